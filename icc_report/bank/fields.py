@@ -1,0 +1,265 @@
+"""The kinds of value in a bank. Each reads a node, and describes itself in JSON Schema.
+
+A reader tells `complain` what is wrong and returns None, so that one pass finds every problem.
+"""
+
+import math
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any, Protocol
+
+from icc_report import limits
+from icc_report.bank.tree import QUOTE_IT, Node
+from icc_report.errors import quoted, suggest
+from icc_report.hooks import Parameter
+
+Complain = Callable[[Node, str], None]
+Json = dict[str, Any]
+
+NULLS = {"null", "Null", "NULL", "~"}
+DECIMAL_COMMA = "A decimal comma splits a number inside brackets. Write a point, as in 0.5."
+NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},000")
+TYPOGRAPHY = str.maketrans("\u2212\u2013\uff0d\uff0e", "---.")
+CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
+LATEX_ESCAPE = re.compile(r"\$[^$]*(\t[a-z]|\n(eq?|u|ot|otin|abla|leq|geq)\b)")
+COMMENT_CUT = re.compile(r" #[^\s#]")
+COMMA_CUT = re.compile(r",\d")
+
+
+class Field(Protocol):
+    def read(self, node: Node, name: str, complain: Complain) -> Any: ...
+    def json(self) -> Json: ...
+
+
+def fold(key: str) -> str:
+    return key.strip().casefold()
+
+
+def to_number(text: str) -> float | None:
+    """A number as people type it: with a decimal point or comma, and any kind of minus."""
+    if not text.isascii():
+        text = text.translate(TYPOGRAPHY)
+    return float(text.replace(",", ".")) if NUMBER.fullmatch(text.strip()) else None
+
+
+def describe(node: Node) -> str:
+    if isinstance(node.value, str):
+        return quoted(node.value) if node.value else "empty"
+    return "a list" if isinstance(node.value, list) else "a mapping"
+
+
+def is_null(node: Node) -> bool:
+    return isinstance(node.value, str) and node.value in NULLS
+
+
+@dataclass(frozen=True)
+class Text:
+    longest: int = limits.NAME_CHARACTERS
+
+    def read(self, node: Node, name: str, complain: Complain) -> str | None:
+        text = node.value
+        if not isinstance(text, str):
+            complain(node, f"{name} is {describe(node)}, not text. {QUOTE_IT}")
+        elif len(text) > self.longest:
+            complain(node, f"{name} has {len(text):,} characters, past the limit of {self.longest:,}. Shorten it.")
+        elif CONTROL.search(text) or (node.after == '"' and LATEX_ESCAPE.search(text)):
+            complain(node, f"{name} holds a control character. Put text with a backslash in single quotes.")
+        elif COMMENT_CUT.match(node.after):
+            remedy = "Put the text in single quotes, or a space after the '#' of a comment."
+            complain(node, f"{name} ends at {quoted(text)}, because ' #' starts a comment. {remedy}")
+        else:
+            return text
+        return None
+
+    def json(self) -> Json:
+        return {"type": ["string", "number", "boolean", "null"], "maxLength": self.longest}
+
+
+@dataclass(frozen=True)
+class Number:
+    bounds: Parameter = Parameter("")
+    whole: bool = False
+
+    def read(self, node: Node, name: str, complain: Complain) -> float | None:
+        value = to_number(node.value) if isinstance(node.value, str) else None
+        if value is None:
+            complain(node, f"{name} is {describe(node)}, not a finite number. Write one such as 0.5.")
+        elif THOUSANDS.fullmatch(str(node.value)):
+            complain(node, f"{name} is {describe(node)}, with a decimal comma or a thousands comma. Drop the comma.")
+        elif not self.bounds.allows(value):
+            is_percent = (
+                value > 1 and min(self.bounds.below, self.bounds.at_most) == 1 and self.bounds.allows(value / 100)
+            )
+            hint = (
+                f" If that is a percentage, write {value / 100:.{2 if value % 1 == 0 else 4}f}." if is_percent else ""
+            )
+            complain(node, f"{name} is {value:g}, but must be {self.range()}.{hint}")
+        elif abs(value) > limits.MAGNITUDE and not self.whole:
+            complain(node, f"{name} is {value:g}, past the limit of ±{limits.MAGNITUDE:,.0f}. Check the value.")
+        elif self.whole and not value.is_integer():
+            complain(node, f"{name} is {value:g}, but must be a whole number.")
+        else:
+            return int(value) if self.whole else value
+        return None
+
+    def limits(self) -> Iterator[tuple[str, str, float]]:
+        names = {"at_least": "minimum", "above": "exclusiveMinimum", "at_most": "maximum", "below": "exclusiveMaximum"}
+        for ours, theirs in names.items():
+            if math.isfinite(bound := getattr(self.bounds, ours)):
+                yield ours.replace("_", " "), theirs, bound
+
+    def range(self) -> str:
+        return " and ".join(f"{words} {bound:g}" for words, _, bound in self.limits())
+
+    def json(self) -> Json:
+        return {"type": "integer" if self.whole else "number"} | {key: bound for _, key, bound in self.limits()}
+
+
+@dataclass(frozen=True)
+class Numbers:
+    each: Number
+
+    def read(self, node: Node, name: str, complain: Complain) -> tuple[float, ...] | None:
+        if not isinstance(node.value, list) or not node.value:
+            found = "empty" if node.value == [] else describe(node)
+            complain(node, f"{name} is {found}, not a list of numbers. Write one such as [-0.8, 0.4].")
+        elif len(node.value) >= limits.CATEGORIES:
+            complain(node, f"{name} has {len(node.value):,} values, past the limit of {limits.CATEGORIES - 1}.")
+        elif _has_decimal_commas(node.value):
+            complain(node, f"{name} is ambiguous. {DECIMAL_COMMA} Put a space after each comma between numbers.")
+        else:
+            values: list[Any] = [self.each.read(entry, f"a value of {name}", complain) for entry in node.value]
+            return None if None in values else tuple(values)
+        return None
+
+    def json(self) -> Json:
+        return {"type": "array", "items": self.each.json(), "minItems": 1}
+
+
+def _has_decimal_commas(entries: Sequence[Node]) -> bool:
+    """Tell [-0,8, 0,4] and [1,5,2,0] from the compact but honest [-1,0,1]."""
+    texts = [str(entry.value) for entry in entries]
+    joints = [
+        bool(COMMA_CUT.match(entry.after)) and left.lstrip("-+\u2212").isdecimal() and right.isdecimal()
+        for entry, (left, right) in zip(entries, pairwise(texts), strict=False)
+    ]
+    if not any(joints):
+        return False
+    if any(entry.after.startswith(", ") for entry in entries[:-1]) or any(re.fullmatch(r"-0|0\d+", t) for t in texts):
+        return True
+    values = [to_number(text) or 0 for text in texts]
+    return len(texts) % 2 == 0 and all(joints[::2]) and (values != sorted(set(values)) or max(values) > 4)
+
+
+@dataclass(frozen=True)
+class Choice:
+    meanings: Mapping[str, Any]
+
+    def read(self, node: Node, name: str, complain: Complain) -> Any:
+        if isinstance(node.value, str) and fold(node.value) in self.meanings:
+            return self.meanings[fold(node.value)]
+        complain(node, f"{name} is {describe(node)}. {suggest(str(node.value), self.meanings)}")
+        return None
+
+    def json(self) -> Json:
+        return {"enum": list(dict.fromkeys(self.meanings.values()))}
+
+
+@dataclass(frozen=True)
+class Anything:
+    """Text, or lists and mappings of it."""
+
+    def read(self, node: Node, name: str, complain: Complain) -> Any:
+        if isinstance(node.value, list):
+            return [self.read(entry, name, complain) for entry in node.value]
+        reader: Field = Text(limits.TEXT_CHARACTERS) if isinstance(node.value, str) else Named(self)
+        return reader.read(node, name, complain)
+
+    def json(self) -> Json:
+        return {}
+
+
+def entries(node: Node, name: str, complain: Complain, same: Callable[[str], str]) -> dict[str, tuple[str, Node]]:
+    """A mapping's keys as typed and their values, by the form under which two keys are the `same`."""
+    found: dict[str, tuple[str, Node]] = {}
+    if not isinstance(node.value, tuple):
+        if node.value and not is_null(node):
+            complain(node, f"{name} is {describe(node)}, but must be a mapping of 'key: value' lines.")
+        return found
+    last = Node("", None)
+    for key, value in node.value:
+        form = same(key)
+        if value.value == "" and value.line == last.line and last.after.startswith(","):
+            is_number = key.isdecimal() and COMMA_CUT.match(last.after)
+            remedy = DECIMAL_COMMA if is_number else "Put text with a comma in single quotes, and ': ' after a key."
+            complain(value, f"A comma parts {quoted(key)} from {describe(last)}. {remedy}")
+        elif form in found:
+            first, earlier = found[form]
+            spelling = "" if first == key else f" as {quoted(first)}"
+            where = f" on line {earlier.line}" if earlier.line else ""
+            complain(value, f"{quoted(key)} is given twice, first{spelling}{where}. Keep one.")
+        else:
+            found[form] = (key, value)
+        last = value
+    return found
+
+
+@dataclass(frozen=True)
+class Named:
+    """A mapping whose keys are the user's own names."""
+
+    each: Field
+
+    def read(self, node: Node, name: str, complain: Complain) -> dict[str, Any]:
+        values = {
+            Text().read(Node(key, value.line), f"a name in {name}", complain): self.each.read(
+                value, quoted(key), complain
+            )
+            for key, value in entries(node, name, complain, str.strip).values()
+        }
+        return {key: value for key, value in values.items() if key is not None and value is not None}
+
+    def json(self) -> Json:
+        return {"type": "object", "additionalProperties": self.each.json()}
+
+
+@dataclass(frozen=True)
+class Record:
+    """A mapping with known keys, in any letter case."""
+
+    fields: Mapping[str, Field]
+    help: Mapping[str, str] = field(default_factory=dict)
+    spellings: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "spellings", {**self.spellings, **{fold(name): name for name in self.fields}})
+
+    def name(self, key: str) -> str:
+        folded = fold(key)
+        return self.spellings.get(folded, folded)
+
+    def read(self, node: Node, name: str, complain: Complain) -> dict[str, Any]:
+        return self.read_entries(entries(node, name, complain, self.name), complain)
+
+    def read_entries(self, given: Mapping[str, tuple[str, Node]], complain: Complain) -> dict[str, Any]:
+        values = {}
+        for name, (key, node) in given.items():
+            reader = self.fields.get(name)
+            if reader is None:
+                complain(node, f"Unknown key {quoted(key)}. {suggest(key, [*self.spellings, *self.fields])}")
+            elif (isinstance(reader, Text) or not is_null(node)) and (
+                value := reader.read(node, key, complain)
+            ) is not None:
+                values[name] = value
+        return values
+
+    def json(self) -> Json:
+        properties = {
+            name: reader.json() | ({"description": self.help[name]} if self.help.get(name) else {})
+            for name, reader in self.fields.items()
+        }
+        others = {other: properties[name] for other, name in self.spellings.items() if name in properties}
+        return {"type": "object", "properties": others | properties, "additionalProperties": False}

@@ -1,0 +1,91 @@
+"""Pictures for items: only from the bank's folder, and only ones that do nothing but show."""
+
+import re
+import warnings
+from io import BytesIO
+from pathlib import Path
+
+from icc_report import limits
+from icc_report.bank.types import Image
+from icc_report.errors import IccReportError, quoted
+from icc_report.files import read_bytes
+
+RASTER_FORMATS = ["PNG", "JPEG", "GIF", "WEBP"]
+SVG = "{http://www.w3.org/2000/svg}svg"
+ACTIVE_ELEMENTS = {"script", "foreignobject", "animate", "set", "handler"}
+INSIDE = r"#|data:(image/(png|jpeg|gif|webp)|font/|application/(x-)?font)"
+OUTSIDE_STYLE = re.compile(rf"@import|image-set|\\|url\(\s*+['\"]?+(?!{INSIDE})", re.IGNORECASE)
+
+
+class ImageFolder:
+    def __init__(self, folder: Path | None) -> None:
+        self.folder = folder.resolve() if folder else None
+        self.loaded: dict[str, Image] = {}
+
+    def load(self, name: str) -> Image:
+        if name not in self.loaded:
+            data = read_bytes(self.locate(name), limits.IMAGE_BYTES)
+            check = _check_svg if name.lower().endswith(".svg") else _check_raster
+            self.loaded[name] = Image(name, check(data, f"image {quoted(name)}"), data)
+        return self.loaded[name]
+
+    def locate(self, name: str) -> Path:
+        if self.folder is None:
+            raise IccReportError(f"image {quoted(name)} needs a folder to be read from. Pass one as `folder`.")
+        try:
+            path = (self.folder / name.replace("\\", "/")).resolve()
+            inside, exists = path.is_relative_to(self.folder), path.is_file()
+        except (OSError, RuntimeError) as error:
+            raise IccReportError(f"image {quoted(name)} cannot be opened. Check its name.") from error
+        if not inside or Path(name).is_absolute() or "://" in name:
+            raise IccReportError(
+                f"image {quoted(name)} is outside the bank's folder. Copy it there and give a relative path."
+            )
+        if not exists:
+            raise IccReportError(f"image {quoted(name)} was not found. Give its path from the bank's folder.")
+        return path
+
+
+def _check_raster(data: bytes, name: str) -> str:
+    import PIL.Image
+
+    too_large = IccReportError(f"{name} is past the limit of {limits.IMAGE_PIXELS:,} pixels. Scale it down.")
+    try:
+        with warnings.catch_warnings(action="ignore"), PIL.Image.open(BytesIO(data), formats=RASTER_FORMATS) as image:
+            if image.width * image.height > limits.IMAGE_PIXELS:
+                raise too_large
+            image.load()
+            return "image/jpeg" if image.format == "MPO" else PIL.Image.MIME[str(image.format)]
+    except PIL.Image.DecompressionBombError:
+        raise too_large from None
+    except (OSError, SyntaxError, ValueError) as error:
+        raise IccReportError(f"{name} is damaged, or is not PNG, JPEG, GIF, WebP or SVG. Export it again.") from error
+
+
+def _check_svg(data: bytes, name: str) -> str:
+    from xml.etree.ElementTree import ParseError, fromstring
+
+    active = IccReportError(f"{name} holds a script, HTML or a link to another file. Export it as plain SVG or PNG.")
+    if re.search(rb"<!ENTITY|<\?xml-stylesheet", data.replace(b"\0", b"")):
+        raise active
+    try:
+        root = fromstring(data)
+    except (ParseError, ValueError, LookupError) as error:
+        raise IccReportError(f"{name} is damaged ({error}). Export it again.") from error
+    if root.tag != SVG:
+        raise IccReportError(f'{name} must start with <svg xmlns="{SVG[1:-4]}">. Export it again.')
+    for element in root.iter():
+        tag = _local(element.tag)
+        if tag in ACTIVE_ELEMENTS or "xhtml" in element.tag:
+            raise active
+        if tag == "style" and OUTSIDE_STYLE.search("".join(element.itertext())):
+            raise active
+        for key, value in element.attrib.items():
+            is_link = _local(key) in ("href", "src", "base") and not re.match(INSIDE, value)
+            if is_link or _local(key).startswith("on") or (key[0] != "{" and OUTSIDE_STYLE.search(value)):
+                raise active
+    return "image/svg+xml"
+
+
+def _local(name: str) -> str:
+    return name.rpartition("}")[2].lower()

@@ -1,0 +1,176 @@
+"""From a file or plain data to a valid Bank, or to a BankError with every problem."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from difflib import get_close_matches
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from icc_report import limits
+from icc_report.bank.fields import describe, fold, to_number
+from icc_report.bank.items import ItemReader
+from icc_report.bank.schema import SCALE, bank_schema
+from icc_report.bank.tree import Node, parse
+from icc_report.bank.types import FORMAT, Bank, Item, Population, Scale
+from icc_report.errors import BankError, IccReportError, Problem, quoted
+from icc_report.files import StrPath, decode, read_bytes
+from icc_report.hooks import Cutoffs
+from icc_report.language import N_, find_language
+from icc_report.registry import Registry, as_registry
+
+
+def load_bank(path: StrPath, *, plugins: Registry | Iterable[object] = ()) -> Bank:
+    """Read a bank. `plugins` are files, module names or modules to load beside the installed ones."""
+    path = Path(path)
+    registry = as_registry(plugins)
+    if importer := registry.importer_for(path):
+        with registry.blame(importer):
+            imported = importer.read(path)
+            root = Node.of(imported.bank)
+        for item, line in zip(dict(_pairs(root))["items"].value, imported.lines, strict=False):
+            _number_lines(item, line)
+    else:
+        root = parse(decode(read_bytes(path), path), str(path))
+    return replace(_BankReader(str(path), registry, path.parent).read(root), path=path)
+
+
+def make_bank(
+    data: Mapping[str, Any] | Sequence[Mapping[str, Any]],
+    *,
+    plugins: Registry | Iterable[object] = (),
+    folder: StrPath | None = None,
+) -> Bank:
+    """Build a bank from dicts and lists shaped like the YAML. Images are read from `folder`."""
+    return _BankReader("bank", as_registry(plugins), Path(folder) if folder else None).read(Node.of(data))
+
+
+def _pairs(node: Node) -> tuple[tuple[str, Node], ...]:
+    return node.value if isinstance(node.value, tuple) else ()
+
+
+def _number_lines(node: Any, line: int) -> None:
+    node.line = line
+    for child in node.value if isinstance(node.value, list) else dict(_pairs(node)).values():
+        _number_lines(child, line)
+
+
+class _BankReader:
+    def __init__(self, file: str, registry: Registry, folder: Path | None) -> None:
+        self.file = file
+        self.registry = registry
+        self.folder = folder
+        self.problems: list[Problem] = []
+        self.nodes: dict[str, Node] = {}
+
+    def complain(self, node: Node | Item, message: str, item: str | None = None) -> None:
+        self.problems.append(Problem(self.file, node.line, item, message))
+
+    def read(self, root: Node) -> Bank:
+        if isinstance(root.value, str):
+            found = "does not look like a YAML bank" if root.value else "is empty"
+            raise BankError([Problem(self.file, None, None, f"The file {found}. 'icc-report init' writes an example.")])
+        if isinstance(root.value, list):
+            root = Node((("items", root),), root.line)
+        schema = bank_schema(self.registry)
+        self.nodes = {schema.name(key): node for key, node in _pairs(root)}
+        self.refuse_newer_format()
+        top = schema.read(root, "The bank", self.complain)
+        items = self.items(top.get("items", Node([], root.line)))
+        declared = top.get("scales", {})
+        items = self.place(items, declared)
+        bank = Bank(
+            title=top.get("title", ""),
+            language=self.language(top.get("language") or "en"),
+            markdown=top.get("markdown", False),
+            scales=self.scales(dict.fromkeys(item.scale for item in items), declared, top),
+            items=tuple(items),
+            cutoffs=self.cutoffs(top.get("cutoffs", {})),
+            calibration=top.get("calibration", {}),
+            registry=self.registry,
+        )
+        if self.problems:
+            raise BankError(self.problems)
+        return bank
+
+    def refuse_newer_format(self) -> None:
+        # Alone, since the other keys of a newer bank would only add noise.
+        node = self.nodes.get("format")
+        if node and (to_number(str(node.value)) or 0) > FORMAT:
+            self.complain(node, f"format is {node.value}, but this version reads format {FORMAT}. Upgrade icc-report.")
+            raise BankError(self.problems)
+
+    def language(self, name: str) -> str:
+        try:
+            return find_language(name)
+        except IccReportError as error:
+            self.complain(self.nodes["language"], str(error))
+            return name
+
+    def items(self, node: Node) -> list[Item]:
+        if not isinstance(node.value, list) or not node.value:
+            found = f"items is {describe(node)}, not a list." if node.value else "The bank has no items."
+            self.complain(node, f"{found} Under 'items:', start each item with '- ', as in '- {{id: Q1, b: 0.5}}'.")
+            return []
+        if len(node.value) > limits.ITEMS:
+            self.complain(node, f"The bank is past the limit of {limits.ITEMS:,} items. Split it.")
+            return []
+        reader = ItemReader(self.registry, self.folder)
+        by_id: dict[str, Item] = {}
+        for position, entry in enumerate(node.value, 1):
+            problems: list[tuple[Node, str]] = []
+            item = reader.read(entry, position, problems)
+            if (first := by_id.setdefault(item.id.strip(), item)) is not item:
+                where = f"the item on line {first.line}" if first.line else "an earlier item"
+                problems.append((entry, f"The id {quoted(item.id)} is taken by {where}. Give each item its own."))
+            for where_found, message in problems:
+                self.complain(where_found, message, item.id)
+        return list(by_id.values())
+
+    def place(self, items: list[Item], declared: Mapping[str, Any]) -> list[Item]:
+        """Give the only declared scale to items that name none, and catch misspelt scale names."""
+        firsts = {item.scale: item for item in reversed(items) if item.scale}
+        if len(declared) == 1 and firsts.keys() <= declared.keys():
+            return [item if item.scale else replace(item, scale=next(iter(declared))) for item in items]
+        spellings = {fold(name): name for name in [*firsts, *declared]}
+        for name in firsts.keys() - declared.keys():
+            near = (
+                [spellings[fold(name)]] if spellings[fold(name)] != name else get_close_matches(name, declared, 1, 0.85)
+            )
+            if near:
+                message = f"scale is {quoted(name)}. Did you mean {quoted(near[0])}? If not, list both under scales."
+                self.complain(firsts[name], message, firsts[name].id)
+        if not self.problems:
+            for name in declared.keys() - firsts.keys():
+                self.complain(
+                    self.nodes["scales"], f"No item has scale: {name}. Add that to its items, or remove it here."
+                )
+        return items
+
+    def scales(
+        self, names: Mapping[str, None], declared: Mapping[str, Any], top: Mapping[str, Any]
+    ) -> dict[str, Scale]:
+        if top.get("cut_scores") and len(names) > 1:
+            self.complain(
+                self.nodes["cut_scores"], "The bank has several scales. Move cut_scores under each, in scales."
+            )
+        shared = {key: top[key] for key in SCALE.fields if key in top}
+        scales = {}
+        for name in names:
+            own = declared.get(name, {})
+            population = Population(**shared.get("population", {}) | own.get("population", {}))
+            scales[name] = Scale(name, **shared | own | {"population": population})
+        return scales
+
+    def cutoffs(self, given: Mapping[str, Any]) -> dict[str, Cutoffs]:
+        in_force = {name: interpreter.cutoffs for name, interpreter in self.registry.interpreters.items()}
+        for name, default in in_force.items():
+            if own := given.get(name):
+                bands = {label: own.get(label, start) for label, start in default.bands.items()}
+                thresholds = {label: own.get(label, limit) for label, limit in default.limits.items()}
+                in_force[name] = Cutoffs(bands, thresholds, given.get("source") or N_("Set in this bank"))
+                for (lower, low), (upper, high) in pairwise(bands.items()):
+                    if low >= high:
+                        message = f"For {name}, '{lower}' starts at {low:g} and '{upper}' at {high:g}. Make them rise."
+                        self.complain(self.nodes["cutoffs"], message)
+        return in_force

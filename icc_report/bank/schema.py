@@ -1,0 +1,170 @@
+"""The bank format, declared once for both the reader and `icc-report schema`."""
+
+import math
+from dataclasses import dataclass
+from string import ascii_uppercase
+from typing import TYPE_CHECKING, Any
+
+from icc_report import limits
+from icc_report.bank.fields import (
+    COMMA_CUT,
+    Anything,
+    Choice,
+    Complain,
+    Field,
+    Json,
+    Named,
+    Number,
+    Numbers,
+    Record,
+    Text,
+    to_number,
+)
+from icc_report.bank.tree import Node
+from icc_report.hooks import Model, Parameter
+
+if TYPE_CHECKING:
+    from icc_report.registry import Registry
+
+SPELLINGS = {"discrimination": "a", "difficulty": "b", "guessing": "c"}
+PROSE = Text(limits.TEXT_CHARACTERS)
+POSITIVE = Number(Parameter("", at_least=1 / limits.MAGNITUDE))
+COUNT = Number(Parameter("", at_least=1), whole=True)
+BOOLEAN = Choice({"true": True, "false": False, "yes": True, "no": False})
+
+
+@dataclass(frozen=True)
+class Options:
+    """Options by label, a list of them, or just their number."""
+
+    count = Number(Parameter("", at_least=2, at_most=limits.OPTIONS), whole=True)
+
+    def read(self, node: Node, name: str, complain: Complain) -> dict[str, Any] | float | None:
+        if isinstance(node.value, str):
+            if to_number(node.value) is not None:
+                return self.count.read(node, name, complain)
+            if node.value:
+                complain(node, f"{name} must be a list such as [red, green], a mapping by label, or their number.")
+        elif len(node.value) > limits.OPTIONS:
+            complain(node, f"There are {len(node.value):,} options, past the limit of {limits.OPTIONS}.")
+        elif isinstance(node.value, tuple):
+            return Named(PROSE).read(node, name, complain)
+        elif any(COMMA_CUT.match(o.after) for o in node.value) and any(o.after[:2] == ", " for o in node.value):
+            complain(node, f"A comma splits a number in {name}. Put each option in single quotes.")
+        else:
+            labels = [*ascii_uppercase, *(first + second for first in "ABC" for second in ascii_uppercase)]
+            return {
+                label: PROSE.read(o, f"option {label}", complain) for label, o in zip(labels, node.value, strict=False)
+            }
+        return None
+
+    def json(self) -> Json:
+        return {"anyOf": [Named(PROSE).json(), {"type": "array", "items": PROSE.json()}, self.count.json()]}
+
+
+@dataclass(frozen=True)
+class Later:
+    """A value whose reading depends on its neighbours: the node itself is handed on."""
+
+    def read(self, node: Node, name: str, complain: Complain) -> Node:
+        return node
+
+    def json(self) -> Json:
+        return {}
+
+
+ITEM = Record(
+    {
+        "id": Text(),
+        "model": Text(),
+        "se": Later(),
+        "scale": Text(),
+        "topic": Text(),
+        "stem": PROSE,
+        "image": Text(1000),
+        "alt": PROSE,
+        "options": Options(),
+        "key": PROSE,
+        "meta": Named(Anything()),
+        "accept": Named(PROSE),
+    },
+    help={
+        "id": "The item's name, kept exactly as typed. The default is its position.",
+        "model": "The item response model. The default follows from the parameters given.",
+        "se": "Standard errors, by parameter.",
+        "scale": "The scale that the item measures. Different scales are never summed.",
+        "topic": "A content area, for tables and filters.",
+        "stem": "The question, as plain text with $...$ maths.",
+        "image": "A picture in the bank's folder or below.",
+        "alt": "What the picture shows, for readers who cannot see it.",
+        "options": "The options by label, a list of them, or their number.",
+        "key": "The label of the right option, or the answer.",
+        "meta": "Anything else; shown on the item's card.",
+        "accept": "Flags that have been looked into, each with the reason for keeping the item.",
+    },
+    spellings=SPELLINGS,
+)
+
+SCALE = Record(
+    {
+        "kind": Choice({"test": "test", "survey": "survey"}),
+        "D": POSITIVE,
+        "population": Record({"mean": Number(), "sd": POSITIVE}),
+        "cut_scores": Named(Number()),
+    },
+    help={
+        "kind": "A survey's words speak of endorsing and trait level.",
+        "D": "The scaling constant that multiplies every logistic slope. The default is 1.",
+        "population": "The mean and SD of the people whom the words refer to.",
+        "cut_scores": "Named positions on the scale.",
+    },
+    spellings={"cut scores": "cut_scores", "cut-scores": "cut_scores"},
+)
+
+CALIBRATION = Record({"log_likelihood": Number(), "converged": BOOLEAN, "n": COUNT})
+
+
+def bank_schema(registry: "Registry") -> Record:
+    cutoffs: dict[str, Field] = {"source": Text()}
+    for name, interpreter in registry.interpreters.items():
+        defaults = {**interpreter.cutoffs.bands, **interpreter.cutoffs.limits}
+        if defaults:
+            cutoffs[name] = Record({key: Number() for key, value in defaults.items() if math.isfinite(value)})
+    return Record(
+        {
+            "format": COUNT,
+            "title": Text(1000),
+            "language": Text(),
+            "markdown": BOOLEAN,
+            **SCALE.fields,
+            "scales": Named(SCALE),
+            "cutoffs": Record(cutoffs),
+            "calibration": CALIBRATION,
+            "items": Later(),
+        },
+        help={
+            "format": "The version of the bank format.",
+            "title": "The report's title.",
+            "language": "The report's language.",
+            "markdown": "Read stems and options as Markdown.",
+            "scales": "Settings that differ by scale.",
+            "cutoffs": "Your own cut-offs: the value from which each label applies.",
+            "calibration": "How the parameters were estimated.",
+            **SCALE.help,
+        },
+        spellings=SCALE.spellings,
+    )
+
+
+def parameter_schema(model: Model) -> Record:
+    fields: dict[str, Field] = {p.name: Numbers(Number(p)) if p.per else Number(p) for p in model.parameters}
+    return Record(fields, {p.name: p.description for p in model.parameters}, _spellings(model))
+
+
+def error_schema(model: Model) -> Record:
+    error = Number(Parameter("", at_least=0))
+    return Record({p.name: Numbers(error) if p.per else error for p in model.parameters}, spellings=_spellings(model))
+
+
+def _spellings(model: Model) -> dict[str, str]:
+    return {long: short for long, short in SPELLINGS.items() if short in {p.name for p in model.parameters}}

@@ -1,0 +1,159 @@
+"""YAML as a tree of text with line numbers. The schema, not YAML, decides what is a number."""
+
+from collections.abc import Mapping
+from typing import Any, NoReturn
+
+import yaml
+
+from icc_report import limits
+from icc_report.errors import BankError, Problem
+
+QUOTE_IT = "If it is text, put it in single quotes."
+WIDE_SPACES = "\N{IDEOGRAPHIC SPACE}\N{NO-BREAK SPACE}"
+PLAIN_SPACES = "Indent with ordinary spaces, not tabs or full-width or no-break spaces."
+
+
+class Node:
+    """Text, a list of nodes, or a tuple of (key, node) pairs, which keeps repeated keys."""
+
+    __slots__ = ("after", "line", "value")
+
+    def __init__(self, value: "str | list[Node] | tuple[tuple[str, Node], ...]", line: int | None, after: str = ""):
+        self.value = value
+        self.line = line
+        # What follows unquoted text, or the quote around it. This shows where YAML cut the text short.
+        self.after = after
+
+    @classmethod
+    def of(cls, data: Any, line: int | None = None) -> "Node":
+        """The tree of plain Python data."""
+        if isinstance(data, Mapping):
+            return cls(tuple((str(key), cls.of(value, line)) for key, value in data.items() if value is not None), line)
+        if hasattr(data, "tolist"):
+            return cls.of(data.tolist(), line)
+        if isinstance(data, list | tuple):
+            return cls([cls.of(value, line) for value in data], line)
+        return cls(str(data), line)
+
+
+def parse(text: str, file: str) -> Node:
+    try:
+        return _Parser(text, file).document()
+    except yaml.MarkedYAMLError as error:
+        raise BankError([_syntax_problem(error, text, file)]) from None
+    except yaml.reader.ReaderError as error:
+        line = text.encode()[: error.position].count(b"\n") + 1
+        raise BankError([Problem(file, line, None, "This line holds a control character. Delete it.")]) from None
+
+
+def _syntax_problem(error: yaml.MarkedYAMLError, text: str, file: str) -> Problem:
+    unclosed = "flow" in str(error.context) or "quoted" in str(error.context) or "simple key" in str(error.context)
+    mark = error.context_mark if unclosed else error.problem_mark
+    line = mark.line + 1 if mark else 1
+    found = "".join(text.split("\n")[line - 1 : line])
+    indent = found[: len(found) - len(found.lstrip())]
+    if set(indent) & set("\t" + WIDE_SPACES):
+        remedy = PLAIN_SPACES
+    elif "escape" in str(error.problem) or "hex" in str(error.problem):
+        remedy = "Put text with a backslash in single quotes."
+    elif "\N{FULLWIDTH COLON}" in found:
+        remedy = "Write an ordinary colon and a space after each key, not a full-width colon."
+    else:
+        remedy = "Check the indentation, brackets and the space after each colon; put text with ': ' in single quotes."
+    return Problem(file, line, None, f"This is not valid YAML ({error.problem}). {remedy}")
+
+
+class _Parser:
+    """Reading the C parser's events is five times as fast as loading, and keeps the lines."""
+
+    def __init__(self, text: str, file: str) -> None:
+        self.text = text
+        self.file = file
+        self.next: Any = yaml.CBaseLoader(text).get_event
+        self.anchors: dict[str, tuple[Node, int, int, int]] = {}
+        self.aliased_values = self.aliased_characters = 0
+
+    def refuse(self, line: int | None, message: str) -> NoReturn:
+        raise BankError([Problem(self.file, line, None, message)])
+
+    def document(self) -> Node:
+        documents = []
+        while (event := self.next()) is not None:
+            if isinstance(event, yaml.NodeEvent) and (node := self.node(event, 0)).value != "":
+                documents.append(node)
+                if len(documents) > 1:
+                    self.refuse(node.line, "A second YAML document starts here. Remove the '---' above it.")
+        return documents[0] if documents else Node("", 1)
+
+    def node(self, event: Any, depth: int) -> Node:
+        line = event.start_mark.line + 1
+        kind = type(event)
+        if kind is yaml.AliasEvent:
+            return self.alias(event.anchor, line, depth)
+        if event.tag and not event.tag.startswith("tag:yaml.org,2002:"):
+            self.refuse(line, f"YAML reads '{event.tag}' as a tag. {QUOTE_IT}")
+        if kind is yaml.ScalarEvent:
+            end = event.end_mark.index
+            node = Node(event.value, line, event.style or self.text[end : end + 3])
+        elif depth == limits.NESTING:
+            self.refuse(line, f"Nesting is past the limit of {limits.NESTING} levels.")
+        elif kind is yaml.MappingStartEvent:
+            node = Node(self.pairs(depth + 1), line)
+        else:
+            node = Node(self.entries(depth + 1, line), line)
+        if event.anchor:
+            self.anchors[event.anchor] = (node, *_size(node))
+        return node
+
+    def entries(self, depth: int, line: int) -> list[Node]:
+        entries: list[Node] = []
+        while type(event := self.next()) is not yaml.SequenceEndEvent:
+            if len(entries) == limits.ITEMS:
+                self.refuse(line, f"This list is past the limit of {limits.ITEMS:,} items. Split the bank.")
+            entries.append(self.node(event, depth))
+        return entries
+
+    def pairs(self, depth: int) -> tuple[tuple[str, Node], ...]:
+        pairs: list[tuple[str, Node]] = []
+        merged: list[Node] = []
+        while type(event := self.next()) is not yaml.MappingEndEvent:
+            line = event.start_mark.line + 1
+            if type(event) is not yaml.ScalarEvent:
+                self.refuse(line, f"YAML reads the brackets here as a key. {QUOTE_IT}")
+            if event.value.startswith(tuple(WIDE_SPACES)) and not event.style:
+                self.refuse(line, PLAIN_SPACES)
+            value = self.node(self.next(), depth)
+            value.line = line
+            if event.value == "<<" and not event.style:
+                merged += value.value if isinstance(value.value, list) else [value]
+            else:
+                pairs.append((event.value, value))
+        for source in merged:
+            if not isinstance(source.value, tuple):
+                self.refuse(source.line, "'<<' needs the alias of a mapping, such as *defaults.")
+            taken = {key for key, _ in pairs}
+            pairs += [pair for pair in source.value if pair[0] not in taken]
+        return tuple(pairs)
+
+    def alias(self, name: str, line: int, depth: int) -> Node:
+        if name not in self.anchors:
+            self.refuse(line, f"YAML reads '*{name}' as an alias, but no '&{name}' is complete above. {QUOTE_IT}")
+        node, values, characters, height = self.anchors[name]
+        self.aliased_values += values
+        self.aliased_characters += characters
+        if self.aliased_values > limits.ALIAS_VALUES or self.aliased_characters > limits.ALIAS_CHARACTERS:
+            limit = f"{limits.ALIAS_VALUES:,} values or {limits.ALIAS_CHARACTERS:,} characters"
+            self.refuse(line, f"Aliases expand past the limit of {limit}.")
+        if depth + height > limits.NESTING:
+            self.refuse(line, f"Nesting is past the limit of {limits.NESTING} levels.")
+        return Node(node.value, line, node.after)
+
+
+def _size(node: Node) -> tuple[int, int, int]:
+    """The values, characters and levels that an alias of this node expands to."""
+    if isinstance(node.value, str):
+        return 1, len(node.value), 0
+    keys = [key for key, _ in node.value] if isinstance(node.value, tuple) else []
+    children = [child for _, child in node.value] if isinstance(node.value, tuple) else node.value
+    values, characters, heights = zip((1, sum(map(len, keys)), 0), *map(_size, children), strict=True)
+    return sum(values), sum(characters), max(heights) + 1

@@ -1,0 +1,74 @@
+"""Reading users' files, and writing ours so that a failure leaves the earlier ones whole."""
+
+import logging
+import os
+import shutil
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from icc_report import limits
+from icc_report.errors import IccReportError
+
+StrPath = str | os.PathLike[str]
+ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+
+log = logging.getLogger(__name__)
+
+
+def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise IccReportError(f"{path}: cannot be read: {error.strerror}.") from error
+    if len(data) > limit:
+        raise IccReportError(f"{path}: the file is past the limit of {limit // limits.MEGABYTE:,} MB.")
+    return data
+
+
+def decode(data: bytes, path: Path, encoding: str | None = None) -> str:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, cp_isolation=[encoding] if encoding else ENCODINGS, threshold=10).best()
+    if match is None:
+        raise IccReportError(f"{path}: this is not text in {encoding or 'a known encoding'}. Save it as UTF-8.")
+    if match.encoding != "utf_8" and not encoding:
+        log.info("%s: read as %s. If letters look wrong, save it as UTF-8.", path, match.encoding)
+    return str(match).removeprefix("\ufeff")
+
+
+def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
+    sources = {_identity(path) for path in inputs if path.exists()}
+    for path in outputs:
+        if os.path.exists(path) and _identity(path) in sources:
+            raise IccReportError(f"{path} is an input, so it will not be overwritten. Choose another name.")
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_dev, status.st_ino
+
+
+def write_files(contents: Mapping[Path, bytes]) -> None:
+    """Write every file beside its place, then move them all in. Unchanged files are left untouched."""
+    drafts: dict[Path, Path] = {}
+    try:
+        for path, data in contents.items():
+            target = Path(os.path.realpath(path))
+            if target.exists() and not target.is_file():
+                raise IccReportError(f"{path}: cannot be written: it is a folder or a device.")
+            if target.exists() and target.stat().st_size == len(data) and target.read_bytes() == data:
+                continue
+            target.parent.mkdir(parents=True, exist_ok=True)
+            draft = drafts[target] = target.with_name(f".{os.urandom(8).hex()}.tmp")
+            draft.write_bytes(data)
+            if target.exists():
+                shutil.copymode(target, draft)
+        for path, draft in drafts.items():
+            draft.replace(path)
+    except OSError as error:
+        raise IccReportError(f"{path}: cannot be written: {error.strerror}.") from error
+    finally:
+        for draft in drafts.values():
+            if draft.exists():
+                draft.unlink()
