@@ -1,0 +1,55 @@
+"""The analysis from end to end: select, measure, interpret, redact."""
+
+from dataclasses import replace
+
+from icc_report.analysis import redact as redaction
+from icc_report.analysis.interpret import interpret
+from icc_report.analysis.measure import measure
+from icc_report.analysis.results import Analysis
+from icc_report.analysis.select import FIELDS, Where, conditions, select
+from icc_report.bank.fields import fold
+from icc_report.bank.types import Bank, Item
+from icc_report.language import find_language, speaking
+
+
+def analyze(bank: Bank, *, language: str | None = None, where: Where | None = None, redact: bool = False) -> Analysis:
+    """Compute a bank's curves and put them into words.
+
+    `language` overrides the bank's. `where` keeps the items with the given id, model, scale, topic or meta values.
+    `redact` removes stems, options, keys, images and meta.
+    """
+    registry = bank.registry
+    language = find_language(language) if language else bank.language
+    items = select(bank.items, where or {})
+    by_scale: dict[str, list[Item]] = {}
+    for item in items:
+        by_scale.setdefault(item.scale, []).append(item)
+
+    scales = []
+    for name, members in by_scale.items():
+        measured = measure(members, bank.scales[name], bank.cutoffs, registry)
+        with speaking(language, measured.scale.kind, registry.locales):
+            results = [interpret(result, registry) for result in measured.items]
+            if redact:
+                results = [redaction.redact(result, registry) for result in results]
+        scales.append(replace(measured, items=tuple(results)))
+
+    by_id = {result.item.id: result for scale in scales for result in scale.items}
+    return Analysis(
+        title=bank.title,
+        language=language,
+        markdown=bank.markdown,
+        scales=tuple(scales),
+        items=tuple(by_id[item.id] for item in items),
+        bank_size=len(bank.items),
+        where=tuple(
+            f"{name} = {' | '.join(wanted)}"
+            for name, wanted in conditions(where or {}).items()
+            if not redact or fold(name) in FIELDS
+        ),
+        cutoffs=bank.cutoffs,
+        calibration=bank.calibration,
+        registry=registry,
+        inputs=(*bank.files, *registry.files),
+        redacted=redact,
+    )

@@ -1,0 +1,95 @@
+"""The numbers of one scale: its items' curves, computed in batches, and their sums."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from icc_report.analysis.results import ItemAnalysis, ScaleAnalysis, ScalePoint
+from icc_report.bank.types import Item, Scale
+from icc_report.hooks import ContractError, Cutoffs
+from icc_report.irt.batch import Array, Batch, expected_score
+from icc_report.irt.curves import item_curves
+from icc_report.irt.grid import CHART, GRID
+from icc_report.irt.scale import reliability, standard_error, stretches_above
+from icc_report.irt.traits import item_traits
+from icc_report.registry import Registry
+
+PRECISE = 0.8  # the local reliability from which a stretch of the scale is called precise
+BATCH_CURVES = 1000  # keeps a batch's arrays in the processor's cache
+
+
+def batches(items: Sequence[Item], scale: Scale, registry: Registry) -> Iterator[tuple[list[Item], Batch]]:
+    groups: dict[Any, list[Item]] = {}
+    for item in items:
+        shape = tuple((name, isinstance(value, tuple) and len(value)) for name, value in item.parameters.items())
+        groups.setdefault((item.model, shape), []).append(item)
+    for group in groups.values():
+        model = registry.model(group[0].model)
+        size = BATCH_CURVES // max(model.category_counts(group[0].parameters))
+        for start in range(0, len(group), size):
+            members = group[start : start + size]
+            parameters = [item.parameters for item in members]
+            yield members, Batch.of(model, parameters, scale.D, scale.population.mean, scale.population.sd)
+
+
+def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs], registry: Registry) -> ScaleAnalysis:
+    """The scale's analysis, with items that have no words yet."""
+    population = scale.population
+    theta = np.array([*(population.mean + population.sd * GRID), *scale.cut_scores.values()])
+    information, score = np.zeros_like(theta), np.zeros_like(theta)
+    maximum = 0
+    results = {}
+    for members, batch in batches(items, scale, registry):
+        try:
+            p = batch.probabilities(theta[None])
+            by_item = batch.information(theta[None], p)
+            traits = item_traits(batch, list(members[0].parameters), [item.se for item in members])
+            curves = item_curves(batch, traits, p[..., : len(GRID)], by_item[:, : len(GRID)])
+        except (Exception, SystemExit) as error:
+            row, cause = _culprit(batch, theta[None], error)
+            raise registry.fault(batch.model, cause, members[row].id) from error
+        information += by_item.sum(axis=0)
+        if batch.model.ordered:
+            score += expected_score(p).sum(axis=0)
+            maximum += batch.size * (batch.categories - 1)
+        for item, its_traits, its_curves in zip(members, traits, curves, strict=True):
+            results[item.id] = ItemAnalysis(item, scale, its_traits, its_curves, cutoffs)
+
+    error_of_theta = standard_error(information)
+    for array in (theta, information, score, error_of_theta):
+        array.flags.writeable = False
+    on_grid = information[: len(GRID)]
+
+    def point(index: int) -> ScalePoint:
+        numbers = (float(array[index]) for array in (theta, information, error_of_theta))
+        return ScalePoint(*numbers, expected_score=float(score[index]) if maximum else None)  # type: ignore[misc]
+
+    stretches = stretches_above(on_grid, PRECISE / (1 - PRECISE) / population.sd**2)
+    return ScaleAnalysis(
+        scale=scale,
+        items=tuple(results[item.id] for item in items),
+        theta=theta[CHART],
+        information=information[CHART],
+        standard_error=error_of_theta[CHART],
+        expected_score=score[CHART] if maximum else None,
+        maximum_score=maximum,
+        reliability=reliability(on_grid, population.sd),
+        peak=point(int(on_grid.argmax())),
+        precise=tuple(
+            (population.mean + population.sd * low, population.mean + population.sd * high) for low, high in stretches
+        ),
+        cuts={name: point(index) for index, name in enumerate(scale.cut_scores, len(GRID))},
+    )
+
+
+def _culprit(batch: Batch, theta: Array, error: BaseException) -> tuple[int, BaseException]:
+    """The first item that fails alone, and how; failing that, the batch's own error."""
+    if isinstance(error, ContractError) and error.row is not None:
+        return error.row, error
+    for row in range(batch.size):
+        try:
+            batch.take([row]).probabilities(theta)
+        except (Exception, SystemExit) as own:
+            return row, own
+    return 0, error

@@ -1,0 +1,41 @@
+"""Choosing items by their fields."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from icc_report.bank.fields import fold
+from icc_report.bank.types import Item, meta_text
+from icc_report.errors import IccReportError, quoted, suggest
+
+Where = Mapping[str, str | Iterable[str]]
+FIELDS = ("id", "model", "scale", "topic")
+
+
+def conditions(where: Where) -> dict[str, list[str]]:
+    return {name: [wanted] if isinstance(wanted, str) else list(wanted) for name, wanted in where.items()}
+
+
+def select(items: Sequence[Item], where: Where) -> Sequence[Item]:
+    """The items that match every field, each in any of its values. Letter case matters only where it tells values apart."""
+    chosen = items
+    for name, wanted in conditions(where).items():
+        present = dict.fromkeys(value for item in items for value in _values(item, name))
+        if not present:
+            known = [*FIELDS, *dict.fromkeys(key for item in items for key in item.meta)]
+            raise IccReportError(f"No item has a field {quoted(name)}. {suggest(name, known)}")
+        matches = set()
+        for value in wanted:
+            found = [value] if value in present else [other for other in present if fold(other) == fold(value)]
+            if not found:
+                raise IccReportError(f"No item has {name} = {quoted(value)}. {suggest(value, filter(None, present))}")
+            matches.update(found)
+        chosen = [item for item in chosen if matches.intersection(_values(item, name))]
+    if not chosen:
+        raise IccReportError(f"No item meets the conditions on {' and '.join(where)} together.")
+    return chosen
+
+
+def _values(item: Item, name: str) -> list[str]:
+    if fold(name) in FIELDS:
+        return [getattr(item, fold(name))]
+    found = [value for key, value in item.meta.items() if fold(key) == fold(name).removeprefix("meta.")]
+    return [meta_text(entry) for value in found for entry in (value if isinstance(value, list) else [value])]

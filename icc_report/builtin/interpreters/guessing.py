@@ -1,0 +1,68 @@
+"""How often the weakest examinees get an item right."""
+
+import math
+from collections.abc import Iterator
+
+from icc_report.analysis.results import ItemAnalysis
+from icc_report.builtin.interpreters.interval import interval, interval_sentence
+from icc_report.hooks import Cutoffs, Flag, Interpreter, Verdict
+from icc_report.language import N_, _, decimal, sentences
+
+CUTOFFS = Cutoffs(
+    bands={N_("none"): -math.inf, N_("low"): 0.01, N_("moderate"): 0.15, N_("high"): 0.26, N_("unacceptable"): 0.36},
+    limits={"margin": 0.1},
+    source=N_("0.35 is Baker’s (2001); the others are icc-report’s"),
+)
+
+
+def interpret(result: ItemAnalysis) -> Iterator[Verdict | Flag]:
+    trait, slope = result.traits.guessing, result.traits.discrimination
+    if trait is None:
+        return
+    cutoffs, options = result.cutoffs["guessing"], result.item.option_count
+    if trait.assumed:
+        text = _(
+            "Guessing is not modelled: the model fixes it at {value}, whatever examinees do.", value=f"{trait.value:g}"
+        )
+        yield Verdict(cutoffs.label(trait.value), text, word=_("not modelled"))
+        return
+
+    def allowing_for_chance(label: str, value: float = trait.value) -> str:
+        by_chance = options and round(value, 2) <= round(1 / options + cutoffs.limits["margin"], 9)
+        return N_("at chance") if label == "unacceptable" and by_chance else label
+
+    label, value = allowing_for_chance(cutoffs.label(trait.value)), decimal(trait.value)
+    if slope and slope.value > 0:
+        meaning = _("Even the weakest examinees have a probability of {value} of answering correctly.", value=value)
+    else:
+        meaning = _("The probability of a correct answer never falls below {value}.", value=value)
+    chance = (
+        _("A blind guess among {n} options gives {chance}.", n=options, chance=decimal(1 / options)) if options else ""
+    )
+    reach = ""
+    if bounds := interval(trait):
+        low, high = max(bounds[0], 0), min(bounds[1], 1)
+        reach = interval_sentence((low, high), cutoffs, lambda band: allowing_for_chance(band, high))
+    yield Verdict(label, sentences([meaning, chance, reach]), number=trait.value)
+    if label == "unacceptable":
+        yield Flag(
+            "high-guessing",
+            "review",
+            _("The probability of a correct answer never falls below {value}.", value=value),
+            _("Look for implausible distractors, or a clue to the answer in the wording."),
+            title=_("High guessing"),
+            severity=30 + trait.value,
+        )
+
+
+INTERPRETER = Interpreter(
+    "guessing",
+    interpret,
+    title=N_("Guessing"),
+    description=N_(
+        "The curve’s lower asymptote, a probability. An “unacceptable” value is “at chance” "
+        "if it is at most {margin} above one in the number of options."
+    ),
+    cutoffs=CUTOFFS,
+    flags={"high-guessing": N_("Guessing is “unacceptable”.")},
+)

@@ -1,0 +1,108 @@
+"""Right-or-wrong items: the logistic family (Birnbaum, 1968; Barton and Lord, 1981) and the normal ogive."""
+
+import math
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from icc_report.hooks import Model, Parameter
+from icc_report.irt.batch import Array
+from icc_report.language import N_
+
+SLOPE = Parameter("a", slope=True, description="The slope, or discrimination.")
+LOCATION = Parameter("b", description="The difficulty: a position on the θ scale.")
+FLOOR = Parameter("c", at_least=0, below=1, example=0.2, description="The lower asymptote, or guessing.")
+CEILING = Parameter("u", above=0, at_most=1, example=0.95, description="The upper asymptote.")
+UNIT_SLOPE = replace(SLOPE, fixed=1)
+NO_FLOOR = replace(FLOOR, fixed=0)
+NO_CEILING = replace(CEILING, fixed=1)
+
+OGIVE_TO_LOGISTIC = 1.7
+
+
+def sigmoid(x: Array) -> Array:
+    """exp is capped just short of overflow, where the result is already 1e-304."""
+    return 1 / (1 + np.exp(np.minimum(-x, 700)))
+
+
+def logistic(theta: Array, a: Array, b: Array, c: Array, u: Array) -> Array:
+    return c + (u - c) * sigmoid(a * (theta - b))
+
+
+def logistic_derivative(theta: Array, a: Array, b: Array, c: Array, u: Array) -> Array:
+    tail = sigmoid(-abs(a * (theta - b)))
+    return (u - c) * a * tail * (1 - tail)
+
+
+def logistic_traits(a: Array, b: Array, c: Array, u: Array) -> dict[str, Array]:
+    return {"discrimination": a, "difficulty": b, "guessing": c}
+
+
+def logistic_working(theta: Array, a: Array, b: Array, c: Array, u: Array) -> dict[str, Array]:
+    logit = a * (theta - b)
+    return {"L": logit, "exp(-L)": np.exp(-logit), "1 + exp(-L)": 1 + np.exp(-logit)}
+
+
+def asymptotes_in_order(a: float, b: float, c: float, u: float) -> str | None:
+    return f"u is {u:g} and c is {c:g}, but the upper asymptote u must be above c. Check both." if u <= c else None
+
+
+def ogive(theta: Array, a: Array, b: Array, c: Array, u: Array) -> Array:
+    # math.erfc spares `check` the quarter second that importing SciPy takes.
+    normal: Array = np.frompyfunc(math.erfc, 1, 1)(a * (b - theta) / math.sqrt(2)).astype(float) / 2
+    return c + (u - c) * normal
+
+
+def ogive_derivative(theta: Array, a: Array, b: Array, c: Array, u: Array) -> Array:
+    return (u - c) * a * np.exp(-((a * (theta - b)) ** 2) / 2) / math.sqrt(2 * math.pi)
+
+
+_logistic = partial(
+    Model,
+    curve=logistic,
+    derivative=logistic_derivative,
+    traits=logistic_traits,
+    working=logistic_working,
+    inferred={"a": 1.0, "c": 0.0},
+)
+
+MODELS = [
+    _logistic(
+        "rasch",
+        [UNIT_SLOPE, LOCATION, NO_FLOOR, NO_CEILING],
+        aliases=["1pl"],
+        title=N_("Rasch model"),
+        formula=r"P(\theta) = \frac{1}{1 + e^{-D(\theta - b)}}",
+    ),
+    _logistic(
+        "2pl",
+        [SLOPE, LOCATION, NO_FLOOR, NO_CEILING],
+        title=N_("Two-parameter logistic model"),
+        formula=r"P(\theta) = \frac{1}{1 + e^{-Da(\theta - b)}}",
+    ),
+    _logistic(
+        "3pl",
+        [SLOPE, LOCATION, FLOOR, NO_CEILING],
+        title=N_("Three-parameter logistic model"),
+        formula=r"P(\theta) = c + \frac{1 - c}{1 + e^{-Da(\theta - b)}}",
+    ),
+    _logistic(
+        "4pl",
+        [SLOPE, LOCATION, FLOOR, CEILING],
+        check=asymptotes_in_order,
+        title=N_("Four-parameter logistic model"),
+        formula=r"P(\theta) = c + \frac{u - c}{1 + e^{-Da(\theta - b)}}",
+    ),
+    Model(
+        "normal-ogive",
+        [replace(SLOPE, slope=False), LOCATION, replace(FLOOR, default=0), NO_CEILING],
+        ogive,
+        derivative=ogive_derivative,
+        traits=lambda a, b, c, u: logistic_traits(OGIVE_TO_LOGISTIC * a, b, c, u),
+        working=lambda theta, a, b, c, u: {"z": a * (theta - b)},
+        aliases=["normal ogive", "normal_ogive"],
+        title=N_("Normal ogive model, to which D does not apply"),
+        formula=r"P(\theta) = c + (1 - c)\,\Phi(a(\theta - b))",
+    ),
+]

@@ -1,0 +1,122 @@
+"""Items with several ordered scores: graded response (Samejima, 1969) and partial credit (Masters, 1982; Muraki, 1992).
+
+The functions ignore c and u, which are declared only so that `c: 0` and `u: 1` are harmless.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from icc_report.builtin.models.dichotomous import NO_CEILING, NO_FLOOR, SLOPE, UNIT_SLOPE, sigmoid
+from icc_report.hooks import Flag, Model, Parameter
+from icc_report.irt.batch import Array, expected_score
+from icc_report.irt.search import crossing
+from icc_report.language import N_, _, listing
+
+if TYPE_CHECKING:
+    from icc_report.analysis.results import ItemAnalysis
+
+THRESHOLDS = Parameter("thresholds", per="step", description="Where each score or a higher one becomes 50% likely.")
+STEPS = Parameter("steps", per="step", description="Where each score becomes as likely as the one below it.")
+
+
+def _differences(first: float, cumulative: Array) -> Array:
+    return -np.diff(cumulative, axis=0, prepend=first, append=0)
+
+
+def graded(theta: Array, a: Array, thresholds: Array, **unused: Array) -> Array:
+    return _differences(1, sigmoid(a * (theta - thresholds)))
+
+
+def graded_derivative(theta: Array, a: Array, thresholds: Array, **unused: Array) -> Array:
+    at_least = sigmoid(a * (theta - thresholds))
+    return _differences(0, a * at_least * (1 - at_least))
+
+
+def thresholds_in_order(a: float, thresholds: Sequence[float], **unused: float) -> str | None:
+    for first, second in pairwise(thresholds):
+        if a * (second - first) < 0:
+            order = "rise" if a > 0 else "fall, as a is negative"
+            return (
+                f"thresholds has {first:g} before {second:g}, so a probability would be negative. "
+                f"Thresholds must {order}. If these are partial-credit steps, write them as steps."
+            )
+    return None
+
+
+def partial_credit(theta: Array, a: Array, steps: Array, **unused: Array) -> Array:
+    logits = np.insert(np.cumsum(a * (theta - steps), axis=0), 0, 0, axis=0)
+    weights = np.exp(logits - logits.max(axis=0))
+    probabilities: Array = weights / weights.sum(axis=0)
+    return probabilities
+
+
+def partial_credit_derivative(theta: Array, a: Array, steps: Array, **unused: Array) -> Array:
+    p = partial_credit(theta, a, steps)
+    return a * p * (np.arange(len(p))[:, None, None] - expected_score(p))
+
+
+def _traits(curve: Callable[[Array, Array, Array], Array], a: Array, positions: Array) -> dict[str, Array]:
+    """The expected score passes half the maximum between the lowest and the highest position."""
+    difficulty = crossing(
+        lambda theta: np.sign(a) * (expected_score(curve(theta, a, positions)) - len(positions) / 2),
+        positions.min(axis=0),
+        positions.max(axis=0),
+    )
+    return {"discrimination": a, "difficulty": difficulty, "guessing": np.zeros_like(a)}
+
+
+def reversed_steps(result: "ItemAnalysis") -> Iterator[Flag]:
+    a, steps = result.item.parameters.get("a", 1), result.item.parameters["steps"]
+    scores = [str(score) for score, (first, second) in enumerate(pairwise(steps), 1) if a * (second - first) < 0]
+    if scores:
+        yield Flag(
+            "reversed-steps",
+            "note",
+            _(
+                "The steps are out of order: at no ability is a score of {scores} the most likely.",
+                scores=listing(scores),
+            ),
+            _("The model allows this. Check whether the scoring guide needs so many levels."),
+            title=_("Reversed steps"),
+        )
+
+
+_partial_credit = partial(
+    Model,
+    curve=partial_credit,
+    derivative=partial_credit_derivative,
+    traits=lambda a, steps, **unused: _traits(partial_credit, a, steps),
+    inspect=reversed_steps,
+    flags={"reversed-steps": N_("Partial-credit steps are out of order.")},
+    inferred={},
+)
+
+MODELS = [
+    Model(
+        "grm",
+        [SLOPE, THRESHOLDS, NO_FLOOR, NO_CEILING],
+        graded,
+        derivative=graded_derivative,
+        traits=lambda a, thresholds, **unused: _traits(graded, a, thresholds),
+        check=thresholds_in_order,
+        inferred={"a": 1.0},
+        title=N_("Graded response model, with thresholds t"),
+        formula=r"P(X \geq k \mid \theta) = \frac{1}{1 + e^{-Da(\theta - t_k)}}",
+    ),
+    _partial_credit(
+        "gpcm",
+        [SLOPE, STEPS, NO_FLOOR, NO_CEILING],
+        title=N_("Generalized partial credit model, with steps s"),
+        formula=r"P(X = k \mid \theta) \propto \exp \sum_{v=1}^{k} Da(\theta - s_v)",
+    ),
+    _partial_credit(
+        "pcm",
+        [UNIT_SLOPE, STEPS, NO_FLOOR, NO_CEILING],
+        title=N_("Partial credit model, with steps s"),
+        formula=r"P(X = k \mid \theta) \propto \exp \sum_{v=1}^{k} D(\theta - s_v)",
+    ),
+]

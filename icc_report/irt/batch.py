@@ -1,0 +1,107 @@
+"""Items of one model and shape, evaluated in one call of the model's curve.
+
+θ arrives as (items or 1, points), a number as (items, 1) and a list as (length, items, 1).
+Results are (categories, items, points).
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from icc_report.hooks import ContractError, Model
+
+Array = NDArray[np.float64]
+
+ROUNDING = 1e-9
+SUM_TOLERANCE = 1e-6
+DERIVATIVE_STEP = 1e-4  # in SDs: rounding and truncation errors are both near 1e-8
+
+
+@dataclass(frozen=True)
+class Batch:
+    model: Model
+    values: Mapping[str, Array]  # as in the bank, before D
+    size: int
+    categories: int
+    D: float = 1.0
+    mean: float = 0.0
+    sd: float = 1.0
+
+    @classmethod
+    def of(cls, model: Model, items: Sequence[Mapping[str, Any]], D: float = 1, mean: float = 0, sd: float = 1) -> Self:
+        values = {name: np.full((len(items), 1), float(value)) for name, value in model.implied.items()}
+        values |= {name: np.array([item[name] for item in items], float).T[..., None] for name in items[0]}
+        return cls(model, values, len(items), max(model.category_counts(items[0])), D, mean, sd)
+
+    def take(self, rows: Sequence[int] | NDArray[np.intp]) -> Self:
+        return replace(self, values={name: value[..., rows, :] for name, value in self.values.items()}, size=len(rows))
+
+    def theta(self, z: ArrayLike) -> Array:
+        """Positions given in population SDs."""
+        return np.atleast_2d(self.mean + self.sd * np.asarray(z, float))
+
+    def call(self, function: Callable[..., Any], *theta: Array) -> Any:
+        """Call one of the model's functions, on copies in case it works in place."""
+        arguments = {p.name: self.values[p.name] * (self.D if p.slope else 1) for p in self.model.parameters}
+        with np.errstate(all="ignore"):
+            return function(*map(np.array, theta), **arguments)
+
+    def unchecked(self, theta: Array) -> Array:
+        return self._by_category(self.call(self.model.curve, theta), theta, total=1)
+
+    def probabilities(self, theta: Array) -> Array:
+        p = self.unchecked(theta)
+        if not (p.min() >= -ROUNDING and p.max() <= 1 + ROUNDING):
+            scored = p[1:] if self.categories == 2 and not np.all(abs(p[1] - 0.5) <= 0.5 + ROUNDING) else p
+            self._refuse(
+                "the curve gave {}, which is not a probability", scored, abs(scored - 0.5) <= 0.5 + ROUNDING, theta
+            )
+        sums = p.sum(axis=0, keepdims=True)
+        if abs(sums - 1).max() > SUM_TOLERANCE:
+            self._refuse("the categories' probabilities sum to {}, not 1", sums, abs(sums - 1) <= SUM_TOLERANCE, theta)
+        return p.clip(0, 1)
+
+    def slopes(self, theta: Array) -> Array:
+        if self.model.derivative is None:
+            return self.numerical_slopes(theta)
+        slopes = self._by_category(self.call(self.model.derivative, theta), theta, total=0)
+        if not np.isfinite(slopes).all():
+            self._refuse("the derivative gave {}", slopes, np.isfinite(slopes), theta)
+        return slopes
+
+    def numerical_slopes(self, theta: Array) -> Array:
+        step = DERIVATIVE_STEP * self.sd
+        return (self.probabilities(theta + step) - self.probabilities(theta - step)) / (2 * step)
+
+    def information(self, theta: Array, probabilities: Array | None = None) -> Array:
+        p = self.probabilities(theta) if probabilities is None else probabilities
+        terms = np.divide(self.slopes(theta) ** 2, p, out=np.zeros_like(p), where=p > 1e-300)
+        information: Array = terms.sum(axis=0)
+        return information
+
+    def _by_category(self, result: Any, theta: Array, total: int) -> Array:
+        values = np.asarray(np.broadcast_arrays(*result) if isinstance(result, list | tuple) else result, float)
+        shape = (self.size, theta.shape[-1])
+        if self.categories == 2 and values.shape == shape:
+            return np.stack([total - values, values])
+        if values.shape != (self.categories, *shape):
+            wanted = (
+                f"(items, θ) = {shape}"
+                if self.categories == 2
+                else f"(categories, items, θ) = {(self.categories, *shape)}"
+            )
+            found = "None" if result is None else f"shape {values.shape}"
+            raise ContractError(f"it returned {found} instead of {wanted}")
+        return values
+
+    def _refuse(self, message: str, values: Array, good: NDArray[np.bool_], theta: Array) -> None:
+        row, point, category = np.argwhere(~good.transpose(1, 2, 0))[0]
+        at = np.broadcast_to(theta, values.shape[1:])[row, point]
+        raise ContractError(f"at θ = {at:.4g} " + message.format(f"{values[category, row, point]:.6g}"), int(row))
+
+
+def expected_score(probabilities: Array) -> Array:
+    return np.tensordot(np.arange(len(probabilities), dtype=float), probabilities, axes=1)

@@ -1,0 +1,28 @@
+"""Roots and maxima of many curves at once. Each function maps (items, points) to the same shape."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from icc_report.irt.batch import Array
+
+
+def crossing(rising: Callable[[Array], Array], low: Array, high: Array) -> Array:
+    """Where each rising function crosses zero, by bisection."""
+    for _ in range(60):
+        middle = (low + high) / 2
+        value = rising(middle)
+        low, high = np.where(value <= 0, middle, low), np.where(value >= 0, middle, high)
+    return (low + high) / 2
+
+
+def summit(function: Callable[[Array], Array], points: Array, values: Array) -> tuple[Array, Array]:
+    """Each function's highest point and value, closing in from its `values` at sorted `points`."""
+    rows = np.arange(len(values))
+    points = np.broadcast_to(points, values.shape)
+    for _ in range(7):
+        best = values.argmax(axis=1)
+        low, high = (points[rows, (best + side).clip(0, values.shape[1] - 1)] for side in (-1, 1))
+        points = np.linspace(low, high, 9, axis=1)
+        values = function(points)
+    return points[rows, values.argmax(axis=1)], values.max(axis=1)

@@ -1,0 +1,116 @@
+"""Discrimination, difficulty and guessing for any model: declared by it, or read off its curve."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from icc_report.hooks import ContractError, Parameter
+from icc_report.irt.batch import Array, Batch
+from icc_report.irt.search import crossing
+
+NAMES = ("discrimination", "difficulty", "guessing")
+
+_FAR = 6 * 1.5 ** np.arange(1, 36)
+LADDER = np.concatenate([-_FAR[::-1], np.linspace(-6, 6, 49), _FAR])  # in SDs, out to the asymptotes
+FLAT = 1e-9
+
+
+class Trait(NamedTuple):
+    """`standardized` is on the population's scale. `assumed` means that no parameter of the item moves it."""
+
+    value: float
+    standardized: float
+    se: float | None = None
+    standardized_se: float | None = None
+    assumed: bool = False
+
+
+class Traits(NamedTuple):
+    """A trait is None where the model does not define it."""
+
+    discrimination: Trait | None
+    difficulty: Trait | None
+    guessing: Trait | None
+
+
+def trait_values(batch: Batch) -> Array:
+    """The three traits by item, NaN where there is none."""
+    declared = batch.call(batch.model.traits) if batch.model.traits else {}
+    if not isinstance(declared, Mapping) or not declared.keys() <= set(NAMES):
+        raise ContractError(f"traits must return a dict with keys among {', '.join(NAMES)}")
+    derivable = batch.categories == 2 and batch.model.ordered and len(declared) < len(NAMES)
+    values = _read_off_curve(batch) if derivable else np.full((len(NAMES), batch.size), np.nan)
+    for name, value in declared.items():
+        values[NAMES.index(name)] = np.broadcast_to(np.asarray(value, float), (batch.size, 1))[:, 0]
+    if batch.categories > 2:
+        values[NAMES.index("guessing")] = np.nan
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def whole_curve(batch: Batch) -> Array:
+    """The upper category's probability along the ladder."""
+    p: Array = batch.unchecked(batch.theta(LADDER))[1]
+    # Far out, a formula such as exp(x) / (1 + exp(x)) overflows; its last finite value is the limit.
+    middle = len(LADDER) // 2
+    outwards = [*range(middle + 1, len(LADDER)), *range(middle - 1, -1, -1)]
+    for column in outwards if not np.isfinite(p).all() else ():
+        inner = column - 1 if column > middle else column + 1
+        p[:, column] = np.where(np.isfinite(p[:, column]), p[:, column], p[:, inner])
+    return p
+
+
+def _read_off_curve(batch: Batch) -> Array:
+    theta, p = batch.theta(LADDER)[0], whole_curve(batch)
+    rise = p[:, -1:] - p[:, :1]
+    direction = np.sign(rise)
+    flat = np.ptp(p, axis=1, keepdims=True) < FLAT
+    monotone = (direction * np.diff(p) > -FLAT).all(axis=1, keepdims=True) & (abs(rise) >= FLAT)
+    midway = (p[:, -1:] + p[:, :1]) / 2
+    above = (direction * (p - midway) >= 0).argmax(axis=1, keepdims=True).clip(1)
+    location = crossing(lambda at: direction * (batch.unchecked(at)[1] - midway), theta[above - 1], theta[above])
+    slope = batch.slopes(np.where(monotone, location, batch.mean))[1]
+    discrimination = np.where(monotone, 4 * slope / abs(rise).clip(FLAT), np.where(flat, 0, np.nan))
+    floor = p.min(axis=1, keepdims=True).round(12)
+    return np.stack([discrimination, np.where(monotone, location, np.nan), np.where(monotone, floor, np.nan)])[..., 0]
+
+
+def item_traits(batch: Batch, given: Sequence[str], errors: Sequence[Mapping[str, Any]]) -> list[Traits]:
+    """Each item's traits. Nudging the `given` parameters shows which of them a trait rests on.
+
+    A trait that rests on none is assumed. One that rests on a single number takes that number's standard error;
+    with more, the error would need covariances that a bank does not hold.
+    """
+    values = trait_values(batch)
+    movers = np.zeros(values.shape, int)
+    se = np.full(values.shape, np.nan)
+    for name in given:
+        parameter = batch.model.free[name]
+        step = _nudge(parameter, batch.values[name])
+        change = trait_values(replace(batch, values={**batch.values, name: batch.values[name] + step})) - values
+        moved = ~(abs(change) <= FLAT * (1 + abs(values)))
+        movers += moved
+        if not parameter.per:
+            own = np.array([error.get(name, np.nan) for error in errors])
+            se = np.where(moved, abs(change / step[:, 0]) * own, se)
+    se[movers != 1] = np.nan
+    scale = np.array([[batch.sd], [1 / batch.sd], [1]])
+    standardized = (values - np.array([[0], [batch.mean], [0]])) * scale
+    columns = zip(*(array.tolist() for array in (values, standardized, se, se * scale, movers == 0)), strict=True)
+    return [Traits(*three) for three in zip(*(map(_trait, *column) for column in columns), strict=True)]
+
+
+def _nudge(parameter: Parameter, value: Array) -> Array:
+    step = np.maximum(abs(value) * 1e-3, 1e-5)
+    return np.where(value + step < min(parameter.below, parameter.at_most), step, -step)
+
+
+def _trait(value: float, standardized: float, se: float, standardized_se: float, assumed: bool) -> Trait | None:
+    if value != value:
+        return None
+    return (
+        Trait(value, standardized, se, standardized_se, assumed)
+        if se == se
+        else Trait(value, standardized, assumed=assumed)
+    )
