@@ -1,0 +1,22 @@
+"""Item-analysis reports from item response theory parameters.
+
+write_report(analyze(load_bank("items.yaml")), "report.pdf")
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from icc_report.api import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        # On first use, so that `icc-report --help` loads none of it.
+        if name == "__version__":
+            return import_module("importlib.metadata").version("icc-report")
+        if name.startswith("__") and name != "__all__":
+            raise AttributeError(name)
+        return getattr(import_module("icc_report.api"), name)
+
+    def __dir__() -> list[str]:
+        return import_module("icc_report.api").__all__

@@ -1,0 +1,62 @@
+"""The public API, which `icc_report` re-exports."""
+
+from icc_report.analysis.analyze import analyze
+from icc_report.analysis.results import Analysis, ItemAnalysis, ScaleAnalysis
+from icc_report.bank.read import load_bank, make_bank
+from icc_report.bank.types import Bank, Item, Population, Scale
+from icc_report.errors import BankError, IccReportError, PluginError, Problem
+from icc_report.hooks import (
+    Cutoffs,
+    Flag,
+    Imported,
+    Importer,
+    Interpreter,
+    Model,
+    Parameter,
+    Section,
+    Verdict,
+    WriteOptions,
+    Writer,
+    hookimpl,
+)
+from icc_report.irt.batch import Array
+from icc_report.irt.traits import Trait
+from icc_report.language import _ as gettext
+from icc_report.registry import Registry
+from icc_report.render.output import plot, write_figure, write_report
+
+__all__ = [
+    "Analysis",
+    "Array",
+    "Bank",
+    "BankError",
+    "Cutoffs",
+    "Flag",
+    "IccReportError",
+    "Imported",
+    "Importer",
+    "Interpreter",
+    "Item",
+    "ItemAnalysis",
+    "Model",
+    "Parameter",
+    "PluginError",
+    "Population",
+    "Problem",
+    "Registry",
+    "Scale",
+    "ScaleAnalysis",
+    "Section",
+    "Trait",
+    "Verdict",
+    "WriteOptions",
+    "Writer",
+    "analyze",
+    "gettext",
+    "hookimpl",
+    "load_bank",
+    "make_bank",
+    "plot",
+    "write_figure",
+    "write_report",
+]

@@ -1,0 +1,48 @@
+"""The command line: thin commands over the public API, which each imports only when it runs."""
+
+import gc
+import logging
+import os
+from typing import Any
+
+import click
+
+from icc_report.cli import build, check, curve
+from icc_report.cli.options import report_error
+from icc_report.errors import IccReportError
+
+
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except IccReportError as error:
+            report_error(error)
+            context.exit(2)
+
+
+class _ToStderr(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        click.echo(("Warning: " if record.levelno >= logging.WARNING else "") + self.format(record), err=True)
+
+
+@click.group(cls=_Commands, commands=[build.init, build.build, build.plot, check.check, curve.curve])
+@click.version_option(package_name="icc-report", message="%(package)s %(version)s")
+def commands() -> None:
+    """Turn a bank of item response theory parameters into an item-analysis report.
+
+    \b
+    To try it:  icc-report init
+                icc-report build sample_items.yaml
+    """
+    logger = logging.getLogger("icc_report")
+    logger.handlers = [_ToStderr()]
+    logger.setLevel(logging.INFO)
+
+
+def main() -> None:
+    # One BLAS thread starts faster, and sums in the same order on any number of cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A run makes millions of objects and almost no garbage; looking for it often would take a third of the time.
+    gc.set_threshold(500_000, 5, 5)
+    commands(help_option_names=["-h", "--help"])

@@ -1,0 +1,68 @@
+"""Options and messages that several commands share."""
+
+import logging
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from icc_report.errors import BankError, IccReportError
+
+PATH = click.Path(path_type=Path)
+MOST_PROBLEMS = 200
+
+log = logging.getLogger("icc_report")
+
+
+def _set_debug(context: click.Context, option: click.Parameter, debug: bool) -> None:
+    if debug:
+        log.setLevel(logging.DEBUG)
+
+
+def _conditions(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, list[str]]:
+    where: dict[str, list[str]] = {}
+    for pair in pairs:
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise click.BadParameter(f"write FIELD=VALUE, such as topic=Algebra, not '{pair}'.")
+        where.setdefault(name.strip().casefold(), []).append(value)
+    return where
+
+
+def plugins(command: Callable[..., Any]) -> Callable[..., Any]:
+    debug = click.option("--debug", is_flag=True, expose_value=False, callback=_set_debug, help="Show tracebacks.")
+    plugin = click.option(
+        "--plugin", "plugins", multiple=True, metavar="FILE.py|MODULE", help="Load a plugin; may be repeated."
+    )
+    return plugin(debug(command))
+
+
+language = click.option(
+    "--language", metavar="CODE", help="The language of the words: en or zh-CN. Overrides the bank's."
+)
+where = click.option(
+    "--where",
+    multiple=True,
+    metavar="FIELD=VALUE",
+    callback=_conditions,
+    help="Keep the items with this id, model, scale, topic or meta value. Repeat a field to allow several values.",
+)
+
+
+def report_error(error: IccReportError) -> None:
+    if log.isEnabledFor(logging.DEBUG):
+        click.echo("".join(traceback.format_exception(error)), err=True)
+    if not isinstance(error, BankError):
+        click.echo(f"Error: {error}", err=True)
+        return
+    for problem in error.problems[:MOST_PROBLEMS]:
+        click.echo(problem, err=True)
+    count = len(error.problems)
+    shown = f"; the first {MOST_PROBLEMS} are above" if count > MOST_PROBLEMS else ""
+    click.echo(f"Error: the bank has {counted(count, 'problem')}{shown}.", err=True)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1)

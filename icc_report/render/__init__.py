@@ -1,0 +1,1 @@
+"""Stage 4: an Analysis becomes bytes. Nothing here computes psychometrics."""

@@ -1,0 +1,99 @@
+"""matplotlib figures in the report's style, saved so that their bytes repeat. No global state is changed."""
+
+import re
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+from xml.sax.saxutils import escape
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+
+from icc_report.bank.types import Population
+from icc_report.errors import IccReportError
+from icc_report.irt.grid import CHART_REACH
+from icc_report.language import _
+from icc_report.render.fonts import missing_glyphs
+from icc_report.render.theme import Theme, font_families, series_colours
+
+SIZE = (3.9, 2.45)  # inches
+NO_DATES: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+MISSING_GLYPH = r"Glyph (\d+) .*missing"
+
+
+@contextmanager
+def style(theme: Theme, *, real_fonts: bool = True) -> Iterator[None]:
+    """Our settings over matplotlib's defaults, so that a user's matplotlibrc changes nothing."""
+    installed = {font.name for font in fontManager.ttflist} if real_fonts else set()
+    settings: Any = {key: value for key, value in dict.items(mpl.rcParamsDefault) if key != "backend"} | {
+        "font.family": [name for name in font_families(theme) if name in installed] or ["DejaVu Sans"],
+        "font.size": 8,
+        "text.parse_math": False,
+        "text.color": theme["ink"],
+        "axes.labelcolor": theme["muted"],
+        "axes.edgecolor": theme["guide"],
+        "axes.linewidth": 0.6,
+        "axes.titlesize": 9,
+        "axes.titlelocation": "left",
+        "axes.titley": 1.02,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.axisbelow": True,
+        "axes.prop_cycle": mpl.rcsetup.cycler(color=series_colours(theme)),
+        "grid.color": theme["rule"],
+        "grid.linewidth": 0.5,
+        "legend.frameon": False,
+        "lines.linewidth": 1.6,
+        "svg.hashsalt": "icc-report",
+        "svg.fonttype": "path" if real_fonts else "none",
+        **{
+            f"{axis}tick.{key}": value for axis in "xy" for key, value in (("color", theme["muted"]), ("major.size", 0))
+        },
+    }
+    with mpl.rc_context(settings):
+        yield
+
+
+def theta_axis(axes: Axes, population: Population) -> None:
+    reach = CHART_REACH * population.sd
+    axes.set_xlim(population.mean - reach, population.mean + reach)
+    axes.set_xticks(
+        [population.mean + population.sd * z for z in range(-3, 4)], [population.tick(z) for z in range(-3, 4)]
+    )
+    axes.set_xlabel(_("Ability"))
+
+
+def report_svg(draw: Callable[[Figure], object], theme: Theme, wide: bool = False) -> bytes:
+    """A chart whose text stays text, for the page's own fonts to set."""
+    output = BytesIO()
+    with style(theme, real_fonts=False), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", MISSING_GLYPH)
+        figure = Figure((2 * SIZE[0], SIZE[1]), layout="constrained") if wide else Figure(SIZE)
+        draw(figure)
+        figure.savefig(output, format="svg", metadata={"Date": None, "Creator": None}, transparent=True)
+    # WeasyPrint loses a family that is quoted.
+    families = escape(",".join([*font_families(theme), "sans-serif"]), {'"': ""})
+    svg = output.getvalue().decode().replace("font-family: 'DejaVu Sans'", f"font-family: {families}")
+    return re.sub(r"<metadata>.*?</metadata>|\n +(?=<)", "", svg[svg.index("<svg") :], flags=re.DOTALL).encode()
+
+
+def export(figure: Figure, path: Path) -> bytes:
+    kind = path.suffix[1:].lower()
+    if kind not in NO_DATES:
+        raise IccReportError(f"{path}: a figure's name must end in .png, .svg or .pdf.")
+    output = BytesIO()
+    settings: Any = {key: value for key, value in dict.items(mpl.rcParamsDefault) if key != "backend"}
+    settings |= {"svg.hashsalt": "icc-report", "pdf.fonttype": 42}
+    with mpl.rc_context(settings), warnings.catch_warnings(record=True, action="always") as caught:
+        figure.savefig(output, format=kind, dpi=200, metadata=NO_DATES[kind])
+    if missing := [
+        chr(int(match[1])) for warning in caught if (match := re.match(MISSING_GLYPH, str(warning.message)))
+    ]:
+        advice = f"Then delete the fontlist file in {mpl.get_cachedir()}, so that matplotlib finds it."
+        raise IccReportError(f"{missing_glyphs(missing)} {advice}")
+    return output.getvalue()

@@ -1,0 +1,1 @@
+"""The PDF: parts laid out by WeasyPrint, then bound into one document."""

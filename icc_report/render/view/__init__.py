@@ -1,0 +1,1 @@
+"""What the report says, as translated and formatted text for any template to lay out."""
