@@ -10,7 +10,7 @@ from icc_report import limits
 from icc_report.errors import IccReportError
 
 StrPath = str | os.PathLike[str]
-ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
 
 log = logging.getLogger(__name__)
 
@@ -27,14 +27,16 @@ def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
 
 
 def decode(data: bytes, path: Path, encoding: str | None = None) -> str:
-    from charset_normalizer import from_bytes
+    import chardet
 
-    match = from_bytes(data, cp_isolation=[encoding] if encoding else ENCODINGS, threshold=10).best()
-    if match is None:
-        raise IccReportError(f"{path}: this is not text in {encoding or 'a known encoding'}. Save it as UTF-8.")
-    if match.encoding != "utf_8" and not encoding:
-        log.info("%s: read as %s. If letters look wrong, save it as UTF-8.", path, match.encoding)
-    return str(match).removeprefix("\ufeff")
+    found = encoding or chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+    try:
+        text = data.decode(found or "utf-8")
+    except (UnicodeError, LookupError) as error:
+        raise IccReportError(f"{path}: this is not text in {found or 'a known encoding'}. Save it as UTF-8.") from error
+    if found and not encoding and not found.lower().startswith(("ascii", "utf-8")):
+        log.info("%s: read as %s. If letters look wrong, save it as UTF-8.", path, found)
+    return text.removeprefix("\ufeff")
 
 
 def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:

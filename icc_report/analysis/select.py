@@ -15,7 +15,7 @@ def conditions(where: Where) -> dict[str, list[str]]:
 
 
 def select(items: Sequence[Item], where: Where) -> Sequence[Item]:
-    """The items that match every field, each in any of its values. Letter case matters only where it tells values apart."""
+    """The items that match every field, each in any of its values. Case matters only if it tells values apart."""
     chosen = items
     for name, wanted in conditions(where).items():
         present = dict.fromkeys(value for item in items for value in _values(item, name))

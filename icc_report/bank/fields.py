@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
+from string import ascii_letters
 from typing import Any, Protocol
 
 from icc_report import limits
@@ -18,6 +19,7 @@ from icc_report.hooks import Parameter
 Complain = Callable[[Node, str], None]
 Json = dict[str, Any]
 
+SINGLE_LETTERS = set(ascii_letters)
 NULLS = {"null", "Null", "NULL", "~"}
 DECIMAL_COMMA = "A decimal comma splits a number inside brackets. Write a point, as in 0.5."
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
@@ -192,7 +194,7 @@ def entries(node: Node, name: str, complain: Complain, same: Callable[[str], str
     last = Node("", None)
     for key, value in node.value:
         form = same(key)
-        if value.value == "" and value.line == last.line and last.after.startswith(","):
+        if value.value == "" and value.line == last.line and last.after.startswith(",") and key not in SINGLE_LETTERS:
             is_number = key.isdecimal() and COMMA_CUT.match(last.after)
             remedy = DECIMAL_COMMA if is_number else "Put text with a comma in single quotes, and ': ' after a key."
             complain(value, f"A comma parts {quoted(key)} from {describe(last)}. {remedy}")

@@ -109,7 +109,8 @@ class ItemReader:
 
     def stray(self, name: str, key: str, model: Model) -> str:
         if name in self.owners:
-            return f"{quoted(key)} is not a parameter of the {model.name} model. Remove it, or use {self.models_with(name)}."
+            others = self.models_with(name)
+            return f"{quoted(key)} is not a parameter of the {model.name} model. Remove it, or use {others}."
         if name == "d":
             return WHAT_D_MEANS
         hint = suggest(key, [*ITEM.spellings, *self.owners])

@@ -81,7 +81,7 @@ def _check_independence(batch: Batch, theta: Array, together: Array) -> None:
 def _population_mean(batch: Batch, p: Array) -> Array:
     mean: Array = (expected_score(p) * WEIGHTS).sum(axis=1)
     for row in np.flatnonzero(abs(np.diff(p)).max(axis=(0, 2)) > STEEP):
-        fine = batch.take([row]).probabilities(batch.theta(FINE_GRID))
+        fine = batch.take([int(row)]).probabilities(batch.theta(FINE_GRID))
         mean[row] = (expected_score(fine) * normal_weights(FINE_GRID)).sum()
     return mean
 

@@ -14,6 +14,7 @@ EM = SIZE / 1.08  # the maths font runs small beside a sans-serif
 LONGEST = 1000
 _WIDE = "\u2e80-\U0010ffff"
 WORDS = re.compile(rf"\\text\{{([^{{}}]*[{_WIDE}][^{{}}]*)\}}|([{_WIDE}]+)")
+UNARY_MINUS = re.compile(r"([=<>,]\s*)-")  # ziamath would space it as a subtraction
 
 log = logging.getLogger(__name__)
 
@@ -47,9 +48,9 @@ def _image(latex: str, inline: bool) -> Markup:
 
     ziamath.config.svg2 = False  # paths, not <symbol>, which WeasyPrint clips
     ziamath.config.precision = 2
-    drawn = ziamath.Latex(latex, size=SIZE, inline=inline)
+    drawn = ziamath.Latex(UNARY_MINUS.sub(r"\1{-}", latex), size=SIZE, inline=inline)
     svg = drawn.svg()
-    left, top, width, height = map(float, svg.partition('viewBox="')[2].partition('"')[0].split())
+    _left, top, width, height = map(float, svg.partition('viewBox="')[2].partition('"')[0].split())
     return Markup('<img class="maths" src="{}" alt="{}" style="width:{:.2f}em;vertical-align:{:.2f}em">').format(
         data_url(svg.encode()), latex, width / EM, -(top + height) / EM
     )

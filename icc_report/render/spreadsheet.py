@@ -86,7 +86,7 @@ def _item_row(result: ItemAnalysis, analysis: Analysis) -> Row:
         number = f"{name}_standardized" if name in NAMES else f"{name}_number"
         assumed = name in NAMES and getattr(getattr(result.traits, name), "assumed", False)
         verdicts[number] = verdict.number if verdict else None
-        verdicts[f"{name}_label"] = verdict and ("assumed" if assumed else verdict.label)
+        verdicts[f"{name}_label"] = "assumed" if assumed else verdict.label if verdict else None
     return [
         {"id": item.id, "scale": item.scale, "topic": item.topic, "model": item.model, "scaling_constant": scale.D},
         _spread({name: value for name, value in item.parameters.items() if not isinstance(value, tuple)}),

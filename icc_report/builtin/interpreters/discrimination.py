@@ -99,8 +99,11 @@ def _flags(result: ItemAnalysis, trait: Trait, label: str) -> Iterator[Flag]:
         yield Flag(
             "extreme-discrimination",
             "note",
-            _("Discrimination is {value}, steeper than is usual.", value=value),
-            _("Check for a small calibration sample, or another item that gives this one away."),
+            _("Discrimination is {value}.", value=value),
+            _(
+                "So steep a slope is unusual. "
+                "Check for a small calibration sample, or an item that gives this one away."
+            ),
             title=_("Extreme discrimination"),
             severity=20 + math.tanh(abs(trait.standardized) / 10),
         )

@@ -22,7 +22,7 @@ def interpret(result: ItemAnalysis) -> Iterator[Verdict | Flag]:
     cutoffs, options = result.cutoffs["guessing"], result.item.option_count
     if trait.assumed:
         text = _(
-            "Guessing is not modelled: the model fixes it at {value}, whatever examinees do.", value=f"{trait.value:g}"
+            "The model fixes it at {value}, so guessing is not modelled rather than absent.", value=f"{trait.value:g}"
         )
         yield Verdict(cutoffs.label(trait.value), text, word=_("not modelled"))
         return

@@ -19,11 +19,13 @@ NO_FLOOR = replace(FLOOR, fixed=0)
 NO_CEILING = replace(CEILING, fixed=1)
 
 OGIVE_TO_LOGISTIC = 1.7
+N_("Normal-ogive")  # the name as the cards print it
 
 
 def sigmoid(x: Array) -> Array:
     """exp is capped just short of overflow, where the result is already 1e-304."""
-    return 1 / (1 + np.exp(np.minimum(-x, 700)))
+    odds_against: Array = np.exp(np.minimum(-x, 700))
+    return 1 / (1 + odds_against)
 
 
 def logistic(theta: Array, a: Array, b: Array, c: Array, u: Array) -> Array:
@@ -50,7 +52,7 @@ def asymptotes_in_order(a: float, b: float, c: float, u: float) -> str | None:
 
 def ogive(theta: Array, a: Array, b: Array, c: Array, u: Array) -> Array:
     # math.erfc spares `check` the quarter second that importing SciPy takes.
-    normal: Array = np.frompyfunc(math.erfc, 1, 1)(a * (b - theta) / math.sqrt(2)).astype(float) / 2
+    normal: Array = np.asarray(np.frompyfunc(math.erfc, 1, 1)(a * (b - theta) / math.sqrt(2)), float) / 2
     return c + (u - c) * normal
 
 
@@ -102,7 +104,7 @@ MODELS = [
         traits=lambda a, b, c, u: logistic_traits(OGIVE_TO_LOGISTIC * a, b, c, u),
         working=lambda theta, a, b, c, u: {"z": a * (theta - b)},
         aliases=["normal ogive", "normal_ogive"],
-        title=N_("Normal ogive model, to which D does not apply"),
+        title=N_("Normal ogive model; D does not apply"),
         formula=r"P(\theta) = c + (1 - c)\,\Phi(a(\theta - b))",
     ),
 ]

@@ -19,8 +19,8 @@ from icc_report.language import N_, _, listing
 if TYPE_CHECKING:
     from icc_report.analysis.results import ItemAnalysis
 
-THRESHOLDS = Parameter("thresholds", per="step", description="Where each score or a higher one becomes 50% likely.")
-STEPS = Parameter("steps", per="step", description="Where each score becomes as likely as the one below it.")
+THRESHOLDS = Parameter(N_("thresholds"), per="step", description="Where each score or a higher one becomes 50% likely.")
+STEPS = Parameter(N_("steps"), per="step", description="Where each score becomes as likely as the one below it.")
 
 
 def _differences(first: float, cumulative: Array) -> Array:
@@ -77,10 +77,13 @@ def reversed_steps(result: "ItemAnalysis") -> Iterator[Flag]:
             "reversed-steps",
             "note",
             _(
-                "The steps are out of order: at no ability is a score of {scores} the most likely.",
+                "The steps on either side of score {scores} are out of order.",
                 scores=listing(scores),
             ),
-            _("The model allows this. Check whether the scoring guide needs so many levels."),
+            _(
+                "Some score is never the most likely. "
+                "The model allows this, but check whether scoring needs so many levels."
+            ),
             title=_("Reversed steps"),
         )
 

@@ -10,6 +10,7 @@ from typing import Any
 from xml.sax.saxutils import escape
 
 import matplotlib as mpl
+from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
@@ -24,13 +25,15 @@ from icc_report.render.theme import Theme, font_families, series_colours
 SIZE = (3.9, 2.45)  # inches
 NO_DATES: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 MISSING_GLYPH = r"Glyph (\d+) .*missing"
+DEFAULTS: Any = {key: value for key, value in dict.items(mpl.rcParamsDefault) if key != "backend"}
+DEFAULTS |= {"svg.hashsalt": "icc-report", "pdf.fonttype": 42}
 
 
 @contextmanager
 def style(theme: Theme, *, real_fonts: bool = True) -> Iterator[None]:
     """Our settings over matplotlib's defaults, so that a user's matplotlibrc changes nothing."""
     installed = {font.name for font in fontManager.ttflist} if real_fonts else set()
-    settings: Any = {key: value for key, value in dict.items(mpl.rcParamsDefault) if key != "backend"} | {
+    settings: Any = DEFAULTS | {
         "font.family": [name for name in font_families(theme) if name in installed] or ["DejaVu Sans"],
         "font.size": 8,
         "text.parse_math": False,
@@ -44,12 +47,11 @@ def style(theme: Theme, *, real_fonts: bool = True) -> Iterator[None]:
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.axisbelow": True,
-        "axes.prop_cycle": mpl.rcsetup.cycler(color=series_colours(theme)),
+        "axes.prop_cycle": cycler(color=series_colours(theme)),
         "grid.color": theme["rule"],
         "grid.linewidth": 0.5,
         "legend.frameon": False,
         "lines.linewidth": 1.6,
-        "svg.hashsalt": "icc-report",
         "svg.fonttype": "path" if real_fonts else "none",
         **{
             f"{axis}tick.{key}": value for axis in "xy" for key, value in (("color", theme["muted"]), ("major.size", 0))
@@ -87,9 +89,7 @@ def export(figure: Figure, path: Path) -> bytes:
     if kind not in NO_DATES:
         raise IccReportError(f"{path}: a figure's name must end in .png, .svg or .pdf.")
     output = BytesIO()
-    settings: Any = {key: value for key, value in dict.items(mpl.rcParamsDefault) if key != "backend"}
-    settings |= {"svg.hashsalt": "icc-report", "pdf.fonttype": 42}
-    with mpl.rc_context(settings), warnings.catch_warnings(record=True, action="always") as caught:
+    with mpl.rc_context(DEFAULTS), warnings.catch_warnings(record=True, action="always") as caught:
         figure.savefig(output, format=kind, dpi=200, metadata=NO_DATES[kind])
     if missing := [
         chr(int(match[1])) for warning in caught if (match := re.match(MISSING_GLYPH, str(warning.message)))

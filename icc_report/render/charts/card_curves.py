@@ -50,7 +50,7 @@ def paths(heights: Array) -> Iterator[str]:
 def draw_cards(results: Sequence[ItemAnalysis]) -> Iterator[Drawing]:
     """The drawings of one scale's items. They share an information axis, unless one is too tall for it."""
     peaks = np.array([result.curves.information.max() for result in results])
-    usual_peak = max(float(np.sort(peaks)[int(0.9 * len(peaks))]), 1e-300)
+    usual_peak = max(float(np.sort(peaks)[int(0.9 * (len(peaks) - 1))]), 1e-300)
     for start in range(0, len(results), 500):
         yield from _draw(results[start : start + 500], np.maximum(peaks[start : start + 500], usual_peak))
 
@@ -78,7 +78,8 @@ def _guides(result: ItemAnalysis) -> tuple[str, str]:
         return guides, f"M{WIDTH} 570l-36-20v40z" if difficulty.standardized > 0 else "M0 570l36-20v40z"
     x = round((difficulty.standardized / CHART_REACH + 1) * WIDTH / 2)
     if curves.maximum > 1 or curves.score_at_difficulty is None:
-        return f"{guides}M{x} {TOP}V{FLOOR}", ""
+        nearest = round(x / WIDTH * (len(curves.information) - 1))
+        return f"{guides}M{x} {_y(curves.probabilities[:, nearest].max())}V{FLOOR}", ""
     y = _y(curves.score_at_difficulty)
     return f"{guides}M{x} {y}V{FLOOR}", f"M{x - 11} {y}a11 11 0 0 0 22 0a11 11 0 0 0-22 0"
 

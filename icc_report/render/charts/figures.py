@@ -95,7 +95,7 @@ def _item_panels(results: Sequence[ItemAnalysis], theme: Theme) -> Figure:
     figure, all_axes = _grid(len(results), 3, SINGLE if len(results) == 1 else (3.4, 2.6))
     for result, axes in zip(results, all_axes, strict=True):
         _item(axes, result, theme)
-        caption = result.item.id + "    " + "   ".join(parameters(result.item)) if len(results) == 1 else result.item.id
+        caption = result.item.id + "    " + "   ".join(parameters(result)) if len(results) == 1 else result.item.id
         axes.set_title(fill(caption.strip(), 70 if len(results) == 1 else 36))
     return figure
 

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from icc_report.irt.batch import Array
 from icc_report.irt.grid import CHART_REACH
 from icc_report.language import _, brief, ngettext, sentences
 from icc_report.render.charts.canvas import report_svg, theta_axis
@@ -48,7 +49,7 @@ def panels(data: ScaleData) -> list[Panel]:
         )
         found.append(Panel("item-map", _("Item map"), caption, _item_map))
     if np.isfinite(data.difficulty + data.discrimination).any():
-        caption = _("Each mark is an item; triangles need review. Lines part the labels’ bands.")
+        caption = _("Each mark is an item, and triangles need review. Any beyond the axes sit at the edge.")
         found.append(Panel("discrimination", _("Discrimination against difficulty"), caption, _discrimination))
     return found
 
@@ -95,7 +96,9 @@ def _information(axes: Axes, data: ScaleData, theme: Theme) -> None:
     if np.isfinite(smallest := data.standard_error.min()):
         # The error shares the grid lines, on a second axis with as many ticks.
         steps = len(axes.get_yticks()) - 1
-        step = MaxNLocator(1, steps=[1, 2, 2.5, 5, 10]).tick_values(0, 3.5 * smallest / steps)[-1]
+        typical = np.median(data.standard_error[np.isfinite(data.standard_error)])
+        top = max(3.5 * smallest, min(1.2 * typical, 2 * population.sd))
+        step = MaxNLocator(1, steps=[1, 2, 2.5, 5, 10]).tick_values(0, top / steps)[-1]
         height = np.minimum(data.standard_error / (step * steps), 10) * axes.get_ylim()[1]
         axes.plot(data.theta, height, color=theme["series-2"], linewidth=1.1, linestyle=(0, (4, 2)))
         for k in range(steps + 1):
@@ -169,21 +172,9 @@ def _discrimination(axes: Axes, data: ScaleData, theme: Theme) -> None:
             alpha=0.8,
             clip_on=False,
         )
-    named: list[tuple[float, float]] = []
-    for at in np.flatnonzero(review) if review.sum() <= MOST_NAMED else ():
-        name = data.ids[known[at]]
-        if len(name) <= 12 and all(abs(x[at] - a) > 2 or abs(y[at] - b) > (high - low) / 12 for a, b in named):
-            side = -1 if x[at] > 1.5 else 1
-            axes.text(
-                x[at] + 0.13 * side,
-                y[at],
-                name,
-                va="center",
-                ha="left" if side > 0 else "right",
-                fontsize=6.5,
-                color=theme["review"],
-            )
-            named.append((x[at], y[at]))
+    if review.sum() <= MOST_NAMED:
+        names = {int(at): data.ids[known[at]] for at in np.flatnonzero(review)}
+        _name_points(axes, x, y, names, (high - low) / 22, theme)
     axes.set(
         xlim=(-CHART_REACH, CHART_REACH),
         ylim=(low, high),
@@ -216,6 +207,20 @@ def _discrimination(axes: Axes, data: ScaleData, theme: Theme) -> None:
                 fontsize=6.5,
                 color=theme["muted"],
             )
+
+
+def _name_points(axes: Axes, x: Array, y: Array, names: Mapping[int, str], line_height: float, theme: Theme) -> None:
+    """Write each name beside its point, on a side where it covers nothing."""
+    for at, name in names.items():
+        width = 0.3 + sum(0.17 if letter.isascii() else 0.25 for letter in name)
+        for side, align in ((1, "left"), (-1, "right")):
+            along = side * (x - x[at])
+            covers = (along >= 0) & (along < width) & (abs(y - y[at]) < line_height)
+            if covers.sum() == 1 and abs(x[at] + side * width) < CHART_REACH:
+                axes.text(x[at] + 0.13 * side, y[at], name, va="center", ha=align, fontsize=6.5, color=theme["review"])
+                taken = x[at] + side * np.linspace(0.2, width, 6)
+                x, y = np.append(x, taken), np.append(y, np.full(6, y[at]))
+                break
 
 
 def _bands(bands: Mapping[str, float], low: float, high: float) -> list[tuple[str, float, float]]:

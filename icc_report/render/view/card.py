@@ -81,7 +81,7 @@ def scale_cards(scale: ScaleAnalysis) -> list[Card]:
                 options=[Option(label, text, label in keys) for label, text in item.options.items()],
                 options_fit_a_line=sum(len(text) + 8 for text in item.options.values()) <= SHORT_OPTIONS,
                 meta=meta + [(name, meta_text(value)) for name, value in item.meta.items()],
-                parameters=parameters(item),
+                parameters=parameters(result),
                 facts=_facts(result, expected),
                 verdicts=[(v, "" if v.number is None else decimal(v.number)) for v in result.verdicts.values()],
                 flags=result.flags,
@@ -97,9 +97,12 @@ def scale_cards(scale: ScaleAnalysis) -> list[Card]:
     return cards
 
 
-def parameters(item: Item) -> list[str]:
+def parameters(result: ItemAnalysis) -> list[str]:
+    item, population = result.item, result.scale.population
+
     def with_error(value: float, error: float | None) -> str:
-        return numbers.parameter(value) + ("" if error is None else f"\xa0({numbers.parameter(error)})")
+        bracket = "" if error is None else f"\xa0({numbers.parameter(error, population)})"
+        return numbers.parameter(value, population) + bracket
 
     printed = []
     for name, value in item.parameters.items():

@@ -30,8 +30,8 @@ def method(analysis: Analysis) -> list[Topic]:
     formulas = [
         (
             ngettext(
-                "{name} ({n} item): {title}",
-                "{name} ({n} items): {title}",
+                "{title} ({name}): {n} item",
+                "{title} ({name}): {n} items",
                 used[m.name],
                 name=model_name(m.name),
                 title=_(m.title or m.name),
@@ -42,8 +42,8 @@ def method(analysis: Analysis) -> list[Topic]:
     ]
     has_errors = any(result.item.se for result in analysis.items)
     limits = _(
-        "Parameters alone cannot establish that the model fits, that an item is fair to every group, or that its key is "
-        "right. A label or a flag is a reason to look at an item; it is not a decision about it."
+        "Parameters alone cannot establish that the model fits, that an item is fair to every group, or that its key "
+        "is right. A label or a flag is a reason to look at an item; it is not a decision about it."
     )
     return [
         Topic(_("What this report cannot show"), [limits]),
@@ -57,10 +57,10 @@ def method(analysis: Analysis) -> list[Topic]:
 
 def _population(analysis: Analysis) -> Topic:
     definitions = _(
-        "Information is Σ P′²/P over an item’s scores, and the standard error is 1/√I for the scale’s summed information "
-        "I. Local reliability is I/(I + 1/SD²): measurement is called precise where it reaches {level}, and thin "
-        "elsewhere. Reliability is its mean over the population. An item’s expected value is the population’s mean "
-        "score as a percentage of the maximum.",
+        "Information is Σ P′²/P over an item’s scores, and the standard error is 1/√I for the scale’s summed "
+        "information I. Local reliability is I/(I + 1/SD²): measurement is called precise where it reaches {level}, "
+        "and thin elsewhere. Reliability is its mean over the population. An item’s expected value is the "
+        "population’s mean score as a percentage of the maximum.",
         level=decimal(PRECISE),
     )
     settings = [

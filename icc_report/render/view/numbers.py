@@ -8,9 +8,11 @@ from icc_report.language import NOTHING, _, decimal
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def parameter(value: float) -> str:
-    """Three decimals, and more where a slope on a wide scale would lose its digits."""
-    return decimal(value, 5 if 1e-5 <= abs(value) < 0.02 else 3).removesuffix("00" if abs(value) < 0.02 else "")
+def parameter(value: float, population: Population) -> str:
+    """Three decimals on the usual scale. On a wide one, slopes need more and positions fewer."""
+    if population.magnitude <= 0:
+        return decimal(value, 3)
+    return decimal(value, 1 if abs(value) >= 10 else 3 if abs(value) >= 0.1 else 3 + population.magnitude)
 
 
 def compact(value: float) -> str:

@@ -112,8 +112,9 @@ def opening(analysis: Analysis) -> list[str]:
     verdict = (
         ngettext("{n} item needs review.", "{n} items need review.", review) if review else _("No item needs review.")
     )
+    closing = sentences([verdict, redacted])
     if len(scales) == 1:
-        return [sentences([size, selection, precision(scales[0]), verdict, redacted])]
+        return [sentences([size, selection, precision(scales[0])]), closing]
     apart = _("They belong to {n} scales, which are analysed separately.", n=len(scales))
     if len(scales) > MOST_SCALES_IN_WORDS:
         spread = _(
@@ -121,12 +122,12 @@ def opening(analysis: Analysis) -> list[str]:
             low=decimal(min(scale.reliability for scale in scales)),
             high=decimal(max(scale.reliability for scale in scales)),
         )
-        return [sentences([size, selection, apart, spread, verdict, redacted])]
-    paragraphs = [sentences([size, selection, apart, verdict, redacted])]
+        return [sentences([size, selection, apart, spread]), closing]
+    paragraphs = [sentences([size, selection, apart])]
     for scale in scales:
         with analysis.speaking(scale.scale):
             paragraphs.append(_("{name}: {text}", name=scale_title(scale), text=precision(scale)))
-    return paragraphs
+    return [*paragraphs, closing]
 
 
 def key_figures(analysis: Analysis) -> list[tuple[str, str]]:
