@@ -1,0 +1,35 @@
+PYTHON ?= python3
+export PYTHON
+BIN = .venv/bin
+
+.PHONY: demo test lint wheel messages system-demo system-test
+
+demo: .venv/installed  ## The sample's report, in out/
+	$(BIN)/icc-report build sample_items.yaml -o out/sample.html -o out/sample.pdf
+
+test: system-test .venv/developing
+	$(BIN)/pytest -q -n auto
+
+lint: .venv/developing
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+
+wheel: system-test .venv/developing
+	scripts/check-wheel.sh
+
+messages: .venv/installed  ## Every translatable message, as the start of a new language
+	mkdir -p out
+	$(BIN)/pybabel -q extract -F pyproject.toml -o out/messages.pot .
+
+system-demo system-test:
+	@scripts/system-packages.sh $(@:system-%=%)
+
+.venv/installed: pyproject.toml | system-demo
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -e .
+	touch $@
+
+.venv/developing: .venv/installed
+	$(BIN)/python -m pip install --quiet -e '.[dev]'
+	touch $@
