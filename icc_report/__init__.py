@@ -4,6 +4,7 @@ write_report(analyze(load_bank("items.yaml")), "report.pdf")
 """
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ else:
         # On first use, so that `icc-report --help` loads none of it.
         if name == "__version__":
             return import_module("importlib.metadata").version("icc-report")
-        if name.startswith("__") and name != "__all__":
+        if (name.startswith("__") and name != "__all__") or find_spec(f"icc_report.{name}"):
             raise AttributeError(name)
         return getattr(import_module("icc_report.api"), name)
 

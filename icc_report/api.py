@@ -20,6 +20,7 @@ from icc_report.hooks import (
     hookimpl,
 )
 from icc_report.irt.batch import Array
+from icc_report.irt.checks import check_model
 from icc_report.irt.traits import Trait
 from icc_report.language import _ as gettext
 from icc_report.registry import Registry
@@ -52,6 +53,7 @@ __all__ = [
     "WriteOptions",
     "Writer",
     "analyze",
+    "check_model",
     "gettext",
     "hookimpl",
     "load_bank",

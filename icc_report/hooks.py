@@ -49,6 +49,10 @@ class Parameter:
     example: float | Sequence[float] | None = None
     description: str = ""
 
+    @property
+    def span(self) -> tuple[float, float]:
+        return max(self.at_least, self.above), min(self.at_most, self.below)
+
     def allows(self, value: float) -> bool:
         return self.at_least <= value <= self.at_most and self.above < value < self.below
 

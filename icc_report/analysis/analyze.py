@@ -5,7 +5,7 @@ from dataclasses import replace
 from icc_report.analysis import redact as redaction
 from icc_report.analysis.interpret import interpret
 from icc_report.analysis.measure import measure
-from icc_report.analysis.results import Analysis
+from icc_report.analysis.results import Analysis, Wording
 from icc_report.analysis.select import FIELDS, Where, conditions, select
 from icc_report.bank.fields import fold
 from icc_report.bank.types import Bank, Item
@@ -25,11 +25,12 @@ def analyze(bank: Bank, *, language: str | None = None, where: Where | None = No
     for item in items:
         by_scale.setdefault(item.scale, []).append(item)
 
+    wording = Wording(language, bank.markdown, registry.locales)
     scales = []
     for name, members in by_scale.items():
         measured = measure(members, bank.scales[name], bank.cutoffs, registry)
         with speaking(language, measured.scale.kind, registry.locales):
-            results = [interpret(result, registry) for result in measured.items]
+            results = [interpret(result, registry, wording) for result in measured.items]
             if redact:
                 results = [redaction.redact(result, registry) for result in results]
         scales.append(replace(measured, items=tuple(results)))

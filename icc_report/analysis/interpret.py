@@ -5,16 +5,16 @@ from dataclasses import replace
 from types import MappingProxyType
 from typing import Any
 
-from icc_report.analysis.results import ItemAnalysis, rank
+from icc_report.analysis.results import ItemAnalysis, Wording, rank
 from icc_report.hooks import ContractError, Flag, Interpreter, Model, Verdict
 from icc_report.language import _
 from icc_report.registry import Registry
 
 
-def interpret(measured: ItemAnalysis, registry: Registry) -> ItemAnalysis:
+def interpret(measured: ItemAnalysis, registry: Registry, wording: Wording) -> ItemAnalysis:
     verdicts: dict[str, Verdict] = {}
     flags: list[Flag] = []
-    result = replace(measured, verdicts=MappingProxyType(verdicts), flags=())
+    result = replace(measured, verdicts=MappingProxyType(verdicts), flags=(), wording=wording)
     model = registry.models[result.item.model]
     judges: list[tuple[Interpreter | Model, Callable[[ItemAnalysis], Any]]]
     judges = [(interpreter, interpreter.interpret) for interpreter in registry.interpreters.values()]

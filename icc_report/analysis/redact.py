@@ -24,7 +24,7 @@ def redact(result: ItemAnalysis, registry: Registry) -> ItemAnalysis:
     )
     bare = replace(result, item=item, verdicts={}, flags=())
     try:
-        blind = interpret(bare, registry)
+        blind = interpret(bare, registry, result.wording)
     except PluginError:  # an interpreter that cannot do without the content
         blind = bare
     verdicts = {

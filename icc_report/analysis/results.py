@@ -20,6 +20,14 @@ if TYPE_CHECKING:
     from icc_report.registry import Registry
 
 
+class Wording(NamedTuple):
+    """What an item needs from its report in order to be shown alone."""
+
+    language: str = "en"
+    markdown: bool = False
+    locales: tuple[Path, ...] = ()
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class ItemAnalysis:
     """One item's numbers and words. An interpreter sees the verdicts of those before it."""
@@ -31,6 +39,12 @@ class ItemAnalysis:
     cutoffs: Mapping[str, Cutoffs] = field(repr=False)
     verdicts: Mapping[str, Verdict] = field(default_factory=dict)
     flags: tuple[Flag, ...] = ()  # worst first
+    wording: Wording = field(default=Wording(), repr=False)
+
+    def _repr_html_(self) -> str:
+        from icc_report.render.notebook import item_html  # a later stage, which only a notebook calls on
+
+        return item_html(self)
 
     @property
     def open_flags(self) -> list[Flag]:
@@ -84,6 +98,11 @@ class Analysis:
 
     def __getitem__(self, item_id: str) -> ItemAnalysis:
         return self._by_id[item_id]
+
+    def _repr_html_(self) -> str:
+        from icc_report.render.notebook import analysis_html
+
+        return analysis_html(self)
 
     @cached_property
     def _by_id(self) -> dict[str, ItemAnalysis]:

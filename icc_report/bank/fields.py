@@ -92,9 +92,7 @@ class Number:
         elif THOUSANDS.fullmatch(str(node.value)):
             complain(node, f"{name} is {describe(node)}, with a decimal comma or a thousands comma. Drop the comma.")
         elif not self.bounds.allows(value):
-            is_percent = (
-                value > 1 and min(self.bounds.below, self.bounds.at_most) == 1 and self.bounds.allows(value / 100)
-            )
+            is_percent = value > 1 and self.bounds.span[1] == 1 and self.bounds.allows(value / 100)
             hint = (
                 f" If that is a percentage, write {value / 100:.{2 if value % 1 == 0 else 4}f}." if is_percent else ""
             )

@@ -76,6 +76,17 @@ class Batch:
         step = DERIVATIVE_STEP * self.sd
         return (self.probabilities(theta + step) - self.probabilities(theta - step)) / (2 * step)
 
+    def check_derivative(self, theta: Array, tolerance: float) -> None:
+        """A few points may differ: at a kink or a cliff, it is the numerical slope that is wrong."""
+        exact, numerical = self.slopes(theta), self.numerical_slopes(theta)
+        gaps = abs(exact - numerical) * self.sd / (1 + abs(exact) * self.sd)
+        for row in np.flatnonzero((gaps.max(axis=0) > tolerance).sum(axis=1) > 2 * self.categories):
+            point = gaps[:, row].max(axis=0).argmax()
+            category = 1 if self.categories == 2 else gaps[:, row, point].argmax()
+            given, found = exact[category, row, point], numerical[category, row, point]
+            message = f"at θ = {theta[0, point]:.4g} the derivative is {given:.6g}, but the curve's slope {found:.6g}"
+            raise ContractError(message, int(row))
+
     def information(self, theta: Array, probabilities: Array | None = None) -> Array:
         p = self.probabilities(theta) if probabilities is None else probabilities
         terms = np.divide(self.slopes(theta) ** 2, p, out=np.zeros_like(p), where=p > 1e-300)

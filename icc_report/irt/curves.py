@@ -12,6 +12,7 @@ from icc_report.irt.search import summit
 from icc_report.irt.traits import Traits, whole_curve
 
 STEEP = 0.25  # a jump in probability between neighbouring points that the usual grid cannot integrate
+SPOT_CHECKS = 16  # items of each batch whose exact derivative is held against the curve
 AROUND_DIFFICULTY = np.linspace(-8, 8, 16)
 
 
@@ -43,6 +44,8 @@ def item_curves(batch: Batch, traits: Sequence[Traits], p: Array, information: A
     """Each item's curves, from its probabilities and information on the whole grid."""
     theta = batch.theta(GRID)
     _check_independence(batch, theta, p)
+    if batch.model.derivative:
+        batch.take(range(min(batch.size, SPOT_CHECKS))).check_derivative(theta, 1e-3)
     difficulty = np.array([[item.difficulty.value if item.difficulty else np.nan] for item in traits])
     slope = np.array([[abs(item.discrimination.value) if item.discrimination else 0] for item in traits])
     at = np.where(np.isnan(difficulty), batch.mean, difficulty)

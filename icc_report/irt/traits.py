@@ -103,7 +103,7 @@ def item_traits(batch: Batch, given: Sequence[str], errors: Sequence[Mapping[str
 
 def _nudge(parameter: Parameter, value: Array) -> Array:
     step = np.maximum(abs(value) * 1e-3, 1e-5)
-    return np.where(value + step < min(parameter.below, parameter.at_most), step, -step)
+    return np.where(value + step < parameter.span[1], step, -step)
 
 
 def _trait(value: float, standardized: float, se: float, standardized_se: float, assumed: bool) -> Trait | None:

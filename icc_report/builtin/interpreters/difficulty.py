@@ -25,7 +25,7 @@ MEANINGS = {
 
 def interpret(result: ItemAnalysis) -> Iterator[Verdict | Flag]:
     trait, slope = result.traits.difficulty, result.traits.discrimination
-    if slope and not slope.assumed and round(slope.standardized, 2) <= 0:
+    if slope and (slope.value if slope.assumed else round(slope.standardized, 2)) <= 0:
         yield Verdict("undefined", _("The score does not rise with ability, so the item is neither easy nor hard."))
         return
     if trait is None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from pathlib import Path
 from textwrap import fill
 
 from matplotlib.axes import Axes
@@ -11,7 +12,7 @@ from icc_report.analysis.results import Analysis, ItemAnalysis
 from icc_report.errors import IccReportError, quoted, some, suggest
 from icc_report.irt.grid import CHART, GRID
 from icc_report.language import _
-from icc_report.render.charts.canvas import SIZE, style, theta_axis
+from icc_report.render.charts.canvas import SIZE, export, style, theta_axis
 from icc_report.render.charts.card_curves import label_points
 from icc_report.render.charts.scale_charts import panels
 from icc_report.render.charts.scale_data import scale_data
@@ -21,6 +22,13 @@ from icc_report.render.view.card import parameters
 DASHES = ["-", (0, (5, 2)), (0, (1, 1.5)), (0, (6, 2, 1, 2)), (0, (10, 2)), (0, (3, 1, 1, 1, 1, 1))]
 MOST_PANELS = 60
 SINGLE = (5.2, 3.4)
+
+
+class _ShownFigure(Figure):
+    """A notebook shows a plain Figure only after pyplot has been imported, which changes global state."""
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        return export(self, Path("figure.png")), {"width": round(100 * self.get_figwidth())}
 
 
 def draw(analysis: Analysis, ids: Sequence[str]) -> Figure:
@@ -43,7 +51,7 @@ def draw(analysis: Analysis, ids: Sequence[str]) -> Figure:
 def _grid(count: int, columns: int, size: tuple[float, float]) -> tuple[Figure, list[Axes]]:
     columns = min(columns, count)
     rows = math.ceil(count / columns)
-    figure = Figure((size[0] * columns, size[1] * rows), layout="constrained")
+    figure = _ShownFigure((size[0] * columns, size[1] * rows), layout="constrained")
     return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
 
 

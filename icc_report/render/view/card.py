@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from icc_report.analysis.results import ItemAnalysis, ScaleAnalysis
+from icc_report.analysis.results import ItemAnalysis
 from icc_report.bank.items import keyed_labels
 from icc_report.bank.types import Item, meta_text
 from icc_report.hooks import Flag, Verdict
@@ -54,16 +54,17 @@ def anchor(item_id: str) -> str:
 
 
 def model_name(name: str) -> str:
-    return name.upper() if re.fullmatch(r"\dpl|[a-z]{2,3}m", name) else _(name.capitalize())
+    return name.upper() if re.fullmatch(r"\w{2,3}m?", name) else _(name.capitalize())
 
 
-def scale_cards(scale: ScaleAnalysis) -> list[Card]:
-    population = scale.scale.population
+def scale_cards(results: Sequence[ItemAnalysis]) -> list[Card]:
+    """The cards of items that share a scale."""
+    population = results[0].scale.population
     ticks = [population.tick(z) for z in range(-3, 4)]
     unit = numbers.information_unit(population)
     information = numbers.information_label("I", population) if population.magnitude else _("Info")
     cards = []
-    for result, drawing in zip(scale.items, draw_cards(scale.items), strict=True):
+    for result, drawing in zip(results, draw_cards(results), strict=True):
         item, curves = result.item, result.curves
         shown = curves.probabilities[curves.maximum == 1 :]
         values = np.vstack([shown, curves.information * unit])

@@ -66,7 +66,7 @@ def build_report(analysis: Analysis, templates: Templates) -> Report:
     scales = []
     for number, scale in enumerate(analysis.scales, 1):
         with analysis.speaking(scale.scale):
-            by_id |= {card.item.id: card for card in scale_cards(scale)}
+            by_id |= {card.item.id: card for card in scale_cards(scale.items)}
             title, text = (summary.scale_title(scale), summary.precision(scale)) if several else (scale.scale.name, "")
             charts = report_charts(scale_data(scale, analysis), templates.theme)
             scales.append(ScaleView(title, f"scale-{number}", text, charts, scale_tables(scale)))

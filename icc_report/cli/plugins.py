@@ -1,0 +1,73 @@
+"""The plugins command: see what is loaded, start a package, and check models."""
+
+import re
+from pathlib import Path
+
+import click
+
+import icc_report
+from icc_report.cli import options
+from icc_report.cli.options import counted
+from icc_report.errors import IccReportError
+
+
+@click.group()
+def plugins() -> None:
+    """List, write and check plugins."""
+
+
+@plugins.command("list")
+@options.plugins
+def list_plugins(plugins: tuple[str, ...]) -> None:
+    """Show each loaded plugin, where it is from and what it adds."""
+    for plugin in icc_report.Registry(plugins).plugins:
+        click.echo(f"{click.style(f'{plugin.name} {plugin.version}'.strip(), bold=True)} ({plugin.source})")
+        kinds: dict[str, list[str]] = {}
+        for value in plugin.contributions:
+            kinds.setdefault(type(value).__name__.lower(), []).append(value.name)
+        for kind, names in kinds.items():
+            click.echo(f"  {kind}s: {', '.join(names)}")
+
+
+@plugins.command()
+@click.argument("name")
+def new(name: str) -> None:
+    """Write an installable package, with a model called NAME and its test, into the folder NAME."""
+    from icc_report.files import write_files
+    from icc_report.render.environment import Templates
+
+    if not re.fullmatch(r"[a-z\d]+([-_][a-z\d]+)*", name, re.ASCII | re.IGNORECASE):
+        raise IccReportError(f"The name '{name}' must be letters and digits, with '-' or '_' between words.")
+    models = icc_report.Registry().models.values()
+    if name.lower() in (taken.lower() for model in models for taken in (model.name, *model.aliases)):
+        raise IccReportError(f"There is already a model '{name}'. Choose another name.")
+    folder, module = Path(name), "icc_report_" + name.lower().replace("-", "_")
+    if folder.is_file() or any(folder.glob("*")):
+        raise IccReportError(f"{folder} already exists. Choose another name, or move it away.")
+    sources = {"pyproject.toml": "pyproject.toml", f"{module}.py": "model.py", f"test_{module}.py": "test.py"}
+    render = Templates().render
+    write_files(
+        {
+            folder / file: (render(f"plugin/{source}.j2", name=name.lower(), module=module) + "\n").encode()
+            for file, source in sources.items()
+        }
+    )
+    click.echo(f"Wrote {folder}/. Put your curve in {folder / module}.py, then: pip install -e ./{folder}", err=True)
+
+
+@plugins.command()
+@click.argument("names", nargs=-1, metavar="[MODEL]...")
+@options.plugins
+@click.pass_context
+def check(context: click.Context, names: tuple[str, ...], plugins: tuple[str, ...]) -> None:
+    """Try each model for shape, range, sums, extremes, batches and derivatives."""
+    registry = icc_report.Registry(plugins)
+    failed = 0
+    for model in (models := [registry.model(name) for name in names or registry.models]):
+        findings = icc_report.check_model(model)
+        failed += bool(findings)
+        click.echo(f"{'FAILED' if findings else 'ok':<7}{model.name} ({registry.owner(model).name})")
+        for finding in findings:
+            click.echo(f"       {finding}")
+    click.echo(f"{counted(len(models), 'model')} checked, {failed} failed.", err=True)
+    context.exit(int(bool(failed or (registry.broken and not names))))
