@@ -4,37 +4,53 @@ from collections.abc import Iterable, Iterator
 
 from icc_report.analysis.results import Analysis
 from icc_report.hooks import WriteOptions
+from icc_report.language import _
 from icc_report.render.environment import Templates
 from icc_report.render.pdf.binding import bind, page_references
 from icc_report.render.pdf.layout import lay_out
 from icc_report.render.view.report import Part, Share, build_report, whole
+from icc_report.render.workers import Workers
 
 # The work of laying out one entry of each chapter, in cards. The cuts depend on nothing else, so the bytes repeat.
 WORK = {"summary": 5, "attention": 0.25, "scales": 12, "sections": 5, "index": 0.15, "cards": 1, "method": 5}
 PART_WORK = 150
+PART_SHEETS = 100
 CARD_MULTIPLE = 12  # a cut after so many cards falls at the foot of a page, whether it holds 2, 3 or 4
 
 
 def render_pdf(analysis: Analysis, options: WriteOptions) -> bytes:
     templates = Templates(options.templates)
-    report = build_report(analysis, templates)
-    context = {"report": report, "analysis": analysis, "paper": options.paper, "pdf": True, "paged": False}
-    documents = (templates.render("report.html.j2", **context, part=part) for part in split(whole(report)))
-    return print_documents(documents, templates, options.paper, report.title, report.language)
+
+    def documents() -> Iterator[str]:
+        report = build_report(analysis, templates)
+        context = {"report": report, "analysis": analysis, "paper": options.paper, "pdf": True, "paged": False}
+        for part in split(whole(report)):
+            yield templates.render("report.html.j2", **context, part=part)
+
+    return print_documents(
+        documents(), templates, options.paper, analysis.title or _("Item analysis"), analysis.language
+    )
 
 
 def print_documents(documents: Iterable[str], templates: Templates, paper: str, title: str, language: str) -> bytes:
-    parts = list(map(lay_out, documents))
-    references = list(page_references([page for part in parts for page in part.pages]))
-    numbers = templates.render("html/page_numbers.html.j2", pages=references, paper=paper, language=language, pdf=True)
-    return bind(parts, [lay_out(numbers)], title, language)
+    with Workers("weasyprint") as workers:
+        parts = list(workers.map(lay_out, documents))
+        references = list(enumerate(page_references([page for part in parts for page in part.pages]), 1))
+        context = {"total": len(references), "paper": paper, "language": language, "pdf": True}
+        sheets = (
+            templates.render("html/page_numbers.html.j2", pages=references[start : start + PART_SHEETS], **context)
+            for start in range(0, len(references), PART_SHEETS)
+        )
+        numbers = list(workers.map(lay_out, sheets))
+    return bind(parts, numbers, title, language)
 
 
 def split(chapters: Part) -> Iterator[Part]:
     """Cut between chapters where that will do, and within a chapter only if it is longer than a part."""
     part: Part = {}
     load = 0.0
-    for name, (entries, *_) in chapters.items():
+    for name, chapter in chapters.items():
+        entries = chapter.entries
         size = max(int(PART_WORK / WORK[name]) // CARD_MULTIPLE * CARD_MULTIPLE, CARD_MULTIPLE)
         for start in range(0, len(entries) or 1, size):
             share = Share(entries[start : start + size], opens=start == 0, closes=start + size >= len(entries))
