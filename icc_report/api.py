@@ -1,7 +1,9 @@
 """The public API, which `icc_report` re-exports."""
 
 from icc_report.analysis.analyze import analyze
+from icc_report.analysis.compare import Comparison, compare
 from icc_report.analysis.results import Analysis, ItemAnalysis, ScaleAnalysis
+from icc_report.bank.json_schema import json_schema
 from icc_report.bank.read import load_bank, make_bank
 from icc_report.bank.types import Bank, Item, Population, Scale
 from icc_report.errors import BankError, IccReportError, PluginError, Problem
@@ -24,13 +26,14 @@ from icc_report.irt.checks import check_model
 from icc_report.irt.traits import Trait
 from icc_report.language import _ as gettext
 from icc_report.registry import Registry
-from icc_report.render.output import plot, write_figure, write_report
+from icc_report.render.output import plot, write_comparison, write_figure, write_report
 
 __all__ = [
     "Analysis",
     "Array",
     "Bank",
     "BankError",
+    "Comparison",
     "Cutoffs",
     "Flag",
     "IccReportError",
@@ -54,11 +57,14 @@ __all__ = [
     "Writer",
     "analyze",
     "check_model",
+    "compare",
     "gettext",
     "hookimpl",
+    "json_schema",
     "load_bank",
     "make_bank",
     "plot",
+    "write_comparison",
     "write_figure",
     "write_report",
 ]

@@ -3,7 +3,9 @@
 import logging
 import os
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack, suppress
+from itertools import takewhile
 from pathlib import Path
 
 from icc_report import limits
@@ -39,11 +41,20 @@ def decode(data: bytes, path: Path, encoding: str | None = None) -> str:
     return text.removeprefix("\ufeff")
 
 
+def same_files(paths: Iterable[Path], others: Iterable[Path]) -> set[Path]:
+    """The paths that are among the others, under whatever name."""
+    known = {_identity(path) for path in others if os.path.exists(path)}
+    return {path for path in paths if os.path.exists(path) and _identity(path) in known}
+
+
 def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
-    sources = {_identity(path) for path in inputs if path.exists()}
-    for path in outputs:
-        if os.path.exists(path) and _identity(path) in sources:
-            raise IccReportError(f"{path} is an input, so it will not be overwritten. Choose another name.")
+    for path in same_files(outputs, inputs):
+        raise IccReportError(f"{path} is an input, so it will not be overwritten. Choose another name.")
+
+
+def refuse_replacing(path: Path, force: bool) -> None:
+    if os.path.lexists(path) and not force:
+        raise IccReportError(f"{path} already exists. Choose another name, or pass --force to replace it.")
 
 
 def _identity(path: Path) -> tuple[int, int]:
@@ -51,26 +62,35 @@ def _identity(path: Path) -> tuple[int, int]:
     return status.st_dev, status.st_ino
 
 
-def write_files(contents: Mapping[Path, bytes]) -> None:
+def write_files(contents: Mapping[Path, bytes], remove: Iterable[Path] = ()) -> None:
     """Write every file beside its place, then move them all in. Unchanged files are left untouched."""
     drafts: dict[Path, Path] = {}
     try:
-        for path, data in contents.items():
-            target = Path(os.path.realpath(path))
-            if target.exists() and not target.is_file():
-                raise IccReportError(f"{path}: cannot be written: it is a folder or a device.")
-            if target.exists() and target.stat().st_size == len(data) and target.read_bytes() == data:
-                continue
-            target.parent.mkdir(parents=True, exist_ok=True)
-            draft = drafts[target] = target.with_name(f".{os.urandom(8).hex()}.tmp")
-            draft.write_bytes(data)
-            if target.exists():
-                shutil.copymode(target, draft)
-        for path, draft in drafts.items():
-            draft.replace(path)
+        with ExitStack() as undo:
+            for path, data in contents.items():
+                target = Path(os.path.realpath(path))
+                if exists := target.exists():
+                    if not target.is_file():
+                        raise IccReportError(f"{path}: cannot be written: it is a folder or a device.")
+                    if target.stat().st_size == len(data) and target.read_bytes() == data:
+                        continue
+                for folder in reversed(list(takewhile(lambda parent: not parent.exists(), target.parents))):
+                    folder.mkdir(exist_ok=True)
+                    undo.callback(_quietly, folder.rmdir)
+                draft = drafts[target] = target.with_name(f".{os.urandom(8).hex()}.tmp")
+                undo.callback(_quietly, draft.unlink)
+                draft.write_bytes(data)
+                if exists:
+                    shutil.copymode(target, draft)
+            for path, draft in drafts.items():
+                draft.replace(path)
+            undo.pop_all()
+        for path in remove:
+            path.unlink(missing_ok=True)
     except OSError as error:
         raise IccReportError(f"{path}: cannot be written: {error.strerror}.") from error
-    finally:
-        for draft in drafts.values():
-            if draft.exists():
-                draft.unlink()
+
+
+def _quietly(remove: Callable[[], None]) -> None:
+    with suppress(OSError):
+        remove()

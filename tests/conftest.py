@@ -1,6 +1,7 @@
 import logging
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 from textwrap import dedent
 
@@ -13,6 +14,7 @@ from icc_report.cli import commands
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "sample_items.yaml"
+COMMAND = Path(sys.executable).with_name("icc-report")
 CLOGLOG = """
 import numpy as np
 from icc_report import Model, Parameter, hookimpl

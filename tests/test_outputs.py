@@ -17,7 +17,7 @@ from test_bank import IDS
 from icc_report import analyze, make_bank, plot, write_report
 from icc_report.render.prose import prose
 
-FORMATS = ["report.html", "report.pdf", "report.json", "report.csv", "report.xlsx"]
+FORMATS = ["report.html", "report.pdf", "report.json", "report.csv", "report.xlsx", "report.md"]
 AWKWARD = ["<script>", "{{ 7*7 }}", "=1+1", "a | b", "2*3*4", "$5 and $10", "- 3 + 5 = ?", "> 4", "__init__"]
 
 
@@ -30,6 +30,8 @@ def everything_in(path):
         with zipfile.ZipFile(path) as book:
             return html.unescape("".join(book.read(name).decode() for name in book.namelist()))
     text = path.read_text("utf-8-sig")
+    if path.suffix == ".md":
+        text += "".join(file.name + file.read_text("utf-8", "replace") for file in path.parent.glob("*-files/*"))
     embedded = (base64.b64decode(data).decode(errors="replace") for data in re.findall(r"base64,([\w+/=]+)", text))
     return html.unescape(text + "".join(embedded))
 

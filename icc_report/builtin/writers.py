@@ -22,6 +22,7 @@ def icc_writers() -> list[Writer]:
         _writer("html", ".html", "html"),
         _writer("pdf", ".pdf", "pdf.document"),
         _writer("json", ".json", "json"),
+        _writer("markdown", ".md", "markdown.pages"),
         _writer("csv", ".csv", "spreadsheet"),
         _writer("xlsx", ".xlsx", "spreadsheet"),
     ]

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from icc_report.cli import build, check, curve, plugins
+from icc_report.cli import build, check, compare, curve, plugins
 from icc_report.cli.options import report_error
 from icc_report.errors import IccReportError
 
@@ -26,7 +26,19 @@ class _ToStderr(logging.Handler):
         click.echo(("Warning: " if record.levelno >= logging.WARNING else "") + self.format(record), err=True)
 
 
-@click.group(cls=_Commands, commands=[build.init, build.build, build.plot, check.check, curve.curve, plugins.plugins])
+@click.group(
+    cls=_Commands,
+    commands=[
+        build.init,
+        build.build,
+        build.plot,
+        check.check,
+        check.schema,
+        compare.compare,
+        curve.curve,
+        plugins.plugins,
+    ],
+)
 @click.version_option(package_name="icc-report", message="%(package)s %(version)s")
 def commands() -> None:
     """Turn a bank of item response theory parameters into an item-analysis report.

@@ -7,7 +7,6 @@ import click
 import icc_report
 from icc_report.cli import options
 from icc_report.cli.options import PATH, counted
-from icc_report.errors import IccReportError
 
 
 @click.command()
@@ -17,10 +16,9 @@ def init(file: Path, force: bool) -> None:
     """Write the sample bank, a first lesson in the format."""
     from importlib.resources import files
 
-    from icc_report.files import write_files
+    from icc_report.files import refuse_replacing, write_files
 
-    if file.exists() and not force:
-        raise IccReportError(f"{file} already exists. Choose another name, or pass --force to replace it.")
+    refuse_replacing(file, force)
     write_files({file: (files("icc_report.templates") / "sample_items.yaml").read_bytes()})
     click.echo(f"Wrote {file}. Next: icc-report build {file}", err=True)
 
@@ -31,10 +29,8 @@ def init(file: Path, force: bool) -> None:
 @options.language
 @options.where
 @click.option("--redact", is_flag=True, help="Leave out stems, options, keys, images and meta.")
-@click.option(
-    "--paper", type=click.Choice(["A4", "Letter"], case_sensitive=False), default="A4", help="The PDF's page size."
-)
-@click.option("--templates", type=PATH, metavar="DIR", help="A folder of templates and styles that override ours.")
+@options.look
+@click.option("--watch", is_flag=True, help="Build again whenever the bank, its images or the templates change.")
 @options.plugins
 def build(
     bank: Path,
@@ -44,20 +40,29 @@ def build(
     redact: bool,
     paper: str,
     templates: Path | None,
+    watch: bool,
     plugins: tuple[str, ...],
 ) -> None:
     """Write the report of a bank.
 
-    The format follows each output's suffix: .html, .pdf, .json, .csv or .xlsx. The default is BANK's name with .html.
+    Each output's suffix gives its format: .html, .pdf, .json, .md, .csv or .xlsx. The default is BANK.html.
     """
-    loaded = icc_report.load_bank(bank, plugins=plugins)
-    analysis = icc_report.analyze(loaded, language=language, where=where, redact=redact)
     outputs = outputs or (bank.with_suffix(".html"),)
-    icc_report.write_report(analysis, *outputs, templates=templates, paper=paper)
-    review = sum(result.needs_review for result in analysis.items)
-    click.echo(
-        f"Wrote {', '.join(map(str, outputs))}: {counted(len(analysis.items), 'item')}, {review:,} to review.", err=True
-    )
+
+    def once() -> tuple[Path, ...]:
+        loaded = icc_report.load_bank(bank, plugins=plugins)
+        analysis = icc_report.analyze(loaded, language=language, where=where, redact=redact)
+        icc_report.write_report(analysis, *outputs, templates=templates, paper=paper)
+        items, review = counted(len(analysis.items), "item"), sum(result.needs_review for result in analysis.items)
+        click.echo(f"Wrote {', '.join(map(str, outputs))}: {items}, {review:,} to review.", err=True)
+        return analysis.inputs
+
+    if watch:
+        from icc_report.cli import watch as watcher
+
+        watcher.watch(once, [bank, *(Path(plugin) for plugin in plugins if plugin.endswith(".py"))], templates)
+    else:
+        once()
 
 
 @click.command()

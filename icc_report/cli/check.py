@@ -1,4 +1,4 @@
-"""The check command: a bank's problems and flags, one a line, as a gate for CI."""
+"""The commands that validate: check, a gate for CI, and schema, for editors."""
 
 import json
 from pathlib import Path
@@ -110,3 +110,10 @@ def check(
     checked = f"{counted(sum(count for count, _ in examined), 'item')} in {counted(len(banks), 'bank')}"
     click.echo(f"{checked}: {counted(errors, 'error')}, {review:,} to review, {counted(notes, 'note')}.", err=True)
     context.exit(2 if errors else int(any(map(fails, findings))))
+
+
+@click.command()
+@options.plugins
+def schema(plugins: tuple[str, ...]) -> None:
+    """Print a JSON Schema of the bank, with the loaded models, for completion in editors."""
+    click.echo(json.dumps(icc_report.json_schema(plugins), indent=1))

@@ -39,6 +39,13 @@ def plugins(command: Callable[..., Any]) -> Callable[..., Any]:
     return plugin(debug(command))
 
 
+def look(command: Callable[..., Any]) -> Callable[..., Any]:
+    sizes = click.Choice(["A4", "Letter"], case_sensitive=False)
+    paper = click.option("--paper", type=sizes, default="A4", help="The PDF's page size.")
+    templates = click.option("--templates", type=PATH, metavar="DIR", help="Templates and styles that override ours.")
+    return paper(templates(command))
+
+
 language = click.option(
     "--language", metavar="CODE", help="The language of the words: en or zh-CN. Overrides the bank's."
 )

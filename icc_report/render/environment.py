@@ -4,7 +4,7 @@ import mimetypes
 import traceback
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import jinja2
 from markupsafe import Markup
@@ -15,7 +15,7 @@ from icc_report.files import read_bytes
 from icc_report.language import _, ngettext
 from icc_report.render.maths import data_url, formula
 from icc_report.render.prose import prose
-from icc_report.render.theme import load_theme
+from icc_report.render.theme import Theme, load_theme
 
 FIGURE_SPACE, PUNCTUATION_SPACE = "\u2007", "\u2008"
 
@@ -23,12 +23,12 @@ FIGURE_SPACE, PUNCTUATION_SPACE = "\u2007", "\u2008"
 class Templates:
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder
-        self.theme = load_theme(folder)
         self.jinja = _default_environment() if folder is None else _environment(folder)
+        self.theme = cast(Theme, self.jinja.globals["theme"])
 
     def render(self, template: str | jinja2.Template, /, **context: Any) -> str:
         try:
-            return self.jinja.get_template(template).render(context, theme=self.theme)
+            return self.jinja.get_template(template).render(context)
         except jinja2.TemplateSyntaxError as error:
             raise IccReportError(f"{error.filename or 'template'}:{error.lineno}: {error.message}") from error
         except Exception as error:
@@ -71,7 +71,7 @@ def _environment(folder: Path | None) -> jinja2.Environment:
             read_bytes(path, limits.FILE_BYTES), mimetypes.guess_type(name)[0] or "application/octet-stream"
         )
 
-    environment.globals.update(_=_, ngettext=ngettext, asset=asset)
+    environment.globals.update(_=_, ngettext=ngettext, asset=asset, theme=load_theme(folder))
     environment.filters.update(prose=prose, formula=formula, data_url=data_url, tabbed=_tabbed)
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "allow_nan": False, "separators": (",", ":")}
     return environment

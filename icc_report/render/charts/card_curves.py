@@ -47,6 +47,10 @@ def paths(heights: Array) -> Iterator[str]:
         start += count
 
 
+def probability_paths(curves: Array) -> Iterator[str]:
+    return paths(FLOOR - (FLOOR - TOP) * curves)
+
+
 def draw_cards(results: Sequence[ItemAnalysis]) -> Iterator[Drawing]:
     """The drawings of one scale's items. They share an information axis, unless one is too tall for it."""
     peaks = np.array([result.curves.information.max() for result in results])
@@ -59,8 +63,8 @@ def _draw(results: Sequence[ItemAnalysis], tops: Array) -> Iterator[Drawing]:
     all_curves = [result.curves for result in results]
     shown = [curves.probabilities[curves.maximum == 1 :] for curves in all_curves]
     scores = [c.expected_score / c.maximum for c in all_curves if c.maximum > 1 and c.expected_score is not None]
-    lines = paths(FLOOR - (FLOOR - TOP) * np.vstack(shown))
-    score_lines = paths(FLOOR - (FLOOR - TOP) * np.vstack(scores)) if scores else iter(())
+    lines = probability_paths(np.vstack(shown))
+    score_lines = probability_paths(np.vstack(scores)) if scores else iter(())
     strips = paths(STRIP_FLOOR - STRIP_HEIGHT * np.array([c.information for c in all_curves]) / tops[:, None])
     for result, probabilities, strip in zip(results, shown, strips, strict=True):
         own = [next(lines) for _ in range(len(probabilities))]

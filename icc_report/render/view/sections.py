@@ -37,7 +37,7 @@ def _render(template: str | Path, context: dict[str, object], templates: Templat
         (template.name, template.read_text("utf-8")) if isinstance(template, Path) else ("template", template)
     )
     try:
-        return templates.jinja.from_string(source).render(context, theme=templates.theme)
+        return templates.jinja.from_string(source).render(context)
     except jinja2.TemplateError as error:
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == "<template>"]
         line = error.lineno if isinstance(error, jinja2.TemplateSyntaxError) else frames[-1].lineno

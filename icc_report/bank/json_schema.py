@@ -1,0 +1,62 @@
+"""The bank format as JSON Schema, for completion in editors."""
+
+from collections.abc import Iterable
+
+from icc_report.bank.fields import Json, Record
+from icc_report.bank.schema import ITEM, PROSE, bank_schema, error_schema, parameter_schema
+from icc_report.hooks import Model
+from icc_report.language import languages
+from icc_report.registry import Registry, as_registry
+
+
+def json_schema(plugins: Registry | Iterable[object] = ()) -> Json:
+    """The schema of a bank, with the models of the installed and the given plugins."""
+    registry = as_registry(plugins)
+    models = list(registry.models.values())
+    item = ITEM.json()
+    fields = item["properties"]
+    fields["model"] |= {"enum": [name for model in models for name in _names(model)]}
+    fields["accept"] |= {"properties": dict.fromkeys(registry.flags, PROSE.json())}
+    fields["se"] |= {"type": "object", "properties": _either(map(error_schema, models)), "additionalProperties": False}
+    item["properties"] = fields | _either(map(parameter_schema, models))
+    item["allOf"] = [_when(model, list(fields)) for model in models]
+    items = {"type": "array", "items": {"$ref": "#/definitions/item"}, "minItems": 1}
+    bank: Json = bank_schema(registry).json() | {"required": ["items"]}
+    bank["properties"]["items"] = items
+    bank["properties"]["language"] |= {"examples": languages()}
+    return {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "An icc-report item bank",
+        "if": {"type": "array"},
+        "then": items,
+        "else": bank,
+        "definitions": {"item": item},
+    }
+
+
+def _names(model: Model) -> list[str]:
+    return list(dict.fromkeys(form for name in (model.name, *model.aliases) for form in (name, name.upper())))
+
+
+def _either(records: Iterable[Record]) -> Json:
+    """Each key of any record, in any of the forms that it has."""
+    forms: dict[str, list[Json]] = {}
+    for record in records:
+        for name, form in record.json()["properties"].items():
+            if form not in forms.setdefault(name, []):
+                forms[name].append(form)
+    return {name: found[0] if len(found) == 1 else {"anyOf": found} for name, found in forms.items()}
+
+
+def _when(model: Model, item_fields: list[str]) -> Json:
+    own = parameter_schema(model)
+    needed = [name for name in model.free if name not in model.implied]
+    spellings = [[key for key in own.json()["properties"] if own.name(key) == name] for name in needed]
+    return {
+        "if": {"properties": {"model": {"enum": _names(model)}}, "required": ["model"]},
+        "then": {
+            "properties": dict.fromkeys(item_fields, True) | own.json()["properties"],
+            "additionalProperties": False,
+            "allOf": [True, *({"anyOf": [{"required": [key]} for key in keys]} for keys in spellings)],
+        },
+    }

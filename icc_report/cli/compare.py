@@ -1,0 +1,42 @@
+"""The compare command: what changed between two versions of a bank."""
+
+from pathlib import Path
+
+import click
+
+import icc_report
+from icc_report.cli import options
+from icc_report.cli.options import PATH
+
+
+@click.command()
+@click.argument("old", type=PATH)
+@click.argument("new", type=PATH)
+@click.option("-o", "--output", "outputs", type=PATH, multiple=True, help="Write .md, .html, .pdf or .txt instead.")
+@click.option("--format", "style", type=click.Choice(["text", "markdown"]), default="text", help="How to print it.")
+@options.language
+@options.look
+@options.plugins
+def compare(
+    old: Path,
+    new: Path,
+    outputs: tuple[Path, ...],
+    style: str,
+    language: str | None,
+    paper: str,
+    templates: Path | None,
+    plugins: tuple[str, ...],
+) -> None:
+    """List the items added, removed and changed, the furthest moved first."""
+    from icc_report.render.comparison import as_markdown, as_text
+
+    registry = icc_report.Registry(plugins)
+    banks = [icc_report.load_bank(path, plugins=registry) for path in (old, new)]
+    comparison = icc_report.compare(*(icc_report.analyze(b, language=language or banks[1].language) for b in banks))
+    if outputs:
+        icc_report.write_comparison(comparison, *outputs, templates=templates, paper=paper)
+        click.echo(f"Wrote {', '.join(map(str, outputs))}.", err=True)
+        return
+    with comparison.new.speaking():
+        render = as_text if style == "text" else as_markdown
+        click.echo(render(comparison, icc_report.WriteOptions(templates=templates)).decode(), nl=False)

@@ -1,0 +1,106 @@
+"""What a team's pipeline relies on: the gate, the schema, watching, and bytes that repeat."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import jsonschema
+import pytest
+import yaml
+from conftest import CLOGLOG, COMMAND, ROOT, SAMPLE, run, save
+
+FLAGGED = "- {id: fine, b: 0}\n- {id: noted, steps: [1, 0]}\n- {id: bad, a: -1, b: 0%s}"
+
+
+@pytest.mark.parametrize(
+    ("accept", "gate", "status"),
+    [
+        ("", [], 0),
+        ("", ["--fail-on", "review"], 1),
+        ("", ["--fail-on", "reversed-steps"], 1),
+        ("", ["--fail-on", "high-guessing"], 0),
+        ("", ["--fail-on", "high-guesing"], 2),
+        (", accept: {negative-discrimination: Meant.}", ["--fail-on", "review,negative-discrimination"], 0),
+        (", accept: {negative-discrimination: Meant.}", ["--fail-on", "note"], 1),
+    ],
+)
+def test_the_gate(accept, gate, status):
+    assert run("check", save("bank.yaml", FLAGGED % accept), *gate).exit_code == status
+
+
+def test_many_banks_in_each_format():
+    banks = save("broken.yaml", "\n- b: 0\n  c: 7"), save("a,b.yaml", FLAGGED % "")
+    text, github, as_json = (run("check", *banks, "--format", style) for style in ("text", "github", "json"))
+    assert [line.split(" item")[0] for line in text.stdout.splitlines()] == [
+        "broken.yaml:2: error",
+        "a,b.yaml:2: reversed-steps",
+        "a,b.yaml:3: negative-discrimination",
+    ]
+    assert "::warning file=a%2Cb.yaml,line=3,title=negative-discrimination::" in github.stdout
+    assert [finding["fails"] for finding in json.loads(as_json.stdout)] == [True, False, False]
+    assert text.exit_code == 2
+
+
+def test_check_loads_no_heavy_library():
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", COMMAND, "check", SAMPLE], capture_output=True, text=True
+    )
+    assert done.returncode == 0 and " numpy" in done.stderr
+    assert not re.search(r" (matplotlib|weasyprint|scipy|jinja2)", done.stderr)
+
+
+def test_the_schema_accepts_the_sample_and_knows_each_model():
+    schema = json.loads(run("schema", "--plugin", save("cloglog.py", CLOGLOG)).stdout)
+    jsonschema.Draft7Validator.check_schema(schema)
+    validator = jsonschema.Draft7Validator(schema)
+    validator.validate(yaml.safe_load(SAMPLE.read_bytes()))
+    validator.validate([{"model": "cloglog", "discrimination": 1, "b": 0}])
+    wrong = [{"b": 0, "guesing": 0}, {"b": 0, "c": 2}, {"model": "cloglog", "b": 0}, {"model": "grm", "a": 1, "b": 0}]
+    assert [item for item in wrong if validator.is_valid({"items": [item]})] == []
+
+
+def test_watch_follows_the_bank_and_its_images_and_survives_a_broken_save():
+    def said_after(name, text):
+        save(name, text)
+        return "".join(iter(lambda: watcher.stderr.readline() or stop, stop))
+
+    stop, svg = "Watching for changes. Ctrl-C stops.\n", '<svg xmlns="http://www.w3.org/2000/svg"/>'
+    save("bank.yaml", "- b: 0")
+    Path("look").mkdir()
+    command = ["timeout", "100", COMMAND, "build", "bank.yaml", "-o", "out.json", "--watch", "--templates", "look"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as watcher:
+        try:
+            assert "1 item" in said_after("unrelated.txt", "")
+            assert "not found" in said_after("bank.yaml", "- b: 0\n- {b: 1, image: new.svg}")
+            assert len(json.loads(Path("out.json").read_bytes())["items"]) == 1
+            assert "2 items" in said_after("new.svg", svg)
+            assert "2 items" in said_after("look/theme.css", "")
+        finally:
+            watcher.terminate()
+
+
+def test_every_format_repeats_byte_for_byte():
+    def build(folder, prefix, **environment):
+        Path(folder).mkdir(parents=True)
+        more = "".join(f"  - {{b: {number / 100}, topic: 分数}}\n" for number in range(170))
+        Path(folder, "bank.yaml").write_text(SAMPLE.read_text("utf-8") + more, "utf-8")
+        outputs = [f"-oout.{suffix}" for suffix in ("html", "pdf", "json", "md", "csv", "xlsx")]
+        for command in (["build", "bank.yaml", *outputs], ["plot", "bank.yaml", "-ofigure.pdf"]):
+            subprocess.run([*prefix, COMMAND, *command], cwd=folder, env=os.environ | environment, check=True)
+        return {path.relative_to(folder): path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+    one_core = ["taskset", "-c", str(min(os.sched_getaffinity(0)))] if shutil.which("taskset") else []
+    first = build("one", [], PYTHONHASHSEED="1", TZ="UTC", LC_ALL="C.UTF-8")
+    second = build("two/deep er", one_core, PYTHONHASHSEED="2", TZ="Asia/Tokyo", LC_ALL="POSIX", LANGUAGE="ja")
+    assert len(first) > 190
+    assert [path for path in first | second if first.get(path) != second.get(path)] == []
+
+
+def test_the_hook_picks_out_banks():
+    (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_bytes())
+    names = ["sample_items.yaml", "banks/maths.yml", "bank.yaml", "mkdocs.yml", "banking.yaml"]
+    assert [name for name in names if re.search(hook["files"], name)] == names[:3]
