@@ -2,7 +2,7 @@ PYTHON ?= python3
 export PYTHON
 BIN = .venv/bin
 
-.PHONY: demo test lint wheel messages system-demo system-test
+.PHONY: demo test lint docs wheel messages system-demo system-test
 
 demo: .venv/installed  ## The sample's report, in out/
 	$(BIN)/icc-report build sample_items.yaml -o out/sample.html -o out/sample.pdf
@@ -17,6 +17,10 @@ lint: .venv/developing
 
 wheel: system-test .venv/developing
 	scripts/check-wheel.sh
+
+docs: .venv/developing  ## The documentation site, in site/, with a gallery made from the sample
+	$(BIN)/icc-report build sample_items.yaml -o docs/gallery/index.md -o docs/gallery/report.html -o docs/gallery/report.pdf
+	$(BIN)/zensical build --strict --clean
 
 messages: .venv/installed  ## Every translatable message, as the start of a new language
 	mkdir -p out

@@ -1,9 +1,10 @@
 #!/bin/sh
-# Install the Debian packages that `make demo` or `make test` needs, or say what to install.
+# Install the Debian packages for a purpose (demo, pdf or test), or say what to install.
 set -eu
 
 needed="libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 fonts-dejavu-core"
-[ "$1" = test ] && needed="$needed poppler-utils chromium fonts-noto-cjk git"
+[ "$1" = demo ] || needed="$needed fonts-noto-cjk"
+[ "$1" = test ] && needed="$needed poppler-utils chromium git"
 "${PYTHON:-python3}" -c "import ensurepip" 2>/dev/null || needed="$needed python3 python3-venv"
 
 if ! command -v dpkg-query >/dev/null; then

@@ -1,0 +1,14 @@
+site_name: icc-report
+theme:
+  font: false
+nav:
+  - index.md
+  - Gallery: gallery/index.md
+  - bank-format.md
+  - commands.md
+  - outputs.md
+  - ci.md
+  - method.md
+  - plugin-tutorial.md
+  - hooks.md
+  - templates.md
