@@ -5,6 +5,7 @@ nav:
   - index.md
   - Gallery: gallery/index.md
   - bank-format.md
+  - importing.md
   - commands.md
   - outputs.md
   - ci.md

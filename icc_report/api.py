@@ -5,7 +5,9 @@ from icc_report.analysis.compare import Comparison, compare
 from icc_report.analysis.results import Analysis, ItemAnalysis, ScaleAnalysis
 from icc_report.bank.json_schema import json_schema
 from icc_report.bank.read import load_bank, make_bank
+from icc_report.bank.source import ImportOptions, Source
 from icc_report.bank.types import Bank, Item, Population, Scale
+from icc_report.bank.write import write_bank
 from icc_report.errors import BankError, IccReportError, PluginError, Problem
 from icc_report.hooks import (
     Cutoffs,
@@ -37,6 +39,7 @@ __all__ = [
     "Cutoffs",
     "Flag",
     "IccReportError",
+    "ImportOptions",
     "Imported",
     "Importer",
     "Interpreter",
@@ -51,6 +54,7 @@ __all__ = [
     "Scale",
     "ScaleAnalysis",
     "Section",
+    "Source",
     "Trait",
     "Verdict",
     "WriteOptions",
@@ -64,6 +68,7 @@ __all__ = [
     "load_bank",
     "make_bank",
     "plot",
+    "write_bank",
     "write_comparison",
     "write_figure",
     "write_report",

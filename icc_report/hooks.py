@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
     from icc_report.analysis.results import Analysis, ItemAnalysis
+    from icc_report.bank.source import Source
 
 PROJECT = "icc_report"
 hookspec = pluggy.HookspecMarker(PROJECT)
@@ -205,8 +206,8 @@ class Importer:
     """A file layout that becomes a bank."""
 
     name: str
-    recognizes: Callable[[Path], bool]
-    read: Callable[[Path], Imported]
+    recognizes: Callable[[Source], bool]
+    read: Callable[[Source], Imported]
 
 
 @hookspec

@@ -15,11 +15,12 @@ from typing import Any, NamedTuple, TypeVar
 import pluggy
 
 from icc_report import hooks
+from icc_report.bank.source import Source
 from icc_report.declarations import HOOKS, Contribution, check_declaration, check_hook_names, names_of
 from icc_report.errors import IccReportError, PluginError, quoted, some, suggest
 from icc_report.hooks import Importer, Interpreter, Model, Section, Writer
 
-BUILTIN = ["icc_report.builtin.models", "icc_report.builtin.interpreters", "icc_report.builtin.writers"]
+BUILTIN = [f"icc_report.builtin.{kind}" for kind in ("models", "interpreters", "importers", "writers")]
 
 Kind = TypeVar("Kind", bound=Contribution)
 log = logging.getLogger(__name__)
@@ -168,12 +169,18 @@ class Registry:
             raise IccReportError(" ".join([f"{path}: no format has the suffix '{suffix}'.", hint, *self.broken]))
         return self._only(Writer, suffix)
 
-    def importer_for(self, path: Path) -> Importer | None:
-        if path.suffix.casefold() in (".yaml", ".yml"):
+    def importer_for(self, source: Source) -> Importer | None:
+        """The preset, or else the first to recognise the file. Plugins are asked before the built-in ones."""
+        importers = self._all(Importer)
+        if preset := source.options.preset:
+            if (Importer, preset.casefold()) not in self._claims:
+                raise IccReportError(f"There is no preset {quoted(preset)}. {suggest(preset, importers)}")
+            return self._only(Importer, preset.casefold())
+        if source.path.suffix.casefold() in (".yaml", ".yml"):
             return None
-        for importer in self._all(Importer).values():
+        for importer in sorted(importers.values(), key=lambda importer: self.owner(importer).source == "built in"):
             with self.blame(importer):
-                if importer.recognizes(path):
+                if importer.recognizes(source):
                     return importer
         return None
 

@@ -68,6 +68,7 @@ def test_the_hook_examples():
     ]
     assert run("build", save("bank.yaml", "- {id: Q1, a: 0.7, b: 0}"), *examples, "-o", "list.txt").exit_code == 0
     assert Path("list.txt").read_text() == "Q1"
+    assert "2 rasch" in run("check", save("a.dif", "0.5 1"), *examples).stderr
 
 
 def test_every_block_and_variable_is_documented():

@@ -1,9 +1,11 @@
 """From a file or plain data to a valid Bank, or to a BankError with every problem."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
-from itertools import pairwise
+from itertools import chain, pairwise, repeat
 from pathlib import Path
 from typing import Any
 
@@ -11,28 +13,49 @@ from icc_report import limits
 from icc_report.bank.fields import describe, fold, to_number
 from icc_report.bank.items import ItemReader
 from icc_report.bank.schema import SCALE, bank_schema
+from icc_report.bank.source import ImportOptions, Source
 from icc_report.bank.tree import Node, parse
 from icc_report.bank.types import FORMAT, Bank, Item, Population, Scale
-from icc_report.errors import BankError, IccReportError, Problem, quoted
-from icc_report.files import StrPath, decode, read_bytes
+from icc_report.errors import BankError, IccReportError, Problem, quoted, some
+from icc_report.files import StrPath
 from icc_report.hooks import Cutoffs
 from icc_report.language import N_, find_language
 from icc_report.registry import Registry, as_registry
 
+log = logging.getLogger(__name__)
 
-def load_bank(path: StrPath, *, plugins: Registry | Iterable[object] = ()) -> Bank:
-    """Read a bank. `plugins` are files, module names or modules to load beside the installed ones."""
-    path = Path(path)
+
+def load_bank(
+    path: StrPath, options: ImportOptions | None = None, *, plugins: Registry | Iterable[object] = ()
+) -> Bank:
+    """Read a YAML bank, or any file that an importer knows.
+
+    `plugins` are files, module names or modules to load beside the installed ones.
+    """
     registry = as_registry(plugins)
-    if importer := registry.importer_for(path):
-        with registry.blame(importer):
-            imported = importer.read(path)
-            root = Node.of(imported.bank)
-        for item, line in zip(dict(_pairs(root))["items"].value, imported.lines, strict=False):
-            _number_lines(item, line)
-    else:
-        root = parse(decode(read_bytes(path), path), str(path))
-    return replace(_BankReader(str(path), registry, path.parent).read(root), path=path)
+    source = Source(Path(path), options or ImportOptions(), registry.models)
+    reader = _BankReader(str(path), registry, source.path.parent)
+    if (importer := registry.importer_for(source)) is None:
+        if replace(source.options, encoding=None) != ImportOptions():
+            source.refuse("This is read as a YAML bank, so the options for importing do not apply. Edit the file.")
+        return replace(reader.read(parse(source.text, str(path))), path=source.path)
+    with registry.blame(importer):
+        imported = importer.read(source)
+        lines = chain(imported.lines, repeat(None))
+        items = Node([Node.of(item, line) for item, line in zip(imported.bank["items"], lines, strict=False)], None)
+        top = Node.of({**imported.bank, "items": None} | ({} if source.options.D is None else {"D": source.options.D}))
+    bank = reader.read(Node((*_pairs(top), ("items", items)), None))
+    notes = (f"Imported from {source.path.name}, with the preset {importer.name}.", *imported.notes, *summary(bank))
+    log.info("%s", "\n  ".join(notes))
+    return replace(bank, path=source.path, notes=notes)
+
+
+def summary(bank: Bank) -> Iterator[str]:
+    models = Counter(item.model for item in bank.items).most_common()
+    constants = dict.fromkeys(f"{scale.D:g}" for scale in bank.scales.values())
+    yield f"Items: {', '.join(f'{count:,} {model}' for model, count in models)}. D = {', '.join(constants)}."
+    if len(bank.scales) > 1:
+        yield f"Scales: {some((name or '(unnamed)' for name in bank.scales), 20)}."
 
 
 def make_bank(
@@ -47,12 +70,6 @@ def make_bank(
 
 def _pairs(node: Node) -> tuple[tuple[str, Node], ...]:
     return node.value if isinstance(node.value, tuple) else ()
-
-
-def _number_lines(node: Any, line: int) -> None:
-    node.line = line
-    for child in node.value if isinstance(node.value, list) else dict(_pairs(node)).values():
-        _number_lines(child, line)
 
 
 class _BankReader:
@@ -141,7 +158,7 @@ class _BankReader:
                 message = f"scale is {quoted(name)}. Did you mean {quoted(near[0])}? If not, list both under scales."
                 self.complain(firsts[name], message, firsts[name].id)
         if not self.problems:
-            for name in declared.keys() - firsts.keys():
+            for name in declared.keys() - {item.scale for item in items}:
                 self.complain(
                     self.nodes["scales"], f"No item has scale: {name}. Add that to its items, or remove it here."
                 )

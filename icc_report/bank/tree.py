@@ -94,7 +94,7 @@ class _Parser:
             self.refuse(line, f"YAML reads '{event.tag}' as a tag. {QUOTE_IT}")
         if kind is yaml.ScalarEvent:
             end = event.end_mark.index
-            node = Node(event.value, line, event.style or self.text[end : end + 3])
+            node = Node(event.value, line, "" if event.tag else event.style or self.text[end : end + 3])
         elif depth == limits.NESTING:
             self.refuse(line, f"Nesting is past the limit of {limits.NESTING} levels.")
         elif kind is yaml.MappingStartEvent:

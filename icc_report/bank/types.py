@@ -89,6 +89,7 @@ class Bank:
     calibration: Mapping[str, Any]
     registry: Registry = field(compare=False, repr=False)
     path: Path | None = field(default=None, compare=False)
+    notes: tuple[str, ...] = field(default=(), compare=False, repr=False)  # how it was imported or calibrated
 
     @property
     def files(self) -> tuple[Path, ...]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from icc_report.cli import build, check, compare, curve, plugins
+from icc_report.cli import build, check, compare, curve, importing, plugins
 from icc_report.cli.options import report_error
 from icc_report.errors import IccReportError
 
@@ -32,6 +32,7 @@ class _ToStderr(logging.Handler):
         build.init,
         build.build,
         build.plot,
+        importing.import_bank,
         check.check,
         check.schema,
         compare.compare,

@@ -11,7 +11,7 @@ from icc_report.cli.options import PATH, counted
 
 @click.command()
 @click.argument("file", type=PATH, default="sample_items.yaml")
-@click.option("--force", is_flag=True, help="Replace FILE if it exists.")
+@options.force
 def init(file: Path, force: bool) -> None:
     """Write the sample bank, a first lesson in the format."""
     from importlib.resources import files
@@ -31,6 +31,7 @@ def init(file: Path, force: bool) -> None:
 @click.option("--redact", is_flag=True, help="Leave out stems, options, keys, images and meta.")
 @options.look
 @click.option("--watch", is_flag=True, help="Build again whenever the bank, its images or the templates change.")
+@options.importing
 @options.plugins
 def build(
     bank: Path,
@@ -41,6 +42,7 @@ def build(
     paper: str,
     templates: Path | None,
     watch: bool,
+    reading: "icc_report.ImportOptions",
     plugins: tuple[str, ...],
 ) -> None:
     """Write the report of a bank.
@@ -50,7 +52,7 @@ def build(
     outputs = outputs or (bank.with_suffix(".html"),)
 
     def once() -> tuple[Path, ...]:
-        loaded = icc_report.load_bank(bank, plugins=plugins)
+        loaded = icc_report.load_bank(bank, reading, plugins=plugins)
         analysis = icc_report.analyze(loaded, language=language, where=where, redact=redact)
         icc_report.write_report(analysis, *outputs, templates=templates, paper=paper)
         items, review = counted(len(analysis.items), "item"), sum(result.needs_review for result in analysis.items)
@@ -71,6 +73,7 @@ def build(
 @click.option("-o", "--output", type=PATH, required=True, help="The figure to write: .png, .svg or .pdf.")
 @options.language
 @options.where
+@options.importing
 @options.plugins
 def plot(
     bank: Path,
@@ -78,9 +81,10 @@ def plot(
     output: Path,
     language: str | None,
     where: dict[str, list[str]],
+    reading: "icc_report.ImportOptions",
     plugins: tuple[str, ...],
 ) -> None:
     """Draw the curves of chosen items or, with no ID, the scale's charts."""
-    analysis = icc_report.analyze(icc_report.load_bank(bank, plugins=plugins), language=language, where=where)
+    analysis = icc_report.analyze(icc_report.load_bank(bank, reading, plugins=plugins), language=language, where=where)
     icc_report.write_figure(analysis, output, ids)
     click.echo(f"Wrote {output}.", err=True)

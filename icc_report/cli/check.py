@@ -41,9 +41,11 @@ def _escape(text: str) -> str:
     return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
 
 
-def _examine(path: Path, registry: "Registry", language: str | None) -> tuple[int, list[Finding]]:
+def _examine(
+    path: Path, reading: "icc_report.ImportOptions", registry: "Registry", language: str | None
+) -> tuple[int, list[Finding]]:
     try:
-        bank = icc_report.load_bank(path, plugins=registry)
+        bank = icc_report.load_bank(path, reading, plugins=registry)
     except PluginError:
         raise
     except IccReportError as error:
@@ -69,6 +71,7 @@ def _examine(path: Path, registry: "Registry", language: str | None) -> tuple[in
     "--format", "style", type=click.Choice(["text", "github", "json"]), default="text", help="How to print findings."
 )
 @options.language
+@options.importing
 @options.plugins
 @click.pass_context
 def check(
@@ -77,11 +80,12 @@ def check(
     fail_on: tuple[str, ...],
     style: str,
     language: str | None,
+    reading: "icc_report.ImportOptions",
     plugins: tuple[str, ...],
 ) -> None:
     """List the mistakes and flags in banks, without writing a report."""
     registry = icc_report.Registry(plugins)
-    examined = [_examine(path, registry, language) for path in banks]
+    examined = [_examine(path, reading, registry, language) for path in banks]
     findings = [finding for _, found in examined for finding in found]
     gates = {gate.strip().casefold() for given in fail_on for gate in given.split(",")}
     known = ["review", "note", *registry.flags, *(finding.code for finding in findings)]

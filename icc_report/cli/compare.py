@@ -16,6 +16,7 @@ from icc_report.cli.options import PATH
 @click.option("--format", "style", type=click.Choice(["text", "markdown"]), default="text", help="How to print it.")
 @options.language
 @options.look
+@options.importing
 @options.plugins
 def compare(
     old: Path,
@@ -25,13 +26,14 @@ def compare(
     language: str | None,
     paper: str,
     templates: Path | None,
+    reading: "icc_report.ImportOptions",
     plugins: tuple[str, ...],
 ) -> None:
     """List the items added, removed and changed, the furthest moved first."""
     from icc_report.render.comparison import as_markdown, as_text
 
     registry = icc_report.Registry(plugins)
-    banks = [icc_report.load_bank(path, plugins=registry) for path in (old, new)]
+    banks = [icc_report.load_bank(path, reading, plugins=registry) for path in (old, new)]
     comparison = icc_report.compare(*(icc_report.analyze(b, language=language or banks[1].language) for b in banks))
     if outputs:
         icc_report.write_comparison(comparison, *outputs, templates=templates, paper=paper)

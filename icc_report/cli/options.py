@@ -3,11 +3,14 @@
 import logging
 import traceback
 from collections.abc import Callable
+from dataclasses import fields
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
 import click
 
+import icc_report
 from icc_report.errors import BankError, IccReportError
 
 PATH = click.Path(path_type=Path)
@@ -21,14 +24,14 @@ def _set_debug(context: click.Context, option: click.Parameter, debug: bool) -> 
         log.setLevel(logging.DEBUG)
 
 
-def _conditions(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, list[str]]:
-    where: dict[str, list[str]] = {}
+def _by_field(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, list[str]]:
+    values: dict[str, list[str]] = {}
     for pair in pairs:
         name, equals, value = pair.partition("=")
         if not equals:
-            raise click.BadParameter(f"write FIELD=VALUE, such as topic=Algebra, not '{pair}'.")
-        where.setdefault(name.strip().casefold(), []).append(value)
-    return where
+            raise click.BadParameter(f"write {option.metavar}, not '{pair}'.")
+        values.setdefault(name.strip().casefold(), []).append(value)
+    return values
 
 
 def plugins(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -46,6 +49,30 @@ def look(command: Callable[..., Any]) -> Callable[..., Any]:
     return paper(templates(command))
 
 
+def importing(command: Callable[..., Any]) -> Callable[..., Any]:
+    """The options for a file that is not YAML. The command receives them as one ImportOptions, `reading`."""
+
+    @click.option("--preset", metavar="NAME", help="The file's layout, if it is not recognised: see 'plugins list'.")
+    @click.option("--D", "-D", "D", type=float, help="The scaling constant of the file's calibration.")
+    @click.option("--model", metavar="NAME", help="The model of rows that name none: grm or gpcm for b1, b2….")
+    @click.option("--step-sign", type=click.Choice(["minus", "plus"]), help="Whether steps are b - d or b + d.")
+    @click.option(
+        "--map", "columns", multiple=True, metavar="FIELD=COLUMN", callback=_by_field, help="A field's column."
+    )
+    @sheet
+    @encoding
+    @wraps(command)
+    def with_reading(*arguments: Any, **given: Any) -> Any:
+        given["columns"] = {field: ",".join(names) for field, names in given["columns"].items()}
+        reading = {field.name: given.pop(field.name) for field in fields(icc_report.ImportOptions)}
+        return command(*arguments, reading=icc_report.ImportOptions(**reading), **given)
+
+    return with_reading
+
+
+sheet = click.option("--sheet", metavar="NAME", help="The spreadsheet's sheet to read.")
+encoding = click.option("--encoding", metavar="NAME", help="The file's encoding, if it is guessed wrongly.")
+force = click.option("--force", is_flag=True, help="Replace the file if it exists.")
 language = click.option(
     "--language", metavar="CODE", help="The language of the words: en or zh-CN. Overrides the bank's."
 )
@@ -53,7 +80,7 @@ where = click.option(
     "--where",
     multiple=True,
     metavar="FIELD=VALUE",
-    callback=_conditions,
+    callback=_by_field,
     help="Keep the items with this id, model, scale, topic or meta value. Repeat a field to allow several values.",
 )
 

@@ -12,22 +12,17 @@ from icc_report.bank.types import meta_text
 from icc_report.hooks import WriteOptions
 from icc_report.irt.traits import NAMES
 from icc_report.language import sentences
+from icc_report.tables import guarded
 
 Cell = str | float | None
 Row = list[dict[str, Cell]]  # groups of columns, so that a column first met in a late row joins its own group
-
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 
 
 def render_csv(analysis: Analysis, options: WriteOptions) -> bytes:
     text = StringIO()
     rows = _grid(_item_row(result, analysis) for result in analysis.items)
-    csv.writer(text).writerows([_guarded(cell) for cell in row] for row in rows)
+    csv.writer(text).writerows([guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     return text.getvalue().encode("utf-8-sig")  # without the mark, Excel misreads all but ASCII
-
-
-def _guarded(cell: Cell) -> Cell:
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(FORMULA_STARTS) else cell
 
 
 def render_xlsx(analysis: Analysis, options: WriteOptions) -> bytes:

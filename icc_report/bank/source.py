@@ -1,0 +1,57 @@
+"""A file as importers see it, with what the user said about it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NoReturn
+
+from icc_report import limits
+from icc_report.errors import BankError, Problem
+from icc_report.files import decode, read_bytes
+from icc_report.tables import Row, read_sheets
+
+if TYPE_CHECKING:
+    from icc_report.hooks import Model
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    """What a file cannot say of itself."""
+
+    preset: str | None = None
+    D: float | None = None
+    model: str | None = None
+    step_sign: Literal["minus", "plus"] | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    sheet: str | None = None
+    encoding: str | None = None
+
+
+@dataclass(frozen=True)
+class Source:
+    """Each form of the file is read once, when an importer first asks for it."""
+
+    path: Path
+    options: ImportOptions
+    models: Mapping[str, "Model"]
+
+    @cached_property
+    def data(self) -> bytes:
+        return read_bytes(self.path)
+
+    @cached_property
+    def text(self) -> str:
+        return decode(self.data, self.path, self.options.encoding)
+
+    @cached_property
+    def sheets(self) -> dict[str, list[Row]]:
+        read = read_sheets(self.data, self.path, self.options.sheet, lambda: self.text)
+        sheets = {name: list(islice(rows, limits.TABLE_ROWS + 1)) for name, rows in read.items()}
+        if sum(map(len, sheets.values())) > limits.TABLE_ROWS:
+            self.refuse(f"The table is past the limit of {limits.TABLE_ROWS:,} rows. Split it.")
+        return sheets
+
+    def refuse(self, message: str, line: int | None = None) -> NoReturn:
+        raise BankError([Problem(str(self.path), line, None, message)])

@@ -1,0 +1,112 @@
+"""A bank as tidy YAML that reads back equal."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from textwrap import wrap
+from typing import Any
+
+import yaml
+
+from icc_report.bank.fields import LATEX_ESCAPE
+from icc_report.bank.types import FORMAT, Bank, Item, Scale
+from icc_report.errors import IccReportError
+from icc_report.files import StrPath, refuse_overwriting, write_files
+
+TEXT_TAG = "tag:yaml.org,2002:str"
+RESOLVER = yaml.resolver.Resolver()
+
+
+class OneLine(dict[str, Any]):
+    """A mapping to write in braces."""
+
+
+def write_bank(bank: Bank, path: StrPath) -> None:
+    """Write a bank, with its notes as a comment, and its pictures beside it."""
+    path = Path(path)
+    if path.suffix.lower() not in (".yaml", ".yml"):
+        raise IccReportError(f"{path}: a bank's name must end in .yaml.")
+    pictures = {path.parent / item.image.name.replace("\\", "/"): item.image.data for item in bank.items if item.image}
+    for place, data in pictures.items():
+        if not place.resolve().is_relative_to(path.parent.resolve()) or (place.exists() and place.read_bytes() != data):
+            raise IccReportError(f"The picture {place} cannot be written there. Choose another folder for the bank.")
+    refuse_overwriting([path], bank.files)
+    lines = (line for note in bank.notes for line in wrap(_printable(note), 116, subsequent_indent="  "))
+    events = [yaml.StreamStartEvent(), yaml.DocumentStartEvent(), *_events(_bank(bank)), yaml.DocumentEndEvent()]
+    body = yaml.emit([*events, yaml.StreamEndEvent()], Dumper=yaml.CDumper, allow_unicode=True, width=-1)
+    write_files({path: ("".join(f"# {line}\n" for line in lines) + body).encode(), **pictures})
+
+
+def _printable(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def _given(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value}
+
+
+def _settings(scale: Scale) -> dict[str, Any]:
+    population = OneLine(mean=scale.population.mean, sd=scale.population.sd)
+    return {"kind": scale.kind, "D": scale.D, "population": population}
+
+
+def _bank(bank: Bank) -> dict[str, Any]:
+    first, *others = bank.scales.values()
+    usual = _settings(Scale())
+    shared = {key: value for key, value in _settings(first).items() if all(_settings(s)[key] == value for s in others)}
+    own = {
+        scale.name: {key: value for key, value in _settings(scale).items() if key not in shared}
+        | _given({"cut_scores": scale.cut_scores})
+        for scale in bank.scales.values()
+    }
+    return {
+        "format": FORMAT,
+        **_given({"title": bank.title, "language": bank.language != "en" and bank.language, "markdown": bank.markdown}),
+        **{key: value for key, value in shared.items() if key == "D" or value != usual[key]},
+        **({"scales": own} if others else own[first.name]),
+        **_given({"cutoffs": _cutoffs(bank), "calibration": OneLine(bank.calibration)}),
+        "items": list(map(_item, bank.items)),
+    }
+
+
+def _cutoffs(bank: Bank) -> dict[str, Any]:
+    own: dict[str, Any] = {}
+    for name, cutoffs in bank.cutoffs.items():
+        if cutoffs != bank.registry.interpreters[name].cutoffs:
+            numbers = {**cutoffs.bands, **cutoffs.limits}
+            own |= {"source": cutoffs.source, name: OneLine({k: v for k, v in numbers.items() if v - v == 0})}
+    return own
+
+
+def _item(item: Item) -> dict[str, Any]:
+    numbers = {"id": item.id, "model": item.model, **item.parameters}
+    numbers |= _given({"se": OneLine(item.se), "scale": item.scale, "topic": item.topic})
+    content = {"stem": item.stem, "image": item.image and item.image.name, "alt": item.alt}
+    choices = {"options": item.options or item.option_count, "key": item.key}
+    fields = numbers | _given({**content, **choices, "meta": item.meta, "accept": item.accept})
+    return fields if any([*content.values(), item.options, item.meta, item.accept]) else OneLine(fields)
+
+
+def _events(value: Any) -> Iterator[yaml.Event]:
+    if isinstance(value, Mapping):
+        yield yaml.MappingStartEvent(None, None, True, flow_style=isinstance(value, OneLine))
+        yield from _each(part for pair in value.items() for part in pair)
+        yield yaml.MappingEndEvent()
+    elif isinstance(value, list | tuple):
+        yield yaml.SequenceStartEvent(None, None, True, flow_style=isinstance(value, tuple))
+        yield from _each(value)
+        yield yaml.SequenceEndEvent()
+    elif isinstance(value, str):
+        # Quoted wherever any YAML reader would see a number, and tagged where ours would suspect a lost backslash.
+        plain = value == value.strip() and RESOLVER.resolve(yaml.ScalarNode, value, (True, False)) == TEXT_TAG
+        implicit = (False, False) if LATEX_ESCAPE.search(value) else (plain, True)
+        yield yaml.ScalarEvent(None, TEXT_TAG, implicit, value, style="|" if "\n" in value else None)
+    else:
+        yield yaml.ScalarEvent(
+            None, None, (True, False), re.sub(r"^(-?\d)e", r"\1.0e", str(value).lower().removesuffix(".0"))
+        )
+
+
+def _each(values: Iterable[Any]) -> Iterator[yaml.Event]:
+    for value in values:
+        yield from _events(value)

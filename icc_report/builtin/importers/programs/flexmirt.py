@@ -1,0 +1,74 @@
+"""flexMIRT's -prm.txt: a tab-separated row for each item and group, in slope-intercept form."""
+
+import math
+import re
+from itertools import pairwise
+
+from icc_report.bank.source import Source
+from icc_report.builtin.importers.gathering import Fields, Gathering, RowError, number, position, tidy
+from icc_report.builtin.importers.programs.text import lines
+from icc_report.hooks import Imported
+
+ITEM_ROW = re.compile(r"1\t[^\t]+(\t\d+){4}(\t[-+\d.e]+){2,}\s*")
+IRTPRO_ROW = re.compile(r"[^\t]+(\t\d+){3}(\t[-+\d.e]+){2,}\s*")
+THREE_PL, GRADED, NOMINAL = 1, 2, 3
+
+
+def recognizes(source: Source) -> bool:
+    first = next(filter(str.strip, lines(source, 5)), "")
+    return bool(
+        ITEM_ROW.fullmatch(first) or (source.path.name.lower().endswith("-prm.txt") and IRTPRO_ROW.fullmatch(first))
+    )
+
+
+def read(source: Source) -> Imported:
+    rows = [(line, row.strip().split("\t")) for line, row in enumerate(lines(source), 1) if row.strip()]
+    if not rows or not ITEM_ROW.fullmatch("\t".join(rows[0][1])):
+        source.refuse("This is not flexMIRT's -prm.txt. IRTPRO's file of that name is not supported: use a table.")
+    groups = {cells[2]: cells[1] for _, cells in rows if cells[0] == "0" and len(cells) > 2}
+    several = len({cells[2] for _, cells in rows if len(cells) > 2}) > 1
+    gathering = Gathering(
+        source, "flexMIRT parameters: b = -intercept / slope, and c is the inverse logit of guessing."
+    )
+    scales: Fields = {}
+    for line, cells in rows:
+        with gathering.row(line, cells[1] if len(cells) > 1 else None):
+            if len(cells) < 7 or cells[0] not in ("0", "1"):
+                raise RowError("This is neither an item's row nor a group's.")
+            dimensions, model, *values = (number(cell, f"Field {at}") for at, cell in enumerate(cells[3:], 4))
+            if dimensions != 1:
+                source.refuse(
+                    f"The model has {dimensions:g} dimensions. Multidimensional models are not supported.", line
+                )
+            scale = groups.get(cells[2], f"Group {cells[2]}") if several else ""
+            if cells[0] == "1":
+                gathering.add(line, {"id": cells[1], "scale": scale, **_item(model, int(values[0]), values[1:])})
+            elif model == 0 and values[1] > 0:  # a normal population: its mean and variance
+                scales[scale] = {"population": {"mean": values[0], "sd": tidy(math.sqrt(values[1]))}}
+    return gathering.finish({"scales": scales})
+
+
+def _item(model: float, categories: int, values: list[float]) -> Fields:
+    if model == THREE_PL and len(values) == 3:
+        logit, intercept, a = values
+        return {"a": a, "b": position(intercept, a), "c": tidy((1 + math.tanh(logit / 2)) / 2)}
+    if model == GRADED and len(values) == categories:
+        *intercepts, a = values
+        thresholds = [position(intercept, a) for intercept in intercepts]
+        return {"a": a, "b": thresholds[0]} if categories == 2 else {"a": a, "thresholds": thresholds}
+    if model == NOMINAL:
+        return _partial_credit(categories, values)
+    raise RowError(f"Model {model:g} with {categories} categories and {len(values)} parameters is not supported.")
+
+
+def _partial_credit(categories: int, values: list[float]) -> Fields:
+    """A nominal item whose trend contrasts fix the scores at 0, 1, 2…; its gammas are a sine series of intercepts."""
+    top = categories - 1
+    if top < 1 or len(values) != 2 * top + 3 or values[: top + 1] != [0, 1] + [0] * (top - 1) or values[top + 2] != 0:
+        raise RowError("flexMIRT's nominal model is supported only as a GPCM with trend contrasts.")
+    a, (linear, *waves) = values[top + 1], values[top + 3 :]
+    intercepts = [
+        k * linear + sum(gamma * math.sin(math.pi * j * k / top) for j, gamma in enumerate(waves, 1))
+        for k in range(categories)
+    ]
+    return {"a": a, "steps": [position(upper - lower, a) for lower, upper in pairwise(intercepts)]}

@@ -1,0 +1,36 @@
+"""py-irt's best_parameters.json: parallel arrays. Its abilities and subject ids are about people, and are not read."""
+
+import json
+
+from icc_report.bank.source import Source
+from icc_report.hooks import Imported
+
+# `lambdas` is the lower asymptote in one model and the upper in another.
+ARRAYS = {
+    "1pl": {"b": "diff"},
+    "2pl": {"a": "disc", "b": "diff"},
+    "3pl": {"a": "disc", "b": "diff", "c": "lambdas"},
+    "4pl": {"a": "disc", "b": "diff", "u": "lambdas"},
+}
+
+
+def recognizes(source: Source) -> bool:
+    return source.path.suffix.lower() == ".json" and '"irt_model"' in source.text and '"diff"' in source.text
+
+
+def read(source: Source) -> Imported:
+    try:
+        data = json.loads(source.text)
+        model = str(data["irt_model"]).lower()
+        if model not in ARRAYS:
+            source.refuse(f"py-irt's {model} model is not supported, nor any multidimensional one; 1pl to 4pl are.")
+        rows = zip(*(list(data[array]) for array in ARRAYS[model].values()), strict=True)
+        items = [
+            dict(zip(ARRAYS[model], row, strict=True), id=data["item_ids"][str(at)]) for at, row in enumerate(rows)
+        ]
+    except (ValueError, LookupError, TypeError, RecursionError) as error:
+        source.refuse(f"This is not py-irt's best_parameters.json, or it is damaged ({type(error).__name__}: {error}).")
+    if any(not isinstance(value, int | float | str) for item in items for value in item.values()):
+        source.refuse("Each item needs one number for each parameter. Multidimensional models are not supported.")
+    mapping = ", ".join(f"{name} = {array}" for name, array in ARRAYS[model].items())
+    return Imported({"items": items}, [f"py-irt parameters, {model}: {mapping}."])

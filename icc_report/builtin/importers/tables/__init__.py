@@ -1,0 +1,1 @@
+"""Tables with a row an item: a layout names the columns, and each row is converted to our parameters."""

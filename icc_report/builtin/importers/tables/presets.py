@@ -1,0 +1,166 @@
+"""The table layouts that we know, as data.
+
+Patterns match a whole header in the form that `headers.normal` gives: 'tau.Cat1' is tau_cat_1.
+A field that ends in _# is a list, in the order of the headers' numbers.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+
+class Layout(NamedTuple):
+    name: str
+    title: str
+    signature: Sequence[str] = ()  # headers that together are unmistakable; with none, the preset must be named
+    columns: Mapping[str, str] = {}  # patterns by field, tried before those of any table
+    refused: Mapping[str, str] = {}  # reasons by pattern
+    settings: Mapping[str, object] = {}  # the bank's own keys
+    each: Mapping[str, object] = {}  # every item's
+    step_sign: str | None = None
+    model: str | None = None  # of positions, where no column names it
+    scale_from: Sequence[str] = ()  # the headers that name the scale, if their values vary
+    verbatim: bool = False  # text is exactly as meant, even NA and 7.0
+    merged_headers: bool = False  # a header spans a value and its error, and the id stands before the first
+
+
+A = "a|slope|discrimination|discrim|disc|alpha|区分度|区分|斜率"
+B = "b|difficulty|diff|location|beta|threshold|难度|位置"
+C = "c|g|guess|guessing|pseudo_guessing|lower_asymptote|猜测|猜测度|猜测率|下渐近线"
+U = "u|upper_asymptote|上渐近线"
+
+# The first pattern of a field has precedence, where two columns could be the id or the topic.
+ANY_TABLE = {
+    **{name: f"({words})(_({words}))?" for name, words in {"a": A, "b": B, "c": C, "u": U}.items()},
+    "intercept": "intercept|截距",
+    "steps_#": "(steps?|步骤?|步骤难度)_#",
+    "thresholds_#": "(thresholds?|阈值)_#",
+    "positions_#": f"({B}|cb|delta)_#",
+    "offsets_#": "(d|tau)_#",
+    "id": "id|item_id|question_id|item_code|item_name|题号|题目编号|试题编号|项目编号|编号|"
+    "item_no|item_number|item|items|name|label|code",
+    "model": "model|item_model|模型",
+    "scale": "scale|subscale|subtest|test|dimension|subject|量表|分量表|维度|测验|科目",
+    "topic": "topic|content_area|content_domain|domain|content|strand|主题|知识点|内容领域",
+    "stem": "stem|item_text|question_text|question|text|题干|题目内容|题目",
+    "key": "key|answer_key|correct_answer|answer|答案|正确答案",
+    "option_count": "option_count|options|n_options|number_of_options|选项数",
+    "image": "image",
+    "alt": "alt",
+    "scaling_constant": "scaling_constant|量尺常数",
+    "kind": "kind",
+    "population_mean": "population_mean",
+    "population_sd": "population_sd",
+}
+
+MULTIDIMENSIONAL = "Multidimensional models are not supported"
+
+LAYOUTS = [
+    Layout(
+        "icc-report",
+        "A table written by icc-report",
+        signature=["scaling_constant", "population_sd", "peak_information"],
+        columns={
+            "ignore": ".+_(standardized|number|label|text)|expected_percent|peak_.+|(accepted_)?flags|evidence_.+"
+        },
+        verbatim=True,
+    ),
+    Layout(
+        "mirt",
+        "mirt coefficients",
+        signature=["(items_)?a_1", "(items_)?(d|d_#|c_#)"],
+        columns={
+            **{field: f"(items_)?{words}" for field, words in {"a": "(a|a_1)", "b": "b", "c": "g", "u": "u"}.items()},
+            "intercept": "(items_)?d",
+            "base": "(items_)?d_0",
+            "intercepts_#": "(items_)?d_#",
+            "scores_#": "(items_)?ak_#",
+            "positions_#": "(items_)?b_#",
+            "population_mean": "means",
+            "population_variance": "f_1|cov",
+        },
+        refused={"(items_)?c_#": "mirt's nominal model is not supported", "(items_)?a_2": MULTIDIMENSIONAL},
+    ),
+    Layout(
+        "tam",
+        "TAM item parameters",
+        signature=["tau_cat_#|axsi_cat_#|se_xsi"],
+        columns={
+            "a": "alpha|b_cat_1_dim_1",
+            "offsets_#": "tau_cat_#",
+            "sums_#": "axsi_cat_#",
+            "scores_#": "b_cat_#_dim_1",
+            "ignore": "xsi_item",
+        },
+        refused={".+_dim_2": MULTIDIMENSIONAL, "xsi": "TAM's $xsi table is not supported: export $item_irt"},
+        step_sign="plus",
+    ),
+    Layout(
+        "catr",
+        "catR item bank",
+        signature=["alphaj", "(betaj|deltaj)_#"],
+        columns={"a": "alphaj", "u": "d", "thresholds_#": "betaj_#", "steps_#": "deltaj_#", "topic": "group"},
+        refused={"lambdaj|bj|alpha_#|c_#": "catR's MGRM, RSM and NRM matrices are not supported"},
+    ),
+    Layout(
+        "testdesign",
+        "TestDesign item pool",
+        signature=["id", "model", "par_1"],
+        columns={"values_#": "par_#", "se_values_#": "se_#"},
+    ),
+    Layout(
+        "promis",
+        "PROMIS item bank",
+        signature=["item_model", "cb_1"],
+        settings={"kind": "survey"},
+        model="grm",
+    ),
+    Layout(
+        "timss",
+        "TIMSS item parameters",
+        signature=["slope_a[ij]", "location_b[ij]", "guessing_c[ij]"],
+        columns={"a": "slope_a[ij]", "b": "location_b[ij]", "c": "guessing_c[ij]", "offsets_#": r"step_#(_d[ij]_\d+)?"},
+        settings={"D": 1.7},
+        step_sign="minus",
+        merged_headers=True,
+    ),
+    Layout(
+        "naep",
+        "NAEP item parameters",
+        signature=["naepid", "subtest"],
+        columns={"id": "naepid", "ignore": "source"},
+        settings={"D": 1.7},
+        step_sign="minus",
+        scale_from=["subject", "year", "level", "assessmentcode", "accommodations", "subtest"],
+    ),
+    Layout("pisa", "PISA item parameters", step_sign="plus"),
+    Layout(
+        "enem",
+        "ENEM item table",
+        signature=["co_item", "nu_a", "nu_b"],
+        columns={
+            "id": "co_item",
+            "a": "nu_a",
+            "b": "nu_b",
+            "c": "nu_c",
+            "key": "tx_gabarito",
+            "scale": "sg_area",
+            "topic": "co_habilidade",
+            "dropped": "in_item_aban",
+            "reason": "tx_motivo_aban",
+            "ignore": "co_posicao|tx_cor|co_prova|in_item_adaptado|tp_versao_digital",  # these describe a booklet
+        },
+        each={"options": 5},
+    ),
+    Layout("table", "A plain table"),
+]
+
+MODEL_NAMES = {"gr": "grm", "graded": "grm", "gpc": "gpcm", "pc": "pcm", "1pl": "rasch"}
+# What PAR1, PAR2… hold for each model. A list takes all that remain.
+POSITIONAL = {
+    "rasch": ["b"],
+    "2pl": ["a", "b"],
+    "3pl": ["a", "b", "c"],
+    "pcm": ["steps"],
+    "gpcm": ["a", "steps"],
+    "grm": ["a", "thresholds"],
+}
