@@ -12,6 +12,8 @@ from icc_report.errors import IccReportError, quoted, suggest
 SPREADSHEETS = {".xlsx", ".xlsm", ".xls", ".ods"}
 MISSING = {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", ".", "-", "--", "\u2013", "\u2014"}
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'", " ")  # with what hides one, and the guard itself
+SUMMARY = re.compile(r"(mean|average|median|total|sum|sd|min|max|平均值?|均值|合计|总计|标准差):?")
+HEADER_DEPTH = 30  # rows in which the header is looked for
 DIALECT_SAMPLE = 10_000  # characters
 
 
@@ -83,11 +85,21 @@ def _spreadsheet(data: bytes, path: Path, chosen: str | None) -> dict[str, Itera
         grids = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
     except CalamineError as error:
         raise IccReportError(f"{path}: this spreadsheet cannot be read ({error}). Save it again as XLSX.") from error
-    return {name: _grid_rows(grid.to_python(), grid.start[0] + 1) for name, grid in grids.items() if grid.start}
+    return {
+        name: _grid_rows(grid.to_python(preserve_errors=True), grid.start[0] + 1)
+        for name, grid in grids.items()
+        if grid.start
+    }
 
 
 def _grid_rows(grid: list[list[Any]], first_line: int) -> Iterator[Row]:
     for line, values in enumerate(grid, first_line):
-        cells = [repr(v).removesuffix(".0") if isinstance(v, float) else str(v).replace("\r\n", "\n") for v in values]
-        if any(map(str.strip, cells)):
+        if any(map(str.strip, cells := list(map(as_text, values)))):
             yield Row(line, cells)
+
+
+def as_text(value: object) -> str:
+    """A spreadsheet's cell, which may be a number, a date or an error such as #DIV/0!."""
+    if isinstance(value, float):
+        return str(value).removesuffix(".0")
+    return str(getattr(value, "value", value)).replace("\r\n", "\n")

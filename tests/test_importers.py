@@ -106,6 +106,7 @@ REFUSALS = {
     "gap": ("t.csv", "step1,step2,step3\n1,,2\n1,2,3", {}, "Fill the gap"),
     "text": ("t.csv", "id,b\nx,1\ny,high", {}, "t.csv:3: item y: b is 'high'"),
     "impossible": ("t.csv", "title\n\nid,b,c\nx,1,20", {}, "t.csv:4: item x: c is 20"),
+    "no slope": ("t.csv", "a,b\n1,0\nNA,0", {}, "t.csv:3: item 2: It has no slope"),
     "repeat": ("t.csv", "id,b\nx,1\nx,2", {}, "also on line 2"),
     "open quote": ("t.csv", 'id,b,stem\nx,1,"a\ny,2,b', {}, "t.csv:2: this row cannot be read"),
     "dimensions": ("t.csv", ",a1,a2,d\nx,1,1,0", {}, "Multidimensional"),
@@ -206,6 +207,15 @@ def test_repeats_merge_and_dropped_items_are_listed():
     assert [(item.id, item.scale) for item in bank.items] == [("7", "MT"), ("8", "LC")]
     assert "Set aside, dropped (Convergência): 9." in bank.notes
     assert "Set aside, not estimated: Item 2." in imported("t.txt", WINSTEPS).notes
+
+
+def test_a_spreadsheets_error_is_not_an_empty_cell():
+    with xlsxwriter.Workbook("t.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["b", "c"])
+        sheet.write(1, 0, 0.5)
+        sheet.write_formula(1, 1, "=1/0", None, "#DIV/0!")
+    assert "t.xlsx:2: error item 1: c is '#DIV/0!'" in run("check", "t.xlsx").stdout
 
 
 def test_two_tests_may_number_their_items_alike():

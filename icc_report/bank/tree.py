@@ -1,5 +1,6 @@
 """YAML as a tree of text with line numbers. The schema, not YAML, decides what is a number."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, NoReturn
 
@@ -54,6 +55,10 @@ def _syntax_problem(error: yaml.MarkedYAMLError, text: str, file: str) -> Proble
     indent = found[: len(found) - len(found.lstrip())]
     if set(indent) & set("\t" + WIDE_SPACES):
         remedy = PLAIN_SPACES
+    elif found.startswith("```"):
+        remedy = "Remove the ``` lines that a chat or a web page puts around code."
+    elif re.search(f":[{WIDE_SPACES}]", "".join(text.split("\n")[max(line - 2, 0) : line])):
+        remedy = "A colon here or just above is followed by a no-break or full-width space. Use an ordinary one."
     elif "escape" in str(error.problem) or "hex" in str(error.problem):
         remedy = "Put text with a backslash in single quotes."
     elif "\N{FULLWIDTH COLON}" in found:

@@ -3,10 +3,13 @@
 import gc
 import logging
 import os
+import sys
+from io import TextIOWrapper
 from typing import Any
 
 import click
 
+from icc_report import progress
 from icc_report.cli import build, check, compare, curve, importing, plugins
 from icc_report.cli.options import report_error
 from icc_report.errors import IccReportError
@@ -58,4 +61,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A run makes millions of objects and almost no garbage; looking for it often would take a third of the time.
     gc.set_threshold(500_000, 5, 5)
+    if isinstance(sys.stdout, TextIOWrapper):  # a pipe on Windows would have no θ
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    progress.show(sys.stderr.isatty())
     commands(help_option_names=["-h", "--help"])

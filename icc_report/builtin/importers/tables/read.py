@@ -14,12 +14,10 @@ from icc_report.builtin.importers.tables.parameters import UnsettledError, conve
 from icc_report.builtin.importers.tables.presets import Layout
 from icc_report.errors import quoted, some
 from icc_report.hooks import Imported, Importer
-from icc_report.tables import MISSING, SPREADSHEETS, Row, unguarded, whole_numbers
+from icc_report.tables import HEADER_DEPTH, MISSING, SPREADSHEETS, SUMMARY, Row, unguarded, whole_numbers
 
 TABLES = {".csv", ".tsv", ".tab", ".txt", ".dat", *SPREADSHEETS}
-HEADER_DEPTH = 30  # rows in which the header is looked for
 NOT_AVAILABLE = {"NA", "N/A", "#N/A", "NaN", "NULL"}
-SUMMARY = re.compile(r"(mean|average|median|total|sum|sd|min|max|平均值?|均值|合计|总计|标准差):?")
 SETTINGS = {"scaling_constant", "kind", "population_mean", "population_sd", "population_variance"}
 
 
@@ -122,7 +120,7 @@ class _Reader:
                 else:
                     item = self.item(name, cells, text)
                     if has_slopes and not {"a", "model"} & item.keys():
-                        self.gathering.remark("No slope is given, so it is 1", name)
+                        raise RowError("It has no slope, though other items do. Write 1 if it is a Rasch item.")
                     self.gathering.add(row.line, item)
 
     def describe(self, columns: Sequence[Column], sheet: str) -> None:
@@ -130,7 +128,9 @@ class _Reader:
         for column in columns:
             fields.setdefault(column.field.removesuffix("_#"), []).append(column.header or "(no header)")
         listed = "; ".join(f"{field} = {some(names)}" for field, names in fields.items())
-        self.gathering.notes += [f"Columns{f' of {sheet}' if sheet else ''}: {listed}."] * (not self.layout.verbatim)
+        self.gathering.notes += [f"Columns{f' of {sheet}' if sheet else ''}: {listed}."] * (
+            bool(fields) and not self.layout.verbatim
+        )
         if self.sign and "b" in fields and fields.keys() & {"offsets", "steps", "thresholds", "positions"}:
             self.gathering.notes.append(f"Each step is b {'+' if self.sign == 'plus' else '-'} d.")
         if fields.keys() & {"intercept", "intercepts"}:
