@@ -6,6 +6,7 @@ nav:
   - Gallery: gallery/index.md
   - bank-format.md
   - importing.md
+  - responses.md
   - commands.md
   - outputs.md
   - ci.md

@@ -11,6 +11,7 @@ from icc_report.bank.write import write_bank
 from icc_report.errors import BankError, IccReportError, PluginError, Problem
 from icc_report.hooks import (
     Cutoffs,
+    Estimation,
     Flag,
     Imported,
     Importer,
@@ -29,6 +30,8 @@ from icc_report.irt.traits import Trait
 from icc_report.language import _ as gettext
 from icc_report.registry import Registry
 from icc_report.render.output import plot, write_comparison, write_figure, write_report
+from icc_report.responses.calibrate import calibrate
+from icc_report.responses.source import Responses
 
 __all__ = [
     "Analysis",
@@ -37,6 +40,7 @@ __all__ = [
     "BankError",
     "Comparison",
     "Cutoffs",
+    "Estimation",
     "Flag",
     "IccReportError",
     "ImportOptions",
@@ -51,6 +55,7 @@ __all__ = [
     "Population",
     "Problem",
     "Registry",
+    "Responses",
     "Scale",
     "ScaleAnalysis",
     "Section",
@@ -60,6 +65,7 @@ __all__ = [
     "WriteOptions",
     "Writer",
     "analyze",
+    "calibrate",
     "check_model",
     "compare",
     "gettext",

@@ -85,6 +85,16 @@ class Verdict:
 
 
 @dataclass(frozen=True)
+class Estimation:
+    """The unbounded values in which a model is calibrated, if not its own parameters."""
+
+    start: Callable[[Any, Any], ArrayLike]
+    parameters: Callable[[Any], Mapping[str, ArrayLike]]
+    priors: Callable[[int], Sequence[tuple[float, float]]]
+    needs_priors: bool = False
+
+
+@dataclass(frozen=True)
 class Model:
     """An item response model. Only `name`, `parameters` and `curve` are needed."""
 
@@ -103,6 +113,7 @@ class Model:
     inspect: Callable[[ItemAnalysis], Iterable[Flag]] | None = None
     flags: Mapping[str, str] = field(default_factory=dict)
     working: Callable[..., Mapping[str, ArrayLike]] | None = None
+    estimation: Estimation | None = None
     inferred: Mapping[str, float] | None = None
     translations: Path | None = None
 
@@ -157,6 +168,7 @@ class Interpreter:
     cutoffs: Cutoffs = field(default_factory=Cutoffs)
     flags: Mapping[str, str] = field(default_factory=dict)
     replaces: bool = False
+    needs_responses: bool = False
     translations: Path | None = None
 
 

@@ -1,25 +1,36 @@
 """The analysis from end to end: select, measure, interpret, redact."""
 
 from dataclasses import replace
+from typing import Any
 
 from icc_report.analysis import redact as redaction
 from icc_report.analysis.interpret import interpret
 from icc_report.analysis.measure import measure
+from icc_report.analysis.observe import Observed, observe_bank, with_key
 from icc_report.analysis.results import Analysis, Wording
 from icc_report.analysis.select import FIELDS, Where, conditions, select
 from icc_report.bank.fields import fold
 from icc_report.bank.types import Bank, Item
 from icc_report.language import find_language, speaking
+from icc_report.progress import track
+from icc_report.responses.source import as_responses
 
 
-def analyze(bank: Bank, *, language: str | None = None, where: Where | None = None, redact: bool = False) -> Analysis:
+def analyze(
+    bank: Bank, *, responses: Any = None, language: str | None = None, where: Where | None = None, redact: bool = False
+) -> Analysis:
     """Compute a bank's curves and put them into words.
 
+    `responses` adds evidence: a `Responses`, or just its file or table.
     `language` overrides the bank's. `where` keeps the items with the given id, model, scale, topic or meta values.
-    `redact` removes stems, options, keys, images and meta.
+    `redact` removes stems, options, keys, images, meta and option statistics.
     """
     registry = bank.registry
     language = find_language(language) if language else bank.language
+    observed, source = Observed({}, {}), None if responses is None else as_responses(responses)
+    if source:
+        bank = with_key(bank, source)
+        observed = observe_bank(bank, source)
     items = select(bank.items, where or {})
     by_scale: dict[str, list[Item]] = {}
     for item in items:
@@ -30,10 +41,13 @@ def analyze(bank: Bank, *, language: str | None = None, where: Where | None = No
     for name, members in by_scale.items():
         measured = measure(members, bank.scales[name], bank.cutoffs, registry)
         with speaking(language, measured.scale.kind, registry.locales):
-            results = [interpret(result, registry, wording) for result in measured.items]
+            results = [
+                interpret(result, registry, wording, observed.items.get(result.item.id))
+                for result in track(measured.items, "Interpreting")
+            ]
             if redact:
                 results = [redaction.redact(result, registry) for result in results]
-        scales.append(replace(measured, items=tuple(results)))
+        scales.append(replace(measured, items=tuple(results), evidence=observed.scales.get(name)))
 
     by_id = {result.item.id: result for scale in scales for result in scale.items}
     return Analysis(
@@ -51,6 +65,6 @@ def analyze(bank: Bank, *, language: str | None = None, where: Where | None = No
         cutoffs=bank.cutoffs,
         calibration=bank.calibration,
         registry=registry,
-        inputs=(*bank.files, *registry.files),
+        inputs=(*bank.files, *registry.files, *(source.files if source else ())),
         redacted=redact,
     )

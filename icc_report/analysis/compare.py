@@ -1,19 +1,33 @@
 """What changed between two versions of a bank, and how far each item's curve moved."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from icc_report.analysis.measure import batches
+from icc_report.analysis.measure import probabilities
 from icc_report.analysis.results import Analysis, ItemAnalysis
 from icc_report.bank.types import Population
 from icc_report.irt.batch import Array, expected_score
 from icc_report.irt.grid import CHART, GRID, WEIGHTS
 
 STILL = 0.0005  # prints as 0.000, and is more than rounding parameters to three decimals causes
-FIELDS = ("model", "parameters", "se", "scale", "topic", "stem", "image", "alt", "options", "key", "meta", "accept")
+FIELDS = (
+    "model",
+    "parameters",
+    "se",
+    "scale",
+    "topic",
+    "stem",
+    "image",
+    "alt",
+    "options",
+    "key",
+    "scores",
+    "meta",
+    "accept",
+)
 NEARLY_ALL = 0.8
 FEWEST_TO_SHIFT = 4
 NOTABLE_SHIFT = 0.1  # in SDs, or as the log of a ratio of slopes
@@ -93,10 +107,8 @@ def _probabilities(results: Sequence[ItemAnalysis], analysis: Analysis, populati
     found: dict[str, Array] = {}
     for scale in {result.scale.name: result.scale for result in results}.values():
         items = [result.item for result in results if result.scale is scale]
-        for members, batch in batches(items, replace(scale, population=population), analysis.registry):
-            with analysis.registry.blame(batch.model):
-                p = batch.probabilities(batch.theta(GRID))
-            found |= {item.id: p[:, row] for row, item in enumerate(members)}
+        curves = probabilities(items, scale, analysis.registry, population.mean + population.sd * GRID)
+        found.update(zip((item.id for item in items), curves, strict=True))
     return found
 
 

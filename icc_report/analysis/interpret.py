@@ -9,15 +9,20 @@ from icc_report.analysis.results import ItemAnalysis, Wording, rank
 from icc_report.hooks import ContractError, Flag, Interpreter, Model, Verdict
 from icc_report.language import _
 from icc_report.registry import Registry
+from icc_report.responses.evidence import ItemEvidence
 
 
-def interpret(measured: ItemAnalysis, registry: Registry, wording: Wording) -> ItemAnalysis:
+def interpret(
+    measured: ItemAnalysis, registry: Registry, wording: Wording, evidence: ItemEvidence | None
+) -> ItemAnalysis:
     verdicts: dict[str, Verdict] = {}
     flags: list[Flag] = []
-    result = replace(measured, verdicts=MappingProxyType(verdicts), flags=(), wording=wording)
+    result = replace(measured, verdicts=MappingProxyType(verdicts), flags=(), wording=wording, evidence=evidence)
     model = registry.models[result.item.model]
     judges: list[tuple[Interpreter | Model, Callable[[ItemAnalysis], Any]]]
-    judges = [(interpreter, interpreter.interpret) for interpreter in registry.interpreters.values()]
+    judges = [
+        (each, each.interpret) for each in registry.interpreters.values() if result.evidence or not each.needs_responses
+    ]
     for source, judge in [*judges, (model, model.inspect)] if model.inspect else judges:
         try:
             for finding in _findings(judge(result)):

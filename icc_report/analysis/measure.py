@@ -33,6 +33,17 @@ def batches(items: Sequence[Item], scale: Scale, registry: Registry) -> Iterator
             yield members, Batch.of(model, parameters, scale.D, scale.population.mean, scale.population.sd)
 
 
+def probabilities(items: Sequence[Item], scale: Scale, registry: Registry, theta: Array) -> list[Array]:
+    """Each item's (categories, points) at any θ."""
+    found: dict[str, Array] = {}
+    for members, batch in batches(items, scale, registry):
+        with registry.blame(batch.model):
+            found.update(
+                zip((item.id for item in members), batch.probabilities(theta[None]).swapaxes(0, 1), strict=True)
+            )
+    return [found[item.id] for item in items]
+
+
 def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs], registry: Registry) -> ScaleAnalysis:
     """The scale's analysis, with items that have no words yet."""
     population = scale.population

@@ -22,9 +22,10 @@ def redact(result: ItemAnalysis, registry: Registry) -> ItemAnalysis:
         meta={},
         accept=dict.fromkeys(result.item.accept, withheld),
     )
-    bare = replace(result, item=item, verdicts={}, flags=())
+    evidence = result.evidence and result.evidence._replace(options=())
+    bare = replace(result, item=item, evidence=evidence, verdicts={}, flags=())
     try:
-        blind = interpret(bare, registry, result.wording)
+        blind = interpret(bare, registry, result.wording, evidence)
     except PluginError:  # an interpreter that cannot do without the content
         blind = bare
     verdicts = {

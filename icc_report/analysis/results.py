@@ -18,6 +18,10 @@ if TYPE_CHECKING:
     from icc_report.irt.curves import Curves
     from icc_report.irt.traits import Traits
     from icc_report.registry import Registry
+    from icc_report.responses.evidence import ItemEvidence
+    from icc_report.responses.sample import ScaleEvidence
+
+ENOUGH_TO_JUDGE = 100  # responses to an item
 
 
 class Wording(NamedTuple):
@@ -39,6 +43,7 @@ class ItemAnalysis:
     cutoffs: Mapping[str, Cutoffs] = field(repr=False)
     verdicts: Mapping[str, Verdict] = field(default_factory=dict)
     flags: tuple[Flag, ...] = ()  # worst first
+    evidence: ItemEvidence | None = field(default=None, repr=False)
     wording: Wording = field(default=Wording(), repr=False)
 
     def _repr_html_(self) -> str:
@@ -79,6 +84,7 @@ class ScaleAnalysis:
     peak: ScalePoint
     precise: tuple[tuple[float, float], ...]  # the stretches of θ where local reliability reaches PRECISE
     cuts: Mapping[str, ScalePoint]
+    evidence: ScaleEvidence | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +113,10 @@ class Analysis:
     @cached_property
     def _by_id(self) -> dict[str, ItemAnalysis]:
         return {result.item.id: result for result in self.items}
+
+    @property
+    def has_evidence(self) -> bool:
+        return any(scale.evidence for scale in self.scales)
 
     @cached_property
     def flagged(self) -> list[ItemAnalysis]:

@@ -84,6 +84,7 @@ class Text:
 class Number:
     bounds: Parameter = Parameter("")
     whole: bool = False
+    largest: float = limits.MAGNITUDE
 
     def read(self, node: Node, name: str, complain: Complain) -> float | None:
         value = to_number(node.value) if isinstance(node.value, str) else None
@@ -97,7 +98,7 @@ class Number:
                 f" If that is a percentage, write {value / 100:.{2 if value % 1 == 0 else 4}f}." if is_percent else ""
             )
             complain(node, f"{name} is {value:g}, but must be {self.range()}.{hint}")
-        elif abs(value) > limits.MAGNITUDE and not self.whole:
+        elif (abs(value) > self.largest and not self.whole) or math.isinf(value):
             complain(node, f"{name} is {value:g}, past the limit of ±{limits.MAGNITUDE:,.0f}. Check the value.")
         elif self.whole and not value.is_integer():
             complain(node, f"{name} is {value:g}, but must be a whole number.")

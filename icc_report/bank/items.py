@@ -22,7 +22,8 @@ WHAT_D_MEANS = (
 
 
 class ItemReader:
-    def __init__(self, registry: Registry, folder: Path | None) -> None:
+    def __init__(self, registry: Registry, folder: Path | None, content_only: bool) -> None:
+        self.content_only = content_only
         self.registry = registry
         self.images = ImageFolder(folder)
         models = registry.models.values()
@@ -49,11 +50,19 @@ class ItemReader:
         if not given:
             if not problems:
                 complain(node, "This item is empty. Give it at least a difficulty, as in {b: 0.5}.")
+        elif self.content_only:
+            for name, (key, value) in numbers.items():
+                if name not in self.owners:
+                    complain(value, self.unknown(key))
         elif model := self.model(named, numbers, given.get("model", ("", node))[1], complain):
             values["model"] = model.name
             values["parameters"] = self.parameters(model, bool(named), numbers, node, complain)
             if errors is not None:
                 values["se"] = self.standard_errors(model, values["parameters"], errors, complain)
+            if (scores := values.get("scores")) and not problems:
+                (count,) = model.category_counts(values["parameters"])
+                if list(scores) != sorted(set(scores)) or len(scores) != count:
+                    complain(given["scores"][1], f"scores must be {count} rising numbers, one for each category.")
         self.read_content(values, given, complain)
         return Item(**values, line=node.line)
 
@@ -113,6 +122,9 @@ class ItemReader:
             return f"{quoted(key)} is not a parameter of the {model.name} model. Remove it, or use {others}."
         if name == "d":
             return WHAT_D_MEANS
+        return self.unknown(key)
+
+    def unknown(self, key: str) -> str:
         hint = suggest(key, [*ITEM.spellings, *self.owners])
         return f"Unknown key {quoted(key)}. {hint} Your own fields go under meta."
 

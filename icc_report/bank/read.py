@@ -20,6 +20,7 @@ from icc_report.errors import BankError, IccReportError, Problem, quoted, some
 from icc_report.files import StrPath
 from icc_report.hooks import Cutoffs
 from icc_report.language import N_, find_language
+from icc_report.progress import track
 from icc_report.registry import Registry, as_registry
 
 log = logging.getLogger(__name__)
@@ -68,12 +69,18 @@ def make_bank(
     return _BankReader("bank", as_registry(plugins), Path(folder) if folder else None).read(Node.of(data))
 
 
+def read_content(root: Node, path: Path, registry: Registry) -> Bank:
+    """A bank that is yet to be calibrated: its items have neither a model nor parameters."""
+    return replace(_BankReader(str(path), registry, path.parent, content_only=True).read(root), path=path)
+
+
 def _pairs(node: Node) -> tuple[tuple[str, Node], ...]:
     return node.value if isinstance(node.value, tuple) else ()
 
 
 class _BankReader:
-    def __init__(self, file: str, registry: Registry, folder: Path | None) -> None:
+    def __init__(self, file: str, registry: Registry, folder: Path | None, content_only: bool = False) -> None:
+        self.content_only = content_only
         self.file = file
         self.registry = registry
         self.folder = folder
@@ -132,9 +139,9 @@ class _BankReader:
         if len(node.value) > limits.ITEMS:
             self.complain(node, f"The bank is past the limit of {limits.ITEMS:,} items. Split it.")
             return []
-        reader = ItemReader(self.registry, self.folder)
+        reader = ItemReader(self.registry, self.folder, self.content_only)
         by_id: dict[str, Item] = {}
-        for position, entry in enumerate(node.value, 1):
+        for position, entry in enumerate(track(node.value, "Checking items"), 1):
             problems: list[tuple[Node, str]] = []
             item = reader.read(entry, position, problems)
             if (first := by_id.setdefault(item.id.strip(), item)) is not item:

@@ -85,6 +85,7 @@ ITEM = Record(
         "alt": PROSE,
         "options": Options(),
         "key": PROSE,
+        "scores": Numbers(Number(Parameter("", at_least=0, below=limits.CATEGORIES), whole=True)),
         "meta": Named(Anything()),
         "accept": Named(PROSE),
     },
@@ -99,6 +100,7 @@ ITEM = Record(
         "alt": "What the picture shows, for readers who cannot see it.",
         "options": "The options by label, a list of them, or their number.",
         "key": "The label of the right option, or the answer.",
+        "scores": "The score that each category stands for, if calibration found some scores empty.",
         "meta": "Anything else; shown on the item's card.",
         "accept": "Flags that have been looked into, each with the reason for keeping the item.",
     },
@@ -121,7 +123,7 @@ SCALE = Record(
     spellings={"cut scores": "cut_scores", "cut-scores": "cut_scores"},
 )
 
-CALIBRATION = Record({"log_likelihood": Number(), "converged": BOOLEAN, "n": COUNT})
+CALIBRATION = Record({"log_likelihood": Number(largest=math.inf), "converged": BOOLEAN, "n": COUNT})
 
 
 def bank_schema(registry: "Registry") -> Record:

@@ -73,6 +73,7 @@ class Item:
     options: Mapping[str, str] = field(default_factory=dict)
     option_count: int | None = None
     key: str = ""
+    scores: tuple[int, ...] = ()  # the score in a response table that each category stands for, if not 0, 1, 2…
     meta: Mapping[str, Any] = field(default_factory=dict)
     accept: Mapping[str, str] = field(default_factory=dict)
     line: int | None = field(default=None, compare=False)

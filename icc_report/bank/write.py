@@ -82,7 +82,7 @@ def _item(item: Item) -> dict[str, Any]:
     numbers = {"id": item.id, "model": item.model, **item.parameters}
     numbers |= _given({"se": OneLine(item.se), "scale": item.scale, "topic": item.topic})
     content = {"stem": item.stem, "image": item.image and item.image.name, "alt": item.alt}
-    choices = {"options": item.options or item.option_count, "key": item.key}
+    choices = {"options": item.options or item.option_count, "key": item.key, "scores": item.scores}
     fields = numbers | _given({**content, **choices, "meta": item.meta, "accept": item.accept})
     return fields if any([*content.values(), item.options, item.meta, item.accept]) else OneLine(fields)
 

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from icc_report import progress
-from icc_report.cli import build, check, compare, curve, importing, plugins
+from icc_report.cli import build, calibrate, check, compare, curve, importing, plugins
 from icc_report.cli.options import report_error
 from icc_report.errors import IccReportError
 
@@ -36,6 +36,7 @@ class _ToStderr(logging.Handler):
         build.build,
         build.plot,
         importing.import_bank,
+        calibrate.calibrate,
         check.check,
         check.schema,
         compare.compare,

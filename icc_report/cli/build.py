@@ -1,6 +1,7 @@
 """The commands that write files: init, build and plot."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -28,8 +29,11 @@ def init(file: Path, force: bool) -> None:
 @click.option("-o", "--output", "outputs", type=PATH, multiple=True, help="A file to write; may be repeated.")
 @options.language
 @options.where
-@click.option("--redact", is_flag=True, help="Leave out stems, options, keys, images and meta.")
+@click.option("--redact", is_flag=True, help="Leave out stems, options, keys, images, meta and option statistics.")
 @options.look
+@click.option("--responses", type=PATH, metavar="FILE", help="A table of responses to hold the curves against.")
+@click.option("--responses-sheet", metavar="NAME", help="Its sheet, if it has several.")
+@options.scoring
 @click.option("--watch", is_flag=True, help="Build again whenever the bank, its images or the templates change.")
 @options.importing
 @options.plugins
@@ -42,6 +46,9 @@ def build(
     paper: str,
     templates: Path | None,
     watch: bool,
+    responses: Path | None,
+    responses_sheet: str | None,
+    scoring: dict[str, Any],
     reading: "icc_report.ImportOptions",
     plugins: tuple[str, ...],
 ) -> None:
@@ -50,10 +57,13 @@ def build(
     Each output's suffix gives its format: .html, .pdf, .json, .md, .csv or .xlsx. The default is BANK.html.
     """
     outputs = outputs or (bank.with_suffix(".html"),)
+    if (scoring or responses_sheet) and not responses:
+        raise click.UsageError("--key, --cells and the like describe a table of responses. Pass --responses FILE.")
+    source = responses and icc_report.Responses(responses, **scoring, sheet=responses_sheet, encoding=reading.encoding)
 
     def once() -> tuple[Path, ...]:
         loaded = icc_report.load_bank(bank, reading, plugins=plugins)
-        analysis = icc_report.analyze(loaded, language=language, where=where, redact=redact)
+        analysis = icc_report.analyze(loaded, responses=source, language=language, where=where, redact=redact)
         icc_report.write_report(analysis, *outputs, templates=templates, paper=paper)
         items, review = counted(len(analysis.items), "item"), sum(result.needs_review for result in analysis.items)
         click.echo(f"Wrote {', '.join(map(str, outputs))}: {items}, {review:,} to review.", err=True)
@@ -62,7 +72,8 @@ def build(
     if watch:
         from icc_report.cli import watch as watcher
 
-        watcher.watch(once, [bank, *(Path(plugin) for plugin in plugins if plugin.endswith(".py"))], templates)
+        code = (Path(plugin) for plugin in plugins if plugin.endswith(".py"))
+        watcher.watch(once, [bank, *code, *(source.files if source else ())], templates)
     else:
         once()
 

@@ -70,6 +70,23 @@ def importing(command: Callable[..., Any]) -> Callable[..., Any]:
     return with_reading
 
 
+def scoring(command: Callable[..., Any]) -> Callable[..., Any]:
+    """The options for a response table. The command receives them as `scoring`, keywords for Responses."""
+
+    @click.option("--key", type=PATH, metavar="FILE", help="A table of id and key, or a bank.")
+    @click.option("--cells", type=click.Choice(["scores", "options"]), help="What the responses are.")
+    @click.option("--blank", type=click.Choice(["wrong", "missing"]), help="What a blank among options means.")
+    @click.option("--missing", multiple=True, metavar="CODE", help="A response that means not administered.")
+    @click.option("--lowest-score", "lowest", type=click.IntRange(0, 1), metavar="0|1", help="Where scores start.")
+    @click.option("--ignore", multiple=True, metavar="COLUMN", help="A column of responses to leave out.")
+    @wraps(command)
+    def with_scoring(*arguments: Any, **given: Any) -> Any:
+        chosen = {name: given.pop(name) for name in ("key", "cells", "blank", "missing", "lowest", "ignore")}
+        return command(*arguments, scoring={k: v for k, v in chosen.items() if v not in (None, ())}, **given)
+
+    return with_scoring
+
+
 sheet = click.option("--sheet", metavar="NAME", help="The spreadsheet's sheet to read.")
 encoding = click.option("--encoding", metavar="NAME", help="The file's encoding, if it is guessed wrongly.")
 force = click.option("--force", is_flag=True, help="Replace the file if it exists.")

@@ -48,16 +48,18 @@ def _show(item: dict[str, Any]) -> str:
 
 def typical(parameter: Parameter, categories: int = 4) -> Any:
     """The parameter's example, or else a plain value within its bounds."""
+    length = categories - (parameter.per == "step")
     given = parameter.default if parameter.example is None else parameter.example
     if given is not None and np.ndim(given):
-        return np.array(given, float)
+        if np.size(given) == length:
+            return np.array(given, float)
+        given = float(np.mean(given))
     low, high = parameter.span
     centre = float(parameter.slope) if given is None else float(np.array(given))
     if not parameter.allows(centre):
         centre = (low + high) / 2 if math.isfinite(low + high) else low + 1 if math.isfinite(low) else high - 1
     if not parameter.per:
         return centre
-    length = categories - (parameter.per == "step")
     reach = min(1, (centre - low) / 2, (high - centre) / 2)
     return centre + reach * (np.arange(length) - (length - 1) / 2) / max((length - 1) / 2, 1)
 

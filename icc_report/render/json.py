@@ -44,6 +44,13 @@ def _point(point: ScalePoint) -> Json:
     return {name: _finite(value) for name, value in point._asdict().items()}
 
 
+def _plain(value: Any) -> Any:
+    """Named tuples as objects."""
+    if hasattr(value, "_asdict"):
+        return {name: _plain(inner) for name, inner in value._asdict().items()}
+    return list(map(_plain, value)) if isinstance(value, tuple) else value
+
+
 def _scale(result: ScaleAnalysis) -> Json:
     scale = result.scale
     return {
@@ -60,6 +67,7 @@ def _scale(result: ScaleAnalysis) -> Json:
         "reliability": result.reliability,
         "precise": result.precise,
         "cut_scores": {name: _point(point) for name, point in result.cuts.items()},
+        **({"evidence": _plain(result.evidence)} if result.evidence else {}),
     }
 
 
@@ -71,7 +79,7 @@ def _trait(trait: Trait | None, verdict: Verdict | None) -> Json | None:
     return {**numbers, "assumed": bool(trait and trait.assumed), **words}
 
 
-def flag_json(flag: Flag) -> Json:
+def _flag(flag: Flag) -> Json:
     return {"code": flag.code, "level": flag.level, "text": flag.text, "advice": flag.advice, "accepted": flag.accepted}
 
 
@@ -85,6 +93,7 @@ def _item(result: ItemAnalysis, analysis: Analysis) -> Json:
         "image": item.image and item.image.name,
         "options": item.options,
         "key": item.key,
+        "scores": item.scores,
         "meta": item.meta,
     }
     return {
@@ -105,5 +114,6 @@ def _item(result: ItemAnalysis, analysis: Analysis) -> Json:
             for name, verdict in result.verdicts.items()
             if name not in NAMES
         },
-        "flags": list(map(flag_json, result.flags)),
+        "flags": list(map(_flag, result.flags)),
+        **({"evidence": _plain(result.evidence)} if result.evidence else {}),
     }

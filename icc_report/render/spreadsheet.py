@@ -96,12 +96,23 @@ def _item_row(result: ItemAnalysis, analysis: Analysis) -> Row:
             "accepted_flags": "; ".join(f"{f.code}: {f.accepted}" for f in result.flags if f.accepted is not None),
             "flag_text": sentences(text for flag in result.flags for text in (flag.text, flag.advice)),
         },
+        _evidence(result),
         {f"{name}_text": verdict.text for name, verdict in result.verdicts.items()},
         {"stem": item.stem, "key": item.key, "option_count": item.option_count},
         {f"option_{label}": text for label, text in item.options.items()},
         {f"meta_{name}": meta_text(value) for name, value in item.meta.items()},
         {"kind": scale.kind, "population_mean": scale.population.mean, "population_sd": scale.population.sd},
     ]
+
+
+def _evidence(result: ItemAnalysis) -> dict[str, Cell]:
+    if (evidence := result.evidence) is None:
+        return {}
+    cells = {name: getattr(evidence, name) for name in ("n", "mean", "item_rest", "rmsd")}
+    cells |= dict(zip(("s_x2", "s_x2_df", "s_x2_p"), evidence.s_x2 or (None,) * 3, strict=True))
+    for option in evidence.options:
+        cells |= {f"share_{option.label}": option.share, f"rest_{option.label}": option.rest}
+    return {f"evidence_{name}": cell for name, cell in cells.items()}
 
 
 def _scale_row(result: ScaleAnalysis) -> Row:
@@ -118,6 +129,7 @@ def _scale_row(result: ScaleAnalysis) -> Row:
             "reliability_if_all_taken": result.reliability,
             "maximum_score": result.maximum_score,
         },
+        {f"sample_{name}": getattr(result.evidence, name, None) for name in ("n", "alpha", "mean", "sd")},
         {f"peak_{name}": value for name, value in result.peak._asdict().items()},
         {f"cut_{cut}_{name}": value for cut, point in result.cuts.items() for name, value in point._asdict().items()},
     ]

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from icc_report.analysis.results import ItemAnalysis
+from icc_report.builtin.interpreters.evidence import contradiction
 from icc_report.builtin.interpreters.interval import interval, interval_sentence
 from icc_report.hooks import Cutoffs, Flag, Interpreter, Verdict
 from icc_report.irt.traits import Trait
@@ -45,7 +46,8 @@ def interpret(result: ItemAnalysis) -> Iterator[Verdict | Flag]:
         text = _("The model gives all its items this slope, so it says nothing about this one.")
         yield Verdict(label, text, word=_("fixed by the model"))
         return
-    text = sentences([_(MEANINGS[label]), _rise(result), interval_sentence(interval(trait), cutoffs)])
+    doubt = contradiction(result) if label in ("moderate", "high", "very high") else ""
+    text = sentences([_(MEANINGS[label]), doubt, _rise(result), interval_sentence(interval(trait), cutoffs)])
     yield Verdict(label, text, number=trait.standardized)
     yield from _flags(result, trait, label)
 

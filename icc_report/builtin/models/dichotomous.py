@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from icc_report.builtin.models.estimation import slope_and_intercepts
 from icc_report.hooks import Model, Parameter
 from icc_report.irt.batch import Array
 from icc_report.language import N_
@@ -74,18 +75,21 @@ MODELS = [
         "rasch",
         [UNIT_SLOPE, LOCATION, NO_FLOOR, NO_CEILING],
         aliases=["1pl"],
+        estimation=slope_and_intercepts("b", slope=False),
         title=N_("Rasch model"),
         formula=r"P(\theta) = \frac{1}{1 + e^{-D(\theta - b)}}",
     ),
     _logistic(
         "2pl",
         [SLOPE, LOCATION, NO_FLOOR, NO_CEILING],
+        estimation=slope_and_intercepts("b"),
         title=N_("Two-parameter logistic model"),
         formula=r"P(\theta) = \frac{1}{1 + e^{-Da(\theta - b)}}",
     ),
     _logistic(
         "3pl",
         [SLOPE, LOCATION, FLOOR, NO_CEILING],
+        estimation=slope_and_intercepts("b", guessing=True),
         title=N_("Three-parameter logistic model"),
         formula=r"P(\theta) = c + \frac{1 - c}{1 + e^{-Da(\theta - b)}}",
     ),
@@ -104,6 +108,7 @@ MODELS = [
         traits=lambda a, b, c, u: logistic_traits(OGIVE_TO_LOGISTIC * a, b, c, u),
         working=lambda theta, a, b, c, u: {"z": a * (theta - b)},
         aliases=["normal ogive", "normal_ogive"],
+        estimation=slope_and_intercepts("b"),
         title=N_("Normal ogive model; D does not apply"),
         formula=r"P(\theta) = c + (1 - c)\,\Phi(a(\theta - b))",
     ),

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from icc_report.builtin.models.dichotomous import NO_CEILING, NO_FLOOR, SLOPE, UNIT_SLOPE, sigmoid
+from icc_report.builtin.models.estimation import slope_and_intercepts
 from icc_report.hooks import Flag, Model, Parameter
 from icc_report.irt.batch import Array, expected_score
 from icc_report.irt.search import crossing
@@ -107,18 +108,21 @@ MODELS = [
         traits=lambda a, thresholds, **unused: _traits(graded, a, thresholds),
         check=thresholds_in_order,
         inferred={"a": 1.0},
+        estimation=slope_and_intercepts("thresholds"),
         title=N_("Graded response model, with thresholds t"),
         formula=r"P(X \geq k \mid \theta) = \frac{1}{1 + e^{-Da(\theta - t_k)}}",
     ),
     _partial_credit(
         "gpcm",
         [SLOPE, STEPS, NO_FLOOR, NO_CEILING],
+        estimation=slope_and_intercepts("steps", adjacent=True),
         title=N_("Generalized partial credit model, with steps s"),
         formula=r"P(X = k \mid \theta) \propto \exp \sum_{v=1}^{k} Da(\theta - s_v)",
     ),
     _partial_credit(
         "pcm",
         [UNIT_SLOPE, STEPS, NO_FLOOR, NO_CEILING],
+        estimation=slope_and_intercepts("steps", slope=False, adjacent=True),
         title=N_("Partial credit model, with steps s"),
         formula=r"P(X = k \mid \theta) \propto \exp \sum_{v=1}^{k} D(\theta - s_v)",
     ),

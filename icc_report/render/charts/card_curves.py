@@ -28,7 +28,7 @@ class Drawing(NamedTuple):
     marker: str  # a dot at the difficulty, or an arrowhead at the edge beyond which it lies
 
 
-def _y(probability: float) -> int:
+def height_of(probability: float) -> int:
     return round(FLOOR - (FLOOR - TOP) * probability)
 
 
@@ -75,7 +75,7 @@ def _draw(results: Sequence[ItemAnalysis], tops: Array) -> Iterator[Drawing]:
 
 def _guides(result: ItemAnalysis) -> tuple[str, str]:
     curves, difficulty = result.curves, result.traits.difficulty
-    guides = "".join(f"M0 {_y(level)}H{WIDTH}" for level in curves.asymptotes if 0.005 < level < 0.995)
+    guides = "".join(f"M0 {height_of(level)}H{WIDTH}" for level in curves.asymptotes if 0.005 < level < 0.995)
     if difficulty is None:
         return guides, ""
     if abs(difficulty.standardized) > CHART_REACH:
@@ -83,8 +83,8 @@ def _guides(result: ItemAnalysis) -> tuple[str, str]:
     x = round((difficulty.standardized / CHART_REACH + 1) * WIDTH / 2)
     if curves.maximum > 1 or curves.score_at_difficulty is None:
         nearest = round(x / WIDTH * (len(curves.information) - 1))
-        return f"{guides}M{x} {_y(curves.probabilities[:, nearest].max())}V{FLOOR}", ""
-    y = _y(curves.score_at_difficulty)
+        return f"{guides}M{x} {height_of(curves.probabilities[:, nearest].max())}V{FLOOR}", ""
+    y = height_of(curves.score_at_difficulty)
     return f"{guides}M{x} {y}V{FLOOR}", f"M{x - 11} {y}a11 11 0 0 0 22 0a11 11 0 0 0-22 0"
 
 
@@ -99,7 +99,7 @@ def _labels(probabilities: Array) -> list[tuple[int, int, int]]:
     placed: list[tuple[int, int, int]] = []
     for score, (point, height) in enumerate(label_points(probabilities)):
         x = round(point * WIDTH / (probabilities.shape[1] - 1))
-        y = _y(height) + (62 if height > 0.88 else -16)
+        y = height_of(height) + (62 if height > 0.88 else -16)
         while any(abs(x - left) < LABEL_WIDTH and abs(y - top) < LABEL_HEIGHT for _, left, top in placed):
             y += LABEL_HEIGHT if height > 0.88 else -LABEL_HEIGHT
         placed.append((score, x, y))

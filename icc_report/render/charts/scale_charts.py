@@ -1,6 +1,6 @@
 """The charts of a whole scale. Each stays legible from one item to many thousands."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -51,6 +51,9 @@ def panels(data: ScaleData) -> list[Panel]:
     if np.isfinite(data.difficulty + data.discrimination).any():
         caption = _("Each mark is an item, and triangles need review. Any beyond the axes sit at the edge.")
         found.append(Panel("discrimination", _("Discrimination against difficulty"), caption, _discrimination))
+    if data.evidence and data.evidence.score_counts:
+        caption = _("The total scores of those who were given every item.")
+        found.append(Panel("scores", _("Score distribution"), caption, _score_distribution))
     return found
 
 
@@ -65,8 +68,10 @@ def report_charts(data: ScaleData, theme: Theme) -> list[Chart]:
     return [Chart(panel.name, panel.title, panel.caption, svg(panel)) for panel in panels(data)]
 
 
-def _value_axis(axes: Axes, label: str, top: float, unit: float = 1) -> None:
-    ticks = np.array(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]).tick_values(0, max(top * unit, 1e-3)))
+def _value_axis(
+    axes: Axes, label: str, top: float, unit: float = 1, steps: Sequence[float] = (1, 2, 2.5, 5, 10)
+) -> None:
+    ticks = np.array(MaxNLocator(4, steps=steps).tick_values(0, max(top * unit, 1e-3)))
     axes.set_yticks(ticks / unit, [brief(tick) for tick in ticks])
     axes.set_ylim(0, ticks[-1] / unit)
     axes.set_ylabel(label)
@@ -133,11 +138,14 @@ def _item_map(axes: Axes, data: ScaleData, theme: Theme) -> None:
     z = data.difficulty[np.isfinite(data.difficulty)].clip(-CHART_REACH, CHART_REACH)
     counts = np.histogram(z, len(edges) - 1, (-CHART_REACH, CHART_REACH))[0]
     depth = max(int(counts.max()), 3)
-    gap = 0.03 * population.sd
-    outline = np.column_stack([edges[:-1] + gap, edges[:-1] + gap, edges[1:] - gap, edges[1:] - gap]).ravel()
-    axes.fill(outline, np.outer(-counts, [0, 1, 1, 0]).ravel(), color=theme["accent"], linewidth=0)
+    _bars(axes, edges, -counts, theme)
     density = 0.75 * depth * np.exp(-(((data.theta - population.mean) / population.sd) ** 2) / 2)
     axes.fill_between(data.theta, density, color=theme["guide"], alpha=0.3, linewidth=0)
+    if data.evidence:
+        people = np.array(data.evidence.ability_counts)
+        height = people / people.sum() * density.max() * np.sqrt(2 * np.pi) * population.sd / (edges[1] - edges[0])
+        axes.stairs(height * min(1, 0.8 * depth / height.max()), edges, color=theme["series-2"], linewidth=1.1)
+        axes.text(0.02, 0.82, _("Examinees"), transform=axes.transAxes, color=theme["series-2"])
     axes.axhline(0, color=theme["guide"], linewidth=0.6)
     axes.text(0.02, 0.9, _("Population"), transform=axes.transAxes, color=theme["muted"])
     ticks = [tick for tick in MaxNLocator(3, integer=True).tick_values(0, depth) if tick <= 1.08 * depth]
@@ -147,6 +155,23 @@ def _item_map(axes: Axes, data: ScaleData, theme: Theme) -> None:
     axes.grid(axis="y")
     theta_axis(axes, population)
     _cut_scores(axes, data, theme)
+
+
+def _score_distribution(axes: Axes, data: ScaleData, theme: Theme) -> None:
+    assert data.evidence is not None
+    counts = np.array(data.evidence.score_counts)
+    _bars(axes, np.linspace(-0.5, len(counts) - 0.5, len(counts) + 1), counts, theme)
+    _value_axis(axes, _("Examinees"), max(counts.max(), 4), steps=(1, 2, 5, 10))
+    axes.set(xlim=(-1, len(counts)), xlabel=_("Total score"))
+    axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, steps=[1, 2, 5, 10]))
+    axes.grid(axis="y")
+
+
+def _bars(axes: Axes, edges: Array, heights: Array, theme: Theme) -> None:
+    """As one shape, which is many times as fast as a rectangle each."""
+    gap = 0.12 * (edges[1] - edges[0])
+    outline = np.column_stack([edges[:-1] + gap, edges[:-1] + gap, edges[1:] - gap, edges[1:] - gap]).ravel()
+    axes.fill(outline, np.outer(heights, [0, 1, 1, 0]).ravel(), color=theme["accent"], linewidth=0)
 
 
 def _discrimination(axes: Axes, data: ScaleData, theme: Theme) -> None:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from icc_report.analysis.results import Analysis, ScaleAnalysis
 from icc_report.bank.types import Scale
 from icc_report.irt.batch import Array
+from icc_report.responses.sample import ScaleEvidence
 
 
 class ScaleData(NamedTuple):
@@ -24,6 +25,7 @@ class ScaleData(NamedTuple):
     discrimination: Array  # standardized; NaN where the item has none, or the model fixes it
     to_review: NDArray[np.bool_]
     bands: Mapping[str, Mapping[str, float]]
+    evidence: ScaleEvidence | None
 
 
 def scale_data(result: ScaleAnalysis, analysis: Analysis) -> ScaleData:
@@ -41,4 +43,5 @@ def scale_data(result: ScaleAnalysis, analysis: Analysis) -> ScaleData:
         discrimination=np.array([a.standardized if a and not a.assumed else np.nan for a, _, _ in traits]),
         to_review=np.array([item.needs_review for item in result.items]),
         bands={name: cutoffs.bands for name, cutoffs in analysis.cutoffs.items()},
+        evidence=result.evidence,
     )

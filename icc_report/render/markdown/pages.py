@@ -38,9 +38,9 @@ def render_markdown(analysis: Analysis, options: WriteOptions) -> dict[str, byte
             return Markup(f"[{escape(card.item.id)}]({companions.prefix}{homes[card.item.id]})")
         return Markup(f'<a href="#item-{slug(card.item.id)}">{escape(card.item.id)}</a>')
 
-    def chart(card: Card) -> Markup:
-        svg = templates.render("markdown/chart.svg.j2", card=card)
-        return companions.svg(f"item-{slug(card.item.id)}", svg.encode())
+    def chart(card: Card, options: bool = False) -> Markup:
+        svg = templates.render("markdown/chart.svg.j2", card=card, options=options)
+        return companions.svg(f"{'options' if options else 'item'}-{slug(card.item.id)}", svg.encode())
 
     def render(name: str, **context: object) -> bytes:
         context |= {"report": report, "analysis": analysis, "files": companions, "link": link, "chart": chart}

@@ -13,8 +13,10 @@ from icc_report.bank.types import Item, meta_text
 from icc_report.hooks import Flag, Verdict
 from icc_report.irt.grid import PER_SD, TABLE
 from icc_report.language import NOTHING, _, decimal, percent
+from icc_report.progress import track
 from icc_report.render.charts.card_curves import Drawing, draw_cards
 from icc_report.render.view import numbers
+from icc_report.render.view.evidence import EvidenceView, evidence_view
 
 POINTER = slice(None, None, PER_SD // 4)  # the chart's points at which values show under the pointer
 SHORT_OPTIONS = 90  # characters that fit on one line
@@ -46,6 +48,7 @@ class Card:
     information_label: str
     table: list[tuple[str, list[str]]]
     pointer_values: str
+    evidence: EvidenceView | None
 
 
 def anchor(item_id: str) -> str:
@@ -64,7 +67,7 @@ def scale_cards(results: Sequence[ItemAnalysis]) -> list[Card]:
     unit = numbers.information_unit(population)
     information = numbers.information_label("I", population) if population.magnitude else _("Info")
     cards = []
-    for result, drawing in zip(results, draw_cards(results), strict=True):
+    for result, drawing in zip(track(results, "Drawing"), draw_cards(results), strict=True):
         item, curves = result.item, result.curves
         shown = curves.probabilities[curves.maximum == 1 :]
         values = np.vstack([shown, curves.information * unit])
@@ -73,6 +76,7 @@ def scale_cards(results: Sequence[ItemAnalysis]) -> list[Card]:
         keys = keyed_labels(item.key, item.options) if item.options else []
         expected = NOTHING if curves.expected_percent is None else percent(curves.expected_percent / 100)
         meta = [(_("Key"), item.key)] if item.key and not keys else []
+        meta += [(_("Scores of the categories"), ", ".join(map(str, item.scores)))] if item.scores else []
         cards.append(
             Card(
                 result=result,
@@ -93,6 +97,7 @@ def scale_cards(results: Sequence[ItemAnalysis]) -> list[Card]:
                 information_label=_("Info"),
                 table=[("θ", ticks), *zip([*labels, information], rows, strict=True)],
                 pointer_values=str((values[:, POINTER] * 100).round().astype(int).tolist()).replace(" ", ""),
+                evidence=evidence_view(result),
             )
         )
     return cards

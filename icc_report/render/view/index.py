@@ -41,6 +41,11 @@ def _words(card: Card, name: str) -> list[str]:
     return [verdict.word] if verdict else []
 
 
+def _item_rest(card: Card) -> float | None:
+    evidence = card.result.evidence
+    return None if evidence is None or evidence.item_rest is None else round(evidence.item_rest, 4)
+
+
 def _title(analysis: Analysis, name: str) -> str:
     return _(analysis.registry.interpreters[name].title) or heading(name)
 
@@ -60,6 +65,7 @@ def columns(analysis: Analysis, cards: Sequence[Card]) -> list[Column]:
             lambda card: round(card.result.curves.expected_percent or 0, 2),
             True,
         ),
+        Column(_("Item-rest"), lambda card: decimal(_item_rest(card)), _item_rest, True),
         Column(_("Flag"), lambda card: statuses[card.status], lambda card: worst_first.get(card.item.id)),
     ]
     return [column for column in candidates if any(column.text(card) not in ("", NOTHING) for card in cards)]

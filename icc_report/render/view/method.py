@@ -13,6 +13,7 @@ from icc_report.analysis.results import Analysis
 from icc_report.hooks import Cutoffs, Interpreter, Model
 from icc_report.language import _, brief, decimal, ngettext, sentences
 from icc_report.render.view.card import model_name
+from icc_report.render.view.evidence import evidence_method
 from icc_report.render.view.summary import scale_title
 from icc_report.render.view.table import Table
 
@@ -49,6 +50,7 @@ def method(analysis: Analysis) -> list[Topic]:
         Topic(_("What this report cannot show"), [limits]),
         Topic(_("Models"), [_("On the cards, standard errors stand in brackets.")] * has_errors, formulas),
         _population(analysis),
+        *[Topic(_("Evidence from responses"), evidence_method())] * analysis.has_evidence,
         _labels(analysis),
         Topic(_("Flags"), tables=[_flag_rules(analysis, models)]),
         Topic(_("Software"), list(_software(analysis))),
@@ -116,7 +118,11 @@ def _labels(analysis: Analysis) -> Topic:
 def _flag_rules(analysis: Analysis, models: Sequence[Model]) -> Table:
     counts = Counter(flag.code for result in analysis.items for flag in result.flags)
     titles = {flag.code: flag.title for result in analysis.flagged for flag in result.flags}
-    sources: list[Interpreter | Model] = [*analysis.registry.interpreters.values(), *models]
+    interpreters = analysis.registry.interpreters.values()
+    sources: list[Interpreter | Model] = [
+        *(i for i in interpreters if analysis.has_evidence or not i.needs_responses),
+        *models,
+    ]
     rules = {
         code: _with_limits(rule, analysis.cutoffs[source.name] if isinstance(source, Interpreter) else Cutoffs())
         for source in sources

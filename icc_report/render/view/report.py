@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from icc_report.analysis.results import Analysis
-from icc_report.language import _
+from icc_report.language import _, sentences
 from icc_report.render.charts.scale_data import scale_data
 from icc_report.render.environment import Templates
 from icc_report.render.view import index, summary
 from icc_report.render.view.card import POINTER, Card, scale_cards
+from icc_report.render.view.evidence import sample_sentences
 from icc_report.render.view.method import Topic, method
 from icc_report.render.view.scale import ScaleView, scale_tables
 from icc_report.render.view.sections import SectionView, section_view
@@ -67,7 +68,11 @@ def build_report(analysis: Analysis, templates: Templates) -> Report:
     for number, scale in enumerate(analysis.scales, 1):
         with analysis.speaking(scale.scale):
             by_id |= {card.item.id: card for card in scale_cards(scale.items)}
-            title, text = (summary.scale_title(scale), summary.precision(scale)) if several else (scale.scale.name, "")
+            title, text = (
+                (summary.scale_title(scale), sentences([summary.precision(scale), sample_sentences(scale)]))
+                if several
+                else (scale.scale.name, "")
+            )
             charts = report_charts(scale_data(scale, analysis), templates.theme)
             scales.append(ScaleView(title, f"scale-{number}", text, charts, scale_tables(scale)))
     cards = [by_id[result.item.id] for result in analysis.items]

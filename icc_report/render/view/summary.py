@@ -9,6 +9,7 @@ from icc_report.irt.grid import CHART_REACH
 from icc_report.language import _, decimal, listing, ngettext, percent, sentences
 from icc_report.render.view import numbers
 from icc_report.render.view.card import Card
+from icc_report.render.view.evidence import sample_sentences, small_sample
 from icc_report.render.view.table import Table
 
 NEARLY_ALL = 0.8
@@ -25,14 +26,15 @@ class Attention(NamedTuple):
 
 def attention(analysis: Analysis, cards: Mapping[str, Card]) -> Attention:
     flagged = [cards[result.item.id] for result in analysis.flagged]
-    by_code: dict[str, tuple[Flag, list[Card]]] = {}
+    by_code: dict[tuple[str, str], tuple[Flag, list[Card]]] = {}  # with the level, which may differ by item
     for card in flagged:
         for flag in card.result.open_flags:
-            by_code.setdefault(flag.code, (flag, []))[1].append(card)
+            by_code.setdefault((flag.code, flag.level), (flag, []))[1].append(card)
     enough = max(FEWEST_TO_SHARE, NEARLY_ALL * len(cards))
     shared = {code: found for code, found in by_code.items() if len(found[1]) >= enough}
     own = [
-        (card, [f for f in card.result.open_flags if f.level == "review" and f.code not in shared]) for card in flagged
+        (card, [f for f in card.result.open_flags if f.level == "review" and (f.code, f.level) not in shared])
+        for card in flagged
     ]
     return Attention(
         shared=[
@@ -112,9 +114,13 @@ def opening(analysis: Analysis) -> list[str]:
     verdict = (
         ngettext("{n} item needs review.", "{n} items need review.", review) if review else _("No item needs review.")
     )
-    closing = sentences([verdict, redacted])
+    closing = sentences([verdict, small_sample(analysis), redacted])
     if len(scales) == 1:
-        return [sentences([size, selection, precision(scales[0])]), closing]
+        return [
+            sentences([size, selection, precision(scales[0])]),
+            *filter(None, [sample_sentences(scales[0])]),
+            closing,
+        ]
     apart = _("They belong to {n} scales, which are analysed separately.", n=len(scales))
     if len(scales) > MOST_SCALES_IN_WORDS:
         spread = _(

@@ -1,0 +1,58 @@
+"""The calibrate command: a bank from responses."""
+
+import shlex
+from pathlib import Path
+from typing import Any
+
+import click
+
+import icc_report
+from icc_report.cli import options
+from icc_report.cli.options import PATH, counted
+
+
+@click.command()
+@click.argument("responses", type=PATH)
+@click.option("-o", "--output", type=PATH, help="The bank to write.  [default: RESPONSES' name with .yaml]")
+@click.option("--model", "models", multiple=True, metavar="NAME", help="rasch, 2pl, 3pl, grm, gpcm, pcm or a plugin's.")
+@click.option("--priors", is_flag=True, help="Steady the estimates with weak priors, as the 3PL always is.")
+@options.force
+@options.scoring
+@options.sheet
+@options.encoding
+@options.plugins
+def calibrate(
+    responses: Path,
+    output: Path | None,
+    models: tuple[str, ...],
+    priors: bool,
+    force: bool,
+    scoring: dict[str, Any],
+    sheet: str | None,
+    encoding: str | None,
+    plugins: tuple[str, ...],
+) -> None:
+    """Estimate a bank's parameters from a table with a row a person and a column an item.
+
+    Without --model, the size of the sample decides. With several, each item takes the first that suits its scores.
+    """
+    from icc_report.files import refuse_overwriting, refuse_replacing
+
+    output = output or responses.with_suffix(".yaml")
+    source = icc_report.Responses(responses, **scoring, sheet=sheet, encoding=encoding)
+    refuse_overwriting([output], source.files)
+    refuse_replacing(output, force)
+    bank = icc_report.calibrate(source, models, priors=priors, plugins=plugins)
+    icc_report.write_bank(bank, output)
+    again: dict[str, list[Any]] = {
+        "--responses": [responses],
+        "--responses-sheet": [sheet],
+        "--cells": [source.cells],
+        "--blank": [source.blank],
+    }
+    again |= {"--missing": [*source.missing], "--lowest-score": [source.lowest], "--plugin": [*plugins]}
+    words = [
+        str(word) for name, values in again.items() for value in values if value is not None for word in (name, value)
+    ]
+    following = shlex.join(["icc-report", "build", str(output), *words])
+    click.echo(f"Wrote {output}: {counted(len(bank.items), 'item')}. Next: {following}", err=True)

@@ -1,0 +1,51 @@
+"""The answer key: a table, or a bank whose items need have no parameters."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from icc_report.bank.fields import fold
+from icc_report.bank.read import read_content
+from icc_report.bank.source import ImportOptions, Source
+from icc_report.bank.tree import Node, parse
+from icc_report.bank.types import Bank
+from icc_report.registry import Registry
+from icc_report.tables import HEADER_DEPTH, MISSING, Row, whole_numbers
+
+HEADERS = {
+    **dict.fromkeys(["id", "item", "item id", "item_id", "question", "题号"], "id"),
+    **dict.fromkeys(["key", "answer", "correct", "correct answer", "答案", "正确答案"], "key"),
+    **{name: name for name in ("stem", "topic", "scale", "options")},
+}
+
+
+def load_key(path: Path, registry: Registry, encoding: str | None) -> Bank:
+    source = Source(path, ImportOptions(encoding=encoding), registry.models)
+    if path.suffix.lower() in (".yaml", ".yml"):
+        return read_content(parse(source.text, str(path)), path, registry)
+    rows = next(iter(source.sheets.values()), [])
+    for at, header in enumerate(rows[:HEADER_DEPTH]):
+        columns = {
+            HEADERS[fold(c)]: place for place, c in reversed(list(enumerate(header.cells))) if fold(c) in HEADERS
+        }
+        if columns.keys() >= {"id", "key"} and len(rows) > at + 1:
+            cells = {name: _column(rows[at + 1 :], place) for name, place in columns.items()}
+            return _bank(cells, [row.line for row in rows[at + 1 :]], path, registry)
+    if len(rows) != 2:
+        source.refuse("A key needs the columns id and key, or two rows: the items' ids, then their keys.")
+    pairs = [pair for pair in zip(rows[0].cells, rows[1].cells, strict=False) if HEADERS.get(fold(pair[1])) != "key"]
+    cells = {"id": [name.strip() for name, _ in pairs], "key": [key.strip() for _, key in pairs]}
+    return _bank(cells, [rows[1].line] * len(pairs), path, registry)
+
+
+def _column(rows: Sequence[Row], place: int) -> list[str]:
+    return ["".join(row.cells[place : place + 1]).strip() for row in rows]
+
+
+def _bank(cells: dict[str, list[str]], lines: Sequence[int], path: Path, registry: Registry) -> Bank:
+    rows = (dict(zip(cells, row, strict=True)) for row in zip(*map(whole_numbers, cells.values()), strict=True))
+    items = [
+        Node.of({name: cell for name, cell in row.items() if name == "id" or fold(cell) not in MISSING}, line)
+        for row, line in zip(rows, lines, strict=True)
+        if row["id"]
+    ]
+    return read_content(Node(items, None), path, registry)
