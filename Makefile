@@ -2,7 +2,7 @@ PYTHON ?= python3
 export PYTHON
 BIN = .venv/bin
 
-.PHONY: demo test lint docs wheel messages system-demo system-test
+.PHONY: demo test lint docs bench fuzz wheel messages system-demo system-test
 
 demo: .venv/installed  ## The sample's report, in out/
 	$(BIN)/icc-report build sample_items.yaml -o out/sample.html -o out/sample.pdf
@@ -21,6 +21,14 @@ wheel: system-test .venv/developing
 docs: .venv/developing  ## The documentation site, in site/, with a gallery made from the sample
 	$(BIN)/icc-report build sample_items.yaml -o docs/gallery/index.md -o docs/gallery/report.html -o docs/gallery/report.pdf
 	$(BIN)/zensical build --strict --clean
+
+bench: system-test .venv/installed  ## The figures of docs/speed.md; takes about 20 minutes
+	$(BIN)/python -m pip install --quiet -e '.[bench]'
+	$(BIN)/python benchmarks/reports.py
+	$(BIN)/python benchmarks/calibration.py
+
+fuzz: .venv/developing  ## Damaged files against each reader, for three minutes each
+	$(BIN)/python tests/fuzz.py 180
 
 messages: .venv/installed  ## Every translatable message, as the start of a new language
 	mkdir -p out

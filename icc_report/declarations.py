@@ -2,13 +2,14 @@
 
 import inspect
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 import pluggy
 
 from icc_report.bank.schema import ITEM
 from icc_report.errors import suggest
-from icc_report.hooks import ContractError, Importer, Interpreter, Model, Parameter, Section, Writer
+from icc_report.hooks import ContractError, Cutoffs, Importer, Interpreter, Model, Parameter, Section, Writer
 
 Contribution = Model | Interpreter | Importer | Writer | Section
 
@@ -52,6 +53,20 @@ def check_declaration(value: Contribution, kind: type[Contribution], hook: str) 
         raise ContractError(f"the translations of '{value.name}' are not in {folder}")
     if isinstance(value, Writer) and not re.fullmatch(r"\.\w+", value.suffix):
         raise ContractError(f"the suffix '{value.suffix}' must be a dot and letters, such as '.txt'")
+    for catalogue in Path(folder).glob("*-*.po") if folder else ():
+        raise ContractError(f"the catalogue {catalogue.name} must be named {catalogue.name.replace('-', '_')}")
+    if isinstance(value, Interpreter) and not isinstance(value.cutoffs, Cutoffs):
+        raise ContractError(
+            f"the cutoffs of '{value.name}' must be a Cutoffs, such as Cutoffs({{'low': 0, 'high': 1}})"
+        )
+    if not isinstance(getattr(value, "flags", {}), Mapping):
+        raise ContractError(f"the flags of '{value.name}' must be a dict of each flag's rule by its code")
+    if (
+        isinstance(value, Section)
+        and isinstance(value.template, str)
+        and re.fullmatch(r"\S+\.(j2|html)", value.template)
+    ):
+        raise ContractError(f"a template's file must be a Path, such as Path(__file__).with_name('{value.template}')")
     if isinstance(value, Model):
         _check_model(value)
 
@@ -59,6 +74,8 @@ def check_declaration(value: Contribution, kind: type[Contribution], hook: str) 
 def _check_model(model: Model) -> None:
     if not model.parameters or not all(isinstance(parameter, Parameter) for parameter in model.parameters):
         raise ContractError(f"the parameters of '{model.name}' must be a list such as [Parameter('b')]")
+    if re.search(r"[\a\b\f\r\t\v]", model.formula):
+        raise ContractError(f"the formula of '{model.name}' lost a backslash. Write it as r'...'")
     names = [parameter.name for parameter in model.parameters]
     for parameter in model.parameters:
         if parameter.name.casefold() in {*ITEM.spellings, "theta"}:

@@ -4,6 +4,7 @@ Messages are written for a test, in English. `locales/LANGUAGE.po` translates th
 `locales/LANGUAGE.survey.po` rewords those that a survey says differently.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -15,6 +16,7 @@ from pathlib import Path
 from icc_report.errors import IccReportError, suggest
 
 LOCALES = Path(__file__).parent / "locales"
+FIELD = re.compile(r"\{(\w+)\}")
 MINUS = "\N{MINUS SIGN}"
 NOTHING = "\N{EN DASH}"
 
@@ -72,10 +74,17 @@ def _translations(language: str, kind: str, plugin_locales: tuple[Path, ...]) ->
 
 def _compile(path: Path) -> NullTranslations:
     from babel.messages.mofile import write_mo
-    from babel.messages.pofile import read_po
+    from babel.messages.pofile import PoFileError, read_po
 
     compiled = BytesIO()
-    write_mo(compiled, read_po(BytesIO(path.read_bytes())))
+    try:
+        catalogue = read_po(BytesIO(path.read_bytes()), abort_invalid=True)
+    except (ValueError, PoFileError) as error:
+        raise IccReportError(f"{path}: this is not a catalogue in UTF-8 ({error}).") from error
+    for message in catalogue:
+        if strays := set(FIELD.findall(str(message.string))) - set(FIELD.findall(str(message.id))):
+            raise IccReportError(f"{path}:{message.lineno}: the message has no field {{{min(strays)}}}.")
+    write_mo(compiled, catalogue)
     compiled.seek(0)
     return GNUTranslations(compiled)
 

@@ -4,6 +4,7 @@ import importlib
 import importlib.util
 import logging
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -117,7 +118,7 @@ class Registry:
     def _clash(self, kind: type, name: str) -> PluginError:
         owners = " and ".join(self.owner(claim).name for claim in self._claims[kind, name])
         hint = ", or pass replaces=True to replace a built-in one" if kind is Interpreter else ""
-        return PluginError(f"The {kind.__name__.lower()} name '{name}' is claimed by both {owners}. Rename one{hint}.")
+        return PluginError(f"The {kind.__name__.lower()} '{name}' is claimed by both {owners}. Rename one{hint}.")
 
     def _claimed(self, kind: type[Kind]) -> dict[str, Kind]:
         return {name: claims[0] for (_, name), claims in self._claims.items() if isinstance(claims[0], kind)}
@@ -198,7 +199,7 @@ class Registry:
     def blame(self, value: Contribution, item: str | None = None) -> Iterator[None]:
         try:
             yield
-        except IccReportError:
+        except (IccReportError, MemoryError):
             raise
         except (Exception, SystemExit) as error:
             raise self.fault(value, error, item) from error
@@ -220,4 +221,6 @@ def _naming(plugin: str, what: str) -> Iterator[None]:
 
 def _failure(plugin: str, what: str, error: BaseException) -> PluginError:
     cause = str(error) if isinstance(error, hooks.ContractError) else f"{type(error).__name__}: {error}"
-    return PluginError(f"Plugin {plugin} {what}: {cause.rstrip('.')}.")
+    for_arrays = re.search("0-dimensional arrays|length-1 arrays|truth value of an array", cause)
+    hint = " The arguments are arrays: use np.exp and np.where, not math.exp and if." if for_arrays else ""
+    return PluginError(f"Plugin {plugin} {what}: {cause.rstrip('.')}.{hint}")

@@ -140,3 +140,22 @@ def test_each_scale_of_a_key_is_calibrated_apart():
 def test_one_item_is_too_few():
     with pytest.raises(IccReportError, match="at least two items"):
         calibrate(LSAT7[:, :1], plugins=BUILT_IN)
+
+
+def gradebook(*last_rows, first="Name"):
+    rows = [f"P{at},{','.join(map(str, row))},{row.sum()}" for at, row in enumerate(LSAT7[::9])]
+    return save("book.csv", "\n".join([f"{first},Q1,Q2,Q3,Q4,Q5,Punkte", *rows, *last_rows]))
+
+
+def test_a_gradebooks_totals_are_neither_items_nor_people():
+    bank = calibrate(gradebook("Out of,2,2,2,2,2,10", "Number correct,80,70,60,50,40,"), plugins=BUILT_IN)
+    assert bank.items[0].model == "rasch" and (len(bank.items), bank.calibration["n"]) == (5, 112)
+    assert "book.csv:114: This row looks like" in run("calibrate", gradebook("Möglich,2,2,2,2,2,10")).stderr
+    assert "Transpose" in run("calibrate", gradebook(first="Question")).stderr
+
+
+def test_a_scanners_file_is_its_own_key():
+    rows = [f"P{at}," + ",".join(row) for at, row in enumerate(options(LSAT7, np.random.default_rng(0)))]
+    sheets = save("scan.csv", "\n".join(["Name,Q1,Q2,Q3,Q4,Q5", "KEY,A,A,A,A,A", *rows]))
+    bank = calibrate(Responses(sheets, key=sheets), "2pl", plugins=BUILT_IN)
+    assert bank.calibration["log_likelihood"] == pytest.approx(-2658.80511, abs=1e-3)

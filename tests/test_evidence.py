@@ -88,6 +88,11 @@ def test_tables_as_people_keep_them(bank, table, given):
     assert means(bank, table, **given) == [(3, pytest.approx(1 / 3)), (2, 1)]
 
 
+def test_answers_that_look_like_something_else():
+    bank = "[{id: Q1, b: 0, key: '1,000'}, {id: Q2, b: 0, key: Na}, {id: Q3, b: 0, key: x}]"
+    assert means(bank, 'Q1,Q2,Q3\n"1,000",Na,x\n1,Ca,None', blank="missing") == [(2, 0.5)] * 3
+
+
 def test_a_blank_may_be_wrong():
     assert means(KEYED, "Q1,7\nB,A\nB,", blank="wrong") == [(2, 1), (2, 0.5)]
 
@@ -102,6 +107,7 @@ def test_a_blank_may_be_wrong():
         (SCORED, "Q1,7\n0,2\n1,9", "answers.csv:3: item 7 has '9'"),
         (SCORED, "Q1,7\n0,0.5", "not a score"),
         ("[{id: Q1, steps: [0, 1, 2]}]", "Q1\n1\n3", "--lowest-score"),
+        (SCORED, "title\nQ1,7", "no responses under the header"),
         (SCORED, "x,y\n0,1", "No column is headed by an item's id"),
         (SCORED, "Q1,q1\n0,1", "2 columns are headed 'Q1'"),
         (SCORED, "id,item,score\n1,Q1,0\n1,Q1,1", "another answer"),

@@ -43,6 +43,13 @@ LAYOUTS = {
     "mapped list": ("t.csv", "p,q\n1,2", {"columns": {"steps": "q,p"}}, "pcm", {"steps": (2, 1)}),
     "words for difficulty": ("t.csv", "difficulty,b\nhard,2", {}, "rasch", {"b": 2}),
     "r table": ("t.txt", '"a"\t"b"\n"x"\t1.5\t0.5', {}, "2pl", {"a": 1.5, "b": 0.5}),
+    "spaces": ("t.txt", '"a" "b"\n"Q 1" 1.5 0.5', {}, "2pl", {"a": 1.5, "b": 0.5}),
+    "ltm": ("t.csv", ",Gussng,Dffclt,Dscrmn\nx,0.2,1,1.2", {}, "3pl", {"a": 1.2, "b": 1, "c": 0.2}),
+    "stacked": ("t.csv", "id,a,b\nx,1,2\n\nPart 2\nid,a,step1,step2\ny,1,0,1", {}, "2pl", {"a": 1, "b": 2}),
+    "two-row header": ("t.csv", "id,Slope,,Location,\n,Est,SE,Est,SE\nx,1,0.1,2,0.2", {}, "2pl", {"a": 1, "b": 2}),
+    "options": ("t.csv", "A,B,C,D,Answer,Difficulty\n3,4,7,8,B,-1", {}, "rasch", {"b": -1}),
+    "option shares": ("t.csv", "A,B,C,Measure\n0.6,0.3,0.1,-1\n0.2,0.5,0.3,1", {}, "rasch", {"b": -1}),
+    "stray control character": ("t.csv", "b\n1\x1d", {}, "rasch", {"b": 1}),
     "positions": ("t.csv", "a,b1,b2\n2,-1,1", {"model": "grm"}, "grm", {"a": 2, "thresholds": (-1, 1)}),
     "steps and their mean": ("t.csv", "b,step1,step2\n1,0,2", {}, "pcm", {"steps": (0, 2)}),
     "minus": ("t.csv", OFFSETS, {"step_sign": "minus"}, "pcm", {"steps": (-0.5, 1.5)}),
@@ -107,6 +114,8 @@ REFUSALS = {
     "text": ("t.csv", "id,b\nx,1\ny,high", {}, "t.csv:3: item y: b is 'high'"),
     "impossible": ("t.csv", "title\n\nid,b,c\nx,1,20", {}, "t.csv:4: item x: c is 20"),
     "no slope": ("t.csv", "a,b\n1,0\nNA,0", {}, "t.csv:3: item 2: It has no slope"),
+    "classical": ("t.csv", "Difficulty,Discrimination\n.85,.3\n.5,.4\n.3,.2", {}, "classical"),
+    "stated D": ("t.csv", "Parameters (D = 1.7)\na,b\n1,0", {}, "--D 1.7"),
     "repeat": ("t.csv", "id,b\nx,1\nx,2", {}, "also on line 2"),
     "open quote": ("t.csv", 'id,b,stem\nx,1,"a\ny,2,b', {}, "t.csv:2: this row cannot be read"),
     "dimensions": ("t.csv", ",a1,a2,d\nx,1,1,0", {}, "Multidimensional"),
@@ -216,6 +225,20 @@ def test_a_spreadsheets_error_is_not_an_empty_cell():
         sheet.write(1, 0, 0.5)
         sheet.write_formula(1, 1, "=1/0", None, "#DIV/0!")
     assert "t.xlsx:2: error item 1: c is '#DIV/0!'" in run("check", "t.xlsx").stdout
+
+
+def test_summary_rows_are_no_items_unless_items_are_words():
+    assert len(imported("t.csv", "id,b\nQ1,0\nMean,0\nQ2,1\nM,1\nSD,1\nOverall mean,1").items) == 2
+    assert len(imported("t.csv", "id,b\nmean,0\nkind,1\nAverage,0.5").items) == 2
+
+
+def test_a_merged_scale_cell_holds_for_its_rows():
+    with xlsxwriter.Workbook("t.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(1, 2, ["b", 0, 1, 2])
+        sheet.write_column(1, 1, ["scale", "", "", "Maths"])
+        sheet.merge_range(2, 1, 3, 1, "Reading")
+    assert [item.scale for item in imported("t.xlsx", "").items] == ["Reading", "Reading", "Maths"]
 
 
 def test_two_tests_may_number_their_items_alike():

@@ -76,6 +76,12 @@ def test_a_rebuild_touches_only_what_changed_and_removes_only_its_own():
     assert files()[kept] == before[kept]
 
 
+def test_nothing_from_an_earlier_build_stays_beside_a_redacted_one():
+    run("build", SAMPLE, "-o", "docs/index.md")
+    Path("docs/.index.md.icc-report.json").unlink()
+    assert "may not be redacted" in run("build", SAMPLE, "-o", "docs/index.md", "--redact").stderr
+
+
 def test_someone_elses_file_is_not_overwritten():
     theirs = save("docs/index-files/scale-1-information.svg", "mine")
     assert "is in the way" in run("build", SAMPLE, "-o", "docs/index.md").stderr

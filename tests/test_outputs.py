@@ -97,6 +97,10 @@ def test_maths_follows_pandocs_rule(text, formulas):
     assert re.findall(r'alt="(.*?)"', prose(text)) == formulas
 
 
+def test_an_unknown_command_is_shown_as_typed():
+    assert prose(r"$\SI{3}{m}$") == r"$\SI{3}{m}$"
+
+
 def test_markdown_is_on_request_and_never_html_or_a_url():
     result = prose("**bold** $a*b*c$ `$x$` <b> ![](http://localhost/a.png)", markdown=True)
     assert result.startswith("<strong>bold</strong> <img") and 'alt="a*b*c"' in result
@@ -119,7 +123,8 @@ def test_redaction_leaves_no_secret_and_changes_no_label():
         """
         - {b: 0, c: 0.5, stem: SECRET $SECRET$, options: {SECRET: SECRET, B: no}, key: SECRET, image: SECRET.png,
            alt: SECRET, meta: {SECRET: SECRET}}
-        - {a: -1, b: 0, key: SECRET, meta: {SECRET: SECRET}, accept: {negative-discrimination: SECRET}}
+        - {id: 'SECRET?', a: -1, b: 0, key: SECRET, meta: {SECRET: SECRET},
+           accept: {negative-discrimination: SECRET}}
         """,
     )
     save(

@@ -40,6 +40,7 @@ FAILURES = {
     "reserved name": (model("theta", "Parameter('key')", "key"), "'key'", "reserved"),
     "signature": (model("theta", names="c"), "must take", "(theta, b)"),
     "raises": (model(f"1 / 0 if (b > 1).any() else {LOGISTIC}"), "item odd", "ZeroDivisionError"),
+    "scalar maths": (model("__import__('math').exp(theta)"), "item fine", "use np.exp"),
     "shape": (model("np.zeros(3)"), "item fine", "shape (3,)"),
     "nan": (model(f"np.where(b > 1, np.nan, {LOGISTIC})"), "item odd", "nan"),
     "above one": (model(f"b * {LOGISTIC}"), "item odd", "not a probability"),
@@ -67,6 +68,8 @@ def test_a_failure_gives_one_message_and_no_report(kind):
         ("icc_interpreters", "Interpreter('difficulty', print)", "replaces=True"),
         ("icc_sections", "Section('x', 'X', 'one\\n{{ nothing }}')", "template:2"),
         ("icc_sections", "Section('x', 'X', '', figure=lambda analysis, figure: 1 / 0)", "section 'x'"),
+        ("icc_interpreters", "Interpreter('x', print, cutoffs={'a': 1})", "must be a Cutoffs"),
+        ("icc_sections", "Section('x', 'X', 'block.html.j2')", "must be a Path"),
         ("icc_writers", "Writer('x', '.html', print)", "claimed by both"),
     ],
 )
@@ -135,6 +138,11 @@ def test_bounds_and_defaults():
     assert item_of("{model: own, b: 0.5}", plugins=own).traits.difficulty.value == pytest.approx(0.5)
 
 
+def test_a_label_that_spells_out_the_key_is_redacted():
+    own = plugin(offering("icc_interpreters", "Interpreter('x', lambda r: Verdict(f'key {r.item.key}', 'Its key.'))"))
+    assert analysis_of("- {b: 0, key: B}", own, redact=True)["1"].verdicts["x"].label == "withheld"
+
+
 def test_an_interpreter_can_replace_a_built_in():
     value = "Interpreter('difficulty', lambda result: Verdict('ours', 'So we say.'), replaces=True)"
     assert item_of("{b: 9}", plugins=plugin(offering("icc_interpreters", value))).verdicts["difficulty"].label == "ours"
@@ -199,6 +207,9 @@ def test_list_check_and_new():
         ("report.html.j2", '{% extends "base.html.j2" %}\n{% block title %}{{ titel }}{% endblock %}', "titel"),
         ("report.html.j2", "\n{% if %}", "expression"),
         ("report.html.j2", "\n{{ asset('../bank.yaml') }}", "inside the templates folder"),
+        ("report.html.j2", "\n{% block logo %}x{% endblock %}", "extends"),
+        ("report.html.j2", '{% extends "base.html.j2" %}\n{% block heads %}{% endblock %}', "Did you mean 'head'"),
+        ("theme.css", "\n@media print{#summary{color:red}}", "space between"),
         ("theme.css", ":root {\n--accent: bleu }", "--accent is 'bleu'"),
     ],
 )

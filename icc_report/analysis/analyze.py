@@ -36,6 +36,7 @@ def analyze(
     for item in items:
         by_scale.setdefault(item.scale, []).append(item)
 
+    names = {item.id: redaction.public_id(item.id, at) if redact else item.id for at, item in enumerate(bank.items, 1)}
     wording = Wording(language, bank.markdown, registry.locales)
     scales = []
     for name, members in by_scale.items():
@@ -46,7 +47,7 @@ def analyze(
                 for result in track(measured.items, "Interpreting")
             ]
             if redact:
-                results = [redaction.redact(result, registry) for result in results]
+                results = [redaction.redact(result, names[result.item.id], registry) for result in results]
         scales.append(replace(measured, items=tuple(results), evidence=observed.scales.get(name)))
 
     by_id = {result.item.id: result for scale in scales for result in scale.items}
@@ -55,12 +56,12 @@ def analyze(
         language=language,
         markdown=bank.markdown,
         scales=tuple(scales),
-        items=tuple(by_id[item.id] for item in items),
+        items=tuple(by_id[names[item.id]] for item in items),
         bank_size=len(bank.items),
         where=tuple(
             f"{name} = {' | '.join(wanted)}"
             for name, wanted in conditions(where or {}).items()
-            if not redact or fold(name) in FIELDS
+            if not redact or (fold(name) in FIELDS and fold(name) != "id")
         ),
         cutoffs=bank.cutoffs,
         calibration=bank.calibration,

@@ -36,7 +36,7 @@ NOTABLE_SHIFT = 0.1  # in SDs, or as the log of a ratio of slopes
 class Change(NamedTuple):
     old: ItemAnalysis
     new: ItemAnalysis
-    fields: list[str]  # those of FIELDS, D and population that differ
+    fields: list[str]  # those of FIELDS and D that differ
     labels: list[str]  # the interpreters whose label differs
     movement: float | None  # None if the two curves are not of the same thing
     old_curves: Array  # on the new item's axis: the expected share of the maximum, or else each category
@@ -96,7 +96,7 @@ def compare(old: Analysis, new: Analysis) -> Comparison:
 def _fields(old: ItemAnalysis, new: ItemAnalysis) -> list[str]:
     fields = [name for name in FIELDS if getattr(old.item, name) != getattr(new.item, name)]
     fields += ["options"] * (old.item.option_count != new.item.option_count and "options" not in fields)
-    return fields + [name for name in ("D", "population") if getattr(old.scale, name) != getattr(new.scale, name)]
+    return fields + ["D"] * (old.scale.D != new.scale.D)
 
 
 def _findings(result: ItemAnalysis) -> tuple[Mapping[str, str], set[str]]:

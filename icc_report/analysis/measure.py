@@ -13,6 +13,7 @@ from icc_report.irt.curves import item_curves
 from icc_report.irt.grid import CHART, GRID
 from icc_report.irt.scale import reliability, standard_error, stretches_above
 from icc_report.irt.traits import item_traits
+from icc_report.progress import track
 from icc_report.registry import Registry
 
 PRECISE = 0.8  # the local reliability from which a stretch of the scale is called precise
@@ -51,7 +52,7 @@ def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs],
     information, score = np.zeros_like(theta), np.zeros_like(theta)
     maximum = 0
     results = {}
-    for members, batch in batches(items, scale, registry):
+    for members, batch in track(batches(items, scale, registry), "Computing curves, batch"):
         try:
             p = batch.probabilities(theta[None])
             by_item = batch.information(theta[None], p)

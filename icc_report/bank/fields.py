@@ -44,7 +44,7 @@ def to_number(text: str) -> float | None:
     """A number as people type it: with a decimal point or comma, and any kind of minus."""
     if not text.isascii():
         text = text.translate(TYPOGRAPHY)
-    return float(text.replace(",", ".")) if NUMBER.fullmatch(text.strip()) else None
+    return float(text.replace(",", ".")) if NUMBER.fullmatch(text := text.strip()) else None
 
 
 def describe(node: Node) -> str:

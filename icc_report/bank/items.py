@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from icc_report.bank.fields import Complain, entries, fold, is_null
+from icc_report.bank.fields import Complain, entries, fold, is_null, to_number
 from icc_report.bank.images import ImageFolder
 from icc_report.bank.schema import ITEM, error_schema, parameter_schema
 from icc_report.bank.tree import Node
 from icc_report.bank.types import Item, Values
 from icc_report.errors import IccReportError, quoted, some, suggest
-from icc_report.hooks import Model
+from icc_report.hooks import ContractError, Model
 from icc_report.registry import Registry
 
 Given = Mapping[str, tuple[str, Node]]
@@ -114,7 +114,10 @@ class ItemReader:
         if model.check is None:
             return None
         with self.registry.blame(model):
-            return model.check(**{**model.implied, **values})
+            message = model.check(**{**model.implied, **values})
+            if not isinstance(message, str | None):
+                raise ContractError(f"check must return a message or None, not {message!r}")
+        return message
 
     def stray(self, name: str, key: str, model: Model) -> str:
         if name in self.owners:
@@ -147,7 +150,8 @@ class ItemReader:
         elif options:
             values["option_count"] = len(options)
             if key := values.get("key"):
-                if labels := keyed_labels(key, options):
+                by_text = [label for label, text in options.items() if text == key and to_number(key) is None]
+                if labels := keyed_labels(key, options) or by_text:
                     values["key"] = ", ".join(labels)
                 else:
                     complain(given["key"][1], f"key is {quoted(key)}, but must be an option's label: {some(options)}.")

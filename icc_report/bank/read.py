@@ -18,7 +18,7 @@ from icc_report.bank.tree import Node, parse
 from icc_report.bank.types import FORMAT, Bank, Item, Population, Scale
 from icc_report.errors import BankError, IccReportError, Problem, quoted, some
 from icc_report.files import StrPath
-from icc_report.hooks import Cutoffs
+from icc_report.hooks import ContractError, Cutoffs, Imported
 from icc_report.language import N_, find_language
 from icc_report.progress import track
 from icc_report.registry import Registry, as_registry
@@ -42,6 +42,8 @@ def load_bank(
         return replace(reader.read(parse(source.text, str(path))), path=source.path)
     with registry.blame(importer):
         imported = importer.read(source)
+        if not isinstance(imported, Imported) or isinstance(imported.notes, str):
+            raise ContractError("read must return Imported(bank, notes), where notes is a list")
         lines = chain(imported.lines, repeat(None))
         items = Node([Node.of(item, line) for item, line in zip(imported.bank["items"], lines, strict=False)], None)
         top = Node.of({**imported.bank, "items": None} | ({} if source.options.D is None else {"D": source.options.D}))

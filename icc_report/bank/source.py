@@ -43,7 +43,11 @@ class Source:
 
     @cached_property
     def text(self) -> str:
-        return decode(self.data, self.path, self.options.encoding)
+        text = decode(self.data, self.path, self.options.encoding)
+        # Counting what can part two values takes milliseconds, where parsing them would take many seconds.
+        if max(map(text.count, "\r\n")) + sum(map(text.count, [*",;|\t[{", "- "])) > limits.VALUES:
+            self.refuse(f"The file is past the limit of {limits.VALUES:,} lines, separators and brackets. Split it.")
+        return text
 
     @cached_property
     def sheets(self) -> dict[str, list[Row]]:
@@ -51,6 +55,8 @@ class Source:
         sheets = {name: list(islice(rows, limits.TABLE_ROWS + 1)) for name, rows in read.items()}
         if sum(map(len, sheets.values())) > limits.TABLE_ROWS:
             self.refuse(f"The table is past the limit of {limits.TABLE_ROWS:,} rows. Split it.")
+        if any(len(row.cells) > limits.TABLE_COLUMNS for rows in sheets.values() for row in rows):
+            self.refuse(f"The table is past the limit of {limits.TABLE_COLUMNS} columns. Put the items in rows.")
         return sheets
 
     def refuse(self, message: str, line: int | None = None) -> NoReturn:

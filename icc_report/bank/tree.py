@@ -8,7 +8,9 @@ import yaml
 
 from icc_report import limits
 from icc_report.errors import BankError, Problem
+from icc_report.progress import track
 
+FIRST_ITEM = re.compile(r"^( {0,8})- ", re.MULTILINE)
 QUOTE_IT = "If it is text, put it in single quotes."
 WIDE_SPACES = "\N{IDEOGRAPHIC SPACE}\N{NO-BREAK SPACE}"
 PLAIN_SPACES = "Indent with ordinary spaces, not tabs or full-width or no-break spaces."
@@ -38,6 +40,9 @@ class Node:
 
 
 def parse(text: str, file: str) -> Node:
+    # Counted ahead, as parsing so many items would take seconds.
+    if (first := FIRST_ITEM.search(text)) and text.count(f"\n{first[1]}- ") > limits.ITEMS:
+        raise BankError([Problem(file, None, None, f"The bank is past the limit of {limits.ITEMS:,} items. Split it.")])
     try:
         return _Parser(text, file).document()
     except yaml.MarkedYAMLError as error:
@@ -55,6 +60,8 @@ def _syntax_problem(error: yaml.MarkedYAMLError, text: str, file: str) -> Proble
     indent = found[: len(found) - len(found.lstrip())]
     if set(indent) & set("\t" + WIDE_SPACES):
         remedy = PLAIN_SPACES
+    elif "nesting" in str(error.problem):
+        remedy = f"The limit is {limits.NESTING} levels."
     elif found.startswith("```"):
         remedy = "Remove the ``` lines that a chat or a web page puts around code."
     elif re.search(f":[{WIDE_SPACES}]", "".join(text.split("\n")[max(line - 2, 0) : line])):
@@ -112,7 +119,10 @@ class _Parser:
 
     def entries(self, depth: int, line: int) -> list[Node]:
         entries: list[Node] = []
-        while type(event := self.next()) is not yaml.SequenceEndEvent:
+        events = iter(self.next, None)
+        for event in track(events, "Reading items") if depth <= 2 else events:
+            if type(event) is yaml.SequenceEndEvent:
+                break
             if len(entries) == limits.ITEMS:
                 self.refuse(line, f"This list is past the limit of {limits.ITEMS:,} items. Split the bank.")
             entries.append(self.node(event, depth))

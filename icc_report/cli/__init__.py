@@ -22,6 +22,12 @@ class _Commands(click.Group):
         except IccReportError as error:
             report_error(error)
             context.exit(2)
+        except MemoryError:
+            report_error(IccReportError("There is not enough memory. Split the bank, or select items with --where."))
+            context.exit(2)
+        except KeyboardInterrupt:
+            click.echo("Stopped.", err=True)
+            context.exit(130)
 
 
 class _ToStderr(logging.Handler):

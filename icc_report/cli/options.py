@@ -30,7 +30,7 @@ def _by_field(context: click.Context, option: click.Parameter, pairs: tuple[str,
         name, equals, value = pair.partition("=")
         if not equals:
             raise click.BadParameter(f"write {option.metavar}, not '{pair}'.")
-        values.setdefault(name.strip().casefold(), []).append(value)
+        values.setdefault(name.strip().casefold() if option.name == "where" else name.strip(), []).append(value)
     return values
 
 

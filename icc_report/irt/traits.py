@@ -73,6 +73,7 @@ def _read_off_curve(batch: Batch) -> Array:
     slope = batch.slopes(np.where(monotone, location, batch.mean))[1]
     discrimination = np.where(monotone, 4 * slope / abs(rise).clip(FLAT), np.where(flat, 0, np.nan))
     floor = p.min(axis=1, keepdims=True).round(12)
+    floor[floor < 1e-6] = 0  # a heavy tail is still on its way there
     return np.stack([discrimination, np.where(monotone, location, np.nan), np.where(monotone, floor, np.nan)])[..., 0]
 
 

@@ -13,6 +13,8 @@ from icc_report import limits
 from icc_report.errors import IccReportError
 from icc_report.files import read_bytes
 from icc_report.language import _, ngettext
+from icc_report.progress import track
+from icc_report.render.look import check_folder
 from icc_report.render.maths import data_url, formula
 from icc_report.render.prose import prose
 from icc_report.render.theme import Theme, load_theme
@@ -30,7 +32,9 @@ class Templates:
         try:
             return self.jinja.get_template(template).render(context)
         except jinja2.TemplateSyntaxError as error:
-            raise IccReportError(f"{error.filename or 'template'}:{error.lineno}: {error.message}") from error
+            file = error.filename or error.name
+            hint = ". In CSS, put a space between { and #." if "end of comment" in str(error.message) else ""
+            raise IccReportError(f"{file}:{error.lineno}: {error.message}{hint}") from error
         except Exception as error:
             # Jinja rewrites the traceback, so that a template's frames carry its own file and line.
             frames = [frame for frame in traceback.extract_tb(error.__traceback__) if self.is_users(frame.filename)]
@@ -71,9 +75,11 @@ def _environment(folder: Path | None) -> jinja2.Environment:
             read_bytes(path, limits.FILE_BYTES), mimetypes.guess_type(name)[0] or "application/octet-stream"
         )
 
-    environment.globals.update(_=_, ngettext=ngettext, asset=asset, theme=load_theme(folder))
+    environment.globals.update(_=_, ngettext=ngettext, asset=asset, track=track, theme=load_theme(folder))
     environment.filters.update(prose=prose, formula=formula, data_url=data_url, tabbed=_tabbed)
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "allow_nan": False, "separators": (",", ":")}
+    if folder:
+        check_folder(folder, environment)
     return environment
 
 

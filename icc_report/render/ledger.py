@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import Path
 
-from icc_report.errors import IccReportError
+from icc_report.errors import IccReportError, some
 
 
 def _digest(data: bytes) -> str:
@@ -35,6 +35,13 @@ class Ledger:
         folder = self.output.parent.resolve()
         gone = (path for path in self.earlier if path not in files and path.resolve().is_relative_to(folder))
         return [path for path in gone if path.is_file() and not path.is_symlink() and _holds(path, self.earlier[path])]
+
+    def refuse_leftovers(self, files: Mapping[Path, bytes]) -> None:
+        """Beside a redacted report, a file from an earlier build could give away what it withholds."""
+        known = {*files, *self.stale(files)}
+        for folder in sorted({path.parent for path in files} - {self.output.parent}):
+            if left := sorted(path.name for path in folder.glob("[!.]*") if path not in known):
+                raise IccReportError(f"{folder} also holds {some(left, 3)}, which may not be redacted. Move that away.")
 
 
 def _holds(path: Path, digest: str) -> bool:

@@ -49,6 +49,8 @@ def _image(latex: str, inline: bool) -> Markup:
     ziamath.config.svg2 = False  # paths, not <symbol>, which WeasyPrint clips
     ziamath.config.precision = 2
     drawn = ziamath.Latex(UNARY_MINUS.sub(r"\1{-}", latex), size=SIZE, inline=inline)
+    if re.search(r"\\[A-Za-z]", "".join(drawn.mathml.itertext())):  # an unknown command, which it would print in pieces
+        raise ValueError(latex)
     svg = drawn.svg()
     _left, top, width, height = map(float, svg.partition('viewBox="')[2].partition('"')[0].split())
     return Markup('<img class="maths" src="{}" alt="{}" style="width:{:.2f}em;vertical-align:{:.2f}em">').format(

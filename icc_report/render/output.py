@@ -43,6 +43,8 @@ def write_report(analysis: Analysis, *paths: StrPath, templates: StrPath | None 
         own = {path.parent / name: data for name, data in files.items()}
         if isinstance(output, Mapping):
             ledger = Ledger(path)
+            if analysis.redacted:
+                ledger.refuse_leftovers(own)
             stale += ledger.stale(own)
             own[ledger.path] = ledger.record(own)
         contents |= own

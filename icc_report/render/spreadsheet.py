@@ -12,6 +12,7 @@ from icc_report.bank.types import meta_text
 from icc_report.hooks import WriteOptions
 from icc_report.irt.traits import NAMES
 from icc_report.language import sentences
+from icc_report.progress import track
 from icc_report.tables import guarded
 
 Cell = str | float | None
@@ -42,7 +43,7 @@ def _add_sheet(book: Any, name: str, grid: list[list[Cell]]) -> None:
     for column, cells in enumerate(zip(*grid, strict=True)):
         widest = max(len(cell) if isinstance(cell, str) else 8 for cell in cells)
         sheet.set_column(column, column, min(widest + 4, 50))
-    for line, row in enumerate(grid):
+    for line, row in enumerate(track(grid, "Writing rows")):
         for column, cell in enumerate(row):
             if isinstance(cell, str) and cell:
                 sheet.write_string(line, column, cell, None if line else bold)

@@ -1,25 +1,33 @@
 """The stylesheet's variables, read back for the charts, which a page's CSS does not reach."""
 
+import logging
 import re
 from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
 
-from icc_report.errors import IccReportError, quoted
+from icc_report.errors import IccReportError, quoted, suggest
 
 Theme = dict[str, str]
 
 NOT_FOR_CHARTS = re.compile(r"/\*.*?\*/|@media[^{]*\{(?:[^{}]*\{[^{}]*\})*\s*\}", re.DOTALL)
 
+log = logging.getLogger(__name__)
+
 
 def load_theme(templates: Path | None = None) -> Theme:
     ours = (files("icc_report.templates") / "style" / "variables.css").read_text("utf-8")
     theme = {name: value for name, value, _ in _variables(ours)}
+    known, places = list(theme), {}
     if templates and (sheet := templates / "theme.css").is_file():
-        colours = {name for name, value in theme.items() if value.startswith("#")}
-        for name, value, line in _variables(sheet.read_text("utf-8-sig", "replace")):
-            value = re.sub(r"var\(--([\w-]+)\)", lambda used: theme.get(used[1], used[0]), value)
-            theme[name] = _hex(value, f"{sheet}:{line}: --{name}") if name in colours else value
+        for name, value, line in _variables(css := sheet.read_text("utf-8-sig", "replace")):
+            theme[name], places[name] = value, f"{sheet}:{line}: --{name}"
+            if name not in known and f"var(--{name}" not in css:
+                log.warning("%s is not used. %s", places[name], suggest(name, known))
+    for name in [*(name for name in theme if name not in known), *known]:
+        theme[name] = re.sub(r"var\(--([\w-]+)\)", lambda used: theme.get(used[1], used[0]), theme[name])
+        if name in places and name in known and "font" not in name:
+            theme[name] = _hex(theme[name], places[name])
     return theme
 
 

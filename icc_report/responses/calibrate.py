@@ -151,6 +151,8 @@ def _fit(
             )
         worst = some(names[item] for item in error.items)
         remedies = f"{'' if priors else '--priors, '}a simpler model such as rasch, or --ignore for those items"
+        if any(model.estimation is None for model in models):
+            remedies += ". A plugin's model may need bounds, or an Estimation with better starting values"
         source.refuse(
             f"The fit did not converge, so there is no bank. The estimates of {worst} did not settle. Try {remedies}."
         )

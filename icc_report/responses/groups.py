@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from icc_report.hooks import Estimation, Model, Parameter
+from icc_report.hooks import ContractError, Estimation, Model, Parameter
 from icc_report.irt.batch import Array, Batch
 from icc_report.irt.checks import typical
 
@@ -20,6 +20,8 @@ class Group:
         self.estimation = model.estimation or plain_estimation(model, categories)
         self.has_priors = priors or self.estimation.needs_priors
         self.prior_mean, sd = np.array(self.estimation.priors(categories), float).T[..., None]
+        if not (sd > 0).all():
+            raise ContractError("priors must give a (mean, SD) pair for each value, with an SD above 0")
         self.prior_precision = self.has_priors / sd**2
         self.width = len(sd)  # free values an item; they come as (width, items)
 

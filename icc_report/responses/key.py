@@ -9,7 +9,8 @@ from icc_report.bank.source import ImportOptions, Source
 from icc_report.bank.tree import Node, parse
 from icc_report.bank.types import Bank
 from icc_report.registry import Registry
-from icc_report.tables import HEADER_DEPTH, MISSING, Row, whole_numbers
+from icc_report.responses.columns import ABOUT_PEOPLE, header_place
+from icc_report.tables import HEADER_DEPTH, Row, whole_numbers
 
 HEADERS = {
     **dict.fromkeys(["id", "item", "item id", "item_id", "question", "题号"], "id"),
@@ -30,11 +31,18 @@ def load_key(path: Path, registry: Registry, encoding: str | None) -> Bank:
         if columns.keys() >= {"id", "key"} and len(rows) > at + 1:
             cells = {name: _column(rows[at + 1 :], place) for name, place in columns.items()}
             return _bank(cells, [row.line for row in rows[at + 1 :]], path, registry)
-    if len(rows) != 2:
-        source.refuse("A key needs the columns id and key, or two rows: the items' ids, then their keys.")
-    pairs = [pair for pair in zip(rows[0].cells, rows[1].cells, strict=False) if HEADERS.get(fold(pair[1])) != "key"]
+    marked = [row for row in rows[1:] if any(HEADERS.get(fold(cell)) == "key" for cell in row.cells[:3])]
+    if len(keys := marked or rows[1:]) != 1:
+        source.refuse("A key needs the columns id and key, or a row of ids with one row of keys, marked KEY, below.")
+    header = rows[header_place(rows[:HEADER_DEPTH], None)]
+    pairs = [
+        (name, key)
+        for name, key in zip(header.cells, keys[0].cells, strict=False)
+        if not ABOUT_PEOPLE.fullmatch(fold(name))
+    ]
+    pairs = [pair for pair in pairs if HEADERS.get(fold(pair[1])) != "key"]
     cells = {"id": [name.strip() for name, _ in pairs], "key": [key.strip() for _, key in pairs]}
-    return _bank(cells, [rows[1].line] * len(pairs), path, registry)
+    return _bank(cells, [keys[0].line] * len(pairs), path, registry)
 
 
 def _column(rows: Sequence[Row], place: int) -> list[str]:
@@ -44,7 +52,7 @@ def _column(rows: Sequence[Row], place: int) -> list[str]:
 def _bank(cells: dict[str, list[str]], lines: Sequence[int], path: Path, registry: Registry) -> Bank:
     rows = (dict(zip(cells, row, strict=True)) for row in zip(*map(whole_numbers, cells.values()), strict=True))
     items = [
-        Node.of({name: cell for name, cell in row.items() if name == "id" or fold(cell) not in MISSING}, line)
+        Node.of({name: cell for name, cell in row.items() if name == "id" or cell not in ("", "NA")}, line)
         for row, line in zip(rows, lines, strict=True)
         if row["id"]
     ]

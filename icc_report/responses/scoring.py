@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from icc_report import limits
-from icc_report.bank.fields import fold, to_number
+from icc_report.bank.fields import THOUSANDS, fold, to_number
 from icc_report.bank.items import keyed_labels
 from icc_report.bank.types import Item
 from icc_report.errors import quoted, some
@@ -20,6 +20,7 @@ Scores = NDArray[np.int8]  # NOT_GIVEN, or from 0 up
 
 NOT_GIVEN = -1
 OMITTED, OTHER = "(omitted)", "(other)"
+WORDS = {"None", "none", "Na"}  # real answers, though they look like codes for a missing one
 FEWEST_TO_NAME = 5  # an answer in someone's own words is shown only if so many gave it
 MOST_OPTIONS = 12
 ANY_TOP = limits.CATEGORIES - 1  # of a model that takes any number of scores
@@ -43,12 +44,16 @@ class Scored(NamedTuple):
 def _plain(text: str) -> str:
     """The form in which two answers are the same."""
     value = to_number(text)
-    return fold(text) if value is None else f"{value:z.12g}"
+    if text.strip() in WORDS:
+        return f"'{fold(text)}'"
+    return fold(text) if value is None or THOUSANDS.fullmatch(text.strip()) else f"{value:z.12g}"
 
 
 def score(source: Responses, items: Mapping[str, Item] | None, tops: Mapping[str, int] | int | None) -> Scored:
     """`tops` is each item's highest score, or every item's, where a bank or a model settles it."""
     answers = read_answers(source, items)
+    if not answers.codes.size:
+        source.refuse("There are no responses under the header.")
     scorer = _Scorer(source, answers)
     top_of = {name: tops.get(name) if isinstance(tops, Mapping) else tops for name in answers.ids}
     keyed = [
@@ -66,8 +71,10 @@ def score(source: Responses, items: Mapping[str, Item] | None, tops: Mapping[str
         else scorer.scores(name, lowest, top_of[name])
         for name in answers.ids
     }
+    if not source.cells:
+        scorer.refuse_a_row_of_totals([columns[name] for name in unkeyed])
     if not any((column != NOT_GIVEN).any() for column in columns.values()):
-        source.refuse("There are no responses under the header.")
+        source.refuse("Every response is empty or missing.")
     notes = [f"{len(answers.codes):,} people and {len(columns):,} items.", *answers.notes]
     blanks = {None: "", "wrong": " A blank is wrong.", "missing": " A blank is not administered."}[source.blank]
     notes += [f"Cells are options for {len(choices):,} of the items: any answer but the key is wrong.{blanks}"] * bool(
@@ -170,7 +177,7 @@ class _Scorer:
         for name in tops:
             for value in sorted(self.values(name)):
                 if not (value.isdecimal() and int(value) < limits.CATEGORIES):
-                    remedy = "For chosen options, pass --key; for a code that means no answer, --missing."
+                    remedy = "Write scores as whole numbers; options need a --key for this item, and codes --missing."
                     self.refuse_cell(name, value, f"which is not a score. {remedy}")
         highest = {name: max(map(int, self.values(name)), default=0) for name in tops}
         seen = sorted({int(value) for name in tops for value in self.values(name)}) or [0]
@@ -193,6 +200,17 @@ class _Scorer:
         if settled and not any(highest[name] > top for name, top in settled.items()):
             self.source.refuse("Nobody has a score of 0, nor one above the maximum. Pass --lowest-score 0 or 1.")
         return 1
+
+    def refuse_a_row_of_totals(self, columns: Sequence[Scores]) -> None:
+        """A row that alone has the highest score of nearly every item is more likely their maximums or sums."""
+        alone = [int(column.argmax()) for column in columns if (column == column.max()).sum() == 1]
+        if (
+            len(columns) > 3
+            and len(columns[0]) > 9
+            and alone.count(row := max(alone, key=alone.count, default=0)) > 0.75 * len(columns)
+        ):
+            message = "This row looks like the items' maximums or totals. Delete it, or pass --cells scores."
+            self.source.refuse(message, int(self.answers.lines[row]))
 
     def scores(self, name: str, lowest: int, top: int | None) -> Scores:
         lookup = np.full(len(self.plain), NOT_GIVEN, np.int8)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from icc_report import limits
 from icc_report.bank.fields import to_number
 from icc_report.bank.source import Source
 from icc_report.errors import BankError, Problem, quoted, some
@@ -62,6 +63,8 @@ class Gathering:
 
     def add(self, line: int, item: Fields) -> None:
         first_line, first = self.items.setdefault((item.get("scale", ""), item["id"]), (line, item))
+        if len(self.items) > limits.ITEMS:
+            self.source.refuse(f"The bank is past the limit of {limits.ITEMS:,} items. Split it.")
         if first is item:
             return
         self.repeats += 1

@@ -123,7 +123,9 @@ def _weak(result: ItemAnalysis, evidence: "ItemEvidence") -> Flag:
         "weak-item-rest",
         "note" if uncertain or foreseen else "review",
         text,
-        _("Check that it measures what the other items do, and that its difficulty suits these examinees."),
+        _("Check the key, and whether the item needs reverse scoring.")
+        if value + margin < 0 and not foreseen
+        else _("Check that it measures what the other items do, and that its difficulty suits these examinees."),
         title=_("Weak item-rest correlation"),
         severity=65 - value,
     )

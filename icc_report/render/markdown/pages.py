@@ -9,6 +9,7 @@ from markupsafe import Markup
 from icc_report.analysis.results import Analysis
 from icc_report.hooks import WriteOptions
 from icc_report.language import _
+from icc_report.progress import track
 from icc_report.render.environment import Templates
 from icc_report.render.markdown.companions import Companions, slug
 from icc_report.render.markdown.escape import escape
@@ -48,7 +49,7 @@ def render_markdown(analysis: Analysis, options: WriteOptions) -> dict[str, byte
 
     index = render("report", pages=pages)
     companions.prefix = ""
-    for page in pages:
+    for page in track(pages, "Writing pages"):
         companions.add(page.file, render("page", page=page, index=options.name))
     return {options.name: index, **companions.files}
 

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from icc_report.analysis.results import Analysis
 from icc_report.hooks import WriteOptions
 from icc_report.language import _
+from icc_report.progress import track
 from icc_report.render.environment import Templates
 from icc_report.render.pdf.binding import bind, page_references
 from icc_report.render.pdf.layout import lay_out
 from icc_report.render.view.report import Part, Share, build_report, whole
-from icc_report.render.workers import Workers
+from icc_report.workers import Workers
 
 # The work of laying out one entry of each chapter, in cards. The cuts depend on nothing else, so the bytes repeat.
 WORK = {"summary": 5, "attention": 0.25, "scales": 12, "sections": 5, "index": 0.15, "cards": 1, "method": 5}
@@ -34,14 +35,14 @@ def render_pdf(analysis: Analysis, options: WriteOptions) -> bytes:
 
 def print_documents(documents: Iterable[str], templates: Templates, paper: str, title: str, language: str) -> bytes:
     with Workers("weasyprint") as workers:
-        parts = list(workers.map(lay_out, documents))
+        parts = list(track(workers.map(lay_out, documents), "Laying out, part"))
         references = list(enumerate(page_references([page for part in parts for page in part.pages]), 1))
         context = {"total": len(references), "paper": paper, "language": language, "pdf": True}
         sheets = (
             templates.render("html/page_numbers.html.j2", pages=references[start : start + PART_SHEETS], **context)
             for start in range(0, len(references), PART_SHEETS)
         )
-        numbers = list(workers.map(lay_out, sheets))
+        numbers = list(track(workers.map(lay_out, sheets), "Numbering pages, part"))
     return bind(parts, numbers, title, language)
 
 

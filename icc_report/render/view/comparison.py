@@ -40,7 +40,7 @@ def comparison_view(comparison: Comparison) -> ComparisonView:
         title=_("Changes to {title}", title=comparison.new.title) if comparison.new.title else _("Changes to the bank"),
         language=comparison.new.language,
         opening=opening if any(counts.values()) else _("No item has changed."),
-        warnings=[*map(_shift, comparison.shifts), *_cut_scores(comparison)],
+        warnings=[*map(_shift, comparison.shifts), *_settings(comparison)],
         entries=[
             Entry(c, c.new.item.id, anchor(c.new.item.id), decimal(c.movement, 3), list(_differences(c)))
             for c in comparison.changed
@@ -77,15 +77,21 @@ def _shift(shift: Shift) -> str:
     return _("{name}: {text}", name=shift.scale, text=text) if shift.scale else text
 
 
-def _cut_scores(comparison: Comparison) -> Iterator[str]:
-    before = {result.scale.name: result.scale.cut_scores for result in comparison.old.scales}
-    for result in comparison.new.scales:
-        now = result.scale.cut_scores
-        was = before.get(result.scale.name, now)
-        for name in {**was, **now}:
-            if was.get(name) != now.get(name):
-                title = " · ".join(filter(None, [_("Cut score"), result.scale.name, name]))
-                yield _arrow(title, *(brief(cuts[name]) if name in cuts else NOTHING for cuts in (was, now)))
+def _settings(comparison: Comparison) -> Iterator[str]:
+    before = {result.scale.name: result.scale for result in comparison.old.scales}
+    for scale in (result.scale for result in comparison.new.scales if result.scale.name in before):
+        was, now = (
+            {
+                (_("Population"), _("Mean")): each.population.mean,
+                (_("Population"), _("SD")): each.population.sd,
+                **{(_("Cut score"), name): theta for name, theta in each.cut_scores.items()},
+            }
+            for each in (before[scale.name], scale)
+        )
+        for key in {**was, **now}:
+            if was.get(key) != now.get(key):
+                title = " · ".join(filter(None, [scale.name, *key]))
+                yield _arrow(title, *(brief(values[key]) if key in values else NOTHING for values in (was, now)))
 
 
 def _arrow(name: str, old: str, new: str) -> str:

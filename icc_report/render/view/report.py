@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from icc_report.analysis.results import Analysis
 from icc_report.language import _, sentences
+from icc_report.progress import track
 from icc_report.render.charts.scale_data import scale_data
 from icc_report.render.environment import Templates
 from icc_report.render.view import index, summary
@@ -65,7 +66,7 @@ def build_report(analysis: Analysis, templates: Templates) -> Report:
     several = len(analysis.scales) > 1
     by_id: dict[str, Card] = {}
     scales = []
-    for number, scale in enumerate(analysis.scales, 1):
+    for number, scale in enumerate(track(analysis.scales, "Charting scales"), 1):
         with analysis.speaking(scale.scale):
             by_id |= {card.item.id: card for card in scale_cards(scale.items)}
             title, text = (

@@ -2,6 +2,7 @@
 
 import re
 
+from icc_report import limits
 from icc_report.bank.source import Source
 from icc_report.builtin.importers.gathering import Fields, number
 from icc_report.tables import SPREADSHEETS
@@ -11,6 +12,8 @@ def lines(source: Source, most: int = 0) -> list[str]:
     """The file's lines, or only its first few. A spreadsheet has none."""
     if source.path.suffix.lower() in SPREADSHEETS:
         return []
+    if not most and max(map(source.text.count, "\r\n")) > limits.TABLE_ROWS:
+        source.refuse(f"The file is past the limit of {limits.TABLE_ROWS:,} lines. Split it.")
     return re.split(r"\r\n?|\n", source.text.rstrip("\x1a"), maxsplit=most)[: most or None]
 
 

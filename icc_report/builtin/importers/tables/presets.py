@@ -23,9 +23,9 @@ class Layout(NamedTuple):
     merged_headers: bool = False  # a header spans a value and its error, and the id stands before the first
 
 
-A = "a|slope|discrimination|discrim|disc|alpha|区分度|区分|斜率"
-B = "b|difficulty|diff|location|beta|threshold|难度|位置"
-C = "c|g|guess|guessing|pseudo_guessing|lower_asymptote|猜测|猜测度|猜测率|下渐近线"
+A = "a|slope|discrimination|discrim|disc|dscrmn|alpha|区分度|区分|斜率"
+B = "b|difficulty|diff|dffclt|measure|location|beta|threshold|难度|位置"
+C = "c|g|guess|guessing|pseudo_guessing|gussng|(pseudo_)?chance|lower_asymptote|猜测|猜测度|猜测率|下渐近线"
 U = "u|upper_asymptote|上渐近线"
 
 # The first pattern of a field has precedence, where two columns could be the id or the topic.

@@ -1,24 +1,23 @@
-"""From a file's sheets to a bank: finding each header, then reading the rows under it."""
+"""From a file's sheets to a bank: its tables, their columns, then their rows."""
 
-import math
 import re
-from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import takewhile
 
-from icc_report.bank.fields import fold
+from icc_report.bank.fields import to_number
 from icc_report.bank.source import Source
-from icc_report.builtin.importers.gathering import Fields, Gathering, RowError, number, tidy
-from icc_report.builtin.importers.tables.headers import Column, Headers, matches, normal
-from icc_report.builtin.importers.tables.parameters import UnsettledError, convert, model_name
+from icc_report.builtin.importers.tables.blocks import count_numbers, find_blocks
+from icc_report.builtin.importers.tables.columns import Columns
+from icc_report.builtin.importers.tables.headers import Headers, matches
+from icc_report.builtin.importers.tables.parameters import UnsettledError
 from icc_report.builtin.importers.tables.presets import Layout
+from icc_report.builtin.importers.tables.rows import RowReader
 from icc_report.errors import quoted, some
 from icc_report.hooks import Imported, Importer
-from icc_report.tables import HEADER_DEPTH, MISSING, SPREADSHEETS, SUMMARY, Row, unguarded, whole_numbers
+from icc_report.tables import HEADER_DEPTH, SPREADSHEETS
 
 TABLES = {".csv", ".tsv", ".tab", ".txt", ".dat", *SPREADSHEETS}
-NOT_AVAILABLE = {"NA", "N/A", "#N/A", "NaN", "NULL"}
-SETTINGS = {"scaling_constant", "kind", "population_mean", "population_sd", "population_variance"}
+STATED_CONSTANT = re.compile(r"(?<!\w)D\s*[=＝]\s*(1[.,]7\d*)")
 
 
 def importer(layout: Layout) -> Importer:
@@ -35,159 +34,36 @@ def _recognizes(layout: Layout, source: Source) -> bool:
 
 
 def _read(layout: Layout, source: Source) -> Imported:
-    headers = Headers(source, layout)
-    found = {name: _find_header(headers, rows) for name, rows in source.sheets.items()}
-    tables = {name: source.sheets[name][at:] for name, at in found.items() if at is not None}
+    headers, reader = Headers(source, layout), RowReader(source, layout)
+    tables = {name: blocks for name, rows in source.sheets.items() if (blocks := list(find_blocks(headers, rows)))}
     if not tables:
-        seen = some(
-            quoted(cell) for rows in source.sheets.values() for row in rows[:1] for cell in row.cells if cell.strip()
-        )
-        remedy = "Name the columns with --map, as in --map b=COLUMN, or the layout with --preset."
+        first = (cell for rows in source.sheets.values() for row in rows[:1] for cell in row.cells if cell.strip())
         source.refuse(
-            f"No header names a parameter such as a, b or difficulty. The first row has: {seen or 'nothing'}. {remedy}"
+            f"No header names a parameter such as a, b or difficulty. The first row has: "
+            f"{some(map(quoted, first)) or 'nothing'}. Name the columns, as in --map b=COLUMN, or pass --preset."
         )
-    reader = _Reader(source, layout)
-    for name in (name for name in found if name not in tables):
+    for name in (name for name in source.sheets if name not in tables):
         reader.gathering.set_aside("sheets without parameters", name)
-    for name, (header, *rows) in tables.items():
-        header, rows = _rectangle(source, header, rows)
-        try:
-            reader.read_table(headers.settle(header, rows), rows, name if len(tables) > 1 else "")
-        except UnsettledError as error:
-            source.refuse(str(error), header.line)
+    for name, blocks in tables.items():
+        for row in takewhile(lambda row: row.line < blocks[0][0].line, source.sheets[name]):  # noqa: B023
+            if count_numbers(row):
+                reader.gathering.set_aside("above the header", f"line {row.line}")
+        for header, rows in blocks:
+            try:
+                reader.read_table(Columns(headers, header, rows).settle(), rows, name if len(tables) > 1 else "")
+            except UnsettledError as error:
+                source.refuse(str(error), header.line)
+    if source.options.D is None and not any(
+        "D" in settings for settings in [layout.settings, *reader.settings.values()]
+    ):
+        _refuse_stated_constant(source)
     scales = {name: reader.settings.get(name, {}) for name, _ in reader.gathering.items}
     return reader.gathering.finish({**layout.settings, "scales": scales})
 
 
-def _find_header(headers: Headers, rows: Sequence[Row]) -> int | None:
-    """The row that names the most parameters; a title may name one too."""
-    scores = []
-    for row in rows[:HEADER_DEPTH]:
-        columns = headers.read(row)
-        fields = {column.field for column in columns if column.is_number} - {*SETTINGS, "option_count"}
-        refused = any(matches(pattern, cell) for pattern in headers.layout.refused for cell in row.cells)
-        scores.append(sum(bool(column.field) for column in columns) + refused if fields or refused else 0)
-    return scores.index(max(scores)) if any(scores) else None
-
-
-def _rectangle(source: Source, header: Row, rows: list[Row]) -> tuple[Row, list[Row]]:
-    rows = [row for row in rows if row.cells != header.cells]
-    width = len(header.cells)
-    # R writes no header over its row names. Decimal points show that no decimal comma made the extra cell.
-    if {len(row.cells) for row in rows} == {width + 1} and any(re.fullmatch(r"-?\d*\.\d+", r.cells[-1]) for r in rows):
-        header, width = Row(header.line, ["", *header.cells]), width + 1
-    for row in rows:
-        if any(map(str.strip, row.cells[width:])):
-            cause = "A decimal comma or a comma in text may have split one: put it in quotes."
-            source.refuse(f"This row has {len(row.cells)} cells, and the header {width}. {cause}", row.line)
-    return header, [Row(line, (cells + [""] * width)[:width]) for line, cells in rows]
-
-
-class _Reader:
-    def __init__(self, source: Source, layout: Layout) -> None:
-        self.source = source
-        self.layout = layout
-        self.sign = source.options.step_sign or layout.step_sign
-        self.fallback = model_name(source.options.model or layout.model or "")
-        self.gathering = Gathering(source, f"{layout.title}.")
-        self.settings: dict[str, Fields] = {}
-
-    def read_table(self, columns: list[Column], rows: list[Row], sheet: str) -> None:
-        self.describe(columns, sheet)
-        texts = {column: self.texts(column, rows) for column in columns}
-        naming = [cells for name in self.layout.scale_from for c, cells in texts.items() if normal(c.header) == name]
-        naming = [cells for cells in naming if len(set(cells)) > 1]
-        has_ids = any(column.field == "id" for column in columns)
-        has_slopes = any(column.field == "a" for column in columns)
-        ids = next(
-            (cells for column, cells in texts.items() if column.field == "id" and self.layout.name == "table"), []
-        )
-        summaries = len(list(takewhile(lambda name: SUMMARY.fullmatch(fold(name)), reversed(ids))))
-        for at, row in enumerate(rows):
-            cells = {column: column_cells[at] for column, column_cells in texts.items() if column_cells[at]}
-            text = {column.field: cell for column, cell in cells.items() if not column.is_number}
-            name = text.get("id") or (f"line {row.line}" if has_ids else str(len(self.gathering.items) + 1))
-            if self.layout.scale_from:
-                text["scale"] = " ".join(filter(None, (cells[at] for cells in naming)))
-            text["scale"] = text.get("scale") or sheet
-            with self.gathering.row(row.line, name):
-                if text.get("dropped", "0") != "0":
-                    self.gathering.set_aside(f"dropped ({text.get('reason', 'no reason given')})", name)
-                elif not any(column.is_number and column.field not in {*SETTINGS, "option_count"} for column in cells):
-                    self.gathering.set_aside("no parameters", name if "id" in text else f"line {row.line}")
-                elif at >= len(rows) - summaries:
-                    self.gathering.set_aside("a summary row", name)
-                else:
-                    item = self.item(name, cells, text)
-                    if has_slopes and not {"a", "model"} & item.keys():
-                        raise RowError("It has no slope, though other items do. Write 1 if it is a Rasch item.")
-                    self.gathering.add(row.line, item)
-
-    def describe(self, columns: Sequence[Column], sheet: str) -> None:
-        fields: dict[str, list[str]] = {}
-        for column in columns:
-            fields.setdefault(column.field.removesuffix("_#"), []).append(column.header or "(no header)")
-        listed = "; ".join(f"{field} = {some(names)}" for field, names in fields.items())
-        self.gathering.notes += [f"Columns{f' of {sheet}' if sheet else ''}: {listed}."] * (
-            bool(fields) and not self.layout.verbatim
-        )
-        if self.sign and "b" in fields and fields.keys() & {"offsets", "steps", "thresholds", "positions"}:
-            self.gathering.notes.append(f"Each step is b {'+' if self.sign == 'plus' else '-'} d.")
-        if fields.keys() & {"intercept", "intercepts"}:
-            self.gathering.notes.append("The logit is slope × θ + intercept.")
-
-    def texts(self, column: Column, rows: Sequence[Row]) -> list[str]:
-        cells = [row.cells[column.at] for row in rows]
-        if self.source.path.suffix.lower() not in SPREADSHEETS:
-            cells = list(map(unguarded, cells))
-        if column.is_number:
-            return ["" if fold(cell) in MISSING else cell.strip() for cell in cells]
-        if self.layout.verbatim:
-            return cells
-        cells = ["" if column.field != "id" and cell.strip() in NOT_AVAILABLE else cell.strip() for cell in cells]
-        return whole_numbers(cells) if column.field in {"id", "key", "scale", "topic", "dropped"} else cells
-
-    def item(self, name: str, cells: dict[Column, str], text: dict[str, str]) -> Fields:
-        values, se = _numbers(cells)
-        self.keep_settings(text["scale"], {key: values.pop(key) for key in SETTINGS & values.keys()}, text.get("kind"))
-        count = values.pop("option_count", None)
-        remark = partial(self.gathering.remark, name=name)
-        model = model_name(text.get("model", ""))
-        if not model and self.fallback not in ("", "grm", "gpcm", "pcm"):
-            model = self.fallback
-        item = convert(values, se, model, self.fallback, self.sign, remark)
-        options = {column.key: cell for column, cell in cells.items() if column.field == "option"} or count
-        item["meta"] |= {column.key: cell for column, cell in cells.items() if column.field == "meta"}
-        given = {key: text[key] for key in ("scale", "topic", "stem", "key", "image", "alt") if text.get(key)}
-        return {"id": name, **self.layout.each, **item, **given, **({"options": options} if options else {})}
-
-    def keep_settings(self, scale: str, numbers: Fields, kind: str | None) -> None:
-        if "population_variance" in numbers:
-            numbers["population_sd"] = tidy(math.sqrt(max(numbers["population_variance"], 0)))
-        population = {key: numbers[f"population_{key}"] for key in ("mean", "sd") if f"population_{key}" in numbers}
-        stated = {"D": numbers.get("scaling_constant"), "population": population or None, "kind": kind}
-        if self.source.options.D is not None and stated["D"] not in (None, self.source.options.D):
-            raise UnsettledError(f"The table's scaling constant is {stated['D']:g}. Drop --D.")
-        for key, value in stated.items():
-            if value is not None and self.settings.setdefault(scale, {}).setdefault(key, value) != value:
-                raise RowError(f"Its {key} differs from that of an earlier item. Give it a scale of its own.")
-
-
-def _numbers(cells: dict[Column, str]) -> Iterator[Fields]:
-    """The row's parameters, then their errors."""
-    for errors in (False, True):
-        found: Fields = {}
-        last: dict[str, int] = {}
-        for column, cell in cells.items():
-            if not column.is_number or column.field.startswith("se_") != errors:
-                continue
-            name = column.field.removeprefix("se_").removesuffix("_#")
-            value = number(cell.strip("()") if errors else cell, column.header)
-            if column.field.endswith("_#"):
-                if int(column.key) > last.get(name, 0) + 1 and name != "scores":
-                    raise RowError(f"{column.header} has a value, but the column before it has none. Fill the gap.")
-                last[name] = int(column.key)
-                found.setdefault(name, []).append(value)
-            else:
-                found[name] = value
-        yield found
+def _refuse_stated_constant(source: Source) -> None:
+    """A title or a footnote may say that D is not the 1 that we would take."""
+    for row in (row for rows in source.sheets.values() for row in rows):
+        if (stated := STATED_CONSTANT.search(",".join(row.cells))) and count_numbers(row) < 2:
+            constant = to_number(stated[1])
+            source.refuse(f"This line says D = {constant:g}. Pass --D {constant:g} to use that, or --D 1.", row.line)

@@ -4,6 +4,7 @@ multiprocessing would run the caller's script again, fail in a notebook, and lea
 """
 
 import gc
+import logging
 import os
 import pickle
 import subprocess
@@ -25,6 +26,12 @@ Result = TypeVar("Result")
 MOST_WORKERS = 4  # each takes about 200 MB
 # So that bytes repeat: Pango would shape Chinese by the user's locale, and fonts may be stamped with the time.
 ENVIRONMENT = {"PANGO_LANGUAGE": "zh-cn", "SOURCE_DATE_EPOCH": "0", "OPENBLAS_NUM_THREADS": "1"}
+
+log = logging.getLogger("icc_report")
+
+
+class WorkerLostError(IccReportError):
+    """A worker crashed, or was killed."""
 
 
 def cores() -> int:
@@ -70,6 +77,7 @@ class Workers:
             [sys.executable, "-P", "-m", __name__, self.preload],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            stderr=None if log.isEnabledFor(logging.DEBUG) else subprocess.DEVNULL,
             env=os.environ | ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
             start_new_session=True,  # Ctrl-C goes to the caller alone
         )
@@ -84,7 +92,9 @@ class Workers:
             worker.stdin.flush()
             result: Result | Exception = pickle.load(worker.stdout)
         except (OSError, EOFError, pickle.UnpicklingError) as error:
-            raise IccReportError(f"A worker process ended with status {worker.wait()}. Memory may be short.") from error
+            raise WorkerLostError(
+                f"A worker process ended with status {worker.wait()}. Memory may be short."
+            ) from error
         finally:
             self.idle.put(worker)
         if isinstance(result, Exception):

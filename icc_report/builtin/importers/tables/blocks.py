@@ -1,0 +1,79 @@
+"""Finding the tables in a sheet: under titles, one below another, and with headers of one row or two."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise, zip_longest
+
+from icc_report.bank.fields import to_number
+from icc_report.bank.source import Source
+from icc_report.builtin.importers.tables.headers import ERROR, Headers, matches, normal
+from icc_report.tables import HEADER_DEPTH, Row
+
+
+def count_numbers(row: Row) -> int:
+    return sum(to_number(cell) is not None for cell in row.cells)
+
+
+def _has_number(row: Row) -> bool:
+    return any(to_number(cell) is not None for cell in row.cells)
+
+
+def find_blocks(headers: Headers, rows: Sequence[Row]) -> Iterator[tuple[Row, list[Row]]]:
+    """Each header, with the rows under it cut to its width."""
+    named = {
+        at: _fields_named(headers, row)
+        for at, row in enumerate(rows)
+        if at < HEADER_DEPTH or (not _has_number(row) and at + 1 < len(rows) and _has_number(rows[at + 1]))
+    }
+    if not any(named.values()):
+        return
+    # A title may name one parameter, and so may an answer such as B. Only the best row needs no more than that.
+    starts = {max(named, key=named.__getitem__)} | {
+        at
+        for at, count in named.items()
+        if 2 * count >= max(sum(bool(cell.strip()) for cell in rows[at].cells), 4) and not _has_number(rows[at])
+    }
+    for start, end in pairwise([*sorted(starts), len(rows)]):
+        header, *body = rows[start:end]
+        if body and (joined := _joined(header, body[0])):
+            header, body = joined, body[1:]
+        if body or len(starts) == 1:
+            yield _rectangle(headers.source, header, body)
+
+
+def _fields_named(headers: Headers, row: Row) -> int:
+    """How many known fields a row names, if any is a parameter."""
+    columns = headers.read(row)
+    refused = any(matches(pattern, cell) for pattern in headers.layout.refused for cell in row.cells)
+    if refused or any(column.is_parameter for column in columns):
+        return len({(column.field, column.key) for column in columns if column.field}) + refused
+    return 0
+
+
+def _joined(header: Row, below: Row) -> Row | None:
+    """One header from two rows, where the second says which column is the estimate and which its error."""
+    pairs = [
+        (top, "" if sub == top else normal(sub)) for top, sub in zip_longest(header.cells, below.cells, fillvalue="")
+    ]
+    subs = [sub for _, sub in pairs if sub]
+    if not subs or not all(map(ERROR.fullmatch, subs)):
+        return None
+    spread = accumulate((top.strip() for top, _ in pairs), _unless_blank)
+    return Row(header.line, [f"{over} SE" if sub else top for over, (top, sub) in zip(spread, pairs, strict=True)])
+
+
+def _unless_blank(last: str, cell: str) -> str:
+    return cell or last
+
+
+def _rectangle(source: Source, header: Row, rows: list[Row]) -> tuple[Row, list[Row]]:
+    rows = [row for row in rows if row.cells != header.cells]
+    width = len(header.cells)
+    # R writes no header over its row names. Decimal points show that no decimal comma made the extra cell.
+    if {len(row.cells) for row in rows} == {width + 1} and any(re.fullmatch(r"-?\d*\.\d+", r.cells[-1]) for r in rows):
+        header, width = Row(header.line, ["", *header.cells]), width + 1
+    for row in rows:
+        if any(map(str.strip, row.cells[width:])):
+            cause = "A decimal comma or a comma in text may have split one: put it in quotes."
+            source.refuse(f"This row has {len(row.cells)} cells, and the header {width}. {cause}", row.line)
+    return header, [Row(line, (cells + [""] * width)[:width]) for line, cells in rows]
