@@ -15,6 +15,7 @@ from python_calamine import CalamineWorkbook
 from test_bank import IDS
 
 from icc_report import analyze, make_bank, plot, write_report
+from icc_report.render import maths
 from icc_report.render.prose import prose
 
 FORMATS = ["report.html", "report.pdf", "report.json", "report.csv", "report.xlsx", "report.md"]
@@ -167,3 +168,13 @@ def test_the_method_names_only_the_models_in_use_and_whose_cut_offs_apply():
     assert "Two-parameter" in method and "Three-parameter" not in method
     for words in ("D is 1.7", "high: 0.26 to 0.30", "The board", "Baker", "cannot establish"):
         assert words in method
+
+
+def test_formulas_from_workers_are_those_typeset_in_turn(monkeypatch):
+    analysis = analyze(make_bank([{"b": 0, "stem": f"$x^{n}$ $\\oops$"} for n in range(9)], plugins=BUILT_IN))
+    write_report(analysis, "in turn.html")
+    maths.formula.cache_clear()
+    monkeypatch.setattr(maths, "BATCH", 2)
+    monkeypatch.setattr(maths, "cores", lambda: 2)
+    write_report(analysis, "at once.html")
+    assert Path("at once.html").read_bytes() == Path("in turn.html").read_bytes()

@@ -71,4 +71,7 @@ def main() -> None:
     if isinstance(sys.stdout, TextIOWrapper):  # a pipe on Windows would have no θ
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     progress.show(sys.stderr.isatty())
-    commands(help_option_names=["-h", "--help"])
+    try:
+        commands(help_option_names=["-h", "--help"])
+    finally:
+        gc.freeze()  # or the interpreter would go through them all once more as it exits

@@ -48,7 +48,7 @@ def new(name: str) -> None:
     render = Templates().render
     write_files(
         {
-            folder / file: (render(f"plugin/{source}.j2", name=name.lower(), module=module) + "\n").encode()
+            folder / file: render(f"plugin/{source}.j2", name=name.lower(), module=module) + b"\n"
             for file, source in sources.items()
         }
     )

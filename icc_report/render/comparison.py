@@ -26,10 +26,10 @@ def as_text(comparison: Comparison, options: WriteOptions) -> bytes:
 def as_markdown(comparison: Comparison, options: WriteOptions) -> bytes:
     templates = Templates(options.templates)
     template = templates.jinja.overlay(finalize=escape).get_template("markdown/comparison.md.j2")
-    return templates.render(template, report=comparison_view(comparison)).encode()
+    return templates.render(template, report=comparison_view(comparison))
 
 
-def _pages(comparison: Comparison, options: WriteOptions, templates: Templates, pdf: bool) -> list[str]:
+def _pages(comparison: Comparison, options: WriteOptions, templates: Templates, pdf: bool) -> list[bytes]:
     view = comparison_view(comparison)
     size = PART_ENTRIES if pdf else len(view.entries) or 1
     parts = [view.entries[start : start + size] for start in range(0, len(view.entries) or 1, size)]
@@ -43,7 +43,7 @@ def _pages(comparison: Comparison, options: WriteOptions, templates: Templates, 
 
 
 def as_html(comparison: Comparison, options: WriteOptions) -> bytes:
-    return _pages(comparison, options, Templates(options.templates), pdf=False)[0].encode()
+    return _pages(comparison, options, Templates(options.templates), pdf=False)[0]
 
 
 def as_pdf(comparison: Comparison, options: WriteOptions) -> bytes:

@@ -3,6 +3,7 @@
 import mimetypes
 import traceback
 from functools import cache
+from io import BytesIO
 from pathlib import Path
 from typing import Any, cast
 
@@ -28,9 +29,12 @@ class Templates:
         self.jinja = _default_environment() if folder is None else _environment(folder)
         self.theme = cast(Theme, self.jinja.globals["theme"])
 
-    def render(self, template: str | jinja2.Template, /, **context: Any) -> str:
+    def render(self, template: str | jinja2.Template, /, **context: Any) -> bytes:
+        """As UTF-8, piece by piece: one long string with a single Chinese character takes twice the memory."""
+        output = BytesIO()
         try:
-            return self.jinja.get_template(template).render(context)
+            output.writelines(map(str.encode, self.jinja.get_template(template).generate(context)))
+            return output.getvalue()
         except jinja2.TemplateSyntaxError as error:
             file = error.filename or error.name
             hint = ". In CSS, put a space between { and #." if "end of comment" in str(error.message) else ""

@@ -15,7 +15,7 @@ def render_html(analysis: Analysis, options: WriteOptions) -> bytes:
     report = build_report(analysis, templates)
     paged = len(report.cards) > EAGER_CARDS
     context = {"report": report, "analysis": analysis, "part": whole(report), "paper": options.paper}
-    return templates.render("report.html.j2", **context, pdf=False, paged=paged, lookup=_lookup(report)).encode()
+    return templates.render("report.html.j2", **context, pdf=False, paged=paged, lookup=_lookup(report))
 
 
 def _lookup(report: Report) -> list[Any]:

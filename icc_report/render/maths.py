@@ -3,20 +3,27 @@
 import logging
 import re
 from base64 import b64encode
+from collections.abc import Iterable
 from functools import lru_cache
+from xml.etree.ElementTree import Element, fromstring
 
 from markupsafe import Markup, escape
 
 from icc_report.errors import quoted
+from icc_report.progress import track
+from icc_report.workers import Workers, cores
 
 SIZE = 20  # the formula is drawn at this size, and scaled to the text around it
 EM = SIZE / 1.08  # the maths font runs small beside a sans-serif
+BATCH = 100  # formulas that take about as long as starting a worker
 LONGEST = 1000
 _WIDE = "\u2e80-\U0010ffff"
 WORDS = re.compile(rf"\\text\{{([^{{}}]*[{_WIDE}][^{{}}]*)\}}|([{_WIDE}]+)")
+SPARE_SPACE = re.compile(r" (?=[-A-Z])|(?<=[A-Z]) ")
 UNARY_MINUS = re.compile(r"([=<>,]\s*)-")  # ziamath would space it as a subtraction
 
 log = logging.getLogger(__name__)
+_ready: dict[str, Markup | None] = {}
 
 
 def data_url(data: bytes, media_type: str = "image/svg+xml") -> Markup:
@@ -26,6 +33,27 @@ def data_url(data: bytes, media_type: str = "image/svg+xml") -> Markup:
 @lru_cache(maxsize=4096)
 def formula(latex: str, inline: bool = True) -> Markup:
     """The formula as images, or as typed if it cannot be typeset."""
+    if html := (_ready.pop(latex, None) if inline else None) or _typeset(latex, inline):
+        return html
+    log.warning("The formula %s cannot be typeset, and is shown as typed.", quoted(latex))
+    return escape(f"${latex}$")
+
+
+def prepare(formulas: Iterable[str]) -> None:
+    """Typeset many inline formulas on all cores, ahead of `formula`."""
+    distinct = list(dict.fromkeys(formulas))
+    if len(distinct) > 3 * BATCH and cores() > 1:
+        batches = [distinct[start : start + BATCH] for start in range(0, len(distinct), BATCH)]
+        with Workers("ziamath") as workers:
+            for typeset in track(workers.map(_typeset_each, batches), "Typesetting formulas", len(batches)):
+                _ready.update(typeset)
+
+
+def _typeset_each(formulas: list[str]) -> dict[str, Markup | None]:
+    return {latex: _typeset(latex, True) for latex in formulas}
+
+
+def _typeset(latex: str, inline: bool) -> Markup | None:
     html, start = Markup(), 0
     try:
         # The maths font has no Chinese, so such words are set as text between the pictures.
@@ -34,8 +62,17 @@ def formula(latex: str, inline: bool = True) -> Markup:
             start = words.end()
         return html + _image(latex[start:], inline)
     except Exception:  # ziamath raises many types, AssertionError among them
-        log.warning("The formula %s cannot be typeset, and is shown as typed.", quoted(latex))
-        return escape(f"${latex}$")
+        return None
+
+
+def _unwrap(parent: Element) -> None:
+    """Drop the rows that group nothing. ziamath lays out a row's content twice, so each level doubles its time."""
+    for at, child in enumerate(parent):
+        _unwrap(child)
+        if child.tag == "mrow" and len(child) == 1 and not child.attrib and child[0].tag in ("mn", "mfrac", "msqrt"):
+            parent[at] = child[0]
+    if parent.tag == "math" and [child.tag for child in parent] == ["mrow"] and parent.find(".//mspace") is None:
+        parent[:] = parent[0]
 
 
 def _image(latex: str, inline: bool) -> Markup:
@@ -47,11 +84,13 @@ def _image(latex: str, inline: bool) -> Markup:
     import ziamath
 
     ziamath.config.svg2 = False  # paths, not <symbol>, which WeasyPrint clips
-    ziamath.config.precision = 2
-    drawn = ziamath.Latex(UNARY_MINUS.sub(r"\1{-}", latex), size=SIZE, inline=inline)
+    ziamath.config.precision = 1
+    mathml = fromstring(re.sub(' xmlns="[^"]+"', "", ziamath.zmath.tex2mml(UNARY_MINUS.sub(r"\1{-}", latex), inline)))
+    _unwrap(mathml)
+    drawn = ziamath.Math(mathml, size=SIZE)
     if re.search(r"\\[A-Za-z]", "".join(drawn.mathml.itertext())):  # an unknown command, which it would print in pieces
         raise ValueError(latex)
-    svg = drawn.svg()
+    svg = re.sub(r' d="[^"]*"', lambda path: SPARE_SPACE.sub("", path[0]), drawn.svg())
     _left, top, width, height = map(float, svg.partition('viewBox="')[2].partition('"')[0].split())
     return Markup('<img class="maths" src="{}" alt="{}" style="width:{:.2f}em;vertical-align:{:.2f}em">').format(
         data_url(svg.encode()), latex, width / EM, -(top + height) / EM

@@ -24,7 +24,9 @@ def item_html(result: ItemAnalysis) -> str:
     wording = result.wording
     with speaking(wording.language, result.scale.kind, wording.locales):
         (card,) = scale_cards([result])
-        page = Templates().render("html/notebook_item.html.j2", card=card, report=wording, pdf=False, paper="A4")
+        page = (
+            Templates().render("html/notebook_item.html.j2", card=card, report=wording, pdf=False, paper="A4").decode()
+        )
     return _frame(result.item.id, page, 480, fits=True)
 
 

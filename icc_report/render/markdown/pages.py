@@ -41,11 +41,11 @@ def render_markdown(analysis: Analysis, options: WriteOptions) -> dict[str, byte
 
     def chart(card: Card, options: bool = False) -> Markup:
         svg = templates.render("markdown/chart.svg.j2", card=card, options=options)
-        return companions.svg(f"{'options' if options else 'item'}-{slug(card.item.id)}", svg.encode())
+        return companions.svg(f"{'options' if options else 'item'}-{slug(card.item.id)}", svg)
 
     def render(name: str, **context: object) -> bytes:
         context |= {"report": report, "analysis": analysis, "files": companions, "link": link, "chart": chart}
-        return templates.render(markdown.get_template(f"markdown/{name}.md.j2"), **context, slug=slug).encode()
+        return templates.render(markdown.get_template(f"markdown/{name}.md.j2"), **context, slug=slug)
 
     index = render("report", pages=pages)
     companions.prefix = ""

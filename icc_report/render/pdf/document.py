@@ -22,7 +22,7 @@ CARD_MULTIPLE = 12  # a cut after so many cards falls at the foot of a page, whe
 def render_pdf(analysis: Analysis, options: WriteOptions) -> bytes:
     templates = Templates(options.templates)
 
-    def documents() -> Iterator[str]:
+    def documents() -> Iterator[bytes]:
         report = build_report(analysis, templates)
         context = {"report": report, "analysis": analysis, "paper": options.paper, "pdf": True, "paged": False}
         for part in split(whole(report)):
@@ -33,7 +33,7 @@ def render_pdf(analysis: Analysis, options: WriteOptions) -> bytes:
     )
 
 
-def print_documents(documents: Iterable[str], templates: Templates, paper: str, title: str, language: str) -> bytes:
+def print_documents(documents: Iterable[bytes], templates: Templates, paper: str, title: str, language: str) -> bytes:
     with Workers("weasyprint") as workers:
         parts = list(track(workers.map(lay_out, documents), "Laying out, part"))
         references = list(enumerate(page_references([page for part in parts for page in part.pages]), 1))

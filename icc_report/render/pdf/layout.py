@@ -58,14 +58,14 @@ def _weasyprint() -> Any:
     return weasyprint
 
 
-def lay_out(html: str) -> LaidOut:
+def lay_out(html: bytes) -> LaidOut:
     weasyprint = _weasyprint()
     complaints = _Complaints()
     logger = logging.getLogger("weasyprint")
     logger.addHandler(complaints)
     try:
         document = weasyprint.HTML(
-            string=html, url_fetcher=weasyprint.urls.URLFetcher(allowed_protocols=["data"])
+            string=html.decode(), url_fetcher=weasyprint.urls.URLFetcher(allowed_protocols=["data"])
         ).render()
         pages = list(map(_lift, document.pages))
         pdf = document.write_pdf()

@@ -9,6 +9,8 @@ from icc_report.language import _, sentences
 from icc_report.progress import track
 from icc_report.render.charts.scale_data import scale_data
 from icc_report.render.environment import Templates
+from icc_report.render.maths import prepare
+from icc_report.render.prose import pieces
 from icc_report.render.view import index, summary
 from icc_report.render.view.card import POINTER, Card, scale_cards
 from icc_report.render.view.evidence import sample_sentences
@@ -63,6 +65,8 @@ def whole(report: Report) -> Part:
 def build_report(analysis: Analysis, templates: Templates) -> Report:
     from icc_report.render.charts.scale_charts import report_charts
 
+    texts = (text for result in analysis.items for text in (result.item.stem, *result.item.options.values()))
+    prepare(latex for text in texts if "$" in text for _words, latex in pieces(text, analysis.markdown) if latex)
     several = len(analysis.scales) > 1
     by_id: dict[str, Card] = {}
     scales = []
