@@ -2,6 +2,7 @@
 
 import sys
 import zipfile
+from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -42,9 +43,8 @@ def _unpack(task: tuple[bytes, str | None]) -> Grids:
     if sys.platform == "linux":
         import resource
 
-        resource.setrlimit(
-            resource.RLIMIT_DATA, (limits.SPREADSHEET_MEMORY, resource.getrlimit(resource.RLIMIT_DATA)[1])
-        )
+        with suppress(ValueError):  # it is lower already
+            resource.setrlimit(resource.RLIMIT_DATA, (limits.SPREADSHEET_MEMORY,) * 2)
     try:
         return _grids(*task)
     except (IccReportError, MemoryError):

@@ -93,8 +93,8 @@ def test_answers_that_look_like_something_else():
     assert means(bank, 'Q1,Q2,Q3\n"1,000",Na,x\n1,Ca,None', blank="missing") == [(2, 0.5)] * 3
 
 
-def test_a_blank_may_be_wrong():
-    assert means(KEYED, "Q1,7\nB,A\nB,", blank="wrong") == [(2, 1), (2, 0.5)]
+def test_a_blank_may_be_wrong_but_an_empty_row_is_nobody():
+    assert means(KEYED, "id,Q1,7\nx,B,A\ny,B,\nabsent,,\nA footnote", blank="wrong") == [(2, 1), (2, 0.5)]
 
 
 @pytest.mark.parametrize(

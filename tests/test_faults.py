@@ -47,6 +47,11 @@ def large_picture(path):
     return "- {b: 0, image: large.png}"
 
 
+def many_pictures(path):
+    Image.effect_noise((1000, 1000), 80).save("noise.png")
+    return "- {b: 0, image: noise.png}\n" * 1000
+
+
 PAST_A_LIMIT = {
     "size.yaml": lambda path: "#" * 41_000_000,
     "items.yaml": lambda path: "items:\n" + "  - a: 1\n    b: 0\n" * 50_001,
@@ -56,6 +61,8 @@ PAST_A_LIMIT = {
     "categories.yaml": lambda path: f"- steps: {[0] * 101}",
     "text.yaml": lambda path: "- b: 0\n  stem: " + "x" * 20_001,
     "picture.yaml": large_picture,
+    "pictures.yaml": many_pictures,
+    "scales.yaml": lambda path: "".join(f"- {{b: 0, scale: {n}}}\n" for n in range(1001)),
     "rows.csv": lambda path: "b\n" + "0\n" * 100_001,
     "columns.csv": lambda path: "b" + ",x" * 100_000 + "\n0",
     "cell.csv": lambda path: "b,stem\n0," + "x" * 200_000,

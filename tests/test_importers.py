@@ -228,7 +228,7 @@ def test_a_spreadsheets_error_is_not_an_empty_cell():
 
 
 def test_summary_rows_are_no_items_unless_items_are_words():
-    assert len(imported("t.csv", "id,b\nQ1,0\nMean,0\nQ2,1\nM,1\nSD,1\nOverall mean,1").items) == 2
+    assert len(imported("t.csv", "id,b\nAlgebra\nQ1,0\nMean,0\nQ2,1\nM,1\nSD,1\nOverall mean,1").items) == 2
     assert len(imported("t.csv", "id,b\nmean,0\nkind,1\nAverage,0.5").items) == 2
 
 

@@ -98,8 +98,9 @@ def test_maths_follows_pandocs_rule(text, formulas):
     assert re.findall(r'alt="(.*?)"', prose(text)) == formulas
 
 
-def test_an_unknown_command_is_shown_as_typed():
-    assert prose(r"$\SI{3}{m}$") == r"$\SI{3}{m}$"
+@pytest.mark.parametrize("latex", [r"\SI{3}{m}", "{x" * 40 + "}" * 40, r"\sqrt" * 40 + "2"])
+def test_an_unknown_command_or_endless_nesting_is_shown_as_typed(latex):
+    assert prose(f"${latex}$") == f"${latex}$"
 
 
 def test_markdown_is_on_request_and_never_html_or_a_url():

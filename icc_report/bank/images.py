@@ -21,12 +21,17 @@ class ImageFolder:
     def __init__(self, folder: Path | None) -> None:
         self.folder = folder.resolve() if folder else None
         self.loaded: dict[str, Image] = {}
+        self.embedded = 0  # bytes, counting a picture for each card that shows it
 
     def load(self, name: str) -> Image:
+        if self.embedded > limits.ALL_IMAGE_BYTES:
+            limit = limits.ALL_IMAGE_BYTES // limits.MEGABYTE
+            raise IccReportError(f"The items' images are past the limit of {limit} MB in all. Scale them down.")
         if name not in self.loaded:
             data = read_bytes(self.locate(name), limits.IMAGE_BYTES)
             check = _check_svg if name.lower().endswith(".svg") else _check_raster
             self.loaded[name] = Image(name, check(data, f"image {quoted(name)}"), data)
+        self.embedded += len(self.loaded[name].data)
         return self.loaded[name]
 
     def locate(self, name: str) -> Path:

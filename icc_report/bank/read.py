@@ -104,6 +104,9 @@ class _BankReader:
         top = schema.read(root, "The bank", self.complain)
         items = self.items(top.get("items", Node([], root.line)))
         declared = top.get("scales", {})
+        if len({*declared, *(item.scale for item in items)}) > limits.SCALES:
+            self.complain(root, f"The bank is past the limit of {limits.SCALES:,} scales. Split it.")
+            raise BankError(self.problems)
         items = self.place(items, declared)
         bank = Bank(
             title=top.get("title", ""),

@@ -15,6 +15,8 @@ from icc_report.workers import Workers, cores
 
 SIZE = 20  # the formula is drawn at this size, and scaled to the text around it
 EM = SIZE / 1.08  # the maths font runs small beside a sans-serif
+MOST_EFFORT = 20_000  # about a second
+NOT_ROWS = {"mfrac", "mroot", "msub", "msup", "msubsup", "munder", "mover", "munderover", "mtable", "mtr"}
 BATCH = 100  # formulas that take about as long as starting a worker
 LONGEST = 1000
 _WIDE = "\u2e80-\U0010ffff"
@@ -75,6 +77,11 @@ def _unwrap(parent: Element) -> None:
         parent[:] = parent[0]
 
 
+def _effort(element: Element) -> int:
+    """About how many elements ziamath will lay out."""
+    return 1 + sum(map(_effort, element)) * (1 if element.tag in NOT_ROWS else 2)
+
+
 def _image(latex: str, inline: bool) -> Markup:
     if not latex.strip():
         return Markup()
@@ -87,11 +94,14 @@ def _image(latex: str, inline: bool) -> Markup:
     ziamath.config.precision = 1
     mathml = fromstring(re.sub(' xmlns="[^"]+"', "", ziamath.zmath.tex2mml(UNARY_MINUS.sub(r"\1{-}", latex), inline)))
     _unwrap(mathml)
+    if _effort(mathml) > MOST_EFFORT:
+        raise ValueError(latex)
     drawn = ziamath.Math(mathml, size=SIZE)
     if re.search(r"\\[A-Za-z]", "".join(drawn.mathml.itertext())):  # an unknown command, which it would print in pieces
         raise ValueError(latex)
     svg = re.sub(r' d="[^"]*"', lambda path: SPARE_SPACE.sub("", path[0]), drawn.svg())
     _left, top, width, height = map(float, svg.partition('viewBox="')[2].partition('"')[0].split())
-    return Markup('<img class="maths" src="{}" alt="{}" style="width:{:.2f}em;vertical-align:{:.2f}em">').format(
-        data_url(svg.encode()), latex, width / EM, -(top + height) / EM
+    style = f"width:{width / EM:.2f}em;height:{height / EM:.2f}em;vertical-align:{-(top + height) / EM:.2f}em"
+    return Markup('<img class="maths" src="{}" alt="{}" loading="lazy" style="{}">').format(
+        data_url(svg.encode()), latex, style
     )

@@ -49,9 +49,18 @@ def _plain(text: str) -> str:
     return fold(text) if value is None or THOUSANDS.fullmatch(text.strip()) else f"{value:z.12g}"
 
 
+def _without_empty_rows(answers: Answers) -> Answers:
+    """An absent pupil or a footnote is not someone who omitted everything."""
+    answered = np.array([_plain(text) not in MISSING for text in answers.texts])[answers.codes].any(axis=1)
+    if answered.all():
+        return answers
+    notes = [*answers.notes, f"Lines set aside, with no answers: {some(answers.lines[~answered].tolist())}."]
+    return answers._replace(codes=answers.codes[answered], lines=answers.lines[answered], notes=notes)
+
+
 def score(source: Responses, items: Mapping[str, Item] | None, tops: Mapping[str, int] | int | None) -> Scored:
     """`tops` is each item's highest score, or every item's, where a bank or a model settles it."""
-    answers = read_answers(source, items)
+    answers = _without_empty_rows(read_answers(source, items))
     if not answers.codes.size:
         source.refuse("There are no responses under the header.")
     scorer = _Scorer(source, answers)

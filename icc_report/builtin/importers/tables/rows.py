@@ -111,7 +111,7 @@ class RowReader:
 def _summaries(ids: Sequence[str]) -> set[int]:
     """Rows such as Mean and SD. Where ids are words, as in a vocabulary test, only the closing ones count."""
     found = {at for at, name in enumerate(ids) if SUMMARY.fullmatch(fold(name)) or ids[at : at + 2] == ["M", "SD"]}
-    if found and all(re.search(r"\d", name) for at, name in enumerate(ids) if name and at not in found):
+    if found and 2 * sum(bool(re.search(r"\d", name)) for name in ids) >= len(ids) - len(found):
         return found
     last_item = max((at for at, name in enumerate(ids) if name and at not in found), default=-1)
     return {at for at in found if at > last_item}
