@@ -14,3 +14,5 @@ nav:
   - plugin-tutorial.md
   - hooks.md
   - templates.md
+  - speed.md
+  - architecture.md
