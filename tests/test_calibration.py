@@ -93,6 +93,15 @@ def test_a_large_table_reaches_the_likelihood_of_its_estimates():
     assert bank.calibration["log_likelihood"] == pytest.approx(np.log(each).sum(), abs=0.05)
 
 
+def test_a_sparse_table_and_a_rare_score_converge():
+    rng = np.random.default_rng(0)
+    items = [{"model": "gpcm", "a": 1, "steps": [-8, 0]}, *true_items("gpcm", 120, rng)]
+    table = scores(items, rng.normal(size=20_000), rng).astype(float)
+    table[:, 1:][rng.random((20_000, 120)) > 0.1] = np.nan
+    first = calibrate(table, "gpcm", plugins=BUILT_IN).items[0]
+    assert first.parameters["steps"][0] == pytest.approx(-8, abs=3 * first.se["steps"][0])
+
+
 @pytest.mark.parametrize("model", ["2pl", "3pl"])
 def test_a_miskeyed_item_calibrates_and_is_ranked_first(model):
     _, table = simulated("2pl", 600, 20)

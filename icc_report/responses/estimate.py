@@ -1,5 +1,6 @@
 """Marginal maximum likelihood for one scale: accelerated EM, then standard errors from the observed information."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from icc_report.responses.posterior import Expected, Patterns
 from icc_report.responses.scoring import NOT_GIVEN, Scores
 
 CYCLES = 600
+QUICK_CYCLES = 25  # after these, it may be the rounding of single precision that keeps the values moving
 RUNAWAY = 60  # no free value of a real item is this large, nor has an error this large
 STARTING_SAMPLE = 3000
 SMALLEST_SD = 0.05
@@ -46,6 +48,7 @@ class Estimator:
         self.patterns = Patterns(
             [columns[item] for item in self.order], [g.categories for g in self.groups for _ in range(g.size)]
         )
+        self.cycles = itertools.count()
         self.free_sd = not any(p.slope or p.name == "a" for g in self.groups for p in g.model.free.values())
         self.firsts = np.cumsum([0, *(group.size for group in self.groups)])
         self.owners = np.concatenate(
@@ -86,7 +89,7 @@ class Estimator:
         if not np.isfinite(log_p := self.log_p(estimate)).all():
             return estimate * np.nan, -np.inf
         free, theta = self.split(estimate)
-        expected = self.patterns.expect(log_p)
+        expected = self.patterns.expect(log_p, np.float64 if next(self.cycles) > QUICK_CYCLES else None)
         improved = [
             g.improve(v, theta, c).ravel() for g, v, c in zip(self.groups, free, self.counts(expected), strict=True)
         ]

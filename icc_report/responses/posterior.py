@@ -22,7 +22,7 @@ class Expected(NamedTuple):
 
 
 class Patterns:
-    """Scores as indicators: one for each score above 0, one for 'not given' where that occurs, and a constant."""
+    """Scores as indicators, and a constant. An item that everyone was given needs none for the score 0."""
 
     def __init__(self, columns: Sequence[Scores], categories: Sequence[int], merge: bool = True) -> None:
         scores = np.array(columns)
@@ -33,8 +33,8 @@ class Patterns:
             scores, self.weights = scores[:, first], counts.astype(float)
         self.scores = scores  # (items, patterns)
         self.starts = np.cumsum([0, *categories])  # of each item's rows in a table of categories
-        slots = [(item, k) for item, count in enumerate(categories) for k in range(1, count)]
-        slots += [(item, NOT_GIVEN) for item in np.flatnonzero(scores.min(axis=1) == NOT_GIVEN).tolist()]
+        self.complete = scores.min(axis=1) != NOT_GIVEN
+        slots = [(item, k) for item, count in enumerate(categories) for k in range(int(self.complete[item]), count)]
         self.item, self.score = np.array(slots).T
         self.indicators = np.ones((len(slots) + 1, scores.shape[1]), bool)
         for row, (item, k) in zip(self.indicators, slots, strict=False):
@@ -49,9 +49,9 @@ class Patterns:
     def blocks(self, log_p: Array, precision: Any = None) -> Iterator[tuple[slice, NDArray[Any], NDArray[Any], Array]]:
         """For each block: its people, their indicators and posteriors (a column each), and their log likelihoods."""
         precision = precision or self.precision
-        zero = log_p[self.starts[:-1]]
-        given = np.where(self.score[:, None] == NOT_GIVEN, 0, log_p[self.starts[self.item] + self.score])
-        terms = np.vstack([given - zero[self.item], zero.sum(axis=0) + np.log(normal_weights(self.z))])
+        zero = log_p[self.starts[:-1]] * self.complete[:, None]
+        own = log_p[self.starts[self.item] + self.score] - zero[self.item]
+        terms = np.vstack([own, zero.sum(axis=0) + np.log(normal_weights(self.z))])
         terms = np.ascontiguousarray(terms.T, precision)
         size = max(BLOCK_CELLS // max(terms.shape), 500)
         for start in range(0, len(self.weights), size):
@@ -75,9 +75,7 @@ class Patterns:
                 posterior *= self.weights[people]
             sums += indicators @ posterior.T
         counts = np.zeros_like(log_p)
-        given = self.score != NOT_GIVEN
-        counts[(self.starts[self.item] + self.score)[given]] = sums[:-1][given]
-        zeros = np.tile(sums[-1], (len(self.starts) - 1, 1))
-        np.subtract.at(zeros, self.item, sums[:-1])
-        counts[self.starts[:-1]] = zeros.clip(0)
+        counts[self.starts[self.item] + self.score] = sums[:-1]
+        zeros = (sums[-1] - np.add.reduceat(counts, self.starts[:-1])).clip(0)
+        counts[self.starts[:-1][self.complete]] = zeros[self.complete]
         return Expected(log_likelihood, counts, sums[-1])
