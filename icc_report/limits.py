@@ -1,4 +1,4 @@
-"""The largest input accepted. Each is well above real use; docs/bank-format.md lists them."""
+"""The largest input accepted. Each is well above real use; docs/bank-format.md and responses.md list them."""
 
 MEGABYTE = 1_000_000
 
@@ -25,3 +25,5 @@ MAGNITUDE = 1e6
 IMAGE_BYTES = 10 * MEGABYTE
 ALL_IMAGE_BYTES = 400 * MEGABYTE
 IMAGE_PIXELS = 50_000_000
+
+TOO_MANY_ITEMS = f"The bank is past the limit of {ITEMS:,} items. Split it."

@@ -142,7 +142,7 @@ class _BankReader:
             self.complain(node, f"{found} Under 'items:', start each item with '- ', as in '- {{id: Q1, b: 0.5}}'.")
             return []
         if len(node.value) > limits.ITEMS:
-            self.complain(node, f"The bank is past the limit of {limits.ITEMS:,} items. Split it.")
+            self.complain(node, limits.TOO_MANY_ITEMS)
             return []
         reader = ItemReader(self.registry, self.folder, self.content_only)
         by_id: dict[str, Item] = {}

@@ -42,7 +42,7 @@ class Node:
 def parse(text: str, file: str) -> Node:
     # Counted ahead, as parsing so many items would take seconds.
     if (first := FIRST_ITEM.search(text)) and text.count(f"\n{first[1]}- ") > limits.ITEMS:
-        raise BankError([Problem(file, None, None, f"The bank is past the limit of {limits.ITEMS:,} items. Split it.")])
+        raise BankError([Problem(file, None, None, limits.TOO_MANY_ITEMS)])
     try:
         return _Parser(text, file).document()
     except yaml.MarkedYAMLError as error:

@@ -64,7 +64,7 @@ class Gathering:
     def add(self, line: int, item: Fields) -> None:
         first_line, first = self.items.setdefault((item.get("scale", ""), item["id"]), (line, item))
         if len(self.items) > limits.ITEMS:
-            self.source.refuse(f"The bank is past the limit of {limits.ITEMS:,} items. Split it.")
+            self.source.refuse(limits.TOO_MANY_ITEMS)
         if first is item:
             return
         self.repeats += 1

@@ -2,7 +2,6 @@
 
 import re
 from functools import partial
-from itertools import takewhile
 
 from icc_report.bank.fields import to_number
 from icc_report.bank.source import Source
@@ -45,8 +44,8 @@ def _read(layout: Layout, source: Source) -> Imported:
     for name in (name for name in source.sheets if name not in tables):
         reader.gathering.set_aside("sheets without parameters", name)
     for name, blocks in tables.items():
-        for row in takewhile(lambda row: row.line < blocks[0][0].line, source.sheets[name]):  # noqa: B023
-            if count_numbers(row):
+        for row in source.sheets[name]:
+            if row.line < blocks[0][0].line and count_numbers(row):
                 reader.gathering.set_aside("above the header", f"line {row.line}")
         for header, rows in blocks:
             try:
