@@ -75,12 +75,16 @@ def _grids(data: bytes, chosen: str | None) -> Grids:
     grids = {name: book.get_sheet_by_name(name, load_merged_cells=not is_ods) for name in names}
     if sum(grid.height * grid.width for grid in grids.values()) > limits.SPREADSHEET_CELLS:
         raise MemoryError
-    return {name: (grid.start[0] + 1, _rows(grid)) for name, grid in grids.items() if grid.start}
+    return {
+        name: (grid.start[0] + 1, _rows(grid, () if is_ods else grid.merged_cell_ranges))
+        for name, grid in grids.items()
+        if grid.start
+    }
 
 
-def _rows(grid: Any) -> list[list[str]]:
+def _rows(grid: Any, merged: Any) -> list[list[str]]:
     rows = [list(map(as_text, row)) for row in grid.to_python(preserve_errors=True)]
-    for (top, left), (bottom, _) in grid.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in merged or ():
         # A cell that is merged downwards, such as a scale's name, holds for each of its rows.
         top, bottom, left = top - grid.start[0], bottom - grid.start[0], left - grid.start[1]
         for row in rows[top + 1 : bottom + 1] if top >= 0 and 0 <= left < len(rows[0]) else ():

@@ -8,7 +8,6 @@ import sys
 import tempfile
 import termios
 import time
-import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from threading import Thread
@@ -18,6 +17,7 @@ import xlsxwriter
 from conftest import COMMAND, SAMPLE, analysis_of, pdf_text, problems_of, run, save
 from fuzz import READERS, failures
 from PIL import Image
+from test_importers import opendocument
 
 from icc_report import IccReportError, write_report
 
@@ -33,13 +33,6 @@ def far_cell(path):
         sheet = book.add_worksheet()
         sheet.write(0, 0, "b")
         sheet.write(90_000, 1000, 1)
-
-
-def packed(path, **files):
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
-        archive.writestr("content.xml", f'<table:table table:name="S">{files["content"]}</table:table>')
 
 
 def large_picture(path):
@@ -68,8 +61,8 @@ PAST_A_LIMIT = {
     "cell.csv": lambda path: "b,stem\n0," + "x" * 200_000,
     "rows-prm.txt": lambda path: "1\tx\t1\t1\t2\t2\t0.5\t1\n" * 100_001,
     "far.xlsx": far_cell,
-    "repeats.ods": lambda path: packed(path, content=ODS_ROW),
-    "packed.ods": lambda path: packed(path, content=" " * 130_000_000),
+    "repeats.ods": lambda path: opendocument(path, ODS_ROW),
+    "packed.ods": lambda path: opendocument(path, " " * 130_000_000),
 }
 
 

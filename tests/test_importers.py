@@ -1,6 +1,7 @@
 """Each layout, in a small file of our own. Parameters are those of published items, or converted by hand."""
 
 import json
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -230,6 +231,19 @@ def test_a_spreadsheets_error_is_not_an_empty_cell():
 def test_summary_rows_are_no_items_unless_items_are_words():
     assert len(imported("t.csv", "id,b\nAlgebra\nQ1,0\nMean,0\nQ2,1\nM,1\nSD,1\nOverall mean,1").items) == 2
     assert len(imported("t.csv", "id,b\nmean,0\nkind,1\nAverage,0.5").items) == 2
+
+
+def opendocument(name, rows):
+    with zipfile.ZipFile(name, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="S">{rows}</table:table>', zipfile.ZIP_DEFLATED, 1)
+
+
+def test_an_opendocument_spreadsheet():
+    cells = ['office:value-type="string" office:string-value="b"', 'office:value-type="float" office:value="0.5"']
+    opendocument("t.ods", "".join(f"<table:table-row><table:table-cell {cell}/></table:table-row>" for cell in cells))
+    assert imported("t.ods", "").items[0].parameters == {"b": 0.5}
 
 
 def test_a_merged_scale_cell_holds_for_its_rows():
