@@ -86,3 +86,8 @@ def test_a_missing_pango_is_one_message_and_html_does_without_it():
     )
     assert (pdf.returncode, pdf.stdout, html.returncode) == (2, "", 0)
     assert "apt-get install libpango" in pdf.stderr and pdf.stderr.count("\n") == 1
+
+
+@pytest.mark.parametrize("command", ["build", "import", "calibrate"])
+def test_a_folder_is_no_input(command):
+    assert "cannot be read" in run(command, ".").stderr

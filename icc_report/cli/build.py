@@ -56,7 +56,7 @@ def build(
 
     Each output's suffix gives its format: .html, .pdf, .json, .md, .csv or .xlsx. The default is BANK.html.
     """
-    outputs = outputs or (bank.with_suffix(".html"),)
+    outputs = outputs or (options.beside(bank, ".html"),)
     if (scoring or responses_sheet) and not responses:
         raise click.UsageError("--key, --cells and the like describe a table of responses. Pass --responses FILE.")
     source = responses and icc_report.Responses(responses, **scoring, sheet=responses_sheet, encoding=reading.encoding)

@@ -38,7 +38,7 @@ def calibrate(
     """
     from icc_report.files import refuse_overwriting, refuse_replacing
 
-    output = output or responses.with_suffix(".yaml")
+    output = output or options.beside(responses, ".yaml")
     source = icc_report.Responses(responses, **scoring, sheet=sheet, encoding=encoding)
     refuse_overwriting([output], source.files)
     refuse_replacing(output, force)

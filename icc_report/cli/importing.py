@@ -21,7 +21,7 @@ def import_bank(
     """Turn a table or a calibration program's output into a bank."""
     from icc_report.files import refuse_replacing
 
-    output = output or file.with_suffix(".yaml")
+    output = output or options.beside(file, ".yaml")
     refuse_replacing(output, force)
     bank = icc_report.load_bank(file, reading, plugins=plugins)
     icc_report.write_bank(bank, output)

@@ -115,5 +115,10 @@ def report_error(error: IccReportError) -> None:
     click.echo(f"Error: the bank has {counted(count, 'problem')}{shown}.", err=True)
 
 
+def beside(path: Path, suffix: str) -> Path:
+    """The default output. Path.with_suffix would fail on a name such as '.'."""
+    return path.parent / f"{path.stem}{suffix}"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + "s" * (count != 1)
