@@ -59,6 +59,23 @@ def test_misfit_needs_size_as_well_as_significance(booklets):
     assert near.evidence.misfit_p < 0.05 and "misfit" not in codes(near)
 
 
+def test_a_weak_correlation_that_a_peaked_curve_predicts_is_only_a_note():
+    plugin = save(
+        "peaked.py",
+        "import numpy as np\nfrom icc_report import Model, Parameter, hookimpl\n"
+        "MODEL = Model('peaked', [Parameter('b')], lambda theta, b: 0.9 * np.exp(-((theta - b) ** 2) / 2))\n"
+        "@hookimpl\ndef icc_models():\n    return [MODEL]",
+    )
+    rng = np.random.default_rng(0)
+    items, theta = true_items("2pl", 15, rng), rng.normal(size=2000)
+    table = np.column_stack([scores(items, theta, rng), rng.random(2000) < 0.9 * np.exp(-(theta**2) / 2)])
+    bank = make_bank([*items, {"model": "peaked", "b": 0}], plugins=[str(plugin)])
+    result = analyze(bank, responses=Responses(table)).items[-1]
+    (weak,) = (flag for flag in result.flags if flag.code == "weak-item-rest")
+    assert result.traits.discrimination is None
+    assert weak.level == "note" and "predicts only" in weak.text
+
+
 def test_a_flattering_label_is_contradicted_and_an_idle_option_noted():
     rng = np.random.default_rng(0)
     items = [item | {"key": "A", "options": list("vwxyz")} for item in true_items("2pl", 15, rng)]
@@ -81,6 +98,8 @@ def test_a_flattering_label_is_contradicted_and_an_idle_option_noted():
         (KEYED, "Q1,7\n1,1\n0,1\n0,", {}),
         (KEYED, "student,item,response\nx,Q1,B\nx,7,A\ny,Q1,A\ny,7,A\nz,Q1,C", {}),
         (SCORED, "Q1,7\n1.0,2\n0,0\n0,n/a", {}),
+        (SCORED, "Q1,7\n1,2\n0,0\n0,None", {}),
+        (KEYED, "Q1,7\n1,1\n0,1\n0,None", {}),
         (SCORED, "Q1,7\n2,3\n1,1\n1,", {}),
     ],
 )

@@ -219,6 +219,14 @@ def test_nothing_in_a_bank_runs_script_or_causes_a_request(mock_server, visit, m
     assert asked == []
 
 
+def test_a_pdf_is_refused_rather_than_fetch_a_templates_picture(mock_server):
+    url, asked = mock_server
+    save("look/report.html.j2", f'<html><body><img src="{url}/logo.png"></body></html>')
+    result = run("build", SAMPLE, "--templates", "look", "-o", "out.pdf")
+    assert "would be incomplete" in result.stderr and not Path("out.pdf").exists()
+    assert asked == []
+
+
 @pytest.mark.parametrize("reader", READERS)
 def test_damaged_files_give_a_bank_or_a_clear_error(reader):
     assert list(failures(reader, range(15 if reader == "spreadsheets" else 200))) == []

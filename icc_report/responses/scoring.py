@@ -21,6 +21,7 @@ Scores = NDArray[np.int8]  # NOT_GIVEN, or from 0 up
 NOT_GIVEN = -1
 OMITTED, OTHER = "(omitted)", "(other)"
 WORDS = {"None", "none", "Na"}  # real answers, though they look like codes for a missing one
+NO_SCORE = MISSING | {f"'{fold(word)}'" for word in WORDS}  # among scores, they can mean nothing else
 FEWEST_TO_NAME = 5  # an answer in someone's own words is shown only if so many gave it
 MOST_OPTIONS = 12
 ANY_TOP = limits.CATEGORIES - 1  # of a model that takes any number of scores
@@ -112,6 +113,9 @@ class _Scorer:
     def values(self, name: str) -> set[str]:
         return {self.plain[code] for code in self.counts[name]} - MISSING
 
+    def score_values(self, name: str) -> set[str]:
+        return self.values(name) - NO_SCORE
+
     def refuse_cell(self, name: str, value: str, why: str) -> None:
         code = next(code for code in self.counts[name] if self.plain[code] == value)
         line = self.answers.lines[np.argmax(self.codes[name] == code)]
@@ -141,7 +145,7 @@ class _Scorer:
             return False
         values = {value for item in keyed for value in self.values(item.id)}
         keys_met = [bool(self.right_answers(item) & self.values(item.id)) for item in keyed]
-        could_be_scores = values <= {"0", "1"} or values <= {"1", "2"}
+        could_be_scores = values - NO_SCORE <= {"0", "1"} or values - NO_SCORE <= {"1", "2"}
         could_be_options = sum(keys_met) > len(keyed) / 2
         if could_be_scores and not self.source.cells:
             if all(self.right_answers(item) <= values for item in keyed):
@@ -184,12 +188,12 @@ class _Scorer:
 
     def lowest_score(self, tops: Mapping[str, int | None]) -> int:
         for name in tops:
-            for value in sorted(self.values(name)):
+            for value in sorted(self.score_values(name)):
                 if not (value.isdecimal() and int(value) < limits.CATEGORIES):
                     remedy = "Write scores as whole numbers; options need a --key for this item, and codes --missing."
                     self.refuse_cell(name, value, f"which is not a score. {remedy}")
-        highest = {name: max(map(int, self.values(name)), default=0) for name in tops}
-        seen = sorted({int(value) for name in tops for value in self.values(name)}) or [0]
+        highest = {name: max(map(int, self.score_values(name)), default=0) for name in tops}
+        seen = sorted({int(value) for name in tops for value in self.score_values(name)}) or [0]
         if not self.source.cells:
             if seen[0] > 0 and self.source.lowest is None and (set(tops.values()) == {None} or seen == [1, 2]):
                 self.source.refuse(ASK_CELLS)
@@ -224,7 +228,7 @@ class _Scorer:
     def scores(self, name: str, lowest: int, top: int | None) -> Scores:
         lookup = np.full(len(self.plain), NOT_GIVEN, np.int8)
         for code in self.counts[name]:
-            if (value := self.plain[code]) not in MISSING:
+            if (value := self.plain[code]) not in NO_SCORE:
                 if not 0 <= int(value) - lowest <= (limits.CATEGORIES if top is None else top):
                     remedy = "If these are chosen options, pass --key FILE; if it means no answer, pass --missing."
                     span = f"from {lowest}" if top is None else f"{lowest} to {lowest + top}"

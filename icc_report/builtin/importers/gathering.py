@@ -70,7 +70,7 @@ class Gathering:
         self.repeats += 1
         if differing := [k for k in first | item if k not in {*TEXT, "se", "meta"} and first.get(k) != item.get(k)]:
             raise RowError(f"It is also on line {first_line}, with another {some(differing)}. Keep one of the two.")
-        for name in item.keys() & {*TEXT, "se"}:
+        for name in sorted(item.keys() & {*TEXT, "se"}):
             if first.setdefault(name, item[name]) != item[name]:
                 self.remark(f"Repeats differ in {name}, and the first is kept", item["id"])
         for name, value in item.get("meta", {}).items():

@@ -106,10 +106,8 @@ def _weak(result: ItemAnalysis, evidence: "ItemEvidence") -> Flag:
     value, slope = evidence.item_rest or 0, result.traits.discrimination
     margin = 2.5 / math.sqrt(evidence.n)
     uncertain = evidence.n < ENOUGH_TO_JUDGE and value + margin > result.cutoffs["evidence"].limits["weak"]
-    foreseen = (
-        value + margin > (evidence.expected_item_rest or 0)
-        and slope is not None
-        and slope.standardized >= ADEQUATE_SLOPE
+    foreseen = value + margin > (evidence.expected_item_rest or 0) and (
+        slope is None or slope.standardized >= ADEQUATE_SLOPE
     )
     found = _("Its correlation with the rest score is {value}.", value=decimal(value))
     if uncertain:
