@@ -30,6 +30,11 @@ def names_of(value: Contribution) -> list[str]:
     return [name.casefold() for name in (value.name, *aliases)]
 
 
+def cause_of(error: BaseException) -> str:
+    """What went wrong in a plugin, without a full stop."""
+    return (str(error) if isinstance(error, ContractError) else f"{type(error).__name__}: {error}").rstrip(".")
+
+
 def check_hook_names(plugin: object, manager: pluggy.PluginManager) -> None:
     """pluggy passes over a hook that is misspelt or lacks its decorator; say so instead."""
     found = False

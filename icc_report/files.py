@@ -11,6 +11,8 @@ from pathlib import Path
 from icc_report import limits
 from icc_report.errors import IccReportError
 
+YAML_SUFFIXES = (".yaml", ".yml")
+
 StrPath = str | os.PathLike[str]
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
 

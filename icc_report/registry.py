@@ -17,8 +17,9 @@ import pluggy
 
 from icc_report import hooks
 from icc_report.bank.source import Source
-from icc_report.declarations import HOOKS, Contribution, check_declaration, check_hook_names, names_of
+from icc_report.declarations import HOOKS, Contribution, cause_of, check_declaration, check_hook_names, names_of
 from icc_report.errors import IccReportError, PluginError, quoted, some, suggest
+from icc_report.files import YAML_SUFFIXES
 from icc_report.hooks import Importer, Interpreter, Model, Section, Writer
 
 BUILTIN = [f"icc_report.builtin.{kind}" for kind in ("models", "interpreters", "importers", "writers")]
@@ -177,7 +178,7 @@ class Registry:
             if (Importer, preset.casefold()) not in self._claims:
                 raise IccReportError(f"There is no preset {quoted(preset)}. {suggest(preset, importers)}")
             return self._only(Importer, preset.casefold())
-        if source.path.suffix.casefold() in (".yaml", ".yml"):
+        if source.path.suffix.casefold() in YAML_SUFFIXES:
             return None
         for importer in sorted(importers.values(), key=lambda importer: self.owner(importer).source == "built in"):
             with self.blame(importer):
@@ -220,7 +221,7 @@ def _naming(plugin: str, what: str) -> Iterator[None]:
 
 
 def _failure(plugin: str, what: str, error: BaseException) -> PluginError:
-    cause = str(error) if isinstance(error, hooks.ContractError) else f"{type(error).__name__}: {error}"
+    cause = cause_of(error)
     for_arrays = re.search("0-dimensional arrays|length-1 arrays|truth value of an array", cause)
     hint = " The arguments are arrays: use np.exp and np.where, not math.exp and if." if for_arrays else ""
-    return PluginError(f"Plugin {plugin} {what}: {cause.rstrip('.')}.{hint}")
+    return PluginError(f"Plugin {plugin} {what}: {cause}.{hint}")

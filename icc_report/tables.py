@@ -2,10 +2,10 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from io import BytesIO, TextIOWrapper
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from icc_report.errors import IccReportError
 
@@ -35,6 +35,18 @@ def read_sheets(data: bytes, path: Path, sheet: str | None, text: Callable[[], s
     if sheet:
         raise IccReportError(f"{path}: only a spreadsheet has sheets. Drop --sheet.")
     return {"": _delimited(text(), path)}
+
+
+def padded(header: Row, rows: Iterable[Row], refuse: Callable[[str, int], NoReturn]) -> Iterator[Row]:
+    """Rows of the header's width. One with more to say is refused, as its cells may have slipped."""
+    width = len(header.cells)
+    for row in rows:
+        if len(row.cells) == width:
+            yield row
+        elif any(map(str.strip, row.cells[width:])):
+            refuse(f"This row has {len(row.cells)} cells, and the header {width}.", row.line)
+        else:
+            yield Row(row.line, (row.cells + [""] * width)[:width])
 
 
 def guarded(text: str) -> str:

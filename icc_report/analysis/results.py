@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from icc_report.language import speaking
+from icc_report.language import N_, speaking
 
 if TYPE_CHECKING:
     from icc_report.bank.types import Item, Scale
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from icc_report.responses.evidence import ItemEvidence
     from icc_report.responses.sample import ScaleEvidence
 
+OMITTED, OTHER = N_("(omitted)"), N_("(other)")  # the labels of answers that are no option
 ENOUGH_TO_JUDGE = 100  # responses to an item
 
 

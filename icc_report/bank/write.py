@@ -11,7 +11,7 @@ import yaml
 from icc_report.bank.fields import LATEX_ESCAPE
 from icc_report.bank.types import FORMAT, Bank, Item, Scale
 from icc_report.errors import IccReportError
-from icc_report.files import StrPath, refuse_overwriting, write_files
+from icc_report.files import YAML_SUFFIXES, StrPath, refuse_overwriting, write_files
 
 TEXT_TAG = "tag:yaml.org,2002:str"
 RESOLVER = yaml.resolver.Resolver()
@@ -24,7 +24,7 @@ class OneLine(dict[str, Any]):
 def write_bank(bank: Bank, path: StrPath) -> None:
     """Write a bank, with its notes as a comment, and its pictures beside it."""
     path = Path(path)
-    if path.suffix.lower() not in (".yaml", ".yml"):
+    if path.suffix.lower() not in YAML_SUFFIXES:
         raise IccReportError(f"{path}: a bank's name must end in .yaml.")
     pictures = {path.parent / item.image.name.replace("\\", "/"): item.image.data for item in bank.items if item.image}
     for place, data in pictures.items():

@@ -33,13 +33,13 @@ def list_plugins(plugins: tuple[str, ...]) -> None:
 @click.argument("name")
 def new(name: str) -> None:
     """Write an installable package, with a model called NAME and its test, into the folder NAME."""
+    from icc_report.declarations import names_of
     from icc_report.files import write_files
     from icc_report.render.environment import Templates
 
     if not re.fullmatch(r"[a-z\d]+([-_][a-z\d]+)*", name, re.ASCII | re.IGNORECASE):
         raise IccReportError(f"The name '{name}' must be letters and digits, with '-' or '_' between words.")
-    models = icc_report.Registry().models.values()
-    if name.lower() in (taken.lower() for model in models for taken in (model.name, *model.aliases)):
+    if any(name.lower() in names_of(model) for model in icc_report.Registry().models.values()):
         raise IccReportError(f"There is already a model '{name}'. Choose another name.")
     folder, module = Path(name), "icc_report_" + name.lower().replace("-", "_")
     if folder.is_file() or any(folder.glob("*")):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from icc_report.declarations import check_declaration
+from icc_report.declarations import cause_of, check_declaration
 from icc_report.hooks import ContractError, Model, Parameter
 from icc_report.irt.batch import Batch
 from icc_report.irt.curves import item_curves
@@ -25,21 +25,17 @@ def check_model(model: Model) -> list[str]:
         name = "examples"
         batch = Batch.of(model, items := _example_items(model))
     except Exception as error:
-        return [f"{name}: {_cause(error)}."]
+        return [f"{name}: {cause_of(error)}."]
     findings: dict[str, str] = {}
     for name, check in CHECKS.items():
         try:
             check(batch)
         except Exception as error:
             row = error.row if isinstance(error, ContractError) else None
-            findings.setdefault(_cause(error) + ("" if row is None else f", for {_show(items[row])}"), name)
+            findings.setdefault(cause_of(error) + ("" if row is None else f", for {_show(items[row])}"), name)
             if check is _probabilities:  # the others would only repeat it
                 break
     return [f"{name}: {cause}." for cause, name in findings.items()]
-
-
-def _cause(error: Exception) -> str:
-    return (str(error) if isinstance(error, ContractError) else f"{type(error).__name__}: {error}").rstrip(".")
 
 
 def _show(item: dict[str, Any]) -> str:

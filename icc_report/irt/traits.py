@@ -10,6 +10,7 @@ from icc_report.hooks import ContractError, Parameter
 from icc_report.irt.batch import Array, Batch
 from icc_report.irt.search import crossing
 
+Z_95 = 1.959964  # standard errors on each side of a 95% interval
 NAMES = ("discrimination", "difficulty", "guessing")
 
 _FAR = 6 * 1.5 ** np.arange(1, 36)

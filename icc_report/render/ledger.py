@@ -36,9 +36,9 @@ class Ledger:
         gone = (path for path in self.earlier if path not in files and path.resolve().is_relative_to(folder))
         return [path for path in gone if path.is_file() and not path.is_symlink() and _holds(path, self.earlier[path])]
 
-    def refuse_leftovers(self, files: Mapping[Path, bytes]) -> None:
+    def refuse_leftovers(self, files: Mapping[Path, bytes], stale: list[Path]) -> None:
         """Beside a redacted report, a file from an earlier build could give away what it withholds."""
-        known = {*files, *self.stale(files)}
+        known = {*files, *stale}
         for folder in sorted({path.parent for path in files} - {self.output.parent}):
             if left := sorted(path.name for path in folder.glob("[!.]*") if path not in known):
                 raise IccReportError(f"{folder} also holds {some(left, 3)}, which may not be redacted. Move that away.")

@@ -27,12 +27,13 @@ def check_folder(folder: Path, environment: jinja2.Environment) -> None:
 
 
 def _check_blocks(path: Path, environment: jinja2.Environment) -> None:
+    text = path.read_text("utf-8-sig", "replace")
     try:
-        tree = environment.parse(path.read_text("utf-8-sig", "replace"))
+        tree = environment.parse(text)
     except jinja2.TemplateSyntaxError:
         return  # rendering reports it
     blocks = [node for node in tree.body if isinstance(node, nodes.Block)]
-    if blocks and not tree.find(nodes.Extends) and "<html" not in path.read_text("utf-8-sig", "replace"):
+    if blocks and not tree.find(nodes.Extends) and "<html" not in text:
         raise IccReportError(f'{path}:{blocks[0].lineno}: a block needs {{% extends "base.html.j2" %}} above it.')
     if tree.find(nodes.Extends) and not (path.parent / "base.html.j2").exists():
         known = environment.get_template("base.html.j2").blocks

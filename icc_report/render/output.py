@@ -43,9 +43,10 @@ def write_report(analysis: Analysis, *paths: StrPath, templates: StrPath | None 
         own = {path.parent / name: data for name, data in files.items()}
         if isinstance(output, Mapping):
             ledger = Ledger(path)
+            outdated = ledger.stale(own)
             if analysis.redacted:
-                ledger.refuse_leftovers(own)
-            stale += ledger.stale(own)
+                ledger.refuse_leftovers(own, outdated)
+            stale += outdated
             own[ledger.path] = ledger.record(own)
         contents |= own
     refuse_overwriting(contents, analysis.inputs)

@@ -14,7 +14,7 @@ from icc_report.bank.types import Bank, Item
 from icc_report.errors import IccReportError, some
 from icc_report.hooks import Model
 from icc_report.registry import Registry, as_registry
-from icc_report.responses.estimate import Estimator, Fit, UnsettledError
+from icc_report.responses.estimate import Estimator, Fit, UnconvergedError
 from icc_report.responses.key import load_key
 from icc_report.responses.scoring import ANY_TOP, NOT_GIVEN, Scores, score
 from icc_report.responses.source import Responses, as_responses
@@ -144,7 +144,7 @@ def _fit(
     try:
         with registry.blame(max(models, key=lambda model: registry.owner(model).source != "built in")):
             return Estimator(columns, models, priors).fit()
-    except UnsettledError as error:
+    except UnconvergedError as error:
         if not error.items:
             source.refuse(
                 "The fit did not converge: the items' scores are unrelated. Check the key and any reversed items."

@@ -83,9 +83,9 @@ def _totals(samples: Mapping[int, list[str]]) -> list[int]:
     table = np.array([[number(cell) or 0 for cell in cells] for cells in samples.values()])
     if table.ndim < 2 or min(table.shape) < FEWEST_TO_SUM:
         return []
-    found, before = [], np.zeros(table.shape[1])
+    found, before, whole = [], np.zeros(table.shape[1]), table.sum(axis=0)
     for place, (at, column) in enumerate(zip(samples, table, strict=True)):
-        sums = [table.sum(axis=0) - column, *([before] if place >= FEWEST_TO_SUM else [])]
+        sums = [whole - column, *([before] if place >= FEWEST_TO_SUM else [])]
         if column.max() > 2 and any((column == total).mean() >= 0.9 for total in sums):
             found.append(at)
         else:
@@ -102,7 +102,7 @@ def choose_items(
         source.refuse(f"There is no column {quoted(name)} to ignore. {suggest(name, headers)}")
     if not known and re.fullmatch(LONG_FORM["item"], fold(headers[0])) and fold(headers[0]) not in ignored:
         source.refuse(f"The first column is headed {quoted(headers[0])}. Transpose the table, to a row a person.")
-    match = _matcher(known or ())
+    match, sample = _matcher(known or ()), cache(sample)
     names = list(map(match, headers)) if known else whole_numbers([header.strip() for header in headers])
     chosen = {
         at: name

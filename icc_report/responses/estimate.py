@@ -22,7 +22,7 @@ STARTING_SAMPLE = 3000
 SMALLEST_SD = 0.05
 
 
-class UnsettledError(IccReportError):
+class UnconvergedError(IccReportError):
     """The estimates of these items did not settle. With none, it is the population's SD."""
 
     def __init__(self, items: Sequence[int]) -> None:
@@ -100,14 +100,14 @@ class Estimator:
     def maximize(self) -> Array:
         estimate, moving = fixed_point(self.update, self.start(), CYCLES)
         if self.free_sd and estimate[-1] < np.log(2 * SMALLEST_SD):
-            raise UnsettledError([])
+            raise UnconvergedError([])
         self.refuse(np.where(abs(estimate) < RUNAWAY, moving, np.inf))
         return estimate
 
     def refuse(self, trouble: Array) -> None:
         if trouble.any():
             worst = np.argsort(-trouble[: len(self.owners)], kind="stable")
-            raise UnsettledError([self.order[self.owners[at]] for at in worst if not trouble[at] < trouble.max() / 3])
+            raise UnconvergedError([self.order[self.owners[at]] for at in worst if not trouble[at] < trouble.max() / 3])
 
     def covariance(self, estimate: Array, log_p: Array, expected: Expected) -> Array:
         free, theta = self.split(estimate)

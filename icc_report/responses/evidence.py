@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from icc_report.analysis.results import OMITTED, OTHER
 from icc_report.irt.batch import Array
+from icc_report.irt.traits import Z_95
 from icc_report.responses.fit import ChiSquare, chi_square
-from icc_report.responses.scoring import NOT_GIVEN, OMITTED, OTHER, Choices, Scores
+from icc_report.responses.scoring import NOT_GIVEN, Choices, Scores
 
 MOST_GROUPS = 8
 SMALLEST_GROUP = 5
-Z_95 = 1.959964
 
 
 class Point(NamedTuple):

@@ -18,11 +18,10 @@ class Group:
     def __init__(self, model: Model, categories: int, size: int, priors: bool) -> None:
         self.model, self.categories, self.size = model, categories, size
         self.estimation = model.estimation or plain_estimation(model, categories)
-        self.has_priors = priors or self.estimation.needs_priors
         self.prior_mean, sd = np.array(self.estimation.priors(categories), float).T[..., None]
         if not (sd > 0).all():
             raise ContractError("priors must give a (mean, SD) pair for each value, with an SD above 0")
-        self.prior_precision = self.has_priors / sd**2
+        self.prior_precision = (priors or self.estimation.needs_priors) / sd**2
         self.width = len(sd)  # free values an item; they come as (width, items)
 
     def parameters(self, free: Array) -> dict[str, Array]:

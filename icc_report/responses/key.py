@@ -8,6 +8,7 @@ from icc_report.bank.read import read_content
 from icc_report.bank.source import ImportOptions, Source
 from icc_report.bank.tree import Node, parse
 from icc_report.bank.types import Bank
+from icc_report.files import YAML_SUFFIXES
 from icc_report.registry import Registry
 from icc_report.responses.columns import ABOUT_PEOPLE, header_place
 from icc_report.tables import HEADER_DEPTH, Row, whole_numbers
@@ -21,7 +22,7 @@ HEADERS = {
 
 def load_key(path: Path, registry: Registry, encoding: str | None) -> Bank:
     source = Source(path, ImportOptions(encoding=encoding), registry.models)
-    if path.suffix.lower() in (".yaml", ".yml"):
+    if path.suffix.lower() in YAML_SUFFIXES:
         return read_content(parse(source.text, str(path)), path, registry)
     rows = next(iter(source.sheets.values()), [])
     for at, header in enumerate(rows[:HEADER_DEPTH]):

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from icc_report.bank.types import Population
 from icc_report.irt.batch import Array
-from icc_report.irt.grid import normal_weights
+from icc_report.irt.grid import BIN_EDGES, normal_weights
 from icc_report.progress import track
 from icc_report.responses.accelerate import fixed_point
 from icc_report.responses.evidence import ItemEvidence, item_evidence
@@ -17,7 +17,6 @@ from icc_report.responses.posterior import Patterns
 from icc_report.responses.scoring import NOT_GIVEN, Choices, Scores
 
 SMALLEST_CHANCE = 1e-9  # no single answer rules out a θ altogether
-ABILITY_EDGES = np.linspace(-3.5, 3.5, 29)  # in the population's SDs
 LOWEST, HIGHEST = (-6, np.log(0.1)), (6, np.log(5))  # of the sample's mean and log SD, likewise
 
 
@@ -36,7 +35,7 @@ class ScaleEvidence(NamedTuple):
     mean: float
     sd: float
     score_counts: tuple[int, ...]  # of those people; none if they are the minority
-    ability_counts: tuple[int, ...]  # between ABILITY_EDGES
+    ability_counts: tuple[int, ...]  # between BIN_EDGES
 
 
 def observe(
@@ -81,7 +80,7 @@ def observe(
         items[name] = evidence._replace(s_x2=s_x2, misfit_p=test and min(test.p * len(listed), 1), points=tuple(points))
     most = complete if total is not None and complete.mean() >= 0.5 else None
     maximum = sum(len(p) - 1 for _, p in counted)
-    abilities = (posterior @ z.astype(posterior.dtype)).clip(ABILITY_EDGES[0], ABILITY_EDGES[-1])
+    abilities = (posterior @ z.astype(posterior.dtype)).clip(BIN_EDGES[0], BIN_EDGES[-1])
     scale = ScaleEvidence(
         n=len(complete),
         items=len(listed),
@@ -92,7 +91,7 @@ def observe(
         score_counts=()
         if most is None or total is None
         else tuple(np.bincount(total[most], minlength=maximum + 1).tolist()),
-        ability_counts=tuple(np.histogram(abilities, ABILITY_EDGES)[0].tolist()),
+        ability_counts=tuple(np.histogram(abilities, BIN_EDGES)[0].tolist()),
     )
     return scale, items
 

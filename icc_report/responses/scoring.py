@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from icc_report import limits
+from icc_report.analysis.results import OMITTED, OTHER
 from icc_report.bank.fields import THOUSANDS, fold, to_number
 from icc_report.bank.items import keyed_labels
 from icc_report.bank.types import Item
@@ -19,7 +20,6 @@ from icc_report.tables import MISSING
 Scores = NDArray[np.int8]  # NOT_GIVEN, or from 0 up
 
 NOT_GIVEN = -1
-OMITTED, OTHER = "(omitted)", "(other)"
 WORDS = {"None", "none", "Na"}  # real answers, though they look like codes for a missing one
 NO_SCORE = MISSING | {f"'{fold(word)}'" for word in WORDS}  # among scores, they can mean nothing else
 FEWEST_TO_NAME = 5  # an answer in someone's own words is shown only if so many gave it

@@ -16,7 +16,7 @@ from icc_report.progress import track
 from icc_report.responses.columns import NOT_A_PERSON, choose_items, header_place, long_form
 from icc_report.responses.source import Responses
 from icc_report.spreadsheets import as_text
-from icc_report.tables import HEADER_DEPTH, Row, read_sheets
+from icc_report.tables import HEADER_DEPTH, Row, padded, read_sheets
 
 ABSENT = 0  # the code of a pair that a long table does not list
 CHUNK = 2000
@@ -53,23 +53,16 @@ def read_answers(source: Responses, known: Collection[str] | None) -> Answers:
         source.refuse(f"The table is past the limit of {limits.ITEMS:,} columns.")
     for at, row in enumerate(head):
         if roles := long_form(row, source):
-            return _long(source, _padded(source, row, chain(head[at + 1 :], rows)), roles, known, codes)
+            return _long(source, _body(source, row, chain(head[at + 1 :], rows)), roles, known, codes)
     if len(head) < 2:
         source.refuse("There are no responses. The table needs a header of item ids, then a row a person.")
     at = header_place(head, known)
-    body = _padded(source, head[at], chain(head[at + 1 :], rows))
+    body = _body(source, head[at], chain(head[at + 1 :], rows))
     return _wide(source, head[at], body, known, codes)
 
 
-def _padded(source: Responses, header: Row, rows: Iterable[Row]) -> Iterator[Row]:
-    width = len(header.cells)
-    for row in rows:
-        if len(row.cells) != width:
-            if any(map(str.strip, row.cells[width:])):
-                source.refuse(f"This row has {len(row.cells)} cells, and the header {width}.", row.line)
-            row = Row(row.line, (row.cells + [""] * width)[:width])
-        if row.cells != header.cells:
-            yield row
+def _body(source: Responses, header: Row, rows: Iterable[Row]) -> Iterator[Row]:
+    return (row for row in padded(header, rows, source.refuse) if row.cells != header.cells)
 
 
 def _encode(source: Responses, codes: _Codes, cells: Iterable[str]) -> NDArray[np.uint16]:

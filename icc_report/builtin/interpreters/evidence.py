@@ -36,10 +36,9 @@ def _is_weak(result: ItemAnalysis) -> bool:
 
 def _misfits(result: ItemAnalysis) -> bool:
     evidence = result.evidence
-    significant = evidence is not None and evidence.misfit_p is not None and evidence.misfit_p < SIGNIFICANT
-    return (
-        significant and evidence is not None and round(evidence.rmsd, 3) >= result.cutoffs["evidence"].limits["misfit"]
-    )
+    if evidence is None or evidence.misfit_p is None:
+        return False
+    return evidence.misfit_p < SIGNIFICANT and round(evidence.rmsd, 3) >= result.cutoffs["evidence"].limits["misfit"]
 
 
 def contradiction(result: ItemAnalysis) -> str:

@@ -3,10 +3,8 @@
 from collections.abc import Callable
 
 from icc_report.hooks import Cutoffs
-from icc_report.irt.traits import Trait
+from icc_report.irt.traits import Z_95, Trait
 from icc_report.language import _, decimal, listing
-
-Z_95 = 1.959964
 
 
 def interval(trait: Trait) -> tuple[float, float] | None:

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from icc_report.irt.batch import Array
-from icc_report.irt.grid import CHART_REACH
+from icc_report.irt.grid import BIN_EDGES, CHART_REACH
 from icc_report.language import _, brief, ngettext, sentences
 from icc_report.render.charts.canvas import report_svg, theta_axis
 from icc_report.render.charts.scale_data import ScaleData
@@ -134,9 +134,9 @@ def _expected_score(axes: Axes, data: ScaleData, theme: Theme) -> None:
 
 def _item_map(axes: Axes, data: ScaleData, theme: Theme) -> None:
     population = data.scale.population
-    edges = np.linspace(data.theta[0], data.theta[-1], 29)
+    edges = np.linspace(data.theta[0], data.theta[-1], len(BIN_EDGES))
     z = data.difficulty[np.isfinite(data.difficulty)].clip(-CHART_REACH, CHART_REACH)
-    counts = np.histogram(z, len(edges) - 1, (-CHART_REACH, CHART_REACH))[0]
+    counts = np.histogram(z, BIN_EDGES)[0]
     depth = max(int(counts.max()), 3)
     _bars(axes, edges, -counts, theme)
     density = 0.75 * depth * np.exp(-(((data.theta - population.mean) / population.sd) ** 2) / 2)

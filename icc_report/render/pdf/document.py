@@ -4,12 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from icc_report.analysis.results import Analysis
 from icc_report.hooks import WriteOptions
-from icc_report.language import _
 from icc_report.progress import track
 from icc_report.render.environment import Templates
 from icc_report.render.pdf.binding import bind, page_references
 from icc_report.render.pdf.layout import lay_out
-from icc_report.render.view.report import Part, Share, build_report, whole
+from icc_report.render.view.report import Part, Share, build_report, report_title, whole
 from icc_report.workers import Workers
 
 # The work of laying out one entry of each chapter, in cards. The cuts depend on nothing else, so the bytes repeat.
@@ -28,9 +27,7 @@ def render_pdf(analysis: Analysis, options: WriteOptions) -> bytes:
         for part in split(whole(report)):
             yield templates.render("report.html.j2", **context, part=part)
 
-    return print_documents(
-        documents(), templates, options.paper, analysis.title or _("Item analysis"), analysis.language
-    )
+    return print_documents(documents(), templates, options.paper, report_title(analysis), analysis.language)
 
 
 def print_documents(documents: Iterable[bytes], templates: Templates, paper: str, title: str, language: str) -> bytes:

@@ -3,8 +3,6 @@
 import logging
 import re
 import sys
-from contextlib import redirect_stdout
-from io import StringIO
 from typing import Any, NamedTuple
 
 from icc_report.errors import IccReportError
@@ -50,8 +48,7 @@ class _Complaints(logging.Handler):
 
 def _weasyprint() -> Any:
     try:
-        with redirect_stdout(StringIO()):  # it prints a banner before it fails
-            import weasyprint
+        import weasyprint
     except OSError as error:
         command = PANGO_COMMANDS.get(sys.platform, PANGO_COMMANDS["linux"])
         raise IccReportError(f"PDF needs the Pango library; HTML does not. Install it: {command}") from error

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from icc_report.analysis.results import ENOUGH_TO_JUDGE, Analysis, ItemAnalysis, ScaleAnalysis
-from icc_report.language import N_, _, decimal, ngettext, percent, sentences
+from icc_report.analysis.results import ENOUGH_TO_JUDGE, OMITTED, OTHER, Analysis, ItemAnalysis, ScaleAnalysis
+from icc_report.language import _, decimal, ngettext, percent, sentences
 from icc_report.render.charts.evidence_marks import OptionLine, observed_marks, option_lines
 from icc_report.render.view.table import Table
 
 if TYPE_CHECKING:
     from icc_report.responses.evidence import ItemEvidence
 
-POOLED = (N_("(omitted)"), N_("(other)"))
+POOLED = (OMITTED, OTHER)
 
 
 class EvidenceView(NamedTuple):
@@ -89,9 +89,8 @@ def evidence_method() -> list[str]:
     return [
         _(
             "The sample’s mean and SD are estimated with the item parameters fixed. The points on a card are "
-            "up to eight "
-            "groups of people, placed by the other items, with 95% intervals. RMSD is the root mean square gap between "
-            "the groups’ observed and expected shares, less what chance would give."
+            "up to eight groups of people, placed by the other items, with 95% intervals. RMSD is the root mean "
+            "square gap between the groups’ observed and expected shares, less what chance would give."
         ),
         _(
             "The rest score is the total of the other items, and S-X² tests fit by total score. Where some people were "

@@ -62,6 +62,10 @@ def whole(report: Report) -> Part:
     }
 
 
+def report_title(analysis: Analysis) -> str:
+    return analysis.title or _("Item analysis")
+
+
 def build_report(analysis: Analysis, templates: Templates) -> Report:
     from icc_report.render.charts.scale_charts import report_charts
 
@@ -83,7 +87,7 @@ def build_report(analysis: Analysis, templates: Templates) -> Report:
     cards = [by_id[result.item.id] for result in analysis.items]
     sections = [section_view(section, analysis, templates) for section in analysis.registry.sections.values()]
     return Report(
-        title=analysis.title or _("Item analysis"),
+        title=report_title(analysis),
         language=analysis.language,
         markdown=analysis.markdown,
         opening=summary.opening(analysis),

@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise, zip_longest
 from icc_report.bank.fields import to_number
 from icc_report.bank.source import Source
 from icc_report.builtin.importers.tables.headers import ERROR, Headers, matches, normal
-from icc_report.tables import HEADER_DEPTH, Row
+from icc_report.tables import HEADER_DEPTH, Row, padded
 
 
 def count_numbers(row: Row) -> int:
@@ -71,9 +71,6 @@ def _rectangle(source: Source, header: Row, rows: list[Row]) -> tuple[Row, list[
     width = len(header.cells)
     # R writes no header over its row names. Decimal points show that no decimal comma made the extra cell.
     if {len(row.cells) for row in rows} == {width + 1} and any(re.fullmatch(r"-?\d*\.\d+", r.cells[-1]) for r in rows):
-        header, width = Row(header.line, ["", *header.cells]), width + 1
-    for row in rows:
-        if any(map(str.strip, row.cells[width:])):
-            cause = "A decimal comma or a comma in text may have split one: put it in quotes."
-            source.refuse(f"This row has {len(row.cells)} cells, and the header {width}. {cause}", row.line)
-    return header, [Row(line, (cells + [""] * width)[:width]) for line, cells in rows]
+        header = Row(header.line, ["", *header.cells])
+    cause = "A decimal comma or a comma in text may have split one: put it in quotes."
+    return header, list(padded(header, rows, lambda message, line: source.refuse(f"{message} {cause}", line)))

@@ -79,6 +79,8 @@ class Headers:
 
     def chosen(self, headers: Sequence[str]) -> Iterator[Column]:
         """The columns that --map names and this row has."""
+        if not self.source.options.columns:
+            return
         known = {
             field.removesuffix("_#") for layout in LAYOUTS for field, _ in [*layout.columns.items(), *self.patterns]
         }

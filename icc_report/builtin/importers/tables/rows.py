@@ -9,7 +9,7 @@ from icc_report.bank.fields import fold
 from icc_report.bank.source import Source
 from icc_report.builtin.importers.gathering import Fields, Gathering, RowError, number, tidy
 from icc_report.builtin.importers.tables.headers import SETTINGS, Column, normal
-from icc_report.builtin.importers.tables.parameters import UnsettledError, convert, model_name
+from icc_report.builtin.importers.tables.parameters import LISTS, UnsettledError, convert, model_name
 from icc_report.builtin.importers.tables.presets import Layout
 from icc_report.errors import some
 from icc_report.progress import track
@@ -88,7 +88,7 @@ class RowReader:
         count = values.pop("option_count", None)
         remark = partial(self.gathering.remark, name=name)
         model = model_name(text.get("model", ""))
-        if not model and self.fallback not in ("", "grm", "gpcm", "pcm"):
+        if not model and self.fallback not in ("", *LISTS):
             model = self.fallback
         item = convert(values, se, model, self.fallback, self.sign, remark)
         options = {column.key: cell for column, cell in cells.items() if column.field == "option"} or count
