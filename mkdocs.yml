@@ -3,6 +3,7 @@ theme:
   font: false
 nav:
   - index.md
+  - install.md
   - Gallery: gallery/index.md
   - bank-format.md
   - importing.md

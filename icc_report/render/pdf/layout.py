@@ -9,8 +9,11 @@ from icc_report.errors import IccReportError
 from icc_report.render.fonts import missing_glyphs
 
 PANGO_COMMANDS = {
-    "darwin": "brew install weasyprint (then, if needed, export DYLD_FALLBACK_LIBRARY_PATH=/opt/homebrew/lib)",
-    "win32": "in MSYS2, pacman -S mingw-w64-ucrt-x86_64-pango (then set WEASYPRINT_DLL_DIRECTORIES to its bin folder)",
+    "darwin": "brew install pango (then, if needed, export DYLD_FALLBACK_LIBRARY_PATH=$(brew --prefix)/lib)",
+    "win32": (
+        "in the shell of MSYS2, pacman -S mingw-w64-ucrt-x86_64-pango "
+        r"(unless MSYS2 is in C:\msys64, set WEASYPRINT_DLL_DIRECTORIES to its ucrt64\bin folder)"
+    ),
     "linux": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 (or dnf install pango)",
 }
 
