@@ -3,5 +3,5 @@
   description: Fail on a bank's mistakes, and on the flags named with --fail-on.
   entry: icc-report check
   language: python
-  files: '(?i)(^|[/_-])(items|banks?)([/_-].*)?\.ya?ml$'
+  files: '(?i)^(?!(.*/)?\.)(.*[/_-])?(items|banks?)([/_-].*)?\.ya?ml$'
   require_serial: true
