@@ -8,7 +8,7 @@ from icc_report.bank.read import load_bank, make_bank
 from icc_report.bank.source import ImportOptions, Source
 from icc_report.bank.types import Bank, Item, Population, Scale
 from icc_report.bank.write import write_bank
-from icc_report.errors import BankError, IccReportError, PluginError, Problem
+from icc_report.errors import BankError, IccReportError, PluginError, Problem, Question, QuestionError
 from icc_report.hooks import (
     Cutoffs,
     Estimation,
@@ -54,6 +54,8 @@ __all__ = [
     "PluginError",
     "Population",
     "Problem",
+    "Question",
+    "QuestionError",
     "Registry",
     "Responses",
     "Scale",

@@ -1,11 +1,11 @@
-"""Reading users' files, and writing ours so that a failure leaves the earlier ones whole."""
+"""Reading users' files, and keeping outputs off them."""
 
 import logging
 import os
-import shutil
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import ExitStack, suppress
-from itertools import takewhile
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
 
 from icc_report import limits
@@ -14,7 +14,11 @@ from icc_report.errors import IccReportError
 YAML_SUFFIXES = (".yaml", ".yml")
 
 StrPath = str | os.PathLike[str]
-ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
+ENCODINGS = [
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
+    *("gb18030", "big5", "cp932", "cp949"),  # what Excel saves in China, Taiwan, Japan and Korea
+    *("cp1250", "cp1251", "cp1252"),  # and in central Europe, Russia and the West
+]
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +37,12 @@ def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
 def decode(data: bytes, path: Path, encoding: str | None = None) -> str:
     import chardet
 
-    found = encoding or chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+    if encoding and b"\0" not in data:
+        # One option serves all of a command's files, and some of those may be UTF-8. Other text hardly ever is.
+        with suppress(UnicodeError):
+            return data.decode("utf-8-sig")
+    sample = b"" if encoding else _telling_part(data)
+    found = encoding or chardet.detect(sample, include_encodings=ENCODINGS, max_bytes=len(sample) + 1)["encoding"]
     try:
         text = data.decode(found or "utf-8")
     except (UnicodeError, LookupError) as error:
@@ -41,6 +50,15 @@ def decode(data: bytes, path: Path, encoding: str | None = None) -> str:
     if found and not encoding and not found.lower().startswith(("ascii", "utf-8")):
         log.info("%s: read as %s. If letters look wrong, save it as UTF-8.", path, found)
     return text.removeprefix("\ufeff")
+
+
+def _telling_part(data: bytes) -> bytes:
+    """The cells that are not ASCII. Among a table's numbers, their few letters would count for nothing."""
+    if b"\0" in data:  # UTF-16
+        return data
+    lines = (line for line in BytesIO(data) if not line.isascii())
+    cells = (cell for line in lines for cell in re.split(rb'[\r\n\t,;"]', line) if not cell.isascii())
+    return b" ".join(dict.fromkeys(cells))
 
 
 def same_files(paths: Iterable[Path], others: Iterable[Path]) -> set[Path]:
@@ -62,37 +80,3 @@ def refuse_replacing(path: Path, force: bool) -> None:
 def _identity(path: Path) -> tuple[int, int]:
     status = path.stat()
     return status.st_dev, status.st_ino
-
-
-def write_files(contents: Mapping[Path, bytes], remove: Iterable[Path] = ()) -> None:
-    """Write every file beside its place, then move them all in. Unchanged files are left untouched."""
-    drafts: dict[Path, Path] = {}
-    try:
-        with ExitStack() as undo:
-            for path, data in contents.items():
-                target = Path(os.path.realpath(path))
-                if exists := target.exists():
-                    if not target.is_file():
-                        raise IccReportError(f"{path}: cannot be written: it is a folder or a device.")
-                    if target.stat().st_size == len(data) and target.read_bytes() == data:
-                        continue
-                for folder in reversed(list(takewhile(lambda parent: not parent.exists(), target.parents))):
-                    folder.mkdir(exist_ok=True)
-                    undo.callback(_quietly, folder.rmdir)
-                draft = drafts[target] = target.with_name(f".{os.urandom(8).hex()}.tmp")
-                undo.callback(_quietly, draft.unlink)
-                draft.write_bytes(data)
-                if exists:
-                    shutil.copymode(target, draft)
-            for path, draft in drafts.items():
-                draft.replace(path)
-            undo.pop_all()
-        for path in remove:
-            path.unlink(missing_ok=True)
-    except OSError as error:
-        raise IccReportError(f"{path}: cannot be written: {error.strerror}.") from error
-
-
-def _quietly(remove: Callable[[], None]) -> None:
-    with suppress(OSError):
-        remove()

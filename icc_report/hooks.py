@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import pluggy
 
+from icc_report.frozen import freeze_fields
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from numpy.typing import ArrayLike
@@ -142,6 +144,9 @@ class Cutoffs:
     limits: Mapping[str, float] = field(default_factory=dict)
     source: str = ""
 
+    def __post_init__(self) -> None:
+        freeze_fields(self, "bands", "limits")
+
     def label(self, number: float) -> str:
         """The band of a number as it is printed, to two decimals."""
         printed = round(number, 2)
@@ -188,6 +193,8 @@ class Writer:
     name: str
     suffix: str
     write: Callable[[Analysis, WriteOptions], bytes | Mapping[str, bytes]]
+    _: KW_ONLY
+    recognizes: Callable[[bytes], bool] | None = None
 
 
 @dataclass(frozen=True)

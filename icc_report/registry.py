@@ -8,9 +8,10 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.metadata import entry_points
 from pathlib import Path
+from types import ModuleType
 from typing import Any, NamedTuple, TypeVar
 
 import pluggy
@@ -23,6 +24,15 @@ from icc_report.files import YAML_SUFFIXES
 from icc_report.hooks import Importer, Interpreter, Model, Section, Writer
 
 BUILTIN = [f"icc_report.builtin.{kind}" for kind in ("models", "interpreters", "importers", "writers")]
+
+# No plugin may take these. Any other built-in name gives way to a plugin's, so that adding one breaks no plugin.
+RESERVED: dict[type, str] = {
+    Model: "rasch, 1pl, 2pl, 3pl, 4pl, normal-ogive, normal ogive, normal_ogive, grm, gpcm, pcm",
+    Interpreter: "discrimination, difficulty, guessing, evidence",
+    Writer: ".html, .pdf, .json, .md, .csv, .xlsx",
+    Importer: "flexmirt, bilog, parscale, winsteps, py-irt, icc-report, mirt, tam, catr, testdesign, promis, timss, "
+    "naep, pisa, enem, table",
+}
 
 Kind = TypeVar("Kind", bound=Contribution)
 log = logging.getLogger(__name__)
@@ -56,13 +66,24 @@ class Registry:
             except PluginError as error:
                 self.broken.append(str(error))
                 log.warning("%s It is left out.", error, exc_info=log.isEnabledFor(logging.DEBUG))
-        for plugin in [plugins] if isinstance(plugins, str | os.PathLike) else plugins:
+        self._installed = installed
+        given = [plugins] if isinstance(plugins, str | os.PathLike) else list(plugins)
+        self._loadable = [_loadable(plugin) for plugin in given]
+        for plugin in given:
             self._add_given(plugin)
         for (kind, name), claims in self._claims.items():
-            if len(claims) > 1 and any(self.owner(claim).source not in ("built in", "installed") for claim in claims):
+            is_given = any(self.owner(claim).source not in ("built in", "installed") for claim in claims)
+            if kind is Model and len(claims) > 1 and is_given:  # its author would otherwise get the other model
                 raise self._clash(kind, name)
-            if len(claims) > 1:
-                log.warning("%s", self._clash(kind, name))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Plugins are code, so a copy loads them again."""
+        return partial(Registry, installed=self._installed), (self._loadable,)
+
+    @property
+    def clashes(self) -> list[str]:
+        """Each stops only a run that needs the name."""
+        return [str(self._clash(*key)) for key, claims in self._claims.items() if len(claims) > 1]
 
     def _add_given(self, plugin: object) -> None:
         if isinstance(plugin, str | os.PathLike):
@@ -107,12 +128,7 @@ class Registry:
             self._owners[id(value)] = plugin
             for name in names_of(value):
                 claims = self._claims.setdefault((type(value), name), [])
-                if (
-                    isinstance(value, Interpreter)
-                    and value.replaces
-                    and claims
-                    and self.owner(claims[0]).source == "built in"
-                ):
+                if claims and self.owner(claims[0]).source == "built in" and _displaces(value, name):
                     claims.clear()
                 claims.append(value)
 
@@ -153,6 +169,13 @@ class Registry:
         return list(dict.fromkeys(code for source in sources for code in source.flags))
 
     @cached_property
+    def response_flags(self) -> set[str]:
+        """The flags that only responses can raise."""
+        interpreters = [each for each in self.interpreters.values() if not each.needs_responses]
+        sources: list[Model | Interpreter] = [*interpreters, *self.models.values()]
+        return set(self.flags) - {code for source in sources for code in source.flags}
+
+    @cached_property
     def locales(self) -> tuple[Path, ...]:
         folders = (getattr(value, "translations", None) for plugin in self.plugins for value in plugin.contributions)
         return tuple(dict.fromkeys(Path(folder) for folder in folders if folder))
@@ -173,14 +196,15 @@ class Registry:
 
     def importer_for(self, source: Source) -> Importer | None:
         """The preset, or else the first to recognise the file. Plugins are asked before the built-in ones."""
-        importers = self._all(Importer)
         if preset := source.options.preset:
             if (Importer, preset.casefold()) not in self._claims:
-                raise IccReportError(f"There is no preset {quoted(preset)}. {suggest(preset, importers)}")
+                known = self._claimed(Importer)
+                raise IccReportError(f"There is no preset {quoted(preset)}. {suggest(preset, known)}")
             return self._only(Importer, preset.casefold())
         if source.path.suffix.casefold() in YAML_SUFFIXES:
             return None
-        for importer in sorted(importers.values(), key=lambda importer: self.owner(importer).source == "built in"):
+        plugins = sorted(self.plugins, key=lambda plugin: plugin.source == "built in")
+        for importer in (value for plugin in plugins for value in plugin.contributions if isinstance(value, Importer)):
             with self.blame(importer):
                 if importer.recognizes(source):
                     return importer
@@ -204,6 +228,18 @@ class Registry:
             raise
         except (Exception, SystemExit) as error:
             raise self.fault(value, error, item) from error
+
+
+def _displaces(value: Contribution, name: str) -> bool:
+    is_reserved = name in RESERVED.get(type(value), "").split(", ")
+    return not is_reserved or (isinstance(value, Interpreter) and value.replaces)
+
+
+def _loadable(plugin: object) -> object:
+    if isinstance(plugin, ModuleType):
+        return plugin.__name__
+    is_file = isinstance(plugin, str | os.PathLike) and os.fspath(plugin).endswith(".py")
+    return os.path.abspath(str(plugin)) if is_file else plugin
 
 
 def as_registry(plugins: Registry | Iterable[object]) -> Registry:

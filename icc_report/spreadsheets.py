@@ -1,5 +1,6 @@
 """Unpacking a workbook, in a worker with little memory: a few bytes of one can describe billions of cells."""
 
+import re
 import sys
 import zipfile
 from contextlib import suppress
@@ -13,6 +14,9 @@ from icc_report.workers import WorkerLostError, Workers
 
 Grids = dict[str, tuple[int, list[list[str]]]]  # by sheet, its first line and its rows
 
+STATED_CORNER = re.compile(rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
+FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
+MOST_CELLS_TO_UNPACK = 2 * limits.SPREADSHEET_CELLS  # a sheet that is not read may be somewhat past the limit
 TOO_LARGE = (
     f"the spreadsheet is past the limit of {limits.SPREADSHEET_CELLS:,} cells or "
     f"{limits.SPREADSHEET_BYTES // limits.MEGABYTE} MB unpacked. Delete stray far cells, or save it as CSV."
@@ -24,10 +28,11 @@ def unpack(data: bytes, path: Path, sheet: str | None) -> Grids:
     try:
         with Workers("python_calamine") as workers:
             return next(workers.map(_unpack, [(data, sheet)]))
-    except (WorkerLostError, MemoryError) as error:
+    except MemoryError as error:
         raise IccReportError(f"{path}: {TOO_LARGE}") from error
     except IccReportError as error:
-        raise IccReportError(f"{path}: {error}") from error
+        is_too_large = isinstance(error, WorkerLostError) and error.lacked_memory
+        raise IccReportError(f"{path}: {TOO_LARGE if is_too_large else error}") from error
 
 
 def as_text(value: object) -> str:
@@ -59,11 +64,8 @@ def _unpack(task: tuple[bytes, str | None]) -> Grids:
 def _grids(data: bytes, chosen: str | None) -> Grids:
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-    if (
-        data.startswith(b"PK")
-        and sum(f.file_size for f in zipfile.ZipFile(BytesIO(data)).filelist) > limits.SPREADSHEET_BYTES
-    ):
-        raise MemoryError
+    if data.startswith(b"PK"):
+        _check_size(zipfile.ZipFile(BytesIO(data)))
     book = CalamineWorkbook.from_filelike(BytesIO(data))
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
@@ -80,6 +82,26 @@ def _grids(data: bytes, chosen: str | None) -> Grids:
         for name, grid in grids.items()
         if grid.start
     }
+
+
+def _check_size(archive: zipfile.ZipFile) -> None:
+    """Before calamine fills in every cell up to the last one: only on Linux is a worker's memory capped."""
+    if sum(file.file_size for file in archive.filelist) > limits.SPREADSHEET_BYTES:
+        raise MemoryError
+    for name in archive.namelist():
+        if name.startswith("xl/worksheets/sheet"):
+            with archive.open(name) as sheet:
+                # The stated extent takes in cells that only have a format, so where it is large the values decide.
+                is_small = _extent(STATED_CORNER.findall(sheet.read(4000))) <= MOST_CELLS_TO_UNPACK
+            if not is_small and _extent(FILLED_CELL.findall(archive.read(name))) > MOST_CELLS_TO_UNPACK:
+                raise MemoryError
+
+
+def _extent(cells: list[tuple[bytes, bytes]]) -> int:
+    """The number of cells from A1 to the last column and row of these."""
+    letters = max({column for column, _ in cells}, key=lambda column: (len(column), column), default=b"")
+    columns = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
+    return columns * max((int(row) for _, row in cells), default=0)
 
 
 def _rows(grid: Any, merged: Any) -> list[list[str]]:

@@ -1,32 +1,12 @@
 import logging
 import shutil
-import subprocess
-import sys
 from pathlib import Path
-from textwrap import dedent
 
 import pytest
-from click.testing import CliRunner
+from helpers import BUILT_IN, SAMPLE
 from hypothesis import settings
 
-from icc_report import BankError, Registry, analyze, load_bank, write_report
-from icc_report.cli import commands
-
-ROOT = Path(__file__).parent.parent
-SAMPLE = ROOT / "sample_items.yaml"
-COMMAND = Path(sys.executable).with_name("icc-report")
-CLOGLOG = """
-import numpy as np
-from icc_report import Model, Parameter, hookimpl
-
-def cloglog(theta, a, b):
-    return 1 - np.exp(-np.exp(a * (theta - b)))
-
-@hookimpl
-def icc_models():
-    return [Model(name="cloglog", parameters=[Parameter("a", slope=True), Parameter("b")], curve=cloglog)]
-"""
-BUILT_IN = Registry(installed=False)
+from icc_report import analyze, load_bank, write_report
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -37,42 +17,6 @@ def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     yield
     logging.getLogger("icc_report").handlers.clear()
-
-
-def save(name, text):
-    path = Path(name)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(dedent(text).lstrip("\n"), "utf-8")
-    return path
-
-
-def analysis_of(text, plugins=BUILT_IN, **options):
-    return analyze(load_bank(save("bank.yaml", text), plugins=plugins), **options)
-
-
-def item_of(mapping, top="", plugins=BUILT_IN):
-    (result,) = analysis_of(f"{top}\nitems:\n- {mapping}", plugins).items
-    return result
-
-
-def problems_of(text, plugins=BUILT_IN):
-    with pytest.raises(BankError) as caught:
-        load_bank(save("bank.yaml", text), plugins=plugins)
-    return caught.value.problems
-
-
-def codes(result):
-    return [flag.code for flag in result.flags]
-
-
-def run(*arguments):
-    """The command, in this process. An exception that would be a traceback fails the test."""
-    return CliRunner().invoke(commands, list(map(str, arguments)), catch_exceptions=False)
-
-
-def pdf_text(path, *options):
-    command = ["pdftotext", "-layout", *map(str, options), path, "-"]
-    return subprocess.run(command, capture_output=True, check=True, encoding="utf-8").stdout
 
 
 @pytest.fixture(scope="session")

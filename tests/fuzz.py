@@ -9,8 +9,8 @@ import traceback
 import warnings
 from pathlib import Path
 
-from conftest import BUILT_IN, ROOT, SAMPLE
-from test_importers import LAYOUTS, REFUSALS, workbook
+from helpers import BUILT_IN, ROOT, SAMPLE, workbook
+from layouts import LAYOUTS, REFUSALS
 
 from icc_report import (
     IccReportError,

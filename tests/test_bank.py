@@ -3,14 +3,12 @@
 from pathlib import Path
 
 import pytest
-from conftest import BUILT_IN, ROOT, SAMPLE, item_of, problems_of, save
+from helpers import BUILT_IN, IDS, ROOT, SAMPLE, item_of, problems_of, save
 from hypothesis import example, given
 from hypothesis import strategies as st
 
 from icc_report import load_bank
 from icc_report.files import decode
-
-IDS = ["007", "010", "1.10", "1.1", "NO", "2024-01-01", "分数-4"]
 
 
 def bank_of(text):

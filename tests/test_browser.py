@@ -2,7 +2,7 @@
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from conftest import BUILT_IN, analysis_of
+from helpers import BUILT_IN, analysis_of
 from playwright.sync_api import expect
 
 from icc_report import analyze, make_bank, write_report

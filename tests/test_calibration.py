@@ -2,7 +2,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import BUILT_IN, CLOGLOG, run, save
+from helpers import BUILT_IN, CLOGLOG, run, save
 from simulate import at_least, options, scores, true_items
 
 from icc_report import IccReportError, Registry, Responses, analyze, calibrate, load_bank, write_bank

@@ -11,7 +11,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 import yaml
-from conftest import CLOGLOG, COMMAND, ROOT, SAMPLE, run, save
+from helpers import CLOGLOG, COMMAND, ROOT, SAMPLE, run, save
 
 FLAGGED = "- {id: fine, b: 0}\n- {id: noted, steps: [1, 0]}\n- {id: bad, a: -1, b: 0%s}"
 
@@ -104,3 +104,18 @@ def test_the_hook_picks_out_banks():
     (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_bytes())
     names = ["sample_items.yaml", "banks/maths.yml", "bank.yaml", "mkdocs.yml", "banking.yaml"]
     assert [name for name in names if re.search(hook["files"], name)] == names[:3]
+
+
+def test_the_gate_sees_responses_and_refuses_to_go_without_them():
+    answers = [ROOT / "examples/answers.csv", "--blank", "wrong"]
+    run("calibrate", *answers, "--key", ROOT / "examples/quiz.yaml", "-o", "bank.yaml")
+    without = run("check", "bank.yaml", "--fail-on", "possible-miskey")
+    assert without.exit_code == 2 and "--responses" in without.stderr
+    result = run("check", "bank.yaml", "--fail-on", "possible-miskey", "--responses", *answers)
+    assert result.exit_code == 1 and "possible-miskey item Q9" in result.stdout
+
+
+def test_annotations_come_worst_first():
+    bank = save("bank.yaml", "[{b: 0, c: 0.5}, {b: 4}, {a: -1, b: 0}]")
+    titles = re.findall(r"title=([\w-]+)", run("check", bank, "--format", "github").stdout)
+    assert titles == ["negative-discrimination", "extreme-difficulty", "high-guessing"]

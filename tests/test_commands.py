@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import CLOGLOG, SAMPLE, run, save
+from helpers import CLOGLOG, SAMPLE, run, save
 
 
 def test_curve_prints_the_textbook_table():

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import BUILT_IN, analysis_of, pdf_text, run, save
+from helpers import BUILT_IN, analysis_of, pdf_text, run, save
 
 from icc_report import analyze, compare, make_bank
 

@@ -9,19 +9,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, SAMPLE, pdf_text, run, save
+from helpers import ROOT, SAMPLE, blocks, page, pdf_text, run, save
 
 from icc_report import hooks
 from icc_report.declarations import HOOKS
-
-
-def page(name):
-    return (ROOT / "docs" / name).read_text("utf-8")
-
-
-def blocks(name):
-    """Each fenced block's language, title and text."""
-    return re.findall(r'^```(\w+)(?: title="(.*?)")?\n(.*?)^```', page(name), re.MULTILINE | re.DOTALL)
 
 
 def shell(script):

@@ -6,11 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import BUILT_IN, ROOT, analysis_of, codes, run, save
+from helpers import BUILT_IN, FORMATS, ROOT, analysis_of, blocks, codes, everything_in, run, save, shown_text
 from simulate import options, scores, true_items
-from test_docs import blocks
-from test_languages import shown_text
-from test_outputs import FORMATS, everything_in
 
 from icc_report import IccReportError, Responses, analyze, make_bank
 

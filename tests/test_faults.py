@@ -14,10 +14,9 @@ from threading import Thread
 
 import pytest
 import xlsxwriter
-from conftest import COMMAND, SAMPLE, analysis_of, pdf_text, problems_of, run, save
 from fuzz import READERS, failures
+from helpers import COMMAND, SAMPLE, analysis_of, opendocument, pdf_text, problems_of, run, save, workbook
 from PIL import Image
-from test_importers import opendocument
 
 from icc_report import IccReportError, write_report
 
@@ -32,7 +31,7 @@ def far_cell(path):
     with xlsxwriter.Workbook(path) as book:
         sheet = book.add_worksheet()
         sheet.write(0, 0, "b")
-        sheet.write(90_000, 1000, 1)
+        sheet.write(90_000, 250, 1)
 
 
 def large_picture(path):
@@ -119,7 +118,7 @@ def test_an_interruption_leaves_the_old_output_and_no_worker(victim, sent, statu
     save("bank.yaml", "- b: 0\n" * 3000)
     save("old.pdf", "whole")
     with subprocess.Popen(
-        [COMMAND, "build", "bank.yaml", "-o", "new/a.json", "-o", "old.pdf"],
+        [COMMAND, "build", "bank.yaml", "-o", "new/a.json", "-o", "old.pdf", "--force"],
         stderr=subprocess.PIPE,
         text=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
@@ -133,7 +132,8 @@ def test_an_interruption_leaves_the_old_output_and_no_worker(victim, sent, statu
 
 def test_a_full_disk_leaves_the_old_output_and_no_stray_file():
     save("old.json", "whole")
-    done = subprocess.run([COMMAND, "build", SAMPLE, "-o", "new/small.csv", "-o", "old.json"], **capped(FSIZE=20_000))
+    command = [COMMAND, "build", SAMPLE, "-o", "new/small.csv", "-o", "old.json", "--force"]
+    done = subprocess.run(command, **capped(FSIZE=20_000))
     assert done.returncode == 2 and "old.json: cannot be written" in done.stderr
     assert os.listdir() == ["old.json"] and Path("old.json").read_text() == "whole"
 
@@ -147,7 +147,7 @@ def test_a_read_only_folder():
         os.seteuid(user or 65534)  # root may write anywhere
         try:
             with pytest.raises(IccReportError, match="Permission denied"):
-                write_report(analysis, old)
+                write_report(analysis, old, force=True)
         finally:
             os.seteuid(user)
         assert os.listdir(folder) == ["old.json"] and old.read_text() == "whole"
@@ -156,7 +156,8 @@ def test_a_read_only_folder():
 def test_a_failing_writer_leaves_the_other_outputs_as_they_were():
     plugin = "from icc_report import *\n@hookimpl\ndef icc_writers(): return [Writer('x', '.x', lambda *_: 1 / 0)]"
     save("old.json", "whole")
-    assert run("build", SAMPLE, "--plugin", save("own.py", plugin), "-o", "old.json", "-o", "a.x").exit_code == 2
+    result = run("build", SAMPLE, "--plugin", save("own.py", plugin), "-o", "old.json", "-o", "a.x", "--force")
+    assert result.exit_code == 2 and "ZeroDivisionError" in result.stderr
     assert set(os.listdir()) - {"__pycache__"} == {"old.json", "own.py"} and Path("old.json").read_text() == "whole"
 
 
@@ -269,3 +270,36 @@ def test_progress_shows_on_a_terminal_only():
     subprocess.run(command, stderr=terminal, check=True)
     assert b"Interpreting" in os.read(screen, 100_000)
     assert subprocess.run(command, capture_output=True).stderr.startswith(b"Wrote")
+
+
+def test_a_full_disk_under_standard_output():
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([COMMAND, "schema"], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert done.returncode == 2 and "No space left" in done.stderr and done.stderr.count("\n") == 1
+
+
+def test_no_fonts_at_all_are_named_as_the_cause():
+    config = save("fonts.conf", f"<fontconfig><dir>{Path.cwd()}</dir><cachedir>{Path.cwd()}</cachedir></fontconfig>")
+    environment = os.environ | {"FONTCONFIG_FILE": str(config.resolve())}
+    done = subprocess.run([COMMAND, "build", SAMPLE, "-o", "out.pdf"], env=environment, capture_output=True, text=True)
+    assert done.returncode == 2 and "none is installed" in done.stderr and "Memory" not in done.stderr
+
+
+@pytest.mark.parametrize("script", ["#!/bin/sh\necho 'No module named icc_report' >&2; exit 1", ""])
+def test_a_worker_that_fails_to_start_says_why(monkeypatch, script):
+    table = workbook("t.xlsx", S=[["b"], [0.5]])
+    if script:
+        save("python", script).chmod(0o755)
+    monkeypatch.setattr(sys, "executable", os.path.abspath("python"))
+    said = run("build", table).stderr
+    assert ("No module named" if script else "No such file") in said and "limit" not in said
+
+
+def test_a_far_cell_is_refused_unread_where_memory_cannot_be_capped():
+    far_cell("t.xlsx")
+    script = (
+        "from icc_report import spreadsheets\n"
+        "try: spreadsheets._grids(open('t.xlsx', 'rb').read(), None)\n"
+        "except MemoryError: print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    )
+    assert int(subprocess.check_output([sys.executable, "-c", script])) < 100_000  # kB

@@ -1,5 +1,5 @@
 import pytest
-from conftest import analysis_of, codes, item_of, problems_of
+from helpers import analysis_of, codes, item_of, problems_of
 
 
 @pytest.mark.parametrize(
@@ -39,6 +39,9 @@ def test_labels_follow_the_printed_number(name, template, labels):
         ("{a: 2.8, b: -3}", []),
         ("{a: 2.81, b: -3.01}", ["extreme-difficulty", "extreme-discrimination"]),
         ("{a: 1, steps: [1, -1]}", ["reversed-steps"]),
+        ("{a: 1, steps: [-37.6, -1.7, -1.5]}", ["extreme-step"]),
+        ("{a: 1, thresholds: [-1, 0, 6.01]}", ["extreme-step"]),
+        ("{a: 1, thresholds: [-6, 0, 6]}", []),
         ("{b: 0, c: 0.5, options: 2}", []),
         ("{b: 0, c: 0.4, options: 5}", ["high-guessing"]),
     ],

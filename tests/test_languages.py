@@ -8,8 +8,7 @@ from pathlib import Path
 import pytest
 from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import read_po
-from conftest import BUILT_IN, ROOT, SAMPLE, analysis_of, pdf_text, save
-from test_outputs import everything_in
+from helpers import BUILT_IN, ROOT, SAMPLE, analysis_of, everything_in, pdf_text, save, shown_text
 
 from icc_report import analyze, load_bank, write_report
 from icc_report.language import LOCALES
@@ -44,22 +43,6 @@ def test_catalogues_match_the_source(path):
         translated = {first(message.id): first(message.string) for message in read_po(file) if message.id}
     assert translated.keys() <= marked if "survey" in path.name else translated.keys() == marked
     assert [source for source, text in translated.items() if not text or fields(text) != fields(source)] == []
-
-
-def shown_text(page):
-    """The page's words: its text, its text alternatives and its charts."""
-    return page.evaluate("""() => {
-        document.querySelectorAll("script, style, .maths").forEach((element) => element.remove());
-        const charts = [...document.querySelectorAll(".chart")].map((img) => img.src);
-        const bytes = (src) => Uint8Array.from(atob(src.split(",")[1]), (c) => c.charCodeAt(0));
-        const svg = charts.map((src) => new TextDecoder().decode(bytes(src)));
-        const words = svg.flatMap((text) => [...text.matchAll(/>([^<]*)<\\/text>/g)].map((match) => match[1]));
-        for (const name of ["alt", "aria-label", "placeholder"])
-            for (const element of document.querySelectorAll(`[${name}]`)) words.push(element.getAttribute(name));
-        const walker = document.createTreeWalker(document, NodeFilter.SHOW_TEXT);
-        while (walker.nextNode()) words.push(walker.currentNode.data);
-        return words.join(" ");
-    }""")
 
 
 def test_no_english_is_left_in_a_chinese_report(visit):

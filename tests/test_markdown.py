@@ -5,13 +5,12 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import BUILT_IN, SAMPLE, run, save
+from helpers import AWKWARD, BUILT_IN, SAMPLE, run, save
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown import markdown as python_markdown
 from markdown_it import MarkdownIt
 from markupsafe import Markup
-from test_outputs import AWKWARD
 
 from icc_report import analyze, make_bank, write_report
 from icc_report.render.markdown.escape import escape

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from conftest import BUILT_IN, CLOGLOG, analysis_of, codes, item_of, save
+from helpers import BUILT_IN, CLOGLOG, analysis_of, codes, item_of, save
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx

@@ -1,45 +1,17 @@
 """What the files hold, in every format."""
 
-import base64
-import csv
-import html
 import json
 import re
-import zipfile
 from pathlib import Path
 
 import pytest
-from conftest import BUILT_IN, analysis_of, pdf_text, run, save
+from helpers import AWKWARD, BUILT_IN, FORMATS, IDS, analysis_of, csv_rows, everything_in, pdf_text, run, save
 from PIL import Image
 from python_calamine import CalamineWorkbook
-from test_bank import IDS
 
 from icc_report import analyze, make_bank, plot, write_report
 from icc_report.render import maths
 from icc_report.render.prose import prose
-
-FORMATS = ["report.html", "report.pdf", "report.json", "report.csv", "report.xlsx", "report.md"]
-AWKWARD = ["<script>", "{{ 7*7 }}", "=1+1", "a | b", "2*3*4", "$5 and $10", "- 3 + 5 = ?", "> 4", "__init__"]
-
-
-def everything_in(path):
-    """All the text of a file, with what is embedded or compressed in it."""
-    path = Path(path)
-    if path.suffix == ".pdf":
-        return pdf_text(path)
-    if path.suffix == ".xlsx":
-        with zipfile.ZipFile(path) as book:
-            return html.unescape("".join(book.read(name).decode() for name in book.namelist()))
-    text = path.read_text("utf-8-sig")
-    if path.suffix == ".md":
-        text += "".join(file.name + file.read_text("utf-8", "replace") for file in path.parent.glob("*-files/*"))
-    embedded = (base64.b64decode(data).decode(errors="replace") for data in re.findall(r"base64,([\w+/=]+)", text))
-    return html.unescape(text + "".join(embedded))
-
-
-def csv_rows(path):
-    with open(path, encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def test_json_follows_the_contract(sample):

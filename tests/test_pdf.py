@@ -2,7 +2,7 @@ import re
 
 import pikepdf
 import pytest
-from conftest import BUILT_IN, analysis_of, pdf_text
+from helpers import BUILT_IN, analysis_of, pdf_text
 
 from icc_report import IccReportError, analyze, make_bank, write_report
 from icc_report.render.pdf import document

@@ -7,7 +7,7 @@ from pathlib import Path
 import matplotlib as mpl
 import numpy as np
 import pytest
-from conftest import BUILT_IN, CLOGLOG, SAMPLE, analysis_of, codes, item_of, pdf_text, problems_of, run, save
+from helpers import BUILT_IN, CLOGLOG, SAMPLE, analysis_of, codes, item_of, offering, pdf_text, problems_of, run, save
 from matplotlib.figure import Figure
 
 from icc_report import Model, Parameter, Registry, analyze, check_model, load_bank, make_bank, plot
@@ -19,10 +19,6 @@ BANK = "- {id: fine, model: own, b: 0}\n- {id: odd, model: own, b: 2}"
 def model(curve, parameters="Parameter('b')", names="b", more=""):
     declared = f"Model('own', [{parameters}], lambda theta, {names}: {curve}, {more})"
     return f"{HEAD}@hookimpl\ndef icc_models(): return [{declared}]"
-
-
-def offering(hook, value):
-    return f"{HEAD}@hookimpl\ndef {hook}(): return [{value}]"
 
 
 def plugin(source):
@@ -242,3 +238,44 @@ def test_a_figure_displays_itself_and_changes_no_global_state():
     figure = plot(analysis_of("- b: 0"), "1")
     assert isinstance(figure, Figure) and figure._repr_png_()[0].startswith(b"\x89PNG")
     assert dict.copy(mpl.rcParams) == before
+
+
+def test_several_scores_get_their_traits_from_the_curves():
+    graded = "-np.diff(1 / (1 + np.exp(a * (t - theta))), axis=0, prepend=1, append=0)"
+    own = plugin(model(graded, "Parameter('a', slope=True), Parameter('t', per='step')", "a, t"))
+    rising, built_in, falling = analysis_of(
+        "[{model: own, a: 1.2, t: [-2, 0, 3]}, {a: 1.2, thresholds: [-2, 0, 3]}, {model: own, a: -1, t: [1, -1]}]", own
+    ).items
+    assert [trait.value for trait in rising.traits[:2]] == pytest.approx([t.value for t in built_in.traits[:2]])
+    assert codes(falling) == ["negative-discrimination"]
+
+
+def install(monkeypatch, source):
+    save("site/own-1.0.dist-info/METADATA", "Name: own\nVersion: 1.0")
+    module = f"own_{abs(hash(source))}"
+    save("site/own-1.0.dist-info/entry_points.txt", f"[icc_report]\nown = {module}")
+    save(f"site/{module}.py", source)
+    monkeypatch.syspath_prepend("site")
+
+
+def test_a_clash_stops_only_the_run_that_needs_the_name(monkeypatch):
+    install(monkeypatch, offering("icc_importers", "Importer('winsteps', lambda source: False, print)"))
+    table = save("t.csv", "b\n0.5")
+    assert run("check", table).exit_code == 0 and "claimed by both" in run("plugins", "list").stderr
+    assert "claimed by both" in run("check", table, "--preset", "winsteps").stderr
+    writer = save("w.py", offering("icc_writers", "Writer('x', '.pdf', print)"))
+    assert run("build", table, "--plugin", writer, "-o", "out.json").exit_code == 0
+
+
+def test_a_plugin_keeps_a_name_that_became_built_in_later():
+    own = save("own.py", offering("icc_importers", "Importer('ltm', bool, lambda s: Imported({'items': [{'b': 7}]}))"))
+    assert "7.00 SD" in run("check", save("t.csv", "b\n0"), "--plugin", own, "--preset", "ltm").stdout
+
+
+@pytest.mark.parametrize("name", BUILT_IN.interpreters)
+def test_each_built_in_interpreter_can_be_replaced(name):
+    value = f"Interpreter('{name}', lambda result: Verdict('ours', 'So we say.'), replaces=True)"
+    own, answers = save("own.py", offering("icc_interpreters", value)), save("a.csv", "1,2\n0,0\n1,1\n1,0")
+    bank = save("bank.yaml", "- {a: 1, b: 0}\n" * 2)
+    assert run("build", bank, "--plugin", own, "--responses", answers, "-oout.html", "-oout.csv").exit_code == 0
+    assert "So we say." in Path("out.html").read_text("utf-8")

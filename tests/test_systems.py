@@ -9,7 +9,7 @@ from importlib.metadata import packages_distributions
 
 import pytest
 import yaml
-from conftest import ROOT
+from helpers import ROOT
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 

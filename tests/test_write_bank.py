@@ -1,10 +1,8 @@
 from pathlib import Path
 
-from conftest import BUILT_IN, SAMPLE, save
+from helpers import AWKWARD, BUILT_IN, IDS, SAMPLE, save
 from hypothesis import HealthCheck, assume, example, given, settings
 from hypothesis import strategies as st
-from test_bank import IDS
-from test_outputs import AWKWARD
 
 from icc_report import BankError, load_bank, make_bank, write_bank
 

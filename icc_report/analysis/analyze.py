@@ -8,7 +8,7 @@ from icc_report.analysis.interpret import interpret
 from icc_report.analysis.measure import measure
 from icc_report.analysis.observe import Observed, observe_bank, with_key
 from icc_report.analysis.results import Analysis, Wording
-from icc_report.analysis.select import FIELDS, Where, conditions, select
+from icc_report.analysis.select import Where, conditions, select
 from icc_report.bank.fields import fold
 from icc_report.bank.types import Bank, Item
 from icc_report.language import find_language, speaking
@@ -36,7 +36,7 @@ def analyze(
     for item in items:
         by_scale.setdefault(item.scale, []).append(item)
 
-    names = {item.id: redaction.public_id(item.id, at) if redact else item.id for at, item in enumerate(bank.items, 1)}
+    names = {item.id: redaction.public_id(item, at) if redact else item.id for at, item in enumerate(bank.items, 1)}
     wording = Wording(language, bank.markdown, registry.locales)
     scales = []
     for name, members in by_scale.items():
@@ -61,7 +61,7 @@ def analyze(
         where=tuple(
             f"{name} = {' | '.join(wanted)}"
             for name, wanted in conditions(where or {}).items()
-            if not redact or (fold(name) in FIELDS and fold(name) != "id")
+            if not redact or fold(name) in redaction.PUBLIC_CONDITIONS
         ),
         cutoffs=bank.cutoffs,
         calibration=bank.calibration,

@@ -17,7 +17,8 @@ def interpret(
 ) -> ItemAnalysis:
     verdicts: dict[str, Verdict] = {}
     flags: list[Flag] = []
-    result = replace(measured, verdicts=MappingProxyType(verdicts), flags=(), wording=wording, evidence=evidence)
+    result = replace(measured, wording=wording, evidence=evidence)
+    object.__setattr__(result, "verdicts", MappingProxyType(verdicts))  # a view, so that each sees those before it
     model = registry.models[result.item.model]
     judges: list[tuple[Interpreter | Model, Callable[[ItemAnalysis], Any]]]
     judges = [
@@ -34,7 +35,7 @@ def interpret(
                     raise ContractError(f"it may give flags and one verdict, but gave {finding!r}")
         except (Exception, SystemExit) as error:
             raise registry.fault(source, error, result.item.id) from error
-    return replace(result, flags=tuple(sorted(flags, key=rank))) if flags else result
+    return replace(result, verdicts=verdicts, flags=tuple(sorted(flags, key=rank)))
 
 
 def heading(name: str) -> str:

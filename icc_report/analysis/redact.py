@@ -1,60 +1,87 @@
-"""Removing secret test content from an analysed item, without changing a label or a flag."""
+"""A redacted item, built from a list of what may stay. A field that is not listed here is secret."""
 
 import re
 from dataclasses import replace
+from typing import Any
 
 from icc_report.analysis.interpret import interpret
 from icc_report.analysis.results import ItemAnalysis
 from icc_report.bank.types import Item, meta_text
 from icc_report.errors import PluginError
-from icc_report.hooks import Verdict
+from icc_report.hooks import Flag, Verdict
 from icc_report.language import NOTHING, _
 from icc_report.registry import Registry
+from icc_report.responses.evidence import ItemEvidence
 
-# Survey tools head each column with its question, which then becomes the id.
-SENTENCE = re.compile(r"[?？]|(\S+\s+){3}\S|[\u4e00-\u9fff]{8}")
+PUBLIC_OF_ITEM = ("model", "parameters", "se", "scale", "topic", "option_count", "scores", "line")
+PUBLIC_OF_RESULT = ("scale", "traits", "curves", "cutoffs", "wording")
+PUBLIC_OF_EVIDENCE = ("n", "mean", "item_rest", "expected_item_rest", "rmsd", "s_x2", "misfit_p", "points")
+PUBLIC_CONDITIONS = ("model", "scale", "topic")
+
+# An id may be the question itself, as survey tools make it. A code has at most one word, and then numbers.
+CODE = re.compile(
+    r"""
+    (?: (?i:item|question|task|problem|exercise|q)[.]?[ ]\#?
+      | (?: [A-Z]?[a-z]{1,10} | [A-Z]{1,10} (?:[-_.][A-Z]{1,4})? | [\u4e00-\u9fff]{1,3} ) [-_.\#]?
+    )?
+    \d+
+    (?: [-_.]? (?:[A-Z]{1,4}|[a-z]{1,2}) [-_.]? \d+ | [-_.] \d+ )*
+    (?: [-_.]? (?:[A-Z]{1,2}|[a-z]) | \([a-z]\) | 题 )?
+    """,
+    re.VERBOSE | re.ASCII,
+)
 
 
-def public_id(name: str, position: int) -> str:
-    return f"[{position}]" if SENTENCE.search(name) else name
-
-
-def _discreet(verdict: Verdict, blind: Verdict | None, item: Item, withheld: str) -> Verdict:
-    """A label that needs the content stays too, unless it spells out the key or a text."""
-    if blind == verdict:
-        return verdict
-    if blind and blind.label == verdict.label:
-        return replace(verdict, text=withheld)
-    secrets = filter(None, [item.key, item.stem, *item.options.values(), *map(meta_text, item.meta.values())])
-    if any(re.search(rf"(?<!\w){re.escape(secret)}(?!\w)", verdict.label) for secret in secrets):
-        return replace(verdict, label="withheld", word=NOTHING, text=withheld)
-    return replace(verdict, text=withheld)
+def public_id(item: Item, position: int) -> str:
+    """No code has brackets, so a position in brackets is never another item's id."""
+    name = item.id.removesuffix(f" ({item.scale})")  # as importing adds where two scales share an id
+    return item.id if CODE.fullmatch(name) else f"[{position}]"
 
 
 def redact(result: ItemAnalysis, name: str, registry: Registry) -> ItemAnalysis:
     """Any sentence might quote the item, so only those stay that the interpreters also say without its content."""
     withheld = _("The details are withheld from this copy.")
-    item = replace(
-        result.item,
-        id=name,
-        stem="",
-        image=None,
-        alt="",
-        options={},
-        key="",
-        meta={},
-        accept=dict.fromkeys(result.item.accept, withheld),
-    )
-    evidence = result.evidence and result.evidence._replace(options=())
-    bare = replace(result, item=item, evidence=evidence, verdicts={}, flags=())
+    item = Item(id=name, accept=dict.fromkeys(result.item.accept, withheld), **_fields(result.item, PUBLIC_OF_ITEM))
+    evidence = ItemEvidence(**_fields(result.evidence, PUBLIC_OF_EVIDENCE)) if result.evidence else None
+    bare = ItemAnalysis(item=item, evidence=evidence, **_fields(result, PUBLIC_OF_RESULT))
     try:
         blind = interpret(bare, registry, result.wording, evidence)
     except PluginError:  # an interpreter that cannot do without the content
         blind = bare
+    secrets = _secrets(result.item, name)
     verdicts = {
-        name: _discreet(verdict, blind.verdicts.get(name), result.item, withheld)
-        for name, verdict in result.verdicts.items()
+        interpreter: _verdict(verdict, blind.verdicts.get(interpreter), secrets, withheld)
+        for interpreter, verdict in result.verdicts.items()
     }
-    flags = [replace(flag, accepted=item.accept.get(flag.code)) for flag in result.flags]
-    safe = (flag if flag in blind.flags else replace(flag, text=withheld, advice="") for flag in flags)
-    return replace(bare, verdicts=verdicts, flags=tuple(safe))
+    flags = tuple(_flag(flag, blind, withheld) for flag in result.flags)
+    return replace(bare, verdicts=verdicts, flags=flags)
+
+
+def _fields(record: object, names: tuple[str, ...]) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in names}
+
+
+def _secrets(item: Item, public_name: str) -> list[str]:
+    texts = [item.key, item.stem, item.alt, *item.options.values(), *map(meta_text, item.meta.values())]
+    if item.id != public_name:
+        texts.append(item.id)
+    return [text for text in texts if text]
+
+
+def _verdict(verdict: Verdict, blind: Verdict | None, secrets: list[str], withheld: str) -> Verdict:
+    """A label that needs the content stays too, unless it spells out the key or a text."""
+    if blind == verdict:
+        return verdict
+    if blind and blind.label == verdict.label:
+        return Verdict(blind.label, withheld, number=verdict.number, word=blind.word, title=blind.title)
+    words = f"{verdict.label}\n{verdict.word}"
+    if any(re.search(rf"(?<!\w){re.escape(secret)}(?!\w)", words) for secret in secrets):
+        return Verdict("withheld", withheld, number=verdict.number, word=NOTHING, title=verdict.title)
+    return Verdict(verdict.label, withheld, number=verdict.number, word=verdict.word, title=verdict.title)
+
+
+def _flag(flag: Flag, blind: ItemAnalysis, withheld: str) -> Flag:
+    accepted = blind.item.accept.get(flag.code)
+    if (said := replace(flag, accepted=accepted)) in blind.flags:
+        return said
+    return Flag(flag.code, flag.level, withheld, severity=flag.severity, title=flag.title, accepted=accepted)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from icc_report.frozen import freeze_fields
 from icc_report.language import N_, speaking
 
 if TYPE_CHECKING:
@@ -46,6 +47,9 @@ class ItemAnalysis:
     flags: tuple[Flag, ...] = ()  # worst first
     evidence: ItemEvidence | None = field(default=None, repr=False)
     wording: Wording = field(default=Wording(), repr=False)
+
+    def __post_init__(self) -> None:
+        freeze_fields(self, "verdicts")
 
     def _repr_html_(self) -> str:
         from icc_report.render.notebook import item_html  # a later stage, which only a notebook calls on
@@ -87,6 +91,9 @@ class ScaleAnalysis:
     cuts: Mapping[str, ScalePoint]
     evidence: ScaleEvidence | None = field(default=None, repr=False)
 
+    def __post_init__(self) -> None:
+        freeze_fields(self, "cuts")
+
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
@@ -105,6 +112,15 @@ class Analysis:
 
     def __getitem__(self, item_id: str) -> ItemAnalysis:
         return self._by_id[item_id]
+
+    def __contains__(self, item_id: object) -> bool:
+        return item_id in self._by_id
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._by_id)
+
+    def __len__(self) -> int:
+        return len(self.items)
 
     def _repr_html_(self) -> str:
         from icc_report.render.notebook import analysis_html

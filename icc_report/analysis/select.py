@@ -6,12 +6,17 @@ from icc_report.bank.fields import fold
 from icc_report.bank.types import Item, meta_text
 from icc_report.errors import IccReportError, quoted, suggest
 
-Where = Mapping[str, str | Iterable[str]]
+Where = Mapping[str, object]  # by field, a value or several
 FIELDS = ("id", "model", "scale", "topic")
 
 
 def conditions(where: Where) -> dict[str, list[str]]:
-    return {name: [wanted] if isinstance(wanted, str) else list(wanted) for name, wanted in where.items()}
+    """A bank's values are text, so 7 finds "7"."""
+    listed = {}
+    for name, wanted in where.items():
+        values = wanted if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]
+        listed[name] = [str(value) for value in values]
+    return listed
 
 
 def select(items: Sequence[Item], where: Where) -> Sequence[Item]:

@@ -18,6 +18,7 @@ from icc_report.bank.tree import Node, parse
 from icc_report.bank.types import FORMAT, Bank, Item, Population, Scale
 from icc_report.errors import BankError, IccReportError, Problem, quoted, some
 from icc_report.files import StrPath
+from icc_report.foreign import naming_the_kind
 from icc_report.hooks import ContractError, Cutoffs, Imported
 from icc_report.language import N_, find_language
 from icc_report.progress import track
@@ -34,8 +35,13 @@ def load_bank(
     `plugins` are files, module names or modules to load beside the installed ones.
     """
     registry = as_registry(plugins)
-    source = Source(Path(path), options or ImportOptions(), registry.models)
-    reader = _BankReader(str(path), registry, source.path.parent)
+    with naming_the_kind(Path(path)):
+        return _read_source(Source(Path(path), options or ImportOptions(), registry.models), registry)
+
+
+def _read_source(source: Source, registry: Registry) -> Bank:
+    path = source.path
+    reader = _BankReader(str(path), registry, path.parent)
     if (importer := registry.importer_for(source)) is None:
         if replace(source.options, encoding=None) != ImportOptions():
             source.refuse("This is read as a YAML bank, so the options for importing do not apply. Edit the file.")
@@ -48,7 +54,12 @@ def load_bank(
         items = Node([Node.of(item, line) for item, line in zip(imported.bank["items"], lines, strict=False)], None)
         top = Node.of({**imported.bank, "items": None} | ({} if source.options.D is None else {"D": source.options.D}))
     bank = reader.read(Node((*_pairs(top), ("items", items)), None))
-    notes = (f"Imported from {source.path.name}, with the preset {importer.name}.", *imported.notes, *summary(bank))
+    notes = (
+        f"Imported from {source.path.name}, with the preset {importer.name}.",
+        *imported.notes,
+        *summary(bank),
+        *_assumed(bank),
+    )
     log.info("%s", "\n  ".join(notes))
     return replace(bank, path=source.path, notes=notes)
 
@@ -59,6 +70,15 @@ def summary(bank: Bank) -> Iterator[str]:
     yield f"Items: {', '.join(f'{count:,} {model}' for model, count in models)}. D = {', '.join(constants)}."
     if len(bank.scales) > 1:
         yield f"Scales: {some((name or '(unnamed)' for name in bank.scales), 20)}."
+
+
+def _assumed(bank: Bank) -> Iterator[str]:
+    with_slopes = {item.scale for item in bank.items if item.model not in ("rasch", "pcm")}
+    if any(scale.population == Population() and name not in with_slopes for name, scale in bank.scales.items()):
+        yield (
+            "A population with mean 0 and SD 1 is assumed. A Rasch fit estimates its own, and reliability depends on "
+            "it: add it to the bank, as in population: {mean: 0, sd: 1.4}."
+        )
 
 
 def make_bank(

@@ -27,6 +27,8 @@ class ImportOptions:
     columns: Mapping[str, str] = field(default_factory=dict)
     sheet: str | None = None
     encoding: str | None = None
+    zeros: Literal["padding", "steps"] | None = None
+    rest_meta: bool = False
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from icc_report.frozen import freeze_fields
 from icc_report.language import brief, decimal
 
 if TYPE_CHECKING:
@@ -51,6 +52,9 @@ class Scale:
     population: Population = Population()
     cut_scores: Mapping[str, float] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        freeze_fields(self, "cut_scores")
+
 
 @dataclass(frozen=True)
 class Image:
@@ -78,6 +82,9 @@ class Item:
     accept: Mapping[str, str] = field(default_factory=dict)
     line: int | None = field(default=None, compare=False)
 
+    def __post_init__(self) -> None:
+        freeze_fields(self, "parameters", "se", "options", "meta", "accept")
+
 
 @dataclass(frozen=True)
 class Bank:
@@ -91,6 +98,9 @@ class Bank:
     registry: Registry = field(compare=False, repr=False)
     path: Path | None = field(default=None, compare=False)
     notes: tuple[str, ...] = field(default=(), compare=False, repr=False)  # how it was imported or calibrated
+
+    def __post_init__(self) -> None:
+        freeze_fields(self, "scales", "cutoffs", "calibration")
 
     @property
     def files(self) -> tuple[Path, ...]:

@@ -1,5 +1,6 @@
 """A bank as tidy YAML that reads back equal."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -10,8 +11,11 @@ import yaml
 
 from icc_report.bank.fields import LATEX_ESCAPE
 from icc_report.bank.types import FORMAT, Bank, Item, Scale
+from icc_report.drafts import write_files
 from icc_report.errors import IccReportError
-from icc_report.files import YAML_SUFFIXES, StrPath, refuse_overwriting, write_files
+from icc_report.files import YAML_SUFFIXES, StrPath, refuse_overwriting
+from icc_report.hooks import Cutoffs
+from icc_report.registry import Registry
 
 TEXT_TAG = "tag:yaml.org,2002:str"
 RESOLVER = yaml.resolver.Resolver()
@@ -64,17 +68,19 @@ def _bank(bank: Bank) -> dict[str, Any]:
         **_given({"title": bank.title, "language": bank.language != "en" and bank.language, "markdown": bank.markdown}),
         **{key: value for key, value in shared.items() if key == "D" or value != usual[key]},
         **({"scales": own} if others else own[first.name]),
-        **_given({"cutoffs": _cutoffs(bank), "calibration": OneLine(bank.calibration)}),
+        **_given({"cutoffs": own_cutoffs(bank.cutoffs, bank.registry), "calibration": OneLine(bank.calibration)}),
         "items": list(map(_item, bank.items)),
     }
 
 
-def _cutoffs(bank: Bank) -> dict[str, Any]:
+def own_cutoffs(in_force: Mapping[str, Cutoffs], registry: Registry) -> dict[str, Any]:
+    """The cut-offs that are not the defaults, as a bank gives them."""
     own: dict[str, Any] = {}
-    for name, cutoffs in bank.cutoffs.items():
-        if cutoffs != bank.registry.interpreters[name].cutoffs:
+    for name, cutoffs in in_force.items():
+        if cutoffs != registry.interpreters[name].cutoffs:
             numbers = {**cutoffs.bands, **cutoffs.limits}
-            own |= {"source": cutoffs.source, name: OneLine({k: v for k, v in numbers.items() if v - v == 0})}
+            own["source"] = cutoffs.source
+            own[name] = OneLine({label: number for label, number in numbers.items() if math.isfinite(number)})
     return own
 
 

@@ -11,11 +11,15 @@ import click
 
 from icc_report import progress
 from icc_report.cli import build, calibrate, check, compare, curve, importing, plugins
-from icc_report.cli.options import report_error
+from icc_report.cli.options import ARGUMENTS, report_error
 from icc_report.errors import IccReportError
 
 
 class _Commands(click.Group):
+    def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
+        context.meta[ARGUMENTS] = list(arguments)
+        return super().parse_args(context, arguments)
+
     def invoke(self, context: click.Context) -> Any:
         try:
             return super().invoke(context)
@@ -73,5 +77,9 @@ def main() -> None:
     progress.show(sys.stderr.isatty())
     try:
         commands(help_option_names=["-h", "--help"])
+    except OSError as error:  # click.echo flushes, so a full disk shows here
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would flush it again as it exits
+        report_error(IccReportError(f"{error.filename or 'The output'} cannot be written or read: {error.strerror}."))
+        sys.exit(2)
     finally:
         gc.freeze()  # or the interpreter would go through them all once more as it exits

@@ -1,6 +1,5 @@
 """The calibrate command: a bank from responses."""
 
-import shlex
 from pathlib import Path
 from typing import Any
 
@@ -54,5 +53,5 @@ def calibrate(
     words = [
         str(word) for name, values in again.items() for value in values if value is not None for word in (name, value)
     ]
-    following = shlex.join(["icc-report", "build", str(output), *words])
+    following = options.command_line("build", output, *words)
     click.echo(f"Wrote {output}: {counted(len(bank.items), 'item')}. Next: {following}", err=True)

@@ -1,6 +1,8 @@
 """The commands that validate: check, a gate for CI, and schema, for editors."""
 
 import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -9,10 +11,12 @@ import click
 import icc_report
 from icc_report.cli import options
 from icc_report.cli.options import PATH, counted
-from icc_report.errors import BankError, IccReportError, PluginError, Problem, suggest
+from icc_report.errors import BankError, IccReportError, PluginError, Problem, QuestionError, suggest
 
 if TYPE_CHECKING:
     from icc_report.registry import Registry
+
+LEVELS = ("error", "review", "note", "accepted")
 
 
 class Finding(NamedTuple):
@@ -20,8 +24,9 @@ class Finding(NamedTuple):
     line: int | None
     item: str | None
     code: str
-    level: str  # error, review, note or accepted
+    level: str  # one of LEVELS
     message: str
+    severity: float = 0
 
     def text(self) -> str:
         about = f"item {self.item}: " if self.item else ""
@@ -41,25 +46,78 @@ def _escape(text: str) -> str:
     return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
 
 
-def _examine(
-    path: Path, reading: "icc_report.ImportOptions", registry: "Registry", language: str | None
-) -> tuple[int, list[Finding]]:
-    try:
-        bank = icc_report.load_bank(path, reading, plugins=registry)
-    except PluginError:
-        raise
-    except IccReportError as error:
+@dataclass
+class Examination:
+    """The findings in any number of banks."""
+
+    registry: "Registry"
+    reading: "icc_report.ImportOptions"
+    responses: "icc_report.Responses | None"
+    language: str | None
+    item_count: int = 0
+    findings: list[Finding] = field(default_factory=list)
+    questions: QuestionError | None = None
+
+    def examine(self, path: Path) -> None:
+        try:
+            bank = icc_report.load_bank(path, self.reading, plugins=self.registry)
+            analysis = icc_report.analyze(bank, responses=self.responses, language=self.language)
+        except PluginError:
+            raise
+        except IccReportError as error:
+            self.add_error(path, error)
+            return
+        self.item_count += len(bank.items)
+        for result in analysis.items:
+            for flag in result.flags:
+                level, more = (flag.level, flag.advice) if flag.accepted is None else ("accepted", flag.accepted)
+                message = f"{flag.text} {more}".strip()
+                self.findings.append(
+                    Finding(str(path), result.item.line, result.item.id, flag.code, level, message, flag.severity)
+                )
+
+    def add_error(self, path: Path, error: IccReportError) -> None:
+        if isinstance(error, QuestionError):
+            self.questions = error
         alone = Problem(str(path), None, None, str(error).removeprefix(f"{path}: "))
-        problems = error.problems if isinstance(error, BankError) else [alone]
-        return 0, [Finding(file, line, item, "error", "error", message) for file, line, item, message in problems]
-    findings = []
-    for result in icc_report.analyze(bank, language=language).items:
-        for flag in result.flags:
-            level, more = (flag.level, flag.advice) if flag.accepted is None else ("accepted", flag.accepted)
-            findings.append(
-                Finding(str(path), result.item.line, result.item.id, flag.code, level, f"{flag.text} {more}".strip())
-            )
-    return len(bank.items), findings
+        for file, line, item, message in error.problems if isinstance(error, BankError) else [alone]:
+            self.findings.append(Finding(file, line, item, "error", "error", message))
+
+
+class Gate:
+    """What --fail-on names."""
+
+    def __init__(self, given: Iterable[str], examination: Examination) -> None:
+        self.names = {name.strip().casefold() for names in given for name in names.split(",")}
+        registry = examination.registry
+        known = ["review", "note", *registry.flags, *(finding.code for finding in examination.findings)]
+        if unknown := sorted(self.names - {name.casefold() for name in known}):
+            message = f"there is no flag '{unknown[0]}'. {suggest(unknown[0], known)}"
+            raise click.BadParameter(message, param_hint="--fail-on")
+        idle = sorted(self.names & {code.casefold() for code in registry.response_flags})
+        if idle and examination.responses is None:
+            message = f"only responses can raise '{idle[0]}', so this gate could never fail. Pass --responses FILE."
+            raise click.BadParameter(message, param_hint="--fail-on")
+        if "note" in self.names:
+            self.names.add("review")
+
+    def fails(self, finding: Finding) -> bool:
+        if finding.level in ("error", "accepted"):
+            return finding.level == "error"
+        return finding.level in self.names or finding.code.casefold() in self.names
+
+
+def _listing(findings: list[Finding], gate: Gate, style: str) -> str:
+    if style == "json":
+        entries = [{**finding._asdict(), "fails": gate.fails(finding)} for finding in findings]
+        for entry in entries:
+            del entry["severity"]
+        return json.dumps(entries, ensure_ascii=False, indent=1)
+    if style == "text":
+        return "\n".join(finding.text() for finding in findings)
+    # GitHub shows only ten annotations of each kind.
+    worst_first = sorted(findings, key=lambda finding: (LEVELS.index(finding.level), -finding.severity))
+    return "\n".join(finding.annotation(gate.fails(finding)) for finding in worst_first)
 
 
 @click.command()
@@ -72,6 +130,7 @@ def _examine(
 )
 @options.language
 @options.importing
+@options.evidence
 @options.plugins
 @click.pass_context
 def check(
@@ -81,39 +140,24 @@ def check(
     style: str,
     language: str | None,
     reading: "icc_report.ImportOptions",
+    responses: "icc_report.Responses | None",
     plugins: tuple[str, ...],
 ) -> None:
     """List the mistakes and flags in banks, without writing a report."""
-    registry = icc_report.Registry(plugins)
-    examined = [_examine(path, reading, registry, language) for path in banks]
-    findings = [finding for _, found in examined for finding in found]
-    gates = {gate.strip().casefold() for given in fail_on for gate in given.split(",")}
-    known = ["review", "note", *registry.flags, *(finding.code for finding in findings)]
-    for gate in sorted(gates - set(map(str.casefold, known))):
-        raise click.BadParameter(f"there is no flag '{gate}'. {suggest(gate, known)}", param_hint="--fail-on")
-    levels = {"error", *(gates & {"review", "note"}), *(["review"] if "note" in gates else [])}
-
-    def fails(finding: Finding) -> bool:
-        return finding.level in levels or (finding.code.casefold() in gates and finding.level != "accepted")
-
-    if style == "json":
-        click.echo(
-            json.dumps(
-                [finding._asdict() | {"fails": fails(finding)} for finding in findings], ensure_ascii=False, indent=1
-            )
-        )
-    elif findings:
-        click.echo(
-            "\n".join(
-                finding.annotation(fails(finding)) if style == "github" else finding.text() for finding in findings
-            )
-        )
+    examination = Examination(icc_report.Registry(plugins), reading, responses, language)
+    for path in banks:
+        examination.examine(path)
+    findings, gate = examination.findings, Gate(fail_on, examination)
+    if listing := _listing(findings, gate, style):
+        click.echo(listing)
     errors = sum(finding.level == "error" for finding in findings)
     review = len({(finding.file, finding.item) for finding in findings if finding.level == "review"})
     notes = sum(finding.level == "note" for finding in findings)
-    checked = f"{counted(sum(count for count, _ in examined), 'item')} in {counted(len(banks), 'bank')}"
+    checked = f"{counted(examination.item_count, 'item')} in {counted(len(banks), 'bank')}"
     click.echo(f"{checked}: {counted(errors, 'error')}, {review:,} to review, {counted(notes, 'note')}.", err=True)
-    context.exit(2 if errors else int(any(map(fails, findings))))
+    if examination.questions:
+        options.offer_answers(examination.questions)
+    context.exit(2 if errors else int(any(map(gate.fails, findings))))
 
 
 @click.command()

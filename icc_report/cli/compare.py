@@ -14,6 +14,7 @@ from icc_report.cli.options import PATH
 @click.argument("new", type=PATH)
 @click.option("-o", "--output", "outputs", type=PATH, multiple=True, help="Write .md, .html, .pdf or .txt instead.")
 @click.option("--format", "style", type=click.Choice(["text", "markdown"]), default="text", help="How to print it.")
+@options.force_output
 @options.language
 @options.look
 @options.importing
@@ -23,6 +24,7 @@ def compare(
     new: Path,
     outputs: tuple[Path, ...],
     style: str,
+    force: bool,
     language: str | None,
     paper: str,
     templates: Path | None,
@@ -36,7 +38,7 @@ def compare(
     banks = [icc_report.load_bank(path, reading, plugins=registry) for path in (old, new)]
     comparison = icc_report.compare(*(icc_report.analyze(b, language=language or banks[1].language) for b in banks))
     if outputs:
-        icc_report.write_comparison(comparison, *outputs, templates=templates, paper=paper)
+        icc_report.write_comparison(comparison, *outputs, templates=templates, paper=paper, force=force)
         click.echo(f"Wrote {', '.join(map(str, outputs))}.", err=True)
         return
     with comparison.new.speaking():

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 @click.option("--model", help="The model. The default follows from the parameters given.")
 @click.option("--D", "-D", "constant", default="1", metavar="NUMBER", help="The scaling constant.  [default: 1]")
 @click.option("-o", "--output", type=PATH, help="Also draw the curve: .png, .svg or .pdf.")
+@options.force_output
 @options.language
 @options.plugins
 def curve(
@@ -34,6 +35,7 @@ def curve(
     model: str | None,
     constant: str,
     output: Path | None,
+    force: bool,
     language: str | None,
     plugins: tuple[str, ...],
     **given: str | None,
@@ -61,7 +63,7 @@ def curve(
         raise IccReportError(" ".join(problem.message for problem in error.problems)) from error
     analysis = icc_report.analyze(bank, language=language)
     if output:
-        icc_report.write_figure(analysis, output, "ICC")
+        icc_report.write_figure(analysis, output, "ICC", force=force)
     _print(analysis)
     if output:
         click.echo(f"Wrote {output}.", err=True)

@@ -6,7 +6,7 @@ import click
 
 import icc_report
 from icc_report.cli import options
-from icc_report.cli.options import PATH, counted
+from icc_report.cli.options import PATH, command_line, counted
 
 
 @click.command("import")
@@ -25,4 +25,4 @@ def import_bank(
     refuse_replacing(output, force)
     bank = icc_report.load_bank(file, reading, plugins=plugins)
     icc_report.write_bank(bank, output)
-    click.echo(f"Wrote {output}: {counted(len(bank.items), 'item')}. Next: icc-report build {output}", err=True)
+    click.echo(f"Wrote {output}: {counted(len(bank.items), 'item')}. Next: {command_line('build', output)}", err=True)

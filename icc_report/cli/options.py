@@ -1,6 +1,9 @@
 """Options and messages that several commands share."""
 
 import logging
+import re
+import shlex
+import sys
 import traceback
 from collections.abc import Callable
 from dataclasses import fields
@@ -11,10 +14,11 @@ from typing import Any
 import click
 
 import icc_report
-from icc_report.errors import BankError, IccReportError
+from icc_report.errors import BankError, IccReportError, QuestionError
 
 PATH = click.Path(path_type=Path)
 MOST_PROBLEMS = 200
+ARGUMENTS = "icc_report.arguments"  # the key of the command line in click's context
 
 log = logging.getLogger("icc_report")
 
@@ -59,6 +63,8 @@ def importing(command: Callable[..., Any]) -> Callable[..., Any]:
     @click.option(
         "--map", "columns", multiple=True, metavar="FIELD=COLUMN", callback=_by_field, help="A field's column."
     )
+    @click.option("--rest-meta", is_flag=True, help="Take every column that is not recognised or mapped for meta.")
+    @click.option("--zeros", type=click.Choice(["padding", "steps"]), help="What a step of exactly 0 is.")
     @sheet
     @encoding
     @wraps(command)
@@ -87,9 +93,34 @@ def scoring(command: Callable[..., Any]) -> Callable[..., Any]:
     return with_scoring
 
 
+def evidence(command: Callable[..., Any]) -> Callable[..., Any]:
+    """--responses and its options, as one Responses or None. It goes under `importing`, whose encoding it shares."""
+
+    @click.option("--responses", type=PATH, metavar="FILE", help="A table of responses to hold the curves against.")
+    @click.option("--responses-sheet", metavar="NAME", help="Its sheet, if it has several.")
+    @scoring
+    @wraps(command)
+    def with_responses(
+        *arguments: Any, responses: Path | None, responses_sheet: str | None, scoring: dict[str, Any], **given: Any
+    ) -> Any:
+        if responses is None:
+            if scoring or responses_sheet:
+                raise click.UsageError(
+                    "--key, --cells and the like describe a table of responses. Pass --responses FILE."
+                )
+            return command(*arguments, responses=None, **given)
+        source = icc_report.Responses(responses, **scoring, sheet=responses_sheet, encoding=given["reading"].encoding)
+        return command(*arguments, responses=source, **given)
+
+    return with_responses
+
+
 sheet = click.option("--sheet", metavar="NAME", help="The spreadsheet's sheet to read.")
 encoding = click.option("--encoding", metavar="NAME", help="The file's encoding, if it is guessed wrongly.")
 force = click.option("--force", is_flag=True, help="Replace the file if it exists.")
+force_output = click.option(
+    "--force", is_flag=True, help="Replace files that icc-report did not write, or that were edited."
+)
 language = click.option(
     "--language", metavar="CODE", help="The language of the words: en or zh-CN. Overrides the bank's."
 )
@@ -110,9 +141,33 @@ def report_error(error: IccReportError) -> None:
         return
     for problem in error.problems[:MOST_PROBLEMS]:
         click.echo(problem, err=True)
+    if isinstance(error, QuestionError):
+        offer_answers(error)
+        return
     count = len(error.problems)
     shown = f"; the first {MOST_PROBLEMS} are above" if count > MOST_PROBLEMS else ""
     click.echo(f"Error: the bank has {counted(count, 'problem')}{shown}.", err=True)
+
+
+def offer_answers(error: QuestionError) -> None:
+    """End in the command that was run, with the likeliest answer to each question."""
+    if not all(question.answer for question in error.questions):
+        return
+    words = click.get_current_context().meta[ARGUMENTS]
+    end = words.index("--") if "--" in words else len(words)
+    answers = [word for answer in dict.fromkeys(question.answer for question in error.questions) for word in answer]
+    click.echo("This command gives the likeliest answers. Check each, and change any that is wrong:", err=True)
+    click.echo(f"  {command_line(*words[:end], *answers, *words[end:])}", err=True)
+
+
+def command_line(*words: object) -> str:
+    """A command to paste. cmd.exe knows only double quotes."""
+    command = ["icc-report", *map(str, words)]
+    if sys.platform != "win32":
+        return shlex.join(command)
+    return " ".join(
+        word if re.fullmatch(r"[\w.:=/\\-]+", word) else '"' + word.replace('"', '""') + '"' for word in command
+    )
 
 
 def beside(path: Path, suffix: str) -> Path:

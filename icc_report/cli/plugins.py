@@ -20,7 +20,10 @@ def plugins() -> None:
 @options.plugins
 def list_plugins(plugins: tuple[str, ...]) -> None:
     """Show each loaded plugin, where it is from and what it adds."""
-    for plugin in icc_report.Registry(plugins).plugins:
+    registry = icc_report.Registry(plugins)
+    for clash in registry.clashes:
+        options.log.warning("%s", clash)
+    for plugin in registry.plugins:
         click.echo(f"{click.style(f'{plugin.name} {plugin.version}'.strip(), bold=True)} ({plugin.source})")
         kinds: dict[str, list[str]] = {}
         for value in plugin.contributions:
@@ -34,7 +37,7 @@ def list_plugins(plugins: tuple[str, ...]) -> None:
 def new(name: str) -> None:
     """Write an installable package, with a model called NAME and its test, into the folder NAME."""
     from icc_report.declarations import names_of
-    from icc_report.files import write_files
+    from icc_report.drafts import write_files
     from icc_report.render.environment import Templates
 
     if not re.fullmatch(r"[a-z\d]+([-_][a-z\d]+)*", name, re.ASCII | re.IGNORECASE):

@@ -9,7 +9,7 @@ from icc_report.hooks import ContractError
 from icc_report.irt.batch import Array, Batch, expected_score
 from icc_report.irt.grid import CHART, FINE_GRID, GRID, TABLE, WEIGHTS, normal_weights
 from icc_report.irt.search import summit
-from icc_report.irt.traits import Traits, whole_curve
+from icc_report.irt.traits import Traits, whole_curves
 
 STEEP = 0.25  # a jump in probability between neighbouring points that the usual grid cannot integrate
 SPOT_CHECKS = 16  # items of each batch whose exact derivative is held against the curve
@@ -64,7 +64,7 @@ def item_curves(batch: Batch, traits: Sequence[Traits], p: Array, information: A
     numbers = [
         [None if x != x else x for x in column.tolist()] for column in (percent, peak, height, score_at, slope_at)
     ]
-    ends = whole_curve(batch)[:, [0, -1]] if batch.categories == 2 else np.empty((batch.size, 0))
+    ends = whole_curves(batch)[1][:, [0, -1]] if batch.categories == 2 else np.empty((batch.size, 0))
     return [Curves(*row) for row in zip(*arrays, *numbers, map(tuple, ends.tolist()), strict=True)]
 
 

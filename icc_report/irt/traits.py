@@ -41,8 +41,8 @@ def trait_values(batch: Batch) -> Array:
     declared = batch.call(batch.model.traits) if batch.model.traits else {}
     if not isinstance(declared, Mapping) or not declared.keys() <= set(NAMES):
         raise ContractError(f"traits must return a dict with keys among {', '.join(NAMES)}")
-    derivable = batch.categories == 2 and batch.model.ordered and len(declared) < len(NAMES)
-    values = _read_off_curve(batch) if derivable else np.full((len(NAMES), batch.size), np.nan)
+    derivable = batch.model.ordered and len(declared) < len(NAMES)
+    values = _read_off_curves(batch) if derivable else np.full((len(NAMES), batch.size), np.nan)
     for name, value in declared.items():
         values[NAMES.index(name)] = np.broadcast_to(np.asarray(value, float), (batch.size, 1))[:, 0]
     if batch.categories > 2:
@@ -50,28 +50,45 @@ def trait_values(batch: Batch) -> Array:
     return np.where(np.isfinite(values), values, np.nan)
 
 
-def whole_curve(batch: Batch) -> Array:
-    """The upper category's probability along the ladder."""
-    p: Array = batch.unchecked(batch.theta(LADDER))[1]
+def whole_curves(batch: Batch) -> Array:
+    """Each category's probability along the ladder."""
+    p = batch.unchecked(batch.theta(LADDER))
+    if np.isfinite(p).all():
+        return p
     # Far out, a formula such as exp(x) / (1 + exp(x)) overflows; its last finite value is the limit.
     middle = len(LADDER) // 2
-    outwards = [*range(middle + 1, len(LADDER)), *range(middle - 1, -1, -1)]
-    for column in outwards if not np.isfinite(p).all() else ():
+    for column in [*range(middle + 1, len(LADDER)), *range(middle - 1, -1, -1)]:
         inner = column - 1 if column > middle else column + 1
-        p[:, column] = np.where(np.isfinite(p[:, column]), p[:, column], p[:, inner])
+        p[..., column] = np.where(np.isfinite(p[..., column]).all(axis=0), p[..., column], p[..., inner])
     return p
 
 
-def _read_off_curve(batch: Batch) -> Array:
-    theta, p = batch.theta(LADDER)[0], whole_curve(batch)
+def _read_off_curves(batch: Batch) -> Array:
+    """Direction and difficulty are the expected score's. Its slope also depends on how far apart the scores lie, so
+    with several the discrimination is the mean of those of reaching each score, as a graded item's is."""
+    p, scores = whole_curves(batch), np.arange(batch.categories)
+    traits = _read_off(batch, p, scores / scores[-1])
+    if batch.categories > 2:
+        mean = np.mean([_read_off(batch, p, 1.0 * (scores >= score))[0] for score in scores[1:]], axis=0)
+        traits[0] = np.where(mean * traits[0] > 0, mean, traits[0])
+    return traits
+
+
+def _read_off(batch: Batch, ladder: Array, weights: Array) -> Array:
+    """The traits of one curve: the categories' probabilities, weighted and summed."""
+
+    def summed(by_category: Array) -> Array:
+        return np.tensordot(weights, by_category, axes=1)
+
+    theta, p = batch.theta(LADDER)[0], summed(ladder)
     rise = p[:, -1:] - p[:, :1]
     direction = np.sign(rise)
     flat = np.ptp(p, axis=1, keepdims=True) < FLAT
     monotone = (direction * np.diff(p) > -FLAT).all(axis=1, keepdims=True) & (abs(rise) >= FLAT)
     midway = (p[:, -1:] + p[:, :1]) / 2
     above = (direction * (p - midway) >= 0).argmax(axis=1, keepdims=True).clip(1)
-    location = crossing(lambda at: direction * (batch.unchecked(at)[1] - midway), theta[above - 1], theta[above])
-    slope = batch.slopes(np.where(monotone, location, batch.mean))[1]
+    location = crossing(lambda at: direction * (summed(batch.unchecked(at)) - midway), theta[above - 1], theta[above])
+    slope = summed(batch.slopes(np.where(monotone, location, batch.mean)))
     discrimination = np.where(monotone, 4 * slope / abs(rise).clip(FLAT), np.where(flat, 0, np.nan))
     floor = p.min(axis=1, keepdims=True).round(12)
     floor[floor < 1e-6] = 0  # a heavy tail is still on its way there

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from icc_report.analysis.compare import Comparison
 from icc_report.hooks import WriteOptions
+from icc_report.render.authorship import is_our_comparison, is_our_page, is_our_pdf, sealed
 from icc_report.render.charts.card_curves import probability_paths
 from icc_report.render.environment import Templates
 from icc_report.render.markdown.escape import escape
@@ -26,7 +27,7 @@ def as_text(comparison: Comparison, options: WriteOptions) -> bytes:
 def as_markdown(comparison: Comparison, options: WriteOptions) -> bytes:
     templates = Templates(options.templates)
     template = templates.jinja.overlay(finalize=escape).get_template("markdown/comparison.md.j2")
-    return templates.render(template, report=comparison_view(comparison))
+    return sealed(templates.render(template, report=comparison_view(comparison)))
 
 
 def _pages(comparison: Comparison, options: WriteOptions, templates: Templates, pdf: bool) -> list[bytes]:
@@ -43,7 +44,7 @@ def _pages(comparison: Comparison, options: WriteOptions, templates: Templates, 
 
 
 def as_html(comparison: Comparison, options: WriteOptions) -> bytes:
-    return _pages(comparison, options, Templates(options.templates), pdf=False)[0]
+    return sealed(_pages(comparison, options, Templates(options.templates), pdf=False)[0])
 
 
 def as_pdf(comparison: Comparison, options: WriteOptions) -> bytes:
@@ -54,9 +55,9 @@ def as_pdf(comparison: Comparison, options: WriteOptions) -> bytes:
     return print_documents(pages, templates, options.paper, comparison.new.title, comparison.new.language)
 
 
-FORMATS: dict[str, Callable[[Comparison, WriteOptions], bytes]] = {
-    ".txt": as_text,
-    ".md": as_markdown,
-    ".html": as_html,
-    ".pdf": as_pdf,
+FORMATS: dict[str, tuple[Callable[[Comparison, WriteOptions], bytes], Callable[[bytes], bool]]] = {
+    ".txt": (as_text, is_our_comparison),
+    ".md": (as_markdown, is_our_page),
+    ".html": (as_html, is_our_page),
+    ".pdf": (as_pdf, is_our_pdf),
 }

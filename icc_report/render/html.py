@@ -4,6 +4,7 @@ from typing import Any
 
 from icc_report.analysis.results import Analysis
 from icc_report.hooks import WriteOptions
+from icc_report.render.authorship import sealed
 from icc_report.render.environment import Templates
 from icc_report.render.view.report import Report, build_report, whole
 
@@ -15,7 +16,7 @@ def render_html(analysis: Analysis, options: WriteOptions) -> bytes:
     report = build_report(analysis, templates)
     paged = len(report.cards) > EAGER_CARDS
     context = {"report": report, "analysis": analysis, "part": whole(report), "paper": options.paper}
-    return templates.render("report.html.j2", **context, pdf=False, paged=paged, lookup=_lookup(report))
+    return sealed(templates.render("report.html.j2", **context, pdf=False, paged=paged, lookup=_lookup(report)))
 
 
 def _lookup(report: Report) -> list[Any]:

@@ -1,14 +1,16 @@
 """Writing reports and figures to files."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from icc_report import drafts
 from icc_report.analysis.compare import Comparison
 from icc_report.analysis.results import Analysis
 from icc_report.errors import IccReportError
-from icc_report.files import StrPath, refuse_overwriting, same_files, write_files
-from icc_report.hooks import ContractError, WriteOptions
+from icc_report.files import StrPath, refuse_overwriting, same_files
+from icc_report.hooks import ContractError, WriteOptions, Writer
+from icc_report.render import authorship
 from icc_report.render.ledger import Ledger
 
 if TYPE_CHECKING:
@@ -25,36 +27,69 @@ def write_options(name: str, templates: StrPath | None, paper: str) -> WriteOpti
     return WriteOptions(name, Path(templates) if templates else None, PAPERS[paper.casefold()])
 
 
-def write_report(analysis: Analysis, *paths: StrPath, templates: StrPath | None = None, paper: str = "A4") -> None:
-    """Write the report to each path, in the format of its suffix. If one fails, none is changed."""
+def write_report(
+    analysis: Analysis, *paths: StrPath, templates: StrPath | None = None, paper: str = "A4", force: bool = False
+) -> None:
+    """Write the report to each path, in the format of its suffix. If one fails, none is changed.
+
+    A file that we did not write, or that has been edited since, is replaced only with `force`.
+    """
     registry = analysis.registry
     writers = {path: registry.writer_for(path) for path in map(Path, paths)}
     refuse_overwriting(writers, analysis.inputs)
-    contents: dict[Path, bytes] = {}
-    stale: list[Path] = []
+    for path, writer in writers.items():
+        if writer.recognizes and not force:
+            with registry.blame(writer):
+                _refuse_theirs(path, writer.recognizes)
+    changes: list[drafts.Change] = []
     for path, writer in writers.items():
         with registry.blame(writer), analysis.speaking():
             output = writer.write(analysis, write_options(path.name, templates, paper))
-            files = output if isinstance(output, Mapping) else {path.name: output}
-            if path.name not in files or not all(isinstance(data, bytes) for data in files.values()):
-                raise ContractError("a writer must return bytes, or bytes by file name with options.name among them")
-            if any(Path(name).is_absolute() or ".." in Path(name).parts for name in files):
-                raise ContractError("a writer's files must be in the output's folder or below")
-        own = {path.parent / name: data for name, data in files.items()}
+            _check_output(output, path.name)
         if isinstance(output, Mapping):
-            ledger = Ledger(path)
-            outdated = ledger.stale(own)
-            if analysis.redacted:
-                ledger.refuse_leftovers(own, outdated)
-            stale += outdated
-            own[ledger.path] = ledger.record(own)
-        contents |= own
-    refuse_overwriting(contents, analysis.inputs)
-    write_files(contents, remove=set(stale) - same_files(stale, analysis.inputs))
+            changes += _with_companions(path, output, writer, analysis, force)
+        else:
+            changes.append(drafts.Change(path, output))
+    refuse_overwriting([change.path for change in changes], analysis.inputs)
+    drafts.apply(changes)
+
+
+def _check_output(output: bytes | Mapping[str, bytes], name: str) -> None:
+    files = output if isinstance(output, Mapping) else {name: output}
+    if name not in files or not all(isinstance(data, bytes) for data in files.values()):
+        raise ContractError("a writer must return bytes, or bytes by file name with options.name among them")
+    if any(Path(file).is_absolute() or ".." in Path(file).parts for file in files):
+        raise ContractError("a writer's files must be in the output's folder or below")
+
+
+def _with_companions(
+    path: Path, files: Mapping[str, bytes], writer: Writer, analysis: Analysis, force: bool
+) -> Iterable[drafts.Change]:
+    ledger = Ledger(path, {path.parent / name: data for name, data in files.items()})
+    stale = ledger.stale()
+    inputs = same_files(stale, analysis.inputs)
+    stale = [file for file in stale if file not in inputs]
+    if analysis.redacted:
+        ledger.refuse_leftovers(stale)
+    ledger.refuse_links()
+    if not force:
+        ledger.refuse_replacing(edits_too=writer.recognizes is not None)
+    return ledger.changes(stale)
+
+
+def _refuse_theirs(path: Path, is_ours: Callable[[bytes], bool]) -> None:
+    try:
+        data = path.read_bytes() if path.is_file() else b""
+    except OSError as error:
+        raise drafts.failure(path, error) from error
+    if data.strip() and not is_ours(data):
+        raise IccReportError(
+            f"{path} already exists, and is not as icc-report wrote it. Choose another name, or pass --force."
+        )
 
 
 def write_comparison(
-    comparison: Comparison, *paths: StrPath, templates: StrPath | None = None, paper: str = "A4"
+    comparison: Comparison, *paths: StrPath, templates: StrPath | None = None, paper: str = "A4", force: bool = False
 ) -> None:
     """Write a comparison to each path, as .md, .html, .pdf or .txt."""
     from icc_report.render.comparison import FORMATS
@@ -62,11 +97,14 @@ def write_comparison(
     refuse_overwriting(map(Path, paths), [*comparison.old.inputs, *comparison.new.inputs])
     contents = {}
     for path in map(Path, paths):
-        if (render := FORMATS.get(path.suffix.lower())) is None:
+        if path.suffix.lower() not in FORMATS:
             raise IccReportError(f"{path}: a comparison's name must end in one of {', '.join(FORMATS)}.")
+        render, is_ours = FORMATS[path.suffix.lower()]
+        if not force:
+            _refuse_theirs(path, is_ours)
         with comparison.new.speaking():
             contents[path] = render(comparison, write_options(path.name, templates, paper))
-    write_files(contents)
+    drafts.write_files(contents)
 
 
 def plot(analysis: Analysis, ids: Sequence[str] | str = ()) -> "Figure":
@@ -76,10 +114,12 @@ def plot(analysis: Analysis, ids: Sequence[str] | str = ()) -> "Figure":
     return draw(analysis, [ids] if isinstance(ids, str) else ids)
 
 
-def write_figure(analysis: Analysis, path: StrPath, ids: Sequence[str] | str = ()) -> None:
+def write_figure(analysis: Analysis, path: StrPath, ids: Sequence[str] | str = (), *, force: bool = False) -> None:
     """Save what `plot` draws, as .png, .svg or .pdf."""
     from icc_report.render.charts.canvas import export
 
     path = Path(path)
     refuse_overwriting([path], analysis.inputs)
-    write_files({path: export(plot(analysis, ids), path)})
+    if not force:
+        _refuse_theirs(path, authorship.is_our_figure)
+    drafts.write_files({path: export(plot(analysis, ids), path)})

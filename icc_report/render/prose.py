@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _MATHS = r"\\\$|\$\$(?P<display>[^$]+)\$\$|\$(?!\s)(?P<inline>(?:\\.|[^$\\])++)(?<!\s)\$(?!\d)"
 MATHS = re.compile(_MATHS, re.DOTALL)
 MATHS_OUTSIDE_CODE = re.compile(rf"(?P<code>(?P<ticks>`++).+?(?P=ticks))|{_MATHS}", re.DOTALL)
+SEPARATORS = re.compile("[\N{LINE SEPARATOR}\N{PARAGRAPH SEPARATOR}]")  # as pasted from Word; no font has them
 PLACEHOLDER = "\x1a"  # a bank cannot hold control characters
 
 
@@ -32,6 +33,7 @@ def pieces(text: str, markdown: bool = False) -> Iterator[tuple[str, str]]:
 
 
 def prose(text: str, markdown: bool = False) -> Markup:
+    text = SEPARATORS.sub("  \n" if markdown else "\n", text)
     split = list(pieces(text.strip("\n"), markdown))
     if not markdown:
         return Markup().join(escape(words) + (formula(latex) if latex else "") for words, latex in split)

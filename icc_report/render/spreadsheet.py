@@ -1,14 +1,17 @@
 """The report as a table with one row an item: CSV, or XLSX with a second sheet for the scales."""
 
 import csv
+import logging
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from io import BytesIO, StringIO
 from typing import Any
 
 from icc_report.analysis.results import Analysis, ItemAnalysis, ScaleAnalysis
 from icc_report.bank.types import meta_text
+from icc_report.bank.write import own_cutoffs
+from icc_report.errors import some
 from icc_report.hooks import WriteOptions
 from icc_report.irt.traits import NAMES
 from icc_report.language import sentences
@@ -17,9 +20,13 @@ from icc_report.tables import guarded
 
 Cell = str | float | None
 Row = list[dict[str, Cell]]  # groups of columns, so that a column first met in a late row joins its own group
+LONGEST_CELL = 32_767  # characters, in Excel
+
+log = logging.getLogger(__name__)
 
 
 def render_csv(analysis: Analysis, options: WriteOptions) -> bytes:
+    _say_what_is_lost(options.name, [*_beyond_items(analysis), *_beyond_cells(analysis)])
     text = StringIO()
     rows = _grid(_item_row(result, analysis) for result in analysis.items)
     csv.writer(text).writerows([guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
@@ -29,12 +36,60 @@ def render_csv(analysis: Analysis, options: WriteOptions) -> bytes:
 def render_xlsx(analysis: Analysis, options: WriteOptions) -> bytes:
     import xlsxwriter
 
+    items = _grid(_item_row(result, analysis) for result in analysis.items)
+    _say_what_is_lost(options.name, [*_beyond_cells(analysis), *_cut_cells(items)])
     output = BytesIO()
     with xlsxwriter.Workbook(output, {"in_memory": True}) as book:
         book.set_properties({"title": analysis.title, "created": datetime(2000, 1, 1)})  # fixed, so that bytes repeat
-        _add_sheet(book, "items", _grid(_item_row(result, analysis) for result in analysis.items))
-        _add_sheet(book, "scales", _grid(map(_scale_row, analysis.scales)))
+        _add_sheet(book, "items", items)
+        _add_sheet(book, "scales", _grid([*_scale_row(scale), _settings(analysis)] for scale in analysis.scales))
     return output.getvalue()
+
+
+def _say_what_is_lost(name: str, lost: list[str]) -> None:
+    if lost:
+        log.info("%s cannot hold %s.", name, some(lost))
+
+
+def _beyond_items(analysis: Analysis) -> Iterator[str]:
+    settings = {
+        "the title": analysis.title,
+        "the language": analysis.language != "en",
+        "the markdown setting": analysis.markdown,
+        "the cut scores": any(scale.cuts for scale in analysis.scales),
+        "the cut-offs": own_cutoffs(analysis.cutoffs, analysis.registry),
+        "the calibration's record": analysis.calibration,
+    }
+    return (name for name, is_given in settings.items() if is_given)
+
+
+def _beyond_cells(analysis: Analysis) -> Iterator[str]:
+    items = [result.item for result in analysis.items]
+    if any(item.image for item in items):
+        yield "the pictures"
+    if any(not isinstance(value, str) for item in items for value in item.meta.values()):
+        yield "lists in meta, except as text"
+
+
+def _cut_cells(grid: list[list[Cell]]) -> Iterator[str]:
+    for row in grid[1:]:
+        for name, cell in zip(grid[0], row, strict=True):
+            if isinstance(cell, str) and len(cell) > LONGEST_CELL:
+                yield f"all of item {row[0]}'s {name}, which is cut at {LONGEST_CELL:,} characters"
+
+
+def _settings(analysis: Analysis) -> dict[str, Cell]:
+    """The bank's own keys, so that the workbook can be imported as the same bank."""
+    cells: dict[str, Cell] = {"title": analysis.title, "language": analysis.language}
+    cells["markdown"] = "true" if analysis.markdown else None
+    for name, own in own_cutoffs(analysis.cutoffs, analysis.registry).items():
+        if name == "source":
+            cells["cutoffs.source"] = own
+        else:
+            cells |= {f"cutoffs.{name}.{label}": number for label, number in own.items()}
+    for name, value in analysis.calibration.items():
+        cells[f"calibration.{name}"] = str(value).lower() if isinstance(value, bool) else value
+    return cells
 
 
 def _add_sheet(book: Any, name: str, grid: list[list[Cell]]) -> None:
@@ -99,9 +154,11 @@ def _item_row(result: ItemAnalysis, analysis: Analysis) -> Row:
         },
         _evidence(result),
         {f"{name}_text": verdict.text for name, verdict in result.verdicts.items()},
-        {"stem": item.stem, "key": item.key, "option_count": item.option_count},
+        {"stem": item.stem, "alt": item.alt, "key": item.key, "scores": ", ".join(map(str, item.scores))},
+        {"option_count": item.option_count},
         {f"option_{label}": text for label, text in item.options.items()},
         {f"meta_{name}": meta_text(value) for name, value in item.meta.items()},
+        {f"accept_{code}": reason for code, reason in item.accept.items()},
         {"kind": scale.kind, "population_mean": scale.population.mean, "population_sd": scale.population.sd},
     ]
 

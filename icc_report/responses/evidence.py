@@ -45,7 +45,7 @@ class ItemEvidence(NamedTuple):
     s_x2: ChiSquare | None
     misfit_p: float | None  # allowing for the number of items
     points: tuple[Point, ...]
-    options: tuple[OptionEvidence, ...]
+    options: tuple[OptionEvidence, ...] = ()
 
 
 def correlation(x: NDArray[Any], y: NDArray[Any]) -> float | None:

@@ -13,6 +13,7 @@ from icc_report.bank.fields import THOUSANDS, fold, to_number
 from icc_report.bank.items import keyed_labels
 from icc_report.bank.types import Item
 from icc_report.errors import quoted, some
+from icc_report.foreign import naming_the_kind
 from icc_report.responses.source import Responses
 from icc_report.responses.table import ABSENT, Answers, read_answers
 from icc_report.tables import MISSING
@@ -61,7 +62,8 @@ def _without_empty_rows(answers: Answers) -> Answers:
 
 def score(source: Responses, items: Mapping[str, Item] | None, tops: Mapping[str, int] | int | None) -> Scored:
     """`tops` is each item's highest score, or every item's, where a bank or a model settles it."""
-    answers = _without_empty_rows(read_answers(source, items))
+    with naming_the_kind(source.path):
+        answers = _without_empty_rows(read_answers(source, items))
     if not answers.codes.size:
         source.refuse("There are no responses under the header.")
     scorer = _Scorer(source, answers)

@@ -8,7 +8,7 @@ from typing import Any
 from icc_report import limits
 from icc_report.bank.fields import to_number
 from icc_report.bank.source import Source
-from icc_report.errors import BankError, Problem, quoted, some
+from icc_report.errors import BankError, Problem, Question, QuestionError, quoted, some
 from icc_report.hooks import Imported
 
 Fields = dict[str, Any]
@@ -44,6 +44,7 @@ class Gathering:
         self.notes = list(notes)
         self.items: dict[tuple[str, str], tuple[int, Fields]] = {}
         self.problems: list[Problem] = []
+        self.questions: dict[str, Question] = {}
         self.remarks: dict[str, dict[str, None]] = {}
         self.aside: dict[str, dict[str, None]] = {}
         self.repeats = 0
@@ -54,6 +55,14 @@ class Gathering:
             yield
         except RowError as error:
             self.problems.append(Problem(str(self.source.path), line, name, str(error)))
+
+    def ask(self, question: Question) -> None:
+        """Reading goes on, so that all questions come at once."""
+        self.questions.setdefault(question.text, question)
+
+    def raise_questions(self) -> None:
+        if self.questions:
+            raise QuestionError(str(self.source.path), self.questions.values())
 
     def remark(self, what: str, name: str) -> None:
         self.remarks.setdefault(what, {})[name] = None
@@ -79,6 +88,7 @@ class Gathering:
                 first["meta"][name] = [*known, value]
 
     def finish(self, top: Mapping[str, Any]) -> Imported:
+        self.raise_questions()  # first, as their answers may mend the problems
         if self.problems:
             raise BankError(self.problems)
         counts = Counter(name for _, name in self.items)

@@ -43,7 +43,8 @@ def _misfits(result: ItemAnalysis) -> bool:
 
 def contradiction(result: ItemAnalysis) -> str:
     """A sentence to follow a flattering label, if the responses do not support it."""
-    if result.evidence is None:
+    is_replaced = not result.cutoffs["evidence"].limits.keys() >= CUTOFFS.limits.keys()
+    if result.evidence is None or is_replaced:
         return ""
     if _is_weak(result):
         value = decimal(result.evidence.item_rest)

@@ -15,13 +15,15 @@ from icc_report.builtin.models.estimation import slope_and_intercepts
 from icc_report.hooks import Flag, Model, Parameter
 from icc_report.irt.batch import Array, expected_score
 from icc_report.irt.search import crossing
-from icc_report.language import N_, _, listing
+from icc_report.language import N_, _, decimal, listing
 
 if TYPE_CHECKING:
     from icc_report.analysis.results import ItemAnalysis
 
 THRESHOLDS = Parameter(N_("thresholds"), per="step", description="Where each score or a higher one becomes 50% likely.")
 STEPS = Parameter(N_("steps"), per="step", description="Where each score becomes as likely as the one below it.")
+EXTREME_STEP = 6  # SDs from the mean
+EXTREME_STEP_RULE = N_("A step or threshold is beyond ±6 SD.")
 
 
 def _differences(first: float, cumulative: Array) -> Array:
@@ -70,6 +72,34 @@ def _traits(curve: Callable[[Array, Array, Array], Array], a: Array, positions: 
     return {"discrimination": a, "difficulty": difficulty, "guessing": np.zeros_like(a)}
 
 
+def extreme_steps(result: "ItemAnalysis") -> Iterator[Flag]:
+    """What a calibration leaves where nobody, or almost nobody, got some score."""
+    parameters, population = result.item.parameters, result.scale.population
+    positions = parameters.get("steps") or parameters["thresholds"]
+    distances = [abs(position - population.mean) / population.sd for position in positions]
+    farthest = max(distances)
+    if round(farthest, 2) > EXTREME_STEP:
+        score = distances.index(farthest) + 1
+        yield Flag(
+            "extreme-step",
+            "review",
+            _(
+                "The boundary between scores {lower} and {upper} is {distance} SD from the mean, where nobody is.",
+                lower=score - 1,
+                upper=score,
+                distance=decimal(farthest),
+            ),
+            _("One of the two was probably never given. Merge them, and calibrate again."),
+            title=_("Extreme step"),
+            severity=35,
+        )
+
+
+def inspect_steps(result: "ItemAnalysis") -> Iterator[Flag]:
+    yield from extreme_steps(result)
+    yield from reversed_steps(result)
+
+
 def reversed_steps(result: "ItemAnalysis") -> Iterator[Flag]:
     a, steps = result.item.parameters.get("a", 1), result.item.parameters["steps"]
     scores = [str(score) for score, (first, second) in enumerate(pairwise(steps), 1) if a * (second - first) < 0]
@@ -94,8 +124,8 @@ _partial_credit = partial(
     curve=partial_credit,
     derivative=partial_credit_derivative,
     traits=lambda a, steps, **unused: _traits(partial_credit, a, steps),
-    inspect=reversed_steps,
-    flags={"reversed-steps": N_("Partial-credit steps are out of order.")},
+    inspect=inspect_steps,
+    flags={"extreme-step": EXTREME_STEP_RULE, "reversed-steps": N_("Partial-credit steps are out of order.")},
     inferred={},
 )
 
@@ -107,6 +137,8 @@ MODELS = [
         derivative=graded_derivative,
         traits=lambda a, thresholds, **unused: _traits(graded, a, thresholds),
         check=thresholds_in_order,
+        inspect=extreme_steps,
+        flags={"extreme-step": EXTREME_STEP_RULE},
         inferred={"a": 1.0},
         estimation=slope_and_intercepts("thresholds"),
         title=N_("Graded response model, with thresholds t"),

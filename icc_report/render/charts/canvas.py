@@ -19,11 +19,16 @@ from icc_report.bank.types import Population
 from icc_report.errors import IccReportError
 from icc_report.irt.grid import CHART_REACH
 from icc_report.language import _
+from icc_report.render.authorship import FIGURE_MAKER
 from icc_report.render.fonts import missing_glyphs
 from icc_report.render.theme import Theme, font_families, series_colours
 
 SIZE = (3.9, 2.45)  # inches
-NO_DATES: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+METADATA: dict[str, Any] = {
+    "png": {"Software": FIGURE_MAKER},
+    "svg": {"Creator": FIGURE_MAKER, "Date": None},
+    "pdf": {"Creator": FIGURE_MAKER, "CreationDate": None},
+}
 MISSING_GLYPH = r"Glyph (\d+) .*missing"
 DEFAULTS: Any = {key: value for key, value in dict.items(mpl.rcParamsDefault) if key != "backend"}
 DEFAULTS |= {"svg.hashsalt": "icc-report", "pdf.fonttype": 42}
@@ -86,11 +91,11 @@ def report_svg(draw: Callable[[Figure], object], theme: Theme, wide: bool = Fals
 
 def export(figure: Figure, path: Path) -> bytes:
     kind = path.suffix[1:].lower()
-    if kind not in NO_DATES:
+    if kind not in METADATA:
         raise IccReportError(f"{path}: a figure's name must end in .png, .svg or .pdf.")
     output = BytesIO()
     with mpl.rc_context(DEFAULTS), warnings.catch_warnings(record=True, action="always") as caught:
-        figure.savefig(output, format=kind, dpi=200, metadata=NO_DATES[kind])
+        figure.savefig(output, format=kind, dpi=200, metadata=METADATA[kind])
     if missing := [
         chr(int(match[1])) for warning in caught if (match := re.match(MISSING_GLYPH, str(warning.message)))
     ]:

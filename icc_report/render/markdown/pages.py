@@ -10,6 +10,7 @@ from icc_report.analysis.results import Analysis
 from icc_report.hooks import WriteOptions
 from icc_report.language import _
 from icc_report.progress import track
+from icc_report.render.authorship import sealed
 from icc_report.render.environment import Templates
 from icc_report.render.markdown.companions import Companions, slug
 from icc_report.render.markdown.escape import escape
@@ -51,7 +52,7 @@ def render_markdown(analysis: Analysis, options: WriteOptions) -> dict[str, byte
     companions.prefix = ""
     for page in track(pages, "Writing pages"):
         companions.add(page.file, render("page", page=page, index=options.name))
-    return {options.name: index, **companions.files}
+    return {options.name: sealed(index), **companions.files}
 
 
 def _grouped(cards: Sequence[Card], key: Callable[[Card], str]) -> dict[str, list[Card]]:

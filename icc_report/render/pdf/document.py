@@ -32,7 +32,7 @@ def render_pdf(analysis: Analysis, options: WriteOptions) -> bytes:
 
 def print_documents(documents: Iterable[bytes], templates: Templates, paper: str, title: str, language: str) -> bytes:
     with Workers("weasyprint") as workers:
-        parts = list(track(workers.map(lay_out, documents), "Laying out, part"))
+        parts = list(track(workers.map(lay_out, map(_without_separators, documents)), "Laying out, part"))
         references = list(enumerate(page_references([page for part in parts for page in part.pages]), 1))
         context = {"total": len(references), "paper": paper, "language": language, "pdf": True}
         sheets = (
@@ -41,6 +41,10 @@ def print_documents(documents: Iterable[bytes], templates: Templates, paper: str
         )
         numbers = list(track(workers.map(lay_out, sheets), "Numbering pages, part"))
     return bind(parts, numbers, title, language)
+
+
+def _without_separators(html: bytes) -> bytes:
+    return html.replace("\N{LINE SEPARATOR}".encode(), b"\n").replace("\N{PARAGRAPH SEPARATOR}".encode(), b"\n")
 
 
 def split(chapters: Part) -> Iterator[Part]:

@@ -55,6 +55,8 @@ def _weasyprint() -> Any:
     except OSError as error:
         command = PANGO_COMMANDS.get(sys.platform, PANGO_COMMANDS["linux"])
         raise IccReportError(f"PDF needs the Pango library; HTML does not. Install it: {command}") from error
+    except UserWarning as error:
+        raise IccReportError(f"The PDF needs fonts, and none is installed. {missing_glyphs('A')}") from error
     return weasyprint
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from icc_report.analysis.results import Analysis, ScaleAnalysis
+from icc_report.bank.types import Population
 from icc_report.hooks import Flag
 from icc_report.irt.grid import CHART_REACH
 from icc_report.language import _, decimal, listing, ngettext, percent, sentences
@@ -62,6 +63,14 @@ def precise_share(scale: ScaleAnalysis) -> float:
     return sum(below(high) - below(low) for low, high in scale.precise)
 
 
+def _assumed_population(scale: ScaleAnalysis) -> str:
+    """Estimated slopes set the scale's unit. With fixed ones, the population's SD must be estimated instead."""
+    slopes = [result.traits.discrimination for result in scale.items]
+    if scale.scale.population != Population() or not all(slope and slope.assumed for slope in slopes):
+        return ""
+    return _("That assumes a population with mean 0 and SD 1, which a Rasch fit seldom finds.")
+
+
 def precision(scale: ScaleAnalysis) -> str:
     """Reliability, and where the scale is precise and where it is thin."""
     population = scale.scale.population
@@ -71,6 +80,7 @@ def precision(scale: ScaleAnalysis) -> str:
         len(scale.items),
         value=decimal(scale.reliability),
     )
+    reliability = sentences([reliability, _assumed_population(scale)])
     if not scale.peak.information:
         return sentences([reliability, _("The items give no information about ability.")])
     best = _(

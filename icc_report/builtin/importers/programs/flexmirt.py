@@ -11,7 +11,8 @@ from icc_report.hooks import Imported
 
 ITEM_ROW = re.compile(r"1\t[^\t]+(\t\d+){4}(\t[-+\d.e]+){2,}\s*")
 IRTPRO_ROW = re.compile(r"[^\t]+(\t\d+){3}(\t[-+\d.e]+){2,}\s*")
-THREE_PL, GRADED, NOMINAL = 1, 2, 3
+THREE_PL, GRADED, NOMINAL = 1, 2, 3  # an item's model
+NORMAL, HISTOGRAM = 0, 1  # a group's distribution
 
 
 def recognizes(source: Source) -> bool:
@@ -43,9 +44,18 @@ def read(source: Source) -> Imported:
             scale = groups.get(cells[2], f"Group {cells[2]}") if several else ""
             if cells[0] == "1":
                 gathering.add(line, {"id": cells[1], "scale": scale, **_item(model, int(values[0]), values[1:])})
-            elif model == 0 and values[1] > 0:  # a normal population: its mean and variance
-                scales[scale] = {"population": {"mean": values[0], "sd": tidy(math.sqrt(values[1]))}}
+            else:
+                scales[scale] = {"population": _population(model, values)}
     return gathering.finish({"scales": scales})
+
+
+def _population(kind: float, values: list[float]) -> Fields:
+    """A histogram's row gives its number of points and its reach before the mean and variance."""
+    moments = values[2:4] if kind == HISTOGRAM else values[:2]
+    if kind not in (NORMAL, HISTOGRAM) or len(moments) < 2 or moments[1] <= 0:
+        raise RowError("The group's row has no mean and variance that we can read. Delete it to assume 0 and 1.")
+    mean, variance = moments
+    return {"mean": mean, "sd": tidy(math.sqrt(variance))}
 
 
 def _item(model: float, categories: int, values: list[float]) -> Fields:

@@ -10,7 +10,18 @@ from icc_report.hooks import Imported
 
 HEADER = re.compile(r"\W*ENTRY\W+MEASURE\W+(ST|STTS|STATUS)\W+COUNT\W+SCORE\b", re.IGNORECASE)
 LARGEST_LOGIT = 15
-LARGEST_ERROR_RATIO = 4  # of the reported error to the smallest that its counts allow, in logits
+# In logits, a 0/1 item's error is at least 1/√(COUNT·p·(1 - p)). It is this many times that if the people's SD is 3.5.
+LARGEST_ERROR_RATIO = 1.7
+ERROR_ROUNDING = 0.005
+
+NOT_ZERO_OR_ONE = (
+    "Its error is too small for an item scored 0 or 1 in logits: it has a rating scale, whose SFILE is not supported, "
+    "or its measures are rescaled."
+)
+RESCALED = (
+    "The measures seem to be rescaled, as their errors are too large for logits. Export them with UMEAN=0 and "
+    "USCALE=1 or, if they are logits, pass --D 1."
+)
 
 
 def _head(source: Source) -> list[str]:
@@ -55,12 +66,16 @@ def read(source: Source) -> Imported:
                 gathering.set_aside("not estimated" if status < -1 else "all right or all wrong", name)
                 continue
             if score > count:
-                raise RowError("SCORE exceeds COUNT, so it is not scored 0 or 1. Winsteps' SFILE is not supported.")
-            ratios += [error * (score * (1 - score / count)) ** 0.5] if 0 < score < count else []
-            gathering.add(
-                line, {"id": name, **estimates(b=(b, error)), "meta": {} if named or not label else {"name": label}}
-            )
-    measures = [abs(item["b"]) for _, item in gathering.items.values()]
-    if max(measures, default=0) > LARGEST_LOGIT or min(ratios, default=0) > LARGEST_ERROR_RATIO:
-        source.refuse("The measures are not in logits. Export them with UMEAN=0 and USCALE=1.")
+                raise RowError("SCORE exceeds COUNT, so it has a rating scale. Winsteps' SFILE is not supported.")
+            if error and 0 < score < count:
+                smallest_error = (score * (1 - score / count)) ** -0.5
+                if error + ERROR_ROUNDING < 0.98 * smallest_error:
+                    raise RowError(NOT_ZERO_OR_ONE)
+                ratios.append((error - ERROR_ROUNDING) / smallest_error)
+            meta = {"name": label} if label and not named else {}
+            gathering.add(line, {"id": name, **estimates(b=(b, error)), "meta": meta})
+    largest = max((abs(item["b"]) for _, item in gathering.items.values()), default=0)
+    errors_are_large = min(ratios, default=0) > LARGEST_ERROR_RATIO and source.options.D is None
+    if largest > LARGEST_LOGIT or errors_are_large:
+        source.refuse(RESCALED)
     return gathering.finish({})

@@ -3,11 +3,19 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise, zip_longest
+from typing import NamedTuple
 
 from icc_report.bank.fields import to_number
 from icc_report.bank.source import Source
 from icc_report.builtin.importers.tables.headers import ERROR, Headers, matches, normal
 from icc_report.tables import HEADER_DEPTH, Row, padded
+
+DECIMAL = re.compile(r"-?\d*\.\d+(e-?\d+)?")
+
+
+class Block(NamedTuple):
+    header: Row
+    rows: list[Row]  # each as wide as the header
 
 
 def count_numbers(row: Row) -> int:
@@ -18,8 +26,7 @@ def _has_number(row: Row) -> bool:
     return any(to_number(cell) is not None for cell in row.cells)
 
 
-def find_blocks(headers: Headers, rows: Sequence[Row]) -> Iterator[tuple[Row, list[Row]]]:
-    """Each header, with the rows under it cut to its width."""
+def find_blocks(headers: Headers, rows: Sequence[Row]) -> Iterator[Block]:
     named = {
         at: _fields_named(headers, row)
         for at, row in enumerate(rows)
@@ -39,6 +46,14 @@ def find_blocks(headers: Headers, rows: Sequence[Row]) -> Iterator[tuple[Row, li
             header, body = joined, body[1:]
         if body or len(starts) == 1:
             yield _rectangle(headers.source, header, body)
+
+
+def first_block(source: Source, rows: Sequence[Row]) -> Block | None:
+    """For a sheet whose headers name nothing that we know: the numbers, under the last row that has none."""
+    start = next((at for at, row in enumerate(rows[:HEADER_DEPTH]) if _has_number(row)), 0)
+    if not start or any(len(row.cells) > len(rows[start - 1].cells) for row in rows[start:]):
+        return None
+    return _rectangle(source, rows[start - 1], list(rows[start:]))
 
 
 def _fields_named(headers: Headers, row: Row) -> int:
@@ -66,11 +81,18 @@ def _unless_blank(last: str, cell: str) -> str:
     return cell or last
 
 
-def _rectangle(source: Source, header: Row, rows: list[Row]) -> tuple[Row, list[Row]]:
+def _rectangle(source: Source, header: Row, rows: list[Row]) -> Block:
     rows = [row for row in rows if row.cells != header.cells]
-    width = len(header.cells)
-    # R writes no header over its row names. Decimal points show that no decimal comma made the extra cell.
-    if {len(row.cells) for row in rows} == {width + 1} and any(re.fullmatch(r"-?\d*\.\d+", r.cells[-1]) for r in rows):
+    if _has_row_names(header, rows):
         header = Row(header.line, ["", *header.cells])
     cause = "A decimal comma or a comma in text may have split one: put it in quotes."
-    return header, list(padded(header, rows, lambda message, line: source.refuse(f"{message} {cause}", line)))
+    return Block(header, list(padded(header, rows, lambda message, line: source.refuse(f"{message} {cause}", line))))
+
+
+def _has_row_names(header: Row, rows: Sequence[Row]) -> bool:
+    """R writes no header over its row names. Decimal points show that no decimal comma made the extra cell."""
+    if {len(row.cells) for row in rows} != {len(header.cells) + 1}:
+        return False
+    names = {row.cells[0] for row in rows if not DECIMAL.fullmatch(row.cells[0])}
+    has_decimals = any(DECIMAL.fullmatch(cell) for row in rows for cell in row.cells)
+    return has_decimals and len(names) == len(rows) and any(row.cells[-1].strip() for row in rows)

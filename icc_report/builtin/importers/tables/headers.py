@@ -16,10 +16,14 @@ from icc_report.tables import Row
 FILLER = re.compile(r"\b(irt|param|parameter|parameters|est|estimate|value|par(?! \d))\b|参数|系数|估计值")
 ERROR = re.compile(r"(?:^|_)(?:se|s_e|sem|stderr|(?:std|standard)_err(?:or)?|error|标准误差?)(?:_of)?(?:_|$)")
 PREFIXED = re.compile(
-    r"(?:meta_(?P<meta>.+)|(?:option[_ ]|选项 ?)(?!count$|数$)(?P<option>.+))", re.IGNORECASE | re.DOTALL
+    r"meta_(?P<meta>.+)|accept_(?P<accept>.+)|(?:option[_ ]|选项 ?)(?!count$|数$)(?P<option>.+)",
+    re.IGNORECASE | re.DOTALL,
 )
-TEXT = {"id", "model", "scale", "topic", "stem", "key", "image", "alt", "kind", "option", "meta"}
-NOT_NUMBERS = {*TEXT, "dropped", "reason", "ignore"}
+NOT_NUMBERS = {
+    *("id", "model", "scale", "topic", "stem", "key", "image", "alt", "kind", "option", "meta"),
+    *("scores", "accept", "accepted_flags", "dropped", "reason", "ignore"),
+}
+CHOSEN = -1  # the rank of a column that --map names
 SETTINGS = {"scaling_constant", "population_mean", "population_sd", "population_variance"}
 
 
@@ -28,7 +32,23 @@ class Column(NamedTuple):
     header: str
     field: str  # empty if it is not known
     key: int | str = 0  # a list's order, an option's label or a meta name
-    rank: int = 0  # lower wins, among columns for the same text; -1 is the user's own choice
+    rank: int = 0  # lower wins, among columns for the same text
+
+    @property
+    def is_chosen(self) -> bool:
+        return self.rank == CHOSEN
+
+    @property
+    def is_list(self) -> bool:
+        return self.field.endswith("_#")
+
+    @property
+    def is_error(self) -> bool:
+        return self.field.startswith("se_")
+
+    @property
+    def order(self) -> int:
+        return self.key if isinstance(self.key, int) else 0
 
     @property
     def is_number(self) -> bool:
@@ -53,52 +73,64 @@ class Headers:
     def __init__(self, source: Source, layout: Layout) -> None:
         self.source = source
         self.layout = layout
-        theirs = {
-            p.name + "_#" * bool(p.per): re.escape(normal(p.name)) + "_#" * bool(p.per)
-            for model in source.models.values()
-            for p in model.parameters
-        }
-        self.patterns = [*layout.columns.items(), *ANY_TABLE.items(), *theirs.items()]
+        self.patterns = [*layout.columns.items(), *ANY_TABLE.items()]
+        for model in source.models.values():
+            for parameter in model.parameters:
+                suffix = "_#" if parameter.per else ""
+                pattern = (parameter.name + suffix, re.escape(normal(parameter.name)) + suffix)
+                if pattern not in self.patterns:
+                    self.patterns.append(pattern)
 
     def guess(self, at: int, header: str) -> Column:
         if to_number(header) is not None:  # a row of data, in the search for the header
             return Column(at, header, "")
-        if prefixed := PREFIXED.fullmatch(header):
+        if fold(header) in self.layout.ignored:
+            return Column(at, header, "ignore")
+        prefixed = PREFIXED.fullmatch(header)
+        if prefixed and (prefixed.lastgroup != "accept" or self.layout.verbatim):
             return Column(at, header, str(prefixed.lastgroup), prefixed[str(prefixed.lastgroup)])
-        estimate = ERROR.sub(" ", normal(header))
-        for prefix, name in dict.fromkeys(
-            [("", header), ("se_", estimate), ("", normal(header).removeprefix("item_"))]
-        ):
-            for tier, (field, pattern) in enumerate(self.patterns):
-                if matches(pattern, name) and not (name != header and field in NOT_NUMBERS):
-                    order = int(re.findall(r"\d+", normal(name))[0][:9]) if field.endswith("_#") else 0
-                    spellings = pattern.split("|")
-                    rank = 100 * tier + (spellings.index(normal(name)) if normal(name) in spellings else 0)
-                    return Column(at, header, prefix + field, order, rank)
-        return Column(at, header, "")
+        if column := self.named(at, header, header):
+            return column
+        of_error = self.named(at, header, ERROR.sub(" ", normal(header)))
+        if of_error and of_error.is_number:
+            return of_error._replace(field=f"se_{of_error.field}")
+        of_item = self.named(at, header, normal(header).removeprefix("item_"))
+        return of_item if of_item and of_item.is_number else Column(at, header, "")
+
+    def named(self, at: int, header: str, name: str) -> Column | None:
+        """The column, if `name` is a field's. Earlier patterns, and earlier spellings in one, rank first."""
+        for tier, (field, pattern) in enumerate(self.patterns):
+            if matches(pattern, name):
+                order = int(re.findall(r"\d+", normal(name))[0][:9]) if field.endswith("_#") else 0
+                spellings = pattern.split("|")
+                place = spellings.index(normal(name)) if normal(name) in spellings else 0
+                return Column(at, header, field, order, 100 * tier + place)
+        return None
 
     def chosen(self, headers: Sequence[str]) -> Iterator[Column]:
-        """The columns that --map names and this row has."""
-        if not self.source.options.columns:
-            return
-        known = {
-            field.removesuffix("_#") for layout in LAYOUTS for field, _ in [*layout.columns.items(), *self.patterns]
-        }
-        lists = {field[:-2] for field, _ in self.patterns if field.endswith("_#")} | {"intercepts", "sums"}
+        """The columns that --map names. One that this row lacks is at -1."""
         for name, wanted in self.source.options.columns.items():
-            own = self.guess(0, name)
-            field = fold(name) if fold(name).removeprefix("se_") in {*known, "meta"} else own.field
-            if not field:
-                self.source.refuse(f"--map has no field {quoted(name)}. {suggest(name, sorted(known))}")
-            field += "_#" * (field.removeprefix("se_") in lists)
-            for order, title in enumerate([wanted] if wanted in headers else wanted.split(",")):
-                found = [at for at, h in enumerate(headers) if h == title] or [
-                    at for at, h in enumerate(headers) if fold(h) == fold(title)
-                ]
-                key = own.key or (title if field == "meta" else order)
-                yield from (
-                    (Column(at, headers[at], field, key, -1) for at in found) if found else [Column(-1, title, field)]
-                )
+            field, own_key = self.chosen_field(name)
+            titles = [wanted] if wanted in headers else wanted.split(",")
+            for order, title in enumerate(titles, 1):
+                key = own_key or (title if field == "meta" else order if field.endswith("_#") else 0)
+                places = [at for at, header in enumerate(headers) if header == title]
+                places = places or [at for at, header in enumerate(headers) if fold(header) == fold(title)]
+                if not places:
+                    yield Column(-1, title, field)
+                for at in places:
+                    yield Column(at, headers[at], field, key, CHOSEN)
+
+    def chosen_field(self, name: str) -> tuple[str, int | str]:
+        fields = {field for field, _ in self.patterns} | {field for layout in LAYOUTS for field in layout.columns}
+        known = {field.removesuffix("_#") for field in fields}
+        guessed = self.guess(0, name)
+        field = fold(name) if fold(name).removeprefix("se_") in {*known, "meta"} else guessed.field
+        if not field:
+            self.source.refuse(f"--map has no field {quoted(name)}. {suggest(name, sorted(known))}")
+        if field.removeprefix("se_") + "_#" in fields:
+            field += "_#"
+        return field, guessed.key
 
     def read(self, row: Row) -> list[Column]:
         headers = [cell.strip() for cell in row.cells]
@@ -107,9 +139,10 @@ class Headers:
         for before, column in pairwise(list(columns)):
             is_bare_error = ERROR.fullmatch(re.sub(r"_\d+$", "", normal(column.header))) and not column.field
             if before.is_number and (is_bare_error or (self.layout.merged_headers and not column.header)):
-                columns[column.at] = before._replace(
-                    at=column.at, header=f"SE of {before.header}", field=f"se_{before.field}"
-                )
+                field, header = f"se_{before.field}", f"SE of {before.header}"
+                columns[column.at] = before._replace(at=column.at, header=header, field=field)
+            elif before.field in self.layout.followers and not column.is_chosen:
+                columns[column.at] = column._replace(field=self.layout.followers[before.field])
         first = next((column.at for column in columns if column.is_number), 0)
         if self.layout.merged_headers and first and not columns[first - 1].header:
             columns[first - 1] = Column(first - 1, "Item", "id")

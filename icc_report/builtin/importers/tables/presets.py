@@ -11,9 +11,14 @@ from typing import NamedTuple
 class Layout(NamedTuple):
     name: str
     title: str
-    signature: Sequence[str] = ()  # headers that together are unmistakable; with none, the preset must be named
+    signatures: Sequence[Sequence[str]] = ()  # each a set of headers that is unmistakable; with none, it must be named
     columns: Mapping[str, str] = {}  # patterns by field, tried before those of any table
+    followers: Mapping[str, str] = {}  # the field of the column after a field's, whatever its header
+    ignored: Sequence[str] = ()  # headers as typed, in lower case
+    id_prefix: str = ""  # what the program puts before each id; part of the signature
+    complete: bool = False  # the program has no parameters but these, so other columns need no question
     refused: Mapping[str, str] = {}  # reasons by pattern
+    refused_ids: Mapping[str, str] = {}
     settings: Mapping[str, object] = {}  # the bank's own keys
     each: Mapping[str, object] = {}  # every item's
     step_sign: str | None = None
@@ -58,85 +63,142 @@ LAYOUTS = [
     Layout(
         "icc-report",
         "A table written by icc-report",
-        signature=["scaling_constant", "population_sd", "peak_information"],
+        signatures=[["scaling_constant", "population_sd", "peak_information"]],
         columns={
-            "ignore": ".+_(standardized|number|label|text)|expected_percent|peak_.+|(accepted_)?flags|evidence_.+"
+            "scores": "scores",
+            "accepted_flags": "accepted_flags",
+            "ignore": ".+_(standardized|number|label|text)|expected_percent|peak_.+|flags|evidence_.+",
         },
+        complete=True,
         verbatim=True,
     ),
     Layout(
         "mirt",
         "mirt coefficients",
-        signature=["(items_)?a_1", "(items_)?(d|d_#|c_#)"],
+        signatures=[["(items_)?a_1", "(items_)?(d|[bcd]_#)"], ["items_.+", "means"], ["omega", "xi_1"]],
         columns={
-            **{field: f"(items_)?{words}" for field, words in {"a": "(a|a_1)", "b": "b", "c": "g", "u": "u"}.items()},
+            "a": "(items_)?(a|a_1)",
+            "b": "(items_)?b",
+            "c": "(items_)?g",
+            "u": "(items_)?u",
             "intercept": "(items_)?d",
             "base": "(items_)?d_0",
             "intercepts_#": "(items_)?d_#",
-            "scores_#": "(items_)?ak_#",
+            "scoring_#": "(items_)?ak_#",
             "positions_#": "(items_)?b_#",
             "population_mean": "means",
             "population_variance": "f_1|cov",
         },
-        refused={"(items_)?c_#": "mirt's nominal model is not supported", "(items_)?a_2": MULTIDIMENSIONAL},
+        followers={"population_mean": "population_variance"},  # which is headed by the factor's name
+        refused={
+            "(items_)?c_#": "mirt's nominal model is not supported",
+            "(items_)?a_2": MULTIDIMENSIONAL,
+            "(items_)?c": "mirt's rsm, grsm and gpcmIRT types are not supported. Fit Rasch, graded or gpcm",
+            "(items_)?logs": "mirt's 5PL is not supported",
+            "(items_)?t_#": "mirt's ggum is not supported",
+            "(items_)?omega": "mirt's monopoly type is not supported",
+        },
     ),
     Layout(
         "tam",
         "TAM item parameters",
-        signature=["tau_cat_#|axsi_cat_#|se_xsi"],
+        signatures=[["tau_cat_#|axsi_cat_#|se_xsi"]],
         columns={
             "a": "alpha|b_cat_1_dim_1",
             "offsets_#": "tau_cat_#",
             "sums_#": "axsi_cat_#",
-            "scores_#": "b_cat_#_dim_1",
-            "ignore": "xsi_item",
+            "scoring_#": "b_cat_#_dim_1",
         },
-        refused={".+_dim_2": MULTIDIMENSIONAL, "xsi": "TAM's $xsi table is not supported: export $item_irt"},
+        ignored=["xsi.item", "est.guess"],
+        refused={".+_dim_2": MULTIDIMENSIONAL, "xsi": "TAM's $xsi table is not supported: export $item"},
+        complete=True,
         step_sign="plus",
+    ),
+    Layout(
+        "ltm",
+        "ltm coefficients",
+        signatures=[["dscrmn"], ["intercept", "z_1"], ["beta_i", "beta"], ["beta_1_i", "beta_2_i"], ["beta_2", "beta"]],
+        columns={
+            "a": "dscrmn|z_1|beta|beta_2_i",
+            "c": "c_i",
+            "intercept": "beta_i|beta_1_i",
+            "thresholds_#": "extrmt_#",
+            "steps_#": "catgr_#",
+            "ignore": "p_x_1_z_0",
+        },
+        refused={
+            ".*z_2.*": MULTIDIMENSIONAL,
+            "i_z_1_.+": "ltm's nonlinear terms are not supported",
+            "beta_#": "Fit ltm's grm with IRT.param=TRUE or, if the table is not ltm's, pass --preset table",
+        },
+    ),
+    Layout(
+        "erm",
+        "eRm easiness parameters",
+        signatures=[["beta|x"]],
+        columns={"intercept": "beta|x"},
+        id_prefix="beta ",
+        refused_ids={r".*\.c\d+": "eRm's category parameters are not supported. Export thresholds(fit) as a table."},
     ),
     Layout(
         "catr",
         "catR item bank",
-        signature=["alphaj", "(betaj|deltaj)_#"],
-        columns={"a": "alphaj", "u": "d", "thresholds_#": "betaj_#", "steps_#": "deltaj_#", "topic": "group"},
-        refused={"lambdaj|bj|alpha_#|c_#": "catR's MGRM, RSM and NRM matrices are not supported"},
+        signatures=[["alphaj", "(betaj|deltaj)_#|bj"], ["lambdaj", "delta_#"]],
+        columns={
+            "a": "alphaj",
+            "b": "lambdaj",
+            "u": "d",
+            "thresholds_#": "betaj_#",
+            "steps_#": "deltaj_#",
+            "offsets_#": "delta_#",
+            "topic": "group",
+        },
+        refused={"bj|alpha_#|c_#": "catR's MGRM and NRM matrices are not supported"},
+        step_sign="plus",
     ),
     Layout(
         "testdesign",
         "TestDesign item pool",
-        signature=["id", "model", "par_1"],
+        signatures=[["id", "model", "par_1"]],
         columns={"values_#": "par_#", "se_values_#": "se_#"},
+        complete=True,
     ),
     Layout(
         "promis",
         "PROMIS item bank",
-        signature=["item_model", "cb_1"],
+        signatures=[["item_model", "cb_1"]],
         settings={"kind": "survey"},
         model="grm",
     ),
     Layout(
         "timss",
         "TIMSS item parameters",
-        signature=["slope_a[ij]", "location_b[ij]", "guessing_c[ij]"],
+        signatures=[["slope_a[ij]", "location_b[ij]", "guessing_c[ij]"]],
         columns={"a": "slope_a[ij]", "b": "location_b[ij]", "c": "guessing_c[ij]", "offsets_#": r"step_#(_d[ij]_\d+)?"},
         settings={"D": 1.7},
         step_sign="minus",
+        complete=True,
         merged_headers=True,
     ),
     Layout(
         "naep",
         "NAEP item parameters",
-        signature=["naepid", "subtest"],
+        signatures=[["naepid", "subtest"]],
         columns={"id": "naepid", "ignore": "source"},
         settings={"D": 1.7},
         step_sign="minus",
         scale_from=["subject", "year", "level", "assessmentcode", "accommodations", "subtest"],
     ),
-    Layout("pisa", "PISA item parameters", step_sign="plus"),
+    Layout(
+        "pisa",
+        "PISA item parameters, up to 2012",
+        refused={A: "The preset is for cycles up to 2012, which have no slopes. Drop it, and pass --D and --step-sign"},
+        step_sign="plus",
+    ),
     Layout(
         "enem",
         "ENEM item table",
-        signature=["co_item", "nu_a", "nu_b"],
+        signatures=[["co_item", "nu_a", "nu_b"]],
         columns={
             "id": "co_item",
             "a": "nu_a",
@@ -150,6 +212,7 @@ LAYOUTS = [
             "ignore": "co_posicao|tx_cor|co_prova|in_item_adaptado|tp_versao_digital",  # these describe a booklet
         },
         each={"options": 5},
+        complete=True,
     ),
     Layout("table", "A plain table"),
 ]
