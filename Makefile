@@ -14,6 +14,7 @@ lint: .venv/developing
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
+	$(BIN)/lint-imports --no-cache
 
 wheel: system-test .venv/developing
 	scripts/check-wheel.sh

@@ -1,15 +1,32 @@
 """The public API, which `icc_report` re-exports."""
 
 from icc_report.analysis.analyze import analyze
+from icc_report.analysis.calibrate import calibrate
 from icc_report.analysis.compare import Comparison, compare
-from icc_report.analysis.results import Analysis, ItemAnalysis, ScaleAnalysis
 from icc_report.bank.json_schema import json_schema
 from icc_report.bank.read import load_bank, make_bank
-from icc_report.bank.source import ImportOptions, Source
-from icc_report.bank.types import Bank, Item, Population, Scale
 from icc_report.bank.write import write_bank
-from icc_report.errors import BankError, IccReportError, PluginError, Problem, Question, QuestionError
-from icc_report.hooks import (
+from icc_report.core.blocks import (
+    Block,
+    Chapter,
+    Chart,
+    Document,
+    Formula,
+    Heading,
+    Html,
+    Link,
+    Number,
+    Paragraph,
+    Picture,
+    Prose,
+    Strong,
+    Table,
+    Topic,
+    plain_text,
+)
+from icc_report.core.evidence import Evidence
+from icc_report.core.grid import Array
+from icc_report.core.hooks import (
     Cutoffs,
     Estimation,
     Flag,
@@ -19,29 +36,41 @@ from icc_report.hooks import (
     Model,
     Parameter,
     Section,
+    Statistic,
     Verdict,
     WriteOptions,
     Writer,
     hookimpl,
 )
-from icc_report.irt.batch import Array
+from icc_report.core.items import Bank, Item, Population, Scale
+from icc_report.core.registry import Registry
+from icc_report.core.response_data import ResponseData
+from icc_report.core.results import Analysis, ItemAnalysis, ScaleAnalysis, Trait
+from icc_report.core.sample import ItemSample, Sample
+from icc_report.core.source import ImportOptions, Source
+from icc_report.formats.output import plot, write_comparison, write_figure, write_report
 from icc_report.irt.checks import check_model
-from icc_report.irt.traits import Trait
-from icc_report.language import _ as gettext
-from icc_report.registry import Registry
-from icc_report.render.output import plot, write_comparison, write_figure, write_report
-from icc_report.responses.calibrate import calibrate
-from icc_report.responses.source import Responses
+from icc_report.responses.options import Responses
+from icc_report.support.errors import BankError, IccReportError, PluginError, Problem, Question, QuestionError
+from icc_report.support.language import _ as gettext
 
 __all__ = [
     "Analysis",
     "Array",
     "Bank",
     "BankError",
+    "Block",
+    "Chapter",
+    "Chart",
     "Comparison",
     "Cutoffs",
+    "Document",
     "Estimation",
+    "Evidence",
     "Flag",
+    "Formula",
+    "Heading",
+    "Html",
     "IccReportError",
     "ImportOptions",
     "Imported",
@@ -49,19 +78,31 @@ __all__ = [
     "Interpreter",
     "Item",
     "ItemAnalysis",
+    "ItemSample",
+    "Link",
     "Model",
+    "Number",
+    "Paragraph",
     "Parameter",
+    "Picture",
     "PluginError",
     "Population",
     "Problem",
+    "Prose",
     "Question",
     "QuestionError",
     "Registry",
+    "ResponseData",
     "Responses",
+    "Sample",
     "Scale",
     "ScaleAnalysis",
     "Section",
     "Source",
+    "Statistic",
+    "Strong",
+    "Table",
+    "Topic",
     "Trait",
     "Verdict",
     "WriteOptions",
@@ -75,6 +116,7 @@ __all__ = [
     "json_schema",
     "load_bank",
     "make_bank",
+    "plain_text",
     "plot",
     "write_bank",
     "write_comparison",

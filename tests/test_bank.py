@@ -8,7 +8,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from icc_report import load_bank
-from icc_report.files import decode
+from icc_report.support.files import decode
 
 
 def bank_of(text):

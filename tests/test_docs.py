@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 from helpers import ROOT, SAMPLE, blocks, page, pdf_text, run, save
 
-from icc_report import hooks
-from icc_report.declarations import HOOKS
+from icc_report.core import hooks
+from icc_report.core.declarations import HOOKS
 
 
 def shell(script):
@@ -37,7 +37,7 @@ def test_the_tutorial():
     assert "icc-report-cauchy 0.1.0" in Path("report.html").read_text("utf-8")
 
 
-@pytest.mark.parametrize("name", ["lpe", "nominal", "house-style"])
+@pytest.mark.parametrize("name", ["lpe", "nominal", "house-style", "upper-lower"])
 def test_an_example_plugin_installs_and_passes_its_tests(name):
     shutil.copytree(ROOT / "plugins" / name, name, ignore=shutil.ignore_patterns("build", "*.egg-info"))
     printed = shell(f"pip install ./{name}; rm -r {name}/icc_report_*; pytest {name}; icc-report plugins list")

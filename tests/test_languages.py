@@ -11,7 +11,7 @@ from babel.messages.pofile import read_po
 from helpers import BUILT_IN, ROOT, SAMPLE, analysis_of, everything_in, pdf_text, save, shown_text
 
 from icc_report import analyze, load_bank, write_report
-from icc_report.language import LOCALES
+from icc_report.support.language import LOCALES
 
 EVERY_KIND_OF_ITEM = """
     cut_scores: {"1": 0}

@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from icc_report import analyze, make_bank, write_report
-from icc_report.render.markdown.escape import escape
+from icc_report.formats.markdown.escape import escape
 
 COMMONMARK = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render
 DIALECTS = [COMMONMARK, lambda text: python_markdown(text, extensions=["tables", "attr_list"])]

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from icc_report import analyze, make_bank, write_report
-from icc_report.irt.grid import TABLE
+from icc_report.core.grid import TABLE
 
 
 def table(result):

@@ -10,8 +10,8 @@ from PIL import Image
 from python_calamine import CalamineWorkbook
 
 from icc_report import analyze, make_bank, plot, write_report
-from icc_report.render import maths
-from icc_report.render.prose import prose
+from icc_report.formats import maths
+from icc_report.formats.prose import prose
 
 
 def test_json_follows_the_contract(sample):

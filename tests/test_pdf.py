@@ -5,7 +5,7 @@ import pytest
 from helpers import BUILT_IN, analysis_of, pdf_text
 
 from icc_report import IccReportError, analyze, make_bank, write_report
-from icc_report.render.pdf import document
+from icc_report.formats.pdf import parts
 
 
 def pages_of(path):
@@ -44,7 +44,7 @@ def test_the_sample_is_navigable_and_no_card_is_split(sample):
 
 
 def test_a_pdf_in_many_parts_is_navigable(monkeypatch):
-    monkeypatch.setattr(document, "PART_WORK", 3)
+    monkeypatch.setattr(parts, "PART_WORK", 3)
     ids = [f"Q{number:03}" for number in range(30)]
     write_report(analyze(make_bank([{"id": name, "a": 1, "b": 0} for name in ids], plugins=BUILT_IN)), "report.pdf")
     assert_navigable("report.pdf", ids)

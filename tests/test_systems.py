@@ -13,8 +13,8 @@ from helpers import ROOT
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from icc_report.render.fonts import missing_glyphs
-from icc_report.render.pdf.layout import PANGO_COMMANDS
+from icc_report.formats.fonts import missing_glyphs
+from icc_report.formats.pdf.layout import PANGO_COMMANDS
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 REQUIREMENTS = [Requirement(line) for line in PROJECT["dependencies"]]

@@ -1,1 +1,1 @@
-"""Stage 3: a bank and its plugins become one immutable Analysis, which every output shows."""
+"""From a bank and its responses to results: an Analysis, a Comparison or a calibrated bank."""

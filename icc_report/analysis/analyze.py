@@ -7,13 +7,13 @@ from icc_report.analysis import redact as redaction
 from icc_report.analysis.interpret import interpret
 from icc_report.analysis.measure import measure
 from icc_report.analysis.observe import Observed, observe_bank, with_key
-from icc_report.analysis.results import Analysis, Wording
 from icc_report.analysis.select import Where, conditions, select
-from icc_report.bank.fields import fold
-from icc_report.bank.types import Bank, Item
-from icc_report.language import find_language, speaking
-from icc_report.progress import track
-from icc_report.responses.source import as_responses
+from icc_report.core.items import Bank, Item
+from icc_report.core.results import Analysis, Wording
+from icc_report.responses.options import as_responses
+from icc_report.support.language import find_language, speaking
+from icc_report.support.progress import track
+from icc_report.support.text import fold
 
 
 def analyze(
@@ -37,7 +37,7 @@ def analyze(
         by_scale.setdefault(item.scale, []).append(item)
 
     names = {item.id: redaction.public_id(item, at) if redact else item.id for at, item in enumerate(bank.items, 1)}
-    wording = Wording(language, bank.markdown, registry.locales)
+    wording = Wording(language, bank.markdown, registry)
     scales = []
     for name, members in by_scale.items():
         measured = measure(members, bank.scales[name], bank.cutoffs, registry)
@@ -48,7 +48,10 @@ def analyze(
             ]
             if redact:
                 results = [redaction.redact(result, names[result.item.id], registry) for result in results]
-        scales.append(replace(measured, items=tuple(results), evidence=observed.scales.get(name)))
+        evidence = observed.scales.get(name)
+        if redact:
+            evidence = redaction.public_evidence(evidence, registry.scale_statistics)
+        scales.append(replace(measured, items=tuple(results), evidence=evidence))
 
     by_id = {result.item.id: result for scale in scales for result in scale.items}
     return Analysis(

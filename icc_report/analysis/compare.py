@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from icc_report.analysis.measure import probabilities
-from icc_report.analysis.results import Analysis, ItemAnalysis
-from icc_report.bank.types import Population
-from icc_report.irt.batch import Array, expected_score
-from icc_report.irt.grid import CHART, GRID, WEIGHTS
+from icc_report.core.grid import CHART, GRID, WEIGHTS, Array
+from icc_report.core.items import Population
+from icc_report.core.results import Analysis, ItemAnalysis
+from icc_report.irt.batch import expected_score
 
 STILL = 0.0005  # prints as 0.000, and is more than rounding parameters to three decimals causes
 FIELDS = (

@@ -1,30 +1,27 @@
 """Passing an item through the interpreters, and through its model's own inspection."""
 
-from collections.abc import Callable, Iterable
+import math
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from types import MappingProxyType
 from typing import Any
 
-from icc_report.analysis.results import ItemAnalysis, Wording, rank
-from icc_report.hooks import ContractError, Flag, Interpreter, Model, Verdict
-from icc_report.language import _
-from icc_report.registry import Registry
-from icc_report.responses.evidence import ItemEvidence
+from icc_report.core.evidence import Evidence
+from icc_report.core.hooks import ContractError, Flag, Interpreter, Model, Verdict
+from icc_report.core.registry import Registry
+from icc_report.core.results import ItemAnalysis, Wording, rank
+from icc_report.support.language import _, heading
 
 
 def interpret(
-    measured: ItemAnalysis, registry: Registry, wording: Wording, evidence: ItemEvidence | None
+    measured: ItemAnalysis, registry: Registry, wording: Wording, evidence: Evidence | None, lenient: bool = False
 ) -> ItemAnalysis:
+    """If `lenient`, an interpreter that fails is passed over."""
     verdicts: dict[str, Verdict] = {}
     flags: list[Flag] = []
     result = replace(measured, wording=wording, evidence=evidence)
     object.__setattr__(result, "verdicts", MappingProxyType(verdicts))  # a view, so that each sees those before it
-    model = registry.models[result.item.model]
-    judges: list[tuple[Interpreter | Model, Callable[[ItemAnalysis], Any]]]
-    judges = [
-        (each, each.interpret) for each in registry.interpreters.values() if result.evidence or not each.needs_responses
-    ]
-    for source, judge in [*judges, (model, model.inspect)] if model.inspect else judges:
+    for source, judge in _judges(result, registry):
         try:
             for finding in _findings(judge(result)):
                 if isinstance(finding, Flag):
@@ -34,13 +31,18 @@ def interpret(
                 else:
                     raise ContractError(f"it may give flags and one verdict, but gave {finding!r}")
         except (Exception, SystemExit) as error:
-            raise registry.fault(source, error, result.item.id) from error
+            if not lenient:
+                raise registry.fault(source, error, result.item.id) from error
     return replace(result, verdicts=verdicts, flags=tuple(sorted(flags, key=rank)))
 
 
-def heading(name: str) -> str:
-    """The default title of a flag or interpreter: 'long-stem' becomes 'Long stem'."""
-    return _(name.replace("-", " ").replace("_", " ").capitalize())
+def _judges(result: ItemAnalysis, registry: Registry) -> Iterator[tuple[Interpreter | Model, Callable[..., Any]]]:
+    for interpreter in registry.interpreters.values():
+        if result.evidence or not interpreter.needs_responses:
+            yield interpreter, interpreter.interpret
+    model = registry.models[result.item.model]
+    if model.inspect:
+        yield model, model.inspect
 
 
 def _findings(returned: Any) -> Iterable[object]:
@@ -59,9 +61,9 @@ def _finish_flag(flag: Flag, result: ItemAnalysis) -> Flag:
 def _finish_verdict(verdict: Verdict, interpreter: Interpreter) -> Verdict:
     _require_text(verdict.label, verdict.text)
     number = None if verdict.number is None else float(verdict.number)
-    if number is not None and number - number != 0:
+    if number is not None and not math.isfinite(number):
         raise ContractError(f"a verdict's number is {number}")
-    title = verdict.title or _(interpreter.title) or heading(interpreter.name)
+    title = verdict.title or interpreter.heading
     return Verdict(verdict.label, verdict.text, number=number, word=verdict.word or _(verdict.label), title=title)
 
 

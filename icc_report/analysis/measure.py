@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from icc_report.analysis.results import ItemAnalysis, ScaleAnalysis, ScalePoint
-from icc_report.bank.types import Item, Scale
-from icc_report.hooks import ContractError, Cutoffs
-from icc_report.irt.batch import Array, Batch, expected_score
+from icc_report.core.grid import CHART, GRID, Array
+from icc_report.core.hooks import ContractError, Cutoffs
+from icc_report.core.items import Item, Scale
+from icc_report.core.registry import Registry
+from icc_report.core.results import ItemAnalysis, ScaleAnalysis, ScalePoint
+from icc_report.irt.batch import Batch, expected_score
 from icc_report.irt.curves import item_curves
-from icc_report.irt.grid import CHART, GRID
-from icc_report.irt.scale import reliability, standard_error, stretches_above
+from icc_report.irt.precision import reliability, standard_error, stretches_above
 from icc_report.irt.traits import item_traits
-from icc_report.progress import track
-from icc_report.registry import Registry
+from icc_report.support.progress import track
 
 PRECISE = 0.8  # the local reliability from which a stretch of the scale is called precise
 BATCH_CURVES = 1000  # keeps a batch's arrays in the processor's cache

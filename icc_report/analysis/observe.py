@@ -1,28 +1,32 @@
 """Holding a bank's items against responses. The whole bank counts, so that selecting items changes no finding."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from icc_report.analysis.measure import probabilities
-from icc_report.bank.types import Bank, Item
-from icc_report.errors import some
-from icc_report.responses.evidence import ItemEvidence
+from icc_report.analysis.statistics import item_evidence, scale_evidence
+from icc_report.core.evidence import Evidence
+from icc_report.core.grid import Array, normal_weights
+from icc_report.core.items import Bank, Item
+from icc_report.core.response_data import NOT_GIVEN, ResponseData, Scores
+from icc_report.core.sample import Sample
+from icc_report.irt.estimation.people import locate_people
 from icc_report.responses.key import load_key
-from icc_report.responses.sample import Column, ScaleEvidence, observe
-from icc_report.responses.scoring import NOT_GIVEN, Scores, score
-from icc_report.responses.source import Responses
+from icc_report.responses.options import Responses
+from icc_report.responses.scoring import score
+from icc_report.support.errors import some
 
 log = logging.getLogger(__name__)
 
 
 class Observed(NamedTuple):
-    scales: dict[str, ScaleEvidence]
-    items: dict[str, ItemEvidence]
+    scales: dict[str, Evidence]
+    items: dict[str, Evidence]
 
 
 def with_key(bank: Bank, source: Responses) -> Bank:
@@ -40,32 +44,46 @@ def observe_bank(bank: Bank, source: Responses) -> Observed:
         name: item.scores[-1] if item.scores else max(models[item.model].category_counts(item.parameters)) - 1
         for name, item in items.items()
     }
-    scored = score(source, items, tops)
-    by_scale: dict[str, dict[str, Column]] = {}
-    merged = []
-    for name, item in items.items():
-        if name in scored.columns and (scores := scored.columns[name]).max() != NOT_GIVEN:
-            if item.scores and not np.isin(scores, [NOT_GIVEN, *item.scores]).all():
-                merged.append(name)
-            count = sum(np.size(value) for value in item.parameters.values())
-            column = Column(_categories(scores, item), scored.choices.get(name), models[item.model].ordered, int(count))
-            by_scale.setdefault(item.scale, {})[name] = column
-    notes = scored.notes + [f"Scores without a category count as the next lower one, in: {some(merged)}."] * bool(
-        merged
-    )
+    data = score(source, items, tops)
+    answered = [item for item in bank.items if item.id in data.scores and data.scores[item.id].max() != NOT_GIVEN]
+    notes = list(data.notes)
+    if merged := [i.id for i in answered if i.scores and not np.isin(data.scores[i.id], [NOT_GIVEN, *i.scores]).all()]:
+        notes.append(f"Scores without a category count as the next lower one, in: {some(merged)}.")
     log.info("%s", "\n  ".join([f"Responses from {source.path or 'a table'}.", *notes]))
-    people = np.any(
-        [column.scores != NOT_GIVEN for columns in by_scale.values() for column in columns.values()], axis=0
-    )
+    people = int(np.any([data.scores[item.id] != NOT_GIVEN for item in answered], axis=0).sum())
     observed = Observed({}, {})
-    for name, columns in by_scale.items():
-        scale = bank.scales[name]
-        curves_at = partial(probabilities, [items[item] for item in columns], scale, bank.registry)
-        observed.scales[name], found = observe(
-            columns, curves_at, scale.population, bank.calibration.get("n") == int(people.sum())
-        )
-        observed.items.update(found)
+    for name in dict.fromkeys(item.scale for item in answered):
+        members = [item for item in answered if item.scale == name]
+        sample = sample_of(members, bank, data, calibrated=bank.calibration.get("n") == people)
+        observed.scales[name] = scale_evidence(sample, bank.registry)
+        observed.items.update(item_evidence(sample, bank.registry))
     return observed
+
+
+def sample_of(items: Sequence[Item], bank: Bank, data: ResponseData, calibrated: bool) -> Sample:
+    scale = bank.scales[items[0].scale]
+    population = scale.population
+
+    def curves_at(z: Array) -> list[Array]:
+        return probabilities(items, scale, bank.registry, population.mean + population.sd * z)
+
+    took = np.any([data.scores[item.id] != NOT_GIVEN for item in items], axis=0)
+    scores = [_categories(data.scores[item.id], item)[took] for item in items]
+    people = locate_people(scores, curves_at)
+    return Sample(
+        scale=scale,
+        items=items,
+        scores=scores,
+        choices=[data.choices[item.id].among(took) if item.id in data.choices else None for item in items],
+        ordered=[bank.registry.models[item.model].ordered for item in items],
+        calibrated=calibrated,
+        mean=population.mean + population.sd * people.mean,
+        sd=population.sd * people.sd,
+        nodes=population.mean + population.sd * people.nodes,
+        weights=normal_weights((people.nodes - people.mean) / people.sd),
+        curves=people.curves,
+        posterior=people.posterior,
+    )
 
 
 def _categories(scores: Scores, item: Item) -> Scores:

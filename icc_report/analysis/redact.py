@@ -1,21 +1,20 @@
 """A redacted item, built from a list of what may stay. A field that is not listed here is secret."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from icc_report.analysis.interpret import interpret
-from icc_report.analysis.results import ItemAnalysis
-from icc_report.bank.types import Item, meta_text
-from icc_report.errors import PluginError
-from icc_report.hooks import Flag, Verdict
-from icc_report.language import NOTHING, _
-from icc_report.registry import Registry
-from icc_report.responses.evidence import ItemEvidence
+from icc_report.core.evidence import Evidence
+from icc_report.core.hooks import Flag, Statistic, Verdict
+from icc_report.core.items import Item, meta_text
+from icc_report.core.registry import Registry
+from icc_report.core.results import ItemAnalysis
+from icc_report.support.language import NOTHING, _
 
 PUBLIC_OF_ITEM = ("model", "parameters", "se", "scale", "topic", "option_count", "scores", "line")
 PUBLIC_OF_RESULT = ("scale", "traits", "curves", "cutoffs", "wording")
-PUBLIC_OF_EVIDENCE = ("n", "mean", "item_rest", "expected_item_rest", "rmsd", "s_x2", "misfit_p", "points")
 PUBLIC_CONDITIONS = ("model", "scale", "topic")
 
 # An id may be the question itself, as survey tools make it. A code has at most one word, and then numbers.
@@ -42,12 +41,9 @@ def redact(result: ItemAnalysis, name: str, registry: Registry) -> ItemAnalysis:
     """Any sentence might quote the item, so only those stay that the interpreters also say without its content."""
     withheld = _("The details are withheld from this copy.")
     item = Item(id=name, accept=dict.fromkeys(result.item.accept, withheld), **_fields(result.item, PUBLIC_OF_ITEM))
-    evidence = ItemEvidence(**_fields(result.evidence, PUBLIC_OF_EVIDENCE)) if result.evidence else None
+    evidence = public_evidence(result.evidence, registry.item_statistics)
     bare = ItemAnalysis(item=item, evidence=evidence, **_fields(result, PUBLIC_OF_RESULT))
-    try:
-        blind = interpret(bare, registry, result.wording, evidence)
-    except PluginError:  # an interpreter that cannot do without the content
-        blind = bare
+    blind = interpret(bare, registry, result.wording, evidence, lenient=True)  # some cannot do without the content
     secrets = _secrets(result.item, name)
     verdicts = {
         interpreter: _verdict(verdict, blind.verdicts.get(interpreter), secrets, withheld)
@@ -55,6 +51,16 @@ def redact(result: ItemAnalysis, name: str, registry: Registry) -> ItemAnalysis:
     }
     flags = tuple(_flag(flag, blind, withheld) for flag in result.flags)
     return replace(bare, verdicts=verdicts, flags=flags)
+
+
+def public_evidence(evidence: Evidence | None, statistics: Mapping[str, Statistic]) -> Evidence | None:
+    if evidence is None:
+        return None
+    values = {}
+    for name in evidence:
+        empty = () if isinstance(evidence[name], tuple) else None
+        values[name] = evidence[name] if statistics[name].public else empty
+    return Evidence(values)
 
 
 def _fields(record: object, names: tuple[str, ...]) -> dict[str, Any]:

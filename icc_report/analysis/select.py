@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from icc_report.bank.fields import fold
-from icc_report.bank.types import Item, meta_text
-from icc_report.errors import IccReportError, quoted, suggest
+from icc_report.core.items import Item, meta_text
+from icc_report.support.errors import IccReportError, quoted, suggest
+from icc_report.support.text import fold
 
 Where = Mapping[str, object]  # by field, a value or several
 FIELDS = ("id", "model", "scale", "topic")

@@ -1,1 +1,1 @@
-"""Stage 1: what a bank is, and reading it with every problem traced to its line."""
+"""Reading a bank, with every problem traced to its line, and writing one."""

@@ -11,10 +11,11 @@ from itertools import pairwise
 from string import ascii_letters
 from typing import Any, Protocol
 
-from icc_report import limits
 from icc_report.bank.tree import QUOTE_IT, Node
-from icc_report.errors import quoted, suggest
-from icc_report.hooks import Parameter
+from icc_report.core.hooks import Parameter
+from icc_report.support import limits
+from icc_report.support.errors import quoted, suggest
+from icc_report.support.text import THOUSANDS, fold, to_number
 
 Complain = Callable[[Node, str], None]
 Json = dict[str, Any]
@@ -22,9 +23,6 @@ Json = dict[str, Any]
 SINGLE_LETTERS = set(ascii_letters)
 NULLS = {"null", "Null", "NULL", "~"}
 DECIMAL_COMMA = "A decimal comma splits a number inside brackets. Write a point, as in 0.5."
-NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
-THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},000")
-TYPOGRAPHY = str.maketrans("\u2212\u2013\uff0d\uff0e", "---.")
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
 LATEX_ESCAPE = re.compile(r"\$[^$]*(\t[a-z]|\n(eq?|u|ot|otin|abla|leq|geq)\b)")
 COMMENT_CUT = re.compile(r" #[^\s#]")
@@ -34,17 +32,6 @@ COMMA_CUT = re.compile(r",\d")
 class Field(Protocol):
     def read(self, node: Node, name: str, complain: Complain) -> Any: ...
     def json(self) -> Json: ...
-
-
-def fold(key: str) -> str:
-    return key.strip().casefold()
-
-
-def to_number(text: str) -> float | None:
-    """A number as people type it: with a decimal point or comma, and any kind of minus."""
-    if not text.isascii():
-        text = text.translate(TYPOGRAPHY)
-    return float(text.replace(",", ".")) if NUMBER.fullmatch(text := text.strip()) else None
 
 
 def describe(node: Node) -> str:

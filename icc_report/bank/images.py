@@ -5,10 +5,10 @@ import warnings
 from io import BytesIO
 from pathlib import Path
 
-from icc_report import limits
-from icc_report.bank.types import Image
-from icc_report.errors import IccReportError, quoted
-from icc_report.files import read_bytes
+from icc_report.core.items import Image
+from icc_report.support import limits
+from icc_report.support.errors import IccReportError, quoted
+from icc_report.support.files import read_bytes
 
 RASTER_FORMATS = ["PNG", "JPEG", "GIF", "WEBP"]
 SVG = "{http://www.w3.org/2000/svg}svg"

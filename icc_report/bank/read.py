@@ -9,20 +9,21 @@ from itertools import chain, pairwise, repeat
 from pathlib import Path
 from typing import Any
 
-from icc_report import limits
-from icc_report.bank.fields import describe, fold, to_number
-from icc_report.bank.items import ItemReader
+from icc_report.bank.fields import describe
+from icc_report.bank.item_reader import ItemReader
 from icc_report.bank.schema import SCALE, bank_schema
-from icc_report.bank.source import ImportOptions, Source
 from icc_report.bank.tree import Node, parse
-from icc_report.bank.types import FORMAT, Bank, Item, Population, Scale
-from icc_report.errors import BankError, IccReportError, Problem, quoted, some
-from icc_report.files import StrPath
-from icc_report.foreign import naming_the_kind
-from icc_report.hooks import ContractError, Cutoffs, Imported
-from icc_report.language import N_, find_language
-from icc_report.progress import track
-from icc_report.registry import Registry, as_registry
+from icc_report.core.hooks import ContractError, Cutoffs, Imported
+from icc_report.core.items import FORMAT, Bank, Item, Population, Scale
+from icc_report.core.registry import Registry, as_registry
+from icc_report.core.source import ImportOptions, Source
+from icc_report.support import limits
+from icc_report.support.errors import BankError, IccReportError, Problem, quoted, some
+from icc_report.support.files import StrPath
+from icc_report.support.foreign import naming_the_kind
+from icc_report.support.language import N_, find_language
+from icc_report.support.progress import track
+from icc_report.support.text import fold, to_number
 
 log = logging.getLogger(__name__)
 

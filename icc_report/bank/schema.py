@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 from typing import TYPE_CHECKING, Any
 
-from icc_report import limits
 from icc_report.bank.fields import (
     COMMA_CUT,
     Anything,
@@ -18,13 +17,14 @@ from icc_report.bank.fields import (
     Numbers,
     Record,
     Text,
-    to_number,
 )
 from icc_report.bank.tree import Node
-from icc_report.hooks import Model, Parameter
+from icc_report.core.hooks import Model, Parameter
+from icc_report.support import limits
+from icc_report.support.text import to_number
 
 if TYPE_CHECKING:
-    from icc_report.registry import Registry
+    from icc_report.core.registry import Registry
 
 SPELLINGS = {"discrimination": "a", "difficulty": "b", "guessing": "c"}
 PROSE = Text(limits.TEXT_CHARACTERS)

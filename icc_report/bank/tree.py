@@ -6,9 +6,9 @@ from typing import Any, NoReturn
 
 import yaml
 
-from icc_report import limits
-from icc_report.errors import BankError, Problem
-from icc_report.progress import track
+from icc_report.support import limits
+from icc_report.support.errors import BankError, Problem
+from icc_report.support.progress import track
 
 FIRST_ITEM = re.compile(r"^( {0,8})- ", re.MULTILINE)
 QUOTE_IT = "If it is text, put it in single quotes."

@@ -10,12 +10,12 @@ from typing import Any
 import yaml
 
 from icc_report.bank.fields import LATEX_ESCAPE
-from icc_report.bank.types import FORMAT, Bank, Item, Scale
-from icc_report.drafts import write_files
-from icc_report.errors import IccReportError
-from icc_report.files import YAML_SUFFIXES, StrPath, refuse_overwriting
-from icc_report.hooks import Cutoffs
-from icc_report.registry import Registry
+from icc_report.core.hooks import Cutoffs
+from icc_report.core.items import FORMAT, Bank, Item, Scale
+from icc_report.core.registry import Registry
+from icc_report.support.drafts import write_files
+from icc_report.support.errors import IccReportError
+from icc_report.support.files import YAML_SUFFIXES, StrPath, refuse_overwriting
 
 TEXT_TAG = "tag:yaml.org,2002:str"
 RESOLVER = yaml.resolver.Resolver()

@@ -1,1 +1,1 @@
-"""Our own models, interpreters and writers, registered through the same hooks as anyone's."""
+"""Our own plugins. They import only what a third party may: `icc_report` and `icc_report.toolkit`."""

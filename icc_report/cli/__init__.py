@@ -9,10 +9,10 @@ from typing import Any
 
 import click
 
-from icc_report import progress
 from icc_report.cli import build, calibrate, check, compare, curve, importing, plugins
 from icc_report.cli.options import ARGUMENTS, report_error
-from icc_report.errors import IccReportError
+from icc_report.support import progress
+from icc_report.support.errors import IccReportError
 
 
 class _Commands(click.Group):

@@ -16,8 +16,8 @@ def init(file: Path, force: bool) -> None:
     """Write the sample bank, a first lesson in the format."""
     from importlib.resources import files
 
-    from icc_report.drafts import write_files
-    from icc_report.files import refuse_replacing
+    from icc_report.support.drafts import write_files
+    from icc_report.support.files import refuse_replacing
 
     refuse_replacing(file, force)
     write_files({file: (files("icc_report.templates") / "sample_items.yaml").read_bytes()})
@@ -60,8 +60,8 @@ def build(
         loaded = icc_report.load_bank(bank, reading, plugins=plugins)
         analysis = icc_report.analyze(loaded, responses=responses, language=language, where=where, redact=redact)
         icc_report.write_report(analysis, *outputs, templates=templates, paper=paper, force=force)
-        items, review = counted(len(analysis.items), "item"), sum(result.needs_review for result in analysis.items)
-        click.echo(f"Wrote {', '.join(map(str, outputs))}: {items}, {review:,} to review.", err=True)
+        items = counted(len(analysis.items), "item")
+        click.echo(f"Wrote {', '.join(map(str, outputs))}: {items}, {analysis.to_review:,} to review.", err=True)
         return analysis.inputs
 
     if watch:

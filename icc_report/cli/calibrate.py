@@ -35,7 +35,7 @@ def calibrate(
 
     Without --model, the size of the sample decides. With several, each item takes the first that suits its scores.
     """
-    from icc_report.files import refuse_overwriting, refuse_replacing
+    from icc_report.support.files import refuse_overwriting, refuse_replacing
 
     output = output or options.beside(responses, ".yaml")
     source = icc_report.Responses(responses, **scoring, sheet=sheet, encoding=encoding)

@@ -11,10 +11,10 @@ import click
 import icc_report
 from icc_report.cli import options
 from icc_report.cli.options import PATH, counted
-from icc_report.errors import BankError, IccReportError, PluginError, Problem, QuestionError, suggest
+from icc_report.support.errors import BankError, IccReportError, PluginError, Problem, QuestionError, suggest
 
 if TYPE_CHECKING:
-    from icc_report.registry import Registry
+    from icc_report.core.registry import Registry
 
 LEVELS = ("error", "review", "note", "accepted")
 

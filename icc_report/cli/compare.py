@@ -12,7 +12,7 @@ from icc_report.cli.options import PATH
 @click.command()
 @click.argument("old", type=PATH)
 @click.argument("new", type=PATH)
-@click.option("-o", "--output", "outputs", type=PATH, multiple=True, help="Write .md, .html, .pdf or .txt instead.")
+@click.option("-o", "--output", "outputs", type=PATH, multiple=True, help="A file to write instead, in any format.")
 @click.option("--format", "style", type=click.Choice(["text", "markdown"]), default="text", help="How to print it.")
 @options.force_output
 @options.language
@@ -32,7 +32,8 @@ def compare(
     plugins: tuple[str, ...],
 ) -> None:
     """List the items added, removed and changed, the furthest moved first."""
-    from icc_report.render.comparison import as_markdown, as_text
+    from icc_report.documents.comparison import comparison_document
+    from icc_report.formats.plain_text import body_text
 
     registry = icc_report.Registry(plugins)
     banks = [icc_report.load_bank(path, reading, plugins=registry) for path in (old, new)]
@@ -42,5 +43,10 @@ def compare(
         click.echo(f"Wrote {', '.join(map(str, outputs))}.", err=True)
         return
     with comparison.new.speaking():
-        render = as_text if style == "text" else as_markdown
-        click.echo(render(comparison, icc_report.WriteOptions(templates=templates)).decode(), nl=False)
+        document = comparison_document(comparison)
+        if style == "text":
+            click.echo(body_text(document), nl=False)
+        else:
+            from icc_report.formats.markdown.pages import render_markdown
+
+            click.echo(render_markdown(document, icc_report.WriteOptions(templates=templates)), nl=False)

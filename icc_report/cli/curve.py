@@ -8,10 +8,10 @@ import click
 import icc_report
 from icc_report.cli import options
 from icc_report.cli.options import PATH
-from icc_report.errors import BankError, IccReportError
+from icc_report.support.errors import BankError, IccReportError
 
 if TYPE_CHECKING:
-    from icc_report.analysis.results import Analysis
+    from icc_report.core.results import Analysis
 
 
 @click.command()
@@ -72,8 +72,8 @@ def curve(
 def _print(analysis: "Analysis") -> None:
     from textwrap import fill
 
-    from icc_report.language import sentences
-    from icc_report.render.view.working import working
+    from icc_report.documents.working import working
+    from icc_report.support.language import sentences
 
     (result,) = analysis.items
     parameters = {**result.item.parameters, "D": result.scale.D}

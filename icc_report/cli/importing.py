@@ -19,7 +19,7 @@ def import_bank(
     file: Path, output: Path | None, force: bool, reading: "icc_report.ImportOptions", plugins: tuple[str, ...]
 ) -> None:
     """Turn a table or a calibration program's output into a bank."""
-    from icc_report.files import refuse_replacing
+    from icc_report.support.files import refuse_replacing
 
     output = output or options.beside(file, ".yaml")
     refuse_replacing(output, force)

@@ -14,7 +14,7 @@ from typing import Any
 import click
 
 import icc_report
-from icc_report.errors import BankError, IccReportError, QuestionError
+from icc_report.support.errors import BankError, IccReportError, QuestionError
 
 PATH = click.Path(path_type=Path)
 MOST_PROBLEMS = 200

@@ -8,7 +8,7 @@ import click
 import icc_report
 from icc_report.cli import options
 from icc_report.cli.options import counted
-from icc_report.errors import IccReportError
+from icc_report.support.errors import IccReportError
 
 
 @click.group()
@@ -36,9 +36,9 @@ def list_plugins(plugins: tuple[str, ...]) -> None:
 @click.argument("name")
 def new(name: str) -> None:
     """Write an installable package, with a model called NAME and its test, into the folder NAME."""
-    from icc_report.declarations import names_of
-    from icc_report.drafts import write_files
-    from icc_report.render.environment import Templates
+    from icc_report.core.declarations import names_of
+    from icc_report.formats.environment import Templates
+    from icc_report.support.drafts import write_files
 
     if not re.fullmatch(r"[a-z\d]+([-_][a-z\d]+)*", name, re.ASCII | re.IGNORECASE):
         raise IccReportError(f"The name '{name}' must be letters and digits, with '-' or '_' between words.")

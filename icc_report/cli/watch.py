@@ -7,7 +7,7 @@ import click
 import watchfiles
 
 from icc_report.cli.options import report_error
-from icc_report.errors import IccReportError
+from icc_report.support.errors import IccReportError
 
 PICTURES = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg"}
 

@@ -1,1 +1,1 @@
-"""Stage 2: the mathematics, on arrays of many items at once. No files and no words."""
+"""The mathematics, on arrays of many items at once. No files and no words."""

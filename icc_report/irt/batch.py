@@ -11,9 +11,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from icc_report.hooks import ContractError, Model
-
-Array = NDArray[np.float64]
+from icc_report.core.grid import Array
+from icc_report.core.hooks import ContractError, Model
 
 ROUNDING = 1e-9
 SUM_TOLERANCE = 1e-6

@@ -1,43 +1,19 @@
 """Everything that is computed about an item from its model."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from icc_report.hooks import ContractError
-from icc_report.irt.batch import Array, Batch, expected_score
-from icc_report.irt.grid import CHART, FINE_GRID, GRID, TABLE, WEIGHTS, normal_weights
-from icc_report.irt.search import summit
-from icc_report.irt.traits import Traits, whole_curves
+from icc_report.core.grid import CHART, FINE_GRID, GRID, WEIGHTS, Array, normal_weights
+from icc_report.core.hooks import ContractError
+from icc_report.core.results import Curves, Traits
+from icc_report.irt.batch import Batch, expected_score
+from icc_report.irt.search import find_maximum
+from icc_report.irt.traits import whole_curves
 
 STEEP = 0.25  # a jump in probability between neighbouring points that the usual grid cannot integrate
 SPOT_CHECKS = 16  # items of each batch whose exact derivative is held against the curve
 AROUND_DIFFICULTY = np.linspace(-8, 8, 16)
-
-
-class Curves(NamedTuple):
-    """One item's curves at the chart's points; `[TABLE]` picks the table's seven. Arrays are read-only."""
-
-    probabilities: Array  # (categories, points)
-    information: Array
-    expected_score: Array | None  # None if the categories are not ordered
-    expected_percent: float | None
-    peak_theta: float | None  # None if the information has no peak
-    peak_information: float
-    score_at_difficulty: float | None  # with two categories, the probability of the upper one
-    slope_at_difficulty: float | None
-    asymptotes: tuple[float, ...]  # the curve's two ends; none with more than two categories
-
-    @property
-    def maximum(self) -> int:
-        return len(self.probabilities) - 1
-
-    def shares_at_one_sd(self) -> tuple[float, float]:
-        """The expected share of the maximum score one SD below the mean, and one above."""
-        assert self.expected_score is not None
-        table = self.expected_score[TABLE].tolist()
-        return table[2] / self.maximum, table[4] / self.maximum
 
 
 def item_curves(batch: Batch, traits: Sequence[Traits], p: Array, information: Array) -> list[Curves]:
@@ -98,6 +74,6 @@ def _information_peak(
     values = np.hstack([information, batch.information(near)])
     order = points.argsort(axis=1, kind="stable")
     points, values = (np.take_along_axis(array, order, axis=1) for array in (points, values))
-    peak, height = summit(batch.information, points, values)
+    peak, height = find_maximum(batch.information, points, values)
     has_peak = (height * batch.sd**2 > 1e-12) & (points[:, 0] < peak) & (peak < points[:, -1])
     return np.where(has_peak, peak, np.nan), height

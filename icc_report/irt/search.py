@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from icc_report.irt.batch import Array
+from icc_report.core.grid import Array
 
 
-def crossing(rising: Callable[[Array], Array], low: Array, high: Array) -> Array:
+def find_root(rising: Callable[[Array], Array], low: Array, high: Array) -> Array:
     """Where each rising function crosses zero, by bisection."""
     for _ in range(60):
         middle = (low + high) / 2
@@ -16,7 +16,7 @@ def crossing(rising: Callable[[Array], Array], low: Array, high: Array) -> Array
     return (low + high) / 2
 
 
-def summit(function: Callable[[Array], Array], points: Array, values: Array) -> tuple[Array, Array]:
+def find_maximum(function: Callable[[Array], Array], points: Array, values: Array) -> tuple[Array, Array]:
     """Each function's highest point and value, closing in from its `values` at sorted `points`."""
     rows = np.arange(len(values))
     points = np.broadcast_to(points, values.shape)

@@ -2,51 +2,32 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from icc_report.hooks import ContractError, Parameter
-from icc_report.irt.batch import Array, Batch
-from icc_report.irt.search import crossing
-
-Z_95 = 1.959964  # standard errors on each side of a 95% interval
-NAMES = ("discrimination", "difficulty", "guessing")
+from icc_report.core.grid import Array
+from icc_report.core.hooks import ContractError, Parameter
+from icc_report.core.results import TRAITS, Trait, Traits
+from icc_report.irt.batch import Batch
+from icc_report.irt.search import find_root
 
 _FAR = 6 * 1.5 ** np.arange(1, 36)
 LADDER = np.concatenate([-_FAR[::-1], np.linspace(-6, 6, 49), _FAR])  # in SDs, out to the asymptotes
 FLAT = 1e-9
 
 
-class Trait(NamedTuple):
-    """`standardized` is on the population's scale. `assumed` means that no parameter of the item moves it."""
-
-    value: float
-    standardized: float
-    se: float | None = None
-    standardized_se: float | None = None
-    assumed: bool = False
-
-
-class Traits(NamedTuple):
-    """A trait is None where the model does not define it."""
-
-    discrimination: Trait | None
-    difficulty: Trait | None
-    guessing: Trait | None
-
-
 def trait_values(batch: Batch) -> Array:
     """The three traits by item, NaN where there is none."""
     declared = batch.call(batch.model.traits) if batch.model.traits else {}
-    if not isinstance(declared, Mapping) or not declared.keys() <= set(NAMES):
-        raise ContractError(f"traits must return a dict with keys among {', '.join(NAMES)}")
-    derivable = batch.model.ordered and len(declared) < len(NAMES)
-    values = _read_off_curves(batch) if derivable else np.full((len(NAMES), batch.size), np.nan)
+    if not isinstance(declared, Mapping) or not declared.keys() <= set(TRAITS):
+        raise ContractError(f"traits must return a dict with keys among {', '.join(TRAITS)}")
+    derivable = batch.model.ordered and len(declared) < len(TRAITS)
+    values = _read_off_curves(batch) if derivable else np.full((len(TRAITS), batch.size), np.nan)
     for name, value in declared.items():
-        values[NAMES.index(name)] = np.broadcast_to(np.asarray(value, float), (batch.size, 1))[:, 0]
+        values[TRAITS.index(name)] = np.broadcast_to(np.asarray(value, float), (batch.size, 1))[:, 0]
     if batch.categories > 2:
-        values[NAMES.index("guessing")] = np.nan
+        values[TRAITS.index("guessing")] = np.nan
     return np.where(np.isfinite(values), values, np.nan)
 
 
@@ -87,7 +68,7 @@ def _read_off(batch: Batch, ladder: Array, weights: Array) -> Array:
     monotone = (direction * np.diff(p) > -FLAT).all(axis=1, keepdims=True) & (abs(rise) >= FLAT)
     midway = (p[:, -1:] + p[:, :1]) / 2
     above = (direction * (p - midway) >= 0).argmax(axis=1, keepdims=True).clip(1)
-    location = crossing(lambda at: direction * (summed(batch.unchecked(at)) - midway), theta[above - 1], theta[above])
+    location = find_root(lambda at: direction * (summed(batch.unchecked(at)) - midway), theta[above - 1], theta[above])
     slope = summed(batch.slopes(np.where(monotone, location, batch.mean)))
     discrimination = np.where(monotone, 4 * slope / abs(rise).clip(FLAT), np.where(flat, 0, np.nan))
     floor = p.min(axis=1, keepdims=True).round(12)

@@ -1,1 +1,1 @@
-"""Response tables: reading and scoring them, holding curves against them, and calibrating from them."""
+"""Reading a table of responses and keying it, which gives ResponseData."""

@@ -7,10 +7,10 @@ from functools import cache
 
 import numpy as np
 
-from icc_report.bank.fields import fold, to_number
-from icc_report.errors import quoted, some, suggest
-from icc_report.responses.source import Responses
-from icc_report.tables import MISSING, SUMMARY, Row, whole_numbers
+from icc_report.responses.options import Responses
+from icc_report.support.errors import quoted, some, suggest
+from icc_report.support.tables import MISSING, SUMMARY, Row, whole_numbers
+from icc_report.support.text import fold, to_number
 
 PERSON = (
     r"(person|student|respondent|examinee|candidate|participant|subject|pupil|user|case)[ _.]?(id|name|no|number)?|"

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from icc_report.bank.fields import fold
 from icc_report.bank.read import read_content
-from icc_report.bank.source import ImportOptions, Source
 from icc_report.bank.tree import Node, parse
-from icc_report.bank.types import Bank
-from icc_report.files import YAML_SUFFIXES
-from icc_report.registry import Registry
+from icc_report.core.items import Bank
+from icc_report.core.registry import Registry
+from icc_report.core.source import ImportOptions, Source
 from icc_report.responses.columns import ABOUT_PEOPLE, header_place
-from icc_report.tables import HEADER_DEPTH, Row, whole_numbers
+from icc_report.support.files import YAML_SUFFIXES
+from icc_report.support.tables import HEADER_DEPTH, Row, whole_numbers
+from icc_report.support.text import fold
 
 HEADERS = {
     **dict.fromkeys(["id", "item", "item id", "item_id", "question", "题号"], "id"),

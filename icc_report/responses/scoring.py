@@ -2,25 +2,20 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from icc_report import limits
-from icc_report.analysis.results import OMITTED, OTHER
-from icc_report.bank.fields import THOUSANDS, fold, to_number
-from icc_report.bank.items import keyed_labels
-from icc_report.bank.types import Item
-from icc_report.errors import quoted, some
-from icc_report.foreign import naming_the_kind
-from icc_report.responses.source import Responses
+from icc_report.core.evidence import OMITTED, OTHER
+from icc_report.core.items import Item, keyed_labels
+from icc_report.core.response_data import NOT_GIVEN, Choices, ResponseData, Scores
+from icc_report.responses.options import Responses
 from icc_report.responses.table import ABSENT, Answers, read_answers
-from icc_report.tables import MISSING
+from icc_report.support import limits
+from icc_report.support.errors import quoted, some
+from icc_report.support.foreign import naming_the_kind
+from icc_report.support.tables import MISSING
+from icc_report.support.text import THOUSANDS, fold, to_number
 
-Scores = NDArray[np.int8]  # NOT_GIVEN, or from 0 up
-
-NOT_GIVEN = -1
 WORDS = {"None", "none", "Na"}  # real answers, though they look like codes for a missing one
 NO_SCORE = MISSING | {f"'{fold(word)}'" for word in WORDS}  # among scores, they can mean nothing else
 FEWEST_TO_NAME = 5  # an answer in someone's own words is shown only if so many gave it
@@ -28,19 +23,6 @@ MOST_OPTIONS = 12
 ANY_TOP = limits.CATEGORIES - 1  # of a model that takes any number of scores
 USUAL_MISSING = (7, 8, 9, 77, 88, 98, 99)
 ASK_CELLS = "The cells could be scores or chosen options. Pass --cells scores, or --cells options with a --key."
-
-
-class Choices(NamedTuple):
-    labels: list[str]
-    right: list[bool]
-    chosen: Scores  # into `labels`
-
-
-class Scored(NamedTuple):
-    columns: dict[str, Scores]
-    choices: dict[str, Choices]
-    lowest: int
-    notes: list[str]
 
 
 def _plain(text: str) -> str:
@@ -60,7 +42,7 @@ def _without_empty_rows(answers: Answers) -> Answers:
     return answers._replace(codes=answers.codes[answered], lines=answers.lines[answered], notes=notes)
 
 
-def score(source: Responses, items: Mapping[str, Item] | None, tops: Mapping[str, int] | int | None) -> Scored:
+def score(source: Responses, items: Mapping[str, Item] | None, tops: Mapping[str, int] | int | None) -> ResponseData:
     """`tops` is each item's highest score, or every item's, where a bank or a model settles it."""
     with naming_the_kind(source.path):
         answers = _without_empty_rows(read_answers(source, items))
@@ -95,7 +77,7 @@ def score(source: Responses, items: Mapping[str, Item] | None, tops: Mapping[str
     notes += [f"Cells are scores for {len(unkeyed):,} of the items, taken to start at {lowest}."] * bool(unkeyed)
     if absent := [name for name in items or () if name not in columns]:
         notes.append(f"Items with no column: {some(absent, 20)}.")
-    return Scored(columns, choices, lowest, notes)
+    return ResponseData(columns, choices, lowest, notes)
 
 
 class _Scorer:

@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from icc_report import limits
-from icc_report.bank.fields import fold
-from icc_report.errors import some
-from icc_report.files import decode, read_bytes
-from icc_report.progress import track
 from icc_report.responses.columns import NOT_A_PERSON, choose_items, header_place, long_form
-from icc_report.responses.source import Responses
-from icc_report.spreadsheets import as_text
-from icc_report.tables import HEADER_DEPTH, Row, padded, read_sheets
+from icc_report.responses.options import Responses
+from icc_report.support import limits
+from icc_report.support.errors import some
+from icc_report.support.files import decode, read_bytes
+from icc_report.support.progress import track
+from icc_report.support.spreadsheets import as_text
+from icc_report.support.tables import HEADER_DEPTH, Row, padded, read_sheets
+from icc_report.support.text import fold
 
 ABSENT = 0  # the code of a pair that a long table does not list
 CHUNK = 2000

@@ -1,9 +1,9 @@
 """The built-in importers, in the order in which they are asked whether they recognise a file."""
 
+from icc_report import Importer, hookimpl
+from icc_report.builtin.importers.parameter_tables import sheets
+from icc_report.builtin.importers.parameter_tables.presets import LAYOUTS
 from icc_report.builtin.importers.programs import bilog, flexmirt, parscale, pyirt, winsteps
-from icc_report.builtin.importers.tables import read
-from icc_report.builtin.importers.tables.presets import LAYOUTS
-from icc_report.hooks import Importer, hookimpl
 
 
 @hookimpl
@@ -11,5 +11,5 @@ def icc_importers() -> list[Importer]:
     programs = {"flexmirt": flexmirt, "bilog": bilog, "parscale": parscale, "winsteps": winsteps, "py-irt": pyirt}
     return [
         *(Importer(name, module.recognizes, module.read) for name, module in programs.items()),
-        *map(read.importer, LAYOUTS),
+        *map(sheets.importer, LAYOUTS),
     ]

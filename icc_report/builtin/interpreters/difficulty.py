@@ -3,10 +3,9 @@
 import math
 from collections.abc import Iterator
 
-from icc_report.analysis.results import ItemAnalysis
-from icc_report.builtin.interpreters.interval import interval, interval_sentence
-from icc_report.hooks import Cutoffs, Flag, Interpreter, Verdict
-from icc_report.language import N_, _, decimal, percent, sentences
+from icc_report import Cutoffs, Flag, Interpreter, ItemAnalysis, Verdict
+from icc_report.builtin.interpreters.interval import interval_sentence
+from icc_report.toolkit import N_, _, decimal, percent, sentences
 
 CUTOFFS = Cutoffs(
     bands={N_("very easy"): -math.inf, N_("easy"): -2, N_("medium"): -0.5, N_("hard"): 0.51, N_("very hard"): 2.01},
@@ -34,7 +33,7 @@ def interpret(result: ItemAnalysis) -> Iterator[Verdict | Flag]:
     cutoffs = result.cutoffs["difficulty"]
     label = cutoffs.label(trait.standardized)
     text = sentences(
-        [_(MEANINGS[label]), _score_there(result, trait.value), interval_sentence(interval(trait), cutoffs)]
+        [_(MEANINGS[label]), _score_there(result, trait.value), interval_sentence(trait.interval, cutoffs)]
     )
     yield Verdict(label, text, number=trait.standardized)
     if abs(round(trait.standardized, 2)) > cutoffs.limits["extreme"]:

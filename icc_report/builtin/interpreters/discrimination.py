@@ -3,12 +3,10 @@
 import math
 from collections.abc import Iterator
 
-from icc_report.analysis.results import ItemAnalysis
-from icc_report.builtin.interpreters.evidence import contradiction
-from icc_report.builtin.interpreters.interval import interval, interval_sentence
-from icc_report.hooks import Cutoffs, Flag, Interpreter, Verdict
-from icc_report.irt.traits import Trait
-from icc_report.language import N_, _, decimal, percent, sentences
+from icc_report import Cutoffs, Flag, Interpreter, ItemAnalysis, Trait, Verdict
+from icc_report.builtin.interpreters.interval import interval_sentence
+from icc_report.builtin.interpreters.responses import contradiction
+from icc_report.toolkit import N_, _, decimal, percent, sentences
 
 CUTOFFS = Cutoffs(
     bands={
@@ -47,7 +45,7 @@ def interpret(result: ItemAnalysis) -> Iterator[Verdict | Flag]:
         yield Verdict(label, text, word=_("fixed by the model"))
         return
     doubt = contradiction(result) if label in ("moderate", "high", "very high") else ""
-    text = sentences([_(MEANINGS[label]), doubt, _rise(result), interval_sentence(interval(trait), cutoffs)])
+    text = sentences([_(MEANINGS[label]), doubt, _rise(result), interval_sentence(trait.interval, cutoffs)])
     yield Verdict(label, text, number=trait.standardized)
     yield from _flags(result, trait, label)
 
@@ -81,7 +79,7 @@ def _flags(result: ItemAnalysis, trait: Trait, label: str) -> Iterator[Flag]:
             title=_("Low discrimination"),
             severity=70 - math.tanh(trait.standardized),
         )
-    if (bounds := interval(trait)) and bounds[0] <= 0 <= bounds[1]:
+    if (bounds := trait.interval) and bounds[0] <= 0 <= bounds[1]:
         yield Flag(
             "uncertain-discrimination",
             "review",

@@ -3,10 +3,9 @@
 import math
 from collections.abc import Iterator
 
-from icc_report.analysis.results import ItemAnalysis
-from icc_report.builtin.interpreters.interval import interval, interval_sentence
-from icc_report.hooks import Cutoffs, Flag, Interpreter, Verdict
-from icc_report.language import N_, _, decimal, sentences
+from icc_report import Cutoffs, Flag, Interpreter, ItemAnalysis, Verdict
+from icc_report.builtin.interpreters.interval import interval_sentence
+from icc_report.toolkit import N_, _, decimal, sentences
 
 CUTOFFS = Cutoffs(
     bands={N_("none"): -math.inf, N_("low"): 0.01, N_("moderate"): 0.15, N_("high"): 0.26, N_("unacceptable"): 0.36},
@@ -40,7 +39,7 @@ def interpret(result: ItemAnalysis) -> Iterator[Verdict | Flag]:
         _("A blind guess among {n} options gives {chance}.", n=options, chance=decimal(1 / options)) if options else ""
     )
     reach = ""
-    if bounds := interval(trait):
+    if bounds := trait.interval:
         low, high = max(bounds[0], 0), min(bounds[1], 1)
         reach = interval_sentence((low, high), cutoffs, lambda band: allowing_for_chance(band, high))
     yield Verdict(label, sentences([meaning, chance, reach]), number=trait.value)

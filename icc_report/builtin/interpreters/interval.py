@@ -2,15 +2,8 @@
 
 from collections.abc import Callable
 
-from icc_report.hooks import Cutoffs
-from icc_report.irt.traits import Z_95, Trait
-from icc_report.language import _, decimal, listing
-
-
-def interval(trait: Trait) -> tuple[float, float] | None:
-    if not trait.standardized_se:
-        return None
-    return trait.standardized - Z_95 * trait.standardized_se, trait.standardized + Z_95 * trait.standardized_se
+from icc_report import Cutoffs
+from icc_report.toolkit import _, decimal, listing
 
 
 def interval_sentence(bounds: tuple[float, float] | None, cutoffs: Cutoffs, rename: Callable[[str], str] = str) -> str:

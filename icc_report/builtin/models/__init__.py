@@ -1,7 +1,7 @@
 """The built-in item response models."""
 
+from icc_report import Model, hookimpl
 from icc_report.builtin.models import dichotomous, polytomous
-from icc_report.hooks import Model, hookimpl
 
 
 @hookimpl

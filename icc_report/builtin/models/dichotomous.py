@@ -6,10 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from icc_report.builtin.models.estimation import slope_and_intercepts
-from icc_report.hooks import Model, Parameter
-from icc_report.irt.batch import Array
-from icc_report.language import N_
+from icc_report import Array, Model, Parameter
+from icc_report.builtin.models.intercepts import slope_and_intercepts
+from icc_report.toolkit import N_
 
 SLOPE = Parameter("a", slope=True, description="The slope, or discrimination.")
 LOCATION = Parameter("b", description="The difficulty: a position on the θ scale.")

@@ -6,19 +6,13 @@ The functions ignore c and u, which are declared only so that `c: 0` and `u: 1` 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from icc_report import Array, Flag, ItemAnalysis, Model, Parameter
 from icc_report.builtin.models.dichotomous import NO_CEILING, NO_FLOOR, SLOPE, UNIT_SLOPE, sigmoid
-from icc_report.builtin.models.estimation import slope_and_intercepts
-from icc_report.hooks import Flag, Model, Parameter
-from icc_report.irt.batch import Array, expected_score
-from icc_report.irt.search import crossing
-from icc_report.language import N_, _, decimal, listing
-
-if TYPE_CHECKING:
-    from icc_report.analysis.results import ItemAnalysis
+from icc_report.builtin.models.intercepts import slope_and_intercepts
+from icc_report.toolkit import N_, _, decimal, expected_score, find_root, listing
 
 THRESHOLDS = Parameter(N_("thresholds"), per="step", description="Where each score or a higher one becomes 50% likely.")
 STEPS = Parameter(N_("steps"), per="step", description="Where each score becomes as likely as the one below it.")
@@ -64,7 +58,7 @@ def partial_credit_derivative(theta: Array, a: Array, steps: Array, **unused: Ar
 
 def _traits(curve: Callable[[Array, Array, Array], Array], a: Array, positions: Array) -> dict[str, Array]:
     """The expected score passes half the maximum between the lowest and the highest position."""
-    difficulty = crossing(
+    difficulty = find_root(
         lambda theta: np.sign(a) * (expected_score(curve(theta, a, positions)) - len(positions) / 2),
         positions.min(axis=0),
         positions.max(axis=0),
@@ -72,7 +66,7 @@ def _traits(curve: Callable[[Array, Array, Array], Array], a: Array, positions: 
     return {"discrimination": a, "difficulty": difficulty, "guessing": np.zeros_like(a)}
 
 
-def extreme_steps(result: "ItemAnalysis") -> Iterator[Flag]:
+def extreme_steps(result: ItemAnalysis) -> Iterator[Flag]:
     """What a calibration leaves where nobody, or almost nobody, got some score."""
     parameters, population = result.item.parameters, result.scale.population
     positions = parameters.get("steps") or parameters["thresholds"]
@@ -95,12 +89,12 @@ def extreme_steps(result: "ItemAnalysis") -> Iterator[Flag]:
         )
 
 
-def inspect_steps(result: "ItemAnalysis") -> Iterator[Flag]:
+def inspect_steps(result: ItemAnalysis) -> Iterator[Flag]:
     yield from extreme_steps(result)
     yield from reversed_steps(result)
 
 
-def reversed_steps(result: "ItemAnalysis") -> Iterator[Flag]:
+def reversed_steps(result: ItemAnalysis) -> Iterator[Flag]:
     a, steps = result.item.parameters.get("a", 1), result.item.parameters["steps"]
     scores = [str(score) for score, (first, second) in enumerate(pairwise(steps), 1) if a * (second - first) < 0]
     if scores:

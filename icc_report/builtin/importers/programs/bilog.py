@@ -2,10 +2,9 @@
 
 import re
 
-from icc_report.bank.source import Source
-from icc_report.builtin.importers.gathering import Gathering, RowError
-from icc_report.builtin.importers.programs.text import columns, estimates, lines, require_constant
-from icc_report.hooks import Imported
+from icc_report import Imported, Source
+from icc_report.builtin.importers.collector import Collector, RowError
+from icc_report.builtin.importers.programs.fixed_width import columns, estimates, lines, require_constant
 
 COUNTS = re.compile(r" *(\d{1,4}) +(\d{1,5}) *")  # subtests and items
 
@@ -29,12 +28,12 @@ def read(source: Source) -> Imported:
     rows = [(line, row) for line, row in enumerate(text[4:], 5) if row.strip()]
     if len(rows) != total:
         source.refuse(f"The header counts {total} items, but {len(rows)} lines follow. Export the file again.", 3)
-    gathering = Gathering(source, "BILOG-MG parameters: a is the slope, b the threshold and c the asymptote.")
+    collector = Collector(source, "BILOG-MG parameters: a is the slope, b the threshold and c the asymptote.")
     for line, row in rows:
-        with gathering.row(line, name := row[:8].strip()):
+        with collector.row(line, name := row[:8].strip()):
             intercept, _, a, a_se, b, b_se, _, _, c, c_se = columns(row, 16, 10)
             if len(row) < 116 or abs(intercept + a * b) > 1e-3 * (1 + abs(a) + abs(b)):
                 raise RowError("The line is cut short or shifted: its intercept is not -slope × threshold.")
             scale = row[8:16].strip() if subtests > 1 else ""
-            gathering.add(line, {"id": name, "scale": scale, **estimates(a=(a, a_se), b=(b, b_se), c=(c, c_se))})
-    return gathering.finish({})
+            collector.add(line, {"id": name, "scale": scale, **estimates(a=(a, a_se), b=(b, b_se), c=(c, c_se))})
+    return collector.finish({})

@@ -4,10 +4,9 @@ import math
 import re
 from itertools import pairwise
 
-from icc_report.bank.source import Source
-from icc_report.builtin.importers.gathering import Fields, Gathering, RowError, number, position, tidy
-from icc_report.builtin.importers.programs.text import lines
-from icc_report.hooks import Imported
+from icc_report import Imported, Source
+from icc_report.builtin.importers.collector import Collector, Fields, RowError, number, position, tidy
+from icc_report.builtin.importers.programs.fixed_width import lines
 
 ITEM_ROW = re.compile(r"1\t[^\t]+(\t\d+){4}(\t[-+\d.e]+){2,}\s*")
 IRTPRO_ROW = re.compile(r"[^\t]+(\t\d+){3}(\t[-+\d.e]+){2,}\s*")
@@ -28,12 +27,12 @@ def read(source: Source) -> Imported:
         source.refuse("This is not flexMIRT's -prm.txt. IRTPRO's file of that name is not supported: use a table.")
     groups = {cells[2]: cells[1] for _, cells in rows if cells[0] == "0" and len(cells) > 2}
     several = len({cells[2] for _, cells in rows if len(cells) > 2}) > 1
-    gathering = Gathering(
+    collector = Collector(
         source, "flexMIRT parameters: b = -intercept / slope, and c is the inverse logit of guessing."
     )
     scales: Fields = {}
     for line, cells in rows:
-        with gathering.row(line, cells[1] if len(cells) > 1 else None):
+        with collector.row(line, cells[1] if len(cells) > 1 else None):
             if len(cells) < 7 or cells[0] not in ("0", "1"):
                 raise RowError("This is neither an item's row nor a group's.")
             dimensions, model, *values = (number(cell, f"Field {at}") for at, cell in enumerate(cells[3:], 4))
@@ -43,10 +42,10 @@ def read(source: Source) -> Imported:
                 )
             scale = groups.get(cells[2], f"Group {cells[2]}") if several else ""
             if cells[0] == "1":
-                gathering.add(line, {"id": cells[1], "scale": scale, **_item(model, int(values[0]), values[1:])})
+                collector.add(line, {"id": cells[1], "scale": scale, **_item(model, int(values[0]), values[1:])})
             else:
                 scales[scale] = {"population": _population(model, values)}
-    return gathering.finish({"scales": scales})
+    return collector.finish({"scales": scales})
 
 
 def _population(kind: float, values: list[float]) -> Fields:

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from icc_report.bank.source import Source
-from icc_report.builtin.importers.gathering import Fields, Gathering, RowError, number, tidy
-from icc_report.builtin.importers.programs.text import columns, estimates, lines, require_constant
-from icc_report.hooks import Imported
+from icc_report import Imported, Source
+from icc_report.builtin.importers.collector import Collector, Fields, RowError, number, tidy
+from icc_report.builtin.importers.programs.fixed_width import columns, estimates, lines, require_constant
 
 HEADER = re.compile(r".{8}" + r"([ \d]{4}\d)" * 5 + " *")  # name, blocks, items, model code and two more
 GRADED_LOGISTIC = 3
@@ -26,31 +25,31 @@ def read(source: Source) -> Imported:
         source.refuse(f"PARSCALE's model code {code} is not supported; only 3, graded logistic, is. Use a table.", 3)
     require_constant(source, "PARSCALE", "see the run's command file or its output")
     rows = ((line, row) for line, row in enumerate(text[3:], 4) if row.strip())
-    gathering = Gathering(source, "PARSCALE parameters, graded: threshold = location - category parameter.")
+    collector = Collector(source, "PARSCALE parameters, graded: threshold = location - category parameter.")
     try:
         sizes: list[int] = []
         while len(sizes) < blocks:
             sizes += map(int, next(rows)[1].split())
         next(rows)  # the group's name
         for size in sizes:
-            _read_block(rows, size, gathering)
+            _read_block(rows, size, collector)
     except (StopIteration, ValueError):
         source.refuse("The file ends before its last block, or its list of blocks is damaged. Export it again.")
     if sum(sizes) != total or next(rows, None):
         source.refuse("PARSCALE files with several groups or tests are not supported. Use a table.")
-    return gathering.finish({})
+    return collector.finish({})
 
 
-def _read_block(rows: Iterator[tuple[int, str]], size: int, gathering: Gathering) -> None:
+def _read_block(rows: Iterator[tuple[int, str]], size: int, collector: Collector) -> None:
     items = [next(rows) for _ in range(size)]
     (_, offsets), (_, errors) = next(rows), next(rows)
     for line, row in items:
-        with gathering.row(line, name := row[13:17].strip()):
+        with collector.row(line, name := row[13:17].strip()):
             steps = number(row[8:13], "The number of categories") - 1
             if not 1 <= steps < len(offsets.rstrip()) // 10 or len(row.rstrip()) < 77:
                 raise RowError("The line, or its block's line of categories, is cut short.")
             item = _item(columns(row, 17, 6), columns(offsets, 0, int(steps)), columns(errors, 0, int(steps)))
-            gathering.add(line, {"id": name, **item})
+            collector.add(line, {"id": name, **item})
 
 
 def _item(values: list[float], offsets: list[float], errors: list[float]) -> Fields:

@@ -2,8 +2,7 @@
 
 import json
 
-from icc_report.bank.source import Source
-from icc_report.hooks import Imported
+from icc_report import Imported, Source
 
 # `lambdas` is the lower asymptote in one model and the upper in another.
 ARRAYS = {

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from icc_report.bank.source import Source
-from icc_report.builtin.importers.gathering import Gathering, RowError, number
-from icc_report.builtin.importers.programs.text import estimates, lines
-from icc_report.hooks import Imported
+from icc_report import Imported, Source
+from icc_report.builtin.importers.collector import Collector, RowError, number
+from icc_report.builtin.importers.programs.fixed_width import estimates, lines
 
 HEADER = re.compile(r"\W*ENTRY\W+MEASURE\W+(ST|STTS|STATUS)\W+COUNT\W+SCORE\b", re.IGNORECASE)
 LARGEST_LOGIT = 15
@@ -56,14 +55,14 @@ def read(source: Source) -> Imported:
     rows = list(_rows(source))
     labels = [row.get("NAME", "") for _, row in rows]
     named = all(labels) and len(set(labels)) == len(labels)
-    gathering = Gathering(source, "Winsteps IFILE, read as right-or-wrong Rasch items in logits: b = MEASURE.")
+    collector = Collector(source, "Winsteps IFILE, read as right-or-wrong Rasch items in logits: b = MEASURE.")
     ratios = []
     for (line, row), label in zip(rows, labels, strict=True):
-        with gathering.row(line, name := label if named else row.get("ENTRY", "")):
+        with collector.row(line, name := label if named else row.get("ENTRY", "")):
             b, status, count, score = (number(row.get(key, ""), key) for key in ("MEASURE", "ST", "COUNT", "SCORE"))
             error = number(row.get("MODLSE", "0"), "MODLSE")
             if status < 1:
-                gathering.set_aside("not estimated" if status < -1 else "all right or all wrong", name)
+                collector.set_aside("not estimated" if status < -1 else "all right or all wrong", name)
                 continue
             if score > count:
                 raise RowError("SCORE exceeds COUNT, so it has a rating scale. Winsteps' SFILE is not supported.")
@@ -73,9 +72,9 @@ def read(source: Source) -> Imported:
                     raise RowError(NOT_ZERO_OR_ONE)
                 ratios.append((error - ERROR_ROUNDING) / smallest_error)
             meta = {"name": label} if label and not named else {}
-            gathering.add(line, {"id": name, **estimates(b=(b, error)), "meta": meta})
-    largest = max((abs(item["b"]) for _, item in gathering.items.values()), default=0)
+            collector.add(line, {"id": name, **estimates(b=(b, error)), "meta": meta})
+    largest = max((abs(item["b"]) for _, item in collector.items.values()), default=0)
     errors_are_large = min(ratios, default=0) > LARGEST_ERROR_RATIO and source.options.D is None
     if largest > LARGEST_LOGIT or errors_are_large:
         source.refuse(RESCALED)
-    return gathering.finish({})
+    return collector.finish({})

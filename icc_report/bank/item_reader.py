@@ -1,0 +1,171 @@
+"""One item: its model, its parameters and its content."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from icc_report.bank.fields import Complain, entries, is_null
+from icc_report.bank.images import ImageFolder
+from icc_report.bank.schema import ITEM, error_schema, parameter_schema
+from icc_report.bank.tree import Node
+from icc_report.core.hooks import ContractError, Model
+from icc_report.core.items import Item, Values, keyed_labels
+from icc_report.core.registry import Registry
+from icc_report.support.errors import IccReportError, quoted, some, suggest
+from icc_report.support.text import fold, to_number
+
+Given = Mapping[str, tuple[str, Node]]
+
+WHAT_D_MEANS = (
+    "'d' means different things in different programs. For an intercept, write b = -d/a; for an upper asymptote, u; "
+    "for steps, their absolute positions as steps: [...]. The scaling constant D belongs at the top of the bank."
+)
+
+
+class ItemReader:
+    def __init__(self, registry: Registry, folder: Path | None, content_only: bool) -> None:
+        self.content_only = content_only
+        self.registry = registry
+        self.images = ImageFolder(folder)
+        models = registry.models.values()
+        self.schemas = {model.name: (parameter_schema(model), error_schema(model)) for model in models}
+        self.owners: dict[str, list[str]] = {}
+        for model in models:
+            for name in model.free:
+                self.owners.setdefault(fold(name), []).append(model.name)
+        self.inferences: dict[frozenset[str], Model] = {}
+
+    def read(self, node: Node, position: int, problems: list[tuple[Node, str]]) -> Item:
+        """The item as far as it could be read; it is valid only if nothing was added to `problems`."""
+
+        def complain(where: Node, message: str) -> None:
+            problems.append((where, message))
+
+        given = entries(node, "This item", complain, ITEM.name)
+        values = ITEM.read_entries({name: entry for name, entry in given.items() if name in ITEM.fields}, complain)
+        if not values.get("id", "").strip():
+            values["id"] = str(position)
+        named, errors = values.pop("model", ""), values.pop("se", None)
+        numbers = {name: entry for name, entry in given.items() if name not in ITEM.fields and not is_null(entry[1])}
+        values |= {"model": "", "parameters": {}}
+        if not given:
+            if not problems:
+                complain(node, "This item is empty. Give it at least a difficulty, as in {b: 0.5}.")
+        elif self.content_only:
+            for name, (key, value) in numbers.items():
+                if name not in self.owners:
+                    complain(value, self.unknown(key))
+        elif model := self.model(named, numbers, given.get("model", ("", node))[1], complain):
+            values["model"] = model.name
+            values["parameters"] = self.parameters(model, bool(named), numbers, node, complain)
+            if errors is not None:
+                values["se"] = self.standard_errors(model, values["parameters"], errors, complain)
+            if (scores := values.get("scores")) and not problems:
+                (count,) = model.category_counts(values["parameters"])
+                if list(scores) != sorted(set(scores)) or len(scores) != count:
+                    complain(given["scores"][1], f"scores must be {count} rising numbers, one for each category.")
+        self.read_content(values, given, complain)
+        return Item(**values, line=node.line)
+
+    def model(self, name: str, numbers: Given, node: Node, complain: Complain) -> Model | None:
+        try:
+            return self.registry.model(name or self.infer(frozenset(numbers)).name)
+        except IccReportError as error:
+            complain(node, str(error))
+            return None
+
+    def infer(self, keys: frozenset[str]) -> Model:
+        """The smallest model that has the given parameters and lacks none."""
+
+        def fit(model: Model) -> tuple[bool, int, int]:
+            names = {fold(name) for name in model.free}
+            return names <= keys | {*(model.inferred or ()), *model.implied}, len(names & keys), -len(names)
+
+        if keys not in self.inferences:
+            self.inferences[keys] = max((m for m in self.registry.models.values() if m.inferred is not None), key=fit)
+        return self.inferences[keys]
+
+    def parameters(self, model: Model, named: bool, numbers: Given, node: Node, complain: Complain) -> Values:
+        schema = self.schemas[model.name][0]
+        own = {}
+        for name, (key, value) in numbers.items():
+            if name in schema.spellings:
+                own[schema.spellings[name]] = (key, value)
+            else:
+                complain(value, self.stray(name, key, model))
+        read = schema.read_entries(own, complain)
+        for name in read.keys() - model.free.keys():
+            if read[name] != model.implied[name]:
+                fixed = f"{name} is {read[name]:g}, but the {model.name} model fixes it at {model.implied[name]:g}."
+                complain(own[name][1], f"{fixed} Remove it, or name a model that has it: {self.models_with(name)}.")
+        known = read if named else {**(model.inferred or {}), **read}
+        values = {name: known[name] for name in model.free if name in known}
+        missing = [name for name in model.free if name not in known and name not in model.implied]
+        if (absent := [name for name in missing if name not in own]) and len(own) == len(numbers):
+            complain(node, f"The {model.name} model needs {some(model.free)}. Add {some(absent)}.")
+        if not missing and len(read) == len(own) and (message := self.impossible(model, values)):
+            complain(node, message)
+        return values
+
+    def impossible(self, model: Model, values: Values) -> str | None:
+        counts = model.category_counts(values)
+        if len(counts) > 1 or min(counts) < 2:
+            lists = ", ".join(f"{p.name} has one value per {p.per}" for p in model.parameters if p.per)
+            return f"The lists must describe the same two or more categories: {lists}."
+        if model.check is None:
+            return None
+        with self.registry.blame(model):
+            message = model.check(**{**model.implied, **values})
+            if not isinstance(message, str | None):
+                raise ContractError(f"check must return a message or None, not {message!r}")
+        return message
+
+    def stray(self, name: str, key: str, model: Model) -> str:
+        if name in self.owners:
+            others = self.models_with(name)
+            return f"{quoted(key)} is not a parameter of the {model.name} model. Remove it, or use {others}."
+        if name == "d":
+            return WHAT_D_MEANS
+        return self.unknown(key)
+
+    def unknown(self, key: str) -> str:
+        hint = suggest(key, [*ITEM.spellings, *self.owners])
+        return f"Unknown key {quoted(key)}. {hint} Your own fields go under meta."
+
+    def models_with(self, name: str) -> str:
+        return some(self.owners.get(fold(name), ()))
+
+    def standard_errors(self, model: Model, parameters: Values, node: Node, complain: Complain) -> Values:
+        errors = self.schemas[model.name][1].read(node, "se", complain)
+        for name, error in errors.items():
+            if name in model.implied and name not in parameters and error:
+                complain(node, f"se has {name}, which this item's model does not estimate. Remove it.")
+            elif isinstance(error, tuple) and len(error) != len(parameters.get(name, error)):
+                complain(node, f"se has {len(error)} values for {len(parameters[name])} {name}. Give one for each.")
+        return {name: errors[name] for name in parameters if name in errors}
+
+    def read_content(self, values: dict[str, Any], given: Given, complain: Complain) -> None:
+        options = values.get("options")
+        if isinstance(options, int):
+            values["option_count"] = values.pop("options")
+        elif options:
+            values["option_count"] = len(options)
+            if key := values.get("key"):
+                by_text = [label for label, text in options.items() if text == key and to_number(key) is None]
+                if labels := keyed_labels(key, options) or by_text:
+                    values["key"] = ", ".join(labels)
+                else:
+                    complain(given["key"][1], f"key is {quoted(key)}, but must be an option's label: {some(options)}.")
+        if name := values.pop("image", ""):
+            try:
+                values["image"] = self.images.load(name)
+            except IccReportError as error:
+                complain(given["image"][1], str(error))
+        for code, reason in values.get("accept", {}).items():
+            if code not in self.registry.flags:
+                complain(
+                    given["accept"][1],
+                    f"accept names no known flag: {quoted(code)}. {suggest(code, self.registry.flags)}",
+                )
+            elif not reason.strip():
+                complain(given["accept"][1], f"accept gives no reason for {code}. Write one after the colon.")

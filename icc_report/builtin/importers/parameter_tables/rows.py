@@ -1,0 +1,193 @@
+"""From the rows of a table whose columns are settled to items."""
+
+import math
+import re
+from collections.abc import Sequence
+from functools import partial
+
+from icc_report import Question, Source
+from icc_report.builtin.importers.collector import Collector, Fields, RowError, number, tidy
+from icc_report.builtin.importers.parameter_tables.headers import SETTINGS, Column, normal
+from icc_report.builtin.importers.parameter_tables.parameters import LISTS, Conventions, Conversion, model_name
+from icc_report.builtin.importers.parameter_tables.presets import Layout
+from icc_report.toolkit import (
+    MISSING,
+    SPREADSHEETS,
+    SUMMARY,
+    Row,
+    fold,
+    some,
+    to_number,
+    track,
+    unguarded,
+    whole_numbers,
+)
+
+NOT_AVAILABLE = {"NA", "N/A", "#N/A", "NaN", "NULL"}
+CONTENT = ("scale", "topic", "stem", "key", "image", "alt")
+ACCEPTED_FLAG = re.compile(r"(?:^|; )(misfit|[a-z]+(?:-[a-z]+)+): ")
+
+Cells = dict[Column, str]  # a row's cells that are not empty
+Texts = dict[Column, list[str]]
+
+
+class RowReader:
+    def __init__(self, source: Source, layout: Layout) -> None:
+        self.source = source
+        self.layout = layout
+        self.sign = source.options.step_sign or layout.step_sign
+        self.fallback = model_name(source.options.model or layout.model or "")
+        self.collector = Collector(source, f"{layout.title}.")
+        self.settings: dict[str, Fields] = {}
+
+    def read_table(self, columns: list[Column], header: Row, rows: list[Row], sheet: str) -> None:
+        def ask(question: Question) -> None:
+            self.collector.ask(question._replace(line=header.line))
+
+        self.describe(columns, sheet)
+        texts = {column: self.texts(column, rows) for column in columns}
+        conventions = Conventions(self.fallback, self.sign, self.source.options.zeros or self.zeros(texts), ask)
+        scales = self.scale_names(texts, len(rows))
+        ids, slopes = _of_field(texts, "id"), _of_field(texts, "a")
+        summaries = _summaries(ids) if self.layout.name == "table" else set()
+        estimated = [to_number(slope) for at, slope in enumerate(slopes) if slope and at not in summaries]
+        is_rasch = len(estimated) > 1 and set(estimated) == {1}
+        for at, row in enumerate(track(rows, "Reading rows")):
+            cells = {column: column_cells[at] for column, column_cells in texts.items() if column_cells[at]}
+            text = {column.field: cell for column, cell in cells.items() if not column.is_number}
+            text["scale"] = scales[at] or sheet
+            name = text.get("id") or (f"line {row.line}" if ids else str(len(self.collector.items) + 1))
+            with self.collector.row(row.line, name):
+                if text.get("dropped", "0") != "0":
+                    self.collector.set_aside(f"dropped ({text.get('reason', 'no reason given')})", name)
+                elif not any(column.is_parameter for column in cells):
+                    self.collector.set_aside("no parameters", name if "id" in text else f"line {row.line}")
+                elif at in summaries:
+                    self.collector.set_aside("a summary row", name)
+                else:
+                    parameters = self.parameters(name, cells, text, conventions)
+                    if slopes and not {"a", "model"} & parameters.keys():
+                        raise RowError("It has no slope, though other items do. Write 1 if it is a Rasch item.")
+                    if is_rasch:
+                        _fix_the_slope(parameters)
+                    self.collector.add(row.line, self.item(name, parameters, cells, text))
+
+    def describe(self, columns: Sequence[Column], sheet: str) -> None:
+        notes = self.collector.notes
+        fields: dict[str, list[str]] = {}
+        for column in columns:
+            fields.setdefault(column.field.removesuffix("_#"), []).append(column.header or "(no header)")
+        if fields and not self.layout.verbatim:
+            listed = "; ".join(f"{field} = {some(names)}" for field, names in fields.items())
+            notes.append(f"Columns of {sheet}: {listed}." if sheet else f"Columns: {listed}.")
+        if self.sign and "b" in fields and fields.keys() & {"offsets", "steps", "thresholds", "positions"}:
+            notes.append(f"Each step is b {'+' if self.sign == 'plus' else '-'} d.")
+        if fields.keys() & {"intercept", "intercepts"}:
+            notes.append("The logit is slope × θ + intercept.")
+
+    def texts(self, column: Column, rows: Sequence[Row]) -> list[str]:
+        cells = [row.cells[column.at] for row in rows]
+        if self.source.path.suffix.lower() not in SPREADSHEETS:
+            cells = list(map(unguarded, cells))
+        if column.is_number:
+            return ["" if fold(cell) in MISSING else cell.strip() for cell in cells]
+        if self.layout.verbatim:
+            return cells
+        cells = [cell.strip() for cell in cells]
+        if column.field == "id":
+            cells = [cell.removeprefix(self.layout.id_prefix) for cell in cells]
+        else:
+            cells = ["" if cell in NOT_AVAILABLE else cell for cell in cells]
+        return whole_numbers(cells) if column.field in {"id", "key", "scale", "topic", "dropped"} else cells
+
+    def zeros(self, texts: Texts) -> str | None:
+        """A table that leaves an item's unused steps empty has no need to fill them with zeros."""
+        lists = [cells for column, cells in texts.items() if column.is_list and not column.is_error]
+        has_gaps = any(any(row) and not all(row) for row in zip(*lists, strict=True))
+        return "steps" if has_gaps or self.layout.verbatim else None
+
+    def scale_names(self, texts: Texts, count: int) -> list[str]:
+        if not self.layout.scale_from:
+            return _of_field(texts, "scale") or [""] * count
+        by_header = {normal(column.header): cells for column, cells in texts.items()}
+        varying = [by_header[name] for name in self.layout.scale_from if len(set(by_header.get(name, ()))) > 1]
+        return [" ".join(cells[at] for cells in varying if cells[at]) for at in range(count)]
+
+    def parameters(self, name: str, cells: Cells, text: dict[str, str], conventions: Conventions) -> Fields:
+        for pattern, reason in self.layout.refused_ids.items():
+            if re.fullmatch(pattern, name):
+                raise RowError(reason)
+        values = _numbers({column: cell for column, cell in cells.items() if column.is_parameter})
+        errors = {field.removeprefix("se_"): values.pop(field) for field in list(values) if field.startswith("se_")}
+        model = model_name(text.get("model", ""))
+        if not model and self.fallback not in LISTS:
+            model = self.fallback
+        return Conversion(values, errors, model, conventions, partial(self.collector.remark, name=name)).item()
+
+    def item(self, name: str, parameters: Fields, cells: Cells, text: dict[str, str]) -> Fields:
+        def by_key(field: str) -> Fields:
+            return {str(column.key): cell for column, cell in cells.items() if column.field == field}
+
+        others = _numbers({c: cell for c, cell in cells.items() if c.is_number and not c.is_parameter})
+        self.keep_settings(text["scale"], {key: others[key] for key in SETTINGS & others.keys()}, text.get("kind"))
+        content = {key: text.get(key) for key in CONTENT} | {
+            "options": by_key("option") or others.get("option_count"),
+            "scores": text.get("scores", "").replace(",", " ").split(),
+            "accept": by_key("accept") or _accepted_flags(text.get("accepted_flags", "")),
+            "meta": parameters["meta"] | by_key("meta"),
+        }
+        return {"id": name, **self.layout.each, **parameters, **{key: value for key, value in content.items() if value}}
+
+    def keep_settings(self, scale: str, numbers: Fields, kind: str | None) -> None:
+        if "population_variance" in numbers:
+            numbers["population_sd"] = tidy(math.sqrt(max(numbers["population_variance"], 0)))
+        population = {key: numbers[f"population_{key}"] for key in ("mean", "sd") if f"population_{key}" in numbers}
+        stated = {"D": numbers.get("scaling_constant"), "population": population or None, "kind": kind}
+        if self.source.options.D is not None and stated["D"] not in (None, self.source.options.D):
+            self.source.refuse(f"The table's scaling constant is {stated['D']:g}. Drop --D.")
+        for key, value in stated.items():
+            if value is not None and self.settings.setdefault(scale, {}).setdefault(key, value) != value:
+                raise RowError(f"Its {key} differs from that of an earlier item. Give it a scale of its own.")
+
+
+def _of_field(texts: Texts, field: str) -> list[str]:
+    return next((cells for column, cells in texts.items() if column.field == field), [])
+
+
+def _fix_the_slope(parameters: Fields) -> None:
+    """Where every slope is exactly 1 the model fixed it, so the items are Rasch or partial credit."""
+    if not parameters.keys() & {"model", "c", "u", "thresholds"}:
+        del parameters["a"]
+        parameters["se"].pop("a", None)
+
+
+def _accepted_flags(text: str) -> Fields:
+    codes_and_reasons = ACCEPTED_FLAG.split(text)[1:]
+    return dict(zip(codes_and_reasons[::2], codes_and_reasons[1::2], strict=True))
+
+
+def _summaries(ids: Sequence[str]) -> set[int]:
+    """Rows such as Mean and SD. Where ids are words, as in a vocabulary test, only the closing ones count."""
+    found = {at for at, name in enumerate(ids) if SUMMARY.fullmatch(fold(name)) or ids[at : at + 2] == ["M", "SD"]}
+    numbered = sum(bool(re.search(r"\d", name)) for name in ids)
+    if 2 * numbered >= len(ids) - len(found):
+        return found
+    last_item = max((at for at, name in enumerate(ids) if name and at not in found), default=-1)
+    return {at for at in found if at > last_item}
+
+
+def _numbers(cells: Cells) -> Fields:
+    """The number, or the list of them, under each field."""
+    found: Fields = {}
+    last: dict[str, int] = {}
+    for column, cell in cells.items():
+        name = column.field.removesuffix("_#")
+        value = number(cell.strip("()") if column.is_error else cell, column.header)
+        if not column.is_list:
+            found[name] = value
+            continue
+        if column.order > last.get(name, 1) + 1 or (name not in last and column.order > 1 and name != "scoring"):
+            raise RowError(f"{column.header} has a value, but the column before it has none. Fill the gap.")
+        last[name] = column.order
+        found.setdefault(name, []).append(value)
+    return found

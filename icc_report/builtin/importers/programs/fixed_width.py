@@ -1,0 +1,35 @@
+"""What the readers of programs' text files share."""
+
+import re
+
+from icc_report import Source
+from icc_report.builtin.importers.collector import Fields, number
+from icc_report.toolkit import SPREADSHEETS, limits
+
+
+def lines(source: Source, most: int = 0) -> list[str]:
+    """The file's lines, or only its first few. A spreadsheet has none."""
+    if source.path.suffix.lower() in SPREADSHEETS:
+        return []
+    if not most and max(map(source.text.count, "\r\n")) > limits.TABLE_ROWS:
+        source.refuse(f"The file is past the limit of {limits.TABLE_ROWS:,} lines. Split it.")
+    return re.split(r"\r\n?|\n", source.text.rstrip("\x1a"), maxsplit=most)[: most or None]
+
+
+def columns(line: str, start: int, count: int) -> list[float]:
+    """Numbers ten characters wide, which may touch. A blank one is 0."""
+    cells = (line[at : at + 10] for at in range(start, start + 10 * count, 10))
+    return [number(cell.strip() or "0", f"Field {place}") for place, cell in enumerate(cells, 1)]
+
+
+def estimates(**pairs: tuple[float, float]) -> Fields:
+    """Parameters with their standard errors. These programs write 0 for an unused c and for no error."""
+    used = {name: pair for name, pair in pairs.items() if name != "c" or pair[0]}
+    return {name: value for name, (value, _) in used.items()} | {
+        "se": {name: se for name, (_, se) in used.items() if se}
+    }
+
+
+def require_constant(source: Source, program: str, rule: str) -> None:
+    if source.options.D is None:
+        source.refuse(f"A {program} file does not record its scaling constant. Pass --D 1.7 or --D 1: {rule}.")

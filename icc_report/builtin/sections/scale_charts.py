@@ -1,0 +1,183 @@
+"""The charts of a whole scale. Each stays legible from one item to many thousands."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from icc_report import Analysis, Array, Chart, ScaleAnalysis
+from icc_report.builtin.sections.item_scatter import difficulties, discriminations, draw_discrimination
+from icc_report.toolkit import (
+    BIN_EDGES,
+    CHART_REACH,
+    _,
+    brief,
+    colour,
+    information_label,
+    information_unit,
+    ngettext,
+    sentences,
+    theta_axis,
+)
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+LONGEST_CUT_NAME = 24  # the table of cut scores names them all
+LETTER_WIDTH, WIDE_LETTER_WIDTH = 0.13, 0.24  # in SDs on the axis
+
+
+def scale_charts(scale: ScaleAnalysis, analysis: Analysis, prefix: str) -> list[Chart]:
+    """The charts that this scale has something to show in."""
+    charts = []
+
+    def add(name: str, title: str, caption: str, draw: Callable[[Axes, ScaleAnalysis], None]) -> None:
+        def drawing(axes: Axes) -> None:
+            with analysis.speaking(scale.scale):
+                draw(axes, scale)
+
+        charts.append(Chart(title, drawing, caption, half=True, name=f"{prefix}-{name}"))
+
+    shading = _("Measurement is precise in the shaded range.") if scale.precise else ""
+    caption = sentences([_("More information (solid) means a smaller standard error (dashed)."), shading])
+    add("information", _("Information and standard error"), caption, _information)
+    if scale.expected_score is not None:
+        caption = _("The total score expected at each ability, if all items were taken.")
+        add("expected-score", _("Expected score"), caption, _expected_score)
+    difficulty = difficulties(scale)
+    if np.isfinite(difficulty).any():
+        add("item-map", _("Item map"), _item_map_caption(difficulty), _item_map)
+    if np.isfinite(difficulty + discriminations(scale)).any():
+        caption = _("Each mark is an item, and triangles need review. Any beyond the axes sit at the edge.")
+        draw = partial(draw_discrimination, cutoffs=analysis.cutoffs)
+        add("discrimination", _("Discrimination against difficulty"), caption, draw)
+    if scale.evidence and scale.evidence.score_counts:
+        caption = _("The total scores of those who were given every item.")
+        add("scores", _("Score distribution"), caption, _score_distribution)
+    return charts
+
+
+def _item_map_caption(difficulty: Array) -> str:
+    said = [_("Where the population is (above) and where the items’ difficulties are (below).")]
+    if beyond := int((abs(difficulty) > CHART_REACH).sum()):
+        said.append(
+            ngettext("{n} item beyond the axis is at its edge.", "{n} items beyond the axis are at its edge.", beyond)
+        )
+    return sentences(said)
+
+
+def _round_ticks(count: int, top: float, steps: Sequence[float] = (1, 2, 2.5, 5, 10)) -> Array:
+    """About `count` of them, from 0 to `top` or just beyond."""
+    from matplotlib.ticker import MaxNLocator
+
+    return np.array(MaxNLocator(count, steps=steps).tick_values(0, top))
+
+
+def _value_axis(
+    axes: Axes, label: str, top: float, unit: float = 1, steps: Sequence[float] = (1, 2, 2.5, 5, 10)
+) -> None:
+    ticks = _round_ticks(4, max(top * unit, 1e-3), steps)
+    axes.set_yticks(ticks / unit, [brief(tick) for tick in ticks])
+    axes.set_ylim(0, ticks[-1] / unit)
+    axes.set_ylabel(label)
+
+
+def _cut_scores(axes: Axes, scale: ScaleAnalysis) -> None:
+    last = -np.inf
+    for name, theta in sorted(scale.scale.cut_scores.items(), key=lambda cut: cut[1]):
+        if scale.theta[0] < theta < scale.theta[-1]:
+            axes.axvline(theta, color=colour("ink"), linewidth=0.6, linestyle=(0, (1, 2)))
+            width = (
+                sum(LETTER_WIDTH if letter.isascii() else WIDE_LETTER_WIDTH for letter in name)
+                * scale.scale.population.sd
+            )
+            if theta - width / 2 > last and len(name) <= LONGEST_CUT_NAME:
+                axes.text(theta, 1.02, name, transform=axes.get_xaxis_transform(), ha="center", va="bottom", fontsize=7)
+                last = theta + width / 2
+
+
+def _information(axes: Axes, scale: ScaleAnalysis) -> None:
+    population = scale.scale.population
+    for low, high in scale.precise:
+        axes.axvspan(low, high, color=colour("accent"), alpha=0.09, linewidth=0)
+    axes.plot(scale.theta, scale.information, color=colour("accent"))
+    label = information_label(_("Information"), population)
+    _value_axis(axes, label, 1.03 * scale.information.max(), information_unit(population))
+    axes.grid(axis="y")
+    theta_axis(axes, population)
+    _cut_scores(axes, scale)
+    if np.isfinite(scale.standard_error).any():
+        _standard_error(axes, scale)
+
+
+def _standard_error(axes: Axes, scale: ScaleAnalysis) -> None:
+    """On a second axis with as many ticks, so that it shares the grid lines. Its tails may leave the chart."""
+    errors, orange = scale.standard_error, colour("series-2")
+    typical = np.median(errors[np.isfinite(errors)])
+    top = max(3.5 * errors.min(), min(1.2 * typical, 2 * scale.scale.population.sd))
+    steps = len(axes.get_yticks()) - 1
+    step = _round_ticks(1, top / steps)[-1]
+    height = np.minimum(errors / (step * steps), 10) * axes.get_ylim()[1]
+    axes.plot(scale.theta, height, color=orange, linewidth=1.1, linestyle=(0, (4, 2)))
+    write = partial(axes.text, transform=axes.transAxes, va="center", color=orange)
+    for k in range(steps + 1):
+        write(1.015, k / steps, f"{k * step:.3g}")
+    write(1.165, 0.5, _("Standard error"), rotation=90, ha="right")
+
+
+def _expected_score(axes: Axes, scale: ScaleAnalysis) -> None:
+    assert scale.expected_score is not None
+    axes.plot(scale.theta, scale.expected_score, color=colour("accent"))
+    _value_axis(axes, _("Expected score, of {maximum}", maximum=f"{scale.maximum_score:,}"), scale.maximum_score)
+    axes.set_ylim(0, 1.01 * scale.maximum_score)
+    axes.grid(axis="y")
+    theta_axis(axes, scale.scale.population)
+    _cut_scores(axes, scale)
+
+
+def _item_map(axes: Axes, scale: ScaleAnalysis) -> None:
+    population = scale.scale.population
+    edges = np.linspace(scale.theta[0], scale.theta[-1], len(BIN_EDGES))
+    difficulty = difficulties(scale)
+    z = difficulty[np.isfinite(difficulty)].clip(-CHART_REACH, CHART_REACH)
+    counts = np.histogram(z, BIN_EDGES)[0]
+    depth = max(int(counts.max()), 3)
+    _bars(axes, edges, -counts)
+    density = 0.75 * depth * np.exp(-(((scale.theta - population.mean) / population.sd) ** 2) / 2)
+    axes.fill_between(scale.theta, density, color=colour("guide"), alpha=0.3, linewidth=0)
+    if scale.evidence:
+        people = np.array(scale.evidence.ability_counts)
+        height = people / people.sum() * density.max() * np.sqrt(2 * np.pi) * population.sd / (edges[1] - edges[0])
+        axes.stairs(height * min(1, 0.8 * depth / height.max()), edges, color=colour("series-2"), linewidth=1.1)
+        axes.text(0.02, 0.82, _("Examinees"), transform=axes.transAxes, color=colour("series-2"))
+    axes.axhline(0, color=colour("guide"), linewidth=0.6)
+    axes.text(0.02, 0.9, _("Population"), transform=axes.transAxes, color=colour("muted"))
+    from matplotlib.ticker import MaxNLocator
+
+    ticks = [tick for tick in MaxNLocator(3, integer=True).tick_values(0, depth) if tick <= 1.08 * depth]
+    axes.set_yticks([-tick for tick in ticks], [f"{tick:,.0f}" for tick in ticks])
+    axes.set_ylim(-1.08 * depth, 0.82 * depth)
+    axes.set_ylabel(_("Items"), y=0.28)
+    axes.grid(axis="y")
+    theta_axis(axes, population)
+    _cut_scores(axes, scale)
+
+
+def _score_distribution(axes: Axes, scale: ScaleAnalysis) -> None:
+    assert scale.evidence is not None
+    counts = np.array(scale.evidence.score_counts)
+    _bars(axes, np.linspace(-0.5, len(counts) - 0.5, len(counts) + 1), counts)
+    _value_axis(axes, _("Examinees"), max(counts.max(), 4), steps=(1, 2, 5, 10))
+    axes.set(xlim=(-1, len(counts)), xlabel=_("Total score"))
+    axes.locator_params(axis="x", nbins=8, integer=True, steps=[1, 2, 5, 10])
+    axes.grid(axis="y")
+
+
+def _bars(axes: Axes, edges: Array, heights: Array) -> None:
+    """As one shape, which is many times as fast as a rectangle each."""
+    gap = 0.12 * (edges[1] - edges[0])
+    outline = np.column_stack([edges[:-1] + gap, edges[:-1] + gap, edges[1:] - gap, edges[1:] - gap]).ravel()
+    axes.fill(outline, np.outer(heights, [0, 1, 1, 0]).ravel(), color=colour("accent"), linewidth=0)

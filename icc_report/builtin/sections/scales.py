@@ -1,0 +1,109 @@
+"""The chapter on the scales: each one's charts and tables."""
+
+from icc_report import Analysis, Block, Chapter, Number, Paragraph, ScaleAnalysis, Table, Topic
+from icc_report.builtin.sections.scale_charts import scale_charts
+from icc_report.toolkit import (
+    TABLE,
+    _,
+    compact,
+    decimal,
+    describe_precision,
+    describe_sample,
+    information_label,
+    information_unit,
+    percent,
+    scale_title,
+    sentences,
+    standard_error,
+)
+
+
+def chapter(analysis: Analysis) -> Chapter:
+    several = len(analysis.scales) > 1
+    topics = []
+    for number, scale in enumerate(analysis.scales, 1):
+        with analysis.speaking(scale.scale):
+            blocks: list[Block] = []
+            if several:  # the opening speaks of an only scale
+                blocks.append(Paragraph(sentences([describe_precision(scale), describe_sample(scale)]), "intro"))
+            blocks += scale_charts(scale, analysis, f"scale-{number}")
+            blocks += _tables(scale, analysis)
+            topics.append(Topic(scale_title(scale) if several else scale.scale.name, blocks, f"scale-{number}"))
+    return Chapter("scales", _("The scales") if several else _("The scale"), topics)
+
+
+def _tables(scale: ScaleAnalysis, analysis: Analysis) -> list[Table]:
+    tables = [_along_the_scale(scale)]
+    if scale.cuts:
+        tables.append(_at_cut_scores(scale))
+    if scale.topics:
+        tables.append(_by_topic(scale))
+    if statistics := _statistics(scale, analysis):
+        tables.append(statistics)
+    return tables
+
+
+def _along_the_scale(scale: ScaleAnalysis) -> Table:
+    population = scale.scale.population
+    information = scale.information[TABLE] * information_unit(population)
+    errors = scale.standard_error[TABLE]
+    rows: list[list[str | Number]] = [
+        [information_label(_("Information"), population), *(Number(compact(value), value) for value in information)],
+        [_("Standard error"), *(Number(standard_error(value, population), value) for value in errors)],
+    ]
+    if scale.expected_score is not None:
+        rows.append(
+            [_score_heading(scale), *(Number(decimal(value, 1), value) for value in scale.expected_score[TABLE])]
+        )
+    return Table(["θ", *(population.tick(z) for z in range(-3, 4))], rows, _("Along the scale"))
+
+
+def _score_heading(scale: ScaleAnalysis) -> str:
+    return _("Expected score, of {maximum}", maximum=f"{scale.maximum_score:,}")
+
+
+def _at_cut_scores(scale: ScaleAnalysis) -> Table:
+    population = scale.scale.population
+    head = [_("Cut score"), "θ", _("Standard error"), _score_heading(scale), _("Population at or above")]
+    rows: list[list[str | Number]] = [
+        [
+            name,
+            Number(population.show(point.theta), point.theta),
+            Number(standard_error(point.standard_error, population), point.standard_error),
+            Number(decimal(point.expected_score, 1), point.expected_score),
+            Number(percent(scale.share_above(name)), scale.share_above(name)),
+        ]
+        for name, point in scale.cuts.items()
+    ]
+    return Table(head, rows, _("At the cut scores"))
+
+
+def _by_topic(scale: ScaleAnalysis) -> Table:
+    head = [
+        _("Topic"),
+        _("Items"),
+        _("Median discrimination"),
+        _("Median difficulty"),
+        _("Mean expected"),
+        _("To review"),
+    ]
+    rows: list[list[str | Number | float | None]] = [
+        [
+            topic.name or _("No topic"),
+            topic.item_count,
+            Number(decimal(topic.median_discrimination), topic.median_discrimination),
+            Number(decimal(topic.median_difficulty), topic.median_difficulty),
+            None if topic.mean_expected is None else Number(percent(topic.mean_expected / 100), topic.mean_expected),
+            topic.to_review,
+        ]
+        for topic in scale.topics
+    ]
+    return Table(head, rows, _("By topic"))
+
+
+def _statistics(scale: ScaleAnalysis, analysis: Analysis) -> Table | None:
+    if scale.evidence is None:
+        return None
+    shown = [each for each in analysis.registry.scale_statistics.values() if "card" in each.places]
+    rows = [[each.heading, each.printed(scale.evidence[each.name])] for each in shown]
+    return Table([_("Statistic"), _("Value")], rows, _("From the responses")) if rows else None

@@ -1,0 +1,133 @@
+"""A valid bank. Everything that the file left to a default is filled in."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from icc_report.support.frozen import freeze_fields
+from icc_report.support.language import brief, decimal
+from icc_report.support.text import fold
+
+if TYPE_CHECKING:
+    from icc_report.core.hooks import Cutoffs
+    from icc_report.core.registry import Registry
+
+FORMAT = 1
+# No parameter may be named like one of an item's own keys.
+ITEM_KEYS = {
+    *("id", "model", "se", "scale", "topic", "stem", "image", "alt", "options", "key", "scores", "meta", "accept"),
+    *("discrimination", "difficulty", "guessing"),
+}
+Values = Mapping[str, Any]  # each a float, or a tuple of floats
+
+
+@dataclass(frozen=True)
+class Population:
+    """The normal distribution of θ that words and expected scores refer to."""
+
+    mean: float = 0.0
+    sd: float = 1.0
+
+    @property
+    def magnitude(self) -> int:
+        """The power of ten of the scale's unit: 0 for logits, 2 for a scale with an SD of 100."""
+        return round(math.log10(self.sd))
+
+    def show(self, theta: float | None) -> str:
+        """A position or distance on the scale, to about a hundredth of an SD."""
+        return decimal(theta, max(0, 2 - self.magnitude))
+
+    def tick(self, z: float) -> str:
+        return brief(round(self.mean + self.sd * z, max(0, 2 - self.magnitude)))
+
+    def share_below(self, theta: float) -> float:
+        return math.erfc((self.mean - theta) / self.sd / math.sqrt(2)) / 2
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A set of items on one θ. The name is empty for items that name no scale."""
+
+    name: str = ""
+    kind: str = "test"
+    D: float = 1.0
+    population: Population = Population()
+    cut_scores: Mapping[str, float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        freeze_fields(self, "cut_scores")
+
+
+@dataclass(frozen=True)
+class Image:
+    name: str
+    media_type: str
+    data: bytes = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    id: str
+    model: str
+    parameters: Values
+    se: Values = field(default_factory=dict)
+    scale: str = ""
+    topic: str = ""
+    stem: str = ""
+    image: Image | None = None
+    alt: str = ""
+    options: Mapping[str, str] = field(default_factory=dict)
+    option_count: int | None = None
+    key: str = ""
+    scores: tuple[int, ...] = ()  # the score in a response table that each category stands for, if not 0, 1, 2…
+    meta: Mapping[str, Any] = field(default_factory=dict)
+    accept: Mapping[str, str] = field(default_factory=dict)
+    line: int | None = field(default=None, compare=False)
+
+    def __post_init__(self) -> None:
+        freeze_fields(self, "parameters", "se", "options", "meta", "accept")
+
+
+@dataclass(frozen=True)
+class Bank:
+    title: str
+    language: str
+    markdown: bool
+    scales: Mapping[str, Scale]
+    items: tuple[Item, ...] = field(repr=False)
+    cutoffs: Mapping[str, Cutoffs] = field(repr=False)
+    calibration: Mapping[str, Any]
+    registry: Registry = field(compare=False, repr=False)
+    path: Path | None = field(default=None, compare=False)
+    notes: tuple[str, ...] = field(default=(), compare=False, repr=False)  # how it was imported or calibrated
+
+    def __post_init__(self) -> None:
+        freeze_fields(self, "scales", "cutoffs", "calibration")
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        """The files that the bank was read from."""
+        if self.path is None:
+            return ()
+        return (self.path, *dict.fromkeys(self.path.parent / item.image.name for item in self.items if item.image))
+
+
+def meta_text(value: Any) -> str:
+    """A meta value, which may be a list or a mapping, on one line."""
+    if isinstance(value, Mapping):
+        return "; ".join(f"{key}: {meta_text(inner)}" for key, inner in value.items())
+    return ", ".join(map(meta_text, value)) if isinstance(value, list) else str(value)
+
+
+def keyed_labels(key: str, labels: Iterable[str]) -> list[str]:
+    """The option labels that a key such as 'b' or 'A, C' names; none if any part is not a label."""
+    known = {fold(label): label for label in labels} | {label: label for label in labels}
+    for parts in ([key], key.split(",")):
+        found = [known.get(part.strip()) or known.get(fold(part), "") for part in parts]
+        if all(found):
+            return found
+    return []

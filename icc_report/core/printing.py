@@ -1,0 +1,40 @@
+"""How each kind of number is printed."""
+
+import math
+
+from icc_report.core.items import Population
+from icc_report.support.language import NOTHING, _, decimal
+
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def parameter(value: float, population: Population) -> str:
+    """Three decimals on the usual scale. On a wide one, slopes need more and positions fewer."""
+    if population.magnitude <= 0:
+        return decimal(value, 3)
+    return decimal(value, 1 if abs(value) >= 10 else 3 if abs(value) >= 0.1 else 3 + population.magnitude)
+
+
+def compact(value: float) -> str:
+    """A non-negative number in about four characters."""
+    if value < 9.995:
+        return f"{value:.2f}"
+    return f"{value:.1f}" if value < 99.95 else f"{value:.0f}" if value < 1e5 else f"{value:.0e}"
+
+
+def information_unit(population: Population) -> float:
+    """Information is in 1/θ², so on a scale with an SD of 100 it is printed times 10⁴."""
+    return 100.0**population.magnitude
+
+
+def information_label(label: str, population: Population) -> str:
+    power = str(2 * population.magnitude).translate(SUPERSCRIPTS)
+    return f"{label}×10{power}" if population.magnitude else label
+
+
+def standard_error(value: float, population: Population) -> str:
+    if not math.isfinite(value):
+        return NOTHING
+    return (
+        population.show(value) if value < 100 * population.sd else _("over {value}", value=f"{100 * population.sd:g}")
+    )

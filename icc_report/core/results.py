@@ -1,0 +1,266 @@
+"""What the analysis of a bank holds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from icc_report.core.evidence import Evidence
+from icc_report.core.grid import TABLE, Array
+from icc_report.core.hooks import Cutoffs, Flag, Statistic, Verdict
+from icc_report.core.items import Item, Scale
+from icc_report.support.frozen import freeze_fields
+from icc_report.support.language import speaking
+
+if TYPE_CHECKING:
+    from icc_report.core.registry import Registry
+
+Z_95 = 1.959964  # standard errors on each side of a 95% interval
+TRAITS = ("discrimination", "difficulty", "guessing")
+
+
+class Trait(NamedTuple):
+    """`standardized` is on the population's scale. `assumed` means that no parameter of the item moves it."""
+
+    value: float
+    standardized: float
+    se: float | None = None
+    standardized_se: float | None = None
+    assumed: bool = False
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """The 95% interval of `standardized`."""
+        if not self.standardized_se:
+            return None
+        return self.standardized - Z_95 * self.standardized_se, self.standardized + Z_95 * self.standardized_se
+
+
+class Traits(NamedTuple):
+    """A trait is None where the model does not define it."""
+
+    discrimination: Trait | None
+    difficulty: Trait | None
+    guessing: Trait | None
+
+
+class Curves(NamedTuple):
+    """One item's curves at the chart's points; `[TABLE]` picks the table's seven. Arrays are read-only."""
+
+    probabilities: Array  # (categories, points)
+    information: Array
+    expected_score: Array | None  # None if the categories are not ordered
+    expected_percent: float | None
+    peak_theta: float | None  # None if the information has no peak
+    peak_information: float
+    score_at_difficulty: float | None  # with two categories, the probability of the upper one
+    slope_at_difficulty: float | None
+    asymptotes: tuple[float, ...]  # the curve's two ends; none with more than two categories
+
+    @property
+    def maximum(self) -> int:
+        return len(self.probabilities) - 1
+
+    @property
+    def drawn(self) -> Array:
+        """The curves that a chart shows: of two categories, only the upper."""
+        return self.probabilities[1:] if self.maximum == 1 else self.probabilities
+
+    @property
+    def inner_asymptotes(self) -> list[float]:
+        """Those that do not print as 0 or 1."""
+        return [level for level in self.asymptotes if 0 < round(level, 2) < 1]
+
+    def shares_at_one_sd(self) -> tuple[float, float]:
+        """The expected share of the maximum score one SD below the mean, and one above."""
+        assert self.expected_score is not None
+        table = self.expected_score[TABLE].tolist()
+        return table[2] / self.maximum, table[4] / self.maximum
+
+
+@dataclass(frozen=True)
+class Wording:
+    """What an item needs from its report in order to be shown alone."""
+
+    language: str = "en"
+    markdown: bool = False
+    registry: Registry | None = None
+
+    @property
+    def locales(self) -> tuple[Path, ...]:
+        return self.registry.locales if self.registry else ()
+
+    @property
+    def statistics(self) -> list[Statistic]:
+        return list(self.registry.item_statistics.values()) if self.registry else []
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class ItemAnalysis:
+    """One item's numbers and words. An interpreter sees the verdicts of those before it."""
+
+    item: Item
+    scale: Scale = field(repr=False)
+    traits: Traits
+    curves: Curves = field(repr=False)
+    cutoffs: Mapping[str, Cutoffs] = field(repr=False)
+    verdicts: Mapping[str, Verdict] = field(default_factory=dict)
+    flags: tuple[Flag, ...] = ()  # worst first
+    evidence: Evidence | None = field(default=None, repr=False)
+    wording: Wording = field(default=Wording(), repr=False)
+
+    def __post_init__(self) -> None:
+        freeze_fields(self, "verdicts")
+
+    def _repr_html_(self) -> str:
+        from icc_report.formats.notebook import item_html
+
+        return item_html(self)
+
+    @property
+    def open_flags(self) -> list[Flag]:
+        return [flag for flag in self.flags if flag.accepted is None]
+
+    @property
+    def needs_review(self) -> bool:
+        return any(flag.level == "review" and flag.accepted is None for flag in self.flags)
+
+
+class ScalePoint(NamedTuple):
+    """The scale at one θ."""
+
+    theta: float
+    information: float
+    standard_error: float
+    expected_score: float | None
+
+
+class TopicSummary(NamedTuple):
+    name: str
+    item_count: int
+    median_discrimination: float | None
+    median_difficulty: float | None
+    mean_expected: float | None  # in percent
+    to_review: int
+
+    @classmethod
+    def of(cls, name: str, results: Sequence[ItemAnalysis]) -> TopicSummary:
+        def median_of(trait: str) -> float | None:
+            verdicts = [result.verdicts[trait] for result in results if trait in result.verdicts]
+            numbers = [verdict.number for verdict in verdicts if verdict.number is not None]
+            return float(np.median(numbers)) if numbers else None
+
+        expected = [result.curves.expected_percent for result in results if result.curves.expected_percent is not None]
+        mean = float(np.mean(expected)) if expected else None
+        return cls(name, len(results), median_of("discrimination"), median_of("difficulty"), mean, _to_review(results))
+
+
+@dataclass(frozen=True, eq=False)
+class ScaleAnalysis:
+    """A scale's curves at the chart's points, as if all of `items` were taken."""
+
+    scale: Scale
+    items: tuple[ItemAnalysis, ...] = field(repr=False)
+    theta: Array = field(repr=False)
+    information: Array = field(repr=False)
+    standard_error: Array = field(repr=False)
+    expected_score: Array | None = field(repr=False)  # of the ordered items; None if there are none
+    maximum_score: int
+    reliability: float
+    peak: ScalePoint
+    precise: tuple[tuple[float, float], ...]  # the stretches of θ where local reliability reaches PRECISE
+    cuts: Mapping[str, ScalePoint]
+    evidence: Evidence | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        freeze_fields(self, "cuts")
+
+    @property
+    def to_review(self) -> int:
+        return _to_review(self.items)
+
+    @property
+    def precise_share(self) -> float:
+        below = self.scale.population.share_below
+        return sum(below(high) - below(low) for low, high in self.precise)
+
+    def share_above(self, cut: str) -> float:
+        return 1 - self.scale.population.share_below(self.cuts[cut].theta)
+
+    @cached_property
+    def topics(self) -> list[TopicSummary]:
+        """None unless some item has a topic."""
+        by_topic: dict[str, list[ItemAnalysis]] = {}
+        for result in self.items:
+            by_topic.setdefault(result.item.topic, []).append(result)
+        return [TopicSummary.of(name, results) for name, results in by_topic.items()] if any(by_topic) else []
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    title: str
+    language: str
+    markdown: bool = field(repr=False)
+    scales: tuple[ScaleAnalysis, ...]
+    items: tuple[ItemAnalysis, ...] = field(repr=False)  # in the bank's order
+    bank_size: int = field(repr=False)  # more than len(items) if some were left out by `where`
+    where: tuple[str, ...] = field(repr=False)
+    cutoffs: Mapping[str, Cutoffs] = field(repr=False)
+    calibration: Mapping[str, Any] = field(repr=False)
+    registry: Registry = field(repr=False)
+    inputs: tuple[Path, ...] = field(repr=False)  # files that no output may replace
+    redacted: bool = field(default=False, repr=False)
+
+    def __getitem__(self, item_id: str) -> ItemAnalysis:
+        return self._by_id[item_id]
+
+    def __contains__(self, item_id: object) -> bool:
+        return item_id in self._by_id
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._by_id)
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def _repr_html_(self) -> str:
+        from icc_report.formats.notebook import analysis_html
+
+        return analysis_html(self)
+
+    @cached_property
+    def _by_id(self) -> dict[str, ItemAnalysis]:
+        return {result.item.id: result for result in self.items}
+
+    @cached_property
+    def to_review(self) -> int:
+        return _to_review(self.items)
+
+    @property
+    def has_evidence(self) -> bool:
+        return any(scale.evidence for scale in self.scales)
+
+    @cached_property
+    def flagged(self) -> list[ItemAnalysis]:
+        """The items with a flag, worst first."""
+        flagged = (result for result in self.items if result.flags)
+        return sorted(flagged, key=lambda result: [*map(rank, result.flags), (True, True, float("inf"))])
+
+    def speaking(self, scale: Scale | None = None) -> AbstractContextManager[None]:
+        """Translate for one scale or, by default, for the whole report."""
+        kinds = {scale.kind} if scale else {result.scale.kind for result in self.scales}
+        return speaking(self.language, "survey" if kinds == {"survey"} else "test", self.registry.locales)
+
+
+def rank(flag: Flag) -> tuple[bool, bool, float]:
+    return flag.accepted is not None, flag.level != "review", -flag.severity
+
+
+def _to_review(results: Sequence[ItemAnalysis]) -> int:
+    return sum(result.needs_review for result in results)

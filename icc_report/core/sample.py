@@ -1,0 +1,160 @@
+"""The people who took one scale, as a statistic sees them. No Sample enters an Analysis."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from icc_report.core.grid import Array
+from icc_report.core.items import Item, Scale
+from icc_report.core.response_data import NOT_GIVEN, Choices, Mask, Scores
+
+MOST_GROUPS = 8
+PEOPLE_FOR_GROUPS = 6.25  # g groups need this many times g² people
+
+Shared = TypeVar("Shared")
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Sequences run over `items`, and arrays over the people who answered any of them."""
+
+    scale: Scale
+    items: Sequence[Item]
+    scores: Sequence[Scores]  # the model's categories
+    choices: Sequence[Choices | None]
+    ordered: Sequence[bool]  # whether an item's categories are scores that can be summed
+    calibrated: bool  # whether the parameters were estimated from these people
+    mean: float  # of θ, estimated with the items fixed
+    sd: float
+    nodes: Array  # values of θ
+    weights: Array  # the share of people at each node
+    curves: Sequence[Array]  # (categories, nodes)
+    posterior: NDArray[Any]  # (people, nodes)
+    _shared: dict[object, Any] = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def complete(self) -> Mask:
+        """Who was given every item."""
+        given: Mask = np.all([scores != NOT_GIVEN for scores in self.scores], axis=0)
+        return given
+
+    @cached_property
+    def summable(self) -> list[int]:
+        """The places of the items that make up a total. One item alone makes none."""
+        places = [place for place, ordered in enumerate(self.ordered) if ordered]
+        return places if len(places) > 1 else []
+
+    @cached_property
+    def total(self) -> Array | None:
+        """Each person's total score. It means something only for those who are `complete`."""
+        if not self.summable:
+            return None
+        total = np.zeros(len(self.complete))
+        for place in self.summable:
+            total += self.scores[place]
+        return total
+
+    @cached_property
+    def abilities(self) -> Array:
+        """Each person's θ, as the mean of the posterior (EAP)."""
+        return np.asarray(self.posterior @ self.nodes.astype(self.posterior.dtype), float)
+
+    def shared(self, compute: Callable[["Sample"], Shared]) -> Shared:
+        """`compute(sample)`, worked out once for all the items and statistics that ask."""
+        if compute not in self._shared:
+            self._shared[compute] = compute(self)
+        value: Shared = self._shared[compute]
+        return value
+
+
+@dataclass(frozen=True, eq=False)
+class ItemSample:
+    """One item of a Sample. Arrays run over the people who were given it."""
+
+    sample: Sample
+    place: int
+    evidence: dict[str, Any] = field(default_factory=dict)  # the values of the statistics so far
+
+    @property
+    def item(self) -> Item:
+        return self.sample.items[self.place]
+
+    @property
+    def ordered(self) -> bool:
+        return self.sample.ordered[self.place]
+
+    @cached_property
+    def given(self) -> Mask:
+        """Who, of the whole sample, was given the item."""
+        given: Mask = self.sample.scores[self.place] != NOT_GIVEN
+        return given
+
+    @cached_property
+    def scores(self) -> Scores:
+        return self.sample.scores[self.place][self.given]
+
+    @cached_property
+    def choices(self) -> Choices | None:
+        choices = self.sample.choices[self.place]
+        return choices.among(self.given) if choices else None
+
+    @cached_property
+    def total(self) -> Array:
+        """The total score or, where not everyone was given every item, θ."""
+        total = self._total_if_complete
+        return self.sample.abilities[self.given] if total is None else total
+
+    @cached_property
+    def rest(self) -> Array:
+        """Like `total`, from the other items alone."""
+        total = self._total_if_complete
+        if total is None:
+            return self.ability
+        return total - self.scores if self.ordered else total
+
+    @property
+    def ability(self) -> Array:
+        """θ from the other items alone."""
+        return self._without_this_item[:, 0]
+
+    @property
+    def predicted(self) -> Array:
+        """Each person's chance of each category, from the other items alone: (people, categories)."""
+        return self._without_this_item[:, 1:]
+
+    @cached_property
+    def group(self) -> NDArray[np.intp]:
+        """Each person's place among groups of about equal size, by rising `ability`."""
+        count = min(max(round(math.sqrt(len(self.scores) / PEOPLE_FOR_GROUPS)), 1), MOST_GROUPS)
+        population = self.sample.scale.population
+        rounded = ((self.ability - population.mean) / population.sd).round(4)  # so that one pattern is never split
+        group = np.searchsorted(np.quantile(rounded, np.arange(1, count) / count, method="lower"), rounded)
+        without_gaps: NDArray[np.intp] = (np.bincount(group) > 0).cumsum()[group] - 1
+        return without_gaps
+
+    def by_group(self, codes: Scores, width: int) -> Array:
+        """How many in each group have each code: (groups, width)."""
+        cells = (self.group.max() + 1) * width
+        return np.bincount(self.group * width + codes, minlength=cells).reshape(-1, width).astype(float)
+
+    @property
+    def _total_if_complete(self) -> Array | None:
+        return self.sample.total if self.sample.complete.all() else None
+
+    @cached_property
+    def _without_this_item(self) -> Array:
+        sample = self.sample
+        scores, curves, posterior = sample.scores[self.place], sample.curves[self.place], sample.posterior
+        moments = np.vstack([np.ones_like(sample.nodes), sample.nodes, curves])
+        means = np.empty((len(scores), len(moments) - 1))
+        for category, chance in enumerate(curves):
+            # Dividing by the chance of the score that was given takes this item out of the posterior.
+            who = np.flatnonzero(scores == category)
+            sums = posterior.take(who, axis=0) @ (moments / chance).T.astype(posterior.dtype)
+            means[who] = sums[:, 1:] / sums[:, :1]
+        return means[self.given]

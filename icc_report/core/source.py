@@ -1,0 +1,65 @@
+"""A file as importers see it, with what the user said about it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NoReturn
+
+from icc_report.support import limits
+from icc_report.support.errors import BankError, Problem
+from icc_report.support.files import decode, read_bytes
+from icc_report.support.tables import Row, read_sheets
+
+if TYPE_CHECKING:
+    from icc_report.core.hooks import Model
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    """What a file cannot say of itself."""
+
+    preset: str | None = None
+    D: float | None = None
+    model: str | None = None
+    step_sign: Literal["minus", "plus"] | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    sheet: str | None = None
+    encoding: str | None = None
+    zeros: Literal["padding", "steps"] | None = None
+    rest_meta: bool = False
+
+
+@dataclass(frozen=True)
+class Source:
+    """Each form of the file is read once, when an importer first asks for it."""
+
+    path: Path
+    options: ImportOptions
+    models: Mapping[str, "Model"]
+
+    @cached_property
+    def data(self) -> bytes:
+        return read_bytes(self.path)
+
+    @cached_property
+    def text(self) -> str:
+        text = decode(self.data, self.path, self.options.encoding)
+        # Counting what can part two values takes milliseconds, where parsing them would take many seconds.
+        if max(map(text.count, "\r\n")) + sum(map(text.count, [*",;|\t[{", "- "])) > limits.VALUES:
+            self.refuse(f"The file is past the limit of {limits.VALUES:,} lines, separators and brackets. Split it.")
+        return text
+
+    @cached_property
+    def sheets(self) -> dict[str, list[Row]]:
+        read = read_sheets(self.data, self.path, self.options.sheet, lambda: self.text)
+        sheets = {name: list(islice(rows, limits.TABLE_ROWS + 1)) for name, rows in read.items()}
+        if sum(map(len, sheets.values())) > limits.TABLE_ROWS:
+            self.refuse(f"The table is past the limit of {limits.TABLE_ROWS:,} rows. Split it.")
+        if any(len(row.cells) > limits.TABLE_COLUMNS for rows in sheets.values() for row in rows):
+            self.refuse(f"The table is past the limit of {limits.TABLE_COLUMNS} columns. Put the items in rows.")
+        return sheets
+
+    def refuse(self, message: str, line: int | None = None) -> NoReturn:
+        raise BankError([Problem(str(self.path), line, None, message)])

@@ -1,0 +1,232 @@
+"""One item's card: its content, its curves, and what they mean."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from icc_report.core import printing
+from icc_report.core.blocks import Block, Heading, Link, Listing, Paragraph, Picture, Prose, Span, Strong, Table
+from icc_report.core.grid import PER_SD, TABLE
+from icc_report.core.hooks import Flag, Statistic, Verdict
+from icc_report.core.items import Item, keyed_labels, meta_text
+from icc_report.core.results import Analysis, ItemAnalysis
+from icc_report.documents.card_curves import Drawing, draw_cards
+from icc_report.documents.card_evidence import CardEvidence, card_evidence
+from icc_report.documents.item_charts import CardChart
+from icc_report.support.language import NOTHING, _, decimal, percent
+from icc_report.support.progress import track
+
+POINTER = slice(None, None, PER_SD // 4)  # the chart's points at which values show under the pointer
+LINE_CHARACTERS = 90
+OPTION_GAP = 8  # characters that an option's label and the space after it take
+SEPARATOR = " · "
+
+
+class Option(NamedTuple):
+    label: str
+    text: str
+    is_key: bool
+
+
+@dataclass(slots=True)
+class Card:
+    result: ItemAnalysis
+    item: Item
+    anchor: str
+    markdown: bool
+    tags: list[str]
+    options: list[Option]
+    options_fit_a_line: bool
+    meta: list[tuple[str, str]]
+    parameters: list[str]
+    facts: list[str]
+    verdicts: list[tuple[Verdict, str]]  # each with its printed number
+    flags: Sequence[Flag]
+    status: str  # review, note, or empty
+    expected: str
+    drawing: Drawing
+    alt: str
+    picture_alt: str
+    information_label: str
+    ticks: list[str]
+    table: list[tuple[str, list[str]]]  # under the chart: a label and a value at each tick
+    pointer_values: str
+    evidence: CardEvidence | None
+
+
+class Deck:
+    """An analysis's cards, built when they are first needed."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis = analysis
+
+    @cached_property
+    def by_id(self) -> dict[str, Card]:
+        cards: dict[str, Card] = {}
+        for scale in self.analysis.scales:
+            with self.analysis.speaking(scale.scale):
+                cards |= {card.item.id: card for card in scale_cards(scale.items)}
+        return cards
+
+    def of(self, results: Sequence[ItemAnalysis]) -> list[Card]:
+        return [self.by_id[result.item.id] for result in results]
+
+    @property
+    def pointer_thetas(self) -> dict[str, list[str]]:
+        scales = self.analysis.scales
+        return {each.scale.name: list(map(each.scale.population.show, each.theta[POINTER])) for each in scales}
+
+
+@dataclass(frozen=True)
+class Cards(Listing):
+    entries: Sequence[ItemAnalysis]
+    deck: Deck
+
+    @property
+    def cards(self) -> list[Card]:
+        return self.deck.of(self.entries)
+
+    def plain(self) -> Iterator[Block]:
+        for card in self.cards:
+            yield from _content(card)
+            yield from _findings(card)
+
+
+def anchor(item_id: str) -> str:
+    """A link to an item that stays the same as the bank changes."""
+    return "item-" + re.sub(r"[^\w.-]", lambda match: f"~{ord(match[0]):x}~", item_id)
+
+
+def item_link(item_id: str) -> Link:
+    return Link(item_id, anchor(item_id))
+
+
+def model_name(name: str) -> str:
+    is_abbreviation = re.fullmatch(r"\w{2,3}m?", name)
+    return name.upper() if is_abbreviation else _(name.capitalize())
+
+
+def scale_cards(results: Sequence[ItemAnalysis]) -> list[Card]:
+    """The cards of items that share a scale."""
+    population = results[0].scale.population
+    ticks = [population.tick(z) for z in range(-3, 4)]
+    statistics = [each for each in results[0].wording.statistics if "card" in each.places]
+    pairs = zip(track(results, "Drawing"), draw_cards(results), strict=True)
+    return [_card(result, drawing, ticks, statistics) for result, drawing in pairs]
+
+
+def _card(result: ItemAnalysis, drawing: Drawing, ticks: list[str], statistics: Sequence[Statistic]) -> Card:
+    item, curves, population = result.item, result.curves, result.scale.population
+    values = np.vstack([curves.drawn, curves.information * printing.information_unit(population)])
+    labels = ["P"] if curves.maximum == 1 else [f"P({score})" for score in range(curves.maximum + 1)]
+    labels.append(printing.information_label("I", population) if population.magnitude else _("Info"))
+    rows = [list(map(printing.compact, row)) for row in values[:, TABLE].tolist()]
+    keys = keyed_labels(item.key, item.options) if item.options else []
+    expected = NOTHING if curves.expected_percent is None else percent(curves.expected_percent / 100)
+    return Card(
+        result=result,
+        item=item,
+        anchor=anchor(item.id),
+        markdown=result.wording.markdown,
+        tags=[tag for tag in (item.scale, item.topic, model_name(item.model)) if tag],
+        options=[Option(label, text, label in keys) for label, text in item.options.items()],
+        options_fit_a_line=sum(len(text) + OPTION_GAP for text in item.options.values()) <= LINE_CHARACTERS,
+        meta=_meta(item, key_is_ticked=bool(keys)),
+        parameters=parameters(result),
+        facts=_facts(result, expected),
+        verdicts=[(each, "" if each.number is None else decimal(each.number)) for each in result.verdicts.values()],
+        flags=result.flags,
+        status="review" if result.needs_review else "note" if result.flags else "",
+        expected=expected,
+        drawing=drawing,
+        alt=_("Curves of item {id}; the table below gives their values.", id=item.id),
+        picture_alt=item.alt or _("Picture for item {id}", id=item.id),
+        information_label=_("Info"),
+        ticks=ticks,
+        table=[("θ", ticks), *zip(labels, rows, strict=True)],
+        pointer_values=str((values[:, POINTER] * 100).round().astype(int).tolist()).replace(" ", ""),
+        evidence=card_evidence(result, statistics),
+    )
+
+
+def _meta(item: Item, key_is_ticked: bool) -> list[tuple[str, str]]:
+    meta = []
+    if item.key and not key_is_ticked:
+        meta.append((_("Key"), item.key))
+    if item.scores:
+        meta.append((_("Scores of the categories"), ", ".join(map(str, item.scores))))
+    return meta + [(name, meta_text(value)) for name, value in item.meta.items()]
+
+
+def parameters(result: ItemAnalysis) -> list[str]:
+    item, population = result.item, result.scale.population
+
+    def with_error(value: float, error: float | None) -> str:
+        bracket = "" if error is None else f"\xa0({printing.parameter(error, population)})"
+        return printing.parameter(value, population) + bracket
+
+    printed = []
+    for name, value in item.parameters.items():
+        error = item.se.get(name)
+        if isinstance(value, tuple):
+            text = ", ".join(map(with_error, value, error or [None] * len(value)))
+        else:
+            text = with_error(value, error)
+        printed.append(f"{_(name)}\xa0=\xa0{text}")
+    return printed
+
+
+def _facts(result: ItemAnalysis, expected: str) -> list[str]:
+    curves, population = result.curves, result.scale.population
+    facts = []
+    if curves.expected_percent is not None:
+        if curves.maximum == 1:
+            facts.append(_("Expected correct: {share}", share=expected))
+        else:
+            facts.append(_("Expected score: {share} of the maximum", share=expected))
+    if curves.peak_theta is not None:
+        facts.append(_("Most informative at θ = {theta}", theta=population.show(curves.peak_theta)))
+    return facts
+
+
+def _content(card: Card) -> Iterator[Block]:
+    item = card.item
+    yield Heading(item.id, card.anchor)
+    yield Paragraph(SEPARATOR.join(card.tags))
+    if item.stem:
+        yield Paragraph(Prose(item.stem, card.markdown))
+    if item.image:
+        yield Picture(item.image, card.picture_alt)
+    for option in card.options:
+        text: list[str | Span] = [Strong(option.label), " ", Prose(option.text, card.markdown)]
+        if option.is_key:
+            text.append(" ✓ " + _("key"))
+        yield Paragraph(text, "bullet")
+    if card.meta:
+        yield Paragraph(SEPARATOR.join(f"{name}: {value}" for name, value in card.meta))
+
+
+def _findings(card: Card) -> Iterator[Block]:
+    yield CardChart.of_curves(card)
+    head, *rows = ([label, *cells] for label, cells in card.table)
+    yield Table(head, rows)
+    yield Paragraph(SEPARATOR.join([*card.parameters, *card.facts]))
+    for verdict, number in card.verdicts:
+        title = f"{verdict.title} {number}".rstrip()
+        yield Paragraph([Strong(f"{title}{SEPARATOR}{verdict.word}"), " ", verdict.text], "bullet")
+    if evidence := card.evidence:
+        yield Paragraph([Strong(_("Responses")), " ", SEPARATOR.join(evidence.figures)], "bullet")
+        if evidence.lines:
+            yield CardChart.of_options(card)
+        if evidence.options:
+            yield evidence.options
+    for flag in card.flags:
+        if flag.accepted is None:
+            status, closing = _("review") if flag.level == "review" else _("note"), flag.advice
+        else:
+            status, closing = _("accepted"), flag.accepted
+        yield Paragraph([Strong(f"{flag.title}{SEPARATOR}{status}"), f" {flag.text} {closing}"], "alert")

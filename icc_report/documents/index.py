@@ -1,0 +1,152 @@
+"""The index: a row an item, and the filters above it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from icc_report.core.blocks import Block, Cell, Listing, Table
+from icc_report.core.hooks import Statistic
+from icc_report.core.results import TRAITS, Analysis, ItemAnalysis
+from icc_report.documents.cards import Card, Deck, item_link, model_name
+from icc_report.support.language import NOTHING, _, decimal
+
+
+class IndexColumn(NamedTuple):
+    title: str
+    text: Callable[[Card], str]
+    sort_key: Callable[[Card], str | float | None]
+    numeric: bool = False
+    word: Callable[[Card], str] | None = None  # the label beside a number
+
+
+class Facet(NamedTuple):
+    title: str
+    of: Callable[[Card], Iterable[str]]
+    options: dict[str, int]  # each value's position in the menu
+
+
+class IndexLayout:
+    """What all the parts of a long index share."""
+
+    def __init__(self, deck: Deck) -> None:
+        self.deck = deck
+
+    @cached_property
+    def columns(self) -> list[IndexColumn]:
+        """The columns after the id. One with nothing to show is left out."""
+        cards = self.deck.by_id.values()
+        candidates = _columns(self.deck.analysis)
+        return [column for column in candidates if any(column.text(card) not in ("", NOTHING) for card in cards)]
+
+    def numbers(self, card: Card) -> list[str]:
+        return [column.text(card) for column in self.columns if column.numeric]
+
+    @cached_property
+    def facets(self) -> list[Facet]:
+        return _facets(self.deck.analysis, self.deck.of(self.deck.analysis.items))
+
+
+@dataclass(frozen=True)
+class Index(Listing):
+    entries: Sequence[ItemAnalysis]
+    layout: IndexLayout
+    work = 0.15
+
+    @property
+    def cards(self) -> list[Card]:
+        return self.layout.deck.of(self.entries)
+
+    def plain(self) -> list[Block]:
+        columns = self.layout.columns
+        rows: list[list[Cell]] = [
+            [item_link(card.item.id), *(_with_word(column, card) for column in columns)] for card in self.cards
+        ]
+        return [Table([_("Item"), *(column.title for column in columns)], rows, text_columns=len(columns) + 1)]
+
+
+def _with_word(column: IndexColumn, card: Card) -> str:
+    return f"{column.text(card)} {column.word(card)}".rstrip() if column.word else column.text(card)
+
+
+def _columns(analysis: Analysis) -> list[IndexColumn]:
+    registry = analysis.registry
+    worst_first = {result.item.id: place for place, result in enumerate(analysis.flagged)}
+    statuses = {"review": _("review"), "note": _("note"), "": ""}
+    return [
+        _text_column(_("Scale"), lambda card: card.item.scale if len(analysis.scales) > 1 else ""),
+        _text_column(_("Topic"), lambda card: card.item.topic),
+        _text_column(_("Model"), lambda card: model_name(card.item.model)),
+        *(_trait_column(name, registry.interpreters[name].heading) for name in TRAITS),
+        IndexColumn(_("Expected"), lambda card: card.expected, _expected, numeric=True),
+        *(_statistic_column(each) for each in registry.item_statistics.values() if "index" in each.places),
+        IndexColumn(_("Flag"), lambda card: statuses[card.status], lambda card: worst_first.get(card.item.id)),
+    ]
+
+
+def _text_column(title: str, text: Callable[[Card], str]) -> IndexColumn:
+    return IndexColumn(title, text, sort_key=text)
+
+
+def _expected(card: Card) -> float:
+    return round(card.result.curves.expected_percent or 0, 2)
+
+
+def _trait_column(name: str, title: str) -> IndexColumn:
+    def number(card: Card) -> float | None:
+        verdict = card.result.verdicts.get(name)
+        return None if verdict is None or verdict.number is None else round(verdict.number, 4)
+
+    return IndexColumn(
+        title, lambda card: decimal(number(card)), number, True, lambda card: "".join(_words(card, name))
+    )
+
+
+def _statistic_column(statistic: Statistic) -> IndexColumn:
+    def value(card: Card) -> str | float | None:
+        found = card.result.evidence[statistic.name] if card.result.evidence else None
+        return found if isinstance(found, int | float | str) else None
+
+    def sort_key(card: Card) -> str | float | None:
+        found = value(card)
+        return round(found, 4) if isinstance(found, float) else found
+
+    return IndexColumn(statistic.heading, lambda card: statistic.printed(value(card)), sort_key, numeric=True)
+
+
+def _words(card: Card, name: str) -> list[str]:
+    verdict = card.result.verdicts.get(name)
+    return [verdict.word] if verdict else []
+
+
+def _facets(analysis: Analysis, cards: Sequence[Card]) -> list[Facet]:
+    """A filter for each thing that items differ in."""
+    to_review, unflagged = _("Any to review"), _("No flag")
+
+    def flags(card: Card) -> list[str]:
+        titles = [flag.title for flag in card.flags] or [unflagged]
+        return [to_review, *titles] if card.status == "review" else titles
+
+    def by_verdict(name: str) -> Facet | None:
+        bands = [_(label) for label in analysis.cutoffs[name].bands]
+        return _facet(analysis.registry.interpreters[name].heading, lambda card: _words(card, name), cards, bands)
+
+    candidates = [
+        _facet(_("Flag"), flags, cards, [to_review, unflagged]),
+        _facet(_("Scale"), lambda card: filter(None, [card.item.scale]), cards),
+        _facet(_("Topic"), lambda card: filter(None, [card.item.topic]), cards),
+        _facet(_("Model"), lambda card: [model_name(card.item.model)], cards),
+        *map(by_verdict, analysis.registry.interpreters),
+    ]
+    return [facet for facet in candidates if facet]
+
+
+def _facet(
+    title: str, of: Callable[[Card], Iterable[str]], cards: Sequence[Card], leading: Sequence[str] = ()
+) -> Facet | None:
+    combinations = dict.fromkeys(tuple(of(card)) for card in cards)
+    if len(combinations) < 2:
+        return None
+    present = dict.fromkeys(value for values in combinations for value in values)
+    ordered = dict.fromkeys([*(value for value in leading if value in present), *present])
+    return Facet(title, of, {value: position for position, value in enumerate(ordered)})

@@ -1,0 +1,80 @@
+"""An item's curves with matplotlib: for exported figures, and for a writer that cannot use the cards' own SVG."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from icc_report.core.blocks import Chart
+from icc_report.core.charting import colour, theta_axis
+from icc_report.core.grid import CHART, GRID
+from icc_report.core.results import ItemAnalysis
+from icc_report.documents.card_curves import label_points
+from icc_report.support.language import _
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from icc_report.documents.cards import Card
+
+LABEL_BELOW_FROM = 0.9  # above this probability, a label over the curve would leave the chart
+
+
+@dataclass(frozen=True, kw_only=True)
+class CardChart(Chart):
+    """A chart that is also there as a card's SVG paths, which are hundreds of times as quick to write."""
+
+    card: "Card"
+    of_the_options: bool = False
+
+    @classmethod
+    def of_curves(cls, card: "Card") -> "CardChart":
+        return cls(card.alt, partial(draw_item, result=card.result), half=True, card=card)
+
+    @classmethod
+    def of_options(cls, card: "Card") -> "CardChart":
+        assert card.evidence
+        return cls(card.evidence.alt, partial(_draw_options, card=card), half=True, card=card, of_the_options=True)
+
+
+def probability_axes(axes: "Axes", result: ItemAnalysis, label: str) -> None:
+    theta_axis(axes, result.scale.population)
+    axes.set(ylim=(-0.02, 1.02), yticks=[0, 0.25, 0.5, 0.75, 1], ylabel=label)
+    axes.grid(axis="y")
+
+
+def draw_item(axes: "Axes", result: ItemAnalysis) -> None:
+    curves, population = result.curves, result.scale.population
+    theta = population.mean + population.sd * GRID[CHART]
+    if curves.maximum == 1:
+        axes.plot(theta, curves.probabilities[1], color=colour("accent"))
+        probability_axes(axes, result, _("Probability of Correct Response"))
+    else:
+        lines = axes.plot(theta, curves.probabilities.T)
+        for score, (point, height) in enumerate(label_points(curves.probabilities)):
+            y = height - 0.07 if height > LABEL_BELOW_FROM else height + 0.02
+            axes.text(theta[point], y, str(score), ha="center", color=lines[score].get_color())
+        probability_axes(axes, result, _("Probability of each score"))
+    for level in curves.inner_asymptotes:
+        axes.axhline(level, color=colour("guide"), linewidth=0.8, linestyle=":")
+    _mark_difficulty(axes, result, theta[0], theta[-1])
+
+
+def _mark_difficulty(axes: "Axes", result: ItemAnalysis, left: float, right: float) -> None:
+    curves, difficulty = result.curves, result.traits.difficulty
+    if difficulty is None:
+        return
+    if left <= difficulty.value <= right:
+        top = curves.score_at_difficulty if curves.maximum == 1 and curves.score_at_difficulty else 1
+        axes.plot([difficulty.value] * 2, [-0.02, top], color=colour("muted"), linewidth=0.9, linestyle="--")
+    else:
+        edge, marker = (right, ">") if difficulty.standardized > 0 else (left, "<")
+        axes.plot(edge, 0.04, marker, color=colour("ink"), clip_on=False)
+
+
+def _draw_options(axes: "Axes", card: "Card") -> None:
+    assert card.evidence and card.result.evidence
+    theta = [point.theta for point in card.result.evidence.points]
+    options = card.evidence.drawn_options
+    lines = [axes.plot(theta, option.shares, linewidth=2.4 if option.is_key else 1.2)[0] for option in options]
+    axes.legend(lines, [option.label for option in options])
+    probability_axes(axes, card.result, _("Share"))

@@ -1,0 +1,152 @@
+"""Every number of the report, at full precision, for JSON. docs/outputs.md describes the keys."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from icc_report.core.blocks import Block, Chapter, Chart, Heading, Paragraph, Table, plain_text
+from icc_report.core.evidence import Evidence
+from icc_report.core.grid import TABLE, Array
+from icc_report.core.hooks import Cutoffs, Flag, Verdict
+from icc_report.core.results import TRAITS, Analysis, ItemAnalysis, ScaleAnalysis, ScalePoint, Trait
+
+FORMAT = 1
+Json = dict[str, Any]
+
+
+def report_data(analysis: Analysis, chapters: Sequence[Chapter]) -> Json:
+    """`chapters` are the plugins', whose numbers are nowhere else."""
+    return {
+        "format": FORMAT,
+        "title": analysis.title,
+        "language": analysis.language,
+        "bank_size": analysis.bank_size,
+        "where": analysis.where,
+        "redacted": analysis.redacted,
+        "calibration": analysis.calibration or None,
+        "to_review": analysis.to_review,
+        "cutoffs": {name: _cutoffs(cutoffs) for name, cutoffs in analysis.cutoffs.items()},
+        "scales": [_scale(scale) for scale in analysis.scales],
+        "items": (_item(result, analysis) for result in analysis.items),
+        "sections": [_chapter(chapter) for chapter in chapters if chapter.blocks],
+    }
+
+
+def _finite(value: float | None) -> float | None:
+    return value if value is not None and math.isfinite(value) else None
+
+
+def _table(curve: Array | None) -> Any:
+    return None if curve is None else curve[..., TABLE].tolist()
+
+
+def _point(point: ScalePoint) -> Json:
+    return {name: _finite(value) for name, value in point._asdict().items()}
+
+
+def _objects(value: Any) -> Any:
+    """Named tuples as objects."""
+    if hasattr(value, "_asdict"):
+        value = value._asdict()
+    if isinstance(value, Mapping):
+        return {name: _objects(inner) for name, inner in value.items()}
+    return list(map(_objects, value)) if isinstance(value, tuple) else value
+
+
+def _evidence(evidence: Evidence | None) -> Json:
+    return {"evidence": {name: _objects(evidence[name]) for name in evidence}} if evidence else {}
+
+
+def _cutoffs(cutoffs: Cutoffs) -> Json:
+    bands = {label: _finite(start) for label, start in cutoffs.bands.items()}
+    limits = {name: _finite(limit) for name, limit in cutoffs.limits.items()}
+    return {"bands": bands, "limits": limits, "source": cutoffs.source}
+
+
+def _scale(result: ScaleAnalysis) -> Json:
+    scale = result.scale
+    cuts = {name: _point(point) | {"share_above": result.share_above(name)} for name, point in result.cuts.items()}
+    return {
+        "name": scale.name,
+        "kind": scale.kind,
+        "D": scale.D,
+        "population": {"mean": scale.population.mean, "sd": scale.population.sd},
+        "item_count": len(result.items),
+        "to_review": result.to_review,
+        "theta": _table(result.theta),
+        "information": _table(result.information),
+        "standard_error": list(map(_finite, _table(result.standard_error))),
+        "expected_score": _table(result.expected_score),
+        "maximum_score": result.maximum_score,
+        "reliability": result.reliability,
+        "peak": _point(result.peak),
+        "precise": result.precise,
+        "precise_share": result.precise_share,
+        "cut_scores": cuts,
+        "topics": [topic._asdict() for topic in result.topics],
+        **_evidence(result.evidence),
+    }
+
+
+def _trait(trait: Trait | None, verdict: Verdict | None) -> Json | None:
+    if trait is None and verdict is None:
+        return None
+    numbers = {name: getattr(trait, name, None) for name in ("value", "standardized", "se", "interval")}
+    words = {name: getattr(verdict, name, None) for name in ("label", "text")}
+    return {**numbers, "assumed": bool(trait and trait.assumed), **words}
+
+
+def _flag(flag: Flag) -> Json:
+    return {"code": flag.code, "level": flag.level, "text": flag.text, "advice": flag.advice, "accepted": flag.accepted}
+
+
+def _item(result: ItemAnalysis, analysis: Analysis) -> Json:
+    item, curves = result.item, result.curves
+    model = analysis.registry.models[item.model]
+    content = {
+        "se": item.se,
+        "topic": item.topic,
+        "stem": item.stem,
+        "image": item.image and item.image.name,
+        "options": item.options,
+        "option_count": item.option_count,
+        "key": item.key,
+        "scores": item.scores,
+        "meta": item.meta,
+    }
+    return {
+        "id": item.id,
+        "scale": item.scale,
+        "model": item.model,
+        "parameters": {name: item.parameters.get(name, parameter.default) for name, parameter in model.free.items()},
+        **{name: value for name, value in content.items() if value},
+        "probabilities": _table(curves.probabilities),
+        "information": _table(curves.information),
+        "information_peak": {"theta": curves.peak_theta, "information": curves.peak_information},
+        "expected_score": _table(curves.expected_score),
+        "expected_percent": curves.expected_percent,
+        "at_difficulty": {"expected_score": curves.score_at_difficulty, "slope": curves.slope_at_difficulty},
+        **{name: _trait(trait, result.verdicts.get(name)) for name, trait in zip(TRAITS, result.traits, strict=True)},
+        "verdicts": {
+            name: {"label": verdict.label, "number": verdict.number, "text": verdict.text}
+            for name, verdict in result.verdicts.items()
+            if name not in TRAITS
+        },
+        "flags": list(map(_flag, result.flags)),
+        **_evidence(result.evidence),
+    }
+
+
+def _chapter(chapter: Chapter) -> Json:
+    blocks = [data for block in chapter.plain() if (data := _block(block))]
+    return {"name": chapter.anchor.removeprefix("section-"), "title": chapter.title, "blocks": blocks}
+
+
+def _block(block: Block) -> Json | None:
+    if isinstance(block, Table):
+        return {"type": "table", "caption": block.caption, "head": list(block.head), "rows": block.values()}
+    if isinstance(block, Chart):
+        return {"type": "chart", "title": block.title, "caption": block.caption}
+    if isinstance(block, Heading | Paragraph):
+        return {"type": block.kind.lower(), "text": plain_text(block.text)}
+    return None

@@ -1,0 +1,172 @@
+"""The report as tables: one with a row an item, one with a row a scale, and those of plugins' chapters."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from icc_report.bank.write import own_cutoffs
+from icc_report.core.blocks import Chapter, Grid, Sheets, Table
+from icc_report.core.evidence import Evidence
+from icc_report.core.hooks import Statistic
+from icc_report.core.items import meta_text
+from icc_report.core.results import TRAITS, Analysis, ItemAnalysis, ScaleAnalysis
+from icc_report.support.language import sentences
+
+Cells = dict[str, str | float | None]
+SheetRow = list[Cells]  # groups of columns, so that a column first met in a late row joins its own group
+
+
+def report_sheets(analysis: Analysis, chapters: Sequence[Chapter]) -> Sheets:
+    settings = _settings(analysis)
+    grids = {
+        "items": _grid(_item_row(result, analysis) for result in analysis.items),
+        "scales": _grid([*_scale_row(scale, analysis), settings] for scale in analysis.scales),
+    }
+    beyond_items = list(_beyond_items(analysis))
+    for chapter in chapters:
+        tables = [block for block in chapter.plain() if isinstance(block, Table)]
+        for number, table in enumerate(tables, 1):
+            name = f"{chapter.anchor} {number}" if number > 1 else chapter.anchor
+            grids[name] = [list(table.head), *table.values()]
+        if tables:
+            beyond_items.append(f"the tables of {chapter.title}")
+    return Sheets(grids, beyond_items, list(_beyond_cells(analysis)))
+
+
+def _beyond_items(analysis: Analysis) -> Iterator[str]:
+    settings = {
+        "the title": analysis.title,
+        "the language": analysis.language != "en",
+        "the markdown setting": analysis.markdown,
+        "the cut scores": any(scale.cuts for scale in analysis.scales),
+        "the cut-offs": own_cutoffs(analysis.cutoffs, analysis.registry),
+        "the calibration's record": analysis.calibration,
+    }
+    return (name for name, is_given in settings.items() if is_given)
+
+
+def _beyond_cells(analysis: Analysis) -> Iterator[str]:
+    items = [result.item for result in analysis.items]
+    if any(item.image for item in items):
+        yield "the pictures"
+    if any(not isinstance(value, str) for item in items for value in item.meta.values()):
+        yield "lists in meta, except as text"
+
+
+def _grid(rows: Iterable[SheetRow]) -> Grid:
+    """A header and the rows, without the columns that are empty throughout."""
+    listed = list(rows)
+    names: list[str] = []
+    for groups in zip(*listed, strict=True):
+        used = {name for group in groups for name, cell in group.items() if cell not in (None, "")}
+        names += dict.fromkeys(name for group in groups for name in group if name in used)
+    grid: Grid = [list(names)]
+    for row in listed:
+        cells = {name: cell for group in row for name, cell in group.items()}
+        grid.append([cells.get(name) for name in names])
+    return grid
+
+
+def _spread(values: Mapping[str, Any], prefix: str = "") -> Cells:
+    """A column for each number: steps_1, steps_2, or s_x2, s_x2_df."""
+    cells: Cells = {}
+    for name, value in values.items():
+        if hasattr(value, "_asdict"):
+            value = value._asdict()
+        elif isinstance(value, tuple):
+            value = dict(enumerate(value, 1))
+        if isinstance(value, Mapping):
+            parts = {name if part == "value" else f"{name}_{part}": inner for part, inner in value.items()}
+            cells |= _spread(parts, prefix)
+        else:
+            cells[prefix + name] = value
+    return cells
+
+
+def _statistics(evidence: Evidence | None, statistics: Mapping[str, Statistic], prefix: str) -> Cells:
+    if evidence is None:
+        return {}
+    return _spread({name: evidence[name] for name, each in statistics.items() if "sheet" in each.places}, prefix)
+
+
+def _item_row(result: ItemAnalysis, analysis: Analysis) -> SheetRow:
+    item, scale, curves = result.item, result.scale, result.curves
+    accepted = [f"{flag.code}: {flag.accepted}" for flag in result.flags if flag.accepted is not None]
+    return [
+        {"id": item.id, "scale": item.scale, "topic": item.topic, "model": item.model, "scaling_constant": scale.D},
+        _spread({name: value for name, value in item.parameters.items() if not isinstance(value, tuple)}),
+        _spread({name: value for name, value in item.parameters.items() if isinstance(value, tuple)}),
+        _spread(item.se, "se_"),
+        _verdicts(result, analysis),
+        {
+            "expected_percent": curves.expected_percent,
+            "peak_theta": curves.peak_theta,
+            "peak_information": curves.peak_information,
+            "flags": ", ".join(flag.code for flag in result.open_flags),
+            "accepted_flags": "; ".join(accepted),
+            "flag_text": sentences(text for flag in result.flags for text in (flag.text, flag.advice)),
+        },
+        _statistics(result.evidence, analysis.registry.item_statistics, "evidence_"),
+        _options(result.evidence),
+        {f"{name}_text": verdict.text for name, verdict in result.verdicts.items()},
+        {"stem": item.stem, "alt": item.alt, "key": item.key, "scores": ", ".join(map(str, item.scores))},
+        {"option_count": item.option_count},
+        {f"option_{label}": text for label, text in item.options.items()},
+        {f"meta_{name}": meta_text(value) for name, value in item.meta.items()},
+        {f"accept_{code}": reason for code, reason in item.accept.items()},
+        {"kind": scale.kind, "population_mean": scale.population.mean, "population_sd": scale.population.sd},
+    ]
+
+
+def _verdicts(result: ItemAnalysis, analysis: Analysis) -> Cells:
+    cells: Cells = {}
+    for name in analysis.registry.interpreters:
+        verdict = result.verdicts.get(name)
+        trait = getattr(result.traits, name) if name in TRAITS else None
+        cells[f"{name}_standardized" if name in TRAITS else f"{name}_number"] = verdict.number if verdict else None
+        if trait and trait.assumed:
+            cells[f"{name}_label"] = "assumed"
+        else:
+            cells[f"{name}_label"] = verdict.label if verdict else None
+    return cells
+
+
+def _options(evidence: Evidence | None) -> Cells:
+    cells: Cells = {}
+    for option in evidence.options if evidence else ():
+        cells[f"evidence_share_{option.label}"] = option.share
+        cells[f"evidence_rest_{option.label}"] = option.rest
+    return cells
+
+
+def _scale_row(result: ScaleAnalysis, analysis: Analysis) -> SheetRow:
+    scale = result.scale
+    return [
+        {
+            "scale": scale.name,
+            "kind": scale.kind,
+            "items": len(result.items),
+            "items_to_review": result.to_review,
+            "scaling_constant": scale.D,
+            "population_mean": scale.population.mean,
+            "population_sd": scale.population.sd,
+            "reliability_if_all_taken": result.reliability,
+            "maximum_score": result.maximum_score,
+        },
+        _statistics(result.evidence, analysis.registry.scale_statistics, "sample_"),
+        _spread({"peak": result.peak}),
+        _spread(result.cuts, "cut_"),
+    ]
+
+
+def _settings(analysis: Analysis) -> Cells:
+    """The bank's own keys, so that the workbook can be imported as the same bank."""
+    cells: Cells = {"title": analysis.title, "language": analysis.language}
+    cells["markdown"] = "true" if analysis.markdown else None
+    for name, own in own_cutoffs(analysis.cutoffs, analysis.registry).items():
+        if name == "source":
+            cells["cutoffs.source"] = own
+        else:
+            cells |= {f"cutoffs.{name}.{label}": number for label, number in own.items()}
+    for name, value in analysis.calibration.items():
+        cells[f"calibration.{name}"] = str(value).lower() if isinstance(value, bool) else value
+    return cells

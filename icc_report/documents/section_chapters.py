@@ -1,0 +1,66 @@
+"""A Section's chapter. Its plugin takes the blame for whatever goes wrong, also when a chart is drawn later."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from icc_report.core.blocks import Block, Chapter, Chart, Html, Table, Topic
+from icc_report.core.hooks import ContractError, Section
+from icc_report.core.results import Analysis
+from icc_report.support.language import _
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+RenderTemplate = Callable[[str | Path, Mapping[str, object]], str]
+
+
+def chapter_of(section: Section, analysis: Analysis, render_template: RenderTemplate) -> Chapter:
+    blame = partial(analysis.registry.blame, section)
+
+    def markup() -> str:
+        with blame():
+            context = section.context(analysis) if section.context else {}
+            return render_template(section.template, {"analysis": analysis, **context})
+
+    def draw_figure(axes: "Axes") -> None:
+        figure = axes.get_figure(root=True)
+        assert figure and section.figure
+        axes.remove()
+        section.figure(analysis, figure)
+
+    def checked(block: Block) -> Block:
+        if not isinstance(block, Block):
+            raise ContractError(f"blocks must give a Paragraph, Table, Chart or the like, not {block!r:.60}")
+        if isinstance(block, Topic):
+            return replace(block, blocks=[checked(inner) for inner in block.blocks])
+        if isinstance(block, Chart):
+            return replace(block, draw=blame_for(block.draw))
+        if isinstance(block, Table):
+            return _checked_table(block)
+        return block
+
+    def blame_for(draw: Callable[["Axes"], object]) -> Callable[["Axes"], None]:
+        def drawing(axes: "Axes") -> None:
+            with blame():
+                draw(axes)
+
+        return drawing
+
+    with blame():
+        given = section.blocks(analysis) if section.blocks else ()
+        if not isinstance(given, Chapter):
+            given = Chapter(f"section-{section.name}", _(section.title), list(given))
+        blocks: list[Block] = [Html(markup)] if section.template else []
+        if section.figure:
+            blocks.append(Chart("", draw_figure, _(section.caption)))
+        return replace(given, blocks=[checked(block) for block in [*blocks, *given.blocks]])
+
+
+def _checked_table(table: Table) -> Table:
+    table = replace(table, rows=[list(row) for row in table.rows])
+    if any(len(row) != len(table.head) for row in table.values()):
+        raise ContractError(f"each row of a table needs {len(table.head)} cells, as its head has")
+    return table

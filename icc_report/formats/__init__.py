@@ -1,0 +1,1 @@
+"""From a Document to bytes, and from bytes to files."""

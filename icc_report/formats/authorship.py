@@ -1,0 +1,106 @@
+"""Telling a file that we wrote from one that is the user's, or has become theirs by being edited."""
+
+import re
+import zipfile
+from hashlib import sha256
+from io import BytesIO
+
+SEAL = re.compile(rb"<!-- icc-report (\w+) -->")
+FIGURE_MAKER = "icc-report"
+FIXED_DATE = b'<dcterms:modified xsi:type="dcterms:W3CDTF">2000-01-01T00:00:00Z<'
+JSON_OPENING = re.compile(rb'\{\s+"format": \d+,\s+"title": ".*",\s+"language": "[\w-]+",\s+"(bank_size|summary)"')
+OUR_COLUMN = re.compile(
+    r"id|scale|topic|model|scaling_constant|stem|alt|key|scores|kind|expected_percent|(accepted_)?flags|"
+    r"(peak|population|evidence|statistic|option|meta|accept|se)_.+|.+_(standardized|number|label|text|\d+)",
+    re.DOTALL,
+)
+COMPARISON_OPENING = re.compile(
+    r"(## .*\s+|.*\s+=+\s+)?(Added: [\d,]+\. Removed: |No item has changed\.|新增 [\d,]+ 题，删除|没有题目发生变化)"
+)
+# Version 0.1 put no seal on its pages.
+UNSEALED_HTML = (
+    b"default-src 'none'; img-src data:; font-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
+)
+UNSEALED_REPORT = re.compile(r"(Made with|由) icc-report 0\.1\.0")
+
+
+def digest(data: bytes) -> str:
+    return sha256(data.replace(b"\r\n", b"\n")).hexdigest()[:24]  # git may have changed the line ends
+
+
+def sealed(page: bytes) -> bytes:
+    """HTML or Markdown that ends in a comment with its own digest."""
+    page = page.rstrip()
+    return b"%s\n\n<!-- icc-report %s -->\n" % (page, digest(page).encode())
+
+
+def is_our_page(data: bytes) -> bool:
+    page, comment, rest = data.rpartition(b"<!-- icc-report ")
+    if comment:
+        seal = SEAL.fullmatch((comment + rest).rstrip())
+        return bool(seal and seal[1].decode() == digest(page.rstrip()))
+    text = data.decode(errors="replace")
+    is_report = UNSEALED_REPORT.search(text) and ("<html" in text or "-files/" in text)
+    return bool(is_report or _is_comparison(data) or (UNSEALED_HTML in data and b"--review-panel" in data))
+
+
+def is_our_text(data: bytes) -> bool:
+    last_line = data.rstrip().rpartition(b"\n")[2].decode(errors="replace")
+    return _is_comparison(data) or bool(re.match(r"(Made with|由) icc-report \d", last_line))
+
+
+def _is_comparison(data: bytes) -> bool:
+    return bool(COMPARISON_OPENING.match(data[:10_000].decode(errors="replace")))
+
+
+def is_our_json(data: bytes) -> bool:
+    return bool(JSON_OPENING.match(data))
+
+
+def is_our_csv(data: bytes) -> bool:
+    """Its parameters, which may have any name, stand before its verdicts. A column added elsewhere is the user's."""
+    import csv
+
+    try:
+        header = next(csv.reader(data[:1_000_000].decode("utf-8-sig", "replace").splitlines(keepends=True)), [])
+    except csv.Error:
+        return False
+    if header == ["id", "change", "movement", "differences"]:
+        return True
+    if not {"scaling_constant", "peak_information", "population_sd"} <= set(header):
+        return False
+    first_verdict = next(
+        at for at, name in enumerate(header) if re.search("_(standardized|label|percent)$|^peak", name)
+    )
+    fixed = header[: header.index("scaling_constant")] + header[first_verdict:]
+    return all(map(OUR_COLUMN.fullmatch, fixed))
+
+
+def is_our_workbook(data: bytes) -> bool:
+    """A spreadsheet program that saves it again changes the date."""
+    try:
+        with zipfile.ZipFile(BytesIO(data)) as book:
+            first_sheet = re.search(rb'<sheet name="(items|changes)" sheetId="1"', book.read("xl/workbook.xml"))
+            return bool(first_sheet) and FIXED_DATE in book.read("docProps/core.xml")
+    except (zipfile.BadZipFile, KeyError, OSError):
+        return False
+
+
+def is_our_pdf(data: bytes) -> bool:
+    """A viewer that saves a reviewer's marks adds annotations, or appends to the file."""
+    import pikepdf
+
+    try:
+        with pikepdf.open(BytesIO(data)) as pdf:
+            kinds = {str(note.get("/Subtype")) for page in pdf.pages for note in page.obj.get("/Annots", ())}
+            is_ours = pdf.docinfo.get("/Creator") == "icc-report" and "/ModDate" not in pdf.docinfo
+    except pikepdf.PikepdfError:
+        return False
+    return is_ours and kinds <= {"/Link"} and data.count(b"startxref") == 1
+
+
+def is_our_figure(data: bytes) -> bool:
+    """Its metadata, as SVG, PNG or PDF, names us. A drawing program would put its own name there, or add it."""
+    maker = FIGURE_MAKER.encode()
+    marks = (b"<dc:title>%s</dc:title>", b"Software\0%s", b"/Creator (%s)")
+    return any(mark % maker in data for mark in marks) and b"inkscape" not in data

@@ -1,0 +1,104 @@
+"""matplotlib figures in the report's style, saved so that their bytes repeat. No global state is changed."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+from xml.sax.saxutils import escape
+
+import matplotlib as mpl
+from cycler import cycler
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+
+from icc_report.core.blocks import Chart
+from icc_report.core.charting import palette
+from icc_report.formats.authorship import FIGURE_MAKER
+from icc_report.formats.fonts import missing_glyphs
+from icc_report.formats.theme import Theme, font_families, series_colours
+from icc_report.support.errors import IccReportError
+
+SIZE = (3.9, 2.45)  # inches
+HALF_FRAME = (0.125, 0.16, 0.735, 0.76)  # left, bottom, width and height of the axes
+METADATA: dict[str, Any] = {
+    "png": {"Software": FIGURE_MAKER},
+    "svg": {"Creator": FIGURE_MAKER, "Date": None},
+    "pdf": {"Creator": FIGURE_MAKER, "CreationDate": None},
+}
+MISSING_GLYPH = r"Glyph (\d+) .*missing"
+DEFAULTS: Any = {key: value for key, value in dict.items(mpl.rcParamsDefault) if key != "backend"}
+DEFAULTS |= {"svg.hashsalt": "icc-report", "pdf.fonttype": 42}
+
+
+@contextmanager
+def style(theme: Theme, *, real_fonts: bool = True) -> Iterator[None]:
+    """Our settings over matplotlib's defaults, so that a user's matplotlibrc changes nothing."""
+    installed = {font.name for font in fontManager.ttflist} if real_fonts else set()
+    settings: Any = DEFAULTS | {
+        "font.family": [name for name in font_families(theme) if name in installed] or ["DejaVu Sans"],
+        "font.size": 8,
+        "text.parse_math": False,
+        "text.color": theme["ink"],
+        "axes.labelcolor": theme["muted"],
+        "axes.edgecolor": theme["guide"],
+        "axes.linewidth": 0.6,
+        "axes.titlesize": 9,
+        "axes.titlelocation": "left",
+        "axes.titley": 1.02,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.axisbelow": True,
+        "axes.prop_cycle": cycler(color=series_colours(theme)),
+        "grid.color": theme["rule"],
+        "grid.linewidth": 0.5,
+        "legend.frameon": False,
+        "lines.linewidth": 1.6,
+        "svg.fonttype": "path" if real_fonts else "none",
+        **{
+            f"{axis}tick.{key}": value for axis in "xy" for key, value in (("color", theme["muted"]), ("major.size", 0))
+        },
+    }
+    with mpl.rc_context(settings), palette(theme):
+        yield
+
+
+def chart_figure(chart: Chart) -> Figure:
+    """Two half charts share fixed margins, so that they line up. That is quicker, too."""
+    if chart.half:
+        figure = Figure(SIZE)
+        chart.draw(figure.add_axes(HALF_FRAME))
+    else:
+        figure = Figure((2 * SIZE[0], SIZE[1]), layout="constrained")
+        chart.draw(figure.add_subplot())
+    return figure
+
+
+def report_svg(chart: Chart, theme: Theme) -> bytes:
+    """A chart whose text stays text, for the page's own fonts to set."""
+    output = BytesIO()
+    with style(theme, real_fonts=False), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", MISSING_GLYPH)
+        figure = chart_figure(chart)
+        figure.savefig(output, format="svg", metadata={"Date": None, "Creator": None}, transparent=True)
+    # WeasyPrint loses a family that is quoted.
+    families = escape(",".join([*font_families(theme), "sans-serif"]), {'"': ""})
+    svg = output.getvalue().decode().replace("font-family: 'DejaVu Sans'", f"font-family: {families}")
+    return re.sub(r"<metadata>.*?</metadata>|\n +(?=<)", "", svg[svg.index("<svg") :], flags=re.DOTALL).encode()
+
+
+def export(figure: Figure, path: Path) -> bytes:
+    kind = path.suffix[1:].lower()
+    if kind not in METADATA:
+        raise IccReportError(f"{path}: a figure's name must end in .png, .svg or .pdf.")
+    output = BytesIO()
+    with mpl.rc_context(DEFAULTS), warnings.catch_warnings(record=True, action="always") as caught:
+        figure.savefig(output, format=kind, dpi=200, metadata=METADATA[kind])
+    if missing := [
+        chr(int(match[1])) for warning in caught if (match := re.match(MISSING_GLYPH, str(warning.message)))
+    ]:
+        advice = f"Then delete the fontlist file in {mpl.get_cachedir()}, so that matplotlib finds it."
+        raise IccReportError(f"{missing_glyphs(missing)} {advice}")
+    return output.getvalue()

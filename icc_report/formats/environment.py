@@ -1,0 +1,142 @@
+"""Jinja, with a user's templates folder searched before ours."""
+
+import mimetypes
+import traceback
+from collections.abc import Mapping, Sequence
+from functools import cache
+from io import BytesIO
+from pathlib import Path
+from typing import Any, cast
+
+import jinja2
+from markupsafe import Markup, escape
+
+from icc_report.core.blocks import Block, Chart, Link, Prose, Strong, Text, spans
+from icc_report.core.hooks import ContractError
+from icc_report.formats.maths import data_url, formula
+from icc_report.formats.prose import prose
+from icc_report.formats.template_checks import check_folder
+from icc_report.formats.theme import Theme, load_theme
+from icc_report.support import limits
+from icc_report.support.errors import IccReportError
+from icc_report.support.files import read_bytes
+from icc_report.support.language import _, ngettext
+from icc_report.support.progress import track
+
+FIGURE_SPACE, PUNCTUATION_SPACE = "\u2007", "\u2008"
+
+
+class Templates:
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder
+        self.jinja = _default_environment() if folder is None else _environment(folder)
+        self.theme = cast(Theme, self.jinja.globals["theme"])
+
+    def render(self, template: str | jinja2.Template, /, **context: Any) -> bytes:
+        """As UTF-8, piece by piece: one long string with a single Chinese character takes twice the memory."""
+        output = BytesIO()
+        try:
+            output.writelines(map(str.encode, self.jinja.get_template(template).generate(context)))
+            return output.getvalue()
+        except jinja2.TemplateSyntaxError as error:
+            file = error.filename or error.name
+            hint = ". In CSS, put a space between { and #." if "end of comment" in str(error.message) else ""
+            raise IccReportError(f"{file}:{error.lineno}: {error.message}{hint}") from error
+        except Exception as error:
+            # Jinja rewrites the traceback, so that a template's frames carry its own file and line.
+            frames = [frame for frame in traceback.extract_tb(error.__traceback__) if self.is_users(frame.filename)]
+            if not frames:
+                raise
+            cause = f"there is no template {error}" if isinstance(error, jinja2.TemplateNotFound) else error
+            raise IccReportError(f"{frames[-1].filename}:{frames[-1].lineno}: {cause}") from error
+
+    def render_section(self, template: str | Path, context: Mapping[str, object]) -> str:
+        """A plugin's own template, as text or in a file."""
+        name = template.name if isinstance(template, Path) else "template"
+        source = template.read_text("utf-8") if isinstance(template, Path) else template
+        try:
+            return self.jinja.from_string(source).render(context)
+        except jinja2.TemplateSyntaxError as error:
+            raise ContractError(f"{name}:{error.lineno}: {error.message}") from error
+        except jinja2.TemplateError as error:
+            frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == "<template>"]
+            raise ContractError(f"{name}:{frames[-1].lineno}: {error.message}") from error
+
+    def is_users(self, file: str) -> bool:
+        return (
+            self.folder is not None
+            and not file.endswith(".py")
+            and Path(file).resolve().is_relative_to(self.folder.resolve())
+        )
+
+
+@cache
+def _default_environment() -> jinja2.Environment:
+    return _environment(None)
+
+
+def _environment(folder: Path | None) -> jinja2.Environment:
+    ours = jinja2.PackageLoader("icc_report.templates", "")
+    theirs = [jinja2.FileSystemLoader(folder, encoding="utf-8-sig")] if folder else []
+    environment = jinja2.Environment(
+        loader=jinja2.ChoiceLoader([*theirs, ours, jinja2.PrefixLoader({"default": ours}, delimiter=":")]),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+
+    def asset(name: str) -> Markup:
+        """A logo or font from the templates folder, as a data: URL."""
+        if folder is None or not (path := (folder / name).resolve()).is_relative_to(folder.resolve()):
+            raise IccReportError(f"the asset '{name}' must be inside the templates folder")
+        return data_url(
+            read_bytes(path, limits.FILE_BYTES), mimetypes.guess_type(name)[0] or "application/octet-stream"
+        )
+
+    environment.globals.update(_=_, ngettext=ngettext, asset=asset, track=track, theme=load_theme(folder))
+    environment.filters.update(prose=prose, formula=formula, data_url=data_url, tabbed=_tabbed)
+    environment.filters.update(inline=_inline, in_rows=_in_rows)
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "allow_nan": False, "separators": (",", ":")}
+    if folder:
+        check_folder(folder, environment)
+    return environment
+
+
+def _inline(text: Text) -> Markup:
+    html = []
+    for span in spans(text):
+        if isinstance(span, Strong):
+            html.append(Markup("<b>{}</b>").format(span.text))
+        elif isinstance(span, Link):
+            html.append(Markup('<a href="#{}">{}</a>').format(span.anchor, span.text))
+        elif isinstance(span, Prose):
+            html.append(prose(span.text, span.markdown))
+        else:
+            html.append(escape(str(span)).replace("\n", Markup("<br>")))
+    return Markup().join(html)
+
+
+def _in_rows(blocks: Sequence[Block]) -> list[list[Block]]:
+    """Each block has a row of its own, but two half charts share one."""
+    rows: list[list[Block]] = []
+    has_room = False
+    for block in blocks:
+        is_half = isinstance(block, Chart) and block.half
+        if is_half and has_room:
+            rows[-1].append(block)
+        else:
+            rows.append([block])
+        has_room = is_half and not has_room
+    return rows
+
+
+def _tabbed(cells: list[str], width: int, centred: bool = False) -> str:
+    """A table row as one line. WeasyPrint lays out a line in the time it takes for one cell."""
+    if centred:
+        pads = (
+            FIGURE_SPACE * (gap // 2) + PUNCTUATION_SPACE * (gap % 2) for gap in (max(width - len(c), 0) for c in cells)
+        )
+    else:
+        pads = (FIGURE_SPACE * (width - len(cell)) for cell in cells)
+    return "\t".join(pad + cell for pad, cell in zip(pads, cells, strict=True))

@@ -1,0 +1,98 @@
+"""A document as a Markdown page. Many cards move to pages of their own, each with its part of the index."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import PurePath
+from typing import NamedTuple
+from urllib.parse import quote
+
+from icc_report.core.blocks import Cell, Chapter, Document, Link, Listing, Table
+from icc_report.core.hooks import Output, WriteOptions
+from icc_report.core.results import ItemAnalysis
+from icc_report.documents.cards import Cards, anchor
+from icc_report.documents.index import Index
+from icc_report.formats.authorship import sealed
+from icc_report.formats.environment import Templates
+from icc_report.formats.markdown.companions import Companions, slug
+from icc_report.formats.markdown.escape import escape
+from icc_report.formats.markdown.syntax import MarkdownWriter
+from icc_report.formats.page import typeset_ahead
+from icc_report.support.language import _
+from icc_report.support.progress import track
+
+PAGE_ITEMS = 100
+ORPHAN = "---\norphan: true\n---"  # or Sphinx would want the page in a toctree
+
+
+class ItemPage(NamedTuple):
+    title: str
+    file: str
+    results: Sequence[ItemAnalysis]
+
+
+def render_markdown(document: Document, options: WriteOptions) -> Output:
+    typeset_ahead(document)
+    templates = Templates(options.templates)
+    companions = Companions(PurePath(options.name).stem, templates.theme["paper"])
+    results = [result for block in document.blocks() if isinstance(block, Cards) for result in block.entries]
+    pages = list(_pages(results)) if len(results) > PAGE_ITEMS else []
+    places = {anchor(result.item.id): f"#item-{slug(result.item.id)}" for result in results}
+    # Sites differ in how they link to a place on another page, so those links stop at the page.
+    elsewhere = {page.file: companions.prefix + page.file for page in pages}
+    elsewhere |= {anchor(result.item.id): elsewhere[page.file] for page in pages for result in page.results}
+
+    opening, *chapters = document.chapters
+    by_item = [chapter for chapter in chapters if isinstance(chapter.blocks[0], Index | Cards)]
+    if pages:
+        chapters = [_list_of(pages, chapter) for chapter in chapters if not isinstance(chapter.blocks[0], Index)]
+    writer = MarkdownWriter(templates, companions, places | elsewhere)
+    main = _joined(f"# {escape(document.title)}", writer.blocks(opening), *map(writer.chapter, chapters))
+
+    companions.prefix = ""
+    writer = MarkdownWriter(templates, companions, places)
+    back = f"[{escape(document.title)}](../{quote(options.name)})"
+    for page in track(pages, "Writing pages"):
+        own = [writer.chapter(_only(page.results, chapter)) for chapter in by_item]
+        companions.add(page.file, _joined(ORPHAN, f"# {escape(page.title)}", back, *own))
+    return {options.name: sealed(main), **companions.files} if companions.files else sealed(main)
+
+
+def _joined(*pieces: str) -> bytes:
+    return ("\n\n".join(pieces) + "\n").encode()
+
+
+def _only(results: Sequence[ItemAnalysis], chapter: Chapter) -> Chapter:
+    blocks = [replace(block, entries=results) for block in chapter.blocks if isinstance(block, Listing)]
+    return replace(chapter, blocks=blocks)
+
+
+def _list_of(pages: Sequence[ItemPage], chapter: Chapter) -> Chapter:
+    """In the place of the cards. Any other chapter stays as it is."""
+    if not isinstance(chapter.blocks[0], Cards):
+        return chapter
+    rows: list[list[Cell]] = [
+        [Link(page.title, page.file), len(page.results), sum(result.needs_review for result in page.results)]
+        for page in pages
+    ]
+    return replace(chapter, blocks=[Table([_("Page"), _("Items"), _("To review")], rows)])
+
+
+def _grouped(results: Sequence[ItemAnalysis], key: Callable[[ItemAnalysis], str]) -> dict[str, list[ItemAnalysis]]:
+    groups: dict[str, list[ItemAnalysis]] = {}
+    for result in results:
+        groups.setdefault(key(result), []).append(result)
+    return groups
+
+
+def _pages(results: Sequence[ItemAnalysis]) -> Iterator[ItemPage]:
+    """A page for each scale; for a long one, for each topic; and for a long topic, for each hundred items."""
+    scales = _grouped(results, lambda result: result.item.scale)
+    for scale, members in scales.items():
+        topics = _grouped(members, lambda result: result.item.topic) if len(members) > PAGE_ITEMS else {"": members}
+        for topic, chosen in topics.items():
+            title = " · ".join(filter(None, [scale if len(scales) > 1 else "", topic])) or _("Items")
+            for start in range(0, len(chosen), PAGE_ITEMS):
+                part = chosen[start : start + PAGE_ITEMS]
+                span = f" ({start + 1}–{start + len(part)})" if len(chosen) > PAGE_ITEMS else ""
+                name = slug(f"{scale}\n{topic}") + (f"-{start // PAGE_ITEMS + 1}" if start else "")
+                yield ItemPage(title + span, f"items-{name}.md", part)

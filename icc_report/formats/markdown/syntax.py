@@ -1,0 +1,110 @@
+"""Each plain block in Markdown that needs no extension but tables."""
+
+from collections.abc import Mapping
+
+from icc_report.core.blocks import (
+    Block,
+    Chapter,
+    Chart,
+    Formula,
+    Heading,
+    Html,
+    Link,
+    Paragraph,
+    Picture,
+    Prose,
+    Span,
+    Strong,
+    Table,
+    Text,
+    spans,
+)
+from icc_report.documents.item_charts import CardChart
+from icc_report.formats.environment import Templates
+from icc_report.formats.markdown.companions import Companions, slug
+from icc_report.formats.markdown.escape import escape
+from icc_report.formats.maths import formula
+from icc_report.formats.prose import prose
+
+MARKS = {"bullet": "- ", "alert": "> "}
+
+
+class MarkdownWriter:
+    """`targets` has the address of each anchor that can be linked to."""
+
+    def __init__(self, templates: Templates, companions: Companions, targets: Mapping[str, str]) -> None:
+        self.templates = templates
+        self.companions = companions
+        self.targets = targets
+
+    def chapter(self, chapter: Chapter) -> str:
+        return f"## {escape(chapter.title)}\n\n{self.blocks(chapter)}"
+
+    def blocks(self, chapter: Chapter) -> str:
+        pieces, charts, in_list = [], 0, False
+        for block in chapter.plain():
+            is_bullet = isinstance(block, Paragraph) and block.style == "bullet"
+            pieces.append("\n" if is_bullet and in_list else "\n\n")
+            in_list = is_bullet
+            if isinstance(block, Chart):
+                charts += 1
+                pieces.append(self.chart(block, slug(chapter.anchor) + (f"-{charts}" if charts > 1 else ""), chapter))
+            else:
+                pieces.append(self.block(block))
+        return "".join(pieces[1:])
+
+    def block(self, block: Block) -> str:
+        if isinstance(block, Heading):
+            target = self.targets.get(block.anchor)
+            return (f'<a id="{target[1:]}"></a>\n\n' if target else "") + f"### {escape(block.text)}"
+        if isinstance(block, Paragraph):
+            return MARKS.get(block.style, "") + self.text(block.text)
+        if isinstance(block, Table):
+            return self.table(block)
+        if isinstance(block, Picture):
+            return f"![{escape(' '.join(block.alt.split()))}]({self.companions.picture(block.image)})"
+        if isinstance(block, Formula):
+            picture = self.companions.inline(formula(block.latex, False)) if block.latex else ""
+            return "<br>".join(filter(None, [escape(block.caption), picture]))
+        assert isinstance(block, Html)
+        return f"<div>{' '.join(block.markup.split())}</div>"
+
+    def text(self, text: Text) -> str:
+        pieces: list[str] = []
+        for span in spans(text):
+            # Only at the ends of a line would a space be lost, so one that follows a span needs no escape.
+            if pieces and isinstance(span, str):
+                words = span.strip(" ")
+                pieces.append(span.replace(words, escape(words), 1))
+            else:
+                pieces.append(self.span(span))
+        return "".join(pieces)
+
+    def span(self, span: str | Span) -> str:
+        words = str(escape(str(span)))
+        if isinstance(span, Strong):
+            return f"**{words}**"
+        if isinstance(span, Prose):
+            return str(self.companions.inline(prose(span.text, span.markdown)))
+        if isinstance(span, Link) and (target := self.targets.get(span.anchor)):
+            return f'<a href="{target}">{words}</a>' if target.startswith("#") else f"[{words}]({target})"
+        return words
+
+    def table(self, table: Table) -> str:
+        head, *rows = ("| " + " | ".join(map(self.text, row)) + " |" for row in [table.head, *table.printed()])
+        rule = "|" + "".join("---|" if place < table.text_columns else "--:|" for place in range(len(table.head)))
+        caption = f"**{escape(table.caption)}**\n\n" if table.caption else ""
+        return caption + "\n".join([head, rule, *rows])
+
+    def chart(self, chart: Chart, name: str, chapter: Chapter) -> str:
+        if isinstance(chart, CardChart):
+            svg = self.templates.render("markdown/chart.svg.j2", card=chart.card, options=chart.of_the_options)
+            name = f"{'options' if chart.of_the_options else 'item'}-{slug(chart.card.item.id)}"
+            return f"![{escape(chart.title)}]({self.companions.svg(name, svg)})"
+        from icc_report.formats.canvas import report_svg
+
+        is_safe = chart.name.replace("-", "").isalnum() and chart.name.isascii()
+        file = self.companions.svg(chart.name if is_safe else name, report_svg(chart, self.templates.theme))
+        picture = f"![{escape(chart.title or chart.caption or chapter.title)}]({file})"
+        caption = self.text([Strong(chart.title), " ", chart.caption] if chart.title else chart.caption)
+        return f"{caption.strip()}\n\n{picture}".lstrip()

@@ -1,0 +1,98 @@
+"""A document as the HTML templates see it, for the screen and for the PDF."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from icc_report.core.blocks import Block, Chapter, Chart, Document, Paragraph, Topic, plain_text
+from icc_report.core.hooks import WriteOptions
+from icc_report.documents.cards import Card, Cards
+from icc_report.documents.summary import KeyFigures
+from icc_report.formats.environment import Templates
+from icc_report.formats.maths import prepare
+from icc_report.formats.prose import pieces
+from icc_report.formats.theme import Theme
+from icc_report.support.progress import track
+
+
+@dataclass(frozen=True, kw_only=True)
+class DrawnChart(Chart):
+    svg: bytes
+
+    @property
+    def kind(self) -> str:
+        return "Chart"
+
+
+class Stretch(NamedTuple):
+    """A chapter, or as much of a long one as falls in one part of a PDF."""
+
+    anchor: str
+    title: str
+    blocks: Sequence[Block]
+    opens: bool = True
+    closes: bool = True
+
+
+class Page:
+    """What a template knows as `report`."""
+
+    def __init__(self, document: Document, templates: Templates, options: WriteOptions) -> None:
+        typeset_ahead(document)
+        self.document = document
+        self.templates = templates
+        self.paper = options.paper
+        self.title = document.title
+        self.subtitle = document.subtitle
+        self.language = document.language
+        self.chapters = [_with_charts_drawn(chapter, templates.theme) for chapter in document.chapters]
+
+    @property
+    def opening(self) -> list[str]:
+        return [plain_text(block.text) for block in self.chapters[0].blocks if isinstance(block, Paragraph)]
+
+    @property
+    def key_figures(self) -> list[tuple[str, str]]:
+        return [pair for block in self.chapters[0].blocks if isinstance(block, KeyFigures) for pair in block.figures]
+
+    @property
+    def scales(self) -> list[Block]:
+        return [block for chapter in self.chapters if chapter.anchor == "scales" for block in chapter.blocks]
+
+    @property
+    def cards(self) -> list[Card]:
+        return [card for block in self.document.blocks() if isinstance(block, Cards) for card in block.cards]
+
+    def whole(self) -> list[Stretch]:
+        return [Stretch(chapter.anchor, chapter.title, chapter.blocks) for chapter in self.chapters]
+
+    def render(self, part: Sequence[Stretch], **context: object) -> bytes:
+        """A user's report.html.j2 is for reports alone, as it may use their cards and analysis."""
+        template = "report.html.j2" if self.document.kind == "report" else "base.html.j2"
+        analysis = self.document.analysis
+        return self.templates.render(template, report=self, analysis=analysis, part=part, paper=self.paper, **context)
+
+
+def typeset_ahead(document: Document) -> None:
+    """Many formulas are quicker on all cores at once than one by one."""
+    formulas = []
+    for block in document.blocks():
+        if isinstance(block, Cards):
+            for result in block.entries:
+                texts = [text for text in (result.item.stem, *result.item.options.values()) if "$" in text]
+                formulas += [latex for text in texts for _, latex in pieces(text, result.wording.markdown) if latex]
+    prepare(formulas)
+
+
+def _with_charts_drawn(chapter: Chapter, theme: Theme) -> Chapter:
+    def drawn(block: Block) -> Block:
+        if isinstance(block, Topic):
+            return replace(block, blocks=[drawn(inner) for inner in block.blocks])
+        if isinstance(block, Chart):
+            from icc_report.formats.canvas import report_svg
+
+            svg = report_svg(block, theme)
+            return DrawnChart(block.title, block.draw, block.caption, half=block.half, name=block.name, svg=svg)
+        return block
+
+    return replace(chapter, blocks=[drawn(block) for block in track(chapter.blocks, "Charting")])

@@ -1,0 +1,85 @@
+"""A document as a PDF. A long one is laid out in parts, which bounds the memory that it takes."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from icc_report.core.blocks import Block, Chapter, Chart, Document, Listing, Topic
+from icc_report.core.hooks import WriteOptions
+from icc_report.formats.environment import Templates
+from icc_report.formats.page import Page, Stretch
+from icc_report.formats.pdf.binding import bind, page_references
+from icc_report.formats.pdf.layout import lay_out
+from icc_report.support.progress import track
+from icc_report.support.workers import Workers
+
+# Work is counted in cards. The cuts depend on nothing else, so the bytes repeat on any number of cores.
+PART_WORK = 150
+CHART_WORK = 2.5
+BLOCK_WORK = 0.4
+CARD_MULTIPLE = 12  # a cut after so many cards falls at the foot of a page, whether it holds 2, 3 or 4
+PART_SHEETS = 100
+
+
+def render_pdf(document: Document, options: WriteOptions) -> bytes:
+    with Workers("weasyprint") as workers:  # first, so that it loads while the charts are drawn
+        templates = Templates(options.templates)
+        page = Page(document, templates, options)
+        sources = (_without_separators(page.render(part, pdf=True, paged=False)) for part in split(page.chapters))
+        parts = list(track(workers.map(lay_out, sources), "Laying out, part"))
+        references = list(enumerate(page_references([sheet for part in parts for sheet in part.pages]), 1))
+        context = {"total": len(references), "paper": options.paper, "language": document.language, "pdf": True}
+        sheets = (
+            templates.render("html/page_numbers.html.j2", pages=references[start : start + PART_SHEETS], **context)
+            for start in range(0, len(references), PART_SHEETS)
+        )
+        numbers = list(track(workers.map(lay_out, sheets), "Numbering pages, part"))
+    return bind(parts, numbers, document.title, document.language)
+
+
+def _without_separators(html: bytes) -> bytes:
+    return html.replace("\N{LINE SEPARATOR}".encode(), b"\n").replace("\N{PARAGRAPH SEPARATOR}".encode(), b"\n")
+
+
+def split(chapters: Sequence[Chapter]) -> Iterator[list[Stretch]]:
+    """Cut between chapters where that will do, and within a chapter only if it is longer than a part."""
+    part: list[Stretch] = []
+    load = 0.0
+    for chapter in chapters:
+        for stretch in _stretches(chapter):
+            work = sum(map(_work, stretch.blocks))
+            is_closing = chapter is chapters[-1] and stretch.opens and stretch.closes  # too short for a part of its own
+            if part and (not stretch.opens or (load + work > PART_WORK and not is_closing)):
+                yield part
+                part, load = [], 0
+            part.append(stretch)
+            load += work
+    yield part
+
+
+def _stretches(chapter: Chapter) -> list[Stretch]:
+    runs: list[list[Block]] = [[]]
+    load = 0.0
+    for block in chapter.blocks:
+        for number, piece in enumerate(_pieces(block)):
+            follows_a_piece = number > 0
+            if follows_a_piece or (load + _work(piece) > PART_WORK and load > CARD_MULTIPLE):
+                runs.append([])
+                load = 0
+            runs[-1].append(piece)
+            load += _work(piece)
+    return [Stretch(chapter.anchor, chapter.title, run, run is runs[0], run is runs[-1]) for run in runs]
+
+
+def _pieces(block: Block) -> list[Block]:
+    if not isinstance(block, Listing):
+        return [block]
+    size = max(int(PART_WORK / block.work) // CARD_MULTIPLE, 1) * CARD_MULTIPLE
+    return [replace(block, entries=block.entries[start : start + size]) for start in range(0, len(block.entries), size)]
+
+
+def _work(block: Block) -> float:
+    if isinstance(block, Listing):
+        return block.work * len(block.entries)
+    if isinstance(block, Topic):
+        return sum(map(_work, block.blocks))
+    return CHART_WORK if isinstance(block, Chart) else BLOCK_WORK

@@ -1,0 +1,56 @@
+"""A document as plain text, for a terminal or an e-mail."""
+
+from unicodedata import east_asian_width
+
+from icc_report.core.blocks import Block, Document, Formula, Heading, Html, Paragraph, Table, plain_text
+from icc_report.core.hooks import WriteOptions
+
+WIDEST_ALIGNED = 40  # a longer cell pushes its own row along, and no other
+
+
+def render_text(document: Document, options: WriteOptions) -> bytes:
+    return f"{_underlined(document.title, '=')}\n\n{body_text(document)}".encode()
+
+
+def body_text(document: Document) -> str:
+    pieces = []
+    for chapter in document.chapters:
+        if chapter is not document.chapters[0]:
+            pieces.append(_underlined(chapter.title, "-"))
+        pieces += map(_block, chapter.plain())
+    return "\n\n".join(filter(None, pieces)) + "\n"
+
+
+def _block(block: Block) -> str:
+    if isinstance(block, Heading | Paragraph):
+        return plain_text(block.text)
+    if isinstance(block, Table):
+        return _table(block)
+    if isinstance(block, Formula):
+        return f"{block.caption}\n{block.latex}".strip()
+    if isinstance(block, Html):
+        from markupsafe import Markup
+
+        return Markup(block.markup).striptags()
+    return ""
+
+
+def _table(table: Table) -> str:
+    rows = [[plain_text(cell).replace("\n", "; ") for cell in row] for row in [table.head, *table.printed()]]
+    widths = [min(max(map(_width, column)), WIDEST_ALIGNED) for column in zip(*rows, strict=True)]
+    lines = [table.caption] if table.caption else []
+    for row in rows:
+        cells = []
+        for place, (cell, width) in enumerate(zip(row, widths, strict=True)):
+            padding = " " * (width - _width(cell))
+            cells.append(cell + padding if place < table.text_columns else padding + cell)
+        lines.append("  ".join(cells).rstrip())
+    return "\n".join(lines)
+
+
+def _underlined(text: str, mark: str) -> str:
+    return f"{text}\n{mark * _width(text)}"
+
+
+def _width(text: str) -> int:
+    return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)

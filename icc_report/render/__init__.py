@@ -1,1 +1,0 @@
-"""Stage 4: an Analysis becomes bytes. Nothing here computes psychometrics."""

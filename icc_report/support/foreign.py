@@ -1,0 +1,51 @@
+"""Files that we cannot read, named for what they are, with the way to one that we can."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from icc_report.support.errors import BankError, IccReportError, PluginError, Problem, QuestionError
+
+HEAD_BYTES = 65_536
+QUESTIONS_ONLY = "which holds questions, but neither parameters nor responses. Export the quiz's results as CSV"
+
+# The first pattern that the start of the file matches gives its name.
+KINDS = {
+    rb"\$FL[23]": "an SPSS file. Save it as CSV or XLSX",
+    rb"<stata_dta>": "a Stata file. Save it as CSV",
+    rb".{32}SAS FILE|\0{12}\xc2\xea\x81\x60": "a SAS file. Export it as CSV",
+    rb"PK.*(imsmanifest\.xml|_qti\.xml)": f"a QTI archive, {QUESTIONS_ONLY}",
+    rb"\W*<.*<(questestinterop|assessmentItem|qti-assessment-item)\b": f"a QTI file, {QUESTIONS_ONLY}",
+    rb"\W*<.*?quiz>.*<question\b": f"Moodle XML, {QUESTIONS_ONLY}",
+    rb".{0,600}ConQuest.*(SUMMARY OF THE ESTIMATION|PARAMETER ESTIMATES|TERM 1|={40})": (
+        "ConQuest's printed output, which is not supported. Put the estimates in a table with a row an item"
+    ),
+    rb"PK.*word/document\.xml": "a Word document. Copy its table into a spreadsheet",
+    rb"%PDF-": "a PDF. Copy its table into a spreadsheet",
+    rb"\x1f\x8b|BZh|\xfd7zXZ|RD[AX][23]\n": "an R data file or a compressed one. Unpack it, or use write.csv in R",
+    rb"PAR1": "a Parquet file. Save it as CSV",
+    rb"PK\x03\x04(?!.*(xl/|opendocument|\[Content_Types\]))": "a ZIP archive. Unpack it, and give the file inside",
+}
+
+
+@contextmanager
+def naming_the_kind(path: Path | None) -> Iterator[None]:
+    """If the file cannot be read and is of a known kind, say that instead of how reading it failed."""
+    try:
+        yield
+    except (PluginError, QuestionError):
+        raise
+    except IccReportError as error:
+        if path and (kind := _kind_of(path)):
+            raise BankError([Problem(str(path), None, None, f"This is {kind}.")]) from error
+        raise
+
+
+def _kind_of(path: Path) -> str | None:
+    try:
+        with path.open("rb") as file:
+            head = file.read(HEAD_BYTES)
+    except OSError:
+        return None
+    return next((kind for pattern, kind in KINDS.items() if re.match(pattern, head, re.DOTALL)), None)

@@ -1,0 +1,119 @@
+"""The report's words and numbers, in its language.
+
+Messages are written for a test, in English. `locales/LANGUAGE.po` translates them, and
+`locales/LANGUAGE.survey.po` rewords those that a survey says differently.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from gettext import GNUTranslations, NullTranslations
+from io import BytesIO
+from pathlib import Path
+
+from icc_report.support.errors import IccReportError, suggest
+
+LOCALES = Path(__file__).parent.parent / "locales"
+FIELD = re.compile(r"\{(\w+)\}")
+MINUS = "\N{MINUS SIGN}"
+NOTHING = "\N{EN DASH}"
+
+_current = ContextVar("translations", default=NullTranslations())  # noqa: B039 (never mutated)
+
+
+def _(message: str, /, **values: object) -> str:
+    """Translate a message and fill in its {fields}."""
+    text = _current.get().gettext(message) if message else message
+    return text.format_map(values) if values else text
+
+
+def ngettext(one: str, many: str, n: int, /, **values: object) -> str:
+    """Translate a message about {n} things."""
+    return _current.get().ngettext(one, many, n).format(n=f"{n:,}", **values)
+
+
+def N_(message: str) -> str:  # noqa: N802 (gettext's name)
+    """Mark a message that is translated later, when the language is known."""
+    return message
+
+
+def languages() -> list[str]:
+    return sorted({path.name.partition(".")[0].replace("_", "-") for path in LOCALES.glob("*.po")})
+
+
+def find_language(name: str) -> str:
+    """The catalogue's own spelling of a language: zh_cn and zh give zh-CN, and en-GB gives en."""
+    wanted = name.strip().replace("_", "-").casefold()
+    for known in languages():
+        if known.casefold() in (wanted, wanted.partition("-")[0]) or known.startswith(wanted + "-"):
+            return known
+    raise IccReportError(f"There is no translation into '{name}'. {suggest(name, languages())}")
+
+
+@contextmanager
+def speaking(language: str, kind: str, plugin_locales: tuple[Path, ...] = ()) -> Iterator[None]:
+    """Within this block, `_` speaks the language, about a test or a survey."""
+    token = _current.set(_translations(language, kind, plugin_locales))
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
+@cache
+def _translations(language: str, kind: str, plugin_locales: tuple[Path, ...]) -> NullTranslations:
+    stem = language.replace("-", "_")
+    paths = [folder / name for name in (f"{stem}.{kind}.po", f"{stem}.po") for folder in (LOCALES, *plugin_locales)]
+    first, *others = [_compile(path) for path in paths if path.exists()] or [NullTranslations()]
+    for other in others:
+        first.add_fallback(other)
+    return first
+
+
+def _compile(path: Path) -> NullTranslations:
+    from babel.messages.mofile import write_mo
+    from babel.messages.pofile import PoFileError, read_po
+
+    compiled = BytesIO()
+    try:
+        catalogue = read_po(BytesIO(path.read_bytes()), abort_invalid=True)
+    except (ValueError, PoFileError) as error:
+        raise IccReportError(f"{path}: this is not a catalogue in UTF-8 ({error}).") from error
+    for message in catalogue:
+        if strays := set(FIELD.findall(str(message.string))) - set(FIELD.findall(str(message.id))):
+            raise IccReportError(f"{path}:{message.lineno}: the message has no field {{{min(strays)}}}.")
+    write_mo(compiled, catalogue)
+    compiled.seek(0)
+    return GNUTranslations(compiled)
+
+
+def decimal(value: float | None, digits: int = 2) -> str:
+    """A number as printed: a true minus sign, and none before a zero."""
+    return NOTHING if value is None else f"{value:z.{digits}f}".replace("-", MINUS)
+
+
+def brief(value: float) -> str:
+    """A number that the user chose, without trailing zeros."""
+    return f"{value:z.7g}".replace("-", MINUS)
+
+
+def percent(share: float) -> str:
+    return f"{share:z.0%}"
+
+
+def sentences(parts: Iterable[str]) -> str:
+    """Join sentences, without a space after a full-width stop."""
+    return " ".join(filter(None, parts)).replace("\N{IDEOGRAPHIC FULL STOP} ", "\N{IDEOGRAPHIC FULL STOP}")
+
+
+def listing(words: Sequence[str]) -> str:
+    if len(words) == 1:
+        return words[0]
+    return _("{first} and {last}", first=_(", ").join(words[:-1]), last=words[-1])
+
+
+def heading(name: str) -> str:
+    """The default title of a flag, an interpreter or a statistic: 'long-stem' becomes 'Long stem'."""
+    return _(name.replace("-", " ").replace("_", " ").capitalize())

@@ -1,0 +1,20 @@
+"""Words and numbers as people type them."""
+
+import re
+
+NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},000")
+TYPOGRAPHY = str.maketrans("\u2212\u2013\uff0d\uff0e", "---.")
+
+
+def fold(text: str) -> str:
+    """The form in which two names are the same."""
+    return text.strip().casefold()
+
+
+def to_number(text: str) -> float | None:
+    """A number with a decimal point or comma, and any kind of minus."""
+    if not text.isascii():
+        text = text.translate(TYPOGRAPHY)
+    text = text.strip()
+    return float(text.replace(",", ".")) if NUMBER.fullmatch(text) else None

@@ -1,0 +1,83 @@
+"""Helpers for plugins, ours and anyone's. docs/toolkit.md is the reference."""
+
+from icc_report.core.charting import colour, theta_axis
+from icc_report.core.evidence import ENOUGH_TO_JUDGE, OMITTED, OTHER, ChiSquare, ObservedPoint, OptionEvidence
+from icc_report.core.grid import BIN_EDGES, CHART_REACH, TABLE
+from icc_report.core.printing import compact, information_label, information_unit, standard_error
+from icc_report.core.response_data import NOT_GIVEN, Mask
+from icc_report.core.results import Z_95
+from icc_report.documents.cards import item_link
+from icc_report.documents.scale_words import describe_precision, describe_sample, scale_title
+from icc_report.formats.output import chart_image
+from icc_report.formats.writers import WRITERS
+from icc_report.irt.batch import expected_score
+from icc_report.irt.search import find_root
+from icc_report.irt.summed_scores import summed_score_tables
+from icc_report.support import limits
+from icc_report.support.errors import quoted, some, suggest
+from icc_report.support.language import N_, _, brief, decimal, listing, ngettext, percent, sentences
+from icc_report.support.progress import track
+from icc_report.support.tables import (
+    HEADER_DEPTH,
+    MISSING,
+    SPREADSHEETS,
+    SUMMARY,
+    Row,
+    padded,
+    unguarded,
+    whole_numbers,
+)
+from icc_report.support.text import fold, to_number
+
+__all__ = [
+    "BIN_EDGES",
+    "CHART_REACH",
+    "ENOUGH_TO_JUDGE",
+    "HEADER_DEPTH",
+    "MISSING",
+    "NOT_GIVEN",
+    "N_",
+    "OMITTED",
+    "OTHER",
+    "SPREADSHEETS",
+    "SUMMARY",
+    "TABLE",
+    "WRITERS",
+    "Z_95",
+    "ChiSquare",
+    "Mask",
+    "ObservedPoint",
+    "OptionEvidence",
+    "Row",
+    "_",
+    "brief",
+    "chart_image",
+    "colour",
+    "compact",
+    "decimal",
+    "describe_precision",
+    "describe_sample",
+    "expected_score",
+    "find_root",
+    "fold",
+    "information_label",
+    "information_unit",
+    "item_link",
+    "limits",
+    "listing",
+    "ngettext",
+    "padded",
+    "percent",
+    "quoted",
+    "scale_title",
+    "sentences",
+    "some",
+    "standard_error",
+    "suggest",
+    "summed_score_tables",
+    "theta_axis",
+    "to_number",
+    "track",
+    "unguarded",
+    "whole_numbers",
+]
