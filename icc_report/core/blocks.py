@@ -130,6 +130,10 @@ class Chart(Block):
     half: bool = False  # of the page's width, beside another
     name: str = ""  # of its file, where it has one
 
+    @property
+    def kind(self) -> str:
+        return "Chart"  # also of the kinds that add to it
+
 
 @dataclass(frozen=True)
 class Picture(Block):

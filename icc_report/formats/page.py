@@ -19,10 +19,6 @@ from icc_report.support.progress import track
 class DrawnChart(Chart):
     svg: bytes
 
-    @property
-    def kind(self) -> str:
-        return "Chart"
-
 
 class Stretch(NamedTuple):
     """A chapter, or as much of a long one as falls in one part of a PDF."""
