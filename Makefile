@@ -2,7 +2,7 @@ PYTHON ?= python3
 export PYTHON
 BIN = .venv/bin
 
-.PHONY: demo test lint docs bench fuzz wheel messages system-demo system-test
+.PHONY: demo test lint docs bench fuzz validate wheel messages system-demo system-test
 
 demo: .venv/installed  ## The sample's report, in out/
 	$(BIN)/icc-report build sample_items.yaml -o out/sample.html -o out/sample.pdf
@@ -30,6 +30,9 @@ bench: system-test .venv/installed  ## The figures of docs/speed.md; takes about
 fuzz: .venv/developing  ## Damaged files against each reader, for three minutes each
 	$(BIN)/python tests/fuzz.py 180
 
+validate: .venv/installed .r/installed  ## Our numbers against R's mirt and TAM; SEED=N repeats a run
+	$(BIN)/python validation/run.py $(SEED:%=--seed %)
+
 messages: .venv/installed  ## Every translatable message, as the start of a new language
 	mkdir -p out
 	$(BIN)/pybabel -q extract -F pyproject.toml -o out/messages.pot .
@@ -44,4 +47,10 @@ system-demo system-test:
 
 .venv/developing: .venv/installed
 	$(BIN)/python -m pip install --quiet -e '.[dev]'
+	touch $@
+
+.r/installed:
+	@command -v micromamba >/dev/null || { echo "This needs micromamba on the PATH, to install R, mirt and TAM \
+	from conda-forge into .r/. Install micromamba, and run this again." >&2; exit 1; }
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.r" --override-channels --channel conda-forge r-mirt r-tam r-jsonlite
 	touch $@

@@ -1,0 +1,67 @@
+# Simulated and published responses, with mirt's and TAM's estimates.
+source(commandArgs(TRUE)[1])
+
+# The priors of docs/responses.md. mirt puts that of g on its logit.
+# They would not be ours for a GPCM item, where mirt's d are running sums of our intercepts.
+with_priors <- function(data, types) {
+  values <- mirt(data, 1, types, pars = "values")
+  priors <- list(`^a1$` = c(1, 1.5), `^d` = c(0, 4), `^g$` = c(-1.4, 0.6))
+  for (name in names(priors)) {
+    rows <- values$est & grepl(name, values$name)
+    values[rows, c("prior.type", "prior_1", "prior_2")] <- list("norm", priors[[name]][1], priors[[name]][2])
+  }
+  values
+}
+
+# For a GPCM item's first step, mirt 1.46.1 prints an error that its own covariance matrix does not give.
+step_errors <- function(fit, id) {
+  values <- mod2values(fit)
+  free <- values[values$item == id & values$est, ]
+  labels <- paste(free$name, free$parnum, sep = ".")
+  step <- function(par, k) -diff(c(0, par[-1]))[k] / par[1]
+  sapply(seq_along(labels[-1]), function(k) DeltaMethod(step, free$value, vcov(fit)[labels, labels], k = k)$se)
+}
+
+by_mirt <- function(data, models, priors) {
+  types <- unname(MIRT_TYPE[models])
+  fit <- fit_closely(data, types, pars = if (priors) with_priors(data, types), SE = TRUE, SE.type = "Oakes")
+  items <- estimates(fit, models)
+  for (i in which(models == "gpcm")) items[[i]]$se$steps <- step_errors(fit, items[[i]]$id)
+  list(items = items, log_likelihood = extract.mirt(fit, "logLik"), variance = coef(fit, simplify = TRUE)$cov[1])
+}
+
+# TAM's standard errors leave out the covariances between parameters, so they are not ours.
+by_tam <- function(data, models) {
+  control <- list(nodes = seq(-9, 9, 0.2), conv = 1e-7, convD = 1e-8, convM = 1e-7, maxiter = 5000)
+  fit <- TAM::tam.mml(data, control = control, verbose = FALSE)
+  items <- lapply(seq_along(models), function(i) {
+    steps <- -diff(fit$AXsi[i, seq_len(max(data[, i], na.rm = TRUE) + 1)])
+    list(id = colnames(data)[i], parameters = setNames(list(steps), if (models[i] == "pcm") "steps" else "b"))
+  })
+  list(items = items, log_likelihood = -fit$deviance / 2, variance = fit$variance[1])
+}
+
+case <- function(name, group, data, models) {
+  write_responses(data, name)
+  priors <- "3pl" %in% models
+  fits <- list(mirt = by_mirt(data, models, priors))
+  if (all(models %in% c("rasch", "pcm"))) fits$TAM <- by_tam(data, models)
+  list(name = name, group = group, models = I(unique(models)), priors = priors, fits = fits)
+}
+
+cases <- list()
+for (models in list("rasch", "pcm", "2pl", "grm", "gpcm", "3pl", c("3pl", "grm"))) {
+  rasch <- models[1] %in% c("rasch", "pcm")
+  group <- if (rasch) "Rasch, PCM" else if (models[1] == "3pl") "3PL" else "2PL, GRM, GPCM"
+  name <- paste(models, collapse = "-")
+  models <- rep_len(models, 12)
+  data <- simulate(draw_items(models), 1500, sd = if (rasch) runif(1, 0.7, 1.4) else 1)
+  cases <- c(cases, list(case(name, group, data, models),
+                         case(paste0(name, "-booklets"), group, in_booklets(data), models)))
+}
+sets <- published()
+for (name in names(sets)) {
+  data <- sets[[name]]$data
+  cases <- c(cases, list(case(name, "published", data, rep(sets[[name]]$model, ncol(data)))))
+}
+hand_over(cases)
