@@ -12,6 +12,7 @@ nav:
   - outputs.md
   - ci.md
   - method.md
+  - validation.md
   - plugin-tutorial.md
   - hooks.md
   - templates.md
