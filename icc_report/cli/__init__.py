@@ -65,6 +65,7 @@ def commands() -> None:
     logger = logging.getLogger("icc_report")
     logger.handlers = [_ToStderr()]
     logger.setLevel(logging.INFO)
+    logger.propagate = False  # a library may give the root logger a handler, which would print each message again
 
 
 def main() -> None:
