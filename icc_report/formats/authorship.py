@@ -3,7 +3,7 @@
 import re
 import zipfile
 from hashlib import sha256
-from io import BytesIO
+from io import BytesIO, StringIO
 
 SEAL = re.compile(rb"<!-- icc-report (\w+) -->")
 FIGURE_MAKER = "icc-report"
@@ -14,6 +14,8 @@ OUR_COLUMN = re.compile(
     r"(peak|population|evidence|statistic|option|meta|accept|se)_.+|.+_(standardized|number|label|text|\d+)",
     re.DOTALL,
 )
+ALWAYS_FILLED = ("model", "scaling_constant", "population_sd")
+LONGEST_CSV_CELL = 2**31 - 1  # the most that the csv module takes on Windows
 COMPARISON_OPENING = re.compile(
     r"(## .*\s+|.*\s+=+\s+)?(Added: [\d,]+\. Removed: |No item has changed\.|新增 [\d,]+ 题，删除|没有题目发生变化)"
 )
@@ -58,15 +60,30 @@ def is_our_json(data: bytes) -> bool:
 
 
 def is_our_csv(data: bytes) -> bool:
-    """Its parameters, which may have any name, stand before its verdicts. A column added elsewhere is the user's."""
+    """A CSV has no place for a seal, so it is ours while its columns and rows are such as we write."""
     import csv
 
+    usual_limit = csv.field_size_limit(LONGEST_CSV_CELL)
     try:
-        header = next(csv.reader(data[:1_000_000].decode("utf-8-sig", "replace").splitlines(keepends=True)), [])
+        rows = [row for row in csv.reader(StringIO(data.decode("utf-8-sig", "replace"), newline="")) if row]
     except csv.Error:
         return False
+    finally:
+        csv.field_size_limit(usual_limit)
+    if not rows or any(len(row) != len(rows[0]) for row in rows):
+        return False
+    header, *body = rows
     if header == ["id", "change", "movement", "differences"]:
-        return True
+        return all(row[1] in ("changed", "added", "removed") for row in body)
+    if not _are_our_columns(header):
+        return False
+    # A spreadsheet program pads a typed row to the full width, but leaves these empty.
+    always_filled = [at for at, name in enumerate(header) if name in ALWAYS_FILLED]
+    return all(row[at] for row in body for at in always_filled)
+
+
+def _are_our_columns(header: list[str]) -> bool:
+    """Parameters, which may have any name, stand before the verdicts. A column added elsewhere is the user's."""
     if not {"scaling_constant", "peak_information", "population_sd"} <= set(header):
         return False
     first_verdict = next(
