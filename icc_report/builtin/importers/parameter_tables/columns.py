@@ -10,6 +10,7 @@ from typing import NoReturn
 from icc_report import Question
 from icc_report.builtin.importers.parameter_tables import doubts
 from icc_report.builtin.importers.parameter_tables.headers import Column, Headers, matches, normal
+from icc_report.builtin.importers.parameter_tables.model_names import POLYTOMOUS, model_name
 from icc_report.builtin.importers.parameter_tables.parameters import ASK_ZEROS, PADDED_LISTS
 from icc_report.toolkit import MISSING, Row, fold, quoted, suggest, to_number
 
@@ -55,7 +56,7 @@ class Columns:
     def settle(self) -> list[Column]:
         """The columns that hold anything. Those with no field of their own become meta."""
         self.refuse_absent_choices()
-        columns = self.with_options(self.filled_columns())
+        columns = self.with_model(self.with_options(self.filled_columns()))
         self.refuse_unsupported(columns)
         kept = self.one_for_each_field(columns)
         others = [column for column in columns if column not in kept]
@@ -101,6 +102,26 @@ class Columns:
         else:
             return columns
         return [Column(c.at, c.header, field, c.header) if c in letters else c for c in columns]
+
+    def with_model(self, columns: list[Column]) -> list[Column]:
+        """A column that holds nothing but the names of models is the model's, whatever its header."""
+        fields = {column.field for column in columns}
+        if "model" in fields:
+            return columns
+        known = self.headers.source.models
+        possible = {"", *known, *POLYTOMOUS}
+        # "Graded" and "partial credit" also say how items are marked. They are models only where the columns agree.
+        if not any(column.is_list for column in columns):
+            possible -= POLYTOMOUS
+        if "a" in fields:
+            possible.discard("pcm")
+        for column in columns:
+            if column.field or self.has_numbers(column):
+                continue
+            models = {model_name(cell, known) for cell in set(self.filled[column.at])}
+            if any(models) and models <= possible:
+                return [column._replace(field="model") if other == column else other for other in columns]
+        return columns
 
     def one_for_each_field(self, columns: Sequence[Column]) -> list[Column]:
         def preference(column: Column) -> tuple[bool, int]:
@@ -190,4 +211,4 @@ def _as_meta(columns: Sequence[Column]) -> Iterator[Column]:
     first = {column.header: column for column in reversed(columns) if column.header}
     for column in columns:
         name = column.header if first.get(column.header) == column else f"{column.header} column {column.at + 1}"
-        yield Column(column.at, column.header, "meta", name.strip())
+        yield Column(column.at, column.header, "meta", name.strip(), column.rank)

@@ -7,11 +7,12 @@ from statistics import fmean
 
 from icc_report import Question
 from icc_report.builtin.importers.collector import Fields, RowError, position, tidy
-from icc_report.builtin.importers.parameter_tables.presets import MODEL_NAMES, POSITIONAL
+from icc_report.builtin.importers.parameter_tables.model_names import LISTS
+from icc_report.builtin.importers.parameter_tables.presets import POSITIONAL
+from icc_report.builtin.importers.parameter_tables.statements import StatedModels
 from icc_report.toolkit import quoted
 
 ROUNDING = 0.011
-LISTS = {"grm": "thresholds", "gpcm": "steps", "pcm": "steps"}
 PADDED_LISTS = ("offsets", "steps", "thresholds", "positions", "intercepts", "sums")
 UNUSED = {"c": 0, "u": 1}
 
@@ -24,7 +25,7 @@ ASK_SIGN = Question(
 ASK_MODEL = Question(
     "The table does not say whether its positions are graded thresholds or partial-credit steps. "
     "Pass --model grm or --model gpcm.",
-    ("--model", "grm"),
+    (),
 )
 ASK_ZEROS = Question(
     "Some steps are exactly 0, and may only fill the row. Pass --zeros padding, or --zeros steps if they are real.",
@@ -35,11 +36,6 @@ ASK_OFFSETS = Question(
 )
 
 
-def model_name(text: str) -> str:
-    name = "".join(text.casefold().split()).replace("-pl", "pl")
-    return MODEL_NAMES.get(name, name if name in POSITIONAL else text.strip())
-
-
 @dataclass(frozen=True)
 class Conventions:
     """What the layout and the user say of a whole table. What is None is asked if a row needs it."""
@@ -47,6 +43,7 @@ class Conventions:
     model: str | None  # of positions that the row does not explain
     step_sign: str | None
     zeros: str | None
+    stated: StatedModels
     ask: Callable[[Question], None]
 
 
@@ -54,6 +51,7 @@ class Conventions:
 class Conversion:
     """One row, whose `values` and `se` are rewritten step by step."""
 
+    line: int
     values: Fields
     se: Fields
     model: str  # the row's own, or empty
@@ -72,6 +70,7 @@ class Conversion:
         self.name_the_list()
         self.from_intercepts()
         self.from_offsets()
+        self.hold_against_words()
         self.from_positions()
         self.simplify()
         errors = {name: error for name, error in self.se.items() if name in self.values}
@@ -155,10 +154,18 @@ class Conversion:
         self.values[given] = [tidy(location + offset if sign == "plus" else location - offset) for offset in numbers]
         self.rename("offsets", self.list_name or "steps")
 
+    def hold_against_words(self) -> None:
+        """The headers alone have named the list so far, and a title or a cell may say otherwise."""
+        for name in ("steps", "thresholds"):
+            if self.list_name or len(self.values.get(name, ())) < 2:
+                continue
+            if question := self.table.stated.doubt_about_list(self.line, name):
+                self.table.ask(question)
+
     def from_positions(self) -> None:
         if len(self.values.get("positions", ())) > 1 and not self.list_name:
-            is_rasch = "a" not in self.values
-            self.table.ask(ASK_MODEL._replace(answer=("--model", "gpcm")) if is_rasch else ASK_MODEL)
+            likeliest = "grm" if "a" in self.values else "gpcm"
+            self.table.ask(ASK_MODEL._replace(answer=self.table.stated.answer(likeliest)))
         self.rename("positions", self.list_name or "steps")
 
     def simplify(self) -> None:

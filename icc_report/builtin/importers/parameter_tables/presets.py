@@ -217,7 +217,6 @@ LAYOUTS = [
     Layout("table", "A plain table"),
 ]
 
-MODEL_NAMES = {"gr": "grm", "graded": "grm", "gpc": "gpcm", "pc": "pcm", "1pl": "rasch"}
 # What PAR1, PAR2… hold for each model. A list takes all that remain.
 POSITIONAL = {
     "rasch": ["b"],

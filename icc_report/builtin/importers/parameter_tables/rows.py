@@ -8,8 +8,10 @@ from functools import partial
 from icc_report import Question, Source
 from icc_report.builtin.importers.collector import Collector, Fields, RowError, number, tidy
 from icc_report.builtin.importers.parameter_tables.headers import SETTINGS, Column, normal
-from icc_report.builtin.importers.parameter_tables.parameters import LISTS, Conventions, Conversion, model_name
+from icc_report.builtin.importers.parameter_tables.model_names import LISTS, model_name
+from icc_report.builtin.importers.parameter_tables.parameters import Conventions, Conversion
 from icc_report.builtin.importers.parameter_tables.presets import Layout
+from icc_report.builtin.importers.parameter_tables.statements import StatedModels
 from icc_report.toolkit import (
     MISSING,
     SPREADSHEETS,
@@ -36,22 +38,25 @@ class RowReader:
         self.source = source
         self.layout = layout
         self.sign = source.options.step_sign or layout.step_sign
-        self.fallback = model_name(source.options.model or layout.model or "")
+        self.fallback = model_name(source.options.model or layout.model or "", source.models)
         self.collector = Collector(source, f"{layout.title}.")
         self.settings: dict[str, Fields] = {}
 
-    def read_table(self, columns: list[Column], header: Row, rows: list[Row], sheet: str) -> None:
+    def read_table(self, columns: list[Column], header: Row, rows: list[Row], sheet: str, notes: list[Row]) -> None:
         def ask(question: Question) -> None:
-            self.collector.ask(question._replace(line=header.line))
+            self.collector.ask(question._replace(line=question.line or header.line))
 
         self.describe(columns, sheet)
         texts = {column: self.texts(column, rows) for column in columns}
-        conventions = Conventions(self.fallback, self.sign, self.source.options.zeros or self.zeros(texts), ask)
+        stated = StatedModels(notes, columns, rows)
+        zeros = self.source.options.zeros or self.zeros(texts)
+        conventions = Conventions(self.fallback, self.sign, zeros, stated, ask)
         scales = self.scale_names(texts, len(rows))
         ids, slopes = _of_field(texts, "id"), _of_field(texts, "a")
         summaries = _summaries(ids) if self.layout.name == "table" else set()
         estimated = [to_number(slope) for at, slope in enumerate(slopes) if slope and at not in summaries]
         is_rasch = len(estimated) > 1 and set(estimated) == {1}
+        read = []
         for at, row in enumerate(track(rows, "Reading rows")):
             cells = {column: column_cells[at] for column, column_cells in texts.items() if column_cells[at]}
             text = {column.field: cell for column, cell in cells.items() if not column.is_number}
@@ -65,12 +70,16 @@ class RowReader:
                 elif at in summaries:
                     self.collector.set_aside("a summary row", name)
                 else:
-                    parameters = self.parameters(name, cells, text, conventions)
+                    parameters = self.parameters(row.line, name, cells, text, conventions)
                     if slopes and not {"a", "model"} & parameters.keys():
                         raise RowError("It has no slope, though other items do. Write 1 if it is a Rasch item.")
                     if is_rasch:
                         _fix_the_slope(parameters)
                     self.collector.add(row.line, self.item(name, parameters, cells, text))
+                    read.append(parameters)
+        # An open question may be about the very column that is missing.
+        if not self.collector.questions and (question := stated.doubt_about_parameters(read)):
+            ask(question)
 
     def describe(self, columns: Sequence[Column], sheet: str) -> None:
         notes = self.collector.notes
@@ -113,16 +122,16 @@ class RowReader:
         varying = [by_header[name] for name in self.layout.scale_from if len(set(by_header.get(name, ()))) > 1]
         return [" ".join(cells[at] for cells in varying if cells[at]) for at in range(count)]
 
-    def parameters(self, name: str, cells: Cells, text: dict[str, str], conventions: Conventions) -> Fields:
+    def parameters(self, line: int, name: str, cells: Cells, text: dict[str, str], conventions: Conventions) -> Fields:
         for pattern, reason in self.layout.refused_ids.items():
             if re.fullmatch(pattern, name):
                 raise RowError(reason)
         values = _numbers({column: cell for column, cell in cells.items() if column.is_parameter})
         errors = {field.removeprefix("se_"): values.pop(field) for field in list(values) if field.startswith("se_")}
-        model = model_name(text.get("model", ""))
+        model = model_name(text.get("model", ""), self.source.models)
         if not model and self.fallback not in LISTS:
             model = self.fallback
-        return Conversion(values, errors, model, conventions, partial(self.collector.remark, name=name)).item()
+        return Conversion(line, values, errors, model, conventions, partial(self.collector.remark, name=name)).item()
 
     def item(self, name: str, parameters: Fields, cells: Cells, text: dict[str, str]) -> Fields:
         def by_key(field: str) -> Fields:

@@ -1,22 +1,19 @@
 """From a file's sheets to a bank: its tables, their columns, then their rows."""
 
-import re
-from collections.abc import Collection
 from functools import partial
 
-from icc_report import Imported, Importer, Question, Source
+from icc_report import Imported, Importer, Source
 from icc_report.builtin.importers.parameter_tables.blocks import Block, count_numbers, find_blocks, first_block
 from icc_report.builtin.importers.parameter_tables.columns import Columns
 from icc_report.builtin.importers.parameter_tables.headers import Headers, matches
+from icc_report.builtin.importers.parameter_tables.model_names import LISTS, LOGISTIC
 from icc_report.builtin.importers.parameter_tables.presets import Layout
 from icc_report.builtin.importers.parameter_tables.rows import RowReader
+from icc_report.builtin.importers.parameter_tables.statements import doubt_about_metric, notes_of_blocks, text_cells
 from icc_report.builtin.importers.parameter_tables.workbook import bank_settings
-from icc_report.toolkit import HEADER_DEPTH, SPREADSHEETS, SUMMARY, Row, fold, quoted, some, to_number
+from icc_report.toolkit import HEADER_DEPTH, SPREADSHEETS, Row, quoted, some
 
 TABLES = {".csv", ".tsv", ".tab", ".txt", ".dat", *SPREADSHEETS}
-CAPTION_NUMBER = re.compile(r"(table|figure|section|version|表)\s*[\d.]+", re.IGNORECASE)
-STATED_CONSTANT = re.compile(r"(?<![\d.-])1[.,]7(0\d*)?(?!\.?\d)")
-NORMAL_METRIC = re.compile(r"normal[- ](metric|ogive)|probit|正态(量尺|尺度|肩形)", re.IGNORECASE)
 
 
 def importer(layout: Layout) -> Importer:
@@ -57,29 +54,33 @@ def _read(layout: Layout, source: Source) -> Imported:
     tables = {name: blocks for name, blocks in tables.items() if blocks}
     if not tables:
         _refuse_unnamed(headers, reader)
+    notes: list[Row] = []
+    cells: list[tuple[int, str, str]] = []
     for name, rows in sheets.items():
         if name not in tables:
             collector.set_aside("sheets without parameters", name)
+            notes += rows
             continue
-        _read_sheet(headers, reader, rows, tables[name], name if len(tables) > 1 else "")
+        _set_aside_above(reader, rows, tables[name][0])
+        for (header, body), own_notes in zip(tables[name], notes_of_blocks(rows, tables[name]), strict=True):
+            columns = Columns(headers, header, body, collector.ask).settle()
+            reader.read_table(columns, header, body, name if len(tables) > 1 else "", own_notes)
+            notes += own_notes
+            cells += text_cells(columns, body)
     stated = [layout.settings, *reader.settings.values()]
     if source.options.D is None and not any("D" in each for each in stated):
-        for name, rows in sheets.items():
-            item_lines = {row.line for block in tables.get(name, ()) for row in block.rows if _is_item(row)}
-            if question := _stated_constant(rows, item_lines, source):
-                collector.ask(question)
+        models = {item.get("model", "") for _, item in collector.items.values()}
+        if question := doubt_about_metric(notes, cells, any_logistic=bool(models & {"", *LOGISTIC, *LISTS})):
+            collector.ask(question)
     own = settings.pop("scales", {})
     scales = {name: reader.settings.get(name, {}) | own.get(name, {}) for name, _ in collector.items}
     return collector.finish({**layout.settings, **settings, "scales": scales})
 
 
-def _read_sheet(headers: Headers, reader: RowReader, rows: list[Row], blocks: list[Block], scale: str) -> None:
+def _set_aside_above(reader: RowReader, rows: list[Row], first: Block) -> None:
     for row in rows:
-        if row.line < blocks[0].header.line and count_numbers(row):
+        if row.line < first.header.line and count_numbers(row):
             reader.collector.set_aside("above the header", f"line {row.line}")
-    for header, body in blocks:
-        columns = Columns(headers, header, body, reader.collector.ask).settle()
-        reader.read_table(columns, header, body, scale)
 
 
 def _refuse_unnamed(headers: Headers, reader: RowReader) -> None:
@@ -94,26 +95,3 @@ def _refuse_unnamed(headers: Headers, reader: RowReader) -> None:
         f"No header names a parameter such as a, b or difficulty. The first row has: {some(first) or 'nothing'}. "
         "Name the columns, as in --map b=COLUMN, or pass --preset."
     )
-
-
-def _is_item(row: Row) -> bool:
-    """A footnote has no cell that is a number, or only the constant that it states."""
-    numbers = [cell for cell in row.cells if to_number(cell) is not None]
-    states_constant = len(numbers) == 1 and re.search(r"\bD\b|[Cc]onstant|常数", row.cells[0])
-    return bool(numbers) and not states_constant
-
-
-def _stated_constant(rows: list[Row], item_lines: Collection[int], source: Source) -> Question | None:
-    """A title, header or footnote may say that D is not the 1 that we would take."""
-    for row in rows:
-        if row.line in item_lines or count_numbers(row) > 2 or SUMMARY.fullmatch(fold(row.cells[0])):
-            continue
-        text = CAPTION_NUMBER.sub("", ",".join(row.cells))
-        if found := STATED_CONSTANT.search(text):
-            constant = f"{to_number(found[0]):g}"
-            advice = f"This line says {constant}, the usual scaling constant. Pass --D {constant} to use it, or --D 1."
-            return Question(advice, ("--D", constant), row.line)
-        if (found := NORMAL_METRIC.search(text)) and not source.options.model:
-            advice = f"This line says {quoted(found[0])}. Pass --D 1.7 or --model normal-ogive for that, or --D 1."
-            return Question(advice, ("--D", "1.7"), row.line)
-    return None
