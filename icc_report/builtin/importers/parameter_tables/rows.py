@@ -8,6 +8,7 @@ from functools import partial
 from icc_report import Question, Source
 from icc_report.builtin.importers.collector import Collector, Fields, RowError, number, tidy
 from icc_report.builtin.importers.parameter_tables.headers import SETTINGS, Column, normal
+from icc_report.builtin.importers.parameter_tables.missing_codes import find_codes, refuse_codes
 from icc_report.builtin.importers.parameter_tables.model_names import LISTS, model_name
 from icc_report.builtin.importers.parameter_tables.parameters import Conventions, Conversion
 from icc_report.builtin.importers.parameter_tables.presets import Layout
@@ -56,6 +57,7 @@ class RowReader:
         summaries = _summaries(ids) if self.layout.name == "table" else set()
         estimated = [to_number(slope) for at, slope in enumerate(slopes) if slope and at not in summaries]
         is_rasch = len(estimated) > 1 and set(estimated) == {1}
+        codes = set() if self.layout.verbatim else find_codes(texts)
         read = []
         for at, row in enumerate(track(rows, "Reading rows")):
             cells = {column: column_cells[at] for column, column_cells in texts.items() if column_cells[at]}
@@ -70,6 +72,7 @@ class RowReader:
                 elif at in summaries:
                     self.collector.set_aside("a summary row", name)
                 else:
+                    refuse_codes(cells, codes)
                     parameters = self.parameters(row.line, name, cells, text, conventions)
                     if slopes and not {"a", "model"} & parameters.keys():
                         raise RowError("It has no slope, though other items do. Write 1 if it is a Rasch item.")
