@@ -194,7 +194,8 @@ def _numbers(cells: Cells) -> Fields:
     last: dict[str, int] = {}
     for column, cell in cells.items():
         name = column.field.removesuffix("_#")
-        value = number(cell.strip("()") if column.is_error else cell, column.header)
+        is_bracketed = column.is_error and cell.startswith("(") and to_number(cell.strip("()")) is not None
+        value = number(cell.strip("()") if is_bracketed else cell, column.header)
         if not column.is_list:
             found[name] = value
             continue

@@ -4,6 +4,7 @@ from functools import partial
 
 from icc_report import Imported, Importer, Source
 from icc_report.builtin.importers.parameter_tables.blocks import Block, count_numbers, find_blocks, first_block
+from icc_report.builtin.importers.parameter_tables.brackets import split_errors
 from icc_report.builtin.importers.parameter_tables.columns import Columns
 from icc_report.builtin.importers.parameter_tables.headers import Headers, matches
 from icc_report.builtin.importers.parameter_tables.model_names import LISTS, LOGISTIC
@@ -50,7 +51,9 @@ def _read(layout: Layout, source: Source) -> Imported:
     settings = {}
     if layout.verbatim and sheets.keys() >= {"items", "scales"}:  # any others are the tables of plugins
         settings, sheets = bank_settings(sheets["scales"], source), {"items": sheets["items"]}
-    tables = {name: list(find_blocks(headers, rows)) for name, rows in sheets.items()}
+    tables = {
+        name: [split_errors(headers, block) for block in find_blocks(headers, rows)] for name, rows in sheets.items()
+    }
     tables = {name: blocks for name, blocks in tables.items() if blocks}
     if not tables:
         _refuse_unnamed(headers, reader)
