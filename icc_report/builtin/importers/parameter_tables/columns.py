@@ -18,11 +18,18 @@ ROW_NAMES = re.compile(r"|x|unnamed_0|_?1|index")
 TRIMMINGS = re.compile(r"(?<=\d)\s*(\(.*\)|\[.*\]|±.*|[%*†]+)$")  # as in 0.20 (0.05), 20% and 0.2**
 CLASSICAL_HEADERS = ("difficulty", "diff", "难度")
 FEWEST_CLASSICAL_VALUES = 6  # fewer could all lie between 0 and 1 by chance
-LARGEST_LOGIT = 10
 ROUNDING = 0.006  # of numbers printed to two decimals
 CLASSICAL = (
     "The values of {b} could all be shares correct, as in a classical analysis, which are no IRT parameters. "
     "Use 'calibrate' on the responses or, if these are IRT difficulties, pass --map \"b={b}\"."
+)
+DISCRIMINATION = re.compile(r"(item_)?(disc[a-z]*|区分度?)")  # classical analyses have the word too, unlike "slope"
+CLASSICAL_WORDS = re.compile(
+    r"p|pval|pvalue|facility|correct|difficulty|rit|rir|rpb|r?p?bis|ptbis|biserial|难度|通过率|正确率|得分率"
+)
+MAY_BE_CLASSICAL = (
+    "The values of {a} all lie within ±1, and {beside} stands beside it, so it may be a classical index and no slope. "
+    'Pass --map "a={a}" if it is the IRT slope, or --map "meta={a}" if it is not.'
 )
 C_IS_INTERCEPT = (
     "In every row {c} is -a × b, so it may be the intercept, as IRTPRO and flexMIRT print it. "
@@ -68,6 +75,7 @@ class Columns:
         self.ask_about_unknown(others, kept)
         by_field = {column.field: column for column in kept}
         self.refuse_classical(by_field)
+        self.ask_about_discrimination(by_field, [*others, *(c for c in kept if c.field == "meta")])
         self.ask_about_intercept(by_field)
         kept = self.without_leading_zeros(kept)
         if "a" not in by_field and not self.headers.layout.verbatim:
@@ -160,7 +168,7 @@ class Columns:
         if reason := doubts.unusable(unknowns, kept):
             self.refuse(reason)
         if unknowns:
-            self.ask(doubts.question_about(unknowns, kept, self.header.line))
+            self.ask(doubts.question_about(unknowns, kept, self.headers, self.header.line))
 
     def refuse_classical(self, by_field: dict[str, Column]) -> None:
         b = by_field.get("b")
@@ -171,9 +179,24 @@ class Columns:
         if not shares or min(shares) < 0 or any(abs(value) > 1 for value in correlations):
             return
         are_shares = max(shares) <= 1 and len(shares) + len(correlations) >= FEWEST_CLASSICAL_VALUES
-        are_percentages = max(shares) <= 100 and median(shares) > LARGEST_LOGIT and "population_sd" not in by_field
+        are_percentages = (
+            max(shares) <= 100 and median(shares) > doubts.LARGEST_LOGIT and "population_sd" not in by_field
+        )
         if are_shares or are_percentages:
             self.refuse(CLASSICAL.format(b=b.header))
+
+    def ask_about_discrimination(self, by_field: dict[str, Column], others: Sequence[Column]) -> None:
+        a = by_field.get("a")
+        if a is None or a.is_chosen or not DISCRIMINATION.fullmatch(normal(a.header)) or "irt" in fold(a.header):
+            return
+        values = set(self.numbers(a))
+        if values <= {1} or any(abs(value) > 1 for value in values):
+            return
+        for column in others:
+            if self.has_numbers(column) and any(map(CLASSICAL_WORDS.fullmatch, normal(column.header).split("_"))):
+                text = MAY_BE_CLASSICAL.format(a=a.header, beside=quoted(column.header))
+                self.ask(Question(text, (), self.header.line))
+                return
 
     def ask_about_intercept(self, by_field: dict[str, Column]) -> None:
         if not by_field.keys() >= {"a", "b", "c"} or by_field["c"].is_chosen or normal(by_field["c"].header) != "c":

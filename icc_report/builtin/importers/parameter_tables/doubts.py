@@ -21,7 +21,15 @@ STATISTIC_WORDS = re.compile(
     r"通过率|正确率|得分率|点二列相关|题总相关|相关|拟合|人数|平均分|标准差|曝光率|分值|满分|年级"
 )
 SQUARED = re.compile(r"(?<![a-z])(x|g|r|chi)_2")
+# A header with two of these bounds an interval. One alone may be a parameter: lower, upper, or ci for c.
+INTERVAL_WORDS = (
+    re.compile(r"ci|cl|confidence|credible|hpd|置信区间"),
+    re.compile(r"lower|upper|low|high|lo|hi|ll|ul|lb|ub|interval|下限|上限"),
+    re.compile(r"90|95|99"),
+)
+LOGARITHM = re.compile(r"^(logit|log|ln)")
 LARGEST_WHOLE_SLOPE = 4
+LARGEST_LOGIT = 10
 SCALING_CONSTANTS = {1.7, 1.701, 1.702}
 LOCATIONS = {"b", "intercept", "steps_#", "thresholds_#", "positions_#", "intercepts_#", "sums_#", "values_#"}
 
@@ -34,6 +42,10 @@ RELATIVES = {
     "b": (
         re.compile("easiness|ease"),
         "Easiness runs against difficulty. If the logit is slope × θ + easiness, pass --map intercept=COLUMN",
+    ),
+    "u": (
+        re.compile("(^|_)(slip|lapse|careless|失误)"),
+        "The upper asymptote is 1 minus the chance of a slip. Add a column u with that, and pass --map meta=COLUMN",
     ),
 }
 MEANINGS = {
@@ -50,6 +62,10 @@ HOW_TO_ANSWER = (
     "Name each with --map FIELD=COLUMN, where FIELD is a, b, c, u, intercept, steps, thresholds or meta. "
     "--rest-meta makes all that you do not name meta."
 )
+OTHER_FORM = (
+    "The column {name} may be a parameter, or a relative such as its logarithm or a classical index. "
+    "Its values are {span}. Name it as {field} only if it is the model's own {field}, unchanged."
+)
 WHAT_D_MEANS = "In other programs d is an upper asymptote (--map u={d}), an intercept or the scaling constant."
 
 
@@ -64,6 +80,8 @@ def may_be_parameter(unknown: Unknown, known: Sequence[Column], headers: Headers
     name = normal(unknown.column.header)
     words = SQUARED.sub(r"\1", name).split("_")
     if ERROR.search(name) or all(STATISTIC_WORDS.fullmatch(word) for word in words):
+        return False
+    if sum(any(map(pattern.fullmatch, words)) for pattern in INTERVAL_WORDS) > 1:
         return False
     hinted = {headers.guess(0, word).field for word in words if len(word) > 1}
     if hinted & {column.field for column in known if column.is_chosen}:
@@ -88,17 +106,30 @@ def unusable(unknowns: Sequence[Unknown], known: Sequence[Column]) -> str | None
     return None
 
 
-def question_about(unknowns: Sequence[Unknown], known: Sequence[Column], line: int) -> Question:
-    """One question for all the columns. Its answer gives each the field that its values suit best."""
+def question_about(unknowns: Sequence[Unknown], known: Sequence[Column], headers: Headers, line: int) -> Question:
+    """One question for all the columns. It has an answer only if each has a field that is likely to be right."""
     missing = _missing(known)
     sentences, answer = [], []
+    is_answered = True
     for column, values in unknowns:
+        name = quoted(column.header) if column.header else f"{column.at + 1}, which has no header,"
+        span = f"{min(values):.3g} to {max(values):.3g}"
         field = _likeliest_field(column, values, missing) if column.header else "meta"
+        named = _parameters_named(column, headers)
+        if named and not named & missing and field != "scaling_constant":
+            field = "meta"  # it is about a parameter that has its column
+        elif named & missing and not (field in named and field in ("c", "u")):
+            # Only an asymptote has so narrow a range that its values can confirm what its header hints.
+            sentences.append(OTHER_FORM.format(name=name, span=span, field=min(named & missing)))
+            is_answered = False
+            continue
+        elif _may_be_converted(field, values, missing):
+            sentences.append(f"The column {name} may be a parameter in another form. Its values are {span}.")
+            is_answered = False
+            continue
         if field == "b" and sum(min(other.values) < 0 for other in unknowns) > 1:
             field = "steps"
         missing.discard(field)
-        name = quoted(column.header) if column.header else f"{column.at + 1}, which has no header,"
-        span = f"{min(values):.3g} to {max(values):.3g}"
         sentences.append(f"The column {name} may be a parameter. Its values, {span}, would suit {MEANINGS[field]}.")
         if normal(column.header) == "d":
             sentences.append(WHAT_D_MEANS.format(d=column.header))
@@ -106,7 +137,20 @@ def question_about(unknowns: Sequence[Unknown], known: Sequence[Column], line: i
             answer += ["--map", f"{field}={column.header}"]
     if len(answer) < 2 * len(unknowns):
         answer.append("--rest-meta")
-    return Question("\n  ".join([*sentences, HOW_TO_ANSWER]), tuple(answer), line)
+    return Question("\n  ".join([*sentences, HOW_TO_ANSWER]), tuple(answer) if is_answered else (), line)
+
+
+def _parameters_named(column: Column, headers: Headers) -> set[str]:
+    """Those that a header names among other words, as in log(a) and Difficulty Index."""
+    words = LOGARITHM.sub("", normal(column.header)).split("_")
+    return {headers.guess(0, word).field for word in words} & {"a", "b", "c", "u"}
+
+
+def _may_be_converted(field: str, values: list[float], missing: Collection[str]) -> bool:
+    """A difficulty that is too large for logits may be a percentage, and a chance may be 1 minus an asymptote."""
+    if field == "b":
+        return median(map(abs, values)) > LARGEST_LOGIT
+    return field == "meta" and "u" in missing and min(values) >= 0 and max(values) <= 0.5
 
 
 def _missing(known: Sequence[Column]) -> set[str]:
