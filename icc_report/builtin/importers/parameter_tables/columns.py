@@ -75,7 +75,7 @@ class Columns:
         self.ask_about_unknown(others, kept)
         by_field = {column.field: column for column in kept}
         self.refuse_classical(by_field)
-        self.ask_about_discrimination(by_field, [*others, *(c for c in kept if c.field == "meta")])
+        self.ask_about_discrimination(by_field, [c for c in columns if c in others or c.field == "meta"])
         self.ask_about_intercept(by_field)
         kept = self.without_leading_zeros(kept)
         if "a" not in by_field and not self.headers.layout.verbatim:
@@ -124,10 +124,10 @@ class Columns:
         if "a" in fields:
             possible.discard("pcm")
         for column in columns:
-            if column.field or self.has_numbers(column):
+            cells = self.filled[column.at]
+            if column.field or not all(model_name(cell, known) in possible for cell in cells):
                 continue
-            models = {model_name(cell, known) for cell in set(self.filled[column.at])}
-            if any(models) and models <= possible:
+            if any(model_name(cell, known) for cell in cells):
                 return [column._replace(field="model") if other == column else other for other in columns]
         return columns
 

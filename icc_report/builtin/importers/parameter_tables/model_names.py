@@ -19,6 +19,7 @@ SPELLINGS = {
     "4pl": "4 ?plm?|(four|4) parameter logistic",
 }
 MENTION = {model: re.compile(f"(?<![a-z0-9])({words})(?![a-z0-9])") for model, words in SPELLINGS.items()}
+ANY_SPELLING = re.compile("|".join(SPELLINGS.values()))
 # These mean a model only as a whole cell. The logit is the link of any model that names no other.
 CODES = {"gr": "grm", "graded": "grm", "gpc": "gpcm", "pc": "pcm", "logit": "", "logistic": ""}
 LISTS = {"grm": "thresholds", "gpcm": "steps", "pcm": "steps"}
@@ -44,15 +45,17 @@ def whole_name(text: str) -> str | None:
     return models[0] if len(models) == 1 and not rest else None
 
 
-@lru_cache(4096)
 def mentioned(text: str) -> tuple[str, ...]:
     model = whole_name(text)
     return (model,) if model else _search(text)[0]
 
 
+@lru_cache(4096)
 def _search(text: str) -> tuple[tuple[str, ...], str]:
     """The models that a text mentions, and its other words."""
     words = " ".join(re.findall(r"[^\W_]+", normalize("NFKC", text[:1000]).casefold()))
+    if not ANY_SPELLING.search(words):  # most cells, which this spares a search for each model
+        return (), words
     models = []
     for model, pattern in MENTION.items():
         words, count = pattern.subn("", words)

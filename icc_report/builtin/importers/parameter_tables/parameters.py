@@ -24,7 +24,7 @@ ASK_SIGN = Question(
 )
 ASK_MODEL = Question(
     "The table does not say whether its positions are graded thresholds or partial-credit steps. "
-    "Pass --model grm or --model gpcm.",
+    "Pass --model grm or --model gpcm, or --map model=COLUMN if a column gives each item's model.",
     (),
 )
 ASK_ZEROS = Question(
