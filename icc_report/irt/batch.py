@@ -17,6 +17,7 @@ from icc_report.core.hooks import ContractError, Model
 ROUNDING = 1e-9
 SUM_TOLERANCE = 1e-6
 DERIVATIVE_STEP = 1e-4  # in SDs: rounding and truncation errors are both near 1e-8
+NEARLY_ZERO = 1e-300  # a probability too small to divide by
 
 
 @dataclass(frozen=True)
@@ -44,20 +45,22 @@ class Batch:
 
     def call(self, function: Callable[..., Any], *theta: Array) -> Any:
         """Call one of the model's functions, on copies in case it works in place."""
+        copies = [np.array(points) for points in theta]
         arguments = {p.name: self.values[p.name] * (self.D if p.slope else 1) for p in self.model.parameters}
         with np.errstate(all="ignore"):
-            return function(*map(np.array, theta), **arguments)
+            return function(*copies, **arguments)
 
     def unchecked(self, theta: Array) -> Array:
         return self._by_category(self.call(self.model.curve, theta), theta, total=1)
 
     def probabilities(self, theta: Array) -> Array:
         p = self.unchecked(theta)
+        # Written with `not`, so that NaN is refused too.
         if not (p.min() >= -ROUNDING and p.max() <= 1 + ROUNDING):
-            scored = p[1:] if self.categories == 2 and not np.all(abs(p[1] - 0.5) <= 0.5 + ROUNDING) else p
-            self._refuse(
-                "the curve gave {}, which is not a probability", scored, abs(scored - 0.5) <= 0.5 + ROUNDING, theta
-            )
+            # Of two categories, the upper is the one that the model's author wrote.
+            upper_is_wrong = self.categories == 2 and not _is_probability(p[1]).all()
+            quoted = p[1:] if upper_is_wrong else p
+            self._refuse("the curve gave {}, which is not a probability", quoted, _is_probability(quoted), theta)
         sums = p.sum(axis=0, keepdims=True)
         if abs(sums - 1).max() > SUM_TOLERANCE:
             self._refuse("the categories' probabilities sum to {}, not 1", sums, abs(sums - 1) <= SUM_TOLERANCE, theta)
@@ -79,30 +82,36 @@ class Batch:
         """A few points may differ: at a kink or a cliff, it is the numerical slope that is wrong."""
         exact, numerical = self.slopes(theta), self.numerical_slopes(theta)
         gaps = abs(exact - numerical) * self.sd / (1 + abs(exact) * self.sd)
-        for row in np.flatnonzero((gaps.max(axis=0) > tolerance).sum(axis=1) > 2 * self.categories):
-            point = gaps[:, row].max(axis=0).argmax()
-            category = 1 if self.categories == 2 else gaps[:, row, point].argmax()
-            given, found = exact[category, row, point], numerical[category, row, point]
-            message = f"at θ = {theta[0, point]:.4g} the derivative is {given:.6g}, but the curve's slope {found:.6g}"
-            raise ContractError(message, int(row))
+        differing_points = (gaps.max(axis=0) > tolerance).sum(axis=1)
+        wrong_rows = np.flatnonzero(differing_points > 2 * self.categories)
+        if wrong_rows.size == 0:
+            return
+        row = wrong_rows[0]
+        point = gaps[:, row].max(axis=0).argmax()
+        category = 1 if self.categories == 2 else gaps[:, row, point].argmax()
+        given, found = exact[category, row, point], numerical[category, row, point]
+        message = f"at θ = {theta[0, point]:.4g} the derivative is {given:.6g}, but the curve's slope {found:.6g}"
+        raise ContractError(message, int(row))
 
     def information(self, theta: Array, probabilities: Array | None = None) -> Array:
         p = self.probabilities(theta) if probabilities is None else probabilities
-        terms = np.divide(self.slopes(theta) ** 2, p, out=np.zeros_like(p), where=p > 1e-300)
+        terms = np.divide(self.slopes(theta) ** 2, p, out=np.zeros_like(p), where=p > NEARLY_ZERO)
         information: Array = terms.sum(axis=0)
         return information
 
     def _by_category(self, result: Any, theta: Array, total: int) -> Array:
-        values = np.asarray(np.broadcast_arrays(*result) if isinstance(result, list | tuple) else result, float)
+        """A model's result with a row for each category. Of two, the lower may be left out: they add up to `total`."""
+        if isinstance(result, list | tuple):
+            result = np.broadcast_arrays(*result)
+        values = np.asarray(result, float)
         shape = (self.size, theta.shape[-1])
         if self.categories == 2 and values.shape == shape:
             return np.stack([total - values, values])
         if values.shape != (self.categories, *shape):
-            wanted = (
-                f"(items, θ) = {shape}"
-                if self.categories == 2
-                else f"(categories, items, θ) = {(self.categories, *shape)}"
-            )
+            if self.categories == 2:
+                wanted = f"(items, θ) = {shape}"
+            else:
+                wanted = f"(categories, items, θ) = {(self.categories, *shape)}"
             found = "None" if result is None else f"shape {values.shape}"
             raise ContractError(f"it returned {found} instead of {wanted}")
         return values
@@ -111,6 +120,10 @@ class Batch:
         row, point, category = np.argwhere(~good.transpose(1, 2, 0))[0]
         at = np.broadcast_to(theta, values.shape[1:])[row, point]
         raise ContractError(f"at θ = {at:.4g} " + message.format(f"{values[category, row, point]:.6g}"), int(row))
+
+
+def _is_probability(values: Array) -> NDArray[np.bool_]:
+    return (values >= -ROUNDING) & (values <= 1 + ROUNDING)
 
 
 def expected_score(probabilities: Array) -> Array:

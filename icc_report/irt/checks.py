@@ -15,6 +15,9 @@ from icc_report.irt.traits import item_traits
 
 EXTREMES = np.array([-1000, -40, 40, 1000])
 VARIATIONS = (0, -0.6, 0.3, 0.9, -0.2)  # the first item is the example itself
+EXAMPLE_CATEGORIES = 4  # for a model whose examples do not say
+SAME_PROBABILITY = 1e-9
+DERIVATIVE_TOLERANCE = 1e-5  # stricter than for a bank's items, as the examples are mild
 
 
 def check_model(model: Model) -> list[str]:
@@ -23,7 +26,8 @@ def check_model(model: Model) -> list[str]:
     try:
         check_declaration(model, Model, "icc_models")
         name = "examples"
-        batch = Batch.of(model, items := _example_items(model))
+        items = _example_items(model)
+        batch = Batch.of(model, items)
     except Exception as error:
         return [f"{name}: {cause_of(error)}."]
     findings: dict[str, str] = {}
@@ -31,8 +35,10 @@ def check_model(model: Model) -> list[str]:
         try:
             check(batch)
         except Exception as error:
-            row = error.row if isinstance(error, ContractError) else None
-            findings.setdefault(cause_of(error) + ("" if row is None else f", for {_show(items[row])}"), name)
+            cause = cause_of(error)
+            if isinstance(error, ContractError) and error.row is not None:
+                cause += f", for {_show(items[error.row])}"
+            findings.setdefault(cause, name)
             if check is _probabilities:  # the others would only repeat it
                 break
     return [f"{name}: {cause}." for cause, name in findings.items()]
@@ -42,44 +48,77 @@ def _show(item: dict[str, Any]) -> str:
     return ", ".join(f"{name} = {np.round(value, 4).tolist()}" for name, value in item.items())
 
 
-def typical(parameter: Parameter, categories: int = 4) -> Any:
+def list_length(parameter: Parameter, categories: int) -> int:
+    """How many values the parameter has in an item with so many categories."""
+    if parameter.per == "step":
+        return categories - 1
+    return categories if parameter.per else 1
+
+
+def typical(parameter: Parameter, categories: int) -> Any:
     """The parameter's example, or else a plain value within its bounds."""
-    length = categories - (parameter.per == "step")
+    length = list_length(parameter, categories)
     given = parameter.default if parameter.example is None else parameter.example
-    if given is not None and np.ndim(given):
-        if np.size(given) == length:
-            return np.array(given, float)
-        given = float(np.mean(given))
+    if given is None:
+        centre = 1.0 if parameter.slope else 0.0
+    elif np.ndim(given) and np.size(given) == length and parameter.per:
+        return np.array(given, float)
+    else:
+        centre = float(np.mean(given))
     low, high = parameter.span
-    centre = float(parameter.slope) if given is None else float(np.array(given))
     if not parameter.allows(centre):
-        centre = (low + high) / 2 if math.isfinite(low + high) else low + 1 if math.isfinite(low) else high - 1
+        centre = _between(low, high)
     if not parameter.per:
         return centre
+    # A list is spread evenly around the centre, well inside the bounds.
     reach = min(1, (centre - low) / 2, (high - centre) / 2)
-    return centre + reach * (np.arange(length) - (length - 1) / 2) / max((length - 1) / 2, 1)
+    middle = (length - 1) / 2
+    return centre + reach * (np.arange(length) - middle) / max(middle, 1)
+
+
+def _between(low: float, high: float) -> float:
+    """A value between two bounds, of which one may be infinite."""
+    if math.isfinite(low) and math.isfinite(high):
+        return (low + high) / 2
+    return low + 1 if math.isfinite(low) else high - 1
 
 
 def _varied(parameter: Parameter, value: Any, by: float) -> Any:
     """Move towards a declared bound. Without one nothing is known to be safe, so the value is only nudged."""
     low, high = parameter.span
-    if math.isfinite(bound := high if by > 0 else low):
-        return value + abs(by) * (bound - value)
+    ahead, behind = (high, low) if by > 0 else (low, high)
+    if math.isfinite(ahead):
+        return value + abs(by) * (ahead - value)
     if parameter.slope:
         return value * 2**by
-    if math.isfinite(low) or math.isfinite(high):
-        return value + by * abs(value - (low if by > 0 else high))
-    return value * (1 - abs(by) / 10) if np.any(value) else value + abs(by) / 20
+    if math.isfinite(behind):
+        return value + by * abs(value - behind)
+    if np.any(value):
+        return value * (1 - abs(by) / 10)
+    return value + abs(by) / 20
+
+
+def _example_categories(model: Model) -> int:
+    """The number of categories that the first example of a list implies."""
+    for parameter in model.parameters:
+        example = np.asarray(parameter.example)
+        if parameter.per and example.ndim:
+            return example.size + 1 if parameter.per == "step" else example.size
+    return EXAMPLE_CATEGORIES
+
+
+def _as_in_a_bank(value: Any) -> Any:
+    plain = np.asarray(value).tolist()
+    return tuple(plain) if isinstance(plain, list) else plain
 
 
 def _example_items(model: Model) -> list[dict[str, Any]]:
-    lengths = [np.size(p.example) + (p.per == "step") for p in model.parameters if p.per and np.ndim(p.example)]  # type: ignore[arg-type]
-    example = {name: typical(parameter, *lengths[:1]) for name, parameter in model.free.items()}
+    categories = _example_categories(model)
+    example = {name: typical(parameter, categories) for name, parameter in model.free.items()}
     items = [
-        {name: np.asarray(_varied(model.free[name], value, by)).tolist() for name, value in example.items()}
+        {name: _as_in_a_bank(_varied(model.free[name], value, by)) for name, value in example.items()}
         for by in VARIATIONS
     ]
-    items = [{name: tuple(v) if isinstance(v, list) else v for name, v in item.items()} for item in items]
     allowed = [item for item in items if not (model.check and model.check(**{**model.implied, **item}))]
     if not allowed:
         raise ContractError(f"the model's own check refuses {_show(items[0])}. Give each Parameter an example")
@@ -95,16 +134,18 @@ def _extremes(batch: Batch) -> None:
 
 
 def _one_by_one(batch: Batch) -> None:
+    """Each item has points of its own, and alone gets only some of them, so that a mix-up of either axis shows."""
+    some_points = slice(None, None, 7)
     theta = batch.theta(GRID + np.arange(batch.size)[:, None] / 10)
     together = batch.probabilities(theta)
     for row in range(batch.size):
-        alone = batch.take([row]).probabilities(theta[[row], ::7])
-        if not np.allclose(alone[:, 0], together[:, row, ::7], rtol=0, atol=1e-9):
+        alone = batch.take([row]).probabilities(theta[[row], some_points])
+        if not np.allclose(alone[:, 0], together[:, row, some_points], rtol=0, atol=SAME_PROBABILITY):
             raise ContractError("an item's curve depends on the other items or points. Check the axis of each sum", row)
 
 
 def _derivative(batch: Batch) -> None:
-    batch.check_derivative(batch.theta(GRID), 1e-5)
+    batch.check_derivative(batch.theta(GRID), DERIVATIVE_TOLERANCE)
 
 
 def _traits(batch: Batch) -> None:

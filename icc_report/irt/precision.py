@@ -22,12 +22,15 @@ def standard_error(information: Array) -> Array:
 
 def stretches_above(information: Array, level: float) -> list[tuple[float, float]]:
     """The intervals, in SDs, on which the information reaches a level."""
-    edges = np.flatnonzero(np.diff(information >= level, prepend=False, append=False))
+    changes = np.flatnonzero(np.diff(information >= level, prepend=False, append=False))
 
-    def crossing(after: int) -> float:
-        if after in (0, len(GRID)):
-            return float(GRID[min(after, len(GRID) - 1)])
+    def boundary(after: int) -> float:
+        """Where the level is met, between this point of the grid and the one before."""
+        if after == 0:
+            return float(GRID[0])
+        if after == len(GRID):
+            return float(GRID[-1])
         share = (level - information[after - 1]) / (information[after] - information[after - 1])
         return float(GRID[after - 1] + share * (GRID[after] - GRID[after - 1]))
 
-    return [(crossing(start), crossing(end)) for start, end in edges.reshape(-1, 2)]
+    return [(boundary(start), boundary(end)) for start, end in changes.reshape(-1, 2)]

@@ -6,6 +6,9 @@ import numpy as np
 
 from icc_report.core.grid import Array
 from icc_report.core.response_data import Scores
+from icc_report.irt.batch import NEARLY_ZERO
+
+NEGLIGIBLE = 1e-250  # set to 0, since products near underflow are slow
 
 
 def summed_score_tables(
@@ -14,11 +17,11 @@ def summed_score_tables(
     """For each item of a complete table, its observed and expected scores at each total but the two extremes."""
     totals = np.sum(columns, axis=0)
     for column, p, rest in zip(columns, curves, _without_each(weights[None], curves), strict=True):
-        joint = np.zeros((len(rest) + len(p) - 1, len(p)))
-        for k, chance in enumerate(p):
-            joint[k : k + len(rest), k] = rest @ chance
+        joint = np.zeros((len(rest) + len(p) - 1, len(p)))  # by total and by this item's score
+        for k, p_of_k in enumerate(p):
+            joint[k : k + len(rest), k] = rest @ p_of_k
         observed = np.bincount(totals * len(p) + column, minlength=joint.size).reshape(joint.shape).astype(float)
-        expected = observed.sum(axis=1, keepdims=True) * joint / joint.sum(axis=1, keepdims=True).clip(1e-300)
+        expected = observed.sum(axis=1, keepdims=True) * joint / joint.sum(axis=1, keepdims=True).clip(NEARLY_ZERO)
         # Near either end some scores are impossible, so those totals are pooled (Kang and Chen, 2008).
         starts = [0, *range(len(p) - 1, len(joint) - len(p))]
         yield np.add.reduceat(observed[1:-1], starts), np.add.reduceat(expected[1:-1], starts)
@@ -30,15 +33,15 @@ def _without_each(totals: Array, curves: Sequence[Array]) -> Iterator[Array]:
         yield totals
         return
     first, second = curves[: len(curves) // 2], curves[len(curves) // 2 :]
-    yield from _without_each(_adding(totals, second), first)
-    yield from _without_each(_adding(totals, first), second)
+    yield from _without_each(_with_items(totals, second), first)
+    yield from _without_each(_with_items(totals, first), second)
 
 
-def _adding(totals: Array, curves: Sequence[Array]) -> Array:
+def _with_items(totals: Array, curves: Sequence[Array]) -> Array:
     """The recursion of Lord and Wingersky (1984)."""
     for p in curves:
         grown = np.zeros((len(totals) + len(p) - 1, totals.shape[1]))
-        for k, chance in enumerate(p):
-            grown[k : k + len(totals)] += totals * chance
-        totals = np.where(grown < 1e-250, 0, grown)
+        for k, p_of_k in enumerate(p):
+            grown[k : k + len(totals)] += totals * p_of_k
+        totals = np.where(grown < NEGLIGIBLE, 0, grown)
     return totals

@@ -19,12 +19,12 @@ NO_FLOOR = replace(FLOOR, fixed=0)
 NO_CEILING = replace(CEILING, fixed=1)
 
 OGIVE_TO_LOGISTIC = 1.7
+LARGEST_EXPONENT = 700  # just short of overflow, where a probability is already 1e-304
 N_("Normal-ogive")  # the name as the cards print it
 
 
 def sigmoid(x: Array) -> Array:
-    """exp is capped just short of overflow, where the result is already 1e-304."""
-    odds_against: Array = np.exp(np.minimum(-x, 700))
+    odds_against: Array = np.exp(np.minimum(-x, LARGEST_EXPONENT))
     return 1 / (1 + odds_against)
 
 
@@ -33,7 +33,7 @@ def logistic(theta: Array, a: Array, b: Array, c: Array, u: Array) -> Array:
 
 
 def logistic_derivative(theta: Array, a: Array, b: Array, c: Array, u: Array) -> Array:
-    tail = sigmoid(-abs(a * (theta - b)))
+    tail = sigmoid(-abs(a * (theta - b)))  # the smaller of P and 1 - P, which keeps its digits
     return (u - c) * a * tail * (1 - tail)
 
 
@@ -47,12 +47,15 @@ def logistic_working(theta: Array, a: Array, b: Array, c: Array, u: Array) -> di
 
 
 def asymptotes_in_order(a: float, b: float, c: float, u: float) -> str | None:
-    return f"u is {u:g} and c is {c:g}, but the upper asymptote u must be above c. Check both." if u <= c else None
+    if u <= c:
+        return f"u is {u:g} and c is {c:g}, but the upper asymptote u must be above c. Check both."
+    return None
 
 
 def ogive(theta: Array, a: Array, b: Array, c: Array, u: Array) -> Array:
     # math.erfc spares `check` the quarter second that importing SciPy takes.
-    normal: Array = np.asarray(np.frompyfunc(math.erfc, 1, 1)(a * (b - theta) / math.sqrt(2)), float) / 2
+    erfc = np.frompyfunc(math.erfc, 1, 1)
+    normal: Array = np.asarray(erfc(a * (b - theta) / math.sqrt(2)), float) / 2
     return c + (u - c) * normal
 
 

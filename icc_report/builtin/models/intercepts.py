@@ -9,31 +9,53 @@ SLOPE_PRIOR = (1.0, 1.5)
 INTERCEPT_PRIOR = (0.0, 4.0)
 LOGIT_C_PRIOR = (-1.4, 0.6)  # c is about 0.2, and between 0.07 and 0.44
 SPREAD = 1.2  # an intercept is about this many times the logit of the population's share
+STARTING_C = 0.2
+LEAST_KNOWING = 0.05  # the share taken to know an item that fewer get right than would by guessing
+REVERSED_SLOPE = -0.2  # the start for an item that goes against the others
+NEARLY_FLAT = 1e-12  # stands in for a slope of exactly 0, which has no position
 
 
 def slope_and_intercepts(
     name: str, *, slope: bool = True, guessing: bool = False, adjacent: bool = False
 ) -> Estimation:
-    """`name` is the position or the list of them. The `adjacent` ones compare a score with the one below."""
+    """`name` is the position or the list of them. The `adjacent` ones compare a score with the one below.
+
+    An item's free values are its slope, if it has one; its intercepts; and the logit of c, if it has guessing.
+    """
 
     def start(shares: Array, signs: Array) -> Array:
         at_least = 1 - shares.cumsum(axis=0)[:-1]
         if guessing:
-            at_least = ((at_least - 0.2) / 0.8).clip(0.05)
+            at_least = ((at_least - STARTING_C) / (1 - STARTING_C)).clip(LEAST_KNOWING)
         odds = shares[1:] / shares[:-1] if adjacent else at_least / (1 - at_least)
-        slopes = np.where(signs > 0, 1, -0.2)
-        return np.vstack(
-            [*[slopes] * slope, SPREAD * np.log(odds), *[np.full_like(signs, LOGIT_C_PRIOR[0])] * guessing]
-        )
+        rows = []
+        if slope:
+            rows.append(np.where(signs > 0, 1, REVERSED_SLOPE))
+        rows.extend(SPREAD * np.log(odds))
+        if guessing:
+            rows.append(np.full_like(signs, LOGIT_C_PRIOR[0]))
+        return np.vstack(rows)
 
     def parameters(free: Array) -> dict[str, Array]:
-        a = np.where(free[0] == 0, 1e-12, free[0]) if slope else np.ones_like(free[0])
-        positions = -free[int(slope) : len(free) - guessing] / a
-        found = {"a": a} if slope else {}
+        found = {}
+        intercepts = free
+        if slope:
+            found["a"] = np.where(free[0] == 0, NEARLY_FLAT, free[0])
+            intercepts = intercepts[1:]
+        if guessing:
+            intercepts = intercepts[:-1]
+        positions = -intercepts / found.get("a", 1)
         found[name] = positions[0] if name == "b" else positions
-        return found | ({"c": 1 / (1 + np.exp(-free[-1]))} if guessing else {})
+        if guessing:
+            found["c"] = 1 / (1 + np.exp(-free[-1]))
+        return found
 
     def priors(categories: int) -> list[tuple[float, float]]:
-        return [SLOPE_PRIOR] * slope + [INTERCEPT_PRIOR] * (categories - 1) + [LOGIT_C_PRIOR] * guessing
+        pairs = [INTERCEPT_PRIOR] * (categories - 1)
+        if slope:
+            pairs.insert(0, SLOPE_PRIOR)
+        if guessing:
+            pairs.append(LOGIT_C_PRIOR)
+        return pairs
 
     return Estimation(start, parameters, priors, needs_priors=guessing)

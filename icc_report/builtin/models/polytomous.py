@@ -21,6 +21,7 @@ EXTREME_STEP_RULE = N_("A step or threshold is beyond ±6 SD.")
 
 
 def _differences(first: float, cumulative: Array) -> Array:
+    """From each score or a higher one, to each score alone. `first` is the value for 0 or higher."""
     return -np.diff(cumulative, axis=0, prepend=first, append=0)
 
 
@@ -45,7 +46,8 @@ def thresholds_in_order(a: float, thresholds: Sequence[float], **unused: float) 
 
 
 def partial_credit(theta: Array, a: Array, steps: Array, **unused: Array) -> Array:
-    logits = np.insert(np.cumsum(a * (theta - steps), axis=0), 0, 0, axis=0)
+    logits = np.cumsum(a * (theta - steps), axis=0)
+    logits = np.insert(logits, 0, values=0, axis=0)  # of the score 0
     weights = np.exp(logits - logits.max(axis=0))
     probabilities: Array = weights / weights.sum(axis=0)
     return probabilities
@@ -53,7 +55,8 @@ def partial_credit(theta: Array, a: Array, steps: Array, **unused: Array) -> Arr
 
 def partial_credit_derivative(theta: Array, a: Array, steps: Array, **unused: Array) -> Array:
     p = partial_credit(theta, a, steps)
-    return a * p * (np.arange(len(p))[:, None, None] - expected_score(p))
+    scores = np.arange(len(p))[:, None, None]
+    return a * p * (scores - expected_score(p))
 
 
 def _traits(curve: Callable[[Array, Array, Array], Array], a: Array, positions: Array) -> dict[str, Array]:

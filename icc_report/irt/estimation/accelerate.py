@@ -5,12 +5,14 @@ from collections.abc import Callable
 import numpy as np
 
 from icc_report.core.grid import Array
+from icc_report.irt.batch import NEARLY_ZERO
 from icc_report.support.progress import track
 
-MEMORY = 8
-TOLERANCE = 1e-5
+MEMORY = 8  # earlier cycles to extrapolate from
+TOLERANCE = 1e-5  # a value that changes by less has converged
 ROUNDING = 1e-7  # of a log likelihood summed in single precision
-LONGEST_LEAP = 2
+LONGEST_LEAP = 2  # in any one value
+COLLINEAR = 1e-8  # steps this nearly parallel count as one direction
 
 
 def fixed_point(update: Callable[[Array], tuple[Array, float]], start: Array, cycles: int) -> tuple[Array, Array]:
@@ -24,18 +26,30 @@ def fixed_point(update: Callable[[Array], tuple[Array, float]], start: Array, cy
     moving = np.ones(len(start))
     for _ in track(iter(range(cycles)), "Estimating, cycle"):
         updated, objective = update(trial)
-        if trial is not safe and not objective >= best - ROUNDING * abs(best):
+        has_leapt = trial is not safe
+        is_no_worse = objective >= best - ROUNDING * abs(best)
+        if has_leapt and not is_no_worse:
             trial, points, steps = safe, [], []
             continue
         safe, best = updated, objective
-        moving = np.where(abs(updated - trial) <= TOLERANCE, 0, abs(updated - trial))
+        step = updated - trial
+        moving = np.where(abs(step) <= TOLERANCE, 0, abs(step))
         if not moving.any() or not np.isfinite(moving).all():
             break
-        points, steps = [*points[-MEMORY:], updated], [*steps[-MEMORY:], updated - trial]
-        trial = safe
-        if len(points) > 1:
-            leap = np.linalg.lstsq(np.diff(steps, axis=0).T, steps[-1], rcond=1e-8)[0] @ np.diff(points, axis=0)
-            # Near a ridge the extrapolation can point back down it; plain EM, lengthened, does not.
-            leap = -leap if leap @ steps[-1] < steps[-1] @ steps[-1] else len(points) * steps[-1]
-            trial = safe + leap * min(1, LONGEST_LEAP / abs(leap).max(initial=1e-300))
+        points = [*points[-MEMORY:], updated]
+        steps = [*steps[-MEMORY:], step]
+        trial = safe + _leap(points, steps) if len(points) > 1 else safe
     return safe, moving
+
+
+def _leap(points: list[Array], steps: list[Array]) -> Array:
+    """From the last point towards where the steps, if they go on changing as they have, would be 0."""
+    last_step = steps[-1]
+    weights = np.linalg.lstsq(np.diff(steps, axis=0).T, last_step, rcond=COLLINEAR)[0]
+    leap: Array = -(weights @ np.diff(points, axis=0))
+    # Near a ridge the extrapolation can point back down it; plain EM, lengthened, does not.
+    keeps_the_gain = leap @ last_step > -(last_step @ last_step)
+    if not keeps_the_gain:
+        leap = len(points) * last_step
+    longest = float(abs(leap).max(initial=NEARLY_ZERO))
+    return leap * min(1, LONGEST_LEAP / longest)

@@ -11,15 +11,16 @@ from icc_report.core.hooks import Model
 from icc_report.core.response_data import NOT_GIVEN, Scores
 from icc_report.irt.estimation.accelerate import fixed_point
 from icc_report.irt.estimation.item_sets import ItemSet
-from icc_report.irt.estimation.missing_information import missing_information
+from icc_report.irt.estimation.missing_information import ScoreFunction, missing_information
 from icc_report.irt.estimation.posterior import Expected, Patterns
 from icc_report.support.errors import IccReportError
 
 CYCLES = 600
 QUICK_CYCLES = 25  # after these, it may be the rounding of single precision that keeps the values moving
 RUNAWAY = 60  # no free value of a real item is this large, nor has an error this large
-STARTING_SAMPLE = 3000
-SMALLEST_SD = 0.05
+STARTING_SAMPLE = 3000  # patterns enough for starting values
+SMALLEST_SD = 0.05  # an SD that ends near this was on its way to 0
+BLAME_RATIO = 3  # the items within this factor of the worst one are named with it
 
 
 class UnconvergedError(IccReportError):
@@ -37,65 +38,93 @@ class Fit(NamedTuple):
 
 
 class Estimator:
-    """The estimate is one vector: each group's free values, then the log of the SD if no model has a slope."""
+    """The estimate is one vector: each item set's free values, then the log of the SD if no model has a slope.
+
+    Inside, items are numbered set by set. `order` has the caller's number for each.
+    """
 
     def __init__(self, columns: Sequence[Scores], models: Sequence[Model], priors: bool = False) -> None:
         members: dict[tuple[str, int], list[int]] = {}
         for item, (column, model) in enumerate(zip(columns, models, strict=True)):
             members.setdefault((model.name, int(column.max()) + 1), []).append(item)
-        self.groups = [ItemSet(models[items[0]], count, len(items), priors) for (_, count), items in members.items()]
-        self.order = [item for items in members.values() for item in items]
-        self.patterns = Patterns(
-            [columns[item] for item in self.order], [g.categories for g in self.groups for _ in range(g.size)]
-        )
+
+        self.item_sets: list[ItemSet] = []
+        self.first_items: list[int] = []  # of each set
+        self.order: list[int] = []
+        self.item_of_value: list[int] = []  # the caller's number, for each free value of the estimate
+        categories: list[int] = []
+        for (_, count), items in members.items():
+            item_set = ItemSet(models[items[0]], count, len(items), priors)
+            self.item_sets.append(item_set)
+            self.first_items.append(len(self.order))
+            self.order += items
+            self.item_of_value += items * item_set.width
+            categories += [count] * len(items)
+
+        self.patterns = Patterns([columns[item] for item in self.order], categories)
         self.cycles = itertools.count()
-        self.free_sd = not any(p.slope or p.name == "a" for g in self.groups for p in g.model.free.values())
-        self.firsts = np.cumsum([0, *(group.size for group in self.groups)])
-        self.owners = np.concatenate(
-            [np.tile(np.arange(g.size) + at, g.width) for g, at in zip(self.groups, self.firsts, strict=False)]
-        )
+        self.free_sd = not any(_has_slope(item_set.model) for item_set in self.item_sets)
 
     def split(self, estimate: Array) -> tuple[list[Array], Array]:
-        """Each group's free values, and the nodes."""
-        *parts, rest = np.split(estimate, np.cumsum([group.width * group.size for group in self.groups]))
-        sd = np.exp(rest[0]) if self.free_sd else 1
-        return [part.reshape(g.width, g.size) for g, part in zip(self.groups, parts, strict=True)], sd * self.patterns.z
+        """Each item set's free values, and the nodes."""
+        free, start = [], 0
+        for item_set in self.item_sets:
+            end = start + item_set.width * item_set.size
+            free.append(estimate[start:end].reshape(item_set.width, item_set.size))
+            start = end
+        sd = np.exp(estimate[-1]) if self.free_sd else 1
+        return free, sd * self.patterns.z
+
+    def join(self, free: Sequence[Array], sd: float) -> Array:
+        """The reverse of `split`."""
+        estimate = np.concatenate([values.ravel() for values in free])
+        return np.append(estimate, np.log(sd)) if self.free_sd else estimate
 
     def log_p(self, estimate: Array) -> Array:
+        """A row for each category of each item, and a column for each node."""
         free, theta = self.split(estimate)
-        tables = (g.log_p(values, theta).transpose(1, 0, 2) for g, values in zip(self.groups, free, strict=True))
-        return np.vstack([table.reshape(-1, len(theta)) for table in tables])
+        tables = []
+        for item_set, values in zip(self.item_sets, free, strict=True):
+            by_item = item_set.log_p(values, theta).transpose(1, 0, 2)
+            tables.append(by_item.reshape(-1, len(theta)))
+        return np.vstack(tables)
 
     def counts(self, expected: Expected) -> list[Array]:
-        parts = np.split(expected.counts, self.patterns.starts[self.firsts[1:-1]])
-        return [p.reshape(g.size, g.categories, -1).transpose(1, 0, 2) for g, p in zip(self.groups, parts, strict=True)]
+        """Each item set's expected counts: (categories, items, nodes)."""
+        parts = np.split(expected.counts, self.patterns.starts[self.first_items[1:]])
+        return [
+            part.reshape(item_set.size, item_set.categories, -1).transpose(1, 0, 2)
+            for item_set, part in zip(self.item_sets, parts, strict=True)
+        ]
 
     def start(self) -> Array:
+        """Starting values, from each score's share and the way that each item points."""
         every = max(len(self.patterns.weights) // STARTING_SAMPLE, 1)
         scores, weights = self.patterns.scores[:, ::every], self.patterns.weights[::every]
-        given = (scores != NOT_GIVEN) * weights
-        centred = (scores - (scores * given).sum(axis=1, keepdims=True) / given.sum(axis=1, keepdims=True).clip(1)) * (
-            given > 0
-        )
-        signs = np.where((centred * (centred.sum(axis=0) - centred)) @ weights < 0, -1.0, 1.0)
-        values = []
-        for group, first in zip(self.groups, self.firsts, strict=False):
-            own = slice(first, first + group.size)
-            counts = np.array([(scores[own] == k) @ weights for k in range(group.categories)]) + 0.5
-            values.append(np.asarray(group.estimation.start(counts / counts.sum(axis=0), signs[own]), float).ravel())
-        return np.concatenate([*values, [0.0] * self.free_sd])
+        signs = _item_rest_signs(scores, weights)
+        free = []
+        for item_set, first in zip(self.item_sets, self.first_items, strict=True):
+            own = slice(first, first + item_set.size)
+            counts = np.array([(scores[own] == k) @ weights for k in range(item_set.categories)])
+            counts += 0.5  # so that no share is 0
+            shares = counts / counts.sum(axis=0)
+            free.append(np.asarray(item_set.estimation.start(shares, signs[own]), float))
+        return self.join(free, sd=1)
 
     def update(self, estimate: Array) -> tuple[Array, float]:
-        if not np.isfinite(log_p := self.log_p(estimate)).all():
-            return estimate * np.nan, -np.inf
+        """One cycle of EM: the next estimate, and the log posterior at this one."""
+        log_p = self.log_p(estimate)
+        if not np.isfinite(log_p).all():
+            return np.full_like(estimate, np.nan), -np.inf
         free, theta = self.split(estimate)
-        expected = self.patterns.expect(log_p, np.float64 if next(self.cycles) > QUICK_CYCLES else None)
-        improved = [
-            g.improve(v, theta, c).ravel() for g, v, c in zip(self.groups, free, self.counts(expected), strict=True)
-        ]
+        precision = np.float64 if next(self.cycles) > QUICK_CYCLES else None
+        expected = self.patterns.expect(log_p, precision)
+        improved, log_prior = [], 0.0
+        for item_set, values, counts in zip(self.item_sets, free, self.counts(expected), strict=True):
+            improved.append(item_set.improve(values, theta, counts))
+            log_prior += item_set.log_prior(values).sum()
         sd = max(np.sqrt(np.average(theta**2, weights=expected.people)), SMALLEST_SD)
-        objective = expected.log_likelihood + sum(g.log_prior(v).sum() for g, v in zip(self.groups, free, strict=True))
-        return np.concatenate([*improved, [np.log(sd)] * self.free_sd]), objective
+        return self.join(improved, sd), expected.log_likelihood + log_prior
 
     def maximize(self) -> Array:
         estimate, moving = fixed_point(self.update, self.start(), CYCLES)
@@ -105,47 +134,73 @@ class Estimator:
         return estimate
 
     def refuse(self, trouble: Array) -> None:
-        if trouble.any():
-            worst = np.argsort(-trouble[: len(self.owners)], kind="stable")
-            raise UnconvergedError([self.order[self.owners[at]] for at in worst if not trouble[at] < trouble.max() / 3])
+        """Stop if any free value has `trouble` above 0, and name the items with the most."""
+        if not trouble.any():
+            return
+        worst_first = np.argsort(-trouble[: len(self.item_of_value)], kind="stable")
+        is_minor = trouble < trouble.max() / BLAME_RATIO
+        raise UnconvergedError([self.item_of_value[at] for at in worst_first if not is_minor[at]])
 
-    def covariance(self, estimate: Array, log_p: Array, expected: Expected) -> Array:
+    def observed_information(self, estimate: Array, log_p: Array, expected: Expected) -> Array:
+        """What there would be if θ were known, less what is lost because it is not."""
         free, theta = self.split(estimate)
-        information = np.zeros((len(estimate), len(estimate)))
-        scores: list[tuple[int | None, Array]] = []
-        for group, first, values, counts in zip(self.groups, self.firsts, free, self.counts(expected), strict=False):
-            places = _places(len(scores), group)
-            information[places] = group.complete_information(values, theta, counts)
-            scores += [(first + i, each[:, i]) for each in group.scores(values, theta) for i in range(group.size)]
+        complete = np.zeros((len(estimate), len(estimate)))
+        score_functions: list[ScoreFunction] = []
+        by_set = zip(self.item_sets, self.first_items, free, self.counts(expected), strict=True)
+        for item_set, first, values, counts in by_set:
+            complete[_blocks(len(score_functions), item_set)] = item_set.complete_information(values, theta, counts)
+            for derivatives in item_set.score_functions(values, theta):
+                score_functions += [(first + item, derivatives[:, item]) for item in range(item_set.size)]
         if self.free_sd:
-            scores.append((None, self.patterns.z[None] ** 2 - 1))
-            information[-1, -1] = 2 * expected.people @ self.patterns.z**2
-        sizes, directions = np.linalg.eigh(information - missing_information(self.patterns, log_p, scores))
-        self.refuse((directions[:, sizes < RUNAWAY**-2] ** 2).sum(axis=1))
-        covariance: Array = directions / sizes @ directions.T
+            score_functions.append((None, self.patterns.z[None] ** 2 - 1))
+            complete[-1, -1] = 2 * expected.people @ self.patterns.z**2
+        return complete - missing_information(self.patterns, log_p, score_functions)
+
+    def covariance(self, information: Array) -> Array:
+        """The inverse, by eigenvalues: those near 0 show which values the data do not determine."""
+        eigenvalues, eigenvectors = np.linalg.eigh(information)
+        undetermined = eigenvectors[:, eigenvalues < RUNAWAY**-2]
+        self.refuse((undetermined**2).sum(axis=1))
+        covariance: Array = eigenvectors / eigenvalues @ eigenvectors.T
         return covariance
 
     def fit(self) -> Fit:
         estimate = self.maximize()
-        expected = self.patterns.expect(log_p := self.log_p(estimate), np.float64)
-        covariance = self.covariance(estimate, log_p, expected)
-        found, at = [], 0
-        for group, values in zip(self.groups, self.split(estimate)[0], strict=True):
-            parameters, errors = group.parameters(values), group.errors(values, covariance[_places(at, group)])
-            at += values.size
-            found += [
-                (
-                    {name: v[..., i, 0].tolist() for name, v in parameters.items()},
-                    {name: v[..., i].tolist() for name, v in errors.items()},
-                )
-                for i in range(group.size)
-            ]
-        in_order = [found[place] for place in np.argsort(self.order)]
+        log_p = self.log_p(estimate)
+        expected = self.patterns.expect(log_p, np.float64)
+        covariance = self.covariance(self.observed_information(estimate, log_p, expected))
+
+        free, _ = self.split(estimate)
+        parameters, errors = [], []
+        first_value = 0
+        for item_set, values in zip(self.item_sets, free, strict=True):
+            set_parameters = item_set.parameters(values)
+            set_errors = item_set.errors(values, covariance[_blocks(first_value, item_set)])
+            first_value += values.size
+            for item in range(item_set.size):
+                parameters.append({name: value[..., item, 0].tolist() for name, value in set_parameters.items()})
+                errors.append({name: error[..., item].tolist() for name, error in set_errors.items()})
+
+        as_given = np.argsort(self.order)
         sd = float(np.exp(estimate[-1])) if self.free_sd else None
-        return Fit([pair[0] for pair in in_order], [pair[1] for pair in in_order], expected.log_likelihood, sd)
+        return Fit([parameters[at] for at in as_given], [errors[at] for at in as_given], expected.log_likelihood, sd)
 
 
-def _places(first: int, group: ItemSet) -> tuple[Any, Any]:
+def _has_slope(model: Model) -> bool:
+    """The normal ogive's `a` is a slope too, though it is not declared as one that D multiplies."""
+    return any(parameter.slope or parameter.name == "a" for parameter in model.free.values())
+
+
+def _item_rest_signs(scores: Scores, weights: Array) -> Array:
+    """For each item, the sign of its covariance with the sum of the other items."""
+    answered = (scores != NOT_GIVEN) * weights
+    means = (scores * answered).sum(axis=1, keepdims=True) / answered.sum(axis=1, keepdims=True).clip(1)
+    centred = np.where(answered > 0, scores - means, 0)
+    rest = centred.sum(axis=0) - centred
+    return np.where((centred * rest) @ weights < 0, -1.0, 1.0)
+
+
+def _blocks(first_value: int, item_set: ItemSet) -> tuple[Any, Any]:
     """Where each item's (width, width) block lies in a matrix over the whole estimate."""
-    own = first + np.arange(group.size)[:, None] + group.size * np.arange(group.width)
+    own = first_value + np.arange(item_set.size)[:, None] + item_set.size * np.arange(item_set.width)
     return own[:, :, None], own[:, None, :]

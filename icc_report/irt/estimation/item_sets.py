@@ -7,12 +7,19 @@ import numpy as np
 
 from icc_report.core.grid import Array
 from icc_report.core.hooks import ContractError, Estimation, Model, Parameter
-from icc_report.irt.batch import Batch
-from icc_report.irt.checks import typical
+from icc_report.irt.batch import NEARLY_ZERO, Batch
+from icc_report.irt.checks import list_length, typical
 
-STEP = 1e-5
-SMALLEST = 1e-300
+STEP = 1e-5  # of a numerical derivative
+SECOND_STEP = 100 * STEP  # longer, for the derivative of a numerical derivative
+NEGATIVE = -1e-12  # a probability below this is not just 0 after rounding
+LOST_LOG_P = -25  # below this a probability is lost in rounding, and its differences are noise
+RIDGE = 1e-6  # keeps the Fisher information invertible
+LONGEST_STEP = 1  # of Fisher scoring, in any one value
+HALVINGS = 12
+ROUNDING = 1e-10  # of an item's expected log likelihood, as a share of it
 PLUGIN_PRIOR_SD = 2
+NEAREST_TO_BOUND = 0.05  # a start on a bound would be an infinite free value
 
 
 class ItemSet:
@@ -22,100 +29,128 @@ class ItemSet:
         self.prior_mean, sd = np.array(self.estimation.priors(categories), float).T[..., None]
         if not (sd > 0).all():
             raise ContractError("priors must give a (mean, SD) pair for each value, with an SD above 0")
-        self.prior_precision = (priors or self.estimation.needs_priors) / sd**2
+        uses_priors = priors or self.estimation.needs_priors
+        self.prior_precision = 1 / sd**2 if uses_priors else np.zeros_like(sd)
         self.width = len(sd)  # free values an item; they come as (width, items)
 
     def parameters(self, free: Array) -> dict[str, Array]:
         with np.errstate(all="ignore"):
-            return {
-                name: np.asarray(value, float) for name, value in self.estimation.parameters(free[..., None]).items()
-            }
+            parameters = self.estimation.parameters(free[..., None])
+        return {name: np.asarray(value, float) for name, value in parameters.items()}
 
     def log_p(self, free: Array, theta: Array) -> Array:
         """(categories, items, nodes); NaN where the values are impossible."""
         implied = {name: np.full((self.size, 1), float(value)) for name, value in self.model.implied.items()}
         p = Batch(self.model, implied | self.parameters(free), self.size, self.categories).unchecked(theta[None])
-        return np.log(np.where(p < -1e-12, np.nan, p.clip(SMALLEST)))
+        return np.log(np.where(p < NEGATIVE, np.nan, p.clip(NEARLY_ZERO)))
 
     def log_prior(self, free: Array) -> Array:
         each: Array = -(self.prior_precision * (free - self.prior_mean) ** 2).sum(axis=0) / 2
         return each
 
-    def scores(self, free: Array, theta: Array) -> Array:
-        """The derivative of `log_p` in each free value: (width, categories, items, nodes)."""
-        nudges = STEP * np.eye(self.width)[..., None]
-        above, below = (np.array([self.log_p(free + side * n, theta) for n in nudges]) for side in (1, -1))
-        # Where a probability is lost in rounding, its difference is noise.
-        return np.where(np.minimum(above, below) > -25, (above - below) / (2 * STEP), 0)
+    def nudges(self, step: float) -> Array:
+        """For each free value, what to add to `free` to move that value alone, in every item."""
+        return step * np.eye(self.width)[..., None]
 
-    def gradient(self, free: Array, scores: Array, counts: Array) -> Array:
-        gradient: Array = np.einsum("wkiq,kiq->wi", scores, counts) - self.prior_precision * (free - self.prior_mean)
-        return gradient
+    def score_functions(self, free: Array, theta: Array) -> Array:
+        """The derivative of `log_p` in each free value: (width, categories, items, nodes)."""
+        nudges = self.nudges(STEP)
+        above = np.array([self.log_p(free + nudge, theta) for nudge in nudges])
+        below = np.array([self.log_p(free - nudge, theta) for nudge in nudges])
+        return np.where(np.minimum(above, below) > LOST_LOG_P, (above - below) / (2 * STEP), 0)
+
+    def gradient(self, free: Array, score_functions: Array, counts: Array) -> Array:
+        """Of the expected log posterior. In einsum, v and w are free values, k categories, i items and q nodes."""
+        of_likelihood: Array = np.einsum("wkiq,kiq->wi", score_functions, counts)
+        of_prior: Array = -self.prior_precision * (free - self.prior_mean)
+        return of_likelihood + of_prior
 
     def improve(self, free: Array, theta: Array, counts: Array) -> Array:
         """The M-step: one step of Fisher scoring for every item at once, halved where it overshoots."""
-        log_p, scores = self.log_p(free, theta), self.scores(free, theta)
-        fisher = np.einsum("vkiq,wkiq->ivw", scores * np.exp(log_p) * counts.sum(axis=0), scores)
-        fisher += np.diag(self.prior_precision[:, 0] + 1e-6)
-        step = np.linalg.solve(fisher, self.gradient(free, scores, counts).T[..., None])[..., 0].T
-        step /= np.maximum(abs(step).max(axis=0), 1)
+        log_p, score_functions = self.log_p(free, theta), self.score_functions(free, theta)
+        fisher = np.einsum("vkiq,wkiq->ivw", score_functions * np.exp(log_p) * counts.sum(axis=0), score_functions)
+        fisher += np.diag(self.prior_precision[:, 0] + RIDGE)
+        gradient = self.gradient(free, score_functions, counts)
+        step = np.linalg.solve(fisher, gradient.T[..., None])[..., 0].T
+        step /= np.maximum(abs(step).max(axis=0) / LONGEST_STEP, 1)
         before = (counts * log_p).sum(axis=(0, 2)) + self.log_prior(free)
-        for _ in range(12):
+        for _ in range(HALVINGS):
             after = (counts * self.log_p(free + step, theta)).sum(axis=(0, 2)) + self.log_prior(free + step)
-            if not (worse := ~(after >= before - 1e-10 * abs(before))).any():
+            no_worse = after >= before - ROUNDING * abs(before)  # false where the values became impossible
+            if no_worse.all():
                 break
-            step[:, worse] /= 2
-        improved: Array = free + np.where(worse, 0, step)
+            step[:, ~no_worse] /= 2
+        improved: Array = free + np.where(no_worse, step, 0)
         return improved
 
     def complete_information(self, free: Array, theta: Array, counts: Array) -> Array:
         """Minus the second derivatives of the expected log posterior: (items, width, width)."""
-        nudges = 100 * STEP * np.eye(self.width)[..., None]
-        above, below = (
-            np.array([self.gradient(free + side * n, self.scores(free + side * n, theta), counts) for n in nudges])
-            for side in (1, -1)
-        )
-        information: Array = ((below - above) / (200 * STEP)).transpose(2, 0, 1)
+
+        def gradient_at(values: Array) -> Array:
+            return self.gradient(values, self.score_functions(values, theta), counts)
+
+        nudges = self.nudges(SECOND_STEP)
+        above = np.array([gradient_at(free + nudge) for nudge in nudges])
+        below = np.array([gradient_at(free - nudge) for nudge in nudges])
+        information: Array = ((below - above) / (2 * SECOND_STEP)).transpose(2, 0, 1)
         return (information + information.transpose(0, 2, 1)) / 2
 
     def errors(self, free: Array, covariance: Array) -> dict[str, Array]:
         """Each parameter's standard error by the delta method, from the free values' (items, width, width)."""
-        nudges = STEP / 10 * np.eye(self.width)[..., None]
-        above, below = ([self.parameters(free + side * n) for n in nudges] for side in (1, -1))
-        slopes = {
-            name: np.array([(up[name] - down[name])[..., 0] for up, down in zip(above, below, strict=True)]) * 5 / STEP
-            for name in above[0]
-        }
-        return {name: np.sqrt(np.einsum("v...i,ivw,w...i->...i", s, covariance, s)) for name, s in slopes.items()}
+        step = STEP / 10  # b = -intercept / slope bends sharply where the slope is small
+        above = [self.parameters(free + nudge) for nudge in self.nudges(step)]
+        below = [self.parameters(free - nudge) for nudge in self.nudges(step)]
+        errors = {}
+        for name in above[0]:
+            changes = np.array([(up[name] - down[name])[..., 0] for up, down in zip(above, below, strict=True)])
+            derivatives = changes / (2 * step)
+            errors[name] = np.sqrt(np.einsum("v...i,ivw,w...i->...i", derivatives, covariance, derivatives))
+        return errors
 
 
 def plain_estimation(model: Model, categories: int) -> Estimation:
     """For a model that brings none: its own parameters, stretched so that any free value is within bounds."""
     parameters = list(model.free.values())
-    lengths = [categories - (p.per == "step") if p.per else 1 for p in parameters]
+    lengths = [list_length(parameter, categories) for parameter in parameters]
     typicals = [np.resize(typical(p, categories), n) for p, n in zip(parameters, lengths, strict=True)]
     centre = np.concatenate([_freed(p, value) for p, value in zip(parameters, typicals, strict=True)])
-    reversible = np.repeat([p.slope and p.span == (-math.inf, math.inf) for p in parameters], lengths)
+    may_be_negative = np.repeat([p.slope and p.span == (-math.inf, math.inf) for p in parameters], lengths)
 
     def bounded(free: Array) -> Mapping[str, Array]:
         parts = np.split(free, np.cumsum(lengths)[:-1])
         return {p.name: _bounded(p, part if p.per else part[0]) for p, part in zip(parameters, parts, strict=True)}
 
     return Estimation(
-        start=lambda shares, signs: centre[:, None] * np.where(reversible[:, None], signs, 1),
+        start=lambda shares, signs: centre[:, None] * np.where(may_be_negative[:, None], signs, 1),
         parameters=bounded,
         priors=lambda categories: [(mean, PLUGIN_PRIOR_SD) for mean in centre],
     )
 
 
 def _bounded(parameter: Parameter, free: Array) -> Array:
+    """A free value is a logit between two bounds, or the log of the distance from one."""
     low, high = parameter.span
     if math.isfinite(low) and math.isfinite(high):
-        share: Array = (1 + np.tanh(free / 2)) / 2
+        share: Array = (1 + np.tanh(free / 2)) / 2  # the logistic function, in a form that cannot overflow
         return low + (high - low) * share
-    return low + np.exp(free) if math.isfinite(low) else high - np.exp(free) if math.isfinite(high) else free
+    if math.isfinite(low):
+        return low + np.exp(free)
+    if math.isfinite(high):
+        return high - np.exp(free)
+    return free
 
 
 def _freed(parameter: Parameter, value: Array) -> Array:
-    distances = [np.log(np.maximum(abs(value - bound), 0.05)) for bound in parameter.span if math.isfinite(bound)]
-    return distances[0] - distances[1] if len(distances) == 2 else distances[0] if distances else value
+    """The reverse of `_bounded`."""
+
+    def log_distance(bound: float) -> Array:
+        return np.log(np.maximum(abs(value - bound), NEAREST_TO_BOUND))
+
+    low, high = parameter.span
+    if math.isfinite(low) and math.isfinite(high):
+        return log_distance(low) - log_distance(high)
+    if math.isfinite(low):
+        return log_distance(low)
+    if math.isfinite(high):
+        return log_distance(high)
+    return value

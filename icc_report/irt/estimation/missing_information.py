@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from icc_report.core.grid import Array
 from icc_report.irt.estimation.posterior import Patterns
@@ -10,33 +11,52 @@ from icc_report.support.progress import track
 
 MOST_TERMS = 12
 NEGLIGIBLE = 1e-4  # of the first term
+SMALLEST_NORM = 0.01  # a posterior on so few nodes has no polynomial of a higher degree
+
+# Of one free value: its item (None for the population's SD), and its derivatives as (categories, nodes).
+ScoreFunction = tuple[int | None, Array]
 
 
-def missing_information(patterns: Patterns, log_p: Array, scores: Sequence[tuple[int | None, Array]]) -> Array:
+def missing_information(patterns: Patterns, log_p: Array, score_functions: Sequence[ScoreFunction]) -> Array:
     """The sum over people of the posterior covariance of their score functions.
 
-    `scores` has, for each free value, its item (None for the population) and its derivatives (categories, nodes).
     A covariance is the sum of squares of the coefficients on polynomials that are orthonormal under the posterior.
     Score functions are smooth, so a few polynomials do the work of a pass for every node.
     """
-    nothing = np.zeros((1, len(patterns.z)))  # the row before each value's own, where NOT_GIVEN leads
-    table = np.vstack([rows for _, derivatives in scores for rows in (nothing, derivatives)]).astype(patterns.precision)
-    starts = np.cumsum([1, *(len(derivatives) + 1 for _, derivatives in scores)])[:-1, None]
-    items = [item or 0 for item, _ in scores]
-    of_item = np.array([[item is not None] for item, _ in scores])
-    total = np.zeros((len(scores), len(scores)))
+    table, first_rows = _stacked(score_functions, patterns)
+    items = [item or 0 for item, _ in score_functions]
+    has_item = np.array([[item is not None] for item, _ in score_functions])
+    total = np.zeros((len(score_functions), len(score_functions)))
     for people, _, posterior, _ in track(patterns.blocks(log_p), "Standard errors, block"):
+        # A person's score picks their row of the table. The SD has one row, for everyone.
+        rows = first_rows + np.where(has_item, patterns.scores[items, people], 0)
         size = posterior.shape[1]
-        cells = (starts + patterns.scores[items, people] * of_item) * size + np.arange(size)
+        cells = rows * size + np.arange(size)
         weights = np.sqrt(patterns.weights[people]).astype(posterior.dtype)
-        first = None
+        first_variances = None
         for polynomial in _orthonormal(patterns.z.astype(posterior.dtype)[:, None], posterior):
             coefficients = (table @ (posterior * polynomial * weights)).take(cells)
-            total += (term := coefficients @ coefficients.T)
-            first = term.diagonal() if first is None else first
-            if (term.diagonal() <= NEGLIGIBLE * np.maximum(first, first.mean())).all():
+            term = coefficients @ coefficients.T
+            total += term
+            if first_variances is None:
+                first_variances = term.diagonal()
+            if (term.diagonal() <= NEGLIGIBLE * np.maximum(first_variances, first_variances.mean())).all():
                 break
     return total
+
+
+def _stacked(score_functions: Sequence[ScoreFunction], patterns: Patterns) -> tuple[Array, NDArray[np.intp]]:
+    """All derivatives in one table, and the row of each function's score 0.
+
+    A row of zeros comes before each function, so that NOT_GIVEN, which is -1, adds nothing.
+    """
+    rows: list[Array] = []
+    first_rows = []
+    for _, derivatives in score_functions:
+        rows.append(np.zeros(len(patterns.z)))
+        first_rows.append([len(rows)])
+        rows.extend(derivatives)
+    return np.array(rows, patterns.precision), np.array(first_rows)
 
 
 def _orthonormal(z: Array, posterior: Array) -> Iterator[Array]:
@@ -46,5 +66,5 @@ def _orthonormal(z: Array, posterior: Array) -> Iterator[Array]:
         raised = z * current
         following = raised - np.einsum("qn,qn,qn->n", posterior, raised, current) * current - norm * before
         norm = np.sqrt(np.einsum("qn,qn,qn->n", posterior, following, following))
-        before, current = current, following * np.where(norm > 0.01, 1 / norm.clip(0.01), 0)
+        before, current = current, following * np.where(norm > SMALLEST_NORM, 1 / norm.clip(SMALLEST_NORM), 0)
         yield current

@@ -12,6 +12,8 @@ from icc_report.core.response_data import NOT_GIVEN, Scores
 BLOCK_CELLS = 120_000  # keeps a block in the processor's cache
 FEW_ITEMS = 16  # with no more, many people share a pattern of scores
 MANY_PATTERNS = 5000  # from here, single precision is worth its rounding
+SMALLEST_BLOCK = 500  # people; with fewer, the time goes to Python's loop
+LOWEST_LOG = -60  # of a posterior, from its peak: smaller numbers are slow to work with
 
 
 class Expected(NamedTuple):
@@ -27,39 +29,38 @@ class Patterns:
         scores = np.array(columns)
         self.weights = np.ones(scores.shape[1])
         if merge and len(scores) <= FEW_ITEMS:
-            rows = np.ascontiguousarray(scores.T).view(f"V{len(scores)}")[:, 0]
-            _, first, counts = np.unique(rows, return_index=True, return_counts=True)
-            scores, self.weights = scores[:, first], counts.astype(float)
+            scores, self.weights = _distinct_patterns(scores)
         self.scores = scores  # (items, patterns)
         self.starts = np.cumsum([0, *categories])  # of each item's rows in a table of categories
         self.complete = scores.min(axis=1) != NOT_GIVEN
-        slots = [(item, k) for item, count in enumerate(categories) for k in range(int(self.complete[item]), count)]
-        self.item, self.score = np.array(slots).T
-        self.indicators = np.ones((len(slots) + 1, scores.shape[1]), bool)
-        for row, (item, k) in zip(self.indicators, slots, strict=False):
-            np.equal(scores[item], k, out=row)
+        indicated = []
+        for item, count in enumerate(categories):
+            lowest = 1 if self.complete[item] else 0
+            indicated += [(item, score) for score in range(lowest, count)]
+        self.item, self.score = np.array(indicated).T  # of each indicator
+        self.indicators = np.ones((len(indicated) + 1, scores.shape[1]), bool)  # the last row is the constant
+        for row, (item, score) in enumerate(indicated):
+            np.equal(scores[item], score, out=self.indicators[row])
         self.precision: Any = np.float32 if scores.shape[1] >= MANY_PATTERNS else np.float64
-        # The more points a person can earn, the narrower their posterior, and the closer the nodes must be.
-        points = sum(
-            (count - 1) * (column != NOT_GIVEN).mean() for count, column in zip(categories, scores, strict=True)
-        )
-        self.z = np.linspace(-6, 6, 61 if points <= 120 else 121 if points <= 500 else 241)
+        self.z = np.linspace(-6, 6, _node_count(scores, categories))
 
     def blocks(self, log_p: Array, precision: Any = None) -> Iterator[tuple[slice, NDArray[Any], NDArray[Any], Array]]:
         """For each block: its people, their indicators and posteriors (a column each), and their log likelihoods."""
         precision = precision or self.precision
-        zero = log_p[self.starts[:-1]] * self.complete[:, None]
-        own = log_p[self.starts[self.item] + self.score] - zero[self.item]
-        terms = np.vstack([own, zero.sum(axis=0) + np.log(normal_weights(self.z))])
+        # The constant holds the prior, and the score 0 of each complete item. The indicators add the difference.
+        baseline = np.where(self.complete[:, None], log_p[self.starts[:-1]], 0)
+        differences = log_p[self.starts[self.item] + self.score] - baseline[self.item]
+        terms = np.vstack([differences, baseline.sum(axis=0) + np.log(normal_weights(self.z))])
         terms = np.ascontiguousarray(terms.T, precision)
-        size = max(BLOCK_CELLS // max(terms.shape), 500)
+        size = max(BLOCK_CELLS // max(terms.shape), SMALLEST_BLOCK)
         for start in range(0, len(self.weights), size):
             people = slice(start, start + size)
             indicators = self.indicators[:, people].astype(precision)
             posterior = terms @ indicators
             peak = posterior.max(axis=0)
             posterior -= peak
-            np.exp(np.maximum(posterior, -60, out=posterior), out=posterior)  # smaller numbers are slow to work with
+            np.maximum(posterior, LOWEST_LOG, out=posterior)
+            np.exp(posterior, out=posterior)
             total = posterior.sum(axis=0)
             posterior *= 1 / total
             yield people, indicators, posterior, np.log(total, dtype=float) + peak
@@ -68,13 +69,32 @@ class Patterns:
         """`log_p` has a row for each category of each item, and a column for each node."""
         sums, log_likelihood = np.zeros((len(self.indicators), len(self.z))), 0.0
         merged = self.weights.max() > 1
-        for people, indicators, posterior, each in self.blocks(log_p, precision):
-            log_likelihood += float(each @ self.weights[people])
+        for people, indicators, posterior, log_likelihoods in self.blocks(log_p, precision):
+            log_likelihood += float(log_likelihoods @ self.weights[people])
             if merged:
                 posterior *= self.weights[people]
             sums += indicators @ posterior.T
         counts = np.zeros_like(log_p)
         counts[self.starts[self.item] + self.score] = sums[:-1]
+        # Whoever has no other score on a complete item has 0.
         zeros = (sums[-1] - np.add.reduceat(counts, self.starts[:-1])).clip(0)
         counts[self.starts[:-1][self.complete]] = zeros[self.complete]
         return Expected(log_likelihood, counts, sums[-1])
+
+
+def _distinct_patterns(scores: Scores) -> tuple[Scores, Array]:
+    """Each pattern of scores once, and how many people have it."""
+    # A person's scores are viewed as one string of bytes, which sorts far faster than a row of numbers.
+    as_bytes = np.ascontiguousarray(scores.T).view(f"V{len(scores)}")[:, 0]
+    _, first, counts = np.unique(as_bytes, return_index=True, return_counts=True)
+    return scores[:, first], counts.astype(float)
+
+
+def _node_count(scores: Scores, categories: Sequence[int]) -> int:
+    """The more points a person can earn, the narrower their posterior, and the closer the nodes must be."""
+    points = sum((count - 1) * (column != NOT_GIVEN).mean() for count, column in zip(categories, scores, strict=True))
+    if points <= 120:
+        return 61  # 0.2 SD apart
+    if points <= 500:
+        return 121
+    return 241
