@@ -31,6 +31,9 @@ FIELDS = (
 NEARLY_ALL = 0.8
 FEWEST_TO_SHIFT = 4
 NOTABLE_SHIFT = 0.1  # in SDs, or as the log of a ratio of slopes
+ROUNDING = 1e-9  # so that a shift of exactly NOTABLE_SHIFT counts
+MAD_TO_SD = 1.5  # a normal distribution's SD, in median absolute deviations
+FEWEST_ERRORS = 4  # a shift of fewer standard errors could be chance
 
 
 class Change(NamedTuple):
@@ -88,19 +91,31 @@ def compare(old: Analysis, new: Analysis) -> Comparison:
         new,
         added=[result for name, result in after.items() if name not in before],
         removed=[result for name, result in before.items() if name not in after],
-        changed=sorted(changes, key=lambda change: -1 if change.movement is None else -change.movement),
+        changed=sorted(changes, key=_distance, reverse=True),
         shifts=shifts,
     )
 
 
+def _distance(change: Change) -> float:
+    """Curves that cannot be compared count as far apart as any can be."""
+    return 1 if change.movement is None else change.movement
+
+
 def _fields(old: ItemAnalysis, new: ItemAnalysis) -> list[str]:
     fields = [name for name in FIELDS if getattr(old.item, name) != getattr(new.item, name)]
-    fields += ["options"] * (old.item.option_count != new.item.option_count and "options" not in fields)
-    return fields + ["D"] * (old.scale.D != new.scale.D)
+    if old.item.option_count != new.item.option_count and "options" not in fields:
+        fields.append("options")
+    if old.scale.D != new.scale.D:
+        fields.append("D")
+    return fields
+
+
+def _labels(result: ItemAnalysis) -> dict[str, str]:
+    return {name: verdict.label for name, verdict in result.verdicts.items()}
 
 
 def _findings(result: ItemAnalysis) -> tuple[Mapping[str, str], set[str]]:
-    return {name: v.label for name, v in result.verdicts.items()}, {flag.code for flag in result.open_flags}
+    return _labels(result), {flag.code for flag in result.open_flags}
 
 
 def _probabilities(results: Sequence[ItemAnalysis], analysis: Analysis, population: Population) -> dict[str, Array]:
@@ -115,26 +130,36 @@ def _probabilities(results: Sequence[ItemAnalysis], analysis: Analysis, populati
 def _change(old: ItemAnalysis, new: ItemAnalysis, old_p: Array, new_p: Array) -> Change:
     gap = None
     if old.curves.expected_score is not None and new.curves.expected_score is not None:
-        old_p, new_p = (expected_score(p)[None] / (len(p) - 1) for p in (old_p, new_p))
+        old_p, new_p = _share_of_maximum(old_p), _share_of_maximum(new_p)
         gap = new_p[0] - old_p[0]
     elif old_p.shape == new_p.shape:
         gap = abs(new_p - old_p).sum(axis=0) / 2  # the share of people who would answer otherwise
     movement = None if gap is None else float(np.sqrt((gap**2 * WEIGHTS).sum()))
-    was, now = _findings(old)[0], _findings(new)[0]
+    was, now = _labels(old), _labels(new)
     labels = [name for name in {**was, **now} if was.get(name) != now.get(name)]
-    still = movement is not None and movement < STILL
-    return Change(old, new, _fields(old, new), labels, 0 if still else movement, old_p[:, CHART], new_p[:, CHART])
+    if movement is not None and movement < STILL:
+        movement = 0
+    return Change(old, new, _fields(old, new), labels, movement, old_p[:, CHART], new_p[:, CHART])
+
+
+def _share_of_maximum(p: Array) -> Array:
+    """The expected score as one curve from 0 to 1: (1, points)."""
+    return expected_score(p)[None] / (len(p) - 1)
 
 
 def _shift(scale: str, pairs: Sequence[tuple[ItemAnalysis, ItemAnalysis]], population: Population) -> Iterator[Shift]:
-    places = ((old.traits.difficulty, new.traits.difficulty) for old, new in pairs)
-    slopes = ((old.traits.discrimination, new.traits.discrimination) for old, new in pairs)
-    distance = _shared([(new.value - old.value) / population.sd for old, new in places if old and new])
-    stretch = _shared(
-        [np.log(new.value / old.value) for old, new in slopes if old and new and old.value * new.value > 0]
-    )
-    if distance or stretch:
-        yield Shift(scale, distance, stretch and float(np.exp(stretch)))
+    distances, log_ratios = [], []
+    for old, new in pairs:
+        old_b, new_b = old.traits.difficulty, new.traits.difficulty
+        if old_b and new_b:
+            distances.append((new_b.value - old_b.value) / population.sd)
+        old_a, new_a = old.traits.discrimination, new.traits.discrimination
+        if old_a and new_a and old_a.value * new_a.value > 0:
+            log_ratios.append(np.log(new_a.value / old_a.value))
+    distance, log_ratio = _shared(distances), _shared(log_ratios)
+    factor = None if log_ratio is None else float(np.exp(log_ratio))
+    if distance is not None or factor is not None:
+        yield Shift(scale, distance, factor)
 
 
 def _shared(moves: Sequence[float]) -> float | None:
@@ -142,6 +167,7 @@ def _shared(moves: Sequence[float]) -> float | None:
     if len(moves) < FEWEST_TO_SHIFT:
         return None
     typical = float(np.median(moves))
-    scatter = 1.5 * np.median(abs(np.array(moves) - typical)) / np.sqrt(len(moves))
+    standard_error = MAD_TO_SD * np.median(abs(np.array(moves) - typical)) / np.sqrt(len(moves))
     together = np.mean(np.array(moves) * typical > 0) >= NEARLY_ALL
-    return typical if together and abs(typical) >= max(NOTABLE_SHIFT - 1e-9, 4 * scatter) else None
+    is_large = abs(typical) >= max(NOTABLE_SHIFT - ROUNDING, FEWEST_ERRORS * standard_error)
+    return typical if together and is_large else None

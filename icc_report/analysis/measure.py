@@ -21,17 +21,21 @@ BATCH_CURVES = 1000  # keeps a batch's arrays in the processor's cache
 
 
 def batches(items: Sequence[Item], scale: Scale, registry: Registry) -> Iterator[tuple[list[Item], Batch]]:
-    groups: dict[Any, list[Item]] = {}
+    alike: dict[Any, list[Item]] = {}
     for item in items:
-        shape = tuple((name, isinstance(value, tuple) and len(value)) for name, value in item.parameters.items())
-        groups.setdefault((item.model, shape), []).append(item)
-    for group in groups.values():
-        model = registry.model(group[0].model)
-        size = BATCH_CURVES // max(model.category_counts(group[0].parameters))
-        for start in range(0, len(group), size):
-            members = group[start : start + size]
+        alike.setdefault((item.model, _shape(item)), []).append(item)
+    for same_shape in alike.values():
+        model = registry.model(same_shape[0].model)
+        size = BATCH_CURVES // max(model.category_counts(same_shape[0].parameters))
+        for start in range(0, len(same_shape), size):
+            members = same_shape[start : start + size]
             parameters = [item.parameters for item in members]
             yield members, Batch.of(model, parameters, scale.D, scale.population.mean, scale.population.sd)
+
+
+def _shape(item: Item) -> tuple[tuple[str, int], ...]:
+    """Each parameter's name, and its length if it is a list."""
+    return tuple((name, len(value) if isinstance(value, tuple) else 0) for name, value in item.parameters.items())
 
 
 def probabilities(items: Sequence[Item], scale: Scale, registry: Registry, theta: Array) -> list[Array]:
@@ -39,16 +43,17 @@ def probabilities(items: Sequence[Item], scale: Scale, registry: Registry, theta
     found: dict[str, Array] = {}
     for members, batch in batches(items, scale, registry):
         with registry.blame(batch.model):
-            found.update(
-                zip((item.id for item in members), batch.probabilities(theta[None]).swapaxes(0, 1), strict=True)
-            )
+            p = batch.probabilities(theta[None])
+        for row, item in enumerate(members):
+            found[item.id] = p[:, row]
     return [found[item.id] for item in items]
 
 
 def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs], registry: Registry) -> ScaleAnalysis:
     """The scale's analysis, with items that have no words yet."""
     population = scale.population
-    theta = np.array([*(population.mean + population.sd * GRID), *scale.cut_scores.values()])
+    # The cut scores ride behind the grid, so that one call of each curve serves both.
+    theta = np.append(population.mean + population.sd * GRID, list(scale.cut_scores.values()))
     information, score = np.zeros_like(theta), np.zeros_like(theta)
     maximum = 0
     results = {}
@@ -59,7 +64,7 @@ def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs],
             traits = item_traits(batch, list(members[0].parameters), [item.se for item in members])
             curves = item_curves(batch, traits, p[..., : len(GRID)], by_item[:, : len(GRID)])
         except (Exception, SystemExit) as error:
-            row, cause = _culprit(batch, theta[None], error)
+            row, cause = _item_at_fault(batch, theta[None], error)
             raise registry.fault(batch.model, cause, members[row].id) from error
         information += by_item.sum(axis=0)
         if batch.model.ordered:
@@ -74,10 +79,15 @@ def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs],
     on_grid = information[: len(GRID)]
 
     def point(index: int) -> ScalePoint:
-        numbers = (float(array[index]) for array in (theta, information, error_of_theta))
-        return ScalePoint(*numbers, expected_score=float(score[index]) if maximum else None)  # type: ignore[misc]
+        return ScalePoint(
+            theta=float(theta[index]),
+            information=float(information[index]),
+            standard_error=float(error_of_theta[index]),
+            expected_score=float(score[index]) if maximum else None,
+        )
 
-    stretches = stretches_above(on_grid, PRECISE / (1 - PRECISE) / population.sd**2)
+    precise_information = PRECISE / (1 - PRECISE) / population.sd**2
+    stretches = stretches_above(on_grid, precise_information)
     return ScaleAnalysis(
         scale=scale,
         items=tuple(results[item.id] for item in items),
@@ -95,7 +105,7 @@ def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs],
     )
 
 
-def _culprit(batch: Batch, theta: Array, error: BaseException) -> tuple[int, BaseException]:
+def _item_at_fault(batch: Batch, theta: Array, error: BaseException) -> tuple[int, BaseException]:
     """The first item that fails alone, and how; failing that, the batch's own error."""
     if isinstance(error, ContractError) and error.row is not None:
         return error.row, error

@@ -42,5 +42,9 @@ def select(items: Sequence[Item], where: Where) -> Sequence[Item]:
 def _values(item: Item, name: str) -> list[str]:
     if fold(name) in FIELDS:
         return [getattr(item, fold(name))]
-    found = [value for key, value in item.meta.items() if fold(key) == fold(name).removeprefix("meta.")]
-    return [meta_text(entry) for value in found for entry in (value if isinstance(value, list) else [value])]
+    texts = []
+    for key, value in item.meta.items():
+        if fold(key) == fold(name).removeprefix("meta."):
+            entries = value if isinstance(value, list) else [value]
+            texts += [meta_text(entry) for entry in entries]
+    return texts

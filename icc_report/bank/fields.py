@@ -24,9 +24,12 @@ SINGLE_LETTERS = set(ascii_letters)
 NULLS = {"null", "Null", "NULL", "~"}
 DECIMAL_COMMA = "A decimal comma splits a number inside brackets. Write a point, as in 0.5."
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
+# In double quotes, YAML reads the start of \times or \neq as a tab or a new line.
 LATEX_ESCAPE = re.compile(r"\$[^$]*(\t[a-z]|\n(eq?|u|ot|otin|abla|leq|geq)\b)")
 COMMENT_CUT = re.compile(r" #[^\s#]")
 COMMA_CUT = re.compile(r",\d")
+ONLY_AS_PART = re.compile(r"-0|0\d+")  # as in -0,8 and 1,05: nobody writes a whole number so
+LARGEST_USUAL_STEP = 4  # a larger whole number is more likely the digits after a decimal comma
 
 
 class Field(Protocol):
@@ -45,7 +48,7 @@ def is_null(node: Node) -> bool:
 
 
 @dataclass(frozen=True)
-class Text:
+class TextField:
     longest: int = limits.NAME_CHARACTERS
 
     def read(self, node: Node, name: str, complain: Complain) -> str | None:
@@ -68,7 +71,7 @@ class Text:
 
 
 @dataclass(frozen=True)
-class Number:
+class NumberField:
     bounds: Parameter = Parameter("")
     whole: bool = False
     largest: float = limits.MAGNITUDE
@@ -80,11 +83,7 @@ class Number:
         elif THOUSANDS.fullmatch(str(node.value)):
             complain(node, f"{name} is {describe(node)}, with a decimal comma or a thousands comma. Drop the comma.")
         elif not self.bounds.allows(value):
-            is_percent = value > 1 and self.bounds.span[1] == 1 and self.bounds.allows(value / 100)
-            hint = (
-                f" If that is a percentage, write {value / 100:.{2 if value % 1 == 0 else 4}f}." if is_percent else ""
-            )
-            complain(node, f"{name} is {value:g}, but must be {self.range()}.{hint}")
+            complain(node, f"{name} is {value:g}, but must be {self.range()}.{self.percent_hint(value)}")
         elif (abs(value) > self.largest and not self.whole) or math.isinf(value):
             complain(node, f"{name} is {value:g}, past the limit of ±{limits.MAGNITUDE:,.0f}. Check the value.")
         elif self.whole and not value.is_integer():
@@ -93,10 +92,18 @@ class Number:
             return int(value) if self.whole else value
         return None
 
+    def percent_hint(self, value: float) -> str:
+        if value > 1 and self.bounds.span[1] == 1 and self.bounds.allows(value / 100):
+            digits = 2 if value.is_integer() else 4
+            return f" If that is a percentage, write {value / 100:.{digits}f}."
+        return ""
+
     def limits(self) -> Iterator[tuple[str, str, float]]:
+        """Each bound that is set: its name in words, its name in JSON Schema, and its value."""
         names = {"at_least": "minimum", "above": "exclusiveMinimum", "at_most": "maximum", "below": "exclusiveMaximum"}
         for ours, theirs in names.items():
-            if math.isfinite(bound := getattr(self.bounds, ours)):
+            bound = getattr(self.bounds, ours)
+            if math.isfinite(bound):
                 yield ours.replace("_", " "), theirs, bound
 
     def range(self) -> str:
@@ -107,8 +114,8 @@ class Number:
 
 
 @dataclass(frozen=True)
-class Numbers:
-    each: Number
+class NumberListField:
+    each: NumberField
 
     def read(self, node: Node, name: str, complain: Complain) -> tuple[float, ...] | None:
         if not isinstance(node.value, list) or not node.value:
@@ -130,16 +137,20 @@ class Numbers:
 def _has_decimal_commas(entries: Sequence[Node]) -> bool:
     """Tell [-0,8, 0,4] and [1,5,2,0] from the compact but honest [-1,0,1]."""
     texts = [str(entry.value) for entry in entries]
-    joints = [
+    # For each comma: could it be the decimal comma of one number?
+    could_be_decimal = [
         bool(COMMA_CUT.match(entry.after)) and left.lstrip("-+\u2212").isdecimal() and right.isdecimal()
         for entry, (left, right) in zip(entries, pairwise(texts), strict=False)
     ]
-    if not any(joints):
+    if not any(could_be_decimal):
         return False
-    if any(entry.after.startswith(", ") for entry in entries[:-1]) or any(re.fullmatch(r"-0|0\d+", t) for t in texts):
+    other_commas_have_spaces = any(entry.after.startswith(", ") for entry in entries[:-1])
+    if other_commas_have_spaces or any(ONLY_AS_PART.fullmatch(text) for text in texts):
         return True
     values = [to_number(text) or 0 for text in texts]
-    return len(texts) % 2 == 0 and all(joints[::2]) and (values != sorted(set(values)) or max(values) > 4)
+    come_in_pairs = len(texts) % 2 == 0 and all(could_be_decimal[::2])
+    are_plausible_steps = values == sorted(set(values)) and max(values) <= LARGEST_USUAL_STEP
+    return come_in_pairs and not are_plausible_steps
 
 
 @dataclass(frozen=True)
@@ -163,7 +174,7 @@ class Anything:
     def read(self, node: Node, name: str, complain: Complain) -> Any:
         if isinstance(node.value, list):
             return [self.read(entry, name, complain) for entry in node.value]
-        reader: Field = Text(limits.TEXT_CHARACTERS) if isinstance(node.value, str) else Named(self)
+        reader: Field = TextField(limits.TEXT_CHARACTERS) if isinstance(node.value, str) else Named(self)
         return reader.read(node, name, complain)
 
     def json(self) -> Json:
@@ -180,7 +191,7 @@ def entries(node: Node, name: str, complain: Complain, same: Callable[[str], str
     last = Node("", None)
     for key, value in node.value:
         form = same(key)
-        if value.value == "" and value.line == last.line and last.after.startswith(",") and key not in SINGLE_LETTERS:
+        if _is_cut_off(key, value, last):
             is_number = key.isdecimal() and COMMA_CUT.match(last.after)
             remedy = DECIMAL_COMMA if is_number else "Put text with a comma in single quotes, and ': ' after a key."
             complain(value, f"A comma parts {quoted(key)} from {describe(last)}. {remedy}")
@@ -195,6 +206,12 @@ def entries(node: Node, name: str, complain: Complain, same: Callable[[str], str
     return found
 
 
+def _is_cut_off(key: str, value: Node, last: Node) -> bool:
+    """In {b: 0,5}, YAML reads 5 as a key without a value. A single letter may really be one: an empty option."""
+    follows_a_comma = value.line == last.line and last.after.startswith(",")
+    return follows_a_comma and value.value == "" and key not in SINGLE_LETTERS
+
+
 @dataclass(frozen=True)
 class Named:
     """A mapping whose keys are the user's own names."""
@@ -202,13 +219,13 @@ class Named:
     each: Field
 
     def read(self, node: Node, name: str, complain: Complain) -> dict[str, Any]:
-        values = {
-            Text().read(Node(key, value.line), f"a name in {name}", complain): self.each.read(
-                value, quoted(key), complain
-            )
-            for key, value in entries(node, name, complain, str.strip).values()
-        }
-        return {key: value for key, value in values.items() if key is not None and value is not None}
+        values = {}
+        for key, entry in entries(node, name, complain, str.strip).values():
+            checked_key = TextField().read(Node(key, entry.line), f"a name in {name}", complain)
+            value = self.each.read(entry, quoted(key), complain)
+            if checked_key is not None and value is not None:
+                values[checked_key] = value
+        return values
 
     def json(self) -> Json:
         return {"type": "object", "additionalProperties": self.each.json()}
@@ -238,16 +255,18 @@ class Record:
             reader = self.fields.get(name)
             if reader is None:
                 complain(node, f"Unknown key {quoted(key)}. {suggest(key, [*self.spellings, *self.fields])}")
-            elif (isinstance(reader, Text) or not is_null(node)) and (
-                value := reader.read(node, key, complain)
-            ) is not None:
+                continue
+            if is_null(node) and not isinstance(reader, TextField):  # as text, "null" is a word like any other
+                continue
+            value = reader.read(node, key, complain)
+            if value is not None:
                 values[name] = value
         return values
 
     def json(self) -> Json:
-        properties = {
-            name: reader.json() | ({"description": self.help[name]} if self.help.get(name) else {})
-            for name, reader in self.fields.items()
-        }
+        properties = {name: reader.json() for name, reader in self.fields.items()}
+        for name in properties:
+            if self.help.get(name):
+                properties[name] |= {"description": self.help[name]}
         others = {other: properties[name] for other, name in self.spellings.items() if name in properties}
         return {"type": "object", "properties": others | properties, "additionalProperties": False}

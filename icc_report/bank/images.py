@@ -4,6 +4,7 @@ import re
 import warnings
 from io import BytesIO
 from pathlib import Path
+from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from icc_report.core.items import Image
 from icc_report.support import limits
@@ -11,7 +12,7 @@ from icc_report.support.errors import IccReportError, quoted
 from icc_report.support.files import read_bytes
 
 RASTER_FORMATS = ["PNG", "JPEG", "GIF", "WEBP"]
-SVG = "{http://www.w3.org/2000/svg}svg"
+SVG_NAMESPACE = "http://www.w3.org/2000/svg"
 ACTIVE_ELEMENTS = {"script", "foreignobject", "animate", "set", "handler"}
 INSIDE = r"#|data:(image/(png|jpeg|gif|webp)|font/|application/(x-)?font)"
 OUTSIDE_STYLE = re.compile(rf"@import|image-set|\\|url\(\s*+['\"]?+(?!{INSIDE})", re.IGNORECASE)
@@ -68,8 +69,6 @@ def _check_raster(data: bytes, name: str) -> str:
 
 
 def _check_svg(data: bytes, name: str) -> str:
-    from xml.etree.ElementTree import ParseError, fromstring
-
     active = IccReportError(f"{name} holds a script, HTML or a link to another file. Export it as plain SVG or PNG.")
     if re.search(rb"<!ENTITY|<\?xml-stylesheet", data.replace(b"\0", b"")):
         raise active
@@ -77,19 +76,27 @@ def _check_svg(data: bytes, name: str) -> str:
         root = fromstring(data)
     except (ParseError, ValueError, LookupError) as error:
         raise IccReportError(f"{name} is damaged ({error}). Export it again.") from error
-    if root.tag != SVG:
-        raise IccReportError(f'{name} must start with <svg xmlns="{SVG[1:-4]}">. Export it again.')
-    for element in root.iter():
-        tag = _local(element.tag)
-        if tag in ACTIVE_ELEMENTS or "xhtml" in element.tag:
-            raise active
-        if tag == "style" and OUTSIDE_STYLE.search("".join(element.itertext())):
-            raise active
-        for key, value in element.attrib.items():
-            is_link = _local(key) in ("href", "src", "base") and not re.match(INSIDE, value)
-            if is_link or _local(key).startswith("on") or (key[0] != "{" and OUTSIDE_STYLE.search(value)):
-                raise active
+    if root.tag != "{" + SVG_NAMESPACE + "}svg":
+        raise IccReportError(f'{name} must start with <svg xmlns="{SVG_NAMESPACE}">. Export it again.')
+    if any(_is_active(element) for element in root.iter()):
+        raise active
     return "image/svg+xml"
+
+
+def _is_active(element: Element) -> bool:
+    """Whether it could run, or fetch, anything."""
+    tag = _local(element.tag)
+    if tag in ACTIVE_ELEMENTS or "xhtml" in element.tag:
+        return True
+    if tag == "style" and OUTSIDE_STYLE.search("".join(element.itertext())):
+        return True
+    for key, value in element.attrib.items():
+        links_outside = _local(key) in ("href", "src", "base") and not re.match(INSIDE, value)
+        is_event_handler = _local(key).startswith("on")
+        is_svgs_own = not key.startswith("{")  # an editor's own attributes may hold any text, such as a path
+        if links_outside or is_event_handler or (is_svgs_own and OUTSIDE_STYLE.search(value)):
+            return True
+    return False
 
 
 def _local(name: str) -> str:

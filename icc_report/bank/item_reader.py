@@ -47,25 +47,34 @@ class ItemReader:
             values["id"] = str(position)
         named, errors = values.pop("model", ""), values.pop("se", None)
         numbers = {name: entry for name, entry in given.items() if name not in ITEM.fields and not is_null(entry[1])}
+        model_node = given["model"][1] if "model" in given else node
         values |= {"model": "", "parameters": {}}
         if not given:
             if not problems:
                 complain(node, "This item is empty. Give it at least a difficulty, as in {b: 0.5}.")
         elif self.content_only:
-            for name, (key, value) in numbers.items():
-                if name not in self.owners:
-                    complain(value, self.unknown(key))
-        elif model := self.model(named, numbers, given.get("model", ("", node))[1], complain):
+            self.check_known(numbers, complain)
+        elif model := self.model(named, numbers, model_node, complain):
             values["model"] = model.name
             values["parameters"] = self.parameters(model, bool(named), numbers, node, complain)
             if errors is not None:
                 values["se"] = self.standard_errors(model, values["parameters"], errors, complain)
-            if (scores := values.get("scores")) and not problems:
-                (count,) = model.category_counts(values["parameters"])
-                if list(scores) != sorted(set(scores)) or len(scores) != count:
-                    complain(given["scores"][1], f"scores must be {count} rising numbers, one for each category.")
+            if values.get("scores") and not problems:
+                self.check_scores(model, values, given["scores"][1], complain)
         self.read_content(values, given, complain)
         return Item(**values, line=node.line)
+
+    def check_known(self, numbers: Given, complain: Complain) -> None:
+        """Before calibration any model's parameters are passed over, but a misspelt key is not."""
+        for name, (key, value) in numbers.items():
+            if name not in self.owners:
+                complain(value, self.unknown(key))
+
+    def check_scores(self, model: Model, values: Mapping[str, Any], node: Node, complain: Complain) -> None:
+        scores = values["scores"]
+        (count,) = model.category_counts(values["parameters"])
+        if list(scores) != sorted(set(scores)) or len(scores) != count:
+            complain(node, f"scores must be {count} rising numbers, one for each category.")
 
     def model(self, name: str, numbers: Given, node: Node, complain: Complain) -> Model | None:
         try:
@@ -79,10 +88,12 @@ class ItemReader:
 
         def fit(model: Model) -> tuple[bool, int, int]:
             names = {fold(name) for name in model.free}
-            return names <= keys | {*(model.inferred or ()), *model.implied}, len(names & keys), -len(names)
+            lacks_none = names <= keys | {*(model.inferred or ()), *model.implied}
+            return lacks_none, len(names & keys), -len(names)
 
         if keys not in self.inferences:
-            self.inferences[keys] = max((m for m in self.registry.models.values() if m.inferred is not None), key=fit)
+            candidates = [model for model in self.registry.models.values() if model.inferred is not None]
+            self.inferences[keys] = max(candidates, key=fit)
         return self.inferences[keys]
 
     def parameters(self, model: Model, named: bool, numbers: Given, node: Node, complain: Complain) -> Values:
@@ -101,9 +112,12 @@ class ItemReader:
         known = read if named else {**(model.inferred or {}), **read}
         values = {name: known[name] for name in model.free if name in known}
         missing = [name for name in model.free if name not in known and name not in model.implied]
-        if (absent := [name for name in missing if name not in own]) and len(own) == len(numbers):
+        absent = [name for name in missing if name not in own]
+        has_strays = len(own) < len(numbers)  # one of which is probably the absent parameter, misspelt
+        if absent and not has_strays:
             complain(node, f"The {model.name} model needs {some(model.free)}. Add {some(absent)}.")
-        if not missing and len(read) == len(own) and (message := self.impossible(model, values)):
+        is_complete = not missing and len(read) == len(own)
+        if is_complete and (message := self.impossible(model, values)):
             complain(node, message)
         return values
 
@@ -150,22 +164,28 @@ class ItemReader:
             values["option_count"] = values.pop("options")
         elif options:
             values["option_count"] = len(options)
-            if key := values.get("key"):
-                by_text = [label for label, text in options.items() if text == key and to_number(key) is None]
-                if labels := keyed_labels(key, options) or by_text:
-                    values["key"] = ", ".join(labels)
-                else:
-                    complain(given["key"][1], f"key is {quoted(key)}, but must be an option's label: {some(options)}.")
+            if values.get("key"):
+                values["key"] = self.key_labels(values["key"], options, given["key"][1], complain)
         if name := values.pop("image", ""):
             try:
                 values["image"] = self.images.load(name)
             except IccReportError as error:
                 complain(given["image"][1], str(error))
         for code, reason in values.get("accept", {}).items():
-            if code not in self.registry.flags:
-                complain(
-                    given["accept"][1],
-                    f"accept names no known flag: {quoted(code)}. {suggest(code, self.registry.flags)}",
-                )
-            elif not reason.strip():
-                complain(given["accept"][1], f"accept gives no reason for {code}. Write one after the colon.")
+            self.check_accepted(code, reason, given["accept"][1], complain)
+
+    def key_labels(self, key: str, options: Mapping[str, str], node: Node, complain: Complain) -> str:
+        """A key may also be an option's text, unless it is a number, which could be meant as a position."""
+        labels = keyed_labels(key, options)
+        if not labels and to_number(key) is None:
+            labels = [label for label, text in options.items() if text == key]
+        if not labels:
+            complain(node, f"key is {quoted(key)}, but must be an option's label: {some(options)}.")
+            return key
+        return ", ".join(labels)
+
+    def check_accepted(self, code: str, reason: str, node: Node, complain: Complain) -> None:
+        if code not in self.registry.flags:
+            complain(node, f"accept names no known flag: {quoted(code)}. {suggest(code, self.registry.flags)}")
+        elif not reason.strip():
+            complain(node, f"accept gives no reason for {code}. Write one after the colon.")

@@ -51,12 +51,15 @@ def _either(records: Iterable[Record]) -> Json:
 def _when(model: Model, item_fields: list[str]) -> Json:
     own = parameter_schema(model)
     needed = [name for name in model.free if name not in model.implied]
-    spellings = [[key for key in own.json()["properties"] if own.name(key) == name] for name in needed]
+    requirements: list[Json | bool] = [True]  # allOf may not be empty
+    for name in needed:
+        spellings = [key for key in own.json()["properties"] if own.name(key) == name]
+        requirements.append({"anyOf": [{"required": [key]} for key in spellings]})
     return {
         "if": {"properties": {"model": {"enum": _names(model)}}, "required": ["model"]},
         "then": {
             "properties": dict.fromkeys(item_fields, True) | own.json()["properties"],
             "additionalProperties": False,
-            "allOf": [True, *({"anyOf": [{"required": [key]} for key in keys]} for keys in spellings)],
+            "allOf": requirements,
         },
     }

@@ -25,6 +25,9 @@ from icc_report.support.language import N_, find_language
 from icc_report.support.progress import track
 from icc_report.support.text import fold, to_number
 
+SCALES_NAMED = 20  # in the summary
+MISSPELLING = 0.85  # difflib's ratio, from which two names are taken to mean one scale
+
 log = logging.getLogger(__name__)
 
 
@@ -43,7 +46,8 @@ def load_bank(
 def _read_source(source: Source, registry: Registry) -> Bank:
     path = source.path
     reader = _BankReader(str(path), registry, path.parent)
-    if (importer := registry.importer_for(source)) is None:
+    importer = registry.importer_for(source)
+    if importer is None:
         if replace(source.options, encoding=None) != ImportOptions():
             source.refuse("This is read as a YAML bank, so the options for importing do not apply. Edit the file.")
         return replace(reader.read(parse(source.text, str(path))), path=source.path)
@@ -53,7 +57,10 @@ def _read_source(source: Source, registry: Registry) -> Bank:
             raise ContractError("read must return Imported(bank, notes), where notes is a list")
         lines = chain(imported.lines, repeat(None))
         items = Node([Node.of(item, line) for item, line in zip(imported.bank["items"], lines, strict=False)], None)
-        top = Node.of({**imported.bank, "items": None} | ({} if source.options.D is None else {"D": source.options.D}))
+        settings = {**imported.bank, "items": None}
+        if source.options.D is not None:
+            settings["D"] = source.options.D
+        top = Node.of(settings)
     bank = reader.read(Node((*_pairs(top), ("items", items)), None))
     notes = (
         f"Imported from {source.path.name}, with the preset {importer.name}.",
@@ -70,7 +77,7 @@ def summary(bank: Bank) -> Iterator[str]:
     constants = dict.fromkeys(f"{scale.D:g}" for scale in bank.scales.values())
     yield f"Items: {', '.join(f'{count:,} {model}' for model, count in models)}. D = {', '.join(constants)}."
     if len(bank.scales) > 1:
-        yield f"Scales: {some((name or '(unnamed)' for name in bank.scales), 20)}."
+        yield f"Scales: {some((name or '(unnamed)' for name in bank.scales), SCALES_NAMED)}."
 
 
 def _assumed(bank: Bank) -> Iterator[str]:
@@ -170,7 +177,8 @@ class _BankReader:
         for position, entry in enumerate(track(node.value, "Checking items"), 1):
             problems: list[tuple[Node, str]] = []
             item = reader.read(entry, position, problems)
-            if (first := by_id.setdefault(item.id.strip(), item)) is not item:
+            first = by_id.setdefault(item.id.strip(), item)
+            if first is not item:
                 where = f"the item on line {first.line}" if first.line else "an earlier item"
                 problems.append((entry, f"The id {quoted(item.id)} is taken by {where}. Give each item its own."))
             for where_found, message in problems:
@@ -184,9 +192,8 @@ class _BankReader:
             return [item if item.scale else replace(item, scale=next(iter(declared))) for item in items]
         spellings = {fold(name): name for name in [*firsts, *declared]}
         for name in firsts.keys() - declared.keys():
-            near = (
-                [spellings[fold(name)]] if spellings[fold(name)] != name else get_close_matches(name, declared, 1, 0.85)
-            )
+            usual = spellings[fold(name)]
+            near = [usual] if usual != name else get_close_matches(name, declared, n=1, cutoff=MISSPELLING)
             if near:
                 message = f"scale is {quoted(name)}. Did you mean {quoted(near[0])}? If not, list both under scales."
                 self.complain(firsts[name], message, firsts[name].id)
@@ -208,8 +215,9 @@ class _BankReader:
         scales = {}
         for name in names:
             own = declared.get(name, {})
-            population = Population(**shared.get("population", {}) | own.get("population", {}))
-            scales[name] = Scale(name, **shared | own | {"population": population})
+            population = Population(**(shared.get("population", {}) | own.get("population", {})))
+            settings = shared | own | {"population": population}
+            scales[name] = Scale(name, **settings)
         return scales
 
     def cutoffs(self, given: Mapping[str, Any]) -> dict[str, Cutoffs]:

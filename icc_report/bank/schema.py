@@ -13,10 +13,10 @@ from icc_report.bank.fields import (
     Field,
     Json,
     Named,
-    Number,
-    Numbers,
+    NumberField,
+    NumberListField,
     Record,
-    Text,
+    TextField,
 )
 from icc_report.bank.tree import Node
 from icc_report.core.hooks import Model, Parameter
@@ -27,17 +27,18 @@ if TYPE_CHECKING:
     from icc_report.core.registry import Registry
 
 SPELLINGS = {"discrimination": "a", "difficulty": "b", "guessing": "c"}
-PROSE = Text(limits.TEXT_CHARACTERS)
-POSITIVE = Number(Parameter("", at_least=1 / limits.MAGNITUDE))
-COUNT = Number(Parameter("", at_least=1), whole=True)
+PROSE = TextField(limits.TEXT_CHARACTERS)
+POSITIVE = NumberField(Parameter("", at_least=1 / limits.MAGNITUDE))
+COUNT = NumberField(Parameter("", at_least=1), whole=True)
 BOOLEAN = Choice({"true": True, "false": False, "yes": True, "no": False})
+OPTION_LABELS = [*ascii_uppercase, *(first + second for first in "ABC" for second in ascii_uppercase)]  # A…Z, AA…
 
 
 @dataclass(frozen=True)
 class Options:
     """Options by label, a list of them, or just their number."""
 
-    count = Number(Parameter("", at_least=2, at_most=limits.OPTIONS), whole=True)
+    count = NumberField(Parameter("", at_least=2, at_most=limits.OPTIONS), whole=True)
 
     def read(self, node: Node, name: str, complain: Complain) -> dict[str, Any] | float | None:
         if isinstance(node.value, str):
@@ -49,17 +50,21 @@ class Options:
             complain(node, f"There are {len(node.value):,} options, past the limit of {limits.OPTIONS}.")
         elif isinstance(node.value, tuple):
             return Named(PROSE).read(node, name, complain)
-        elif any(COMMA_CUT.match(o.after) for o in node.value) and any(o.after[:2] == ", " for o in node.value):
+        elif _splits_a_number(node.value):
             complain(node, f"A comma splits a number in {name}. Put each option in single quotes.")
         else:
-            labels = [*ascii_uppercase, *(first + second for first in "ABC" for second in ascii_uppercase)]
-            return {
-                label: PROSE.read(o, f"option {label}", complain) for label, o in zip(labels, node.value, strict=False)
-            }
+            labelled = zip(OPTION_LABELS, node.value, strict=False)
+            return {label: PROSE.read(option, f"option {label}", complain) for label, option in labelled}
         return None
 
     def json(self) -> Json:
         return {"anyOf": [Named(PROSE).json(), {"type": "array", "items": PROSE.json()}, self.count.json()]}
+
+
+def _splits_a_number(options: list[Node]) -> bool:
+    """As in [1,000, 2,000], where only some of the commas have a space after them."""
+    endings = [option.after for option in options]
+    return any(COMMA_CUT.match(ending) for ending in endings) and any(ending.startswith(", ") for ending in endings)
 
 
 @dataclass(frozen=True)
@@ -75,17 +80,17 @@ class Later:
 
 ITEM = Record(
     {
-        "id": Text(),
-        "model": Text(),
+        "id": TextField(),
+        "model": TextField(),
         "se": Later(),
-        "scale": Text(),
-        "topic": Text(),
+        "scale": TextField(),
+        "topic": TextField(),
         "stem": PROSE,
-        "image": Text(1000),
+        "image": TextField(1000),
         "alt": PROSE,
         "options": Options(),
         "key": PROSE,
-        "scores": Numbers(Number(Parameter("", at_least=0, below=limits.CATEGORIES), whole=True)),
+        "scores": NumberListField(NumberField(Parameter("", at_least=0, below=limits.CATEGORIES), whole=True)),
         "meta": Named(Anything()),
         "accept": Named(PROSE),
     },
@@ -111,8 +116,8 @@ SCALE = Record(
     {
         "kind": Choice({"test": "test", "survey": "survey"}),
         "D": POSITIVE,
-        "population": Record({"mean": Number(), "sd": POSITIVE}),
-        "cut_scores": Named(Number()),
+        "population": Record({"mean": NumberField(), "sd": POSITIVE}),
+        "cut_scores": Named(NumberField()),
     },
     help={
         "kind": "A survey's words speak of endorsing and trait level.",
@@ -123,20 +128,20 @@ SCALE = Record(
     spellings={"cut scores": "cut_scores", "cut-scores": "cut_scores"},
 )
 
-CALIBRATION = Record({"log_likelihood": Number(largest=math.inf), "converged": BOOLEAN, "n": COUNT})
+CALIBRATION = Record({"log_likelihood": NumberField(largest=math.inf), "converged": BOOLEAN, "n": COUNT})
 
 
 def bank_schema(registry: "Registry") -> Record:
-    cutoffs: dict[str, Field] = {"source": Text()}
+    cutoffs: dict[str, Field] = {"source": TextField()}
     for name, interpreter in registry.interpreters.items():
         defaults = {**interpreter.cutoffs.bands, **interpreter.cutoffs.limits}
         if defaults:
-            cutoffs[name] = Record({key: Number() for key, value in defaults.items() if math.isfinite(value)})
+            cutoffs[name] = Record({key: NumberField() for key, value in defaults.items() if math.isfinite(value)})
     return Record(
         {
             "format": COUNT,
-            "title": Text(1000),
-            "language": Text(),
+            "title": TextField(1000),
+            "language": TextField(),
             "markdown": BOOLEAN,
             **SCALE.fields,
             "scales": Named(SCALE),
@@ -159,13 +164,17 @@ def bank_schema(registry: "Registry") -> Record:
 
 
 def parameter_schema(model: Model) -> Record:
-    fields: dict[str, Field] = {p.name: Numbers(Number(p)) if p.per else Number(p) for p in model.parameters}
+    fields: dict[str, Field] = {
+        p.name: NumberListField(NumberField(p)) if p.per else NumberField(p) for p in model.parameters
+    }
     return Record(fields, {p.name: p.description for p in model.parameters}, _spellings(model))
 
 
 def error_schema(model: Model) -> Record:
-    error = Number(Parameter("", at_least=0))
-    return Record({p.name: Numbers(error) if p.per else error for p in model.parameters}, spellings=_spellings(model))
+    error = NumberField(Parameter("", at_least=0))
+    return Record(
+        {p.name: NumberListField(error) if p.per else error for p in model.parameters}, spellings=_spellings(model)
+    )
 
 
 def _spellings(model: Model) -> dict[str, str]:

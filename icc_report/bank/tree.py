@@ -14,6 +14,8 @@ FIRST_ITEM = re.compile(r"^( {0,8})- ", re.MULTILINE)
 QUOTE_IT = "If it is text, put it in single quotes."
 WIDE_SPACES = "\N{IDEOGRAPHIC SPACE}\N{NO-BREAK SPACE}"
 PLAIN_SPACES = "Indent with ordinary spaces, not tabs or full-width or no-break spaces."
+LOOK_AHEAD = 3  # characters kept in Node.after: enough for ' #x'
+ITEMS_DEPTH = 2  # of the list of items, in a bank with settings
 
 
 class Node:
@@ -41,7 +43,8 @@ class Node:
 
 def parse(text: str, file: str) -> Node:
     # Counted ahead, as parsing so many items would take seconds.
-    if (first := FIRST_ITEM.search(text)) and text.count(f"\n{first[1]}- ") > limits.ITEMS:
+    first = FIRST_ITEM.search(text)
+    if first and text.count(f"\n{first[1]}- ") > limits.ITEMS:
         raise BankError([Problem(file, None, None, limits.TOO_MANY_ITEMS)])
     try:
         return _Parser(text, file).document()
@@ -53,18 +56,21 @@ def parse(text: str, file: str) -> Node:
 
 
 def _syntax_problem(error: yaml.MarkedYAMLError, text: str, file: str) -> Problem:
-    unclosed = "flow" in str(error.context) or "quoted" in str(error.context) or "simple key" in str(error.context)
+    # Where a bracket, quote or key was left open, the line on which it began is the one to mend.
+    unclosed = any(words in str(error.context) for words in ("flow", "quoted", "simple key"))
     mark = error.context_mark if unclosed else error.problem_mark
     line = mark.line + 1 if mark else 1
-    found = "".join(text.split("\n")[line - 1 : line])
-    indent = found[: len(found) - len(found.lstrip())]
+    lines = text.split("\n")
+    found = lines[line - 1] if line <= len(lines) else ""
+    with_line_above = "".join(lines[max(line - 2, 0) : line])
+    indent = found.removesuffix(found.lstrip())
     if set(indent) & set("\t" + WIDE_SPACES):
         remedy = PLAIN_SPACES
     elif "nesting" in str(error.problem):
         remedy = f"The limit is {limits.NESTING} levels."
     elif found.startswith("```"):
         remedy = "Remove the ``` lines that a chat or a web page puts around code."
-    elif re.search(f":[{WIDE_SPACES}]", "".join(text.split("\n")[max(line - 2, 0) : line])):
+    elif re.search(f":[{WIDE_SPACES}]", with_line_above):
         remedy = "A colon here or just above is followed by a no-break or full-width space. Use an ordinary one."
     elif "escape" in str(error.problem) or "hex" in str(error.problem):
         remedy = "Put text with a backslash in single quotes."
@@ -89,13 +95,17 @@ class _Parser:
         raise BankError([Problem(self.file, line, None, message)])
 
     def document(self) -> Node:
-        documents = []
-        while (event := self.next()) is not None:
-            if isinstance(event, yaml.NodeEvent) and (node := self.node(event, 0)).value != "":
-                documents.append(node)
-                if len(documents) > 1:
-                    self.refuse(node.line, "A second YAML document starts here. Remove the '---' above it.")
-        return documents[0] if documents else Node("", 1)
+        found = None
+        for event in iter(self.next, None):
+            if not isinstance(event, yaml.NodeEvent):
+                continue
+            node = self.node(event, 0)
+            if node.value == "":
+                continue
+            if found is not None:
+                self.refuse(node.line, "A second YAML document starts here. Remove the '---' above it.")
+            found = node
+        return found or Node("", 1)
 
     def node(self, event: Any, depth: int) -> Node:
         line = event.start_mark.line + 1
@@ -106,7 +116,8 @@ class _Parser:
             self.refuse(line, f"YAML reads '{event.tag}' as a tag. {QUOTE_IT}")
         if kind is yaml.ScalarEvent:
             end = event.end_mark.index
-            node = Node(event.value, line, "" if event.tag else event.style or self.text[end : end + 3])
+            after = event.style or self.text[end : end + LOOK_AHEAD]
+            node = Node(event.value, line, "" if event.tag else after)
         elif depth == limits.NESTING:
             self.refuse(line, f"Nesting is past the limit of {limits.NESTING} levels.")
         elif kind is yaml.MappingStartEvent:
@@ -120,7 +131,9 @@ class _Parser:
     def entries(self, depth: int, line: int) -> list[Node]:
         entries: list[Node] = []
         events = iter(self.next, None)
-        for event in track(events, "Reading items") if depth <= 2 else events:
+        if depth <= ITEMS_DEPTH:
+            events = iter(track(events, "Reading items"))
+        for event in events:
             if type(event) is yaml.SequenceEndEvent:
                 break
             if len(entries) == limits.ITEMS:
@@ -131,7 +144,9 @@ class _Parser:
     def pairs(self, depth: int) -> tuple[tuple[str, Node], ...]:
         pairs: list[tuple[str, Node]] = []
         merged: list[Node] = []
-        while type(event := self.next()) is not yaml.MappingEndEvent:
+        for event in iter(self.next, None):
+            if type(event) is yaml.MappingEndEvent:
+                break
             line = event.start_mark.line + 1
             if type(event) is not yaml.ScalarEvent:
                 self.refuse(line, f"YAML reads the brackets here as a key. {QUOTE_IT}")
@@ -143,12 +158,17 @@ class _Parser:
                 merged += value.value if isinstance(value.value, list) else [value]
             else:
                 pairs.append((event.value, value))
-        for source in merged:
+        if merged:
+            self.merge(pairs, merged)
+        return tuple(pairs)
+
+    def merge(self, pairs: list[tuple[str, Node]], sources: list[Node]) -> None:
+        """YAML's '<<' adds the keys that a mapping does not have yet."""
+        for source in sources:
             if not isinstance(source.value, tuple):
                 self.refuse(source.line, "'<<' needs the alias of a mapping, such as *defaults.")
             taken = {key for key, _ in pairs}
             pairs += [pair for pair in source.value if pair[0] not in taken]
-        return tuple(pairs)
 
     def alias(self, name: str, line: int, depth: int) -> Node:
         if name not in self.anchors:
@@ -168,7 +188,15 @@ def _size(node: Node) -> tuple[int, int, int]:
     """The values, characters and levels that an alias of this node expands to."""
     if isinstance(node.value, str):
         return 1, len(node.value), 0
-    keys = [key for key, _ in node.value] if isinstance(node.value, tuple) else []
-    children = [child for _, child in node.value] if isinstance(node.value, tuple) else node.value
-    values, characters, heights = zip((1, sum(map(len, keys)), 0), *map(_size, children), strict=True)
-    return sum(values), sum(characters), max(heights) + 1
+    values, characters, height = 1, 0, 0
+    if isinstance(node.value, tuple):
+        characters = sum(len(key) for key, _ in node.value)
+        children = [child for _, child in node.value]
+    else:
+        children = node.value
+    for child in children:
+        child_values, child_characters, child_height = _size(child)
+        values += child_values
+        characters += child_characters
+        height = max(height, child_height)
+    return values, characters, height + 1

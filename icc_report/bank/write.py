@@ -18,6 +18,7 @@ from icc_report.support.errors import IccReportError
 from icc_report.support.files import YAML_SUFFIXES, StrPath, refuse_overwriting
 
 TEXT_TAG = "tag:yaml.org,2002:str"
+COMMENT_WIDTH = 116
 RESOLVER = yaml.resolver.Resolver()
 
 
@@ -32,10 +33,11 @@ def write_bank(bank: Bank, path: StrPath) -> None:
         raise IccReportError(f"{path}: a bank's name must end in .yaml.")
     pictures = {path.parent / item.image.name.replace("\\", "/"): item.image.data for item in bank.items if item.image}
     for place, data in pictures.items():
-        if not place.resolve().is_relative_to(path.parent.resolve()) or (place.exists() and place.read_bytes() != data):
+        is_inside = place.resolve().is_relative_to(path.parent.resolve())
+        if not is_inside or (place.exists() and place.read_bytes() != data):
             raise IccReportError(f"The picture {place} cannot be written there. Choose another folder for the bank.")
     refuse_overwriting([path], bank.files)
-    lines = (line for note in bank.notes for line in wrap(_printable(note), 116, subsequent_indent="  "))
+    lines = (line for note in bank.notes for line in wrap(_printable(note), COMMENT_WIDTH, subsequent_indent="  "))
     events = [yaml.StreamStartEvent(), yaml.DocumentStartEvent(), *_events(_bank(bank)), yaml.DocumentEndEvent()]
     body = yaml.emit([*events, yaml.StreamEndEvent()], Dumper=yaml.CDumper, allow_unicode=True, width=-1)
     write_files({path: ("".join(f"# {line}\n" for line in lines) + body).encode(), **pictures})
@@ -58,14 +60,14 @@ def _bank(bank: Bank) -> dict[str, Any]:
     first, *others = bank.scales.values()
     usual = _settings(Scale())
     shared = {key: value for key, value in _settings(first).items() if all(_settings(s)[key] == value for s in others)}
-    own = {
-        scale.name: {key: value for key, value in _settings(scale).items() if key not in shared}
-        | _given({"cut_scores": scale.cut_scores})
-        for scale in bank.scales.values()
-    }
+    own = {}
+    for scale in bank.scales.values():
+        differing = {key: value for key, value in _settings(scale).items() if key not in shared}
+        own[scale.name] = differing | _given({"cut_scores": scale.cut_scores})
+    language = "" if bank.language == "en" else bank.language
     return {
         "format": FORMAT,
-        **_given({"title": bank.title, "language": bank.language != "en" and bank.language, "markdown": bank.markdown}),
+        **_given({"title": bank.title, "language": language, "markdown": bank.markdown}),
         **{key: value for key, value in shared.items() if key == "D" or value != usual[key]},
         **({"scales": own} if others else own[first.name]),
         **_given({"cutoffs": own_cutoffs(bank.cutoffs, bank.registry), "calibration": OneLine(bank.calibration)}),
@@ -87,7 +89,7 @@ def own_cutoffs(in_force: Mapping[str, Cutoffs], registry: Registry) -> dict[str
 def _item(item: Item) -> dict[str, Any]:
     numbers = {"id": item.id, "model": item.model, **item.parameters}
     numbers |= _given({"se": OneLine(item.se), "scale": item.scale, "topic": item.topic})
-    content = {"stem": item.stem, "image": item.image and item.image.name, "alt": item.alt}
+    content = {"stem": item.stem, "image": item.image.name if item.image else "", "alt": item.alt}
     choices = {"options": item.options or item.option_count, "key": item.key, "scores": item.scores}
     fields = numbers | _given({**content, **choices, "meta": item.meta, "accept": item.accept})
     return fields if any([*content.values(), item.options, item.meta, item.accept]) else OneLine(fields)
@@ -108,9 +110,12 @@ def _events(value: Any) -> Iterator[yaml.Event]:
         implicit = (False, False) if LATEX_ESCAPE.search(value) else (plain, True)
         yield yaml.ScalarEvent(None, TEXT_TAG, implicit, value, style="|" if "\n" in value else None)
     else:
-        yield yaml.ScalarEvent(
-            None, None, (True, False), re.sub(r"^(-?\d)e", r"\1.0e", str(value).lower().removesuffix(".0"))
-        )
+        yield yaml.ScalarEvent(None, None, (True, False), _number_text(value))
+
+
+def _number_text(value: float | bool) -> str:
+    text = str(value).lower().removesuffix(".0")
+    return re.sub(r"^(-?\d)e", r"\1.0e", text)  # without a point, YAML 1.1 reads 1e-05 as text
 
 
 def _each(values: Iterable[Any]) -> Iterator[yaml.Event]:

@@ -1,6 +1,8 @@
 """The curve command: one item, worked out as in a textbook."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,7 +13,11 @@ from icc_report.cli.options import PATH
 from icc_report.support.errors import BankError, IccReportError
 
 if TYPE_CHECKING:
+    from icc_report.core.hooks import Parameter
     from icc_report.core.results import Analysis
+
+DEFAULTS = {"a": 1, "c": 0}  # as the help promises, even for a model that is named
+TEXT_WIDTH = 88
 
 
 @click.command()
@@ -46,17 +52,12 @@ def curve(
     """
     registry = icc_report.Registry(plugins)
     typed = {name: text for name, text in given.items() if text is not None}
-    typed |= {name.strip(): text for name, _, text in (other.partition("=") for other in others)}
+    for other in others:
+        name, _, text = other.partition("=")
+        typed[name.strip()] = text
     if not typed:
         raise click.UsageError("Give at least a difficulty, as in: icc-report curve -b -1 -a 1.7")
-    declared = registry.model(model).free if model else {}
-    lists = {"thresholds", "steps", *(name for name, parameter in declared.items() if parameter.per)}
-    item: dict[str, Any] = {
-        name: value for name, value in (("a", 1), ("c", 0)) if name in declared and declared[name].default is None
-    }
-    item |= {
-        name: text.strip("[] ").replace(",", " ").split() if name in lists else text for name, text in typed.items()
-    }
+    item = _parameters(typed, registry.model(model).free if model else {})
     try:
         bank = icc_report.make_bank({"D": constant, "items": [{"id": "ICC", "model": model, **item}]}, plugins=registry)
     except BankError as error:
@@ -69,31 +70,44 @@ def curve(
         click.echo(f"Wrote {output}.", err=True)
 
 
-def _print(analysis: "Analysis") -> None:
-    from textwrap import fill
+def _parameters(typed: Mapping[str, str], declared: Mapping[str, "Parameter"]) -> dict[str, Any]:
+    """As a bank would give them. They stay text, for its reader to check."""
+    parameters: dict[str, Any] = {}
+    for name, value in DEFAULTS.items():
+        if name in declared and declared[name].default is None:
+            parameters[name] = value
+    for name, text in typed.items():
+        is_list = name in ("thresholds", "steps") or (name in declared and declared[name].per)
+        parameters[name] = text.strip("[] ").replace(",", " ").split() if is_list else text
+    return parameters
 
+
+def _print(analysis: "Analysis") -> None:
     from icc_report.documents.working import working
     from icc_report.support.language import sentences
 
     (result,) = analysis.items
-    parameters = {**result.item.parameters, "D": result.scale.D}
-    listed = (
-        f"{name} = {list(value) if isinstance(value, tuple) else format(value, 'g')}"
-        for name, value in parameters.items()
-    )
+    listed = []
+    for name, value in {**result.item.parameters, "D": result.scale.D}.items():
+        listed.append(f"{name} = {list(value)}" if isinstance(value, tuple) else f"{name} = {value:g}")
     click.echo(f"{result.item.model}: {', '.join(listed)}\n")
-    columns = [[name, *cells] for name, cells in working(result, analysis.registry).items()]
-    for row in zip(*([cell.rjust(max(map(len, column))) for cell in column] for column in columns), strict=True):
-        click.echo("   ".join(row))
+    _print_table(working(result, analysis.registry))
     for verdict in result.verdicts.values():
         number = "" if verdict.number is None else f" {verdict.number:z.2f}"
-        click.echo(
-            "\n" + click.style(f"{verdict.title}{number}: {verdict.word}", bold=True) + "\n" + fill(verdict.text, 88)
-        )
+        _print_paragraph(f"{verdict.title}{number}: {verdict.word}", verdict.text)
     for flag in result.flags:
-        click.echo(
-            "\n"
-            + click.style(f"{flag.code} [{flag.level}]", bold=True)
-            + "\n"
-            + fill(sentences([flag.text, flag.advice]), 88)
-        )
+        _print_paragraph(f"{flag.code} [{flag.level}]", sentences([flag.text, flag.advice]))
+
+
+def _print_table(columns: Mapping[str, list[str]]) -> None:
+    aligned = []
+    for name, cells in columns.items():
+        column = [name, *cells]
+        width = max(len(cell) for cell in column)
+        aligned.append([cell.rjust(width) for cell in column])
+    for row in zip(*aligned, strict=True):
+        click.echo("   ".join(row))
+
+
+def _print_paragraph(heading: str, text: str) -> None:
+    click.echo(f"\n{click.style(heading, bold=True)}\n{fill(text, TEXT_WIDTH)}")

@@ -24,7 +24,8 @@ def list_plugins(plugins: tuple[str, ...]) -> None:
     for clash in registry.clashes:
         options.log.warning("%s", clash)
     for plugin in registry.plugins:
-        click.echo(f"{click.style(f'{plugin.name} {plugin.version}'.strip(), bold=True)} ({plugin.source})")
+        title = f"{plugin.name} {plugin.version}".strip()
+        click.echo(f"{click.style(title, bold=True)} ({plugin.source})")
         kinds: dict[str, list[str]] = {}
         for value in plugin.contributions:
             kinds.setdefault(type(value).__name__.lower(), []).append(value.name)
@@ -66,11 +67,14 @@ def check(context: click.Context, names: tuple[str, ...], plugins: tuple[str, ..
     """Try each model for shape, range, sums, extremes, batches and derivatives."""
     registry = icc_report.Registry(plugins)
     failed = 0
-    for model in (models := [registry.model(name) for name in names or registry.models]):
+    models = [registry.model(name) for name in names or registry.models]
+    for model in models:
         findings = icc_report.check_model(model)
-        failed += bool(findings)
+        if findings:
+            failed += 1
         click.echo(f"{'FAILED' if findings else 'ok':<7}{model.name} ({registry.owner(model).name})")
         for finding in findings:
             click.echo(f"       {finding}")
     click.echo(f"{counted(len(models), 'model')} checked, {failed} failed.", err=True)
-    context.exit(int(bool(failed or (registry.broken and not names))))
+    some_went_unchecked = registry.broken and not names
+    context.exit(1 if failed or some_went_unchecked else 0)

@@ -10,28 +10,36 @@ from icc_report.cli.options import report_error
 from icc_report.support.errors import IccReportError
 
 PICTURES = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg"}
+THEME_FILES = {".j2", ".css", ".js", ".woff2", ".woff", ".ttf", ".otf", *PICTURES}
+FIRST_WAIT = 200  # milliseconds until the watcher first reports, even with no change
 
 
 def watch(build: Callable[[], Iterable[Path]], given: Collection[Path], templates: Path | None) -> None:
     """`build` returns the files that it read. Folders are watched, since editors save by replacing a file."""
     named = {path.resolve() for path in given}
-    look = [templates.resolve()] if templates else []
-    for folder in (folders := {*(path.parent for path in named), *look}):
+    theme_folder = templates.resolve() if templates else None
+    folders = {path.parent for path in named}
+    if theme_folder:
+        folders.add(theme_folder)
+    for folder in folders:
         if not folder.is_dir():
             raise IccReportError(f"The folder {folder} was not found, so it cannot be watched.")
     read: set[Path] | None = None  # None after a failure, when any picture may be the one that was missing
 
     def matters(path: Path) -> bool:
-        is_input = path in named or (path.suffix.lower() in PICTURES if read is None else path in read)
-        is_look = path.suffix.lower() in {".j2", ".css", ".js", ".woff2", ".woff", ".ttf", ".otf", *PICTURES}
-        return is_input or (is_look and any(map(path.is_relative_to, look)))
+        suffix = path.suffix.lower()
+        if path in named:
+            return True
+        if theme_folder and suffix in THEME_FILES and path.is_relative_to(theme_folder):
+            return True
+        return suffix in PICTURES if read is None else path in read
 
     events = watchfiles.watch(
-        *folders, watch_filter=None, yield_on_timeout=True, rust_timeout=200, ignore_permission_denied=True
+        *folders, watch_filter=None, yield_on_timeout=True, rust_timeout=FIRST_WAIT, ignore_permission_denied=True
     )
     # The first build waits until the watcher is running, so that no save is missed.
     for turn, changes in enumerate(events):
-        if not turn or any(matters(Path(path)) for _, path in changes):
+        if turn == 0 or any(matters(Path(path)) for _, path in changes):
             try:
                 read = {path.resolve() for path in build()}
             except IccReportError as error:

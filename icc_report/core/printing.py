@@ -6,20 +6,29 @@ from icc_report.core.items import Population
 from icc_report.support.language import NOTHING, _, decimal
 
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+LARGEST_ERROR = 100  # in SDs; the digits of a larger one say nothing
 
 
 def parameter(value: float, population: Population) -> str:
     """Three decimals on the usual scale. On a wide one, slopes need more and positions fewer."""
     if population.magnitude <= 0:
         return decimal(value, 3)
-    return decimal(value, 1 if abs(value) >= 10 else 3 if abs(value) >= 0.1 else 3 + population.magnitude)
+    if abs(value) >= 10:
+        return decimal(value, 1)
+    if abs(value) >= 0.1:
+        return decimal(value, 3)
+    return decimal(value, 3 + population.magnitude)
 
 
 def compact(value: float) -> str:
     """A non-negative number in about four characters."""
-    if value < 9.995:
+    if value < 9.995:  # from here it would round to 10.00
         return f"{value:.2f}"
-    return f"{value:.1f}" if value < 99.95 else f"{value:.0f}" if value < 1e5 else f"{value:.0e}"
+    if value < 99.95:
+        return f"{value:.1f}"
+    if value < 100_000:
+        return f"{value:.0f}"
+    return f"{value:.0e}"
 
 
 def information_unit(population: Population) -> float:
@@ -35,6 +44,7 @@ def information_label(label: str, population: Population) -> str:
 def standard_error(value: float, population: Population) -> str:
     if not math.isfinite(value):
         return NOTHING
-    return (
-        population.show(value) if value < 100 * population.sd else _("over {value}", value=f"{100 * population.sd:g}")
-    )
+    largest = LARGEST_ERROR * population.sd
+    if value < largest:
+        return population.show(value)
+    return _("over {value}", value=f"{largest:g}")

@@ -29,8 +29,10 @@ METADATA: dict[str, Any] = {
     "pdf": {"Creator": FIGURE_MAKER, "CreationDate": None},
 }
 MISSING_GLYPH = r"Glyph (\d+) .*missing"
+EXPORT_DPI = 200
+# Read as a plain dict, since asking rcParams for its backend would choose one.
 DEFAULTS: Any = {key: value for key, value in dict.items(mpl.rcParamsDefault) if key != "backend"}
-DEFAULTS |= {"svg.hashsalt": "icc-report", "pdf.fonttype": 42}
+DEFAULTS |= {"svg.hashsalt": "icc-report", "pdf.fonttype": 42}  # ids that repeat, and TrueType fonts
 
 
 @contextmanager
@@ -57,9 +59,10 @@ def style(theme: Theme, *, real_fonts: bool = True) -> Iterator[None]:
         "legend.frameon": False,
         "lines.linewidth": 1.6,
         "svg.fonttype": "path" if real_fonts else "none",
-        **{
-            f"{axis}tick.{key}": value for axis in "xy" for key, value in (("color", theme["muted"]), ("major.size", 0))
-        },
+        "xtick.color": theme["muted"],
+        "ytick.color": theme["muted"],
+        "xtick.major.size": 0,
+        "ytick.major.size": 0,
     }
     with mpl.rc_context(settings), palette(theme):
         yield
@@ -95,10 +98,10 @@ def export(figure: Figure, path: Path) -> bytes:
         raise IccReportError(f"{path}: a figure's name must end in .png, .svg or .pdf.")
     output = BytesIO()
     with mpl.rc_context(DEFAULTS), warnings.catch_warnings(record=True, action="always") as caught:
-        figure.savefig(output, format=kind, dpi=200, metadata=METADATA[kind])
-    if missing := [
-        chr(int(match[1])) for warning in caught if (match := re.match(MISSING_GLYPH, str(warning.message)))
-    ]:
+        figure.savefig(output, format=kind, dpi=EXPORT_DPI, metadata=METADATA[kind])
+    matches = [re.match(MISSING_GLYPH, str(warning.message)) for warning in caught]
+    missing = [chr(int(match[1])) for match in matches if match]
+    if missing:
         advice = f"Then delete the fontlist file in {mpl.get_cachedir()}, so that matplotlib finds it."
         raise IccReportError(f"{missing_glyphs(missing)} {advice}")
     return output.getvalue()

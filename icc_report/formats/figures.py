@@ -21,14 +21,18 @@ from icc_report.support.language import _
 
 DASHES = ["-", (0, (5, 2)), (0, (1, 1.5)), (0, (6, 2, 1, 2)), (0, (10, 2)), (0, (3, 1, 1, 1, 1, 1))]
 MOST_PANELS = 60
-SINGLE = (5.2, 3.4)
+SINGLE, PANEL = (5.2, 3.4), (3.4, 2.6)  # inches, of an item alone and among others
+LABEL_ROOM, TITLE_ROOM = 0.3, 0.5  # inches more, beside a chart and for its title or legend
+SINGLE_TITLE, PANEL_TITLE = 70, 36  # characters in a line
+SHORT_NAME = 16  # characters; a legend has room for three such names in a row
+NOTEBOOK_DPI = 100  # half that of the picture, which keeps it sharp
 
 
 class _ShownFigure(Figure):
     """A notebook shows a plain Figure only after pyplot has been imported, which changes global state."""
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
-        return export(self, Path("figure.png")), {"width": round(100 * self.get_figwidth())}
+        return export(self, Path("figure.png")), {"width": round(NOTEBOOK_DPI * self.get_figwidth())}
 
 
 def draw(analysis: Analysis, ids: Sequence[str]) -> Figure:
@@ -44,7 +48,7 @@ def draw(analysis: Analysis, ids: Sequence[str]) -> Figure:
         ordered = all(result.curves.expected_score is not None for result in results)
         if 1 < len(results) <= len(DASHES) and len(scales) == 1 and ordered:
             return _overlay(results)
-        return _item_panels(results)
+        return _single_item(results[0]) if len(results) == 1 else _item_panels(results)
 
 
 def _grid(count: int, columns: int, size: tuple[float, float]) -> tuple[Figure, list[Axes]]:
@@ -60,7 +64,7 @@ def _scale_figure(analysis: Analysis) -> Figure:
         raise IccReportError(f"The bank has several scales: {names}. Choose one with --where scale=NAME.")
     chapter = next(chapter for chapter in report_document(analysis, None).chapters if chapter.anchor == "scales")
     charts = [block for block in chapter.plain() if isinstance(block, Chart)]
-    figure, all_axes = _grid(len(charts), 2, (SIZE[0] + 0.3, SIZE[1] + 0.5))
+    figure, all_axes = _grid(len(charts), 2, (SIZE[0] + LABEL_ROOM, SIZE[1] + TITLE_ROOM))
     for chart, axes in zip(charts, all_axes, strict=True):
         chart.draw(axes)
         axes.set_title(chart.title, y=1.08)
@@ -68,7 +72,7 @@ def _scale_figure(analysis: Analysis) -> Figure:
 
 
 def _overlay(results: Sequence[ItemAnalysis]) -> Figure:
-    figure, (axes,) = _grid(1, 1, (SINGLE[0], SINGLE[1] + 0.5))
+    figure, (axes,) = _grid(1, 1, (SINGLE[0], SINGLE[1] + TITLE_ROOM))
     population = results[0].scale.population
     for result, dashes in zip(results, DASHES, strict=False):
         assert result.curves.expected_score is not None
@@ -77,14 +81,22 @@ def _overlay(results: Sequence[ItemAnalysis]) -> Figure:
             result.curves.expected_score / result.curves.maximum,
             linestyle=dashes,
         )
-    binary = all(result.curves.maximum == 1 for result in results)
-    probability_axes(
-        axes, results[0], _("Probability of Correct Response") if binary else _("Expected share of the maximum score")
-    )
-    names = [fill(result.item.id, 36) for result in results]
-    figure.legend(
-        axes.lines, names, loc="outside lower center", ncols=2 if max(map(len, names)) > 16 else 3, handlelength=3.5
-    )
+    if all(result.curves.maximum == 1 for result in results):
+        label = _("Probability of Correct Response")
+    else:
+        label = _("Expected share of the maximum score")
+    probability_axes(axes, results[0], label)
+    names = [fill(result.item.id, PANEL_TITLE) for result in results]
+    columns = 3 if all(len(name) <= SHORT_NAME for name in names) else 2
+    figure.legend(axes.lines, names, loc="outside lower center", ncols=columns, handlelength=3.5)
+    return figure
+
+
+def _single_item(result: ItemAnalysis) -> Figure:
+    figure, (axes,) = _grid(1, 1, SINGLE)
+    draw_item(axes, result)
+    caption = result.item.id + "    " + "   ".join(parameters(result))
+    axes.set_title(fill(caption.strip(), SINGLE_TITLE))
     return figure
 
 
@@ -93,9 +105,8 @@ def _item_panels(results: Sequence[ItemAnalysis]) -> Figure:
         raise IccReportError(
             f"A figure holds at most {MOST_PANELS} items, not {len(results)}. The report shows them all."
         )
-    figure, all_axes = _grid(len(results), 3, SINGLE if len(results) == 1 else (3.4, 2.6))
+    figure, all_axes = _grid(len(results), 3, PANEL)
     for result, axes in zip(results, all_axes, strict=True):
         draw_item(axes, result)
-        caption = result.item.id + "    " + "   ".join(parameters(result)) if len(results) == 1 else result.item.id
-        axes.set_title(fill(caption.strip(), 70 if len(results) == 1 else 36))
+        axes.set_title(fill(result.item.id.strip(), PANEL_TITLE))
     return figure

@@ -18,9 +18,10 @@ def check_folder(folder: Path, environment: jinja2.Environment) -> None:
     ours = (name.removeprefix("default:") for name in environment.list_templates() if name.startswith("default:"))
     if not any((folder / name).is_file() for name in ["theme.css", *ours]):
         log.warning("%s changes nothing: it has neither a theme.css nor a report.html.j2.", folder)
-    if (report := folder / "report.html.j2").is_file():
+    report, sheet = folder / "report.html.j2", folder / "theme.css"
+    if report.is_file():
         _check_blocks(report, environment)
-    if (sheet := folder / "theme.css").is_file():
+    if sheet.is_file():
         for line, text in enumerate(sheet.read_text("utf-8-sig", "replace").split("\n"), 1):
             if OUTSIDE.search(text):
                 raise IccReportError(f"{sheet}:{line}: a report fetches nothing. Write url({{{{ asset('name') }}}}).")
@@ -37,7 +38,7 @@ def _check_blocks(path: Path, environment: jinja2.Environment) -> None:
         raise IccReportError(f'{path}:{blocks[0].lineno}: a block needs {{% extends "base.html.j2" %}} above it.')
     if tree.find(nodes.Extends) and not (path.parent / "base.html.j2").exists():
         known = environment.get_template("base.html.j2").blocks
-        for block in (block for block in blocks if block.name not in known):
-            raise IccReportError(
-                f"{path}:{block.lineno}: there is no block '{block.name}'. {suggest(block.name, known)}"
-            )
+        unknown = [block for block in blocks if block.name not in known]
+        if unknown:
+            name, line = unknown[0].name, unknown[0].lineno
+            raise IccReportError(f"{path}:{line}: there is no block '{name}'. {suggest(name, known)}")

@@ -16,6 +16,8 @@ Grids = dict[str, tuple[int, list[list[str]]]]  # by sheet, its first line and i
 
 STATED_CORNER = re.compile(rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
 FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
+SHEET_HEAD = 4000  # bytes, within which a sheet states its extent
+ZIP_HEAD = 100  # bytes, within which an ODS file names its type
 MOST_CELLS_TO_UNPACK = 2 * limits.SPREADSHEET_CELLS  # a sheet that is not read may be somewhat past the limit
 TOO_LARGE = (
     f"the spreadsheet is past the limit of {limits.SPREADSHEET_CELLS:,} cells or "
@@ -49,16 +51,15 @@ def _unpack(task: tuple[bytes, str | None]) -> Grids:
         import resource
 
         with suppress(ValueError):  # it is lower already
-            resource.setrlimit(resource.RLIMIT_DATA, (limits.SPREADSHEET_MEMORY,) * 2)
+            resource.setrlimit(resource.RLIMIT_DATA, (limits.SPREADSHEET_MEMORY, limits.SPREADSHEET_MEMORY))
     try:
         return _grids(*task)
     except (IccReportError, MemoryError):
         raise
     except BaseException as error:  # a panic in calamine is not an Exception
-        cause = (
-            TOO_LARGE if "limit" in str(error).lower() else f"this spreadsheet cannot be read ({error}). Save it again."
-        )
-        raise IccReportError(cause) from None
+        if "limit" in str(error).lower():
+            raise IccReportError(TOO_LARGE) from None
+        raise IccReportError(f"this spreadsheet cannot be read ({error}). Save it again.") from None
 
 
 def _grids(data: bytes, chosen: str | None) -> Grids:
@@ -73,7 +74,7 @@ def _grids(data: bytes, chosen: str | None) -> Grids:
         names = [sheet.name for sheet in sheets if sheet.name.strip().casefold() == chosen.strip().casefold()]
         if not names:
             raise IccReportError(f"there is no sheet {quoted(chosen)}. {suggest(chosen, book.sheet_names)}")
-    is_ods = b"opendocument" in data[:100]  # calamine does not know its merged cells
+    is_ods = b"opendocument" in data[:ZIP_HEAD]  # calamine does not know its merged cells
     grids = {name: book.get_sheet_by_name(name, load_merged_cells=not is_ods) for name in names}
     if sum(grid.height * grid.width for grid in grids.values()) > limits.SPREADSHEET_CELLS:
         raise MemoryError
@@ -92,7 +93,7 @@ def _check_size(archive: zipfile.ZipFile) -> None:
         if name.startswith("xl/worksheets/sheet"):
             with archive.open(name) as sheet:
                 # The stated extent takes in cells that only have a format, so where it is large the values decide.
-                is_small = _extent(STATED_CORNER.findall(sheet.read(4000))) <= MOST_CELLS_TO_UNPACK
+                is_small = _extent(STATED_CORNER.findall(sheet.read(SHEET_HEAD))) <= MOST_CELLS_TO_UNPACK
             if not is_small and _extent(FILLED_CELL.findall(archive.read(name))) > MOST_CELLS_TO_UNPACK:
                 raise MemoryError
 
@@ -100,7 +101,9 @@ def _check_size(archive: zipfile.ZipFile) -> None:
 def _extent(cells: list[tuple[bytes, bytes]]) -> int:
     """The number of cells from A1 to the last column and row of these."""
     letters = max({column for column, _ in cells}, key=lambda column: (len(column), column), default=b"")
-    columns = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
+    columns = 0
+    for letter in letters:  # a number in base 26, where A is 1
+        columns = 26 * columns + letter - ord("A") + 1
     return columns * max((int(row) for _, row in cells), default=0)
 
 
@@ -109,6 +112,9 @@ def _rows(grid: Any, merged: Any) -> list[list[str]]:
     for (top, left), (bottom, _) in merged or ():
         # A cell that is merged downwards, such as a scale's name, holds for each of its rows.
         top, bottom, left = top - grid.start[0], bottom - grid.start[0], left - grid.start[1]
-        for row in rows[top + 1 : bottom + 1] if top >= 0 and 0 <= left < len(rows[0]) else ():
+        starts_among_values = top >= 0 and 0 <= left < len(rows[0])
+        if not starts_among_values:
+            continue
+        for row in rows[top + 1 : bottom + 1]:
             row[left] = rows[top][left] if any(row) else ""
     return rows

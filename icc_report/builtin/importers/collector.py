@@ -1,7 +1,8 @@
 """Collecting an importer's items, so that repeats merge and no row is lost without a word."""
 
+import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -10,6 +11,9 @@ from icc_report.toolkit import limits, quoted, some, to_number
 
 Fields = dict[str, Any]
 TEXT = {"scale", "topic", "stem", "image", "alt", "options", "key"}
+FIRST_IS_KEPT = TEXT | {"se"}  # where two rows of one item differ
+ITEMS_NAMED = 20  # in one note
+LONGEST_REFUSAL = 1000  # characters
 
 
 class RowError(Exception):
@@ -18,7 +22,7 @@ class RowError(Exception):
 
 def number(text: str, name: str) -> float:
     value = to_number(text)
-    if value is None or value - value != 0:
+    if value is None or not math.isfinite(value):
         raise RowError(f"{name} is {quoted(text.strip())}, not a number. Write one such as 0.5.")
     return value
 
@@ -74,15 +78,22 @@ class Collector:
         if first is item:
             return
         self.repeats += 1
-        if differing := [k for k in first | item if k not in {*TEXT, "se", "meta"} and first.get(k) != item.get(k)]:
+        self._merge(first, first_line, item)
+
+    def _merge(self, first: Fields, first_line: int, repeat: Fields) -> None:
+        must_agree = [name for name in first | repeat if name not in FIRST_IS_KEPT and name != "meta"]
+        differing = [name for name in must_agree if first.get(name) != repeat.get(name)]
+        if differing:
             raise RowError(f"It is also on line {first_line}, with another {some(differing)}. Keep one of the two.")
-        for name in sorted(item.keys() & {*TEXT, "se"}):
-            if first.setdefault(name, item[name]) != item[name]:
-                self.remark(f"Repeats differ in {name}, and the first is kept", item["id"])
-        for name, value in item.get("meta", {}).items():
-            known = first.setdefault("meta", {}).setdefault(name, value)
-            if value != known and value not in (known := known if isinstance(known, list) else [known]):
-                first["meta"][name] = [*known, value]
+        for name in sorted(repeat.keys() & FIRST_IS_KEPT):
+            if first.setdefault(name, repeat[name]) != repeat[name]:
+                self.remark(f"Repeats differ in {name}, and the first is kept", repeat["id"])
+        for name, value in repeat.get("meta", {}).items():
+            meta = first.setdefault("meta", {})
+            known = meta.setdefault(name, value)
+            known_values = known if isinstance(known, list) else [known]
+            if value != known and value not in known_values:
+                meta[name] = [*known_values, value]
 
     def finish(self, top: Mapping[str, Any]) -> Imported:
         self.raise_questions()  # first, as their answers may mend the problems
@@ -93,12 +104,18 @@ class Collector:
             if counts[name] > 1 and scale:
                 item["id"] = f"{name} ({scale})"
                 self.remark("In several scales, so the scale's name is added to the id", name)
-        notes = self.notes + [f"{self.repeats:,} rows repeated an item, and were merged."] * bool(self.repeats)
-        notes += [f"{what}: {some(names, 20)}." for what, names in self.remarks.items()]
-        for why, names in self.aside.items():
-            listed = (f"{name} (kept from another row)" if counts[name] else name for name in names)
-            notes.append(f"Set aside, {why}: {', '.join(listed)}.")
+        notes = self._all_notes(kept=counts)
         if not self.items:
-            self.source.refuse(" ".join(["No row has an item's parameters.", *notes[1:]])[:1000])
+            self.source.refuse(" ".join(["No row has an item's parameters.", *notes[1:]])[:LONGEST_REFUSAL])
         lines, items = zip(*self.items.values(), strict=True)
         return Imported({**top, "items": list(items)}, notes, lines)
+
+    def _all_notes(self, kept: Container[str]) -> list[str]:
+        notes = list(self.notes)
+        if self.repeats:
+            notes.append(f"{self.repeats:,} rows repeated an item, and were merged.")
+        notes += [f"{what}: {some(names, ITEMS_NAMED)}." for what, names in self.remarks.items()]
+        for why, names in self.aside.items():
+            listed = (f"{name} (kept from another row)" if name in kept else name for name in names)
+            notes.append(f"Set aside, {why}: {', '.join(listed)}.")
+        return notes

@@ -1,5 +1,7 @@
 """How the built-in models are estimated: by slope and intercepts, because with b fixed a slope cannot cross zero."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from icc_report import Array, Estimation
@@ -18,44 +20,51 @@ NEARLY_FLAT = 1e-12  # stands in for a slope of exactly 0, which has no position
 def slope_and_intercepts(
     name: str, *, slope: bool = True, guessing: bool = False, adjacent: bool = False
 ) -> Estimation:
-    """`name` is the position or the list of them. The `adjacent` ones compare a score with the one below.
+    """`name` is the position or the list of them. The `adjacent` ones compare a score with the one below."""
+    form = _SlopeInterceptForm(name, slope, guessing, adjacent)
+    return Estimation(form.start, form.parameters, form.priors, needs_priors=guessing)
 
-    An item's free values are its slope, if it has one; its intercepts; and the logit of c, if it has guessing.
-    """
 
-    def start(shares: Array, signs: Array) -> Array:
+@dataclass(frozen=True)
+class _SlopeInterceptForm:
+    """An item's free values are its slope, if it has one; its intercepts; and the logit of c, if it has guessing."""
+
+    name: str
+    slope: bool
+    guessing: bool
+    adjacent: bool
+
+    def start(self, shares: Array, signs: Array) -> Array:
         at_least = 1 - shares.cumsum(axis=0)[:-1]
-        if guessing:
+        if self.guessing:
             at_least = ((at_least - STARTING_C) / (1 - STARTING_C)).clip(LEAST_KNOWING)
-        odds = shares[1:] / shares[:-1] if adjacent else at_least / (1 - at_least)
+        odds = shares[1:] / shares[:-1] if self.adjacent else at_least / (1 - at_least)
         rows = []
-        if slope:
+        if self.slope:
             rows.append(np.where(signs > 0, 1, REVERSED_SLOPE))
         rows.extend(SPREAD * np.log(odds))
-        if guessing:
+        if self.guessing:
             rows.append(np.full_like(signs, LOGIT_C_PRIOR[0]))
         return np.vstack(rows)
 
-    def parameters(free: Array) -> dict[str, Array]:
+    def parameters(self, free: Array) -> dict[str, Array]:
         found = {}
         intercepts = free
-        if slope:
+        if self.slope:
             found["a"] = np.where(free[0] == 0, NEARLY_FLAT, free[0])
             intercepts = intercepts[1:]
-        if guessing:
+        if self.guessing:
             intercepts = intercepts[:-1]
         positions = -intercepts / found.get("a", 1)
-        found[name] = positions[0] if name == "b" else positions
-        if guessing:
+        found[self.name] = positions[0] if self.name == "b" else positions
+        if self.guessing:
             found["c"] = 1 / (1 + np.exp(-free[-1]))
         return found
 
-    def priors(categories: int) -> list[tuple[float, float]]:
+    def priors(self, categories: int) -> list[tuple[float, float]]:
         pairs = [INTERCEPT_PRIOR] * (categories - 1)
-        if slope:
+        if self.slope:
             pairs.insert(0, SLOPE_PRIOR)
-        if guessing:
+        if self.guessing:
             pairs.append(LOGIT_C_PRIOR)
         return pairs
-
-    return Estimation(start, parameters, priors, needs_priors=guessing)

@@ -7,19 +7,25 @@ from io import BytesIO
 import pikepdf
 from pikepdf import Array, Dictionary, Name
 
-from icc_report.formats.pdf.layout import LaidOut, Page
+from icc_report.formats.pdf.layout import LaidOut, PageMarks
 
 POINTS = 0.75  # in a CSS pixel
+HEADROOM = 6  # points left above the place that a link leads to
 PAGE_OF = "page-of-"  # a link to this prefix and an anchor is a blank for that anchor's page number
 
-
-def _places(pages: Sequence[Page]) -> dict[str, tuple[int, float]]:
-    return {
-        name: (number, y) for number, page in reversed(list(enumerate(pages))) for name, (_, y) in page.anchors.items()
-    }
+Place = tuple[int, float]  # a page's index, and y in CSS pixels
 
 
-def page_references(pages: Sequence[Page]) -> Iterator[list[tuple[int, tuple[float, ...]]]]:
+def _places(pages: Sequence[PageMarks]) -> dict[str, Place]:
+    """Where each anchor first appears."""
+    places: dict[str, Place] = {}
+    for number, page in enumerate(pages):
+        for name, (_, y) in page.anchors.items():
+            places.setdefault(name, (number, y))
+    return places
+
+
+def page_references(pages: Sequence[PageMarks]) -> Iterator[list[tuple[int, tuple[float, ...]]]]:
     """For each page, the page numbers to print on it and the blanks that they go in."""
     places = _places(pages)
     for page in pages:
@@ -31,6 +37,48 @@ def page_references(pages: Sequence[Page]) -> Iterator[list[tuple[int, tuple[flo
         ]
 
 
+class _Navigation:
+    """Links and bookmarks for a joined book. A PDF measures in points, from the bottom of the page."""
+
+    def __init__(self, book: pikepdf.Pdf, pages: Sequence[PageMarks]) -> None:
+        self.book = book
+        self.pages = pages
+        self.sheets = list(book.pages)
+        self.height = float(self.sheets[0].mediabox[3])
+        self.places = _places(pages)
+
+    def destination(self, place: Place) -> Array:
+        number, y = place
+        return Array([self.sheets[number].obj, Name.XYZ, 0, round(self.height - y * POINTS + HEADROOM), None])
+
+    def add_links(self, sheet: pikepdf.Page, page: PageMarks) -> None:
+        annotations = list(sheet.obj.get("/Annots", ()))
+        for target, (left, top, right, bottom) in dict.fromkeys(page.links):
+            place = self.places.get(target.removeprefix(PAGE_OF))
+            if place is None:
+                continue
+            edges = left * POINTS, self.height - bottom * POINTS, right * POINTS, self.height - top * POINTS
+            box = [round(edge, 1) for edge in edges]
+            link = Dictionary(
+                Type=Name.Annot, Subtype=Name.Link, Rect=box, Border=[0, 0, 0], Dest=self.destination(place)
+            )
+            annotations.append(self.book.make_indirect(link))
+        sheet.obj.Annots = Array(annotations)
+
+    def add_bookmarks(self) -> None:
+        with self.book.open_outline() as outline:
+            branches = [(0, outline.root)]  # from the root to the last bookmark: each one's level and children
+            for number, page in enumerate(self.pages):
+                for level, label, y in page.bookmarks:
+                    while branches[-1][0] >= level:
+                        branches.pop()
+                    bookmark = pikepdf.OutlineItem(label, self.destination((number, y)))
+                    bookmark.is_closed = True
+                    _, siblings = branches[-1]
+                    siblings.append(bookmark)
+                    branches.append((level, bookmark.children))
+
+
 def bind(parts: Sequence[LaidOut], numbers: Sequence[LaidOut], title: str, language: str) -> bytes:
     """`numbers` are pages to print over those of `parts`."""
     pages = [page for part in parts for page in part.pages]
@@ -39,37 +87,11 @@ def bind(parts: Sequence[LaidOut], numbers: Sequence[LaidOut], title: str, langu
         overlays = [page for part in numbers for page in stack.enter_context(pikepdf.open(BytesIO(part.pdf))).pages]
         for part in parts:
             book.pages.extend(stack.enter_context(pikepdf.open(BytesIO(part.pdf))).pages)
-        sheets = list(book.pages)
-        height = float(sheets[0].mediabox[3])
-
-        def destination(number: int, y: float) -> Array:
-            return Array([sheets[number].obj, Name.XYZ, 0, round(height - y * POINTS + 6), None])
-
-        places = _places(pages)
-        for sheet, page, overlay in zip(sheets, pages, overlays, strict=True):
+        navigation = _Navigation(book, pages)
+        for sheet, page, overlay in zip(navigation.sheets, pages, overlays, strict=True):
             _print_over(book, sheet, overlay)
-            annotations = list(sheet.obj.get("/Annots", ()))
-            for target, (left, top, right, bottom) in dict.fromkeys(page.links):
-                if place := places.get(target.removeprefix(PAGE_OF)):
-                    box = [
-                        round(x, 1)
-                        for x in (left * POINTS, height - bottom * POINTS, right * POINTS, height - top * POINTS)
-                    ]
-                    link = Dictionary(
-                        Type=Name.Annot, Subtype=Name.Link, Rect=box, Border=[0, 0, 0], Dest=destination(*place)
-                    )
-                    annotations.append(book.make_indirect(link))
-            sheet.obj.Annots = Array(annotations)
-        with book.open_outline() as outline:
-            branches = [(0, outline.root)]
-            for number, page in enumerate(pages):
-                for level, label, y in page.bookmarks:
-                    while branches[-1][0] >= level:
-                        branches.pop()
-                    bookmark = pikepdf.OutlineItem(label, destination(number, y))
-                    bookmark.is_closed = True
-                    branches[-1][1].append(bookmark)
-                    branches.append((level, bookmark.children))
+            navigation.add_links(sheet, page)
+        navigation.add_bookmarks()
         book.docinfo["/Title"] = title
         book.docinfo["/Creator"] = "icc-report"
         book.Root.Lang = pikepdf.String(language)
@@ -84,7 +106,10 @@ def bind(parts: Sequence[LaidOut], numbers: Sequence[LaidOut], title: str, langu
 def _print_over(book: pikepdf.Pdf, sheet: pikepdf.Page, overlay: pikepdf.Page) -> None:
     # Page.add_overlay would name the form at random, and the bytes would not repeat.
     form = book.copy_foreign(overlay.as_form_xobject())
-    resources = sheet.obj.Resources = Dictionary(dict(sheet.obj.Resources.items()))
-    resources.XObject = Dictionary({**dict(resources.get("/XObject", Dictionary()).items()), "/PageNumbers": form})
+    # Pages share their resources, so this one gets copies.
+    resources = Dictionary(dict(sheet.obj.Resources.items()))
+    forms = dict(resources.get("/XObject", Dictionary()).items())
+    resources.XObject = Dictionary({**forms, "/PageNumbers": form})
+    sheet.obj.Resources = resources
     sheet.contents_add(b"q\n", prepend=True)
     sheet.contents_add(b"\nQ /PageNumbers Do\n")

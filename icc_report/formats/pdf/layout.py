@@ -17,11 +17,13 @@ PANGO_COMMANDS = {
     "linux": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 (or dnf install pango)",
 }
 
+LONGEST_COMPLAINT = 200  # characters
+
 log = logging.getLogger(__name__)
 
 
-class Page(NamedTuple):
-    """Positions are in CSS pixels from the top left corner."""
+class PageMarks(NamedTuple):
+    """What one page has that leads elsewhere, or is led to. Positions are in CSS pixels from the top left corner."""
 
     anchors: dict[str, tuple[float, float]]
     links: list[tuple[str, tuple[float, float, float, float]]]
@@ -30,7 +32,7 @@ class Page(NamedTuple):
 
 class LaidOut(NamedTuple):
     pdf: bytes
-    pages: list[Page]
+    pages: list[PageMarks]
 
 
 class _Complaints(logging.Handler):
@@ -46,7 +48,8 @@ class _Complaints(logging.Handler):
         if ".notdef" in message:
             self.glyphs.update(chr(int(code, 16)) for code in re.findall(r"U\+([0-9A-F]+)", message))
         elif record.levelno >= logging.ERROR:
-            self.errors.append(re.sub(r"(data:[\w/+]+)\S+", r"\1", message)[:200])
+            without_data = re.sub(r"(data:[\w/+]+)\S+", r"\1", message)
+            self.errors.append(without_data[:LONGEST_COMPLAINT])
 
 
 def _weasyprint() -> Any:
@@ -81,8 +84,8 @@ def lay_out(html: bytes) -> LaidOut:
     return LaidOut(pdf, pages)
 
 
-def _lift(page: Any) -> Page:
-    lifted = Page(
+def _lift(page: Any) -> PageMarks:
+    lifted = PageMarks(
         anchors={name: position[:2] for name, position in page.anchors.items()},
         links=[(target, rectangle) for kind, target, rectangle, _ in page.links if kind == "internal"],
         bookmarks=[(level, label, position[1]) for level, label, position, _ in page.bookmarks],

@@ -103,7 +103,7 @@ class ItemSet:
         errors = {}
         for name in above[0]:
             changes = np.array([(up[name] - down[name])[..., 0] for up, down in zip(above, below, strict=True)])
-            derivatives = changes / (2 * step)
+            derivatives = changes * 5 / STEP  # the two points are STEP / 5 apart
             errors[name] = np.sqrt(np.einsum("v...i,ivw,w...i->...i", derivatives, covariance, derivatives))
         return errors
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise, zip_longest
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from icc_report import Source
@@ -10,6 +10,7 @@ from icc_report.builtin.importers.parameter_tables.headers import ERROR, Headers
 from icc_report.toolkit import HEADER_DEPTH, Row, padded, to_number
 
 DECIMAL = re.compile(r"-?\d*\.\d+(e-?\d+)?")
+FEWEST_FIELDS = 2  # that a further header must name
 
 
 class Block(NamedTuple):
@@ -26,25 +27,30 @@ def _has_number(row: Row) -> bool:
 
 
 def find_blocks(headers: Headers, rows: Sequence[Row]) -> Iterator[Block]:
-    named = {
-        at: _fields_named(headers, row)
-        for at, row in enumerate(rows)
-        if at < HEADER_DEPTH or (not _has_number(row) and at + 1 < len(rows) and _has_number(rows[at + 1]))
-    }
-    if not any(named.values()):
-        return
-    # A title may name one parameter, and so may an answer such as B. Only the best row needs no more than that.
-    starts = {max(named, key=named.__getitem__)} | {
-        at
-        for at, count in named.items()
-        if 2 * count >= max(sum(bool(cell.strip()) for cell in rows[at].cells), 4) and not _has_number(rows[at])
-    }
-    for start, end in pairwise([*sorted(starts), len(rows)]):
+    starts = _header_positions(headers, rows)
+    for start, end in pairwise([*starts, len(rows)]):
         header, *body = rows[start:end]
         if body and (joined := _joined(header, body[0])):
             header, body = joined, body[1:]
         if body or len(starts) == 1:
             yield _rectangle(headers.source, header, body)
+
+
+def _header_positions(headers: Headers, rows: Sequence[Row]) -> list[int]:
+    def is_above_numbers(at: int) -> bool:
+        return not _has_number(rows[at]) and at + 1 < len(rows) and _has_number(rows[at + 1])
+
+    candidates = [at for at in range(len(rows)) if at < HEADER_DEPTH or is_above_numbers(at)]
+    named = {at: _fields_named(headers, rows[at]) for at in candidates}
+    if not any(named.values()):
+        return []
+    # A title may name one parameter, and so may an answer such as B. Only the best row needs no more than that.
+    positions = {max(named, key=lambda at: named[at])}
+    for at, count in named.items():
+        filled = sum(1 for cell in rows[at].cells if cell.strip())
+        if count >= FEWEST_FIELDS and count >= filled / 2 and not _has_number(rows[at]):
+            positions.add(at)
+    return sorted(positions)
 
 
 def first_block(source: Source, rows: Sequence[Row]) -> Block | None:
@@ -59,9 +65,10 @@ def _fields_named(headers: Headers, row: Row) -> int:
     """How many known fields a row names, if any is a parameter."""
     columns = headers.read(row)
     refused = any(matches(pattern, cell) for pattern in headers.layout.refused for cell in row.cells)
-    if refused or any(column.is_parameter for column in columns):
-        return len({(column.field, column.key) for column in columns if column.field}) + refused
-    return 0
+    if not refused and not any(column.is_parameter for column in columns):
+        return 0
+    known = len({(column.field, column.key) for column in columns if column.field})
+    return known + 1 if refused else known  # a refused column counts, so that its table is found and then refused
 
 
 def _joined(header: Row, below: Row) -> Row | None:
@@ -72,12 +79,11 @@ def _joined(header: Row, below: Row) -> Row | None:
     subs = [sub for _, sub in pairs if sub]
     if not subs or not all(map(ERROR.fullmatch, subs)):
         return None
-    spread = accumulate((top.strip() for top, _ in pairs), _unless_blank)
-    return Row(header.line, [f"{over} SE" if sub else top for over, (top, sub) in zip(spread, pairs, strict=True)])
-
-
-def _unless_blank(last: str, cell: str) -> str:
-    return cell or last
+    cells, over = [], ""
+    for top, sub in pairs:
+        over = top.strip() or over  # a merged cell has its text only in its first column
+        cells.append(f"{over} SE" if sub else top)
+    return Row(header.line, cells)
 
 
 def _rectangle(source: Source, header: Row, rows: list[Row]) -> Block:

@@ -10,22 +10,24 @@ from icc_report.builtin.importers.programs.fixed_width import lines
 
 ITEM_ROW = re.compile(r"1\t[^\t]+(\t\d+){4}(\t[-+\d.e]+){2,}\s*")
 IRTPRO_ROW = re.compile(r"[^\t]+(\t\d+){3}(\t[-+\d.e]+){2,}\s*")
+GROUP, ITEM = "0", "1"  # a row's first cell
+FEWEST_CELLS = 7  # kind of row, name, group, dimensions, model and two numbers
 THREE_PL, GRADED, NOMINAL = 1, 2, 3  # an item's model
 NORMAL, HISTOGRAM = 0, 1  # a group's distribution
+TREND = 0  # a nominal item's kind of contrast
 
 
 def recognizes(source: Source) -> bool:
     first = next(filter(str.strip, lines(source, 5)), "")
-    return bool(
-        ITEM_ROW.fullmatch(first) or (source.path.name.lower().endswith("-prm.txt") and IRTPRO_ROW.fullmatch(first))
-    )
+    is_irtpro = source.path.name.lower().endswith("-prm.txt") and IRTPRO_ROW.fullmatch(first)  # to be refused by name
+    return bool(ITEM_ROW.fullmatch(first) or is_irtpro)
 
 
 def read(source: Source) -> Imported:
     rows = [(line, row.strip().split("\t")) for line, row in enumerate(lines(source), 1) if row.strip()]
     if not rows or not ITEM_ROW.fullmatch("\t".join(rows[0][1])):
         source.refuse("This is not flexMIRT's -prm.txt. IRTPRO's file of that name is not supported: use a table.")
-    groups = {cells[2]: cells[1] for _, cells in rows if cells[0] == "0" and len(cells) > 2}
+    groups = {cells[2]: cells[1] for _, cells in rows if cells[0] == GROUP and len(cells) > 2}
     several = len({cells[2] for _, cells in rows if len(cells) > 2}) > 1
     collector = Collector(
         source, "flexMIRT parameters: b = -intercept / slope, and c is the inverse logit of guessing."
@@ -33,16 +35,18 @@ def read(source: Source) -> Imported:
     scales: Fields = {}
     for line, cells in rows:
         with collector.row(line, cells[1] if len(cells) > 1 else None):
-            if len(cells) < 7 or cells[0] not in ("0", "1"):
+            if len(cells) < FEWEST_CELLS or cells[0] not in (GROUP, ITEM):
                 raise RowError("This is neither an item's row nor a group's.")
-            dimensions, model, *values = (number(cell, f"Field {at}") for at, cell in enumerate(cells[3:], 4))
+            kind, name, group = cells[:3]
+            numbers = [number(cell, f"Field {at}") for at, cell in enumerate(cells[3:], 4)]
+            dimensions, model, *values = numbers
             if dimensions != 1:
                 source.refuse(
                     f"The model has {dimensions:g} dimensions. Multidimensional models are not supported.", line
                 )
-            scale = groups.get(cells[2], f"Group {cells[2]}") if several else ""
-            if cells[0] == "1":
-                collector.add(line, {"id": cells[1], "scale": scale, **_item(model, int(values[0]), values[1:])})
+            scale = groups.get(group, f"Group {group}") if several else ""
+            if kind == ITEM:
+                collector.add(line, {"id": name, "scale": scale, **_item(model, int(values[0]), values[1:])})
             else:
                 scales[scale] = {"population": _population(model, values)}
     return collector.finish({"scales": scales})
@@ -60,7 +64,8 @@ def _population(kind: float, values: list[float]) -> Fields:
 def _item(model: float, categories: int, values: list[float]) -> Fields:
     if model == THREE_PL and len(values) == 3:
         logit, intercept, a = values
-        return {"a": a, "b": position(intercept, a), "c": tidy((1 + math.tanh(logit / 2)) / 2)}
+        c = (1 + math.tanh(logit / 2)) / 2  # the inverse logit, in a form that cannot overflow
+        return {"a": a, "b": position(intercept, a), "c": tidy(c)}
     if model == GRADED and len(values) == categories:
         *intercepts, a = values
         thresholds = [position(intercept, a) for intercept in intercepts]
@@ -73,9 +78,14 @@ def _item(model: float, categories: int, values: list[float]) -> Fields:
 def _partial_credit(categories: int, values: list[float]) -> Fields:
     """A nominal item whose trend contrasts fix the scores at 0, 1, 2…; its gammas are a sine series of intercepts."""
     top = categories - 1
-    if top < 1 or len(values) != 2 * top + 3 or values[: top + 1] != [0, 1] + [0] * (top - 1) or values[top + 2] != 0:
-        raise RowError("flexMIRT's nominal model is supported only as a GPCM with trend contrasts.")
-    a, (linear, *waves) = values[top + 1], values[top + 3 :]
+    unsupported = RowError("flexMIRT's nominal model is supported only as a GPCM with trend contrasts.")
+    if top < 1 or len(values) != 2 * top + 3:
+        raise unsupported
+    scoring_contrast, *alphas = values[: top + 1]
+    a, intercept_contrast, linear, *waves = values[top + 1 :]
+    has_even_scores = alphas[0] == 1 and not any(alphas[1:])
+    if scoring_contrast != TREND or intercept_contrast != TREND or not has_even_scores:
+        raise unsupported
     intercepts = [
         k * linear + sum(gamma * math.sin(math.pi * j * k / top) for j, gamma in enumerate(waves, 1))
         for k in range(categories)

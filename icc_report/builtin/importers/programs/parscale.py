@@ -5,10 +5,12 @@ from collections.abc import Iterator
 
 from icc_report import Imported, Source
 from icc_report.builtin.importers.collector import Collector, Fields, RowError, number, tidy
-from icc_report.builtin.importers.programs.fixed_width import columns, estimates, lines, require_constant
+from icc_report.builtin.importers.programs.fixed_width import FIELD_WIDTH, columns, estimates, lines, require_constant
 
 HEADER = re.compile(r".{8}" + r"([ \d]{4}\d)" * 5 + " *")  # name, blocks, items, model code and two more
 GRADED_LOGISTIC = 3
+CATEGORIES, NAME = slice(8, 13), slice(13, 17)  # of an item's line; six numbers follow
+SHORTEST_LINE = 77
 
 
 def recognizes(source: Source) -> bool:
@@ -20,7 +22,8 @@ def read(source: Source) -> Imported:
     if not recognizes(source):
         source.refuse("This is not a PARSCALE .PAR file as the program writes it, with its two title lines.")
     text = lines(source)
-    blocks, total, code = (int(text[2][at : at + 5].split()[-1]) for at in (8, 13, 18))
+    header_fields = HEADER.findall(text[2])[0]
+    blocks, total, code = [int(field.split()[-1]) for field in header_fields[:3]]
     if code != GRADED_LOGISTIC:
         source.refuse(f"PARSCALE's model code {code} is not supported; only 3, graded logistic, is. Use a table.", 3)
     require_constant(source, "PARSCALE", "see the run's command file or its output")
@@ -42,13 +45,16 @@ def read(source: Source) -> Imported:
 
 def _read_block(rows: Iterator[tuple[int, str]], size: int, collector: Collector) -> None:
     items = [next(rows) for _ in range(size)]
-    (_, offsets), (_, errors) = next(rows), next(rows)
+    _, offsets = next(rows)
+    _, errors = next(rows)
+    offset_count = len(offsets.rstrip()) // FIELD_WIDTH
     for line, row in items:
-        with collector.row(line, name := row[13:17].strip()):
-            steps = number(row[8:13], "The number of categories") - 1
-            if not 1 <= steps < len(offsets.rstrip()) // 10 or len(row.rstrip()) < 77:
+        name = row[NAME].strip()
+        with collector.row(line, name):
+            steps = number(row[CATEGORIES], "The number of categories") - 1
+            if not 1 <= steps < offset_count or len(row.rstrip()) < SHORTEST_LINE:
                 raise RowError("The line, or its block's line of categories, is cut short.")
-            item = _item(columns(row, 17, 6), columns(offsets, 0, int(steps)), columns(errors, 0, int(steps)))
+            item = _item(columns(row, NAME.stop, 6), columns(offsets, 0, int(steps)), columns(errors, 0, int(steps)))
             collector.add(line, {"id": name, **item})
 
 

@@ -24,9 +24,10 @@ def read(source: Source) -> Imported:
         if model not in ARRAYS:
             source.refuse(f"py-irt's {model} model is not supported, nor any multidimensional one; 1pl to 4pl are.")
         rows = zip(*(list(data[array]) for array in ARRAYS[model].values()), strict=True)
-        items = [
-            dict(zip(ARRAYS[model], row, strict=True), id=data["item_ids"][str(at)]) for at, row in enumerate(rows)
-        ]
+        items = []
+        for at, row in enumerate(rows):
+            parameters = dict(zip(ARRAYS[model], row, strict=True))
+            items.append({**parameters, "id": data["item_ids"][str(at)]})
     except (ValueError, LookupError, TypeError, RecursionError) as error:
         source.refuse(f"This is not py-irt's best_parameters.json, or it is damaged ({type(error).__name__}: {error}).")
     if any(not isinstance(value, int | float | str) for item in items for value in item.values()):

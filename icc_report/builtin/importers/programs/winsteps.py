@@ -1,5 +1,6 @@
 """Winsteps' IFILE, with spaces, commas or tabs between its fields, or as a spreadsheet."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping
 
@@ -8,9 +9,13 @@ from icc_report.builtin.importers.collector import Collector, RowError, number
 from icc_report.builtin.importers.programs.fixed_width import estimates, lines
 
 HEADER = re.compile(r"\W*ENTRY\W+MEASURE\W+(ST|STTS|STATUS)\W+COUNT\W+SCORE\b", re.IGNORECASE)
+HEAD_LINES = 8  # within which the header is looked for
+SYNONYMS = {"STTS": "ST", "STATUS": "ST", "ERROR": "MODLSE", "REALSE": "MODLSE"}
+ESTIMATED, EXTREME = 1, -1  # the lowest status of an item that was estimated, and of one that is all right or all wrong
 LARGEST_LOGIT = 15
 # In logits, a 0/1 item's error is at least 1/√(COUNT·p·(1 - p)). It is this many times that if the people's SD is 3.5.
 LARGEST_ERROR_RATIO = 1.7
+SMALLEST_ERROR_RATIO = 0.98  # a little under 1, as estimates stop short of convergence
 ERROR_ROUNDING = 0.005
 
 NOT_ZERO_OR_ONE = (
@@ -24,7 +29,9 @@ RESCALED = (
 
 
 def _head(source: Source) -> list[str]:
-    return lines(source, 8) or [" ".join(row.cells) for rows in source.sheets.values() for row in rows[:8]]
+    return lines(source, HEAD_LINES) or [
+        " ".join(row.cells) for rows in source.sheets.values() for row in rows[:HEAD_LINES]
+    ]
 
 
 def recognizes(source: Source) -> bool:
@@ -44,7 +51,7 @@ def _rows(source: Source) -> Iterator[tuple[int, Mapping[str, str]]]:
         if names and cells:
             yield line, dict(zip(names, cells, strict=False))
         elif HEADER.match(" ".join(cells)):
-            names = [re.sub(r"^(STTS|STATUS)$", "ST", re.sub(r"^(ERROR|REALSE)$", "MODLSE", c.upper())) for c in cells]
+            names = [SYNONYMS.get(cell.upper(), cell.upper()) for cell in cells]
 
 
 def read(source: Source) -> Imported:
@@ -58,19 +65,17 @@ def read(source: Source) -> Imported:
     collector = Collector(source, "Winsteps IFILE, read as right-or-wrong Rasch items in logits: b = MEASURE.")
     ratios = []
     for (line, row), label in zip(rows, labels, strict=True):
-        with collector.row(line, name := label if named else row.get("ENTRY", "")):
-            b, status, count, score = (number(row.get(key, ""), key) for key in ("MEASURE", "ST", "COUNT", "SCORE"))
+        name = label if named else row.get("ENTRY", "")
+        with collector.row(line, name):
+            b, status, count, score = [number(row.get(key, ""), key) for key in ("MEASURE", "ST", "COUNT", "SCORE")]
             error = number(row.get("MODLSE", "0"), "MODLSE")
-            if status < 1:
-                collector.set_aside("not estimated" if status < -1 else "all right or all wrong", name)
+            if status < ESTIMATED:
+                collector.set_aside("not estimated" if status < EXTREME else "all right or all wrong", name)
                 continue
             if score > count:
                 raise RowError("SCORE exceeds COUNT, so it has a rating scale. Winsteps' SFILE is not supported.")
             if error and 0 < score < count:
-                smallest_error = (score * (1 - score / count)) ** -0.5
-                if error + ERROR_ROUNDING < 0.98 * smallest_error:
-                    raise RowError(NOT_ZERO_OR_ONE)
-                ratios.append((error - ERROR_ROUNDING) / smallest_error)
+                ratios.append(_error_ratio(error, score, count))
             meta = {"name": label} if label and not named else {}
             collector.add(line, {"id": name, **estimates(b=(b, error)), "meta": meta})
     largest = max((abs(item["b"]) for _, item in collector.items.values()), default=0)
@@ -78,3 +83,11 @@ def read(source: Source) -> Imported:
     if largest > LARGEST_LOGIT or errors_are_large:
         source.refuse(RESCALED)
     return collector.finish({})
+
+
+def _error_ratio(error: float, score: float, count: float) -> float:
+    """How many times as large the error is as the smallest that a 0/1 item can have in logits."""
+    smallest_error = 1 / math.sqrt(score * (1 - score / count))
+    if error + ERROR_ROUNDING < SMALLEST_ERROR_RATIO * smallest_error:
+        raise RowError(NOT_ZERO_OR_ONE)
+    return (error - ERROR_ROUNDING) / smallest_error
