@@ -3,6 +3,7 @@
   "use strict";
   const BATCH = 100;
   const DASHES = ["none", "34 16", "10 14", "44 14 10 14", "70 14", "22 10 10 10 10 10"];
+  const POINTER_GAP = 16, SCROLLBAR = 20; // pixels
   const one = (selector, root = document) => root.querySelector(selector);
   const all = (selector, root = document) => [...root.querySelectorAll(selector)];
   const fill = (text, values) => text.replace(/\{(\w+)\}/g, (_, name) => values[name]);
@@ -117,13 +118,15 @@
     }));
     overlay.hidden = ticked.length === 0;
     if (ticked.length) {
-      const ticks = all("tr:first-child th", cardOf(ticked[0])).slice(-7);
-      all(".ticks text", overlay).forEach((text, at) => { text.textContent = ticks[at]?.textContent ?? ""; });
+      const labels = all(".ticks text", overlay);
+      const ticks = all("tr:first-child th", cardOf(ticked[0])).slice(-labels.length);
+      labels.forEach((text, at) => { text.textContent = ticks[at]?.textContent ?? ""; });
     }
     matches.slice(first, first + limit).forEach(rowOf);
   }
 
   const pointer = one("#pointer");
+  const chart = { width: +pointer.dataset.width, top: +pointer.dataset.top, floor: +pointer.dataset.floor };
   const hairline = build('<svg><path class="base"/></svg>').firstChild;
 
   function showValues(event) {
@@ -132,13 +135,13 @@
     if (!svg) return hairline.remove();
     const figure = svg.parentNode, thetas = data.thetas[figure.dataset.scale], last = thetas.length - 1;
     const x = new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM().inverse()).x;
-    const at = Math.max(0, Math.min(last, Math.round((x / 1400) * last)));
+    const at = Math.max(0, Math.min(last, Math.round((x / chart.width) * last)));
     const names = all("tr > :first-child", figure).map((cell) => cell.textContent);
     const values = [thetas[at], ...JSON.parse(figure.dataset.values).map((row) => (row[at] / 100).toFixed(2))];
     pointer.textContent = values.map((value, row) => `${names[row]} = ${value}`).join("\n");
-    pointer.style.left = `${Math.min(event.clientX + 16, innerWidth - pointer.offsetWidth - 20)}px`;
-    pointer.style.top = `${Math.min(event.clientY + 16, innerHeight - pointer.offsetHeight)}px`;
-    hairline.setAttribute("d", `M${(1400 * at) / last} 20V730`);
+    pointer.style.left = `${Math.min(event.clientX + POINTER_GAP, innerWidth - pointer.offsetWidth - SCROLLBAR)}px`;
+    pointer.style.top = `${Math.min(event.clientY + POINTER_GAP, innerHeight - pointer.offsetHeight)}px`;
+    hairline.setAttribute("d", `M${(chart.width * at) / last} ${chart.top}V${chart.floor}`);
     if (hairline.parentNode !== svg) svg.append(hairline);
   }
 

@@ -13,7 +13,9 @@ from markupsafe import Markup, escape
 
 from icc_report.core.blocks import Block, Chart, Link, Prose, Strong, Text, spans
 from icc_report.core.hooks import ContractError
+from icc_report.documents import card_geometry
 from icc_report.formats.maths import data_url, formula
+from icc_report.formats.paints import paints
 from icc_report.formats.prose import prose
 from icc_report.formats.template_checks import check_folder
 from icc_report.formats.theme import Theme, load_theme
@@ -23,7 +25,7 @@ from icc_report.support.files import read_bytes
 from icc_report.support.language import _, ngettext
 from icc_report.support.progress import track
 
-FIGURE_SPACE, PUNCTUATION_SPACE = "\u2007", "\u2008"
+FIGURE_SPACE, PUNCTUATION_SPACE = "\u2007", "\u2008"  # as wide as a digit, and about half that
 
 
 class Templates:
@@ -88,13 +90,15 @@ def _environment(folder: Path | None) -> jinja2.Environment:
 
     def asset(name: str) -> Markup:
         """A logo or font from the templates folder, as a data: URL."""
-        if folder is None or not (path := (folder / name).resolve()).is_relative_to(folder.resolve()):
+        if folder is None or not (folder / name).resolve().is_relative_to(folder.resolve()):
             raise IccReportError(f"the asset '{name}' must be inside the templates folder")
-        return data_url(
-            read_bytes(path, limits.FILE_BYTES), mimetypes.guess_type(name)[0] or "application/octet-stream"
-        )
+        media_type, _encoding = mimetypes.guess_type(name)
+        data = read_bytes((folder / name).resolve(), limits.FILE_BYTES)
+        return data_url(data, media_type or "application/octet-stream")
 
-    environment.globals.update(_=_, ngettext=ngettext, asset=asset, track=track, theme=load_theme(folder))
+    theme = load_theme(folder)
+    environment.globals.update(_=_, ngettext=ngettext, asset=asset, track=track)
+    environment.globals.update(theme=theme, paints=paints(theme), geometry=card_geometry)
     environment.filters.update(prose=prose, formula=formula, data_url=data_url, tabbed=_tabbed)
     environment.filters.update(inline=_inline, in_rows=_in_rows)
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "allow_nan": False, "separators": (",", ":")}
@@ -133,10 +137,12 @@ def _in_rows(blocks: Sequence[Block]) -> list[list[Block]]:
 
 def _tabbed(cells: list[str], width: int, centred: bool = False) -> str:
     """A table row as one line. WeasyPrint lays out a line in the time it takes for one cell."""
-    if centred:
-        pads = (
-            FIGURE_SPACE * (gap // 2) + PUNCTUATION_SPACE * (gap % 2) for gap in (max(width - len(c), 0) for c in cells)
-        )
-    else:
-        pads = (FIGURE_SPACE * (width - len(cell)) for cell in cells)
-    return "\t".join(pad + cell for pad, cell in zip(pads, cells, strict=True))
+    padded = []
+    for cell in cells:
+        spare = max(width - len(cell), 0)
+        if centred:
+            whole, half = divmod(spare, 2)
+            padded.append(FIGURE_SPACE * whole + PUNCTUATION_SPACE * half + cell)
+        else:
+            padded.append(FIGURE_SPACE * spare + cell)
+    return "\t".join(padded)

@@ -1,0 +1,63 @@
+"""The measures of a card's chart, in SVG units, where y grows downwards. Templates know this module as `geometry`.
+
+The probability panel is on top, with a strip of information below it.
+"""
+
+from icc_report.core.grid import CHART_REACH
+
+WIDTH = 1400
+TOP, FLOOR = 20, 540  # of the probability panel
+STRIP_HEIGHT, STRIP_FLOOR = 130, 730
+PADDING = 20  # below a floor, so that a thick line on it is not cut
+TICK_LENGTH = 14
+LABEL_WIDTH, LABEL_HEIGHT = 70, 48
+TEXT_DROP = 14  # from the middle of a label to its baseline
+
+
+def height_of(probability: float) -> int:
+    return round(FLOOR - (FLOOR - TOP) * probability)
+
+
+def x_of(z: float) -> int:
+    """`z` is in SDs from the population's mean."""
+    return round((z / CHART_REACH + 1) * WIDTH / 2)
+
+
+def level_line(y: int) -> str:
+    return f"M0 {y}H{WIDTH}"
+
+
+def _tick_marks() -> str:
+    """Drawn down and up by turns, which makes the shortest path."""
+    spacing = TICK_XS[1] - TICK_XS[0]
+    path = f"M{TICK_XS[0]} {STRIP_FLOOR}v{TICK_LENGTH}"
+    for tick in range(1, len(TICK_XS)):
+        path += f"m{spacing} 0v{-TICK_LENGTH if tick % 2 else TICK_LENGTH}"
+    return path
+
+
+def _view_box(bottom: int, left: int = 0, top: int = 0, right: int = 0) -> str:
+    """The chart down to `bottom`, with margins for labels."""
+    return f"{-left} {-top} {left + WIDTH + right} {top + bottom}"
+
+
+TICK_XS = [x_of(z) for z in range(-3, 4)]
+GRID_LINES = "".join(level_line(height_of(probability)) for probability in (1, 0.75, 0.5, 0.25))
+PANEL_BASELINE = level_line(FLOOR)
+BASELINES = PANEL_BASELINE + level_line(STRIP_FLOOR) + _tick_marks()
+
+LABELS_X = -24  # the right edge of the labels beside the chart
+PROBABILITY_LABELS = [(f"{probability:g}", height_of(probability) + TEXT_DROP) for probability in (1, 0.5, 0)]
+STRIP_LABEL_Y = STRIP_FLOOR - 40
+PANEL_TICKS_Y, OVERLAY_TICKS_Y, STRIP_TICKS_Y = FLOOR + 64, FLOOR + 70, STRIP_FLOOR + 68
+
+# A panel is the probability panel alone. A bare chart's labels are text around the SVG; a file's are all inside it.
+VIEW_BOXES = {
+    "bare card": _view_box(STRIP_FLOOR + PADDING),
+    "bare panel": _view_box(FLOOR + PADDING),
+    "screen card": _view_box(STRIP_FLOOR + PADDING, left=200, top=10),
+    "screen panel": _view_box(PANEL_TICKS_Y + 16, left=200, top=10),
+    "overlay": _view_box(OVERLAY_TICKS_Y + 20, left=130, top=10, right=20),
+    "card file": _view_box(STRIP_TICKS_Y + 27, left=130, top=25, right=30),
+    "panel file": _view_box(PANEL_TICKS_Y + 31, left=130, top=25, right=30),
+}
