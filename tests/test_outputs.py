@@ -146,7 +146,7 @@ def test_the_method_names_only_the_models_in_use_and_whose_cut_offs_apply():
 def test_formulas_from_workers_are_those_typeset_in_turn(monkeypatch):
     analysis = analyze(make_bank([{"b": 0, "stem": f"$x^{n}$ $\\oops$"} for n in range(9)], plugins=BUILT_IN))
     write_report(analysis, "in turn.html")
-    maths.formula.cache_clear()
+    maths.typeset.cache_clear()
     monkeypatch.setattr(maths, "BATCH", 2)
     monkeypatch.setattr(maths, "cores", lambda: 2)
     write_report(analysis, "at once.html")

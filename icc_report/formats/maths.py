@@ -3,11 +3,12 @@
 import logging
 import re
 from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from typing import NamedTuple
 from xml.etree.ElementTree import Element, fromstring
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from icc_report.support.errors import quoted
 from icc_report.support.progress import track
@@ -18,14 +19,26 @@ EM = SIZE / 1.08  # the maths font runs small beside a sans-serif
 MOST_EFFORT = 20_000  # about a second
 NOT_ROWS = {"mfrac", "mroot", "msub", "msup", "msubsup", "munder", "mover", "munderover", "mtable", "mtr"}
 BATCH = 100  # formulas that take about as long as starting a worker
-LONGEST = 1000
+FEWEST_BATCHES = 3  # with no more, starting workers does not pay
+LONGEST = 1000  # characters
 _WIDE = "\u2e80-\U0010ffff"
 WORDS = re.compile(rf"\\text\{{([^{{}}]*[{_WIDE}][^{{}}]*)\}}|([{_WIDE}]+)")
 SPARE_SPACE = re.compile(r" (?=[-A-Z])|(?<=[A-Z]) ")
 UNARY_MINUS = re.compile(r"([=<>,]\s*)-")  # ziamath would space it as a subtraction
 
 log = logging.getLogger(__name__)
-_ready: dict[str, Markup | None] = {}
+
+
+class DrawnFormula(NamedTuple):
+    latex: str
+    svg: bytes
+    width: float  # in ems, as are the next two
+    height: float
+    depth: float  # below the baseline
+
+
+Piece = str | DrawnFormula  # a string is plain text, unless it is Markup
+_ready: dict[str, tuple[Piece, ...] | None] = {}
 
 
 def data_url(data: bytes, media_type: str = "image/svg+xml") -> Markup:
@@ -33,38 +46,65 @@ def data_url(data: bytes, media_type: str = "image/svg+xml") -> Markup:
 
 
 @lru_cache(maxsize=4096)
-def formula(latex: str, inline: bool = True) -> Markup:
-    """The formula as images, or as typed if it cannot be typeset."""
-    if html := (_ready.pop(latex, None) if inline else None) or _typeset(latex, inline):
-        return html
+def typeset(latex: str, inline: bool = True) -> tuple[Piece, ...]:
+    """The formula as pictures and any words between them, or as typed if it cannot be typeset."""
+    pieces = _ready.pop(latex, None) if inline else None
+    if pieces is None:
+        pieces = _try_typesetting(latex, inline)
+    if pieces:
+        return pieces
     log.warning("The formula %s cannot be typeset, and is shown as typed.", quoted(latex))
-    return escape(f"${latex}$")
+    return (f"${latex}$",)
+
+
+def formula(latex: str, inline: bool = True) -> Markup:
+    return as_html(typeset(latex, inline))
+
+
+def as_html(pieces: Iterable[Piece]) -> Markup:
+    return Markup().join(_image(piece) if isinstance(piece, DrawnFormula) else piece for piece in pieces)
+
+
+def _image(drawn: DrawnFormula) -> Markup:
+    style = f"width:{drawn.width:.2f}em;height:{drawn.height:.2f}em;vertical-align:{-drawn.depth:.2f}em"
+    tag = Markup('<img class="maths" src="{}" alt="{}" loading="lazy" style="{}">')
+    return tag.format(data_url(drawn.svg), drawn.latex, style)
 
 
 def prepare(formulas: Iterable[str]) -> None:
-    """Typeset many inline formulas on all cores, ahead of `formula`."""
+    """Typeset many inline formulas on all cores, ahead of `typeset`."""
     distinct = list(dict.fromkeys(formulas))
-    if len(distinct) > 3 * BATCH and cores() > 1:
+    if len(distinct) > FEWEST_BATCHES * BATCH and cores() > 1:
         batches = [distinct[start : start + BATCH] for start in range(0, len(distinct), BATCH)]
         with Workers("ziamath") as workers:
-            for typeset in track(workers.map(_typeset_each, batches), "Typesetting formulas", len(batches)):
-                _ready.update(typeset)
+            for done in track(workers.map(_typeset_each, batches), "Typesetting formulas", len(batches)):
+                _ready.update(done)
 
 
-def _typeset_each(formulas: list[str]) -> dict[str, Markup | None]:
-    return {latex: _typeset(latex, True) for latex in formulas}
+def _typeset_each(formulas: list[str]) -> dict[str, tuple[Piece, ...] | None]:
+    return {latex: _try_typesetting(latex, inline=True) for latex in formulas}
 
 
-def _typeset(latex: str, inline: bool) -> Markup | None:
-    html, start = Markup(), 0
+def _try_typesetting(latex: str, inline: bool) -> tuple[Piece, ...] | None:
+    pieces: list[Piece] = []
     try:
-        # The maths font has no Chinese, so such words are set as text between the pictures.
-        for words in WORDS.finditer(latex):
-            html += _image(latex[start : words.start()], inline) + (words[1] or words[2])
-            start = words.end()
-        return html + _image(latex[start:], inline)
+        for maths, words in _maths_and_words(latex):
+            if maths.strip():
+                pieces.append(_draw(maths, inline))
+            if words:
+                pieces.append(words)
     except Exception:  # ziamath raises many types, AssertionError among them
         return None
+    return tuple(pieces)
+
+
+def _maths_and_words(latex: str) -> Iterator[tuple[str, str]]:
+    """The maths font has no Chinese, so such words are set as text between the pictures."""
+    start = 0
+    for words in WORDS.finditer(latex):
+        yield latex[start : words.start()], words[1] or words[2]
+        start = words.end()
+    yield latex[start:], ""
 
 
 def _unwrap(parent: Element) -> None:
@@ -79,20 +119,26 @@ def _unwrap(parent: Element) -> None:
 
 def _effort(element: Element) -> int:
     """About how many elements ziamath will lay out."""
-    return 1 + sum(map(_effort, element)) * (1 if element.tag in NOT_ROWS else 2)
+    passes = 1 if element.tag in NOT_ROWS else 2
+    return 1 + passes * sum(_effort(child) for child in element)
 
 
-def _image(latex: str, inline: bool) -> Markup:
-    if not latex.strip():
-        return Markup()
-    braces = re.sub(r"\\.", "", latex)
-    if len(latex) > LONGEST or braces.count("{") != braces.count("}") or re.search(r"(?<!\\)%", latex):
+def _is_malformed(latex: str) -> bool:
+    """ziamath would draw these, but with a part left out."""
+    unescaped = re.sub(r"\\.", "", latex)
+    has_comment = re.search(r"(?<!\\)%", latex) is not None
+    return has_comment or unescaped.count("{") != unescaped.count("}")
+
+
+def _draw(latex: str, inline: bool) -> DrawnFormula:
+    if len(latex) > LONGEST or _is_malformed(latex):
         raise ValueError(latex)
     import ziamath
 
     ziamath.config.svg2 = False  # paths, not <symbol>, which WeasyPrint clips
     ziamath.config.precision = 1
-    mathml = fromstring(re.sub(' xmlns="[^"]+"', "", ziamath.zmath.tex2mml(UNARY_MINUS.sub(r"\1{-}", latex), inline)))
+    source = ziamath.zmath.tex2mml(UNARY_MINUS.sub(r"\1{-}", latex), inline)
+    mathml = fromstring(re.sub(' xmlns="[^"]+"', "", source))
     _unwrap(mathml)
     if _effort(mathml) > MOST_EFFORT:
         raise ValueError(latex)
@@ -100,8 +146,6 @@ def _image(latex: str, inline: bool) -> Markup:
     if re.search(r"\\[A-Za-z]", "".join(drawn.mathml.itertext())):  # an unknown command, which it would print in pieces
         raise ValueError(latex)
     svg = re.sub(r' d="[^"]*"', lambda path: SPARE_SPACE.sub("", path[0]), drawn.svg())
-    _left, top, width, height = map(float, svg.partition('viewBox="')[2].partition('"')[0].split())
-    style = f"width:{width / EM:.2f}em;height:{height / EM:.2f}em;vertical-align:{-(top + height) / EM:.2f}em"
-    return Markup('<img class="maths" src="{}" alt="{}" loading="lazy" style="{}">').format(
-        data_url(svg.encode()), latex, style
-    )
+    view_box = svg.partition('viewBox="')[2].partition('"')[0]
+    _left, top, width, height = map(float, view_box.split())
+    return DrawnFormula(latex, svg.encode(), width / EM, height / EM, depth=(top + height) / EM)

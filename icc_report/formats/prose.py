@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup, escape
 
-from icc_report.formats.maths import formula
+from icc_report.formats.maths import Piece, as_html, typeset
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -27,21 +27,42 @@ def pieces(text: str, markdown: bool = False) -> Iterator[tuple[str, str]]:
         if markdown and match["code"]:
             continue
         latex = match["display"] or match["inline"] or ""
-        yield text[start : match.start()] + ("" if latex else "$"), latex
+        words = text[start : match.start()]
+        if not latex:  # the match is an escaped dollar
+            words += "$"
+        yield words, latex
         start = match.end()
     yield text[start:], ""
 
 
 def prose(text: str, markdown: bool = False) -> Markup:
+    return as_html(typeset_prose(text, markdown))
+
+
+def typeset_prose(text: str, markdown: bool = False) -> list[Piece]:
+    """Runs of HTML, with the pieces of each formula between them."""
     text = SEPARATORS.sub("  \n" if markdown else "\n", text)
-    split = list(pieces(text.strip("\n"), markdown))
-    if not markdown:
-        return Markup().join(escape(words) + (formula(latex) if latex else "") for words, latex in split)
-    html = markdown_parser().render("".join(words + (PLACEHOLDER if latex else "") for words, latex in split)).strip()
-    if html.startswith("<p>") and html.count("<p>") == 1 and html.endswith("</p>"):
-        html = html[3:-4]
-    formulas = (formula(latex) for _, latex in split if latex)
-    return Markup(re.sub(PLACEHOLDER, lambda _: next(formulas), html))
+    runs = list(pieces(text.strip("\n"), markdown))
+    if markdown:
+        runs = _rendered(runs)
+    typeset_pieces: list[Piece] = []
+    for words, latex in runs:
+        typeset_pieces.append(escape(words))
+        if latex:
+            typeset_pieces += typeset(latex)
+    return typeset_pieces
+
+
+def _rendered(runs: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Runs of Markdown as runs of HTML. They are parsed as one text, since emphasis or a list may span a formula."""
+    source = "".join(words + PLACEHOLDER if latex else words for words, latex in runs)
+    html = markdown_parser().render(source).strip()
+    is_one_paragraph = html.startswith("<p>") and html.count("<p>") == 1 and html.endswith("</p>")
+    if is_one_paragraph:
+        html = html.removeprefix("<p>").removesuffix("</p>")
+    formulas = (latex for _, latex in runs if latex)
+    *before_formulas, last = Markup(html).split(PLACEHOLDER)
+    return [*zip(before_formulas, formulas, strict=False), (last, "")]
 
 
 @cache

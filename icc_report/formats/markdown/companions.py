@@ -1,7 +1,7 @@
 """The folder of pictures and pages beside a Markdown report."""
 
 import re
-from base64 import b64decode
+from collections.abc import Iterable
 from hashlib import sha256
 from html import unescape
 
@@ -9,15 +9,22 @@ from markupsafe import Markup
 
 from icc_report.core.items import Image
 from icc_report.formats.markdown.escape import escape
+from icc_report.formats.maths import DrawnFormula, Piece
 
-FORMULA = re.compile(r'<img class="maths" src="[^,]*,([^"]*)" alt="([^"]*)"[^>]*>')
 FORMULA_SCALE = 0.85  # to suit text of 16 pixels
+LONGEST_SLUG, SLUG_HASH, CONTENT_HASH = 40, 10, 16  # characters
+TAG = re.compile(r"(<[^>]*>)")
+BREAK_AFTER_BLOCK_TAG = re.compile(r"(</?(?:[uo]l|li|p|t\w+|blockquote|pre)>)\n")
+BLOCK_TAGS = ("<p", "<ul", "<ol", "<table", "<block", "<hr")
+# An escaped space next to a word. Beside a tag or a picture, Markdown keeps a plain one.
+LAST_SPACE = re.compile(r"(?<=\S)&#32;$")
+FIRST_OR_LAST_SPACE = re.compile(rf"{LAST_SPACE.pattern}|^&#32;(?=[^&])")
 
 
 def slug(name: str) -> str:
     """Safe in a file name or link. The hash keeps names apart that differ only in case or punctuation."""
-    readable = re.sub(r"[^a-z0-9]+", "-", name.lower())[:40]
-    return f"{readable}-{sha256(name.encode()).hexdigest()[:10]}".strip("-").replace("--", "-")
+    readable = re.sub(r"[^a-z0-9]+", "-", name.lower())[:LONGEST_SLUG]
+    return f"{readable}-{sha256(name.encode()).hexdigest()[:SLUG_HASH]}".strip("-").replace("--", "-")
 
 
 class Companions:
@@ -38,26 +45,42 @@ class Companions:
 
     def picture(self, image: Image) -> Markup:
         suffix = image.media_type.removeprefix("image/").removesuffix("+xml")
-        return self.add(f"picture-{sha256(image.data).hexdigest()[:16]}.{suffix}", image.data)
+        return self.add(f"picture-{_digest(image.data)}.{suffix}", image.data)
 
-    def inline(self, html: Markup) -> Markup:
-        """The report's HTML for a stem or formula as one line of Markdown, whose pictures a site will copy."""
-        line: list[str] = []
-        for piece in re.split(r"(<[^>]*>)", re.sub(r"(</?(?:[uo]l|li|p|t\w+|blockquote|pre)>)\n", r"\1", str(html))):
-            if formula := FORMULA.fullmatch(piece):
-                svg = b64decode(formula[1])
-                name = f"formula-{sha256(svg).hexdigest()[:16]}"
-                svg = re.sub(rb'(width|height)="([\d.]+)"', _scaled, svg, count=2)
-                piece = f"![{escape(' '.join(unescape(formula[2]).split()))}]({self.svg(name, svg)})"
-            elif not piece.startswith("<"):
-                piece = re.sub(
-                    r"(?<=\S)&#32;$|^&#32;(?=[^&])" if line else r"(?<=\S)&#32;$", " ", escape(unescape(piece))
-                )
-            line.append(piece)
-        # A line that starts with a block's tag would not be read as Markdown.
-        return Markup(
-            "<span></span>" * html.startswith(("<p", "<ul", "<ol", "<table", "<block", "<hr")) + "".join(line)
-        )
+    def formula(self, drawn: DrawnFormula) -> str:
+        scaled = re.sub(rb'(width|height)="([\d.]+)"', _scaled, drawn.svg, count=2)
+        file = self.svg(f"formula-{_digest(drawn.svg)}", scaled)
+        return f"![{escape(' '.join(drawn.latex.split()))}]({file})"
+
+    def inline(self, pieces: Iterable[Piece]) -> Markup:
+        """A typeset stem or formula as one line of Markdown, whose pictures a site will copy."""
+        line, html = "", Markup()
+        for piece in pieces:
+            if isinstance(piece, DrawnFormula):
+                line += _as_markdown(str(html), starts_line=not line) + self.formula(piece)
+                html = Markup()
+            else:
+                html += piece
+        line += _as_markdown(str(html), starts_line=not line)
+        return Markup(line)
+
+
+def _as_markdown(html: str, starts_line: bool) -> str:
+    """The tags stay as they are, and the text between them is escaped."""
+    parts = []
+    if starts_line and html.startswith(BLOCK_TAGS):
+        parts.append("<span></span>")  # a line that starts with a block's tag would not be read as Markdown
+    for at, part in enumerate(TAG.split(BREAK_AFTER_BLOCK_TAG.sub(r"\1", html))):
+        if part.startswith("<"):
+            parts.append(part)
+        else:
+            spaces = LAST_SPACE if starts_line and at == 0 else FIRST_OR_LAST_SPACE
+            parts.append(spaces.sub(" ", escape(unescape(part))))
+    return "".join(parts)
+
+
+def _digest(data: bytes) -> str:
+    return sha256(data).hexdigest()[:CONTENT_HASH]
 
 
 def _scaled(size: re.Match[bytes]) -> bytes:

@@ -21,6 +21,10 @@ def escape(value: object) -> Markup:
     if isinstance(value, Markup):
         return value
     lines = str(value).split("\n")
-    return Markup(
-        "<br>".join(SPECIAL.sub(lambda match: f"{match[0][:-1]}&#{ord(match[0][-1])};", line) for line in lines)
-    )
+    return Markup("<br>".join(SPECIAL.sub(_with_reference, line) for line in lines))
+
+
+def _with_reference(match: re.Match[str]) -> str:
+    """Only the last character needs it: in a list's number, that is the stop."""
+    before, last = match[0][:-1], match[0][-1]
+    return f"{before}&#{ord(last)};"

@@ -1,6 +1,6 @@
 """Each plain block in Markdown that needs no extension but tables."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from icc_report.core.blocks import (
     Block,
@@ -23,8 +23,8 @@ from icc_report.documents.item_charts import CardChart
 from icc_report.formats.environment import Templates
 from icc_report.formats.markdown.companions import Companions, slug
 from icc_report.formats.markdown.escape import escape
-from icc_report.formats.maths import formula
-from icc_report.formats.prose import prose
+from icc_report.formats.maths import typeset
+from icc_report.formats.prose import typeset_prose
 
 MARKS = {"bullet": "- ", "alert": "> "}
 
@@ -48,7 +48,8 @@ class MarkdownWriter:
             in_list = is_bullet
             if isinstance(block, Chart):
                 charts += 1
-                pieces.append(self.chart(block, slug(chapter.anchor) + (f"-{charts}" if charts > 1 else ""), chapter))
+                number = f"-{charts}" if charts > 1 else ""
+                pieces.append(self.chart(block, slug(chapter.anchor) + number, chapter))
             else:
                 pieces.append(self.block(block))
         return "".join(pieces[1:])
@@ -56,7 +57,8 @@ class MarkdownWriter:
     def block(self, block: Block) -> str:
         if isinstance(block, Heading):
             target = self.targets.get(block.anchor)
-            return (f'<a id="{target[1:]}"></a>\n\n' if target else "") + f"### {escape(block.text)}"
+            heading = f"### {escape(block.text)}"
+            return f'<a id="{target.removeprefix("#")}"></a>\n\n{heading}' if target else heading
         if isinstance(block, Paragraph):
             return MARKS.get(block.style, "") + self.text(block.text)
         if isinstance(block, Table):
@@ -64,7 +66,7 @@ class MarkdownWriter:
         if isinstance(block, Picture):
             return f"![{escape(' '.join(block.alt.split()))}]({self.companions.picture(block.image)})"
         if isinstance(block, Formula):
-            picture = self.companions.inline(formula(block.latex, False)) if block.latex else ""
+            picture = self.companions.inline(typeset(block.latex, inline=False)) if block.latex else ""
             return "<br>".join(filter(None, [escape(block.caption), picture]))
         assert isinstance(block, Html)
         return f"<div>{' '.join(block.markup.split())}</div>"
@@ -85,13 +87,17 @@ class MarkdownWriter:
         if isinstance(span, Strong):
             return f"**{words}**"
         if isinstance(span, Prose):
-            return str(self.companions.inline(prose(span.text, span.markdown)))
+            return str(self.companions.inline(typeset_prose(span.text, span.markdown)))
         if isinstance(span, Link) and (target := self.targets.get(span.anchor)):
             return f'<a href="{target}">{words}</a>' if target.startswith("#") else f"[{words}]({target})"
         return words
 
+    def row(self, cells: Iterable[Text]) -> str:
+        return "| " + " | ".join(self.text(cell) for cell in cells) + " |"
+
     def table(self, table: Table) -> str:
-        head, *rows = ("| " + " | ".join(map(self.text, row)) + " |" for row in [table.head, *table.printed()])
+        head = self.row(table.head)
+        rows = [self.row(cells) for cells in table.printed()]
         rule = "|" + "".join("---|" if place < table.text_columns else "--:|" for place in range(len(table.head)))
         caption = f"**{escape(table.caption)}**\n\n" if table.caption else ""
         return caption + "\n".join([head, rule, *rows])
