@@ -2,13 +2,19 @@ PYTHON ?= python3
 export PYTHON
 BIN = .venv/bin
 
-.PHONY: demo test lint docs bench fuzz wheel messages system-demo system-test
+.PHONY: demo test quick golden lint docs bench fuzz wheel messages system-demo system-test
 
 demo: .venv/installed  ## The sample's report, in out/
 	$(BIN)/icc-report build sample_items.yaml -o out/sample.html -o out/sample.pdf
 
 test: system-test .venv/developing
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist loadgroup
+
+quick: .venv/developing  ## The tests that are not marked slow
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist loadgroup -m "not slow"
+
+golden: .venv/developing  ## Rewrite tests/golden after a change that you meant; then read its diff
+	$(BIN)/pytest -q tests/test_golden.py --rewrite-golden
 
 lint: .venv/developing
 	$(BIN)/ruff check .

@@ -1,8 +1,10 @@
 import logging
 import shutil
+from functools import cache
 from pathlib import Path
 
 import pytest
+from cases import Case
 from helpers import BUILT_IN, SAMPLE
 from hypothesis import settings
 
@@ -10,6 +12,19 @@ from icc_report import analyze, load_bank, write_report
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--rewrite-golden", action="store_true", help="Rewrite tests/golden from today's reports.")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"browser", "sample"} & set(item.fixturenames):  # the sample includes a PDF
+            item.add_marker(pytest.mark.slow)
+        if "case" in item.fixturenames:  # so that only one process builds each
+            item.add_marker(pytest.mark.xdist_group(item.callspec.params["case"]))
 
 
 @pytest.fixture(autouse=True)
@@ -26,6 +41,22 @@ def sample(tmp_path_factory):
     paths = [folder / f"report.{suffix}" for suffix in ("html", "pdf", "json", "csv", "xlsx")]
     write_report(analyze(load_bank(SAMPLE, plugins=BUILT_IN)), *paths)
     return folder
+
+
+@pytest.fixture(scope="session")
+def cases(tmp_path_factory):
+    return cache(lambda name: Case(name, tmp_path_factory.mktemp(name)))
+
+
+@pytest.fixture
+def case(request, cases):
+    """One of cases.NAMES, chosen by indirect parametrization."""
+    return cases(request.param)
+
+
+@pytest.fixture(params=["html", "md"])
+def suffix(request):
+    return request.param
 
 
 @pytest.fixture(scope="session")

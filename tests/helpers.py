@@ -4,6 +4,7 @@ import base64
 import csv
 import html
 import json
+import os
 import re
 import subprocess
 import sys
@@ -91,6 +92,26 @@ def run(*arguments):
     return CliRunner().invoke(commands, list(map(str, arguments)), catch_exceptions=False)
 
 
+def done(*arguments):
+    """The command, which must succeed."""
+    result = run(*arguments)
+    assert result.exit_code == 0, result.output
+    return result
+
+
+def shell(script):
+    """Run commands as a user would. pip installs into a folder of this test, without the network."""
+    site = Path("site").resolve()
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("PYTEST")} | {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "PYTHONPATH": str(site),
+    }
+    pip = f'pip() {{ python -m pip "$@" --quiet --no-index --no-deps --no-build-isolation --target "{site}"; }}'
+    done = subprocess.run(["bash", "-ec", f"{pip}\n{script}"], env=environment, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
 def pdf_text(path, *options):
     command = ["pdftotext", "-layout", *map(str, options), path, "-"]
     return subprocess.run(command, capture_output=True, check=True, encoding="utf-8").stdout
@@ -147,6 +168,14 @@ def offering(hook, value):
 
 def read_json(path):
     return json.loads(Path(path).read_bytes())
+
+
+def leaves(value, path=""):
+    """Nested JSON as one dict by path, which pytest.approx can compare and explain."""
+    if not value or not isinstance(value, dict | list):
+        return {path: str(value) if isinstance(value, dict | list) else value}
+    pairs = value.items() if isinstance(value, dict) else enumerate(value)
+    return {at: leaf for key, inner in pairs for at, leaf in leaves(inner, f"{path}/{key}").items()}
 
 
 def snapshot(folder="."):
