@@ -147,6 +147,7 @@ def test_encodings_and_line_ends(encoding, stem):
     assert load_bank("bank.yaml", plugins=BUILT_IN).items[0].stem == stem
 
 
+@pytest.mark.slow
 @given(st.text(st.characters(exclude_categories=["Cs", "Cc"]), max_size=30))
 @example("θ ≤ ½ × √π ± ∞ → ∑∫")
 @example("é")

@@ -68,6 +68,7 @@ def test_lsat7_agrees_with_mirt():
     assert evidence.s_x2[:2] == pytest.approx((14.4534521, 2), abs=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["rasch", "2pl", "3pl", "grm", "gpcm", "pcm", "cloglog"])
 def test_intervals_cover_the_truth_in_complete_and_booklet_designs(model):
     registry = Registry([save("cloglog.py", CLOGLOG)], installed=False)
@@ -84,6 +85,7 @@ def test_intervals_cover_the_truth_in_complete_and_booklet_designs(model):
     assert 0.92 <= np.mean(abs(np.concatenate(z)) < 1.96) <= 0.98
 
 
+@pytest.mark.slow
 def test_a_large_table_reaches_the_likelihood_of_its_estimates():
     _, table = simulated("2pl", 8000, 30)
     bank = calibrate(table, "2pl", plugins=BUILT_IN)
@@ -93,6 +95,7 @@ def test_a_large_table_reaches_the_likelihood_of_its_estimates():
     assert bank.calibration["log_likelihood"] == pytest.approx(np.log(each).sum(), abs=0.05)
 
 
+@pytest.mark.slow
 def test_a_sparse_table_and_a_rare_score_converge():
     rng = np.random.default_rng(0)
     items = [{"model": "gpcm", "a": 1, "steps": [-8, 0]}, *true_items("gpcm", 120, rng)]
@@ -102,6 +105,7 @@ def test_a_sparse_table_and_a_rare_score_converge():
     assert first.parameters["steps"][0] == pytest.approx(-8, abs=3 * first.se["steps"][0])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["2pl", "3pl"])
 def test_a_miskeyed_item_calibrates_and_is_ranked_first(model):
     _, table = simulated("2pl", 600, 20)
@@ -112,6 +116,7 @@ def test_a_miskeyed_item_calibrates_and_is_ranked_first(model):
     assert first.item.parameters["a"] < 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("people", "models"), [(30, {"rasch", "pcm"}), (600, {"2pl", "gpcm"})])
 def test_the_sample_chooses_the_model(people, models):
     bank = calibrate(np.hstack([simulated("2pl", people, 8)[1], simulated("gpcm", people, 8)[1]]), plugins=BUILT_IN)
@@ -130,6 +135,7 @@ def test_constant_items_and_empty_categories_are_named_and_survive_the_round_tri
     assert max(result.evidence.rmsd for result in analysis.items) < 0.05
 
 
+@pytest.mark.slow
 def test_a_fit_that_does_not_converge_writes_no_bank():
     _, table = simulated("2pl", 60, 6)
     np.savetxt("t.csv", np.hstack([table, table[:, :1]]), "%d", ",", header="a,b,c,d,e,f,twin", comments="")

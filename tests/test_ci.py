@@ -45,6 +45,7 @@ def test_many_banks_in_each_format():
     assert text.exit_code == 2
 
 
+@pytest.mark.slow
 def test_check_loads_no_heavy_library():
     done = subprocess.run(
         [sys.executable, "-X", "importtime", COMMAND, "check", SAMPLE], capture_output=True, text=True
@@ -63,6 +64,7 @@ def test_the_schema_accepts_the_sample_and_knows_each_model():
     assert [item for item in wrong if validator.is_valid({"items": [item]})] == []
 
 
+@pytest.mark.slow
 def test_watch_follows_the_bank_and_its_images_and_survives_a_broken_save():
     def said_after(name, text):
         save(name, text)
@@ -83,6 +85,7 @@ def test_watch_follows_the_bank_and_its_images_and_survives_a_broken_save():
             watcher.terminate()
 
 
+@pytest.mark.slow
 def test_every_format_repeats_byte_for_byte():
     def build(folder, prefix, **environment):
         Path(folder).mkdir(parents=True)

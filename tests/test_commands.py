@@ -25,6 +25,7 @@ def test_curve_draws_a_figure():
     assert "Ability" in svg and "Probability of Correct Response" in svg and "stroke-dasharray" in svg
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "ids", [[], ["NUM-01"], ["NUM-01", "DAT-01"], [f"{t}-0{n}" for t in ("NUM", "GEO") for n in "1234"]]
 )
@@ -33,6 +34,7 @@ def test_plot(ids):
     assert all(name in Path("figure.svg").read_text() for name in ids or ["Item map"])
 
 
+@pytest.mark.slow
 def test_init_then_build_names_the_report_after_the_bank():
     assert run("init", "mine.yaml").exit_code == 0
     result = run("build", "mine.yaml")
@@ -77,6 +79,7 @@ def test_version():
     assert run("--version").stdout.startswith("icc-report 0.")
 
 
+@pytest.mark.slow
 def test_a_missing_pango_is_one_message_and_html_does_without_it():
     save("broken/weasyprint.py", "print('banner'); raise OSError('cannot load library libgobject')")
     command = [Path(sys.executable).with_name("icc-report"), "build", SAMPLE, "-o"]
@@ -90,4 +93,5 @@ def test_a_missing_pango_is_one_message_and_html_does_without_it():
 
 @pytest.mark.parametrize("command", ["build", "import", "calibrate"])
 def test_a_folder_is_no_input(command):
-    assert "cannot be read" in run(command, ".").stderr
+    result = run(command, ".")
+    assert result.exit_code == 2 and "cannot be read" in result.stderr

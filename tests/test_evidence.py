@@ -25,6 +25,7 @@ def means(bank, table, **options):
     return [(result.evidence.n, result.evidence.mean) for result in analysis.items]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["3pl", "grm"])
 @pytest.mark.parametrize(
     ("people", "mean", "booklets"), [(500, 0, 0), (500, 1, 0), (500, 1, 1), (50_000, 0, 0), (50_000, 1, 1)]
@@ -43,6 +44,7 @@ def test_sound_items_are_seldom_flagged_even_in_an_able_class(model, people, mea
     assert (analysis.scales[0].evidence.mean, analysis.scales[0].evidence.sd) == pytest.approx((mean, 1), abs=0.12)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("booklets", [0, 1])
 def test_misfit_needs_size_as_well_as_significance(booklets):
     rng = np.random.default_rng(0)
@@ -56,6 +58,7 @@ def test_misfit_needs_size_as_well_as_significance(booklets):
     assert near.evidence.misfit_p < 0.05 and "misfit" not in codes(near)
 
 
+@pytest.mark.slow
 def test_a_weak_correlation_that_a_peaked_curve_predicts_is_only_a_note():
     plugin = save(
         "peaked.py",
@@ -73,6 +76,7 @@ def test_a_weak_correlation_that_a_peaked_curve_predicts_is_only_a_note():
     assert weak.level == "note" and "predicts only" in weak.text
 
 
+@pytest.mark.slow
 def test_a_flattering_label_is_contradicted_and_an_idle_option_noted():
     rng = np.random.default_rng(0)
     items = [item | {"key": "A", "options": list("vwxyz")} for item in true_items("2pl", 15, rng)]
@@ -160,6 +164,7 @@ def test_the_manuals_example(example, visit):
     )
 
 
+@pytest.mark.slow
 def test_no_person_and_when_redacted_no_option_is_in_any_output(example):
     sheets = Path("examples/answers.csv")
     sheets.write_text(sheets.read_text().replace("P001,C,", "P001,ask P001,"))

@@ -8,6 +8,8 @@ import sys
 import tempfile
 import termios
 import time
+from contextlib import closing
+from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from threading import Thread
@@ -15,7 +17,7 @@ from threading import Thread
 import pytest
 import xlsxwriter
 from fuzz import READERS, failures
-from helpers import COMMAND, SAMPLE, analysis_of, opendocument, pdf_text, problems_of, run, save, workbook
+from helpers import COMMAND, SAMPLE, analysis_of, opendocument, pdf_text, run, save, workbook
 from PIL import Image
 
 from icc_report import IccReportError, write_report
@@ -73,6 +75,7 @@ def capped(**caps):
     return {"preexec_fn": apply, "capture_output": True, "text": True}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PAST_A_LIMIT)
 def test_input_past_a_limit_is_refused_within_a_cap(name):
     if text := PAST_A_LIMIT[name](name):
@@ -110,6 +113,7 @@ def layout_workers(pid):
         return []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("victim", "sent", "status"),
     [("us", signal.SIGINT, 130), ("us", signal.SIGKILL, -9), ("worker", signal.SIGKILL, 2)],
@@ -130,6 +134,7 @@ def test_an_interruption_leaves_the_old_output_and_no_worker(victim, sent, statu
     assert sorted(os.listdir()) == ["bank.yaml", "old.pdf"] and Path("old.pdf").read_text() == "whole"
 
 
+@pytest.mark.slow
 def test_a_full_disk_leaves_the_old_output_and_no_stray_file():
     save("old.json", "whole")
     command = [COMMAND, "build", SAMPLE, "-o", "new/small.csv", "-o", "old.json", "--force"]
@@ -183,7 +188,10 @@ def mock_server():
             self.send_error(404)
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        Thread(target=server.serve_forever, daemon=True).start()
+        Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        with closing(HTTPConnection("127.0.0.1", server.server_port)) as control:  # a request would be noticed
+            control.request("GET", "/control")
+            assert (control.getresponse().status, asked.pop()) == (404, "/control")
         yield f"http://127.0.0.1:{server.server_port}", asked
         server.shutdown()
 
@@ -203,8 +211,9 @@ def mock_server():
 def test_an_active_svg_is_refused(mock_server, inside):
     url, asked = mock_server
     save("a.svg", f'<svg xmlns="http://www.w3.org/2000/svg">{inside.replace("URL", url)}</svg>')
-    (problem,) = problems_of("- {b: 0, image: a.svg}")
-    assert "holds a script" in problem.message and asked == []
+    result = run("build", save("bank.yaml", "- {b: 0, image: a.svg}"), "-o", "out.pdf")  # whose layout could fetch
+    assert asked == []
+    assert result.exit_code == 2 and "holds a script" in result.stderr and not Path("out.pdf").exists()
 
 
 @pytest.mark.parametrize("markdown", ["true", "false"])
@@ -220,6 +229,7 @@ def test_nothing_in_a_bank_runs_script_or_causes_a_request(mock_server, visit, m
     assert asked == []
 
 
+@pytest.mark.slow
 def test_a_pdf_is_refused_rather_than_fetch_a_templates_picture(mock_server):
     url, asked = mock_server
     save("look/report.html.j2", f'<html><body><img src="{url}/logo.png"></body></html>')
@@ -228,6 +238,7 @@ def test_a_pdf_is_refused_rather_than_fetch_a_templates_picture(mock_server):
     assert asked == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reader", READERS)
 def test_damaged_files_give_a_bank_or_a_clear_error(reader):
     assert list(failures(reader, range(15 if reader == "spreadsheets" else 200))) == []
@@ -257,12 +268,14 @@ def icc_interpreters():
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("start", ["work()", SPAWNED], ids=["unguarded", "spawned"])
 def test_a_pdf_from_any_kind_of_caller(start):
     done = subprocess.run([sys.executable, save("script.py", CALLER + start)], capture_output=True, text=True)
     assert done.stdout == "once\n" and "Rasch" in pdf_text("out.pdf")
 
 
+@pytest.mark.slow
 def test_progress_shows_on_a_terminal_only():
     command = [COMMAND, "build", SAMPLE, "--plugin", save("slow.py", SLOW_PLUGIN), "-o", "out.json"]
     screen, terminal = os.openpty()
@@ -272,12 +285,14 @@ def test_progress_shows_on_a_terminal_only():
     assert subprocess.run(command, capture_output=True).stderr.startswith(b"Wrote")
 
 
+@pytest.mark.slow
 def test_a_full_disk_under_standard_output():
     with open("/dev/full", "w") as full:
         done = subprocess.run([COMMAND, "schema"], stdout=full, stderr=subprocess.PIPE, text=True)
     assert done.returncode == 2 and "No space left" in done.stderr and done.stderr.count("\n") == 1
 
 
+@pytest.mark.slow
 def test_no_fonts_at_all_are_named_as_the_cause():
     config = save("fonts.conf", f"<fontconfig><dir>{Path.cwd()}</dir><cachedir>{Path.cwd()}</cachedir></fontconfig>")
     environment = os.environ | {"FONTCONFIG_FILE": str(config.resolve())}
@@ -295,6 +310,7 @@ def test_a_worker_that_fails_to_start_says_why(monkeypatch, script):
     assert ("No module named" if script else "No such file") in said and "limit" not in said
 
 
+@pytest.mark.slow
 def test_a_far_cell_is_refused_unread_where_memory_cannot_be_capped():
     far_cell("t.xlsx")
     script = (

@@ -131,6 +131,7 @@ def test_a_table_as_people_save_it(form):
     assert imported("saved.csv", "") == imported("clean.csv", CLEAN)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["csv", "xlsx"])
 def test_our_own_tables_come_back_with_the_same_curves_and_text(suffix):
     texts = [*AWKWARD, "'quoted", " 1.0", "NA", "two\nlines"]

@@ -35,6 +35,7 @@ def fields(text):
     return {name for _, name, _, _ in string.Formatter().parse(text) if name}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", sorted(LOCALES.glob("*.po")), ids=lambda path: path.name)
 def test_catalogues_match_the_source(path):
     methods = [("icc_report/**.py", "python"), ("templates/**.j2", "jinja2")]
@@ -71,6 +72,7 @@ def test_labels_stay_english_in_json():
     assert '"label": "very high", "text": "该题' in everything_in("report.json")
 
 
+@pytest.mark.slow
 def test_chinese_text_needs_a_font_in_any_report():
     save("bank.yaml", "- {b: 0, stem: 下列哪个分数最大}")
     command = [Path(sys.executable).with_name("icc-report"), "build", "bank.yaml", "-o", "report.pdf"]

@@ -28,6 +28,7 @@ def files():
     return {path: path.stat().st_mtime_ns for path in Path("docs").rglob("*") if path.is_file()}
 
 
+@pytest.mark.slow
 @given(st.text("ab1 \\`*_{}[]()<>#+-.!|&~=:$;", min_size=1).filter(str.strip))
 def test_any_text_stays_text(text):
     for render in DIALECTS:
@@ -35,6 +36,7 @@ def test_any_text_stays_text(text):
         assert Markup(inner).unescape() == text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("render", DIALECTS)
 def test_users_text_stays_text_everywhere(render):
     items = [{"id": text, "b": 9, "stem": text, "topic": text, "options": [text, "x"]} for text in AWKWARD]
@@ -50,6 +52,7 @@ def test_markdown_stems_and_formulas():
     assert "<li>one</li>" in html and 'href="http' not in html
 
 
+@pytest.mark.slow
 def test_any_ids_give_safe_and_distinct_files():
     ids = ["q1", "Q1", "../up", "a/b", "a:b", "CON", "分数", "小数", ".", "x" * 200]
     build([{"id": name, "b": 0} for name in ids])
@@ -58,6 +61,7 @@ def test_any_ids_give_safe_and_distinct_files():
     assert all(re.fullmatch(r"[a-z0-9-]{1,60}\.svg", name) for name in names)
 
 
+@pytest.mark.slow
 def test_a_rebuild_touches_only_what_changed_and_removes_only_its_own():
     items = [{"id": name, "b": 0} for name in ("kept", "gone", "edited")]
     build(items)
@@ -75,18 +79,21 @@ def test_a_rebuild_touches_only_what_changed_and_removes_only_its_own():
     assert files()[kept] == before[kept]
 
 
+@pytest.mark.slow
 def test_nothing_from_an_earlier_build_stays_beside_a_redacted_one():
     run("build", SAMPLE, "-o", "docs/index.md")
     Path("docs/.index.md.icc-report.json").unlink()
     assert "may not be redacted" in run("build", SAMPLE, "-o", "docs/index.md", "--redact").stderr
 
 
+@pytest.mark.slow
 def test_someone_elses_file_is_not_overwritten():
     theirs = save("docs/index-files/scale-1-information.svg", "mine")
     assert "is in the way" in run("build", SAMPLE, "-o", "docs/index.md").stderr
     assert theirs.read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_the_sample_and_a_bank_of_many_pages_pass_a_strict_site_build():
     assert run("build", SAMPLE, "-o", "docs/index.md").exit_code == 0
     build([{"b": number / 50, "topic": "AB"[number < 20]} for number in range(160)], "docs/large/my bank.md")

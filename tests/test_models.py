@@ -56,6 +56,7 @@ def test_a_step_function_is_integrated_finely():
     assert item_of("{a: 5000, b: 0.02}").curves.expected_percent == approx(49.2022, abs=0.01)  # 1 - Φ(0.02)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("item", "peak"), [("{a: 200, b: 0}", 0), ("{a: 0, b: 0}", None), ("{a: 0.017, b: 53.6}", 53.6)]
 )
@@ -129,6 +130,7 @@ ITEMS = st.one_of(
 )
 
 
+@pytest.mark.slow
 @given(st.lists(ITEMS, min_size=1, max_size=4))
 def test_properties_of_any_mixed_bank(items):
     analysis = analyze(make_bank(items, plugins=BUILT_IN))

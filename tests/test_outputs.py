@@ -90,6 +90,7 @@ def test_where_narrows_the_scale_and_says_so():
     assert [result.item.id for result in analysis_of(text, where={"tags": "y"}).items] == ["3"]
 
 
+@pytest.mark.slow
 def test_redaction_leaves_no_secret_and_changes_no_label():
     Image.new("RGB", (40, 40)).save("SECRET.png")
     save(
@@ -143,6 +144,7 @@ def test_the_method_names_only_the_models_in_use_and_whose_cut_offs_apply():
         assert words in method
 
 
+@pytest.mark.slow
 def test_formulas_from_workers_are_those_typeset_in_turn(monkeypatch):
     analysis = analyze(make_bank([{"b": 0, "stem": f"$x^{n}$ $\\oops$"} for n in range(9)], plugins=BUILT_IN))
     write_report(analysis, "in turn.html")

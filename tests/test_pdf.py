@@ -43,6 +43,7 @@ def test_the_sample_is_navigable_and_no_card_is_split(sample):
     assert b"/Image" not in (sample / "report.pdf").read_bytes()
 
 
+@pytest.mark.slow
 def test_a_pdf_in_many_parts_is_navigable(monkeypatch):
     monkeypatch.setattr(document, "PART_WORK", 3)
     ids = [f"Q{number:03}" for number in range(30)]
@@ -50,6 +51,7 @@ def test_a_pdf_in_many_parts_is_navigable(monkeypatch):
     assert_navigable("report.pdf", ids)
 
 
+@pytest.mark.slow
 def test_letter_paper_and_a_card_longer_than_a_page():
     stem = " ".join(f"word{number}" for number in range(2000))
     write_report(analysis_of(f"- {{b: 0, stem: {stem}}}"), "report.pdf", paper="letter")
@@ -58,6 +60,7 @@ def test_letter_paper_and_a_card_longer_than_a_page():
     assert re.findall(r"word\d+", pdf_text("report.pdf")) == stem.split()
 
 
+@pytest.mark.slow
 def test_long_ids_stay_readable():
     ids = [f"MATH_G8_ALG_LINEAR_EQ_2026_{number:03}" for number in range(200)]
     analysis = analyze(make_bank([{"id": name, "a": 1, "b": 0} for name in ids], plugins=BUILT_IN))
@@ -65,6 +68,7 @@ def test_long_ids_stay_readable():
     assert set(re.findall(r"MATH\w+", pdf_text("report.pdf"))) >= set(ids)
 
 
+@pytest.mark.slow
 def test_a_missing_glyph_stops_the_pdf(tmp_path):
     with pytest.raises(IccReportError, match=r"No installed font has .*U\+10FFF0.* Install"):
         write_report(analysis_of("- {b: 0, stem: \U0010fff0}"), "report.html", "report.pdf")

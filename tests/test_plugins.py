@@ -56,6 +56,7 @@ def test_a_failure_gives_one_message_and_no_report(kind):
     assert not Path("out.json").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("hook", "value", "words"),
     [
@@ -144,6 +145,7 @@ def test_an_interpreter_can_replace_a_built_in():
     assert item_of("{b: 9}", plugins=plugin(offering("icc_interpreters", value))).verdicts["difficulty"].label == "ours"
 
 
+@pytest.mark.slow
 def test_verdicts_flags_and_the_plugins_version_reach_the_outputs():
     value = "Interpreter('fit', lambda r: [Verdict('snug', 'Itfits.'), Flag('tight', 'note', 'Tootight.')])"
     source = save("own.py", offering("icc_interpreters", value) + "\n__version__ = '4.2'")
@@ -197,6 +199,7 @@ def test_list_check_and_new():
     assert run("plugins", "check", "mine", "--plugin", "mine/icc_report_mine.py").exit_code == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "text", "words"),
     [
@@ -272,6 +275,7 @@ def test_a_plugin_keeps_a_name_that_became_built_in_later():
     assert "7.00 SD" in run("check", save("t.csv", "b\n0"), "--plugin", own, "--preset", "ltm").stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", BUILT_IN.interpreters)
 def test_each_built_in_interpreter_can_be_replaced(name):
     value = f"Interpreter('{name}', lambda result: Verdict('ours', 'So we say.'), replaces=True)"

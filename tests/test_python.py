@@ -28,6 +28,7 @@ def test_a_bank_and_its_analysis_can_be_pickled_with_their_plugins(monkeypatch, 
     assert analyze(again)["1"].verdicts == analysis["1"].verdicts
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "change",
     [

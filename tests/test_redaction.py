@@ -40,6 +40,7 @@ def test_any_other_id_becomes_its_position(question):
     assert [result.item.id for result in redacted("Q1", question).items] == ["Q1", "[2]"]
 
 
+@pytest.mark.slow
 def test_no_format_and_no_file_name_keeps_a_question():
     write_report(redacted(*QUESTIONS), *FORMATS)
     found = " ".join([*map(everything_in, FORMATS), *map(str, snapshot())]).lower()

@@ -46,6 +46,7 @@ def test_the_workbook_that_a_bank_came_from_is_not_replaced():
     assert run("build", "items.yaml", "-o", "items.xlsx", "--force").exit_code == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command",
     [
@@ -93,6 +94,7 @@ def save_again(path):
             )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("output", "edited", "edit"),
     [
@@ -115,6 +117,7 @@ def test_an_edit_is_not_lost(output, edited, edit):
     assert run("build", "bank.yaml", "-o", output, "--force").exit_code == 0
 
 
+@pytest.mark.slow
 def test_line_ends_that_git_changed_and_an_empty_file_are_no_edit():
     run("build", bank(0), "-o", "out.md", "-o", "out.html")
     for path, data in snapshot().items():
@@ -123,6 +126,7 @@ def test_line_ends_that_git_changed_and_an_empty_file_are_no_edit():
     assert run("build", bank(1), "-o", "out.md", "-o", "out.html", "-o", "out.json").exit_code == 0
 
 
+@pytest.mark.slow
 def test_a_report_from_a_template_of_ones_own_is_rebuilt():
     save("look/report.html.j2", "<html>{{ analysis.items[0].item.parameters.b }}</html>")
     assert [run("build", bank(b), "--templates", "look").exit_code for b in (0, 1)] == [0, 0]
@@ -134,6 +138,7 @@ def test_a_plugins_format_is_replaced():
     assert Path("a.x").read_text() == "new"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("moves", [0, 3])
 def test_a_killed_build_leaves_no_secret_beside_the_redacted_one_after_it(moves):
     killed_after(moves, "build", bank(0), "-o", "out/index.md", "-o", "out/all.json")
@@ -142,6 +147,7 @@ def test_a_killed_build_leaves_no_secret_beside_the_redacted_one_after_it(moves)
     assert [path for path, data in snapshot("out").items() if b"SECRET" in data] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("moves", "is_rebuild"), [(1, True), (2, True), (5, False), (9, True)])
 def test_the_next_build_mends_one_that_was_killed_while_it_moved_files(moves, is_rebuild):
     run("build", bank(2), "-o", "clean/index.md")
@@ -152,6 +158,7 @@ def test_the_next_build_mends_one_that_was_killed_while_it_moved_files(moves, is
     assert sorted(snapshot("out").values()) == sorted(snapshot("clean").values())
 
 
+@pytest.mark.slow
 def test_ctrl_c_while_files_are_moved_leaves_the_old_ones(monkeypatch):
     run("build", bank(0), "-o", "out/index.md")
     before = snapshot("out")

@@ -62,12 +62,14 @@ def test_the_encoding_of_the_responses_does_not_garble_the_bank():
     assert (item["stem"], item["evidence"]["n"]) == ("Решите", 2)
 
 
+@pytest.mark.slow
 def test_a_line_separator_is_a_line_break_in_the_pdf():
     bank = save("bank.yaml", r'- {b: 0, stem: "First\u2028Second", topic: "a\u2029b"}')
     assert run("build", bank, "-o", "out.pdf").exit_code == 0
     assert "First\nSecond" in pdf_text("out.pdf")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stem", ["What is 5 × 3?", "The “best” answer", "It costs £5", "Bilog não converge", "½ of 8"])
 def test_a_few_western_letters_among_many_numbers(stem):
     Path("t.csv").write_bytes((f"b,stem\n0,{stem}\n" + "-1.234,\n" * 3000).encode("cp1252"))

@@ -29,6 +29,7 @@ def imported_packages():
                 yield node.module.partition(".")[0]
 
 
+@pytest.mark.slow
 def test_every_imported_library_is_declared():
     declared = {canonicalize_name(requirement.name) for requirement in REQUIREMENTS}
     providers = packages_distributions()
@@ -86,6 +87,7 @@ def test_the_hook_leaves_hidden_files_and_folders_alone():
     assert [name for name in banks + others if re.search(hook["files"], name)] == banks
 
 
+@pytest.mark.slow
 def test_the_script_that_checks_other_systems_passes_on_this_one():
     done = subprocess.run([sys.executable, ROOT / ".github/workflows/smoke.py"], capture_output=True)
     assert done.returncode == 0, done.stderr.decode(errors="replace")

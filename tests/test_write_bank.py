@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import pytest
 from helpers import AWKWARD, BUILT_IN, IDS, SAMPLE, save
 from hypothesis import HealthCheck, assume, example, given, settings
 from hypothesis import strategies as st
@@ -57,6 +58,7 @@ banks = st.fixed_dictionaries(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=250, suppress_health_check=list(HealthCheck))
 @example({"items": [{"id": trap, "b": 0, "stem": trap, "key": trap, "meta": {trap: trap}} for trap in TRAPS]})
 @example({"items": [{"id": trap, "b": 0, "topic": trap} for trap in TRAPS]})

@@ -1,0 +1,105 @@
+"""The commands, Python and banks on every page of the manual work as printed.
+
+A new block is run as soon as it is written; if it needs a file, add that to `prepare`. The plugins and templates in
+the manual are run by test_docs.py.
+"""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from helpers import ROOT, SAMPLE, blocks, run, save, shell, workbook
+
+from icc_report import IccReportError
+
+PAGES = ["../README.md", "../README.zh-CN.md", *sorted(path.name for path in (ROOT / "docs").glob("*.md"))]
+# These set up the machine, or need the network.
+NOT_RUN = re.compile(r"^(python3 -m venv|\. \.venv|pip install|sudo |brew |pacman |uv ).*\n", re.MULTILINE)
+KNOWN_FAULTS = {
+    ("responses.md", "python"): pytest.mark.xfail(
+        raises=IccReportError, strict=True, reason='It calibrates examples/ as "2pl", but ESSAY has four scores.'
+    )
+}
+
+
+def examples(*languages):
+    return [
+        pytest.param(name, text, id=name.removeprefix("../"), marks=KNOWN_FAULTS.get((name, language), ()))
+        for name in PAGES
+        for language, title, text in blocks(name)
+        if language in languages and not title and name != "plugin-tutorial.md" and NOT_RUN.sub("", text)
+    ]
+
+
+def prepare(name, language):
+    """The files that a page takes for granted."""
+    if name == "responses.md":
+        shutil.copytree(ROOT / "examples", "examples" if language == "sh" else ".", dirs_exist_ok=True)
+    elif language == "python":
+        shutil.copy(SAMPLE, "bank.yaml")
+        shutil.copy(SAMPLE, "sample_items.yaml")
+        save("items.csv", "id,a,Location 2026,d1,d2\nQ1,1.1,0.3,0.5,-0.5\n")
+    elif name == "importing.md":
+        workbook("parameters.xlsx", Sheet1=[["id", "a", "b"], ["Q1", 1.2, 0.5]])
+        save("items.csv", "id,a,b,gamma\nQ1,1.2,0.5,0.2\nQ2,0.8,-1,0.25\n")
+    elif name == "ci.md":
+        save("banks/maths.yaml", "#\n" * 30 + "- {id: NUM-04, a: -0.75, b: 0}")
+        save("bank.yaml", "- {id: Q1, b: 0}")
+        shell("git init -qb main; git add bank.yaml; git -c user.name=A -c user.email=a@example.org commit -qm First")
+        save("bank.yaml", "- {id: Q1, b: 1}")
+
+
+def assert_outputs_exist(text):
+    names = re.findall(r"-o (\S+)", text) + re.findall(r'"(\w+\.(?:html|json|svg|yaml))"', text)
+    assert [name for name in names if not Path(name).stat().st_size] == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "text"), examples("sh"))
+def test_shell_commands(name, text):
+    prepare(name, "sh")
+    shell(NOT_RUN.sub("", text))
+    assert_outputs_exist(text)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "text"), examples("console"))
+def test_a_transcript(name, text):
+    prepare(name, "console")
+    command, *expected = text.removeprefix("$ ").splitlines()
+    *printed, status = shell(f"{command} 2>&1 && echo 0 || echo $?").splitlines()
+    assert status == {"ci.md": "1", "importing.md": "2"}[name]
+    for line in expected:
+        assert re.search(".*".join(map(re.escape, line.split("…"))), "\n".join(printed))
+    for offered in re.findall(r"^  (icc-report .*)", text, re.MULTILINE):
+        shell(offered)
+
+
+@pytest.mark.slow
+def test_the_gitlab_job():
+    (job,) = (text for _, title, text in blocks("ci.md") if title == ".gitlab-ci.yml")
+    save("bank.yaml", "- {id: Q1, b: 0, stem: SECRET}")
+    shell("\n".join(re.findall(r"- (icc-report .*)", job)))
+    assert "SECRET" not in Path("public/index.html").read_text("utf-8")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "text"), examples("python"))
+def test_python(name, text, capsys):
+    prepare(name, "python")
+    exec(text if "import " in text else f"from icc_report import *\n{text}", {})
+    assert_outputs_exist(text)
+    printed = {
+        "../README.md": "examinees of lower ability",
+        "commands.md": r"^\d\d\.\d+ moderate \(\)",
+        "importing.md": "Location 2026",
+        "responses.md": r"^-0\.2",
+    }
+    assert re.search(printed.get(name, ""), capsys.readouterr().out)
+
+
+@pytest.mark.parametrize(("name", "text"), examples("yaml"))
+def test_a_bank(name, text):
+    items = "items: [{b: 0}]" if text.startswith("cutoffs:") else ""
+    assert run("check", save("bank.yaml", text + items), "--fail-on", "review").exit_code == 0
