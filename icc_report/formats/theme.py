@@ -5,36 +5,72 @@ import re
 from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
+from typing import Any, NamedTuple
+
+import tinycss2
 
 from icc_report.support.errors import IccReportError, quoted, suggest
 
 Theme = dict[str, str]
 
-NOT_FOR_CHARTS = re.compile(r"/\*.*?\*/|@media[^{]*\{(?:[^{}]*\{[^{}]*\})*\s*\}", re.DOTALL)
+WHOLE_PAGE = {":root", "html", "html:root"}  # the selectors whose variables the charts follow
+REFERENCE = re.compile(r"var\(--([\w-]+)\)")
+JINJA = re.compile(r"\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}", re.DOTALL)
+SERIES = 6
 
 log = logging.getLogger(__name__)
 
 
+class Variable(NamedTuple):
+    name: str
+    value: str
+    line: int
+
+
 def load_theme(templates: Path | None = None) -> Theme:
-    ours = (files("icc_report.templates") / "style" / "variables.css").read_text("utf-8")
-    theme = {name: value for name, value, _ in _variables(ours)}
-    known, places = list(theme), {}
-    if templates and (sheet := templates / "theme.css").is_file():
-        for name, value, line in _variables(css := sheet.read_text("utf-8-sig", "replace")):
-            theme[name], places[name] = value, f"{sheet}:{line}: --{name}"
-            if name not in known and f"var(--{name}" not in css:
-                log.warning("%s is not used. %s", places[name], suggest(name, known))
-    for name in [*(name for name in theme if name not in known), *known]:
-        theme[name] = re.sub(r"var\(--([\w-]+)\)", lambda used: theme.get(used[1], used[0]), theme[name])
-        if name in places and name in known and "font" not in name:
+    css = (files("icc_report.templates") / "style" / "variables.css").read_text("utf-8")
+    defaults = {variable.name: variable.value for variable in _variables(css)}
+    theme = dict(defaults)
+    places = {}  # of the user's variables, for messages
+    if templates and (templates / "theme.css").is_file():
+        sheet = templates / "theme.css"
+        css = sheet.read_text("utf-8-sig", "replace")
+        for name, value, line in _variables(css):
+            theme[name] = value
+            places[name] = f"{sheet}:{line}: --{name}"
+            if name not in defaults and f"var(--{name}" not in css:
+                log.warning("%s is not used. %s", places[name], suggest(name, defaults))
+
+    # The user's own variables come first, as ours may refer to them.
+    users_own = [name for name in theme if name not in defaults]
+    for name in [*users_own, *defaults]:
+        theme[name] = REFERENCE.sub(lambda used: theme.get(used[1], used[0]), theme[name])
+        is_colour = name in defaults and "font" not in name
+        if is_colour and name in places:
             theme[name] = _hex(theme[name], places[name])
     return theme
 
 
-def _variables(css: str) -> Iterator[tuple[str, str, int]]:
-    light = NOT_FOR_CHARTS.sub(lambda match: "\n" * match[0].count("\n"), css)
-    for match in re.finditer(r"(?<![\w-])--([\w-]+)\s*:\s*([^;}!]+)", light):
-        yield match[1], " ".join(match[2].split()), light.count("\n", 0, match.start()) + 1
+def _variables(css: str) -> Iterator[Variable]:
+    """Those set for the whole page, whatever the medium."""
+    # A theme.css is a template too, and the braces and quotes of its tags would derail the parser.
+    css = JINJA.sub(lambda tag: "\n" * tag[0].count("\n"), css)
+    for rule in tinycss2.parse_stylesheet(css):
+        if rule.type != "qualified-rule" or not _selects_whole_page(rule):
+            continue
+        for declaration in tinycss2.parse_blocks_contents(rule.content):
+            if declaration.type == "declaration" and declaration.name.startswith("--"):
+                yield Variable(declaration.name.removeprefix("--"), _text(declaration.value), declaration.source_line)
+
+
+def _selects_whole_page(rule: Any) -> bool:
+    selectors = _text(rule.prelude).lower().split(",")
+    return any(selector.strip() in WHOLE_PAGE for selector in selectors)
+
+
+def _text(tokens: list[Any]) -> str:
+    without_comments = [token for token in tokens if token.type != "comment"]
+    return " ".join(tinycss2.serialize(without_comments).split())
 
 
 def _hex(colour: str, where: str) -> str:
@@ -51,4 +87,4 @@ def font_families(theme: Theme) -> list[str]:
 
 
 def series_colours(theme: Theme) -> list[str]:
-    return [theme[f"series-{number}"] for number in range(1, 7)]
+    return [theme[f"series-{number}"] for number in range(1, SERIES + 1)]
