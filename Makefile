@@ -31,7 +31,7 @@ bench: system-test .venv/installed  ## The figures of docs/speed.md; takes about
 fuzz: .venv/developing  ## Damaged files against each reader, for three minutes each
 	$(BIN)/python tests/fuzz.py 180
 
-messages: .venv/installed  ## Every translatable message, as the start of a new language
+messages: .venv/developing  ## Every translatable message, as the start of a new language
 	mkdir -p out
 	$(BIN)/pybabel -q extract -F pyproject.toml -o out/messages.pot .
 

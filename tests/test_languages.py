@@ -10,8 +10,8 @@ from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import read_po
 from helpers import BUILT_IN, ROOT, SAMPLE, analysis_of, everything_in, pdf_text, save, shown_text
 
-from icc_report import analyze, load_bank, write_report
-from icc_report.support.language import LOCALES
+from icc_report import IccReportError, analyze, gettext, load_bank, write_report
+from icc_report.support.language import LOCALES, speaking
 
 EVERY_KIND_OF_ITEM = """
     cut_scores: {"1": 0}
@@ -81,3 +81,24 @@ def test_chinese_text_needs_a_font_in_any_report():
     assert not Path("report.pdf").exists()
     subprocess.run(command, check=True)
     assert "下列哪个分数最大" in pdf_text("report.pdf")
+
+
+def test_a_catalogue_needs_no_header_and_its_drafts_are_left_out():
+    text = 'msgid "Mine"\nmsgstr "我的"\n\n#, fuzzy\nmsgid "Draft"\nmsgstr "草稿"\n\nmsgid "Blank"\nmsgstr ""\n'
+    with speaking("zh-CN", "test", (save("words/zh_CN.po", text).parent.resolve(),)):
+        assert [gettext(message) for message in ("Mine", "Draft", "Blank")] == ["我的", "Draft", "Blank"]
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        (b'msgid "a"\nmsgstr "b"\n\nmsgid "{n}"\nmsgstr "{m}"', "zh_CN.po:4: the message has no field {m}"),
+        (b'msgid "a"\nmsgid_plural "{n}"\nmsgstr[0] "{m}"', "zh_CN.po:1: the message has no field {m}"),
+        ('msgid "a"\nmsgstr "我的"'.encode("gbk"), "not a catalogue in UTF-8"),
+        (b"Mine = ours", "not a catalogue in UTF-8"),
+    ],
+)
+def test_a_faulty_catalogue_is_refused(data, words):
+    Path("zh_CN.po").write_bytes(data)
+    with pytest.raises(IccReportError, match=re.escape(words)), speaking("zh-CN", "test", (Path.cwd(),)):
+        pass

@@ -66,27 +66,36 @@ def speaking(language: str, kind: str, plugin_locales: tuple[Path, ...] = ()) ->
 def _translations(language: str, kind: str, plugin_locales: tuple[Path, ...]) -> NullTranslations:
     stem = language.replace("-", "_")
     paths = [folder / name for name in (f"{stem}.{kind}.po", f"{stem}.po") for folder in (LOCALES, *plugin_locales)]
-    first, *others = [_compile(path) for path in paths if path.exists()] or [NullTranslations()]
+    catalogues = [_compile(path) for path in paths if path.exists()]
+    if not catalogues:
+        return NullTranslations()
+    first, *others = catalogues
     for other in others:
         first.add_fallback(other)
     return first
 
 
 def _compile(path: Path) -> NullTranslations:
-    from babel.messages.mofile import write_mo
-    from babel.messages.pofile import PoFileError, read_po
+    import polib
 
-    compiled = BytesIO()
     try:
-        catalogue = read_po(BytesIO(path.read_bytes()), abort_invalid=True)
-    except (ValueError, PoFileError) as error:
+        catalogue = polib.pofile(str(path), encoding="utf-8")
+        # gettext decodes by this header, which a short catalogue may lack.
+        catalogue.metadata["Content-Type"] = "text/plain; charset=utf-8"
+        translations = GNUTranslations(BytesIO(catalogue.to_binary()))
+    except (ValueError, OSError) as error:
         raise IccReportError(f"{path}: this is not a catalogue in UTF-8 ({error}).") from error
-    for message in catalogue:
-        if strays := set(FIELD.findall(str(message.string))) - set(FIELD.findall(str(message.id))):
-            raise IccReportError(f"{path}:{message.lineno}: the message has no field {{{min(strays)}}}.")
-    write_mo(compiled, catalogue)
-    compiled.seek(0)
-    return GNUTranslations(compiled)
+    for entry in catalogue:
+        if entry.obsolete:
+            continue
+        strays = _fields(entry.msgstr, *entry.msgstr_plural.values()) - _fields(entry.msgid, entry.msgid_plural)
+        if strays:
+            raise IccReportError(f"{path}:{entry.linenum or 1}: the message has no field {{{min(strays)}}}.")
+    return translations
+
+
+def _fields(*texts: str) -> set[str]:
+    return {name for text in texts for name in FIELD.findall(text)}
 
 
 def decimal(value: float | None, digits: int = 2) -> str:
