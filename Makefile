@@ -40,7 +40,7 @@ fuzz: .venv/developing  ## Damaged files against each reader, for three minutes 
 validate: .venv/installed .r/installed  ## Our numbers against R's mirt and TAM; SEED=N repeats a run
 	$(BIN)/python validation/run.py $(SEED:%=--seed %)
 
-messages: .venv/installed  ## Every translatable message, as the start of a new language
+messages: .venv/developing  ## Every translatable message, as the start of a new language
 	mkdir -p out
 	$(BIN)/pybabel -q extract -F pyproject.toml -o out/messages.pot .
 
