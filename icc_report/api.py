@@ -25,6 +25,7 @@ from icc_report.core.blocks import (
     plain_text,
 )
 from icc_report.core.evidence import Evidence
+from icc_report.core.exports import Export, ItemColumn
 from icc_report.core.grid import Array
 from icc_report.core.hooks import (
     Cutoffs,
@@ -35,6 +36,7 @@ from icc_report.core.hooks import (
     Interpreter,
     Model,
     Parameter,
+    ResponseImporter,
     Section,
     Statistic,
     Verdict,
@@ -45,12 +47,14 @@ from icc_report.core.hooks import (
 from icc_report.core.items import Bank, Item, Population, Scale
 from icc_report.core.registry import Registry
 from icc_report.core.response_data import ResponseData
-from icc_report.core.results import Analysis, ItemAnalysis, ScaleAnalysis, Trait
+from icc_report.core.response_options import Responses
+from icc_report.core.response_source import ResponseSource
+from icc_report.core.results import Analysis, ItemAnalysis, ScaleAnalysis, Trait, Unestimated
 from icc_report.core.sample import ItemSample, Sample
 from icc_report.core.source import ImportOptions, Source
 from icc_report.formats.output import plot, write_comparison, write_figure, write_report
 from icc_report.irt.checks import check_model
-from icc_report.responses.options import Responses
+from icc_report.responses.read import read_responses
 from icc_report.support.errors import BankError, IccReportError, PluginError, Problem, Question, QuestionError
 from icc_report.support.language import _ as gettext
 
@@ -67,6 +71,7 @@ __all__ = [
     "Document",
     "Estimation",
     "Evidence",
+    "Export",
     "Flag",
     "Formula",
     "Heading",
@@ -78,6 +83,7 @@ __all__ = [
     "Interpreter",
     "Item",
     "ItemAnalysis",
+    "ItemColumn",
     "ItemSample",
     "Link",
     "Model",
@@ -93,6 +99,8 @@ __all__ = [
     "QuestionError",
     "Registry",
     "ResponseData",
+    "ResponseImporter",
+    "ResponseSource",
     "Responses",
     "Sample",
     "Scale",
@@ -104,6 +112,7 @@ __all__ = [
     "Table",
     "Topic",
     "Trait",
+    "Unestimated",
     "Verdict",
     "WriteOptions",
     "Writer",
@@ -118,6 +127,7 @@ __all__ = [
     "make_bank",
     "plain_text",
     "plot",
+    "read_responses",
     "write_bank",
     "write_comparison",
     "write_figure",

@@ -1,10 +1,18 @@
 """Helpers for plugins, ours and anyone's. docs/toolkit.md is the reference."""
 
 from icc_report.core.charting import colour, theta_axis
-from icc_report.core.evidence import ENOUGH_TO_JUDGE, OMITTED, OTHER, ChiSquare, ObservedPoint, OptionEvidence
+from icc_report.core.evidence import (
+    ENOUGH_TO_JUDGE,
+    OMITTED,
+    OTHER,
+    ChiSquare,
+    Frequency,
+    ObservedPoint,
+    OptionEvidence,
+)
 from icc_report.core.grid import BIN_EDGES, CHART_REACH, TABLE
 from icc_report.core.printing import compact, information_label, information_unit, standard_error
-from icc_report.core.response_data import NOT_GIVEN, Mask
+from icc_report.core.response_data import NOT_GIVEN
 from icc_report.core.results import Z_95
 from icc_report.documents.cards import item_link
 from icc_report.documents.scale_words import describe_precision, describe_sample, scale_title
@@ -14,9 +22,13 @@ from icc_report.irt.batch import expected_score
 from icc_report.irt.search import find_root
 from icc_report.irt.summed_scores import summed_score_tables
 from icc_report.support import limits
+from icc_report.support.cells import ABSENT, Cells, Mask, Places, identities
 from icc_report.support.errors import quoted, some, suggest
+from icc_report.support.frames import Frame, refuse_too_many
 from icc_report.support.language import N_, _, brief, decimal, listing, ngettext, percent, sentences
+from icc_report.support.long_tables import spread_long
 from icc_report.support.progress import track
+from icc_report.support.spreadsheets import as_text
 from icc_report.support.tables import (
     HEADER_DEPTH,
     MISSING,
@@ -28,8 +40,10 @@ from icc_report.support.tables import (
     whole_numbers,
 )
 from icc_report.support.text import fold, to_number
+from icc_report.support.workers import in_a_worker
 
 __all__ = [
+    "ABSENT",
     "BIN_EDGES",
     "CHART_REACH",
     "ENOUGH_TO_JUDGE",
@@ -44,12 +58,17 @@ __all__ = [
     "TABLE",
     "WRITERS",
     "Z_95",
+    "Cells",
     "ChiSquare",
+    "Frame",
+    "Frequency",
     "Mask",
     "ObservedPoint",
     "OptionEvidence",
+    "Places",
     "Row",
     "_",
+    "as_text",
     "brief",
     "chart_image",
     "colour",
@@ -60,6 +79,8 @@ __all__ = [
     "expected_score",
     "find_root",
     "fold",
+    "identities",
+    "in_a_worker",
     "information_label",
     "information_unit",
     "item_link",
@@ -69,9 +90,11 @@ __all__ = [
     "padded",
     "percent",
     "quoted",
+    "refuse_too_many",
     "scale_title",
     "sentences",
     "some",
+    "spread_long",
     "standard_error",
     "suggest",
     "summed_score_tables",

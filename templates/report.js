@@ -119,7 +119,7 @@
     overlay.hidden = ticked.length === 0;
     if (ticked.length) {
       const labels = all(".ticks text", overlay);
-      const ticks = all("tr:first-child th", cardOf(ticked[0])).slice(-labels.length);
+      const ticks = all("figure tr:first-child th", cardOf(ticked[0])).slice(-labels.length);
       labels.forEach((text, at) => { text.textContent = ticks[at]?.textContent ?? ""; });
     }
     matches.slice(first, first + limit).forEach(rowOf);

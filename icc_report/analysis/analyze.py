@@ -1,16 +1,19 @@
-"""The analysis from end to end: select, measure, interpret, redact."""
+"""The analysis from end to end: observe, select, measure, interpret, redact."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from icc_report.analysis import redact as redaction
 from icc_report.analysis.interpret import interpret
 from icc_report.analysis.measure import measure
-from icc_report.analysis.observe import Observed, observe_bank, with_key
+from icc_report.analysis.observe import Observed, as_read, observe_bank
 from icc_report.analysis.select import Where, conditions, select
+from icc_report.analysis.unestimated import explain
 from icc_report.core.items import Bank, Item
-from icc_report.core.results import Analysis, Wording
-from icc_report.responses.options import as_responses
+from icc_report.core.results import Analysis, ScaleAnalysis, Unestimated, Wording
+from icc_report.responses.read import read_responses
+from icc_report.support.errors import IccReportError
 from icc_report.support.language import find_language, speaking
 from icc_report.support.progress import track
 from icc_report.support.text import fold
@@ -21,54 +24,81 @@ def analyze(
 ) -> Analysis:
     """Compute a bank's curves and put them into words.
 
-    `responses` adds evidence: a `Responses`, or just its file or table.
+    `responses` adds evidence: a `Responses`, or just its file or table, or what `read_responses` made of it.
     `language` overrides the bank's. `where` keeps the items with the given id, model, scale, topic or meta values.
     `redact` removes stems, options, keys, images, meta and option statistics.
     """
-    registry = bank.registry
     language = find_language(language) if language else bank.language
-    observed, source = Observed({}, {}), None if responses is None else as_responses(responses)
-    if source:
-        bank = with_key(bank, source)
-        observed = observe_bank(bank, source)
-    items = select(bank.items, where or {})
+    data = None if responses is None else read_responses(responses, bank)
+    observed = Observed({}, {})
+    if data:
+        bank = as_read(bank, data)
+        observed = observe_bank(bank, data)
+    everything = (*bank.items, *bank.unestimated)
+    selected = select(everything, where or {})
     by_scale: dict[str, list[Item]] = {}
-    for item in items:
-        by_scale.setdefault(item.scale, []).append(item)
+    for item in selected:
+        if not item.unestimated:
+            by_scale.setdefault(item.scale, []).append(item)
+    if not by_scale:
+        raise IccReportError("None of the selected items has parameters. Select more.")
 
-    names = {item.id: redaction.public_id(item, at) if redact else item.id for at, item in enumerate(bank.items, 1)}
-    wording = Wording(language, bank.markdown, registry)
-    scales = []
-    for name, members in by_scale.items():
-        measured = measure(members, bank.scales[name], bank.cutoffs, registry)
-        with speaking(language, measured.scale.kind, registry.locales):
-            results = [
-                interpret(result, registry, wording, observed.items.get(result.item.id))
-                for result in track(measured.items, "Interpreting")
-            ]
-            if redact:
-                results = [redaction.redact(result, names[result.item.id], registry) for result in results]
-        evidence = observed.scales.get(name)
-        if redact:
-            evidence = redaction.public_evidence(evidence, registry.scale_statistics)
-        scales.append(replace(measured, items=tuple(results), evidence=evidence))
-
+    names = {item.id: redaction.public_id(item, at) if redact else item.id for at, item in enumerate(everything, 1)}
+    analyst = _Analyst(bank, observed, Wording(language, bank.markdown, bank.registry), names if redact else None)
+    scales = tuple(analyst.scale(members) for members in by_scale.values())
     by_id = {result.item.id: result for scale in scales for result in scale.items}
     return Analysis(
         title=bank.title,
         language=language,
         markdown=bank.markdown,
-        scales=tuple(scales),
-        items=tuple(by_id[names[item.id]] for item in items),
-        bank_size=len(bank.items),
-        where=tuple(
-            f"{name} = {' | '.join(wanted)}"
-            for name, wanted in conditions(where or {}).items()
-            if not redact or fold(name) in redaction.PUBLIC_CONDITIONS
-        ),
+        scales=scales,
+        items=tuple(by_id[names[item.id]] for item in selected if not item.unestimated),
+        unestimated=tuple(analyst.unestimated(item) for item in selected if item.unestimated),
+        bank_size=len(everything),
+        where=_printed(where or {}, redact),
         cutoffs=bank.cutoffs,
         calibration=bank.calibration,
-        registry=registry,
-        inputs=(*bank.files, *registry.files, *(source.files if source else ())),
+        responses={} if redact else bank.responses,
+        data=redaction.public_record(observed.record) if redact else observed.record,
+        registry=bank.registry,
+        inputs=(*bank.files, *bank.registry.files, *(data.files if data else ())),
         redacted=redact,
     )
+
+
+def _printed(where: Where, redact: bool) -> tuple[str, ...]:
+    return tuple(
+        f"{name} = {' | '.join(wanted)}"
+        for name, wanted in conditions(where).items()
+        if not redact or fold(name) in redaction.PUBLIC_CONDITIONS
+    )
+
+
+@dataclass(frozen=True)
+class _Analyst:
+    bank: Bank
+    observed: Observed
+    wording: Wording
+    public_names: dict[str, str] | None  # by id, if the copy is redacted
+
+    def scale(self, members: Sequence[Item]) -> ScaleAnalysis:
+        registry, names = self.bank.registry, self.public_names
+        measured = measure(members, self.bank.scales[members[0].scale], self.bank.cutoffs, registry)
+        evidence = self.observed.scales.get(measured.scale.name)
+        with speaking(self.wording.language, measured.scale.kind, registry.locales):
+            results = [
+                interpret(result, registry, self.wording, self.observed.items.get(result.item.id))
+                for result in track(measured.items, "Interpreting")
+            ]
+            if names:
+                results = [redaction.redact(result, names[result.item.id], registry) for result in results]
+                evidence = redaction.public_evidence(evidence, registry.scale_statistics)
+        return replace(measured, items=tuple(results), evidence=evidence)
+
+    def unestimated(self, item: Item) -> Unestimated:
+        registry, scale = self.bank.registry, self.bank.scales[item.scale]
+        with speaking(self.wording.language, scale.kind, registry.locales):
+            result = explain(item, scale, self.observed.items.get(item.id))
+            if self.public_names:
+                return redaction.redact_unestimated(result, self.public_names[item.id], registry)
+        return result

@@ -25,6 +25,10 @@ FIELDS = (
     "options",
     "key",
     "scores",
+    "marks",
+    "mark_means",
+    "mark_range",
+    "reverse",
     "meta",
     "accept",
 )

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from icc_report.analysis.in_marks import in_marks, span, worth
 from icc_report.core.grid import CHART, GRID, Array
 from icc_report.core.hooks import ContractError, Cutoffs
 from icc_report.core.items import Item, Scale
 from icc_report.core.registry import Registry
-from icc_report.core.results import ItemAnalysis, ScaleAnalysis, ScalePoint
-from icc_report.irt.batch import Batch, expected_score
+from icc_report.core.results import Curves, ItemAnalysis, ScaleAnalysis, ScalePoint, Traits
+from icc_report.irt.batch import Batch
 from icc_report.irt.curves import item_curves
 from icc_report.irt.precision import reliability, standard_error, stretches_above
 from icc_report.irt.traits import item_traits
@@ -55,7 +56,7 @@ def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs],
     # The cut scores ride behind the grid, so that one call of each curve serves both.
     theta = np.append(population.mean + population.sd * GRID, list(scale.cut_scores.values()))
     information, score = np.zeros_like(theta), np.zeros_like(theta)
-    maximum = 0
+    maximum: float = 0
     results = {}
     for members, batch in track(batches(items, scale, registry), "Computing curves, batch"):
         try:
@@ -68,8 +69,9 @@ def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs],
             raise registry.fault(batch.model, cause, members[row].id) from error
         information += by_item.sum(axis=0)
         if batch.model.ordered:
-            score += expected_score(p).sum(axis=0)
-            maximum += batch.size * (batch.categories - 1)
+            score += np.einsum("ik,kit->t", [worth(item, batch.categories) for item in members], p)
+            maximum += sum(span(item, batch.categories)[1] for item in members)
+            curves = _in_marks(members, batch, traits, curves, p)
         for item, its_traits, its_curves in zip(members, traits, curves, strict=True):
             results[item.id] = ItemAnalysis(item, scale, its_traits, its_curves, cutoffs)
 
@@ -95,7 +97,7 @@ def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs],
         information=information[CHART],
         standard_error=error_of_theta[CHART],
         expected_score=score[CHART] if maximum else None,
-        maximum_score=maximum,
+        maximum_score=int(maximum) if maximum % 1 == 0 else round(maximum, 6),
         reliability=reliability(on_grid, population.sd),
         peak=point(int(on_grid.argmax())),
         precise=tuple(
@@ -103,6 +105,19 @@ def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs],
         ),
         cuts={name: point(index) for index, name in enumerate(scale.cut_scores, len(GRID))},
     )
+
+
+def _in_marks(
+    items: Sequence[Item], batch: Batch, traits: Sequence[Traits], curves: list[Curves], p: Array
+) -> list[Curves]:
+    if not any(item.marks for item in items):
+        return curves
+    difficulties = [[own.difficulty.value if own.difficulty else batch.mean] for own in traits]
+    there = batch.probabilities(np.array(difficulties))
+    return [
+        in_marks(own, item, p[:, row, : len(GRID)], there[:, row, 0]) if item.marks else own
+        for row, (item, own) in enumerate(zip(items, curves, strict=True))
+    ]
 
 
 def _item_at_fault(batch: Batch, theta: Array, error: BaseException) -> tuple[int, BaseException]:

@@ -1,57 +1,55 @@
 """Holding a bank's items against responses. The whole bank counts, so that selecting items changes no finding."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from icc_report.analysis.categories import categories_of, in_the_files_units
 from icc_report.analysis.measure import probabilities
 from icc_report.analysis.statistics import item_evidence, scale_evidence
 from icc_report.core.evidence import Evidence
 from icc_report.core.grid import Array, normal_weights
 from icc_report.core.items import Bank, Item
-from icc_report.core.response_data import NOT_GIVEN, ResponseData, Scores
+from icc_report.core.response_data import DataRecord, Note, ResponseData
 from icc_report.core.sample import Sample
 from icc_report.irt.estimation.people import locate_people
-from icc_report.responses.key import load_key
-from icc_report.responses.options import Responses
-from icc_report.responses.scoring import score
-from icc_report.support.errors import some
-
-log = logging.getLogger(__name__)
+from icc_report.support.language import N_
 
 
 class Observed(NamedTuple):
     scales: dict[str, Evidence]
     items: dict[str, Evidence]
+    record: DataRecord | None = None
 
 
-def with_key(bank: Bank, source: Responses) -> Bank:
-    if not source.key:
-        return bank
-    keys = {item.id: item.key for item in load_key(Path(source.key), bank.registry, source.encoding).items}
-    if not keys.keys() & {item.id for item in bank.items}:
-        source.refuse(f"The key {source.key} has none of the bank's items, such as {bank.items[0].id}.")
-    return replace(bank, items=tuple(replace(item, key=keys.get(item.id) or item.key) for item in bank.items))
+def as_read(bank: Bank, data: ResponseData) -> Bank:
+    """The bank, with the keys, reversals, stems and marks by which its responses were read."""
+    read = {item.id: item for item in data.content.items}
 
+    def updated(item: Item) -> Item:
+        if item.id not in read:
+            return item
+        own = read[item.id]
+        item = replace(item, key=own.key, reverse=own.reverse, stem=own.stem, options=own.options)
+        if item.unestimated:
+            return item
+        model = bank.registry.models[item.model]
+        return in_the_files_units(item, data.items[item.id], max(model.category_counts(item.parameters)))
 
-def observe_bank(bank: Bank, source: Responses) -> Observed:
-    items, models = {item.id: item for item in bank.items}, bank.registry.models
-    tops = {
-        name: item.scores[-1] if item.scores else max(models[item.model].category_counts(item.parameters)) - 1
-        for name, item in items.items()
+    scales = {
+        name: replace(scale, kind=data.content.scales.get(name, scale).kind) for name, scale in bank.scales.items()
     }
-    data = score(source, items, tops)
-    answered = [item for item in bank.items if item.id in data.scores and data.scores[item.id].max() != NOT_GIVEN]
-    notes = list(data.notes)
-    if merged := [i.id for i in answered if i.scores and not np.isin(data.scores[i.id], [NOT_GIVEN, *i.scores]).all()]:
-        notes.append(f"Scores without a category count as the next lower one, in: {some(merged)}.")
-    log.info("%s", "\n  ".join([f"Responses from {source.path or 'a table'}.", *notes]))
-    people = int(np.any([data.scores[item.id] != NOT_GIVEN for item in answered], axis=0).sum())
-    observed = Observed({}, {})
+    items, unestimated = (tuple(map(updated, some)) for some in (bank.items, bank.unestimated))
+    return replace(bank, items=items, unestimated=unestimated, scales=scales, title=bank.title or data.content.title)
+
+
+def observe_bank(bank: Bank, data: ResponseData) -> Observed:
+    items = [*bank.items, *bank.unestimated]
+    answered = [item for item in items if item.id in data.items and data.items[item.id].given.any()]
+    people = int(np.any([data.items[item.id].given for item in answered if not item.unestimated], axis=0).sum())
+    observed = Observed({}, {}, _record(answered, data))
     for name in dict.fromkeys(item.scale for item in answered):
         members = [item for item in answered if item.scale == name]
         sample = sample_of(members, bank, data, calibrated=bank.calibration.get("n") == people)
@@ -60,22 +58,46 @@ def observe_bank(bank: Bank, source: Responses) -> Observed:
     return observed
 
 
+def _record(items: Sequence[Item], data: ResponseData) -> DataRecord:
+    grouped = [item.id for item in items if item.mark_means]
+    merged = [
+        item.id
+        for item in items
+        if item.marks and not item.mark_means and not np.isin(_earned(item, data), item.marks).all()
+    ]
+    found = {
+        N_("Items whose marks are grouped for the model alone"): grouped,
+        N_("Items with marks that have no category, and count in the next lower one"): merged,
+    }
+    notes = [Note(what, len(names), tuple(names)) for what, names in found.items() if names]
+    return data.record._replace(notes=(*data.record.notes, *notes))
+
+
+def _earned(item: Item, data: ResponseData) -> Array:
+    responses = data.items[item.id]
+    return responses.levels[responses.counts() > 0]
+
+
 def sample_of(items: Sequence[Item], bank: Bank, data: ResponseData, calibrated: bool) -> Sample:
     scale = bank.scales[items[0].scale]
     population = scale.population
+    took = np.any([data.items[item.id].given for item in items], axis=0)
+    responses = [data.items[item.id].among(took) for item in items]
+    scores = [categories_of(item, each) for item, each in zip(items, responses, strict=True)]
+    estimated = [item for item in items if not item.unestimated]
 
     def curves_at(z: Array) -> list[Array]:
-        return probabilities(items, scale, bank.registry, population.mean + population.sd * z)
+        """An item without parameters has flat curves, so that it counts in totals and says nothing of θ."""
+        curves = iter(probabilities(estimated, scale, bank.registry, population.mean + population.sd * z))
+        return [_flat(max(len(item.marks), 1), len(z)) if item.unestimated else next(curves) for item in items]
 
-    took = np.any([data.scores[item.id] != NOT_GIVEN for item in items], axis=0)
-    scores = [_categories(data.scores[item.id], item)[took] for item in items]
     people = locate_people(scores, curves_at)
     return Sample(
         scale=scale,
         items=items,
+        responses=responses,
         scores=scores,
-        choices=[data.choices[item.id].among(took) if item.id in data.choices else None for item in items],
-        ordered=[bank.registry.models[item.model].ordered for item in items],
+        ordered=[bool(item.unestimated) or bank.registry.models[item.model].ordered for item in items],
         calibrated=calibrated,
         mean=population.mean + population.sd * people.mean,
         sd=population.sd * people.sd,
@@ -86,8 +108,5 @@ def sample_of(items: Sequence[Item], bank: Bank, data: ResponseData, calibrated:
     )
 
 
-def _categories(scores: Scores, item: Item) -> Scores:
-    if not item.scores:
-        return scores
-    below = (np.searchsorted(item.scores, scores, side="right") - 1).clip(0)
-    return np.where(scores == NOT_GIVEN, NOT_GIVEN, below).astype(np.int8)
+def _flat(categories: int, nodes: int) -> Array:
+    return np.full((categories, nodes), 1 / categories)

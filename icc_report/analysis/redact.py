@@ -6,14 +6,17 @@ from dataclasses import replace
 from typing import Any
 
 from icc_report.analysis.interpret import interpret
+from icc_report.analysis.unestimated import explain
 from icc_report.core.evidence import Evidence
 from icc_report.core.hooks import Flag, Statistic, Verdict
 from icc_report.core.items import Item, meta_text
 from icc_report.core.registry import Registry
-from icc_report.core.results import ItemAnalysis
+from icc_report.core.response_data import DataRecord
+from icc_report.core.results import ItemAnalysis, Unestimated
 from icc_report.support.language import NOTHING, _
 
-PUBLIC_OF_ITEM = ("model", "parameters", "se", "scale", "topic", "option_count", "scores", "line")
+PUBLIC_OF_ITEM = ("model", "parameters", "se", "scale", "topic", "option_count", "line")
+PUBLIC_OF_MARKS = ("scores", "marks", "mark_means", "mark_range", "unestimated")
 PUBLIC_OF_RESULT = ("scale", "traits", "curves", "cutoffs", "wording")
 PUBLIC_CONDITIONS = ("model", "scale", "topic")
 
@@ -40,7 +43,7 @@ def public_id(item: Item, position: int) -> str:
 def redact(result: ItemAnalysis, name: str, registry: Registry) -> ItemAnalysis:
     """Any sentence might quote the item, so only those stay that the interpreters also say without its content."""
     withheld = _("The details are withheld from this copy.")
-    item = Item(id=name, accept=dict.fromkeys(result.item.accept, withheld), **_fields(result.item, PUBLIC_OF_ITEM))
+    item = _public_item(result.item, name, withheld)
     evidence = public_evidence(result.evidence, registry.item_statistics)
     bare = ItemAnalysis(item=item, evidence=evidence, **_fields(result, PUBLIC_OF_RESULT))
     blind = interpret(bare, registry, result.wording, evidence, lenient=True)  # some cannot do without the content
@@ -51,6 +54,23 @@ def redact(result: ItemAnalysis, name: str, registry: Registry) -> ItemAnalysis:
     }
     flags = tuple(_flag(flag, blind, withheld) for flag in result.flags)
     return replace(bare, verdicts=verdicts, flags=flags)
+
+
+def redact_unestimated(result: Unestimated, name: str, registry: Registry) -> Unestimated:
+    withheld = _("The details are withheld from this copy.")
+    item = _public_item(result.item, name, withheld)
+    evidence = public_evidence(result.evidence, registry.item_statistics)
+    blind = explain(item, result.scale, evidence)
+    return replace(blind, flags=tuple(_flag(flag, blind, withheld) for flag in result.flags))
+
+
+def public_record(record: DataRecord | None) -> DataRecord | None:
+    """Headers may be the questions themselves, and the file's name may be the test's or a person's."""
+    return record and record._replace(file="", notes=tuple(note._replace(names=()) for note in record.notes))
+
+
+def _public_item(item: Item, name: str, withheld: str) -> Item:
+    return Item(id=name, accept=dict.fromkeys(item.accept, withheld), **_fields(item, PUBLIC_OF_ITEM + PUBLIC_OF_MARKS))
 
 
 def public_evidence(evidence: Evidence | None, statistics: Mapping[str, Statistic]) -> Evidence | None:
@@ -86,7 +106,7 @@ def _verdict(verdict: Verdict, blind: Verdict | None, secrets: list[str], withhe
     return Verdict(verdict.label, withheld, number=verdict.number, word=verdict.word, title=verdict.title)
 
 
-def _flag(flag: Flag, blind: ItemAnalysis, withheld: str) -> Flag:
+def _flag(flag: Flag, blind: ItemAnalysis | Unestimated, withheld: str) -> Flag:
     accepted = blind.item.accept.get(flag.code)
     if (said := replace(flag, accepted=accepted)) in blind.flags:
         return said

@@ -134,6 +134,21 @@ class NumberListField:
         return {"type": "array", "items": self.each.json(), "minItems": 1}
 
 
+@dataclass(frozen=True)
+class TextListField:
+    """A list of short texts, or just one."""
+
+    def read(self, node: Node, name: str, complain: Complain) -> tuple[str, ...]:
+        texts = [
+            TextField().read(entry, name, complain)
+            for entry in (node.value if isinstance(node.value, list) else [node])
+        ]
+        return tuple(text for text in texts if text is not None)
+
+    def json(self) -> Json:
+        return {"anyOf": [TextField().json(), {"type": "array", "items": TextField().json()}]}
+
+
 def _has_decimal_commas(entries: Sequence[Node]) -> bool:
     """Tell [-0,8, 0,4] and [1,5,2,0] from the compact but honest [-1,0,1]."""
     texts = [str(entry.value) for entry in entries]

@@ -16,6 +16,7 @@ from icc_report.support.text import fold, to_number
 
 Given = Mapping[str, tuple[str, Node]]
 
+OF_A_CALIBRATION = ("scores", "marks", "mark_means", "unestimated")
 WHAT_D_MEANS = (
     "'d' means different things in different programs. For an intercept, write b = -d/a; for an upper asymptote, u; "
     "for steps, their absolute positions as steps: [...]. The scaling constant D belongs at the top of the bank."
@@ -54,13 +55,16 @@ class ItemReader:
                 complain(node, "This item is empty. Give it at least a difficulty, as in {b: 0.5}.")
         elif self.content_only:
             self.check_known(numbers, complain)
+            values = {name: value for name, value in values.items() if name not in OF_A_CALIBRATION}
+        elif values.get("unestimated"):
+            check_unestimated(values, bool(named or numbers), given, complain)
         elif model := self.model(named, numbers, model_node, complain):
             values["model"] = model.name
             values["parameters"] = self.parameters(model, bool(named), numbers, node, complain)
             if errors is not None:
                 values["se"] = self.standard_errors(model, values["parameters"], errors, complain)
-            if values.get("scores") and not problems:
-                self.check_scores(model, values, given["scores"][1], complain)
+            if not problems:
+                check_marks(values, max(model.category_counts(values["parameters"])), given, complain)
         self.read_content(values, given, complain)
         return Item(**values, line=node.line)
 
@@ -69,12 +73,6 @@ class ItemReader:
         for name, (key, value) in numbers.items():
             if name not in self.owners:
                 complain(value, self.unknown(key))
-
-    def check_scores(self, model: Model, values: Mapping[str, Any], node: Node, complain: Complain) -> None:
-        scores = values["scores"]
-        (count,) = model.category_counts(values["parameters"])
-        if list(scores) != sorted(set(scores)) or len(scores) != count:
-            complain(node, f"scores must be {count} rising numbers, one for each category.")
 
     def model(self, name: str, numbers: Given, node: Node, complain: Complain) -> Model | None:
         try:
@@ -189,3 +187,26 @@ class ItemReader:
             complain(node, f"accept names no known flag: {quoted(code)}. {suggest(code, self.registry.flags)}")
         elif not reason.strip():
             complain(node, f"accept gives no reason for {code}. Write one after the colon.")
+
+
+def check_unestimated(values: Mapping[str, Any], has_numbers: bool, given: Given, complain: Complain) -> None:
+    if has_numbers:
+        complain(given["unestimated"][1], "This item is marked unestimated, but has a model or parameters. Remove one.")
+    check_marks(values, None, given, complain)
+
+
+def check_marks(values: Mapping[str, Any], categories: int | None, given: Given, complain: Complain) -> None:
+    marks = values.get("marks", ())
+    count = categories or len(marks)
+    for name in ("scores", "marks", "mark_means"):
+        numbers = values.get(name)
+        if numbers and (list(numbers) != sorted(set(numbers)) or len(numbers) != count):
+            complain(given[name][1], f"{name} must be {count} rising numbers, one for each category.")
+    if values.get("scores") and marks:
+        complain(given["scores"][1], "scores and marks say the same thing. Keep marks.")
+    if categories and not marks:
+        for name in sorted({"mark_means", "mark_range"} & values.keys()):
+            complain(given[name][1], f"{name} needs marks, the mark at which each category starts.")
+    span = values.get("mark_range")
+    if span and (len(span) != 2 or span[0] > span[1] or not all(span[0] <= mark <= span[1] for mark in marks)):
+        complain(given["mark_range"][1], "mark_range must be two numbers, the least and the most, around the marks.")

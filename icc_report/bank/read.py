@@ -99,9 +99,10 @@ def make_bank(
     return _BankReader("bank", as_registry(plugins), Path(folder) if folder else None).read(Node.of(data))
 
 
-def read_content(root: Node, path: Path, registry: Registry) -> Bank:
+def read_content(root: Node, path: Path | None, registry: Registry) -> Bank:
     """A bank that is yet to be calibrated: its items have neither a model nor parameters."""
-    return replace(_BankReader(str(path), registry, path.parent, content_only=True).read(root), path=path)
+    reader = _BankReader(str(path), registry, path and path.parent, content_only=True)
+    return replace(reader.read(root), path=path)
 
 
 def _pairs(node: Node) -> tuple[tuple[str, Node], ...]:
@@ -141,11 +142,15 @@ class _BankReader:
             language=self.language(top.get("language") or "en"),
             markdown=top.get("markdown", False),
             scales=self.scales(dict.fromkeys(item.scale for item in items), declared, top),
-            items=tuple(items),
+            items=tuple(item for item in items if not item.unestimated),
+            unestimated=tuple(item for item in items if item.unestimated),
+            responses=top.get("responses", {}),
             cutoffs=self.cutoffs(top.get("cutoffs", {})),
             calibration=top.get("calibration", {}),
             registry=self.registry,
         )
+        if bank.unestimated and not bank.items:
+            self.complain(root, "Every item is marked unestimated, so there is nothing to report on.")
         if self.problems:
             raise BankError(self.problems)
         return bank

@@ -17,6 +17,7 @@ from icc_report.bank.fields import (
     NumberListField,
     Record,
     TextField,
+    TextListField,
 )
 from icc_report.bank.tree import Node
 from icc_report.core.hooks import Model, Parameter
@@ -91,6 +92,11 @@ ITEM = Record(
         "options": Options(),
         "key": PROSE,
         "scores": NumberListField(NumberField(Parameter("", at_least=0, below=limits.CATEGORIES), whole=True)),
+        "marks": NumberListField(NumberField()),
+        "mark_means": NumberListField(NumberField()),
+        "mark_range": NumberListField(NumberField()),
+        "reverse": BOOLEAN,
+        "unestimated": Choice({reason: reason for reason in ("same-score", "no-answers", "alone")}),
         "meta": Named(Anything()),
         "accept": Named(PROSE),
     },
@@ -105,7 +111,12 @@ ITEM = Record(
         "alt": "What the picture shows, for readers who cannot see it.",
         "options": "The options by label, a list of them, or their number.",
         "key": "The label of the right option, or the answer.",
-        "scores": "The score that each category stands for, if calibration found some scores empty.",
+        "scores": "The score that each category stands for, counted from the responses' lowest.",
+        "marks": "The mark or code at which each category starts, if not 0, 1, 2 and so on.",
+        "mark_means": "The mean mark in each category, where several marks share one.",
+        "mark_range": "The least and the most that the item can give, if not the ends of its marks.",
+        "reverse": "Its scores in a table of responses run the other way.",
+        "unestimated": "Why calibration could give it no parameters.",
         "meta": "Anything else; shown on the item's card.",
         "accept": "Flags that have been looked into, each with the reason for keeping the item.",
     },
@@ -128,7 +139,23 @@ SCALE = Record(
     spellings={"cut scores": "cut_scores", "cut-scores": "cut_scores"},
 )
 
-CALIBRATION = Record({"log_likelihood": NumberField(largest=math.inf), "converged": BOOLEAN, "n": COUNT})
+CALIBRATION = Record(
+    {
+        "log_likelihood": NumberField(largest=math.inf),
+        "converged": BOOLEAN,
+        "n": COUNT,
+        "priors": BOOLEAN,
+        "sd_assumed": BOOLEAN,
+    }
+)
+RESPONSES = Record(
+    {
+        "cells": Choice({"scores": "scores", "options": "options"}),
+        "blank": Choice({"wrong": "wrong", "missing": "missing"}),
+        "missing": TextListField(),
+        "valid": TextListField(),
+    }
+)
 
 
 def bank_schema(registry: "Registry") -> Record:
@@ -147,6 +174,7 @@ def bank_schema(registry: "Registry") -> Record:
             "scales": Named(SCALE),
             "cutoffs": Record(cutoffs),
             "calibration": CALIBRATION,
+            "responses": RESPONSES,
             "items": Later(),
         },
         help={
@@ -157,6 +185,7 @@ def bank_schema(registry: "Registry") -> Record:
             "scales": "Settings that differ by scale.",
             "cutoffs": "Your own cut-offs: the value from which each label applies.",
             "calibration": "How the parameters were estimated.",
+            "responses": "How a table of responses is to be read, as --cells, --blank, --missing and --valid say.",
             **SCALE.help,
         },
         spellings=SCALE.spellings,

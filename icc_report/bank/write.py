@@ -15,7 +15,7 @@ from icc_report.core.items import FORMAT, Bank, Item, Scale
 from icc_report.core.registry import Registry
 from icc_report.support.drafts import write_files
 from icc_report.support.errors import IccReportError
-from icc_report.support.files import YAML_SUFFIXES, StrPath, refuse_overwriting
+from icc_report.support.files import YAML_SUFFIXES, StrPath, digest, read_bytes, refuse_overwriting
 
 TEXT_TAG = "tag:yaml.org,2002:str"
 COMMENT_WIDTH = 116
@@ -26,12 +26,12 @@ class OneLine(dict[str, Any]):
     """A mapping to write in braces."""
 
 
-def write_bank(bank: Bank, path: StrPath) -> None:
-    """Write a bank, with its notes as a comment, and its pictures beside it."""
+def write_bank(bank: Bank, path: StrPath, *, sealed: bool = False) -> None:
+    """Write a bank, with its notes as a comment, and its pictures beside it. A seal shows whether it is edited."""
     path = Path(path)
-    if path.suffix.lower() not in YAML_SUFFIXES:
-        raise IccReportError(f"{path}: a bank's name must end in .yaml.")
-    pictures = {path.parent / item.image.name.replace("\\", "/"): item.image.data for item in bank.items if item.image}
+    refuse_other_suffix(path)
+    images = [item.image for item in (*bank.items, *bank.unestimated) if item.image]
+    pictures = {path.parent / image.name.replace("\\", "/"): image.data for image in images}
     for place, data in pictures.items():
         is_inside = place.resolve().is_relative_to(path.parent.resolve())
         if not is_inside or (place.exists() and place.read_bytes() != data):
@@ -40,7 +40,22 @@ def write_bank(bank: Bank, path: StrPath) -> None:
     lines = (line for note in bank.notes for line in wrap(_printable(note), COMMENT_WIDTH, subsequent_indent="  "))
     events = [yaml.StreamStartEvent(), yaml.DocumentStartEvent(), *_events(_bank(bank)), yaml.DocumentEndEvent()]
     body = yaml.emit([*events, yaml.StreamEndEvent()], Dumper=yaml.CDumper, allow_unicode=True, width=-1)
-    write_files({path: ("".join(f"# {line}\n" for line in lines) + body).encode(), **pictures})
+    text = ("".join(f"# {line}\n" for line in lines) + body).encode()
+    write_files({path: text + _seal(text) if sealed else text, **pictures})
+
+
+def refuse_other_suffix(path: Path) -> None:
+    if path.suffix.lower() not in YAML_SUFFIXES:
+        raise IccReportError(f"{path}: a bank's name must end in .yaml.")
+
+
+def _seal(text: bytes) -> bytes:
+    return b"# icc-report %s\n" % digest(text).encode()
+
+
+def is_sealed(path: Path) -> bool:
+    text, opening, rest = read_bytes(path).rpartition(b"# icc-report ") if path.is_file() else (b"", b"", b"")
+    return (opening + rest).rstrip() == _seal(text).rstrip()
 
 
 def _printable(text: str) -> str:
@@ -71,7 +86,8 @@ def _bank(bank: Bank) -> dict[str, Any]:
         **{key: value for key, value in shared.items() if key == "D" or value != usual[key]},
         **({"scales": own} if others else own[first.name]),
         **_given({"cutoffs": own_cutoffs(bank.cutoffs, bank.registry), "calibration": OneLine(bank.calibration)}),
-        "items": list(map(_item, bank.items)),
+        **_given({"responses": OneLine(bank.responses)}),
+        "items": list(map(_item, (*bank.items, *bank.unestimated))),
     }
 
 
@@ -87,11 +103,12 @@ def own_cutoffs(in_force: Mapping[str, Cutoffs], registry: Registry) -> dict[str
 
 
 def _item(item: Item) -> dict[str, Any]:
-    numbers = {"id": item.id, "model": item.model, **item.parameters}
+    numbers = {"id": item.id, **_given({"model": item.model, "unestimated": item.unestimated}), **item.parameters}
     numbers |= _given({"se": OneLine(item.se), "scale": item.scale, "topic": item.topic})
     content = {"stem": item.stem, "image": item.image.name if item.image else "", "alt": item.alt}
     choices = {"options": item.options or item.option_count, "key": item.key, "scores": item.scores}
-    fields = numbers | _given({**content, **choices, "meta": item.meta, "accept": item.accept})
+    marks = {"marks": item.marks, "mark_means": item.mark_means, "mark_range": item.mark_range, "reverse": item.reverse}
+    fields = numbers | _given({**content, **choices, **marks, "meta": item.meta, "accept": item.accept})
     return fields if any([*content.values(), item.options, item.meta, item.accept]) else OneLine(fields)
 
 

@@ -56,7 +56,7 @@ class _ToStderr(logging.Handler):
 )
 @click.version_option(package_name="icc-report", message="%(package)s %(version)s")
 def commands() -> None:
-    """Turn a bank of item response theory parameters into an item-analysis report.
+    """Turn item response theory parameters, or an export of answers, into an item-analysis report.
 
     \b
     To try it:  icc-report init

@@ -1,5 +1,6 @@
 """The commands that write files: init, build and plot."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -7,6 +8,7 @@ import click
 import icc_report
 from icc_report.cli import options
 from icc_report.cli.options import PATH, command_line, counted
+from icc_report.cli.subject import Subject
 
 
 @click.command()
@@ -25,20 +27,23 @@ def init(file: Path, force: bool) -> None:
 
 
 @click.command()
-@click.argument("bank", type=PATH)
+@click.argument("file", type=PATH)
 @click.option("-o", "--output", "outputs", type=PATH, multiple=True, help="A file to write; may be repeated.")
+@click.option("--title", help="The report's title.")
+@click.option("--save-bank", type=PATH, metavar="BANK", help="Keep the bank that is estimated from responses.")
 @options.language
 @options.where
 @click.option("--redact", is_flag=True, help="Leave out stems, options, keys, images, meta and option statistics.")
 @options.look
 @options.force_output
 @click.option("--watch", is_flag=True, help="Build again whenever the bank, its images or the templates change.")
-@options.importing
-@options.evidence
+@options.subject
 @options.plugins
 def build(
-    bank: Path,
+    file: Path,
     outputs: tuple[Path, ...],
+    title: str | None,
+    save_bank: Path | None,
     language: str | None,
     where: dict[str, list[str]],
     redact: bool,
@@ -46,31 +51,49 @@ def build(
     templates: Path | None,
     watch: bool,
     force: bool,
-    responses: "icc_report.Responses | None",
-    reading: "icc_report.ImportOptions",
+    subject: Subject,
     plugins: tuple[str, ...],
 ) -> None:
-    """Write the report of a bank.
+    """Write the report of a bank of parameters, or of a table or export of responses.
 
-    Each output's suffix gives its format: .html, .pdf, .json, .md, .csv or .xlsx. The default is BANK.html.
+    Each output's suffix gives its format: .html, .pdf, .json, .md, .txt, .csv or .xlsx. The default is FILE.html.
     """
-    outputs = outputs or (options.beside(bank, ".html"),)
+    outputs = outputs or (options.beside(file, ".html"),)
 
     def once() -> tuple[Path, ...]:
-        loaded = icc_report.load_bank(bank, reading, plugins=plugins)
-        analysis = icc_report.analyze(loaded, responses=responses, language=language, where=where, redact=redact)
+        bank, responses = subject.load(file, icc_report.Registry(plugins))
+        if title:
+            bank = replace(bank, title=title)
+        analysis = icc_report.analyze(bank, responses=responses, language=language, where=where, redact=redact)
+        if save_bank:
+            _check_saving(save_bank, analysis, force, is_estimated=bool(responses and not subject.responses))
         icc_report.write_report(analysis, *outputs, templates=templates, paper=paper, force=force)
-        items = counted(len(analysis.items), "item")
-        click.echo(f"Wrote {', '.join(map(str, outputs))}: {items}, {analysis.to_review:,} to review.", err=True)
+        if save_bank:
+            icc_report.write_bank(bank, save_bank, sealed=True)
+        written = ", ".join(str(path) for path in (*outputs, save_bank) if path)
+        items = counted(len(analysis.items) + len(analysis.unestimated), "item")
+        click.echo(f"Wrote {written}: {items}, {analysis.to_review:,} to review.", err=True)
         return analysis.inputs
 
     if watch:
         from icc_report.cli import watch as watcher
 
         code = (Path(plugin) for plugin in plugins if plugin.endswith(".py"))
-        watcher.watch(once, [bank, *code, *(responses.files if responses else ())], templates)
+        watcher.watch(once, [file, *code, *subject.files], templates)
     else:
         once()
+
+
+def _check_saving(path: Path, analysis: "icc_report.Analysis", force: bool, is_estimated: bool) -> None:
+    """Before anything is written. A bank that we saved, and nobody has edited, may be replaced."""
+    from icc_report.bank.write import is_sealed, refuse_other_suffix
+    from icc_report.support.files import refuse_overwriting, refuse_replacing
+
+    if not is_estimated:
+        raise click.UsageError("--save-bank keeps a bank that is estimated from responses. For parameters, use import.")
+    refuse_other_suffix(path)
+    refuse_overwriting([path], analysis.inputs)
+    refuse_replacing(path, force or is_sealed(path))
 
 
 @click.command()

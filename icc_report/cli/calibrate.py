@@ -14,7 +14,7 @@ from icc_report.cli.options import PATH, counted
 @click.argument("responses", type=PATH)
 @click.option("-o", "--output", type=PATH, help="The bank to write.  [default: RESPONSES' name with .yaml]")
 @click.option("--model", "models", multiple=True, metavar="NAME", help="rasch, 2pl, 3pl, grm, gpcm, pcm or a plugin's.")
-@click.option("--priors", is_flag=True, help="Steady the estimates with weak priors, as the 3PL always is.")
+@options.priors
 @options.force
 @options.scoring
 @options.sheet
@@ -31,7 +31,7 @@ def calibrate(
     encoding: str | None,
     plugins: tuple[str, ...],
 ) -> None:
-    """Estimate a bank's parameters from a table with a row a person and a column an item.
+    """Estimate a bank's parameters from a table or an export of responses.
 
     Without --model, the size of the sample decides. With several, each item takes the first that suits its scores.
     """
@@ -43,15 +43,14 @@ def calibrate(
     refuse_replacing(output, force)
     bank = icc_report.calibrate(source, models, priors=priors, plugins=plugins)
     icc_report.write_bank(bank, output)
-    again: dict[str, list[Any]] = {
+    again: dict[str, Any] = {
         "--responses": [responses],
         "--responses-sheet": [sheet],
-        "--cells": [source.cells],
-        "--blank": [source.blank],
+        "--encoding": [encoding],
+        "--plugin": plugins,
     }
-    again |= {"--missing": [*source.missing], "--lowest-score": [source.lowest], "--plugin": [*plugins]}
-    words = [
-        str(word) for name, values in again.items() for value in values if value is not None for word in (name, value)
-    ]
+    words = [word for name, values in again.items() for value in values if value for word in (name, value)]
     following = options.command_line("build", output, *words)
-    click.echo(f"Wrote {output}: {counted(len(bank.items), 'item')}. Next: {following}", err=True)
+    click.echo(
+        f"Wrote {output}: {counted(len(bank.items) + len(bank.unestimated), 'item')}. Next: {following}", err=True
+    )

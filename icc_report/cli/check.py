@@ -11,6 +11,7 @@ import click
 import icc_report
 from icc_report.cli import options
 from icc_report.cli.options import PATH, counted
+from icc_report.cli.subject import Subject
 from icc_report.support.errors import BankError, IccReportError, PluginError, Problem, QuestionError, suggest
 
 if TYPE_CHECKING:
@@ -51,24 +52,25 @@ class Examination:
     """The findings in any number of banks."""
 
     registry: "Registry"
-    reading: "icc_report.ImportOptions"
-    responses: "icc_report.Responses | None"
+    subject: Subject
     language: str | None
+    has_responses: bool = False
     item_count: int = 0
     findings: list[Finding] = field(default_factory=list)
     questions: QuestionError | None = None
 
     def examine(self, path: Path) -> None:
         try:
-            bank = icc_report.load_bank(path, self.reading, plugins=self.registry)
-            analysis = icc_report.analyze(bank, responses=self.responses, language=self.language)
+            bank, responses = self.subject.load(path, self.registry)
+            analysis = icc_report.analyze(bank, responses=responses, language=self.language)
         except PluginError:
             raise
         except IccReportError as error:
             self.add_error(path, error)
             return
-        self.item_count += len(bank.items)
-        for result in analysis.items:
+        self.item_count += analysis.bank_size
+        self.has_responses |= responses is not None
+        for result in analysis.everything:
             for flag in result.flags:
                 level, more = (flag.level, flag.advice) if flag.accepted is None else ("accepted", flag.accepted)
                 message = f"{flag.text} {more}".strip()
@@ -95,7 +97,8 @@ class Gate:
             message = f"there is no flag '{unknown[0]}'. {suggest(unknown[0], known)}"
             raise click.BadParameter(message, param_hint="--fail-on")
         idle = sorted(self.names & {code.casefold() for code in registry.response_flags})
-        if idle and examination.responses is None:
+        has_errors = any(finding.level == "error" for finding in examination.findings)
+        if idle and not (examination.has_responses or has_errors):
             message = f"only responses can raise '{idle[0]}', so this gate could never fail. Pass --responses FILE."
             raise click.BadParameter(message, param_hint="--fail-on")
         if "note" in self.names:
@@ -121,7 +124,7 @@ def _listing(findings: list[Finding], gate: Gate, style: str) -> str:
 
 
 @click.command()
-@click.argument("banks", type=PATH, nargs=-1, required=True, metavar="BANK...")
+@click.argument("banks", type=PATH, nargs=-1, required=True, metavar="FILE...")
 @click.option(
     "--fail-on", multiple=True, metavar="review|note|FLAG", help="Exit with 1 on such a flag; note includes review."
 )
@@ -129,8 +132,7 @@ def _listing(findings: list[Finding], gate: Gate, style: str) -> str:
     "--format", "style", type=click.Choice(["text", "github", "json"]), default="text", help="How to print findings."
 )
 @options.language
-@options.importing
-@options.evidence
+@options.subject
 @options.plugins
 @click.pass_context
 def check(
@@ -139,12 +141,11 @@ def check(
     fail_on: tuple[str, ...],
     style: str,
     language: str | None,
-    reading: "icc_report.ImportOptions",
-    responses: "icc_report.Responses | None",
+    subject: Subject,
     plugins: tuple[str, ...],
 ) -> None:
-    """List the mistakes and flags in banks, without writing a report."""
-    examination = Examination(icc_report.Registry(plugins), reading, responses, language)
+    """List the mistakes and flags in banks, or in files of responses, without writing a report."""
+    examination = Examination(icc_report.Registry(plugins), subject, language)
     for path in banks:
         examination.examine(path)
     findings, gate = examination.findings, Gate(fail_on, examination)

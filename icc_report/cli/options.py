@@ -5,20 +5,22 @@ import re
 import shlex
 import sys
 import traceback
-from collections.abc import Callable
-from dataclasses import fields
+from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import Path
 from typing import Any
 
 import click
 
-import icc_report
+from icc_report.cli.subject import Subject, import_options
 from icc_report.support.errors import BankError, IccReportError, QuestionError
 
 PATH = click.Path(path_type=Path)
 MOST_PROBLEMS = 200
 ARGUMENTS = "icc_report.arguments"  # the key of the command line in click's context
+
+Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
 
 log = logging.getLogger("icc_report")
 
@@ -38,7 +40,7 @@ def _by_field(context: click.Context, option: click.Parameter, pairs: tuple[str,
     return values
 
 
-def plugins(command: Callable[..., Any]) -> Callable[..., Any]:
+def plugins(command: Command) -> Command:
     debug = click.option("--debug", is_flag=True, expose_value=False, callback=_set_debug, help="Show tracebacks.")
     plugin = click.option(
         "--plugin", "plugins", multiple=True, metavar="FILE.py|MODULE", help="Load a plugin; may be repeated."
@@ -46,75 +48,114 @@ def plugins(command: Callable[..., Any]) -> Callable[..., Any]:
     return plugin(debug(command))
 
 
-def look(command: Callable[..., Any]) -> Callable[..., Any]:
+def look(command: Command) -> Command:
     sizes = click.Choice(["A4", "Letter"], case_sensitive=False)
     paper = click.option("--paper", type=sizes, default="A4", help="The PDF's page size.")
     templates = click.option("--templates", type=PATH, metavar="DIR", help="Templates and styles that override ours.")
     return paper(templates(command))
 
 
-def importing(command: Callable[..., Any]) -> Callable[..., Any]:
+def _with(options: Sequence[Decorator], command: Command) -> Command:
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def _for_importing(model: Decorator) -> list[Decorator]:
+    return [
+        click.option(
+            "--preset", metavar="NAME", help="The file's layout, if it is not recognised: see 'plugins list'."
+        ),
+        click.option("--D", "-D", "D", type=float, help="The scaling constant of the file's calibration."),
+        model,
+        click.option("--step-sign", type=click.Choice(["minus", "plus"]), help="Whether steps are b - d or b + d."),
+        click.option(
+            "--map", "columns", multiple=True, metavar="FIELD=COLUMN", callback=_by_field, help="A field's column."
+        ),
+        click.option("--rest-meta", is_flag=True, help="Take every column that is not recognised or mapped for meta."),
+        click.option("--zeros", type=click.Choice(["padding", "steps"]), help="What a step of exactly 0 is."),
+        sheet,
+        encoding,
+    ]
+
+
+def importing(command: Command) -> Command:
     """The options for a file that is not YAML. The command receives them as one ImportOptions, `reading`."""
 
-    @click.option("--preset", metavar="NAME", help="The file's layout, if it is not recognised: see 'plugins list'.")
-    @click.option("--D", "-D", "D", type=float, help="The scaling constant of the file's calibration.")
-    @click.option("--model", metavar="NAME", help="The model of rows that name none: grm or gpcm for b1, b2….")
-    @click.option("--step-sign", type=click.Choice(["minus", "plus"]), help="Whether steps are b - d or b + d.")
-    @click.option(
-        "--map", "columns", multiple=True, metavar="FIELD=COLUMN", callback=_by_field, help="A field's column."
-    )
-    @click.option("--rest-meta", is_flag=True, help="Take every column that is not recognised or mapped for meta.")
-    @click.option("--zeros", type=click.Choice(["padding", "steps"]), help="What a step of exactly 0 is.")
-    @sheet
-    @encoding
     @wraps(command)
     def with_reading(*arguments: Any, **given: Any) -> Any:
-        given["columns"] = {field: ",".join(names) for field, names in given["columns"].items()}
-        reading = {field.name: given.pop(field.name) for field in fields(icc_report.ImportOptions)}
-        return command(*arguments, reading=icc_report.ImportOptions(**reading), **given)
+        reading = import_options(given)
+        return command(*arguments, reading=reading, **given)
 
-    return with_reading
+    model = click.option("--model", metavar="NAME", help="The model of rows that name none: grm or gpcm for b1, b2….")
+    return _with(_for_importing(model), with_reading)
 
 
-def scoring(command: Callable[..., Any]) -> Callable[..., Any]:
-    """The options for a response table. The command receives them as `scoring`, keywords for Responses."""
+def _repeated(name: str, metavar: str, text: str) -> Decorator:
+    return click.option(name, multiple=True, metavar=metavar, help=text)
 
-    @click.option("--key", type=PATH, metavar="FILE", help="A table of id and key, or a bank.")
-    @click.option("--cells", type=click.Choice(["scores", "options"]), help="What the responses are.")
-    @click.option("--blank", type=click.Choice(["wrong", "missing"]), help="What a blank among options means.")
-    @click.option("--missing", multiple=True, metavar="CODE", help="A response that means not administered.")
-    @click.option("--lowest-score", "lowest", type=click.IntRange(0, 1), metavar="0|1", help="Where scores start.")
-    @click.option("--ignore", multiple=True, metavar="COLUMN", help="A column of responses to leave out.")
+
+SCORING = {
+    "key": click.option(
+        "--key",
+        "--codebook",
+        "key",
+        type=PATH,
+        metavar="FILE",
+        help="A table of id and key, stem, scale or reverse; or a bank.",
+    ),
+    "items": _repeated("--items", "PATTERN", "The columns that are items, such as 'Q*'; may be repeated."),
+    "ignore": _repeated("--ignore", "PATTERN", "Columns of responses to leave out; may be repeated."),
+    "cells": click.option("--cells", type=click.Choice(["scores", "options"]), help="What the responses are."),
+    "kind": click.option("--kind", type=click.Choice(["test", "survey"]), help="What they are responses to."),
+    "blank": click.option("--blank", type=click.Choice(["wrong", "missing"]), help="What a blank means."),
+    "missing": _repeated("--missing", "CODE", "A response that means not given; may be repeated."),
+    "valid": _repeated("--valid", "CODE", "A response that only looks like such a code; may be repeated."),
+    "lowest": click.option(
+        "--lowest-score", "lowest", type=click.IntRange(0, 1), metavar="0|1", help="Where scores start."
+    ),
+    "order": _repeated("--order", "ANSWER", "An answer in words; give each, lowest first."),
+    "reverse": _repeated("--reverse", "ID", "An item whose scores run the other way; may be repeated."),
+}
+
+
+def scoring(command: Command) -> Command:
+    """The options for a response table. The command receives those that were given as `scoring`, for Responses."""
+
     @wraps(command)
     def with_scoring(*arguments: Any, **given: Any) -> Any:
-        chosen = {name: given.pop(name) for name in ("key", "cells", "blank", "missing", "lowest", "ignore")}
+        chosen = {name: given.pop(name) for name in SCORING}
         return command(*arguments, scoring={k: v for k, v in chosen.items() if v not in (None, ())}, **given)
 
-    return with_scoring
+    return _with(list(SCORING.values()), with_scoring)
 
 
-def evidence(command: Callable[..., Any]) -> Callable[..., Any]:
-    """--responses and its options, as one Responses or None. It goes under `importing`, whose encoding it shares."""
+def subject(command: Command) -> Command:
+    """Every option for a bank or for responses. The command receives them as one Subject, `subject`."""
 
-    @click.option("--responses", type=PATH, metavar="FILE", help="A table of responses to hold the curves against.")
-    @click.option("--responses-sheet", metavar="NAME", help="Its sheet, if it has several.")
-    @scoring
     @wraps(command)
-    def with_responses(
-        *arguments: Any, responses: Path | None, responses_sheet: str | None, scoring: dict[str, Any], **given: Any
-    ) -> Any:
-        if responses is None:
-            if scoring or responses_sheet:
-                raise click.UsageError(
-                    "--key, --cells and the like describe a table of responses. Pass --responses FILE."
-                )
-            return command(*arguments, responses=None, **given)
-        source = icc_report.Responses(responses, **scoring, sheet=responses_sheet, encoding=given["reading"].encoding)
-        return command(*arguments, responses=source, **given)
+    def with_subject(*arguments: Any, **given: Any) -> Any:
+        own = {name: given.pop(name) for name in ("models", "priors", "responses", "responses_sheet", "scoring")}
+        given["model"] = own["models"][0] if own["models"] else None
+        reading = import_options(given)
+        return command(*arguments, subject=Subject(reading, **own), **given)
 
-    return with_responses
+    model = click.option(
+        "--model",
+        "models",
+        multiple=True,
+        metavar="NAME",
+        help="The model to estimate, or that of rows which name none.",
+    )
+    for_responses = [
+        click.option("--responses", type=PATH, metavar="FILE", help="A table of responses to hold a bank against."),
+        click.option("--responses-sheet", metavar="NAME", help="Its sheet, if it has several."),
+        priors,
+    ]
+    return _with([*_for_importing(model), *for_responses], scoring(with_subject))
 
 
+priors = click.option("--priors", is_flag=True, help="Steady the estimates with weak priors, as the 3PL always is.")
 sheet = click.option("--sheet", metavar="NAME", help="The spreadsheet's sheet to read.")
 encoding = click.option("--encoding", metavar="NAME", help="The file's encoding, if it is guessed wrongly.")
 force = click.option("--force", is_flag=True, help="Replace the file if it exists.")

@@ -20,6 +20,8 @@ def plugins() -> None:
 @options.plugins
 def list_plugins(plugins: tuple[str, ...]) -> None:
     """Show each loaded plugin, where it is from and what it adds."""
+    from icc_report.core.declarations import kind_name
+
     registry = icc_report.Registry(plugins)
     for clash in registry.clashes:
         options.log.warning("%s", clash)
@@ -28,7 +30,7 @@ def list_plugins(plugins: tuple[str, ...]) -> None:
         click.echo(f"{click.style(title, bold=True)} ({plugin.source})")
         kinds: dict[str, list[str]] = {}
         for value in plugin.contributions:
-            kinds.setdefault(type(value).__name__.lower(), []).append(value.name)
+            kinds.setdefault(kind_name(type(value)), []).append(value.name)
         for kind, names in kinds.items():
             click.echo(f"  {kind}s: {', '.join(names)}")
 

@@ -15,6 +15,7 @@ from icc_report.core.hooks import (
     Interpreter,
     Model,
     Parameter,
+    ResponseImporter,
     Section,
     Statistic,
     Writer,
@@ -22,13 +23,14 @@ from icc_report.core.hooks import (
 from icc_report.core.items import ITEM_KEYS
 from icc_report.support.errors import suggest
 
-Contribution = Model | Interpreter | Importer | Writer | Section | Statistic
+Contribution = Model | Interpreter | Importer | ResponseImporter | Writer | Section | Statistic
 
 HOOKS: dict[str, type[Contribution]] = {
     "icc_models": Model,
     "icc_interpreters": Interpreter,
     "icc_statistics": Statistic,
     "icc_importers": Importer,
+    "icc_response_importers": ResponseImporter,
     "icc_writers": Writer,
     "icc_sections": Section,
 }
@@ -42,6 +44,10 @@ def names_of(value: Contribution) -> list[str]:
         return [f"{value.name} per {value.per}"]
     aliases = value.aliases if isinstance(value, Model) else ()
     return [name.casefold() for name in (value.name, *aliases)]
+
+
+def kind_name(kind: type) -> str:
+    return re.sub(r"\B(?=[A-Z])", " ", kind.__name__).lower()
 
 
 def cause_of(error: BaseException) -> str:

@@ -55,6 +55,15 @@ class OptionEvidence(NamedTuple):
     shares: tuple[float, ...]  # at each point
 
 
+class Frequency(NamedTuple):
+    """Those whose marks are from `low` to `high`."""
+
+    low: float
+    high: float
+    n: int
+    share: float
+
+
 class ChiSquare(NamedTuple):
     value: float
     df: int

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
     from icc_report.core.blocks import Block, Chapter, Document
+    from icc_report.core.exports import Export
+    from icc_report.core.response_source import ResponseSource
     from icc_report.core.results import Analysis, ItemAnalysis
     from icc_report.core.source import Source
 
@@ -29,6 +31,7 @@ hookimpl = pluggy.HookimplMarker(PROJECT)
 
 Level = Literal["review", "note"]
 Output = bytes | Mapping[str, bytes]  # a file, or several by relative path
+NO_PARAMETERS = "no-parameters"  # the one flag that no interpreter raises, as they all need curves
 PLACES = ("card", "index", "sheet")
 
 
@@ -274,6 +277,17 @@ class Importer:
     read: Callable[[Source], Imported]
 
 
+@dataclass(frozen=True)
+class ResponseImporter:
+    """A layout of responses, such as a learning platform's export."""
+
+    name: str
+    recognizes: Callable[[ResponseSource], bool]
+    read: Callable[[ResponseSource], Export]
+    _: KW_ONLY
+    translations: Path | None = None
+
+
 @hookspec
 def icc_models() -> Iterable[Model]:  # type: ignore[empty-body]
     """The models that items may name."""
@@ -292,6 +306,11 @@ def icc_statistics() -> Iterable[Statistic]:  # type: ignore[empty-body]
 @hookspec
 def icc_importers() -> Iterable[Importer]:  # type: ignore[empty-body]
     """The layouts, besides YAML, that a bank may be read from."""
+
+
+@hookspec
+def icc_response_importers() -> Iterable[ResponseImporter]:  # type: ignore[empty-body]
+    """The layouts that responses may be read from."""
 
 
 @hookspec

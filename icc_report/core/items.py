@@ -20,6 +20,7 @@ FORMAT = 1
 # No parameter may be named like one of an item's own keys.
 ITEM_KEYS = {
     *("id", "model", "se", "scale", "topic", "stem", "image", "alt", "options", "key", "scores", "meta", "accept"),
+    *("marks", "mark_means", "mark_range", "reverse", "unestimated"),
     *("discrimination", "difficulty", "guessing"),
 }
 Values = Mapping[str, Any]  # each a float, or a tuple of floats
@@ -87,6 +88,11 @@ class Item:
     meta: Mapping[str, Any] = field(default_factory=dict)
     accept: Mapping[str, str] = field(default_factory=dict)
     line: int | None = field(default=None, compare=False)
+    marks: tuple[float, ...] = ()  # the mark or code at which each category starts, if not 0, 1, 2…
+    mark_means: tuple[float, ...] = ()  # of each category, where marks were grouped
+    mark_range: tuple[float, ...] = ()  # the least and the most that it can give, if not the ends of `marks`
+    reverse: bool = False
+    unestimated: str = ""  # why it has no model and no parameters
 
     def __post_init__(self) -> None:
         freeze_fields(self, "parameters", "se", "options", "meta", "accept")
@@ -104,16 +110,19 @@ class Bank:
     registry: Registry = field(compare=False, repr=False)
     path: Path | None = field(default=None, compare=False)
     notes: tuple[str, ...] = field(default=(), compare=False, repr=False)  # how it was imported or calibrated
+    unestimated: tuple[Item, ...] = field(default=(), repr=False)
+    responses: Mapping[str, Any] = field(default_factory=dict, repr=False)  # how its responses are to be read
 
     def __post_init__(self) -> None:
-        freeze_fields(self, "scales", "cutoffs", "calibration")
+        freeze_fields(self, "scales", "cutoffs", "calibration", "responses")
 
     @property
     def files(self) -> tuple[Path, ...]:
         """The files that the bank was read from."""
         if self.path is None:
             return ()
-        return (self.path, *dict.fromkeys(self.path.parent / item.image.name for item in self.items if item.image))
+        images = (item.image for item in (*self.items, *self.unestimated) if item.image)
+        return (self.path, *dict.fromkeys(self.path.parent / image.name for image in images))
 
 
 def meta_text(value: Any) -> str:

@@ -2,8 +2,8 @@
 
 import math
 
-from icc_report.core.items import Population
-from icc_report.support.language import NOTHING, _, decimal
+from icc_report.core.items import Item, Population
+from icc_report.support.language import NOTHING, _, brief, decimal
 
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 LARGEST_ERROR = 100  # in SDs; the digits of a larger one say nothing
@@ -48,3 +48,9 @@ def standard_error(value: float, population: Population) -> str:
     if value < largest:
         return population.show(value)
     return _("over {value}", value=f"{largest:g}")
+
+
+def category_names(item: Item, top: int) -> list[str]:
+    """Each category's mark or code. One that holds several marks is called by its lowest, as 25+."""
+    plus = "+" if item.mark_means else ""
+    return [brief(mark) + plus for mark in item.marks or range(top + 1)]

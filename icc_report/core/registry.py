@@ -17,15 +17,33 @@ from typing import Any, NamedTuple, TypeVar
 import pluggy
 
 from icc_report.core import hooks
-from icc_report.core.declarations import HOOKS, Contribution, cause_of, check_declaration, check_hook_names, names_of
-from icc_report.core.hooks import Importer, Interpreter, Model, Section, Statistic, Writer
+from icc_report.core.declarations import (
+    HOOKS,
+    Contribution,
+    cause_of,
+    check_declaration,
+    check_hook_names,
+    kind_name,
+    names_of,
+)
+from icc_report.core.hooks import (
+    NO_PARAMETERS,
+    Importer,
+    Interpreter,
+    Model,
+    ResponseImporter,
+    Section,
+    Statistic,
+    Writer,
+)
+from icc_report.core.response_source import ResponseSource
 from icc_report.core.source import Source
 from icc_report.support.errors import IccReportError, PluginError, quoted, some, suggest
 from icc_report.support.files import YAML_SUFFIXES
 
 BUILTIN = [
     f"icc_report.builtin.{kind}"
-    for kind in ("models", "statistics", "interpreters", "sections", "importers", "writers")
+    for kind in ("models", "statistics", "interpreters", "sections", "importers", "response_importers", "writers")
 ]
 
 # No plugin may take these. Any other built-in name gives way to a plugin's, so that adding one breaks no plugin.
@@ -35,7 +53,9 @@ RESERVED: dict[type, str] = {
     Statistic: "n per item, mean per item, item_rest per item, expected_item_rest per item, rmsd per item, "
     "s_x2 per item, misfit_p per item, points per item, options per item, n per scale, items per scale, "
     "complete per scale, alpha per scale, mean per scale, sd per scale, score_counts per scale, "
-    "ability_counts per scale",
+    "ability_counts per scale, maximum per item, frequencies per item, median per scale, sem per scale, "
+    "maximum per scale, theta_mean per scale, theta_sd per scale, score_bins per scale",
+    ResponseImporter: "table",
     Writer: ".html, .pdf, .json, .md, .csv, .xlsx",
     Importer: "flexmirt, bilog, parscale, winsteps, py-irt, icc-report, mirt, tam, catr, testdesign, promis, timss, "
     "naep, pisa, enem, table",
@@ -146,7 +166,7 @@ class Registry:
     def _clash(self, kind: type, name: str) -> PluginError:
         owners = " and ".join(self.owner(claim).name for claim in self._claims[kind, name])
         hint = ", or pass replaces=True to replace a built-in one" if kind is Interpreter else ""
-        return PluginError(f"The {kind.__name__.lower()} '{name}' is claimed by both {owners}. Rename one{hint}.")
+        return PluginError(f"The {kind_name(kind)} '{name}' is claimed by both {owners}. Rename one{hint}.")
 
     def _claimed(self, kind: type[Kind]) -> dict[str, Kind]:
         return {name: claims[0] for (_, name), claims in self._claims.items() if isinstance(claims[0], kind)}
@@ -189,14 +209,14 @@ class Registry:
     def flags(self) -> list[str]:
         """The code of every flag that a model or interpreter declares."""
         sources: list[Model | Interpreter] = [*self.interpreters.values(), *self.models.values()]
-        return list(dict.fromkeys(code for source in sources for code in source.flags))
+        return list(dict.fromkeys([*(code for source in sources for code in source.flags), NO_PARAMETERS]))
 
     @cached_property
     def response_flags(self) -> set[str]:
         """The flags that only responses can raise."""
         interpreters = [each for each in self.interpreters.values() if not each.needs_responses]
         sources: list[Model | Interpreter] = [*interpreters, *self.models.values()]
-        return set(self.flags) - {code for source in sources for code in source.flags}
+        return set(self.flags) - {NO_PARAMETERS} - {code for source in sources for code in source.flags}
 
     @cached_property
     def locales(self) -> tuple[Path, ...]:
@@ -228,7 +248,7 @@ class Registry:
         plugins = sorted(self.plugins, key=lambda plugin: plugin.is_built_in)
         return [value for plugin in plugins for value in plugin.contributions if isinstance(value, kind)]
 
-    def importer_for(self, source: Source) -> Importer | None:
+    def importer_for(self, source: Source, built_in: bool = True) -> Importer | None:
         """The preset, or else the first to recognise the file. Plugins are asked before the built-in ones."""
         if preset := source.options.preset:
             if (Importer, preset.casefold()) not in self._claims:
@@ -239,9 +259,21 @@ class Registry:
             return None
         for importer in self._contributions(Importer):
             with self.blame(importer):
+                if (built_in or not self.owner(importer).is_built_in) and importer.recognizes(source):
+                    return importer
+        return None
+
+    def response_importer_for(self, source: ResponseSource) -> ResponseImporter | None:
+        for importer in self._contributions(ResponseImporter):
+            with self.blame(importer):
                 if importer.recognizes(source):
                     return importer
         return None
+
+    @property
+    def plain_table(self) -> ResponseImporter:
+        """For a file that is said to hold responses, and that no importer recognises."""
+        return self._only(ResponseImporter, "table")
 
     def owner(self, value: Contribution) -> Plugin:
         return self._owners[id(value)]
@@ -249,9 +281,7 @@ class Registry:
     def fault(self, value: Contribution, error: BaseException, item: str | None = None) -> PluginError:
         """The one message for a plugin's failure: the plugin, the item and the cause."""
         where = f" on item {item}" if item else ""
-        return _failure(
-            self.owner(value).name, f"failed{where}, in its {type(value).__name__.lower()} '{value.name}'", error
-        )
+        return _failure(self.owner(value).name, f"failed{where}, in its {kind_name(type(value))} '{value.name}'", error)
 
     @contextmanager
     def blame(self, value: Contribution, item: str | None = None) -> Iterator[None]:

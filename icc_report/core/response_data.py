@@ -1,14 +1,18 @@
 """Responses, once they are read and keyed."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from icc_report.core.grid import Array
+from icc_report.core.items import Bank
+from icc_report.support.cells import Mask
+
 Scores = NDArray[np.int8]  # NOT_GIVEN, or from 0 up
-Mask = NDArray[np.bool_]
 
 NOT_GIVEN = -1
 
@@ -22,9 +26,56 @@ class Choices(NamedTuple):
         return self._replace(chosen=self.chosen[people])
 
 
+class ItemResponses(NamedTuple):
+    """What each person earned on one item, in the file's own marks or codes, after any reversal."""
+
+    levels: Array  # the different marks, rising
+    places: NDArray[Any]  # each person's in `levels`, or NOT_GIVEN
+    minimum: float
+    maximum: float
+    choices: Choices | None = None
+
+    @property
+    def given(self) -> Mask:
+        given: Mask = self.places != NOT_GIVEN
+        return given
+
+    def marks(self) -> Array:
+        """NaN for those who were not given the item."""
+        return np.append(self.levels, np.nan).take(self.places)
+
+    def counts(self) -> NDArray[np.intp]:
+        return np.bincount(self.places + 1, minlength=len(self.levels) + 1)[1:]
+
+    def among(self, people: Mask) -> "ItemResponses":
+        return self._replace(places=self.places[people], choices=self.choices and self.choices.among(people))
+
+
+class Note(NamedTuple):
+    """Something that was set aside or recoded. `what` is in English, and is translated for the report."""
+
+    what: str
+    count: int  # type: ignore[assignment]
+    names: tuple[str, ...]
+
+
+class DataRecord(NamedTuple):
+    """What a report says of the file behind it."""
+
+    kind: str
+    file: str
+    people: int
+    items: int
+    notes: tuple[Note, ...]
+
+
 @dataclass(frozen=True)
 class ResponseData:
-    scores: Mapping[str, Scores]
-    choices: Mapping[str, Choices]
-    lowest: int
-    notes: Sequence[str]
+    items: Mapping[str, ItemResponses] = field(repr=False)
+    content: Bank = field(repr=False)  # those items, with what the file, a key or a bank says of them
+    record: DataRecord
+    files: tuple[Path, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return str(self.files[0]) if self.record.file else "responses"

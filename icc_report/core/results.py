@@ -15,6 +15,7 @@ from icc_report.core.evidence import Evidence
 from icc_report.core.grid import TABLE, Array
 from icc_report.core.hooks import Cutoffs, Flag, Statistic, Verdict
 from icc_report.core.items import Item, Scale
+from icc_report.core.response_data import DataRecord
 from icc_report.support.frozen import freeze_fields
 from icc_report.support.language import speaking
 
@@ -50,6 +51,15 @@ class Traits(NamedTuple):
     guessing: Trait | None
 
 
+class Marked(NamedTuple):
+    """An item's expected score in the file's own marks or codes."""
+
+    expected: Array
+    at_difficulty: float | None
+    minimum: float
+    maximum: float
+
+
 class Curves(NamedTuple):
     """One item's curves at the chart's points; `[TABLE]` picks the table's seven. Arrays are read-only."""
 
@@ -62,10 +72,19 @@ class Curves(NamedTuple):
     score_at_difficulty: float | None  # with two categories, the probability of the upper one
     slope_at_difficulty: float | None
     asymptotes: tuple[float, ...]  # the curve's two ends; none with more than two categories
+    marked: Marked | None = None  # None if the item's marks are its categories
 
     @property
     def maximum(self) -> int:
         return len(self.probabilities) - 1
+
+    @property
+    def expected_share(self) -> Array:
+        """The expected score, from 0 at the least that the item can give to 1 at the most."""
+        assert self.expected_score is not None
+        if self.marked is None:
+            return self.expected_score / self.maximum
+        return (self.marked.expected - self.marked.minimum) / (self.marked.maximum - self.marked.minimum)
 
     @property
     def drawn(self) -> Array:
@@ -79,9 +98,8 @@ class Curves(NamedTuple):
 
     def shares_at_one_sd(self) -> tuple[float, float]:
         """The expected share of the maximum score one SD below the mean, and one above."""
-        assert self.expected_score is not None
-        table = self.expected_score[TABLE].tolist()
-        return table[2] / self.maximum, table[4] / self.maximum
+        table = self.expected_share[TABLE].tolist()
+        return table[2], table[4]
 
 
 @dataclass(frozen=True)
@@ -132,6 +150,25 @@ class ItemAnalysis:
         return any(flag.level == "review" and flag.accepted is None for flag in self.flags)
 
 
+@dataclass(frozen=True, eq=False)
+class Unestimated:
+    """An item that could get no parameters."""
+
+    item: Item
+    scale: Scale = field(repr=False)
+    reason: str
+    flags: tuple[Flag, ...] = ()
+    evidence: Evidence | None = field(default=None, repr=False)
+
+    @property
+    def open_flags(self) -> list[Flag]:
+        return [flag for flag in self.flags if flag.accepted is None]
+
+    @property
+    def needs_review(self) -> bool:
+        return any(flag.level == "review" for flag in self.open_flags)
+
+
 class ScalePoint(NamedTuple):
     """The scale at one θ."""
 
@@ -171,7 +208,7 @@ class ScaleAnalysis:
     information: Array = field(repr=False)
     standard_error: Array = field(repr=False)
     expected_score: Array | None = field(repr=False)  # of the ordered items; None if there are none
-    maximum_score: int
+    maximum_score: float
     reliability: float
     peak: ScalePoint
     precise: tuple[tuple[float, float], ...]  # the stretches of θ where local reliability reaches PRECISE
@@ -216,6 +253,9 @@ class Analysis:
     registry: Registry = field(repr=False)
     inputs: tuple[Path, ...] = field(repr=False)  # files that no output may replace
     redacted: bool = field(default=False, repr=False)
+    unestimated: tuple[Unestimated, ...] = field(default=(), repr=False)
+    data: DataRecord | None = field(default=None, repr=False)
+    responses: Mapping[str, Any] = field(default_factory=dict, repr=False)  # what the bank remembers of them
 
     def __getitem__(self, item_id: str) -> ItemAnalysis:
         return self._by_id[item_id]
@@ -240,7 +280,7 @@ class Analysis:
 
     @cached_property
     def to_review(self) -> int:
-        return _to_review(self.items)
+        return _to_review(self.items) + sum(result.needs_review for result in self.unestimated)
 
     @property
     def has_evidence(self) -> bool:
@@ -249,8 +289,17 @@ class Analysis:
     @cached_property
     def flagged(self) -> list[ItemAnalysis]:
         """The items with a flag, worst first."""
-        flagged = (result for result in self.items if result.flags)
-        return sorted(flagged, key=lambda result: [*map(rank, result.flags), (True, True, float("inf"))])
+        return sorted((result for result in self.items if result.flags), key=_worst_first)
+
+    @property
+    def everything(self) -> list[ItemAnalysis | Unestimated]:
+        """With the items that have no parameters."""
+        return [*self.items, *self.unestimated]
+
+    @cached_property
+    def all_flagged(self) -> list[ItemAnalysis | Unestimated]:
+        """With those that have no parameters."""
+        return sorted([*self.flagged, *self.unestimated], key=_worst_first)
 
     def speaking(self, scale: Scale | None = None) -> AbstractContextManager[None]:
         """Translate for one scale or, by default, for the whole report."""
@@ -260,6 +309,10 @@ class Analysis:
 
 def rank(flag: Flag) -> tuple[bool, bool, float]:
     return flag.accepted is not None, flag.level != "review", -flag.severity
+
+
+def _worst_first(result: ItemAnalysis | Unestimated) -> list[tuple[bool, bool, float]]:
+    return [*map(rank, result.flags), (True, True, float("inf"))]
 
 
 def _to_review(results: Sequence[ItemAnalysis]) -> int:

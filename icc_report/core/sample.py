@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from icc_report.core.grid import Array
 from icc_report.core.items import Item, Scale
-from icc_report.core.response_data import NOT_GIVEN, Choices, Mask, Scores
+from icc_report.core.response_data import NOT_GIVEN, Choices, ItemResponses, Scores
+from icc_report.support.cells import Mask
 
 MOST_GROUPS = 8
 PEOPLE_FOR_GROUPS = 6.25  # g groups need this many times g² people
@@ -25,8 +26,8 @@ class Sample:
 
     scale: Scale
     items: Sequence[Item]
+    responses: Sequence[ItemResponses]  # in the file's own marks
     scores: Sequence[Scores]  # the model's categories
-    choices: Sequence[Choices | None]
     ordered: Sequence[bool]  # whether an item's categories are scores that can be summed
     calibrated: bool  # whether the parameters were estimated from these people
     mean: float  # of θ, estimated with the items fixed
@@ -56,7 +57,7 @@ class Sample:
             return None
         total = np.zeros(len(self.complete))
         for place in self.summable:
-            total += self.scores[place]
+            total += np.nan_to_num(self.responses[place].marks())
         return total
 
     @cached_property
@@ -98,9 +99,18 @@ class ItemSample:
     def scores(self) -> Scores:
         return self.sample.scores[self.place][self.given]
 
+    @property
+    def responses(self) -> ItemResponses:
+        return self.sample.responses[self.place]
+
+    @cached_property
+    def marks(self) -> Array:
+        """In the file's own marks or codes, after any reversal."""
+        return self.responses.marks()[self.given]
+
     @cached_property
     def choices(self) -> Choices | None:
-        choices = self.sample.choices[self.place]
+        choices = self.responses.choices
         return choices.among(self.given) if choices else None
 
     @cached_property
@@ -115,7 +125,7 @@ class ItemSample:
         total = self._total_if_complete
         if total is None:
             return self.ability
-        return total - self.scores if self.ordered else total
+        return total - self.marks if self.ordered else total
 
     @property
     def ability(self) -> Array:

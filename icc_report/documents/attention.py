@@ -39,11 +39,11 @@ class ReviewList(Listing):
 
 def attention(analysis: Analysis) -> list[Block]:
     kinds = _by_kind(analysis)
-    enough = max(FEWEST_TO_SHARE, NEARLY_ALL * len(analysis.items))
+    enough = max(FEWEST_TO_SHARE, NEARLY_ALL * len(analysis.everything))
     shared = {key: kind for key, kind in kinds.items() if len(kind.links) >= enough}
-    blocks: list[Block] = [_shared(kind, len(analysis.items)) for kind in shared.values()]
+    blocks: list[Block] = [_shared(kind, len(analysis.everything)) for kind in shared.values()]
     review = []
-    for result in analysis.flagged:
+    for result in analysis.all_flagged:
         flags = [flag for flag in result.open_flags if flag.level == "review" and (flag.code, flag.level) not in shared]
         if flags:
             review.append(Flagged(item_link(result.item.id), flags))
@@ -59,7 +59,7 @@ def attention(analysis: Analysis) -> list[Block]:
 def _by_kind(analysis: Analysis) -> dict[tuple[str, str], FlagKind]:
     """By code and level, as a flag's level may differ by item."""
     kinds: dict[tuple[str, str], FlagKind] = {}
-    for result in analysis.flagged:
+    for result in analysis.all_flagged:
         for flag in result.open_flags:
             kinds.setdefault((flag.code, flag.level), FlagKind(flag, [])).links.append(item_link(result.item.id))
     return kinds
@@ -86,7 +86,7 @@ def _note(kind: FlagKind) -> Paragraph:
 def _accepted(analysis: Analysis) -> list[Paragraph]:
     return [
         Paragraph([item_link(result.item.id), " ", Strong(flag.title), " ", flag.accepted], "note")
-        for result in analysis.flagged
+        for result in analysis.all_flagged
         for flag in result.flags
         if flag.accepted is not None
     ]

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from icc_report.core.grid import CHART_REACH, Array
+from icc_report.core.printing import category_names
 from icc_report.core.results import ItemAnalysis
 from icc_report.documents.card_geometry import (
     FLOOR,
@@ -37,7 +38,7 @@ ABOVE_CURVE, BELOW_CURVE = -16, 62  # from a curve to its label's baseline
 
 class Drawing(NamedTuple):
     curves: list[str]  # the upper category's path, or one for each of several categories
-    labels: list[tuple[int, int, int]]  # score, x, y
+    labels: list[tuple[str, int, int]]  # score, x, y
     score: str  # the expected score as a share of its maximum; empty if the categories are not ordered
     information: str
     guides: str  # dashed lines at the difficulty and the asymptotes
@@ -91,7 +92,7 @@ def _draw(results: Sequence[ItemAnalysis], axis_maxima: Array) -> Iterator[Drawi
     """The paths of each kind are made together, then dealt out to the items in turn."""
     all_curves = [result.curves for result in results]
     category_paths = probability_paths(np.vstack([curves.drawn for curves in all_curves]))
-    shares = [c.expected_score / c.maximum for c in all_curves if c.maximum > 1 and c.expected_score is not None]
+    shares = [c.expected_share for c in all_curves if c.maximum > 1 and c.expected_score is not None]
     score_paths = probability_paths(np.vstack(shares)) if shares else iter(())
     information = np.array([curves.information for curves in all_curves])
     information_paths = paths(STRIP_FLOOR - STRIP_HEIGHT * information / axis_maxima[:, None])
@@ -110,7 +111,7 @@ def _draw(results: Sequence[ItemAnalysis], axis_maxima: Array) -> Iterator[Drawi
         asymptotes = "".join(level_line(height_of(level)) for level in curves.inner_asymptotes)
         yield Drawing(
             curves=own_paths,
-            labels=[] if is_right_or_wrong else _labels(curves.drawn),
+            labels=[] if is_right_or_wrong else _labels(curves.drawn, category_names(result.item, curves.maximum)),
             score=score,
             information=f"{information_path}V{STRIP_FLOOR}H0z",  # closed along the floor, to be filled
             guides=asymptotes + difficulty_line,
@@ -142,14 +143,14 @@ def label_points(probabilities: Array) -> Iterator[tuple[int, float]]:
         yield margin + int(curve.argmax()), float(curve.max())
 
 
-def _labels(probabilities: Array) -> list[tuple[int, int, int]]:
+def _labels(probabilities: Array, names: Sequence[str]) -> list[tuple[str, int, int]]:
     """Each label moves away from its curve until it is clear of those before it."""
-    placed: list[tuple[int, int, int]] = []
+    placed: list[tuple[str, int, int]] = []
     for score, (point, probability) in enumerate(label_points(probabilities)):
         goes_below = probability > LABEL_BELOW_FROM
         x = round(point * WIDTH / (probabilities.shape[1] - 1))
         y = height_of(probability) + (BELOW_CURVE if goes_below else ABOVE_CURVE)
         while any(abs(x - left) < LABEL_WIDTH and abs(y - top) < LABEL_HEIGHT for _, left, top in placed):
             y += LABEL_HEIGHT if goes_below else -LABEL_HEIGHT
-        placed.append((score, x, y))
+        placed.append((names[score], x, y))
     return placed

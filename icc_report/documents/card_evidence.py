@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from icc_report.core.blocks import Table
-from icc_report.core.evidence import OMITTED, OTHER, OptionEvidence
+from icc_report.core.evidence import OMITTED, OTHER, Evidence, OptionEvidence
 from icc_report.core.hooks import Statistic
 from icc_report.core.results import ItemAnalysis
 from icc_report.documents.evidence_marks import OptionLine, observed_marks, option_lines
@@ -26,19 +26,25 @@ def card_evidence(result: ItemAnalysis, statistics: Sequence[Statistic]) -> Card
     evidence, population = result.evidence, result.scale.population
     if evidence is None:
         return None
-    figures = [each.phrase(evidence[each.name]) for each in statistics if evidence[each.name] is not None]
-    rows = [
-        [_label(option), f"{option.n:,}", percent(option.share), decimal(option.rest)] for option in evidence.options
-    ]
     drawn = [option for option in evidence.options if option.label not in POOLED and option.n]
     return CardEvidence(
-        figures=[figure.replace(" = ", "\xa0=\xa0") for figure in figures],
+        figures=figures(evidence, statistics),
         marks=observed_marks(evidence.points, population),
-        options=Table([_("Option"), "n", _("Share"), _("Correlation with rest")], rows) if rows else None,
+        options=option_table(evidence),
         drawn_options=drawn,
         lines=option_lines(drawn, evidence.points, population),
         alt=_("The share who chose each option of item {id}, by ability.", id=result.item.id),
     )
+
+
+def figures(evidence: Evidence, statistics: Sequence[Statistic]) -> list[str]:
+    phrases = (each.phrase(evidence[each.name]) for each in statistics if evidence[each.name] is not None)
+    return [phrase.replace(" = ", "\xa0=\xa0") for phrase in phrases]
+
+
+def option_table(evidence: Evidence) -> Table | None:
+    rows = [[_label(each), f"{each.n:,}", percent(each.share), decimal(each.rest)] for each in evidence.options]
+    return Table([_("Option"), "n", _("Share"), _("Correlation with rest")], rows) if rows else None
 
 
 def _label(option: OptionEvidence) -> str:

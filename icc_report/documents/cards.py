@@ -17,7 +17,7 @@ from icc_report.core.results import Analysis, ItemAnalysis
 from icc_report.documents.card_curves import Drawing, draw_cards
 from icc_report.documents.card_evidence import CardEvidence, card_evidence
 from icc_report.documents.item_charts import CardChart
-from icc_report.support.language import NOTHING, _, decimal, percent
+from icc_report.support.language import NOTHING, _, brief, decimal, percent
 from icc_report.support.progress import track
 
 POINTER = slice(None, None, PER_SD // 4)  # the chart's points at which values show under the pointer
@@ -122,7 +122,8 @@ def scale_cards(results: Sequence[ItemAnalysis]) -> list[Card]:
 def _card(result: ItemAnalysis, drawing: Drawing, ticks: list[str], statistics: Sequence[Statistic]) -> Card:
     item, curves, population = result.item, result.curves, result.scale.population
     values = np.vstack([curves.drawn, curves.information * printing.information_unit(population)])
-    labels = ["P"] if curves.maximum == 1 else [f"P({score})" for score in range(curves.maximum + 1)]
+    names = printing.category_names(item, curves.maximum)
+    labels = ["P"] if curves.maximum == 1 else [f"P({name})" for name in names]
     labels.append(printing.information_label("I", population) if population.magnitude else _("Info"))
     rows = [list(map(printing.compact, row)) for row in values[:, TABLE].tolist()]
     keys = keyed_labels(item.key, item.options) if item.options else []
@@ -144,7 +145,7 @@ def _card(result: ItemAnalysis, drawing: Drawing, ticks: list[str], statistics: 
         expected=expected,
         drawing=drawing,
         alt=_("Curves of item {id}; the table below gives their values.", id=item.id),
-        picture_alt=item.alt or _("Picture for item {id}", id=item.id),
+        picture_alt=_picture_alt(item),
         information_label=_("Info"),
         ticks=ticks,
         table=[("θ", ticks), *zip(labels, rows, strict=True)],
@@ -159,6 +160,13 @@ def _meta(item: Item, key_is_ticked: bool) -> list[tuple[str, str]]:
         meta.append((_("Key"), item.key))
     if item.scores:
         meta.append((_("Scores of the categories"), ", ".join(map(str, item.scores))))
+    if item.mark_range or (len(item.marks) == 2 and item.marks != (0, 1)):
+        low, *_between, high = item.mark_range or item.marks
+        meta.append((_("Scores"), _("{low} to {high}", low=brief(low), high=brief(high))))
+    if item.mark_means:
+        meta.append((_("Grouped for the model, from"), _(", ").join(map(brief, item.marks))))
+    if item.reverse:
+        meta.append((_("Scoring"), _("reversed")))
     return meta + [(name, meta_text(value)) for name, value in item.meta.items()]
 
 
@@ -194,20 +202,28 @@ def _facts(result: ItemAnalysis, expected: str) -> list[str]:
 
 
 def _content(card: Card) -> Iterator[Block]:
-    item = card.item
-    yield Heading(item.id, card.anchor)
+    yield Heading(card.item.id, card.anchor)
     yield Paragraph(SEPARATOR.join(card.tags))
+    yield from question(card.item, card.markdown)
+
+
+def question(item: Item, markdown: bool) -> Iterator[Block]:
     if item.stem:
-        yield Paragraph(Prose(item.stem, card.markdown))
+        yield Paragraph(Prose(item.stem, markdown))
     if item.image:
-        yield Picture(item.image, card.picture_alt)
-    for option in card.options:
-        text: list[str | Span] = [Strong(option.label), " ", Prose(option.text, card.markdown)]
-        if option.is_key:
+        yield Picture(item.image, _picture_alt(item))
+    keys = keyed_labels(item.key, item.options)
+    for label, option in item.options.items():
+        text: list[str | Span] = [Strong(label), " ", Prose(option, markdown)]
+        if label in keys:
             text.append(" ✓ " + _("key"))
         yield Paragraph(text, "bullet")
-    if card.meta:
-        yield Paragraph(SEPARATOR.join(f"{name}: {value}" for name, value in card.meta))
+    if meta := _meta(item, key_is_ticked=bool(keys)):
+        yield Paragraph(SEPARATOR.join(f"{name}: {value}" for name, value in meta))
+
+
+def _picture_alt(item: Item) -> str:
+    return item.alt or _("Picture for item {id}", id=item.id)
 
 
 def _findings(card: Card) -> Iterator[Block]:
@@ -215,18 +231,22 @@ def _findings(card: Card) -> Iterator[Block]:
     head, *rows = ([label, *cells] for label, cells in card.table)
     yield Table(head, rows)
     yield Paragraph(SEPARATOR.join([*card.parameters, *card.facts]))
+    evidence = card.evidence
+    if evidence:
+        yield Paragraph([Strong(_("Responses")), " ", SEPARATOR.join(evidence.figures)], "bullet")
     for verdict, number in card.verdicts:
         title = f"{verdict.title} {number}".rstrip()
         yield Paragraph([Strong(f"{title}{SEPARATOR}{verdict.word}"), " ", verdict.text], "bullet")
-    if evidence := card.evidence:
-        yield Paragraph([Strong(_("Responses")), " ", SEPARATOR.join(evidence.figures)], "bullet")
-        if evidence.lines:
-            yield CardChart.of_options(card)
-        if evidence.options:
-            yield evidence.options
-    for flag in card.flags:
-        if flag.accepted is None:
-            status, closing = _("review") if flag.level == "review" else _("note"), flag.advice
-        else:
-            status, closing = _("accepted"), flag.accepted
-        yield Paragraph([Strong(f"{flag.title}{SEPARATOR}{status}"), f" {flag.text} {closing}"], "alert")
+    if evidence and evidence.lines:
+        yield CardChart.of_options(card)
+    if evidence and evidence.options:
+        yield evidence.options
+    yield from map(flag_paragraph, card.flags)
+
+
+def flag_paragraph(flag: Flag) -> Paragraph:
+    if flag.accepted is None:
+        status, closing = _("review") if flag.level == "review" else _("note"), flag.advice
+    else:
+        status, closing = _("accepted"), flag.accepted
+    return Paragraph([Strong(f"{flag.title}{SEPARATOR}{status}"), f" {flag.text} {closing}"], "alert")

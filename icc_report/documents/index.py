@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from icc_report.core.blocks import Block, Cell, Listing, Table
+from icc_report.core.blocks import Block, Cell, Listing, Paragraph, Span, Strong, Table
 from icc_report.core.hooks import Statistic
 from icc_report.core.results import TRAITS, Analysis, ItemAnalysis
 from icc_report.documents.cards import Card, Deck, item_link, model_name
@@ -65,6 +65,13 @@ class Index(Listing):
         return [Table([_("Item"), *(column.title for column in columns)], rows, text_columns=len(columns) + 1)]
 
 
+def not_indexed(analysis: Analysis) -> list[Block]:
+    text: list[str | Span] = [Strong(_("Items without parameters")), " "]
+    for result in analysis.unestimated:
+        text += [item_link(result.item.id), _(", ")]
+    return [Paragraph(text[:-1], "note")] if analysis.unestimated else []
+
+
 def _with_word(column: IndexColumn, card: Card) -> str:
     return f"{column.text(card)} {column.word(card)}".rstrip() if column.word else column.text(card)
 
@@ -77,11 +84,19 @@ def _columns(analysis: Analysis) -> list[IndexColumn]:
         _text_column(_("Scale"), lambda card: card.item.scale if len(analysis.scales) > 1 else ""),
         _text_column(_("Topic"), lambda card: card.item.topic),
         _text_column(_("Model"), lambda card: model_name(card.item.model)),
+        *(_statistic_column(each) for each in _statistics(analysis)),
         *(_trait_column(name, registry.interpreters[name].heading) for name in TRAITS),
         IndexColumn(_("Expected"), lambda card: card.expected, _expected, numeric=True),
-        *(_statistic_column(each) for each in registry.item_statistics.values() if "index" in each.places),
         IndexColumn(_("Flag"), lambda card: statuses[card.status], lambda card: worst_first.get(card.item.id)),
     ]
+
+
+def _statistics(analysis: Analysis) -> list[Statistic]:
+    """Of items that are marked 0 or 1, the mean would only repeat the percentage correct."""
+    evidence = [result.evidence for result in analysis.items if result.evidence]
+    repeats = all(each.percent_correct is not None and each.maximum == 1 for each in evidence)
+    statistics = analysis.registry.item_statistics.values()
+    return [each for each in statistics if "index" in each.places and not (repeats and each.name == "mean")]
 
 
 def _text_column(title: str, text: Callable[[Card], str]) -> IndexColumn:

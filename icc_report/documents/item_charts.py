@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from icc_report.core.blocks import Chart
 from icc_report.core.charting import colour, theta_axis
 from icc_report.core.grid import CHART, GRID
+from icc_report.core.printing import category_names
 from icc_report.core.results import ItemAnalysis
 from icc_report.documents.card_curves import label_points
 from icc_report.support.language import _
@@ -50,9 +51,10 @@ def draw_item(axes: "Axes", result: ItemAnalysis) -> None:
         probability_axes(axes, result, _("Probability of Correct Response"))
     else:
         lines = axes.plot(theta, curves.probabilities.T)
+        names = category_names(result.item, curves.maximum)
         for score, (point, height) in enumerate(label_points(curves.probabilities)):
             y = height - 0.07 if height > LABEL_BELOW_FROM else height + 0.02
-            axes.text(theta[point], y, str(score), ha="center", color=lines[score].get_color())
+            axes.text(theta[point], y, names[score], ha="center", color=lines[score].get_color())
         probability_axes(axes, result, _("Probability of each score"))
     for level in curves.inner_asymptotes:
         axes.axhline(level, color=colour("guide"), linewidth=0.8, linestyle=":")

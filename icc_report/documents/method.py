@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from icc_report.analysis.measure import PRECISE
 from icc_report.core.blocks import Block, Formula, Paragraph, Table, Topic
-from icc_report.core.hooks import Cutoffs, Interpreter, Model
+from icc_report.core.hooks import NO_PARAMETERS, Cutoffs, Interpreter, Model
 from icc_report.core.results import Analysis
 from icc_report.documents.cards import model_name
 from icc_report.documents.scale_words import scale_title
@@ -50,6 +50,11 @@ def _models(analysis: Analysis, models: Sequence[Model], used: Counter[str]) -> 
 
 def _evidence(analysis: Analysis) -> Topic:
     paragraphs = [
+        _(
+            "Means, totals and correlations are in the file’s own marks. The total’s figures are of those who were "
+            "given every item. The SEM, the standard error of a person’s total, is SD × √(1 − alpha). Floor and "
+            "ceiling are the shares with the lowest and the highest possible score."
+        ),
         _(
             "The sample’s mean and SD are estimated with the item parameters fixed. The points on a card are "
             "up to eight groups of people, placed by the other items, with 95% intervals. RMSD is the root mean "
@@ -127,8 +132,8 @@ def _labels(analysis: Analysis) -> Topic:
 
 
 def _flag_rules(analysis: Analysis, models: Sequence[Model]) -> Table:
-    counts = Counter(flag.code for result in analysis.items for flag in result.flags)
-    titles = {flag.code: flag.title for result in analysis.flagged for flag in result.flags}
+    counts = Counter(flag.code for result in analysis.all_flagged for flag in result.flags)
+    titles = {flag.code: flag.title for result in analysis.all_flagged for flag in result.flags}
     interpreters = analysis.registry.interpreters.values()
     sources: list[Interpreter | Model] = [
         *(i for i in interpreters if analysis.has_evidence or not i.needs_responses),
@@ -139,6 +144,10 @@ def _flag_rules(analysis: Analysis, models: Sequence[Model]) -> Table:
         for source in sources
         for code, rule in source.flags.items()
     }
+    if counts[NO_PARAMETERS]:
+        rules[NO_PARAMETERS] = _(
+            "Its responses cannot give parameters. It is a note if everyone has the highest score."
+        )
     rows = [[titles.get(code) or heading(code), rule, f"{counts[code]:,}"] for code, rule in rules.items()]
     return Table([_("Flag"), _("Raised when"), _("Items")], rows, text_columns=2)
 

@@ -6,12 +6,14 @@ from icc_report.core.blocks import Chapter, Document
 from icc_report.core.results import Analysis
 from icc_report.documents.attention import attention
 from icc_report.documents.cards import Cards, Deck
-from icc_report.documents.index import Index, IndexLayout
+from icc_report.documents.data import data
+from icc_report.documents.index import Index, IndexLayout, not_indexed
 from icc_report.documents.method import method
 from icc_report.documents.report_data import report_data
 from icc_report.documents.report_sheets import report_sheets
 from icc_report.documents.section_chapters import RenderTemplate, chapter_of
 from icc_report.documents.summary import summary
+from icc_report.documents.unestimated import unestimated
 from icc_report.support.language import _
 
 
@@ -31,8 +33,10 @@ def report(analysis: Analysis, render_template: RenderTemplate) -> Document:
         Chapter("attention", _("Items that need attention"), attention(analysis)),
         *built_in,
         *third_party,
-        Chapter("index", _("Index of items"), [Index(analysis.items, IndexLayout(deck))]),
+        Chapter("index", _("Index of items"), [Index(analysis.items, IndexLayout(deck)), *not_indexed(analysis)]),
         Chapter("cards", _("Item by item"), [Cards(analysis.items, deck)]),
+        Chapter("unestimated", _("Items without parameters"), unestimated(analysis)),
+        Chapter("data", _("Data"), data(analysis)),
         Chapter("method", _("Method"), method(analysis)),
     ]
     return Document(

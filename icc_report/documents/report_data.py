@@ -8,9 +8,14 @@ from icc_report.core.blocks import Block, Chapter, Chart, Heading, Paragraph, Ta
 from icc_report.core.evidence import Evidence
 from icc_report.core.grid import TABLE, Array
 from icc_report.core.hooks import Cutoffs, Flag, Verdict
-from icc_report.core.results import TRAITS, Analysis, ItemAnalysis, ScaleAnalysis, ScalePoint, Trait
+from icc_report.core.items import Item
+from icc_report.core.results import TRAITS, Analysis, ItemAnalysis, ScaleAnalysis, ScalePoint, Trait, Unestimated
 
 FORMAT = 1
+CONTENT = (
+    *("se", "topic", "stem", "image", "options", "option_count", "key", "scores"),
+    *("marks", "mark_means", "mark_range", "reverse", "meta"),
+)
 Json = dict[str, Any]
 
 
@@ -28,6 +33,8 @@ def report_data(analysis: Analysis, chapters: Sequence[Chapter]) -> Json:
         "cutoffs": {name: _cutoffs(cutoffs) for name, cutoffs in analysis.cutoffs.items()},
         "scales": [_scale(scale) for scale in analysis.scales],
         "items": (_item(result, analysis) for result in analysis.items),
+        "unestimated": [_unestimated(result) for result in analysis.unestimated],
+        "data": analysis.data and _objects(analysis.data),
         "sections": [_chapter(chapter) for chapter in chapters if chapter.blocks],
     }
 
@@ -100,30 +107,39 @@ def _flag(flag: Flag) -> Json:
     return {"code": flag.code, "level": flag.level, "text": flag.text, "advice": flag.advice, "accepted": flag.accepted}
 
 
+def _content(item: Item) -> Json:
+    content = {name: getattr(item, name) for name in CONTENT}
+    content["image"] = item.image and item.image.name
+    return {name: value for name, value in content.items() if value}
+
+
+def _unestimated(result: Unestimated) -> Json:
+    item = result.item
+    return {
+        "id": item.id,
+        "scale": item.scale,
+        "reason": result.reason,
+        "cause": item.unestimated,
+        **_content(item),
+        "flags": list(map(_flag, result.flags)),
+        **_evidence(result.evidence),
+    }
+
+
 def _item(result: ItemAnalysis, analysis: Analysis) -> Json:
     item, curves = result.item, result.curves
     model = analysis.registry.models[item.model]
-    content = {
-        "se": item.se,
-        "topic": item.topic,
-        "stem": item.stem,
-        "image": item.image and item.image.name,
-        "options": item.options,
-        "option_count": item.option_count,
-        "key": item.key,
-        "scores": item.scores,
-        "meta": item.meta,
-    }
     return {
         "id": item.id,
         "scale": item.scale,
         "model": item.model,
         "parameters": {name: item.parameters.get(name, parameter.default) for name, parameter in model.free.items()},
-        **{name: value for name, value in content.items() if value},
+        **_content(item),
         "probabilities": _table(curves.probabilities),
         "information": _table(curves.information),
         "information_peak": {"theta": curves.peak_theta, "information": curves.peak_information},
         "expected_score": _table(curves.expected_score),
+        **({"expected_marks": _table(curves.marked.expected)} if curves.marked else {}),
         "expected_percent": curves.expected_percent,
         "at_difficulty": {"expected_score": curves.score_at_difficulty, "slope": curves.slope_at_difficulty},
         **{name: _trait(trait, result.verdicts.get(name)) for name, trait in zip(TRAITS, result.traits, strict=True)},

@@ -8,19 +8,23 @@ from icc_report.core.blocks import Chapter, Grid, Sheets, Table
 from icc_report.core.evidence import Evidence
 from icc_report.core.hooks import Statistic
 from icc_report.core.items import meta_text
-from icc_report.core.results import TRAITS, Analysis, ItemAnalysis, ScaleAnalysis
-from icc_report.support.language import sentences
+from icc_report.core.results import TRAITS, Analysis, ItemAnalysis, ScaleAnalysis, Unestimated
+from icc_report.support.language import _, sentences
 
 Cells = dict[str, str | float | None]
+MARKS = ("marks", "mark_means", "mark_range")
 SheetRow = list[Cells]  # groups of columns, so that a column first met in a late row joins its own group
 
 
 def report_sheets(analysis: Analysis, chapters: Sequence[Chapter]) -> Sheets:
     settings = _settings(analysis)
     grids = {
-        "items": _grid(_item_row(result, analysis) for result in analysis.items),
+        "items": _grid(_item_row(result, analysis) for result in analysis.everything),
         "scales": _grid([*_scale_row(scale, analysis), settings] for scale in analysis.scales),
     }
+    if analysis.data and analysis.data.notes:
+        notes: Grid = [[_(note.what), note.count, ", ".join(note.names)] for note in analysis.data.notes]
+        grids["data"] = [["what", "count", "which"], *notes]
     beyond_items = list(_beyond_items(analysis))
     for chapter in chapters:
         tables = [block for block in chapter.plain() if isinstance(block, Table)]
@@ -39,7 +43,7 @@ def _beyond_items(analysis: Analysis) -> Iterator[str]:
         "the markdown setting": analysis.markdown,
         "the cut scores": any(scale.cuts for scale in analysis.scales),
         "the cut-offs": own_cutoffs(analysis.cutoffs, analysis.registry),
-        "the calibration's record": analysis.calibration,
+        "the calibration's record": analysis.calibration or analysis.responses,
     }
     return (name for name, is_given in settings.items() if is_given)
 
@@ -88,33 +92,44 @@ def _statistics(evidence: Evidence | None, statistics: Mapping[str, Statistic], 
     return _spread({name: evidence[name] for name, each in statistics.items() if "sheet" in each.places}, prefix)
 
 
-def _item_row(result: ItemAnalysis, analysis: Analysis) -> SheetRow:
-    item, scale, curves = result.item, result.scale, result.curves
+def _item_row(result: ItemAnalysis | Unestimated, analysis: Analysis) -> SheetRow:
+    item, scale = result.item, result.scale
+    estimated = result if isinstance(result, ItemAnalysis) else None
     accepted = [f"{flag.code}: {flag.accepted}" for flag in result.flags if flag.accepted is not None]
     return [
         {"id": item.id, "scale": item.scale, "topic": item.topic, "model": item.model, "scaling_constant": scale.D},
         _spread({name: value for name, value in item.parameters.items() if not isinstance(value, tuple)}),
         _spread({name: value for name, value in item.parameters.items() if isinstance(value, tuple)}),
         _spread(item.se, "se_"),
-        _verdicts(result, analysis),
+        _verdicts(estimated, analysis) if estimated else {},
+        _curves(estimated) if estimated else {},
         {
-            "expected_percent": curves.expected_percent,
-            "peak_theta": curves.peak_theta,
-            "peak_information": curves.peak_information,
+            "unestimated": item.unestimated,
             "flags": ", ".join(flag.code for flag in result.open_flags),
             "accepted_flags": "; ".join(accepted),
             "flag_text": sentences(text for flag in result.flags for text in (flag.text, flag.advice)),
         },
         _statistics(result.evidence, analysis.registry.item_statistics, "evidence_"),
         _options(result.evidence),
-        {f"{name}_text": verdict.text for name, verdict in result.verdicts.items()},
+        {f"{name}_text": verdict.text for name, verdict in estimated.verdicts.items()} if estimated else {},
         {"stem": item.stem, "alt": item.alt, "key": item.key, "scores": ", ".join(map(str, item.scores))},
+        {name: "; ".join(f"{mark:.12g}" for mark in getattr(item, name)) for name in MARKS},
+        {"reverse": "true" if item.reverse else None},
         {"option_count": item.option_count},
         {f"option_{label}": text for label, text in item.options.items()},
         {f"meta_{name}": meta_text(value) for name, value in item.meta.items()},
         {f"accept_{code}": reason for code, reason in item.accept.items()},
         {"kind": scale.kind, "population_mean": scale.population.mean, "population_sd": scale.population.sd},
     ]
+
+
+def _curves(result: ItemAnalysis) -> Cells:
+    curves = result.curves
+    return {
+        "expected_percent": curves.expected_percent,
+        "peak_theta": curves.peak_theta,
+        "peak_information": curves.peak_information,
+    }
 
 
 def _verdicts(result: ItemAnalysis, analysis: Analysis) -> Cells:
@@ -169,4 +184,6 @@ def _settings(analysis: Analysis) -> Cells:
             cells |= {f"cutoffs.{name}.{label}": number for label, number in own.items()}
     for name, value in analysis.calibration.items():
         cells[f"calibration.{name}"] = str(value).lower() if isinstance(value, bool) else value
+    for name, value in analysis.responses.items():
+        cells[f"responses.{name}"] = value if isinstance(value, str) else "\n".join(value)
     return cells

@@ -6,7 +6,7 @@ from icc_report.core.grid import CHART_REACH
 from icc_report.core.items import Population
 from icc_report.core.printing import standard_error
 from icc_report.core.results import ScaleAnalysis
-from icc_report.support.language import _, decimal, listing, ngettext, percent, sentences
+from icc_report.support.language import _, brief, decimal, listing, ngettext, percent, sentences
 
 
 def scale_title(scale: ScaleAnalysis) -> str:
@@ -63,20 +63,27 @@ def _where_precise(scale: ScaleAnalysis) -> str:
 
 
 def describe_sample(scale: ScaleAnalysis) -> str:
+    """The classical figures, and then where the people are on θ."""
     evidence, population = scale.evidence, scale.scale.population
     if evidence is None:
         return ""
-    said = [
-        ngettext(
-            "Responses come from {n} person, with an estimated mean θ of {mean} and SD of {sd}.",
-            "Responses come from {n} people, with an estimated mean θ of {mean} and SD of {sd}.",
-            evidence.n,
-            mean=population.show(evidence.mean),
-            sd=population.show(evidence.sd),
+    said = [ngettext("Responses come from {n} person.", "Responses come from {n} people.", evidence.n)]
+    if evidence.sd is not None:
+        said.append(
+            _(
+                "Their total score, out of {maximum}, has a mean of {mean}, a median of {median} and an SD of {sd}.",
+                maximum=brief(evidence.maximum),
+                mean=decimal(evidence.mean),
+                median=brief(round(evidence.median, 2)),
+                sd=decimal(evidence.sd),
+            )
         )
-    ]
     if evidence.alpha is not None:
         said.append(_("Alpha is {value}, over {count} items.", value=decimal(evidence.alpha), count=evidence.items))
-        if evidence.complete < evidence.n:
-            said.append(_("It rests on the {count} who were given them all.", count=format(evidence.complete, ",")))
+    if evidence.sem is not None:
+        said.append(_("The standard error of a person’s total (SEM) is {value}.", value=decimal(evidence.sem)))
+    if evidence.sd is not None and evidence.complete < evidence.n:
+        said.append(_("These rest on the {count} who were given every item.", count=f"{evidence.complete:,}"))
+    mean, sd = population.show(evidence.theta_mean), population.show(evidence.theta_sd)
+    said.append(_("On θ, their estimated mean is {mean} and their SD {sd}.", mean=mean, sd=sd))
     return sentences(said)

@@ -1,6 +1,7 @@
 """A Section's chapter. Its plugin takes the blame for whatever goes wrong, also when a chart is drawn later."""
 
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,6 +15,7 @@ from icc_report.support.language import _
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+Blame = Callable[[], AbstractContextManager[None]]
 RenderTemplate = Callable[[str | Path, Mapping[str, object]], str]
 
 
@@ -31,24 +33,6 @@ def chapter_of(section: Section, analysis: Analysis, render_template: RenderTemp
         axes.remove()
         section.figure(analysis, figure)
 
-    def checked(block: Block) -> Block:
-        if not isinstance(block, Block):
-            raise ContractError(f"blocks must give a Paragraph, Table, Chart or the like, not {block!r:.60}")
-        if isinstance(block, Topic):
-            return replace(block, blocks=[checked(inner) for inner in block.blocks])
-        if isinstance(block, Chart):
-            return replace(block, draw=blame_for(block.draw))
-        if isinstance(block, Table):
-            return _checked_table(block)
-        return block
-
-    def blame_for(draw: Callable[["Axes"], object]) -> Callable[["Axes"], None]:
-        def drawing(axes: "Axes") -> None:
-            with blame():
-                draw(axes)
-
-        return drawing
-
     with blame():
         given = section.blocks(analysis) if section.blocks else ()
         if not isinstance(given, Chapter):
@@ -56,7 +40,24 @@ def chapter_of(section: Section, analysis: Analysis, render_template: RenderTemp
         blocks: list[Block] = [Html(markup)] if section.template else []
         if section.figure:
             blocks.append(Chart("", draw_figure, _(section.caption)))
-        return replace(given, blocks=[checked(block) for block in [*blocks, *given.blocks]])
+        return replace(given, blocks=[_checked(block, blame) for block in [*blocks, *given.blocks]])
+
+
+def _checked(block: Block, blame: Blame) -> Block:
+    if not isinstance(block, Block):
+        raise ContractError(f"blocks must give a Paragraph, Table, Chart or the like, not {block!r:.60}")
+    if isinstance(block, Topic):
+        return replace(block, blocks=[_checked(inner, blame) for inner in block.blocks])
+    if isinstance(block, Chart):
+        return replace(block, draw=partial(_draw, block, blame))
+    if isinstance(block, Table):
+        return _checked_table(block)
+    return block
+
+
+def _draw(chart: Chart, blame: Blame, axes: "Axes") -> None:
+    with blame():
+        chart.draw(axes)
 
 
 def _checked_table(table: Table) -> Table:

@@ -2,19 +2,20 @@
 
 import re
 import zipfile
-from hashlib import sha256
 from io import BytesIO, StringIO
+
+from icc_report.support.files import digest
 
 SEAL = re.compile(rb"<!-- icc-report (\w+) -->")
 FIGURE_MAKER = "icc-report"
 FIXED_DATE = b'<dcterms:modified xsi:type="dcterms:W3CDTF">2000-01-01T00:00:00Z<'
 JSON_OPENING = re.compile(rb'\{\s+"format": \d+,\s+"title": ".*",\s+"language": "[\w-]+",\s+"(bank_size|summary)"')
 OUR_COLUMN = re.compile(
-    r"id|scale|topic|model|scaling_constant|stem|alt|key|scores|kind|expected_percent|(accepted_)?flags|"
+    r"id|scale|topic|model|scaling_constant|stem|alt|key|scores|marks|mark_means|mark_range|reverse|unestimated|kind|expected_percent|(accepted_)?flags|"
     r"(peak|population|evidence|statistic|option|meta|accept|se)_.+|.+_(standardized|number|label|text|\d+)",
     re.DOTALL,
 )
-ALWAYS_FILLED = ("model", "scaling_constant", "population_sd")
+ALWAYS_FILLED = ("scaling_constant", "population_sd")
 LONGEST_CSV_CELL = 2**31 - 1  # the most that the csv module takes on Windows
 COMPARISON_OPENING = re.compile(
     r"(## .*\s+|.*\s+=+\s+)?(Added: [\d,]+\. Removed: |No item has changed\.|新增 [\d,]+ 题，删除|没有题目发生变化)"
@@ -24,10 +25,6 @@ UNSEALED_HTML = (
     b"default-src 'none'; img-src data:; font-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
 )
 UNSEALED_REPORT = re.compile(r"(Made with|由) icc-report 0\.1\.0")
-
-
-def digest(data: bytes) -> str:
-    return sha256(data.replace(b"\r\n", b"\n")).hexdigest()[:24]  # git may have changed the line ends
 
 
 def sealed(page: bytes) -> bytes:

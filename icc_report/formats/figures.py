@@ -75,10 +75,9 @@ def _overlay(results: Sequence[ItemAnalysis]) -> Figure:
     figure, (axes,) = _grid(1, 1, (SINGLE[0], SINGLE[1] + TITLE_ROOM))
     population = results[0].scale.population
     for result, dashes in zip(results, DASHES, strict=False):
-        assert result.curves.expected_score is not None
         axes.plot(
             population.mean + population.sd * GRID[CHART],
-            result.curves.expected_score / result.curves.maximum,
+            result.curves.expected_share,
             linestyle=dashes,
         )
     if all(result.curves.maximum == 1 for result in results):

@@ -4,10 +4,9 @@ import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from icc_report.formats.authorship import digest
 from icc_report.support.drafts import Change, tidy
 from icc_report.support.errors import IccReportError, some
-from icc_report.support.files import same_files
+from icc_report.support.files import digest, same_files
 
 
 class Ledger:

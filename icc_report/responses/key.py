@@ -1,4 +1,4 @@
-"""The answer key: a table, or a bank whose items need have no parameters."""
+"""The answer key or codebook: a table, or a bank whose items need have no parameters."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,16 +8,25 @@ from icc_report.bank.tree import Node, parse
 from icc_report.core.items import Bank
 from icc_report.core.registry import Registry
 from icc_report.core.source import ImportOptions, Source
-from icc_report.responses.columns import ABOUT_PEOPLE, header_place
+from icc_report.responses.families import ABOUT_PEOPLE, shape
+from icc_report.support.errors import quoted
 from icc_report.support.files import YAML_SUFFIXES
 from icc_report.support.tables import HEADER_DEPTH, Row, whole_numbers
 from icc_report.support.text import fold
 
 HEADERS = {
-    **dict.fromkeys(["id", "item", "item id", "item_id", "question", "题号"], "id"),
-    **dict.fromkeys(["key", "answer", "correct", "correct answer", "答案", "正确答案"], "key"),
-    **{name: name for name in ("stem", "topic", "scale", "options")},
+    **dict.fromkeys(["id", "item", "item id", "item_id", "variable", "question", "题号"], "id"),
+    **dict.fromkeys(["key", "answer", "answer key", "correct", "correct answer", "答案", "正确答案"], "key"),
+    **dict.fromkeys(["stem", "text", "wording", "label", "题干"], "stem"),
+    **dict.fromkeys(["scale", "subscale", "维度"], "scale"),
+    **dict.fromkeys(
+        ["reverse", "reversed", "reverse scored", "reverse_scored", "reverse-scored", "反向", "反向计分"], "reverse"
+    ),
+    "topic": "topic",
+    "options": "options",
 }
+REVERSED = {"true", "yes", "y", "x", "r", "1", "reverse", "reversed", "是", "wahr", "vrai"}
+NOT_REVERSED = {"", "false", "no", "n", "0", "-", "na", "否", "falsch", "faux"}
 
 
 def load_key(path: Path, registry: Registry, encoding: str | None) -> Bank:
@@ -26,35 +35,63 @@ def load_key(path: Path, registry: Registry, encoding: str | None) -> Bank:
         return read_content(parse(source.text, str(path)), path, registry)
     rows = next(iter(source.sheets.values()), [])
     for at, header in enumerate(rows[:HEADER_DEPTH]):
-        columns = {
-            HEADERS[fold(c)]: place for place, c in reversed(list(enumerate(header.cells))) if fold(c) in HEADERS
-        }
-        if columns.keys() >= {"id", "key"} and len(rows) > at + 1:
-            cells = {name: _column(rows[at + 1 :], place) for name, place in columns.items()}
-            return _bank(cells, [row.line for row in rows[at + 1 :]], path, registry)
-    marked = [row for row in rows[1:] if any(HEADERS.get(fold(cell)) == "key" for cell in row.cells[:3])]
-    if len(keys := marked or rows[1:]) != 1:
-        source.refuse("A key needs the columns id and key, or a row of ids with one row of keys, marked KEY, below.")
-    header = rows[header_place(rows[:HEADER_DEPTH], None)]
+        places = _places(header)
+        if "id" in places and len(places) > 1 and len(rows) > at + 1:
+            body = rows[at + 1 :]
+            cells = {name: _column(body, place) for name, place in places.items()}
+            return _bank(source, cells, [row.line for row in body], registry)
+    ids, keys = _two_rows(source, rows)
     pairs = [
-        (name, key)
-        for name, key in zip(header.cells, keys[0].cells, strict=False)
-        if not ABOUT_PEOPLE.fullmatch(fold(name))
+        (name.strip(), key.strip())
+        for name, key in zip(ids.cells, keys.cells, strict=False)
+        if HEADERS.get(fold(key)) != "key" and (shape(name) or not ABOUT_PEOPLE.search(fold(name)))
     ]
-    pairs = [pair for pair in pairs if HEADERS.get(fold(pair[1])) != "key"]
-    cells = {"id": [name.strip() for name, _ in pairs], "key": [key.strip() for _, key in pairs]}
-    return _bank(cells, [keys[0].line] * len(pairs), path, registry)
+    cells = {"id": [name for name, _ in pairs], "key": [key for _, key in pairs]}
+    return _bank(source, cells, [keys.line] * len(pairs), registry)
+
+
+def _places(header: Row) -> dict[str, int]:
+    places: dict[str, int] = {}
+    for place, cell in enumerate(header.cells):
+        field = HEADERS.get(fold(cell))
+        if field == "id" and "id" in places and fold(cell) == "question":
+            field = "stem"
+        if field:
+            places.setdefault(field, place)
+    return places
+
+
+def _two_rows(source: Source, rows: Sequence[Row]) -> tuple[Row, Row]:
+    """A row of ids, and a row of keys."""
+    marked = [row for row in rows[1:] if any(HEADERS.get(fold(cell)) == "key" for cell in row.cells[:3])]
+    keys = marked or rows[1:]
+    if len(keys) != 1:
+        source.refuse(
+            "A key needs the columns id and key, or a row of ids with one row of keys, marked KEY, below. "
+            "A codebook needs id, and any of scale, stem and reverse."
+        )
+    above = [row for row in rows[:HEADER_DEPTH] if row.line < keys[0].line]
+    widest = max(sum(map(bool, row.cells)) for row in above)
+    return next(row for row in above if sum(map(bool, row.cells)) >= 0.75 * widest), keys[0]
 
 
 def _column(rows: Sequence[Row], place: int) -> list[str]:
     return ["".join(row.cells[place : place + 1]).strip() for row in rows]
 
 
-def _bank(cells: dict[str, list[str]], lines: Sequence[int], path: Path, registry: Registry) -> Bank:
-    rows = (dict(zip(cells, row, strict=True)) for row in zip(*map(whole_numbers, cells.values()), strict=True))
-    items = [
-        Node.of({name: cell for name, cell in row.items() if name == "id" or cell not in ("", "NA")}, line)
-        for row, line in zip(rows, lines, strict=True)
-        if row["id"]
-    ]
-    return read_content(Node(items, None), path, registry)
+def _bank(source: Source, cells: dict[str, list[str]], lines: Sequence[int], registry: Registry) -> Bank:
+    columns = {name: whole_numbers(column) for name, column in cells.items()}
+    items = []
+    for at, line in enumerate(lines):
+        fields = {name: column[at] for name, column in columns.items() if name == "id" or column[at] not in ("", "NA")}
+        if "reverse" in fields:
+            fields["reverse"] = _is_reversed(source, fields["reverse"], line)
+        if fields["id"]:
+            items.append(Node.of(fields, line))
+    return read_content(Node(items, None), source.path, registry)
+
+
+def _is_reversed(source: Source, cell: str, line: int) -> str:
+    if fold(cell) not in REVERSED | NOT_REVERSED:
+        source.refuse(f"reverse is {quoted(cell)}. Write yes or no.", line)
+    return "true" if fold(cell) in REVERSED else "false"

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
 
@@ -59,6 +60,10 @@ def _telling_part(data: bytes) -> bytes:
     lines = (line for line in BytesIO(data) if not line.isascii())
     cells = (cell for line in lines for cell in re.split(rb'[\r\n\t,;"]', line) if not cell.isascii())
     return b" ".join(dict.fromkeys(cells))
+
+
+def digest(data: bytes) -> str:
+    return sha256(data.replace(b"\r\n", b"\n")).hexdigest()[:24]  # git may have changed the line ends
 
 
 def same_files(paths: Iterable[Path], others: Iterable[Path]) -> set[Path]:

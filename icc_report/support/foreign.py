@@ -12,8 +12,6 @@ QUESTIONS_ONLY = "which holds questions, but neither parameters nor responses. E
 
 # The first pattern that the start of the file matches gives its name.
 KINDS = {
-    rb"\$FL[23]": "an SPSS file. Save it as CSV or XLSX",
-    rb"<stata_dta>": "a Stata file. Save it as CSV",
     rb".{32}SAS FILE|\0{12}\xc2\xea\x81\x60": "a SAS file. Export it as CSV",
     rb"PK.*(imsmanifest\.xml|_qti\.xml)": f"a QTI archive, {QUESTIONS_ONLY}",
     rb"\W*<.*<(questestinterop|assessmentItem|qti-assessment-item)\b": f"a QTI file, {QUESTIONS_ONLY}",

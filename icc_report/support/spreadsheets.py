@@ -10,7 +10,7 @@ from typing import Any
 
 from icc_report.support import limits
 from icc_report.support.errors import IccReportError, quoted, suggest
-from icc_report.support.workers import WorkerLostError, Workers
+from icc_report.support.workers import WorkerLostError, in_a_worker
 
 Grids = dict[str, tuple[int, list[list[str]]]]  # by sheet, its first line and its rows
 
@@ -28,8 +28,7 @@ TOO_LARGE = (
 def unpack(data: bytes, path: Path, sheet: str | None) -> Grids:
     """The chosen sheet, or else every visible one that is not empty."""
     try:
-        with Workers("python_calamine") as workers:
-            return next(workers.map(_unpack, [(data, sheet)]))
+        return in_a_worker(_unpack, (data, sheet), preload="python_calamine")
     except MemoryError as error:
         raise IccReportError(f"{path}: {TOO_LARGE}") from error
     except IccReportError as error:

@@ -48,6 +48,12 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def in_a_worker(function: Callable[[Task], Result], task: Task, preload: str) -> Result:
+    """For a library that a damaged file can crash."""
+    with Workers(preload) as workers:
+        return next(workers.map(function, [task]))
+
+
 class Workers:
     """One worker starts at once and imports `preload` while the caller prepares; more start when they are needed."""
 

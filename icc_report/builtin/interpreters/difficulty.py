@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from icc_report import Cutoffs, Flag, Interpreter, ItemAnalysis, Verdict
 from icc_report.builtin.interpreters.interval import interval_sentence
-from icc_report.toolkit import N_, _, decimal, percent, sentences
+from icc_report.toolkit import N_, _, brief, decimal, percent, sentences
 
 CUTOFFS = Cutoffs(
     bands={N_("very easy"): -math.inf, N_("easy"): -2, N_("medium"): -0.5, N_("hard"): 0.51, N_("very hard"): 2.01},
@@ -56,11 +56,12 @@ def _score_there(result: ItemAnalysis, difficulty: float) -> str:
         return ""
     if result.curves.maximum == 1:
         return _("At θ = {theta} the chance of a correct answer is {chance}.", theta=theta, chance=percent(score))
+    marked = result.curves.marked
     return _(
         "At θ = {theta} the expected score is {score} of {maximum}.",
         theta=theta,
-        score=decimal(score, 1),
-        maximum=result.curves.maximum,
+        score=decimal(marked.at_difficulty if marked else score, 1),
+        maximum=brief(marked.maximum if marked else result.curves.maximum),
     )
 
 

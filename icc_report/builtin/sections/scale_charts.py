@@ -56,6 +56,9 @@ def scale_charts(scale: ScaleAnalysis, analysis: Analysis, prefix: str) -> list[
         add("discrimination", _("Discrimination against difficulty"), caption, draw)
     if scale.evidence and scale.evidence.score_counts:
         caption = _("The total scores of those who were given every item.")
+        if scale.evidence.score_bins.step > 1:
+            step = brief(scale.evidence.score_bins.step)
+            caption = sentences([caption, _("A bar holds the scores from its own, in steps of {step}.", step=step)])
         add("scores", _("Score distribution"), caption, _score_distribution)
     return charts
 
@@ -169,9 +172,10 @@ def _item_map(axes: Axes, scale: ScaleAnalysis) -> None:
 def _score_distribution(axes: Axes, scale: ScaleAnalysis) -> None:
     assert scale.evidence is not None
     counts = np.array(scale.evidence.score_counts)
-    _bars(axes, np.linspace(-0.5, len(counts) - 0.5, len(counts) + 1), counts)
+    start, step = scale.evidence.score_bins
+    _bars(axes, start + step * (np.arange(len(counts) + 1) - 0.5), counts)
     _value_axis(axes, _("Examinees"), max(counts.max(), 4), steps=(1, 2, 5, 10))
-    axes.set(xlim=(-1, len(counts)), xlabel=_("Total score"))
+    axes.set(xlim=(start - step, start + step * len(counts)), xlabel=_("Total score"))
     axes.locator_params(axis="x", nbins=8, integer=True, steps=[1, 2, 5, 10])
     axes.grid(axis="y")
 

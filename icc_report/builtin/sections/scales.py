@@ -25,7 +25,7 @@ def chapter(analysis: Analysis) -> Chapter:
         with analysis.speaking(scale.scale):
             blocks: list[Block] = []
             if several:  # the opening speaks of an only scale
-                blocks.append(Paragraph(sentences([describe_precision(scale), describe_sample(scale)]), "intro"))
+                blocks.append(Paragraph(sentences([describe_sample(scale), describe_precision(scale)]), "intro"))
             blocks += scale_charts(scale, analysis, f"scale-{number}")
             blocks += _tables(scale, analysis)
             topics.append(Topic(scale_title(scale) if several else scale.scale.name, blocks, f"scale-{number}"))

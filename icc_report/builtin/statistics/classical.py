@@ -1,4 +1,4 @@
-"""The figures of classical test theory."""
+"""The classical figures of an item."""
 
 import math
 from typing import Any
@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from icc_report import ItemSample, Sample, Statistic
-from icc_report.toolkit import N_, Mask, _, decimal
+from icc_report import ItemSample, Statistic
+from icc_report.toolkit import N_, _, decimal
 
 NO_SPREAD = 1e-9
 
@@ -19,44 +19,30 @@ def correlation(x: NDArray[Any], y: NDArray[Any]) -> float | None:
 
 
 def mean(item: ItemSample) -> float | None:
-    return float(item.scores.mean()) if item.ordered else None
+    return float(item.marks.mean()) if item.ordered else None
+
+
+def percent_correct(item: ItemSample) -> float | None:
+    """The mean, from 0 at the least that the item can give to 100 at the most."""
+    low, high = item.responses.minimum, item.responses.maximum
+    if not item.ordered or item.sample.scale.kind == "survey" or low == high:
+        return None
+    return float(100 * (item.evidence["mean"] - low) / (high - low))
 
 
 def item_rest(item: ItemSample) -> float | None:
-    return correlation(item.scores, item.rest) if item.ordered else None
+    return correlation(item.marks, item.rest) if item.ordered else None
 
 
 def expected_item_rest(item: ItemSample) -> float | None:
     """What the curve predicts for this sample."""
-    if not item.ordered:
+    if not item.ordered or item.item.unestimated:
         return None
-    values = np.arange(item.predicted.shape[1])
+    values = np.array(item.item.mark_means or item.item.marks or range(item.predicted.shape[1]))
     means = item.predicted @ values
     variance = (item.predicted @ values**2).mean() - means.mean() ** 2
     spread = math.sqrt(max(variance, 0)) * item.rest.std()
     return float((means * (item.rest - item.rest.mean())).mean() / spread) if spread > NO_SPREAD else None
-
-
-def with_totals(sample: Sample) -> Mask | None:
-    """Those who were given every item, unless they are too few to stand for the sample."""
-    return sample.complete if sample.total is not None and sample.complete.mean() >= 0.5 else None
-
-
-def alpha(sample: Sample) -> float | None:
-    people = with_totals(sample)
-    if people is None or sample.total is None or not (variance := sample.total[people].var()):
-        return None
-    count = len(sample.summable)
-    item_variances = sum(sample.scores[place][people].var() for place in sample.summable)
-    return float(count / (count - 1) * (1 - item_variances / variance))
-
-
-def score_counts(sample: Sample) -> list[int]:
-    people = with_totals(sample)
-    if people is None or sample.total is None:
-        return []
-    maximum = sum(len(sample.curves[place]) - 1 for place in sample.summable)
-    return list(np.bincount(sample.total[people].astype(int), minlength=maximum + 1))
 
 
 STATISTICS = [
@@ -64,8 +50,17 @@ STATISTICS = [
     Statistic(
         "mean",
         mean,
+        title=N_("Mean"),
         show=lambda value: _("mean score {value}", value=decimal(value)),
-        places=["card", "sheet"],
+        public=True,
+    ),
+    Statistic("maximum", lambda item: float(item.responses.maximum), places=["sheet"], public=True),
+    Statistic(
+        "percent_correct",
+        percent_correct,
+        title=N_("% correct"),
+        digits=0,
+        places=["index", "sheet"],
         public=True,
     ),
     Statistic(
@@ -76,9 +71,4 @@ STATISTICS = [
         public=True,
     ),
     Statistic("expected_item_rest", expected_item_rest, places=[], public=True),
-    Statistic("n", lambda sample: len(sample.complete), per="scale", places=["sheet"], public=True),
-    Statistic("items", lambda sample: len(sample.items), per="scale", places=[], public=True),
-    Statistic("complete", lambda sample: sample.complete.sum(), per="scale", places=[], public=True),
-    Statistic("alpha", alpha, per="scale", places=["sheet"], public=True),
-    Statistic("score_counts", score_counts, per="scale", places=[], public=True),
 ]

@@ -16,7 +16,9 @@ def _observed_and_expected(item: ItemSample) -> tuple[Array, Array]:
     return item.by_group(item.scores, expected.shape[1]), expected
 
 
-def rmsd(item: ItemSample) -> float:
+def rmsd(item: ItemSample) -> float | None:
+    if item.item.unestimated:
+        return None
     observed, expected = _observed_and_expected(item)
     sizes = observed.sum(axis=1)
     squares = (((observed - expected) ** 2).sum(axis=1) / sizes).sum()
@@ -25,11 +27,12 @@ def rmsd(item: ItemSample) -> float:
 
 
 def _tables_by_total(sample: Sample) -> dict[int, tuple[Array, Array]]:
-    if not sample.summable or not sample.complete.all():
+    places = [place for place in sample.summable if not sample.items[place].unestimated]
+    if len(places) < 2 or not sample.complete.all():
         return {}
-    scores = [sample.scores[place] for place in sample.summable]
-    curves = [sample.curves[place] for place in sample.summable]
-    return dict(zip(sample.summable, summed_score_tables(scores, curves, sample.weights), strict=True))
+    scores = [sample.scores[place] for place in places]
+    curves = [sample.curves[place] for place in places]
+    return dict(zip(places, summed_score_tables(scores, curves, sample.weights), strict=True))
 
 
 def s_x2(item: ItemSample) -> ChiSquare | None:
@@ -42,6 +45,8 @@ def s_x2(item: ItemSample) -> ChiSquare | None:
 
 def misfit_p(item: ItemSample) -> float | None:
     """With Bonferroni's correction for the number of items."""
+    if item.item.unestimated:
+        return None
     test = item.evidence["s_x2"] or chi_square(*_observed_and_expected(item), estimated=0)
     return min(test.p * len(item.sample.items), 1) if test else None
 

@@ -30,7 +30,7 @@ def options(item: ItemSample) -> list[OptionEvidence]:
 def _lead(item: ItemSample, chose: Mask, own: float) -> float:
     """Hotelling's (1940) test against the key, as if both correlations were small: that errs towards silence."""
     keyed = item.evidence["item_rest"] or 0
-    between = correlation(chose, item.scores) or 0
+    between = correlation(chose, item.marks) or 0
     return (own - keyed) * math.sqrt(max(len(chose) - 3, 0) / (2 - 2 * between))
 
 

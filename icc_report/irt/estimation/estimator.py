@@ -43,7 +43,9 @@ class Estimator:
     Inside, items are numbered set by set. `order` has the caller's number for each.
     """
 
-    def __init__(self, columns: Sequence[Scores], models: Sequence[Model], priors: bool = False) -> None:
+    def __init__(
+        self, columns: Sequence[Scores], models: Sequence[Model], priors: bool = False, assume_sd: bool = False
+    ) -> None:
         members: dict[tuple[str, int], list[int]] = {}
         for item, (column, model) in enumerate(zip(columns, models, strict=True)):
             members.setdefault((model.name, int(column.max()) + 1), []).append(item)
@@ -63,7 +65,7 @@ class Estimator:
 
         self.patterns = Patterns([columns[item] for item in self.order], categories)
         self.cycles = itertools.count()
-        self.free_sd = not any(_has_slope(item_set.model) for item_set in self.item_sets)
+        self.free_sd = not assume_sd and not any(_has_slope(item_set.model) for item_set in self.item_sets)
 
     def split(self, estimate: Array) -> tuple[list[Array], Array]:
         """Each item set's free values, and the nodes."""

@@ -19,6 +19,7 @@ PREFIXED = re.compile(
 )
 NOT_NUMBERS = {
     *("id", "model", "scale", "topic", "stem", "key", "image", "alt", "kind", "option", "meta"),
+    *("marks", "mark_means", "mark_range", "reverse", "unestimated"),
     *("scores", "accept", "accepted_flags", "dropped", "reason", "ignore"),
 }
 CHOSEN = -1  # the rank of a column that --map names

@@ -65,7 +65,7 @@ LAYOUTS = [
         "A table written by icc-report",
         signatures=[["scaling_constant", "population_sd", "peak_information"]],
         columns={
-            "scores": "scores",
+            **{name: name for name in ("scores", "marks", "mark_means", "mark_range", "reverse", "unestimated")},
             "accepted_flags": "accepted_flags",
             "ignore": ".+_(standardized|number|label|text)|expected_percent|peak_.+|flags|evidence_.+",
         },

@@ -126,6 +126,8 @@ class RowReader:
         return [" ".join(cells[at] for cells in varying if cells[at]) for at in range(count)]
 
     def parameters(self, line: int, name: str, cells: Cells, text: dict[str, str], conventions: Conventions) -> Fields:
+        if reason := text.get("unestimated"):
+            return {"unestimated": reason, "meta": {}}
         for pattern, reason in self.layout.refused_ids.items():
             if re.fullmatch(pattern, name):
                 raise RowError(reason)
@@ -145,6 +147,8 @@ class RowReader:
         content = {key: text.get(key) for key in CONTENT} | {
             "options": by_key("option") or others.get("option_count"),
             "scores": text.get("scores", "").replace(",", " ").split(),
+            **{name: text.get(name, "").replace(";", " ").split() for name in ("marks", "mark_means", "mark_range")},
+            "reverse": text.get("reverse"),
             "accept": by_key("accept") or _accepted_flags(text.get("accepted_flags", "")),
             "meta": parameters["meta"] | by_key("meta"),
         }

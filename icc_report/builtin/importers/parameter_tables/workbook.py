@@ -9,7 +9,8 @@ from icc_report.toolkit import Row, padded
 
 CUT_SCORE = re.compile(r"cut_(.*)_theta", re.DOTALL)
 BANK_KEYS = ("title", "language", "markdown")
-NESTED_KEYS = ("cutoffs.", "calibration.")
+NESTED_KEYS = ("cutoffs.", "calibration.", "responses.")
+LISTS = ("responses.missing", "responses.valid")
 
 
 def bank_settings(rows: Sequence[Row], source: Source) -> Fields:
@@ -28,6 +29,6 @@ def bank_settings(rows: Sequence[Row], source: Source) -> Fields:
                 inner = settings
                 for parent in parents:
                     inner = inner.setdefault(parent, {})
-                inner[last] = cell
+                inner[last] = cell.splitlines() if header in LISTS else cell
         settings["scales"][cells.get("scale", "")] = {"cut_scores": cut_scores}
     return settings

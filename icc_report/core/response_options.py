@@ -9,6 +9,9 @@ from typing import Any, Literal, NoReturn
 from icc_report.support.errors import IccReportError
 from icc_report.support.files import StrPath
 
+LISTS = ("items", "ignore", "missing", "valid", "order", "reverse")
+CHOICES = {"cells": ("scores", "options"), "blank": ("wrong", "missing"), "kind": ("test", "survey"), "lowest": (0, 1)}
+
 
 @dataclass(frozen=True)
 class Responses:
@@ -17,25 +20,40 @@ class Responses:
     table: Any
     _: KW_ONLY
     key: StrPath | None = None
+    items: Sequence[str] = ()
+    ignore: Sequence[str] = ()
     cells: Literal["scores", "options"] | None = None
+    kind: Literal["test", "survey"] | None = None
     blank: Literal["wrong", "missing"] | None = None
     missing: Sequence[str] = ()
+    valid: Sequence[str] = ()
     lowest: int | None = None
-    ignore: Sequence[str] = ()
+    order: Sequence[str] = ()
+    reverse: Sequence[str] = ()
     sheet: str | None = None
     encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        for name in LISTS:
+            given = getattr(self, name)
+            values = [given] if isinstance(given, str | int | float) else given
+            object.__setattr__(self, name, tuple(map(str, values)))
+        for name, choices in CHOICES.items():
+            if getattr(self, name) not in (None, *choices):
+                self.refuse(f"{name} is {getattr(self, name)!r}, but must be {choices[0]!r} or {choices[1]!r}.")
 
     @property
     def path(self) -> Path | None:
         return Path(self.table) if isinstance(self.table, str | os.PathLike) else None
 
     @property
+    def name(self) -> str:
+        return str(self.path or "responses")
+
+    @property
     def files(self) -> tuple[Path, ...]:
         return tuple(Path(file) for file in (self.path, self.key) if file)
 
     def refuse(self, message: str, line: int | None = None) -> NoReturn:
-        raise IccReportError(f"{self.path or 'responses'}{f':{line}' if line else ''}: {message}")
-
-
-def as_responses(given: Any) -> Responses:
-    return given if isinstance(given, Responses) else Responses(given)
+        place = f"{self.name}:{line}" if line else self.name
+        raise IccReportError(f"{place}: {message}")

@@ -1,0 +1,76 @@
+"""Answer strings, as scanners write them: a character an item, after the person's id."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from icc_report import Export, ItemColumn, ResponseSource
+from icc_report.builtin.response_importers.plain.wide import KEY_ROW, with_special_rows
+from icc_report.toolkit import N_, Cells, Frame, Row, fold, refuse_too_many
+
+ANSWERS = re.compile(r"[a-h \-.*_?#x0-9]{4,}", re.IGNORECASE)
+MOST_FIELDS = 5  # an id, a name in parts, and the string
+MOST_SYMBOLS = 8  # an id has all ten digits
+OMITTED = " -._"
+
+
+def _last(row: Row) -> str:
+    return next((cell.strip() for cell in reversed(row.cells) if cell.strip()), "")
+
+
+def holds_strings(rows: Sequence[Row]) -> bool:
+    """Most rows end in a long run of the same few characters."""
+    strings = [_last(row) for row in rows if sum(map(bool, row.cells)) <= MOST_FIELDS]
+    strings = [text for text in strings if ANSWERS.fullmatch(text) and not re.fullmatch(r"-?\d*\.\d+", text)]
+    if len(strings) < max(len(rows) / 2, 2):
+        return False
+    symbols = Counter("".join(strings).casefold())
+    usual = sum(count for _, count in symbols.most_common(MOST_SYMBOLS - 2))
+    return usual > 0.9 * symbols.total() and len(set(strings)) > 1
+
+
+def read(source: ResponseSource) -> Export:
+    is_delimited = source.path and (source.path.suffix.lower() not in (".dat", ".txt", ".prn") or b"\t" in source.start)
+    labels, strings, lines = _delimited(source) if is_delimited else _fixed_width(source)
+    width = Counter(map(len, strings)).most_common(1)[0][0]
+    refuse_too_many(len(strings), width, source.refuse)
+    for text, line in zip(strings, lines, strict=True):
+        if len(text.rstrip()) > width or (is_delimited and len(text) != width):
+            source.refuse(
+                f"This answer string has {len(text)} characters, and most have {width}. Write a blank as '.', and "
+                "keep the strings as text: a spreadsheet drops their leading zeros.",
+                line,
+            )
+    characters = np.array([text.ljust(width)[:width] for text in strings]).view("U1").reshape(-1, width)
+    columns = [Cells.of(column.tolist()).map(lambda text: text.strip(OMITTED)) for column in characters.T]
+    frame = Frame(["", *map(str, range(1, width + 1))], [Cells.of(labels), *columns], np.array(lines))
+    items, frame = with_special_rows(source, frame)
+    numbered: list[ItemColumn] = items[1:]
+    return Export(N_("Answer strings"), numbered, frame.lines, certain=True, headed=False)
+
+
+def _delimited(source: ResponseSource) -> tuple[list[str], list[str], list[int]]:
+    first = next(row for row in source.head if ANSWERS.fullmatch(_last(row)))
+    frame = source.frame(Row(first.line - 1, [""] * len(first.cells)))
+    at = max(place for place, cell in enumerate(first.cells) if cell.strip())
+    rows = range(len(frame))
+    return [frame[0][row] for row in rows], [frame[at][row] for row in rows], frame.lines.tolist()
+
+
+def _fixed_width(source: ResponseSource) -> tuple[list[str], list[str], list[int]]:
+    """The string starts where it does in most lines, so that a space in it is an omission."""
+    numbered = [(line, text.rstrip()) for line, text in enumerate(source.text().splitlines(), 1) if text.strip()]
+    starts = Counter(len(text) - len(text.split()[-1]) for _, text in numbered)
+    start = starts.most_common(1)[0][0]
+    first = next(at for at, (_, text) in enumerate(numbered) if _is_a_persons(text, start))
+    for line, text in numbered[first:]:
+        if start and text[start - 1 : start].strip():
+            source.refuse(f"The answers start in column {start + 1} in most lines, but not in this one.", line)
+    kept = numbered[first:]
+    return [text[:start] for _, text in kept], [text[start:] for _, text in kept], [line for line, _ in kept]
+
+
+def _is_a_persons(text: str, start: int) -> bool:
+    return bool(ANSWERS.fullmatch(text[start:]) or KEY_ROW.fullmatch(fold(text[:start])))

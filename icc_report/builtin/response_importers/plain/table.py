@@ -1,0 +1,66 @@
+"""Telling a plain table of responses from one of parameters, and its form."""
+
+import re
+from collections.abc import Sequence
+
+from icc_report import Export, ResponseImporter, ResponseSource
+from icc_report.builtin.response_importers.plain import long, strings, wide
+from icc_report.toolkit import MISSING, Row, fold, to_number
+
+PARAMETER = re.compile(
+    r"[abcdgu]|(b|d|cb|tau|step|threshold)[ _.]?\d+|"
+    r".*(difficulty|discrimination|slope|threshold|location|measure|难度|区分度).*"
+)
+FEWEST_PEOPLE = 5
+PARTS_OF_A_MARK = (2, 3, 4)
+
+
+def recognizes(source: ResponseSource) -> bool:
+    """Answers repeat and are round. Parameters have decimals, and are all different."""
+    if any(long.roles(row.cells) for row in source.head) or strings.holds_strings(source.head):
+        return True
+    rows = wide.body_rows(source.head)
+    if len(rows) < FEWEST_PEOPLE:
+        return False
+    header = wide.header_row(source)
+    columns = list(zip(*(row.cells for row in rows if row.line > header.line), strict=False))
+    if not columns or re.fullmatch(long.ITEM, fold(header.cells[0])):
+        return False
+    for name, cells in zip(header.cells, columns, strict=False):
+        if PARAMETER.fullmatch(fold(name)) and any(_is_signed_or_fractional(cell) for cell in cells):
+            return False
+    estimates = sum(_holds_estimates(cells) for cells in columns)
+    answers = sum(_holds_answers(cells) for cells in columns)
+    return answers >= 2 and answers > 2 * estimates
+
+
+def _is_signed_or_fractional(cell: str) -> bool:
+    number = to_number(cell)
+    return number is not None and (number % 1 > 0 or (number < 0 and number not in (-1, -9, -99)))
+
+
+def _holds_estimates(cells: Sequence[str]) -> bool:
+    numbers = {number for cell in cells if (number := to_number(cell)) is not None}
+    uneven = [n for n in numbers if all(abs(n * parts - round(n * parts)) > 0.02 for parts in PARTS_OF_A_MARK)]
+    return len(uneven) > len(cells) / 3
+
+
+def _holds_answers(cells: Sequence[str]) -> bool:
+    filled = [cell for cell in cells if fold(cell) not in MISSING]
+    if filled and all(to_number(cell) is not None for cell in filled):
+        return not _holds_estimates(cells)
+    return 1 < len(set(filled)) <= 0.7 * len(filled)
+
+
+def read(source: ResponseSource) -> Export:
+    if not source.head:
+        source.refuse("There are no responses. The table needs a header of item ids, then a row a person.")
+    header: Row | None = source.header(long.roles)
+    if header:
+        return long.read(source, header)
+    if source.path and strings.holds_strings(source.head):
+        return strings.read(source)
+    return wide.read(source)
+
+
+IMPORTER = ResponseImporter("table", recognizes, read)

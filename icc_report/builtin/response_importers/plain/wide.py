@@ -1,0 +1,141 @@
+"""A row a person and a column an item, with whatever a teacher puts above and among the rows."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from icc_report import Export, ItemColumn, ResponseSource
+from icc_report.builtin.response_importers.plain.long import ITEM
+from icc_report.toolkit import MISSING, N_, SUMMARY, Cells, Frame, Mask, Row, fold, quoted, to_number, whole_numbers
+
+KEY_ROW = re.compile(r"((answer |correct )?keys?|correct( answers?)?|answers|(正确|标准|参考)?答案):?")
+MAXIMUM_ROW = re.compile(
+    r"(out of|max(imum|\.)? (points|marks?|scores?)|(points |marks )?(possible|available)|满分|分值):?"
+)
+SUMMARY_ROW = re.compile(
+    rf"(?!max$|min$|sum$)({SUMMARY.pattern})|"  # Max, Min and Sum are also names
+    r"(number|percent|[#%]) ?correct:?"
+)
+LABEL_COLUMNS = 3
+WITH_MAXIMUM = re.compile(
+    r"(.*?\w)\s*(?:[(\[]\s*(?:/|max\.? ?)(\d+)\s*[)\]]|[(\[](\d+) ?(?:marks?|p(?:oin)?ts?|分)[)\]]|\s/ ?(\d+))"
+)
+
+
+def body_rows(head: Sequence[Row]) -> list[Row]:
+    """The rows from the first that is about as full as any. Those before it are titles."""
+    widths = [sum(bool(cell.strip()) for cell in row.cells) for row in head]
+    enough = max(0.75 * max(widths, default=0), min(max(widths, default=0), 2))
+    first = next((at for at, width in enumerate(widths) if width >= enough), 0)
+    return list(head[first:])
+
+
+def header_row(source: ResponseSource) -> Row:
+    """The first row that names the most known items, or the first full one, or else a row of positions."""
+    known = {fold(name) for name in source.known}
+    rows = body_rows(source.head)
+    if source.path and _is_a_person(rows[0], rows[1:]):
+        return Row(rows[0].line - 1, [""] * max(len(row.cells) for row in rows))
+    counts = [len(known & set(whole_numbers([fold(cell) for cell in row.cells]))) for row in source.head]
+    best = source.head[counts.index(max(counts))]
+    return best if max(counts) > len(known) / 2 and source.path else rows[0]
+
+
+def _is_a_person(row: Row, below: Sequence[Row]) -> bool:
+    """A header's cells all differ. A person's are like those below them, and seldom rise from left to right."""
+    cells = [cell.strip() for cell in row.cells]
+    short = [(at, cell) for at, cell in enumerate(cells) if to_number(cell) is not None or len(cell) == 1]
+    values = [cell for _, cell in short]
+    if not below or len(short) < max(len(cells) / 2, 2):
+        return False
+    if len(set(values)) == len(values) and values == sorted(values, key=lambda cell: (len(cell), cell)):
+        return False
+    seen_below = {cell.strip() for other in below for cell in other.cells}
+    return sum(cell in seen_below for cell in values) >= 0.8 * len(values)
+
+
+def read(source: ResponseSource) -> Export:
+    header = header_row(source)
+    first = header.cells[0].strip()
+    is_ignored = fold(first) in map(fold, source.options.ignore)
+    if re.fullmatch(ITEM, fold(first)) and not source.known and not is_ignored:
+        source.refuse(f"The first column is headed {quoted(first)}. Transpose the table, to a row a person.")
+    frame = source.frame(header)
+    if any(frame.header):
+        columns, frame = with_special_rows(source, _with_rows_above(source, header, frame))
+        return Export(N_("Table"), [column for column in columns if column.header], frame.lines)
+    columns, frame = with_special_rows(source, frame)
+    answers = [column for column in columns if not _names_people(column)]
+    source.note(N_("Columns that are no items, set aside"), len(columns) - len(answers))
+    numbered = [
+        ItemColumn(str(at), each.answers, key=each.key, maximum=each.maximum) for at, each in enumerate(answers, 1)
+    ]
+    return Export(N_("Table without a header"), numbered, frame.lines, headed=False)
+
+
+def _names_people(column: ItemColumn) -> bool:
+    filled = {text: count for text, count in column.cells.counts.items() if fold(text) not in MISSING}
+    is_wordy = column.cells.share(lambda text: len(text) > 2 and to_number(text) is None) > 0.5
+    return not filled or is_wordy or len(filled) == len(column.cells) > 7
+
+
+def _with_rows_above(source: ResponseSource, header: Row, frame: Frame) -> Frame:
+    """A key or the maximums may stand above the header."""
+    above = [row for row in source.head if row.line < header.line and len(row.cells) >= len(frame.header)]
+    above = [row for row in above if any(_is_special(fold(cell)) for cell in row.cells[:LABEL_COLUMNS])]
+    if not above:
+        return frame
+    columns = [
+        Cells.joined([Cells.of(row.cells[at] for row in above), cells]) for at, cells in enumerate(frame.columns)
+    ]
+    return Frame(frame.header, columns, np.array([*(row.line for row in above), *frame.lines]))
+
+
+def _is_special(label: str) -> bool:
+    return bool(KEY_ROW.fullmatch(label) or MAXIMUM_ROW.fullmatch(label))
+
+
+def with_special_rows(source: ResponseSource, frame: Frame) -> tuple[list[ItemColumn], Frame]:
+    """The columns, with what a row of keys and a row of maximums say of them, and the frame of people alone."""
+    keys, maximums, summaries = (_labelled(frame, pattern) for pattern in (KEY_ROW, MAXIMUM_ROW, SUMMARY_ROW))
+    key_row, maximum_row = _only_row(source, frame, keys, "keys"), _only_row(source, frame, maximums, "maximums")
+    if _holds_counts(key_row, len(frame)):  # "Correct" may also label how many were right
+        key_row, summaries = [""] * len(key_row), summaries | keys
+    source.note(N_("Rows of keys, used as the key"), int((keys & ~summaries).sum()))
+    source.note(N_("Rows of averages, totals or maximums, set aside"), int((maximums | summaries).sum()))
+    is_special = keys | maximums | summaries
+    people = frame.take(~is_special) if is_special.any() else frame
+    columns = []
+    for name, cells, key, maximum in zip(
+        whole_numbers(list(people.header)), people.columns, key_row, maximum_row, strict=True
+    ):
+        stated = WITH_MAXIMUM.fullmatch(name)
+        short_name = stated[1] if stated and " " not in stated[1] else ""
+        top = to_number(stated[stated.lastindex or 0] if stated else maximum)
+        columns.append(ItemColumn(name, cells, id=short_name, key="" if _is_special(fold(key)) else key, maximum=top))
+    return columns, people
+
+
+def _labelled(frame: Frame, pattern: re.Pattern[str]) -> Mask:
+    """A label stands once or twice in its column. One that is there often is an answer."""
+    rows = np.zeros(len(frame), bool)
+    for cells in frame.columns[:LABEL_COLUMNS]:
+        found = cells.where(lambda text: len(text) < 30 and pattern.fullmatch(fold(text)))
+        if len(cells.counts) > min(len(frame) / 2, 7) or found.sum() == 1:
+            rows |= found
+    return rows
+
+
+def _only_row(source: ResponseSource, frame: Frame, rows: Mask, what: str) -> list[str]:
+    found = [[cells[row] for cells in frame.columns] for row in np.flatnonzero(rows).tolist()]
+    if any(other[LABEL_COLUMNS:] != found[0][LABEL_COLUMNS:] for other in found):
+        line = int(frame.lines[rows][1])
+        source.refuse(
+            f"This is a second row of {what}, as for another version. Put each version in a file of its own.", line
+        )
+    return found[0] if found else [""] * len(frame.header)
+
+
+def _holds_counts(row: Sequence[str], people: int) -> bool:
+    return sum((to_number(cell) or 0) > 9 or "%" in cell or "." in cell for cell in row) > len(row) / 2

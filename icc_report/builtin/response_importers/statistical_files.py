@@ -1,0 +1,100 @@
+"""SPSS and Stata files, with their variable labels, value labels and declared missing codes."""
+
+import re
+from collections.abc import Sequence
+from io import BytesIO
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from icc_report import Export, IccReportError, ItemColumn, ResponseImporter, ResponseSource
+from icc_report.toolkit import ABSENT, N_, Cells, as_text, in_a_worker, limits, to_number
+
+SPSS = re.compile(rb"\$FL[23]")
+STATA = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\0")
+MOST_CELLS = limits.SPREADSHEET_CELLS * 4  # each is a Python object while it is read
+SAMPLE = 2000  # people
+MOST_STEPS = 12
+RELATED = 0.2  # the median correlation of a scale's ratings is above this
+
+
+class Variable(NamedTuple):
+    name: str
+    label: str
+    cells: Cells
+    labels: dict[str, str]
+    missing: list[str]
+
+
+def recognizes(source: ResponseSource) -> bool:
+    return bool(SPSS.match(source.start) or STATA.match(source.start))
+
+
+def read(source: ResponseSource) -> Export:
+    is_spss = bool(SPSS.match(source.start))
+    try:
+        title, variables = in_a_worker(_variables, (source.data, is_spss), preload="pyreadstat")
+    except IccReportError as error:
+        source.refuse(f"This {'SPSS' if is_spss else 'Stata'} file cannot be read: {error}")
+    if not variables:
+        source.refuse("The file has no variables.")
+    columns = [_column(source, variable) for variable in variables]
+    is_survey = sum(len(column.labels) > 2 for column in columns) > len(columns) / 2 or _are_ratings(columns)
+    lines = np.arange(len(variables[0].cells)) + 1
+    return Export(N_("SPSS file") if is_spss else N_("Stata file"), columns, lines, survey=is_survey, title=title)
+
+
+def _are_ratings(columns: Sequence[ItemColumn]) -> bool:
+    """Without labels, small codes might be chosen options. Those would not rise and fall together."""
+    coded = [column.cells.numbers()[:SAMPLE] for column in columns if 3 <= len(column.cells.counts) <= MOST_STEPS]
+    coded = [numbers for numbers in coded if np.isfinite(numbers).any() and np.nanstd(numbers) > 0]
+    if len(coded) < max(len(columns) / 2, 3):
+        return False
+    centred = np.nan_to_num([numbers - np.nanmean(numbers) for numbers in coded])
+    between = abs(np.corrcoef(centred)[np.triu_indices(len(coded), 1)])
+    return bool(np.median(between) > max(RELATED, 2 / np.sqrt(centred.shape[1])))
+
+
+def _column(source: ResponseSource, variable: Variable) -> ItemColumn:
+    is_missing = variable.cells.where(variable.missing.__contains__)
+    source.note(N_("Answers with a code that the file declares missing"), int(is_missing.sum()), variable.missing)
+    labels = {code: label for code, label in variable.labels.items() if code not in variable.missing}
+    cells = variable.cells.put(is_missing, ABSENT)
+    return ItemColumn(variable.name, cells, id=variable.name, stem=variable.label, labels=labels)
+
+
+def _variables(task: tuple[bytes, bool]) -> tuple[str, list[Variable]]:
+    """It runs apart, as a damaged file can crash the library."""
+    import pyreadstat
+
+    data, is_spss = task
+    read_file: Any = pyreadstat.read_sav if is_spss else pyreadstat.read_dta
+    try:
+        width = read_file(BytesIO(data), metadataonly=True, output_format="dict")[1].number_columns
+        most_rows = MOST_CELLS // max(width, 1)
+        table, meta = read_file(BytesIO(data), user_missing=True, row_limit=most_rows + 1, output_format="dict")
+    except Exception as error:
+        raise IccReportError(f"{str(error).rstrip('.')}. Save it again, or as CSV.") from None
+    if any(len(column) > most_rows for column in table.values()):
+        raise IccReportError(f"it is past the limit of {MOST_CELLS:,} cells. Save it as CSV.")
+    variables = []
+    for name, column in table.items():
+        cells = Cells.of(map(as_text, column))
+        labels = {as_text(code): label for code, label in meta.variable_value_labels.get(name, {}).items()}
+        missing = [text for text in dict.fromkeys([*cells.texts, *labels]) if _is_declared(text, name, meta)]
+        variables.append(Variable(name, meta.column_names_to_labels.get(name) or "", cells, labels, missing))
+    return meta.file_label or "", variables
+
+
+def _is_declared(text: str, name: str, meta: Any) -> bool:
+    """SPSS declares ranges, and Stata has the codes .a to .z."""
+    number = to_number(text)
+    for span in meta.missing_ranges.get(name, ()):
+        if text == span["lo"] or (
+            number is not None and not isinstance(span["lo"], str) and span["lo"] <= number <= span["hi"]
+        ):
+            return True
+    return text in meta.missing_user_values.get(name, ())
+
+
+IMPORTER = ResponseImporter("spss-stata", recognizes, read)

@@ -1,0 +1,60 @@
+"""How many have each score of an item that has more than two."""
+
+import numpy as np
+
+from icc_report import ItemSample, Statistic
+from icc_report.toolkit import Frequency, _, brief, percent
+
+MOST_STEPS = 10  # of a rating scale, whose unused steps are listed too
+
+
+def frequencies(item: ItemSample) -> list[Frequency] | None:
+    responses = item.responses
+    if len({*responses.levels, *_steps(item)}) < 3:
+        return None
+    levels, counts = responses.levels, responses.counts()
+    if item.item.mark_means:
+        category = (np.searchsorted(item.item.marks, levels + 1e-9) - 1).clip(0)
+        groups = [(category == at) & (counts > 0) for at in range(len(item.item.marks))]
+        found = [(levels[group].min(), levels[group].max(), counts[group].sum()) for group in groups if group.any()]
+    else:
+        by_level = dict(zip(levels.tolist(), counts.tolist(), strict=True))
+        found = [(level, level, by_level.get(level, 0)) for level in sorted({*by_level, *_steps(item)})]
+    return [Frequency(float(low), float(high), int(n), n / len(item.marks)) for low, high, n in found]
+
+
+def _steps(item: ItemSample) -> range:
+    low, high = item.responses.minimum, item.responses.maximum
+    is_rated = item.sample.scale.kind == "survey" and low % 1 == high % 1 == 0 and high - low <= MOST_STEPS
+    return range(int(low), int(high) + 1) if is_rated else range(0)
+
+
+def _share_at(item: ItemSample, end: float) -> float | None:
+    return float(np.isclose(item.marks, end).mean()) if item.ordered and item.evidence["frequencies"] else None
+
+
+def _show(found: tuple[Frequency, ...]) -> str:
+    shares = []
+    for low, high, _n, share in found:
+        span = brief(low) if low == high else f"{brief(low)}\u2060–\u2060{brief(high)}"
+        shares.append(f"{span}:\xa0{percent(share)}")
+    return _("by score {shares}", shares=_(", ").join(shares))
+
+
+STATISTICS = [
+    Statistic("frequencies", frequencies, show=_show, places=["card"], public=True),
+    Statistic(
+        "floor",
+        lambda item: _share_at(item, item.responses.minimum),
+        show=lambda share: _("floor {share}", share=percent(share)),
+        places=["card", "sheet"],
+        public=True,
+    ),
+    Statistic(
+        "ceiling",
+        lambda item: _share_at(item, item.responses.maximum),
+        show=lambda share: _("ceiling {share}", share=percent(share)),
+        places=["card", "sheet"],
+        public=True,
+    ),
+]

@@ -1,0 +1,123 @@
+"""The classical figures of a scale: its total score's mean, spread, reliability and distribution."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from icc_report import Array, ItemSample, Sample, Statistic
+from icc_report.toolkit import N_, Mask, _, decimal
+
+MOST_STEPS = 1000  # of a total that keeps a bar for each of its values
+BARS = 25  # otherwise, about
+
+
+class Totals(NamedTuple):
+    people: Mask
+    scores: Array
+    item_variances: dict[int, float]  # by place
+
+
+class Bins(NamedTuple):
+    """The first bar is of the totals from `start`, and each spans `step`."""
+
+    start: float
+    step: float
+
+
+def _totals(sample: Sample) -> Totals | None:
+    """Of those who were given every item, unless they are too few to stand for the sample."""
+    if sample.total is None or sample.complete.mean() < 0.5:
+        return None
+    people = sample.complete
+    variances = {place: float(sample.responses[place].marks()[people].var()) for place in sample.summable}
+    return Totals(people, sample.total[people], variances)
+
+
+def _alpha(count: int, item_variances: float, variance: float) -> float | None:
+    return count / (count - 1) * (1 - item_variances / variance) if count > 1 and variance > 1e-12 else None
+
+
+def alpha(sample: Sample) -> float | None:
+    totals = sample.shared(_totals)
+    return totals and _alpha(len(sample.summable), sum(totals.item_variances.values()), float(totals.scores.var()))
+
+
+def alpha_without(item: ItemSample) -> float | None:
+    totals = item.sample.shared(_totals)
+    if totals is None or not item.ordered:
+        return None
+    rest = totals.scores - item.responses.marks()[totals.people]
+    others = sum(totals.item_variances.values()) - totals.item_variances[item.place]
+    return _alpha(len(totals.item_variances) - 1, others, float(rest.var()))
+
+
+def mean(sample: Sample) -> float | None:
+    totals = sample.shared(_totals)
+    return totals and float(totals.scores.mean())
+
+
+def median(sample: Sample) -> float | None:
+    totals = sample.shared(_totals)
+    return totals and float(np.median(totals.scores))
+
+
+def sd(sample: Sample) -> float | None:
+    totals = sample.shared(_totals)
+    return float(totals.scores.std(ddof=1)) if totals and len(totals.scores) > 1 else None
+
+
+def sem(sample: Sample) -> float | None:
+    spread, reliability = sd(sample), alpha(sample)
+    if spread is None or reliability is None or reliability < 0:
+        return None
+    return spread * math.sqrt(max(1 - reliability, 0))
+
+
+def maximum(sample: Sample) -> float | None:
+    return round(sum(sample.responses[place].maximum for place in sample.summable), 6) if sample.summable else None
+
+
+def score_bins(sample: Sample) -> Bins | None:
+    totals, top = sample.shared(_totals), maximum(sample)
+    if totals is None or top is None:
+        return None
+    responses = [sample.responses[place] for place in sample.summable]
+    bottom = sum(each.minimum for each in responses)
+    hundredths = np.concatenate([each.levels - each.minimum for each in responses]) * 100
+    step = np.gcd.reduce(hundredths.round().astype(int)) / 100 or 1
+    is_grouped = any(sample.items[place].mark_means for place in sample.summable)
+    if (top - bottom) / step > (2 * BARS if is_grouped or step < 1 else MOST_STEPS):
+        wanted = (top - bottom) / BARS
+        step = min(size for digit in (1, 2, 5, 10) if (size := digit * 10 ** math.floor(math.log10(wanted))) >= wanted)
+        bottom = math.floor(bottom / step) * step
+    return Bins(float(bottom), float(step))
+
+
+def score_counts(sample: Sample) -> list[int]:
+    totals, top, bins = sample.shared(_totals), maximum(sample), sample.shared(score_bins)
+    if totals is None or top is None or bins is None:
+        return []
+    places = np.floor((np.append(totals.scores, top) - bins.start) / bins.step + 1e-6).astype(int).clip(0)
+    return list(np.bincount(places[:-1], minlength=places[-1] + 1))
+
+
+OF_AN_ITEM = Statistic(
+    "alpha_without",
+    alpha_without,
+    title=N_("Alpha without it"),
+    show=lambda value: _("alpha without it {value}", value=decimal(value)),
+    places=["card", "sheet"],
+    public=True,
+)
+STATISTICS = [
+    Statistic("n", lambda sample: len(sample.complete), per="scale", places=["sheet"], public=True),
+    Statistic("items", lambda sample: len(sample.items), per="scale", places=[], public=True),
+    Statistic("complete", lambda sample: sample.complete.sum(), per="scale", places=[], public=True),
+    *(
+        Statistic(compute.__name__, compute, per="scale", places=["sheet"], public=True)
+        for compute in (maximum, mean, median, sd, sem, alpha)
+    ),
+    Statistic("score_bins", lambda sample: sample.shared(score_bins), per="scale", places=[], public=True),
+    Statistic("score_counts", score_counts, per="scale", places=[], public=True),
+]

@@ -1,0 +1,48 @@
+"""What a response importer makes of a file: columns that may be items, with all that the file says of them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from icc_report.support.cells import Cells
+
+
+@dataclass(frozen=True)
+class ItemColumn:
+    """`answers` are what people gave, as options, words or scores. `marks` are what the file says they earned."""
+
+    header: str
+    answers: Cells | None = None
+    marks: Cells | None = None
+    _: KW_ONLY
+    id: str = ""
+    stem: str = ""
+    key: str = ""
+    maximum: float | None = None
+    labels: Mapping[str, str] = field(default_factory=dict)  # the words for each code
+
+    @property
+    def cells(self) -> Cells:
+        """The marks if there are any, and else the answers."""
+        cells = self.answers if self.marks is None else self.marks
+        assert cells is not None
+        return cells
+
+
+@dataclass(frozen=True)
+class Export:
+    """Every column has a cell for each of `lines`, which are the people's."""
+
+    kind: str
+    columns: Sequence[ItemColumn]
+    lines: NDArray[np.intp]
+    _: KW_ONLY
+    certain: bool = False  # that every column is an item
+    headed: bool = True  # if not, the headers are positions
+    survey: bool = False
+    blank: Literal["wrong", "missing"] | None = None  # what an empty cell means in such a file
+    title: str = ""
+    without_key: str = ""  # advice, if the answers turn out to need a key

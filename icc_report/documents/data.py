@@ -1,0 +1,59 @@
+"""The account of the data: what was read, what was set aside or recoded, and how the parameters were estimated."""
+
+from icc_report.core.blocks import Block, Cell, Paragraph, Table
+from icc_report.core.response_data import DataRecord
+from icc_report.core.results import Analysis
+from icc_report.documents.cards import model_name
+from icc_report.support.language import _, decimal, listing, sentences
+
+MOST_NAMES, LONGEST_NAME = 30, 60
+ONE_SLOPE = {"rasch", "pcm"}
+
+
+def data(analysis: Analysis) -> list[Block]:
+    record = analysis.data
+    if record is None:
+        return []
+    blocks: list[Block] = [Paragraph(sentences([_source(record), _("No report holds anything about one person.")]))]
+    if record.notes:
+        rows: list[list[Cell]] = [[_(note.what), _names(note.names), note.count] for note in record.notes]
+        blocks.append(Table([_("Set aside or recoded"), _("Which"), _("Number")], rows, text_columns=2))
+    else:
+        blocks.append(Paragraph(_("Nothing was set aside or recoded.")))
+    return [*blocks, Paragraph(_estimation(analysis))]
+
+
+def _source(record: DataRecord) -> str:
+    kind = _(record.kind)
+    return _(
+        "Source: {source}. People: {people}. Items: {items}.",
+        source=_("{file} ({kind})", file=record.file, kind=kind) if record.file else kind,
+        people=f"{record.people:,}",
+        items=f"{record.items:,}",
+    )
+
+
+def _names(names: tuple[str, ...]) -> str:
+    shown = [name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…" for name in names[:MOST_NAMES]]
+    return _(", ").join([*shown, "…"] if len(names) > MOST_NAMES else shown)
+
+
+def _estimation(analysis: Analysis) -> str:
+    calibration = analysis.calibration
+    if not {"n", "log_likelihood"} <= calibration.keys():
+        return _("The parameters come from the bank, and were not estimated from these responses.")
+    models = dict.fromkeys(result.item.model for result in analysis.items)
+    said = [
+        _(
+            "The parameters ({models}) were estimated from {people} people by marginal maximum likelihood, with a "
+            "normal population. The log likelihood is {value}.",
+            models=listing([model_name(name) for name in models]),
+            people=f"{calibration['n']:,}",
+            value=decimal(calibration["log_likelihood"]),
+        )
+    ]
+    if calibration.get("priors"):
+        said.append(_("Weak priors steady the estimates."))
+    if models.keys() <= ONE_SLOPE:
+        said.append(_("All items share one slope, so the item-rest correlation is what shows how well each works."))
+    return sentences(said)

@@ -1,0 +1,33 @@
+"""The items that have no parameters, and so no card: their content, their evidence and the reason."""
+
+from collections.abc import Iterator
+
+from icc_report.core.blocks import Block, Heading, Paragraph, Strong
+from icc_report.core.results import Analysis, Unestimated
+from icc_report.documents.card_evidence import figures, option_table
+from icc_report.documents.cards import SEPARATOR, anchor, flag_paragraph, question
+from icc_report.support.language import _
+
+
+def unestimated(analysis: Analysis) -> list[Block]:
+    blocks: list[Block] = []
+    for result in analysis.unestimated:
+        with analysis.speaking(result.scale):
+            blocks += _entry(result, analysis)
+    if not blocks:
+        return []
+    return [Paragraph(_("These items count in the total scores and in alpha, but have no curves."), "intro"), *blocks]
+
+
+def _entry(result: Unestimated, analysis: Analysis) -> Iterator[Block]:
+    item = result.item
+    yield Heading(item.id, anchor(item.id))
+    yield from question(item, analysis.markdown)
+    if all(flag.text != result.reason for flag in result.flags):
+        yield Paragraph(result.reason)
+    if evidence := result.evidence:
+        statistics = [each for each in analysis.registry.item_statistics.values() if "card" in each.places]
+        yield Paragraph([Strong(_("Responses")), " ", SEPARATOR.join(figures(evidence, statistics))])
+        if table := option_table(evidence):
+            yield table
+    yield from map(flag_paragraph, result.flags)

@@ -1,0 +1,190 @@
+"""Chosen options: which are right, and what each is called."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from icc_report.core.evidence import OMITTED, OTHER
+from icc_report.core.items import Item, keyed_labels
+from icc_report.core.response_data import NOT_GIVEN, Choices, ItemResponses
+from icc_report.responses.reading import Chosen, Reading
+from icc_report.responses.values import FALSE, FEWEST_TO_NAME, TRUE, USUAL_CODES, is_blank, plain, shown
+from icc_report.support import limits
+from icc_report.support.cells import ABSENT, Cells
+from icc_report.support.errors import quoted, some
+from icc_report.support.language import N_
+from icc_report.support.tables import MISSING
+from icc_report.support.text import fold, to_number
+
+MOST_OPTIONS = 12
+SEVERAL_TICKED = 0.1  # the share of people from which several marks are what the item asks for
+RARE_CODE = 0.02  # of all answers
+ASK_CELLS = "The cells could be scores or chosen options. Pass --cells scores, or --cells options with a --key."
+
+
+def tally(reading: Reading, cells: Cells) -> Counter[str]:
+    """How many gave each answer, in its plain form."""
+    counts: Counter[str] = Counter()
+    for text, count in cells.counts.items():
+        if text != ABSENT and plain(text) not in MISSING and plain(text) not in reading.missing:
+            counts[plain(text)] += count
+    return counts
+
+
+def option_labels(item: Item, counts: Mapping[str, int]) -> dict[str, str]:
+    """The option that each answer names: by its label or, if more answers do, by its text."""
+    by_label = {plain(label): label for label in item.options}
+    by_text = {plain(text): label for label, text in item.options.items()}
+    as_labels, as_texts = (sum(counts.get(answer, 0) for answer in named) for named in (by_label, by_text))
+    return by_text if as_texts > as_labels else by_label
+
+
+def right_answers(item: Item, counts: Mapping[str, int]) -> set[str]:
+    """A key of several options means any of them, unless many people ticked several; then it means all."""
+    keys = keyed_labels(item.key, item.options) or [item.key]
+    if not item.options and re.fullmatch(r"[A-Za-z](, ?[A-Za-z])+|\d(, \d)+", item.key):
+        keys = [key.strip() for key in item.key.split(",")]
+    if len(keys) > 1:
+        ticks = {answer: sorted(re.findall(r"\w", answer)) for answer in counts}
+        several = sum(counts[answer] for answer in counts if len(ticks[answer]) > 1)
+        whole = {answer for answer in counts if ticks[answer] == sorted(map(fold, keys))}
+        if whole and several >= max(2, SEVERAL_TICKED * sum(counts.values())):
+            return whole
+    named = {answer for answer, label in option_labels(item, counts).items() if label in keys}
+    return named or set(map(plain, keys))
+
+
+def hold_options(reading: Reading, keyed: Sequence[Chosen]) -> bool:
+    """Whether the cells of the items that have a key are chosen options, and not scores."""
+    source, cells = reading.source, reading.options.cells
+    if not keyed or cells == "scores":
+        return False
+    tallies = [tally(reading, each.column.cells) for each in keyed]
+    rights = [right_answers(each.item, counts) for each, counts in zip(keyed, tallies, strict=True)]
+    values = _usual_values(tallies)
+    marks = {plain(f"{mark:g}") for each in keyed for mark in each.item.marks}
+    if not cells and (values <= {"0", "1"} | marks or values <= {"1", "2"} or values <= TRUE | FALSE):
+        if not all(right <= values for right in rights):
+            return False
+        if not values <= TRUE | FALSE:
+            source.ask(ASK_CELLS, "--cells", "scores" if "0" in values else "options")
+            return "0" not in values
+    unmet = [at for at, right in enumerate(rights) if not right & tallies[at].keys()]
+    if len(unmet) >= len(keyed) / 2:
+        item, counts = keyed[unmet[0]].item, tallies[unmet[0]]
+        answers = some(sorted({shown(answer, count) for answer, count in counts.items()}), 6)
+        found = f"item {item.id} has the key {quoted(item.key)}, and the answers {answers}"
+        source.refuse(f"Nobody chose most of the keys: {found}. Write both alike, or pass --cells scores.")
+    return True
+
+
+def _usual_values(tallies: Sequence[Counter[str]]) -> set[str]:
+    """Without codes for no answer, or a stray cell."""
+    pooled = sum(tallies, Counter[str]())
+    least = 0.005 * pooled.total()
+    return {
+        answer
+        for answer, count in pooled.items()
+        if count > least and to_number(answer) not in USUAL_CODES and not is_blank(answer.strip("'"))
+    }
+
+
+def ask_about_codes(reading: Reading, keyed: Sequence[Chosen]) -> set[str]:
+    """The codes that count as omissions. A number that can be no item's option may mean that it was not given."""
+    pooled: Counter[str] = Counter()
+    options = set()
+    for each in keyed:
+        counts = tally(reading, each.column.answers or each.column.cells)
+        pooled += counts
+        options |= option_labels(each.item, counts).keys() | right_answers(each.item, counts)
+    numbers = [number for answer in options if (number := to_number(answer)) is not None]
+    are_digits = len(numbers) == len(options)
+    if any(len(answer) > 1 for answer in options if not answer.isalpha()):  # then any number may be an answer
+        return set()
+    omissions: set[str] = set()
+    for answer in sorted(pooled.keys() - options - reading.valid):
+        number = to_number(answer)
+        if number not in {0, *USUAL_CODES} or (numbers and not are_digits):
+            continue
+        if are_digits and number and plain(f"{number - 1:g}") in pooled.keys() - omissions and number < 8:
+            continue
+        if are_digits and pooled[answer] < RARE_CODE * pooled.total():
+            reading.source.note(
+                N_("Answers with a rare code that is no option, counted as omitted"), pooled[answer], [answer]
+            )
+            omissions.add(answer)
+            continue
+        reading.source.ask(
+            f"{pooled[answer]:,} answers are {answer}, which is no option. Pass --missing {answer} if it means that "
+            f"the item was not given, or --valid {answer} to count it as wrong.",
+            "--missing",
+            answer,
+        )
+    return omissions
+
+
+def choices_of(reading: Reading, item: Item, cells: Cells, right: set[str], omissions: set[str]) -> Choices:
+    counts = tally(reading, cells)
+    named = option_labels(item, counts)
+    common = [] if named else [answer for answer, _ in counts.most_common(MOST_OPTIONS) if answer not in omissions]
+    nameable = {answer for answer in common if len(answer) == 1 or counts[answer] >= FEWEST_TO_NAME}
+    spelt = {plain(text): " ".join(text.split()) for text in reversed(cells.counts)}
+    for answer in sorted((nameable | right) - named.keys(), key=lambda answer: (len(answer), answer)):
+        is_code = len(answer) == 1 or to_number(answer) is not None
+        named[answer] = answer.upper() if is_code else spelt.get(answer, item.key)[: limits.NAME_CHARACTERS]
+    places = {answer: at for at, answer in enumerate(named)}
+    other, omitted = len(named), len(named) + 1
+
+    def place(text: str) -> int:
+        answer = plain(text)
+        if text == ABSENT or answer in reading.missing:
+            return NOT_GIVEN
+        if answer in places:
+            return places[answer]
+        if answer in MISSING:
+            return NOT_GIVEN if reading.blank == "missing" else omitted
+        return omitted if answer in omissions else other
+
+    labels = [*named.values(), OTHER, OMITTED]
+    return Choices(labels, [*(answer in right for answer in named), False, False], cells.each(place, np.int8))
+
+
+def score_options(reading: Reading, keyed: Sequence[Chosen]) -> dict[str, ItemResponses]:
+    """Any answer but the key is wrong."""
+    omissions = ask_about_codes(reading, keyed)
+    scored, blanks = {}, []
+    for column, item, _top in keyed:
+        cells = column.answers
+        assert cells is not None
+        choices = choices_of(reading, item, cells, right_answers(item, tally(reading, cells)), omissions)
+        places = np.array([*choices.right, NOT_GIVEN], np.int8)[choices.chosen]
+        low, high = (
+            item.mark_range or (item.marks[:1] + item.marks[-1:]) or (0, column.maximum or _highest(column.marks))
+        )
+        scored[item.id] = ItemResponses(np.array([low, high], float), places, low, high, choices)
+        unnamed = MISSING - reading.missing - option_labels(item, {}).keys() - {plain(item.key)}
+        blanks += [(item.id, cells, text) for text in cells.counts if plain(text) in unnamed]
+    note_blanks(reading, sum(cells.counts[text] for _, cells, text in blanks))
+    if blanks and reading.blank is None:
+        name, cells, text = blanks[0]
+        reading.source.ask(
+            f"item {name} has {quoted(text)}, which may be an omission. Pass --blank wrong, or --blank missing if "
+            "the item was not given.",
+            "--blank",
+            "wrong",
+            line=reading.line_of(cells, text),
+        )
+    return scored
+
+
+def _highest(marks: Cells | None) -> float:
+    return max([to_number(text) or 0 for text in marks.counts], default=1) or 1 if marks else 1
+
+
+def note_blanks(reading: Reading, count: int) -> None:
+    if reading.blank == "wrong":
+        reading.source.note(N_("Blanks, counted as wrong"), count)
+    else:
+        reading.source.note(N_("Blanks, counted as not given"), count)

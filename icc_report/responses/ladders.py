@@ -1,0 +1,56 @@
+"""Answers in words that have a well-known order."""
+
+import re
+from collections.abc import Collection
+
+from icc_report.support.text import fold
+
+NEUTRAL = "neither agree nor disagree|neither disagree nor agree|neutral|undecided|neither"
+DISAGREE, AGREE = (
+    "strongly disagree|completely disagree|totally disagree",
+    "strongly agree|completely agree|totally agree",
+)
+A_LITTLE = "somewhat {0}|slightly {0}|{0} a little|{0} somewhat|rather {0}"
+MILD_NO, MILD_YES = A_LITTLE.format("disagree"), A_LITTLE.format("agree")
+
+
+def _in_chinese(word: str, middle: list[str]) -> list[str]:
+    against = [f"非常不{word}|很不{word}|完全不{word}", f"不{word}|比较不{word}|不太{word}"]
+    return [*against, *middle, f"{word}|比较{word}", f"非常{word}|很{word}|完全{word}"]
+
+
+# Lowest first, with | between words for the same step. Of the ladders that hold all the answers, the first is taken.
+LADDERS = [
+    [DISAGREE, "disagree", "agree", AGREE],
+    [DISAGREE, "disagree", NEUTRAL, "agree", AGREE],
+    [DISAGREE, MILD_NO, MILD_YES, AGREE],
+    [DISAGREE, MILD_NO, NEUTRAL, MILD_YES, AGREE],
+    [DISAGREE, "disagree", MILD_NO, MILD_YES, "agree", AGREE],
+    [DISAGREE, "disagree", MILD_NO, NEUTRAL, MILD_YES, "agree", AGREE],
+    ["never", "sometimes", "often", "always|almost always"],
+    ["never", "rarely|seldom", "sometimes|occasionally", "often|frequently", "always|very often|almost always"],
+    ["never", "sometimes", "about half the time", "most of the time", "always"],
+    ["not at all", "several days", "more than half the days", "nearly every day"],
+    ["not at all", "a little|a little bit|slightly", "somewhat|moderately", "quite a bit|very", "very much|extremely"],
+    ["poor", "fair", "good", "excellent"],
+    ["poor", "fair", "good", "very good", "excellent"],
+    ["very poor", "poor", "fair|average", "good", "very good|excellent"],
+    ["very dissatisfied", "dissatisfied", "satisfied", "very satisfied"],
+    ["very dissatisfied", "dissatisfied", "neutral|neither satisfied nor dissatisfied", "satisfied", "very satisfied"],
+    *(_in_chinese(word, middle) for word in ("同意", "满意", "符合") for middle in ([], ["一般|不确定|中立"])),
+    ["从不|从未", "很少|偶尔", "有时", "经常", "总是"],
+]
+NUMBERED = re.compile(r"(-?\d{1,2})\s*[-–=.:)]?\s+\D.*|\D.*\((-?\d{1,2})\)")  # 1 - Never, or Never (1)
+
+
+def number_in(answer: str) -> int | None:
+    found = NUMBERED.fullmatch(answer)
+    return int(found[1] or found[2]) if found else None
+
+
+def ladder_of(answers: Collection[str]) -> list[list[str]] | None:
+    """The steps of the ladder that holds most of these answers, if it holds more than half."""
+    words = {fold(answer) for answer in answers}
+    ladders = [[step.split("|") for step in ladder] for ladder in LADDERS]
+    held = [sum(word in words for step in ladder for word in step) for ladder in ladders]
+    return ladders[held.index(max(held))] if max(held) > max(len(words) / 2, 1) else None

@@ -1,0 +1,82 @@
+"""Each column's id and stem, and the column of each item that a bank or a key names."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from icc_report.core.exports import ItemColumn
+from icc_report.core.items import Item
+from icc_report.support import limits
+from icc_report.support.tables import whole_numbers
+from icc_report.support.text import fold
+
+NUMBERED_QUESTION = re.compile(
+    r"(?:Q ?)?(\d+[a-z]?)(?:[、．]|[.:)]\s|\.(?=[^\x00-\x7f])|\s(?=\S+ \S+ ))\s*(.+)", re.DOTALL
+)
+LONGEST_ID = 40
+FEWEST_WORDS, FEWEST_CHINESE = 4, 7  # in a header that is a question
+
+
+def is_question(header: str) -> bool:
+    chinese = len(re.findall(r"[\u3040-\u9fff]", header))
+    is_long = len(header) > LONGEST_ID or len(header.split()) >= FEWEST_WORDS or chinese >= FEWEST_CHINESE
+    return is_long or (header.endswith(("?", "？", "。", ".")) and len(header) > 8)
+
+
+def with_names(columns: Sequence[ItemColumn]) -> list[ItemColumn]:
+    """A question that is used as a header becomes the stem, and its item is called by its place among the questions."""
+    named, numbers = [], []
+    for column in columns:
+        name, stem = column.id, column.stem
+        if not name and not stem and (numbered := NUMBERED_QUESTION.fullmatch(column.header)):
+            name, stem = f"Q{numbered[1]}", numbered[2]
+            numbers.append(name)
+        elif not name and not stem:
+            name, stem = ("", column.header) if is_question(column.header) else (column.header, "")
+        named.append(replace(column, id=_tidy(name, limits.NAME_CHARACTERS), stem=_tidy(stem, limits.TEXT_CHARACTERS)))
+    shared = {name for name, count in Counter(numbers).items() if count > 1}  # by the rows of a grid
+    taken = {fold(column.id) for column in named}
+    parts: Counter[str] = Counter()
+    for at, column in enumerate(named):
+        if not column.id or column.id in shared:
+            prefix = f"{column.id}_" if column.id else "Q"
+            parts[prefix] += 1
+            while fold(f"{prefix}{parts[prefix]}") in taken:
+                parts[prefix] += 1
+            named[at] = replace(column, id=f"{prefix}{parts[prefix]}")
+    return named
+
+
+def _tidy(text: str, longest: int) -> str:
+    return "".join(filter(str.isprintable, " ".join(text.split())))[:longest]
+
+
+def _loosely(name: str) -> str:
+    """Q 3, q03 and Q3 are one name, and Q1.1 and Q11 are not."""
+    parts = re.findall(r"\d+|[^\W\d_]+", fold(whole_numbers([name.strip()])[0]))
+    return " ".join(part.lstrip("0") or "0" for part in parts)
+
+
+def match(columns: Sequence[ItemColumn], items: Sequence[Item]) -> dict[int, Item]:
+    """The item of each column that has one, by the surest evidence first."""
+    found: dict[int, Item] = {}
+
+    def pair(of_column: Callable[[ItemColumn], str], of_item: Callable[[Item], str]) -> None:
+        taken = {item.id for item in found.values()}
+        free: dict[str, list[Item]] = {}
+        for item in items:
+            if item.id not in taken and of_item(item):
+                free.setdefault(of_item(item), []).append(item)
+        for at, column in enumerate(columns):
+            if at not in found and free.get(of_column(column)):
+                found[at] = free[of_column(column)].pop(0)
+
+    pair(lambda column: column.header, lambda item: item.id.strip())
+    pair(lambda column: fold(column.header), lambda item: fold(item.id))
+    pair(lambda column: fold(column.stem), lambda item: fold(" ".join(item.stem.split())))
+    # An id may be only a position, which says nothing once the questions are known to have moved.
+    if all(item.id in (columns[at].id, columns[at].header) or not columns[at].stem for at, item in found.items()):
+        pair(lambda column: _loosely(column.id), lambda item: _loosely(item.id))
+        pair(lambda column: _loosely(column.id), lambda item: _loosely(f"Q{item.id}"))
+    return dict(sorted(found.items()))

@@ -1,0 +1,84 @@
+"""Each unkeyed column's cells as numbers, before their range is settled."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from icc_report.core.grid import Array
+from icc_report.responses.reading import Chosen, Reading
+from icc_report.responses.values import is_blank, plain, score_of, shown
+from icc_report.responses.worded import option_codes
+from icc_report.support import limits
+from icc_report.support.cells import ABSENT, Cells
+from icc_report.support.errors import quoted
+from icc_report.support.text import THOUSANDS, to_number
+
+
+@dataclass(frozen=True)
+class Numbers:
+    chosen: Chosen
+    values: dict[str, float]  # of each text that is a score
+    blanks: list[str]
+    stated: tuple[float, float] | None  # the lowest and highest code, where options or labels list them
+
+    @property
+    def cells(self) -> Cells:
+        return self.chosen.column.cells
+
+    @property
+    def id(self) -> str:
+        return self.chosen.item.id
+
+    @cached_property
+    def counts(self) -> dict[float, int]:
+        """By rising value."""
+        counts = dict.fromkeys(sorted(set(self.values.values())), 0)
+        for text, value in self.values.items():
+            counts[value] += self.cells.counts[text]
+        return counts
+
+    def array(self) -> Array:
+        return self.cells.each(self.values.get)
+
+    def text_of(self, value: float) -> str:
+        return next(text for text, own in self.values.items() if own == value)
+
+    def without(self, codes: set[float]) -> "Numbers":
+        kept = {text: value for text, value in self.values.items() if value not in codes}
+        return Numbers(self.chosen, kept, self.blanks, self.stated)
+
+
+def as_numbers(reading: Reading, chosen: Chosen, strays: dict[str, list[Chosen]]) -> Numbers:
+    """Cells that are no score are added to `strays`."""
+    codes = option_codes(reading, chosen) if chosen.column.marks is None else {}
+    values, blanks = {}, []
+    for text in chosen.column.cells.counts:
+        if text == ABSENT or plain(text) in reading.missing:
+            continue
+        value = codes[plain(text)] if plain(text) in codes else score_of(text)
+        if value is not None and abs(value) <= limits.MAGNITUDE and not THOUSANDS.fullmatch(text):
+            values[text] = float(np.round(value, 6)) + 0
+        elif is_blank(text):
+            blanks.append(text)
+        else:
+            strays.setdefault(text, []).append(chosen)
+    return Numbers(chosen, values, blanks, _stated(chosen, codes))
+
+
+def _stated(chosen: Chosen, codes: dict[str, float]) -> tuple[float, float] | None:
+    listed: list[float | None] = [*codes.values()] or [to_number(label) for label in chosen.item.options]
+    numbers = [number for number in listed if number is not None]
+    return (min(numbers), max(numbers)) if len(numbers) == len(listed) > 1 and not chosen.item.key else None
+
+
+def ask_about_strays(reading: Reading, strays: dict[str, list[Chosen]]) -> None:
+    for text, holders in list(strays.items())[:10]:
+        cells = holders[0].column.cells
+        line, count = reading.line_of(cells, text), sum(each.column.cells.counts[text] for each in holders)
+        found = f"item {holders[0].item.id} has {shown(text, count)}, which is not a score."
+        if shown(text, count) != quoted(text):
+            reading.source.ask(f"{found} Correct it or, if it means no answer, pass it with --missing.", line=line)
+        else:
+            advice = "If it means no answer, pass --missing; options need a --key for this item."
+            reading.source.ask(f"{found} {advice}", "--missing", text, line=line)

@@ -1,0 +1,48 @@
+"""What the steps of scoring share."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from icc_report.core.exports import Export, ItemColumn
+from icc_report.core.items import Item
+from icc_report.core.response_options import Responses
+from icc_report.core.response_source import ResponseSource
+from icc_report.responses.values import plain
+from icc_report.support.cells import Cells
+
+
+class Chosen(NamedTuple):
+    """A column that is an item's."""
+
+    column: ItemColumn
+    item: Item
+    top: int | None  # the highest category of its model, if it has parameters
+
+
+@dataclass(frozen=True)
+class Reading:
+    source: ResponseSource
+    export: Export
+    has_bank: bool
+    model_top: int | None  # the highest category that the models to be estimated allow, if any were named
+
+    @property
+    def options(self) -> Responses:
+        return self.source.options
+
+    @cached_property
+    def missing(self) -> set[str]:
+        return set(map(plain, self.options.missing))
+
+    @cached_property
+    def valid(self) -> set[str]:
+        return set(map(plain, self.options.valid))
+
+    @property
+    def blank(self) -> str | None:
+        return self.options.blank or self.export.blank
+
+    def line_of(self, cells: Cells, text: str) -> int:
+        """The first line that has this text."""
+        return int(self.export.lines[cells.where(text.__eq__).argmax()])

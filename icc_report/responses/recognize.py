@@ -1,0 +1,32 @@
+"""Whether a file that was given in the place of a bank holds responses."""
+
+from icc_report.core.registry import Registry
+from icc_report.core.response_source import ResponseSource
+from icc_report.core.source import ImportOptions, Source
+from icc_report.support.errors import IccReportError, PluginError
+from icc_report.support.files import YAML_SUFFIXES
+
+
+def holds_responses(source: ResponseSource, registry: Registry) -> bool:
+    """A file that cannot be read at all is left to the importers of parameters, which say why."""
+    assert source.path
+    if source.path.suffix.casefold() in YAML_SUFFIXES:
+        return False
+    try:
+        importer = registry.response_importer_for(source)
+    except PluginError:
+        raise
+    except IccReportError:
+        return False
+    return importer is not None and (importer is not registry.plain_table or not _is_a_plugins(source, registry))
+
+
+def _is_a_plugins(source: ResponseSource, registry: Registry) -> bool:
+    assert source.path
+    options = ImportOptions(sheet=source.options.sheet, encoding=source.options.encoding)
+    try:
+        return registry.importer_for(Source(source.path, options, registry.models), built_in=False) is not None
+    except PluginError:
+        raise
+    except IccReportError:
+        return False

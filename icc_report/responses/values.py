@@ -1,0 +1,69 @@
+"""What one cell means."""
+
+from collections.abc import Collection, Iterable
+from functools import lru_cache
+
+from icc_report.support.cells import ABSENT, Cells
+from icc_report.support.errors import quoted
+from icc_report.support.tables import MISSING
+from icc_report.support.text import THOUSANDS, fold, to_number
+
+WORDS = {"None", "none", "Na"}  # real answers, though they look like codes for a missing one
+TRUE = {"true", "yes", "correct", "right", "wahr", "vrai", "verdadero", "ja", "oui", "sí", "是", "对", "正确", "✓", "√"}
+FALSE = {"false", "no", "incorrect", "wrong", "falsch", "faux", "falso", "nein", "non", "否", "错", "错误", "✗", "×"}
+USUAL_CODES = {7, 8, 9, 66, 77, 88, 97, 98, 99, 888, 997, 998, 999, 9999, -1, -7, -8, -9, -66, -77, -88, -98, -99, -999}
+FEWEST_TO_NAME = 5  # an answer in someone's own words is shown only if so many gave it
+LONGEST_CODE = 3  # characters
+
+
+@lru_cache(65_536)
+def plain(text: str) -> str:
+    """The form in which two answers are the same."""
+    if text.strip() in WORDS:
+        return f"'{fold(text)}'"
+    number = to_number(text)
+    if number is None or THOUSANDS.fullmatch(text.strip()):
+        return " ".join(fold(text).split())
+    return f"{number:z.12g}"
+
+
+def is_blank(text: str) -> bool:
+    """Among scores, where None can mean nothing else."""
+    return fold(text) in MISSING
+
+
+def score_of(text: str) -> float | None:
+    word = fold(text)
+    if word in TRUE or word in FALSE:
+        return float(word in TRUE)
+    return to_number(text)
+
+
+def answered(cells: Cells, missing: Collection[str]) -> dict[str, int]:
+    """How many gave each answer."""
+    counts = cells.counts.items()
+    return {text: n for text, n in counts if text != ABSENT and not is_blank(text) and plain(text) not in missing}
+
+
+def codes_apart(values: Iterable[float]) -> set[float]:
+    """The usual codes for no answer that stand apart from an item's other values."""
+    rising = sorted(set(values))
+    ordinary = [value for value in rising if value not in USUAL_CODES]
+    apart = {value for value in rising if value < min([0, *ordinary]) and value in USUAL_CODES}
+    top = max(ordinary, default=0)
+    for value in rising:
+        if value <= top:
+            continue
+        # Marks out of 100 have gaps, so a large code must be far off.
+        is_apart = value > top + 1 if value < 10 else value > 2 * top
+        if is_apart and (ordinary or apart or value > 9):
+            apart.add(value)
+        else:
+            top = value
+    return apart
+
+
+def shown(text: str, count: int) -> str:
+    """For a message. What one or two people wrote may be about them."""
+    is_safe = len(text) <= LONGEST_CODE or (count >= FEWEST_TO_NAME and "@" not in text) or to_number(text) is not None
+    return quoted(text) if is_safe else "some text"

@@ -1,0 +1,92 @@
+"""Answers in words, as numbers: by the item's options, the file's labels, --order, or a well-known ladder."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from icc_report.responses.ladders import ladder_of, number_in
+from icc_report.responses.reading import Chosen, Reading
+from icc_report.responses.values import FEWEST_TO_NAME, answered, plain, score_of, shown
+from icc_report.support.errors import some
+from icc_report.support.language import N_
+from icc_report.support.text import to_number
+
+Codes = dict[str, float]  # by each answer's plain form
+
+
+def with_options(reading: Reading, unkeyed: Sequence[Chosen]) -> list[Chosen]:
+    """Give each item that is answered in words its options, lowest first."""
+    worded = [each for each in unkeyed if not each.item.options and _words(reading, each)]
+    order = reading.options.order
+    if order and not worded:
+        reading.source.refuse("--order cannot apply: no item without options is answered in words.")
+    pooled = sum((_words(reading, each) for each in worded), Counter[str]())
+    spelt = {plain(text): text for each in worded for text in each.column.cells.counts}
+    found = {}
+    for each in worded:
+        words = _words(reading, each)
+        if order:
+            options = {str(code): word for code, word in enumerate(order, 1)}
+        elif all(number_in(word) is not None for word in words):
+            options = {
+                str(number_in(word)): spelt[word] for word in sorted(words, key=lambda word: number_in(word) or 0)
+            }
+        else:
+            options = _from_a_ladder(words, pooled, spelt)
+        if options:
+            found[each.item.id] = each._replace(item=replace(each.item, options=options, option_count=len(options)))
+    _ask_for_the_rest(reading, [each for each in worded if each.item.id not in found])
+    return [found.get(each.item.id, each) for each in unkeyed]
+
+
+def _words(reading: Reading, chosen: Chosen) -> Counter[str]:
+    """How many gave each answer, if most of them are words."""
+    counts = answered(chosen.column.cells, reading.missing)
+    words: Counter[str] = Counter()
+    for text, count in counts.items():
+        if score_of(text) is None:
+            words[plain(text)] += count
+    is_worded = chosen.column.marks is None and words.total() > sum(counts.values()) / 2
+    return words if is_worded else Counter()
+
+
+def _from_a_ladder(words: Counter[str], pooled: Counter[str], spelt: dict[str, str]) -> dict[str, str]:
+    """All items' answers choose the ladder, as on one item nobody may have been neutral."""
+    ladder = ladder_of(pooled)
+    if not ladder or sum(any(word in step for step in ladder) for word in words) <= len(words) / 2:
+        ladder = ladder_of(words)
+    options = {}
+    for code, step in enumerate(ladder or (), 1):
+        used = max(step, key=lambda word: (words[word], pooled[word]))
+        options[str(code)] = spelt.get(used, used.capitalize())
+    return options
+
+
+def _ask_for_the_rest(reading: Reading, unordered: Sequence[Chosen]) -> None:
+    if not unordered:
+        return
+    first = unordered[0]
+    words = _words(reading, first)
+    answers = some(dict.fromkeys(shown(word, count) for word, count in words.most_common(6)))
+    advice = "If one answer is right, pass --key FILE, a table of id and key."
+    if any(len(word) > 1 and count >= FEWEST_TO_NAME for word, count in words.items()):
+        advice += " If they are ratings, give each with --order, lowest first."
+    text = f"item {first.item.id} has answers that are no scores: {answers}. {advice} {reading.export.without_key}"
+    reading.source.ask(text.strip())
+    reading.source.raise_questions()
+
+
+def option_codes(reading: Reading, chosen: Chosen) -> Codes:
+    """An option counts as its label if that is a number, and else as its place, from 1."""
+    options = chosen.item.options
+    labels = [to_number(label) for label in options]
+    codes = {}
+    for place, (label, text) in enumerate(options.items(), 1):
+        number = to_number(label)
+        codes[plain(label)] = codes[plain(text)] = place if None in labels or number is None else number
+    used = [text for text in answered(chosen.column.cells, reading.missing) if to_number(text) is None]
+    if not any(plain(text) in codes for text in used):
+        return {}
+    if not reading.has_bank:
+        reading.source.note(N_("Items answered in words, scored in the order of their options"), names=[chosen.item.id])
+    return codes

@@ -1,0 +1,44 @@
+"""From a row an answer to a row a person."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from icc_report.support.cells import ABSENT, Cells
+from icc_report.support.frames import Refuse, refuse_too_many
+
+
+class Spread(NamedTuple):
+    columns: dict[str, list[Cells]]  # by item, one for each of the values
+    lines: NDArray[np.intp]  # of each person's first row
+
+
+def spread_long(person: Cells, item: Cells, values: Sequence[Cells], lines: NDArray[np.intp], refuse: Refuse) -> Spread:
+    """People and items keep the order in which they first appear. A pair that has no row is ABSENT."""
+    refuse_too_many(len(person.counts), len(item.counts), refuse)
+    (who, first_rows), (what, item_rows) = _in_order(person), _in_order(item)
+    tables = []
+    for cells in values:
+        table = np.full((len(item_rows), len(first_rows)), len(cells.texts), np.min_scalar_type(len(cells.texts)))
+        table[what, who] = cells.codes
+        tables.append(table)
+    columns = {
+        item[row]: [_own(cells, table[at]) for cells, table in zip(values, tables, strict=True)]
+        for at, row in enumerate(item_rows.tolist())
+    }
+    return Spread(columns, lines[first_rows])
+
+
+def _in_order(cells: Cells) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Each cell's place among the different ones, and the first row of each."""
+    _, first_rows, places = np.unique(cells.codes, return_index=True, return_inverse=True)
+    return first_rows.argsort().argsort()[places], np.sort(first_rows)
+
+
+def _own(cells: Cells, codes: NDArray[np.intp]) -> Cells:
+    """With this item's texts alone, as all items' together may be many."""
+    used, places = np.unique(codes, return_inverse=True)
+    texts = [cells.texts[code] if code < len(cells.texts) else ABSENT for code in used.tolist()]
+    return Cells(texts, places.astype(np.min_scalar_type(len(texts))))
