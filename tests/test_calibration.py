@@ -128,19 +128,24 @@ def test_constant_items_and_empty_categories_are_named_and_survive_the_round_tri
     _, table = simulated("gpcm", 300, 6)
     table[:, 0], table[:, 1], table[:, 2] = 2, table[:, 1].clip(1), np.where(table[:, 2] == 2, 3, table[:, 2])
     write_bank(calibrate(table, "gpcm", plugins=BUILT_IN), "bank.yaml")
-    assert "same score: 1." in (text := Path("bank.yaml").read_text()) and "scores that occur: 0, 1, 3." in text
+    assert "{id: '1', unestimated: same-score" in Path("bank.yaml").read_text()
     analysis = analyze(load_bank("bank.yaml", plugins=BUILT_IN), responses=table)
-    assert [result.item.scores for result in analysis.items[:3]] == [(1, 2, 3), (0, 1, 3), ()]
-    assert analysis["2"].evidence.mean == pytest.approx(table[:, 1].mean() - 1)
+    assert [result.item.marks for result in analysis.items[:3]] == [(1, 2, 3), (0, 1, 3), ()]
+    assert analysis["2"].evidence.mean == pytest.approx(table[:, 1].mean())
+    assert [(result.item.id, result.evidence.mean) for result in analysis.unestimated] == [("1", 2)]
     assert max(result.evidence.rmsd for result in analysis.items) < 0.05
 
 
 @pytest.mark.slow
 def test_a_fit_that_does_not_converge_writes_no_bank():
     _, table = simulated("2pl", 60, 6)
-    np.savetxt("t.csv", np.hstack([table, table[:, :1]]), "%d", ",", header="a,b,c,d,e,f,twin", comments="")
+    np.savetxt("t.csv", np.hstack([table, table[:, :1]]), "%d", ",", header="a,b,c,d,e,f,z", comments="")
     result = run("calibrate", "t.csv", "--model", "2pl", "-o", "bank.yaml")
-    assert result.exit_code == 2 and "twin" in result.stderr and "--priors" in result.stderr
+    assert (
+        result.exit_code == 2
+        and "z" in result.stderr.partition("estimates of")[2].split(" did")[0]
+        and "--priors" in result.stderr
+    )
     assert not Path("bank.yaml").exists()
     assert run("calibrate", "t.csv", "--model", "2pl", "--priors", "-o", "bank.yaml").exit_code == 0
 

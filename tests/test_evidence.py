@@ -41,7 +41,9 @@ def test_sound_items_are_seldom_flagged_even_in_an_able_class(model, people, mea
     analysis = evidence_of(items, table, blank="missing")
     flagged = [r for r in analysis.items if any(f.code in EVIDENCE_FLAGS and f.level == "review" for f in r.flags)]
     assert len(flagged) <= 3
-    assert (analysis.scales[0].evidence.mean, analysis.scales[0].evidence.sd) == pytest.approx((mean, 1), abs=0.12)
+    assert (analysis.scales[0].evidence.theta_mean, analysis.scales[0].evidence.theta_sd) == pytest.approx(
+        (mean, 1), abs=0.12
+    )
 
 
 @pytest.mark.slow
@@ -101,11 +103,14 @@ def test_a_flattering_label_is_contradicted_and_an_idle_option_noted():
         (SCORED, "Q1,7\n1.0,2\n0,0\n0,n/a", {}),
         (SCORED, "Q1,7\n1,2\n0,0\n0,None", {}),
         (KEYED, "Q1,7\n1,1\n0,1\n0,None", {}),
-        (SCORED, "Q1,7\n2,3\n1,1\n1,", {}),
     ],
 )
 def test_tables_as_people_keep_them(bank, table, given):
     assert means(bank, table, **given) == [(3, pytest.approx(1 / 3)), (2, 1)]
+
+
+def test_scores_from_one_keep_their_codes():
+    assert means(SCORED, "Q1,7\n2,3\n1,1\n1,") == [(3, pytest.approx(4 / 3)), (2, 2)]
 
 
 def test_answers_that_look_like_something_else():
@@ -124,7 +129,7 @@ def test_a_blank_may_be_wrong_but_an_empty_row_is_nobody():
         (KEYED, "Q1,7\n2,1\n3,4", "Nobody chose most of the keys"),
         ("[{id: Q1, b: 0, key: '1'}, {id: Q2, b: 0, key: '2'}]", "Q1,Q2\n1,2\n2,1", "--cells"),
         (SCORED, "Q1,7\n1,2\n4,5\n3,1", "pass --key"),
-        (SCORED, "Q1,7\n0,2\n1,9", "answers.csv:3: item 7 has '9'"),
+        (SCORED, "Q1,7\n0,2\n1,9", "answers.csv:3: item 7 has 9, which may mean no answer"),
         (SCORED, "Q1,7\n0,0.5", "not a score"),
         ("[{id: Q1, steps: [0, 1, 2]}]", "Q1\n1\n3", "--lowest-score"),
         (SCORED, "title\nQ1,7", "no responses under the header"),

@@ -36,7 +36,7 @@ def report(analysis: Analysis, render_template: RenderTemplate) -> Document:
         Chapter("index", _("Index of items"), [Index(analysis.items, IndexLayout(deck)), *not_indexed(analysis)]),
         Chapter("cards", _("Item by item"), [Cards(analysis.items, deck)]),
         Chapter("unestimated", _("Items without parameters"), unestimated(analysis)),
-        Chapter("data", _("Data"), data(analysis)),
+        Chapter("responses", _("Data"), data(analysis)),
         Chapter("method", _("Method"), method(analysis)),
     ]
     return Document(

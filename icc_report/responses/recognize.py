@@ -5,6 +5,7 @@ from icc_report.core.response_source import ResponseSource
 from icc_report.core.source import ImportOptions, Source
 from icc_report.support.errors import IccReportError, PluginError
 from icc_report.support.files import YAML_SUFFIXES
+from icc_report.support.tables import SPREADSHEETS
 
 
 def holds_responses(source: ResponseSource, registry: Registry) -> bool:
@@ -18,15 +19,18 @@ def holds_responses(source: ResponseSource, registry: Registry) -> bool:
         raise
     except IccReportError:
         return False
-    return importer is not None and (importer is not registry.plain_table or not _is_a_plugins(source, registry))
+    return importer is not None and (importer is not registry.plain_table or not _has_a_signature(source, registry))
 
 
-def _is_a_plugins(source: ResponseSource, registry: Registry) -> bool:
+def _has_a_signature(source: ResponseSource, registry: Registry) -> bool:
+    """A program's output may be all round numbers. Our own importers of tables are spared, as they read every row."""
     assert source.path
     options = ImportOptions(sheet=source.options.sheet, encoding=source.options.encoding)
+    is_a_table = source.path.suffix.casefold() in {".csv", ".tsv", *SPREADSHEETS}
     try:
-        return registry.importer_for(Source(source.path, options, registry.models), built_in=False) is not None
+        importer = registry.importer_for(Source(source.path, options, registry.models), built_in=not is_a_table)
     except PluginError:
         raise
     except IccReportError:
         return False
+    return importer is not None and importer.name != "table"
