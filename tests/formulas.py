@@ -193,6 +193,13 @@ class Sample:
         count = len(covariances)
         return count / (count - 1) * (1 - np.trace(covariances) / covariances.sum())
 
+    @property
+    def totals(self):
+        total = self.complete.sum(axis=1)
+        sd = total.std(ddof=1)
+        error = sd * np.sqrt(1 - self.alpha)
+        return {"Mean": total.mean(), "Median": np.median(total), "SD": sd, "SEM": error, "Alpha": self.alpha}
+
 
 class Evidence:
     """One item's."""
@@ -214,6 +221,11 @@ class Evidence:
         limits = [ranked[(self.n - 1) * k // sample.groups] + 1e-6 for k in range(1, sample.groups)]
         group = (self.theta[:, None] > limits).sum(axis=1)
         self.groups = [group == each for each in np.unique(group)]
+
+    @property
+    def alpha_without(self):
+        covariances = np.cov(np.delete(self.sample.complete, self.column, axis=1).T)
+        return len(covariances) / (len(covariances) - 1) * (1 - np.trace(covariances) / covariances.sum())
 
     def by_group(self, values):
         """Each drawn group's θ, mean value and size."""

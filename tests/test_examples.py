@@ -11,21 +11,14 @@ from pathlib import Path
 import pytest
 from helpers import ROOT, SAMPLE, blocks, run, save, shell, workbook
 
-from icc_report import IccReportError
-
 PAGES = ["../README.md", "../README.zh-CN.md", *sorted(path.name for path in (ROOT / "docs").glob("*.md"))]
 # These set up the machine, or need the network.
 NOT_RUN = re.compile(r"^(python3 -m venv|\. \.venv|pip install|sudo |brew |pacman |uv ).*\n", re.MULTILINE)
-KNOWN_FAULTS = {
-    ("responses.md", "python"): pytest.mark.xfail(
-        raises=IccReportError, strict=True, reason='It calibrates examples/ as "2pl", but ESSAY has four scores.'
-    )
-}
 
 
 def examples(*languages):
     return [
-        pytest.param(name, text, id=name.removeprefix("../"), marks=KNOWN_FAULTS.get((name, language), ()))
+        pytest.param(name, text, id=name.removeprefix("../"))
         for name in PAGES
         for language, title, text in blocks(name)
         if language in languages and not title and name != "plugin-tutorial.md" and NOT_RUN.sub("", text)
@@ -34,8 +27,9 @@ def examples(*languages):
 
 def prepare(name, language):
     """The files that a page takes for granted."""
+    shutil.copytree(ROOT / "examples", "examples")
     if name == "responses.md":
-        shutil.copytree(ROOT / "examples", "examples" if language == "sh" else ".", dirs_exist_ok=True)
+        shutil.copytree(ROOT / "examples", ".", dirs_exist_ok=True)
     elif language == "python":
         shutil.copy(SAMPLE, "bank.yaml")
         shutil.copy(SAMPLE, "sample_items.yaml")

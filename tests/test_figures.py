@@ -11,6 +11,7 @@ from formulas import Scale, Z, interval, movement, nominal, normal, pearson, top
 from helpers import ROOT, csv_rows, done, pdf_text, save
 from pytest import approx
 from reading import Chart, figures, gap, parse, read
+from scipy.stats import norm
 
 SEVEN = np.arange(-3, 4)
 # By the rules in docs/method.md and docs/responses.md.
@@ -60,6 +61,8 @@ def test_the_opening_and_key_figures(case, suffix):
     if not others:
         middle = {"Reliability": scale.reliability, "precisely": scale.precise_share}
     expected = {"Items": len(items), **middle, "review": to_review(case, items)}
+    if not others and case.name in WITH_RESPONSES:
+        expected = {"People": 120, "Items": len(items), **case.samples[""].totals, "review": expected["review"]}
     printed = page.key_figures()
     assert figures(*printed.values()) == list(expected.values())
     assert all(word in label for word, label in zip(expected, printed, strict=True))
@@ -81,7 +84,11 @@ def test_several_scales_are_summed_up(case, suffix):
     page = case.page(suffix)
     for name, scale in case.scales.items():
         expected = [len(scale.items), scale.reliability, scale.precise_share, to_review(case, scale.items)]
-        assert figures(*page.table("Scale")[name]) == expected
+        assert figures(*page.table("To review")[name]) == expected
+        if case.name in WITH_RESPONSES:
+            sample = case.samples[name]
+            totals = [len(sample.scores), sum(map(top, scale.items)), *sample.totals.values()]
+            assert figures(*page.table("Median")[name]) == totals
     reliabilities = [scale.reliability for scale in case.scales.values()]
     if case.name == "three":
         assert page.says("would range") == [min(reliabilities), max(reliabilities)]
@@ -221,16 +228,24 @@ def test_a_caption_counts_the_items_beyond_the_axis(case, suffix):
 def test_the_words_on_the_sample(case, suffix):
     for name, sample in case.samples.items():
         words = case.section(name, suffix) if name else case.page(suffix)
-        assert words.says("Responses come from") == [len(sample.scores), sample.mean, sample.sd]
+        assert words.says("Responses come from") == [len(sample.scores)]
+        assert words.says("estimated mean") == [sample.mean, sample.sd]
+        *spread, error, _ = sample.totals.values()
+        assert words.says("Their total score") == [sum(map(top, sample.scale.items)), *spread]
+        assert words.says("standard error of a person") == [error]
         assert words.says("Alpha") == [sample.alpha, len(sample.items)]
-        assert words.says("given them all", "Alpha") == ([450] if name == "Listening" else [])
+        assert words.says("These rest on", "Alpha") == ([450] if name == "Listening" else [])
 
 
 @with_responses
 def test_each_items_evidence_and_options(case, suffix):
     for _, item, evidence in case.evidence:
         card = case.page(suffix).under(item["id"])
-        expected = [evidence.n, evidence.scores.mean(), evidence.item_rest, evidence.rmsd]
+        expected = [evidence.n, evidence.scores.mean(), evidence.item_rest, evidence.alpha_without]
+        if top(item) > 1:
+            shares = np.bincount(evidence.scores, minlength=top(item) + 1) / evidence.n
+            expected += [*(figure for pair in enumerate(shares) for figure in pair), shares[0], shares[-1]]
+        expected.append(evidence.rmsd)
         if evidence.is_complete:
             df, value, p = evidence.s_x2
             expected += [df, value, max(p, 0.001)]
@@ -303,6 +318,7 @@ def test_the_json(case):
         assert np.ravel(found["precise"]) == approx(scale.edges, abs=0.002 * scale.sd)
         for name, cut in scale.cuts.items():
             expected = [cut, scale.total_information(cut), scale.error(cut), scale.total_score(cut)]
+            expected.append(1 - norm.cdf(cut, scale.mean, scale.sd))
             assert list(found["cut_scores"][name].values()) == approx(expected, rel=1e-5)
     for found, (scale, item) in zip(case.json["items"], case.items, strict=True):
         theta, location, peak = scale.theta(SEVEN), scale.location(item), scale.peak(item)

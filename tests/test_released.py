@@ -18,6 +18,9 @@ def assert_same_report(released, *arguments, only=""):
     """Keys may be added, and sentences reworded; all else stays."""
     done("build", *arguments, "-o", "now.json")
     then, now = leaves(read_json(BANKS / released)), leaves(read_json("now.json"))
+    for name in ("mean", "sd"):  # the step that the changelog gives
+        if f"/scales/0/evidence/{name}" in then:
+            then[f"/scales/0/evidence/theta_{name}"] = then.pop(f"/scales/0/evidence/{name}")
     kept = [path for path in then if only in path and not path.endswith(("/text", "/advice"))]
     assert len(kept) > 5
     assert {path: now.get(path, "gone") for path in kept} == pytest.approx(

@@ -160,8 +160,9 @@ def _meta(item: Item, key_is_ticked: bool) -> list[tuple[str, str]]:
         meta.append((_("Key"), item.key))
     if item.scores:
         meta.append((_("Scores of the categories"), ", ".join(map(str, item.scores))))
-    if item.mark_range or (len(item.marks) == 2 and item.marks != (0, 1)):
-        low, *_between, high = item.mark_range or item.marks
+    span = item.mark_range or item.marks
+    if len(span) == 2 and span != (0, 1):
+        low, high = span
         meta.append((_("Scores"), _("{low} to {high}", low=brief(low), high=brief(high))))
     if item.mark_means:
         meta.append((_("Grouped for the model, from"), _(", ").join(map(brief, item.marks))))

@@ -53,7 +53,7 @@ def read_responses(
     key = _key(source, registry)
     known = _known_items(source, bank, key)
     source.known = [item.id for item in known]
-    with naming_the_kind(source.path):
+    with naming_the_kind(source.path, wants_responses=True):
         export = _import(source, registry)
         pairs = choose_items(source, export, known, only_known=bank is not None)
     export = _of_those_who_answered(source, replace(export, columns=[column for column, _ in pairs]))

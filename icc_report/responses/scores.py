@@ -102,7 +102,7 @@ def _shared_span(columns: Sequence[Numbers], lowest: int, is_survey: bool) -> Sp
     """A scale's ratings share their ends, though on one item nobody may have chosen an end."""
     values = _values([column for column in columns if column.chosen.column.marks is None])
     is_rated = is_survey or lowest == 1 or any(column.chosen.item.reverse for column in columns)
-    if not values or not is_rated:
+    if not values or not is_rated or any(value % 1 for value in values):
         return None
     tops = [max(column.counts) for column in columns if column.counts]
     return min(values[0], lowest), values[-1] if np.median(tops) >= values[-1] - 1 else float(np.median(tops))

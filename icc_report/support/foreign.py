@@ -10,6 +10,10 @@ from icc_report.support.errors import BankError, IccReportError, PluginError, Pr
 HEAD_BYTES = 65_536
 QUESTIONS_ONLY = "which holds questions, but neither parameters nor responses. Export the quiz's results as CSV"
 
+OF_RESPONSES = {
+    rb"\$FL[23]": "an SPSS file, which holds responses. Pass it to build or calibrate",
+    rb"<stata_dta>": "a Stata file, which holds responses. Pass it to build or calibrate",
+}
 # The first pattern that the start of the file matches gives its name.
 KINDS = {
     rb".{32}SAS FILE|\0{12}\xc2\xea\x81\x60": "a SAS file. Export it as CSV",
@@ -28,22 +32,22 @@ KINDS = {
 
 
 @contextmanager
-def naming_the_kind(path: Path | None) -> Iterator[None]:
+def naming_the_kind(path: Path | None, wants_responses: bool = False) -> Iterator[None]:
     """If the file cannot be read and is of a known kind, say that instead of how reading it failed."""
     try:
         yield
     except (PluginError, QuestionError):
         raise
     except IccReportError as error:
-        if path and (kind := _kind_of(path)):
+        if path and (kind := _kind_of(path, KINDS if wants_responses else OF_RESPONSES | KINDS)):
             raise BankError([Problem(str(path), None, None, f"This is {kind}.")]) from error
         raise
 
 
-def _kind_of(path: Path) -> str | None:
+def _kind_of(path: Path, kinds: dict[bytes, str]) -> str | None:
     try:
         with path.open("rb") as file:
             head = file.read(HEAD_BYTES)
     except OSError:
         return None
-    return next((kind for pattern, kind in KINDS.items() if re.match(pattern, head, re.DOTALL)), None)
+    return next((kind for pattern, kind in kinds.items() if re.match(pattern, head, re.DOTALL)), None)

@@ -67,6 +67,8 @@ class RowReader:
             with self.collector.row(row.line, name):
                 if text.get("dropped", "0") != "0":
                     self.collector.set_aside(f"dropped ({text.get('reason', 'no reason given')})", name)
+                elif reason := text.get("unestimated"):
+                    self.collector.add(row.line, self.item(name, {"unestimated": reason, "meta": {}}, cells, text))
                 elif not any(column.is_parameter for column in cells):
                     self.collector.set_aside("no parameters", name if "id" in text else f"line {row.line}")
                 elif at in summaries:
@@ -74,8 +76,7 @@ class RowReader:
                 else:
                     refuse_codes(cells, codes)
                     parameters = self.parameters(row.line, name, cells, text, conventions)
-                    if slopes and not {"a", "model"} & parameters.keys():
-                        raise RowError("It has no slope, though other items do. Write 1 if it is a Rasch item.")
+                    _require_a_slope(parameters, bool(slopes))
                     if is_rasch:
                         _fix_the_slope(parameters)
                     self.collector.add(row.line, self.item(name, parameters, cells, text))
@@ -126,8 +127,6 @@ class RowReader:
         return [" ".join(cells[at] for cells in varying if cells[at]) for at in range(count)]
 
     def parameters(self, line: int, name: str, cells: Cells, text: dict[str, str], conventions: Conventions) -> Fields:
-        if reason := text.get("unestimated"):
-            return {"unestimated": reason, "meta": {}}
         for pattern, reason in self.layout.refused_ids.items():
             if re.fullmatch(pattern, name):
                 raise RowError(reason)
@@ -168,6 +167,11 @@ class RowReader:
 
 def _of_field(texts: Texts, field: str) -> list[str]:
     return next((cells for column, cells in texts.items() if column.field == field), [])
+
+
+def _require_a_slope(parameters: Fields, others_have_one: bool) -> None:
+    if others_have_one and not {"a", "model"} & parameters.keys():
+        raise RowError("It has no slope, though other items do. Write 1 if it is a Rasch item.")
 
 
 def _fix_the_slope(parameters: Fields) -> None:

@@ -18,6 +18,7 @@ SUMMARY_ROW = re.compile(
     r"(number|percent|[#%]) ?correct:?"
 )
 LABEL_COLUMNS = 3
+HEADER_ROWS = 3
 WITH_MAXIMUM = re.compile(
     r"(.*?\w)\s*(?:[(\[]\s*(?:/|max\.? ?)(\d+)\s*[)\]]|[(\[](\d+) ?(?:marks?|p(?:oin)?ts?|分)[)\]]|\s/ ?(\d+))"
 )
@@ -35,11 +36,24 @@ def header_row(source: ResponseSource) -> Row:
     """The first row that names the most known items, or the first full one, or else a row of positions."""
     known = {fold(name) for name in source.known}
     rows = body_rows(source.head)
-    if source.path and _is_a_person(rows[0], rows[1:]):
+    # A row of keys or of maximums above the header looks like a person.
+    candidates = (row for at, row in enumerate(rows[:HEADER_ROWS]) if not _is_a_person(row, rows[at + 1 :]))
+    first = next(candidates, None) if source.path else rows[0]
+    if first is None or (first is not rows[0] and not _names_columns(first)):
         return Row(rows[0].line - 1, [""] * max(len(row.cells) for row in rows))
     counts = [len(known & set(whole_numbers([fold(cell) for cell in row.cells]))) for row in source.head]
     best = source.head[counts.index(max(counts))]
-    return best if max(counts) > len(known) / 2 and source.path else rows[0]
+    return best if max(counts) > len(known) / 2 and source.path else first
+
+
+def _names_columns(row: Row) -> bool:
+    filled = [cell.strip() for cell in row.cells if cell.strip()]
+    numbers = [to_number(cell) for cell in filled]
+    is_numbered = 1 in numbers and 2 in numbers and numbers.index(2) == numbers.index(1) + 1 and len(filled) > 4
+    is_named = (
+        sum(number is None and len(cell) > 1 for cell, number in zip(filled, numbers, strict=True)) > len(filled) / 2
+    )
+    return len(set(filled)) == len(filled) and (is_numbered or is_named)
 
 
 def _is_a_person(row: Row, below: Sequence[Row]) -> bool:

@@ -1,0 +1,356 @@
+"""Plain tables of answers, as people keep them."""
+
+import csv
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import BUILT_IN, FORMATS, everything_in, read_json, run, save
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from icc_report import (
+    IccReportError,
+    QuestionError,
+    Responses,
+    analyze,
+    calibrate,
+    load_bank,
+    read_responses,
+    write_bank,
+    write_report,
+)
+
+AGREEMENT = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
+
+
+def simulated(top, people=60, items=6, seed=0):
+    """Scores from 0 to `top`, which rise together."""
+    rng = np.random.default_rng(seed)
+    latent = rng.normal(size=(people, 1)) + rng.normal(size=(people, items)) + np.linspace(0.5, -0.5, items)
+    return np.digitize(latent, np.linspace(-1.6, 1.6, top) if top > 1 else [0])
+
+
+def named(table, prefix="Q"):
+    return {f"{prefix}{number}": list(column) for number, column in enumerate(np.asarray(table).T.tolist(), 1)}
+
+
+def write(columns, *last_rows, name="t.csv"):
+    with open(name, "w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([columns, *zip(*columns.values(), strict=True), *last_rows])
+    return name
+
+
+def means(path, **options):
+    data = read_responses(Responses(path, **options), plugins=BUILT_IN)
+    return {name: pytest.approx(np.nanmean(each.marks())) for name, each in data.items.items()}
+
+
+def truth(columns):
+    return {name: np.nanmean(np.array(column, float)) for name, column in columns.items()}
+
+
+def report(*arguments):
+    result = run("build", *arguments, "-o", "report.json")
+    assert result.exit_code == 0, result.stderr
+    return read_json("report.json")
+
+
+def pasted(*arguments):
+    """The report of the command that a question offers."""
+    result = run("build", *arguments, "-o", "report.json")
+    assert result.exit_code == 2
+    answered = run(*shlex.split(result.stderr.splitlines()[-1])[1:])
+    assert answered.exit_code == 0, answered.stderr
+    return result.stderr, read_json("report.json")
+
+
+def item_means(data):
+    return {item["id"]: pytest.approx(item["evidence"]["mean"]) for item in data["items"] + data["unestimated"]}
+
+
+BACKGROUND = {
+    "id": lambda rng, n: np.arange(n) + 1,
+    "student": lambda rng, n: [f"Person {at}" for at in range(n)],
+    "female": lambda rng, n: rng.integers(0, 2, n),
+    "ELL": lambda rng, n: rng.integers(0, 2, n),
+    "cohort": lambda rng, n: rng.integers(1, 5, n),
+    "wave2": lambda rng, n: rng.integers(0, 2, n),
+    "Alter": lambda rng, n: rng.integers(18, 70, n),
+    "Q99": lambda rng, n: rng.integers(18, 70, n),
+    "View Count": lambda rng, n: rng.integers(1, 4, n),
+    "site": lambda rng, n: rng.choice(list("ABC"), n),
+    "gpa": lambda rng, n: rng.uniform(1, 4, n).round(2),
+    "seconds": lambda rng, n: rng.integers(200, 900, n),
+}
+DERIVED = {
+    "Punkte": lambda table: table.sum(axis=1),
+    "Part1": lambda table: table[:, :3].sum(axis=1),
+    "Part2": lambda table: table[:, 3:].sum(axis=1),
+    "odd": lambda table: table[:, ::2].sum(axis=1),
+    "F1": lambda table: table[:, :3].mean(axis=1).round(2),
+    "Q1r": lambda table: table.max() + table.min() - table[:, 0],
+    "pass": lambda table: (table.mean(axis=1) > table.mean()).astype(int),
+}
+
+
+@settings(max_examples=150, deadline=None, derandomize=True)
+@given(
+    top=st.sampled_from([1, 2, 4, 6]),
+    start=st.sampled_from([0, 1]),
+    people=st.sampled_from([30, 80, 300]),
+    items=st.integers(5, 12),
+    extras=st.lists(st.tuples(st.sampled_from([*BACKGROUND, *DERIVED]), st.booleans()), max_size=5),
+    codes=st.lists(st.sampled_from([8, 9, 99, -1, -99, 999, 0]), max_size=2),
+    seed=st.integers(0, 99),
+)
+def test_additions_to_a_clean_table_never_change_a_number_unasked(top, start, people, items, extras, codes, seed):
+    rng = np.random.default_rng(seed)
+    table = simulated(top, people, items, seed) + start
+    written, known = table.copy(), table.astype(float)
+    for code in codes:
+        if code or (start and top > 2):  # elsewhere a 0 is a score like any other
+            cells = rng.random(table.shape) < 0.015
+            written[cells], known[cells] = code, np.nan
+    columns = named(written)
+    for name, is_first in extras:
+        extra = {name: list(BACKGROUND[name](rng, people) if name in BACKGROUND else DERIVED[name](table))}
+        columns = extra | columns if is_first else columns | extra
+    try:
+        found = means({name: np.array(column) for name, column in columns.items()}, cells="scores")
+    except QuestionError as error:
+        assert extras or codes or start == 0, error
+    else:
+        assert found == truth(named(known))
+
+
+def test_all_questions_come_in_one_message_and_the_bank_remembers_the_answers():
+    table = simulated(4) + 1
+    columns = named(np.where(np.arange(table.size).reshape(table.shape) % 23, table, 99)) | {"ELL": [0, 1] * 30}
+    message, first = pasted(write(columns), "--save-bank", "bank.yaml")
+    assert all(word in message for word in ("'ELL'", "--missing 99", "--cells scores"))
+    assert item_means(first) == truth(
+        {k: [np.nan if v == 99 else v for v in c] for k, c in columns.items() if k != "ELL"}
+    )
+    again = report("bank.yaml", "--responses", "t.csv")
+    assert (again["items"], again["scales"]) == (first["items"], first["scales"])
+
+
+def test_a_saved_bank_is_replaced_only_while_it_is_unedited():
+    path = write(named(simulated(1)))
+    assert [run("build", path, "--save-bank", "bank.yaml").exit_code for _ in range(2)] == [0, 0]
+    edited = Path("bank.yaml").read_text().replace("format: 1", "format: 1\ntitle: Mine")
+    result = run("build", path, "--save-bank", save("bank.yaml", edited))
+    assert "--force" in result.stderr and "title: Mine" in Path("bank.yaml").read_text()
+
+
+def test_a_real_nine_or_zero_needs_no_question_and_a_code_in_their_place_does():
+    nine_points = simulated(8, 300) + 1
+    assert means(write(named(nine_points)), cells="scores") == truth(named(nine_points))
+    seven_points = simulated(6, 300) + 1
+    seven_points[::17, 2], seven_points[::19, 4] = 8, 9
+    with pytest.raises(QuestionError) as caught:
+        means(write(named(seven_points)), cells="scores")
+    assert [question.answer for question in caught.value.questions] == [("--missing", "8"), ("--missing", "9")]
+    assert means("t.csv", cells="scores", valid=[8, 9]) == truth(named(seven_points))
+
+
+MARKS = np.column_stack(
+    [simulated(1)[:, 0] * 4, simulated(2)[:, 1] / 2, simulated(1)[:, 2] * 1.25 - 0.25, simulated(30)[:, 3] + 5]
+)
+
+
+def test_marks_stay_as_they_are():
+    data = report(write({"Name": [f"P{at}" for at in range(60)]} | named(MARKS), ["Out of", 4, 1, 1, 40]))
+    total, scale = MARKS.sum(axis=1), data["scales"][0]
+    assert item_means(data) == truth(named(MARKS))
+    assert [item["evidence"]["maximum"] for item in data["items"]] == [4, 1, 1, 40]
+    alpha = 4 / 3 * (1 - MARKS.var(axis=0).sum() / total.var())
+    expected = {
+        "mean": total.mean(),
+        "median": np.median(total),
+        "sd": total.std(ddof=1),
+        "alpha": alpha,
+        "maximum": 46,
+    }
+    expected["sem"] = total.std(ddof=1) * np.sqrt(1 - alpha)
+    assert {name: scale["evidence"][name] for name in expected} == pytest.approx(expected)
+    rest = MARKS[:, 1:].sum(axis=1)
+    first, *_, essay = data["items"]
+    assert first["evidence"]["item_rest"] == pytest.approx(np.corrcoef(MARKS[:, 0], rest)[0, 1])
+    assert first["evidence"]["alpha_without"] == pytest.approx(1.5 * (1 - MARKS[:, 1:].var(axis=0).sum() / rest.var()))
+    assert len(essay["marks"]) <= 5 and essay["expected_percent"] == pytest.approx(MARKS[:, 3].mean() / 0.4, abs=2)
+    assert scale["maximum_score"] == 46 and scale["expected_score"][3] == pytest.approx(total.mean(), rel=0.15)
+    assert sum(scale["evidence"]["score_counts"]) == 60
+    run("build", "t.csv", "-o", "report.txt")
+    assert "Grouped for the model, from: 5" in Path("report.txt").read_text("utf-8")
+
+
+def test_the_workbook_of_such_marks_imports_as_the_same_bank():
+    columns = named(MARKS) | {"Q5": [1] * 60}
+    bank = calibrate(Responses(write(columns), missing=["99", "abs"], reverse=["Q2"]), plugins=BUILT_IN)
+    write_report(analyze(bank), "bank.xlsx")
+    write_bank(bank, "bank.yaml")
+    assert load_bank("bank.xlsx", plugins=BUILT_IN) == bank == load_bank("bank.yaml", plugins=BUILT_IN)
+
+
+def test_a_survey_with_a_codebook():
+    codes = np.hstack([simulated(4, 90, 4, 1), simulated(4, 90, 4, 2)]) + 1
+    given_codes = codes.copy()
+    given_codes[:, 1] = 6 - codes[:, 1]
+    rows = "".join(f"q{n};{'AB'[n > 4]};Statement {n};{'x' * (n == 2)}\n" for n in range(1, 9))
+    book = save("book.csv", "Variable;Scale;Text;Reverse\n" + rows)
+    data = report(write(named(np.array(AGREEMENT)[given_codes - 1])), "--codebook", book)
+    assert item_means(data) == truth(named(codes, "q"))
+    assert [(scale["name"], scale["kind"]) for scale in data["scales"]] == [("A", "survey"), ("B", "survey")]
+    second = data["items"][1]
+    assert (second["model"], second["stem"], second["reverse"]) == ("grm", "Statement 2", True)
+    assert [each["n"] for each in second["evidence"]["frequencies"]] == np.bincount(codes[:, 1])[1:].tolist()
+    assert (second["evidence"]["floor"], second["evidence"]["ceiling"]) == (
+        (codes[:, 1] == 1).mean(),
+        (codes[:, 1] == 5).mean(),
+    )
+
+
+def test_reversal_uses_the_scales_ends_though_nobody_chose_one():
+    codes = simulated(4) + 1
+    codes[:, 0] = codes[:, 0].clip(2)
+    assert means(write(named(codes)), reverse="Q1")["Q1"] == 6 - codes[:, 0].mean()
+
+
+@pytest.mark.parametrize(
+    ("words", "options"),
+    [
+        (["nie", "manchmal", "immer"], {"order": ["Nie", "manchmal", "immer"]}),
+        (["1 - Never", "2 - Now and then", "3 - Daily"], {}),
+        (["非常不同意", "不同意", "一般", "同意", "非常同意"], {}),
+    ],
+)
+def test_answers_in_words(words, options):
+    codes = simulated(len(words) - 1)
+    assert means(write(named(np.array(words)[codes])), **options) == truth(named(codes + 1))
+
+
+def test_true_and_false_are_scores_unless_they_look_like_a_quizs_answers():
+    scores = simulated(1, 200)
+    assert means(write(named(np.array(["FALSE", "TRUE"])[scores]))) == truth(named(scores))
+    scores[:, ::2] = 1 - scores[:, ::2]
+    with pytest.raises(QuestionError, match="--key"):
+        means(write(named(np.array(["FALSE", "TRUE"])[scores])))
+
+
+LETTERS = np.where(simulated(1) == 1, "B", np.random.default_rng(1).choice(list("ACD"), (60, 6)))
+KEY = "id,key\n" + "".join(f"{number},B\n" for number in range(1, 7))
+
+
+def lines(template, separator=""):
+    return "".join(template.format(at=at, row=separator.join(row)) + "\n" for at, row in enumerate(LETTERS))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "key"),
+    [
+        ("a.csv", "Quiz 3\n\nName;1;2;3;4;5;6\n" + lines("P{at};{row}", ";") + "Answer key;B;B;B;B;B;B", None),
+        ("a.csv", "KEY,B,B,B,B,B,B\nName,1,2,3,4,5,6\n" + lines("P{at},{row}", ","), None),
+        ("a.csv", lines("{row}", ","), KEY),
+        ("a.csv", lines("Person {at},{row}", ","), KEY),
+        ("a.dat", lines("{at:05}   {row}"), KEY),
+        ("a.txt", "KEY     BBBBBB\n" + lines("{at:05}   {row}"), None),
+        ("a.csv", "student,answers\n" + lines("P{at},{row}"), KEY),
+    ],
+)
+def test_options_in_each_plain_form(name, text, key):
+    data = report(save(name, text), *(["--key", save("key.csv", key)] if key else []))
+    assert item_means(data) == truth(named(simulated(1), "")) and data["data"]["people"] == 60
+
+
+def test_one_double_mark_does_not_change_how_a_key_is_read():
+    letters = LETTERS.astype("U2")
+    letters[0, 0] = "AB"
+    key = save("key.csv", KEY.replace("1,B", '1,"A, B"'))
+    assert means(write(named(letters, "")), key=key)["1"] == np.isin(letters[:, 0], ["A", "B"]).mean()
+
+
+def test_an_item_that_cannot_be_estimated_stays_and_an_unchosen_key_comes_first():
+    columns = named(LETTERS, "") | {"7": ["B"] * 60, "8": [""] * 60}
+    key = save("key.csv", KEY.replace("2,B", "2,E") + "7,B\n8,B")
+    data = report(write(columns), "--key", key, "--blank", "missing")
+    found = {each["id"]: (each["flags"][0]["code"], each["flags"][0]["level"]) for each in data["unestimated"]}
+    assert found == {
+        "2": ("possible-miskey", "review"),
+        "7": ("no-parameters", "note"),
+        "8": ("no-parameters", "review"),
+    }
+    assert data["scales"][0]["evidence"]["mean"] == pytest.approx((np.delete(LETTERS, 1, 1) == "B").sum(1).mean() + 1)
+    run("build", "t.csv", "--key", key, "--blank", "missing", *(f"-o{name}" for name in FORMATS))
+    assert [name for name in FORMATS if "Nobody chose the key" not in " ".join(everything_in(name).split())] == []
+    checked = run("check", "t.csv", "--key", key, "--blank", "missing", "--fail-on", "possible-miskey")
+    assert checked.exit_code == 1 and "possible-miskey item 2: Nobody chose the key" in checked.stdout
+    run("build", "t.csv", "--key", key, "--blank", "missing", "--redact", *(f"-o{name}" for name in FORMATS))
+    assert [name for name in FORMATS if "most chosen" in everything_in(name) or "t.csv" in everything_in(name)] == []
+
+
+def test_unrelated_answers_still_give_a_report_that_says_so():
+    table = np.array([[at >> bit & 1 for bit in range(4)] for at in range(16)] * 2)
+    assert run("build", write(named(table)), "-o", "report.txt").exit_code == 0
+    assert "nearly unrelated" in " ".join(Path("report.txt").read_text("utf-8").split())
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["--ignore", "Z*"], "matches no column"),
+        (["--items", "Q9"], "matches no column"),
+        (["--reverse", "Q9"], "matches no column"),
+        (["--cells", "options"], "Options need a key"),
+        (["--order", "low", "--order", "high"], "--order cannot apply"),
+        (["--key", "key.csv"], "cannot apply"),
+        (["--sheet", "one"], "only a spreadsheet"),
+        (["--save-bank", "bank.txt"], ".yaml"),
+    ],
+)
+def test_an_option_that_cannot_apply_is_an_error(arguments, words):
+    save("key.csv", KEY)
+    result = run("build", write(named(simulated(1), "")), *arguments)
+    assert result.exit_code == 2 and words in result.stderr and not Path("t.html").exists()
+
+
+@pytest.mark.parametrize(
+    "row", [["Moyenne", *simulated(1).mean(axis=0).round(2)], ["Summe", *simulated(1).sum(axis=0)]]
+)
+def test_a_summary_under_an_unknown_label_is_never_a_person(row):
+    with pytest.raises(IccReportError, match=r"t\.csv:62: This row looks like"):
+        means(write({"Nom": [f"P{at}" for at in range(60)]} | named(simulated(1)), row), cells="scores")
+
+
+def test_a_message_never_quotes_what_one_person_wrote():
+    columns = named(simulated(1))
+    columns["Q2"][3] = "ill, see p3@example.org"
+    result = run("build", write(columns))
+    assert "t.csv:5: item Q2 has some text" in result.stderr and "example.org" not in result.stderr
+
+
+def test_questions_as_headers_become_stems_and_are_found_again_in_another_order():
+    stems = {f"How much is {at} times {at + 3}?": column for at, column in enumerate(named(simulated(1)).values())}
+    first = report(write(stems), "--save-bank", "bank.yaml")
+    assert [(item["id"], item["stem"]) for item in first["items"]] == [(f"Q{n}", s) for n, s in enumerate(stems, 1)]
+    again = report("bank.yaml", "--responses", write(dict(reversed(stems.items())), name="other.csv"))
+    assert item_means(again) == item_means(first)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,a,b\n" + "".join(f"Q{n},1,{n - 3}\n" for n in range(8)),
+        "a,b,c\n" + "".join(f"1.5,{n / 2},0.25\n" for n in range(8)),
+        "item,b1,b2\n" + "".join(f"Q{n},{n},{n + 1}\n" for n in range(8)),
+    ],
+)
+def test_round_parameters_are_not_taken_for_answers(text):
+    result = (
+        run("build", save("p.csv", text), "--model", "pcm", "-o", "p.json")
+        if "b1" in text
+        else run("build", save("p.csv", text), "-o", "p.json")
+    )
+    assert result.exit_code == 0 and len(read_json("p.json")["items"]) == 8 and read_json("p.json")["data"] is None
