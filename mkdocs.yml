@@ -8,13 +8,16 @@ nav:
   - bank-format.md
   - importing.md
   - responses.md
+  - exports.md
   - commands.md
+  - python.md
   - outputs.md
   - ci.md
   - method.md
   - validation.md
   - plugin-tutorial.md
   - hooks.md
+  - toolkit.md
   - templates.md
   - speed.md
   - architecture.md
