@@ -6,10 +6,12 @@ import shutil
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, SAMPLE, blocks, page, pdf_text, run, save, shell
+from helpers import ROOT, SAMPLE, blocks, page, pdf_text, read_json, run, save, shell
 
+from icc_report import api, toolkit
 from icc_report.core import hooks
 from icc_report.core.declarations import HOOKS
+from icc_report.core.registry import RESERVED
 
 
 @pytest.mark.slow
@@ -63,19 +65,69 @@ def test_every_hook_and_field_is_documented():
     reference = page("hooks.md")
     assert {name for name in vars(hooks) if name.startswith("icc_")} == set(HOOKS)
     assert [hook for hook in HOOKS if f"\n## {hook}\n" not in reference] == []
-    values = [value for value in vars(hooks).values() if dataclasses.is_dataclass(value)]
+    public = [getattr(api, name) for name in api.__all__]
+    others = [value for value in public if value.__module__.rpartition(".")[2] in ("blocks", "exports", "sample")]
+    values = [value for value in [*vars(hooks).values(), *others] if dataclasses.is_dataclass(value)]
     documented = fields_by_type(reference, [value.__name__ for value in values])
     fields = [(value.__name__, field.name) for value in values for field in dataclasses.fields(value)]
-    assert len(fields) > 50 and [(kind, name) for kind, name in fields if name not in documented[kind]] == []
+    missing = [(kind, name) for kind, name in fields if name not in documented[kind] and not name.startswith("_")]
+    assert len(fields) > 50 and missing == []
 
 
-def test_the_hook_examples():
-    examples = [
-        word for _, title, text in blocks("hooks.md") if title for word in ("--plugin", save(f"{title}.py", text))
-    ]
-    assert run("build", save("bank.yaml", "- {id: Q1, a: 0.7, b: 0}"), *examples, "-o", "list.txt").exit_code == 0
-    assert Path("list.txt").read_text() == "Q1"
+def leading_names(spans):
+    return {re.match(r"@?(\w*)", span)[1] for span in spans}
+
+
+def test_every_public_name_is_documented():
+    prose = re.sub(r"(?ms)^```.*?^```", "", page("python.md") + page("hooks.md"))
+    assert sorted(set(api.__all__) - leading_names(code_in(prose))) == []
+    assert leading_names(first_column(page("toolkit.md"), "Name")) == set(toolkit.__all__)
+
+
+def test_the_reserved_names_are_documented():
+    table = page("hooks.md").partition("| Kind | Reserved |")[2].partition("\n\n")[0]
+    reserved = {name.partition(" per ")[0] for names in RESERVED.values() for name in names.split(", ")}
+    assert reserved - set(code_in(table)) == {"normal ogive", "normal_ogive"}
+
+
+def test_every_statistic_is_defined():
+    registry = api.Registry(installed=False)
+    assert sorted(first_column(page("outputs.md"), "Of an item")) == sorted(registry.item_statistics)
+    assert sorted(first_column(page("outputs.md"), "Of a scale")) == sorted(registry.scale_statistics)
+
+
+@pytest.fixture
+def examples():
+    """The options that load every plugin of hooks.md."""
+    files = [save(f"{title}.py", text) for _, title, text in blocks("hooks.md") if title]
+    return [word for file in files for word in ("--plugin", file)]
+
+
+def test_the_hook_examples(examples):
+    bank = save("bank.yaml", "- {id: Q1, a: 0.7, b: 0}")
+    assert run("build", bank, *examples, "-o", "list.ids", "-o", "out.outline", "-o", "out.html").exit_code == 0
+    assert Path("list.ids").read_text() == "Q1"
+    assert "Peak information" in Path("out.outline").read_text().splitlines()
+    assert "How many items reach each height." in Path("out.html").read_text("utf-8")
     assert "2 rasch" in run("check", save("a.dif", "0.5 1"), *examples).stderr
+
+
+def test_the_response_importer_and_statistic_examples(examples):
+    marks = ["0,0,0", "1,0,0", "0,2,0", "1,2,0", "1,,1", "1,2,1", "1,2,1", "0,0,0"]
+    rows = ["Handset,State,Q1,Q2,Q3", "H0,started,1,,", *(f"H{n},finished,{row}" for n, row in enumerate(marks, 1))]
+    result = run("build", save("votes.csv", "\n".join(rows)), *examples, "-o", "out.json")
+    assert result.exit_code == 0, result.stderr
+    report = read_json("out.json")
+    assert (report["data"]["kind"], report["data"]["people"]) == ("Handset export", 8)
+    assert {"what": "Unfinished attempts, set aside", "count": 1, "names": []} in report["data"]["notes"]
+    assert [item["evidence"]["zeros"] for item in report["items"]] == [3 / 8, 4 / 8, 5 / 8]
+
+
+def test_every_template_file_is_documented():
+    folder = ROOT / "templates"
+    patterns = ("base.*", "*.js", "html/*", "markdown/*", "style/*")
+    files = [path.relative_to(folder).as_posix() for pattern in patterns for path in folder.glob(pattern)]
+    assert sorted(first_column(page("templates.md"), "File")) == sorted(files)
 
 
 def test_every_block_and_variable_is_documented():
