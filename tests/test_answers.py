@@ -324,6 +324,13 @@ def test_a_summary_under_an_unknown_label_is_never_a_person(row):
         means(write({"Nom": [f"P{at}" for at in range(60)]} | named(simulated(1)), row), cells="scores")
 
 
+def test_an_edited_text_report_is_kept():
+    path = write(named(simulated(1)))
+    assert [run("build", path, "-o", "report.txt").exit_code for _ in range(2)] == [0, 0]
+    save("report.txt", Path("report.txt").read_text("utf-8").replace("Data", "My data"))
+    assert "--force" in run("build", path, "-o", "report.txt").stderr
+
+
 def test_a_message_never_quotes_what_one_person_wrote():
     columns = named(simulated(1))
     columns["Q2"][3] = "ill, see p3@example.org"

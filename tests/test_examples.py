@@ -12,8 +12,11 @@ import pytest
 from helpers import ROOT, SAMPLE, blocks, run, save, shell, workbook
 
 PAGES = ["../README.md", "../README.zh-CN.md", *sorted(path.name for path in (ROOT / "docs").glob("*.md"))]
-# These set up the machine, or need the network.
-NOT_RUN = re.compile(r"^(python3 -m venv|\. \.venv|pip install|sudo |brew |pacman |uv ).*\n", re.MULTILINE)
+# These set up the machine, or need the network or R.
+NOT_RUN = re.compile(
+    r"^(python3 -m venv|\. \.venv|pip install|sudo |brew |pacman |uv |make validate|\.venv/bin/python validation).*\n",
+    re.MULTILINE,
+)
 
 
 def examples(*languages):

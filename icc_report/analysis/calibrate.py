@@ -73,7 +73,8 @@ def _sorted_out(data: ResponseData) -> list[Item]:
         responses = data.items[item.id]
         different = np.count_nonzero(responses.counts())
         reason = {0: "no-answers", 1: "same-score"}.get(int(different), "")
-        items.append(replace(with_categories(item, responses), unestimated=reason, model="", parameters={}, se={}))
+        blank = replace(item, unestimated=reason, model="", parameters={}, se={}, line=None)
+        items.append(with_categories(blank, responses))
     varied: dict[str, list[str]] = {}
     for item in items:
         if not item.unestimated:

@@ -12,7 +12,7 @@ from icc_report.core.response_data import Note
 from icc_report.core.response_options import Responses
 from icc_report.support import limits
 from icc_report.support.cells import Mask
-from icc_report.support.errors import Question, QuestionError, some
+from icc_report.support.errors import IccReportError, Question, QuestionError, some
 from icc_report.support.files import decode, read_bytes
 from icc_report.support.frames import Frame, frame_of_columns, frame_of_rows
 from icc_report.support.tables import HEADER_DEPTH, Row, read_sheets
@@ -29,6 +29,7 @@ class ResponseSource:
         self.path = options.path
         self.known: Collection[str] = ()  # the items' ids, if a bank or a key has them
         self.questions: list[Question] = []
+        self.why_no_table: IccReportError | None = None
         self._notes: dict[str, Note] = {}
 
     @cached_property
@@ -39,23 +40,22 @@ class ResponseSource:
     def start(self) -> bytes:
         return self.data[:START_BYTES]
 
-    @property
-    def is_binary(self) -> bool:
-        """Neither text nor a workbook, so that it has no `head`."""
-        return bool(BINARY.match(self.start))
-
     def text(self) -> str:
         assert self.path
         return decode(self.data, self.path, self.options.encoding)
 
     @cached_property
     def head(self) -> list[Row]:
-        """The first rows that are not blank. Of several sheets, these are the first one's."""
+        """The first rows that are not blank, of the first sheet. A file that is no table has none."""
         if self.path is None:
             frame = self._in_memory
             rows = range(min(len(frame), HEADER_DEPTH))
             return [Row(0, list(frame.header)), *(Row(at + 1, [cells[at] for cells in frame.columns]) for at in rows)]
-        return list(islice(self._rows, HEADER_DEPTH))
+        try:
+            return [] if BINARY.match(self.start) else list(islice(self._rows, HEADER_DEPTH))
+        except IccReportError as error:  # an importer that is yet to be asked may read it in another way
+            self.why_no_table = error
+            return []
 
     def header(self, test: Callable[[Sequence[str]], object]) -> Row | None:
         """The first row of the head whose cells pass."""

@@ -43,9 +43,14 @@ def is_our_page(data: bytes) -> bool:
     return bool(is_report or _is_comparison(data) or (UNSEALED_HTML in data and b"--review-panel" in data))
 
 
+def sealed_text(text: bytes) -> bytes:
+    text = text.rstrip()
+    return b"%s\n\n[icc-report %s]\n" % (text, digest(text).encode())
+
+
 def is_our_text(data: bytes) -> bool:
-    last_line = data.rstrip().rpartition(b"\n")[2].decode(errors="replace")
-    return _is_comparison(data) or bool(re.match(r"(Made with|由) icc-report \d", last_line))
+    text, opening, rest = data.rpartition(b"[icc-report ")
+    return rest.rstrip() == b"%s]" % digest(text.rstrip()).encode() if opening else _is_comparison(data)
 
 
 def _is_comparison(data: bytes) -> bool:

@@ -2,14 +2,15 @@
 
 from unicodedata import east_asian_width
 
-from icc_report.core.blocks import Block, Document, Formula, Heading, Html, Paragraph, Table, plain_text
+from icc_report.core.blocks import Block, Document, Formula, Heading, Html, Paragraph, Strong, Table, Text, spans
 from icc_report.core.hooks import WriteOptions
+from icc_report.formats.authorship import sealed_text
 
 WIDEST_ALIGNED = 40  # a longer cell pushes its own row along, and no other
 
 
 def render_text(document: Document, options: WriteOptions) -> bytes:
-    return f"{_underlined(document.title, '=')}\n\n{body_text(document)}".encode()
+    return sealed_text(f"{_underlined(document.title, '=')}\n\n{body_text(document)}".encode())
 
 
 def body_text(document: Document) -> str:
@@ -23,7 +24,7 @@ def body_text(document: Document) -> str:
 
 def _block(block: Block) -> str:
     if isinstance(block, Heading | Paragraph):
-        return plain_text(block.text)
+        return _words(block.text)
     if isinstance(block, Table):
         return _table(block)
     if isinstance(block, Formula):
@@ -35,8 +36,14 @@ def _block(block: Block) -> str:
     return ""
 
 
+def _words(text: Text) -> str:
+    """A colon does the work of bold type, unless that is an option's letter."""
+    parts = [f"{part}:" if isinstance(part, Strong) and len(str(part)) > 2 else str(part) for part in spans(text)]
+    return "".join(parts)
+
+
 def _table(table: Table) -> str:
-    rows = [[plain_text(cell).replace("\n", "; ") for cell in row] for row in [table.head, *table.printed()]]
+    rows = [[_words(cell).replace("\n", "; ") for cell in row] for row in [table.head, *table.printed()]]
     widths = [min(max(map(_width, column)), WIDEST_ALIGNED) for column in zip(*rows, strict=True)]
     lines = [table.caption] if table.caption else []
     for row in rows:

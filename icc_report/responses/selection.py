@@ -62,7 +62,7 @@ def matching(source: ResponseSource, option: str, patterns: Sequence[str], colum
 def _is_in_the_header(source: ResponseSource, pattern: str, option: str) -> bool:
     """A column that the importer has set aside already may still be ignored."""
     cells = (fold(cell) for row in source.head[:3] for cell in row.cells)
-    return option == "--ignore" and not source.is_binary and any(fnmatchcase(cell, fold(pattern)) for cell in cells)
+    return option == "--ignore" and any(fnmatchcase(cell, fold(pattern)) for cell in cells)
 
 
 def _known_items(

@@ -54,6 +54,8 @@ def _holds_answers(cells: Sequence[str]) -> bool:
 
 def read(source: ResponseSource) -> Export:
     if not source.head:
+        if source.why_no_table:
+            raise source.why_no_table
         source.refuse("There are no responses. The table needs a header of item ids, then a row a person.")
     header: Row | None = source.header(long.roles)
     if header:
