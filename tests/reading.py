@@ -104,12 +104,12 @@ class Node:
         sentences = re.split(r"(?<=\.) | · | \| ", self.line(within or words))
         return figures(next((sentence for sentence in sentences if re.search(words, sentence)), ""))
 
-    def table(self, heading):
+    def table(self, heading, last=False):
         """The first table with this among its headings: each row's cells by its first, the headings' row too."""
         tables = [[[cell.text for cell in row.all("th", "td")] for row in t.all("tr")] for t in self.all("table")]
         found = [rows for rows in tables if heading in rows[0] + [row[0] for row in rows]]
         assert found, f"No table has the heading {heading!r}."
-        return {label: cells for label, *cells in found[0]}
+        return {label: cells for label, *cells in found[-1 if last else 0]}
 
     def column(self, heading):
         (_, headings), *rows = self.table(heading).items()

@@ -316,12 +316,57 @@ def test_an_option_that_cannot_apply_is_an_error(arguments, words):
     assert result.exit_code == 2 and words in result.stderr and not Path("t.html").exists()
 
 
+MARK_SHEET = simulated(5)
+NAMES = {"Nom": [f"P{at}" for at in range(60)]}
+TOTAL = {"Somme": MARK_SHEET.sum(axis=1).tolist()}
+
+
 @pytest.mark.parametrize(
-    "row", [["Moyenne", *simulated(1).mean(axis=0).round(2)], ["Summe", *simulated(1).sum(axis=0)]]
+    "rows",
+    [
+        [["Moyenne", *MARK_SHEET.mean(axis=0).round(1), 15.1]],
+        [["Meilleur", *[5] * 6, ""], ["Écart", *MARK_SHEET.std(axis=0).round(2), ""], ["Nuls", 3, 4, 9, 2, 7, 8, ""]],
+        [["", *[5] * 6, 30]],
+    ],
 )
-def test_a_summary_under_an_unknown_label_is_never_a_person(row):
+def test_arithmetic_shows_the_rows_that_are_not_people(rows):
+    assert means(write(NAMES | named(MARK_SHEET) | TOTAL, *rows)) == truth(named(MARK_SHEET))
+
+
+def test_a_perfect_pupil_is_a_person_and_a_row_of_sums_is_not():
+    with_one_more = named(np.vstack([MARK_SHEET, [5] * 6]))
+    assert means(write(NAMES | named(MARK_SHEET), ["P60", *[5] * 6])) == truth(with_one_more)
     with pytest.raises(IccReportError, match=r"t\.csv:62: This row looks like"):
-        means(write({"Nom": [f"P{at}" for at in range(60)]} | named(simulated(1)), row), cells="scores")
+        means(write(NAMES | named(MARK_SHEET), ["Somme", *MARK_SHEET.sum(axis=0)]), cells="scores")
+
+
+def test_a_total_shows_which_columns_are_items_and_a_grade_needs_no_question():
+    topics = dict(zip(["Algebra", "Ratio", "Area", "Angles", "Graphs", "Data"], MARK_SHEET.T.tolist(), strict=True))
+    grade = {"Passed": (MARK_SHEET.sum(axis=1) > 14).astype(int).tolist()}
+    message, data = pasted(write(topics | {"Effort": simulated(5, seed=9)[:, 0].tolist()} | TOTAL | grade))
+    assert "'Effort'" in message and "Passed" not in message and item_means(data) == truth(topics)
+
+
+def test_a_blank_on_a_mark_sheet_is_asked_about():
+    with_blanks = named(np.where(MARK_SHEET == 0, "", MARK_SHEET))
+    assert item_means(pasted(write(with_blanks | TOTAL))[1]) == truth(named(MARK_SHEET))
+    ticks = named(np.where(simulated(1) == 0, "", "1"))
+    assert item_means(pasted(write(ticks))[1]) == truth(named(simulated(1)[simulated(1).any(axis=1)]))
+
+
+def test_a_second_header_row_and_cells_with_their_maximum():
+    columns = {
+        name: [f"Solve part {name}.", *(f"{mark}/5" for mark in marks)] for name, marks in named(MARK_SHEET).items()
+    }
+    data = report(write(columns))
+    assert item_means(data) == truth(named(MARK_SHEET))
+    assert (data["items"][0]["stem"], data["items"][0]["evidence"]["maximum"]) == ("Solve part Q1.", 5)
+
+
+def test_a_long_tables_total_is_no_item():
+    scores = named(MARK_SHEET) | TOTAL
+    rows = "".join(f"{at},{name},{marks[at]}\n" for at in range(60) for name, marks in scores.items())
+    assert means(save("long.csv", "student,question,score\n" + rows)) == truth(named(MARK_SHEET))
 
 
 def test_an_edited_text_report_is_kept():
@@ -336,6 +381,8 @@ def test_a_message_never_quotes_what_one_person_wrote():
     columns["Q2"][3] = "ill, see p3@example.org"
     result = run("build", write(columns))
     assert "t.csv:5: item Q2 has some text" in result.stderr and "example.org" not in result.stderr
+    run("build", "t.csv", "--missing", columns["Q2"][3], "--save-bank", "bank.yaml", "-o", "report.json")
+    assert "example.org" not in Path("bank.yaml").read_text() + Path("report.json").read_text("utf-8")
 
 
 def test_questions_as_headers_become_stems_and_are_found_again_in_another_order():

@@ -84,7 +84,7 @@ def test_several_scales_are_summed_up(case, suffix):
     page = case.page(suffix)
     for name, scale in case.scales.items():
         expected = [len(scale.items), scale.reliability, scale.precise_share, to_review(case, scale.items)]
-        assert figures(*page.table("To review")[name]) == expected
+        assert figures(*page.table("Reliability, if all are taken", last=True)[name]) == expected
         if case.name in WITH_RESPONSES:
             sample = case.samples[name]
             totals = [len(sample.scores), sum(map(top, scale.items)), *sample.totals.values()]

@@ -49,7 +49,9 @@ def _size(analysis: Analysis) -> str:
     else:
         size = ngettext("The bank has {n} item.", "The bank has {n} items.", count)
     selection = _("Selected by: {conditions}.", conditions="; ".join(analysis.where)) if analysis.where else ""
-    return sentences([size, selection])
+    unestimated = len(analysis.unestimated)
+    without = ngettext("{n} of them has no parameters.", "{n} of them have no parameters.", unestimated)
+    return sentences([size, selection, without if unestimated else ""])
 
 
 def _about_the_scales(analysis: Analysis) -> list[str]:

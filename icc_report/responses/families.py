@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from icc_report.core.exports import ItemColumn
-from icc_report.core.grid import Array
 from icc_report.responses.profiles import Profile, usual_profile
-from icc_report.responses.totals import is_copy
+from icc_report.responses.totals import Numbers, copied_from
+from icc_report.support.related import are_related
 from icc_report.support.text import fold
 
 # These words only ever spare a question about a column that is no family's, or raise one. They make nothing an item.
@@ -47,9 +47,9 @@ def shape(name: str) -> str:
 
 
 def sort_columns(
-    columns: Sequence[ItemColumn], profiles: Mapping[int, Profile], numbers: Mapping[int, Array], is_survey: bool
+    columns: Sequence[ItemColumn], profiles: Mapping[int, Profile], numbers: Numbers, summed: set[int], is_survey: bool
 ) -> Sorted:
-    """Of the columns in `profiles`. Any that is in neither list is no item."""
+    """Of the columns in `profiles`. A total counts those in `summed`. Any in neither list is no item."""
     candidates = [at for at, each in profiles.items() if each.kind not in ("text", "empty")]
     families: dict[str, list[int]] = {}
     for at in candidates:
@@ -58,12 +58,13 @@ def sort_columns(
     keyed = [at for at in profiles if columns[at].key]
     main = max(named, key=lambda members: _weight(members, columns, profiles), default=[])
     if not keyed and len(main) < max(len(families.get("", ())) / 3, 2):
-        return _without_a_family(columns, {at: profiles[at] for at in candidates})
+        return _without_a_family(columns, {at: profiles[at] for at in candidates}, summed)
     sorter = _Sorter(columns, profiles, keyed or main, is_survey)
     for members in families.values():
         is_second = sorter.is_second_family(members)
         for at in members:
-            sorter.place(at, is_second and not (at in numbers and is_copy(numbers[at], sorter.among(numbers))))
+            sorter.place(at, is_second and not (at in numbers and copied_from(numbers[at], sorter.among(numbers))))
+        sorter.weigh_as_a_scale(members, numbers)
     unanswered = [
         at for at, each in profiles.items() if each.kind == "empty" and sorter.is_member(at) and not is_survey
     ]
@@ -90,7 +91,7 @@ class _Sorter:
         self.items: list[int] = []
         self.doubtful: dict[int, bool] = {}
 
-    def among(self, numbers: Mapping[int, Array]) -> dict[int, Array]:
+    def among(self, numbers: Numbers) -> Numbers:
         return {at: numbers[at] for at in self.main if at in numbers}
 
     def is_member(self, at: int) -> bool:
@@ -122,7 +123,16 @@ class _Sorter:
             if is_like or profile.is_ordered or profile.kind == "letters":
                 self.doubtful[at] = not self.is_survey and not is_about_people(column) and profile.kind == "numbers"
         elif (is_like or profile.is_ordered) and _could_be_an_item(column, profile):
-            self.doubtful[at] = bool(re.search(r"essay|task|problem|question|item|作文|题", fold(column.header)))
+            is_named = re.search(r"essay|task|problem|question|item|作文", fold(column.header))
+            self.doubtful[at] = bool(is_named) or (is_like and profile.kind == "words")
+
+    def weigh_as_a_scale(self, members: Sequence[int], numbers: Numbers) -> None:
+        """A family in doubt is more likely a scale with a range of its own if its members rise together."""
+        if len(members) < FEWEST_IN_A_SECOND_FAMILY or not all(at in self.doubtful and at in numbers for at in members):
+            return
+        is_copied = any(copied_from(numbers[at], self.among(numbers)) for at in members)
+        if shape(self.columns[members[0]].id) and not is_copied and are_related([numbers[at] for at in members]):
+            self.doubtful |= dict.fromkeys(members, True)
 
     def _belongs(self, column: ItemColumn, profile: Profile) -> bool:
         usual = self.usual
@@ -142,10 +152,12 @@ def _could_be_an_item(column: ItemColumn, profile: Profile) -> bool:
     return not (is_about_people(column) or profile.numbers_people or is_constant)
 
 
-def _without_a_family(columns: Sequence[ItemColumn], profiles: Mapping[int, Profile]) -> Sorted:
-    """Like ranges are then the only evidence, so any column that could go either way is asked about."""
+def _without_a_family(columns: Sequence[ItemColumn], profiles: Mapping[int, Profile], summed: set[int]) -> Sorted:
+    """A total and like ranges are then the only evidence, so any column that could go either way is asked about."""
     possible = [at for at, each in profiles.items() if not each.numbers_people and not is_about_people(columns[at])]
     ordered = [at for at in possible if profiles[at].is_ordered]
+    if len(summed & profiles.keys()) > 2:
+        return Sorted([at for at in profiles if at in summed], {at: False for at in ordered if at not in summed})
     if not possible:
         return Sorted([], {})
     usual = usual_profile([profiles[at] for at in (ordered if len(ordered) > 1 else possible)])

@@ -1,5 +1,6 @@
 """A calibrated bank remembers how its responses were read, so that no question is asked twice."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +10,8 @@ from icc_report.core.response_options import Responses
 REMEMBERED = ("cells", "blank", "missing", "valid")  # its items hold the rest: the columns, marks, order and reversal
 
 
-def to_remember(options: Responses) -> dict[str, Any]:
+def to_remember(options: Responses, secret: Collection[str]) -> dict[str, Any]:
+    options = replace(options, missing=[code for code in options.missing if code not in secret])
     return {name: getattr(options, name) for name in REMEMBERED if getattr(options, name)}
 
 

@@ -95,10 +95,11 @@ def _is_a_step(columns: Sequence[Numbers], code: float, doubtful: set[float]) ->
 
 def _ask(reading: Reading, code: float, holders: Sequence[Numbers]) -> None:
     first, count = holders[0], sum(column.counts[code] for column in holders)
+    is_near_the_marks = 0 < code < 10 and max(first.counts.keys() - codes_apart(first.counts), default=0) >= 5
     reading.source.ask(
         f"item {first.id} has {code:g}, which may mean no answer ({count:,} in all). "
         f"Pass --missing {code:g}, or --valid {code:g} if it is a real score.",
-        "--missing",
+        "--valid" if reading.has_a_total and is_near_the_marks and len(holders) == 1 else "--missing",
         f"{code:g}",
         line=reading.line_of(first.cells, first.text_of(code)),
     )

@@ -27,13 +27,17 @@ def is_question(header: str) -> bool:
 def with_names(columns: Sequence[ItemColumn]) -> list[ItemColumn]:
     """A question that is used as a header becomes the stem, and its item is called by its place among the questions."""
     named, numbers = [], []
-    for column in columns:
+    questions = [is_question(column.header) for column in columns]
+    for at, column in enumerate(columns):
+        is_among_questions = (
+            " " in column.header and any(questions[max(at - 2, 0) : at]) and any(questions[at + 1 : at + 2])
+        )
         name, stem = column.id, column.stem
         if not name and not stem and (numbered := NUMBERED_QUESTION.fullmatch(column.header)):
             name, stem = f"Q{numbered[1]}", numbered[2]
             numbers.append(name)
         elif not name and not stem:
-            name, stem = ("", column.header) if is_question(column.header) else (column.header, "")
+            name, stem = ("", column.header) if questions[at] or is_among_questions else (column.header, "")
         named.append(replace(column, id=_tidy(name, limits.NAME_CHARACTERS), stem=_tidy(stem, limits.TEXT_CHARACTERS)))
     shared = {name for name, count in Counter(numbers).items() if count > 1}  # by the rows of a grid
     taken = {fold(column.id) for column in named}

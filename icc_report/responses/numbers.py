@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from icc_report.core.grid import Array
+from icc_report.responses.ladders import number_in
 from icc_report.responses.reading import Chosen, Reading
-from icc_report.responses.values import is_blank, plain, score_of, shown
+from icc_report.responses.values import is_blank, is_nameable, plain, score_of, shown
 from icc_report.responses.worded import option_codes
 from icc_report.support import limits
 from icc_report.support.cells import ABSENT, Cells
-from icc_report.support.errors import quoted
 from icc_report.support.text import THOUSANDS, to_number
 
 
@@ -57,6 +57,8 @@ def as_numbers(reading: Reading, chosen: Chosen, strays: dict[str, list[Chosen]]
         if text == ABSENT or plain(text) in reading.missing:
             continue
         value = codes[plain(text)] if plain(text) in codes else score_of(text)
+        if value is None and chosen.column.marks is None:
+            value = number_in(text)  # of a scale on which only the ends have words
         if value is not None and abs(value) <= limits.MAGNITUDE and not THOUSANDS.fullmatch(text):
             values[text] = float(np.round(value, 6)) + 0
         elif is_blank(text):
@@ -77,8 +79,8 @@ def ask_about_strays(reading: Reading, strays: dict[str, list[Chosen]]) -> None:
         cells = holders[0].column.cells
         line, count = reading.line_of(cells, text), sum(each.column.cells.counts[text] for each in holders)
         found = f"item {holders[0].item.id} has {shown(text, count)}, which is not a score."
-        if shown(text, count) != quoted(text):
-            reading.source.ask(f"{found} Correct it or, if it means no answer, pass it with --missing.", line=line)
+        if not is_nameable(text, count):
+            reading.source.ask(f"{found} Correct the cell, or empty it.", line=line)
         else:
             advice = "If it means no answer, pass --missing; options need a --key for this item."
             reading.source.ask(f"{found} {advice}", "--missing", text, line=line)

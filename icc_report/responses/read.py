@@ -22,7 +22,7 @@ from icc_report.responses.memory import recalled, to_remember
 from icc_report.responses.reading import Chosen, Reading
 from icc_report.responses.scoring import score
 from icc_report.responses.selection import choose_items, matching
-from icc_report.responses.values import plain
+from icc_report.responses.values import is_nameable, plain
 from icc_report.support import limits
 from icc_report.support.cells import ABSENT
 from icc_report.support.errors import some
@@ -55,20 +55,20 @@ def read_responses(
     source.known = [item.id for item in known]
     with naming_the_kind(source.path, wants_responses=True):
         export = _import(source, registry)
-        pairs = choose_items(source, export, known, only_known=bank is not None)
-    export = _of_those_who_answered(source, replace(export, columns=[column for column, _ in pairs]))
-    items = _items(source, export, [item for _, item in pairs], registry)
+        selection = choose_items(source, export, known, only_known=bank is not None)
+    export = _of_those_who_answered(source, replace(export, columns=selection.columns))
+    items = _items(source, export, selection.known, registry)
     tops = [top_of(model) for model in named_models(model, registry)]
-    reading = Reading(source, export, bank is not None, max(tops, default=None))
+    reading = Reading(source, export, bank is not None, max(tops, default=None), selection.has_a_total)
     chosen = [Chosen(column, item, _top(item, registry)) for column, item in zip(export.columns, items, strict=True)]
     base = bank or key
     scored, is_survey = score(reading, chosen, _is_survey(export, items, base, bank is not None))
     if key and not bank:
         _refuse_an_idle_key(source, key, [each.choices is not None for _, each in scored])
-    _note_missing_codes(source, export)
+    unnamed = _note_missing_codes(source, export)
 
     content = _content(base, [item for item, _ in scored], options.kind or ("survey" if is_survey else None), registry)
-    content = replace(content, title=content.title or export.title, responses=to_remember(options))
+    content = replace(content, title=content.title or export.title, responses=to_remember(options, unnamed))
     people = int(np.any([each.given for _, each in scored], axis=0).sum())
     record = DataRecord(export.kind, source.path.name if source.path else "", people, len(scored), source.notes)
     log.info("%s", "\n  ".join(describe(record)))
@@ -203,11 +203,17 @@ def _refuse_an_idle_key(source: ResponseSource, key: Bank, have_options: Sequenc
         )
 
 
-def _note_missing_codes(source: ResponseSource, export: Export) -> None:
+def _note_missing_codes(source: ResponseSource, export: Export) -> list[str]:
+    """Gives those that are not to be named: a remark in a cell or two may be about a person."""
+    unnamed = []
     for code in source.options.missing:
         cells = (column.cells.counts for column in export.columns)
         count = sum(n for counts in cells for text, n in counts.items() if plain(text) == plain(code))
-        source.note(N_("Answers with a code for no answer, counted as not given"), count, [code])
+        if count and not is_nameable(code, count):
+            unnamed.append(code)
+        names = [] if code in unnamed else [code]
+        source.note(N_("Answers with a code for no answer, counted as not given"), count, names)
+    return unnamed
 
 
 def _content(base: Bank | None, items: Sequence[Item], kind: str | None, registry: Registry) -> Bank:

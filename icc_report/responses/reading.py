@@ -26,6 +26,7 @@ class Reading:
     export: Export
     has_bank: bool
     model_top: int | None  # the highest category that the models to be estimated allow, if any were named
+    has_a_total: bool
 
     @property
     def options(self) -> Responses:

@@ -13,11 +13,13 @@ from icc_report.responses.reading import Chosen, Reading
 from icc_report.responses.values import FALSE, TRUE, USUAL_CODES
 from icc_report.support import limits
 from icc_report.support.language import N_
+from icc_report.support.related import are_related
 from icc_report.support.text import fold
 
 HIGHEST_RATING = 10
 MOST_OPTION_CODES = 9
 FEW_LEVELS = 8
+MOST_COMPARED = 60  # columns
 
 Span = tuple[float, float]
 
@@ -32,6 +34,8 @@ def score_numbers(reading: Reading, unkeyed: Sequence[Chosen], is_survey: bool) 
     in_doubt = [column for column in columns if column.chosen.column.marks is None and not column.stated]
     if not (reading.options.cells or reading.options.kind or is_survey):
         _ask_if_options(reading, in_doubt)
+    if not is_survey:
+        _ask_about_blanks(reading, in_doubt)
     note_blanks(reading, sum(column.cells.counts[text] for column in columns for text in column.blanks))
     by_scale: dict[str, list[Numbers]] = {}
     for column in columns:
@@ -49,7 +53,22 @@ def _values(columns: Sequence[Numbers]) -> list[float]:
 
 
 def _are_codes(values: Sequence[float], highest: int) -> bool:
-    return bool(values) and values[0] >= 1 and values[-1] <= highest and all(value % 1 == 0 for value in values)
+    return len(values) > 1 and values[0] >= 1 and values[-1] <= highest and all(value % 1 == 0 for value in values)
+
+
+def _ask_about_blanks(reading: Reading, columns: Sequence[Numbers]) -> None:
+    """Among scores a blank is not given, unless the table is a mark sheet that may use it for 0."""
+    values = _values(columns)
+    with_blanks = [column for column in columns if "" in column.blanks]
+    is_a_mark_sheet = values == [1] or (reading.has_a_total and not _are_codes(values, HIGHEST_RATING))
+    if with_blanks and is_a_mark_sheet and reading.blank is None:
+        reading.source.ask(
+            f"item {with_blanks[0].id} has a blank, which may stand for 0. Pass --blank wrong, or --blank missing if "
+            "the item was not given.",
+            "--blank",
+            "wrong",
+            line=reading.line_of(with_blanks[0].cells, ""),
+        )
 
 
 def _ask_if_options(reading: Reading, columns: Sequence[Numbers]) -> None:
@@ -62,7 +81,9 @@ def _ask_if_options(reading: Reading, columns: Sequence[Numbers]) -> None:
             reading.source.ask(ASK_CELLS, "--cells", "scores")
         elif not is_settled:
             survey = "For a survey's ratings, also pass --kind survey."
-            reading.source.ask(f"{ASK_CELLS} {survey}", "--cells", "scores")
+            answer = ["--cells", "scores", *(["--kind", "survey"] if values[-1] > 3 else [])]
+            are_ratings = len(columns) < 3 or are_related([column.array() for column in columns[:MOST_COMPARED]])
+            reading.source.ask(f"{ASK_CELLS} {survey}", *(answer if are_ratings else ()))
     truths = [column for column in columns if column.values and all(fold(t) in TRUE | FALSE for t in column.values)]
     if len(truths) > 2 and not reading.has_bank and _disagree(truths):
         reading.source.ask(f"Many items disagree with the rest. {ASK_CELLS}")
@@ -82,7 +103,8 @@ def _lowest(reading: Reading, columns: Sequence[Numbers]) -> int:
         return reading.options.lowest
     values = _values(columns)
     tops = [(column, top) for column in columns if (top := _top(reading, column)) is not None]
-    if not _are_codes(values, limits.CATEGORIES if tops else HIGHEST_RATING):
+    are_all_high = reading.has_bank and len(values) == 1 and values[0] > 1
+    if not (are_all_high or _are_codes(values, limits.CATEGORIES if tops else HIGHEST_RATING)):
         return 0
     if any(column.chosen.column.maximum for column in columns):
         return 0

@@ -12,6 +12,7 @@ WORDS = {"None", "none", "Na"}  # real answers, though they look like codes for 
 TRUE = {"true", "yes", "correct", "right", "wahr", "vrai", "verdadero", "ja", "oui", "sí", "是", "对", "正确", "✓", "√"}
 FALSE = {"false", "no", "incorrect", "wrong", "falsch", "faux", "falso", "nein", "non", "否", "错", "错误", "✗", "×"}
 USUAL_CODES = {7, 8, 9, 66, 77, 88, 97, 98, 99, 888, 997, 998, 999, 9999, -1, -7, -8, -9, -66, -77, -88, -98, -99, -999}
+ABSENCES = {"absent", "missing", "excused", "exempt", "skipped", "refused", "don't know", "prefer not to say"}
 FEWEST_TO_NAME = 5  # an answer in someone's own words is shown only if so many gave it
 LONGEST_CODE = 3  # characters
 
@@ -63,7 +64,12 @@ def codes_apart(values: Iterable[float]) -> set[float]:
     return apart
 
 
+def is_nameable(text: str, count: int) -> bool:
+    """What one or two people wrote may be about them."""
+    is_code = len(text) <= LONGEST_CODE or to_number(text) is not None or fold(text) in ABSENCES
+    return is_code or (count >= FEWEST_TO_NAME and "@" not in text)
+
+
 def shown(text: str, count: int) -> str:
-    """For a message. What one or two people wrote may be about them."""
-    is_safe = len(text) <= LONGEST_CODE or (count >= FEWEST_TO_NAME and "@" not in text) or to_number(text) is not None
-    return quoted(text) if is_safe else "some text"
+    """For a message."""
+    return quoted(text) if is_nameable(text, count) else "some text"

@@ -28,6 +28,9 @@ def with_options(reading: Reading, unkeyed: Sequence[Chosen]) -> list[Chosen]:
         if order:
             options = {str(code): word for code, word in enumerate(order, 1)}
         elif all(number_in(word) is not None for word in words):
+            if len(words) < len(answered(each.column.cells, reading.missing)):
+                found[each.item.id] = each  # its other steps are bare numbers
+                continue
             options = {
                 str(number_in(word)): spelt[word] for word in sorted(words, key=lambda word: number_in(word) or 0)
             }

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from icc_report import Export, ItemColumn, ResponseSource
-from icc_report.builtin.response_importers.plain.wide import KEY_ROW, with_special_rows
+from icc_report.builtin.response_importers.plain.special_rows import KEY_ROW
+from icc_report.builtin.response_importers.plain.wide import with_special_rows
 from icc_report.toolkit import N_, Cells, Frame, Row, fold, refuse_too_many
 
 ANSWERS = re.compile(r"[a-h \-.*_?#x0-9]{4,}", re.IGNORECASE)

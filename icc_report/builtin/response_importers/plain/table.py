@@ -24,13 +24,13 @@ def recognizes(source: ResponseSource) -> bool:
         return False
     header = wide.header_row(source)
     columns = list(zip(*(row.cells for row in rows if row.line > header.line), strict=False))
-    if not columns or re.fullmatch(long.ITEM, fold(header.cells[0])):
-        return False
     for name, cells in zip(header.cells, columns, strict=False):
         if PARAMETER.fullmatch(fold(name)) and any(_is_signed_or_fractional(cell) for cell in cells):
             return False
     estimates = sum(_holds_estimates(cells) for cells in columns)
     answers = sum(_holds_answers(cells) for cells in columns)
+    if re.fullmatch(long.ITEM, fold(header.cells[0])):  # a column for each person, which `read` refuses by name
+        return answers > FEWEST_PEOPLE and not estimates and not any(PARAMETER.fullmatch(fold(n)) for n in header.cells)
     return answers >= 2 and answers > 2 * estimates
 
 

@@ -7,18 +7,11 @@ import numpy as np
 
 from icc_report import Export, ItemColumn, ResponseSource
 from icc_report.builtin.response_importers.plain.long import ITEM
-from icc_report.toolkit import MISSING, N_, SUMMARY, Cells, Frame, Mask, Row, fold, quoted, to_number, whole_numbers
+from icc_report.builtin.response_importers.plain.special_rows import LABEL_COLUMNS, is_key_or_maximum, take_special_rows
+from icc_report.toolkit import MISSING, N_, Cells, Frame, Row, fold, quoted, to_number, whole_numbers
 
-KEY_ROW = re.compile(r"((answer |correct )?keys?|correct( answers?)?|answers|(正确|标准|参考)?答案):?")
-MAXIMUM_ROW = re.compile(
-    r"(out of|max(imum|\.)? (points|marks?|scores?)|(points |marks )?(possible|available)|满分|分值):?"
-)
-SUMMARY_ROW = re.compile(
-    rf"(?!max$|min$|sum$)({SUMMARY.pattern})|"  # Max, Min and Sum are also names
-    r"(number|percent|[#%]) ?correct:?"
-)
-LABEL_COLUMNS = 3
 HEADER_ROWS = 3
+OUT_OF = re.compile(r"^(-?[\d.,]+) ?/ ?(\d+)$")  # 3/5
 WITH_MAXIMUM = re.compile(
     r"(.*?\w)\s*(?:[(\[]\s*(?:/|max\.? ?)(\d+)\s*[)\]]|[(\[](\d+) ?(?:marks?|p(?:oin)?ts?|分)[)\]]|\s/ ?(\d+))"
 )
@@ -97,7 +90,7 @@ def _names_people(column: ItemColumn) -> bool:
 def _with_rows_above(source: ResponseSource, header: Row, frame: Frame) -> Frame:
     """A key or the maximums may stand above the header."""
     above = [row for row in source.head if row.line < header.line and len(row.cells) >= len(frame.header)]
-    above = [row for row in above if any(_is_special(fold(cell)) for cell in row.cells[:LABEL_COLUMNS])]
+    above = [row for row in above if any(is_key_or_maximum(cell) for cell in row.cells[:LABEL_COLUMNS])]
     if not above:
         return frame
     columns = [
@@ -106,50 +99,18 @@ def _with_rows_above(source: ResponseSource, header: Row, frame: Frame) -> Frame
     return Frame(frame.header, columns, np.array([*(row.line for row in above), *frame.lines]))
 
 
-def _is_special(label: str) -> bool:
-    return bool(KEY_ROW.fullmatch(label) or MAXIMUM_ROW.fullmatch(label))
-
-
 def with_special_rows(source: ResponseSource, frame: Frame) -> tuple[list[ItemColumn], Frame]:
-    """The columns, with what a row of keys and a row of maximums say of them, and the frame of people alone."""
-    keys, maximums, summaries = (_labelled(frame, pattern) for pattern in (KEY_ROW, MAXIMUM_ROW, SUMMARY_ROW))
-    key_row, maximum_row = _only_row(source, frame, keys, "keys"), _only_row(source, frame, maximums, "maximums")
-    if _holds_counts(key_row, len(frame)):  # "Correct" may also label how many were right
-        key_row, summaries = [""] * len(key_row), summaries | keys
-    source.note(N_("Rows of keys, used as the key"), int((keys & ~summaries).sum()))
-    source.note(N_("Rows of averages, totals or maximums, set aside"), int((maximums | summaries).sum()))
-    is_special = keys | maximums | summaries
-    people = frame.take(~is_special) if is_special.any() else frame
-    columns = []
-    for name, cells, key, maximum in zip(
-        whole_numbers(list(people.header)), people.columns, key_row, maximum_row, strict=True
-    ):
-        stated = WITH_MAXIMUM.fullmatch(name)
-        short_name = stated[1] if stated and " " not in stated[1] else ""
-        top = to_number(stated[stated.lastindex or 0] if stated else maximum)
-        columns.append(ItemColumn(name, cells, id=short_name, key="" if _is_special(fold(key)) else key, maximum=top))
-    return columns, people
+    """The columns, with what the rows of keys, maximums and wordings say of them, and the frame of people alone."""
+    people, *rows = take_special_rows(source, frame)
+    names = whole_numbers(list(people.header))
+    return [_column(*parts) for parts in zip(names, people.columns, *rows, strict=True)], people
 
 
-def _labelled(frame: Frame, pattern: re.Pattern[str]) -> Mask:
-    """A label stands once or twice in its column. One that is there often is an answer."""
-    rows = np.zeros(len(frame), bool)
-    for cells in frame.columns[:LABEL_COLUMNS]:
-        found = cells.where(lambda text: len(text) < 30 and pattern.fullmatch(fold(text)))
-        if len(cells.counts) > min(len(frame) / 2, 7) or found.sum() == 1:
-            rows |= found
-    return rows
-
-
-def _only_row(source: ResponseSource, frame: Frame, rows: Mask, what: str) -> list[str]:
-    found = [[cells[row] for cells in frame.columns] for row in np.flatnonzero(rows).tolist()]
-    if any(other[LABEL_COLUMNS:] != found[0][LABEL_COLUMNS:] for other in found):
-        line = int(frame.lines[rows][1])
-        source.refuse(
-            f"This is a second row of {what}, as for another version. Put each version in a file of its own.", line
-        )
-    return found[0] if found else [""] * len(frame.header)
-
-
-def _holds_counts(row: Sequence[str], people: int) -> bool:
-    return sum((to_number(cell) or 0) > 9 or "%" in cell or "." in cell for cell in row) > len(row) / 2
+def _column(name: str, cells: Cells, key: str, maximum: str, stem: str) -> ItemColumn:
+    short_name = name if stem else ""
+    if stated := WITH_MAXIMUM.fullmatch(name):
+        short_name, maximum = "" if len(stated[1].split()) > 2 else stated[1], stated[stated.lastindex or 0]
+    out_of = {found[2] for text in list(cells.counts)[:200] if (found := OUT_OF.fullmatch(text))}
+    if len(out_of) == 1 and not key and cells.share(OUT_OF.fullmatch) > 0.5:
+        maximum, cells = out_of.pop(), cells.map(lambda text: OUT_OF.sub(r"\1", text))
+    return ItemColumn(name, cells, id=short_name, stem=stem, key=key, maximum=to_number(maximum))
