@@ -349,7 +349,7 @@ def test_a_total_shows_which_columns_are_items_and_a_grade_needs_no_question():
 
 def test_a_blank_on_a_mark_sheet_is_asked_about():
     with_blanks = named(np.where(MARK_SHEET == 0, "", MARK_SHEET))
-    assert item_means(pasted(write(with_blanks | TOTAL))[1]) == truth(named(MARK_SHEET))
+    assert item_means(pasted(write(with_blanks | TOTAL), "--cells", "scores")[1]) == truth(named(MARK_SHEET))
     ticks = named(np.where(simulated(1) == 0, "", "1"))
     assert item_means(pasted(write(ticks))[1]) == truth(named(simulated(1)[simulated(1).any(axis=1)]))
 

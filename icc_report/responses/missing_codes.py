@@ -20,9 +20,7 @@ NO_OPINION = re.compile(r"don.?t know|not applicable|refus|no answer|missing|pre
 def without_doubtful_codes(reading: Reading, columns: Sequence[Numbers]) -> list[Numbers]:
     """Asks about each, and goes on as if it were missing."""
     unsettled = [column for column in columns if column.chosen.column.marks is None]
-    highest = max(
-        (value for column in unsettled for value in column.counts.keys() - codes_apart(column.counts)), default=0
-    )
+    highest = float(np.median([_highest(column) for column in unsettled] or 0))
     doubts = {column.id: _apart(column, highest) | _labelled(column) for column in unsettled}
     rest = [column.without(doubts[column.id]) for column in unsettled]
     for code in _at_the_ends(reading, rest):
@@ -37,11 +35,13 @@ def without_doubtful_codes(reading: Reading, columns: Sequence[Numbers]) -> list
     return [column.without(doubts.get(column.id, set())) for column in columns]
 
 
-def _apart(column: Numbers, highest: float) -> set[float]:
-    """Among marks out of ten, a gap below 8 or 9 is chance."""
-    apart = codes_apart(column.counts)
-    own_highest = max(column.counts.keys() - apart, default=0)
-    return {code for code in apart if not 5 <= own_highest < code < highest}
+def _highest(column: Numbers) -> float:
+    return max(column.counts.keys() - codes_apart(column.counts), default=0)
+
+
+def _apart(column: Numbers, usual_highest: float) -> set[float]:
+    """Where most items reach a code step by step, a gap below it is chance."""
+    return {code for code in codes_apart(column.counts) if not 4 <= _highest(column) < code <= usual_highest}
 
 
 def _labelled(column: Numbers) -> set[float]:
@@ -55,8 +55,7 @@ def _admits(column: Numbers, code: float) -> bool:
     if span := item.mark_range or item.marks[:1] + item.marks[-1:]:
         return span[0] <= code <= span[1]
     if top is not None and code >= 0:
-        highest = max(column.counts.keys() - codes_apart(column.counts), default=0)
-        return max(code, highest) <= top or (code == top + 1 and 0 not in column.counts)
+        return max(code, _highest(column)) <= top or (code == top + 1 and 0 not in column.counts)
     if column.stated and not column.chosen.column.labels:
         return column.stated[0] <= code <= column.stated[1]
     return maximum is not None and 0 <= code <= maximum
@@ -95,7 +94,7 @@ def _is_a_step(columns: Sequence[Numbers], code: float, doubtful: set[float]) ->
 
 def _ask(reading: Reading, code: float, holders: Sequence[Numbers]) -> None:
     first, count = holders[0], sum(column.counts[code] for column in holders)
-    is_near_the_marks = 0 < code < 10 and max(first.counts.keys() - codes_apart(first.counts), default=0) >= 5
+    is_near_the_marks = 0 < code < 10 and _highest(first) >= 5
     reading.source.ask(
         f"item {first.id} has {code:g}, which may mean no answer ({count:,} in all). "
         f"Pass --missing {code:g}, or --valid {code:g} if it is a real score.",

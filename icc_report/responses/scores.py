@@ -60,7 +60,8 @@ def _ask_about_blanks(reading: Reading, columns: Sequence[Numbers]) -> None:
     """Among scores a blank is not given, unless the table is a mark sheet that may use it for 0."""
     values = _values(columns)
     with_blanks = [column for column in columns if "" in column.blanks]
-    is_a_mark_sheet = values == [1] or (reading.has_a_total and not _are_codes(values, HIGHEST_RATING))
+    may_be_ratings = _are_codes(values, HIGHEST_RATING) and not (reading.options.cells or reading.options.kind)
+    is_a_mark_sheet = values == [1] or (reading.has_a_total and not may_be_ratings)
     if with_blanks and is_a_mark_sheet and reading.blank is None:
         reading.source.ask(
             f"item {with_blanks[0].id} has a blank, which may stand for 0. Pass --blank wrong, or --blank missing if "
@@ -101,6 +102,8 @@ def _lowest(reading: Reading, columns: Sequence[Numbers]) -> int:
     """Where scores start: at 1 if they are ratings and nobody has a 0."""
     if reading.options.lowest is not None:
         return reading.options.lowest
+    if reading.blank == "wrong" and any(column.blanks for column in columns):
+        return 0
     values = _values(columns)
     tops = [(column, top) for column in columns if (top := _top(reading, column)) is not None]
     are_all_high = reading.has_bank and len(values) == 1 and values[0] > 1
