@@ -1,62 +1,82 @@
 """Keeping one row for each person: the first attempt, which is the only one made without practice."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from datetime import datetime
 
 import numpy as np
+from numpy.typing import NDArray
 
 from icc_report import Array, ResponseSource
+from icc_report.builtin.response_importers.dates import Times, possible_readings
 from icc_report.toolkit import N_, Cells, Frame, Mask, identities
 
 EMAIL = re.compile(r"\S+@\S+\.\w+")
+LONGEST_EMAIL = 254
 UNFINISHED = N_("Unfinished attempts, set aside")
+LATER = N_("Later attempts, set aside")
 FEWEST_ANONYMOUS = 10  # rows under one name that show it to be nobody's
-UNAMBIGUOUS_DATE = re.compile(r"^\D*\d{4}|[^\W\d]{3}.*\d{4}")  # in 01/03/2026, either number may be the month
 
 
 def first_attempts(
-    source: ResponseSource, frame: Frame, person: Sequence[Cells], order: Callable[[Mask], Array] | None = None
+    source: ResponseSource,
+    frame: Frame,
+    person: Sequence[Cells],
+    *,
+    serial: Cells | None = None,
+    started: Cells | None = None,
 ) -> Frame:
-    """`order` ranks the rows that it is given; without it, the file's order holds. A row with no name is kept."""
+    """A person's attempts are ordered by `serial` numbers, or else by `started`, or else as the file lists them."""
     if not person or not len(frame):
         return frame
     who = identities(person)
     rows_of_each = np.bincount(who)[who]
     is_named = np.any([column.where(bool) for column in person], axis=0)
-    repeated = is_named & (rows_of_each > 1) & (rows_of_each < max(FEWEST_ANONYMOUS, len(frame) / 2))
-    if not repeated.any():
+    is_anonymous = rows_of_each >= max(FEWEST_ANONYMOUS, len(frame) / 2)
+    is_repeated = is_named & ~is_anonymous & (rows_of_each > 1)
+    if not is_repeated.any():
         return frame
-    rows = np.flatnonzero(repeated)
-    if order:
-        rows = rows[np.argsort(order(repeated), kind="stable")]
-    later = repeated.copy()
-    later[rows[np.unique(who[rows], return_index=True)[1]]] = False
-    return source.without(frame, later, N_("Later attempts, set aside"))
+    who = who[is_repeated]
+    is_later = np.zeros(len(frame), bool)
+    if serial is not None:
+        is_later[is_repeated] = _are_later(who, serial.take(is_repeated).numbers())
+    elif started is not None:
+        is_later[is_repeated] = _started_later(source, who, started, is_repeated)
+    else:
+        source.note(N_("People whose attempts have no times, so that the first listed counts"), len(set(who)))
+        is_later[is_repeated] = _are_later(who, np.zeros(len(who)))
+    return source.without(frame, is_later, LATER)
 
 
-def by_number(attempt: Cells | None) -> Callable[[Mask], Array] | None:
-    return None if attempt is None else lambda rows: attempt.take(rows).numbers()
+def _are_later(who: NDArray[np.intp], order: Array) -> Mask:
+    """Every row but each person's lowest in `order`. Of equal rows, the one listed first is kept."""
+    rows = np.argsort(order, kind="stable")
+    _, firsts = np.unique(who[rows], return_index=True)
+    is_later = np.ones(len(who), bool)
+    is_later[rows[firsts]] = False
+    return is_later
 
 
-def by_date(started: Cells | None) -> Callable[[Mask], Array] | None:
-    return None if started is None else lambda rows: _times(started.take(rows))
+def _started_later(source: ResponseSource, who: NDArray[np.intp], started: Cells, rows: Mask) -> Mask:
+    dates = started.take(rows)
+    verdicts = [_are_later(who, _seconds(dates, times)) for times in possible_readings(dates.counts, started.counts)]
+    if not verdicts or (verdicts[0] != verdicts[-1]).any():
+        source.refuse(
+            "Some people have several attempts, and the dates do not show which attempt came first. "
+            "Write the dates as in 2026-03-25 14:30, or delete the later attempts."
+        )
+    return verdicts[0]
 
 
-def _times(dates: Cells) -> Array:
-    """Dates in any language. If one cannot be read for certain, all count as equal."""
-    from dateparser.date import DateDataParser
-
-    equal = np.zeros(len(dates))
-    parser = DateDataParser(try_previous_locales=True)
-    seconds = {}
-    for text in dates.counts:
-        date = parser.get_date_data(text).date_obj if UNAMBIGUOUS_DATE.search(text) else None
-        if date is None:
-            return equal
-        seconds[text] = date.toordinal() * 86_400 + date.hour * 3600 + date.minute * 60 + date.second
-    return dates.each(seconds.__getitem__)
+def _seconds(dates: Cells, times: Times) -> Array:
+    return dates.each(lambda text: (times[text] - datetime.min).total_seconds())
 
 
 def addresses(columns: Sequence[Cells]) -> list[Cells]:
-    """The first of these columns that holds e-mail addresses, if one does."""
-    return [column for column in columns if column.share(EMAIL.fullmatch) > 0.9][:1]
+    """The column of people's own e-mail addresses, if there is one. A column of their teachers' would have fewer."""
+    found = [column for column in columns if column.share(_is_address) > 0.9]
+    return [max(found, key=lambda column: len(column.counts))] if found else []
+
+
+def _is_address(text: str) -> bool:
+    return len(text) <= LONGEST_EMAIL and bool(EMAIL.fullmatch(text))

@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 from markupsafe import Markup
 
 from icc_report import Export, ItemColumn, ResponseSource
-from icc_report.toolkit import ABSENT, N_, Cells, Frame, to_number
+from icc_report.toolkit import ABSENT, N_, Cells, Frame, Mask, to_number
 
 MARKUP = re.compile(r"</\w+>|<br ?/?>|<img ")
 
@@ -16,39 +17,46 @@ def marked_export(source: ResponseSource, kind: str, frame: Frame, columns: Sequ
     """A question that is worth nothing, such as one that asks for a name, is no item."""
     items = []
     for column in columns:
-        has_marks = any(to_number(text) is not None for text in column.cells.counts)
-        if column.maximum == 0 or (column.maximum is None and not has_marks):
+        if column.maximum == 0 or (column.maximum is None and highest(column.marks) is None):
             source.note(N_("Questions that carry no marks, set aside"), names=[column.header])
         else:
-            items.append(column)
+            items.append(replace(column, marks=_settled_marks(source, column)))
     if not items and len(frame):
         source.refuse(f"No question in this {kind} file carries marks.")
     return Export(kind, items, frame.lines, certain=True, blank="wrong", title=title)
 
 
-def with_omissions(source: ResponseSource, column: ItemColumn) -> ItemColumn:
-    """No answer and no marks is an omission. An answer that has no mark yet says nothing of its writer."""
-    assert column.answers is not None and column.marks is not None
-    is_blank = column.answers.where(lambda text: not text)
-    is_unmarked = column.marks.where(lambda text: not text)
-    marks = column.marks.put(is_blank & (column.marks.numbers() == 0), "")
-    if any(to_number(text) is not None for text in marks.counts):
-        marks = not_yet_marked(source, marks.put(is_unmarked & ~is_blank, "?"))
-    return replace(column, marks=marks)
+def _settled_marks(source: ResponseSource, column: ItemColumn) -> Cells:
+    """Blank for an omission. An answer that has no mark yet says nothing of its writer, and is ABSENT."""
+    marks = column.cells
+    is_waiting = marks.where(_is_a_word)
+    if column.answers is not None:
+        is_omitted = ~column.answers.where(bool)
+        is_waiting |= ~is_omitted & ~marks.where(bool)
+        marks = marks.put(is_omitted & (marks.numbers() == 0), "")
+    source.note(N_("Answers not yet marked, counted as not given"), int(is_waiting.sum()))
+    if is_waiting.any() and highest(marks) is None:
+        # The omissions alone would say that everyone failed.
+        everyone: Mask = np.ones(len(marks), bool)
+        return marks.put(everyone, ABSENT)
+    return marks.put(is_waiting, ABSENT)
 
 
-def not_yet_marked(source: ResponseSource, marks: Cells) -> Cells:
-    """Words in the place of a mark, such as 'Requires grading' in any language."""
-    waiting = marks.where(lambda text: text not in ("", ABSENT) and not re.search(r"\d", text))
-    source.note(N_("Answers not yet marked, counted as not given"), int(waiting.sum()))
-    return marks.put(waiting, ABSENT)
+def _is_a_word(mark: str) -> bool:
+    """Such as 'Requires grading', in any language."""
+    return mark not in ("", ABSENT) and not re.search(r"\d", mark)
+
+
+def highest(cells: Cells | None) -> float | None:
+    """The largest number in a column, if it has any."""
+    if cells is None:
+        return None
+    numbers = [to_number(text) for text in cells.counts]
+    return max((number for number in numbers if number is not None), default=None)
 
 
 def without_markup(text: str) -> str:
-    return Markup(text).striptags() if MARKUP.search(text) else text
-
-
-def title_from_name(source: ResponseSource, pattern: str) -> str:
-    """Tools name the file after the quiz. `pattern` is the name, with the title as its group."""
-    found = re.fullmatch(pattern + r"(?: ?\(\d+\))?", source.path.stem, re.IGNORECASE) if source.path else None
-    return found[1].replace("_", " ").strip() if found else ""
+    """A text that is nothing but markup, such as a picture, stays as it is: it is still an answer."""
+    if not MARKUP.search(text):
+        return text
+    return Markup(text).striptags() or text

@@ -2,139 +2,176 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from typing import NoReturn
 
 import numpy as np
 
-from icc_report import Array, Export, ItemColumn, ResponseImporter, ResponseSource
-from icc_report.builtin.response_importers.attempts import UNFINISHED, addresses, by_date, first_attempts
-from icc_report.builtin.response_importers.marked import marked_export, not_yet_marked, title_from_name, with_omissions
-from icc_report.builtin.response_importers.shuffled import Slot, by_question
-from icc_report.toolkit import N_, Cells, Frame, fold, to_number
+from icc_report import Array, Export, ItemColumn, ResponseSource
+from icc_report.builtin.response_importers.attempts import UNFINISHED, addresses, first_attempts
+from icc_report.builtin.response_importers.headers import importer_by_header, title_from_name
+from icc_report.builtin.response_importers.marked import marked_export
+from icc_report.builtin.response_importers.shuffled import Slot, as_one_item, by_question, differs_by_person
+from icc_report.toolkit import N_, Cells, Frame, fold, to_number, unguarded
 
-GRADE = re.compile(r"\D+/ ?\d+([.,]\d+)?")  # Grade/10.00
-MARK = re.compile(r"(?:\w{1,4}[.: ] ?|問題 ?)(\d+) /(\d+(?:[.,]\d+)?)|#(\d+)")  # Q. 1 /1.00, and #1 in Moodle 1.9
-NUMBERED = re.compile(r"(\D+?):? ?(\d+)")  # Response 1
-RESPONSE = r"response|antwort|réponse|respuesta|resposta|risposta data|antwoord|ответ|odpowiedź|回答|解答|作答"
-TIME = re.compile(r"\d:\d\d|\d{4}")
-DASHES = ("-", "'-")
+GRADE = re.compile(r"\D+/ ?(\d+(?:[.,](\d+))?)")  # Grade/10.00
+MARK = re.compile(r"(?:\w{1,4}[.: ] ?|[\u4e00-\u9fff]{1,2})(\d+) /(\d+(?:[.,]\d+)?)")  # Q. 1 /1.00
+OLD_MARK = re.compile(r"#(\d+)")  # in Moodle 1.9
+RESPONSE = re.compile(
+    r"(?:response|antwort|réponse|respuesta|resposta|risposta data|antwoord|ответ|odpowiedź|回答|解答|作答):? ?(\d+)"
+)
+UNNUMBERED_RIGHT_ANSWER = "risposta giusta"  # Italian has no number in this header
+SURNAME = r"surname|last name|nachname|nom( de famille)?|apellidos?(\(s\))?|sobrenome|cognome|achternaam|фамилия|姓氏?"
+TIME = re.compile(r"\d:\d\d")
 AVERAGE = re.compile(r"average|durchschnitt|moyenne|promedio|média|media |gemiddelde|средн|średnia|平均", re.IGNORECASE)
 FILE_NAME = r"(.+)-(?:grades|responses)"
-GRADE_ROUNDING = 0.02  # of a grade that is rebuilt from the answers, as a share of the grades' range
+COARSEST_GRADE = 0.1  # rounding beyond this could hide partial credit
+FEWEST_PEOPLE_A_WEIGHT = 2  # with fewer, some weights would explain any grades
 USE_GRADES = "Download the quiz's Grades report instead: Results, Grades."
 
 
 def _grade_place(header: Sequence[str]) -> int | None:
     """Of the total, if there are questions after it."""
     place = next((at for at, name in enumerate(header) if GRADE.fullmatch(name)), None)
-    if place is None or not any(MARK.fullmatch(name) or _is_response(name) for name in header[place:]):
+    if place is None or not any(map(_is_a_question, header[place:])):
         return None
     return place
 
 
-def _is_response(name: str) -> bool:
-    found = NUMBERED.fullmatch(fold(name))
-    return bool(found and re.fullmatch(RESPONSE, found[1]))
+def _is_a_question(name: str) -> bool:
+    return bool(MARK.fullmatch(name) or OLD_MARK.fullmatch(name) or RESPONSE.fullmatch(fold(name)))
 
 
-def recognizes(source: ResponseSource) -> bool:
-    return source.header(lambda header: _grade_place(header) is not None) is not None
+def _is_header(header: Sequence[str]) -> bool:
+    return _grade_place(header) is not None
 
 
-def read(source: ResponseSource) -> Export:
-    header = source.header(lambda header: _grade_place(header) is not None)
-    assert header
-    frame = source.frame(header)
+def read(source: ResponseSource, frame: Frame) -> Export:
     grade = _grade_place(frame.header)
     assert grade is not None
     frame = _attempts_that_count(source, frame, grade)
     title = title_from_name(source, FILE_NAME)
-    if columns := _marks(source, frame):
+    if columns := _marks(frame):
         return marked_export(source, N_("Moodle grades"), frame, columns, title)
     return marked_export(source, N_("Moodle responses"), frame, _responses(source, frame, grade), title)
 
 
+def _cleaned(cells: Cells) -> Cells:
+    """Moodle writes a dash for nothing, and an apostrophe before what a spreadsheet would take for a formula."""
+    return cells.map(unguarded).map(lambda text: "" if text == "-" else text)
+
+
 def _attempts_that_count(source: ResponseSource, frame: Frame, grade: int) -> Frame:
-    started = next((at for at in range(grade) if frame[at].share(lambda text: ":" in text and TIME.search(text))), None)
-    is_average = np.zeros(len(frame), bool)
-    for column in frame.columns[:grade]:
-        is_average |= column.where(AVERAGE.search)
-    if started is not None:
-        is_average = frame[started].where(lambda text: not text)
+    started = _started_place(frame, grade)
+    if started is None:
+        is_average = np.zeros(len(frame), bool)
+        for column in frame.columns[:grade]:
+            is_average |= column.where(AVERAGE.search)
+    else:
+        is_average = ~frame[started].where(bool)
     frame = source.without(frame, is_average, N_("Rows of averages, totals or maximums, set aside"))
-    frame = source.without(frame, frame[grade].where(lambda text: text in DASHES or not text), UNFINISHED)
-    # Without the times, those are not known that differ between a person's attempts.
-    about_people = frame.columns[: min(grade, 2) if started is None else started]
-    person = addresses(frame.columns[:grade]) or [cells for cells in about_people if not _numbers_the_rows(cells)]
-    return first_attempts(source, frame, person, by_date(None if started is None else frame[started]))
+    frame = source.without(frame, ~_cleaned(frame[grade]).where(bool), UNFINISHED)
+    person = addresses(frame.columns[:grade]) or _names(frame, grade, started)
+    return first_attempts(source, frame, person, started=None if started is None else frame[started])
+
+
+def _started_place(frame: Frame, grade: int) -> int | None:
+    """The time of completion follows it, which tells it from a column of times that someone added."""
+    times = [at for at in range(grade) if frame[at].share(TIME.search)]
+    paired = [at for at in times if at + 1 in times]
+    return min(paired or times, default=None)
+
+
+def _names(frame: Frame, grade: int, started: int | None) -> list[Cells]:
+    """From the surname up to the times. Without those, any column after the two names may be about the attempt."""
+    first = frame.place(SURNAME) or 0
+    end = min(first + 2, grade) if started is None else started
+    return [cells for cells in frame.columns[first:end] if not _numbers_the_rows(cells)]
 
 
 def _numbers_the_rows(cells: Cells) -> bool:
     return bool((np.diff(cells.numbers()) > 0).all())
 
 
-def _blank(cells: Cells) -> Cells:
-    return cells.map(lambda text: "" if text in DASHES else text)
-
-
-def _marks(source: ResponseSource, frame: Frame) -> list[ItemColumn]:
+def _marks(frame: Frame) -> list[ItemColumn]:
     columns = []
     for name, cells in zip(frame.header, frame.columns, strict=True):
         if found := MARK.fullmatch(name):
-            marks = not_yet_marked(source, _blank(cells))
-            columns.append(
-                ItemColumn(name, None, marks, id=f"Q{found[1] or found[3]}", maximum=to_number(found[2] or ""))
-            )
+            columns.append(ItemColumn(name, None, _cleaned(cells), id=f"Q{found[1]}", maximum=to_number(found[2])))
+        elif found := OLD_MARK.fullmatch(name):
+            columns.append(ItemColumn(name, None, _cleaned(cells), id=f"Q{found[1]}"))
     return columns
 
 
 def _responses(source: ResponseSource, frame: Frame, grade: int) -> list[ItemColumn]:
-    """Each response has its question before it and the right answer after it, if those were ticked."""
-    places = [at for at, name in enumerate(frame.header) if _is_response(name)]
-    slots, unmarked = [], []
-    for at in places:
-        number = re.sub(r"\D", "", frame.header[at])
-        before, after = (_belongs(frame, at + side, number) for side in (-1, 1))
-        answer = _blank(frame[at])
-        if not after:
-            unmarked.append(ItemColumn(frame.header[at], answer, id=f"Q{number}"))
-            continue
-        right = _blank(frame[at + 1])
-        both = Cells.joined([answer, right]).map(fold).codes.reshape(2, -1)
-        mark = Cells(["0", "1"], ((both[0] == both[1]) & answer.where(bool)).astype(np.uint8))
-        slots.append(Slot(number, frame[at - 1] if before else right.map(lambda text: ""), answer, mark))
-    if unmarked:
-        source.refuse(f"This Moodle Responses report lacks the right answers. Tick 'right answer'. Or: {USE_GRADES}")
-    columns = [
-        with_omissions(source, replace(column, maximum=1)) if column.answers else column
-        for column in by_question(source, slots)
-    ]
-    if not _explain(columns, frame[grade].numbers()):
-        source.refuse(
-            "This Moodle Responses report has no marks, and comparing its responses with its right answers does not "
-            f"give its grades. Some questions have partial credit, several right answers or an essay. {USE_GRADES}"
-        )
+    """This report has no marks, so each response is held against its right answer."""
+    slots, of_unknown_questions = [], []
+    for at, name in enumerate(frame.header):
+        if found := RESPONSE.fullmatch(fold(name)):
+            right = _right_answers(source, frame, at, found[1])
+            slot = _slot(frame, at, found[1], right)
+            # Without a random question's text, only its right answer shows that it differs.
+            if not slot.question.where(bool).any() and differs_by_person(right):
+                of_unknown_questions.append(slot)
+            else:
+                slots.append(slot)
+    if not _explain_the_grades([*slots, *of_unknown_questions], frame, grade):
+        _refuse_without_marks(source)
+    columns = by_question(source, slots) + [as_one_item(source, slot) for slot in of_unknown_questions]
     source.note(N_("Questions marked 0 or 1 against the file’s right answers, whatever their weight"), len(columns))
     return columns
 
 
-def _belongs(frame: Frame, at: int, number: str) -> bool:
-    """In Italian, the right answer's header has no number."""
-    return (
-        0 <= at < len(frame.header)
-        and re.sub(r"\D", "", frame.header[at]) in (number, "")
-        and not GRADE.fullmatch(frame.header[at])
+def _refuse_without_marks(source: ResponseSource) -> NoReturn:
+    source.refuse(
+        "This Moodle Responses report has no marks, and comparing its responses with its right answers does not give "
+        "its grades. Some questions have partial credit, other weights, several right answers or an essay. "
+        + USE_GRADES
     )
 
 
-def _explain(columns: Sequence[ItemColumn], grades: Array) -> bool:
-    """Whether some weights of the questions give everyone's grade."""
-    graded = np.isfinite(grades)
-    if not graded.any():
+def _has_number(name: str, number: str) -> bool:
+    """As 'Question 1' has, and 'Grade/1' has not."""
+    return bool(re.fullmatch(rf"[^\d./]+{number}", name))
+
+
+def _right_answers(source: ResponseSource, frame: Frame, response: int, number: str) -> Cells:
+    """They follow the responses, if that was ticked."""
+    name = frame.header[response + 1] if response + 1 < len(frame.header) else ""
+    if not _has_number(name, number) and not fold(name).startswith(UNNUMBERED_RIGHT_ANSWER):
+        source.refuse(f"This Moodle Responses report lacks the right answers. Tick 'right answer'. Or: {USE_GRADES}")
+    right = _cleaned(frame[response + 1])
+    if len(frame) and not right.where(bool).any():  # an essay
+        _refuse_without_marks(source)
+    return right
+
+
+def _slot(frame: Frame, response: int, number: str, right: Cells) -> Slot:
+    answers = _cleaned(frame[response])
+    has_text = _has_number(frame.header[response - 1], number)
+    question = _cleaned(frame[response - 1]) if has_text else Cells.of([""] * len(frame))
+    given, wanted = Cells.joined([answers, right]).map(fold).codes.reshape(2, len(frame))
+    is_right = (given == wanted) & answers.where(bool)
+    marks = Cells(["0", "1"], is_right.astype(np.uint8))
+    return Slot(f"Q{number}", question, answers, marks, Cells.of(["1"] * len(frame)))
+
+
+def _explain_the_grades(slots: Sequence[Slot], frame: Frame, grade: int) -> bool:
+    """Whether equal weights, or some others, give everyone's grade to its last decimal."""
+    header = GRADE.fullmatch(frame.header[grade])
+    assert header
+    out_of, rounding = to_number(header[1]), min(0.1 ** len(header[2] or ""), COARSEST_GRADE)
+    # The last row is someone with every answer right, so that the weights add up.
+    grades = np.append(frame[grade].numbers(), out_of or 0)
+    right = np.column_stack([np.append(slot.mark.numbers(), 1) for slot in slots])
+    if not np.isfinite(grades).all():
         return False
-    right = np.column_stack([column.cells.numbers()[graded] == 1 for column in columns]).astype(float)
-    weights = np.linalg.lstsq(right, grades[graded])[0]
-    return bool(abs(right @ weights - grades[graded]).max() <= max(GRADE_ROUNDING * np.ptp(grades[graded]), 0.011))
+
+    def fit(weights: Array) -> bool:
+        return bool(abs(right @ weights - grades).max() <= rounding)
+
+    if fit(np.full(len(slots), grades[-1] / len(slots))):
+        return True
+    return len(frame) >= FEWEST_PEOPLE_A_WEIGHT * len(slots) and fit(np.linalg.lstsq(right, grades)[0])
 
 
-IMPORTER = ResponseImporter("moodle", recognizes, read)
+IMPORTER = importer_by_header("moodle", _is_header, read)

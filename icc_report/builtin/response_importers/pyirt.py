@@ -6,9 +6,10 @@ import re
 import numpy as np
 
 from icc_report import Export, ItemColumn, ResponseImporter, ResponseSource
-from icc_report.toolkit import ABSENT, N_, Cells, refuse_too_many
+from icc_report.toolkit import N_, Cells, Places, refuse_too_many, spread_long
 
-SIGNATURE = re.compile(rb'\W*\{.*"responses"\s*:\s*\{')
+SIGNATURE = re.compile(rb'[^\w{]*\{.*"responses"\s*:\s*\{')
+LINE_END = re.compile(r"\r\n?|\n")  # splitlines would also break at characters that a JSON string may hold
 
 
 def recognizes(source: ResponseSource) -> bool:
@@ -16,16 +17,28 @@ def recognizes(source: ResponseSource) -> bool:
 
 
 def read(source: ResponseSource) -> Export:
-    people, lines = [], []
-    names: dict[str, None] = {}
-    for line, text in enumerate(source.text().splitlines(), 1):
+    """Only the responses that were given are held, as each subject may have had a few of very many items."""
+    names, values = Places(), Places()
+    lines, items, responses = [], [], []
+    for line, text in enumerate(LINE_END.split(source.text()), 1):
         if text.strip():
-            people.append(_responses(source, text, line))
+            given = _responses(source, text, line)
             lines.append(line)
-            names.update(dict.fromkeys(people[-1]))
-            refuse_too_many(len(people), len(names), source.refuse)
-    columns = [ItemColumn(name, Cells.of(str(each.get(name, ABSENT)) for each in people), id=name) for name in names]
-    return Export(N_("py-irt responses"), columns, np.array(lines), certain=True)
+            items.append(names.of(given))
+            responses.append(values.of(map(str, given.values())))
+            refuse_too_many(len(lines), len(names), source.refuse)
+    if not names:
+        source.refuse("No line has any responses.")
+    subject = np.repeat(np.arange(len(lines)), [len(each) for each in items])
+    spread = spread_long(
+        Cells(list(map(str, lines)), subject),
+        Cells(list(names), np.concatenate(items)),
+        [Cells(list(values), np.concatenate(responses))],
+        np.array(lines)[subject],
+        source.refuse,
+    )
+    columns = [ItemColumn(name, cells, id=name) for name, (cells,) in spread.columns.items()]
+    return Export(N_("py-irt responses"), columns, spread.lines, certain=True)
 
 
 def _responses(source: ResponseSource, text: str, line: int) -> dict[str, object]:

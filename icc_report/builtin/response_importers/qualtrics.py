@@ -2,72 +2,130 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from icc_report import Export, ItemColumn, ResponseImporter, ResponseSource
 from icc_report.builtin.response_importers.attempts import UNFINISHED
-from icc_report.builtin.response_importers.marked import title_from_name, without_markup
-from icc_report.toolkit import N_, Frame, fold
+from icc_report.builtin.response_importers.headers import title_from_name
+from icc_report.builtin.response_importers.marked import without_markup
+from icc_report.toolkit import N_, Frame, Row, fold
 
+# These two are matched without case or spaces, so that the row of labels serves where the first row was deleted.
+OWN_NAMES = {"startdate", "recordeddate", "responseid", "distributionchannel"}
 METADATA = re.compile(
-    r"(start|end|recorded)date|status|ipaddress|progress|duration \(in seconds\)|finished|response(id|set)|"
-    r"recipient\w+|external(data)?reference|location\w+|distributionchannel|userlanguage|name|emailaddress|q_\w+|"
-    r"sc\d+(_\d+)?|.*_text|.*_do(_.*)?|.*_(first click|last click|page submit|click count)|.* - topics"
+    r"(start|end|recorded)date|status|ipaddress|progress|duration\(inseconds\)|finished|response(id|set|type)|"
+    r"recipient\w+|external(data)?reference|location(latitude|longitude|accuracy)|distributionchannel|userlanguage|"
+    r"name|emailaddress"
 )
-LEGACY = re.compile(r"V\d+")  # the second row has these columns' names
+LEGACY_NAMES = {
+    "V1": "ResponseID",
+    "V2": "ResponseSet",
+    "V3": "Name",
+    "V4": "ExternalDataReference",
+    "V5": "EmailAddress",
+    "V6": "IPAddress",
+    "V7": "Status",
+    "V8": "StartDate",
+    "V9": "EndDate",
+    "V10": "Finished",
+}
+# Text entry, display order, timers, topics and Qualtrics's own fields, by a column's name or its ImportId.
+NO_RATING = re.compile(
+    r"_TEXT\b|_DO(_|\b)|(?i:(first|last)[ _]click|page[ _]submit|click[ _]count)| - Topics$|^Q_[A-Z][A-Za-z]{2,}"
+)
+SCORE = re.compile(r"SC\d+(_\d+)?")
 REAL_STATUS = ("0", "4", "16", "32", "48")  # the others are previews, tests and spam
 NOT_REAL = re.compile("preview|test|spam", re.IGNORECASE)
+FALSE = ("0", "false", "falsch", "faux", "falso", "onwaar", "ложь")
 SEEN_BUT_UNANSWERED = "-99"
 FILE_NAME = r"(.+)_\w+[ +]\d+,[ +]\d{4}_\d+\.\d+"
 
 
-def _is_header(header: Sequence[str]) -> bool:
-    names = {fold(name) for name in header}
-    return len(names & {"startdate", "recordeddate", "responseid", "distributionchannel"}) > 1 and "v1" not in names
+class Labels(NamedTuple):
+    """The two rows under the header."""
+
+    stems: list[str]
+    import_ids: list[str]
 
 
-def recognizes(source: ResponseSource) -> bool:
-    return source.header(_is_header) is not None
+def _squeezed(name: str) -> str:
+    return fold(name).replace(" ", "")
+
+
+def _has_own_names(header: Sequence[str]) -> bool:
+    return len(OWN_NAMES.intersection(map(_squeezed, header))) > 1
+
+
+def _has_legacy_names(header: Sequence[str]) -> bool:
+    """R also calls columns V1, V2 and so on, but would go past V10."""
+    return {"V1", "V8"} <= set(header) and "V11" not in header
+
+
+def _header(source: ResponseSource) -> Row | None:
+    present, legacy = source.header(_has_own_names), source.header(_has_legacy_names)
+    if legacy and (present or "LocationLatitude" in legacy.cells):
+        return legacy
+    return present
 
 
 def read(source: ResponseSource) -> Export:
-    header = source.header(_is_header)
+    header = _header(source)
     assert header
-    above = source.head[: source.head.index(header)]
     frame = source.frame(header)
-    if above and LEGACY.fullmatch(above[-1].cells[0].strip()):
-        stems = list(frame.header)
-        names = [stem if LEGACY.fullmatch(name) else name for name, stem in zip(above[-1].cells, stems, strict=False)]
-        frame = Frame(names + stems[len(names) :], frame.columns, frame.lines)
-    else:
-        frame, stems = _without_label_rows(frame)
-    if status := frame.find("status"):
-        is_test = status.where(lambda text: text not in REAL_STATUS if text.isdecimal() else NOT_REAL.search(text))
-        frame = source.without(frame, is_test, N_("Previews, tests and spam, set aside"))
-    if finished := frame.find("finished"):
-        frame = source.without(frame, finished.where(lambda text: fold(text) in ("0", "false", "falsch")), UNFINISHED)
+    if _has_legacy_names(frame.header):
+        frame = replace(frame, header=[LEGACY_NAMES.get(name, name) for name in frame.header])
+    frame, labels = _without_label_rows(frame)
+    frame = _real_and_finished(source, frame)
+    has_scoring = "SC0" in frame.header  # else SC1 is the name that someone gave an item
     columns = []
-    for name, stem, cells in zip(frame.header, stems, frame.columns, strict=True):
-        if name and not METADATA.fullmatch(fold(name)):
-            answers = cells.map(lambda text: "" if text == SEEN_BUT_UNANSWERED else text)
-            columns.append(ItemColumn(name, answers, id=name, stem="" if stem == name else without_markup(stem)))
+    for name, stem, import_id, cells in zip(frame.header, *labels, frame.columns, strict=True):
+        if not name or METADATA.fullmatch(_squeezed(name)):
+            continue
+        if NO_RATING.search(name) or NO_RATING.search(import_id) or (has_scoring and SCORE.fullmatch(name)):
+            source.note(N_("Columns that are no items, set aside"), names=[name])
+            continue
+        answers = cells.map(lambda text: "" if text == SEEN_BUT_UNANSWERED else text)
+        if stem in ("", name):  # the header may then be the question itself
+            columns.append(ItemColumn(name, answers))
+        else:
+            columns.append(ItemColumn(name, answers, id=name, stem=without_markup(stem)))
     return Export(N_("Qualtrics export"), columns, frame.lines, survey=True, title=title_from_name(source, FILE_NAME))
 
 
-def _without_label_rows(frame: Frame) -> tuple[Frame, list[str]]:
-    """Under the header are the questions, and then their ImportIds. People often delete either row."""
-    dates = frame.find("startdate|recordeddate")
+def _without_label_rows(frame: Frame) -> tuple[Frame, Labels]:
+    """People often delete either row. A response has a digit in its date and in its id, and a label has none."""
+    telling = frame.find("(start|recorded) ?date|response ?id")
+    stems = import_ids = [""] * len(frame.header)
     is_label = np.zeros(len(frame), bool)
-    stems = [""] * len(frame.header)
-    for row in range(min(2, len(frame)) if dates else 0):
-        assert dates
-        if "ImportId" in dates[row]:
-            is_label[row] = True
-        elif dates[row] and not re.search(r"\d", dates[row]):
-            is_label[row] = True
-            stems = [cells[row] for cells in frame.columns]
-    return frame.take(~is_label), stems
+    for row in range(min(2, len(frame))):
+        cells = [column[row] for column in frame.columns]
+        if any("ImportId" in cell for cell in cells):
+            import_ids, is_label[row] = cells, True
+        elif telling and telling[row] and not re.search(r"\d|^R_", telling[row]):
+            stems, is_label[row] = cells, True
+    return frame.take(~is_label), Labels(stems, import_ids)
 
 
-IMPORTER = ResponseImporter("qualtrics", recognizes, read)
+def _real_and_finished(source: ResponseSource, frame: Frame) -> Frame:
+    is_test = np.zeros(len(frame), bool)
+    if status := frame.find("status|response type"):
+        is_test |= status.where(_is_a_test)
+    if channel := frame.find("distribution ?channel"):  # unlike the status, it is never translated
+        is_test |= channel.where(NOT_REAL.fullmatch)
+    frame = source.without(frame, is_test, N_("Previews, tests and spam, set aside"))
+    if finished := frame.find("finished"):
+        frame = source.without(frame, finished.where(lambda text: fold(text) in FALSE), UNFINISHED)
+    return frame
+
+
+def _is_a_test(status: str) -> bool:
+    code = status.removesuffix(".0")
+    if code.isdecimal():
+        return code not in REAL_STATUS
+    return bool(NOT_REAL.search(status))
+
+
+IMPORTER = ResponseImporter("qualtrics", lambda source: _header(source) is not None, read)

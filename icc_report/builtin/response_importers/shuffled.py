@@ -1,72 +1,117 @@
 """Exports whose columns are positions in each person's own quiz, which may have other questions in another order."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from icc_report import ItemColumn, ResponseSource
+from icc_report.builtin.response_importers.marked import highest, without_markup
 from icc_report.toolkit import ABSENT, N_, Cells, Mask, Places, refuse_too_many
 
 FEWEST_PEOPLE = 3  # for each wording, on average; with fewer, each person had numbers of their own in it
+NO_QUESTION = 0
+
+Asked = NDArray[np.intp]  # a row a slot and a column a person, with a number for each different question
 
 
 class Slot(NamedTuple):
-    """One position. Its columns may differ from row to row."""
+    """One position, whose question may differ from row to row."""
 
-    number: str
+    id: str
     question: Cells
     answer: Cells
     mark: Cells
-    maximum: Cells | None = None
+    maximum: Cells
 
 
 def by_question(source: ResponseSource, slots: Sequence[Slot]) -> list[ItemColumn]:
     """A column for each question, wherever it stood."""
-    questions = Places()
-    questions[""] = 0
-    asked = np.array([slot.question.each(lambda text: questions[_identity(text)], np.intp) for slot in slots])
-    if all(len(set(row.tolist()) - {0}) <= 1 for row in asked):
-        return [_column(slot, f"Q{slot.number}") for slot in slots]
+    varies = [differs_by_person(slot.question) for slot in slots]
+    columns = [_column(slot) for slot, is_varying in zip(slots, varies, strict=True) if not is_varying]
+    varying = [slot for slot, is_varying in zip(slots, varies, strict=True) if is_varying]
+    if varying:
+        columns += _matched_by_text(source, varying)
+    return columns
+
+
+def differs_by_person(texts: Cells) -> bool:
+    return len({_identity(text) for text in texts.counts if text}) > 1
+
+
+def as_one_item(source: ResponseSource, slot: Slot) -> ItemColumn:
+    """With no stem or options, as those of different questions must not be pooled."""
+    source.note(N_("Positions whose question differs by person, each taken as one item"), 1)
+    return ItemColumn(slot.id, None, slot.mark, id=slot.id, maximum=highest(slot.maximum))
+
+
+def _identity(text: str) -> tuple[str, ...]:
+    """What stays the same when a question's options are shuffled."""
+    first, *others = (part.strip() for part in re.split(r"[:;] ", text))
+    return first, *sorted(others)
+
+
+def _matched_by_text(source: ResponseSource, slots: Sequence[Slot]) -> list[ItemColumn]:
+    numbers = Places()
+    numbers[_identity("")] = NO_QUESTION
+    asked = np.array([slot.question.each(lambda text: numbers[_identity(text)], np.intp) for slot in slots])
+    count = len(numbers) - 1
+    if (asked != NO_QUESTION).sum() < FEWEST_PEOPLE * count:
+        return [as_one_item(source, slot) for slot in slots]
+    if _anyone_has_one_twice(asked):
+        source.refuse(
+            "The questions were asked in a random order, and some have the same text, so they cannot be told apart. "
+            "Give each question a text of its own, and export the results again."
+        )
+    refuse_too_many(asked.shape[1], count, source.refuse)
+    source.note(N_("Questions asked in a random order, matched by their text"), count)
+    stacked = Slot(
+        "",
+        Cells.joined([slot.question for slot in slots]),
+        Cells.joined([slot.answer for slot in slots]),
+        Cells.joined([slot.mark for slot in slots]),
+        Cells.joined([slot.maximum for slot in slots]),
+    )
+    return [_column(_gathered(stacked, asked == number)) for number in range(1, count + 1)]
+
+
+def _anyone_has_one_twice(asked: Asked) -> bool:
     in_order = np.sort(asked, axis=0)
-    is_twice = ((in_order[1:] == in_order[:-1]) & (in_order[1:] > 0)).any()
-    if is_twice or (asked > 0).sum() < FEWEST_PEOPLE * (len(questions) - 1):
-        source.note(N_("Positions whose question differs by person, each taken as one item"), len(slots))
-        return [replace(_column(slot, f"Q{slot.number}"), answers=None, stem="") for slot in slots]
-    refuse_too_many(asked.shape[1], len(questions), source.refuse)
-    source.note(N_("Questions asked in a random order, matched by their text"), len(questions) - 1)
-    stacked = [_stacked(parts) for parts in zip(*(slot[1:] for slot in slots), strict=True)]
-    return [_column(_gathered(stacked, asked == question), "") for question in range(1, len(questions))]
+    is_repeat = (in_order[1:] == in_order[:-1]) & (in_order[1:] != NO_QUESTION)
+    return bool(is_repeat.any())
 
 
-def _identity(text: str) -> str:
-    """Moodle lists a question's options after it, in the order in which that person saw them."""
-    question, _, options = text.rpartition(": ")
-    return question + " ".join(sorted(option.strip() for option in options.split(";")))
-
-
-def _stacked(parts: Sequence[Cells | None]) -> Cells | None:
-    present = [part for part in parts if part is not None]
-    return Cells.joined(present) if present else None
-
-
-def _gathered(stacked: Sequence[Cells | None], is_here: Mask) -> Slot:
+def _gathered(stacked: Slot, is_here: Mask) -> Slot:
+    """One question's cells, from all the slots one under another."""
     people = is_here.shape[1]
     rows = is_here.argmax(axis=0) * people + np.arange(people)
-    is_elsewhere: Mask = np.logical_not(is_here.any(axis=0))
-    question, answer, mark, maximum = (
-        None if part is None else part.take(rows).put(is_elsewhere, ABSENT) for part in stacked
-    )
-    assert question is not None and answer is not None and mark is not None
-    return Slot("", question, answer, mark, maximum)
+    not_asked: Mask = np.logical_not(is_here.any(axis=0))
+
+    def own(cells: Cells) -> Cells:
+        # Made anew, so that it does not carry every other question's texts.
+        return Cells.of(cells[row] for row in rows).put(not_asked, ABSENT)
+
+    return Slot("", own(stacked.question), own(stacked.answer), own(stacked.mark), own(stacked.maximum))
 
 
-def _column(slot: Slot, name: str) -> ItemColumn:
+def _column(slot: Slot) -> ItemColumn:
     wordings = [text for text in slot.question.counts if text not in ("", ABSENT)]
-    stem = wordings[0] if wordings else ""
-    if len(wordings) > 1:
-        stem = stem.rpartition(": ")[0].strip()
-    maximums = np.array([]) if slot.maximum is None else slot.maximum.numbers()
-    maximum = float(np.nanmax(maximums)) if np.isfinite(maximums).any() else None
-    return ItemColumn(name or stem, slot.answer, slot.mark, id=name, stem=stem, maximum=maximum)
+    stem = without_markup(_without_options(wordings[0], slot.answer)) if wordings else ""
+    return ItemColumn(slot.id or stem, slot.answer, slot.mark, id=slot.id, stem=stem, maximum=highest(slot.maximum))
+
+
+def _without_options(wording: str, answers: Cells) -> str:
+    """Moodle writes 'question: option; option'. Either may have a colon too, so people's answers show which it is."""
+    chosen = {option for answer in answers.counts if answer not in ("", ABSENT) for option in _listed(answer)}
+    # From the end, as an earlier colon would also pass if nobody chose the first option.
+    for colon in reversed(list(re.finditer(": ", wording))):
+        options = _listed(wording[colon.end() :])
+        if len(options) > 1 and chosen <= options:
+            return wording[: colon.start()].strip()
+    return wording
+
+
+def _listed(text: str) -> set[str]:
+    return {part.strip() for part in text.split("; ")}

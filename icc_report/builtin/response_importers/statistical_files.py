@@ -13,8 +13,9 @@ from icc_report.toolkit import ABSENT, N_, Cells, as_text, in_a_worker, limits, 
 SPSS = re.compile(rb"\$FL[23]")
 STATA = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\0")
 MOST_CELLS = limits.SPREADSHEET_CELLS * 4  # each is a Python object while it is read
+TOO_LARGE = f"it is past the limit of {MOST_CELLS:,} cells. Save it as CSV."
 SAMPLE = 2000  # people
-MOST_STEPS = 12
+MOST_STEPS = 12  # of a rating
 RELATED = 0.2  # the median correlation of a scale's ratings is above this
 
 
@@ -39,7 +40,8 @@ def read(source: ResponseSource) -> Export:
     if not variables:
         source.refuse("The file has no variables.")
     columns = [_column(source, variable) for variable in variables]
-    is_survey = sum(len(column.labels) > 2 for column in columns) > len(columns) / 2 or _are_ratings(columns)
+    labelled = sum(len(column.labels) > 2 for column in columns)
+    is_survey = labelled > len(columns) / 2 or _are_ratings(columns)
     lines = np.arange(len(variables[0].cells)) + 1
     return Export(N_("SPSS file") if is_spss else N_("Stata file"), columns, lines, survey=is_survey, title=title)
 
@@ -63,20 +65,28 @@ def _column(source: ResponseSource, variable: Variable) -> ItemColumn:
     return ItemColumn(variable.name, cells, id=variable.name, stem=variable.label, labels=labels)
 
 
-def _variables(task: tuple[bytes, bool]) -> tuple[str, list[Variable]]:
-    """It runs apart, as a damaged file can crash the library."""
+def _parse(data: bytes, is_spss: bool, **options: Any) -> Any:
     import pyreadstat
 
-    data, is_spss = task
     read_file: Any = pyreadstat.read_sav if is_spss else pyreadstat.read_dta
     try:
-        width = read_file(BytesIO(data), metadataonly=True, output_format="dict")[1].number_columns
-        most_rows = MOST_CELLS // max(width, 1)
-        table, meta = read_file(BytesIO(data), user_missing=True, row_limit=most_rows + 1, output_format="dict")
+        return read_file(BytesIO(data), output_format="dict", **options)
     except Exception as error:
         raise IccReportError(f"{str(error).rstrip('.')}. Save it again, or as CSV.") from None
+
+
+def _variables(task: tuple[bytes, bool]) -> tuple[str, list[Variable]]:
+    """It runs apart, as a damaged file can crash the library."""
+    _, meta = _parse(*task, metadataonly=True)
+    if meta.number_columns > limits.ITEMS:
+        raise IccReportError(f"it is past the limit of {limits.ITEMS:,} variables.")
+    most_rows = MOST_CELLS // max(meta.number_columns, 1)
+    if (meta.number_rows or 0) > most_rows:
+        raise IccReportError(TOO_LARGE)
+    # Some programs leave the number of rows unstated.
+    table, meta = _parse(*task, user_missing=True, row_limit=most_rows + 1)
     if any(len(column) > most_rows for column in table.values()):
-        raise IccReportError(f"it is past the limit of {MOST_CELLS:,} cells. Save it as CSV.")
+        raise IccReportError(TOO_LARGE)
     variables = []
     for name, column in table.items():
         cells = Cells.of(map(as_text, column))
@@ -90,9 +100,10 @@ def _is_declared(text: str, name: str, meta: Any) -> bool:
     """SPSS declares ranges, and Stata has the codes .a to .z."""
     number = to_number(text)
     for span in meta.missing_ranges.get(name, ()):
-        if text == span["lo"] or (
-            number is not None and not isinstance(span["lo"], str) and span["lo"] <= number <= span["hi"]
-        ):
+        if isinstance(span["lo"], str):
+            if text == span["lo"]:
+                return True
+        elif number is not None and span["lo"] <= number <= span["hi"]:
             return True
     return text in meta.missing_user_values.get(name, ())
 

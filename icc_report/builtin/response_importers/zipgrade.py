@@ -3,11 +3,10 @@
 import re
 from collections.abc import Sequence
 
-import numpy as np
-
-from icc_report import Export, ItemColumn, ResponseImporter, ResponseSource
-from icc_report.builtin.response_importers.marked import marked_export, with_omissions
-from icc_report.toolkit import N_, Frame, fold
+from icc_report import Export, ItemColumn, ResponseSource
+from icc_report.builtin.response_importers.headers import importer_by_header
+from icc_report.builtin.response_importers.marked import highest, marked_export
+from icc_report.toolkit import N_, Cells, Frame, fold
 
 
 def _is_header(header: Sequence[str]) -> bool:
@@ -15,32 +14,33 @@ def _is_header(header: Sequence[str]) -> bool:
     return "stu1" in names and bool(names & {"points1", "earnedpt1"})
 
 
-def read(source: ResponseSource) -> Export:
-    header = source.header(_is_header)
-    assert header
-    frame = source.frame(header)
+def read(source: ResponseSource, frame: Frame) -> Export:
     numbers = [found[1] for name in frame.header if (found := re.fullmatch(r"stu(\d+)", fold(name)))]
-    keys = [cells for number in numbers if (cells := frame.find(f"(pri)?key{number}"))]
-    has_versions = any(len(cells.counts.keys() - {""}) > 1 for cells in keys)
+    keys = [frame.find(f"(pri)?key{number}") for number in numbers]
+    has_versions = any(len(_filled(cells)) > 1 for cells in [frame.find("key ?version"), *keys])
     if has_versions:
         source.note(N_("Items whose options are not analysed, as the file has several key versions"), len(numbers))
-    columns = [_column(source, frame, number, has_versions) for number in numbers]
-    names = frame.find("quiz ?name")
-    title = names[0] if names and len(names.counts) == 1 else ""
-    return marked_export(source, N_("ZipGrade export"), frame, columns, title)
+    columns = []
+    for number, key in zip(numbers, keys, strict=True):
+        answers, marks = frame.find(f"stu{number}"), frame.find(f"(points|earnedpt){number}")
+        if marks is None:
+            source.refuse(f"This ZipGrade file has answers to question {number}, but no points for it.")
+        maximum = highest(frame.find(f"posspt{number}"))
+        if has_versions:
+            columns.append(ItemColumn(f"Q{number}", None, marks, maximum=maximum))
+        else:
+            columns.append(ItemColumn(f"Q{number}", answers, marks, key=_only(key), maximum=maximum))
+    return marked_export(source, N_("ZipGrade export"), frame, columns, _only(frame.find("quiz ?name")))
 
 
-def _column(source: ResponseSource, frame: Frame, number: str, has_versions: bool) -> ItemColumn:
-    answers, marks = frame.find(f"stu{number}"), frame.find(f"(points|earnedpt){number}")
-    if answers is None or marks is None:
-        source.refuse(f"This ZipGrade file has answers to question {number}, but no points for it.")
-    key, possible = frame.find(f"(pri)?key{number}"), frame.find(f"posspt{number}")
-    maximums = possible.numbers() if possible else np.array([])
-    maximum = float(np.nanmax(maximums)) if np.isfinite(maximums).any() else None
-    name = f"Q{number}"
-    column = ItemColumn(name, answers, marks, key=max(key.counts) if key else "", maximum=maximum)
-    column = with_omissions(source, column)
-    return ItemColumn(name, None, column.marks, maximum=maximum) if has_versions else column
+def _filled(cells: Cells | None) -> list[str]:
+    return [text for text in cells.counts if text] if cells else []
 
 
-IMPORTER = ResponseImporter("zipgrade", lambda source: source.header(_is_header) is not None, read)
+def _only(cells: Cells | None) -> str:
+    """The text that all of a column's cells have, if they agree."""
+    texts = _filled(cells)
+    return texts[0] if len(texts) == 1 else ""
+
+
+IMPORTER = importer_by_header("zipgrade", _is_header, read)
