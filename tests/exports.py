@@ -543,6 +543,15 @@ def with_extra_columns(name, rows):
     return as_csv(name, [["Checked by", *rows[0], "Notes"], *body])
 
 
+def over_totals(name, rows):
+    def total(cells):
+        values = [getattr(cell, "value", cell) for cell in cells]
+        return sum(value for value in values if isinstance(value, int | float)) or ""
+
+    totals = [total(cells) for cells in zip(*rows[1:], strict=True)]
+    return as_csv(name, [*rows, ["Total", *totals[1:]], ["", *totals[1:]]])
+
+
 def through_pandas(name, rows):
     """It numbers the rows, and each header that it has seen before."""
     seen, header = Counter(), [""]
@@ -561,5 +570,6 @@ SAVERS = {
     "utf-16": lambda name, rows: as_csv(name, rows, "utf-16", "\t"),
     "title": under_a_title,
     "extra-columns": with_extra_columns,
+    "totals": over_totals,
     "pandas": through_pandas,
 }

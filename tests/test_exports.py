@@ -299,6 +299,20 @@ def test_canvas_maximums_that_a_spreadsheet_shortened_and_pandas_numbered():
     assert_true(read(rows), truth)
 
 
+def test_a_canvas_question_whose_points_are_lost_is_named():
+    rows = exports.canvas(quiz())
+    rows[0][9] = ""
+    assert "The column after '5100: Which" in refusal(rows)
+
+
+def test_the_last_person_is_no_row_of_totals():
+    truth = quiz()
+    rows = exports.gradescope(truth)[:-1]
+    rows[-1][0] = "Max"
+    assert_true(read(rows), truth, "stems")
+    assert_true(read(without(rows, "Name", "Email", "Status")), truth, "stems")
+
+
 def test_canvas_answers_that_are_markup_are_not_omissions():
     truth = quiz(options=["<br>", "</p>", "<img src=a>", "<hr>"])
     assert_true(read(exports.canvas(truth)), truth)
@@ -335,6 +349,12 @@ def test_google_sheet_without_marks_says_where_they_are():
 def test_gradescope_course_grades_are_named():
     rows = [["Name", "SID", "Quiz 1", "Quiz 1 - Max Points"], ["Person 1", 1, 4, 5]]
     assert "Open one assignment" in refusal(rows)
+
+
+def test_a_maximum_that_no_question_could_have_is_refused():
+    rows = exports.zipgrade(quiz(options="ABCD"), old=True)
+    rows[1][-1] = "1e999"
+    assert "'Q6' cannot be worth" in refusal(rows)
 
 
 def test_zipgrade_never_pools_the_options_of_key_versions():

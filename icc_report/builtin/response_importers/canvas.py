@@ -7,7 +7,7 @@ from icc_report import Export, ItemColumn, ResponseSource
 from icc_report.builtin.response_importers.attempts import LATER, first_attempts
 from icc_report.builtin.response_importers.headers import importer_by_header, title_from_name, with_repeats_restored
 from icc_report.builtin.response_importers.marked import highest, marked_export, without_markup
-from icc_report.toolkit import ABSENT, N_, Cells, Frame, fold, to_number
+from icc_report.toolkit import ABSENT, N_, Cells, Frame, fold, quoted, to_number
 
 QUESTION = re.compile(r"\d+: .*", re.DOTALL)  # its id and text; the next header is its maximum
 MAXIMUM = re.compile(r"\d+([.,]\d+)?(\.\d+)?")  # pandas makes 1.0.1 of the second 1.0
@@ -35,6 +35,9 @@ def _is_header(header: Sequence[str]) -> bool:
 
 def read(source: ResponseSource, frame: Frame) -> Export:
     if places := _classic_places(frame.header):
+        for at, name in enumerate(frame.header):
+            if QUESTION.fullmatch(name) and at not in places:
+                source.refuse(f"The column after {quoted(name)} must be headed by that question's points, such as 1.0.")
         stems = [frame.header[at].partition(": ")[2] for at in places]
         maximums = _maximums(frame, places)
     else:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from icc_report import Export, ResponseImporter, ResponseSource
+from icc_report.builtin.response_importers.summary_rows import without_summary_rows
 from icc_report.toolkit import Frame
 
 DOWNLOADED_AGAIN = r"(?: ?\(\d+\))?"  # a browser adds (1) to the name
@@ -20,7 +21,7 @@ def importer_by_header(
     def read(source: ResponseSource) -> Export:
         header = source.header(is_header)
         assert header
-        return read_frame(source, source.frame(header))
+        return read_frame(source, without_summary_rows(source, source.frame(header)))
 
     return ResponseImporter(name, recognizes, read)
 

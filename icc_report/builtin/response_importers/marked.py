@@ -8,7 +8,7 @@ import numpy as np
 from markupsafe import Markup
 
 from icc_report import Export, ItemColumn, ResponseSource
-from icc_report.toolkit import ABSENT, N_, Cells, Frame, Mask, to_number
+from icc_report.toolkit import ABSENT, N_, Cells, Frame, Mask, limits, quoted, to_number
 
 MARKUP = re.compile(r"</\w+>|<br ?/?>|<img ")
 
@@ -17,6 +17,8 @@ def marked_export(source: ResponseSource, kind: str, frame: Frame, columns: Sequ
     """A question that is worth nothing, such as one that asks for a name, is no item."""
     items = []
     for column in columns:
+        if not 0 <= (column.maximum or 0) <= limits.MAGNITUDE:
+            source.refuse(f"The question {quoted(column.header)} cannot be worth {column.maximum:g} marks. Correct it.")
         if column.maximum == 0 or (column.maximum is None and highest(column.marks) is None):
             source.note(N_("Questions that carry no marks, set aside"), names=[column.header])
         else:

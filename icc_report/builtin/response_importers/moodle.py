@@ -11,6 +11,7 @@ from icc_report.builtin.response_importers.attempts import UNFINISHED, addresses
 from icc_report.builtin.response_importers.headers import importer_by_header, title_from_name
 from icc_report.builtin.response_importers.marked import marked_export
 from icc_report.builtin.response_importers.shuffled import Slot, as_one_item, by_question, differs_by_person
+from icc_report.builtin.response_importers.summary_rows import SUMMARIES
 from icc_report.toolkit import N_, Cells, Frame, fold, to_number, unguarded
 
 GRADE = re.compile(r"\D+/ ?(\d+(?:[.,](\d+))?)")  # Grade/10.00
@@ -68,7 +69,7 @@ def _attempts_that_count(source: ResponseSource, frame: Frame, grade: int) -> Fr
             is_average |= column.where(AVERAGE.search)
     else:
         is_average = ~frame[started].where(bool)
-    frame = source.without(frame, is_average, N_("Rows of averages, totals or maximums, set aside"))
+    frame = source.without(frame, is_average, SUMMARIES)
     frame = source.without(frame, ~_cleaned(frame[grade]).where(bool), UNFINISHED)
     person = addresses(frame.columns[:grade]) or _names(frame, grade, started)
     return first_attempts(source, frame, person, started=None if started is None else frame[started])

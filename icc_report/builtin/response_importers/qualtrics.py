@@ -11,6 +11,7 @@ from icc_report import Export, ItemColumn, ResponseImporter, ResponseSource
 from icc_report.builtin.response_importers.attempts import UNFINISHED
 from icc_report.builtin.response_importers.headers import title_from_name
 from icc_report.builtin.response_importers.marked import without_markup
+from icc_report.builtin.response_importers.summary_rows import without_summary_rows
 from icc_report.toolkit import N_, Frame, Row, fold
 
 # These two are matched without case or spaces, so that the row of labels serves where the first row was deleted.
@@ -74,7 +75,7 @@ def _header(source: ResponseSource) -> Row | None:
 def read(source: ResponseSource) -> Export:
     header = _header(source)
     assert header
-    frame = source.frame(header)
+    frame = without_summary_rows(source, source.frame(header))
     if _has_legacy_names(frame.header):
         frame = replace(frame, header=[LEGACY_NAMES.get(name, name) for name in frame.header])
     frame, labels = _without_label_rows(frame)

@@ -105,8 +105,9 @@ def _column(slot: Slot) -> ItemColumn:
 def _without_options(wording: str, answers: Cells) -> str:
     """Moodle writes 'question: option; option'. Either may have a colon too, so people's answers show which it is."""
     chosen = {option for answer in answers.counts if answer not in ("", ABSENT) for option in _listed(answer)}
-    # From the end, as an earlier colon would also pass if nobody chose the first option.
-    for colon in reversed(list(re.finditer(": ", wording))):
+    # Moodle's own colon usually starts a line. Else the last is tried first, as any before it would pass too.
+    colons = list(re.finditer("\n: ", wording)) or list(re.finditer(": ", wording))
+    for colon in reversed(colons):
         options = _listed(wording[colon.end() :])
         if len(options) > 1 and chosen <= options:
             return wording[: colon.start()].strip()
