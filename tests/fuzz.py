@@ -9,6 +9,7 @@ import traceback
 import warnings
 from pathlib import Path
 
+import exports
 from helpers import BUILT_IN, ROOT, SAMPLE, workbook
 from layouts import LAYOUTS, REFUSALS
 
@@ -20,6 +21,7 @@ from icc_report import (
     analyze,
     calibrate,
     load_bank,
+    read_responses,
     write_report,
 )
 
@@ -58,6 +60,32 @@ def damaged(data, rng):
     return data
 
 
+def export_seeds(reader):
+    def read(path):
+        read_responses(path, plugins=BUILT_IN)
+
+    def report(path):
+        data = read_responses(path, plugins=BUILT_IN)
+        write_report(analyze(calibrate(data, plugins=BUILT_IN), responses=data), "out.json")
+
+    def table(rows):
+        return "t.csv", exports.as_csv("t", rows).read_bytes()
+
+    small = exports.quiz(3, 8, weights=[1])
+    if reader == "py-irt":
+        files = [("t.jsonlines", exports.json_lines(small.with_pool()).encode())]
+    elif reader in STATISTICAL_READERS:
+        name = STATISTICAL_READERS[reader]
+        files = [(name, (exports.STATISTICAL_FILES / name).read_bytes())]
+    elif reader == "shuffled":
+        files = [table(exports.blackboard(small, shuffled=True)), table(exports.moodle_responses(small.with_pool()))]
+    else:
+        layout = exports.EXPORTS[reader]
+        files = [table(layout.rows(layout.truth(3, 8)))]
+    # Most rounds only read, which is much quicker.
+    return [(name, data, use) for name, data in files for use in (read, read, read, report)]
+
+
 def seeds(reader):
     """Each file's name, bytes, and the function that reads it."""
 
@@ -70,6 +98,8 @@ def seeds(reader):
         source = Responses(path, key=ROOT / "examples/quiz.yaml", blank="wrong")
         write_report(analyze(calibrate(source, plugins=BUILT_IN), responses=source), "out.json")
 
+    if reader in EXPORT_READERS:
+        return export_seeds(reader)
     layouts = [
         (name, text.encode(), bank(options)) for name, text, options, *_ in [*LAYOUTS.values(), *REFUSALS.values()]
     ]
@@ -101,11 +131,13 @@ def failures(reader, rounds):
                 yield name, data, error.__cause__ or error
 
 
+STATISTICAL_READERS = {"spss": "survey.sav", "stata": "survey.dta"}
+EXPORT_READERS = [*exports.EXPORTS, "shuffled", "py-irt", *STATISTICAL_READERS]
 READERS = ["yaml", "tables", "programs", "spreadsheets", "responses"]
 
 if __name__ == "__main__":
     os.chdir(tempfile.mkdtemp())
-    for reader in sys.argv[2:] or READERS:
+    for reader in sys.argv[2:] or [*READERS, *EXPORT_READERS]:
         tried, places, deadline = [], set(), time.monotonic() + float(sys.argv[1])
         rounds = iter(lambda: tried.append(time.monotonic()) or (tried[-1] < deadline and len(tried)), False)  # noqa: B023
         for name, data, error in failures(reader, rounds):
