@@ -33,6 +33,7 @@ bench: system-test .venv/installed  ## The figures of docs/speed.md; takes about
 	$(BIN)/python -m pip install --quiet -e '.[bench]'
 	$(BIN)/python benchmarks/reports.py
 	$(BIN)/python benchmarks/calibration.py
+	$(BIN)/python benchmarks/exports.py
 
 fuzz: .venv/developing  ## Damaged files against each reader, for three minutes each
 	$(BIN)/python tests/fuzz.py 180
