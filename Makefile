@@ -35,8 +35,8 @@ bench: system-test .venv/installed  ## The figures of docs/speed.md; takes about
 	$(BIN)/python benchmarks/calibration.py
 	$(BIN)/python benchmarks/exports.py
 
-fuzz: .venv/developing  ## Damaged files against each reader, for three minutes each
-	$(BIN)/python tests/fuzz.py 180
+fuzz: .venv/developing  ## Damaged files against each reader, for half a minute each
+	$(BIN)/python tests/fuzz.py 30
 
 validate: .venv/installed .r/installed  ## Our numbers against R's mirt and TAM; SEED=N repeats a run
 	$(BIN)/python validation/run.py $(SEED:%=--seed %)

@@ -408,3 +408,9 @@ def test_round_parameters_are_not_taken_for_answers(text):
         else run("build", save("p.csv", text), "-o", "p.json")
     )
     assert result.exit_code == 0 and len(read_json("p.json")["items"]) == 8 and read_json("p.json")["data"] is None
+
+
+def test_a_header_is_found_above_cells_of_many_lines():
+    remark = '"Which is it?\n: one\n; two\n; three\n; four"'
+    rows = "".join(f"{remark},{remark},{remark},{','.join(map(str, row))}\n" for row in simulated(1, 200))
+    assert means(save("t.csv", "x,y,z,Q1,Q2,Q3,Q4,Q5,Q6\n" + rows), items="Q*") == truth(named(simulated(1, 200)))

@@ -70,7 +70,7 @@ def _delimited(text: str, path: Path) -> Iterator[Row]:
 
     sample = text[:DIALECT_SAMPLE].replace("\r\n", "\n").replace("\r", "\n")
     if len(text) > DIALECT_SAMPLE:
-        sample = sample.rpartition("\n")[0] or sample
+        sample = _whole_rows(sample) or sample
     candidates = [mark for mark in ",;\t|" if mark in sample] or [" "]  # R's write.table uses spaces
     try:
         dialect = clevercsv.Detector().detect(sample, delimiters=candidates)
@@ -88,6 +88,13 @@ def _delimited(text: str, path: Path) -> Iterator[Row]:
             line = reader.line_num + 1
     except csv.Error as error:
         raise IccReportError(f"{path}:{line}: this row cannot be read ({error}). Check its quotes.") from error
+
+
+def _whole_rows(sample: str) -> str:
+    """Up to the last line end that is outside quotes."""
+    ends = [end.start() for end in re.finditer("\n", sample)]
+    closed = (end for end in reversed(ends) if sample.count('"', 0, end) % 2 == 0)
+    return sample[: next(closed, ends[-1] if ends else 0)]
 
 
 def _grid_rows(first_line: int, grid: list[list[str]]) -> Iterator[Row]:

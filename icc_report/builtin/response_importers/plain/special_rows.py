@@ -68,8 +68,9 @@ def take_special_rows(source: ResponseSource, frame: Frame) -> Special:
 def _labelled(frame: Frame, pattern: re.Pattern[str]) -> Mask:
     """A label stands once or twice in its column. One that is there often is an answer."""
     rows = np.zeros(len(frame), bool)
-    for cells in frame.columns[:LABEL_COLUMNS]:
-        found = cells.where(lambda text: not text.isdecimal() and pattern.fullmatch(fold(text)))
+    names_at_the_end = [cells for cells in frame.columns[-1:] if len(cells.counts) > 0.9 * len(frame)]
+    for cells in [*frame.columns[:LABEL_COLUMNS], *names_at_the_end]:
+        found = cells.where(lambda text: not text.isdecimal() and pattern.fullmatch(" ".join(fold(text).split())))
         if len(cells.counts) > min(len(frame) / 2, 7) or found.sum() == 1:
             rows |= found
     return rows

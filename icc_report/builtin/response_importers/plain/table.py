@@ -1,5 +1,6 @@
 """Telling a plain table of responses from one of parameters, and its form."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -40,7 +41,7 @@ def _is_signed_or_fractional(cell: str) -> bool:
 
 
 def _holds_estimates(cells: Sequence[str]) -> bool:
-    numbers = {number for cell in cells if (number := to_number(cell)) is not None}
+    numbers = {number for cell in cells if (number := to_number(cell)) is not None and math.isfinite(number)}
     uneven = [n for n in numbers if all(abs(n * parts - round(n * parts)) > 0.02 for parts in PARTS_OF_A_MARK)]
     return len(uneven) > len(cells) / 3
 
