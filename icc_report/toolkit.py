@@ -28,6 +28,7 @@ from icc_report.support.frames import Frame, refuse_too_many
 from icc_report.support.language import N_, _, brief, decimal, listing, ngettext, percent, sentences
 from icc_report.support.long_tables import spread_long
 from icc_report.support.progress import track
+from icc_report.support.related import are_related
 from icc_report.support.spreadsheets import as_text
 from icc_report.support.tables import (
     HEADER_DEPTH,
@@ -68,6 +69,7 @@ __all__ = [
     "Places",
     "Row",
     "_",
+    "are_related",
     "as_text",
     "brief",
     "chart_image",

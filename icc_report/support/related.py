@@ -18,4 +18,4 @@ def are_related(columns: Sequence[NDArray[np.float64]]) -> bool:
     centred = np.nan_to_num([column - np.nanmean(column) for column in varied])
     second_strongest = np.sort(abs(np.corrcoef(centred)), axis=1)[:, -3]
     by_chance = np.sqrt(2 * np.log(len(varied)) / centred.shape[1])
-    return bool(np.median(second_strongest) > RELATED + by_chance / 2)
+    return bool(np.median(second_strongest) > max(RELATED + by_chance / 2, by_chance))

@@ -17,6 +17,7 @@ SUMMARY = re.compile(
     r"(sd|s\.d\.|st(andar)?d\.? ?dev(iation|\.)?|平均[值分]?|均值|合计|总计|标准差):?"
 )
 WHOLE = re.compile(r"(\d+)(\.0+|,00?)")  # 1,000 may be a thousand
+QUOTED_LINES = re.compile(r'(?<![^,;\t|\n])"(?=[^",;\t|\n])[^"\n]*+\n(?:[^"]|"")*+("|\Z)')  # a cell of several lines
 HEADER_DEPTH = 30  # rows in which the header is looked for
 DIALECT_SAMPLE = 10_000  # characters
 
@@ -69,8 +70,9 @@ def _delimited(text: str, path: Path) -> Iterator[Row]:
     import clevercsv
 
     sample = text[:DIALECT_SAMPLE].replace("\r\n", "\n").replace("\r", "\n")
+    sample = QUOTED_LINES.sub("x", sample)  # their own commas and semicolons would outnumber the table's
     if len(text) > DIALECT_SAMPLE:
-        sample = _whole_rows(sample) or sample
+        sample = sample.rpartition("\n")[0] or sample
     candidates = [mark for mark in ",;\t|" if mark in sample] or [" "]  # R's write.table uses spaces
     try:
         dialect = clevercsv.Detector().detect(sample, delimiters=candidates)
@@ -88,13 +90,6 @@ def _delimited(text: str, path: Path) -> Iterator[Row]:
             line = reader.line_num + 1
     except csv.Error as error:
         raise IccReportError(f"{path}:{line}: this row cannot be read ({error}). Check its quotes.") from error
-
-
-def _whole_rows(sample: str) -> str:
-    """Up to the last line end that is outside quotes."""
-    ends = [end.start() for end in re.finditer("\n", sample)]
-    closed = (end for end in reversed(ends) if sample.count('"', 0, end) % 2 == 0)
-    return sample[: next(closed, ends[-1] if ends else 0)]
 
 
 def _grid_rows(first_line: int, grid: list[list[str]]) -> Iterator[Row]:

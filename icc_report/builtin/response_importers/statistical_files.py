@@ -8,15 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from icc_report import Export, IccReportError, ItemColumn, ResponseImporter, ResponseSource
-from icc_report.toolkit import ABSENT, N_, Cells, as_text, in_a_worker, limits, to_number
+from icc_report.toolkit import ABSENT, N_, Cells, are_related, as_text, in_a_worker, limits, to_number
 
 SPSS = re.compile(rb"\$FL[23]")
 STATA = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\0")
 MOST_CELLS = limits.SPREADSHEET_CELLS * 4  # each is a Python object while it is read
 TOO_LARGE = f"it is past the limit of {MOST_CELLS:,} cells. Save it as CSV."
-SAMPLE = 2000  # people
 MOST_STEPS = 12  # of a rating
-RELATED = 0.2  # the median correlation of a scale's ratings is above this
 
 
 class Variable(NamedTuple):
@@ -48,13 +46,8 @@ def read(source: ResponseSource) -> Export:
 
 def _are_ratings(columns: Sequence[ItemColumn]) -> bool:
     """Without labels, small codes might be chosen options. Those would not rise and fall together."""
-    coded = [column.cells.numbers()[:SAMPLE] for column in columns if 3 <= len(column.cells.counts) <= MOST_STEPS]
-    coded = [numbers for numbers in coded if np.isfinite(numbers).any() and np.nanstd(numbers) > 0]
-    if len(coded) < max(len(columns) / 2, 3):
-        return False
-    centred = np.nan_to_num([numbers - np.nanmean(numbers) for numbers in coded])
-    between = abs(np.corrcoef(centred)[np.triu_indices(len(coded), 1)])
-    return bool(np.median(between) > max(RELATED, 2 / np.sqrt(centred.shape[1])))
+    coded = [column.cells.numbers() for column in columns if 3 <= len(column.cells.counts) <= MOST_STEPS]
+    return len(coded) >= len(columns) / 2 and are_related(coded)
 
 
 def _column(source: ResponseSource, variable: Variable) -> ItemColumn:
