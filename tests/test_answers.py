@@ -398,6 +398,8 @@ def test_questions_as_headers_become_stems_and_are_found_again_in_another_order(
     [
         "id,a,b\n" + "".join(f"Q{n},1,{n - 3}\n" for n in range(8)),
         "a,b,c\n" + "".join(f"1.5,{n / 2},0.25\n" for n in range(8)),
+        "code,a_est,b_est,form,grade,key,status,type\n"
+        + "".join(f"Q{n},1.1,0.{n}3,1,8,A,{n % 2},2\n" for n in range(8)),
         "item,b1,b2\n" + "".join(f"Q{n},{n},{n + 1}\n" for n in range(8)),
     ],
 )

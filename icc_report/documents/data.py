@@ -1,7 +1,9 @@
 """The account of the data: what was read, what was set aside or recoded, and how the parameters were estimated."""
 
+from collections.abc import Sequence
+
 from icc_report.core.blocks import Block, Cell, Paragraph, Table
-from icc_report.core.response_data import DataRecord
+from icc_report.core.response_data import DataRecord, Note
 from icc_report.core.results import Analysis
 from icc_report.documents.cards import model_name
 from icc_report.support.language import _, decimal, listing, sentences
@@ -16,8 +18,7 @@ def data(analysis: Analysis) -> list[Block]:
         return []
     blocks: list[Block] = [Paragraph(sentences([_source(record), _("No report holds anything about one person.")]))]
     if record.notes:
-        rows: list[list[Cell]] = [[_(note.what), _names(note.names), note.count] for note in record.notes]
-        blocks.append(Table([_("Set aside or recoded"), _("Which"), _("Number")], rows, text_columns=2))
+        blocks.append(_notes(record.notes))
     else:
         blocks.append(Paragraph(_("Nothing was set aside or recoded.")))
     return [*blocks, Paragraph(_estimation(analysis))]
@@ -31,6 +32,13 @@ def _source(record: DataRecord) -> str:
         people=f"{record.people:,}",
         items=f"{record.items:,}",
     )
+
+
+def _notes(notes: Sequence[Note]) -> Table:
+    if not any(note.names for note in notes):
+        return Table([_("Set aside or recoded"), _("How many")], [[_(note.what), note.count] for note in notes])
+    rows: list[list[Cell]] = [[_(note.what), _names(note.names), note.count] for note in notes]
+    return Table([_("Set aside or recoded"), _("Which"), _("How many")], rows, text_columns=2)
 
 
 def _names(names: tuple[str, ...]) -> str:

@@ -1,6 +1,7 @@
 """The items that have no parameters, and so no card: their content, their evidence and the reason."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from icc_report.core.blocks import Block, Heading, Paragraph, Strong
 from icc_report.core.results import Analysis, Unestimated
@@ -30,4 +31,5 @@ def _entry(result: Unestimated, analysis: Analysis) -> Iterator[Block]:
         yield Paragraph([Strong(_("Responses")), " ", SEPARATOR.join(figures(evidence, statistics))])
         if table := option_table(evidence):
             yield table
-    yield from map(flag_paragraph, result.flags)
+    for flag in result.flags:
+        yield flag_paragraph(flag) if result.needs_review else replace(flag_paragraph(flag), style="")

@@ -19,6 +19,7 @@ from icc_report.support.tables import MISSING
 from icc_report.support.text import fold, to_number
 
 MOST_OPTIONS = 12
+MOST_IN_A_CLOSED_QUESTION = 6  # different answers. Then one that two people gave is an option, and neither's own words
 SEVERAL_TICKED = 0.1  # the share of people from which several marks are what the item asks for
 RARE_CODE = 0.02  # of all answers
 ASK_CELLS = "The cells could be scores or chosen options. Pass --cells scores, or --cells options with a --key."
@@ -129,7 +130,9 @@ def choices_of(reading: Reading, item: Item, cells: Cells, right: set[str], omis
     counts = tally(reading, cells)
     named = option_labels(item, counts)
     common = [] if named else [answer for answer, _ in counts.most_common(MOST_OPTIONS) if answer not in omissions]
-    nameable = {answer for answer in common if len(answer) == 1 or counts[answer] >= FEWEST_TO_NAME}
+    is_closed = reading.export.certain and reading.export.blank and len(counts) <= MOST_IN_A_CLOSED_QUESTION
+    fewest = 2 if is_closed else FEWEST_TO_NAME
+    nameable = {answer for answer in common if len(answer) == 1 or counts[answer] >= fewest}
     spelt = {plain(text): " ".join(text.split()) for text in reversed(cells.counts)}
     for answer in sorted((nameable | right) - named.keys(), key=lambda answer: (len(answer), answer)):
         is_code = len(answer) == 1 or to_number(answer) is not None

@@ -175,7 +175,7 @@ def _score_distribution(axes: Axes, scale: ScaleAnalysis) -> None:
     start, step = scale.evidence.score_bins
     _bars(axes, start + step * (np.arange(len(counts) + 1) - 0.5), counts)
     _value_axis(axes, _("Examinees"), max(counts.max(), 4), steps=(1, 2, 5, 10))
-    axes.set(xlim=(start - step, start + step * len(counts)), xlabel=_("Total score"))
+    axes.set(xlim=(start - 0.8 * step, start + step * (len(counts) - 0.2)), xlabel=_("Total score"))
     axes.locator_params(axis="x", nbins=8, integer=True, steps=[1, 2, 5, 10])
     axes.grid(axis="y")
 

@@ -68,6 +68,12 @@ def matches(pattern: str, header: str) -> re.Match[str] | None:
     return re.fullmatch(pattern.replace("#", r"\d+"), normal(header))
 
 
+def names_a_parameter(header: str) -> bool:
+    """In any layout."""
+    patterns = [pair for columns in (ANY_TABLE, *(layout.columns for layout in LAYOUTS)) for pair in columns.items()]
+    return any(Column(0, header, field).is_parameter and matches(pattern, header) for field, pattern in patterns)
+
+
 class Headers:
     def __init__(self, source: Source, layout: Layout) -> None:
         self.source = source

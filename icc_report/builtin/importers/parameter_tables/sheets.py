@@ -96,5 +96,5 @@ def _refuse_unnamed(headers: Headers, reader: RowReader) -> None:
     first = [quoted(cell) for row in rows[:1] for cell in row.cells if cell.strip()]
     source.refuse(
         f"No header names a parameter such as a, b or difficulty. The first row has: {some(first) or 'nothing'}. "
-        "Name the columns, as in --map b=COLUMN, or pass --preset."
+        "Name the columns, as in --map b=COLUMN, or pass --preset. If it holds responses, pass --items."
     )

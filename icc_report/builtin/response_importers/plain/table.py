@@ -5,13 +5,11 @@ import re
 from collections.abc import Sequence
 
 from icc_report import Export, ResponseImporter, ResponseSource
+from icc_report.builtin.importers.parameter_tables.headers import names_a_parameter
 from icc_report.builtin.response_importers.plain import long, strings, wide
 from icc_report.toolkit import MISSING, Row, fold, to_number
 
-PARAMETER = re.compile(
-    r"[abcdgu]|(b|d|cb|tau|step|threshold)[ _.]?\d+|"
-    r".*(difficulty|discrimination|slope|threshold|location|measure|难度|区分度).*"
-)
+LARGEST_MARK = 200
 FEWEST_PEOPLE = 5
 PARTS_OF_A_MARK = (2, 3, 4)
 
@@ -26,18 +24,20 @@ def recognizes(source: ResponseSource) -> bool:
     header = wide.header_row(source)
     columns = list(zip(*(row.cells for row in rows if row.line > header.line), strict=False))
     for name, cells in zip(header.cells, columns, strict=False):
-        if PARAMETER.fullmatch(fold(name)) and any(_is_signed_or_fractional(cell) for cell in cells):
+        if any(map(_is_unlike_a_code, cells)) and names_a_parameter(name):
             return False
     estimates = sum(_holds_estimates(cells) for cells in columns)
     answers = sum(_holds_answers(cells) for cells in columns)
     if re.fullmatch(long.ITEM, fold(header.cells[0])):  # a column for each person, which `read` refuses by name
-        return answers > FEWEST_PEOPLE and not estimates and not any(PARAMETER.fullmatch(fold(n)) for n in header.cells)
+        return answers > FEWEST_PEOPLE and not estimates and not any(map(names_a_parameter, header.cells))
     return answers >= 2 and answers > 2 * estimates
 
 
-def _is_signed_or_fractional(cell: str) -> bool:
+def _is_unlike_a_code(cell: str) -> bool:
     number = to_number(cell)
-    return number is not None and (number % 1 > 0 or (number < 0 and number not in (-1, -9, -99)))
+    if number is None or number in (-1, -9, -99, 999):
+        return False
+    return number % 1 > 0 or not 0 <= number <= LARGEST_MARK
 
 
 def _holds_estimates(cells: Sequence[str]) -> bool:
