@@ -166,6 +166,7 @@ def test_marks_stay_as_they_are():
     total, scale = MARKS.sum(axis=1), data["scales"][0]
     assert item_means(data) == truth(named(MARKS))
     assert [item["evidence"]["maximum"] for item in data["items"]] == [4, 1, 1, 40]
+    assert data["items"][2]["evidence"]["percent_correct"] == pytest.approx(100 * (MARKS[:, 2] == 1).mean())
     alpha = 4 / 3 * (1 - MARKS.var(axis=0).sum() / total.var())
     expected = {
         "mean": total.mean(),
@@ -184,7 +185,8 @@ def test_marks_stay_as_they_are():
     assert scale["maximum_score"] == 46 and scale["expected_score"][3] == pytest.approx(total.mean(), rel=0.15)
     assert sum(scale["evidence"]["score_counts"]) == 60
     run("build", "t.csv", "-o", "report.txt")
-    assert "Grouped for the model, from: 5" in Path("report.txt").read_text("utf-8")
+    text = Path("report.txt").read_text("utf-8")
+    assert "Grouped for the model, from: 5" in text and "P(5+)" in text and "P(0.5)" in text
 
 
 def test_the_workbook_of_such_marks_imports_as_the_same_bank():
@@ -416,3 +418,39 @@ def test_a_header_is_found_above_cells_of_many_lines():
     remark = '"Which is it?\n: one\n; two\n; three\n; four"'
     rows = "".join(f"{remark},{remark},{remark},{','.join(map(str, row))}\n" for row in simulated(1, 200))
     assert means(save("t.csv", "x,y,z,Q1,Q2,Q3,Q4,Q5,Q6\n" + rows), items="Q*") == truth(named(simulated(1, 200)))
+
+
+@pytest.mark.parametrize(("table", "code"), [(simulated(1).astype(str), "7"), (LETTERS, "9")])
+def test_a_code_among_scores_or_options_is_asked_about_whatever_else_is_given(table, code):
+    table = table.copy()
+    table[::10, 2] = code
+    options = ["--key", save("key.csv", KEY), "--blank", "wrong"] if code == "9" else ["--cells", "scores"]
+    message, data = pasted(write(named(table, "")), *options)
+    assert f"--missing {code}" in message and data["items"][2]["evidence"]["n"] == 54
+
+
+def test_a_bank_remembers_what_its_cells_are():
+    key = save("key.csv", "id,key\n" + "".join(f"{number},{number % 2 + 1}\n" for number in range(1, 7)))
+    chosen = np.where(simulated(1) == 1, [2, 1] * 3, [1, 2] * 3)
+    _, first = pasted(write(named(chosen, "")), "--key", key, "--save-bank", "bank.yaml")
+    assert (
+        item_means(report("bank.yaml", "--responses", "t.csv")) == item_means(first) == truth(named(simulated(1), ""))
+    )
+
+
+def test_a_key_scores_a_long_table_again_and_its_id_may_number_the_rows():
+    cells = [(person, item, answer) for person, row in enumerate(LETTERS) for item, answer in enumerate(row, 1)]
+    rows = [f"{at},P{person},{item},{answer},{int(answer == 'B')}" for at, (person, item, answer) in enumerate(cells)]
+    path = save("long.csv", "\n".join(["id,student_id,item,response,score", *rows]))
+    assert means(path) == truth(named(simulated(1), ""))
+    assert means(path, key=save("key.csv", KEY.replace("1,B", "1,C")))["1"] == (LETTERS[:, 0] == "C").mean()
+
+
+def test_a_redacted_report_counts_the_columns_that_were_set_aside_without_naming_them():
+    path = write(named(simulated(1)) | {"Why is the answer seven?": [f"Because {at}" for at in range(60)]})
+    assert report(path)["data"]["notes"][0]["names"] == ["Why is the answer seven?"]
+    assert report(path, "--redact")["data"]["notes"][0] == {
+        "what": "Columns that are no items, set aside",
+        "count": 1,
+        "names": [],
+    }

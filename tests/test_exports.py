@@ -35,7 +35,7 @@ from icc_report import IccReportError, read_responses
 from icc_report.toolkit import OMITTED, OTHER, limits
 
 ESSAY = Question("Explain your choice.", "", 5)
-FEWEST_TO_NAME = 5
+FEWEST_TO_NAME = 2  # in a question with few different answers
 unweighted = partial(quiz, weights=[1])
 
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from icc_report.core.evidence import OMITTED, OTHER
+from icc_report.core.exports import ItemColumn
 from icc_report.core.items import Item, keyed_labels
 from icc_report.core.response_data import NOT_GIVEN, Choices, ItemResponses
 from icc_report.responses.reading import Chosen, Reading
@@ -163,9 +164,7 @@ def score_options(reading: Reading, keyed: Sequence[Chosen]) -> dict[str, ItemRe
         assert cells is not None
         choices = choices_of(reading, item, cells, right_answers(item, tally(reading, cells)), omissions)
         places = np.array([*choices.right, NOT_GIVEN], np.int8)[choices.chosen]
-        low, high = (
-            item.mark_range or (item.marks[:1] + item.marks[-1:]) or (0, column.maximum or _highest(column.marks))
-        )
+        low, high = _wrong_and_right(item, column)
         scored[item.id] = ItemResponses(np.array([low, high], float), places, low, high, choices)
         unnamed = MISSING - reading.missing - option_labels(item, {}).keys() - {plain(item.key)}
         blanks += [(item.id, cells, text) for text in cells.counts if plain(text) in unnamed]
@@ -182,8 +181,12 @@ def score_options(reading: Reading, keyed: Sequence[Chosen]) -> dict[str, ItemRe
     return scored
 
 
-def _highest(marks: Cells | None) -> float:
-    return max([to_number(text) or 0 for text in marks.counts], default=1) or 1 if marks else 1
+def _wrong_and_right(item: Item, column: ItemColumn) -> tuple[float, float]:
+    """The marks for each, by the bank or else by the file."""
+    if marks := item.mark_range or item.marks:
+        return marks[0], marks[-1]
+    earned = [to_number(text) or 0 for text in column.marks.counts] if column.marks else []
+    return 0, column.maximum or max(earned, default=0) or 1
 
 
 def note_blanks(reading: Reading, count: int) -> None:

@@ -43,9 +43,8 @@ def _names_columns(row: Row) -> bool:
     filled = [cell.strip() for cell in row.cells if cell.strip()]
     numbers = [to_number(cell) for cell in filled]
     is_numbered = 1 in numbers and 2 in numbers and numbers.index(2) == numbers.index(1) + 1 and len(filled) > 4
-    is_named = (
-        sum(number is None and len(cell) > 1 for cell, number in zip(filled, numbers, strict=True)) > len(filled) / 2
-    )
+    words = [cell for cell in filled if len(cell) > 1 and to_number(cell) is None]
+    is_named = len(words) > len(filled) / 2
     return len(set(filled)) == len(filled) and (is_numbered or is_named)
 
 
