@@ -18,12 +18,14 @@ from icc_report import (
     ImportOptions,
     PluginError,
     Responses,
+    ResponseSource,
     analyze,
     calibrate,
     load_bank,
     read_responses,
     write_report,
 )
+from icc_report.responses.recognize import holds_responses
 
 PIECES = [
     *"\t\n\r ,;:'\"[]{}#&*!|>-?%$\\.09e\0\ufeff分²",
@@ -86,6 +88,21 @@ def export_seeds(reader):
     return [(name, data, use) for name, data in files for use in (read, read, read, report)]
 
 
+def plain_tables():
+    rng = random.Random(0)
+    marks = [[rng.randint(0, 3) + person % 3 for _ in range(4)] for person in range(14)]
+    words = ["Never", "Rarely", "Sometimes", "Often", "Always", "Always"]
+    sheet = [f"P{at},{','.join(map(str, row))},{sum(row)}" for at, row in enumerate(marks)]
+    strings = [f"{at:04}  {''.join('ABCDAA'[mark] for mark in row)}" for at, row in enumerate(marks)]
+    tables = [
+        ("t.csv", ["Name,Q1,Q2,Q3,Q4,Total", "Out of,5,5,5,5,20", *sheet, "Mean,2.1,2.2,2.3,2.4,9"]),
+        ("t.csv", ["Q1,Q2,Q3,Q4", *(",".join(words[mark] for mark in row) for row in marks)]),
+        ("t.dat", [" ".join(map(str, row)) for row in marks]),
+        ("t.dat", ["KEY   AAAA", *strings]),
+    ]
+    return [(name, "\n".join(lines).encode()) for name, lines in tables]
+
+
 def seeds(reader):
     """Each file's name, bytes, and the function that reads it."""
 
@@ -97,6 +114,12 @@ def seeds(reader):
     def answers(path):
         source = Responses(path, key=ROOT / "examples/quiz.yaml", blank="wrong")
         write_report(analyze(calibrate(source, plugins=BUILT_IN), responses=source), "out.json")
+
+    def unaided(path):
+        source = ResponseSource(Responses(path))
+        if holds_responses(source, BUILT_IN):
+            data = read_responses(source, plugins=BUILT_IN)
+            write_report(analyze(calibrate(data), responses=data), "out.json")
 
     if reader in EXPORT_READERS:
         return export_seeds(reader)
@@ -112,6 +135,7 @@ def seeds(reader):
         "tables": [seed for seed in layouts if seed[0] == "t.csv"],
         "programs": [seed for seed in layouts if seed[0] not in ("t.csv", "t.xlsx", "t.yaml")],
         "spreadsheets": [("t.xlsx", Path(workbook("t.xlsx", S=[["a", "b"], [1, 2]])).read_bytes(), bank({}))],
+        "plain": [(name, data, unaided) for name, data in plain_tables()],
         "responses": [("t.csv", sheets, answers), ("t.csv", long_form, answers)],
     }[reader]
 
@@ -133,7 +157,7 @@ def failures(reader, rounds):
 
 STATISTICAL_READERS = {"spss": "survey.sav", "stata": "survey.dta"}
 EXPORT_READERS = [*exports.EXPORTS, "shuffled", "py-irt", *STATISTICAL_READERS]
-READERS = ["yaml", "tables", "programs", "spreadsheets", "responses"]
+READERS = ["yaml", "tables", "programs", "spreadsheets", "responses", "plain"]
 
 if __name__ == "__main__":
     os.chdir(tempfile.mkdtemp())

@@ -442,7 +442,7 @@ def test_a_key_scores_a_long_table_again_and_its_id_may_number_the_rows():
     cells = [(person, item, answer) for person, row in enumerate(LETTERS) for item, answer in enumerate(row, 1)]
     rows = [f"{at},P{person},{item},{answer},{int(answer == 'B')}" for at, (person, item, answer) in enumerate(cells)]
     path = save("long.csv", "\n".join(["id,student_id,item,response,score", *rows]))
-    assert means(path) == truth(named(simulated(1), ""))
+    assert means(path) == truth(named(simulated(1), "")) and report(path)["data"]["people"] == 60
     assert means(path, key=save("key.csv", KEY.replace("1,B", "1,C")))["1"] == (LETTERS[:, 0] == "C").mean()
 
 

@@ -12,7 +12,7 @@ def checks(work: Workspace) -> Iterator[Check]:
     for case in work.theirs():
         name = case["name"]
         options = [f"--model={model}" for model in case["models"]] + ["--priors"] * case["priors"]
-        work.command("calibrate", f"{name}.csv", *options, "-o", f"{name}.yaml")
+        work.command("calibrate", f"{name}.csv", *options, "--valid=0", "-o", f"{name}.yaml")
         report = work.report(f"{name}.yaml")
         tolerance = WITH_PRIORS if case["priors"] else ESTIMATE
         for program, fit in case["fits"].items():

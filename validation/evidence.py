@@ -15,7 +15,9 @@ def checks(work: Workspace) -> Iterator[Check]:
         report = work.report(work.write(f"{name}.yaml", case["bank"]), "--responses", f"{name}.csv", *blank)
         scale, items = report["scales"][0]["evidence"], [item["evidence"] for item in report["items"]]
         yield Check("item means", name, [item["mean"] for item in items], case["means"], CLOSE)
-        yield Check("sample's mean and SD", name, [scale["mean"], scale["sd"]], [case["mean"], case["sd"]], ITERATED)
+        yield Check(
+            "sample's mean and SD", name, [scale["theta_mean"], scale["theta_sd"]], [case["mean"], case["sd"]], ITERATED
+        )
         item_rest = [item["item_rest"] for item in items]
         if "with_theta" in case:
             yield Check("item-rest correlations, booklets", name, item_rest, case["with_theta"], ITERATED)

@@ -7,6 +7,7 @@ import numpy as np
 from icc_report.core.exports import ItemColumn
 from icc_report.core.grid import Array
 from icc_report.responses.values import score_of
+from icc_report.support import limits
 
 SAMPLE = 300  # rows
 AGREEMENT = 0.9  # a few totals may have been corrected by hand
@@ -19,7 +20,8 @@ Numbers = Mapping[int, Array]  # by each column's place
 def sampled(columns: Mapping[int, ItemColumn]) -> dict[int, Array]:
     """Each column's first numbers, with 0 for a blank, as a spreadsheet sums them."""
     rows = np.arange(min([SAMPLE, *(len(column.cells) for column in columns.values())]))
-    return {at: np.nan_to_num(column.cells.take(rows).each(score_of)) for at, column in columns.items()}
+    numbers = {at: np.nan_to_num(column.cells.take(rows).each(score_of)) for at, column in columns.items()}
+    return {at: column.clip(-limits.MAGNITUDE, limits.MAGNITUDE) for at, column in numbers.items()}
 
 
 def find_totals(numbers: Numbers) -> dict[int, list[int]]:

@@ -25,6 +25,7 @@ def holds_strings(rows: Sequence[Row]) -> bool:
     """Most rows end in a long run of the same few characters."""
     strings = [_last(row) for row in rows if sum(map(bool, row.cells)) <= MOST_FIELDS]
     strings = [text for text in strings if ANSWERS.fullmatch(text) and not re.fullmatch(r"-?\d*\.\d+", text)]
+    strings = [text for text in strings if text.count(" ") < len(text) / 3]  # more would be separators
     if len(strings) < max(len(rows) / 2, 2):
         return False
     symbols = Counter("".join(strings).casefold())
@@ -65,7 +66,7 @@ def _fixed_width(source: ResponseSource) -> tuple[list[str], list[str], list[int
     numbered = [(line, text.rstrip()) for line, text in enumerate(source.text().splitlines(), 1) if text.strip()]
     starts = Counter(len(text) - len(text.split()[-1]) for _, text in numbered)
     start = starts.most_common(1)[0][0]
-    first = next(at for at, (_, text) in enumerate(numbered) if _is_a_persons(text, start))
+    first = next((at for at, (_, text) in enumerate(numbered) if _is_a_persons(text, start)), 0)
     for line, text in numbered[first:]:
         if start and text[start - 1 : start].strip():
             source.refuse(f"The answers start in column {start + 1} in most lines, but not in this one.", line)
