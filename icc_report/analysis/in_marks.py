@@ -7,19 +7,13 @@ from icc_report.core.items import Item
 from icc_report.core.results import Curves, Marked
 
 
-def worth(item: Item, categories: int) -> Array:
-    """What each category earns."""
-    return np.array(item.mark_means or item.marks or range(categories), float)
-
-
 def span(item: Item, categories: int) -> tuple[float, float]:
-    marks = item.mark_range or item.marks or (0, categories - 1)
-    return marks[0], marks[-1]
+    return item.mark_span or (0, categories - 1)
 
 
 def in_marks(curves: Curves, item: Item, on_grid: Array, at_difficulty: Array) -> Curves:
     """From the item's probabilities: (categories, points) on the whole grid, and (categories) at its difficulty."""
-    earns, (low, high) = worth(item, len(on_grid)), span(item, len(on_grid))
+    earns, (low, high) = np.array(item.worth(len(on_grid)), float), span(item, len(on_grid))
     expected = earns @ on_grid
     on_chart = expected[CHART].copy()
     on_chart.flags.writeable = False

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from icc_report.analysis.in_marks import in_marks, span, worth
+from icc_report.analysis.in_marks import in_marks, span
 from icc_report.core.grid import CHART, GRID, Array
 from icc_report.core.hooks import ContractError, Cutoffs
 from icc_report.core.items import Item, Scale
@@ -69,7 +69,7 @@ def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs],
             raise registry.fault(batch.model, cause, members[row].id) from error
         information += by_item.sum(axis=0)
         if batch.model.ordered:
-            score += np.einsum("ik,kit->t", [worth(item, batch.categories) for item in members], p)
+            score += np.einsum("ik,kit->t", np.array([item.worth(batch.categories) for item in members], float), p)
             maximum += sum(span(item, batch.categories)[1] for item in members)
             curves = _in_marks(members, batch, traits, curves, p)
         for item, its_traits, its_curves in zip(members, traits, curves, strict=True):

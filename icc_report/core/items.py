@@ -97,6 +97,16 @@ class Item:
     def __post_init__(self) -> None:
         freeze_fields(self, "parameters", "se", "options", "meta", "accept")
 
+    @property
+    def mark_span(self) -> tuple[float, float] | None:
+        """The least and the most that it can give, if the bank says."""
+        marks = self.mark_range or self.marks
+        return (marks[0], marks[-1]) if marks else None
+
+    def worth(self, categories: int) -> tuple[float, ...]:
+        """What each category earns."""
+        return self.mark_means or self.marks or tuple(range(categories))
+
 
 @dataclass(frozen=True)
 class Bank:

@@ -119,8 +119,21 @@ class Wording:
         return list(self.registry.item_statistics.values()) if self.registry else []
 
 
+class _WithFlags:
+    __slots__ = ()
+    flags: tuple[Flag, ...]
+
+    @property
+    def open_flags(self) -> list[Flag]:
+        return [flag for flag in self.flags if flag.accepted is None]
+
+    @property
+    def needs_review(self) -> bool:
+        return any(flag.level == "review" and flag.accepted is None for flag in self.flags)
+
+
 @dataclass(frozen=True, slots=True, eq=False)
-class ItemAnalysis:
+class ItemAnalysis(_WithFlags):
     """One item's numbers and words. An interpreter sees the verdicts of those before it."""
 
     item: Item
@@ -141,17 +154,9 @@ class ItemAnalysis:
 
         return item_html(self)
 
-    @property
-    def open_flags(self) -> list[Flag]:
-        return [flag for flag in self.flags if flag.accepted is None]
-
-    @property
-    def needs_review(self) -> bool:
-        return any(flag.level == "review" and flag.accepted is None for flag in self.flags)
-
 
 @dataclass(frozen=True, eq=False)
-class Unestimated:
+class Unestimated(_WithFlags):
     """An item that could get no parameters."""
 
     item: Item
@@ -159,14 +164,6 @@ class Unestimated:
     reason: str
     flags: tuple[Flag, ...] = ()
     evidence: Evidence | None = field(default=None, repr=False)
-
-    @property
-    def open_flags(self) -> list[Flag]:
-        return [flag for flag in self.flags if flag.accepted is None]
-
-    @property
-    def needs_review(self) -> bool:
-        return any(flag.level == "review" for flag in self.open_flags)
 
 
 class ScalePoint(NamedTuple):

@@ -183,8 +183,8 @@ def score_options(reading: Reading, keyed: Sequence[Chosen]) -> dict[str, ItemRe
 
 def _wrong_and_right(item: Item, column: ItemColumn) -> tuple[float, float]:
     """The marks for each, by the bank or else by the file."""
-    if marks := item.mark_range or item.marks:
-        return marks[0], marks[-1]
+    if item.mark_span:
+        return item.mark_span
     earned = [to_number(text) or 0 for text in column.marks.counts] if column.marks else []
     return 0, column.maximum or max(earned, default=0) or 1
 

@@ -52,7 +52,7 @@ def _labelled(column: Numbers) -> set[float]:
 def _admits(column: Numbers, code: float) -> bool:
     """Whether the bank or the file says that the item can have this score."""
     item, top, maximum = column.chosen.item, column.chosen.top, column.chosen.column.maximum
-    if span := item.mark_range or item.marks[:1] + item.marks[-1:]:
+    if span := item.mark_span:
         return span[0] <= code <= span[1]
     if top is not None and code >= 0:
         return max(code, _highest(column)) <= top or (code == top + 1 and 0 not in column.counts)

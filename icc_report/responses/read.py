@@ -186,11 +186,11 @@ def _top(item: Item, registry: Registry) -> int | None:
 
 
 def _is_survey(export: Export, items: Sequence[Item], base: Bank | None, has_bank: bool) -> bool:
-    if base and (has_bank or any(scale.kind == "survey" for scale in base.scales.values())):
-        return any(scale.kind == "survey" for scale in base.scales.values())
-    is_codebook = bool(base and base.path and base.path.suffix.lower() not in YAML_SUFFIXES) and not any(
-        i.key for i in items
-    )
+    is_declared = base is not None and any(scale.kind == "survey" for scale in base.scales.values())
+    if is_declared or has_bank:
+        return is_declared
+    is_a_table = bool(base and base.path and base.path.suffix.lower() not in YAML_SUFFIXES)
+    is_codebook = is_a_table and not any(item.key for item in items)
     is_rated = sum(len(column.cells.counts) > 3 for column in export.columns) > len(items) / 2
     return export.survey or any(item.reverse for item in items) or (is_codebook and is_rated and not export.certain)
 

@@ -137,10 +137,8 @@ def _span(column: Numbers, lowest: int, shared: Span | None) -> Span:
     """The least and the most that the item can give, from the surest source that says."""
     item, top, given = column.chosen.item, column.chosen.top, column.chosen.column
     values = list(column.counts) or [0.0]
-    if item.mark_range:
-        return item.mark_range[0], item.mark_range[1]
-    if item.marks:
-        return item.marks[0], item.marks[-1]
+    if item.mark_span:
+        return item.mark_span
     if column.stated and (top is None or column.stated[1] - column.stated[0] == top):
         return min(column.stated[0], values[0]), max(column.stated[1], values[-1])
     if given.marks is not None or given.maximum:

@@ -72,14 +72,13 @@ def _known_items(
 ) -> dict[int, Item]:
     if not known:
         return {}
+    items = match(columns, known)
     if export.headed:
-        items = match(columns, known)
         if not items:
             source.refuse(f"No column is headed by an item's id, such as {some((item.id for item in known), 3)}.")
         return items
-    by_number = match(columns, known)
-    if len(by_number) == len(known):
-        return by_number
+    if len(items) == len(known):
+        return items
     if len(columns) != len(known):
         source.refuse(f"The table has no header and {len(columns):,} answers a row, for {len(known):,} items. Add one.")
     source.note(N_("Columns matched to the items by position"), len(columns))

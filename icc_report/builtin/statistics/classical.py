@@ -38,7 +38,7 @@ def expected_item_rest(item: ItemSample) -> float | None:
     """What the curve predicts for this sample."""
     if not item.ordered or item.item.unestimated:
         return None
-    values = np.array(item.item.mark_means or item.item.marks or range(item.predicted.shape[1]))
+    values = np.array(item.item.worth(item.predicted.shape[1]))
     means = item.predicted @ values
     variance = (item.predicted @ values**2).mean() - means.mean() ** 2
     spread = math.sqrt(max(variance, 0)) * item.rest.std()

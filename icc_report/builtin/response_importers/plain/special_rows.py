@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from icc_report import Array, ResponseSource
+from icc_report.builtin.response_importers.summary_rows import SUMMARIES
 from icc_report.toolkit import N_, SUMMARY, Cells, Frame, Mask, fold, to_number
 
 KEY_ROW = re.compile(r"((answer |correct )?keys?|correct( answers?)?|answers|(正确|标准|参考)?答案):?")
@@ -55,7 +56,7 @@ def take_special_rows(source: ResponseSource, frame: Frame) -> Special:
             maximums = _at_the_top(table, summaries) & has_a_gap & ~summaries
     source.note(N_("Rows of keys, used as the key"), int(keys.sum()))
     source.note(N_("Rows of wordings, used as the stems"), int(wordings.sum()))
-    source.note(N_("Rows of averages, totals or maximums, set aside"), int((maximums | summaries).sum()))
+    source.note(SUMMARIES, int((maximums | summaries).sum()))
     is_special = keys | maximums | summaries | wordings
     return Special(
         frame.take(~is_special) if is_special.any() else frame,
