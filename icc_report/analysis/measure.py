@@ -53,8 +53,9 @@ def probabilities(items: Sequence[Item], scale: Scale, registry: Registry, theta
 def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs], registry: Registry) -> ScaleAnalysis:
     """The scale's analysis, with items that have no words yet."""
     population = scale.population
-    # The cut scores ride behind the grid, so that one call of each curve serves both.
-    theta = np.append(population.mean + population.sd * GRID, list(scale.cut_scores.values()))
+    # The cut scores and ticks ride behind the grid, so that one call of each curve serves all.
+    theta = np.append(population.mean + population.sd * GRID, [*scale.cut_scores.values(), *population.ticks])
+    first_tick = len(theta) - len(population.ticks)
     information, score = np.zeros_like(theta), np.zeros_like(theta)
     maximum: float = 0
     results = {}
@@ -72,8 +73,11 @@ def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs],
             score += np.einsum("ik,kit->t", np.array([item.worth(batch.categories) for item in members], float), p)
             maximum += sum(span(item, batch.categories)[1] for item in members)
             curves = _in_marks(members, batch, traits, curves, p)
-        for item, its_traits, its_curves in zip(members, traits, curves, strict=True):
-            results[item.id] = ItemAnalysis(item, scale, its_traits, its_curves, cutoffs)
+        at_ticks = np.vstack([p[..., first_tick:], by_item[None, :, first_tick:]])
+        at_ticks.flags.writeable = False
+        for row, item in enumerate(members):
+            its_curves = curves[row]._replace(at_ticks=at_ticks[:, row])
+            results[item.id] = ItemAnalysis(item, scale, traits[row], its_curves, cutoffs)
 
     error_of_theta = standard_error(information)
     for array in (theta, information, score, error_of_theta):
@@ -104,6 +108,7 @@ def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs],
             (population.mean + population.sd * low, population.mean + population.sd * high) for low, high in stretches
         ),
         cuts={name: point(index) for index, name in enumerate(scale.cut_scores, len(GRID))},
+        at_ticks=tuple(point(index) for index in range(first_tick, len(theta))),
     )
 
 

@@ -32,6 +32,5 @@ def palette(colours: Mapping[str, str]) -> Iterator[None]:
 def theta_axis(axes: "Axes", population: Population) -> None:
     reach = CHART_REACH * population.sd
     axes.set_xlim(population.mean - reach, population.mean + reach)
-    whole_sds = range(-3, 4)
-    axes.set_xticks([population.mean + population.sd * z for z in whole_sds], [population.tick(z) for z in whole_sds])
+    axes.set_xticks(population.ticks, population.tick_labels)
     axes.set_xlabel(_("Ability"))

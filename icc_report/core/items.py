@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +25,8 @@ ITEM_KEYS = {
     *("discrimination", "difficulty", "guessing"),
 }
 Values = Mapping[str, Any]  # each a float, or a tuple of floats
+ROUND_STEPS = (1, 2, 2.5, 5, 10, 20)
+MOST_TICKS, TICK_REACH = 7, 3.2  # within this many SDs of the mean
 
 
 @dataclass(frozen=True)
@@ -42,8 +45,23 @@ class Population:
         """A position or distance on the scale, to about a hundredth of an SD."""
         return decimal(theta, max(0, 2 - self.magnitude))
 
-    def tick(self, z: float) -> str:
-        return brief(round(self.mean + self.sd * z, max(0, 2 - self.magnitude)))
+    @cached_property
+    def ticks(self) -> tuple[float, ...]:
+        """Round values of θ, for axes and tables: the closest set that has no more than seven."""
+        low, high = self.mean - TICK_REACH * self.sd, self.mean + TICK_REACH * self.sd
+        unit = 10.0 ** math.floor(math.log10(self.sd))
+        for step in (unit * size for size in ROUND_STEPS):
+            multiples = range(math.ceil(low / step), math.floor(high / step) + 1)
+            if len(multiples) <= MOST_TICKS:
+                break
+        return tuple(round(multiple * step, 3 - self.magnitude) for multiple in multiples)
+
+    @property
+    def tick_labels(self) -> list[str]:
+        return [brief(tick) for tick in self.ticks]
+
+    def standardized(self, theta: float) -> float:
+        return (theta - self.mean) / self.sd
 
     def share_below(self, theta: float) -> float:
         return math.erfc((self.mean - theta) / self.sd / math.sqrt(2)) / 2

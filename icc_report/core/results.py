@@ -73,6 +73,7 @@ class Curves(NamedTuple):
     slope_at_difficulty: float | None
     asymptotes: tuple[float, ...]  # the curve's two ends; none with more than two categories
     marked: Marked | None = None  # None if the item's marks are its categories
+    at_ticks: Array | None = None  # a row for each category and one for information, at the population's ticks
 
     @property
     def maximum(self) -> int:
@@ -210,6 +211,7 @@ class ScaleAnalysis:
     peak: ScalePoint
     precise: tuple[tuple[float, float], ...]  # the stretches of θ where local reliability reaches PRECISE
     cuts: Mapping[str, ScalePoint]
+    at_ticks: tuple[ScalePoint, ...] = field(repr=False)
     evidence: Evidence | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:

@@ -6,21 +6,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
 from icc_report.core import printing
 from icc_report.core.blocks import Block, Heading, Link, Listing, Paragraph, Picture, Prose, Span, Strong, Table
-from icc_report.core.grid import PER_SD, TABLE
 from icc_report.core.hooks import Flag, Statistic, Verdict
 from icc_report.core.items import Item, keyed_labels, meta_text
 from icc_report.core.results import Analysis, ItemAnalysis
 from icc_report.documents.card_curves import Drawing, draw_cards
 from icc_report.documents.card_evidence import CardEvidence, card_evidence
+from icc_report.documents.card_values import CardValues, card_values, pointer_thetas
 from icc_report.documents.item_charts import CardChart
 from icc_report.support.language import NOTHING, _, brief, decimal, percent
 from icc_report.support.progress import track
 
-POINTER = slice(None, None, PER_SD // 4)  # the chart's points at which values show under the pointer
 LINE_CHARACTERS = 90
 OPTION_GAP = 8  # characters that an option's label and the space after it take
 SEPARATOR = " · "
@@ -51,10 +48,7 @@ class Card:
     drawing: Drawing
     alt: str
     picture_alt: str
-    information_label: str
-    ticks: list[str]
-    table: list[tuple[str, list[str]]]  # under the chart: a label and a value at each tick
-    pointer_values: str
+    values: CardValues
     evidence: CardEvidence | None
 
 
@@ -77,8 +71,7 @@ class Deck:
 
     @property
     def pointer_thetas(self) -> dict[str, list[str]]:
-        scales = self.analysis.scales
-        return {each.scale.name: list(map(each.scale.population.show, each.theta[POINTER])) for each in scales}
+        return {each.scale.name: pointer_thetas(each) for each in self.analysis.scales}
 
 
 @dataclass(frozen=True)
@@ -112,20 +105,13 @@ def model_name(name: str) -> str:
 
 def scale_cards(results: Sequence[ItemAnalysis]) -> list[Card]:
     """The cards of items that share a scale."""
-    population = results[0].scale.population
-    ticks = [population.tick(z) for z in range(-3, 4)]
     statistics = [each for each in results[0].wording.statistics if "card" in each.places]
     pairs = zip(track(results, "Drawing"), draw_cards(results), strict=True)
-    return [_card(result, drawing, ticks, statistics) for result, drawing in pairs]
+    return [_card(result, drawing, statistics) for result, drawing in pairs]
 
 
-def _card(result: ItemAnalysis, drawing: Drawing, ticks: list[str], statistics: Sequence[Statistic]) -> Card:
-    item, curves, population = result.item, result.curves, result.scale.population
-    values = np.vstack([curves.drawn, curves.information * printing.information_unit(population)])
-    names = printing.category_names(item, curves.maximum)
-    labels = ["P"] if curves.maximum == 1 else [f"P({name})" for name in names]
-    labels.append(printing.information_label("I", population) if population.magnitude else _("Info"))
-    rows = [list(map(printing.compact, row)) for row in values[:, TABLE].tolist()]
+def _card(result: ItemAnalysis, drawing: Drawing, statistics: Sequence[Statistic]) -> Card:
+    item, curves = result.item, result.curves
     keys = keyed_labels(item.key, item.options) if item.options else []
     expected = NOTHING if curves.expected_percent is None else percent(curves.expected_percent / 100)
     return Card(
@@ -146,10 +132,7 @@ def _card(result: ItemAnalysis, drawing: Drawing, ticks: list[str], statistics: 
         drawing=drawing,
         alt=_("Curves of item {id}; the table below gives their values.", id=item.id),
         picture_alt=_picture_alt(item),
-        information_label=_("Info"),
-        ticks=ticks,
-        table=[("θ", ticks), *zip(labels, rows, strict=True)],
-        pointer_values=str((values[:, POINTER] * 100).round().astype(int).tolist()).replace(" ", ""),
+        values=card_values(result),
         evidence=card_evidence(result, statistics),
     )
 
@@ -229,7 +212,7 @@ def _picture_alt(item: Item) -> str:
 
 def _findings(card: Card) -> Iterator[Block]:
     yield CardChart.of_curves(card)
-    head, *rows = ([label, *cells] for label, cells in card.table)
+    head, *rows = ([label, *cells] for label, cells in card.values.table)
     yield Table(head, rows)
     yield Paragraph(SEPARATOR.join([*card.parameters, *card.facts]))
     evidence = card.evidence

@@ -3,7 +3,6 @@
 from icc_report import Analysis, Block, Chapter, Number, Paragraph, ScaleAnalysis, Table, Topic
 from icc_report.builtin.sections.scale_charts import scale_charts
 from icc_report.toolkit import (
-    TABLE,
     _,
     compact,
     decimal,
@@ -45,17 +44,16 @@ def _tables(scale: ScaleAnalysis, analysis: Analysis) -> list[Table]:
 
 def _along_the_scale(scale: ScaleAnalysis) -> Table:
     population = scale.scale.population
-    information = scale.information[TABLE] * information_unit(population)
-    errors = scale.standard_error[TABLE]
+    information = [point.information * information_unit(population) for point in scale.at_ticks]
+    errors = [point.standard_error for point in scale.at_ticks]
     rows: list[list[str | Number]] = [
         [information_label(_("Information"), population), *(Number(compact(value), value) for value in information)],
         [_("Standard error"), *(Number(standard_error(value, population), value) for value in errors)],
     ]
     if scale.expected_score is not None:
-        rows.append(
-            [_score_heading(scale), *(Number(decimal(value, 1), value) for value in scale.expected_score[TABLE])]
-        )
-    return Table(["θ", *(population.tick(z) for z in range(-3, 4))], rows, _("Along the scale"))
+        scores = [point.expected_score for point in scale.at_ticks]
+        rows.append([_score_heading(scale), *(Number(decimal(value, 1), value) for value in scores)])
+    return Table(["θ", *population.tick_labels], rows, _("Along the scale"))
 
 
 def _score_heading(scale: ScaleAnalysis) -> str:
