@@ -49,7 +49,7 @@ from icc_report.core.registry import Registry
 from icc_report.core.response_data import ResponseData
 from icc_report.core.response_options import Responses
 from icc_report.core.response_source import ResponseSource
-from icc_report.core.results import Analysis, ItemAnalysis, ScaleAnalysis, Trait, Unestimated
+from icc_report.core.results import Analysis, Finding, ItemAnalysis, ScaleAnalysis, Trait, Unestimated
 from icc_report.core.sample import ItemSample, Sample
 from icc_report.core.source import ImportOptions, Source
 from icc_report.formats.output import plot, write_comparison, write_figure, write_report
@@ -72,6 +72,7 @@ __all__ = [
     "Estimation",
     "Evidence",
     "Export",
+    "Finding",
     "Flag",
     "Formula",
     "Heading",

@@ -7,18 +7,28 @@ from icc_report.core.evidence import (
     OTHER,
     ChiSquare,
     Frequency,
+    ItemId,
     ObservedPoint,
+    OpposedSets,
     OptionEvidence,
 )
-from icc_report.core.grid import BIN_EDGES, CHART_REACH, TABLE
-from icc_report.core.printing import compact, information_label, information_unit, standard_error
+from icc_report.core.grid import BIN_EDGES, CHART_REACH, MIDDLE, TABLE
+from icc_report.core.hooks import CURVE, Level
+from icc_report.core.printing import category_names, compact, information_label, information_unit, standard_error
 from icc_report.core.response_data import NOT_GIVEN
 from icc_report.core.results import Z_95
 from icc_report.documents.cards import item_link
-from icc_report.documents.scale_words import describe_precision, describe_sample, scale_title
+from icc_report.documents.scale_words import (
+    describe_precision,
+    describe_quality,
+    describe_sample,
+    describe_weakness,
+    scale_title,
+)
 from icc_report.formats.output import chart_image
 from icc_report.formats.writers import WRITERS
 from icc_report.irt.batch import expected_score
+from icc_report.irt.directions import directions, standardized_scores
 from icc_report.irt.search import find_root
 from icc_report.irt.summed_scores import summed_score_tables
 from icc_report.support import limits
@@ -47,8 +57,10 @@ __all__ = [
     "ABSENT",
     "BIN_EDGES",
     "CHART_REACH",
+    "CURVE",
     "ENOUGH_TO_JUDGE",
     "HEADER_DEPTH",
+    "MIDDLE",
     "MISSING",
     "NOT_GIVEN",
     "N_",
@@ -63,8 +75,11 @@ __all__ = [
     "ChiSquare",
     "Frame",
     "Frequency",
+    "ItemId",
+    "Level",
     "Mask",
     "ObservedPoint",
+    "OpposedSets",
     "OptionEvidence",
     "Places",
     "Row",
@@ -72,12 +87,16 @@ __all__ = [
     "are_related",
     "as_text",
     "brief",
+    "category_names",
     "chart_image",
     "colour",
     "compact",
     "decimal",
     "describe_precision",
+    "describe_quality",
     "describe_sample",
+    "describe_weakness",
+    "directions",
     "expected_score",
     "find_root",
     "fold",
@@ -98,6 +117,7 @@ __all__ = [
     "some",
     "spread_long",
     "standard_error",
+    "standardized_scores",
     "suggest",
     "summed_score_tables",
     "theta_axis",

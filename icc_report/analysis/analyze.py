@@ -9,9 +9,11 @@ from icc_report.analysis.interpret import interpret
 from icc_report.analysis.measure import measure
 from icc_report.analysis.observe import Observed, as_read, observe_bank
 from icc_report.analysis.select import Where, conditions, select
+from icc_report.analysis.unanswered import no_responses
 from icc_report.analysis.unestimated import explain
 from icc_report.core.items import Bank, Item
-from icc_report.core.results import Analysis, ScaleAnalysis, Unestimated, Wording
+from icc_report.core.response_data import SPARE_COLUMNS
+from icc_report.core.results import Analysis, ItemAnalysis, ScaleAnalysis, Unestimated, Wording
 from icc_report.responses.read import read_responses
 from icc_report.support.errors import IccReportError
 from icc_report.support.language import find_language, speaking
@@ -87,18 +89,26 @@ class _Analyst:
         evidence = self.observed.scales.get(measured.scale.name)
         with speaking(self.wording.language, measured.scale.kind, registry.locales):
             results = [
-                interpret(result, registry, self.wording, self.observed.items.get(result.item.id))
+                interpret(self._checked(result), registry, self.wording, self.observed.items.get(result.item.id))
                 for result in track(measured.items, "Interpreting")
             ]
             if names:
-                results = [redaction.redact(result, names[result.item.id], registry) for result in results]
-                evidence = redaction.public_evidence(evidence, registry.scale_statistics)
+                results = [redaction.redact(result, names, registry) for result in results]
+                evidence = redaction.public_evidence(evidence, registry.scale_statistics, names)
         return replace(measured, items=tuple(results), evidence=evidence)
+
+    def _checked(self, result: ItemAnalysis) -> ItemAnalysis:
+        """With a flag if there are responses, but none to this item."""
+        record = self.observed.record
+        if record is None or result.item.id in self.observed.items:
+            return result
+        is_a_pool = len(self.observed.items) < len(self.bank.items) / 2
+        return replace(result, flags=(no_responses(result.item, record.noted(SPARE_COLUMNS).names, is_a_pool),))
 
     def unestimated(self, item: Item) -> Unestimated:
         registry, scale = self.bank.registry, self.bank.scales[item.scale]
         with speaking(self.wording.language, scale.kind, registry.locales):
             result = explain(item, scale, self.observed.items.get(item.id))
             if self.public_names:
-                return redaction.redact_unestimated(result, self.public_names[item.id], registry)
+                return redaction.redact_unestimated(result, self.public_names, registry)
         return result

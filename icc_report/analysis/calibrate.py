@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple, NoReturn
 
@@ -19,9 +18,8 @@ from icc_report.responses.read import ANY_TOP, describe, named_models, read_resp
 from icc_report.support import limits
 from icc_report.support.errors import IccReportError, some
 
-ENOUGH_FOR_SLOPES = 500  # answers an item
-FEWEST_ITEMS_FOR_SLOPES = 4
-FOR_SMALL_SAMPLES, FOR_LARGE_SAMPLES, FOR_SURVEYS = ("rasch", "pcm"), ("2pl", "gpcm"), ("2pl", "grm")
+ENOUGH_FOR_SLOPES = 500  # answers, from which an item's slope needs no help from the others
+FOR_TESTS, FOR_SURVEYS = ("2pl", "gpcm"), ("2pl", "grm")
 
 log = logging.getLogger(__name__)
 
@@ -36,26 +34,26 @@ def calibrate(
     """Estimate a bank from `Responses`, a file or a table. Each item takes the first model that suits it."""
     registry = responses.content.registry if isinstance(responses, ResponseData) else as_registry(plugins)
     data = read_responses(responses, model=model, plugins=registry)
+    _refuse_a_population(data)
     items = _sorted_out(data)
-    columns = {item.id: categories_of(item, data.items[item.id]) for item in items if not item.unestimated}
     estimable = [item for item in items if not item.unestimated]
-    if model:
-        notes = []
-        bank = _estimate(data, estimable, columns, Method(named_models(model, registry), priors))
-    else:
-        method, reason = _choose_method(data, columns, priors)
-        notes = [reason]
-        bank = _estimate_somehow(data, estimable, columns, method)
+    plans = [_plan(data, item, named_models(model, registry), priors) for item in estimable]
+    bank = _estimate_somehow(data, plans)
     bank = replace(bank, unestimated=tuple(item for item in items if item.unestimated))
-    notes += _about(bank, data)
+    notes = _about(bank, data)
     log.info("%s", "\n  ".join(notes))
     return replace(bank, notes=(*describe(data.record), *notes))
 
 
-class Method(NamedTuple):
-    models: Sequence[Model]
+class Plan(NamedTuple):
+    """How one item is estimated."""
+
+    item: Item
+    scores: Scores
+    model: Model
+    is_default: bool  # that nobody named its model
     priors: bool
-    assume_sd: bool = False
+    shrinkage: float  # how far its slope is drawn towards the others', from 0 to 1
 
 
 class NoFitError(IccReportError):
@@ -66,6 +64,12 @@ def _refuse(data: ResponseData, message: str) -> NoReturn:
     raise IccReportError(f"{data.name}: {message}")
 
 
+def _refuse_a_population(data: ResponseData) -> None:
+    is_a_key = not any(item.parameters for item in data.content.items)
+    if is_a_key and any(scale.population != Population() for scale in data.content.scales.values()):
+        _refuse(data, "The key has a population, but a calibration sets its own, with a mean of 0. Remove it.")
+
+
 def _sorted_out(data: ResponseData) -> list[Item]:
     """Each item with its categories, and with the reason if it can have no parameters."""
     items = []
@@ -73,7 +77,8 @@ def _sorted_out(data: ResponseData) -> list[Item]:
         responses = data.items[item.id]
         different = np.count_nonzero(responses.counts())
         reason = {0: "no-answers", 1: "same-score"}.get(int(different), "")
-        blank = replace(item, unestimated=reason, model="", parameters={}, se={}, line=None)
+        asked = "" if item.parameters or reason else item.model  # not that of an earlier calibration
+        blank = replace(item, unestimated=reason, model=asked, parameters={}, se={}, line=None)
         items.append(with_categories(blank, responses))
     varied: dict[str, list[str]] = {}
     for item in items:
@@ -83,61 +88,62 @@ def _sorted_out(data: ResponseData) -> list[Item]:
         names = some(name for names in varied.values() for name in names) or "none"
         _refuse(data, f"A scale needs at least two items whose scores vary, and this one has {names}.")
     alone = {names[0] for names in varied.values() if len(names) == 1}
-    return [replace(item, unestimated="alone") if item.id in alone else item for item in items]
+    return [replace(item, unestimated="alone", model="") if item.id in alone else item for item in items]
 
 
-def _choose_method(data: ResponseData, columns: dict[str, Scores], priors: bool) -> tuple[Method, str]:
-    """With the reason."""
-    answers = int(np.median([(column != NOT_GIVEN).sum() for column in columns.values()]))
-    is_enough = answers >= ENOUGH_FOR_SLOPES and len(columns) >= FEWEST_ITEMS_FOR_SLOPES
-    is_survey = all(scale.kind == "survey" for scale in data.content.scales.values())
-    if is_survey:
-        names, reason = FOR_SURVEYS, "and this is a survey"
-    elif is_enough:
-        names, reason = FOR_LARGE_SAMPLES, "enough to estimate a slope for each"
-    else:
-        names, reason = FOR_SMALL_SAMPLES, f"and slopes need about {ENOUGH_FOR_SLOPES}, on four or more items"
-    said = f"Model: {names[0]}, or {names[1]} for more than two scores. Items have about {answers:,} answers, {reason}."
-    return Method(named_models(names, data.content.registry), priors or (is_survey and not is_enough)), said
+def _plan(data: ResponseData, item: Item, named: Sequence[Model], priors: bool) -> Plan:
+    """The item's own model comes first. The default's help fades as answers grow, so that there is no cliff."""
+    registry, scores = data.content.registry, categories_of(item, data.items[item.id])
+    if candidates := [registry.model(item.model)] if item.model else named:
+        return Plan(item, scores, _model_for(data, item.id, scores, candidates), False, priors, shrinkage=0)
+    is_survey = data.content.scales[item.scale].kind == "survey"
+    model = _model_for(data, item.id, scores, named_models(FOR_SURVEYS if is_survey else FOR_TESTS, registry))
+    answers = np.count_nonzero(scores != NOT_GIVEN)
+    return Plan(item, scores, model, True, priors, shrinkage=max(1 - (answers / ENOUGH_FOR_SLOPES) ** 2, 0))
 
 
-def _estimate_somehow(data: ResponseData, items: Sequence[Item], columns: dict[str, Scores], method: Method) -> Bank:
-    """Whoever names no model wants a report, even of a small class whose answers say little."""
-    for steadier in (method, method._replace(priors=True)):
-        with suppress(NoFitError):
-            return _estimate(data, items, columns, steadier)
-    return _estimate(data, items, columns, method._replace(priors=True, assume_sd=True))
+def _estimate_somehow(data: ResponseData, plans: Sequence[Plan]) -> Bank:
+    """Whoever names no model wants a report, even if the answers cannot tell each slope apart."""
+    try:
+        return _estimate(data, plans)
+    except NoFitError:
+        if not any(plan.is_default and plan.shrinkage < 1 for plan in plans):
+            raise
+        return _estimate(data, [plan._replace(shrinkage=1) if plan.is_default else plan for plan in plans])
 
 
-def _estimate(data: ResponseData, items: Sequence[Item], columns: dict[str, Scores], method: Method) -> Bank:
+def _estimate(data: ResponseData, plans: Sequence[Plan]) -> Bank:
     content = data.content
-    by_scale: dict[str, list[Item]] = {}
-    for item in items:
-        by_scale.setdefault(item.scale, []).append(item)
+    by_scale: dict[str, list[Plan]] = {}
+    for plan in plans:
+        by_scale.setdefault(plan.item.scale, []).append(plan)
     numbers, scales, log_likelihood = {}, dict(content.scales), 0.0
     for scale, members in by_scale.items():
-        names = [item.id for item in members]
-        chosen = [_model_for(data, name, columns[name], method.models) for name in names]
-        fit = _fit(data, names, [columns[name] for name in names], method._replace(models=chosen))
+        fit = _fit(data, members)
         log_likelihood += fit.log_likelihood
         scales[scale] = replace(
             scales[scale], D=1.0, population=Population(0.0, _rounded(fit.sd or 1.0)), cut_scores={}
         )
-        for name, model, parameters, errors in zip(names, chosen, fit.parameters, fit.errors, strict=True):
-            numbers[name] = {"id": name, "model": model.name, **_rounded(parameters), "se": _rounded(errors)}
-    checked = make_bank([numbers[item.id] for item in items], plugins=content.registry).items
+        for plan, parameters, errors in zip(members, fit.parameters, fit.errors, strict=True):
+            name = plan.item.id
+            numbers[name] = {"id": name, "model": plan.model.name, **_rounded(parameters), "se": _rounded(errors)}
+    checked = make_bank([numbers[plan.item.id] for plan in plans], plugins=content.registry).items
     estimated = [
-        replace(item, model=own.model, parameters=own.parameters, se=own.se)
-        for item, own in zip(items, checked, strict=True)
+        replace(plan.item, model=own.model, parameters=own.parameters, se=own.se)
+        for plan, own in zip(plans, checked, strict=True)
     ]
-    people = int(np.any([column != NOT_GIVEN for column in columns.values()], axis=0).sum())
-    calibration: dict[str, Any] = {"log_likelihood": round(log_likelihood, 4), "converged": True, "n": people}
-    used = [content.registry.models[item.model] for item in estimated]
-    if method.assume_sd:
-        calibration["sd_assumed"] = True
-    if method.priors or any(model.estimation and model.estimation.needs_priors for model in used):
-        calibration["priors"] = True
-    return replace(content, items=tuple(estimated), scales=scales, calibration=calibration)
+    return replace(content, items=tuple(estimated), scales=scales, calibration=_record(plans, log_likelihood))
+
+
+def _record(plans: Sequence[Plan], log_likelihood: float) -> dict[str, Any]:
+    people = int(np.any([plan.scores != NOT_GIVEN for plan in plans], axis=0).sum())
+    record: dict[str, Any] = {"log_likelihood": round(log_likelihood, 4), "converged": True, "n": people}
+    estimations = [plan.model.estimation for plan in plans if plan.model.estimation]
+    if any(plan.priors or plan.shrinkage for plan in plans) or any(each.needs_priors for each in estimations):
+        record["priors"] = True
+    if any(plan.shrinkage for plan in plans):
+        record["shrunk"] = True
+    return record
 
 
 def _rounded(value: Any) -> Any:
@@ -150,8 +156,8 @@ def _about(bank: Bank, data: ResponseData) -> list[str]:
     method = "with priors" if bank.calibration.get("priors") else "without priors"
     said = [f"Marginal maximum likelihood, {method}: log likelihood {bank.calibration['log_likelihood']:.2f}."]
     said += summary(bank)
-    if bank.calibration.get("sd_assumed"):
-        said.append("The items' scores are nearly unrelated, so the population's SD is assumed to be 1.")
+    if bank.calibration.get("shrunk"):
+        said.append("The answers are too few to tell each slope apart, so slopes are drawn towards their common value.")
     if grouped := [item.id for item in bank.items if item.mark_means]:
         said.append(f"Marks are grouped into a few categories, for the model alone, in: {some(grouped, 20)}.")
     if bank.unestimated:
@@ -174,10 +180,11 @@ def _model_for(data: ResponseData, name: str, column: Scores, models: Sequence[M
     )
 
 
-def _fit(data: ResponseData, names: list[str], columns: list[Scores], method: Method) -> Fit:
-    """`method` has a model for each column."""
-    models, priors, assume_sd = method
+def _fit(data: ResponseData, plans: Sequence[Plan]) -> Fit:
     registry = data.content.registry
+    columns, models = [plan.scores for plan in plans], [plan.model for plan in plans]
+    shrinkage = np.array([plan.shrinkage for plan in plans], float)
+    priors = np.maximum([plan.priors for plan in plans], shrinkage)
     categories = sum(int(column.max()) + 1 for column in columns)
     if categories > limits.CALIBRATED_CATEGORIES:
         _refuse(
@@ -186,9 +193,10 @@ def _fit(data: ResponseData, names: list[str], columns: list[Scores], method: Me
         )
     try:
         with registry.blame(min(models, key=lambda model: registry.owner(model).is_built_in)):
-            return Estimator(columns, models, priors, assume_sd).fit()
+            return Estimator(columns, models, priors, shrinkage).fit()
     except UnconvergedError as error:
-        raise NoFitError(f"{data.name}: {_why_no_fit([names[at] for at in error.items], models, priors)}") from error
+        unsettled = [plans[at].item.id for at in error.items]
+        raise NoFitError(f"{data.name}: {_why_no_fit(unsettled, models, bool(priors.all()))}") from error
 
 
 def _why_no_fit(unsettled: Sequence[str], models: Sequence[Model], priors: bool) -> str:

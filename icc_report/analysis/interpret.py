@@ -10,15 +10,15 @@ from icc_report.core.evidence import Evidence
 from icc_report.core.hooks import ContractError, Flag, Interpreter, Model, Verdict
 from icc_report.core.registry import Registry
 from icc_report.core.results import ItemAnalysis, Wording, rank
-from icc_report.support.language import _, heading
+from icc_report.support.language import _, decimal, heading
 
 
 def interpret(
     measured: ItemAnalysis, registry: Registry, wording: Wording, evidence: Evidence | None, lenient: bool = False
 ) -> ItemAnalysis:
-    """If `lenient`, an interpreter that fails is passed over."""
+    """If `lenient`, an interpreter that fails is passed over. Any flags of `measured` stay."""
     verdicts: dict[str, Verdict] = {}
-    flags: list[Flag] = []
+    flags = [_finish_flag(flag, measured) for flag in measured.flags]
     result = replace(measured, wording=wording, evidence=evidence)
     object.__setattr__(result, "verdicts", MappingProxyType(verdicts))  # a view, so that each sees those before it
     for source, judge in _judges(result, registry):
@@ -64,7 +64,9 @@ def _finish_verdict(verdict: Verdict, interpreter: Interpreter) -> Verdict:
     if number is not None and not math.isfinite(number):
         raise ContractError(f"a verdict's number is {number}")
     title = verdict.title or interpreter.heading
-    return Verdict(verdict.label, verdict.text, number=number, word=verdict.word or _(verdict.label), title=title)
+    printed = verdict.printed or ("" if number is None else decimal(number))
+    word = verdict.word or _(verdict.label)
+    return Verdict(verdict.label, verdict.text, number=number, printed=printed, word=word, title=title)
 
 
 def _require_text(*values: object) -> None:

@@ -105,6 +105,8 @@ def sample_of(items: Sequence[Item], bank: Bank, data: ResponseData, calibrated:
         weights=normal_weights((people.nodes - people.mean) / people.sd),
         curves=people.curves,
         posterior=people.posterior,
+        trusted=people.trusted,
+        trusted_posterior=people.trusted_posterior,
     )
 
 

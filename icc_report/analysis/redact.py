@@ -7,13 +7,13 @@ from typing import Any
 
 from icc_report.analysis.interpret import interpret
 from icc_report.analysis.unestimated import explain
-from icc_report.core.evidence import Evidence
+from icc_report.core.evidence import Evidence, ItemId
 from icc_report.core.hooks import Flag, Statistic, Verdict
 from icc_report.core.items import Item, meta_text
 from icc_report.core.registry import Registry
 from icc_report.core.response_data import DataRecord
 from icc_report.core.results import ItemAnalysis, Unestimated
-from icc_report.support.language import NOTHING, _
+from icc_report.support.language import NOTHING, _, decimal
 
 PUBLIC_OF_ITEM = ("model", "parameters", "se", "scale", "topic", "option_count", "line")
 PUBLIC_OF_MARKS = ("scores", "marks", "mark_means", "mark_range", "unestimated")
@@ -40,14 +40,14 @@ def public_id(item: Item, position: int) -> str:
     return item.id if CODE.fullmatch(name) else f"[{position}]"
 
 
-def redact(result: ItemAnalysis, name: str, registry: Registry) -> ItemAnalysis:
+def redact(result: ItemAnalysis, names: Mapping[str, str], registry: Registry) -> ItemAnalysis:
     """Any sentence might quote the item, so only those stay that the interpreters also say without its content."""
     withheld = _("The details are withheld from this copy.")
-    item = _public_item(result.item, name, withheld)
-    evidence = public_evidence(result.evidence, registry.item_statistics)
+    item = _public_item(result.item, names[result.item.id], withheld)
+    evidence = public_evidence(result.evidence, registry.item_statistics, names)
     bare = ItemAnalysis(item=item, evidence=evidence, **_fields(result, PUBLIC_OF_RESULT))
     blind = interpret(bare, registry, result.wording, evidence, lenient=True)  # some cannot do without the content
-    secrets = _secrets(result.item, name)
+    secrets = _secrets(result.item, item.id)
     verdicts = {
         interpreter: _verdict(verdict, blind.verdicts.get(interpreter), secrets, withheld)
         for interpreter, verdict in result.verdicts.items()
@@ -56,10 +56,10 @@ def redact(result: ItemAnalysis, name: str, registry: Registry) -> ItemAnalysis:
     return replace(bare, verdicts=verdicts, flags=flags)
 
 
-def redact_unestimated(result: Unestimated, name: str, registry: Registry) -> Unestimated:
+def redact_unestimated(result: Unestimated, names: Mapping[str, str], registry: Registry) -> Unestimated:
     withheld = _("The details are withheld from this copy.")
-    item = _public_item(result.item, name, withheld)
-    evidence = public_evidence(result.evidence, registry.item_statistics)
+    item = _public_item(result.item, names[result.item.id], withheld)
+    evidence = public_evidence(result.evidence, registry.item_statistics, names)
     blind = explain(item, result.scale, evidence)
     return replace(blind, flags=tuple(_flag(flag, blind, withheld) for flag in result.flags))
 
@@ -73,14 +73,27 @@ def _public_item(item: Item, name: str, withheld: str) -> Item:
     return Item(id=name, accept=dict.fromkeys(item.accept, withheld), **_fields(item, PUBLIC_OF_ITEM + PUBLIC_OF_MARKS))
 
 
-def public_evidence(evidence: Evidence | None, statistics: Mapping[str, Statistic]) -> Evidence | None:
+def public_evidence(
+    evidence: Evidence | None, statistics: Mapping[str, Statistic], names: Mapping[str, str]
+) -> Evidence | None:
     if evidence is None:
         return None
     values = {}
     for name in evidence:
         empty = () if isinstance(evidence[name], tuple) else None
-        values[name] = evidence[name] if statistics[name].public else empty
+        values[name] = _renamed(evidence[name], names) if statistics[name].public else empty
     return Evidence(values)
+
+
+def _renamed(value: Any, names: Mapping[str, str]) -> Any:
+    if isinstance(value, ItemId):
+        return ItemId(names[value])
+    if isinstance(value, Mapping):
+        return {name: _renamed(inner, names) for name, inner in value.items()}
+    if isinstance(value, tuple):
+        parts = (_renamed(inner, names) for inner in value)
+        return value._make(parts) if hasattr(value, "_make") else tuple(parts)
+    return value
 
 
 def _fields(record: object, names: tuple[str, ...]) -> dict[str, Any]:
@@ -98,16 +111,17 @@ def _verdict(verdict: Verdict, blind: Verdict | None, secrets: list[str], withhe
     """A label that needs the content stays too, unless it spells out the key or a text."""
     if blind == verdict:
         return verdict
+    kept = replace(verdict, text=withheld, printed="" if verdict.number is None else decimal(verdict.number))
     if blind and blind.label == verdict.label:
-        return Verdict(blind.label, withheld, number=verdict.number, word=blind.word, title=blind.title)
+        return replace(kept, word=blind.word, title=blind.title)
     words = f"{verdict.label}\n{verdict.word}"
     if any(re.search(rf"(?<!\w){re.escape(secret)}(?!\w)", words) for secret in secrets):
-        return Verdict("withheld", withheld, number=verdict.number, word=NOTHING, title=verdict.title)
-    return Verdict(verdict.label, withheld, number=verdict.number, word=verdict.word, title=verdict.title)
+        return replace(kept, label="withheld", word=NOTHING)
+    return kept
 
 
 def _flag(flag: Flag, blind: ItemAnalysis | Unestimated, withheld: str) -> Flag:
     accepted = blind.item.accept.get(flag.code)
     if (said := replace(flag, accepted=accepted)) in blind.flags:
         return said
-    return Flag(flag.code, flag.level, withheld, severity=flag.severity, title=flag.title, accepted=accepted)
+    return replace(flag, text=withheld, advice="", accepted=accepted)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from icc_report.core.evidence import OMITTED, OTHER, Evidence
-from icc_report.core.hooks import NO_PARAMETERS, Flag
+from icc_report.core.hooks import NO_PARAMETERS, Flag, Level
 from icc_report.core.items import Item, Scale
 from icc_report.core.results import Unestimated
 from icc_report.support.language import _, percent
@@ -12,26 +12,26 @@ MISKEY_SEVERITY = 100  # above that of any item with parameters
 
 
 def explain(item: Item, scale: Scale, evidence: Evidence | None) -> Unestimated:
-    reason, is_harmless = _reason(item, evidence)
-    advice = _("Check its key and its marking, and keep it only if it serves a purpose.")
-    if item.unestimated == "alone":
-        advice = _("Add items to its scale, or move it to another.")
-    flag = Flag(
-        NO_PARAMETERS, "note" if is_harmless else "review", reason, advice, title=_("No parameters"), severity=70
-    )
-    flags = [_unchosen_key(evidence) or flag]
-    accepted = tuple(replace(flag, accepted=item.accept.get(flag.code)) for flag in flags)
-    return Unestimated(item, scale, reason, accepted, evidence)
+    flag = _no_parameters(item, evidence)
+    shown = _unchosen_key(evidence) or flag
+    return Unestimated(item, scale, flag.text, (replace(shown, accepted=item.accept.get(shown.code)),), evidence)
 
 
-def _reason(item: Item, evidence: Evidence | None) -> tuple[str, bool]:
+def _no_parameters(item: Item, evidence: Evidence | None) -> Flag:
+    def flag(level: Level, title: str, text: str, advice: str) -> Flag:
+        return Flag(NO_PARAMETERS, level, text, advice, title=title, severity=70)
+
+    check = _("Check its key and its marking, and keep it only if it serves a purpose.")
     if item.unestimated == "no-answers":
-        return _("Nobody answered it."), False
+        return flag("review", _("No responses"), _("Nobody answered it."), check)
     if item.unestimated == "alone":
-        return _("It is the only item of its scale whose scores vary."), True
+        text = _("It is the only item of its scale whose scores vary.")
+        return flag("note", _("Alone on its scale"), text, _("Add items to its scale, or move it to another."))
     if evidence and evidence.mean == evidence.maximum:
-        return _("Everyone who answered has the highest score, so it tells nobody apart."), True
-    return _("Everyone who answered has the same score, so it tells nobody apart."), False
+        text = _("Everyone who answered has the highest score, so it tells nobody apart.")
+        return flag("note", _("Everyone got it right"), text, _("That is no fault if it is meant to check the basics."))
+    text = _("Everyone who answered has the same score, so it tells nobody apart.")
+    return flag("review", _("Everyone has the same score"), text, check)
 
 
 def _unchosen_key(evidence: Evidence | None) -> Flag | None:
@@ -45,5 +45,7 @@ def _unchosen_key(evidence: Evidence | None) -> Flag | None:
         option=favourite.label,
         share=percent(favourite.share),
     )
-    advice = _("Check the key, and whether that option can be defended.")
+    advice = _(
+        "Check whether option {option} is right. If it is, correct the key and mark again.", option=favourite.label
+    )
     return Flag("possible-miskey", "review", text, advice, title=_("Possible miskey"), severity=MISKEY_SEVERITY)

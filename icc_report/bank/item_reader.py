@@ -26,6 +26,7 @@ WHAT_D_MEANS = (
 class ItemReader:
     def __init__(self, registry: Registry, folder: Path | None, content_only: bool) -> None:
         self.content_only = content_only
+        self.has_parameters = False  # among content, where they are passed over
         self.registry = registry
         self.images = ImageFolder(folder)
         models = registry.models.values()
@@ -56,6 +57,7 @@ class ItemReader:
         elif self.content_only:
             self.check_known(numbers, complain)
             values = {name: value for name, value in values.items() if name not in OF_A_CALIBRATION}
+            values["model"] = self.model_asked_for(named, numbers, model_node, complain)
         elif values.get("unestimated"):
             check_unestimated(values, bool(named or numbers), given, complain)
         elif model := self.model(named, numbers, model_node, complain):
@@ -73,6 +75,12 @@ class ItemReader:
         for name, (key, value) in numbers.items():
             if name not in self.owners:
                 complain(value, self.unknown(key))
+
+    def model_asked_for(self, name: str, numbers: Given, node: Node, complain: Complain) -> str:
+        """A model that comes with parameters is that of an earlier calibration."""
+        self.has_parameters |= bool(numbers)
+        model = self.model(name, numbers, node, complain) if name and not numbers else None
+        return model.name if model else ""
 
     def model(self, name: str, numbers: Given, node: Node, complain: Complain) -> Model | None:
         try:

@@ -100,9 +100,13 @@ def make_bank(
 
 
 def read_content(root: Node, path: Path | None, registry: Registry) -> Bank:
-    """A bank that is yet to be calibrated: its items have neither a model nor parameters."""
+    """A bank that is yet to be calibrated: its items have no parameters, and a model only if they ask for one."""
     reader = _BankReader(str(path), registry, path and path.parent, content_only=True)
-    return replace(reader.read(root), path=path)
+    bank = replace(reader.read(root), path=path)
+    if not reader.item_reader.has_parameters:
+        return bank
+    # The population goes with the parameters that it belongs to.
+    return replace(bank, scales={name: replace(scale, population=Population()) for name, scale in bank.scales.items()})
 
 
 def _pairs(node: Node) -> tuple[tuple[str, Node], ...]:
@@ -111,10 +115,9 @@ def _pairs(node: Node) -> tuple[tuple[str, Node], ...]:
 
 class _BankReader:
     def __init__(self, file: str, registry: Registry, folder: Path | None, content_only: bool = False) -> None:
-        self.content_only = content_only
         self.file = file
         self.registry = registry
-        self.folder = folder
+        self.item_reader = ItemReader(registry, folder, content_only)
         self.problems: list[Problem] = []
         self.nodes: dict[str, Node] = {}
 
@@ -177,11 +180,10 @@ class _BankReader:
         if len(node.value) > limits.ITEMS:
             self.complain(node, limits.TOO_MANY_ITEMS)
             return []
-        reader = ItemReader(self.registry, self.folder, self.content_only)
         by_id: dict[str, Item] = {}
         for position, entry in enumerate(track(node.value, "Checking items"), 1):
             problems: list[tuple[Node, str]] = []
-            item = reader.read(entry, position, problems)
+            item = self.item_reader.read(entry, position, problems)
             first = by_id.setdefault(item.id.strip(), item)
             if first is not item:
                 where = f"the item on line {first.line}" if first.line else "an earlier item"

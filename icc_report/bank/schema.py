@@ -145,7 +145,7 @@ CALIBRATION = Record(
         "converged": BOOLEAN,
         "n": COUNT,
         "priors": BOOLEAN,
-        "sd_assumed": BOOLEAN,
+        "shrunk": BOOLEAN,
     }
 )
 RESPONSES = Record(

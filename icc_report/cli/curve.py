@@ -84,7 +84,7 @@ def _parameters(typed: Mapping[str, str], declared: Mapping[str, "Parameter"]) -
 
 def _print(analysis: "Analysis") -> None:
     from icc_report.documents.working import working
-    from icc_report.support.language import sentences
+    from icc_report.support.language import MINUS, sentences
 
     (result,) = analysis.items
     listed = []
@@ -93,8 +93,8 @@ def _print(analysis: "Analysis") -> None:
     click.echo(f"{result.item.model}: {', '.join(listed)}\n")
     _print_table(working(result, analysis.registry))
     for verdict in result.verdicts.values():
-        number = "" if verdict.number is None else f" {verdict.number:z.2f}"
-        _print_paragraph(f"{verdict.title}{number}: {verdict.word}", verdict.text)
+        title = f"{verdict.title} {verdict.printed}".rstrip().replace(MINUS, "-")
+        _print_paragraph(f"{title}: {verdict.word}", verdict.text)
     for flag in result.flags:
         _print_paragraph(f"{flag.code} [{flag.level}]", sentences([flag.text, flag.advice]))
 

@@ -8,6 +8,7 @@ from icc_report.support.language import N_
 
 OMITTED, OTHER = N_("(omitted)"), N_("(other)")  # the labels of answers that are no option
 ENOUGH_TO_JUDGE = 100  # responses to an item
+NEARLY_EVERYONE = 0.9  # the share who must have been given every item for it to be one test
 
 
 class Evidence:
@@ -43,6 +44,9 @@ class ObservedPoint(NamedTuple):
     observed: tuple[float, ...]
     low: tuple[float, ...]
     high: tuple[float, ...]
+    mean: float | None = None  # their mean category, as a share of the highest; None if categories are no scores
+    mean_low: float | None = None
+    mean_high: float | None = None
 
 
 class OptionEvidence(NamedTuple):
@@ -68,3 +72,14 @@ class ChiSquare(NamedTuple):
     value: float
     df: int
     p: float
+
+
+class ItemId(str):
+    """An item's id within a statistic's value. A redacted copy has the item's public name in its place."""
+
+    __slots__ = ()
+
+
+class OpposedSets(NamedTuple):
+    fewer: tuple[ItemId, ...]
+    more: tuple[ItemId, ...]

@@ -31,7 +31,9 @@ hookimpl = pluggy.HookimplMarker(PROJECT)
 
 Level = Literal["review", "note"]
 Output = bytes | Mapping[str, bytes]  # a file, or several by relative path
-NO_PARAMETERS = "no-parameters"  # the one flag that no interpreter raises, as they all need curves
+# The two flags that no interpreter raises: these items have no curves, or no evidence.
+NO_PARAMETERS, NO_RESPONSES = "no-parameters", "no-responses"
+CURVE = "curve"  # the family of the flags on how well an item measures
 PLACES = ("card", "index", "sheet")
 
 
@@ -79,6 +81,7 @@ class Flag:
     _: KW_ONLY
     severity: float = 0
     title: str = ""
+    family: str = ""
     accepted: str | None = None
 
 
@@ -90,6 +93,7 @@ class Verdict:
     text: str
     _: KW_ONLY
     number: float | None = None
+    printed: str = ""
     word: str = ""
     title: str = ""
 
@@ -102,6 +106,7 @@ class Estimation:
     parameters: Callable[[Any], Mapping[str, ArrayLike]]
     priors: Callable[[int], Sequence[tuple[float, float]]]
     needs_priors: bool = False
+    slope_first: bool = False
 
 
 @dataclass(frozen=True)

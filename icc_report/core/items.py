@@ -60,6 +60,10 @@ class Population:
     def tick_labels(self) -> list[str]:
         return [brief(tick) for tick in self.ticks]
 
+    def at(self, z: float) -> float:
+        """The θ that is so many SDs from the mean."""
+        return self.mean + self.sd * z
+
     def standardized(self, theta: float) -> float:
         return (theta - self.mean) / self.sd
 

@@ -28,6 +28,7 @@ from icc_report.core.declarations import (
 )
 from icc_report.core.hooks import (
     NO_PARAMETERS,
+    NO_RESPONSES,
     Importer,
     Interpreter,
     Model,
@@ -209,7 +210,9 @@ class Registry:
     def flags(self) -> list[str]:
         """The code of every flag that a model or interpreter declares."""
         sources: list[Model | Interpreter] = [*self.interpreters.values(), *self.models.values()]
-        return list(dict.fromkeys([*(code for source in sources for code in source.flags), NO_PARAMETERS]))
+        return list(
+            dict.fromkeys([*(code for source in sources for code in source.flags), NO_PARAMETERS, NO_RESPONSES])
+        )
 
     @cached_property
     def response_flags(self) -> set[str]:

@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 from icc_report.core.grid import Array
 from icc_report.core.items import Bank
 from icc_report.support.cells import Mask
+from icc_report.support.language import N_
 
 Scores = NDArray[np.int8]  # NOT_GIVEN, or from 0 up
 
 NOT_GIVEN = -1
+SPARE_COLUMNS, NO_COLUMN = N_("Columns that are no items, set aside"), N_("Items with no column")  # two of the notes
 
 
 class Choices(NamedTuple):
@@ -67,6 +69,9 @@ class DataRecord(NamedTuple):
     people: int
     items: int
     notes: tuple[Note, ...]
+
+    def noted(self, what: str) -> Note:
+        return next((note for note in self.notes if note.what == what), Note(what, 0, ()))
 
 
 @dataclass(frozen=True)

@@ -120,6 +120,13 @@ class Wording:
         return list(self.registry.item_statistics.values()) if self.registry else []
 
 
+class Finding(NamedTuple):
+    """The worst of a family of flags, and the others, which are taken as its symptoms."""
+
+    flag: Flag
+    symptoms: tuple[Flag, ...]
+
+
 class _WithFlags:
     __slots__ = ()
     flags: tuple[Flag, ...]
@@ -127,6 +134,14 @@ class _WithFlags:
     @property
     def open_flags(self) -> list[Flag]:
         return [flag for flag in self.flags if flag.accepted is None]
+
+    @property
+    def findings(self) -> list[Finding]:
+        """The open flags by cause, worst first."""
+        families: dict[str | int, list[Flag]] = {}
+        for place, flag in enumerate(self.open_flags):
+            families.setdefault(flag.family or place, []).append(flag)
+        return [Finding(worst, tuple(others)) for worst, *others in families.values()]
 
     @property
     def needs_review(self) -> bool:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from icc_report.core.evidence import NEARLY_EVERYONE
 from icc_report.core.grid import Array
 from icc_report.core.items import Item, Scale
 from icc_report.core.response_data import NOT_GIVEN, Choices, ItemResponses, Scores
@@ -36,6 +37,8 @@ class Sample:
     weights: Array  # the share of people at each node
     curves: Sequence[Array]  # (categories, nodes)
     posterior: NDArray[Any]  # (people, nodes)
+    trusted: Sequence[bool]  # whether an item is near enough to its curve to judge the others
+    trusted_posterior: NDArray[Any]  # from those items alone
     _shared: dict[object, Any] = field(default_factory=dict, repr=False)
 
     @cached_property
@@ -43,6 +46,11 @@ class Sample:
         """Who was given every item."""
         given: Mask = np.all([scores != NOT_GIVEN for scores in self.scores], axis=0)
         return given
+
+    @property
+    def is_one_test(self) -> bool:
+        """Whether nearly everyone was given every item, so that totals can stand for them all."""
+        return bool(self.complete.mean() >= NEARLY_EVERYONE)
 
     @cached_property
     def summable(self) -> list[int]:
@@ -129,12 +137,12 @@ class ItemSample:
 
     @property
     def ability(self) -> Array:
-        """θ from the other items alone."""
+        """θ from the other trusted items alone."""
         return self._without_this_item[:, 0]
 
     @property
     def predicted(self) -> Array:
-        """Each person's chance of each category, from the other items alone: (people, categories)."""
+        """Each person's chance of each category, from the same items: (people, categories)."""
         return self._without_this_item[:, 1:]
 
     @cached_property
@@ -152,6 +160,12 @@ class ItemSample:
         cells = (self.group.max() + 1) * width
         return np.bincount(self.group * width + codes, minlength=cells).reshape(-1, width).astype(float)
 
+    @cached_property
+    def observed_and_expected(self) -> tuple[Array, Array]:
+        """How many in each group have each score, and how many should: (groups, categories)."""
+        expected = np.column_stack([np.bincount(self.group, chances) for chances in self.predicted.T]).astype(float)
+        return self.by_group(self.scores, expected.shape[1]), expected
+
     @property
     def _total_if_complete(self) -> Array | None:
         return self.sample.total if self.sample.complete.all() else None
@@ -159,12 +173,13 @@ class ItemSample:
     @cached_property
     def _without_this_item(self) -> Array:
         sample = self.sample
-        scores, curves, posterior = sample.scores[self.place], sample.curves[self.place], sample.posterior
+        scores, curves, posterior = sample.scores[self.place], sample.curves[self.place], sample.trusted_posterior
         moments = np.vstack([np.ones_like(sample.nodes), sample.nodes, curves])
         means = np.empty((len(scores), len(moments) - 1))
         for category, chance in enumerate(curves):
             # Dividing by the chance of the score that was given takes this item out of the posterior.
             who = np.flatnonzero(scores == category)
-            sums = posterior.take(who, axis=0) @ (moments / chance).T.astype(posterior.dtype)
+            weights = moments / chance if sample.trusted[self.place] else moments
+            sums = posterior.take(who, axis=0) @ weights.T.astype(posterior.dtype)
             means[who] = sums[:, 1:] / sums[:, :1]
         return means[self.given]

@@ -1,4 +1,4 @@
-"""The items that need attention, worst first."""
+"""What a person should act on, by cause and worst first; then the notes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,81 +6,105 @@ from typing import NamedTuple
 
 from icc_report.core.blocks import Block, Cell, Link, Listing, Paragraph, Span, Strong, Table, Topic
 from icc_report.core.hooks import Flag
-from icc_report.core.results import Analysis
+from icc_report.core.results import Analysis, Finding
 from icc_report.documents.cards import item_link
+from icc_report.documents.spans import filled, with_commas
 from icc_report.support.language import _
 
 NEARLY_ALL = 0.8
 FEWEST_TO_SHARE = 5
 
 
-class Flagged(NamedTuple):
-    link: Link
-    flags: list[Flag]
+class Entry(NamedTuple):
+    """A finding, and the items of which it says the same."""
 
-
-class FlagKind(NamedTuple):
-    example: Flag
     links: list[Link]
+    flag: Flag
+    symptoms: list[str]
+
+    @property
+    def items(self) -> list[str | Span]:
+        return with_commas(self.links)
+
+    @property
+    def also(self) -> str:
+        return _("Also: {symptoms}", symptoms=" · ".join(self.symptoms)) if self.symptoms else ""
 
 
 @dataclass(frozen=True)
 class ReviewList(Listing):
-    entries: Sequence[Flagged]
+    entries: Sequence[Entry]
     work = 0.25
 
     def plain(self) -> list[Block]:
         rows: list[list[Cell]] = []
-        for link, flags in self.entries:
-            for flag in flags:
-                rows.append([link if flag is flags[0] else "", [Strong(flag.title), " ", flag.text], flag.advice])
+        for entry in self.entries:
+            why: list[str | Span] = [Strong(entry.flag.title), " ", entry.flag.text]
+            rows.append([entry.items, [*why, "\n", entry.also] if entry.also else why, entry.flag.advice])
         return [Table([_("Item"), _("Why"), _("What to do")], rows, text_columns=3)]
 
 
+Found = list[tuple[Link, Finding]]
+
+
 def attention(analysis: Analysis) -> list[Block]:
-    kinds = _by_kind(analysis)
+    found = [(item_link(result.item.id), finding) for result in analysis.all_flagged for finding in result.findings]
+    by_kind: dict[tuple[str, str], Found] = {}
+    for link, finding in found:
+        by_kind.setdefault((finding.flag.title, finding.flag.level), []).append((link, finding))
     enough = max(FEWEST_TO_SHARE, NEARLY_ALL * len(analysis.everything))
-    shared = {key: kind for key, kind in kinds.items() if len(kind.links) >= enough}
-    blocks: list[Block] = [_shared(kind, len(analysis.everything)) for kind in shared.values()]
-    review = []
-    for result in analysis.all_flagged:
-        flags = [flag for flag in result.open_flags if flag.level == "review" and (flag.code, flag.level) not in shared]
-        if flags:
-            review.append(Flagged(item_link(result.item.id), flags))
-    if review:
+    shared = [kind for kind, members in by_kind.items() if len(members) >= enough and kind[1] == "review"]
+
+    blocks: list[Block] = [_shared(by_kind[kind], analysis) for kind in shared]
+    own = [(link, each) for link, each in found if (each.flag.title, each.flag.level) not in shared]
+    if review := _entries([(link, each) for link, each in own if each.flag.level == "review"]):
         blocks.append(ReviewList(review))
-    if notes := [_note(kind) for key, kind in kinds.items() if kind.example.level == "note" and key not in shared]:
+    if notes := _notes([(link, each) for link, each in own if each.flag.level == "note"], analysis):
         blocks.append(Topic(_("Notes"), notes))
     if accepted := _accepted(analysis):
         blocks.append(Topic(_("Accepted flags"), accepted))
     return blocks
 
 
-def _by_kind(analysis: Analysis) -> dict[tuple[str, str], FlagKind]:
-    """By code and level, as a flag's level may differ by item."""
-    kinds: dict[tuple[str, str], FlagKind] = {}
-    for result in analysis.all_flagged:
-        for flag in result.open_flags:
-            kinds.setdefault((flag.code, flag.level), FlagKind(flag, [])).links.append(item_link(result.item.id))
-    return kinds
+def _entries(found: Found) -> list[Entry]:
+    entries: dict[tuple[str, str, str], Entry] = {}
+    for link, (flag, symptoms) in found:
+        entry = entries.setdefault((flag.title, flag.text, flag.advice), Entry([], flag, []))
+        entry.links.append(link)
+        entry.symptoms.extend(each.title for each in symptoms if each.title not in entry.symptoms)
+    return list(entries.values())
 
 
-def _shared(kind: FlagKind, total: int) -> Paragraph:
+def _shared(members: Found, analysis: Analysis) -> Paragraph:
     text = _(
         "{count} of the {total} items are flagged “{title}”. When nearly all items share a flag, look first at "
         "the whole bank: its scaling constant, population and direction of scoring.",
-        count=f"{len(kind.links):,}",
-        total=f"{total:,}",
-        title=kind.example.title,
+        count=f"{len(members):,}",
+        total=f"{len(analysis.everything):,}",
+        title=members[0][1].flag.title,
     )
-    return Paragraph(text, "alert")
+    return Paragraph([text, "\n", *_all_but([link for link, _finding in members], analysis)], "alert")
 
 
-def _note(kind: FlagKind) -> Paragraph:
-    text: list[str | Span] = [Strong(kind.example.title), " ", kind.example.advice, "\n"]
-    for link in kind.links:
-        text += [link, _(", ")]
-    return Paragraph(text[:-1], "note")
+def _all_but(links: Sequence[Link], analysis: Analysis) -> list[str | Span]:
+    included = {link.text for link in links}
+    others = [item_link(result.item.id) for result in analysis.everything if result.item.id not in included]
+    if not others:
+        return [_("Every item.")]
+    before, _field, after = filled(_("Every item but {items}."), items="")
+    return [before, *with_commas(others), after]
+
+
+def _notes(found: Found, analysis: Analysis) -> list[Paragraph]:
+    by_advice: dict[tuple[str, str], list[Link]] = {}
+    for link, (flag, _symptoms) in found:
+        by_advice.setdefault((flag.title, flag.advice), []).append(link)
+    enough = max(FEWEST_TO_SHARE, NEARLY_ALL * len(analysis.everything))
+    notes = []
+    for (title, advice), links in by_advice.items():
+        items = _all_but(links, analysis) if len(links) >= enough else with_commas(links)
+        notes.append(Paragraph([Strong(title), " ", advice, "\n", *items], "note"))
+    return notes
 
 
 def _accepted(analysis: Analysis) -> list[Paragraph]:

@@ -10,12 +10,13 @@ from icc_report.core import printing
 from icc_report.core.blocks import Block, Heading, Link, Listing, Paragraph, Picture, Prose, Span, Strong, Table
 from icc_report.core.hooks import Flag, Statistic, Verdict
 from icc_report.core.items import Item, keyed_labels, meta_text
-from icc_report.core.results import Analysis, ItemAnalysis
+from icc_report.core.results import Analysis, Finding, ItemAnalysis, Unestimated
 from icc_report.documents.card_curves import Drawing, draw_cards
 from icc_report.documents.card_evidence import CardEvidence, card_evidence
 from icc_report.documents.card_values import CardValues, card_values, pointer_thetas
+from icc_report.documents.in_common import has_one_model, is_assumed, statistics_for
 from icc_report.documents.item_charts import CardChart
-from icc_report.support.language import NOTHING, _, brief, decimal, percent
+from icc_report.support.language import NOTHING, _, brief, percent, sentences
 from icc_report.support.progress import track
 
 LINE_CHARACTERS = 90
@@ -41,8 +42,9 @@ class Card:
     meta: list[tuple[str, str]]
     parameters: list[str]
     facts: list[str]
-    verdicts: list[tuple[Verdict, str]]  # each with its printed number
-    flags: Sequence[Flag]
+    verdicts: list[Verdict]
+    findings: list[Finding]
+    accepted: list[Flag]
     status: str  # review, note, or empty
     expected: str
     drawing: Drawing
@@ -63,7 +65,7 @@ class Deck:
         cards: dict[str, Card] = {}
         for scale in self.analysis.scales:
             with self.analysis.speaking(scale.scale):
-                cards |= {card.item.id: card for card in scale_cards(scale.items)}
+                cards |= {card.item.id: card for card in scale_cards(scale.items, self.analysis.items)}
         return cards
 
     def of(self, results: Sequence[ItemAnalysis]) -> list[Card]:
@@ -86,7 +88,8 @@ class Cards(Listing):
     def plain(self) -> Iterator[Block]:
         for card in self.cards:
             yield from _content(card)
-            yield from _findings(card)
+            yield from flag_paragraphs(card.result)
+            yield from _figures(card)
 
 
 def anchor(item_id: str) -> str:
@@ -103,14 +106,15 @@ def model_name(name: str) -> str:
     return name.upper() if is_abbreviation else _(name.capitalize())
 
 
-def scale_cards(results: Sequence[ItemAnalysis]) -> list[Card]:
+def scale_cards(results: Sequence[ItemAnalysis], in_the_report: Sequence[ItemAnalysis]) -> list[Card]:
     """The cards of items that share a scale."""
-    statistics = [each for each in results[0].wording.statistics if "card" in each.places]
+    statistics = statistics_for("card", results)
     pairs = zip(track(results, "Drawing"), draw_cards(results), strict=True)
-    return [_card(result, drawing, statistics) for result, drawing in pairs]
+    names_models = not has_one_model(in_the_report)
+    return [_card(result, drawing, statistics, names_models) for result, drawing in pairs]
 
 
-def _card(result: ItemAnalysis, drawing: Drawing, statistics: Sequence[Statistic]) -> Card:
+def _card(result: ItemAnalysis, drawing: Drawing, statistics: Sequence[Statistic], names_model: bool) -> Card:
     item, curves = result.item, result.curves
     keys = keyed_labels(item.key, item.options) if item.options else []
     expected = NOTHING if curves.expected_percent is None else percent(curves.expected_percent / 100)
@@ -119,14 +123,15 @@ def _card(result: ItemAnalysis, drawing: Drawing, statistics: Sequence[Statistic
         item=item,
         anchor=anchor(item.id),
         markdown=result.wording.markdown,
-        tags=[tag for tag in (item.scale, item.topic, model_name(item.model)) if tag],
+        tags=[tag for tag in (item.scale, item.topic, model_name(item.model) if names_model else "") if tag],
         options=[Option(label, text, label in keys) for label, text in item.options.items()],
         options_fit_a_line=sum(len(text) + OPTION_GAP for text in item.options.values()) <= LINE_CHARACTERS,
         meta=_meta(item, key_is_ticked=bool(keys)),
         parameters=parameters(result),
         facts=_facts(result, expected),
-        verdicts=[(each, "" if each.number is None else decimal(each.number)) for each in result.verdicts.values()],
-        flags=result.flags,
+        verdicts=[verdict for name, verdict in result.verdicts.items() if not is_assumed(result, name)],
+        findings=result.findings,
+        accepted=[flag for flag in result.flags if flag.accepted is not None],
         status="review" if result.needs_review else "note" if result.flags else "",
         expected=expected,
         drawing=drawing,
@@ -175,7 +180,7 @@ def parameters(result: ItemAnalysis) -> list[str]:
 def _facts(result: ItemAnalysis, expected: str) -> list[str]:
     curves, population = result.curves, result.scale.population
     facts = []
-    if curves.expected_percent is not None:
+    if curves.expected_percent is not None and not result.evidence:
         if curves.maximum == 1:
             facts.append(_("Expected correct: {share}", share=expected))
         else:
@@ -187,7 +192,8 @@ def _facts(result: ItemAnalysis, expected: str) -> list[str]:
 
 def _content(card: Card) -> Iterator[Block]:
     yield Heading(card.item.id, card.anchor)
-    yield Paragraph(SEPARATOR.join(card.tags))
+    if card.tags:
+        yield Paragraph(SEPARATOR.join(card.tags))
     yield from question(card.item, card.markdown)
 
 
@@ -210,7 +216,7 @@ def _picture_alt(item: Item) -> str:
     return item.alt or _("Picture for item {id}", id=item.id)
 
 
-def _findings(card: Card) -> Iterator[Block]:
+def _figures(card: Card) -> Iterator[Block]:
     yield CardChart.of_curves(card)
     head, *rows = ([label, *cells] for label, cells in card.values.table)
     yield Table(head, rows)
@@ -218,19 +224,25 @@ def _findings(card: Card) -> Iterator[Block]:
     evidence = card.evidence
     if evidence:
         yield Paragraph([Strong(_("Responses")), " ", SEPARATOR.join(evidence.figures)], "bullet")
-    for verdict, number in card.verdicts:
-        title = f"{verdict.title} {number}".rstrip()
+    for verdict in card.verdicts:
+        title = f"{verdict.title} {verdict.printed}".rstrip()
         yield Paragraph([Strong(f"{title}{SEPARATOR}{verdict.word}"), " ", verdict.text], "bullet")
     if evidence and evidence.lines:
         yield CardChart.of_options(card)
     if evidence and evidence.options:
         yield evidence.options
-    yield from map(flag_paragraph, card.flags)
 
 
-def flag_paragraph(flag: Flag) -> Paragraph:
-    if flag.accepted is None:
-        status, closing = _("review") if flag.level == "review" else _("note"), flag.advice
-    else:
-        status, closing = _("accepted"), flag.accepted
-    return Paragraph([Strong(f"{flag.title}{SEPARATOR}{status}"), f" {flag.text} {closing}"], "alert")
+def flag_paragraphs(result: ItemAnalysis | Unestimated) -> Iterator[Paragraph]:
+    """Each finding with its advice and then its symptoms, and last the flags that were accepted."""
+    for flag, symptoms in result.findings:
+        status = _("review") if flag.level == "review" else _("note")
+        text: list[str | Span] = [Strong(f"{flag.title}{SEPARATOR}{status}"), " ", sentences([flag.text, flag.advice])]
+        yield Paragraph(text, "alert" if flag.level == "review" else "")
+        for symptom in symptoms:
+            yield Paragraph([Strong(symptom.title), " ", symptom.text], "bullet")
+    for flag in result.flags:
+        if flag.accepted is not None:
+            yield Paragraph(
+                [Strong(f"{flag.title}{SEPARATOR}{_('accepted')}"), " ", sentences([flag.text, flag.accepted])]
+            )

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from icc_report.core.blocks import Block, Cell, Paragraph, Table
 from icc_report.core.response_data import DataRecord, Note
 from icc_report.core.results import Analysis
-from icc_report.documents.cards import model_name
+from icc_report.documents.cards import item_link, model_name
+from icc_report.documents.spans import with_commas
 from icc_report.support.language import _, decimal, listing, sentences
 
 MOST_NAMES, LONGEST_NAME = 30, 60
@@ -21,7 +22,11 @@ def data(analysis: Analysis) -> list[Block]:
         blocks.append(_notes(record.notes))
     else:
         blocks.append(Paragraph(_("Nothing was set aside or recoded.")))
-    return [*blocks, Paragraph(_estimation(analysis))]
+    blocks.append(Paragraph(_estimation(analysis)))
+    if distrusted := [result for result in analysis.items if result.evidence and not result.evidence.trusted]:
+        links = with_commas([item_link(result.item.id) for result in distrusted])
+        blocks.append(Paragraph([_("Too far from their curves to help in judging the other items:"), " ", *links]))
+    return blocks
 
 
 def _source(record: DataRecord) -> str:
@@ -60,7 +65,11 @@ def _estimation(analysis: Analysis) -> str:
             value=decimal(calibration["log_likelihood"]),
         )
     ]
-    if calibration.get("priors"):
+    if calibration.get("shrunk"):
+        said.append(
+            _("The responses are too few to tell each slope apart, so slopes are drawn towards their common value.")
+        )
+    elif calibration.get("priors"):
         said.append(_("Weak priors steady the estimates."))
     if models.keys() <= ONE_SLOPE:
         said.append(_("All items share one slope, so the item-rest correlation is what shows how well each works."))

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from icc_report.core.blocks import Block, Cell, Listing, Paragraph, Span, Strong, Table
+from icc_report.core.blocks import Block, Cell, Listing, Paragraph, Strong, Table
 from icc_report.core.hooks import Statistic
 from icc_report.core.results import TRAITS, Analysis, ItemAnalysis
 from icc_report.documents.cards import Card, Deck, item_link, model_name
-from icc_report.support.language import NOTHING, _, decimal
+from icc_report.documents.in_common import has_one_model, is_assumed, statistics_for
+from icc_report.documents.spans import with_commas
+from icc_report.support.language import NOTHING, _
 
 
 class IndexColumn(NamedTuple):
@@ -66,10 +68,8 @@ class Index(Listing):
 
 
 def not_indexed(analysis: Analysis) -> list[Block]:
-    text: list[str | Span] = [Strong(_("Items without parameters")), " "]
-    for result in analysis.unestimated:
-        text += [item_link(result.item.id), _(", ")]
-    return [Paragraph(text[:-1], "note")] if analysis.unestimated else []
+    links = [item_link(result.item.id) for result in analysis.unestimated]
+    return [Paragraph([Strong(_("Items without parameters")), " ", *with_commas(links)], "note")] if links else []
 
 
 def _with_word(column: IndexColumn, card: Card) -> str:
@@ -79,24 +79,19 @@ def _with_word(column: IndexColumn, card: Card) -> str:
 def _columns(analysis: Analysis) -> list[IndexColumn]:
     registry = analysis.registry
     worst_first = {result.item.id: place for place, result in enumerate(analysis.flagged)}
+    one_model = has_one_model(analysis.items)
+    # On the people from whom it was estimated, an item's expected score is its observed one.
+    is_calibrated = all(scale.evidence and scale.evidence.calibrated for scale in analysis.scales)
     statuses = {"review": _("review"), "note": _("note"), "": ""}
     return [
         _text_column(_("Scale"), lambda card: card.item.scale if len(analysis.scales) > 1 else ""),
         _text_column(_("Topic"), lambda card: card.item.topic),
-        _text_column(_("Model"), lambda card: model_name(card.item.model)),
-        *(_statistic_column(each) for each in _statistics(analysis)),
+        _text_column(_("Model"), lambda card: "" if one_model else model_name(card.item.model)),
+        *map(_statistic_column, statistics_for("index", analysis.items)),
         *(_trait_column(name, registry.interpreters[name].heading) for name in TRAITS),
-        IndexColumn(_("Expected"), lambda card: card.expected, _expected, numeric=True),
+        IndexColumn(_("Expected"), lambda card: "" if is_calibrated else card.expected, _expected, numeric=True),
         IndexColumn(_("Flag"), lambda card: statuses[card.status], lambda card: worst_first.get(card.item.id)),
     ]
-
-
-def _statistics(analysis: Analysis) -> list[Statistic]:
-    """Of items that are marked 0 or 1, the mean would only repeat the percentage correct."""
-    evidence = [result.evidence for result in analysis.items if result.evidence]
-    repeats = all(each.percent_correct is not None and each.maximum == 1 for each in evidence)
-    statistics = analysis.registry.item_statistics.values()
-    return [each for each in statistics if "index" in each.places and not (repeats and each.name == "mean")]
 
 
 def _text_column(title: str, text: Callable[[Card], str]) -> IndexColumn:
@@ -112,9 +107,14 @@ def _trait_column(name: str, title: str) -> IndexColumn:
         verdict = card.result.verdicts.get(name)
         return None if verdict is None or verdict.number is None else round(verdict.number, 4)
 
-    return IndexColumn(
-        title, lambda card: decimal(number(card)), number, True, lambda card: "".join(_words(card, name))
-    )
+    def text(card: Card) -> str:
+        verdict = card.result.verdicts.get(name)
+        return verdict.printed if verdict and verdict.printed else NOTHING
+
+    def word(card: Card) -> str:
+        return "" if is_assumed(card.result, name) else "".join(_words(card, name))
+
+    return IndexColumn(title, text, number, numeric=True, word=word)
 
 
 def _statistic_column(statistic: Statistic) -> IndexColumn:
@@ -139,7 +139,7 @@ def _facets(analysis: Analysis, cards: Sequence[Card]) -> list[Facet]:
     to_review, unflagged = _("Any to review"), _("No flag")
 
     def flags(card: Card) -> list[str]:
-        titles = [flag.title for flag in card.flags] or [unflagged]
+        titles = [flag.title for flag in card.result.flags] or [unflagged]
         return [to_review, *titles] if card.status == "review" else titles
 
     def by_verdict(name: str) -> Facet | None:

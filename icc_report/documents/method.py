@@ -3,36 +3,58 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.metadata import version
 from itertools import pairwise
 
 from icc_report.analysis.measure import PRECISE
 from icc_report.core.blocks import Block, Formula, Paragraph, Table, Topic
-from icc_report.core.hooks import NO_PARAMETERS, Cutoffs, Interpreter, Model
+from icc_report.core.hooks import Cutoffs, Model
 from icc_report.core.results import Analysis
 from icc_report.documents.cards import model_name
+from icc_report.documents.flag_rules import flag_rules, with_limits
+from icc_report.documents.glossary import Glossary
+from icc_report.documents.in_common import is_assumed
 from icc_report.documents.scale_words import scale_title
-from icc_report.support.language import _, brief, decimal, heading, ngettext, sentences
+from icc_report.support.language import _, brief, decimal, ngettext, sentences
 
 
 def method(analysis: Analysis) -> list[Topic]:
     used = Counter(result.item.model for result in analysis.items)
     models = [model for name, model in analysis.registry.models.items() if name in used]
-    limits = _(
-        "Parameters alone cannot establish that the model fits, that an item is fair to every group, or that its key "
-        "is right. A label or a flag is a reason to look at an item; it is not a decision about it."
-    )
-    topics = [
-        Topic(_("What this report cannot show"), [Paragraph(limits)]),
-        _models(analysis, models, used),
-        _population(analysis),
-    ]
+    topics = [Topic(_("What this report cannot show"), [Paragraph(_limits(analysis))])]
+    topics += [_models(models, used), _precision(analysis)]
     if analysis.has_evidence:
         topics.append(_evidence(analysis))
-    return [*topics, _labels(analysis), Topic(_("Flags"), [_flag_rules(analysis, models)]), _software(analysis)]
+    topics.append(_labels(analysis))
+    if rules := flag_rules(analysis, models):
+        topics.append(Topic(_("Flags"), [rules]))
+    glossary = Glossary.of(analysis)
+    return [*(_with_links(topic, glossary) for topic in topics), Topic(_("Terms"), [glossary]), _software(analysis)]
 
 
-def _models(analysis: Analysis, models: Sequence[Model], used: Counter[str]) -> Topic:
+def _with_links(topic: Topic, glossary: Glossary) -> Topic:
+    blocks = [
+        Paragraph(glossary.linked(block.text))
+        if isinstance(block, Paragraph) and isinstance(block.text, str)
+        else block
+        for block in topic.blocks
+    ]
+    return replace(topic, blocks=blocks)
+
+
+def _limits(analysis: Analysis) -> str:
+    if analysis.has_evidence:
+        cannot = _("Figures cannot show that the items cover what they should, or that their wording is sound.")
+    else:
+        cannot = _(
+            "Parameters alone cannot show that the model fits, that an item is fair to every group, or that its key "
+            "is right."
+        )
+    return sentences([cannot, _("A label or a flag is a reason to look at an item, and not a decision about it.")])
+
+
+def _models(models: Sequence[Model], used: Counter[str]) -> Topic:
     blocks: list[Block] = []
     for model in models:
         caption = ngettext(
@@ -43,28 +65,25 @@ def _models(analysis: Analysis, models: Sequence[Model], used: Counter[str]) -> 
             title=_(model.title or model.name),
         )
         blocks.append(Formula(model.formula, caption))
-    if any(result.item.se for result in analysis.items):
-        blocks.append(Paragraph(_("On the cards, standard errors stand in brackets.")))
     return Topic(_("Models"), blocks)
 
 
 def _evidence(analysis: Analysis) -> Topic:
     paragraphs = [
         _(
-            "Means, totals and correlations are in the file’s own marks. The total’s figures are of those who were "
-            "given every item. The SEM, the standard error of a person’s total, is SD × √(1 − alpha). Floor and "
-            "ceiling are the shares with the lowest and the highest possible score."
+            "Means, totals and correlations are in the file’s own marks. Alpha, the SEM and the total’s other figures "
+            "are of those who were given every item. If over a tenth were not, reliability is that of each person’s "
+            "estimated θ. The item-rest correlation is Pearson’s, with the rest score."
         ),
         _(
-            "The sample’s mean and SD are estimated with the item parameters fixed. The points on a card are "
-            "up to eight groups of people, placed by the other items, with 95% intervals. RMSD is the root mean "
-            "square gap between the groups’ observed and expected shares, less what chance would give."
-        ),
-        _(
-            "The rest score is the total of the other items, and S-X² tests fit by total score. Where some people were "
-            "not given some items, θ from the other items serves as the rest score, and fit is tested on the groups."
+            "The rings on a card are up to eight groups of people, formed by the other items. Each stands at the θ "
+            "where the curve gives the group’s expected score, so a true curve passes through 95% of their bars. "
+            "RMSD measures the gaps. S-X² tests fit by total score; where people were given different items, a χ² "
+            "tests it on the groups. An item that is far from its curve is left out when the others are judged."
         ),
     ]
+    if any(result.evidence and result.evidence.floor is not None for result in analysis.items):
+        paragraphs.append(_("Floor and ceiling are the shares with the lowest and the highest possible score."))
     registry = analysis.registry
     for statistic in [*registry.item_statistics.values(), *registry.scale_statistics.values()]:
         if statistic.description:
@@ -72,12 +91,12 @@ def _evidence(analysis: Analysis) -> Topic:
     return Topic(_("Evidence from responses"), [Paragraph(text) for text in paragraphs])
 
 
-def _population(analysis: Analysis) -> Topic:
+def _precision(analysis: Analysis) -> Topic:
     definitions = _(
-        "Information is Σ P′²/P over an item’s scores, and the standard error is 1/√I for the scale’s summed "
-        "information I. Local reliability is I/(I + 1/SD²): measurement is called precise where it reaches {level}, "
-        "and thin elsewhere. Reliability is its mean over the population. An item’s expected value is the "
-        "population’s mean score as a percentage of the maximum.",
+        "Information is Σ P′²/P over an item’s scores, and the standard error of θ is 1/√I for the scale’s summed "
+        "information I. Measurement is called precise where I/(I + 1/SD²) reaches {level}. Without responses, "
+        "reliability is the mean of that ratio over the population. By convention, a reliability of 0.5 serves for "
+        "groups, 0.7 for low stakes, 0.8 for individuals and 0.9 for important decisions.",
         level=decimal(PRECISE),
     )
     settings = [
@@ -97,10 +116,6 @@ def _population(analysis: Analysis) -> Topic:
     return Topic(
         _("Scale and population"), [Paragraph(_("Each scale’s population is normal.")), Paragraph(definitions), table]
     )
-
-
-def _with_limits(text: str, cutoffs: Cutoffs) -> str:
-    return _(text, **{name: brief(limit) for name, limit in cutoffs.limits.items()})
 
 
 def _bands(cutoffs: Cutoffs) -> str:
@@ -124,32 +139,12 @@ def _labels(analysis: Analysis) -> Topic:
     rows = []
     for name, interpreter in analysis.registry.interpreters.items():
         cutoffs = analysis.cutoffs[name]
-        if (interpreter.description or cutoffs.bands) and any(name in result.verdicts for result in analysis.items):
+        is_given = any(name in result.verdicts and not is_assumed(result, name) for result in analysis.items)
+        if (interpreter.description or cutoffs.bands) and is_given:
             bands = _bands(cutoffs) if cutoffs.bands else ""
-            rows.append([interpreter.heading, _with_limits(interpreter.description, cutoffs), bands, _(cutoffs.source)])
+            rows.append([interpreter.heading, with_limits(interpreter.description, cutoffs), bands, _(cutoffs.source)])
     table = Table([_("Verdict"), _("Number"), _("Labels"), _("Whose cut-offs")], rows, text_columns=4)
-    return Topic(_("Labels"), [Paragraph(_("Each label applies to the two-decimal number printed beside it.")), table])
-
-
-def _flag_rules(analysis: Analysis, models: Sequence[Model]) -> Table:
-    counts = Counter(flag.code for result in analysis.all_flagged for flag in result.flags)
-    titles = {flag.code: flag.title for result in analysis.all_flagged for flag in result.flags}
-    interpreters = analysis.registry.interpreters.values()
-    sources: list[Interpreter | Model] = [
-        *(i for i in interpreters if analysis.has_evidence or not i.needs_responses),
-        *models,
-    ]
-    rules = {
-        code: _with_limits(rule, analysis.cutoffs[source.name] if isinstance(source, Interpreter) else Cutoffs())
-        for source in sources
-        for code, rule in source.flags.items()
-    }
-    if counts[NO_PARAMETERS]:
-        rules[NO_PARAMETERS] = _(
-            "Its responses cannot give parameters. It is a note if everyone has the highest score."
-        )
-    rows = [[titles.get(code) or heading(code), rule, f"{counts[code]:,}"] for code, rule in rules.items()]
-    return Table([_("Flag"), _("Raised when"), _("Items")], rows, text_columns=2)
+    return Topic(_("Labels"), [Paragraph(_("Labels apply to numbers as rounded to two decimals.")), table])
 
 
 def _software(analysis: Analysis) -> Topic:

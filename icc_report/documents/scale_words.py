@@ -1,35 +1,37 @@
-"""Sentences about one scale, which the opening and the scale's own chapter share."""
+"""Sentences about one scale, for the opening and for the scale's own chapter."""
 
-from itertools import pairwise
+import numpy as np
 
+from icc_report.analysis.measure import PRECISE
 from icc_report.core.grid import CHART_REACH
 from icc_report.core.items import Population
 from icc_report.core.printing import standard_error
-from icc_report.core.results import ScaleAnalysis
-from icc_report.support.language import _, brief, decimal, listing, ngettext, percent, sentences
+from icc_report.core.results import Z_95, ScaleAnalysis
+from icc_report.documents.reliability import Reliability
+from icc_report.irt.precision import local_reliability
+from icc_report.support.language import _, brief, listing, sentences
+
+ENDS = 1.5  # SDs from the mean to the weakest and the strongest, about 7% each
+FAR_LESS = 0.6  # of the most information between the ends
 
 
 def scale_title(scale: ScaleAnalysis) -> str:
     return scale.scale.name or _("Items with no scale")
 
 
-def describe_precision(scale: ScaleAnalysis) -> str:
-    """Reliability, and where the scale is precise and where it is thin."""
-    reliability = ngettext(
-        "If its {n} item were taken, reliability would be {value}.",
-        "If all {n} items were taken, reliability would be {value}.",
-        len(scale.items),
-        value=decimal(scale.reliability),
-    )
-    if not scale.peak.information:
-        return sentences([reliability, _("The items give no information about ability.")])
-    population = scale.scale.population
-    best = _(
-        "It is best near θ = {theta}, with a standard error of {error}.",
-        theta=population.show(scale.peak.theta),
-        error=standard_error(scale.peak.standard_error, population),
-    )
-    return sentences([reliability, _assumed_population(scale), _where_precise(scale), best])
+def describe_quality(scale: ScaleAnalysis) -> str:
+    """What its reliability is good enough for."""
+    reliability = Reliability.of(scale)
+    said = [reliability.sentence(len(scale.items))]
+    if any(result.evidence and result.evidence.opposed for result in scale.items):
+        return sentences([*said, _("That means little while some of the items run against the others.")])
+    said.append(_(reliability.grade.verdict))
+    if reliability.is_alpha and scale.evidence and scale.evidence.sem:
+        margin = brief(float(f"{Z_95 * scale.evidence.sem:.2g}"))
+        said.append(_("Allow about ±{margin} around anyone’s total.", margin=margin))
+    if not reliability.is_observed:
+        said.append(_assumed_population(scale))
+    return sentences(said)
 
 
 def _assumed_population(scale: ScaleAnalysis) -> str:
@@ -37,53 +39,73 @@ def _assumed_population(scale: ScaleAnalysis) -> str:
     slopes = [result.traits.discrimination for result in scale.items]
     if scale.scale.population != Population() or not all(slope and slope.assumed for slope in slopes):
         return ""
-    return _("That assumes a population with mean 0 and SD 1, which a Rasch fit seldom finds.")
+    return _("The figure assumes a population with mean 0 and SD 1, which a Rasch fit seldom finds.")
 
 
-def _where_precise(scale: ScaleAnalysis) -> str:
-    if not scale.precise:
-        return _("Measurement is thin at every level of ability.")
-    population = scale.scale.population
-    reach = CHART_REACH * population.sd
-    lowest, highest = scale.precise[0][0], scale.precise[-1][1]
-    thin = []
-    if lowest > population.mean - reach:
-        thin.append(_("below θ = {theta}", theta=population.show(lowest)))
-    for (_start, end), (start, _end) in pairwise(scale.precise):
-        thin.append(_("from θ = {low} to {high}", low=population.show(end), high=population.show(start)))
-    if highest < population.mean + reach:
-        thin.append(_("above θ = {theta}", theta=population.show(highest)))
-    if not thin:
-        return _("Measurement is precise at every level of ability charted here.")
-    return _(
-        "Measurement is precise for {share} of the population, and thin {where}.",
-        share=percent(scale.precise_share),
-        where=listing(thin),
+def describe_weakness(scale: ScaleAnalysis) -> str:
+    """An end is weak if it is not measured precisely, and far less well than the best."""
+    if not scale.peak.information:
+        return _("The items give no information about ability.")
+    people = (
+        Population(scale.evidence.theta_mean, scale.evidence.theta_sd) if scale.evidence else scale.scale.population
     )
+    information = np.interp(np.linspace(people.at(-ENDS), people.at(ENDS), 31), scale.theta, scale.information)
+    is_weak = (information < FAR_LESS * information.max()) & (local_reliability(information, people.sd) < PRECISE)
+    if is_weak[0] and is_weak[-1]:
+        return _("The items measure the weakest and the strongest examinees least well: add easier and harder ones.")
+    if is_weak[0]:
+        return _("The items measure the weakest examinees least well: easier ones would help most.")
+    if is_weak[-1]:
+        return _("The items measure the strongest examinees least well: harder ones would help most.")
+    if is_weak.any():
+        return _("The items measure average examinees least well: ones of medium difficulty would help most.")
+    return _("No level of ability is measured much worse than the others.")
+
+
+def describe_precision(scale: ScaleAnalysis) -> str:
+    """Where on θ the scale is precise."""
+    if not scale.peak.information:
+        return ""
+    population = scale.scale.population
+    best = _(
+        "The standard error of θ is smallest near {theta}, where it is {error}.",
+        theta=population.show(scale.peak.theta),
+        error=standard_error(scale.peak.standard_error, population),
+    )
+    if not scale.precise:
+        return best
+    lowest, highest = population.at(-CHART_REACH), population.at(CHART_REACH)
+    stretches = [
+        _("from {low} to {high}", low=population.show(max(low, lowest)), high=population.show(min(high, highest)))
+        for low, high in scale.precise
+        if low < highest and high > lowest
+    ]
+    return sentences([best, _("Measurement is precise {where}.", where=listing(stretches)) if stretches else ""])
 
 
 def describe_sample(scale: ScaleAnalysis) -> str:
-    """The classical figures, and then where the people are on θ."""
+    """Whom the figures are of, and where those people are on θ, unless they are the ones who define it."""
     evidence, population = scale.evidence, scale.scale.population
     if evidence is None:
         return ""
-    said = [ngettext("Responses come from {n} person.", "Responses come from {n} people.", evidence.n)]
-    if evidence.sd is not None:
+    said = []
+    if evidence.sd is not None and evidence.complete < evidence.n:
         said.append(
             _(
-                "Their total score, out of {maximum}, has a mean of {mean}, a median of {median} and an SD of {sd}.",
-                maximum=brief(evidence.maximum),
-                mean=decimal(evidence.mean),
-                median=brief(round(evidence.median, 2)),
-                sd=decimal(evidence.sd),
+                "Figures for the total score are of the {count} people, out of {n}, who were given every item.",
+                count=f"{evidence.complete:,}",
+                n=f"{evidence.n:,}",
             )
         )
-    if evidence.alpha is not None:
-        said.append(_("Alpha is {value}, over {count} items.", value=decimal(evidence.alpha), count=evidence.items))
-    if evidence.sem is not None:
-        said.append(_("The standard error of a person’s total (SEM) is {value}.", value=decimal(evidence.sem)))
-    if evidence.sd is not None and evidence.complete < evidence.n:
-        said.append(_("These rest on the {count} who were given every item.", count=f"{evidence.complete:,}"))
-    mean, sd = population.show(evidence.theta_mean), population.show(evidence.theta_sd)
-    said.append(_("On θ, their estimated mean is {mean} and their SD {sd}.", mean=mean, sd=sd))
+    if not evidence.calibrated:
+        said.append(
+            _(
+                "These people’s θ has a mean of {mean} and an SD of {sd}, where the bank’s population has {own_mean} "
+                "and {own_sd}.",
+                mean=population.show(evidence.theta_mean),
+                sd=population.show(evidence.theta_sd),
+                own_mean=brief(population.mean),
+                own_sd=brief(population.sd),
+            )
+        )
     return sentences(said)

@@ -1,14 +1,16 @@
-"""The opening: is the test good?"""
+"""The opening: what the test is good enough for, where it is weak, and what to do first."""
 
 from dataclasses import dataclass
 
-from icc_report.core.blocks import Block, Cell, Link, Paragraph, Table
+from icc_report.core.blocks import Block, Cell, Link, Paragraph, Strong, Table, Text
 from icc_report.core.evidence import ENOUGH_TO_JUDGE, Evidence
-from icc_report.core.results import Analysis
-from icc_report.documents.scale_words import describe_precision, describe_sample, scale_title
-from icc_report.support.language import NOTHING, _, brief, decimal, ngettext, percent, sentences
-
-MOST_SCALES_IN_WORDS = 2
+from icc_report.core.response_data import NO_COLUMN
+from icc_report.core.results import Analysis, ScaleAnalysis
+from icc_report.documents.cards import item_link
+from icc_report.documents.reliability import Reliability
+from icc_report.documents.scale_words import describe_quality, describe_weakness, scale_title
+from icc_report.documents.spans import filled
+from icc_report.support.language import NOTHING, _, brief, decimal, ngettext, sentences
 
 
 @dataclass(frozen=True)
@@ -21,110 +23,113 @@ class KeyFigures(Block):
 
 
 def summary(analysis: Analysis) -> list[Block]:
-    blocks: list[Block] = [
-        Paragraph(text, "opening") for text in [*_about_the_scales(analysis), _verdict(analysis)] if text
-    ]
-    if analysis.calibration.get("sd_assumed"):
-        doubt = _(
-            "The items’ scores are nearly unrelated, so the spread of ability could not be estimated, and an SD of 1 "
-            "is assumed. Rely on the classical figures, and not on the curves."
-        )
-        blocks.append(Paragraph(doubt, "alert"))
+    scales = analysis.scales
+    if len(scales) == 1:
+        verdict = [describe_quality(scales[0]), describe_weakness(scales[0])]
+    else:
+        verdict = [_across_the_scales(scales)]
+    blocks: list[Block] = [Paragraph(text, "opening") for text in [*verdict, _first_step(analysis)]]
     blocks.append(_key_figures(analysis))
-    if len(analysis.scales) > 1:
+    if caveats := sentences([_selection(analysis), *_caveats(analysis)]):
+        blocks.append(Paragraph(caveats, "intro"))
+    if len(scales) > 1:
+        blocks.append(_scales_table(analysis))
         if analysis.has_evidence:
             blocks.append(_totals_table(analysis))
-        blocks.append(_scales_table(analysis))
     return blocks
 
 
-def _size(analysis: Analysis) -> str:
-    count = len(analysis.everything)
-    if count < analysis.bank_size:
-        size = _(
-            "This report covers {count} of {total} items in the bank.",
-            count=f"{count:,}",
-            total=f"{analysis.bank_size:,}",
-        )
-    else:
-        size = ngettext("The bank has {n} item.", "The bank has {n} items.", count)
-    selection = _("Selected by: {conditions}.", conditions="; ".join(analysis.where)) if analysis.where else ""
-    unestimated = len(analysis.unestimated)
-    without = ngettext("{n} of them has no parameters.", "{n} of them have no parameters.", unestimated)
-    return sentences([size, selection, without if unestimated else ""])
-
-
-def _about_the_scales(analysis: Analysis) -> list[str]:
-    scales = analysis.scales
-    if len(scales) == 1:
-        (scale,) = scales
-        if scale.evidence:
-            return [sentences([_size(analysis), describe_sample(scale)]), describe_precision(scale)]
-        return [sentences([_size(analysis), describe_precision(scale)])]
-    first = sentences([_size(analysis), _("They belong to {n} scales, which are analysed separately.", n=len(scales))])
-    if len(scales) > MOST_SCALES_IN_WORDS:
-        spread = _(
-            "If all of a scale’s items were taken, reliability would range from {low} to {high}.",
-            low=decimal(min(scale.reliability for scale in scales)),
-            high=decimal(max(scale.reliability for scale in scales)),
-        )
-        return [sentences([first, spread])]
-    paragraphs = [first]
-    for scale in scales:
-        with analysis.speaking(scale.scale):
-            text = sentences([describe_sample(scale), describe_precision(scale)])
-            paragraphs.append(_("{name}: {text}", name=scale_title(scale), text=text))
-    return paragraphs
-
-
-def _verdict(analysis: Analysis) -> str:
-    if analysis.to_review:
-        verdict = ngettext("{n} item needs review.", "{n} items need review.", analysis.to_review)
-    else:
-        verdict = _("No item needs review.")
-    redacted = _("Item content is withheld from this copy.") if analysis.redacted else ""
-    return sentences([verdict, _small_sample(analysis), redacted])
-
-
-def _small_sample(analysis: Analysis) -> str:
-    too_few = sum(result.evidence.n < ENOUGH_TO_JUDGE for result in analysis.items if result.evidence)
-    if not too_few:
-        return ""
-    return ngettext(
-        "The sample is too small to judge {n} item, with fewer than {enough} responses. Take its figures as hints.",
-        "The sample is too small to judge {n} items, each with fewer than {enough} responses. Take their "
-        "figures as hints.",
-        too_few,
-        enough=ENOUGH_TO_JUDGE,
+def _across_the_scales(scales: tuple[ScaleAnalysis, ...]) -> str:
+    lowest, *_middle, highest = sorted(scales, key=lambda scale: Reliability.of(scale).value)
+    return _(
+        "The items form {n} scales, which are analysed separately. Reliability runs from {low}, for {weakest}, to "
+        "{high}, for {strongest}. The table says what each is good enough for.",
+        n=len(scales),
+        low=decimal(Reliability.of(lowest).value),
+        high=decimal(Reliability.of(highest).value),
+        weakest=scale_title(lowest),
+        strongest=scale_title(highest),
     )
+
+
+def _first_step(analysis: Analysis) -> Text:
+    if not analysis.to_review:
+        return _("No item needs review.")
+    worst = analysis.all_flagged[0]
+    flag = worst.findings[0].flag
+    start = ngettext(
+        "{n} item needs review: {item} ({finding}). {advice}",
+        "{n} items need review. Start with {item} ({finding}). {advice}",
+        analysis.to_review,
+        item="{item}",
+        finding="{finding}",
+        advice="{advice}",
+    )
+    return filled(start, item=item_link(worst.item.id), finding=Strong(flag.title), advice=flag.advice)
+
+
+def _selection(analysis: Analysis) -> str:
+    count, said = len(analysis.everything), []
+    if count < analysis.bank_size:
+        covers = _("This report covers {count} of {total} items.", count=f"{count:,}", total=f"{analysis.bank_size:,}")
+        said.append(covers)
+    if analysis.where:
+        said.append(_("Selected by: {conditions}.", conditions="; ".join(analysis.where)))
+    if count < analysis.bank_size and analysis.has_evidence:
+        said.append(_("Reliability and total scores are of all the items."))
+    return sentences(said)
+
+
+def _caveats(analysis: Analysis) -> list[str]:
+    said = []
+    if unchecked := analysis.data.noted(NO_COLUMN).count if analysis.data else 0:
+        said.append(
+            ngettext(
+                "{n} item has no column in the responses, and was not checked.",
+                "{n} items have no column in the responses, and were not checked.",
+                unchecked,
+            )
+        )
+    if unestimated := len(analysis.unestimated):
+        said.append(ngettext("{n} item could get no curve.", "{n} items could get no curve.", unestimated))
+    if any(result.evidence and result.evidence.n < ENOUGH_TO_JUDGE for result in analysis.items):
+        said.append(
+            _(
+                "The sample is small: with fewer than {enough} responses to an item, its figures are only hints, and "
+                "a fault may be missed.",
+                enough=ENOUGH_TO_JUDGE,
+            )
+        )
+    if analysis.redacted:
+        said.append(_("Item content is withheld from this copy."))
+    return said
 
 
 def _key_figures(analysis: Analysis) -> KeyFigures:
     figures = [(_("Items"), f"{len(analysis.everything):,}")]
-    evidence = analysis.scales[0].evidence
-    if len(analysis.scales) == 1 and evidence and evidence.sd is not None:
-        figures = [
-            (_("People"), f"{evidence.n:,}"),
-            *figures,
-            *zip(_classical_head(evidence), _classical(evidence), strict=True),
-        ]
-    elif len(analysis.scales) == 1:
-        (scale,) = analysis.scales
-        figures.append((_("Reliability, if all are taken"), decimal(scale.reliability)))
-        figures.append((_("Population measured precisely"), percent(scale.precise_share)))
-    else:
+    scale = analysis.scales[0]
+    if analysis.data:
+        figures.insert(0, (_("People"), f"{analysis.data.people:,}"))
+    if len(analysis.scales) > 1:
         figures.append((_("Scales"), f"{len(analysis.scales):,}"))
+    else:
+        reliability = Reliability.of(scale)
+        if scale.evidence and scale.evidence.sd is not None:
+            figures += zip(_classical_head(scale.evidence), _classical(scale.evidence), strict=True)
+            if not reliability.is_alpha:
+                figures.append((_("Alpha"), decimal(scale.evidence.alpha)))
+        figures.append((reliability.title, decimal(reliability.value)))
     return KeyFigures([*figures, (_("To review"), f"{analysis.to_review:,}")])
 
 
 def _classical_head(evidence: Evidence | None = None) -> list[str]:
     mean = _("Mean, of {maximum}", maximum=brief(evidence.maximum)) if evidence else _("Mean")
-    return [mean, _("Median"), _("SD"), _("SEM"), _("Alpha")]
+    return [mean, _("Median"), _("SD"), _("SEM")]
 
 
 def _classical(evidence: Evidence) -> list[str]:
     median = NOTHING if evidence.median is None else brief(round(evidence.median, 2))
-    return [decimal(evidence.mean), median, decimal(evidence.sd), decimal(evidence.sem), decimal(evidence.alpha)]
+    return [decimal(evidence.mean), median, decimal(evidence.sd), decimal(evidence.sem)]
 
 
 def _totals_table(analysis: Analysis) -> Table:
@@ -132,26 +137,15 @@ def _totals_table(analysis: Analysis) -> Table:
     for scale in analysis.scales:
         if evidence := scale.evidence:
             maximum = NOTHING if evidence.maximum is None else brief(evidence.maximum)
-            rows.append([scale_title(scale), evidence.n, maximum, *_classical(evidence)])
-    return Table([_("Scale"), _("People"), _("Maximum"), *_classical_head()], rows, _("Total scores"))
+            rows.append([scale_title(scale), evidence.n, maximum, *_classical(evidence), decimal(evidence.alpha)])
+    return Table([_("Scale"), _("People"), _("Maximum"), *_classical_head(), _("Alpha")], rows, _("Total scores"))
 
 
 def _scales_table(analysis: Analysis) -> Table:
-    head = [
-        _("Scale"),
-        _("Items"),
-        _("Reliability, if all are taken"),
-        _("Population measured precisely"),
-        _("To review"),
-    ]
-    rows: list[list[Cell]] = [
-        [
-            Link(scale_title(scale), f"scale-{number}"),
-            len(scale.items),
-            scale.reliability,
-            percent(scale.precise_share),
-            scale.to_review,
-        ]
-        for number, scale in enumerate(analysis.scales, 1)
-    ]
-    return Table(head, rows)
+    rows: list[list[Cell]] = []
+    for number, scale in enumerate(analysis.scales, 1):
+        with analysis.speaking(scale.scale):
+            reliability, link = Reliability.of(scale), Link(scale_title(scale), f"scale-{number}")
+            rows.append([link, _(reliability.grade.use), reliability.value, len(scale.items), scale.to_review])
+    head = [_("Scale"), _("Good enough for"), _("Reliability"), _("Items"), _("To review")]
+    return Table(head, rows, text_columns=2)

@@ -1,12 +1,11 @@
 """The items that have no parameters, and so no card: their content, their evidence and the reason."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from icc_report.core.blocks import Block, Heading, Paragraph, Strong
 from icc_report.core.results import Analysis, Unestimated
 from icc_report.documents.card_evidence import figures, option_table
-from icc_report.documents.cards import SEPARATOR, anchor, flag_paragraph, question
+from icc_report.documents.cards import SEPARATOR, anchor, flag_paragraphs, question
 from icc_report.support.language import _
 
 
@@ -31,5 +30,4 @@ def _entry(result: Unestimated, analysis: Analysis) -> Iterator[Block]:
         yield Paragraph([Strong(_("Responses")), " ", SEPARATOR.join(figures(evidence, statistics))])
         if table := option_table(evidence):
             yield table
-    for flag in result.flags:
-        yield flag_paragraph(flag) if result.needs_review else replace(flag_paragraph(flag), style="")
+    yield from flag_paragraphs(result)

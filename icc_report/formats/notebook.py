@@ -25,7 +25,7 @@ def analysis_html(analysis: Analysis) -> str:
 def item_html(result: ItemAnalysis) -> str:
     wording = result.wording
     with speaking(wording.language, result.scale.kind, wording.locales):
-        (card,) = scale_cards([result])
+        (card,) = scale_cards([result], [result])
         page = Templates().render("html/notebook_item.html.j2", card=card, report=wording, pdf=False, paper="A4")
     return _frame(result.item.id, page.decode(), 480, fits=True)
 

@@ -1,6 +1,7 @@
 """The distribution of the total score at each θ, and the tables of item fit that rest on it."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -12,19 +13,33 @@ NEGLIGIBLE = 1e-250  # set to 0, since products near underflow are slow
 
 
 def summed_score_tables(
-    columns: Sequence[Scores], curves: Sequence[Array], weights: Array
+    columns: Sequence[Scores], curves: Sequence[Array], weights: Array, counted: Sequence[bool] | None = None
 ) -> Iterator[tuple[Array, Array]]:
-    """For each item of a complete table, its observed and expected scores at each total but the two extremes."""
-    totals = np.sum(columns, axis=0)
-    for column, p, rest in zip(columns, curves, _without_each(weights[None], curves), strict=True):
-        joint = np.zeros((len(rest) + len(p) - 1, len(p)))  # by total and by this item's score
-        for k, p_of_k in enumerate(p):
-            joint[k : k + len(rest), k] = rest @ p_of_k
-        observed = np.bincount(totals * len(p) + column, minlength=joint.size).reshape(joint.shape).astype(float)
-        expected = observed.sum(axis=1, keepdims=True) * joint / joint.sum(axis=1, keepdims=True).clip(NEARLY_ZERO)
-        # Near either end some scores are impossible, so those totals are pooled (Kang and Chen, 2008).
-        starts = [0, *range(len(p) - 1, len(joint) - len(p))]
-        yield np.add.reduceat(observed[1:-1], starts), np.add.reduceat(expected[1:-1], starts)
+    """For each item of a complete table, its observed and expected scores at each total but the two extremes.
+
+    An item that is not `counted` is part of its own total, and of no other's.
+    """
+    counted = counted or [True] * len(columns)
+    totals = np.sum(list(compress(columns, counted)), axis=0)
+    counted_curves = list(compress(curves, counted))
+    rests = _without_each(weights[None], counted_curves)
+    whole = None if all(counted) else _with_items(weights[None], counted_curves)
+    for column, p, is_counted in zip(columns, curves, counted, strict=True):
+        if whole is None or is_counted:
+            yield _tables(column, p, totals, next(rests))
+        else:
+            yield _tables(column, p, totals + column, whole)
+
+
+def _tables(column: Scores, p: Array, totals: Scores, rest: Array) -> tuple[Array, Array]:
+    joint = np.zeros((len(rest) + len(p) - 1, len(p)))  # by total and by this item's score
+    for k, p_of_k in enumerate(p):
+        joint[k : k + len(rest), k] = rest @ p_of_k
+    observed = np.bincount(totals * len(p) + column, minlength=joint.size).reshape(joint.shape).astype(float)
+    expected = observed.sum(axis=1, keepdims=True) * joint / joint.sum(axis=1, keepdims=True).clip(NEARLY_ZERO)
+    # Near either end some scores are impossible, so those totals are pooled (Kang and Chen, 2008).
+    starts = [0, *range(len(p) - 1, len(joint) - len(p))]
+    return np.add.reduceat(observed[1:-1], starts), np.add.reduceat(expected[1:-1], starts)
 
 
 def _without_each(totals: Array, curves: Sequence[Array]) -> Iterator[Array]:

@@ -58,7 +58,9 @@ def read_responses(
         selection = choose_items(source, export, known, only_known=bank is not None)
     export = _of_those_who_answered(source, replace(export, columns=selection.columns))
     items = _items(source, export, selection.known, registry)
-    tops = [top_of(model) for model in named_models(model, registry)]
+    own_models = [item.model for item in items if item.model and not item.parameters]
+    named = named_models(model, registry)
+    tops = [top_of(each) for each in [*named, *named_models(own_models, registry)]] if named else []
     reading = Reading(source, export, bank is not None, max(tops, default=None), selection.has_a_total)
     chosen = [Chosen(column, item, _top(item, registry)) for column, item in zip(export.columns, items, strict=True)]
     base = bank or key
@@ -182,7 +184,7 @@ def _fields(column: ItemColumn, source: ResponseSource) -> dict[str, Any]:
 
 
 def _top(item: Item, registry: Registry) -> int | None:
-    return max(registry.models[item.model].category_counts(item.parameters)) - 1 if item.model else None
+    return max(registry.models[item.model].category_counts(item.parameters)) - 1 if item.parameters else None
 
 
 def _is_survey(export: Export, items: Sequence[Item], base: Bank | None, has_bank: bool) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from icc_report.core.exports import Export, ItemColumn
 from icc_report.core.items import Item
+from icc_report.core.response_data import NO_COLUMN, SPARE_COLUMNS
 from icc_report.core.response_source import ResponseSource
 from icc_report.responses.evidence import by_evidence
 from icc_report.responses.names import match, with_names
@@ -39,11 +40,9 @@ def choose_items(source: ResponseSource, export: Export, known: Sequence[Item], 
     _refuse_repeats(source, [columns[at] for at in chosen], columns)
     others = set(range(len(columns))) - set(chosen)
     source.note(N_("Columns left out as asked"), names=[columns[at].header for at in sorted(ignored)])
-    source.note(
-        N_("Columns that are no items, set aside"), names=[columns[at].header for at in sorted(others - ignored)]
-    )
+    source.note(SPARE_COLUMNS, names=[columns[at].header for at in sorted(others - ignored)])
     with_columns = {item.id for item in items.values()}
-    source.note(N_("Items with no column"), names=[item.id for item in known if item.id not in with_columns])
+    source.note(NO_COLUMN, names=[item.id for item in known if item.id not in with_columns])
     return Selection([columns[at] for at in chosen], [items.get(at) for at in chosen], has_a_total)
 
 

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from icc_report import Cutoffs, Flag, Interpreter, ItemAnalysis, Verdict
 from icc_report.builtin.interpreters.interval import interval_sentence
-from icc_report.toolkit import N_, _, brief, decimal, percent, sentences
+from icc_report.toolkit import CURVE, MIDDLE, N_, Level, _, brief, decimal, percent, sentences
 
 CUTOFFS = Cutoffs(
     bands={N_("very easy"): -math.inf, N_("easy"): -2, N_("medium"): -0.5, N_("hard"): 0.51, N_("very hard"): 2.01},
@@ -13,13 +14,8 @@ CUTOFFS = Cutoffs(
     source="icc-report",
 )
 
-MEANINGS = {
-    "very easy": N_("It does its work among examinees of the lowest ability."),
-    "easy": N_("It does its work among examinees of lower ability."),
-    "medium": N_("It does its work among examinees of average ability."),
-    "hard": N_("It does its work among examinees of higher ability."),
-    "very hard": N_("It does its work among examinees of the highest ability."),
-}
+FLAT_BELOW = 0.35  # a discrimination so low that the difficulty could be anywhere
+NEARLY_ALL, NEARLY_NONE, TOO_FEW = 90, 10, 2  # percent correct
 
 
 def interpret(result: ItemAnalysis) -> Iterator[Verdict | Flag]:
@@ -30,39 +26,75 @@ def interpret(result: ItemAnalysis) -> Iterator[Verdict | Flag]:
     if trait is None:
         yield Verdict("undefined", _("No single position on the scale describes this item. Read its curves instead."))
         return
-    cutoffs = result.cutoffs["difficulty"]
-    label = cutoffs.label(trait.standardized)
-    text = sentences(
-        [_(MEANINGS[label]), _score_there(result, trait.value), interval_sentence(trait.interval, cutoffs)]
-    )
-    yield Verdict(label, text, number=trait.standardized)
+    cutoffs, population = result.cutoffs["difficulty"], result.scale.population
+    theta = population.show(trait.value)
+    if slope and not slope.assumed and round(slope.standardized, 2) < FLAT_BELOW and result.curves.maximum == 1:
+        text = _("Its curve is so flat that this number says little.")
+    else:
+        reach = interval_sentence(trait.interval, cutoffs, show=lambda z: population.show(population.at(z)))
+        text = sentences([_scores(result, theta), reach])
+    yield Verdict(cutoffs.label(trait.standardized), text, number=trait.standardized, printed=theta)
     if abs(round(trait.standardized, 2)) > cutoffs.limits["extreme"]:
-        distance = decimal(abs(trait.standardized))
-        yield Flag(
-            "extreme-difficulty",
-            "review",
-            _("Its difficulty is {distance} SD above the mean, where almost nobody is.", distance=distance)
-            if trait.standardized > 0
-            else _("Its difficulty is {distance} SD below the mean, where almost nobody is.", distance=distance),
-            _("Check the estimate, and keep the item only if the scale must reach that far."),
-            title=_("Extreme difficulty"),
-            severity=40 + math.tanh(abs(trait.standardized) / 10),
-        )
+        yield _as_answered(result, _extreme(trait.standardized, theta), is_hard=trait.standardized > 0)
 
 
-def _score_there(result: ItemAnalysis, difficulty: float) -> str:
-    score, theta = result.curves.score_at_difficulty, result.scale.population.show(difficulty)
-    if score is None:
+def _scores(result: ItemAnalysis, theta: str) -> str:
+    """What an average examinee earns, and someone at the item's difficulty."""
+    curves = result.curves
+    if curves.score_at_difficulty is None:
         return ""
-    if result.curves.maximum == 1:
-        return _("At θ = {theta} the chance of a correct answer is {chance}.", theta=theta, chance=percent(score))
-    marked = result.curves.marked
+    if curves.maximum == 1:
+        return _(
+            "The chance of a right answer is {average} for an average examinee, and {chance} at θ = {theta}.",
+            average=percent(curves.probabilities[1, MIDDLE]),
+            chance=percent(curves.score_at_difficulty),
+            theta=theta,
+        )
+    assert curves.expected_score is not None
+    marked = curves.marked
     return _(
-        "At θ = {theta} the expected score is {score} of {maximum}.",
+        "Out of {maximum}, the expected score is {average} for an average examinee, and {score} at θ = {theta}.",
+        maximum=brief(marked.maximum if marked else curves.maximum),
+        average=decimal((marked.expected if marked else curves.expected_score)[MIDDLE], 1),
+        score=decimal(marked.at_difficulty if marked else curves.score_at_difficulty, 1),
         theta=theta,
-        score=decimal(marked.at_difficulty if marked else score, 1),
-        maximum=brief(marked.maximum if marked else result.curves.maximum),
     )
+
+
+def _extreme(distance: float, theta: str) -> Flag:
+    if distance > 0:
+        title, text = (
+            _("Extremely hard"),
+            _("Its difficulty, {theta}, is above nearly everyone’s ability.", theta=theta),
+        )
+    else:
+        title, text = (
+            _("Extremely easy"),
+            _("Its difficulty, {theta}, is below nearly everyone’s ability.", theta=theta),
+        )
+    advice = _("Check the estimate, and keep the item only if the scale must reach that far.")
+    severity = 40 + math.tanh(abs(distance) / 10)
+    return Flag("extreme-difficulty", "review", text, advice, title=title, severity=severity, family=CURVE)
+
+
+def _as_answered(result: ItemAnalysis, flag: Flag, is_hard: bool) -> Flag:
+    """Responses show whether such an item is faulty, by other flags. In itself it is then seldom more than a note."""
+    if result.evidence is None:
+        return flag
+    flag = replace(flag, level="note")
+    correct = result.evidence.percent_correct
+    if correct is None or result.curves.maximum > 1:
+        return flag
+    text = _("{share} got it right, so it tells few examinees apart.", share=percent(correct / 100))
+    explains = replace(flag, text=text, severity=75)  # why its slope and its correlation are in doubt
+    if not is_hard and correct >= NEARLY_ALL:
+        advice = _("That is no fault if it is meant to check the basics.")
+        return replace(explains, title=_("Nearly everyone got it right"), advice=advice)
+    if is_hard and correct <= NEARLY_NONE:
+        advice = _("Check its key and its wording, and whether it was taught.")
+        level: Level = "review" if correct <= TOO_FEW else "note"
+        return replace(explains, title=_("Nearly everyone got it wrong"), advice=advice, level=level)
+    return flag
 
 
 INTERPRETER = Interpreter(
@@ -70,9 +102,14 @@ INTERPRETER = Interpreter(
     interpret,
     title=N_("Difficulty"),
     description=N_(
-        "The θ at which the expected score is midway between its asymptotes, in SDs from the population’s mean. "
-        "It is undefined unless the score rises with θ."
+        "The θ at which the expected score is midway between its lowest and its highest. Labels count SDs from the "
+        "population’s mean. It is undefined unless the score rises with θ."
     ),
     cutoffs=CUTOFFS,
-    flags={"extreme-difficulty": N_("Difficulty is beyond ±{extreme} SD.")},
+    flags={
+        "extreme-difficulty": N_(
+            "Difficulty is over {extreme} SD from the mean. With responses it is a note, "
+            "unless at most 2% got it right."
+        )
+    },
 )

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from icc_report import Cutoffs, Flag, Interpreter, ItemAnalysis, Trait, Verdict
 from icc_report.builtin.interpreters.interval import interval_sentence
-from icc_report.builtin.interpreters.responses import contradiction
-from icc_report.toolkit import N_, _, decimal, percent, sentences
+from icc_report.builtin.interpreters.responses import is_contradicted
+from icc_report.toolkit import CURVE, N_, Level, _, decimal, percent, sentences
 
 CUTOFFS = Cutoffs(
     bands={
@@ -22,15 +22,7 @@ CUTOFFS = Cutoffs(
     source=N_("Baker, The Basics of Item Response Theory (2001); “negative” is icc-report’s"),
 )
 
-MEANINGS = {
-    "negative": N_("Stronger examinees do worse on this item than weaker ones."),
-    "none": N_("It does not tell stronger examinees from weaker ones."),
-    "very low": N_("It barely tells stronger examinees from weaker ones."),
-    "low": N_("It separates stronger from weaker examinees only slightly."),
-    "moderate": N_("It separates stronger from weaker examinees adequately."),
-    "high": N_("It separates examinees near its difficulty well."),
-    "very high": N_("It separates examinees near its difficulty sharply."),
-}
+SMALL_SAMPLE = 200
 
 
 def interpret(result: ItemAnalysis) -> Iterator[Verdict | Flag]:
@@ -41,13 +33,21 @@ def interpret(result: ItemAnalysis) -> Iterator[Verdict | Flag]:
     cutoffs = result.cutoffs["discrimination"]
     label = cutoffs.label(trait.standardized)
     if trait.assumed:
-        text = _("The model gives all its items this slope, so it says nothing about this one.")
+        text = _("Where the model gives all its items one slope, there is no discrimination to report.")
         yield Verdict(label, text, word=_("fixed by the model"))
         return
-    doubt = contradiction(result) if label in ("moderate", "high", "very high") else ""
-    text = sentences([_(MEANINGS[label]), doubt, _rise(result), interval_sentence(trait.interval, cutoffs)])
-    yield Verdict(label, text, number=trait.standardized)
-    yield from _flags(result, trait, label)
+    is_flattering = label in ("moderate", "high", "very high")
+    said = [
+        _rise(result),
+        _("The responses do not bear this out.") if is_flattering and is_contradicted(result) else "",
+        _("The slope is for each of its steps, and together they separate more.") if _adds_up(result, trait) else "",
+        interval_sentence(trait.interval, cutoffs),
+    ]
+    yield Verdict(label, sentences(said), number=trait.standardized)
+    if not _adds_up(result, trait):
+        yield from _too_low(result, trait, label)
+    if abs(round(trait.standardized, 2)) > cutoffs.limits["extreme"] and result.scale.kind != "survey":
+        yield _too_high(result, trait)
 
 
 def _rise(result: ItemAnalysis) -> str:
@@ -55,70 +55,94 @@ def _rise(result: ItemAnalysis) -> str:
         return ""
     low, high = map(percent, result.curves.shares_at_one_sd())
     if result.curves.maximum == 1:
-        return _("One SD below the mean, {low} answer correctly; one SD above, {high}.", low=low, high=high)
-    return _("One SD below the mean, examinees earn {low} of its points; one SD above, {high}.", low=low, high=high)
+        return _("{low} of weaker examinees get it right, and {high} of stronger ones.", low=low, high=high)
+    return _("Weaker examinees earn {low} of its marks, and stronger ones {high}.", low=low, high=high)
 
 
-def _flags(result: ItemAnalysis, trait: Trait, label: str) -> Iterator[Flag]:
-    value = decimal(trait.standardized)
+def _adds_up(result: ItemAnalysis, trait: Trait) -> bool:
+    """Whether a low slope over many scores gives the information of a moderate right-or-wrong item."""
+    moderate = result.cutoffs["discrimination"].bands["moderate"]
+    as_if = 2 * math.sqrt(result.curves.peak_information) * result.scale.population.sd
+    return result.curves.maximum > 1 and 0 < trait.standardized < moderate <= as_if
+
+
+def _too_low(result: ItemAnalysis, trait: Trait, label: str) -> Iterator[Flag]:
+    """With responses, these are notes while the item could still be moderate: a small class shows little."""
+    value, bounds = decimal(trait.standardized), trait.interval
+    may_be_sound = bounds and bounds[1] >= result.cutoffs["discrimination"].bands["moderate"]
+    level: Level = "note" if result.evidence and may_be_sound else "review"
     if label == "negative":
         yield Flag(
             "negative-discrimination",
-            "review",
-            _("Discrimination is {value}: the higher the ability, the lower the score.", value=value),
+            level,
+            _("Stronger examinees do worse on it than weaker ones: its discrimination is {value}.", value=value),
             _("Check the key, and whether the item needs reverse scoring."),
             title=_("Negative discrimination"),
             severity=90 + math.tanh(-trait.standardized),
+            family=CURVE,
         )
     if label in ("none", "very low"):
         yield Flag(
             "low-discrimination",
-            "review",
-            _("Discrimination is {value}, so the item adds almost nothing to the measurement.", value=value),
-            _("Look for unclear wording, a second defensible answer, or content outside the scale."),
+            level,
+            _(
+                "Stronger examinees do hardly better on it than weaker ones: its discrimination is {value}.",
+                value=value,
+            ),
+            _("Look for unclear wording, a second defensible answer, or content that does not belong in the test."),
             title=_("Low discrimination"),
             severity=70 - math.tanh(trait.standardized),
+            family=CURVE,
         )
-    if (bounds := trait.interval) and bounds[0] <= 0 <= bounds[1]:
+    if bounds and bounds[0] <= 0 <= bounds[1]:
         yield Flag(
             "uncertain-discrimination",
-            "review",
+            level,
             _(
-                "The 95% interval of the discrimination, {low} to {high}, includes zero.",
+                "Its discrimination could be zero: the 95% interval is {low} to {high}.",
                 low=decimal(bounds[0]),
                 high=decimal(bounds[1]),
             ),
-            _("Collect more responses before relying on this item."),
+            _("Look again when more have answered."),
             title=_("Uncertain discrimination"),
             severity=50,
+            family=CURVE,
         )
-    if (
-        abs(round(trait.standardized, 2)) > result.cutoffs["discrimination"].limits["extreme"]
-        and result.scale.kind != "survey"
-    ):
-        yield Flag(
-            "extreme-discrimination",
-            "note",
-            _("Discrimination is {value}.", value=value),
-            _(
-                "So steep a slope is unusual. "
-                "Check for a small calibration sample, or an item that gives this one away."
-            ),
-            title=_("Extreme discrimination"),
-            severity=20 + math.tanh(abs(trait.standardized) / 10),
-        )
+
+
+def _too_high(result: ItemAnalysis, trait: Trait) -> Flag:
+    advice = [_("Check whether another item gives this one away.")]
+    if result.evidence is None or result.evidence.n < SMALL_SAMPLE:
+        advice.append(_("A small sample can also inflate a slope."))
+    return Flag(
+        "extreme-discrimination",
+        "note",
+        _("A discrimination of {value} is unusually steep.", value=decimal(trait.standardized)),
+        sentences(advice),
+        title=_("Extreme discrimination"),
+        severity=20 + math.tanh(abs(trait.standardized) / 10),
+        family=CURVE,
+    )
 
 
 INTERPRETER = Interpreter(
     "discrimination",
     interpret,
     title=N_("Discrimination"),
-    description=N_("The slope on the logistic scale (D × a for the logistic models), times the population’s SD."),
+    description=N_("How steeply the curve rises: D × a for the logistic models, times the population’s SD."),
     cutoffs=CUTOFFS,
     flags={
-        "negative-discrimination": N_("Discrimination is “negative”."),
-        "low-discrimination": N_("Discrimination is “none” or “very low”."),
-        "uncertain-discrimination": N_("The 95% interval of the discrimination includes zero."),
-        "extreme-discrimination": N_("Discrimination is beyond ±{extreme}, except in a survey."),
+        "negative-discrimination": N_(
+            "Discrimination is “negative”. With responses, it is a note if the 95% interval reaches “moderate”."
+        ),
+        "low-discrimination": N_(
+            "Discrimination is “none” or “very low”. With responses, it is a note "
+            "if the 95% interval reaches “moderate”."
+        ),
+        "uncertain-discrimination": N_(
+            "The 95% interval of the discrimination includes zero. With responses, it is a note "
+            "if it also reaches “moderate”."
+        ),
+        "extreme-discrimination": N_("Discrimination is beyond ±{extreme}."),
     },
 )

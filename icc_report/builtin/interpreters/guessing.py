@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from icc_report import Cutoffs, Flag, Interpreter, ItemAnalysis, Verdict
 from icc_report.builtin.interpreters.interval import interval_sentence
-from icc_report.toolkit import N_, _, decimal, sentences
+from icc_report.toolkit import CURVE, N_, _, percent, sentences
 
 CUTOFFS = Cutoffs(
     bands={N_("none"): -math.inf, N_("low"): 0.01, N_("moderate"): 0.15, N_("high"): 0.26, N_("unacceptable"): 0.36},
@@ -20,9 +20,7 @@ def interpret(result: ItemAnalysis) -> Iterator[Verdict | Flag]:
         return
     cutoffs, options = result.cutoffs["guessing"], result.item.option_count
     if trait.assumed:
-        text = _(
-            "The model fixes it at {value}, so guessing is not modelled rather than absent.", value=f"{trait.value:g}"
-        )
+        text = _("Where the model has no parameter for guessing, none is reported; people may still have guessed.")
         yield Verdict(cutoffs.label(trait.value), text, word=_("not modelled"))
         return
 
@@ -30,13 +28,14 @@ def interpret(result: ItemAnalysis) -> Iterator[Verdict | Flag]:
         by_chance = options and round(value, 2) <= round(1 / options + cutoffs.limits["margin"], 9)
         return N_("at chance") if label == "unacceptable" and by_chance else label
 
-    label, value = allowing_for_chance(cutoffs.label(trait.value)), decimal(trait.value)
+    label, share = allowing_for_chance(cutoffs.label(trait.value)), percent(trait.value)
+    floor = _("The chance of a right answer never falls below {share}.", share=share)
     if slope and slope.value > 0:
-        meaning = _("Even the weakest examinees have a probability of {value} of answering correctly.", value=value)
+        meaning = _("Even the weakest examinees get it right {share} of the time.", share=share)
     else:
-        meaning = _("The probability of a correct answer never falls below {value}.", value=value)
+        meaning = floor
     chance = (
-        _("A blind guess among {n} options gives {chance}.", n=options, chance=decimal(1 / options)) if options else ""
+        _("A blind guess among {n} options gives {chance}.", n=options, chance=percent(1 / options)) if options else ""
     )
     reach = ""
     if bounds := trait.interval:
@@ -47,10 +46,11 @@ def interpret(result: ItemAnalysis) -> Iterator[Verdict | Flag]:
         yield Flag(
             "high-guessing",
             "review",
-            _("The probability of a correct answer never falls below {value}.", value=value),
-            _("Look for implausible distractors, or a clue to the answer in the wording."),
+            floor,
+            _("Look for wrong options that are easy to rule out, or a clue to the answer in the wording."),
             title=_("High guessing"),
             severity=30 + trait.value,
+            family=CURVE,
         )
 
 
@@ -59,7 +59,7 @@ INTERPRETER = Interpreter(
     interpret,
     title=N_("Guessing"),
     description=N_(
-        "The curve’s lower asymptote, a probability. An “unacceptable” value is “at chance” "
+        "The probability at which the curve levels off at its low end. An “unacceptable” value is “at chance” "
         "if it is at most {margin} above one in the number of options."
     ),
     cutoffs=CUTOFFS,

@@ -3,14 +3,19 @@
 from collections.abc import Callable
 
 from icc_report import Cutoffs
-from icc_report.toolkit import _, decimal, listing
+from icc_report.toolkit import _, decimal
 
 
-def interval_sentence(bounds: tuple[float, float] | None, cutoffs: Cutoffs, rename: Callable[[str], str] = str) -> str:
+def interval_sentence(
+    bounds: tuple[float, float] | None,
+    cutoffs: Cutoffs,
+    rename: Callable[[str], str] = str,
+    show: Callable[[float], str] = decimal,
+) -> str:
     if bounds is None:
         return ""
-    words = [_("“{label}”", label=_(rename(label))) for label in cutoffs.labels_between(*bounds)]
-    low, high = map(decimal, bounds)
-    if len(words) == 1:
-        return _("The 95% interval, {low} to {high}, stays within {label}.", low=low, high=high, label=words[0])
-    return _("The 95% interval, {low} to {high}, reaches {labels}.", low=low, high=high, labels=listing(words))
+    low, high = map(show, bounds)
+    first, last = (_(rename(cutoffs.label(bound))) for bound in bounds)
+    if first == last:
+        return _("95% interval: {low} to {high}.", low=low, high=high)
+    return _("95% interval: {low} ({first}) to {high} ({last}).", low=low, high=high, first=first, last=last)

@@ -22,7 +22,7 @@ def slope_and_intercepts(
 ) -> Estimation:
     """`name` is the position or the list of them. The `adjacent` ones compare a score with the one below."""
     form = _SlopeInterceptForm(name, slope, guessing, adjacent)
-    return Estimation(form.start, form.parameters, form.priors, needs_priors=guessing)
+    return Estimation(form.start, form.parameters, form.priors, needs_priors=guessing, slope_first=slope)
 
 
 @dataclass(frozen=True)

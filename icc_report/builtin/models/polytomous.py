@@ -12,12 +12,12 @@ import numpy as np
 from icc_report import Array, Flag, ItemAnalysis, Model, Parameter
 from icc_report.builtin.models.dichotomous import NO_CEILING, NO_FLOOR, SLOPE, UNIT_SLOPE, sigmoid
 from icc_report.builtin.models.intercepts import slope_and_intercepts
-from icc_report.toolkit import N_, _, decimal, expected_score, find_root, listing
+from icc_report.toolkit import CURVE, N_, _, category_names, expected_score, find_root, listing
 
 THRESHOLDS = Parameter(N_("thresholds"), per="step", description="Where each score or a higher one becomes 50% likely.")
 STEPS = Parameter(N_("steps"), per="step", description="Where each score becomes as likely as the one below it.")
 EXTREME_STEP = 6  # SDs from the mean
-EXTREME_STEP_RULE = N_("A step or threshold is beyond ±6 SD.")
+EXTREME_STEP_RULE = N_("A step or threshold is over 6 SD from the mean. With responses it is a note.")
 
 
 def _differences(first: float, cumulative: Array) -> Array:
@@ -76,19 +76,20 @@ def extreme_steps(result: ItemAnalysis) -> Iterator[Flag]:
     distances = [abs(position - population.mean) / population.sd for position in positions]
     farthest = max(distances)
     if round(farthest, 2) > EXTREME_STEP:
-        score = distances.index(farthest) + 1
+        step, names = distances.index(farthest), category_names(result.item, result.curves.maximum)
         yield Flag(
             "extreme-step",
-            "review",
+            "review" if result.evidence is None else "note",  # the responses show how rare the score is
             _(
-                "The boundary between scores {lower} and {upper} is {distance} SD from the mean, where nobody is.",
-                lower=score - 1,
-                upper=score,
-                distance=decimal(farthest),
+                "The boundary between scores {lower} and {upper} is at θ = {theta}, where nobody is.",
+                lower=names[step],
+                upper=names[step + 1],
+                theta=population.show(positions[step]),
             ),
-            _("One of the two was probably never given. Merge them, and calibrate again."),
+            _("One of the two is seldom or never given. Consider merging them."),
             title=_("Extreme step"),
             severity=35,
+            family=CURVE,
         )
 
 
@@ -99,20 +100,16 @@ def inspect_steps(result: ItemAnalysis) -> Iterator[Flag]:
 
 def reversed_steps(result: ItemAnalysis) -> Iterator[Flag]:
     a, steps = result.item.parameters.get("a", 1), result.item.parameters["steps"]
-    scores = [str(score) for score, (first, second) in enumerate(pairwise(steps), 1) if a * (second - first) < 0]
+    names = category_names(result.item, result.curves.maximum)
+    scores = [names[score] for score, (first, second) in enumerate(pairwise(steps), 1) if a * (second - first) < 0]
     if scores:
         yield Flag(
             "reversed-steps",
             "note",
-            _(
-                "The steps on either side of score {scores} are out of order.",
-                scores=listing(scores),
-            ),
-            _(
-                "Some score is never the most likely. "
-                "The model allows this, but check whether scoring needs so many levels."
-            ),
+            _("The steps on either side of score {scores} are out of order.", scores=listing(scores)),
+            _("Such a score is never the most likely one. That is no fault, but fewer levels may be enough."),
             title=_("Reversed steps"),
+            family=CURVE,
         )
 
 

@@ -1,13 +1,15 @@
 """The chapter on the scales: each one's charts and tables."""
 
-from icc_report import Analysis, Block, Chapter, Number, Paragraph, ScaleAnalysis, Table, Topic
+from icc_report import Analysis, Block, Chapter, Number, Paragraph, Population, ScaleAnalysis, Table, Topic
 from icc_report.builtin.sections.scale_charts import scale_charts
 from icc_report.toolkit import (
     _,
     compact,
     decimal,
     describe_precision,
+    describe_quality,
     describe_sample,
+    describe_weakness,
     information_label,
     information_unit,
     percent,
@@ -22,9 +24,10 @@ def chapter(analysis: Analysis) -> Chapter:
     topics = []
     for number, scale in enumerate(analysis.scales, 1):
         with analysis.speaking(scale.scale):
-            blocks: list[Block] = []
-            if several:  # the opening speaks of an only scale
-                blocks.append(Paragraph(sentences([describe_sample(scale), describe_precision(scale)]), "intro"))
+            said = [describe_precision(scale), describe_sample(scale)]
+            if several:  # the opening gives the verdict on an only scale
+                said = [describe_quality(scale), describe_weakness(scale), *said]
+            blocks: list[Block] = [Paragraph(sentences(said), "intro")] if any(said) else []
             blocks += scale_charts(scale, analysis, f"scale-{number}")
             blocks += _tables(scale, analysis)
             topics.append(Topic(scale_title(scale) if several else scale.scale.name, blocks, f"scale-{number}"))
@@ -90,13 +93,17 @@ def _by_topic(scale: ScaleAnalysis) -> Table:
             topic.name or _("No topic"),
             topic.item_count,
             Number(decimal(topic.median_discrimination), topic.median_discrimination),
-            Number(decimal(topic.median_difficulty), topic.median_difficulty),
+            _in_theta(topic.median_difficulty, scale.scale.population),
             None if topic.mean_expected is None else Number(percent(topic.mean_expected / 100), topic.mean_expected),
             topic.to_review,
         ]
         for topic in scale.topics
     ]
     return Table(head, rows, _("By topic"))
+
+
+def _in_theta(z: float | None, population: Population) -> Number | None:
+    return None if z is None else Number(population.show(population.at(z)), population.at(z))
 
 
 def _statistics(scale: ScaleAnalysis, analysis: Analysis) -> Table | None:

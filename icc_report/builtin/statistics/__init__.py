@@ -1,10 +1,19 @@
 """The built-in statistics. Each may use the values of those before it."""
 
 from icc_report import Statistic, hookimpl
-from icc_report.builtin.statistics import abilities, classical, fit, frequencies, options, totals
+from icc_report.builtin.statistics import abilities, classical, fit, frequencies, opposed, options, points, totals
 
 
 @hookimpl
 def icc_statistics() -> list[Statistic]:
-    of_items = [*classical.STATISTICS, totals.OF_AN_ITEM, *frequencies.STATISTICS, *fit.STATISTICS, *options.STATISTICS]
-    return [*of_items, *totals.STATISTICS, *abilities.STATISTICS]
+    return [
+        *classical.STATISTICS,
+        totals.OF_AN_ITEM,
+        *frequencies.STATISTICS,
+        *fit.STATISTICS,
+        *points.STATISTICS,
+        *options.STATISTICS,
+        *opposed.STATISTICS,
+        *totals.STATISTICS,
+        *abilities.STATISTICS,
+    ]

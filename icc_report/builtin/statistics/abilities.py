@@ -23,6 +23,7 @@ def reliability(sample: Sample) -> float | None:
 
 
 STATISTICS = [
+    Statistic("calibrated", lambda sample: sample.calibrated, per="scale", places=[], public=True),
     Statistic("theta_mean", lambda sample: sample.mean, per="scale", places=["sheet"], public=True),
     Statistic("theta_sd", lambda sample: sample.sd, per="scale", places=["sheet"], public=True),
     Statistic("reliability", reliability, per="scale", places=["sheet"], public=True),

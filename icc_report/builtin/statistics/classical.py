@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from icc_report import ItemSample, Statistic
-from icc_report.toolkit import N_, _, decimal
+from icc_report.toolkit import N_, _, decimal, percent
 
 NO_SPREAD = 1e-9
 
@@ -60,7 +60,7 @@ STATISTICS = [
         percent_correct,
         title=N_("% correct"),
         digits=0,
-        places=["index", "sheet"],
+        show=lambda value: _("{share} correct", share=percent(value / 100)),
         public=True,
     ),
     Statistic(

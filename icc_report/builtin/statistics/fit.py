@@ -5,21 +5,15 @@ import math
 import numpy as np
 
 from icc_report import Array, ItemSample, Sample, Statistic
-from icc_report.toolkit import Z_95, ChiSquare, ObservedPoint, decimal, summed_score_tables
+from icc_report.toolkit import ChiSquare, _, decimal, summed_score_tables
 
 SMALLEST_CELL = 1
-SMALLEST_GROUP = 5  # fewer people are not drawn as a point
-
-
-def _observed_and_expected(item: ItemSample) -> tuple[Array, Array]:
-    expected = np.column_stack([np.bincount(item.group, chances) for chances in item.predicted.T]).astype(float)
-    return item.by_group(item.scores, expected.shape[1]), expected
 
 
 def rmsd(item: ItemSample) -> float | None:
     if item.item.unestimated:
         return None
-    observed, expected = _observed_and_expected(item)
+    observed, expected = item.observed_and_expected
     sizes = observed.sum(axis=1)
     squares = (((observed - expected) ** 2).sum(axis=1) / sizes).sum()
     by_chance = (item.predicted * (1 - item.predicted)).sum(axis=1) @ (1 / sizes[item.group])
@@ -28,11 +22,12 @@ def rmsd(item: ItemSample) -> float | None:
 
 def _tables_by_total(sample: Sample) -> dict[int, tuple[Array, Array]]:
     places = [place for place in sample.summable if not sample.items[place].unestimated]
-    if len(places) < 2 or not sample.complete.all():
+    trusted = [sample.trusted[place] for place in places]
+    if sum(trusted) < 2 or not sample.is_one_test:
         return {}
-    scores = [sample.scores[place] for place in places]
+    scores = [sample.scores[place][sample.complete] for place in places]
     curves = [sample.curves[place] for place in places]
-    return dict(zip(places, summed_score_tables(scores, curves, sample.weights), strict=True))
+    return dict(zip(places, summed_score_tables(scores, curves, sample.weights, trusted), strict=True))
 
 
 def s_x2(item: ItemSample) -> ChiSquare | None:
@@ -43,28 +38,17 @@ def s_x2(item: ItemSample) -> ChiSquare | None:
     return chi_square(*tables[item.place], estimated=parameters if item.sample.calibrated else 0)
 
 
+def group_x2(item: ItemSample) -> ChiSquare | None:
+    """Where there is no S-X². The parameters were not fitted to these groups, so they cost no freedom."""
+    if item.item.unestimated or item.evidence["s_x2"]:
+        return None
+    return chi_square(*item.observed_and_expected, estimated=0)
+
+
 def misfit_p(item: ItemSample) -> float | None:
     """With Bonferroni's correction for the number of items."""
-    if item.item.unestimated:
-        return None
-    test = item.evidence["s_x2"] or chi_square(*_observed_and_expected(item), estimated=0)
+    test = item.evidence["s_x2"] or item.evidence["group_x2"]
     return min(test.p * len(item.sample.items), 1) if test else None
-
-
-def points(item: ItemSample) -> list[ObservedPoint]:
-    observed = item.by_group(item.scores, item.predicted.shape[1])
-    sizes = observed.sum(axis=1)
-    centres = np.bincount(item.group, item.ability) / sizes
-    return [_point(centres[group], observed[group]) for group in np.flatnonzero(sizes >= SMALLEST_GROUP)]
-
-
-def _point(theta: float, counts: Array) -> ObservedPoint:
-    """With Wilson's 95% intervals."""
-    n = counts.sum()
-    centre = (counts + Z_95**2 / 2) / (n + Z_95**2)
-    half = Z_95 * np.sqrt(counts * (n - counts) / n + Z_95**2 / 4) / (n + Z_95**2)
-    low, high = (centre - half).clip(0, 1), (centre + half).clip(0, 1)
-    return ObservedPoint(theta, int(n), tuple(counts / n), tuple(low), tuple(high))
 
 
 def chi_square(observed: Array, expected: Array, estimated: int) -> ChiSquare | None:
@@ -107,14 +91,31 @@ def _pooled_cells(row: Array) -> list[Array]:
     return cells
 
 
-def _show_s_x2(test: ChiSquare) -> str:
+def _show_test(test: ChiSquare) -> str:
     chance = "p\xa0<\xa00.001" if test.p < 0.001 else f"p = {decimal(test.p, 3)}"
-    return f"S\u2011X²({test.df}) = {decimal(test.value, 1)}, {chance}"
+    return f"({test.df}) = {decimal(test.value, 1)}, {chance}"
+
+
+def _show_rmsd(value: float) -> str:
+    return f"RMSD = {decimal(value, 3)}" if round(value, 3) else ""
 
 
 STATISTICS = [
-    Statistic("rmsd", rmsd, show=lambda value: f"RMSD = {decimal(value, 3)}", places=["card", "sheet"], public=True),
-    Statistic("s_x2", s_x2, show=_show_s_x2, places=["card", "sheet"], public=True),
+    Statistic("trusted", lambda item: item.sample.trusted[item.place], places=[], public=True),
+    Statistic(
+        "s_x2",
+        s_x2,
+        show=lambda test: _("fit S\u2011X²{test}", test=_show_test(test)),
+        places=["card", "sheet"],
+        public=True,
+    ),
+    Statistic(
+        "group_x2",
+        group_x2,
+        show=lambda test: _("fit by group χ²{test}", test=_show_test(test)),
+        places=["card", "sheet"],
+        public=True,
+    ),
+    Statistic("rmsd", rmsd, show=_show_rmsd, places=["card", "sheet"], public=True),
     Statistic("misfit_p", misfit_p, places=[], public=True),
-    Statistic("points", points, places=[], public=True),
 ]

@@ -8,9 +8,11 @@ import numpy as np
 
 from icc_report.core.grid import Array
 from icc_report.core.hooks import Model
-from icc_report.core.response_data import NOT_GIVEN, Scores
+from icc_report.core.response_data import Scores
+from icc_report.irt.directions import directions, standardized_scores
+from icc_report.irt.estimation import common_slope
 from icc_report.irt.estimation.accelerate import fixed_point
-from icc_report.irt.estimation.item_sets import ItemSet
+from icc_report.irt.estimation.item_sets import ItemSet, Prior
 from icc_report.irt.estimation.missing_information import ScoreFunction, missing_information
 from icc_report.irt.estimation.posterior import Expected, Patterns
 from icc_report.support.errors import IccReportError
@@ -37,15 +39,21 @@ class Fit(NamedTuple):
     sd: float | None  # None if the slopes set the unit
 
 
+class Pool(NamedTuple):
+    """Slopes that are drawn together."""
+
+    places: list[int]  # in the estimate
+    strengths: Array
+
+
 class Estimator:
     """The estimate is one vector: each item set's free values, then the log of the SD if no model has a slope.
 
     Inside, items are numbered set by set. `order` has the caller's number for each.
     """
 
-    def __init__(
-        self, columns: Sequence[Scores], models: Sequence[Model], priors: bool = False, assume_sd: bool = False
-    ) -> None:
+    def __init__(self, columns: Sequence[Scores], models: Sequence[Model], priors: Array, shrinkage: Array) -> None:
+        """For each item, from 0 to 1: how far its priors count, and how far its slope is drawn to the others."""
         members: dict[tuple[str, int], list[int]] = {}
         for item, (column, model) in enumerate(zip(columns, models, strict=True)):
             members.setdefault((model.name, int(column.max()) + 1), []).append(item)
@@ -56,7 +64,7 @@ class Estimator:
         self.item_of_value: list[int] = []  # the caller's number, for each free value of the estimate
         categories: list[int] = []
         for (_, count), items in members.items():
-            item_set = ItemSet(models[items[0]], count, len(items), priors)
+            item_set = ItemSet(models[items[0]], count, priors[items])
             self.item_sets.append(item_set)
             self.first_items.append(len(self.order))
             self.order += items
@@ -65,7 +73,8 @@ class Estimator:
 
         self.patterns = Patterns([columns[item] for item in self.order], categories)
         self.cycles = itertools.count()
-        self.free_sd = not assume_sd and not any(_has_slope(item_set.model) for item_set in self.item_sets)
+        self.free_sd = not any(_has_slope(item_set.model) for item_set in self.item_sets)
+        self.pools = _pools(self.item_of_value, models, shrinkage)
 
     def split(self, estimate: Array) -> tuple[list[Array], Array]:
         """Each item set's free values, and the nodes."""
@@ -103,7 +112,7 @@ class Estimator:
         """Starting values, from each score's share and the way that each item points."""
         every = max(len(self.patterns.weights) // STARTING_SAMPLE, 1)
         scores, weights = self.patterns.scores[:, ::every], self.patterns.weights[::every]
-        signs = _item_rest_signs(scores, weights)
+        signs = directions(standardized_scores(scores, weights), weights)
         free = []
         for item_set, first in zip(self.item_sets, self.first_items, strict=True):
             own = slice(first, first + item_set.size)
@@ -113,6 +122,14 @@ class Estimator:
             free.append(np.asarray(item_set.estimation.start(shares, signs[own]), float))
         return self.join(free, sd=1)
 
+    def pulls(self, estimate: Array) -> tuple[list[Prior], float]:
+        """What the common slopes add to each item set's prior in this cycle, and their log density."""
+        centres, precisions, log_density = np.zeros_like(estimate), np.zeros_like(estimate), 0.0
+        for places, strengths in self.pools:
+            centres[places], precisions[places], own = common_slope.pull(estimate[places], strengths)
+            log_density += own
+        return list(map(Prior, self.split(centres)[0], self.split(precisions)[0])), log_density
+
     def update(self, estimate: Array) -> tuple[Array, float]:
         """One cycle of EM: the next estimate, and the log posterior at this one."""
         log_p = self.log_p(estimate)
@@ -121,10 +138,11 @@ class Estimator:
         free, theta = self.split(estimate)
         precision = np.float64 if next(self.cycles) > QUICK_CYCLES else None
         expected = self.patterns.expect(log_p, precision)
-        improved, log_prior = [], 0.0
-        for item_set, values, counts in zip(self.item_sets, free, self.counts(expected), strict=True):
-            improved.append(item_set.improve(values, theta, counts))
-            log_prior += item_set.log_prior(values).sum()
+        pulls, log_prior = self.pulls(estimate)
+        improved = []
+        for item_set, values, counts, pull in zip(self.item_sets, free, self.counts(expected), pulls, strict=True):
+            improved.append(item_set.improve(values, theta, counts, item_set.prior.times(pull)))
+            log_prior += item_set.prior.log_density(values).sum()
         sd = max(np.sqrt(np.average(theta**2, weights=expected.people)), SMALLEST_SD)
         return self.join(improved, sd), expected.log_likelihood + log_prior
 
@@ -156,6 +174,9 @@ class Estimator:
         if self.free_sd:
             score_functions.append((None, self.patterns.z[None] ** 2 - 1))
             complete[-1, -1] = 2 * expected.people @ self.patterns.z**2
+        for places, strengths in self.pools:
+            precisions = common_slope.pull(estimate[places], strengths).precisions
+            complete[np.ix_(places, places)] += common_slope.information(precisions)
         return complete - missing_information(self.patterns, log_p, score_functions)
 
     def covariance(self, information: Array) -> Array:
@@ -176,8 +197,9 @@ class Estimator:
         parameters, errors = [], []
         first_value = 0
         for item_set, values in zip(self.item_sets, free, strict=True):
-            set_parameters = item_set.parameters(values)
-            set_errors = item_set.errors(values, covariance[_blocks(first_value, item_set)])
+            writable = item_set.not_quite_flat(values)
+            set_parameters = item_set.parameters(writable)
+            set_errors = item_set.errors(writable, covariance[_blocks(first_value, item_set)])
             first_value += values.size
             for item in range(item_set.size):
                 parameters.append({name: value[..., item, 0].tolist() for name, value in set_parameters.items()})
@@ -193,13 +215,15 @@ def _has_slope(model: Model) -> bool:
     return any(parameter.slope or parameter.name == "a" for parameter in model.free.values())
 
 
-def _item_rest_signs(scores: Scores, weights: Array) -> Array:
-    """For each item, the sign of its covariance with the sum of the other items."""
-    answered = (scores != NOT_GIVEN) * weights
-    means = (scores * answered).sum(axis=1, keepdims=True) / answered.sum(axis=1, keepdims=True).clip(1)
-    centred = np.where(answered > 0, scores - means, 0)
-    rest = centred.sum(axis=0) - centred
-    return np.where((centred * rest) @ weights < 0, -1.0, 1.0)
+def _pools(item_of_value: Sequence[int], models: Sequence[Model], shrinkage: Array) -> list[Pool]:
+    """One for each model, as slopes of different models are not alike. A slope is its item's first free value."""
+    items, first_values = np.unique(item_of_value, return_index=True)
+    members: dict[str, list[int]] = {}
+    for item in items:
+        estimation = models[item].estimation
+        if estimation and estimation.slope_first:
+            members.setdefault(models[item].name, []).append(item)
+    return [Pool(first_values[some].tolist(), shrinkage[some]) for some in members.values() if shrinkage[some].any()]
 
 
 def _blocks(first_value: int, item_set: ItemSet) -> tuple[Any, Any]:

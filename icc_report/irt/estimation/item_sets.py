@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from icc_report.core.grid import Array
 from icc_report.core.hooks import ContractError, Estimation, Model, Parameter
 from icc_report.irt.batch import NEARLY_ZERO, Batch
 from icc_report.irt.checks import list_length, typical
+from icc_report.support import limits
 
 STEP = 1e-5  # of a numerical derivative
 SECOND_STEP = 100 * STEP  # longer, for the derivative of a numerical derivative
@@ -19,18 +21,38 @@ LONGEST_STEP = 1  # of Fisher scoring, in any one value
 HALVINGS = 12
 ROUNDING = 1e-10  # of an item's expected log likelihood, as a share of it
 PLUGIN_PRIOR_SD = 2
+FLATTEST = 0.002
 NEAREST_TO_BOUND = 0.05  # a start on a bound would be an infinite free value
 
 
+class Prior(NamedTuple):
+    """A normal prior for each free value of each item. A precision of 0 is no prior."""
+
+    mean: Array
+    precision: Array
+
+    def log_density(self, free: Array) -> Array:
+        each: Array = -(self.precision * (free - self.mean) ** 2).sum(axis=0) / 2
+        return each
+
+    def gradient(self, free: Array) -> Array:
+        return -self.precision * (free - self.mean)
+
+    def times(self, other: "Prior") -> "Prior":
+        precision = self.precision + other.precision
+        weighted = self.precision * self.mean + other.precision * other.mean
+        return Prior(weighted / precision.clip(NEARLY_ZERO), precision)
+
+
 class ItemSet:
-    def __init__(self, model: Model, categories: int, size: int, priors: bool) -> None:
-        self.model, self.categories, self.size = model, categories, size
+    def __init__(self, model: Model, categories: int, priors: Array) -> None:
+        """`priors` says how far each item's count, from 0 to 1."""
+        self.model, self.categories, self.size = model, categories, len(priors)
         self.estimation = model.estimation or plain_estimation(model, categories)
-        self.prior_mean, sd = np.array(self.estimation.priors(categories), float).T[..., None]
+        mean, sd = np.array(self.estimation.priors(categories), float).T[..., None]
         if not (sd > 0).all():
             raise ContractError("priors must give a (mean, SD) pair for each value, with an SD above 0")
-        uses_priors = priors or self.estimation.needs_priors
-        self.prior_precision = 1 / sd**2 if uses_priors else np.zeros_like(sd)
+        self.prior = Prior(mean, np.maximum(priors, self.estimation.needs_priors) / sd**2)
         self.width = len(sd)  # free values an item; they come as (width, items)
 
     def parameters(self, free: Array) -> dict[str, Array]:
@@ -38,15 +60,17 @@ class ItemSet:
             parameters = self.estimation.parameters(free[..., None])
         return {name: np.asarray(value, float) for name, value in parameters.items()}
 
+    def not_quite_flat(self, free: Array) -> Array:
+        """A slope of about 0 would put the item's position beyond any number that a bank can hold."""
+        if not self.estimation.slope_first:
+            return free
+        return np.vstack([np.copysign(abs(free[0]).clip(FLATTEST), free[0]), free[1:]])
+
     def log_p(self, free: Array, theta: Array) -> Array:
         """(categories, items, nodes); NaN where the values are impossible."""
         implied = {name: np.full((self.size, 1), float(value)) for name, value in self.model.implied.items()}
         p = Batch(self.model, implied | self.parameters(free), self.size, self.categories).unchecked(theta[None])
         return np.log(np.where(p < NEGATIVE, np.nan, p.clip(NEARLY_ZERO)))
-
-    def log_prior(self, free: Array) -> Array:
-        each: Array = -(self.prior_precision * (free - self.prior_mean) ** 2).sum(axis=0) / 2
-        return each
 
     def nudges(self, step: float) -> Array:
         """For each free value, what to add to `free` to move that value alone, in every item."""
@@ -59,23 +83,22 @@ class ItemSet:
         below = np.array([self.log_p(free - nudge, theta) for nudge in nudges])
         return np.where(np.minimum(above, below) > LOST_LOG_P, (above - below) / (2 * STEP), 0)
 
-    def gradient(self, free: Array, score_functions: Array, counts: Array) -> Array:
+    def gradient(self, free: Array, score_functions: Array, counts: Array, prior: Prior) -> Array:
         """Of the expected log posterior. In einsum, v and w are free values, k categories, i items and q nodes."""
         of_likelihood: Array = np.einsum("wkiq,kiq->wi", score_functions, counts)
-        of_prior: Array = -self.prior_precision * (free - self.prior_mean)
-        return of_likelihood + of_prior
+        return of_likelihood + prior.gradient(free)
 
-    def improve(self, free: Array, theta: Array, counts: Array) -> Array:
+    def improve(self, free: Array, theta: Array, counts: Array, prior: Prior) -> Array:
         """The M-step: one step of Fisher scoring for every item at once, halved where it overshoots."""
         log_p, score_functions = self.log_p(free, theta), self.score_functions(free, theta)
         fisher = np.einsum("vkiq,wkiq->ivw", score_functions * np.exp(log_p) * counts.sum(axis=0), score_functions)
-        fisher += np.diag(self.prior_precision[:, 0] + RIDGE)
-        gradient = self.gradient(free, score_functions, counts)
+        fisher += np.eye(self.width) * (prior.precision.T[:, None] + RIDGE)
+        gradient = self.gradient(free, score_functions, counts, prior)
         step = np.linalg.solve(fisher, gradient.T[..., None])[..., 0].T
         step /= np.maximum(abs(step).max(axis=0) / LONGEST_STEP, 1)
-        before = (counts * log_p).sum(axis=(0, 2)) + self.log_prior(free)
+        before = (counts * log_p).sum(axis=(0, 2)) + prior.log_density(free)
         for _ in range(HALVINGS):
-            after = (counts * self.log_p(free + step, theta)).sum(axis=(0, 2)) + self.log_prior(free + step)
+            after = (counts * self.log_p(free + step, theta)).sum(axis=(0, 2)) + prior.log_density(free + step)
             no_worse = after >= before - ROUNDING * abs(before)  # false where the values became impossible
             if no_worse.all():
                 break
@@ -87,7 +110,7 @@ class ItemSet:
         """Minus the second derivatives of the expected log posterior: (items, width, width)."""
 
         def gradient_at(values: Array) -> Array:
-            return self.gradient(values, self.score_functions(values, theta), counts)
+            return self.gradient(values, self.score_functions(values, theta), counts, self.prior)
 
         nudges = self.nudges(SECOND_STEP)
         above = np.array([gradient_at(free + nudge) for nudge in nudges])
@@ -104,7 +127,8 @@ class ItemSet:
         for name in above[0]:
             changes = np.array([(up[name] - down[name])[..., 0] for up, down in zip(above, below, strict=True)])
             derivatives = changes * 5 / STEP  # the two points are STEP / 5 apart
-            errors[name] = np.sqrt(np.einsum("v...i,ivw,w...i->...i", derivatives, covariance, derivatives))
+            variances = np.einsum("v...i,ivw,w...i->...i", derivatives, covariance, derivatives)
+            errors[name] = np.sqrt(variances).clip(max=limits.MAGNITUDE)
         return errors
 
 

@@ -44,13 +44,19 @@ class Patterns:
         self.precision: Any = np.float32 if scores.shape[1] >= MANY_PATTERNS else np.float64
         self.z = np.linspace(-6, 6, _node_count(scores, categories))
 
-    def blocks(self, log_p: Array, precision: Any = None) -> Iterator[tuple[slice, NDArray[Any], NDArray[Any], Array]]:
-        """For each block: its people, their indicators and posteriors (a column each), and their log likelihoods."""
+    def blocks(
+        self, log_p: Array, precision: Any = None, z: Array | None = None
+    ) -> Iterator[tuple[slice, NDArray[Any], NDArray[Any], Array]]:
+        """For each block: its people, their indicators and posteriors (a column each), and their log likelihoods.
+
+        `z` has the nodes, in SDs of the prior, if they are not the usual ones.
+        """
+        prior = normal_weights(self.z if z is None else z)
         precision = precision or self.precision
         # The constant holds the prior, and the score 0 of each complete item. The indicators add the difference.
         baseline = np.where(self.complete[:, None], log_p[self.starts[:-1]], 0)
         differences = log_p[self.starts[self.item] + self.score] - baseline[self.item]
-        terms = np.vstack([differences, baseline.sum(axis=0) + np.log(normal_weights(self.z))])
+        terms = np.vstack([differences, baseline.sum(axis=0) + np.log(prior)])
         terms = np.ascontiguousarray(terms.T, precision)
         size = max(BLOCK_CELLS // max(terms.shape), SMALLEST_BLOCK)
         for start in range(0, len(self.weights), size):

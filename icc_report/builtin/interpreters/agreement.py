@@ -1,0 +1,96 @@
+"""Whether an item's responses agree with the other items', and with its own curve."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from icc_report import Evidence, Flag, ItemAnalysis
+from icc_report.toolkit import CURVE, _, decimal, listing, sentences
+
+SIGNIFICANT = 0.01  # for the scale as a whole
+BEYOND_CHANCE = 2.8  # standard errors of a correlation
+ADEQUATE_SLOPE = 0.35
+ABOUT_AS_LITTLE = 0.05  # above the limit for a weak correlation
+MOST_NAMED = 12
+
+
+def agreement_flags(result: ItemAnalysis, evidence: Evidence) -> Iterator[Flag]:
+    limits = result.cutoffs["evidence"].limits
+    if evidence.opposed:
+        yield _opposed(result, evidence)
+    if evidence.item_rest is not None and round(evidence.item_rest, 2) < limits["weak"]:
+        yield _weak(result, evidence, limits["weak"])
+    is_significant = evidence.misfit_p is not None and evidence.misfit_p < SIGNIFICANT
+    if is_significant and round(evidence.rmsd, 3) >= limits["misfit"]:
+        yield _misfit(evidence)
+
+
+def _opposed(result: ItemAnalysis, evidence: Evidence) -> Flag:
+    """The smaller set is put up for review, as turning it round is the smaller change."""
+    fewer, more = evidence.opposed
+    return Flag(
+        "opposed-items",
+        "review" if result.item.id in fewer else "note",
+        _("{fewer} run against {more}: high scores on one set go with low scores on the other.", **_named(fewer, more)),
+        _("Reverse the scoring of one set. The responses cannot say which is the right way round."),
+        title=_("Opposed sets of items"),
+        severity=92,
+        family=CURVE,
+    )
+
+
+def _named(fewer: Sequence[str], more: Sequence[str]) -> dict[str, str]:
+    def some(ids: Sequence[str]) -> str:
+        if len(ids) <= MOST_NAMED:
+            return listing(ids)
+        return listing([*ids[: MOST_NAMED - 2], _("{n} others", n=f"{len(ids) - MOST_NAMED + 2:,}")])
+
+    return {"fewer": some(fewer), "more": some(more)}
+
+
+def _weak(result: ItemAnalysis, evidence: Evidence, limit: float) -> Flag:
+    """For review only if a sound item should do better, by more than chance."""
+    value, slope, expected = evidence.item_rest, result.traits.discrimination, evidence.expected_item_rest or 0
+    at_best = value + BEYOND_CHANCE / math.sqrt(evidence.n)
+    is_adequate = slope is None or slope.standardized >= ADEQUATE_SLOPE
+    due = expected if is_adequate else max(expected, limit + ABOUT_AS_LITTLE)
+    found = _("Its score says little about the other items’: their correlation is {value}.", value=decimal(value))
+    advice = _("Check that it measures what the other items do, and that its difficulty suits these examinees.")
+    if at_best < 0:
+        found = _("Its score runs against the other items’: their correlation is {value}.", value=decimal(value))
+    is_foreseen = due < limit + ABOUT_AS_LITTLE and at_best + ABOUT_AS_LITTLE > due
+    is_chance = at_best > due
+    if is_foreseen:
+        excuse = _("Its curve predicts about as little here, {value}.", value=decimal(expected))
+    elif is_chance:
+        excuse, advice = _("With so few responses, that may be chance."), _("Look again when more have answered.")
+    else:
+        excuse = ""
+        if at_best < 0:
+            advice = _("Check the key, and whether the item needs reverse scoring.")
+    return Flag(
+        "weak-item-rest",
+        "note" if excuse else "review",
+        sentences([found, excuse]),
+        advice,
+        title=_("Weak link to the other items"),
+        severity=65 - value,
+        family=CURVE,
+    )
+
+
+def _misfit(evidence: Evidence) -> Flag:
+    return Flag(
+        "misfit",
+        "review",
+        _(
+            "The responses lie about {points} percentage points from its curve, more than chance allows.",
+            points=round(100 * evidence.rmsd),
+        ),
+        _(
+            "See where the rings leave the curve. If its parameters are from an earlier sitting, look for a change in "
+            "the item or its teaching; if not, try another model."
+        ),
+        title=_("Does not fit its curve"),
+        severity=60 + math.tanh(evidence.rmsd),
+        family=CURVE,
+    )

@@ -1,0 +1,83 @@
+"""What the options that people chose say about an item's key and its distractors."""
+
+import math
+from collections.abc import Iterator
+
+from icc_report import Evidence, Flag, ItemAnalysis
+from icc_report.toolkit import CURVE, OptionEvidence, _, listing, percent
+
+SIGNIFICANT_LEAD = 1.96
+FEWEST_CHOOSERS = 3
+# A favourite option's case is its margin in popularity plus twice its lead, in standard errors. The simulation in
+# benchmarks/findings.py shows what these limits find and how often they are wrong.
+LIKELY_CASE, LOWEST_LEAD = 2, -0.5
+FEWEST_TO_FIND_UNUSED = 20
+
+
+def key_flags(result: ItemAnalysis, evidence: Evidence) -> Iterator[Flag]:
+    candidates = [
+        option
+        for option in evidence.options
+        if option.lead is not None and (option.rest or 0) > 0 and option.n >= FEWEST_CHOOSERS
+    ]
+    if proven := [option for option in candidates if (option.lead or 0) > SIGNIFICANT_LEAD]:
+        yield _miskey(max(proven, key=lambda option: option.lead or 0), evidence)
+    elif likely := [option for option in candidates if _is_a_rival(option, evidence)]:
+        yield _rival(likely[0], evidence)
+    yield from _unused(result, evidence)
+
+
+def _is_a_rival(option: OptionEvidence, evidence: Evidence) -> bool:
+    """A hard item's distractors share its wrong answers. After a wrong key, one option has the most by far."""
+    others = [other.n for other in evidence.options if other is not option and other.lead is not None]
+    runner_up = max([_keyed(evidence), *others])
+    margin, lead = (option.n - runner_up) / math.sqrt(option.n + runner_up), option.lead or 0
+    return margin > 0 and lead > LOWEST_LEAD and margin + 2 * lead > LIKELY_CASE
+
+
+def _keyed(evidence: Evidence) -> int:
+    return sum(option.n for option in evidence.options if option.is_key)
+
+
+def _shares(option: OptionEvidence, evidence: Evidence) -> dict[str, str]:
+    return {"option": option.label, "share": percent(option.share), "keyed": percent(_keyed(evidence) / evidence.n)}
+
+
+def _advice(option: OptionEvidence) -> str:
+    return _("Check whether option {option} is right. If it is, correct the key and mark again.", option=option.label)
+
+
+def _miskey(option: OptionEvidence, evidence: Evidence) -> Flag:
+    text = _(
+        "Stronger examinees prefer option {option} to the key. Of all examinees, {share} chose it and {keyed} the key.",
+        **_shares(option, evidence),
+    )
+    severity = 95 + math.tanh((option.lead or 0) / 10)
+    title = _("Possible miskey")
+    return Flag("possible-miskey", "review", text, _advice(option), title=title, severity=severity, family=CURVE)
+
+
+def _rival(option: OptionEvidence, evidence: Evidence) -> Flag:
+    text = _(
+        "More chose option {option} ({share}) than the key ({keyed}), and they did about as well or better on the "
+        "other items. That suggests a wrong key, but does not prove it.",
+        **_shares(option, evidence),
+    )
+    severity = 93 + math.tanh((option.lead or 0) / 10)
+    title = _("An option rivals the key")
+    return Flag("rival-option", "review", text, _advice(option), title=title, severity=severity, family=CURVE)
+
+
+def _unused(result: ItemAnalysis, evidence: Evidence) -> Iterator[Flag]:
+    limit = result.cutoffs["evidence"].limits["unused"]
+    distractors = [option for option in evidence.options if option.label in result.item.options and not option.is_key]
+    unused = [option.label for option in distractors if option.share < limit]
+    if unused and evidence.n >= FEWEST_TO_FIND_UNUSED:
+        yield Flag(
+            "unused-option",
+            "note",
+            _("Fewer than {share} chose option {options}.", share=percent(limit), options=listing(unused)),
+            _("A wrong option that tempts nobody can be rewritten or dropped."),
+            title=_("Unused option"),
+            family=CURVE,
+        )

@@ -1,0 +1,61 @@
+"""The terms of a report with their meanings, and links to them from the method."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from icc_report.core.blocks import Block, Heading, Link, Paragraph, Span
+from icc_report.core.results import Analysis
+from icc_report.support.language import N_, _
+
+ALWAYS = {
+    N_("θ"): N_("Ability, as the items measure it. It is the horizontal axis of every curve."),
+    N_("Population"): N_("The people whom the test is meant for, taken to lie on a bell curve along θ."),
+    N_("SD"): N_("Standard deviation: the usual distance from the mean. Two people in three are within one SD."),
+    N_("Information"): N_("How much an item, or all of them, can say about someone at a given θ."),
+    N_("Standard error"): N_("How far an estimate is likely to be off. A 95% interval reaches about two on each side."),
+    N_("Reliability"): N_("The share of the differences between scores that is real and not chance, from 0 to 1."),
+}
+WITH_RESPONSES = {
+    N_("Alpha"): N_("Cronbach’s estimate of the reliability of the total score."),
+    N_("SEM"): N_("The standard error of one person’s total score: SD × √(1 − alpha)."),
+    N_("Rest score"): N_("A person’s total on the other items, or θ from them if not everyone was given every item."),
+    N_("Item-rest correlation"): N_(
+        "How closely an item’s score follows the rest score, from −1 to 1. From 0.2 it is usually satisfactory."
+    ),
+    N_("S-X²"): N_("A test of whether the responses follow the item’s curve. A very small p says that they do not."),
+    N_("RMSD"): N_("The typical gap between the responses and the curve, less what chance would give."),
+}
+
+
+class Term(NamedTuple):
+    word: str
+    meaning: str
+    anchor: str
+
+
+@dataclass(frozen=True)
+class Glossary(Block):
+    terms: Sequence[Term]
+
+    @classmethod
+    def of(cls, analysis: Analysis) -> "Glossary":
+        meanings = ALWAYS | WITH_RESPONSES if analysis.has_evidence else ALWAYS
+        return cls([Term(_(word), _(meanings[word]), f"term-{number}") for number, word in enumerate(meanings, 1)])
+
+    def plain(self) -> Iterator[Block]:
+        for term in self.terms:
+            yield Heading(term.word, term.anchor)
+            yield Paragraph(term.meaning)
+
+    def linked(self, text: str) -> list[str | Span]:
+        """The text, with a link at the first mention of each term."""
+        anchors = {term.word.lower(): term.anchor for term in self.terms}
+        any_term = "|".join(map(re.escape, sorted(anchors, key=len, reverse=True)))
+        parts = re.split(rf"(?<![A-Za-z/])({any_term})(?![A-Za-z²])", text, flags=re.IGNORECASE)
+        spans: list[str | Span] = []
+        for part in parts:
+            anchor = anchors.pop(part.lower(), None)
+            spans.append(Link(part, anchor) if anchor else part)
+        return spans

@@ -1,0 +1,40 @@
+"""What is the same for all of a report's items, and so is said once and left off their cards and rows."""
+
+from collections.abc import Sequence
+
+from icc_report.core.blocks import Block, Paragraph
+from icc_report.core.hooks import Statistic
+from icc_report.core.results import TRAITS, Analysis, ItemAnalysis
+from icc_report.support.language import _, sentences
+
+
+def is_assumed(result: ItemAnalysis, name: str) -> bool:
+    """Whether our verdict of that name is about the model, and not about the item."""
+    trait = getattr(result.traits, name) if name in TRAITS else None
+    return bool(trait and trait.assumed and name in result.verdicts and result.verdicts[name].number is None)
+
+
+def has_one_model(results: Sequence[ItemAnalysis]) -> bool:
+    return len(results) > 1 and len({result.item.model for result in results}) == 1
+
+
+def statistics_for(place: str, results: Sequence[ItemAnalysis]) -> list[Statistic]:
+    """Of items that are marked 0 or 1, the mean and the percentage correct are one figure."""
+    evidence = [result.evidence for result in results if result.evidence]
+    idle = set()
+    if all(each.percent_correct is not None and each.maximum == 1 for each in evidence):
+        idle.add("mean")
+    if len(evidence) > 1 and len({each.n for each in evidence}) == 1:
+        idle.add("n")
+    return [each for each in results[0].wording.statistics if place in each.places and each.name not in idle]
+
+
+def said_once(analysis: Analysis) -> list[Block]:
+    """What a reader of the cards needs to know first."""
+    said = [_("“Weaker” and “stronger” examinees are one SD below and above the population’s mean.")]
+    for name in TRAITS:
+        assumed = [result for result in analysis.items if is_assumed(result, name)]
+        said += dict.fromkeys(result.verdicts[name].text for result in assumed)
+    if any(result.item.se for result in analysis.items):
+        said.append(_("Standard errors stand in brackets."))
+    return [Paragraph(sentences(said), "intro")]
