@@ -52,18 +52,25 @@ def attention(analysis: Analysis) -> list[Block]:
     by_kind: dict[tuple[str, str], Found] = {}
     for link, finding in found:
         by_kind.setdefault((finding.flag.title, finding.flag.level), []).append((link, finding))
-    enough = max(FEWEST_TO_SHARE, NEARLY_ALL * len(analysis.everything))
-    shared = [kind for kind, members in by_kind.items() if len(members) >= enough and kind[1] == "review"]
+    shared = [
+        kind for kind, members in by_kind.items() if _are_nearly_all(len(members), analysis) and kind[1] == "review"
+    ]
 
     blocks: list[Block] = [_shared(by_kind[kind], analysis) for kind in shared]
     own = [(link, each) for link, each in found if (each.flag.title, each.flag.level) not in shared]
     if review := _entries([(link, each) for link, each in own if each.flag.level == "review"]):
         blocks.append(ReviewList(review))
-    if notes := _notes([(link, each) for link, each in own if each.flag.level == "note"], analysis):
+    said = {entry.flag.text for entry in review}
+    noted = [(link, each) for link, each in own if each.flag.level == "note" and each.flag.text not in said]
+    if notes := _notes(noted, analysis):
         blocks.append(Topic(_("Notes"), notes))
     if accepted := _accepted(analysis):
         blocks.append(Topic(_("Accepted flags"), accepted))
     return blocks
+
+
+def _are_nearly_all(count: int, analysis: Analysis) -> bool:
+    return count >= max(FEWEST_TO_SHARE, NEARLY_ALL * len(analysis.everything))
 
 
 def _entries(found: Found) -> list[Entry]:
@@ -99,10 +106,9 @@ def _notes(found: Found, analysis: Analysis) -> list[Paragraph]:
     by_advice: dict[tuple[str, str], list[Link]] = {}
     for link, (flag, _symptoms) in found:
         by_advice.setdefault((flag.title, flag.advice), []).append(link)
-    enough = max(FEWEST_TO_SHARE, NEARLY_ALL * len(analysis.everything))
     notes = []
     for (title, advice), links in by_advice.items():
-        items = _all_but(links, analysis) if len(links) >= enough else with_commas(links)
+        items = _all_but(links, analysis) if _are_nearly_all(len(links), analysis) else with_commas(links)
         notes.append(Paragraph([Strong(title), " ", advice, "\n", *items], "note"))
     return notes
 

@@ -14,7 +14,7 @@ from icc_report.core.results import Analysis, Finding, ItemAnalysis, Unestimated
 from icc_report.documents.card_curves import Drawing, draw_cards
 from icc_report.documents.card_evidence import CardEvidence, card_evidence
 from icc_report.documents.card_values import CardValues, card_values, pointer_thetas
-from icc_report.documents.in_common import has_one_model, is_assumed, statistics_for
+from icc_report.documents.in_common import for_one_item, has_one_model, is_assumed, statistics_for
 from icc_report.documents.item_charts import CardChart
 from icc_report.support.language import NOTHING, _, brief, percent, sentences
 from icc_report.support.progress import track
@@ -138,7 +138,7 @@ def _card(result: ItemAnalysis, drawing: Drawing, statistics: Sequence[Statistic
         alt=_("Curves of item {id}; the table below gives their values.", id=item.id),
         picture_alt=_picture_alt(item),
         values=card_values(result),
-        evidence=card_evidence(result, statistics),
+        evidence=card_evidence(result, for_one_item(statistics, result.evidence)),
     )
 
 
@@ -185,8 +185,9 @@ def _facts(result: ItemAnalysis, expected: str) -> list[str]:
             facts.append(_("Expected correct: {share}", share=expected))
         else:
             facts.append(_("Expected score: {share} of the maximum", share=expected))
-    if curves.peak_theta is not None:
-        facts.append(_("Most informative at θ = {theta}", theta=population.show(curves.peak_theta)))
+    peak, difficulty = population.show(curves.peak_theta), result.verdicts.get("difficulty")
+    if curves.peak_theta is not None and not (difficulty and difficulty.printed == peak):
+        facts.append(_("Most informative at θ = {theta}", theta=peak))
     return facts
 
 

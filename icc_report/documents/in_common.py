@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from icc_report.core.blocks import Block, Paragraph
+from icc_report.core.evidence import Evidence
 from icc_report.core.hooks import Statistic
 from icc_report.core.results import TRAITS, Analysis, ItemAnalysis
 from icc_report.support.language import _, sentences
@@ -19,14 +20,23 @@ def has_one_model(results: Sequence[ItemAnalysis]) -> bool:
 
 
 def statistics_for(place: str, results: Sequence[ItemAnalysis]) -> list[Statistic]:
-    """Of items that are marked 0 or 1, the mean and the percentage correct are one figure."""
     evidence = [result.evidence for result in results if result.evidence]
     idle = set()
-    if all(each.percent_correct is not None and each.maximum == 1 for each in evidence):
+    if all(map(_is_right_or_wrong, evidence)):
         idle.add("mean")
     if len(evidence) > 1 and len({each.n for each in evidence}) == 1:
         idle.add("n")
     return [each for each in results[0].wording.statistics if place in each.places and each.name not in idle]
+
+
+def for_one_item(statistics: Sequence[Statistic], evidence: Evidence | None) -> list[Statistic]:
+    idle = "mean" if evidence and _is_right_or_wrong(evidence) else "percent_correct"
+    return [each for each in statistics if each.name != idle]
+
+
+def _is_right_or_wrong(evidence: Evidence) -> bool:
+    """Its mean and its percentage correct are then one figure."""
+    return evidence.percent_correct is not None and evidence.maximum == 1 and not evidence.frequencies
 
 
 def said_once(analysis: Analysis) -> list[Block]:

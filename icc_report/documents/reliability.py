@@ -28,7 +28,7 @@ GRADES = [
     Grade(
         0.5, N_("comparing groups"), N_("That is good enough for comparing groups, but not for judging individuals.")
     ),
-    Grade(-float("inf"), N_("too low to use"), N_("That is too low to rely on: the scores are mostly chance.")),
+    Grade(-float("inf"), N_("nothing yet"), N_("That is too low to rely on: the scores are mostly chance.")),
 ]
 
 

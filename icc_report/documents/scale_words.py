@@ -28,7 +28,7 @@ def describe_quality(scale: ScaleAnalysis) -> str:
     said.append(_(reliability.grade.verdict))
     if reliability.is_alpha and scale.evidence and scale.evidence.sem:
         margin = brief(float(f"{Z_95 * scale.evidence.sem:.2g}"))
-        said.append(_("Allow about ±{margin} around anyone’s total.", margin=margin))
+        said.append(_("Allow a margin of about ±{margin} around each total.", margin=margin))
     if not reliability.is_observed:
         said.append(_assumed_population(scale))
     return sentences(said)
@@ -51,9 +51,10 @@ def describe_weakness(scale: ScaleAnalysis) -> str:
     )
     information = np.interp(np.linspace(people.at(-ENDS), people.at(ENDS), 31), scale.theta, scale.information)
     is_weak = (information < FAR_LESS * information.max()) & (local_reliability(information, people.sd) < PRECISE)
-    if is_weak[0] and is_weak[-1]:
-        return _("The items measure the weakest and the strongest examinees least well: add easier and harder ones.")
-    if is_weak[0]:
+    ends = information[[0, -1]]
+    if is_weak[0] and is_weak[-1] and ends.min() > FAR_LESS * ends.max():
+        return _("The items measure average examinees best, and the weakest and the strongest less well.")
+    if is_weak[0] and ends[0] <= ends[1]:
         return _("The items measure the weakest examinees least well: easier ones would help most.")
     if is_weak[-1]:
         return _("The items measure the strongest examinees least well: harder ones would help most.")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from icc_report.core.blocks import Block, Cell, Link, Paragraph, Strong, Table, Text
+from icc_report.core.blocks import Block, Cell, Link, Paragraph, Table, Text
 from icc_report.core.evidence import ENOUGH_TO_JUDGE, Evidence
 from icc_report.core.response_data import NO_COLUMN
 from icc_report.core.results import Analysis, ScaleAnalysis
@@ -65,7 +65,7 @@ def _first_step(analysis: Analysis) -> Text:
         finding="{finding}",
         advice="{advice}",
     )
-    return filled(start, item=item_link(worst.item.id), finding=Strong(flag.title), advice=flag.advice)
+    return filled(start, item=item_link(worst.item.id), finding=flag.title, advice=flag.advice)
 
 
 def _selection(analysis: Analysis) -> str:

@@ -6,6 +6,7 @@ from icc_report.core.blocks import Block, Heading, Paragraph, Strong
 from icc_report.core.results import Analysis, Unestimated
 from icc_report.documents.card_evidence import figures, option_table
 from icc_report.documents.cards import SEPARATOR, anchor, flag_paragraphs, question
+from icc_report.documents.in_common import for_one_item
 from icc_report.support.language import _
 
 
@@ -27,7 +28,9 @@ def _entry(result: Unestimated, analysis: Analysis) -> Iterator[Block]:
         yield Paragraph(result.reason)
     if evidence := result.evidence:
         statistics = [each for each in analysis.registry.item_statistics.values() if "card" in each.places]
-        yield Paragraph([Strong(_("Responses")), " ", SEPARATOR.join(figures(evidence, statistics))])
+        yield Paragraph(
+            [Strong(_("Responses")), " ", SEPARATOR.join(figures(evidence, for_one_item(statistics, evidence)))]
+        )
         if table := option_table(evidence):
             yield table
     yield from flag_paragraphs(result)

@@ -53,20 +53,18 @@ def _weak(result: ItemAnalysis, evidence: Evidence, limit: float) -> Flag:
     at_best = value + BEYOND_CHANCE / math.sqrt(evidence.n)
     is_adequate = slope is None or slope.standardized >= ADEQUATE_SLOPE
     due = expected if is_adequate else max(expected, limit + ABOUT_AS_LITTLE)
-    found = _("Its score says little about the other items’: their correlation is {value}.", value=decimal(value))
-    advice = _("Check that it measures what the other items do, and that its difficulty suits these examinees.")
-    if at_best < 0:
-        found = _("Its score runs against the other items’: their correlation is {value}.", value=decimal(value))
-    is_foreseen = due < limit + ABOUT_AS_LITTLE and at_best + ABOUT_AS_LITTLE > due
-    is_chance = at_best > due
-    if is_foreseen:
-        excuse = _("Its curve predicts about as little here, {value}.", value=decimal(expected))
-    elif is_chance:
-        excuse, advice = _("With so few responses, that may be chance."), _("Look again when more have answered.")
+    if round(value, 2) < 0:
+        found = _("Those who score high on it score lower on the other items (correlation {r}).", r=decimal(value))
     else:
-        excuse = ""
-        if at_best < 0:
-            advice = _("Check the key, and whether the item needs reverse scoring.")
+        found = _("Those who score high on it score hardly higher on the others (correlation {r}).", r=decimal(value))
+    advice = _("Check that it measures what the other items do, and that its difficulty suits these examinees.")
+    excuse = ""
+    if due < min(limit, at_best) + ABOUT_AS_LITTLE:
+        excuse = _("Its curve predicts about as little here, {value}.", value=decimal(expected))
+    elif at_best > due:
+        excuse, advice = _("That may be chance."), _("Look again when more have answered.")
+    elif at_best < 0:
+        advice = _("Check the key, and whether the item needs reverse scoring.")
     return Flag(
         "weak-item-rest",
         "note" if excuse else "review",
