@@ -1,7 +1,8 @@
 """The commands that validate: check, a gate for CI, and schema, for editors."""
 
 import json
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -16,8 +17,11 @@ from icc_report.support.errors import BankError, IccReportError, PluginError, Pr
 
 if TYPE_CHECKING:
     from icc_report.core.registry import Registry
+    from icc_report.core.results import Analysis
 
-LEVELS = ("error", "review", "note", "accepted")
+LEVELS = ("error", "review", "warning", "note", "accepted")
+BAD_FORMULA = "bad-formula"  # a warning, which fails a gate only if it is named
+FORMULA_END = re.compile(r"\S\$")  # a bank without this has no formula, and need not load the typesetter
 
 
 class Finding(NamedTuple):
@@ -35,7 +39,7 @@ class Finding(NamedTuple):
         return " ".join(f"{self.file}:{self.line or 1}: {self.code} {about}{self.message}{level}".splitlines())
 
     def annotation(self, fails: bool) -> str:
-        kind = "error" if fails else "warning" if self.level == "review" else "notice"
+        kind = "error" if fails else "warning" if self.level in ("review", "warning") else "notice"
         file, code = (
             _escape(text).replace(":", "%3A").replace(",", "%2C") for text in (Path(self.file).as_posix(), self.code)
         )
@@ -45,6 +49,21 @@ class Finding(NamedTuple):
 
 def _escape(text: str) -> str:
     return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+
+
+def _bad_formulas(file: str, analysis: "Analysis") -> Iterator[Finding]:
+    items = [result.item for result in analysis.everything]
+    texts = [(item, text) for item in items for text in (item.stem, *item.options.values()) if FORMULA_END.search(text)]
+    if not texts:
+        return
+    from icc_report.formats.maths import complaint, failures
+    from icc_report.formats.prose import formulas_in
+
+    found = {(item.id, latex): item for item, text in texts for latex in formulas_in(text, analysis.markdown)}
+    failed = failures(latex for _, latex in found)
+    for (_, latex), item in found.items():
+        if latex in failed:
+            yield Finding(file, item.line, item.id, BAD_FORMULA, "warning", complaint(latex))
 
 
 @dataclass
@@ -77,6 +96,7 @@ class Examination:
                 self.findings.append(
                     Finding(str(path), result.item.line, result.item.id, flag.code, level, message, flag.severity)
                 )
+        self.findings += _bad_formulas(str(path), analysis)
 
     def add_error(self, path: Path, error: IccReportError) -> None:
         if isinstance(error, QuestionError):
@@ -92,7 +112,7 @@ class Gate:
     def __init__(self, given: Iterable[str], examination: Examination) -> None:
         self.names = {name.strip().casefold() for names in given for name in names.split(",")}
         registry = examination.registry
-        known = ["review", "note", *registry.flags, *(finding.code for finding in examination.findings)]
+        known = ["review", "note", BAD_FORMULA, *registry.flags, *(finding.code for finding in examination.findings)]
         if unknown := sorted(self.names - {name.casefold() for name in known}):
             message = f"there is no flag '{unknown[0]}'. {suggest(unknown[0], known)}"
             raise click.BadParameter(message, param_hint="--fail-on")
@@ -155,7 +175,10 @@ def check(
     review = len({(finding.file, finding.item) for finding in findings if finding.level == "review"})
     notes = sum(finding.level == "note" for finding in findings)
     checked = f"{counted(examination.item_count, 'item')} in {counted(len(banks), 'bank')}"
-    click.echo(f"{checked}: {counted(errors, 'error')}, {review:,} to review, {counted(notes, 'note')}.", err=True)
+    totals = [counted(errors, "error"), f"{review:,} to review", counted(notes, "note")]
+    if warnings := sum(finding.level == "warning" for finding in findings):
+        totals.append(counted(warnings, "warning"))
+    click.echo(f"{checked}: {', '.join(totals)}.", err=True)
     if examination.questions:
         options.offer_answers(examination.questions)
     context.exit(2 if errors else int(any(map(gate.fails, findings))))

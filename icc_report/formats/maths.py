@@ -3,9 +3,11 @@
 import logging
 import re
 from base64 import b64encode
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
+from html import escape
 from typing import NamedTuple
+from unicodedata import normalize
 from xml.etree.ElementTree import Element, fromstring
 
 from markupsafe import Markup
@@ -21,10 +23,12 @@ NOT_ROWS = {"mfrac", "mroot", "msub", "msup", "msubsup", "munder", "mover", "mun
 BATCH = 100  # formulas that take about as long as starting a worker
 FEWEST_BATCHES = 3  # with no more, starting workers does not pay
 LONGEST = 1000  # characters
-_WIDE = "\u2e80-\U0010ffff"
-WORDS = re.compile(rf"\\text\{{([^{{}}]*[{_WIDE}][^{{}}]*)\}}|([{_WIDE}]+)")
 SPARE_SPACE = re.compile(r" (?=[-A-Z])|(?<=[A-Z]) ")
 UNARY_MINUS = re.compile(r"([=<>,]\s*)-")  # ziamath would space it as a subtraction
+EMOJI_STYLE = "\N{VARIATION SELECTOR-16}"  # unseen, and typed along with many symbols
+TEXT = re.compile(r"(\\(?:text(?:bf|it|normal|rm|sf|tt|up)?|mbox)\s*\{[^}]*\})")
+ESCAPED_IN_TEXT = re.compile(r"\\([%&#_$ ])")
+WIDE_FENCE = re.compile(r"\\(?:left|right)\s*[\uff08\uff09\uff3b\uff3d\uff5c]")  # only its narrow twin can stretch
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +42,7 @@ class DrawnFormula(NamedTuple):
 
 
 Piece = str | DrawnFormula  # a string is plain text, unless it is Markup
-_ready: dict[str, tuple[Piece, ...] | None] = {}
+_ready: dict[str, DrawnFormula | None] = {}
 
 
 def data_url(data: bytes, media_type: str = "image/svg+xml") -> Markup:
@@ -47,14 +51,16 @@ def data_url(data: bytes, media_type: str = "image/svg+xml") -> Markup:
 
 @lru_cache(maxsize=4096)
 def typeset(latex: str, inline: bool = True) -> tuple[Piece, ...]:
-    """The formula as pictures and any words between them, or as typed if it cannot be typeset."""
-    pieces = _ready.pop(latex, None) if inline else None
-    if pieces is None:
-        pieces = _try_typesetting(latex, inline)
-    if pieces:
-        return pieces
-    log.warning("The formula %s cannot be typeset, and is shown as typed.", quoted(latex))
+    """The formula as a picture, or as typed if it cannot be typeset."""
+    if drawn := _drawn(latex, inline):
+        return (drawn,)
+    log.warning("%s", complaint(latex))
     return (f"${latex}$",)
+
+
+def complaint(latex: str) -> str:
+    as_typed = quoted(latex).replace("\\\\", "\\")  # quoting doubles each backslash
+    return f"The formula {as_typed} cannot be typeset, and is shown as typed."
 
 
 def formula(latex: str, inline: bool = True) -> Markup:
@@ -81,30 +87,24 @@ def prepare(formulas: Iterable[str]) -> None:
                 _ready.update(done)
 
 
-def _typeset_each(formulas: list[str]) -> dict[str, tuple[Piece, ...] | None]:
-    return {latex: _try_typesetting(latex, inline=True) for latex in formulas}
+def failures(formulas: Iterable[str]) -> set[str]:
+    """Those of many inline formulas that cannot be typeset."""
+    distinct = list(dict.fromkeys(formulas))
+    prepare(distinct)
+    return {latex for latex in distinct if _drawn(latex, inline=True) is None}
 
 
-def _try_typesetting(latex: str, inline: bool) -> tuple[Piece, ...] | None:
-    pieces: list[Piece] = []
+def _typeset_each(formulas: list[str]) -> dict[str, DrawnFormula | None]:
+    return {latex: _drawn(latex, inline=True) for latex in formulas}
+
+
+def _drawn(latex: str, inline: bool) -> DrawnFormula | None:
+    if inline and latex in _ready:
+        return _ready.pop(latex)
     try:
-        for maths, words in _maths_and_words(latex):
-            if maths.strip():
-                pieces.append(_draw(maths, inline))
-            if words:
-                pieces.append(words)
+        return _draw(latex, inline)
     except Exception:  # ziamath raises many types, AssertionError among them
         return None
-    return tuple(pieces)
-
-
-def _maths_and_words(latex: str) -> Iterator[tuple[str, str]]:
-    """The maths font has no Chinese, so such words are set as text between the pictures."""
-    start = 0
-    for words in WORDS.finditer(latex):
-        yield latex[start : words.start()], words[1] or words[2]
-        start = words.end()
-    yield latex[start:], ""
 
 
 def _unwrap(parent: Element) -> None:
@@ -126,8 +126,19 @@ def _effort(element: Element) -> int:
 def _is_malformed(latex: str) -> bool:
     """ziamath would draw these, but with a part left out."""
     unescaped = re.sub(r"\\.", "", latex)
-    has_comment = re.search(r"(?<!\\)%", latex) is not None
+    has_comment = re.search(r"(?<!\\)%", TEXT.sub("", latex)) is not None
     return has_comment or unescaped.count("{") != unescaped.count("}")
+
+
+def _for_ziamath(latex: str) -> str:
+    """It copies the words of a \\text into XML as they stand, so they need other care than the maths between them."""
+    parts = TEXT.split(normalize("NFC", latex).replace(EMOJI_STYLE, ""))
+    for at, part in enumerate(parts):
+        if at % 2:
+            parts[at] = escape(ESCAPED_IN_TEXT.sub(r"\1", part), quote=False)
+        else:
+            parts[at] = UNARY_MINUS.sub(r"\1{-}", WIDE_FENCE.sub(lambda fence: normalize("NFKC", fence[0]), part))
+    return "".join(parts)
 
 
 def _draw(latex: str, inline: bool) -> DrawnFormula:
@@ -135,14 +146,16 @@ def _draw(latex: str, inline: bool) -> DrawnFormula:
         raise ValueError(latex)
     import ziamath
 
+    from icc_report.formats.maths_font import font_for
+
     ziamath.config.svg2 = False  # paths, not <symbol>, which WeasyPrint clips
     ziamath.config.precision = 1
-    source = ziamath.zmath.tex2mml(UNARY_MINUS.sub(r"\1{-}", latex), inline)
+    source = ziamath.zmath.tex2mml(_for_ziamath(latex), inline)
     mathml = fromstring(re.sub(' xmlns="[^"]+"', "", source))
     _unwrap(mathml)
     if _effort(mathml) > MOST_EFFORT:
         raise ValueError(latex)
-    drawn = ziamath.Math(mathml, size=SIZE)
+    drawn = ziamath.Math(mathml, size=SIZE, font=font_for("".join(mathml.itertext())))
     if re.search(r"\\[A-Za-z]", "".join(drawn.mathml.itertext())):  # an unknown command, which it would print in pieces
         raise ValueError(latex)
     svg = re.sub(r' d="[^"]*"', lambda path: SPARE_SPACE.sub("", path[0]), drawn.svg())

@@ -35,14 +35,21 @@ def pieces(text: str, markdown: bool = False) -> Iterator[tuple[str, str]]:
     yield text[start:], ""
 
 
+def formulas_in(text: str, markdown: bool = False) -> list[str]:
+    return [latex for _, latex in pieces(_with_plain_breaks(text, markdown), markdown) if latex]
+
+
+def _with_plain_breaks(text: str, markdown: bool) -> str:
+    return SEPARATORS.sub("  \n" if markdown else "\n", text).strip("\n")
+
+
 def prose(text: str, markdown: bool = False) -> Markup:
     return as_html(typeset_prose(text, markdown))
 
 
 def typeset_prose(text: str, markdown: bool = False) -> list[Piece]:
-    """Runs of HTML, with the pieces of each formula between them."""
-    text = SEPARATORS.sub("  \n" if markdown else "\n", text)
-    runs = list(pieces(text.strip("\n"), markdown))
+    """Runs of HTML, with each formula between them."""
+    runs = list(pieces(_with_plain_breaks(text, markdown), markdown))
     if markdown:
         runs = _rendered(runs)
     typeset_pieces: list[Piece] = []
