@@ -1,6 +1,6 @@
 """What changed between two versions of a bank, and how far each item's curve moved."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,9 +8,11 @@ import numpy as np
 
 from icc_report.analysis.measure import probabilities
 from icc_report.core.grid import CHART, GRID, WEIGHTS, Array
-from icc_report.core.items import Population
-from icc_report.core.results import Analysis, ItemAnalysis
+from icc_report.core.items import Item, Population, Scale, keyed_labels
+from icc_report.core.results import Analysis, ItemAnalysis, Unestimated
 from icc_report.irt.batch import expected_score
+
+Result = ItemAnalysis | Unestimated
 
 STILL = 0.0005  # prints as 0.000, and is more than rounding parameters to three decimals causes
 FIELDS = (
@@ -32,6 +34,8 @@ FIELDS = (
     "meta",
     "accept",
 )
+JUDGED = {"model", "parameters", "se", "scale", "options", "accept"}  # the fields that labels and flags rest on
+NO_CURVES = np.empty((0, len(GRID)))  # of an item without parameters
 NEARLY_ALL = 0.8
 FEWEST_TO_SHIFT = 4
 NOTABLE_SHIFT = 0.1  # in SDs, or as the log of a ratio of slopes
@@ -41,10 +45,11 @@ FEWEST_ERRORS = 4  # a shift of fewer standard errors could be chance
 
 
 class Change(NamedTuple):
-    old: ItemAnalysis
-    new: ItemAnalysis
+    old: Result
+    new: Result
     fields: list[str]  # those of FIELDS and D that differ
-    labels: list[str]  # the interpreters whose label differs
+    labels: list[str]  # the interpreters that say something else
+    flags: list[str]  # the codes of the open flags that came or went
     movement: float | None  # None if the two curves are not of the same thing
     old_curves: Array  # on the new item's axis: the expected share of the maximum, or else each category
     new_curves: Array
@@ -52,6 +57,15 @@ class Change(NamedTuple):
     @property
     def moved(self) -> bool:
         return self.movement != 0
+
+    @property
+    def rekeyed(self) -> bool:
+        """Another answer is right now. To fill in a key, or to leave it out, is only an edit."""
+        return "key" in self.fields and bool(self.old.item.key and self.new.item.key)
+
+    @property
+    def rescored(self) -> bool:
+        return self.rekeyed or "reverse" in self.fields
 
 
 class Shift(NamedTuple):
@@ -66,63 +80,115 @@ class Shift(NamedTuple):
 class Comparison:
     old: Analysis
     new: Analysis
-    added: list[ItemAnalysis]
-    removed: list[ItemAnalysis]
-    changed: list[Change]  # the furthest moved first
+    added: list[Result]
+    removed: list[Result]
+    changed: list[Change]  # the rescored first, then the furthest moved
     shifts: list[Shift]
 
     @property
     def unchanged(self) -> int:
-        return len(self.new.items) - len(self.added) - len(self.changed)
+        return len(self.new.everything) - len(self.added) - len(self.changed)
+
+    @property
+    def kept_scales(self) -> list[tuple[Scale, Scale]]:
+        """The old and the new version of each scale that both banks have."""
+        before = {result.scale.name: result.scale for result in self.old.scales}
+        return [(before[now.scale.name], now.scale) for now in self.new.scales if now.scale.name in before]
+
+    @property
+    def judged_otherwise(self) -> bool:
+        """Whether a setting has changed that labels and flags rest on."""
+        return self.old.cutoffs != self.new.cutoffs or not all(_judged_alike(*pair) for pair in self.kept_scales)
 
 
 def compare(old: Analysis, new: Analysis) -> Comparison:
     """Match items by id. Movement is the root mean square gap between two curves, over the new population."""
-    before = {result.item.id: result for result in old.items}
-    after = {result.item.id: result for result in new.items}
+    before = {result.item.id: result for result in old.everything}
+    after = {result.item.id: result for result in new.everything}
+    by_scale: dict[str, list[tuple[Result, Result]]] = {}
+    for name, result in after.items():
+        if name in before:
+            by_scale.setdefault(result.scale.name, []).append((before[name], result))
     changes: list[Change] = []
     shifts: list[Shift] = []
-    for scale in new.scales:
-        pairs = [(before[result.item.id], result) for result in scale.items if result.item.id in before]
-        differing = [(was, now) for was, now in pairs if _fields(was, now) or _findings(was) != _findings(now)]
-        population = scale.scale.population
-        old_p = _probabilities([was for was, _ in differing], old, population)
-        new_p = _probabilities([now for _, now in differing], new, population)
-        changes += [_change(was, now, old_p[was.item.id], new_p[now.item.id]) for was, now in differing]
-        shifts += _shift(scale.scale.name, pairs, population)
+    for scale, pairs in by_scale.items():
+        population = pairs[0][1].scale.population
+        changes += _changes(pairs, old, new, population)
+        shifts += _shift(scale, pairs, population)
     return Comparison(
         old,
         new,
         added=[result for name, result in after.items() if name not in before],
         removed=[result for name, result in before.items() if name not in after],
-        changed=sorted(changes, key=_distance, reverse=True),
+        changed=sorted(changes, key=_importance, reverse=True),
         shifts=shifts,
     )
 
 
-def _distance(change: Change) -> float:
-    """Curves that cannot be compared count as far apart as any can be."""
-    return 1 if change.movement is None else change.movement
+def _importance(change: Change) -> tuple[bool, bool, float]:
+    """Other scoring alters people's results. Curves that cannot be compared count as far apart as any can be."""
+    return change.rekeyed, change.rescored, 1 if change.movement is None else change.movement
 
 
-def _fields(old: ItemAnalysis, new: ItemAnalysis) -> list[str]:
-    fields = [name for name in FIELDS if getattr(old.item, name) != getattr(new.item, name)]
-    if old.item.option_count != new.item.option_count and "options" not in fields:
-        fields.append("options")
-    if old.scale.D != new.scale.D:
+def _changes(
+    pairs: Sequence[tuple[Result, Result]], old: Analysis, new: Analysis, population: Population
+) -> Iterator[Change]:
+    differing = []
+    for was, now in pairs:
+        fields, labels, flags = _fields(was, now), [], []
+        # If only the yardstick has changed, other labels and flags are no news about this item.
+        if JUDGED.intersection(fields) or (old.cutoffs == new.cutoffs and _judged_alike(was.scale, now.scale)):
+            labels, flags = _labels(was, now), sorted(_codes(was) ^ _codes(now))
+        if fields or labels or flags:
+            differing.append((was, now, fields, labels, flags))
+    old_p = _probabilities([was for was, *_ in differing], old, population)
+    new_p = _probabilities([now for _, now, *_ in differing], new, population)
+    for was, now, fields, labels, flags in differing:
+        curves = old_p.get(was.item.id, NO_CURVES), new_p.get(now.item.id, NO_CURVES)
+        yield Change(was, now, fields, labels, flags, *_movement(was, now, *curves))
+
+
+def _judged_alike(old: Scale, new: Scale) -> bool:
+    """Whether the same item gets the same labels and flags on both."""
+    return (old.kind, old.D, old.population) == (new.kind, new.D, new.population)
+
+
+def _fields(old: Result, new: Result) -> list[str]:
+    fields = [name for name in FIELDS if _meaning(old.item, name) != _meaning(new.item, name)]
+    if old.scale.D != new.scale.D and JUDGED.intersection(fields):  # alone, it is a change of the scale
         fields.append("D")
     return fields
 
 
-def _labels(result: ItemAnalysis) -> dict[str, str]:
-    return {name: verdict.label for name, verdict in result.verdicts.items()}
+def _meaning(item: Item, field: str) -> object:
+    """A field without its spelling: 'a, c' is the key 'C,A', and a picture is the same under another name."""
+    if field == "key":
+        return set(keyed_labels(item.key, item.options)) or item.key
+    if field == "image":
+        return item.image and item.image.data
+    if field == "options":
+        return item.options, item.option_count
+    return getattr(item, field)
 
 
-def _findings(result: ItemAnalysis) -> tuple[Mapping[str, str], set[str]]:
-    return _labels(result), {flag.code for flag in result.open_flags}
+def _labels(old: Result, new: Result) -> list[str]:
+    """A label counts only if its word differs too: a slope that the model fixes is called so in every band."""
+    if isinstance(old, Unestimated) or isinstance(new, Unestimated):
+        return []
+    names = []
+    for name in {**old.verdicts, **new.verdicts}:
+        was, now = old.verdicts.get(name), new.verdicts.get(name)
+        if was is None or now is None or (was.label != now.label and was.word != now.word):
+            names.append(name)
+    return names
 
 
-def _probabilities(results: Sequence[ItemAnalysis], analysis: Analysis, population: Population) -> dict[str, Array]:
+def _codes(result: Result) -> set[str]:
+    return {flag.code for flag in result.open_flags}
+
+
+def _probabilities(results: Sequence[Result], analysis: Analysis, population: Population) -> dict[str, Array]:
+    results = [result for result in results if isinstance(result, ItemAnalysis)]
     found: dict[str, Array] = {}
     for scale in {result.scale.name: result.scale for result in results}.values():
         items = [result.item for result in results if result.scale is scale]
@@ -131,19 +197,22 @@ def _probabilities(results: Sequence[ItemAnalysis], analysis: Analysis, populati
     return found
 
 
-def _change(old: ItemAnalysis, new: ItemAnalysis, old_p: Array, new_p: Array) -> Change:
+def _movement(old: Result, new: Result, old_p: Array, new_p: Array) -> tuple[float | None, Array, Array]:
+    """With the old and the new curves that show it."""
     gap = None
-    if old.curves.expected_score is not None and new.curves.expected_score is not None:
+    if _is_ordered(old) and _is_ordered(new):
         old_p, new_p = _share_of_maximum(old_p), _share_of_maximum(new_p)
         gap = new_p[0] - old_p[0]
     elif old_p.shape == new_p.shape:
         gap = abs(new_p - old_p).sum(axis=0) / 2  # the share of people who would answer otherwise
     movement = None if gap is None else float(np.sqrt((gap**2 * WEIGHTS).sum()))
-    was, now = _labels(old), _labels(new)
-    labels = [name for name in {**was, **now} if was.get(name) != now.get(name)]
     if movement is not None and movement < STILL:
         movement = 0
-    return Change(old, new, _fields(old, new), labels, movement, old_p[:, CHART], new_p[:, CHART])
+    return movement, old_p[:, CHART], new_p[:, CHART]
+
+
+def _is_ordered(result: Result) -> bool:
+    return isinstance(result, ItemAnalysis) and result.curves.expected_score is not None
 
 
 def _share_of_maximum(p: Array) -> Array:
@@ -151,9 +220,11 @@ def _share_of_maximum(p: Array) -> Array:
     return expected_score(p)[None] / (len(p) - 1)
 
 
-def _shift(scale: str, pairs: Sequence[tuple[ItemAnalysis, ItemAnalysis]], population: Population) -> Iterator[Shift]:
+def _shift(scale: str, pairs: Sequence[tuple[Result, Result]], population: Population) -> Iterator[Shift]:
     distances, log_ratios = [], []
     for old, new in pairs:
+        if isinstance(old, Unestimated) or isinstance(new, Unestimated):
+            continue
         old_b, new_b = old.traits.difficulty, new.traits.difficulty
         if old_b and new_b:
             distances.append((new_b.value - old_b.value) / population.sd)

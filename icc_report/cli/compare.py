@@ -31,7 +31,7 @@ def compare(
     reading: "icc_report.ImportOptions",
     plugins: tuple[str, ...],
 ) -> None:
-    """List the items added, removed and changed, the furthest moved first."""
+    """List the items added, removed and changed: a changed key first, then the furthest moved."""
     from icc_report.documents.comparison import comparison_document
     from icc_report.formats.plain_text import body_text
 

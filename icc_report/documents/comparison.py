@@ -1,18 +1,36 @@
 """A comparison of two banks as a document. Content is named but never quoted, as it may be secret."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
-from icc_report.analysis.compare import Change, Comparison, Shift
+from icc_report.analysis.compare import Change, Comparison, Result, Shift
 from icc_report.core.blocks import Block, Cell, Chapter, Document, Grid, Listing, Paragraph, Sheets, Table
+from icc_report.core.hooks import Verdict
 from icc_report.core.items import Scale
-from icc_report.core.results import ItemAnalysis
+from icc_report.core.results import ItemAnalysis, Unestimated
 from icc_report.documents.card_curves import probability_paths
 from icc_report.documents.cards import anchor, model_name, parameters
 from icc_report.documents.report_data import FORMAT
-from icc_report.support.language import NOTHING, _, brief, decimal, listing, sentences
+from icc_report.support.language import N_, NOTHING, _, brief, decimal, listing, ngettext, sentences
+
+# The fields that are only named. Each of the others has a line of its own.
+EDITS = {
+    "se": N_("standard errors"),
+    "topic": N_("topic"),
+    "stem": N_("wording"),
+    "image": N_("picture"),
+    "alt": N_("picture’s description"),
+    "options": N_("options"),
+    "scores": N_("score categories"),
+    "marks": N_("marks"),
+    "mark_means": N_("mean marks"),
+    "mark_range": N_("range of marks"),
+    "meta": N_("other details"),
+    "accept": N_("accepted flags"),
+}
+KINDS = {"test": N_("a test"), "survey": N_("a survey")}
 
 
 class ChangedItem(NamedTuple):
@@ -71,34 +89,71 @@ def _opening(comparison: Comparison) -> list[Block]:
     text = _("No item has changed.")
     if comparison.added or comparison.removed or comparison.changed:
         text = _(
-            "Added: {added}. Removed: {removed}. Changed: {changed}, of which {moved} moved. Unchanged: {unchanged}.",
+            "Added: {added}. Removed: {removed}. Changed: {changed} ({moved} with a different curve). "
+            "Unchanged: {unchanged}.",
             **{name: f"{count:,}" for name, count in _counts(comparison).items()},
         )
-    warnings = [_shift(shift) for shift in comparison.shifts]
-    warnings += [_arrow(title, _number(old), _number(new)) for title, old, new in _settings(comparison)]
+    warnings = [*_rescored(comparison), *_scale_changes(comparison)]
     return [Paragraph(text, "opening"), *(Paragraph(warning, "alert") for warning in warnings)]
+
+
+def _rescored(comparison: Comparison) -> Iterator[str]:
+    if count := sum(change.rescored for change in comparison.changed):
+        yield ngettext(
+            "{n} item is scored differently now, and is listed first. Results that used it may need scoring again.",
+            "{n} items are scored differently now, and are listed first. "
+            "Results that used them may need scoring again.",
+            count,
+        )
+
+
+def _scale_changes(comparison: Comparison) -> Iterator[str]:
+    """What holds for many items at once, and so is not said of each."""
+    new = comparison.new
+    scales = {result.scale.name: result.scale for result in new.scales}
+    for shift in comparison.shifts:
+        with new.speaking(scales[shift.scale]):
+            said = _shift(shift)
+        yield said  # outside the block, so that the caller keeps its own words
+    for title, was, now in _settings(comparison):
+        yield _arrow(title, _number(was), _number(now))
+    for old_scale, scale in comparison.kept_scales:
+        if old_scale.kind != scale.kind:
+            yield _arrow(_of_scale(scale, _("Treated as")), _(KINDS[old_scale.kind]), _(KINDS[scale.kind]))
+    for name, interpreter in new.registry.interpreters.items():
+        if comparison.old.cutoffs.get(name) != new.cutoffs.get(name):
+            yield _("{name}: {text}", name=interpreter.heading, text=_("The cut-offs have changed."))
+    if comparison.judged_otherwise:
+        yield _(
+            "Such a change can alter an item’s labels and flags. That alone does not count as a change to the item."
+        )
 
 
 def _changed(comparison: Comparison) -> list[Block]:
     if not comparison.changed:
         return []
     method = _(
-        "Movement is the root mean square difference between an item’s old and new expected score, as a share of "
-        "its maximum, over the new population."
+        "Movement is the typical gap between an item’s old and new expected score, across the new population. "
+        "A movement of 0.050 is 5% of the item’s maximum score."
     )
     entries = []
     for change in comparison.changed:
-        name = change.new.item.id
-        entries.append(ChangedItem(change, name, anchor(name), decimal(change.movement, 3), list(_differences(change))))
+        name, lines = change.new.item.id, _lines(comparison, change)
+        entries.append(ChangedItem(change, name, anchor(name), decimal(change.movement, 3), lines))
     return [Paragraph(method, "intro"), Changes(entries)]
 
 
-def _listed(results: Sequence[ItemAnalysis]) -> list[Block]:
+def _listed(results: Sequence[Result]) -> list[Block]:
     rows = []
     for result in results:
-        model = " · ".join([model_name(result.item.model), *parameters(result)])
+        values = parameters(result) if isinstance(result, ItemAnalysis) else []
+        model = " · ".join([_model(result), *values])
         rows.append([result.item.id, model, _(", ").join(flag.title for flag in result.open_flags)])
     return [Table([_("Item"), _("Model"), _("Flag")], rows, text_columns=3)] if rows else []
+
+
+def _model(result: Result) -> str:
+    return _("No parameters") if isinstance(result, Unestimated) else model_name(result.item.model)
 
 
 def _shift(shift: Shift) -> str:
@@ -107,24 +162,34 @@ def _shift(shift: Shift) -> str:
         said.append(_("Nearly all difficulties shifted together, by {distance} SD.", distance=decimal(shift.distance)))
     if shift.factor:
         said.append(_("Nearly all slopes changed together, by a factor of {factor}.", factor=decimal(shift.factor)))
-    said.append(_("The two calibrations are probably on different scales: link them before judging single items."))
+    said.append(
+        _(
+            "The two versions probably measure from a different zero or in different units. "
+            "Put them on one scale before you judge single items."
+        )
+    )
     return _("{name}: {text}", name=shift.scale, text=sentences(said)) if shift.scale else sentences(said)
 
 
 def _settings(comparison: Comparison) -> Iterator[tuple[str, float | None, float | None]]:
-    """Each setting of a scale that changed, with its old and new value."""
-    before = {result.scale.name: result.scale for result in comparison.old.scales}
-    for scale in (result.scale for result in comparison.new.scales if result.scale.name in before):
-        old, new = _settings_of(before[scale.name]), _settings_of(scale)
+    """Each number of a scale that changed, with its old and new value."""
+    for old, new in (map(_settings_of, pair) for pair in comparison.kept_scales):
         for title in old | new:
             if old.get(title) != new.get(title):
                 yield title, old.get(title), new.get(title)
 
 
 def _settings_of(scale: Scale) -> dict[str, float]:
-    values = {(_("Population"), _("Mean")): scale.population.mean, (_("Population"), _("SD")): scale.population.sd}
-    values |= {(_("Cut score"), name): theta for name, theta in scale.cut_scores.items()}
-    return {" · ".join(filter(None, [scale.name, *words])): value for words, value in values.items()}
+    return {
+        _of_scale(scale, _("Population"), _("Mean")): scale.population.mean,
+        _of_scale(scale, _("Population"), _("SD")): scale.population.sd,
+        _of_scale(scale, _("Scaling constant D")): scale.D,
+        **{_of_scale(scale, _("Cut score"), name): theta for name, theta in scale.cut_scores.items()},
+    }
+
+
+def _of_scale(scale: Scale, *words: str) -> str:
+    return " · ".join(filter(None, [scale.name, *words]))
 
 
 def _arrow(name: str, old: str, new: str) -> str:
@@ -137,36 +202,71 @@ def _number(value: float | tuple[float, ...] | None) -> str:
     return NOTHING if value is None else brief(value)
 
 
-def _differences(change: Change) -> Iterator[str]:
+def _lines(comparison: Comparison, change: Change) -> list[str]:
+    """In the words of the item's own scale, as a bank may hold both a test and a survey."""
+    with comparison.new.speaking(change.new.scale):
+        lines = [*_scoring(change), *_measurement(change), *_findings(change)]
+        fields = set(change.fields)
+        if "parameters" in fields:
+            fields.discard("se")  # new estimates come with new errors
+        if edited := [_(title) for name, title in EDITS.items() if name in fields]:
+            lines.append(_("Edited: {fields}", fields=listing(edited)))
+    return lines
+
+
+def _scoring(change: Change) -> Iterator[str]:
+    item = change.new.item
+    if change.rekeyed:
+        yield _("The key has changed")
+    elif "key" in change.fields:
+        yield _("A key was added") if item.key else _("The key was removed")
+    if "reverse" in change.fields:
+        yield _("Now reverse-scored") if item.reverse else _("No longer reverse-scored")
+
+
+def _measurement(change: Change) -> Iterator[str]:
     old, new = change.old, change.new
+    if "scale" in change.fields:
+        yield _arrow(_("Scale"), old.scale.name or NOTHING, new.scale.name or NOTHING)
+        if "D" in change.fields:  # otherwise the summary says so, for the whole scale
+            yield _arrow(_("Scaling constant D"), brief(old.scale.D), brief(new.scale.D))
     if "model" in change.fields:
-        yield _arrow(_("Model"), model_name(old.item.model), model_name(new.item.model))
-    if "D" in change.fields:
-        yield _arrow("D", brief(old.scale.D), brief(new.scale.D))
+        yield _arrow(_("Model"), _model(old), _model(new))
     for name in {**old.item.parameters, **new.item.parameters}:
         before, after = old.item.parameters.get(name), new.item.parameters.get(name)
         if before != after:
             yield _arrow(_(name), _number(before), _number(after))
+
+
+def _findings(change: Change) -> Iterator[str]:
+    old, new = _verdicts(change.old), _verdicts(change.new)
     for name in change.labels:
-        was, now = old.verdicts.get(name), new.verdicts.get(name)
-        title = now.title if now else old.verdicts[name].title
-        yield _arrow(title, was.word if was else NOTHING, now.word if now else NOTHING)
-    old_flags = {flag.code: flag.title for flag in old.open_flags}
-    new_flags = {flag.code: flag.title for flag in new.open_flags}
-    yield from (_("New flag: {title}", title=title) for code, title in new_flags.items() if code not in old_flags)
-    yield from (
-        _("No longer flagged: {title}", title=title) for code, title in old_flags.items() if code not in new_flags
-    )
-    if others := [name for name in change.fields if name not in ("model", "D", "parameters")]:
-        yield _("Edited: {fields}", fields=listing(others))
+        was, now = old.get(name), new.get(name)
+        yield _arrow((now or old[name]).title, was.word if was else NOTHING, now.word if now else NOTHING)
+    for title in _flag_titles(change.new, change.flags).values():
+        yield _("New flag: {title}", title=title)
+    accepted = {flag.code for flag in change.new.flags}
+    for code, title in _flag_titles(change.old, change.flags).items():
+        if code in accepted:
+            yield _("Flag accepted: {title}", title=title)
+        else:
+            yield _("No longer flagged: {title}", title=title)
 
 
-def _state(result: ItemAnalysis) -> dict[str, Any]:
+def _flag_titles(result: Result, codes: Sequence[str]) -> dict[str, str]:
+    return {flag.code: flag.title for flag in result.open_flags if flag.code in codes}
+
+
+def _verdicts(result: Result) -> Mapping[str, Verdict]:
+    return result.verdicts if isinstance(result, ItemAnalysis) else {}
+
+
+def _state(result: Result) -> dict[str, Any]:
     return {
         "model": result.item.model,
         "D": result.scale.D,
         "parameters": result.item.parameters,
-        "labels": {name: verdict.label for name, verdict in result.verdicts.items()},
+        "labels": {name: verdict.label for name, verdict in _verdicts(result).items()},
         "flags": [flag.code for flag in result.open_flags],
     }
 
@@ -197,7 +297,7 @@ def _data(comparison: Comparison) -> dict[str, Any]:
 def _sheets(comparison: Comparison) -> Sheets:
     grid: Grid = [["id", "change", "movement", "differences"]]
     for change in comparison.changed:
-        grid.append([change.new.item.id, "changed", change.movement, "; ".join(_differences(change))])
+        grid.append([change.new.item.id, "changed", change.movement, _("; ").join(_lines(comparison, change))])
     grid += [[result.item.id, "added", None, None] for result in comparison.added]
     grid += [[result.item.id, "removed", None, None] for result in comparison.removed]
     return Sheets({"changes": grid})
