@@ -36,6 +36,18 @@ def code_in(text):
     return re.findall(r"`([^`]+)`", text)
 
 
+@pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "docs").glob("*.md")))
+def test_no_code_in_a_table_has_a_bar(name):
+    """Escaped, the site shows its backslash; bare, GitHub ends the cell there. So name the choices in words."""
+    rows = [line for line in page(name).splitlines() if line.startswith("|")]
+    assert [code for row in rows for code in code_in(row) if "|" in code] == []
+
+
+def test_importing_opens_with_the_words_that_people_search_for():
+    opening = page("importing.md").partition("\n## ")[0]
+    assert "Excel" in opening and "spreadsheet" in opening
+
+
 def first_column(text, heading):
     """The names down the first column of the table with this heading."""
     tables = [block for block in text.split("\n\n") if block.startswith(f"| {heading} |")]
