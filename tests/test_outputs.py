@@ -62,7 +62,7 @@ def test_users_text_stays_text(visit):
         ("$ x$", []),
         ("$5 or $6", []),
         (r"\$x\$", []),
-        (r"$5\text{厘米}$", ["5"]),
+        (r"$5\text{厘米}$", [r"5\text{厘米}"]),
         (r"$\frac{1$", []),
     ],
 )

@@ -5,6 +5,7 @@ from unicodedata import east_asian_width
 from icc_report.core.blocks import Block, Document, Formula, Heading, Html, Paragraph, Strong, Table, Text, spans
 from icc_report.core.hooks import WriteOptions
 from icc_report.formats.authorship import sealed_text
+from icc_report.support.language import _
 
 WIDEST_ALIGNED = 40  # a longer cell pushes its own row along, and no other
 
@@ -42,8 +43,12 @@ def _words(text: Text) -> str:
     return "".join(parts)
 
 
+def _one_line(text: str) -> str:
+    return text.replace(".\n", ". ").replace("。\n", "。").replace("\n", _("; "))
+
+
 def _table(table: Table) -> str:
-    rows = [[_words(cell).replace("\n", "; ") for cell in row] for row in [table.head, *table.printed()]]
+    rows = [[_one_line(_words(cell)) for cell in row] for row in [table.head, *table.printed()]]
     widths = [min(max(map(_width, column)), WIDEST_ALIGNED) for column in zip(*rows, strict=True)]
     lines = [table.caption] if table.caption else []
     for row in rows:
