@@ -296,7 +296,7 @@ def test_an_item_that_cannot_be_estimated_stays_and_an_unchosen_key_comes_first(
 def test_unrelated_answers_still_give_a_report_that_says_so():
     table = np.array([[at >> bit & 1 for bit in range(4)] for at in range(16)] * 2)
     assert run("build", write(named(table)), "-o", "report.txt").exit_code == 0
-    assert "nearly unrelated" in " ".join(Path("report.txt").read_text("utf-8").split())
+    assert "too low to rely on" in " ".join(Path("report.txt").read_text("utf-8").split())
 
 
 @pytest.mark.parametrize(

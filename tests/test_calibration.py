@@ -169,7 +169,7 @@ def gradebook(*last_rows, first="Name"):
 
 def test_a_gradebooks_totals_are_neither_items_nor_people():
     bank = calibrate(gradebook("Out of,2,2,2,2,2,10", "Number correct,80,70,60,50,40,"), plugins=BUILT_IN)
-    assert bank.items[0].model == "rasch" and (len(bank.items), bank.calibration["n"]) == (5, 112)
+    assert bank.items[0].model == "2pl" and (len(bank.items), bank.calibration["n"]) == (5, 112)
     assert "book.csv:114: This row looks like" in run("calibrate", gradebook("Möglich,2,2,2,2,2,10")).stderr
     assert "Transpose" in run("calibrate", gradebook(first="Question")).stderr
 

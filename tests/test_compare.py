@@ -109,7 +109,7 @@ def test_a_key_spelt_otherwise_is_the_same_key():
 
 def test_an_accepted_flag_is_not_said_to_be_gone():
     text = compared("[{b: 4}]", "[{b: 4, accept: {extreme-difficulty: Meant.}}]")
-    assert "Flag accepted: Extreme difficulty" in text and "No longer" not in text
+    assert "Flag accepted: Extremely hard" in text and "No longer" not in text
 
 
 def test_an_item_that_gains_or_loses_its_parameters_is_neither_added_nor_removed():

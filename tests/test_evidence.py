@@ -11,7 +11,7 @@ from simulate import options, scores, true_items
 
 from icc_report import IccReportError, Responses, analyze, make_bank
 
-EVIDENCE_FLAGS = {"possible-miskey", "weak-item-rest", "misfit"}
+EVIDENCE_FLAGS = {"possible-miskey", "weak-item-rest", "misfit", "rival-option", "opposed-items"}
 KEYED = "- {id: Q1, b: 0, options: [red, green, blue], key: B}\n- {id: '7', b: 0, key: A}"
 SCORED = "- {id: Q1, b: 0}\n- {id: '7', steps: [0, 1]}"
 
@@ -75,7 +75,7 @@ def test_a_weak_correlation_that_a_peaked_curve_predicts_is_only_a_note():
     result = analyze(bank, responses=Responses(table)).items[-1]
     (weak,) = (flag for flag in result.flags if flag.code == "weak-item-rest")
     assert result.traits.discrimination is None
-    assert weak.level == "note" and "predicts only" in weak.text
+    assert weak.level == "note" and "predicts about as little" in weak.text
 
 
 @pytest.mark.slow
@@ -192,4 +192,4 @@ def test_a_small_sample_is_said_to_be_so_in_chinese_too(example, visit):
     sheets.write_text("".join(sheets.read_text().splitlines(True)[:31]))
     run(*example, "--redact", "--language", "zh-CN", "-o", "zh.html")
     text = str(shown_text(visit("zh.html")))
-    assert "样本太小" in text and not re.search(r"\b(the|of|score|Responses)\b", text)
+    assert "样本较小" in text and not re.search(r"\b(the|of|score|Responses)\b", text)

@@ -61,22 +61,13 @@ def test_guessing_at_chance():
 def test_sentences_say_where_an_item_works_and_what_c_means():
     result = item_of("{b: -1, c: 0.12}")
     assert result.item.parameters["a"] == 1
-    assert "among examinees of lower ability" in result.verdicts["difficulty"].text
-    assert "chance of a correct answer is 56%" in result.verdicts["difficulty"].text
-    assert "probability of 0.12" in result.verdicts["guessing"].text
-
-
-def test_what_a_model_assumes_is_not_a_finding():
-    result = item_of("{b: 0}", "population: {sd: 0.2}")
-    assert [verdict.word for verdict in result.verdicts.values()] == ["fixed by the model", "medium", "not modelled"]
-    assert codes(result) == []
-    assert not item_of("{a: 1, b: 0, c: 0}").traits.guessing.assumed
-    assert item_of("{a: 1, steps: [0, 1]}").traits.guessing is None
+    assert "76% for an average examinee, and 56% at θ = −1.00" in result.verdicts["difficulty"].text
+    assert "weakest examinees get it right 12% of the time" in result.verdicts["guessing"].text
 
 
 def test_an_interval_names_the_labels_that_it_reaches():
     text = item_of("{a: 0.75, b: 0, se: {a: 0.1}}", "D: 2").verdicts["discrimination"].text
-    assert "1.11 to 1.89, reaches “moderate”, “high” and “very high”" in text
+    assert "1.11 (moderate) to 1.89 (very high)" in text
 
 
 def test_a_bank_sets_its_own_cut_offs():

@@ -69,7 +69,7 @@ def test_a_survey_speaks_of_endorsing(visit, language, wrong, right):
 
 def test_labels_stay_english_in_json():
     write_report(analyze(load_bank(SAMPLE, plugins=BUILT_IN), language="zh"), "report.json")
-    assert '"label": "very high", "text": "该题' in everything_in("report.json")
+    assert '"label": "very high", "text": "较弱考生' in everything_in("report.json")
 
 
 @pytest.mark.slow

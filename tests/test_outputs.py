@@ -132,15 +132,15 @@ def test_one_sentence_replaces_a_flag_that_nearly_all_items_share():
     write_report(analysis_of("- {a: 0.2, b: 0}\n" * 9 + "- {b: 5}"), "report.html")
     opening = everything_in("report.html").partition('id="scales"')[0]
     assert "9 of the 10 items are flagged “Low discrimination”" in opening
-    assert opening.count('href="#item-') == 1
+    assert 'Every item but <a href="#item-10">10</a>.' in opening and 'href="#item-5"' not in opening
 
 
 def test_the_method_names_only_the_models_in_use_and_whose_cut_offs_apply():
-    text = "{D: 1.7, cutoffs: {source: The board, guessing: {unacceptable: 0.31}}, items: [{a: 1, b: 0}]}"
+    text = "{D: 1.7, cutoffs: {source: The board, guessing: {unacceptable: 0.31}}, items: [{b: 0, c: 0.1}]}"
     write_report(analysis_of(text), "report.html")
     method = everything_in("report.html").partition('id="method"')[2]
-    assert "Two-parameter" in method and "Three-parameter" not in method
-    for words in ("D is 1.7", "high: 0.26 to 0.30", "The board", "Baker", "cannot establish"):
+    assert "Three-parameter" in method and "Two-parameter" not in method
+    for words in ("D is 1.7", "high: 0.26 to 0.30", "The board", "Baker", "alone cannot show"):
         assert words in method
 
 

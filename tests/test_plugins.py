@@ -272,7 +272,7 @@ def test_a_clash_stops_only_the_run_that_needs_the_name(monkeypatch):
 
 def test_a_plugin_keeps_a_name_that_became_built_in_later():
     own = save("own.py", offering("icc_importers", "Importer('ltm', bool, lambda s: Imported({'items': [{'b': 7}]}))"))
-    assert "7.00 SD" in run("check", save("t.csv", "b\n0"), "--plugin", own, "--preset", "ltm").stdout
+    assert "difficulty, 7.00," in run("check", save("t.csv", "b\n0"), "--plugin", own, "--preset", "ltm").stdout
 
 
 @pytest.mark.slow

@@ -22,6 +22,7 @@ def assert_same_report(released, *arguments, only=""):
         if f"/scales/0/evidence/{name}" in then:
             then[f"/scales/0/evidence/theta_{name}"] = then.pop(f"/scales/0/evidence/{name}")
     kept = [path for path in then if only in path and not path.endswith(("/text", "/advice"))]
+    kept = [path for path in kept if "/points/" not in path]  # placed anew, as the changelog says
     assert len(kept) > 5
     assert {path: now.get(path, "gone") for path in kept} == pytest.approx(
         {path: then[path] for path in kept}, abs=1e-4
@@ -74,7 +75,7 @@ def test_every_block_and_name_in_a_templates_folder(suffix):
     expected = [
         f"In logo: {'PDF' if suffix == 'pdf' else 'page'} A4 #0b6b57",
         "In title: By hand, en, By hand, 2",
-        "In summary: The bank has 2 items. Items 2, 1, 2",
+        "In summary: Taken together, the 2 Items 2, 1, 2",
         "In attention: 007",
         "In scale: Number, Information and standard error, Along the scale",
         "In index: Item",

@@ -7,7 +7,7 @@ from icc_report.builtin.statistics.classical import correlation
 from icc_report.toolkit import NOT_GIVEN, ItemId, OpposedSets, directions, standardized_scores
 
 ENOUGH_PEOPLE = 3000
-CLEAR = 2.5  # standard errors of an item's correlation with the others
+CLEAR = 2.5  # standard errors of an item's correlation with the others, which two on each side must reach
 WEAKEST = 0.1
 
 
@@ -24,15 +24,16 @@ def _sets(sample: Sample) -> OpposedSets | None:
         return None
     total = signs @ scores
     sides: dict[float, list[ItemId]] = {1: [], -1: []}
+    clear = {1: 0, -1: 0}
     for place, column, own, sign in zip(places, columns, scores, signs, strict=True):
         given = column != NOT_GIVEN
         agreement = correlation(sign * own[given], (total - sign * own)[given]) if given.any() else None
-        is_clear = agreement and agreement > max(WEAKEST, CLEAR / np.sqrt(given.sum()))
         has_a_key = sample.responses[place].choices is not None  # its own options show what is wrong with it
-        if is_clear and (sign > 0 or not has_a_key):
+        if agreement and agreement > WEAKEST and (sign > 0 or not has_a_key):
             sides[sign].append(ItemId(sample.items[place].id))
+            clear[sign] += agreement > CLEAR / np.sqrt(given.sum())
     fewer, more = sorted([sides[-1], sides[1]], key=len)
-    return OpposedSets(tuple(fewer), tuple(more)) if len(fewer) > 1 else None
+    return OpposedSets(tuple(fewer), tuple(more)) if min(clear.values()) > 1 else None
 
 
 def opposed(item: ItemSample) -> OpposedSets | None:
