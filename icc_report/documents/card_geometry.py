@@ -3,7 +3,11 @@
 The probability panel is on top, with a strip of information below it.
 """
 
+from functools import lru_cache
+from typing import NamedTuple
+
 from icc_report.core.grid import CHART_REACH
+from icc_report.core.items import Population
 
 WIDTH = 1400
 TOP, FLOOR = 20, 540  # of the probability panel
@@ -27,12 +31,28 @@ def level_line(y: int) -> str:
     return f"M0 {y}H{WIDTH}"
 
 
-def _tick_marks() -> str:
+class Ticks(NamedTuple):
+    """A population's round values of θ. They are evenly spaced, but may start anywhere."""
+
+    labels: list[str]
+    xs: list[int]
+    marks: str  # a path, under the strip
+    spacing: float
+    are_usual: bool  # at the seven whole SDs, which the style sheets assume
+
+
+@lru_cache
+def ticks_of(population: Population) -> Ticks:
+    xs = [x_of(population.standardized(theta)) for theta in population.ticks]
+    spacing = (xs[-1] - xs[0]) / (len(xs) - 1)
+    return Ticks(population.tick_labels, xs, _tick_marks(xs), spacing, xs == [x_of(z) for z in range(-3, 4)])
+
+
+def _tick_marks(xs: list[int]) -> str:
     """Drawn down and up by turns, which makes the shortest path."""
-    spacing = TICK_XS[1] - TICK_XS[0]
-    path = f"M{TICK_XS[0]} {STRIP_FLOOR}v{TICK_LENGTH}"
-    for tick in range(1, len(TICK_XS)):
-        path += f"m{spacing} 0v{-TICK_LENGTH if tick % 2 else TICK_LENGTH}"
+    path = f"M{xs[0]} {STRIP_FLOOR}v{TICK_LENGTH}"
+    for tick in range(1, len(xs)):
+        path += f"m{xs[tick] - xs[tick - 1]} 0v{-TICK_LENGTH if tick % 2 else TICK_LENGTH}"
     return path
 
 
@@ -42,9 +62,10 @@ def _view_box(bottom: int, left: int = 0, top: int = 0, right: int = 0) -> str:
 
 
 TICK_XS = [x_of(z) for z in range(-3, 4)]
+USUAL_TICKS = ticks_of(Population())
 GRID_LINES = "".join(level_line(height_of(probability)) for probability in (1, 0.75, 0.5, 0.25))
 PANEL_BASELINE = level_line(FLOOR)
-BASELINES = PANEL_BASELINE + level_line(STRIP_FLOOR) + _tick_marks()
+BASELINES = PANEL_BASELINE + level_line(STRIP_FLOOR)
 
 LABELS_X = -24  # the right edge of the labels beside the chart
 PROBABILITY_LABELS = [(f"{probability:g}", height_of(probability) + TEXT_DROP) for probability in (1, 0.5, 0)]

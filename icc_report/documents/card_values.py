@@ -7,16 +7,48 @@ import numpy as np
 from icc_report.core import printing
 from icc_report.core.grid import PER_SD
 from icc_report.core.results import ItemAnalysis, ScaleAnalysis
+from icc_report.documents.card_geometry import WIDTH, Ticks, ticks_of
 from icc_report.support.language import _
 
 POINTER = slice(None, None, PER_SD // 4)  # the chart's points at which values show under the pointer
 
+# The PDF's figure in mm, as style/print.css sets it.
+CHART_LEFT, CHART_WIDTH = 7.6, 70
+DIGIT_WIDTH, LETTER_WIDTH, LABEL_GAP = 1.5, 1.4, 1.3
+VALUE_LENGTH = 4  # characters, of which one is a narrow decimal point
+
+
+class TabStops(NamedTuple):
+    """Where the columns of a table stand in the PDF, in mm."""
+
+    first: float
+    spacing: float
+    label_room: float  # before the first; a long label reaches into the page's margin
+    length: int  # of a cell, in characters
+
 
 class CardValues(NamedTuple):
-    ticks: list[str]
+    ticks: Ticks
     table: list[tuple[str, list[str]]]  # a label and a value at each tick
     information_label: str
     pointer: str
+
+    @property
+    def column_shifts(self) -> tuple[float, float]:
+        """From equal columns to the ticks, in percent of a column: for the first, and how much more for each next."""
+        column = WIDTH / len(self.ticks.xs)
+        return round(100 * self.ticks.xs[0] / column - 50, 1), round(100 * self.ticks.spacing / column - 100, 1)
+
+    @property
+    def tab_stops(self) -> TabStops | None:
+        """None if the style sheet's own will do."""
+        length = max(VALUE_LENGTH, *map(len, self.ticks.labels))
+        first = CHART_LEFT + CHART_WIDTH * self.ticks.xs[0] / WIDTH - DIGIT_WIDTH * (length - 0.5) / 2
+        label_room = LETTER_WIDTH * max(len(label) for label, _cells in self.table) + LABEL_GAP
+        if self.ticks.are_usual and length == VALUE_LENGTH and label_room <= first:
+            return None
+        spacing = CHART_WIDTH * self.ticks.spacing / WIDTH
+        return TabStops(round(first, 2), round(spacing, 2), round(max(first, label_room), 2), length)
 
 
 def card_values(result: ItemAnalysis) -> CardValues:
@@ -29,9 +61,10 @@ def card_values(result: ItemAnalysis) -> CardValues:
     *probabilities, information = curves.at_ticks[-len(labels) :].tolist()
     rows = [list(map(printing.compact, row)) for row in [*probabilities, [value * unit for value in information]]]
     pointed = np.vstack([curves.drawn[:, POINTER], curves.information[POINTER] * unit])
+    ticks = ticks_of(population)
     return CardValues(
-        ticks=population.tick_labels,
-        table=[("θ", population.tick_labels), *zip(labels, rows, strict=True)],
+        ticks=ticks,
+        table=[("θ", ticks.labels), *zip(labels, rows, strict=True)],
         information_label=_("Info"),
         pointer=str((pointed * 100).round().astype(int).tolist()).replace(" ", ""),
     )

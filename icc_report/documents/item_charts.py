@@ -9,7 +9,7 @@ from icc_report.core.charting import colour, theta_axis
 from icc_report.core.grid import CHART, GRID
 from icc_report.core.printing import category_names
 from icc_report.core.results import ItemAnalysis
-from icc_report.documents.card_curves import label_points
+from icc_report.documents.card_curves import label_points, shown_difficulty
 from icc_report.support.language import _
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from icc_report.documents.cards import Card
 
 LABEL_BELOW_FROM = 0.9  # above this probability, a label over the curve would leave the chart
+DASH_UNIT = 6  # matplotlib measures dashes in line widths, and this is that of an option's line on a card
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +63,7 @@ def draw_item(axes: "Axes", result: ItemAnalysis) -> None:
 
 
 def _mark_difficulty(axes: "Axes", result: ItemAnalysis, left: float, right: float) -> None:
-    curves, difficulty = result.curves, result.traits.difficulty
+    curves, difficulty = result.curves, shown_difficulty(result)
     if difficulty is None:
         return
     if left <= difficulty.value <= right:
@@ -76,7 +77,12 @@ def _mark_difficulty(axes: "Axes", result: ItemAnalysis, left: float, right: flo
 def _draw_options(axes: "Axes", card: "Card") -> None:
     assert card.evidence and card.result.evidence
     theta = [point.theta for point in card.result.evidence.points]
-    options = card.evidence.drawn_options
-    lines = [axes.plot(theta, option.shares, linewidth=2.4 if option.is_key else 1.2)[0] for option in options]
-    axes.legend(lines, [option.label for option in options])
+    labels = []
+    for option, label, series, dashes in card.evidence.drawn_options:
+        pattern = (0, [length / DASH_UNIT for length in dashes]) if dashes else "-"
+        axes.plot(
+            theta, option.shares, color=colour(series), linestyle=pattern, linewidth=2.4 if option.is_key else 1.2
+        )
+        labels.append(label)
+    axes.legend(axes.lines, labels, handlelength=3.5)
     probability_axes(axes, card.result, _("Share"))

@@ -8,6 +8,7 @@ from icc_report.documents.attention import attention
 from icc_report.documents.cards import Cards, Deck
 from icc_report.documents.data import data
 from icc_report.documents.index import Index, IndexLayout, not_indexed
+from icc_report.documents.marks_key import marks_key
 from icc_report.documents.method import method
 from icc_report.documents.report_data import report_data
 from icc_report.documents.report_sheets import report_sheets
@@ -34,7 +35,7 @@ def report(analysis: Analysis, render_template: RenderTemplate) -> Document:
         *built_in,
         *third_party,
         Chapter("index", _("Index of items"), [Index(analysis.items, IndexLayout(deck)), *not_indexed(analysis)]),
-        Chapter("cards", _("Item by item"), [Cards(analysis.items, deck)]),
+        Chapter("cards", _("Item by item"), [*marks_key(analysis), Cards(analysis.items, deck)]),
         Chapter("unestimated", _("Items without parameters"), unestimated(analysis)),
         Chapter("responses", _("Data"), data(analysis)),
         Chapter("method", _("Method"), method(analysis)),

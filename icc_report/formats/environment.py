@@ -11,7 +11,7 @@ from typing import Any, cast
 import jinja2
 from markupsafe import Markup, escape
 
-from icc_report.core.blocks import Block, Chart, Link, Prose, Strong, Text, spans
+from icc_report.core.blocks import Block, Chart, Link, Prose, Strong, Table, Text, spans
 from icc_report.core.hooks import ContractError
 from icc_report.documents import card_geometry
 from icc_report.formats.maths import data_url, formula
@@ -26,6 +26,7 @@ from icc_report.support.language import _, ngettext
 from icc_report.support.progress import track
 
 FIGURE_SPACE, PUNCTUATION_SPACE = "\u2007", "\u2008"  # as wide as a digit, and about half that
+SMALL_TABLE = 8  # the most rows, and columns, that fit beside a half chart
 
 
 class Templates:
@@ -122,12 +123,13 @@ def _inline(text: Text) -> Markup:
 
 
 def _in_rows(blocks: Sequence[Block]) -> list[list[Block]]:
-    """Each block has a row of its own, but two half charts share one."""
+    """Each block has a row of its own, but a half chart shares its row with another, or with a small table."""
     rows: list[list[Block]] = []
     has_room = False
     for block in blocks:
         is_half = isinstance(block, Chart) and block.half
-        if is_half and has_room:
+        is_small = isinstance(block, Table) and max(len(block.head), len(block.rows)) <= SMALL_TABLE
+        if has_room and (is_half or is_small):
             rows[-1].append(block)
         else:
             rows.append([block])

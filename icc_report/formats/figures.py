@@ -51,11 +51,13 @@ def draw(analysis: Analysis, ids: Sequence[str]) -> Figure:
         return _single_item(results[0]) if len(results) == 1 else _item_panels(results)
 
 
-def _grid(count: int, columns: int, size: tuple[float, float]) -> tuple[Figure, list[Axes]]:
+def _grid(count: int, columns: int, size: tuple[float, float], fills: bool = False) -> tuple[Figure, list[Axes]]:
+    """If it `fills`, the last panel takes the rest of its row."""
     columns = min(columns, count)
     rows = math.ceil(count / columns)
     figure = _ShownFigure((size[0] * columns, size[1] * rows), layout="constrained")
-    return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+    spans = [(place, rows * columns if fills and place == count else place) for place in range(1, count + 1)]
+    return figure, [figure.add_subplot(rows, columns, span) for span in spans]
 
 
 def _scale_figure(analysis: Analysis) -> Figure:
@@ -64,7 +66,7 @@ def _scale_figure(analysis: Analysis) -> Figure:
         raise IccReportError(f"The bank has several scales: {names}. Choose one with --where scale=NAME.")
     chapter = next(chapter for chapter in report_document(analysis, None).chapters if chapter.anchor == "scales")
     charts = [block for block in chapter.plain() if isinstance(block, Chart)]
-    figure, all_axes = _grid(len(charts), 2, (SIZE[0] + LABEL_ROOM, SIZE[1] + TITLE_ROOM))
+    figure, all_axes = _grid(len(charts), 2, (SIZE[0] + LABEL_ROOM, SIZE[1] + TITLE_ROOM), fills=True)
     for chart, axes in zip(charts, all_axes, strict=True):
         chart.draw(axes)
         axes.set_title(chart.title, y=1.08)

@@ -23,6 +23,8 @@ def paints(theme: Theme) -> Paints:
         "guide": {"stroke": theme["muted"], "stroke-width": 3.5, "stroke-dasharray": "14 11"},
         "dot": {"fill": theme["ink"]},
         "curve": {"stroke": theme["accent"], "stroke-width": 9},
+        "mean": {"stroke": theme["ink"], "stroke-width": 7},
+        "leader": {"stroke": theme["guide"], "stroke-width": 2},
         "before": {"stroke": theme["series-2"], "stroke-width": 8, "stroke-dasharray": "26 16"},
     }
     return Paints(

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from icc_report import Analysis, Array, Chart, ScaleAnalysis
-from icc_report.builtin.sections.item_scatter import difficulties, discriminations, draw_discrimination
+from icc_report import Analysis, Array, Chart, ItemAnalysis, ScaleAnalysis
+from icc_report.builtin.sections.item_scatter import difficulties, difficulty_of, discriminations, draw_discrimination
 from icc_report.toolkit import (
     BIN_EDGES,
     CHART_REACH,
@@ -49,7 +49,8 @@ def scale_charts(scale: ScaleAnalysis, analysis: Analysis, prefix: str) -> list[
         add("expected-score", _("Expected score"), caption, _expected_score)
     difficulty = difficulties(scale)
     if np.isfinite(difficulty).any():
-        add("item-map", _("Item map"), _item_map_caption(difficulty), _item_map)
+        positions = np.concatenate([_positions(result) for result in scale.items])
+        add("item-map", _("Item map"), _item_map_caption(scale, positions), partial(_item_map, positions=positions))
     if np.isfinite(difficulty + discriminations(scale)).any():
         caption = _("Each mark is an item, and triangles need review. Any beyond the axes sit at the edge.")
         draw = partial(draw_discrimination, cutoffs=analysis.cutoffs)
@@ -63,12 +64,44 @@ def scale_charts(scale: ScaleAnalysis, analysis: Analysis, prefix: str) -> list[
     return charts
 
 
-def _item_map_caption(difficulty: Array) -> str:
-    said = [_("Where the population is (above) and where the items’ difficulties are (below).")]
-    if beyond := int((abs(difficulty) > CHART_REACH).sum()):
-        said.append(
-            ngettext("{n} item beyond the axis is at its edge.", "{n} items beyond the axis are at its edge.", beyond)
+def _positions(result: ItemAnalysis) -> Array:
+    """An item's places on the map, in SDs. With several scores, where each or a higher one becomes 50% likely.
+
+    These are read off the curves, so any model has them. One beyond the chart is infinite.
+    """
+    difficulty = difficulty_of(result)
+    if np.isnan(difficulty):
+        return np.empty(0)
+    if result.curves.maximum == 1:
+        return np.array([difficulty])
+    reaching = 1 - result.curves.probabilities[:-1].cumsum(axis=0)
+    z = np.linspace(-CHART_REACH, CHART_REACH, reaching.shape[1])
+    found = [np.interp(0.5, np.maximum.accumulate(curve), z, left=-np.inf, right=np.inf) for curve in reaching]
+    return np.round(found, 6)  # so that a threshold on the edge of a bar falls as a difficulty there does
+
+
+def _has_thresholds(scale: ScaleAnalysis) -> bool:
+    return any(result.curves.maximum > 1 and np.isfinite(difficulty_of(result)) for result in scale.items)
+
+
+def _item_map_caption(scale: ScaleAnalysis, positions: Array) -> str:
+    beyond = int((abs(positions) > CHART_REACH).sum())
+    if _has_thresholds(scale):
+        said = [
+            _("Where the population is (above) and where each step up in an item’s score becomes 50% likely (below).")
+        ]
+        at_edge = ngettext(
+            "{n} threshold beyond the axis is at its edge.", "{n} thresholds beyond the axis are at its edge.", beyond
         )
+    else:
+        said = [_("Where the population is (above) and where the items’ difficulties are (below).")]
+        at_edge = ngettext(
+            "{n} item beyond the axis is at its edge.", "{n} items beyond the axis are at its edge.", beyond
+        )
+    if beyond:
+        said.append(at_edge)
+    if left_out := int(np.isnan(difficulties(scale)).sum()):
+        said.append(ngettext("{n} item has no place on the map.", "{n} items have no place on the map.", left_out))
     return sentences(said)
 
 
@@ -141,12 +174,10 @@ def _expected_score(axes: Axes, scale: ScaleAnalysis) -> None:
     _cut_scores(axes, scale)
 
 
-def _item_map(axes: Axes, scale: ScaleAnalysis) -> None:
+def _item_map(axes: Axes, scale: ScaleAnalysis, positions: Array) -> None:
     population = scale.scale.population
     edges = np.linspace(scale.theta[0], scale.theta[-1], len(BIN_EDGES))
-    difficulty = difficulties(scale)
-    z = difficulty[np.isfinite(difficulty)].clip(-CHART_REACH, CHART_REACH)
-    counts = np.histogram(z, BIN_EDGES)[0]
+    counts = np.histogram(positions.clip(-CHART_REACH, CHART_REACH), BIN_EDGES)[0]
     depth = max(int(counts.max()), 3)
     _bars(axes, edges, -counts)
     density = 0.75 * depth * np.exp(-(((scale.theta - population.mean) / population.sd) ** 2) / 2)
@@ -163,7 +194,7 @@ def _item_map(axes: Axes, scale: ScaleAnalysis) -> None:
     ticks = [tick for tick in MaxNLocator(3, integer=True).tick_values(0, depth) if tick <= 1.08 * depth]
     axes.set_yticks([-tick for tick in ticks], [f"{tick:,.0f}" for tick in ticks])
     axes.set_ylim(-1.08 * depth, 0.82 * depth)
-    axes.set_ylabel(_("Items"), y=0.28)
+    axes.set_ylabel(_("Thresholds") if _has_thresholds(scale) else _("Items"), y=0.28)
     axes.grid(axis="y")
     theta_axis(axes, population)
     _cut_scores(axes, scale)
