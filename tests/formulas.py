@@ -55,6 +55,14 @@ class Scale:
     def theta(self, z):
         return self.mean + self.sd * np.asarray(z, float)
 
+    @property
+    def ticks(self):
+        """The closest round values of which no more than seven lie within 3.2 SDs of the mean."""
+        for step in np.outer([0.1, 1, 10, 100], [1, 2, 2.5, 5]).ravel():
+            multiples = step * np.arange(-10_000, 10_000)
+            if len(within := multiples[abs(multiples - self.mean) <= 3.2 * self.sd]) <= 7:
+                return within
+
     def p(self, item, theta):
         """Each score's probability: Birnbaum (1968), Samejima (1969), Muraki (1992)."""
         theta, a = np.asarray(theta, float), item.get("a", 1)
@@ -93,6 +101,13 @@ class Scale:
 
     def location(self, item):
         return item["b"] if "b" in item else brentq(lambda at: self.share(item, at) - 0.5, *self.theta([-20, 20]))
+
+    def thresholds(self, item):
+        """In SDs, where each score or a higher one is 50% likely. With two scores, the difficulty."""
+        if top(item) == 1:
+            return [self.position(item)]
+        scores = range(1, top(item) + 1)
+        return [brentq(lambda z, k: self.p(item, self.theta(z))[k:].sum() - 0.5, -20, 20, (k,)) for k in scores]
 
     def position(self, item):
         return (self.location(item) - self.mean) / self.sd

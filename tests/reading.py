@@ -176,6 +176,7 @@ class Stroke(NamedTuple):
     points: np.ndarray
     kind: str  # line, dashed, closed or circle
     label: str  # the text that comes straight after its path
+    dashes: str
 
 
 def strokes(path):
@@ -200,7 +201,7 @@ def strokes(path):
             for pair in np.reshape(values, (-1, 2)):
                 here = here * command.islower() + pair
                 parts[-1][0].append(here)
-    return [Stroke(np.array(points), kind, label) for points, kind in parts]
+    return [Stroke(np.array(points), kind, label, path.get("stroke-dasharray")) for points, kind in parts]
 
 
 class Chart:
@@ -228,11 +229,12 @@ class Chart:
     def _axes(drawn, texts, thetas):
         numbers = [(Printed(text).value, x, y) for text, x, y in texts if NUMBER.fullmatch(text)]
         straight = [stroke.points for stroke in drawn if len(stroke.points) == 2 and stroke.kind == "line"]
-        rules = [start[1] for start, end in straight if start[1] == end[1] and start[0] != end[0]]
+        levels = [(start[1], abs(end[0] - start[0])) for start, end in straight if start[1] == end[1]]
+        rules = [y for y, length in levels if length > max(length for _, length in levels) / 2]
         left, bottom = min(x for _, x, _ in numbers), max(y for _, _, y in numbers)
         up = [(min(rules, key=lambda rule: abs(rule - y)), value) for value, x, y in numbers if x == left]
         along = [(x, value) for value, x, y in numbers if y == bottom and x != left]
-        if len(along) < 7:
+        if len(along) < 3:
             marks = [start[0] for start, end in straight if start[0] == end[0] and min(start[1], end[1]) >= max(rules)]
             along = list(zip(marks, thetas, strict=True))
         return [np.polyfit(*zip(*ticks, strict=True), 1) for ticks in (along, up)]
@@ -246,6 +248,11 @@ class Chart:
     @property
     def curves(self):
         return [stroke for stroke in self.of("line") if len(stroke.points) > 2]
+
+    @property
+    def labelled_lines(self):
+        """Dashed or not, by their labels."""
+        return {stroke.label: stroke for stroke in self.strokes if stroke.label and len(stroke.points) > 2}
 
 
 def gap(points, function):

@@ -24,6 +24,10 @@ def card_chart(case, suffix, item):
     return Chart(card.svg("Curves of item"), [tick.value for tick in figures(*card.table("θ")["θ"])])
 
 
+def shows_means(case, item):
+    return case.answers and top(item) > 2
+
+
 def standardized(scale, strokes):
     """Each stroke's points with θ in SDs, so that one tolerance suits both axes."""
     return [(stroke.points - [scale.mean, 0]) / [scale.sd, 1] for stroke in strokes]
@@ -37,15 +41,18 @@ def near(points):
 def test_the_cards_curves(case, suffix):
     for scale, item in case.items:
         chart = card_chart(case, suffix, item)
-        assert len(chart.curves) == (1 if top(item) == 1 else top(item) + 1)
-        for curve in chart.curves:
+        curves = chart.curves
+        if shows_means(case, item):
+            assert gap(curves.pop(0).points, partial(scale.share, item)) < CLOSE
+        assert len(curves) == (1 if top(item) == 1 else top(item) + 1)
+        for curve in curves:
             score = int(curve.label) if top(item) > 1 else 1
             assert gap(curve.points, lambda at: scale.p(item, at)[score]) < CLOSE, item  # noqa: B023
             assert curve.points[[0, -1], 0] == approx(scale.theta(ENDS), abs=0.01 * scale.sd)
             if curve.label:  # it stands by the curve's highest part
                 ((x, y),) = [(x, y) for text, x, y in chart.texts if text == curve.label and curve.points[0, 0] < x][:1]
                 assert [scale.p(item, x)[score], y] == approx([curve.points[:, 1].max()] * 2, abs=0.2)
-        assert len({curve.label for curve in chart.curves}) == len(chart.curves)
+        assert len({curve.label for curve in curves}) == len(curves)
 
 
 @every_case
@@ -65,7 +72,8 @@ def test_the_information_strips_share_a_height(case, suffix):
 @pytest.mark.parametrize("case", ["sample", "wide", "three"], indirect=True)
 def test_the_guides_and_the_marker_at_the_difficulty(case, suffix):
     for scale, item in case.items:
-        chart, z = card_chart(case, suffix, item), scale.position(item)
+        chart, z = card_chart(case, suffix, item), scale.difficulty(item)
+        z = np.nan if z is None else z  # neither on the chart nor beyond it
         height = scale.shown(item, [scale.location(item)]).max()
         guides = [[(-3.5, item[name]), (3.5, item[name])] for name in "cu" if name in item]
         guides += [[(z, height), (z, 0)]] if abs(z) < 3.5 else []
@@ -84,12 +92,17 @@ def test_the_observed_points_and_their_intervals(case, suffix):
         # A point is a ring followed by its two whiskers. The marker at the difficulty has none.
         rings = [n for n, mark in enumerate(marks[:-2]) if mark.kind == "circle"]
         points = [marks[n : n + 3] for n in rings if marks[n + 1].points[0, 0] == approx(marks[n].points[0, 0])]
-        scores = [1] if top(item) == 1 else range(top(item) + 1)
-        groups = [group for score in scores for group in evidence.by_group(evidence.scores == score)]
-        for point, (theta, share, n) in zip(points, groups, strict=True):
+        if shows_means(case, item):
+            (found,) = [each["evidence"]["points"] for each in case.json["items"] if each["id"] == item["id"]]
+            groups = evidence.by_group(evidence.scores / top(item))
+            intervals = [(point["mean_low"], point["mean_high"]) for point in found]
+        else:
+            scores = [1] if top(item) == 1 else range(top(item) + 1)
+            groups = [group for score in scores for group in evidence.by_group(evidence.scores == score)]
+            intervals = [wilson(share, n) for _, share, n in groups]
+        for point, (theta, share, _), (low, high) in zip(points, groups, intervals, strict=True):
             ring, upper, lower = standardized(scale, point)
             assert ring == near([((theta - scale.mean) / scale.sd, share)])
-            low, high = wilson(share, n)
             radius = upper[1, 1] - ring[0, 1]  # a shorter whisker is hidden by the ring
             assert [lower[1, 1], upper[0, 1]] == near([min(low, share - radius), max(high, share + radius)])
 
@@ -99,7 +112,8 @@ def test_the_options_lines_and_the_keys_tick(case, suffix):
     for scale, item, evidence in case.evidence:
         if "key" in item:
             chart = Chart(case.page(suffix).under(item["id"]).svg("chose each option"))
-            drawn = dict(zip((line.label for line in chart.curves), standardized(scale, chart.curves), strict=True))
+            lines = chart.labelled_lines
+            drawn = dict(zip(lines, standardized(scale, lines.values()), strict=True))
             assert drawn == {
                 label + " ✓" * (label == item["key"]): near(
                     [((theta - scale.mean) / scale.sd, share) for theta, share, _ in evidence.by_group(chose)]
@@ -138,7 +152,7 @@ def test_the_pointer_shows_the_values_where_it_is(case, visit):
         card.scroll_into_view_if_needed()
         heading, chart = (card.locator(part).bounding_box() for part in (f"th >> nth={column}", "svg"))
         page.mouse.move(heading["x"] + heading["width"] / 2, chart["y"] + chart["height"] / 2)
-        theta = scale.theta(column - 4)
+        theta = scale.theta(round(4 * (scale.ticks[column - 1] - scale.mean) / scale.sd) / 4)  # the nearest kept
         expected = [theta, *scale.shown(item, theta), 10**4 * scale.information(item, theta)]
         assert figures(*(line.partition("=")[2] for line in page.inner_text("#pointer").splitlines())) == expected
 
@@ -210,7 +224,8 @@ def test_the_item_map(case, panels):
     scale, axes = case.scales[""], panels(case)["Item map"]
     middles, heights = bars(axes)
     assert middles == approx(scale.theta((BINS[1:] + BINS[:-1]) / 2))
-    positions = np.clip([scale.position(item) for item in scale.items], *ENDS)
+    placed = [item for item in scale.items if scale.difficulty(item) is not None]
+    positions = np.clip([z for item in placed for z in scale.thresholds(item)], *ENDS).round(6)
     assert list(-heights) == list(np.histogram(positions, BINS)[0])
     assert figures(*(label.get_text() for label in axes.get_yticklabels())) == list(-axes.get_yticks())
     theta, density = (outline := axes.collections[0].get_paths()[0].vertices)[outline[:, 1] > 0].T
@@ -224,11 +239,17 @@ def test_the_item_map(case, panels):
 )
 def test_discrimination_against_difficulty(case, panels, flagged):
     scale, axes = case.scales[""], panels(case)["Discrimination against difficulty"]
-    places = {i["id"]: (np.clip(scale.position(i), *ENDS), scale.discrimination(i)) for i in scale.items if "a" in i}
-    marks = {line.get_marker(): line.get_xydata() for line in axes.lines}
+    texts = {text.get_text(): text.get_position() for text in axes.texts}
+    texts = {text: ((x - scale.mean) / scale.sd, y) for text, (x, y) in texts.items()}
+    assert list(axes.get_xticks()) == list(scale.ticks) and texts["undefined"][0] < ENDS[0]
+
+    def along(item):
+        return texts["undefined"][0] if scale.difficulty(item) is None else np.clip(scale.position(item), *ENDS)
+
+    places = {item["id"]: (along(item), scale.discrimination(item)) for item in scale.items if "a" in item}
+    marks = {line.get_marker(): (line.get_xydata() - [scale.mean, 0]) / [scale.sd, 1] for line in axes.lines}
     assert marks["^"] == near([places[name] for name in flagged])
     assert marks["o"] == near([place for name, place in places.items() if name not in flagged])
-    texts = {text.get_text(): text.get_position() for text in axes.texts}
     named = texts.keys() & places.keys()
     assert named and named <= set(flagged) and all(texts[name] == approx(places[name], abs=0.15) for name in named)
     assert 0.65 < texts["moderate"][1] < 1.35 < texts["high"][1] < 1.7 < texts["very high"][1]
@@ -262,3 +283,15 @@ def test_exported_figures_of_items(case):
         assert axes.lines[-1].get_xdata() == approx([scale.location(item)] * 2)
         dotted = [line.get_ydata()[0] for line in axes.lines if line.get_linestyle() == ":"]
         assert dotted == approx([item["c"]] if "c" in item else [])
+
+
+@pytest.mark.parametrize("case", ["wide"], indirect=True)
+def test_an_exported_figure_marks_no_difficulty_on_a_falling_curve(case):
+    (axes,) = plot(analysis(case, ""), ["FALL"]).axes
+    assert [line for line in axes.lines if np.ptp(line.get_xdata()) == 0] == []
+
+
+@pytest.mark.parametrize("case", ["exam"], indirect=True)
+def test_the_fifth_chart_of_an_exported_figure_fills_its_row(case, panels):
+    *_, fourth, fifth = (axes.get_position() for axes in panels(case, "Reading").values())
+    assert fifth.x0 < fourth.x0 and fifth.x1 == approx(fourth.x1)

@@ -100,7 +100,7 @@ def test_several_scales_are_summed_up(case, suffix):
 @every_case
 def test_the_table_along_the_scale(case, suffix):
     for name, scale in case.scales.items():
-        table, theta = case.section(name, suffix).table("Standard error"), scale.theta(SEVEN)
+        table, theta = case.section(name, suffix).table("Standard error"), scale.ticks
         assert figures(*table["θ"]) == list(theta)
         assert information_row(table, scale) == list(scale.total_information(theta) * information_unit(scale))
         assert figures(*table["Standard error"]) == list(scale.error(theta))
@@ -156,7 +156,7 @@ def test_the_index_sorts_by_the_figures_that_it_shows(case, visit):
 @every_case
 def test_the_cards_tables_and_parameters(case, suffix):
     for scale, item in case.items:
-        card, theta = case.page(suffix).under(item["id"]), scale.theta(SEVEN)
+        card, theta = case.page(suffix).under(item["id"]), scale.ticks
         table = card.table("θ")
         assert figures(*table["θ"]) == list(theta)
         labels = ["P"] if top(item) == 1 else [f"P({score})" for score in range(top(item) + 1)]
@@ -220,8 +220,9 @@ def test_the_figures_in_flags(case, suffix, item, words, expected):
 
 
 @pytest.mark.parametrize("case", ["wide"], indirect=True)
-def test_a_caption_counts_the_items_beyond_the_axis(case, suffix):
-    assert case.page(suffix).says("beyond the axis") == [2]
+def test_a_caption_counts_what_the_item_map_cannot_place(case, suffix):
+    assert case.page(suffix).says("beyond the axis") == [4]  # ABOVE, BELOW and both of STEP
+    assert case.page(suffix).says("no place on the map") == [1]
 
 
 @with_responses
@@ -404,7 +405,7 @@ def test_a_comparison_gives_each_movement_and_draws_both_curves(suffix):
         assert figures(page.line(f"^(#+ )?{after['id']}"))[0] == movement(old, before, new, after)
         if suffix == "html":
             card = page.under(after["id"]).parent.parent
-            assert figures(*(tick.text for tick in card.all("span"))) == list(new.theta(SEVEN))
+            assert figures(*(tick.text for tick in card.all("span"))) == list(new.ticks)
             chart = Chart(card.svg("Old and new"), span=new.theta([-3.5, 3.5]))
             (dashed,), (solid,) = chart.of("dashed"), chart.curves
             assert gap(dashed.points, partial(old.share, before)) < 0.005

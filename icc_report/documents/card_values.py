@@ -13,8 +13,9 @@ from icc_report.support.language import _
 POINTER = slice(None, None, PER_SD // 4)  # the chart's points at which values show under the pointer
 
 # The PDF's figure in mm, as style/print.css sets it.
-CHART_LEFT, CHART_WIDTH = 7.6, 70
+CHART_LEFT, CHART_WIDTH = 7.9, 70
 DIGIT_WIDTH, LETTER_WIDTH, LABEL_GAP = 1.5, 1.4, 1.3
+PIXEL = 25.4 / 96
 VALUE_LENGTH = 4  # characters, of which one is a narrow decimal point
 
 
@@ -22,7 +23,7 @@ class TabStops(NamedTuple):
     """Where the columns of a table stand in the PDF, in mm."""
 
     first: float
-    spacing: float
+    spacing: int  # in pixels, since WeasyPrint would drop a fraction of one
     label_room: float  # before the first; a long label reaches into the page's margin
     length: int  # of a cell, in characters
 
@@ -43,12 +44,15 @@ class CardValues(NamedTuple):
     def tab_stops(self) -> TabStops | None:
         """None if the style sheet's own will do."""
         length = max(VALUE_LENGTH, *map(len, self.ticks.labels))
-        first = CHART_LEFT + CHART_WIDTH * self.ticks.xs[0] / WIDTH - DIGIT_WIDTH * (length - 0.5) / 2
+        xs, unit = self.ticks.xs, CHART_WIDTH / WIDTH
+        spacing = round(unit * self.ticks.spacing / PIXEL)
+        # Measured from the middle, so that the two ends share the error of that rounding.
+        first_middle = CHART_LEFT + (unit * (xs[0] + xs[-1]) - PIXEL * spacing * (len(xs) - 1)) / 2
+        first = first_middle - DIGIT_WIDTH * (length - 0.5) / 2
         label_room = LETTER_WIDTH * max(len(label) for label, _cells in self.table) + LABEL_GAP
         if self.ticks.are_usual and length == VALUE_LENGTH and label_room <= first:
             return None
-        spacing = CHART_WIDTH * self.ticks.spacing / WIDTH
-        return TabStops(round(first, 2), round(spacing, 2), round(max(first, label_room), 2), length)
+        return TabStops(round(first, 2), spacing, round(max(first, label_room), 2), length)
 
 
 def card_values(result: ItemAnalysis) -> CardValues:
