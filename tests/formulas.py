@@ -58,10 +58,9 @@ class Scale:
     @property
     def ticks(self):
         """The closest round values of which no more than seven lie within 3.2 SDs of the mean."""
-        for step in np.outer([0.1, 1, 10, 100], [1, 2, 2.5, 5]).ravel():
-            multiples = step * np.arange(-10_000, 10_000)
-            if len(within := multiples[abs(multiples - self.mean) <= 3.2 * self.sd]) <= 7:
-                return within
+        grids = (step * np.arange(-10_000, 10_000) for step in np.outer([0.1, 1, 10, 100], [1, 2, 2.5, 5]).ravel())
+        within = (grid[abs(grid - self.mean) <= 3.2 * self.sd] for grid in grids)
+        return next(ticks for ticks in within if 0 < len(ticks) <= 7)
 
     def p(self, item, theta):
         """Each score's probability: Birnbaum (1968), Samejima (1969), Muraki (1992)."""

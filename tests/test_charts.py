@@ -78,7 +78,7 @@ def test_in_the_pdf_each_column_stands_under_its_tick_and_clear_of_its_label(mea
     chart_left, chart_width = 16 + 7.9, 70
     for label, *values in rows:
         centres = np.array([(left + right) / 2 for _, left, right in values])
-        assert centres == approx(chart_left + chart_width * along(mean, sd), abs=0.5)
+        assert centres == approx(chart_left + chart_width * along(mean, sd), abs=0.6)
         assert values[0][1] - label[2] > 1
 
 

@@ -47,14 +47,13 @@ def card_evidence(result: ItemAnalysis, statistics: Sequence[Statistic]) -> Card
     if evidence is None:
         return None
     options = charted_options(evidence)
-    letters = _letters(options)
-    drawn = _styled(options, letters)
+    drawn = _styled(options)
     has_all = len(options) == len(_chosen(evidence))
     return CardEvidence(
         figures=figures(evidence, statistics),
         marks=observed_marks(result),
         mean_line=mean_line(result) if shows_means(result) else "",
-        options=option_table(evidence, letters),
+        options=option_table(evidence, options),
         drawn_options=drawn,
         lines=option_lines(drawn, evidence.points, population),
         caption=_("The share who chose each option") if has_all else _("The share who chose the commonest options"),
@@ -81,7 +80,8 @@ def _letters(options: Sequence[OptionEvidence]) -> dict[str, str]:
     return {option.label: f"({letter})" for option, letter in zip(options, ascii_lowercase, strict=False)}
 
 
-def _styled(options: Sequence[OptionEvidence], letters: Mapping[str, str]) -> list[DrawnOption]:
+def _styled(options: Sequence[OptionEvidence]) -> list[DrawnOption]:
+    letters = _letters(options)
     keys_first = sorted(options, key=lambda option: not option.is_key)
     colours = iter(COLOURS)
     return [
@@ -100,7 +100,8 @@ def figures(evidence: Evidence, statistics: Sequence[Statistic]) -> list[str]:
     return [phrase.replace(" = ", "\xa0=\xa0") for phrase in phrases]
 
 
-def option_table(evidence: Evidence, letters: Mapping[str, str]) -> Table | None:
+def option_table(evidence: Evidence, charted: Sequence[OptionEvidence] = ()) -> Table | None:
+    letters = _letters(charted)
     rows = [
         [_label(each, letters), f"{each.n:,}", percent(each.share), decimal(each.rest)] for each in evidence.options
     ]

@@ -14,7 +14,7 @@ POINTER = slice(None, None, PER_SD // 4)  # the chart's points at which values s
 
 # The PDF's figure in mm, as style/print.css sets it.
 CHART_LEFT, CHART_WIDTH = 7.9, 70
-DIGIT_WIDTH, LETTER_WIDTH, LABEL_GAP = 1.5, 1.4, 1.3
+DIGIT_WIDTH, LETTER_WIDTH, LABEL_GAP = 1.57, 1.4, 1.3
 PIXEL = 25.4 / 96
 VALUE_LENGTH = 4  # characters, of which one is a narrow decimal point
 

@@ -45,7 +45,7 @@ def _x(point: ObservedPoint, population: Population) -> int:
 
 def shows_means(result: ItemAnalysis) -> bool:
     """Whether a ring is a group's mean score, rather than its share in one category."""
-    points = result.evidence.points if result.evidence else ()
+    points = result.evidence.points if result.evidence else []
     return bool(points) and len(points[0].observed) > MOST_RINGED and points[0].mean is not None
 
 
