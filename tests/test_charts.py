@@ -75,7 +75,7 @@ def test_in_the_pdf_each_column_stands_under_its_tick_and_clear_of_its_label(mea
     write_report(analysis_of(bank_on(mean, sd)), "report.pdf")
     rows = [row for row in printed_rows("report.pdf") if row[0][0].startswith("P(") and row[0][1] < 17]
     assert [row[0][0] for row in rows] == ["P(0)", "P(0.75)", "P(1)"]
-    chart_left, chart_width = 16 + 7.9, 70
+    chart_left, chart_width = 16 + 7.6, 70
     for label, *values in rows:
         centres = np.array([(left + right) / 2 for _, left, right in values])
         assert centres == approx(chart_left + chart_width * along(mean, sd), abs=0.6)

@@ -13,9 +13,9 @@ from icc_report.support.language import _
 POINTER = slice(None, None, PER_SD // 4)  # the chart's points at which values show under the pointer
 
 # The PDF's figure in mm, as style/print.css sets it.
-CHART_LEFT, CHART_WIDTH = 7.9, 70
+CHART_LEFT, CHART_WIDTH = 7.6, 70
 DIGIT_WIDTH, LETTER_WIDTH, LABEL_GAP = 1.57, 1.4, 1.3
-PIXEL = 25.4 / 96
+TAB_PIXEL = 1.01 * 25.4 / 96  # WeasyPrint draws a tab a little wider than it is set
 VALUE_LENGTH = 4  # characters, of which one is a narrow decimal point
 
 
@@ -45,9 +45,9 @@ class CardValues(NamedTuple):
         """None if the style sheet's own will do."""
         length = max(VALUE_LENGTH, *map(len, self.ticks.labels))
         xs, unit = self.ticks.xs, CHART_WIDTH / WIDTH
-        spacing = round(unit * self.ticks.spacing / PIXEL)
+        spacing = round(unit * self.ticks.spacing / TAB_PIXEL)
         # Measured from the middle, so that the two ends share the error of that rounding.
-        first_middle = CHART_LEFT + (unit * (xs[0] + xs[-1]) - PIXEL * spacing * (len(xs) - 1)) / 2
+        first_middle = CHART_LEFT + (unit * (xs[0] + xs[-1]) - TAB_PIXEL * spacing * (len(xs) - 1)) / 2
         first = first_middle - DIGIT_WIDTH * (length - 0.5) / 2
         label_room = LETTER_WIDTH * max(len(label) for label, _cells in self.table) + LABEL_GAP
         if self.ticks.are_usual and length == VALUE_LENGTH and label_room <= first:
