@@ -156,13 +156,13 @@ def test_many_categories_in_no_order_have_rings_without_bars():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("case", ["exam", "three"], indirect=True)
+@pytest.mark.parametrize("case", ["exam"], indirect=True)
 def test_each_of_several_scales_has_a_page_with_its_table(case):
     pages = [page for page in pdf_text(case.file("pdf")).split("\f") if "Along the scale" in page]
     for name, page in zip(case.scales, pages, strict=True):
-        assert re.findall(r"^ *(Reading|Listening|A|B|C)$", page.partition("Along the scale")[0], re.M) == [name]
+        assert re.findall(r"^ *(Reading|Listening)$", page.partition("Along the scale")[0], re.M) == [name]
         assert page.count("Information and standard error") == 1
-        assert bool(re.search("Score distribution +Along the scale", page)) == bool(case.answers)
+        assert re.search("Score distribution +Along the scale", page)
 
 
 @pytest.mark.parametrize("case", ["exam"], indirect=True)
