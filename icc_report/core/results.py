@@ -165,6 +165,12 @@ class ItemAnalysis(_WithFlags):
     def __post_init__(self) -> None:
         freeze_fields(self, "verdicts")
 
+    @property
+    def shown_difficulty(self) -> Trait | None:
+        """A falling curve has a midpoint too, but the words call its difficulty undefined."""
+        verdict = self.verdicts.get("difficulty")
+        return None if verdict and verdict.label == "undefined" else self.traits.difficulty
+
     def _repr_html_(self) -> str:
         from icc_report.formats.notebook import item_html
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from icc_report.core.grid import CHART_REACH, Array
 from icc_report.core.printing import category_names
-from icc_report.core.results import ItemAnalysis, Trait
+from icc_report.core.results import ItemAnalysis
 from icc_report.documents.card_geometry import (
     FLOOR,
     LABEL_HEIGHT,
@@ -119,15 +119,9 @@ def _draw(results: Sequence[ItemAnalysis], axis_maxima: Array) -> Iterator[Drawi
         )
 
 
-def shown_difficulty(result: ItemAnalysis) -> Trait | None:
-    """A falling curve has a midpoint too, but the words call its difficulty undefined."""
-    verdict = result.verdicts.get("difficulty")
-    return None if verdict and verdict.label == "undefined" else result.traits.difficulty
-
-
 def _difficulty_marks(result: ItemAnalysis) -> tuple[str, str]:
     """A line from the curve down to the difficulty, and a marker. Either may be empty."""
-    curves, difficulty = result.curves, shown_difficulty(result)
+    curves, difficulty = result.curves, result.shown_difficulty
     if difficulty is None:
         return "", ""
     if difficulty.standardized > CHART_REACH:

@@ -97,7 +97,7 @@ def _styled(options: Sequence[OptionEvidence]) -> list[DrawnOption]:
 
 def figures(evidence: Evidence, statistics: Sequence[Statistic]) -> list[str]:
     phrases = (each.phrase(evidence[each.name]) for each in statistics if evidence[each.name] is not None)
-    return [phrase.replace(" = ", "\xa0=\xa0") for phrase in phrases]
+    return [phrase.replace(" = ", "\xa0=\xa0") for phrase in phrases if phrase]
 
 
 def option_table(evidence: Evidence, charted: Sequence[OptionEvidence] = ()) -> Table | None:

@@ -47,4 +47,4 @@ def said_once(analysis: Analysis) -> list[Block]:
         said += dict.fromkeys(result.verdicts[name].text for result in assumed)
     if any(result.item.se for result in analysis.items):
         said.append(_("Standard errors stand in brackets."))
-    return [Paragraph(sentences(said), "intro")]
+    return [Paragraph(sentences(said), "note")]

@@ -9,7 +9,7 @@ from icc_report.core.charting import colour, theta_axis
 from icc_report.core.grid import CHART, GRID
 from icc_report.core.printing import category_names
 from icc_report.core.results import ItemAnalysis
-from icc_report.documents.card_curves import label_points, shown_difficulty
+from icc_report.documents.card_curves import label_points
 from icc_report.support.language import _
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def draw_item(axes: "Axes", result: ItemAnalysis) -> None:
 
 
 def _mark_difficulty(axes: "Axes", result: ItemAnalysis, left: float, right: float) -> None:
-    curves, difficulty = result.curves, shown_difficulty(result)
+    curves, difficulty = result.curves, result.shown_difficulty
     if difficulty is None:
         return
     if left <= difficulty.value <= right:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from icc_report.core.blocks import Block, Paragraph, Strong
 from icc_report.core.grid import CHART_REACH
 from icc_report.core.results import Analysis, ItemAnalysis
-from icc_report.documents.card_curves import shown_difficulty
 from icc_report.documents.card_evidence import charted_options
 from icc_report.documents.evidence_marks import shows_means
 from icc_report.support.language import N_, _
@@ -72,7 +71,7 @@ def marks_key(analysis: Analysis) -> list[Block]:
 
 
 def _shapes(result: ItemAnalysis) -> Iterator[str]:
-    curves, difficulty, evidence = result.curves, shown_difficulty(result), result.evidence
+    curves, difficulty, evidence = result.curves, result.shown_difficulty, result.evidence
     yield "curve" if curves.maximum == 1 else "categories"
     yield "strip"
     if curves.inner_asymptotes:

@@ -7,6 +7,7 @@ from icc_report.core.results import Analysis
 from icc_report.documents.attention import attention
 from icc_report.documents.cards import Cards, Deck
 from icc_report.documents.data import data
+from icc_report.documents.in_common import said_once
 from icc_report.documents.index import Index, IndexLayout, not_indexed
 from icc_report.documents.marks_key import marks_key
 from icc_report.documents.method import method
@@ -35,7 +36,7 @@ def report(analysis: Analysis, render_template: RenderTemplate) -> Document:
         *built_in,
         *third_party,
         Chapter("index", _("Index of items"), [Index(analysis.items, IndexLayout(deck)), *not_indexed(analysis)]),
-        Chapter("cards", _("Item by item"), [*marks_key(analysis), Cards(analysis.items, deck)]),
+        Chapter("cards", _("Item by item"), [*marks_key(analysis), *said_once(analysis), Cards(analysis.items, deck)]),
         Chapter("unestimated", _("Items without parameters"), unestimated(analysis)),
         Chapter("responses", _("Data"), data(analysis)),
         Chapter("method", _("Method"), method(analysis)),
@@ -47,6 +48,6 @@ def report(analysis: Analysis, render_template: RenderTemplate) -> Document:
         [chapter for chapter in chapters if chapter.blocks],
         data=partial(report_data, analysis, third_party),
         sheets=partial(report_sheets, analysis, third_party),
-        subtitle=_("Item analysis report"),
+        subtitle=_("Item analysis report") if analysis.title else "",
         analysis=analysis,
     )

@@ -25,9 +25,9 @@ MARGIN = 1.4  # SDs left of the axis, for the items that have no difficulty
 
 
 def difficulty_of(result: ItemAnalysis) -> float:
-    """Standardized. NaN where the words call it undefined, though a falling curve has a midpoint too."""
-    trait, verdict = result.traits.difficulty, result.verdicts.get("difficulty")
-    return np.nan if trait is None or (verdict and verdict.label == "undefined") else trait.standardized
+    """Standardized, or NaN."""
+    trait = result.shown_difficulty
+    return trait.standardized if trait else np.nan
 
 
 def difficulties(scale: ScaleAnalysis) -> Array:

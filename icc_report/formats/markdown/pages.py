@@ -42,7 +42,7 @@ def render_markdown(document: Document, options: WriteOptions) -> Output:
     elsewhere |= {anchor(result.item.id): elsewhere[page.file] for page in pages for result in page.results}
 
     opening, *chapters = document.chapters
-    by_item = [chapter for chapter in chapters if isinstance(chapter.blocks[0], Index | Cards)]
+    by_item = [chapter for chapter in chapters if isinstance(chapter.blocks[0], Index) or _has_cards(chapter)]
     if pages:
         chapters = [_list_of(pages, chapter) for chapter in chapters if not isinstance(chapter.blocks[0], Index)]
     writer = MarkdownWriter(templates, companions, places | elsewhere)
@@ -61,6 +61,10 @@ def _joined(*pieces: str) -> bytes:
     return ("\n\n".join(pieces) + "\n").encode()
 
 
+def _has_cards(chapter: Chapter) -> bool:
+    return isinstance(chapter.blocks[-1], Cards)
+
+
 def _only(results: Sequence[ItemAnalysis], chapter: Chapter) -> Chapter:
     blocks = [replace(block, entries=results) for block in chapter.blocks if isinstance(block, Listing)]
     return replace(chapter, blocks=blocks)
@@ -68,13 +72,13 @@ def _only(results: Sequence[ItemAnalysis], chapter: Chapter) -> Chapter:
 
 def _list_of(pages: Sequence[ItemPage], chapter: Chapter) -> Chapter:
     """In the place of the cards. Any other chapter stays as it is."""
-    if not isinstance(chapter.blocks[0], Cards):
+    if not _has_cards(chapter):
         return chapter
     rows: list[list[Cell]] = [
         [Link(page.title, page.file), len(page.results), sum(result.needs_review for result in page.results)]
         for page in pages
     ]
-    return replace(chapter, blocks=[Table([_("Page"), _("Items"), _("To review")], rows)])
+    return replace(chapter, blocks=[*chapter.blocks[:-1], Table([_("Page"), _("Items"), _("To review")], rows)])
 
 
 def _grouped(results: Sequence[ItemAnalysis], key: Callable[[ItemAnalysis], str]) -> dict[str, list[ItemAnalysis]]:
