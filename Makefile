@@ -2,7 +2,7 @@ PYTHON ?= python3
 export PYTHON
 BIN = .venv/bin
 
-.PHONY: demo test quick golden lint docs bench fuzz validate wheel messages system-demo system-test
+.PHONY: demo test quick golden lint docs bench findings fuzz validate wheel messages system-demo system-test
 
 demo: .venv/installed  ## The sample's report, in out/
 	$(BIN)/icc-report build sample_items.yaml -o out/sample.html -o out/sample.pdf
@@ -34,6 +34,10 @@ bench: system-test .venv/installed  ## The figures of docs/speed.md; takes about
 	$(BIN)/python benchmarks/reports.py
 	$(BIN)/python benchmarks/calibration.py
 	$(BIN)/python benchmarks/exports.py
+
+findings: .venv/installed  ## The error rates of docs/validation.md; takes about 15 minutes
+	$(BIN)/python -m pip install --quiet -e '.[bench]'
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/findings.py
 
 fuzz: .venv/developing  ## Damaged files against each reader, for half a minute each
 	$(BIN)/python tests/fuzz.py 30

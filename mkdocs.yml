@@ -5,6 +5,8 @@ nav:
   - index.md
   - install.md
   - Gallery: gallery/index.md
+  - reading.md
+  - reading.zh-CN.md
   - bank-format.md
   - importing.md
   - responses.md

@@ -51,7 +51,7 @@ def test_users_text_stays_text(visit):
     assert visit("report.html").locator(".stem").all_text_contents() == AWKWARD
     assert "<f>" not in everything_in("report.xlsx")
     assert [row["stem"] for row in csv_rows("report.csv")][2::4] == ["'=1+1", "'- 3 + 5 = ?"]
-    assert pdf_text("report.pdf").count("$5 and $10") == 5  # the stem, the table and three charts
+    assert pdf_text("report.pdf").count("$5 and $10") == 4  # the stem, the table and two charts
     assert [text.get_text() for text in plot(analysis, ids[-2:]).legends[0].texts] == ids[-2:]
 
 

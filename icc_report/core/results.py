@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from icc_report.core.evidence import Evidence
-from icc_report.core.grid import TABLE, Array
+from icc_report.core.grid import Array
 from icc_report.core.hooks import Cutoffs, Flag, Statistic, Verdict
 from icc_report.core.items import Item, Scale
 from icc_report.core.response_data import DataRecord
@@ -96,11 +96,6 @@ class Curves(NamedTuple):
     def inner_asymptotes(self) -> list[float]:
         """Those that do not print as 0 or 1."""
         return [level for level in self.asymptotes if 0 < round(level, 2) < 1]
-
-    def shares_at_one_sd(self) -> tuple[float, float]:
-        """The expected share of the maximum score one SD below the mean, and one above."""
-        table = self.expected_share[TABLE].tolist()
-        return table[2], table[4]
 
 
 @dataclass(frozen=True)

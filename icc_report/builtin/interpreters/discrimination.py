@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from icc_report import Cutoffs, Flag, Interpreter, ItemAnalysis, Trait, Verdict
 from icc_report.builtin.interpreters.interval import interval_sentence
 from icc_report.builtin.interpreters.responses import is_contradicted
-from icc_report.toolkit import CURVE, N_, Level, _, decimal, percent, sentences
+from icc_report.toolkit import CURVE, N_, TABLE, Level, _, decimal, percent, sentences
 
 CUTOFFS = Cutoffs(
     bands={
@@ -23,6 +23,7 @@ CUTOFFS = Cutoffs(
 )
 
 SMALL_SAMPLE = 200
+ONE_SD = [2, 4]  # below and above the mean, among a table's points
 
 
 def interpret(result: ItemAnalysis) -> Iterator[Verdict | Flag]:
@@ -51,12 +52,15 @@ def interpret(result: ItemAnalysis) -> Iterator[Verdict | Flag]:
 
 
 def _rise(result: ItemAnalysis) -> str:
-    if result.curves.expected_score is None:
+    curves = result.curves
+    if curves.expected_score is None:
         return ""
-    low, high = map(percent, result.curves.shares_at_one_sd())
-    if result.curves.maximum == 1:
+    if curves.maximum == 1:
+        low, high = map(percent, curves.probabilities[1, TABLE][ONE_SD])
         return _("{low} of weaker examinees get it right, and {high} of stronger ones.", low=low, high=high)
-    return _("Weaker examinees earn {low} of its marks, and stronger ones {high}.", low=low, high=high)
+    expected = curves.marked.expected if curves.marked else curves.expected_score
+    low, high = (decimal(score, 1) for score in expected[TABLE][ONE_SD])
+    return _("Weaker examinees score {low} on average, and stronger ones {high}.", low=low, high=high)
 
 
 def _adds_up(result: ItemAnalysis, trait: Trait) -> bool:

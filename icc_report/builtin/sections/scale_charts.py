@@ -45,7 +45,7 @@ def scale_charts(scale: ScaleAnalysis, analysis: Analysis, prefix: str) -> list[
     caption = sentences([_("More information (solid) means a smaller standard error (dashed)."), shading])
     add("information", _("Information and standard error"), caption, _information)
     if scale.expected_score is not None:
-        caption = _("The total score expected at each ability, if all items were taken.")
+        caption = _("The total score expected at each ability, on all the items.")
         add("expected-score", _("Expected score"), caption, _expected_score)
     difficulty = difficulties(scale)
     if np.isfinite(difficulty).any():
@@ -56,7 +56,7 @@ def scale_charts(scale: ScaleAnalysis, analysis: Analysis, prefix: str) -> list[
         draw = partial(draw_discrimination, cutoffs=analysis.cutoffs)
         add("discrimination", _("Discrimination against difficulty"), caption, draw)
     if scale.evidence and scale.evidence.score_counts:
-        caption = _("The total scores of those who were given every item.")
+        caption = _("How many people have each total score.")
         if scale.evidence.score_bins.step > 1:
             step = brief(scale.evidence.score_bins.step)
             caption = sentences([caption, _("A bar holds the scores from its own, in steps of {step}.", step=step)])
