@@ -4,6 +4,10 @@ from typing import Any
 
 from icc_report.core.blocks import Document
 from icc_report.core.hooks import WriteOptions
+from icc_report.core.results import ScaleAnalysis
+from icc_report.documents.card_geometry import x_of
+from icc_report.documents.card_values import POINTER
+from icc_report.documents.cards import Card
 from icc_report.documents.index import Index
 from icc_report.formats.authorship import sealed
 from icc_report.formats.environment import Templates
@@ -20,7 +24,7 @@ def render_html(document: Document, options: WriteOptions) -> bytes:
 
 
 def _script_data(index: Index) -> dict[str, Any]:
-    """For each item, what the script searches, filters and sorts by."""
+    """For each item, what the script searches, filters and sorts by; and the numbers that the overlay shows."""
     layout = index.layout
     rows = []
     for card in index.cards:
@@ -29,4 +33,26 @@ def _script_data(index: Index) -> dict[str, Any]:
         facets = [[facet.options[value] for value in facet.of(card)] for facet in layout.facets]
         sort_keys = [column.sort_key(card) for column in layout.columns]
         rows.append([" ".join(filter(None, content)), facets, sort_keys, item.id, card.anchor])
-    return {"items": rows, "thetas": layout.deck.pointer_thetas}
+    thetas = layout.deck.pointer_thetas
+    scales = {
+        each.scale.name: {"thetas": thetas[each.scale.name], "ticks": _ticks(each)}
+        for each in layout.deck.analysis.scales
+    }
+    shares = {card.anchor: _shares(card) for card in index.cards if _has_own_overlay_curve(card)}
+    return {"items": rows, "scales": scales, "shares": shares}
+
+
+def _ticks(scale: ScaleAnalysis) -> list[tuple[int, str]]:
+    population = scale.scale.population
+    positions = [x_of(population.standardized(theta)) for theta in population.ticks]
+    return list(zip(positions, population.tick_labels, strict=True))
+
+
+def _has_own_overlay_curve(card: Card) -> bool:
+    """That of an item with two categories is the one on its card, whose values the page has already."""
+    return bool(card.drawing.score) and card.result.curves.maximum > 1
+
+
+def _shares(card: Card) -> list[int]:
+    """The expected share of the maximum score, in hundredths, wherever the pointer stops."""
+    return [round(100 * share) for share in card.result.curves.expected_share[POINTER].tolist()]

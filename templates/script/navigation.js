@@ -1,0 +1,100 @@
+// Links and the browser's history. An entry's query has the filters, its fragment the link that was followed, and its
+// state the place that the reader had reached.
+const SCROLL_PAUSE = 150; // milliseconds
+let lastControl = null;
+let scrollTimer;
+
+function writeHistory(method, state, address) {
+  try {
+    history[method](state, "", address);
+  } catch {
+    // A notebook's frame refuses, and Safari does when asked too often. The page works on without it.
+  }
+}
+
+function rememberPlace() {
+  if (!placeBeforePrinting) writeHistory("replaceState", currentPlace(), location.href);
+}
+
+function addressOf(fragment) {
+  const address = new URL(location.href);
+  writeFilters(address.searchParams);
+  address.hash = fragment;
+  return address;
+}
+
+function anchorOf(fragment) {
+  try {
+    return decodeURIComponent(fragment.slice(1));
+  } catch {
+    return ""; // a stray %
+  }
+}
+
+// Changes to one control in a row, such as the letters of a search, are one step for Back.
+function filtersChanged(control) {
+  showMatches();
+  indexBox.scrollTop = 0;
+  writeHistory(control === lastControl ? "replaceState" : "pushState", currentPlace(), addressOf("#index"));
+  lastControl = control;
+}
+
+// A link works even if its card is filtered out or not yet built.
+function goTo(fragment) {
+  const anchor = anchorOf(fragment);
+  const item = itemsByAnchor.get(anchor);
+  if (item && !matches.includes(item)) {
+    clearFilters();
+    showMatches();
+  }
+  if (item) showBatchOf(item);
+  const target = document.getElementById(anchor);
+  if (!target) return;
+  scrollToTopOf(target);
+  focusHeading(target);
+  writeHistory("replaceState", currentPlace(), addressOf(fragment));
+}
+
+function followLink(event) {
+  const fragment = event.target.closest('a[href^="#"]')?.getAttribute("href");
+  const opensElsewhere = event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;
+  if (!fragment || opensElsewhere) return;
+  event.preventDefault();
+  rememberPlace();
+  if (anchorOf(fragment) !== anchorOf(location.hash)) writeHistory("pushState", null, addressOf(fragment));
+  lastControl = null;
+  goTo(fragment);
+}
+
+function showEntry(place) {
+  lastControl = null;
+  readFilters(new URLSearchParams(location.search));
+  showMatches(place?.range);
+  scrollToEntry(place);
+}
+
+function scrollToEntry(place) {
+  if (!place) {
+    goTo(location.hash);
+    return;
+  }
+  scrollToPlace(place);
+  const linked = document.getElementById(anchorOf(location.hash));
+  if (linked && isInView(linked)) focusHeading(linked);
+}
+
+history.scrollRestoration = "manual"; // the browser would scroll before the rows and cards are back
+addEventListener("click", followLink);
+addEventListener("scroll", () => {
+  clearTimeout(scrollTimer);
+  scrollTimer = setTimeout(rememberPlace, SCROLL_PAUSE);
+}, { capture: true });
+addEventListener("popstate", (event) => {
+  showEntry(event.state);
+  // After a fragment is typed in, the browser makes its own jump, which takes the focus.
+  if (!event.state) setTimeout(() => goTo(location.hash));
+});
+
+const placeOnOpening = history.state;
+showEntry(placeOnOpening);
+addEventListener("load", () => setTimeout(() => scrollToEntry(placeOnOpening))); // the charts above now have their heights

@@ -1,0 +1,108 @@
+// The tick boxes, and the overlay of the ticked items' curves.
+const DASHES = ["none", "34 16", "10 14", "44 14 10 14", "70 14", "22 10 10 10 10 10"]; // one for each colour
+const overlay = one("#overlay");
+const overlayFigure = one("figure", overlay);
+const ticked = new Map(); // each item's series, which is its own until it is unticked
+
+function curveOf(item) {
+  return one("path", rowOf(item))?.getAttribute("d");
+}
+
+function scaleOf(item) {
+  return rowOf(item).dataset.scale;
+}
+
+// Empty if the item can be ticked.
+function reasonAgainst(item) {
+  const [first] = ticked.keys();
+  if (ticked.has(item)) return "";
+  if (!curveOf(item)) return overlay.dataset.unordered;
+  if (ticked.size === DASHES.length) return overlay.dataset.full;
+  if (first && scaleOf(first) !== scaleOf(item)) return overlay.dataset.otherScale;
+  return "";
+}
+
+function updateTickBox(item) {
+  if (!item.tickBox) {
+    item.tickBox = build('<input type="checkbox" autocomplete="off">');
+    item.tickBox.setAttribute("aria-label", fill(overlay.dataset.tick, { id: item.id }));
+    item.tickBox.addEventListener("change", () => toggle(item));
+    rowOf(item).cells[0].prepend(item.tickBox);
+  }
+  const reason = reasonAgainst(item);
+  item.tickBox.checked = ticked.has(item);
+  item.tickBox.disabled = reason !== "";
+  item.tickBox.title = reason;
+}
+
+function toggle(item) {
+  const isOpening = ticked.size === 0;
+  if (ticked.has(item)) {
+    ticked.delete(item);
+  } else {
+    const taken = [...ticked.values()];
+    ticked.set(item, DASHES.findIndex((_, series) => !taken.includes(series)));
+  }
+  if (isOpening) one("details", overlay).open = true;
+  drawOverlay();
+  if (isOpening) {
+    // On a narrow screen the overlay is below the index, which gets shorter to make room.
+    overlay.scrollIntoView({ block: "nearest" });
+    item.tickBox.scrollIntoView({ block: "nearest" });
+  }
+}
+
+function seriesLine(series, path) {
+  return buildShape(`<g class="series-${series + 1}"><path stroke-dasharray="${DASHES[series]}" d="${path}"/></g>`);
+}
+
+function legendEntry([item, series]) {
+  const entry = build('<li><svg viewBox="0 0 150 20" aria-hidden="true"></svg><a></a></li>');
+  one("svg", entry).append(seriesLine(series, "M0 10H150"));
+  one("a", entry).href = `#${item.anchor}`;
+  one("a", entry).textContent = item.id;
+  return entry;
+}
+
+function tickLabel([x, label]) {
+  const text = buildShape(`<text x="${x}"/>`);
+  text.textContent = label;
+  return text;
+}
+
+function drawOverlay() {
+  const entries = [...ticked];
+  shownItems().forEach(updateTickBox);
+  overlay.hidden = entries.length === 0;
+  one(".lines", overlay).replaceChildren(...entries.map(([item, series]) => seriesLine(series, curveOf(item))));
+  one("ul", overlay).replaceChildren(...entries.map(legendEntry));
+  if (overlay.hidden) return;
+  const scale = scaleOf(entries[0][0]);
+  overlayFigure.dataset.scale = scale;
+  one(".ticks", overlay).replaceChildren(...data.scales[scale].ticks.map(tickLabel));
+  one("[role=status]", overlay).textContent = limitInWords();
+}
+
+// A box's title is of no use to a finger.
+function limitInWords() {
+  if (ticked.size === DASHES.length) return overlay.dataset.full;
+  return Object.keys(data.scales).length > 1 ? overlay.dataset.otherScale : "";
+}
+
+function overlayRows() {
+  const rows = [];
+  for (const item of ticked.keys()) {
+    // The curve of an item that is right or wrong is its card's, so the page holds its values only once.
+    const figure = one("figure[data-values]", cardOf(item));
+    const values = data.shares[item.anchor] ?? (figure && JSON.parse(figure.dataset.values)[0]);
+    if (values) rows.push([item.id, values]);
+  }
+  return rows;
+}
+
+chartKinds.push({ selector: "#overlay figure > svg", floor: overlay.dataset.floor, rowsOf: overlayRows });
+one("button", overlay).addEventListener("click", () => {
+  ticked.clear();
+  drawOverlay();
+  indexBox.focus({ preventScroll: true });
+});
