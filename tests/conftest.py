@@ -7,6 +7,7 @@ import pytest
 from cases import Case
 from helpers import BUILT_IN, SAMPLE
 from hypothesis import settings
+from tabs import HEIGHT, ChromiumTab, FirefoxTab
 
 from icc_report import analyze, load_bank, write_report
 
@@ -21,10 +22,12 @@ def pytest_addoption(parser):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"browser", "sample"} & set(item.fixturenames):  # the sample includes a PDF
+        if {"browser", "sample", "tab"} & set(item.fixturenames):  # the sample includes a PDF
             item.add_marker(pytest.mark.slow)
         if "case" in item.fixturenames:  # so that only one process builds each
             item.add_marker(pytest.mark.xdist_group(item.callspec.params["case"]))
+        if "tab" in item.fixturenames:  # so that only one process starts Firefox
+            item.add_marker(pytest.mark.xdist_group(item.callspec.params["tab"]))
 
 
 @pytest.fixture(autouse=True)
@@ -89,3 +92,38 @@ def visit(browser):
     for page in pages:
         page.close()
     assert trouble == []
+
+
+@pytest.fixture(scope="session")
+def firefox(tmp_path_factory):
+    from marionette_driver.marionette import Marionette
+
+    path = shutil.which("firefox-esr") or shutil.which("firefox")
+    assert path, "Install Firefox to run the browser tests."
+    folder = tmp_path_factory.mktemp("firefox")
+    marionette = Marionette(bin=path, headless=True, port=0, workspace=str(folder), gecko_log=str(folder / "log"))
+    try:
+        marionette.start_session()
+        marionette.set_window_rect(width=1366, height=HEIGHT + 200)
+        yield marionette
+    finally:
+        marionette.cleanup()
+
+
+@pytest.fixture(params=[1280, 375], ids=["desktop", "phone"])
+def width(request):
+    return request.param
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def tab(request, width):
+    """An empty tab, in each browser and at each width. In Chromium, an error in the script fails the test."""
+    if request.param == "firefox":
+        yield FirefoxTab(request.getfixturevalue("firefox"), width)
+        return
+    page = request.getfixturevalue("browser").new_page(viewport={"width": width, "height": HEIGHT}, has_touch=True)
+    errors = []
+    page.on("pageerror", errors.append)
+    yield ChromiumTab(page, width)
+    page.close()
+    assert errors == []
