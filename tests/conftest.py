@@ -108,6 +108,7 @@ def firefox(tmp_path_factory):
         yield marionette
     finally:
         marionette.cleanup()
+        marionette.instance = None  # a profile that is still held when Python exits prints a traceback
 
 
 @pytest.fixture(params=[1280, 375], ids=["desktop", "phone"])

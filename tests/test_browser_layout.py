@@ -291,16 +291,21 @@ def test_the_index_keeps_its_ids_and_header_in_view(tab, long):
 def test_print_is_whole_and_says_that_it_is_filtered(tab, small):
     tab.open(small)
     tab.choose("Algebra")
-    headings = [" ".join(text.split()) for text in tab.ask_all("main h2, main h3")]
-    last_column = [text.strip() for text in tab.ask_all(".index tr > :last-child")]
+    # This leaves room on the sheet for the first scale's heading, but not for its charts.
+    spacer = '<div style="break-before: page; height: 22cm"></div>'
+    tab.ask("section:has(> #scales)", f"it.insertAdjacentHTML('beforebegin', '{spacer}')")
+    scale, chart = (tab.ask(f"#scales ~ {part}", "it.textContent") for part in ("h3", ".charts b"))
+    index, cards = (tab.ask(heading, "it.textContent") for heading in ("#index", "#cards"))
+    last_column = [cell for cell in tab.ask_all(".index tr > :last-child", "it.textContent.trim()") if cell]
     tab.print_to("printed.pdf")
     text = pdf_text("printed.pdf")
-    index = text[text.rindex(tab.ask("#index", "it.textContent")) :].partition("author")[0]
-    line_ends = [line.split()[-1] for line in index.splitlines() if line.strip()]
-    assert [end for end in line_ends if end in last_column] == [cell for cell in last_column if cell]
+
+    rows = re.search(rf"^\s*{index}$(.*?)^\s*{cards}$", text, re.MULTILINE | re.DOTALL)[1]
+    line_ends = re.findall(r"\S+$", rows, re.MULTILINE)
+    assert [end for end in line_ends if end in last_column] == last_column
+    sheet = next(sheet for sheet in text.split("\f") if re.search(rf"^\s*{scale}$", sheet, re.MULTILINE))
+    assert chart in " ".join(sheet.split())
     assert text.count("“Algebra”") == 2 and "Café" not in text
-    last_lines = [" ".join(page.strip().splitlines()[-1].split()) for page in text.split("\f") if page.strip()]
-    assert [line for line in last_lines if line in headings] == []
 
 
 @only_on_a_desktop

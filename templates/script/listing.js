@@ -51,7 +51,8 @@ function showCounts(shown) {
   }
   for (const notice of all(".filtered")) {
     notice.hidden = !filters;
-    notice.textContent = `${fill(form.dataset.filtered, { filters })} ${count}`;
+    notice.textContent = fill(form.dataset.filtered, { filters });
+    if (shown === matches.length) notice.append(" ", count); // otherwise the pagers have it
   }
 }
 
