@@ -84,7 +84,10 @@ def test_accessible_and_no_wider_than_the_screen(sample, visit, scheme, width):
 def test_a_large_report_is_whole_with_and_without_scripts(visit):
     items = [{"id": f"题 {n}", "b": n / 500, "stem": f"</noscript> word{n}."} for n in range(500)]
     write_report(analyze(make_bank(items, plugins=BUILT_IN)), "report.html")
-    assert len(listed(visit("report.html", java_script_enabled=False))) == 500
+    page = visit("report.html", java_script_enabled=False)
+    assert len(listed(page)) == 500
+    heading, cell = (page.locator(f".index {part} tr > :last-child:visible").first for part in ("thead", "tbody"))
+    assert heading.bounding_box()["x"] == cell.bounding_box()["x"]
     page = visit("report.html", "#item-题~20~432")
     expect(page.get_by_text("</noscript> word432.")).to_be_in_viewport()
     page.get_by_label("Search").fill("word17.")

@@ -169,6 +169,7 @@ def test_history_restores_the_filters_and_the_place(tab, small):
     assert_filtered()
 
 
+@only_on_a_desktop
 def test_an_address_opens_with_its_filters(tab, small):
     tab.open(small, "?topic=Data+%26+chance&sort=item&order=descending&model=gone#item-Q4")
     assert listed(tab) == ["Q6", "Q4"]
@@ -201,6 +202,7 @@ def test_a_tap_shows_a_cards_values_above_the_finger(tab, small):
     assert values["P"] == logistic(values["θ"] - 1) and tab.box("#pointer").bottom < y
 
 
+@only_on_a_desktop
 def test_the_wheel_brings_the_next_cards_values(tab, small):
     tab.open(small, "#item-Q1")
     first, second = (tab.box(f"#item-{item} figure svg") for item in ("Q1", "Q2"))
