@@ -15,7 +15,7 @@ OF_A_TEST = {
     r"|distractors?|wrong|taught|teaching|marks|grade|grading|classroom|got it)\b",
     "zh-CN": "难|容易|答对|答错|答案|能力|考生|猜|干扰项|测验|教学|成绩",
 }
-SYMBOLS = {"Baker", "icc", "report", "GRM", "GPCM", "RMSD"}
+SYMBOLS = {"Baker", "icc", "report", "GRM", "GPCM", "RMSD", "Rasch"}
 
 
 def survey(language):

@@ -61,7 +61,6 @@ def _view_box(bottom: int, left: int = 0, top: int = 0, right: int = 0) -> str:
     return f"{-left} {-top} {left + WIDTH + right} {top + bottom}"
 
 
-TICK_XS = [x_of(z) for z in range(-3, 4)]
 USUAL_TICKS = ticks_of(Population())
 GRID_LINES = "".join(level_line(height_of(probability)) for probability in (1, 0.75, 0.5, 0.25))
 PANEL_BASELINE = level_line(FLOOR)
