@@ -15,7 +15,7 @@ from icc_report.support.language import N_
 
 Scores = NDArray[np.int8]  # NOT_GIVEN, or from 0 up
 
-NOT_GIVEN = -1
+NOT_GIVEN = NO_GROUP = -1
 SPARE_COLUMNS, NO_COLUMN = N_("Columns that are no items, set aside"), N_("Items with no column")  # two of the notes
 
 
@@ -53,6 +53,17 @@ class ItemResponses(NamedTuple):
         return self._replace(places=self.places[people], choices=self.choices and self.choices.among(people))
 
 
+class Grouping(NamedTuple):
+    """A column that divides the people, such as by gender or country."""
+
+    column: str
+    names: tuple[str, ...]  # of its groups, the reference first
+    places: NDArray[np.intp]  # each person's in `names`, or NO_GROUP
+
+    def among(self, people: Mask) -> "Grouping":
+        return self._replace(places=self.places[people])
+
+
 class Note(NamedTuple):
     """Something that was set aside or recoded. `what` is in English, and is translated for the report."""
 
@@ -80,6 +91,7 @@ class ResponseData:
     content: Bank = field(repr=False)  # those items, with what the file, a key or a bank says of them
     record: DataRecord
     files: tuple[Path, ...] = ()
+    groupings: tuple[Grouping, ...] = field(default=(), repr=False)
 
     @property
     def name(self) -> str:
