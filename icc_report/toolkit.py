@@ -6,16 +6,19 @@ from icc_report.core.evidence import (
     OMITTED,
     OTHER,
     ChiSquare,
+    DependentPair,
+    Dimensions,
     Frequency,
     ItemId,
     ObservedPoint,
     OpposedSets,
     OptionEvidence,
 )
-from icc_report.core.grid import BIN_EDGES, CHART_REACH, MIDDLE, TABLE
+from icc_report.core.grid import BIN_EDGES, CHART_REACH, MIDDLE, TABLE, normal_weights
+from icc_report.core.groups import Dif, Group, GroupComparison, GroupPoint, Groups
 from icc_report.core.hooks import CURVE, Level
 from icc_report.core.printing import category_names, compact, information_label, information_unit, standard_error
-from icc_report.core.response_data import NOT_GIVEN
+from icc_report.core.response_data import NO_GROUP, NOT_GIVEN, Grouping
 from icc_report.core.results import Z_95
 from icc_report.documents.cards import item_link
 from icc_report.documents.scale_words import (
@@ -27,6 +30,7 @@ from icc_report.documents.scale_words import (
 )
 from icc_report.formats.output import chart_image
 from icc_report.formats.writers import WRITERS
+from icc_report.irt.abilities import Abilities, eap, maximum_likelihood, posterior_of
 from icc_report.irt.batch import expected_score
 from icc_report.irt.directions import directions, standardized_scores
 from icc_report.irt.search import find_root
@@ -35,7 +39,7 @@ from icc_report.support import limits
 from icc_report.support.cells import ABSENT, Cells, Mask, Places, identities
 from icc_report.support.errors import quoted, some, suggest
 from icc_report.support.frames import Frame, refuse_too_many
-from icc_report.support.language import N_, _, brief, decimal, listing, ngettext, percent, sentences
+from icc_report.support.language import N_, _, brief, decimal, listing, ngettext, p_value, percent, sentences, some_of
 from icc_report.support.long_tables import spread_long
 from icc_report.support.progress import track
 from icc_report.support.related import are_related
@@ -63,6 +67,7 @@ __all__ = [
     "MIDDLE",
     "MISSING",
     "NOT_GIVEN",
+    "NO_GROUP",
     "N_",
     "OMITTED",
     "OTHER",
@@ -71,10 +76,19 @@ __all__ = [
     "TABLE",
     "WRITERS",
     "Z_95",
+    "Abilities",
     "Cells",
     "ChiSquare",
+    "DependentPair",
+    "Dif",
+    "Dimensions",
     "Frame",
     "Frequency",
+    "Group",
+    "GroupComparison",
+    "GroupPoint",
+    "Grouping",
+    "Groups",
     "ItemId",
     "Level",
     "Mask",
@@ -97,6 +111,7 @@ __all__ = [
     "describe_sample",
     "describe_weakness",
     "directions",
+    "eap",
     "expected_score",
     "find_root",
     "fold",
@@ -107,14 +122,19 @@ __all__ = [
     "item_link",
     "limits",
     "listing",
+    "maximum_likelihood",
     "ngettext",
+    "normal_weights",
+    "p_value",
     "padded",
     "percent",
+    "posterior_of",
     "quoted",
     "refuse_too_many",
     "scale_title",
     "sentences",
     "some",
+    "some_of",
     "spread_long",
     "standard_error",
     "standardized_scores",

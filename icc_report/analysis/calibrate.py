@@ -1,8 +1,10 @@
 """From responses to an ordinary bank: choosing models, and keeping what cannot be estimated with its reason."""
 
 import logging
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from hashlib import sha256
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
@@ -117,10 +119,10 @@ def _estimate(data: ResponseData, plans: Sequence[Plan]) -> Bank:
     by_scale: dict[str, list[Plan]] = {}
     for plan in plans:
         by_scale.setdefault(plan.item.scale, []).append(plan)
-    numbers, scales, log_likelihood = {}, dict(content.scales), 0.0
+    numbers, scales, fits = {}, dict(content.scales), []
     for scale, members in by_scale.items():
         fit = _fit(data, members)
-        log_likelihood += fit.log_likelihood
+        fits.append(fit)
         scales[scale] = replace(
             scales[scale], D=1.0, population=Population(0.0, _rounded(fit.sd or 1.0)), cut_scores={}
         )
@@ -132,12 +134,23 @@ def _estimate(data: ResponseData, plans: Sequence[Plan]) -> Bank:
         replace(plan.item, model=own.model, parameters=own.parameters, se=own.se)
         for plan, own in zip(plans, checked, strict=True)
     ]
-    return replace(content, items=tuple(estimated), scales=scales, calibration=_record(plans, log_likelihood))
+    return replace(content, items=tuple(estimated), scales=scales, calibration=_record(plans, fits))
 
 
-def _record(plans: Sequence[Plan], log_likelihood: float) -> dict[str, Any]:
+def _record(plans: Sequence[Plan], fits: Sequence[Fit]) -> dict[str, Any]:
     people = int(np.any([plan.scores != NOT_GIVEN for plan in plans], axis=0).sum())
-    record: dict[str, Any] = {"log_likelihood": round(log_likelihood, 4), "converged": True, "n": people}
+    log_likelihood, free_values = sum(fit.log_likelihood for fit in fits), sum(fit.free_values for fit in fits)
+    # The counts of each item's scores tell one set of data from another, whatever the order of its rows.
+    counts = sorted(np.bincount(plan.scores + 1)[1:].tolist() for plan in plans)
+    record: dict[str, Any] = {
+        "log_likelihood": round(log_likelihood, 4),
+        "converged": True,
+        "n": people,
+        "parameters": free_values,
+        "aic": round(2 * free_values - 2 * log_likelihood, 4),
+        "bic": round(math.log(people) * free_values - 2 * log_likelihood, 4),
+        "data": "d" + sha256(str(counts).encode()).hexdigest()[:10],
+    }
     estimations = [plan.model.estimation for plan in plans if plan.model.estimation]
     if any(plan.priors or plan.shrinkage for plan in plans) or any(each.needs_priors for each in estimations):
         record["priors"] = True
@@ -154,7 +167,8 @@ def _rounded(value: Any) -> Any:
 
 def _about(bank: Bank, data: ResponseData) -> list[str]:
     method = "with priors" if bank.calibration.get("priors") else "without priors"
-    said = [f"Marginal maximum likelihood, {method}: log likelihood {bank.calibration['log_likelihood']:.2f}."]
+    fit = "log likelihood {log_likelihood:.2f}, AIC {aic:.1f}, BIC {bic:.1f}".format_map(bank.calibration)
+    said = [f"Marginal maximum likelihood, {method}: {fit}."]
     said += summary(bank)
     if bank.calibration.get("shrunk"):
         said.append("The answers are too few to tell each slope apart, so slopes are drawn towards their common value.")

@@ -1,6 +1,6 @@
 """Holding a bank's items against responses. The whole bank counts, so that selecting items changes no finding."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -84,13 +84,7 @@ def sample_of(items: Sequence[Item], bank: Bank, data: ResponseData, calibrated:
     took = np.any([data.items[item.id].given for item in items], axis=0)
     responses = [data.items[item.id].among(took) for item in items]
     scores = [categories_of(item, each) for item, each in zip(items, responses, strict=True)]
-    estimated = [item for item in items if not item.unestimated]
-
-    def curves_at(z: Array) -> list[Array]:
-        """An item without parameters has flat curves, so that it counts in totals and says nothing of θ."""
-        curves = iter(probabilities(estimated, scale, bank.registry, population.mean + population.sd * z))
-        return [_flat(max(len(item.marks), 1), len(z)) if item.unestimated else next(curves) for item in items]
-
+    curves_at = curves_of(items, bank)
     people = locate_people(scores, curves_at)
     return Sample(
         scale=scale,
@@ -107,7 +101,23 @@ def sample_of(items: Sequence[Item], bank: Bank, data: ResponseData, calibrated:
         posterior=people.posterior,
         trusted=people.trusted,
         trusted_posterior=people.trusted_posterior,
+        curves_at=curves_at,
+        groupings=[grouping.among(took) for grouping in data.groupings],
+        cutoffs=bank.cutoffs,
     )
+
+
+def curves_of(items: Sequence[Item], bank: Bank) -> Callable[..., list[Array]]:
+    """An item without parameters has flat curves, so that it counts in totals and says nothing of θ."""
+    scale = bank.scales[items[0].scale]
+
+    def curves_at(z: Array, places: Sequence[int] = range(len(items))) -> list[Array]:
+        chosen = [items[place] for place in places]
+        estimated = [item for item in chosen if not item.unestimated]
+        curves = iter(probabilities(estimated, scale, bank.registry, scale.population.mean + scale.population.sd * z))
+        return [_flat(max(len(item.marks), 1), len(z)) if item.unestimated else next(curves) for item in chosen]
+
+    return curves_at
 
 
 def _flat(categories: int, nodes: int) -> Array:

@@ -124,4 +124,4 @@ def _flag(flag: Flag, blind: ItemAnalysis | Unestimated, withheld: str) -> Flag:
     accepted = blind.item.accept.get(flag.code)
     if (said := replace(flag, accepted=accepted)) in blind.flags:
         return said
-    return replace(flag, text=withheld, advice="", accepted=accepted)
+    return replace(flag, text=withheld, advice="", lines=None, accepted=accepted)

@@ -144,6 +144,10 @@ CALIBRATION = Record(
         "log_likelihood": NumberField(largest=math.inf),
         "converged": BOOLEAN,
         "n": COUNT,
+        "parameters": COUNT,
+        "aic": NumberField(largest=math.inf),
+        "bic": NumberField(largest=math.inf),
+        "data": TextField(),
         "priors": BOOLEAN,
         "shrunk": BOOLEAN,
     }

@@ -74,6 +74,7 @@ class Examination:
     subject: Subject
     language: str | None
     has_responses: bool = False
+    has_compared_groups: bool = False
     item_count: int = 0
     findings: list[Finding] = field(default_factory=list)
     questions: QuestionError | None = None
@@ -89,6 +90,7 @@ class Examination:
             return
         self.item_count += analysis.bank_size
         self.has_responses |= responses is not None
+        self.has_compared_groups |= any(result.evidence and result.evidence.dif for result in analysis.items)
         for result in analysis.everything:
             for flag in result.flags:
                 level, more = (flag.level, flag.advice) if flag.accepted is None else ("accepted", flag.accepted)
@@ -120,6 +122,10 @@ class Gate:
         has_errors = any(finding.level == "error" for finding in examination.findings)
         if idle and not (examination.has_responses or has_errors):
             message = f"only responses can raise '{idle[0]}', so this gate could never fail. Pass --responses FILE."
+            raise click.BadParameter(message, param_hint="--fail-on")
+        is_ours = registry.owner(registry.interpreters["dif"]).is_built_in
+        if "dif" in self.names and is_ours and not (examination.has_compared_groups or has_errors):
+            message = "no groups were compared, so this gate could never fail. Pass a --group with two large enough."
             raise click.BadParameter(message, param_hint="--fail-on")
         if "note" in self.names:
             self.names.add("review")

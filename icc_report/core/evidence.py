@@ -83,3 +83,18 @@ class ItemId(str):
 class OpposedSets(NamedTuple):
     fewer: tuple[ItemId, ...]
     more: tuple[ItemId, ...]
+
+
+class DependentPair(NamedTuple):
+    items: tuple[ItemId, ItemId]
+    q3: float
+    adjusted: float
+
+
+class Dimensions(NamedTuple):
+    """The first eigenvalues, and those of one dimension. A second beyond `limit` gives the items on its `sides`."""
+
+    observed: tuple[float, ...]
+    expected: tuple[float, ...]
+    limit: float
+    sides: tuple[tuple[ItemId, ...], ...]

@@ -34,7 +34,7 @@ Output = bytes | Mapping[str, bytes]  # a file, or several by relative path
 # The two flags that no interpreter raises: these items have no curves, or no evidence.
 NO_PARAMETERS, NO_RESPONSES = "no-parameters", "no-responses"
 CURVE = "curve"  # the family of the flags on how well an item measures
-PLACES = ("card", "index", "sheet")
+PLACES = ("card", "index", "sheet", "table")
 
 
 class ContractError(Exception):
@@ -71,6 +71,16 @@ class Parameter:
 
 
 @dataclass(frozen=True)
+class Lines:
+    """A small chart for an item's card: shares from 0 to 1, by their labels, at some values of θ."""
+
+    caption: str
+    theta: Sequence[float]
+    shares: Mapping[str, Sequence[float]]
+    words: str = ""
+
+
+@dataclass(frozen=True)
 class Flag:
     """Something about an item that a reviewer should know."""
 
@@ -82,6 +92,7 @@ class Flag:
     severity: float = 0
     title: str = ""
     family: str = ""
+    lines: Lines | None = field(default=None, hash=False)
     accepted: str | None = None
 
 
@@ -206,7 +217,7 @@ class Statistic:
     description: str = ""
     digits: int = 2
     show: Callable[[Any], str] | None = None
-    places: Sequence[str] = PLACES
+    places: Sequence[str] = PLACES[:3]
     public: bool = False
     translations: Path | None = None
 
@@ -258,6 +269,7 @@ class Section:
     template: str | Path = ""
     _: KW_ONLY
     blocks: Callable[[Analysis], Iterable[Block] | Chapter] | None = None
+    opening: Callable[[Analysis], str] | None = None
     context: Callable[[Analysis], Mapping[str, object]] | None = None
     figure: Callable[[Analysis, Figure], object] | None = None
     caption: str = ""

@@ -1,7 +1,7 @@
 """The people who took one scale, as a statistic sees them. No Sample enters an Analysis."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from icc_report.core.evidence import NEARLY_EVERYONE
 from icc_report.core.grid import Array
+from icc_report.core.hooks import Cutoffs
 from icc_report.core.items import Item, Scale
-from icc_report.core.response_data import NOT_GIVEN, Choices, ItemResponses, Scores
+from icc_report.core.response_data import NOT_GIVEN, Choices, Grouping, ItemResponses, Scores
 from icc_report.support.cells import Mask
 
 MOST_GROUPS = 8
@@ -39,6 +40,9 @@ class Sample:
     posterior: NDArray[Any]  # (people, nodes)
     trusted: Sequence[bool]  # whether an item is near enough to its curve to judge the others
     trusted_posterior: NDArray[Any]  # from those items alone
+    curves_at: Callable[..., list[Array]]  # (z, places=all): the same at any SDs from the population's mean
+    groupings: Sequence[Grouping]
+    cutoffs: Mapping[str, Cutoffs]
     _shared: dict[object, Any] = field(default_factory=dict, repr=False)
 
     @cached_property
@@ -72,6 +76,10 @@ class Sample:
     def abilities(self) -> Array:
         """Each person's θ, as the mean of the posterior (EAP)."""
         return np.asarray(self.posterior @ self.nodes.astype(self.posterior.dtype), float)
+
+    def limits(self, interpreter: str, defaults: Cutoffs) -> Mapping[str, float]:
+        """Those in force. The defaults stand in if a plugin has taken the interpreter's name."""
+        return {**defaults.limits, **self.cutoffs.get(interpreter, defaults).limits}
 
     def shared(self, compute: Callable[["Sample"], Shared]) -> Shared:
         """`compute(sample)`, worked out once for all the items and statistics that ask."""

@@ -8,56 +8,40 @@ from icc_report.core.blocks import Table
 from icc_report.core.evidence import OMITTED, OTHER, Evidence, OptionEvidence
 from icc_report.core.hooks import Statistic
 from icc_report.core.results import ItemAnalysis
-from icc_report.documents.evidence_marks import (
-    DrawnOption,
-    OptionLine,
-    mean_line,
-    observed_marks,
-    option_lines,
-    shows_means,
-    text_width,
-)
+from icc_report.documents.evidence_marks import mean_line, observed_marks, shows_means
+from icc_report.documents.panels import COLOURS, DASHES, Line, Panel, placed, text_width
 from icc_report.support.language import _, decimal, percent
 
 POOLED = (OMITTED, OTHER)
 LONGEST_LABEL = 5  # letters; where an answer is longer, the chart and the table call each by a letter
-LONGEST_TABBED = 11  # letters in the first column of the PDF's quick table
-# Every line has its own dashes, for print without colour. The third colour comes last, as it is near the key's green.
-DASHES = [(), (30, 12), (6, 10), (36, 10, 6, 10), (14, 10), (64, 14), (24, 9, 6, 9, 6, 9), (6, 8, 6, 28)]
-COLOURS = ["series-1", "series-2", "series-4", "ink", "series-5", "series-6", "note", "series-3"]
 
 
 class CardEvidence(NamedTuple):
     figures: list[str]
     marks: list[str]  # a path of points and intervals for each curve that has them
     mean_line: str  # empty unless the marks are mean scores
-    options: Table | None
-    drawn_options: list[DrawnOption]
-    lines: list[OptionLine]
-    caption: str
-    alt: str
-
-    @property
-    def has_long_options(self) -> bool:
-        return self.options is not None and any(text_width(str(row[0])) > LONGEST_TABBED for row in self.options.rows)
 
 
 def card_evidence(result: ItemAnalysis, statistics: Sequence[Statistic]) -> CardEvidence | None:
-    evidence, population = result.evidence, result.scale.population
-    if evidence is None:
+    if result.evidence is None:
         return None
-    options = charted_options(evidence)
-    drawn = _styled(options)
+    line = mean_line(result) if shows_means(result) else ""
+    return CardEvidence(figures(result.evidence, statistics), observed_marks(result), line)
+
+
+def options_panel(result: ItemAnalysis) -> Panel | None:
+    evidence = result.evidence
+    if evidence is None or not evidence.options:
+        return None
+    options, theta = charted_options(evidence), [point.theta for point in evidence.points]
     has_all = len(options) == len(_chosen(evidence))
-    return CardEvidence(
-        figures=figures(evidence, statistics),
-        marks=observed_marks(result),
-        mean_line=mean_line(result) if shows_means(result) else "",
-        options=option_table(evidence, options),
-        drawn_options=drawn,
-        lines=option_lines(drawn, evidence.points, population),
+    return Panel(
+        "options",
         caption=_("The share who chose each option") if has_all else _("The share who chose the commonest options"),
         alt=_("The share who chose each option of item {id}, by ability.", id=result.item.id),
+        theta=theta,
+        lines=placed(_styled(options), theta, result.scale.population),
+        table=option_table(evidence, options),
     )
 
 
@@ -80,13 +64,13 @@ def _letters(options: Sequence[OptionEvidence]) -> dict[str, str]:
     return {option.label: f"({letter})" for option, letter in zip(options, ascii_lowercase, strict=False)}
 
 
-def _styled(options: Sequence[OptionEvidence]) -> list[DrawnOption]:
+def _styled(options: Sequence[OptionEvidence]) -> list[Line]:
     letters = _letters(options)
     keys_first = sorted(options, key=lambda option: not option.is_key)
     colours = iter(COLOURS)
     return [
-        DrawnOption(
-            option,
+        Line(
+            option.shares,
             label=letters.get(option.label, option.label) + (" ✓" if option.is_key else ""),
             series="key" if option.is_key else next(colours),
             dashes=DASHES[keys_first.index(option)],

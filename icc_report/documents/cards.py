@@ -12,16 +12,18 @@ from icc_report.core.hooks import Flag, Statistic, Verdict
 from icc_report.core.items import Item, keyed_labels, meta_text
 from icc_report.core.results import Analysis, Finding, ItemAnalysis, Unestimated
 from icc_report.documents.card_curves import Drawing, draw_cards
-from icc_report.documents.card_evidence import CardEvidence, card_evidence
+from icc_report.documents.card_evidence import CardEvidence, card_evidence, options_panel
 from icc_report.documents.card_values import CardValues, card_values, pointer_thetas
 from icc_report.documents.in_common import for_one_item, has_one_model, is_assumed, statistics_for
 from icc_report.documents.item_charts import CardChart
+from icc_report.documents.panels import Panel, panel_of
 from icc_report.support.language import NOTHING, _, brief, percent, sentences
 from icc_report.support.progress import track
 
 LINE_CHARACTERS = 90
 OPTION_GAP = 8  # characters that an option's label and the space after it take
 SEPARATOR = " · "
+MOST_FLAG_CHARTS = 3
 
 
 class Option(NamedTuple):
@@ -52,6 +54,7 @@ class Card:
     picture_alt: str
     values: CardValues
     evidence: CardEvidence | None
+    panels: list[Panel]
 
 
 class Deck:
@@ -139,7 +142,15 @@ def _card(result: ItemAnalysis, drawing: Drawing, statistics: Sequence[Statistic
         picture_alt=_picture_alt(item),
         values=card_values(result),
         evidence=card_evidence(result, for_one_item(statistics, result.evidence)),
+        panels=_panels(result),
     )
+
+
+def _panels(result: ItemAnalysis) -> list[Panel]:
+    charts = [flag.lines for flag in result.open_flags if flag.lines][:MOST_FLAG_CHARTS]
+    panels = [panel_of(lines, f"flag-{number}", result.scale.population) for number, lines in enumerate(charts, 1)]
+    options = options_panel(result)
+    return [*panels, options] if options else panels
 
 
 def _meta(item: Item, key_is_ticked: bool) -> list[tuple[str, str]]:
@@ -228,10 +239,13 @@ def _figures(card: Card) -> Iterator[Block]:
     for verdict in card.verdicts:
         title = f"{verdict.title} {verdict.printed}".rstrip()
         yield Paragraph([Strong(f"{title}{SEPARATOR}{verdict.word}"), " ", verdict.text], "bullet")
-    if evidence and evidence.lines:
-        yield CardChart.of_options(card)
-    if evidence and evidence.options:
-        yield evidence.options
+    for panel in card.panels:
+        if panel.lines:
+            yield CardChart.of_panel(card, panel)
+        if panel.words:
+            yield Paragraph(panel.words)
+        if panel.table:
+            yield panel.table
 
 
 def flag_paragraphs(result: ItemAnalysis | Unestimated) -> Iterator[Paragraph]:

@@ -12,6 +12,7 @@ from icc_report.core.items import Scale
 from icc_report.core.results import ItemAnalysis, Unestimated
 from icc_report.documents.card_curves import probability_paths
 from icc_report.documents.cards import anchor, model_name, parameters
+from icc_report.documents.model_fit import model_fit, shared_fit
 from icc_report.documents.report_data import FORMAT
 from icc_report.support.language import N_, NOTHING, _, brief, decimal, listing, ngettext, sentences
 
@@ -61,6 +62,7 @@ def comparison_document(comparison: Comparison) -> Document:
     title = _("Changes to {title}", title=new.title) if new.title else _("Changes to the bank")
     chapters = [
         Chapter("opening", _("Summary"), _opening(comparison)),
+        Chapter("fit", _("Which fits better?"), model_fit(comparison)),
         Chapter("changed", _("Changed items"), _changed(comparison)),
         Chapter("added", _("Added items"), _listed(comparison.added)),
         Chapter("removed", _("Removed items"), _listed(comparison.removed)),
@@ -277,6 +279,7 @@ def _data(comparison: Comparison) -> dict[str, Any]:
         "title": comparison.new.title,
         "language": comparison.new.language,
         "summary": _counts(comparison),
+        "fit": shared_fit(comparison),
         "shifts": [shift._asdict() for shift in comparison.shifts],
         "settings": [{"name": name, "old": old, "new": new} for name, old, new in _settings(comparison)],
         "changed": [

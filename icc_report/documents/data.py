@@ -65,6 +65,10 @@ def _estimation(analysis: Analysis) -> str:
             value=decimal(calibration["log_likelihood"]),
         )
     ]
+    if {"aic", "bic"} <= calibration.keys():
+        said.append(
+            _("AIC is {aic}, and BIC {bic}.", aic=decimal(calibration["aic"], 1), bic=decimal(calibration["bic"], 1))
+        )
     if calibration.get("shrunk"):
         said.append(
             _("The responses are too few to tell each slope apart, so slopes are drawn towards their common value.")

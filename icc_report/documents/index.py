@@ -146,12 +146,20 @@ def _facets(analysis: Analysis, cards: Sequence[Card]) -> list[Facet]:
         bands = [_(label) for label in analysis.cutoffs[name].bands]
         return _facet(analysis.registry.interpreters[name].heading, lambda card: _words(card, name), cards, bands)
 
+    def by_statistic(statistic: Statistic) -> Facet | None:
+        def classes(card: Card) -> list[str]:
+            value = card.result.evidence and card.result.evidence[statistic.name]
+            return [value] if isinstance(value, str) else []
+
+        return _facet(statistic.heading, classes, cards, sorted({value for card in cards for value in classes(card)}))
+
     candidates = [
         _facet(_("Flag"), flags, cards, [to_review, unflagged]),
         _facet(_("Scale"), lambda card: filter(None, [card.item.scale]), cards),
         _facet(_("Topic"), lambda card: filter(None, [card.item.topic]), cards),
         _facet(_("Model"), lambda card: [model_name(card.item.model)], cards),
         *map(by_verdict, analysis.registry.interpreters),
+        *map(by_statistic, statistics_for("index", analysis.items)),
     ]
     return [facet for facet in candidates if facet]
 

@@ -10,6 +10,7 @@ from icc_report.core.grid import CHART, GRID
 from icc_report.core.printing import category_names
 from icc_report.core.results import ItemAnalysis
 from icc_report.documents.card_curves import label_points
+from icc_report.documents.panels import Panel
 from icc_report.support.language import _
 
 if TYPE_CHECKING:
@@ -26,16 +27,15 @@ class CardChart(Chart):
     """A chart that is also there as a card's SVG paths, which are hundreds of times as quick to write."""
 
     card: "Card"
-    of_the_options: bool = False
+    panel: Panel | None = None
 
     @classmethod
     def of_curves(cls, card: "Card") -> "CardChart":
         return cls(card.alt, partial(draw_item, result=card.result), half=True, card=card)
 
     @classmethod
-    def of_options(cls, card: "Card") -> "CardChart":
-        assert card.evidence
-        return cls(card.evidence.alt, partial(_draw_options, card=card), half=True, card=card, of_the_options=True)
+    def of_panel(cls, card: "Card", panel: Panel) -> "CardChart":
+        return cls(panel.alt, partial(_draw_panel, panel=panel, result=card.result), half=True, card=card, panel=panel)
 
 
 def probability_axes(axes: "Axes", result: ItemAnalysis, label: str) -> None:
@@ -74,15 +74,12 @@ def _mark_difficulty(axes: "Axes", result: ItemAnalysis, left: float, right: flo
         axes.plot(edge, 0.04, marker, color=colour("ink"), clip_on=False)
 
 
-def _draw_options(axes: "Axes", card: "Card") -> None:
-    assert card.evidence and card.result.evidence
-    theta = [point.theta for point in card.result.evidence.points]
-    labels = []
-    for option, label, series, dashes in card.evidence.drawn_options:
+def _draw_panel(axes: "Axes", panel: Panel, result: ItemAnalysis) -> None:
+    lines = [line.drawn for line in panel.lines]
+    for shares, _label, series, dashes in lines:
         pattern = (0, [length / DASH_UNIT for length in dashes]) if dashes else "-"
         axes.plot(
-            theta, option.shares, color=colour(series), linestyle=pattern, linewidth=2.4 if option.is_key else 1.2
+            panel.theta, shares, color=colour(series), linestyle=pattern, linewidth=2.4 if series == "key" else 1.2
         )
-        labels.append(label)
-    axes.legend(axes.lines, labels, handlelength=3.5)
-    probability_axes(axes, card.result, _("Share"))
+    axes.legend(axes.lines, [line.label for line in lines], handlelength=3.5)
+    probability_axes(axes, result, _("Share"))

@@ -86,7 +86,9 @@ def _evidence(analysis: Analysis) -> Topic:
         paragraphs.append(_("Floor and ceiling are the shares with the lowest and the highest possible score."))
     registry = analysis.registry
     for statistic in [*registry.item_statistics.values(), *registry.scale_statistics.values()]:
-        if statistic.description:
+        holders = analysis.scales if statistic.per == "scale" else analysis.everything
+        is_used = any(each.evidence and each.evidence[statistic.name] not in (None, ()) for each in holders)
+        if statistic.description and is_used:
             paragraphs.append(_("{name}: {text}", name=statistic.heading, text=_(statistic.description)))
     return Topic(_("Evidence from responses"), [Paragraph(text) for text in paragraphs])
 

@@ -51,10 +51,15 @@ def _point(point: ScalePoint) -> Json:
     return {name: _finite(value) for name, value in point._asdict().items()}
 
 
+def fields_of(record: Any) -> Json:
+    """A field that is named like one of Python's keywords ends in _, which JSON does not need."""
+    return {name.removesuffix("_"): value for name, value in record._asdict().items()}
+
+
 def _objects(value: Any) -> Any:
     """Named tuples as objects."""
     if hasattr(value, "_asdict"):
-        value = value._asdict()
+        value = fields_of(value)
     if isinstance(value, Mapping):
         return {name: _objects(inner) for name, inner in value.items()}
     return list(map(_objects, value)) if isinstance(value, tuple) else value
@@ -129,7 +134,7 @@ def _unestimated(result: Unestimated) -> Json:
 def _item(result: ItemAnalysis, analysis: Analysis) -> Json:
     item, curves = result.item, result.curves
     model = analysis.registry.models[item.model]
-    return {
+    entry = {
         "id": item.id,
         "scale": item.scale,
         "model": item.model,
@@ -151,6 +156,11 @@ def _item(result: ItemAnalysis, analysis: Analysis) -> Json:
         "flags": list(map(_flag, result.flags)),
         **_evidence(result.evidence),
     }
+    # A table of its own stands beside the evidence, if it has rows.
+    for name, statistic in analysis.registry.item_statistics.items() if result.evidence else ():
+        if "table" in statistic.places and name not in entry and (rows := entry["evidence"].pop(name)):
+            entry[name] = rows
+    return entry
 
 
 def _chapter(chapter: Chapter) -> Json:

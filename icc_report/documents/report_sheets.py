@@ -9,6 +9,7 @@ from icc_report.core.evidence import Evidence
 from icc_report.core.hooks import Statistic
 from icc_report.core.items import meta_text
 from icc_report.core.results import TRAITS, Analysis, ItemAnalysis, ScaleAnalysis, Unestimated
+from icc_report.documents.report_data import fields_of
 from icc_report.support.language import _, sentences
 
 Cells = dict[str, str | float | None]
@@ -26,6 +27,10 @@ def report_sheets(analysis: Analysis, chapters: Sequence[Chapter]) -> Sheets:
         notes: Grid = [[_(note.what), note.count, ", ".join(note.names)] for note in analysis.data.notes]
         grids["data"] = [["what", "count", "which"], *notes]
     beyond_items = list(_beyond_items(analysis))
+    for name, statistic in analysis.registry.item_statistics.items():
+        if "table" in statistic.places and name not in grids and (rows := list(_records(name, analysis))):
+            grids[name] = _grid(rows)
+            beyond_items.append(f"the table of {name}")
     for chapter in chapters:
         tables = [block for block in chapter.plain() if isinstance(block, Table)]
         for number, table in enumerate(tables, 1):
@@ -34,6 +39,15 @@ def report_sheets(analysis: Analysis, chapters: Sequence[Chapter]) -> Sheets:
         if tables:
             beyond_items.append(f"the tables of {chapter.title}")
     return Sheets(grids, beyond_items, list(_beyond_cells(analysis)))
+
+
+def _records(statistic: str, analysis: Analysis) -> Iterator[SheetRow]:
+    """A row for each of an item's records, without any lists in them."""
+    for result in analysis.items:
+        for record in (result.evidence and result.evidence[statistic]) or ():
+            fields = record if isinstance(record, Mapping) else fields_of(record)
+            cells = {name: str(cell).lower() if isinstance(cell, bool) else cell for name, cell in fields.items()}
+            yield [{"id": result.item.id}, {name: cell for name, cell in cells.items() if not isinstance(cell, tuple)}]
 
 
 def _beyond_items(analysis: Analysis) -> Iterator[str]:

@@ -25,10 +25,12 @@ class KeyFigures(Block):
 def summary(analysis: Analysis) -> list[Block]:
     scales = analysis.scales
     if len(scales) == 1:
-        verdict = [describe_quality(scales[0]), describe_weakness(scales[0])]
+        verdict, more = describe_quality(scales[0]), [describe_weakness(scales[0]), *_of_the_sections(analysis)]
     else:
-        verdict = [_across_the_scales(scales)]
-    blocks: list[Block] = [Paragraph(text, "opening") for text in [*verdict, _first_step(analysis)]]
+        verdict, more = _across_the_scales(scales), _of_the_sections(analysis)
+    blocks: list[Block] = [
+        Paragraph(text, "opening") for text in [verdict, sentences(more), _first_step(analysis)] if text
+    ]
     blocks.append(_key_figures(analysis))
     if caveats := sentences([_selection(analysis), *_caveats(analysis)]):
         blocks.append(Paragraph(caveats, "intro"))
@@ -37,6 +39,15 @@ def summary(analysis: Analysis) -> list[Block]:
         if analysis.has_evidence:
             blocks.append(_totals_table(analysis))
     return blocks
+
+
+def _of_the_sections(analysis: Analysis) -> list[str]:
+    said = []
+    for section in analysis.registry.sections.values():
+        if section.opening:
+            with analysis.registry.blame(section):
+                said.append(sentences([section.opening(analysis)]))
+    return said
 
 
 def _across_the_scales(scales: tuple[ScaleAnalysis, ...]) -> str:

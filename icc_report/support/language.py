@@ -123,6 +123,17 @@ def listing(words: Sequence[str]) -> str:
     return _("{first} and {last}", first=_(", ").join(words[:-1]), last=words[-1])
 
 
+def some_of(words: Sequence[str], most: int = 12) -> str:
+    """Like `listing`, but a long list ends in how many others there are."""
+    if len(words) <= most:
+        return listing(words)
+    return listing([*words[: most - 2], _("{n} others", n=f"{len(words) - most + 2:,}")])
+
+
+def p_value(p: float) -> str:
+    return "p\xa0<\xa00.001" if p < 0.001 else f"p\xa0=\xa0{decimal(p, 3)}"
+
+
 def heading(name: str) -> str:
     """The default title of a flag, an interpreter or a statistic: 'long-stem' becomes 'Long stem'."""
     return _(name.replace("-", " ").replace("_", " ").capitalize())

@@ -1,16 +1,15 @@
 """Whether an item's responses agree with the other items', and with its own curve."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from icc_report import Evidence, Flag, ItemAnalysis
-from icc_report.toolkit import CURVE, _, decimal, listing, sentences
+from icc_report.toolkit import CURVE, _, decimal, sentences, some_of
 
 SIGNIFICANT = 0.01  # for the scale as a whole
 BEYOND_CHANCE = 2.8  # standard errors of a correlation
 ADEQUATE_SLOPE = 0.35
 ABOUT_AS_LITTLE = 0.05  # above the limit for a weak correlation
-MOST_NAMED = 12
 
 
 def agreement_flags(result: ItemAnalysis, evidence: Evidence) -> Iterator[Flag]:
@@ -30,21 +29,16 @@ def _opposed(result: ItemAnalysis, evidence: Evidence) -> Flag:
     return Flag(
         "opposed-items",
         "review" if result.item.id in fewer else "note",
-        _("{fewer} run against {more}: high scores on one set go with low scores on the other.", **_named(fewer, more)),
+        _(
+            "{fewer} run against {more}: high scores on one set go with low scores on the other.",
+            fewer=some_of(fewer),
+            more=some_of(more),
+        ),
         _("Reverse the scoring of one set. The responses cannot say which is the right way round."),
         title=_("Opposed sets of items"),
         severity=92,
         family=CURVE,
     )
-
-
-def _named(fewer: Sequence[str], more: Sequence[str]) -> dict[str, str]:
-    def some(ids: Sequence[str]) -> str:
-        if len(ids) <= MOST_NAMED:
-            return listing(ids)
-        return listing([*ids[: MOST_NAMED - 2], _("{n} others", n=f"{len(ids) - MOST_NAMED + 2:,}")])
-
-    return {"fewer": some(fewer), "more": some(more)}
 
 
 def _weak(result: ItemAnalysis, evidence: Evidence, limit: float) -> Flag:

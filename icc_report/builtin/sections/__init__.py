@@ -1,9 +1,13 @@
 """The built-in chapters."""
 
 from icc_report import Section, hookimpl
-from icc_report.builtin.sections.scales import chapter
+from icc_report.builtin.sections import dimensions, fairness, scales
 
 
 @hookimpl
 def icc_sections() -> list[Section]:
-    return [Section("icc-report.scales", "", blocks=chapter)]
+    return [
+        Section("icc-report.scales", "", blocks=scales.chapter),
+        Section("icc-report.dimensions", "", blocks=dimensions.chapter, opening=dimensions.opening),
+        Section("icc-report.fairness", "", blocks=fairness.chapter, opening=fairness.opening),
+    ]

@@ -1,7 +1,19 @@
 """The built-in statistics. Each may use the values of those before it."""
 
 from icc_report import Statistic, hookimpl
-from icc_report.builtin.statistics import abilities, classical, fit, frequencies, opposed, options, points, totals
+from icc_report.builtin.statistics import (
+    abilities,
+    classical,
+    dimensions,
+    fairness,
+    fit,
+    frequencies,
+    opposed,
+    options,
+    points,
+    rasch_fit,
+    totals,
+)
 
 
 @hookimpl
@@ -11,9 +23,12 @@ def icc_statistics() -> list[Statistic]:
         totals.OF_AN_ITEM,
         *frequencies.STATISTICS,
         *fit.STATISTICS,
+        *rasch_fit.STATISTICS,
         *points.STATISTICS,
         *options.STATISTICS,
         *opposed.STATISTICS,
         *totals.STATISTICS,
         *abilities.STATISTICS,
+        *dimensions.STATISTICS,
+        *fairness.STATISTICS,
     ]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from icc_report import Sample, Statistic
-from icc_report.toolkit import BIN_EDGES
+from icc_report.toolkit import BIN_EDGES, Abilities, eap
 
 
 def ability_counts(sample: Sample) -> list[int]:
@@ -12,14 +12,18 @@ def ability_counts(sample: Sample) -> list[int]:
     return list(np.histogram(z.clip(BIN_EDGES[0], BIN_EDGES[-1]), BIN_EDGES)[0])
 
 
+def scored(sample: Sample) -> Abilities:
+    """Each person's θ as it is reported: the EAP in the bank's population."""
+    return eap(sample.scores, sample.curves_at)
+
+
 def reliability(sample: Sample) -> float | None:
     """Of the EAPs: their variance, as a share of that and their mean squared standard error."""
-    if len(sample.abilities) < 2:
+    z, se = sample.shared(scored)
+    if len(z) < 2:
         return None
-    mean_square = sample.posterior.mean(axis=0, dtype=float) @ sample.nodes**2
-    error_variance = mean_square - (sample.abilities**2).mean()
-    variance = sample.abilities.var(ddof=1)
-    return float(variance / (variance + error_variance))
+    variance = z.var(ddof=1)
+    return float(variance / (variance + (se**2).mean()))
 
 
 STATISTICS = [

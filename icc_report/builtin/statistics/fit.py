@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from icc_report import Array, ItemSample, Sample, Statistic
-from icc_report.toolkit import ChiSquare, _, decimal, summed_score_tables
+from icc_report.toolkit import ChiSquare, _, decimal, p_value, summed_score_tables
 
 SMALLEST_CELL = 1
 
@@ -92,8 +92,7 @@ def _pooled_cells(row: Array) -> list[Array]:
 
 
 def _show_test(test: ChiSquare) -> str:
-    chance = "p\xa0<\xa00.001" if test.p < 0.001 else f"p = {decimal(test.p, 3)}"
-    return f"({test.df}) = {decimal(test.value, 1)}, {chance}"
+    return f"({test.df}) = {decimal(test.value, 1)}, {p_value(test.p)}"
 
 
 def _show_rmsd(value: float) -> str:

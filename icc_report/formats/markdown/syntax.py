@@ -104,8 +104,8 @@ class MarkdownWriter:
 
     def chart(self, chart: Chart, name: str, chapter: Chapter) -> str:
         if isinstance(chart, CardChart):
-            svg = self.templates.render("markdown/chart.svg.j2", card=chart.card, options=chart.of_the_options)
-            name = f"{'options' if chart.of_the_options else 'item'}-{slug(chart.card.item.id)}"
+            svg = self.templates.render("markdown/chart.svg.j2", card=chart.card, panel=chart.panel)
+            name = f"{chart.panel.name if chart.panel else 'item'}-{slug(chart.card.item.id)}"
             return f"![{escape(chart.title)}]({self.companions.svg(name, svg)})"
         from icc_report.formats.canvas import report_svg
 

@@ -37,6 +37,7 @@ class Fit(NamedTuple):
     errors: list[dict[str, Any]]
     log_likelihood: float
     sd: float | None  # None if the slopes set the unit
+    free_values: int
 
 
 class Pool(NamedTuple):
@@ -207,7 +208,8 @@ class Estimator:
 
         as_given = np.argsort(self.order)
         sd = float(np.exp(estimate[-1])) if self.free_sd else None
-        return Fit([parameters[at] for at in as_given], [errors[at] for at in as_given], expected.log_likelihood, sd)
+        parameters, errors = [parameters[at] for at in as_given], [errors[at] for at in as_given]
+        return Fit(parameters, errors, expected.log_likelihood, sd, len(estimate))
 
 
 def _has_slope(model: Model) -> bool:

@@ -1,6 +1,6 @@
 """Where a sample's people are on θ, with the items' curves fixed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,17 +8,15 @@ from numpy.typing import NDArray
 
 from icc_report.core.grid import Array
 from icc_report.core.response_data import Scores
+from icc_report.irt.abilities import CurvesAt
 from icc_report.irt.batch import NEARLY_ZERO
 from icc_report.irt.estimation.accelerate import fixed_point
-from icc_report.irt.estimation.posterior import Patterns
+from icc_report.irt.estimation.posterior import SMALLEST_PROBABILITY, Patterns
 
-SMALLEST_PROBABILITY = 1e-9  # no single answer rules out a θ altogether
 LOWEST, HIGHEST = (-6, np.log(0.1)), (6, np.log(5))  # of the sample's mean and log SD
 CYCLES = 60
 FAR_OFF = 0.08  # a gap from an item's curve, beyond chance, that would misplace people
 ROUNDS = 4
-
-CurvesAt = Callable[[Array], Sequence[Array]]
 
 
 class People(NamedTuple):
@@ -68,10 +66,7 @@ class _Placing:
         return [place for place, gap in zip(self.places, gaps, strict=True) if gap > limit]
 
     def posterior(self, nodes: Array, mean: float, sd: float) -> NDArray[Any]:
-        posterior = np.empty((len(self.patterns.weights), len(nodes)), self.patterns.precision)
-        for people, _, block, _ in self.patterns.blocks(np.log(self.table(nodes)), z=(nodes - mean) / sd):
-            posterior[people] = block.T
-        return posterior
+        return self.patterns.posterior(np.log(self.table(nodes)), (nodes - mean) / sd)
 
 
 def locate_people(scores: Sequence[Scores], curves_at: CurvesAt) -> People:

@@ -13,6 +13,7 @@ BLOCK_CELLS = 120_000  # keeps a block in the processor's cache
 FEW_ITEMS = 16  # with no more, many people share a pattern of scores
 MANY_PATTERNS = 5000  # from here, single precision is worth its rounding
 SMALLEST_BLOCK = 500  # people; with fewer, the time goes to Python's loop
+SMALLEST_PROBABILITY = 1e-9  # no single answer rules out a θ altogether
 LOWEST_LOG = -60  # of a posterior, from its peak: smaller numbers are slow to work with
 
 
@@ -44,6 +45,21 @@ class Patterns:
         self.precision: Any = np.float32 if scores.shape[1] >= MANY_PATTERNS else np.float64
         self.z = np.linspace(-6, 6, _node_count(scores, categories))
 
+    def sums(
+        self, table: Array, constant: Array | float = 0, precision: Any = None
+    ) -> Iterator[tuple[slice, NDArray[Any], NDArray[Any]]]:
+        """For each block: its people, and a column each of their indicators and of their scores' rows, summed."""
+        precision = precision or self.precision
+        # The constant also holds the score 0 of each complete item. The indicators add the difference.
+        baseline = np.where(self.complete[:, None], table[self.starts[:-1]], 0)
+        differences = table[self.starts[self.item] + self.score] - baseline[self.item]
+        terms = np.ascontiguousarray(np.vstack([differences, baseline.sum(axis=0) + constant]).T, precision)
+        size = max(BLOCK_CELLS // max(terms.shape), SMALLEST_BLOCK)
+        for start in range(0, len(self.weights), size):
+            people = slice(start, start + size)
+            indicators = self.indicators[:, people].astype(precision)
+            yield people, indicators, terms @ indicators
+
     def blocks(
         self, log_p: Array, precision: Any = None, z: Array | None = None
     ) -> Iterator[tuple[slice, NDArray[Any], NDArray[Any], Array]]:
@@ -51,18 +67,8 @@ class Patterns:
 
         `z` has the nodes, in SDs of the prior, if they are not the usual ones.
         """
-        prior = normal_weights(self.z if z is None else z)
-        precision = precision or self.precision
-        # The constant holds the prior, and the score 0 of each complete item. The indicators add the difference.
-        baseline = np.where(self.complete[:, None], log_p[self.starts[:-1]], 0)
-        differences = log_p[self.starts[self.item] + self.score] - baseline[self.item]
-        terms = np.vstack([differences, baseline.sum(axis=0) + np.log(prior)])
-        terms = np.ascontiguousarray(terms.T, precision)
-        size = max(BLOCK_CELLS // max(terms.shape), SMALLEST_BLOCK)
-        for start in range(0, len(self.weights), size):
-            people = slice(start, start + size)
-            indicators = self.indicators[:, people].astype(precision)
-            posterior = terms @ indicators
+        log_prior = np.log(normal_weights(self.z if z is None else z).clip(1e-300))
+        for people, indicators, posterior in self.sums(log_p, log_prior, precision):
             peak = posterior.max(axis=0)
             posterior -= peak
             np.maximum(posterior, LOWEST_LOG, out=posterior)
@@ -70,6 +76,13 @@ class Patterns:
             total = posterior.sum(axis=0)
             posterior *= 1 / total
             yield people, indicators, posterior, np.log(total, dtype=float) + peak
+
+    def posterior(self, log_p: Array, z: Array) -> NDArray[Any]:
+        """(people, nodes)"""
+        posterior = np.empty((len(self.weights), len(z)), self.precision)
+        for people, _, block, _ in self.blocks(log_p, z=z):
+            posterior[people] = block.T
+        return posterior
 
     def expect(self, log_p: Array, precision: Any = None) -> Expected:
         """`log_p` has a row for each category of each item, and a column for each node."""

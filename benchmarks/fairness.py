@@ -1,0 +1,83 @@
+"""How often DIF and a second dimension are found, by seeded simulation: fairness.py [SEED] [RUNS]. Exits 1 on a miss."""
+
+import sys
+from concurrent.futures import ProcessPoolExecutor
+
+import numpy as np
+from findings import REGISTRY, chance, sound_items
+from measure import heading, row
+
+from icc_report import Responses, analyze, calibrate, read_responses
+
+SEED = int(sys.argv[1]) if len(sys.argv) > 1 else 1
+RUNS = int(sys.argv[2]) if len(sys.argv) > 2 else 100
+
+
+def analysed(scores, **groups):
+    columns = {f"Q{at}": column for at, column in enumerate(scores.T, 1)} | groups
+    data = read_responses(Responses(columns, group=list(groups), blank="missing"), plugins=REGISTRY)
+    return analyze(calibrate(data), responses=data)
+
+
+def classes(rng, model, each, length, shift=0.0, booklets=False):
+    """The groups are a full SD apart. The first item is an ordinary one, and `shift` harder for the second group."""
+    a, b, c = sound_items(rng, model, length)
+    a[0], b[0] = 1.2, rng.uniform(-0.5, 0.5)
+    is_focal = np.arange(2 * each) % 2
+    theta = (rng.normal(size=2 * each) + 0.5 - is_focal)[:, None]
+    harder = shift * np.outer(is_focal, np.arange(length) == 0)
+    scores = (rng.random((2 * each, length)) < chance(theta, a, b + harder, c)).astype(float)
+    if booklets:
+        scores[np.arange(length) % 3 == rng.integers(3, size=(2 * each, 1))] = np.nan
+    return [result.evidence.dif_class for result in analysed(scores, group=is_focal).items]
+
+
+def in_class_c(rng, *setting):
+    return np.mean(np.array(classes(rng, *setting)) == "C")
+
+
+def shift_is_found(rng, *setting):
+    return classes(rng, *setting)[0] in ("B", "C")
+
+
+def is_called_split(rng, model, people, length, correlation=1.0):
+    first, own = rng.normal(size=(2, people, 1))
+    second = correlation * first + np.sqrt(1 - correlation**2) * own
+    theta = np.where(np.arange(length) % 2, first, second)
+    scores = rng.random((people, length)) < chance(theta, *sound_items(rng, model, length))
+    return bool(analysed(scores.astype(int)).scales[0].evidence.dimensions.sides)
+
+
+def settings():
+    """Each is what is counted, its measure, the least and the most that it may be, and the measure's arguments."""
+    for model in ("2pl", "3pl"):
+        for each, length in ((500, 20), (500, 40), (5000, 40)):
+            yield "No DIF: items in C", in_class_c, 0, 0.01, (model, each, length)
+        yield "The same, in booklets", in_class_c, 0, 0.01, (model, 1000, 45, 0, True)
+        yield "A shift of 0.8 is B or C", shift_is_found, 0.9, 1, (model, 500, 30, 0.8)
+        for people, length in ((100, 20), (100, 60), (50_000, 20), (50_000, 60)):
+            yield "One dimension is called more", is_called_split, 0, 0.05, (model, people, length)
+        for length in (20, 40):
+            yield "Two, correlated 0.5, are found", is_called_split, 0.9, 1, (model, 500, length, 0.5)
+
+
+def rate(numbered):
+    number, (_what, measure, _least, _most, setting) = numbered
+    rng = np.random.default_rng([SEED, number])
+    runs = RUNS if setting[1] < 5000 else max(RUNS // 5, 1)
+    return runs, np.mean([measure(rng, *setting) for _ in range(runs)])
+
+
+def main():
+    heading("What", "Items", "People (a group, for DIF)", "Length", "Runs", "Rate")
+    missed = False
+    with ProcessPoolExecutor() as pool:
+        for setting, (runs, found) in zip(settings(), pool.map(rate, enumerate(settings())), strict=True):
+            what, _measure, least, most, (model, people, length, *_) = setting
+            row(what, model.upper(), f"{people:,}", length, runs, f"{found:.1%}")
+            missed |= not least <= found <= most
+    sys.exit(missed)
+
+
+if __name__ == "__main__":
+    main()

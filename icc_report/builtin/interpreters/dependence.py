@@ -1,0 +1,51 @@
+"""Items that go together more than ability explains."""
+
+from collections.abc import Iterator
+
+from icc_report import Flag, Interpreter, ItemAnalysis
+from icc_report.builtin.statistics.dimensions.residuals import CUTOFFS
+from icc_report.toolkit import N_, _, decimal, some_of
+
+
+def interpret(result: ItemAnalysis) -> Iterator[Flag]:
+    """Both items of a pair get the same sentence, so that the list shows them as one finding."""
+    assert result.evidence is not None
+    if not (pairs := result.evidence.dependent_on):
+        return
+    strongest = pairs[0].adjusted
+    if len(pairs) == 1:
+        first, second = pairs[0].items
+        text = _(
+            "{first} and {second} go together more than ability explains (adjusted Q3 {value}).",
+            first=first,
+            second=second,
+            value=decimal(strongest),
+        )
+    else:
+        partners = [name for pair in pairs for name in pair.items if name != result.item.id]
+        text = _(
+            "It goes together with {items} more than ability explains (adjusted Q3 up to {value}).",
+            items=some_of(partners),
+            value=decimal(strongest),
+        )
+    yield Flag(
+        "local-dependence",
+        "review" if round(strongest, 2) >= result.cutoffs["dependence"].limits["strong"] else "note",
+        text,
+        _("See whether they share a passage, or one gives another away. If so, mark them as one item or drop one."),
+        title=_("Items that overlap"),
+        severity=25 + strongest,
+    )
+
+
+INTERPRETER = Interpreter(
+    "dependence",
+    interpret,
+    cutoffs=CUTOFFS,
+    needs_responses=True,
+    flags={
+        "local-dependence": N_(
+            "Its adjusted Q3 with another item is above {dependent}, and beyond chance. Below {strong} it is a note."
+        )
+    },
+)

@@ -1,0 +1,128 @@
+"""Items on which people of equal ability do differently by their group."""
+
+from collections.abc import Iterator
+
+from icc_report import Flag, Interpreter, ItemAnalysis, Lines
+from icc_report.builtin.statistics.fairness.comparisons import CUTOFFS
+from icc_report.toolkit import N_, Z_95, Dif, _, decimal, p_value, sentences
+
+
+def interpret(result: ItemAnalysis) -> Iterator[Flag]:
+    assert result.evidence is not None
+    for dif in result.evidence.dif:
+        if dif.class_ not in ("A", "AA") or dif.crosses:
+            yield _flag(result, dif)
+
+
+def _flag(result: ItemAnalysis, dif: Dif) -> Flag:
+    differs, is_large = dif.class_ not in ("A", "AA"), dif.class_ in ("C", "CC")
+    said = [_difference(result, dif) if differs else "", _crossing(dif) if dif.crosses else ""]
+    if dif.tentative:
+        said.append(_("With only {n} people in one group, this is tentative.", n=min(dif.n_reference, dif.n_focal)))
+    if is_large:
+        title = _("Large difference between groups")
+    else:
+        title = _("Difference between groups") if differs else _("Groups’ curves cross")
+    return Flag(
+        "dif",
+        "review" if is_large else "note",
+        sentences(said),
+        _("A difference is not proof of bias. Read the item for anything that one group would know better."),
+        title=title,
+        severity=(80 if is_large else 55 if differs else 45) + min(abs(dif.delta or 6 * (dif.effect_size or 0)), 9),
+        family="dif",
+        lines=_lines(dif),
+    )
+
+
+def _group(dif: Dif, name: str) -> str:
+    """A code such as 2 means nothing without its column."""
+    return f"{dif.column} = {name}"
+
+
+def _difference(result: ItemAnalysis, dif: Dif) -> str:
+    ahead, behind = (dif.focal, dif.reference) if dif.favours == "focal" else (dif.reference, dif.focal)
+    groups = {"ahead": _group(dif, ahead), "behind": _group(dif, behind)}
+    if dif.delta is None:
+        return _(
+            "It favours “{ahead}”: among people of equal ability, they score {marks} marks more than “{behind}”.",
+            marks=decimal(abs(dif.difference)),
+            **groups,
+        )
+    return _(
+        "It favours “{ahead}”: among people of equal ability, they get it right {points} percentage points more often "
+        "than “{behind}”.",
+        points=percentage_points(result, dif),
+        **groups,
+    )
+
+
+def percentage_points(result: ItemAnalysis, dif: Dif) -> int:
+    """Of an item with two scores, whatever they are worth."""
+    marks = result.item.worth(2)
+    return round(100 * abs(dif.difference) / (marks[-1] - marks[0]))
+
+
+def _crossing(dif: Dif) -> str:
+    return _(
+        "The curves of “{focal}” and “{reference}” cross: it favours one at low ability, and the other at high.",
+        focal=_group(dif, dif.focal),
+        reference=_group(dif, dif.reference),
+    )
+
+
+def _lines(dif: Dif) -> Lines | None:
+    if not dif.points:
+        return None
+    theta, reference, focal = zip(*dif.points, strict=True)
+    return Lines(
+        _("Each group’s results, at equal ability"),
+        theta,
+        {dif.reference: reference, dif.focal: focal},
+        sentences([_sizes(dif), _figures(dif)]),
+    )
+
+
+def _sizes(dif: Dif) -> str:
+    return _(
+        "{column}: {focal} ({n_focal} people) against {reference} ({n_reference}).",
+        column=dif.column,
+        focal=dif.focal,
+        reference=dif.reference,
+        n_focal=f"{dif.n_focal:,}",
+        n_reference=f"{dif.n_reference:,}",
+    )
+
+
+def _figures(dif: Dif) -> str:
+    effect, se = effect_of(dif)
+    return _(
+        "{name} {effect}, with a 95% interval of {low} to {high}; class {grade}. χ²(1) = {chi_square}, {p}.",
+        name=_("Effect size") if dif.delta is None else _("Delta"),
+        effect=decimal(effect),
+        low=decimal(effect - Z_95 * se),
+        high=decimal(effect + Z_95 * se),
+        grade=dif.class_,
+        chi_square=decimal(dif.chi_square, 1),
+        p=p_value(dif.p),
+    )
+
+
+def effect_of(dif: Dif) -> tuple[float, float]:
+    """The figure that its class rests on, and its standard error."""
+    return (dif.effect_size or 0, dif.effect_se or 0) if dif.delta is None else (dif.delta, dif.delta_se or 0)
+
+
+INTERPRETER = Interpreter(
+    "dif",
+    interpret,
+    cutoffs=CUTOFFS,
+    needs_responses=True,
+    flags={
+        "dif": N_(
+            "The DIF class is C or CC. It is a note for B or BB, and for curves that cross by {crossing} and beyond "
+            "chance. With under {tentative} people in a group it is tentative, and a group of under {smallest} is "
+            "not compared."
+        )
+    },
+)

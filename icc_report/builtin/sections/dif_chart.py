@@ -1,0 +1,70 @@
+"""Every item's DIF with its interval, on the bands of the classes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from icc_report import Chart, ItemAnalysis
+from icc_report.builtin.interpreters.dif import effect_of
+from icc_report.builtin.statistics.fairness.mantel import DELTA_BANDS, EFFECT_BANDS
+from icc_report.toolkit import Z_95, Dif, GroupComparison, _, colour
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_LABELLED, MOST_NAMED, LONGEST_NAME = 60, 12, 14
+MARKS = {"A": ("o", "accent"), "B": ("s", "note"), "C": ("^", "review")}
+
+Compared = Sequence[tuple[ItemAnalysis, Dif]]
+
+
+def dif_charts(comparison: GroupComparison, compared: Compared) -> Iterator[Chart]:
+    """Items with two scores and with more have different units, and so a chart each."""
+    caption = _(
+        "Each item with its 95% interval. Above 0 it favours “{focal}”, and below, “{reference}”. An item is in a "
+        "band’s class only if its difference is also beyond chance: squares are slight to moderate, triangles large.",
+        focal=comparison.focal,
+        reference=comparison.reference,
+    )
+    for has_delta, title in ((True, _("Delta")), (False, _("Effect size"))):
+        if some := [(result, dif) for result, dif in compared if (dif.delta is not None) == has_delta]:
+            yield Chart("", partial(_draw, some, title), caption)
+            caption = _("The same for the items with more than two scores.")
+
+
+def _draw(compared: Compared, title: str, axes: Axes) -> None:
+    effects, errors = np.array([effect_of(dif) for _result, dif in compared]).T
+    has_delta = compared[0][1].delta is not None
+    slight, large = DELTA_BANDS if has_delta else EFFECT_BANDS
+    reach = float(np.clip(1.15 * abs(effects).max(), 1.6 * large, 4 * large))
+    _bands(axes, slight, large, reach, 1 if has_delta else 2)
+    places, shown = np.arange(len(compared)), effects.clip(-reach, reach)
+    is_crowded = len(compared) > MOST_LABELLED
+    low, high = effects - Z_95 * errors, effects + Z_95 * errors
+    bars = np.column_stack([low, high, np.full_like(low, np.nan)]).ravel()  # one broken line is the quickest to draw
+    axes.plot(places.repeat(3), bars, color=colour("guide"), linewidth=0.4 if is_crowded else 1)
+    classes = np.array([dif.class_[0] for _result, dif in compared])
+    for name, (marker, paint) in MARKS.items():
+        size = (2 if is_crowded else 4) + (name == "C")
+        axes.plot(places[classes == name], shown[classes == name], marker, color=colour(paint), markersize=size)
+    labelled = np.flatnonzero(classes == "C")[:MOST_NAMED] if is_crowded else places
+    axes.set_xticks(labelled, [_short(compared[at][0].item.id) for at in labelled], rotation=90, fontsize=6.5)
+    axes.set(xlim=(-0.8, len(compared) - 0.2), ylim=(-1.04 * reach, 1.04 * reach), ylabel=title)
+
+
+def _bands(axes: Axes, slight: float, large: float, reach: float, letters: int) -> None:
+    write = partial(axes.text, transform=axes.get_yaxis_transform(), va="center", fontsize=7, color=colour("muted"))
+    axes.axhline(0, color=colour("guide"), linewidth=0.6)
+    write(1.008, 0, "A" * letters)
+    for sign in (1, -1):
+        for name, start, end in (("B", slight, large), ("C", large, 1.04 * reach)):
+            axes.axhspan(sign * start, sign * end, color=colour(MARKS[name][1]), alpha=0.1, linewidth=0)
+            write(1.008, sign * (start + end) / 2, name * letters)
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…"

@@ -1,0 +1,131 @@
+"""The chapter on whether each scale measures one thing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from icc_report import Analysis, Block, Chapter, Chart, Link, Paragraph, ScaleAnalysis, Strong, Table
+from icc_report.toolkit import (
+    ENOUGH_TO_JUDGE,
+    Dimensions,
+    _,
+    colour,
+    decimal,
+    item_link,
+    ngettext,
+    scale_title,
+    sentences,
+    some_of,
+)
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_PAIRS = 12
+
+
+def _is_split(scale: ScaleAnalysis) -> bool:
+    return bool(scale.evidence and scale.evidence.dimensions and scale.evidence.dimensions.sides)
+
+
+def _can_tell(scale: ScaleAnalysis) -> bool:
+    """A small sample can show a second dimension, but cannot rule one out."""
+    evidence = scale.evidence
+    return _is_split(scale) or bool(evidence and evidence.dimensions and evidence.n >= ENOUGH_TO_JUDGE)
+
+
+def opening(analysis: Analysis) -> str:
+    scales = [scale for scale in analysis.scales if scale.evidence]
+    if len(analysis.scales) == 1:
+        return _verdict(scales[0]) if scales else ""
+    if split := [scale_title(scale) for scale in scales if _is_split(scale)]:
+        return ngettext(
+            "{scales} seems to measure more than one thing.",
+            "{scales} each seem to measure more than one thing.",
+            len(split),
+            scales=some_of(split),
+        )
+    if scales and all(map(_can_tell, scales)):
+        return _("Each scale seems to measure one thing.")
+    return _("No scale shows a second dimension, though not all could be judged.") if scales else ""
+
+
+def _verdict(scale: ScaleAnalysis) -> str:
+    if _is_split(scale):
+        return _("The items seem to measure more than one thing.")
+    if _can_tell(scale):
+        return _("The items seem to measure one thing.")
+    return _("These responses cannot show whether the items measure one thing.")
+
+
+def chapter(analysis: Analysis) -> Chapter:
+    words: list[Block] = []
+    charts: list[Block] = []
+    for number, scale in enumerate(analysis.scales, 1):
+        if scale.evidence is None or (scale.evidence.srmsr is None and scale.evidence.dimensions is None):
+            continue
+        with analysis.speaking(scale.scale):
+            name = scale_title(scale) if len(analysis.scales) > 1 else ""
+            text = sentences([_verdict(scale), *_reasons(scale)])
+            words.append(Paragraph([Strong(name), " ", text] if name else text))
+            if found := scale.evidence.dimensions:
+                caption = _("One thing gives one tall point; the rest should stay near the dashed line.")
+                draw = partial(_draw, found, analysis, scale)
+                charts.append(Chart(name or _("Eigenvalues"), draw, caption, half=True, name=f"scale-{number}-scree"))
+    return Chapter("dimensions", _("Does it measure one thing?"), [*words, *charts, *_pairs(analysis)])
+
+
+def _reasons(scale: ScaleAnalysis) -> Iterator[str]:
+    evidence = scale.evidence
+    assert evidence is not None
+    if found := evidence.dimensions:
+        if len(found.sides) == 2:
+            yield _("On one side are {first}; on the other, {second}.", **_sides(found))
+        elif found.sides:
+            yield _("{items} stand apart from the others.", items=some_of(found.sides[0]))
+        if found.sides:
+            yield _("If the two sides differ in content, consider a score for each.")
+        yield _(
+            "The second eigenvalue is {value}, where one dimension would give about {expected}.",
+            value=decimal(found.observed[1]),
+            expected=decimal(found.expected[1]),
+        )
+    else:
+        yield _("That takes 4 to 300 items, and enough people who were given the same ones.")
+    if evidence.srmsr is not None:
+        yield _("The items’ correlations differ from the model’s by {value} (SRMSR).", value=decimal(evidence.srmsr, 3))
+
+
+def _sides(found: Dimensions) -> dict[str, str]:
+    return {name: some_of(side, most=40) for name, side in zip(("first", "second"), found.sides, strict=True)}
+
+
+def _pairs(analysis: Analysis) -> Iterator[Block]:
+    pairs = [pair for scale in analysis.scales if scale.evidence for pair in scale.evidence.dependent_pairs]
+    pairs.sort(key=lambda pair: -pair.adjusted)
+
+    def linked(name: str) -> str | Link:
+        return item_link(name) if name in analysis else name
+
+    if pairs:
+        rows = [[*map(linked, pair.items), pair.q3, pair.adjusted] for pair in pairs[:MOST_PAIRS]]
+        head = [_("Item"), _("With"), _("Q3"), _("Adjusted")]
+        caption = _("Pairs that overlap")
+        if len(pairs) > MOST_PAIRS:
+            caption = _("The {shown} strongest of {n} pairs that overlap", shown=MOST_PAIRS, n=f"{len(pairs):,}")
+        yield Table(head, rows, caption, text_columns=2)
+
+
+def _draw(found: Dimensions, analysis: Analysis, scale: ScaleAnalysis, axes: Axes) -> None:
+    with analysis.speaking(scale.scale):
+        places = range(1, len(found.observed) + 1)
+        axes.plot(places, found.observed, "o-", color=colour("accent"), markersize=4, label=_("Observed"))
+        axes.plot(places, found.expected, "--", color=colour("series-2"), linewidth=1.1, label=_("One dimension"))
+        if found.sides:
+            axes.plot(2, found.observed[1], "^", color=colour("review"), markersize=7)
+        axes.set(xticks=places, xlabel=_("Dimension"), ylabel=_("Eigenvalue"), ylim=(0, None))
+        axes.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
+        axes.grid(axis="y")
+        axes.legend()

@@ -1,0 +1,88 @@
+"""A second dimension: the eigenvalues of the items' correlations, against those that their curves would give."""
+
+import numpy as np
+
+from icc_report import Array, Sample
+from icc_report.builtin.statistics.dimensions.correlations import implied, observed, paired_places, pairwise
+from icc_report.toolkit import NOT_GIVEN, Dimensions, ItemId, Mask
+
+FEWEST_ITEMS, MOST_ITEMS = 4, 300
+FEWEST_FOR_A_PAIR, FEWEST_PAIRS = 20, 0.2  # people who were given both; the share of pairs that have so many
+SAMPLES, MOST_SIMULATED = 20, 1000
+BEYOND_CHANCE = 3  # SDs of the simulated second eigenvalues
+LEAST_RATIO, LEAST_SHARE = 1.1, 0.01  # an excess that is only significant is no second dimension
+SHOWN = 8
+ON_A_SIDE = 0.5  # of the loading that each item would have if all loaded alike
+
+
+def eigenvalues(sample: Sample) -> list[float] | None:
+    """Only if every pair has a correlation."""
+    pairs = sample.shared(observed)
+    if pairs is None or not np.isfinite(pairs.correlations).all():
+        return None
+    return list(_descending(pairs.correlations))
+
+
+def _descending(correlations: Array) -> Array:
+    return np.asarray(np.linalg.eigvalsh(correlations)[..., ::-1], float)
+
+
+def dimensions(sample: Sample) -> Dimensions | None:
+    """A pair that too few were given counts as correlating just as the curves say, here and in the simulations."""
+    pairs, paired = sample.shared(observed), sample.shared(paired_places)
+    rows = [row for row, place in enumerate(paired) if sample.trusted[place]]
+    if pairs is None or not FEWEST_ITEMS <= len(rows) <= MOST_ITEMS:
+        return None
+    places, kept = [paired[row] for row in rows], np.ix_(rows, rows)
+    is_known = np.isfinite(pairs.correlations[kept]) & (pairs.people[kept] >= FEWEST_FOR_A_PAIR)
+    if is_known[np.triu_indices(len(rows), 1)].mean() < FEWEST_PAIRS:
+        return None
+    by_the_curves = implied([sample.curves[place] for place in places], sample.weights)
+    seen = np.where(is_known, pairs.correlations[kept], by_the_curves)
+    simulated = _simulated(sample, places, is_known, by_the_curves)
+
+    own, others = _descending(seen), _descending(simulated)
+    # What the first leaves is shared out alike, so that slopes which are all too steep make no second dimension.
+    others[:, 1:] *= (len(own) - own[0]) / (len(own) - others[:, :1])
+    expected = others.mean(axis=0)
+    by_chance = expected[1] + BEYOND_CHANCE * others[:, 1].std(ddof=1)
+    limit = max(by_chance, LEAST_RATIO * expected[1], expected[1] + LEAST_SHARE * len(own))
+    sides = _sides(sample, places, seen, simulated.mean(axis=0)) if own[1] > limit else ()
+    return Dimensions(tuple(own[:SHOWN]), tuple(expected[:SHOWN]), limit, sides)
+
+
+def _simulated(sample: Sample, places: list[int], is_known: Mask, by_the_curves: Array) -> Array:
+    """Correlation matrices of people like these. A large sample is stood in for by a small one with less scatter."""
+    rng = np.random.default_rng(0)
+    people = len(sample.complete)
+    size = min(people, MOST_SIMULATED)
+    most_categories = max(len(sample.curves[place]) for place in places)
+    at_most = np.ones((most_categories - 1, len(places), len(sample.nodes)), np.float32)
+    for row, place in enumerate(places):
+        at_most[: len(sample.curves[place]) - 1, row] = sample.curves[place].cumsum(axis=0)[:-1]
+    matrices = []
+    for _ in range(SAMPLES):
+        who = rng.choice(people, size, replace=False)
+        # Drawn from each person's posterior, θ keeps any skew that these people have.
+        node = (sample.trusted_posterior[who].cumsum(axis=1)[:, :-1] < rng.random((size, 1))).sum(axis=1)
+        scores = (at_most.take(node, axis=2) < rng.random((len(places), size), np.float32)).sum(axis=0)
+        given = np.array([sample.scores[place][who] for place in places]) != NOT_GIVEN
+        correlations = pairwise([(scores, given)], len(places)).correlations
+        matrices.append(np.where(is_known & np.isfinite(correlations), correlations, by_the_curves))
+    centre = np.mean(matrices, axis=0)
+    scaled: Array = centre + np.sqrt(size / people) * (np.array(matrices) - centre)
+    return scaled
+
+
+def _sides(sample: Sample, places: list[int], seen: Array, expected: Array) -> tuple[tuple[ItemId, ...], ...]:
+    """The items at each end of the largest pattern in what the curves leave unexplained, the fewer first."""
+    general = np.linalg.eigh(seen)[1][:, -1]
+    apart = np.eye(len(seen)) - np.outer(general, general)
+    contrast = np.linalg.eigh(apart @ (seen - expected) @ apart)[1][:, -1] * np.sign(general)
+    loadings = contrast * np.sqrt(len(seen))
+    sides = [
+        [place for place, loading in zip(places, loadings, strict=True) if sign * loading > ON_A_SIDE]
+        for sign in (1, -1)
+    ]
+    in_order = sorted(filter(None, sides), key=lambda side: (len(side), side))
+    return tuple(tuple(ItemId(sample.items[place].id) for place in side) for side in in_order)

@@ -1,0 +1,139 @@
+"""Each group against the reference on every item, with two-stage purification."""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+import numpy as np
+
+from icc_report import Array, Cutoffs, Sample
+from icc_report.builtin.statistics.fairness.crossing import Crossing, crossing
+from icc_report.builtin.statistics.fairness.mantel import Outcome, compare
+from icc_report.builtin.statistics.fairness.matching import ByTheta, ByTotal
+from icc_report.toolkit import NOT_GIVEN, Dif, GroupComparison, Grouping, GroupPoint, ItemId, track
+
+CUTOFFS = Cutoffs(limits={"tentative": 200, "smallest": 20, "crossing": 0.05}, source="icc-report")
+FEWEST_TO_MATCH_ON = 3  # items, and at least half of them
+SIGNIFICANT_CROSSING = 0.01
+MOST_POINTS, FEWEST_IN_A_POINT = 6, 10
+
+
+def shown_groups(sample: Sample, grouping: Grouping) -> list[int]:
+    sizes = np.bincount(grouping.places + 1, minlength=len(grouping.names) + 1)[1:]
+    return [at for at, size in enumerate(sizes) if size >= max(sample.limits("dif", CUTOFFS)["smallest"], 2)]
+
+
+def comparisons(sample: Sample) -> list[tuple[GroupComparison, dict[int, Dif]]]:
+    """Each one's summary, and its items' results by place."""
+    found = []
+    for grouping in sample.groupings if sample.summable else ():
+        shown = shown_groups(sample, grouping)
+        if 0 in shown:
+            found += [TwoGroups(sample, grouping, focal).compared() for focal in track(shown[1:], "Comparing groups")]
+    return found
+
+
+class TwoGroups:
+    def __init__(self, sample: Sample, grouping: Grouping, focal: int) -> None:
+        self.sample, self.limits = sample, sample.limits("dif", CUTOFFS)
+        self.names = grouping.column, grouping.names[0], grouping.names[focal]
+        self.people = np.flatnonzero((grouping.places == 0) | (grouping.places == focal))
+        self.is_focal = (grouping.places[self.people] == focal).astype(np.intp)
+        self.matching: Any = ByTotal if sample.complete[self.people].all() else ByTheta
+
+    def compared(self) -> tuple[GroupComparison, dict[int, Dif]]:
+        tables = first_tables = dict(self.tables(left_out=()))
+        outcomes = self.outcomes(tables)
+        left_out = [place for place, outcome in outcomes.items() if outcome.class_ in ("C", "CC")]
+        count = len(self.sample.summable)
+        can_purify = count - len(left_out) >= max(FEWEST_TO_MATCH_ON, count / 2)
+        if left_out and can_purify:
+            tables = dict(self.tables(set(left_out)))
+            outcomes = self.outcomes(tables)
+        results = {place: self.dif(place, outcomes[place], first_tables[place], tables[place]) for place in outcomes}
+        focal = int(self.is_focal.sum())
+        flagged = [each for each in results.values() if each.class_ not in ("A", "AA")]
+        summary = GroupComparison(
+            *self.names,
+            n_reference=len(self.people) - focal,
+            n_focal=focal,
+            matched_on=self.matching.name,
+            left_out=tuple(ItemId(self.sample.items[place].id) for place in left_out if can_purify),
+            purified=can_purify or not left_out,
+            net_effect=sum((each.difference * each.n_focal / focal for each in flagged), 0.0),
+        )
+        return summary, results
+
+    def tables(self, left_out: Collection[int]) -> Iterator[tuple[int, Array]]:
+        """Counts of (strata, groups, marks), for the items that enough of both groups were given."""
+        matching = self.matching(self.sample, self.people, left_out)
+        is_everyone = len(self.people) == len(self.sample.complete)
+        for place in self.sample.summable:
+            responses = self.sample.responses[place]
+            scores, levels = self.sample.scores[place], responses.places
+            if not is_everyone:
+                scores, levels = scores[self.people], levels[self.people]
+            given = slice(None) if self.matching is ByTotal else np.flatnonzero(scores != NOT_GIVEN)
+            strata, width = matching.strata(place, given, scores[given]), len(responses.levels)
+            cells = (2 * strata + self.is_focal[given]) * width + levels[given]
+            counts = np.bincount(cells, minlength=2 * width * (strata.max(initial=0) + 1))
+            table = counts.reshape(-1, 2, width).astype(float)
+            if table.sum(axis=(0, 2)).min() >= max(self.limits["smallest"], 1):
+                yield place, table
+
+    def outcomes(self, tables: dict[int, Array]) -> dict[int, Outcome]:
+        found = {place: compare(*self.with_marks(place, table)) for place, table in tables.items()}
+        return {place: outcome for place, outcome in found.items() if outcome}
+
+    def with_marks(self, place: int, table: Array) -> tuple[Array, Array]:
+        """Without the marks that nobody in the sample has."""
+        responses = self.sample.responses[place]
+        occurs = np.ones(2, bool) if len(responses.levels) == 2 else responses.counts() > 0
+        return table[..., occurs], responses.levels[occurs]
+
+    def dif(self, place: int, outcome: Outcome, first_table: Array, table: Array) -> Dif:
+        sizes = table.sum(axis=(0, 2)).astype(int).tolist()
+        two_scores = len(outcome.class_) == 1
+        cross = crossing(self.with_marks(place, first_table)[0]) if two_scores else None
+        crosses = self.is_sizeable(cross)
+        is_flagged = crosses or outcome.class_ not in ("A", "AA")
+        return Dif(
+            *self.names,
+            n_reference=sizes[0],
+            n_focal=sizes[1],
+            chi_square=outcome.chi_square,
+            p=outcome.p,
+            class_=outcome.class_,
+            favours="focal" if outcome.effect > 0 else "reference",
+            difference=outcome.difference,
+            delta=outcome.effect if two_scores else None,
+            delta_se=outcome.se if two_scores else None,
+            nonuniform_p=cross.p if cross else None,
+            crosses=crosses,
+            effect_size=None if two_scores else outcome.effect,
+            effect_se=None if two_scores else outcome.se,
+            tentative=min(sizes) < self.limits["tentative"],
+            points=tuple(self.points(place, table)) if is_flagged else (),
+        )
+
+    def is_sizeable(self, cross: Crossing | None) -> bool:
+        return cross is not None and cross.p < SIGNIFICANT_CROSSING and cross.size >= self.limits["crossing"]
+
+    def points(self, place: int, table: Array) -> Iterator[GroupPoint]:
+        """Neighbouring strata are joined until each point has enough of both groups. Both are weighted alike."""
+        responses, sizes = self.sample.responses[place], table.sum(axis=2)
+        shares = (responses.levels - responses.minimum) / (responses.maximum - responses.minimum)
+        means = table @ shares / sizes.clip(1)
+        weights = sizes.min(axis=1)
+        count = int(min(weights.sum() // FEWEST_IN_A_POINT, MOST_POINTS))
+        point_of = ((weights.cumsum() - weights / 2) / weights.sum() * count).astype(int)
+        # A stratum stands at the θ that has its rank.
+        given = self.sample.scores[place][self.people] != NOT_GIVEN
+        everyone = sizes.sum(axis=1)
+        thetas = np.quantile(
+            self.sample.abilities[self.people][given], (everyone.cumsum() - everyone / 2) / given.sum()
+        )
+        for point in range(count):
+            own = weights * (point_of == point)
+            if own.sum() >= FEWEST_IN_A_POINT / 2:
+                reference, focal = (own @ means / own.sum()).round(2)
+                yield GroupPoint(float(own @ thetas / own.sum()), reference, focal)

@@ -1,0 +1,52 @@
+"""Whether two groups' curves cross, by logistic regression on the matching score (Swaminathan and Rogers, 1990)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from icc_report import Array
+from icc_report.builtin.statistics.fairness.mantel import p_of
+
+STEPS, SETTLED, LONGEST_STEP = 30, 1e-7, 3
+RIDGE = 1e-9
+
+
+class Crossing(NamedTuple):
+    p: float
+    size: float  # how much of the gap between the curves cancels out, as a probability
+
+
+def crossing(table: Array) -> Crossing:
+    """From counts of (strata, groups, two scores). A stratum's place is its matching score."""
+    strata, groups = np.nonzero(table.sum(axis=2))
+    people, right = table.sum(axis=2)[strata, groups], table[strata, groups, 1]
+    centre = np.average(strata, weights=people)
+    x = (strata - centre) / (np.sqrt(np.average((strata - centre) ** 2, weights=people)) or 1)
+    design = np.column_stack([np.ones_like(x), x, groups, x * groups])
+    parallel, parallel_fit = _fit(design[:, :3], people, right, np.zeros(3))
+    free, free_fit = _fit(design, people, right, np.append(parallel, 0))
+
+    focal = design[groups == 1]
+    gaps = _chance(focal @ free) - _chance(focal[:, :2] @ free[:2])
+    weights = people[groups == 1] / people[groups == 1].sum()
+    return Crossing(p_of(2 * (free_fit - parallel_fit)), float(weights @ abs(gaps) - abs(weights @ gaps)))
+
+
+def _chance(logit: Array) -> Array:
+    chance: Array = (1 + np.tanh(logit / 2)) / 2
+    return chance
+
+
+def _fit(design: Array, people: Array, right: Array, start: Array) -> tuple[Array, float]:
+    """The coefficients and their log likelihood, by Newton's method."""
+    coefficients, ridge = start, RIDGE * np.eye(len(start))
+    for _ in range(STEPS):
+        chance = _chance(design @ coefficients)
+        information = design.T * (people * chance * (1 - chance)) @ design + ridge
+        step = np.linalg.solve(information, design.T @ (right - people * chance))
+        longest = abs(step).max()
+        coefficients = coefficients + step / max(longest / LONGEST_STEP, 1)
+        if longest < SETTLED:
+            break
+    logit = design @ coefficients
+    return coefficients, float(right @ logit - people @ np.logaddexp(0, logit))

@@ -1,0 +1,76 @@
+"""The tests of one item's table of counts: (strata, groups, scores), with the reference group first."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from icc_report import Array
+
+SIGNIFICANT = 0.05
+DELTA_UNIT = -2.35  # of ETS's scale, in log odds
+DELTA_BANDS, EFFECT_BANDS = (1, 1.5), (0.17, 0.25)  # where the second and the third class start
+ONE_SIDED = 1.645
+
+
+class Outcome(NamedTuple):
+    """A positive effect favours the focal group."""
+
+    chi_square: float
+    p: float
+    class_: str
+    effect: float
+    se: float
+    difference: float  # between the groups' mean marks, with each stratum weighted as the focal group is
+
+
+def p_of(chi_square: float) -> float:
+    """On one degree of freedom."""
+    return math.erfc(math.sqrt(max(chi_square, 0) / 2))
+
+
+def compare(table: Array, marks: Array) -> Outcome | None:
+    """None if no stratum has both groups and different scores."""
+    shared = table[(table.sum(axis=2) > 0).all(axis=1)]
+    sizes, sums = shared.sum(axis=2), shared @ marks
+    reference, focal, everyone = sizes[:, 0], sizes[:, 1], sizes.sum(axis=1)
+    squares = shared.sum(axis=1) @ marks**2 - sums.sum(axis=1) ** 2 / everyone
+    variances = reference * focal * squares / (everyone * (everyone - 1))  # of the focal group's sum, by chance
+    if variances.sum() < 1e-9:
+        return None
+    excess = float((sums[:, 1] - focal * sums.sum(axis=1) / everyone).sum())
+    weights = focal / focal.sum()
+    difference = float(weights @ (sums[:, 1] / focal - sums[:, 0] / reference))
+    if len(marks) == 2:
+        span = marks[1] - marks[0]
+        return _mantel_haenszel(shared, (abs(excess) - span / 2) ** 2 / variances.sum(), difference)
+    counts = table.sum(axis=(0, 1))
+    sd = math.sqrt(counts @ (marks - counts @ marks / counts.sum()) ** 2 / (counts.sum() - 1))
+    se = math.sqrt((weights * (1 / focal + 1 / reference)) ** 2 @ variances)  # Zwick and Thayer (1996)
+    return _mantel(excess**2 / variances.sum(), difference, sd, se)
+
+
+def _mantel_haenszel(table: Array, chi_square: float, difference: float) -> Outcome:
+    if not (table[:, 0, 1] @ table[:, 1, 0] and table[:, 0, 0] @ table[:, 1, 1]):
+        table = np.vstack([table, np.full((1, 2, 2), 0.5)])  # so that the odds ratio is neither 0 nor infinite
+    (b, a), (d, c) = table.transpose(1, 2, 0)  # wrong and right, in the reference and the focal group
+    everyone = a + b + c + d
+    for_reference = (a * d / everyone).sum()
+    ratio = for_reference / (b * c / everyone).sum()
+    # Robins, Breslow and Greenland (1986)
+    variance = ((a * d + ratio * b * c) * (a + d + ratio * (b + c)) / everyone**2).sum() / (2 * for_reference**2)
+    delta, se, p = DELTA_UNIT * math.log(ratio), -DELTA_UNIT * math.sqrt(variance), p_of(chi_square)
+    slight, large = DELTA_BANDS
+    class_ = "A"
+    if p < SIGNIFICANT and abs(delta) >= slight:
+        class_ = "C" if abs(delta) >= large and (abs(delta) - slight) / se > ONE_SIDED else "B"
+    return Outcome(float(chi_square), p, class_, delta, se, difference)
+
+
+def _mantel(chi_square: float, difference: float, sd: float, se: float) -> Outcome:
+    effect, p = difference / sd, p_of(chi_square)
+    slight, large = EFFECT_BANDS
+    class_ = "AA"
+    if p < SIGNIFICANT and abs(effect) > slight:
+        class_ = "CC" if abs(effect) > large else "BB"
+    return Outcome(float(chi_square), p, class_, effect, se / sd, difference)
