@@ -89,6 +89,7 @@ class DependentPair(NamedTuple):
     items: tuple[ItemId, ItemId]
     q3: float
     adjusted: float
+    n: int
 
 
 class Dimensions(NamedTuple):

@@ -1,10 +1,11 @@
 """Items that go together more than ability explains."""
 
+import math
 from collections.abc import Iterator
 
 from icc_report import Flag, Interpreter, ItemAnalysis
 from icc_report.builtin.statistics.dimensions.residuals import CUTOFFS
-from icc_report.toolkit import N_, _, decimal, some_of
+from icc_report.toolkit import N_, Z_95, _, decimal, some_of
 
 
 def interpret(result: ItemAnalysis) -> Iterator[Flag]:
@@ -12,7 +13,8 @@ def interpret(result: ItemAnalysis) -> Iterator[Flag]:
     assert result.evidence is not None
     if not (pairs := result.evidence.dependent_on):
         return
-    strongest = pairs[0].adjusted
+    strongest, limits = pairs[0].adjusted, result.cutoffs["dependence"].limits
+    is_sure = strongest - Z_95 / math.sqrt(pairs[0].n) > limits["dependent"]
     if len(pairs) == 1:
         first, second = pairs[0].items
         text = _(
@@ -30,7 +32,7 @@ def interpret(result: ItemAnalysis) -> Iterator[Flag]:
         )
     yield Flag(
         "local-dependence",
-        "review" if round(strongest, 2) >= result.cutoffs["dependence"].limits["strong"] else "note",
+        "review" if is_sure and round(strongest, 2) >= limits["strong"] else "note",
         text,
         _("See whether they share a passage, or one gives another away. If so, mark them as one item or drop one."),
         title=_("Items that overlap"),
@@ -45,7 +47,8 @@ INTERPRETER = Interpreter(
     needs_responses=True,
     flags={
         "local-dependence": N_(
-            "Its adjusted Q3 with another item is above {dependent}, and beyond chance. Below {strong} it is a note."
+            "Its adjusted Q3 with another item is above {dependent}, and beyond chance. It is a note below {strong}, "
+            "or if its 95% interval reaches down to {dependent}."
         )
     },
 )

@@ -35,23 +35,19 @@ def _flag(result: ItemAnalysis, dif: Dif) -> Flag:
     )
 
 
-def _group(dif: Dif, name: str) -> str:
-    """A code such as 2 means nothing without its column."""
-    return f"{dif.column} = {name}"
-
-
 def _difference(result: ItemAnalysis, dif: Dif) -> str:
     ahead, behind = (dif.focal, dif.reference) if dif.favours == "focal" else (dif.reference, dif.focal)
-    groups = {"ahead": _group(dif, ahead), "behind": _group(dif, behind)}
+    groups = {"column": dif.column, "ahead": ahead, "behind": behind}
     if dif.delta is None:
         return _(
-            "It favours “{ahead}”: among people of equal ability, they score {marks} marks more than “{behind}”.",
+            "By “{column}”, it favours “{ahead}”: among people of equal ability, they score {marks} marks more than "
+            "“{behind}”.",
             marks=decimal(abs(dif.difference)),
             **groups,
         )
     return _(
-        "It favours “{ahead}”: among people of equal ability, they get it right {points} percentage points more often "
-        "than “{behind}”.",
+        "By “{column}”, it favours “{ahead}”: among people of equal ability, they get it right {points} percentage "
+        "points more often than “{behind}”.",
         points=percentage_points(result, dif),
         **groups,
     )
@@ -65,9 +61,11 @@ def percentage_points(result: ItemAnalysis, dif: Dif) -> int:
 
 def _crossing(dif: Dif) -> str:
     return _(
-        "The curves of “{focal}” and “{reference}” cross: it favours one at low ability, and the other at high.",
-        focal=_group(dif, dif.focal),
-        reference=_group(dif, dif.reference),
+        "By “{column}”, the curves of “{focal}” and “{reference}” cross: it favours one at low ability, and the other "
+        "at high.",
+        column=dif.column,
+        focal=dif.focal,
+        reference=dif.reference,
     )
 
 

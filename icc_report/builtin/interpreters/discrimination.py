@@ -23,6 +23,7 @@ CUTOFFS = Cutoffs(
 )
 
 SMALL_SAMPLE = 200
+MAY_BE_SOUND = 0.5  # where guessing is not modelled, the slope of a sound hard item can be this low
 ONE_SD = [2, 4]  # below and above the mean, among a table's points
 
 
@@ -71,9 +72,9 @@ def _adds_up(result: ItemAnalysis, trait: Trait) -> bool:
 
 
 def _too_low(result: ItemAnalysis, trait: Trait, label: str) -> Iterator[Flag]:
-    """With responses, these are notes while the item could still be moderate: a small class shows little."""
+    """With responses, these are notes while the item could still be sound: a small class shows little."""
     value, bounds = decimal(trait.standardized), trait.interval
-    may_be_sound = bounds and bounds[1] >= result.cutoffs["discrimination"].bands["moderate"]
+    may_be_sound = bounds and bounds[1] >= MAY_BE_SOUND
     level: Level = "note" if result.evidence and may_be_sound else "review"
     if label == "negative":
         yield Flag(
@@ -137,15 +138,13 @@ INTERPRETER = Interpreter(
     cutoffs=CUTOFFS,
     flags={
         "negative-discrimination": N_(
-            "Discrimination is “negative”. With responses, it is a note if the 95% interval reaches “moderate”."
+            "Discrimination is “negative”. With responses, it is a note if the 95% interval reaches 0.5."
         ),
         "low-discrimination": N_(
-            "Discrimination is “none” or “very low”. With responses, it is a note "
-            "if the 95% interval reaches “moderate”."
+            "Discrimination is “none” or “very low”. With responses, it is a note if the 95% interval reaches 0.5."
         ),
         "uncertain-discrimination": N_(
-            "The 95% interval of the discrimination includes zero. With responses, it is a note "
-            "if it also reaches “moderate”."
+            "The 95% interval of the discrimination includes zero. With responses, it is a note if it also reaches 0.5."
         ),
         "extreme-discrimination": N_("Discrimination is beyond ±{extreme}."),
     },

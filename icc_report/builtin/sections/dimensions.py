@@ -23,7 +23,7 @@ from icc_report.toolkit import (
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MOST_PAIRS = 12
+MOST_PAIRS = 10
 
 
 def _is_split(scale: ScaleAnalysis) -> bool:

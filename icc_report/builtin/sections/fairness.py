@@ -29,7 +29,7 @@ def opening(analysis: Analysis) -> str:
     found = [result.evidence for result in analysis.items if result.evidence and result.evidence.dif]
     if not found:
         return _("The groups are too small to judge whether the items are fair to them.")
-    columns = listing(list(dict.fromkeys(dif.column for evidence in found for dif in evidence.dif)))
+    columns = listing(list(dict.fromkeys(f"“{dif.column}”" for evidence in found for dif in evidence.dif)))
     classes = Counter(evidence.dif_class[0] for evidence in found)
     if classes["C"]:
         verdict = ngettext(

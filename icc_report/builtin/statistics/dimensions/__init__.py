@@ -15,8 +15,8 @@ STATISTICS = [
         title=N_("Eigenvalues"),
         description=N_(
             "Those of the items’ Pearson correlations are held against 20 samples simulated from the items’ curves. "
-            "A second dimension is reported if the second is 3 SD above the simulated ones, a tenth above their "
-            "mean, and above it by a hundredth of the number of items."
+            "A second dimension is reported if the second exceeds their mean by 3 SD, by a tenth, by a twentieth of "
+            "the first, and by a hundredth of the number of items."
         ),
         places=[],
         public=True,

@@ -10,7 +10,8 @@ FEWEST_ITEMS, MOST_ITEMS = 4, 300
 FEWEST_FOR_A_PAIR, FEWEST_PAIRS = 20, 0.2  # people who were given both; the share of pairs that have so many
 SAMPLES, MOST_SIMULATED = 20, 1000
 BEYOND_CHANCE = 3  # SDs of the simulated second eigenvalues
-LEAST_RATIO, LEAST_SHARE = 1.1, 0.01  # an excess that is only significant is no second dimension
+# An excess that is only significant is no second dimension. It must reach each of these shares.
+OF_THE_EXPECTED, OF_THE_FIRST, OF_THE_ITEMS = 0.1, 0.05, 0.01
 SHOWN = 8
 ON_A_SIDE = 0.5  # of the loading that each item would have if all loaded alike
 
@@ -45,8 +46,8 @@ def dimensions(sample: Sample) -> Dimensions | None:
     # What the first leaves is shared out alike, so that slopes which are all too steep make no second dimension.
     others[:, 1:] *= (len(own) - own[0]) / (len(own) - others[:, :1])
     expected = others.mean(axis=0)
-    by_chance = expected[1] + BEYOND_CHANCE * others[:, 1].std(ddof=1)
-    limit = max(by_chance, LEAST_RATIO * expected[1], expected[1] + LEAST_SHARE * len(own))
+    by_chance = BEYOND_CHANCE * others[:, 1].std(ddof=1)
+    limit = expected[1] + max(by_chance, OF_THE_EXPECTED * expected[1], OF_THE_FIRST * own[0], OF_THE_ITEMS * len(own))
     sides = _sides(sample, places, seen, simulated.mean(axis=0)) if own[1] > limit else ()
     return Dimensions(tuple(own[:SHOWN]), tuple(expected[:SHOWN]), limit, sides)
 

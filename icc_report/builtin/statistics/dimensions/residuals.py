@@ -64,7 +64,7 @@ def dependent_pairs(sample: Sample) -> list[DependentPair]:
     candidates = _discoveries({pair: adjusted[pair] * math.sqrt(people[pair]) for pair in _cells(is_large)}, tests)
     found = _discoveries({pair: adjusted[pair] / _standard_error(sample, *pair) for pair in candidates}, tests)
     ids = [ItemId(sample.items[place].id) for place in places]
-    pairs = [DependentPair((ids[i], ids[j]), correlations[i, j], adjusted[i, j]) for i, j in found]
+    pairs = [DependentPair((ids[i], ids[j]), correlations[i, j], adjusted[i, j], int(people[i, j])) for i, j in found]
     return sorted(pairs, key=lambda pair: -pair.adjusted)
 
 
