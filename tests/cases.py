@@ -62,6 +62,7 @@ BANKS = {
 WITH_RESPONSES = ["quiz", "exam"]
 NAMES = ["sample", "wide", "three", *WITH_RESPONSES]
 GROUPS = {"quiz": 4, "exam": 8}  # the points on a curve, for 120 people and for 600
+FAR_OFF = {"quiz": [], "exam": ["R3"]}  # from their curves
 
 
 def write_exam_answers(path, scales):
@@ -106,7 +107,15 @@ class Case:
         return self.pages[suffix]
 
     def section(self, scale_name, suffix="html"):
-        return self.page(suffix).under(scale_name or "The scale")
+        page = self.page(suffix)
+        return page.under("The scales").under(scale_name) if scale_name else page.under("The scale")
+
+    def verdict(self, scale_name, suffix="html"):
+        """Where a scale is judged: a single one, in the opening."""
+        return self.section(scale_name, suffix) if scale_name else self.page(suffix)
+
+    def reliability(self, scale_name):
+        return (self.samples if self.answers else self.scales)[scale_name].reliability
 
     @cached_property
     def json(self):
@@ -125,8 +134,9 @@ class Case:
                 return cells.astype(int)
             return np.where((cells == "") & (self.blank == "missing"), -1, cells == item["key"])
 
+        settings = {"groups": GROUPS[self.name], "calibrated": self.name == "quiz", "far_off": FAR_OFF[self.name]}
         return {
-            name: Sample(scale, np.column_stack([*map(scored, scale.items)]), GROUPS[self.name], self.name == "quiz")
+            name: Sample(scale, np.column_stack([*map(scored, scale.items)]), **settings)
             for name, scale in self.scales.items()
         }
 

@@ -6,15 +6,41 @@ over a fine grid, and positions come from SciPy's root finder.
 
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
+from typing import NamedTuple
 
 import numpy as np
 import yaml
 from scipy.optimize import brentq, minimize
-from scipy.special import chdtrc, expit, ndtr, softmax
+from scipy.special import chdtrc, expit, logit, ndtr, softmax
 
 Z_95 = 1.959963985
 Z = np.linspace(-8, 8, 3201)
 LONG_NAMES = {"discrimination": "a", "difficulty": "b", "guessing": "c"}
+# Each word, by the value from which it applies.
+LABELS = {
+    "Discrimination": {
+        -np.inf: "negative",
+        0: "none",
+        0.01: "very low",
+        0.35: "low",
+        0.65: "moderate",
+        1.35: "high",
+        1.7: "very high",
+    },
+    "Difficulty": {-np.inf: "very easy", -2: "easy", -0.5: "medium", 0.51: "hard", 2.01: "very hard"},
+    "Guessing": {0: "none", 0.01: "low", 0.15: "moderate", 0.26: "high", 0.36: "unacceptable"},
+    "Reliability": {
+        -np.inf: "nothing yet",
+        0.5: "comparing groups",
+        0.7: "classroom use",
+        0.8: "grading individuals",
+        0.9: "important decisions",
+    },
+}
+
+
+def label_of(quantity, value):
+    return [word for start, word in LABELS[quantity].items() if round(value, 2) >= start][-1]
 
 
 def normal(z):
@@ -117,8 +143,11 @@ class Scale:
         return constant * item["a"] * self.sd if "a" in item else None
 
     def difficulty(self, item):
-        """As printed: none unless the curve rises."""
+        """In SDs, as it is labelled: none unless the curve rises."""
         return self.position(item) if item.get("a", 1) > 0 else None
+
+    def printed_difficulty(self, item):
+        return None if self.difficulty(item) is None else self.location(item)
 
     @property
     def maximum(self):
@@ -150,9 +179,15 @@ class Scale:
     def share_above(self, theta):
         return ndtr((self.mean - theta) / self.sd)
 
-    @property
-    def precise_share(self):
-        return sum(map(self.share_above, self.edges[::2])) - sum(map(self.share_above, self.edges[1::2]))
+    def weak_levels(self, mean, sd):
+        """Which of these people are measured badly: the worst first."""
+        z = np.linspace(-1.5, 1.5, 301)
+        information = self.total_information(mean + sd * z)
+        is_weak = (information < 0.6 * information.max()) & (information / (information + sd**-2) < 0.8)
+        levels = {"weakest": 0, "strongest": -1}
+        if not is_weak[[0, -1]].any():
+            levels = {"average": information.argmin()}
+        return sorted((name for name, at in levels.items() if is_weak[at]), key=lambda name: information[levels[name]])
 
 
 def scales_of(path):
@@ -173,15 +208,19 @@ def movement(old_scale, old, new_scale, new):
 
 
 class Sample:
-    """People's scores on a scale, as docs/responses.md analyses them. A row a person; −1 is not administered."""
+    """People's scores on a scale, as docs/responses.md analyses them. A row a person; −1 is not administered.
 
-    def __init__(self, scale, scores, groups, calibrated=False):
+    `far_off` has the ids of the items that are not trusted to judge the others.
+    """
+
+    def __init__(self, scale, scores, groups, calibrated=False, far_off=()):
         self.scale, self.scores, self.groups, self.calibrated = scale, scores, groups, calibrated
+        self.trusted = [column for column, item in enumerate(scale.items) if item["id"] not in far_off]
         self.complete = scores[(scores >= 0).all(axis=1)]
         z = np.linspace(-7, 7, 113)
 
         def deviance(estimate):
-            likelihood = self.likelihoods(scale.theta(estimate[0] + estimate[1] * z)).prod(axis=0)
+            likelihood = self.likelihoods(scale.theta(estimate[0] + estimate[1] * z))[self.trusted].prod(axis=0)
             return -np.log(likelihood @ normal(z)).sum()
 
         mean, sd = minimize(deviance, [0, 1], bounds=[(-2, 2), (0.3, 3)], method="L-BFGS-B", tol=1e-12).x
@@ -208,11 +247,32 @@ class Sample:
         return count / (count - 1) * (1 - np.trace(covariances) / covariances.sum())
 
     @property
+    def is_one_test(self):
+        return 10 * len(self.complete) >= 9 * len(self.scores)
+
+    @property
+    def reliability(self):
+        """Alpha, or the empirical reliability of the EAPs (Zimowski and others, 2003)."""
+        if self.is_one_test:
+            return self.alpha
+        errors = (self.posterior(self.by_item) * (self.nodes - self.abilities[:, None]) ** 2).sum(axis=1)
+        return 1 / (1 + errors.mean() / self.abilities.var(ddof=1))
+
+    @property
     def totals(self):
         total = self.complete.sum(axis=1)
         sd = total.std(ddof=1)
         error = sd * np.sqrt(1 - self.alpha)
-        return {"Mean": total.mean(), "Median": np.median(total), "SD": sd, "SEM": error, "Alpha": self.alpha}
+        return {"Mean": total.mean(), "Median": np.median(total), "SD": sd, "SEM": error}
+
+
+class Point(NamedTuple):
+    """A group as it is drawn. Each share is a value and the ends of its interval."""
+
+    who: np.ndarray
+    theta: float
+    shares: list  # of each score
+    mean: list  # as a share of the top score
 
 
 class Evidence:
@@ -223,12 +283,16 @@ class Evidence:
         self.took = sample.scores[:, column] >= 0
         self.scores = sample.scores[self.took, column]
         self.n = len(self.scores)
-        posterior = sample.posterior(np.delete(sample.by_item, column, axis=0))[self.took]
+        self.judges = [other for other in sample.trusted if other != column]
+        posterior = sample.posterior(sample.by_item[self.judges])[self.took]
         self.theta = posterior @ sample.nodes
         self.predicted = posterior @ sample.scale.p(self.item, sample.nodes).T
         self.observed = np.eye(top(self.item) + 1)[self.scores]
         self.is_complete = len(sample.complete) == len(sample.scores)
-        self.rest = sample.scores.sum(axis=1) - self.scores if self.is_complete else self.theta
+        if self.is_complete:
+            self.rest = sample.scores.sum(axis=1) - self.scores
+        else:
+            self.rest = sample.posterior(np.delete(sample.by_item, column, axis=0))[self.took] @ sample.nodes
         self.item_rest = pearson(self.scores, self.rest)
         # Equal groups, but people whom the other items place alike stay together.
         ranked = np.sort(self.theta)
@@ -241,9 +305,24 @@ class Evidence:
         covariances = np.cov(np.delete(self.sample.complete, self.column, axis=1).T)
         return len(covariances) / (len(covariances) - 1) * (1 - np.trace(covariances) / covariances.sum())
 
-    def by_group(self, values):
-        """Each drawn group's θ, mean value and size."""
-        return [(self.theta[who].mean(), values[who].mean(), who.sum()) for who in self.groups if who.sum() >= 5]
+    @cached_property
+    def points(self):
+        return [self.point(who) for who in self.groups if who.sum() >= 5]
+
+    def point(self, who):
+        """It stands where the curve has the group's expected score."""
+        scale, n, due = self.sample.scale, who.sum(), self.predicted[who].mean(axis=0)
+        values = np.arange(top(self.item) + 1) / top(self.item)
+        theta = brentq(lambda at: scale.share(self.item, at) - due @ values, *scale.theta([-8, 8]))
+        shifts = logit(scale.p(self.item, theta)) - logit(due)  # with two scores, 0
+        shares = [
+            expit(logit(np.clip([share, *wilson(share, n)], 0, 1)) + shift)
+            for share, shift in zip(self.observed[who].mean(axis=0), shifts, strict=True)
+        ]
+        # As many right-or-wrong answers as would give a mean that is this precise.
+        as_many = n * (due @ values) * (1 - due @ values) / np.cov(values, aweights=due, ddof=0)
+        mean = self.scores[who].mean() / top(self.item)
+        return Point(who, theta, shares, [mean, *wilson(mean, as_many)])
 
     @property
     def rmsd(self):
@@ -270,14 +349,15 @@ class Evidence:
     def s_x2(self):
         """Degrees of freedom, value and p: Orlando and Thissen (2000), with the ends of Kang and Chen (2008)."""
         sample, highest = self.sample, top(self.item)
-        curves = [sample.scale.p(item, sample.nodes) for item in sample.scale.items]
-        own, maximum = curves.pop(self.column), sample.scale.maximum
+        others = [sample.scale.items[column] for column in self.judges]
+        own, *curves = (sample.scale.p(item, sample.nodes) for item in (self.item, *others))
+        maximum = highest + sum(map(top, others))
         joint = np.zeros((maximum + 1, highest + 1))
         for node, weight in enumerate(sample.prior):
             rest = reduce(np.convolve, [curve[:, node] for curve in curves])
             for score in range(highest + 1):
                 joint[score : score + len(rest), score] += weight * own[score, node] * rest
-        totals = sample.scores.sum(axis=1)
+        totals = sample.scores[:, self.judges].sum(axis=1) + self.scores
         expected = (joint / joint.sum(axis=1, keepdims=True))[totals]
         band = np.where((totals == 0) | (totals == maximum), -1, totals.clip(highest, maximum - highest))
         rows = [(self.observed[band == t].sum(axis=0), expected[band == t].sum(axis=0)) for t in range(maximum)]
@@ -285,10 +365,14 @@ class Evidence:
         return chi_square(rows, estimated if sample.calibrated else 0)
 
     @property
-    def misfit_p(self):
+    def fit(self):
+        """S-X², or else the χ² by group."""
         rows = [(self.observed[who].sum(axis=0), self.predicted[who].sum(axis=0)) for who in self.groups]
-        _, _, p = self.s_x2 if self.is_complete else chi_square(rows, 0)
-        return min(1, p * len(self.sample.items))
+        return self.s_x2 if self.is_complete else chi_square(rows, 0)
+
+    @property
+    def misfit_p(self):
+        return min(1, self.fit[2] * len(self.sample.items))
 
 
 def chi_square(rows, estimated):

@@ -104,20 +104,21 @@ class Node:
         sentences = re.split(r"(?<=\.) | · | \| ", self.line(within or words))
         return figures(next((sentence for sentence in sentences if re.search(words, sentence)), ""))
 
-    def table(self, heading, last=False):
+    def table(self, heading):
         """The first table with this among its headings: each row's cells by its first, the headings' row too."""
         tables = [[[cell.text for cell in row.all("th", "td")] for row in t.all("tr")] for t in self.all("table")]
         found = [rows for rows in tables if heading in rows[0] + [row[0] for row in rows]]
         assert found, f"No table has the heading {heading!r}."
-        return {label: cells for label, *cells in found[-1 if last else 0]}
+        return {label: cells for label, *cells in found[0]}
 
     def column(self, heading):
         (_, headings), *rows = self.table(heading).items()
         return {label: cells[headings.index(heading)] for label, cells in rows}
 
     def key_figures(self):
-        if self.all("dd"):
-            return {term.text: value.text for term, value in zip(self.all("dt"), self.all("dd"), strict=True)}
+        if lists := self.all("dl"):
+            first = lists[0]
+            return {term.text: value.text for term, value in zip(first.all("dt"), first.all("dd"), strict=True)}
         names, values = ([cell.text for cell in row.all("th", "td")] for row in self.all("tr")[:2])
         return dict(zip(names, values, strict=True))
 

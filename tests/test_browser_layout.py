@@ -296,7 +296,7 @@ def test_print_is_whole_and_says_that_it_is_filtered(tab, small):
     # This leaves room on the sheet for the first scale's heading, but not for its charts.
     spacer = '<div style="break-before: page; height: 22cm"></div>'
     tab.ask("section:has(> #scales)", f"it.insertAdjacentHTML('beforebegin', '{spacer}')")
-    scale, chart = (tab.ask(f"#scales ~ {part}", "it.textContent") for part in ("h3", ".charts b"))
+    scale, chart = (tab.ask(f"#scales ~ .one-scale {part}", "it.textContent") for part in ("h3", ".charts b"))
     index, cards = (tab.ask(heading, "it.textContent") for heading in ("#index", "#cards"))
     last_column = [cell for cell in tab.ask_all(".index tr > :last-child", "it.textContent.trim()") if cell]
     tab.print_to("printed.pdf")

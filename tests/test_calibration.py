@@ -117,11 +117,12 @@ def test_a_miskeyed_item_calibrates_and_is_ranked_first(model):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("people", "models"), [(30, {"rasch", "pcm"}), (600, {"2pl", "gpcm"})])
-def test_the_sample_chooses_the_model(people, models):
+@pytest.mark.parametrize(("people", "is_shrunk"), [(30, True), (600, False)])
+def test_the_default_models_draw_a_small_samples_slopes_together(people, is_shrunk):
     bank = calibrate(np.hstack([simulated("2pl", people, 8)[1], simulated("gpcm", people, 8)[1]]), plugins=BUILT_IN)
-    assert {item.model for item in bank.items} == models
-    assert f"about {people} answers" in " ".join(bank.notes)
+    assert {item.model for item in bank.items} == {"2pl", "gpcm"}
+    notes = " ".join(bank.notes)
+    assert f"with {people} people" in notes and ("drawn towards their common value" in notes) == is_shrunk
 
 
 def test_constant_items_and_empty_categories_are_named_and_survive_the_round_trip():

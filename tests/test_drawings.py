@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pytest
 from cases import NAMES, WITH_RESPONSES
-from formulas import top, wilson
+from formulas import top
 from pytest import approx
 from reading import Chart, figures, gap
 
@@ -93,14 +93,11 @@ def test_the_observed_points_and_their_intervals(case, suffix):
         rings = [n for n, mark in enumerate(marks[:-2]) if mark.kind == "circle"]
         points = [marks[n : n + 3] for n in rings if marks[n + 1].points[0, 0] == approx(marks[n].points[0, 0])]
         if shows_means(case, item):
-            (found,) = [each["evidence"]["points"] for each in case.json["items"] if each["id"] == item["id"]]
-            groups = evidence.by_group(evidence.scores / top(item))
-            intervals = [(point["mean_low"], point["mean_high"]) for point in found]
+            expected = [(point.theta, *point.mean) for point in evidence.points]
         else:
             scores = [1] if top(item) == 1 else range(top(item) + 1)
-            groups = [group for score in scores for group in evidence.by_group(evidence.scores == score)]
-            intervals = [wilson(share, n) for _, share, n in groups]
-        for point, (theta, share, _), (low, high) in zip(points, groups, intervals, strict=True):
+            expected = [(point.theta, *point.shares[score]) for score in scores for point in evidence.points]
+        for point, (theta, share, low, high) in zip(points, expected, strict=True):
             ring, upper, lower = standardized(scale, point)
             assert ring == near([((theta - scale.mean) / scale.sd, share)])
             radius = upper[1, 1] - ring[0, 1]  # a shorter whisker is hidden by the ring
@@ -116,7 +113,7 @@ def test_the_options_lines_and_the_keys_tick(case, suffix):
             drawn = dict(zip(lines, standardized(scale, lines.values()), strict=True))
             assert drawn == {
                 label + " ✓" * (label == item["key"]): near(
-                    [((theta - scale.mean) / scale.sd, share) for theta, share, _ in evidence.by_group(chose)]
+                    [((point.theta - scale.mean) / scale.sd, chose[point.who].mean()) for point in evidence.points]
                 )
                 for label, chose in case.choices(evidence).items()
                 if label != "(omitted)"
@@ -128,7 +125,7 @@ def test_the_options_lines_and_the_keys_tick(case, suffix):
 
 @every_case
 def test_the_small_curves_in_the_index(case):
-    pictures = case.page().under("Index of items").all("svg")
+    pictures = case.page().under("Index of items").all("table")[0].all("svg")
     for picture, (scale, item) in zip(pictures, case.items, strict=True):
         (curve,) = Chart(picture, span=scale.theta(ENDS)).curves
         assert gap(curve.points, partial(scale.share, item)) < CLOSE, item
@@ -139,7 +136,9 @@ def test_the_values_kept_for_the_pointer(case):
     (data,) = [json.loads(node.children[0]) for node in case.page().all("script") if node.get("id") == "data"]
     for scale, item in case.items:
         theta = scale.theta(np.linspace(*ENDS, 29))
-        assert figures(*data["thetas"][item.get("scale", "")]) == list(theta)
+        assert figures(*data["scales"][item.get("scale", "")]["thetas"]) == list(theta)
+        if top(item) > 1:  # for the overlay
+            assert data["shares"][f"item-{item['id']}"] == approx(100 * scale.share(item, theta), abs=0.51)
         values = json.loads(case.page().under(item["id"]).all("figure")[0].get("data-values"))
         assert values == approx(100 * np.vstack([scale.shown(item, theta), scale.information(item, theta)]), abs=0.51)
 

@@ -88,7 +88,7 @@ def test_python(name, text, capsys):
     exec(text if "import " in text else f"from icc_report import *\n{text}", {})
     assert_outputs_exist(text)
     printed = {
-        "../README.md": "examinees of lower ability",
+        "../README.md": "85% for an average examinee",
         "commands.md": r"^\d\d\.\d+ moderate \(\)",
         "importing.md": "Location 2026",
         "responses.md": r"^-0\.2",

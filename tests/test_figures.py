@@ -6,11 +6,12 @@ from statistics import mean, median
 
 import numpy as np
 import pytest
-from cases import NAMES, WITH_RESPONSES
-from formulas import Scale, Z, interval, movement, nominal, normal, pearson, top, wilson
+from cases import FAR_OFF, NAMES, WITH_RESPONSES
+from formulas import Z_95, Sample, Scale, Z, interval, label_of, movement, nominal, normal, pearson, top, wilson
 from helpers import ROOT, csv_rows, done, pdf_text, save
 from pytest import approx
 from reading import Chart, figures, gap, parse, read
+from scipy.optimize import brentq
 from scipy.stats import norm
 
 SEVEN = np.arange(-3, 4)
@@ -22,6 +23,7 @@ TO_REVIEW = {
     "quiz": {"Q9"},
     "exam": {"R3"},
 }
+WORST = {"sample": "NUM-04", "wide": "FALL", "three": "C2", "quiz": "Q9", "exam": "R3"}
 every_case = pytest.mark.parametrize("case", NAMES, indirect=True)
 with_responses = pytest.mark.parametrize("case", WITH_RESPONSES, indirect=True)
 
@@ -41,6 +43,40 @@ def information_row(table, scale):
     return figures(*table[label])
 
 
+def labelled(scale, item):
+    """The values that an item's labels are read from."""
+    values = {
+        "Discrimination": scale.discrimination(item),
+        "Difficulty": scale.difficulty(item),
+        "Guessing": item.get("c"),
+    }
+    return {trait: value for trait, value in values.items() if value is not None}
+
+
+def use_of(words):
+    """What a verdict says that the scores are good enough for."""
+    said = re.search(r"That is (?:good enough for (\w+ \w+)|too low to rely on)", words.text)
+    return said[1] or "nothing yet"
+
+
+def called_weak(words):
+    (sentence,) = re.findall(r"The items measure [^.]*|No level of ability is measured much worse", words.text)
+    return re.findall("weakest|average|strongest", sentence.rpartition(" best,")[2])
+
+
+def bank_of(scale, name="bank.yaml"):
+    return save(name, str({"D": scale.D, "population": {"mean": scale.mean, "sd": scale.sd}, "items": scale.items}))
+
+
+def report_on(scale, *arguments):
+    done("build", bank_of(scale), *arguments, "-o", "report.md")
+    return read("report.md")
+
+
+def items_at(*difficulties, a):
+    return [{"id": f"Q{number}", "a": a, "b": b} for number, b in enumerate(difficulties)]
+
+
 def test_the_formulas_give_published_values():
     # Item 1 of TCALS (Raîche, 2002), by R's mirt 1.46.1.
     scale = Scale([item := {"a": 2.225, "b": -1.885, "c": 0.21}])
@@ -54,27 +90,93 @@ def test_the_formulas_give_published_values():
 @every_case
 def test_the_opening_and_key_figures(case, suffix):
     page, items = case.page(suffix), [item for _, item in case.items]
-    scale, *others = case.scales.values()
-    assert page.says("The bank has") == [len(items)]
     assert page.says("needs? review") == [to_review(case, items)]
-    middle = {"Scales": 1 + len(others)}
-    if not others:
-        middle = {"Reliability": scale.reliability, "precisely": scale.precise_share}
-    expected = {"Items": len(items), **middle, "review": to_review(case, items)}
-    if not others and case.name in WITH_RESPONSES:
-        expected = {"People": 120, "Items": len(items), **case.samples[""].totals, "review": expected["review"]}
+    assert re.search(r"review(?::|\. Start with) (\S+) \(", page.line("needs? review"))[1] == WORST[case.name]
+    expected = {"People": len(csv_rows(case.answers))} if case.answers else {}
+    expected["Items"] = len(items)
+    if len(case.scales) > 1:
+        expected["Scales"] = len(case.scales)
+    elif case.answers:
+        totals = case.samples[""].totals
+        expected[f"Mean, of {case.scales[''].maximum}"] = totals.pop("Mean")
+        expected |= {**totals, "Reliability (alpha)": case.samples[""].alpha}
+    else:
+        expected["Reliability"] = case.scales[""].reliability
+    expected["To review"] = to_review(case, items)
     printed = page.key_figures()
+    assert list(printed) == list(expected)
     assert figures(*printed.values()) == list(expected.values())
-    assert all(word in label for word, label in zip(expected, printed, strict=True))
+
+
+@every_case
+def test_the_verdict_on_each_scale(case, suffix):
+    for name, scale in case.scales.items():
+        words, reliability = case.verdict(name, suffix), case.reliability(name)
+        people = case.samples[name] if case.answers else scale
+        if not case.answers:
+            assert words.says("would have a reliability") == [len(scale.items), reliability]
+        elif people.is_one_test:
+            assert words.says("The total scores have a reliability") == [reliability]
+            assert words.says("Allow a margin") == [Z_95 * people.totals["SEM"]]
+        else:
+            assert words.says("each person was given, scores have a reliability") == [reliability]
+        assert ("Allow a margin" in words.text) == bool(case.answers and people.is_one_test)
+        assert use_of(words) == label_of("Reliability", reliability)
+        weak = scale.weak_levels(people.mean, people.sd)
+        assert called_weak(words) in (weak[:1], sorted(weak, reverse=True))
+
+
+@pytest.mark.parametrize("reliability", [0.493, 0.497, 0.693, 0.697, 0.793, 0.797, 0.893, 0.897])
+def test_a_reliability_is_judged_as_it_is_printed(reliability):
+    def scale_with(slope):
+        return Scale(items_at(*np.linspace(-2, 2, 16).tolist(), a=slope))
+
+    page = report_on(scale_with(brentq(lambda slope: scale_with(slope).reliability - reliability, 0.3, 4)))
+    assert page.says("would have a reliability") == [16, reliability]
+    assert use_of(page) == label_of("Reliability", reliability)
+
+
+@pytest.mark.parametrize(
+    ("items", "weak"),
+    [
+        (items_at(0, a=0.95), []),  # the ends have 62% of the most information
+        (items_at(0, a=1.03), ["weakest", "strongest"]),  # 58%
+        (items_at(0.5, a=1), ["weakest"]),
+        (items_at(-0.5, a=1), ["strongest"]),
+        (items_at(-0.3, a=2), ["strongest"]),  # both ends are weak, but one far more
+        (items_at(-1.5, 1.5, a=2), ["average"]),
+        (items_at(*[0] * 19, a=1.5), ["weakest", "strongest"]),  # the local reliability at the ends is 0.79
+        (items_at(*[0] * 22, a=1.5), []),  # 0.81
+    ],
+)
+def test_which_levels_of_ability_are_called_weak(items, weak):
+    scale = Scale([item | {"a": item["a"] / 10, "b": 50 + 10 * item["b"]} for item in items], mean=50, sd=10)
+    by_the_formula = scale.weak_levels(50, 10)
+    assert weak in (by_the_formula[:1], sorted(by_the_formula, reverse=True))
+    assert called_weak(report_on(scale)) == weak
+
+
+@pytest.mark.parametrize(("absent", "title"), [(20, "Reliability (alpha)"), (21, "Reliability")])
+def test_alpha_is_the_reliability_if_nine_in_ten_were_given_every_item(absent, title):
+    scale, rng = Scale(items_at(-1, -0.5, 0, 0.3, 0.8, 1.2, a=1.6)), np.random.default_rng(3)
+    theta = rng.normal(size=200)
+    scores = np.column_stack([rng.random(200) < scale.score(item, theta) for item in scale.items]).astype(int)
+    scores[:absent, :3] = -1
+    rows = [[item["id"] for item in scale.items], *np.where(scores < 0, "", scores.astype(str))]
+    page = report_on(scale, "--responses", save("answers.csv", "\n".join(map(",".join, rows))), "--blank", "missing")
+    sample, printed = Sample(scale, scores, groups=6), page.key_figures()
+    assert page.says("scores have a reliability") + figures(printed[title]) == [sample.reliability] * 2
+    assert figures(printed.get("Alpha", "")) == ([] if sample.is_one_test else [sample.alpha])
+    assert figures(printed["People"], printed["SEM"]) == [200, sample.totals["SEM"]]
+    assert page.says("Figures for the total score") == [200 - absent, 200]
 
 
 @every_case
 def test_the_words_on_precision(case, suffix):
     for name, scale in case.scales.items():
-        words = case.section(name, suffix) if name else case.page(suffix)
-        assert words.says("reliability would be") == [len(scale.items), scale.reliability]
-        assert words.says("Measurement is") == ([scale.precise_share, *scale.edges] if scale.edges else [])
-        best, error = words.says("best near")
+        words = case.section(name, suffix)
+        assert words.says("Measurement is precise", "smallest near") == scale.edges
+        best, error = words.says("smallest near")
         assert best.value == approx(scale.peak(*scale.items), abs=0.031 * scale.sd)  # its grid has steps of 0.05 SD
         assert error == scale.error(np.array([best.value]))[0]
 
@@ -83,18 +185,17 @@ def test_the_words_on_precision(case, suffix):
 def test_several_scales_are_summed_up(case, suffix):
     page = case.page(suffix)
     for name, scale in case.scales.items():
-        expected = [len(scale.items), scale.reliability, scale.precise_share, to_review(case, scale.items)]
-        assert figures(*page.table("Reliability, if all are taken", last=True)[name]) == expected
-        if case.name in WITH_RESPONSES:
+        use, *cells = page.table("Good enough for")[name]
+        assert use == label_of("Reliability", case.reliability(name))
+        assert figures(*cells) == [case.reliability(name), len(scale.items), to_review(case, scale.items)]
+        if case.answers:
             sample = case.samples[name]
-            totals = [len(sample.scores), sum(map(top, scale.items)), *sample.totals.values()]
+            totals = [len(sample.scores), scale.maximum, *sample.totals.values(), sample.alpha]
             assert figures(*page.table("Median")[name]) == totals
-    reliabilities = [scale.reliability for scale in case.scales.values()]
-    if case.name == "three":
-        assert page.says("would range") == [min(reliabilities), max(reliabilities)]
-        assert page.says("are flagged") == [6, 7]
-    else:
-        assert [page.says("reliability", f"^{name}:")[1] for name in case.scales] == reliabilities
+    ends = [pick(case.scales, key=case.reliability) for pick in (min, max)]
+    assert page.says("The items form") == [len(case.scales)]
+    assert page.says("Reliability runs") == list(map(case.reliability, ends))
+    assert re.findall(r", for (\w+)", page.line("Reliability runs")) == ends
 
 
 @every_case
@@ -121,8 +222,9 @@ def test_the_topics(case, suffix):
     assert {topic for topic, _ in rows} == {item["topic"] for item in scale.items}
     for topic, cells in rows:
         items = [item for item in scale.items if item["topic"] == topic]
-        traits = ([x for x in map(trait, items) if x is not None] for trait in (scale.discrimination, scale.difficulty))
-        medians = [median(values) if values else None for values in traits]
+        traits = (scale.discrimination, scale.printed_difficulty)
+        defined = ([value for value in map(trait, items) if value is not None] for trait in traits)
+        medians = [median(values) if values else None for values in defined]
         assert figures(*cells) == [len(items), *medians, mean(map(scale.expected, items)), to_review(case, items)]
 
 
@@ -131,14 +233,22 @@ def test_the_index(case, suffix):
     index = case.page(suffix).under("Index of items")
     columns = {
         "Discrimination": [scale.discrimination(item) for scale, item in case.items],
-        "Difficulty": [scale.difficulty(item) for scale, item in case.items],
+        "Difficulty": [scale.printed_difficulty(item) for scale, item in case.items],
         "Guessing": [item.get("c") for _, item in case.items],
-        "Expected": [scale.expected(item) for scale, item in case.items],
-        "Item-rest": [evidence.item_rest for _, _, evidence in case.evidence] if case.answers else [],
     }
+    if case.name != "quiz":  # whose parameters are from its own responses
+        columns["Expected"] = [scale.expected(item) for scale, item in case.items]
+    if case.answers:
+        columns["Mean"] = [evidence.scores.mean() for _, _, evidence in case.evidence]
+        columns["% correct"] = [100 * evidence.scores.mean() / top(item) for _, item, evidence in case.evidence]
+        columns["Item-rest"] = [evidence.item_rest for _, _, evidence in case.evidence]
     for heading, values in columns.items():
         if any(values):
             assert figures(*index.column(heading).values()) == values, heading
+    assert ("Expected" in index.table("Flag")["Item"]) == ("Expected" in columns)
+    for scale, item in case.items:
+        for trait, value in labelled(scale, item).items():
+            assert index.column(trait)[item["id"]].partition(" ")[2] == label_of(trait, value), item
     assert list(index.column("Flag")) == [item["id"] for _, item in case.items]
     assert {name for name, flag in index.column("Flag").items() if flag == "review"} == TO_REVIEW[case.name]
 
@@ -146,7 +256,11 @@ def test_the_index(case, suffix):
 @pytest.mark.parametrize("case", ["sample", "quiz"], indirect=True)
 def test_the_index_sorts_by_the_figures_that_it_shows(case, visit):
     page = visit(case.file("html"))
-    for heading in ["Difficulty", "Expected", *(["Item-rest"] if case.answers else ["Discrimination", "Guessing"])]:
+    for heading in [
+        "Difficulty",
+        "Discrimination",
+        *(["% correct", "Item-rest"] if case.answers else ["Expected", "Guessing"]),
+    ]:
         page.get_by_role("button", name=heading).click()
         cells = parse(page.content()).under("Index of items").column(heading).values()
         values = [figure.value for figure in figures(*cells) if figure.value is not None]
@@ -173,50 +287,74 @@ def test_the_cards_tables_and_parameters(case, suffix):
 @every_case
 def test_the_cards_words(case, suffix):
     for scale, item in case.items:
-        card, errors = case.page(suffix).under(item["id"]), item.get("se", {})
-        slope, position, location = scale.discrimination(item), scale.difficulty(item), scale.location(item)
-        assert card.says("Expected (correct|score)") == [scale.expected(item)]
-        assert card.says("Most informative") == [scale.peak(item)]
-        for trait, value in {"Discrimination": slope, "Difficulty": position, "Guessing": item.get("c")}.items():
-            if trait != "Guessing" or top(item) == 1:
-                assert card.says(f"^{trait}") == ([] if value is None else [value]), item
-        if slope:
-            assert card.says("One SD below") == list(scale.share(item, scale.theta([-1, 1])))
-        if position is not None:
+        card, values, location = case.page(suffix).under(item["id"]), labelled(scale, item), scale.location(item)
+        headings = re.findall(r"^(Discrimination|Difficulty|Guessing) (\S+) · (.*)", "\n".join(card.lines), re.M)
+        assert [trait for trait, _, _ in headings] == list(values)
+        for trait, number, words in headings:
+            assert figures(number) == [location if trait == "Difficulty" else values[trait]], item
+            assert words.startswith(label_of(trait, values[trait]) + " "), item
+        if not case.answers:
+            assert card.says("Expected (correct|score)") == [scale.expected(item)]
+        # The peak goes unsaid where it is the difficulty.
+        assert card.says("Most informative" if "Most informative" in card.text else "^Difficulty") == [scale.peak(item)]
+        if "Discrimination" in values:
+            assert card.says("[Ww]eaker examinees", "^Discrimination") == list(scale.score(item, scale.theta([-1, 1])))
+        if "Difficulty" not in values:
+            assert figures(card.line("^Difficulty · undefined")) == []
+        elif top(item) == 1 and values.get("Discrimination", 1) < 0.35:
+            assert figures(card.line("^Difficulty .* so flat")) == [location]
+        else:
             maximum = [top(item)] if top(item) > 1 else []
-            assert card.says("At θ") == [location, scale.score(item, [location])[0], *maximum]
+            scores = scale.score(item, [scale.mean, location])
+            assert card.says("average examinee", "^Difficulty") == [*maximum, *scores, location]
         if "c" in item:
             assert card.says("weakest|never falls", "^Guessing") == [item["c"]]
         if "c" in item and "options" in item:
             assert card.says("blind guess") == [len(item["options"]), 1 / len(item["options"])]
-        if "a" in errors:
-            assert card.says("interval", "^Discrimination") == interval(slope, errors["a"] * scale.D * scale.sd)
-        if "b" in errors:
-            assert card.says("interval", "^Difficulty") == interval(position, errors["b"] / scale.sd)
-        if "c" in errors:
-            assert card.says("interval", "^Guessing") == interval(item["c"], errors["c"])
+
+
+@pytest.mark.parametrize("case", ["sample", "wide", "quiz"], indirect=True)
+def test_the_cards_intervals(case, suffix):
+    checked = set()
+    for scale, item in case.items:
+        card, errors = case.page(suffix).under(item["id"]), item.get("se", {})
+        for trait, value in labelled(scale, item).items():
+            name, unit = {"Discrimination": ("a", scale.D * scale.sd), "Difficulty": ("b", 1 / scale.sd)}.get(
+                trait, ("c", 1)
+            )
+            line = card.line(f"^{trait} \\S+ · ")
+            if name not in errors or "so flat" in line:
+                assert "interval" not in line
+                continue
+            ends, said = interval(value, errors[name] * unit), line.partition("95% interval")[2]
+            assert figures(said) == (list(scale.theta(ends)) if trait == "Difficulty" else ends), item
+            low, high = (label_of(trait, end) for end in ends)
+            assert re.findall(r"\((.*?)\)", said) == ([] if low == high else [low, high]), item
+            checked.add(name)
+    assert checked >= {"a", "b"}
 
 
 @pytest.mark.parametrize(
     ("case", "item", "words", "expected"),
     [
-        ("sample", "NUM-04", "Discrimination is", [-0.75]),
-        ("sample", "DAT-03", "Discrimination is", [0.28]),
-        ("sample", "DAT-03", "includes zero", interval(0.28, 0.16)),
+        ("sample", "NUM-04", "its discrimination is", [-0.75]),
+        ("sample", "DAT-03", "its discrimination is", [0.28]),
+        ("sample", "DAT-03", "could be zero", interval(0.28, 0.16)),
         ("sample", "GEO-03", "never falls", [0.44]),
-        ("wide", "W4", "Discrimination is", [1.7 * 0.019 * 120]),
+        ("wide", "FALL", "its discrimination is", [1.7 * -0.004 * 120]),
+        ("wide", "W4", "unusually steep", [1.7 * 0.019 * 120]),
         ("wide", "W5", "out of order", [1]),
-        ("wide", "ABOVE", "is .* SD above", [490 / 120]),
-        ("wide", "BELOW", "is .* SD below", [480 / 120]),
-        ("wide", "STEP", "boundary between", [0, 1, 900 / 120]),
+        ("wide", "ABOVE", "is above nearly everyone", [990]),
+        ("wide", "BELOW", "is below nearly everyone", [20]),
+        ("wide", "STEP", "boundary between", [0, 1, -400]),
     ],
     indirect=["case"],
 )
 def test_the_figures_in_flags(case, suffix, item, words, expected):
     page = case.page(suffix)
     assert page.under(item).says(words) == expected
-    if item in TO_REVIEW[case.name]:
-        assert expected in [figures(line.partition("|")[2]) for line in page.under("Items that need attention").lines]
+    if item in TO_REVIEW[case.name] and words != "could be zero":  # the list names a symptom without its figures
+        assert figures(page.under("Items that need attention").column("Why")[item]) == expected
 
 
 @pytest.mark.parametrize("case", ["wide"], indirect=True)
@@ -228,30 +366,37 @@ def test_a_caption_counts_what_the_item_map_cannot_place(case, suffix):
 @with_responses
 def test_the_words_on_the_sample(case, suffix):
     for name, sample in case.samples.items():
-        words = case.section(name, suffix) if name else case.page(suffix)
-        assert words.says("Responses come from") == [len(sample.scores)]
-        assert words.says("estimated mean") == [sample.mean, sample.sd]
-        *spread, error, _ = sample.totals.values()
-        assert words.says("Their total score") == [sum(map(top, sample.scale.items)), *spread]
-        assert words.says("standard error of a person") == [error]
-        assert words.says("Alpha") == [sample.alpha, len(sample.items)]
-        assert words.says("These rest on", "Alpha") == ([450] if name == "Listening" else [])
+        words, scale = case.section(name, suffix), sample.scale
+        placed = [] if sample.calibrated else [sample.mean, sample.sd, scale.mean, scale.sd]
+        assert words.says("These people’s θ", "smallest near") == placed
+        assert words.says("Figures for the total", "smallest near") == ([450, 600] if name == "Listening" else [])
+    data = case.page(suffix).under("Data")
+    assert data.says("People:") + data.says("Items:") == [len(csv_rows(case.answers)), len(case.items)]
+
+
+@with_responses
+def test_an_item_far_from_its_curve_is_named(case, suffix):
+    assert [item["id"] for _, item, evidence in case.evidence if evidence.rmsd > 0.08] == FAR_OFF[case.name]
+    named = re.findall(r"help in judging the other items: (\w+)", case.page(suffix).under("Data").text)
+    assert named == FAR_OFF[case.name]
 
 
 @with_responses
 def test_each_items_evidence_and_options(case, suffix):
     for _, item, evidence in case.evidence:
         card = case.page(suffix).under(item["id"])
-        expected = [evidence.n, evidence.scores.mean(), evidence.item_rest, evidence.alpha_without]
+        counts_differ = len({other.n for other in evidence.sample.items.values()}) > 1
+        expected = [evidence.n] if counts_differ else []
+        expected += [evidence.scores.mean(), evidence.item_rest, evidence.alpha_without]
         if top(item) > 1:
             shares = np.bincount(evidence.scores, minlength=top(item) + 1) / evidence.n
             expected += [*(figure for pair in enumerate(shares) for figure in pair), shares[0], shares[-1]]
-        expected.append(evidence.rmsd)
-        if evidence.is_complete:
-            df, value, p = evidence.s_x2
-            expected += [df, value, max(p, 0.001)]
-            assert ("p < " in card.line("^Responses")) == (p < 0.001)
-        assert figures(card.line("^Responses")) == expected, item
+        df, value, p = evidence.fit
+        expected += [df, value, max(p, 0.001), *([evidence.rmsd] if round(evidence.rmsd, 3) else [])]
+        line = card.line("^Responses")
+        assert ("p < " in line, "by group" in line) == (p < 0.001, not evidence.is_complete)
+        phrases = [phrase for phrase in line.split(" · ") if not re.search("(?i)infit|outfit", phrase)]
+        assert figures(*phrases) == expected, item
         if "key" in item:
             _, *rows = card.table("Option").items()
             assert {label: figures(*cells) for label, cells in rows} == {
@@ -267,11 +412,18 @@ def test_each_items_evidence_and_options(case, suffix):
 @pytest.mark.parametrize("case", ["quiz"], indirect=True)
 def test_the_flags_on_a_miskeyed_item(case, suffix):
     evidence, page = case.samples[""].items["Q9"], case.page(suffix)
-    rival = pearson(case.choices(evidence)["B"], evidence.rest)
+    shares = [case.choices(evidence)[option].mean() for option in "BA"]
     for place in (page.under("Q9"), page.under("Items that need attention")):
-        assert place.says("prefer option B") == [rival, evidence.item_rest]
-        assert place.says("Its correlation with") == [evidence.item_rest]
-        assert place.says("depart from the curve") == [evidence.rmsd]
+        assert place.says("chose it and", "prefer option B") == shares
+    assert page.under("Q9").says("score lower on the other items") == [evidence.item_rest]
+    assert page.under("Q9").says("its discrimination is") == [evidence.item["a"]]
+
+
+@pytest.mark.parametrize("case", ["exam"], indirect=True)
+def test_the_flag_on_an_item_that_does_not_fit(case, suffix):
+    evidence, page = case.samples["Reading"].items["R3"], case.page(suffix)
+    for place in (page.under("R3"), page.under("Items that need attention")):
+        assert place.says("percentage points") == [100 * evidence.rmsd]
 
 
 @every_case
@@ -281,6 +433,7 @@ def test_the_method_gives_the_settings_and_counts(case, suffix):
         printed = method.table("SD")[name] if name else [method.line("scaling constant")]
         assert figures(*printed) == [scale.D, scale.mean, scale.sd]
     assert method.says("called precise")[-1] == 0.8
+    assert method.says("By convention") == [0.5, 0.7, 0.8, 0.9]
     models = {"sample": [1, 6, 4, 1, 1, 1, 1, 1], "wide": [4, 1, 1, 1, 1, 2], "three": [7], "quiz": [11, 1]}
     if case.name in models:
         assert figures(*re.findall(r"\): (\d+) item", method.under("Models").text)) == models[case.name]
@@ -297,14 +450,28 @@ def test_the_method_gives_the_cut_offs_and_counts_flags(case, suffix):
     }
     assert {flag: figures(*cells) for flag, cells in method.table("Raised when").items() if flag != "Flag"} == {
         "Negative discrimination": [1],
-        "Low discrimination": [0],
-        "Uncertain discrimination": [0],
         "Extreme discrimination": [2.8, 2],
-        "Extreme difficulty": [3, 2],
+        "Extremely hard / Extremely easy": [3, 0.02, 2],
         "High guessing": [1],
         "Extreme step": [6, 1],
         "Reversed steps": [1],
     }
+
+
+@pytest.mark.parametrize(
+    ("case", "flag", "expected"),
+    [
+        ("sample", "Low discrimination", [1]),
+        ("sample", "Uncertain discrimination", [1]),
+        ("three", "Extreme discrimination", [2.8, 6]),
+        ("quiz", "Possible miskey", [1]),
+        ("quiz", "Weak link to the other items", [0.1, 1]),
+        ("exam", "Does not fit its curve", [0.01, 0.05, 1]),
+    ],
+    indirect=["case"],
+)
+def test_the_method_gives_a_flags_limits_and_count(case, suffix, flag, expected):
+    assert figures(*case.page(suffix).under("Method").table("Raised when")[flag]) == expected
 
 
 @every_case
@@ -343,9 +510,13 @@ def test_the_evidence_in_the_json(case):
         found = found["evidence"]
         for name in ("item_rest", "expected_item_rest", "rmsd", "misfit_p"):
             assert found[name] == approx(getattr(evidence, name), rel=0.01, abs=1e-9), (name, item)
-        for point, (theta, share, n) in zip(found["points"], evidence.by_group(evidence.scores == 1), strict=True):
-            assert (point["theta"], point["n"]) == (approx(theta, abs=0.001 * scale.sd), n)
-            assert [point[name][1] for name in ("observed", "low", "high")] == approx([share, *wilson(share, n)])
+        assert found["trusted"] == (item["id"] not in FAR_OFF[case.name])
+        for point, due in zip(found["points"], evidence.points, strict=True):
+            # The product reads the curves off straight pieces between its nodes.
+            assert (point["theta"], point["n"]) == (approx(due.theta, abs=0.004 * scale.sd), due.who.sum())
+            shares = np.transpose([point[name] for name in ("observed", "low", "high")])
+            assert shares == approx(np.array(due.shares), abs=1e-6 if top(item) == 1 else 0.002), item
+            assert [point[name] for name in ("mean", "mean_low", "mean_high")] == approx(due.mean, abs=1e-4)
         for option in found["options"]:
             if option["label"] in "ABCD" and not option["is_key"] and option["n"] > 1:
                 assert option["lead"] == approx(evidence.lead(case.choices(evidence)[option["label"]]), abs=0.01)
@@ -383,11 +554,7 @@ def test_the_pdf_prints_the_figures_of_the_page(case):
 
 
 def compared(old, new, suffix):
-    banks = [
-        save(f"{name}.yaml", str({"D": s.D, "population": {"mean": s.mean, "sd": s.sd}, "items": s.items}))
-        for name, s in (("old", old), ("new", new))
-    ]
-    done("compare", *banks, "-o", f"changes.{suffix}")
+    done("compare", bank_of(old, "old.yaml"), bank_of(new, "new.yaml"), "-o", f"changes.{suffix}")
     return read(f"changes.{suffix}")
 
 

@@ -57,7 +57,7 @@ def test_no_english_is_left_in_a_chinese_report(visit):
 @pytest.mark.parametrize(
     ("language", "wrong", "right"),
     [
-        ("en", r"(?i)\b(easy|hard|correct\w*|ability|examinee|difficult|guess)", "endors"),
+        ("en", r"(?i)\b(easy|hard(?!ly)|correct\w*|ability|examinee|difficult|guess)", "endors"),
         ("zh-CN", "难|容易|答对|能力|考生|猜", "认同"),
     ],
 )

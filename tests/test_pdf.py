@@ -38,7 +38,8 @@ def assert_navigable(path, ids):
 def test_the_sample_is_navigable_and_no_card_is_split(sample):
     assert_navigable(sample / "report.pdf", [f"{topic}-0{n}" for topic in ("NUM", "ALG", "GEO", "DAT") for n in "1234"])
     pages = pages_of(sample / "report.pdf")
-    assert [page.count("Most informative") for page in pages] == [page.count("Reject") for page in pages]
+    facts = [len(re.findall("Expected (correct|score):", page)) for page in pages]
+    assert facts == [page.count("Reject") for page in pages] and sum(facts) == 16
     assert all("Grade 8 mathematics" in page for page in pages)
     assert b"/Image" not in (sample / "report.pdf").read_bytes()
 
