@@ -426,6 +426,22 @@ def test_the_flag_on_an_item_that_does_not_fit(case, suffix):
         assert place.says("percentage points") == [100 * evidence.rmsd]
 
 
+def test_the_shares_in_flags_on_an_easy_item_and_on_options():
+    sound, rng = items_at(-1, -0.5, 0, 0.3, 0.8, 1.2, a=1.6), np.random.default_rng(3)
+    rivalled = {"id": "RIVAL", "a": 0.4, "b": 2, "options": ["w", "x", "y", "z"], "key": "A"}
+    scale, theta = Scale([*sound, {"id": "EASY", "a": 1, "b": -3.4}, rivalled]), rng.normal(size=150)
+    columns = {item["id"]: (rng.random(150) < scale.score(item, theta)).astype(int) for item in scale.items}
+    # The weakest choose C. Among the others, B is chosen more than the key, whatever their ability.
+    chosen = np.full(150, "C")
+    chosen[sum(columns[item["id"]] for item in sound).argsort(kind="stable")[30:]] = list("BAB" * 40)
+    columns["RIVAL"] = chosen
+    rows = [columns, *zip(*columns.values(), strict=True)]
+    page = report_on(scale, "--responses", save("answers.csv", "\n".join(",".join(map(str, row)) for row in rows)))
+    assert page.under("EASY").says("tells few examinees apart") == [columns["EASY"].mean()]
+    assert page.under("RIVAL").says("More chose option B") == [80 / 150, 40 / 150]
+    assert page.under("RIVAL").says("chose option D") == [0.01]
+
+
 @every_case
 def test_the_method_gives_the_settings_and_counts(case, suffix):
     method = case.page(suffix).under("Method")
