@@ -1,4 +1,4 @@
-"""How often DIF and a second dimension are found, by seeded simulation: fairness.py [SEED] [RUNS]. Exits 1 on a miss."""
+"""How often DIF and a second dimension are found, by simulation: fairness.py [SEED] [RUNS]. Exits 1 on a miss."""
 
 import sys
 from concurrent.futures import ProcessPoolExecutor
