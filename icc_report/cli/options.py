@@ -116,6 +116,8 @@ SCORING = {
     ),
     "order": _repeated("--order", "ANSWER", "An answer in words; give each, lowest first."),
     "reverse": _repeated("--reverse", "ID", "An item whose scores run the other way; may be repeated."),
+    "group": _repeated("--group", "COLUMN", "A column of groups to compare, such as gender; may be repeated."),
+    "reference": _repeated("--reference", "VALUE", "The group to hold the others against.  [default: the largest]"),
 }
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from icc_report.support.cells import Cells
+from icc_report.support.frames import Frame
 
 
 @dataclass(frozen=True)
@@ -46,3 +47,7 @@ class Export:
     blank: Literal["wrong", "missing"] | None = None  # what an empty cell means in such a file
     title: str = ""
     without_key: str = ""  # advice, if the answers turn out to need a key
+    spare: Sequence[ItemColumn] = ()  # questions that are no items, but may describe the people
+    table: Frame | None = None  # in which `lines` find each person's row, if it is not the source's frame
+    person: int | None = None  # the place in that table of the column that says whose a row is
+    long: bool = False  # that all the rows which agree in that column are one person's

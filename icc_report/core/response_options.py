@@ -3,13 +3,15 @@
 import os
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, Literal, NoReturn
 
 from icc_report.support.errors import IccReportError
 from icc_report.support.files import StrPath
+from icc_report.support.text import fold
 
-LISTS = ("items", "ignore", "missing", "valid", "order", "reverse")
+LISTS = ("items", "ignore", "missing", "valid", "order", "reverse", "group", "reference")
 CHOICES = {"cells": ("scores", "options"), "blank": ("wrong", "missing"), "kind": ("test", "survey"), "lowest": (0, 1)}
 
 
@@ -30,6 +32,8 @@ class Responses:
     lowest: int | None = None
     order: Sequence[str] = ()
     reverse: Sequence[str] = ()
+    group: Sequence[str] = ()
+    reference: Sequence[str] = ()
     sheet: str | None = None
     encoding: str | None = None
 
@@ -41,6 +45,12 @@ class Responses:
         for name, choices in CHOICES.items():
             if getattr(self, name) not in (None, *choices):
                 self.refuse(f"{name} is {getattr(self, name)!r}, but must be {choices[0]!r} or {choices[1]!r}.")
+        if self.reference and not self.group:
+            self.refuse("--reference names a group, so it needs --group COLUMN.")
+
+    def describes_people(self, header: str) -> bool:
+        """Whether the user has said so of this column, which then tells nothing of the table's layout."""
+        return any(fold(header) == fold(name) or fnmatchcase(fold(header), fold(name)) for name in self.group)
 
     @property
     def path(self) -> Path | None:

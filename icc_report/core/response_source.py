@@ -30,6 +30,7 @@ class ResponseSource:
         self.known: Collection[str] = ()  # the items' ids, if a bank or a key has them
         self.questions: list[Question] = []
         self.why_no_table: IccReportError | None = None
+        self.taken: Frame | None = None  # the frame that the importer was given
         self._notes: dict[str, Note] = {}
 
     @cached_property
@@ -64,11 +65,13 @@ class ResponseSource:
     def frame(self, header: Row) -> Frame:
         """The rows below `header`, without any that repeat it."""
         if self.path is None:
-            return self._in_memory
+            self.taken = self._in_memory
+            return self.taken
         below = chain((row for row in self.head if row.line > header.line), self._rows)
         if len(self._sheets) > 1:
             self.refuse(f"It has the sheets {some(self._sheets)}. Choose one with --sheet.")
-        return frame_of_rows(header, (row for row in below if row.cells != header.cells), self.refuse)
+        self.taken = frame_of_rows(header, (row for row in below if row.cells != header.cells), self.refuse)
+        return self.taken
 
     @cached_property
     def _sheets(self) -> dict[str, Iterator[Row]]:
@@ -96,6 +99,12 @@ class ResponseSource:
         if count:
             before = self._notes.get(what, Note(what, 0, ()))
             self._notes[what] = Note(what, before.count + count, tuple(dict.fromkeys(before.names + listed)))
+
+    def withdraw(self, header: str) -> None:
+        """Take a column out of the notes that set it aside, as it has a use after all."""
+        notes, self._notes = self.notes, {}
+        for note in notes:
+            self.note(note.what, note.count - (header in note.names), (name for name in note.names if name != header))
 
     def without(self, frame: Frame, rows: Mask, what: str) -> Frame:
         """Set rows aside, and say why."""

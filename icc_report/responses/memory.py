@@ -11,7 +11,8 @@ REMEMBERED = ("cells", "blank", "missing", "valid")  # its items hold the rest: 
 
 
 def to_remember(options: Responses, secret: Collection[str]) -> dict[str, Any]:
-    options = replace(options, missing=[code for code in options.missing if code not in secret])
+    missing, valid = ([code for code in codes if code not in secret] for codes in (options.missing, options.valid))
+    options = replace(options, missing=missing, valid=valid)
     return {name: getattr(options, name) for name in REMEMBERED if getattr(options, name)}
 
 

@@ -17,6 +17,8 @@ from icc_report.core.registry import Registry, as_registry
 from icc_report.core.response_data import DataRecord, ResponseData
 from icc_report.core.response_options import Responses
 from icc_report.core.response_source import ResponseSource
+from icc_report.responses.background import find_background
+from icc_report.responses.groups import codes_of_groups_alone, groupings
 from icc_report.responses.key import load_key
 from icc_report.responses.memory import recalled, to_remember
 from icc_report.responses.reading import Chosen, Reading
@@ -24,7 +26,7 @@ from icc_report.responses.scoring import score
 from icc_report.responses.selection import choose_items, matching
 from icc_report.responses.values import is_nameable, plain
 from icc_report.support import limits
-from icc_report.support.cells import ABSENT
+from icc_report.support.cells import ABSENT, Mask
 from icc_report.support.errors import some
 from icc_report.support.files import YAML_SUFFIXES, same_files
 from icc_report.support.foreign import naming_the_kind
@@ -55,8 +57,12 @@ def read_responses(
     source.known = [item.id for item in known]
     with naming_the_kind(source.path, wants_responses=True):
         export = _import(source, registry)
-        selection = choose_items(source, export, known, only_known=bank is not None)
-    export = _of_those_who_answered(source, replace(export, columns=selection.columns))
+        group_columns = find_background(source, export, known, "--group", options.group)
+        selection = choose_items(source, export, known, group_columns, only_known=bank is not None)
+    export = replace(export, columns=selection.columns)
+    answered = _who_answered(source, export)
+    groups = groupings(source, group_columns, answered)
+    export = _among(export, answered)
     items = _items(source, export, selection.known, registry)
     own_models = [item.model for item in items if item.model and not item.parameters]
     named = named_models(model, registry)
@@ -68,13 +74,14 @@ def read_responses(
     if key and not bank:
         _refuse_an_idle_key(source, key, [each.choices is not None for _, each in scored])
     unnamed = _note_missing_codes(source, export)
+    unnamed += codes_of_groups_alone([*options.missing, *options.valid], group_columns, export.columns)
 
     content = _content(base, [item for item, _ in scored], options.kind or ("survey" if is_survey else None), registry)
     content = replace(content, title=content.title or export.title, responses=to_remember(options, unnamed))
     people = int(np.any([each.given for _, each in scored], axis=0).sum())
     record = DataRecord(export.kind, source.path.name if source.path else "", people, len(scored), source.notes)
     log.info("%s", "\n  ".join(describe(record)))
-    return ResponseData({item.id: each for item, each in scored}, content, record, options.files)
+    return ResponseData({item.id: each for item, each in scored}, content, record, options.files, groups)
 
 
 def as_source(responses: Any) -> ResponseSource:
@@ -136,17 +143,21 @@ def _import(source: ResponseSource, registry: Registry) -> Export:
     return export
 
 
-def _of_those_who_answered(source: ResponseSource, export: Export) -> Export:
+def _who_answered(source: ResponseSource, export: Export) -> Mask:
     """An absent pupil or a footnote is not someone who omitted everything. In a tool's marks, a blank is a mark."""
     answered = np.zeros(len(export.lines), bool)
     for column in export.columns:
         nothing = {ABSENT} if column.marks is not None and export.blank == "wrong" else {ABSENT, *MISSING}
         answered |= ~column.cells.map(plain).where(nothing.__contains__)
-    if answered.all():
-        return export
     if not answered.any():
         source.refuse("There are no responses under the header.")
     source.note(N_("Rows with no answers, set aside"), int((~answered).sum()))
+    return answered
+
+
+def _among(export: Export, answered: Mask) -> Export:
+    if answered.all():
+        return export
     columns = [
         replace(
             column,

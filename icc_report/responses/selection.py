@@ -9,6 +9,7 @@ from icc_report.core.exports import Export, ItemColumn
 from icc_report.core.items import Item
 from icc_report.core.response_data import NO_COLUMN, SPARE_COLUMNS
 from icc_report.core.response_source import ResponseSource
+from icc_report.responses.background import Background
 from icc_report.responses.evidence import by_evidence
 from icc_report.responses.names import match, with_names
 from icc_report.support.errors import quoted, some, suggest
@@ -22,11 +23,17 @@ class Selection(NamedTuple):
     has_a_total: bool
 
 
-def choose_items(source: ResponseSource, export: Export, known: Sequence[Item], only_known: bool) -> Selection:
+def choose_items(
+    source: ResponseSource, export: Export, known: Sequence[Item], background: Sequence[Background], only_known: bool
+) -> Selection:
+    """The background columns are named with the rest, so that no id depends on them, and then take no part."""
     columns = with_names(export.columns)
-    ignored = matching(source, "--ignore", source.options.ignore, columns)
+    to_ignore = matching(source, "--ignore", source.options.ignore, columns)
     named = matching(source, "--items", source.options.items, columns)
-    open_places = [at for at in range(len(columns)) if at not in ignored and (at in named or not named)]
+    kept = sorted(set(range(len(columns))) - {each.place for each in background})
+    columns = [columns[at] for at in kept]
+    ignored = {at for at, was in enumerate(kept) if was in to_ignore}
+    open_places = [at for at, was in enumerate(kept) if at not in ignored and (was in named or not named)]
     items = _known_items(source, export, columns, known)
     has_a_total = False
     if known and (only_known or not (export.certain or named)):

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -25,14 +26,16 @@ def _is_header(header: Sequence[str]) -> bool:
 
 
 def read(source: ResponseSource, frame: Frame) -> Export:
-    if frame.find("auto score") is not None:
+    is_long, person_place = frame.find("auto score") is not None, frame.place(PERSON)
+    if is_long:
         frame = _wide(source, frame)
     person = frame.find(PERSON)
     frame = first_attempts(source, frame, [person] if person else [])
     by_name = dict(zip(map(fold, frame.header), frame.columns, strict=True))
     numbers = [found[1] for name in by_name if (found := re.fullmatch(r"auto score (\d+)", name))]
     columns = by_question(source, [_slot(source, by_name, number) for number in numbers])
-    return marked_export(source, N_("Blackboard results"), frame, columns, "")
+    export = marked_export(source, N_("Blackboard results"), frame, columns, "")
+    return replace(export, person=person_place, long=is_long)
 
 
 def _wide(source: ResponseSource, long: Frame) -> Frame:

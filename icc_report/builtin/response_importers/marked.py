@@ -15,17 +15,18 @@ MARKUP = re.compile(r"</\w+>|<br ?/?>|<img ")
 
 def marked_export(source: ResponseSource, kind: str, frame: Frame, columns: Sequence[ItemColumn], title: str) -> Export:
     """A question that is worth nothing, such as one that asks for a name, is no item."""
-    items = []
+    items, spare = [], []
     for column in columns:
         if not 0 <= (column.maximum or 0) <= limits.MAGNITUDE:
             source.refuse(f"The question {quoted(column.header)} cannot be worth {column.maximum:g} marks. Correct it.")
         if column.maximum == 0 or (column.maximum is None and highest(column.marks) is None):
             source.note(N_("Questions that carry no marks, set aside"), names=[column.header])
+            spare.append(column)
         else:
             items.append(replace(column, marks=_settled_marks(source, column)))
     if not items and len(frame):
         source.refuse(f"No question in this {kind} file carries marks.")
-    return Export(kind, items, frame.lines, certain=True, blank="wrong", title=title)
+    return Export(kind, items, frame.lines, certain=True, blank="wrong", title=title, spare=spare)
 
 
 def _settled_marks(source: ResponseSource, column: ItemColumn) -> Cells:

@@ -38,8 +38,9 @@ def read(source: ResponseSource) -> Export:
     if not variables:
         source.refuse("The file has no variables.")
     columns = [_column(source, variable) for variable in variables]
-    labelled = sum(len(column.labels) > 2 for column in columns)
-    is_survey = labelled > len(columns) / 2 or _are_ratings(columns)
+    asked = [column for column in columns if not source.options.describes_people(column.header)] or columns
+    labelled = sum(len(column.labels) > 2 for column in asked)
+    is_survey = labelled > len(asked) / 2 or _are_ratings(asked)
     lines = np.arange(len(variables[0].cells)) + 1
     return Export(N_("SPSS file") if is_spss else N_("Stata file"), columns, lines, survey=is_survey, title=title)
 

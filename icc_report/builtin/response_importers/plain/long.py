@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from icc_report import Export, ItemColumn, ResponseSource
+from icc_report import Export, ItemColumn, Responses, ResponseSource
 from icc_report.toolkit import N_, Cells, Frame, Row, fold, identities, quoted, some, spread_long, to_number
 
 NAMED = r"[ _.]?(id|name|no|number|code)?"
@@ -26,9 +26,10 @@ class Roles(NamedTuple):
     score: int | None
 
 
-def roles(header: Sequence[str]) -> Roles | None:
+def roles(header: Sequence[str], options: Responses) -> Roles | None:
     def places(pattern: str) -> list[int]:
-        return [at for at, name in enumerate(header) if re.fullmatch(pattern, fold(name))]
+        found = [at for at, name in enumerate(header) if re.fullmatch(pattern, fold(name))]
+        return [at for at in found if pattern == PERSON or not options.describes_people(header[at])]
 
     people, items, answers, scores = map(places, (PERSON, ITEM, ANSWER, SCORE))
     if not (people and items and (answers or scores)):
@@ -37,10 +38,11 @@ def roles(header: Sequence[str]) -> Roles | None:
 
 
 def read(source: ResponseSource, header: Row) -> Export:
-    frame, found = source.frame(header), roles(header.cells)
+    frame, found = source.frame(header), roles(header.cells, source.options)
     assert found
     frame = frame.take(frame[found.item].where(bool))
-    person = _person(frame, found)
+    person_place = _person_place(frame, found)
+    person = frame[person_place]
     _refuse_several_answers(source, frame, found, person)
     answer, score = (None if at is None else frame[at] for at in (found.answer, found.score))
     if source.options.cells == "options" or (score is not None and not _is_marks(score)):
@@ -50,17 +52,17 @@ def read(source: ResponseSource, header: Row) -> Export:
     values = [cells for cells in (answer, score) if cells is not None]
     spread = spread_long(person, frame[found.item], values, frame.lines, source.refuse)
     columns = [ItemColumn(name, *cells) for name, cells in spread.columns.items()]
-    return Export(N_("Long table"), columns, spread.lines, certain=True)
+    return Export(N_("Long table"), columns, spread.lines, certain=True, person=person_place, long=True)
 
 
 def _is_marks(cells: Cells) -> bool:
     return cells.share(lambda text: to_number(text) is not None) > 0.5
 
 
-def _person(frame: Frame, found: Roles) -> Cells:
+def _person_place(frame: Frame, found: Roles) -> int:
     """Of the columns that may name the person, the finest whose values repeat: an `id` may number the rows."""
-    repeating = [frame[at] for at in found.people if len(frame[at].counts) < len(frame)]
-    return max(repeating or [frame[found.people[0]]], key=lambda cells: len(cells.counts))
+    repeating = [at for at in found.people if len(frame[at].counts) < len(frame)]
+    return max(repeating or found.people[:1], key=lambda at: len(frame[at].counts))
 
 
 def _refuse_several_answers(source: ResponseSource, frame: Frame, found: Roles, person: Cells) -> None:

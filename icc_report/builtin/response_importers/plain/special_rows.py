@@ -41,7 +41,8 @@ def is_key_or_maximum(label: str) -> bool:
 
 
 def take_special_rows(source: ResponseSource, frame: Frame) -> Special:
-    keys, maximums, summaries = (_labelled(frame, pattern) for pattern in (KEY_ROW, MAXIMUM_ROW, SUMMARY_ROW))
+    groups = [at for at, name in enumerate(frame.header) if source.options.describes_people(name)]
+    keys, maximums, summaries = (_labelled(frame, pattern, groups) for pattern in (KEY_ROW, MAXIMUM_ROW, SUMMARY_ROW))
     if _holds_counts(_only_row(source, frame, keys, "keys")):  # "Correct" may also label how many were right
         keys, summaries = np.zeros_like(keys), summaries | keys
     wordings = _of_wordings(frame, keys)
@@ -49,7 +50,7 @@ def take_special_rows(source: ResponseSource, frame: Frame) -> Special:
         table = np.array([cells.numbers() for cells in frame.columns]).T
         table[keys | wordings] = np.nan
         table = table[:, np.isfinite(table).mean(axis=0) > 0.5]
-        has_a_gap = _have_a_gap(frame)
+        has_a_gap = _have_a_gap(frame, groups)
         summaries |= _off_the_grid(table) & ~maximums
         summaries |= _in_the_footer(summaries, has_a_gap) & ~keys & ~maximums
         if not maximums.any():
@@ -66,13 +67,17 @@ def take_special_rows(source: ResponseSource, frame: Frame) -> Special:
     )
 
 
-def _labelled(frame: Frame, pattern: re.Pattern[str]) -> Mask:
+def _labelled(frame: Frame, pattern: re.Pattern[str], groups: Sequence[int]) -> Mask:
     """A label stands once or twice in its column. One that is there often is an answer."""
     rows = np.zeros(len(frame), bool)
-    names_at_the_end = [cells for cells in frame.columns[-1:] if len(cells.counts) > 0.9 * len(frame)]
-    for cells in [*frame.columns[:LABEL_COLUMNS], *names_at_the_end]:
+    places = range(len(frame.columns))
+    names_at_the_end = [at for at in places[-1:] if len(frame[at].counts) > 0.9 * len(frame)]
+    for at in [*places[: LABEL_COLUMNS + sum(at < LABEL_COLUMNS for at in groups)], *names_at_the_end]:
+        cells = frame[at]
         found = cells.where(lambda text: not text.isdecimal() and pattern.fullmatch(" ".join(fold(text).split())))
-        if len(cells.counts) > min(len(frame) / 2, 7) or found.sum() == 1:
+        # Among groups, SD is a state and Average a stream.
+        has_names = at not in groups and len(cells.counts) > min(len(frame) / 2, 7)
+        if has_names or found.sum() == 1:
             rows |= found
     return rows
 
@@ -117,10 +122,11 @@ def _off_the_grid(table: Array) -> Mask:
     return strays >= max(gridded / 2, 2)
 
 
-def _have_a_gap(frame: Frame) -> Mask:
+def _have_a_gap(frame: Frame, groups: Sequence[int]) -> Mask:
     """The rows that lack a name, a number or a total where nearly everyone has one."""
     rows = np.zeros(len(frame), bool)
-    for cells in [*frame.columns[:LABEL_COLUMNS], frame.columns[-1]]:
+    columns = [cells for at, cells in enumerate(frame.columns) if at not in groups]
+    for cells in [*columns[:LABEL_COLUMNS], *columns[-1:]]:
         if 0 < cells.counts.get("", 0) <= FOOTER and len(cells.counts) > 7:
             rows |= ~cells.where(bool)
     return rows

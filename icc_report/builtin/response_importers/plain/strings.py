@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -21,8 +21,17 @@ def _last(row: Row) -> str:
     return next((cell.strip() for cell in reversed(row.cells) if cell.strip()), "")
 
 
-def holds_strings(rows: Sequence[Row]) -> bool:
+def _head(source: ResponseSource) -> list[Row]:
+    """With the groups blank, as they may stand after the strings, or look like strings."""
+    is_a_group = source.options.describes_people
+    header = source.header(lambda cells: any(map(is_a_group, cells)))
+    groups = {at for at, cell in enumerate(header.cells if header else ()) if is_a_group(cell)}
+    return [Row(line, ["" if at in groups else cell for at, cell in enumerate(cells)]) for line, cells in source.head]
+
+
+def holds_strings(source: ResponseSource) -> bool:
     """Most rows end in a long run of the same few characters."""
+    rows = _head(source)
     strings = [_last(row) for row in rows if sum(map(bool, row.cells)) <= MOST_FIELDS]
     strings = [text for text in strings if ANSWERS.fullmatch(text) and not re.fullmatch(r"-?\d*\.\d+", text)]
     strings = [text for text in strings if text.count(" ") < len(text) / 3]  # more would be separators
@@ -35,10 +44,10 @@ def holds_strings(rows: Sequence[Row]) -> bool:
 
 def read(source: ResponseSource) -> Export:
     is_delimited = source.path and (source.path.suffix.lower() not in (".dat", ".txt", ".prn") or b"\t" in source.start)
-    labels, strings, lines = _delimited(source) if is_delimited else _fixed_width(source)
+    table, strings = _delimited(source) if is_delimited else _fixed_width(source)
     width = Counter(map(len, strings)).most_common(1)[0][0]
     refuse_too_many(len(strings), width, source.refuse)
-    for text, line in zip(strings, lines, strict=True):
+    for text, line in zip(strings, table.lines.tolist(), strict=True):
         if len(text.rstrip()) > width or (is_delimited and len(text) != width):
             source.refuse(
                 f"This answer string has {len(text)} characters, and most have {width}. Write a blank as '.', and "
@@ -47,21 +56,28 @@ def read(source: ResponseSource) -> Export:
             )
     characters = np.array([text.ljust(width)[:width] for text in strings]).view("U1").reshape(-1, width)
     columns = [Cells.of(column.tolist()).map(lambda text: text.strip(OMITTED)) for column in characters.T]
-    frame = Frame(["", *map(str, range(1, width + 1))], [Cells.of(labels), *columns], np.array(lines))
+    frame = Frame(["", *map(str, range(1, width + 1))], [table[_label_place(source, table)], *columns], table.lines)
     items, frame = with_special_rows(source, frame)
     numbered: list[ItemColumn] = items[1:]
-    return Export(N_("Answer strings"), numbered, frame.lines, certain=True, headed=False)
+    return Export(N_("Answer strings"), numbered, frame.lines, certain=True, headed=False, table=table)
 
 
-def _delimited(source: ResponseSource) -> tuple[list[str], list[str], list[int]]:
-    first = next(row for row in source.head if ANSWERS.fullmatch(_last(row)))
+def _label_place(source: ResponseSource, table: Frame) -> int:
+    return next((at for at, name in enumerate(table.header) if not source.options.describes_people(name)), 0)
+
+
+def _delimited(source: ResponseSource) -> tuple[Frame, list[str]]:
+    """The table, under its header if it has one, and the strings."""
+    first = next(row for row in _head(source) if ANSWERS.fullmatch(_last(row)))
     frame = source.frame(Row(first.line - 1, [""] * len(first.cells)))
     at = max(place for place, cell in enumerate(first.cells) if cell.strip())
-    rows = range(len(frame))
-    return [frame[0][row] for row in rows], [frame[at][row] for row in rows], frame.lines.tolist()
+    above = [row.cells for row in source.head if row.line < first.line and len(row.cells) == len(first.cells)]
+    if above:
+        frame = replace(frame, header=[name.strip() for name in above[-1]])
+    return frame, [frame[at][row] for row in range(len(frame))]
 
 
-def _fixed_width(source: ResponseSource) -> tuple[list[str], list[str], list[int]]:
+def _fixed_width(source: ResponseSource) -> tuple[Frame, list[str]]:
     """The string starts where it does in most lines, so that a space in it is an omission."""
     numbered = [(line, text.rstrip()) for line, text in enumerate(source.text().splitlines(), 1) if text.strip()]
     starts = Counter(len(text) - len(text.split()[-1]) for _, text in numbered)
@@ -71,7 +87,8 @@ def _fixed_width(source: ResponseSource) -> tuple[list[str], list[str], list[int
         if start and text[start - 1 : start].strip():
             source.refuse(f"The answers start in column {start + 1} in most lines, but not in this one.", line)
     kept = numbered[first:]
-    return [text[:start] for _, text in kept], [text[start:] for _, text in kept], [line for line, _ in kept]
+    labels = Frame([""], [Cells.of(text[:start] for _, text in kept)], np.array([line for line, _ in kept]))
+    return labels, [text[start:] for _, text in kept]
 
 
 def _is_a_persons(text: str, start: int) -> bool:

@@ -16,7 +16,7 @@ PARTS_OF_A_MARK = (2, 3, 4)
 
 def recognizes(source: ResponseSource) -> bool:
     """Answers repeat and are round. Parameters have decimals, and are all different."""
-    if any(long.roles(row.cells) for row in source.head) or strings.holds_strings(source.head):
+    if any(long.roles(row.cells, source.options) for row in source.head) or strings.holds_strings(source):
         return True
     rows = wide.body_rows(source.head)
     if len(rows) < FEWEST_PEOPLE:
@@ -58,10 +58,10 @@ def read(source: ResponseSource) -> Export:
         if source.why_no_table:
             raise source.why_no_table
         source.refuse("There are no responses. The table needs a header of item ids, then a row a person.")
-    header: Row | None = source.header(long.roles)
+    header: Row | None = source.header(lambda cells: long.roles(cells, source.options))
     if header:
         return long.read(source, header)
-    if source.path and strings.holds_strings(source.head):
+    if source.path and strings.holds_strings(source):
         return strings.read(source)
     return wide.read(source)
 

@@ -64,7 +64,7 @@ def _is_a_person(row: Row, below: Sequence[Row]) -> bool:
 def read(source: ResponseSource) -> Export:
     header = header_row(source)
     first = header.cells[0].strip()
-    is_ignored = fold(first) in map(fold, source.options.ignore)
+    is_ignored = fold(first) in map(fold, source.options.ignore) or source.options.describes_people(first)
     if re.fullmatch(ITEM, fold(first)) and not source.known and not is_ignored:
         source.refuse(f"The first column is headed {quoted(first)}. Transpose the table, to a row a person.")
     frame = source.frame(header)
