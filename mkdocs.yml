@@ -11,6 +11,7 @@ nav:
   - importing.md
   - responses.md
   - exports.md
+  - fairness.md
   - commands.md
   - python.md
   - outputs.md

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import ROOT, done, page, pdf_text, save, shown_text
+from playwright.sync_api import expect
 from simulate import options, scores, true_items
 
 from icc_report import Responses, analyze, calibrate, make_bank, read_responses, write_report
@@ -15,19 +16,39 @@ OF_A_TEST = {
     r"|distractors?|wrong|taught|teaching|marks|grade|grading|classroom|got it)\b",
     "zh-CN": "难|容易|答对|答错|答案|能力|考生|猜|干扰项|测验|教学|成绩",
 }
-SYMBOLS = {"Baker", "icc", "report", "GRM", "GPCM", "RMSD", "Rasch"}
+SYMBOLS = {
+    "Baker",
+    "icc",
+    "report",
+    "GRM",
+    "GPCM",
+    "RMSD",
+    "Rasch",
+    "AIC",
+    "BIC",
+    "DIF",
+    "EAP",
+    "ETS",
+    "NAEP",
+    "SRMSR",
+    "Mantel",
+    "Haenszel",
+}
 
 
 def survey(language):
-    """Ratings and yes-or-no items, with opposed, flat, extreme, constant, unanswered and misfitting ones."""
+    """Ratings and yes-or-no items, with each kind of fault."""
     rng = np.random.default_rng(0)
     items = true_items("grm", 8, rng) + true_items("2pl", 3, rng)
     items[2]["a"], items[8]["b"], items[9]["b"] = 0.05, -4, 4
     table = scores(items, rng.normal(size=600), rng).astype(float)
     table[:, :2] = 3 - table[:, :2]
+    table[:, 7] = np.where(rng.random(600) < 0.7, table[:, 6], table[:, 7])
+    table[::2, 4], table[::2, 10] = np.minimum(table[::2, 4] + 1, 3), np.maximum(table[::2, 10], rng.random(300) < 0.5)
     table[:30, 5] = np.nan
     columns = {str(at): column for at, column in enumerate([*table.T, np.ones(600)], 1)}
-    data = read_responses(Responses(columns, kind="survey", items=["*"], blank="missing"))
+    columns["组"] = np.resize(["甲", "乙"], 600)
+    data = read_responses(Responses(columns, kind="survey", items=["*"], blank="missing", group="组"))
     stated = [item | {"id": str(at)} for at, item in enumerate([*items, {"b": 0}, {"b": 1}], 1)]
     bank = make_bank({"kind": "survey", "items": stated})
     held = Responses(columns, blank="missing")
@@ -58,6 +79,7 @@ def test_a_survey_with_responses_has_no_word_of_a_test(language, visit):
     analyses = survey(language)
     raised = {flag.code for analysis in analyses for result in analysis.everything for flag in result.flags}
     assert raised >= {"opposed-items", "low-discrimination", "extreme-difficulty", "misfit", "no-responses"}
+    assert raised >= {"dif", "local-dependence"}
     assert [re.findall(OF_A_TEST[language], everything_shown(each, visit)) for each in analyses] == [[], []]
 
 
@@ -83,5 +105,7 @@ def test_the_methods_terms_link_to_their_meanings(visit):
     write_report(quiz("en")[0], "report.html")
     report = visit("report.html")
     report.locator(".method p").get_by_role("link", name="rest score").click()
-    assert report.locator(":target").inner_text().startswith("Rest score A person’s total on the other items")
+    meaning = report.locator(report.evaluate("location.hash"))
+    expect(meaning).to_be_in_viewport()
+    expect(meaning).to_contain_text("A person’s total on the other items")
     assert report.evaluate("[...document.querySelectorAll('.method a')].every((a) => document.querySelector(a.hash))")

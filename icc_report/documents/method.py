@@ -46,6 +46,8 @@ def _with_links(topic: Topic, glossary: Glossary) -> Topic:
 def _limits(analysis: Analysis) -> str:
     if analysis.has_evidence:
         cannot = _("Figures cannot show that the items cover what they should, or that their wording is sound.")
+        if not any(scale.evidence and scale.evidence.comparisons for scale in analysis.scales):
+            cannot = sentences([cannot, _("No groups were compared, so nothing here shows that the items are fair.")])
     else:
         cannot = _(
             "Parameters alone cannot show that the model fits, that an item is fair to every group, or that its key "

@@ -14,7 +14,7 @@ from icc_report.toolkit import NOT_GIVEN, Dif, GroupComparison, Grouping, GroupP
 CUTOFFS = Cutoffs(limits={"tentative": 200, "smallest": 20, "crossing": 0.05}, source="icc-report")
 FEWEST_TO_MATCH_ON = 3  # items, and at least half of them
 SIGNIFICANT_CROSSING = 0.01
-MOST_POINTS, FEWEST_IN_A_POINT = 6, 10
+MOST_POINTS, FEWEST_IN_A_POINT = 6, 15
 
 
 def shown_groups(sample: Sample, grouping: Grouping) -> list[int]:

@@ -1,0 +1,207 @@
+"""DIF. benchmarks/fairness.py measures its error rates, and validation/ holds it against R."""
+
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import AWKWARD, BUILT_IN, FORMATS, ROOT, codes, done, everything_in, pdf_text, run, shown_text
+from scipy.optimize import minimize
+from scipy.stats import chi2
+from simulate import scores, true_items
+
+from icc_report import Responses, analyze, calibrate, make_bank, read_responses, write_report
+
+YEAR = ROOT / "examples/year-1.csv"
+
+
+def sitting(each=600, count=12, model="2pl", seed=0, gap=0.5, **changed):
+    """The groups R and F by turns. `changed` holds the parameters of the first item for F."""
+    rng = np.random.default_rng(seed)
+    items = true_items(model, count, rng)
+    items[0] |= {"a": 1.3, "b": 0} if model == "2pl" else {"a": 1.5, "thresholds": [-1, 0, 1]}
+    is_focal = np.arange(2 * each) % 2 == 1
+    theta = rng.normal(size=2 * each) - gap * is_focal
+    table = np.where(is_focal[:, None], scores([items[0] | changed, *items[1:]], theta, rng), scores(items, theta, rng))
+    return items, table, np.where(is_focal, "F", "R")
+
+
+def analysed(items, table, groups, top=None, options=None, **given):
+    columns = {item["id"]: column for item, column in zip(items, table.T, strict=True)} | {"side": groups}
+    bank = make_bank({"items": items, **(top or {})}, plugins=BUILT_IN)
+    responses = Responses(columns, group="side", **{"reference": "R", **given})
+    return analyze(bank, responses=responses, **(options or {}))
+
+
+def text_of(analysis):
+    write_report(analysis, "report.txt", force=True)
+    return Path("report.txt").read_text("utf-8")
+
+
+def strata(y, total, groups):
+    for score in np.unique(total):
+        reference, focal = y[(total == score) & (groups == "R")], y[(total == score) & (groups == "F")]
+        if len(reference) and len(focal):
+            yield reference, focal
+
+
+def by_mantel_haenszel(y, total, groups):
+    """Holland and Thayer (1988), a stratum at a time."""
+    excess = variance = for_reference = for_focal = 0
+    for reference, focal in strata(y, total, groups):
+        a, b, c, d = (int(n) for n in (reference.sum(), (1 - reference).sum(), focal.sum(), (1 - focal).sum()))
+        n = a + b + c + d
+        excess += a - (a + b) * (a + c) / n
+        variance += (a + b) * (c + d) * (a + c) * (b + d) / (n**2 * (n - 1))
+        for_reference += a * d / n
+        for_focal += b * c / n
+    return (abs(excess) - 0.5) ** 2 / variance, -2.35 * np.log(for_reference / for_focal)
+
+
+def test_mantel_haenszel_after_one_purification():
+    items, table, groups = sitting(b=1)
+    analysis = analysed(items, table, groups)
+    assert analysis.scales[0].evidence.comparisons[0].left_out == ("1",)
+    for at, result in enumerate(analysis.items):
+        (dif,) = result.evidence.dif
+        total = table[:, 1:].sum(axis=1) + table[:, 0] * (at == 0)
+        assert (dif.chi_square, dif.delta) == pytest.approx(by_mantel_haenszel(table[:, at], total, groups))
+        assert (dif.class_, "dif" in codes(result)) == (("C", True) if at == 0 else ("A", False))
+
+
+def test_the_sentence_says_whom_it_favours_and_by_how_much():
+    items, table, groups = sitting(b=1)
+    pairs = list(strata(table[:, 0], table.sum(axis=1), groups))
+    gap = np.average([r.mean() - f.mean() for r, f in pairs], weights=[len(f) for _, f in pairs])
+    text = text_of(analysed(items, table, groups))
+    assert f"it favours “R”: among people of equal ability, they get it right {100 * gap:.0f} percentage points" in text
+    assert f"add {gap:.2f} to the total of someone in “R”" in text and "not proof of bias" in text
+    assert "tentative" not in text.partition("\nMethod\n")[0]
+
+
+def test_more_scores_get_mantels_test_in_the_files_marks():
+    items, table, groups = sitting(model="grm", thresholds=[-1.7, -0.7, 0.3])
+    (dif,) = analysed(items, 2 * table, groups).items[0].evidence.dif
+    marks, pairs = 2 * table[:, 0], list(strata(2.0 * table[:, 0], table.sum(axis=1), groups))
+    difference = np.average([f.mean() - r.mean() for r, f in pairs], weights=[len(f) for _, f in pairs])
+    excess = sum(f.sum() - len(f) * np.append(r, f).mean() for r, f in pairs)
+    variance = sum(len(r) * len(f) / (len(r) + len(f)) * np.append(r, f).var(ddof=1) for r, f in pairs)
+    assert (dif.class_, dif.favours, dif.delta) == ("CC", "focal", None)
+    assert (dif.difference, dif.effect_size) == pytest.approx((difference, difference / marks.std(ddof=1)))
+    assert dif.chi_square == pytest.approx(excess**2 / variance)
+    assert dif.effect_size / dif.effect_se == pytest.approx(dif.chi_square**0.5, rel=0.15)
+
+
+def test_crossing_curves_are_a_note():
+    items, table, groups = sitting(1500, 20, gap=0, a=0.4)
+    result = analysed(items, table, groups).items[0]
+    total, focal, y = table.sum(axis=1) - 10, groups == "F", table[:, 0]
+
+    def deviance(*columns):
+        design = np.column_stack([np.ones(len(y)), *columns])
+        return 2 * minimize(lambda w: (np.logaddexp(0, design @ w) - y * (design @ w)).sum(), [0] * len(design.T)).fun
+
+    (dif,) = result.evidence.dif
+    assert chi2.isf(dif.nonuniform_p, 1) == pytest.approx(
+        deviance(total, focal) - deviance(total, focal, total * focal)
+    )
+    (flag,) = (flag for flag in result.flags if flag.code == "dif")
+    assert (dif.class_, flag.level, flag.title) == ("A", "note", "Groups’ curves cross")
+
+
+def test_booklets_are_matched_on_theta():
+    items, table, groups = sitting(1500, 24, gap=1, b=1)
+    table = table.astype(float)
+    table[np.arange(24) % 3 == np.arange(3000)[:, None] // 2 % 3] = np.nan
+    analysis = analysed(items, table, groups, blank="missing")
+    assert [result.evidence.dif_class for result in analysis.items] == ["C"] + ["A"] * 23
+    assert analysis.items[0].evidence.dif[0].n_focal == 1000 and "matched on θ" in text_of(analysis)
+
+
+def test_with_too_few_items_left_the_first_pass_stands():
+    items, table, groups = sitting(2000, 4, b=1.5)
+    analysis = analysed(items, table[:, [0, 0, 2, 3]], groups)
+    expected = by_mantel_haenszel(table[:, 2], table[:, [0, 0, 2, 3]].sum(axis=1), groups)[1]
+    assert analysis.items[2].evidence.dif[0].delta == pytest.approx(expected)
+    assert "too few are left to match on" in text_of(analysis)
+
+
+def test_an_item_that_one_group_never_gets_right_is_in_class_c():
+    items, table, groups = sitting(b=30)
+    (dif,) = analysed(items, table, groups).items[0].evidence.dif
+    assert dif.class_ == "C" and -30 < dif.delta < -5
+
+
+@pytest.mark.slow
+def test_a_small_group_is_tentative_and_a_tiny_one_is_nowhere():
+    items, table, groups = sitting(150, b=1.5)
+    groups = groups.astype("U12")
+    groups[:19], groups[19:24] = "Tinyfolk", ""
+    analysis = analysed(items, table, groups)
+    write_report(analysis, *FORMATS)
+    assert [name for name in FORMATS if "Tinyfolk" in everything_in(name)] == []
+    text = text_of(analysis)
+    assert "With only 138 people in one group, this is tentative." in text and analysis.items[0].evidence.n == 300
+    assert "5 people have no group" in text and "1 group has fewer than 20 people" in text
+    assert "tentative" not in analysed(items, table, groups, {"cutoffs": {"dif": {"tentative": 50}}})["1"].flags[0].text
+    assert "too small to judge" in text_of(analysed(items, table, groups, {"cutoffs": {"dif": {"smallest": 140}}}))
+
+
+def test_several_columns_and_groups():
+    items, table, groups = sitting(900, b=1)
+    columns = {item["id"]: column for item, column in zip(items, table.T, strict=True)}
+    columns |= {"side": groups, "town": np.resize(["x", "x", "x", "x", "y", "y", "z", "z"], 1800)}
+    data = read_responses(Responses(columns, group=["side", "town"], reference="R"))
+    write_report(analyze(calibrate(data), responses=data), "report.json")
+    found = json.loads(Path("report.json").read_bytes())["items"][0]["dif"]
+    assert [(each["column"], each["reference"], each["focal"], each["class"]) for each in found] == [
+        ("side", "R", "F", "C"),
+        ("town", "x", "y", "A"),
+        ("town", "x", "z", "A"),
+    ]
+
+
+@pytest.mark.slow
+def test_a_groups_name_stays_text(visit):
+    items, table, groups = sitting(b=1)
+    for reference, focal in (AWKWARD[:2], [AWKWARD[2], "$5 and $10 | *"]):
+        named = np.where(groups == "R", reference, focal)
+        write_report(analysed(items, table, named, reference=reference), *FORMATS, force=True)
+        assert all(name in shown_text(visit("report.html")) for name in (reference, focal))
+        assert focal in pdf_text("report.pdf") and "<f>" not in everything_in("report.xlsx")
+        assert "<script>" not in Path("report.md").read_text("utf-8").replace("\\<", "")
+
+
+def test_a_redacted_copy_keeps_the_finding_and_hides_the_ids():
+    items, table, groups = sitting(b=1)
+    items = [item | {"id": f"secret wording {chr(97 + at)}"} for at, item in enumerate(items)]
+    write_report(analysed(items, table, groups, options={"redact": True}), "report.json", "report.txt")
+    text = everything_in("report.txt")
+    assert "it favours “R”" in text and "without [1]" in text and "secret" not in text + everything_in("report.json")
+
+
+def test_the_gate():
+    assert run("check", YEAR, "--group", "language", "--fail-on", "dif").exit_code == 1
+    assert run("check", YEAR, "--group", "language", "--ignore", "Q07", "--fail-on", "review").exit_code == 0
+    without = run("check", YEAR, "--fail-on", "dif")
+    assert without.exit_code == 2 and "--group" in without.stderr
+
+
+@pytest.mark.slow
+def test_the_page_draws_the_groups_and_filters_by_class(visit):
+    done("build", YEAR, "--group", "language", "-o", "report.html", "-o", "report.xlsx")
+    page = visit("report.html")
+    lines = page.locator("#item-Q07").get_by_role("img", name="Each group’s results").locator("g.option")
+    assert lines.locator("text").all_text_contents() == ["first", "second"]
+    first, second = (
+        np.array(re.findall(r"\d+", path.get_attribute("d").split("M")[1]), int).reshape(-1, 2)
+        for path in lines.locator("path").all()
+    )
+    assert (first[:, 0] == second[:, 0]).all() and (first[:, 1] < second[:, 1]).all()  # y grows downwards
+    assert (
+        page.get_by_role("img", name="Each group’s results").count() == page.locator(".flag:has-text('bias')").count()
+    )
+    page.locator("label:text-matches('^DIF') select").select_option(label="C")
+    assert page.locator(".index tbody th a").all_text_contents() == ["Q07"]
+    assert "n_focal" in everything_in("report.xlsx")
