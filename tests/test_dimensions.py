@@ -36,10 +36,11 @@ def sitting(people, count, model="2pl"):
 
 
 def pairwise(values):
-    known = ~np.isnan(values.T)
-    return np.array(
-        [[np.corrcoef(x[a & b], y[a & b])[0, 1] for y, b in zip(values.T, known)] for x, a in zip(values.T, known)]
-    )  # noqa: B905
+    def correlation(x, y):
+        both = ~np.isnan(x + y)
+        return np.corrcoef(x[both], y[both])[0, 1]
+
+    return np.array([[correlation(x, y) for y in values.T] for x in values.T])
 
 
 @pytest.mark.parametrize(("count", "given"), [(8, 1), (8, 0.8), (45, 0.09)], ids=["whole", "gaps", "sparse"])

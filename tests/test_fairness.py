@@ -82,6 +82,7 @@ def test_the_sentence_says_whom_it_favours_and_by_how_much():
 
 def test_more_scores_get_mantels_test_in_the_files_marks():
     items, table, groups = sitting(model="grm", thresholds=[-1.7, -0.7, 0.3])
+    items = [item | {"marks": [0, 2, 4, 6]} for item in items]
     (dif,) = analysed(items, 2 * table, groups).items[0].evidence.dif
     marks, pairs = 2 * table[:, 0], list(strata(2.0 * table[:, 0], table.sum(axis=1), groups))
     difference = np.average([f.mean() - r.mean() for r, f in pairs], weights=[len(f) for _, f in pairs])

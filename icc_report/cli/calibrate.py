@@ -33,7 +33,8 @@ def calibrate(
 ) -> None:
     """Estimate a bank's parameters from a table or an export of responses.
 
-    Without --model, each item gets a slope, steadied by the others if the sample is small. With several, each item takes the first that suits its scores.
+    Without --model, each item gets a slope, steadied by the others if the sample is small. With several,
+    each item takes the first that suits its scores.
     """
     from icc_report.support.files import refuse_overwriting, refuse_replacing
 
