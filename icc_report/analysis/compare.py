@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from icc_report.analysis.measure import probabilities
 from icc_report.core.grid import CHART, GRID, WEIGHTS, Array
 from icc_report.core.items import Item, Population, Scale, keyed_labels
 from icc_report.core.results import Analysis, ItemAnalysis, Unestimated
 from icc_report.irt.batch import expected_score
+from icc_report.irt.item_batches import probabilities
 
 Result = ItemAnalysis | Unestimated
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from icc_report.analysis.categories import categories_of, in_the_files_units
-from icc_report.analysis.measure import probabilities
 from icc_report.analysis.statistics import item_evidence, scale_evidence
 from icc_report.core.evidence import Evidence
 from icc_report.core.grid import Array, normal_weights
@@ -15,6 +14,7 @@ from icc_report.core.items import Bank, Item
 from icc_report.core.response_data import DataRecord, Note, ResponseData
 from icc_report.core.sample import Sample
 from icc_report.irt.estimation.people import locate_people
+from icc_report.irt.item_batches import probabilities
 from icc_report.support.language import N_
 
 

@@ -52,6 +52,7 @@ class Parameter:
     name: str
     _: KW_ONLY
     slope: bool = False
+    location: bool = False
     per: Literal["step", "category"] | None = None
     default: float | None = None
     fixed: float | None = None
@@ -61,6 +62,11 @@ class Parameter:
     below: float = math.inf
     example: float | Sequence[float] | None = None
     description: str = ""
+
+    @property
+    def is_per_theta(self) -> bool:
+        """The normal ogive's `a` is a slope too, though it is not declared as one that D multiplies."""
+        return self.slope or self.name == "a"
 
     @property
     def span(self) -> tuple[float, float]:
@@ -153,6 +159,10 @@ class Model:
         """The value of each parameter that an item need not give."""
         values = {p.name: p.default if p.fixed is None else p.fixed for p in self.parameters}
         return {name: value for name, value in values.items() if value is not None}
+
+    @property
+    def has_slope(self) -> bool:
+        return any(parameter.is_per_theta for parameter in self.free.values())
 
     def category_counts(self, values: Mapping[str, Any]) -> set[int]:
         """The number of categories that each of an item's lists implies; a valid item has one."""

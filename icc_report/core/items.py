@@ -72,6 +72,27 @@ class Population:
 
 
 @dataclass(frozen=True)
+class Reported:
+    """The scale on which scores are published."""
+
+    name: str = ""
+    slope: float = 1.0
+    intercept: float = 0.0
+
+    def of(self, theta: Any) -> Any:
+        return self.slope * theta + self.intercept
+
+
+@dataclass(frozen=True)
+class StatedCut:
+    """A cut score that was not given as a θ. A total is that of a form, or else of the whole scale."""
+
+    reported: float | None = None
+    total: float | None = None
+    form: str = ""
+
+
+@dataclass(frozen=True)
 class Scale:
     """A set of items on one θ. The name is empty for items that name no scale."""
 
@@ -79,10 +100,12 @@ class Scale:
     kind: str = "test"
     D: float = 1.0
     population: Population = Population()
-    cut_scores: Mapping[str, float] = field(default_factory=dict)
+    cut_scores: Mapping[str, float] = field(default_factory=dict)  # each as a θ
+    reported: Reported | None = None
+    stated_cuts: Mapping[str, StatedCut] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        freeze_fields(self, "cut_scores")
+        freeze_fields(self, "cut_scores", "stated_cuts")
 
 
 @dataclass(frozen=True)
@@ -144,9 +167,10 @@ class Bank:
     notes: tuple[str, ...] = field(default=(), compare=False, repr=False)  # how it was imported or calibrated
     unestimated: tuple[Item, ...] = field(default=(), repr=False)
     responses: Mapping[str, Any] = field(default_factory=dict, repr=False)  # how its responses are to be read
+    forms: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)  # the ids of each
 
     def __post_init__(self) -> None:
-        freeze_fields(self, "scales", "cutoffs", "calibration", "responses")
+        freeze_fields(self, "scales", "cutoffs", "calibration", "responses", "forms")
 
     @property
     def files(self) -> tuple[Path, ...]:

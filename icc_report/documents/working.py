@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from icc_report.analysis.measure import batches
 from icc_report.core.grid import TABLE
 from icc_report.core.registry import Registry
 from icc_report.core.results import ItemAnalysis
+from icc_report.irt.item_batches import batches
 
 LARGEST_IN_FULL = 1e9  # a larger step is printed with an exponent
 

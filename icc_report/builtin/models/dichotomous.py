@@ -11,7 +11,7 @@ from icc_report.builtin.models.intercepts import slope_and_intercepts
 from icc_report.toolkit import N_
 
 SLOPE = Parameter("a", slope=True, description="The slope, or discrimination.")
-LOCATION = Parameter("b", description="The difficulty: a position on the θ scale.")
+LOCATION = Parameter("b", location=True, description="The difficulty: a position on the θ scale.")
 FLOOR = Parameter("c", at_least=0, below=1, example=0.2, description="The lower asymptote, or guessing.")
 CEILING = Parameter("u", above=0, at_most=1, example=0.95, description="The upper asymptote.")
 UNIT_SLOPE = replace(SLOPE, fixed=1)

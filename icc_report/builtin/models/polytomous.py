@@ -14,8 +14,12 @@ from icc_report.builtin.models.dichotomous import NO_CEILING, NO_FLOOR, SLOPE, U
 from icc_report.builtin.models.intercepts import slope_and_intercepts
 from icc_report.toolkit import CURVE, N_, _, category_names, expected_score, find_root, listing
 
-THRESHOLDS = Parameter(N_("thresholds"), per="step", description="Where each score or a higher one becomes 50% likely.")
-STEPS = Parameter(N_("steps"), per="step", description="Where each score becomes as likely as the one below it.")
+THRESHOLDS = Parameter(
+    N_("thresholds"), per="step", location=True, description="Where each score or a higher one becomes 50% likely."
+)
+STEPS = Parameter(
+    N_("steps"), per="step", location=True, description="Where each score becomes as likely as the one below it."
+)
 EXTREME_STEP = 6  # SDs from the mean
 EXTREME_STEP_RULE = N_("A step or threshold is over 6 SD from the mean. With responses it is a note.")
 

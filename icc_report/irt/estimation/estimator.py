@@ -74,7 +74,7 @@ class Estimator:
 
         self.patterns = Patterns([columns[item] for item in self.order], categories)
         self.cycles = itertools.count()
-        self.free_sd = not any(_has_slope(item_set.model) for item_set in self.item_sets)
+        self.free_sd = not any(item_set.model.has_slope for item_set in self.item_sets)
         self.pools = _pools(self.item_of_value, models, shrinkage)
 
     def split(self, estimate: Array) -> tuple[list[Array], Array]:
@@ -210,11 +210,6 @@ class Estimator:
         sd = float(np.exp(estimate[-1])) if self.free_sd else None
         parameters, errors = [parameters[at] for at in as_given], [errors[at] for at in as_given]
         return Fit(parameters, errors, expected.log_likelihood, sd, len(estimate))
-
-
-def _has_slope(model: Model) -> bool:
-    """The normal ogive's `a` is a slope too, though it is not declared as one that D multiplies."""
-    return any(parameter.slope or parameter.name == "a" for parameter in model.free.values())
 
 
 def _pools(item_of_value: Sequence[int], models: Sequence[Model], shrinkage: Array) -> list[Pool]:
