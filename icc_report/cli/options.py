@@ -158,6 +158,7 @@ def subject(command: Command) -> Command:
 
 
 priors = click.option("--priors", is_flag=True, help="Steady the estimates with weak priors, as the 3PL always is.")
+person = click.option("--person", metavar="COLUMN", help="The column of people's ids, if not the one that is found.")
 sheet = click.option("--sheet", metavar="NAME", help="The spreadsheet's sheet to read.")
 encoding = click.option("--encoding", metavar="NAME", help="The file's encoding, if it is guessed wrongly.")
 force = click.option("--force", is_flag=True, help="Replace the file if it exists.")

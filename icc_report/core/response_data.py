@@ -1,7 +1,8 @@
 """Responses, once they are read and keyed."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,12 +11,12 @@ from numpy.typing import NDArray
 
 from icc_report.core.grid import Array
 from icc_report.core.items import Bank
-from icc_report.support.cells import Mask
+from icc_report.support.cells import ABSENT, Cells, Mask
 from icc_report.support.language import N_
 
 Scores = NDArray[np.int8]  # NOT_GIVEN, or from 0 up
 
-NOT_GIVEN = NO_GROUP = -1
+NOT_GIVEN = NO_GROUP = NO_PLACE = -1
 SPARE_COLUMNS, NO_COLUMN = N_("Columns that are no items, set aside"), N_("Items with no column")  # two of the notes
 
 
@@ -64,6 +65,26 @@ class Grouping(NamedTuple):
         return self._replace(places=self.places[people])
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class Roster:
+    """Every person of the file, in its order. No report may hold these ids."""
+
+    places: NDArray[np.intp]  # each person's among the people of the items, or NO_PLACE if they gave no answer
+    _columns: Sequence[Cells]  # the id's, or the parts of a name
+    _rows: NDArray[np.intp]  # each person's in those
+
+    @cached_property
+    def ids(self) -> tuple[str, ...]:
+        """As in the file, so some may be blank or repeated. Without a column of ids, people are counted from 1."""
+        if not self._columns:
+            return tuple(map(str, range(1, len(self.places) + 1)))
+        return tuple(joined_id(self._columns, row) for row in self._rows.tolist())
+
+
+def joined_id(columns: Sequence[Cells], row: int) -> str:
+    return " ".join(text for cells in columns if (text := cells[row]) not in ("", ABSENT))
+
+
 class Note(NamedTuple):
     """Something that was set aside or recoded. `what` is in English, and is translated for the report."""
 
@@ -90,6 +111,7 @@ class ResponseData:
     items: Mapping[str, ItemResponses] = field(repr=False)
     content: Bank = field(repr=False)  # those items, with what the file, a key or a bank says of them
     record: DataRecord
+    roster: Roster = field(repr=False)
     files: tuple[Path, ...] = ()
     groupings: tuple[Grouping, ...] = field(default=(), repr=False)
 

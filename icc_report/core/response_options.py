@@ -34,6 +34,7 @@ class Responses:
     reverse: Sequence[str] = ()
     group: Sequence[str] = ()
     reference: Sequence[str] = ()
+    person: str | None = None
     sheet: str | None = None
     encoding: str | None = None
 
@@ -45,12 +46,20 @@ class Responses:
         for name, choices in CHOICES.items():
             if getattr(self, name) not in (None, *choices):
                 self.refuse(f"{name} is {getattr(self, name)!r}, but must be {choices[0]!r} or {choices[1]!r}.")
+        if self.person is not None:
+            object.__setattr__(self, "person", str(self.person))
         if self.reference and not self.group:
             self.refuse("--reference names a group, so it needs --group COLUMN.")
 
+    def names_groups(self, header: str) -> bool:
+        return any(_is_called(header, name) for name in self.group)
+
+    def names_people(self, header: str) -> bool:
+        return self.person is not None and _is_called(header, self.person)
+
     def describes_people(self, header: str) -> bool:
-        """Whether the user has said so of this column, which then tells nothing of the table's layout."""
-        return any(fold(header) == fold(name) or fnmatchcase(fold(header), fold(name)) for name in self.group)
+        """Whether the user has said so of this column, which then holds no answers."""
+        return self.names_groups(header) or self.names_people(header)
 
     @property
     def path(self) -> Path | None:
@@ -67,3 +76,7 @@ class Responses:
     def refuse(self, message: str, line: int | None = None) -> NoReturn:
         place = f"{self.name}:{line}" if line else self.name
         raise IccReportError(f"{place}: {message}")
+
+
+def _is_called(header: str, name: str) -> bool:
+    return fold(header) == fold(name) or fnmatchcase(fold(header), fold(name))

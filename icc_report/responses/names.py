@@ -21,7 +21,8 @@ FEWEST_WORDS, FEWEST_CHINESE = 4, 7  # in a header that is a question
 def is_question(header: str) -> bool:
     chinese = len(re.findall(r"[\u3040-\u9fff]", header))
     is_long = len(header) > LONGEST_ID or len(header.split()) >= FEWEST_WORDS or chinese >= FEWEST_CHINESE
-    return is_long or (header.endswith(("?", "？", "。", ".")) and len(header) > 8)
+    is_abbreviated = fold(header).endswith((" no.", " nr."))  # as in Student No.
+    return is_long or (header.endswith(("?", "？", "。", ".")) and len(header) > 8 and not is_abbreviated)
 
 
 def with_names(columns: Sequence[ItemColumn]) -> list[ItemColumn]:

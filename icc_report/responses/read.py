@@ -22,6 +22,7 @@ from icc_report.responses.groups import codes_of_groups_alone, groupings
 from icc_report.responses.key import load_key
 from icc_report.responses.memory import recalled, to_remember
 from icc_report.responses.reading import Chosen, Reading
+from icc_report.responses.roster import roster
 from icc_report.responses.scoring import score
 from icc_report.responses.selection import choose_items, matching
 from icc_report.responses.values import is_nameable, plain
@@ -58,11 +59,13 @@ def read_responses(
     with naming_the_kind(source.path, wants_responses=True):
         export = _import(source, registry)
         group_columns = find_background(source, export, known, "--group", options.group)
-        selection = choose_items(source, export, known, group_columns, only_known=bank is not None)
-    export = replace(export, columns=selection.columns)
-    answered = _who_answered(source, export)
+        id_column = find_background(source, export, known, "--person", [options.person] if options.person else [])
+        selection = choose_items(source, export, known, [*group_columns, *id_column], only_known=bank is not None)
+    answered = _who_answered(source, replace(export, columns=selection.columns))
+    taken = {column.header for column in (*selection.columns, *(each.column for each in group_columns))}
+    everyone = roster(source, export, answered, next(iter(id_column), None), taken)
     groups = groupings(source, group_columns, answered)
-    export = _among(export, answered)
+    export = _among(replace(export, columns=selection.columns), answered)
     items = _items(source, export, selection.known, registry)
     own_models = [item.model for item in items if item.model and not item.parameters]
     named = named_models(model, registry)
@@ -81,7 +84,7 @@ def read_responses(
     people = int(np.any([each.given for _, each in scored], axis=0).sum())
     record = DataRecord(export.kind, source.path.name if source.path else "", people, len(scored), source.notes)
     log.info("%s", "\n  ".join(describe(record)))
-    return ResponseData({item.id: each for item, each in scored}, content, record, options.files, groups)
+    return ResponseData({item.id: each for item, each in scored}, content, record, everyone, options.files, groups)
 
 
 def as_source(responses: Any) -> ResponseSource:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from string import digits
 
 from icc_report import Export, ItemColumn, ResponseSource
@@ -57,10 +58,18 @@ def read(source: ResponseSource, frame: Frame) -> Export:
     serial = None if id_place is None else frame[id_place]  # it counts the responses as they come in
     frame = first_attempts(source, frame, person, serial=serial, started=frame.find(STARTED))
     title = title_from_name(source, FILE_NAME)
+    who = None if id_place is None else _person_place(frame, id_place)
     if places:
-        return marked_export(source, N_("Microsoft Forms quiz"), frame, [_column(frame, at) for at in places], title)
+        quiz = marked_export(source, N_("Microsoft Forms quiz"), frame, [_column(frame, at) for at in places], title)
+        return replace(quiz, person=who)
     questions = [ItemColumn(frame.header[at], frame[at]) for at in range(first_question, len(frame.header))]
-    return Export(N_("Microsoft Forms survey"), questions, frame.lines, survey=True, title=title)
+    return Export(N_("Microsoft Forms survey"), questions, frame.lines, survey=True, title=title, person=who)
+
+
+def _person_place(frame: Frame, id_place: int) -> int:
+    """The address, or else the name, as the column that is headed ID only counts the responses."""
+    address, name = id_place + LEAD - 2, id_place + LEAD - 1
+    return address if addresses([frame[address]]) else name
 
 
 def _column(frame: Frame, at: int) -> ItemColumn:

@@ -6,7 +6,7 @@ import re
 import numpy as np
 
 from icc_report import Export, ItemColumn, ResponseImporter, ResponseSource
-from icc_report.toolkit import N_, Cells, Places, refuse_too_many, spread_long
+from icc_report.toolkit import ABSENT, N_, Cells, Frame, Places, as_text, refuse_too_many, spread_long
 
 SIGNATURE = re.compile(rb'[^\w{]*\{.*"responses"\s*:\s*\{')
 LINE_END = re.compile(r"\r\n?|\n")  # splitlines would also break at characters that a JSON string may hold
@@ -19,13 +19,15 @@ def recognizes(source: ResponseSource) -> bool:
 def read(source: ResponseSource) -> Export:
     """Only the responses that were given are held, as each subject may have had a few of very many items."""
     names, values = Places(), Places()
-    lines, items, responses = [], [], []
+    lines, ids, items, responses = [], [], [], []
     for line, text in enumerate(LINE_END.split(source.text()), 1):
         if text.strip():
-            given = _responses(source, text, line)
+            subject_id, given = _subject(source, text, line)
+            ids.append(subject_id)
             lines.append(line)
-            items.append(names.of(given))
-            responses.append(values.of(map(str, given.values())))
+            # A subject without responses is still one of the people.
+            items.append(names.of(given) if given else np.zeros(1, np.uint8))
+            responses.append(values.of(map(str, given.values() or [ABSENT])))
             refuse_too_many(len(lines), len(names), source.refuse)
     if not names:
         source.refuse("No line has any responses.")
@@ -38,17 +40,20 @@ def read(source: ResponseSource) -> Export:
         source.refuse,
     )
     columns = [ItemColumn(name, cells, id=name) for name, (cells,) in spread.columns.items()]
-    return Export(N_("py-irt responses"), columns, spread.lines, certain=True)
+    table = Frame(["subject_id"], [Cells.of(ids)], np.array(lines))
+    return Export(N_("py-irt responses"), columns, spread.lines, certain=True, table=table, person=0)
 
 
-def _responses(source: ResponseSource, text: str, line: int) -> dict[str, object]:
+def _subject(source: ResponseSource, text: str, line: int) -> tuple[str, dict[str, object]]:
+    """Its id and its responses."""
     try:
-        responses = json.loads(text)["responses"]
+        subject = json.loads(text)
+        responses = subject["responses"]
     except (ValueError, KeyError, TypeError, RecursionError):
         responses = None
     if not isinstance(responses, dict):
         source.refuse('Each line must be JSON, such as {"subject_id": "a", "responses": {"q1": 1}}.', line)
-    return responses
+    return as_text(subject.get("subject_id")), responses
 
 
 IMPORTER = ResponseImporter("py-irt", recognizes, read)

@@ -93,7 +93,8 @@ def read(source: ResponseSource) -> Export:
             columns.append(ItemColumn(name, answers))
         else:
             columns.append(ItemColumn(name, answers, id=name, stem=without_markup(stem)))
-    return Export(N_("Qualtrics export"), columns, frame.lines, survey=True, title=title_from_name(source, FILE_NAME))
+    title = title_from_name(source, FILE_NAME)
+    return Export(N_("Qualtrics export"), columns, frame.lines, survey=True, title=title, table=frame)
 
 
 def _without_label_rows(frame: Frame) -> tuple[Frame, Labels]:

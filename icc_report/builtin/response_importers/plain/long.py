@@ -29,9 +29,10 @@ class Roles(NamedTuple):
 def roles(header: Sequence[str], options: Responses) -> Roles | None:
     def places(pattern: str) -> list[int]:
         found = [at for at, name in enumerate(header) if re.fullmatch(pattern, fold(name))]
-        return [at for at in found if pattern == PERSON or not options.describes_people(header[at])]
+        return [at for at in found if not options.describes_people(header[at])]
 
-    people, items, answers, scores = map(places, (PERSON, ITEM, ANSWER, SCORE))
+    people = [at for at, name in enumerate(header) if options.names_people(name) or re.fullmatch(PERSON, fold(name))]
+    items, answers, scores = map(places, (ITEM, ANSWER, SCORE))
     if not (people and items and (answers or scores)):
         return None
     return Roles(people, items[0], answers[0] if answers else None, scores[0] if scores else None)

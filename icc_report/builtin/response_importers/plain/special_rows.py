@@ -41,7 +41,7 @@ def is_key_or_maximum(label: str) -> bool:
 
 
 def take_special_rows(source: ResponseSource, frame: Frame) -> Special:
-    groups = [at for at, name in enumerate(frame.header) if source.options.describes_people(name)]
+    groups = [at for at, name in enumerate(frame.header) if source.options.names_groups(name)]
     keys, maximums, summaries = (_labelled(frame, pattern, groups) for pattern in (KEY_ROW, MAXIMUM_ROW, SUMMARY_ROW))
     if _holds_counts(_only_row(source, frame, keys, "keys")):  # "Correct" may also label how many were right
         keys, summaries = np.zeros_like(keys), summaries | keys

@@ -22,11 +22,11 @@ def _last(row: Row) -> str:
 
 
 def _head(source: ResponseSource) -> list[Row]:
-    """With the groups blank, as they may stand after the strings, or look like strings."""
-    is_a_group = source.options.describes_people
-    header = source.header(lambda cells: any(map(is_a_group, cells)))
-    groups = {at for at, cell in enumerate(header.cells if header else ()) if is_a_group(cell)}
-    return [Row(line, ["" if at in groups else cell for at, cell in enumerate(cells)]) for line, cells in source.head]
+    """With the groups and named ids blank, as they may stand after the strings, or look like strings."""
+    is_named = source.options.describes_people
+    header = source.header(lambda cells: any(map(is_named, cells)))
+    named = {at for at, cell in enumerate(header.cells if header else ()) if is_named(cell)}
+    return [Row(line, ["" if at in named else cell for at, cell in enumerate(cells)]) for line, cells in source.head]
 
 
 def holds_strings(source: ResponseSource) -> bool:
@@ -56,14 +56,19 @@ def read(source: ResponseSource) -> Export:
             )
     characters = np.array([text.ljust(width)[:width] for text in strings]).view("U1").reshape(-1, width)
     columns = [Cells.of(column.tolist()).map(lambda text: text.strip(OMITTED)) for column in characters.T]
-    frame = Frame(["", *map(str, range(1, width + 1))], [table[_label_place(source, table)], *columns], table.lines)
+    label = _label_place(source, table)
+    frame = Frame(["", *map(str, range(1, width + 1))], [table[label], *columns], table.lines)
     items, frame = with_special_rows(source, frame)
     numbered: list[ItemColumn] = items[1:]
-    return Export(N_("Answer strings"), numbered, frame.lines, certain=True, headed=False, table=table)
+    has_ids = table[label][0] != strings[0].strip()  # the strings may be all that there is
+    # Among several headed columns, the headers tell an id from a name.
+    is_plain = not any(table.header) or sum(not source.options.names_groups(name) for name in table.header) == 2
+    person = label if has_ids and is_plain else None
+    return Export(N_("Answer strings"), numbered, frame.lines, certain=True, headed=False, table=table, person=person)
 
 
 def _label_place(source: ResponseSource, table: Frame) -> int:
-    return next((at for at, name in enumerate(table.header) if not source.options.describes_people(name)), 0)
+    return next((at for at, name in enumerate(table.header) if not source.options.names_groups(name)), 0)
 
 
 def _delimited(source: ResponseSource) -> tuple[Frame, list[str]]:

@@ -77,7 +77,8 @@ def read(source: ResponseSource) -> Export:
     numbered = [
         ItemColumn(str(at), each.answers, key=each.key, maximum=each.maximum) for at, each in enumerate(answers, 1)
     ]
-    return Export(N_("Table without a header"), numbered, frame.lines, headed=False)
+    person = next((at for at, column in enumerate(columns) if _names_people(column)), None)
+    return Export(N_("Table without a header"), numbered, frame.lines, headed=False, person=person)
 
 
 def _names_people(column: ItemColumn) -> bool:
