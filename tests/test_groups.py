@@ -108,6 +108,11 @@ def test_spellings_are_one_group_under_the_commonest():
     assert (data.record.people, data.record.notes) == (PEOPLE, ())
 
 
+def test_other_keyboards_make_no_other_groups():
+    typed = cycled("Mâle", "Mâle", "Ma\u0302le", "Mâle.", "Mâle\u200b", "F", "F", "\uff26")
+    assert groups(read(wide(sex=typed), group="sex")) == cycled(*["Mâle"] * 5, *"FFF")
+
+
 @pytest.mark.parametrize(
     ("values", "names"),
     [

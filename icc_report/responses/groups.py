@@ -1,6 +1,7 @@
 """Each person's group, from a column as people really fill it in."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from icc_report.core.exports import ItemColumn
 from icc_report.core.response_data import NO_GROUP, Grouping
 from icc_report.core.response_source import ResponseSource
 from icc_report.responses.background import Background
+from icc_report.responses.names import tidy
 from icc_report.responses.values import is_blank, plain
 from icc_report.support import limits
 from icc_report.support.cells import ABSENT, Cells, Mask
@@ -53,7 +55,9 @@ def codes_of_groups_alone(
 
 
 def _same(text: str) -> str:
-    return plain(fold(text))
+    """Without regard to case, spacing, a full stop, or the way in which accents and wide letters are encoded."""
+    text = fold(unicodedata.normalize("NFKC", text))
+    return plain(text.rstrip(".。") or text)
 
 
 def _own_rows(column: Background) -> NDArray[np.intp]:
@@ -69,9 +73,9 @@ def _values(source: ResponseSource, column: Background) -> Values:
     values, groups = {}, set()
     for code in np.unique(column.cells.codes[_own_rows(column)]).tolist():
         text = column.cells.texts[code]
-        name = " ".join((column.column.labels.get(text) or text).split())
+        name = tidy(column.column.labels.get(text) or text, limits.NAME_CHARACTERS)
         value = Value(name, _same(name), _same(text))
-        if text in ("", ABSENT) or value.is_among(missing):
+        if not name or text == ABSENT or value.is_among(missing):
             continue
         values[text] = value
         if not is_blank(name):

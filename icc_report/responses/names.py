@@ -39,7 +39,7 @@ def with_names(columns: Sequence[ItemColumn]) -> list[ItemColumn]:
             numbers.append(name)
         elif not name and not stem:
             name, stem = ("", column.header) if questions[at] or is_among_questions else (column.header, "")
-        named.append(replace(column, id=_tidy(name, limits.NAME_CHARACTERS), stem=_tidy(stem, limits.TEXT_CHARACTERS)))
+        named.append(replace(column, id=tidy(name, limits.NAME_CHARACTERS), stem=tidy(stem, limits.TEXT_CHARACTERS)))
     shared = {name for name, count in Counter(numbers).items() if count > 1}  # by the rows of a grid
     taken = {fold(column.id) for column in named}
     parts: Counter[str] = Counter()
@@ -53,7 +53,7 @@ def with_names(columns: Sequence[ItemColumn]) -> list[ItemColumn]:
     return named
 
 
-def _tidy(text: str, longest: int) -> str:
+def tidy(text: str, longest: int) -> str:
     return "".join(filter(str.isprintable, " ".join(text.split())))[:longest]
 
 
