@@ -21,7 +21,8 @@ FEWEST_WORDS, FEWEST_CHINESE = 4, 7  # in a header that is a question
 def is_question(header: str) -> bool:
     chinese = len(re.findall(r"[\u3040-\u9fff]", header))
     is_long = len(header) > LONGEST_ID or len(header.split()) >= FEWEST_WORDS or chinese >= FEWEST_CHINESE
-    return is_long or (header.endswith(("?", "？", "。", ".")) and len(header) > 8)
+    is_abbreviated = fold(header).endswith((" no.", " nr."))  # as in Student No.
+    return is_long or (header.endswith(("?", "？", "。", ".")) and len(header) > 8 and not is_abbreviated)
 
 
 def with_names(columns: Sequence[ItemColumn]) -> list[ItemColumn]:
@@ -38,7 +39,7 @@ def with_names(columns: Sequence[ItemColumn]) -> list[ItemColumn]:
             numbers.append(name)
         elif not name and not stem:
             name, stem = ("", column.header) if questions[at] or is_among_questions else (column.header, "")
-        named.append(replace(column, id=_tidy(name, limits.NAME_CHARACTERS), stem=_tidy(stem, limits.TEXT_CHARACTERS)))
+        named.append(replace(column, id=tidy(name, limits.NAME_CHARACTERS), stem=tidy(stem, limits.TEXT_CHARACTERS)))
     shared = {name for name, count in Counter(numbers).items() if count > 1}  # by the rows of a grid
     taken = {fold(column.id) for column in named}
     parts: Counter[str] = Counter()
@@ -52,7 +53,7 @@ def with_names(columns: Sequence[ItemColumn]) -> list[ItemColumn]:
     return named
 
 
-def _tidy(text: str, longest: int) -> str:
+def tidy(text: str, longest: int) -> str:
     return "".join(filter(str.isprintable, " ".join(text.split())))[:longest]
 
 
