@@ -23,7 +23,11 @@ def derivative(theta: Array, a: Array, b: Array, xi: Array) -> Array:
 
 MODEL = Model(
     name="lpe",
-    parameters=[Parameter("a", slope=True), Parameter("b"), Parameter("xi", above=0, default=1, example=2)],
+    parameters=[
+        Parameter("a", slope=True),
+        Parameter("b", location=True),
+        Parameter("xi", above=0, default=1, example=2),
+    ],
     curve=curve,
     derivative=derivative,
     title="Logistic positive exponent model",
