@@ -3,6 +3,8 @@
 from icc_report.analysis.analyze import analyze
 from icc_report.analysis.calibrate import calibrate
 from icc_report.analysis.compare import Comparison, compare
+from icc_report.analysis.linking.link import Linking, link
+from icc_report.analysis.score import score
 from icc_report.bank.json_schema import json_schema
 from icc_report.bank.read import load_bank, make_bank
 from icc_report.bank.write import write_bank
@@ -52,8 +54,10 @@ from icc_report.core.response_options import Responses
 from icc_report.core.response_source import ResponseSource
 from icc_report.core.results import Analysis, Finding, ItemAnalysis, ScaleAnalysis, Trait, Unestimated
 from icc_report.core.sample import ItemSample, Sample
+from icc_report.core.scores import PersonScores
 from icc_report.core.source import ImportOptions, Source
-from icc_report.formats.output import plot, write_comparison, write_figure, write_report
+from icc_report.formats.output import plot, write_comparison, write_figure, write_linking, write_report
+from icc_report.formats.person_scores import write_scores
 from icc_report.irt.checks import check_model
 from icc_report.responses.read import read_responses
 from icc_report.support.errors import BankError, IccReportError, PluginError, Problem, Question, QuestionError
@@ -89,10 +93,12 @@ __all__ = [
     "ItemSample",
     "Lines",
     "Link",
+    "Linking",
     "Model",
     "Number",
     "Paragraph",
     "Parameter",
+    "PersonScores",
     "Picture",
     "PluginError",
     "Population",
@@ -126,13 +132,17 @@ __all__ = [
     "gettext",
     "hookimpl",
     "json_schema",
+    "link",
     "load_bank",
     "make_bank",
     "plain_text",
     "plot",
     "read_responses",
+    "score",
     "write_bank",
     "write_comparison",
     "write_figure",
+    "write_linking",
     "write_report",
+    "write_scores",
 ]

@@ -20,6 +20,7 @@ from icc_report.core.hooks import CURVE, Level
 from icc_report.core.printing import category_names, compact, information_label, information_unit, standard_error
 from icc_report.core.response_data import NO_GROUP, NOT_GIVEN, Grouping
 from icc_report.core.results import Z_95
+from icc_report.core.scores import ScoreRow
 from icc_report.documents.cards import item_link
 from icc_report.documents.scale_words import (
     describe_precision,
@@ -97,6 +98,7 @@ __all__ = [
     "OptionEvidence",
     "Places",
     "Row",
+    "ScoreRow",
     "_",
     "are_related",
     "as_text",

@@ -1,19 +1,22 @@
 """The analysis from end to end: observe, select, measure, interpret, redact."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from icc_report.analysis import redact as redaction
+from icc_report.analysis.forms import Form, forms_of
 from icc_report.analysis.interpret import interpret
 from icc_report.analysis.measure import measure
 from icc_report.analysis.observe import Observed, as_read, observe_bank
+from icc_report.analysis.score_tables import LONGEST_TEST, with_score_table
 from icc_report.analysis.select import Where, conditions, select
 from icc_report.analysis.unanswered import no_responses
 from icc_report.analysis.unestimated import explain
 from icc_report.core.items import Bank, Item
 from icc_report.core.response_data import SPARE_COLUMNS
 from icc_report.core.results import Analysis, ItemAnalysis, ScaleAnalysis, Unestimated, Wording
+from icc_report.irt.totals import Totals
 from icc_report.responses.read import read_responses
 from icc_report.support.errors import IccReportError
 from icc_report.support.language import find_language, speaking
@@ -27,7 +30,7 @@ def analyze(
     """Compute a bank's curves and put them into words.
 
     `responses` adds evidence: a `Responses`, or just its file or table, or what `read_responses` made of it.
-    `language` overrides the bank's. `where` keeps the items with the given id, model, scale, topic or meta values.
+    `language` overrides the bank's. `where` keeps items by their id, model, scale, topic, form or meta values.
     `redact` removes stems, options, keys, images, meta and option statistics.
     """
     language = find_language(language) if language else bank.language
@@ -37,16 +40,19 @@ def analyze(
         bank = as_read(bank, data)
         observed = observe_bank(bank, data)
     everything = (*bank.items, *bank.unestimated)
-    selected = select(everything, where or {})
+    forms = forms_of(bank, data)
+    selected = select(everything, where or {}, forms)
     by_scale: dict[str, list[Item]] = {}
     for item in selected:
-        if not item.unestimated:
-            by_scale.setdefault(item.scale, []).append(item)
+        by_scale.setdefault(item.scale, []).append(item)
+    by_scale = {name: members for name, members in by_scale.items() if not all(item.unestimated for item in members)}
     if not by_scale:
         raise IccReportError("None of the selected items has parameters. Select more.")
 
     names = {item.id: redaction.public_id(item, at) if redact else item.id for at, item in enumerate(everything, 1)}
-    analyst = _Analyst(bank, observed, Wording(language, bank.markdown, bank.registry), names if redact else None)
+    analyst = _Analyst(
+        bank, observed, forms, Wording(language, bank.markdown, bank.registry), names if redact else None
+    )
     scales = tuple(analyst.scale(members) for members in by_scale.values())
     by_id = {result.item.id: result for scale in scales for result in scale.items}
     return Analysis(
@@ -65,7 +71,13 @@ def analyze(
         registry=bank.registry,
         inputs=(*bank.files, *bank.registry.files, *(data.files if data else ())),
         redacted=redact,
+        forms=_selected_forms(bank, {item.id: names[item.id] for item in selected}),
     )
+
+
+def _selected_forms(bank: Bank, names: Mapping[str, str]) -> dict[str, tuple[str, ...]]:
+    whole = {form: ids for form, ids in bank.forms.items() if all(each in names for each in ids)}
+    return {form: tuple(names[each] for each in ids) for form, ids in whole.items()}
 
 
 def _printed(where: Where, redact: bool) -> tuple[str, ...]:
@@ -80,12 +92,13 @@ def _printed(where: Where, redact: bool) -> tuple[str, ...]:
 class _Analyst:
     bank: Bank
     observed: Observed
+    forms: Mapping[str, Form]
     wording: Wording
     public_names: dict[str, str] | None  # by id, if the copy is redacted
 
     def scale(self, members: Sequence[Item]) -> ScaleAnalysis:
         registry, names = self.bank.registry, self.public_names
-        measured = measure(members, self.bank.scales[members[0].scale], self.bank.cutoffs, registry)
+        measured = self._measured(members, is_taken_whole=self._is_taken_whole(members))
         evidence = self.observed.scales.get(measured.scale.name)
         with speaking(self.wording.language, measured.scale.kind, registry.locales):
             results = [
@@ -95,7 +108,34 @@ class _Analyst:
             if names:
                 results = [redaction.redact(result, names, registry) for result in results]
                 evidence = redaction.public_evidence(evidence, registry.scale_statistics, names)
-        return replace(measured, items=tuple(results), evidence=evidence)
+        by_id = {own.item.id: result for own, result in zip(measured.items, results, strict=True)}
+        return replace(measured, items=tuple(results), evidence=evidence, forms=dict(self._forms(members, by_id)))
+
+    def _measured(self, members: Sequence[Item], is_taken_whole: bool) -> ScaleAnalysis:
+        scale, registry = self.bank.scales[members[0].scale], self.bank.registry
+        measured = measure([item for item in members if not item.unestimated], scale, self.bank.cutoffs, registry)
+        return with_score_table(measured, Totals(members, scale, registry)) if is_taken_whole else measured
+
+    def _is_taken_whole(self, members: Sequence[Item]) -> bool:
+        """Responses show whether people take all these items. Without any, a long list is taken for a pool."""
+        ids = {item.id for item in members}
+        if any(ids <= form.ids for form in self.forms.values()):
+            return True
+        evidence = self.observed.scales.get(members[0].scale)
+        if evidence is None:
+            return len(members) <= LONGEST_TEST
+        return bool(evidence.complete >= evidence.n / 2) and ids <= self.observed.items.keys()
+
+    def _forms(self, members: Sequence[Item], by_id: Mapping[str, ItemAnalysis]) -> Iterator[tuple[str, ScaleAnalysis]]:
+        """Each form's part of this scale, unless the selection cuts into it or is no more than it."""
+        scale, selected = members[0].scale, {item.id for item in members}
+        left_out = {item.id for item in self.bank.items if item.scale == scale} - selected
+        for name, form in self.forms.items():
+            own = [item for item in members if item.id in form.ids]
+            is_the_selection = len(own) == len(members) and (left_out or form.people)
+            if form.ids.isdisjoint(left_out) and not form.ids.isdisjoint(by_id) and not is_the_selection:
+                results = tuple(by_id[item.id] for item in own if not item.unestimated)
+                yield name, replace(self._measured(own, is_taken_whole=True), items=results, people=form.people)
 
     def _checked(self, result: ItemAnalysis) -> ItemAnalysis:
         """With a flag if there are responses, but none to this item."""

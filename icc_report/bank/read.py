@@ -9,16 +9,17 @@ from itertools import chain, pairwise, repeat
 from pathlib import Path
 from typing import Any
 
+from icc_report.bank.cut_scores import with_cuts_placed
 from icc_report.bank.fields import describe
 from icc_report.bank.item_reader import ItemReader
 from icc_report.bank.schema import SCALE, bank_schema
 from icc_report.bank.tree import Node, parse
 from icc_report.core.hooks import ContractError, Cutoffs, Imported
-from icc_report.core.items import FORMAT, Bank, Item, Population, Scale
+from icc_report.core.items import FORMAT, Bank, Item, Population, Reported, Scale, StatedCut
 from icc_report.core.registry import Registry, as_registry
 from icc_report.core.source import ImportOptions, Source
 from icc_report.support import limits
-from icc_report.support.errors import BankError, IccReportError, Problem, quoted, some
+from icc_report.support.errors import BankError, IccReportError, PluginError, Problem, quoted, some, suggest
 from icc_report.support.files import StrPath
 from icc_report.support.foreign import naming_the_kind
 from icc_report.support.language import N_, find_language
@@ -151,12 +152,40 @@ class _BankReader:
             cutoffs=self.cutoffs(top.get("cutoffs", {})),
             calibration=top.get("calibration", {}),
             registry=self.registry,
+            forms=self.forms(top.get("forms", {}), items),
         )
         if bank.unestimated and not bank.items:
             self.complain(root, "Every item is marked unestimated, so there is nothing to report on.")
+        if not self.problems and not self.item_reader.content_only:
+            bank = self.placed(bank)
         if self.problems:
             raise BankError(self.problems)
         return bank
+
+    def placed(self, bank: Bank) -> Bank:
+        try:
+            return with_cuts_placed(bank)
+        except PluginError:
+            raise
+        except IccReportError as error:
+            self.complain(self.nodes.get("cut_scores") or self.nodes["scales"], str(error))
+            return bank
+
+    def forms(self, forms: Mapping[str, tuple[str, ...]], items: list[Item]) -> Mapping[str, tuple[str, ...]]:
+        known = dict.fromkeys(item.id for item in items)
+        if len(forms) > limits.FORMS:
+            self.complain(self.nodes["forms"], f"The bank is past the limit of {limits.FORMS} forms.")
+            return {}
+        nodes = {key.strip(): node for key, node in _pairs(self.nodes["forms"])} if forms else {}
+        for name, ids in forms.items():
+            node, about = nodes.get(name, self.nodes["forms"]), f"The form {quoted(name)}"
+            if unknown := [each for each in ids if each not in known]:
+                self.complain(node, f"{about} has {quoted(unknown[0])}, which is no item. {suggest(unknown[0], known)}")
+            elif repeated := [each for each, count in Counter(ids).items() if count > 1]:
+                self.complain(node, f"{about} has {quoted(repeated[0])} twice.")
+            elif not ids:
+                self.complain(node, f"{about} has no items. List their ids, as in [Q1, Q2].")
+        return forms
 
     def refuse_newer_format(self) -> None:
         # Alone, since the other keys of a newer bank would only add noise.
@@ -224,6 +253,11 @@ class _BankReader:
             own = declared.get(name, {})
             population = Population(**(shared.get("population", {}) | own.get("population", {})))
             settings = shared | own | {"population": population}
+            if "reported" in settings:
+                settings["reported"] = Reported(**settings["reported"])
+            cuts = settings.get("cut_scores", {})
+            settings["stated_cuts"] = {cut: each for cut, each in cuts.items() if isinstance(each, StatedCut)}
+            settings["cut_scores"] = {**cuts, **dict.fromkeys(settings["stated_cuts"], 0.0)}  # until they are placed
             scales[name] = Scale(name, **settings)
         return scales
 

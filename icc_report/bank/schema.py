@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 from typing import TYPE_CHECKING, Any
 
+from icc_report.bank.cut_scores import CutScoreField
 from icc_report.bank.fields import (
     COMMA_CUT,
     Anything,
@@ -128,13 +129,15 @@ SCALE = Record(
         "kind": Choice({"test": "test", "survey": "survey"}),
         "D": POSITIVE,
         "population": Record({"mean": NumberField(), "sd": POSITIVE}),
-        "cut_scores": Named(NumberField()),
+        "reported": Record({"name": TextField(), "slope": POSITIVE, "intercept": NumberField()}),
+        "cut_scores": Named(CutScoreField()),
     },
     help={
         "kind": "A survey's words speak of endorsing and trait level.",
         "D": "The scaling constant that multiplies every logistic slope. The default is 1.",
         "population": "The mean and SD of the people whom the words refer to.",
-        "cut_scores": "Named positions on the scale.",
+        "reported": "The scale on which scores are published: slope × θ + intercept.",
+        "cut_scores": "Named positions: each a θ, {reported: 60}, or {total: 18} with an optional form.",
     },
     spellings={"cut scores": "cut_scores", "cut-scores": "cut_scores"},
 )
@@ -176,6 +179,7 @@ def bank_schema(registry: "Registry") -> Record:
             "markdown": BOOLEAN,
             **SCALE.fields,
             "scales": Named(SCALE),
+            "forms": Named(TextListField()),
             "cutoffs": Record(cutoffs),
             "calibration": CALIBRATION,
             "responses": RESPONSES,
@@ -187,6 +191,7 @@ def bank_schema(registry: "Registry") -> Record:
             "language": "The report's language.",
             "markdown": "Read stems and options as Markdown.",
             "scales": "Settings that differ by scale.",
+            "forms": "Sets of items that people really take, each a list of ids.",
             "cutoffs": "Your own cut-offs: the value from which each label applies.",
             "calibration": "How the parameters were estimated.",
             "responses": "How a table of responses is to be read, as --cells, --blank, --missing and --valid say.",

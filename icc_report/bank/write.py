@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict
 from pathlib import Path
 from textwrap import wrap
 from typing import Any
@@ -28,7 +29,10 @@ class OneLine(dict[str, Any]):
 
 def write_bank(bank: Bank, path: StrPath, *, sealed: bool = False) -> None:
     """Write a bank, with its notes as a comment, and its pictures beside it. A seal shows whether it is edited."""
-    path = Path(path)
+    write_files(bank_files(bank, Path(path), sealed))
+
+
+def bank_files(bank: Bank, path: Path, sealed: bool) -> dict[Path, bytes]:
     refuse_other_suffix(path)
     images = [item.image for item in (*bank.items, *bank.unestimated) if item.image]
     pictures = {path.parent / image.name.replace("\\", "/"): image.data for image in images}
@@ -41,7 +45,7 @@ def write_bank(bank: Bank, path: StrPath, *, sealed: bool = False) -> None:
     events = [yaml.StreamStartEvent(), yaml.DocumentStartEvent(), *_events(_bank(bank)), yaml.DocumentEndEvent()]
     body = yaml.emit([*events, yaml.StreamEndEvent()], Dumper=yaml.CDumper, allow_unicode=True, width=-1)
     text = ("".join(f"# {line}\n" for line in lines) + body).encode()
-    write_files({path: text + _seal(text) if sealed else text, **pictures})
+    return {path: text + _seal(text) if sealed else text, **pictures}
 
 
 def refuse_other_suffix(path: Path) -> None:
@@ -68,7 +72,15 @@ def _given(values: Mapping[str, Any]) -> dict[str, Any]:
 
 def _settings(scale: Scale) -> dict[str, Any]:
     population = OneLine(mean=scale.population.mean, sd=scale.population.sd)
-    return {"kind": scale.kind, "D": scale.D, "population": population}
+    reported = scale.reported and OneLine(asdict(scale.reported))
+    return {"kind": scale.kind, "D": scale.D, "population": population, "reported": reported}
+
+
+def cuts_as_given(scale: Scale) -> dict[str, Any]:
+    cuts: dict[str, Any] = dict(scale.cut_scores)
+    for name, stated in scale.stated_cuts.items():
+        cuts[name] = OneLine({kind: value for kind, value in asdict(stated).items() if value not in (None, "")})
+    return cuts
 
 
 def _bank(bank: Bank) -> dict[str, Any]:
@@ -77,14 +89,15 @@ def _bank(bank: Bank) -> dict[str, Any]:
     shared = {key: value for key, value in _settings(first).items() if all(_settings(s)[key] == value for s in others)}
     own = {}
     for scale in bank.scales.values():
-        differing = {key: value for key, value in _settings(scale).items() if key not in shared}
-        own[scale.name] = differing | _given({"cut_scores": scale.cut_scores})
+        differing = {key: value for key, value in _settings(scale).items() if key not in shared and value}
+        own[scale.name] = differing | _given({"cut_scores": cuts_as_given(scale)})
     language = "" if bank.language == "en" else bank.language
     return {
         "format": FORMAT,
         **_given({"title": bank.title, "language": language, "markdown": bank.markdown}),
         **{key: value for key, value in shared.items() if key == "D" or value != usual[key]},
         **({"scales": own} if others else own[first.name]),
+        **_given({"forms": bank.forms}),
         **_given({"cutoffs": own_cutoffs(bank.cutoffs, bank.registry), "calibration": OneLine(bank.calibration)}),
         **_given({"responses": OneLine(bank.responses)}),
         "items": list(map(_item, (*bank.items, *bank.unestimated))),

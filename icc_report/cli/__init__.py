@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from icc_report.cli import build, calibrate, check, compare, curve, importing, plugins
+from icc_report.cli import build, calibrate, check, compare, curve, importing, link, plugins, score
 from icc_report.cli.options import ARGUMENTS, report_error
 from icc_report.support import progress
 from icc_report.support.errors import IccReportError
@@ -47,6 +47,8 @@ class _ToStderr(logging.Handler):
         build.plot,
         importing.import_bank,
         calibrate.calibrate,
+        score.score,
+        link.link,
         check.check,
         check.schema,
         compare.compare,

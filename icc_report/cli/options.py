@@ -173,7 +173,7 @@ where = click.option(
     multiple=True,
     metavar="FIELD=VALUE",
     callback=_by_field,
-    help="Keep the items with this id, model, scale, topic or meta value. Repeat a field to allow several values.",
+    help="Keep the items with this id, model, scale, topic, form or meta value. Repeat a field for several values.",
 )
 
 

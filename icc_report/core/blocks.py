@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
@@ -95,9 +95,14 @@ class Table(Block):
     _: KW_ONLY
     text_columns: int = 1  # the columns after these hold numbers
     digits: int = 2
+    halves: bool = False  # a long and narrow one, which a page may set in two halves side by side
 
     def printed(self) -> list[list[Text]]:
         return [[self._printed(cell) for cell in row] for row in self.rows]
+
+    def in_halves(self) -> tuple[Table, Table]:
+        middle = (len(self.rows) + 1) // 2
+        return replace(self, rows=self.rows[:middle]), replace(self, rows=self.rows[middle:])
 
     def values(self) -> list[list[str | float | None]]:
         return [[_value(cell) for cell in row] for row in self.rows]

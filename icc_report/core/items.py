@@ -82,6 +82,9 @@ class Reported:
     def of(self, theta: Any) -> Any:
         return self.slope * theta + self.intercept
 
+    def decimals(self, population: Population) -> int:
+        return max(0, 2 - round(math.log10(self.slope * population.sd)))
+
 
 @dataclass(frozen=True)
 class StatedCut:

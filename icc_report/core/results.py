@@ -16,6 +16,7 @@ from icc_report.core.grid import Array
 from icc_report.core.hooks import Cutoffs, Flag, Statistic, Verdict
 from icc_report.core.items import Item, Scale
 from icc_report.core.response_data import DataRecord
+from icc_report.core.scores import Passing, ScoreRow
 from icc_report.support.frozen import freeze_fields
 from icc_report.support.language import speaking
 
@@ -229,9 +230,13 @@ class ScaleAnalysis:
     cuts: Mapping[str, ScalePoint]
     at_ticks: tuple[ScalePoint, ...] = field(repr=False)
     evidence: Evidence | None = field(default=None, repr=False)
+    score_table: tuple[ScoreRow, ...] = field(default=(), repr=False)
+    passing: Mapping[str, Passing] = field(default_factory=dict, repr=False)  # by cut score
+    forms: Mapping[str, ScaleAnalysis] = field(default_factory=dict, repr=False)
+    people: int | None = field(default=None, repr=False)  # who took it, of a form that is a booklet
 
     def __post_init__(self) -> None:
-        freeze_fields(self, "cuts")
+        freeze_fields(self, "cuts", "passing", "forms")
 
     @property
     def to_review(self) -> int:
@@ -271,6 +276,7 @@ class Analysis:
     unestimated: tuple[Unestimated, ...] = field(default=(), repr=False)
     data: DataRecord | None = field(default=None, repr=False)
     responses: Mapping[str, Any] = field(default_factory=dict, repr=False)  # what the bank remembers of them
+    forms: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)  # the bank's, as far as selected
 
     def __getitem__(self, item_id: str) -> ItemAnalysis:
         return self._by_id[item_id]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from typing import Any
 
 from icc_report.core.blocks import Block, Chapter, Chart, Heading, Paragraph, Table, plain_text
@@ -10,6 +11,7 @@ from icc_report.core.grid import TABLE, Array
 from icc_report.core.hooks import Cutoffs, Flag, Verdict
 from icc_report.core.items import Item
 from icc_report.core.results import TRAITS, Analysis, ItemAnalysis, ScaleAnalysis, ScalePoint, Trait, Unestimated
+from icc_report.core.scores import Passing
 
 FORMAT = 1
 CONTENT = (
@@ -77,14 +79,33 @@ def _cutoffs(cutoffs: Cutoffs) -> Json:
 
 def _scale(result: ScaleAnalysis) -> Json:
     scale = result.scale
-    cuts = {name: _point(point) | {"share_above": result.share_above(name)} for name, point in result.cuts.items()}
     return {
         "name": scale.name,
         "kind": scale.kind,
         "D": scale.D,
         "population": {"mean": scale.population.mean, "sd": scale.population.sd},
-        "item_count": len(result.items),
+        "reported": scale.reported and asdict(scale.reported),
         "to_review": result.to_review,
+        **_curves(result),
+        "forms": {name: _form(form) for name, form in result.forms.items()},
+        **_evidence(result.evidence),
+    }
+
+
+def _form(form: ScaleAnalysis) -> Json:
+    return {"items": [result.item.id for result in form.items], "people": form.people, **_curves(form)}
+
+
+def _cut(result: ScaleAnalysis, name: str) -> Json:
+    passing = result.passing[name]._asdict() if name in result.passing else dict.fromkeys(Passing._fields)
+    reported = result.scale.reported and result.scale.reported.of(result.cuts[name].theta)
+    return {**_point(result.cuts[name]), "share_above": result.share_above(name), "reported": reported, **passing}
+
+
+def _curves(result: ScaleAnalysis) -> Json:
+    """What a scale and a form have alike."""
+    return {
+        "item_count": len(result.items),
         "theta": _table(result.theta),
         "information": _table(result.information),
         "standard_error": list(map(_finite, _table(result.standard_error))),
@@ -94,9 +115,9 @@ def _scale(result: ScaleAnalysis) -> Json:
         "peak": _point(result.peak),
         "precise": result.precise,
         "precise_share": result.precise_share,
-        "cut_scores": cuts,
+        "cut_scores": {name: _cut(result, name) for name in result.cuts},
         "topics": [topic._asdict() for topic in result.topics],
-        **_evidence(result.evidence),
+        "score_table": _objects(result.score_table) or None,
     }
 
 

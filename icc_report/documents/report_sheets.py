@@ -1,6 +1,7 @@
 """The report as tables: one with a row an item, one with a row a scale, and those of plugins' chapters."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
 from typing import Any
 
 from icc_report.bank.write import own_cutoffs
@@ -23,6 +24,8 @@ def report_sheets(analysis: Analysis, chapters: Sequence[Chapter]) -> Sheets:
         "items": _grid(_item_row(result, analysis) for result in analysis.everything),
         "scales": _grid([*_scale_row(scale, analysis), settings] for scale in analysis.scales),
     }
+    if score_rows := list(_score_rows(analysis)):
+        grids["score_table"] = _grid(score_rows)
     if analysis.data and analysis.data.notes:
         notes: Grid = [[_(note.what), note.count, ", ".join(note.names)] for note in analysis.data.notes]
         grids["data"] = [["what", "count", "which"], *notes]
@@ -41,6 +44,13 @@ def report_sheets(analysis: Analysis, chapters: Sequence[Chapter]) -> Sheets:
     return Sheets(grids, beyond_items, list(_beyond_cells(analysis)))
 
 
+def _score_rows(analysis: Analysis) -> Iterator[SheetRow]:
+    for scale in analysis.scales:
+        for name, form in {"": scale, **scale.forms}.items():
+            for row in form.score_table:
+                yield [{"scale": scale.scale.name, "form": name}, row._asdict()]
+
+
 def _records(statistic: str, analysis: Analysis) -> Iterator[SheetRow]:
     """A row for each of an item's records, without any lists in them."""
     for result in analysis.items:
@@ -56,6 +66,8 @@ def _beyond_items(analysis: Analysis) -> Iterator[str]:
         "the language": analysis.language != "en",
         "the markdown setting": analysis.markdown,
         "the cut scores": any(scale.cuts for scale in analysis.scales),
+        "the reported scale": any(scale.scale.reported for scale in analysis.scales),
+        "the forms": analysis.forms,
         "the cut-offs": own_cutoffs(analysis.cutoffs, analysis.registry),
         "the calibration's record": analysis.calibration or analysis.responses,
     }
@@ -183,7 +195,13 @@ def _scale_row(result: ScaleAnalysis, analysis: Analysis) -> SheetRow:
         },
         _statistics(result.evidence, analysis.registry.scale_statistics, "sample_"),
         _spread({"peak": result.peak}),
-        _spread(result.cuts, "cut_"),
+        _spread(result.cuts, "cut_") | _spread(result.passing, "cut_"),
+        _spread({"reported": asdict(scale.reported)} if scale.reported else {}),
+        {
+            f"stated_{kind}_{name}": value
+            for name, cut in scale.stated_cuts.items()
+            for kind, value in asdict(cut).items()
+        },
     ]
 
 
@@ -196,6 +214,7 @@ def _settings(analysis: Analysis) -> Cells:
             cells["cutoffs.source"] = own
         else:
             cells |= {f"cutoffs.{name}.{label}": number for label, number in own.items()}
+    cells |= {f"forms.{name}": "\n".join(ids) for name, ids in analysis.forms.items()}
     for name, value in analysis.calibration.items():
         cells[f"calibration.{name}"] = str(value).lower() if isinstance(value, bool) else value
     for name, value in analysis.responses.items():

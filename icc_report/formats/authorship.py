@@ -1,15 +1,23 @@
 """Telling a file that we wrote from one that is the user's, or has become theirs by being edited."""
 
+import codecs
 import re
 import zipfile
+from collections.abc import Callable
 from io import BytesIO, StringIO
+from pathlib import Path
 
+from icc_report.documents.linking_data import ANCHOR_COLUMNS
+from icc_report.support import drafts
+from icc_report.support.errors import IccReportError
 from icc_report.support.files import digest
 
 SEAL = re.compile(rb"<!-- icc-report (\w+) -->")
 FIGURE_MAKER = "icc-report"
 FIXED_DATE = b'<dcterms:modified xsi:type="dcterms:W3CDTF">2000-01-01T00:00:00Z<'
-JSON_OPENING = re.compile(rb'\{\s+"format": \d+,\s+"title": ".*",\s+"language": "[\w-]+",\s+"(bank_size|summary)"')
+JSON_OPENING = re.compile(
+    rb'\{\s+"format": \d+,\s+"title": ".*",\s+"language": "[\w-]+",\s+"(bank_size|summary|old_title)"'
+)
 OUR_COLUMN = re.compile(
     r"id|scale|topic|model|scaling_constant|stem|alt|key|scores|marks|mark_means|mark_range|reverse|unestimated|kind|expected_percent|(accepted_)?flags|"
     r"(peak|population|evidence|statistic|option|meta|accept|se)_.+|.+_(standardized|number|label|text|\d+)",
@@ -25,6 +33,17 @@ UNSEALED_HTML = (
     b"default-src 'none'; img-src data:; font-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
 )
 UNSEALED_REPORT = re.compile(r"(Made with|由) icc-report 0\.1\.0")
+
+
+def refuse_theirs(path: Path, is_ours: Callable[[bytes], bool]) -> None:
+    try:
+        data = path.read_bytes() if path.is_file() else b""
+    except OSError as error:
+        raise drafts.failure(path, error) from error
+    if data.strip() and not is_ours(data):
+        raise IccReportError(
+            f"{path} already exists, and is not as icc-report wrote it. Choose another name, or pass --force."
+        )
 
 
 def sealed(page: bytes) -> bytes:
@@ -77,6 +96,8 @@ def is_our_csv(data: bytes) -> bool:
     header, *body = rows
     if header == ["id", "change", "movement", "differences"]:
         return all(row[1] in ("changed", "added", "removed") for row in body)
+    if header == ANCHOR_COLUMNS:
+        return all(row[3] in ("true", "false") for row in body)
     if not _are_our_columns(header):
         return False
     # A spreadsheet program pads a typed row to the full width, but leaves these empty.
@@ -95,11 +116,23 @@ def _are_our_columns(header: list[str]) -> bool:
     return all(map(OUR_COLUMN.fullmatch, fixed))
 
 
+def are_our_scores(data: bytes) -> bool:
+    return data.removeprefix(codecs.BOM_UTF8).startswith(b"person,scale,answered,total,theta,se,reported,level\r\n")
+
+
 def is_our_workbook(data: bytes) -> bool:
+    return _is_unsaved_workbook(data, rb"items|changes|anchors")
+
+
+def is_our_score_workbook(data: bytes) -> bool:
+    return _is_unsaved_workbook(data, rb"scores")
+
+
+def _is_unsaved_workbook(data: bytes, first_sheets: bytes) -> bool:
     """A spreadsheet program that saves it again changes the date."""
     try:
         with zipfile.ZipFile(BytesIO(data)) as book:
-            first_sheet = re.search(rb'<sheet name="(items|changes)" sheetId="1"', book.read("xl/workbook.xml"))
+            first_sheet = re.search(rb'<sheet name="(%s)" sheetId="1"' % first_sheets, book.read("xl/workbook.xml"))
             return bool(first_sheet) and FIXED_DATE in book.read("docProps/core.xml")
     except (zipfile.BadZipFile, KeyError, OSError):
         return False

@@ -1,22 +1,25 @@
 """Writing documents and figures to files."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from icc_report.analysis.compare import Comparison
+from icc_report.analysis.linking.link import Linking
+from icc_report.bank.write import bank_files, is_sealed
 from icc_report.core.blocks import Chart, Document
 from icc_report.core.hooks import ContractError, Output, WriteOptions, Writer
 from icc_report.core.registry import Registry
 from icc_report.core.results import Analysis
 from icc_report.documents.comparison import comparison_document
+from icc_report.documents.linking import linking_document
 from icc_report.documents.report import report
 from icc_report.formats import authorship
 from icc_report.formats.ledger import Ledger
 from icc_report.support import drafts
 from icc_report.support.errors import IccReportError
-from icc_report.support.files import StrPath, refuse_overwriting
+from icc_report.support.files import YAML_SUFFIXES, StrPath, refuse_overwriting, refuse_replacing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -47,6 +50,28 @@ def write_comparison(
         _write(document, paths, _options(templates, paper), new.registry, [*old.inputs, *new.inputs], force)
 
 
+def write_linking(
+    linking: Linking,
+    *paths: StrPath,
+    language: str | None = None,
+    templates: StrPath | None = None,
+    paper: str = "A4",
+    force: bool = False,
+) -> None:
+    """Write the linked bank to each path that ends in .yaml, and the linking document to the others."""
+    inputs = [*linking.new.files, *linking.old.files, *linking.new.registry.files]
+    banks = [path for path in map(Path, paths) if path.suffix.lower() in YAML_SUFFIXES]
+    refuse_overwriting(banks, inputs)
+    changes = []
+    for path in banks:
+        refuse_replacing(path, force or is_sealed(path))
+        files = bank_files(linking.bank, path, sealed=True)
+        changes += [drafts.Change(file, data) for file, data in files.items() if file == path or not file.exists()]
+    with linking.speaking(language) as spoken:
+        document, others = linking_document(linking, spoken), [path for path in paths if Path(path) not in banks]
+        _write(document, others, _options(templates, paper), linking.new.registry, inputs, force, changes)
+
+
 def report_document(analysis: Analysis, templates: Path | None) -> Document:
     def render_template(template: str | Path, context: Mapping[str, object]) -> str:
         from icc_report.formats.environment import Templates
@@ -71,14 +96,15 @@ def _write(
     registry: Registry,
     inputs: Sequence[Path],
     force: bool,
+    besides: Sequence[drafts.Change] = (),
 ) -> None:
     writers = {path: registry.writer_for(path, of_report=document.analysis is not None) for path in map(Path, paths)}
     refuse_overwriting(writers, inputs)
     for path, writer in writers.items():
         if writer.recognizes and not force:
             with registry.blame(writer):
-                _refuse_theirs(path, writer.recognizes)
-    changes: list[drafts.Change] = []
+                authorship.refuse_theirs(path, writer.recognizes)
+    changes = list(besides)
     for path, writer in writers.items():
         with registry.blame(writer):
             output = _output(writer, document, replace(options, name=path.name))
@@ -110,17 +136,6 @@ def _output(writer: Writer, document: Document, options: WriteOptions) -> Output
     return output
 
 
-def _refuse_theirs(path: Path, is_ours: Callable[[bytes], bool]) -> None:
-    try:
-        data = path.read_bytes() if path.is_file() else b""
-    except OSError as error:
-        raise drafts.failure(path, error) from error
-    if data.strip() and not is_ours(data):
-        raise IccReportError(
-            f"{path} already exists, and is not as icc-report wrote it. Choose another name, or pass --force."
-        )
-
-
 def plot(analysis: Analysis, ids: Sequence[str] | str = ()) -> "Figure":
     """The curves of the given items or, with none, the charts of the scale."""
     from icc_report.formats.figures import draw
@@ -135,7 +150,7 @@ def write_figure(analysis: Analysis, path: StrPath, ids: Sequence[str] | str = (
     path = Path(path)
     refuse_overwriting([path], analysis.inputs)
     if not force:
-        _refuse_theirs(path, authorship.is_our_figure)
+        authorship.refuse_theirs(path, authorship.is_our_figure)
     drafts.write_files({path: export(plot(analysis, ids), path)})
 
 

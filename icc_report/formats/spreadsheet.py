@@ -32,17 +32,22 @@ def render_csv(document: Document, options: WriteOptions) -> bytes:
 
 
 def render_xlsx(document: Document, options: WriteOptions) -> bytes:
-    import xlsxwriter
-
     sheets = document.sheets()
     cut = [words for grid in sheets.grids.values() for words in _cut_cells(grid)]
     _say_what_is_lost(options.name, [*sheets.beyond_all, *cut])
     output = BytesIO()
-    with xlsxwriter.Workbook(output, {"in_memory": True}) as book:
-        book.set_properties({"title": document.title, "created": datetime(2000, 1, 1)})  # fixed, so that bytes repeat
+    with workbook(output, document.title) as book:
         for name, grid in sheets.grids.items():
-            _add_sheet(book, name, grid)
+            add_sheet(book, name, grid)
     return output.getvalue()
+
+
+def workbook(output: BytesIO, title: str) -> Any:
+    import xlsxwriter
+
+    book = xlsxwriter.Workbook(output, {"in_memory": True})
+    book.set_properties({"title": title, "created": datetime(2000, 1, 1)})  # fixed, so that bytes repeat
+    return book
 
 
 def _say_what_is_lost(name: str, lost: list[str]) -> None:
@@ -57,7 +62,7 @@ def _cut_cells(grid: Grid) -> Iterator[str]:
                 yield f"all of item {row[0]}'s {name}, which is cut at {LONGEST_CELL:,} characters"
 
 
-def _add_sheet(book: Any, name: str, grid: Grid) -> None:
+def add_sheet(book: Any, name: str, grid: Grid) -> None:
     name = re.sub(r"[^\w -]", "-", name.removeprefix("section-"))[-LONGEST_SHEET_NAME:]
     is_taken = name.casefold() in {sheet.name.casefold() for sheet in book.worksheets()}
     sheet = book.add_worksheet(None if is_taken else name)

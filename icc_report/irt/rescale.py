@@ -13,7 +13,7 @@ from icc_report.core.registry import Registry
 from icc_report.irt.item_batches import probabilities
 from icc_report.support.errors import IccReportError
 
-DIGITS = 8  # significant ones
+DIGITS = 9  # significant ones
 SAME_CURVE = 1e-4
 
 
@@ -57,9 +57,9 @@ def _moved(item: Item, A: float, B: float, ratio_of_D: float, registry: Registry
     parameters, errors = {}, {}
     for name, parameter in model.free.items():
         if name in item.parameters or parameter.is_per_theta:
-            parameters[name] = _linear(given[name], factor(parameter), B if parameter.location else 0)
+            parameters[name] = moved_value(given[name], factor(parameter), B if parameter.location else 0)
         if name in item.se:
-            errors[name] = _linear(item.se[name], factor(parameter), 0)
+            errors[name] = moved_value(item.se[name], factor(parameter), 0)
     return replace(item, model=model.name, parameters=parameters, se=errors)
 
 
@@ -71,7 +71,7 @@ def _with_a_slope(model: Model, registry: Registry) -> Model:
     )
 
 
-def _linear(value: Any, factor: float, shift: float) -> Any:
+def moved_value(value: Any, factor: float, shift: float) -> Any:
     if isinstance(value, tuple):
-        return tuple(_linear(each, factor, shift) for each in value)
+        return tuple(moved_value(each, factor, shift) for each in value)
     return value if value is None else float(f"{factor * value + shift:.{DIGITS}g}")

@@ -23,7 +23,7 @@ def summed_score_tables(
     totals = np.sum(list(compress(columns, counted)), axis=0)
     counted_curves = list(compress(curves, counted))
     rests = _without_each(weights[None], counted_curves)
-    whole = None if all(counted) else _with_items(weights[None], counted_curves)
+    whole = None if all(counted) else with_items(weights[None], counted_curves)
     for column, p, is_counted in zip(columns, curves, counted, strict=True):
         if whole is None or is_counted:
             yield _tables(column, p, totals, next(rests))
@@ -48,11 +48,11 @@ def _without_each(totals: Array, curves: Sequence[Array]) -> Iterator[Array]:
         yield totals
         return
     first, second = curves[: len(curves) // 2], curves[len(curves) // 2 :]
-    yield from _without_each(_with_items(totals, second), first)
-    yield from _without_each(_with_items(totals, first), second)
+    yield from _without_each(with_items(totals, second), first)
+    yield from _without_each(with_items(totals, first), second)
 
 
-def _with_items(totals: Array, curves: Sequence[Array]) -> Array:
+def with_items(totals: Array, curves: Sequence[Array]) -> Array:
     """The recursion of Lord and Wingersky (1984)."""
     for p in curves:
         grown = np.zeros((len(totals) + len(p) - 1, totals.shape[1]))

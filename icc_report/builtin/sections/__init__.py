@@ -1,7 +1,7 @@
 """The built-in chapters."""
 
 from icc_report import Section, hookimpl
-from icc_report.builtin.sections import dimensions, fairness, scales
+from icc_report.builtin.sections import dimensions, fairness, forms, scales, scores
 
 
 @hookimpl
@@ -10,4 +10,6 @@ def icc_sections() -> list[Section]:
         Section("icc-report.scales", "", blocks=scales.chapter),
         Section("icc-report.dimensions", "", blocks=dimensions.chapter, opening=dimensions.opening),
         Section("icc-report.fairness", "", blocks=fairness.chapter, opening=fairness.opening),
+        Section("icc-report.scores", "", blocks=scores.chapter),
+        Section("icc-report.forms", "", blocks=forms.chapter),
     ]

@@ -1,0 +1,54 @@
+"""The sets of items that people really take: a bank's forms, and the booklets in its responses."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from icc_report.core.items import Bank
+from icc_report.core.response_data import ResponseData
+
+MOST_BOOKLETS = 40
+FEWEST_PEOPLE, SMALLEST_SHARE = 10, 0.005  # who took a booklet whole
+MOSTLY = 0.8  # of the people must fit some booklet, and have answered so much of it
+
+
+class Form(NamedTuple):
+    ids: frozenset[str]
+    people: int | None = None  # who took it, if there are responses
+
+
+def forms_of(bank: Bank, data: ResponseData | None) -> dict[str, Form]:
+    """A booklet that is one of the bank's forms keeps that name."""
+    forms = {name: Form(frozenset(ids)) for name, ids in bank.forms.items()}
+    names: Mapping[frozenset[str], str] = {form.ids: name for name, form in forms.items()}
+    for number, booklet in enumerate(_booklets(data) if data else (), 1):
+        name = names.get(booklet.ids, f"booklet-{number}")
+        if booklet.ids in names or name not in forms:
+            forms[name] = booklet
+    return forms
+
+
+def _booklets(data: ResponseData) -> list[Form]:
+    """Common patterns of items that are no part of a commoner one. Whoever ran out of time still took a booklet."""
+    given = np.array([responses.given for responses in data.items.values()])
+    if given.all(axis=0).mean() > MOSTLY:
+        return []
+    packed = np.ascontiguousarray(np.packbits(given, axis=0).T)
+    _, first, counts = np.unique(packed.view(f"V{packed.shape[1]}")[:, 0], return_index=True, return_counts=True)
+    patterns, sizes = packed[first], given[:, first].sum(axis=0)
+    people = np.zeros(len(patterns), int)  # of each pattern that is a booklet
+    is_placed = np.zeros(len(patterns), bool)
+    for at in np.argsort(-counts, kind="stable"):
+        if counts[at] < max(FEWEST_PEOPLE, SMALLEST_SHARE * len(packed)):
+            break
+        if not is_placed[at]:
+            fits = ~is_placed & ~(patterns & ~patterns[at]).any(axis=1) & (sizes >= MOSTLY * sizes[at])
+            people[at] = counts[fits].sum()
+            is_placed |= fits
+    found = np.flatnonzero(people)
+    if not 2 <= len(found) <= MOST_BOOKLETS or people.sum() < MOSTLY * len(packed):
+        return []
+    ids = np.array(list(data.items), object)
+    in_order = sorted(found, key=lambda at: np.flatnonzero(given[:, first[at]]).tolist())
+    return [Form(frozenset(ids[given[:, first[at]]]), int(people[at])) for at in in_order]

@@ -1,0 +1,40 @@
+"""Anchors that are no longer the same item: those whose curves stay apart after linking."""
+
+import numpy as np
+
+from icc_report.analysis.linking.constants import Anchors, Constants
+from icc_report.core.grid import Array, normal_weights
+from icc_report.irt.batch import expected_score
+
+SMALLEST_DRIFT = 0.06  # of an item's range of scores
+TYPICAL_GAPS = 3  # a drift is at least so many times the gap that chance leaves
+CHANCE_GAP = 0.53  # the median gap of a sound item, in units of √(1/n + 1/n′) for the two samples
+FEWEST_TO_JUDGE = 4
+
+
+def gaps(anchors: Anchors, constants: Constants) -> Array:
+    """The root mean square gap between each anchor's expected shares of its top score, over both populations."""
+    old, new = anchors.old[0].scale.population, anchors.new[0].scale.population
+    in_new = ((anchors.theta - constants.B) / constants.A - new.mean) / new.sd
+    weights = (normal_weights((anchors.theta - old.mean) / old.sd) + normal_weights(in_new.clip(-20, 20))) / 2
+    pairs = zip(anchors.old_curves, anchors.new_curves(constants), strict=True)
+    differences = np.array([expected_score(now - was) / (len(was) - 1) for was, now in pairs])
+    return np.sqrt(differences**2 @ weights)
+
+
+def drifted(anchors: Anchors, sample_sizes: list[int]) -> tuple[list[int], Constants | None]:
+    """Their places, and the link without them. The worst go first, as each pulls the link away from the sound ones.
+
+    Haebara's method judges, since a total can fit well while its items do not.
+    """
+    by_chance = CHANCE_GAP * np.sqrt(sum(1 / size for size in sample_sizes))
+    found: list[int] = []
+    while constants := anchors.without(found).by("haebara"):
+        own = gaps(anchors, constants)
+        limit = max(SMALLEST_DRIFT, TYPICAL_GAPS * max(np.median(own), by_chance), np.delete(own, found).max() * 0.7)
+        worst = [int(at) for at in np.argsort(-own) if at not in found and own[at] > limit]
+        room = min(len(own) // 3, len(own) - FEWEST_TO_JUDGE + 1) - len(found)
+        if not worst or room < 1:
+            break
+        found += worst[:room]
+    return found, constants

@@ -1,0 +1,197 @@
+"""Linking each scale of a new bank to the old bank's, and the new bank that results."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from icc_report.analysis.linking.constants import METHODS, Anchors, Constants
+from icc_report.analysis.linking.drift import drifted, gaps
+from icc_report.analysis.linking.equating import Equivalent, equating_table
+from icc_report.analysis.measure import measure
+from icc_report.bank.cut_scores import with_cuts_placed
+from icc_report.core.grid import Array
+from icc_report.core.items import Bank, Item, Population, Reported, Scale, StatedCut
+from icc_report.irt.rescale import moved_value, refuse_without_locations, rescaled
+from icc_report.irt.totals import Totals
+from icc_report.support.errors import IccReportError, quoted, some, suggest
+from icc_report.support.language import find_language, speaking
+from icc_report.support.text import fold
+
+
+class Anchor(NamedTuple):
+    id: str
+    gap: float  # between its curves after linking
+    drifted: bool
+    edited: tuple[str, ...]  # of stem, options and key
+
+
+@dataclass(frozen=True, eq=False)
+class ScaleLink:
+    old_scale: Scale
+    new_scale: Scale
+    scale: Scale  # the new one, linked
+    constants: Constants
+    methods: Mapping[str, Constants | None]
+    anchors: tuple[Anchor, ...]
+    excluded: tuple[str, ...]
+    unlike: tuple[str, ...]  # shared ids whose numbers of scores differ
+    without_drifted: Constants | None
+    equating: tuple[Equivalent, ...] = field(repr=False)
+    items: Anchors = field(repr=False)
+    sound_constants: Constants = field(repr=False)  # by which the anchors were judged
+    size: int = field(repr=False)  # the new scale's items
+
+
+@dataclass(frozen=True, eq=False)
+class Linking:
+    bank: Bank = field(repr=False)  # the new one, on the old scale
+    old: Bank = field(repr=False)
+    new: Bank = field(repr=False)
+    method: str
+    scales: tuple[ScaleLink, ...]
+
+    @contextmanager
+    def speaking(self, language: str | None) -> Iterator[str]:
+        """In the new bank's language, unless another is given."""
+        spoken = find_language(language) if language else self.new.language
+        is_survey = all(link.scale.kind == "survey" for link in self.scales)
+        with speaking(spoken, "survey" if is_survey else "test", self.new.registry.locales):
+            yield spoken
+
+
+def link(new: Bank, old: Bank, method: str = "stocking-lord", exclude: Sequence[str] | str = ()) -> Linking:
+    """Put `new` on the scale of `old`. The items that share an id are the anchors, but for those in `exclude`."""
+    if method not in METHODS:
+        raise IccReportError(f"There is no method {quoted(method)}. {suggest(method, METHODS)}")
+    shared = sorted(_by_id(new).keys() & _by_id(old))
+    excluded = [exclude] if isinstance(exclude, str) else list(exclude)
+    for name in excluded:
+        if shared and name not in shared:
+            raise IccReportError(f"{quoted(name)} cannot be excluded, as it is no anchor. {suggest(name, shared)}")
+    for name in dict.fromkeys(item.model for item in new.items):
+        refuse_without_locations(new.registry.models[name])
+    links = []
+    moved: dict[str, Item] = {}
+    for scale in new.scales.values():
+        if members := [item for item in new.items if item.scale == scale.name]:
+            link_of_scale, items = _link_scale(members, new, old, method, excluded)
+            links.append(link_of_scale)
+            moved |= {item.id: item for item in items}
+    scales = {**new.scales, **{each.scale.name: each.scale for each in links}}
+    bank = replace(new, items=tuple(moved[item.id] for item in new.items), scales=scales, notes=_notes(links, method))
+    return Linking(with_cuts_placed(bank), old, new, method, tuple(links))
+
+
+def _by_id(bank: Bank) -> dict[str, Item]:
+    return {item.id: item for item in bank.items}
+
+
+def _link_scale(
+    members: Sequence[Item], new: Bank, old: Bank, method: str, excluded: Sequence[str]
+) -> tuple[ScaleLink, list[Item]]:
+    known, registry = _by_id(old), new.registry
+    shared = [(known[item.id], item) for item in members if item.id in known]
+    unlike = [now.id for was, now in shared if _categories(was, old) != _categories(now, new)]
+    pairs = [(was, now) for was, now in shared if now.id not in excluded and now.id not in unlike]
+    new_scale, old_scale = new.scales[members[0].scale], _old_scale(pairs, members, old, has_shared=bool(shared))
+    for name in dict.fromkeys(was.model for was, _now in pairs):
+        refuse_without_locations(old.registry.models[name])
+    anchors = Anchors(
+        measure([was for was, _now in pairs], old_scale, old.cutoffs, old.registry).items,
+        measure([now for _was, now in pairs], new_scale, new.cutoffs, registry).items,
+        registry,
+    )
+    methods = {name: anchors.by(name) for name in METHODS}
+    constants = methods[method]
+    if constants is None:
+        others = some(name for name in METHODS if methods[name])
+        advice = f"Try --method {others}." if others else "Check that they are the same items, scored the same way."
+        raise IccReportError(f"These anchors give no link by {method}: {some(now.id for _was, now in pairs)}. {advice}")
+    scale = _linked_scale(new_scale, old_scale, constants)
+    items = rescaled(members, new_scale, scale, *constants, registry)
+    places, sound = drifted(anchors, [bank.calibration["n"] for bank in (old, new) if bank.calibration.get("n")])
+    own_gaps: Array = gaps(anchors, sound or constants)
+    new_totals = Totals([*items, *_unestimated(new, new_scale)], scale, registry)
+    old_items = [item for item in old.items if item.scale == old_scale.name]
+    return ScaleLink(
+        old_scale,
+        new_scale,
+        scale,
+        constants,
+        methods,
+        anchors=tuple(
+            Anchor(now.id, float(own_gaps[at]), at in places, _edited(was, now)) for at, (was, now) in enumerate(pairs)
+        ),
+        excluded=tuple(now.id for _was, now in shared if now.id in excluded),
+        unlike=tuple(unlike),
+        without_drifted=anchors.without(places).by(method) if places else None,
+        equating=equating_table(
+            new_totals, Totals([*old_items, *_unestimated(old, old_scale)], old_scale, old.registry)
+        ),
+        items=anchors,
+        sound_constants=sound or constants,
+        size=len(members),
+    ), items
+
+
+def _unestimated(bank: Bank, scale: Scale) -> list[Item]:
+    return [item for item in bank.unestimated if item.scale == scale.name]
+
+
+def _categories(item: Item, bank: Bank) -> int:
+    return max(bank.registry.models[item.model].category_counts(item.parameters))
+
+
+def _old_scale(pairs: Sequence[tuple[Item, Item]], members: Sequence[Item], old: Bank, has_shared: bool) -> Scale:
+    """The one that its anchors are on, whatever that is called."""
+    about = f"The scale {quoted(members[0].scale)}" if members[0].scale else "The new bank"
+    names = list(dict.fromkeys(was.scale for was, _now in pairs))
+    if not names and has_shared:
+        raise IccReportError(f"{about} has no anchor left: its shared items are excluded, or have other scores now.")
+    if not names:
+        raise IccReportError(
+            f"{about} has no anchors, as it shares no id with the old bank. It has {some((i.id for i in members), 3)}; "
+            f"the old bank has {some((item.id for item in old.items), 3)}."
+        )
+    if len(names) > 1:
+        raise IccReportError(f"{about} has anchors on several old scales: {some(names)}. Exclude those of all but one.")
+    return old.scales[names[0]]
+
+
+def _edited(old: Item, new: Item) -> tuple[str, ...]:
+    """Only what both banks state can be seen to differ."""
+
+    def words(item: Item) -> dict[str, str]:
+        key = ",".join(sorted(part.strip() for part in fold(item.key).split(",")))
+        options = " ".join(f"{label} {text}" for label, text in item.options.items())
+        return {"stem": " ".join(item.stem.split()), "options": " ".join(options.split()), "key": key}
+
+    was, now = words(old), words(new)
+    return tuple(name for name in was if was[name] and now[name] and was[name] != now[name])
+
+
+def _linked_scale(new: Scale, old: Scale, constants: Constants) -> Scale:
+    """Scores are reported as on the old scale, and its cut scores carry over unless the new bank has its own."""
+    A, B = constants
+    reported = old.reported
+    if new.reported and not reported:
+        slope = new.reported.slope / A
+        reported = Reported(
+            new.reported.name, moved_value(slope, 1, 0), moved_value(new.reported.intercept, 1, -slope * B)
+        )
+    cuts = {name: moved_value(theta, A, B) for name, theta in new.cut_scores.items()}
+    stated: Mapping[str, StatedCut] = new.stated_cuts
+    if not cuts:
+        cuts = dict(old.cut_scores)
+        stated = {name: cut for name, cut in old.stated_cuts.items() if cut.total is None}
+    population = Population(moved_value(new.population.mean, A, B), moved_value(new.population.sd, A, 0))
+    return replace(new, D=old.D, population=population, reported=reported, cut_scores=cuts, stated_cuts=stated)
+
+
+def _notes(links: Sequence[ScaleLink], method: str) -> tuple[str, ...]:
+    return tuple(
+        f"{each.scale.name + ': ' if each.scale.name else ''}Linked by {method} on {len(each.anchors):,} anchors: "
+        f"theta = {each.constants.A:.5f} * the earlier theta + {each.constants.B:.5f}."
+        for each in links
+    )

@@ -1,0 +1,128 @@
+"""Each person's total, θ, reported score and level."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from icc_report.analysis.categories import categories_of
+from icc_report.analysis.observe import as_read, curves_of
+from icc_report.bank.cut_scores import items_of
+from icc_report.core.grid import Array
+from icc_report.core.items import Bank, Item, Scale
+from icc_report.core.response_data import NO_PLACE, NOT_GIVEN, ResponseData
+from icc_report.core.scores import PersonScores
+from icc_report.irt.abilities import eap, maximum_likelihood
+from icc_report.responses.read import read_responses
+from icc_report.support.errors import IccReportError, some
+from icc_report.support.text import fold
+
+METHODS = ("eap", "wle")
+
+log = logging.getLogger(__name__)
+
+
+def score(bank: Bank, responses: Any, method: str = "eap") -> PersonScores:
+    """Score `Responses`, a file or a table against a bank: by the posterior's mean, or Warm's estimate."""
+    if method not in METHODS:
+        raise IccReportError(f"The method must be eap or wle, not '{method}'.")
+    data = read_responses(responses, bank)
+    bank = _without_stale_curves(bank, as_read(bank, data))
+    by_scale: dict[str, list[Item]] = {}
+    for item in (*bank.items, *bank.unestimated):
+        if item.id in data.items:
+            by_scale.setdefault(item.scale, []).append(item)
+    _warn(bank, data)
+    tables = [_of_a_scale(items, bank, data, method) for items in by_scale.values()]
+    places = data.roster.places
+    columns = {"person": np.array(data.roster.ids, object).repeat(len(tables))}
+    columns["scale"] = np.tile(np.array(list(by_scale), object), len(places))
+    for name, nothing in {"answered": 0, "total": np.nan, "theta": np.nan, "se": np.nan, "reported": np.nan}.items():
+        columns[name] = _by_person([table[name] for table in tables], places, nothing)
+    columns["level"] = _by_person([table["level"] for table in tables], places, "")
+    return PersonScores(columns, method, (*bank.files, *bank.registry.files, *data.files))  # type: ignore[arg-type]
+
+
+def _by_person(by_scale: Sequence[Any], places: Any, nothing: Any) -> Any:
+    """In the file's order, with a person's scales together."""
+    table = np.column_stack(by_scale)[places]
+    table[places == NO_PLACE] = nothing
+    return table.ravel()
+
+
+def _without_stale_curves(given: Bank, bank: Bank) -> Bank:
+    """A curve that was estimated under a wrong key would count the right answer against a person."""
+    keys = {item.id: fold(item.key) for item in given.items if item.key and given.calibration}
+    stale = [item for item in bank.items if keys.get(item.id, fold(item.key)) != fold(item.key)]
+    if not stale:
+        return bank
+    log.warning(
+        "The curves of %s were estimated under another key. These items count in the total, and not in θ. For θ to "
+        "count them too, calibrate again with the new key.",
+        some(item.id for item in stale),
+    )
+    items = tuple(replace(item, unestimated="rekeyed", marks=()) if item in stale else item for item in bank.items)
+    return replace(bank, items=items)
+
+
+def _warn(bank: Bank, data: ResponseData) -> None:
+    falling = [item.id for item in bank.items if not item.unestimated and item.parameters.get("a", 0) < 0]
+    if falling := [name for name in falling if name in data.items]:
+        log.warning("A higher score lowers θ on %s, whose slope is negative. Check the key.", some(falling))
+
+
+def _of_a_scale(items: Sequence[Item], bank: Bank, data: ResponseData, method: str) -> dict[str, Any]:
+    scale = bank.scales[items[0].scale]
+    people = len(data.items[items[0].id].places)
+    answered, total = np.zeros(people, np.int32), np.zeros(people)
+    for item in items:
+        responses = data.items[item.id]
+        answered += responses.given
+        total += np.append(responses.levels, 0).take(responses.places)
+    has_total = all(item.unestimated or bank.registry.models[item.model].ordered for item in items)
+    total = np.where(has_total & (answered > 0), total.round(6), np.nan)
+    theta, se = _abilities([item for item in items if not item.unestimated], bank, data, method, people)
+    return {
+        "answered": answered,
+        "total": total,
+        "theta": theta,
+        "se": se,
+        "reported": scale.reported.of(theta) if scale.reported else np.full(people, np.nan),
+        "level": _levels(theta, scale, bank, data),
+    }
+
+
+def _abilities(items: Sequence[Item], bank: Bank, data: ResponseData, method: str, people: int) -> Array:
+    """θ and its standard error. Without an answer to go on, the population's mean is no score."""
+    if not items:
+        return np.full((2, people), np.nan)
+    population = bank.scales[items[0].scale].population
+    scores, curves_at = [categories_of(item, data.items[item.id]) for item in items], curves_of(items, bank)
+    z, se = eap(scores, curves_at) if method == "eap" else maximum_likelihood(scores, curves_at, weighted=True)
+    has_answers = np.maximum.reduce(scores) != NOT_GIVEN
+    return np.where(has_answers, [population.mean + population.sd * z, population.sd * se], np.nan)
+
+
+def _levels(theta: Array, scale: Scale, bank: Bank, data: ResponseData) -> Any:
+    """The highest cut score that is reached."""
+    rising = sorted(scale.cut_scores, key=lambda name: scale.cut_scores[name])
+    places = np.where(np.isnan(theta), 0, 1)
+    for place, name in enumerate(rising, 2):
+        places[_reaches(name, theta, scale, bank, data)] = place
+    return np.array(["", f"below {rising[0]}" if rising else "", *rising], object)[places]
+
+
+def _reaches(cut: str, theta: Array, scale: Scale, bank: Bank, data: ResponseData) -> Any:
+    """A cut score that is given as a total is judged by the total, for those who were given all its items."""
+    by_theta, stated = theta >= scale.cut_scores[cut], scale.stated_cuts.get(cut)
+    if stated is None or stated.total is None:
+        return by_theta
+    total = np.zeros(len(theta))
+    for item in items_of(stated, scale, bank):
+        if item.id in data.items:
+            total += data.items[item.id].marks()
+        elif not item.unestimated:
+            return by_theta
+    return np.where(np.isnan(total), by_theta, total >= stated.total - 1e-6)

@@ -1,0 +1,70 @@
+"""The chapter that turns totals into scores, and says how well each cut score classifies."""
+
+from collections.abc import Iterator
+
+from icc_report import Analysis, Block, Chapter, Heading, Number, Paragraph, ScaleAnalysis, Strong, Table
+from icc_report.toolkit import ScoreRow, _, brief, decimal, scale_title
+
+ROWS_IN_ONE_COLUMN = 11
+
+
+def chapter(analysis: Analysis) -> Chapter:
+    blocks: list[Block] = []
+    for scale in analysis.scales:
+        if scale.score_table:
+            with analysis.speaking(scale.scale):
+                if len(analysis.scales) > 1:
+                    blocks.append(Heading(scale_title(scale)))
+                blocks += [*cut_sentences(scale), score_table(scale)]
+    if blocks:
+        intro = _(
+            "For someone who was given every item, each total gives a θ, with its standard error. The percentile is "
+            "the share of the population with a lower total, and half of those with the same."
+        )
+        blocks.insert(0, Paragraph(intro, "intro"))
+    return Chapter("scores", _("From totals to scores"), blocks)
+
+
+def cut_sentences(scale: ScaleAnalysis) -> Iterator[Paragraph]:
+    reported = scale.scale.reported
+    for name, passing in scale.passing.items():
+        theta = scale.scale.cut_scores[name]
+        place = f"θ = {scale.scale.population.show(theta)}"
+        text = _(
+            "It takes a total of {total} ({place}). Of 100 people, about {accuracy} are put on their true side of it, "
+            "and {consistency} would get the same result from a second set of items like these.",
+            total=brief(passing.total),
+            place=f"{_reported_name(scale)} {_reported(reported.of(theta), scale)}" if reported else place,
+            accuracy=round(100 * passing.accuracy),
+            consistency=round(100 * passing.consistency),
+        )
+        yield Paragraph([Strong(name), " ", text])
+
+
+def score_table(scale: ScaleAnalysis, caption: str = "") -> Table:
+    has_reported = scale.scale.reported is not None
+    head = [_("Total"), "θ", _("Standard error"), *([_reported_name(scale)] if has_reported else []), _("Percentile")]
+    rows = [_row(row, scale) for row in scale.score_table]
+    return Table(head, rows, caption, text_columns=0, halves=len(rows) > ROWS_IN_ONE_COLUMN)
+
+
+def _row(row: ScoreRow, scale: ScaleAnalysis) -> list[Number]:
+    show = scale.scale.population.show
+    reported = [] if row.reported is None else [Number(_reported(row.reported, scale), row.reported)]
+    rank = "<1" if row.percentile < 1 else ">99" if row.percentile > 99 else f"{row.percentile:.0f}"
+    return [
+        Number(brief(round(row.total, 2)), row.total),
+        Number(show(row.theta), row.theta),
+        Number(show(row.se), row.se),
+        *reported,
+        Number(rank, row.percentile),
+    ]
+
+
+def _reported_name(scale: ScaleAnalysis) -> str:
+    return (scale.scale.reported and scale.scale.reported.name) or _("Score")
+
+
+def _reported(value: float, scale: ScaleAnalysis) -> str:
+    assert scale.scale.reported
+    return decimal(value, scale.scale.reported.decimals(scale.scale.population))

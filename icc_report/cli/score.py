@@ -1,0 +1,48 @@
+"""The score command: each person's scores."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+import icc_report
+from icc_report.cli import options
+from icc_report.cli.options import PATH
+from icc_report.cli.subject import Subject
+
+
+@click.command()
+@click.argument("file", type=PATH)
+@click.option("-o", "--output", "outputs", type=PATH, multiple=True, help="A .csv or .xlsx.  [default: scores.csv]")
+@click.option(
+    "--method", type=click.Choice(["eap", "wle"], case_sensitive=False), default="eap", help="How θ is estimated."
+)
+@options.person
+@options.force_output
+@options.subject
+@options.plugins
+def score(
+    file: Path,
+    outputs: tuple[Path, ...],
+    method: str,
+    person: str | None,
+    force: bool,
+    subject: Subject,
+    plugins: tuple[str, ...],
+) -> None:
+    """Write each person's total, θ, reported score and level.
+
+    FILE is a bank, with --responses; or the responses themselves, which are then calibrated first.
+    """
+    from icc_report.formats.person_scores import check_outputs
+
+    outputs = outputs or (Path("scores.csv"),)
+    check_outputs(list(outputs), (file, *subject.files), force)
+    if person:
+        subject = replace(subject, scoring={**subject.scoring, "person": person})
+    bank, responses = subject.load(file, icc_report.Registry(plugins))
+    if responses is None:
+        raise click.UsageError(f"{file} holds parameters. Pass the answers to score as --responses FILE.")
+    scores = icc_report.score(bank, responses, method)
+    icc_report.write_scores(scores, *outputs, force=force)
+    click.echo(f"Wrote {', '.join(map(str, outputs))}: {options.counted(len(scores), 'row')}.", err=True)

@@ -1,0 +1,195 @@
+"""A linking as a document. Content is named but never quoted, as it may be secret."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from icc_report.analysis.linking.constants import Constants
+from icc_report.analysis.linking.link import Linking, ScaleLink
+from icc_report.core.blocks import Block, Cell, Chapter, Document, Heading, Number, Paragraph, Table
+from icc_report.documents.comparison import EDITS
+from icc_report.documents.linking_charts import anchor_charts, drift_charts
+from icc_report.documents.linking_data import linking_data, linking_sheets, traits_of
+from icc_report.support.language import N_, _, brief, decimal, listing, ngettext, sentences, some_of
+
+METHOD_TITLES = {
+    "mean-mean": N_("Mean-mean"),
+    "mean-sigma": N_("Mean-sigma"),
+    "haebara": N_("Haebara"),
+    "stocking-lord": N_("Stocking-Lord"),
+}
+FEWEST_ANCHORS, SMALLEST_SHARE, AMPLE = 5, 0.2, 20
+
+
+def linking_document(linking: Linking, language: str) -> Document:
+    def by_scale(anchor: str, title: str, blocks_of: "partial[Iterator[Block]]") -> Chapter:
+        blocks: list[Block] = []
+        for number, link in enumerate(linking.scales, 1):
+            if own := list(blocks_of(link, f"scale-{number}")):
+                blocks += [Heading(link.scale.name), *own] if len(linking.scales) > 1 else own
+        return Chapter(anchor, title, blocks)
+
+    chapters = [
+        by_scale("opening", _("Summary"), partial(_opening, linking)),
+        by_scale("constants", _("The constants"), partial(_constants, linking)),
+        by_scale("drift", _("Anchors that drifted"), partial(_drift)),
+        by_scale("anchors", _("The anchors"), partial(_anchors)),
+        by_scale("equating", _("Equivalent totals"), partial(_equating)),
+        Chapter("method", _("Method"), list(_method())),
+    ]
+    return Document(
+        "linking",
+        _("{new}, on the scale of {old}", new=_name(linking, "new"), old=_name(linking, "old")),
+        language,
+        [chapter for chapter in chapters if chapter.blocks],
+        data=partial(linking_data, linking, language),
+        sheets=partial(linking_sheets, linking),
+        subtitle=_("Linking"),
+    )
+
+
+def _name(linking: Linking, which: str) -> str:
+    bank = linking.new if which == "new" else linking.old
+    if bank.title and linking.new.title != linking.old.title:
+        return bank.title
+    return bank.path.name if bank.path else _("The new bank") if which == "new" else _("the old bank")
+
+
+def _opening(linking: Linking, link: ScaleLink, _prefix: str) -> Iterator[Block]:
+    A, B = link.constants
+    old, linked = link.old_scale.population, link.scale.population
+    formula = f"{decimal(A, 3)} × θ {'−' if B < 0 else '+'} {decimal(abs(B), 3)}"
+    how = ngettext(
+        "By {method}, on {n} anchor, a θ of the new bank is {formula} on the old scale.",
+        "By {method}, on {n} anchors, a θ of the new bank is {formula} on the old scale.",
+        len(link.anchors),
+        method=_(METHOD_TITLES[linking.method]),
+        formula=formula,
+    )
+    who = _(
+        "There, the new population has a mean of {mean} and an SD of {sd}; the old has {old_mean} and {old_sd}.",
+        mean=old.show(linked.mean),
+        sd=old.show(linked.sd),
+        old_mean=old.show(old.mean),
+        old_sd=old.show(old.sd),
+    )
+    yield Paragraph(sentences([how, who]), "opening")
+    if doubts := list(warnings(link)):
+        yield from (Paragraph(doubt, "alert") for doubt in doubts)
+    else:
+        yield Paragraph(_("No anchor has drifted."), "opening")
+    if link.excluded:
+        yield Paragraph(_("Left out as asked: {items}.", items=some_of(link.excluded)))
+    if link.scale.cut_scores and not link.new_scale.cut_scores:
+        yield Paragraph(_("The new bank takes over the old one’s cut scores."))
+
+
+def warnings(link: ScaleLink) -> Iterator[str]:
+    count = len(link.anchors)
+    if count < FEWEST_ANCHORS or count < min(SMALLEST_SHARE * link.size, AMPLE):
+        yield _(
+            "The anchors are too few for a safe link: {count}, of {size} items. The usual advice is a fifth of the "
+            "items, or 20, and never under 5.",
+            count=count,
+            size=f"{link.size:,}",
+        )
+    if drifted := [anchor.id for anchor in link.anchors if anchor.drifted]:
+        found = ngettext(
+            "{items} has drifted, and is still an anchor.",
+            "{items} have drifted, and are still anchors.",
+            len(drifted),
+            items=some_of(drifted),
+        )
+        yield sentences([found, _without(link)])
+    for fields in dict.fromkeys(anchor.edited for anchor in link.anchors if anchor.edited):
+        yield _(
+            "Edited since the old bank ({fields}): {items}. An edited item may not be the same item; if in doubt, "
+            "exclude it.",
+            fields=listing([_("key") if name == "key" else _(EDITS[name]) for name in fields]),
+            items=some_of([anchor.id for anchor in link.anchors if anchor.edited == fields]),
+        )
+    if link.unlike:
+        yield _("Not anchors, as their numbers of scores differ: {items}.", items=some_of(link.unlike))
+
+
+def _mean(link: ScaleLink, constants: Constants) -> str:
+    return link.old_scale.population.show(constants.A * link.new_scale.population.mean + constants.B)
+
+
+def _without(link: ScaleLink) -> str:
+    if link.without_drifted is None:
+        return ""
+    return _(
+        "Leaving such anchors out would move the new population’s mean from {mean} to {other}.",
+        mean=_mean(link, link.constants),
+        other=_mean(link, link.without_drifted),
+    )
+
+
+def _constants(linking: Linking, link: ScaleLink, _prefix: str) -> Iterator[Block]:
+    def row(title: str, constants: Constants | None) -> list[Cell]:
+        return [title, *constants, _mean(link, constants)] if constants else [title, None, None, None]
+
+    used = _(METHOD_TITLES[linking.method])
+    rows = [
+        row(_("{method} (used)", method=used) if name == linking.method else _(METHOD_TITLES[name]), constants)
+        for name, constants in link.methods.items()
+    ]
+    if link.without_drifted:
+        rows.append(row(_("{method}, without the drifted", method=used), link.without_drifted))
+    yield Table([_("Method"), "A", "B", _("New population’s mean")], rows, digits=4)
+    if link.items.fixed_unit:
+        yield Paragraph(_("Both banks fix their slopes, so A is not estimated."), "note")
+
+
+def _drift(link: ScaleLink, prefix: str) -> Iterator[Block]:
+    if charts := list(drift_charts(link, prefix)):
+        advice = _(
+            "An anchor drifts when it has leaked, has been moved or edited, or is taught differently. Look for such a "
+            "cause before you exclude it."
+        )
+        yield from [Paragraph(advice, "intro"), *charts]
+
+
+def _anchors(link: ScaleLink, prefix: str) -> Iterator[Block]:
+    yield from anchor_charts(link, prefix)
+    show = link.old_scale.population.show
+    rows: list[list[Cell]] = []
+    for anchor, traits in zip(link.anchors, traits_of(link), strict=True):
+        old_b, new_b, *slopes = traits.values()
+        name = _("{id} (drifted)", id=anchor.id) if anchor.drifted else anchor.id
+        rows.append([name, show(old_b), show(new_b), *slopes, Number(decimal(anchor.gap, 3), anchor.gap)])
+    pairs = [
+        _("{name}, {when}", name=name, when=when)
+        for name in (_("Difficulty"), _("Discrimination"))
+        for when in (_("old"), _("new"))
+    ]
+    yield Table([_("Item"), *pairs, _("Gap")], rows)
+
+
+def _equating(link: ScaleLink, _prefix: str) -> Iterator[Block]:
+    if not link.equating:
+        return
+    yield Paragraph(_("The total on all the old items that stands for the same θ as each total on the new."), "intro")
+    show = link.old_scale.population.show
+    rows = [[brief(round(row.new_total, 2)), show(row.theta), decimal(row.old_total, 1)] for row in link.equating]
+    yield Table([_("New total"), "θ", _("Old total")], rows, text_columns=0, halves=len(rows) > 11)
+
+
+def _method() -> Iterator[Block]:
+    yield Paragraph(
+        _(
+            "Anchors are the items that share an id. With θ on the old scale = A × θ on the new + B, each location "
+            "becomes A × itself + B, and each slope is divided by A. Mean-mean takes A from the anchors’ mean slopes, "
+            "and mean-sigma from the spread of their locations. Haebara’s method brings their curves together, and "
+            "Stocking and Lord’s their expected total: both on 161 points over ±4 SD of the old population, with "
+            "normal weights, and not symmetrically."
+        )
+    )
+    yield Paragraph(
+        _(
+            "An anchor’s gap is the root mean square difference between its two curves, as a share of its top score, "
+            "after Haebara’s link on the anchors that have not drifted. It has drifted if that is over 0.06, and three "
+            "times both the median gap and what the samples’ sizes would explain. Equivalent totals are true scores; "
+            "below what guessing gives, they are in proportion."
+        )
+    )

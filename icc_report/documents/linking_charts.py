@@ -1,0 +1,99 @@
+"""The charts of a linking document."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from icc_report.analysis.linking.constants import Constants
+from icc_report.analysis.linking.link import ScaleLink
+from icc_report.core.blocks import Chart
+from icc_report.core.charting import colour, theta_axis
+from icc_report.core.grid import Array
+from icc_report.core.results import ItemAnalysis
+from icc_report.irt.batch import expected_score
+from icc_report.support.language import _
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_DRIFTED = 8
+LONGEST_NAME = 16
+
+
+def parameter_pairs(link: ScaleLink) -> dict[str, Array]:
+    """For each trait, the anchors' old values and their new ones on the old scale: (2, anchors), NaN for none."""
+
+    def values(results: list[ItemAnalysis], name: str) -> Array:
+        traits = [getattr(result.traits, name) for result in results]
+        return np.array([trait.value if trait and not trait.assumed else np.nan for trait in traits])
+
+    old, new, (A, B) = list(link.items.old), list(link.items.new), link.constants
+    sd = link.old_scale.population.sd
+    return {
+        "difficulty": np.array([values(old, "difficulty"), A * values(new, "difficulty") + B]),
+        "discrimination": sd * np.array([values(old, "discrimination"), values(new, "discrimination") / A]),
+    }
+
+
+def anchor_charts(link: ScaleLink, prefix: str) -> Iterator[Chart]:
+    caption = _("Each mark is an anchor, and should be near the line. Triangles have drifted.")
+    titles = {"difficulty": _("Difficulty"), "discrimination": _("Discrimination")}
+    for name, pairs in parameter_pairs(link).items():
+        if np.isfinite(pairs).all(axis=0).any():
+            yield Chart(titles[name], partial(_against, link, pairs), caption, half=True, name=f"{prefix}-{name}")
+    caption = _("The anchors’ expected total. After linking, the new curve should lie on the old.")
+    yield Chart(_("Before and after"), partial(_totals, link), caption, half=True, name=f"{prefix}-totals")
+
+
+def drift_charts(link: ScaleLink, prefix: str) -> Iterator[Chart]:
+    places = [at for at, anchor in enumerate(link.anchors) if anchor.drifted]
+    for at in sorted(places, key=lambda at: -link.anchors[at].gap)[:MOST_DRIFTED]:
+        caption = _("Its two curves, as the other anchors link them.")
+        yield Chart(
+            link.anchors[at].id, partial(_curves, link, at), caption, half=True, name=f"{prefix}-drift-{at + 1}"
+        )
+
+
+def _against(link: ScaleLink, pairs: Array, axes: Axes) -> None:
+    has_drifted = np.array([anchor.drifted for anchor in link.anchors])
+    ends = np.nanmin(pairs), np.nanmax(pairs)
+    axes.plot(ends, ends, color=colour("guide"), linewidth=0.8)
+    axes.plot(*pairs[:, ~has_drifted], "o", color=colour("accent"), markersize=4, markeredgewidth=0, alpha=0.85)
+    axes.plot(*pairs[:, has_drifted], "^", color=colour("review"), markersize=5.5, markeredgewidth=0)
+    for at in np.flatnonzero(has_drifted & np.isfinite(pairs).all(axis=0))[:MOST_DRIFTED]:
+        name = link.anchors[at].id[:LONGEST_NAME]
+        place = (pairs[0, at], pairs[1, at])
+        axes.annotate(name, place, (5, -2), textcoords="offset points", fontsize=6.5, color=colour("review"))
+    axes.set(xlabel=_("Old"), ylabel=_("New, linked"))
+    axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
+    axes.grid()
+
+
+def _totals(link: ScaleLink, axes: Axes) -> None:
+    def total(curves: list[Array]) -> Array:
+        return np.asarray(np.sum([expected_score(p) for p in curves], axis=0))
+
+    anchors = link.items
+    before = total(anchors.new_curves(Constants(1, 0)))
+    axes.plot(anchors.theta, before, ":", color=colour("muted"), linewidth=1.2, label=_("New, before"))
+    _old_and_new(axes, link, total(anchors.old_curves), total(anchors.new_curves(link.constants)))
+
+
+def _curves(link: ScaleLink, at: int, axes: Axes) -> None:
+    old, new = link.items.old_curves[at], link.items.new_curves(link.sound_constants)[at]
+    _old_and_new(axes, link, expected_score(old), expected_score(new))
+    axes.set_ylim(0, len(old) - 1)
+
+
+def _old_and_new(axes: Axes, link: ScaleLink, old: Array, new: Array) -> None:
+    axes.plot(link.items.theta, old, color=colour("accent"), label=_("Old"))
+    axes.plot(link.items.theta, new, "--", color=colour("series-2"), label=_("New, linked"))
+    theta_axis(axes, link.old_scale.population)
+    axes.set(ylim=(0, None), ylabel=_("Expected score"))
+    axes.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
+    axes.grid(axis="y")
+    axes.legend(fontsize=7)

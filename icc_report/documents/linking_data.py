@@ -1,0 +1,69 @@
+"""The numbers of a linking, for JSON and for sheets. docs/linking.md describes them."""
+
+import math
+from dataclasses import asdict
+from typing import Any
+
+from icc_report.analysis.linking.constants import Constants
+from icc_report.analysis.linking.link import Linking, ScaleLink
+from icc_report.core.blocks import Grid, Sheets
+from icc_report.documents.linking_charts import parameter_pairs
+from icc_report.documents.report_data import FORMAT
+
+TRAIT_COLUMNS = ["old_difficulty", "new_difficulty", "old_discrimination", "new_discrimination"]
+ANCHOR_COLUMNS = ["scale", "id", "gap", "drifted", "edited", *TRAIT_COLUMNS]
+
+
+def linking_data(linking: Linking, language: str) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        "title": linking.new.title,
+        "language": language,
+        "old_title": linking.old.title,
+        "scales": [_scale(link, linking.method) for link in linking.scales],
+    }
+
+
+def _constants(constants: Constants | None) -> dict[str, float] | None:
+    return constants._asdict() if constants else None
+
+
+def _scale(link: ScaleLink, method: str) -> dict[str, Any]:
+    return {
+        "name": link.scale.name,
+        "anchors": [anchor.id for anchor in link.anchors],
+        "method": method,
+        **link.constants._asdict(),
+        "methods": {name: _constants(constants) for name, constants in link.methods.items()},
+        "population": asdict(link.scale.population),
+        "excluded": link.excluded,
+        "unlike": link.unlike,
+        "drifted": [anchor.id for anchor in link.anchors if anchor.drifted],
+        "without_drifted": _constants(link.without_drifted),
+        "items": [anchor._asdict() | traits for anchor, traits in zip(link.anchors, traits_of(link), strict=True)],
+        "equating": [row._asdict() for row in link.equating],
+    }
+
+
+def traits_of(link: ScaleLink) -> list[dict[str, float | None]]:
+    pairs = parameter_pairs(link)
+    rows = zip(*pairs["difficulty"].tolist(), *pairs["discrimination"].tolist(), strict=True)
+    return [
+        {name: None if math.isnan(value) else value for name, value in zip(TRAIT_COLUMNS, row, strict=True)}
+        for row in rows
+    ]
+
+
+def linking_sheets(linking: Linking) -> Sheets:
+    anchors: Grid = [list(ANCHOR_COLUMNS)]
+    constants: Grid = [["scale", "method", "A", "B", "used"]]
+    equating: Grid = [["scale", "new_total", "theta", "old_total"]]
+    for link in linking.scales:
+        scale = link.scale.name
+        for anchor, traits in zip(link.anchors, traits_of(link), strict=True):
+            drifted = str(anchor.drifted).lower()
+            anchors.append([scale, anchor.id, anchor.gap, drifted, ", ".join(anchor.edited), *traits.values()])
+        for name, found in link.methods.items():
+            constants.append([scale, name, *(found or (None, None)), str(name == linking.method).lower()])
+        equating += [[scale, *row] for row in link.equating]
+    return Sheets({"anchors": anchors, "constants": constants, "equating": equating}, ["the constants", "the equating"])

@@ -1,0 +1,109 @@
+"""The total score of a set of items, in the user's own marks: its expectation and its distribution at each θ."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from icc_report.core.grid import Array
+from icc_report.core.items import Item, Scale
+from icc_report.core.registry import Registry
+from icc_report.irt.item_batches import probabilities
+from icc_report.irt.search import find_root
+from icc_report.irt.summed_scores import with_items
+
+WIDE = np.concatenate([[-1000, -100, -30], np.linspace(-12, 12, 97), [30, 100, 1000]])  # in SDs, to the asymptotes
+LARGEST_DENOMINATOR, ROUNDED = 12, 0.006  # so that 0.33 is a third
+
+
+@dataclass(frozen=True)
+class Totals:
+    """An item without parameters adds its one mark, if everyone had the same."""
+
+    items: Sequence[Item]
+    scale: Scale
+    registry: Registry
+
+    @cached_property
+    def estimated(self) -> list[Item]:
+        return [item for item in self.items if not item.unestimated]
+
+    @property
+    def exist(self) -> bool:
+        return bool(self.estimated) and all(self.registry.models[item.model].ordered for item in self.estimated)
+
+    @cached_property
+    def constant(self) -> float:
+        return sum(item.marks[0] for item in self.items if item.unestimated and len(item.marks) == 1)
+
+    def expected(self, theta: Array) -> Array:
+        curves = probabilities(self.estimated, self.scale, self.registry, theta)
+        earned = [np.array(item.worth(len(p))) @ p for item, p in zip(self.estimated, curves, strict=True)]
+        return np.asarray(self.constant + np.sum(earned, axis=0))
+
+    @cached_property
+    def _widely(self) -> tuple[Array, Array]:
+        theta = self.scale.population.mean + self.scale.population.sd * WIDE
+        return theta, self.expected(theta)
+
+    @property
+    def reach(self) -> tuple[float, float]:
+        """The lowest and the highest expected total. Guessing keeps the first above the least possible."""
+        expected = self._widely[1]
+        return float(expected.min()), float(expected.max())
+
+    def theta_at(self, totals: Array) -> Array:
+        """Where the expected total last rises through each of these. NaN beyond its reach."""
+        theta, expected = self._widely
+        rises = (expected[:-1] < totals[:, None]) & (expected[1:] >= totals[:, None])
+        before = len(rises.T) - 1 - rises[:, ::-1].argmax(axis=1)
+        found = find_root(lambda at: self.expected(at) - totals, theta[before], theta[before + 1])
+        lowest, highest = self.reach
+        return np.where(rises.any(axis=1) & (totals > lowest + 1e-6) & (totals < highest - 1e-6), found, np.nan)
+
+    @cached_property
+    def _edges(self) -> list[list[Fraction]]:
+        """For each item, the mark at which each category starts, and then its highest."""
+        edges = []
+        for item in self.estimated:
+            starts = item.marks or range(max(self.registry.models[item.model].category_counts(item.parameters)))
+            highest = item.mark_range[-1] if item.mark_means and item.mark_range else starts[-1]
+            edges.append([_fraction(mark) for mark in (*starts, highest)])
+        return edges
+
+    @cached_property
+    def _unit(self) -> Fraction:
+        gaps = [mark - marks[0] for marks in self._edges for mark in marks]
+        denominator = math.lcm(*(gap.denominator for gap in gaps))
+        return Fraction(math.gcd(*(int(gap * denominator) for gap in gaps)), denominator)
+
+    @property
+    def count(self) -> int:
+        """Of the totals from the least to the most, in the smallest step that the marks have."""
+        return int(sum(marks[-1] - marks[0] for marks in self._edges) / self._unit) + 1
+
+    @property
+    def values(self) -> Array:
+        least = self.constant + float(sum(marks[0] for marks in self._edges))
+        return (least + float(self._unit) * np.arange(self.count)).round(6)
+
+    def chances(self, theta: Array) -> Array:
+        """Of each of `values`: (totals, points). Marks that share a category are taken as equally likely."""
+        by_mark = []
+        curves = probabilities(self.estimated, self.scale, self.registry, theta)
+        for item, marks, p in zip(self.estimated, self._edges, curves, strict=True):
+            *starts, last = (int((mark - marks[0]) / self._unit) for mark in marks)
+            ends = [*starts[1:], last + 1] if item.mark_means else [start + 1 for start in starts]
+            rows = np.zeros((last + 1, len(theta)))
+            for start, end, chance in zip(starts, ends, p, strict=True):
+                rows[start : max(end, start + 1)] += chance / max(end - start, 1)
+            by_mark.append(rows)
+        return with_items(np.ones((1, len(theta))), by_mark)
+
+
+def _fraction(mark: float) -> Fraction:
+    near = Fraction(mark).limit_denominator(LARGEST_DENOMINATOR)
+    return near if abs(near - mark) < ROUNDED else Fraction(round(100 * mark), 100)
