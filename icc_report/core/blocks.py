@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
     from icc_report.core.items import Image
     from icc_report.core.results import Analysis
+
+LONGEST_HALF = 20  # rows
 
 
 @dataclass(frozen=True)
@@ -100,9 +103,12 @@ class Table(Block):
     def printed(self) -> list[list[Text]]:
         return [[self._printed(cell) for cell in row] for row in self.rows]
 
-    def in_halves(self) -> tuple[Table, Table]:
-        middle = (len(self.rows) + 1) // 2
-        return replace(self, rows=self.rows[:middle]), replace(self, rows=self.rows[middle:])
+    def in_halves(self) -> Iterator[tuple[Table, Table]]:
+        """Pairs that are short enough to stay on one page."""
+        size = math.ceil(len(self.rows) / math.ceil(len(self.rows) / (2 * LONGEST_HALF)) / 2)
+        for start in range(0, len(self.rows), 2 * size):
+            left, right = self.rows[start : start + size], self.rows[start + size : start + 2 * size]
+            yield replace(self, rows=left), replace(self, rows=right)
 
     def values(self) -> list[list[str | float | None]]:
         return [[_value(cell) for cell in row] for row in self.rows]

@@ -172,7 +172,7 @@ def _equating(link: ScaleLink, _prefix: str) -> Iterator[Block]:
     yield Paragraph(_("The total on all the old items that stands for the same θ as each total on the new."), "intro")
     show = link.old_scale.population.show
     rows = [[brief(round(row.new_total, 2)), show(row.theta), decimal(row.old_total, 1)] for row in link.equating]
-    yield Table([_("New total"), "θ", _("Old total")], rows, text_columns=0, halves=len(rows) > 11)
+    yield Table([_("New total"), "θ", _("Old total")], rows, text_columns=0, halves=True)
 
 
 def _method() -> Iterator[Block]:

@@ -40,7 +40,7 @@ def parameter_pairs(link: ScaleLink) -> dict[str, Array]:
 
 
 def anchor_charts(link: ScaleLink, prefix: str) -> Iterator[Chart]:
-    caption = _("Each mark is an anchor, and should be near the line. Triangles have drifted.")
+    caption = _("Anchors should be near the line. Triangles have drifted.")
     titles = {"difficulty": _("Difficulty"), "discrimination": _("Discrimination")}
     for name, pairs in parameter_pairs(link).items():
         if np.isfinite(pairs).all(axis=0).any():

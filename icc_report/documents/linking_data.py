@@ -66,4 +66,6 @@ def linking_sheets(linking: Linking) -> Sheets:
         for name, found in link.methods.items():
             constants.append([scale, name, *(found or (None, None)), str(name == linking.method).lower()])
         equating += [[scale, *row] for row in link.equating]
-    return Sheets({"anchors": anchors, "constants": constants, "equating": equating}, ["the constants", "the equating"])
+    return Sheets(
+        {"anchors": anchors, "constants": constants, "equating": equating}, ["the constants and the equivalent totals"]
+    )

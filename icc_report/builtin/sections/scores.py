@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-from icc_report import Analysis, Block, Chapter, Heading, Number, Paragraph, ScaleAnalysis, Strong, Table
+from icc_report import Analysis, Block, Chapter, Heading, Number, Paragraph, ScaleAnalysis, Table
 from icc_report.toolkit import ScoreRow, _, brief, decimal, scale_title
-
-ROWS_IN_ONE_COLUMN = 11
 
 
 def chapter(analysis: Analysis) -> Chapter:
@@ -31,21 +29,22 @@ def cut_sentences(scale: ScaleAnalysis) -> Iterator[Paragraph]:
         theta = scale.scale.cut_scores[name]
         place = f"θ = {scale.scale.population.show(theta)}"
         text = _(
-            "It takes a total of {total} ({place}). Of 100 people, about {accuracy} are put on their true side of it, "
-            "and {consistency} would get the same result from a second set of items like these.",
+            "The cut score “{name}” ({place}) takes a total of {total}. Of 100 people, about {accuracy} end up on "
+            "their true side of it, and {consistency} would get the same result from a second set of like items.",
+            name=name,
             total=brief(passing.total),
             place=f"{_reported_name(scale)} {_reported(reported.of(theta), scale)}" if reported else place,
             accuracy=round(100 * passing.accuracy),
             consistency=round(100 * passing.consistency),
         )
-        yield Paragraph([Strong(name), " ", text])
+        yield Paragraph(text)
 
 
-def score_table(scale: ScaleAnalysis, caption: str = "") -> Table:
+def score_table(scale: ScaleAnalysis) -> Table:
     has_reported = scale.scale.reported is not None
     head = [_("Total"), "θ", _("Standard error"), *([_reported_name(scale)] if has_reported else []), _("Percentile")]
     rows = [_row(row, scale) for row in scale.score_table]
-    return Table(head, rows, caption, text_columns=0, halves=len(rows) > ROWS_IN_ONE_COLUMN)
+    return Table(head, rows, text_columns=0, halves=True)
 
 
 def _row(row: ScoreRow, scale: ScaleAnalysis) -> list[Number]:
