@@ -35,9 +35,11 @@ bench: system-test .venv/installed  ## The figures of docs/speed.md; takes about
 	$(BIN)/python benchmarks/calibration.py
 	$(BIN)/python benchmarks/exports.py
 
-findings: .venv/installed  ## The error rates of docs/validation.md; takes about 15 minutes
+findings: .venv/installed  ## The error rates of docs/validation.md; takes about half an hour
 	$(BIN)/python -m pip install --quiet -e '.[bench]'
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/findings.py
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/fairness.py
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/drift.py
 
 fuzz: .venv/developing  ## Damaged files against each reader, for half a minute each
 	$(BIN)/python tests/fuzz.py 30

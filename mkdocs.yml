@@ -12,6 +12,9 @@ nav:
   - responses.md
   - exports.md
   - fairness.md
+  - cycle.md
+  - scores.md
+  - linking.md
   - commands.md
   - python.md
   - outputs.md

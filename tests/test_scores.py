@@ -202,7 +202,7 @@ def test_two_thousand_items_do_not_underflow(method):
 
 BANK = """
 reported: {name: T, slope: 10, intercept: 50}
-cut_scores: {pass: {total: 2}, merit: 0.9}
+cut_scores: {pass: {total: 2}, merit: 0.7}
 items: [{id: Q1, a: 3, b: 0}, {id: Q2, a: 0.5, b: 0}, {id: Q3, a: 0.5, b: 0}]
 """
 ANSWERS = "student id,Q1,Q2,Q3\n007,1,0,0\nabsent,,,\n=1+1,0,1,1\n1e3,1,1,1\n010,0,0,0"

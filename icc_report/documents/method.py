@@ -26,6 +26,8 @@ def method(analysis: Analysis) -> list[Topic]:
     topics += [_models(models, used), _precision(analysis)]
     if analysis.has_evidence:
         topics.append(_evidence(analysis))
+    if any(each.score_table for scale in analysis.scales for each in (scale, *scale.forms.values())):
+        topics.append(_scores(analysis))
     topics.append(_labels(analysis))
     if rules := flag_rules(analysis, models):
         topics.append(Topic(_("Flags"), [rules]))
@@ -93,6 +95,23 @@ def _evidence(analysis: Analysis) -> Topic:
         if statistic.description and is_used:
             paragraphs.append(_("{name}: {text}", name=statistic.heading, text=_(statistic.description)))
     return Topic(_("Evidence from responses"), [Paragraph(text) for text in paragraphs])
+
+
+def _scores(analysis: Analysis) -> Topic:
+    said = [
+        _(
+            "A total’s θ and standard error are the mean and SD of θ among those of the population who get that "
+            "total, by Lord and Wingersky’s recursion."
+        )
+    ]
+    if any(scale.cuts for scale in analysis.scales):
+        said.append(
+            _(
+                "A cut score takes the lowest total that reaches the expected total at its θ. Accuracy and "
+                "consistency are Lee’s, for the population."
+            )
+        )
+    return Topic(_("From totals to scores"), [Paragraph(sentences(said))])
 
 
 def _precision(analysis: Analysis) -> Topic:
