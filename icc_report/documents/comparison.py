@@ -167,7 +167,7 @@ def _shift(shift: Shift) -> str:
     said.append(
         _(
             "The two versions probably measure from a different zero or in different units. "
-            "Put them on one scale before you judge single items."
+            "Put them on one scale, with icc-report link, before you judge single items."
         )
     )
     return _("{name}: {text}", name=shift.scale, text=sentences(said)) if shift.scale else sentences(said)

@@ -62,7 +62,9 @@ def _nodes(reach: float, step: float) -> Array:
 def _step(scores: Sequence[Scores], curves_at: CurvesAt) -> float:
     """Close enough for the narrowest posterior that anyone could have."""
     information = np.array([(np.diff(np.sqrt(p)) ** 2).sum(axis=0) for p in curves_at(GRID)]) * 4 * PER_SD**2
-    most_given = (np.asarray(scores) != NOT_GIVEN).sum(axis=0, dtype=np.uint16).max(initial=1).item()
+    most_given = len(scores)
+    if any(column[0] == NOT_GIVEN for column in scores):  # or else the first person shows the most
+        most_given = (np.asarray(scores) != NOT_GIVEN).sum(axis=0, dtype=np.uint16).max(initial=1).item()
     most = np.sort(information, axis=0)[-most_given:].sum(axis=0).max()
     return float(np.clip(STEP_IN_ERRORS / np.sqrt(1 + most), NARROWEST_STEP, WIDEST_STEP))
 
