@@ -1,27 +1,32 @@
-"""From responses to an ordinary bank: choosing models, and keeping what cannot be estimated with its reason."""
+"""From responses to an ordinary bank: estimating each scale, and keeping what cannot be estimated with its reason."""
 
 import logging
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from hashlib import sha256
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from icc_report.analysis.categories import categories_of, with_categories
+from icc_report.analysis.anchoring import Anchors, WorkingScale, about_anchors, anchors_by_scale
+from icc_report.analysis.plans import Plan, plan_for, refuse, sorted_out
 from icc_report.bank.read import make_bank, summary
 from icc_report.core.hooks import Model
-from icc_report.core.items import Bank, Item, Population
-from icc_report.core.registry import Registry, as_registry
-from icc_report.core.response_data import NOT_GIVEN, ResponseData, Scores
-from icc_report.irt.estimation.estimator import Estimator, Fit, UnconvergedError
-from icc_report.responses.read import ANY_TOP, describe, named_models, read_responses, top_of
+from icc_report.core.items import Bank, Item, Population, Scale
+from icc_report.core.registry import Registry
+from icc_report.core.response_data import NOT_GIVEN, ResponseData
+from icc_report.irt.estimation.estimator import NO_FIXED_ITEMS, Estimator, Fit, FixedItems, UnconvergedError
+from icc_report.irt.estimation.populations import FreeSd, PopulationPart, Standard
+from icc_report.responses.read import describe, named_models, read_responses
 from icc_report.support import limits
 from icc_report.support.errors import IccReportError, some
 
-ENOUGH_FOR_SLOPES = 500  # answers, from which an item's slope needs no help from the others
-FOR_TESTS, FOR_SURVEYS = ("2pl", "gpcm"), ("2pl", "grm")
+UNPLACED = (
+    "The fit did not converge: the anchors do not show these people's mean and SD. They may be too few, too easy or "
+    "too hard, or other questions than the old bank's."
+)
 
 log = logging.getLogger(__name__)
 
@@ -31,117 +36,106 @@ def calibrate(
     model: str | Sequence[str] = (),
     *,
     priors: bool = False,
+    anchor: Bank | None = None,
     plugins: Registry | Iterable[object] = (),
 ) -> Bank:
-    """Estimate a bank from `Responses`, a file or a table. Each item takes the first model that suits it."""
-    registry = responses.content.registry if isinstance(responses, ResponseData) else as_registry(plugins)
-    data = read_responses(responses, model=model, plugins=registry)
+    """Estimate a bank from `Responses`, a file or a table. Each item takes the first model that suits it.
+
+    The items that the bank `anchor` has keep its parameters, and the others land on its scale. Its plugins are used.
+    """
+    data = read_responses(responses, model=model, anchor=anchor, plugins=plugins)
     _refuse_a_population(data)
-    items = _sorted_out(data)
-    estimable = [item for item in items if not item.unestimated]
-    plans = [_plan(data, item, named_models(model, registry), priors) for item in estimable]
-    bank = _estimate_somehow(data, plans)
+    anchors = anchors_by_scale(data, anchor) if anchor else {}
+    items, named = sorted_out(data, anchors), named_models(model, data.content.registry)
+    plans = [plan_for(data, item, named, priors, anchors.get(item.scale)) for item in items if not item.unestimated]
+    bank = _estimate_somehow(data, plans, anchors)
     bank = replace(bank, unestimated=tuple(item for item in items if item.unestimated))
-    notes = _about(bank, data)
+    notes = [*_about(bank, data), *(note for each in anchors.values() for note in about_anchors(bank, data, each))]
     log.info("%s", "\n  ".join(notes))
     return replace(bank, notes=(*describe(data.record), *notes))
 
 
-class Plan(NamedTuple):
-    """How one item is estimated."""
-
-    item: Item
-    scores: Scores
-    model: Model
-    is_default: bool  # that nobody named its model
-    priors: bool
-    shrinkage: float  # how far its slope is drawn towards the others', from 0 to 1
+class Estimated(NamedTuple):
+    scale: Scale
+    items: list[Item]
+    fit: Fit
 
 
 class NoFitError(IccReportError):
     """The estimates did not settle."""
 
 
-def _refuse(data: ResponseData, message: str) -> NoReturn:
-    raise IccReportError(f"{data.name}: {message}")
-
-
 def _refuse_a_population(data: ResponseData) -> None:
     is_a_key = not any(item.parameters for item in data.content.items)
     if is_a_key and any(scale.population != Population() for scale in data.content.scales.values()):
-        _refuse(data, "The key has a population, but a calibration sets its own, with a mean of 0. Remove it.")
+        refuse(data, "The key has a population, but a calibration sets its own, with a mean of 0. Remove it.")
 
 
-def _sorted_out(data: ResponseData) -> list[Item]:
-    """Each item with its categories, and with the reason if it can have no parameters."""
-    items = []
-    for item in data.content.items:
-        responses = data.items[item.id]
-        different = np.count_nonzero(responses.counts())
-        reason = {0: "no-answers", 1: "same-score"}.get(int(different), "")
-        asked = "" if item.parameters or reason else item.model  # not that of an earlier calibration
-        blank = replace(item, unestimated=reason, model=asked, parameters={}, se={}, line=None)
-        items.append(with_categories(blank, responses))
-    varied: dict[str, list[str]] = {}
-    for item in items:
-        if not item.unestimated:
-            varied.setdefault(item.scale, []).append(item.id)
-    if all(len(names) < 2 for names in varied.values()):
-        names = some(name for names in varied.values() for name in names) or "none"
-        _refuse(data, f"A scale needs at least two items whose scores vary, and this one has {names}.")
-    alone = {names[0] for names in varied.values() if len(names) == 1}
-    return [replace(item, unestimated="alone", model="") if item.id in alone else item for item in items]
-
-
-def _plan(data: ResponseData, item: Item, named: Sequence[Model], priors: bool) -> Plan:
-    """The item's own model comes first. The default's help fades as answers grow, so that there is no cliff."""
-    registry, scores = data.content.registry, categories_of(item, data.items[item.id])
-    if candidates := [registry.model(item.model)] if item.model else named:
-        return Plan(item, scores, _model_for(data, item.id, scores, candidates), False, priors, shrinkage=0)
-    is_survey = data.content.scales[item.scale].kind == "survey"
-    model = _model_for(data, item.id, scores, named_models(FOR_SURVEYS if is_survey else FOR_TESTS, registry))
-    answers = np.count_nonzero(scores != NOT_GIVEN)
-    return Plan(item, scores, model, True, priors, shrinkage=max(1 - (answers / ENOUGH_FOR_SLOPES) ** 2, 0))
-
-
-def _estimate_somehow(data: ResponseData, plans: Sequence[Plan]) -> Bank:
+def _estimate_somehow(data: ResponseData, plans: Sequence[Plan], anchors: Mapping[str, Anchors]) -> Bank:
     """Whoever names no model wants a report, even if the answers cannot tell each slope apart."""
     try:
-        return _estimate(data, plans)
+        return _estimate(data, plans, anchors)
     except NoFitError:
-        if not any(plan.is_default and plan.shrinkage < 1 for plan in plans):
+        if not any(plan.may_shrink and plan.shrinkage < 1 for plan in plans):
             raise
-        return _estimate(data, [plan._replace(shrinkage=1) if plan.is_default else plan for plan in plans])
+        return _estimate(data, [plan._replace(shrinkage=1) if plan.may_shrink else plan for plan in plans], anchors)
 
 
-def _estimate(data: ResponseData, plans: Sequence[Plan]) -> Bank:
+def _estimate(data: ResponseData, plans: Sequence[Plan], anchors: Mapping[str, Anchors]) -> Bank:
     content = data.content
-    by_scale: dict[str, list[Plan]] = {}
+    by_scale: dict[str, list[Plan]] = {name: [] for name in anchors}
     for plan in plans:
         by_scale.setdefault(plan.item.scale, []).append(plan)
-    numbers, scales, fits = {}, dict(content.scales), []
-    for scale, members in by_scale.items():
-        fit = _fit(data, members)
-        fits.append(fit)
-        scales[scale] = replace(
-            scales[scale], D=1.0, population=Population(0.0, _rounded(fit.sd or 1.0)), cut_scores={}
-        )
-        for plan, parameters, errors in zip(members, fit.parameters, fit.errors, strict=True):
-            name = plan.item.id
-            numbers[name] = {"id": name, "model": plan.model.name, **_rounded(parameters), "se": _rounded(errors)}
-    checked = make_bank([numbers[plan.item.id] for plan in plans], plugins=content.registry).items
-    estimated = [
+    results = [
+        _on_the_old_scale(data, members, anchors[name]) if anchors else _on_its_own_scale(data, members, name)
+        for name, members in by_scale.items()
+    ]
+    estimated = {item.id: item for each in results for item in each.items}
+    return replace(
+        content,
+        items=tuple(estimated[item.id] for item in content.items if item.id in estimated),
+        scales={**content.scales, **{each.scale.name: each.scale for each in results}},
+        calibration=_record(plans, anchors, [each.fit for each in results]),
+    )
+
+
+def _on_its_own_scale(data: ResponseData, plans: Sequence[Plan], name: str) -> Estimated:
+    fit = _fit(data, plans, Standard() if any(plan.model.has_slope for plan in plans) else FreeSd())
+    population = Population(0.0, _rounded(fit.population.sd))
+    scale = replace(data.content.scales[name], D=1.0, population=population, cut_scores={})
+    return Estimated(scale, _with_parameters(data, plans, fit), fit)
+
+
+def _on_the_old_scale(data: ResponseData, plans: Sequence[Plan], anchors: Anchors) -> Estimated:
+    working = WorkingScale.of(anchors, [plan.model for plan in plans])
+    fit = _fit(data, plans, working.population, working.fixed_items)
+    found = working.moved_population(fit.population)
+    population = Population(_rounded(found.mean), _rounded(found.sd))
+    kind = data.content.scales[anchors.scale.name].kind
+    scale = replace(anchors.scale, kind=kind, population=population, stated_cuts={})
+    new = working.moved_items(_with_parameters(data, plans, fit)) if plans else []
+    return Estimated(scale, [*anchors.items, *new], fit)
+
+
+def _with_parameters(data: ResponseData, plans: Sequence[Plan], fit: Fit) -> list[Item]:
+    numbers = [
+        {"id": plan.item.id, "model": plan.model.name, **_rounded(parameters), "se": _rounded(errors)}
+        for plan, parameters, errors in zip(plans, fit.parameters, fit.errors, strict=True)
+    ]
+    checked = make_bank(numbers, plugins=data.content.registry).items
+    return [
         replace(plan.item, model=own.model, parameters=own.parameters, se=own.se)
         for plan, own in zip(plans, checked, strict=True)
     ]
-    return replace(content, items=tuple(estimated), scales=scales, calibration=_record(plans, fits))
 
 
-def _record(plans: Sequence[Plan], fits: Sequence[Fit]) -> dict[str, Any]:
-    people = int(np.any([plan.scores != NOT_GIVEN for plan in plans], axis=0).sum())
+def _record(plans: Sequence[Plan], anchors: Mapping[str, Anchors], fits: Sequence[Fit]) -> dict[str, Any]:
+    of_anchors = [scores for each in anchors.values() for scores in each.scores]
+    columns = [*(plan.scores for plan in plans), *of_anchors]
+    people = int(np.any([scores != NOT_GIVEN for scores in columns], axis=0).sum())
     log_likelihood, free_values = sum(fit.log_likelihood for fit in fits), sum(fit.free_values for fit in fits)
     # The counts of each item's scores tell one set of data from another, whatever the order of its rows.
-    counts = sorted(np.bincount(plan.scores + 1)[1:].tolist() for plan in plans)
+    counts = sorted(np.bincount(scores + 1)[1:].tolist() for scores in columns)
     record: dict[str, Any] = {
         "log_likelihood": round(log_likelihood, 4),
         "converged": True,
@@ -156,6 +150,8 @@ def _record(plans: Sequence[Plan], fits: Sequence[Fit]) -> dict[str, Any]:
         record["priors"] = True
     if any(plan.shrinkage for plan in plans):
         record["shrunk"] = True
+    if of_anchors:
+        record["anchors"] = len(of_anchors)
     return record
 
 
@@ -183,34 +179,27 @@ def _about(bank: Bank, data: ResponseData) -> list[str]:
     return said
 
 
-def _model_for(data: ResponseData, name: str, column: Scores, models: Sequence[Model]) -> Model:
-    for model in models:
-        if top_of(model) in (column.max(), ANY_TOP):
-            return model
-    _refuse(
-        data,
-        f"Item {name} has {column.max() + 1} different scores, which {models[0].name} cannot have. "
-        "If they are chosen options, pass --key FILE; if they are marks, add --model gpcm.",
-    )
-
-
-def _fit(data: ResponseData, plans: Sequence[Plan]) -> Fit:
+def _fit(
+    data: ResponseData, plans: Sequence[Plan], population: PopulationPart, fixed: FixedItems = NO_FIXED_ITEMS
+) -> Fit:
     registry = data.content.registry
     columns, models = [plan.scores for plan in plans], [plan.model for plan in plans]
     shrinkage = np.array([plan.shrinkage for plan in plans], float)
     priors = np.maximum([plan.priors for plan in plans], shrinkage)
-    categories = sum(int(column.max()) + 1 for column in columns)
+    categories = sum(int(column.max()) + 1 for column in (*columns, *fixed.columns))
     if categories > limits.CALIBRATED_CATEGORIES:
-        _refuse(
+        refuse(
             data,
             f"The items have {categories:,} categories, past the limit of {limits.CALIBRATED_CATEGORIES:,} a scale.",
         )
+    suspect = min(models, key=lambda model: registry.owner(model).is_built_in, default=None)
     try:
-        with registry.blame(min(models, key=lambda model: registry.owner(model).is_built_in)):
-            return Estimator(columns, models, priors, shrinkage).fit()
+        with registry.blame(suspect) if suspect else nullcontext():
+            return Estimator(columns, models, priors, shrinkage, population, fixed).fit()
     except UnconvergedError as error:
         unsettled = [plans[at].item.id for at in error.items]
-        raise NoFitError(f"{data.name}: {_why_no_fit(unsettled, models, bool(priors.all()))}") from error
+        why = UNPLACED if fixed.columns and not unsettled else _why_no_fit(unsettled, models, bool(priors.all()))
+        raise NoFitError(f"{data.name}: {why}") from error
 
 
 def _why_no_fit(unsettled: Sequence[str], models: Sequence[Model], priors: bool) -> str:

@@ -45,6 +45,12 @@ def _with_marks(item: Item, marks: tuple[float, ...], responses: ItemResponses) 
     return replace(item, marks=marks if len(marks) > 1 else (), mark_range=() if is_implied else span)
 
 
+def has_marks_between(item: Item, responses: ItemResponses) -> bool:
+    """Whether someone earned a mark that has no category, though the item's marks are not grouped."""
+    earned = responses.levels[responses.counts() > 0]
+    return bool(item.marks) and not item.mark_means and not np.isin(earned, item.marks).all()
+
+
 def categories_of(item: Item, responses: ItemResponses) -> Scores:
     """A mark that has no category of its own counts in the next lower one."""
     if item.marks:

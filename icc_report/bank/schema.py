@@ -145,6 +145,7 @@ CALIBRATION = Record(
         "converged": BOOLEAN,
         "n": COUNT,
         "parameters": COUNT,
+        "anchors": COUNT,
         "aic": NumberField(largest=math.inf),
         "bic": NumberField(largest=math.inf),
         "data": TextField(),

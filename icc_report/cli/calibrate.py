@@ -14,6 +14,7 @@ from icc_report.cli.options import PATH, counted
 @click.argument("responses", type=PATH)
 @click.option("-o", "--output", type=PATH, help="The bank to write.  [default: RESPONSES' name with .yaml]")
 @click.option("--model", "models", multiple=True, metavar="NAME", help="rasch, 2pl, 3pl, grm, gpcm, pcm or a plugin's.")
+@click.option("--anchor", type=PATH, metavar="OLD", help="A bank whose items keep their parameters, and set the scale.")
 @options.priors
 @options.force
 @options.scoring
@@ -24,6 +25,7 @@ def calibrate(
     responses: Path,
     output: Path | None,
     models: tuple[str, ...],
+    anchor: Path | None,
     priors: bool,
     force: bool,
     scoring: dict[str, Any],
@@ -34,15 +36,16 @@ def calibrate(
     """Estimate a bank's parameters from a table or an export of responses.
 
     Without --model, each item gets a slope, steadied by the others if the sample is small. With several,
-    each item takes the first that suits its scores.
+    each item takes the first that suits its scores. With --anchor, new items land on an old bank's scale.
     """
     from icc_report.support.files import refuse_overwriting, refuse_replacing
 
     output = output or options.beside(responses, ".yaml")
     source = icc_report.Responses(responses, **scoring, sheet=sheet, encoding=encoding)
-    refuse_overwriting([output], source.files)
+    old = icc_report.load_bank(anchor, plugins=plugins) if anchor else None
+    refuse_overwriting([output], [*source.files, *(old.files if old else ())])
     refuse_replacing(output, force)
-    bank = icc_report.calibrate(source, models, priors=priors, plugins=plugins)
+    bank = icc_report.calibrate(source, models, priors=priors, anchor=old, plugins=plugins)
     icc_report.write_bank(bank, output)
     again: dict[str, Any] = {
         "--responses": [responses],

@@ -1,6 +1,6 @@
 """Choosing the items of a table that nothing names: setting aside what is computed, and asking about outsiders."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
 
 from icc_report.core.exports import Export, ItemColumn
@@ -14,9 +14,9 @@ from icc_report.support.text import fold
 
 
 def by_evidence(
-    source: ResponseSource, export: Export, columns: Sequence[ItemColumn], places: Sequence[int]
+    source: ResponseSource, export: Export, columns: Sequence[ItemColumn], places: Sequence[int], sure: Collection[int]
 ) -> tuple[list[int], bool]:
-    """Those of `places` that are items, and whether the table has their total."""
+    """Those of `places` that are items, and whether the table has their total. The `sure` ones need no evidence."""
     options = source.options
     missing = set(map(plain, options.missing))
     profiles = {at: profile(column, missing) for at, column in enumerate(columns)}
@@ -25,7 +25,7 @@ def by_evidence(
     totals = {
         at: parts
         for at, parts in find_totals(numbers).items()
-        if fold(columns[at].header) not in by_name and not columns[at].key
+        if fold(columns[at].header) not in by_name and not columns[at].key and at not in sure
     }
     places = [at for at in places if at not in totals]
     if options.items or export.certain:
@@ -33,6 +33,8 @@ def by_evidence(
     summed = {at for parts in totals.values() for at in parts}
     is_survey = export.survey and options.kind != "test"
     items, doubtful = sort_columns(columns, {at: profiles[at] for at in places}, numbers, summed, is_survey)
+    items = sorted({*items, *sure})
+    doubtful = {at: is_likely for at, is_likely in doubtful.items() if at not in sure}
     parts = {at: numbers[at] for at in items if at in numbers}
     derived = [at for at in doubtful if at in numbers and follows_the_total(numbers[at], list(parts.values()))]
     doubtful = {at: is_likely or at in summed for at, is_likely in doubtful.items() if at not in derived}

@@ -17,6 +17,7 @@ from icc_report.core.registry import Registry, as_registry
 from icc_report.core.response_data import DataRecord, ResponseData
 from icc_report.core.response_options import Responses
 from icc_report.core.response_source import ResponseSource
+from icc_report.responses import anchors
 from icc_report.responses.background import find_background
 from icc_report.responses.groups import codes_of_groups_alone, groupings
 from icc_report.responses.key import load_key
@@ -24,7 +25,7 @@ from icc_report.responses.memory import recalled, to_remember
 from icc_report.responses.reading import Chosen, Reading
 from icc_report.responses.roster import roster
 from icc_report.responses.scoring import score
-from icc_report.responses.selection import choose_items, matching
+from icc_report.responses.selection import Selection, choose_items, matching
 from icc_report.responses.values import is_nameable, plain
 from icc_report.support import limits
 from icc_report.support.cells import ABSENT, Mask
@@ -45,41 +46,56 @@ def read_responses(
     bank: Bank | None = None,
     *,
     model: str | Sequence[str] = (),
+    anchor: Bank | None = None,
     plugins: Registry | Iterable[object] = (),
 ) -> ResponseData:
-    """Read and score responses once, for `calibrate` and `analyze`: to a bank's items, or for the models named."""
+    """Read and score responses once, for `calibrate` and `analyze`: to a bank's items, or for the models named.
+
+    With `anchor`, the items of that bank are read as they would be against it, and the others as for a calibration.
+    """
     if isinstance(responses, ResponseData):
         return responses
-    registry = bank.registry if bank else as_registry(plugins)
     source = as_source(responses)
-    source.options = options = recalled(source.options, bank)
+    if bank and anchor:
+        source.refuse("Responses are read against a bank, or with anchors for a new one. Pass only one of the two.")
+    earlier = bank or anchor
+    registry = earlier.registry if earlier else as_registry(plugins)
+    source.options = options = recalled(source.options, earlier)
     key = _key(source, registry)
     known = _known_items(source, bank, key)
-    source.known = [item.id for item in known]
+    old = [*anchor.items, *anchor.unestimated] if anchor else []
+    source.known = [item.id for item in known or old]
     with naming_the_kind(source.path, wants_responses=True):
         export = _import(source, registry)
-        group_columns = find_background(source, export, known, "--group", options.group)
-        id_column = find_background(source, export, known, "--person", [options.person] if options.person else [])
-        selection = choose_items(source, export, known, [*group_columns, *id_column], only_known=bank is not None)
+        every, person = [*known, *old], [options.person] if options.person else []
+        group_columns = find_background(source, export, every, "--group", options.group)
+        id_column = find_background(source, export, every, "--person", person)
+        selection = choose_items(source, export, known, old, [*group_columns, *id_column], only_known=bank is not None)
     answered = _who_answered(source, replace(export, columns=selection.columns))
     taken = {column.header for column in (*selection.columns, *(each.column for each in group_columns))}
     everyone = roster(source, export, answered, next(iter(id_column), None), taken)
     groups = groupings(source, group_columns, answered)
     export = _among(replace(export, columns=selection.columns), answered)
-    items = _items(source, export, selection.known, registry)
+    if anchor:
+        anchors.refuse_a_population(source, key)
+        items = _with_anchors(source, export, selection, anchor)
+    else:
+        items = _items(source, export, selection.known, registry)
     own_models = [item.model for item in items if item.model and not item.parameters]
     named = named_models(model, registry)
     tops = [top_of(each) for each in [*named, *named_models(own_models, registry)]] if named else []
     reading = Reading(source, export, bank is not None, max(tops, default=None), selection.has_a_total)
     chosen = [Chosen(column, item, _top(item, registry)) for column, item in zip(export.columns, items, strict=True)]
     base = bank or key
-    scored, is_survey = score(reading, chosen, _is_survey(export, items, base, bank is not None))
+    scored, is_survey = score(reading, chosen, _is_survey(export, items, earlier or key, earlier is not None))
     if key and not bank:
         _refuse_an_idle_key(source, key, [each.choices is not None for _, each in scored])
     unnamed = _note_missing_codes(source, export)
     unnamed += codes_of_groups_alone([*options.missing, *options.valid], group_columns, export.columns)
 
     content = _content(base, [item for item, _ in scored], options.kind or ("survey" if is_survey else None), registry)
+    if anchor:
+        content = anchors.with_settings(content, anchor, options.kind)
     content = replace(content, title=content.title or export.title, responses=to_remember(options, unnamed))
     people = int(np.any([each.given for _, each in scored], axis=0).sum())
     record = DataRecord(export.kind, source.path.name if source.path else "", people, len(scored), source.notes)
@@ -187,6 +203,14 @@ def _items(source: ResponseSource, export: Export, known: Sequence[Item | None],
     for at in matching(source, "--reverse", source.options.reverse, named):
         items[at] = replace(items[at], reverse=True)
     return items
+
+
+def _with_anchors(source: ResponseSource, export: Export, selection: Selection, anchor: Bank) -> list[Item]:
+    known = [
+        anchors.merged(source, column, entry, old) if old else entry
+        for column, entry, old in zip(selection.columns, selection.known, selection.shared, strict=True)
+    ]
+    return anchors.joined(source, _items(source, export, known, anchor.registry), selection.shared, anchor)
 
 
 def _fields(column: ItemColumn, source: ResponseSource) -> dict[str, Any]:

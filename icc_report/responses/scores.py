@@ -1,6 +1,7 @@
 """Cells that are marks or codes: settling where they start and end, and reversing them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NoReturn
 
 import numpy as np
@@ -40,11 +41,16 @@ def score_numbers(reading: Reading, unkeyed: Sequence[Chosen], is_survey: bool) 
     by_scale: dict[str, list[Numbers]] = {}
     for column in columns:
         by_scale.setdefault(column.chosen.item.scale, []).append(column)
-    lowest = _lowest(reading, [column for column in in_doubt if not column.chosen.item.marks])
+    unmarked = [column for column in in_doubt if not column.chosen.item.marks]
+    lowest = _lowest(reading, unmarked)
+    anchors = [] if reading.has_bank else [column for column in unmarked if column.chosen.top is not None]
+    # An anchor's scores start where they would against its own bank, whatever the new items have.
+    starts = dict.fromkeys((column.id for column in anchors), _lowest(replace(reading, has_bank=True), anchors))
     scored: dict[str, ItemResponses] = {}
     for members in by_scale.values():
         shared = _shared_span(members, lowest, is_survey)
-        scored |= {column.id: _responses(reading, column, _span(column, lowest, shared)) for column in members}
+        for column in members:
+            scored[column.id] = _responses(reading, column, _span(column, starts.get(column.id, lowest), shared))
     return scored
 
 
@@ -75,7 +81,8 @@ def _ask_about_blanks(reading: Reading, columns: Sequence[Numbers]) -> None:
 def _ask_if_options(reading: Reading, columns: Sequence[Numbers]) -> None:
     """Codes from 1 up, and TRUE or FALSE, may be what people chose in a quiz whose key we lack."""
     values = _values(columns)
-    is_settled = reading.has_bank or reading.model_top is not None
+    has_parameters = any(column.chosen.top is not None for column in columns)
+    is_settled = reading.has_bank or has_parameters or reading.model_top is not None
     has_maximums = all(column.chosen.column.maximum for column in columns)
     if _are_codes(values, MOST_OPTION_CODES) and reading.options.lowest is None and not has_maximums:
         if values == [1, 2] and not any(column.chosen.item.marks for column in columns):

@@ -1,7 +1,8 @@
 """Which columns are items: those that a bank, a key or the user names, or else those that the evidence shows."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -20,11 +21,17 @@ from icc_report.support.text import fold
 class Selection(NamedTuple):
     columns: list[ItemColumn]
     known: list[Item | None]  # the item that a bank or a key has for each
+    shared: list[Item | None]  # the item that an old bank, which gives the anchors, has for each
     has_a_total: bool
 
 
 def choose_items(
-    source: ResponseSource, export: Export, known: Sequence[Item], background: Sequence[Background], only_known: bool
+    source: ResponseSource,
+    export: Export,
+    known: Sequence[Item],
+    old: Sequence[Item],
+    background: Sequence[Background],
+    only_known: bool,
 ) -> Selection:
     """The background columns are named with the rest, so that no id depends on them, and then take no part."""
     columns = with_names(export.columns)
@@ -35,13 +42,14 @@ def choose_items(
     ignored = {at for at, was in enumerate(kept) if was in to_ignore}
     open_places = [at for at, was in enumerate(kept) if at not in ignored and (was in named or not named)]
     items = _known_items(source, export, columns, known)
+    shared = _shared_items(source, export, columns, items, old)
     has_a_total = False
     if known and (only_known or not (export.certain or named)):
-        chosen = [at for at in open_places if at in items]
+        chosen = [at for at in open_places if at in items or at in shared]
     elif export.certain and export.blank:
         chosen = open_places
     else:
-        chosen, has_a_total = by_evidence(source, export, columns, open_places)
+        chosen, has_a_total = by_evidence(source, export, columns, open_places, shared.keys() & open_places)
     if not chosen:
         source.refuse("No column holds answers. Under a header of item ids, give a row a person; or name --items.")
     _refuse_repeats(source, [columns[at] for at in chosen], columns)
@@ -50,7 +58,8 @@ def choose_items(
     source.note(SPARE_COLUMNS, names=[columns[at].header for at in sorted(others - ignored)])
     with_columns = {item.id for item in items.values()}
     source.note(NO_COLUMN, names=[item.id for item in known if item.id not in with_columns])
-    return Selection([columns[at] for at in chosen], [items.get(at) for at in chosen], has_a_total)
+    of_known, of_old = [items.get(at) for at in chosen], [shared.get(at) for at in chosen]
+    return Selection([columns[at] for at in chosen], of_known, of_old, has_a_total)
 
 
 def matching(source: ResponseSource, option: str, patterns: Sequence[str], columns: Sequence[ItemColumn]) -> set[int]:
@@ -89,6 +98,23 @@ def _known_items(
         source.refuse(f"The table has no header and {len(columns):,} answers a row, for {len(known):,} items. Add one.")
     source.note(N_("Columns matched to the items by position"), len(columns))
     return dict(enumerate(known))
+
+
+def _shared_items(
+    source: ResponseSource,
+    export: Export,
+    columns: Sequence[ItemColumn],
+    keyed: Mapping[int, Item],
+    old: Sequence[Item],
+) -> dict[int, Item]:
+    """The old bank's item of each column that has one. Where a key has named a column, that name counts."""
+    if not old or not (export.headed or keyed):
+        return _known_items(source, export, columns, old)
+    named = [
+        replace(column, header=keyed[at].id, id=keyed[at].id) if at in keyed else column
+        for at, column in enumerate(columns)
+    ]
+    return match(named, old)
 
 
 def _refuse_repeats(source: ResponseSource, chosen: Sequence[ItemColumn], columns: Sequence[ItemColumn]) -> None:

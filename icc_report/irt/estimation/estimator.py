@@ -1,19 +1,22 @@
 """Marginal maximum likelihood for one scale: accelerated EM, then standard errors from the observed information."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from icc_report.core.grid import Array
 from icc_report.core.hooks import Model
+from icc_report.core.items import Population
 from icc_report.core.response_data import Scores
+from icc_report.irt.batch import NEARLY_ZERO
 from icc_report.irt.directions import directions, standardized_scores
 from icc_report.irt.estimation import common_slope
 from icc_report.irt.estimation.accelerate import fixed_point
 from icc_report.irt.estimation.item_sets import ItemSet, Prior
 from icc_report.irt.estimation.missing_information import ScoreFunction, missing_information
+from icc_report.irt.estimation.populations import SMALLEST_SD, PopulationPart
 from icc_report.irt.estimation.posterior import Expected, Patterns
 from icc_report.support.errors import IccReportError
 
@@ -21,12 +24,11 @@ CYCLES = 600
 QUICK_CYCLES = 25  # after these, it may be the rounding of single precision that keeps the values moving
 RUNAWAY = 60  # no free value of a real item is this large, nor has an error this large
 STARTING_SAMPLE = 3000  # patterns enough for starting values
-SMALLEST_SD = 0.05  # an SD that ends near this was on its way to 0
 BLAME_RATIO = 3  # the items within this factor of the worst one are named with it
 
 
 class UnconvergedError(IccReportError):
-    """The estimates of these items did not settle. With none, it is the population's SD."""
+    """The estimates of these items did not settle. With none, it is the population's."""
 
     def __init__(self, items: Sequence[int]) -> None:
         self.items = list(dict.fromkeys(items))
@@ -36,8 +38,18 @@ class Fit(NamedTuple):
     parameters: list[dict[str, Any]]
     errors: list[dict[str, Any]]
     log_likelihood: float
-    sd: float | None  # None if the slopes set the unit
+    population: Population
     free_values: int
+
+
+class FixedItems(NamedTuple):
+    """Items whose curves are known. They place the people, and have no part in the estimate."""
+
+    columns: Sequence[Scores]
+    curves_at: Callable[[Array], list[Array]]  # each one's (categories, nodes)
+
+
+NO_FIXED_ITEMS = FixedItems((), lambda theta: [])
 
 
 class Pool(NamedTuple):
@@ -48,12 +60,20 @@ class Pool(NamedTuple):
 
 
 class Estimator:
-    """The estimate is one vector: each item set's free values, then the log of the SD if no model has a slope.
+    """The estimate is one vector: each item set's free values, then the population's.
 
-    Inside, items are numbered set by set. `order` has the caller's number for each.
+    Inside, items are numbered set by set, with the fixed ones last. `order` has the caller's number for each.
     """
 
-    def __init__(self, columns: Sequence[Scores], models: Sequence[Model], priors: Array, shrinkage: Array) -> None:
+    def __init__(
+        self,
+        columns: Sequence[Scores],
+        models: Sequence[Model],
+        priors: Array,
+        shrinkage: Array,
+        population: PopulationPart,
+        fixed: FixedItems = NO_FIXED_ITEMS,
+    ) -> None:
         """For each item, from 0 to 1: how far its priors count, and how far its slope is drawn to the others."""
         members: dict[tuple[str, int], list[int]] = {}
         for item, (column, model) in enumerate(zip(columns, models, strict=True)):
@@ -72,38 +92,45 @@ class Estimator:
             self.item_of_value += items * item_set.width
             categories += [count] * len(items)
 
-        self.patterns = Patterns([columns[item] for item in self.order], categories)
+        categories += [len(curves) for curves in fixed.curves_at(np.zeros(1))]
+        self.patterns = Patterns([*(columns[item] for item in self.order), *fixed.columns], categories)
+        self.population, self.fixed = population, fixed
+        self.of_population = slice(len(self.item_of_value), None)  # its place in the estimate
         self.cycles = itertools.count()
-        self.free_sd = not any(item_set.model.has_slope for item_set in self.item_sets)
         self.pools = _pools(self.item_of_value, models, shrinkage)
 
-    def split(self, estimate: Array) -> tuple[list[Array], Array]:
-        """Each item set's free values, and the nodes."""
+    def split(self, estimate: Array) -> list[Array]:
+        """Each item set's free values."""
         free, start = [], 0
         for item_set in self.item_sets:
             end = start + item_set.width * item_set.size
             free.append(estimate[start:end].reshape(item_set.width, item_set.size))
             start = end
-        sd = np.exp(estimate[-1]) if self.free_sd else 1
-        return free, sd * self.patterns.z
+        return free
 
-    def join(self, free: Sequence[Array], sd: float) -> Array:
-        """The reverse of `split`."""
-        estimate = np.concatenate([values.ravel() for values in free])
-        return np.append(estimate, np.log(sd)) if self.free_sd else estimate
+    def join(self, free: Sequence[Array], of_population: Array) -> Array:
+        return np.concatenate([*(values.ravel() for values in free), of_population])
+
+    def population_at(self, estimate: Array) -> Population:
+        return self.population.at(estimate[self.of_population])
+
+    def nodes(self, estimate: Array) -> Array:
+        population = self.population_at(estimate)
+        return population.mean + population.sd * self.patterns.z
 
     def log_p(self, estimate: Array) -> Array:
         """A row for each category of each item, and a column for each node."""
-        free, theta = self.split(estimate)
+        free, theta = self.split(estimate), self.nodes(estimate)
         tables = []
         for item_set, values in zip(self.item_sets, free, strict=True):
             by_item = item_set.log_p(values, theta).transpose(1, 0, 2)
             tables.append(by_item.reshape(-1, len(theta)))
+        tables += [np.log(curves.clip(NEARLY_ZERO)) for curves in self.fixed.curves_at(theta)]
         return np.vstack(tables)
 
     def counts(self, expected: Expected) -> list[Array]:
         """Each item set's expected counts: (categories, items, nodes)."""
-        parts = np.split(expected.counts, self.patterns.starts[self.first_items[1:]])
+        parts = np.split(expected.counts, self.patterns.starts[[*self.first_items, len(self.order)]])[1:-1]
         return [
             part.reshape(item_set.size, item_set.categories, -1).transpose(1, 0, 2)
             for item_set, part in zip(self.item_sets, parts, strict=True)
@@ -121,7 +148,7 @@ class Estimator:
             counts += 0.5  # so that no share is 0
             shares = counts / counts.sum(axis=0)
             free.append(np.asarray(item_set.estimation.start(shares, signs[own]), float))
-        return self.join(free, sd=1)
+        return self.join(free, self.population.start())
 
     def pulls(self, estimate: Array) -> tuple[list[Prior], float]:
         """What the common slopes add to each item set's prior in this cycle, and their log density."""
@@ -129,14 +156,14 @@ class Estimator:
         for places, strengths in self.pools:
             centres[places], precisions[places], own = common_slope.pull(estimate[places], strengths)
             log_density += own
-        return list(map(Prior, self.split(centres)[0], self.split(precisions)[0])), log_density
+        return list(map(Prior, self.split(centres), self.split(precisions))), log_density
 
     def update(self, estimate: Array) -> tuple[Array, float]:
         """One cycle of EM: the next estimate, and the log posterior at this one."""
         log_p = self.log_p(estimate)
         if not np.isfinite(log_p).all():
             return np.full_like(estimate, np.nan), -np.inf
-        free, theta = self.split(estimate)
+        free, theta = self.split(estimate), self.nodes(estimate)
         precision = np.float64 if next(self.cycles) > QUICK_CYCLES else None
         expected = self.patterns.expect(log_p, precision)
         pulls, log_prior = self.pulls(estimate)
@@ -144,12 +171,11 @@ class Estimator:
         for item_set, values, counts, pull in zip(self.item_sets, free, self.counts(expected), pulls, strict=True):
             improved.append(item_set.improve(values, theta, counts, item_set.prior.times(pull)))
             log_prior += item_set.prior.log_density(values).sum()
-        sd = max(np.sqrt(np.average(theta**2, weights=expected.people)), SMALLEST_SD)
-        return self.join(improved, sd), expected.log_likelihood + log_prior
+        return self.join(improved, self.population.improve(theta, expected.people)), expected.log_likelihood + log_prior
 
     def maximize(self) -> Array:
         estimate, moving = fixed_point(self.update, self.start(), CYCLES)
-        if self.free_sd and estimate[-1] < np.log(2 * SMALLEST_SD):
+        if self.population_at(estimate).sd < 2 * SMALLEST_SD:
             raise UnconvergedError([])
         self.refuse(np.where(abs(estimate) < RUNAWAY, moving, np.inf))
         return estimate
@@ -164,7 +190,7 @@ class Estimator:
 
     def observed_information(self, estimate: Array, log_p: Array, expected: Expected) -> Array:
         """What there would be if θ were known, less what is lost because it is not."""
-        free, theta = self.split(estimate)
+        free, theta = self.split(estimate), self.nodes(estimate)
         complete = np.zeros((len(estimate), len(estimate)))
         score_functions: list[ScoreFunction] = []
         by_set = zip(self.item_sets, self.first_items, free, self.counts(expected), strict=True)
@@ -172,9 +198,9 @@ class Estimator:
             complete[_blocks(len(score_functions), item_set)] = item_set.complete_information(values, theta, counts)
             for derivatives in item_set.score_functions(values, theta):
                 score_functions += [(first + item, derivatives[:, item]) for item in range(item_set.size)]
-        if self.free_sd:
-            score_functions.append((None, self.patterns.z[None] ** 2 - 1))
-            complete[-1, -1] = 2 * expected.people @ self.patterns.z**2
+        own, z = self.of_population, self.patterns.z
+        score_functions += [(None, each[None]) for each in self.population.score_functions(estimate[own], z)]
+        complete[own, own] = self.population.complete_information(estimate[own], z, expected.people)
         for places, strengths in self.pools:
             precisions = common_slope.pull(estimate[places], strengths).precisions
             complete[np.ix_(places, places)] += common_slope.information(precisions)
@@ -194,7 +220,7 @@ class Estimator:
         expected = self.patterns.expect(log_p, np.float64)
         covariance = self.covariance(self.observed_information(estimate, log_p, expected))
 
-        free, _ = self.split(estimate)
+        free = self.split(estimate)
         parameters, errors = [], []
         first_value = 0
         for item_set, values in zip(self.item_sets, free, strict=True):
@@ -207,9 +233,8 @@ class Estimator:
                 errors.append({name: error[..., item].tolist() for name, error in set_errors.items()})
 
         as_given = np.argsort(self.order)
-        sd = float(np.exp(estimate[-1])) if self.free_sd else None
         parameters, errors = [parameters[at] for at in as_given], [errors[at] for at in as_given]
-        return Fit(parameters, errors, expected.log_likelihood, sd, len(estimate))
+        return Fit(parameters, errors, expected.log_likelihood, self.population_at(estimate), len(estimate))
 
 
 def _pools(item_of_value: Sequence[int], models: Sequence[Model], shrinkage: Array) -> list[Pool]:

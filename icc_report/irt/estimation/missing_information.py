@@ -13,7 +13,7 @@ MOST_TERMS = 12
 NEGLIGIBLE = 1e-4  # of the first term
 SMALLEST_NORM = 0.01  # a posterior on so few nodes has no polynomial of a higher degree
 
-# Of one free value: its item (None for the population's SD), and its derivatives as (categories, nodes).
+# Of one free value: its item (None for the population's), and its derivatives as (categories, nodes).
 ScoreFunction = tuple[int | None, Array]
 
 
@@ -28,7 +28,7 @@ def missing_information(patterns: Patterns, log_p: Array, score_functions: Seque
     has_item = np.array([[item is not None] for item, _ in score_functions])
     total = np.zeros((len(score_functions), len(score_functions)))
     for people, _, posterior, _ in track(patterns.blocks(log_p), "Standard errors, block"):
-        # A person's score picks their row of the table. The SD has one row, for everyone.
+        # A person's score picks their row of the table. A value of the population has one row, for everyone.
         rows = first_rows + np.where(has_item, patterns.scores[items, people], 0)
         size = posterior.shape[1]
         cells = rows * size + np.arange(size)

@@ -86,6 +86,13 @@ def locate_people(scores: Sequence[Scores], curves_at: CurvesAt) -> People:
     )
 
 
+def far_off(scores: Sequence[Scores], curves_at: CurvesAt) -> list[int]:
+    """The items that are not trusted or, if too many are far from their curves to tell, the worst of them."""
+    by_all = _Placing(scores, curves_at, list(range(len(scores))))
+    trusted = _without_bad_items(by_all, scores).places
+    return [place for place in by_all.places if place not in trusted] or by_all.worst_items()
+
+
 def _without_bad_items(by_all: _Placing, scores: Sequence[Scores]) -> _Placing:
     """If half of the items are far off, it is the bank that is wrong, and none is better than another."""
     placing = by_all

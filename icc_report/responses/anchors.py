@@ -1,0 +1,86 @@
+"""Responses that share items with an old bank: what it says of those items comes before a key and the file."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from icc_report.core.exports import ItemColumn
+from icc_report.core.items import Bank, Item, Population, keyed_labels
+from icc_report.core.response_source import ResponseSource
+from icc_report.responses.values import plain
+from icc_report.support.errors import quoted
+
+# In English alone, as they are for a calibration's notes.
+OTHER_STEM = "Anchors with another stem than the old bank's; if the question has changed, it can be no anchor"
+OTHER_KEY = "Anchors for which the file has another key than the old bank's, which is the one used"
+RENAMED = "New items that are renamed, as their ids are those of other questions in the old bank"
+
+
+def merged(source: ResponseSource, column: ItemColumn, entry: Item | None, old: Item) -> Item:
+    """The old bank's item, with what the key's `entry` adds to it."""
+    entry = entry or Item(old.id, "", {})
+    item = replace(
+        old,
+        key=old.key or entry.key,
+        stem=old.stem or entry.stem,
+        topic=old.topic or entry.topic,
+        options=old.options or entry.options,
+        reverse=old.reverse or entry.reverse,
+        line=None,
+    )
+    if old.unestimated:  # it has no parameters to keep, so it is a new item whose content is known
+        blank = replace(item, unestimated="", scores=(), marks=(), mark_means=(), mark_range=())
+        return replace(blank, key=entry.key or old.key, model=entry.model, scale=entry.scale or old.scale)
+    _refuse_a_contradiction(source, entry, item)
+    if any(stem and plain(stem) != plain(item.stem or stem) for stem in (column.stem, entry.stem)):
+        source.note(OTHER_STEM, names=[item.id])
+    if _has_another_key(item, column.key):
+        source.note(OTHER_KEY, names=[item.id])
+    return item
+
+
+def _refuse_a_contradiction(source: ResponseSource, entry: Item, anchor: Item) -> None:
+    gives = f"The key {source.options.key} gives the anchor {anchor.id}"
+    if _has_another_key(anchor, entry.key):
+        source.refuse(
+            f"{gives} the key {quoted(entry.key)}, but the old bank has {quoted(anchor.key)}. Correct the key or, if "
+            "the item has changed, drop it from the old bank."
+        )
+    if entry.scale and entry.scale != anchor.scale:
+        there = f"has it on {quoted(anchor.scale)}" if anchor.scale else "names no scale for it"
+        source.refuse(f"{gives} the scale {quoted(entry.scale)}, but the old bank {there}. Write both alike.")
+
+
+def _has_another_key(item: Item, key: str) -> bool:
+    def answers(text: str) -> set[str]:
+        return set(map(plain, keyed_labels(text, item.options) or text.split(",")))
+
+    return bool(key and item.key) and answers(key) != answers(item.key)
+
+
+def joined(source: ResponseSource, items: Sequence[Item], shared: Sequence[Item | None], old: Bank) -> list[Item]:
+    """The new items get ids that the old bank lacks, and its scale if it has but one and they name none."""
+    old_ids = {item.id for item in (*old.items, *old.unestimated)}
+    taken = old_ids | {item.id for item in items}
+    only_scale = next(iter(old.scales)) if len(old.scales) == 1 else ""
+    found = []
+    for item, in_old in zip(items, shared, strict=True):
+        name = item.id
+        if not in_old and name in old_ids:  # an id that is only a question's position
+            while name in taken:
+                name += "_new"
+            source.note(RENAMED, names=[name])
+        found.append(replace(item, id=name, scale=item.scale or only_scale))
+    return found
+
+
+def refuse_a_population(source: ResponseSource, key: Bank | None) -> None:
+    if key and any(scale.population != Population() for scale in key.scales.values()):
+        source.refuse("The key has a population, but with anchors it is estimated. Remove it.")
+
+
+def with_settings(content: Bank, old: Bank, kind: str | None) -> Bank:
+    """The anchors' stems need the old bank's Markdown. Its path keeps the new bank from being written over it."""
+    scales = {
+        name: replace(scale, kind=kind or old.scales.get(name, scale).kind) for name, scale in content.scales.items()
+    }
+    return replace(content, scales=scales, markdown=content.markdown or old.markdown, path=old.path or content.path)
