@@ -87,6 +87,7 @@ def test_an_abler_cohort_and_new_items_land_on_the_old_scale(models, origin, uni
     assert "far from" not in notes(bank) and "fewer than" not in notes(bank)
 
 
+@pytest.mark.slow
 def test_the_errors_cover_the_truth_and_allow_for_the_estimated_population():
     """With two anchors, much of a new item's error is that of the mean and SD."""
     items, _ = cohort(count=12, seed=3)
@@ -260,6 +261,15 @@ def test_anchors_that_cannot_place_the_people():
     items, table = cohort()
     message = refusal({name: table[name] * 0 + 1 for name in table}, bank_of(items))
     assert "the anchors do not show these people's mean and SD" in message
+    assert "Q1 is its scale's only anchor" in refusal({"Q1": table["Q1"]}, bank_of(items))
+
+
+def test_the_anchors_say_which_way_the_scale_runs():
+    items, table = cohort()
+    table |= {item["id"]: 1 - table[item["id"]] for item in items[4:]}
+    bank = calibrate(table, anchor=bank_of(items[:4]))
+    assert all(item.parameters["a"] < -0.5 for item in bank.items[4:])
+    assert bank.scales[""].population.sd == pytest.approx(1.2, abs=0.15)
 
 
 def test_when_most_anchors_are_far_off_the_worst_are_still_named():

@@ -54,7 +54,8 @@ case <- function(name, group, models, scale, booklets) {
   name <- paste0(name, if (booklets) "-booklets")
   write_responses(data, name)
   old <- list(D = scale$D, population = scale[c("mean", "sd")], items = lapply(items[1:ANCHORS], on_scale, scale))
-  list(name = name, group = group, old = old, fit = by_mirt(data, items, models, "3pl" %in% models))
+  priors <- "3pl" %in% models
+  list(name = name, group = group, old = old, priors = priors, fit = by_mirt(data, items, models, priors))
 }
 
 standard <- list(mean = 0, sd = 1, D = 1)

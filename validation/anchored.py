@@ -12,9 +12,10 @@ def checks(work: Workspace) -> Iterator[Check]:
     for case in work.theirs():
         name, row, old, fit = case["name"], case["group"], case["old"], case["fit"]
         anchor = work.write(f"{name}-old.yaml", old)
-        work.command("calibrate", f"{name}.csv", "--anchor", anchor, "--valid=0", "-o", f"{name}.yaml")
+        options = ["--anchor", anchor, "--valid=0"] + ["--priors"] * case["priors"]
+        work.command("calibrate", f"{name}.csv", *options, "-o", f"{name}.yaml")
         report = work.report(f"{name}.yaml")
-        tolerance = WITH_PRIORS if row == "3PL" else ESTIMATE
+        tolerance = WITH_PRIORS if case["priors"] else ESTIMATE
         items = {item["id"]: item for item in report["items"]}
         for theirs in fit["items"]:
             ours = items[theirs["id"]]

@@ -107,6 +107,9 @@ def _on_its_own_scale(data: ResponseData, plans: Sequence[Plan], name: str) -> E
 
 
 def _on_the_old_scale(data: ResponseData, plans: Sequence[Plan], anchors: Anchors) -> Estimated:
+    if len(anchors.answered) == 1 and len(plans) < 2:
+        only = anchors.answered[0].id
+        refuse(data, f"{only} is its scale's only anchor, so it needs at least two other items whose scores vary.")
     working = WorkingScale.of(anchors, [plan.model for plan in plans])
     fit = _fit(data, plans, working.population, working.fixed_items)
     found = working.moved_population(fit.population)

@@ -10,7 +10,7 @@ from icc_report.core.grid import Array
 from icc_report.core.hooks import Model
 from icc_report.core.items import Population
 from icc_report.core.response_data import Scores
-from icc_report.irt.batch import NEARLY_ZERO
+from icc_report.irt.batch import NEARLY_ZERO, expected_score
 from icc_report.irt.directions import directions, standardized_scores
 from icc_report.irt.estimation import common_slope
 from icc_report.irt.estimation.accelerate import fixed_point
@@ -47,6 +47,11 @@ class FixedItems(NamedTuple):
 
     columns: Sequence[Scores]
     curves_at: Callable[[Array], list[Array]]  # each one's (categories, nodes)
+
+    def oriented(self, signs: Array) -> Array:
+        """Which way each item points, turned over if that is against the curves of these, which come last."""
+        rises = [np.sign(np.diff(expected_score(curves))[0]) for curves in self.curves_at(np.array([-1.0, 1.0]))]
+        return -signs if signs[len(signs) - len(rises) :] @ rises < 0 else signs
 
 
 NO_FIXED_ITEMS = FixedItems((), lambda theta: [])
@@ -140,7 +145,7 @@ class Estimator:
         """Starting values, from each score's share and the way that each item points."""
         every = max(len(self.patterns.weights) // STARTING_SAMPLE, 1)
         scores, weights = self.patterns.scores[:, ::every], self.patterns.weights[::every]
-        signs = directions(standardized_scores(scores, weights), weights)
+        signs = self.fixed.oriented(directions(standardized_scores(scores, weights), weights))
         free = []
         for item_set, first in zip(self.item_sets, self.first_items, strict=True):
             own = slice(first, first + item_set.size)
