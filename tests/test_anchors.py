@@ -131,6 +131,15 @@ def test_the_new_bank_has_the_old_scales_settings():
     assert bank.markdown and not bank.title
 
 
+def test_a_flat_item_on_a_scale_with_a_large_unit_can_be_read_back():
+    items, table = cohort(people=200)
+    table = {name: np.tile(column, 4) for name, column in table.items()} | {"Q13": np.repeat([0, 1, 1, 1], 200)}
+    old = bank_of([moved(item, 500, 100, 1) for item in items[:6]], population={"mean": 500, "sd": 100})
+    bank = calibrate(table, anchor=old)
+    write_bank(bank, "new.yaml")
+    assert load_bank("new.yaml").items == bank.items
+
+
 def test_with_only_anchors_only_the_population_is_estimated():
     items, table = cohort(people=4000)
     old = bank_of(items)
