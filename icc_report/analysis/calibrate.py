@@ -12,6 +12,7 @@ import numpy as np
 
 from icc_report.analysis.anchoring import Anchors, WorkingScale, about_anchors, anchors_by_scale
 from icc_report.analysis.plans import Plan, plan_for, refuse, sorted_out
+from icc_report.bank.cut_scores import with_cuts_placed
 from icc_report.bank.read import make_bank, summary
 from icc_report.core.hooks import Model
 from icc_report.core.items import Bank, Item, Population, Scale
@@ -50,6 +51,7 @@ def calibrate(
     plans = [plan_for(data, item, named, priors, anchors.get(item.scale)) for item in items if not item.unestimated]
     bank = _estimate_somehow(data, plans, anchors)
     bank = replace(bank, unestimated=tuple(item for item in items if item.unestimated))
+    bank = _with_the_keys_settings(bank, data)
     notes = [*_about(bank, data), *(note for each in anchors.values() for note in about_anchors(bank, data, each))]
     log.info("%s", "\n  ".join(notes))
     return replace(bank, notes=(*describe(data.record), *notes))
@@ -69,6 +71,15 @@ def _refuse_a_population(data: ResponseData) -> None:
     is_a_key = not any(item.parameters for item in data.content.items)
     if is_a_key and any(scale.population != Population() for scale in data.content.scales.values()):
         refuse(data, "The key has a population, but a calibration sets its own, with a mean of 0. Remove it.")
+
+
+def _with_the_keys_settings(bank: Bank, data: ResponseData) -> Bank:
+    """Its cut scores that are no θ are placed on the new curves. A form that lacks an item is not that form."""
+    ids = {item.id for item in (*bank.items, *bank.unestimated)}
+    try:
+        return with_cuts_placed(replace(bank, forms={name: own for name, own in bank.forms.items() if ids >= set(own)}))
+    except IccReportError as error:
+        refuse(data, str(error))
 
 
 def _estimate_somehow(data: ResponseData, plans: Sequence[Plan], anchors: Mapping[str, Anchors]) -> Bank:
@@ -102,7 +113,8 @@ def _estimate(data: ResponseData, plans: Sequence[Plan], anchors: Mapping[str, A
 def _on_its_own_scale(data: ResponseData, plans: Sequence[Plan], name: str) -> Estimated:
     fit = _fit(data, plans, Standard() if any(plan.model.has_slope for plan in plans) else FreeSd())
     population = Population(0.0, _rounded(fit.population.sd))
-    scale = replace(data.content.scales[name], D=1.0, population=population, cut_scores={})
+    scale = replace(data.content.scales[name], D=1.0, population=population)
+    scale = replace(scale, cut_scores={name: scale.cut_scores[name] for name in scale.stated_cuts})
     return Estimated(scale, _with_parameters(data, plans, fit), fit)
 
 
@@ -177,8 +189,11 @@ def _about(bank: Bank, data: ResponseData) -> list[str]:
         said.append(
             f"Without parameters: {some((f'{item.id} ({item.unestimated})' for item in bank.unestimated), 20)}."
         )
-    if any(scale.cut_scores for scale in data.content.scales.values()):
-        said.append("The key's cut scores are left out, as this calibration has a scale of its own.")
+    stated = [(scale, name) for scale in data.content.scales.values() for name in scale.cut_scores]
+    if lost := [name for scale, name in stated if name not in bank.scales[scale.name].cut_scores]:
+        said.append(f"Cut scores that are left out, as they were set on another scale: {some(lost)}.")
+    if lost := [name for name in data.content.forms if name not in bank.forms]:
+        said.append(f"Forms that are left out, as the responses lack some of their items: {some(lost)}.")
     return said
 
 

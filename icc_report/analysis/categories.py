@@ -42,7 +42,7 @@ def _with_marks(item: Item, marks: tuple[float, ...], responses: ItemResponses) 
     is_implied = len(marks) > 1 and span == (marks[0], marks[-1])
     if is_implied and marks == tuple(range(len(marks))):
         return replace(item, marks=(), mark_range=())
-    return replace(item, marks=marks if len(marks) > 1 else (), mark_range=() if is_implied else span)
+    return replace(item, marks=marks, mark_range=() if is_implied else span)
 
 
 def has_marks_between(item: Item, responses: ItemResponses) -> bool:
@@ -57,5 +57,7 @@ def categories_of(item: Item, responses: ItemResponses) -> Scores:
         of_level = (np.searchsorted(item.marks, responses.levels + 1e-9, side="right") - 1).clip(0)
     else:
         of_level = responses.levels.round() if not item.unestimated else np.zeros(len(responses.levels))
-    scores: Scores = np.append(of_level, NOT_GIVEN).astype(np.int8)[responses.places]
+    if responses.places.dtype == np.int8 and np.array_equal(of_level, np.arange(len(of_level))):
+        return responses.places
+    scores: Scores = np.append(of_level, NOT_GIVEN).astype(np.int8).take(responses.places)
     return scores

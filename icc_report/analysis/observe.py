@@ -49,10 +49,11 @@ def observe_bank(bank: Bank, data: ResponseData) -> Observed:
     items = [*bank.items, *bank.unestimated]
     answered = [item for item in items if item.id in data.items and data.items[item.id].given.any()]
     people = int(np.any([data.items[item.id].given for item in answered if not item.unestimated], axis=0).sum())
+    is_their_fit = bank.calibration.get("n") == people and not bank.calibration.get("anchors")
     observed = Observed({}, {}, _record(answered, data))
     for name in dict.fromkeys(item.scale for item in answered):
         members = [item for item in answered if item.scale == name]
-        sample = sample_of(members, bank, data, calibrated=bank.calibration.get("n") == people)
+        sample = sample_of(members, bank, data, calibrated=is_their_fit)
         observed.scales[name] = scale_evidence(sample, bank.registry)
         observed.items.update(item_evidence(sample, bank.registry))
     return observed

@@ -7,7 +7,7 @@ from icc_report.core.response_data import DataRecord, Note
 from icc_report.core.results import Analysis
 from icc_report.documents.cards import item_link, model_name
 from icc_report.documents.spans import with_commas
-from icc_report.support.language import _, decimal, listing, sentences
+from icc_report.support.language import _, decimal, listing, ngettext, sentences
 
 MOST_NAMES, LONGEST_NAME = 30, 60
 ONE_SLOPE = {"rasch", "pcm"}
@@ -65,6 +65,14 @@ def _estimation(analysis: Analysis) -> str:
             value=decimal(calibration["log_likelihood"]),
         )
     ]
+    if anchors := calibration.get("anchors"):
+        said.append(
+            ngettext(
+                "{n} anchor kept an earlier bank’s parameters.",
+                "{n} anchors kept an earlier bank’s parameters.",
+                anchors,
+            )
+        )
     if {"aic", "bic"} <= calibration.keys():
         said.append(
             _("AIC is {aic}, and BIC {bic}.", aic=decimal(calibration["aic"], 1), bic=decimal(calibration["bic"], 1))

@@ -6,20 +6,33 @@ from icc_report.analysis.linking.constants import Anchors, Constants
 from icc_report.core.grid import Array, normal_weights
 from icc_report.irt.batch import expected_score
 
-SMALLEST_DRIFT = 0.06  # of an item's range of scores
+SMALLEST_DRIFT = 0.05  # of an item's range of scores
 TYPICAL_GAPS = 3  # a drift is at least so many times the gap that chance leaves
-CHANCE_GAP = 0.53  # the median gap of a sound item, in units of √(1/n + 1/n′) for the two samples
+CHANCE_GAP = 1.2  # the median gap of a sound item, in its scores' SD times √(1/n + 1/n′) for the two samples
 FEWEST_TO_JUDGE = 4
+NEARLY_THE_WORST = 0.7  # anchors within this share of the worst one leave together
 
 
 def gaps(anchors: Anchors, constants: Constants) -> Array:
     """The root mean square gap between each anchor's expected shares of its top score, over both populations."""
-    old, new = anchors.old[0].scale.population, anchors.new[0].scale.population
-    in_new = ((anchors.theta - constants.B) / constants.A - new.mean) / new.sd
-    weights = (normal_weights((anchors.theta - old.mean) / old.sd) + normal_weights(in_new.clip(-20, 20))) / 2
     pairs = zip(anchors.old_curves, anchors.new_curves(constants), strict=True)
     differences = np.array([expected_score(now - was) / (len(was) - 1) for was, now in pairs])
-    return np.sqrt(differences**2 @ weights)
+    return np.sqrt(differences**2 @ _weights(anchors, constants))
+
+
+def _weights(anchors: Anchors, constants: Constants) -> Array:
+    old, new = anchors.old[0].scale.population, anchors.new[0].scale.population
+    in_new = ((anchors.theta - constants.B) / constants.A - new.mean) / new.sd
+    return (normal_weights((anchors.theta - old.mean) / old.sd) + normal_weights(in_new.clip(-20, 20))) / 2
+
+
+def _spreads(anchors: Anchors, constants: Constants) -> Array:
+    """The SD of each anchor's score at a given θ. Chance moves the curve of a very easy item less than another's."""
+    variances = []
+    for was, now in zip(anchors.old_curves, anchors.new_curves(constants), strict=True):
+        shares = np.linspace(0, 1, len(was))
+        variances.append(np.mean([shares**2 @ p - (shares @ p) ** 2 for p in (was, now)], axis=0))
+    return np.sqrt((np.array(variances) @ _weights(anchors, constants)).clip(1e-6))
 
 
 def drifted(anchors: Anchors, sample_sizes: list[int]) -> tuple[list[int], Constants | None]:
@@ -31,8 +44,10 @@ def drifted(anchors: Anchors, sample_sizes: list[int]) -> tuple[list[int], Const
     found: list[int] = []
     while constants := anchors.without(found).by("haebara"):
         own = gaps(anchors, constants)
-        limit = max(SMALLEST_DRIFT, TYPICAL_GAPS * max(np.median(own), by_chance), np.delete(own, found).max() * 0.7)
-        worst = [int(at) for at in np.argsort(-own) if at not in found and own[at] > limit]
+        relative = own / _spreads(anchors, constants)
+        suspects = [int(at) for at in np.argsort(-relative) if at not in found and own[at] > SMALLEST_DRIFT]
+        limit = TYPICAL_GAPS * max(np.median(relative), by_chance)
+        worst = [at for at in suspects if relative[at] > max(limit, NEARLY_THE_WORST * relative[suspects[0]])]
         room = min(len(own) // 3, len(own) - FEWEST_TO_JUDGE + 1) - len(found)
         if not worst or room < 1:
             break
