@@ -255,8 +255,11 @@ class Sample:
         """Alpha, or the empirical reliability of the EAPs (Zimowski and others, 2003)."""
         if self.is_one_test:
             return self.alpha
-        errors = (self.posterior(self.by_item) * (self.nodes - self.abilities[:, None]) ** 2).sum(axis=1)
-        return 1 / (1 + errors.mean() / self.abilities.var(ddof=1))
+        theta = self.scale.theta(np.linspace(-6, 6, 121))  # in the bank's population, as people's scores are
+        posterior = self.likelihoods(theta).prod(axis=0) * normal(np.linspace(-6, 6, 121))
+        posterior /= posterior.sum(axis=1, keepdims=True)
+        eaps = posterior @ theta
+        return 1 / (1 + (posterior @ theta**2 - eaps**2).mean() / eaps.var(ddof=1))
 
     @property
     def totals(self):

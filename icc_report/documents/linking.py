@@ -188,8 +188,8 @@ def _method() -> Iterator[Block]:
     yield Paragraph(
         _(
             "An anchor’s gap is the root mean square difference between its two curves, as a share of its top score, "
-            "after Haebara’s link on the anchors that have not drifted. It has drifted if that is over 0.05 and, for the "
-            "spread of its scores, three times both the median gap and what the samples’ sizes would explain. "
+            "after Haebara’s link on the anchors that have not drifted. It has drifted if that is over 0.05 and, for "
+            "the spread of its scores, three times both the median gap and what the samples’ sizes would explain. "
             "Equivalent totals are true scores; "
             "below what guessing gives, they are in proportion."
         )

@@ -32,7 +32,8 @@ def _spreads(anchors: Anchors, constants: Constants) -> Array:
     for was, now in zip(anchors.old_curves, anchors.new_curves(constants), strict=True):
         shares = np.linspace(0, 1, len(was))
         variances.append(np.mean([shares**2 @ p - (shares @ p) ** 2 for p in (was, now)], axis=0))
-    return np.sqrt((np.array(variances) @ _weights(anchors, constants)).clip(1e-6))
+    spreads: Array = np.sqrt((np.array(variances) @ _weights(anchors, constants)).clip(1e-6))
+    return spreads
 
 
 def drifted(anchors: Anchors, sample_sizes: list[int]) -> tuple[list[int], Constants | None]:
