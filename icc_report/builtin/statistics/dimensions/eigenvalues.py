@@ -3,7 +3,8 @@
 import numpy as np
 
 from icc_report import Array, Sample
-from icc_report.builtin.statistics.dimensions.correlations import implied, observed, paired_places, pairwise
+from icc_report.builtin.statistics.dimensions.correlations import implied, observed, paired_places
+from icc_report.builtin.statistics.dimensions.pairs import pairwise
 from icc_report.toolkit import NOT_GIVEN, Dimensions, ItemId, Mask
 
 FEWEST_ITEMS, MOST_ITEMS = 4, 300
@@ -66,9 +67,9 @@ def _simulated(sample: Sample, places: list[int], is_known: Mask, by_the_curves:
         who = rng.choice(people, size, replace=False)
         # Drawn from each person's posterior, θ keeps any skew that these people have.
         node = (sample.trusted_posterior[who].cumsum(axis=1)[:, :-1] < rng.random((size, 1))).sum(axis=1)
-        scores = (at_most.take(node, axis=2) < rng.random((len(places), size), np.float32)).sum(axis=0)
-        given = np.array([sample.scores[place][who] for place in places]) != NOT_GIVEN
-        correlations = pairwise([(scores, given)], len(places)).correlations
+        scores = (at_most.take(node, axis=2) < rng.random((len(places), size), np.float32)).sum(axis=0, dtype=np.int8)
+        scores[np.array([sample.scores[place][who] for place in places]) == NOT_GIVEN] = NOT_GIVEN
+        correlations = pairwise(list(scores)).correlations
         matrices.append(np.where(is_known & np.isfinite(correlations), correlations, by_the_curves))
     centre = np.mean(matrices, axis=0)
     scaled: Array = centre + np.sqrt(size / people) * (np.array(matrices) - centre)

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from icc_report import Array, Cutoffs, ItemSample, Sample
 from icc_report.builtin.statistics.abilities import scored
-from icc_report.builtin.statistics.dimensions.correlations import Pairs, paired_places, pairwise, score_blocks
+from icc_report.builtin.statistics.dimensions.correlations import paired_places
+from icc_report.builtin.statistics.dimensions.pairs import Pairs, pairwise
 from icc_report.toolkit import NOT_GIVEN, DependentPair, ItemId, expected_score
 
 CUTOFFS = Cutoffs(limits={"dependent": 0.2, "strong": 0.3}, source="icc-report")
@@ -42,9 +43,8 @@ class Expectations(NamedTuple):
 
 
 def q3(sample: Sample) -> Pairs:
-    expectations = sample.shared(Expectations.of)
-    blocks = ((scores - expectations.at(slice(None), people), given) for people, scores, given in score_blocks(sample))
-    return pairwise(blocks, len(expectations.table))
+    columns = [sample.scores[place] for place in sample.shared(paired_places)]
+    return pairwise(columns, sample.shared(Expectations.of).at)
 
 
 def dependent_pairs(sample: Sample) -> list[DependentPair]:
