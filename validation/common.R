@@ -92,3 +92,16 @@ estimates <- function(fit, models) {
     list(id = id, model = model, parameters = named(table[1, ]), se = if (nrow(table) > 1) named(table[2, ]))
   }, names(tables), tables, models))
 }
+
+# A fit's estimates, as a bank's items.
+fitted_items <- function(fit, model) {
+  lapply(estimates(fit, model), function(item) c(item[c("id", "model")], item$parameters))
+}
+
+# Each item's difficulty or steps in a TAM fit, by the name that a bank gives them.
+tam_positions <- function(fit, data) {
+  lapply(seq_len(ncol(data)), function(i) {
+    steps <- -diff(fit$AXsi[i, seq_len(max(data[, i], na.rm = TRUE) + 1)])
+    setNames(list(steps), if (length(steps) > 1) "steps" else "b")
+  })
+}

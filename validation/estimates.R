@@ -31,21 +31,18 @@ by_mirt <- function(data, models, priors) {
 }
 
 # TAM's standard errors leave out the covariances between parameters, so they are not ours.
-by_tam <- function(data, models) {
+by_tam <- function(data) {
   control <- list(nodes = seq(-9, 9, 0.2), conv = 1e-7, convD = 1e-8, convM = 1e-7, maxiter = 5000)
   fit <- TAM::tam.mml(data, control = control, verbose = FALSE)
-  items <- lapply(seq_along(models), function(i) {
-    steps <- -diff(fit$AXsi[i, seq_len(max(data[, i], na.rm = TRUE) + 1)])
-    list(id = colnames(data)[i], parameters = setNames(list(steps), if (models[i] == "pcm") "steps" else "b"))
-  })
-  list(items = items, log_likelihood = -fit$deviance / 2, variance = fit$variance[1])
+  items <- Map(function(id, position) list(id = id, parameters = position), colnames(data), tam_positions(fit, data))
+  list(items = unname(items), log_likelihood = -fit$deviance / 2, variance = fit$variance[1])
 }
 
 case <- function(name, group, data, models) {
   write_responses(data, name)
   priors <- "3pl" %in% models
   fits <- list(mirt = by_mirt(data, models, priors))
-  if (all(models %in% c("rasch", "pcm"))) fits$TAM <- by_tam(data, models)
+  if (all(models %in% c("rasch", "pcm"))) fits$TAM <- by_tam(data)
   list(name = name, group = group, models = I(unique(models)), priors = priors, fits = fits)
 }
 

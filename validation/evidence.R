@@ -38,7 +38,7 @@ case <- function(name, bank, data, fit, cells = data) {
 # The bank is mirt's calibration of these same people.
 calibrated <- function(name, data, model, key = NULL, cells = data) {
   fit <- fit_closely(data, MIRT_TYPE[[model]])
-  items <- lapply(estimates(fit, model), function(item) c(item[c("id", "model")], item$parameters))
+  items <- fitted_items(fit, model)
   for (i in seq_along(key)) items[[i]] <- c(items[[i]], list(options = LETTERS[1:5], key = key[i]))
   calibration <- list(n = nrow(data), converged = TRUE, log_likelihood = extract.mirt(fit, "logLik"))
   case(name, list(calibration = calibration, items = items), data, fit, cells)
