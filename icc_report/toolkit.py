@@ -13,6 +13,7 @@ from icc_report.core.evidence import (
     ObservedPoint,
     OpposedSets,
     OptionEvidence,
+    Twins,
 )
 from icc_report.core.grid import BIN_EDGES, CHART_REACH, MIDDLE, TABLE, normal_weights
 from icc_report.core.groups import Dif, Group, GroupComparison, GroupPoint, Groups
@@ -99,6 +100,7 @@ __all__ = [
     "Places",
     "Row",
     "ScoreRow",
+    "Twins",
     "_",
     "are_related",
     "as_text",

@@ -127,7 +127,12 @@ def test_the_new_bank_has_the_old_scales_settings():
     old = bank_of(items[:6], kind="survey", cut_scores={"Pass": 0.25}, markdown=True, title="Last year")
     scale = replace(old.scales[""], reported=Reported("T", 10, 50), stated_cuts={"Pass": StatedCut(total=4)})
     bank = calibrate(table, anchor=replace(old, scales={"": scale}))
-    assert replace(bank.scales[""], population=scale.population) == replace(scale, stated_cuts={})
+    new = bank.scales[""]
+    assert (new.kind, new.reported, new.cut_scores) == (
+        "survey",
+        scale.reported,
+        pytest.approx({"Pass": 0.25}, abs=1e-5),
+    )
     assert bank.markdown and not bank.title
 
 

@@ -141,3 +141,18 @@ def test_aic_and_bic_are_compared_only_on_the_same_data():
         "same.txt"
     ).read_text("utf-8")
     assert "AIC" not in done("compare", "other.yaml", "2pl.yaml").stdout
+
+
+def test_twins_that_lead_the_scale_are_named_and_the_sound_items_are_not():
+    _items, table, rng = sitting(600, 6, "grm")
+    table[:, 1] = np.where(rng.random(600) < 0.8, table[:, 0], table[:, 1])
+    overlapping = [result for result in by_default(table).items if "local-dependence" in codes(result)]
+    assert [result.item.id for result in overlapping] == ["1", "2"]
+    assert overlapping[0].evidence.twins.correlation == pytest.approx(np.corrcoef(table[:, :2].T)[0, 1])
+
+
+def test_a_few_blanks_leave_the_item_rest_correlation_that_of_totals():
+    items, table, _rng = sitting(600, 6, "grm")
+    whole = np.corrcoef(table[:, 0], table[:, 1:].sum(axis=1))[0, 1]
+    table[:3, 4] = np.nan
+    assert against(items, table).items[0].evidence.item_rest == pytest.approx(whole, abs=0.002)

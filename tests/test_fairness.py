@@ -149,6 +149,13 @@ def test_a_small_group_is_tentative_and_a_tiny_one_is_nowhere():
     assert "too small to judge" in text_of(analysed(items, table, groups, {"cutoffs": {"dif": {"smallest": 140}}}))
 
 
+def test_the_other_groups_means_do_not_give_a_tiny_ones_away():
+    items, table, groups = sitting(36, count=20)
+    groups[:4] = "X"
+    shown = analysed(items, table, groups).scales[0].evidence.groups[0].shown
+    assert [group.mean for group in shown] == [round(table[groups == name].sum(axis=1).mean()) for name in "RF"]
+
+
 def test_several_columns_and_groups():
     items, table, groups = sitting(900, b=1)
     columns = {item["id"]: column for item, column in zip(items, table.T, strict=True)}

@@ -108,12 +108,18 @@ def test_rasch_banks_are_only_shifted_unless_the_other_has_slopes():
 
 def test_the_old_banks_cut_scores_and_reported_scale_carry_over():
     old = bank_of(mixed(), cut_scores={"pass": {"total": 7}}, reported={"name": "T", "slope": 10, "intercept": 50})
-    scale = link(bank_of(on_another_scale(mixed()[:6], 1.2, 0.3)), old).bank.scales[""]
-    assert (scale.cut_scores, scale.reported, scale.stated_cuts) == (
-        old.scales[""].cut_scores,
-        old.scales[""].reported,
-        {},
-    )
+    linking = link(bank_of(on_another_scale(mixed()[:6], 1.2, 0.3)), old)
+    scale, cut = linking.bank.scales[""], old.scales[""].cut_scores["pass"]
+    assert (scale.cut_scores["pass"], scale.reported) == (pytest.approx(cut, abs=1e-5), old.scales[""].reported)
+    worth = sum(at_least(item, np.array([cut])).sum() for item in mixed()[:6])
+    assert scale.stated_cuts["pass"].total == pytest.approx(worth, abs=1e-4)
+    assert re.search(rf"pass +7 +{int(np.ceil(worth))} ", text_of(linking))
+
+
+def test_a_cut_score_that_moves_the_standard_is_named():
+    old, new = (bank_of(items, cut_scores={"pass": {"total": 7}}) for items in (mixed(), mixed()[:6]))
+    assert "own “pass” is another standard" in " ".join(text_of(link(new, old)).split())
+    assert "another standard" not in " ".join(text_of(link(old, old)).split())
 
 
 def test_drift_and_edits_are_named_and_only_exclude_drops_an_anchor():

@@ -24,7 +24,17 @@ from scipy.optimize import brentq
 from scipy.stats import norm
 from simulate import at_least, scores, true_items
 
-from icc_report import Responses, analyze, load_bank, make_bank, score, write_bank, write_report
+from icc_report import (
+    IccReportError,
+    Responses,
+    analyze,
+    calibrate,
+    load_bank,
+    make_bank,
+    score,
+    write_bank,
+    write_report,
+)
 
 NODES = np.linspace(-6, 6, 2401)
 PRIOR = norm.pdf(NODES) / norm.pdf(NODES).sum()
@@ -274,3 +284,48 @@ def test_a_keys_pass_mark_and_an_item_that_all_got_right_count_in_a_calibration(
         assert {cut: each["total"] for cut, each in scale["cut_scores"].items()} == {"pass": 6}
     done("score", answers, "--key", key)
     assert [row["level"] == "pass" for row in csv_rows("scores.csv")] == (table.sum(axis=1) >= 6).tolist()
+
+
+def two_booklets(**top):
+    rng = np.random.default_rng(0)
+    items = true_items("2pl", 20, rng)
+    table = scores(items, rng.normal(size=400), rng).astype(float)
+    table[:200, 14:], table[200:, :6] = np.nan, np.nan
+    forms = {"A": [item["id"] for item in items[:14]], "B": [item["id"] for item in items[6:]]}
+    return bank_of(items, forms=forms, **top), table
+
+
+def test_a_total_on_one_form_passes_people_by_each_forms_published_total():
+    bank, table = two_booklets(cut_scores={"pass": {"total": 8, "form": "A"}})
+    table[0, 1:] = np.nan
+    first, *rows = score(bank, Responses(table, blank="missing"))
+    needed = {name: form.passing["pass"].total for name, form in analyze(bank).scales[0].forms.items()}
+    assert needed["A"] == 8 and first["level"] == ""
+    reached = [row["total"] >= needed["A" if at < 200 else "B"] for at, row in enumerate(rows, 1)]
+    assert [row["level"] == "pass" for row in rows] == reached
+    assert re.search(r"(?m)^ *7 .*\d\n *8 .* pass$", text_of(analyze(bank, where={"form": "A"})))
+
+
+def test_a_report_on_one_form_is_about_those_who_took_it():
+    bank, table = two_booklets()
+    evidence = analyze(bank, responses=Responses(table, blank="missing"), where={"form": "B"}).scales[0].evidence
+    assert (evidence.n, evidence.maximum, evidence.mean) == (200, 14, pytest.approx(table[200:, 6:].sum(axis=1).mean()))
+
+
+def test_a_total_that_is_typed_as_a_theta_grades_nobody():
+    bank, table = two_booklets(cut_scores={"pass": 15})
+    with pytest.raises(IccReportError, match=re.escape("{total: 15}")):
+        score(bank, Responses(table, blank="missing"))
+
+
+def test_a_key_that_is_corrected_in_the_file_is_not_passed_over():
+    rng = np.random.default_rng(0)
+    right = scores(true_items("2pl", 6, rng), rng.normal(size=80), rng)
+    rows = [f"P{at}," + ",".join(np.where(row, "A", "B")) for at, row in enumerate(right)]
+    for name, first in {"wrong.csv": "B", "fixed.csv": "A"}.items():
+        Path(name).write_text("\n".join(["id,Q1,Q2,Q3,Q4,Q5,Q6", f"KEY,{first},A,A,A,A,A", *rows]), "utf-8")
+    bank = calibrate("wrong.csv", plugins=BUILT_IN)
+    with pytest.raises(IccReportError, match="different keys for Q1"):
+        score(bank, "fixed.csv")
+    regraded = score(bank, Responses("fixed.csv", key="fixed.csv"))
+    assert list(regraded.columns["total"]) == list(right.sum(axis=1))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from icc_report.analysis import redact as redaction
-from icc_report.analysis.forms import Form, forms_of
+from icc_report.analysis.forms import Form, forms_of, of_one_form
 from icc_report.analysis.interpret import interpret
 from icc_report.analysis.measure import measure
 from icc_report.analysis.observe import Observed, as_read, observe_bank
@@ -14,7 +14,7 @@ from icc_report.analysis.select import Where, conditions, select
 from icc_report.analysis.unanswered import no_responses
 from icc_report.analysis.unestimated import explain
 from icc_report.core.items import Bank, Item
-from icc_report.core.response_data import SPARE_COLUMNS
+from icc_report.core.response_data import SPARE_COLUMNS, ResponseData
 from icc_report.core.results import Analysis, ItemAnalysis, ScaleAnalysis, Unestimated, Wording
 from icc_report.irt.totals import Totals
 from icc_report.responses.read import read_responses
@@ -35,13 +35,12 @@ def analyze(
     """
     language = find_language(language) if language else bank.language
     data = None if responses is None else read_responses(responses, bank)
-    observed = Observed({}, {})
     if data:
         bank = as_read(bank, data)
-        observed = observe_bank(bank, data)
     everything = (*bank.items, *bank.unestimated)
     forms = forms_of(bank, data)
     selected = select(everything, where or {}, forms)
+    observed = observe_bank(bank, _observed_part(data, selected, forms, where or {})) if data else Observed({}, {})
     by_scale: dict[str, list[Item]] = {}
     for item in selected:
         by_scale.setdefault(item.scale, []).append(item)
@@ -73,6 +72,15 @@ def analyze(
         redacted=redact,
         forms=_selected_forms(bank, {item.id: names[item.id] for item in selected}),
     )
+
+
+def _observed_part(
+    data: ResponseData, selected: Sequence[Item], forms: Mapping[str, Form], where: Where
+) -> ResponseData:
+    """A report on one form is about those who took it. No other selection changes a finding."""
+    ids = {item.id for item in selected}
+    chosen = [form for form in forms.values() if form.ids == ids and "form" in map(fold, conditions(where))]
+    return of_one_form(data, chosen[0]) if chosen else data
 
 
 def _selected_forms(bank: Bank, names: Mapping[str, str]) -> dict[str, tuple[str, ...]]:

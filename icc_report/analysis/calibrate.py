@@ -12,7 +12,7 @@ import numpy as np
 
 from icc_report.analysis.anchoring import Anchors, WorkingScale, about_anchors, anchors_by_scale
 from icc_report.analysis.plans import Plan, plan_for, refuse, sorted_out
-from icc_report.bank.cut_scores import with_cuts_placed
+from icc_report.bank.cut_scores import carried_over, with_cuts_placed
 from icc_report.bank.read import make_bank, summary
 from icc_report.core.hooks import Model
 from icc_report.core.items import Bank, Item, Population, Scale
@@ -51,7 +51,8 @@ def calibrate(
     plans = [plan_for(data, item, named, priors, anchors.get(item.scale)) for item in items if not item.unestimated]
     bank = _estimate_somehow(data, plans, anchors)
     bank = replace(bank, unestimated=tuple(item for item in items if item.unestimated))
-    bank = _with_the_keys_settings(bank, data)
+    carried = {name: carried_over(each.scale, bank, name) for name, each in anchors.items()}
+    bank = _with_the_keys_settings(replace(bank, scales={**bank.scales, **carried}), data)
     notes = [*_about(bank, data), *(note for each in anchors.values() for note in about_anchors(bank, data, each))]
     log.info("%s", "\n  ".join(notes))
     return replace(bank, notes=(*describe(data.record), *notes))
@@ -127,7 +128,7 @@ def _on_the_old_scale(data: ResponseData, plans: Sequence[Plan], anchors: Anchor
     found = working.moved_population(fit.population)
     population = Population(_rounded(found.mean), _rounded(found.sd))
     kind = data.content.scales[anchors.scale.name].kind
-    scale = replace(anchors.scale, kind=kind, population=population, stated_cuts={})
+    scale = replace(anchors.scale, kind=kind, population=population)
     new = working.moved_items(_with_parameters(data, plans, fit)) if plans else []
     return Estimated(scale, [*anchors.items, *new], fit)
 
@@ -182,7 +183,7 @@ def _about(bank: Bank, data: ResponseData) -> list[str]:
     said = [f"Marginal maximum likelihood, {method}: {fit}."]
     said += summary(bank)
     if bank.calibration.get("shrunk"):
-        said.append("The answers are too few to tell each slope apart, so slopes are drawn towards their common value.")
+        said.append("Slopes are drawn towards their common value: the fewer the answers, the further.")
     if grouped := [item.id for item in bank.items if item.mark_means]:
         said.append(f"Marks are grouped into a few categories, for the model alone, in: {some(grouped, 20)}.")
     if bank.unestimated:

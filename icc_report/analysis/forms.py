@@ -1,6 +1,7 @@
 """The sets of items that people really take: a bank's forms, and the booklets in its responses."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,19 @@ def forms_of(bank: Bank, data: ResponseData | None) -> dict[str, Form]:
         if booklet.ids in names or name not in forms:
             forms[name] = booklet
     return forms
+
+
+def of_one_form(data: ResponseData, form: Form) -> ResponseData:
+    """The form's items, and the people who were given most of them. If there are hardly any, it is a draft."""
+    items = {name: responses for name, responses in data.items.items() if name in form.ids}
+    took = np.sum([responses.given for responses in items.values()], axis=0) >= MOSTLY * len(form.ids)
+    if np.count_nonzero(took) < FEWEST_PEOPLE:
+        return data
+    return replace(
+        data,
+        items={name: responses.among(took) for name, responses in items.items()},
+        groupings=tuple(grouping.among(took) for grouping in data.groupings),
+    )
 
 
 def _booklets(data: ResponseData) -> list[Form]:

@@ -1,6 +1,7 @@
 """Each person's total, θ, reported score and level."""
 
 import logging
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from icc_report.analysis.categories import categories_of
+from icc_report.analysis.levels import levels
 from icc_report.analysis.observe import as_read, curves_of
-from icc_report.bank.cut_scores import items_of
 from icc_report.core.grid import Array
-from icc_report.core.items import Bank, Item, Scale
-from icc_report.core.response_data import NO_PLACE, NOT_GIVEN, ResponseData
+from icc_report.core.items import Bank, Item
+from icc_report.core.response_data import NO_PLACE, NOT_GIVEN, OTHER_KEYS, ResponseData
 from icc_report.core.scores import PersonScores
 from icc_report.irt.abilities import eap, maximum_likelihood
 from icc_report.responses.read import read_responses
@@ -29,13 +30,17 @@ def score(bank: Bank, responses: Any, method: str = "eap") -> PersonScores:
     if method not in METHODS:
         raise IccReportError(f"The method must be eap or wle, not '{method}'.")
     data = read_responses(responses, bank)
-    bank = _without_stale_curves(bank, as_read(bank, data))
+    _refuse_two_keys(data)
+    read = as_read(bank, data)
+    bank = _without_stale_curves(bank, read)
     by_scale: dict[str, list[Item]] = {}
     for item in (*bank.items, *bank.unestimated):
         if item.id in data.items:
             by_scale.setdefault(item.scale, []).append(item)
     _warn(bank, data)
     tables = [_of_a_scale(items, bank, data, method) for items in by_scale.values()]
+    for name, table in zip(by_scale, tables, strict=True):
+        table["level"] = levels(read.scales[name], read, data, table["theta"], table["total"], table["answered"])
     places = data.roster.places
     columns = {"person": np.array(data.roster.ids, object).repeat(len(tables))}
     columns["scale"] = np.tile(np.array(list(by_scale), object), len(places))
@@ -50,6 +55,15 @@ def _by_person(by_scale: Sequence[Any], places: Any, nothing: Any) -> Any:
     table = np.column_stack(by_scale)[places]
     table[places == NO_PLACE] = nothing
     return table.ravel()
+
+
+def _refuse_two_keys(data: ResponseData) -> None:
+    """Either may be the corrected one, and grades depend on it."""
+    if ids := data.record.noted(OTHER_KEYS).names:
+        raise IccReportError(
+            f"{data.name}: The file and the bank have different keys for {some(ids)}. Pass the one that is right as "
+            "--key: this file itself, or the bank."
+        )
 
 
 def _without_stale_curves(given: Bank, bank: Bank) -> Bank:
@@ -71,6 +85,8 @@ def _warn(bank: Bank, data: ResponseData) -> None:
     falling = [item.id for item in bank.items if not item.unestimated and item.parameters.get("a", 0) < 0]
     if falling := [name for name in falling if name in data.items]:
         log.warning("A higher score lowers θ on %s, whose slope is negative. Check the key.", some(falling))
+    if shared := sum(count for count in Counter(data.roster.ids).values() if count > 1):
+        log.warning("%d rows share their id with another. Each is scored apart.", shared)
 
 
 def _of_a_scale(items: Sequence[Item], bank: Bank, data: ResponseData, method: str) -> dict[str, Any]:
@@ -90,7 +106,6 @@ def _of_a_scale(items: Sequence[Item], bank: Bank, data: ResponseData, method: s
         "theta": theta,
         "se": se,
         "reported": scale.reported.of(theta) if scale.reported else np.full(people, np.nan),
-        "level": _levels(theta, scale, bank, data),
     }
 
 
@@ -103,26 +118,3 @@ def _abilities(items: Sequence[Item], bank: Bank, data: ResponseData, method: st
     z, se = eap(scores, curves_at) if method == "eap" else maximum_likelihood(scores, curves_at, weighted=True)
     has_answers = np.maximum.reduce(scores) != NOT_GIVEN
     return np.where(has_answers, [population.mean + population.sd * z, population.sd * se], np.nan)
-
-
-def _levels(theta: Array, scale: Scale, bank: Bank, data: ResponseData) -> Any:
-    """The highest cut score that is reached."""
-    rising = sorted(scale.cut_scores, key=lambda name: scale.cut_scores[name])
-    places = np.where(np.isnan(theta), 0, 1)
-    for place, name in enumerate(rising, 2):
-        places[_reaches(name, theta, scale, bank, data)] = place
-    return np.array(["", f"below {rising[0]}" if rising else "", *rising], object)[places]
-
-
-def _reaches(cut: str, theta: Array, scale: Scale, bank: Bank, data: ResponseData) -> Any:
-    """A cut score that is given as a total is judged by the total, for those who were given all its items."""
-    by_theta, stated = theta >= scale.cut_scores[cut], scale.stated_cuts.get(cut)
-    if stated is None or stated.total is None:
-        return by_theta
-    total = np.zeros(len(theta))
-    for item in items_of(stated, scale, bank):
-        if item.id in data.items:
-            total += data.items[item.id].marks()
-        elif not item.unestimated:
-            return by_theta
-    return np.where(np.isnan(total), by_theta, total >= stated.total - 1e-6)

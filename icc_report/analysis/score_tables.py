@@ -11,6 +11,7 @@ from icc_report.irt.totals import Totals
 
 LONGEST_TEST = 150  # items; more are taken for a pool, unless responses show otherwise
 MOST_TOTALS = 1001
+ROUNDING = 1e-4  # of a total
 REACH, POINTS_A_SIDE = 6, 96
 
 
@@ -40,10 +41,15 @@ def _table(totals: Totals) -> tuple[ScoreRow, ...]:
     return tuple(rows)
 
 
+def passing_total(totals: Totals, cut: float) -> float:
+    """The lowest that reaches the total expected at the cut."""
+    return float(totals.values[np.argmax(totals.values >= totals.expected(np.array([cut]))[0] - ROUNDING)])
+
+
 def _passing(totals: Totals, table: tuple[ScoreRow, ...], cut: float) -> Passing | None:
     """Lee's (2010) indices. Each side of the cut is integrated apart, as being right changes its meaning there."""
-    expected = totals.expected(np.array([cut]))[0]
-    total = next((row.total for row in table if row.total >= expected - 1e-6), None)
+    lowest = passing_total(totals, cut)
+    total = next((row.total for row in table if row.total >= lowest), None)
     if total is None:
         return None
     population = totals.scale.population

@@ -7,7 +7,7 @@ import numpy as np
 
 from icc_report.bank.fields import Complain, Json, NumberField, Record, TextField
 from icc_report.bank.tree import Node
-from icc_report.core.items import Bank, Item, Scale, StatedCut
+from icc_report.core.items import Bank, Scale, StatedCut
 from icc_report.irt.totals import Totals
 from icc_report.support.errors import IccReportError, quoted, suggest
 
@@ -41,11 +41,22 @@ def with_cuts_placed(bank: Bank) -> Bank:
     return replace(bank, scales=scales)
 
 
-def items_of(stated: StatedCut, scale: Scale, bank: Bank) -> list[Item]:
-    """Those that make up a cut score's total."""
-    items = [item for item in (*bank.items, *bank.unestimated) if item.scale == scale.name]
-    ids = set(bank.forms.get(stated.form, ()))
-    return [item for item in items if item.id in ids] if stated.form else items
+def carried_over(old: Scale, bank: Bank, name: str) -> Scale:
+    """The bank's scale with the old one's standards. One that was a total becomes the total that it is worth here."""
+    totals = totals_of(bank, name)
+    stated = {cut: each for cut, each in old.stated_cuts.items() if each.total is None}
+    for cut in old.stated_cuts.keys() - stated if totals.exist else ():
+        total = totals.expected(np.array([old.cut_scores[cut]])).round(6)
+        if np.isfinite(totals.theta_at(total)).all():
+            stated[cut] = StatedCut(total=total.item())
+    return replace(bank.scales[name], cut_scores=old.cut_scores, stated_cuts=stated)
+
+
+def totals_of(bank: Bank, scale: str, form: str = "") -> Totals:
+    """Of all a scale's items, or of those in one form."""
+    ids = set(bank.forms.get(form, ()))
+    items = [item for item in (*bank.items, *bank.unestimated) if item.scale == scale and (item.id in ids or not form)]
+    return Totals(items, bank.scales[scale], bank.registry)
 
 
 def _theta(name: str, stated: StatedCut, scale: Scale, bank: Bank) -> float:
@@ -57,12 +68,12 @@ def _theta(name: str, stated: StatedCut, scale: Scale, bank: Bank) -> float:
     if stated.form and stated.form not in bank.forms:
         hint = suggest(stated.form, bank.forms) if bank.forms else "Add it under forms."
         raise IccReportError(f"{about} is of the form {quoted(stated.form)}, which the bank lacks. {hint}")
-    totals = Totals(items_of(stated, scale, bank), scale, bank.registry)
+    totals = totals_of(bank, scale.name, stated.form)
     if not totals.exist:
         raise IccReportError(f"{about} is a total, but its items have none. Give it as a θ.")
     theta = float(totals.theta_at(np.array([stated.total], float))[0])
     if np.isnan(theta):
-        lowest, highest = totals.reach
+        lowest, highest = np.round(totals.reach, 2)
         raise IccReportError(
             f"{about} is a total of {stated.total:g}, but at any θ the expected total is above {lowest:.4g} and below "
             f"{highest:.4g}. Give one between them; a half, as in 9.5, passes the next whole total."

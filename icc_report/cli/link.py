@@ -55,5 +55,5 @@ def link(
         return
     icc_report.write_linking(linking, *outputs, language=language, templates=templates, paper=paper, force=force)
     for note, scale in zip(linking.bank.notes, linking.scales, strict=True):
-        click.echo("\n  ".join([note, *warnings(scale)]), err=True)
+        click.echo("\n  ".join([note, *warnings(linking, scale)]), err=True)
     click.echo(f"Wrote {', '.join(map(str, outputs))}.", err=True)

@@ -92,6 +92,12 @@ class DependentPair(NamedTuple):
     n: int
 
 
+class Twins(NamedTuple):
+    items: tuple[ItemId, ItemId]
+    correlation: float
+    expected: float  # from their correlations with the other items
+
+
 class Dimensions(NamedTuple):
     """The first eigenvalues, and those of one dimension. A second beyond `limit` gives the items on its `sides`."""
 

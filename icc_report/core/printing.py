@@ -1,6 +1,7 @@
 """How each kind of number is printed."""
 
 import math
+from itertools import pairwise
 
 from icc_report.core.items import Item, Population
 from icc_report.support.language import NOTHING, _, brief, decimal
@@ -51,6 +52,8 @@ def standard_error(value: float, population: Population) -> str:
 
 
 def category_names(item: Item, top: int) -> list[str]:
-    """Each category's mark or code. One that holds several marks is called by its lowest, as 25+."""
-    plus = "+" if item.mark_means else ""
-    return [brief(mark) + plus for mark in item.marks or range(top + 1)]
+    """Each category's mark or code. One that holds several marks is called by its ends, as 25–<30."""
+    names = [brief(mark) for mark in item.marks or range(top + 1)]
+    if not item.mark_means:
+        return names
+    return [*(f"{start}–<{end}" for start, end in pairwise(names)), f"{names[-1]}+"]

@@ -17,6 +17,7 @@ from icc_report.support.language import N_
 Scores = NDArray[np.int8]  # NOT_GIVEN, or from 0 up
 
 NOT_GIVEN = NO_GROUP = NO_PLACE = -1
+OTHER_KEYS = N_("Items for which the file has another key than the bank’s, which is the one used")
 SPARE_COLUMNS, NO_COLUMN = N_("Columns that are no items, set aside"), N_("Items with no column")  # two of the notes
 
 

@@ -51,7 +51,7 @@ class Sample:
         given: Mask = np.all([scores != NOT_GIVEN for scores in self.scores], axis=0)
         return given
 
-    @property
+    @cached_property
     def is_one_test(self) -> bool:
         """Whether nearly everyone was given every item, so that totals can stand for them all."""
         return bool(self.complete.mean() >= NEARLY_EVERYONE)
@@ -64,12 +64,15 @@ class Sample:
 
     @cached_property
     def total(self) -> Array | None:
-        """Each person's total score. It means something only for those who are `complete`."""
+        """Each person's total score. An item that someone was not given adds its mean."""
         if not self.summable:
             return None
         total = np.zeros(len(self.complete))
         for place in self.summable:
-            total += np.nan_to_num(self.responses[place].marks())
+            responses = self.responses[place]
+            counts = responses.counts()
+            mean = responses.levels @ counts / max(counts.sum(), 1)
+            total += np.append(responses.levels, mean).take(responses.places)
         return total
 
     @cached_property
@@ -131,14 +134,14 @@ class ItemSample:
 
     @cached_property
     def total(self) -> Array:
-        """The total score or, where not everyone was given every item, θ."""
-        total = self._total_if_complete
+        """The total score or, where over a tenth were not given every item, θ."""
+        total = self._total_of_one_test
         return self.sample.abilities[self.given] if total is None else total
 
     @cached_property
     def rest(self) -> Array:
         """Like `total`, from the other items alone."""
-        total = self._total_if_complete
+        total = self._total_of_one_test
         if total is None:
             return self.ability
         return total - self.marks if self.ordered else total
@@ -174,9 +177,10 @@ class ItemSample:
         expected = np.column_stack([np.bincount(self.group, chances) for chances in self.predicted.T]).astype(float)
         return self.by_group(self.scores, expected.shape[1]), expected
 
-    @property
-    def _total_if_complete(self) -> Array | None:
-        return self.sample.total if self.sample.complete.all() else None
+    @cached_property
+    def _total_of_one_test(self) -> Array | None:
+        total = self.sample.total
+        return total[self.given] if total is not None and self.sample.is_one_test else None
 
     @cached_property
     def _without_this_item(self) -> Array:

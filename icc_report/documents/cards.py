@@ -24,6 +24,7 @@ LINE_CHARACTERS = 90
 OPTION_GAP = 8  # characters that an option's label and the space after it take
 SEPARATOR = " · "
 MOST_FLAG_CHARTS = 3
+FARTHEST_PEAK = 6  # SDs; an item that peaks beyond informs about nobody
 
 
 class Option(NamedTuple):
@@ -197,7 +198,8 @@ def _facts(result: ItemAnalysis, expected: str) -> list[str]:
         else:
             facts.append(_("Expected score: {share} of the maximum", share=expected))
     peak, difficulty = population.show(curves.peak_theta), result.verdicts.get("difficulty")
-    if curves.peak_theta is not None and not (difficulty and difficulty.printed == peak):
+    is_near = curves.peak_theta is not None and abs(population.standardized(curves.peak_theta)) <= FARTHEST_PEAK
+    if is_near and not (difficulty and difficulty.printed == peak):
         facts.append(_("Most informative at θ = {theta}", theta=peak))
     return facts
 

@@ -78,9 +78,7 @@ def _estimation(analysis: Analysis) -> str:
             _("AIC is {aic}, and BIC {bic}.", aic=decimal(calibration["aic"], 1), bic=decimal(calibration["bic"], 1))
         )
     if calibration.get("shrunk"):
-        said.append(
-            _("The responses are too few to tell each slope apart, so slopes are drawn towards their common value.")
-        )
+        said.append(_("Slopes are drawn towards their common value: the fewer the answers, the further."))
     elif calibration.get("priors"):
         said.append(_("Weak priors steady the estimates."))
     if models.keys() <= ONE_SLOPE:

@@ -1,15 +1,16 @@
 """A linking as a document. Content is named but never quoted, as it may be secret."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 
 from icc_report.analysis.linking.constants import Constants
 from icc_report.analysis.linking.link import Linking, ScaleLink
+from icc_report.analysis.linking.standards import standards
 from icc_report.core.blocks import Block, Cell, Chapter, Document, Heading, Number, Paragraph, Table
 from icc_report.documents.comparison import EDITS
-from icc_report.documents.linking_charts import anchor_charts, drift_charts
+from icc_report.documents.linking_charts import anchor_charts, drift_charts, parameter_pairs
 from icc_report.documents.linking_data import linking_data, linking_sheets, traits_of
-from icc_report.support.language import N_, _, brief, decimal, listing, ngettext, sentences, some_of
+from icc_report.support.language import N_, NOTHING, _, brief, decimal, listing, ngettext, sentences, some_of
 
 METHOD_TITLES = {
     "mean-mean": N_("Mean-mean"),
@@ -73,17 +74,38 @@ def _opening(linking: Linking, link: ScaleLink, _prefix: str) -> Iterator[Block]
         old_sd=old.show(old.sd),
     )
     yield Paragraph(sentences([how, who]), "opening")
-    if doubts := list(warnings(link)):
+    if doubts := list(warnings(linking, link)):
         yield from (Paragraph(doubt, "alert") for doubt in doubts)
     else:
-        yield Paragraph(_("No anchor has drifted."), "opening")
+        yield Paragraph(_("No anchor that was used has drifted."), "opening")
     if link.excluded:
         yield Paragraph(_("Left out as asked: {items}.", items=some_of(link.excluded)))
-    if link.scale.cut_scores and not link.new_scale.cut_scores:
-        yield Paragraph(_("The new bank takes over the old one’s cut scores."))
+    if found := standards(linking, link):
+        if not link.new_scale.cut_scores:
+            yield Paragraph(_("The new bank takes over the old one’s cut scores."))
+        show = link.old_scale.population.show
+        rows = [[each.name, _totals(each.old_totals), _totals(each.new_totals), show(each.theta)] for each in found]
+        head = [_("Cut score"), _("Old total"), _("New total"), "θ"]
+        yield Table(head, rows, _("The totals that keep the old standards"), text_columns=3)
 
 
-def warnings(link: ScaleLink) -> Iterator[str]:
+def _totals(by_form: Mapping[str, float]) -> str:
+    """Where a bank has forms, they are what people take."""
+    named = [f"{form}: {brief(round(total, 2))}" for form, total in by_form.items() if form]
+    return "; ".join(named or [brief(round(total, 2)) for total in by_form.values()]) or NOTHING
+
+
+def warnings(linking: Linking, link: ScaleLink) -> Iterator[str]:
+    show = link.old_scale.population.show
+    for standard in standards(linking, link):
+        if standard.own_theta is not None:
+            yield _(
+                "The new bank’s own “{name}” is another standard than the old one: θ = {own}, against {theta}. To keep "
+                "the old standards, remove its cut scores and link again.",
+                name=standard.name,
+                own=show(standard.own_theta),
+                theta=show(standard.theta),
+            )
     count = len(link.anchors)
     if count < FEWEST_ANCHORS or count < min(SMALLEST_SHARE * link.size, AMPLE):
         yield _(
@@ -107,6 +129,9 @@ def warnings(link: ScaleLink) -> Iterator[str]:
             fields=listing([_("key") if name == "key" else _(EDITS[name]) for name in fields]),
             items=some_of([anchor.id for anchor in link.anchors if anchor.edited == fields]),
         )
+    slopes = parameter_pairs(link)["discrimination"]
+    if turned := [anchor.id for anchor, (was, now) in zip(link.anchors, slopes.T, strict=True) if was * now < 0]:
+        yield _("The slope has changed its sign in {items}. Check the key in both banks.", items=some_of(turned))
     if link.unlike:
         yield _("Not anchors, as their numbers of scores differ: {items}.", items=some_of(link.unlike))
 
@@ -147,7 +172,8 @@ def _drift(link: ScaleLink, prefix: str) -> Iterator[Block]:
             "An anchor drifts when it has leaked, has been moved or edited, or is taught differently. Look for such a "
             "cause before you exclude it."
         )
-        yield from [Paragraph(advice, "intro"), *charts]
+        names = some_of([anchor.id for anchor in link.anchors if anchor.drifted])
+        yield from [Paragraph(sentences([_("Drifted: {items}.", items=names), advice]), "intro"), *charts]
 
 
 def _anchors(link: ScaleLink, prefix: str) -> Iterator[Block]:
@@ -157,13 +183,13 @@ def _anchors(link: ScaleLink, prefix: str) -> Iterator[Block]:
     for anchor, traits in zip(link.anchors, traits_of(link), strict=True):
         old_b, new_b, *slopes = traits.values()
         name = _("{id} (drifted)", id=anchor.id) if anchor.drifted else anchor.id
-        rows.append([name, show(old_b), show(new_b), *slopes, Number(decimal(anchor.gap, 3), anchor.gap)])
+        rows.append([name, Number(decimal(anchor.gap, 3), anchor.gap), show(old_b), show(new_b), *slopes])
     pairs = [
         _("{name}, {when}", name=name, when=when)
         for name in (_("Difficulty"), _("Discrimination"))
         for when in (_("old"), _("new"))
     ]
-    yield Table([_("Item"), *pairs, _("Gap")], rows)
+    yield Table([_("Item"), _("Gap"), *pairs], rows)
 
 
 def _equating(link: ScaleLink, _prefix: str) -> Iterator[Block]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from icc_report.analysis.linking.constants import Constants
 from icc_report.analysis.linking.link import Linking, ScaleLink
+from icc_report.analysis.linking.standards import standards
 from icc_report.core.blocks import Grid, Sheets
 from icc_report.documents.linking_charts import parameter_pairs
 from icc_report.documents.report_data import FORMAT
@@ -20,7 +21,7 @@ def linking_data(linking: Linking, language: str) -> dict[str, Any]:
         "title": linking.new.title,
         "language": language,
         "old_title": linking.old.title,
-        "scales": [_scale(link, linking.method) for link in linking.scales],
+        "scales": [_scale(linking, link) for link in linking.scales],
     }
 
 
@@ -28,11 +29,11 @@ def _constants(constants: Constants | None) -> dict[str, float] | None:
     return constants._asdict() if constants else None
 
 
-def _scale(link: ScaleLink, method: str) -> dict[str, Any]:
+def _scale(linking: Linking, link: ScaleLink) -> dict[str, Any]:
     return {
         "name": link.scale.name,
         "anchors": [anchor.id for anchor in link.anchors],
-        "method": method,
+        "method": linking.method,
         **link.constants._asdict(),
         "methods": {name: _constants(constants) for name, constants in link.methods.items()},
         "population": asdict(link.scale.population),
@@ -41,6 +42,7 @@ def _scale(link: ScaleLink, method: str) -> dict[str, Any]:
         "drifted": [anchor.id for anchor in link.anchors if anchor.drifted],
         "without_drifted": _constants(link.without_drifted),
         "items": [anchor._asdict() | traits for anchor, traits in zip(link.anchors, traits_of(link), strict=True)],
+        "cut_scores": [each._asdict() for each in standards(linking, link)],
         "equating": [row._asdict() for row in link.equating],
     }
 

@@ -55,11 +55,11 @@ def describe_weakness(scale: ScaleAnalysis) -> str:
     if is_weak[0] and is_weak[-1] and ends.min() > FAR_LESS * ends.max():
         return _("The items measure average examinees best, and the weakest and the strongest less well.")
     if is_weak[0] and ends[0] <= ends[1]:
-        return _("The items measure the weakest examinees least well: easier ones would help most.")
+        return _("The items measure the weakest examinees least well: easier items would help most.")
     if is_weak[-1]:
-        return _("The items measure the strongest examinees least well: harder ones would help most.")
+        return _("The items measure the strongest examinees least well: harder items would help most.")
     if is_weak.any():
-        return _("The items measure average examinees least well: ones of medium difficulty would help most.")
+        return _("The items measure average examinees least well: items of medium difficulty would help most.")
     return _("No level of ability is measured much worse than the others.")
 
 

@@ -144,12 +144,14 @@ def _classical(evidence: Evidence) -> list[str]:
 
 
 def _totals_table(analysis: Analysis) -> Table:
-    head = [_("Scale"), _("People"), _("Maximum"), *_classical_head(), _("Alpha")]
+    head = [_("Scale"), _("People with every item"), _("Maximum"), *_classical_head(), _("Alpha")]
     rows: list[list[Cell]] = []
     for scale in analysis.scales:
         if evidence := scale.evidence:
             maximum = NOTHING if evidence.maximum is None else brief(evidence.maximum)
-            rows.append([scale_title(scale), evidence.n, maximum, *_classical(evidence), decimal(evidence.alpha)])
+            rows.append(
+                [scale_title(scale), evidence.complete, maximum, *_classical(evidence), decimal(evidence.alpha)]
+            )
     if all(Reliability.of(scale).is_alpha for scale in analysis.scales):  # the table of scales has it
         head, rows = head[:-1], [row[:-1] for row in rows]
     return Table(head, rows, _("Total scores"))

@@ -36,13 +36,16 @@ class Totals:
         return bool(self.estimated) and all(self.registry.models[item.model].ordered for item in self.estimated)
 
     @cached_property
-    def constant(self) -> float:
-        return sum(item.marks[0] for item in self.items if item.unestimated and len(item.marks) == 1)
+    def _constants(self) -> dict[str, float]:
+        return {item.id: item.marks[0] for item in self.items if item.unestimated and len(item.marks) == 1}
 
     def expected(self, theta: Array) -> Array:
+        return np.asarray(np.sum(list(self.expected_by_item(theta).values()), axis=0))
+
+    def expected_by_item(self, theta: Array) -> dict[str, Array]:
         curves = probabilities(self.estimated, self.scale, self.registry, theta)
-        earned = [np.array(item.worth(len(p))) @ p for item, p in zip(self.estimated, curves, strict=True)]
-        return np.asarray(self.constant + np.sum(earned, axis=0))
+        earned = {item.id: np.array(item.worth(len(p))) @ p for item, p in zip(self.estimated, curves, strict=True)}
+        return earned | {name: np.full(len(theta), mark) for name, mark in self._constants.items()}
 
     @cached_property
     def _widely(self) -> tuple[Array, Array]:
@@ -87,7 +90,7 @@ class Totals:
 
     @property
     def values(self) -> Array:
-        least = self.constant + float(sum(marks[0] for marks in self._edges))
+        least = sum(self._constants.values()) + float(sum(marks[0] for marks in self._edges))
         return (least + float(self._unit) * np.arange(self.count)).round(6)
 
     def chances(self, theta: Array) -> Array:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from icc_report.core.exports import ItemColumn
-from icc_report.core.items import Bank, Item, Population, keyed_labels
+from icc_report.core.items import Bank, Item, Population
 from icc_report.core.response_source import ResponseSource
+from icc_report.responses.key import has_another_key
 from icc_report.responses.values import plain
 from icc_report.support.errors import quoted
 
@@ -33,14 +34,14 @@ def merged(source: ResponseSource, column: ItemColumn, entry: Item | None, old: 
     _refuse_a_contradiction(source, entry, item)
     if any(stem and plain(stem) != plain(item.stem or stem) for stem in (column.stem, entry.stem)):
         source.note(OTHER_STEM, names=[item.id])
-    if _has_another_key(item, column.key):
+    if has_another_key(item, column.key):
         source.note(OTHER_KEY, names=[item.id])
     return item
 
 
 def _refuse_a_contradiction(source: ResponseSource, entry: Item, anchor: Item) -> None:
     gives = f"The key {source.options.key} gives the anchor {anchor.id}"
-    if _has_another_key(anchor, entry.key):
+    if has_another_key(anchor, entry.key):
         source.refuse(
             f"{gives} the key {quoted(entry.key)}, but the old bank has {quoted(anchor.key)}. Correct the key or, if "
             "the item has changed, drop it from the old bank."
@@ -48,13 +49,6 @@ def _refuse_a_contradiction(source: ResponseSource, entry: Item, anchor: Item) -
     if entry.scale and entry.scale != anchor.scale:
         there = f"has it on {quoted(anchor.scale)}" if anchor.scale else "names no scale for it"
         source.refuse(f"{gives} the scale {quoted(entry.scale)}, but the old bank {there}. Write both alike.")
-
-
-def _has_another_key(item: Item, key: str) -> bool:
-    def answers(text: str) -> set[str]:
-        return set(map(plain, keyed_labels(text, item.options) or text.split(",")))
-
-    return bool(key and item.key) and answers(key) != answers(item.key)
 
 
 def joined(source: ResponseSource, items: Sequence[Item], shared: Sequence[Item | None], old: Bank) -> list[Item]:

@@ -14,13 +14,13 @@ from icc_report.core.exports import Export, ItemColumn
 from icc_report.core.hooks import ContractError, Model
 from icc_report.core.items import Bank, Item, Scale
 from icc_report.core.registry import Registry, as_registry
-from icc_report.core.response_data import DataRecord, ResponseData
+from icc_report.core.response_data import OTHER_KEYS, DataRecord, ResponseData
 from icc_report.core.response_options import Responses
 from icc_report.core.response_source import ResponseSource
 from icc_report.responses import anchors
 from icc_report.responses.background import find_background
 from icc_report.responses.groups import codes_of_groups_alone, groupings
-from icc_report.responses.key import load_key
+from icc_report.responses.key import has_another_key, load_key
 from icc_report.responses.memory import recalled, to_remember
 from icc_report.responses.reading import Chosen, Reading
 from icc_report.responses.roster import roster
@@ -80,7 +80,7 @@ def read_responses(
         anchors.refuse_a_population(source, key)
         items = _with_anchors(source, export, selection, anchor)
     else:
-        items = _items(source, export, selection.known, registry)
+        items = _with_the_files_keys(source, export, _items(source, export, selection.known, registry))
     own_models = [item.model for item in items if item.model and not item.parameters]
     named = named_models(model, registry)
     tops = [top_of(each) for each in [*named, *named_models(own_models, registry)]] if named else []
@@ -129,9 +129,24 @@ def describe(record: DataRecord) -> list[str]:
 def _key(source: ResponseSource, registry: Registry) -> Bank | None:
     """A file's own row of keys is used anyway."""
     options = source.options
-    if not options.key or (source.path and same_files([Path(options.key)], [source.path])):
+    if not options.key or _is_its_own_key(source):
         return None
     return load_key(Path(options.key), registry, options.encoding)
+
+
+def _is_its_own_key(source: ResponseSource) -> bool:
+    return bool(source.options.key and source.path and same_files([Path(source.options.key)], [source.path]))
+
+
+def _with_the_files_keys(source: ResponseSource, export: Export, items: list[Item]) -> list[Item]:
+    """They come before a bank's if the file is named as the key. With no key named, a difference is noted."""
+    pairs = zip(items, export.columns, strict=True)
+    others = {item.id: column.key for item, column in pairs if has_another_key(item, column.key)}
+    if _is_its_own_key(source):
+        return [replace(item, key=others.get(item.id, item.key)) for item in items]
+    if not source.options.key:
+        source.note(OTHER_KEYS, len(others), list(others))
+    return items
 
 
 def _known_items(source: ResponseSource, bank: Bank | None, key: Bank | None) -> list[Item]:

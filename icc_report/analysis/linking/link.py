@@ -9,9 +9,9 @@ from icc_report.analysis.linking.constants import METHODS, Anchors, Constants
 from icc_report.analysis.linking.drift import drifted, gaps
 from icc_report.analysis.linking.equating import Equivalent, equating_table
 from icc_report.analysis.measure import measure
-from icc_report.bank.cut_scores import with_cuts_placed
+from icc_report.bank.cut_scores import carried_over, totals_of, with_cuts_placed
 from icc_report.core.grid import Array
-from icc_report.core.items import Bank, Item, Population, Reported, Scale, StatedCut
+from icc_report.core.items import Bank, Item, Population, Reported, Scale
 from icc_report.irt.rescale import moved_value, refuse_without_locations, rescaled
 from icc_report.irt.totals import Totals
 from icc_report.support.errors import IccReportError, quoted, some, suggest
@@ -80,7 +80,14 @@ def link(new: Bank, old: Bank, method: str = "stocking-lord", exclude: Sequence[
             moved |= {item.id: item for item in items}
     scales = {**new.scales, **{each.scale.name: each.scale for each in links}}
     bank = replace(new, items=tuple(moved[item.id] for item in new.items), scales=scales, notes=_notes(links, method))
-    return Linking(with_cuts_placed(bank), old, new, method, tuple(links))
+    return Linking(_with_standards(bank, links), old, new, method, tuple(links))
+
+
+def _with_standards(bank: Bank, links: Sequence[ScaleLink]) -> Bank:
+    """The old cut scores carry over, unless the new bank has its own."""
+    without = [each for each in links if not each.new_scale.cut_scores]
+    carried = {each.scale.name: carried_over(each.old_scale, bank, each.scale.name) for each in without}
+    return with_cuts_placed(replace(bank, scales={**bank.scales, **carried}))
 
 
 def _by_id(bank: Bank) -> dict[str, Item]:
@@ -112,8 +119,7 @@ def _link_scale(
     items = rescaled(members, new_scale, scale, *constants, registry)
     places, sound = drifted(anchors, [bank.calibration["n"] for bank in (old, new) if bank.calibration.get("n")])
     own_gaps: Array = gaps(anchors, sound or constants)
-    new_totals = Totals([*items, *_unestimated(new, new_scale)], scale, registry)
-    old_items = [item for item in old.items if item.scale == old_scale.name]
+    new_totals = Totals([*items, *(item for item in new.unestimated if item.scale == scale.name)], scale, registry)
     return ScaleLink(
         old_scale,
         new_scale,
@@ -126,17 +132,11 @@ def _link_scale(
         excluded=tuple(now.id for _was, now in shared if now.id in excluded),
         unlike=tuple(unlike),
         without_drifted=anchors.without(places).by(method) if places else None,
-        equating=equating_table(
-            new_totals, Totals([*old_items, *_unestimated(old, old_scale)], old_scale, old.registry)
-        ),
+        equating=equating_table(new_totals, totals_of(old, old_scale.name)),
         items=anchors,
         sound_constants=sound or constants,
         size=len(members),
     ), items
-
-
-def _unestimated(bank: Bank, scale: Scale) -> list[Item]:
-    return [item for item in bank.unestimated if item.scale == scale.name]
 
 
 def _categories(item: Item, bank: Bank) -> int:
@@ -172,7 +172,7 @@ def _edited(old: Item, new: Item) -> tuple[str, ...]:
 
 
 def _linked_scale(new: Scale, old: Scale, constants: Constants) -> Scale:
-    """Scores are reported as on the old scale, and its cut scores carry over unless the new bank has its own."""
+    """Scores are reported as on the old scale."""
     A, B = constants
     reported = old.reported
     if new.reported and not reported:
@@ -181,17 +181,14 @@ def _linked_scale(new: Scale, old: Scale, constants: Constants) -> Scale:
             new.reported.name, moved_value(slope, 1, 0), moved_value(new.reported.intercept, 1, -slope * B)
         )
     cuts = {name: moved_value(theta, A, B) for name, theta in new.cut_scores.items()}
-    stated: Mapping[str, StatedCut] = new.stated_cuts
-    if not cuts:
-        cuts = dict(old.cut_scores)
-        stated = {name: cut for name, cut in old.stated_cuts.items() if cut.total is None}
     population = Population(moved_value(new.population.mean, A, B), moved_value(new.population.sd, A, 0))
-    return replace(new, D=old.D, population=population, reported=reported, cut_scores=cuts, stated_cuts=stated)
+    return replace(new, D=old.D, population=population, reported=reported, cut_scores=cuts)
 
 
 def _notes(links: Sequence[ScaleLink], method: str) -> tuple[str, ...]:
     return tuple(
-        f"{each.scale.name + ': ' if each.scale.name else ''}Linked by {method} on {len(each.anchors):,} anchors: "
-        f"theta = {each.constants.A:.5f} * the earlier theta + {each.constants.B:.5f}."
+        f"{each.scale.name + ': ' if each.scale.name else ''}Linked by {method}. Anchors: {len(each.anchors):,}. "
+        f"Theta on the old scale = {each.constants.A:.5f} * theta in the new calibration "
+        f"{'-' if each.constants.B < 0 else '+'} {abs(each.constants.B):.5f}."
         for each in links
     )

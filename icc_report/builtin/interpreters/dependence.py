@@ -5,12 +5,14 @@ from collections.abc import Iterator
 
 from icc_report import Flag, Interpreter, ItemAnalysis
 from icc_report.builtin.statistics.dimensions.residuals import CUTOFFS
-from icc_report.toolkit import N_, Z_95, _, decimal, some_of
+from icc_report.toolkit import N_, Z_95, Twins, _, decimal, some_of
 
 
 def interpret(result: ItemAnalysis) -> Iterator[Flag]:
     """Both items of a pair get the same sentence, so that the list shows them as one finding."""
     assert result.evidence is not None
+    if twins := result.evidence.twins:
+        yield _twins(twins)
     if not (pairs := result.evidence.dependent_on):
         return
     strongest, limits = pairs[0].adjusted, result.cutoffs["dependence"].limits
@@ -40,6 +42,19 @@ def interpret(result: ItemAnalysis) -> Iterator[Flag]:
     )
 
 
+def _twins(twins: Twins) -> Flag:
+    text = _(
+        "{first} and {second} nearly repeat each other: they correlate {value}, where the other items would predict "
+        "{expected}. The scale follows these two, which distorts all its curves.",
+        first=twins.items[0],
+        second=twins.items[1],
+        value=decimal(twins.correlation),
+        expected=decimal(twins.expected),
+    )
+    action = _("Drop one of the two, and calibrate again.")
+    return Flag("local-dependence", "review", text, action, title=_("Items that overlap"), severity=90)
+
+
 INTERPRETER = Interpreter(
     "dependence",
     interpret,
@@ -48,7 +63,7 @@ INTERPRETER = Interpreter(
     flags={
         "local-dependence": N_(
             "Its adjusted Q3 with another item is above {dependent}, and beyond chance. It is a note below {strong}, "
-            "or if its 95% interval reaches down to {dependent}."
+            "or if its 95% interval reaches down to {dependent}. Or the two correlate far more than the others predict."
         )
     },
 )

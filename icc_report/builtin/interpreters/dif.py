@@ -118,9 +118,9 @@ INTERPRETER = Interpreter(
     needs_responses=True,
     flags={
         "dif": N_(
-            "The DIF class is C or CC. It is a note for B or BB, and for curves that cross by {crossing} and beyond "
-            "chance. With under {tentative} people in a group it is tentative, and a group of under {smallest} is "
-            "not compared."
+            "For review if the DIF class is C or CC; a note if it is B or BB, or if the curves cross by {crossing} and "
+            "beyond chance. With under {tentative} people in a group it is tentative, and a group of under "
+            "{smallest} is not compared."
         )
     },
 )

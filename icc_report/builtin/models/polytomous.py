@@ -106,12 +106,12 @@ def reversed_steps(result: ItemAnalysis) -> Iterator[Flag]:
     a, steps = result.item.parameters.get("a", 1), result.item.parameters["steps"]
     names = category_names(result.item, result.curves.maximum)
     scores = [names[score] for score, (first, second) in enumerate(pairwise(steps), 1) if a * (second - first) < 0]
-    if scores:
+    if scores and not result.item.mark_means:  # those categories are ours, and not the author's
         yield Flag(
             "reversed-steps",
             "note",
             _("The steps on either side of score {scores} are out of order.", scores=listing(scores)),
-            _("Such a score is never the most likely one. That is no fault, but fewer levels may be enough."),
+            _("One of its scores is never the most likely. That is no fault, but fewer levels may be enough."),
             title=_("Reversed steps"),
             family=CURVE,
         )

@@ -10,6 +10,6 @@ def icc_sections() -> list[Section]:
         Section("icc-report.scales", "", blocks=scales.chapter),
         Section("icc-report.dimensions", "", blocks=dimensions.chapter, opening=dimensions.opening),
         Section("icc-report.fairness", "", blocks=fairness.chapter, opening=fairness.opening),
-        Section("icc-report.scores", "", blocks=scores.chapter),
+        Section("icc-report.scores", "", blocks=scores.chapter, opening=scores.opening),
         Section("icc-report.forms", "", blocks=forms.chapter),
     ]

@@ -25,14 +25,13 @@ Compared = Sequence[tuple[ItemAnalysis, Dif]]
 def dif_charts(comparison: GroupComparison, compared: Compared) -> Iterator[Chart]:
     """Items with two scores and with more have different units, and so a chart each."""
     caption = _(
-        "Each item with its 95% interval. Above 0 it favours “{focal}”, and below, “{reference}”. An item is in a "
-        "band’s class only if its difference is also beyond chance: squares are slight to moderate, triangles large.",
+        "Above 0 an item favours “{focal}”, and below, “{reference}”.",
         focal=comparison.focal,
         reference=comparison.reference,
     )
     for has_delta, title in ((True, _("Delta")), (False, _("Effect size"))):
         if some := [(result, dif) for result, dif in compared if (dif.delta is not None) == has_delta]:
-            yield Chart("", partial(_draw, some, title), caption)
+            yield Chart("", partial(_draw, some, title), caption, half=len(some) <= MOST_NAMED)
             caption = _("The same for the items with more than two scores.")
 
 

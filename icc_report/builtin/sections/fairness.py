@@ -3,7 +3,19 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from icc_report import Analysis, Block, Chapter, Heading, ItemAnalysis, Link, Number, Paragraph, ScaleAnalysis, Table
+from icc_report import (
+    Analysis,
+    Block,
+    Chapter,
+    Chart,
+    Heading,
+    ItemAnalysis,
+    Link,
+    Number,
+    Paragraph,
+    ScaleAnalysis,
+    Table,
+)
 from icc_report.builtin.interpreters.dif import effect_of, percentage_points
 from icc_report.builtin.sections.dif_chart import Compared, dif_charts
 from icc_report.toolkit import (
@@ -20,6 +32,8 @@ from icc_report.toolkit import (
     sentences,
     some_of,
 )
+
+MOST_CHARTS = 8  # comparisons by one column; of more, only those with a large difference are drawn
 
 
 def opening(analysis: Analysis) -> str:
@@ -45,7 +59,7 @@ def opening(analysis: Analysis) -> str:
             columns=columns,
         )
     else:
-        verdict = _("By {columns}, no item shows a difference between people of equal ability.", columns=columns)
+        verdict = _("By {columns}, no item favours one group among people of equal ability.", columns=columns)
     is_tentative = all(dif.tentative for evidence in found for dif in evidence.dif)
     return sentences([verdict, _("The groups are small, so that is tentative.") if is_tentative else ""])
 
@@ -62,7 +76,12 @@ def chapter(analysis: Analysis) -> Chapter:
             "equal ability: a difference that remains is called differential item functioning (DIF). It is a reason "
             "to read the item, and not proof of bias. A bias that all the items share cannot be seen in this way."
         )
-        blocks.insert(0, Paragraph(intro, "intro"))
+        key = _(
+            "A chart shows each item with its 95% interval. An item is in a band’s class only if its difference is "
+            "also beyond chance: squares are slight to moderate, and triangles large."
+        )
+        has_charts = any(isinstance(block, Chart) for block in blocks)
+        blocks.insert(0, Paragraph(sentences([intro, key if has_charts else ""]), "intro"))
     return Chapter("fairness", _("Is it fair to each group?"), blocks)
 
 
@@ -83,9 +102,10 @@ def _column(groups: Groups, scale: ScaleAnalysis, analysis: Analysis) -> Iterato
             if (dif.column, dif.focal) == (comparison.column, comparison.focal)
         ]
         title = _("{focal} against {reference}", focal=comparison.focal, reference=comparison.reference)
-        yield Heading(title)
+        yield Heading(" · ".join([*prefix, groups.column, title]))
         yield Paragraph(sentences(_findings(comparison, compared)))
-        yield from dif_charts(comparison, compared)
+        if len(comparisons) <= MOST_CHARTS or any(dif.class_[0] == "C" for _result, dif in compared):
+            yield from dif_charts(comparison, compared)
         if table := _flagged(compared):
             yield table
 
@@ -102,7 +122,8 @@ def _scores(groups: Groups, scale: ScaleAnalysis) -> Table:
         ]
         for group in groups.shown
     ]
-    return Table(head, rows, _("The groups’ scores, which are not DIF"), digits=1)
+    is_whole = all((group.mean or 0) % 1 == (group.sd or 0) % 1 == 0 for group in groups.shown)
+    return Table(head, rows, _("The groups’ scores, which are not DIF"), digits=0 if is_whole else 1)
 
 
 def _left_out(groups: Groups, analysis: Analysis, is_compared: bool) -> str:
@@ -124,6 +145,7 @@ def _left_out(groups: Groups, analysis: Analysis, is_compared: bool) -> str:
                 smallest=brief(analysis.cutoffs["dif"].limits.get("smallest", 20)),
             )
         )
+        said.append(_("The others’ scores are rounded, so as to give nothing away.") if groups.shown else "")
     if not is_compared:
         said.append(_("No group could be compared with the reference."))
     return sentences(said)

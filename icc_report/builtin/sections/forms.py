@@ -9,7 +9,7 @@ from itertools import cycle
 from typing import TYPE_CHECKING
 
 from icc_report import Analysis, Block, Chapter, Chart, Heading, Paragraph, ScaleAnalysis, Table
-from icc_report.builtin.sections.scores import cut_sentences, score_table
+from icc_report.builtin.sections.scores import conversion
 from icc_report.toolkit import _, brief, colour, decimal, information_label, information_unit, scale_title, theta_axis
 
 if TYPE_CHECKING:
@@ -26,9 +26,9 @@ def chapter(analysis: Analysis) -> Chapter:
     for number, scale in enumerate(analysis.scales, 1):
         if scale.forms:
             with analysis.speaking(scale.scale):
-                if len(analysis.scales) > 1:
-                    blocks.append(Heading(scale_title(scale)))
-                blocks += [*_charts(scale, analysis, number), *_side_by_side(scale.forms), *_each(scale.forms)]
+                title = [scale_title(scale)] if len(analysis.scales) > 1 else []
+                blocks += [*map(Heading, title), *_charts(scale, analysis, number), *_side_by_side(scale.forms)]
+                blocks += _each(scale.forms, title)
     if blocks:
         intro = _(
             "A form is a set of items that people really take. Forms can stand in for each other where their curves "
@@ -60,7 +60,9 @@ def _draw(scale: ScaleAnalysis, analysis: Analysis, label: str, lines: Mapping[s
         axes.plot(scale.theta, line, **style)  # type: ignore[arg-type]
     if not is_crowded:
         axes.legend(axes.lines, [name[:LONGEST_NAME] for name in lines], fontsize=7, handlelength=2.6)
-    for theta in scale.scale.cut_scores.values():
+    for name, theta in scale.scale.cut_scores.items():
+        write = partial(axes.text, transform=axes.get_xaxis_transform(), fontsize=6.5, color=colour("muted"))
+        write(theta, 0.03, name[:LONGEST_NAME], rotation=90, ha="right", va="bottom", clip_on=True)
         axes.axvline(theta, color=colour("ink"), linewidth=0.6, linestyle=(0, (1, 2)))
     with analysis.speaking(scale.scale):
         theta_axis(axes, scale.scale.population)
@@ -94,9 +96,9 @@ def _rows(forms: Mapping[str, ScaleAnalysis]) -> Iterator[tuple[str, list[str | 
         yield _("Items shared with {form}", form=name), list(shared)
 
 
-def _each(forms: Mapping[str, ScaleAnalysis]) -> Iterator[Block]:
+def _each(forms: Mapping[str, ScaleAnalysis], scale: list[str]) -> Iterator[Block]:
     with_tables = [(name, form) for name, form in forms.items() if form.score_table]
     for name, form in with_tables[:MOST_TABLES]:
-        yield from [Heading(name), *cut_sentences(form), score_table(form)]
+        yield from [Heading(" · ".join([*scale, _("Form {name}", name=name)])), *conversion(form)]
     if len(with_tables) > MOST_TABLES:
         yield Paragraph(_("The other forms’ tables are in the JSON and the workbook."), "note")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from icc_report import Analysis, Block, Chapter, Heading, Number, Paragraph, ScaleAnalysis, Table
-from icc_report.toolkit import ScoreRow, _, brief, decimal, scale_title
+from icc_report.toolkit import ScoreRow, _, brief, decimal, scale_title, some_of
 
 
 def chapter(analysis: Analysis) -> Chapter:
@@ -13,7 +13,7 @@ def chapter(analysis: Analysis) -> Chapter:
             with analysis.speaking(scale.scale):
                 if len(analysis.scales) > 1:
                     blocks.append(Heading(scale_title(scale)))
-                blocks += [*cut_sentences(scale), score_table(scale)]
+                blocks += conversion(scale)
     if blocks:
         intro = _(
             "For someone who was given every item, each total gives a θ, with its standard error. The percentile is "
@@ -23,7 +23,46 @@ def chapter(analysis: Analysis) -> Chapter:
     return Chapter("scores", _("From totals to scores"), blocks)
 
 
-def cut_sentences(scale: ScaleAnalysis) -> Iterator[Paragraph]:
+def opening(analysis: Analysis) -> str:
+    """With several scales or cut scores, the chapter says it better."""
+    every = [(name, passing) for scale in analysis.scales for name, passing in scale.passing.items()]
+    if len(analysis.scales) > 1 or len(every) != 1:
+        return ""
+    name, passing = every[0]
+    return _(
+        "A total of {total} reaches “{name}”, and puts about {accuracy} people in 100 on their true side of it.",
+        name=name,
+        total=brief(passing.total),
+        accuracy=round(100 * passing.accuracy),
+    )
+
+
+def conversion(scale: ScaleAnalysis) -> Iterator[Block]:
+    """The table of a scale or a form, with what must be known to use it."""
+    yield from _cut_sentences(scale)
+    slopes = {result.item.id: result.traits.discrimination for result in scale.items}
+    if opposed := [name for name, slope in slopes.items() if slope and slope.value < 0]:
+        text = _(
+            "A higher score on {items} goes with a lower θ, so a higher total need not be better. Put that right "
+            "before you use this table.",
+            items=some_of(opposed),
+        )
+        yield Paragraph(text, "alert")
+    yield _table(scale)
+    cuts = scale.scale.cut_scores
+    if any(
+        (row.total >= passing.total) != (row.theta >= cuts[name])
+        for name, passing in scale.passing.items()
+        for row in scale.score_table
+    ):
+        text = _(
+            "A level’s total is the one expected of someone exactly at the cut score. The table’s θ is drawn towards "
+            "the mean, so a row near a cut score can lie on its other side."
+        )
+        yield Paragraph(text, "note")
+
+
+def _cut_sentences(scale: ScaleAnalysis) -> Iterator[Paragraph]:
     reported = scale.scale.reported
     for name, passing in scale.passing.items():
         theta = scale.scale.cut_scores[name]
@@ -40,14 +79,22 @@ def cut_sentences(scale: ScaleAnalysis) -> Iterator[Paragraph]:
         yield Paragraph(text)
 
 
-def score_table(scale: ScaleAnalysis) -> Table:
+def _table(scale: ScaleAnalysis) -> Table:
     has_reported = scale.scale.reported is not None
     head = [_("Total"), "θ", _("Standard error"), *([_reported_name(scale)] if has_reported else []), _("Percentile")]
-    rows = [_row(row, scale) for row in scale.score_table]
+    rows: list[list[Number | str]] = [_row(row, scale) for row in scale.score_table]
+    if scale.passing:
+        head.append(_("Reaches"))
+        rows = [[*cells, _level(row, scale)] for cells, row in zip(rows, scale.score_table, strict=True)]
     return Table(head, rows, text_columns=0, halves=True)
 
 
-def _row(row: ScoreRow, scale: ScaleAnalysis) -> list[Number]:
+def _level(row: ScoreRow, scale: ScaleAnalysis) -> str:
+    reached = [name for name, passing in scale.passing.items() if row.total >= passing.total]
+    return max(reached, key=lambda name: scale.scale.cut_scores[name], default="")
+
+
+def _row(row: ScoreRow, scale: ScaleAnalysis) -> list[Number | str]:
     show = scale.scale.population.show
     reported = [] if row.reported is None else [Number(_reported(row.reported, scale), row.reported)]
     rank = "<1" if row.percentile < 1 else ">99" if row.percentile > 99 else f"{row.percentile:.0f}"

@@ -3,7 +3,7 @@
 from icc_report import Statistic
 from icc_report.builtin.statistics.dimensions.correlations import srmsr
 from icc_report.builtin.statistics.dimensions.eigenvalues import dimensions, eigenvalues
-from icc_report.builtin.statistics.dimensions.residuals import dependent_on, dependent_pairs
+from icc_report.builtin.statistics.dimensions.residuals import dependent_on, dependent_pairs, twin_of
 from icc_report.toolkit import N_
 
 STATISTICS = [
@@ -46,4 +46,5 @@ STATISTICS = [
         public=True,
     ),
     Statistic("dependent_on", dependent_on, places=[], public=True),
+    Statistic("twins", twin_of, places=[], public=True),
 ]

@@ -11,11 +11,13 @@ from icc_report import Array, Cutoffs, ItemSample, Sample
 from icc_report.builtin.statistics.abilities import scored
 from icc_report.builtin.statistics.dimensions.correlations import paired_places
 from icc_report.builtin.statistics.dimensions.pairs import Pairs, pairwise
-from icc_report.toolkit import NOT_GIVEN, DependentPair, ItemId, expected_score
+from icc_report.builtin.statistics.dimensions.twins import twins
+from icc_report.toolkit import NOT_GIVEN, DependentPair, ItemId, Twins, expected_score
 
 CUTOFFS = Cutoffs(limits={"dependent": 0.2, "strong": 0.3}, source="icc-report")
 FALSE_DISCOVERIES = 0.05
 FEWEST_PEOPLE = 20  # who were given both
+MOSTLY = 0.75
 POINTS = 1201  # over ±6 SD, between which an expected score is taken for a straight line
 
 
@@ -48,16 +50,32 @@ def q3(sample: Sample) -> Pairs:
 
 
 def dependent_pairs(sample: Sample) -> list[DependentPair]:
-    """The strongest first. A pair with an item that is far from its curve says nothing, and is passed over."""
+    """The strongest first. Where θ follows a pair of twins, the others' Q3 is only a symptom."""
+    return [] if sample.shared(hidden_twins) else sample.shared(_by_q3)
+
+
+def hidden_twins(sample: Sample) -> Twins | None:
+    """Those that Q3 misses."""
+    found = twins(sample)
+    return None if found is None or any(pair.items == found.items for pair in sample.shared(_by_q3)) else found
+
+
+def twin_of(item: ItemSample) -> Twins | None:
+    found = item.sample.shared(hidden_twins)
+    return found if found and item.item.id in found.items else None
+
+
+def _by_q3(sample: Sample) -> list[DependentPair]:
+    """A pair with an item that is far from its curve says nothing. Many such items spoil the mean of all pairs."""
     places = sample.shared(paired_places)
-    if len(places) < 3:
+    trusted = np.array(sample.trusted)[places]
+    if len(places) < 3 or trusted.mean() < MOSTLY:
         return []
     correlations, people = q3(sample)
     is_known = np.triu(np.isfinite(correlations) & (people >= FEWEST_PEOPLE), 1)
     if not is_known.any():
         return []
     adjusted = correlations - correlations[is_known].mean()
-    trusted = np.array(sample.trusted)[places]
     is_large = is_known & np.outer(trusted, trusted) & (adjusted > sample.limits("dependence", CUTOFFS)["dependent"])
     tests = int(is_known.sum())
     # The plain standard error is the smaller, so it rules out most pairs before the slower one is needed.
