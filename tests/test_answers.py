@@ -186,7 +186,7 @@ def test_marks_stay_as_they_are():
     assert sum(scale["evidence"]["score_counts"]) == 60
     run("build", "t.csv", "-o", "report.txt")
     text = Path("report.txt").read_text("utf-8")
-    assert "Grouped for the model, from: 5" in text and "P(5+)" in text and "P(0.5)" in text
+    assert "Grouped for the model, from: 5" in text and "P(5–<" in text and "P(0.5)" in text
 
 
 def test_the_workbook_of_such_marks_imports_as_the_same_bank():

@@ -147,6 +147,12 @@ def test_twins_that_lead_the_scale_are_named_and_the_sound_items_are_not():
     _items, table, rng = sitting(600, 6, "grm")
     table[:, 1] = np.where(rng.random(600) < 0.8, table[:, 0], table[:, 1])
     overlapping = [result for result in by_default(table).items if "local-dependence" in codes(result)]
+    data = read_responses(Responses({f"secret {name}": table[:, at] for at, name in enumerate("uvwxyz")}, items="*"))
+    hidden = analyze(calibrate(data), responses=data, redact=True)
+    write_report(hidden, "hidden.json")
+    assert "Items that overlap" in text_of(hidden) and "secret" not in text_of(hidden) + Path("hidden.json").read_text(
+        "utf-8"
+    )
     assert [result.item.id for result in overlapping] == ["1", "2"]
     assert overlapping[0].evidence.twins.correlation == pytest.approx(np.corrcoef(table[:, :2].T)[0, 1])
 
@@ -156,3 +162,9 @@ def test_a_few_blanks_leave_the_item_rest_correlation_that_of_totals():
     whole = np.corrcoef(table[:, 0], table[:, 1:].sum(axis=1))[0, 1]
     table[:3, 4] = np.nan
     assert against(items, table).items[0].evidence.item_rest == pytest.approx(whole, abs=0.002)
+
+
+def test_items_that_were_not_reversed_do_not_seem_to_overlap():
+    _items, table, _rng = sitting(3000, 5, "grm")
+    table[:, :2] = table[:, :2].max() - table[:, :2]
+    assert not by_default(table).scales[0].evidence.dependent_pairs

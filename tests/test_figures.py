@@ -190,7 +190,7 @@ def test_several_scales_are_summed_up(case, suffix):
         assert figures(*cells) == [case.reliability(name), len(scale.items), to_review(case, scale.items)]
         if case.answers:
             sample = case.samples[name]
-            totals = [len(sample.scores), scale.maximum, *sample.totals.values(), sample.alpha]
+            totals = [len(sample.complete), scale.maximum, *sample.totals.values(), sample.alpha]
             assert figures(*page.table("Median")[name]) == totals
     ends = [pick(case.scales, key=case.reliability) for pick in (min, max)]
     assert page.says("The items form") == [len(case.scales)]

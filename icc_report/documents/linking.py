@@ -86,7 +86,7 @@ def _opening(linking: Linking, link: ScaleLink, _prefix: str) -> Iterator[Block]
         show = link.old_scale.population.show
         rows = [[each.name, _totals(each.old_totals), _totals(each.new_totals), show(each.theta)] for each in found]
         head = [_("Cut score"), _("Old total"), _("New total"), "θ"]
-        yield Table(head, rows, _("The totals that keep the old standards"), text_columns=3)
+        yield Table(head, rows, _("The totals that keep the old standards"))
 
 
 def _totals(by_form: Mapping[str, float]) -> str:
@@ -215,7 +215,7 @@ def _method() -> Iterator[Block]:
         _(
             "An anchor’s gap is the root mean square difference between its two curves, as a share of its top score, "
             "after Haebara’s link on the anchors that have not drifted. It has drifted if that is over 0.05 and, for "
-            "the spread of its scores, three times both the median gap and what the samples’ sizes would explain. "
+            "the spread of its scores, far beyond both the median gap and what the samples’ sizes would explain. "
             "Equivalent totals are true scores; "
             "below what guessing gives, they are in proportion."
         )

@@ -7,8 +7,8 @@ from icc_report.core.grid import Array, normal_weights
 from icc_report.irt.batch import expected_score
 
 SMALLEST_DRIFT = 0.05  # of an item's range of scores
-TYPICAL_GAPS = 3  # a drift is at least so many times the gap that chance leaves
-CHANCE_GAP = 1.2  # the median gap of a sound item, in its scores' SD times √(1/n + 1/n′) for the two samples
+BEYOND_CHANCE = 4.2  # in an item's SD times √(1/n + 1/n′); a sound item's gap is about 1.3
+MEDIAN_GAPS, MEDIAN_GAPS_ALONE = 2, 3  # alone, where a sample's size is unknown
 FEWEST_TO_JUDGE = 4
 NEARLY_THE_WORST = 0.7  # anchors within this share of the worst one leave together
 
@@ -41,13 +41,14 @@ def drifted(anchors: Anchors, sample_sizes: list[int]) -> tuple[list[int], Const
 
     Haebara's method judges, since a total can fit well while its items do not.
     """
-    by_chance = CHANCE_GAP * np.sqrt(sum(1 / size for size in sample_sizes))
+    by_chance = BEYOND_CHANCE * np.sqrt(sum(1 / size for size in sample_sizes))
+    medians = MEDIAN_GAPS if len(sample_sizes) == 2 else MEDIAN_GAPS_ALONE
     found: list[int] = []
     while constants := anchors.without(found).by("haebara"):
         own = gaps(anchors, constants)
         relative = own / _spreads(anchors, constants)
         suspects = [int(at) for at in np.argsort(-relative) if at not in found and own[at] > SMALLEST_DRIFT]
-        limit = TYPICAL_GAPS * max(np.median(relative), by_chance)
+        limit = max(medians * np.median(relative), by_chance)
         worst = [at for at in suspects if relative[at] > max(limit, NEARLY_THE_WORST * relative[suspects[0]])]
         room = min(len(own) // 3, len(own) - FEWEST_TO_JUDGE + 1) - len(found)
         if not worst or room < 1:

@@ -99,6 +99,6 @@ def _rows(forms: Mapping[str, ScaleAnalysis]) -> Iterator[tuple[str, list[str | 
 def _each(forms: Mapping[str, ScaleAnalysis], scale: list[str]) -> Iterator[Block]:
     with_tables = [(name, form) for name, form in forms.items() if form.score_table]
     for name, form in with_tables[:MOST_TABLES]:
-        yield from [Heading(" · ".join([*scale, _("Form {name}", name=name)])), *conversion(form)]
+        yield from [Heading(" · ".join([*scale, _("Form {name}", name=name)])), *conversion(form, name[:LONGEST_NAME])]
     if len(with_tables) > MOST_TABLES:
         yield Paragraph(_("The other forms’ tables are in the JSON and the workbook."), "note")

@@ -37,7 +37,7 @@ def opening(analysis: Analysis) -> str:
     )
 
 
-def conversion(scale: ScaleAnalysis) -> Iterator[Block]:
+def conversion(scale: ScaleAnalysis, form: str = "") -> Iterator[Block]:
     """The table of a scale or a form, with what must be known to use it."""
     yield from _cut_sentences(scale)
     slopes = {result.item.id: result.traits.discrimination for result in scale.items}
@@ -48,7 +48,7 @@ def conversion(scale: ScaleAnalysis) -> Iterator[Block]:
             items=some_of(opposed),
         )
         yield Paragraph(text, "alert")
-    yield _table(scale)
+    yield _table(scale, form)
     cuts = scale.scale.cut_scores
     if any(
         (row.total >= passing.total) != (row.theta >= cuts[name])
@@ -79,9 +79,11 @@ def _cut_sentences(scale: ScaleAnalysis) -> Iterator[Paragraph]:
         yield Paragraph(text)
 
 
-def _table(scale: ScaleAnalysis) -> Table:
+def _table(scale: ScaleAnalysis, form: str) -> Table:
+    """Its header names the form, as it may run over pages."""
     has_reported = scale.scale.reported is not None
-    head = [_("Total"), "θ", _("Standard error"), *([_reported_name(scale)] if has_reported else []), _("Percentile")]
+    total = f"{_('Total')} ({form})" if form else _("Total")
+    head = [total, "θ", _("Standard error"), *([_reported_name(scale)] if has_reported else []), _("Percentile")]
     rows: list[list[Number | str]] = [_row(row, scale) for row in scale.score_table]
     if scale.passing:
         head.append(_("Reaches"))

@@ -17,7 +17,6 @@ from icc_report.toolkit import NOT_GIVEN, DependentPair, ItemId, Twins, expected
 CUTOFFS = Cutoffs(limits={"dependent": 0.2, "strong": 0.3}, source="icc-report")
 FALSE_DISCOVERIES = 0.05
 FEWEST_PEOPLE = 20  # who were given both
-MOSTLY = 0.75
 POINTS = 1201  # over ±6 SD, between which an expected score is taken for a straight line
 
 
@@ -66,12 +65,15 @@ def twin_of(item: ItemSample) -> Twins | None:
 
 
 def _by_q3(sample: Sample) -> list[DependentPair]:
-    """A pair with an item that is far from its curve says nothing. Many such items spoil the mean of all pairs."""
+    """A pair with an item that is far from its curve says nothing, and is passed over."""
     places = sample.shared(paired_places)
     trusted = np.array(sample.trusted)[places]
-    if len(places) < 3 or trusted.mean() < MOSTLY:
+    if len(places) < 3:
         return []
     correlations, people = q3(sample)
+    table = sample.shared(Expectations.of).table
+    falls = table[:, -1] < table[:, 0]
+    correlations[np.not_equal.outer(falls, falls)] *= -1  # as if each item that runs the other way were reversed
     is_known = np.triu(np.isfinite(correlations) & (people >= FEWEST_PEOPLE), 1)
     if not is_known.any():
         return []
