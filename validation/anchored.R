@@ -3,30 +3,11 @@ source(commandArgs(TRUE)[1])
 
 ANCHORS <- 6
 
-# The priors of docs/responses.md, on the values that are estimated. mirt puts that of g on its logit.
-with_priors <- function(values) {
-  priors <- list(`^a1$` = c(1, 1.5), `^d` = c(0, 4), `^g$` = c(-1.4, 0.6))
-  for (name in names(priors)) {
-    rows <- values$est & grepl(name, values$name)
-    values[rows, c("prior.type", "prior_1", "prior_2")] <- list("norm", priors[[name]][1], priors[[name]][2])
-  }
-  values
-}
-
 # The same item where θ is mean + sd × θ, and slopes are multiplied by D.
 on_scale <- function(item, scale) {
   for (name in intersect(names(item), c("b", "steps", "thresholds"))) item[[name]] <- scale$mean + scale$sd * item[[name]]
   if (!is.null(item[["a"]])) item$a <- item$a / scale$sd / scale$D
   item
-}
-
-# By the delta method from mirt's covariance matrix, as it prints another error for a GPCM item's first step.
-step_errors <- function(fit, id) {
-  values <- mod2values(fit)
-  free <- values[values$item == id & values$est, ]
-  labels <- paste(free$name, free$parnum, sep = ".")
-  step <- function(par, k) -diff(c(0, par[-1]))[k] / par[1]
-  sapply(seq_along(labels[-1]), function(k) DeltaMethod(step, free$value, vcov(fit)[labels, labels], k = k)$se)
 }
 
 by_mirt <- function(data, items, models, priors) {

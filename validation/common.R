@@ -78,6 +78,26 @@ published <- function() {
   )
 }
 
+# The priors of docs/responses.md. mirt puts that of g on its logit.
+# They would not be ours for a GPCM item, where mirt's d are running sums of our intercepts.
+with_priors <- function(values) {
+  priors <- list(`^a1$` = c(1, 1.5), `^d` = c(0, 4), `^g$` = c(-1.4, 0.6))
+  for (name in names(priors)) {
+    rows <- values$est & grepl(name, values$name)
+    values[rows, c("prior.type", "prior_1", "prior_2")] <- list("norm", priors[[name]][1], priors[[name]][2])
+  }
+  values
+}
+
+# For a GPCM item's first step, mirt 1.46.1 prints an error that its own covariance matrix does not give.
+step_errors <- function(fit, id) {
+  values <- mod2values(fit)
+  free <- values[values$item == id & values$est, ]
+  labels <- paste(free$name, free$parnum, sep = ".")
+  step <- function(par, k) -diff(c(0, par[-1]))[k] / par[1]
+  sapply(seq_along(labels[-1]), function(k) DeltaMethod(step, free$value, vcov(fit)[labels, labels], k = k)$se)
+}
+
 # Each item's estimates and standard errors, by the names that a bank gives them.
 estimates <- function(fit, models) {
   tables <- head(coef(fit, IRTpars = TRUE, printSE = TRUE), -1)

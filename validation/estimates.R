@@ -1,30 +1,10 @@
 # Simulated and published responses, with mirt's and TAM's estimates.
 source(commandArgs(TRUE)[1])
 
-# The priors of docs/responses.md. mirt puts that of g on its logit.
-# They would not be ours for a GPCM item, where mirt's d are running sums of our intercepts.
-with_priors <- function(data, types) {
-  values <- mirt(data, 1, types, pars = "values")
-  priors <- list(`^a1$` = c(1, 1.5), `^d` = c(0, 4), `^g$` = c(-1.4, 0.6))
-  for (name in names(priors)) {
-    rows <- values$est & grepl(name, values$name)
-    values[rows, c("prior.type", "prior_1", "prior_2")] <- list("norm", priors[[name]][1], priors[[name]][2])
-  }
-  values
-}
-
-# For a GPCM item's first step, mirt 1.46.1 prints an error that its own covariance matrix does not give.
-step_errors <- function(fit, id) {
-  values <- mod2values(fit)
-  free <- values[values$item == id & values$est, ]
-  labels <- paste(free$name, free$parnum, sep = ".")
-  step <- function(par, k) -diff(c(0, par[-1]))[k] / par[1]
-  sapply(seq_along(labels[-1]), function(k) DeltaMethod(step, free$value, vcov(fit)[labels, labels], k = k)$se)
-}
-
 by_mirt <- function(data, models, priors) {
   types <- unname(MIRT_TYPE[models])
-  fit <- fit_closely(data, types, pars = if (priors) with_priors(data, types), SE = TRUE, SE.type = "Oakes")
+  values <- if (priors) with_priors(mirt(data, 1, types, pars = "values"))
+  fit <- fit_closely(data, types, pars = values, SE = TRUE, SE.type = "Oakes")
   items <- estimates(fit, models)
   for (i in which(models == "gpcm")) items[[i]]$se$steps <- step_errors(fit, items[[i]]$id)
   list(items = items, log_likelihood = extract.mirt(fit, "logLik"), variance = coef(fit, simplify = TRUE)$cov[1])
