@@ -35,6 +35,7 @@ bench: system-test .venv/installed  ## The figures of docs/speed.md; takes about
 	$(BIN)/python benchmarks/calibration.py
 	$(BIN)/python benchmarks/exports.py
 	$(BIN)/python benchmarks/groups.py
+	$(BIN)/python benchmarks/scoring.py
 
 findings: .venv/installed  ## The error rates of docs/validation.md; takes about half an hour
 	$(BIN)/python -m pip install --quiet -e '.[bench]'

@@ -10,7 +10,7 @@ from measure import heading, row
 from icc_report import calibrate, link
 
 SEED = int(sys.argv[1]) if len(sys.argv) > 1 else 1
-RUNS = int(sys.argv[2]) if len(sys.argv) > 2 else 100
+RUNS = int(sys.argv[2]) if len(sys.argv) > 2 else 200
 ANCHORS, OWN, PEOPLE, SHIFT = 15, 15, 1000, 0.8
 
 

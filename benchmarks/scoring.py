@@ -51,7 +51,7 @@ for method in ("eap", "wle"):
         f"{ours:.3f} s",
         f"{theirs:.3f} s",
         f"{theirs / ours:.1f}×",
-        f"{abs(found[0] - found[1]).max():.1e}",
+        f"{np.nanmax(abs(found[0] - found[1])):.1e}",
     )
 
 heading("The score command", "EAP", "WLE")

@@ -1,15 +1,18 @@
-"""Take the manual's pictures of a card again. It needs Chromium and the development extras."""
+"""Take the manual's pictures again. It needs Chromium, Poppler and the development extras."""
 
 import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
+from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from icc_report import Responses, analyze, calibrate, read_responses, write_report
+from icc_report import Responses, analyze, calibrate, load_bank, read_responses, write_report
 
 ROOT = Path(__file__).parent.parent
 PICTURES = {"en": "card.png", "zh-CN": "card.zh-CN.png"}
+PAGES, GAP = (1, 2, 5), 12
 
 answers = read_responses(Responses(ROOT / "examples/answers.csv", key=ROOT / "examples/quiz.yaml", blank="wrong"))
 bank = calibrate(answers)
@@ -22,3 +25,14 @@ with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         page.goto(report.as_uri())
         page.add_style_tag(content=".card { content-visibility: visible !important; padding-inline: 1em }")
         page.locator("#item-Q7").screenshot(path=ROOT / "docs" / name)
+
+with tempfile.TemporaryDirectory() as folder:
+    write_report(analyze(load_bank(ROOT / "sample_items.yaml")), Path(folder, "sample.pdf"))
+    subprocess.run(["pdftoppm", "-png", "-r", "72", "sample.pdf", "page"], cwd=folder, check=True)
+    every = sorted(Path(folder).glob("page-*.png"))
+    pages = [Image.open(every[number - 1]) for number in PAGES]
+    width, height = pages[0].size
+    sheet = Image.new("RGB", (len(pages) * (width + GAP) + GAP, height + 2 * GAP), "#dfe3e8")
+    for at, picture in enumerate(pages):
+        sheet.paste(picture, (GAP + at * (width + GAP), GAP))
+    sheet.save(ROOT / "docs/report.png", optimize=True)

@@ -168,3 +168,10 @@ def test_items_that_were_not_reversed_do_not_seem_to_overlap():
     _items, table, _rng = sitting(3000, 5, "grm")
     table[:, :2] = table[:, :2].max() - table[:, :2]
     assert not by_default(table).scales[0].evidence.dependent_pairs
+
+
+def test_guessing_that_parts_easy_items_from_hard_is_no_second_dimension():
+    rng = np.random.default_rng(0)
+    items = [{"model": "3pl", "a": 2.0, "b": b, "c": 0.2} for b in np.linspace(-2, 2, 24)]
+    found = by_default(scores(items, rng.normal(size=3000), rng)).scales[0].evidence.dimensions
+    assert found.observed[1] - found.expected[1] > 0.05 * found.observed[0] and not found.sides

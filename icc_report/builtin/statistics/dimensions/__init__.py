@@ -16,7 +16,7 @@ STATISTICS = [
         description=N_(
             "Those of the items’ Pearson correlations are held against 20 samples simulated from the items’ curves. "
             "A second dimension is reported if the second exceeds their mean by 3 SD, by a tenth, by a twentieth of "
-            "the first, and by a hundredth of the number of items."
+            "the first, and by 0.005 times the number of items; or by twice that, if it only follows their means."
         ),
         places=[],
         public=True,

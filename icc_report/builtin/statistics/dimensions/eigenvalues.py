@@ -3,16 +3,18 @@
 import numpy as np
 
 from icc_report import Array, Sample
+from icc_report.builtin.statistics.classical import correlation
 from icc_report.builtin.statistics.dimensions.correlations import implied, observed, paired_places
 from icc_report.builtin.statistics.dimensions.pairs import pairwise
-from icc_report.toolkit import NOT_GIVEN, Dimensions, ItemId, Mask
+from icc_report.toolkit import NOT_GIVEN, Dimensions, ItemId, Mask, expected_score
 
 FEWEST_ITEMS, MOST_ITEMS = 4, 300
 FEWEST_FOR_A_PAIR, FEWEST_PAIRS = 20, 0.2  # people who were given both; the share of pairs that have so many
 SAMPLES, MOST_SIMULATED = 20, 1000
 BEYOND_CHANCE = 3  # SDs of the simulated second eigenvalues
 # An excess that is only significant is no second dimension. It must reach each of these shares.
-OF_THE_EXPECTED, OF_THE_FIRST, OF_THE_ITEMS = 0.1, 0.05, 0.01
+OF_THE_EXPECTED, OF_THE_FIRST, OF_THE_ITEMS = 0.1, 0.05, 0.005
+LIKE_DIFFICULTY = 0.7
 SHOWN = 8
 ON_A_SIDE = 0.5  # of the loading that each item would have if all loaded alike
 
@@ -48,9 +50,19 @@ def dimensions(sample: Sample) -> Dimensions | None:
     others[:, 1:] *= (len(own) - own[0]) / (len(own) - others[:, :1])
     expected = others.mean(axis=0)
     by_chance = BEYOND_CHANCE * others[:, 1].std(ddof=1)
-    limit = expected[1] + max(by_chance, OF_THE_EXPECTED * expected[1], OF_THE_FIRST * own[0], OF_THE_ITEMS * len(own))
+    margin = max(by_chance, OF_THE_EXPECTED * expected[1], OF_THE_FIRST * own[0], OF_THE_ITEMS * len(own))
+    limit = expected[1] + (2 * margin if _parts_easy_from_hard(sample, places, seen) else margin)
     sides = _sides(sample, places, seen, simulated.mean(axis=0)) if own[1] > limit else ()
     return Dimensions(tuple(own[:SHOWN]), tuple(expected[:SHOWN]), limit, sides)
+
+
+def _parts_easy_from_hard(sample: Sample, places: list[int], seen: Array) -> bool:
+    """Guessing that the model lacks gives such a second pattern in a test of one thing."""
+    shares = [
+        expected_score(sample.curves[place]) @ sample.weights / (len(sample.curves[place]) - 1) for place in places
+    ]
+    second = np.linalg.eigh(seen)[1][:, -2]
+    return abs(correlation(second, np.array(shares)) or 0) > LIKE_DIFFICULTY
 
 
 def _simulated(sample: Sample, places: list[int], is_known: Mask, by_the_curves: Array) -> Array:
