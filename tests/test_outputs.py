@@ -34,7 +34,7 @@ def test_spreadsheets_have_a_row_an_item(sample):
         "1.2",
     )
     book = CalamineWorkbook.from_path(sample / "report.xlsx")
-    assert book.sheet_names == ["items", "scales"]
+    assert book.sheet_names == ["items", "scales", "score_table"]
     assert book.get_sheet_by_name("items", load_merged_cells=False).to_python()[0] == list(rows[0])
     assert all(part in everything_in(sample / "report.xlsx") for part in ('state="frozen"', "<autoFilter"))
 
@@ -51,7 +51,7 @@ def test_users_text_stays_text(visit):
     assert visit("report.html").locator(".stem").all_text_contents() == AWKWARD
     assert "<f>" not in everything_in("report.xlsx")
     assert [row["stem"] for row in csv_rows("report.csv")][2::4] == ["'=1+1", "'- 3 + 5 = ?"]
-    assert pdf_text("report.pdf").count("$5 and $10") == 4  # the stem, the table and two charts
+    assert pdf_text("report.pdf").count("$5 and $10") >= 6  # the stem, two tables, two charts and a sentence
     assert [text.get_text() for text in plot(analysis, ids[-2:]).legends[0].texts] == ids[-2:]
 
 

@@ -77,8 +77,8 @@ def _evidence(analysis: Analysis) -> Topic:
         _(
             "Means, totals and correlations are in the file’s own marks. Alpha, the SEM and the total’s other figures "
             "are of those who were given every item. If over a tenth were not, reliability is that of each person’s "
-            "estimated θ. The item-rest correlation is Pearson’s, with the total of the other items or, in that case, "
-            "with the θ that they give."
+            "estimated θ. The item-rest correlation is Pearson’s, with the rest score or, in that case, "
+            "with the θ from the other items."
         ),
         _(
             "The rings on a card are up to eight groups of people, formed by the other items. Each stands at the θ "
