@@ -51,7 +51,7 @@ def test_users_text_stays_text(visit):
     assert visit("report.html").locator(".stem").all_text_contents() == AWKWARD
     assert "<f>" not in everything_in("report.xlsx")
     assert [row["stem"] for row in csv_rows("report.csv")][2::4] == ["'=1+1", "'- 3 + 5 = ?"]
-    assert pdf_text("report.pdf").count("$5 and $10") >= 6  # the stem, two tables, two charts and a sentence
+    assert pdf_text("report.pdf").count("$5 and $10") == 11  # the stem, and the cut score wherever it is named
     assert [text.get_text() for text in plot(analysis, ids[-2:]).legends[0].texts] == ids[-2:]
 
 

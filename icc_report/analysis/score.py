@@ -82,8 +82,8 @@ def _without_stale_curves(given: Bank, bank: Bank) -> Bank:
 
 
 def _warn(bank: Bank, data: ResponseData) -> None:
-    falling = [item.id for item in bank.items if not item.unestimated and item.parameters.get("a", 0) < 0]
-    if falling := [name for name in falling if name in data.items]:
+    scored = [item for item in bank.items if item.id in data.items and not item.unestimated]
+    if falling := [item.id for item in scored if item.parameters.get("a", 0) < 0]:
         log.warning("A higher score lowers θ on %s, whose slope is negative. Check the key.", some(falling))
     if shared := sum(count for count in Counter(data.roster.ids).values() if count > 1):
         log.warning("%d rows share their id with another. Each is scored apart.", shared)
@@ -96,7 +96,7 @@ def _of_a_scale(items: Sequence[Item], bank: Bank, data: ResponseData, method: s
     for item in items:
         responses = data.items[item.id]
         answered += responses.given
-        total += np.append(responses.levels, 0).take(responses.places)
+        total += responses.marks(not_given=0)
     has_total = all(item.unestimated or bank.registry.models[item.model].ordered for item in items)
     total = np.where(has_total & (answered > 0), total.round(6), np.nan)
     theta, se = _abilities([item for item in items if not item.unestimated], bank, data, method, people)

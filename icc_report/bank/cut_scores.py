@@ -44,11 +44,14 @@ def with_cuts_placed(bank: Bank) -> Bank:
 def carried_over(old: Scale, bank: Bank, name: str) -> Scale:
     """The bank's scale with the old one's standards. One that was a total becomes the total that it is worth here."""
     totals = totals_of(bank, name)
-    stated = {cut: each for cut, each in old.stated_cuts.items() if each.total is None}
-    for cut in old.stated_cuts.keys() - stated if totals.exist else ():
-        total = totals.expected(np.array([old.cut_scores[cut]])).round(6)
-        if np.isfinite(totals.theta_at(total)).all():
-            stated[cut] = StatedCut(total=total.item())
+    stated = {}
+    for cut, given in old.stated_cuts.items():
+        if given.total is None:
+            stated[cut] = given
+        elif totals.exist:
+            total = totals.expected(np.array([old.cut_scores[cut]])).round(6)
+            if np.isfinite(totals.theta_at(total)).all():
+                stated[cut] = StatedCut(total=total.item())
     return replace(bank.scales[name], cut_scores=old.cut_scores, stated_cuts=stated)
 
 

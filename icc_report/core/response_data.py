@@ -44,9 +44,8 @@ class ItemResponses(NamedTuple):
         given: Mask = self.places != NOT_GIVEN
         return given
 
-    def marks(self) -> Array:
-        """NaN for those who were not given the item."""
-        return np.append(self.levels, np.nan).take(self.places)
+    def marks(self, not_given: float = np.nan) -> Array:
+        return np.append(self.levels, not_given).take(self.places)
 
     def counts(self) -> NDArray[np.intp]:
         return np.bincount(self.places + 1, minlength=len(self.levels) + 1)[1:]

@@ -71,8 +71,8 @@ class Sample:
         for place in self.summable:
             responses = self.responses[place]
             counts = responses.counts()
-            mean = responses.levels @ counts / max(counts.sum(), 1)
-            total += np.append(responses.levels, mean).take(responses.places)
+            mean = float(responses.levels @ counts / max(counts.sum(), 1))
+            total += responses.marks(not_given=mean)
         return total
 
     @cached_property

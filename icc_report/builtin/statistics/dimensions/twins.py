@@ -17,7 +17,7 @@ def twins(sample: Sample) -> Twins | None:
     """The closest pair, held against Spearman's tetrads, which need no θ."""
     places, pairs = np.array(sample.shared(paired_places), int), sample.shared(observed)
     trusted = np.flatnonzero(np.array(sample.trusted)[places])
-    if pairs is None or not len(trusted) >= FEWEST_OTHERS + 2 or np.isnan(pairs.correlations).any():
+    if pairs is None or len(trusted) < FEWEST_OTHERS + 2 or np.isnan(pairs.correlations).any():
         return None
     r = pairs.correlations[np.ix_(trusted, trusted)] * (1 - np.eye(len(trusted)))
     first, second = np.unravel_index(r.argmax(), r.shape)
