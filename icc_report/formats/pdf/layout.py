@@ -1,11 +1,15 @@
-"""Laying out one part with WeasyPrint. Links and bookmarks are lifted off, since they may lead into other parts."""
+"""Laying out one part with WeasyPrint. Tags, links and bookmarks are lifted off, since they reach into other parts."""
 
 import logging
 import re
 import sys
+from functools import partial
 from typing import Any, NamedTuple
 
 from icc_report.formats.fonts import missing_glyphs
+from icc_report.formats.pdf.marking import renumbered
+from icc_report.formats.pdf.reading import Reader
+from icc_report.formats.pdf.tags import Area, Tag, faults
 from icc_report.support.errors import IccReportError
 
 PANGO_COMMANDS = {
@@ -18,21 +22,24 @@ PANGO_COMMANDS = {
 }
 
 LONGEST_COMPLAINT = 200  # characters
+ABOUT_TAGS = re.compile('no required alt|required "lang"')  # of WeasyPrint's own, which we replace
 
 log = logging.getLogger(__name__)
 
 
 class PageMarks(NamedTuple):
-    """What one page has that leads elsewhere, or is led to. Positions are in CSS pixels from the top left corner."""
+    """The places on one page that are led to, each by its y in CSS pixels from the top."""
 
-    anchors: dict[str, tuple[float, float]]
-    links: list[tuple[str, tuple[float, float, float, float]]]
+    anchors: dict[str, float]
     bookmarks: list[tuple[int, str, float]]  # level, label, y
+    marks: int  # how many runs of text and pictures its tags refer to
 
 
 class LaidOut(NamedTuple):
     pdf: bytes
     pages: list[PageMarks]
+    tags: Tag
+    faults: set[str]  # against PDF/UA
 
 
 class _Complaints(logging.Handler):
@@ -47,7 +54,7 @@ class _Complaints(logging.Handler):
         message = record.getMessage()
         if ".notdef" in message:
             self.glyphs.update(chr(int(code, 16)) for code in re.findall(r"U\+([0-9A-F]+)", message))
-        elif record.levelno >= logging.ERROR:
+        elif record.levelno >= logging.ERROR and not ABOUT_TAGS.search(message):
             without_data = re.sub(r"(data:[\w/+]+)\S+", r"\1", message)
             self.errors.append(without_data[:LONGEST_COMPLAINT])
 
@@ -57,10 +64,31 @@ def _weasyprint() -> Any:
         import weasyprint
     except OSError as error:
         command = PANGO_COMMANDS.get(sys.platform, PANGO_COMMANDS["linux"])
-        raise IccReportError(f"PDF needs the Pango library; HTML does not. Install it: {command}") from error
+        raise IccReportError(
+            f"PDF needs the Pango library; HTML does not. Install it: {command}\n"
+            "Word is the other way to paper: -o report.docx needs no system library."
+        ) from error
     except UserWarning as error:
         raise IccReportError(f"The PDF needs fonts, and none is installed. {missing_glyphs('A')}") from error
     return weasyprint
+
+
+class _WatchedPage:
+    """WeasyPrint's page, with a note of the number that each box had when it was drawn."""
+
+    def __init__(self, page: Any) -> None:
+        self.page = page
+        self.links: list[Any] = []  # binding adds these three
+        self.anchors: dict[str, Any] = {}
+        self.bookmarks: list[Any] = []
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.page, name)
+
+    def paint(self, stream: Any, scale: float) -> None:
+        self.page.paint(stream, scale)
+        self.stream = stream
+        self.drawn = {box: mark["mcid"] for box, mark in stream._tags.items()}
 
 
 def lay_out(html: bytes) -> LaidOut:
@@ -68,12 +96,13 @@ def lay_out(html: bytes) -> LaidOut:
     complaints = _Complaints()
     logger = logging.getLogger("weasyprint")
     logger.addHandler(complaints)
+    reader = Reader()
     try:
         document = weasyprint.HTML(
             string=html.decode(), url_fetcher=weasyprint.urls.URLFetcher(allowed_protocols=["data"])
         ).render()
-        pages = list(map(_lift, document.pages))
-        pdf = document.write_pdf()
+        watched = document.copy([_WatchedPage(page) for page in document.pages])
+        pdf = watched.write_pdf(pdf_tags=True, finisher=partial(_retag, reader))
     finally:
         logger.removeHandler(complaints)
     if complaints.glyphs:
@@ -81,15 +110,28 @@ def lay_out(html: bytes) -> LaidOut:
     if complaints.errors:
         hint = "In a template, embed files with asset('name')."
         raise IccReportError(f"The PDF would be incomplete. {complaints.errors[0]}. {hint}")
-    return LaidOut(pdf, pages)
+    tags = reader.document
+    tags.drop_empty()
+    return LaidOut(pdf, list(map(_marks, document.pages, reader.counts)), tags, {*reader.faults, *faults(tags)})
 
 
-def _lift(page: Any) -> PageMarks:
-    lifted = PageMarks(
-        anchors={name: position[:2] for name, position in page.anchors.items()},
-        links=[(target, rectangle) for kind, target, rectangle, _ in page.links if kind == "internal"],
+def _retag(reader: Reader, document: Any, pdf: Any) -> None:
+    for number, watched in enumerate(document.pages):
+        links = {
+            box: Area(number, rectangle, target, is_external=kind == "external")
+            for kind, target, rectangle, box in watched.page.links
+            if kind != "attachment"
+        }
+        numbers = reader.read(watched.page._page_box, watched.drawn, links)
+        watched.stream.stream = list(renumbered(watched.stream.stream, numbers))
+    for each in pdf.objects:
+        if isinstance(each, dict) and each.get("Type") == "/StructElem":
+            each.clear()  # WeasyPrint's tags, which would only take time to write
+
+
+def _marks(page: Any, count: int) -> PageMarks:
+    return PageMarks(
+        anchors={name: position[1] for name, position in page.anchors.items()},
         bookmarks=[(level, label, position[1]) for level, label, position, _ in page.bookmarks],
+        marks=count,
     )
-    page.anchors, page.bookmarks = {}, []
-    page.links = [link for link in page.links if link[0] == "external"]
-    return lifted

@@ -7,7 +7,7 @@ from icc_report.core.blocks import Block, Chapter, Chart, Document, Listing, Top
 from icc_report.core.hooks import WriteOptions
 from icc_report.formats.environment import Templates
 from icc_report.formats.page import Page, Stretch
-from icc_report.formats.pdf.binding import bind, page_references
+from icc_report.formats.pdf.binding import bind
 from icc_report.formats.pdf.layout import lay_out
 from icc_report.support.progress import track
 from icc_report.support.workers import Workers
@@ -17,23 +17,19 @@ PART_WORK = 150
 CHART_WORK = 2.5
 BLOCK_WORK = 0.4
 CARD_MULTIPLE = 12  # a cut after so many cards falls at the foot of a page, whether it holds 2, 3 or 4
-PART_SHEETS = 100
 
 
 def render_pdf(document: Document, options: WriteOptions) -> bytes:
     with Workers("weasyprint") as workers:  # first, so that it loads while the charts are drawn
         templates = Templates(options.templates)
         page = Page(document, templates, options)
-        sources = (_without_separators(page.render(part, pdf=True, paged=False)) for part in split(page.chapters))
-        parts = list(track(workers.map(lay_out, sources), "Laying out, part"))
-        references = list(enumerate(page_references([sheet for part in parts for sheet in part.pages]), 1))
-        context = {"total": len(references), "paper": options.paper, "language": document.language, "pdf": True}
-        sheets = (
-            templates.render("html/page_numbers.html.j2", pages=references[start : start + PART_SHEETS], **context)
-            for start in range(0, len(references), PART_SHEETS)
-        )
-        numbers = list(track(workers.map(lay_out, sheets), "Numbering pages, part"))
-    return bind(parts, numbers, document.title, document.language)
+        cuts = list(split(page.chapters))
+        sources = (_without_separators(page.render(part, pdf=True, paged=False)) for part in cuts)
+        parts = list(track(workers.map(lay_out, sources), "Laying out, part", len(cuts)))
+        total = sum(len(part.pages) for part in parts)
+        context = {"total": total, "paper": options.paper, "language": document.language, "pdf": True}
+        [numbers] = workers.map(lay_out, [templates.render("html/page_numbers.html.j2", **context)])
+    return bind(parts, [not part[0].opens for part in cuts], numbers, document.title, document.language)
 
 
 def _without_separators(html: bytes) -> bytes:

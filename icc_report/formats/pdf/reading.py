@@ -1,0 +1,201 @@
+"""Reading a part's boxes in order, to make its tags.
+
+WeasyPrint's own tags start again on each page, repeat a heading for its inner boxes, and know neither aria-hidden nor
+our tab-aligned tables. So we keep only its numbering of what it drew, and follow the HTML.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from icc_report.formats.pdf.tags import CELLS, Area, Mark, Tag
+
+SVG = "{http://www.w3.org/2000/svg}"
+ROLES = {
+    **{name: name.upper() for name in ("h1", "h2", "h3", "h4", "h5", "h6", "p", "li", "tr", "th", "td")},
+    **dict.fromkeys(("header", "section"), "Sect"),
+    **dict.fromkeys(("ul", "ol", "dl"), "L"),
+    **dict.fromkeys(("caption", "figcaption"), "Caption"),
+    "article": "Art",
+    "figure": "Div",
+    "blockquote": "BlockQuote",
+    "code": "Code",
+    "table": "Table",
+    "dt": "Lbl",
+    "dd": "LBody",
+}
+ARIA_ROLES = {"doc-toc": "TOC", "list": "L", "listitem": "LI"}
+LANGUAGE = re.compile(r"[A-Za-z]{1,8}(-[A-Za-z0-9]{1,8})*")
+
+
+class Reader:
+    """Takes the pages of one part in turn. An element that runs over several keeps one tag."""
+
+    def __init__(self) -> None:
+        self.document = Tag("Document")
+        self.faults: set[str] = set()
+        self.tags: dict[Any, Tag] = {}  # by HTML element
+        self.head_rows: set[Tag] = set()
+        self.repeated: set[Any] = set()
+        self.counts: list[int] = []  # of the marks on each page
+
+    def read(self, page_box: Any, drawn: dict[Any, int], links: dict[Any, Area]) -> dict[int, range]:
+        """For each of WeasyPrint's numbers in `drawn`, ours: one for each cell of a line. Any other is decoration."""
+        self.counts.append(0)
+        self.drawn = drawn
+        self.links = {_placed(box): area for box, area in links.items()}
+        self.numbers: dict[int, range] = {}
+        for box in page_box.children:
+            if not hasattr(box, "at_keyword") or box.at_keyword == "@footnote":  # not a running head
+                self._visit(box, self.document, None, 0)
+        return self.numbers
+
+    def _visit(self, box: Any, parent: Tag, outer: Any, block: int) -> None:
+        """`outer` is the element of the box around this one, and `block` stands for the paragraph that it is in."""
+        if hasattr(box, "text"):
+            self._add_text(box, parent, block)
+            return
+        element = box.element
+        is_own_box = element is not outer and element is not None
+        if is_own_box and self._is_decoration(box):
+            return
+        if box.style["opacity"] < 1:  # it is drawn apart from its page
+            self.faults.add("something translucent cannot be tagged")
+        elif hasattr(box, "replacement"):
+            self._add_picture(box, parent, block)
+        elif is_own_box and "data-tabbed" in element.attrib:
+            self._add_tabbed(box, parent)
+        else:
+            if box.element_tag.endswith("::marker") and parent.role == "LI":
+                parent = parent.add("Lbl")
+            elif is_own_box:
+                parent = self._tag_for(box, parent, block)
+            if _is_line(box):
+                block = id(element)
+            for child in box.children:
+                self._visit(_placed(child), parent, element, block)
+
+    def _is_decoration(self, box: Any) -> bool:
+        """Hidden by the author, or repeated from an earlier page."""
+        element = box.element
+        if element.get("aria-hidden") == "true" or (element.tag == "img" and element.get("alt") == ""):
+            return True
+        if element.tag in ("thead", "tfoot") or box.style["position"] == "fixed":
+            is_repeated = element in self.repeated
+            self.repeated.add(element)
+            return is_repeated
+        return False
+
+    def _tag_for(self, box: Any, parent: Tag, block: int) -> Tag:
+        element = box.element
+        if element not in self.tags:
+            role = "Link" if box in self.links and element.tag == "a" else _role(box, parent)
+            if role is None:
+                return parent
+            tag = self.tags[element] = parent.add(role, block)
+            if LANGUAGE.fullmatch(language := element.get("lang", "")):
+                tag.language = language
+            if role in CELLS:
+                tag.attributes = _cell_attributes(box, is_in_head=parent in self.head_rows)
+            elif role == "TR" and all(cell.tag == "th" for cell in element):
+                self.head_rows.add(tag)
+            elif role == "Link":
+                tag.description = element.get("aria-label") or " ".join("".join(element.itertext()).split())
+        tag = self.tags[element]
+        if tag.role == "Link" and box in self.links:
+            tag.kids.append(self.links[box])
+        return tag
+
+    def _marks(self, box: Any, count: int = 1) -> list[Mark]:
+        page, first = len(self.counts) - 1, self.counts[-1]
+        self.counts[page] += count
+        numbers = self.numbers[self.drawn[box]] = range(first, first + count)
+        return [Mark(page, number) for number in numbers]
+
+    def _add_text(self, box: Any, parent: Tag, block: int) -> None:
+        if box in self.drawn and box.text.strip():
+            parent.room_for("Span", block).kids += self._marks(box)
+
+    def _add_picture(self, box: Any, parent: Tag, block: int) -> None:
+        element = box.element
+        if box.element_tag.endswith(("::before", "::after", "::marker")) or box not in self.drawn:
+            return
+        tag = parent.add("Formula" if element.get("class") == "maths" else "Figure", block)
+        description = element.get("alt") or element.get("aria-label") or element.findtext(f"{SVG}title") or ""
+        tag.description = description.strip()
+        tag.kids += self._marks(box)
+
+    def _add_tabbed(self, box: Any, parent: Tag) -> None:
+        """Lines with tabs are a table with headers above and on the left. In a real table, they are cells of a row."""
+        if parent.role == "TR":
+            role = ROLES[box.element.tag]
+            for marks in self._cells(box):
+                _add_cell(parent, marks, scope="Column" if role == "TH" else None)
+            return
+        if box.element not in self.tags:
+            self.tags[box.element] = parent.add("Table")
+        table = self.tags[box.element]
+        for line in box.children:
+            row = table.add("TR")
+            for column, marks in enumerate(self._cells(line)):
+                _add_cell(row, marks, scope="Column" if len(table.kids) == 1 else None if column else "Row")
+
+    def _cells(self, line: Any) -> list[list[Mark]]:
+        """A cell ends at a tab, or with a <span>."""
+        cells: list[list[Mark]] = [[]]
+        span = None
+        for box in _texts(line):
+            if span is not None and box.element is not span:
+                cells.append([])
+            span = box.element if box.element.tag == "span" else None
+            tabs = box.text.count("\t")
+            first, *others = (
+                [[mark] for mark in self._marks(box, tabs + 1)] if box.text.strip() else [[] for _ in range(tabs + 1)]
+            )
+            cells[-1] += first
+            cells += others
+        return cells
+
+
+def _role(box: Any, parent: Tag) -> str | None:
+    element = box.element
+    if element.get("role") in ARIA_ROLES:
+        return ARIA_ROLES[element.get("role")]
+    if parent.role == "TOC":
+        return "TOCI"
+    if "list-item" in box.style["display"]:
+        return "LI"
+    if element.tag in ROLES:
+        return ROLES[element.tag]
+    if "lang" in element.attrib and element.tag not in ("html", "thead", "tbody", "tfoot"):
+        return "Span" if "inline" in box.style["display"] else "Div"
+    return None
+
+
+def _cell_attributes(box: Any, is_in_head: bool) -> dict[str, str | int]:
+    spans = {"ColSpan": getattr(box, "colspan", 1), "RowSpan": getattr(box, "rowspan", 1)}
+    attributes = {name: span for name, span in spans.items() if span > 1}
+    if box.element.tag == "th":
+        scope = box.element.get("scope", "col" if is_in_head else "row")
+        attributes["Scope"] = "Row" if scope.startswith("row") else "Column"
+    return attributes
+
+
+def _add_cell(row: Tag, marks: list[Mark], scope: str | None) -> None:
+    row.kids.append(Tag("TH", [*marks], attributes={"Scope": scope}) if scope else Tag("TD", [*marks]))
+
+
+def _texts(box: Any) -> Iterator[Any]:
+    if hasattr(box, "text"):
+        yield box
+    for child in box.children:
+        yield from _texts(child)
+
+
+def _is_line(box: Any) -> bool:
+    return type(box).__name__ == "LineBox"
+
+
+def _placed(box: Any) -> Any:
+    """A positioned box has a stand-in among its parent's children."""
+    return getattr(box, "_box", box)

@@ -1,0 +1,78 @@
+"""Writing the parts' tags into the joined book as one tree, with the links that they hold."""
+
+from functools import cache
+
+import pikepdf
+from pikepdf import Array, Dictionary, Name
+
+from icc_report.formats.pdf.navigation import PAGE_OF, Navigation
+from icc_report.formats.pdf.stamps import Stamps
+from icc_report.formats.pdf.tags import Area, Mark, Tag
+from icc_report.support.language import _
+
+
+class Structure:
+    def __init__(self, book: pikepdf.Pdf, navigation: Navigation, stamps: Stamps) -> None:
+        self.book, self.navigation, self.stamps = book, navigation, stamps
+        self.sheets = navigation.sheets
+        # The way back, from each page's marks and from each link to its tag.
+        self.mark_owners: list[list[pikepdf.Object | None]] = [[None] * page.marks for page in navigation.pages]
+        self.link_owners: list[pikepdf.Object] = []
+        self.shared = cache(lambda source: pikepdf.Object.parse(source.encode()))
+
+    def write(self, document: Tag) -> None:
+        root = self.book.make_indirect(Dictionary(Type=Name.StructTreeRoot))
+        root.K = self._element(document, root)
+        owners = [*(self.book.make_indirect(Array(marks)) for marks in self.mark_owners), *self.link_owners]
+        root.ParentTree = Dictionary(Nums=[each for pair in enumerate(owners) for each in pair])
+        root.ParentTreeNextKey = len(owners)
+        for number, sheet in enumerate(self.sheets):
+            sheet.StructParents = number
+        self.book.Root.StructTreeRoot = root
+        self.book.Root.MarkInfo = Dictionary(Marked=True)
+
+    def _element(self, tag: Tag, parent: pikepdf.Object) -> pikepdf.Object:
+        element = self.book.make_indirect(pikepdf.Object.parse(b"<<>>"))
+        element["/S"] = self.shared(f"/{tag.role}")
+        element["/P"] = parent
+        if tag.attributes:
+            pairs = (f"/{name} {'/' * isinstance(value, str)}{value}" for name, value in tag.attributes.items())
+            element["/A"] = self.shared(f"<</O /Table {' '.join(pairs)}>>")
+        if tag.description and tag.role != "Link":
+            element["/Alt"] = tag.description
+        if tag.language:
+            element["/Lang"] = tag.language
+        own_page = next((kid.page for kid in tag.kids if not isinstance(kid, Tag)), None)
+        if own_page is not None:
+            element["/Pg"] = self.sheets[own_page]
+        kids: list[pikepdf.Object | int] = []
+        for kid in tag.kids:
+            if isinstance(kid, Tag):
+                kids.append(self._element(kid, element))
+            elif isinstance(kid, Mark):
+                self.mark_owners[kid.page][kid.number] = element
+                elsewhere = kid.page != own_page
+                kids.append(
+                    Dictionary(Type=Name.MCR, Pg=self.sheets[kid.page], MCID=kid.number) if elsewhere else kid.number
+                )
+            else:
+                kids += self._link(kid, tag.description, element)
+        element["/K"] = kids[0] if len(kids) == 1 else Array(kids)
+        return element
+
+    def _link(self, area: Area, description: str, element: pikepdf.Object) -> list[pikepdf.Object | int]:
+        """Its annotation, after the page number if it is a blank for one."""
+        place = self.navigation.place_of(area)
+        if place is None and not area.is_external:
+            return []
+        kids: list[pikepdf.Object | int] = []
+        if place and area.target.startswith(PAGE_OF):
+            owners = self.mark_owners[area.page]
+            self.stamps.fill(area.page, area.rectangle, shown_page=place[0], mark=len(owners))
+            kids.append(len(owners))
+            owners.append(element)
+            description = _("Page {page} of {pages}", page=place[0] + 1, pages=len(self.sheets))
+        annotation = self.navigation.add_link(area.page, area, description or area.target)
+        annotation.StructParent = len(self.sheets) + len(self.link_owners)
+        self.link_owners.append(element)
+        return [*kids, Dictionary(Type=Name.OBJR, Obj=annotation, Pg=self.sheets[area.page])]
