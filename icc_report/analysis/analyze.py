@@ -1,7 +1,9 @@
 """The analysis from end to end: observe, select, measure, interpret, redact."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from icc_report.analysis import redact as redaction
@@ -9,29 +11,39 @@ from icc_report.analysis.forms import Form, forms_of, of_one_form
 from icc_report.analysis.interpret import interpret
 from icc_report.analysis.measure import measure
 from icc_report.analysis.observe import Observed, as_read, observe_bank
+from icc_report.analysis.review import read_decisions, with_decisions
 from icc_report.analysis.score_tables import LONGEST_TEST, with_score_table
-from icc_report.analysis.select import Where, conditions, select
+from icc_report.analysis.select import Where, conditions, derived_fields, select
 from icc_report.analysis.unanswered import no_responses
 from icc_report.analysis.unestimated import explain
+from icc_report.core.decisions import Decision
 from icc_report.core.items import Bank, Item
 from icc_report.core.response_data import SPARE_COLUMNS, ResponseData
 from icc_report.core.results import Analysis, ItemAnalysis, ScaleAnalysis, Unestimated, Wording
 from icc_report.irt.totals import Totals
 from icc_report.responses.read import read_responses
 from icc_report.support.errors import IccReportError
+from icc_report.support.files import StrPath
 from icc_report.support.language import find_language, speaking
 from icc_report.support.progress import track
 from icc_report.support.text import fold
 
 
 def analyze(
-    bank: Bank, *, responses: Any = None, language: str | None = None, where: Where | None = None, redact: bool = False
+    bank: Bank,
+    *,
+    responses: Any = None,
+    decisions: StrPath | Iterable[StrPath] = (),
+    language: str | None = None,
+    where: Where | None = None,
+    redact: bool = False,
 ) -> Analysis:
     """Compute a bank's curves and put them into words.
 
     `responses` adds evidence: a `Responses`, or just its file or table, or what `read_responses` made of it.
-    `language` overrides the bank's. `where` keeps items by their id, model, scale, topic, form or meta values.
-    `redact` removes stems, options, keys, images, meta and option statistics.
+    `decisions` are reviewers' files. `language` overrides the bank's.
+    `where` keeps items by their id, model, scale, topic, form, decision or meta values.
+    `redact` removes stems, options, keys, images, meta, option statistics, and reviewers' names and notes.
     """
     language = find_language(language) if language else bank.language
     data = None if responses is None else read_responses(responses, bank)
@@ -39,7 +51,9 @@ def analyze(
         bank = as_read(bank, data)
     everything = (*bank.items, *bank.unestimated)
     forms = forms_of(bank, data)
-    selected = select(everything, where or {}, forms)
+    reviewers_files = [Path(decisions)] if isinstance(decisions, str | PathLike) else list(map(Path, decisions))
+    decided = read_decisions(reviewers_files, bank) if reviewers_files else {}
+    selected = select(everything, where or {}, derived_fields(forms, decided))
     observed = observe_bank(bank, _observed_part(data, selected, forms, where or {})) if data else Observed({}, {})
     by_scale: dict[str, list[Item]] = {}
     for item in selected:
@@ -49,9 +63,11 @@ def analyze(
         raise IccReportError("None of the selected items has parameters. Select more.")
 
     names = {item.id: redaction.public_id(item, at) if redact else item.id for at, item in enumerate(everything, 1)}
-    analyst = _Analyst(
-        bank, observed, forms, Wording(language, bank.markdown, bank.registry), names if redact else None
-    )
+    wording = Wording(language, bank.markdown, bank.registry)
+    if redact:
+        analyst = _Analyst(bank, observed, forms, wording, redaction.public_decisions(decided), names)
+    else:
+        analyst = _Analyst(bank, observed, forms, wording, decided, public_names=None)
     scales = tuple(analyst.scale(members) for members in by_scale.values())
     by_id = {result.item.id: result for scale in scales for result in scale.items}
     return Analysis(
@@ -68,9 +84,10 @@ def analyze(
         responses={} if redact else bank.responses,
         data=redaction.public_record(observed.record) if redact else observed.record,
         registry=bank.registry,
-        inputs=(*bank.files, *bank.registry.files, *(data.files if data else ())),
+        inputs=(*bank.files, *bank.registry.files, *(data.files if data else ()), *reviewers_files),
         redacted=redact,
         forms=_selected_forms(bank, {item.id: names[item.id] for item in selected}),
+        is_reviewed=bool(reviewers_files),
     )
 
 
@@ -102,6 +119,7 @@ class _Analyst:
     observed: Observed
     forms: Mapping[str, Form]
     wording: Wording
+    decisions: Mapping[str, tuple[Decision, ...]]
     public_names: dict[str, str] | None  # by id, if the copy is redacted
 
     def scale(self, members: Sequence[Item]) -> ScaleAnalysis:
@@ -116,6 +134,10 @@ class _Analyst:
             if names:
                 results = [redaction.redact(result, names, registry) for result in results]
                 evidence = redaction.public_evidence(evidence, registry.scale_statistics, names)
+            results = [
+                with_decisions(result, self.decisions.get(own.item.id, ()))
+                for own, result in zip(measured.items, results, strict=True)
+            ]
         by_id = {own.item.id: result for own, result in zip(measured.items, results, strict=True)}
         return replace(measured, items=tuple(results), evidence=evidence, forms=dict(self._forms(members, by_id)))
 
@@ -158,5 +180,5 @@ class _Analyst:
         with speaking(self.wording.language, scale.kind, registry.locales):
             result = explain(item, scale, self.observed.items.get(item.id))
             if self.public_names:
-                return redaction.redact_unestimated(result, self.public_names, registry)
-        return result
+                result = redaction.redact_unestimated(result, self.public_names, registry)
+            return with_decisions(result, self.decisions.get(item.id, ()))

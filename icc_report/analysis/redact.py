@@ -7,6 +7,7 @@ from typing import Any
 
 from icc_report.analysis.interpret import interpret
 from icc_report.analysis.unestimated import explain
+from icc_report.core.decisions import Decision
 from icc_report.core.evidence import Evidence, ItemId
 from icc_report.core.hooks import Flag, Statistic, Verdict
 from icc_report.core.items import Item, meta_text
@@ -18,7 +19,7 @@ from icc_report.support.language import NOTHING, _, decimal
 PUBLIC_OF_ITEM = ("model", "parameters", "se", "scale", "topic", "option_count", "line")
 PUBLIC_OF_MARKS = ("scores", "marks", "mark_means", "mark_range", "unestimated")
 PUBLIC_OF_RESULT = ("scale", "traits", "curves", "cutoffs", "wording")
-PUBLIC_CONDITIONS = ("model", "scale", "topic")
+PUBLIC_CONDITIONS = ("model", "scale", "topic", "decision")
 
 # An id may be the question itself, as survey tools make it. A code has at most one word, and then numbers.
 CODE = re.compile(
@@ -67,6 +68,15 @@ def redact_unestimated(result: Unestimated, names: Mapping[str, str], registry: 
 def public_record(record: DataRecord | None) -> DataRecord | None:
     """Headers may be the questions themselves, and the file's name may be the test's or a person's."""
     return record and record._replace(file="", notes=tuple(note._replace(names=()) for note in record.notes))
+
+
+def public_decisions(decisions: Mapping[str, tuple[Decision, ...]]) -> dict[str, tuple[Decision, ...]]:
+    """Without names and notes. They are sorted, or their order would tell who decided what."""
+    public = {}
+    for item_id, own in decisions.items():
+        kept = [Decision("", each.decision, "", each.stale) for each in own if each.decision]
+        public[item_id] = tuple(sorted(kept))
+    return public
 
 
 def _public_item(item: Item, name: str, withheld: str) -> Item:

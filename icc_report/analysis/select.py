@@ -1,13 +1,15 @@
 """Choosing items by their fields."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from icc_report.analysis.forms import Form
+from icc_report.core.decisions import OUTCOMES, Decision, outcome_of
 from icc_report.core.items import Item, meta_text
 from icc_report.support.errors import IccReportError, quoted, suggest
 from icc_report.support.text import fold
 
 Where = Mapping[str, object]  # by field, a value or several
+Derived = Mapping[str, Callable[[Item], list[str]]]  # the fields that an item does not hold itself
 FIELDS = ("id", "model", "scale", "topic")
 
 
@@ -20,30 +22,46 @@ def conditions(where: Where) -> dict[str, list[str]]:
     return listed
 
 
-def select(items: Sequence[Item], where: Where, forms: Mapping[str, Form]) -> Sequence[Item]:
+def select(items: Sequence[Item], where: Where, derived: Derived) -> Sequence[Item]:
     """The items that match every field, each in any of its values. Case matters only if it tells values apart."""
     chosen = items
     for name, wanted in conditions(where).items():
-        present = dict.fromkeys(value for item in items for value in _values(item, name, forms))
+        present = dict.fromkeys(value for item in items for value in _values(item, name, derived))
+        if not present and fold(name) == "decision":
+            raise IccReportError("To select items by their decision, pass --decisions FILE.")
         if not present:
-            known = [*FIELDS, *(["form"] if forms else []), *dict.fromkeys(key for item in items for key in item.meta)]
+            known = [*FIELDS, *derived, *dict.fromkeys(key for item in items for key in item.meta)]
             raise IccReportError(f"No item has a field {quoted(name)}. {suggest(name, known)}")
+        if fold(name) == "decision" and "decision" in derived:  # that no item is disputed is no mistake
+            present = dict.fromkeys(OUTCOMES)
         matches = set()
         for value in wanted:
             found = [value] if value in present else [other for other in present if fold(other) == fold(value)]
             if not found:
                 raise IccReportError(f"No item has {name} = {quoted(value)}. {suggest(value, filter(None, present))}")
             matches.update(found)
-        chosen = [item for item in chosen if matches.intersection(_values(item, name, forms))]
+        chosen = [item for item in chosen if matches.intersection(_values(item, name, derived))]
     if not chosen:
-        raise IccReportError(f"No item meets the conditions on {' and '.join(where)} together.")
+        named = " and ".join(f"{name} = {' or '.join(wanted)}" for name, wanted in conditions(where).items())
+        raise IccReportError(f"No item meets the conditions{' together' if len(where) > 1 else ''}: {named}.")
     return chosen
 
 
-def _values(item: Item, name: str, forms: Mapping[str, Form]) -> list[str]:
+def derived_fields(forms: Mapping[str, Form], decisions: Mapping[str, Sequence[Decision]]) -> Derived:
+    derived: dict[str, Callable[[Item], list[str]]] = {}
+    if forms:
+        derived["form"] = lambda item: [title for title, form in forms.items() if item.id in form.ids]
+    if decisions:
+        derived["decision"] = lambda item: [outcome_of(decisions[item.id])]
+    return derived
+
+
+def _values(item: Item, name: str, derived: Derived) -> list[str]:
     if fold(name) in FIELDS:
         return [getattr(item, fold(name))]
-    texts = [title for title, form in forms.items() if item.id in form.ids] if fold(name) == "form" else []
+    if fold(name) in derived:
+        return derived[fold(name)](item)
+    texts = []
     for key, value in item.meta.items():
         if fold(key) == fold(name).removeprefix("meta."):
             entries = value if isinstance(value, list) else [value]

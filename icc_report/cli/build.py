@@ -1,4 +1,4 @@
-"""The commands that write files: init, build and plot."""
+"""The commands that write files: init and build."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -32,8 +32,15 @@ def init(file: Path, force: bool) -> None:
 @click.option("--title", help="The report's title.")
 @click.option("--save-bank", type=PATH, metavar="BANK", help="Keep the bank that is estimated from responses.")
 @options.language
+@options.decisions
 @options.where
-@click.option("--redact", is_flag=True, help="Leave out stems, options, keys, images, meta and option statistics.")
+@click.option(
+    "--cards",
+    type=click.Choice(["all", "review", "none"], case_sensitive=False),
+    default="all",
+    help="Which items get a card. Every figure still covers all.  [default: all]",
+)
+@click.option("--redact", is_flag=True, help="Leave out the items' content, and reviewers' names and notes.")
 @options.look
 @options.force_output
 @click.option("--watch", is_flag=True, help="Build again whenever the bank, its images or the templates change.")
@@ -45,7 +52,9 @@ def build(
     title: str | None,
     save_bank: Path | None,
     language: str | None,
+    decisions: tuple[Path, ...],
     where: dict[str, list[str]],
+    cards: str,
     redact: bool,
     paper: str,
     templates: Path | None,
@@ -56,7 +65,8 @@ def build(
 ) -> None:
     """Write the report of a bank of parameters, or of a table or export of responses.
 
-    Each output's suffix gives its format: .html, .pdf, .json, .md, .txt, .csv or .xlsx. The default is FILE.html.
+    Each output's suffix gives its format: .html, .pdf, .docx, .json, .md, .txt, .csv or .xlsx.
+    The default is FILE.html.
     """
     outputs = outputs or (options.beside(file, ".html"),)
 
@@ -64,10 +74,12 @@ def build(
         bank, responses = subject.load(file, icc_report.Registry(plugins))
         if title:
             bank = replace(bank, title=title)
-        analysis = icc_report.analyze(bank, responses=responses, language=language, where=where, redact=redact)
+        analysis = icc_report.analyze(
+            bank, responses=responses, decisions=decisions, language=language, where=where, redact=redact
+        )
         if save_bank:
             _check_saving(save_bank, analysis, force, is_estimated=bool(responses and not subject.responses))
-        icc_report.write_report(analysis, *outputs, templates=templates, paper=paper, force=force)
+        icc_report.write_report(analysis, *outputs, cards=cards, templates=templates, paper=paper, force=force)
         if save_bank:
             icc_report.write_bank(bank, save_bank, sealed=True)
         written = ", ".join(str(path) for path in (*outputs, save_bank) if path)
@@ -79,7 +91,7 @@ def build(
         from icc_report.cli import watch as watcher
 
         code = (Path(plugin) for plugin in plugins if plugin.endswith(".py"))
-        watcher.watch(once, [file, *code, *subject.files], templates)
+        watcher.watch(once, [file, *code, *subject.files, *decisions], templates)
     else:
         once()
 
@@ -94,28 +106,3 @@ def _check_saving(path: Path, analysis: "icc_report.Analysis", force: bool, is_e
     refuse_other_suffix(path)
     refuse_overwriting([path], analysis.inputs)
     refuse_replacing(path, force or is_sealed(path))
-
-
-@click.command()
-@click.argument("bank", type=PATH)
-@click.argument("ids", nargs=-1, metavar="[ID]...")
-@click.option("-o", "--output", type=PATH, required=True, help="The figure to write: .png, .svg or .pdf.")
-@options.force_output
-@options.language
-@options.where
-@options.importing
-@options.plugins
-def plot(
-    bank: Path,
-    ids: tuple[str, ...],
-    output: Path,
-    force: bool,
-    language: str | None,
-    where: dict[str, list[str]],
-    reading: "icc_report.ImportOptions",
-    plugins: tuple[str, ...],
-) -> None:
-    """Draw the curves of chosen items or, with no ID, the scale's charts."""
-    analysis = icc_report.analyze(icc_report.load_bank(bank, reading, plugins=plugins), language=language, where=where)
-    icc_report.write_figure(analysis, output, ids, force=force)
-    click.echo(f"Wrote {output}.", err=True)

@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from icc_report.cli.subject import Subject, import_options
-from icc_report.support.errors import BankError, IccReportError, QuestionError
+from icc_report.support.errors import BankError, DecisionsError, IccReportError, QuestionError
 
 PATH = click.Path(path_type=Path)
 MOST_PROBLEMS = 200
@@ -168,12 +168,15 @@ force_output = click.option(
 language = click.option(
     "--language", metavar="CODE", help="The language of the words: en or zh-CN. Overrides the bank's."
 )
+decisions = click.option(
+    "--decisions", type=PATH, multiple=True, metavar="FILE", help="A reviewer's saved decisions; may be repeated."
+)
 where = click.option(
     "--where",
     multiple=True,
     metavar="FIELD=VALUE",
     callback=_by_field,
-    help="Keep the items with this id, model, scale, topic, form or meta value. Repeat a field for several values.",
+    help="Keep the items with this id, model, scale, topic, form, decision or meta value. May be repeated.",
 )
 
 
@@ -190,7 +193,8 @@ def report_error(error: IccReportError) -> None:
         return
     count = len(error.problems)
     shown = f"; the first {MOST_PROBLEMS} are above" if count > MOST_PROBLEMS else ""
-    click.echo(f"Error: the bank has {counted(count, 'problem')}{shown}.", err=True)
+    whose = "the decisions have" if isinstance(error, DecisionsError) else "the bank has"
+    click.echo(f"Error: {whose} {counted(count, 'problem')}{shown}.", err=True)
 
 
 def offer_answers(error: QuestionError) -> None:

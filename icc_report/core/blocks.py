@@ -219,6 +219,7 @@ class Sheets(NamedTuple):
     grids: Mapping[str, Grid]
     beyond_first: Sequence[str] = ()  # what only the other sheets hold
     beyond_all: Sequence[str] = ()
+    fingerprints: Sequence[str] = ()  # of the first grid's rows, if reviewers are to decide on them
 
 
 @dataclass(frozen=True)

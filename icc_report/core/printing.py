@@ -21,6 +21,17 @@ def parameter(value: float, population: Population) -> str:
     return decimal(value, 3 + population.magnitude)
 
 
+def estimates(item: Item, name: str, population: Population) -> list[str]:
+    """A parameter's one value or several, each with its standard error in brackets. None if the item lacks it."""
+    values, errors = item.parameters.get(name, ()), item.se.get(name)
+    if not isinstance(values, tuple):
+        values, errors = (values,), (errors,)
+    return [
+        parameter(value, population) + ("" if error is None else f"\xa0({parameter(error, population)})")
+        for value, error in zip(values, errors or [None] * len(values), strict=True)
+    ]
+
+
 def compact(value: float) -> str:
     """A non-negative number in about four characters."""
     if value < 9.995:  # from here it would round to 10.00

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from icc_report.core.decisions import Decision, outcome_of
 from icc_report.core.evidence import Evidence
 from icc_report.core.grid import Array
 from icc_report.core.hooks import Cutoffs, Flag, Statistic, Verdict
@@ -123,9 +124,12 @@ class Finding(NamedTuple):
     symptoms: tuple[Flag, ...]
 
 
-class _WithFlags:
+class _Judged:
+    """By its flags, and by reviewers."""
+
     __slots__ = ()
     flags: tuple[Flag, ...]
+    decisions: tuple[Decision, ...]
 
     @property
     def open_flags(self) -> list[Flag]:
@@ -143,9 +147,19 @@ class _WithFlags:
     def needs_review(self) -> bool:
         return any(flag.level == "review" and flag.accepted is None for flag in self.flags)
 
+    @property
+    def outcome(self) -> str:
+        """Accept, revise, reject, disputed or none."""
+        return outcome_of(self.decisions)
+
+    @property
+    def is_unsettled(self) -> bool:
+        """Its reviewers disagree, or have decided only on an earlier version of it."""
+        return self.outcome == "disputed" or (self.outcome == "none" and any(each.stale for each in self.decisions))
+
 
 @dataclass(frozen=True, slots=True, eq=False)
-class ItemAnalysis(_WithFlags):
+class ItemAnalysis(_Judged):
     """One item's numbers and words. An interpreter sees the verdicts of those before it."""
 
     item: Item
@@ -157,6 +171,7 @@ class ItemAnalysis(_WithFlags):
     flags: tuple[Flag, ...] = ()  # worst first
     evidence: Evidence | None = field(default=None, repr=False)
     wording: Wording = field(default=Wording(), repr=False)
+    decisions: tuple[Decision, ...] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
         freeze_fields(self, "verdicts")
@@ -174,7 +189,7 @@ class ItemAnalysis(_WithFlags):
 
 
 @dataclass(frozen=True, eq=False)
-class Unestimated(_WithFlags):
+class Unestimated(_Judged):
     """An item that could get no parameters."""
 
     item: Item
@@ -182,6 +197,7 @@ class Unestimated(_WithFlags):
     reason: str
     flags: tuple[Flag, ...] = ()
     evidence: Evidence | None = field(default=None, repr=False)
+    decisions: tuple[Decision, ...] = field(default=(), repr=False)
 
 
 class ScalePoint(NamedTuple):
@@ -277,6 +293,7 @@ class Analysis:
     data: DataRecord | None = field(default=None, repr=False)
     responses: Mapping[str, Any] = field(default_factory=dict, repr=False)  # what the bank remembers of them
     forms: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)  # the bank's, as far as selected
+    is_reviewed: bool = field(default=False, repr=False)  # files of decisions were given
 
     def __getitem__(self, item_id: str) -> ItemAnalysis:
         return self._by_id[item_id]

@@ -18,13 +18,18 @@ FEWEST_TO_SHARE = 5
 class Entry(NamedTuple):
     """A finding, and the items of which it says the same."""
 
-    links: list[Link]
+    links: list[Span]
     flag: Flag
     symptoms: list[str]
 
     @property
     def items(self) -> list[str | Span]:
         return with_commas(self.links)
+
+    @property
+    def anchor(self) -> str:
+        """That of the first item with a card."""
+        return next((link.anchor for link in self.links if isinstance(link, Link)), "")
 
     @property
     def also(self) -> str:

@@ -1,19 +1,20 @@
 """One item's card: its content, its curves, and what they mean."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from icc_report.core import printing
-from icc_report.core.blocks import Block, Heading, Link, Listing, Paragraph, Picture, Prose, Span, Strong, Table
+from icc_report.core.blocks import Block, Heading, Link, Listing, Paragraph, Picture, Prose, Span, Strong, Table, Text
 from icc_report.core.hooks import Flag, Statistic, Verdict
 from icc_report.core.items import Item, keyed_labels, meta_text
 from icc_report.core.results import Analysis, Finding, ItemAnalysis, Unestimated
 from icc_report.documents.card_curves import Drawing, draw_cards
 from icc_report.documents.card_evidence import CardEvidence, card_evidence, options_panel
 from icc_report.documents.card_values import CardValues, card_values, pointer_thetas
+from icc_report.documents.decision_words import decision_line
 from icc_report.documents.in_common import for_one_item, has_one_model, is_assumed, statistics_for
 from icc_report.documents.item_charts import CardChart
 from icc_report.documents.panels import Panel, panel_of
@@ -25,6 +26,11 @@ OPTION_GAP = 8  # characters that an option's label and the space after it take
 SEPARATOR = " · "
 MOST_FLAG_CHARTS = 3
 FARTHEST_PEAK = 6  # SDs; an item that peaks beyond informs about nobody
+CARD_CHOICES: dict[str, Callable[[ItemAnalysis], bool]] = {
+    "all": lambda result: True,
+    "review": lambda result: result.needs_review or result.is_unsettled,
+    "none": lambda result: False,
+}
 
 
 class Option(NamedTuple):
@@ -56,13 +62,21 @@ class Card:
     values: CardValues
     evidence: CardEvidence | None
     panels: list[Panel]
+    decisions: list[Text]
 
 
 class Deck:
     """An analysis's cards, built when they are first needed."""
 
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, analysis: Analysis, cards: str = "all") -> None:
         self.analysis = analysis
+        self.shown = [result for result in analysis.items if CARD_CHOICES[cards](result)]
+
+    @cached_property
+    def hidden(self) -> set[str]:
+        """The anchors of the cards that are left out."""
+        shown = {result.item.id for result in self.shown}
+        return {anchor(result.item.id) for result in self.analysis.items if result.item.id not in shown}
 
     @cached_property
     def by_id(self) -> dict[str, Card]:
@@ -94,6 +108,7 @@ class Cards(Listing):
             yield from _content(card)
             yield from flag_paragraphs(card.result)
             yield from _figures(card)
+            yield from decision_paragraphs(card.result)
 
 
 def anchor(item_id: str) -> str:
@@ -144,6 +159,7 @@ def _card(result: ItemAnalysis, drawing: Drawing, statistics: Sequence[Statistic
         values=card_values(result),
         evidence=card_evidence(result, for_one_item(statistics, result.evidence)),
         panels=_panels(result),
+        decisions=[decision_line(decision) for decision in result.decisions],
     )
 
 
@@ -174,19 +190,7 @@ def _meta(item: Item, key_is_ticked: bool) -> list[tuple[str, str]]:
 def parameters(result: ItemAnalysis) -> list[str]:
     item, population = result.item, result.scale.population
 
-    def with_error(value: float, error: float | None) -> str:
-        bracket = "" if error is None else f"\xa0({printing.parameter(error, population)})"
-        return printing.parameter(value, population) + bracket
-
-    printed = []
-    for name, value in item.parameters.items():
-        error = item.se.get(name)
-        if isinstance(value, tuple):
-            text = ", ".join(map(with_error, value, error or [None] * len(value)))
-        else:
-            text = with_error(value, error)
-        printed.append(f"{_(name)}\xa0=\xa0{text}")
-    return printed
+    return [f"{_(name)}\xa0=\xa0{', '.join(printing.estimates(item, name, population))}" for name in item.parameters]
 
 
 def _facts(result: ItemAnalysis, expected: str) -> list[str]:
@@ -263,3 +267,7 @@ def flag_paragraphs(result: ItemAnalysis | Unestimated) -> Iterator[Paragraph]:
             yield Paragraph(
                 [Strong(f"{flag.title}{SEPARATOR}{_('accepted')}"), " ", sentences([flag.text, flag.accepted])]
             )
+
+
+def decision_paragraphs(result: ItemAnalysis | Unestimated) -> list[Paragraph]:
+    return [Paragraph(decision_line(decision), "note") for decision in result.decisions]

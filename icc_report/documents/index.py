@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from icc_report.core.blocks import Block, Cell, Listing, Paragraph, Strong, Table
+from icc_report.core.blocks import Block, Cell, Link, Listing, Paragraph, Strong, Table
+from icc_report.core.decisions import OUTCOMES
 from icc_report.core.hooks import Statistic
 from icc_report.core.results import TRAITS, Analysis, ItemAnalysis
 from icc_report.documents.cards import Card, Deck, item_link, model_name
+from icc_report.documents.decision_words import outcome_word
 from icc_report.documents.in_common import has_one_model, is_assumed, statistics_for
 from icc_report.documents.spans import with_commas
 from icc_report.support.language import NOTHING, _
@@ -59,10 +61,13 @@ class Index(Listing):
     def cards(self) -> list[Card]:
         return self.layout.deck.of(self.entries)
 
+    def name_of(self, card: Card) -> str | Link:
+        return card.item.id if card.anchor in self.layout.deck.hidden else item_link(card.item.id)
+
     def plain(self) -> list[Block]:
         columns = self.layout.columns
         rows: list[list[Cell]] = [
-            [item_link(card.item.id), *(_with_word(column, card) for column in columns)] for card in self.cards
+            [self.name_of(card), *(_with_word(column, card) for column in columns)] for card in self.cards
         ]
         return [Table([_("Item"), *(column.title for column in columns)], rows, text_columns=len(columns) + 1)]
 
@@ -90,12 +95,17 @@ def _columns(analysis: Analysis) -> list[IndexColumn]:
         *map(_statistic_column, statistics_for("index", analysis.items)),
         *(_trait_column(name, registry.interpreters[name].heading) for name in TRAITS),
         IndexColumn(_("Expected"), lambda card: "" if is_calibrated else card.expected, _expected, numeric=True),
+        IndexColumn(_("Decision"), _outcome, lambda card: OUTCOMES.index(card.result.outcome), numeric=True),
         IndexColumn(_("Flag"), lambda card: statuses[card.status], lambda card: worst_first.get(card.item.id)),
     ]
 
 
 def _text_column(title: str, text: Callable[[Card], str]) -> IndexColumn:
     return IndexColumn(title, text, sort_key=text)
+
+
+def _outcome(card: Card) -> str:
+    return NOTHING if card.result.outcome == "none" else outcome_word(card.result.outcome)
 
 
 def _expected(card: Card) -> float:
@@ -155,6 +165,7 @@ def _facets(analysis: Analysis, cards: Sequence[Card]) -> list[Facet]:
 
     candidates = [
         _facet(_("Flag"), flags, cards, [to_review, unflagged]),
+        _facet(_("Decision"), lambda card: [outcome_word(card.result.outcome)], cards, [*map(outcome_word, OUTCOMES)]),
         _facet(_("Scale"), lambda card: filter(None, [card.item.scale]), cards),
         _facet(_("Topic"), lambda card: filter(None, [card.item.topic]), cards),
         _facet(_("Model"), lambda card: [model_name(card.item.model)], cards),

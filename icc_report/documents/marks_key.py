@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from icc_report.core.blocks import Block, Paragraph, Strong
 from icc_report.core.grid import CHART_REACH
-from icc_report.core.results import Analysis, ItemAnalysis
+from icc_report.core.results import ItemAnalysis
 from icc_report.documents.card_evidence import charted_options
 from icc_report.documents.evidence_marks import shows_means
 from icc_report.support.language import N_, _
@@ -63,9 +63,9 @@ class MarksKey(Block):
             yield Paragraph([Strong(mark.name), " ", mark.meaning], "bullet")
 
 
-def marks_key(analysis: Analysis) -> list[Block]:
+def marks_key(results: Sequence[ItemAnalysis]) -> list[Block]:
     """Only the marks that some card has."""
-    used = {shape for result in analysis.items for shape in _shapes(result)}
+    used = {shape for result in results for shape in _shapes(result)}
     marks = [Mark(shape, _(name), _(meaning)) for shape, (name, meaning) in WORDS.items() if shape in used]
     return [MarksKey(_("How to read the charts"), marks)] if marks else []
 

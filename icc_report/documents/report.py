@@ -1,16 +1,20 @@
 """The outline of the report, which every format follows."""
 
+from dataclasses import replace
 from functools import partial
 
-from icc_report.core.blocks import Chapter, Document
+from icc_report.core.blocks import Block, Chapter, Document, Paragraph
 from icc_report.core.results import Analysis
 from icc_report.documents.attention import attention
 from icc_report.documents.cards import Cards, Deck
 from icc_report.documents.data import data
+from icc_report.documents.dead_links import without_links
+from icc_report.documents.decisions import decisions
 from icc_report.documents.in_common import said_once
 from icc_report.documents.index import Index, IndexLayout, not_indexed
 from icc_report.documents.marks_key import marks_key
 from icc_report.documents.method import method
+from icc_report.documents.parameter_table import parameter_tables
 from icc_report.documents.report_data import report_data
 from icc_report.documents.report_sheets import report_sheets
 from icc_report.documents.section_chapters import RenderTemplate, chapter_of
@@ -19,7 +23,7 @@ from icc_report.documents.unestimated import unestimated
 from icc_report.support.language import _
 
 
-def report(analysis: Analysis, render_template: RenderTemplate) -> Document:
+def report(analysis: Analysis, render_template: RenderTemplate, cards: str = "all") -> Document:
     """Cards are built, and charts drawn, only when a format asks for them."""
     registry = analysis.registry
     built_in, third_party = [], []
@@ -29,18 +33,25 @@ def report(analysis: Analysis, render_template: RenderTemplate) -> Document:
             built_in.append(chapter)
         else:
             third_party.append(chapter)
-    deck = Deck(analysis)
+    deck = Deck(analysis, cards)
     chapters = [
         Chapter("summary", _("Summary"), summary(analysis)),
+        Chapter("decisions", _("Decisions"), decisions(analysis)),
         Chapter("attention", _("Items that need attention"), attention(analysis)),
         *built_in,
         *third_party,
         Chapter("index", _("Index of items"), [Index(analysis.items, IndexLayout(deck)), *not_indexed(analysis)]),
-        Chapter("cards", _("Item by item"), [*marks_key(analysis), *said_once(analysis), Cards(analysis.items, deck)]),
+        Chapter("cards", _("Item by item"), _cards(deck)),
         Chapter("unestimated", _("Items without parameters"), unestimated(analysis)),
+        Chapter("parameters", _("Table of parameters"), parameter_tables(analysis)),
         Chapter("responses", _("Data"), data(analysis)),
         Chapter("method", _("Method"), method(analysis)),
     ]
+    if deck.hidden:
+        chapters = [
+            replace(chapter, blocks=[without_links(block, deck.hidden) for block in chapter.blocks])
+            for chapter in chapters
+        ]
     return Document(
         "report",
         analysis.title or _("Item analysis"),
@@ -51,3 +62,12 @@ def report(analysis: Analysis, render_template: RenderTemplate) -> Document:
         subtitle=_("Item analysis report") if analysis.title else "",
         analysis=analysis,
     )
+
+
+def _cards(deck: Deck) -> list[Block]:
+    if not deck.shown:
+        return []
+    blocks = [*marks_key(deck.shown), *said_once(deck.analysis), Cards(deck.shown, deck)]
+    if deck.hidden:
+        blocks.insert(0, Paragraph(_("Only the items that need attention have a card. The index lists all."), "intro"))
+    return blocks

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from icc_report.analysis.fingerprint import fingerprint
 from icc_report.core.blocks import Block, Chapter, Chart, Heading, Paragraph, Table, plain_text
 from icc_report.core.evidence import Evidence
 from icc_report.core.grid import TABLE, Array
@@ -35,7 +36,7 @@ def report_data(analysis: Analysis, chapters: Sequence[Chapter]) -> Json:
         "cutoffs": {name: _cutoffs(cutoffs) for name, cutoffs in analysis.cutoffs.items()},
         "scales": [_scale(scale) for scale in analysis.scales],
         "items": (_item(result, analysis) for result in analysis.items),
-        "unestimated": [_unestimated(result) for result in analysis.unestimated],
+        "unestimated": [_unestimated(result, analysis) for result in analysis.unestimated],
         "data": analysis.data and _objects(analysis.data),
         "sections": [_chapter(chapter) for chapter in chapters if chapter.blocks],
     }
@@ -139,7 +140,7 @@ def _content(item: Item) -> Json:
     return {name: value for name, value in content.items() if value}
 
 
-def _unestimated(result: Unestimated) -> Json:
+def _unestimated(result: Unestimated, analysis: Analysis) -> Json:
     item = result.item
     return {
         "id": item.id,
@@ -148,7 +149,16 @@ def _unestimated(result: Unestimated) -> Json:
         "cause": item.unestimated,
         **_content(item),
         "flags": list(map(_flag, result.flags)),
+        **_review(result, analysis),
         **_evidence(result.evidence),
+    }
+
+
+def _review(result: ItemAnalysis | Unestimated, analysis: Analysis) -> Json:
+    return {
+        "fingerprint": fingerprint(result, analysis.redacted),
+        "decisions": _objects(result.decisions),
+        "outcome": result.outcome,
     }
 
 
@@ -175,6 +185,7 @@ def _item(result: ItemAnalysis, analysis: Analysis) -> Json:
             if name not in TRAITS
         },
         "flags": list(map(_flag, result.flags)),
+        **_review(result, analysis),
         **_evidence(result.evidence),
     }
     # A table of its own stands beside the evidence, if it has rows.

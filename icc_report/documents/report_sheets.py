@@ -4,12 +4,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from icc_report.analysis.fingerprint import fingerprint
 from icc_report.bank.write import own_cutoffs
-from icc_report.core.blocks import Chapter, Grid, Sheets, Table
+from icc_report.core.blocks import Chapter, Grid, Sheets, Table, plain_text
 from icc_report.core.evidence import Evidence
 from icc_report.core.hooks import Statistic
 from icc_report.core.items import meta_text
 from icc_report.core.results import TRAITS, Analysis, ItemAnalysis, ScaleAnalysis, Unestimated
+from icc_report.documents.decision_words import decision_line
 from icc_report.documents.report_data import fields_of
 from icc_report.support.language import _, sentences
 
@@ -29,6 +31,8 @@ def report_sheets(analysis: Analysis, chapters: Sequence[Chapter]) -> Sheets:
     if analysis.data and analysis.data.notes:
         notes: Grid = [[_(note.what), note.count, ", ".join(note.names)] for note in analysis.data.notes]
         grids["data"] = [["what", "count", "which"], *notes]
+    if decided := list(_decision_rows(analysis)):
+        grids["decisions"] = _grid(decided)
     beyond_items = list(_beyond_items(analysis))
     for name, statistic in analysis.registry.item_statistics.items():
         if "table" in statistic.places and name not in grids and (rows := list(_records(name, analysis))):
@@ -41,7 +45,16 @@ def report_sheets(analysis: Analysis, chapters: Sequence[Chapter]) -> Sheets:
             grids[name] = [list(table.head), *table.values()]
         if tables:
             beyond_items.append(f"the tables of {chapter.title}")
-    return Sheets(grids, beyond_items, list(_beyond_cells(analysis)))
+    fingerprints = [fingerprint(result, analysis.redacted) for result in analysis.everything]
+    return Sheets(grids, beyond_items, list(_beyond_cells(analysis)), fingerprints)
+
+
+def _decision_rows(analysis: Analysis) -> Iterator[SheetRow]:
+    """No column is called decision, or a filled-in workbook would bring these back as its own."""
+    for result in analysis.everything:
+        for each in result.decisions:
+            cells = {"id": result.item.id, "reviewer": each.reviewer, "decided": each.decision, "note": each.note}
+            yield [{**cells, "stale": str(each.stale).lower()}]
 
 
 def _score_rows(analysis: Analysis) -> Iterator[SheetRow]:
@@ -134,6 +147,10 @@ def _item_row(result: ItemAnalysis | Unestimated, analysis: Analysis) -> SheetRo
             "flags": ", ".join(flag.code for flag in result.open_flags),
             "accepted_flags": "; ".join(accepted),
             "flag_text": sentences(text for flag in result.flags for text in (flag.text, flag.advice)),
+        },
+        {
+            "outcome_label": result.outcome if analysis.is_reviewed else None,
+            "outcome_text": "\n".join(plain_text(decision_line(each)) for each in result.decisions),
         },
         _statistics(result.evidence, analysis.registry.item_statistics, "evidence_"),
         _options(result.evidence),

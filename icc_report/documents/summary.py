@@ -1,8 +1,10 @@
 """The opening: what the test is good enough for, where it is weak, and what to do first."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from icc_report.core.blocks import Block, Cell, Link, Paragraph, Table, Text
+from icc_report.core.decisions import OUTCOMES
 from icc_report.core.evidence import ENOUGH_TO_JUDGE, Evidence
 from icc_report.core.response_data import NO_COLUMN
 from icc_report.core.results import Analysis, ScaleAnalysis
@@ -29,7 +31,9 @@ def summary(analysis: Analysis) -> list[Block]:
     else:
         verdict, more = _across_the_scales(scales), _of_the_sections(analysis)
     blocks: list[Block] = [
-        Paragraph(text, "opening") for text in [verdict, sentences(more), _first_step(analysis)] if text
+        Paragraph(text, "opening")
+        for text in [verdict, sentences(more), _decided(analysis), _first_step(analysis)]
+        if text
     ]
     blocks.append(_key_figures(analysis))
     if caveats := sentences([_selection(analysis), *_caveats(analysis)]):
@@ -61,6 +65,19 @@ def _across_the_scales(scales: tuple[ScaleAnalysis, ...]) -> str:
         weakest=scale_title(lowest),
         strongest=scale_title(highest),
     )
+
+
+def _decided(analysis: Analysis) -> Text:
+    if not analysis.is_reviewed:
+        return ""
+    counts = Counter(result.outcome for result in analysis.everything)
+    said = _(
+        "{decisions}: {accept} to accept, {revise} to revise, {reject} to reject, {disputed} disputed and {none} "
+        "undecided.",
+        decisions="{decisions}",
+        **{outcome: f"{counts[outcome]:,}" for outcome in OUTCOMES},
+    )
+    return filled(said, decisions=Link(_("Decisions"), "decisions"))
 
 
 def _first_step(analysis: Analysis) -> Text:

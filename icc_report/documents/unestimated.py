@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from icc_report.core.blocks import Block, Heading, Paragraph, Strong
 from icc_report.core.results import Analysis, Unestimated
 from icc_report.documents.card_evidence import figures, option_table
-from icc_report.documents.cards import SEPARATOR, anchor, flag_paragraphs, question
+from icc_report.documents.cards import SEPARATOR, anchor, decision_paragraphs, flag_paragraphs, question
 from icc_report.documents.in_common import for_one_item
 from icc_report.support.language import _
 
@@ -34,3 +34,4 @@ def _entry(result: Unestimated, analysis: Analysis) -> Iterator[Block]:
         if table := option_table(evidence):
             yield table
     yield from flag_paragraphs(result)
+    yield from decision_paragraphs(result)

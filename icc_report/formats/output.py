@@ -1,9 +1,8 @@
-"""Writing documents and figures to files."""
+"""Writing documents to files."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from icc_report.analysis.compare import Comparison
 from icc_report.analysis.linking.link import Linking
@@ -12,6 +11,7 @@ from icc_report.core.blocks import Chart, Document
 from icc_report.core.hooks import ContractError, Output, WriteOptions, Writer
 from icc_report.core.registry import Registry
 from icc_report.core.results import Analysis
+from icc_report.documents.cards import CARD_CHOICES
 from icc_report.documents.comparison import comparison_document
 from icc_report.documents.linking import linking_document
 from icc_report.documents.report import report
@@ -21,22 +21,27 @@ from icc_report.support import drafts
 from icc_report.support.errors import IccReportError
 from icc_report.support.files import YAML_SUFFIXES, StrPath, refuse_overwriting, refuse_replacing
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 PAPERS = {"a4": "A4", "letter": "Letter"}
 
 
 def write_report(
-    analysis: Analysis, *paths: StrPath, templates: StrPath | None = None, paper: str = "A4", force: bool = False
+    analysis: Analysis,
+    *paths: StrPath,
+    cards: str = "all",
+    templates: StrPath | None = None,
+    paper: str = "A4",
+    force: bool = False,
 ) -> None:
     """Write the report to each path, in the format of its suffix. If one fails, none is changed.
 
+    `cards` says which items get one: all, those to review, or none.
     A file that we did not write, or that has been edited since, is replaced only with `force`.
     """
+    if cards not in CARD_CHOICES:
+        raise IccReportError(f"cards must be all, review or none, not {cards!r}.")
     options = _options(templates, paper)
     with analysis.speaking():
-        document = report_document(analysis, options.templates)
+        document = report_document(analysis, options.templates, cards)
         _write(document, paths, options, analysis.registry, analysis.inputs, force)
 
 
@@ -72,13 +77,13 @@ def write_linking(
         _write(document, others, _options(templates, paper), linking.new.registry, inputs, force, changes)
 
 
-def report_document(analysis: Analysis, templates: Path | None) -> Document:
+def report_document(analysis: Analysis, templates: Path | None, cards: str = "all") -> Document:
     def render_template(template: str | Path, context: Mapping[str, object]) -> str:
         from icc_report.formats.environment import Templates
 
         return Templates(templates).render_section(template, context)
 
-    return report(analysis, render_template)
+    return report(analysis, render_template, cards)
 
 
 def _options(templates: StrPath | None, paper: str) -> WriteOptions:
@@ -134,24 +139,6 @@ def _output(writer: Writer, document: Document, options: WriteOptions) -> Output
     if any(Path(file).is_absolute() or ".." in Path(file).parts for file in files):
         raise ContractError("a writer's files must be in the output's folder or below")
     return output
-
-
-def plot(analysis: Analysis, ids: Sequence[str] | str = ()) -> "Figure":
-    """The curves of the given items or, with none, the charts of the scale."""
-    from icc_report.formats.figures import draw
-
-    return draw(analysis, [ids] if isinstance(ids, str) else ids)
-
-
-def write_figure(analysis: Analysis, path: StrPath, ids: Sequence[str] | str = (), *, force: bool = False) -> None:
-    """Save what `plot` draws, as .png, .svg or .pdf."""
-    from icc_report.formats.canvas import export
-
-    path = Path(path)
-    refuse_overwriting([path], analysis.inputs)
-    if not force:
-        authorship.refuse_theirs(path, authorship.is_our_figure)
-    drafts.write_files({path: export(plot(analysis, ids), path)})
 
 
 def chart_image(chart: Chart, options: WriteOptions, suffix: str = ".png") -> bytes:

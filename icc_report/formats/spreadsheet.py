@@ -4,12 +4,13 @@ import csv
 import logging
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from io import BytesIO, StringIO
 from typing import Any
 
 from icc_report.core.blocks import Document, Grid
+from icc_report.core.decisions import WORDS
 from icc_report.core.hooks import WriteOptions
 from icc_report.support.errors import some
 from icc_report.support.progress import track
@@ -18,6 +19,7 @@ from icc_report.support.tables import guarded
 LONGEST_CELL = 32_767  # characters, in Excel
 LONGEST_SHEET_NAME = 31
 NUMBER_WIDTH, WIDEST_COLUMN = 8, 50  # in characters
+TO_FILL_IN = {"decision": 12, "note": 36, "reviewer": 14}  # with their widths
 
 log = logging.getLogger(__name__)
 
@@ -37,9 +39,30 @@ def render_xlsx(document: Document, options: WriteOptions) -> bytes:
     _say_what_is_lost(options.name, [*sheets.beyond_all, *cut])
     output = BytesIO()
     with workbook(output, document.title) as book:
-        for name, grid in sheets.grids.items():
+        (name, first), *others = sheets.grids.items()
+        if sheets.fingerprints:
+            _add_sheet_to_fill_in(book, name, first, sheets.fingerprints)
+        else:
+            add_sheet(book, name, first)
+        for name, grid in others:
             add_sheet(book, name, grid)
     return output.getvalue()
+
+
+def _add_sheet_to_fill_in(book: Any, name: str, grid: Grid, fingerprints: Sequence[str]) -> None:
+    """With a reviewer's empty columns beside the id."""
+    (id_title, *titles), *rows = grid
+    widened: Grid = [[id_title, *TO_FILL_IN, *titles, "fingerprint"]]
+    for (item_id, *cells), fingerprint in zip(rows, fingerprints, strict=True):
+        widened.append([item_id, *[None] * len(TO_FILL_IN), *cells, fingerprint])
+    sheet = add_sheet(book, name, widened)
+    # As text, a note that starts with = or - is not taken for a formula.
+    blank = book.add_format({"num_format": "@", "bg_color": "#FFFBE6", "border": 1, "border_color": "#DDDDDD"})
+    for column, width in enumerate(TO_FILL_IN.values(), 1):
+        sheet.set_column(column, column, width)
+        sheet.write_column(1, column, [None] * len(rows), blank)
+    sheet.data_validation(1, 1, len(rows), 1, {"validate": "list", "source": list(WORDS)})
+    sheet.freeze_panes(1, 2)
 
 
 def workbook(output: BytesIO, title: str) -> Any:
@@ -62,7 +85,7 @@ def _cut_cells(grid: Grid) -> Iterator[str]:
                 yield f"all of item {row[0]}'s {name}, which is cut at {LONGEST_CELL:,} characters"
 
 
-def add_sheet(book: Any, name: str, grid: Grid) -> None:
+def add_sheet(book: Any, name: str, grid: Grid) -> Any:
     name = re.sub(r"[^\w -]", "-", name.removeprefix("section-"))[-LONGEST_SHEET_NAME:]
     is_taken = name.casefold() in {sheet.name.casefold() for sheet in book.worksheets()}
     sheet = book.add_worksheet(None if is_taken else name)
@@ -78,3 +101,4 @@ def add_sheet(book: Any, name: str, grid: Grid) -> None:
                 sheet.write_number(line, column, cell)
     sheet.freeze_panes(1, 1)
     sheet.autofilter(0, 0, len(grid) - 1, len(grid[0]) - 1)
+    return sheet

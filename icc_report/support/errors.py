@@ -30,11 +30,15 @@ class BankError(IccReportError):
     """Every problem of a bank, in the order of its lines."""
 
     def __init__(self, problems: Iterable[Problem]) -> None:
-        self.problems = sorted(dict.fromkeys(problems), key=lambda problem: problem.line or 0)
+        self.problems = sorted(dict.fromkeys(problems), key=lambda problem: (problem.file, problem.line or 0))
         super().__init__(self.problems)
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.problems))
+
+
+class DecisionsError(BankError):
+    """Every problem of the reviewers' files."""
 
 
 class Question(NamedTuple):

@@ -67,7 +67,8 @@ LAYOUTS = [
         columns={
             **{name: name for name in ("scores", "marks", "mark_means", "mark_range", "reverse", "unestimated")},
             "accepted_flags": "accepted_flags",
-            "ignore": ".+_(standardized|number|label|text)|expected_percent|peak_.+|flags|evidence_.+",
+            "ignore": ".+_(standardized|number|label|text)|expected_percent|peak_.+|flags|evidence_.+|"
+            "decision|note|reviewer|fingerprint",
         },
         complete=True,
         verbatim=True,

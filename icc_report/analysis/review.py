@@ -1,0 +1,116 @@
+"""Reviewers' marks, held against the bank as it is now."""
+
+import logging
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from icc_report.analysis.fingerprint import POINTS, Fingerprint, id_digest
+from icc_report.analysis.redact import public_id
+from icc_report.bank.decisions import Mark, read_marks
+from icc_report.core.decisions import Decision, outcome_of
+from icc_report.core.items import Bank, Item
+from icc_report.core.results import ItemAnalysis, Unestimated
+from icc_report.irt.item_batches import probabilities
+from icc_report.support.errors import DecisionsError, Problem, quoted, suggest
+from icc_report.support.language import _
+from icc_report.support.tables import WHOLE
+from icc_report.support.text import fold
+
+Result = TypeVar("Result", ItemAnalysis, Unestimated)
+
+NUMBER_OR_DATE = re.compile(r"[\d\s.,/:+E年月日-]+|\d+[.\s-]+[^\W\d]{3}\.?|[^\W\d]{3}[\s-]\d+")
+SAFE_NUMBER = re.compile(r"[1-9]\d{0,10}")  # which a spreadsheet saves as it is
+MOST_HINTS = 20  # each takes a search through all the ids
+
+log = logging.getLogger(__name__)
+
+
+def read_decisions(paths: Sequence[Path], bank: Bank) -> dict[str, tuple[Decision, ...]]:
+    """Every item's decisions, by its id."""
+    problems: list[Problem] = []
+    marks = read_marks(paths, problems)
+    marked = _with_items(marks, _Ids(bank), problems)
+    if problems:
+        raise DecisionsError(problems)
+    for path in paths:
+        if all(mark.file != str(path) for mark in marks):
+            log.warning("%s holds no decision and no note.", path)
+    now = _fingerprints({item.id: item for _mark, item in marked}.values(), bank)
+    decisions: dict[str, list[Decision]] = {item.id: [] for item in (*bank.items, *bank.unestimated)}
+    for mark, item in marked:
+        seen = Fingerprint.read(mark.fingerprint)
+        is_stale = seen.differs_from(now[item.id]) if seen else bool(mark.fingerprint)
+        decisions[item.id].append(Decision(mark.reviewer, mark.decision, mark.note, is_stale))
+    return {item_id: tuple(dict.fromkeys(own)) for item_id, own in decisions.items()}
+
+
+def with_decisions(result: Result, decisions: tuple[Decision, ...]) -> Result:
+    """An item that is accepted needs no further review, whatever its flags."""
+    if not decisions:
+        return result
+    flags = result.flags
+    if outcome_of(decisions) == "accept":
+        reason = _("The reviewers accepted the item.")
+        flags = tuple(replace(flag, accepted=reason) if flag.accepted is None else flag for flag in flags)
+    return replace(result, decisions=decisions, flags=flags)
+
+
+class _Ids:
+    """Finds the item that a mark means, also by the name that it has in a redacted copy."""
+
+    def __init__(self, bank: Bank) -> None:
+        items = [*bank.items, *bank.unestimated]
+        self.exact = {public_id(item, at): item for at, item in enumerate(items, 1)} | {item.id: item for item in items}
+        self.alike: dict[str, list[Item]] = {}
+        self.by_digest: dict[str, list[Item]] = {}
+        for item in items:
+            self.alike.setdefault(_as_typed(item.id), []).append(item)
+            self.by_digest.setdefault(id_digest(item.id), []).append(item)
+
+    def find(self, mark: Mark) -> Item | None:
+        seen = Fingerprint.read(mark.fingerprint)
+        owners = self.by_digest.get(seen.id, []) if seen else []
+        # A spreadsheet saves the id 1.10 as 1.1, which may be another item's, and 1-2 as a date.
+        if len(owners) == 1 and NUMBER_OR_DATE.fullmatch(mark.id) and not SAFE_NUMBER.fullmatch(owners[0].id):
+            return owners[0]
+        alike = self.alike.get(_as_typed(mark.id), [])
+        return self.exact.get(mark.id) or (alike[0] if len(alike) == 1 else None)
+
+
+def _as_typed(item_id: str) -> str:
+    """Without the letters' case, and what a spreadsheet adds to a whole number or takes from it."""
+    whole = WHOLE.fullmatch(item_id)
+    digits = whole[1] if whole else item_id
+    return digits.lstrip("0") if digits.isdecimal() else fold(item_id)
+
+
+def _with_items(marks: Sequence[Mark], ids: _Ids, problems: list[Problem]) -> list[tuple[Mark, Item]]:
+    found = [(mark, ids.find(mark)) for mark in marks]
+    of_this_bank = {mark.file for mark, item in found if item}
+    for mark in (mark for mark, item in found if item is None):
+        seen = Fingerprint.read(mark.fingerprint)
+        was_an_item = seen and seen.id == id_digest(mark.id) and mark.file in of_this_bank
+        if was_an_item:  # as one that was rejected soon is not
+            log.warning("%s", mark.problem(f"Item {quoted(mark.id)} is no longer in the bank, and is left out."))
+        elif not mark.id:
+            problems.append(mark.problem("This row has no id."))
+        else:
+            hint = suggest(mark.id, (item.id for item in ids.exact.values())) if len(problems) < MOST_HINTS else ""
+            problems.append(mark.problem(f"The bank has no item {quoted(mark.id)}. {hint}".rstrip()))
+    return [(mark, item) for mark, item in found if item]
+
+
+def _fingerprints(items: Collection[Item], bank: Bank) -> Mapping[str, Fingerprint]:
+    found = {item.id: Fingerprint.of(item, None) for item in items if item.unestimated}
+    by_scale: dict[str, list[Item]] = {}
+    for item in items:
+        if not item.unestimated:
+            by_scale.setdefault(item.scale, []).append(item)
+    for name, members in by_scale.items():
+        scale = bank.scales[name]
+        curves = probabilities(members, scale, bank.registry, scale.population.mean + scale.population.sd * POINTS)
+        found |= {item.id: Fingerprint.of(item, own) for item, own in zip(members, curves, strict=True)}
+    return found

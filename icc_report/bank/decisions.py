@@ -1,0 +1,113 @@
+"""Reading reviewers' files: what the HTML report saves, the filled-in workbook, or a table of their own."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from icc_report.core.decisions import WORDS
+from icc_report.core.source import ImportOptions, Source
+from icc_report.support import limits
+from icc_report.support.errors import IccReportError, Problem, quoted, some
+from icc_report.support.tables import HEADER_DEPTH, SPREADSHEETS, Row, padded, unguarded
+from icc_report.support.text import fold
+
+FIELDS = ("id", "decision", "note", "reviewer", "fingerprint")
+HEADERS = {
+    **dict.fromkeys(["id", "item", "item id", "item_id", "题号", "题目"], "id"),
+    **dict.fromkeys(["decision", "决定"], "decision"),
+    **dict.fromkeys(["note", "notes", "comment", "comments", "备注", "意见"], "note"),
+    **dict.fromkeys(["reviewer", "评审人"], "reviewer"),
+    "fingerprint": "fingerprint",
+}
+SPELLINGS = {
+    **dict.fromkeys(["accept", "accepted", "接受", "采用"], "accept"),
+    **dict.fromkeys(["revise", "修改"], "revise"),
+    **dict.fromkeys(["reject", "rejected", "拒绝", "弃用"], "reject"),
+    **dict.fromkeys(["", "undecided", "none", "na", "n/a", "-"]),
+}
+
+
+class Mark(NamedTuple):
+    """A row that holds a decision or a note."""
+
+    file: str
+    line: int
+    id: str
+    decision: str | None
+    note: str
+    reviewer: str
+    fingerprint: str
+
+    def problem(self, message: str) -> Problem:
+        return Problem(self.file, self.line, None, message)
+
+
+def read_marks(paths: Sequence[Path], problems: list[Problem]) -> list[Mark]:
+    """A file that names no reviewer gives them its own name. Mistakes are added to `problems`."""
+    if len(paths) > limits.DECISION_FILES:
+        raise IccReportError(f"That is past the limit of {limits.DECISION_FILES} files of decisions.")
+    stems = [path.stem for path in paths]
+    marks: list[Mark] = []
+    for path in paths:
+        name = path.stem if stems.count(path.stem) == 1 else Path(*path.parts[-2:]).as_posix()
+        source = Source(path, ImportOptions(), {})
+        tables = _tables(source)
+        for sheet, (header, body) in tables.items():
+            own = list(_marks(source, header, body, problems))
+            marks += _with_reviewer(own, name if len(tables) == 1 else f"{name} ({sheet})")
+        if len(marks) > limits.DECISIONS:
+            source.refuse(f"With this file, the decisions are past the limit of {limits.DECISIONS:,}.")
+    return marks
+
+
+def _tables(source: Source) -> dict[str, tuple[Row, list[Row]]]:
+    """By sheet, a header with id and decision, and the rows below it."""
+    tables = {}
+    for sheet, rows in source.sheets.items():
+        for at, row in enumerate(rows[:HEADER_DEPTH]):
+            if {"id", "decision"} <= set(_fields(row)):
+                tables[sheet] = row, rows[at + 1 :]
+                break
+    if not tables:
+        first = [quoted(cell) for rows in source.sheets.values() for row in rows[:1] for cell in row.cells]
+        source.refuse(f"A file of decisions needs the columns id and decision. It has: {some(first) or 'nothing'}.")
+    return tables
+
+
+def _fields(header: Row) -> list[str | None]:
+    return [HEADERS.get(fold(cell)) for cell in header.cells]
+
+
+def _marks(source: Source, header: Row, body: Sequence[Row], problems: list[Problem]) -> Iterator[Mark]:
+    fields = _fields(header)
+    for name in ("decision", "reviewer"):
+        if fields.count(name) > 1:
+            source.refuse(f"There are two columns for the {name}. Give each reviewer rows of their own.", header.line)
+    is_csv = source.path.suffix.lower() not in SPREADSHEETS
+    for row in padded(header, body, source.refuse):
+        if _fields(row) == fields:  # files that were joined repeat the header
+            continue
+        texts = [(unguarded(cell) if is_csv else cell).strip() for cell in row.cells]
+        item_id, word, note, reviewer, fingerprint = (_cell(name, fields, texts) for name in FIELDS)
+        mark = Mark(str(source.path), row.line, item_id, SPELLINGS.get(fold(word)), note, reviewer, fingerprint)
+        if fold(word) not in SPELLINGS:
+            problems.append(mark.problem(f"The decision is {quoted(word)}. Write one of: {', '.join(WORDS)}."))
+        elif len(mark.note) > limits.TEXT_CHARACTERS:
+            problems.append(mark.problem(f"The note is past the limit of {limits.TEXT_CHARACTERS:,} characters."))
+        elif len(mark.reviewer) > limits.NAME_CHARACTERS:
+            problems.append(mark.problem(f"The name is past the limit of {limits.NAME_CHARACTERS} characters."))
+        else:
+            yield mark
+
+
+def _cell(name: str, fields: Sequence[str | None], texts: Sequence[str]) -> str:
+    """Several columns of notes are joined. Of id and item, the first is the id."""
+    own = [text for field, text in zip(fields, texts, strict=True) if field == name]
+    return "\n".join(filter(None, own if name == "note" else own[:1]))
+
+
+def _with_reviewer(marks: Sequence[Mark], unnamed: str) -> list[Mark]:
+    """One name, typed once, holds for the whole table. Rows that say nothing are dropped."""
+    names = {mark.reviewer for mark in marks if mark.reviewer}
+    usual = names.pop() if len(names) == 1 else unnamed
+    return [mark._replace(reviewer=mark.reviewer or usual) for mark in marks if mark.decision or mark.note]

@@ -1,0 +1,26 @@
+"""What reviewers decided about an item."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+WORDS = ("accept", "revise", "reject")
+OUTCOMES = ("disputed", "reject", "revise", "accept", "none")  # in the order that a report lists them
+
+
+class Decision(NamedTuple):
+    reviewer: str
+    decision: str | None  # one of WORDS; None if the reviewer left only a note
+    note: str
+    stale: bool  # the item has changed since
+
+
+def current_words(decisions: Iterable[Decision]) -> set[str]:
+    return {each.decision for each in decisions if each.decision and not each.stale}
+
+
+def outcome_of(decisions: Iterable[Decision]) -> str:
+    """There is no vote: one reviewer who disagrees makes a dispute."""
+    words = current_words(decisions)
+    if len(words) > 1:
+        return "disputed"
+    return words.pop() if words else "none"

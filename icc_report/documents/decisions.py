@@ -1,0 +1,91 @@
+"""What the reviewers decided: a tally, and each item's decisions, the disputed first."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from icc_report.core.blocks import Block, Cell, Listing, Paragraph, Span, Strong, Table
+from icc_report.core.decisions import OUTCOMES, WORDS, Decision
+from icc_report.core.results import Analysis, ItemAnalysis, Unestimated
+from icc_report.documents.cards import item_link
+from icc_report.documents.decision_words import decision_line, outcome_word
+from icc_report.documents.spans import with_commas
+from icc_report.documents.summary import KeyFigures
+from icc_report.support.language import _, ngettext
+
+
+class Decided(NamedTuple):
+    item: Span
+    outcome: str
+    decisions: Sequence[Decision]
+
+
+@dataclass(frozen=True)
+class DecisionList(Listing):
+    entries: Sequence[Decided]
+    work = 0.25
+
+    def plain(self) -> list[Block]:
+        rows: list[list[Cell]] = []
+        for entry in self.entries:
+            lines: list[str | Span] = []
+            for decision in entry.decisions:
+                lines += [*decision_line(decision), "\n"]
+            outcome = outcome_word(entry.outcome)
+            rows.append([entry.item, Strong(outcome) if entry.outcome == "disputed" else outcome, lines[:-1]])
+        return [Table([_("Item"), _("Outcome"), _("Reviewers")], rows, text_columns=3)]
+
+
+def decisions(analysis: Analysis) -> list[Block]:
+    if not analysis.is_reviewed:
+        return []
+    results = analysis.everything
+    counts = Counter(result.outcome for result in results)
+    tally = [(outcome_word(outcome), f"{counts[outcome]:,}") for outcome in (*WORDS, "disputed", "none")]
+    blocks: list[Block] = [Paragraph(_rule(results), "intro"), KeyFigures(tally)]
+    if listed := sorted(filter(_has_something_to_read, results), key=_most_open_first):
+        blocks.append(DecisionList([Decided(item_link(each.item.id), each.outcome, each.decisions) for each in listed]))
+    blocks += _the_rest(results)
+    if reviewers := _by_reviewer(results):
+        blocks.append(reviewers)
+    return blocks
+
+
+def _rule(results: Sequence[ItemAnalysis | Unestimated]) -> list[str | Span]:
+    said: list[str | Span] = [_("An item is disputed if its reviewers disagree. An accepted item’s flags are closed.")]
+    if stale := sum(decision.stale for result in results for decision in result.decisions):
+        text = ngettext(
+            "{n} decision is stale: its item has changed since, so it does not count.",
+            "{n} decisions are stale: their items have changed since, so they do not count.",
+            stale,
+        )
+        said += [" ", Strong(text)]
+    return said
+
+
+def _has_something_to_read(result: ItemAnalysis | Unestimated) -> bool:
+    return any(each.note or each.stale or each.decision != "accept" for each in result.decisions)
+
+
+def _most_open_first(result: ItemAnalysis | Unestimated) -> tuple[bool, bool, int]:
+    return result.outcome != "disputed", not result.is_unsettled, OUTCOMES.index(result.outcome)
+
+
+def _the_rest(results: Sequence[ItemAnalysis | Unestimated]) -> Iterator[Paragraph]:
+    accepted = [each for each in results if each.decisions and not _has_something_to_read(each)]
+    waiting = [each for each in results if each.needs_review and not each.decisions]
+    for title, members in [(_("Accepted without a note"), accepted), (_("To review, and undecided"), waiting)]:
+        if members:
+            yield Paragraph([Strong(title), " ", *with_commas([item_link(each.item.id) for each in members])], "note")
+
+
+def _by_reviewer(results: Sequence[ItemAnalysis | Unestimated]) -> Table | None:
+    counts: dict[str, Counter[str | None]] = {}
+    for result in results:
+        for each in result.decisions:
+            counts.setdefault(each.reviewer, Counter())["stale" if each.stale else each.decision] += 1
+    if len(counts) < 2:
+        return None
+    rows: list[list[Cell]] = [[name, *(own[word] for word in (*WORDS, "stale"))] for name, own in counts.items()]
+    return Table([_("Reviewer"), *map(outcome_word, WORDS), _("Stale")], rows, _("By reviewer"))

@@ -1,0 +1,117 @@
+"""For each scale, one table of parameters, standard errors and fit, to go into a paper as it is."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from icc_report.analysis.score_tables import LONGEST_TEST
+from icc_report.core import printing
+from icc_report.core.blocks import Block, Cell, Number, Paragraph, Table
+from icc_report.core.results import Analysis, ItemAnalysis, ScaleAnalysis
+from icc_report.documents.cards import model_name
+from icc_report.documents.scale_words import scale_title
+from icc_report.support.language import _, brief, decimal, listing, sentences
+
+MOST_ACROSS = 6  # parameters side by side on a page; beyond, a list of them shares a cell
+SMALLEST_P = 0.001
+
+
+class _Column(NamedTuple):
+    title: str
+    cell: Callable[[ItemAnalysis], Cell]
+
+
+def parameter_tables(analysis: Analysis) -> list[Block]:
+    """No paper prints a whole pool, whose numbers are in the sheets."""
+    blocks: list[Block] = []
+    for scale in analysis.scales:
+        if len(scale.items) <= LONGEST_TEST:
+            with analysis.speaking(scale.scale):
+                caption = scale_title(scale) if len(analysis.scales) > 1 else ""
+                blocks += [_table(scale.items, caption), Paragraph(_note(scale), "note")]
+    return blocks
+
+
+def _table(results: Sequence[ItemAnalysis], caption: str) -> Table:
+    names = [_Column(_("Item"), lambda result: result.item.id)]
+    if len({result.item.model for result in results}) > 1:
+        names.append(_Column(_("Model"), lambda result: model_name(result.item.model)))
+    fit = [column for column in _fit_columns(results) if any(column.cell(result) is not None for result in results)]
+    columns = [*names, *_parameter_columns(results), *fit]
+    rows = [[column.cell(result) for column in columns] for result in results]
+    return Table([column.title for column in columns], rows, caption, text_columns=len(names))
+
+
+def _parameter_columns(results: Sequence[ItemAnalysis]) -> Iterator[_Column]:
+    lengths: dict[str, int] = {}  # 0 for a single number
+    for result in results:
+        for name, value in result.item.parameters.items():
+            lengths[name] = max(lengths.get(name, 0), len(value) if isinstance(value, tuple) else 0)
+    is_spread = sum(length or 1 for length in lengths.values()) <= MOST_ACROSS
+    for name, length in sorted(lengths.items(), key=lambda entry: entry[1] > 0):
+        if length and is_spread:
+            for place in range(length):
+                yield _parameter_column(f"{_(name)}\xa0{place + 1}", name, slice(place, place + 1))
+        else:
+            yield _parameter_column(_(name), name, slice(None))
+
+
+def _parameter_column(title: str, name: str, part: slice) -> _Column:
+    def cell(result: ItemAnalysis) -> Cell:
+        estimates = printing.estimates(result.item, name, result.scale.population)
+        return ", ".join(estimates[part]) or None
+
+    return _Column(title, cell)
+
+
+def _fit_columns(results: Sequence[ItemAnalysis]) -> list[_Column]:
+    test = _test_of(results)
+
+    def of(statistic: str, show: Callable[[Any], Cell]) -> Callable[[ItemAnalysis], Cell]:
+        def cell(result: ItemAnalysis) -> Cell:
+            value = result.evidence[statistic] if result.evidence else None
+            return None if value is None else show(value)
+
+        return cell
+
+    sizes = {result.evidence.n for result in results if result.evidence}
+    return [
+        *([_Column("n", of("n", int))] if len(sizes) > 1 else []),
+        _Column("S\u2011X²" if test == "s_x2" else "χ²", of(test, lambda fit: decimal(fit.value, 1))),
+        _Column("df", of(test, lambda fit: fit.df)),
+        _Column("p", of(test, _p)),
+        _Column("RMSD", of("rmsd", lambda value: decimal(value, 3))),
+        _Column(_("Infit"), of("infit", float)),
+        _Column(_("Outfit"), of("outfit", float)),
+    ]
+
+
+def _test_of(results: Sequence[ItemAnalysis]) -> str:
+    return "s_x2" if any(result.evidence and result.evidence["s_x2"] for result in results) else "group_x2"
+
+
+def _p(fit: Any) -> Number:
+    return Number(f"<{SMALLEST_P}" if fit.p < SMALLEST_P else decimal(fit.p, 3), fit.p)
+
+
+def _note(scale: ScaleAnalysis) -> str:
+    results, population = scale.items, scale.scale.population
+    models = dict.fromkeys(model_name(result.item.model) for result in results)
+    said = [
+        _(
+            "{models}, with D = {D}; θ has mean {mean} and SD {sd}.",
+            models=listing(list(models)),
+            D=brief(scale.scale.D),
+            mean=brief(population.mean),
+            sd=brief(population.sd),
+        )
+    ]
+    if any(result.item.se for result in results):
+        said.append(_("Standard errors stand in brackets."))
+    if scale.evidence:
+        said.append(_("N = {people}.", people=f"{scale.evidence.n:,}"))
+        if _test_of(results) == "s_x2":
+            said.append(_("S\u2011X² is Orlando and Thissen’s test of item fit."))
+        else:
+            said.append(_("χ² tests item fit on groups of like θ."))
+        said.append(_("p is not adjusted for the number of items. RMSD is the gap between observed and fitted curves."))
+    return sentences(said)
