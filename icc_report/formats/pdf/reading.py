@@ -57,16 +57,16 @@ class Reader:
             return
         element = box.element
         is_own_box = element is not outer and element is not None
-        if is_own_box and self._is_decoration(box):
-            return
         if box.style["opacity"] < 1:  # it is drawn apart from its page
             self.faults.add("something translucent cannot be tagged")
+        elif is_own_box and self._is_decoration(box):
+            return
         elif hasattr(box, "replacement"):
             self._add_picture(box, parent, block)
         elif is_own_box and "data-tabbed" in element.attrib:
             self._add_tabbed(box, parent)
         else:
-            if box.element_tag.endswith("::marker") and parent.role == "LI":
+            if str(box.element_tag).endswith("::marker") and parent.role == "LI":
                 parent = parent.add("Lbl")
             elif is_own_box:
                 parent = self._tag_for(box, parent, block)
