@@ -2,7 +2,7 @@ PYTHON ?= python3
 export PYTHON
 BIN = .venv/bin
 
-.PHONY: demo test quick golden lint docs bench findings fuzz validate wheel messages system-demo system-test
+.PHONY: demo test quick golden lint docs bench findings fuzz validate accessible wheel messages system-demo system-test
 
 demo: .venv/installed  ## The sample's report, in out/
 	$(BIN)/icc-report build sample_items.yaml -o out/sample.html -o out/sample.pdf
@@ -49,6 +49,9 @@ fuzz: .venv/developing  ## Damaged files against each reader, for half a minute 
 validate: .venv/installed .r/installed  ## Our numbers against R's mirt and TAM; SEED=N repeats a run
 	$(BIN)/python validation/run.py $(SEED:%=--seed %)
 
+accessible: system-test .venv/installed .verapdf/installed  ## Each kind of PDF against PDF/UA-1, with veraPDF
+	$(BIN)/python validation/accessible.py micromamba run --prefix "$(CURDIR)/.verapdf" verapdf
+
 messages: .venv/developing  ## Every translatable message, as the start of a new language
 	mkdir -p out
 	$(BIN)/pybabel -q extract -F pyproject.toml -o out/messages.pot .
@@ -69,4 +72,10 @@ system-demo system-test:
 	@command -v micromamba >/dev/null || { echo "This needs micromamba on the PATH, to install R, mirt and TAM \
 	from conda-forge into .r/. Install micromamba, and run this again." >&2; exit 1; }
 	micromamba create --yes --quiet --prefix "$(CURDIR)/.r" --override-channels --channel conda-forge r-mirt r-tam r-jsonlite
+	touch $@
+
+.verapdf/installed:
+	@command -v micromamba >/dev/null || { echo "This needs micromamba on the PATH, to install veraPDF \
+	from conda-forge into .verapdf/. Install micromamba, and run this again." >&2; exit 1; }
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.verapdf" --override-channels --channel conda-forge verapdf
 	touch $@

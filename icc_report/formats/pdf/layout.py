@@ -98,9 +98,10 @@ def lay_out(html: bytes) -> LaidOut:
     logger.addHandler(complaints)
     reader = Reader()
     try:
-        document = weasyprint.HTML(
-            string=html.decode(), url_fetcher=weasyprint.urls.URLFetcher(allowed_protocols=["data"])
-        ).render()
+        fetcher = weasyprint.urls.URLFetcher(allowed_protocols=["data"])
+        source = weasyprint.HTML(string=html.decode(), url_fetcher=fetcher)
+        _move_ids_to_headings(source.etree_element)
+        document = source.render()
         watched = document.copy([_WatchedPage(page) for page in document.pages])
         pdf = watched.write_pdf(pdf_tags=True, finisher=partial(_retag, reader))
     finally:
@@ -115,10 +116,17 @@ def lay_out(html: bytes) -> LaidOut:
     return LaidOut(pdf, list(map(_marks, document.pages, reader.counts)), tags, {*reader.faults, *faults(tags)})
 
 
+def _move_ids_to_headings(html: Any) -> None:
+    """WeasyPrint works out the styles of like elements once, but not within one that has an id."""
+    for card in html.iterfind(".//article[@id]"):
+        if len(card) and card[0].tag == "h3" and "id" not in card[0].attrib:
+            card[0].set("id", card.attrib.pop("id"))
+
+
 def _retag(reader: Reader, document: Any, pdf: Any) -> None:
     for number, watched in enumerate(document.pages):
         links = {
-            box: Area(number, rectangle, target, is_external=kind == "external")
+            box: Area(number, rectangle, target, kind)
             for kind, target, rectangle, box in watched.page.links
             if kind != "attachment"
         }

@@ -10,7 +10,6 @@ from icc_report.formats.pdf.stamps import POINTS
 from icc_report.formats.pdf.tags import Area
 
 HEADROOM = 6  # points left above the place that a link leads to
-PAGE_OF = "page-of-"  # a link to this prefix and an anchor is a blank for that anchor's page number
 
 Place = tuple[int, float]  # a page's index, and y in CSS pixels
 
@@ -28,7 +27,7 @@ class Navigation:
                 self.places.setdefault(name, (number, y))
 
     def place_of(self, area: Area) -> Place | None:
-        return None if area.is_external else self.places.get(area.target.removeprefix(PAGE_OF))
+        return None if area.kind == "external" else self.places.get(area.target)
 
     def destination(self, place: Place) -> Array:
         number, y = place

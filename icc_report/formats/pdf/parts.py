@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate, pairwise
 
 from icc_report.core.blocks import Block, Chapter, Chart, Document, Listing, Topic
 from icc_report.core.hooks import WriteOptions
@@ -69,8 +70,19 @@ def _stretches(chapter: Chapter) -> list[Stretch]:
 def _pieces(block: Block) -> list[Block]:
     if not isinstance(block, Listing):
         return [block]
-    size = max(int(PART_WORK / block.work) // CARD_MULTIPLE, 1) * CARD_MULTIPLE
-    return [replace(block, entries=block.entries[start : start + size]) for start in range(0, len(block.entries), size)]
+    ends = list(accumulate(_sizes(len(block.entries), block.work)))
+    return [replace(block, entries=block.entries[start:end]) for start, end in pairwise([0, *ends])]
+
+
+def _sizes(count: int, work: float) -> Iterator[int]:
+    """The last parts of a long listing are smaller and smaller, so that the workers end at about the same time."""
+    longest_last = PART_WORK if count * work <= PART_WORK else PART_WORK / 2
+    while count * work > longest_last:
+        size = max(round(min(PART_WORK / work, count / 2)) // CARD_MULTIPLE, 1) * CARD_MULTIPLE
+        yield min(size, count)
+        count -= size
+    if count > 0:
+        yield count
 
 
 def _work(block: Block) -> float:

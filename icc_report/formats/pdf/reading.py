@@ -38,13 +38,21 @@ class Reader:
         self.head_rows: set[Tag] = set()
         self.repeated: set[Any] = set()
         self.counts: list[int] = []  # of the marks on each page
+        # Of the page in hand:
+        self.drawn: dict[Any, int] = {}
+        self.links: dict[Any, Area] = {}
+        self.numbers: dict[int, range] = {}
+
+    @property
+    def page(self) -> int:
+        return len(self.counts) - 1
 
     def read(self, page_box: Any, drawn: dict[Any, int], links: dict[Any, Area]) -> dict[int, range]:
         """For each of WeasyPrint's numbers in `drawn`, ours: one for each cell of a line. Any other is decoration."""
         self.counts.append(0)
         self.drawn = drawn
         self.links = {_placed(box): area for box, area in links.items()}
-        self.numbers: dict[int, range] = {}
+        self.numbers = {}
         for box in page_box.children:
             if not hasattr(box, "at_keyword") or box.at_keyword == "@footnote":  # not a running head
                 self._visit(box, self.document, None, 0)
@@ -65,6 +73,8 @@ class Reader:
             self._add_picture(box, parent, block)
         elif is_own_box and "data-tabbed" in element.attrib:
             self._add_tabbed(box, parent)
+        elif is_own_box and "data-page-of" in element.attrib:
+            self._add_blank(box, parent, block)
         else:
             if str(box.element_tag).endswith("::marker") and parent.role == "LI":
                 parent = parent.add("Lbl")
@@ -107,10 +117,10 @@ class Reader:
         return tag
 
     def _marks(self, box: Any, count: int = 1) -> list[Mark]:
-        page, first = len(self.counts) - 1, self.counts[-1]
-        self.counts[page] += count
+        first = self.counts[-1]
+        self.counts[-1] += count
         numbers = self.numbers[self.drawn[box]] = range(first, first + count)
-        return [Mark(page, number) for number in numbers]
+        return [Mark(self.page, number) for number in numbers]
 
     def _add_text(self, box: Any, parent: Tag, block: int) -> None:
         if box in self.drawn and box.text.strip():
@@ -124,6 +134,11 @@ class Reader:
         description = element.get("alt") or element.get("aria-label") or element.findtext(f"{SVG}title") or ""
         tag.description = description.strip()
         tag.kids += self._marks(box)
+
+    def _add_blank(self, box: Any, parent: Tag, block: int) -> None:
+        left, top = box.content_box_x(), box.content_box_y()
+        rectangle = left, top, left + box.width, top + box.height
+        parent.add("Link", block).kids.append(Area(self.page, rectangle, box.element.get("data-page-of"), "blank"))
 
     def _add_tabbed(self, box: Any, parent: Tag) -> None:
         """Lines with tabs are a table with headers above and on the left. In a real table, they are cells of a row."""
@@ -148,12 +163,13 @@ class Reader:
             if span is not None and box.element is not span:
                 cells.append([])
             span = box.element if box.element.tag == "span" else None
-            tabs = box.text.count("\t")
-            first, *others = (
-                [[mark] for mark in self._marks(box, tabs + 1)] if box.text.strip() else [[] for _ in range(tabs + 1)]
-            )
-            cells[-1] += first
-            cells += others
+            count = box.text.count("\t") + 1
+            if box.text.strip() and box in self.drawn:
+                first, *others = self._marks(box, count)
+                cells[-1].append(first)
+                cells += [[mark] for mark in others]
+            else:
+                cells += [[] for _tab in range(count - 1)]
         return cells
 
 

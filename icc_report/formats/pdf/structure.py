@@ -5,7 +5,7 @@ from functools import cache
 import pikepdf
 from pikepdf import Array, Dictionary, Name
 
-from icc_report.formats.pdf.navigation import PAGE_OF, Navigation
+from icc_report.formats.pdf.navigation import Navigation
 from icc_report.formats.pdf.stamps import Stamps
 from icc_report.formats.pdf.tags import Area, Mark, Tag
 from icc_report.support.language import _
@@ -63,10 +63,10 @@ class Structure:
     def _link(self, area: Area, description: str, element: pikepdf.Object) -> list[pikepdf.Object | int]:
         """Its annotation, after the page number if it is a blank for one."""
         place = self.navigation.place_of(area)
-        if place is None and not area.is_external:
+        if place is None and area.kind != "external":
             return []
         kids: list[pikepdf.Object | int] = []
-        if place and area.target.startswith(PAGE_OF):
+        if place and area.kind == "blank":
             owners = self.mark_owners[area.page]
             self.stamps.fill(area.page, area.rectangle, shown_page=place[0], mark=len(owners))
             kids.append(len(owners))

@@ -25,7 +25,7 @@ class Area(NamedTuple):
     page: int
     rectangle: Rectangle
     target: str  # an anchor, or a URL
-    is_external: bool
+    kind: str  # "internal", "external", or "blank" if the target's page number is to be printed here
 
 
 @dataclass(slots=True, eq=False)
@@ -42,9 +42,12 @@ class Tag:
         return [kid for kid in self.kids if isinstance(kid, Tag)]
 
     def walk(self) -> "Iterator[Tag]":
-        yield self
-        for tag in self.tags:
-            yield from tag.walk()
+        """In reading order."""
+        waiting = [self]
+        while waiting:
+            tag = waiting.pop()
+            yield tag
+            waiting += reversed(tag.tags)
 
     def add(self, role: str, block: int = 0) -> "Tag":
         tag = Tag(role)
@@ -52,7 +55,7 @@ class Tag:
         return tag
 
     def room_for(self, role: str, block: int) -> "Tag":
-        """This tag, or the one within it that PDF wants around such a kid. `block` tells one paragraph from the next."""
+        """This tag, or one within it that PDF wants around such a kid. `block` tells paragraphs apart."""
         wrapper = _wrapper(self.role, role)
         if wrapper is None:
             return self
