@@ -7,13 +7,14 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 OUT = ROOT / "out" / "accessible"
 EXAMPLES = ROOT / "examples"
+HOUSE_STYLE = ROOT / "plugins" / "house-style" / "templates"
 PDFS: dict[str, list[str | Path]] = {
     "sample": ["build", ROOT / "sample_items.yaml"],
     "redacted": ["build", ROOT / "sample_items.yaml", "--redact", "--paper", "letter"],
-    "house-style": ["build", ROOT / "sample_items.yaml", "--templates", ROOT / "plugins" / "house-style-templates"],
+    "house-style": ["build", ROOT / "sample_items.yaml", "--templates", HOUSE_STYLE],
     "several-parts": ["build", "mixed.yaml"],
     "chinese": ["build", "chinese.yaml"],
-    "options": ["build", EXAMPLES / "quiz.yaml", "--responses", EXAMPLES / "answers.csv"],
+    "options": ["build", EXAMPLES / "answers.csv", "--key", EXAMPLES / "quiz.yaml", "--blank", "wrong"],
     "groups": ["build", "1.yaml", "--responses", EXAMPLES / "year-1.csv", "--group", "language"],
     "comparison": ["compare", "1.yaml", "2.yaml"],
     "linking": ["link", "2.yaml", "--to", "1.yaml"],

@@ -76,14 +76,15 @@ class Reader:
         elif is_own_box and "data-page-of" in element.attrib:
             self._add_blank(box, parent, block)
         else:
-            if str(box.element_tag).endswith("::marker") and parent.role == "LI":
-                parent = parent.add("Lbl")
-            elif is_own_box:
-                parent = self._tag_for(box, parent, block)
-            if _is_line(box):
-                block = id(element)
-            for child in box.children:
-                self._visit(_placed(child), parent, element, block)
+            self._add_children(box, self._tag_for(box, parent, block) if is_own_box else parent, block)
+
+    def _add_children(self, box: Any, parent: Tag, block: int) -> None:
+        if parent.role == "LI" and str(box.element_tag).endswith("::marker"):
+            parent = parent.add("Lbl")
+        if type(box).__name__ == "LineBox":
+            block = id(box.element)
+        for child in box.children:
+            self._visit(_placed(child), parent, box.element, block)
 
     def _is_decoration(self, box: Any) -> bool:
         """Hidden by the author, or repeated from an earlier page."""
@@ -206,10 +207,6 @@ def _texts(box: Any) -> Iterator[Any]:
         yield box
     for child in box.children:
         yield from _texts(child)
-
-
-def _is_line(box: Any) -> bool:
-    return type(box).__name__ == "LineBox"
 
 
 def _placed(box: Any) -> Any:

@@ -41,7 +41,8 @@ def _own(font: str) -> Name:
 def _lines(sheet: pikepdf.Page) -> list[bytes]:
     """What draws each line of text, with its colour."""
     lines: list[bytes] = []
-    colour, line = b"", []
+    line: list[bytes] = []
+    colour = b""
     for instruction in pikepdf.parse_content_stream(sheet, "rg Tm Tf TJ ET"):
         operands, operator = list(instruction.operands), instruction.operator
         if str(operator) == "Tf":
