@@ -10,6 +10,9 @@ inputs:
   fail-on:
     description: Flags that fail the job, as review, note or codes, separated by commas.
     default: ""
+  decisions:
+    description: Reviewers' files of decisions, one a line.
+    default: ""
   redact:
     description: Set to true to leave the items' content out of the reports.
     default: "false"
@@ -31,5 +34,6 @@ runs:
         BANK: ${{ inputs.bank }}
         OUTPUTS: ${{ inputs.outputs }}
         FAIL_ON: ${{ inputs.fail-on }}
+        DECISIONS: ${{ inputs.decisions }}
         REDACT: ${{ inputs.redact }}
         PLUGINS: ${{ inputs.plugins }}

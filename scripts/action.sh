@@ -5,6 +5,11 @@ install=("$GITHUB_ACTION_PATH") check=(--format github) build=()
 while read -r plugin; do [ -z "$plugin" ] || install+=("$plugin"); done <<<"$PLUGINS"
 while read -r output; do [ -z "$output" ] || build+=(-o "$output"); done <<<"$OUTPUTS"
 [ -z "$FAIL_ON" ] || check+=(--fail-on "$FAIL_ON")
+while read -r file; do
+    [ -n "$file" ] || continue
+    check+=(--decisions "$file")
+    [ ${#build[@]} = 0 ] || build+=(--decisions "$file")
+done <<<"${DECISIONS:-}"
 case "$REDACT" in
     [Ff]alse | "") ;;
     [Tt]rue) [ ${#build[@]} = 0 ] || build+=(--redact) ;;

@@ -87,6 +87,7 @@ def analyze(
         inputs=(*bank.files, *bank.registry.files, *(data.files if data else ()), *reviewers_files),
         redacted=redact,
         forms=_selected_forms(bank, {item.id: names[item.id] for item in selected}),
+        has_wider_evidence=not observed.items.keys() <= {item.id for item in selected},
         is_reviewed=bool(reviewers_files),
     )
 
@@ -94,10 +95,18 @@ def analyze(
 def _observed_part(
     data: ResponseData, selected: Sequence[Item], forms: Mapping[str, Form], where: Where
 ) -> ResponseData:
-    """A report on one form is about those who took it. No other selection changes a finding."""
+    """A report on one form is about those who took it, and one on the accepted items about the test that they make.
+
+    No other selection changes a finding.
+    """
     ids = {item.id for item in selected}
-    chosen = [form for form in forms.values() if form.ids == ids and "form" in map(fold, conditions(where))]
-    return of_one_form(data, chosen[0]) if chosen else data
+    wanted = {fold(name): set(map(fold, values)) for name, values in conditions(where).items()}
+    chosen = [form for form in forms.values() if form.ids == ids and "form" in wanted]
+    if chosen:
+        return of_one_form(data, chosen[0])
+    if "accept" in wanted.get("decision", ()) and not ids.isdisjoint(data.items):
+        return replace(data, items={name: responses for name, responses in data.items.items() if name in ids})
+    return data
 
 
 def _selected_forms(bank: Bank, names: Mapping[str, str]) -> dict[str, tuple[str, ...]]:

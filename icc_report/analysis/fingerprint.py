@@ -36,7 +36,8 @@ class Fingerprint(NamedTuple):
         """`probabilities` are at POINTS."""
         wording = [item.stem, *(f"{label} {text}" for label, text in sorted(item.options.items()) if text)]
         picture = sha256(item.image.data).hexdigest() if item.image else ""
-        content = [*(" ".join(text.split()) for text in wording), picture, str(item.reverse)]
+        categories = 0 if probabilities is None else len(probabilities)
+        content = [*(" ".join(text.split()) for text in wording), picture, str(item.reverse), str(categories)]
         key = sorted(map(fold, keyed_labels(item.key, item.options) or item.key.split(",")))
         return cls(
             id=id_digest(item.id),

@@ -9,10 +9,11 @@ from icc_report.core.blocks import Block, Cell, Number, Paragraph, Table
 from icc_report.core.results import Analysis, ItemAnalysis, ScaleAnalysis
 from icc_report.documents.cards import model_name
 from icc_report.documents.scale_words import scale_title
-from icc_report.support.language import _, brief, decimal, listing, sentences
+from icc_report.support.language import N_, _, brief, decimal, listing, sentences
 
 MOST_ACROSS = 6  # parameters side by side on a page; beyond, a list of them shares a cell
 SMALLEST_P = 0.001
+SINGULARS = {"thresholds": N_("Threshold"), "steps": N_("Step")}
 
 
 class _Column(NamedTuple):
@@ -26,7 +27,9 @@ def parameter_tables(analysis: Analysis) -> list[Block]:
     for scale in analysis.scales:
         if len(scale.items) <= LONGEST_TEST:
             with analysis.speaking(scale.scale):
-                caption = scale_title(scale) if len(analysis.scales) > 1 else ""
+                caption = _("Item parameters and fit") if scale.evidence else _("Item parameters")
+                if len(analysis.scales) > 1:
+                    caption = _("{name}: {text}", name=scale_title(scale), text=caption)
                 blocks += [_table(scale.items, caption), Paragraph(_note(scale), "note")]
     return blocks
 
@@ -50,7 +53,8 @@ def _parameter_columns(results: Sequence[ItemAnalysis]) -> Iterator[_Column]:
     for name, length in sorted(lengths.items(), key=lambda entry: entry[1] > 0):
         if length and is_spread:
             for place in range(length):
-                yield _parameter_column(f"{_(name)}\xa0{place + 1}", name, slice(place, place + 1))
+                title = f"{_(SINGULARS.get(name, name))}\xa0{place + 1}"
+                yield _parameter_column(title, name, slice(place, place + 1))
         else:
             yield _parameter_column(_(name), name, slice(None))
 

@@ -56,12 +56,19 @@ def _of_the_sections(analysis: Analysis) -> list[str]:
 
 def _across_the_scales(scales: tuple[ScaleAnalysis, ...]) -> str:
     lowest, *_middle, highest = sorted(scales, key=lambda scale: Reliability.of(scale).value)
+    low, high = (decimal(Reliability.of(scale).value) for scale in (lowest, highest))
+    if low == high:
+        return _(
+            "The items form {n} scales, which are analysed separately. Each has a reliability of {value}.",
+            n=len(scales),
+            value=low,
+        )
     return _(
         "The items form {n} scales, which are analysed separately. Reliability runs from {low}, for {weakest}, to "
         "{high}, for {strongest}. The table says what each is good enough for.",
         n=len(scales),
-        low=decimal(Reliability.of(lowest).value),
-        high=decimal(Reliability.of(highest).value),
+        low=low,
+        high=high,
         weakest=scale_title(lowest),
         strongest=scale_title(highest),
     )
@@ -103,7 +110,7 @@ def _selection(analysis: Analysis) -> str:
         said.append(covers)
     if analysis.where:
         said.append(_("Selected by: {conditions}.", conditions="; ".join(analysis.where)))
-    if count < analysis.bank_size and analysis.has_evidence:
+    if analysis.has_wider_evidence:
         said.append(_("Reliability and total scores are of all the items."))
     return sentences(said)
 

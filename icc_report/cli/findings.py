@@ -1,0 +1,129 @@
+"""What check finds in banks: mistakes, flags, bad formulas and reviewers' decisions."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import icc_report
+from icc_report.cli.subject import Subject
+from icc_report.support.errors import BankError, IccReportError, PluginError, Problem, QuestionError
+
+if TYPE_CHECKING:
+    from icc_report.core.registry import Registry
+    from icc_report.core.results import Analysis
+
+LEVELS = ("error", "review", "decision", "warning", "note", "accepted")
+DECISION_CODES = ("rejected", "revise", "disputed", "undecided", "stale")
+BAD_FORMULA = "bad-formula"  # a warning, which fails a gate only if it is named
+FORMULA_END = re.compile(r"\S\$")  # a bank without this has no formula, and need not load the typesetter
+
+
+class Finding(NamedTuple):
+    file: str
+    line: int | None
+    item: str | None
+    code: str
+    level: str  # one of LEVELS
+    message: str
+    severity: float = 0
+
+    def text(self) -> str:
+        about = f"item {self.item}: " if self.item else ""
+        level = "" if self.level == "error" else f" [{self.level}]"
+        return " ".join(f"{self.file}:{self.line or 1}: {self.code} {about}{self.message}{level}".splitlines())
+
+    def annotation(self, fails: bool) -> str:
+        kind = "error" if fails else "warning" if self.level in ("review", "decision", "warning") else "notice"
+        file, code = (
+            _escape(text).replace(":", "%3A").replace(",", "%2C") for text in (Path(self.file).as_posix(), self.code)
+        )
+        about = f"item {self.item}: " if self.item else ""
+        return f"::{kind} file={file},line={self.line or 1},title={code}::{_escape(about + self.message)}"
+
+
+def _escape(text: str) -> str:
+    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+
+
+def _bad_formulas(file: str, analysis: "Analysis") -> Iterator[Finding]:
+    items = [result.item for result in analysis.everything]
+    texts = [(item, text) for item in items for text in (item.stem, *item.options.values()) if FORMULA_END.search(text)]
+    if not texts:
+        return
+    from icc_report.formats.maths import complaint, failures
+    from icc_report.formats.prose import formulas_in
+
+    found = {(item.id, latex): item for item, text in texts for latex in formulas_in(text, analysis.markdown)}
+    failed = failures(latex for _, latex in found)
+    for (_, latex), item in found.items():
+        if latex in failed:
+            yield Finding(file, item.line, item.id, BAD_FORMULA, "warning", complaint(latex))
+
+
+def _not_accepted(file: str, analysis: "Analysis") -> Iterator[Finding]:
+    """Names and notes are left out, as more people read a log than a report."""
+    for result in analysis.everything:
+        words = {each.decision for each in result.decisions if not each.stale}
+        found = {}
+        if "reject" in words:
+            found["rejected"] = "A reviewer rejects it."
+        if "revise" in words:
+            found["revise"] = "A reviewer wants it revised."
+        if result.outcome == "disputed":
+            found["disputed"] = "Its reviewers disagree."
+        if any(each.stale and each.decision for each in result.decisions):
+            found["stale"] = "It has changed since a reviewer decided on it, so that decision does not count."
+        if result.outcome in ("none", "disputed"):
+            found["undecided"] = "It has no agreed decision."
+        for code, message in found.items():
+            yield Finding(file, result.item.line, result.item.id, code, "decision", message)
+
+
+@dataclass
+class Examination:
+    """The findings in any number of banks."""
+
+    registry: "Registry"
+    subject: Subject
+    language: str | None
+    decisions: tuple[Path, ...] = ()
+    has_responses: bool = False
+    has_compared_groups: bool = False
+    item_count: int = 0
+    findings: list[Finding] = field(default_factory=list)
+    outcomes: Counter[str] = field(default_factory=Counter)
+    questions: QuestionError | None = None
+
+    def examine(self, path: Path) -> None:
+        try:
+            bank, responses = self.subject.load(path, self.registry)
+            analysis = icc_report.analyze(bank, responses=responses, decisions=self.decisions, language=self.language)
+        except PluginError:
+            raise
+        except IccReportError as error:
+            self.add_error(path, error)
+            return
+        self.item_count += analysis.bank_size
+        self.has_responses |= responses is not None
+        self.has_compared_groups |= any(result.evidence and result.evidence.dif for result in analysis.items)
+        for result in analysis.everything:
+            for flag in result.flags:
+                level, more = (flag.level, flag.advice) if flag.accepted is None else ("accepted", flag.accepted)
+                message = f"{flag.text} {more}".strip()
+                self.findings.append(
+                    Finding(str(path), result.item.line, result.item.id, flag.code, level, message, flag.severity)
+                )
+        self.findings += _bad_formulas(str(path), analysis)
+        if self.decisions:
+            self.outcomes.update(result.outcome for result in analysis.everything)
+            self.findings += _not_accepted(str(path), analysis)
+
+    def add_error(self, path: Path, error: IccReportError) -> None:
+        if isinstance(error, QuestionError):
+            self.questions = error
+        alone = Problem(str(path), None, None, str(error).removeprefix(f"{path}: "))
+        for file, line, item, message in error.problems if isinstance(error, BankError) else [alone]:
+            self.findings.append(Finding(file, line, item, "error", "error", message))
