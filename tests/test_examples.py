@@ -31,11 +31,11 @@ def examples(*languages):
 def prepare(name, language):
     """The files that a page takes for granted."""
     shutil.copytree(ROOT / "examples", "examples")
+    shutil.copy(SAMPLE, "sample_items.yaml")
     if name == "responses.md":
         shutil.copytree(ROOT / "examples", ".", dirs_exist_ok=True)
     elif language == "python":
         shutil.copy(SAMPLE, "bank.yaml")
-        shutil.copy(SAMPLE, "sample_items.yaml")
         save("items.csv", "id,a,Location 2026,d1,d2\nQ1,1.1,0.3,0.5,-0.5\n")
     elif name == "importing.md":
         workbook("parameters.xlsx", Sheet1=[["id", "a", "b"], ["Q1", 1.2, 0.5]])

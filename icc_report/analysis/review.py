@@ -14,7 +14,7 @@ from icc_report.core.decisions import Decision, outcome_of
 from icc_report.core.items import Bank, Item
 from icc_report.core.results import ItemAnalysis, Unestimated
 from icc_report.irt.item_batches import probabilities
-from icc_report.support.errors import DecisionsError, Problem, quoted, suggest
+from icc_report.support.errors import BankError, DecisionsError, Problem, quoted, suggest
 from icc_report.support.language import _
 from icc_report.support.tables import WHOLE
 from icc_report.support.text import fold
@@ -31,7 +31,10 @@ log = logging.getLogger(__name__)
 def read_decisions(paths: Sequence[Path], bank: Bank) -> dict[str, tuple[Decision, ...]]:
     """Every item's decisions, by its id."""
     problems: list[Problem] = []
-    marks = read_marks(paths, problems)
+    try:
+        marks = read_marks(paths, problems)
+    except BankError as error:
+        raise DecisionsError([*problems, *error.problems]) from error
     marked = _with_items(marks, _Ids(bank), problems)
     if problems:
         raise DecisionsError(problems)

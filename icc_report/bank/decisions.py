@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from icc_report.core.decisions import WORDS
 from icc_report.core.source import ImportOptions, Source
@@ -89,8 +90,9 @@ def _marks(source: Source, header: Row, body: Sequence[Row], problems: list[Prob
             continue
         texts = [(unguarded(cell) if is_csv else cell).strip() for cell in row.cells]
         item_id, word, note, reviewer, fingerprint = (_cell(name, fields, texts) for name in FIELDS)
-        mark = Mark(str(source.path), row.line, item_id, SPELLINGS.get(fold(word)), note, reviewer, fingerprint)
-        if fold(word) not in SPELLINGS:
+        spelling = fold(normalize("NFKC", word)).rstrip(".。")
+        mark = Mark(str(source.path), row.line, item_id, SPELLINGS.get(spelling), note, reviewer, fingerprint)
+        if spelling not in SPELLINGS:
             problems.append(mark.problem(f"The decision is {quoted(word)}. Write one of: {', '.join(WORDS)}."))
         elif len(mark.note) > limits.TEXT_CHARACTERS:
             problems.append(mark.problem(f"The note is past the limit of {limits.TEXT_CHARACTERS:,} characters."))
