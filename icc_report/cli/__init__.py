@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from icc_report.cli import build, calibrate, check, compare, curve, importing, link, plugins, score
+from icc_report.cli import build, calibrate, check, compare, curve, importing, link, plot, plugins, score
 from icc_report.cli.options import ARGUMENTS, report_error
 from icc_report.support import progress
 from icc_report.support.errors import IccReportError
@@ -44,7 +44,7 @@ class _ToStderr(logging.Handler):
     commands=[
         build.init,
         build.build,
-        build.plot,
+        plot.plot,
         importing.import_bank,
         calibrate.calibrate,
         score.score,

@@ -13,10 +13,12 @@ import matplotlib as mpl
 from cycler import cycler
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
+from matplotlib.transforms import Bbox
 
 from icc_report.core.blocks import Chart
 from icc_report.core.charting import palette
 from icc_report.formats.authorship import FIGURE_MAKER
+from icc_report.formats.figure_size import pixels
 from icc_report.formats.fonts import missing_glyphs
 from icc_report.formats.theme import Theme, font_families, series_colours
 from icc_report.support.errors import IccReportError
@@ -30,9 +32,17 @@ METADATA: dict[str, Any] = {
 }
 MISSING_GLYPH = r"Glyph (\d+) .*missing"
 EXPORT_DPI = 200
+NOTEBOOK_DPI = 100  # half that of the picture, which keeps it sharp
 # Read as a plain dict, since asking rcParams for its backend would choose one.
 DEFAULTS: Any = {key: value for key, value in dict.items(mpl.rcParamsDefault) if key != "backend"}
 DEFAULTS |= {"svg.hashsalt": "icc-report", "pdf.fonttype": 42}  # ids that repeat, and TrueType fonts
+
+
+class ShownFigure(Figure):
+    """A notebook shows a plain Figure only after pyplot has been imported, which changes global state."""
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        return export(self, Path("figure.png")), {"width": round(NOTEBOOK_DPI * self.get_figwidth())}
 
 
 @contextmanager
@@ -92,13 +102,17 @@ def report_svg(chart: Chart, theme: Theme) -> bytes:
     return re.sub(r"<metadata>.*?</metadata>|\n +(?=<)", "", svg[svg.index("<svg") :], flags=re.DOTALL).encode()
 
 
-def export(figure: Figure, path: Path) -> bytes:
+def export(figure: Figure, path: Path, dpi: float = EXPORT_DPI) -> bytes:
     kind = path.suffix[1:].lower()
     if kind not in METADATA:
         raise IccReportError(f"{path}: a figure's name must end in .png, .svg or .pdf.")
+    page = None
+    if kind == "png":  # matplotlib would drop the last part of a pixel, however large
+        across, down = pixels(figure.get_figwidth(), figure.get_figheight(), dpi)
+        page = Bbox.from_bounds(0, 0, across / dpi, down / dpi)
     output = BytesIO()
     with mpl.rc_context(DEFAULTS), warnings.catch_warnings(record=True, action="always") as caught:
-        figure.savefig(output, format=kind, dpi=EXPORT_DPI, metadata=METADATA[kind])
+        figure.savefig(output, format=kind, dpi=dpi, metadata=METADATA[kind], bbox_inches=page)
     matches = [re.match(MISSING_GLYPH, str(warning.message)) for warning in caught]
     missing = [chr(int(match[1])) for match in matches if match]
     if missing:

@@ -1,0 +1,222 @@
+"""Charts laid out at a size that is asked for. Their text keeps its size, so it is the grid that gives way."""
+
+import math
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from textwrap import fill
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.lines import Line2D
+from matplotlib.textpath import text_to_path
+from matplotlib.transforms import Bbox, offset_copy
+
+from icc_report.core.blocks import Chart
+from icc_report.core.charting import colour
+from icc_report.formats.canvas import MISSING_GLYPH, ShownFigure
+from icc_report.formats.figure_size import LONGEST_SIDE, MM, Size
+from icc_report.support.errors import IccReportError
+
+POINT = 1 / 72
+TEXT, TITLE = 7, 8  # points
+SETTINGS: Any = {
+    "font.size": TEXT,
+    "axes.titlesize": TITLE,
+    "axes.titlepad": 3,
+    "lines.linewidth": 1.2,
+    "legend.columnspacing": 1.2,
+    "legend.handletextpad": 0.5,
+}
+LINE = 1.3 * TITLE * POINT  # the height of a line of text
+MARGIN = (11 * MM, 5 * MM)  # beside and below the grid, for the axes' labels
+GAP = (3 * MM, 7 * MM)  # beside and below each chart, with its ticks
+SHAPE = 0.65  # the height of a chart over its width, where there is a choice
+KEY_LINE = 3.5  # the length of a line in the legend, in ems: enough for two of the longest dashes
+KEY_ROOM = (KEY_LINE + 2) * TEXT * POINT  # beside each name in the legend
+MOST_TITLE_LINES = 3  # where there is a choice
+TICK_GAP = 3 * POINT
+LABEL_GAP = 2.5 * POINT  # between labels side by side
+LEAST_CHART = (21 * MM, 12 * MM)
+
+Look = Mapping[str, Any]  # how a line is drawn
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a figure holds. Its `proportions` are a width and a height, and its size unless another is asked for."""
+
+    charts: Sequence[Chart]
+    proportions: tuple[float, float]
+    y_label: str = ""  # if the charts have one in common
+    legend: Mapping[str, Look] = field(default_factory=dict)
+    least: tuple[float, float] = LEAST_CHART  # the smallest chart that can be read
+    title_y: float | None = None
+
+
+def lay_out(plan: Plan, size: Size | None) -> Figure:
+    with mpl.rc_context(SETTINGS), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", MISSING_GLYPH)  # saving the figure says which font to install
+        grid = _Grid(plan, size.width if size else plan.proportions[0])
+        columns, height = grid.choose(size.height if size else None)
+        figure = ShownFigure((grid.width, height), layout="constrained")
+        grid.draw(figure, columns, height)
+        _settle(figure, plan)
+        # From here nothing moves, so what is clear now is clear in every format and at every dpi.
+        figure.set_layout_engine("none")
+        for axes in figure.axes:
+            _thin_ticks(axes)
+            _part_labels(axes)
+    return figure
+
+
+class _Grid:
+    """The room that a plan's charts have in a figure of some width."""
+
+    def __init__(self, plan: Plan, width: float) -> None:
+        self.plan, self.width = plan, width
+        self.widest_title = max((chart.title for chart in plan.charts), key=lambda title: _width(title, TITLE))
+        self.names = [_wrapped(name, width - KEY_ROOM - GAP[0], TEXT) for name in plan.legend]
+
+    def choose(self, height: float | None) -> tuple[int, float]:
+        """The number of columns, and the figure's height."""
+        least_width, least_height = self.plan.least
+        choices = [n for n in range(1, len(self.plan.charts) + 1) if self._chart_width(n) >= least_width]
+        if not choices:
+            needed = math.ceil((least_width + GAP[0] + MARGIN[0]) / MM)
+            raise IccReportError(f"This figure must be at least {needed} mm wide for its text to be read.")
+        tried = height or self.width * self.plan.proportions[1] / self.plan.proportions[0]
+        if fitting := [n for n in choices if self._height(n, least_height) <= tried]:
+            return max(fitting, key=lambda n: min(SHAPE * self._chart_width(n), self._chart_height(n, tried))), tried
+        if height:
+            needed = math.ceil(min(self._height(n, least_height) for n in choices) / MM)
+            raise IccReportError(
+                f"At {self.width / MM:.0f} mm wide, this figure must be at least {needed} mm high for its text to be "
+                "read. Give a larger size or a width alone, or draw fewer items."
+            )
+        columns = max((n for n in choices if self._title_lines(n) <= MOST_TITLE_LINES), default=1)
+        columns = math.ceil(len(self.plan.charts) / self._rows(columns))  # no more than those rows need
+        return columns, self._height(columns, max(SHAPE * self._chart_width(columns), least_height))
+
+    def draw(self, figure: Figure, columns: int, height: float) -> None:
+        if height > LONGEST_SIDE * MM:
+            raise IccReportError(
+                f"The figure would be {height / MM:,.0f} mm high, and the limit is {LONGEST_SIDE:,}. "
+                "Give a height too, or draw fewer items."
+            )
+        rows = self._rows(columns)
+        places = figure.add_gridspec(rows, columns)
+        for place, chart in enumerate(self.plan.charts):
+            axes = figure.add_subplot(places[place])
+            chart.draw(axes)
+            axes.set_title(_wrapped(chart.title, self._chart_width(columns), TITLE), y=self.plan.title_y)
+        if self.plan.y_label:
+            self._share_labels(figure, rows, self._chart_height(columns, height))
+        if self.names:
+            lines = [Line2D([], [], **look) for look in self.plan.legend.values()]
+            columns = math.ceil(len(self.names) / self._legend_rows())
+            figure.legend(lines, self.names, loc="outside lower center", ncols=columns, handlelength=KEY_LINE)
+
+    def _share_labels(self, figure: Figure, rows: int, chart_height: float) -> None:
+        one_range = len({axes.get_ylim() for axes in figure.axes}) == 1
+        for axes in figure.axes:
+            place = axes.get_subplotspec()
+            assert place is not None
+            axes.set_ylabel("")
+            axes.tick_params(labelleft=place.is_first_col() or not one_range)
+            if not place.is_last_row():
+                axes.set_xlabel("")
+        label = _wrapped(self.plan.y_label, rows * chart_height, TEXT)
+        if rows == 1:
+            figure.axes[0].set_ylabel(label)
+        else:
+            figure.supylabel(label, fontsize=TEXT, color=colour("muted"))
+
+    def _rows(self, columns: int) -> int:
+        return math.ceil(len(self.plan.charts) / columns)
+
+    def _chart_width(self, columns: int) -> float:
+        return (self.width - MARGIN[0]) / columns - GAP[0]
+
+    def _chart_height(self, columns: int, height: float) -> float:
+        return (height - self._height(columns, 0)) / self._rows(columns)
+
+    def _height(self, columns: int, chart_height: float) -> float:
+        row = chart_height + GAP[1] + LINE * self._title_lines(columns)
+        legend = self._legend_rows() * max((name.count("\n") + 1.2 for name in self.names), default=0)
+        return self._rows(columns) * row + MARGIN[1] + LINE * legend
+
+    def _title_lines(self, columns: int) -> int:
+        return len(_wrapped(self.widest_title, self._chart_width(columns), TITLE).splitlines())
+
+    def _legend_rows(self) -> int:
+        widest = max((_width(name, TEXT) for name in self.names), default=0)
+        return math.ceil(len(self.names) / max(1, (self.width - GAP[0]) // (widest + KEY_ROOM)))
+
+
+def _width(text: str, points: float) -> float:
+    font = FontProperties(size=points)
+    return POINT * max(text_to_path.get_text_width_height_descent(line, font, False)[0] for line in text.split("\n"))
+
+
+def _wrapped(text: str, room: float, points: float) -> str:
+    """By measure, as letters differ in width and an id may have no space to break at."""
+    wrapped = text
+    while (width := _width(wrapped, points)) > room:
+        longest = max(map(len, wrapped.splitlines()))
+        if longest == 1:
+            break
+        letters = max(1, min(longest - 1, math.ceil(longest * room / width)))
+        wrapped = "\n".join(fill(line, letters) for line in text.splitlines())
+    return wrapped
+
+
+def _settle(figure: Figure, plan: Plan) -> None:
+    """The titles were wrapped to a guess at the charts' width, which only the layout can tell."""
+    engine = figure.get_layout_engine()
+    assert engine is not None
+    engine.execute(figure)
+    titles = [
+        _wrapped(chart.title, axes.bbox.width / figure.dpi, TITLE)
+        for chart, axes in zip(plan.charts, figure.axes, strict=True)
+    ]
+    if titles != [axes.get_title("left") for axes in figure.axes]:
+        for title, axes in zip(titles, figure.axes, strict=True):
+            axes.set_title(title, y=plan.title_y)
+        engine.execute(figure)
+
+
+def _thin_ticks(axes: Axes) -> None:
+    """Keep every other tick, until their labels are apart."""
+    gap = TICK_GAP * axes.figure.dpi / 2
+    for axis in (axes.xaxis, axes.yaxis):
+        while True:
+            labels = axis.get_ticklabels()
+            boxes = [label.get_window_extent().padded(gap if axis is axes.xaxis else 0) for label in labels]
+            if not any(box.overlaps(after) for box, after in pairwise(boxes)):
+                break
+            start = len(labels) // 2 % 2  # so that the middle one stays
+            axis.set_ticks(axis.get_ticklocs()[start::2], [label.get_text() for label in labels[start::2]])
+
+
+def _part_labels(axes: Axes) -> None:
+    """A label that would touch another moves a little aside, or up or down within the chart. Else it is left out."""
+    dpi, frame = axes.figure.dpi, axes.bbox
+    gap = LABEL_GAP * dpi
+    taken: list[Bbox] = []
+    for text in list(axes.texts):
+        box = text.get_window_extent().padded(gap / 2, 0)
+        rises = [lines * (box.height + 1) for lines in (1, -1, 2, -2)]
+        moves = [(0.0, 0.0), (gap, 0.0), (-gap, 0.0)]
+        moves += [(0.0, rise) for rise in rises if frame.y0 <= box.y0 + rise <= frame.y1 - box.height]
+        free = [move for move in moves if not box.translated(*move).count_overlaps(taken)]
+        if not free:
+            text.remove()
+            continue
+        x, y = free[0]
+        text.set_transform(offset_copy(text.get_transform(), axes.get_figure(root=True), x / dpi, y / dpi))
+        taken.append(box.translated(x, y))

@@ -1,0 +1,178 @@
+"""What a figure of items holds: their curves, their categories or their information."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import offset_copy
+
+from icc_report.core.blocks import Chart
+from icc_report.core.charting import colour, theta_axis
+from icc_report.core.grid import CHART, GRID, Array
+from icc_report.core.printing import category_names
+from icc_report.core.results import ItemAnalysis
+from icc_report.documents.card_curves import label_points
+from icc_report.documents.cards import parameters
+from icc_report.documents.item_charts import LABEL_BELOW_FROM, draw_item, probability_axes
+from icc_report.formats.figure_layout import LEAST_CHART, Look, Plan
+from icc_report.formats.figure_size import MM
+from icc_report.support.language import _
+
+DASHES = ["-", (0, (5, 2)), (0, (1, 1.5)), (0, (6, 2, 1, 2)), (0, (10, 2)), (0, (3, 1, 1, 1, 1, 1))]
+SINGLE, OVERLAY, PANEL = (5.2, 3.4), (5.2, 3.9), (3.4, 2.6)  # inches: an item alone, over others and beside them
+CURVE_COLUMNS = 3
+PAGE_WIDTH = 170 * MM
+MOST_COLUMNS, PANEL_SHAPE = 6, 0.85  # of small panels across a page; the height of each over its width
+OWN_TICKS = 12 * MM  # beside a panel that cannot share its axis
+LEAST_INFORMATION = 1e-3  # on the population's scale, so that a flat item has an axis too
+
+Results = Sequence[ItemAnalysis]
+
+
+def can_overlay(results: Results) -> bool:
+    return 1 < len(results) <= len(DASHES) and len({result.scale.name for result in results}) == 1
+
+
+def can_overlay_curves(results: Results) -> bool:
+    return can_overlay(results) and all(result.curves.expected_score is not None for result in results)
+
+
+def caption(result: ItemAnalysis) -> str:
+    return (result.item.id + "    " + "   ".join(parameters(result))).strip()
+
+
+def overlay_curves(axes: Axes, results: Results) -> None:
+    for place, result in enumerate(results):
+        axes.plot(_theta(result), result.curves.expected_share, **_look(place))
+    probability_axes(axes, results[0], _share_label(results))
+
+
+def curves(results: Results) -> Plan:
+    if can_overlay_curves(results):
+        return _overlay(results, partial(overlay_curves, results=results), _share_label(results))
+    is_right_or_wrong = all(result.curves.maximum == 1 for result in results)
+    label = _("Probability of Correct Response") if is_right_or_wrong else _("Probability of each score")
+    legend = {} if is_right_or_wrong else _category_legend(results)
+
+    def draw(axes: Axes, result: ItemAnalysis) -> None:
+        draw_item(axes, result)
+        for text in list(axes.texts):  # they were placed for a larger chart
+            text.remove()
+        if not is_right_or_wrong:
+            _tell_apart(axes, result, axes.lines[: len(result.curves.drawn)], legend)
+
+    if len(results) == 1:
+        return Plan([Chart(caption(results[0]), partial(draw, result=results[0]))], SINGLE, label, legend)
+    columns = min(CURVE_COLUMNS, len(results))
+    proportions = (PANEL[0] * columns, PANEL[1] * math.ceil(len(results) / columns))
+    return Plan(_panels(results, draw), proportions, label, legend)
+
+
+def categories(results: Results) -> Plan:
+    label, legend = _("Probability of each score"), _category_legend(results)
+
+    def draw(axes: Axes, result: ItemAnalysis) -> None:
+        _tell_apart(axes, result, axes.plot(_theta(result), result.curves.probabilities.T), legend)
+        probability_axes(axes, result, label)
+        axes.set_yticks([0, 0.5, 1], ["0", "0.5", "1"])
+
+    return Plan(_panels(results, draw), _proportions(len(results)), label, legend)
+
+
+def information(results: Results) -> Plan:
+    label, ticks = _("Information"), _information_ticks(results)
+
+    def draw(axes: Axes, *drawn: ItemAnalysis) -> None:
+        for place, result in enumerate(drawn):
+            axes.plot(_theta(result), result.curves.information, **_look(place))
+        population = drawn[0].scale.population
+        theta_axis(axes, population)
+        values = ticks[population.magnitude]
+        axes.set_yticks(values, [np.format_float_positional(value, 6, fractional=False, trim="-") for value in values])
+        axes.set_ylim(-0.02 * values[-1], 1.02 * values[-1])
+        axes.grid(axis="y")
+
+    if can_overlay(results):
+        return _overlay(results, lambda axes: draw(axes, *results), label)
+    least = LEAST_CHART if len(ticks) == 1 else (LEAST_CHART[0] + OWN_TICKS, LEAST_CHART[1])
+    return Plan(_panels(results, draw), _proportions(len(results)), label, least=least)
+
+
+def _theta(result: ItemAnalysis) -> Array:
+    return result.scale.population.mean + result.scale.population.sd * GRID[CHART]
+
+
+def _look(place: int) -> Look:
+    """Dashes tell lines apart where colour is lost."""
+    place %= len(DASHES)
+    return {"color": colour(f"series-{place + 1}"), "linestyle": DASHES[place]}
+
+
+def _legend(names: Iterable[str]) -> dict[str, Look]:
+    return {name: _look(place) for place, name in enumerate(names)}
+
+
+def _share_label(results: Results) -> str:
+    if all(result.curves.maximum == 1 for result in results):
+        return _("Probability of Correct Response")
+    return _("Expected share of the maximum score")
+
+
+def _overlay(results: Results, draw: Callable[[Axes], None], label: str) -> Plan:
+    legend = _legend(result.item.id for result in results)
+    return Plan([Chart("", draw)], OVERLAY, label, legend, least=(30 * MM, 22 * MM))
+
+
+def _panels(results: Results, draw: Callable[[Axes, ItemAnalysis], None]) -> list[Chart]:
+    several_scales = len({result.scale.name for result in results}) > 1
+
+    def panel(result: ItemAnalysis) -> Chart:
+        title = f"{result.item.id}\n{result.scale.name}" if several_scales else result.item.id
+        return Chart(title.strip(), lambda axes: draw(axes, result))
+
+    return [panel(result) for result in results]
+
+
+def _proportions(count: int) -> tuple[float, float]:
+    if count == 1:
+        return SINGLE
+    columns = min(math.ceil(math.sqrt(count)), MOST_COLUMNS)
+    return PAGE_WIDTH, PAGE_WIDTH / columns * PANEL_SHAPE * math.ceil(count / columns)
+
+
+def _category_legend(results: Results) -> dict[str, Look]:
+    """A score has one look in every panel. There is no legend if the scores outnumber the looks."""
+    marks: dict[str, float] = {}
+    for result in results:
+        item, top = result.item, result.curves.maximum
+        marks.update(zip(category_names(item, top), item.marks or range(top + 1), strict=True))
+    return _legend(sorted(marks, key=marks.__getitem__)) if len(marks) <= len(DASHES) else {}
+
+
+def _tell_apart(axes: Axes, result: ItemAnalysis, lines: Sequence[Line2D], legend: Mapping[str, Look]) -> None:
+    """The lines are those of the item's highest categories. Without a legend, each is named at its peak."""
+    names = category_names(result.item, result.curves.maximum)[-len(lines) :]
+    peaks = label_points(result.curves.probabilities[-len(lines) :])
+    for place, (line, name, (point, height)) in enumerate(zip(lines, names, peaks, strict=True)):
+        line.set(**legend.get(name, _look(place)))
+        if not legend:
+            rise, side = (-3, "top") if height > LABEL_BELOW_FROM else (1, "bottom")
+            transform = offset_copy(axes.transData, axes.get_figure(root=True), y=rise, units="points")
+            axes.text(
+                _theta(result)[point], height, name, transform=transform, ha="center", va=side, color=line.get_color()
+            )
+
+
+def _information_ticks(results: Results) -> dict[int, Array]:
+    """By the magnitude of θ's unit. Information is in 1/θ², so logits and a scale of 500 ± 100 cannot share an axis."""
+    tops: dict[int, float] = {}
+    for result in results:
+        population = result.scale.population
+        top = max(result.curves.information.max(), LEAST_INFORMATION / population.sd**2)
+        tops[population.magnitude] = max(top, tops.get(population.magnitude, 0))
+    locator = MaxNLocator(4, steps=[1, 2, 2.5, 5, 10])
+    return {magnitude: np.array(locator.tick_values(0, top)) for magnitude, top in tops.items()}
