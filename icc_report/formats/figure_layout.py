@@ -27,7 +27,6 @@ TEXT, TITLE = 7, 8  # points
 SETTINGS: Any = {
     "font.size": TEXT,
     "axes.titlesize": TITLE,
-    "axes.titlepad": 3,
     "lines.linewidth": 1.2,
     "legend.columnspacing": 1.2,
     "legend.handletextpad": 0.5,
@@ -55,7 +54,7 @@ class Plan:
     y_label: str = ""  # if the charts have one in common
     legend: Mapping[str, Look] = field(default_factory=dict)
     least: tuple[float, float] = LEAST_CHART  # the smallest chart that can be read
-    title_y: float | None = None
+    title_pad: float = 3  # points
 
 
 def lay_out(plan: Plan, size: Size | None) -> Figure:
@@ -113,7 +112,7 @@ class _Grid:
         for place, chart in enumerate(self.plan.charts):
             axes = figure.add_subplot(places[place])
             chart.draw(axes)
-            axes.set_title(_wrapped(chart.title, self._chart_width(columns), TITLE), y=self.plan.title_y)
+            axes.set_title(_wrapped(chart.title, self._chart_width(columns), TITLE), pad=self.plan.title_pad)
         if self.plan.y_label:
             self._share_labels(figure, rows, self._chart_height(columns, height))
         if self.names:
@@ -186,7 +185,7 @@ def _settle(figure: Figure, plan: Plan) -> None:
     ]
     if titles != [axes.get_title("left") for axes in figure.axes]:
         for title, axes in zip(titles, figure.axes, strict=True):
-            axes.set_title(title, y=plan.title_y)
+            axes.set_title(title, pad=plan.title_pad)
         engine.execute(figure)
 
 

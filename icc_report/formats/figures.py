@@ -24,7 +24,7 @@ MOST_PANELS = 60
 SCALE_CHART = (SIZE[0] + 0.3, SIZE[1] + 0.5)  # inches, with room for the labels beside it and for its title
 LEAST_SCALE_CHART = (64 * MM, 36 * MM)
 SCALE_COLUMNS = 2
-SCALE_TITLE_Y = 1.08  # above the names of the cut scores
+SCALE_TITLE_Y, SCALE_TITLE_PAD = 1.08, 13  # above the names of the cut scores: in heights of the chart, or in points
 SINGLE_TITLE, PANEL_TITLE = 70, 36  # characters in a line
 SHORT_NAME = 16  # characters; a legend has room for three such names in a row
 
@@ -73,7 +73,7 @@ def _scale_figure(analysis: Analysis, size: Size | None) -> Figure:
     if size:
         columns = min(SCALE_COLUMNS, len(charts))
         proportions = (SCALE_CHART[0] * columns, SCALE_CHART[1] * math.ceil(len(charts) / columns))
-        return lay_out(Plan(charts, proportions, least=LEAST_SCALE_CHART, title_y=SCALE_TITLE_Y), size)
+        return lay_out(Plan(charts, proportions, least=LEAST_SCALE_CHART, title_pad=SCALE_TITLE_PAD), size)
     figure, all_axes = _grid(len(charts), SCALE_COLUMNS, SCALE_CHART, fills=True)
     for chart, axes in zip(charts, all_axes, strict=True):
         chart.draw(axes)
