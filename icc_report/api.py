@@ -26,6 +26,7 @@ from icc_report.core.blocks import (
     Topic,
     plain_text,
 )
+from icc_report.core.decisions import Decision
 from icc_report.core.evidence import Evidence
 from icc_report.core.exports import Export, ItemColumn
 from icc_report.core.grid import Array
@@ -74,6 +75,7 @@ __all__ = [
     "Chart",
     "Comparison",
     "Cutoffs",
+    "Decision",
     "Document",
     "Estimation",
     "Evidence",
