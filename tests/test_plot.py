@@ -177,6 +177,14 @@ def test_a_width_alone_keeps_the_proportions_unless_the_charts_need_more_rows():
     assert len({axes.get_position().x0.round(6) for axes in stacked.axes}) == 1 and millimetres(stacked)[1] > 200
 
 
+@pytest.mark.parametrize("size", [None, "170mm"])
+def test_the_charts_of_a_scale_with_nothing_to_review_fill_the_figure(size):
+    analysis = analysed(W=WIDE)
+    figure = plot(analysis, size=size)
+    figure.draw_without_rendering()
+    assert analysis.to_review == 0 and min(axes.get_position().width for axes in figure.axes) > 0.33
+
+
 def test_dpi_alone_changes_only_the_pixels():
     write_figure(sample(), "a.png", "NUM-01", dpi=100)
     with Image.open("a.png") as picture:

@@ -33,7 +33,7 @@ SETTINGS: Any = {
 }
 LINE = 1.3 * TITLE * POINT  # the height of a line of text
 MARGIN = (11 * MM, 5 * MM)  # beside and below the grid, for the axes' labels
-GAP = (3 * MM, 7 * MM)  # beside and below each chart, with its ticks
+GAP = (3 * MM, 6 * MM)  # beside and below each chart, with its ticks
 SHAPE = 0.65  # the height of a chart over its width, where there is a choice
 KEY_LINE = 3.5  # the length of a line in the legend, in ems: enough for two of the longest dashes
 KEY_ROOM = (KEY_LINE + 2) * TEXT * POINT  # beside each name in the legend

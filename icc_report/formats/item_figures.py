@@ -27,6 +27,7 @@ SINGLE, OVERLAY, PANEL = (5.2, 3.4), (5.2, 3.9), (3.4, 2.6)  # inches: an item a
 CURVE_COLUMNS = 3
 PAGE_WIDTH = 170 * MM
 MOST_COLUMNS, PANEL_SHAPE = 6, 0.85  # of small panels across a page; the height of each over its width
+HALVES = ([0, 0.5, 1], ["0", "0.5", "1"])  # the ticks that a small panel has room for
 OWN_TICKS = 12 * MM  # beside a panel that cannot share its axis
 LEAST_INFORMATION = 1e-3  # on the population's scale, so that a flat item has an axis too
 
@@ -60,6 +61,7 @@ def curves(results: Results) -> Plan:
 
     def draw(axes: Axes, result: ItemAnalysis) -> None:
         draw_item(axes, result)
+        axes.set_yticks(*HALVES)
         for text in list(axes.texts):  # they were placed for a larger chart
             text.remove()
         if not is_right_or_wrong:
@@ -78,7 +80,7 @@ def categories(results: Results) -> Plan:
     def draw(axes: Axes, result: ItemAnalysis) -> None:
         _tell_apart(axes, result, axes.plot(_theta(result), result.curves.probabilities.T), legend)
         probability_axes(axes, result, label)
-        axes.set_yticks([0, 0.5, 1], ["0", "0.5", "1"])
+        axes.set_yticks(*HALVES)
 
     return Plan(_panels(results, draw), _proportions(len(results)), label, legend)
 
