@@ -196,7 +196,7 @@ def test_dpi_alone_changes_only_the_pixels():
 @pytest.mark.parametrize(
     ("scales", "show"),
     [
-        ({"M": MIXED}, "categories"),
+        ({"M": MIXED, "W": WIDE}, "categories"),
         ({"A": AWKWARD}, "information"),
         ({"A": AWKWARD, "W": WIDE}, "information"),
         ({"A": AWKWARD, "W": WIDE}, "curves"),
