@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from textwrap import fill
 
 from matplotlib.axes import Axes
@@ -70,7 +69,7 @@ def _scale_figure(analysis: Analysis, size: Size | None) -> Figure:
         names = some(quoted(scale.scale.name) for scale in analysis.scales)
         raise IccReportError(f"The bank has several scales: {names}. Choose one with --where scale=NAME.")
     chapter = next(chapter for chapter in report_document(analysis, None).chapters if chapter.anchor == "scales")
-    charts = [_without_empty_lines(block) for block in chapter.plain() if isinstance(block, Chart)]
+    charts = [block for block in chapter.plain() if isinstance(block, Chart)]
     if size:
         columns = min(SCALE_COLUMNS, len(charts))
         proportions = (SCALE_CHART[0] * columns, SCALE_CHART[1] * math.ceil(len(charts) / columns))
@@ -80,18 +79,6 @@ def _scale_figure(analysis: Analysis, size: Size | None) -> Figure:
         chart.draw(axes)
         axes.set_title(chart.title, y=SCALE_TITLE_Y)
     return figure
-
-
-def _without_empty_lines(chart: Chart) -> Chart:
-    """The layout takes unclipped marks with no data for a mark in the figure's corner, and squeezes every chart."""
-
-    def draw_chart(axes: Axes) -> None:
-        chart.draw(axes)
-        for line in list(axes.lines):
-            if not len(line.get_path()):
-                line.remove()
-
-    return replace(chart, draw=draw_chart)
 
 
 def _overlay(results: Sequence[ItemAnalysis]) -> Figure:

@@ -57,6 +57,8 @@ def draw_discrimination(axes: Axes, scale: ScaleAnalysis, cutoffs: Mapping[str, 
     review = np.array([result.needs_review for result in results])
     size = 4.5 if len(points) <= MOST_LARGE_DOTS else 3 if len(points) <= MOST_DOTS else 2
     for chosen, marker, name, larger in ((~review, "o", "accent", 0), (review, "^", "review", 1)):
+        if not chosen.any():  # a layout would take unclipped marks without data for one in the figure's corner
+            continue
         shown = (
             _thinned(points[chosen], 2 * CHART_REACH * population.sd, high - low)
             if len(points) > MOST_DOTS
