@@ -9,7 +9,8 @@ from xml.etree.ElementTree import fromstring
 import pytest
 from helpers import COMMAND, done, everything_in, pdf_text, run, save
 
-from icc_report.formats import maths
+from icc_report.formats.maths import layout
+from icc_report.formats.maths.typeset import DrawnFormula, typeset
 
 BROKEN = r"""
     - {id: fine, b: 0, stem: '$v_{甲}$ costs $5 and $10'}
@@ -20,8 +21,8 @@ BROKEN = r"""
 
 
 def drawn(latex):
-    (picture,) = maths.typeset(latex)
-    assert isinstance(picture, maths.DrawnFormula)
+    picture = typeset(latex)
+    assert isinstance(picture, DrawnFormula)
     return picture
 
 
@@ -63,13 +64,12 @@ def test_an_escape_among_words_has_no_backslash():
 
 @pytest.mark.parametrize("latex", [r"\text{مساحة}", r"\text{พื้นที่}", r"\left【\frac12\right】"])
 def test_what_would_be_drawn_wrongly_is_shown_as_typed(latex):
-    assert maths.typeset(latex) == (f"${latex}$",)
+    assert typeset(latex) == f"${latex}$"
 
 
 def test_a_failure_does_not_alter_the_next_formula():
     before = drawn("x^2").svg
-    maths.typeset.cache_clear()
-    assert maths.typeset(r"\text{}") == (r"$\text{}$",)
+    assert typeset(r"\text{}") == r"$\text{}$"
     assert drawn("x^2").svg == before
 
 
@@ -107,3 +107,28 @@ def test_check_loads_the_typesetter_only_for_a_formula(stem, loads):
     command = [sys.executable, "-X", "importtime", COMMAND, "check", bank]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert bool(re.search(r" (ziamath|icc_report\.formats\.(maths|prose))", imports)) == loads
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"\frac{3}{4}x - 2 = \sqrt{x^2 + 1}",
+        r"\left(\frac{a}{b}\right)^2 \ne |x| \cdot \{1, 2\}",
+        r"\sum_{k=0}^{n} \binom{n}{k} \le \int_0^1 \sin x \, dx",
+        r"f(x) = \begin{cases}\frac1x & x > 0 \\ 0 & x \le 0\end{cases}",
+    ],
+)
+def test_laying_out_a_row_once_moves_nothing(latex, monkeypatch):
+    once = drawn(latex)
+    monkeypatch.setattr(layout, "_keeps_its_height", lambda element: False)
+    assert drawn(latex) == once
+
+
+def test_a_page_holds_each_glyph_once_and_draws_it(visit):
+    write_report(analysis_of("".join(f"- {{b: 0, stem: '$x + {n}$'}}\n" for n in range(1, 9))), "report.html")
+    page = visit("report.html")
+    outlines = page.eval_on_selector_all("defs path[id^=g]", "paths => paths.map((path) => path.getAttribute('d'))")
+    assert len(outlines) == len(set(outlines)) > 8
+    page.locator("#item-1").scroll_into_view_if_needed()
+    glyphs = "uses => uses.map((use) => use.getBoundingClientRect().width > 2)"
+    assert page.eval_on_selector_all("#item-1 [aria-label='x + 1'] use", glyphs) == [True] * 3

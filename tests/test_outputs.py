@@ -35,7 +35,11 @@ def test_spreadsheets_have_a_row_an_item(sample):
     )
     book = CalamineWorkbook.from_path(sample / "report.xlsx")
     assert book.sheet_names == ["items", "scales", "score_table"]
-    assert book.get_sheet_by_name("items", load_merged_cells=False).to_python()[0] == list(rows[0])
+    assert book.get_sheet_by_name("items", load_merged_cells=False).to_python()[0] == [
+        *("id", "decision", "note", "reviewer"),
+        *list(rows[0])[1:],
+        "fingerprint",
+    ]
     assert all(part in everything_in(sample / "report.xlsx") for part in ('state="frozen"', "<autoFilter"))
 
 
@@ -142,14 +146,3 @@ def test_the_method_names_only_the_models_in_use_and_whose_cut_offs_apply():
     assert "Three-parameter" in method and "Two-parameter" not in method
     for words in ("D is 1.7", "high: 0.26 to 0.30", "The board", "Baker", "alone cannot show"):
         assert words in method
-
-
-@pytest.mark.slow
-def test_formulas_from_workers_are_those_typeset_in_turn(monkeypatch):
-    analysis = analyze(make_bank([{"b": 0, "stem": f"$x^{n}$ $\\oops$"} for n in range(9)], plugins=BUILT_IN))
-    write_report(analysis, "in turn.html")
-    maths.typeset.cache_clear()
-    monkeypatch.setattr(maths, "BATCH", 2)
-    monkeypatch.setattr(maths, "cores", lambda: 2)
-    write_report(analysis, "at once.html")
-    assert Path("at once.html").read_bytes() == Path("in turn.html").read_bytes()

@@ -1,5 +1,6 @@
 """The commands that write files: init and build."""
 
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +10,8 @@ import icc_report
 from icc_report.cli import options
 from icc_report.cli.options import PATH, command_line, counted
 from icc_report.cli.subject import Subject
+
+WITH_CHARTS = (".html", ".pdf", ".md")
 
 
 @click.command()
@@ -92,7 +95,12 @@ def build(
 
         code = (Path(plugin) for plugin in plugins if plugin.endswith(".py"))
         watcher.watch(once, [file, *code, *subject.files, *decisions], templates)
-    else:
+        return
+    from icc_report.support import jobs
+
+    # matplotlib takes as long to load as all else does. A worker loads it meanwhile, and then draws the charts.
+    has_charts = any(path.suffix.lower() in WITH_CHARTS for path in outputs) and "matplotlib" not in sys.modules
+    with jobs.remembering(preload="icc_report.formats.canvas" if has_charts else ""):
         once()
 
 

@@ -53,7 +53,8 @@ def _bad_formulas(file: str, analysis: "Analysis") -> Iterator[Finding]:
     texts = [(item, text) for item in items for text in (item.stem, *item.options.values()) if FORMULA_END.search(text)]
     if not texts:
         return
-    from icc_report.formats.maths import complaint, failures
+    from icc_report.formats.maths.latex import complaint
+    from icc_report.formats.maths.typeset import failures
     from icc_report.formats.prose import formulas_in
 
     found = {(item.id, latex): item for item, text in texts for latex in formulas_in(text, analysis.markdown)}

@@ -10,10 +10,9 @@ from pathlib import Path
 from icc_report.documents.linking_data import ANCHOR_COLUMNS
 from icc_report.support import drafts
 from icc_report.support.errors import IccReportError
-from icc_report.support.files import digest
+from icc_report.support.files import MAKER, digest
 
 SEAL = re.compile(rb"<!-- icc-report (\w+) -->")
-FIGURE_MAKER = "icc-report"
 FIXED_DATE = b'<dcterms:modified xsi:type="dcterms:W3CDTF">2000-01-01T00:00:00Z<'
 JSON_OPENING = re.compile(
     rb'\{\s+"format": \d+,\s+"title": ".*",\s+"language": "[\w-]+",\s+"(bank_size|summary|old_title)"'
@@ -153,6 +152,6 @@ def is_our_pdf(data: bytes) -> bool:
 
 def is_our_figure(data: bytes) -> bool:
     """Its metadata, as SVG, PNG or PDF, names us. A drawing program would put its own name there, or add it."""
-    maker = FIGURE_MAKER.encode()
+    maker = MAKER.encode()
     marks = (b"<dc:title>%s</dc:title>", b"Software\0%s", b"/Creator (%s)")
     return any(mark % maker in data for mark in marks) and b"inkscape" not in data

@@ -17,18 +17,18 @@ from matplotlib.transforms import Bbox
 
 from icc_report.core.blocks import Chart
 from icc_report.core.charting import palette
-from icc_report.formats.authorship import FIGURE_MAKER
 from icc_report.formats.figure_size import pixels
 from icc_report.formats.fonts import missing_glyphs
 from icc_report.formats.theme import Theme, font_families, series_colours
 from icc_report.support.errors import IccReportError
+from icc_report.support.files import MAKER
 
 SIZE = (3.9, 2.45)  # inches
 HALF_FRAME = (0.125, 0.16, 0.735, 0.76)  # left, bottom, width and height of the axes
 METADATA: dict[str, Any] = {
-    "png": {"Software": FIGURE_MAKER},
-    "svg": {"Creator": FIGURE_MAKER, "Date": None},
-    "pdf": {"Creator": FIGURE_MAKER, "CreationDate": None},
+    "png": {"Software": MAKER},
+    "svg": {"Creator": MAKER, "Date": None},
+    "pdf": {"Creator": MAKER, "CreationDate": None},
 }
 MISSING_GLYPH = r"Glyph (\d+) .*missing"
 EXPORT_DPI = 200
@@ -73,6 +73,8 @@ def style(theme: Theme, *, real_fonts: bool = True) -> Iterator[None]:
         "ytick.color": theme["muted"],
         "xtick.major.size": 0,
         "ytick.major.size": 0,
+        "xtick.bottom": False,  # or marks of no size would be drawn
+        "ytick.left": False,
     }
     with mpl.rc_context(settings), palette(theme):
         yield

@@ -14,7 +14,8 @@ from markupsafe import Markup, escape
 from icc_report.core.blocks import Block, Chart, Link, Prose, Strong, Table, Text, spans
 from icc_report.core.hooks import ContractError
 from icc_report.documents import card_geometry
-from icc_report.formats.maths import data_url, formula
+from icc_report.formats.data_urls import data_url
+from icc_report.formats.maths.markup import formula
 from icc_report.formats.paints import paints
 from icc_report.formats.prose import prose
 from icc_report.formats.template_checks import check_folder

@@ -11,6 +11,7 @@ from icc_report.documents.cards import Card
 from icc_report.documents.index import Index
 from icc_report.formats.authorship import sealed
 from icc_report.formats.environment import Templates
+from icc_report.formats.maths.markup import definitions, sharing_glyphs
 from icc_report.formats.page import Page
 
 EAGER_CARDS = 400  # beyond this many items the page shows them a batch at a time
@@ -20,7 +21,15 @@ def render_html(document: Document, options: WriteOptions) -> bytes:
     page = Page(document, Templates(options.templates), options)
     index = next((block for block in document.blocks() if isinstance(block, Index)), None)
     paged = index is not None and len(index.entries) > EAGER_CARDS
-    return sealed(page.render(page.whole(), pdf=False, paged=paged, script_data=_script_data(index) if index else None))
+    with sharing_glyphs() as outlines:
+        html = page.render(page.whole(), pdf=False, paged=paged, script_data=_script_data(index) if index else None)
+    return sealed(_before_the_end(html, definitions(outlines).encode()))
+
+
+def _before_the_end(html: bytes, addition: bytes) -> bytes:
+    """Here and not in the template, since a user's own may use formulas too."""
+    end = html.rfind(b"</body>")
+    return html + addition if end < 0 else b"".join([html[:end], addition, html[end:]])
 
 
 def _script_data(index: Index) -> dict[str, Any]:

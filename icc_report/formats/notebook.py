@@ -8,6 +8,7 @@ from icc_report.documents.cards import scale_cards
 from icc_report.formats.environment import Templates
 from icc_report.formats.html import render_html
 from icc_report.formats.output import report_document
+from icc_report.support import jobs
 from icc_report.support.language import speaking
 
 FRAME = Markup(
@@ -17,7 +18,7 @@ FRAME = Markup(
 
 
 def analysis_html(analysis: Analysis) -> str:
-    with analysis.speaking():
+    with analysis.speaking(), jobs.remembering():
         page = render_html(report_document(analysis, None), WriteOptions())
     return _frame(analysis.title, page.decode(), 720, fits=False)
 

@@ -17,7 +17,7 @@ from icc_report.documents.linking import linking_document
 from icc_report.documents.report import report
 from icc_report.formats import authorship
 from icc_report.formats.ledger import Ledger
-from icc_report.support import drafts
+from icc_report.support import drafts, jobs
 from icc_report.support.errors import IccReportError
 from icc_report.support.files import YAML_SUFFIXES, StrPath, refuse_overwriting, refuse_replacing
 
@@ -94,6 +94,7 @@ def _options(templates: StrPath | None, paper: str) -> WriteOptions:
     return WriteOptions(templates=Path(templates) if templates else None, paper=PAPERS[paper.casefold()])
 
 
+@jobs.remembering()
 def _write(
     document: Document,
     paths: Iterable[StrPath],

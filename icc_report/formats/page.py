@@ -1,23 +1,27 @@
 """A document as the HTML templates see it, for the screen and for the PDF."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields, replace
 from typing import NamedTuple
 
-from icc_report.core.blocks import Block, Chapter, Chart, Document, Paragraph, Topic, plain_text
+from icc_report.core.blocks import Block, Chart, Document, Formula, Paragraph, Topic, plain_text
 from icc_report.core.hooks import WriteOptions
 from icc_report.documents.cards import Card, Cards
 from icc_report.documents.summary import KeyFigures
+from icc_report.formats.charts import draw_ahead, svg_of
 from icc_report.formats.environment import Templates
-from icc_report.formats.maths import prepare
-from icc_report.formats.prose import pieces
+from icc_report.formats.maths.typeset import typeset_ahead
+from icc_report.formats.prose import formulas_in
 from icc_report.formats.theme import Theme
-from icc_report.support.progress import track
 
 
 @dataclass(frozen=True, kw_only=True)
 class DrawnChart(Chart):
-    svg: bytes
+    theme: Theme
+
+    @property
+    def svg(self) -> bytes:
+        return svg_of(self, self.theme)
 
 
 class Stretch(NamedTuple):
@@ -34,14 +38,17 @@ class Page:
     """What a template knows as `report`."""
 
     def __init__(self, document: Document, templates: Templates, options: WriteOptions) -> None:
-        typeset_ahead(document)
+        work_ahead(document, templates.theme)
         self.document = document
         self.templates = templates
         self.paper = options.paper
         self.title = document.title
         self.subtitle = document.subtitle
         self.language = document.language
-        self.chapters = [_with_charts_drawn(chapter, templates.theme) for chapter in document.chapters]
+        self.chapters = [
+            replace(chapter, blocks=[_with_svg(block, templates.theme) for block in chapter.blocks])
+            for chapter in document.chapters
+        ]
 
     @property
     def opening(self) -> list[str]:
@@ -69,26 +76,31 @@ class Page:
         return self.templates.render(template, report=self, analysis=analysis, part=part, paper=self.paper, **context)
 
 
-def typeset_ahead(document: Document) -> None:
-    """Many formulas are quicker on all cores at once than one by one."""
-    formulas = []
-    for block in document.blocks():
-        if isinstance(block, Cards):
-            for result in block.entries:
-                texts = [text for text in (result.item.stem, *result.item.options.values()) if "$" in text]
-                formulas += [latex for text in texts for _, latex in pieces(text, result.wording.markdown) if latex]
-    prepare(formulas)
+def work_ahead(document: Document, theme: Theme) -> None:
+    """Start on the charts and formulas, which a page will ask for one by one."""
+    blocks = list(_within(document.blocks()))
+    draw_ahead((block for block in blocks if isinstance(block, Chart)), theme)
+    typeset_ahead(formula for block in blocks for formula in _formulas(block))
 
 
-def _with_charts_drawn(chapter: Chapter, theme: Theme) -> Chapter:
-    def drawn(block: Block) -> Block:
-        if isinstance(block, Topic):
-            return replace(block, blocks=[drawn(inner) for inner in block.blocks])
-        if isinstance(block, Chart):
-            from icc_report.formats.canvas import report_svg
+def _within(blocks: Iterable[Block]) -> Iterator[Block]:
+    for block in blocks:
+        yield from _within(block.blocks) if isinstance(block, Topic) else [block]
 
-            svg = report_svg(block, theme)
-            return DrawnChart(block.title, block.draw, block.caption, half=block.half, name=block.name, svg=svg)
-        return block
 
-    return replace(chapter, blocks=[drawn(block) for block in track(chapter.blocks, "Charting")])
+def _formulas(block: Block) -> Iterator[tuple[str, bool]]:
+    """Each with whether it is inline."""
+    if isinstance(block, Formula) and block.latex:
+        yield block.latex, False
+    if isinstance(block, Cards):
+        for result in block.entries:
+            texts = [text for text in (result.item.stem, *result.item.options.values()) if "$" in text]
+            yield from ((latex, True) for text in texts for latex in formulas_in(text, result.wording.markdown))
+
+
+def _with_svg(block: Block, theme: Theme) -> Block:
+    if isinstance(block, Topic):
+        return replace(block, blocks=[_with_svg(inner, theme) for inner in block.blocks])
+    if isinstance(block, Chart):
+        return DrawnChart(**{field.name: getattr(block, field.name) for field in fields(Chart)}, theme=theme)
+    return block

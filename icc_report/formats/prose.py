@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup, escape
 
-from icc_report.formats.maths import Piece, as_html, typeset
+from icc_report.formats.maths.markup import as_html
+from icc_report.formats.maths.typeset import Piece, typeset
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -56,7 +57,7 @@ def typeset_prose(text: str, markdown: bool = False) -> list[Piece]:
     for words, latex in runs:
         typeset_pieces.append(escape(words))
         if latex:
-            typeset_pieces += typeset(latex)
+            typeset_pieces.append(typeset(latex))
     return typeset_pieces
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from icc_report.support import limits
 from icc_report.support.errors import IccReportError
 
+MAKER = "icc-report"  # as a file's metadata names us
 YAML_SUFFIXES = (".yaml", ".yml")
 
 StrPath = str | os.PathLike[str]

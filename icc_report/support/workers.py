@@ -63,9 +63,10 @@ class Workers:
         self.threads = ThreadPoolExecutor(self.count)
         self.started: dict[subprocess.Popen[bytes], IO[bytes]] = {}  # with the file that takes its messages
         self.idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
+        self.unfinished: list[Future[Any]] = []
 
     def __enter__(self) -> Self:
-        self._start()
+        self._start(self.preload)
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -76,23 +77,28 @@ class Workers:
             with suppress(OSError), messages, worker:
                 pass
 
+    def submit(self, function: Callable[[Task], Result], task: Task) -> Future[Result]:
+        self.unfinished = [future for future in self.unfinished if not future.done()]
+        if len(self.started) < min(len(self.unfinished) + 1, self.count):
+            self._start(preload="")  # its task will import what it needs
+        self.unfinished.append(future := self.threads.submit(self._call, function, task))
+        return future
+
     def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
         """Results in order. Tasks are drawn only a little ahead, as they may be large."""
         pending: deque[Future[Result]] = deque()
         for task in tasks:
-            if len(self.started) < min(len(pending) + 1, self.count):
-                self._start()
-            pending.append(self.threads.submit(self._call, function, task))
+            pending.append(self.submit(function, task))
             if len(pending) > 2 * self.count:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
 
-    def _start(self) -> None:
+    def _start(self, preload: str) -> None:
         try:
             messages = tempfile.TemporaryFile()  # noqa: SIM115 (closed on leaving the block of Workers)
             worker = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__, self.preload],
+                [sys.executable, "-P", "-m", __name__, preload],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=messages,
@@ -154,6 +160,7 @@ def _serve(preload: str) -> None:
         pickle.dump(result, answers)
         answers.flush()
         gc.collect()
+        gc.freeze()  # what is left is mostly modules, which need not be searched again
 
 
 if __name__ == "__main__":

@@ -31,7 +31,7 @@ def dif_charts(comparison: GroupComparison, compared: Compared) -> Iterator[Char
     )
     for has_delta, title in ((True, _("Delta")), (False, _("Effect size"))):
         if some := [(result, dif) for result, dif in compared if (dif.delta is not None) == has_delta]:
-            yield Chart("", partial(_draw, some, title), caption, half=len(some) <= MOST_NAMED)
+            yield Chart("", partial(_draw, some, title), caption, half=len(some) <= MOST_NAMED, portable=True)
             caption = _("The same for the items with more than two scores.")
 
 

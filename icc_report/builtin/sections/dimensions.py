@@ -73,7 +73,11 @@ def chapter(analysis: Analysis) -> Chapter:
             if found := scale.evidence.dimensions:
                 caption = _("One thing gives one tall point; the rest should stay near the dashed line.")
                 draw = partial(_draw, found, analysis, scale)
-                charts.append(Chart(name or _("Eigenvalues"), draw, caption, half=True, name=f"scale-{number}-scree"))
+                charts.append(
+                    Chart(
+                        name or _("Eigenvalues"), draw, caption, half=True, name=f"scale-{number}-scree", portable=True
+                    )
+                )
     return Chapter("dimensions", _("Does it measure one thing?"), [*words, *charts, *_pairs(analysis)])
 
 

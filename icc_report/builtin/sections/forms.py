@@ -41,7 +41,7 @@ def chapter(analysis: Analysis) -> Chapter:
 def _charts(scale: ScaleAnalysis, analysis: Analysis, number: int) -> Iterator[Chart]:
     def chart(name: str, title: str, caption: str, label: str, lines: Mapping[str, object]) -> Chart:
         draw = partial(_draw, scale, analysis, label, lines)
-        return Chart(title, draw, caption, half=True, name=f"scale-{number}-forms-{name}")
+        return Chart(title, draw, caption, half=True, name=f"scale-{number}-forms-{name}", portable=True)
 
     population = scale.scale.population
     lines = {name: form.information * information_unit(population) for name, form in scale.forms.items()}

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from icc_report import Array, Cutoffs, ItemAnalysis, ScaleAnalysis
+from icc_report import Array, Cutoffs, ItemAnalysis, Population, ScaleAnalysis
 from icc_report.toolkit import CHART_REACH, _, colour, theta_axis
 
 if TYPE_CHECKING:
@@ -52,8 +52,10 @@ def draw_discrimination(axes: Axes, scale: ScaleAnalysis, cutoffs: Mapping[str, 
     theta_axis(axes, population)
     axes.set(xlabel=_("Difficulty (θ)"), ylim=(low, high), ylabel=_("Discrimination"))
     axes.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
-    if np.isnan(difficulty).any():
-        _margin_for_the_undefined(axes, population.sd)
+    edge, right = population.at(-CHART_REACH), population.at(CHART_REACH)
+    left = edge - MARGIN * population.sd if np.isnan(difficulty).any() else edge
+    if left < edge:
+        _margin_for_the_undefined(axes, left, edge, right)
     review = np.array([result.needs_review for result in results])
     size = 4.5 if len(points) <= MOST_LARGE_DOTS else 3 if len(points) <= MOST_DOTS else 2
     for chosen, marker, name, larger in ((~review, "o", "accent", 0), (review, "^", "review", 1)):
@@ -69,14 +71,12 @@ def draw_discrimination(axes: Axes, scale: ScaleAnalysis, cutoffs: Mapping[str, 
         )
     if review.sum() <= MOST_NAMED:
         names = {int(at): results[at].item.id for at in np.flatnonzero(review)}
-        _name_points(axes, points[:, 0], points[:, 1], names, population.sd)
-    _label_bands(axes, cutoffs, scale)
+        _name_points(axes, points, names, (left, right, low, high), population.sd)
+    _label_bands(axes, cutoffs, population, low, high)
 
 
-def _margin_for_the_undefined(axes: Axes, sd: float) -> None:
+def _margin_for_the_undefined(axes: Axes, left: float, edge: float, right: float) -> None:
     """They have no place along the axis, but are often the items that most need to be seen."""
-    edge, right = axes.get_xlim()
-    left = edge - MARGIN * sd
     axes.set_xlim(left, right)
     axes.spines["bottom"].set_bounds(edge, right)
     axes.axvspan(left, edge, color=colour("guide"), alpha=0.15, linewidth=0)
@@ -89,9 +89,10 @@ def _thinned(points: Array, width: float, height: float) -> Array:
     return thinned
 
 
-def _name_points(axes: Axes, x: Array, y: Array, names: Mapping[int, str], sd: float) -> None:
+def _name_points(axes: Axes, points: Array, names: Mapping[int, str], frame: Sequence[float], sd: float) -> None:
     """Write each name beside its point, on a side where it covers nothing."""
-    (left, right), (low, high) = axes.get_xlim(), axes.get_ylim()
+    x, y = points.T
+    left, right, low, high = frame
     line_height = (high - low) / LINES_HIGH
     write = partial(axes.text, va="center", fontsize=6.5, color=colour("review"))
     for at, name in names.items():
@@ -110,9 +111,8 @@ def _write_band(axes: Axes, x: float, y: float, word: str, **placing: Any) -> No
     axes.text(x, y, word, fontsize=6.5, color=colour("muted"), **placing)
 
 
-def _label_bands(axes: Axes, cutoffs: Mapping[str, Cutoffs], scale: ScaleAnalysis) -> None:
+def _label_bands(axes: Axes, cutoffs: Mapping[str, Cutoffs], population: Population, low: float, high: float) -> None:
     """A band that is too narrow for its word gets only its line."""
-    population, (low, high) = scale.scale.population, axes.get_ylim()
     for word, start, end in _bands(cutoffs["discrimination"], low, high):
         axes.axhline(start, color=colour("rule"), linewidth=0.6, zorder=0)
         if end - start > (high - low) / 19:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
@@ -26,6 +27,7 @@ from icc_report.toolkit import (
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+ROUND_STEPS, WHOLE_STEPS = (1, 2, 2.5, 5, 10), (1, 2, 5, 10)
 LONGEST_CUT_NAME = 24  # the table of cut scores names them all
 LETTER_WIDTH, WIDE_LETTER_WIDTH = 0.13, 0.24  # in SDs on the axis
 
@@ -39,7 +41,7 @@ def scale_charts(scale: ScaleAnalysis, analysis: Analysis, prefix: str) -> list[
             with analysis.speaking(scale.scale):
                 draw(axes, scale)
 
-        charts.append(Chart(title, drawing, caption, half=True, name=f"{prefix}-{name}"))
+        charts.append(Chart(title, drawing, caption, half=True, name=f"{prefix}-{name}", portable=True))
 
     shading = _("Measurement is precise in the shaded range.") if scale.precise else ""
     caption = sentences([_("More information (solid) means a smaller standard error (dashed)."), shading])
@@ -105,20 +107,20 @@ def _item_map_caption(scale: ScaleAnalysis, positions: Array) -> str:
     return sentences(said)
 
 
-def _round_ticks(count: int, top: float, steps: Sequence[float] = (1, 2, 2.5, 5, 10)) -> Array:
-    """About `count` of them, from 0 to `top` or just beyond."""
-    from matplotlib.ticker import MaxNLocator
-
-    return np.array(MaxNLocator(count, steps=steps).tick_values(0, top))
+def _round_step(least: float, steps: Sequence[float] = ROUND_STEPS) -> float:
+    unit = 10.0 ** math.floor(math.log10(least))
+    return next(step * unit for step in steps if step * unit >= least * (1 - 1e-9))
 
 
-def _value_axis(
-    axes: Axes, label: str, top: float, unit: float = 1, steps: Sequence[float] = (1, 2, 2.5, 5, 10)
-) -> None:
-    ticks = _round_ticks(4, max(top * unit, 1e-3), steps)
+def _value_axis(axes: Axes, label: str, top: float, unit: float = 1, steps: Sequence[float] = ROUND_STEPS) -> Array:
+    """Gives its ticks: up to five, from 0 to `top` or just beyond."""
+    reach = max(top * unit, 1e-3)
+    step = _round_step(reach / 4, steps)
+    ticks = step * np.arange(math.ceil(reach / step - 1e-9) + 1)
     axes.set_yticks(ticks / unit, [brief(tick) for tick in ticks])
     axes.set_ylim(0, ticks[-1] / unit)
     axes.set_ylabel(label)
+    return ticks / unit
 
 
 def _cut_scores(axes: Axes, scale: ScaleAnalysis) -> None:
@@ -141,22 +143,22 @@ def _information(axes: Axes, scale: ScaleAnalysis) -> None:
         axes.axvspan(low, high, color=colour("accent"), alpha=0.09, linewidth=0)
     axes.plot(scale.theta, scale.information, color=colour("accent"))
     label = information_label(_("Information"), population)
-    _value_axis(axes, label, 1.03 * scale.information.max(), information_unit(population))
+    ticks = _value_axis(axes, label, 1.03 * scale.information.max(), information_unit(population))
     axes.grid(axis="y")
     theta_axis(axes, population)
     _cut_scores(axes, scale)
     if np.isfinite(scale.standard_error).any():
-        _standard_error(axes, scale)
+        _standard_error(axes, scale, ticks)
 
 
-def _standard_error(axes: Axes, scale: ScaleAnalysis) -> None:
+def _standard_error(axes: Axes, scale: ScaleAnalysis, ticks: Array) -> None:
     """On a second axis with as many ticks, so that it shares the grid lines. Its tails may leave the chart."""
     errors, orange = scale.standard_error, colour("series-2")
     typical = np.median(errors[np.isfinite(errors)])
     top = max(3.5 * errors.min(), min(1.2 * typical, 2 * scale.scale.population.sd))
-    steps = len(axes.get_yticks()) - 1
-    step = _round_ticks(1, top / steps)[-1]
-    height = np.minimum(errors / (step * steps), 10) * axes.get_ylim()[1]
+    steps = len(ticks) - 1
+    step = _round_step(top / steps)
+    height = np.minimum(errors / (step * steps), 10) * ticks[-1]
     axes.plot(scale.theta, height, color=orange, linewidth=1.1, linestyle=(0, (4, 2)))
     write = partial(axes.text, transform=axes.transAxes, va="center", color=orange)
     for k in range(steps + 1):
@@ -189,9 +191,7 @@ def _item_map(axes: Axes, scale: ScaleAnalysis, positions: Array) -> None:
         axes.text(0.02, 0.82, _("Examinees"), transform=axes.transAxes, color=colour("series-2"))
     axes.axhline(0, color=colour("guide"), linewidth=0.6)
     axes.text(0.02, 0.9, _("Population"), transform=axes.transAxes, color=colour("muted"))
-    from matplotlib.ticker import MaxNLocator
-
-    ticks = [tick for tick in MaxNLocator(3, integer=True).tick_values(0, depth) if tick <= 1.08 * depth]
+    ticks = range(0, int(1.08 * depth) + 1, round(_round_step(depth / 3, WHOLE_STEPS)))
     axes.set_yticks([-tick for tick in ticks], [f"{tick:,.0f}" for tick in ticks])
     axes.set_ylim(-1.08 * depth, 0.82 * depth)
     axes.set_ylabel(_("Thresholds") if _has_thresholds(scale) else _("Items"), y=0.28)
@@ -205,9 +205,9 @@ def _score_distribution(axes: Axes, scale: ScaleAnalysis) -> None:
     counts = np.array(scale.evidence.score_counts)
     start, step = scale.evidence.score_bins
     _bars(axes, start + step * (np.arange(len(counts) + 1) - 0.5), counts)
-    _value_axis(axes, _("Examinees"), max(counts.max(), 4), steps=(1, 2, 5, 10))
+    _value_axis(axes, _("Examinees"), max(counts.max(), 4), steps=WHOLE_STEPS)
     axes.set(xlim=(start - 0.8 * step, start + step * (len(counts) - 0.2)), xlabel=_("Total score"))
-    axes.locator_params(axis="x", nbins=8, integer=True, steps=[1, 2, 5, 10])
+    axes.locator_params(axis="x", nbins=8, integer=True, steps=WHOLE_STEPS)
     axes.grid(axis="y")
 
 

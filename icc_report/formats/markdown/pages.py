@@ -16,7 +16,7 @@ from icc_report.formats.environment import Templates
 from icc_report.formats.markdown.companions import Companions, slug
 from icc_report.formats.markdown.escape import escape
 from icc_report.formats.markdown.syntax import MarkdownWriter
-from icc_report.formats.page import typeset_ahead
+from icc_report.formats.page import work_ahead
 from icc_report.support.language import _
 from icc_report.support.progress import track
 
@@ -31,8 +31,8 @@ class ItemPage(NamedTuple):
 
 
 def render_markdown(document: Document, options: WriteOptions) -> Output:
-    typeset_ahead(document)
     templates = Templates(options.templates)
+    work_ahead(document, templates.theme)
     companions = Companions(PurePath(options.name).stem, templates.theme["paper"])
     results = [result for block in document.blocks() if isinstance(block, Cards) for result in block.entries]
     pages = list(_pages(results)) if len(results) > PAGE_ITEMS else []
@@ -44,7 +44,7 @@ def render_markdown(document: Document, options: WriteOptions) -> Output:
     opening, *chapters = document.chapters
     by_item = [chapter for chapter in chapters if isinstance(chapter.blocks[0], Index) or _has_cards(chapter)]
     if pages:
-        chapters = [_list_of(pages, chapter) for chapter in chapters if not isinstance(chapter.blocks[0], Index)]
+        chapters = [_list_of(pages, chapter) for chapter in chapters if not _is_on_the_pages(chapter, results)]
     writer = MarkdownWriter(templates, companions, places | elsewhere)
     main = _joined(f"# {escape(document.title)}", writer.blocks(opening), *map(writer.chapter, chapters))
 
@@ -59,6 +59,11 @@ def render_markdown(document: Document, options: WriteOptions) -> Output:
 
 def _joined(*pieces: str) -> bytes:
     return ("\n\n".join(pieces) + "\n").encode()
+
+
+def _is_on_the_pages(chapter: Chapter, with_cards: Sequence[ItemAnalysis]) -> bool:
+    index = chapter.blocks[0]
+    return isinstance(index, Index) and len(index.entries) == len(with_cards)
 
 
 def _has_cards(chapter: Chapter) -> bool:

@@ -20,10 +20,11 @@ from icc_report.core.blocks import (
     spans,
 )
 from icc_report.documents.item_charts import CardChart
+from icc_report.formats.charts import svg_of
 from icc_report.formats.environment import Templates
 from icc_report.formats.markdown.companions import Companions, slug
 from icc_report.formats.markdown.escape import escape
-from icc_report.formats.maths import typeset
+from icc_report.formats.maths.typeset import typeset
 from icc_report.formats.prose import typeset_prose
 
 MARKS = {"bullet": "- ", "alert": "> "}
@@ -66,7 +67,7 @@ class MarkdownWriter:
         if isinstance(block, Picture):
             return f"![{escape(' '.join(block.alt.split()))}]({self.companions.picture(block.image)})"
         if isinstance(block, Formula):
-            picture = self.companions.inline(typeset(block.latex, inline=False)) if block.latex else ""
+            picture = self.companions.inline([typeset(block.latex, inline=False)]) if block.latex else ""
             return "<br>".join(filter(None, [escape(block.caption), picture]))
         assert isinstance(block, Html)
         return f"<div>{' '.join(block.markup.split())}</div>"
@@ -107,10 +108,8 @@ class MarkdownWriter:
             svg = self.templates.render("markdown/chart.svg.j2", card=chart.card, panel=chart.panel)
             name = f"{chart.panel.name if chart.panel else 'item'}-{slug(chart.card.item.id)}"
             return f"![{escape(chart.title)}]({self.companions.svg(name, svg)})"
-        from icc_report.formats.canvas import report_svg
-
         is_safe = chart.name.replace("-", "").isalnum() and chart.name.isascii()
-        file = self.companions.svg(chart.name if is_safe else name, report_svg(chart, self.templates.theme))
+        file = self.companions.svg(chart.name if is_safe else name, svg_of(chart, self.templates.theme))
         picture = f"![{escape(chart.title or chart.caption or chapter.title)}]({file})"
         caption = self.text([Strong(chart.title), " ", chart.caption] if chart.title else chart.caption)
         return f"{caption.strip()}\n\n{picture}".lstrip()

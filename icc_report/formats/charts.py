@@ -1,0 +1,57 @@
+"""A document's charts as SVG, each drawn once. Those that can be are drawn in workers, while the pages are made."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from icc_report.core.blocks import Chart
+from icc_report.core.charting import palette
+from icc_report.formats.theme import Theme
+from icc_report.support import jobs
+from icc_report.support.recording import Recording
+
+BATCH = 6
+FEWEST_FOR_WORKERS = 24  # take about as long as two workers' start
+
+
+class _Job(NamedTuple):
+    draw: Callable[[Any], object]
+    half: bool
+    theme: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class _Drawing:
+    """Equal if it is of the same function, whatever that is: a plugin's may have no hash."""
+
+    draw: Callable[[Any], object]
+
+    def __call__(self, axes: Any) -> object:
+        return self.draw(axes)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Drawing) and other.draw is self.draw
+
+    def __hash__(self) -> int:
+        return id(self.draw)
+
+
+def draw_ahead(charts: Iterable[Chart], theme: Theme) -> None:
+    portable = [_job(chart, theme) for chart in charts if chart.portable]
+    jobs.start(_draw, portable, batch=BATCH, is_much=len(portable) > FEWEST_FOR_WORKERS)
+
+
+def svg_of(chart: Chart, theme: Theme) -> bytes:
+    return jobs.result(_draw, _job(chart, theme))
+
+
+def _job(chart: Chart, theme: Theme) -> _Job:
+    drawing = _Drawing(chart.draw)
+    with palette(theme):
+        return _Job(jobs.result(Recording, drawing) if chart.portable else drawing, chart.half, tuple(theme.items()))
+
+
+def _draw(job: _Job) -> bytes:
+    from icc_report.formats.canvas import report_svg
+
+    return report_svg(Chart("", job.draw, half=job.half), dict(job.theme))

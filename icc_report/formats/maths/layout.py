@@ -1,0 +1,99 @@
+"""Laying out one formula with ziamath. Its glyphs are given by reference, so that formulas can share their outlines."""
+
+import re
+from functools import cache
+from typing import Any
+from xml.etree.ElementTree import Element
+
+import ziamath
+from ziafont.glyph import CompoundGlyph, SimpleGlyph
+from ziamath.drawable import Glyph
+from ziamath.nodes.mrow import Mrow
+
+from icc_report.formats.maths.font import font_for
+from icc_report.formats.maths.latex import parsed, tidied
+
+SIZE = 20  # the formula is drawn at this size, and scaled to the text around it
+MOST_EFFORT = 20_000  # about a second
+NOT_ROWS = {"mfrac", "mroot", "msub", "msup", "msubsup", "munder", "mover", "munderover", "mtable", "mtr"}
+NEVER_STRETCHED = {*"+-−±×÷·⋅=≠≈<>≤≥,;:!"}
+SPARE_SPACE = re.compile(r" (?=[-A-Z])|(?<=[A-Z]) ")
+
+
+def lay_out(latex: str, inline: bool) -> tuple[str, str, dict[str, str]]:
+    """The SVG's view box and content, and the outlines that it uses, by id."""
+    ziamath.config.svg2 = False  # no <symbol>, which WeasyPrint clips
+    ziamath.config.precision = 1
+    mathml = parsed(ziamath.zmath.tex2mml(tidied(latex), inline))
+    _unwrap(mathml)
+    if _effort(mathml) > MOST_EFFORT:
+        raise ValueError(latex)
+    formula = ziamath.Math(mathml, size=SIZE, font=font_for("".join(mathml.itertext())))
+    outlines: dict[str, str] = {}
+    _share_glyphs(formula.node, outlines)
+    opening, _, content = formula.svg().removesuffix("</svg>").partition(">")
+    view_box = opening.partition('viewBox="')[2].partition('"')[0]
+    content = re.sub(r' d="[^"]*"', lambda path: SPARE_SPACE.sub("", path[0]), content)
+    return view_box, content.replace(' fill="black"', "").replace(" />", "/>"), outlines
+
+
+class _Row(Mrow, tag="mrow"):
+    """ziamath lays out a row twice, the first time to learn how far its brackets must stretch. Most rows have none."""
+
+    def _get_height_nostretch(self, line: list[Element], **settings: Any) -> tuple[float, float]:
+        inner = [element for child in line for element in child.iter()]
+        if all(map(_keeps_its_height, inner)):
+            return 0, 0
+        return super()._get_height_nostretch(line, **settings)
+
+
+def _keeps_its_height(element: Element) -> bool:
+    if element.tag == "mo":
+        return element.text in NEVER_STRETCHED and element.get("stretchy") != "true"
+    return element.tag != "mfenced" and (element.tag != "mi" or len(element.text or "") == 1)
+
+
+class _SharedGlyph:
+    """Stands in for a glyph while the formula is drawn."""
+
+    def __init__(self, glyph: SimpleGlyph, outlines: dict[str, str]) -> None:
+        self.glyph, self.outlines = glyph, outlines
+        self.id, self.advance = glyph.id, glyph.advance
+
+    def place(self, x: float, y: float, size: float) -> Element | None:
+        name, outline = _outline(self.glyph, round(size, 1))
+        if not outline:
+            return None
+        self.outlines[name] = outline
+        return Element("use", href=f"#{name}", x=f"{round(x, 1):g}", y=f"{round(y, 1) + 0:g}")
+
+
+def _share_glyphs(node: Any, outlines: dict[str, str]) -> None:
+    """Those of the font. A bracket that is put together from parts, and a character that it lacks, stay as they are."""
+    if isinstance(node, Glyph) and type(node.glyph) in (SimpleGlyph, CompoundGlyph):
+        node.glyph = _SharedGlyph(node.glyph, outlines)  # type: ignore[assignment]
+    for inner in getattr(node, "nodes", ()):
+        _share_glyphs(inner, outlines)
+
+
+@cache
+def _outline(glyph: SimpleGlyph, size: float) -> tuple[str, str]:
+    path = glyph.svgpath(scale_factor=size / glyph.DFLT_SIZE_PT)
+    name = f"g{glyph.index}" if size == SIZE else f"g{glyph.index}-{size:g}"
+    return name, "" if path is None else SPARE_SPACE.sub("", path.attrib["d"])
+
+
+def _unwrap(parent: Element) -> None:
+    """Drop the rows that group nothing, as each level may double the time."""
+    for at, child in enumerate(parent):
+        _unwrap(child)
+        if child.tag == "mrow" and len(child) == 1 and not child.attrib and child[0].tag in ("mn", "mfrac", "msqrt"):
+            parent[at] = child[0]
+    if parent.tag == "math" and [child.tag for child in parent] == ["mrow"] and parent.find(".//mspace") is None:
+        parent[:] = parent[0]
+
+
+def _effort(element: Element) -> int:
+    """How many elements ziamath may lay out."""
+    passes = 1 if element.tag in NOT_ROWS else 2
+    return 1 + passes * sum(_effort(child) for child in element)
