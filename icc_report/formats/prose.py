@@ -47,13 +47,16 @@ def prose(text: str, markdown: bool = False) -> Markup:
     return as_html(typeset_prose(text, markdown))
 
 
+def prose_runs(text: str, markdown: bool = False) -> list[tuple[str, str]]:
+    """As `pieces`, but with plain line breaks, and with Markdown turned into HTML."""
+    runs = list(pieces(_with_plain_breaks(text, markdown), markdown))
+    return _rendered(runs) if markdown else runs
+
+
 def typeset_prose(text: str, markdown: bool = False) -> list[Piece]:
     """Runs of HTML, with each formula between them."""
-    runs = list(pieces(_with_plain_breaks(text, markdown), markdown))
-    if markdown:
-        runs = _rendered(runs)
     typeset_pieces: list[Piece] = []
-    for words, latex in runs:
+    for words, latex in prose_runs(text, markdown):
         typeset_pieces.append(escape(words))
         if latex:
             typeset_pieces += typeset(latex)

@@ -6,6 +6,7 @@ from importlib import import_module
 from icc_report.core.blocks import Document
 from icc_report.core.hooks import Output, WriteOptions, Writer
 from icc_report.formats import authorship
+from icc_report.formats.word.seal import is_our_word_file
 
 
 def _writer(name: str, suffix: str, module: str, recognizes: Callable[[bytes], bool]) -> Writer:
@@ -22,6 +23,7 @@ WRITERS = {
     for writer in [
         _writer("html", ".html", "html", authorship.is_our_page),
         _writer("pdf", ".pdf", "pdf.parts", authorship.is_our_pdf),
+        _writer("word", ".docx", "word.document", is_our_word_file),
         _writer("json", ".json", "json", authorship.is_our_json),
         _writer("markdown", ".md", "markdown.pages", authorship.is_our_page),
         _writer("csv", ".csv", "spreadsheet", authorship.is_our_csv),

@@ -1,0 +1,95 @@
+"""The whole document: its title, contents and chapters, and the page that they are set on."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from icc_report.core.blocks import Chapter, Document, Heading, Link
+from icc_report.core.hooks import WriteOptions
+from icc_report.formats.environment import Templates
+from icc_report.formats.word.body import Body, laid_out
+from icc_report.formats.word.markup import (
+    FIELD_END,
+    MILLIMETRE,
+    field,
+    field_start,
+    paragraph,
+    part,
+    run,
+    tag,
+    with_fields,
+)
+from icc_report.formats.word.package import Package
+from icc_report.formats.word.pictures import Pictures
+from icc_report.formats.word.styles import numbering_part, styles_part
+from icc_report.formats.word.text import References
+from icc_report.support.language import _
+
+PAPERS = {"A4": (11906, 16838), "Letter": (12240, 15840)}
+MARGIN, EDGE = round(18 * MILLIMETRE), round(9 * MILLIMETRE)  # to the text, and to the header or footer
+RUNNING_TITLE = 70  # characters
+WORD_2013 = 15  # any less opens in compatibility mode
+
+
+def render_word(document: Document, options: WriteOptions) -> bytes:
+    templates, package = Templates(options.templates), Package()
+    chapters = [replace(chapter, blocks=list(laid_out(chapter.blocks))) for chapter in document.chapters]
+    references = References(anchor for chapter in chapters for anchor in _anchors(chapter))
+    pictures = Pictures(package, templates)
+    body = Body(pictures, references, PAPERS[options.paper][0] - 2 * MARGIN)
+
+    opening, *rest = chapters
+    text = [paragraph(run(document.subtitle), "Subtitle")] if document.subtitle else []
+    text += [body.heading(document.title, opening.anchor, "Title"), body.blocks(opening.blocks, opening.title)]
+    if len(rest) > 1:
+        text.append(_contents(rest, references))
+    for chapter in rest:
+        text += [body.heading(chapter.title, chapter.anchor, "Heading1"), body.blocks(chapter.blocks, chapter.title)]
+    text += [paragraph("", "CellEnd"), _section(package, document.title, options.paper)]
+    pictures.warn_of_missing_labels(options.name)
+
+    package.add("styles", styles_part(templates.theme, document.language))
+    package.add("numbering", numbering_part(references.list_starts))
+    package.add("settings", _settings())
+    return package.saved(part("document", tag("body", *text)), document.title, document.language)
+
+
+def _anchors(chapter: Chapter) -> list[str]:
+    return [chapter.anchor, *(block.anchor for block in chapter.plain() if isinstance(block, Heading))]
+
+
+def _contents(chapters: Sequence[Chapter], references: References) -> str:
+    r"""A field with its entries filled in. Only the reader's program knows the pages, so \n leaves their numbers out."""
+    lines = [references.link(Link(chapter.title, chapter.anchor)) for chapter in chapters]
+    lines[0] = field_start(r'TOC \o "1-1" \n \h') + lines[0]
+    lines[-1] += FIELD_END
+    kind = tag("docPartObj", tag("docPartGallery", val="Table of Contents"), tag("docPartUnique"))
+    entries = [paragraph(run(_("Contents")), "TOCHeading"), *(paragraph(line, "TOC1") for line in lines)]
+    return tag("sdt", tag("sdtPr", kind), tag("sdtContent", *entries))
+
+
+def _section(package: Package, title: str, paper: str) -> str:
+    """The first page has the title itself, and so no header."""
+    running = title if len(title) <= RUNNING_TITLE else f"{title[:RUNNING_TITLE]}…"
+    sentence = _("Page {page} of {pages}", page="{page}", pages="{pages}")
+    numbers = with_fields(sentence, page=field("PAGE", ""), pages=field("NUMPAGES", ""))
+    footer = part("ftr", paragraph(numbers, "Footer"))
+    margins = [
+        ("header", "default", part("hdr", paragraph(run(running), "Header"))),
+        ("header", "first", part("hdr", paragraph("", "Header"))),
+        ("footer", "default", footer),
+        ("footer", "first", footer),
+    ]
+    references = [
+        f'<w:{kind}Reference w:type="{pages}" r:id="{package.add(kind, xml, kind + str(number))}"/>'
+        for number, (kind, pages, xml) in enumerate(margins, 1)
+    ]
+    width, height = PAPERS[paper]
+    sides = dict.fromkeys(["top", "right", "bottom", "left"], MARGIN)
+    page = tag("pgSz", w=width, h=height) + tag("pgMar", **sides, header=EDGE, footer=EDGE, gutter=0)
+    return tag("sectPr", *references, page, tag("titlePg"))
+
+
+def _settings() -> bytes:
+    mode = tag("compatSetting", name="compatibilityMode", uri="http://schemas.microsoft.com/office/word", val=WORD_2013)
+    maths = '<m:mathPr><m:mathFont m:val="Cambria Math"/></m:mathPr>'
+    return part("settings", tag("compat", mode), maths, tag("doNotAutoCompressPictures"))

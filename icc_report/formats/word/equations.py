@@ -1,0 +1,238 @@
+"""LaTeX as one of Word's own equations, by way of MathML."""
+
+import logging
+import re
+from collections.abc import Sequence
+from xml.etree.ElementTree import Element, fromstring
+
+from icc_report.formats.maths import LONGEST, _for_ziamath, _is_malformed, complaint
+from icc_report.formats.word.markup import escaped, run
+
+TOKENS = {"mi", "mn", "mo", "mtext"}
+ROWS = {"math", "mrow", "mstyle", "mpadded", "mtd"}
+# The places of the children that follow the base.
+SCRIPTS = {"msub": ["sub"], "msup": ["sup"], "msubsup": ["sub", "sup"]}
+LIMITS = {"munder": ["sub"], "mover": ["sup"], "munderover": ["sub", "sup"]}
+LARGE_OPERATORS = set("∑∏∐∫∬∭∮⋃⋂⋁⋀")
+ENDS_AN_OPERAND = set("=≠<>≤≥≈≡∼→⇒+−±,;")
+OPENING, CLOSING = set("([{|‖⟨⌊⌈"), set(")]}|‖⟩⌋⌉")
+# Each as the combining character by which Word knows it.
+ACCENTS = dict(
+    zip("^ˇ~˜˙¨´`˘˚→←↔", "\u0302\u030c\u0303\u0303\u0307\u0308\u0301\u0300\u0306\u030a\u20d7\u20d6\u20e1", strict=True)
+)
+BARS, BRACES = set("¯―‾_"), set("⏞⏟")
+ALPHABETS = ["double-struck", "script", "fraktur", "sans-serif", "monospace"]
+WEIGHTS = {"normal": "p", "bold": "b", "italic": "i", "bold-italic": "bi"}
+THIN_SPACE, EM_SPACE = "\u2009", "\u2003"
+NOT = re.compile(r'<mpadded width="0"><mtext>&#x029F8;</mtext></mpadded><(m[io])>([^<]+)')  # how \not arrives
+MATHS_FONT = '<w:rPr><w:rFonts w:ascii="Cambria Math" w:hAnsi="Cambria Math"/></w:rPr>'
+
+log = logging.getLogger(__name__)
+
+
+def equation(latex: str, inline: bool = True) -> str:
+    """As typed, if it cannot be converted."""
+    try:
+        maths = _m("oMath", _convert(_mathml(latex, inline)))
+    except Exception:  # latex2mathml raises many types
+        log.warning("%s", complaint(latex))
+        return run(f"${latex}$")
+    return maths if inline else _m("oMathPara", _properties("oMathPara", jc="center"), maths)
+
+
+def _mathml(latex: str, inline: bool) -> Element:
+    from latex2mathml.converter import convert
+
+    if len(latex) > LONGEST or _is_malformed(latex):
+        raise ValueError(latex)
+    source = convert(_for_ziamath(latex), display="inline" if inline else "block")
+    source = NOT.sub("<\\1>\\2\N{COMBINING LONG SOLIDUS OVERLAY}", source)
+    source = source.replace("<mi>&</mi>", "")  # where the lines of `aligned` line up
+    mathml = fromstring(re.sub(' xmlns="[^"]+"', "", source))
+    if re.search(r"\\[A-Za-z]", "".join(mathml.itertext())):  # an unknown command
+        raise ValueError(latex)
+    return mathml
+
+
+def _m(name: str, *children: str) -> str:
+    return f"<m:{name}>{''.join(children)}</m:{name}>"
+
+
+def _properties(of: str, **values: object) -> str:
+    return _m(f"{of}Pr", *(f'<m:{name} m:val="{escaped(str(value))}"/>' for name, value in values.items()))
+
+
+def _convert(element: Element) -> str:
+    if element.tag in TOKENS:
+        return _token(element)
+    if element.tag in ROWS:
+        return _lines(list(element))
+    if element.tag in SCRIPTS:
+        name = "s" + "".join(place.title() for place in SCRIPTS[element.tag])
+        return _m(name, _m("e", _convert(element[0])), *_scripts(element).values())
+    if element.tag in LIMITS:
+        return _with_limits(element)
+    return _structure(element)
+
+
+def _structure(element: Element) -> str:
+    match element.tag, list(element):
+        case "mfrac", [above, below]:
+            kind = "noBar" if element.get("linethickness") == "0" else "bar"
+            return _m("f", _properties("f", type=kind), _m("num", _convert(above)), _m("den", _convert(below)))
+        case "msqrt", children:
+            return _m("rad", _properties("rad", degHide=1), _m("deg"), _m("e", _row(children)))
+        case "mroot", [base, degree]:
+            return _m("rad", _m("deg", _convert(degree)), _m("e", _convert(base)))
+        case "mtable", rows:
+            return _matrix(rows)
+        case "menclose", children:
+            return _enclosed(_row(children), element.get("notation", "box"))
+        case "mphantom", children:
+            return _m("phant", _properties("phant", show=0), _m("e", _row(children)))
+        case "mspace", _:
+            return _space(element.get("width", "0em"))
+    raise ValueError(element.tag)
+
+
+def _text(text: str, properties: str) -> str:
+    return _m("r", properties, MATHS_FONT, f'<m:t xml:space="preserve">{escaped(text)}</m:t>')
+
+
+def _token(element: Element) -> str:
+    text, variant = element.text or "", element.get("mathvariant", "")
+    if element.tag == "mtext":
+        return _text(text, _properties("r", nor=1))
+    if variant in ALPHABETS:
+        return _text(text, _properties("r", scr=variant, sty="p"))
+    if _is_name(element):
+        return _text(text, _properties("r", nor=1))
+    return _text(text, _properties("r", sty=WEIGHTS[variant]) if variant in WEIGHTS else "")
+
+
+def _is_name(element: Element) -> bool:
+    """Of a function, such as sin."""
+    text = element.text or ""
+    return element.tag in ("mi", "mo") and len(text) > 1 and text[0].isalpha()
+
+
+def _space(width: str) -> str:
+    ems = float(width.removesuffix("em")) if width.endswith("em") else 0
+    return _text(EM_SPACE * round(ems) or THIN_SPACE, _properties("r", nor=1)) if ems > 0 else ""
+
+
+def _scripts(element: Element) -> dict[str, str]:
+    places = (SCRIPTS | LIMITS).get(element.tag, [])
+    return {place: _m(place, _convert(child)) for place, child in zip(places, element[1:], strict=True)}
+
+
+def _with_limits(element: Element) -> str:
+    base = _convert(element[0])
+    for place, mark in zip(LIMITS[element.tag], element[1:], strict=True):
+        sign, side = _sign(mark), "top" if place == "sup" else "bot"
+        if sign in BARS:
+            base = _m("bar", _properties("bar", pos=side), _m("e", base))
+        elif sign in BRACES:
+            properties = _properties("groupChr", chr=sign, pos=side, vertJc="bot" if side == "top" else "top")
+            base = _m("groupChr", properties, _m("e", base))
+        elif sign in ACCENTS and side == "top":
+            base = _m("acc", _properties("acc", chr=ACCENTS[sign]), _m("e", base))
+        else:
+            base = _m("limUpp" if side == "top" else "limLow", _m("e", base), _m("lim", _convert(mark)))
+    return base
+
+
+def _enclosed(content: str, notation: str) -> str:
+    strikes = {"updiagonalstrike": "strikeBLTR", "downdiagonalstrike": "strikeTLBR"}
+    struck = [name for word, name in strikes.items() if word in notation]
+    settings = ["hideTop", "hideBot", "hideLeft", "hideRight", *struck] if struck else []
+    return _m("borderBox", _properties("borderBox", **dict.fromkeys(settings, 1)), _m("e", content))
+
+
+def _matrix(rows: Sequence[Element]) -> str:
+    longest = max(rows, key=len)
+    columns = [_m("mc", _properties("mc", count=1, mcJc=cell.get("columnalign", "center"))) for cell in longest]
+    lines = [_m("mr", *(_m("e", _convert(cell)) for cell in row), _m("e") * (len(longest) - len(row))) for row in rows]
+    return _m("m", _m("mPr", '<m:plcHide m:val="1"/>', _m("mcs", *columns)), *lines)
+
+
+def _sign(element: Element) -> str:
+    return (element.text or "") if element.tag == "mo" else ""
+
+
+def _lines(elements: list[Element]) -> str:
+    lines: list[list[Element]] = [[]]
+    for element in elements:
+        if element.get("linebreak") == "newline":
+            lines.append([])
+        else:
+            lines[-1].append(element)
+    return _m("eqArr", *(_m("e", _row(line)) for line in lines)) if len(lines) > 1 else _row(elements)
+
+
+def _row(elements: list[Element]) -> str:
+    if elements and elements[0].get("form") == "prefix" and elements[0].get("fence"):
+        if elements[-1].get("form") == "postfix":
+            return _fenced(_sign(elements[0]), elements[1:-1], _sign(elements[-1]))
+        return _fenced(_sign(elements[0]), elements[1:], "")
+    pieces, at = [], 0
+    while at < len(elements):
+        piece, used = _first_term(elements[at:])
+        pieces.append(piece)
+        at += used
+    return "".join(pieces)
+
+
+def _first_term(elements: list[Element]) -> tuple[str, int]:
+    """With how many elements it takes. MathML lists side by side what Word has inside a sum or a pair of brackets."""
+    first, *rest = elements
+    base = first[0] if first.tag in SCRIPTS | LIMITS else first
+    if _sign(base) in LARGE_OPERATORS and rest:
+        operand = rest[: _operand_length(rest)]
+        return _large_operator(first, _sign(base), operand), 1 + len(operand)
+    if _sign(first) in OPENING and (inside := _bracketed(elements)) is not None:
+        return _fenced(_sign(first), inside, _sign(rest[len(inside)])), len(inside) + 2
+    if _is_name(base) and rest and _sign(rest[0]) not in OPENING:
+        return _convert(first) + _space("0.17em"), 1
+    return _convert(first), 1
+
+
+def _operand_length(elements: Sequence[Element]) -> int:
+    depth = 0
+    for at, element in enumerate(elements):
+        sign = _sign(element)
+        depth += (sign in OPENING) - (sign in CLOSING)
+        if at and (depth < 0 or (depth == 0 and sign in ENDS_AN_OPERAND)):
+            return at
+    return len(elements)
+
+
+def _bracketed(elements: list[Element]) -> list[Element] | None:
+    """What lies between the first element and the bracket that closes it, if one does."""
+    opening, depth = _sign(elements[0]), 0
+    for at, element in enumerate(elements[1:], 1):
+        sign = _sign(element)
+        if opening in CLOSING:  # a bar, which only its like can close
+            closes = sign == opening
+        else:
+            depth += (sign in OPENING) - (sign in CLOSING)
+            closes = depth < 0
+        if closes:
+            return elements[1:at]
+    return None
+
+
+def _fenced(opening: str, inside: list[Element], closing: str) -> str:
+    return _m("d", _properties("d", begChr=opening, endChr=closing), _m("e", _lines(inside)))
+
+
+def _large_operator(element: Element, sign: str, operand: list[Element]) -> str:
+    limits = _scripts(element)
+    properties = _properties(
+        "nary",
+        chr=sign,
+        limLoc="undOvr" if element.tag in LIMITS else "subSup",
+        subHide=int("sub" not in limits),
+        supHide=int("sup" not in limits),
+    )
+    return _m("nary", properties, limits.get("sub", _m("sub")), limits.get("sup", _m("sup")), _m("e", _row(operand)))

@@ -1,0 +1,109 @@
+"""A card's chart as pixels, from the SVG that the other formats show.
+
+That SVG has only paths and short labels, which matplotlib's renderer paints several times as fast as resvg.
+"""
+
+from functools import lru_cache
+from io import BytesIO
+from xml.etree.ElementTree import Element
+
+from fontTools.pens.basePen import BasePen
+from fontTools.svgLib.path import parse_path
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.colors import to_rgba
+from matplotlib.font_manager import FontProperties
+from matplotlib.path import Path
+from matplotlib.textpath import TextPath, text_to_path
+from matplotlib.transforms import Affine2D
+from PIL import Image
+
+from icc_report.formats.word.lettering import SVG, Lettering
+
+ANCHORS = {"start": 0, "middle": 0.5, "end": 1}  # how much of a label lies before its x
+POINTS_ARE_PIXELS = 72  # dots an inch
+QUICK_COMPRESSION = 2
+
+
+class Painter:
+    def __init__(self, svg: Element, width: int, lettering: Lettering) -> None:
+        """`width` is in pixels."""
+        left, top, across, down = map(float, svg.attrib["viewBox"].split())
+        self.svg = svg
+        self.lettering = lettering
+        self.scale = width / across
+        self.size = width, round(down * self.scale)
+        self.placement = Affine2D().translate(-left, -top - down).scale(self.scale, -self.scale)
+        self.renderer = RendererAgg(*self.size, POINTS_ARE_PIXELS)
+
+    def png(self, paper: str) -> bytes:
+        self._fill(Path.unit_rectangle(), Affine2D().scale(*self.size), paper)
+        self._paint(self.svg, {})
+        output = BytesIO()
+        pixels = Image.frombytes("RGB", self.size, self.renderer.buffer_rgba(), "raw", "RGBX")
+        pixels.save(output, "PNG", compress_level=QUICK_COMPRESSION)
+        return output.getvalue()
+
+    def _paint(self, element: Element, inherited: dict[str, str]) -> None:
+        style = inherited | element.attrib
+        if element.tag == f"{SVG}path" and style["d"]:
+            self._shape(_outline(style["d"]), style)
+        elif element.tag == f"{SVG}text" and element.text:
+            self._label("".join(filter(str.isprintable, element.text)).strip(), style)
+        for child in element:
+            self._paint(child, style)
+
+    def _shape(self, outline: Path, style: dict[str, str]) -> None:
+        if style["fill"] != "none":
+            self._fill(outline, self.placement, style["fill"])
+        if "stroke" in style:
+            pen = self.renderer.new_gc()
+            pen.set_foreground(style["stroke"])
+            pen.set_linewidth(float(style["stroke-width"]) * self.scale)
+            if dashes := style.get("stroke-dasharray"):
+                pen.set_dashes(0, [float(length) * self.scale for length in dashes.split()])
+            self.renderer.draw_path(pen, outline, self.placement)
+
+    def _label(self, words: str, style: dict[str, str]) -> None:
+        families = tuple(font.family for font in self.lettering.fonts_for(words))
+        outline, width = _letters(words, families, float(style["font-size"]))
+        x = float(style["x"]) - width * ANCHORS[style.get("text-anchor", "start")]
+        self._fill(outline, Affine2D().scale(1, -1).translate(x, float(style["y"])) + self.placement, style["fill"])
+
+    def _fill(self, outline: Path, placement: Affine2D, colour: str) -> None:
+        pen = self.renderer.new_gc()
+        pen.set_linewidth(0)
+        pen.set_snap(False)
+        self.renderer.draw_path(pen, outline, placement, to_rgba(colour))
+
+
+class _Pen(BasePen):
+    """The names of its methods are fontTools'."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.steps: list[tuple[tuple[float, float], int]] = []
+
+    def _moveTo(self, point: tuple[float, float]) -> None:  # noqa: N802
+        self.steps.append((point, int(Path.MOVETO)))
+
+    def _lineTo(self, point: tuple[float, float]) -> None:  # noqa: N802
+        self.steps.append((point, int(Path.LINETO)))
+
+    def _curveToOne(self, *points: tuple[float, float]) -> None:  # noqa: N802
+        self.steps += [(point, int(Path.CURVE4)) for point in points]
+
+
+@lru_cache(maxsize=64)
+def _outline(path: str) -> Path:
+    pen = _Pen()
+    parse_path(path, pen)
+    points, codes = zip(*pen.steps, strict=True)
+    return Path(points, codes)
+
+
+@lru_cache(maxsize=1024)
+def _letters(words: str, families: tuple[str, ...], size: float) -> tuple[Path, float]:
+    """Their outline and its width."""
+    font = FontProperties(list(families), "normal", "normal", "normal", "normal", size)
+    width, _height, _descent = text_to_path.get_text_width_height_descent(words, font, ismath=False)
+    return TextPath((0, 0), words.replace("$", r"\$"), prop=font), width

@@ -1,0 +1,174 @@
+"""Charts and items' pictures, in the forms that every version of Word shows: PNG and JPEG."""
+
+import logging
+import re
+from functools import cached_property
+from io import BytesIO
+from typing import TYPE_CHECKING, NamedTuple
+from xml.etree.ElementTree import Element, fromstring, tostring
+
+from PIL import ExifTags, Image, ImageOps
+
+from icc_report.core.blocks import Chart, Picture
+from icc_report.documents.item_charts import CardChart
+from icc_report.formats.environment import Templates
+from icc_report.formats.fonts import missing_glyphs
+from icc_report.formats.theme import font_families
+from icc_report.formats.word.markup import MILLIMETRE, NAMESPACES, escaped, legible, tag
+from icc_report.formats.word.package import Package
+from icc_report.formats.word.styles import fonts
+from icc_report.support.errors import IccReportError, quoted
+
+if TYPE_CHECKING:
+    from icc_report.formats.word.lettering import Lettering
+
+INCH, CSS_PIXEL, EMUS = 1440, 15, 635  # the first two in twips, and the last to a twip
+DPI = 300
+TALLEST = round(60 * MILLIMETRE)  # of an item's picture, as in the PDF
+ARIALS_TWIN = "Liberation Sans"
+SVG_UNITS = {"": 1, "px": 1, "pt": 96 / 72, "pc": 16, "mm": 96 / 25.4, "cm": 96 / 2.54, "in": 96}  # in CSS pixels
+SVG_BLIP = (
+    '<a:extLst><a:ext uri="{{96DAC541-7B7A-43D3-8B79-37D633B846F1}}"><svg:svgBlip r:embed="{}" '
+    'xmlns:svg="http://schemas.microsoft.com/office/drawing/2016/SVG/main"/></a:ext></a:extLst>'
+)
+
+log = logging.getLogger(__name__)
+
+
+class Pixels(NamedTuple):
+    data: bytes
+    media_type: str = "image/png"
+    svg: bytes = b""  # where labels are missing from the pixels; Word shows it instead, in the reader's fonts
+
+
+class Pictures:
+    """Each public method gives a run with the picture, no wider than `room`."""
+
+    def __init__(self, package: Package, templates: Templates) -> None:
+        self.package = package
+        self.templates = templates
+        self.count = 0
+        self.converted: dict[tuple[bytes, int], tuple[Pixels, float]] = {}
+        self.lacks_labels = False
+
+    @cached_property
+    def lettering(self) -> "Lettering":
+        from icc_report.formats.word.lettering import Lettering
+
+        theme = self.templates.theme
+        return Lettering([fonts(theme)[0], ARIALS_TWIN, *font_families(theme)])
+
+    def chart(self, chart: Chart, alt: str, room: int) -> str:
+        if isinstance(chart, CardChart):
+            source = self.templates.render("markdown/chart.svg.j2", card=chart.card, panel=chart.panel)
+            return self.card_chart(source, alt, room)
+        from icc_report.formats.canvas import report_svg
+
+        svg, fallback = self._parsed(_legible(report_svg(chart, self.templates.theme)))
+        for label in svg.iterfind(".//{*}text"):
+            family = self.lettering.fonts_for("".join(label.itertext()))[0].family
+            label.set("style", f"{label.get('style', '')}; font-family: '{family}'")
+        return self._run(Pixels(self._rendered(svg, room, None), svg=fallback), alt, room)
+
+    def card_chart(self, source: bytes, alt: str, room: int) -> str:
+        from icc_report.formats.word.painter import Painter
+
+        svg, fallback = self._parsed(_legible(source))
+        png = Painter(svg, _dots(room), self.lettering).png(self.templates.theme["paper"])
+        return self._run(Pixels(png, svg=fallback), alt, room)
+
+    def picture(self, picture: Picture, room: int) -> str:
+        image = picture.image
+        if (image.data, room) not in self.converted:
+            try:
+                is_svg = image.media_type == "image/svg+xml"
+                converted = self._from_svg(image.data, room) if is_svg else _from_raster(image.data)
+            except (ValueError, OSError, SyntaxError) as error:
+                raise IccReportError(
+                    f"The image {quoted(image.name)} cannot be drawn for Word ({error}). Export it as PNG."
+                ) from error
+            self.converted[image.data, room] = converted
+        pixels, natural_width = self.converted[image.data, room]
+        return self._run(pixels, picture.alt, min(natural_width, room, TALLEST * _aspect(pixels)))
+
+    def warn_of_missing_labels(self, name: str) -> None:
+        if self.lacks_labels:
+            advice = missing_glyphs(self.lettering.missing)
+            log.warning("Some labels in the pictures of %s will show only in Word 2019 or later. %s", name, advice)
+
+    def _parsed(self, source: bytes) -> tuple[Element, bytes]:
+        """Without the labels that this machine cannot draw, and with its source if there are such."""
+        svg = fromstring(source)
+        if not self.lettering.drop_missing(svg):
+            return svg, b""
+        self.lacks_labels = True
+        return svg, source
+
+    def _from_svg(self, source: bytes, room: int) -> tuple[Pixels, float]:
+        svg, fallback = self._parsed(source)
+        length = re.fullmatch(rf"\s*(\d*\.?\d+)({'|'.join(SVG_UNITS)})\s*", svg.get("width", ""))
+        natural_width = float(length[1]) * SVG_UNITS[length[2]] * CSS_PIXEL if length else room
+        return Pixels(self._rendered(svg, room, TALLEST), svg=fallback), natural_width
+
+    def _rendered(self, svg: Element, width: int, height: int | None) -> bytes:
+        """As large as fits those measures."""
+        from resvg_py import svg_to_bytes
+
+        needed = self.lettering.fonts_for("".join(svg.itertext()))
+        family = needed[0].family
+        return svg_to_bytes(
+            tostring(svg, "unicode"),
+            width=_dots(width),
+            height=_dots(height) if height else None,
+            dpi=96,
+            font_files=[font.file for font in needed],
+            font_family=family,
+            serif_family=family,  # which also stands in for any family that is not installed
+            sans_serif_family=family,
+        )
+
+    def _run(self, pixels: Pixels, alt: str, width: float) -> str:
+        self.count += 1
+        size = f'cx="{round(width * EMUS)}" cy="{round(width * EMUS / _aspect(pixels))}"'
+        names = f'id="{self.count}" name="Picture {self.count}" descr="{escaped(" ".join(alt.split()))}"'
+        reference = self.package.add_image(pixels.data, pixels.media_type)
+        svg = SVG_BLIP.format(self.package.add_image(pixels.svg, "image/svg+xml")) if pixels.svg else ""
+        inline = (
+            f'<wp:inline distT="0" distB="0" distL="0" distR="0"><wp:extent {size}/><wp:docPr {names}/>'
+            '<wp:cNvGraphicFramePr><a:graphicFrameLocks noChangeAspect="1"/></wp:cNvGraphicFramePr>'
+            f'<a:graphic><a:graphicData uri="{NAMESPACES["pic"]}"><pic:pic>'
+            f"<pic:nvPicPr><pic:cNvPr {names}/><pic:cNvPicPr/></pic:nvPicPr>"
+            f'<pic:blipFill><a:blip r:embed="{reference}">{svg}</a:blip>'
+            "<a:stretch><a:fillRect/></a:stretch></pic:blipFill>"
+            f'<pic:spPr><a:xfrm><a:off x="0" y="0"/><a:ext {size}/></a:xfrm>'
+            '<a:prstGeom prst="rect"><a:avLst/></a:prstGeom></pic:spPr>'
+            "</pic:pic></a:graphicData></a:graphic></wp:inline>"
+        )
+        return tag("r", tag("drawing", inline))
+
+
+def _legible(svg: bytes) -> bytes:
+    return legible(svg.decode()).encode()
+
+
+def _dots(twips: int) -> int:
+    return round(twips / INCH * DPI)
+
+
+def _aspect(pixels: Pixels) -> float:
+    with Image.open(BytesIO(pixels.data)) as image:
+        return image.width / image.height
+
+
+def _from_raster(data: bytes) -> tuple[Pixels, float]:
+    """With its natural width. A photograph is turned upright, as Word does not read the camera's note."""
+    with Image.open(BytesIO(data)) as image:
+        is_upright = image.getexif().get(ExifTags.Base.Orientation, 1) == 1
+        if image.format in ("PNG", "JPEG") and image.mode != "CMYK" and is_upright:
+            return Pixels(data, Image.MIME[image.format]), image.width * CSS_PIXEL
+        is_photograph = image.format in ("JPEG", "MPO")
+        kind = "JPEG" if is_photograph else "PNG"
+        upright = ImageOps.exif_transpose(image).convert("RGB" if is_photograph else "RGBA")
+    output = BytesIO()
+    upright.save(output, kind, quality=92, icc_profile=None)
+    return Pixels(output.getvalue(), Image.MIME[kind]), upright.width * CSS_PIXEL

@@ -1,0 +1,90 @@
+"""Tables, and the widths of their columns."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+from unicodedata import east_asian_width
+
+from icc_report.formats.word.markup import POINT, tag
+from icc_report.formats.word.styles import CELL_MARGIN
+
+LETTER, NARROW_LETTER, WIDE_LETTER = 0.6, 0.31, 0.8  # in ems, a little more than Arial's
+NARROW = set(" \xa0.,:;!|'()[]-/fijlrtI")
+LONGEST_WORD = 12  # ems; a longer one may be broken
+UNBREAKABLE = re.compile("[^ \n\u2e80-\uffef]+|.")
+MOST_UNSPLIT = 1500  # characters in a cell; Word cuts off a row that is taller than a page and may not split
+
+
+class Extent(NamedTuple):
+    """The widths of a column's longest word and longest line."""
+
+    least: float
+    most: float
+
+
+def extent(texts: Sequence[str], size: float) -> Extent:
+    distinct = set(texts)
+    word = max((_ems(word) for text in distinct for word in UNBREAKABLE.findall(text)), default=0)
+    line = max((_ems(line) for text in distinct for line in text.split("\n")), default=0)
+    return Extent(*(ems * size * POINT + 2 * CELL_MARGIN + POINT for ems in (min(word, LONGEST_WORD), line)))
+
+
+def _ems(text: str) -> float:
+    return sum(map(_letter_width, text))
+
+
+def _letter_width(letter: str) -> float:
+    if letter in NARROW:
+        return NARROW_LETTER
+    if east_asian_width(letter) in "WF":
+        return 1
+    return WIDE_LETTER if letter.isupper() or letter in "mw%" else LETTER
+
+
+def column_widths(columns: Sequence[Extent], room: int) -> list[int]:
+    """They fill the room. When it is short, the narrow columns keep their lines whole, and the wide ones wrap."""
+    least, most = sum(column.least for column in columns), sum(column.most for column in columns)
+    if most <= room:
+        return [round(column.most + (room - most) / len(columns)) for column in columns]
+    if least >= room:
+        return [round(column.least * room / least) for column in columns]
+    widths = [column.least for column in columns]
+    wants = [min(column.most, room) - column.least for column in columns]
+    spare, weight = room - least, sum(want**0.5 for want in wants)
+    for at in sorted(range(len(columns)), key=wants.__getitem__):
+        if wants[at] > 0:
+            share = min(wants[at], spare * wants[at] ** 0.5 / weight)
+            widths[at] += share
+            spare -= share
+            weight -= wants[at] ** 0.5
+    return [round(width) for width in widths]
+
+
+def cell(content: str, width: int, *, span: int = 1, at_bottom: bool = False) -> str:
+    properties = f'<w:tcW w:w="{width}" w:type="dxa"/>'
+    if span > 1:
+        properties += tag("gridSpan", val=span)
+    if at_bottom:
+        properties += tag("vAlign", val="bottom")
+    return f"<w:tc><w:tcPr>{properties}</w:tcPr>{content}</w:tc>"
+
+
+def row(cells: Sequence[str], *, is_head: bool = False, may_split: bool = False, height: int = 0) -> str:
+    properties = "" if may_split else tag("cantSplit")
+    if height:
+        properties += tag("trHeight", val=height)
+    if is_head:
+        properties += tag("tblHeader")
+    return tag("tr", tag("trPr", properties) if properties else "", *cells)
+
+
+def table(rows: Sequence[str], widths: Sequence[int], style: str, caption: str = "") -> str:
+    properties = tag(
+        "tblPr",
+        tag("tblStyle", val=style),
+        tag("tblW", w=sum(widths), type="dxa"),
+        tag("tblLayout", type="fixed"),
+        tag("tblLook", val="0620", firstRow=1, noHBand=1, noVBand=1),
+        tag("tblCaption", val=caption[:255]) if caption else "",
+    )
+    return tag("tbl", properties, tag("tblGrid", *(tag("gridCol", w=width) for width in widths)), *rows)

@@ -1,0 +1,212 @@
+"""Lines of text with their links and formulas, and the HTML of a Markdown stem or a plugin's block."""
+
+import re
+from collections.abc import Iterable
+from html import escape
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
+
+from icc_report.core.blocks import Link, Prose, Span, Strong, Text, spans
+from icc_report.formats.prose import prose_runs
+from icc_report.formats.word import tables
+from icc_report.formats.word.equations import equation
+from icc_report.formats.word.markup import USUAL, Look, legible, paragraph, run, tag
+from icc_report.formats.word.styles import BULLETS, INDENT, TABLE_SIZE
+
+READABLE_NAME = 30  # characters of a bookmark's 40
+FORMULA = "icc-formula"  # our own element, which carries one through the HTML
+UNSEEN = {"head", "script", "style", "template", "svg"}
+BLOCKS = {"p", "div", "section", "article", "header", "footer", "figure", "figcaption", "caption", "dt", "dd", "hr"}
+BLOCKS |= {"details", "summary", "aside", "li"}
+BLOCK_STYLES = {"pre": "CodeBlock", "blockquote": "Quote"} | {f"h{level}": "Heading2" for level in range(1, 7)}
+SPACES = re.compile(r"[ \t\r\n]+")
+
+
+class Place(NamedTuple):
+    """Where text is being set."""
+
+    style: str
+    room: int
+    keep: bool = False
+    look: Look = USUAL
+    depth: int = 0  # of lists
+
+
+class References:
+    """The document's bookmarks and numbered lists."""
+
+    def __init__(self, anchors: Iterable[str]) -> None:
+        self.numbers = {anchor: number for number, anchor in enumerate(dict.fromkeys(filter(None, anchors)), 1)}
+        self.placed: set[str] = set()
+        self.list_starts: list[int] = []
+
+    def _name(self, anchor: str) -> str:
+        """Word allows letters, digits and underscores, and ignores case. The number keeps names apart."""
+        return f"r{self.numbers[anchor]}_{re.sub('[^A-Za-z0-9]+', '_', anchor)[:READABLE_NAME]}"
+
+    def bookmark(self, anchor: str, content: str) -> str:
+        if not anchor or anchor in self.placed:
+            return content
+        self.placed.add(anchor)
+        number = self.numbers[anchor]
+        return tag("bookmarkStart", id=number, name=self._name(anchor)) + content + tag("bookmarkEnd", id=number)
+
+    def link(self, link: Link) -> str:
+        if link.anchor not in self.numbers:
+            return run(link.text)
+        return tag("hyperlink", run(link.text, Look("Hyperlink")), anchor=self._name(link.anchor), history=1)
+
+    def new_list(self, start: int) -> int:
+        self.list_starts.append(start)
+        return BULLETS + len(self.list_starts)
+
+
+def paragraphs(text: Text, place: Place, references: References) -> str:
+    """One paragraph, unless a stem in Markdown has more."""
+    flow = Flow(references)
+    for span in spans(text):
+        flow.add_span(span, place)
+    return flow.finished(place)
+
+
+def html_paragraphs(html: str, place: Place, references: References) -> str:
+    flow = Flow(references)
+    flow.add_html(html, place)
+    return flow.finished(place)
+
+
+class Flow:
+    """Gathers runs into paragraphs."""
+
+    def __init__(self, references: References) -> None:
+        self.references = references
+        self.done: list[str] = []
+        self.line = ""
+        self.numbering = ""  # of a list's item, until its first paragraph ends
+        self.has_html = False  # whether the line has; an option's label shares the line of its first paragraph
+
+    def finished(self, place: Place) -> str:
+        self._end_line(place)
+        return "".join(self.done) or paragraph("", place.style, keep=place.keep)
+
+    def add_span(self, span: str | Span, place: Place) -> None:
+        if isinstance(span, Link):
+            self.line += self.references.link(span)
+        elif isinstance(span, Strong):
+            self.line += run(span.text, Look("AlertTitle" if place.style == "Alert" else "Strong"))
+        elif not isinstance(span, Prose):
+            self.line += run(str(span), place.look)
+        elif span.markdown:
+            pieces = prose_runs(span.text, markdown=True)
+            self.add_html("".join(str(html) + _carrier(latex) for html, latex in pieces), place)
+        else:
+            for words, latex in prose_runs(span.text):
+                self.line += run(words, place.look) + (equation(latex) if latex else "")
+
+    def add_html(self, html: str, place: Place) -> None:
+        import tinyhtml5
+
+        self._content(tinyhtml5.parse(legible(html), namespace_html_elements=False), place)
+
+    def _end_line(self, place: Place) -> None:
+        if self.line:
+            indent = tag("ind", left=INDENT * place.depth) if place.depth else ""
+            self.done.append(paragraph(self.line, place.style, keep=place.keep, more=self.numbering + indent))
+            self.numbering = ""
+        self.line, self.has_html = "", False
+
+    def _words(self, text: str | None, place: Place) -> None:
+        if text and place.style == "CodeBlock":
+            words = text.removesuffix("\n")
+        else:
+            words = SPACES.sub(" ", text or "")
+            if not self.has_html:
+                words = words.lstrip(" ")
+        if words:
+            self.line += run(words, place.look)
+            self.has_html = True
+
+    def _content(self, element: Element, place: Place) -> None:
+        self._words(element.text, place)
+        for child in element:
+            is_comment = not isinstance(child.tag, str)
+            if not is_comment and child.tag.rpartition("}")[2] not in UNSEEN:
+                self._element(child, place)
+            self._words(child.tail, place)
+
+    def _element(self, element: Element, place: Place) -> None:
+        if element.tag == FORMULA:
+            self.line += equation(element.attrib["latex"])
+            self.has_html = True
+        elif element.tag == "br":
+            self.line += run("\n")
+            self.has_html = False
+        elif element.tag == "img":
+            self._words(element.get("alt"), place)
+        elif element.tag in ("ul", "ol"):
+            self._list(element, place)
+        elif element.tag == "table":
+            self._table(element, place)
+        elif element.tag in BLOCKS or element.tag in BLOCK_STYLES:
+            if self.has_html or element.tag in BLOCK_STYLES:
+                self._end_line(place)
+            inner = place._replace(style=BLOCK_STYLES.get(element.tag, place.style))
+            self._content(element, inner)
+            self._end_line(inner)
+        else:
+            self._content(element, place._replace(look=_look_inside(element.tag, place.look)))
+
+    def _list(self, element: Element, place: Place) -> None:
+        self._end_line(place)
+        start = element.get("start", "")
+        is_numbered = element.tag == "ol"
+        number = self.references.new_list(int(start) if start.isdecimal() else 1) if is_numbered else BULLETS
+        inner = place._replace(style="ListNumber", depth=place.depth + 1)
+        for item in element.iterfind("li"):
+            self.numbering = tag("numPr", tag("ilvl", val=0), tag("numId", val=number))
+            self._element(item, inner)
+        self.numbering = ""
+
+    def _table(self, element: Element, place: Place) -> None:
+        self._end_line(place)
+        for caption in element.iterfind("caption"):
+            self._element(caption, place._replace(style="TableCaption"))
+        grid = [[cell for cell in row if cell.tag in ("th", "td")] for row in element.iterfind("*/tr")]
+        count = max(map(len, grid), default=0)
+        if not count:
+            return
+        grid = [cells + [Element("td")] * (count - len(cells)) for cells in grid]
+        extents = [tables.extent(list(map(_shown, column)), TABLE_SIZE) for column in zip(*grid, strict=True)]
+        widths = tables.column_widths(extents, min(place.room, round(2 * sum(each.most for each in extents))))
+        rows = []
+        for cells in grid:
+            written = [self._cell(cell, place._replace(room=width)) for cell, width in zip(cells, widths, strict=True)]
+            is_long = any(len(_shown(cell)) > tables.MOST_UNSPLIT for cell in cells)
+            rows.append(tables.row(written, is_head=not rows and cells[0].tag == "th", may_split=is_long))
+        self.done += [tables.table(rows, widths, "ReportTable"), paragraph("", "CellEnd", keep=place.keep)]
+
+    def _cell(self, element: Element, place: Place) -> str:
+        style = "TableNumber" if re.search("text-align: ?right", element.get("style", "")) else "TableText"
+        inner = Place(style, place.room, place.keep, Look("ColumnTitle") if element.tag == "th" else USUAL)
+        flow = Flow(self.references)
+        flow._content(element, inner)
+        return tables.cell(flow.finished(inner), place.room)
+
+
+def _carrier(latex: str) -> str:
+    return f'<{FORMULA} latex="{escape(latex)}"></{FORMULA}>' if latex else ""
+
+
+def _shown(cell: Element) -> str:
+    return SPACES.sub(" ", "".join(cell.itertext()) + "".join(each.attrib["latex"] for each in cell.iter(FORMULA)))
+
+
+def _look_inside(element: str, look: Look) -> Look:
+    """A run has only one style, so emphasis inside another is set directly."""
+    if element in ("b", "strong"):
+        return look._replace(bold=True) if look.style else look._replace(style="Strong")
+    if element in ("i", "em"):
+        return look._replace(italic=True) if look.style else look._replace(style="Emphasis")
+    if element == "code":
+        return Look("Code", look.bold or look.style == "Strong", look.italic or look.style == "Emphasis")
+    return look
