@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 from icc_report.core.blocks import (
     Block,
@@ -16,21 +16,22 @@ from icc_report.core.blocks import (
     Picture,
     Table,
     Text,
-    Topic,
     plain_text,
 )
-from icc_report.documents.cards import Cards, item_link
+from icc_report.documents.comparison import Changes
 from icc_report.documents.glossary import Glossary
-from icc_report.documents.index import Index
-from icc_report.documents.item_charts import CardChart
+from icc_report.documents.marks_key import MarksKey
 from icc_report.documents.summary import KeyFigures
 from icc_report.formats.environment import _in_rows
 from icc_report.formats.word import tables
+from icc_report.formats.word.cards import CardWriter
 from icc_report.formats.word.equations import equation
-from icc_report.formats.word.markup import MILLIMETRE, USUAL, Look, check_box, field, paragraph, run, with_fields
+from icc_report.formats.word.listings import OneCard
+from icc_report.formats.word.markup import MILLIMETRE, USUAL, Look, field, paragraph, run, with_fields
 from icc_report.formats.word.pictures import Pictures
-from icc_report.formats.word.styles import PARAGRAPHS, SMALL_SIZE, TABLE_SIZE
-from icc_report.formats.word.text import Place, References, html_paragraphs, paragraphs
+from icc_report.formats.word.styles import TABLE_SIZE
+from icc_report.formats.word.tables import GUTTER
+from icc_report.formats.word.text import Drawn, Place, References, html_paragraphs, paragraphs
 from icc_report.support.language import NOTHING, _
 from icc_report.support.progress import track
 
@@ -42,43 +43,9 @@ STYLES = {
     "alert": "Alert",
     "bullet": "ListBullet",
 }
-CARD_STYLES = {"alert": "Alert", "bullet": "CardPoint", "note": "CardDetail"}
 NUMBER = re.compile(rf"[-+−]?[\d.,]+%?|{NOTHING}|")
 SHORT_TABLE = 12  # rows, which stay on one page
-CARD_CHART, GUTTER, NOTES = (round(mm * MILLIMETRE) for mm in (76, 4, 11))
-
-
-@dataclass(frozen=True)
-class CardBlocks(Block):
-    """One item's plain blocks."""
-
-    blocks: Sequence[Block]
-
-    def plain(self) -> Sequence[Block]:
-        return self.blocks
-
-
-def laid_out(blocks: Iterable[Block]) -> Iterator[Block]:
-    """Plain blocks, and the few others that have a form of their own here."""
-    for block in blocks:
-        if isinstance(block, Topic):
-            yield from replace(block, blocks=[]).plain()
-            yield from laid_out(block.blocks)
-        elif isinstance(block, Cards):
-            yield from (CardBlocks(list(replace(block, entries=[entry]).plain())) for entry in block.entries)
-        elif isinstance(block, Index):
-            yield _index_table(block)
-        elif isinstance(block, KeyFigures | Glossary):
-            yield block
-        else:
-            yield from block.plain()
-
-
-def _index_table(index: Index) -> Table:
-    """As in the PDF: without a word after each number, so that the numbers line up."""
-    columns = index.layout.columns
-    rows: list[list[Cell]] = [[item_link(card.item.id), *(each.text(card) for each in columns)] for card in index.cards]
-    return Table([_("Item"), *(column.title for column in columns)], rows, text_columns=len(columns) + 1)
+MARK, CHANGE_CHART = round(11 * MILLIMETRE), round(62 * MILLIMETRE)
 
 
 class Body:
@@ -101,8 +68,12 @@ class Body:
         return "".join(pieces)
 
     def _block(self, block: Block, place: Place, chapter: str) -> str:
-        if isinstance(block, CardBlocks):
-            return self._card(block.blocks, chapter)
+        if isinstance(block, OneCard):
+            return CardWriter(self.pictures, self.references, self._plain, self.page.room).card(block)
+        if isinstance(block, MarksKey):
+            return self._marks_key(block)
+        if isinstance(block, Changes):
+            return self._changes(block)
         if isinstance(block, KeyFigures):
             return self._key_figures(block.figures)
         if isinstance(block, Glossary):
@@ -118,7 +89,8 @@ class Body:
         if isinstance(block, Heading):
             return self.heading(block.text, block.anchor, "Heading2")
         if isinstance(block, Paragraph):
-            return paragraphs(block.text, _place_of(block, place), self.references)
+            inner = place._replace(style=STYLES[block.style], keep=block.style == "intro")
+            return paragraphs(block.text, inner, self.references)
         if isinstance(block, Table):
             return self._table(block, place)
         if isinstance(block, Picture):
@@ -144,7 +116,8 @@ class Body:
             content += run(f"\n{words}" if title else f" {words}")
         return paragraph(content, "Caption" if kind == "Figure" else "TableCaption")
 
-    def _table(self, table: Table, place: Place) -> str:
+    def _table(self, table: Table, place: Place, picture_width: int = 0) -> str:
+        """`picture_width` is that of the pictures in its last column."""
         count = max(map(len, [table.head, *table.rows]))
         if not count:
             return ""
@@ -152,11 +125,11 @@ class Body:
         columns = [list(map(plain_text, column)) for column in zip(*grid, strict=True)]
         is_inside = place.room < self.page.room
         is_small = is_inside or sum(tables.extent(column, TABLE_SIZE).least for column in columns) > place.room
-        widths = tables.column_widths(
-            [tables.extent(c, SMALL_SIZE if is_small else TABLE_SIZE) for c in columns], place.room
-        )
-        text, number = ("SmallTableText", "SmallTableNumber") if is_small else ("TableText", "TableNumber")
-        styles = [number if _holds_numbers(table, at, column) else text for at, column in enumerate(columns)]
+        styles = _column_styles(table, columns, is_small)
+        extents = [tables.extent_in(style, column) for style, column in zip(styles, columns, strict=True)]
+        if picture_width:
+            extents[-1] = tables.Extent(*[picture_width + GUTTER] * 2)
+        widths = tables.column_widths(extents, tables.snug(extents, place.room) if table.halves else place.room)
         rows = []
         for line, cells in enumerate(grid):
             is_head, is_last = line == 0, line == len(grid) - 1
@@ -175,14 +148,12 @@ class Body:
         return self._caption("Table", table.caption) + tables.table(rows, widths, "ReportTable", table.caption) + end
 
     def _key_figures(self, figures: Sequence[tuple[str, str]]) -> str:
-        label_size, size = PARAGRAPHS["KeyLabel"].size, PARAGRAPHS["KeyFigure"].size
-        assert label_size and size
         extents = []
         for label, value in figures:
-            words, whole = tables.extent([label], label_size), tables.extent([value], size).most
+            words, whole = tables.extent_in("KeyLabel", [label]), tables.extent_in("KeyFigure", [value]).most
             extents.append(tables.Extent(max(words.least, whole), max(words.most, whole)))
         widths = tables.column_widths(extents, self.page.room)
-        rows = []
+        rows: list[str] = []
         for texts, style in zip(zip(*figures, strict=True), ["KeyLabel", "KeyFigure"], strict=True):
             cells = [
                 tables.cell(paragraph(run(text), style), width, at_bottom=True)
@@ -196,44 +167,51 @@ class Body:
         contents = [self._block(block, self.page._replace(room=half), chapter) for block in blocks]
         if len(contents) == 1:
             return contents[0]
-        # In a table, a picture that keeps to its caption would keep the whole row to the next.
-        left, right = (content.replace("<w:keepNext/>", "") for content in contents)
+        left, right = contents
         cells = [tables.cell(left, half), tables.cell(paragraph("", "CellEnd"), GUTTER), tables.cell(right, half)]
         return tables.table([tables.row(cells)], [half, GUTTER, half], "SideBySide") + paragraph("", "CellEnd")
 
-    def _card(self, blocks: Sequence[Block], chapter: str) -> str:
-        """The question comes first. Each chart then has a row, with what follows it at its side."""
-        question: list[Block] = []
-        beside: list[tuple[CardChart, list[Block]]] = []
-        for block in blocks:
-            if isinstance(block, CardChart):
-                beside.append((block, []))
-            else:
-                (beside[-1][1] if beside else question).append(block)
-        top = [self._block(block, Place("CardText", self.page.room, keep=True), chapter) for block in question]
-        widths = [CARD_CHART + GUTTER, self.page.room - CARD_CHART - GUTTER]
-        rows = [self._card_row(chart, others, widths, chapter) for chart, others in beside]
-        boxes = "".join(check_box() + run(f" {word}\u2003") for word in (_("Accept"), _("Revise"), _("Reject")))
-        decision = paragraph(boxes + run(f"\u2003{_('Notes:')} "), "Decision")
-        rows.append(tables.row([tables.cell(decision, self.page.room, span=2)], height=NOTES))
-        return paragraph("", "CardRule") + "".join(top) + tables.table(rows, widths, "Card")
+    def _marks_key(self, key: MarksKey) -> str:
+        """In two columns, each mark beside its meaning."""
+        widths = [MARK + GUTTER, self.page.room // 2 - MARK - GUTTER]
+        cells = []
+        for mark in key.marks:
+            svg = self.pictures.templates.render("word/mark.svg.j2", key=key, shape=mark.shape, pdf=True)
+            words = run(mark.name, Look("Strong")) + run(f" {mark.meaning}")
+            cells.append(tables.cell(paragraph(self.pictures.sketch(svg, mark.name, MARK), "KeyText"), widths[0]))
+            cells.append(tables.cell(paragraph(words, "KeyText"), widths[1]))
+        if len(key.marks) % 2:
+            cells += [tables.cell(paragraph("", "KeyText"), width) for width in widths]
+        rows = [tables.row(cells[start : start + 4]) for start in range(0, len(cells), 4)]
+        title = paragraph(run(key.title, Look("Strong")), "Note", keep=True)
+        return title + tables.table(rows, 2 * widths, "SideBySide") + paragraph("", "TableEnd")
 
-    def _card_row(self, chart: CardChart, others: Sequence[Block], widths: Sequence[int], chapter: str) -> str:
-        left = paragraph(self.pictures.chart(chart, chart.title, CARD_CHART), "Figure", keep=True)
-        if chart.panel:
-            left += paragraph(run(chart.panel.caption), "CardDetail", keep=True)
-        place = Place("CardDetail", widths[1], keep=True)
-        right = "".join(self._block(block, place, chapter) for block in others) or paragraph("", "CellEnd", keep=True)
-        is_long = sum(map(_length, others)) > 2 * tables.MOST_UNSPLIT
-        return tables.row([tables.cell(left, widths[0]), tables.cell(right, widths[1])], may_split=is_long)
+    def _changes(self, changes: Changes) -> str:
+        """Their table, with the old and new curves of each item that moved."""
+        (table,) = changes.plain()
+        assert isinstance(table, Table)
+        if not any(entry.change.moved for entry in changes.entries):
+            return self._table(table, self.page)
+        rows: list[list[Cell]] = []
+        for entry, cells in zip(changes.entries, table.rows, strict=True):
+            curves = ""
+            if entry.change.moved:
+                svg = self.pictures.templates.render("word/change.svg.j2", entry=entry)
+                curves = self.pictures.sketch(svg, _("Old and new curves of item {id}", id=entry.id), CHANGE_CHART)
+            rows.append([*cells, Drawn("", curves)])
+        with_curves = replace(table, head=[*table.head, _("Curves")], rows=rows, text_columns=len(table.head) + 1)
+        intro = paragraph(run(_("Old curves are dashed, and new ones solid.")), "BodyText", keep=True)
+        return intro + self._table(with_curves, self.page, picture_width=CHANGE_CHART)
 
 
-def _place_of(block: Paragraph, place: Place) -> Place:
-    if place.style == "CardText":
-        return place._replace(style=CARD_STYLES.get(block.style, place.style))
-    if place.style == "CardDetail":
-        return place
-    return place._replace(style=STYLES[block.style], keep=block.style == "intro")
+def _column_styles(table: Table, columns: Sequence[Sequence[str]], is_small: bool) -> list[str]:
+    styles: list[str] = []
+    for at, column in enumerate(columns):
+        if _holds_numbers(table, at, column):
+            styles.append("TableNumber")
+        else:
+            styles.append("TableRemark" if styles[-1:] == ["TableNumber"] else "TableText")
+    return [f"Small{style}" for style in styles] if is_small else styles
 
 
 def _holds_numbers(table: Table, at: int, column: Sequence[str]) -> bool:
@@ -242,12 +220,5 @@ def _holds_numbers(table: Table, at: int, column: Sequence[str]) -> bool:
     return at >= table.text_columns or (at > 0 and any(cells) and all(map(NUMBER.fullmatch, cells)))
 
 
-def _length(block: Block) -> int:
-    """About how many characters' room it takes."""
-    if isinstance(block, Table):
-        return sum(60 + sum(len(plain_text(cell)) for cell in cells) for cells in block.printed())
-    return len(plain_text(block.text)) if isinstance(block, Paragraph) else 0
-
-
 def _alt(chart: Chart, chapter: str) -> str:
-    return _(": ").join(filter(None, [chart.title, chart.caption])) or chapter
+    return _("; ").join(filter(None, [chart.title, chart.caption])) or chapter

@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from icc_report.core.blocks import Chapter, Document, Heading, Link
 from icc_report.core.hooks import WriteOptions
+from icc_report.formats.canvas import style
 from icc_report.formats.environment import Templates
-from icc_report.formats.word.body import Body, laid_out
+from icc_report.formats.word.body import Body
+from icc_report.formats.word.listings import laid_out
 from icc_report.formats.word.markup import (
     FIELD_END,
     MILLIMETRE,
@@ -20,7 +22,7 @@ from icc_report.formats.word.markup import (
 )
 from icc_report.formats.word.package import Package
 from icc_report.formats.word.pictures import Pictures
-from icc_report.formats.word.styles import numbering_part, styles_part
+from icc_report.formats.word.styles import fonts_part, numbering_part, styles_part
 from icc_report.formats.word.text import References
 from icc_report.support.language import _
 
@@ -31,7 +33,13 @@ WORD_2013 = 15  # any less opens in compatibility mode
 
 
 def render_word(document: Document, options: WriteOptions) -> bytes:
-    templates, package = Templates(options.templates), Package()
+    templates = Templates(options.templates)
+    with style(templates.theme, real_fonts=False):  # or a user's matplotlibrc would change the cards' charts
+        return _written(document, options, templates)
+
+
+def _written(document: Document, options: WriteOptions, templates: Templates) -> bytes:
+    package = Package()
     chapters = [replace(chapter, blocks=list(laid_out(chapter.blocks))) for chapter in document.chapters]
     references = References(anchor for chapter in chapters for anchor in _anchors(chapter))
     pictures = Pictures(package, templates)
@@ -48,6 +56,7 @@ def render_word(document: Document, options: WriteOptions) -> bytes:
     pictures.warn_of_missing_labels(options.name)
 
     package.add("styles", styles_part(templates.theme, document.language))
+    package.add("fontTable", fonts_part(templates.theme))
     package.add("numbering", numbering_part(references.list_starts))
     package.add("settings", _settings())
     return package.saved(part("document", tag("body", *text)), document.title, document.language)
@@ -58,7 +67,7 @@ def _anchors(chapter: Chapter) -> list[str]:
 
 
 def _contents(chapters: Sequence[Chapter], references: References) -> str:
-    r"""A field with its entries filled in. Only the reader's program knows the pages, so \n leaves their numbers out."""
+    r"""A field with its entries. Only the reader's program knows the pages, so \n leaves their numbers out."""
     lines = [references.link(Link(chapter.title, chapter.anchor)) for chapter in chapters]
     lines[0] = field_start(r'TOC \o "1-1" \n \h') + lines[0]
     lines[-1] += FIELD_END

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Sequence
+from unicodedata import category, normalize
 from xml.etree.ElementTree import Element, fromstring
 
 from icc_report.formats.maths import LONGEST, _for_ziamath, _is_malformed, complaint
@@ -24,6 +25,11 @@ BARS, BRACES = set("¯―‾_"), set("⏞⏟")
 ALPHABETS = ["double-struck", "script", "fraktur", "sans-serif", "monospace"]
 WEIGHTS = {"normal": "p", "bold": "b", "italic": "i", "bold-italic": "bi"}
 THIN_SPACE, EM_SPACE = "\u2009", "\u2003"
+NO_OPERAND = "\N{ZERO WIDTH SPACE}"  # where one is missing, Word shows a box and LibreOffice a red ¿
+SIGNS_OF_A_NUMBER = set("+−±∓")
+LOOKALIKES = str.maketrans("|~*", "∣∼∗")  # LibreOffice takes these for commands
+SPECIAL = set("_^#&%`\\")  # to Word or LibreOffice, unless they are text
+DOUBLE_STRUCK = str.maketrans("CNPQRZ", "ℂℕℙℚℝℤ")
 NOT = re.compile(r'<mpadded width="0"><mtext>&#x029F8;</mtext></mpadded><(m[io])>([^<]+)')  # how \not arrives
 MATHS_FONT = '<w:rPr><w:rFonts w:ascii="Cambria Math" w:hAnsi="Cambria Math"/></w:rPr>'
 
@@ -63,13 +69,17 @@ def _properties(of: str, **values: object) -> str:
 
 
 def _convert(element: Element) -> str:
+    """As a whole expression."""
+    return _row([element])
+
+
+def _term(element: Element) -> str:
     if element.tag in TOKENS:
         return _token(element)
     if element.tag in ROWS:
         return _lines(list(element))
     if element.tag in SCRIPTS:
-        name = "s" + "".join(place.title() for place in SCRIPTS[element.tag])
-        return _m(name, _m("e", _convert(element[0])), *_scripts(element).values())
+        return _with_scripts(_convert(element[0]), element)
     if element.tag in LIMITS:
         return _with_limits(element)
     return _structure(element)
@@ -100,13 +110,16 @@ def _text(text: str, properties: str) -> str:
 
 
 def _token(element: Element) -> str:
-    text, variant = element.text or "", element.get("mathvariant", "")
-    if element.tag == "mtext":
+    text, variant = normalize("NFC", element.text or ""), element.get("mathvariant", "")
+    is_upright = variant == "normal" and text.isalpha()
+    if element.tag == "mtext" or is_upright or _is_name(element):
+        return _text(text, _properties("r", nor=1))
+    text = text.translate(LOOKALIKES)
+    if text in OPENING | CLOSING or set(text) & SPECIAL:  # such a bracket has no partner
         return _text(text, _properties("r", nor=1))
     if variant in ALPHABETS:
-        return _text(text, _properties("r", scr=variant, sty="p"))
-    if _is_name(element):
-        return _text(text, _properties("r", nor=1))
+        letters = text.translate(DOUBLE_STRUCK) if variant == "double-struck" else text
+        return _text(letters, _properties("r", scr=variant, sty="p"))
     return _text(text, _properties("r", sty=WEIGHTS[variant]) if variant in WEIGHTS else "")
 
 
@@ -124,6 +137,11 @@ def _space(width: str) -> str:
 def _scripts(element: Element) -> dict[str, str]:
     places = (SCRIPTS | LIMITS).get(element.tag, [])
     return {place: _m(place, _convert(child)) for place, child in zip(places, element[1:], strict=True)}
+
+
+def _with_scripts(base: str, element: Element) -> str:
+    name = "s" + "".join(place.title() for place in SCRIPTS[element.tag])
+    return _m(name, _m("e", base), *_scripts(element).values())
 
 
 def _with_limits(element: Element) -> str:
@@ -160,6 +178,15 @@ def _sign(element: Element) -> str:
     return (element.text or "") if element.tag == "mo" else ""
 
 
+def _base(element: Element) -> Element:
+    return element[0] if element.tag in SCRIPTS | LIMITS else element
+
+
+def _is_operator(element: Element) -> bool:
+    text = element.text or " "
+    return element.tag in ("mi", "mo") and (category(text[0]) == "Sm" or text in "*/·:")
+
+
 def _lines(elements: list[Element]) -> str:
     lines: list[list[Element]] = [[]]
     for element in elements:
@@ -171,36 +198,46 @@ def _lines(elements: list[Element]) -> str:
 
 
 def _row(elements: list[Element]) -> str:
-    if elements and elements[0].get("form") == "prefix" and elements[0].get("fence"):
-        if elements[-1].get("form") == "postfix":
-            return _fenced(_sign(elements[0]), elements[1:-1], _sign(elements[-1]))
-        return _fenced(_sign(elements[0]), elements[1:], "")
+    if not elements:
+        return _text(NO_OPERAND, "")
+    first, last = elements[0], elements[-1]
+    if first.get("form") == "prefix" and first.get("fence"):
+        if last.get("form") == "postfix":
+            return _fenced(_sign(first), elements[1:-1], _sign(last))
+        return _fenced(_sign(first), elements[1:], "")
     pieces, at = [], 0
     while at < len(elements):
         piece, used = _first_term(elements[at:])
-        pieces.append(piece)
+        is_operator = used == 1 and _is_operator(elements[at])
+        follows_operand = at > 0 and not _is_operator(elements[at - 1])
+        if is_operator and not follows_operand and elements[at].text not in SIGNS_OF_A_NUMBER:
+            piece = _row([]) + piece
         at += used
+        if is_operator and at == len(elements):
+            piece += _row([])
+        pieces.append(piece)
     return "".join(pieces)
 
 
 def _first_term(elements: list[Element]) -> tuple[str, int]:
     """With how many elements it takes. MathML lists side by side what Word has inside a sum or a pair of brackets."""
     first, *rest = elements
-    base = first[0] if first.tag in SCRIPTS | LIMITS else first
-    if _sign(base) in LARGE_OPERATORS and rest:
+    if _sign(_base(first)) in LARGE_OPERATORS:
         operand = rest[: _operand_length(rest)]
-        return _large_operator(first, _sign(base), operand), 1 + len(operand)
+        return _large_operator(first, _sign(_base(first)), operand), 1 + len(operand)
     if _sign(first) in OPENING and (inside := _bracketed(elements)) is not None:
-        return _fenced(_sign(first), inside, _sign(rest[len(inside)])), len(inside) + 2
-    if _is_name(base) and rest and _sign(rest[0]) not in OPENING:
-        return _convert(first) + _space("0.17em"), 1
-    return _convert(first), 1
+        last = rest[len(inside)]
+        fenced = _fenced(_sign(first), inside, _sign(_base(last)))
+        return _with_scripts(fenced, last) if last.tag in SCRIPTS else fenced, len(inside) + 2
+    if _is_name(_base(first)) and rest and _sign(rest[0]) not in OPENING:
+        return _term(first) + _space("0.17em"), 1
+    return _term(first), 1
 
 
 def _operand_length(elements: Sequence[Element]) -> int:
     depth = 0
     for at, element in enumerate(elements):
-        sign = _sign(element)
+        sign = _sign(_base(element))
         depth += (sign in OPENING) - (sign in CLOSING)
         if at and (depth < 0 or (depth == 0 and sign in ENDS_AN_OPERAND)):
             return at
@@ -211,7 +248,7 @@ def _bracketed(elements: list[Element]) -> list[Element] | None:
     """What lies between the first element and the bracket that closes it, if one does."""
     opening, depth = _sign(elements[0]), 0
     for at, element in enumerate(elements[1:], 1):
-        sign = _sign(element)
+        sign = _sign(element[0] if element.tag in SCRIPTS else element)
         if opening in CLOSING:  # a bar, which only its like can close
             closes = sign == opening
         else:

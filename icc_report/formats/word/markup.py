@@ -106,6 +106,7 @@ def with_fields(sentence: str, **fields: str) -> str:
 
 def check_box() -> str:
     """One that a click ticks."""
-    states = '<w14:checkedState w14:val="2612" w14:font="MS Gothic"/><w14:uncheckedState w14:val="2610" w14:font="MS Gothic"/>'
+    states = '<w14:checkedState w14:val="2612" w14:font="MS Gothic"/>'
+    states += '<w14:uncheckedState w14:val="2610" w14:font="MS Gothic"/>'
     control = f'<w14:checkbox><w14:checked w14:val="0"/>{states}</w14:checkbox>'
     return tag("sdt", tag("sdtPr", control), tag("sdtContent", run("☐", Look("CheckBox"))))

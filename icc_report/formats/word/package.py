@@ -16,6 +16,7 @@ LONGEST_PROPERTY = 255  # characters
 KINDS = {
     "styles": (CONTENT_TYPE.WML_STYLES, RELATIONSHIP_TYPE.STYLES),
     "numbering": (CONTENT_TYPE.WML_NUMBERING, RELATIONSHIP_TYPE.NUMBERING),
+    "fontTable": (CONTENT_TYPE.WML_FONT_TABLE, RELATIONSHIP_TYPE.FONT_TABLE),
     "settings": (CONTENT_TYPE.WML_SETTINGS, RELATIONSHIP_TYPE.SETTINGS),
     "header": (CONTENT_TYPE.WML_HEADER, RELATIONSHIP_TYPE.HEADER),
     "footer": (CONTENT_TYPE.WML_FOOTER, RELATIONSHIP_TYPE.FOOTER),
@@ -60,5 +61,6 @@ class Package:
         parts = [main, package.part_related_by(RELATIONSHIP_TYPE.CORE_PROPERTIES)]
         parts += [part for part, _relation in self.parts.values()]
         output = BytesIO()
-        PackageWriter.write(output, package.rels, parts)  # the package's own `save` would search for each part
+        # The package's own `save` would search for each part.
+        PackageWriter.write(output, package.rels, parts)  # type: ignore[no-untyped-call]
         return sealed(output.getvalue())

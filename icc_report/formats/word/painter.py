@@ -5,21 +5,23 @@ That SVG has only paths and short labels, which matplotlib's renderer paints sev
 
 from functools import lru_cache
 from io import BytesIO
+from typing import Any
 from xml.etree.ElementTree import Element
 
-from fontTools.pens.basePen import BasePen
+from fontTools.pens.recordingPen import RecordingPen
 from fontTools.svgLib.path import parse_path
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_rgba
 from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath, text_to_path
-from matplotlib.transforms import Affine2D
+from matplotlib.transforms import Affine2D, Transform
 from PIL import Image
 
 from icc_report.formats.word.lettering import SVG, Lettering
 
 ANCHORS = {"start": 0, "middle": 0.5, "end": 1}  # how much of a label lies before its x
+CODES = {"moveTo": Path.MOVETO, "lineTo": Path.LINETO, "curveTo": Path.CURVE4, "qCurveTo": Path.CURVE3}
 POINTS_ARE_PIXELS = 72  # dots an inch
 QUICK_COMPRESSION = 2
 
@@ -33,7 +35,7 @@ class Painter:
         self.scale = width / across
         self.size = width, round(down * self.scale)
         self.placement = Affine2D().translate(-left, -top - down).scale(self.scale, -self.scale)
-        self.renderer = RendererAgg(*self.size, POINTS_ARE_PIXELS)
+        self.renderer: Any = RendererAgg(*self.size, POINTS_ARE_PIXELS)  # type: ignore[no-untyped-call]
 
     def png(self, paper: str) -> bytes:
         self._fill(Path.unit_rectangle(), Affine2D().scale(*self.size), paper)
@@ -69,41 +71,24 @@ class Painter:
         x = float(style["x"]) - width * ANCHORS[style.get("text-anchor", "start")]
         self._fill(outline, Affine2D().scale(1, -1).translate(x, float(style["y"])) + self.placement, style["fill"])
 
-    def _fill(self, outline: Path, placement: Affine2D, colour: str) -> None:
+    def _fill(self, outline: Path, placement: Transform, colour: str) -> None:
         pen = self.renderer.new_gc()
         pen.set_linewidth(0)
         pen.set_snap(False)
         self.renderer.draw_path(pen, outline, placement, to_rgba(colour))
 
 
-class _Pen(BasePen):
-    """The names of its methods are fontTools'."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.steps: list[tuple[tuple[float, float], int]] = []
-
-    def _moveTo(self, point: tuple[float, float]) -> None:  # noqa: N802
-        self.steps.append((point, int(Path.MOVETO)))
-
-    def _lineTo(self, point: tuple[float, float]) -> None:  # noqa: N802
-        self.steps.append((point, int(Path.LINETO)))
-
-    def _curveToOne(self, *points: tuple[float, float]) -> None:  # noqa: N802
-        self.steps += [(point, int(Path.CURVE4)) for point in points]
-
-
 @lru_cache(maxsize=64)
 def _outline(path: str) -> Path:
-    pen = _Pen()
+    pen = RecordingPen()
     parse_path(path, pen)
-    points, codes = zip(*pen.steps, strict=True)
-    return Path(points, codes)
+    steps = [(point, CODES[step]) for step, points in pen.value for point in points]
+    return Path([point for point, _code in steps], [code for _point, code in steps])
 
 
 @lru_cache(maxsize=1024)
 def _letters(words: str, families: tuple[str, ...], size: float) -> tuple[Path, float]:
     """Their outline and its width."""
-    font = FontProperties(list(families), "normal", "normal", "normal", "normal", size)
+    font = FontProperties(family=list(families), size=size)
     width, _height, _descent = text_to_path.get_text_width_height_descent(words, font, ismath=False)
     return TextPath((0, 0), words.replace("$", r"\$"), prop=font), width

@@ -2,25 +2,25 @@
 
 import logging
 import re
-from functools import cached_property
 from io import BytesIO
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from xml.etree.ElementTree import Element, fromstring, tostring
 
 from PIL import ExifTags, Image, ImageOps
+from resvg_py import svg_to_bytes
 
 from icc_report.core.blocks import Chart, Picture
 from icc_report.documents.item_charts import CardChart
+from icc_report.formats.canvas import report_svg
 from icc_report.formats.environment import Templates
 from icc_report.formats.fonts import missing_glyphs
 from icc_report.formats.theme import font_families
+from icc_report.formats.word.lettering import Lettering
 from icc_report.formats.word.markup import MILLIMETRE, NAMESPACES, escaped, legible, tag
 from icc_report.formats.word.package import Package
+from icc_report.formats.word.painter import Painter
 from icc_report.formats.word.styles import fonts
 from icc_report.support.errors import IccReportError, quoted
-
-if TYPE_CHECKING:
-    from icc_report.formats.word.lettering import Lettering
 
 INCH, CSS_PIXEL, EMUS = 1440, 15, 635  # the first two in twips, and the last to a twip
 DPI = 300
@@ -50,29 +50,20 @@ class Pictures:
         self.count = 0
         self.converted: dict[tuple[bytes, int], tuple[Pixels, float]] = {}
         self.lacks_labels = False
-
-    @cached_property
-    def lettering(self) -> "Lettering":
-        from icc_report.formats.word.lettering import Lettering
-
-        theme = self.templates.theme
-        return Lettering([fonts(theme)[0], ARIALS_TWIN, *font_families(theme)])
+        self.lettering = Lettering([fonts(templates.theme)[0], ARIALS_TWIN, *font_families(templates.theme)])
 
     def chart(self, chart: Chart, alt: str, room: int) -> str:
         if isinstance(chart, CardChart):
             source = self.templates.render("markdown/chart.svg.j2", card=chart.card, panel=chart.panel)
-            return self.card_chart(source, alt, room)
-        from icc_report.formats.canvas import report_svg
-
+            return self.sketch(source, alt, room)
         svg, fallback = self._parsed(_legible(report_svg(chart, self.templates.theme)))
         for label in svg.iterfind(".//{*}text"):
             family = self.lettering.fonts_for("".join(label.itertext()))[0].family
             label.set("style", f"{label.get('style', '')}; font-family: '{family}'")
-        return self._run(Pixels(self._rendered(svg, room, None), svg=fallback), alt, room)
+        return self._run(Pixels(self._rendered(svg, room, None, any_font=False), svg=fallback), alt, room)
 
-    def card_chart(self, source: bytes, alt: str, room: int) -> str:
-        from icc_report.formats.word.painter import Painter
-
+    def sketch(self, source: bytes, alt: str, room: int) -> str:
+        """From one of our own SVG templates."""
         svg, fallback = self._parsed(_legible(source))
         png = Painter(svg, _dots(room), self.lettering).png(self.templates.theme["paper"])
         return self._run(Pixels(png, svg=fallback), alt, room)
@@ -108,12 +99,10 @@ class Pictures:
         svg, fallback = self._parsed(source)
         length = re.fullmatch(rf"\s*(\d*\.?\d+)({'|'.join(SVG_UNITS)})\s*", svg.get("width", ""))
         natural_width = float(length[1]) * SVG_UNITS[length[2]] * CSS_PIXEL if length else room
-        return Pixels(self._rendered(svg, room, TALLEST), svg=fallback), natural_width
+        return Pixels(self._rendered(svg, room, TALLEST, any_font=True), svg=fallback), natural_width
 
-    def _rendered(self, svg: Element, width: int, height: int | None) -> bytes:
+    def _rendered(self, svg: Element, width: int, height: int | None, any_font: bool) -> bytes:
         """As large as fits those measures."""
-        from resvg_py import svg_to_bytes
-
         needed = self.lettering.fonts_for("".join(svg.itertext()))
         family = needed[0].family
         return svg_to_bytes(
@@ -121,6 +110,7 @@ class Pictures:
             width=_dots(width),
             height=_dots(height) if height else None,
             dpi=96,
+            skip_system_fonts=not any_font,
             font_files=[font.file for font in needed],
             font_family=family,
             serif_family=family,  # which also stands in for any family that is not installed

@@ -32,40 +32,47 @@ class Style(NamedTuple):
     bulleted: bool = False
     border: tuple[str, float, str] | None = None  # its side, width and colour
     fill: str = ""
-    indent: tuple[float, float] | None = None  # of all lines, and how far the first hangs out
+    indent: float = 0
     align: str = ""
     level: int | None = None  # in the outline
 
 
 PARAGRAPHS = {
-    "Normal": Style("Normal", ""),
+    "Normal": Style("Normal", "", colour="ink"),
     "BodyText": Style("Body Text", space=(0, 6)),
     "Title": Style("Title", size=24, bold=True, space=(0, 12), keep=True),
     "Subtitle": Style("Subtitle", size=10, colour="accent", bold=True, space=(0, 4), keep=True),
     "Heading1": Style("heading 1", size=15, colour="accent", bold=True, space=(20, 7), keep=True, level=0),
-    "Heading2": Style("heading 2", size=11.5, bold=True, space=(12, 4), keep=True, level=1),
+    "Heading2": Style(
+        "heading 2", size=11.5, bold=True, space=(12, 3), keep=True, border=("top", 0.5, "guide"), level=1
+    ),
     "Lead": Style("Lead", "BodyText", size=11),
     "Note": Style("Note", "BodyText", size=9, space=(0, 4)),
-    "Alert": Style("Alert", "Note", space=(3, 4), border=("left", 2.25, "review"), fill="review-panel", indent=(7, 0)),
+    "Alert": Style("Alert", "Flag", border=("left", 2.25, "review"), fill="review-panel"),
     "ListBullet": Style("List Bullet", space=(0, 3), bulleted=True),
     "ListNumber": Style("List Number", space=(0, 3)),
-    "Quote": Style("Quote", "BodyText", colour="muted", border=("left", 1.5, "rule"), indent=(12, 0)),
+    "Quote": Style("Quote", "BodyText", colour="muted", border=("left", 1.5, "rule"), indent=12),
     "CodeBlock": Style("Code Block", "BodyText", size=TABLE_SIZE, font=CODE_FONT, fill="panel"),
     "Caption": Style("caption", size=TABLE_SIZE, colour="muted", space=(2, 10)),
     "TableCaption": Style("Table Caption", "Caption", space=(8, 2), keep=True),
     "Figure": Style("Figure", space=(4, 2)),
     "Equation": Style("Equation", space=(0, 8)),
     "TableText": Style("Table Text", size=TABLE_SIZE, space=(2, 2)),
-    "TableNumber": Style("Table Number", "TableText", align="right"),
+    "TableNumber": Style("Table Number", "TableText", size=TABLE_SIZE, align="right"),
+    "TableRemark": Style("Table Remark", "TableText", size=TABLE_SIZE, indent=10),  # words after a column of numbers
     "SmallTableText": Style("Small Table Text", "TableText", size=SMALL_SIZE, space=(1, 1)),
-    "SmallTableNumber": Style("Small Table Number", "SmallTableText", align="right"),
+    "SmallTableNumber": Style("Small Table Number", "SmallTableText", size=SMALL_SIZE, align="right"),
+    "SmallTableRemark": Style("Small Table Remark", "SmallTableText", size=SMALL_SIZE, indent=4),
     "TableEnd": Style("Table End", size=1, space=(0, 8)),
     "CellEnd": Style("Cell End", size=1, space=(0, 3)),
     "KeyLabel": Style("Key Label", size=SMALL_SIZE, colour="muted", space=(6, 0), keep=True),
     "KeyFigure": Style("Key Figure", size=16, bold=True, space=(0, 5)),
-    "CardRule": Style("Card Rule", size=1, space=(12, 0), keep=True, border=("bottom", 0.75, "ink")),
+    "KeyText": Style("Chart Key", size=8, space=(2, 2), keep=True),
+    "Flag": Style("Flag", "Note", space=(3, 4), border=("left", 2.25, "guide"), fill="panel", indent=7),
+    "CardLabel": Style("Card Label", size=8, colour="muted", space=(0, 3)),
+    "Option": Style("Option", space=(0, 2), indent=7),
     "CardText": Style("Card Text", space=(0, 3)),
-    "CardPoint": Style("Card Point", size=9, space=(0, 2), indent=(12, 0)),
+    "CardPoint": Style("Card Point", size=8, colour="muted", space=(0, 2), indent=7),
     "CardDetail": Style("Card Detail", size=8, space=(0, 3)),
     "Decision": Style("Decision", size=TABLE_SIZE, colour="muted", space=(4, 0)),
     "TOCHeading": Style("TOC Heading", size=11.5, bold=True, space=(10, 4), keep=True),
@@ -81,6 +88,7 @@ CHARACTERS = {
     "AlertTitle": Style("Alert Title", "", colour="review", bold=True),
     "CaptionTitle": Style("Caption Title", "", colour="ink", bold=True),
     "ColumnTitle": Style("Column Title", "", colour="muted", bold=True),
+    "Key": Style("Key", "", colour="key", bold=True),
     "CheckBox": Style("Check Box", "", font="MS Gothic"),
 }
 
@@ -93,12 +101,21 @@ def fonts(theme: Theme) -> tuple[str, str]:
     return latin, CHINESE_FONT if theme["fallback-fonts"] == ours["fallback-fonts"] else fallback
 
 
+def fonts_part(theme: Theme) -> bytes:
+    """What a reader's machine should use if it lacks one of them."""
+    latin, chinese = fonts(theme)
+    others = {latin: "Helvetica", chinese: "PingFang SC"}
+    entries = [
+        tag("font", tag("altName", val=other), tag("family", val="swiss"), name=name) for name, other in others.items()
+    ]
+    return part("fonts", *entries)
+
+
 def styles_part(theme: Theme, language: str) -> bytes:
     latin, chinese = fonts(theme)
     text = tag(
         "rPr",
         tag("rFonts", ascii=latin, hAnsi=latin, eastAsia=chinese, cs=latin),
-        tag("color", val=_colour(theme, "ink")),
         _size(BODY_SIZE),
         tag("lang", val=language, eastAsia="zh-CN"),
     )
@@ -149,13 +166,13 @@ def _paragraph_properties(style: Style, theme: Theme) -> list[str]:
     if style.bulleted:
         properties.append(tag("numPr", tag("numId", val=BULLETS)))
     if style.border:
-        properties.append(tag("pBdr", _border(theme, *style.border, space=5 if style.indent else 0)))
+        properties.append(tag("pBdr", _border(theme, *style.border, space=4)))
     if style.fill:
         properties.append(tag("shd", val="clear", color="auto", fill=_colour(theme, style.fill)))
     if style.space:
         properties.append(tag("spacing", before=round(POINT * style.space[0]), after=round(POINT * style.space[1])))
     if style.indent:
-        properties.append(tag("ind", left=round(POINT * style.indent[0]), hanging=round(POINT * style.indent[1])))
+        properties.append(tag("ind", left=round(POINT * style.indent)))
     if style.align:
         properties.append(tag("jc", val=style.align))
     if style.level is not None:
@@ -190,7 +207,6 @@ def _table_styles(theme: Theme) -> list[str]:
         table_style("ReportTable", "Report Table", bottom + between, CELL_MARGIN, head),
         table_style("KeyFigures", "Key Figures", _border(theme, "top", 1.5, "ink") + bottom, CELL_MARGIN),
         table_style("SideBySide", "Side by Side", "", 0),
-        table_style("Card", "Card", bottom, 0),
     ]
 
 

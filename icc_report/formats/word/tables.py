@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
-from icc_report.formats.word.markup import POINT, tag
-from icc_report.formats.word.styles import CELL_MARGIN
+from icc_report.formats.word.markup import MILLIMETRE, POINT, tag
+from icc_report.formats.word.styles import CELL_MARGIN, PARAGRAPHS
 
 LETTER, NARROW_LETTER, WIDE_LETTER = 0.6, 0.31, 0.8  # in ems, a little more than Arial's
 NARROW = set(" \xa0.,:;!|'()[]-/fijlrtI")
 LONGEST_WORD = 12  # ems; a longer one may be broken
 UNBREAKABLE = re.compile("[^ \n\u2e80-\uffef]+|.")
+GUTTER = round(4 * MILLIMETRE)  # between things side by side
 MOST_UNSPLIT = 1500  # characters in a cell; Word cuts off a row that is taller than a page and may not split
 
 
@@ -27,6 +28,17 @@ def extent(texts: Sequence[str], size: float) -> Extent:
     word = max((_ems(word) for text in distinct for word in UNBREAKABLE.findall(text)), default=0)
     line = max((_ems(line) for text in distinct for line in text.split("\n")), default=0)
     return Extent(*(ems * size * POINT + 2 * CELL_MARGIN + POINT for ems in (min(word, LONGEST_WORD), line)))
+
+
+def extent_in(style: str, texts: Sequence[str]) -> Extent:
+    size, indent = PARAGRAPHS[style].size, PARAGRAPHS[style].indent
+    assert size
+    return Extent(*(width + POINT * indent for width in extent(texts, size)))
+
+
+def snug(columns: Sequence[Extent], room: int) -> int:
+    """The width of a narrow table, whose rows would be hard to follow across a page."""
+    return min(room, round(2 * sum(column.most for column in columns)))
 
 
 def _ems(text: str) -> float:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
 from html import escape
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
@@ -20,6 +21,16 @@ BLOCKS = {"p", "div", "section", "article", "header", "footer", "figure", "figca
 BLOCKS |= {"details", "summary", "aside", "li"}
 BLOCK_STYLES = {"pre": "CodeBlock", "blockquote": "Quote"} | {f"h{level}": "Heading2" for level in range(1, 7)}
 SPACES = re.compile(r"[ \t\r\n]+")
+
+
+@dataclass(frozen=True)
+class Styled(Span):
+    style: str
+
+
+@dataclass(frozen=True)
+class Drawn(Span):
+    run: str  # with a picture
 
 
 class Place(NamedTuple):
@@ -94,6 +105,10 @@ class Flow:
             self.line += self.references.link(span)
         elif isinstance(span, Strong):
             self.line += run(span.text, Look("AlertTitle" if place.style == "Alert" else "Strong"))
+        elif isinstance(span, Styled):
+            self.line += run(span.text, Look(span.style))
+        elif isinstance(span, Drawn):
+            self.line += span.run
         elif not isinstance(span, Prose):
             self.line += run(str(span), place.look)
         elif span.markdown:
@@ -177,8 +192,8 @@ class Flow:
             return
         grid = [cells + [Element("td")] * (count - len(cells)) for cells in grid]
         extents = [tables.extent(list(map(_shown, column)), TABLE_SIZE) for column in zip(*grid, strict=True)]
-        widths = tables.column_widths(extents, min(place.room, round(2 * sum(each.most for each in extents))))
-        rows = []
+        widths = tables.column_widths(extents, tables.snug(extents, place.room))
+        rows: list[str] = []
         for cells in grid:
             written = [self._cell(cell, place._replace(room=width)) for cell, width in zip(cells, widths, strict=True)]
             is_long = any(len(_shown(cell)) > tables.MOST_UNSPLIT for cell in cells)
