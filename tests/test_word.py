@@ -133,6 +133,11 @@ def test_a_card_keeps_together_and_ends_in_boxes(report):
     assert not find(decision, "w:pPr/w:keepNext")
 
 
+def test_a_long_passage_may_break_across_pages():
+    word = built({"stem": "A long passage. " * 500})
+    assert find(word.body, "//w:p[starts-with(w:r/w:t, 'A long')][not(w:pPr/w:keepNext)]")
+
+
 def test_a_cards_curve_is_sharp_and_in_its_place(report):
     picture = report.picture("Curves of item NUM-01;")
     assert picture.width / (76 / 25.4) == pytest.approx(300, abs=1)

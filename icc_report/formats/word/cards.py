@@ -13,7 +13,7 @@ from icc_report.support.language import _
 
 CHART, NOTES = round(76 * MILLIMETRE), round(10 * MILLIMETRE)
 LINE = 60  # characters beside a chart
-MOST_LINES = 45  # in a row that may not split
+MOST_LINES = 45  # of what may not split
 
 
 class CardWriter:
@@ -45,7 +45,8 @@ class CardWriter:
         return "".join(top) + tables.table(rows, self.columns, "SideBySide")
 
     def _block(self, block: Block, style: str, room: int) -> str:
-        place = Place(style, room, keep=True)
+        """A long passage is not kept to what follows, which would leave the heading alone on its page."""
+        place = Place(style, room, keep=not _are_long([block]))
         if isinstance(block, Paragraph):
             return paragraphs(block.text, place, self.references)
         return self.plain(block, place)
