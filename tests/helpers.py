@@ -37,7 +37,7 @@ BUILT_IN = Registry(installed=False)
 
 
 IDS = ["007", "010", "1.10", "1.1", "NO", "2024-01-01", "分数-4"]
-FORMATS = ["report.html", "report.pdf", "report.json", "report.csv", "report.xlsx", "report.md"]
+FORMATS = ["report.html", "report.pdf", "report.json", "report.csv", "report.xlsx", "report.md", "report.docx"]
 AWKWARD = ["<script>", "{{ 7*7 }}", "=1+1", "a | b", "2*3*4", "$5 and $10", "- 3 + 5 = ?", "> 4", "__init__"]
 
 
@@ -46,9 +46,9 @@ def everything_in(path):
     path = Path(path)
     if path.suffix == ".pdf":
         return pdf_text(path)
-    if path.suffix == ".xlsx":
+    if path.suffix in (".xlsx", ".docx"):
         with zipfile.ZipFile(path) as book:
-            return html.unescape("".join(book.read(name).decode() for name in book.namelist()))
+            return html.unescape("".join(book.read(name).decode(errors="replace") for name in book.namelist()))
     text = path.read_text("utf-8-sig")
     if path.suffix == ".md":
         text += "".join(file.name + file.read_text("utf-8", "replace") for file in path.parent.glob("*-files/*"))

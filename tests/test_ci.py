@@ -91,8 +91,14 @@ def test_every_format_repeats_byte_for_byte():
         Path(folder).mkdir(parents=True)
         more = "".join(f"  - {{b: {number / 100}, topic: 分数}}\n" for number in range(170))
         Path(folder, "bank.yaml").write_text(SAMPLE.read_text("utf-8") + more, "utf-8")
-        outputs = [f"-oout.{suffix}" for suffix in ("html", "pdf", "json", "md", "csv", "xlsx")]
-        for command in (["build", "bank.yaml", *outputs], ["plot", "bank.yaml", "-ofigure.pdf"]):
+        outputs = [f"-oout.{suffix}" for suffix in ("html", "pdf", "json", "md", "csv", "xlsx", "docx")]
+        decisions = [f"--decisions={ROOT}/examples/reviewer-{number}.csv" for number in (1, 2)]
+        for command in (
+            ["build", "bank.yaml", *decisions, *outputs],
+            ["build", "bank.yaml", "--cards", "review", "-opacket.html"],
+            ["plot", "bank.yaml", "-ofigure.pdf"],
+            ["plot", "bank.yaml", "NUM-01", "DAT-01", "--show", "categories", "--size", "85mm", "-opanels.png"],
+        ):
             subprocess.run([*prefix, COMMAND, *command], cwd=folder, env=os.environ | environment, check=True)
         return {path.relative_to(folder): path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
 

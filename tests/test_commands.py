@@ -52,7 +52,7 @@ def test_init_needs_force_to_replace_a_file():
     ("arguments", "words"),
     [
         (["build", "absent.yaml"], "absent.yaml: cannot be read"),
-        (["build", SAMPLE, "-o", "report.docx"], "no format has the suffix '.docx'"),
+        (["build", SAMPLE, "-o", "report.odt"], "no format has the suffix '.odt'"),
         (["build", SAMPLE, "--where", "topic=Algbra"], "Did you mean 'Algebra'?"),
         (["build", SAMPLE, "--where", "colour=red"], "No item has a field 'colour'"),
         (["build", SAMPLE, "--language", "tlh"], "zh-CN"),

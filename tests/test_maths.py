@@ -7,8 +7,9 @@ import sys
 from xml.etree.ElementTree import fromstring
 
 import pytest
-from helpers import COMMAND, done, everything_in, pdf_text, run, save
+from helpers import COMMAND, analysis_of, done, everything_in, pdf_text, run, save
 
+from icc_report import write_report
 from icc_report.formats.maths import layout
 from icc_report.formats.maths.typeset import DrawnFormula, typeset
 

@@ -10,7 +10,6 @@ from PIL import Image
 from python_calamine import CalamineWorkbook
 
 from icc_report import analyze, make_bank, plot, write_report
-from icc_report.formats import maths
 from icc_report.formats.prose import prose
 
 

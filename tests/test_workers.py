@@ -54,7 +54,9 @@ def test_a_formula_is_typeset_once_for_all_outputs_and_then_forgotten(monkeypatc
 
 @pytest.mark.slow
 @pytest.mark.skipif(jobs.cores() < 2, reason="one core has no workers")
-@pytest.mark.parametrize("subject", [[SAMPLE], [ROOT / "examples/year-1.csv", "--group", "language"]], ids=["bank", "exam"])
+@pytest.mark.parametrize(
+    "subject", [[SAMPLE], [ROOT / "examples/year-1.csv", "--group", "language"]], ids=["bank", "exam"]
+)
 def test_the_command_draws_in_a_worker_what_it_would_draw_itself(subject, monkeypatch):
     command = [sys.executable, "-X", "importtime", COMMAND, "build", *subject, "-o", "there.html"]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr

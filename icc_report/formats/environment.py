@@ -102,7 +102,7 @@ def _environment(folder: Path | None) -> jinja2.Environment:
     environment.globals.update(_=_, ngettext=ngettext, asset=asset, track=track)
     environment.globals.update(theme=theme, paints=paints(theme), geometry=card_geometry)
     environment.filters.update(prose=prose, formula=formula, data_url=data_url, tabbed=_tabbed)
-    environment.filters.update(inline=_inline, in_rows=_in_rows)
+    environment.filters.update(inline=_inline, in_rows=in_rows)
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "allow_nan": False, "separators": (",", ":")}
     if folder:
         check_folder(folder, environment)
@@ -123,7 +123,7 @@ def _inline(text: Text) -> Markup:
     return Markup().join(html)
 
 
-def _in_rows(blocks: Sequence[Block]) -> list[list[Block]]:
+def in_rows(blocks: Sequence[Block]) -> list[list[Block]]:
     """Each block has a row of its own, but a half chart shares its row with another, or with a small table."""
     rows: list[list[Block]] = []
     has_room = False

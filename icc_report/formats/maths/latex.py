@@ -1,10 +1,12 @@
 """LaTeX as people type it, made fit for latex2mathml."""
 
+import logging
 import re
 from html import escape
 from unicodedata import normalize
 from xml.etree.ElementTree import Element, fromstring
 
+from icc_report.support import jobs
 from icc_report.support.errors import quoted
 
 LONGEST = 1000  # characters
@@ -14,10 +16,17 @@ TEXT = re.compile(r"(\\(?:text(?:bf|it|normal|rm|sf|tt|up)?|mbox)\s*\{[^}]*\})")
 ESCAPED_IN_TEXT = re.compile(r"\\([%&#_$ ])")
 WIDE_FENCE = re.compile(r"\\(?:left|right)\s*[\uff08\uff09\uff3b\uff3d\uff5c]")  # only its narrow twin can stretch
 
+log = logging.getLogger(__name__)
+
 
 def complaint(latex: str) -> str:
     as_typed = quoted(latex).replace("\\\\", "\\")  # quoting doubles each backslash
     return f"The formula {as_typed} cannot be typeset, and is shown as typed."
+
+
+def complain(latex: str) -> None:
+    """Once, however often the formula is used."""
+    jobs.result(log.warning, complaint(latex))
 
 
 def tidied(latex: str) -> str:

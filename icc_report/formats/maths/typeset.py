@@ -1,19 +1,16 @@
 """A formula as a picture, typeset once for all of a command's outputs."""
 
-import logging
 import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from icc_report.formats.maths.latex import complaint
+from icc_report.formats.maths.latex import complain
 from icc_report.support import jobs
 
 EM = 20 / 1.08  # the maths font runs small beside a sans-serif
 BATCH = 100  # formulas that take about as long as starting a worker
 FEWEST_FOR_WORKERS = 300
 USE = re.compile(r'<use href="#([^"]+)" x="([^"]+)" y="([^"]+)"')
-
-log = logging.getLogger(__name__)
 
 
 class DrawnFormula(NamedTuple):
@@ -46,7 +43,7 @@ def typeset(latex: str, inline: bool = True) -> Piece:
     """The formula as a picture, or as typed if it cannot be typeset."""
     if drawn := jobs.result(_draw, (latex, inline)):
         return drawn
-    jobs.result(_complain, latex)
+    complain(latex)
     return f"${latex}$"
 
 
@@ -62,10 +59,6 @@ def failures(formulas: Iterable[str]) -> set[str]:
     with jobs.remembering():
         typeset_ahead(tasks)
         return {task[0] for task in tasks if jobs.result(_draw, task) is None}
-
-
-def _complain(latex: str) -> None:
-    log.warning("%s", complaint(latex))
 
 
 def _draw(task: tuple[str, bool]) -> DrawnFormula | None:

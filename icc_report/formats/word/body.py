@@ -22,7 +22,7 @@ from icc_report.documents.comparison import Changes
 from icc_report.documents.glossary import Glossary
 from icc_report.documents.marks_key import MarksKey
 from icc_report.documents.summary import KeyFigures
-from icc_report.formats.environment import _in_rows
+from icc_report.formats.environment import in_rows
 from icc_report.formats.word import tables
 from icc_report.formats.word.cards import CardWriter
 from icc_report.formats.word.equations import equation
@@ -60,7 +60,7 @@ class Body:
 
     def blocks(self, blocks: Sequence[Block], chapter: str) -> str:
         pieces = []
-        for first, *beside in track(_in_rows(blocks), "Writing for Word"):
+        for first, *beside in track(in_rows(blocks), "Writing for Word"):
             if isinstance(first, Chart) and first.half:
                 pieces.append(self._side_by_side([first, *beside], chapter))
             else:

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from icc_report.core.blocks import Chapter, Document, Heading, Link
+from icc_report.core.blocks import Chapter, Chart, Document, Heading, Link
 from icc_report.core.hooks import WriteOptions
-from icc_report.formats.canvas import style
+from icc_report.documents.item_charts import CardChart
+from icc_report.formats.charts import draw_ahead
 from icc_report.formats.environment import Templates
 from icc_report.formats.word.body import Body
-from icc_report.formats.word.listings import laid_out
+from icc_report.formats.word.cards import CHART
+from icc_report.formats.word.listings import OneCard, laid_out
 from icc_report.formats.word.markup import (
     FIELD_END,
     MILLIMETRE,
@@ -34,15 +36,14 @@ WORD_2013 = 15  # any less opens in compatibility mode
 
 def render_word(document: Document, options: WriteOptions) -> bytes:
     templates = Templates(options.templates)
-    with style(templates.theme, real_fonts=False):  # or a user's matplotlibrc would change the cards' charts
-        return _written(document, options, templates)
-
-
-def _written(document: Document, options: WriteOptions, templates: Templates) -> bytes:
     package = Package()
     chapters = [replace(chapter, blocks=list(laid_out(chapter.blocks))) for chapter in document.chapters]
     references = References(anchor for chapter in chapters for anchor in _anchors(chapter))
     pictures = Pictures(package, templates)
+    blocks = [block for chapter in chapters for block in chapter.blocks]
+    draw_ahead((block for block in blocks if isinstance(block, Chart)), templates.theme)
+    cards = [block for block in blocks if isinstance(block, OneCard)]
+    pictures.paint_ahead((block for card in cards for block in card.blocks if isinstance(block, CardChart)), CHART)
     body = Body(pictures, references, PAPERS[options.paper][0] - 2 * MARGIN)
 
     opening, *rest = chapters

@@ -1,12 +1,11 @@
 """LaTeX as one of Word's own equations, by way of MathML."""
 
-import logging
 import re
 from collections.abc import Sequence
 from unicodedata import category, normalize
-from xml.etree.ElementTree import Element, fromstring
+from xml.etree.ElementTree import Element
 
-from icc_report.formats.maths import LONGEST, _for_ziamath, _is_malformed, complaint
+from icc_report.formats.maths.latex import complain, parsed, tidied
 from icc_report.formats.word.markup import escaped, run
 
 TOKENS = {"mi", "mn", "mo", "mtext"}
@@ -33,15 +32,13 @@ DOUBLE_STRUCK = str.maketrans("CNPQRZ", "ℂℕℙℚℝℤ")
 NOT = re.compile(r'<mpadded width="0"><mtext>&#x029F8;</mtext></mpadded><(m[io])>([^<]+)')  # how \not arrives
 MATHS_FONT = '<w:rPr><w:rFonts w:ascii="Cambria Math" w:hAnsi="Cambria Math"/></w:rPr>'
 
-log = logging.getLogger(__name__)
-
 
 def equation(latex: str, inline: bool = True) -> str:
     """As typed, if it cannot be converted."""
     try:
         maths = _m("oMath", _convert(_mathml(latex, inline)))
     except Exception:  # latex2mathml raises many types
-        log.warning("%s", complaint(latex))
+        complain(latex)
         return run(f"${latex}$")
     return maths if inline else _m("oMathPara", _properties("oMathPara", jc="center"), maths)
 
@@ -49,15 +46,10 @@ def equation(latex: str, inline: bool = True) -> str:
 def _mathml(latex: str, inline: bool) -> Element:
     from latex2mathml.converter import convert
 
-    if len(latex) > LONGEST or _is_malformed(latex):
-        raise ValueError(latex)
-    source = convert(_for_ziamath(latex), display="inline" if inline else "block")
+    source = convert(tidied(latex), display="inline" if inline else "block")
     source = NOT.sub("<\\1>\\2\N{COMBINING LONG SOLIDUS OVERLAY}", source)
     source = source.replace("<mi>&</mi>", "")  # where the lines of `aligned` line up
-    mathml = fromstring(re.sub(' xmlns="[^"]+"', "", source))
-    if re.search(r"\\[A-Za-z]", "".join(mathml.itertext())):  # an unknown command
-        raise ValueError(latex)
-    return mathml
+    return parsed(source)
 
 
 def _m(name: str, *children: str) -> str:

@@ -5,11 +5,12 @@ That SVG has only paths and short labels, which matplotlib's renderer paints sev
 
 from functools import lru_cache
 from io import BytesIO
-from typing import Any
-from xml.etree.ElementTree import Element
+from typing import Any, NamedTuple
+from xml.etree.ElementTree import Element, fromstring
 
 from fontTools.pens.recordingPen import RecordingPen
 from fontTools.svgLib.path import parse_path
+from matplotlib import rc_context
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_rgba
 from matplotlib.font_manager import FontProperties
@@ -18,6 +19,7 @@ from matplotlib.textpath import TextPath, text_to_path
 from matplotlib.transforms import Affine2D, Transform
 from PIL import Image
 
+from icc_report.formats.canvas import DEFAULTS
 from icc_report.formats.word.lettering import SVG, Lettering
 
 ANCHORS = {"start": 0, "middle": 0.5, "end": 1}  # how much of a label lies before its x
@@ -26,9 +28,23 @@ POINTS_ARE_PIXELS = 72  # dots an inch
 QUICK_COMPRESSION = 2
 
 
-class Painter:
+class Sketch(NamedTuple):
+    svg: bytes
+    width: int  # in pixels
+    families: tuple[str, ...]
+    paper: str
+
+
+def paint(sketch: Sketch) -> bytes:
+    with rc_context(DEFAULTS):  # or a user's matplotlibrc would change it
+        return _Painter(fromstring(sketch.svg), sketch.width, _lettering(sketch.families)).png(sketch.paper)
+
+
+_lettering = lru_cache(maxsize=1)(Lettering)
+
+
+class _Painter:
     def __init__(self, svg: Element, width: int, lettering: Lettering) -> None:
-        """`width` is in pixels."""
         left, top, across, down = map(float, svg.attrib["viewBox"].split())
         self.svg = svg
         self.lettering = lettering

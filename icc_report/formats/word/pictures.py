@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Iterable
 from io import BytesIO
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, fromstring, tostring
@@ -11,19 +12,22 @@ from resvg_py import svg_to_bytes
 
 from icc_report.core.blocks import Chart, Picture
 from icc_report.documents.item_charts import CardChart
-from icc_report.formats.canvas import report_svg
+from icc_report.formats.charts import svg_of
 from icc_report.formats.environment import Templates
 from icc_report.formats.fonts import missing_glyphs
 from icc_report.formats.theme import font_families
 from icc_report.formats.word.lettering import Lettering
 from icc_report.formats.word.markup import MILLIMETRE, NAMESPACES, escaped, legible, tag
 from icc_report.formats.word.package import Package
-from icc_report.formats.word.painter import Painter
+from icc_report.formats.word.painter import Sketch, paint
 from icc_report.formats.word.styles import fonts
+from icc_report.support import jobs
 from icc_report.support.errors import IccReportError, quoted
 
 INCH, CSS_PIXEL, EMUS = 1440, 15, 635  # the first two in twips, and the last to a twip
 DPI = 300
+BATCH = 25  # charts
+FEWEST_FOR_WORKERS = 100
 TALLEST = round(60 * MILLIMETRE)  # of an item's picture, as in the PDF
 ARIALS_TWIN = "Liberation Sans"
 SVG_UNITS = {"": 1, "px": 1, "pt": 96 / 72, "pc": 16, "mm": 96 / 25.4, "cm": 96 / 2.54, "in": 96}  # in CSS pixels
@@ -50,13 +54,17 @@ class Pictures:
         self.count = 0
         self.converted: dict[tuple[bytes, int], tuple[Pixels, float]] = {}
         self.lacks_labels = False
-        self.lettering = Lettering([fonts(templates.theme)[0], ARIALS_TWIN, *font_families(templates.theme)])
+        self.families = (fonts(templates.theme)[0], ARIALS_TWIN, *font_families(templates.theme))
+        self.lettering = Lettering(self.families)
+
+    def paint_ahead(self, charts: Iterable[CardChart], room: int) -> None:
+        sketches = [self._sketch(self._source(chart), room)[0] for chart in charts]
+        jobs.start(paint, sketches, batch=BATCH, is_much=len(sketches) > FEWEST_FOR_WORKERS)
 
     def chart(self, chart: Chart, alt: str, room: int) -> str:
         if isinstance(chart, CardChart):
-            source = self.templates.render("markdown/chart.svg.j2", card=chart.card, panel=chart.panel)
-            return self.sketch(source, alt, room)
-        svg, fallback = self._parsed(_legible(report_svg(chart, self.templates.theme)))
+            return self.sketch(self._source(chart), alt, room)
+        svg, fallback = self._parsed(_legible(svg_of(chart, self.templates.theme)))
         for label in svg.iterfind(".//{*}text"):
             family = self.lettering.fonts_for("".join(label.itertext()))[0].family
             label.set("style", f"{label.get('style', '')}; font-family: '{family}'")
@@ -64,9 +72,8 @@ class Pictures:
 
     def sketch(self, source: bytes, alt: str, room: int) -> str:
         """From one of our own SVG templates."""
-        svg, fallback = self._parsed(_legible(source))
-        png = Painter(svg, _dots(room), self.lettering).png(self.templates.theme["paper"])
-        return self._run(Pixels(png, svg=fallback), alt, room)
+        sketch, fallback = self._sketch(source, room)
+        return self._run(Pixels(jobs.result(paint, sketch), svg=fallback), alt, room)
 
     def picture(self, picture: Picture, room: int) -> str:
         image = picture.image
@@ -86,6 +93,13 @@ class Pictures:
         if self.lacks_labels:
             advice = missing_glyphs(self.lettering.missing)
             log.warning("Some labels in the pictures of %s will show only in Word 2019 or later. %s", name, advice)
+
+    def _source(self, chart: CardChart) -> bytes:
+        return self.templates.render("markdown/chart.svg.j2", card=chart.card, panel=chart.panel)
+
+    def _sketch(self, source: bytes, room: int) -> tuple[Sketch, bytes]:
+        svg, fallback = self._parsed(_legible(source))
+        return Sketch(tostring(svg), _dots(room), self.families, self.templates.theme["paper"]), fallback
 
     def _parsed(self, source: bytes) -> tuple[Element, bytes]:
         """Without the labels that this machine cannot draw, and with its source if there are such."""
