@@ -145,3 +145,11 @@ def test_the_method_names_only_the_models_in_use_and_whose_cut_offs_apply():
     assert "Three-parameter" in method and "Two-parameter" not in method
     for words in ("D is 1.7", "high: 0.26 to 0.30", "The board", "Baker", "alone cannot show"):
         assert words in method
+
+
+def test_names_that_differ_on_every_item_share_a_column():
+    items = [{"b": 0, "meta": {f"name{number}": f"value{number}", "year": 2027}} for number in range(700)]
+    write_report(analyze(make_bank(items, plugins=BUILT_IN)), "report.csv")
+    rows = csv_rows("report.csv")
+    assert len(rows[0]) < 350 and rows[0]["meta_name0"] == "value0" and rows[-1]["meta_year"] == "2027"
+    assert rows[-1]["more_meta_text"] == "meta_name699: value699"

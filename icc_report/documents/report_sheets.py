@@ -1,5 +1,7 @@
 """The report as tables: one with a row an item, one with a row a scale, and those of plugins' chapters."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -17,6 +19,8 @@ from icc_report.support.language import _, sentences
 
 Cells = dict[str, str | float | None]
 MARKS = ("marks", "mark_means", "mark_range")
+MOST_OF_A_KIND = 300  # columns, such as those of meta
+SHARED = re.compile(r"more_\w+_text")
 SheetRow = list[Cells]  # groups of columns, so that a column first met in a late row joins its own group
 
 
@@ -46,7 +50,8 @@ def report_sheets(analysis: Analysis, chapters: Sequence[Chapter]) -> Sheets:
         if tables:
             beyond_items.append(f"the tables of {chapter.title}")
     fingerprints = [fingerprint(result, analysis.redacted) for result in analysis.everything]
-    return Sheets(grids, beyond_items, list(_beyond_cells(analysis)), fingerprints)
+    crowded = [f"a column for each name in {name}" for name in map(str, grids["items"][0]) if SHARED.fullmatch(name)]
+    return Sheets(grids, beyond_items, [*_beyond_cells(analysis), *crowded], fingerprints)
 
 
 def _decision_rows(analysis: Analysis) -> Iterator[SheetRow]:
@@ -97,16 +102,30 @@ def _beyond_cells(analysis: Analysis) -> Iterator[str]:
 
 def _grid(rows: Iterable[SheetRow]) -> Grid:
     """A header and the rows, without the columns that are empty throughout."""
-    listed = list(rows)
+    columns = [_within_bounds(groups) for groups in zip(*rows, strict=True)]
     names: list[str] = []
-    for groups in zip(*listed, strict=True):
+    for groups in columns:
         used = {name for group in groups for name, cell in group.items() if cell not in (None, "")}
         names += dict.fromkeys(name for group in groups for name in group if name in used)
     grid: Grid = [list(names)]
-    for row in listed:
+    for row in zip(*columns, strict=True):
         cells = {name: cell for group in row for name, cell in group.items()}
         grid.append([cells.get(name) for name in names])
     return grid
+
+
+def _within_bounds(groups: Sequence[Cells]) -> Sequence[Cells]:
+    """If each row had names of its own, the table would grow as the square of its rows. The rarest share a cell."""
+    counts = Counter(name for group in groups for name in group)
+    if len(counts) <= MOST_OF_A_KIND:
+        return groups
+    kept = {name for name, _count in counts.most_common(MOST_OF_A_KIND)}
+    shared = f"more_{next(iter(counts)).partition('_')[0]}_text"
+    bounded = []
+    for group in groups:
+        lines = [f"{name}: {cell}" for name, cell in group.items() if name not in kept and cell not in (None, "")]
+        bounded.append({name: cell for name, cell in group.items() if name in kept} | {shared: "\n".join(lines)})
+    return bounded
 
 
 def _spread(values: Mapping[str, Any], prefix: str = "") -> Cells:
