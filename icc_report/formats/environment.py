@@ -14,7 +14,8 @@ from markupsafe import Markup, escape
 from icc_report.core.blocks import Block, Chart, Link, Prose, Strong, Table, Text, spans
 from icc_report.core.hooks import ContractError
 from icc_report.documents import card_geometry
-from icc_report.formats.maths import data_url, formula
+from icc_report.formats.data_urls import data_url
+from icc_report.formats.maths.markup import formula
 from icc_report.formats.paints import paints
 from icc_report.formats.prose import prose
 from icc_report.formats.template_checks import check_folder
@@ -101,7 +102,7 @@ def _environment(folder: Path | None) -> jinja2.Environment:
     environment.globals.update(_=_, ngettext=ngettext, asset=asset, track=track)
     environment.globals.update(theme=theme, paints=paints(theme), geometry=card_geometry)
     environment.filters.update(prose=prose, formula=formula, data_url=data_url, tabbed=_tabbed)
-    environment.filters.update(inline=_inline, in_rows=_in_rows)
+    environment.filters.update(inline=_inline, in_rows=in_rows)
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "allow_nan": False, "separators": (",", ":")}
     if folder:
         check_folder(folder, environment)
@@ -122,7 +123,7 @@ def _inline(text: Text) -> Markup:
     return Markup().join(html)
 
 
-def _in_rows(blocks: Sequence[Block]) -> list[list[Block]]:
+def in_rows(blocks: Sequence[Block]) -> list[list[Block]]:
     """Each block has a row of its own, but a half chart shares its row with another, or with a small table."""
     rows: list[list[Block]] = []
     has_room = False
