@@ -100,7 +100,7 @@ def lay_out(html: bytes) -> LaidOut:
     try:
         fetcher = weasyprint.urls.URLFetcher(allowed_protocols=["data"])
         source = weasyprint.HTML(string=html.decode(), url_fetcher=fetcher)
-        _move_ids_to_headings(source.etree_element)
+        _set_ids_aside(source.etree_element)
         document = source.render()
         watched = document.copy([_WatchedPage(page) for page in document.pages])
         pdf = watched.write_pdf(pdf_tags=True, finisher=partial(_retag, reader))
@@ -113,14 +113,15 @@ def lay_out(html: bytes) -> LaidOut:
         raise IccReportError(f"The PDF would be incomplete. {complaints.errors[0]}. {hint}")
     tags = reader.document
     tags.drop_empty()
-    return LaidOut(pdf, list(map(_marks, document.pages, reader.counts)), tags, {*reader.faults, *faults(tags)})
+    return LaidOut(
+        pdf, list(map(_marks, document.pages, reader.counts, reader.anchors)), tags, {*reader.faults, *faults(tags)}
+    )
 
 
-def _move_ids_to_headings(html: Any) -> None:
+def _set_ids_aside(html: Any) -> None:
     """WeasyPrint works out the styles of like elements once, but not within one that has an id."""
     for card in html.iterfind(".//article[@id]"):
-        if len(card) and card[0].tag == "h3" and "id" not in card[0].attrib:
-            card[0].set("id", card.attrib.pop("id"))
+        card.set("data-anchor", card.attrib.pop("id"))
 
 
 def _retag(reader: Reader, document: Any, pdf: Any) -> None:
@@ -137,9 +138,9 @@ def _retag(reader: Reader, document: Any, pdf: Any) -> None:
             each.clear()  # WeasyPrint's tags, which would only take time to write
 
 
-def _marks(page: Any, count: int) -> PageMarks:
+def _marks(page: Any, count: int, set_aside: dict[str, float]) -> PageMarks:
     return PageMarks(
-        anchors={name: position[1] for name, position in page.anchors.items()},
+        anchors={name: position[1] for name, position in page.anchors.items()} | set_aside,
         bookmarks=[(level, label, position[1]) for level, label, position, _ in page.bookmarks],
         marks=count,
     )

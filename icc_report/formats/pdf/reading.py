@@ -38,6 +38,7 @@ class Reader:
         self.head_rows: set[Tag] = set()
         self.repeated: set[Any] = set()
         self.counts: list[int] = []  # of the marks on each page
+        self.anchors: list[dict[str, float]] = []  # each page's data-anchors, with their y
         # Of the page in hand:
         self.drawn: dict[Any, int] = {}
         self.links: dict[Any, Area] = {}
@@ -50,6 +51,7 @@ class Reader:
     def read(self, page_box: Any, drawn: dict[Any, int], links: dict[Any, Area]) -> dict[int, range]:
         """For each of WeasyPrint's numbers in `drawn`, ours: one for each cell of a line. Any other is decoration."""
         self.counts.append(0)
+        self.anchors.append({})
         self.drawn = drawn
         self.links = {_placed(box): area for box, area in links.items()}
         self.numbers = {}
@@ -65,6 +67,8 @@ class Reader:
             return
         element = box.element
         is_own_box = element is not outer and element is not None
+        if is_own_box and "data-anchor" in element.attrib:
+            self.anchors[-1].setdefault(element.get("data-anchor"), box.border_box_y())
         if box.style["opacity"] < 1:  # it is drawn apart from its page
             self.faults.add("something translucent cannot be tagged")
         elif is_own_box and self._is_decoration(box):
