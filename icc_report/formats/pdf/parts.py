@@ -25,8 +25,11 @@ def render_pdf(document: Document, options: WriteOptions) -> bytes:
         templates = Templates(options.templates)
         page = Page(document, templates, options)
         cuts = list(split(page.chapters))
-        sources = (_without_separators(page.render(part, pdf=True, paged=False)) for part in cuts)
-        parts = list(track(workers.map(lay_out, sources), "Laying out, part", len(cuts)))
+        # The first part must wait for its charts, so the next two go ahead of it.
+        order = [*range(len(cuts))[1:3], 0, *range(3, len(cuts))]
+        sources = (_without_separators(page.render(cuts[at], pdf=True, paged=False)) for at in order)
+        done = dict(zip(order, track(workers.map(lay_out, sources), "Laying out, part", len(cuts)), strict=True))
+        parts = [done[at] for at in sorted(done)]
         total = sum(len(part.pages) for part in parts)
         context = {"total": total, "paper": options.paper, "language": document.language, "pdf": True}
         [numbers] = workers.map(lay_out, [templates.render("html/page_numbers.html.j2", **context)])

@@ -58,6 +58,7 @@ class Structure:
             else:
                 kids += self._link(kid, tag.description, element)
         element["/K"] = kids[0] if len(kids) == 1 else Array(kids)
+        tag.kids.clear()  # a long book has hundreds of thousands
         return element
 
     def _link(self, area: Area, description: str, element: pikepdf.Object) -> list[pikepdf.Object | int]:
