@@ -127,4 +127,5 @@ def _is_probability(values: Array) -> NDArray[np.bool_]:
 
 
 def expected_score(probabilities: Array) -> Array:
-    return np.tensordot(np.arange(len(probabilities), dtype=float), probabilities, axes=1)
+    scores = np.arange(len(probabilities), dtype=float)
+    return (scores @ probabilities.reshape(len(scores), -1)).reshape(probabilities.shape[1:])

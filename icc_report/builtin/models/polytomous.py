@@ -26,7 +26,10 @@ EXTREME_STEP_RULE = N_("A step or threshold is over 6 SD from the mean. With res
 
 def _differences(first: float, cumulative: Array) -> Array:
     """From each score or a higher one, to each score alone. `first` is the value for 0 or higher."""
-    return -np.diff(cumulative, axis=0, prepend=first, append=0)
+    alone = np.empty((len(cumulative) + 1, *cumulative.shape[1:]))
+    alone[0], alone[1:] = first, cumulative
+    alone[:-1] -= cumulative
+    return alone
 
 
 def graded(theta: Array, a: Array, thresholds: Array, **unused: Array) -> Array:
@@ -50,8 +53,9 @@ def thresholds_in_order(a: float, thresholds: Sequence[float], **unused: float) 
 
 
 def partial_credit(theta: Array, a: Array, steps: Array, **unused: Array) -> Array:
-    logits = np.cumsum(a * (theta - steps), axis=0)
-    logits = np.insert(logits, 0, values=0, axis=0)  # of the score 0
+    rises = a * (theta - steps)
+    logits = np.zeros((len(rises) + 1, *rises.shape[1:]))  # that of the score 0 stays 0
+    np.cumsum(rises, axis=0, out=logits[1:])
     weights = np.exp(logits - logits.max(axis=0))
     probabilities: Array = weights / weights.sum(axis=0)
     return probabilities
