@@ -49,7 +49,7 @@ class ShownFigure(Figure):
 def style(theme: Theme, *, real_fonts: bool = True) -> Iterator[None]:
     """Our settings over matplotlib's defaults, so that a user's matplotlibrc changes nothing."""
     installed = {font.name for font in fontManager.ttflist} if real_fonts else set()
-    settings: Any = DEFAULTS | {
+    settings: Any = {
         "font.family": [name for name in font_families(theme) if name in installed] or ["DejaVu Sans"],
         "font.size": 8,
         "text.parse_math": False,
@@ -76,7 +76,15 @@ def style(theme: Theme, *, real_fonts: bool = True) -> Iterator[None]:
         "xtick.bottom": False,  # or marks of no size would be drawn
         "ytick.left": False,
     }
-    with mpl.rc_context(settings), palette(theme):
+    with defaults(), palette(theme):
+        mpl.rcParams.update(settings)
+        yield
+
+
+@contextmanager
+def defaults() -> Iterator[None]:
+    """Only the settings that differ are set, as matplotlib checks each, and there are hundreds."""
+    with mpl.rc_context({key: value for key, value in DEFAULTS.items() if dict.get(mpl.rcParams, key) != value}):
         yield
 
 
@@ -113,7 +121,7 @@ def export(figure: Figure, path: Path, dpi: float = EXPORT_DPI) -> bytes:
         across, down = pixels(figure.get_figwidth(), figure.get_figheight(), dpi)
         page = Bbox.from_bounds(0, 0, across / dpi, down / dpi)
     output = BytesIO()
-    with mpl.rc_context(DEFAULTS), warnings.catch_warnings(record=True, action="always") as caught:
+    with defaults(), warnings.catch_warnings(record=True, action="always") as caught:
         figure.savefig(output, format=kind, dpi=dpi, metadata=METADATA[kind], bbox_inches=page)
     matches = [re.match(MISSING_GLYPH, str(warning.message)) for warning in caught]
     missing = [chr(int(match[1])) for match in matches if match]

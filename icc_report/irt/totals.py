@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -83,12 +83,12 @@ class Totals:
         denominator = math.lcm(*(gap.denominator for gap in gaps))
         return Fraction(math.gcd(*(int(gap * denominator) for gap in gaps)), denominator)
 
-    @property
+    @cached_property
     def count(self) -> int:
         """Of the totals from the least to the most, in the smallest step that the marks have."""
         return int(sum(marks[-1] - marks[0] for marks in self._edges) / self._unit) + 1
 
-    @property
+    @cached_property
     def values(self) -> Array:
         least = sum(self._constants.values()) + float(sum(marks[0] for marks in self._edges))
         return (least + float(self._unit) * np.arange(self.count)).round(6)
@@ -107,6 +107,7 @@ class Totals:
         return with_items(np.ones((1, len(theta))), by_mark)
 
 
+@lru_cache(maxsize=256)
 def _fraction(mark: float) -> Fraction:
     near = Fraction(mark).limit_denominator(LARGEST_DENOMINATOR)
     return near if abs(near - mark) < ROUNDED else Fraction(round(100 * mark), 100)

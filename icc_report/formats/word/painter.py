@@ -10,7 +10,6 @@ from xml.etree.ElementTree import Element, fromstring
 
 from fontTools.pens.recordingPen import RecordingPen
 from fontTools.svgLib.path import parse_path
-from matplotlib import rc_context
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_rgba
 from matplotlib.font_manager import FontProperties
@@ -19,7 +18,7 @@ from matplotlib.textpath import TextPath, text_to_path
 from matplotlib.transforms import Affine2D, Transform
 from PIL import Image
 
-from icc_report.formats.canvas import DEFAULTS
+from icc_report.formats.canvas import defaults
 from icc_report.formats.word.lettering import SVG, Lettering
 
 ANCHORS = {"start": 0, "middle": 0.5, "end": 1}  # how much of a label lies before its x
@@ -36,7 +35,7 @@ class Sketch(NamedTuple):
 
 
 def paint(sketch: Sketch) -> bytes:
-    with rc_context(DEFAULTS):  # or a user's matplotlibrc would change it
+    with defaults():  # or a user's matplotlibrc would change it
         return _Painter(fromstring(sketch.svg), sketch.width, _lettering(sketch.families)).png(sketch.paper)
 
 
