@@ -32,6 +32,7 @@ docs: .venv/developing  ## The documentation site, in site/, with a gallery made
 bench: system-test .venv/installed  ## The figures of docs/speed.md; takes about 20 minutes
 	$(BIN)/python -m pip install --quiet -e '.[bench]'
 	$(BIN)/python benchmarks/reports.py
+	$(BIN)/python benchmarks/commands.py
 	$(BIN)/python benchmarks/calibration.py
 	$(BIN)/python benchmarks/exports.py
 	$(BIN)/python benchmarks/groups.py

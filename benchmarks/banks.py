@@ -50,5 +50,11 @@ def bank(kind: str, count: int, seed: object = 1) -> str:
     return head + "".join("\n    ".join([f"  - id: Q{n:06}", *KINDS[kind](rng)]) + "\n" for n in range(1, count + 1))
 
 
+def scales(count: int, size: int, seed: object = 1) -> str:
+    rng = random.Random(str(seed))
+    fields = ([f"id: S{n // size}-{n}", f"scale: S{n // size}", *three_pl(rng)] for n in range(count * size))
+    return "items:\n" + "".join(f"  - {{{', '.join(each)}}}\n" for each in fields)
+
+
 if __name__ == "__main__":
     sys.stdout.buffer.write(bank(sys.argv[1], int(sys.argv[2]), *sys.argv[3:]).encode())

@@ -1,63 +1,84 @@
-"""A Canvas export against the same scores as a plain table, by the command and by the API: exports.py [RUNS]."""
+"""Each tool's export, read and calibrated, on a class and on ten times a large course: exports.py [LAYOUT]..."""
 
-import csv
+import contextlib
+import logging
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
-from statistics import median
 
-import numpy as np
+import polars
+import pyreadstat
 from measure import COMMAND, cost, heading, row
 
-from icc_report import Registry, analyze, calibrate, read_responses, write_report
+from icc_report import Registry, calibrate
 
-PEOPLE, QUESTIONS = 5000, 100
-OPTIONS = ["The first option", "The second option", "The third option", "The fourth option"]
-LARGEST_RATIO = 2
-RUNS = int(sys.argv[1]) if len(sys.argv) > 1 else 5
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))  # first, as it has an exports.py too
+import exports
+
+PEOPLE = (40, 1000, 10_000)
+QUESTIONS = 30
 REGISTRY = Registry(installed=False)
+ONE_OF_EACH = [
+    *("moodle-grades", "moodle-responses", "canvas", "blackboard", "google-quiz", "microsoft-quiz", "gradescope"),
+    *("zipgrade", "qualtrics", "wjx"),
+]
 
 
-def write_files(plain: Path, canvas: Path) -> None:
-    """The first option is always the right one."""
-    rng = np.random.default_rng(1)
-    logits = rng.uniform(0.7, 2, QUESTIONS) * (rng.normal(size=(PEOPLE, 1)) - rng.normal(size=QUESTIONS))
-    scores = (rng.logistic(size=logits.shape) < logits).astype(int)
-    chosen = np.where(scores, 0, rng.integers(1, len(OPTIONS), scores.shape))
-    np.savetxt(plain, scores, "%d", ",", header=",".join(f"Q{n + 1}" for n in range(QUESTIONS)), comments="")
-    with canvas.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        pairs = [cell for n in range(QUESTIONS) for cell in (f"{5100 + n}: Which is right in case {n + 1}?", "1.0")]
-        writer.writerow(["name", "id", "section", "submitted", "attempt", *pairs, "score"])
-        for person, options in enumerate(chosen.tolist()):
-            pairs = [cell for option in options for cell in (OPTIONS[option], float(option == 0))]
-            lead = [f"Person {person}", person, "Section A", "2026-03-04 09:00:00 UTC", 1]
-            writer.writerow([*lead, *pairs, float(options.count(0))])
+def export(name: str, people: int, save=exports.as_csv) -> Path:
+    layout = exports.EXPORTS[name]
+    return save(layout.file, layout.rows(layout.truth(QUESTIONS, people)))
 
 
-def by_command(path: Path, output: Path) -> float:
-    return cost(COMMAND, "build", path, "-o", output).seconds
+def marks(truth: exports.Truth) -> polars.DataFrame:
+    return polars.DataFrame({f"q{n}": [attempt.marks[n - 1] for attempt in truth.first] for n in truth.numbers})
 
 
-def by_api(path: Path, output: Path) -> float:
+def plain(people: int) -> Path:
+    marks(exports.quiz(QUESTIONS, people, weights=[1])).write_csv("table.csv")
+    return Path("table.csv")
+
+
+def statistical(write, name: str, people: int) -> Path:
+    table = marks(exports.survey(QUESTIONS, people))
+    write(
+        table, name, variable_value_labels={column: dict(enumerate(exports.AGREEMENT, 1)) for column in table.columns}
+    )
+    return Path(name)
+
+
+def json_lines(people: int) -> Path:
+    Path("answers.jsonl").write_text(exports.json_lines(exports.quiz(QUESTIONS, people, weights=[1])), "utf-8")
+    return Path("answers.jsonl")
+
+
+def by_python(path: Path) -> str:
     start = time.perf_counter()
-    data = read_responses(path, plugins=REGISTRY)
-    write_report(analyze(calibrate(data, plugins=REGISTRY), responses=data), output)
-    return time.perf_counter() - start
+    calibrate(path, plugins=REGISTRY)
+    return f"{time.perf_counter() - start:.2f} s"
 
 
-ratios = []
-heading(f"{PEOPLE:,} × {QUESTIONS}", "Plain table", "Canvas export", "Ratio")
-with tempfile.TemporaryDirectory() as folder:
-    files = Path(folder, "plain.csv"), Path(folder, "canvas.csv")
-    write_files(*files)
-    for way, build in {"Command": by_command, "API": by_api}.items():
-        for suffix in (".json", ".html"):
-            # In turns, so that a busy machine slows both alike. The first turn only warms up.
-            turns = [[build(path, path.with_suffix(suffix)) for path in files] for _ in range(RUNS + 1)][1:]
-            plain, canvas = map(median, zip(*turns, strict=True))
-            ratios.append(canvas / plain)
-            row(f"{way}, to {suffix}", f"{plain:.2f} s", f"{canvas:.2f} s", f"{ratios[-1]:.2f}")
-if max(ratios) >= LARGEST_RATIO:
-    sys.exit(f"The export takes {max(ratios):.2f} times as long as the plain table, and may take {LARGEST_RATIO}.")
+FILES = {
+    "plain table": plain,
+    **{name: partial(export, name) for name in ONE_OF_EACH},
+    "microsoft-quiz as .xlsx": partial(export, "microsoft-quiz", save=exports.as_workbook),
+    "SPSS": partial(statistical, pyreadstat.write_sav, "survey.sav"),
+    "Stata": partial(statistical, pyreadstat.write_dta, "survey.dta"),
+    "py-irt": json_lines,
+}
+
+logging.getLogger("icc_report").setLevel(logging.ERROR)
+sizes = [f"{people:,} people" for people in PEOPLE]
+heading(f"calibrate, {QUESTIONS} items", *sizes, "Time", "Memory", f"Python, {PEOPLE[0]}", f"Python, {PEOPLE[-1]:,}")
+with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+    for name in sys.argv[1:] or FILES:
+        costs, calls = [], []
+        for people in PEOPLE:
+            path = FILES[name](people)
+            costs.append(cost(COMMAND, "calibrate", path, "-o", "bank.yaml", "--force"))
+            by_python(path)  # so that the libraries are loaded
+            calls.append(by_python(path))
+        _small, usual, large = costs
+        growth = f"{large.seconds / usual.seconds:.1f}×", f"{large.megabytes / usual.megabytes:.1f}×"
+        row(name, *costs, *growth, calls[0], calls[-1])

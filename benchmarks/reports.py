@@ -2,19 +2,24 @@
 
 import random
 import shutil
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-import pikepdf
-from banks import KINDS, bank
+from banks import KINDS, bank, scales
 from measure import COMMAND, cost, heading, row
 from playwright.sync_api import sync_playwright
+from released import released_command
 
 SEED = sys.argv[1] if len(sys.argv) > 1 else random.randrange(10**6)
 BASELINE = Path(__file__).with_name("plain_stack.py")
+# By the baseline's format: ours, each with its suffix and options.
+REPORTS = {
+    "html": {"HTML": ["html"]},
+    "pdf": {"PDF": ["pdf"], "PDF with `--cards review`": ["pdf", "--cards", "review"], "Word": ["docx"]},
+}
+RUNS = {"html": 5, "pdf": 1}
 PAINTED = "await new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 PREPARED = "const q = (selector) => document.querySelector(selector), start = performance.now()"
 ACTIONS = {
@@ -37,14 +42,16 @@ def saved(kind: str, count: int, variant: str = "") -> Path:
 def against_the_baseline() -> None:
     """The baseline reads only plain banks, so all three kinds are held against that."""
     heading("Report", "Bank", "Ours", "Baseline", "Speed", "Memory", "Bytes")
-    for suffix, count, runs in (("html", 30, 5), ("html", 1000, 5), ("pdf", 500, 1)):
-        theirs, ours = folder / f"theirs.{suffix}", folder / f"ours.{suffix}"
-        base = cost(sys.executable, BASELINE, saved("plain", count), theirs, runs=3 if count < 100 else 1)
-        for kind in KINDS:
-            own = cost(COMMAND, "build", saved(kind, count), "-o", ours, runs=runs)
-            shares = own.megabytes / base.megabytes, ours.stat().st_size / theirs.stat().st_size
-            speed = f"{base.seconds / own.seconds:.1f}×"
-            row(f"{suffix.upper()}, {count:,}", kind, own, base, speed, *(f"{share:.0%}" for share in shares))
+    for suffix, count in (("html", 30), ("html", 1000), ("pdf", 500)):
+        theirs = folder / f"theirs.{suffix}"
+        base = cost(sys.executable, BASELINE, saved("plain", count), theirs, runs=5 if count < 100 else 1)
+        for name, (own_suffix, *options) in REPORTS[suffix].items():
+            ours = folder / f"ours.{own_suffix}"
+            for kind in KINDS:
+                own = cost(COMMAND, "build", saved(kind, count), "-o", ours, *options, runs=RUNS[suffix])
+                shares = own.megabytes / base.megabytes, ours.stat().st_size / theirs.stat().st_size
+                speed = f"{base.seconds / own.seconds:.1f}×"
+                row(f"{name}, {count:,}", kind, own, base, speed, *(f"{share:.0%}" for share in shares))
 
 
 def start_up() -> None:
@@ -55,48 +62,19 @@ def start_up() -> None:
         row(name, f"{own:.3f} s", f"{imports:.3f} s", f"{own / imports:.2f}")
 
 
-def command_for(work: str, count: int) -> list[object]:
-    source, out = saved("mixed", count), folder / f"{count}"
-    return {
-        "check": ["check", source],
-        "compare": ["compare", source, saved("mixed", count, "other"), "-o", out / "changes.html"],
-        "plot": ["plot", source, "--where", "scale=A", "-o", out / "scale.png"],
-        "import": ["import", out / "report.csv", "--force"],
-    }.get(work, ["build", source, "-o", out / f"report.{work}"])
+def many_scales() -> None:
+    heading("HTML", "Ours", "Version 0.1.0", "Speed")
+    path = folder / "scales.yaml"
+    path.write_text(scales(100, 10, SEED), "utf-8")
+    old = cost(*released_command(folder), "build", path, "-o", folder / "old.html")
+    own = cost(COMMAND, "build", path, "-o", folder / "scales.html", runs=3)
+    row("100 scales of 10 items", own, old, f"{old.seconds / own.seconds:.1f}×")
 
 
-def growth() -> None:
-    heading("Mixed bank", "1,000 items (PDF: 500)", "Ten times as many", "Time", "Memory")
-    for work in ("html", "pdf", "md", "json", "csv", "xlsx", "check", "compare", "plot", "import"):
-        count = 500 if work == "pdf" else 1000
-        small, large = (cost(COMMAND, *command_for(work, size)) for size in (count, 10 * count))
-        row(work, small, large, f"{large.seconds / small.seconds:.1f}×", f"{large.megabytes / small.megabytes:.1f}×")
-    check_navigation(folder / "5000" / "report.pdf", 5000)
+def the_largest() -> None:
     heading("HTML, 20,000 items", "Ours")
     for kind in KINDS:
         row(kind, cost(COMMAND, "build", saved(kind, 20_000), "-o", folder / "large.html"))
-
-
-def check_navigation(path: Path, count: int) -> None:
-    """Each item's bookmark and index link must lead to the page with its card, and each page have its number."""
-    texts = subprocess.run(
-        ["pdftotext", "-layout", path, "-"], capture_output=True, text=True, check=True
-    ).stdout.split("\f")[:-1]
-    with pikepdf.open(path) as pdf, pdf.open_outline() as outline:
-        numbers = {page.objgen: number for number, page in enumerate(pdf.pages)}
-        marks = [mark for chapter in outline.root for mark in chapter.children if mark.title.startswith("Q0")]
-        links = {(link.Dest[0].objgen, int(link.Dest[3])) for page in pdf.pages for link in page.Annots}
-        places = [(mark.title, mark.destination[0].objgen, int(mark.destination[3])) for mark in marks]
-    # A link leads to the rule above the heading that the bookmark leads to.
-    right = sum(
-        name in texts[numbers[page]] and any((page, y + above) in links for above in range(12))
-        for name, page, y in places
-    )
-    numbered = sum(f"Page {number} of {len(texts)}" in text for number, text in enumerate(texts, 1))
-    print(
-        f"\nPDF: {right:,} of {count:,} items have the right bookmark and link; {numbered:,} of "
-        f"{len(texts):,} pages numbered."
-    )
 
 
 def in_the_browser() -> None:
@@ -121,6 +99,6 @@ def in_the_browser() -> None:
 with tempfile.TemporaryDirectory() as name:
     folder = Path(name)
     print(f"Seed {SEED}")
-    for part in (start_up, against_the_baseline, growth, in_the_browser):
+    for part in (start_up, against_the_baseline, many_scales, the_largest, in_the_browser):
         if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
             part()

@@ -105,7 +105,7 @@ def _truth(questions, people, respond):
             responses = [respond(question, ability + 3 * (number - 1), rng) for question in questions]
             answers, marks = map(list, zip(*responses, strict=True))
             day = datetime(2026, 3, 4, 9) if number == 1 else datetime(2026, 4, 2, 8)
-            attempts.append(Attempt(person, number, day + timedelta(minutes=13 * person), answers, marks))
+            attempts.append(Attempt(person, number, day + timedelta(minutes=13 * (person % 2000)), answers, marks))
     return Truth(questions, sorted(attempts, key=lambda attempt: attempt.started, reverse=True))
 
 
