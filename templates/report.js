@@ -9,5 +9,13 @@ if (!one("#filters")) return; // a template replaced the index
 {% include "script/listing.js" +%}
 {% include "script/scrolling.js" +%}
 {% include "script/overlay.js" +%}
+{% if script_data.review %}
+{% include "script/review_marks.js" +%}
+{% include "script/csv.js" +%}
+{% include "script/review_file.js" +%}
+{% include "script/review_loading.js" +%}
+{% include "script/review_controls.js" +%}
+{% include "script/review_bar.js" +%}
+{% endif %}
 {% include "script/navigation.js" +%}
 })();

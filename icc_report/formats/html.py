@@ -2,16 +2,19 @@
 
 from typing import Any
 
+from icc_report.analysis.fingerprint import fingerprint
 from icc_report.core.blocks import Document
 from icc_report.core.hooks import WriteOptions
 from icc_report.core.results import ScaleAnalysis
 from icc_report.documents.card_geometry import x_of
 from icc_report.documents.card_values import POINTER
-from icc_report.documents.cards import Card
-from icc_report.documents.index import Index
+from icc_report.documents.cards import Card, Deck
+from icc_report.documents.index import Index, IndexLayout
 from icc_report.formats.authorship import sealed
 from icc_report.formats.environment import Templates
 from icc_report.formats.page import Page
+from icc_report.formats.reviewing import review_data
+from icc_report.support.language import _
 
 EAGER_CARDS = 400  # beyond this many items the page shows them a batch at a time
 
@@ -24,22 +27,34 @@ def render_html(document: Document, options: WriteOptions) -> bytes:
 
 
 def _script_data(index: Index) -> dict[str, Any]:
-    """For each item, what the script searches, filters and sorts by; and the numbers that the overlay shows."""
-    layout = index.layout
-    rows = []
-    for card in index.cards:
-        item = card.item
-        content = [item.id, item.scale, item.topic, item.stem, *item.options.values(), *(text for _, text in card.meta)]
-        facets = [[facet.options[value] for value in facet.of(card)] for facet in layout.facets]
-        sort_keys = [column.sort_key(card) for column in layout.columns]
-        rows.append([" ".join(filter(None, content)), facets, sort_keys, item.id, card.anchor])
-    thetas = layout.deck.pointer_thetas
-    scales = {
-        each.scale.name: {"thetas": thetas[each.scale.name], "ticks": _ticks(each)}
-        for each in layout.deck.analysis.scales
+    """For each item, what the script searches, filters and sorts by; and what the overlay and reviewing need."""
+    deck = index.layout.deck
+    thetas = deck.pointer_thetas
+    return {
+        "items": [_item_data(card, index.layout) for card in index.cards],
+        "scales": {
+            each.scale.name: {"thetas": thetas[each.scale.name], "ticks": _ticks(each)} for each in deck.analysis.scales
+        },
+        "shares": {card.anchor: _shares(card) for card in index.cards if _has_own_overlay_curve(card, deck)},
+        "cardCounts": {
+            "whole": _("Showing {shown} of {total} cards."),
+            "range": _("Showing {first}–{last} of {total} cards."),
+            "rangeOfMatches": _("Showing {first}–{last} of {total} matching cards."),
+        },
+        "review": review_data(deck.analysis) if deck.shown else None,
     }
-    shares = {card.anchor: _shares(card) for card in index.cards if _has_own_overlay_curve(card)}
-    return {"items": rows, "scales": scales, "shares": shares}
+
+
+def _item_data(card: Card, layout: IndexLayout) -> list[Any]:
+    """Of an item without a card, the page holds no text that it does not show, and no fingerprint."""
+    item, has_card = card.item, card.anchor not in layout.deck.hidden
+    content = [item.id, item.scale, item.topic]
+    if has_card:
+        content += [item.stem, *item.options.values(), *(text for _name, text in card.meta)]
+    facets = [[facet.options[value] for value in facet.of(card)] for facet in layout.facets]
+    sort_keys = [column.sort_key(card) for column in layout.columns]
+    row = [" ".join(filter(None, content)), facets, sort_keys, item.id, card.anchor]
+    return [*row, fingerprint(card.result, layout.deck.analysis.redacted)] if has_card else row
 
 
 def _ticks(scale: ScaleAnalysis) -> list[tuple[int, str]]:
@@ -48,9 +63,9 @@ def _ticks(scale: ScaleAnalysis) -> list[tuple[int, str]]:
     return list(zip(positions, population.tick_labels, strict=True))
 
 
-def _has_own_overlay_curve(card: Card) -> bool:
-    """That of an item with two categories is the one on its card, whose values the page has already."""
-    return bool(card.drawing.score) and card.result.curves.maximum > 1
+def _has_own_overlay_curve(card: Card, deck: Deck) -> bool:
+    """That of an item with two categories is the one on its card, if it has one, whose values the page has already."""
+    return bool(card.drawing.score) and (card.result.curves.maximum > 1 or card.anchor in deck.hidden)
 
 
 def _shares(card: Card) -> list[int]:

@@ -15,6 +15,12 @@ function build(html) {
   return template.content.firstElementChild;
 }
 
+function withText(tag, text) {
+  const element = document.createElement(tag);
+  element.textContent = text;
+  return element;
+}
+
 function buildShape(svg) {
   return build(`<svg>${svg}</svg>`).firstElementChild;
 }

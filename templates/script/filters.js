@@ -1,7 +1,10 @@
 // The search, the menus and the sort: which items they choose, and how they are written in the address.
 const form = one("#filters");
 const searchBox = one("input", form);
-const menus = all("select", form);
+// Each menu, with the test that an item must pass once an option is chosen.
+const menus = new Map(
+  all("select", form).map((menu, facet) => [menu, (item, option) => item.facets[facet].includes(Number(option))]),
+);
 const sortHeaders = all("thead th[data-name]", table);
 const collator = new Intl.Collator(language, { numeric: true });
 
@@ -23,7 +26,7 @@ function hasWord(item, word) {
 }
 
 function chosenMenus() {
-  return menus.filter((menu) => menu.value !== "");
+  return [...menus.keys()].filter((menu) => menu.value !== "");
 }
 
 function sortedHeader() {
@@ -33,9 +36,9 @@ function sortedHeader() {
 function matchingItems() {
   let found = items;
   for (const menu of chosenMenus()) {
-    const facet = menus.indexOf(menu);
-    const option = Number(menu.value);
-    found = found.filter((item) => item.facets[facet].includes(option));
+    const passes = menus.get(menu);
+    const option = menu.value;
+    found = found.filter((item) => passes(item, option));
   }
   for (const word of plain(searchBox.value).match(/\S+/g) ?? []) {
     found = found.filter((item) => hasWord(item, word));
@@ -60,7 +63,7 @@ function setSort(header, order) {
 }
 
 function clearFilters() {
-  for (const control of [searchBox, ...menus]) control.value = "";
+  for (const control of [searchBox, ...menus.keys()]) control.value = "";
 }
 
 function filtersInWords() {
@@ -73,14 +76,14 @@ function filtersInWords() {
 function writeFilters(query) {
   const write = (name, value) => (value ? query.set(name, value) : query.delete(name));
   write("search", searchBox.value);
-  for (const menu of menus) write(menu.dataset.name, menu.value && menu.selectedOptions[0].text);
+  for (const menu of menus.keys()) write(menu.dataset.name, menu.value && menu.selectedOptions[0].text);
   write("sort", sortedHeader()?.dataset.name);
   write("order", sortedHeader()?.getAttribute("aria-sort"));
 }
 
 function readFilters(query) {
   searchBox.value = query.get("search") ?? "";
-  for (const menu of menus) {
+  for (const menu of menus.keys()) {
     const option = [...menu.options].slice(1).find((each) => each.text === query.get(menu.dataset.name));
     menu.value = option?.value ?? "";
   }

@@ -1,30 +1,48 @@
 // The rows and cards on show: all that match, or in a large report a range of them.
 const BATCH = isPaged ? 100 : items.length;
-let matches = items;
-let range = { start: 0, end: BATCH };
+const FIRST_BATCH = { start: 0, end: BATCH };
+const output = one("output", form);
+const rowListing = newListing(items, output.dataset);
+// Where each row has a card, the two are paged together.
+const cardListing = itemsWithCards.length === items.length ? rowListing : newListing(itemsWithCards, data.cardCounts);
+const listings = [...new Set([rowListing, cardListing])];
+const afterShowing = []; // functions that add to the rows and cards on show
 
-function shownItems() {
+function newListing(members, counts) {
+  return { members: new Set(members), counts, matches: members, range: FIRST_BATCH };
+}
+
+// The one that a pager or a notice stands beside.
+function listingAt(element) {
+  return element.parentNode === cardList.parentNode ? cardListing : rowListing;
+}
+
+function shownIn({ matches, range }) {
   return matches.slice(range.start, range.end);
 }
 
-function showMatches(newRange = { start: 0, end: BATCH }) {
-  matches = matchingItems();
-  showRange(newRange.start < matches.length ? newRange : { start: 0, end: BATCH });
+function showMatches(ranges = []) {
+  const found = matchingItems();
+  listings.forEach((listing, at) => {
+    listing.matches = found.filter((item) => listing.members.has(item));
+    listing.range = ranges[at]?.start < listing.matches.length ? ranges[at] : FIRST_BATCH;
+  });
+  showRanges();
 }
 
-function showRange(newRange) {
-  range = newRange;
-  const shown = shownItems();
-  shown.forEach(updateTickBox);
-  setChildren(rowList, shown.map(rowOf));
-  setChildren(cardList, shown.map(cardOf));
-  showCounts(shown.length);
+function showRanges() {
+  shownIn(rowListing).forEach(updateTickBox);
+  setChildren(rowList, shownIn(rowListing).map(rowOf));
+  setChildren(cardList, shownIn(cardListing).map(cardOf));
+  showCounts();
+  for (const add of afterShowing) add();
 }
 
-function showBatchOf(item) {
-  if (shownItems().includes(item)) return;
-  const start = Math.floor(matches.indexOf(item) / BATCH) * BATCH;
-  showRange({ start, end: start + BATCH });
+function showBatchOf(item, listing) {
+  if (shownIn(listing).includes(item)) return;
+  const start = Math.floor(listing.matches.indexOf(item) / BATCH) * BATCH;
+  listing.range = { start, end: start + BATCH };
+  showRanges();
 }
 
 // Putting the same elements back would lose the focus, and the browser's layout of them.
@@ -34,45 +52,46 @@ function setChildren(parent, elements) {
   parent.replaceChildren(...elements);
 }
 
-function countInWords(shown) {
-  const output = one("output", form);
-  if (shown === matches.length) return fill(output.dataset.whole, { shown, total: items.length });
-  const message = matches.length < items.length ? output.dataset.rangeOfMatches : output.dataset.range;
+function countInWords(listing) {
+  const { members, counts, matches, range } = listing;
+  const shown = shownIn(listing).length;
+  if (shown === matches.length) return fill(counts.whole, { shown, total: members.size });
+  const message = matches.length < members.size ? counts.rangeOfMatches : counts.range;
   return fill(message, { first: range.start + 1, last: range.start + shown, total: matches.length });
 }
 
-function showCounts(shown) {
-  const count = countInWords(shown);
+function showCounts() {
   const filters = filtersInWords();
-  one("output", form).value = count;
+  output.value = countInWords(rowListing);
   for (const pager of all(".pager")) {
-    pager.hidden = pager.matches(".earlier") ? range.start === 0 : range.end >= matches.length;
-    one("span", pager).textContent = count;
+    const listing = listingAt(pager);
+    pager.hidden = pager.matches(".earlier") ? listing.range.start === 0 : listing.range.end >= listing.matches.length;
+    one("span", pager).textContent = countInWords(listing);
   }
   for (const notice of all(".filtered")) {
+    const listing = listingAt(notice);
     notice.hidden = !filters;
     notice.textContent = fill(form.dataset.filtered, { filters });
-    if (shown === matches.length) notice.append(" ", count); // otherwise the pagers have it
+    const isWhole = shownIn(listing).length === listing.matches.length;
+    if (isWhole) notice.append(" ", countInWords(listing)); // otherwise the pagers have it
   }
 }
 
 // The reader goes on from the item at the range's old edge, and the focus moves to the new one next to it.
 function extendRange(pager) {
-  const { start, end } = range;
+  const listing = listingAt(pager);
+  const { start, end } = listing.range;
   const isEarlier = pager.matches(".earlier");
-  const edge = matches[isEarlier ? start : end - 1];
-  const next = matches[isEarlier ? start - 1 : end];
+  const edge = listing.matches[isEarlier ? start : end - 1];
+  const next = listing.matches[isEarlier ? start - 1 : end];
   const isAtCards = pager.parentNode === cardList.parentNode;
   const held = isAtCards ? cardOf(edge) : indexBox;
   const top = held.getBoundingClientRect().top;
-  showRange(isEarlier ? { start: Math.max(0, start - BATCH), end } : { start, end: end + BATCH });
+  listing.range = isEarlier ? { start: Math.max(0, start - BATCH), end } : { start, end: end + BATCH };
+  showRanges();
   scrollToOffset(held, top);
-  if (isAtCards) {
-    focusHeading(cardOf(next));
-  } else {
-    centreRow(rowOf(next));
-    one("a", rowOf(next)).focus();
-  }
+  if (isAtCards) focusHeading(cardOf(next));
+  else focusRow(rowOf(next));
   rememberPlace();
 }
 
@@ -82,11 +101,13 @@ for (const pager of all(".pager")) one("button", pager).addEventListener("click"
 let placeBeforePrinting = null;
 addEventListener("beforeprint", () => {
   placeBeforePrinting ??= currentPlace();
-  showRange({ start: 0, end: items.length });
+  for (const listing of listings) listing.range = { start: 0, end: items.length };
+  showRanges();
 });
 addEventListener("afterprint", () => {
   if (!placeBeforePrinting) return;
-  showRange(placeBeforePrinting.range);
+  listings.forEach((listing, at) => (listing.range = placeBeforePrinting.ranges[at]));
+  showRanges();
   scrollToPlace(placeBeforePrinting);
   placeBeforePrinting = null;
 });

@@ -39,19 +39,23 @@ function filtersChanged(control) {
   lastControl = control;
 }
 
-// A link works even if its card is filtered out or not yet built.
+// A link works even if its card is filtered out or not yet built. An item without a card is shown in the index.
 function goTo(fragment) {
   const anchor = anchorOf(fragment);
   const item = itemsByAnchor.get(anchor);
-  if (item && !matches.includes(item)) {
+  const listing = item?.card ? cardListing : rowListing;
+  const isFilteredOut = item ? !listing.matches.includes(item) : document.getElementById(anchor)?.closest("[hidden]");
+  if (isFilteredOut) {
     clearFilters();
     showMatches();
   }
-  if (item) showBatchOf(item);
-  const target = document.getElementById(anchor);
+  if (item) showBatchOf(item, listing);
+  const isRowOnly = item && !item.card;
+  const target = isRowOnly ? indexBox : document.getElementById(anchor);
   if (!target) return;
   scrollToTopOf(target);
-  focusHeading(target);
+  if (isRowOnly) focusRow(rowOf(item));
+  else focusHeading(target);
   writeHistory("replaceState", currentPlace(), addressOf(fragment));
 }
 
@@ -69,7 +73,7 @@ function followLink(event) {
 function showEntry(place) {
   lastControl = null;
   readFilters(new URLSearchParams(location.search));
-  showMatches(place?.range);
+  showMatches(place?.ranges);
   scrollToEntry(place);
 }
 

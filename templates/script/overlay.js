@@ -1,5 +1,6 @@
 // The tick boxes, and the overlay of the ticked items' curves.
 const DASHES = ["none", "34 16", "10 14", "44 14 10 14", "70 14", "22 10 10 10 10 10"]; // one for each colour
+const ROOM_FOR_BOTH = 1000; // pixels
 const overlay = one("#overlay");
 const overlayFigure = one("figure", overlay);
 const ticked = new Map(); // each item's series, which is its own until it is unticked
@@ -46,10 +47,19 @@ function toggle(item) {
   if (isOpening) one("details", overlay).open = true;
   drawOverlay();
   if (isOpening) {
-    // On a narrow screen the overlay is below the index, which gets shorter to make room.
+    placeOverlay();
+    // Where the overlay is below the index, that gets shorter to make room.
     overlay.scrollIntoView({ block: "nearest" });
     item.tickBox.scrollIntoView({ block: "nearest" });
   }
+}
+
+// Beside the index only if all its columns still fit.
+function placeOverlay() {
+  if (overlay.hidden) return;
+  overlay.parentNode.classList.add("beside");
+  const fits = innerWidth >= ROOM_FOR_BOTH && indexBox.scrollWidth <= indexBox.clientWidth;
+  overlay.parentNode.classList.toggle("beside", fits);
 }
 
 function seriesLine(series, path) {
@@ -57,10 +67,11 @@ function seriesLine(series, path) {
 }
 
 function legendEntry([item, series]) {
-  const entry = build('<li><svg viewBox="0 0 150 20" aria-hidden="true"></svg><a></a></li>');
+  const entry = build('<li><svg viewBox="0 0 150 20" aria-hidden="true"></svg></li>');
   one("svg", entry).append(seriesLine(series, "M0 10H150"));
-  one("a", entry).href = `#${item.anchor}`;
-  one("a", entry).textContent = item.id;
+  const name = withText(item.card ? "a" : "span", item.id);
+  if (item.card) name.href = `#${item.anchor}`;
+  entry.append(name);
   return entry;
 }
 
@@ -72,7 +83,7 @@ function tickLabel([x, label]) {
 
 function drawOverlay() {
   const entries = [...ticked];
-  shownItems().forEach(updateTickBox);
+  shownIn(rowListing).forEach(updateTickBox);
   overlay.hidden = entries.length === 0;
   one(".lines", overlay).replaceChildren(...entries.map(([item, series]) => seriesLine(series, curveOf(item))));
   one("ul", overlay).replaceChildren(...entries.map(legendEntry));
@@ -93,13 +104,14 @@ function overlayRows() {
   const rows = [];
   for (const item of ticked.keys()) {
     // The curve of an item that is right or wrong is its card's, so the page holds its values only once.
-    const figure = one("figure[data-values]", cardOf(item));
+    const figure = item.card && one("figure[data-values]", cardOf(item));
     const values = data.shares[item.anchor] ?? (figure && JSON.parse(figure.dataset.values)[0]);
     if (values) rows.push([item.id, values]);
   }
   return rows;
 }
 
+addEventListener("resize", placeOverlay);
 chartKinds.push({ selector: "#overlay figure > svg", floor: overlay.dataset.floor, rowsOf: overlayRows });
 one("button", overlay).addEventListener("click", () => {
   ticked.clear();

@@ -41,16 +41,20 @@ function isInView(element) {
   return top >= 0 && top < innerHeight;
 }
 
-function centreRow(row) {
+function focusRow(row) {
   const middle = indexBox.getBoundingClientRect().top + indexBox.clientHeight / 2;
   indexBox.scrollTop += row.getBoundingClientRect().top - middle;
+  const link = one("a", row);
+  if (link) link.focus();
+  else focusHeading(row.cells[0]);
 }
 
 // Among the cards, a place is measured from one of them, as the heights of those above may be guesses.
 function currentPlace() {
   const card = [...cardList.children].findLast((each) => each.getBoundingClientRect().top < innerHeight / 2);
   const offset = (card ?? document.documentElement).getBoundingClientRect().top;
-  return { range, anchor: card?.id, offset, indexTop: indexBox.scrollTop };
+  const ranges = listings.map((listing) => listing.range);
+  return { ranges, anchor: card?.id, offset, indexTop: indexBox.scrollTop };
 }
 
 function scrollToPlace(place) {

@@ -1,0 +1,100 @@
+// The buttons and the note under each item, and the sign in its row of the index.
+const SIGNS = { accept: "✓", revise: "✎", reject: "✕" };
+let itemAtHand = null; // the last to have the focus
+
+function reviewPart(selector) {
+  return document.importNode(one(selector, one("#review-parts").content), true);
+}
+
+function wordFor(mark) {
+  return words[mark.decision || "comment"];
+}
+
+// An item without parameters is a heading and what follows it, which are gathered here to serve as its card.
+function gatherCard(item) {
+  const heading = document.getElementById(item.anchor);
+  item.card = document.createElement("div");
+  heading.before(item.card);
+  do item.card.append(item.card.nextSibling);
+  while (item.card.nextSibling && !item.card.nextSibling.matches?.("h3.scale"));
+}
+
+function change(item, changes) {
+  item.cleared = null;
+  changeMark(item, changes);
+  showControls(item);
+  showSign(item);
+  showProgress();
+  say("");
+}
+
+function decide(item, decision) {
+  change(item, { decision, fingerprint: item.fingerprint });
+}
+
+function clearOrUndo(item) {
+  if (!saysSomething(item.mark)) {
+    change(item, item.cleared);
+    return;
+  }
+  const before = item.mark;
+  change(item, { decision: "", note: "" });
+  item.cleared = before;
+  showControls(item);
+}
+
+function onCardKey(item, event) {
+  const decision = DECISIONS[Number(event.key) - 1];
+  if (isShortcut(event) && decision) {
+    decide(item, decision);
+    one(`[value=${decision}]`, item.controls).focus();
+  }
+  if (event.key === "Escape" && !event.isComposing && event.target === one("textarea", item.controls)) {
+    one("[value]", item.controls).focus();
+  }
+}
+
+function addControls(item) {
+  const controls = reviewPart(".my-review");
+  const note = one("textarea", controls);
+  controls.setAttribute("aria-label", fill(words.controls, item));
+  note.setAttribute("aria-label", fill(words.note, item));
+  note.addEventListener("input", () => change(item, { note: note.value }));
+  for (const button of all("[value]", controls)) {
+    button.addEventListener("click", () => decide(item, decisionOn(item) === button.value ? "" : button.value));
+  }
+  one("[name=clear]", controls).addEventListener("click", () => clearOrUndo(item));
+  one("[name=confirm]", controls).addEventListener("click", () => {
+    decide(item, item.mark.decision);
+    note.focus(); // the button has gone
+  });
+  item.controls = controls;
+  cardOf(item).append(controls);
+  cardOf(item).addEventListener("focusin", () => (itemAtHand = item));
+  cardOf(item).addEventListener("keydown", (event) => onCardKey(item, event));
+}
+
+function showControls(item) {
+  if (!item.controls) addControls(item);
+  const { controls, mark } = item;
+  const note = one("textarea", controls);
+  const clear = one("[name=clear]", controls);
+  if (note.value !== (mark?.note ?? "")) note.value = mark?.note ?? ""; // setting it moves the caret
+  for (const button of all("[value]", controls)) button.setAttribute("aria-pressed", button.value === decisionOn(item));
+  controls.dataset.decision = decisionOn(item);
+  clear.disabled = !saysSomething(mark) && !item.cleared;
+  clear.textContent = !saysSomething(mark) && item.cleared ? words.undo : words.clear;
+  one(".stale", controls).hidden = !isStale(item);
+  if (isStale(item)) one(".stale span", controls).textContent = fill(words.stale, { decision: wordFor(mark) });
+}
+
+function showSign(item) {
+  const decision = decisionOn(item);
+  item.sign?.remove();
+  if (!item.row || !decision) return;
+  item.sign = reviewPart(".my-sign");
+  item.sign.textContent = SIGNS[decision];
+  item.sign.dataset.decision = decision;
+  item.sign.title = fill(words.sign, { decision: words[decision] });
+  rowOf(item).cells[0].append(item.sign);
+}

@@ -1,0 +1,96 @@
+// The reviewer's marks, and their place in the browser's storage.
+// A mark is { decision, note, fingerprint }, with the fingerprint of the item as the reviewer saw it. Each has a key of
+// its own, so that two tabs cannot wipe each other's; and the key has the item's fingerprint, so that two banks cannot.
+const DECISIONS = ["accept", "revise", "reject"];
+const words = data.review.words;
+const unestimated = data.review.unestimated.map(([id, anchor, fingerprint]) => ({ id, anchor, fingerprint }));
+const reviewed = [...itemsWithCards, ...unestimated];
+const reviewedById = new Map(reviewed.map((item) => [item.id, item]));
+const reviewedByFingerprint = new Map(reviewed.map((item) => [item.fingerprint, item]));
+const BANK_KEY = `icc-report ${JSON.stringify([data.review.title, data.review.redacted])} `;
+const MARK_KEY = `${BANK_KEY}mark `;
+const refused = new Map(); // what the browser would not store, by key
+let hasUnsavedWork = false; // since the last file was saved
+
+function stored(key) {
+  try {
+    return refused.get(key) ?? JSON.parse(localStorage.getItem(key));
+  } catch {
+    return null;
+  }
+}
+
+function store(key, value) {
+  try {
+    localStorage.setItem(key, JSON.stringify(value));
+    refused.delete(key);
+  } catch {
+    refused.set(key, value);
+  }
+}
+
+function storedKeys() {
+  try {
+    return [...Object.keys(localStorage), ...refused.keys()];
+  } catch {
+    return [...refused.keys()];
+  }
+}
+
+function keyOf(item) {
+  return `${MARK_KEY}${item.fingerprint} ${item.id}`;
+}
+
+// A bank without a title is known again by an unchanged neighbour of the marked item.
+function isOfThisBank(mark) {
+  return data.review.title !== "" || mark.neighbours.some((fingerprint) => reviewedByFingerprint.has(fingerprint));
+}
+
+// An item without a mark of its own gets the latest that was made on another version of it.
+function readMarks() {
+  for (const item of reviewed) item.mark = null;
+  for (const key of storedKeys().filter((each) => each.startsWith(MARK_KEY))) {
+    const item = reviewedById.get(key.slice(key.indexOf(" ", MARK_KEY.length) + 1));
+    const mark = item && stored(key);
+    if (!mark) continue;
+    const isLatest = !item.mark || item.mark.time < mark.time;
+    if (key === keyOf(item) || (isLatest && isOfThisBank(mark) && !stored(keyOf(item)))) item.mark = mark;
+  }
+}
+
+// A mark that is cleared is stored blank, or an earlier version's would come back.
+function changeMark(item, changes) {
+  const blank = { decision: "", note: "", fingerprint: item.fingerprint };
+  const before = stored(keyOf(item)) ?? item.mark; // another tab may be ahead of this one
+  const mark = { ...blank, ...(saysSomething(before) && before), ...changes };
+  const neighbours = [reviewed[item.place - 1], reviewed[item.place + 1]].filter(Boolean);
+  item.mark = { ...mark, time: Date.now(), neighbours: neighbours.map((each) => each.fingerprint) };
+  store(keyOf(item), item.mark);
+  hasUnsavedWork = true;
+}
+
+function saysSomething(mark) {
+  return Boolean(mark?.decision || mark?.note.trim());
+}
+
+function isStale(item) {
+  return saysSomething(item.mark) && item.mark.fingerprint !== item.fingerprint;
+}
+
+// Empty unless it counts.
+function decisionOn(item) {
+  return isStale(item) ? "" : (item.mark?.decision ?? "");
+}
+
+function reviewerName() {
+  return stored(`${BANK_KEY}name`) ?? "";
+}
+
+function setReviewerName(name) {
+  store(`${BANK_KEY}name`, name);
+}
+
+reviewed.forEach((item, place) => (item.place = place));
+addEventListener("beforeunload", (event) => {
+  if (hasUnsavedWork && [...refused.keys()].some((key) => key.startsWith(MARK_KEY))) event.preventDefault();
+});
