@@ -156,6 +156,17 @@ def test_other_banks_and_a_redacted_copy_at_the_same_path_are_kept_apart(visit):
     assert marks(reviewing(page)) == {"Q1": ("reject", "The key is B")}
 
 
+def test_two_banks_of_one_title_are_kept_apart(visit):
+    page = reviewing(visit(built("title: Quiz\nitems:\n- {id: Q1, b: 0, stem: Cats}\n- {id: Q2, b: 0, stem: Dogs}")))
+    decide(page, "Q1", "Reject")
+    built("title: Quiz\nitems:\n- {id: Q1, b: 0, stem: Rome}\n- {id: Q2, b: 0, stem: Paris}")
+    page.reload()
+    expect(page.locator("#review-bar .progress")).to_have_text("2 of 2 left")
+    built("title: Quiz\nitems:\n- {id: Q1, b: 1, stem: Cats}\n- {id: Q2, b: 1, stem: Dogs}")
+    page.reload()
+    expect(page.locator("#review-bar .progress")).to_have_text("2 of 2 left · 1 to confirm")
+
+
 def test_two_tabs_keep_each_others_marks(browser, report):
     with browser.new_context() as profile:
         first, second = profile.new_page(), profile.new_page()

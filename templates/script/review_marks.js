@@ -7,6 +7,7 @@ const unestimated = data.review.unestimated.map(([id, anchor, fingerprint]) => (
 const reviewed = [...itemsWithCards, ...unestimated];
 const reviewedById = new Map(reviewed.map((item) => [item.id, item]));
 const reviewedByFingerprint = new Map(reviewed.map((item) => [item.fingerprint, item]));
+const wordings = new Set(reviewed.map((item) => wordingOf(item.fingerprint)));
 const BANK_KEY = `icc-report ${JSON.stringify([data.review.title, data.review.redacted])} `;
 const MARK_KEY = `${BANK_KEY}mark `;
 const refused = new Map(); // what the browser would not store, by key
@@ -41,9 +42,15 @@ function keyOf(item) {
   return `${MARK_KEY}${item.fingerprint} ${item.id}`;
 }
 
-// A bank without a title is known again by an unchanged neighbour of the marked item.
+// A fingerprint's first two parts are of the item's id and content, which stay when it is estimated again.
+function wordingOf(fingerprint) {
+  return fingerprint.split("-", 3).join();
+}
+
+// Two banks may share a title, or have none. So the marked item's neighbours must be known too, and the better without one.
 function isOfThisBank(mark) {
-  return data.review.title !== "" || mark.neighbours.some((fingerprint) => reviewedByFingerprint.has(fingerprint));
+  if (data.review.title === "") return mark.neighbours.some((fingerprint) => reviewedByFingerprint.has(fingerprint));
+  return [mark.fingerprint, ...mark.neighbours].some((fingerprint) => wordings.has(wordingOf(fingerprint)));
 }
 
 // An item without a mark of its own gets the latest that was made on another version of it.
