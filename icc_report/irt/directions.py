@@ -13,11 +13,12 @@ NO_SPREAD = 1e-9
 def standardized_scores(columns: Sequence[Scores] | Scores, weights: Array) -> Array:
     """(items, people), with 0 for an item that was not given."""
     scores = np.asarray(columns)
-    counted = (scores != NOT_GIVEN) * weights
-    people = counted.sum(axis=1, keepdims=True).clip(1)
-    centred = np.where(counted > 0, scores - (scores * counted).sum(axis=1, keepdims=True) / people, 0)
-    spread = np.sqrt((centred**2 @ weights)[:, None] / people)
-    standardized: Array = centred / spread.clip(NO_SPREAD)
+    standardized = np.zeros(scores.shape)
+    for column, row in zip(scores, standardized, strict=True):
+        who = np.flatnonzero((column != NOT_GIVEN) & (weights > 0))
+        shares = weights[who] / max(weights[who].sum(), 1)
+        centred = column[who] - column[who] @ shares
+        row[who] = centred / max(np.sqrt(centred**2 @ shares), NO_SPREAD)
     return standardized
 
 

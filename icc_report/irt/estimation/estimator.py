@@ -24,6 +24,7 @@ CYCLES = 600
 QUICK_CYCLES = 25  # after these, it may be the rounding of single precision that keeps the values moving
 RUNAWAY = 60  # no free value of a real item is this large, nor has an error this large
 STARTING_SAMPLE = 3000  # patterns enough for starting values
+MANY_VALUES = 1000  # from here, eigenvalues take longer to find than SciPy to load
 BLAME_RATIO = 3  # the items within this factor of the worst one are named with it
 
 
@@ -213,6 +214,8 @@ class Estimator:
 
     def covariance(self, information: Array) -> Array:
         """The inverse, by eigenvalues: those near 0 show which values the data do not determine."""
+        if len(information) >= MANY_VALUES and (inverse := _quick_inverse(information)) is not None:
+            return inverse
         eigenvalues, eigenvectors = np.linalg.eigh(information)
         undetermined = eigenvectors[:, eigenvalues < RUNAWAY**-2]
         self.refuse((undetermined**2).sum(axis=1))
@@ -240,6 +243,18 @@ class Estimator:
         as_given = np.argsort(self.order)
         parameters, errors = [parameters[at] for at in as_given], [errors[at] for at in as_given]
         return Fit(parameters, errors, expected.log_likelihood, self.population_at(estimate), len(estimate))
+
+
+def _quick_inverse(information: Array) -> Array | None:
+    """By Cholesky's factor, in a tenth of the time. None if there may be an eigenvalue near 0."""
+    from scipy.linalg.lapack import dpotrf, dpotri
+
+    factor, failed = dpotrf(information.T)  # LAPACK reads by column
+    if failed:
+        return None
+    upper, _ = dpotri(factor, overwrite_c=True)
+    inverse: Array = upper + np.triu(upper, 1).T
+    return inverse if np.linalg.norm(inverse) < RUNAWAY**2 else None  # no eigenvalue is above the norm
 
 
 def _pools(item_of_value: Sequence[int], models: Sequence[Model], shrinkage: Array) -> list[Pool]:

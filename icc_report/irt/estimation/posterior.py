@@ -14,6 +14,8 @@ FEW_ITEMS = 16  # with no more, many people share a pattern of scores
 MANY_PATTERNS = 5000  # from here, single precision is worth its rounding
 SMALLEST_BLOCK = 500  # people; with fewer, the time goes to Python's loop
 SMALLEST_PROBABILITY = 1e-9  # no single answer rules out a θ altogether
+SPARSE_SHARE = 0.25  # of the items; if people were given fewer, a sparse matrix is quicker
+MANY_CELLS = 1_000_000  # items × people; with fewer, it saves less time than SciPy takes to load
 LOWEST_LOG = -60  # of a posterior, from its peak: smaller numbers are slow to work with
 
 
@@ -39,11 +41,14 @@ class Patterns:
             lowest = 1 if self.complete[item] else 0
             indicated += [(item, score) for score in range(lowest, count)]
         self.item, self.score = np.array(indicated).T  # of each indicator
-        self.indicators = np.ones((len(indicated) + 1, scores.shape[1]), bool)  # the last row is the constant
+        indicators = np.ones((len(indicated) + 1, scores.shape[1]), bool)  # the last row is the constant
         for row, (item, score) in enumerate(indicated):
-            np.equal(scores[item], score, out=self.indicators[row])
+            np.equal(scores[item], score, out=indicators[row])
+        shares = np.array([np.count_nonzero(column != NOT_GIVEN) for column in scores]) / scores.shape[1]
+        self.is_sparse = scores.size >= MANY_CELLS and shares.mean() < SPARSE_SHARE
+        self.indicators = _sparse(indicators) if self.is_sparse else indicators
         self.precision: Any = np.float32 if scores.shape[1] >= MANY_PATTERNS else np.float64
-        self.z = np.linspace(-6, 6, _node_count(scores, categories))
+        self.z = np.linspace(-6, 6, _node_count(shares @ np.subtract(categories, 1)))
 
     def sums(
         self, table: Array, constant: Array | float = 0, precision: Any = None
@@ -54,7 +59,7 @@ class Patterns:
         baseline = np.where(self.complete[:, None], table[self.starts[:-1]], 0)
         differences = table[self.starts[self.item] + self.score] - baseline[self.item]
         terms = np.ascontiguousarray(np.vstack([differences, baseline.sum(axis=0) + constant]).T, precision)
-        size = max(BLOCK_CELLS // max(terms.shape), SMALLEST_BLOCK)
+        size = max(BLOCK_CELLS // (len(terms) if self.is_sparse else max(terms.shape)), SMALLEST_BLOCK)
         for start in range(0, len(self.weights), size):
             people = slice(start, start + size)
             indicators = self.indicators[:, people].astype(precision)
@@ -86,7 +91,7 @@ class Patterns:
 
     def expect(self, log_p: Array, precision: Any = None) -> Expected:
         """`log_p` has a row for each category of each item, and a column for each node."""
-        sums, log_likelihood = np.zeros((len(self.indicators), len(self.z))), 0.0
+        sums, log_likelihood = np.zeros((self.indicators.shape[0], len(self.z))), 0.0
         merged = self.weights.max() > 1
         for people, indicators, posterior, log_likelihoods in self.blocks(log_p, precision):
             log_likelihood += float(log_likelihoods @ self.weights[people])
@@ -109,9 +114,15 @@ def _distinct_patterns(scores: Scores) -> tuple[Scores, Array]:
     return scores[:, first], counts.astype(float)
 
 
-def _node_count(scores: Scores, categories: Sequence[int]) -> int:
+def _sparse(indicators: NDArray[np.bool_]) -> Any:
+    from scipy.sparse import csc_array
+
+    cells = np.flatnonzero(indicators)  # several times as fast as SciPy's own search, by row and column
+    return csc_array((np.ones(len(cells), bool), np.divmod(cells, indicators.shape[1])), indicators.shape)
+
+
+def _node_count(points: float) -> int:
     """The more points a person can earn, the narrower their posterior, and the closer the nodes must be."""
-    points = sum((count - 1) * (column != NOT_GIVEN).mean() for count, column in zip(categories, scores, strict=True))
     if points <= 120:
         return 61  # 0.2 SD apart
     if points <= 500:
