@@ -50,7 +50,8 @@ def codes_apart(values: Iterable[float]) -> set[float]:
     """The usual codes for no answer that stand apart from an item's other values."""
     rising = sorted(set(values))
     ordinary = [value for value in rising if value not in USUAL_CODES]
-    apart = {value for value in rising if value < min([0, *ordinary]) and value in USUAL_CODES}
+    bottom = min([0, *ordinary])
+    apart = {value for value in rising if value < bottom and value in USUAL_CODES}
     top = max(ordinary, default=0)
     for value in rising:
         if value <= top:
