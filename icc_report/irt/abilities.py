@@ -33,8 +33,8 @@ def eap(scores: Sequence[Scores], curves_at: CurvesAt) -> Abilities:
     patterns = Patterns(scores, [len(p) for p in curves], merge=False)
     powers = np.array([z, z**2], patterns.precision)
     moments = np.empty((2, len(patterns.weights)))
-    for people, _, posterior, _ in patterns.blocks(np.log(np.vstack(curves).clip(SMALLEST_PROBABILITY)), z=z):
-        moments[:, people] = powers @ posterior
+    for block in patterns.blocks(np.log(np.vstack(curves).clip(SMALLEST_PROBABILITY)), z=z):
+        moments[:, block.people] = powers[:, block.nodes] @ block.posterior
     return Abilities(moments[0], np.sqrt((moments[1] - moments[0] ** 2).clip(0)))
 
 

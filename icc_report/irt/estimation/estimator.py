@@ -15,7 +15,7 @@ from icc_report.irt.directions import directions, standardized_scores
 from icc_report.irt.estimation import common_slope
 from icc_report.irt.estimation.accelerate import fixed_point
 from icc_report.irt.estimation.item_sets import ItemSet, Prior
-from icc_report.irt.estimation.missing_information import ScoreFunction, missing_information
+from icc_report.irt.estimation.missing_information import ScoreFunction, missing_information, symmetric
 from icc_report.irt.estimation.populations import SMALLEST_SD, PopulationPart
 from icc_report.irt.estimation.posterior import Expected, Patterns
 from icc_report.support.errors import IccReportError
@@ -253,7 +253,7 @@ def _quick_inverse(information: Array) -> Array | None:
     if failed:
         return None
     upper, _ = dpotri(factor, overwrite_c=True)
-    inverse: Array = upper + np.triu(upper, 1).T
+    inverse = symmetric(upper)
     return inverse if np.linalg.norm(inverse) < RUNAWAY**2 else None  # no eigenvalue is above the norm
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from icc_report.core.grid import Array
 from icc_report.core.response_data import NOT_GIVEN
-from icc_report.irt.estimation.posterior import Patterns
+from icc_report.irt.estimation.posterior import Block, Patterns
 from icc_report.support.progress import track
 
 MOST_TERMS = 12
@@ -20,79 +20,75 @@ FEW_PAIRS = 0.04  # of all pairs of items; if a person has fewer on average, the
 ScoreFunction = tuple[int | None, Array]
 
 
-class _Derivatives:
-    """All score functions in one table, from which a person's scores pick their rows."""
+def missing_information(patterns: Patterns, log_p: Array, score_functions: Sequence[ScoreFunction]) -> Array:
+    """The sum over people of the posterior covariance of their score functions."""
+    has_few_pairs = patterns.is_sparse and np.mean((patterns.scores != NOT_GIVEN).mean(axis=0) ** 2) < FEW_PAIRS
+    total = _Total(patterns, score_functions)
+    add = total.add_each_person if has_few_pairs else total.add_all_at_once
+    for block in track(patterns.blocks(log_p), "Standard errors, block"):
+        add(block)
+    return symmetric(total.upper)
 
-    def __init__(self, score_functions: Sequence[ScoreFunction], patterns: Patterns) -> None:
-        self.scores, self.count = patterns.scores, len(score_functions)
+
+def symmetric(upper: Array) -> Array:
+    """The matrix of which this has the upper triangle."""
+    return np.where(np.tri(len(upper), dtype=bool), upper.T, upper)
+
+
+class _Total:
+    """All derivatives are in one table, from which a person's scores pick their rows."""
+
+    def __init__(self, patterns: Patterns, score_functions: Sequence[ScoreFunction]) -> None:
+        self.patterns = patterns
         self.items = np.array([item or 0 for item, _ in score_functions])
         self.has_item = np.array([[item is not None] for item, _ in score_functions])
         tables = [np.zeros((1, len(patterns.z))), *(derivatives for _, derivatives in score_functions)]
         self.table = np.vstack(tables).astype(patterns.precision)
         self.first_rows = np.cumsum([len(table) for table in tables[:-1]], dtype=np.int32)[:, None]
+        self.upper = np.zeros((len(score_functions), len(score_functions)))
 
-    def rows(self, people: slice) -> NDArray[np.int32]:
+    def rows(self, block: Block) -> NDArray[np.int32]:
         """(free values, people). An item that was not given has row 0, of zeros. The population's are for everyone."""
-        scores = self.scores[self.items, people] * self.has_item
+        scores = self.patterns.scores[self.items, block.people] * self.has_item
         rows: NDArray[np.int32] = (self.first_rows + scores) * (scores != NOT_GIVEN)
         return rows
 
-
-def missing_information(patterns: Patterns, log_p: Array, score_functions: Sequence[ScoreFunction]) -> Array:
-    """The sum over people of the posterior covariance of their score functions."""
-    derivatives = _Derivatives(score_functions, patterns)
-    blocks = (
-        (derivatives.rows(people), posterior, patterns.weights[people].astype(posterior.dtype))
-        for people, _, posterior, _ in track(patterns.blocks(log_p), "Standard errors, block")
-    )
-    if patterns.is_sparse and np.mean((patterns.scores != NOT_GIVEN).mean(axis=0) ** 2) < FEW_PAIRS:
-        return _person_by_person(derivatives, blocks)
-    return _block_by_block(derivatives, blocks, patterns.z)
-
-
-Blocks = Iterator[tuple[NDArray[np.int32], Array, Array]]  # each one's rows, posteriors and weights
-
-
-def _person_by_person(derivatives: _Derivatives, blocks: Blocks) -> Array:
-    """Each adds to the pairs of values of their own items."""
-    count = derivatives.count
-    upper = np.zeros((count, count))
-    for rows, posteriors, weights in blocks:
-        for own_rows, posterior, weight in zip(rows.T.copy(), posteriors.T, weights, strict=True):
-            values = np.flatnonzero(own_rows > 0)
-            deviations = derivatives.table.take(own_rows[values], axis=0)
+    def add_each_person(self, block: Block) -> None:
+        """Only to the pairs of values of the items that they were given."""
+        table = np.ascontiguousarray(self.table[:, block.nodes])
+        roots = np.sqrt(block.posterior * self.patterns.weights[block.people], dtype=table.dtype)
+        for rows, posterior, root in zip(self.rows(block).T.copy(), block.posterior.T, roots.T, strict=True):
+            values = np.flatnonzero(rows > 0)
+            deviations = table.take(rows[values], axis=0)
             deviations -= (deviations @ posterior)[:, None]
-            deviations *= np.sqrt(posterior * weight)
+            deviations *= root
             pairs = _upper_triangle(len(values))
-            cells = np.add.outer(values * count, values)[pairs]
-            np.add.at(upper.ravel(), cells, (deviations @ deviations.T)[pairs].astype(float))
-    return upper + np.triu(upper, 1).T
+            cells = np.add.outer(values * len(self.upper), values)[pairs]
+            np.add.at(self.upper.ravel(), cells, (deviations @ deviations.T)[pairs].astype(float))
+
+    def add_all_at_once(self, block: Block) -> None:
+        """A covariance is the sum of squares of the coefficients on polynomials, orthonormal under the posterior.
+
+        Score functions are smooth, so a few polynomials do the work of a pass for every node.
+        """
+        size = block.posterior.shape[1]
+        cells = self.rows(block) * np.intp(size) + np.arange(size)
+        z = self.patterns.z[block.nodes, None].astype(self.table.dtype)
+        weighted = block.posterior * np.sqrt(self.patterns.weights[block.people], dtype=self.table.dtype)
+        first_variances = None
+        for polynomial in _orthonormal(z, block.posterior):
+            coefficients = (self.table[:, block.nodes] @ (weighted * polynomial)).take(cells)
+            term = coefficients @ coefficients.T
+            self.upper += term
+            if first_variances is None:
+                first_variances = term.diagonal()
+            if (term.diagonal() <= NEGLIGIBLE * np.maximum(first_variances, first_variances.mean())).all():
+                break
 
 
 @lru_cache(64)
 def _upper_triangle(size: int) -> NDArray[np.bool_]:
     return np.triu(np.ones((size, size), bool))
-
-
-def _block_by_block(derivatives: _Derivatives, blocks: Blocks, z: Array) -> Array:
-    """A covariance is the sum of squares of the coefficients on polynomials that are orthonormal under the posterior.
-
-    Score functions are smooth, so a few polynomials do the work of a pass for every node.
-    """
-    total = np.zeros((derivatives.count, derivatives.count))
-    for rows, posterior, weights in blocks:
-        cells = rows * np.intp(len(weights)) + np.arange(len(weights))
-        weighted = posterior * np.sqrt(weights)
-        first_variances = None
-        for polynomial in _orthonormal(z.astype(posterior.dtype)[:, None], posterior):
-            coefficients = (derivatives.table @ (weighted * polynomial)).take(cells)
-            term = coefficients @ coefficients.T
-            total += term
-            if first_variances is None:
-                first_variances = term.diagonal()
-            if (term.diagonal() <= NEGLIGIBLE * np.maximum(first_variances, first_variances.mean())).all():
-                break
-    return total
 
 
 def _orthonormal(z: Array, posterior: Array) -> Iterator[Array]:

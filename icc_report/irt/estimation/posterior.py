@@ -16,6 +16,7 @@ SMALLEST_BLOCK = 500  # people; with fewer, the time goes to Python's loop
 SMALLEST_PROBABILITY = 1e-9  # no single answer rules out a θ altogether
 SPARSE_SHARE = 0.25  # of the items; if people were given fewer, a sparse matrix is quicker
 MANY_CELLS = 1_000_000  # items × people; with fewer, it saves less time than SciPy takes to load
+UNLIKELY_LOG = -25  # of a posterior, from its peak: a node that is lower for a whole block adds nothing to a sum
 LOWEST_LOG = -60  # of a posterior, from its peak: smaller numbers are slow to work with
 
 
@@ -25,14 +26,25 @@ class Expected(NamedTuple):
     people: Array  # (nodes,)
 
 
+class Block(NamedTuple):
+    people: slice
+    nodes: slice  # where any of them may be
+    indicators: NDArray[Any]  # a column a person
+    posterior: NDArray[Any]  # (those nodes, people)
+    log_likelihoods: Array
+
+
 class Patterns:
     """Scores as indicators, and a constant. An item that everyone was given needs none for the score 0."""
 
     def __init__(self, columns: Sequence[Scores], categories: Sequence[int], merge: bool = True) -> None:
-        scores = np.array(columns)
+        """`merge` is for sums over people: it gives up their order, and leaves out the nodes that add nothing."""
+        scores, self.merge = np.array(columns), merge
         self.weights = np.ones(scores.shape[1])
         if merge and len(scores) <= FEW_ITEMS:
             scores, self.weights = _distinct_patterns(scores)
+        elif merge:  # people with like totals are near each other on θ, so a block of them needs few nodes
+            scores = scores.take(scores.sum(axis=0, dtype=np.int32).argsort(kind="stable"), axis=1)
         self.scores = scores  # (items, patterns)
         self.starts = np.cumsum([0, *categories])  # of each item's rows in a table of categories
         self.complete = scores.min(axis=1) != NOT_GIVEN
@@ -65,45 +77,46 @@ class Patterns:
             indicators = self.indicators[:, people].astype(precision)
             yield people, indicators, terms @ indicators
 
-    def blocks(
-        self, log_p: Array, precision: Any = None, z: Array | None = None
-    ) -> Iterator[tuple[slice, NDArray[Any], NDArray[Any], Array]]:
-        """For each block: its people, their indicators and posteriors (a column each), and their log likelihoods.
-
-        `z` has the nodes, in SDs of the prior, if they are not the usual ones.
-        """
+    def blocks(self, log_p: Array, precision: Any = None, z: Array | None = None) -> Iterator[Block]:
+        """`z` has the nodes, in SDs of the prior, if they are not the usual ones."""
         log_prior = np.log(normal_weights(self.z if z is None else z).clip(1e-300))
         for people, indicators, posterior in self.sums(log_p, log_prior, precision):
             peak = posterior.max(axis=0)
             posterior -= peak
-            np.maximum(posterior, LOWEST_LOG, out=posterior)
+            nodes = _likely_nodes(posterior) if self.merge else slice(None)
+            posterior = posterior[nodes].clip(LOWEST_LOG, 0)
             np.exp(posterior, out=posterior)
             total = posterior.sum(axis=0)
             posterior *= 1 / total
-            yield people, indicators, posterior, np.log(total, dtype=float) + peak
+            yield Block(people, nodes, indicators, posterior, np.log(total, dtype=float) + peak)
 
     def posterior(self, log_p: Array, z: Array) -> NDArray[Any]:
         """(people, nodes)"""
-        posterior = np.empty((len(self.weights), len(z)), self.precision)
-        for people, _, block, _ in self.blocks(log_p, z=z):
-            posterior[people] = block.T
+        posterior = np.zeros((len(self.weights), len(z)), self.precision)
+        for block in self.blocks(log_p, z=z):
+            posterior[block.people, block.nodes] = block.posterior.T
         return posterior
 
     def expect(self, log_p: Array, precision: Any = None) -> Expected:
         """`log_p` has a row for each category of each item, and a column for each node."""
         sums, log_likelihood = np.zeros((self.indicators.shape[0], len(self.z))), 0.0
         merged = self.weights.max() > 1
-        for people, indicators, posterior, log_likelihoods in self.blocks(log_p, precision):
+        for people, nodes, indicators, posterior, log_likelihoods in self.blocks(log_p, precision):
             log_likelihood += float(log_likelihoods @ self.weights[people])
             if merged:
                 posterior *= self.weights[people]
-            sums += indicators @ posterior.T
+            sums[:, nodes] += indicators @ posterior.T
         counts = np.zeros_like(log_p)
         counts[self.starts[self.item] + self.score] = sums[:-1]
         # Whoever has no other score on a complete item has 0.
         zeros = (sums[-1] - np.add.reduceat(counts, self.starts[:-1])).clip(0)
         counts[self.starts[:-1][self.complete]] = zeros[self.complete]
         return Expected(log_likelihood, counts, sums[-1])
+
+
+def _likely_nodes(log_posterior: NDArray[Any]) -> slice:
+    likely = np.flatnonzero(log_posterior.max(axis=1) > UNLIKELY_LOG)
+    return slice(likely[0], likely[-1] + 1)
 
 
 def _distinct_patterns(scores: Scores) -> tuple[Scores, Array]:
