@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from icc_report.core.grid import Array
-from icc_report.core.response_data import NOT_GIVEN
+from icc_report.core.response_data import NOT_GIVEN, Scores
 from icc_report.irt.estimation.posterior import Block, Patterns
 from icc_report.support.progress import track
 
@@ -36,7 +36,7 @@ def symmetric(upper: Array) -> Array:
 
 
 class _Total:
-    """All derivatives are in one table, from which a person's scores pick their rows."""
+    """All derivatives are in one table, from which a person's scores pick their rows. The first row is of zeros."""
 
     def __init__(self, patterns: Patterns, score_functions: Sequence[ScoreFunction]) -> None:
         self.patterns = patterns
@@ -44,22 +44,21 @@ class _Total:
         self.has_item = np.array([[item is not None] for item, _ in score_functions])
         tables = [np.zeros((1, len(patterns.z))), *(derivatives for _, derivatives in score_functions)]
         self.table = np.vstack(tables).astype(patterns.precision)
-        self.first_rows = np.cumsum([len(table) for table in tables[:-1]], dtype=np.int32)[:, None]
+        self.first_rows = np.cumsum([len(table) for table in tables[:-1]], dtype=np.int32)
         self.upper = np.zeros((len(score_functions), len(score_functions)))
 
-    def rows(self, block: Block) -> NDArray[np.int32]:
-        """(free values, people). An item that was not given has row 0, of zeros. The population's are for everyone."""
-        scores = self.patterns.scores[self.items, block.people] * self.has_item
-        rows: NDArray[np.int32] = (self.first_rows + scores) * (scores != NOT_GIVEN)
-        return rows
+    def scores(self, block: Block) -> Scores:
+        """(free values, people). A value of the population has one row, for everyone."""
+        scores: Scores = self.patterns.scores[self.items, block.people] * self.has_item
+        return scores
 
     def add_each_person(self, block: Block) -> None:
         """Only to the pairs of values of the items that they were given."""
         table = np.ascontiguousarray(self.table[:, block.nodes])
         roots = np.sqrt(block.posterior * self.patterns.weights[block.people], dtype=table.dtype)
-        for rows, posterior, root in zip(self.rows(block).T.copy(), block.posterior.T, roots.T, strict=True):
-            values = np.flatnonzero(rows > 0)
-            deviations = table.take(rows[values], axis=0)
+        for scores, posterior, root in zip(self.scores(block).T.copy(), block.posterior.T, roots.T, strict=True):
+            (values,) = (scores != NOT_GIVEN).nonzero()
+            deviations = table.take(self.first_rows[values] + scores[values], axis=0)
             deviations -= (deviations @ posterior)[:, None]
             deviations *= root
             pairs = _upper_triangle(len(values))
@@ -71,8 +70,9 @@ class _Total:
 
         Score functions are smooth, so a few polynomials do the work of a pass for every node.
         """
-        size = block.posterior.shape[1]
-        cells = self.rows(block) * np.intp(size) + np.arange(size)
+        scores, size = self.scores(block), block.posterior.shape[1]
+        rows = (self.first_rows[:, None] + scores) * (scores != NOT_GIVEN)
+        cells = rows * np.intp(size) + np.arange(size)
         z = self.patterns.z[block.nodes, None].astype(self.table.dtype)
         weighted = block.posterior * np.sqrt(self.patterns.weights[block.people], dtype=self.table.dtype)
         first_variances = None
