@@ -85,7 +85,9 @@ def _warn(bank: Bank, data: ResponseData) -> None:
     scored = [item for item in bank.items if item.id in data.items and not item.unestimated]
     if falling := [item.id for item in scored if item.parameters.get("a", 0) < 0]:
         log.warning("A higher score lowers θ on %s, whose slope is negative. Check the key.", some(falling))
-    if shared := sum(count for count in Counter(data.roster.ids).values() if count > 1):
+    ids = data.roster.ids
+    if len(set(ids)) < len(ids):
+        shared = sum(count for count in Counter(ids).values() if count > 1)
         log.warning("%d rows share their id with another. Each is scored apart.", shared)
 
 
