@@ -1,6 +1,6 @@
 """The information that is lost because θ is not observed (Louis, 1982)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -54,16 +54,20 @@ class _Total:
 
     def add_each_person(self, block: Block) -> None:
         """Only to the pairs of values of the items that they were given."""
-        table = np.ascontiguousarray(self.table[:, block.nodes])
-        roots = np.sqrt(block.posterior * self.patterns.weights[block.people], dtype=table.dtype)
-        for scores, posterior, root in zip(self.scores(block).T.copy(), block.posterior.T, roots.T, strict=True):
-            (values,) = (scores != NOT_GIVEN).nonzero()
-            deviations = table.take(self.first_rows[values] + scores[values], axis=0)
-            deviations -= (deviations @ posterior)[:, None]
-            deviations *= root
+        table, scores = np.ascontiguousarray(self.table[:, block.nodes]), self.scores(block).T.copy()
+        posteriors = np.ascontiguousarray(block.posterior.T)
+        roots = np.sqrt(posteriors * self.patterns.weights[block.people, None], dtype=table.dtype)
+        given = scores != NOT_GIVEN
+        for people in _by_booklet(given):
+            (values,) = given[people[0]].nonzero()
+            first_rows, total = self.first_rows[values], np.zeros((len(values), len(values)))
+            for person in people:
+                deviations = table.take(first_rows + scores[person].take(values), axis=0)
+                deviations -= (deviations @ posteriors[person])[:, None]
+                deviations *= roots[person]
+                total += deviations @ deviations.T
             pairs = _upper_triangle(len(values))
-            cells = np.add.outer(values * len(self.upper), values)[pairs]
-            np.add.at(self.upper.ravel(), cells, (deviations @ deviations.T)[pairs].astype(float))
+            np.add.at(self.upper.ravel(), np.add.outer(values * len(self.upper), values)[pairs], total[pairs])
 
     def add_all_at_once(self, block: Block) -> None:
         """A covariance is the sum of squares of the coefficients on polynomials, orthonormal under the posterior.
@@ -84,6 +88,14 @@ class _Total:
                 first_variances = term.diagonal()
             if (term.diagonal() <= NEGLIGIBLE * np.maximum(first_variances, first_variances.mean())).all():
                 break
+
+
+def _by_booklet(given: NDArray[np.bool_]) -> Iterable[list[int]]:
+    """The people who were given the same items add to the same cells, which are slow to reach."""
+    booklets: dict[bytes, list[int]] = {}
+    for person, row in enumerate(np.packbits(given, axis=1)):
+        booklets.setdefault(row.tobytes(), []).append(person)
+    return booklets.values()
 
 
 @lru_cache(64)
