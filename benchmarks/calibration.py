@@ -1,4 +1,4 @@
-"""Calibration against theta-irt and PyPI's mirt, fit against fit in one process: calibration.py [SEED]."""
+"""Calibration against theta-irt and PyPI's mirt, and of a sparse table against version 0.1.0: calibration.py [SEED]."""
 
 import random
 import sys
@@ -11,8 +11,9 @@ import mirt
 import numpy as np
 import theta
 from measure import COMMAND, cost, heading, row
+from released import released_command
 
-from icc_report import Registry, calibrate
+from icc_report import Registry, calibrate, load_bank
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from simulate import at_least, scores, true_items
@@ -24,6 +25,16 @@ REGISTRY = Registry(installed=False)
 def simulated(model: str, people: int, count: int) -> np.ndarray:
     rng = np.random.default_rng(SEED)
     return scores(true_items(model, count, rng), rng.normal(size=people), rng)
+
+
+def write(path: Path, table: np.ndarray, form: str) -> None:
+    np.savetxt(path, table, form, ",", header=",".join(f"Q{n}" for n in range(table.shape[1])), comments="")
+
+
+def with_blanks(table: np.ndarray, given: int) -> np.ndarray:
+    """Each person keeps so many items, at random."""
+    is_given = np.broadcast_to(np.arange(table.shape[1]) < given, table.shape)
+    return np.where(np.random.default_rng(SEED).permuted(is_given, axis=1), table.astype("U1"), "")
 
 
 def ours(table: np.ndarray, model: str = "2pl") -> list[dict]:
@@ -68,11 +79,21 @@ fits = {
 for name, (seconds, items) in fits.items():
     row(name, f"{seconds:.2f} s", f"{log_likelihood(table, items):,.2f}", f"{seconds / fits['icc-report'][0]:.1f}×")
 
+heading("2PL, 20,000 × 1,000, with 40 items each", "The calibrate command", "Log likelihood", "Time over ours")
+with tempfile.TemporaryDirectory() as folder:
+    answers = Path(folder, "answers.csv")
+    write(answers, with_blanks(simulated("2pl", 20_000, 1000), 40), "%s")
+    costs = {}
+    for name, command in {"icc-report": [COMMAND], "icc-report 0.1.0": released_command(folder)}.items():
+        costs[name] = cost(*command, "calibrate", answers, "--model", "2pl", "--force")
+        reached = load_bank(answers.with_suffix(".yaml")).calibration["log_likelihood"]
+        row(name, costs[name], f"{reached:,.2f}", f"{costs[name].seconds / costs['icc-report'].seconds:.1f}×")
+
 heading("icc-report", "Fit", "The calibrate command", "build --responses")
 with tempfile.TemporaryDirectory() as folder:
     for model, people, count in (("2pl", 50_000, 60), ("3pl", 50_000, 60), ("grm", 50_000, 60), ("2pl", 500_000, 100)):
         table, answers = simulated(model, people, count), Path(folder, "answers.csv")
-        np.savetxt(answers, table, "%d", ",", header=",".join(f"Q{n}" for n in range(count)), comments="")
+        write(answers, table, "%d")
         seconds, _ = warm(lambda table=table, model=model: ours(table, model))
         whole = cost(COMMAND, "calibrate", answers, "--model", model, "--force")
         report = cost(COMMAND, "build", answers.with_suffix(".yaml"), "--responses", answers)
