@@ -151,7 +151,7 @@ def _record(plans: Sequence[Plan], anchors: Mapping[str, Anchors], fits: Sequenc
     people = int(np.any([scores != NOT_GIVEN for scores in columns], axis=0).sum())
     log_likelihood, free_values = sum(fit.log_likelihood for fit in fits), sum(fit.free_values for fit in fits)
     # The counts of each item's scores tell one set of data from another, whatever the order of its rows.
-    counts = sorted(np.bincount(scores + 1)[1:].tolist() for scores in columns)
+    counts = sorted(np.bincount(scores[scores != NOT_GIVEN]).tolist() for scores in columns)
     record: dict[str, Any] = {
         "log_likelihood": round(log_likelihood, 4),
         "converged": True,

@@ -182,7 +182,8 @@ def _who_answered(source: ResponseSource, export: Export) -> Mask:
     answered = np.zeros(len(export.lines), bool)
     for column in export.columns:
         nothing = {ABSENT} if column.marks is not None and export.blank == "wrong" else {ABSENT, *MISSING}
-        answered |= ~column.cells.map(plain).where(nothing.__contains__)
+        answers = {text for text in column.cells.counts if plain(text) not in nothing}
+        answered |= column.cells.where(answers.__contains__)
     if not answered.any():
         source.refuse("There are no responses under the header.")
     source.note(N_("Rows with no answers, set aside"), int((~answered).sum()))
