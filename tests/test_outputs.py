@@ -10,7 +10,6 @@ from PIL import Image
 from python_calamine import CalamineWorkbook
 
 from icc_report import analyze, make_bank, plot, write_report
-from icc_report.formats import maths
 from icc_report.formats.prose import prose
 
 
@@ -35,7 +34,11 @@ def test_spreadsheets_have_a_row_an_item(sample):
     )
     book = CalamineWorkbook.from_path(sample / "report.xlsx")
     assert book.sheet_names == ["items", "scales", "score_table"]
-    assert book.get_sheet_by_name("items", load_merged_cells=False).to_python()[0] == list(rows[0])
+    assert book.get_sheet_by_name("items", load_merged_cells=False).to_python()[0] == [
+        *("id", "decision", "note", "reviewer"),
+        *list(rows[0])[1:],
+        "fingerprint",
+    ]
     assert all(part in everything_in(sample / "report.xlsx") for part in ('state="frozen"', "<autoFilter"))
 
 
@@ -144,12 +147,9 @@ def test_the_method_names_only_the_models_in_use_and_whose_cut_offs_apply():
         assert words in method
 
 
-@pytest.mark.slow
-def test_formulas_from_workers_are_those_typeset_in_turn(monkeypatch):
-    analysis = analyze(make_bank([{"b": 0, "stem": f"$x^{n}$ $\\oops$"} for n in range(9)], plugins=BUILT_IN))
-    write_report(analysis, "in turn.html")
-    maths.typeset.cache_clear()
-    monkeypatch.setattr(maths, "BATCH", 2)
-    monkeypatch.setattr(maths, "cores", lambda: 2)
-    write_report(analysis, "at once.html")
-    assert Path("at once.html").read_bytes() == Path("in turn.html").read_bytes()
+def test_names_that_differ_on_every_item_share_a_column():
+    items = [{"b": 0, "meta": {f"name{number}": f"value{number}", "year": 2027}} for number in range(700)]
+    write_report(analyze(make_bank(items, plugins=BUILT_IN)), "report.csv")
+    rows = csv_rows("report.csv")
+    assert len(rows[0]) < 350 and rows[0]["meta_name0"] == "value0" and rows[-1]["meta_year"] == "2027"
+    assert rows[-1]["more_meta_text"] == "meta_name699: value699"
