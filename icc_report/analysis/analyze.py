@@ -17,7 +17,7 @@ from icc_report.analysis.select import Where, conditions, derived_fields, select
 from icc_report.analysis.unanswered import no_responses
 from icc_report.analysis.unestimated import explain
 from icc_report.core.decisions import Decision
-from icc_report.core.items import Bank, Item
+from icc_report.core.items import Bank, Item, items_by_scale
 from icc_report.core.response_data import SPARE_COLUMNS, ResponseData
 from icc_report.core.results import Analysis, ItemAnalysis, ScaleAnalysis, Unestimated, Wording
 from icc_report.irt.totals import Totals
@@ -49,16 +49,15 @@ def analyze(
     data = None if responses is None else read_responses(responses, bank)
     if data:
         bank = as_read(bank, data)
-    everything = (*bank.items, *bank.unestimated)
+    everything = bank.everything
     forms = forms_of(bank, data)
     reviewers_files = [Path(decisions)] if isinstance(decisions, str | PathLike) else list(map(Path, decisions))
     decided = read_decisions(reviewers_files, bank) if reviewers_files else {}
     selected = select(everything, where or {}, derived_fields(forms, decided))
     observed = observe_bank(bank, _observed_part(data, selected, forms, where or {})) if data else Observed({}, {})
-    by_scale: dict[str, list[Item]] = {}
-    for item in selected:
-        by_scale.setdefault(item.scale, []).append(item)
-    by_scale = {name: members for name, members in by_scale.items() if not all(item.unestimated for item in members)}
+    by_scale = [
+        members for members in items_by_scale(selected).values() if not all(item.unestimated for item in members)
+    ]
     if not by_scale:
         raise IccReportError("None of the selected items has parameters. Select more.")
 
@@ -68,7 +67,7 @@ def analyze(
         analyst = _Analyst(bank, observed, forms, wording, redaction.public_decisions(decided), names)
     else:
         analyst = _Analyst(bank, observed, forms, wording, decided, public_names=None)
-    scales = tuple(analyst.scale(members) for members in by_scale.values())
+    scales = tuple(analyst.scale(members) for members in by_scale)
     by_id = {result.item.id: result for scale in scales for result in scale.items}
     return Analysis(
         title=bank.title,

@@ -24,7 +24,7 @@ def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs],
     """The scale's analysis, with items that have no words yet."""
     population = scale.population
     # The cut scores and ticks ride behind the grid, so that one call of each curve serves all.
-    theta = np.append(population.mean + population.sd * GRID, [*scale.cut_scores.values(), *population.ticks])
+    theta = np.append(population.at(GRID), [*scale.cut_scores.values(), *population.ticks])
     first_tick = len(theta) - len(population.ticks)
     information, score = np.zeros_like(theta), np.zeros_like(theta)
     maximum: float = 0
@@ -74,9 +74,7 @@ def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs],
         maximum_score=int(maximum) if maximum % 1 == 0 else round(maximum, 6),
         reliability=reliability(on_grid, population.sd),
         peak=point(int(on_grid.argmax())),
-        precise=tuple(
-            (population.mean + population.sd * low, population.mean + population.sd * high) for low, high in stretches
-        ),
+        precise=tuple((population.at(low), population.at(high)) for low, high in stretches),
         cuts={name: point(index) for index, name in enumerate(scale.cut_scores, len(GRID))},
         at_ticks=tuple(point(index) for index in range(first_tick, len(theta))),
     )

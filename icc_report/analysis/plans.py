@@ -9,7 +9,7 @@ import numpy as np
 from icc_report.analysis.anchoring import Anchors
 from icc_report.analysis.categories import categories_of, with_categories
 from icc_report.core.hooks import Model
-from icc_report.core.items import Item
+from icc_report.core.items import Item, items_by_scale
 from icc_report.core.response_data import NOT_GIVEN, ResponseData, Scores
 from icc_report.responses.read import ANY_TOP, named_models, top_of
 from icc_report.support.errors import IccReportError, some
@@ -50,14 +50,11 @@ def _blank(data: ResponseData, item: Item) -> Item:
 
 
 def _alone(data: ResponseData, items: Sequence[Item]) -> Collection[str]:
-    varied: dict[str, list[str]] = {}
-    for item in items:
-        if not item.unestimated:
-            varied.setdefault(item.scale, []).append(item.id)
-    if all(len(names) < 2 for names in varied.values()):
-        names = some(name for names in varied.values() for name in names) or "none"
-        refuse(data, f"A scale needs at least two items whose scores vary, and this one has {names}.")
-    return {names[0] for names in varied.values() if len(names) == 1}
+    varied = items_by_scale(item for item in items if not item.unestimated)
+    alone = [members[0].id for members in varied.values() if len(members) == 1]
+    if len(alone) == len(varied):
+        refuse(data, f"A scale needs at least two items whose scores vary, and this one has {some(alone) or 'none'}.")
+    return alone
 
 
 def plan_for(data: ResponseData, item: Item, named: Sequence[Model], priors: bool, anchors: Anchors | None) -> Plan:

@@ -11,7 +11,7 @@ from icc_report.analysis.fingerprint import POINTS, Fingerprint, id_digest
 from icc_report.analysis.redact import public_id
 from icc_report.bank.decisions import Mark, read_marks
 from icc_report.core.decisions import Decision, outcome_of
-from icc_report.core.items import Bank, Item
+from icc_report.core.items import Bank, Item, items_by_scale
 from icc_report.core.results import ItemAnalysis, Unestimated
 from icc_report.irt.item_batches import probabilities
 from icc_report.support.errors import BankError, DecisionsError, Problem, quoted, suggest
@@ -42,7 +42,7 @@ def read_decisions(paths: Sequence[Path], bank: Bank) -> dict[str, tuple[Decisio
         if all(mark.file != str(path) for mark in marks):
             log.warning("%s holds no decision and no note.", path)
     now = _fingerprints({item.id: item for _mark, item in marked}.values(), bank)
-    decisions: dict[str, list[Decision]] = {item.id: [] for item in (*bank.items, *bank.unestimated)}
+    decisions: dict[str, list[Decision]] = {item.id: [] for item in bank.everything}
     for mark, item in marked:
         seen = Fingerprint.read(mark.fingerprint)
         is_stale = seen.differs_from(now[item.id]) if seen else bool(mark.fingerprint)
@@ -65,7 +65,7 @@ class _Ids:
     """Finds the item that a mark means, also by the name that it has in a redacted copy."""
 
     def __init__(self, bank: Bank) -> None:
-        items = [*bank.items, *bank.unestimated]
+        items = bank.everything
         self.exact = {public_id(item, at): item for at, item in enumerate(items, 1)} | {item.id: item for item in items}
         self.alike: dict[str, list[Item]] = {}
         self.by_digest: dict[str, list[Item]] = {}
@@ -108,12 +108,8 @@ def _with_items(marks: Sequence[Mark], ids: _Ids, problems: list[Problem]) -> li
 
 def _fingerprints(items: Collection[Item], bank: Bank) -> Mapping[str, Fingerprint]:
     found = {item.id: Fingerprint.of(item, None) for item in items if item.unestimated}
-    by_scale: dict[str, list[Item]] = {}
-    for item in items:
-        if not item.unestimated:
-            by_scale.setdefault(item.scale, []).append(item)
-    for name, members in by_scale.items():
+    for name, members in items_by_scale(item for item in items if not item.unestimated).items():
         scale = bank.scales[name]
-        curves = probabilities(members, scale, bank.registry, scale.population.mean + scale.population.sd * POINTS)
+        curves = probabilities(members, scale, bank.registry, scale.population.at(POINTS))
         found |= {item.id: Fingerprint.of(item, own) for item, own in zip(members, curves, strict=True)}
     return found

@@ -26,7 +26,7 @@ def with_score_table(result: ScaleAnalysis, totals: Totals) -> ScaleAnalysis:
 def _table(totals: Totals) -> tuple[ScoreRow, ...]:
     """The posterior's mean and SD, given only the total. The percentile counts half of those with the same total."""
     population, reported = totals.scale.population, totals.scale.reported
-    nodes = population.mean + population.sd * GRID
+    nodes = population.at(GRID)
     joint = totals.chances(nodes) * WEIGHTS
     shares = joint.sum(axis=1)
     percentiles = 100 * (shares.cumsum() - shares / 2)
@@ -58,6 +58,6 @@ def _passing(totals: Totals, table: tuple[ScoreRow, ...], cut: float) -> Passing
     sides = [(-REACH, middle), (middle, REACH)]
     z = np.concatenate([(low + high + x * (high - low)) / 2 for low, high in sides])
     weights = np.concatenate([w * (high - low) for low, high in sides]) * np.exp(-(z**2) / 2)
-    passes = totals.chances(population.mean + population.sd * z)[totals.values >= total].sum(axis=0)
+    passes = totals.chances(population.at(z))[totals.values >= total].sum(axis=0)
     accuracy = np.average(np.where(z > middle, passes, 1 - passes), weights=weights)
     return Passing(total, float(accuracy), float(np.average(passes**2 + (1 - passes) ** 2, weights=weights)))

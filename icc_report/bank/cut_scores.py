@@ -58,7 +58,7 @@ def carried_over(old: Scale, bank: Bank, name: str) -> Scale:
 def totals_of(bank: Bank, scale: str, form: str = "") -> Totals:
     """Of all a scale's items, or of those in one form."""
     ids = set(bank.forms.get(form, ()))
-    items = [item for item in (*bank.items, *bank.unestimated) if item.scale == scale and (item.id in ids or not form)]
+    items = [item for item in bank.everything if item.scale == scale and (item.id in ids or not form)]
     return Totals(items, bank.scales[scale], bank.registry)
 
 

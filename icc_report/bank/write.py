@@ -34,7 +34,7 @@ def write_bank(bank: Bank, path: StrPath, *, sealed: bool = False) -> None:
 
 def bank_files(bank: Bank, path: Path, sealed: bool) -> dict[Path, bytes]:
     refuse_other_suffix(path)
-    images = [item.image for item in (*bank.items, *bank.unestimated) if item.image]
+    images = [item.image for item in bank.everything if item.image]
     pictures = {path.parent / image.name.replace("\\", "/"): image.data for image in images}
     for place, data in pictures.items():
         is_inside = place.resolve().is_relative_to(path.parent.resolve())
@@ -100,7 +100,7 @@ def _bank(bank: Bank) -> dict[str, Any]:
         **_given({"forms": bank.forms}),
         **_given({"cutoffs": own_cutoffs(bank.cutoffs, bank.registry), "calibration": OneLine(bank.calibration)}),
         **_given({"responses": OneLine(bank.responses)}),
-        "items": list(map(_item, (*bank.items, *bank.unestimated))),
+        "items": list(map(_item, bank.everything)),
     }
 
 

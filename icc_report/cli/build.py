@@ -86,7 +86,7 @@ def build(
         if save_bank:
             icc_report.write_bank(bank, save_bank, sealed=True)
         written = ", ".join(str(path) for path in (*outputs, save_bank) if path)
-        items = counted(len(analysis.items) + len(analysis.unestimated), "item")
+        items = counted(len(analysis.everything), "item")
         click.echo(f"Wrote {written}: {items}, {analysis.to_review:,} to review.", err=True)
         return analysis.inputs
 

@@ -55,6 +55,4 @@ def calibrate(
     }
     words = [word for name, values in again.items() for value in values if value for word in (name, value)]
     following = options.command_line("build", output, *words)
-    click.echo(
-        f"Wrote {output}: {counted(len(bank.items) + len(bank.unestimated), 'item')}. Next: {following}", err=True
-    )
+    click.echo(f"Wrote {output}: {counted(len(bank.everything), 'item')}. Next: {following}", err=True)

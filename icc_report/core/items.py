@@ -7,13 +7,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from icc_report.support.frozen import freeze_fields
 from icc_report.support.language import brief, decimal
 from icc_report.support.text import fold
 
 if TYPE_CHECKING:
+    from icc_report.core.grid import Array
     from icc_report.core.hooks import Cutoffs
     from icc_report.core.registry import Registry
 
@@ -25,6 +26,7 @@ ITEM_KEYS = {
     *("discrimination", "difficulty", "guessing"),
 }
 Values = Mapping[str, Any]  # each a float, or a tuple of floats
+Position = TypeVar("Position", float, "Array")
 ROUND_STEPS = (1, 2, 2.5, 5, 10, 20)
 MOST_TICKS, TICK_REACH = 7, 3.2  # within this many SDs of the mean
 
@@ -60,7 +62,7 @@ class Population:
     def tick_labels(self) -> list[str]:
         return [brief(tick) for tick in self.ticks]
 
-    def at(self, z: float) -> float:
+    def at(self, z: Position) -> Position:
         """The θ that is so many SDs from the mean."""
         return self.mean + self.sd * z
 
@@ -176,12 +178,24 @@ class Bank:
         freeze_fields(self, "scales", "cutoffs", "calibration", "responses", "forms")
 
     @property
+    def everything(self) -> tuple[Item, ...]:
+        """With the items that have no parameters."""
+        return (*self.items, *self.unestimated)
+
+    @property
     def files(self) -> tuple[Path, ...]:
         """The files that the bank was read from."""
         if self.path is None:
             return ()
-        images = (item.image for item in (*self.items, *self.unestimated) if item.image)
+        images = (item.image for item in self.everything if item.image)
         return (self.path, *dict.fromkeys(self.path.parent / image.name for image in images))
+
+
+def items_by_scale(items: Iterable[Item]) -> dict[str, list[Item]]:
+    by_scale: dict[str, list[Item]] = {}
+    for item in items:
+        by_scale.setdefault(item.scale, []).append(item)
+    return by_scale
 
 
 def meta_text(value: Any) -> str:

@@ -46,7 +46,7 @@ def probability_axes(axes: "Axes", result: ItemAnalysis, label: str) -> None:
 
 def draw_item(axes: "Axes", result: ItemAnalysis) -> None:
     curves, population = result.curves, result.scale.population
-    theta = population.mean + population.sd * GRID[CHART]
+    theta = population.at(GRID[CHART])
     if curves.maximum == 1:
         axes.plot(theta, curves.probabilities[1], color=colour("accent"))
         probability_axes(axes, result, _("Probability of Correct Response"))

@@ -36,8 +36,7 @@ class Anchors:
 
     @cached_property
     def theta(self) -> Array:
-        population = self.old[0].scale.population
-        return population.mean + population.sd * Z
+        return self.old[0].scale.population.at(Z)
 
     @cached_property
     def old_curves(self) -> list[Array]:

@@ -48,7 +48,7 @@ def draw_discrimination(axes: Axes, scale: ScaleAnalysis, cutoffs: Mapping[str, 
     high = min(max(2.2, 1.08 * slopes.max()), max(5, 1.5 * float(np.median(slopes))))  # a wild slope sits at the edge
     difficulty = difficulties(scale)[known].clip(-CHART_REACH, CHART_REACH)
     z = np.nan_to_num(difficulty, nan=-CHART_REACH - MARGIN / 2)
-    points = np.column_stack([population.mean + population.sd * z, slopes.clip(low, high)])
+    points = np.column_stack([population.at(z), slopes.clip(low, high)])
     theta_axis(axes, population)
     axes.set(xlabel=_("Difficulty (θ)"), ylim=(low, high), ylabel=_("Discrimination"))
     axes.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
@@ -118,9 +118,9 @@ def _label_bands(axes: Axes, cutoffs: Mapping[str, Cutoffs], population: Populat
         if end - start > (high - low) / 19:
             _write_band(axes, 1.02, (start + end) / 2, word, transform=axes.get_yaxis_transform(), va="center")
     for word, start, end in _bands(cutoffs["difficulty"], -CHART_REACH, CHART_REACH):
-        axes.axvline(population.mean + population.sd * start, color=colour("rule"), linewidth=0.6, zorder=0)
+        axes.axvline(population.at(start), color=colour("rule"), linewidth=0.6, zorder=0)
         if end - start > 0.9:
-            middle = population.mean + population.sd * (start + end) / 2
+            middle = population.at((start + end) / 2)
             _write_band(axes, middle, 1.025, word, transform=axes.get_xaxis_transform(), ha="center")
 
 
