@@ -47,13 +47,14 @@ def link(
     from icc_report.formats.plain_text import body_text
 
     registry = icc_report.Registry(plugins)
-    banks = [icc_report.load_bank(path, reading, plugins=registry) for path in (new, old)]
-    linking = icc_report.link(banks[0], banks[1], method, exclude)
+    new_bank = icc_report.load_bank(new, reading, plugins=registry)
+    old_bank = icc_report.load_bank(old, reading, plugins=registry)
+    linking = icc_report.link(new_bank, old_bank, method, exclude)
     if not outputs:
         with linking.speaking(language) as spoken:
             click.echo(body_text(linking_document(linking, spoken)), nl=False)
         return
     icc_report.write_linking(linking, *outputs, language=language, templates=templates, paper=paper, force=force)
     for note, scale in zip(linking.bank.notes, linking.scales, strict=True):
-        click.echo("\n  ".join([note, *warnings(linking, scale)]), err=True)
+        click.echo("\n  ".join([note, *warnings(scale)]), err=True)
     click.echo(f"Wrote {', '.join(map(str, outputs))}.", err=True)

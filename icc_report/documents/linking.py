@@ -1,12 +1,12 @@
 """A linking as a document. Content is named but never quoted, as it may be secret."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
 from icc_report.analysis.linking.constants import Constants
 from icc_report.analysis.linking.link import Linking, ScaleLink
-from icc_report.analysis.linking.standards import standards
 from icc_report.core.blocks import Block, Cell, Chapter, Document, Heading, Number, Paragraph, Table
+from icc_report.core.items import Bank
 from icc_report.documents.comparison import EDITS
 from icc_report.documents.linking_charts import anchor_charts, drift_charts, parameter_pairs
 from icc_report.documents.linking_data import linking_data, linking_sheets, traits_of
@@ -22,24 +22,24 @@ FEWEST_ANCHORS, SMALLEST_SHARE, AMPLE = 5, 0.2, 20
 
 
 def linking_document(linking: Linking, language: str) -> Document:
-    def by_scale(anchor: str, title: str, blocks_of: "partial[Iterator[Block]]") -> Chapter:
+    def by_scale(anchor: str, title: str, blocks_of: Callable[[ScaleLink], Iterator[Block]]) -> Chapter:
         blocks: list[Block] = []
-        for number, link in enumerate(linking.scales, 1):
-            if own := list(blocks_of(link, f"scale-{number}")):
+        for link in linking.scales:
+            if own := list(blocks_of(link)):
                 blocks += [Heading(link.scale.name), *own] if len(linking.scales) > 1 else own
         return Chapter(anchor, title, blocks)
 
     chapters = [
         by_scale("opening", _("Summary"), partial(_opening, linking)),
         by_scale("constants", _("The constants"), partial(_constants, linking)),
-        by_scale("drift", _("Anchors that drifted"), partial(_drift)),
-        by_scale("anchors", _("The anchors"), partial(_anchors)),
-        by_scale("equating", _("Equivalent totals"), partial(_equating)),
+        by_scale("drift", _("Anchors that drifted"), partial(_drift, linking)),
+        by_scale("anchors", _("The anchors"), partial(_anchors, linking)),
+        by_scale("equating", _("Equivalent totals"), _equating),
         Chapter("method", _("Method"), list(_method())),
     ]
     return Document(
         "linking",
-        _("{new}, on the scale of {old}", new=_name(linking, "new"), old=_name(linking, "old")),
+        _title(linking),
         language,
         [chapter for chapter in chapters if chapter.blocks],
         data=partial(linking_data, linking, language),
@@ -48,14 +48,17 @@ def linking_document(linking: Linking, language: str) -> Document:
     )
 
 
-def _name(linking: Linking, which: str) -> str:
-    bank = linking.new if which == "new" else linking.old
-    if bank.title and linking.new.title != linking.old.title:
-        return bank.title
-    return bank.path.name if bank.path else _("The new bank") if which == "new" else _("the old bank")
+def _title(linking: Linking) -> str:
+    def name(bank: Bank, unnamed: str) -> str:
+        if bank.title and linking.new.title != linking.old.title:
+            return bank.title
+        return bank.path.name if bank.path else unnamed
+
+    new, old = name(linking.new, _("The new bank")), name(linking.old, _("the old bank"))
+    return _("{new}, on the scale of {old}", new=new, old=old)
 
 
-def _opening(linking: Linking, link: ScaleLink, _prefix: str) -> Iterator[Block]:
+def _opening(linking: Linking, link: ScaleLink) -> Iterator[Block]:
     A, B = link.constants
     old, linked = link.old_scale.population, link.scale.population
     formula = f"{decimal(A, 3)} × θ {'−' if B < 0 else '+'} {decimal(abs(B), 3)}"
@@ -74,17 +77,19 @@ def _opening(linking: Linking, link: ScaleLink, _prefix: str) -> Iterator[Block]
         old_sd=old.show(old.sd),
     )
     yield Paragraph(sentences([how, who]), "opening")
-    if doubts := list(warnings(linking, link)):
+    if doubts := list(warnings(link)):
         yield from (Paragraph(doubt, "alert") for doubt in doubts)
     else:
         yield Paragraph(_("No anchor that was used has drifted."), "opening")
     if link.excluded:
         yield Paragraph(_("Left out as asked: {items}.", items=some_of(link.excluded)))
-    if found := standards(linking, link):
+    if link.standards:
         if not link.new_scale.cut_scores:
             yield Paragraph(_("The new bank takes over the old one’s cut scores."))
-        show = link.old_scale.population.show
-        rows = [[each.name, _totals(each.old_totals), _totals(each.new_totals), show(each.theta)] for each in found]
+        rows = [
+            [each.name, _totals(each.old_totals), _totals(each.new_totals), old.show(each.theta)]
+            for each in link.standards
+        ]
         head = [_("Cut score"), _("Old total"), _("New total"), "θ"]
         yield Table(head, rows, _("The totals that keep the old standards"))
 
@@ -95,9 +100,9 @@ def _totals(by_form: Mapping[str, float]) -> str:
     return "; ".join(named or [brief(round(total, 2)) for total in by_form.values()]) or NOTHING
 
 
-def warnings(linking: Linking, link: ScaleLink) -> Iterator[str]:
+def warnings(link: ScaleLink) -> Iterator[str]:
     show = link.old_scale.population.show
-    for standard in standards(linking, link):
+    for standard in link.standards:
         if standard.own_theta is not None:
             yield _(
                 "The new bank’s own “{name}” is another standard than the old one: θ = {own}, against {theta}. To keep "
@@ -150,7 +155,7 @@ def _without(link: ScaleLink) -> str:
     )
 
 
-def _constants(linking: Linking, link: ScaleLink, _prefix: str) -> Iterator[Block]:
+def _constants(linking: Linking, link: ScaleLink) -> Iterator[Block]:
     def row(title: str, constants: Constants | None) -> list[Cell]:
         return [title, *constants, _mean(link, constants)] if constants else [title, None, None, None]
 
@@ -166,8 +171,12 @@ def _constants(linking: Linking, link: ScaleLink, _prefix: str) -> Iterator[Bloc
         yield Paragraph(_("Both banks fix their slopes, so A is not estimated."), "note")
 
 
-def _drift(link: ScaleLink, prefix: str) -> Iterator[Block]:
-    if charts := list(drift_charts(link, prefix)):
+def _chart_prefix(linking: Linking, link: ScaleLink) -> str:
+    return f"scale-{linking.scales.index(link) + 1}"
+
+
+def _drift(linking: Linking, link: ScaleLink) -> Iterator[Block]:
+    if charts := list(drift_charts(link, _chart_prefix(linking, link))):
         advice = _(
             "An anchor drifts when it has leaked, has been moved or edited, or is taught differently. Look for such a "
             "cause before you exclude it."
@@ -176,8 +185,8 @@ def _drift(link: ScaleLink, prefix: str) -> Iterator[Block]:
         yield from [Paragraph(sentences([_("Drifted: {items}.", items=names), advice]), "intro"), *charts]
 
 
-def _anchors(link: ScaleLink, prefix: str) -> Iterator[Block]:
-    yield from anchor_charts(link, prefix)
+def _anchors(linking: Linking, link: ScaleLink) -> Iterator[Block]:
+    yield from anchor_charts(link, _chart_prefix(linking, link))
     show = link.old_scale.population.show
     rows: list[list[Cell]] = []
     for anchor, traits in zip(link.anchors, traits_of(link), strict=True):
@@ -192,7 +201,7 @@ def _anchors(link: ScaleLink, prefix: str) -> Iterator[Block]:
     yield Table([_("Item"), _("Gap"), *pairs], rows)
 
 
-def _equating(link: ScaleLink, _prefix: str) -> Iterator[Block]:
+def _equating(link: ScaleLink) -> Iterator[Block]:
     if not link.equating:
         return
     yield Paragraph(_("The total on all the old items that stands for the same θ as each total on the new."), "intro")

@@ -6,7 +6,6 @@ from typing import Any
 
 from icc_report.analysis.linking.constants import Constants
 from icc_report.analysis.linking.link import Linking, ScaleLink
-from icc_report.analysis.linking.standards import standards
 from icc_report.core.blocks import Grid, Sheets
 from icc_report.documents.linking_charts import parameter_pairs
 from icc_report.documents.report_data import FORMAT
@@ -42,7 +41,7 @@ def _scale(linking: Linking, link: ScaleLink) -> dict[str, Any]:
         "drifted": [anchor.id for anchor in link.anchors if anchor.drifted],
         "without_drifted": _constants(link.without_drifted),
         "items": [anchor._asdict() | traits for anchor, traits in zip(link.anchors, traits_of(link), strict=True)],
-        "cut_scores": [each._asdict() for each in standards(linking, link)],
+        "cut_scores": [each._asdict() for each in link.standards],
         "equating": [row._asdict() for row in link.equating],
     }
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from icc_report.analysis.linking.constants import METHODS, Anchors, Constants
 from icc_report.analysis.linking.drift import drifted, gaps
 from icc_report.analysis.linking.equating import Equivalent, equating_table
+from icc_report.analysis.linking.standards import Standard, standards
 from icc_report.analysis.measure import measure
 from icc_report.bank.cut_scores import carried_over, totals_of, with_cuts_placed
 from icc_report.core.grid import Array
@@ -41,6 +42,7 @@ class ScaleLink:
     items: Anchors = field(repr=False)
     sound_constants: Constants = field(repr=False)  # by which the anchors were judged
     size: int = field(repr=False)  # the new scale's items
+    standards: tuple[Standard, ...] = field(default=(), repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,10 +82,12 @@ def link(new: Bank, old: Bank, method: str = "stocking-lord", exclude: Sequence[
             moved |= {item.id: item for item in items}
     scales = {**new.scales, **{each.scale.name: each.scale for each in links}}
     bank = replace(new, items=tuple(moved[item.id] for item in new.items), scales=scales, notes=_notes(links, method))
-    return Linking(_with_standards(bank, links), old, new, method, tuple(links))
+    bank = _with_cut_scores(bank, links)
+    links = [replace(each, standards=standards(old, each.old_scale, bank, each.scale.name)) for each in links]
+    return Linking(bank, old, new, method, tuple(links))
 
 
-def _with_standards(bank: Bank, links: Sequence[ScaleLink]) -> Bank:
+def _with_cut_scores(bank: Bank, links: Sequence[ScaleLink]) -> Bank:
     """The old cut scores carry over, unless the new bank has its own."""
     without = [each for each in links if not each.new_scale.cut_scores]
     carried = {each.scale.name: carried_over(each.old_scale, bank, each.scale.name) for each in without}

@@ -3,10 +3,9 @@
 import math
 from typing import NamedTuple
 
-from icc_report.analysis.linking.link import Linking, ScaleLink
 from icc_report.analysis.score_tables import LONGEST_TEST, MOST_TOTALS, passing_total
 from icc_report.bank.cut_scores import totals_of
-from icc_report.core.items import Bank
+from icc_report.core.items import Bank, Scale
 
 SAME = 0.01  # SDs
 
@@ -19,14 +18,14 @@ class Standard(NamedTuple):
     own_theta: float | None  # if the new bank puts it elsewhere
 
 
-def standards(linking: Linking, link: ScaleLink) -> list[Standard]:
+def standards(old: Bank, old_scale: Scale, linked: Bank, scale: str) -> tuple[Standard, ...]:
     found = []
-    for name, theta in link.old_scale.cut_scores.items():
-        own = linking.bank.scales[link.scale.name].cut_scores.get(name, theta)
-        is_same = math.isclose(own, theta, abs_tol=SAME * link.old_scale.population.sd)
-        old, new = _passing(linking.old, link.old_scale.name, theta), _passing(linking.bank, link.scale.name, theta)
-        found.append(Standard(name, theta, old, new, None if is_same else own))
-    return found
+    for name, theta in old_scale.cut_scores.items():
+        own = linked.scales[scale].cut_scores.get(name, theta)
+        is_same = math.isclose(own, theta, abs_tol=SAME * old_scale.population.sd)
+        old_totals, new_totals = _passing(old, old_scale.name, theta), _passing(linked, scale, theta)
+        found.append(Standard(name, theta, old_totals, new_totals, None if is_same else own))
+    return tuple(found)
 
 
 def _passing(bank: Bank, scale: str, theta: float) -> dict[str, float]:
