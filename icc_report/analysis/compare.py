@@ -50,9 +50,9 @@ class Change(NamedTuple):
     fields: list[str]  # those of FIELDS and D that differ
     labels: list[str]  # the interpreters that say something else
     flags: list[str]  # the codes of the open flags that came or went
-    movement: float | None  # None if the two curves are not of the same thing
-    old_curves: Array  # on the new item's axis: the expected share of the maximum, or else each category
-    new_curves: Array
+    movement: float | None = None  # None if the two curves are not of the same thing
+    old_curves: Array = NO_CURVES  # on the new item's axis: the expected share of the maximum, or else each category
+    new_curves: Array = NO_CURVES
 
     @property
     def moved(self) -> bool:
@@ -133,19 +133,19 @@ def _importance(change: Change) -> tuple[bool, bool, float]:
 def _changes(
     pairs: Sequence[tuple[Result, Result]], old: Analysis, new: Analysis, population: Population
 ) -> Iterator[Change]:
-    differing = []
+    changes = []
     for was, now in pairs:
         fields, labels, flags = _fields(was, now), [], []
         # If only the yardstick has changed, other labels and flags are no news about this item.
         if JUDGED.intersection(fields) or (old.cutoffs == new.cutoffs and _judged_alike(was.scale, now.scale)):
             labels, flags = _labels(was, now), sorted(_codes(was) ^ _codes(now))
         if fields or labels or flags:
-            differing.append((was, now, fields, labels, flags))
-    old_p = _probabilities([was for was, *_ in differing], old, population)
-    new_p = _probabilities([now for _, now, *_ in differing], new, population)
-    for was, now, fields, labels, flags in differing:
-        curves = old_p.get(was.item.id, NO_CURVES), new_p.get(now.item.id, NO_CURVES)
-        yield Change(was, now, fields, labels, flags, *_movement(was, now, *curves))
+            changes.append(Change(was, now, fields, labels, flags))
+    old_p = _probabilities([change.old for change in changes], old, population)
+    new_p = _probabilities([change.new for change in changes], new, population)
+    for change in changes:
+        name = change.new.item.id
+        yield _with_movement(change, old_p.get(name, NO_CURVES), new_p.get(name, NO_CURVES))
 
 
 def _judged_alike(old: Scale, new: Scale) -> bool:
@@ -197,10 +197,10 @@ def _probabilities(results: Sequence[Result], analysis: Analysis, population: Po
     return found
 
 
-def _movement(old: Result, new: Result, old_p: Array, new_p: Array) -> tuple[float | None, Array, Array]:
-    """With the old and the new curves that show it."""
+def _with_movement(change: Change, old_p: Array, new_p: Array) -> Change:
+    """And with the old and the new curves that show it."""
     gap = None
-    if _is_ordered(old) and _is_ordered(new):
+    if _is_ordered(change.old) and _is_ordered(change.new):
         old_p, new_p = _share_of_maximum(old_p), _share_of_maximum(new_p)
         gap = new_p[0] - old_p[0]
     elif old_p.shape == new_p.shape:
@@ -208,7 +208,7 @@ def _movement(old: Result, new: Result, old_p: Array, new_p: Array) -> tuple[flo
     movement = None if gap is None else float(np.sqrt((gap**2 * WEIGHTS).sum()))
     if movement is not None and movement < STILL:
         movement = 0
-    return movement, old_p[:, CHART], new_p[:, CHART]
+    return change._replace(movement=movement, old_curves=old_p[:, CHART], new_curves=new_p[:, CHART])
 
 
 def _is_ordered(result: Result) -> bool:

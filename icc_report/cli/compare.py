@@ -36,8 +36,12 @@ def compare(
     from icc_report.formats.plain_text import body_text
 
     registry = icc_report.Registry(plugins)
-    banks = [icc_report.load_bank(path, reading, plugins=registry) for path in (old, new)]
-    comparison = icc_report.compare(*(icc_report.analyze(b, language=language or banks[1].language) for b in banks))
+    old_bank = icc_report.load_bank(old, reading, plugins=registry)
+    new_bank = icc_report.load_bank(new, reading, plugins=registry)
+    language = language or new_bank.language
+    comparison = icc_report.compare(
+        icc_report.analyze(old_bank, language=language), icc_report.analyze(new_bank, language=language)
+    )
     if outputs:
         icc_report.write_comparison(comparison, *outputs, templates=templates, paper=paper, force=force)
         click.echo(f"Wrote {', '.join(map(str, outputs))}.", err=True)

@@ -60,10 +60,11 @@ class Changes(Listing):
 def comparison_document(comparison: Comparison) -> Document:
     new = comparison.new
     title = _("Changes to {title}", title=new.title) if new.title else _("Changes to the bank")
+    changed = [_changed_item(comparison, change) for change in comparison.changed]
     chapters = [
         Chapter("opening", _("Summary"), _opening(comparison)),
         Chapter("fit", _("Which fits better?"), model_fit(comparison)),
-        Chapter("changed", _("Changed items"), _changed(comparison)),
+        Chapter("changed", _("Changed items"), _changed(changed)),
         Chapter("added", _("Added items"), _listed(comparison.added)),
         Chapter("removed", _("Removed items"), _listed(comparison.removed)),
     ]
@@ -73,7 +74,7 @@ def comparison_document(comparison: Comparison) -> Document:
         new.language,
         [chapter for chapter in chapters if chapter.blocks],
         data=partial(_data, comparison),
-        sheets=partial(_sheets, comparison),
+        sheets=partial(_sheets, comparison, changed),
     )
 
 
@@ -131,17 +132,18 @@ def _scale_changes(comparison: Comparison) -> Iterator[str]:
         )
 
 
-def _changed(comparison: Comparison) -> list[Block]:
-    if not comparison.changed:
+def _changed_item(comparison: Comparison, change: Change) -> ChangedItem:
+    name = change.new.item.id
+    return ChangedItem(change, name, anchor(name), decimal(change.movement, 3), _lines(comparison, change))
+
+
+def _changed(entries: Sequence[ChangedItem]) -> list[Block]:
+    if not entries:
         return []
     method = _(
         "Movement is the typical gap between an item’s old and new expected score, across the new population. "
         "A movement of 0.050 is 5% of the item’s maximum score."
     )
-    entries = []
-    for change in comparison.changed:
-        name, lines = change.new.item.id, _lines(comparison, change)
-        entries.append(ChangedItem(change, name, anchor(name), decimal(change.movement, 3), lines))
     return [Paragraph(method, "intro"), Changes(entries)]
 
 
@@ -297,10 +299,9 @@ def _data(comparison: Comparison) -> dict[str, Any]:
     }
 
 
-def _sheets(comparison: Comparison) -> Sheets:
+def _sheets(comparison: Comparison, changed: Sequence[ChangedItem]) -> Sheets:
     grid: Grid = [["id", "change", "movement", "differences"]]
-    for change in comparison.changed:
-        grid.append([change.new.item.id, "changed", change.movement, _("; ").join(_lines(comparison, change))])
+    grid += [[entry.id, "changed", entry.change.movement, _("; ").join(entry.lines)] for entry in changed]
     grid += [[result.item.id, "added", None, None] for result in comparison.added]
     grid += [[result.item.id, "removed", None, None] for result in comparison.removed]
     return Sheets({"changes": grid})
