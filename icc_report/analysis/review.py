@@ -38,8 +38,9 @@ def read_decisions(paths: Sequence[Path], bank: Bank) -> dict[str, tuple[Decisio
     marked = _with_items(marks, _Ids(bank), problems)
     if problems:
         raise DecisionsError(problems)
+    with_marks = {mark.file for mark in marks}
     for path in paths:
-        if all(mark.file != str(path) for mark in marks):
+        if str(path) not in with_marks:
             log.warning("%s holds no decision and no note.", path)
     now = _fingerprints({item.id: item for _mark, item in marked}.values(), bank)
     decisions: dict[str, list[Decision]] = {item.id: [] for item in bank.everything}

@@ -47,12 +47,12 @@ def calibrate(
     refuse_replacing(output, force)
     bank = icc_report.calibrate(source, models, priors=priors, anchor=old, plugins=plugins)
     icc_report.write_bank(bank, output)
-    again: dict[str, Any] = {
-        "--responses": [responses],
-        "--responses-sheet": [sheet],
-        "--encoding": [encoding],
-        "--plugin": plugins,
-    }
-    words = [word for name, values in again.items() for value in values if value for word in (name, value)]
-    following = options.command_line("build", output, *words)
+    words = ["build", output, "--responses", responses]
+    if sheet:
+        words += ["--responses-sheet", sheet]
+    if encoding:
+        words += ["--encoding", encoding]
+    for plugin in plugins:
+        words += ["--plugin", plugin]
+    following = options.command_line(*words)
     click.echo(f"Wrote {output}: {counted(len(bank.everything), 'item')}. Next: {following}", err=True)

@@ -1,8 +1,8 @@
 """The commands that validate: check, a gate for CI, and schema, for editors."""
 
 import json
+from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -13,8 +13,6 @@ from icc_report.cli.gate import Gate
 from icc_report.cli.options import PATH, counted
 from icc_report.cli.subject import Subject
 
-if TYPE_CHECKING:
-    pass
 TALLY = {"accept": "accepted", "revise": "to revise", "reject": "rejected", "disputed": "disputed", "none": "undecided"}
 
 
@@ -29,6 +27,15 @@ def _listing(findings: list[Finding], gate: Gate, style: str) -> str:
     # GitHub shows only ten annotations of each kind.
     worst_first = sorted(findings, key=lambda finding: (LEVELS.index(finding.level), -finding.severity))
     return "\n".join(finding.annotation(gate.fails(finding)) for finding in worst_first)
+
+
+def _totals(findings: list[Finding]) -> str:
+    levels = Counter(finding.level for finding in findings)
+    to_review = {(finding.file, finding.item) for finding in findings if finding.level == "review"}
+    totals = [counted(levels["error"], "error"), f"{len(to_review):,} to review", counted(levels["note"], "note")]
+    if levels["warning"]:
+        totals.append(counted(levels["warning"], "warning"))
+    return ", ".join(totals)
 
 
 @click.command()
@@ -68,20 +75,17 @@ def check(
     findings = [finding for finding in examination.findings if gate.is_worth_listing(finding)]
     if listing := _listing(findings, gate, style):
         click.echo(listing)
-    errors = sum(finding.level == "error" for finding in findings)
-    review = len({(finding.file, finding.item) for finding in findings if finding.level == "review"})
-    notes = sum(finding.level == "note" for finding in findings)
     checked = f"{counted(examination.item_count, 'item')} in {counted(len(banks), 'bank')}"
-    totals = [counted(errors, "error"), f"{review:,} to review", counted(notes, "note")]
-    if warnings := sum(finding.level == "warning" for finding in findings):
-        totals.append(counted(warnings, "warning"))
-    click.echo(f"{checked}: {', '.join(totals)}.", err=True)
+    click.echo(f"{checked}: {_totals(findings)}.", err=True)
     if examination.outcomes:
         tally = (f"{examination.outcomes[outcome]:,} {words}" for outcome, words in TALLY.items())
         click.echo(f"Decisions: {', '.join(tally)}.", err=True)
     if examination.questions:
         options.offer_answers(examination.questions)
-    context.exit(2 if errors else int(any(map(gate.fails, findings))))
+    if examination.has_errors:
+        context.exit(2)
+    if any(map(gate.fails, findings)):
+        context.exit(1)
 
 
 @click.command()

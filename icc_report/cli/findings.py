@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import icc_report
 from icc_report.cli.subject import Subject
+from icc_report.core.decisions import current_words
 from icc_report.support.errors import BankError, IccReportError, PluginError, Problem, QuestionError
 
 if TYPE_CHECKING:
@@ -48,6 +49,14 @@ def _escape(text: str) -> str:
     return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
 
 
+def _flags(file: str, analysis: "Analysis") -> Iterator[Finding]:
+    for result in analysis.everything:
+        for flag in result.flags:
+            level, more = (flag.level, flag.advice) if flag.accepted is None else ("accepted", flag.accepted)
+            message = f"{flag.text} {more}".strip()
+            yield Finding(file, result.item.line, result.item.id, flag.code, level, message, flag.severity)
+
+
 def _bad_formulas(file: str, analysis: "Analysis") -> Iterator[Finding]:
     items = [result.item for result in analysis.everything]
     texts = [(item, text) for item in items for text in (item.stem, *item.options.values()) if FORMULA_END.search(text)]
@@ -67,7 +76,7 @@ def _bad_formulas(file: str, analysis: "Analysis") -> Iterator[Finding]:
 def _not_accepted(file: str, analysis: "Analysis") -> Iterator[Finding]:
     """Names and notes are left out, as more people read a log than a report."""
     for result in analysis.everything:
-        words = {each.decision for each in result.decisions if not each.stale}
+        words = current_words(result.decisions)
         found = {}
         if "reject" in words:
             found["rejected"] = "A reviewer rejects it."
@@ -98,6 +107,10 @@ class Examination:
     outcomes: Counter[str] = field(default_factory=Counter)
     questions: QuestionError | None = None
 
+    @property
+    def has_errors(self) -> bool:
+        return any(finding.level == "error" for finding in self.findings)
+
     def examine(self, path: Path) -> None:
         try:
             bank, responses = self.subject.load(path, self.registry)
@@ -110,13 +123,7 @@ class Examination:
         self.item_count += analysis.bank_size
         self.has_responses |= responses is not None
         self.has_compared_groups |= any(result.evidence and result.evidence.dif for result in analysis.items)
-        for result in analysis.everything:
-            for flag in result.flags:
-                level, more = (flag.level, flag.advice) if flag.accepted is None else ("accepted", flag.accepted)
-                message = f"{flag.text} {more}".strip()
-                self.findings.append(
-                    Finding(str(path), result.item.line, result.item.id, flag.code, level, message, flag.severity)
-                )
+        self.findings += _flags(str(path), analysis)
         self.findings += _bad_formulas(str(path), analysis)
         if self.decisions:
             self.outcomes.update(result.outcome for result in analysis.everything)
@@ -125,6 +132,9 @@ class Examination:
     def add_error(self, path: Path, error: IccReportError) -> None:
         if isinstance(error, QuestionError):
             self.questions = error
-        alone = Problem(str(path), None, None, str(error).removeprefix(f"{path}: "))
-        for file, line, item, message in error.problems if isinstance(error, BankError) else [alone]:
+        if isinstance(error, BankError):
+            problems = error.problems
+        else:
+            problems = [Problem(str(path), None, None, str(error).removeprefix(f"{path}: "))]
+        for file, line, item, message in problems:
             self.findings.append(Finding(file, line, item, "error", "error", message))

@@ -14,26 +14,8 @@ class Gate:
     def __init__(self, given: Iterable[str], examination: Examination) -> None:
         typed = {name.strip().casefold() for names in given for name in names.split(",")}
         self.names = {"rejected" if name == "reject" else name for name in typed}
-        registry = examination.registry
-        found = [finding.code for finding in examination.findings]
-        known = ["review", "note", BAD_FORMULA, *DECISION_CODES, *registry.flags, *found]
-        if unknown := sorted(self.names - {name.casefold() for name in known}):
-            message = f"there is no flag '{unknown[0]}'. {suggest(unknown[0], known)}"
-            raise click.BadParameter(message, param_hint="--fail-on")
-        idle = sorted(self.names & {code.casefold() for code in registry.response_flags})
-        has_errors = any(finding.level == "error" for finding in examination.findings)
-        if idle and not (examination.has_responses or has_errors):
-            message = f"only responses can raise '{idle[0]}', so this gate could never fail. Pass --responses FILE."
-            raise click.BadParameter(message, param_hint="--fail-on")
-        unheard = sorted(self.names.intersection(DECISION_CODES).difference(registry.flags, found))
-        if unheard and not examination.decisions:
-            raise click.BadParameter(
-                f"'{unheard[0]}' is about decisions. Pass --decisions FILE.", param_hint="--fail-on"
-            )
-        is_ours = registry.owner(registry.interpreters["dif"]).is_built_in
-        if "dif" in self.names and is_ours and not (examination.has_compared_groups or has_errors):
-            message = "no groups were compared, so this gate could never fail. Pass a --group with two large enough."
-            raise click.BadParameter(message, param_hint="--fail-on")
+        if mistake := _mistake(self.names, examination):
+            raise click.BadParameter(mistake, param_hint="--fail-on")
         if "note" in self.names:
             self.names.add("review")
 
@@ -45,3 +27,24 @@ class Gate:
     def is_worth_listing(self, finding: Finding) -> bool:
         """Most items of a large bank may be undecided."""
         return (finding.level, finding.code) != ("decision", "undecided") or self.fails(finding)
+
+
+def _mistake(names: set[str], examination: Examination) -> str | None:
+    """A gate that could never fail is a mistake too, unless an error may have hidden what it looks for."""
+    registry = examination.registry
+    found = [finding.code for finding in examination.findings]
+    known = ["review", "note", BAD_FORMULA, *DECISION_CODES, *registry.flags, *found]
+    if unknown := names - {name.casefold() for name in known}:
+        return f"there is no flag '{min(unknown)}'. {suggest(min(unknown), known)}"
+    need_responses = names & {code.casefold() for code in registry.response_flags}
+    if need_responses and not (examination.has_responses or examination.has_errors):
+        return (
+            f"only responses can raise '{min(need_responses)}', so this gate could never fail. Pass --responses FILE."
+        )
+    need_decisions = names.intersection(DECISION_CODES).difference(registry.flags, found)
+    if need_decisions and not examination.decisions:
+        return f"'{min(need_decisions)}' is about decisions. Pass --decisions FILE."
+    needs_groups = "dif" in names and registry.owner(registry.interpreters["dif"]).is_built_in
+    if needs_groups and not (examination.has_compared_groups or examination.has_errors):
+        return "no groups were compared, so this gate could never fail. Pass a --group with two large enough."
+    return None

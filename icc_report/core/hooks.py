@@ -242,7 +242,9 @@ class Statistic:
             return ", ".join(f"{name} {self.printed(inner)}" for name, inner in value.items())
         if isinstance(value, tuple):
             return ", ".join(map(self.printed, value))
-        return NOTHING if value is None else f"{value:,}" if isinstance(value, int) else str(value)
+        if isinstance(value, int):
+            return f"{value:,}"
+        return NOTHING if value is None else str(value)
 
     def phrase(self, value: Any) -> str:
         """As it stands on a card."""

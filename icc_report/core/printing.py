@@ -22,7 +22,7 @@ def parameter(value: float, population: Population) -> str:
 
 
 def estimates(item: Item, name: str, population: Population) -> list[str]:
-    """A parameter's one value or several, each with its standard error in brackets. None if the item lacks it."""
+    """A parameter's one value or several, each with its standard error in brackets. Empty if the item lacks it."""
     values, errors = item.parameters.get(name, ()), item.se.get(name)
     if not isinstance(values, tuple):
         values, errors = (values,), (errors,)

@@ -90,14 +90,8 @@ class Registry:
         self._owners: dict[int, Plugin] = {}
         for module in BUILTIN:
             self._add(Plugin(module, "", "built in"), importlib.import_module(module))
-        for entry in sorted(entry_points(group=hooks.PROJECT), key=lambda e: e.value) if installed else ():
-            name, version = (entry.dist.name, entry.dist.version) if entry.dist else (entry.name, "")
-            try:
-                with _naming(name, "could not be loaded"):
-                    self._add(Plugin(name, version, "installed"), entry.load())
-            except PluginError as error:
-                self.broken.append(str(error))
-                log.warning("%s It is left out.", error, exc_info=log.isEnabledFor(logging.DEBUG))
+        if installed:
+            self._add_installed()
         self._installed = installed
         given = [plugins] if isinstance(plugins, str | os.PathLike) else list(plugins)
         self._loadable = [_loadable(plugin) for plugin in given]
@@ -117,16 +111,26 @@ class Registry:
         """Each stops only a run that needs the name."""
         return [str(self._clash(*key)) for key, claims in self._claims.items() if len(claims) > 1]
 
+    def _add_installed(self) -> None:
+        for entry in sorted(entry_points(group=hooks.PROJECT), key=lambda entry: entry.value):
+            name, version = (entry.dist.name, entry.dist.version) if entry.dist else (entry.name, "")
+            try:
+                with _loading(name):
+                    self._add(Plugin(name, version, "installed"), entry.load())
+            except PluginError as error:
+                self.broken.append(str(error))
+                log.warning("%s It is left out.", error, exc_info=log.isEnabledFor(logging.DEBUG))
+
     def _add_given(self, plugin: object) -> None:
         if isinstance(plugin, str | os.PathLike):
             source = os.fspath(plugin)
             is_file = source.endswith(".py")
             name = Path(source).name if is_file else source
-            with _naming(name, "could not be loaded"):
+            with _loading(name):
                 plugin = self._import_file(Path(source)) if is_file else importlib.import_module(source)
         else:
             name, source = getattr(plugin, "__name__", type(plugin).__name__), "Python"
-        with _naming(name, "could not be loaded"):
+        with _loading(name):
             self._add(Plugin(name, str(getattr(plugin, "__version__", "")), source), plugin)
 
     def _import_file(self, path: Path) -> object:
@@ -313,13 +317,13 @@ def as_registry(plugins: Registry | Iterable[object]) -> Registry:
 
 
 @contextmanager
-def _naming(plugin: str, what: str) -> Iterator[None]:
+def _loading(plugin: str) -> Iterator[None]:
     try:
         yield
     except PluginError:
         raise
     except (Exception, SystemExit) as error:
-        raise _failure(plugin, what, error) from error
+        raise _failure(plugin, "could not be loaded", error) from error
 
 
 def _failure(plugin: str, what: str, error: BaseException) -> PluginError:

@@ -268,7 +268,7 @@ class ScaleAnalysis:
 
     @cached_property
     def topics(self) -> list[TopicSummary]:
-        """None unless some item has a topic."""
+        """Empty unless some item has a topic."""
         by_topic: dict[str, list[ItemAnalysis]] = {}
         for result in self.items:
             by_topic.setdefault(result.item.topic, []).append(result)

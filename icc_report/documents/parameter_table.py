@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from icc_report.analysis.score_tables import LONGEST_TEST
 from icc_report.core import printing
 from icc_report.core.blocks import Block, Cell, Number, Paragraph, Table
+from icc_report.core.evidence import ChiSquare
 from icc_report.core.results import Analysis, ItemAnalysis, ScaleAnalysis
 from icc_report.documents.cards import model_name
 from icc_report.documents.scale_words import scale_title
@@ -77,9 +78,7 @@ def _fit_columns(results: Sequence[ItemAnalysis]) -> list[_Column]:
 
         return cell
 
-    sizes = {result.evidence.n for result in results if result.evidence}
-    return [
-        *([_Column("n", of("n", int))] if len(sizes) > 1 else []),
+    columns = [
         _Column("S\u2011X²" if test == "s_x2" else "χ²", of(test, lambda fit: decimal(fit.value, 1))),
         _Column("df", of(test, lambda fit: fit.df)),
         _Column("p", of(test, _p)),
@@ -87,13 +86,16 @@ def _fit_columns(results: Sequence[ItemAnalysis]) -> list[_Column]:
         _Column(_("Infit"), of("infit", float)),
         _Column(_("Outfit"), of("outfit", float)),
     ]
+    if len({result.evidence.n for result in results if result.evidence}) > 1:
+        columns.insert(0, _Column("n", of("n", int)))
+    return columns
 
 
 def _test_of(results: Sequence[ItemAnalysis]) -> str:
     return "s_x2" if any(result.evidence and result.evidence["s_x2"] for result in results) else "group_x2"
 
 
-def _p(fit: Any) -> Number:
+def _p(fit: ChiSquare) -> Number:
     return Number(f"<{SMALLEST_P}" if fit.p < SMALLEST_P else decimal(fit.p, 3), fit.p)
 
 

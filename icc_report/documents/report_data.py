@@ -188,8 +188,10 @@ def _item(result: ItemAnalysis, analysis: Analysis) -> Json:
         **_review(result, analysis),
         **_evidence(result.evidence),
     }
+    if result.evidence is None:
+        return entry
     # A table of its own stands beside the evidence, if it has rows.
-    for name, statistic in analysis.registry.item_statistics.items() if result.evidence else ():
+    for name, statistic in analysis.registry.item_statistics.items():
         if "table" in statistic.places and name not in entry and (rows := entry["evidence"].pop(name)):
             entry[name] = rows
     return entry

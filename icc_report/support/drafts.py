@@ -19,7 +19,7 @@ from icc_report.support.errors import IccReportError
 PREFIX = ".icc-report-drafts-"
 LOCK = "lock"
 LOOSE_DRAFT = re.compile(r"\.[0-9a-f]{16}\.tmp")  # as version 0.1 left them
-SPREADSHEETS = (".xlsx", ".csv")
+OPENED_IN_EXCEL = (".xlsx", ".csv")
 
 
 class Change(NamedTuple):
@@ -107,9 +107,9 @@ class _Drafts:
 
 
 def _holds(target: Path, data: bytes | None) -> bool:
-    if data is None or not target.exists():
-        return data is None and not target.exists()
-    return target.stat().st_size == len(data) and target.read_bytes() == data
+    if data is None:
+        return not target.exists()
+    return target.exists() and target.stat().st_size == len(data) and target.read_bytes() == data
 
 
 def _keep(target: Path, old: Path) -> None:
@@ -179,7 +179,7 @@ def _remove(folder: Path) -> None:
 def failure(path: Path, error: OSError) -> IccReportError:
     advice = ""
     if isinstance(error, PermissionError) and os.path.exists(path):
-        program = "Excel" if path.suffix.lower() in SPREADSHEETS else "its viewer"
+        program = "Excel" if path.suffix.lower() in OPENED_IN_EXCEL else "its viewer"
         advice = f" If it is open, close it in {program} and try again."
     return IccReportError(f"{path}: cannot be written: {error.strerror or error}.{advice}")
 

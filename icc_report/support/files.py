@@ -74,8 +74,8 @@ def same_files(paths: Iterable[Path], others: Iterable[Path]) -> set[Path]:
 
 
 def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
-    for path in same_files(outputs, inputs):
-        raise IccReportError(f"{path} is an input, so it will not be overwritten. Choose another name.")
+    if both := same_files(outputs, inputs):
+        raise IccReportError(f"{min(both)} is an input, so it will not be overwritten. Choose another name.")
 
 
 def refuse_replacing(path: Path, force: bool) -> None:

@@ -39,7 +39,8 @@ def remembering(preload: str = "") -> Iterator[None]:
         return
     with ExitStack() as stack:
         memory = _Memory(stack)
-        stack.callback(_memory.reset, _memory.set(memory))
+        token = _memory.set(memory)
+        stack.callback(_memory.reset, token)
         if preload:
             memory.hire(preload)
         yield

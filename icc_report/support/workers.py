@@ -28,8 +28,12 @@ Result = TypeVar("Result")
 KILLED = -9  # the status of a process that the system ended
 MOST_WORKERS = 4  # each takes about 200 MB
 # So that bytes repeat: Pango would shape Chinese by the user's locale, and fonts may be stamped with the time.
-ENVIRONMENT = {"PANGO_LANGUAGE": "zh-cn", "SOURCE_DATE_EPOCH": "0", "OPENBLAS_NUM_THREADS": "1"}
-ENVIRONMENT["PYTHONWARNINGS"] = "error:No fonts configured"  # WeasyPrint only warns, and Pango then crashes
+ENVIRONMENT = {
+    "PANGO_LANGUAGE": "zh-cn",
+    "SOURCE_DATE_EPOCH": "0",
+    "OPENBLAS_NUM_THREADS": "1",
+    "PYTHONWARNINGS": "error:No fonts configured",  # WeasyPrint only warns, and Pango then crashes
+}
 
 log = logging.getLogger("icc_report")
 
@@ -75,13 +79,14 @@ class Workers:
         self.threads.shutdown(cancel_futures=True)
         for worker, messages in self.started.items():
             with suppress(OSError), messages, worker:
-                pass
+                pass  # leaving the block closes the file and the pipes, and waits for the process
 
     def submit(self, function: Callable[[Task], Result], task: Task) -> Future[Result]:
         self.unfinished = [future for future in self.unfinished if not future.done()]
         if len(self.started) < min(len(self.unfinished) + 1, self.count):
             self._start(preload="")  # its task will import what it needs
-        self.unfinished.append(future := self.threads.submit(self._call, function, task))
+        future = self.threads.submit(self._call, function, task)
+        self.unfinished.append(future)
         return future
 
     def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:

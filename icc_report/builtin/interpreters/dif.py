@@ -6,6 +6,9 @@ from icc_report import Flag, Interpreter, ItemAnalysis, Lines
 from icc_report.builtin.statistics.fairness.comparisons import CUTOFFS
 from icc_report.toolkit import N_, Z_95, Dif, _, decimal, p_value, sentences
 
+DELTAS_PER_EFFECT = 6  # the classes' limits are about so many times as large in delta as in effect size
+LARGEST_SIZE = 9  # so that size orders the flags only within their class
+
 
 def interpret(result: ItemAnalysis) -> Iterator[Flag]:
     assert result.evidence is not None
@@ -20,16 +23,19 @@ def _flag(result: ItemAnalysis, dif: Dif) -> Flag:
     if dif.tentative:
         said.append(_("With only {n} people in one group, this is tentative.", n=min(dif.n_reference, dif.n_focal)))
     if is_large:
-        title = _("Large difference between groups")
+        title, severity = _("Large difference between groups"), 80
+    elif differs:
+        title, severity = _("Difference between groups"), 55
     else:
-        title = _("Difference between groups") if differs else _("Groups’ curves cross")
+        title, severity = _("Groups’ curves cross"), 45
+    size = abs(dif.delta or DELTAS_PER_EFFECT * (dif.effect_size or 0))
     return Flag(
         "dif",
         "review" if is_large else "note",
         sentences(said),
         _("A difference is not proof of bias. Read the item for anything that one group would know better."),
         title=title,
-        severity=(80 if is_large else 55 if differs else 45) + min(abs(dif.delta or 6 * (dif.effect_size or 0)), 9),
+        severity=severity + min(size, LARGEST_SIZE),
         family="dif",
         lines=_lines(dif),
     )

@@ -63,15 +63,11 @@ def _scores(result: ItemAnalysis, theta: str) -> str:
 
 def _extreme(distance: float, theta: str) -> Flag:
     if distance > 0:
-        title, text = (
-            _("Extremely hard"),
-            _("Its difficulty, {theta}, is above nearly everyone’s ability.", theta=theta),
-        )
+        title = _("Extremely hard")
+        text = _("Its difficulty, {theta}, is above nearly everyone’s ability.", theta=theta)
     else:
-        title, text = (
-            _("Extremely easy"),
-            _("Its difficulty, {theta}, is below nearly everyone’s ability.", theta=theta),
-        )
+        title = _("Extremely easy")
+        text = _("Its difficulty, {theta}, is below nearly everyone’s ability.", theta=theta)
     advice = _("Check the estimate, and keep the item only if the scale must reach that far.")
     severity = 40 + math.tanh(abs(distance) / 10)
     return Flag("extreme-difficulty", "review", text, advice, title=title, severity=severity, family=CURVE)

@@ -90,8 +90,10 @@ def _rows(forms: Mapping[str, ScaleAnalysis]) -> Iterator[tuple[str, list[str | 
     topics = [Counter(result.item.topic for result in form.items) for form in every]
     for topic in dict.fromkeys(name for counts in topics for name in counts if name):
         yield _("Items on {topic}", topic=topic), [counts[topic] for counts in topics]
+    if not 1 < len(forms) <= MOST_TABLES:
+        return
     ids = {name: {result.item.id for result in form.items} for name, form in forms.items()}
-    for name, own in ids.items() if 1 < len(forms) <= MOST_TABLES else ():
+    for name, own in ids.items():
         shared = [None if other == name else len(own & theirs) for other, theirs in ids.items()]
         yield _("Items shared with {form}", form=name), list(shared)
 
