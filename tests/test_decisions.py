@@ -317,3 +317,27 @@ def test_an_item_without_parameters_takes_decisions_too():
     write_report(analysis, "report.html")
     assert analysis.to_review == 0
     assert "<b>ann · Accept</b> A warm-up" in everything_in("report.html").partition('id="unestimated"')[2]
+
+
+def test_an_id_that_only_looks_like_a_date_is_not_overruled_by_a_copied_fingerprint():
+    seen = fingerprints(save("bank.yaml", "[{id: NUM-01, b: 0}, {id: NUM-02, b: 1}]"))
+    copied = save("ann.csv", f"id,decision,fingerprint\nNUM-02,reject,{seen['NUM-01']}")
+    assert decisions_of(reviewed(copied)) == {"NUM-02": [Decision("ann", "reject", "", True)]}
+
+
+@pytest.mark.parametrize(("item", "cell"), [("007", "7"), ("1-2", "02-Jan")])
+def test_an_item_may_leave_the_bank_after_a_spreadsheet_has_changed_its_id(item, cell):
+    seen = fingerprints(save("bank.yaml", f"[{{id: Q1, b: 0}}, {{id: '{item}', b: 1}}]"))
+    ann = save("ann.csv", f"id,decision,fingerprint\nQ1,accept,{seen['Q1']}\n{cell},reject,{seen[item]}")
+    result = done("check", save("bank.yaml", "[{id: Q1, b: 0}]"), "--decisions", ann)
+    assert f"ann.csv:3: Item '{cell}' is no longer in the bank" in result.stderr
+
+
+def test_an_old_note_is_no_stale_decision(bank):
+    ann = save("ann.csv", f"id,decision,note,fingerprint\nQ3,,Unsure,{fingerprints()['Q3']}")
+    save("bank.yaml", BANK.replace("b: 1}", "b: 2}"))
+    analysis = reviewed(ann, save("bo.csv", "id,decision\nQ1,accept"))
+    write_report(analysis, "report.txt")
+    text = Path("report.txt").read_text("utf-8")
+    assert "Comment (stale)" in text and "decision is stale" not in text
+    assert re.search(r"(?m)^ *ann +0 +0 +0 +0$", text) and not analysis["Q3"].is_unsettled

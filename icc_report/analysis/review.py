@@ -21,7 +21,8 @@ from icc_report.support.text import fold
 
 Result = TypeVar("Result", ItemAnalysis, Unestimated)
 
-NUMBER_OR_DATE = re.compile(r"[\d\s.,/:+E年月日-]+|\d+[.\s-]+[^\W\d]{3}\.?|[^\W\d]{3}[\s-]\d+")
+NUMBER_OR_DATE = re.compile(r"[\d\s.,/:+E年月日-]+")
+DATE_WITH_MONTH = re.compile(r"\d+[.\s-]+[^\W\d]{3}\.?|[^\W\d]{3}[\s-]\d+")  # Jan-02 in any language, but NUM-02 too
 SAFE_NUMBER = re.compile(r"[1-9]\d{0,10}")  # which a spreadsheet saves as it is
 MOST_HINTS = 20  # each takes a search through all the ids
 
@@ -77,11 +78,23 @@ class _Ids:
     def find(self, mark: Mark) -> Item | None:
         seen = Fingerprint.read(mark.fingerprint)
         owners = self.by_digest.get(seen.id, []) if seen else []
-        # A spreadsheet saves the id 1.10 as 1.1, which may be another item's, and 1-2 as a date.
-        if len(owners) == 1 and NUMBER_OR_DATE.fullmatch(mark.id) and not SAFE_NUMBER.fullmatch(owners[0].id):
+        if len(owners) == 1 and self.may_be_converted(mark.id) and not SAFE_NUMBER.fullmatch(owners[0].id):
             return owners[0]
         alike = self.alike.get(_as_typed(mark.id), [])
         return self.exact.get(mark.id) or (alike[0] if len(alike) == 1 else None)
+
+    def may_be_converted(self, cell: str) -> bool:
+        """A spreadsheet saves the id 1.10 as 1.1, which may be another item's, and 1-2 as a date."""
+        if NUMBER_OR_DATE.fullmatch(cell):
+            return True
+        return bool(DATE_WITH_MONTH.fullmatch(cell)) and cell not in self.exact
+
+    def was_deleted(self, mark: Mark) -> bool:
+        """Whether its fingerprint shows that the id is no typing mistake."""
+        seen = Fingerprint.read(mark.fingerprint)
+        if seen is None or seen.id in self.by_digest:
+            return False
+        return seen.id == id_digest(mark.id) or self.may_be_converted(mark.id)
 
 
 def _as_typed(item_id: str) -> str:
@@ -95,9 +108,7 @@ def _with_items(marks: Sequence[Mark], ids: _Ids, problems: list[Problem]) -> li
     found = [(mark, ids.find(mark)) for mark in marks]
     of_this_bank = {mark.file for mark, item in found if item}
     for mark in (mark for mark, item in found if item is None):
-        seen = Fingerprint.read(mark.fingerprint)
-        was_an_item = seen and seen.id == id_digest(mark.id) and mark.file in of_this_bank
-        if was_an_item:  # as one that was rejected soon is not
+        if mark.file in of_this_bank and ids.was_deleted(mark):  # as a rejected item soon is
             log.warning("%s", mark.problem(f"Item {quoted(mark.id)} is no longer in the bank, and is left out."))
         elif not mark.id:
             problems.append(mark.problem("This row has no id."))

@@ -84,7 +84,7 @@ def _not_accepted(file: str, analysis: "Analysis") -> Iterator[Finding]:
             found["revise"] = "A reviewer wants it revised."
         if result.outcome == "disputed":
             found["disputed"] = "Its reviewers disagree."
-        if any(each.stale and each.decision for each in result.decisions):
+        if any(each.has_lapsed for each in result.decisions):
             found["stale"] = "It has changed since a reviewer decided on it, so that decision does not count."
         if result.outcome in ("none", "disputed"):
             found["undecided"] = "It has no agreed decision."

@@ -13,6 +13,11 @@ class Decision(NamedTuple):
     note: str
     stale: bool  # the item has changed since
 
+    @property
+    def has_lapsed(self) -> bool:
+        """It would count if it were not stale. A note alone never would."""
+        return self.stale and self.decision is not None
+
 
 def current_words(decisions: Iterable[Decision]) -> set[str]:
     return {each.decision for each in decisions if each.decision and not each.stale}

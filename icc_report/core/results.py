@@ -155,7 +155,9 @@ class _Judged:
     @property
     def is_unsettled(self) -> bool:
         """Its reviewers disagree, or have decided only on an earlier version of it."""
-        return self.outcome == "disputed" or (self.outcome == "none" and any(each.stale for each in self.decisions))
+        return self.outcome == "disputed" or (
+            self.outcome == "none" and any(each.has_lapsed for each in self.decisions)
+        )
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -54,7 +54,7 @@ def decisions(analysis: Analysis) -> list[Block]:
 
 def _rule(results: Sequence[ItemAnalysis | Unestimated]) -> list[str | Span]:
     said: list[str | Span] = [_("An item is disputed if its reviewers disagree. An accepted item’s flags are closed.")]
-    if stale := sum(decision.stale for result in results for decision in result.decisions):
+    if stale := sum(decision.has_lapsed for result in results for decision in result.decisions):
         text = ngettext(
             "{n} decision is stale: its item has changed since, so it does not count.",
             "{n} decisions are stale: their items have changed since, so they do not count.",
@@ -84,7 +84,7 @@ def _by_reviewer(results: Sequence[ItemAnalysis | Unestimated]) -> Table | None:
     counts: dict[str, Counter[str | None]] = {}
     for result in results:
         for each in result.decisions:
-            counts.setdefault(each.reviewer, Counter())["stale" if each.stale else each.decision] += 1
+            counts.setdefault(each.reviewer, Counter())["stale" if each.has_lapsed else each.decision] += 1
     if len(counts) < 2:
         return None
     rows: list[list[Cell]] = [[name, *(own[word] for word in (*WORDS, "stale"))] for name, own in counts.items()]
