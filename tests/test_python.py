@@ -45,3 +45,8 @@ def test_an_interpreter_cannot_change_the_bank(change):
     with pytest.raises(PluginError, match="cannot be changed"):
         analyze(bank)
     assert bank.items == load_bank(SAMPLE, plugins=BUILT_IN).items
+
+
+def test_where_takes_values_that_can_be_gone_through_only_once():
+    analysis = analyze(make_bank([{"b": 0}, {"b": 1}], plugins=BUILT_IN), where={"id": iter(["2"])})
+    assert (list(analysis), analysis.where) == (["2"], ("id = 2",))

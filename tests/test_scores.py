@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -304,6 +305,21 @@ def test_a_total_on_one_form_passes_people_by_each_forms_published_total():
     reached = [row["total"] >= needed["A" if at < 200 else "B"] for at, row in enumerate(rows, 1)]
     assert [row["level"] == "pass" for row in rows] == reached
     assert re.search(r"(?m)^ *7 .*\d\n *8 .* pass$", text_of(analyze(bank, where={"form": "A"})))
+
+
+def test_a_stray_answer_outside_a_booklet_leaves_its_taker_counted():
+    bank, table = two_booklets()
+    table[0, 19] = 1
+    forms = analyze(bank, responses=Responses(table, blank="missing")).scales[0].forms
+    assert {name: form.people for name, form in forms.items()} == {"A": 200, "B": 200}
+
+
+def test_booklets_do_not_hide_a_meta_field_called_form():
+    bank, table = two_booklets()
+    items = [replace(item, meta={"form": "paper" if at < 3 else "screen"}) for at, item in enumerate(bank.items)]
+    bank = replace(bank, items=tuple(items), forms={})
+    analysis = analyze(bank, responses=Responses(table, blank="missing"), where={"form": "paper"})
+    assert list(analysis) == ["1", "2", "3"]
 
 
 def test_a_report_on_one_form_is_about_those_who_took_it():

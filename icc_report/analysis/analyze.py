@@ -13,7 +13,7 @@ from icc_report.analysis.measure import measure
 from icc_report.analysis.observe import Observed, as_read, observe_bank
 from icc_report.analysis.review import read_decisions, with_decisions
 from icc_report.analysis.score_tables import LONGEST_TEST, with_score_table
-from icc_report.analysis.select import Where, conditions, derived_fields, select
+from icc_report.analysis.select import Conditions, Where, conditions, derived_fields, select
 from icc_report.analysis.unanswered import no_responses
 from icc_report.analysis.unestimated import explain
 from icc_report.core.decisions import Decision
@@ -53,8 +53,9 @@ def analyze(
     forms = forms_of(bank, data)
     reviewers_files = [Path(decisions)] if isinstance(decisions, str | PathLike) else list(map(Path, decisions))
     decided = read_decisions(reviewers_files, bank) if reviewers_files else {}
-    selected = select(everything, where or {}, derived_fields(forms, decided))
-    observed = observe_bank(bank, _observed_part(data, selected, forms, where or {})) if data else Observed({}, {})
+    wanted = conditions(where or {})
+    selected = select(everything, wanted, derived_fields(forms, decided))
+    observed = observe_bank(bank, _observed_part(data, selected, forms, wanted)) if data else Observed({}, {})
     by_scale = [
         members for members in items_by_scale(selected).values() if not all(item.unestimated for item in members)
     ]
@@ -77,7 +78,7 @@ def analyze(
         items=tuple(by_id[names[item.id]] for item in selected if not item.unestimated),
         unestimated=tuple(analyst.unestimated(item) for item in selected if item.unestimated),
         bank_size=len(everything),
-        where=_printed(where or {}, redact),
+        where=_printed(wanted, redact),
         cutoffs=bank.cutoffs,
         calibration=bank.calibration,
         responses={} if redact else bank.responses,
@@ -92,14 +93,14 @@ def analyze(
 
 
 def _observed_part(
-    data: ResponseData, selected: Sequence[Item], forms: Mapping[str, Form], where: Where
+    data: ResponseData, selected: Sequence[Item], forms: Mapping[str, Form], where: Conditions
 ) -> ResponseData:
     """A report on one form is about those who took it, and one on the accepted items about the test that they make.
 
     No other selection changes a finding.
     """
     ids = {item.id for item in selected}
-    wanted = {fold(name): set(map(fold, values)) for name, values in conditions(where).items()}
+    wanted = {fold(name): set(map(fold, values)) for name, values in where.items()}
     chosen = [form for form in forms.values() if form.ids == ids and "form" in wanted]
     if chosen:
         return of_one_form(data, chosen[0])
@@ -113,10 +114,10 @@ def _selected_forms(bank: Bank, names: Mapping[str, str]) -> dict[str, tuple[str
     return {form: tuple(names[each] for each in ids) for form, ids in whole.items()}
 
 
-def _printed(where: Where, redact: bool) -> tuple[str, ...]:
+def _printed(where: Conditions, redact: bool) -> tuple[str, ...]:
     return tuple(
         f"{name} = {' | '.join(wanted)}"
-        for name, wanted in conditions(where).items()
+        for name, wanted in where.items()
         if not redact or fold(name) in redaction.PUBLIC_CONDITIONS
     )
 

@@ -63,6 +63,11 @@ def _booklets(data: ResponseData) -> list[Form]:
     found = np.flatnonzero(people)
     if not 2 <= len(found) <= MOST_BOOKLETS or people.sum() < MOSTLY * len(packed):
         return []
+    for at in found:  # a stray answer outside a booklet leaves its taker with it
+        shared = np.bitwise_count(patterns & patterns[at]).sum(axis=1)
+        fits = ~is_placed & (shared >= MOSTLY * np.maximum(sizes, sizes[at]))
+        people[at] += counts[fits].sum()
+        is_placed |= fits
     ids = np.array(list(data.items), object)
     in_order = sorted(found, key=lambda at: np.flatnonzero(given[:, first[at]]).tolist())
     return [Form(frozenset(ids[given[:, first[at]]]), int(people[at])) for at in in_order]

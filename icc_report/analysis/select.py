@@ -1,6 +1,7 @@
 """Choosing items by their fields."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 
 from icc_report.analysis.forms import Form
 from icc_report.core.decisions import OUTCOMES, Decision, outcome_of
@@ -9,11 +10,12 @@ from icc_report.support.errors import IccReportError, quoted, suggest
 from icc_report.support.text import fold
 
 Where = Mapping[str, object]  # by field, a value or several
+Conditions = Mapping[str, Sequence[str]]
 Derived = Mapping[str, Callable[[Item], list[str]]]  # the fields that an item does not hold itself
 FIELDS = ("id", "model", "scale", "topic")
 
 
-def conditions(where: Where) -> dict[str, list[str]]:
+def conditions(where: Where) -> Conditions:
     """A bank's values are text, so 7 finds "7"."""
     listed = {}
     for name, wanted in where.items():
@@ -22,10 +24,10 @@ def conditions(where: Where) -> dict[str, list[str]]:
     return listed
 
 
-def select(items: Sequence[Item], where: Where, derived: Derived) -> Sequence[Item]:
+def select(items: Sequence[Item], where: Conditions, derived: Derived) -> Sequence[Item]:
     """The items that match every field, each in any of its values. Case matters only if it tells values apart."""
     chosen = items
-    for name, wanted in conditions(where).items():
+    for name, wanted in where.items():
         present = dict.fromkeys(value for item in items for value in _values(item, name, derived))
         if not present and fold(name) == "decision":
             raise IccReportError("To select items by their decision, pass --decisions FILE.")
@@ -42,7 +44,7 @@ def select(items: Sequence[Item], where: Where, derived: Derived) -> Sequence[It
             matches.update(found)
         chosen = [item for item in chosen if matches.intersection(_values(item, name, derived))]
     if not chosen:
-        named = " and ".join(f"{name} = {' or '.join(wanted)}" for name, wanted in conditions(where).items())
+        named = " and ".join(f"{name} = {' or '.join(wanted)}" for name, wanted in where.items())
         raise IccReportError(f"No item meets the conditions{' together' if len(where) > 1 else ''}: {named}.")
     return chosen
 
@@ -50,10 +52,16 @@ def select(items: Sequence[Item], where: Where, derived: Derived) -> Sequence[It
 def derived_fields(forms: Mapping[str, Form], decisions: Mapping[str, Sequence[Decision]]) -> Derived:
     derived: dict[str, Callable[[Item], list[str]]] = {}
     if forms:
-        derived["form"] = lambda item: [title for title, form in forms.items() if item.id in form.ids]
+        derived["form"] = partial(_forms_of, forms)
     if decisions:
         derived["decision"] = lambda item: [outcome_of(decisions[item.id])]
     return derived
+
+
+def _forms_of(forms: Mapping[str, Form], item: Item) -> list[str]:
+    """A bank may have its own field of that name, which booklets in the responses must not hide."""
+    own = [name for name in _meta_values(item, "form") if name not in forms]
+    return [name for name, form in forms.items() if item.id in form.ids] + own
 
 
 def _values(item: Item, name: str, derived: Derived) -> list[str]:
@@ -61,9 +69,13 @@ def _values(item: Item, name: str, derived: Derived) -> list[str]:
         return [getattr(item, fold(name))]
     if fold(name) in derived:
         return derived[fold(name)](item)
+    return _meta_values(item, fold(name).removeprefix("meta."))
+
+
+def _meta_values(item: Item, name: str) -> list[str]:
     texts = []
     for key, value in item.meta.items():
-        if fold(key) == fold(name).removeprefix("meta."):
+        if fold(key) == name:
             entries = value if isinstance(value, list) else [value]
             texts += [meta_text(entry) for entry in entries]
     return texts
