@@ -1,5 +1,6 @@
 """Reading banks as people type them."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,7 @@ from helpers import BUILT_IN, IDS, ROOT, SAMPLE, item_of, problems_of, save
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from icc_report import load_bank
+from icc_report import BankError, load_bank
 from icc_report.support.files import decode
 
 
@@ -159,3 +160,9 @@ def test_utf8_is_never_taken_for_another_encoding(stem):
 def test_the_packaged_sample_is_the_one_in_the_repository_and_shows_every_model():
     assert (ROOT / "templates/sample_items.yaml").read_bytes() == SAMPLE.read_bytes()
     assert {item.model for item in load_bank(SAMPLE, plugins=BUILT_IN).items} == set(BUILT_IN.models)
+
+
+def test_problems_on_one_line_come_in_the_files_order():
+    with pytest.raises(BankError) as raised:
+        bank_of("scales: {s: {}, t: {}, u: {}, v: {}, w: {}, x: {}, y: {}}\nitems: [{b: 0, scale: s}]")
+    assert re.findall(r"scale: (\w)", str(raised.value)) == list("tuvwxy")

@@ -111,8 +111,8 @@ class ItemReader:
             else:
                 complain(value, self.stray(name, key, model))
         read = schema.read_entries(own, complain)
-        for name in read.keys() - model.free.keys():
-            if read[name] != model.implied[name]:
+        for name in read:
+            if name not in model.free and read[name] != model.implied[name]:
                 fixed = f"{name} is {read[name]:g}, but the {model.name} model fixes it at {model.implied[name]:g}."
                 complain(own[name][1], f"{fixed} Remove it, or name a model that has it: {self.models_with(name)}.")
         known = read if named else {**(model.inferred or {}), **read}

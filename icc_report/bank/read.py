@@ -227,17 +227,18 @@ class _BankReader:
         if len(declared) == 1 and firsts.keys() <= declared.keys():
             return [item if item.scale else replace(item, scale=next(iter(declared))) for item in items]
         spellings = {fold(name): name for name in [*firsts, *declared]}
-        for name in firsts.keys() - declared.keys():
+        for name in sorted(firsts.keys() - declared.keys()):
             usual = spellings[fold(name)]
             near = [usual] if usual != name else get_close_matches(name, declared, n=1, cutoff=MISSPELLING)
             if near:
                 message = f"scale is {quoted(name)}. Did you mean {quoted(near[0])}? If not, list both under scales."
                 self.complain(firsts[name], message, firsts[name].id)
         if not self.problems:
-            for name in declared.keys() - {item.scale for item in items}:
-                self.complain(
-                    self.nodes["scales"], f"No item has scale: {name}. Add that to its items, or remove it here."
-                )
+            used = {item.scale for item in items}
+            for name in declared:
+                if name not in used:
+                    message = f"No item has scale: {name}. Add that to its items, or remove it here."
+                    self.complain(self.nodes["scales"], message)
         return items
 
     def scales(
