@@ -156,3 +156,10 @@ def test_the_import_command():
     assert run("import", source, "-o", "bank.yaml", *plugin).exit_code == 2
     assert run("import", source, "-o", "bank.yaml", "--force", "--D", "1.7", *plugin).exit_code == 0
     assert "\nD: 1.7\n" in Path("bank.yaml").read_text()
+
+
+@pytest.mark.parametrize("start", [b"<stata_dta>", b"\x72\x02\x01\0"], ids=["new", "old"])
+def test_a_stata_file_is_named_as_responses(start):
+    Path("survey.dta").write_bytes(start + bytes(range(256)))
+    result = run("import", "survey.dta")
+    assert result.exit_code == 2 and "This is a Stata file" in result.stderr

@@ -1,6 +1,5 @@
 """A table of responses as importers see it, and the record of what is set aside, recoded or left in doubt."""
 
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, islice
@@ -14,11 +13,11 @@ from icc_report.support import limits
 from icc_report.support.cells import Mask
 from icc_report.support.errors import IccReportError, Question, QuestionError, some
 from icc_report.support.files import decode, read_bytes
+from icc_report.support.foreign import SPSS, STATA
 from icc_report.support.frames import Frame, frame_of_columns, frame_of_rows
 from icc_report.support.tables import HEADER_DEPTH, Row, read_sheets
 
 START_BYTES = 4096
-BINARY = re.compile(rb"\$FL[23]|<stata_dta>|[\x68-\x73][\x01\x02]\x01\0")
 
 
 class ResponseSource:
@@ -53,7 +52,9 @@ class ResponseSource:
             rows = range(min(len(frame), HEADER_DEPTH))
             return [Row(0, list(frame.header)), *(Row(at + 1, [cells[at] for cells in frame.columns]) for at in rows)]
         try:
-            return [] if BINARY.match(self.start) else list(islice(self._rows, HEADER_DEPTH))
+            if SPSS.match(self.start) or STATA.match(self.start):
+                return []
+            return list(islice(self._rows, HEADER_DEPTH))
         except IccReportError as error:  # an importer that is yet to be asked may read it in another way
             self.why_no_table = error
             return []

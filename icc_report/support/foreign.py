@@ -10,9 +10,11 @@ from icc_report.support.errors import BankError, IccReportError, PluginError, Pr
 HEAD_BYTES = 65_536
 QUESTIONS_ONLY = "which holds questions, but neither parameters nor responses. Export the quiz's results as CSV"
 
+SPSS = re.compile(rb"\$FL[23]")
+STATA = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\0")  # an older one starts with its version
 OF_RESPONSES = {
-    rb"\$FL[23]": "an SPSS file, which holds responses. Pass it to build or calibrate",
-    rb"<stata_dta>": "a Stata file, which holds responses. Pass it to build or calibrate",
+    SPSS.pattern: "an SPSS file, which holds responses. Pass it to build or calibrate",
+    STATA.pattern: "a Stata file, which holds responses. Pass it to build or calibrate",
 }
 # The first pattern that the start of the file matches gives its name.
 KINDS = {
