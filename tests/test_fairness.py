@@ -213,3 +213,8 @@ def test_the_page_draws_the_groups_and_filters_by_class(visit):
     page.locator("label:text-matches('^DIF') select").select_option(label="C")
     assert page.locator(".index tbody th a").all_text_contents() == ["Q07"]
     assert "n_focal" in everything_in("report.xlsx")
+
+
+def test_the_list_of_notes_names_the_column_of_groups():
+    notes = text_of(analysed(*sitting(each=3000, b=0.42))).partition("\nNotes\n")[2]
+    assert re.search(r"Difference between groups\W+A difference by “side” is not proof of bias", notes)

@@ -33,7 +33,11 @@ def _flag(result: ItemAnalysis, dif: Dif) -> Flag:
         "dif",
         "review" if is_large else "note",
         sentences(said),
-        _("A difference is not proof of bias. Read the item for anything that one group would know better."),
+        _(
+            "A difference by “{column}” is not proof of bias. Read the item for anything that one group would "
+            "know better.",
+            column=dif.column,
+        ),
         title=title,
         severity=severity + min(size, LARGEST_SIZE),
         family="dif",
