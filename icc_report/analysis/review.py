@@ -11,7 +11,7 @@ from icc_report.analysis.fingerprint import POINTS, Fingerprint, id_digest
 from icc_report.analysis.redact import public_id
 from icc_report.bank.decisions import Mark, read_marks
 from icc_report.core.decisions import Decision, outcome_of
-from icc_report.core.items import Bank, Item
+from icc_report.core.items import Bank, Item, items_by_scale
 from icc_report.core.results import ItemAnalysis, Unestimated
 from icc_report.irt.item_batches import probabilities
 from icc_report.support.errors import BankError, DecisionsError, Problem, quoted, suggest
@@ -21,7 +21,8 @@ from icc_report.support.text import fold
 
 Result = TypeVar("Result", ItemAnalysis, Unestimated)
 
-NUMBER_OR_DATE = re.compile(r"[\d\s.,/:+E年月日-]+|\d+[.\s-]+[^\W\d]{3}\.?|[^\W\d]{3}[\s-]\d+")
+NUMBER_OR_DATE = re.compile(r"[\d\s.,/:+E年月日-]+")
+DATE_WITH_MONTH = re.compile(r"\d+[.\s-]+[^\W\d]{3}\.?|[^\W\d]{3}[\s-]\d+")  # Jan-02 in any language, but NUM-02 too
 SAFE_NUMBER = re.compile(r"[1-9]\d{0,10}")  # which a spreadsheet saves as it is
 MOST_HINTS = 20  # each takes a search through all the ids
 
@@ -38,11 +39,12 @@ def read_decisions(paths: Sequence[Path], bank: Bank) -> dict[str, tuple[Decisio
     marked = _with_items(marks, _Ids(bank), problems)
     if problems:
         raise DecisionsError(problems)
+    with_marks = {mark.file for mark in marks}
     for path in paths:
-        if all(mark.file != str(path) for mark in marks):
+        if str(path) not in with_marks:
             log.warning("%s holds no decision and no note.", path)
     now = _fingerprints({item.id: item for _mark, item in marked}.values(), bank)
-    decisions: dict[str, list[Decision]] = {item.id: [] for item in (*bank.items, *bank.unestimated)}
+    decisions: dict[str, list[Decision]] = {item.id: [] for item in bank.everything}
     for mark, item in marked:
         seen = Fingerprint.read(mark.fingerprint)
         is_stale = seen.differs_from(now[item.id]) if seen else bool(mark.fingerprint)
@@ -65,7 +67,7 @@ class _Ids:
     """Finds the item that a mark means, also by the name that it has in a redacted copy."""
 
     def __init__(self, bank: Bank) -> None:
-        items = [*bank.items, *bank.unestimated]
+        items = bank.everything
         self.exact = {public_id(item, at): item for at, item in enumerate(items, 1)} | {item.id: item for item in items}
         self.alike: dict[str, list[Item]] = {}
         self.by_digest: dict[str, list[Item]] = {}
@@ -76,11 +78,23 @@ class _Ids:
     def find(self, mark: Mark) -> Item | None:
         seen = Fingerprint.read(mark.fingerprint)
         owners = self.by_digest.get(seen.id, []) if seen else []
-        # A spreadsheet saves the id 1.10 as 1.1, which may be another item's, and 1-2 as a date.
-        if len(owners) == 1 and NUMBER_OR_DATE.fullmatch(mark.id) and not SAFE_NUMBER.fullmatch(owners[0].id):
+        if len(owners) == 1 and self.may_be_converted(mark.id) and not SAFE_NUMBER.fullmatch(owners[0].id):
             return owners[0]
         alike = self.alike.get(_as_typed(mark.id), [])
         return self.exact.get(mark.id) or (alike[0] if len(alike) == 1 else None)
+
+    def may_be_converted(self, cell: str) -> bool:
+        """A spreadsheet saves the id 1.10 as 1.1, which may be another item's, and 1-2 as a date."""
+        if NUMBER_OR_DATE.fullmatch(cell):
+            return True
+        return bool(DATE_WITH_MONTH.fullmatch(cell)) and cell not in self.exact
+
+    def was_deleted(self, mark: Mark) -> bool:
+        """Whether its fingerprint shows that the id is no typing mistake."""
+        seen = Fingerprint.read(mark.fingerprint)
+        if seen is None or seen.id in self.by_digest:
+            return False
+        return seen.id == id_digest(mark.id) or self.may_be_converted(mark.id)
 
 
 def _as_typed(item_id: str) -> str:
@@ -94,9 +108,7 @@ def _with_items(marks: Sequence[Mark], ids: _Ids, problems: list[Problem]) -> li
     found = [(mark, ids.find(mark)) for mark in marks]
     of_this_bank = {mark.file for mark, item in found if item}
     for mark in (mark for mark, item in found if item is None):
-        seen = Fingerprint.read(mark.fingerprint)
-        was_an_item = seen and seen.id == id_digest(mark.id) and mark.file in of_this_bank
-        if was_an_item:  # as one that was rejected soon is not
+        if mark.file in of_this_bank and ids.was_deleted(mark):  # as a rejected item soon is
             log.warning("%s", mark.problem(f"Item {quoted(mark.id)} is no longer in the bank, and is left out."))
         elif not mark.id:
             problems.append(mark.problem("This row has no id."))
@@ -108,12 +120,8 @@ def _with_items(marks: Sequence[Mark], ids: _Ids, problems: list[Problem]) -> li
 
 def _fingerprints(items: Collection[Item], bank: Bank) -> Mapping[str, Fingerprint]:
     found = {item.id: Fingerprint.of(item, None) for item in items if item.unestimated}
-    by_scale: dict[str, list[Item]] = {}
-    for item in items:
-        if not item.unestimated:
-            by_scale.setdefault(item.scale, []).append(item)
-    for name, members in by_scale.items():
+    for name, members in items_by_scale(item for item in items if not item.unestimated).items():
         scale = bank.scales[name]
-        curves = probabilities(members, scale, bank.registry, scale.population.mean + scale.population.sd * POINTS)
+        curves = probabilities(members, scale, bank.registry, scale.population.at(POINTS))
         found |= {item.id: Fingerprint.of(item, own) for item, own in zip(members, curves, strict=True)}
     return found
