@@ -5,7 +5,7 @@ BIN = .venv/bin
 .PHONY: demo test quick golden lint docs bench findings fuzz validate accessible wheel messages system-demo system-test
 
 demo: .venv/installed  ## The sample's report, in out/
-	$(BIN)/icc-report build sample_items.yaml -o out/sample.html -o out/sample.pdf
+	$(BIN)/icc-report build sample_items.yaml -o out/sample.html -o out/sample.pdf -o out/sample.docx
 
 test: system-test .venv/developing
 	$(BIN)/pytest -q -n auto --dist loadgroup
@@ -25,8 +25,9 @@ lint: .venv/developing
 wheel: system-test .venv/developing
 	scripts/check-wheel.sh
 
-docs: .venv/developing  ## The documentation site, in site/, with a gallery made from the sample
-	$(BIN)/icc-report build sample_items.yaml -o docs/gallery/index.md -o docs/gallery/report.html -o docs/gallery/report.pdf
+docs: .venv/developing  ## The documentation site, in site/; the commands of docs/gallery.md make its gallery
+	rm -rf docs/gallery
+	sed -n '/^```sh/,/^```$$/{/^```/!p;}' docs/gallery.md | PATH="$(BIN):$$PATH" sh -e
 	$(BIN)/zensical build --strict --clean
 
 bench: system-test .venv/installed  ## The figures of docs/speed.md; takes about 20 minutes

@@ -1,29 +1,49 @@
 site_name: icc-report
 theme:
   font: false
+  features: [navigation.sections, navigation.footer, content.code.copy]
 nav:
-  - index.md
+  - Overview: index.md
   - install.md
-  - Gallery: gallery/index.md
-  - reading.md
-  - reading.zh-CN.md
-  - bank-format.md
-  - importing.md
-  - responses.md
-  - exports.md
-  - fairness.md
-  - cycle.md
-  - scores.md
-  - linking.md
-  - commands.md
-  - python.md
-  - outputs.md
-  - ci.md
-  - method.md
-  - validation.md
-  - plugin-tutorial.md
-  - hooks.md
-  - toolkit.md
-  - templates.md
-  - speed.md
-  - architecture.md
+  - gallery.md
+  - Start from parameters:
+      - parameters.md
+      - importing.md
+  - Start from answers:
+      - exports.md
+      - responses.md
+      - surveys.md
+      - fairness.md
+  - Read and share the report:
+      - reading.md
+      - reading.zh-CN.md
+      - outputs.md
+      - pdf.md
+      - word.md
+      - figures.md
+  - Work with a committee:
+      - review.md
+  - From year to year:
+      - cycle.md
+      - scores.md
+      - linking.md
+  - Automate:
+      - ci.md
+      - python.md
+  - Extend:
+      - plugin-tutorial.md
+      - hooks.md
+      - toolkit.md
+      - templates.md
+  - Reference:
+      - commands.md
+      - bank-format.md
+      - import-rules.md
+      - response-rules.md
+      - data.md
+      - method.md
+      - calibration.md
+      - evidence.md
+      - validation.md
+      - speed.md
+      - architecture.md

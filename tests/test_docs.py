@@ -43,6 +43,12 @@ def test_no_code_in_a_table_has_a_bar(name):
     assert [code for row in rows for code in code_in(row) if "|" in code] == []
 
 
+def test_every_page_is_in_the_navigation_and_the_readme():
+    pages = {path.name for path in (ROOT / "docs").glob("*.md")}
+    assert set(re.findall(r"[\w.-]+\.md", page("../mkdocs.yml"))) == pages
+    assert set(re.findall(r"\(docs/([\w.-]+\.md)", page("../README.md"))) == pages - {"index.md"}
+
+
 def test_importing_opens_with_the_words_that_people_search_for():
     opening = page("importing.md").partition("\n## ")[0]
     assert "Excel" in opening and "spreadsheet" in opening
@@ -104,8 +110,8 @@ def test_the_reserved_names_are_documented():
 
 def test_every_statistic_is_defined():
     registry = api.Registry(installed=False)
-    assert sorted(first_column(page("outputs.md"), "Of an item")) == sorted(registry.item_statistics)
-    assert sorted(first_column(page("outputs.md"), "Of a scale")) == sorted(registry.scale_statistics)
+    assert sorted(first_column(page("data.md"), "Of an item")) == sorted(registry.item_statistics)
+    assert sorted(first_column(page("data.md"), "Of a scale")) == sorted(registry.scale_statistics)
 
 
 @pytest.fixture
@@ -122,6 +128,7 @@ def test_the_hook_examples(examples):
     assert "Peak information" in Path("out.outline").read_text().splitlines()
     assert "How many items reach each height." in Path("out.html").read_text("utf-8")
     assert "2 rasch" in run("check", save("a.dif", "0.5 1"), *examples).stderr
+    assert run("plugins", "check", "four-options", *examples).exit_code == 0
 
 
 def test_the_response_importer_and_statistic_examples(examples):
@@ -137,7 +144,7 @@ def test_the_response_importer_and_statistic_examples(examples):
 
 def test_every_template_file_is_documented():
     folder = ROOT / "templates"
-    patterns = ("base.*", "*.js", "html/*", "markdown/*", "style/*")
+    patterns = ("base.*", "*.js", "html/*", "markdown/*", "word/*", "style/*")
     files = [path.relative_to(folder).as_posix() for pattern in patterns for path in folder.glob(pattern)]
     assert sorted(first_column(page("templates.md"), "File")) == sorted(files)
 

@@ -6,6 +6,8 @@ the manual are run by test_docs.py.
 
 import re
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -32,9 +34,7 @@ def prepare(name, language):
     """The files that a page takes for granted."""
     shutil.copytree(ROOT / "examples", "examples")
     shutil.copy(SAMPLE, "sample_items.yaml")
-    if name == "responses.md":
-        shutil.copytree(ROOT / "examples", ".", dirs_exist_ok=True)
-    elif language == "python":
+    if language == "python":
         shutil.copy(SAMPLE, "bank.yaml")
         save("items.csv", "id,a,Location 2026,d1,d2\nQ1,1.1,0.3,0.5,-0.5\n")
     elif name == "importing.md":
@@ -89,11 +89,19 @@ def test_python(name, text, capsys):
     assert_outputs_exist(text)
     printed = {
         "../README.md": "85% for an average examinee",
-        "commands.md": r"^\d\d\.\d+ moderate \(\)",
+        "../README.zh-CN.md": "85%",
         "importing.md": "Location 2026",
         "responses.md": r"^-0\.2",
     }
     assert re.search(printed.get(name, ""), capsys.readouterr().out)
+
+
+def test_the_survey_is_what_its_script_prints_and_shows_what_its_page_says():
+    folder = ROOT / "examples"
+    printed = subprocess.check_output([sys.executable, folder / "simulate_survey.py"], text=True)
+    assert printed == (folder / "survey.csv").read_text("utf-8")
+    findings = run("check", folder / "survey.csv", "--codebook", folder / "survey-codebook.csv").stdout
+    assert re.findall(r"item (\w+): .*\[review\]", findings) == ["Q10"]
 
 
 @pytest.mark.parametrize(("name", "text"), examples("yaml"))
