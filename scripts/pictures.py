@@ -16,6 +16,7 @@ PAGES, GAP = (1, 2, 5), 12
 
 answers = read_responses(Responses(ROOT / "examples/answers.csv", key=ROOT / "examples/quiz.yaml", blank="wrong"))
 bank = calibrate(answers)
+sample = analyze(load_bank(ROOT / "sample_items.yaml"))
 with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
     page = browser.new_page(viewport={"width": 960, "height": 900}, device_scale_factor=1.5)
@@ -26,8 +27,18 @@ with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         page.add_style_tag(content=".card { content-visibility: visible !important; padding-inline: 1em }")
         page.locator("#item-Q7").screenshot(path=ROOT / "docs" / name)
 
+    write_report(sample, Path(folder, "sample.html"))
+    page.set_viewport_size({"width": 1100, "height": 620})
+    page.goto(Path(folder, "sample.html").as_uri())
+    page.get_by_role("button", name="Review items").click()
+    card = page.locator("#item-NUM-04")
+    card.get_by_role("button", name="Revise").click()
+    card.get_by_role("textbox").fill("The key should be C.")
+    card.evaluate("card => card.scrollIntoView({behavior: 'instant'})")
+    page.screenshot(path=ROOT / "docs/review.png", animations="disabled")
+
 with tempfile.TemporaryDirectory() as folder:
-    write_report(analyze(load_bank(ROOT / "sample_items.yaml")), Path(folder, "sample.pdf"))
+    write_report(sample, Path(folder, "sample.pdf"))
     subprocess.run(["pdftoppm", "-png", "-r", "72", "sample.pdf", "page"], cwd=folder, check=True)
     every = sorted(Path(folder).glob("page-*.png"))
     pages = [Image.open(every[number - 1]) for number in PAGES]
