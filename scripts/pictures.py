@@ -28,13 +28,14 @@ with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         page.locator("#item-Q7").screenshot(path=ROOT / "docs" / name)
 
     write_report(sample, Path(folder, "sample.html"))
-    page.set_viewport_size({"width": 1100, "height": 620})
+    page.set_viewport_size({"width": 1100, "height": 675})
     page.goto(Path(folder, "sample.html").as_uri())
     page.get_by_role("button", name="Review items").click()
     card = page.locator("#item-NUM-04")
     card.get_by_role("button", name="Revise").click()
     card.get_by_role("textbox").fill("The key should be C.")
     card.evaluate("card => card.scrollIntoView({behavior: 'instant'})")
+    page.mouse.move(0, 0)
     page.screenshot(path=ROOT / "docs/review.png", animations="disabled")
 
 with tempfile.TemporaryDirectory() as folder:
