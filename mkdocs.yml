@@ -2,6 +2,7 @@ site_name: icc-report
 theme:
   font: false
   features: [navigation.sections, navigation.footer, content.code.copy]
+extra_css: [manual.css]
 nav:
   - Overview: index.md
   - install.md
