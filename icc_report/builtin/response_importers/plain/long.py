@@ -31,6 +31,8 @@ def roles(header: Sequence[str], options: Responses) -> Roles | None:
         found = [at for at, name in enumerate(header) if re.fullmatch(pattern, fold(name))]
         return [at for at in found if not options.describes_people(header[at])]
 
+    if not any(re.fullmatch(ITEM, fold(name)) for name in set(header)):  # quick for a wide row of answers
+        return None
     people = [at for at, name in enumerate(header) if options.names_people(name) or re.fullmatch(PERSON, fold(name))]
     items, answers, scores = map(places, (ITEM, ANSWER, SCORE))
     if not (people and items and (answers or scores)):

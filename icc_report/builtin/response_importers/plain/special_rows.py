@@ -47,7 +47,8 @@ def take_special_rows(source: ResponseSource, frame: Frame) -> Special:
         keys, summaries = np.zeros_like(keys), summaries | keys
     wordings = _of_wordings(frame, keys)
     if FEWEST_PEOPLE < len(frame) < MOST_ROWS:
-        table = np.array([cells.numbers() for cells in frame.columns]).T
+        filled = [cells for cells in frame.columns if cells.counts.get("", 0) < len(frame) / 2]
+        table = np.array([cells.numbers() for cells in filled]).reshape(-1, len(frame)).T
         table[keys | wordings] = np.nan
         table = table[:, np.isfinite(table).mean(axis=0) > 0.5]
         has_a_gap = _have_a_gap(frame, groups)
