@@ -1,11 +1,12 @@
 """Each person's level: the highest cut score that they reach."""
 
 import logging
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
-from icc_report.analysis.forms import forms_of
+from icc_report.analysis.forms import Form
 from icc_report.analysis.score_tables import ROUNDING
 from icc_report.bank.cut_scores import totals_of
 from icc_report.core.grid import Array
@@ -15,10 +16,14 @@ from icc_report.support.errors import IccReportError, quoted, some
 
 FARTHEST = 6  # SDs from the mean
 
+Forms = Callable[[], Mapping[str, Form]]  # slow to find, and seldom needed
+
 log = logging.getLogger(__name__)
 
 
-def levels(scale: Scale, bank: Bank, data: ResponseData, theta: Array, total: Array, answered: Array) -> Any:
+def levels(
+    scale: Scale, bank: Bank, data: ResponseData, forms: Forms, theta: Array, total: Array, answered: Array
+) -> Any:
     """A cut score that was given as a total is judged by totals, and any other by θ."""
     _refuse_a_cut_out_of_reach(scale)
     rising = sorted(scale.cut_scores, key=lambda name: scale.cut_scores[name])
@@ -32,7 +37,7 @@ def levels(scale: Scale, bank: Bank, data: ResponseData, theta: Array, total: Ar
     if by_theta := [quoted(name) for name in rising if name not in by_total]:
         log.info("%s is reached by θ, so people with one total can differ. A {total: ...} is by total.", some(by_theta))
     if by_total:
-        places[_sat_too_little(scale, bank, data, answered)] = 0
+        places[_sat_too_little(scale, forms, data, answered)] = 0
     return np.array(["", f"below {rising[0]}" if rising else "", *rising], object)[places]
 
 
@@ -51,10 +56,10 @@ def _needed(cut: str, scale: Scale, bank: Bank, data: ResponseData) -> Any:
     return sum(marks * data.items[name].given for name, marks in expected.items() if name in data.items)
 
 
-def _sat_too_little(scale: Scale, bank: Bank, data: ResponseData, answered: Array) -> Any:
+def _sat_too_little(scale: Scale, forms: Forms, data: ResponseData, answered: Array) -> Any:
     """Those with under half of the shortest test that people take."""
     ids = {item.id for item in data.content.items if item.scale == scale.name}
-    lengths = [len(form.ids & ids) for form in forms_of(bank, data).values() if form.ids & ids]
+    lengths = [len(form.ids & ids) for form in forms().values() if form.ids & ids]
     shortest = min([np.median(answered[answered > 0]), *lengths])
     too_little = (answered > 0) & (answered < shortest / 2)
     if incomplete := np.count_nonzero((answered > 0) & (answered < shortest)):

@@ -4,11 +4,13 @@ import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from icc_report.analysis.categories import categories_of
+from icc_report.analysis.forms import forms_of
 from icc_report.analysis.levels import levels
 from icc_report.analysis.observe import as_read, curves_of
 from icc_report.core.grid import Array
@@ -39,8 +41,9 @@ def score(bank: Bank, responses: Any, method: str = "eap") -> PersonScores:
             by_scale.setdefault(item.scale, []).append(item)
     _warn(bank, data)
     tables = [_of_a_scale(items, bank, data, method) for items in by_scale.values()]
+    forms = cache(lambda: forms_of(read, data))
     for name, table in zip(by_scale, tables, strict=True):
-        table["level"] = levels(read.scales[name], read, data, table["theta"], table["total"], table["answered"])
+        table["level"] = levels(read.scales[name], read, data, forms, table["theta"], table["total"], table["answered"])
     places = data.roster.places
     columns = {"person": np.array(data.roster.ids, object).repeat(len(tables))}
     columns["scale"] = np.tile(np.array(list(by_scale), object), len(places))
