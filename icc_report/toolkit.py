@@ -40,6 +40,7 @@ from icc_report.irt.summed_scores import summed_score_tables
 from icc_report.support import limits
 from icc_report.support.cells import ABSENT, Cells, Mask, Places, identities
 from icc_report.support.errors import quoted, some, suggest
+from icc_report.support.foreign import SPSS, STATA
 from icc_report.support.frames import Frame, refuse_too_many
 from icc_report.support.language import N_, _, brief, decimal, listing, ngettext, p_value, percent, sentences, some_of
 from icc_report.support.long_tables import spread_long
@@ -74,6 +75,8 @@ __all__ = [
     "OMITTED",
     "OTHER",
     "SPREADSHEETS",
+    "SPSS",
+    "STATA",
     "SUMMARY",
     "TABLE",
     "WRITERS",

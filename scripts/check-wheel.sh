@@ -12,9 +12,10 @@ packages=$(venv/bin/python -m zipfile -l dist/*.whl | tail -n +2 | cut -d/ -f1 |
 [ "$packages" = icc_report ] || { echo "The wheel must hold only icc_report, not: $packages"; exit 1; }
 
 venv/bin/icc-report init
-venv/bin/icc-report build sample_items.yaml -o report.html -o report.pdf -o report.json
+venv/bin/icc-report build sample_items.yaml -o report.html -o report.pdf -o report.docx -o report.json
 venv/bin/icc-report build sample_items.yaml -o chinese.html --language zh-CN
 pdftotext report.pdf - | grep -q NUM-01
+venv/bin/python -m zipfile -e report.docx word && grep -q NUM-01 word/word/document.xml
 grep -q NUM-01 report.html
 grep -q NUM-01 report.json
 grep -q 区分度 chinese.html

@@ -208,7 +208,7 @@ def movement(old_scale, old, new_scale, new):
 
 
 class Sample:
-    """People's scores on a scale, as docs/responses.md analyses them. A row a person; −1 is not administered.
+    """People's scores on a scale, as docs/evidence.md analyses them. A row a person; −1 is not administered.
 
     `far_off` has the ids of the items that are not trusted to judge the others.
     """

@@ -341,3 +341,17 @@ def test_an_old_note_is_no_stale_decision(bank):
     text = Path("report.txt").read_text("utf-8")
     assert "Comment (stale)" in text and "decision is stale" not in text
     assert re.search(r"(?m)^ *ann +0 +0 +0 +0$", text) and not analysis["Q3"].is_unsettled
+
+
+def test_a_position_in_a_redacted_copy_does_not_pass_to_the_next_item():
+    first, second = "- {id: Is it so?, b: 0}\n", "- {id: Is it not?, b: 0.05}\n"
+    ann = accepting({"[1]": fingerprints(save("bank.yaml", first + second), "--redact")["[1]"]})
+    save("bank.yaml", second)
+    assert reviewed(ann).items[0].outcome == "none"
+
+
+def test_a_deleted_items_decision_does_not_pass_to_one_whose_id_is_the_same_number():
+    seen = fingerprints(save("bank.yaml", "- {id: '1.1', b: 0}\n- {id: '1.10', b: 0}\n- {id: '2', b: 0}"))
+    ann = save("ann.csv", f"id,decision,fingerprint\n1.1,reject,{seen['1.10']}\n2,accept,{seen['2']}")
+    save("bank.yaml", "- {id: '1.1', b: 0}\n- {id: '2', b: 0}")
+    assert list(decisions_of(reviewed(ann))) == ["2"]

@@ -251,7 +251,8 @@ def test_a_rasch_report_has_one_unit_and_says_once_what_all_items_share():
         [b, b - 1.96 * se, b + 1.96 * se], abs=0.006
     )
     sentences = Counter(re.findall(r"[A-Z][^.\n:]{25,}\.(?=\s)", text))
-    assert max(sentences.values()) <= 2 and text.count("Rasch") <= 4 and "n = 300" not in text.replace("\xa0", " ")
+    assert text.count("Rasch, with D = 1;") == 1  # the table of parameters must stand alone in a paper
+    assert max(sentences.values()) <= 2 and text.count("Rasch") - 1 <= 4 and "n = 300" not in text.replace("\xa0", " ")
     assert not re.search(r"mean of 0\.00|Parameters alone|RMSD.=.0\.000|Raised when.*\n.*  0\n", text)
 
 

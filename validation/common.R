@@ -78,7 +78,7 @@ published <- function() {
   )
 }
 
-# The priors of docs/responses.md. mirt puts that of g on its logit.
+# The priors of docs/calibration.md. mirt puts that of g on its logit.
 # They would not be ours for a GPCM item, where mirt's d are running sums of our intercepts.
 with_priors <- function(values) {
   priors <- list(`^a1$` = c(1, 1.5), `^d` = c(0, 4), `^g$` = c(-1.4, 0.6))

@@ -76,7 +76,7 @@ def _refuse_a_population(data: ResponseData) -> None:
 
 def _with_the_keys_settings(bank: Bank, data: ResponseData) -> Bank:
     """Its cut scores that are no θ are placed on the new curves. A form that lacks an item is not that form."""
-    ids = {item.id for item in (*bank.items, *bank.unestimated)}
+    ids = {item.id for item in bank.everything}
     try:
         return with_cuts_placed(replace(bank, forms={name: own for name, own in bank.forms.items() if ids >= set(own)}))
     except IccReportError as error:

@@ -16,6 +16,7 @@ POINTS = GRID[CHART][TABLE]  # in SDs
 LEVELS = 255  # of a curve's height, which then takes a byte
 # The root mean square gap that a curve may move by. Estimating again after mending another item moves it by less.
 STILL = 0.02
+ROUNDING = 1 / LEVELS
 # It starts with letters, so that no spreadsheet takes it for a number.
 PRINTED = re.compile(r"fp-([0-9a-f]{6})-([0-9a-f]{8})?-([0-9a-f]{4})?-([0-9a-f]{14})?")
 
@@ -51,7 +52,7 @@ class Fingerprint(NamedTuple):
         found = PRINTED.fullmatch(fold(text))
         return cls(*found.groups("")) if found else None
 
-    def differs_from(self, now: "Fingerprint") -> bool:
+    def differs_from(self, now: "Fingerprint", leeway: float) -> bool:
         """To fill in a key, or to leave it out, changes nothing for those who answer."""
         if self.content and self.content != now.content:
             return True
@@ -60,7 +61,7 @@ class Fingerprint(NamedTuple):
         if not (self.curve and now.curve):
             return self.curve != now.curve
         before, after = (np.array(list(bytes.fromhex(each.curve))) / LEVELS for each in (self, now))
-        return bool(np.sqrt((after - before) ** 2 @ normal_weights(POINTS)) > STILL)
+        return bool(np.sqrt((after - before) ** 2 @ normal_weights(POINTS)) > leeway)
 
 
 def fingerprint(result: ItemAnalysis | Unestimated, redacted: bool) -> str:

@@ -46,7 +46,7 @@ def as_read(bank: Bank, data: ResponseData) -> Bank:
 
 
 def observe_bank(bank: Bank, data: ResponseData) -> Observed:
-    items = [*bank.items, *bank.unestimated]
+    items = bank.everything
     answered = [item for item in items if item.id in data.items and data.items[item.id].given.any()]
     people = int(np.any([data.items[item.id].given for item in answered if not item.unestimated], axis=0).sum())
     is_their_fit = bank.calibration.get("n") == people and not bank.calibration.get("anchors")

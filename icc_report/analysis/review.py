@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
-from icc_report.analysis.fingerprint import POINTS, Fingerprint, id_digest
+from icc_report.analysis.fingerprint import POINTS, ROUNDING, STILL, Fingerprint, id_digest
 from icc_report.analysis.redact import public_id
 from icc_report.bank.decisions import Mark, read_marks
 from icc_report.core.decisions import Decision, outcome_of
@@ -47,7 +47,9 @@ def read_decisions(paths: Sequence[Path], bank: Bank) -> dict[str, tuple[Decisio
     decisions: dict[str, list[Decision]] = {item.id: [] for item in bank.everything}
     for mark, item in marked:
         seen = Fingerprint.read(mark.fingerprint)
-        is_stale = seen.differs_from(now[item.id]) if seen else bool(mark.fingerprint)
+        # A position in a redacted copy is another item's once the bank is rearranged, and only the curve can tell.
+        leeway = ROUNDING if mark.id != item.id and mark.id.startswith("[") else STILL
+        is_stale = seen.differs_from(now[item.id], leeway) if seen else bool(mark.fingerprint)
         decisions[item.id].append(Decision(mark.reviewer, mark.decision, mark.note, is_stale))
     return {item_id: tuple(dict.fromkeys(own)) for item_id, own in decisions.items()}
 
@@ -80,6 +82,8 @@ class _Ids:
         owners = self.by_digest.get(seen.id, []) if seen else []
         if len(owners) == 1 and self.may_be_converted(mark.id) and not SAFE_NUMBER.fullmatch(owners[0].id):
             return owners[0]
+        if seen and seen.id != id_digest(mark.id) and self.was_deleted(mark):
+            return None
         alike = self.alike.get(_as_typed(mark.id), [])
         return self.exact.get(mark.id) or (alike[0] if len(alike) == 1 else None)
 

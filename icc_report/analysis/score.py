@@ -14,7 +14,7 @@ from icc_report.analysis.forms import forms_of
 from icc_report.analysis.levels import levels
 from icc_report.analysis.observe import as_read, curves_of
 from icc_report.core.grid import Array
-from icc_report.core.items import Bank, Item
+from icc_report.core.items import Bank, Item, items_by_scale
 from icc_report.core.response_data import NO_PLACE, NOT_GIVEN, OTHER_KEYS, ResponseData
 from icc_report.core.scores import PersonScores
 from icc_report.irt.abilities import eap, maximum_likelihood
@@ -35,10 +35,7 @@ def score(bank: Bank, responses: Any, method: str = "eap") -> PersonScores:
     _refuse_two_keys(data)
     read = as_read(bank, data)
     bank = _without_stale_curves(bank, read)
-    by_scale: dict[str, list[Item]] = {}
-    for item in (*bank.items, *bank.unestimated):
-        if item.id in data.items:
-            by_scale.setdefault(item.scale, []).append(item)
+    by_scale = items_by_scale(item for item in bank.everything if item.id in data.items)
     _warn(bank, data)
     tables = [_of_a_scale(items, bank, data, method) for items in by_scale.values()]
     forms = cache(lambda: forms_of(read, data))

@@ -1,4 +1,4 @@
-"""Every number of the report, at full precision, for JSON. docs/outputs.md describes the keys."""
+"""Every number of the report, at full precision, for JSON. docs/data.md describes the keys."""
 
 import math
 from collections.abc import Mapping, Sequence

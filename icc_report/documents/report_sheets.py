@@ -106,7 +106,8 @@ def _grid(rows: Iterable[SheetRow]) -> Grid:
     names: list[str] = []
     for groups in columns:
         used = {name for group in groups for name, cell in group.items() if cell not in (None, "")}
-        names += dict.fromkeys(name for group in groups for name in group if name in used)
+        in_order = dict.fromkeys(name for group in groups for name in group if name in used)
+        names += sorted(in_order, key=lambda name: bool(SHARED.fullmatch(name)))
     grid: Grid = [list(names)]
     for row in zip(*columns, strict=True):
         cells = {name: cell for group in row for name, cell in group.items()}

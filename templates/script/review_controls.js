@@ -1,5 +1,5 @@
 // The buttons and the note under each item, and the sign in its row of the index.
-const SIGNS = { accept: "✓", revise: "✎", reject: "✕" };
+const SIGNS = { accept: "\u2713", revise: "\u270e", reject: "\u2715" }; // a tick, a pencil and a cross
 let itemAtHand = null; // the last to have the focus
 
 function reviewPart(selector) {

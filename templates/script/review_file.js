@@ -1,7 +1,8 @@
 // The file of decisions: what is saved, and what a loaded one would change.
 const COLUMNS = ["id", "decision", "note", "reviewer", "fingerprint"];
 // As in analysis/review.py: what a spreadsheet may make of an id, and an id that it leaves alone.
-const NUMBER_OR_DATE = /^(?:[\d\s.,/:+E年月日-]+|\d+[.\s-]+\p{L}{3}\.?|\p{L}{3}[\s-]\d+)$/u;
+const NUMBER_OR_DATE = /^[\d\s.,/:+E年月日-]+$/u;
+const DATE_WITH_MONTH = /^(?:\d+[.\s-]+\p{L}{3}\.?|\p{L}{3}[\s-]\d+)$/u;
 const SAFE_NUMBER = /^[1-9]\d{0,10}$/;
 const SPELLINGS = new Map([
   ...["", "undecided", "none", "na", "n/a", "-"].map((word) => [word, ""]),
@@ -47,7 +48,8 @@ function itemFinder() {
   for (const item of reviewed) alike.set(asTyped(item.id), alike.has(asTyped(item.id)) ? null : item);
   return ({ id, fingerprint }) => {
     const owner = reviewedByFingerprint.get(fingerprint.toLowerCase());
-    if (owner && NUMBER_OR_DATE.test(id) && !SAFE_NUMBER.test(owner.id)) return owner;
+    const mayBeConverted = NUMBER_OR_DATE.test(id) || (DATE_WITH_MONTH.test(id) && !reviewedById.has(id));
+    if (owner && mayBeConverted && !SAFE_NUMBER.test(owner.id)) return owner;
     return reviewedById.get(id) ?? alike.get(asTyped(id));
   };
 }

@@ -1,6 +1,5 @@
 """SPSS and Stata files, with their variable labels, value labels and declared missing codes."""
 
-import re
 from collections.abc import Sequence
 from io import BytesIO
 from typing import Any, NamedTuple
@@ -8,10 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from icc_report import Export, IccReportError, ItemColumn, ResponseImporter, ResponseSource
-from icc_report.toolkit import ABSENT, N_, Cells, are_related, as_text, in_a_worker, limits, to_number
+from icc_report.toolkit import ABSENT, N_, SPSS, STATA, Cells, are_related, as_text, in_a_worker, limits, to_number
 
-SPSS = re.compile(rb"\$FL[23]")
-STATA = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\0")
 MOST_CELLS = limits.SPREADSHEET_CELLS * 4  # each is a Python object while it is read
 TOO_LARGE = f"it is past the limit of {MOST_CELLS:,} cells. Save it as CSV."
 MOST_STEPS = 12  # of a rating

@@ -65,8 +65,8 @@ def _weasyprint() -> Any:
     except OSError as error:
         command = PANGO_COMMANDS.get(sys.platform, PANGO_COMMANDS["linux"])
         raise IccReportError(
-            f"PDF needs the Pango library; HTML does not. Install it: {command}\n"
-            "Word is the other way to paper: -o report.docx needs no system library."
+            "PDF needs the Pango library. HTML does not, and nor does Word (-o report.docx), the other way to paper. "
+            f"To install it: {command}"
         ) from error
     except UserWarning as error:
         raise IccReportError(f"The PDF needs fonts, and none is installed. {missing_glyphs('A')}") from error
