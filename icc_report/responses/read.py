@@ -152,7 +152,7 @@ def _with_the_files_keys(source: ResponseSource, export: Export, items: list[Ite
 def _known_items(source: ResponseSource, bank: Bank | None, key: Bank | None) -> list[Item]:
     if not bank:
         return [*key.items, *key.unestimated] if key else []
-    items = bank.everything
+    items = list(bank.everything)
     if not key:
         return items
     given = {item.id: item for item in key.items}
