@@ -10,9 +10,11 @@ from icc_report.documents.cards import Card, Cards
 from icc_report.documents.summary import KeyFigures
 from icc_report.formats.charts import draw_ahead, svg_of
 from icc_report.formats.environment import Templates
-from icc_report.formats.maths.typeset import typeset_ahead
+from icc_report.formats.maths.typeset import typeset_ahead, typeset_now
 from icc_report.formats.prose import formulas_in
 from icc_report.formats.theme import Theme
+
+MOST_CARDS_TO_WAIT = 200  # with fewer, the pages are ready before the charts, and there is time for the formulas here
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,7 +82,11 @@ def work_ahead(document: Document, theme: Theme) -> None:
     """Start on the charts and formulas, which a page will ask for one by one."""
     blocks = list(_within(document.blocks()))
     draw_ahead((block for block in blocks if isinstance(block, Chart)), theme)
-    typeset_ahead(formula for block in blocks for formula in _formulas(block))
+    formulas = [formula for block in blocks for formula in _formulas(block)]
+    if sum(len(block.entries) for block in blocks if isinstance(block, Cards)) > MOST_CARDS_TO_WAIT:
+        typeset_ahead(formulas)
+    else:
+        typeset_now(formulas)
 
 
 def _within(blocks: Iterable[Block]) -> Iterator[Block]:

@@ -47,7 +47,7 @@ def remembering(preload: str = "") -> Iterator[None]:
 
 
 def start(function: Callable[[Task], Any], tasks: Sequence[Task], batch: int, is_much: bool) -> None:
-    """Hand the tasks to workers, if one is waiting or there is much to do. If not, `result` will do each."""
+    """Share out much work among workers. A little goes to one that is there already, or is left to `result`."""
     memory = _memory.get()
     if memory is None:
         return
@@ -58,7 +58,7 @@ def start(function: Callable[[Task], Any], tasks: Sequence[Task], batch: int, is
     new = [task for task in tasks if (function, task) not in memory.done and (function, task) not in memory.started]
     for first in range(0, len(new), batch):
         some = new[first : first + batch]
-        future = memory.workers.submit(partial(_each, function), some)
+        future = memory.workers.submit(partial(_each, function), some, may_grow=is_much)
         memory.started |= {(function, task): (future, place) for place, task in enumerate(some)}
 
 

@@ -81,9 +81,9 @@ class Workers:
             with suppress(OSError), messages, worker:
                 pass  # leaving the block closes the file and the pipes, and waits for the process
 
-    def submit(self, function: Callable[[Task], Result], task: Task) -> Future[Result]:
+    def submit(self, function: Callable[[Task], Result], task: Task, may_grow: bool = True) -> Future[Result]:
         self.unfinished = [future for future in self.unfinished if not future.done()]
-        if len(self.started) < min(len(self.unfinished) + 1, self.count):
+        if may_grow and len(self.started) < min(len(self.unfinished) + 1, self.count):
             self._start(preload="")  # its task will import what it needs
         future = self.threads.submit(self._call, function, task)
         self.unfinished.append(future)

@@ -1,7 +1,7 @@
 """A formula as a picture, typeset once for all of a command's outputs."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from icc_report.formats.maths.latex import complain
@@ -51,6 +51,13 @@ def typeset_ahead(formulas: Iterable[tuple[str, bool]]) -> None:
     """Each is its LaTeX and whether it is inline. Many are quicker on all cores."""
     distinct = list(dict.fromkeys(formulas))
     jobs.start(_draw, distinct, batch=BATCH, is_much=len(distinct) > FEWEST_FOR_WORKERS)
+
+
+def typeset_now(formulas: Collection[tuple[str, bool]]) -> None:
+    if len(set(formulas)) > FEWEST_FOR_WORKERS:
+        typeset_ahead(formulas)
+    for task in formulas:
+        jobs.result(_draw, task)
 
 
 def failures(formulas: Iterable[str]) -> set[str]:

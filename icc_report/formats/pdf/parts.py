@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
-from icc_report.core.blocks import Block, Chapter, Chart, Document, Listing, Topic
+from icc_report.core.blocks import Block, Chapter, Chart, Document, Listing, Table, Topic
 from icc_report.core.hooks import WriteOptions
 from icc_report.formats.environment import Templates
 from icc_report.formats.page import Page, Stretch
@@ -15,7 +15,9 @@ from icc_report.support.workers import Workers
 
 # Work is counted in cards. The cuts depend on nothing else, so the bytes repeat on any number of cores.
 PART_WORK = 150
+JOINED_WORK = 60  # chapters that are more together are worth a second core
 CHART_WORK = 2.5
+CELL_WORK = 0.035
 BLOCK_WORK = 0.4
 CARD_MULTIPLE = 12  # a cut after so many cards falls at the foot of a page, whether it holds 2, 3 or 4
 
@@ -48,7 +50,7 @@ def split(chapters: Sequence[Chapter]) -> Iterator[list[Stretch]]:
         for stretch in _stretches(chapter):
             work = sum(map(_work, stretch.blocks))
             is_closing = chapter is chapters[-1] and stretch.opens and stretch.closes  # too short for a part of its own
-            if part and (not stretch.opens or (load + work > PART_WORK and not is_closing)):
+            if part and (not stretch.opens or (load + work > JOINED_WORK and not is_closing)):
                 yield part
                 part, load = [], 0
             part.append(stretch)
@@ -93,4 +95,6 @@ def _work(block: Block) -> float:
         return block.work * len(block.entries)
     if isinstance(block, Topic):
         return sum(map(_work, block.blocks))
+    if isinstance(block, Table):
+        return CELL_WORK * len(block.head) * (len(block.rows) + 1)
     return CHART_WORK if isinstance(block, Chart) else BLOCK_WORK
