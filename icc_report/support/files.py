@@ -37,12 +37,12 @@ def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
 
 
 def decode(data: bytes, path: Path, encoding: str | None = None) -> str:
-    import chardet
-
-    if encoding and b"\0" not in data:
-        # One option serves all of a command's files, and some of those may be UTF-8. Other text hardly ever is.
+    if b"\0" not in data:
+        # Other text is hardly ever valid UTF-8. And one option serves all of a command's files, some of which may be.
         with suppress(UnicodeError):
             return data.decode("utf-8-sig")
+    import chardet
+
     sample = b"" if encoding else _telling_part(data)
     found = encoding or chardet.detect(sample, include_encodings=ENCODINGS, max_bytes=len(sample) + 1)["encoding"]
     try:
