@@ -241,7 +241,9 @@ def test_where_selects_by_outcome(bank):
     files = save("a.csv", "id,decision\nQ1,accept\nQ2,reject\nQ3,accept"), save("b.csv", "id,decision\nQ3,revise")
     for wanted, ids in {"accept": ["Q1"], "reject": ["Q2"], "Disputed": ["Q3"], "none": ["Q4"]}.items():
         assert list(reviewed(*files, where={"decision": wanted})) == ids
-    assert list(reviewed(*files, where={"decision": ["accept", "revise"]})) == ["Q1"]
+    write_report(reviewed(*files, where={"decision": ["accept", "revise"]}), "report.txt")
+    assert "This report covers 1 of 4 items." in everything_in("report.txt")
+    assert "1 undecided item is left out." in everything_in("report.txt")
 
 
 def test_the_accepted_items_have_their_own_totals_and_alpha():

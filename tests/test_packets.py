@@ -7,7 +7,7 @@ import pikepdf
 import pytest
 from helpers import BUILT_IN, ROOT, SAMPLE, analysis_of, done, everything_in, pdf_text, read_json, save
 
-from icc_report import IccReportError, Table, analyze, load_bank, write_report
+from icc_report import IccReportError, Table, analyze, load_bank, plot, write_report
 from icc_report.formats.output import report_document
 
 QUIZ = [ROOT / "examples/answers.csv", "--key", ROOT / "examples/quiz.yaml", "--blank", "wrong"]
@@ -93,3 +93,13 @@ def test_many_steps_share_a_cell_and_a_pool_has_no_table():
     pool = "- {b: 0, scale: Pool}\n" * 151
     ((head, row),) = parameter_tables(analysis_of(f"- {{id: Long, steps: {steps}, scale: Essay}}\n{pool}"))
     assert head == ["Item", "steps"] and row[1].count(",") == 6
+
+
+def test_what_goes_into_a_paper_says_which_items_are_reversed_and_how_they_were_estimated():
+    survey = [ROOT / "examples/survey.csv", "--codebook", ROOT / "examples/survey-codebook.csv"]
+    done("build", *survey, "--priors", "--save-bank", "bank.yaml", "-o", "report.txt")
+    analysis, text = analyze(load_bank("bank.yaml", plugins=BUILT_IN)), everything_in("report.txt")
+    name = next(result.item.id for result in analysis.items if result.item.reverse)
+    assert f"{name} (R)" in text and "maximum likelihood, with priors. (R) marks a reversed item." in text
+    assert "Scoring: reversed, so the answer 1 counts as 5 in every chart" in text
+    assert plot(analysis, name, show="categories").axes[0].get_title("left").startswith(f"{name} (R)")

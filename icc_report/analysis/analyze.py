@@ -16,7 +16,7 @@ from icc_report.analysis.score_tables import LONGEST_TEST, with_score_table
 from icc_report.analysis.select import Conditions, Where, conditions, derived_fields, select
 from icc_report.analysis.unanswered import no_responses
 from icc_report.analysis.unestimated import explain
-from icc_report.core.decisions import Decision
+from icc_report.core.decisions import Decision, outcome_of
 from icc_report.core.items import Bank, Item, items_by_scale
 from icc_report.core.response_data import SPARE_COLUMNS, ResponseData
 from icc_report.core.results import Analysis, ItemAnalysis, ScaleAnalysis, Unestimated, Wording
@@ -88,6 +88,7 @@ def analyze(
         redacted=redact,
         forms=_selected_forms(bank, {item.id: names[item.id] for item in selected}),
         has_wider_evidence=not observed.items.keys() <= {item.id for item in selected},
+        undecided_left_out=_undecided_left_out(decided, where or {}),
         is_reviewed=bool(reviewers_files),
     )
 
@@ -107,6 +108,13 @@ def _observed_part(
     if "accept" in wanted.get("decision", ()) and not ids.isdisjoint(data.items):
         return replace(data, items={name: responses for name, responses in data.items.items() if name in ids})
     return data
+
+
+def _undecided_left_out(decided: Mapping[str, tuple[Decision, ...]], where: Where) -> int:
+    wanted = [fold(value) for name, values in conditions(where).items() if fold(name) == "decision" for value in values]
+    if "accept" not in wanted or "none" in wanted:
+        return 0
+    return sum(outcome_of(own) == "none" for own in decided.values())
 
 
 def _selected_forms(bank: Bank, names: Mapping[str, str]) -> dict[str, tuple[str, ...]]:

@@ -118,7 +118,9 @@ def _with_items(marks: Sequence[Mark], ids: _Ids, problems: list[Problem]) -> li
             problems.append(mark.problem("This row has no id."))
         else:
             hint = suggest(mark.id, (item.id for item in ids.exact.values())) if len(problems) < MOST_HINTS else ""
-            problems.append(mark.problem(f"The bank has no item {quoted(mark.id)}. {hint}".rstrip()))
+            way_out = "If you have deleted the item, delete this row too." if mark.decision == "reject" else ""
+            said = [f"The bank has no item {quoted(mark.id)}.", way_out, hint]
+            problems.append(mark.problem(" ".join(filter(None, said))))
     return [(mark, item) for mark, item in found if item]
 
 

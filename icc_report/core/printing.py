@@ -21,6 +21,11 @@ def parameter(value: float, population: Population) -> str:
     return decimal(value, 3 + population.magnitude)
 
 
+def published_name(item: Item) -> str:
+    """In a table or figure that leaves the report, with the usual sign of a reversed item."""
+    return f"{item.id} (R)" if item.reverse else item.id
+
+
 def estimates(item: Item, name: str, population: Population) -> list[str]:
     """A parameter's one value or several, each with its standard error in brackets. Empty if the item lacks it."""
     values, errors = item.parameters.get(name, ()), item.se.get(name)

@@ -296,6 +296,7 @@ class Analysis:
     responses: Mapping[str, Any] = field(default_factory=dict, repr=False)  # what the bank remembers of them
     forms: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)  # the bank's, as far as selected
     has_wider_evidence: bool = field(default=False, repr=False)  # totals count items that are not selected
+    undecided_left_out: int = field(default=0, repr=False)  # by a selection on decisions
     is_reviewed: bool = field(default=False, repr=False)  # files of decisions were given
 
     def __getitem__(self, item_id: str) -> ItemAnalysis:

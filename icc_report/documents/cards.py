@@ -183,8 +183,15 @@ def _meta(item: Item, key_is_ticked: bool) -> list[tuple[str, str]]:
     if item.mark_means:
         meta.append((_("Grouped for the model, from"), _(", ").join(map(brief, item.marks))))
     if item.reverse:
-        meta.append((_("Scoring"), _("reversed")))
+        meta.append((_("Scoring"), _reversal(item)))
     return meta + [(name, meta_text(value)) for name, value in item.meta.items()]
+
+
+def _reversal(item: Item) -> str:
+    if item.mark_span is None:
+        return _("reversed")
+    low, high = map(brief, item.mark_span)
+    return _("reversed, so the answer {low} counts as {high} in every chart and figure here", low=low, high=high)
 
 
 def parameters(result: ItemAnalysis) -> list[str]:
@@ -227,7 +234,7 @@ def question(item: Item, markdown: bool) -> Iterator[Block]:
             text.append(" ✓ " + _("key"))
         yield Paragraph(text, "bullet")
     if meta := _meta(item, key_is_ticked=bool(keys)):
-        yield Paragraph(SEPARATOR.join(f"{name}: {value}" for name, value in meta))
+        yield Paragraph(SEPARATOR.join(_("{name}: {text}", name=name, text=value) for name, value in meta))
 
 
 def _picture_alt(item: Item) -> str:

@@ -19,6 +19,7 @@ METHOD_TITLES = {
     "stocking-lord": N_("Stocking-Lord"),
 }
 FEWEST_ANCHORS, SMALLEST_SHARE, AMPLE = 5, 0.2, 20
+FARTHEST_THETA = 6  # SDs; beyond, only a nearly flat item still adds to the total
 
 
 def linking_document(linking: Linking, language: str) -> Document:

@@ -15,7 +15,7 @@ from icc_report.core.charting import colour, theta_axis
 from icc_report.core.grid import Array
 from icc_report.core.results import ItemAnalysis
 from icc_report.irt.batch import expected_score
-from icc_report.support.language import _
+from icc_report.support.language import _, sentences
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -40,7 +40,8 @@ def parameter_pairs(link: ScaleLink) -> dict[str, Array]:
 
 
 def anchor_charts(link: ScaleLink, prefix: str) -> Iterator[Chart]:
-    caption = _("Anchors should be near the line. Triangles have drifted.")
+    has_drifted = any(anchor.drifted for anchor in link.anchors)
+    caption = sentences([_("Anchors should be near the line."), _("Triangles have drifted.") if has_drifted else ""])
     titles = {"difficulty": _("Difficulty"), "discrimination": _("Discrimination")}
     for name, pairs in parameter_pairs(link).items():
         if np.isfinite(pairs).all(axis=0).any():

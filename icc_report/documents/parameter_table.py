@@ -31,12 +31,12 @@ def parameter_tables(analysis: Analysis) -> list[Block]:
                 caption = _("Item parameters and fit") if scale.evidence else _("Item parameters")
                 if len(analysis.scales) > 1:
                     caption = _("{name}: {text}", name=scale_title(scale), text=caption)
-                blocks += [_table(scale.items, caption), Paragraph(_note(scale), "note")]
+                blocks += [_table(scale.items, caption), Paragraph(_note(scale, analysis), "note")]
     return blocks
 
 
 def _table(results: Sequence[ItemAnalysis], caption: str) -> Table:
-    names = [_Column(_("Item"), lambda result: result.item.id)]
+    names = [_Column(_("Item"), lambda result: printing.published_name(result.item))]
     if len({result.item.model for result in results}) > 1:
         names.append(_Column(_("Model"), lambda result: model_name(result.item.model)))
     fit = [column for column in _fit_columns(results) if any(column.cell(result) is not None for result in results)]
@@ -99,7 +99,7 @@ def _p(fit: ChiSquare) -> Number:
     return Number(f"<{SMALLEST_P}" if fit.p < SMALLEST_P else decimal(fit.p, 3), fit.p)
 
 
-def _note(scale: ScaleAnalysis) -> str:
+def _note(scale: ScaleAnalysis, analysis: Analysis) -> str:
     results, population = scale.items, scale.scale.population
     models = dict.fromkeys(model_name(result.item.model) for result in results)
     said = [
@@ -111,6 +111,15 @@ def _note(scale: ScaleAnalysis) -> str:
             sd=brief(population.sd),
         )
     ]
+    if "log_likelihood" in analysis.calibration:
+        with_priors = analysis.calibration.get("priors") or analysis.calibration.get("shrunk")
+        said.append(
+            _("Estimated by marginal maximum likelihood, with priors.")
+            if with_priors
+            else _("Estimated by marginal maximum likelihood.")
+        )
+    if any(result.item.reverse for result in results):
+        said.append(_("(R) marks a reversed item."))
     if any(result.item.se for result in results):
         said.append(_("Standard errors stand in brackets."))
     if scale.evidence:

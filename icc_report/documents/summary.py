@@ -110,6 +110,12 @@ def _selection(analysis: Analysis) -> str:
         said.append(covers)
     if analysis.where:
         said.append(_("Selected by: {conditions}.", conditions="; ".join(analysis.where)))
+    if analysis.undecided_left_out:
+        said.append(
+            ngettext(
+                "{n} undecided item is left out.", "{n} undecided items are left out.", analysis.undecided_left_out
+            )
+        )
     if analysis.has_wider_evidence:
         said.append(_("Reliability and total scores are of all the items."))
     return sentences(said)

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from icc_report.core.blocks import Chart
+from icc_report.core.printing import published_name
 from icc_report.core.results import Analysis, ItemAnalysis
 from icc_report.documents.item_charts import draw_item
 from icc_report.formats import item_figures
@@ -84,7 +85,7 @@ def _scale_figure(analysis: Analysis, size: Size | None) -> Figure:
 def _overlay(results: Sequence[ItemAnalysis]) -> Figure:
     figure, (axes,) = _grid(1, 1, OVERLAY)
     item_figures.overlay_curves(axes, results)
-    names = [fill(result.item.id, PANEL_TITLE) for result in results]
+    names = [fill(published_name(result.item), PANEL_TITLE) for result in results]
     columns = 3 if all(len(name) <= SHORT_NAME for name in names) else 2
     figure.legend(axes.lines, names, loc="outside lower center", ncols=columns, handlelength=KEY_LINE)
     return figure
@@ -101,5 +102,5 @@ def _item_panels(results: Sequence[ItemAnalysis]) -> Figure:
     figure, all_axes = _grid(len(results), CURVE_COLUMNS, PANEL)
     for result, axes in zip(results, all_axes, strict=True):
         draw_item(axes, result)
-        axes.set_title(fill(result.item.id.strip(), PANEL_TITLE))
+        axes.set_title(fill(published_name(result.item).strip(), PANEL_TITLE))
     return figure

@@ -13,7 +13,7 @@ from matplotlib.transforms import offset_copy
 from icc_report.core.blocks import Chart
 from icc_report.core.charting import colour, theta_axis
 from icc_report.core.grid import CHART, GRID, Array
-from icc_report.core.printing import category_names
+from icc_report.core.printing import category_names, published_name
 from icc_report.core.results import ItemAnalysis
 from icc_report.documents.card_curves import label_points
 from icc_report.documents.cards import parameters
@@ -43,7 +43,7 @@ def can_overlay_curves(results: Results) -> bool:
 
 
 def caption(result: ItemAnalysis) -> str:
-    return (result.item.id + "    " + "   ".join(parameters(result))).strip()
+    return (published_name(result.item) + "    " + "   ".join(parameters(result))).strip()
 
 
 def overlay_curves(axes: Axes, results: Results) -> None:
@@ -125,7 +125,7 @@ def _share_label(results: Results) -> str:
 
 
 def _overlay(results: Results, draw: Callable[[Axes], None], label: str) -> Plan:
-    legend = _legend(result.item.id for result in results)
+    legend = _legend(published_name(result.item) for result in results)
     return Plan([Chart("", draw)], OVERLAY, label, legend, least=(30 * MM, 22 * MM))
 
 
@@ -133,7 +133,8 @@ def _panels(results: Results, draw: Callable[[Axes, ItemAnalysis], None]) -> lis
     several_scales = len({result.scale.name for result in results}) > 1
 
     def panel(result: ItemAnalysis) -> Chart:
-        title = f"{result.item.id}\n{result.scale.name}" if several_scales else result.item.id
+        name = published_name(result.item)
+        title = f"{name}\n{result.scale.name}" if several_scales else name
         return Chart(title.strip(), lambda axes: draw(axes, result))
 
     return [panel(result) for result in results]

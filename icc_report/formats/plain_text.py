@@ -1,5 +1,6 @@
 """A document as plain text, for a terminal or an e-mail."""
 
+from itertools import pairwise
 from unicodedata import east_asian_width
 
 from icc_report.core.blocks import Block, Document, Formula, Heading, Html, Paragraph, Strong, Table, Text, spans
@@ -39,7 +40,10 @@ def _block(block: Block) -> str:
 
 def _words(text: Text) -> str:
     """A colon does the work of bold type, unless that is an option's letter."""
-    parts = [f"{part}:" if isinstance(part, Strong) and len(str(part)) > 2 else str(part) for part in spans(text)]
+    parts = []
+    for part, following in pairwise([*spans(text), "\n"]):
+        leads = isinstance(part, Strong) and len(part.text) > 2 and following != "\n"
+        parts.append(f"{part}:" if leads else str(part))
     return "".join(parts)
 
 

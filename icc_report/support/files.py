@@ -49,7 +49,7 @@ def decode(data: bytes, path: Path, encoding: str | None = None) -> str:
         text = data.decode(found or "utf-8")
     except (UnicodeError, LookupError) as error:
         raise IccReportError(f"{path}: this is not text in {found or 'a known encoding'}. Save it as UTF-8.") from error
-    if found and not encoding and not found.lower().startswith(("ascii", "utf-8")):
+    if found and not encoding and not found.lower().startswith("utf-"):  # which cannot be mistaken for each other
         log.info("%s: read as %s. If letters look wrong, save it as UTF-8.", path, found)
     return text.removeprefix("\ufeff")
 

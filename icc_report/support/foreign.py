@@ -13,8 +13,8 @@ QUESTIONS_ONLY = "which holds questions, but neither parameters nor responses. E
 SPSS = re.compile(rb"\$FL[23]")
 STATA = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\0")  # an older one starts with its version
 OF_RESPONSES = {
-    SPSS.pattern: "an SPSS file, which holds responses. Pass it to build or calibrate",
-    STATA.pattern: "a Stata file, which holds responses. Pass it to build or calibrate",
+    SPSS.pattern: "an SPSS file, which holds responses. Pass it to build or calibrate, which can make a bank of it",
+    STATA.pattern: "a Stata file, which holds responses. Pass it to build or calibrate, which can make a bank of it",
 }
 # The first pattern that the start of the file matches gives its name.
 KINDS = {

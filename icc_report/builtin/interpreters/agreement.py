@@ -34,7 +34,10 @@ def _opposed(result: ItemAnalysis, evidence: Evidence) -> Flag:
             fewer=some_of(fewer),
             more=some_of(more),
         ),
-        _("Reverse the scoring of one set. The responses cannot say which is the right way round."),
+        _(
+            "Reverse the scoring of one set. The responses cannot say which is the right way round. If the items "
+            "measure different things, first give each its scale in a codebook."
+        ),
         title=_("Opposed sets of items"),
         severity=92,
         family=CURVE,

@@ -113,12 +113,13 @@ def _column(groups: Groups, scale: ScaleAnalysis, analysis: Analysis) -> Iterato
 def _scores(groups: Groups, scale: ScaleAnalysis) -> Table:
     has_totals = any(group.mean is not None for group in groups.shown)
     head = [_("Group"), _("People"), *([_("Mean total"), _("SD")] if has_totals else []), _("Mean θ")]
+    is_coarse = bool(groups.too_small) and all(round(group.theta, 1) == group.theta for group in groups.shown)
     rows = [
         [
             group.name,
             group.n,
             *([group.mean, group.sd] if has_totals else []),
-            Number(scale.scale.population.show(group.theta), group.theta),
+            Number(brief(group.theta) if is_coarse else scale.scale.population.show(group.theta), group.theta),
         ]
         for group in groups.shown
     ]

@@ -112,12 +112,13 @@ def fonts_part(theme: Theme) -> bytes:
 
 
 def styles_part(theme: Theme, language: str) -> bytes:
+    """Latin letters have a language of their own: as Chinese, a word of them would break anywhere."""
     latin, chinese = fonts(theme)
     text = tag(
         "rPr",
         tag("rFonts", ascii=latin, hAnsi=latin, eastAsia=chinese, cs=latin),
         _size(BODY_SIZE),
-        tag("lang", val=language, eastAsia="zh-CN"),
+        tag("lang", val="en" if language.startswith("zh") else language, eastAsia="zh-CN"),
     )
     lines = tag("pPr", tag("widowControl"), tag("spacing", after=0, line=264, lineRule="auto"))
     return part(
