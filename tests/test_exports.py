@@ -26,12 +26,13 @@ from exports import (
     Question,
     Truth,
     as_csv,
+    moodle_responses,
     quiz,
     survey,
 )
 from helpers import BUILT_IN, done, everything_in, leaves, read_json, save
 
-from icc_report import IccReportError, read_responses
+from icc_report import IccReportError, Responses, read_responses
 from icc_report.toolkit import OMITTED, OTHER, limits
 
 ESSAY = Question("Explain your choice.", "", 5)
@@ -446,3 +447,19 @@ def test_json_lines_past_the_limit_are_refused_before_the_rest_is_read(monkeypat
     lines = [json.dumps({"subject_id": n, "responses": {f"q{n}": 1}}) for n in range(20)]
     assert "past the limit" in refusal(save("runs.jsonlines", "\n".join([*lines, "{"])))
     assert re.search(r":3: Each line must be JSON", refusal(save("runs.jsonlines", "\n".join([*lines[:2], "{"]))))
+
+
+@pytest.mark.parametrize("key", ["c", "(c)", "(c) Cedar"])
+def test_a_corrected_key_may_be_an_answers_letter(key):
+    truth = quiz(options=[f"({letter}) {word}" for letter, word in zip("abcd", WORDS, strict=True)], weights=[1])
+    responses = Responses(as_csv("quiz", moodle_responses(truth)), key=save("key.csv", f"id,key\nQ1,{key}"))
+    marks = read_responses(responses, plugins=BUILT_IN).items["Q1"].marks()
+    assert marks.sum() == truth.counts(0)["(c) Cedar"] != truth.counts(0)["(a) Amber"]
+
+
+def test_a_corrected_key_that_nobody_gave_is_refused():
+    path = as_csv("quiz", moodle_responses(quiz(weights=[1])))
+    with pytest.raises(
+        IccReportError, match=r"Nobody gave item Q1's key, 'Cedr'\. Write it as one of: 'amber', 'birch'"
+    ):
+        read_responses(Responses(path, key=save("key.csv", "id,key\nQ1,Cedr")), plugins=BUILT_IN)

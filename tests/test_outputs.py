@@ -35,8 +35,8 @@ def test_spreadsheets_have_a_row_an_item(sample):
     book = CalamineWorkbook.from_path(sample / "report.xlsx")
     assert book.sheet_names == ["items", "scales", "score_table"]
     assert book.get_sheet_by_name("items", load_merged_cells=False).to_python()[0] == [
-        *("id", "decision", "note", "reviewer"),
-        *list(rows[0])[1:],
+        *("id", "decision", "note", "reviewer", "stem", "key", "flag_text"),
+        *(name for name in rows[0] if name not in ("id", "stem", "key", "flag_text")),
         "fingerprint",
     ]
     assert all(part in everything_in(sample / "report.xlsx") for part in ('state="frozen"', "<autoFilter"))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from icc_report.core.blocks import Block, Cell, Listing, Paragraph, Span, Strong, Table
+from icc_report.core.blocks import Block, Cell, Listing, Paragraph, Prose, Span, Strong, Table
 from icc_report.core.decisions import OUTCOMES, WORDS, Decision
 from icc_report.core.results import Analysis, ItemAnalysis, Unestimated
 from icc_report.documents.cards import item_link
@@ -14,9 +14,12 @@ from icc_report.documents.spans import with_commas
 from icc_report.documents.summary import KeyFigures
 from icc_report.support.language import _, ngettext
 
+LONGEST_STEM = 160  # characters
+
 
 class Decided(NamedTuple):
     item: Span
+    stem: Prose | None  # if it is short
     outcome: str
     decisions: Sequence[Decision]
 
@@ -29,12 +32,13 @@ class DecisionList(Listing):
     def plain(self) -> list[Block]:
         rows: list[list[Cell]] = []
         for entry in self.entries:
-            lines: list[str | Span] = []
+            lines: list[str | Span] = [entry.stem, "\n"] if entry.stem else []
             for decision in entry.decisions:
                 lines += [*decision_line(decision), "\n"]
             outcome = outcome_word(entry.outcome)
             rows.append([entry.item, Strong(outcome) if entry.outcome == "disputed" else outcome, lines[:-1]])
-        return [Table([_("Item"), _("Outcome"), _("Reviewers")], rows, text_columns=3)]
+        details = _("Wording and reviewers") if any(entry.stem for entry in self.entries) else _("Reviewers")
+        return [Table([_("Item"), _("Outcome"), details], rows, text_columns=3)]
 
 
 def decisions(analysis: Analysis) -> list[Block]:
@@ -45,11 +49,18 @@ def decisions(analysis: Analysis) -> list[Block]:
     tally = [(outcome_word(outcome), f"{counts[outcome]:,}") for outcome in (*WORDS, "disputed", "none")]
     blocks: list[Block] = [Paragraph(_rule(results), "intro"), KeyFigures(tally)]
     if listed := sorted(filter(_has_something_to_read, results), key=_most_open_first):
-        blocks.append(DecisionList([Decided(item_link(each.item.id), each.outcome, each.decisions) for each in listed]))
+        blocks.append(DecisionList([_decided(each, analysis.markdown) for each in listed]))
     blocks += _the_rest(results)
     if reviewers := _by_reviewer(results):
         blocks.append(reviewers)
     return blocks
+
+
+def _decided(result: ItemAnalysis | Unestimated, markdown: bool) -> Decided:
+    item = result.item
+    is_short = 0 < len(item.stem) <= LONGEST_STEM and "\n" not in item.stem
+    stem = Prose(item.stem, markdown) if is_short else None
+    return Decided(item_link(item.id), stem, result.outcome, result.decisions)
 
 
 def _rule(results: Sequence[ItemAnalysis | Unestimated]) -> list[str | Span]:

@@ -206,7 +206,12 @@ def _equating(link: ScaleLink) -> Iterator[Block]:
     if not link.equating:
         return
     yield Paragraph(_("The total on all the old items that stands for the same θ as each total on the new."), "intro")
-    show = link.old_scale.population.show
+    population = link.old_scale.population
+
+    def show(theta: float | None) -> str:
+        is_near = theta is not None and abs(population.standardized(theta)) <= FARTHEST_THETA
+        return population.show(theta if is_near else None)
+
     rows = [[brief(round(row.new_total, 2)), show(row.theta), decimal(row.old_total, 1)] for row in link.equating]
     yield Table([_("New total"), "θ", _("Old total")], rows, text_columns=0, halves=True)
 

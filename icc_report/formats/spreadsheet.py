@@ -20,6 +20,7 @@ LONGEST_CELL = 32_767  # characters, in Excel
 LONGEST_SHEET_NAME = 31
 NUMBER_WIDTH, WIDEST_COLUMN = 8, 50  # in characters
 TO_FILL_IN = {"decision": 12, "note": 36, "reviewer": 14}  # with their widths
+TO_READ = ("stem", "key", "flag_text")
 
 log = logging.getLogger(__name__)
 
@@ -50,11 +51,13 @@ def render_xlsx(document: Document, options: WriteOptions) -> bytes:
 
 
 def _add_sheet_to_fill_in(book: Any, name: str, grid: Grid, fingerprints: Sequence[str]) -> None:
-    """With a reviewer's empty columns beside the id."""
-    (id_title, *titles), *rows = grid
-    widened: Grid = [[id_title, *TO_FILL_IN, *titles, "fingerprint"]]
-    for (item_id, *cells), fingerprint in zip(rows, fingerprints, strict=True):
-        widened.append([item_id, *[None] * len(TO_FILL_IN), *cells, fingerprint])
+    """With a reviewer's empty columns beside the id, and then what they need to read."""
+    titles, *rows = grid
+    first = [titles.index(title) for title in TO_READ if title in titles]
+    order = [*first, *(column for column in range(1, len(titles)) if column not in first)]
+    widened: Grid = [[titles[0], *TO_FILL_IN, *(titles[column] for column in order), "fingerprint"]]
+    for row, fingerprint in zip(rows, fingerprints, strict=True):
+        widened.append([row[0], *[None] * len(TO_FILL_IN), *(row[column] for column in order), fingerprint])
     sheet = add_sheet(book, name, widened)
     # As text, a note that starts with = or - is not taken for a formula.
     blank = book.add_format({"num_format": "@", "bg_color": "#FFFBE6", "border": 1, "border_color": "#DDDDDD"})

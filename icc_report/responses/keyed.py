@@ -23,6 +23,7 @@ MOST_OPTIONS = 12
 MOST_IN_A_CLOSED_QUESTION = 6  # different answers. Then one that two people gave is an option, and neither's own words
 SEVERAL_TICKED = 0.1  # the share of people from which several marks are what the item asks for
 RARE_CODE = 0.02  # of all answers
+LETTERED = re.compile(r"\(?([a-z])[.)] ")  # an answer that is written with its letter, as "(c) Helicase"
 ASK_CELLS = "The cells could be scores or chosen options. Pass --cells scores, or --cells options with a --key."
 
 
@@ -55,7 +56,11 @@ def right_answers(item: Item, counts: Mapping[str, int]) -> set[str]:
         if whole and several >= max(2, SEVERAL_TICKED * sum(counts.values())):
             return whole
     named = {answer for answer, label in option_labels(item, counts).items() if label in keys}
-    return named or set(map(plain, keys))
+    as_typed = set(map(plain, keys))
+    if named or not as_typed.isdisjoint(counts):
+        return named or as_typed
+    letters = {key.strip("().") for key in as_typed}
+    return {answer for answer in counts if (found := LETTERED.match(answer)) and found[1] in letters} or as_typed
 
 
 def hold_options(reading: Reading, keyed: Sequence[Chosen]) -> bool:

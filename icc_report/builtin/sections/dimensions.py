@@ -115,7 +115,7 @@ def _pairs(analysis: Analysis) -> Iterator[Block]:
 
     if pairs:
         rows = [[*map(linked, pair.items), pair.q3, pair.adjusted] for pair in pairs[:MOST_PAIRS]]
-        head = [_("Item"), _("With"), _("Q3"), _("Adjusted")]
+        head = [_("Item"), _("With"), _("Yen’s Q3"), _("Adjusted")]
         caption = _("Pairs that overlap")
         if len(pairs) > MOST_PAIRS:
             caption = _("The {shown} strongest of {n} pairs that overlap", shown=MOST_PAIRS, n=f"{len(pairs):,}")
