@@ -30,7 +30,7 @@ docs: .venv/developing  ## The documentation site, in site/; the commands of doc
 	sed -n '/^```sh/,/^```$$/{/^```/!p;}' docs/gallery.md | PATH="$(BIN):$$PATH" sh -e
 	$(BIN)/zensical build --strict --clean
 
-bench: system-test .venv/installed  ## The figures of docs/speed.md; takes about 20 minutes
+bench: system-test .venv/installed  ## The figures of docs/speed.md; takes about 25 minutes
 	$(BIN)/python -m pip install --quiet -e '.[bench]'
 	$(BIN)/python benchmarks/reports.py
 	$(BIN)/python benchmarks/commands.py
