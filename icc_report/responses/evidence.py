@@ -7,7 +7,7 @@ from icc_report.core.exports import Export, ItemColumn
 from icc_report.core.response_source import ResponseSource
 from icc_report.responses.families import shape, sort_columns
 from icc_report.responses.profiles import profile
-from icc_report.responses.totals import Numbers, copied_from, find_totals, follows_the_total, sampled
+from icc_report.responses.totals import Sampled, copied_from, find_totals, follows_the_total, sampled
 from icc_report.responses.values import plain
 from icc_report.support.errors import quoted, some
 from icc_report.support.text import fold
@@ -44,7 +44,7 @@ def by_evidence(
     return items, bool(totals)
 
 
-def _reversed(doubtful: dict[int, bool], numbers: Numbers, items: Numbers) -> list[int]:
+def _reversed(doubtful: dict[int, bool], numbers: Sampled, items: Sampled) -> list[int]:
     """The items of which the table also has a reversed copy."""
     originals = [copied_from(numbers[at], items) for at in doubtful if at in numbers]
     return [at for at, is_reversed in filter(None, originals) if is_reversed]
@@ -72,7 +72,7 @@ def _short_name(column: ItemColumn) -> str:
 
 def _patterns(columns: Sequence[ItemColumn], chosen: Sequence[int]) -> list[str]:
     """A wildcard for each family that is chosen whole, and a name for each other column."""
-    others = [column for at, column in enumerate(columns) if at not in set(chosen)]
+    others = [columns[at] for at in set(range(len(columns))) - set(chosen)]
     patterns: dict[str, None] = {}
     for at in chosen:
         name = columns[at].id

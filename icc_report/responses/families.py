@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from icc_report.core.exports import ItemColumn
 from icc_report.responses.profiles import Profile, usual_profile
-from icc_report.responses.totals import Numbers, copied_from
+from icc_report.responses.totals import Sampled, copied_from
 from icc_report.support.related import are_related
 from icc_report.support.text import fold
 
@@ -47,7 +47,7 @@ def shape(name: str) -> str:
 
 
 def sort_columns(
-    columns: Sequence[ItemColumn], profiles: Mapping[int, Profile], numbers: Numbers, summed: set[int], is_survey: bool
+    columns: Sequence[ItemColumn], profiles: Mapping[int, Profile], numbers: Sampled, summed: set[int], is_survey: bool
 ) -> Sorted:
     """Of the columns in `profiles`. A total counts those in `summed`. Any in neither list is no item."""
     candidates = [at for at, each in profiles.items() if each.kind not in ("text", "empty")]
@@ -91,7 +91,7 @@ class _Sorter:
         self.items: list[int] = []
         self.doubtful: dict[int, bool] = {}
 
-    def among(self, numbers: Numbers) -> Numbers:
+    def among(self, numbers: Sampled) -> Sampled:
         return {at: numbers[at] for at in self.main if at in numbers}
 
     def is_member(self, at: int) -> bool:
@@ -126,7 +126,7 @@ class _Sorter:
             is_named = re.search(r"essay|task|problem|question|item|作文", fold(column.header))
             self.doubtful[at] = bool(is_named) or (is_like and profile.kind == "words")
 
-    def weigh_as_a_scale(self, members: Sequence[int], numbers: Numbers) -> None:
+    def weigh_as_a_scale(self, members: Sequence[int], numbers: Sampled) -> None:
         """A family in doubt is more likely a scale with a range of its own if its members rise together."""
         if len(members) < FEWEST_IN_A_SECOND_FAMILY or not all(at in self.doubtful and at in numbers for at in members):
             return

@@ -7,11 +7,12 @@ from icc_report.bank.read import read_content
 from icc_report.bank.tree import Node, parse
 from icc_report.core.items import Bank, Item, keyed_labels
 from icc_report.core.registry import Registry
+from icc_report.core.response_source import ResponseSource
 from icc_report.core.source import ImportOptions, Source
 from icc_report.responses.families import ABOUT_PEOPLE, shape
 from icc_report.responses.values import plain
 from icc_report.support.errors import quoted
-from icc_report.support.files import YAML_SUFFIXES
+from icc_report.support.files import YAML_SUFFIXES, same_files
 from icc_report.support.tables import HEADER_DEPTH, Row, whole_numbers
 from icc_report.support.text import fold
 
@@ -30,7 +31,27 @@ REVERSED = {"true", "yes", "y", "x", "r", "1", "reverse", "reversed", "是", "wa
 NOT_REVERSED = {"", "false", "no", "n", "0", "-", "na", "否", "falsch", "faux"}
 
 
-def load_key(path: Path, registry: Registry, encoding: str | None) -> Bank:
+def named_key(source: ResponseSource, registry: Registry) -> Bank | None:
+    """The one that --key names. A file's own row of keys is used anyway."""
+    options = source.options
+    if not options.key or is_its_own_key(source):
+        return None
+    return _load(Path(options.key), registry, options.encoding)
+
+
+def is_its_own_key(source: ResponseSource) -> bool:
+    return bool(source.options.key and source.path and same_files([Path(source.options.key)], [source.path]))
+
+
+def refuse_an_idle_key(source: ResponseSource, key: Bank, has_options: bool) -> None:
+    says_more = any(item.stem or item.scale or item.topic or item.options or not item.key for item in key.items)
+    if not says_more and not has_options:
+        source.refuse(
+            f"The key {source.options.key} cannot apply: the file has scores, and no options to hold it against."
+        )
+
+
+def _load(path: Path, registry: Registry, encoding: str | None) -> Bank:
     source = Source(path, ImportOptions(encoding=encoding), registry.models)
     if path.suffix.lower() in YAML_SUFFIXES:
         return read_content(parse(source.text, str(path)), path, registry)

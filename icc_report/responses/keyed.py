@@ -10,11 +10,12 @@ from icc_report.core.evidence import OMITTED, OTHER
 from icc_report.core.exports import ItemColumn
 from icc_report.core.items import Item, keyed_labels
 from icc_report.core.response_data import NOT_GIVEN, Choices, ItemResponses
+from icc_report.responses.blanks import ask_what_blanks_mean, note_blanks
 from icc_report.responses.reading import Chosen, Reading
-from icc_report.responses.values import FALSE, FEWEST_TO_NAME, TRUE, USUAL_CODES, is_blank, plain, shown
+from icc_report.responses.values import FALSE, FEWEST_TO_NAME, TRUE, USUAL_CODES, is_blank, plain, some_answers
 from icc_report.support import limits
 from icc_report.support.cells import ABSENT, Cells
-from icc_report.support.errors import quoted, some
+from icc_report.support.errors import quoted
 from icc_report.support.language import N_
 from icc_report.support.tables import MISSING
 from icc_report.support.text import fold, to_number
@@ -22,7 +23,7 @@ from icc_report.support.text import fold, to_number
 MOST_OPTIONS = 12
 MOST_IN_A_CLOSED_QUESTION = 6  # different answers. Then one that two people gave is an option, and neither's own words
 SEVERAL_TICKED = 0.1  # the share of people from which several marks are what the item asks for
-RARE_CODE = 0.02  # of all answers
+RARE_CODE, STRAY = 0.02, 0.005  # of all answers
 LETTERED = re.compile(r"\(?([a-z])[.)] ")  # an answer that is written with its letter, as "(c) Helicase"
 ASK_CELLS = "The cells could be scores or chosen options. Pass --cells scores, or --cells options with a --key."
 
@@ -80,8 +81,7 @@ def hold_options(reading: Reading, keyed: Sequence[Chosen]) -> bool:
             return "0" not in values
     unmet = [at for at, right in enumerate(rights) if not right & tallies[at].keys()]
     if len(unmet) >= len(keyed) / 2:
-        item, counts = keyed[unmet[0]].item, tallies[unmet[0]]
-        answers = some(sorted({shown(answer, count) for answer, count in counts.items()}), 6)
+        item, answers = keyed[unmet[0]].item, some_answers(tallies[unmet[0]])
         found = f"item {item.id} has the key {quoted(item.key)}, and the answers {answers}"
         source.refuse(f"Nobody chose most of the keys: {found}. Write both alike, or pass --cells scores.")
     return True
@@ -90,7 +90,7 @@ def hold_options(reading: Reading, keyed: Sequence[Chosen]) -> bool:
 def _usual_values(tallies: Sequence[Counter[str]]) -> set[str]:
     """Without codes for no answer, or a stray cell."""
     pooled = sum(tallies, Counter[str]())
-    least = 0.005 * pooled.total()
+    least = STRAY * pooled.total()
     return {
         answer
         for answer, count in pooled.items()
@@ -174,15 +174,10 @@ def score_options(reading: Reading, keyed: Sequence[Chosen]) -> dict[str, ItemRe
         unnamed = MISSING - reading.missing - option_labels(item, {}).keys() - {plain(item.key)}
         blanks += [(item.id, cells, text) for text in cells.counts if plain(text) in unnamed]
     note_blanks(reading, sum(cells.counts[text] for _, cells, text in blanks))
-    if blanks and reading.blank is None:
+    if blanks:
         name, cells, text = blanks[0]
-        reading.source.ask(
-            f"item {name} has {quoted(text)}, which may be an omission. Pass --blank wrong, or --blank missing if "
-            "the item was not given.",
-            "--blank",
-            "wrong",
-            line=reading.line_of(cells, text),
-        )
+        found = f"item {name} has {quoted(text)}, which may be an omission."
+        ask_what_blanks_mean(reading, found, reading.line_of(cells, text))
     return scored
 
 
@@ -192,10 +187,3 @@ def _wrong_and_right(item: Item, column: ItemColumn) -> tuple[float, float]:
         return item.mark_span
     earned = [to_number(text) or 0 for text in column.marks.counts] if column.marks else []
     return 0, column.maximum or max(earned, default=0) or 1
-
-
-def note_blanks(reading: Reading, count: int) -> None:
-    if reading.blank == "wrong":
-        reading.source.note(N_("Blanks, counted as wrong"), count)
-    else:
-        reading.source.note(N_("Blanks, counted as not given"), count)

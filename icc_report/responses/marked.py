@@ -8,9 +8,9 @@ from icc_report.core.items import Item
 from icc_report.core.response_data import NOT_GIVEN, Choices, ItemResponses
 from icc_report.responses.keyed import choices_of, right_answers, tally
 from icc_report.responses.reading import Chosen, Reading
-from icc_report.responses.values import plain, shown
+from icc_report.responses.values import plain, some_answers
 from icc_report.support import limits
-from icc_report.support.errors import quoted, some
+from icc_report.support.errors import quoted
 from icc_report.support.tables import MISSING
 
 FEWEST_RIGHT = 2  # who wrote the same words for full marks, which shows them to be the answer and nobody's own
@@ -35,7 +35,7 @@ def is_rescored(reading: Reading, chosen: Chosen) -> bool:
     counts, by_the_marks = tally(reading, column.answers), marked_right(chosen)
     by_the_key = right_answers(item, counts) & counts.keys()
     if not by_the_key and len(by_the_marks) == 1 and reading.options.key and not item.options:
-        answers = some(sorted({shown(answer, count) for answer, count in counts.items()}), 6)
+        answers = some_answers(counts)
         reading.source.refuse(f"Nobody gave item {item.id}'s key, {quoted(item.key)}. Write it as one of: {answers}.")
     return bool(by_the_key) and by_the_key != by_the_marks and {plain(item.key)} != by_the_marks
 

@@ -19,7 +19,7 @@ NO_OPINION = re.compile(r"don.?t know|not applicable|refus|no answer|missing|pre
 
 def without_doubtful_codes(reading: Reading, columns: Sequence[Numbers]) -> list[Numbers]:
     """Asks about each, and goes on as if it were missing."""
-    unsettled = [column for column in columns if column.chosen.column.marks is None]
+    unsettled = [column for column in columns if not column.has_marks]
     highest = float(np.median([_highest(column) for column in unsettled] or 0))
     doubts = {column.id: _apart(column, highest) | _labelled(column) for column in unsettled}
     rest = [column.without(doubts[column.id]) for column in unsettled]

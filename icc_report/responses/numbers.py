@@ -1,5 +1,6 @@
 """Each unkeyed column's cells as numbers, before their range is settled."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,6 +14,9 @@ from icc_report.responses.worded import option_codes
 from icc_report.support import limits
 from icc_report.support.cells import ABSENT, Cells
 from icc_report.support.text import THOUSANDS, to_number
+
+HIGHEST_RATING = 10
+MOST_STRAYS = 10  # that one message asks about
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,16 @@ class Numbers:
     @property
     def id(self) -> str:
         return self.chosen.item.id
+
+    @property
+    def has_marks(self) -> bool:
+        """Whether the file says that these numbers are marks."""
+        return self.chosen.column.marks is not None
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether neither the file nor a list of options says what these numbers are."""
+        return not self.has_marks and not self.stated
 
     @cached_property
     def counts(self) -> dict[float, int]:
@@ -60,7 +74,7 @@ def as_numbers(reading: Reading, chosen: Chosen, strays: dict[str, list[Chosen]]
         if value is None and chosen.column.marks is None:
             value = number_in(text)  # of a scale on which only the ends have words
         if value is not None and abs(value) <= limits.MAGNITUDE and not THOUSANDS.fullmatch(text):
-            values[text] = float(np.round(value, 6)) + 0
+            values[text] = float(np.round(value, 6)) + 0  # adding 0 makes 0.0 of -0.0
         elif is_blank(text):
             blanks.append(text)
         else:
@@ -75,7 +89,7 @@ def _stated(chosen: Chosen, codes: dict[str, float]) -> tuple[float, float] | No
 
 
 def ask_about_strays(reading: Reading, strays: dict[str, list[Chosen]]) -> None:
-    for text, holders in list(strays.items())[:10]:
+    for text, holders in list(strays.items())[:MOST_STRAYS]:
         cells = holders[0].column.cells
         line, count = reading.line_of(cells, text), sum(each.column.cells.counts[text] for each in holders)
         found = f"item {holders[0].item.id} has {shown(text, count)}, which is not a score."
@@ -84,3 +98,13 @@ def ask_about_strays(reading: Reading, strays: dict[str, list[Chosen]]) -> None:
         else:
             advice = "If it means no answer, pass --missing; options need a --key for this item."
             reading.source.ask(f"{found} {advice}", "--missing", text, line=line)
+
+
+def pooled_values(columns: Sequence[Numbers]) -> list[float]:
+    """Each once, rising."""
+    return sorted({value for column in columns for value in column.counts})
+
+
+def are_codes(values: Sequence[float], highest: int) -> bool:
+    """Whether these rising values are whole numbers from 1 to `highest`."""
+    return len(values) > 1 and values[0] >= 1 and values[-1] <= highest and all(value % 1 == 0 for value in values)

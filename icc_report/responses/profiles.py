@@ -22,7 +22,7 @@ class Profile(NamedTuple):
     high: float = 0  # without codes for no answer
     is_whole: bool = True
     words: frozenset[str] = frozenset()
-    numbers_people: bool = False
+    numbers_people: bool = False  # whether it gives each person a number of their own, as an id does
 
     @property
     def is_ordered(self) -> bool:
@@ -46,7 +46,7 @@ def profile(column: ItemColumn, missing: Collection[str]) -> Profile:
         return Profile("empty")
     scores = {text: number for text in counts if (number := _number(text)) is not None}
     if sum(counts[text] for text in scores) > total / 2:
-        return _of_numbers({scores[text]: counts[text] for text in scores}, total)
+        return _of_numbers(set(scores.values()), total)
     words = Counter[str]()
     for text, count in counts.items():
         words[plain(text)] += count
@@ -62,13 +62,13 @@ def _number(text: str) -> float | None:
     return number_in(text) if score is None else score
 
 
-def _of_numbers(counts: dict[float, int], total: int) -> Profile:
-    values = sorted(counts.keys() - codes_apart(counts)) or sorted(counts)
+def _of_numbers(numbers: set[float], total: int) -> Profile:
+    values = sorted(numbers - codes_apart(numbers)) or sorted(numbers)
     if abs(median_low(values)) > LARGEST_MARK:
         return Profile("text")
     is_whole = all(value % 1 == 0 for value in values)
-    is_run = total > 7 and max(counts) - min(counts) == total - 1
-    numbers_people = is_whole and len(counts) == total and (total >= FEWEST_IDS or is_run)
+    is_run = total > 7 and max(numbers) - min(numbers) == total - 1
+    numbers_people = is_whole and len(numbers) == total and (total >= FEWEST_IDS or is_run)
     return Profile("numbers", values[0], values[-1], is_whole, numbers_people=numbers_people)
 
 

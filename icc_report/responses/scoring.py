@@ -2,16 +2,34 @@
 
 from collections.abc import Sequence
 
-from icc_report.core.items import Item
+from icc_report.core.exports import Export
+from icc_report.core.items import Bank, Item
 from icc_report.core.response_data import ItemResponses
 from icc_report.responses.keyed import hold_options, score_options
 from icc_report.responses.marked import is_rescored, with_choices
 from icc_report.responses.reading import Chosen, Reading
-from icc_report.responses.scores import score_numbers
+from icc_report.responses.unkeyed import score_numbers
 from icc_report.responses.worded import with_options
+from icc_report.support.files import YAML_SUFFIXES
 from icc_report.support.language import N_
 
 Scored = list[tuple[Item, ItemResponses]]
+
+
+def seems_a_survey(export: Export, items: Sequence[Item], bank: Bank | None, key: Bank | None) -> bool:
+    """Before the answers are scored. A bank has the last word."""
+    if bank:
+        return _has_a_survey(bank)
+    if (key and _has_a_survey(key)) or export.survey or any(item.reverse for item in items):
+        return True
+    is_a_table = bool(key and key.path and key.path.suffix.lower() not in YAML_SUFFIXES)
+    is_codebook = is_a_table and not any(item.key for item in items)
+    is_rated = sum(len(column.cells.counts) > 3 for column in export.columns) > len(items) / 2
+    return is_codebook and is_rated and not export.certain
+
+
+def _has_a_survey(bank: Bank) -> bool:
+    return any(scale.kind == "survey" for scale in bank.scales.values())
 
 
 def score(reading: Reading, chosen: Sequence[Chosen], is_survey: bool) -> tuple[Scored, bool]:

@@ -14,7 +14,7 @@ AGREEMENT = 0.9  # a few totals may have been corrected by hand
 FEWEST_ROWS = 8  # in fewer, columns agree by chance
 REACH = 120  # columns, within which a subtotal may stand apart from its parts
 
-Numbers = Mapping[int, Array]  # by each column's place
+Sampled = Mapping[int, Array]  # by each column's place
 
 
 def sampled(columns: Mapping[int, ItemColumn]) -> dict[int, Array]:
@@ -24,41 +24,41 @@ def sampled(columns: Mapping[int, ItemColumn]) -> dict[int, Array]:
     return {at: column.clip(-limits.MAGNITUDE, limits.MAGNITUDE) for at, column in numbers.items()}
 
 
-def find_totals(numbers: Numbers) -> dict[int, list[int]]:
+def find_totals(numbers: Sampled) -> dict[int, list[int]]:
     """The columns that are the sum of a run of others, each with that run."""
     after = _sums_of_earlier(numbers)
     before = _sums_of_earlier({at: numbers[at] for at in reversed(list(numbers)) if at not in after})
     return after | before
 
 
-def _sums_of_earlier(numbers: Numbers) -> dict[int, list[int]]:
+def _sums_of_earlier(numbers: Sampled) -> dict[int, list[int]]:
     found = {}
     parts: list[int] = []
     rows = len(next(iter(numbers.values()), ()))
     running = np.zeros((len(numbers) + 1, rows))  # the sum of the first k parts
-    # Comparing whole columns would be slow, so one weighted mean of each picks the few runs to compare.
+    # Comparing whole columns would be slow, so one weighted sum of each picks the few runs to compare.
     weights = 2 + np.sin(np.arange(rows))
-    signs = np.zeros(len(numbers) + 1)
+    checksums = np.zeros(len(numbers) + 1)  # of each running sum
     for at, column in numbers.items():
         is_varied = len(parts) > 1 and len(np.unique(column)) > 2
-        runs = _nearest_runs(signs[: len(parts) + 1], column @ weights) if is_varied else []
+        runs = _nearest_runs(checksums[: len(parts) + 1], column @ weights) if is_varied else []
         matching = [parts[start:end] for start, end in runs if _agree(running[end] - running[start], column)]
         if matching:
             found[at] = matching[0]
             continue
         parts.append(at)
         running[len(parts)] = running[len(parts) - 1] + column
-        signs[len(parts)] = running[len(parts)] @ weights
+        checksums[len(parts)] = running[len(parts)] @ weights
     return found
 
 
-def _nearest_runs(signs: Array, wanted: float) -> list[tuple[int, int]]:
+def _nearest_runs(checksums: Array, wanted: float) -> list[tuple[int, int]]:
     """A few that end just before the column, and the best of those that end earlier."""
-    end = len(signs) - 1
-    runs = [(int(start), end) for start in abs(signs[end] - signs[: end - 1] - wanted).argsort()[:3]]
-    first = max(len(signs) - REACH, 0)
-    starts, ends = np.triu_indices(len(signs) - first, 2)
-    best = abs(signs[first + ends] - signs[first + starts] - wanted).argmin()
+    end = len(checksums) - 1
+    runs = [(int(start), end) for start in abs(checksums[end] - checksums[: end - 1] - wanted).argsort()[:3]]
+    first = max(len(checksums) - REACH, 0)
+    starts, ends = np.triu_indices(len(checksums) - first, 2)
+    best = abs(checksums[first + ends] - checksums[first + starts] - wanted).argmin()
     return [*runs, (first + int(starts[best]), first + int(ends[best]))]
 
 
@@ -79,7 +79,7 @@ def follows_the_total(column: Array, parts: Sequence[Array]) -> bool:
     return bool(is_common and not steps[is_tie].any() and ((steps >= 0).all() or (steps <= 0).all()))
 
 
-def copied_from(column: Array, others: Numbers) -> tuple[int, bool] | None:
+def copied_from(column: Array, others: Sampled) -> tuple[int, bool] | None:
     """The column that this one repeats, and whether it reverses it."""
     if len(column) >= 3 * FEWEST_ROWS and column.std():
         for at, other in others.items():

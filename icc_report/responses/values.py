@@ -1,10 +1,10 @@
 """What one cell means."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 
 from icc_report.support.cells import ABSENT, Cells
-from icc_report.support.errors import quoted
+from icc_report.support.errors import quoted, some
 from icc_report.support.tables import MISSING
 from icc_report.support.text import THOUSANDS, fold, to_number
 
@@ -74,3 +74,7 @@ def is_nameable(text: str, count: int) -> bool:
 def shown(text: str, count: int) -> str:
     """For a message."""
     return quoted(text) if is_nameable(text, count) else "some text"
+
+
+def some_answers(counts: Mapping[str, int]) -> str:
+    return some(sorted({shown(answer, count) for answer, count in counts.items()}), 6)

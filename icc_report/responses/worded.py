@@ -16,29 +16,30 @@ Codes = dict[str, float]  # by each answer's plain form
 
 def with_options(reading: Reading, unkeyed: Sequence[Chosen]) -> list[Chosen]:
     """Give each item that is answered in words its options, lowest first."""
-    worded = [each for each in unkeyed if not each.item.options and _words(reading, each)]
+    words_of = {each.item.id: _words(reading, each) for each in unkeyed if not each.item.options}
+    worded = [each for each in unkeyed if words_of.get(each.item.id)]
     order = reading.options.order
     if order and not worded:
         reading.source.refuse("--order cannot apply: no item without options is answered in words.")
-    pooled = sum((_words(reading, each) for each in worded), Counter[str]())
+    pooled = sum((words_of[each.item.id] for each in worded), Counter[str]())
     spelt = {plain(text): text for each in worded for text in each.column.cells.counts}
     found = {}
     for each in worded:
-        words = _words(reading, each)
+        words = words_of[each.item.id]
         if order:
             options = {str(code): word for code, word in enumerate(order, 1)}
         elif all(number_in(word) is not None for word in words):
             if len(words) < len(answered(each.column.cells, reading.missing)):
                 found[each.item.id] = each  # its other steps are bare numbers
                 continue
-            options = {
-                str(number_in(word)): spelt[word] for word in sorted(words, key=lambda word: number_in(word) or 0)
-            }
+            rising = sorted(words, key=lambda word: number_in(word) or 0)
+            options = {str(number_in(word)): spelt[word] for word in rising}
         else:
             options = _from_a_ladder(words, pooled, spelt)
         if options:
             found[each.item.id] = each._replace(item=replace(each.item, options=options, option_count=len(options)))
-    _ask_for_the_rest(reading, [each for each in worded if each.item.id not in found])
+    if unordered := [each.item.id for each in worded if each.item.id not in found]:
+        _ask_for_an_order(reading, unordered[0], words_of[unordered[0]])
     return [found.get(each.item.id, each) for each in unkeyed]
 
 
@@ -65,28 +66,24 @@ def _from_a_ladder(words: Counter[str], pooled: Counter[str], spelt: dict[str, s
     return options
 
 
-def _ask_for_the_rest(reading: Reading, unordered: Sequence[Chosen]) -> None:
-    if not unordered:
-        return
-    first = unordered[0]
-    words = _words(reading, first)
+def _ask_for_an_order(reading: Reading, name: str, words: Counter[str]) -> None:
     answers = some(dict.fromkeys(shown(word, count) for word, count in words.most_common(6)))
     advice = "If one answer is right, pass --key FILE, a table of id and key."
     if any(len(word) > 1 and count >= FEWEST_TO_NAME for word, count in words.items()):
         advice += " If they are ratings, give each with --order, lowest first."
-    text = f"item {first.item.id} has answers that are no scores: {answers}. {advice} {reading.export.without_key}"
+    text = f"item {name} has answers that are no scores: {answers}. {advice} {reading.export.without_key}"
     reading.source.ask(text.strip())
     reading.source.raise_questions()
 
 
 def option_codes(reading: Reading, chosen: Chosen) -> Codes:
-    """An option counts as its label if that is a number, and else as its place, from 1."""
+    """An option counts as its label if all labels are numbers, and else as its place, from 1."""
     options = chosen.item.options
-    labels = [to_number(label) for label in options]
-    codes = {}
-    for place, (label, text) in enumerate(options.items(), 1):
-        number = to_number(label)
-        codes[plain(label)] = codes[plain(text)] = place if None in labels or number is None else number
+    numbers = [number for label in options if (number := to_number(label)) is not None]
+    values = numbers if len(numbers) == len(options) else range(1, len(options) + 1)
+    codes: Codes = {}
+    for (label, text), value in zip(options.items(), values, strict=True):
+        codes[plain(label)] = codes[plain(text)] = value
     used = [text for text in answered(chosen.column.cells, reading.missing) if to_number(text) is None]
     if not any(plain(text) in codes for text in used):
         return {}

@@ -1,0 +1,82 @@
+"""Where each item's marks or codes start and end, which the answers alone may not show."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from icc_report.responses.numbers import HIGHEST_RATING, Numbers, are_codes, pooled_values
+from icc_report.responses.reading import Reading
+from icc_report.support import limits
+
+Span = tuple[float, float]
+
+
+def spans_of(reading: Reading, columns: Sequence[Numbers], is_survey: bool) -> dict[str, Span]:
+    """By each item's id, scale by scale."""
+    unmarked = [column for column in columns if column.is_bare and not column.chosen.item.marks]
+    lowest = _lowest(reading, unmarked)
+    anchors = [] if reading.has_bank else [column for column in unmarked if column.chosen.top is not None]
+    # An anchor's scores start where they would against its own bank, whatever the new items have.
+    starts = dict.fromkeys((column.id for column in anchors), _lowest(replace(reading, has_bank=True), anchors))
+    by_scale: dict[str, list[Numbers]] = {}
+    for column in columns:
+        by_scale.setdefault(column.chosen.item.scale, []).append(column)
+    spans: dict[str, Span] = {}
+    for members in by_scale.values():
+        shared = _shared_span(members, lowest, is_survey)
+        spans |= {column.id: _span(column, starts.get(column.id, lowest), shared) for column in members}
+    return spans
+
+
+def _lowest(reading: Reading, columns: Sequence[Numbers]) -> int:
+    """Where scores start: at 1 if they are ratings and nobody has a 0."""
+    if reading.options.lowest is not None:
+        return reading.options.lowest
+    if reading.blank == "wrong" and any(column.blanks for column in columns):
+        return 0
+    values = pooled_values(columns)
+    tops = [(column, top) for column in columns if (top := _top(reading, column)) is not None]
+    are_all_high = reading.has_bank and len(values) == 1 and values[0] > 1
+    if not (are_all_high or are_codes(values, limits.CATEGORIES if tops else HIGHEST_RATING)):
+        return 0
+    if any(column.chosen.column.maximum for column in columns):
+        return 0
+    if tops and not any(max(column.counts, default=0) > top for column, top in tops):
+        reading.source.ask("Nobody has a score of 0, nor one above the maximum. Pass --lowest-score 0 or 1.")
+    return 1
+
+
+def _top(reading: Reading, column: Numbers) -> int | None:
+    item, top = column.chosen.item, column.chosen.top
+    if item.scores:
+        return item.scores[-1]
+    return top if reading.has_bank or reading.model_top == limits.CATEGORIES - 1 else reading.model_top
+
+
+def _shared_span(columns: Sequence[Numbers], lowest: int, is_survey: bool) -> Span | None:
+    """A scale's ratings share their ends, though on one item nobody may have chosen an end."""
+    values = pooled_values([column for column in columns if not column.has_marks])
+    is_rated = is_survey or lowest == 1 or any(column.chosen.item.reverse for column in columns)
+    if not values or not is_rated or any(value % 1 for value in values):
+        return None
+    tops = [max(column.counts) for column in columns if column.counts]
+    usual_top = float(np.median(tops))
+    return min(values[0], lowest), values[-1] if usual_top >= values[-1] - 1 else usual_top
+
+
+def _span(column: Numbers, lowest: int, shared: Span | None) -> Span:
+    """The least and the most that the item can give, from the surest source that says."""
+    item, top, given = column.chosen.item, column.chosen.top, column.chosen.column
+    values = list(column.counts) or [0.0]
+    if item.mark_span:
+        return item.mark_span
+    if column.stated and (top is None or column.stated[1] - column.stated[0] == top):
+        return min(column.stated[0], values[0]), max(column.stated[1], values[-1])
+    if given.marks is not None or given.maximum:
+        return min(values[0], 0), max(given.maximum or top or 1, values[-1])
+    if top is not None:
+        return lowest, lowest + (item.scores[-1] if item.scores else top)
+    if shared:
+        return shared[0], max(shared[1], values[-1])
+    return min(values[0], 0), max(values[-1], 1)
