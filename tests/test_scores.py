@@ -271,6 +271,14 @@ def test_a_regrade_never_counts_the_right_answer_against_anyone():
     assert after[:, 1] == pytest.approx([float(row["theta"]) for row in csv_rows("without.csv")], abs=1e-4)
 
 
+def test_the_same_key_in_another_spelling_is_no_regrade():
+    answers, quiz = ROOT / "examples/answers.csv", (ROOT / "examples/quiz.yaml").read_text("utf-8")
+    either = save("quiz.yaml", quiz.replace("'20'], key: A", "'20'], key: 'B, C'"))
+    bank = calibrate(Responses(answers, key=either, blank="wrong"), plugins=BUILT_IN)
+    respelt = Responses(answers, key=save("key.csv", 'id,key\nQ9,"C,B"'))
+    assert score(bank, respelt).columns["theta"].tolist() == score(bank, answers).columns["theta"].tolist()
+
+
 def test_a_keys_pass_mark_and_an_item_that_all_got_right_count_in_a_calibration():
     rng = np.random.default_rng(0)
     table = np.column_stack([scores(true_items("2pl", 8, rng), rng.normal(size=200), rng), np.ones(200, int)])

@@ -18,9 +18,9 @@ from icc_report.core.items import Bank, Item, items_by_scale
 from icc_report.core.response_data import NO_PLACE, NOT_GIVEN, OTHER_KEYS, ResponseData
 from icc_report.core.scores import PersonScores
 from icc_report.irt.abilities import eap, maximum_likelihood
+from icc_report.responses.key import has_another_key
 from icc_report.responses.read import read_responses
 from icc_report.support.errors import IccReportError, some
-from icc_report.support.text import fold
 
 METHODS = ("eap", "wle")
 
@@ -68,16 +68,15 @@ def _refuse_two_keys(data: ResponseData) -> None:
 
 def _without_stale_curves(given: Bank, bank: Bank) -> Bank:
     """A curve that was estimated under a wrong key would count the right answer against a person."""
-    keys = {item.id: fold(item.key) for item in given.items if item.key and given.calibration}
-    stale = [item for item in bank.items if keys.get(item.id, fold(item.key)) != fold(item.key)]
-    if not stale:
+    stale = [now.id for then, now in zip(given.items, bank.items, strict=True) if has_another_key(now, then.key)]
+    if not stale or not given.calibration:
         return bank
     log.warning(
         "The curves of %s were estimated under another key. These items count in the total, and not in θ. For θ to "
         "count them too, calibrate again with the new key.",
-        some(item.id for item in stale),
+        some(stale),
     )
-    items = tuple(replace(item, unestimated="rekeyed", marks=()) if item in stale else item for item in bank.items)
+    items = tuple(replace(item, unestimated="rekeyed", marks=()) if item.id in stale else item for item in bank.items)
     return replace(bank, items=items)
 
 
