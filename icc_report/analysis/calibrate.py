@@ -114,8 +114,9 @@ def _estimate(data: ResponseData, plans: Sequence[Plan], anchors: Mapping[str, A
 def _on_its_own_scale(data: ResponseData, plans: Sequence[Plan], name: str) -> Estimated:
     fit = _fit(data, plans, Standard() if any(plan.model.has_slope for plan in plans) else FreeSd())
     population = Population(0.0, _rounded(fit.population.sd))
-    scale = replace(data.content.scales[name], D=1.0, population=population)
-    scale = replace(scale, cut_scores={name: scale.cut_scores[name] for name in scale.stated_cuts})
+    given = data.content.scales[name]
+    cut_scores = {cut: given.cut_scores[cut] for cut in given.stated_cuts}
+    scale = replace(given, D=1.0, population=population, cut_scores=cut_scores)
     return Estimated(scale, _with_parameters(data, plans, fit), fit)
 
 

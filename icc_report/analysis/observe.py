@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from icc_report.analysis.categories import categories_of, in_the_files_units
+from icc_report.analysis.categories import categories_of, has_marks_between, in_the_files_units
 from icc_report.analysis.statistics import item_evidence, scale_evidence
 from icc_report.core.evidence import Evidence
 from icc_report.core.grid import Array, normal_weights
-from icc_report.core.items import Bank, Item
+from icc_report.core.items import Bank, Item, items_by_scale
 from icc_report.core.response_data import DataRecord, Note, ResponseData
 from icc_report.core.sample import Sample
 from icc_report.irt.estimation.people import locate_people
@@ -46,13 +46,11 @@ def as_read(bank: Bank, data: ResponseData) -> Bank:
 
 
 def observe_bank(bank: Bank, data: ResponseData) -> Observed:
-    items = bank.everything
-    answered = [item for item in items if item.id in data.items and data.items[item.id].given.any()]
+    answered = [item for item in bank.everything if item.id in data.items and data.items[item.id].given.any()]
     people = int(np.any([data.items[item.id].given for item in answered if not item.unestimated], axis=0).sum())
     is_their_fit = bank.calibration.get("n") == people and not bank.calibration.get("anchors")
     observed = Observed({}, {}, _record(answered, data))
-    for name in dict.fromkeys(item.scale for item in answered):
-        members = [item for item in answered if item.scale == name]
+    for name, members in items_by_scale(answered).items():
         sample = sample_of(members, bank, data, calibrated=is_their_fit)
         observed.scales[name] = scale_evidence(sample, bank.registry)
         observed.items.update(item_evidence(sample, bank.registry))
@@ -61,22 +59,13 @@ def observe_bank(bank: Bank, data: ResponseData) -> Observed:
 
 def _record(items: Sequence[Item], data: ResponseData) -> DataRecord:
     grouped = [item.id for item in items if item.mark_means]
-    merged = [
-        item.id
-        for item in items
-        if item.marks and not item.mark_means and not np.isin(_earned(item, data), item.marks).all()
-    ]
+    merged = [item.id for item in items if has_marks_between(item, data.items[item.id])]
     found = {
         N_("Items whose marks are grouped for the model alone"): grouped,
         N_("Items with marks that have no category, and count in the next lower one"): merged,
     }
     notes = [Note(what, len(names), tuple(names)) for what, names in found.items() if names]
     return data.record._replace(notes=(*data.record.notes, *notes))
-
-
-def _earned(item: Item, data: ResponseData) -> Array:
-    responses = data.items[item.id]
-    return responses.levels[responses.counts() > 0]
 
 
 def sample_of(items: Sequence[Item], bank: Bank, data: ResponseData, calibrated: bool) -> Sample:

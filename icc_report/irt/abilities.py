@@ -30,7 +30,7 @@ def eap(scores: Sequence[Scores], curves_at: CurvesAt) -> Abilities:
     """The mean and SD of each person's posterior."""
     z = _nodes(6, _step(scores, curves_at))
     curves = curves_at(z)
-    patterns = Patterns(scores, [len(p) for p in curves], merge=False)
+    patterns = Patterns(scores, [len(p) for p in curves])
     powers = np.array([z, z**2], patterns.precision)
     moments = np.empty((2, len(patterns.weights)))
     for block in patterns.blocks(np.log(np.vstack(curves).clip(SMALLEST_PROBABILITY)), z=z):
@@ -52,7 +52,7 @@ def maximum_likelihood(scores: Sequence[Scores], curves_at: CurvesAt, weighted: 
 
 def posterior_of(scores: Sequence[Scores], curves: Sequence[Array], z: Array) -> NDArray[Any]:
     """(people, nodes), for curves at the nodes `z`, which are in SDs of the prior."""
-    return Patterns(scores, [len(p) for p in curves], merge=False).posterior(np.log(np.vstack(curves)), z)
+    return Patterns(scores, [len(p) for p in curves]).posterior(np.log(np.vstack(curves)), z)
 
 
 def _nodes(reach: float, step: float) -> Array:
@@ -78,7 +78,7 @@ def _maxima(scores: Sequence[Scores], curves_at: CurvesAt, z: Array, weighted: b
         score = np.where(p > SMALLEST_PROBABILITY, first / p.clip(SMALLEST_PROBABILITY), 0)
         of_the_item = [(score * first).sum(axis=0), (score * second).sum(axis=0)]  # I, and Warm's J
         tables.append(np.hstack([score, *(np.broadcast_to(each, p.shape) for each in of_the_item)]))
-    patterns = Patterns(scores, [len(p) for p in curves], merge=False)
+    patterns = Patterns(scores, [len(p) for p in curves])
     found = np.empty((2, len(patterns.weights)))
     for people, _, sums in patterns.sums(np.vstack(tables)):
         gradient, information, bias = np.split(sums, 3)

@@ -23,7 +23,7 @@ def points(item: ItemSample) -> list[ObservedPoint]:
     centres = np.bincount(item.group, item.ability) / sizes[:, 0]
     score_curve = _logit(values @ curves)
     thetas = [
-        _crossing(nodes, score_curve - score, centre)
+        _nearest_root(nodes, score_curve - score, centre)
         for score, centre in zip(_logit(expected @ values), centres, strict=True)
     ]
     odds = np.ones_like(expected)
@@ -51,7 +51,7 @@ def _logit(share: Array) -> Array:
     return np.log(share / (1 - share))
 
 
-def _crossing(x: Array, y: Array, near: float) -> float:
+def _nearest_root(x: Array, y: Array, near: float) -> float:
     """The nearest place where y passes 0. A flat curve has none, and then any place is right."""
     before = np.flatnonzero((y[:-1] * y[1:] <= 0) & (abs(y[:-1] - y[1:]) > NEARLY_CERTAIN))
     places = x[before] + (x[before + 1] - x[before]) * y[before] / (y[before] - y[before + 1])

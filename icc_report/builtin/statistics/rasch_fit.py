@@ -1,5 +1,7 @@
 """Infit and outfit, as Rasch programs give them: at each person's maximum likelihood θ, without extreme scores."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from icc_report import ItemSample, Sample, Statistic
@@ -8,8 +10,13 @@ from icc_report.toolkit import N_, NOT_GIVEN, _, decimal, expected_score, maximu
 RASCH_MODELS = ("rasch", "pcm")
 
 
-def _mean_squares(sample: Sample) -> dict[int, tuple[float, float]]:
-    """Infit and outfit, by the item's place."""
+class MeanSquares(NamedTuple):
+    infit: float
+    outfit: float
+
+
+def _mean_squares(sample: Sample) -> dict[int, MeanSquares]:
+    """By the item's place."""
     places = [place for place, item in enumerate(sample.items) if item.model in RASCH_MODELS]
     if not places:
         return {}
@@ -22,16 +29,18 @@ def _mean_squares(sample: Sample) -> dict[int, tuple[float, float]]:
             expected = expected_score(p)
             squares = (sample.scores[place][counted] - expected) ** 2
             variances = ((np.arange(len(p))[:, None] - expected) ** 2 * p).sum(axis=0).clip(1e-300)
-            found[place] = squares.sum() / variances.sum(), (squares / variances).mean()
+            found[place] = MeanSquares(squares.sum() / variances.sum(), (squares / variances).mean())
     return found
 
 
 def infit(item: ItemSample) -> float | None:
-    return item.sample.shared(_mean_squares).get(item.place, (None, None))[0]
+    found = item.sample.shared(_mean_squares).get(item.place)
+    return found.infit if found else None
 
 
 def outfit(item: ItemSample) -> float | None:
-    return item.sample.shared(_mean_squares).get(item.place, (None, None))[1]
+    found = item.sample.shared(_mean_squares).get(item.place)
+    return found.outfit if found else None
 
 
 STATISTICS = [

@@ -99,7 +99,7 @@ class Estimator:
             categories += [count] * len(items)
 
         categories += [len(curves) for curves in fixed.curves_at(np.zeros(1))]
-        self.patterns = Patterns([*(columns[item] for item in self.order), *fixed.columns], categories)
+        self.patterns = Patterns([*(columns[item] for item in self.order), *fixed.columns], categories, only_sums=True)
         self.population, self.fixed = population, fixed
         self.of_population = slice(len(self.item_of_value), None)  # its place in the estimate
         self.cycles = itertools.count()

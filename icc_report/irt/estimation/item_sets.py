@@ -126,7 +126,7 @@ class ItemSet:
         errors = {}
         for name in above[0]:
             changes = np.array([(up[name] - down[name])[..., 0] for up, down in zip(above, below, strict=True)])
-            derivatives = changes * 5 / STEP  # the two points are STEP / 5 apart
+            derivatives = changes / (2 * step)
             variances = np.einsum("v...i,ivw,w...i->...i", derivatives, covariance, derivatives)
             errors[name] = np.sqrt(variances).clip(max=limits.MAGNITUDE)
         return errors

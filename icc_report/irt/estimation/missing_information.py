@@ -22,12 +22,18 @@ ScoreFunction = tuple[int | None, Array]
 
 def missing_information(patterns: Patterns, log_p: Array, score_functions: Sequence[ScoreFunction]) -> Array:
     """The sum over people of the posterior covariance of their score functions."""
-    has_few_pairs = patterns.is_sparse and np.mean((patterns.scores != NOT_GIVEN).mean(axis=0) ** 2) < FEW_PAIRS
     total = _Total(patterns, score_functions)
-    add = total.add_each_person if has_few_pairs else total.add_all_at_once
+    add = total.add_each_person if _has_few_pairs(patterns) else total.add_all_at_once
     for block in track(patterns.blocks(log_p), "Standard errors, block"):
         add(block)
     return symmetric(total.upper)
+
+
+def _has_few_pairs(patterns: Patterns) -> bool:
+    if not patterns.is_sparse:
+        return False
+    shares_given = (patterns.scores != NOT_GIVEN).mean(axis=0)
+    return bool(np.mean(shares_given**2) < FEW_PAIRS)
 
 
 def symmetric(upper: Array) -> Array:
@@ -66,8 +72,9 @@ class _Total:
                 deviations -= (deviations @ posteriors[person])[:, None]
                 deviations *= roots[person]
                 total += deviations @ deviations.T
-            pairs = _upper_triangle(len(values))
-            np.add.at(self.upper.ravel(), np.add.outer(values * len(self.upper), values)[pairs], total[pairs])
+            cells = np.add.outer(values * len(self.upper), values)  # of each pair, in the flattened matrix
+            is_upper = _upper_triangle(len(values))
+            np.add.at(self.upper.ravel(), cells[is_upper], total[is_upper])
 
     def add_all_at_once(self, block: Block) -> None:
         """A covariance is the sum of squares of the coefficients on polynomials, orthonormal under the posterior.
@@ -75,8 +82,8 @@ class _Total:
         Score functions are smooth, so a few polynomials do the work of a pass for every node.
         """
         scores, size = self.scores(block), block.posterior.shape[1]
-        rows = (self.first_rows[:, None] + scores) * (scores != NOT_GIVEN)
-        cells = rows * np.intp(size) + np.arange(size)
+        rows = (self.first_rows[:, None] + scores) * (scores != NOT_GIVEN)  # the row of zeros, if it was not given
+        cells = rows * np.intp(size) + np.arange(size)  # in a flattened (rows, people)
         z = self.patterns.z[block.nodes, None].astype(self.table.dtype)
         weighted = block.posterior * np.sqrt(self.patterns.weights[block.people], dtype=self.table.dtype)
         first_variances = None

@@ -37,7 +37,7 @@ class _Placing:
     def __init__(self, scores: Sequence[Scores], curves_at: CurvesAt, places: list[int]) -> None:
         self.curves_at, self.places = curves_at, places
         categories = [len(p) for p in curves_at(np.zeros(1))]
-        self.patterns = Patterns([scores[at] for at in places], [categories[at] for at in places], merge=False)
+        self.patterns = Patterns([scores[at] for at in places], [categories[at] for at in places])
         estimate, _ = fixed_point(self._update, np.zeros(2), CYCLES)
         self.mean, self.sd = float(estimate[0]), float(np.exp(estimate[1]))
 

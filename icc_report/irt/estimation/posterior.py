@@ -37,13 +37,13 @@ class Block(NamedTuple):
 class Patterns:
     """Scores as indicators, and a constant. An item that everyone was given needs none for the score 0."""
 
-    def __init__(self, columns: Sequence[Scores], categories: Sequence[int], merge: bool = True) -> None:
-        """`merge` is for sums over people: it gives up their order, and leaves out the nodes that add nothing."""
-        scores, self.merge = np.array(columns), merge
+    def __init__(self, columns: Sequence[Scores], categories: Sequence[int], only_sums: bool = False) -> None:
+        """If only sums over people are wanted, they are merged or sorted, and nodes that add nothing are left out."""
+        scores, self.only_sums = np.array(columns), only_sums
         self.weights = np.ones(scores.shape[1])
-        if merge and len(scores) <= FEW_ITEMS:
+        if only_sums and len(scores) <= FEW_ITEMS:
             scores, self.weights = _distinct_patterns(scores)
-        elif merge:  # people with like totals are near each other on θ, so a block of them needs few nodes
+        elif only_sums:  # people with like totals are near each other on θ, so a block of them needs few nodes
             scores = scores.take(scores.sum(axis=0, dtype=np.int32).argsort(kind="stable"), axis=1)
         self.scores = scores  # (items, patterns)
         self.starts = np.cumsum([0, *categories])  # of each item's rows in a table of categories
@@ -83,7 +83,7 @@ class Patterns:
         for people, indicators, posterior in self.sums(log_p, log_prior, precision):
             peak = posterior.max(axis=0)
             posterior -= peak
-            nodes = _likely_nodes(posterior) if self.merge else slice(None)
+            nodes = _likely_nodes(posterior) if self.only_sums else slice(None)
             posterior = posterior[nodes].clip(LOWEST_LOG, 0)
             np.exp(posterior, out=posterior)
             total = posterior.sum(axis=0)

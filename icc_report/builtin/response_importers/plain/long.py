@@ -22,8 +22,7 @@ SCORE = r"score|(is[ _]?)?correct|points|marks?|得分"
 class Roles(NamedTuple):
     people: list[int]
     item: int
-    answer: int | None
-    score: int | None
+    given: list[int]  # the answer and its score, or whichever of the two there is
 
 
 def roles(header: Sequence[str], options: Responses) -> Roles | None:
@@ -37,7 +36,7 @@ def roles(header: Sequence[str], options: Responses) -> Roles | None:
     items, answers, scores = map(places, (ITEM, ANSWER, SCORE))
     if not (people and items and (answers or scores)):
         return None
-    return Roles(people, items[0], answers[0] if answers else None, scores[0] if scores else None)
+    return Roles(people, items[0], [*answers[:1], *scores[:1]])
 
 
 def read(source: ResponseSource, header: Row) -> Export:
@@ -47,12 +46,9 @@ def read(source: ResponseSource, header: Row) -> Export:
     person_place = _person_place(frame, found)
     person = frame[person_place]
     _refuse_several_answers(source, frame, found, person)
-    answer, score = (None if at is None else frame[at] for at in (found.answer, found.score))
-    if source.options.cells == "options" or (score is not None and not _is_marks(score)):
-        score = None
-    if answer is None:
-        answer, score = frame[found.answer or found.score or 0], None
-    values = [cells for cells in (answer, score) if cells is not None]
+    values = [frame[at] for at in found.given]
+    if len(values) == 2 and (source.options.cells == "options" or not _is_marks(values[1])):
+        values.pop()
     spread = spread_long(person, frame[found.item], values, frame.lines, source.refuse)
     columns = [ItemColumn(name, *cells) for name, cells in spread.columns.items()]
     return Export(N_("Long table"), columns, spread.lines, certain=True, person=person_place, long=True)
@@ -71,8 +67,7 @@ def _person_place(frame: Frame, found: Roles) -> int:
 def _refuse_several_answers(source: ResponseSource, frame: Frame, found: Roles, person: Cells) -> None:
     """A row that is merely repeated is harmless."""
     pair = identities([person, frame[found.item]])
-    given = [frame[at] for at in (found.answer, found.score) if at is not None]
-    whole = identities([person, frame[found.item], *given])
+    whole = identities([person, frame[found.item], *(frame[at] for at in found.given)])
     first = np.unique(pair, return_index=True)[1][pair]
     differs = np.flatnonzero(whole != whole[first])
     if not len(differs):
@@ -81,7 +76,7 @@ def _refuse_several_answers(source: ResponseSource, frame: Frame, found: Roles, 
     others = [
         quoted(name)
         for at, name in enumerate(frame.header)
-        if name and at not in (found.answer, found.score) and frame[at][row] != frame[at][int(first[row])]
+        if name and at not in found.given and frame[at][row] != frame[at][int(first[row])]
     ]
     advice = f"The rows also differ in {some(others)}: keep one rater or attempt." if others else "Keep one."
     source.refuse(

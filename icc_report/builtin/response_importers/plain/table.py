@@ -9,7 +9,7 @@ from icc_report.builtin.importers.parameter_tables.headers import names_a_parame
 from icc_report.builtin.response_importers.plain import long, strings, wide
 from icc_report.toolkit import MISSING, Row, fold, to_number
 
-LARGEST_MARK = 200
+LARGEST_CODE = 200  # under a parameter's name, a larger number is taken for that parameter
 FEWEST_PEOPLE = 5
 PARTS_OF_A_MARK = (2, 3, 4)
 
@@ -37,7 +37,7 @@ def _is_unlike_a_code(cell: str) -> bool:
     number = to_number(cell)
     if number is None or number in (-1, -9, -99, 999):
         return False
-    return number % 1 > 0 or not 0 <= number <= LARGEST_MARK
+    return number % 1 > 0 or not 0 <= number <= LARGEST_CODE
 
 
 def _holds_estimates(cells: Sequence[str]) -> bool:

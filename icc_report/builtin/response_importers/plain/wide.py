@@ -109,7 +109,9 @@ def with_special_rows(source: ResponseSource, frame: Frame) -> tuple[list[ItemCo
 def _column(name: str, cells: Cells, key: str, maximum: str, stem: str) -> ItemColumn:
     short_name = name if stem else ""
     if stated := WITH_MAXIMUM.fullmatch(name):
-        short_name, maximum = "" if len(stated[1].split()) > 2 else stated[1], stated[stated.lastindex or 0]
+        before, *maximums = stated.groups("")  # only one way of writing it has matched
+        maximum = "".join(maximums)
+        short_name = before if len(before.split()) <= 2 else ""
     out_of = {found[2] for text in list(cells.counts)[:200] if (found := OUT_OF.fullmatch(text))}
     if len(out_of) == 1 and not key and cells.share(OUT_OF.fullmatch) > 0.5:
         maximum, cells = out_of.pop(), cells.map(lambda text: OUT_OF.sub(r"\1", text))

@@ -7,7 +7,7 @@ import numpy as np
 
 from icc_report import Array, Cutoffs, Sample
 from icc_report.builtin.statistics.fairness.crossing import Crossing, crossing
-from icc_report.builtin.statistics.fairness.mantel import Outcome, compare
+from icc_report.builtin.statistics.fairness.mantel import LARGE, NEGLIGIBLE, Outcome, compare
 from icc_report.builtin.statistics.fairness.matching import ByTheta, ByTotal
 from icc_report.toolkit import NOT_GIVEN, Dif, GroupComparison, Grouping, GroupPoint, ItemId, track
 
@@ -43,7 +43,7 @@ class TwoGroups:
     def compared(self) -> tuple[GroupComparison, dict[int, Dif]]:
         tables = first_tables = dict(self.tables(left_out=()))
         outcomes = self.outcomes(tables)
-        left_out = [place for place, outcome in outcomes.items() if outcome.class_ in ("C", "CC")]
+        left_out = [place for place, outcome in outcomes.items() if outcome.class_ in LARGE]
         count = len(self.sample.summable)
         can_purify = count - len(left_out) >= max(FEWEST_TO_MATCH_ON, count / 2)
         if left_out and can_purify:
@@ -51,7 +51,7 @@ class TwoGroups:
             outcomes = self.outcomes(tables)
         results = {place: self.dif(place, outcomes[place], first_tables[place], tables[place]) for place in outcomes}
         focal = int(self.is_focal.sum())
-        flagged = [each for each in results.values() if each.class_ not in ("A", "AA")]
+        flagged = [each for each in results.values() if each.class_ not in NEGLIGIBLE]
         summary = GroupComparison(
             *self.names,
             n_reference=len(self.people) - focal,
@@ -92,10 +92,11 @@ class TwoGroups:
 
     def dif(self, place: int, outcome: Outcome, first_table: Array, table: Array) -> Dif:
         sizes = table.sum(axis=(0, 2)).astype(int).tolist()
-        two_scores = len(outcome.class_) == 1
-        cross = crossing(self.with_marks(place, first_table)[0]) if two_scores else None
+        unpurified, marks = self.with_marks(place, first_table)
+        two_scores = len(marks) == 2
+        cross = crossing(unpurified) if two_scores else None
         crosses = self.is_sizeable(cross)
-        is_flagged = crosses or outcome.class_ not in ("A", "AA")
+        is_flagged = crosses or outcome.class_ not in NEGLIGIBLE
         return Dif(
             *self.names,
             n_reference=sizes[0],

@@ -11,6 +11,7 @@ SIGNIFICANT = 0.05
 DELTA_UNIT = -2.35  # of ETS's scale, in log odds
 DELTA_BANDS, EFFECT_BANDS = (1, 1.5), (0.17, 0.25)  # where the second and the third class start
 ONE_SIDED = 1.645
+NEGLIGIBLE, LARGE = ("A", "AA"), ("C", "CC")  # classes, for two scores and for more
 
 
 class Outcome(NamedTuple):
