@@ -6,7 +6,20 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import BUILT_IN, FORMATS, ROOT, analysis_of, blocks, codes, everything_in, run, save, shown_text
+from helpers import (
+    BUILT_IN,
+    FORMATS,
+    ROOT,
+    analysis_of,
+    blocks,
+    codes,
+    done,
+    everything_in,
+    read_json,
+    run,
+    save,
+    shown_text,
+)
 from simulate import options, scores, true_items
 
 from icc_report import IccReportError, Responses, analyze, make_bank
@@ -193,3 +206,14 @@ def test_a_small_sample_is_said_to_be_so_in_chinese_too(example, visit):
     run(*example, "--redact", "--language", "zh-CN", "-o", "zh.html")
     text = str(shown_text(visit("zh.html")))
     assert "样本较小" in text and not re.search(r"\b(the|of|score|Responses)\b", text)
+
+
+def test_a_scale_on_which_everyone_has_full_marks_leaves_the_others_their_report():
+    rng = np.random.default_rng(0)
+    table = np.column_stack([scores(true_items("2pl", 6, rng), rng.normal(size=200), rng), np.ones((200, 2), int)])
+    answers = save("a.csv", "\n".join(",".join(map(str, row)) for row in [[f"Q{n}" for n in range(8)], *table]))
+    key = save("key.csv", "id,scale\n" + "\n".join(f"Q{n},{'Main' if n < 6 else 'Warm-up'}" for n in range(8)))
+    done("build", answers, "--key", key, "--kind", "test", "-o", "report.json", "-o", "report.html")
+    report = read_json("report.json")
+    assert [item["evidence"]["mean"] for item in report["items"]] == pytest.approx(table.mean(axis=0)[:6])
+    assert {item["id"]: item["evidence"]["mean"] for item in report["unestimated"]} == {"Q6": 1, "Q7": 1}

@@ -52,13 +52,10 @@ class Patterns:
         for item, count in enumerate(categories):
             lowest = 1 if self.complete[item] else 0
             indicated += [(item, score) for score in range(lowest, count)]
-        self.item, self.score = np.array(indicated).T  # of each indicator
-        indicators = np.ones((len(indicated) + 1, scores.shape[1]), bool)  # the last row is the constant
-        for row, (item, score) in enumerate(indicated):
-            np.equal(scores[item], score, out=indicators[row])
+        self.item, self.score = np.array(indicated, np.intp).reshape(-1, 2).T  # of each indicator, if there is any
         shares = np.array([np.count_nonzero(column != NOT_GIVEN) for column in scores]) / scores.shape[1]
         self.is_sparse = scores.size >= MANY_CELLS and shares.mean() < SPARSE_SHARE
-        self.indicators = _sparse(indicators) if self.is_sparse else indicators
+        self.indicators = _sparse(scores, indicated) if self.is_sparse else _dense(scores, indicated)
         self.precision: Any = np.float32 if scores.shape[1] >= MANY_PATTERNS else np.float64
         self.z = np.linspace(-6, 6, _node_count(shares @ np.subtract(categories, 1)))
 
@@ -127,11 +124,22 @@ def _distinct_patterns(scores: Scores) -> tuple[Scores, Array]:
     return scores[:, first], counts.astype(float)
 
 
-def _sparse(indicators: NDArray[np.bool_]) -> Any:
-    from scipy.sparse import csc_array
+def _dense(scores: Scores, indicated: Sequence[tuple[int, int]]) -> NDArray[np.bool_]:
+    """A row for each item and score, and last the constant."""
+    indicators = np.ones((len(indicated) + 1, scores.shape[1]), bool)
+    for row, (item, score) in enumerate(indicated):
+        np.equal(scores[item], score, out=indicators[row])
+    return indicators
 
-    cells = np.flatnonzero(indicators)  # several times as fast as SciPy's own search, by row and column
-    return csc_array((np.ones(len(cells), bool), np.divmod(cells, indicators.shape[1])), indicators.shape)
+
+def _sparse(scores: Scores, indicated: Sequence[tuple[int, int]]) -> Any:
+    """The same, held by column so that a block of people is quick to take."""
+    from scipy.sparse import csr_array
+
+    people = scores.shape[1]
+    rows = [*(np.flatnonzero(scores[item] == score) for item, score in indicated), np.arange(people)]
+    starts = np.cumsum([0, *map(len, rows)])
+    return csr_array((np.ones(starts[-1], bool), np.concatenate(rows), starts), (len(rows), people)).tocsc()
 
 
 def _node_count(points: float) -> int:
