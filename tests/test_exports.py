@@ -426,6 +426,12 @@ def test_spss_and_stata_with_labels_and_declared_missing_codes(name):
     assert notes(data)["Answers with a code that the file declares missing"] == 3
 
 
+@pytest.mark.parametrize("options", [{"group": "q1"}, {"ignore": "q1"}, {"items": "q[2-9]"}])
+def test_declared_missing_codes_are_counted_in_items_alone(options):
+    data = read(Responses(STATISTICAL_FILES / "survey.sav", **options))
+    assert "Answers with a code that the file declares missing" not in notes(data)
+
+
 def test_spss_that_states_too_many_people_is_refused_before_they_are_read():
     data = bytearray((STATISTICAL_FILES / "survey.sav").read_bytes())
     struct.pack_into("<i", data, 80, 50_000_000)  # the header's count of cases

@@ -24,6 +24,7 @@ class ItemColumn:
     key: str = ""
     maximum: float | None = None
     labels: Mapping[str, str] = field(default_factory=dict)  # the words for each code
+    declared_missing: Mapping[str, int] = field(default_factory=dict)  # how many had each such code, now ABSENT
 
     @property
     def cells(self) -> Cells:

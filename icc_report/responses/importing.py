@@ -43,14 +43,16 @@ def import_answers(
         group_columns = find_background(source, whole, every, "--group", options.group)
         id_column = find_background(source, whole, every, "--person", person)
         selection = choose_items(source, whole, known, old, [*group_columns, *id_column], only_known)
+    for codes in (column.declared_missing for column in selection.columns):
+        source.note(N_("Answers with a code that the file declares missing"), sum(codes.values()), codes)
     selected = replace(whole, columns=selection.columns)
     answered = _who_answered(source, selected)
     taken = {column.header for column in selection.columns} | {each.column.header for each in group_columns}
     everyone = roster(source, whole, answered, id_column[0] if id_column else None, taken)
     groups = groupings(source, group_columns, answered)
     export = _among(selected, answered)
-    codes = codes_of_groups_alone([*options.missing, *options.valid], group_columns, export.columns)
-    return Imported(export, selection, everyone, groups, codes)
+    of_groups = codes_of_groups_alone([*options.missing, *options.valid], group_columns, export.columns)
+    return Imported(export, selection, everyone, groups, of_groups)
 
 
 def _import(source: ResponseSource, registry: Registry) -> Export:

@@ -34,7 +34,7 @@ def read(source: ResponseSource) -> Export:
         source.refuse(f"This {'SPSS' if is_spss else 'Stata'} file cannot be read: {error}")
     if not variables:
         source.refuse("The file has no variables.")
-    columns = [_column(source, variable) for variable in variables]
+    columns = [_column(variable) for variable in variables]
     asked = [column for column in columns if not source.options.describes_people(column.header)] or columns
     labelled = sum(len(column.labels) > 2 for column in asked)
     is_survey = labelled > len(asked) / 2 or _are_ratings(asked)
@@ -48,12 +48,13 @@ def _are_ratings(columns: Sequence[ItemColumn]) -> bool:
     return len(coded) >= len(columns) / 2 and are_related(coded)
 
 
-def _column(source: ResponseSource, variable: Variable) -> ItemColumn:
-    is_missing = variable.cells.where(variable.missing.__contains__)
-    source.note(N_("Answers with a code that the file declares missing"), int(is_missing.sum()), variable.missing)
-    labels = {code: label for code, label in variable.labels.items() if code not in variable.missing}
-    cells = variable.cells.put(is_missing, ABSENT)
-    return ItemColumn(variable.name, cells, id=variable.name, stem=variable.label, labels=labels)
+def _column(variable: Variable) -> ItemColumn:
+    missing = {code: variable.cells.counts.get(code, 0) for code in variable.missing}
+    labels = {code: label for code, label in variable.labels.items() if code not in missing}
+    cells = variable.cells.put(variable.cells.where(missing.__contains__), ABSENT)
+    return ItemColumn(
+        variable.name, cells, id=variable.name, stem=variable.label, labels=labels, declared_missing=missing
+    )
 
 
 def _parse(data: bytes, is_spss: bool, **options: Any) -> Any:
