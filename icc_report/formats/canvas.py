@@ -17,7 +17,7 @@ from matplotlib.transforms import Bbox
 
 from icc_report.core.blocks import Chart
 from icc_report.core.charting import palette
-from icc_report.formats.figure_size import pixels
+from icc_report.formats.figures.size import pixels
 from icc_report.formats.fonts import missing_glyphs
 from icc_report.formats.theme import Theme, font_families, series_colours
 from icc_report.support.errors import IccReportError

@@ -19,7 +19,7 @@ from matplotlib.transforms import Bbox, offset_copy
 from icc_report.core.blocks import Chart
 from icc_report.core.charting import colour
 from icc_report.formats.canvas import MISSING_GLYPH, ShownFigure
-from icc_report.formats.figure_size import LONGEST_SIDE, MM, Size
+from icc_report.formats.figures.size import LONGEST_SIDE, MM, Size
 from icc_report.support.errors import IccReportError
 
 POINT = 1 / 72
@@ -117,8 +117,8 @@ class _Grid:
             self._share_labels(figure, rows, self._chart_height(columns, height))
         if self.names:
             lines = [Line2D([], [], **look) for look in self.plan.legend.values()]
-            columns = math.ceil(len(self.names) / self._legend_rows())
-            figure.legend(lines, self.names, loc="outside lower center", ncols=columns, handlelength=KEY_LINE)
+            across = math.ceil(len(self.names) / self._legend_rows())
+            figure.legend(lines, self.names, loc="outside lower center", ncols=across, handlelength=KEY_LINE)
 
     def _share_labels(self, figure: Figure, rows: int, chart_height: float) -> None:
         one_range = len({axes.get_ylim() for axes in figure.axes}) == 1

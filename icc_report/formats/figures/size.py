@@ -1,5 +1,6 @@
 """The size and resolution that a figure is asked to have."""
 
+import math
 import re
 from numbers import Real
 from typing import NamedTuple
@@ -39,6 +40,12 @@ def read_size(text: object) -> Size:
             f"Each side of a figure must be from {SHORTEST_SIDE} to {LONGEST_SIDE:,} mm, not {quoted(match[0])}."
         )
     return Size(*sides)
+
+
+def grid_size(count: int, most_columns: int, panel: tuple[float, float]) -> tuple[float, float]:
+    """The width and height of so many panels in rows."""
+    columns = min(most_columns, count)
+    return panel[0] * columns, panel[1] * math.ceil(count / columns)
 
 
 def check_dpi(dpi: float) -> None:

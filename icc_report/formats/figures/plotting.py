@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from icc_report.core.results import Analysis
 from icc_report.formats import authorship
-from icc_report.formats.figure_size import check_dpi, read_size
+from icc_report.formats.figures.size import check_dpi, read_size
 from icc_report.support import drafts
 from icc_report.support.errors import IccReportError, quoted, suggest
 from icc_report.support.files import StrPath, refuse_overwriting
@@ -35,7 +35,7 @@ def plot(
     inches = None if size is None else read_size(size)
     if dpi is not None:
         check_dpi(dpi)
-    from icc_report.formats.figures import draw
+    from icc_report.formats.figures.drawing import draw
 
     figure = draw(analysis, [ids] if isinstance(ids, str) else ids, show, inches)
     if dpi is not None:

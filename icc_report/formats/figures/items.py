@@ -18,8 +18,8 @@ from icc_report.core.results import ItemAnalysis
 from icc_report.documents.card_curves import label_points
 from icc_report.documents.cards import parameters
 from icc_report.documents.item_charts import LABEL_BELOW_FROM, draw_item, probability_axes
-from icc_report.formats.figure_layout import LEAST_CHART, Look, Plan
-from icc_report.formats.figure_size import MM
+from icc_report.formats.figures.layout import LEAST_CHART, Look, Plan
+from icc_report.formats.figures.size import MM, grid_size
 from icc_report.support.language import _
 
 DASHES = ["-", (0, (5, 2)), (0, (1, 1.5)), (0, (6, 2, 1, 2)), (0, (10, 2)), (0, (3, 1, 1, 1, 1, 1))]
@@ -69,9 +69,7 @@ def curves(results: Results) -> Plan:
 
     if len(results) == 1:
         return Plan([Chart(caption(results[0]), partial(draw, result=results[0]))], SINGLE, label, legend)
-    columns = min(CURVE_COLUMNS, len(results))
-    proportions = (PANEL[0] * columns, PANEL[1] * math.ceil(len(results) / columns))
-    return Plan(_panels(results, draw), proportions, label, legend)
+    return Plan(_panels(results, draw), grid_size(len(results), CURVE_COLUMNS, PANEL), label, legend)
 
 
 def categories(results: Results) -> Plan:
@@ -105,7 +103,7 @@ def information(results: Results) -> Plan:
 
 
 def _theta(result: ItemAnalysis) -> Array:
-    return result.scale.population.mean + result.scale.population.sd * GRID[CHART]
+    return result.scale.population.at(GRID[CHART])
 
 
 def _look(place: int) -> Look:
