@@ -2,7 +2,7 @@
 
 import mimetypes
 import traceback
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cache
 from io import BytesIO
 from pathlib import Path
@@ -11,13 +11,14 @@ from typing import Any, cast
 import jinja2
 from markupsafe import Markup, escape
 
-from icc_report.core.blocks import Block, Chart, Link, Prose, Strong, Table, Text, spans
+from icc_report.core.blocks import Link, Prose, Strong, Text, spans
 from icc_report.core.hooks import ContractError
 from icc_report.documents import card_geometry
 from icc_report.formats.data_urls import data_url
 from icc_report.formats.maths.markup import formula
 from icc_report.formats.paints import paints
 from icc_report.formats.prose import prose
+from icc_report.formats.rows import in_rows
 from icc_report.formats.template_checks import check_folder
 from icc_report.formats.theme import Theme, load_theme
 from icc_report.support import limits
@@ -27,7 +28,6 @@ from icc_report.support.language import _, ngettext
 from icc_report.support.progress import track
 
 FIGURE_SPACE, PUNCTUATION_SPACE = "\u2007", "\u2008"  # as wide as a digit, and about half that
-SMALL_TABLE = 8  # the most rows, and columns, that fit beside a half chart
 
 
 class Templates:
@@ -122,21 +122,6 @@ def _inline(text: Text) -> Markup:
         else:
             html.append(escape(str(span)).replace("\n", Markup("<br>")))
     return Markup().join(html)
-
-
-def in_rows(blocks: Sequence[Block]) -> list[list[Block]]:
-    """Each block has a row of its own, but a half chart shares its row with another, or with a small table."""
-    rows: list[list[Block]] = []
-    has_room = False
-    for block in blocks:
-        is_half = isinstance(block, Chart) and block.half
-        is_small = isinstance(block, Table) and max(len(block.head), len(block.rows)) <= SMALL_TABLE
-        if has_room and (is_half or is_small):
-            rows[-1].append(block)
-        else:
-            rows.append([block])
-        has_room = is_half and not has_room
-    return rows
 
 
 def _tabbed(cells: list[str], width: int, centred: bool = False) -> str:

@@ -1,20 +1,17 @@
 """A document as the HTML templates see it, for the screen and for the PDF."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import NamedTuple
 
-from icc_report.core.blocks import Block, Chart, Document, Formula, Paragraph, Topic, plain_text
+from icc_report.core.blocks import Block, Chart, Document, Paragraph, Topic, plain_text
 from icc_report.core.hooks import WriteOptions
 from icc_report.documents.cards import Card, Cards
 from icc_report.documents.summary import KeyFigures
-from icc_report.formats.charts import draw_ahead, svg_of
+from icc_report.formats.ahead import work_ahead
+from icc_report.formats.charts import svg_of
 from icc_report.formats.environment import Templates
-from icc_report.formats.maths.typeset import typeset_ahead, typeset_now
-from icc_report.formats.prose import formulas_in
 from icc_report.formats.theme import Theme
-
-MOST_CARDS_TO_WAIT = 200  # with fewer, the pages are ready before the charts, and there is time for the formulas here
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,32 +73,6 @@ class Page:
         template = "report.html.j2" if self.document.kind == "report" else "base.html.j2"
         analysis = self.document.analysis
         return self.templates.render(template, report=self, analysis=analysis, part=part, paper=self.paper, **context)
-
-
-def work_ahead(document: Document, theme: Theme) -> None:
-    """Start on the charts and formulas, which a page will ask for one by one."""
-    blocks = list(_within(document.blocks()))
-    draw_ahead((block for block in blocks if isinstance(block, Chart)), theme)
-    formulas = [formula for block in blocks for formula in _formulas(block)]
-    if sum(len(block.entries) for block in blocks if isinstance(block, Cards)) > MOST_CARDS_TO_WAIT:
-        typeset_ahead(formulas)
-    else:
-        typeset_now(formulas)
-
-
-def _within(blocks: Iterable[Block]) -> Iterator[Block]:
-    for block in blocks:
-        yield from _within(block.blocks) if isinstance(block, Topic) else [block]
-
-
-def _formulas(block: Block) -> Iterator[tuple[str, bool]]:
-    """Each with whether it is inline."""
-    if isinstance(block, Formula) and block.latex:
-        yield block.latex, False
-    if isinstance(block, Cards):
-        for result in block.entries:
-            texts = [text for text in (result.item.stem, *result.item.options.values()) if "$" in text]
-            yield from ((latex, True) for text in texts for latex in formulas_in(text, result.wording.markdown))
 
 
 def _with_svg(block: Block, theme: Theme) -> Block:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup, escape
 
+from icc_report.formats.maths.drawn import Piece
 from icc_report.formats.maths.markup import as_html
-from icc_report.formats.maths.typeset import Piece, typeset
+from icc_report.formats.maths.typeset import typeset
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

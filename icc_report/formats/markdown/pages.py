@@ -11,12 +11,12 @@ from icc_report.core.hooks import Output, WriteOptions
 from icc_report.core.results import ItemAnalysis
 from icc_report.documents.cards import Cards, anchor
 from icc_report.documents.index import Index
+from icc_report.formats.ahead import work_ahead
 from icc_report.formats.authorship import sealed
 from icc_report.formats.environment import Templates
 from icc_report.formats.markdown.companions import Companions, slug
 from icc_report.formats.markdown.escape import escape
 from icc_report.formats.markdown.syntax import MarkdownWriter
-from icc_report.formats.page import work_ahead
 from icc_report.support.language import _
 from icc_report.support.progress import track
 

@@ -1,4 +1,4 @@
-"""Laying out one formula with ziamath. Its glyphs are given by reference, so that formulas can share their outlines."""
+"""Laying out one formula with ziamath."""
 
 import re
 from functools import cache
@@ -10,18 +10,17 @@ from ziafont.glyph import CompoundGlyph, SimpleGlyph
 from ziamath.drawable import Glyph
 from ziamath.nodes.mrow import Mrow
 
+from icc_report.formats.maths.drawn import SIZE, DrawnFormula
 from icc_report.formats.maths.font import font_for
 from icc_report.formats.maths.latex import parsed, tidied
 
-SIZE = 20  # the formula is drawn at this size, and scaled to the text around it
 MOST_EFFORT = 20_000  # about a second
 NOT_ROWS = {"mfrac", "mroot", "msub", "msup", "msubsup", "munder", "mover", "munderover", "mtable", "mtr"}
 NEVER_STRETCHED = {*"+-−±×÷·⋅=≠≈<>≤≥,;:!"}
 SPARE_SPACE = re.compile(r" (?=[-A-Z])|(?<=[A-Z]) ")
 
 
-def lay_out(latex: str, inline: bool) -> tuple[str, str, dict[str, str]]:
-    """The SVG's view box and content, and the outlines that it uses, by id."""
+def lay_out(latex: str, inline: bool) -> DrawnFormula:
     ziamath.config.svg2 = False  # no <symbol>, which WeasyPrint clips
     ziamath.config.precision = 1
     mathml = parsed(ziamath.zmath.tex2mml(tidied(latex), inline))
@@ -34,7 +33,8 @@ def lay_out(latex: str, inline: bool) -> tuple[str, str, dict[str, str]]:
     opening, _, content = formula.svg().removesuffix("</svg>").partition(">")
     view_box = opening.partition('viewBox="')[2].partition('"')[0]
     content = re.sub(r' d="[^"]*"', lambda path: SPARE_SPACE.sub("", path[0]), content)
-    return view_box, content.replace(' fill="black"', "").replace(" />", "/>"), outlines
+    content = content.replace(' fill="black"', "").replace(" />", "/>")
+    return DrawnFormula(latex, view_box, content, outlines)
 
 
 class _Row(Mrow, tag="mrow"):
@@ -65,7 +65,8 @@ class _SharedGlyph:
         if not outline:
             return None
         self.outlines[name] = outline
-        return Element("use", href=f"#{name}", x=f"{round(x, 1):g}", y=f"{round(y, 1) + 0:g}")
+        y = round(y, 1) + 0  # which has no −0
+        return Element("use", href=f"#{name}", x=f"{round(x, 1):g}", y=f"{y:g}")
 
 
 def _share_glyphs(node: Any, outlines: dict[str, str]) -> None:

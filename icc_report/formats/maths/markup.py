@@ -7,7 +7,8 @@ from contextvars import ContextVar
 from markupsafe import Markup
 
 from icc_report.formats.data_urls import data_url
-from icc_report.formats.maths.typeset import DrawnFormula, Piece, typeset
+from icc_report.formats.maths.drawn import DrawnFormula, Piece
+from icc_report.formats.maths.typeset import typeset
 
 PICTURE = Markup('<img class="maths" src="{}" alt="{}" style="{}">')
 INLINE = Markup('<svg class="maths" role="img" aria-label="{}" viewBox="{}" style="{}">{}</svg>')

@@ -22,7 +22,7 @@ from icc_report.documents.comparison import Changes
 from icc_report.documents.glossary import Glossary
 from icc_report.documents.marks_key import MarksKey
 from icc_report.documents.summary import KeyFigures
-from icc_report.formats.environment import in_rows
+from icc_report.formats.rows import in_rows
 from icc_report.formats.word import tables
 from icc_report.formats.word.cards import CardWriter
 from icc_report.formats.word.equations import equation

@@ -1,0 +1,22 @@
+"""Which blocks stand side by side on a page."""
+
+from collections.abc import Sequence
+
+from icc_report.core.blocks import Block, Chart, Table
+
+SMALL_TABLE = 8  # the most rows, and columns, that fit beside a half chart
+
+
+def in_rows(blocks: Sequence[Block]) -> list[list[Block]]:
+    """Each block has a row of its own, but a half chart shares its row with another, or with a small table."""
+    rows: list[list[Block]] = []
+    has_room = False
+    for block in blocks:
+        is_half = isinstance(block, Chart) and block.half
+        is_small = isinstance(block, Table) and max(len(block.head), len(block.rows)) <= SMALL_TABLE
+        if has_room and (is_half or is_small):
+            rows[-1].append(block)
+        else:
+            rows.append([block])
+        has_room = is_half and not has_room
+    return rows
