@@ -19,7 +19,7 @@ from icc_report.core.blocks import Chart
 from icc_report.core.charting import palette
 from icc_report.formats.figures.size import pixels
 from icc_report.formats.fonts import missing_glyphs
-from icc_report.formats.theme import Theme, font_families, series_colours
+from icc_report.formats.theme import Theme, font_families, series_colours, svg_font
 from icc_report.support.errors import IccReportError
 from icc_report.support.files import MAKER
 
@@ -106,8 +106,7 @@ def report_svg(chart: Chart, theme: Theme) -> bytes:
         warnings.filterwarnings("ignore", MISSING_GLYPH)
         figure = chart_figure(chart)
         figure.savefig(output, format="svg", metadata={"Date": None, "Creator": None}, transparent=True)
-    # WeasyPrint loses a family that is quoted.
-    families = escape(",".join([*font_families(theme), "sans-serif"]), {'"': ""})
+    families = escape(svg_font([*font_families(theme), "sans-serif"]), {'"': ""})
     svg = output.getvalue().decode().replace("font-family: 'DejaVu Sans'", f"font-family: {families}")
     return re.sub(r"<metadata>.*?</metadata>|\n +(?=<)", "", svg[svg.index("<svg") :], flags=re.DOTALL).encode()
 

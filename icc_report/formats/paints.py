@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from icc_report.formats.theme import Theme
+from icc_report.formats.theme import Theme, families_in, svg_font
 
 
 class Paints(NamedTuple):
@@ -30,7 +30,7 @@ def paints(theme: Theme) -> Paints:
     return Paints(
         inline={shape: _attributes(values) for shape, values in shapes.items()},
         classes={shape: _attributes({"class": shape}) for shape in shapes},
-        font=theme["font"].replace('"', "").replace(", ", ","),  # WeasyPrint loses a family that is quoted
+        font=svg_font(families_in(theme["font"])),
     )
 
 

@@ -1,8 +1,7 @@
 """People's scores as CSV or XLSX, written a row at a time."""
 
-import csv
 from collections.abc import Iterator
-from io import BytesIO, StringIO
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,7 @@ import numpy as np
 
 from icc_report.core.scores import PersonScores
 from icc_report.formats import authorship
-from icc_report.formats.spreadsheet import add_sheet, workbook
+from icc_report.formats.spreadsheet import add_sheet, csv_bytes, workbook
 from icc_report.support import drafts
 from icc_report.support.errors import IccReportError
 from icc_report.support.files import StrPath, refuse_overwriting
@@ -50,15 +49,14 @@ def _cells(column: Any) -> list[Any]:
     rounded = column.round(DECIMALS) + 0.0  # which has no −0
     cells = rounded.astype(object)
     is_whole = rounded % 1 == 0
-    cells[is_whole], cells[np.isnan(rounded)] = rounded[is_whole].astype(int), None
+    cells[is_whole] = rounded[is_whole].astype(int)
+    cells[np.isnan(rounded)] = None
     return list(cells)
 
 
 def _csv(scores: PersonScores) -> bytes:
-    text = StringIO()
-    rows = ((guarded(row[0]), guarded(row[1]), *row[2:-1], guarded(row[-1])) for row in _rows(scores))
-    csv.writer(text).writerows(rows)
-    return text.getvalue().encode("utf-8-sig")
+    """Only the person, the scale and the level are text."""
+    return csv_bytes((guarded(row[0]), guarded(row[1]), *row[2:-1], guarded(row[-1])) for row in _rows(scores))
 
 
 def _xlsx(scores: PersonScores) -> bytes:

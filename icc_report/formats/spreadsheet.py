@@ -4,7 +4,7 @@ import csv
 import logging
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from io import BytesIO, StringIO
 from typing import Any
@@ -28,9 +28,13 @@ log = logging.getLogger(__name__)
 def render_csv(document: Document, options: WriteOptions) -> bytes:
     sheets = document.sheets()
     _say_what_is_lost(options.name, [*sheets.beyond_first, *sheets.beyond_all])
-    text = StringIO()
     rows = next(iter(sheets.grids.values()))
-    csv.writer(text).writerows([guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    return csv_bytes([guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+
+
+def csv_bytes(rows: Iterable[Iterable[object]]) -> bytes:
+    text = StringIO()
+    csv.writer(text).writerows(rows)
     return text.getvalue().encode("utf-8-sig")  # without the mark, Excel misreads all but ASCII
 
 

@@ -82,8 +82,17 @@ def _hex(colour: str, where: str) -> str:
         raise IccReportError(f"{where} is {quoted(colour)}. Write a colour such as #1b5a96 or teal.") from None
 
 
+def families_in(css_list: str) -> list[str]:
+    return [family.strip(" '\"") for family in css_list.split(",")]
+
+
 def font_families(theme: Theme) -> list[str]:
-    return [family.strip(" '\"") for family in f"{theme['font']}, {theme['fallback-fonts']}".split(",")]
+    return families_in(theme["font"]) + families_in(theme["fallback-fonts"])
+
+
+def svg_font(families: list[str]) -> str:
+    """Without quotes or spaces between them, or WeasyPrint loses all but the first."""
+    return ",".join(families)
 
 
 def series_colours(theme: Theme) -> list[str]:

@@ -87,8 +87,6 @@ def _dejavu() -> Font:
 
 @cache
 def _families() -> str:
-    """Without quotes or spaces between them, or WeasyPrint loses all but the first."""
-    from icc_report.formats.theme import load_theme
+    from icc_report.formats.theme import families_in, load_theme, svg_font
 
-    families = [family.strip(" '\"") for family in load_theme()["fallback-fonts"].split(",")]
-    return ",".join([*families, "sans-serif"])
+    return svg_font([*families_in(load_theme()["fallback-fonts"]), "sans-serif"])

@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
-from icc_report.formats.theme import Theme, font_families, load_theme
+from icc_report.formats.theme import Theme, families_in, load_theme
 from icc_report.formats.word.markup import POINT, part, tag
 
 # Word takes one font where CSS takes a list, and the reader's machine must have it.
 FONT, CHINESE_FONT, CODE_FONT = "Arial", "Microsoft YaHei", "Courier New"
 BODY_SIZE, TABLE_SIZE, SMALL_SIZE = 9.5, 8.5, 7.5  # points
+LINE_SPACING = 264  # in 240ths of a line
 CELL_MARGIN = 3 * POINT
 INDENT = 14 * POINT
 BULLETS = 1  # the id of their numbering
@@ -96,9 +97,11 @@ CHARACTERS = {
 def fonts(theme: Theme) -> tuple[str, str]:
     """For Latin letters and for Chinese: the first of a list that the user's theme sets, or else Word's usual ones."""
     ours = load_theme()
-    latin = FONT if theme["font"] == ours["font"] else font_families(theme)[0]
-    fallback = theme["fallback-fonts"].split(",")[0].strip(" '\"")
-    return latin, CHINESE_FONT if theme["fallback-fonts"] == ours["fallback-fonts"] else fallback
+
+    def chosen(variable: str, usual: str) -> str:
+        return usual if theme[variable] == ours[variable] else families_in(theme[variable])[0]
+
+    return chosen("font", FONT), chosen("fallback-fonts", CHINESE_FONT)
 
 
 def fonts_part(theme: Theme) -> bytes:
@@ -120,7 +123,7 @@ def styles_part(theme: Theme, language: str) -> bytes:
         _size(BODY_SIZE),
         tag("lang", val="en" if language.startswith("zh") else language, eastAsia="zh-CN"),
     )
-    lines = tag("pPr", tag("widowControl"), tag("spacing", after=0, line=264, lineRule="auto"))
+    lines = tag("pPr", tag("widowControl"), tag("spacing", after=0, line=LINE_SPACING, lineRule="auto"))
     return part(
         "styles",
         tag("docDefaults", tag("rPrDefault", text), tag("pPrDefault", lines)),
