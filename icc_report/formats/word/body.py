@@ -1,38 +1,25 @@
 """Each block as paragraphs and tables."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from icc_report.core.blocks import (
-    Block,
-    Cell,
-    Chart,
-    Formula,
-    Heading,
-    Html,
-    Paragraph,
-    Picture,
-    Table,
-    Text,
-    plain_text,
-)
+from icc_report.core.blocks import Block, Cell, Chart, Formula, Heading, Html, Paragraph, Picture, Table
 from icc_report.documents.comparison import Changes
 from icc_report.documents.glossary import Glossary
 from icc_report.documents.marks_key import MarksKey
 from icc_report.documents.summary import KeyFigures
 from icc_report.formats.rows import in_rows
 from icc_report.formats.word import tables
-from icc_report.formats.word.cards import CardWriter
+from icc_report.formats.word.cards import CardWriter, OneCard
 from icc_report.formats.word.equations import equation
-from icc_report.formats.word.listings import OneCard
-from icc_report.formats.word.markup import MILLIMETRE, USUAL, Look, field, paragraph, run, with_fields
+from icc_report.formats.word.markup import MILLIMETRE, Look, field, paragraph, run, with_fields
 from icc_report.formats.word.pictures import Pictures
-from icc_report.formats.word.styles import TABLE_SIZE
+from icc_report.formats.word.references import References
+from icc_report.formats.word.table_block import table_block
 from icc_report.formats.word.tables import GUTTER
-from icc_report.formats.word.text import Drawn, Place, References, html_paragraphs, paragraphs
-from icc_report.support.language import NOTHING, _
+from icc_report.formats.word.text import Drawn, Place, html_paragraphs, paragraphs
+from icc_report.support.language import _
 from icc_report.support.progress import track
 
 STYLES = {
@@ -43,8 +30,6 @@ STYLES = {
     "alert": "Alert",
     "bullet": "ListBullet",
 }
-NUMBER = re.compile(rf"[-+−]?[\d.,]+%?|{NOTHING}|")
-SHORT_TABLE = 12  # rows, which stay on one page
 MARK, CHANGE_CHART = round(11 * MILLIMETRE), round(62 * MILLIMETRE)
 
 
@@ -77,8 +62,7 @@ class Body:
         if isinstance(block, KeyFigures):
             return self._key_figures(block.figures)
         if isinstance(block, Glossary):
-            terms = [(self.references.bookmark(t.anchor, run(t.word, Look("Strong"))), t.meaning) for t in block.terms]
-            return "".join(paragraph(word + run(f"\u2002{meaning}"), "Note") for word, meaning in terms)
+            return self._glossary(block)
         if isinstance(block, Chart):
             picture = self.pictures.chart(block, _alt(block, chapter), place.room)
             caption = self._caption("Figure", block.title, block.caption)
@@ -117,35 +101,20 @@ class Body:
         return paragraph(content, "Caption" if kind == "Figure" else "TableCaption")
 
     def _table(self, table: Table, place: Place, picture_width: int = 0) -> str:
-        """`picture_width` is that of the pictures in its last column."""
-        count = max(map(len, [table.head, *table.rows]))
-        if not count:
+        if not table.head:
             return ""
-        grid: list[list[Text]] = [[*cells, *[""] * (count - len(cells))] for cells in [table.head, *table.printed()]]
-        columns = [list(map(plain_text, column)) for column in zip(*grid, strict=True)]
         is_inside = place.room < self.page.room
-        is_small = is_inside or sum(tables.extent(column, TABLE_SIZE).least for column in columns) > place.room
-        styles = _column_styles(table, columns, is_small)
-        extents = [tables.extent_in(style, column) for style, column in zip(styles, columns, strict=True)]
-        if picture_width:
-            extents[-1] = tables.Extent(*[picture_width + GUTTER] * 2)
-        widths = tables.column_widths(extents, tables.snug(extents, place.room) if table.halves else place.room)
-        rows = []
-        for line, cells in enumerate(grid):
-            is_head, is_last = line == 0, line == len(grid) - 1
-            keep = place.keep or (not is_last and (is_head or len(table.rows) < SHORT_TABLE))
-            look = Look("ColumnTitle") if is_head else USUAL
-            written = [
-                tables.cell(
-                    paragraphs(cell, Place(style, width, keep, look), self.references), width, at_bottom=is_head
-                )
-                for cell, style, width in zip(cells, styles, widths, strict=True)
-            ]
-            is_long = any(len(column[line]) > tables.MOST_UNSPLIT for column in columns)
-            rows.append(tables.row(written, is_head=is_head, may_split=is_long))
+        written = table_block(table, place, self.references, is_inside, picture_width)
         # Two tables with nothing between them would become one, and a cell must end in a paragraph.
         end = paragraph("", "CellEnd" if is_inside else "TableEnd", keep=place.keep)
-        return self._caption("Table", table.caption) + tables.table(rows, widths, "ReportTable", table.caption) + end
+        return self._caption("Table", table.caption) + written + end
+
+    def _glossary(self, glossary: Glossary) -> str:
+        entries = []
+        for term in glossary.terms:
+            word = self.references.bookmark(term.anchor, run(term.word, Look("Strong")))
+            entries.append(paragraph(word + run(f"\N{EN SPACE}{term.meaning}"), "Note"))
+        return "".join(entries)
 
     def _key_figures(self, figures: Sequence[tuple[str, str]]) -> str:
         extents = []
@@ -153,13 +122,11 @@ class Body:
             words, whole = tables.extent_in("KeyLabel", [label]), tables.extent_in("KeyFigure", [value]).most
             extents.append(tables.Extent(max(words.least, whole), max(words.most, whole)))
         widths = tables.column_widths(extents, self.page.room)
-        rows: list[str] = []
-        for texts, style in zip(zip(*figures, strict=True), ["KeyLabel", "KeyFigure"], strict=True):
-            cells = [
-                tables.cell(paragraph(run(text), style), width, at_bottom=True)
-                for text, width in zip(texts, widths, strict=True)
-            ]
-            rows.append(tables.row(cells, is_head=not rows))
+        labels, values = [], []
+        for (label, value), width in zip(figures, widths, strict=True):
+            labels.append(tables.cell(paragraph(run(label), "KeyLabel"), width, at_bottom=True))
+            values.append(tables.cell(paragraph(run(value), "KeyFigure"), width, at_bottom=True))
+        rows = [tables.row(labels, is_head=True), tables.row(values)]
         return tables.table(rows, widths, "KeyFigures") + paragraph("", "TableEnd")
 
     def _side_by_side(self, blocks: Sequence[Block], chapter: str) -> str:
@@ -202,22 +169,6 @@ class Body:
         with_curves = replace(table, head=[*table.head, _("Curves")], rows=rows, text_columns=len(table.head) + 1)
         intro = paragraph(run(_("Old curves are dashed, and new ones solid.")), "BodyText", keep=True)
         return intro + self._table(with_curves, self.page, picture_width=CHANGE_CHART)
-
-
-def _column_styles(table: Table, columns: Sequence[Sequence[str]], is_small: bool) -> list[str]:
-    styles: list[str] = []
-    for at, column in enumerate(columns):
-        if _holds_numbers(table, at, column):
-            styles.append("TableNumber")
-        else:
-            styles.append("TableRemark" if styles[-1:] == ["TableNumber"] else "TableText")
-    return [f"Small{style}" for style in styles] if is_small else styles
-
-
-def _holds_numbers(table: Table, at: int, column: Sequence[str]) -> bool:
-    """A table can say only where its words end, so a column of numbers among them is known by its cells."""
-    cells = column[1:]
-    return at >= table.text_columns or (at > 0 and any(cells) and all(map(NUMBER.fullmatch, cells)))
 
 
 def _alt(chart: Chart, chapter: str) -> str:

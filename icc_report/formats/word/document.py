@@ -9,8 +9,8 @@ from icc_report.documents.item_charts import CardChart
 from icc_report.formats.charts import draw_ahead
 from icc_report.formats.environment import Templates
 from icc_report.formats.word.body import Body
-from icc_report.formats.word.cards import CHART
-from icc_report.formats.word.listings import OneCard, laid_out
+from icc_report.formats.word.cards import CHART, OneCard
+from icc_report.formats.word.listings import laid_out
 from icc_report.formats.word.markup import (
     FIELD_END,
     MILLIMETRE,
@@ -24,8 +24,8 @@ from icc_report.formats.word.markup import (
 )
 from icc_report.formats.word.package import Package
 from icc_report.formats.word.pictures import Pictures
+from icc_report.formats.word.references import References
 from icc_report.formats.word.styles import fonts_part, numbering_part, styles_part
-from icc_report.formats.word.text import References
 from icc_report.support.language import _
 
 PAPERS = {"A4": (11906, 16838), "Letter": (12240, 15840)}

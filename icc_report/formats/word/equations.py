@@ -101,14 +101,19 @@ def _text(text: str, properties: str) -> str:
     return _m("r", properties, MATHS_FONT, f'<m:t xml:space="preserve">{escaped(text)}</m:t>')
 
 
+def _as_words(text: str) -> str:
+    """Upright, and not read as maths."""
+    return _text(text, _properties("r", nor=1))
+
+
 def _token(element: Element) -> str:
     text, variant = normalize("NFC", element.text or ""), element.get("mathvariant", "")
     is_upright = variant == "normal" and text.isalpha()
     if element.tag == "mtext" or is_upright or _is_name(element):
-        return _text(text, _properties("r", nor=1))
+        return _as_words(text)
     text = text.translate(LOOKALIKES)
     if text in OPENING | CLOSING or set(text) & SPECIAL:  # such a bracket has no partner
-        return _text(text, _properties("r", nor=1))
+        return _as_words(text)
     if variant in ALPHABETS:
         letters = text.translate(DOUBLE_STRUCK) if variant == "double-struck" else text
         return _text(letters, _properties("r", scr=variant, sty="p"))
@@ -123,7 +128,7 @@ def _is_name(element: Element) -> bool:
 
 def _space(width: str) -> str:
     ems = float(width.removesuffix("em")) if width.endswith("em") else 0
-    return _text(EM_SPACE * round(ems) or THIN_SPACE, _properties("r", nor=1)) if ems > 0 else ""
+    return _as_words(EM_SPACE * round(ems) or THIN_SPACE) if ems > 0 else ""
 
 
 def _scripts(element: Element) -> dict[str, str]:
@@ -189,9 +194,13 @@ def _lines(elements: list[Element]) -> str:
     return _m("eqArr", *(_m("e", _row(line)) for line in lines)) if len(lines) > 1 else _row(elements)
 
 
+def _no_operand() -> str:
+    return _text(NO_OPERAND, "")
+
+
 def _row(elements: list[Element]) -> str:
     if not elements:
-        return _text(NO_OPERAND, "")
+        return _no_operand()
     first, last = elements[0], elements[-1]
     if first.get("form") == "prefix" and first.get("fence"):
         if last.get("form") == "postfix":
@@ -203,10 +212,10 @@ def _row(elements: list[Element]) -> str:
         is_operator = used == 1 and _is_operator(elements[at])
         follows_operand = at > 0 and not _is_operator(elements[at - 1])
         if is_operator and not follows_operand and elements[at].text not in SIGNS_OF_A_NUMBER:
-            piece = _row([]) + piece
+            piece = _no_operand() + piece
         at += used
         if is_operator and at == len(elements):
-            piece += _row([])
+            piece += _no_operand()
         pieces.append(piece)
     return "".join(pieces)
 
@@ -222,7 +231,7 @@ def _first_term(elements: list[Element]) -> tuple[str, int]:
         fenced = _fenced(_sign(first), inside, _sign(_base(last)))
         return _with_scripts(fenced, last) if last.tag in SCRIPTS else fenced, len(inside) + 2
     if _is_name(_base(first)) and rest and _sign(rest[0]) not in OPENING:
-        return _term(first) + _space("0.17em"), 1
+        return _term(first) + _as_words(THIN_SPACE), 1
     return _term(first), 1
 
 

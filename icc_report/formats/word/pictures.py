@@ -24,7 +24,8 @@ from icc_report.formats.word.styles import fonts
 from icc_report.support import jobs
 from icc_report.support.errors import IccReportError, quoted
 
-INCH, CSS_PIXEL, EMUS = 1440, 15, 635  # the first two in twips, and the last to a twip
+INCH, CSS_PIXEL = 1440, 15  # twips
+EMUS = 635  # to a twip; a drawing's unit
 DPI = 300
 BATCH = 25  # charts
 FEWEST_FOR_WORKERS = 100

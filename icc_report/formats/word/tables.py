@@ -1,7 +1,7 @@
 """Tables, and the widths of their columns."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
@@ -13,7 +13,8 @@ NARROW = set(" \xa0.,:;!|'()[]-/fijlrtI")
 LONGEST_WORD = 12  # ems; a longer one may be broken
 UNBREAKABLE = re.compile("[^ \n\u2e80-\uffef]+|.")
 GUTTER = round(4 * MILLIMETRE)  # between things side by side
-MOST_UNSPLIT = 1500  # characters in a cell; Word cuts off a row that is taller than a page and may not split
+MOST_UNSPLIT = 1500  # characters in a cell
+LONGEST_CAPTION = 255  # characters
 
 
 class Extent(NamedTuple):
@@ -27,18 +28,29 @@ def extent(texts: Sequence[str], size: float) -> Extent:
     distinct = set(texts)
     word = max((_ems(word) for text in distinct for word in UNBREAKABLE.findall(text)), default=0)
     line = max((_ems(line) for text in distinct for line in text.split("\n")), default=0)
-    return Extent(*(ems * size * POINT + 2 * CELL_MARGIN + POINT for ems in (min(word, LONGEST_WORD), line)))
+    return Extent(_cell_width(min(word, LONGEST_WORD), size), _cell_width(line, size))
 
 
 def extent_in(style: str, texts: Sequence[str]) -> Extent:
     size, indent = PARAGRAPHS[style].size, PARAGRAPHS[style].indent
     assert size
-    return Extent(*(width + POINT * indent for width in extent(texts, size)))
+    least, most = extent(texts, size)
+    return Extent(least + POINT * indent, most + POINT * indent)
 
 
 def snug(columns: Sequence[Extent], room: int) -> int:
     """The width of a narrow table, whose rows would be hard to follow across a page."""
     return min(room, round(2 * sum(column.most for column in columns)))
+
+
+def is_tall(cells: Iterable[str]) -> bool:
+    """Word cuts off a row that is taller than a page and may not split."""
+    return any(len(text) > MOST_UNSPLIT for text in cells)
+
+
+def _cell_width(ems: float, size: float) -> float:
+    """With a point to spare."""
+    return ems * size * POINT + 2 * CELL_MARGIN + POINT
 
 
 def _ems(text: str) -> float:
@@ -97,6 +109,6 @@ def table(rows: Sequence[str], widths: Sequence[int], style: str, caption: str =
         tag("tblW", w=sum(widths), type="dxa"),
         tag("tblLayout", type="fixed"),
         tag("tblLook", val="0620", firstRow=1, noHBand=1, noVBand=1),
-        tag("tblCaption", val=caption[:255]) if caption else "",
+        tag("tblCaption", val=caption[:LONGEST_CAPTION]) if caption else "",
     )
     return tag("tbl", properties, tag("tblGrid", *(tag("gridCol", w=width) for width in widths)), *rows)

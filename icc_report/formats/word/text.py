@@ -1,7 +1,6 @@
 """Lines of text with their links and formulas, and the HTML of a Markdown stem or a plugin's block."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from html import escape
 from typing import NamedTuple
@@ -12,9 +11,9 @@ from icc_report.formats.prose import prose_runs
 from icc_report.formats.word import tables
 from icc_report.formats.word.equations import equation
 from icc_report.formats.word.markup import USUAL, Look, legible, paragraph, run, tag
+from icc_report.formats.word.references import References
 from icc_report.formats.word.styles import BULLETS, INDENT, TABLE_SIZE
 
-READABLE_NAME = 30  # characters of a bookmark's 40
 FORMULA = "icc-formula"  # our own element, which carries one through the HTML
 UNSEEN = {"head", "script", "style", "template", "svg"}
 BLOCKS = {"p", "div", "section", "article", "header", "footer", "figure", "figcaption", "caption", "dt", "dd", "hr"}
@@ -41,35 +40,6 @@ class Place(NamedTuple):
     keep: bool = False
     look: Look = USUAL
     depth: int = 0  # of lists
-
-
-class References:
-    """The document's bookmarks and numbered lists."""
-
-    def __init__(self, anchors: Iterable[str]) -> None:
-        self.numbers = {anchor: number for number, anchor in enumerate(dict.fromkeys(filter(None, anchors)), 1)}
-        self.placed: set[str] = set()
-        self.list_starts: list[int] = []
-
-    def _name(self, anchor: str) -> str:
-        """Word allows letters, digits and underscores, and ignores case. The number keeps names apart."""
-        return f"r{self.numbers[anchor]}_{re.sub('[^A-Za-z0-9]+', '_', anchor)[:READABLE_NAME]}"
-
-    def bookmark(self, anchor: str, content: str) -> str:
-        if not anchor or anchor in self.placed:
-            return content
-        self.placed.add(anchor)
-        number = self.numbers[anchor]
-        return tag("bookmarkStart", id=number, name=self._name(anchor)) + content + tag("bookmarkEnd", id=number)
-
-    def link(self, link: Link) -> str:
-        if link.anchor not in self.numbers:
-            return run(link.text)
-        return tag("hyperlink", run(link.text, Look("Hyperlink")), anchor=self._name(link.anchor), history=1)
-
-    def new_list(self, start: int) -> int:
-        self.list_starts.append(start)
-        return BULLETS + len(self.list_starts)
 
 
 def paragraphs(text: Text, place: Place, references: References) -> str:
@@ -109,19 +79,23 @@ class Flow:
             self.line += run(span.text, Look(span.style))
         elif isinstance(span, Drawn):
             self.line += span.run
-        elif not isinstance(span, Prose):
-            self.line += run(str(span), place.look)
-        elif span.markdown:
-            pieces = prose_runs(span.text, markdown=True)
-            self.add_html("".join(str(html) + _carrier(latex) for html, latex in pieces), place)
+        elif isinstance(span, Prose):
+            self._prose(span, place)
         else:
-            for words, latex in prose_runs(span.text):
-                self.line += run(words, place.look) + (equation(latex) if latex else "")
+            self.line += run(str(span), place.look)
 
     def add_html(self, html: str, place: Place) -> None:
         import tinyhtml5
 
         self._content(tinyhtml5.parse(legible(html), namespace_html_elements=False), place)
+
+    def _prose(self, prose: Prose, place: Place) -> None:
+        pieces = prose_runs(prose.text, prose.markdown)
+        if prose.markdown:
+            self.add_html("".join(str(html) + _carrier(latex) for html, latex in pieces), place)
+        else:
+            for words, latex in pieces:
+                self.line += run(words, place.look) + (equation(latex) if latex else "")
 
     def _end_line(self, place: Place) -> None:
         if self.line:
@@ -196,8 +170,8 @@ class Flow:
         rows: list[str] = []
         for cells in grid:
             written = [self._cell(cell, place._replace(room=width)) for cell, width in zip(cells, widths, strict=True)]
-            is_long = any(len(_shown(cell)) > tables.MOST_UNSPLIT for cell in cells)
-            rows.append(tables.row(written, is_head=not rows and cells[0].tag == "th", may_split=is_long))
+            is_head = not rows and cells[0].tag == "th"
+            rows.append(tables.row(written, is_head=is_head, may_split=tables.is_tall(map(_shown, cells))))
         self.done += [tables.table(rows, widths, "ReportTable"), paragraph("", "CellEnd", keep=place.keep)]
 
     def _cell(self, element: Element, place: Place) -> str:
