@@ -113,9 +113,8 @@ def lay_out(html: bytes) -> LaidOut:
         raise IccReportError(f"The PDF would be incomplete. {complaints.errors[0]}. {hint}")
     tags = reader.document
     tags.drop_empty()
-    return LaidOut(
-        pdf, list(map(_marks, document.pages, reader.counts, reader.anchors)), tags, {*reader.faults, *faults(tags)}
-    )
+    pages = list(map(_marks, document.pages, reader.counts, reader.anchors))
+    return LaidOut(pdf, pages, tags, {*reader.faults, *faults(tags)})
 
 
 def _set_ids_aside(html: Any) -> None:

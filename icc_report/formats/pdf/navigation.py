@@ -33,7 +33,7 @@ class Navigation:
         number, y = place
         return Array([self.sheets[number], Name.XYZ, 0, round(self.height - y * POINTS + HEADROOM), None])
 
-    def add_link(self, page: int, area: Area, description: str) -> pikepdf.Object:
+    def add_link(self, area: Area, description: str) -> pikepdf.Object:
         left, top, right, bottom = area.rectangle
         edges = left * POINTS, self.height - bottom * POINTS, right * POINTS, self.height - top * POINTS
         box = [round(edge, 1) for edge in edges]
@@ -43,7 +43,7 @@ class Navigation:
         else:
             link.A = Dictionary(S=Name.URI, URI=area.target)
         annotation = self.book.make_indirect(link)
-        self.sheets[page].Annots.append(annotation)
+        self.sheets[area.page].Annots.append(annotation)
         return annotation
 
     def add_bookmarks(self) -> None:

@@ -157,8 +157,11 @@ class Reader:
         table = self.tags[box.element]
         for line in box.children:
             row = table.add("TR")
-            for column, marks in enumerate(self._cells(line)):
-                _add_cell(row, marks, scope="Column" if len(table.kids) == 1 else None if column else "Row")
+            is_head = len(table.kids) == 1
+            first, *others = self._cells(line)
+            _add_cell(row, first, scope="Column" if is_head else "Row")
+            for marks in others:
+                _add_cell(row, marks, scope="Column" if is_head else None)
 
     def _cells(self, line: Any) -> list[list[Mark]]:
         """A cell ends at a tab, or with a <span>."""

@@ -18,7 +18,7 @@ class Structure:
         # The way back, from each page's marks and from each link to its tag.
         self.mark_owners: list[list[pikepdf.Object | None]] = [[None] * page.marks for page in navigation.pages]
         self.link_owners: list[pikepdf.Object] = []
-        self.shared = cache(lambda source: pikepdf.Object.parse(source.encode()))
+        self.parsed = cache(lambda source: pikepdf.Object.parse(source.encode()))  # most tags are alike
 
     def write(self, document: Tag) -> None:
         root = self.book.make_indirect(Dictionary(Type=Name.StructTreeRoot))
@@ -33,11 +33,10 @@ class Structure:
 
     def _element(self, tag: Tag, parent: pikepdf.Object) -> pikepdf.Object:
         element = self.book.make_indirect(pikepdf.Object.parse(b"<<>>"))
-        element["/S"] = self.shared(f"/{tag.role}")
+        element["/S"] = self.parsed(f"/{tag.role}")
         element["/P"] = parent
         if tag.attributes:
-            pairs = (f"/{name} {'/' * isinstance(value, str)}{value}" for name, value in tag.attributes.items())
-            element["/A"] = self.shared(f"<</O /Table {' '.join(pairs)}>>")
+            element["/A"] = self.parsed(_cell_attributes(tag.attributes))
         if tag.description and tag.role != "Link":
             element["/Alt"] = tag.description
         if tag.language:
@@ -51,10 +50,10 @@ class Structure:
                 kids.append(self._element(kid, element))
             elif isinstance(kid, Mark):
                 self.mark_owners[kid.page][kid.number] = element
-                elsewhere = kid.page != own_page
-                kids.append(
-                    Dictionary(Type=Name.MCR, Pg=self.sheets[kid.page], MCID=kid.number) if elsewhere else kid.number
-                )
+                if kid.page == own_page:
+                    kids.append(kid.number)
+                else:
+                    kids.append(Dictionary(Type=Name.MCR, Pg=self.sheets[kid.page], MCID=kid.number))
             else:
                 kids += self._link(kid, tag.description, element)
         element["/K"] = kids[0] if len(kids) == 1 else Array(kids)
@@ -73,7 +72,13 @@ class Structure:
             kids.append(len(owners))
             owners.append(element)
             description = _("Page {page} of {pages}", page=place[0] + 1, pages=len(self.sheets))
-        annotation = self.navigation.add_link(area.page, area, description or area.target)
+        annotation = self.navigation.add_link(area, description or area.target)
         annotation.StructParent = len(self.sheets) + len(self.link_owners)
         self.link_owners.append(element)
         return [*kids, Dictionary(Type=Name.OBJR, Obj=annotation, Pg=self.sheets[area.page])]
+
+
+def _cell_attributes(attributes: dict[str, str | int]) -> str:
+    """In PDF's syntax, where a word is a name, with a slash before it."""
+    pairs = [f"/{key} /{value}" if isinstance(value, str) else f"/{key} {value}" for key, value in attributes.items()]
+    return f"<</O /Table {' '.join(pairs)}>>"

@@ -8,6 +8,7 @@ HEADINGS = ("H1", "H2", "H3", "H4", "H5", "H6")
 GROUPS = {"Document", "Sect", "Art", "Div", "BlockQuote"}  # these hold paragraphs, and no text of their own
 INLINE = {"Span", "Link", "Formula", "Code"}
 CELLS = {"TH", "TD"}
+TABLE_KIDS = {"Table": {"TR", "Caption"}, "TR": CELLS}
 
 Rectangle = tuple[float, float, float, float]  # left, top, right and bottom, in CSS pixels
 
@@ -102,12 +103,12 @@ def faults(document: Tag) -> Iterator[str]:
     for tag in document.walk():
         if tag.role in ("Figure", "Formula") and not tag.description:
             yield "a picture has no alt text"
-        elif tag.role == "Table":
+        if tag.role == "Table":
             yield from _table_faults([row.tags for row in tag.tags if row.role == "TR"])
-            if any(not isinstance(kid, Tag) or kid.role not in ("TR", "Caption") for kid in tag.kids):
+        if allowed := TABLE_KIDS.get(tag.role):
+            roles = {kid.role if isinstance(kid, Tag) else None for kid in tag.kids}
+            if not roles <= allowed:
                 yield "a table has content outside its cells"
-        elif tag.role == "TR" and any(not isinstance(kid, Tag) or kid.role not in CELLS for kid in tag.kids):
-            yield "a table has content outside its cells"
 
 
 def _table_faults(rows: list[list[Tag]]) -> Iterator[str]:
