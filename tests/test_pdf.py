@@ -163,8 +163,9 @@ def test_the_sample_reads_in_order_without_noise(sample):
         ("<dl><dt>a<dd>b<dt>c<dd>d</dl>", "L(LI(Lbl LBody) LI(Lbl LBody))"),
         ("<p aria-hidden=true>a</p><img alt='' src='data:image/svg+xml,<svg/>'><p>b", "P"),
         ("<table><thead><tr><th>a<tbody>" + "<tr><td>b" * 99, "Table(TR(TH)" + " TR(TD)" * 99 + ")"),
+        ("<p aria-hidden=true style='transform: scale(0)'>a<p style='transform: scale(2)'>b", "P"),
     ],
-    ids=["loose text", "lists", "terms", "decoration", "a table over pages"],
+    ids=["loose text", "lists", "terms", "decoration", "a table over pages", "scaled"],
 )
 def test_anyones_html_gets_tags_that_nest_as_they_must(html, tags):
     part = lay_out(html.encode())
@@ -178,6 +179,8 @@ def test_anyones_html_gets_tags_that_nest_as_they_must(html, tags):
         ("<table><tr><td>a", "a table has no header cells"),
         ("<table><tr><th>a<th>b<tr><td>c", "a table's rows differ in length"),
         ("<p style='opacity: .5'>a", "something translucent cannot be tagged"),
+        ("<p style='transform: scale(0)'>a", "something that is scaled to nothing cannot be tagged"),
+        ("<svg style='transform: scaleY(0)'></svg>", "something that is scaled to nothing cannot be tagged"),
     ],
 )
 def test_what_breaks_pdf_ua_is_noticed(html, fault):

@@ -3,7 +3,6 @@
 import logging
 import re
 import sys
-from functools import partial
 from typing import Any, NamedTuple
 
 from icc_report.formats.fonts import missing_glyphs
@@ -22,7 +21,6 @@ PANGO_COMMANDS = {
 }
 
 LONGEST_COMPLAINT = 200  # characters
-ABOUT_TAGS = re.compile('no required alt|required "lang"')  # of WeasyPrint's own, which we replace
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +52,7 @@ class _Complaints(logging.Handler):
         message = record.getMessage()
         if ".notdef" in message:
             self.glyphs.update(chr(int(code, 16)) for code in re.findall(r"U\+([0-9A-F]+)", message))
-        elif record.levelno >= logging.ERROR and not ABOUT_TAGS.search(message):
+        elif record.levelno >= logging.ERROR:
             without_data = re.sub(r"(data:[\w/+]+)\S+", r"\1", message)
             self.errors.append(without_data[:LONGEST_COMPLAINT])
 
@@ -86,6 +84,7 @@ class _WatchedPage:
         return getattr(self.page, name)
 
     def paint(self, stream: Any, scale: float) -> None:
+        stream._tags = {}  # so that it numbers what it draws; `pdf_tags` would also build a tree that we replace
         self.page.paint(stream, scale)
         self.stream = stream
         self.drawn = {box: mark["mcid"] for box, mark in stream._tags.items()}
@@ -103,7 +102,7 @@ def lay_out(html: bytes) -> LaidOut:
         _set_ids_aside(source.etree_element)
         document = source.render()
         watched = document.copy([_WatchedPage(page) for page in document.pages])
-        pdf = watched.write_pdf(pdf_tags=True, finisher=partial(_retag, reader))
+        pdf = watched.write_pdf(finisher=lambda painted, _pdf: _tag(reader, painted))
     finally:
         logger.removeHandler(complaints)
     if complaints.glyphs:
@@ -123,7 +122,7 @@ def _set_ids_aside(html: Any) -> None:
         card.set("data-anchor", card.attrib.pop("id"))
 
 
-def _retag(reader: Reader, document: Any, pdf: Any) -> None:
+def _tag(reader: Reader, document: Any) -> None:
     for number, watched in enumerate(document.pages):
         links = {
             box: Area(number, rectangle, target, kind)
@@ -132,9 +131,6 @@ def _retag(reader: Reader, document: Any, pdf: Any) -> None:
         }
         numbers = reader.read(watched.page._page_box, watched.drawn, links)
         watched.stream.stream = list(renumbered(watched.stream.stream, numbers))
-    for each in pdf.objects:
-        if isinstance(each, dict) and each.get("Type") == "/StructElem":
-            each.clear()  # WeasyPrint's tags, which would only take time to write
 
 
 def _marks(page: Any, count: int, set_aside: dict[str, float]) -> PageMarks:

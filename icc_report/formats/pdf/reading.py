@@ -73,6 +73,8 @@ class Reader:
             self.faults.add("something translucent cannot be tagged")
         elif is_own_box and self._is_decoration(box):
             return
+        elif box.transformation_matrix and not box.transformation_matrix.determinant:  # it is not drawn
+            self.faults.add("something that is scaled to nothing cannot be tagged")
         elif hasattr(box, "replacement"):
             self._add_picture(box, parent, block)
         elif is_own_box and "data-tabbed" in element.attrib:

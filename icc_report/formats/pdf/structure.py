@@ -28,6 +28,7 @@ class Structure:
         root.ParentTreeNextKey = len(owners)
         for number, sheet in enumerate(self.sheets):
             sheet.StructParents = number
+            sheet.Tabs = Name.S  # the Tab key follows the tags
         self.book.Root.StructTreeRoot = root
         self.book.Root.MarkInfo = Dictionary(Marked=True)
 
