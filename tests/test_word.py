@@ -306,6 +306,33 @@ def test_a_plugins_blocks():
     assert word.picture("Own").width > 2000
 
 
+def with_blocks(*blocks):
+    """A report with a plugin's chapter of these blocks, each given as Python."""
+    plugin = f"""
+        from icc_report import *
+        @hookimpl
+        def icc_sections(): return [Section("own", "Own chapter", blocks=lambda analysis: [{", ".join(blocks)}])]
+    """
+    word = built({}, options=["--plugin", save("own.py", plugin)])
+    assert_well_formed(word)
+    return word
+
+
+def test_a_long_narrow_table_is_set_in_halves():
+    table = "Table(['{0}'], [[n] for n in range({1})], '{0} table', halves=True)"
+    word = with_blocks(table.format("Long", 42), table.format("Short", 11))
+
+    def rows(table):
+        return [words(row) for row in find(table, "w:tr")]
+
+    pairs = find(word.body, "//w:tr[w:tc/w:tbl/w:tr[1]//w:t='Long']")
+    halves = [[rows(half) for half in find(pair, "w:tc/w:tbl")] for pair in pairs]
+    spans = [[range(11), range(11, 22)], [range(22, 33), range(33, 42)]]
+    assert halves == [[["Long", *map(str, span)] for span in pair] for pair in spans]
+    assert sum("Long table" in caption for caption in word.styled("TableCaption")) == 1
+    assert [len(rows(table)) for table in find(word.body, "w:body/w:tbl[w:tr[1]//w:t='Short']")] == [12]
+
+
 def test_a_comparison_and_a_linking():
     for name, shift in [("old", 0), ("new", 0.5)]:
         items = [{"id": f"Q{n}", "a": 1 + n / 10, "b": n / 2 - 1 + shift} for n in range(5)]

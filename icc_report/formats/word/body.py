@@ -16,7 +16,7 @@ from icc_report.formats.word.equations import equation
 from icc_report.formats.word.markup import MILLIMETRE, Look, field, paragraph, run, with_fields
 from icc_report.formats.word.pictures import Pictures
 from icc_report.formats.word.references import References
-from icc_report.formats.word.table_block import table_block
+from icc_report.formats.word.table_block import SHORT_TABLE, table_block
 from icc_report.formats.word.tables import GUTTER
 from icc_report.formats.word.text import Drawn, Place, html_paragraphs, paragraphs
 from icc_report.support.language import _
@@ -48,6 +48,8 @@ class Body:
         for first, *beside in track(in_rows(blocks), "Writing for Word"):
             if isinstance(first, Chart) and first.half:
                 pieces.append(self._side_by_side([first, *beside], chapter))
+            elif isinstance(first, Table) and first.halves and len(first.rows) >= SHORT_TABLE:
+                pieces.append(self._in_halves(first, chapter))
             else:
                 pieces.append(self._block(first, self.page, chapter))
         return "".join(pieces)
@@ -137,6 +139,13 @@ class Body:
         left, right = contents
         cells = [tables.cell(left, half), tables.cell(paragraph("", "CellEnd"), GUTTER), tables.cell(right, half)]
         return tables.table([tables.row(cells)], [half, GUTTER, half], "SideBySide") + paragraph("", "CellEnd")
+
+    def _in_halves(self, table: Table, chapter: str) -> str:
+        """Under one caption, and each half as wide as its side."""
+        pieces = [self._caption("Table", table.caption)]
+        for pair in replace(table, caption="", halves=False).in_halves():
+            pieces.append(self._side_by_side([half for half in pair if half.rows], chapter))
+        return "".join(pieces)
 
     def _marks_key(self, key: MarksKey) -> str:
         """In two columns, each mark beside its meaning."""
