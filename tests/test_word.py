@@ -24,7 +24,7 @@ ACCENT = (0x1B, 0x5A, 0x96)
 # From the schema's sequences, for the elements whose order Word insists on.
 ORDER = {
     "pPr": "pStyle keepNext keepLines widowControl numPr pBdr shd spacing ind jc outlineLvl",
-    "rPr": "rStyle rFonts b bCs i iCs color sz szCs rtl lang",
+    "rPr": "rStyle rFonts b bCs i iCs color sz szCs vertAlign rtl lang",
     "tblPr": "tblStyle tblW tblBorders tblLayout tblCellMar tblLook tblCaption",
     "tcPr": "tcW gridSpan tcBorders vAlign",
     "style": "name basedOn next qFormat pPr rPr tblPr tblStylePr",
@@ -316,6 +316,17 @@ def with_blocks(*blocks):
     word = built({}, options=["--plugin", save("own.py", plugin)])
     assert_well_formed(word)
     return word
+
+
+def test_a_plugins_html_keeps_its_columns_and_its_powers():
+    table = "<table><tr><th rowspan=2>Item<th colspan=2>Fit<th>n<tr><th>in<th>out<tr><td>Q1<td>1<td>2<td>3</table>"
+    word = with_blocks(f"Html('{table}')", "Html('Of 10<sup>3</sup> and x<sub>i</sub>')")
+    (written,) = [table for table in word.document.tables if "Fit" in words(table._tbl)]
+    cells = [[cell.text for cell in row.cells] for row in written.rows]
+    assert cells == [["Item", "Fit", "", "n"], ["", "in", "out", ""], ["Q1", "1", "2", "3"]]
+    (line,) = [each for each in word.document.paragraphs if each.text.startswith("Of 10")]
+    assert [each.text for each in line.runs if each.font.superscript] == ["3"]
+    assert [each.text for each in line.runs if each.font.subscript] == ["i"]
 
 
 def test_a_long_narrow_table_is_set_in_halves():

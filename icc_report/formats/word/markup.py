@@ -32,6 +32,7 @@ class Look(NamedTuple):
     style: str = ""
     bold: bool = False
     italic: bool = False
+    script: str = ""  # "subscript" or "superscript"
 
 
 USUAL = Look()
@@ -65,6 +66,8 @@ def run(text: str, look: Look = USUAL) -> str:
         properties += "<w:b/>"
     if look.italic:
         properties += "<w:i/>"
+    if look.script:
+        properties += tag("vertAlign", val=look.script)
     phrases = RIGHT_TO_LEFT_PHRASE.split(LINE_END.sub("\n", text))
     return "".join(
         _run(words, properties + ("<w:rtl/>" if at % 2 else "")) for at, words in enumerate(phrases) if words

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from html import escape
+from itertools import product
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -19,6 +20,7 @@ UNSEEN = {"head", "script", "style", "template", "svg"}
 BLOCKS = {"p", "div", "section", "article", "header", "footer", "figure", "figcaption", "caption", "dt", "dd", "hr"}
 BLOCKS |= {"details", "summary", "aside", "li"}
 BLOCK_STYLES = {"pre": "CodeBlock", "blockquote": "Quote"} | {f"h{level}": "Heading2" for level in range(1, 7)}
+SCRIPTS = {"sub": "subscript", "sup": "superscript"}
 SPACES = re.compile(r"[ \t\r\n]+")
 
 
@@ -147,9 +149,7 @@ class Flow:
 
     def _list(self, element: Element, place: Place) -> None:
         self._end_line(place)
-        start = element.get("start", "")
-        is_numbered = element.tag == "ol"
-        number = self.references.new_list(int(start) if start.isdecimal() else 1) if is_numbered else BULLETS
+        number = self.references.new_list(_number(element, "start")) if element.tag == "ol" else BULLETS
         inner = place._replace(style="ListNumber", depth=place.depth + 1)
         for item in element.iterfind("li"):
             self.numbering = tag("numPr", tag("ilvl", val=0), tag("numId", val=number))
@@ -160,11 +160,9 @@ class Flow:
         self._end_line(place)
         for caption in element.iterfind("caption"):
             self._element(caption, place._replace(style="TableCaption"))
-        grid = [[cell for cell in row if cell.tag in ("th", "td")] for row in element.iterfind("*/tr")]
-        count = max(map(len, grid), default=0)
-        if not count:
+        grid = _grid(element)
+        if not any(grid):
             return
-        grid = [cells + [Element("td")] * (count - len(cells)) for cells in grid]
         extents = [tables.extent(list(map(_shown, column)), TABLE_SIZE) for column in zip(*grid, strict=True)]
         widths = tables.column_widths(extents, tables.snug(extents, place.room))
         rows: list[str] = []
@@ -182,6 +180,28 @@ class Flow:
         return tables.cell(flow.finished(inner), place.room)
 
 
+def _number(element: Element, attribute: str) -> int:
+    value = element.get(attribute, "")
+    return int(value) if value.isdecimal() else 1
+
+
+def _grid(table: Element) -> list[list[Element]]:
+    """Rows of one length. A cell that spans several places stands in the first, and leaves the others empty."""
+    rows = table.findall("*/tr")
+    empty = Element("td")
+    cells: dict[tuple[int, int], Element] = {}
+    for line, row in enumerate(rows):
+        column = 0
+        for cell in (child for child in row if child.tag in ("th", "td")):
+            while (line, column) in cells:
+                column += 1
+            for below, beside in product(range(_number(cell, "rowspan")), range(_number(cell, "colspan"))):
+                cells[line + below, column + beside] = empty
+            cells[line, column] = cell
+    count = max((column + 1 for _line, column in cells), default=0)
+    return [[cells.get((line, column), empty) for column in range(count)] for line in range(len(rows))]
+
+
 def _carrier(latex: str) -> str:
     return f'<{FORMULA} latex="{escape(latex)}"></{FORMULA}>' if latex else ""
 
@@ -197,5 +217,8 @@ def _look_inside(element: str, look: Look) -> Look:
     if element in ("i", "em"):
         return look._replace(italic=True) if look.style else look._replace(style="Emphasis")
     if element == "code":
-        return Look("Code", look.bold or look.style == "Strong", look.italic or look.style == "Emphasis")
+        bold, italic = look.bold or look.style == "Strong", look.italic or look.style == "Emphasis"
+        return look._replace(style="Code", bold=bold, italic=italic)
+    if element in SCRIPTS:
+        return look._replace(script=SCRIPTS[element])
     return look
