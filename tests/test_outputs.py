@@ -24,6 +24,17 @@ def test_json_follows_the_contract(sample):
     assert report["items"][3]["flags"][0].items() >= {"code": "negative-discrimination", "level": "review"}.items()
 
 
+def test_plain_text_has_only_the_words_of_a_plugins_html():
+    plugin = """
+        from icc_report import *
+        HTML = "<style>p {}</style><p>One &amp; t<b>wo</b></p><script>no()</script><table><tr><td>3<td>4</table>"
+        @hookimpl
+        def icc_sections(): return [Section("own", "Own", blocks=lambda analysis: [Html(HTML)])]
+    """
+    run("build", save("bank.yaml", "- {b: 0}"), "--plugin", save("own.py", plugin), "-o", "report.txt")
+    assert "Own\n---\n\nOne & two 3 4\n" in Path("report.txt").read_text("utf-8")
+
+
 def test_spreadsheets_have_a_row_an_item(sample):
     rows = csv_rows(sample / "report.csv")
     assert (len(rows), rows[0]["scaling_constant"], rows[0]["b"], rows[12]["thresholds_3"]) == (

@@ -1,5 +1,6 @@
 """A document as plain text, for a terminal or an e-mail."""
 
+import re
 from itertools import pairwise
 from unicodedata import east_asian_width
 
@@ -9,6 +10,8 @@ from icc_report.formats.authorship import sealed_text
 from icc_report.support.language import _
 
 WIDEST_ALIGNED = 40  # a longer cell pushes its own row along, and no other
+UNSEEN = re.compile(r"<(script|style|template)\b.*?</\1\s*>", re.DOTALL | re.IGNORECASE)
+BEFORE_A_BREAK = re.compile(r"(?=</?(?:br|p|div|li|d[td]|t[rhd]|h[1-6r]|caption|pre|blockquote)\b)", re.IGNORECASE)
 
 
 def render_text(document: Document, options: WriteOptions) -> bytes:
@@ -32,10 +35,15 @@ def _block(block: Block) -> str:
     if isinstance(block, Formula):
         return f"{block.caption}\n{block.latex}".strip()
     if isinstance(block, Html):
-        from markupsafe import Markup
-
-        return Markup(block.markup).striptags()
+        return _html_words(block.markup)
     return ""
+
+
+def _html_words(html: str) -> str:
+    """With a space wherever a page would set them apart, as it does two cells."""
+    from markupsafe import Markup
+
+    return Markup(BEFORE_A_BREAK.sub(" ", UNSEEN.sub("", html))).striptags()
 
 
 def _words(text: Text) -> str:
