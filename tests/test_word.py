@@ -267,8 +267,9 @@ def test_the_theme_the_paper_and_chinese():
     word = built({"stem": "求值"}, language="zh-CN", options=["--templates", "look", "--paper", "letter"])
     assert word.document.sections[0].page_width.inches == 8.5
     assert str(word.document.styles["Heading 1"].font.color.rgb) == "AA0055"
-    defaults = "//w:rPrDefault//@w:ascii | //w:rPrDefault//w:rFonts/@w:eastAsia | //w:lang/@w:val"
-    assert find(word.xml("styles"), defaults) == ["Georgia", "Microsoft YaHei", "zh-CN"]
+    (defaults,) = find(word.xml("styles"), "//w:rPrDefault/w:rPr")
+    assert find(defaults, "w:rFonts/@w:ascii | w:lang/@w:val") == ["Georgia", "en"]  # or Latin words break anywhere
+    assert find(defaults, "*/@w:eastAsia") == ["Microsoft YaHei", "zh-CN"]
     card = find(word.body, "//wp:docPr/@descr")[-1]
     assert share_of(word.picture(card), (0xAA, 0, 0x55)) > 0.002
     assert not [name for name in word.parts if name.endswith(".svg")]
