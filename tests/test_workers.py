@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -60,7 +59,8 @@ def test_a_formula_is_typeset_once_for_all_outputs_and_then_forgotten(monkeypatc
 def test_the_command_draws_in_a_worker_what_it_would_draw_itself(subject, monkeypatch):
     command = [sys.executable, "-X", "importtime", COMMAND, "build", *subject, "-o", "there.html"]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    assert " numpy" in imports and not re.search(" (matplotlib|ziamath)", imports)
+    # A short report's formulas are typeset here, while a worker draws its charts.
+    assert " ziamath" in imports and " matplotlib" not in imports
     monkeypatch.setattr(jobs, "cores", lambda: 1)
     done("build", *subject, "-o", "here.html")
     assert Path("there.html").read_bytes() == Path("here.html").read_bytes()
