@@ -109,6 +109,7 @@ def assert_tagged(pdf):
     """One tree holds every mark and link once, and each of those leads back to its tag."""
     root = pdf.Root.StructTreeRoot
     assert root.K.S == "/Document" and len(tags_of(root.K, "/Document", "/H1")) == 2 and pdf.Root.MarkInfo.Marked
+    assert all(page.Tabs == "/S" for page in pdf.pages)
     owners = pikepdf.NumberTree(pdf.make_indirect(root.ParentTree))
     marks, links = [], []
     for tag in tags_of(root.K):
