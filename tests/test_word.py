@@ -24,7 +24,7 @@ ACCENT = (0x1B, 0x5A, 0x96)
 # From the schema's sequences, for the elements whose order Word insists on.
 ORDER = {
     "pPr": "pStyle keepNext keepLines widowControl numPr pBdr shd spacing ind jc outlineLvl",
-    "rPr": "rStyle rFonts b bCs i iCs color sz szCs rtl lang",
+    "rPr": "rStyle rFonts b bCs i iCs color sz szCs vertAlign rtl lang",
     "tblPr": "tblStyle tblW tblBorders tblLayout tblCellMar tblLook tblCaption",
     "tcPr": "tcW gridSpan tcBorders vAlign",
     "style": "name basedOn next qFormat pPr rPr tblPr tblStylePr",
@@ -267,8 +267,9 @@ def test_the_theme_the_paper_and_chinese():
     word = built({"stem": "求值"}, language="zh-CN", options=["--templates", "look", "--paper", "letter"])
     assert word.document.sections[0].page_width.inches == 8.5
     assert str(word.document.styles["Heading 1"].font.color.rgb) == "AA0055"
-    defaults = "//w:rPrDefault//@w:ascii | //w:rPrDefault//w:rFonts/@w:eastAsia | //w:lang/@w:val"
-    assert find(word.xml("styles"), defaults) == ["Georgia", "Microsoft YaHei", "zh-CN"]
+    (defaults,) = find(word.xml("styles"), "//w:rPrDefault/w:rPr")
+    assert find(defaults, "w:rFonts/@w:ascii | w:lang/@w:val") == ["Georgia", "en"]  # or Latin words break anywhere
+    assert find(defaults, "*/@w:eastAsia") == ["Microsoft YaHei", "zh-CN"]
     card = find(word.body, "//wp:docPr/@descr")[-1]
     assert share_of(word.picture(card), (0xAA, 0, 0x55)) > 0.002
     assert not [name for name in word.parts if name.endswith(".svg")]
@@ -304,6 +305,44 @@ def test_a_plugins_blocks():
     start = texts.index("Own chapter")
     assert texts[start + 1 : start + 4] == ["bell␇ nowhere", "One & two", "three"]
     assert word.picture("Own").width > 2000
+
+
+def with_blocks(*blocks):
+    """A report with a plugin's chapter of these blocks, each given as Python."""
+    plugin = f"""
+        from icc_report import *
+        @hookimpl
+        def icc_sections(): return [Section("own", "Own chapter", blocks=lambda analysis: [{", ".join(blocks)}])]
+    """
+    word = built({}, options=["--plugin", save("own.py", plugin)])
+    assert_well_formed(word)
+    return word
+
+
+def test_a_plugins_html_keeps_its_columns_and_its_powers():
+    table = "<table><tr><th rowspan=2>Item<th colspan=2>Fit<th>n<tr><th>in<th>out<tr><td>Q1<td>1<td>2<td>3</table>"
+    word = with_blocks(f"Html('{table}')", "Html('Of 10<sup>3</sup> and x<sub>i</sub>')")
+    (written,) = [table for table in word.document.tables if "Fit" in words(table._tbl)]
+    cells = [[cell.text for cell in row.cells] for row in written.rows]
+    assert cells == [["Item", "Fit", "", "n"], ["", "in", "out", ""], ["Q1", "1", "2", "3"]]
+    (line,) = [each for each in word.document.paragraphs if each.text.startswith("Of 10")]
+    assert [each.text for each in line.runs if each.font.superscript] == ["3"]
+    assert [each.text for each in line.runs if each.font.subscript] == ["i"]
+
+
+def test_a_long_narrow_table_is_set_in_halves():
+    table = "Table(['{0}'], [[n] for n in range({1})], '{0} table', halves=True)"
+    word = with_blocks(table.format("Long", 42), table.format("Short", 11))
+
+    def rows(table):
+        return [words(row) for row in find(table, "w:tr")]
+
+    pairs = find(word.body, "//w:tr[w:tc/w:tbl/w:tr[1]//w:t='Long']")
+    halves = [[rows(half) for half in find(pair, "w:tc/w:tbl")] for pair in pairs]
+    spans = [[range(11), range(11, 22)], [range(22, 33), range(33, 42)]]
+    assert halves == [[["Long", *map(str, span)] for span in pair] for pair in spans]
+    assert sum("Long table" in caption for caption in word.styled("TableCaption")) == 1
+    assert [len(rows(table)) for table in find(word.body, "w:body/w:tbl[w:tr[1]//w:t='Short']")] == [12]
 
 
 def test_a_comparison_and_a_linking():

@@ -1,9 +1,9 @@
 """Lines of text with their links and formulas, and the HTML of a Markdown stem or a plugin's block."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from html import escape
+from itertools import product
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -12,14 +12,15 @@ from icc_report.formats.prose import prose_runs
 from icc_report.formats.word import tables
 from icc_report.formats.word.equations import equation
 from icc_report.formats.word.markup import USUAL, Look, legible, paragraph, run, tag
+from icc_report.formats.word.references import References
 from icc_report.formats.word.styles import BULLETS, INDENT, TABLE_SIZE
 
-READABLE_NAME = 30  # characters of a bookmark's 40
 FORMULA = "icc-formula"  # our own element, which carries one through the HTML
 UNSEEN = {"head", "script", "style", "template", "svg"}
 BLOCKS = {"p", "div", "section", "article", "header", "footer", "figure", "figcaption", "caption", "dt", "dd", "hr"}
 BLOCKS |= {"details", "summary", "aside", "li"}
 BLOCK_STYLES = {"pre": "CodeBlock", "blockquote": "Quote"} | {f"h{level}": "Heading2" for level in range(1, 7)}
+SCRIPTS = {"sub": "subscript", "sup": "superscript"}
 SPACES = re.compile(r"[ \t\r\n]+")
 
 
@@ -41,35 +42,6 @@ class Place(NamedTuple):
     keep: bool = False
     look: Look = USUAL
     depth: int = 0  # of lists
-
-
-class References:
-    """The document's bookmarks and numbered lists."""
-
-    def __init__(self, anchors: Iterable[str]) -> None:
-        self.numbers = {anchor: number for number, anchor in enumerate(dict.fromkeys(filter(None, anchors)), 1)}
-        self.placed: set[str] = set()
-        self.list_starts: list[int] = []
-
-    def _name(self, anchor: str) -> str:
-        """Word allows letters, digits and underscores, and ignores case. The number keeps names apart."""
-        return f"r{self.numbers[anchor]}_{re.sub('[^A-Za-z0-9]+', '_', anchor)[:READABLE_NAME]}"
-
-    def bookmark(self, anchor: str, content: str) -> str:
-        if not anchor or anchor in self.placed:
-            return content
-        self.placed.add(anchor)
-        number = self.numbers[anchor]
-        return tag("bookmarkStart", id=number, name=self._name(anchor)) + content + tag("bookmarkEnd", id=number)
-
-    def link(self, link: Link) -> str:
-        if link.anchor not in self.numbers:
-            return run(link.text)
-        return tag("hyperlink", run(link.text, Look("Hyperlink")), anchor=self._name(link.anchor), history=1)
-
-    def new_list(self, start: int) -> int:
-        self.list_starts.append(start)
-        return BULLETS + len(self.list_starts)
 
 
 def paragraphs(text: Text, place: Place, references: References) -> str:
@@ -109,19 +81,23 @@ class Flow:
             self.line += run(span.text, Look(span.style))
         elif isinstance(span, Drawn):
             self.line += span.run
-        elif not isinstance(span, Prose):
-            self.line += run(str(span), place.look)
-        elif span.markdown:
-            pieces = prose_runs(span.text, markdown=True)
-            self.add_html("".join(str(html) + _carrier(latex) for html, latex in pieces), place)
+        elif isinstance(span, Prose):
+            self._prose(span, place)
         else:
-            for words, latex in prose_runs(span.text):
-                self.line += run(words, place.look) + (equation(latex) if latex else "")
+            self.line += run(str(span), place.look)
 
     def add_html(self, html: str, place: Place) -> None:
         import tinyhtml5
 
         self._content(tinyhtml5.parse(legible(html), namespace_html_elements=False), place)
+
+    def _prose(self, prose: Prose, place: Place) -> None:
+        pieces = prose_runs(prose.text, prose.markdown)
+        if prose.markdown:
+            self.add_html("".join(str(html) + _carrier(latex) for html, latex in pieces), place)
+        else:
+            for words, latex in pieces:
+                self.line += run(words, place.look) + (equation(latex) if latex else "")
 
     def _end_line(self, place: Place) -> None:
         if self.line:
@@ -173,9 +149,7 @@ class Flow:
 
     def _list(self, element: Element, place: Place) -> None:
         self._end_line(place)
-        start = element.get("start", "")
-        is_numbered = element.tag == "ol"
-        number = self.references.new_list(int(start) if start.isdecimal() else 1) if is_numbered else BULLETS
+        number = self.references.new_list(_number(element, "start")) if element.tag == "ol" else BULLETS
         inner = place._replace(style="ListNumber", depth=place.depth + 1)
         for item in element.iterfind("li"):
             self.numbering = tag("numPr", tag("ilvl", val=0), tag("numId", val=number))
@@ -186,18 +160,16 @@ class Flow:
         self._end_line(place)
         for caption in element.iterfind("caption"):
             self._element(caption, place._replace(style="TableCaption"))
-        grid = [[cell for cell in row if cell.tag in ("th", "td")] for row in element.iterfind("*/tr")]
-        count = max(map(len, grid), default=0)
-        if not count:
+        grid = _grid(element)
+        if not any(grid):
             return
-        grid = [cells + [Element("td")] * (count - len(cells)) for cells in grid]
         extents = [tables.extent(list(map(_shown, column)), TABLE_SIZE) for column in zip(*grid, strict=True)]
         widths = tables.column_widths(extents, tables.snug(extents, place.room))
         rows: list[str] = []
         for cells in grid:
             written = [self._cell(cell, place._replace(room=width)) for cell, width in zip(cells, widths, strict=True)]
-            is_long = any(len(_shown(cell)) > tables.MOST_UNSPLIT for cell in cells)
-            rows.append(tables.row(written, is_head=not rows and cells[0].tag == "th", may_split=is_long))
+            is_head = not rows and cells[0].tag == "th"
+            rows.append(tables.row(written, is_head=is_head, may_split=tables.is_tall(map(_shown, cells))))
         self.done += [tables.table(rows, widths, "ReportTable"), paragraph("", "CellEnd", keep=place.keep)]
 
     def _cell(self, element: Element, place: Place) -> str:
@@ -206,6 +178,28 @@ class Flow:
         flow = Flow(self.references)
         flow._content(element, inner)
         return tables.cell(flow.finished(inner), place.room)
+
+
+def _number(element: Element, attribute: str) -> int:
+    value = element.get(attribute, "")
+    return int(value) if value.isdecimal() else 1
+
+
+def _grid(table: Element) -> list[list[Element]]:
+    """Rows of one length. A cell that spans several places stands in the first, and leaves the others empty."""
+    rows = table.findall("*/tr")
+    empty = Element("td")
+    cells: dict[tuple[int, int], Element] = {}
+    for line, row in enumerate(rows):
+        column = 0
+        for cell in (child for child in row if child.tag in ("th", "td")):
+            while (line, column) in cells:
+                column += 1
+            for below, beside in product(range(_number(cell, "rowspan")), range(_number(cell, "colspan"))):
+                cells[line + below, column + beside] = empty
+            cells[line, column] = cell
+    count = max((column + 1 for _line, column in cells), default=0)
+    return [[cells.get((line, column), empty) for column in range(count)] for line in range(len(rows))]
 
 
 def _carrier(latex: str) -> str:
@@ -223,5 +217,8 @@ def _look_inside(element: str, look: Look) -> Look:
     if element in ("i", "em"):
         return look._replace(italic=True) if look.style else look._replace(style="Emphasis")
     if element == "code":
-        return Look("Code", look.bold or look.style == "Strong", look.italic or look.style == "Emphasis")
+        bold, italic = look.bold or look.style == "Strong", look.italic or look.style == "Emphasis"
+        return look._replace(style="Code", bold=bold, italic=italic)
+    if element in SCRIPTS:
+        return look._replace(script=SCRIPTS[element])
     return look
