@@ -96,6 +96,11 @@ def test_a_file_as_people_save_it(bank, text):
     assert decisions_of(reviewed(save("ann.csv", text))) == {"Q1": [Decision("ann", "accept", "a, b", False)]}
 
 
+def test_a_pasted_note_loses_only_what_cannot_be_printed(bank):
+    ann = save("ann.csv", 'id,decision,note\nQ1,revise,"one\x0btwo\x07, three"')
+    assert reviewed(ann)["Q1"].decisions[0].note == "one\ntwo, three"
+
+
 def test_two_files_of_one_name_are_two_reviewers(bank):
     files = [save(f"{name}/review.csv", "id,decision\nQ1,accept") for name in ("ann", "bo")]
     assert [each.reviewer for each in reviewed(*files)["Q1"].decisions] == ["ann/review.csv", "bo/review.csv"]

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
+from icc_report.bank.fields import CONTROL
 from icc_report.core.decisions import WORDS
 from icc_report.core.source import ImportOptions, Source
 from icc_report.support import limits
@@ -88,7 +89,7 @@ def _marks(source: Source, header: Row, body: Sequence[Row], problems: list[Prob
     for row in padded(header, body, source.refuse):
         if _fields(row) == fields:  # files that were joined repeat the header
             continue
-        texts = [(unguarded(cell) if is_csv else cell).strip() for cell in row.cells]
+        texts = [_printable(unguarded(cell) if is_csv else cell) for cell in row.cells]
         item_id, word, note, reviewer, fingerprint = (_cell(name, fields, texts) for name in FIELDS)
         spelling = fold(normalize("NFKC", word)).rstrip(".。")
         mark = Mark(str(source.path), row.line, item_id, SPELLINGS.get(spelling), note, reviewer, fingerprint)
@@ -100,6 +101,11 @@ def _marks(source: Source, header: Row, body: Sequence[Row], problems: list[Prob
             problems.append(mark.problem(f"The name is past the limit of {limits.NAME_CHARACTERS} characters."))
         else:
             yield mark
+
+
+def _printable(cell: str) -> str:
+    """Text that is pasted from Word or a PDF brings other line breaks, and characters that no font has."""
+    return CONTROL.sub("", "\n".join(cell.splitlines())).strip()
 
 
 def _cell(name: str, fields: Sequence[str | None], texts: Sequence[str]) -> str:
