@@ -249,6 +249,7 @@ def test_where_selects_by_outcome(bank):
     write_report(reviewed(*files, where={"decision": ["accept", "revise"]}), "report.txt")
     assert "This report covers 1 of 4 items." in everything_in("report.txt")
     assert "1 undecided item is left out." in everything_in("report.txt")
+    assert reviewed(*files, where={"decision": iter(["accept"])}).undecided_left_out == 1
 
 
 def test_the_accepted_items_have_their_own_totals_and_alpha():

@@ -88,7 +88,7 @@ def analyze(
         redacted=redact,
         forms=_selected_forms(bank, {item.id: names[item.id] for item in selected}),
         has_wider_evidence=not observed.items.keys() <= {item.id for item in selected},
-        undecided_left_out=_undecided_left_out(decided, where or {}),
+        undecided_left_out=_undecided_left_out(decided, wanted),
         is_reviewed=bool(reviewers_files),
     )
 
@@ -101,17 +101,20 @@ def _observed_part(
     No other selection changes a finding.
     """
     ids = {item.id for item in selected}
-    wanted = {fold(name): set(map(fold, values)) for name, values in where.items()}
-    chosen = [form for form in forms.values() if form.ids == ids and "form" in wanted]
+    chosen = [form for form in forms.values() if form.ids == ids and _wanted("form", where)]
     if chosen:
         return of_one_form(data, chosen[0])
-    if "accept" in wanted.get("decision", ()) and not ids.isdisjoint(data.items):
+    if "accept" in _wanted("decision", where) and not ids.isdisjoint(data.items):
         return replace(data, items={name: responses for name, responses in data.items.items() if name in ids})
     return data
 
 
-def _undecided_left_out(decided: Mapping[str, tuple[Decision, ...]], where: Where) -> int:
-    wanted = [fold(value) for name, values in conditions(where).items() if fold(name) == "decision" for value in values]
+def _wanted(field: str, where: Conditions) -> set[str]:
+    return {fold(value) for name, values in where.items() if fold(name) == field for value in values}
+
+
+def _undecided_left_out(decided: Mapping[str, tuple[Decision, ...]], where: Conditions) -> int:
+    wanted = _wanted("decision", where)
     if "accept" not in wanted or "none" in wanted:
         return 0
     return sum(outcome_of(own) == "none" for own in decided.values())

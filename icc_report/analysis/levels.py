@@ -14,8 +14,6 @@ from icc_report.core.items import Bank, Scale
 from icc_report.core.response_data import ResponseData
 from icc_report.support.errors import IccReportError, quoted, some
 
-FARTHEST = 6  # SDs from the mean
-
 Forms = Callable[[], Mapping[str, Form]]  # slow to find, and seldom needed
 
 log = logging.getLogger(__name__)
@@ -43,7 +41,7 @@ def levels(
 
 def _refuse_a_cut_out_of_reach(scale: Scale) -> None:
     for name, theta in scale.cut_scores.items():
-        if abs(scale.population.standardized(theta)) > FARTHEST:
+        if not scale.population.is_near(theta):
             raise IccReportError(
                 f"The cut score {quoted(name)} is at θ = {theta:g}, so everyone would be on one side of it. A bare "
                 "number is a θ. Write a total as {total: 15}, and a score on the reported scale as {reported: 500}."

@@ -43,7 +43,7 @@ def read_decisions(paths: Sequence[Path], bank: Bank) -> dict[str, tuple[Decisio
     for path in paths:
         if str(path) not in with_marks:
             log.warning("%s holds no decision and no note.", path)
-    now = _fingerprints({item.id: item for _mark, item in marked}.values(), bank)
+    now = _fingerprints({item.id: item for mark, item in marked if mark.fingerprint}.values(), bank)
     decisions: dict[str, list[Decision]] = {item.id: [] for item in bank.everything}
     for mark, item in marked:
         seen = Fingerprint.read(mark.fingerprint)

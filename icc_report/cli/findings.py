@@ -126,7 +126,7 @@ class Examination:
         self.findings += _flags(str(path), analysis)
         self.findings += _bad_formulas(str(path), analysis)
         if self.decisions:
-            self.outcomes.update(result.outcome for result in analysis.everything)
+            self.outcomes += analysis.outcomes
             self.findings += _not_accepted(str(path), analysis)
 
     def add_error(self, path: Path, error: IccReportError) -> None:

@@ -27,6 +27,7 @@ ITEM_KEYS = {
 }
 Values = Mapping[str, Any]  # each a float, or a tuple of floats
 Position = TypeVar("Position", float, "Array")
+FARTHEST = 6  # SDs from the mean
 ROUND_STEPS = (1, 2, 2.5, 5, 10, 20)
 MOST_TICKS, TICK_REACH = 7, 3.2  # within this many SDs of the mean
 
@@ -68,6 +69,10 @@ class Population:
 
     def standardized(self, theta: float) -> float:
         return (theta - self.mean) / self.sd
+
+    def is_near(self, theta: float | None) -> bool:
+        """Beyond, there is nobody for a θ to describe."""
+        return theta is not None and abs(self.standardized(theta)) <= FARTHEST
 
     def share_below(self, theta: float) -> float:
         return math.erfc((self.mean - theta) / self.sd / math.sqrt(2)) / 2

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
@@ -323,6 +324,11 @@ class Analysis:
     @cached_property
     def to_review(self) -> int:
         return _to_review(self.items) + sum(result.needs_review for result in self.unestimated)
+
+    @cached_property
+    def outcomes(self) -> Counter[str]:
+        """How many items have each."""
+        return Counter(result.outcome for result in self.everything)
 
     @property
     def has_evidence(self) -> bool:

@@ -25,7 +25,6 @@ LINE_CHARACTERS = 90
 OPTION_GAP = 8  # characters that an option's label and the space after it take
 SEPARATOR = " · "
 MOST_FLAG_CHARTS = 3
-FARTHEST_PEAK = 6  # SDs; an item that peaks beyond informs about nobody
 CARD_CHOICES: dict[str, Callable[[ItemAnalysis], bool]] = {
     "all": lambda result: True,
     "review": lambda result: result.needs_review or result.is_unsettled,
@@ -209,8 +208,7 @@ def _facts(result: ItemAnalysis, expected: str) -> list[str]:
         else:
             facts.append(_("Expected score: {share} of the maximum", share=expected))
     peak, difficulty = population.show(curves.peak_theta), result.verdicts.get("difficulty")
-    is_near = curves.peak_theta is not None and abs(population.standardized(curves.peak_theta)) <= FARTHEST_PEAK
-    if is_near and not (difficulty and difficulty.printed == peak):
+    if population.is_near(curves.peak_theta) and not (difficulty and difficulty.printed == peak):
         facts.append(_("Most informative at θ = {theta}", theta=peak))
     return facts
 

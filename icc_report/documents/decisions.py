@@ -45,8 +45,7 @@ def decisions(analysis: Analysis) -> list[Block]:
     if not analysis.is_reviewed:
         return []
     results = analysis.everything
-    counts = Counter(result.outcome for result in results)
-    tally = [(outcome_word(outcome), f"{counts[outcome]:,}") for outcome in (*WORDS, "disputed", "none")]
+    tally = [(outcome_word(outcome), f"{analysis.outcomes[outcome]:,}") for outcome in (*WORDS, "disputed", "none")]
     blocks: list[Block] = [Paragraph(_rule(results), "intro"), KeyFigures(tally)]
     if listed := sorted(filter(_has_something_to_read, results), key=_most_open_first):
         blocks.append(DecisionList([_decided(each, analysis.markdown) for each in listed]))

@@ -69,7 +69,11 @@ class Index(Listing):
         rows: list[list[Cell]] = [
             [self.name_of(card), *(_with_word(column, card) for column in columns)] for card in self.cards
         ]
-        return [Table([_("Item"), *(column.title for column in columns)], rows, text_columns=len(columns) + 1)]
+        return [self.table(rows)]
+
+    def table(self, rows: Sequence[Sequence[Cell]]) -> Table:
+        head = [_("Item"), *(column.title for column in self.layout.columns)]
+        return Table(head, rows, text_columns=len(head))
 
 
 def not_indexed(analysis: Analysis) -> list[Block]:

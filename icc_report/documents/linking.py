@@ -19,7 +19,6 @@ METHOD_TITLES = {
     "stocking-lord": N_("Stocking-Lord"),
 }
 FEWEST_ANCHORS, SMALLEST_SHARE, AMPLE = 5, 0.2, 20
-FARTHEST_THETA = 6  # SDs; beyond, only a nearly flat item still adds to the total
 
 
 def linking_document(linking: Linking, language: str) -> Document:
@@ -209,8 +208,7 @@ def _equating(link: ScaleLink) -> Iterator[Block]:
     population = link.old_scale.population
 
     def show(theta: float | None) -> str:
-        is_near = theta is not None and abs(population.standardized(theta)) <= FARTHEST_THETA
-        return population.show(theta if is_near else None)
+        return population.show(theta if population.is_near(theta) else None)
 
     rows = [[brief(round(row.new_total, 2)), show(row.theta), decimal(row.old_total, 1)] for row in link.equating]
     yield Table([_("New total"), "θ", _("Old total")], rows, text_columns=0, halves=True)

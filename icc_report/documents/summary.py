@@ -1,6 +1,5 @@
 """The opening: what the test is good enough for, where it is weak, and what to do first."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 from icc_report.core.blocks import Block, Cell, Link, Paragraph, Table, Text
@@ -77,12 +76,11 @@ def _across_the_scales(scales: tuple[ScaleAnalysis, ...]) -> str:
 def _decided(analysis: Analysis) -> Text:
     if not analysis.is_reviewed:
         return ""
-    counts = Counter(result.outcome for result in analysis.everything)
     said = _(
         "{decisions}: {accept} to accept, {revise} to revise, {reject} to reject, {disputed} disputed and {none} "
         "undecided.",
         decisions="{decisions}",
-        **{outcome: f"{counts[outcome]:,}" for outcome in OUTCOMES},
+        **{outcome: f"{analysis.outcomes[outcome]:,}" for outcome in OUTCOMES},
     )
     return filled(said, decisions=Link(_("Decisions"), "decisions"))
 

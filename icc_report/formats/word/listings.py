@@ -31,8 +31,6 @@ def laid_out(blocks: Iterable[Block]) -> Iterator[Block]:
 
 def _index_table(index: Index) -> Table:
     """As in the PDF: without a word after each number, so that the numbers line up."""
-    (table,) = index.plain()
-    assert isinstance(table, Table)
     columns = index.layout.columns
     rows: list[list[Cell]] = [[index.name_of(card), *(each.text(card) for each in columns)] for card in index.cards]
-    return replace(table, rows=rows)
+    return index.table(rows)
