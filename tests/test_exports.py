@@ -469,3 +469,16 @@ def test_a_corrected_key_that_nobody_gave_is_refused():
         IccReportError, match=r"Nobody gave item Q1's key, 'Cedr'\. Write it as one of: 'amber', 'birch'"
     ):
         read_responses(Responses(path, key=save("key.csv", "id,key\nQ1,Cedr")), plugins=BUILT_IN)
+
+
+def test_one_pupils_regraded_answer_does_not_become_a_key():
+    truth = unweighted()
+    key = truth.questions[0].key
+    wrong = [each for each in truth.first if each.answers[0] not in ("", key)]
+    regraded = max(wrong, key=lambda each: truth.counts(0)[each.answers[0]])
+    assert truth.counts(0)[regraded.answers[0]] > 2
+    regraded.marks[0] = 1
+    data = read(exports.canvas(truth))
+    item = data.content.items[0]
+    assert item.key == key
+    assert data.items[item.id].marks().mean() == pytest.approx(truth.mean(0))

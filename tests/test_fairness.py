@@ -12,6 +12,7 @@ from scipy.stats import chi2
 from simulate import scores, true_items
 
 from icc_report import Responses, analyze, calibrate, make_bank, read_responses, write_report
+from icc_report.builtin.statistics.fairness import mantel
 
 YEAR = ROOT / "examples/year-1.csv"
 
@@ -218,3 +219,41 @@ def test_the_page_draws_the_groups_and_filters_by_class(visit):
 def test_the_list_of_notes_names_the_column_of_groups():
     notes = text_of(analysed(*sitting(each=3000, b=0.42))).partition("\nNotes\n")[2]
     assert re.search(r"Difference between groups\W+A difference by “side” is not proof of bias", notes)
+
+
+def one_stratum(size, reference_right, focal_right):
+    return np.array([[[size - reference_right, reference_right], [size - focal_right, focal_right]]], float)
+
+
+@pytest.mark.parametrize(
+    ("size", "reference_right", "focal_right", "class_"),
+    [
+        (10_000, 5000, 3980, "A"),  # delta is 0.97, though it is beyond chance
+        (10_000, 5000, 3920, "B"),  # 1.03
+        (10_000, 5000, 3480, "B"),  # 1.48
+        (10_000, 5000, 3430, "C"),  # 1.53
+        (40, 20, 12, "A"),  # 1.99, but it may be chance
+        (100, 50, 30, "B"),  # 1.99 and beyond chance, but only 1.42 standard errors above 1
+        (150, 75, 45, "C"),  # 1.99, and 1.74 standard errors above 1
+    ],
+)
+def test_the_edges_of_the_ets_classes(size, reference_right, focal_right, class_):
+    for table in (one_stratum(size, reference_right, focal_right), one_stratum(size, focal_right, reference_right)):
+        assert mantel.compare(table, np.array([0.0, 1.0])).class_ == class_
+
+
+@pytest.mark.parametrize(
+    ("size", "moved", "class_"),
+    [
+        (3000, 190, "AA"),  # an effect of 0.16, though it is beyond chance
+        (3000, 220, "BB"),  # 0.18
+        (3000, 290, "BB"),  # 0.24
+        (3000, 320, "CC"),  # 0.26
+        (30, 4, "AA"),  # 0.33, but it may be chance
+    ],
+)
+def test_the_edges_of_the_naep_classes(size, moved, class_):
+    even = [size / 3] * 3
+    shifted = [size / 3 - moved, size / 3, size / 3 + moved]
+    for table in ([[even, shifted]], [[shifted, even]]):
+        assert mantel.compare(np.array(table), np.array([0.0, 1.0, 2.0])).class_ == class_
