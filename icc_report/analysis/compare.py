@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from icc_report.core.grid import CHART, GRID, WEIGHTS, Array
-from icc_report.core.items import Item, Population, Scale, keyed_labels
+from icc_report.core.items import Item, Population, Scale
 from icc_report.core.results import Analysis, ItemAnalysis, Unestimated
 from icc_report.irt.batch import expected_score
 from icc_report.irt.item_batches import probabilities
@@ -163,7 +163,7 @@ def _fields(old: Result, new: Result) -> list[str]:
 def _meaning(item: Item, field: str) -> object:
     """A field without its spelling: 'a, c' is the key 'C,A', and a picture is the same under another name."""
     if field == "key":
-        return set(keyed_labels(item.key, item.options)) or item.key
+        return item.key_answers
     if field == "image":
         return item.image and item.image.data
     if field == "options":

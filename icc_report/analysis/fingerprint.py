@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from icc_report.core.grid import CHART, GRID, TABLE, Array, normal_weights
-from icc_report.core.items import Item, keyed_labels
+from icc_report.core.items import Item
+from icc_report.core.keys import keyed_labels
 from icc_report.core.results import ItemAnalysis, Unestimated
 from icc_report.irt.batch import expected_score
 from icc_report.support.text import fold
@@ -39,11 +40,10 @@ class Fingerprint(NamedTuple):
         picture = sha256(item.image.data).hexdigest() if item.image else ""
         categories = 0 if probabilities is None else len(probabilities)
         content = [*(" ".join(text.split()) for text in wording), picture, str(item.reverse), str(categories)]
-        key = sorted(map(fold, keyed_labels(item.key, item.options) or item.key.split(",")))
         return cls(
             id=id_digest(item.id),
             content=_digest(content, 8),
-            key=_digest(key, 4) if item.key else "",
+            key=_digest(sorted(item.key_answers), 4) if item.key else "",
             curve="" if probabilities is None else _heights(probabilities).hex(),
         )
 
@@ -51,6 +51,13 @@ class Fingerprint(NamedTuple):
     def read(cls, text: str) -> "Fingerprint | None":
         found = PRINTED.fullmatch(fold(text))
         return cls(*found.groups("")) if found else None
+
+    def migrated(self, item: Item) -> "Fingerprint":
+        """Return a stored fingerprint in today's form. Version 0.2.0 took the digest of the key as it was typed."""
+        as_typed = sorted(map(fold, keyed_labels(item.key, item.options) or item.key.split(",")))
+        if self.key == _digest(as_typed, 4):
+            return self._replace(key=Fingerprint.of(item, None).key)
+        return self
 
     def differs_from(self, now: "Fingerprint", leeway: float) -> bool:
         """To fill in a key, or to leave it out, changes nothing for those who answer."""

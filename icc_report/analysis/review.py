@@ -49,7 +49,7 @@ def read_decisions(paths: Sequence[Path], bank: Bank) -> dict[str, tuple[Decisio
         seen = Fingerprint.read(mark.fingerprint)
         # A position in a redacted copy is another item's once the bank is rearranged, and only the curve can tell.
         leeway = ROUNDING if mark.id != item.id and mark.id.startswith("[") else STILL
-        is_stale = seen.differs_from(now[item.id], leeway) if seen else bool(mark.fingerprint)
+        is_stale = seen.migrated(item).differs_from(now[item.id], leeway) if seen else bool(mark.fingerprint)
         decisions[item.id].append(Decision(mark.reviewer, mark.decision, mark.note, is_stale))
     return {item_id: tuple(dict.fromkeys(own)) for item_id, own in decisions.items()}
 

@@ -18,7 +18,6 @@ from icc_report.core.items import Bank, Item, items_by_scale
 from icc_report.core.response_data import NO_PLACE, NOT_GIVEN, OTHER_KEYS, ResponseData
 from icc_report.core.scores import PersonScores
 from icc_report.irt.abilities import eap, maximum_likelihood
-from icc_report.responses.key import has_another_key
 from icc_report.responses.read import read_responses
 from icc_report.support.errors import IccReportError, some
 
@@ -68,7 +67,7 @@ def _refuse_two_keys(data: ResponseData) -> None:
 
 def _without_stale_curves(given: Bank, bank: Bank) -> Bank:
     """A curve that was estimated under a wrong key would count the right answer against a person."""
-    stale = [now.id for then, now in zip(given.items, bank.items, strict=True) if has_another_key(now, then.key)]
+    stale = [now.id for then, now in zip(given.items, bank.items, strict=True) if now.has_another_key(then.key)]
     if not stale or not given.calibration:
         return bank
     log.warning(

@@ -9,7 +9,8 @@ from icc_report.bank.images import ImageFolder
 from icc_report.bank.schema import ITEM, error_schema, parameter_schema
 from icc_report.bank.tree import Node
 from icc_report.core.hooks import ContractError, Model
-from icc_report.core.items import Item, Values, keyed_labels
+from icc_report.core.items import Item, Values
+from icc_report.core.keys import keyed_labels
 from icc_report.core.registry import Registry
 from icc_report.support.errors import IccReportError, quoted, some, suggest
 from icc_report.support.text import fold, to_number

@@ -9,9 +9,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from icc_report.core.keys import key_answers
 from icc_report.support.frozen import freeze_fields
 from icc_report.support.language import brief, decimal
-from icc_report.support.text import fold
 
 if TYPE_CHECKING:
     from icc_report.core.grid import Array
@@ -153,6 +153,15 @@ class Item:
         freeze_fields(self, "parameters", "se", "options", "meta", "accept")
 
     @property
+    def key_answers(self) -> frozenset[str]:
+        """Return the key in the form in which keys are compared. It is empty if the item has no key."""
+        return key_answers(self.key, self.options)
+
+    def has_another_key(self, key: str) -> bool:
+        """Return whether `key` names other answers than the item's own key. A missing key differs from none."""
+        return bool(key and self.key) and key_answers(key, self.options) != self.key_answers
+
+    @property
     def mark_span(self) -> tuple[float, float] | None:
         """The least and the most that it can give, if the bank says."""
         marks = self.mark_range or self.marks
@@ -208,13 +217,3 @@ def meta_text(value: Any) -> str:
     if isinstance(value, Mapping):
         return "; ".join(f"{key}: {meta_text(inner)}" for key, inner in value.items())
     return ", ".join(map(meta_text, value)) if isinstance(value, list) else str(value)
-
-
-def keyed_labels(key: str, labels: Iterable[str]) -> list[str]:
-    """The option labels that a key such as 'b' or 'A, C' names; none if any part is not a label."""
-    known = {fold(label): label for label in labels} | {label: label for label in labels}
-    for parts in ([key], key.split(",")):
-        found = [known.get(part.strip()) or known.get(fold(part), "") for part in parts]
-        if all(found):
-            return found
-    return []

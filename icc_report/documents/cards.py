@@ -9,7 +9,8 @@ from typing import NamedTuple
 from icc_report.core import printing
 from icc_report.core.blocks import Block, Heading, Link, Listing, Paragraph, Picture, Prose, Span, Strong, Table, Text
 from icc_report.core.hooks import Flag, Statistic, Verdict
-from icc_report.core.items import Item, keyed_labels, meta_text
+from icc_report.core.items import Item, meta_text
+from icc_report.core.keys import keyed_labels
 from icc_report.core.results import Analysis, Finding, ItemAnalysis, Unestimated
 from icc_report.documents.card_curves import Drawing, draw_cards
 from icc_report.documents.card_evidence import CardEvidence, card_evidence, options_panel

@@ -5,9 +5,8 @@ from dataclasses import replace
 
 from icc_report.core.exports import ItemColumn
 from icc_report.core.items import Bank, Item, Population
+from icc_report.core.keys import normalize_answer
 from icc_report.core.response_source import ResponseSource
-from icc_report.responses.key import has_another_key
-from icc_report.responses.values import plain
 from icc_report.support.errors import quoted
 
 # In English alone, as they are for a calibration's notes.
@@ -32,16 +31,18 @@ def merged(source: ResponseSource, column: ItemColumn, entry: Item | None, old: 
         blank = replace(item, unestimated="", scores=(), marks=(), mark_means=(), mark_range=())
         return replace(blank, key=entry.key or old.key, model=entry.model, scale=entry.scale or old.scale)
     _refuse_a_contradiction(source, entry, item)
-    if any(stem and plain(stem) != plain(item.stem or stem) for stem in (column.stem, entry.stem)):
+    if any(
+        stem and normalize_answer(stem) != normalize_answer(item.stem or stem) for stem in (column.stem, entry.stem)
+    ):
         source.note(OTHER_STEM, names=[item.id])
-    if has_another_key(item, column.key):
+    if item.has_another_key(column.key):
         source.note(OTHER_KEY, names=[item.id])
     return item
 
 
 def _refuse_a_contradiction(source: ResponseSource, entry: Item, anchor: Item) -> None:
     gives = f"The key {source.options.key} gives the anchor {anchor.id}"
-    if has_another_key(anchor, entry.key):
+    if anchor.has_another_key(entry.key):
         source.refuse(
             f"{gives} the key {quoted(entry.key)}, but the old bank has {quoted(anchor.key)}. Correct the key or, if "
             "the item has changed, drop it from the old bank."

@@ -4,11 +4,11 @@ from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
 
 from icc_report.core.exports import Export, ItemColumn
+from icc_report.core.keys import normalize_answer
 from icc_report.core.response_source import ResponseSource
 from icc_report.responses.families import shape, sort_columns
 from icc_report.responses.profiles import profile
 from icc_report.responses.totals import Sampled, copied_from, find_totals, follows_the_total, sampled
-from icc_report.responses.values import plain
 from icc_report.support.errors import quoted, some
 from icc_report.support.text import fold
 
@@ -18,7 +18,7 @@ def by_evidence(
 ) -> tuple[list[int], bool]:
     """Those of `places` that are items, and whether the table has their total. The `sure` ones need no evidence."""
     options = source.options
-    missing = set(map(plain, options.missing))
+    missing = set(map(normalize_answer, options.missing))
     profiles = {at: profile(column, missing) for at, column in enumerate(columns)}
     numbers = sampled({at: columns[at] for at, each in profiles.items() if each.kind == "numbers"})
     by_name = set(map(fold, options.items))

@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from icc_report.core.exports import ItemColumn
+from icc_report.core.keys import normalize_answer
 from icc_report.core.response_data import NO_GROUP, Grouping
 from icc_report.core.response_source import ResponseSource
 from icc_report.responses.background import Background
 from icc_report.responses.names import tidy
-from icc_report.responses.values import is_blank, plain
+from icc_report.responses.values import is_blank
 from icc_report.support import limits
 from icc_report.support.cells import ABSENT, Cells, Mask
 from icc_report.support.errors import quoted, suggest
@@ -57,7 +58,7 @@ def codes_of_groups_alone(
 def _same(text: str) -> str:
     """Without regard to case, spacing, a full stop, or the way in which accents and wide letters are encoded."""
     text = fold(unicodedata.normalize("NFKC", text))
-    return plain(text.rstrip(".。") or text)
+    return normalize_answer(text.rstrip(".。") or text)
 
 
 def _own_rows(column: Background) -> NDArray[np.intp]:

@@ -9,6 +9,7 @@ import numpy as np
 from icc_report.core.exports import Export
 from icc_report.core.hooks import ContractError
 from icc_report.core.items import Item
+from icc_report.core.keys import normalize_answer
 from icc_report.core.registry import Registry
 from icc_report.core.response_data import Grouping, Roster
 from icc_report.core.response_source import ResponseSource
@@ -16,7 +17,6 @@ from icc_report.responses.background import find_background
 from icc_report.responses.groups import codes_of_groups_alone, groupings
 from icc_report.responses.roster import roster
 from icc_report.responses.selection import Selection, choose_items
-from icc_report.responses.values import plain
 from icc_report.support.cells import ABSENT, Mask
 from icc_report.support.foreign import naming_the_kind
 from icc_report.support.language import N_
@@ -73,7 +73,7 @@ def _who_answered(source: ResponseSource, export: Export) -> Mask:
     answered = np.zeros(len(export.lines), bool)
     for column in export.columns:
         nothing = {ABSENT} if column.marks is not None and export.blank == "wrong" else {ABSENT, *MISSING}
-        answers = {text for text in column.cells.counts if plain(text) not in nothing}
+        answers = {text for text in column.cells.counts if normalize_answer(text) not in nothing}
         answered |= column.cells.where(answers.__contains__)
     if not answered.any():
         source.refuse("There are no responses under the header.")

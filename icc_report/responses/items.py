@@ -9,13 +9,13 @@ from icc_report.bank.read import read_content
 from icc_report.bank.tree import Node
 from icc_report.core.exports import ItemColumn
 from icc_report.core.items import Bank, Item, Scale
+from icc_report.core.keys import normalize_answer
 from icc_report.core.registry import Registry
 from icc_report.core.response_data import OTHER_KEYS
 from icc_report.core.response_source import ResponseSource
 from icc_report.responses import anchors
-from icc_report.responses.key import has_another_key, is_its_own_key
+from icc_report.responses.key import is_its_own_key
 from icc_report.responses.selection import Selection, matching
-from icc_report.responses.values import plain
 from icc_report.support import limits
 from icc_report.support.text import to_number
 
@@ -40,7 +40,7 @@ def items_of(source: ResponseSource, selection: Selection, registry: Registry) -
     """The file's keys come before a bank's if it is named as the key. With no key named, a difference is noted."""
     items = _assembled(source, selection.columns, selection.known, registry)
     pairs = zip(items, selection.columns, strict=True)
-    others = {item.id: column.key for item, column in pairs if has_another_key(item, column.key)}
+    others = {item.id: column.key for item, column in pairs if item.has_another_key(column.key)}
     if is_its_own_key(source):
         return [replace(item, key=others.get(item.id, item.key)) for item in items]
     if not source.options.key:
@@ -60,7 +60,7 @@ def items_with_anchors(source: ResponseSource, selection: Selection, anchor: Ban
 def _assembled(
     source: ResponseSource, columns: Sequence[ItemColumn], known: Sequence[Item | None], registry: Registry
 ) -> list[Item]:
-    missing = set(map(plain, source.options.missing))
+    missing = set(map(normalize_answer, source.options.missing))
     fields = [_fields(column, missing) for column in columns]
     from_file = read_content(Node.of(fields), Path(source.options.name), registry).items
     items = [_completed(given, own) for given, own in zip(known, from_file, strict=True)]
@@ -72,7 +72,7 @@ def _assembled(
 
 def _fields(column: ItemColumn, missing: set[str]) -> dict[str, Any]:
     """As a bank would have them."""
-    codes = [code for code in column.labels if to_number(code) is not None and plain(code) not in missing]
+    codes = [code for code in column.labels if to_number(code) is not None and normalize_answer(code) not in missing]
     options = {code: column.labels[code] for code in sorted(codes, key=lambda code: to_number(code) or 0)}
     has_options = 1 < len(options) <= limits.OPTIONS
     return {"id": column.id, "stem": column.stem, "key": column.key, "options": options if has_options else None}

@@ -5,12 +5,11 @@ from pathlib import Path
 
 from icc_report.bank.read import read_content
 from icc_report.bank.tree import Node, parse
-from icc_report.core.items import Bank, Item, keyed_labels
+from icc_report.core.items import Bank
 from icc_report.core.registry import Registry
 from icc_report.core.response_source import ResponseSource
 from icc_report.core.source import ImportOptions, Source
 from icc_report.responses.families import ABOUT_PEOPLE, shape
-from icc_report.responses.values import plain
 from icc_report.support.errors import quoted
 from icc_report.support.files import YAML_SUFFIXES, same_files
 from icc_report.support.tables import HEADER_DEPTH, Row, whole_numbers
@@ -70,13 +69,6 @@ def _load(path: Path, registry: Registry, encoding: str | None) -> Bank:
     ]
     cells = {"id": [name for name, _ in pairs], "key": [key for _, key in pairs]}
     return _bank(source, cells, [keys.line] * len(pairs), registry)
-
-
-def has_another_key(item: Item, key: str) -> bool:
-    def answers(text: str) -> set[str]:
-        return set(map(plain, keyed_labels(text, item.options) or text.split(",")))
-
-    return bool(key and item.key) and answers(key) != answers(item.key)
 
 
 def _places(header: Row) -> dict[str, int]:

@@ -8,11 +8,12 @@ import numpy as np
 
 from icc_report.core.evidence import OMITTED, OTHER
 from icc_report.core.exports import ItemColumn
-from icc_report.core.items import Item, keyed_labels
+from icc_report.core.items import Item
+from icc_report.core.keys import normalize_answer, split_key
 from icc_report.core.response_data import NOT_GIVEN, Choices, ItemResponses
 from icc_report.responses.blanks import ask_what_blanks_mean, note_blanks
 from icc_report.responses.reading import Chosen, Reading
-from icc_report.responses.values import FALSE, FEWEST_TO_NAME, TRUE, USUAL_CODES, is_blank, plain, some_answers
+from icc_report.responses.values import FALSE, FEWEST_TO_NAME, TRUE, USUAL_CODES, is_blank, some_answers
 from icc_report.support import limits
 from icc_report.support.cells import ABSENT, Cells
 from icc_report.support.errors import quoted
@@ -32,24 +33,22 @@ def tally(reading: Reading, cells: Cells) -> Counter[str]:
     """How many gave each answer, in its plain form."""
     counts: Counter[str] = Counter()
     for text, count in cells.counts.items():
-        if text != ABSENT and plain(text) not in MISSING and plain(text) not in reading.missing:
-            counts[plain(text)] += count
+        if text != ABSENT and normalize_answer(text) not in MISSING and normalize_answer(text) not in reading.missing:
+            counts[normalize_answer(text)] += count
     return counts
 
 
 def option_labels(item: Item, counts: Mapping[str, int]) -> dict[str, str]:
     """The option that each answer names: by its label or, if more answers do, by its text."""
-    by_label = {plain(label): label for label in item.options}
-    by_text = {plain(text): label for label, text in item.options.items()}
+    by_label = {normalize_answer(label): label for label in item.options}
+    by_text = {normalize_answer(text): label for label, text in item.options.items()}
     as_labels, as_texts = (sum(counts.get(answer, 0) for answer in named) for named in (by_label, by_text))
     return by_text if as_texts > as_labels else by_label
 
 
 def right_answers(item: Item, counts: Mapping[str, int]) -> set[str]:
     """A key of several options means any of them, unless many people ticked several; then it means all."""
-    keys = keyed_labels(item.key, item.options) or [item.key]
-    if not item.options and re.fullmatch(r"[A-Za-z](, ?[A-Za-z])+|\d(, \d)+", item.key):
-        keys = [key.strip() for key in item.key.split(",")]
+    keys = split_key(item.key, item.options)
     if len(keys) > 1:
         ticks = {answer: sorted(re.findall(r"\w", answer)) for answer in counts}
         several = sum(counts[answer] for answer in counts if len(ticks[answer]) > 1)
@@ -57,7 +56,7 @@ def right_answers(item: Item, counts: Mapping[str, int]) -> set[str]:
         if whole and several >= max(2, SEVERAL_TICKED * sum(counts.values())):
             return whole
     named = {answer for answer, label in option_labels(item, counts).items() if label in keys}
-    as_typed = set(map(plain, keys))
+    as_typed = set(map(normalize_answer, keys))
     if named or not as_typed.isdisjoint(counts):
         return named or as_typed
     letters = {key.strip("().") for key in as_typed}
@@ -72,7 +71,7 @@ def hold_options(reading: Reading, keyed: Sequence[Chosen]) -> bool:
     tallies = [tally(reading, each.column.cells) for each in keyed]
     rights = [right_answers(each.item, counts) for each, counts in zip(keyed, tallies, strict=True)]
     values = _usual_values(tallies)
-    marks = {plain(f"{mark:g}") for each in keyed for mark in each.item.marks}
+    marks = {normalize_answer(f"{mark:g}") for each in keyed for mark in each.item.marks}
     if not cells and (values <= {"0", "1"} | marks or values <= {"1", "2"} or values <= TRUE | FALSE):
         if not all(right <= values for right in rights):
             return False
@@ -115,7 +114,7 @@ def ask_about_codes(reading: Reading, keyed: Sequence[Chosen]) -> set[str]:
         number = to_number(answer)
         if number not in {0, *USUAL_CODES} or (numbers and not are_digits):
             continue
-        if are_digits and number and plain(f"{number - 1:g}") in pooled.keys() - omissions and number < 8:
+        if are_digits and number and normalize_answer(f"{number - 1:g}") in pooled.keys() - omissions and number < 8:
             continue
         if are_digits and pooled[answer] < RARE_CODE * pooled.total():
             reading.source.note(
@@ -139,7 +138,7 @@ def choices_of(reading: Reading, item: Item, cells: Cells, right: set[str], omis
     is_closed = reading.export.certain and reading.export.blank and len(counts) <= MOST_IN_A_CLOSED_QUESTION
     fewest = 2 if is_closed else FEWEST_TO_NAME
     nameable = {answer for answer in common if len(answer) == 1 or counts[answer] >= fewest}
-    spelt = {plain(text): " ".join(text.split()) for text in reversed(cells.counts)}
+    spelt = {normalize_answer(text): " ".join(text.split()) for text in reversed(cells.counts)}
     for answer in sorted((nameable | right) - named.keys(), key=lambda answer: (len(answer), answer)):
         is_code = len(answer) == 1 or to_number(answer) is not None
         named[answer] = answer.upper() if is_code else spelt.get(answer, item.key)[: limits.NAME_CHARACTERS]
@@ -147,7 +146,7 @@ def choices_of(reading: Reading, item: Item, cells: Cells, right: set[str], omis
     other, omitted = len(named), len(named) + 1
 
     def place(text: str) -> int:
-        answer = plain(text)
+        answer = normalize_answer(text)
         if text == ABSENT or answer in reading.missing:
             return NOT_GIVEN
         if answer in places:
@@ -171,8 +170,8 @@ def score_options(reading: Reading, keyed: Sequence[Chosen]) -> dict[str, ItemRe
         places = np.array([*choices.right, NOT_GIVEN], np.int8)[choices.chosen]
         low, high = _wrong_and_right(item, column)
         scored[item.id] = ItemResponses(np.array([low, high], float), places, low, high, choices)
-        unnamed = MISSING - reading.missing - option_labels(item, {}).keys() - {plain(item.key)}
-        blanks += [(item.id, cells, text) for text in cells.counts if plain(text) in unnamed]
+        unnamed = MISSING - reading.missing - option_labels(item, {}).keys() - {normalize_answer(item.key)}
+        blanks += [(item.id, cells, text) for text in cells.counts if normalize_answer(text) in unnamed]
     note_blanks(reading, sum(cells.counts[text] for _, cells, text in blanks))
     if blanks:
         name, cells, text = blanks[0]

@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from icc_report.core.items import Item
+from icc_report.core.keys import normalize_answer
 from icc_report.core.response_data import NOT_GIVEN, Choices, ItemResponses
 from icc_report.responses.keyed import choices_of, right_answers, tally
 from icc_report.responses.reading import Chosen, Reading
-from icc_report.responses.values import plain, some_answers
+from icc_report.responses.values import some_answers
 from icc_report.support import limits
 from icc_report.support.errors import quoted
 from icc_report.support.tables import MISSING
@@ -22,7 +23,7 @@ def marked_right(chosen: Chosen) -> set[str]:
     assert answers is not None and marks is not None
     earned = np.nan_to_num(marks.numbers())
     full = earned >= (chosen.column.maximum or max(earned.max(), 1e-9))
-    answers = answers.map(plain)
+    answers = answers.map(normalize_answer)
     with_full_marks = np.bincount(answers.codes, full, len(answers.texts))
     shares = zip(answers.texts, with_full_marks.tolist(), strict=True)
     return {text for text, count in shares if text not in MISSING and count > answers.counts.get(text, 0) / 2}
@@ -30,14 +31,14 @@ def marked_right(chosen: Chosen) -> set[str]:
 
 def is_rescored(reading: Reading, chosen: Chosen) -> bool:
     column, item, _top = chosen
-    if column.answers is None or not item.key or plain(item.key) == plain(column.key):
+    if column.answers is None or not item.key or (column.key and not item.has_another_key(column.key)):
         return False
     counts, by_the_marks = tally(reading, column.answers), marked_right(chosen)
     by_the_key = right_answers(item, counts) & counts.keys()
     if not by_the_key and len(by_the_marks) == 1 and reading.options.key and not item.options:
         answers = some_answers(counts)
         reading.source.refuse(f"Nobody gave item {item.id}'s key, {quoted(item.key)}. Write it as one of: {answers}.")
-    return bool(by_the_key) and by_the_key != by_the_marks and {plain(item.key)} != by_the_marks
+    return bool(by_the_key) and by_the_key != by_the_marks and {normalize_answer(item.key)} != by_the_marks
 
 
 def with_choices(reading: Reading, chosen: Chosen, scored: ItemResponses) -> tuple[Item, ItemResponses]:
@@ -46,7 +47,7 @@ def with_choices(reading: Reading, chosen: Chosen, scored: ItemResponses) -> tup
     if column.answers is None:
         return item, scored
     counts = tally(reading, column.answers)
-    right = marked_right(chosen) or ({plain(column.key)} if column.key else set())
+    right = marked_right(chosen) or ({normalize_answer(column.key)} if column.key else set())
     if len(right) > 1 and not all(len(answer) == 1 for answer in right):
         return item, scored  # an open question, where each writes their own
     if any(len(answer) > 1 and counts[answer] < FEWEST_RIGHT for answer in right) and not column.key:

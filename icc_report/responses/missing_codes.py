@@ -7,9 +7,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from icc_report.core.keys import normalize_answer
 from icc_report.responses.numbers import Numbers
 from icc_report.responses.reading import Reading
-from icc_report.responses.values import codes_apart, plain
+from icc_report.responses.values import codes_apart
 from icc_report.support.text import fold
 
 RARE = 0.05  # of all answers
@@ -28,7 +29,9 @@ def without_doubtful_codes(reading: Reading, columns: Sequence[Numbers]) -> list
             doubts[column.id] |= {code} & column.counts.keys()
     for column in unsettled:
         doubts[column.id] = {
-            code for code in doubts[column.id] if plain(f"{code:g}") not in reading.valid and not _admits(column, code)
+            code
+            for code in doubts[column.id]
+            if normalize_answer(f"{code:g}") not in reading.valid and not _admits(column, code)
         }
     for code in sorted(set().union(*doubts.values())):
         _ask(reading, code, [column for column in unsettled if code in doubts[column.id]])

@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from icc_report.core.grid import Array
+from icc_report.core.keys import normalize_answer
 from icc_report.responses.ladders import number_in
 from icc_report.responses.reading import Chosen, Reading
-from icc_report.responses.values import is_blank, is_nameable, plain, score_of, shown
+from icc_report.responses.values import is_blank, is_nameable, score_of, shown
 from icc_report.responses.worded import option_codes
 from icc_report.support import limits
 from icc_report.support.cells import ABSENT, Cells
@@ -68,9 +69,9 @@ def as_numbers(reading: Reading, chosen: Chosen, strays: dict[str, list[Chosen]]
     codes = option_codes(reading, chosen) if chosen.column.marks is None else {}
     values, blanks = {}, []
     for text in chosen.column.cells.counts:
-        if text == ABSENT or plain(text) in reading.missing:
+        if text == ABSENT or normalize_answer(text) in reading.missing:
             continue
-        value = codes[plain(text)] if plain(text) in codes else score_of(text)
+        value = codes[normalize_answer(text)] if normalize_answer(text) in codes else score_of(text)
         if value is None and chosen.column.marks is None:
             value = number_in(text)  # of a scale on which only the ends have words
         if value is not None and abs(value) <= limits.MAGNITUDE and not THOUSANDS.fullmatch(text):

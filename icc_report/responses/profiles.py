@@ -7,8 +7,9 @@ from statistics import median_low
 from typing import Literal, NamedTuple
 
 from icc_report.core.exports import ItemColumn
+from icc_report.core.keys import normalize_answer
 from icc_report.responses.ladders import ladder_of, number_in
-from icc_report.responses.values import answered, codes_apart, plain, score_of
+from icc_report.responses.values import answered, codes_apart, score_of
 
 MOST_WORDS = 12  # different answers that make up nearly all of a closed question's
 LARGEST_MARK = 200  # a column whose numbers are mostly larger holds years, seconds or ids
@@ -49,7 +50,7 @@ def profile(column: ItemColumn, missing: Collection[str]) -> Profile:
         return _of_numbers(set(scores.values()), total)
     words = Counter[str]()
     for text, count in counts.items():
-        words[plain(text)] += count
+        words[normalize_answer(text)] += count
     common = dict(words.most_common(MOST_WORDS))
     if sum(count for text, count in counts.items() if LETTERS.fullmatch(text)) > total / 2:
         return Profile("letters", words=frozenset(common))

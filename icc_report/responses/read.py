@@ -10,6 +10,7 @@ import numpy as np
 from icc_report.core.exports import Export
 from icc_report.core.hooks import Model
 from icc_report.core.items import Bank, Item
+from icc_report.core.keys import normalize_answer
 from icc_report.core.registry import Registry, as_registry
 from icc_report.core.response_data import DataRecord, ResponseData
 from icc_report.core.response_options import Responses
@@ -21,7 +22,7 @@ from icc_report.responses.key import named_key, refuse_an_idle_key
 from icc_report.responses.memory import recalled, to_remember
 from icc_report.responses.reading import Chosen, Reading
 from icc_report.responses.scoring import score, seems_a_survey
-from icc_report.responses.values import is_nameable, plain
+from icc_report.responses.values import is_nameable
 from icc_report.support import limits
 from icc_report.support.errors import some
 from icc_report.support.language import N_
@@ -122,7 +123,9 @@ def _note_missing_codes(source: ResponseSource, export: Export) -> list[str]:
     unnamed = []
     for code in source.options.missing:
         cells = (column.cells.counts for column in export.columns)
-        count = sum(n for counts in cells for text, n in counts.items() if plain(text) == plain(code))
+        count = sum(
+            n for counts in cells for text, n in counts.items() if normalize_answer(text) == normalize_answer(code)
+        )
         if count and not is_nameable(code, count):
             unnamed.append(code)
         names = [] if code in unnamed else [code]

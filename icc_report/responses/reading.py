@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from icc_report.core.exports import Export, ItemColumn
 from icc_report.core.items import Item
+from icc_report.core.keys import normalize_answer
 from icc_report.core.response_options import Responses
 from icc_report.core.response_source import ResponseSource
-from icc_report.responses.values import plain
 from icc_report.support.cells import Cells
 
 
@@ -34,11 +34,11 @@ class Reading:
 
     @cached_property
     def missing(self) -> set[str]:
-        return set(map(plain, self.options.missing))
+        return set(map(normalize_answer, self.options.missing))
 
     @cached_property
     def valid(self) -> set[str]:
-        return set(map(plain, self.options.valid))
+        return set(map(normalize_answer, self.options.valid))
 
     @property
     def blank(self) -> str | None:

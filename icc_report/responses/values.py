@@ -1,31 +1,19 @@
 """What one cell means."""
 
 from collections.abc import Collection, Iterable, Mapping
-from functools import lru_cache
 
+from icc_report.core.keys import normalize_answer
 from icc_report.support.cells import ABSENT, Cells
 from icc_report.support.errors import quoted, some
 from icc_report.support.tables import MISSING
-from icc_report.support.text import THOUSANDS, fold, to_number
+from icc_report.support.text import fold, to_number
 
-WORDS = {"None", "none", "Na"}  # real answers, though they look like codes for a missing one
 TRUE = {"true", "yes", "correct", "right", "wahr", "vrai", "verdadero", "ja", "oui", "sí", "是", "对", "正确", "✓", "√"}
 FALSE = {"false", "no", "incorrect", "wrong", "falsch", "faux", "falso", "nein", "non", "否", "错", "错误", "✗", "×"}
 USUAL_CODES = {7, 8, 9, 66, 77, 88, 97, 98, 99, 888, 997, 998, 999, 9999, -1, -7, -8, -9, -66, -77, -88, -98, -99, -999}
 ABSENCES = {"absent", "missing", "excused", "exempt", "skipped", "refused", "don't know", "prefer not to say"}
 FEWEST_TO_NAME = 5  # an answer in someone's own words is shown only if so many gave it
 LONGEST_CODE = 3  # characters
-
-
-@lru_cache(65_536)
-def plain(text: str) -> str:
-    """The form in which two answers are the same."""
-    if text.strip() in WORDS:
-        return f"'{fold(text)}'"
-    number = to_number(text)
-    if number is None or THOUSANDS.fullmatch(text.strip()):
-        return " ".join(fold(text).split())
-    return f"{number:z.12g}"
 
 
 def is_blank(text: str) -> bool:
@@ -43,7 +31,9 @@ def score_of(text: str) -> float | None:
 def answered(cells: Cells, missing: Collection[str]) -> dict[str, int]:
     """How many gave each answer."""
     counts = cells.counts.items()
-    return {text: n for text, n in counts if text != ABSENT and not is_blank(text) and plain(text) not in missing}
+    return {
+        text: n for text, n in counts if text != ABSENT and not is_blank(text) and normalize_answer(text) not in missing
+    }
 
 
 def codes_apart(values: Iterable[float]) -> set[float]:

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from icc_report.core.keys import normalize_answer
 from icc_report.responses.ladders import ladder_of, number_in
 from icc_report.responses.reading import Chosen, Reading
-from icc_report.responses.values import FEWEST_TO_NAME, answered, plain, score_of, shown
+from icc_report.responses.values import FEWEST_TO_NAME, answered, score_of, shown
 from icc_report.support.errors import some
 from icc_report.support.language import N_
 from icc_report.support.text import to_number
@@ -22,7 +23,7 @@ def with_options(reading: Reading, unkeyed: Sequence[Chosen]) -> list[Chosen]:
     if order and not worded:
         reading.source.refuse("--order cannot apply: no item without options is answered in words.")
     pooled = sum((words_of[each.item.id] for each in worded), Counter[str]())
-    spelt = {plain(text): text for each in worded for text in each.column.cells.counts}
+    spelt = {normalize_answer(text): text for each in worded for text in each.column.cells.counts}
     found = {}
     for each in worded:
         words = words_of[each.item.id]
@@ -49,7 +50,7 @@ def _words(reading: Reading, chosen: Chosen) -> Counter[str]:
     words: Counter[str] = Counter()
     for text, count in counts.items():
         if score_of(text) is None:
-            words[plain(text)] += count
+            words[normalize_answer(text)] += count
     is_worded = chosen.column.marks is None and words.total() > sum(counts.values()) / 2
     return words if is_worded else Counter()
 
@@ -83,9 +84,9 @@ def option_codes(reading: Reading, chosen: Chosen) -> Codes:
     values = numbers if len(numbers) == len(options) else range(1, len(options) + 1)
     codes: Codes = {}
     for (label, text), value in zip(options.items(), values, strict=True):
-        codes[plain(label)] = codes[plain(text)] = value
+        codes[normalize_answer(label)] = codes[normalize_answer(text)] = value
     used = [text for text in answered(chosen.column.cells, reading.missing) if to_number(text) is None]
-    if not any(plain(text) in codes for text in used):
+    if not any(normalize_answer(text) in codes for text in used):
         return {}
     if not reading.has_bank:
         reading.source.note(N_("Items answered in words, scored in the order of their options"), names=[chosen.item.id])

@@ -17,7 +17,6 @@ from icc_report.irt.rescale import moved_value, refuse_without_locations, rescal
 from icc_report.irt.totals import Totals
 from icc_report.support.errors import IccReportError, quoted, some, suggest
 from icc_report.support.language import find_language, speaking
-from icc_report.support.text import fold
 
 
 class Anchor(NamedTuple):
@@ -164,15 +163,14 @@ def _old_scale(pairs: Sequence[tuple[Item, Item]], members: Sequence[Item], old:
 
 
 def _edited(old: Item, new: Item) -> tuple[str, ...]:
-    """Only what both banks state can be seen to differ."""
-
-    def words(item: Item) -> dict[str, str]:
-        key = ",".join(sorted(part.strip() for part in fold(item.key).split(",")))
-        options = " ".join(f"{label} {text}" for label, text in item.options.items())
-        return {"stem": " ".join(item.stem.split()), "options": " ".join(options.split()), "key": key}
-
-    was, now = words(old), words(new)
+    """Return the parts of an anchor's content that both banks state, and that differ."""
+    was, now = _content(old), _content(new)
     return tuple(name for name in was if was[name] and now[name] and was[name] != now[name])
+
+
+def _content(item: Item) -> dict[str, object]:
+    options = " ".join(f"{label} {text}" for label, text in item.options.items())
+    return {"stem": item.stem.split(), "options": options.split(), "key": item.key_answers}
 
 
 def _linked_scale(new: Scale, old: Scale, constants: Constants) -> Scale:
