@@ -57,6 +57,7 @@ from icc_report.core.results import Analysis, Finding, ItemAnalysis, ScaleAnalys
 from icc_report.core.sample import ItemSample, Sample
 from icc_report.core.scores import PersonScores
 from icc_report.core.source import ImportOptions, Source
+from icc_report.formats import notebook  # noqa: F401 (it lets results display themselves)
 from icc_report.formats.figures.plotting import plot, write_figure
 from icc_report.formats.output import write_comparison, write_linking, write_report
 from icc_report.formats.person_scores import write_scores

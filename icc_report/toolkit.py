@@ -9,7 +9,6 @@ from icc_report.core.evidence import (
     DependentPair,
     Dimensions,
     Frequency,
-    ItemId,
     ObservedPoint,
     OpposedSets,
     OptionEvidence,
@@ -18,6 +17,7 @@ from icc_report.core.evidence import (
 from icc_report.core.grid import BIN_EDGES, CHART_REACH, MIDDLE, TABLE, normal_weights
 from icc_report.core.groups import Dif, Group, GroupComparison, GroupPoint, Groups
 from icc_report.core.hooks import CURVE, Level
+from icc_report.core.items import ItemId
 from icc_report.core.printing import category_names, compact, information_label, information_unit, standard_error
 from icc_report.core.response_data import NO_GROUP, NOT_GIVEN, Grouping
 from icc_report.core.results import Z_95

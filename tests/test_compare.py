@@ -7,7 +7,8 @@ from helpers import BUILT_IN, analysis_of, csv_rows, done, pdf_text, read_json, 
 
 from icc_report import analyze, compare, make_bank
 from icc_report.analysis.compare import FIELDS
-from icc_report.documents.comparison import EDITS
+from icc_report.core.items import ITEM_FIELDS
+from icc_report.documents.comparison import WITH_THEIR_OWN_LINE
 
 OLD = """
     - {id: same, a: 1, b: 0}
@@ -166,7 +167,7 @@ def test_no_english_is_left_in_a_chinese_comparison(visit):
 
 
 def test_every_field_has_a_title_or_a_line_of_its_own():
-    assert set(FIELDS) - set(EDITS) == {"model", "parameters", "scale", "key", "reverse"}
+    assert [name for name in FIELDS if name not in WITH_THEIR_OWN_LINE and not ITEM_FIELDS[name].title] == []
 
 
 @pytest.mark.parametrize(

@@ -104,7 +104,7 @@ def test_every_public_name_is_documented():
 
 def test_the_reserved_names_are_documented():
     table = page("hooks.md").partition("| Kind | Reserved |")[2].partition("\n\n")[0]
-    reserved = {name.partition(" per ")[0] for names in RESERVED.values() for name in names.split(", ")}
+    reserved = {name.partition(" per ")[0] for names in RESERVED.values() for name in names}
     assert reserved - set(code_in(table)) == {"normal ogive", "normal_ogive"}
 
 

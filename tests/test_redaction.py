@@ -59,4 +59,4 @@ def test_a_field_that_is_added_later_is_secret():
 
     bank = make_bank([{"b": 0}], plugins=BUILT_IN)
     later = Later("Q1", "rasch", {"b": 0.0}, rationale="SECRET")
-    assert "SECRET" not in repr(analyze(dataclasses.replace(bank, items=(later,)), redact=True).items)
+    assert "SECRET" not in repr(analyze(dataclasses.replace(bank, everything=(later,)), redact=True).items)

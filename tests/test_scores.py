@@ -325,7 +325,7 @@ def test_a_stray_answer_outside_a_booklet_leaves_its_taker_counted():
 def test_booklets_do_not_hide_a_meta_field_called_form():
     bank, table = two_booklets()
     items = [replace(item, meta={"form": "paper" if at < 3 else "screen"}) for at, item in enumerate(bank.items)]
-    bank = replace(bank, items=tuple(items), forms={})
+    bank = replace(bank, everything=tuple(items), forms={})
     analysis = analyze(bank, responses=Responses(table, blank="missing"), where={"form": "paper"})
     assert list(analysis) == ["1", "2", "3"]
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 from icc_report.analysis import redact as redaction
 from icc_report.analysis.forms import Form, forms_of, of_one_form
@@ -19,9 +18,9 @@ from icc_report.analysis.unestimated import explain
 from icc_report.core.decisions import Decision, outcome_of
 from icc_report.core.items import Bank, Item, items_by_scale
 from icc_report.core.response_data import SPARE_COLUMNS, ResponseData
-from icc_report.core.results import Analysis, ItemAnalysis, ScaleAnalysis, Unestimated, Wording
+from icc_report.core.results import Analysis, ItemAnalysis, ItemResult, ScaleAnalysis, Wording
 from icc_report.irt.totals import Totals
-from icc_report.responses.read import read_responses
+from icc_report.responses.read import AnyResponses, read_responses
 from icc_report.support.errors import IccReportError
 from icc_report.support.files import StrPath
 from icc_report.support.language import find_language, speaking
@@ -32,7 +31,7 @@ from icc_report.support.text import fold
 def analyze(
     bank: Bank,
     *,
-    responses: Any = None,
+    responses: AnyResponses | None = None,
     decisions: StrPath | Iterable[StrPath] = (),
     language: str | None = None,
     where: Where | None = None,
@@ -56,10 +55,7 @@ def analyze(
     wanted = conditions(where or {})
     selected = select(everything, wanted, derived_fields(forms, decided))
     observed = observe_bank(bank, _observed_part(data, selected, forms, wanted)) if data else Observed({}, {})
-    by_scale = [
-        members for members in items_by_scale(selected).values() if not all(item.unestimated for item in members)
-    ]
-    if not by_scale:
+    if all(item.unestimated for item in selected):
         raise IccReportError("None of the selected items has parameters. Select more.")
 
     names = {item.id: redaction.public_id(item, at) if redact else item.id for at, item in enumerate(everything, 1)}
@@ -68,15 +64,20 @@ def analyze(
         analyst = _Analyst(bank, observed, forms, wording, redaction.public_decisions(decided), names)
     else:
         analyst = _Analyst(bank, observed, forms, wording, decided, public_names=None)
-    scales = tuple(analyst.scale(members) for members in by_scale)
-    by_id = {result.item.id: result for scale in scales for result in scale.items}
+    results: dict[str, ItemResult] = {}
+    scales = []
+    for name, members in items_by_scale(selected).items():
+        with speaking(language, bank.scales[name].kind, bank.registry.locales):
+            scale, own_results = analyst.scale(members)
+        results |= own_results
+        if scale:
+            scales.append(scale)
     return Analysis(
         title=bank.title,
         language=language,
         markdown=bank.markdown,
-        scales=scales,
-        items=tuple(by_id[names[item.id]] for item in selected if not item.unestimated),
-        unestimated=tuple(analyst.unestimated(item) for item in selected if item.unestimated),
+        scales=tuple(scales),
+        everything=tuple(results[item.id] for item in selected),
         bank_size=len(everything),
         where=_printed(wanted, redact),
         cutoffs=bank.cutoffs,
@@ -142,24 +143,31 @@ class _Analyst:
     decisions: Mapping[str, tuple[Decision, ...]]
     public_names: dict[str, str] | None  # by id, if the copy is redacted
 
-    def scale(self, members: Sequence[Item]) -> ScaleAnalysis:
-        registry, names = self.bank.registry, self.public_names
+    def scale(self, members: Sequence[Item]) -> tuple[ScaleAnalysis | None, dict[str, ItemResult]]:
+        """Return a scale's analysis, or None if no item has parameters, and its items' results by their ids."""
+        if all(item.unestimated for item in members):
+            return None, {item.id: self._result(item, None) for item in members}
         measured = self._measured(members, is_taken_whole=self._is_taken_whole(members))
+        curves = {result.item.id: result for result in measured.items}
+        results = {item.id: self._result(item, curves.get(item.id)) for item in track(members, "Interpreting")}
+        with_curves = {name: result for name, result in results.items() if isinstance(result, ItemAnalysis)}
         evidence = self.observed.scales.get(measured.scale.name)
-        with speaking(self.wording.language, measured.scale.kind, registry.locales):
-            results = [
-                interpret(self._checked(result), registry, self.wording, self.observed.items.get(result.item.id))
-                for result in track(measured.items, "Interpreting")
-            ]
-            if names:
-                results = [redaction.redact(result, names, registry) for result in results]
-                evidence = redaction.public_evidence(evidence, registry.scale_statistics, names)
-            results = [
-                with_decisions(result, self.decisions.get(own.item.id, ()))
-                for own, result in zip(measured.items, results, strict=True)
-            ]
-        by_id = {own.item.id: result for own, result in zip(measured.items, results, strict=True)}
-        return replace(measured, items=tuple(results), evidence=evidence, forms=dict(self._forms(members, by_id)))
+        if evidence and self.public_names:
+            evidence = redaction.public_evidence(evidence, self.bank.registry, self.public_names)
+        forms = dict(self._forms(members, with_curves))
+        return replace(measured, items=tuple(with_curves.values()), observed=evidence, forms=forms), results
+
+    def _result(self, item: Item, measured: ItemAnalysis | None) -> ItemResult:
+        """Return an item's words, flags and decisions. `measured` has its curves, if it has parameters."""
+        registry, evidence = self.bank.registry, self.observed.items.get(item.id)
+        result: ItemResult
+        if measured:
+            result = interpret(self._checked(measured), registry, self.wording, evidence)
+        else:
+            result = explain(item, self.bank.scales[item.scale], evidence)
+        if self.public_names:
+            result = redaction.redact(result, self.public_names, registry)
+        return with_decisions(result, self.decisions.get(item.id, ()))
 
     def _measured(self, members: Sequence[Item], is_taken_whole: bool) -> ScaleAnalysis:
         scale, registry = self.bank.scales[members[0].scale], self.bank.registry
@@ -194,11 +202,3 @@ class _Analyst:
             return result
         is_a_pool = len(self.observed.items) < len(self.bank.items) / 2
         return replace(result, flags=(no_responses(result.item, record.noted(SPARE_COLUMNS).names, is_a_pool),))
-
-    def unestimated(self, item: Item) -> Unestimated:
-        registry, scale = self.bank.registry, self.bank.scales[item.scale]
-        with speaking(self.wording.language, scale.kind, registry.locales):
-            result = explain(item, scale, self.observed.items.get(item.id))
-            if self.public_names:
-                result = redaction.redact_unestimated(result, self.public_names, registry)
-            return with_decisions(result, self.decisions.get(item.id, ()))

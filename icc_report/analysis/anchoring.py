@@ -88,11 +88,11 @@ def _with_writable_errors(item: Item) -> Item:
 def anchors_by_scale(data: ResponseData, old: Bank) -> dict[str, Anchors]:
     """For every scale of the responses."""
     parameters = {item.id: item.parameters for item in old.items}
-    if any(item.parameters != parameters.get(item.id, {}) for item in data.content.items):
+    if any(item.parameters != parameters.get(item.id, {}) for item in data.content.everything):
         raise IccReportError(f"{data.name}: These were read without the anchors. Pass read_responses the same anchor.")
     registry, found = data.content.registry, {}
     for name in data.content.scales:
-        items = [_as_read(item, data) for item in data.content.items if item.scale == name and item.parameters]
+        items = [_as_read(item, data) for item in data.content.everything if item.scale == name and item.parameters]
         scores = [categories_of(item, data.items[item.id]) for item in items]
         if not any((each != NOT_GIVEN).any() for each in scores):
             raise IccReportError(f"{data.name}: {_why_no_anchor(name, data, old)}")
@@ -113,7 +113,7 @@ def _why_no_anchor(scale: str, data: ResponseData, old: Bank) -> str:
     if scale in old.scales:
         ids = some((item.id for item in old.items if item.scale == scale), 3)
         return f"{_called(scale)} has no anchor: no column has answers to an item of the old bank, such as {ids}."
-    ids = some(item.id for item in data.content.items if item.scale == scale)
+    ids = some(item.id for item in data.content.everything if item.scale == scale)
     names = some(quoted(name) if name else "one without a name" for name in old.scales)
     return (
         f"{_called(scale)} has no anchor, as the old bank has no such scale. In the key, give each of {ids} a scale "
@@ -146,5 +146,5 @@ def _far_from_their_curves(bank: Bank, data: ResponseData, scale: str) -> list[s
     """The new items help to place the people, by whom the anchors are judged."""
     items = [item for item in bank.items if item.scale == scale]
     scores = [categories_of(item, data.items[item.id]) for item in items]
-    anchors = {item.id for item in data.content.items if item.parameters}
+    anchors = {item.id for item in data.content.everything if item.parameters}
     return [items[at].id for at in far_off(scores, curves_of(items, bank)) if items[at].id in anchors]

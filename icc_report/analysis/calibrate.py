@@ -15,12 +15,12 @@ from icc_report.analysis.plans import Plan, plan_for, refuse, sorted_out
 from icc_report.bank.cut_scores import carried_over, with_cuts_placed
 from icc_report.bank.read import make_bank, summary
 from icc_report.core.hooks import Model
-from icc_report.core.items import Bank, Item, Population, Scale
+from icc_report.core.items import Bank, Calibration, Item, Population, Scale
 from icc_report.core.registry import Registry
 from icc_report.core.response_data import NOT_GIVEN, ResponseData
 from icc_report.irt.estimation.estimator import NO_FIXED_ITEMS, Estimator, Fit, FixedItems, UnconvergedError
 from icc_report.irt.estimation.populations import FreeSd, PopulationPart, Standard
-from icc_report.responses.read import describe, named_models, read_responses
+from icc_report.responses.read import AnyResponses, describe, named_models, read_responses
 from icc_report.support import limits
 from icc_report.support.errors import IccReportError, some
 
@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 
 
 def calibrate(
-    responses: Any,
+    responses: AnyResponses,
     model: str | Sequence[str] = (),
     *,
     priors: bool = False,
@@ -49,8 +49,7 @@ def calibrate(
     anchors = anchors_by_scale(data, anchor) if anchor else {}
     items, named = sorted_out(data, anchors), named_models(model, data.content.registry)
     plans = [plan_for(data, item, named, priors, anchors.get(item.scale)) for item in items if not item.unestimated]
-    bank = _estimate_somehow(data, plans, anchors)
-    bank = replace(bank, unestimated=tuple(item for item in items if item.unestimated))
+    bank = _estimate_somehow(data, plans, anchors).with_items(item for item in items if item.unestimated)
     carried = {name: carried_over(each.scale, bank, name) for name, each in anchors.items()}
     bank = _with_the_keys_settings(replace(bank, scales={**bank.scales, **carried}), data)
     notes = [*_about(bank, data), *(note for each in anchors.values() for note in about_anchors(bank, data, each))]
@@ -69,7 +68,7 @@ class NoFitError(IccReportError):
 
 
 def _refuse_a_population(data: ResponseData) -> None:
-    is_a_key = not any(item.parameters for item in data.content.items)
+    is_a_key = not any(item.parameters for item in data.content.everything)
     if is_a_key and any(scale.population != Population() for scale in data.content.scales.values()):
         refuse(data, "The key has a population, but a calibration sets its own, with a mean of 0. Remove it.")
 
@@ -102,10 +101,8 @@ def _estimate(data: ResponseData, plans: Sequence[Plan], anchors: Mapping[str, A
         _on_the_old_scale(data, members, anchors[name]) if anchors else _on_its_own_scale(data, members, name)
         for name, members in by_scale.items()
     ]
-    estimated = {item.id: item for each in results for item in each.items}
     return replace(
-        content,
-        items=tuple(estimated[item.id] for item in content.items if item.id in estimated),
+        content.with_items(item for each in results for item in each.items),
         scales={**content.scales, **{each.scale.name: each.scale for each in results}},
         calibration=_record(plans, anchors, [each.fit for each in results]),
     )
@@ -146,14 +143,14 @@ def _with_parameters(data: ResponseData, plans: Sequence[Plan], fit: Fit) -> lis
     ]
 
 
-def _record(plans: Sequence[Plan], anchors: Mapping[str, Anchors], fits: Sequence[Fit]) -> dict[str, Any]:
+def _record(plans: Sequence[Plan], anchors: Mapping[str, Anchors], fits: Sequence[Fit]) -> Calibration:
     of_anchors = [scores for each in anchors.values() for scores in each.scores]
     columns = [*(plan.scores for plan in plans), *of_anchors]
     people = int(np.any([scores != NOT_GIVEN for scores in columns], axis=0).sum())
     log_likelihood, free_values = sum(fit.log_likelihood for fit in fits), sum(fit.free_values for fit in fits)
     # The counts of each item's scores tell one set of data from another, whatever the order of its rows.
     counts = sorted(np.bincount(scores[scores != NOT_GIVEN]).tolist() for scores in columns)
-    record: dict[str, Any] = {
+    record: Calibration = {
         "log_likelihood": round(log_likelihood, 4),
         "converged": True,
         "n": people,

@@ -7,33 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from icc_report.core.grid import CHART, GRID, WEIGHTS, Array
-from icc_report.core.items import Item, Population, Scale
-from icc_report.core.results import Analysis, ItemAnalysis, Unestimated
+from icc_report.core.items import ITEM_FIELDS, Item, Population, Scale
+from icc_report.core.results import Analysis, ItemAnalysis, ItemResult
 from icc_report.irt.batch import expected_score
 from icc_report.irt.item_batches import probabilities
 
-Result = ItemAnalysis | Unestimated
-
 STILL = 0.0005  # prints as 0.000, and is more than rounding parameters to three decimals causes
-FIELDS = (
-    "model",
-    "parameters",
-    "se",
-    "scale",
-    "topic",
-    "stem",
-    "image",
-    "alt",
-    "options",
-    "key",
-    "scores",
-    "marks",
-    "mark_means",
-    "mark_range",
-    "reverse",
-    "meta",
-    "accept",
-)
+# Items are matched by id, and the model shows whether one has parameters.
+FIELDS = ["model", "parameters", *(name for name in ITEM_FIELDS if name not in ("id", "model", "unestimated"))]
 JUDGED = {"model", "parameters", "se", "scale", "options", "accept"}  # the fields that labels and flags rest on
 NO_CURVES = np.empty((0, len(GRID)))  # of an item without parameters
 NEARLY_ALL = 0.8
@@ -45,8 +26,8 @@ FEWEST_ERRORS = 4  # a shift of fewer standard errors could be chance
 
 
 class Change(NamedTuple):
-    old: Result
-    new: Result
+    old: ItemResult
+    new: ItemResult
     fields: list[str]  # those of FIELDS and D that differ
     labels: list[str]  # the interpreters that say something else
     flags: list[str]  # the codes of the open flags that came or went
@@ -80,8 +61,8 @@ class Shift(NamedTuple):
 class Comparison:
     old: Analysis
     new: Analysis
-    added: list[Result]
-    removed: list[Result]
+    added: list[ItemResult]
+    removed: list[ItemResult]
     changed: list[Change]  # the rescored first, then the furthest moved
     shifts: list[Shift]
 
@@ -105,7 +86,7 @@ def compare(old: Analysis, new: Analysis) -> Comparison:
     """Match items by id. Movement is the root mean square gap between two curves, over the new population."""
     before = {result.item.id: result for result in old.everything}
     after = {result.item.id: result for result in new.everything}
-    by_scale: dict[str, list[tuple[Result, Result]]] = {}
+    by_scale: dict[str, list[tuple[ItemResult, ItemResult]]] = {}
     for name, result in after.items():
         if name in before:
             by_scale.setdefault(result.scale.name, []).append((before[name], result))
@@ -131,7 +112,7 @@ def _importance(change: Change) -> tuple[bool, bool, float]:
 
 
 def _changes(
-    pairs: Sequence[tuple[Result, Result]], old: Analysis, new: Analysis, population: Population
+    pairs: Sequence[tuple[ItemResult, ItemResult]], old: Analysis, new: Analysis, population: Population
 ) -> Iterator[Change]:
     changes = []
     for was, now in pairs:
@@ -153,7 +134,7 @@ def _judged_alike(old: Scale, new: Scale) -> bool:
     return (old.kind, old.D, old.population) == (new.kind, new.D, new.population)
 
 
-def _fields(old: Result, new: Result) -> list[str]:
+def _fields(old: ItemResult, new: ItemResult) -> list[str]:
     fields = [name for name in FIELDS if _meaning(old.item, name) != _meaning(new.item, name)]
     if old.scale.D != new.scale.D and JUDGED.intersection(fields):  # alone, it is a change of the scale
         fields.append("D")
@@ -171,9 +152,9 @@ def _meaning(item: Item, field: str) -> object:
     return getattr(item, field)
 
 
-def _labels(old: Result, new: Result) -> list[str]:
+def _labels(old: ItemResult, new: ItemResult) -> list[str]:
     """A label counts only if its word differs too: a slope that the model fixes is called so in every band."""
-    if isinstance(old, Unestimated) or isinstance(new, Unestimated):
+    if old.item.unestimated or new.item.unestimated:
         return []
     names = []
     for name in {**old.verdicts, **new.verdicts}:
@@ -183,12 +164,12 @@ def _labels(old: Result, new: Result) -> list[str]:
     return names
 
 
-def _codes(result: Result) -> set[str]:
+def _codes(result: ItemResult) -> set[str]:
     return {flag.code for flag in result.open_flags}
 
 
-def _probabilities(results: Sequence[Result], analysis: Analysis, population: Population) -> dict[str, Array]:
-    results = [result for result in results if isinstance(result, ItemAnalysis)]
+def _probabilities(results: Sequence[ItemResult], analysis: Analysis, population: Population) -> dict[str, Array]:
+    results = [result for result in results if not result.item.unestimated]
     found: dict[str, Array] = {}
     for scale in {result.scale.name: result.scale for result in results}.values():
         items = [result.item for result in results if result.scale is scale]
@@ -211,7 +192,7 @@ def _with_movement(change: Change, old_p: Array, new_p: Array) -> Change:
     return change._replace(movement=movement, old_curves=old_p[:, CHART], new_curves=new_p[:, CHART])
 
 
-def _is_ordered(result: Result) -> bool:
+def _is_ordered(result: ItemResult) -> bool:
     return isinstance(result, ItemAnalysis) and result.curves.expected_score is not None
 
 
@@ -220,10 +201,10 @@ def _share_of_maximum(p: Array) -> Array:
     return expected_score(p)[None] / (len(p) - 1)
 
 
-def _shift(scale: str, pairs: Sequence[tuple[Result, Result]], population: Population) -> Iterator[Shift]:
+def _shift(scale: str, pairs: Sequence[tuple[ItemResult, ItemResult]], population: Population) -> Iterator[Shift]:
     distances, log_ratios = [], []
     for old, new in pairs:
-        if isinstance(old, Unestimated) or isinstance(new, Unestimated):
+        if not (isinstance(old, ItemAnalysis) and isinstance(new, ItemAnalysis)):
             continue
         old_b, new_b = old.traits.difficulty, new.traits.difficulty
         if old_b and new_b:

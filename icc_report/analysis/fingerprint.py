@@ -9,7 +9,7 @@ import numpy as np
 from icc_report.core.grid import CHART, GRID, TABLE, Array, normal_weights
 from icc_report.core.items import Item
 from icc_report.core.keys import keyed_labels
-from icc_report.core.results import ItemAnalysis, Unestimated
+from icc_report.core.results import ItemAnalysis, ItemResult
 from icc_report.irt.batch import expected_score
 from icc_report.support.text import fold
 
@@ -71,7 +71,7 @@ class Fingerprint(NamedTuple):
         return bool(np.sqrt((after - before) ** 2 @ normal_weights(POINTS)) > leeway)
 
 
-def fingerprint(result: ItemAnalysis | Unestimated, redacted: bool) -> str:
+def fingerprint(result: ItemResult, redacted: bool) -> str:
     """A redacted copy says nothing of the content, as a digest would let a guess at it be checked."""
     probabilities = result.curves.probabilities[:, TABLE] if isinstance(result, ItemAnalysis) else None
     whole = Fingerprint.of(result.item, probabilities)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from types import MappingProxyType
 from typing import Any
 
-from icc_report.core.evidence import Evidence
+from icc_report.core.evidence import ItemEvidence
 from icc_report.core.hooks import ContractError, Flag, Interpreter, Model, Verdict
 from icc_report.core.registry import Registry
 from icc_report.core.results import ItemAnalysis, Wording, rank
@@ -14,12 +14,12 @@ from icc_report.support.language import _, decimal, heading
 
 
 def interpret(
-    measured: ItemAnalysis, registry: Registry, wording: Wording, evidence: Evidence | None, lenient: bool = False
+    measured: ItemAnalysis, registry: Registry, wording: Wording, evidence: ItemEvidence | None, lenient: bool = False
 ) -> ItemAnalysis:
     """If `lenient`, an interpreter that fails is passed over. Any flags of `measured` stay."""
     verdicts: dict[str, Verdict] = {}
     flags = [_finish_flag(flag, measured) for flag in measured.flags]
-    result = replace(measured, wording=wording, evidence=evidence)
+    result = replace(measured, wording=wording, observed=evidence)
     object.__setattr__(result, "verdicts", MappingProxyType(verdicts))  # a view, so that each sees those before it
     for source, judge in _judges(result, registry):
         try:
@@ -38,7 +38,7 @@ def interpret(
 
 def _judges(result: ItemAnalysis, registry: Registry) -> Iterator[tuple[Interpreter | Model, Callable[..., Any]]]:
     for interpreter in registry.interpreters.values():
-        if result.evidence or not interpreter.needs_responses:
+        if result.observed or not interpreter.needs_responses:
             yield interpreter, interpreter.interpret
     model = registry.models[result.item.model]
     if model.inspect:

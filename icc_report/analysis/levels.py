@@ -56,7 +56,7 @@ def _needed(cut: str, scale: Scale, bank: Bank, data: ResponseData) -> Any:
 
 def _sat_too_little(scale: Scale, forms: Forms, data: ResponseData, answered: Array) -> Any:
     """Those with under half of the shortest test that people take."""
-    ids = {item.id for item in data.content.items if item.scale == scale.name}
+    ids = {item.id for item in data.content.everything if item.scale == scale.name}
     lengths = [len(form.ids & ids) for form in forms().values() if form.ids & ids]
     shortest = min([np.median(answered[answered > 0]), *lengths])
     too_little = (answered > 0) & (answered < shortest / 2)

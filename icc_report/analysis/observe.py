@@ -8,7 +8,7 @@ import numpy as np
 
 from icc_report.analysis.categories import categories_of, has_marks_between, in_the_files_units
 from icc_report.analysis.statistics import item_evidence, scale_evidence
-from icc_report.core.evidence import Evidence
+from icc_report.core.evidence import ItemEvidence, ScaleEvidence
 from icc_report.core.grid import Array, normal_weights
 from icc_report.core.items import Bank, Item, items_by_scale
 from icc_report.core.response_data import DataRecord, Note, ResponseData
@@ -19,14 +19,14 @@ from icc_report.support.language import N_
 
 
 class Observed(NamedTuple):
-    scales: dict[str, Evidence]
-    items: dict[str, Evidence]
+    scales: dict[str, ScaleEvidence]
+    items: dict[str, ItemEvidence]
     record: DataRecord | None = None
 
 
 def as_read(bank: Bank, data: ResponseData) -> Bank:
     """The bank, with the keys, reversals, stems and marks by which its responses were read."""
-    read = {item.id: item for item in data.content.items}
+    read = {item.id: item for item in data.content.everything}
 
     def updated(item: Item) -> Item:
         if item.id not in read:
@@ -41,8 +41,8 @@ def as_read(bank: Bank, data: ResponseData) -> Bank:
     scales = {
         name: replace(scale, kind=data.content.scales.get(name, scale).kind) for name, scale in bank.scales.items()
     }
-    items, unestimated = (tuple(map(updated, some)) for some in (bank.items, bank.unestimated))
-    return replace(bank, items=items, unestimated=unestimated, scales=scales, title=bank.title or data.content.title)
+    items = tuple(map(updated, bank.everything))
+    return replace(bank, everything=items, scales=scales, title=bank.title or data.content.title)
 
 
 def observe_bank(bank: Bank, data: ResponseData) -> Observed:

@@ -36,7 +36,7 @@ def refuse(data: ResponseData, message: str) -> NoReturn:
 def sorted_out(data: ResponseData, anchors: Mapping[str, Anchors]) -> list[Item]:
     """Each item but the anchors, with its categories, and with the reason if it can have no parameters."""
     kept = {item.id for each in anchors.values() for item in each.items}
-    items = [_blank(data, item) for item in data.content.items if item.id not in kept]
+    items = [_blank(data, item) for item in data.content.everything if item.id not in kept]
     alone = () if anchors else _alone(data, items)
     return [replace(item, unestimated="alone", model="") if item.id in alone else item for item in items]
 

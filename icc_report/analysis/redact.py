@@ -1,25 +1,26 @@
 """A redacted item, built from a list of what may stay. A field that is not listed here is secret."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from icc_report.analysis.interpret import interpret
 from icc_report.analysis.unestimated import explain
 from icc_report.core.decisions import Decision
-from icc_report.core.evidence import Evidence, ItemId
+from icc_report.core.evidence import ItemEvidence, ScaleEvidence
 from icc_report.core.hooks import Flag, Statistic, Verdict
-from icc_report.core.items import Item, meta_text
+from icc_report.core.items import ITEM_FIELDS, Item, ItemId, meta_text
 from icc_report.core.registry import Registry
 from icc_report.core.response_data import DataRecord
-from icc_report.core.results import ItemAnalysis, Unestimated
+from icc_report.core.results import ItemAnalysis, ItemResult
+from icc_report.support.frozen import frozen
 from icc_report.support.language import NOTHING, _, decimal
 
-PUBLIC_OF_ITEM = ("model", "parameters", "se", "scale", "topic", "option_count", "line")
-PUBLIC_OF_MARKS = ("scores", "marks", "mark_means", "mark_range", "unestimated")
-PUBLIC_OF_RESULT = ("scale", "traits", "curves", "cutoffs", "wording")
+PUBLIC_OF_ITEM = ["parameters", "option_count", "line", *(name for name, each in ITEM_FIELDS.items() if each.public)]
 PUBLIC_CONDITIONS = ("model", "scale", "topic", "decision")
+
+Observed = TypeVar("Observed", ItemEvidence, ScaleEvidence)
 
 # An id may be the question itself, as survey tools make it. A code has at most one word, and then numbers.
 CODE = re.compile(
@@ -41,28 +42,30 @@ def public_id(item: Item, position: int) -> str:
     return item.id if CODE.fullmatch(name) else f"[{position}]"
 
 
-def redact(result: ItemAnalysis, names: Mapping[str, str], registry: Registry) -> ItemAnalysis:
-    """Any sentence might quote the item, so only those stay that the interpreters also say without its content."""
+def redact(result: ItemResult, names: Mapping[str, str], registry: Registry) -> ItemResult:
+    """Return a result without the item's content. `names` has each item's public name, by its id.
+
+    Any sentence might quote the item, so a sentence stays only if it is also said without the content.
+    """
     withheld = _("The details are withheld from this copy.")
     item = _public_item(result.item, names[result.item.id], withheld)
-    evidence = public_evidence(result.evidence, registry.item_statistics, names)
-    bare = ItemAnalysis(item=item, evidence=evidence, **_fields(result, PUBLIC_OF_RESULT))
-    blind = interpret(bare, registry, result.wording, evidence, lenient=True)  # some cannot do without the content
+    evidence = public_evidence(result.observed, registry, names) if result.observed else None
+    blind = _judge_again(result, item, evidence, registry)
     secrets = _secrets(result.item, item.id)
     verdicts = {
         interpreter: _verdict(verdict, blind.verdicts.get(interpreter), secrets, withheld)
         for interpreter, verdict in result.verdicts.items()
     }
     flags = tuple(_flag(flag, blind, withheld) for flag in result.flags)
-    return replace(bare, verdicts=verdicts, flags=flags)
+    return replace(blind, verdicts=verdicts, flags=flags)
 
 
-def redact_unestimated(result: Unestimated, names: Mapping[str, str], registry: Registry) -> Unestimated:
-    withheld = _("The details are withheld from this copy.")
-    item = _public_item(result.item, names[result.item.id], withheld)
-    evidence = public_evidence(result.evidence, registry.item_statistics, names)
-    blind = explain(item, result.scale, evidence)
-    return replace(blind, flags=tuple(_flag(flag, blind, withheld) for flag in result.flags))
+def _judge_again(result: ItemResult, item: Item, evidence: ItemEvidence | None, registry: Registry) -> ItemResult:
+    """Return what is said of an item when only its public fields and evidence are known."""
+    if not isinstance(result, ItemAnalysis):
+        return explain(item, result.scale, evidence)
+    bare = ItemAnalysis(item, result.scale, result.traits, result.curves, result.cutoffs)
+    return interpret(bare, registry, result.wording, evidence, lenient=True)  # some cannot do without the content
 
 
 def public_record(record: DataRecord | None) -> DataRecord | None:
@@ -80,19 +83,27 @@ def public_decisions(decisions: Mapping[str, tuple[Decision, ...]]) -> dict[str,
 
 
 def _public_item(item: Item, name: str, withheld: str) -> Item:
-    return Item(id=name, accept=dict.fromkeys(item.accept, withheld), **_fields(item, PUBLIC_OF_ITEM + PUBLIC_OF_MARKS))
+    public = {field: getattr(item, field) for field in PUBLIC_OF_ITEM}
+    return Item(id=name, accept=dict.fromkeys(item.accept, withheld), **public)
 
 
-def public_evidence(
-    evidence: Evidence | None, statistics: Mapping[str, Statistic], names: Mapping[str, str]
-) -> Evidence | None:
-    if evidence is None:
-        return None
-    values = {}
-    for name in evidence:
-        empty = () if isinstance(evidence[name], tuple) else None
-        values[name] = _renamed(evidence[name], names) if statistics[name].public else empty
-    return Evidence(values)
+def public_evidence(evidence: Observed, registry: Registry, names: Mapping[str, str]) -> Observed:
+    """Return the evidence with the secret statistics emptied, and with public names for any items that it names."""
+    per = "item" if isinstance(evidence, ItemEvidence) else "scale"
+    built_in = _public_values(vars(evidence), registry.built_in_statistics[per], names)
+    extra = _public_values(evidence.extra, registry.plugins_statistics[per], names)
+    return type(evidence)(**built_in, extra=frozen(extra))
+
+
+def _public_values(
+    values: Mapping[str, Any], statistics: Sequence[Statistic], names: Mapping[str, str]
+) -> dict[str, Any]:
+    public = {}
+    for statistic in statistics:
+        value = values[statistic.name]
+        empty = () if isinstance(value, tuple) else None
+        public[statistic.name] = _renamed(value, names) if statistic.public else empty
+    return public
 
 
 def _renamed(value: Any, names: Mapping[str, str]) -> Any:
@@ -106,12 +117,10 @@ def _renamed(value: Any, names: Mapping[str, str]) -> Any:
     return value
 
 
-def _fields(record: object, names: tuple[str, ...]) -> dict[str, Any]:
-    return {name: getattr(record, name) for name in names}
-
-
 def _secrets(item: Item, public_name: str) -> list[str]:
-    texts = [item.key, item.stem, item.alt, *item.options.values(), *map(meta_text, item.meta.values())]
+    secret = [name for name, each in ITEM_FIELDS.items() if each.kind in ("name", "text") and not each.public]
+    texts = [getattr(item, name) for name in secret if name != "id"]
+    texts += [*item.options.values(), *map(meta_text, item.meta.values())]
     if item.id != public_name:
         texts.append(item.id)
     return [text for text in texts if text]
@@ -130,7 +139,7 @@ def _verdict(verdict: Verdict, blind: Verdict | None, secrets: list[str], withhe
     return kept
 
 
-def _flag(flag: Flag, blind: ItemAnalysis | Unestimated, withheld: str) -> Flag:
+def _flag(flag: Flag, blind: ItemResult, withheld: str) -> Flag:
     accepted = blind.item.accept.get(flag.code)
     if (said := replace(flag, accepted=accepted)) in blind.flags:
         return said

@@ -5,21 +5,18 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
 
 from icc_report.analysis.fingerprint import POINTS, ROUNDING, STILL, Fingerprint, id_digest
 from icc_report.analysis.redact import public_id
 from icc_report.bank.decisions import Mark, read_marks
 from icc_report.core.decisions import Decision, outcome_of
 from icc_report.core.items import Bank, Item, items_by_scale
-from icc_report.core.results import ItemAnalysis, Unestimated
+from icc_report.core.results import ItemResult
 from icc_report.irt.item_batches import probabilities
 from icc_report.support.errors import BankError, DecisionsError, Problem, quoted, suggest
 from icc_report.support.language import _
 from icc_report.support.tables import WHOLE
 from icc_report.support.text import fold
-
-Result = TypeVar("Result", ItemAnalysis, Unestimated)
 
 NUMBER_OR_DATE = re.compile(r"[\d\s.,/:+E年月日-]+")
 DATE_WITH_MONTH = re.compile(r"\d+[.\s-]+[^\W\d]{3}\.?|[^\W\d]{3}[\s-]\d+")  # Jan-02 in any language, but NUM-02 too
@@ -54,7 +51,7 @@ def read_decisions(paths: Sequence[Path], bank: Bank) -> dict[str, tuple[Decisio
     return {item_id: tuple(dict.fromkeys(own)) for item_id, own in decisions.items()}
 
 
-def with_decisions(result: Result, decisions: tuple[Decision, ...]) -> Result:
+def with_decisions(result: ItemResult, decisions: tuple[Decision, ...]) -> ItemResult:
     """An item that is accepted needs no further review, whatever its flags."""
     if not decisions:
         return result
@@ -71,6 +68,11 @@ class _Ids:
     def __init__(self, bank: Bank) -> None:
         items = bank.everything
         self.exact = {public_id(item, at): item for at, item in enumerate(items, 1)} | {item.id: item for item in items}
+        # Version 0.2.0 counted the items without parameters last.
+        self.by_former_position = {
+            public_id(item, at): item for at, item in enumerate([*bank.items, *bank.unestimated], 1)
+        }
+        self.bank = bank
         self.alike: dict[str, list[Item]] = {}
         self.by_digest: dict[str, list[Item]] = {}
         for item in items:
@@ -84,8 +86,18 @@ class _Ids:
             return owners[0]
         if seen and seen.id != id_digest(mark.id) and self.was_deleted(mark):
             return None
+        if seen and mark.id.startswith("[") and (item := self.at_position(mark.id, seen)):
+            return item
         alike = self.alike.get(_as_typed(mark.id), [])
         return self.exact.get(mark.id) or (alike[0] if len(alike) == 1 else None)
+
+    def at_position(self, name: str, seen: Fingerprint) -> Item | None:
+        """Return the item that a redacted copy called `name`, where its curve must tell which of two that was."""
+        candidates = [item for item in (self.exact.get(name), self.by_former_position.get(name)) if item]
+        if len({item.id for item in candidates}) == 1:
+            return candidates[0]
+        now = _fingerprints(candidates, self.bank)
+        return next((item for item in candidates if not seen.differs_from(now[item.id], ROUNDING)), None)
 
     def may_be_converted(self, cell: str) -> bool:
         """A spreadsheet saves the id 1.10 as 1.1, which may be another item's, and 1-2 as a date."""

@@ -18,7 +18,7 @@ from icc_report.core.items import Bank, Item, items_by_scale
 from icc_report.core.response_data import NO_PLACE, NOT_GIVEN, OTHER_KEYS, ResponseData
 from icc_report.core.scores import PersonScores
 from icc_report.irt.abilities import eap, maximum_likelihood
-from icc_report.responses.read import read_responses
+from icc_report.responses.read import AnyResponses, read_responses
 from icc_report.support.errors import IccReportError, some
 
 METHODS = ("eap", "wle")
@@ -26,7 +26,7 @@ METHODS = ("eap", "wle")
 log = logging.getLogger(__name__)
 
 
-def score(bank: Bank, responses: Any, method: str = "eap") -> PersonScores:
+def score(bank: Bank, responses: AnyResponses, method: str = "eap") -> PersonScores:
     """Score `Responses`, a file or a table against a bank: by the posterior's mean, or Warm's estimate."""
     if method not in METHODS:
         raise IccReportError(f"The method must be eap or wle, not '{method}'.")
@@ -75,12 +75,11 @@ def _without_stale_curves(given: Bank, bank: Bank) -> Bank:
         "count them too, calibrate again with the new key.",
         some(stale),
     )
-    items = tuple(replace(item, unestimated="rekeyed", marks=()) if item.id in stale else item for item in bank.items)
-    return replace(bank, items=items)
+    return bank.with_items(replace(item, unestimated="rekeyed", marks=()) for item in bank.items if item.id in stale)
 
 
 def _warn(bank: Bank, data: ResponseData) -> None:
-    scored = [item for item in bank.items if item.id in data.items and not item.unestimated]
+    scored = [item for item in bank.items if item.id in data.items]
     if falling := [item.id for item in scored if item.parameters.get("a", 0) < 0]:
         log.warning("A higher score lowers θ on %s, whose slope is negative. Check the key.", some(falling))
     ids = data.roster.ids

@@ -1,31 +1,42 @@
 """Passing a sample through the statistics, ours and the plugins'."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from icc_report.core.evidence import Evidence
+from icc_report.core.evidence import ItemEvidence, ScaleEvidence
 from icc_report.core.hooks import ContractError, Statistic
 from icc_report.core.registry import Registry
 from icc_report.core.sample import ItemSample, Sample
+from icc_report.support.frozen import frozen
 from icc_report.support.progress import track
 
 
-def scale_evidence(sample: Sample, registry: Registry) -> Evidence:
-    return Evidence({name: _compute(each, sample, registry) for name, each in registry.scale_statistics.items()})
+def scale_evidence(sample: Sample, registry: Registry) -> ScaleEvidence:
+    built_in = {each.name: _compute(each, sample, registry) for each in registry.built_in_statistics["scale"]}
+    extra = {each.name: _compute(each, sample, registry) for each in registry.plugins_statistics["scale"]}
+    return ScaleEvidence(**built_in, extra=frozen(extra))
 
 
-def item_evidence(sample: Sample, registry: Registry) -> dict[str, Evidence]:
-    """An item at a time, as the arrays that its statistics share are as long as the sample."""
+def item_evidence(sample: Sample, registry: Registry) -> dict[str, ItemEvidence]:
+    """Return each item's evidence. Items are taken one by one, as each needs arrays as long as the sample."""
+    ours, theirs = registry.built_in_statistics["item"], registry.plugins_statistics["item"]
     found = {}
     for place, item in enumerate(track(sample.items, "Weighing the evidence")):
         responses = ItemSample(sample, place)
-        for name, statistic in registry.item_statistics.items():
-            responses.evidence[name] = _compute(statistic, responses, registry, item.id)
-        found[item.id] = Evidence(responses.evidence)
+        built_in = _compute_in_turn(ours, responses, registry)
+        extra = _compute_in_turn(theirs, responses, registry)
+        found[item.id] = ItemEvidence(**built_in, extra=frozen(extra))
     return found
+
+
+def _compute_in_turn(statistics: Sequence[Statistic], responses: ItemSample, registry: Registry) -> dict[str, Any]:
+    """Return the statistics' values by name. Each statistic can read those before it in `responses.evidence`."""
+    for statistic in statistics:
+        responses.evidence[statistic.name] = _compute(statistic, responses, registry, responses.item.id)
+    return {statistic.name: responses.evidence[statistic.name] for statistic in statistics}
 
 
 def _compute(statistic: Statistic, sample: Sample | ItemSample, registry: Registry, item: str | None = None) -> Any:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from icc_report.core.evidence import OMITTED, OTHER, Evidence
+from icc_report.core.evidence import OMITTED, OTHER, ItemEvidence
 from icc_report.core.hooks import NO_PARAMETERS, Flag, Level
 from icc_report.core.items import Item, Scale
 from icc_report.core.results import Unestimated
@@ -11,13 +11,14 @@ from icc_report.support.language import _, percent
 MISKEY_SEVERITY = 100  # above that of any item with parameters
 
 
-def explain(item: Item, scale: Scale, evidence: Evidence | None) -> Unestimated:
+def explain(item: Item, scale: Scale, evidence: ItemEvidence | None) -> Unestimated:
     flag = _no_parameters(item, evidence)
     shown = _unchosen_key(evidence) or flag
-    return Unestimated(item, scale, flag.text, (replace(shown, accepted=item.accept.get(shown.code)),), evidence)
+    flags = (replace(shown, accepted=item.accept.get(shown.code)),)
+    return Unestimated(item, scale, flag.text, flags=flags, observed=evidence)
 
 
-def _no_parameters(item: Item, evidence: Evidence | None) -> Flag:
+def _no_parameters(item: Item, evidence: ItemEvidence | None) -> Flag:
     def flag(level: Level, title: str, text: str, advice: str) -> Flag:
         return Flag(NO_PARAMETERS, level, text, advice, title=title, severity=70)
 
@@ -34,7 +35,7 @@ def _no_parameters(item: Item, evidence: Evidence | None) -> Flag:
     return flag("review", _("Everyone has the same score"), text, check)
 
 
-def _unchosen_key(evidence: Evidence | None) -> Flag | None:
+def _unchosen_key(evidence: ItemEvidence | None) -> Flag | None:
     options = [option for option in evidence.options if option.label not in (OMITTED, OTHER)] if evidence else []
     keys = [option for option in options if option.is_key]
     if not keys or len(keys) == len(options) or any(option.n for option in keys):

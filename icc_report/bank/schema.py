@@ -22,13 +22,14 @@ from icc_report.bank.fields import (
 )
 from icc_report.bank.tree import Node
 from icc_report.core.hooks import Model, Parameter
+from icc_report.core.item_fields import ItemField
+from icc_report.core.items import ITEM_FIELDS, PARAMETER_SPELLINGS
 from icc_report.support import limits
 from icc_report.support.text import to_number
 
 if TYPE_CHECKING:
     from icc_report.core.registry import Registry
 
-SPELLINGS = {"discrimination": "a", "difficulty": "b", "guessing": "c"}
 PROSE = TextField(limits.TEXT_CHARACTERS)
 POSITIVE = NumberField(Parameter("", at_least=1 / limits.MAGNITUDE))
 COUNT = NumberField(Parameter("", at_least=1), whole=True)
@@ -80,48 +81,34 @@ class Later:
         return {}
 
 
+READERS_BY_KIND: dict[str, Field] = {
+    "name": TextField(),
+    "text": PROSE,
+    "yes or no": BOOLEAN,
+    "numbers": NumberListField(NumberField()),
+    "whole numbers": NumberListField(NumberField(Parameter("", at_least=0, below=limits.CATEGORIES), whole=True)),
+}
+SPECIAL_READERS: dict[str, Field] = {
+    "se": Later(),
+    "image": TextField(1000),
+    "options": Options(),
+    "meta": Named(Anything()),
+    "accept": Named(PROSE),
+}
+
+
+def _reader(name: str, declared: ItemField) -> Field:
+    if declared.kind == "special":
+        return SPECIAL_READERS[name]
+    if declared.kind == "choice":
+        return Choice({choice: choice for choice in declared.choices})
+    return READERS_BY_KIND[declared.kind]
+
+
 ITEM = Record(
-    {
-        "id": TextField(),
-        "model": TextField(),
-        "se": Later(),
-        "scale": TextField(),
-        "topic": TextField(),
-        "stem": PROSE,
-        "image": TextField(1000),
-        "alt": PROSE,
-        "options": Options(),
-        "key": PROSE,
-        "scores": NumberListField(NumberField(Parameter("", at_least=0, below=limits.CATEGORIES), whole=True)),
-        "marks": NumberListField(NumberField()),
-        "mark_means": NumberListField(NumberField()),
-        "mark_range": NumberListField(NumberField()),
-        "reverse": BOOLEAN,
-        "unestimated": Choice({reason: reason for reason in ("same-score", "no-answers", "alone")}),
-        "meta": Named(Anything()),
-        "accept": Named(PROSE),
-    },
-    help={
-        "id": "The item's name, kept exactly as typed. The default is its position.",
-        "model": "The item response model. The default follows from the parameters given.",
-        "se": "Standard errors, by parameter.",
-        "scale": "The scale that the item measures. Different scales are never summed.",
-        "topic": "A content area, for tables and filters.",
-        "stem": "The question, as plain text with $...$ maths.",
-        "image": "A picture in the bank's folder or below.",
-        "alt": "What the picture shows, for readers who cannot see it.",
-        "options": "The options by label, a list of them, or their number.",
-        "key": "The label of the right option, or the answer.",
-        "scores": "The score that each category stands for, counted from the responses' lowest.",
-        "marks": "The mark or code at which each category starts, if not 0, 1, 2 and so on.",
-        "mark_means": "The mean mark in each category, where several marks share one.",
-        "mark_range": "The least and the most that the item can give, if not the ends of its marks.",
-        "reverse": "Its scores in a table of responses run the other way.",
-        "unestimated": "Why calibration could give it no parameters.",
-        "meta": "Anything else; shown on the item's card.",
-        "accept": "Flags that have been looked into, each with the reason for keeping the item.",
-    },
-    spellings=SPELLINGS,
+    {name: _reader(name, declared) for name, declared in ITEM_FIELDS.items()},
+    help={name: declared.help for name, declared in ITEM_FIELDS.items()},
+    spellings=PARAMETER_SPELLINGS,
 )
 
 SCALE = Record(
@@ -217,4 +204,4 @@ def error_schema(model: Model) -> Record:
 
 
 def _spellings(model: Model) -> dict[str, str]:
-    return {long: short for long, short in SPELLINGS.items() if short in {p.name for p in model.parameters}}
+    return {long: short for long, short in PARAMETER_SPELLINGS.items() if short in {p.name for p in model.parameters}}

@@ -12,7 +12,7 @@ import yaml
 
 from icc_report.bank.fields import LATEX_ESCAPE
 from icc_report.core.hooks import Cutoffs
-from icc_report.core.items import FORMAT, Bank, Item, Scale
+from icc_report.core.items import FORMAT, ITEM_FIELDS, Bank, Item, Scale
 from icc_report.core.registry import Registry
 from icc_report.support.drafts import write_files
 from icc_report.support.errors import IccReportError
@@ -116,13 +116,15 @@ def own_cutoffs(in_force: Mapping[str, Cutoffs], registry: Registry) -> dict[str
 
 
 def _item(item: Item) -> dict[str, Any]:
-    numbers = {"id": item.id, **_given({"model": item.model, "unestimated": item.unestimated}), **item.parameters}
-    numbers |= _given({"se": OneLine(item.se), "scale": item.scale, "topic": item.topic})
-    content = {"stem": item.stem, "image": item.image.name if item.image else "", "alt": item.alt}
-    choices = {"options": item.options or item.option_count, "key": item.key, "scores": item.scores}
-    marks = {"marks": item.marks, "mark_means": item.mark_means, "mark_range": item.mark_range, "reverse": item.reverse}
-    fields = numbers | _given({**content, **choices, **marks, "meta": item.meta, "accept": item.accept})
-    return fields if any([*content.values(), item.options, item.meta, item.accept]) else OneLine(fields)
+    """Return an item's keys as a bank has them. An item that is only numbers and names takes one line."""
+    values = {name: getattr(item, name) for name in ITEM_FIELDS}
+    values["se"] = OneLine(item.se)
+    values["image"] = item.image and item.image.name
+    values["options"] = item.options or item.option_count
+    first = {"id": item.id, "model": item.model, "unestimated": item.unestimated}
+    fields = _given(first) | dict(item.parameters) | _given(values)
+    texts = [values[name] for name, declared in ITEM_FIELDS.items() if declared.kind == "text" and name != "key"]
+    return fields if any([*texts, item.image, item.options, item.meta, item.accept]) else OneLine(fields)
 
 
 def _events(value: Any) -> Iterator[yaml.Event]:

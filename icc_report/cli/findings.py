@@ -122,7 +122,7 @@ class Examination:
             return
         self.item_count += analysis.bank_size
         self.has_responses |= responses is not None
-        self.has_compared_groups |= any(result.evidence and result.evidence.dif for result in analysis.items)
+        self.has_compared_groups |= any(result.observed and result.observed.dif for result in analysis.items)
         self.findings += _flags(str(path), analysis)
         self.findings += _bad_formulas(str(path), analysis)
         if self.decisions:

@@ -20,7 +20,7 @@ from icc_report.core.hooks import (
     Statistic,
     Writer,
 )
-from icc_report.core.items import ITEM_KEYS
+from icc_report.core.items import ITEM_FIELDS, PARAMETER_SPELLINGS
 from icc_report.support.errors import suggest
 
 Contribution = Model | Interpreter | Importer | ResponseImporter | Writer | Section | Statistic
@@ -125,7 +125,7 @@ def _check_model(model: Model) -> None:
         raise ContractError(f"the formula of '{model.name}' lost a backslash. Write it as r'...'")
     names = [parameter.name for parameter in model.parameters]
     for parameter in model.parameters:
-        if parameter.name.casefold() in {*ITEM_KEYS, "theta"}:
+        if parameter.name.casefold() in {*ITEM_FIELDS, *PARAMETER_SPELLINGS, "theta"}:
             raise ContractError(f"the parameter name '{parameter.name}' is reserved. Choose another")
         if [name.casefold() for name in names].count(parameter.name.casefold()) > 1:
             raise ContractError(f"'{model.name}' has two parameters named '{parameter.name}'")

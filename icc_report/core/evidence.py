@@ -1,8 +1,12 @@
 """What responses say about an item or a scale. Everything here describes a group; nothing describes a person."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, fields
+from functools import cached_property
 from typing import Any, NamedTuple
 
+from icc_report.core.groups import Dif, GroupComparison, Groups
+from icc_report.core.items import ItemId
 from icc_report.support.frozen import frozen
 from icc_report.support.language import N_
 
@@ -12,7 +16,11 @@ NEARLY_EVERYONE = 0.9  # the share who must have been given every item for it to
 
 
 class Evidence:
-    """Each statistic's value by its name, as `evidence.item_rest` or `evidence["item_rest"]`."""
+    """Each statistic's value by its name, as `evidence.item_rest` or `evidence["item_rest"]`.
+
+    A plugin's statistic takes the place of a built-in one that has its name. So the package itself reads the typed
+    `ItemEvidence` and `ScaleEvidence`, and uses this only to list the statistics.
+    """
 
     def __init__(self, values: Mapping[str, Any]) -> None:
         vars(self).update({name: frozen(value) for name, value in values.items()})
@@ -74,10 +82,11 @@ class ChiSquare(NamedTuple):
     p: float
 
 
-class ItemId(str):
-    """An item's id within a statistic's value. A redacted copy has the item's public name in its place."""
+class ScoreBins(NamedTuple):
+    """The bars of a histogram of totals: the first begins at `start`, and each spans `step`."""
 
-    __slots__ = ()
+    start: float
+    step: float
 
 
 class OpposedSets(NamedTuple):
@@ -105,3 +114,70 @@ class Dimensions(NamedTuple):
     expected: tuple[float, ...]
     limit: float
     sides: tuple[tuple[ItemId, ...], ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TypedEvidence:
+    """The built-in statistics as fields, and the plugins' in `extra`. docs/data.md defines each."""
+
+    extra: Mapping[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def by_name(self) -> Evidence:
+        """Return every statistic under its name."""
+        built_in = {each.name: getattr(self, each.name) for each in fields(self) if each.name != "extra"}
+        return Evidence({**built_in, **self.extra})
+
+
+@dataclass(frozen=True, kw_only=True)
+class ItemEvidence(TypedEvidence):
+    n: int
+    mean: float | None
+    maximum: float
+    percent_correct: float | None
+    item_rest: float | None
+    expected_item_rest: float | None
+    alpha_without: float | None
+    frequencies: tuple[Frequency, ...] | None
+    floor: float | None
+    ceiling: float | None
+    trusted: bool
+    s_x2: ChiSquare | None
+    group_x2: ChiSquare | None
+    rmsd: float | None
+    misfit_p: float | None
+    infit: float | None
+    outfit: float | None
+    points: tuple[ObservedPoint, ...]
+    options: tuple[OptionEvidence, ...]
+    opposed: OpposedSets | None
+    dependent_on: tuple[DependentPair, ...]
+    twins: Twins | None
+    dif: tuple[Dif, ...]
+    dif_class: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScaleEvidence(TypedEvidence):
+    n: int
+    items: int
+    complete: int
+    maximum: float | None
+    mean: float | None
+    median: float | None
+    sd: float | None
+    sem: float | None
+    alpha: float | None
+    score_bins: ScoreBins | None
+    score_counts: tuple[int, ...]
+    calibrated: bool
+    theta_mean: float
+    theta_sd: float
+    reliability: float | None
+    ability_counts: tuple[int, ...]
+    eigenvalues: tuple[float, ...] | None
+    dimensions: Dimensions | None
+    srmsr: float | None
+    dependent_pairs: tuple[DependentPair, ...]
+    groups: tuple[Groups, ...]
+    comparisons: tuple[GroupComparison, ...]

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from icc_report.core.evidence import ItemId
+from icc_report.core.items import ItemId
 
 
 class Group(NamedTuple):

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar
 
+from icc_report.core.item_fields import declared_fields, item_field
 from icc_report.core.keys import key_answers
-from icc_report.support.frozen import freeze_fields
-from icc_report.support.language import brief, decimal
+from icc_report.support.frozen import EMPTY, freeze_fields
+from icc_report.support.language import N_, brief, decimal
 
 if TYPE_CHECKING:
     from icc_report.core.grid import Array
@@ -19,12 +20,6 @@ if TYPE_CHECKING:
     from icc_report.core.registry import Registry
 
 FORMAT = 1
-# No parameter may be named like one of an item's own keys.
-ITEM_KEYS = {
-    *("id", "model", "se", "scale", "topic", "stem", "image", "alt", "options", "key", "scores", "meta", "accept"),
-    *("marks", "mark_means", "mark_range", "reverse", "unestimated"),
-    *("discrimination", "difficulty", "guessing"),
-}
 Values = Mapping[str, Any]  # each a float, or a tuple of floats
 Position = TypeVar("Position", float, "Array")
 FARTHEST = 6  # SDs from the mean
@@ -118,6 +113,12 @@ class Scale:
         freeze_fields(self, "cut_scores", "stated_cuts")
 
 
+class ItemId(str):
+    """An item's id within a statistic's value. A redacted copy has the item's public name in its place."""
+
+    __slots__ = ()
+
+
 @dataclass(frozen=True)
 class Image:
     name: str
@@ -127,27 +128,76 @@ class Image:
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    id: str
-    model: str
-    parameters: Values
-    se: Values = field(default_factory=dict)
-    scale: str = ""
-    topic: str = ""
-    stem: str = ""
-    image: Image | None = None
-    alt: str = ""
-    options: Mapping[str, str] = field(default_factory=dict)
+    """One item. Each `item_field` is a key in a bank, and so is each of its model's parameters."""
+
+    id: str = item_field("", "name", "The item's name, kept exactly as typed. The default is its position.")
+    model: str = item_field(
+        "", "name", "The item response model. The default follows from the parameters given.", public=True
+    )
+    parameters: Values = field(default_factory=dict)
+    se: Values = item_field(
+        EMPTY, "special", "Standard errors, by parameter.", title=N_("standard errors"), public=True
+    )
+    scale: str = item_field(
+        "", "name", "The scale that the item measures. Different scales are never summed.", public=True
+    )
+    topic: str = item_field("", "name", "A content area, for tables and filters.", title=N_("topic"), public=True)
+    stem: str = item_field("", "text", "The question, as plain text with $...$ maths.", title=N_("wording"))
+    image: Image | None = item_field(None, "special", "A picture in the bank's folder or below.", title=N_("picture"))
+    alt: str = item_field(
+        "", "text", "What the picture shows, for readers who cannot see it.", title=N_("picture’s description")
+    )
+    options: Mapping[str, str] = item_field(
+        EMPTY, "special", "The options by label, a list of them, or their number.", title=N_("options")
+    )
     option_count: int | None = None
-    key: str = ""
-    scores: tuple[int, ...] = ()  # the score in a response table that each category stands for, if not 0, 1, 2…
-    meta: Mapping[str, Any] = field(default_factory=dict)
-    accept: Mapping[str, str] = field(default_factory=dict)
+    key: str = item_field("", "text", "The label of the right option, or the answer.", title=N_("key"))
+    scores: tuple[int, ...] = item_field(
+        (),
+        "whole numbers",
+        "The score that each category stands for, counted from the responses' lowest.",
+        title=N_("score categories"),
+        public=True,
+    )
+    marks: tuple[float, ...] = item_field(
+        (),
+        "numbers",
+        "The mark or code at which each category starts, if not 0, 1, 2 and so on.",
+        title=N_("marks"),
+        public=True,
+    )
+    mark_means: tuple[float, ...] = item_field(
+        (),
+        "numbers",
+        "The mean mark in each category, where several marks share one.",
+        title=N_("mean marks"),
+        public=True,
+    )
+    mark_range: tuple[float, ...] = item_field(
+        (),
+        "numbers",
+        "The least and the most that the item can give, if not the ends of its marks.",
+        title=N_("range of marks"),
+        public=True,
+    )
+    reverse: bool = item_field(False, "yes or no", "Its scores in a table of responses run the other way.")
+    unestimated: str = item_field(
+        "",
+        "choice",
+        "Why calibration could give it no parameters.",
+        choices=("same-score", "no-answers", "alone"),
+        public=True,
+    )
+    meta: Mapping[str, Any] = item_field(
+        EMPTY, "special", "Anything else; shown on the item's card.", title=N_("other details")
+    )
+    accept: Mapping[str, str] = item_field(
+        EMPTY,
+        "special",
+        "Flags that have been looked into, each with the reason for keeping the item.",
+        title=N_("accepted flags"),
+    )
     line: int | None = field(default=None, compare=False)
-    marks: tuple[float, ...] = ()  # the mark or code at which each category starts, if not 0, 1, 2…
-    mark_means: tuple[float, ...] = ()  # of each category, where marks were grouped
-    mark_range: tuple[float, ...] = ()  # the least and the most that it can give, if not the ends of `marks`
-    reverse: bool = False
-    unestimated: str = ""  # why it has no model and no parameters
 
     def __post_init__(self) -> None:
         freeze_fields(self, "parameters", "se", "options", "meta", "accept")
@@ -172,29 +222,66 @@ class Item:
         return self.mark_means or self.marks or tuple(range(categories))
 
 
+ITEM_FIELDS = declared_fields(Item)
+PARAMETER_SPELLINGS = {"discrimination": "a", "difficulty": "b", "guessing": "c"}
+
+
+class Calibration(TypedDict, total=False):
+    """How a bank's parameters were estimated. A bank that was written by hand may have any of these keys, or none."""
+
+    log_likelihood: float
+    converged: bool
+    n: int
+    parameters: int
+    anchors: int
+    aic: float
+    bic: float
+    data: str  # a checksum of the responses
+    priors: bool
+    shrunk: bool
+
+
+class ReadingRules(TypedDict, total=False):
+    """How a bank's responses are to be read."""
+
+    cells: Literal["scores", "options"]
+    blank: Literal["wrong", "missing"]
+    missing: tuple[str, ...]
+    valid: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class Bank:
     title: str
     language: str
     markdown: bool
     scales: Mapping[str, Scale]
-    items: tuple[Item, ...] = field(repr=False)
+    everything: tuple[Item, ...] = field(repr=False)  # the items with and without parameters
     cutoffs: Mapping[str, Cutoffs] = field(repr=False)
-    calibration: Mapping[str, Any]
+    calibration: Calibration
     registry: Registry = field(compare=False, repr=False)
     path: Path | None = field(default=None, compare=False)
     notes: tuple[str, ...] = field(default=(), compare=False, repr=False)  # how it was imported or calibrated
-    unestimated: tuple[Item, ...] = field(default=(), repr=False)
-    responses: Mapping[str, Any] = field(default_factory=dict, repr=False)  # how its responses are to be read
+    responses: ReadingRules = field(default_factory=ReadingRules, repr=False)
     forms: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)  # the ids of each
 
     def __post_init__(self) -> None:
         freeze_fields(self, "scales", "cutoffs", "calibration", "responses", "forms")
 
-    @property
-    def everything(self) -> tuple[Item, ...]:
-        """With the items that have no parameters."""
-        return (*self.items, *self.unestimated)
+    @cached_property
+    def items(self) -> tuple[Item, ...]:
+        """Return the items that have parameters, or are yet to be calibrated."""
+        return tuple(item for item in self.everything if not item.unestimated)
+
+    @cached_property
+    def unestimated(self) -> tuple[Item, ...]:
+        """Return the items to which a calibration could give no parameters."""
+        return tuple(item for item in self.everything if item.unestimated)
+
+    def with_items(self, changed: Iterable[Item]) -> Bank:
+        """Return the bank with each of these items in the place of the one that has its id."""
+        by_id = {item.id: item for item in changed}
+        return replace(self, everything=tuple(by_id.get(item.id, item) for item in self.everything))
 
     @property
     def files(self) -> tuple[Path, ...]:

@@ -48,18 +48,22 @@ BUILTIN = [
 ]
 
 # No plugin may take these. Any other built-in name gives way to a plugin's, so that adding one breaks no plugin.
-RESERVED: dict[type, str] = {
-    Model: "rasch, 1pl, 2pl, 3pl, 4pl, normal-ogive, normal ogive, normal_ogive, grm, gpcm, pcm",
-    Interpreter: "discrimination, difficulty, guessing, evidence",
-    Statistic: "n per item, mean per item, item_rest per item, expected_item_rest per item, rmsd per item, "
-    "s_x2 per item, misfit_p per item, points per item, options per item, n per scale, items per scale, "
-    "complete per scale, alpha per scale, mean per scale, sd per scale, score_counts per scale, "
-    "ability_counts per scale, maximum per item, frequencies per item, median per scale, sem per scale, "
-    "maximum per scale, theta_mean per scale, theta_sd per scale, score_bins per scale",
-    ResponseImporter: "table",
-    Writer: ".html, .pdf, .json, .md, .csv, .xlsx",
-    Importer: "flexmirt, bilog, parscale, winsteps, py-irt, icc-report, mirt, tam, catr, testdesign, promis, timss, "
-    "naep, pisa, enem, table",
+RESERVED: dict[type, set[str]] = {
+    Model: {"rasch", "1pl", "2pl", "3pl", "4pl", "normal-ogive", "normal ogive", "normal_ogive", "grm", "gpcm", "pcm"},
+    Interpreter: {"discrimination", "difficulty", "guessing", "evidence"},
+    Statistic: {
+        *(f"{name} per item" for name in ("n", "mean", "maximum", "item_rest", "expected_item_rest", "frequencies")),
+        *(f"{name} per item" for name in ("rmsd", "s_x2", "misfit_p", "points", "options")),
+        *(f"{name} per scale" for name in ("n", "items", "complete", "maximum", "mean", "median", "sd", "sem")),
+        *(f"{name} per scale" for name in ("alpha", "score_bins", "score_counts", "theta_mean", "theta_sd")),
+        "ability_counts per scale",
+    },
+    ResponseImporter: {"table"},
+    Writer: {".html", ".pdf", ".json", ".md", ".csv", ".xlsx"},
+    Importer: {
+        *("flexmirt", "bilog", "parscale", "winsteps", "py-irt", "icc-report", "mirt", "tam", "catr", "testdesign"),
+        *("promis", "timss", "naep", "pisa", "enem", "table"),
+    },
 }
 
 Kind = TypeVar("Kind", bound=Contribution)
@@ -207,6 +211,19 @@ class Registry:
         return {statistic.name: statistic for statistic in chosen if statistic.per == per}
 
     @cached_property
+    def built_in_statistics(self) -> dict[str, list[Statistic]]:
+        """Return our own statistics per "item" and per "scale", also those whose names a plugin has taken."""
+        ours = [each for each in self._contributions(Statistic) if self.owner(each).is_built_in]
+        return {per: [each for each in ours if each.per == per] for per in ("item", "scale")}
+
+    @cached_property
+    def plugins_statistics(self) -> dict[str, list[Statistic]]:
+        """Return the plugins' statistics per "item" and per "scale"."""
+        named = [*self.item_statistics.values(), *self.scale_statistics.values()]
+        theirs = [each for each in named if not self.owner(each).is_built_in]
+        return {per: [each for each in theirs if each.per == per] for per in ("item", "scale")}
+
+    @cached_property
     def sections(self) -> dict[str, Section]:
         return self._all(Section)
 
@@ -301,7 +318,7 @@ class Registry:
 
 
 def _displaces(value: Contribution, name: str) -> bool:
-    is_reserved = name in RESERVED.get(type(value), "").split(", ")
+    is_reserved = name in RESERVED.get(type(value), ())
     return not is_reserved or (isinstance(value, Interpreter) and value.replaces)
 
 

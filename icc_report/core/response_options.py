@@ -1,11 +1,13 @@
 """Where the responses are, and what their file cannot say of itself."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any, Literal, NoReturn
+from typing import Any, Literal, NoReturn, Protocol
+
+from numpy.typing import ArrayLike
 
 from icc_report.support.errors import IccReportError
 from icc_report.support.files import StrPath
@@ -15,11 +17,20 @@ LISTS = ("items", "ignore", "missing", "valid", "order", "reverse", "group", "re
 CHOICES = {"cells": ("scores", "options"), "blank": ("wrong", "missing"), "kind": ("test", "survey"), "lowest": (0, 1)}
 
 
+class Columns(Protocol):
+    """A table that gives each column with its name, as a DataFrame or a dict does."""
+
+    def items(self) -> Iterable[tuple[Any, Any]]: ...
+
+
+ResponseTable = StrPath | Columns | ArrayLike
+
+
 @dataclass(frozen=True)
 class Responses:
     """`table` is a file, a DataFrame or dict of columns by item id, or an array with a row a person."""
 
-    table: Any
+    table: ResponseTable
     _: KW_ONLY
     key: StrPath | None = None
     items: Sequence[str] = ()

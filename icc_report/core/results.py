@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property, singledispatch
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from icc_report.core.decisions import Decision, outcome_of
-from icc_report.core.evidence import Evidence
+from icc_report.core.evidence import Evidence, ItemEvidence, ScaleEvidence
 from icc_report.core.grid import Array
 from icc_report.core.hooks import Cutoffs, Flag, Statistic, Verdict
-from icc_report.core.items import Item, Scale
+from icc_report.core.items import Calibration, Item, ReadingRules, Scale
 from icc_report.core.response_data import DataRecord
 from icc_report.core.scores import Passing, ScoreRow
 from icc_report.support.frozen import freeze_fields
@@ -125,12 +125,31 @@ class Finding(NamedTuple):
     symptoms: tuple[Flag, ...]
 
 
-class _Judged:
-    """By its flags, and by reviewers."""
+@singledispatch
+def notebook_html(result: object) -> str:
+    """Return a result as HTML for a notebook's cell. `formats/notebook.py` registers a function for each type."""
+    raise NotImplementedError
 
-    __slots__ = ()
-    flags: tuple[Flag, ...]
-    decisions: tuple[Decision, ...]
+
+@dataclass(frozen=True, slots=True, eq=False)
+class ItemResult:
+    """What is known of any item, with or without parameters."""
+
+    item: Item
+    scale: Scale = field(repr=False)
+    _: KW_ONLY
+    verdicts: Mapping[str, Verdict] = field(default_factory=dict)
+    flags: tuple[Flag, ...] = ()  # worst first
+    observed: ItemEvidence | None = field(default=None, repr=False)
+    decisions: tuple[Decision, ...] = field(default=(), repr=False)
+
+    def __post_init__(self) -> None:
+        freeze_fields(self, "verdicts")
+
+    @property
+    def evidence(self) -> Evidence | None:
+        """Return the statistics by name, with the plugins', or None without responses."""
+        return self.observed.by_name if self.observed else None
 
     @property
     def open_flags(self) -> list[Flag]:
@@ -162,22 +181,13 @@ class _Judged:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class ItemAnalysis(_Judged):
-    """One item's numbers and words. An interpreter sees the verdicts of those before it."""
+class ItemAnalysis(ItemResult):
+    """The numbers and words of an item that has parameters. An interpreter sees the verdicts of those before it."""
 
-    item: Item
-    scale: Scale = field(repr=False)
     traits: Traits
     curves: Curves = field(repr=False)
     cutoffs: Mapping[str, Cutoffs] = field(repr=False)
-    verdicts: Mapping[str, Verdict] = field(default_factory=dict)
-    flags: tuple[Flag, ...] = ()  # worst first
-    evidence: Evidence | None = field(default=None, repr=False)
     wording: Wording = field(default=Wording(), repr=False)
-    decisions: tuple[Decision, ...] = field(default=(), repr=False)
-
-    def __post_init__(self) -> None:
-        freeze_fields(self, "verdicts")
 
     @property
     def shown_difficulty(self) -> Trait | None:
@@ -186,21 +196,14 @@ class ItemAnalysis(_Judged):
         return None if verdict and verdict.label == "undefined" else self.traits.difficulty
 
     def _repr_html_(self) -> str:
-        from icc_report.formats.notebook import item_html
-
-        return item_html(self)
+        return notebook_html(self)
 
 
-@dataclass(frozen=True, eq=False)
-class Unestimated(_Judged):
+@dataclass(frozen=True, slots=True, eq=False)
+class Unestimated(ItemResult):
     """An item that could get no parameters."""
 
-    item: Item
-    scale: Scale = field(repr=False)
     reason: str
-    flags: tuple[Flag, ...] = ()
-    evidence: Evidence | None = field(default=None, repr=False)
-    decisions: tuple[Decision, ...] = field(default=(), repr=False)
 
 
 class ScalePoint(NamedTuple):
@@ -248,7 +251,7 @@ class ScaleAnalysis:
     precise: tuple[tuple[float, float], ...]  # the stretches of θ where local reliability reaches PRECISE
     cuts: Mapping[str, ScalePoint]
     at_ticks: tuple[ScalePoint, ...] = field(repr=False)
-    evidence: Evidence | None = field(default=None, repr=False)
+    observed: ScaleEvidence | None = field(default=None, repr=False)
     score_table: tuple[ScoreRow, ...] = field(default=(), repr=False)
     passing: Mapping[str, Passing] = field(default_factory=dict, repr=False)  # by cut score
     forms: Mapping[str, ScaleAnalysis] = field(default_factory=dict, repr=False)
@@ -256,6 +259,11 @@ class ScaleAnalysis:
 
     def __post_init__(self) -> None:
         freeze_fields(self, "cuts", "passing", "forms")
+
+    @property
+    def evidence(self) -> Evidence | None:
+        """Return the statistics by name, with the plugins', or None without responses."""
+        return self.observed.by_name if self.observed else None
 
     @property
     def to_review(self) -> int:
@@ -284,17 +292,16 @@ class Analysis:
     language: str
     markdown: bool = field(repr=False)
     scales: tuple[ScaleAnalysis, ...]
-    items: tuple[ItemAnalysis, ...] = field(repr=False)  # in the bank's order
-    bank_size: int = field(repr=False)  # more than len(items) if some were left out by `where`
+    everything: tuple[ItemResult, ...] = field(repr=False)  # the items with and without parameters, in the bank's order
+    bank_size: int = field(repr=False)  # more than len(everything) if some were left out by `where`
     where: tuple[str, ...] = field(repr=False)
     cutoffs: Mapping[str, Cutoffs] = field(repr=False)
-    calibration: Mapping[str, Any] = field(repr=False)
+    calibration: Calibration = field(repr=False)
     registry: Registry = field(repr=False)
     inputs: tuple[Path, ...] = field(repr=False)  # files that no output may replace
     redacted: bool = field(default=False, repr=False)
-    unestimated: tuple[Unestimated, ...] = field(default=(), repr=False)
     data: DataRecord | None = field(default=None, repr=False)
-    responses: Mapping[str, Any] = field(default_factory=dict, repr=False)  # what the bank remembers of them
+    responses: ReadingRules = field(default_factory=ReadingRules, repr=False)
     forms: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)  # the bank's, as far as selected
     has_wider_evidence: bool = field(default=False, repr=False)  # totals count items that are not selected
     undecided_left_out: int = field(default=0, repr=False)  # by a selection on decisions
@@ -313,9 +320,17 @@ class Analysis:
         return len(self.items)
 
     def _repr_html_(self) -> str:
-        from icc_report.formats.notebook import analysis_html
+        return notebook_html(self)
 
-        return analysis_html(self)
+    @cached_property
+    def items(self) -> tuple[ItemAnalysis, ...]:
+        """Return the items that have parameters."""
+        return tuple(result for result in self.everything if isinstance(result, ItemAnalysis))
+
+    @cached_property
+    def unestimated(self) -> tuple[Unestimated, ...]:
+        """Return the items that could get no parameters."""
+        return tuple(result for result in self.everything if isinstance(result, Unestimated))
 
     @cached_property
     def _by_id(self) -> dict[str, ItemAnalysis]:
@@ -323,7 +338,7 @@ class Analysis:
 
     @cached_property
     def to_review(self) -> int:
-        return _to_review(self.items) + sum(result.needs_review for result in self.unestimated)
+        return _to_review(self.everything)
 
     @cached_property
     def outcomes(self) -> Counter[str]:
@@ -332,22 +347,17 @@ class Analysis:
 
     @property
     def has_evidence(self) -> bool:
-        return any(scale.evidence for scale in self.scales)
+        return any(scale.observed for scale in self.scales)
+
+    @cached_property
+    def all_flagged(self) -> list[ItemResult]:
+        """Return the items that have a flag, worst first."""
+        return sorted((result for result in self.everything if result.flags), key=_worst_first)
 
     @cached_property
     def flagged(self) -> list[ItemAnalysis]:
-        """The items with a flag, worst first."""
-        return sorted((result for result in self.items if result.flags), key=_worst_first)
-
-    @property
-    def everything(self) -> list[ItemAnalysis | Unestimated]:
-        """With the items that have no parameters."""
-        return [*self.items, *self.unestimated]
-
-    @cached_property
-    def all_flagged(self) -> list[ItemAnalysis | Unestimated]:
-        """With those that have no parameters."""
-        return sorted([*self.flagged, *self.unestimated], key=_worst_first)
+        """Return the items that have parameters and a flag, worst first."""
+        return [result for result in self.all_flagged if isinstance(result, ItemAnalysis)]
 
     def speaking(self, scale: Scale | None = None) -> AbstractContextManager[None]:
         """Translate for one scale or, by default, for the whole report."""
@@ -359,9 +369,9 @@ def rank(flag: Flag) -> tuple[bool, bool, float]:
     return flag.accepted is not None, flag.level != "review", -flag.severity
 
 
-def _worst_first(result: ItemAnalysis | Unestimated) -> list[tuple[bool, bool, float]]:
+def _worst_first(result: ItemResult) -> list[tuple[bool, bool, float]]:
     return [*map(rank, result.flags), (True, True, float("inf"))]
 
 
-def _to_review(results: Sequence[ItemAnalysis]) -> int:
+def _to_review(results: Sequence[ItemResult]) -> int:
     return sum(result.needs_review for result in results)

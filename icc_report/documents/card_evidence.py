@@ -5,7 +5,7 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from icc_report.core.blocks import Table
-from icc_report.core.evidence import OMITTED, OTHER, Evidence, OptionEvidence
+from icc_report.core.evidence import OMITTED, OTHER, ItemEvidence, OptionEvidence
 from icc_report.core.hooks import Statistic
 from icc_report.core.results import ItemAnalysis
 from icc_report.documents.evidence_marks import mean_line, observed_marks, shows_means
@@ -23,14 +23,14 @@ class CardEvidence(NamedTuple):
 
 
 def card_evidence(result: ItemAnalysis, statistics: Sequence[Statistic]) -> CardEvidence | None:
-    if result.evidence is None:
+    if result.observed is None:
         return None
     line = mean_line(result) if shows_means(result) else ""
-    return CardEvidence(figures(result.evidence, statistics), observed_marks(result), line)
+    return CardEvidence(figures(result.observed, statistics), observed_marks(result), line)
 
 
 def options_panel(result: ItemAnalysis) -> Panel | None:
-    evidence = result.evidence
+    evidence = result.observed
     if evidence is None or not evidence.options:
         return None
     options, theta = charted_options(evidence), [point.theta for point in evidence.points]
@@ -45,11 +45,11 @@ def options_panel(result: ItemAnalysis) -> Panel | None:
     )
 
 
-def _chosen(evidence: Evidence) -> list[OptionEvidence]:
+def _chosen(evidence: ItemEvidence) -> list[OptionEvidence]:
     return [option for option in evidence.options if option.label not in POOLED and option.n]
 
 
-def charted_options(evidence: Evidence) -> list[OptionEvidence]:
+def charted_options(evidence: ItemEvidence) -> list[OptionEvidence]:
     """The key and the commonest of the others, as many as can be told apart, in the table's order."""
     if len(evidence.points) < 2:
         return []
@@ -79,12 +79,13 @@ def _styled(options: Sequence[OptionEvidence]) -> list[Line]:
     ]
 
 
-def figures(evidence: Evidence, statistics: Sequence[Statistic]) -> list[str]:
-    phrases = (each.phrase(evidence[each.name]) for each in statistics if evidence[each.name] is not None)
+def figures(evidence: ItemEvidence, statistics: Sequence[Statistic]) -> list[str]:
+    values = evidence.by_name
+    phrases = (each.phrase(values[each.name]) for each in statistics if values[each.name] is not None)
     return [phrase.replace(" = ", "\xa0=\xa0") for phrase in phrases if phrase]
 
 
-def option_table(evidence: Evidence, charted: Sequence[OptionEvidence] = ()) -> Table | None:
+def option_table(evidence: ItemEvidence, charted: Sequence[OptionEvidence] = ()) -> Table | None:
     letters = _letters(charted)
     rows = [
         [_label(each, letters), f"{each.n:,}", percent(each.share), decimal(each.rest)] for each in evidence.options

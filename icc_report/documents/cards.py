@@ -11,7 +11,7 @@ from icc_report.core.blocks import Block, Heading, Link, Listing, Paragraph, Pic
 from icc_report.core.hooks import Flag, Statistic, Verdict
 from icc_report.core.items import Item, meta_text
 from icc_report.core.keys import keyed_labels
-from icc_report.core.results import Analysis, Finding, ItemAnalysis, Unestimated
+from icc_report.core.results import Analysis, Finding, ItemAnalysis, ItemResult
 from icc_report.documents.card_curves import Drawing, draw_cards
 from icc_report.documents.card_evidence import CardEvidence, card_evidence, options_panel
 from icc_report.documents.card_values import CardValues, card_values, pointer_thetas
@@ -157,7 +157,7 @@ def _card(result: ItemAnalysis, drawing: Drawing, statistics: Sequence[Statistic
         alt=_("Curves of item {id}; the table below gives their values.", id=item.id),
         picture_alt=_picture_alt(item),
         values=card_values(result),
-        evidence=card_evidence(result, for_one_item(statistics, result.evidence)),
+        evidence=card_evidence(result, for_one_item(statistics, result.observed)),
         panels=_panels(result),
         decisions=[decision_line(decision) for decision in result.decisions],
     )
@@ -203,7 +203,7 @@ def parameters(result: ItemAnalysis) -> list[str]:
 def _facts(result: ItemAnalysis, expected: str) -> list[str]:
     curves, population = result.curves, result.scale.population
     facts = []
-    if curves.expected_percent is not None and not result.evidence:
+    if curves.expected_percent is not None and not result.observed:
         if curves.maximum == 1:
             facts.append(_("Expected correct: {share}", share=expected))
         else:
@@ -260,7 +260,7 @@ def _figures(card: Card) -> Iterator[Block]:
             yield panel.table
 
 
-def flag_paragraphs(result: ItemAnalysis | Unestimated) -> Iterator[Paragraph]:
+def flag_paragraphs(result: ItemResult) -> Iterator[Paragraph]:
     """Each finding with its advice and then its symptoms, and last the flags that were accepted."""
     for flag, symptoms in result.findings:
         status = _("review") if flag.level == "review" else _("note")
@@ -275,5 +275,5 @@ def flag_paragraphs(result: ItemAnalysis | Unestimated) -> Iterator[Paragraph]:
             )
 
 
-def decision_paragraphs(result: ItemAnalysis | Unestimated) -> list[Paragraph]:
+def decision_paragraphs(result: ItemResult) -> list[Paragraph]:
     return [Paragraph(decision_line(decision), "note") for decision in result.decisions]

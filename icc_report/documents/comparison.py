@@ -1,36 +1,21 @@
 """A comparison of two banks as a document. Content is named but never quoted, as it may be secret."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
-from icc_report.analysis.compare import Change, Comparison, Result, Shift
+from icc_report.analysis.compare import Change, Comparison, Shift
 from icc_report.core.blocks import Block, Cell, Chapter, Document, Grid, Listing, Paragraph, Sheets, Table
-from icc_report.core.hooks import Verdict
-from icc_report.core.items import Scale
-from icc_report.core.results import ItemAnalysis, Unestimated
+from icc_report.core.items import ITEM_FIELDS, Scale
+from icc_report.core.results import ItemAnalysis, ItemResult
 from icc_report.documents.card_curves import probability_paths
 from icc_report.documents.cards import anchor, model_name, parameters
 from icc_report.documents.model_fit import model_fit, shared_fit
 from icc_report.documents.report_data import FORMAT
 from icc_report.support.language import N_, NOTHING, _, brief, decimal, listing, ngettext, sentences
 
-# The fields that are only named. Each of the others has a line of its own.
-EDITS = {
-    "se": N_("standard errors"),
-    "topic": N_("topic"),
-    "stem": N_("wording"),
-    "image": N_("picture"),
-    "alt": N_("picture’s description"),
-    "options": N_("options"),
-    "scores": N_("score categories"),
-    "marks": N_("marks"),
-    "mark_means": N_("mean marks"),
-    "mark_range": N_("range of marks"),
-    "meta": N_("other details"),
-    "accept": N_("accepted flags"),
-}
+WITH_THEIR_OWN_LINE = {"model", "parameters", "D", "scale", "key", "reverse"}  # the other fields are only named
 KINDS = {"test": N_("a test"), "survey": N_("a survey")}
 
 
@@ -147,7 +132,7 @@ def _changed(entries: Sequence[ChangedItem]) -> list[Block]:
     return [Paragraph(method, "intro"), Changes(entries)]
 
 
-def _listed(results: Sequence[Result]) -> list[Block]:
+def _listed(results: Sequence[ItemResult]) -> list[Block]:
     rows = []
     for result in results:
         values = parameters(result) if isinstance(result, ItemAnalysis) else []
@@ -156,8 +141,8 @@ def _listed(results: Sequence[Result]) -> list[Block]:
     return [Table([_("Item"), _("Model"), _("Flag")], rows, text_columns=3)] if rows else []
 
 
-def _model(result: Result) -> str:
-    return _("No parameters") if isinstance(result, Unestimated) else model_name(result.item.model)
+def _model(result: ItemResult) -> str:
+    return _("No parameters") if result.item.unestimated else model_name(result.item.model)
 
 
 def _shift(shift: Shift) -> str:
@@ -210,10 +195,10 @@ def _lines(comparison: Comparison, change: Change) -> list[str]:
     """In the words of the item's own scale, as a bank may hold both a test and a survey."""
     with comparison.new.speaking(change.new.scale):
         lines = [*_scoring(change), *_measurement(change), *_findings(change)]
-        fields = set(change.fields)
-        if "parameters" in fields:
-            fields.discard("se")  # new estimates come with new errors
-        if edited := [_(title) for name, title in EDITS.items() if name in fields]:
+        fields = [name for name in change.fields if name not in WITH_THEIR_OWN_LINE]
+        if "parameters" in change.fields and "se" in fields:
+            fields.remove("se")  # new estimates come with new errors
+        if edited := [_(ITEM_FIELDS[name].title or name) for name in fields]:
             lines.append(_("Edited: {fields}", fields=listing(edited)))
     return lines
 
@@ -243,7 +228,7 @@ def _measurement(change: Change) -> Iterator[str]:
 
 
 def _findings(change: Change) -> Iterator[str]:
-    old, new = _verdicts(change.old), _verdicts(change.new)
+    old, new = change.old.verdicts, change.new.verdicts
     for name in change.labels:
         was, now = old.get(name), new.get(name)
         yield _arrow((now or old[name]).title, was.word if was else NOTHING, now.word if now else NOTHING)
@@ -257,20 +242,16 @@ def _findings(change: Change) -> Iterator[str]:
             yield _("No longer flagged: {title}", title=title)
 
 
-def _flag_titles(result: Result, codes: Sequence[str]) -> dict[str, str]:
+def _flag_titles(result: ItemResult, codes: Sequence[str]) -> dict[str, str]:
     return {flag.code: flag.title for flag in result.open_flags if flag.code in codes}
 
 
-def _verdicts(result: Result) -> Mapping[str, Verdict]:
-    return result.verdicts if isinstance(result, ItemAnalysis) else {}
-
-
-def _state(result: Result) -> dict[str, Any]:
+def _state(result: ItemResult) -> dict[str, Any]:
     return {
         "model": result.item.model,
         "D": result.scale.D,
         "parameters": result.item.parameters,
-        "labels": {name: verdict.label for name, verdict in _verdicts(result).items()},
+        "labels": {name: verdict.label for name, verdict in result.verdicts.items()},
         "flags": [flag.code for flag in result.open_flags],
     }
 

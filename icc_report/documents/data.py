@@ -23,7 +23,7 @@ def data(analysis: Analysis) -> list[Block]:
     else:
         blocks.append(Paragraph(_("Nothing was set aside or recoded.")))
     blocks.append(Paragraph(_estimation(analysis)))
-    if distrusted := [result for result in analysis.items if result.evidence and not result.evidence.trusted]:
+    if distrusted := [result for result in analysis.items if result.observed and not result.observed.trusted]:
         links = with_commas([item_link(result.item.id) for result in distrusted])
         blocks.append(Paragraph([_("Too far from their curves to help in judging the other items:"), " ", *links]))
     return blocks

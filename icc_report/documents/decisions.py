@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from icc_report.core.blocks import Block, Cell, Listing, Paragraph, Prose, Span, Strong, Table
 from icc_report.core.decisions import OUTCOMES, WORDS, Decision
-from icc_report.core.results import Analysis, ItemAnalysis, Unestimated
+from icc_report.core.results import Analysis, ItemResult
 from icc_report.documents.cards import item_link
 from icc_report.documents.decision_words import decision_line, outcome_word
 from icc_report.documents.spans import with_commas
@@ -55,14 +55,14 @@ def decisions(analysis: Analysis) -> list[Block]:
     return blocks
 
 
-def _decided(result: ItemAnalysis | Unestimated, markdown: bool) -> Decided:
+def _decided(result: ItemResult, markdown: bool) -> Decided:
     item = result.item
     is_short = 0 < len(item.stem) <= LONGEST_STEM and "\n" not in item.stem
     stem = Prose(item.stem, markdown) if is_short else None
     return Decided(item_link(item.id), stem, result.outcome, result.decisions)
 
 
-def _rule(results: Sequence[ItemAnalysis | Unestimated]) -> list[str | Span]:
+def _rule(results: Sequence[ItemResult]) -> list[str | Span]:
     said: list[str | Span] = [_("An item is disputed if its reviewers disagree. An accepted item’s flags are closed.")]
     if stale := sum(decision.has_lapsed for result in results for decision in result.decisions):
         text = ngettext(
@@ -74,15 +74,15 @@ def _rule(results: Sequence[ItemAnalysis | Unestimated]) -> list[str | Span]:
     return said
 
 
-def _has_something_to_read(result: ItemAnalysis | Unestimated) -> bool:
+def _has_something_to_read(result: ItemResult) -> bool:
     return any(each.note or each.stale or each.decision != "accept" for each in result.decisions)
 
 
-def _most_open_first(result: ItemAnalysis | Unestimated) -> tuple[bool, bool, int]:
+def _most_open_first(result: ItemResult) -> tuple[bool, bool, int]:
     return result.outcome != "disputed", not result.is_unsettled, OUTCOMES.index(result.outcome)
 
 
-def _the_rest(results: Sequence[ItemAnalysis | Unestimated]) -> Iterator[Paragraph]:
+def _the_rest(results: Sequence[ItemResult]) -> Iterator[Paragraph]:
     accepted = [each for each in results if each.decisions and not _has_something_to_read(each)]
     waiting = [each for each in results if each.needs_review and not each.decisions]
     for title, members in [(_("Accepted without a note"), accepted), (_("To review, and undecided"), waiting)]:
@@ -90,7 +90,7 @@ def _the_rest(results: Sequence[ItemAnalysis | Unestimated]) -> Iterator[Paragra
             yield Paragraph([Strong(title), " ", *with_commas([item_link(each.item.id) for each in members])], "note")
 
 
-def _by_reviewer(results: Sequence[ItemAnalysis | Unestimated]) -> Table | None:
+def _by_reviewer(results: Sequence[ItemResult]) -> Table | None:
     counts: dict[str, Counter[str | None]] = {}
     for result in results:
         for each in result.decisions:

@@ -17,7 +17,7 @@ def x_within(theta: float, population: Population) -> int:
 
 def shows_means(result: ItemAnalysis) -> bool:
     """Whether a ring is a group's mean score, rather than its share in one category."""
-    points = result.evidence.points if result.evidence else []
+    points = result.observed.points if result.observed else []
     return bool(points) and len(points[0].observed) > MOST_RINGED and points[0].mean is not None
 
 
@@ -30,11 +30,11 @@ def mean_line(result: ItemAnalysis) -> str:
 
 def observed_marks(result: ItemAnalysis) -> list[str]:
     """A path for each curve that has rings: the mean's, or each category's but the lower of two."""
-    if not result.evidence or not result.evidence.points:
+    if not result.observed or not result.observed.points:
         return []
-    placed = [(x_within(point.theta, result.scale.population), point) for point in result.evidence.points]
+    placed = [(x_within(point.theta, result.scale.population), point) for point in result.observed.points]
     if shows_means(result):
-        return ["".join(_mark(x, point.mean, point.mean_low, point.mean_high) for x, point in placed)]
+        return ["".join(_mark(x, point.mean or 0, point.mean_low or 0, point.mean_high or 0) for x, point in placed)]
     categories = result.curves.maximum + 1
     scores = [1] if categories == 2 else range(categories)
     if categories > MOST_BARRED:

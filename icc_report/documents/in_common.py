@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from icc_report.core.blocks import Block, Paragraph
-from icc_report.core.evidence import Evidence
+from icc_report.core.evidence import ItemEvidence
 from icc_report.core.hooks import Statistic
 from icc_report.core.results import TRAITS, Analysis, ItemAnalysis
 from icc_report.support.language import _, sentences
@@ -20,7 +20,7 @@ def has_one_model(results: Sequence[ItemAnalysis]) -> bool:
 
 
 def statistics_for(place: str, results: Sequence[ItemAnalysis]) -> list[Statistic]:
-    evidence = [result.evidence for result in results if result.evidence]
+    evidence = [result.observed for result in results if result.observed]
     idle = set()
     if all(map(_is_right_or_wrong, evidence)):
         idle.add("mean")
@@ -29,12 +29,12 @@ def statistics_for(place: str, results: Sequence[ItemAnalysis]) -> list[Statisti
     return [each for each in results[0].wording.statistics if place in each.places and each.name not in idle]
 
 
-def for_one_item(statistics: Sequence[Statistic], evidence: Evidence | None) -> list[Statistic]:
+def for_one_item(statistics: Sequence[Statistic], evidence: ItemEvidence | None) -> list[Statistic]:
     idle = "mean" if evidence and _is_right_or_wrong(evidence) else "percent_correct"
     return [each for each in statistics if each.name != idle]
 
 
-def _is_right_or_wrong(evidence: Evidence) -> bool:
+def _is_right_or_wrong(evidence: ItemEvidence) -> bool:
     """Its mean and its percentage correct are then one figure."""
     return evidence.percent_correct is not None and evidence.maximum == 1 and not evidence.frequencies
 

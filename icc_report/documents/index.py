@@ -90,7 +90,7 @@ def _columns(analysis: Analysis) -> list[IndexColumn]:
     worst_first = {result.item.id: place for place, result in enumerate(analysis.flagged)}
     one_model = has_one_model(analysis.items)
     # On the people from whom it was estimated, an item's expected score is its observed one.
-    is_calibrated = all(scale.evidence and scale.evidence.calibrated for scale in analysis.scales)
+    is_calibrated = all(scale.observed and scale.observed.calibrated for scale in analysis.scales)
     statuses = {"review": _("review"), "note": _("note"), "": ""}
     return [
         _text_column(_("Scale"), lambda card: card.item.scale if len(analysis.scales) > 1 else ""),

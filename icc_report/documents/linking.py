@@ -6,8 +6,7 @@ from functools import partial
 from icc_report.analysis.linking.constants import Constants
 from icc_report.analysis.linking.link import Linking, ScaleLink
 from icc_report.core.blocks import Block, Cell, Chapter, Document, Heading, Number, Paragraph, Table
-from icc_report.core.items import Bank
-from icc_report.documents.comparison import EDITS
+from icc_report.core.items import ITEM_FIELDS, Bank
 from icc_report.documents.linking_charts import anchor_charts, drift_charts, parameter_pairs
 from icc_report.documents.linking_data import linking_data, linking_sheets, traits_of
 from icc_report.support.language import N_, NOTHING, _, brief, decimal, listing, ngettext, sentences, some_of
@@ -131,7 +130,7 @@ def warnings(link: ScaleLink) -> Iterator[str]:
         yield _(
             "Edited since the old bank ({fields}): {items}. An edited item may not be the same item; if in doubt, "
             "exclude it.",
-            fields=listing([_("key") if name == "key" else _(EDITS[name]) for name in fields]),
+            fields=listing([_(ITEM_FIELDS[name].title) for name in fields]),
             items=some_of([anchor.id for anchor in link.anchors if anchor.edited == fields]),
         )
     slopes = parameter_pairs(link)["discrimination"]

@@ -71,7 +71,7 @@ def marks_key(results: Sequence[ItemAnalysis]) -> list[Block]:
 
 
 def _shapes(result: ItemAnalysis) -> Iterator[str]:
-    curves, difficulty, evidence = result.curves, result.shown_difficulty, result.evidence
+    curves, difficulty, evidence = result.curves, result.shown_difficulty, result.observed
     yield "curve" if curves.maximum == 1 else "categories"
     yield "strip"
     if curves.inner_asymptotes:

@@ -48,7 +48,7 @@ def _with_links(topic: Topic, glossary: Glossary) -> Topic:
 def _limits(analysis: Analysis) -> str:
     if analysis.has_evidence:
         cannot = _("Figures cannot show that the items cover what they should, or that their wording is sound.")
-        if not any(scale.evidence and scale.evidence.comparisons for scale in analysis.scales):
+        if not any(scale.observed and scale.observed.comparisons for scale in analysis.scales):
             cannot = sentences([cannot, _("No groups were compared, so nothing here shows that the items are fair.")])
     else:
         cannot = _(
@@ -87,7 +87,7 @@ def _evidence(analysis: Analysis) -> Topic:
             "tests it on the groups. An item that is far from its curve is left out when the others are judged."
         ),
     ]
-    if any(result.evidence and result.evidence.floor is not None for result in analysis.items):
+    if any(result.observed and result.observed.floor is not None for result in analysis.items):
         paragraphs.append(_("Floor and ceiling are the shares with the lowest and the highest possible score."))
     registry = analysis.registry
     for statistic in [*registry.item_statistics.values(), *registry.scale_statistics.values()]:

@@ -1,5 +1,6 @@
 """Two fits to the same data, side by side."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from icc_report.analysis.compare import Comparison
@@ -17,7 +18,11 @@ def shared_fit(comparison: Comparison) -> dict[str, dict[str, Any]] | None:
         return None
     if old["data"] != new["data"] or old["aic"] == new["aic"]:
         return None
-    return {"old": {name: old[name] for name in FIGURES}, "new": {name: new[name] for name in FIGURES}}
+    return {"old": _figures(old), "new": _figures(new)}
+
+
+def _figures(calibration: Mapping[str, object]) -> dict[str, object]:
+    return {name: calibration[name] for name in FIGURES}
 
 
 def model_fit(comparison: Comparison) -> list[Block]:

@@ -1,12 +1,12 @@
 """For each scale, one table of parameters, standard errors and fit, to go into a paper as it is."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 from icc_report.analysis.score_tables import LONGEST_TEST
 from icc_report.core import printing
 from icc_report.core.blocks import Block, Cell, Number, Paragraph, Table
-from icc_report.core.evidence import ChiSquare
+from icc_report.core.evidence import ChiSquare, ItemEvidence
 from icc_report.core.results import Analysis, ItemAnalysis, ScaleAnalysis
 from icc_report.documents.cards import model_name
 from icc_report.documents.scale_words import scale_title
@@ -15,6 +15,8 @@ from icc_report.support.language import N_, _, brief, decimal, listing, sentence
 MOST_ACROSS = 6  # parameters side by side on a page; beyond, a list of them shares a cell
 SMALLEST_P = 0.001
 SINGULARS = {"thresholds": N_("Threshold"), "steps": N_("Step")}
+
+Value = TypeVar("Value")
 
 
 class _Column(NamedTuple):
@@ -28,7 +30,7 @@ def parameter_tables(analysis: Analysis) -> list[Block]:
     for scale in analysis.scales:
         if len(scale.items) <= LONGEST_TEST:
             with analysis.speaking(scale.scale):
-                caption = _("Item parameters and fit") if scale.evidence else _("Item parameters")
+                caption = _("Item parameters and fit") if scale.observed else _("Item parameters")
                 if len(analysis.scales) > 1:
                     caption = _("{name}: {text}", name=scale_title(scale), text=caption)
                 blocks += [_table(scale.items, caption), Paragraph(_note(scale, analysis), "note")]
@@ -69,30 +71,36 @@ def _parameter_column(title: str, name: str, part: slice) -> _Column:
 
 
 def _fit_columns(results: Sequence[ItemAnalysis]) -> list[_Column]:
-    test = _test_of(results)
+    by_totals = _has_s_x2(results)
 
-    def of(statistic: str, show: Callable[[Any], Cell]) -> Callable[[ItemAnalysis], Cell]:
-        def cell(result: ItemAnalysis) -> Cell:
-            value = result.evidence[statistic] if result.evidence else None
-            return None if value is None else show(value)
-
-        return cell
+    def test(evidence: ItemEvidence) -> ChiSquare | None:
+        return evidence.s_x2 if by_totals else evidence.group_x2
 
     columns = [
-        _Column("S\u2011X²" if test == "s_x2" else "χ²", of(test, lambda fit: decimal(fit.value, 1))),
-        _Column("df", of(test, lambda fit: fit.df)),
-        _Column("p", of(test, _p)),
-        _Column("RMSD", of("rmsd", lambda value: decimal(value, 3))),
-        _Column(_("Infit"), of("infit", float)),
-        _Column(_("Outfit"), of("outfit", float)),
+        _column("S\u2011X²" if by_totals else "χ²", test, lambda fit: decimal(fit.value, 1)),
+        _column("df", test, lambda fit: fit.df),
+        _column("p", test, _p),
+        _column("RMSD", lambda evidence: evidence.rmsd, lambda value: decimal(value, 3)),
+        _column(_("Infit"), lambda evidence: evidence.infit, float),
+        _column(_("Outfit"), lambda evidence: evidence.outfit, float),
     ]
-    if len({result.evidence.n for result in results if result.evidence}) > 1:
-        columns.insert(0, _Column("n", of("n", int)))
+    if len({result.observed.n for result in results if result.observed}) > 1:
+        columns.insert(0, _column("n", lambda evidence: evidence.n, int))
     return columns
 
 
-def _test_of(results: Sequence[ItemAnalysis]) -> str:
-    return "s_x2" if any(result.evidence and result.evidence["s_x2"] for result in results) else "group_x2"
+def _column(title: str, statistic: Callable[[ItemEvidence], Value | None], show: Callable[[Value], Cell]) -> _Column:
+    """Return the column of one statistic. It is empty for an item that lacks it."""
+
+    def cell(result: ItemAnalysis) -> Cell:
+        value = statistic(result.observed) if result.observed else None
+        return None if value is None else show(value)
+
+    return _Column(title, cell)
+
+
+def _has_s_x2(results: Sequence[ItemAnalysis]) -> bool:
+    return any(result.observed and result.observed.s_x2 for result in results)
 
 
 def _p(fit: ChiSquare) -> Number:
@@ -122,9 +130,9 @@ def _note(scale: ScaleAnalysis, analysis: Analysis) -> str:
         said.append(_("(R) marks a reversed item."))
     if any(result.item.se for result in results):
         said.append(_("Standard errors stand in brackets."))
-    if scale.evidence:
-        said.append(_("N = {people}.", people=f"{scale.evidence.n:,}"))
-        if _test_of(results) == "s_x2":
+    if scale.observed:
+        said.append(_("N = {people}.", people=f"{scale.observed.n:,}"))
+        if _has_s_x2(results):
             said.append(_("S\u2011X² is Orlando and Thissen’s test of item fit."))
         else:
             said.append(_("χ² tests item fit on groups of like θ."))

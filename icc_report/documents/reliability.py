@@ -40,7 +40,7 @@ class Reliability(NamedTuple):
     @classmethod
     def of(cls, scale: ScaleAnalysis) -> "Reliability":
         """Of the test that people took: of their totals if all took the same items, and else of their θ."""
-        evidence = scale.evidence
+        evidence = scale.observed
         if evidence and evidence.alpha is not None and evidence.complete >= NEARLY_EVERYONE * evidence.n:
             return cls(evidence.alpha, is_alpha=True, is_observed=True)
         if evidence and evidence.reliability is not None:

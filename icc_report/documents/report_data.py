@@ -10,15 +10,22 @@ from icc_report.core.blocks import Block, Chapter, Chart, Heading, Paragraph, Ta
 from icc_report.core.evidence import Evidence
 from icc_report.core.grid import TABLE, Array
 from icc_report.core.hooks import Cutoffs, Flag, Verdict
-from icc_report.core.items import Item
-from icc_report.core.results import TRAITS, Analysis, ItemAnalysis, ScaleAnalysis, ScalePoint, Trait, Unestimated
+from icc_report.core.items import ITEM_FIELDS, Item
+from icc_report.core.results import (
+    TRAITS,
+    Analysis,
+    ItemAnalysis,
+    ItemResult,
+    ScaleAnalysis,
+    ScalePoint,
+    Trait,
+    Unestimated,
+)
 from icc_report.core.scores import Passing
 
 FORMAT = 1
-CONTENT = (
-    *("se", "topic", "stem", "image", "options", "option_count", "key", "scores"),
-    *("marks", "mark_means", "mark_range", "reverse", "meta"),
-)
+# These always have a key of their own. The other fields have one where they are given.
+CONTENT = [name for name in ITEM_FIELDS if name not in ("id", "model", "scale", "unestimated")]
 Json = dict[str, Any]
 
 
@@ -137,6 +144,7 @@ def _flag(flag: Flag) -> Json:
 def _content(item: Item) -> Json:
     content = {name: getattr(item, name) for name in CONTENT}
     content["image"] = item.image and item.image.name
+    content["option_count"] = item.option_count
     return {name: value for name, value in content.items() if value}
 
 
@@ -154,7 +162,7 @@ def _unestimated(result: Unestimated, analysis: Analysis) -> Json:
     }
 
 
-def _review(result: ItemAnalysis | Unestimated, analysis: Analysis) -> Json:
+def _review(result: ItemResult, analysis: Analysis) -> Json:
     return {
         "fingerprint": fingerprint(result, analysis.redacted),
         "decisions": _objects(result.decisions),

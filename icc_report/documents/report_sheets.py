@@ -9,16 +9,19 @@ from typing import Any
 from icc_report.analysis.fingerprint import fingerprint
 from icc_report.bank.write import own_cutoffs
 from icc_report.core.blocks import Chapter, Grid, Sheets, Table, plain_text
-from icc_report.core.evidence import Evidence
+from icc_report.core.evidence import Evidence, ItemEvidence
 from icc_report.core.hooks import Statistic
-from icc_report.core.items import meta_text
-from icc_report.core.results import TRAITS, Analysis, ItemAnalysis, ScaleAnalysis, Unestimated
+from icc_report.core.item_fields import Kind
+from icc_report.core.items import ITEM_FIELDS, meta_text
+from icc_report.core.results import TRAITS, Analysis, ItemAnalysis, ItemResult, ScaleAnalysis
 from icc_report.documents.decision_words import decision_line
 from icc_report.documents.report_data import fields_of
 from icc_report.support.language import _, sentences
 
 Cells = dict[str, str | float | None]
-MARKS = ("marks", "mark_means", "mark_range")
+# These stand with the item's numbers, and each special field has columns of its own.
+PLACED_FIRST = ("id", "scale", "topic", "model", "unestimated")
+CONTENT = {name: each.kind for name, each in ITEM_FIELDS.items() if name not in PLACED_FIRST and each.kind != "special"}
 MOST_OF_A_KIND = 300  # columns, such as those of meta
 SHARED = re.compile(r"more_\w+_text")
 SheetRow = list[Cells]  # groups of columns, so that a column first met in a late row joins its own group
@@ -71,7 +74,7 @@ def _score_rows(analysis: Analysis) -> Iterator[SheetRow]:
 
 def _records(statistic: str, analysis: Analysis) -> Iterator[SheetRow]:
     """A row for each of an item's records, without any lists in them."""
-    for result in analysis.items:
+    for result in analysis.everything:
         for record in (result.evidence and result.evidence[statistic]) or ():
             fields = record if isinstance(record, Mapping) else fields_of(record)
             cells = {name: str(cell).lower() if isinstance(cell, bool) else cell for name, cell in fields.items()}
@@ -93,7 +96,7 @@ def _beyond_items(analysis: Analysis) -> Iterator[str]:
 
 
 def _beyond_cells(analysis: Analysis) -> Iterator[str]:
-    items = [result.item for result in analysis.items]
+    items = [result.item for result in analysis.everything]
     if any(item.image for item in items):
         yield "the pictures"
     if any(not isinstance(value, str) for item in items for value in item.meta.values()):
@@ -151,7 +154,7 @@ def _statistics(evidence: Evidence | None, statistics: Mapping[str, Statistic], 
     return _spread({name: evidence[name] for name, each in statistics.items() if "sheet" in each.places}, prefix)
 
 
-def _item_row(result: ItemAnalysis | Unestimated, analysis: Analysis) -> SheetRow:
+def _item_row(result: ItemResult, analysis: Analysis) -> SheetRow:
     item, scale = result.item, result.scale
     estimated = result if isinstance(result, ItemAnalysis) else None
     accepted = [f"{flag.code}: {flag.accepted}" for flag in result.flags if flag.accepted is not None]
@@ -173,17 +176,26 @@ def _item_row(result: ItemAnalysis | Unestimated, analysis: Analysis) -> SheetRo
             "outcome_text": "\n".join(plain_text(decision_line(each)) for each in result.decisions),
         },
         _statistics(result.evidence, analysis.registry.item_statistics, "evidence_"),
-        _options(result.evidence),
-        {f"{name}_text": verdict.text for name, verdict in estimated.verdicts.items()} if estimated else {},
-        {"stem": item.stem, "alt": item.alt, "key": item.key, "scores": ", ".join(map(str, item.scores))},
-        {name: "; ".join(f"{mark:.12g}" for mark in getattr(item, name)) for name in MARKS},
-        {"reverse": "true" if item.reverse else None},
+        _options(result.observed),
+        {f"{name}_text": verdict.text for name, verdict in result.verdicts.items()},
+        {name: _cell(getattr(item, name), kind) for name, kind in CONTENT.items()},
         {"option_count": item.option_count},
         {f"option_{label}": text for label, text in item.options.items()},
         {f"meta_{name}": meta_text(value) for name, value in item.meta.items()},
         {f"accept_{code}": reason for code, reason in item.accept.items()},
         {"kind": scale.kind, "population_mean": scale.population.mean, "population_sd": scale.population.sd},
     ]
+
+
+def _cell(value: Any, kind: Kind) -> str | None:
+    """Return a field of an item as the text of one cell."""
+    if kind == "numbers":
+        return "; ".join(f"{number:.12g}" for number in value)
+    if kind == "whole numbers":
+        return ", ".join(map(str, value))
+    if kind == "yes or no":
+        return "true" if value else None
+    return str(value)
 
 
 def _curves(result: ItemAnalysis) -> Cells:
@@ -208,7 +220,7 @@ def _verdicts(result: ItemAnalysis, analysis: Analysis) -> Cells:
     return cells
 
 
-def _options(evidence: Evidence | None) -> Cells:
+def _options(evidence: ItemEvidence | None) -> Cells:
     cells: Cells = {}
     for option in evidence.options if evidence else ():
         cells[f"evidence_share_{option.label}"] = option.share
@@ -252,8 +264,13 @@ def _settings(analysis: Analysis) -> Cells:
         else:
             cells |= {f"cutoffs.{name}.{label}": number for label, number in own.items()}
     cells |= {f"forms.{name}": "\n".join(ids) for name, ids in analysis.forms.items()}
-    for name, value in analysis.calibration.items():
-        cells[f"calibration.{name}"] = str(value).lower() if isinstance(value, bool) else value
-    for name, value in analysis.responses.items():
-        cells[f"responses.{name}"] = value if isinstance(value, str) else "\n".join(value)
+    cells |= {f"calibration.{name}": _setting(value) for name, value in analysis.calibration.items()}
+    cells |= {f"responses.{name}": _setting(value) for name, value in analysis.responses.items()}
     return cells
+
+
+def _setting(value: Any) -> str | float:
+    """Return a value of the bank as one cell. A list has a line for each entry."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return value if isinstance(value, str | int | float) else "\n".join(value)

@@ -23,11 +23,11 @@ def describe_quality(scale: ScaleAnalysis) -> str:
     """What its reliability is good enough for."""
     reliability = Reliability.of(scale)
     said = [reliability.sentence(len(scale.items))]
-    if any(result.evidence and result.evidence.opposed for result in scale.items):
+    if any(result.observed and result.observed.opposed for result in scale.items):
         return sentences([*said, _("That means little while some of the items run against the others.")])
     said.append(_(reliability.grade.verdict))
-    if reliability.is_alpha and scale.evidence and scale.evidence.sem:
-        margin = brief(float(f"{Z_95 * scale.evidence.sem:.2g}"))
+    if reliability.is_alpha and scale.observed and scale.observed.sem:
+        margin = brief(float(f"{Z_95 * scale.observed.sem:.2g}"))
         said.append(_("Allow a margin of about ±{margin} around each total.", margin=margin))
     if not reliability.is_observed:
         said.append(_assumed_population(scale))
@@ -47,7 +47,7 @@ def describe_weakness(scale: ScaleAnalysis) -> str:
     if not scale.peak.information:
         return _("The items give no information about ability.")
     people = (
-        Population(scale.evidence.theta_mean, scale.evidence.theta_sd) if scale.evidence else scale.scale.population
+        Population(scale.observed.theta_mean, scale.observed.theta_sd) if scale.observed else scale.scale.population
     )
     information = np.interp(np.linspace(people.at(-ENDS), people.at(ENDS), 31), scale.theta, scale.information)
     is_weak = (information < FAR_LESS * information.max()) & (local_reliability(information, people.sd) < PRECISE)
@@ -86,7 +86,7 @@ def describe_precision(scale: ScaleAnalysis) -> str:
 
 def describe_sample(scale: ScaleAnalysis) -> str:
     """Whom the figures are of, and where those people are on θ, unless they are the ones who define it."""
-    evidence, population = scale.evidence, scale.scale.population
+    evidence, population = scale.observed, scale.scale.population
     if evidence is None:
         return ""
     said = []

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from icc_report.core.blocks import Block, Cell, Link, Paragraph, Table, Text
 from icc_report.core.decisions import OUTCOMES
-from icc_report.core.evidence import ENOUGH_TO_JUDGE, Evidence
+from icc_report.core.evidence import ENOUGH_TO_JUDGE, ScaleEvidence
 from icc_report.core.response_data import NO_COLUMN
 from icc_report.core.results import Analysis, ScaleAnalysis
 from icc_report.documents.cards import item_link
@@ -131,7 +131,7 @@ def _caveats(analysis: Analysis) -> list[str]:
         )
     if unestimated := len(analysis.unestimated):
         said.append(ngettext("{n} item could get no curve.", "{n} items could get no curve.", unestimated))
-    if any(result.evidence and result.evidence.n < ENOUGH_TO_JUDGE for result in analysis.items):
+    if any(result.observed and result.observed.n < ENOUGH_TO_JUDGE for result in analysis.items):
         said.append(
             _(
                 "The sample is small: with fewer than {enough} responses to an item, its figures are only hints, and "
@@ -153,20 +153,20 @@ def _key_figures(analysis: Analysis) -> KeyFigures:
         figures.append((_("Scales"), f"{len(analysis.scales):,}"))
     else:
         reliability = Reliability.of(scale)
-        if scale.evidence and scale.evidence.sd is not None:
-            figures += zip(_classical_head(scale.evidence), _classical(scale.evidence), strict=True)
+        if scale.observed and scale.observed.sd is not None:
+            figures += zip(_classical_head(scale.observed), _classical(scale.observed), strict=True)
             if not reliability.is_alpha:
-                figures.append((_("Alpha"), decimal(scale.evidence.alpha)))
+                figures.append((_("Alpha"), decimal(scale.observed.alpha)))
         figures.append((reliability.title, decimal(reliability.value)))
     return KeyFigures([*figures, (_("To review"), f"{analysis.to_review:,}")])
 
 
-def _classical_head(evidence: Evidence | None = None) -> list[str]:
-    mean = _("Mean, of {maximum}", maximum=brief(evidence.maximum)) if evidence else _("Mean")
+def _classical_head(evidence: ScaleEvidence | None = None) -> list[str]:
+    mean = _("Mean, of {maximum}", maximum=brief(evidence.maximum or 0)) if evidence else _("Mean")
     return [mean, _("Median"), _("SD"), _("SEM")]
 
 
-def _classical(evidence: Evidence) -> list[str]:
+def _classical(evidence: ScaleEvidence) -> list[str]:
     median = NOTHING if evidence.median is None else brief(round(evidence.median, 2))
     return [decimal(evidence.mean), median, decimal(evidence.sd), decimal(evidence.sem)]
 
@@ -175,7 +175,7 @@ def _totals_table(analysis: Analysis) -> Table:
     head = [_("Scale"), _("People with every item"), _("Maximum"), *_classical_head(), _("Alpha")]
     rows: list[list[Cell]] = []
     for scale in analysis.scales:
-        if evidence := scale.evidence:
+        if evidence := scale.observed:
             maximum = NOTHING if evidence.maximum is None else brief(evidence.maximum)
             rows.append(
                 [scale_title(scale), evidence.complete, maximum, *_classical(evidence), decimal(evidence.alpha)]

@@ -26,7 +26,7 @@ def _entry(result: Unestimated, analysis: Analysis) -> Iterator[Block]:
     yield from question(item, analysis.markdown)
     if all(flag.text != result.reason for flag in result.flags):
         yield Paragraph(result.reason)
-    if evidence := result.evidence:
+    if evidence := result.observed:
         statistics = [each for each in analysis.registry.item_statistics.values() if "card" in each.places]
         yield Paragraph(
             [Strong(_("Responses")), " ", SEPARATOR.join(figures(evidence, for_one_item(statistics, evidence)))]

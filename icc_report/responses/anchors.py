@@ -54,7 +54,7 @@ def _refuse_a_contradiction(source: ResponseSource, entry: Item, anchor: Item) -
 
 def joined(source: ResponseSource, items: Sequence[Item], shared: Sequence[Item | None], old: Bank) -> list[Item]:
     """The new items get ids that the old bank lacks, and its scale if it has but one and they name none."""
-    old_ids = {item.id for item in (*old.items, *old.unestimated)}
+    old_ids = {item.id for item in old.everything}
     taken = old_ids | {item.id for item in items}
     only_scale = next(iter(old.scales)) if len(old.scales) == 1 else ""
     found = []

@@ -23,7 +23,7 @@ from icc_report.support.text import to_number
 def known_items(source: ResponseSource, bank: Bank | None, key: Bank | None) -> list[Item]:
     """The bank's, as the key corrects them, or else the key's own."""
     if not bank:
-        return [*key.items, *key.unestimated] if key else []
+        return list(key.everything) if key else []
     items = list(bank.everything)
     if not key:
         return items
@@ -92,4 +92,4 @@ def as_a_bank(base: Bank | None, items: Sequence[Item], kind: str | None, regist
     scales = {name: base.scales.get(name, Scale(name)) for name in dict.fromkeys(item.scale for item in items)}
     if kind and all(scale.kind == "test" for scale in scales.values()):
         scales = {name: replace(scale, kind=kind) for name, scale in scales.items()}
-    return replace(base, items=tuple(items), unestimated=(), scales=scales)
+    return replace(base, everything=tuple(items), scales=scales)

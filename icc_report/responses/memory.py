@@ -2,18 +2,23 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from typing import Any
 
-from icc_report.core.items import Bank
+from icc_report.core.items import Bank, ReadingRules
 from icc_report.core.response_options import Responses
 
-REMEMBERED = ("cells", "blank", "missing", "valid")  # its items hold the rest: the columns, marks, order and reversal
 
-
-def to_remember(options: Responses, secret: Collection[str]) -> dict[str, Any]:
-    missing, valid = ([code for code in codes if code not in secret] for codes in (options.missing, options.valid))
-    options = replace(options, missing=missing, valid=valid)
-    return {name: getattr(options, name) for name in REMEMBERED if getattr(options, name)}
+def to_remember(options: Responses, secret: Collection[str]) -> ReadingRules:
+    """Return the options that the bank keeps. Its items hold the rest: the columns, marks, order and reversal."""
+    rules: ReadingRules = {}
+    if options.cells:
+        rules["cells"] = options.cells
+    if options.blank:
+        rules["blank"] = options.blank
+    if missing := tuple(code for code in options.missing if code not in secret):
+        rules["missing"] = missing
+    if valid := tuple(code for code in options.valid if code not in secret):
+        rules["valid"] = valid
+    return rules
 
 
 def recalled(options: Responses, bank: Bank | None) -> Responses:

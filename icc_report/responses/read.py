@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from icc_report.core.items import Bank, Item
 from icc_report.core.keys import normalize_answer
 from icc_report.core.registry import Registry, as_registry
 from icc_report.core.response_data import DataRecord, ResponseData
-from icc_report.core.response_options import Responses
+from icc_report.core.response_options import Responses, ResponseTable
 from icc_report.core.response_source import ResponseSource
 from icc_report.responses import anchors
 from icc_report.responses.importing import import_answers
@@ -27,13 +26,14 @@ from icc_report.support import limits
 from icc_report.support.errors import some
 from icc_report.support.language import N_
 
+AnyResponses = ResponseTable | Responses | ResponseSource | ResponseData  # what the public functions take
 ANY_TOP = limits.CATEGORIES - 1  # of a model that takes any number of scores
 
 log = logging.getLogger(__name__)
 
 
 def read_responses(
-    responses: Any,
+    responses: AnyResponses,
     bank: Bank | None = None,
     *,
     model: str | Sequence[str] = (),
@@ -53,7 +53,7 @@ def read_responses(
     registry = earlier.registry if earlier else as_registry(plugins)
     source.options = options = recalled(source.options, earlier)
     key = named_key(source, registry)
-    old = [*anchor.items, *anchor.unestimated] if anchor else []
+    old = anchor.everything if anchor else ()
     imported = import_answers(source, registry, known_items(source, bank, key), old, only_known=bank is not None)
     export, selection = imported.export, imported.selection
 
@@ -82,7 +82,7 @@ def read_responses(
     return ResponseData(by_id, content, record, imported.roster, options.files, imported.groupings)
 
 
-def as_source(responses: Any) -> ResponseSource:
+def as_source(responses: ResponseTable | Responses | ResponseSource) -> ResponseSource:
     if isinstance(responses, ResponseSource):
         return responses
     return ResponseSource(responses if isinstance(responses, Responses) else Responses(responses))

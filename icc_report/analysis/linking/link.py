@@ -73,14 +73,14 @@ def link(new: Bank, old: Bank, method: str = "stocking-lord", exclude: Sequence[
     for name in dict.fromkeys(item.model for item in new.items):
         refuse_without_locations(new.registry.models[name])
     links = []
-    moved: dict[str, Item] = {}
+    moved: list[Item] = []
     for scale in new.scales.values():
         if members := [item for item in new.items if item.scale == scale.name]:
             link_of_scale, items = _link_scale(members, new, old, method, excluded)
             links.append(link_of_scale)
-            moved |= {item.id: item for item in items}
+            moved += items
     scales = {**new.scales, **{each.scale.name: each.scale for each in links}}
-    bank = replace(new, items=tuple(moved[item.id] for item in new.items), scales=scales, notes=_notes(links, method))
+    bank = replace(new.with_items(moved), scales=scales, notes=_notes(links, method))
     bank = _with_cut_scores(bank, links)
     links = [replace(each, standards=standards(old, each.old_scale, bank, each.scale.name)) for each in links]
     return Linking(bank, old, new, method, tuple(links))

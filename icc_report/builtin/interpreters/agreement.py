@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterator
 
-from icc_report import Evidence, Flag, ItemAnalysis
-from icc_report.toolkit import CURVE, _, decimal, sentences, some_of
+from icc_report import Flag, ItemAnalysis
+from icc_report.internal import ItemEvidence
+from icc_report.toolkit import CURVE, OpposedSets, _, decimal, sentences, some_of
 
 SIGNIFICANT = 0.01  # for the scale as a whole
 BEYOND_CHANCE = 2.8  # standard errors of a correlation
@@ -12,20 +13,20 @@ ADEQUATE_SLOPE = 0.35
 ABOUT_AS_LITTLE = 0.05  # above the limit for a weak correlation
 
 
-def agreement_flags(result: ItemAnalysis, evidence: Evidence) -> Iterator[Flag]:
+def agreement_flags(result: ItemAnalysis, evidence: ItemEvidence) -> Iterator[Flag]:
     limits = result.cutoffs["evidence"].limits
     if evidence.opposed:
-        yield _opposed(result, evidence)
+        yield _opposed(result, evidence.opposed)
     if evidence.item_rest is not None and round(evidence.item_rest, 2) < limits["weak"]:
-        yield _weak(result, evidence, limits["weak"])
+        yield _weak(result, evidence, evidence.item_rest, limits["weak"])
     is_significant = evidence.misfit_p is not None and evidence.misfit_p < SIGNIFICANT
-    if is_significant and round(evidence.rmsd, 3) >= limits["misfit"]:
-        yield _misfit(evidence)
+    if is_significant and evidence.rmsd is not None and round(evidence.rmsd, 3) >= limits["misfit"]:
+        yield _misfit(evidence.rmsd)
 
 
-def _opposed(result: ItemAnalysis, evidence: Evidence) -> Flag:
+def _opposed(result: ItemAnalysis, sets: OpposedSets) -> Flag:
     """The smaller set is put up for review, as turning it round is the smaller change."""
-    fewer, more = evidence.opposed
+    fewer, more = sets
     return Flag(
         "opposed-items",
         "review" if result.item.id in fewer else "note",
@@ -44,9 +45,9 @@ def _opposed(result: ItemAnalysis, evidence: Evidence) -> Flag:
     )
 
 
-def _weak(result: ItemAnalysis, evidence: Evidence, limit: float) -> Flag:
+def _weak(result: ItemAnalysis, evidence: ItemEvidence, value: float, limit: float) -> Flag:
     """For review only if a sound item should do better, by more than chance."""
-    value, slope, expected = evidence.item_rest, result.traits.discrimination, evidence.expected_item_rest or 0
+    slope, expected = result.traits.discrimination, evidence.expected_item_rest or 0
     at_best = value + BEYOND_CHANCE / math.sqrt(evidence.n)
     is_adequate = slope is None or slope.standardized >= ADEQUATE_SLOPE
     due = expected if is_adequate else max(expected, limit + ABOUT_AS_LITTLE)
@@ -73,19 +74,19 @@ def _weak(result: ItemAnalysis, evidence: Evidence, limit: float) -> Flag:
     )
 
 
-def _misfit(evidence: Evidence) -> Flag:
+def _misfit(rmsd: float) -> Flag:
     return Flag(
         "misfit",
         "review",
         _(
             "The responses lie about {points} percentage points from its curve, more than chance allows.",
-            points=round(100 * evidence.rmsd),
+            points=round(100 * rmsd),
         ),
         _(
             "See where the rings leave the curve. If its parameters are from an earlier sitting, look for a change in "
             "the item or its teaching; if not, try another model."
         ),
         title=_("Does not fit its curve"),
-        severity=60 + math.tanh(evidence.rmsd),
+        severity=60 + math.tanh(rmsd),
         family=CURVE,
     )

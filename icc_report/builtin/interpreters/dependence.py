@@ -10,10 +10,10 @@ from icc_report.toolkit import N_, Z_95, Twins, _, decimal, some_of
 
 def interpret(result: ItemAnalysis) -> Iterator[Flag]:
     """Both items of a pair get the same sentence, so that the list shows them as one finding."""
-    assert result.evidence is not None
-    if twins := result.evidence.twins:
+    assert result.observed is not None
+    if twins := result.observed.twins:
         yield _twins(twins)
-    if not (pairs := result.evidence.dependent_on):
+    if not (pairs := result.observed.dependent_on):
         return
     strongest, limits = pairs[0].adjusted, result.cutoffs["dependence"].limits
     is_sure = strongest - Z_95 / math.sqrt(pairs[0].n) > limits["dependent"]

@@ -11,8 +11,8 @@ LARGEST_SIZE = 9  # so that size orders the flags only within their class
 
 
 def interpret(result: ItemAnalysis) -> Iterator[Flag]:
-    assert result.evidence is not None
-    for dif in result.evidence.dif:
+    assert result.observed is not None
+    for dif in result.observed.dif:
         if dif.class_ not in ("A", "AA") or dif.crosses:
             yield _flag(result, dif)
 

@@ -75,7 +75,7 @@ def _too_low(result: ItemAnalysis, trait: Trait, label: str) -> Iterator[Flag]:
     """With responses, these are notes while the item could still be sound: a small class shows little."""
     value, bounds = decimal(trait.standardized), trait.interval
     may_be_sound = bounds and bounds[1] >= MAY_BE_SOUND
-    level: Level = "note" if result.evidence and may_be_sound else "review"
+    level: Level = "note" if result.observed and may_be_sound else "review"
     if label == "negative":
         yield Flag(
             "negative-discrimination",
@@ -117,7 +117,7 @@ def _too_low(result: ItemAnalysis, trait: Trait, label: str) -> Iterator[Flag]:
 
 def _too_high(result: ItemAnalysis, trait: Trait) -> Flag:
     advice = [_("Check whether another item gives this one away.")]
-    if result.evidence is None or result.evidence.n < SMALL_SAMPLE:
+    if result.observed is None or result.observed.n < SMALL_SAMPLE:
         advice.append(_("A small sample can also inflate a slope."))
     return Flag(
         "extreme-discrimination",

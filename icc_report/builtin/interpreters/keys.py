@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterator
 
-from icc_report import Evidence, Flag, ItemAnalysis
+from icc_report import Flag, ItemAnalysis
+from icc_report.internal import ItemEvidence
 from icc_report.toolkit import CURVE, OptionEvidence, _, listing, percent
 
 SIGNIFICANT_LEAD = 1.96
@@ -14,7 +15,7 @@ LIKELY_CASE, LOWEST_LEAD = 2, -0.5
 FEWEST_TO_FIND_UNUSED = 20
 
 
-def key_flags(result: ItemAnalysis, evidence: Evidence) -> Iterator[Flag]:
+def key_flags(result: ItemAnalysis, evidence: ItemEvidence) -> Iterator[Flag]:
     candidates = [
         option
         for option in evidence.options
@@ -27,7 +28,7 @@ def key_flags(result: ItemAnalysis, evidence: Evidence) -> Iterator[Flag]:
     yield from _unused(result, evidence)
 
 
-def _is_a_rival(option: OptionEvidence, evidence: Evidence) -> bool:
+def _is_a_rival(option: OptionEvidence, evidence: ItemEvidence) -> bool:
     """A hard item's distractors share its wrong answers. After a wrong key, one option has the most by far."""
     others = [other.n for other in evidence.options if other is not option and other.lead is not None]
     runner_up = max([_keyed(evidence), *others])
@@ -35,11 +36,11 @@ def _is_a_rival(option: OptionEvidence, evidence: Evidence) -> bool:
     return margin > 0 and lead > LOWEST_LEAD and margin + 2 * lead > LIKELY_CASE
 
 
-def _keyed(evidence: Evidence) -> int:
+def _keyed(evidence: ItemEvidence) -> int:
     return sum(option.n for option in evidence.options if option.is_key)
 
 
-def _shares(option: OptionEvidence, evidence: Evidence) -> dict[str, str]:
+def _shares(option: OptionEvidence, evidence: ItemEvidence) -> dict[str, str]:
     return {"option": option.label, "share": percent(option.share), "keyed": percent(_keyed(evidence) / evidence.n)}
 
 
@@ -47,7 +48,7 @@ def _advice(option: OptionEvidence) -> str:
     return _("Check whether option {option} is right. If it is, correct the key and mark again.", option=option.label)
 
 
-def _miskey(option: OptionEvidence, evidence: Evidence) -> Flag:
+def _miskey(option: OptionEvidence, evidence: ItemEvidence) -> Flag:
     text = _(
         "Stronger examinees prefer option {option} to the key. Of all examinees, {share} chose it and {keyed} the key.",
         **_shares(option, evidence),
@@ -57,7 +58,7 @@ def _miskey(option: OptionEvidence, evidence: Evidence) -> Flag:
     return Flag("possible-miskey", "review", text, _advice(option), title=title, severity=severity, family=CURVE)
 
 
-def _rival(option: OptionEvidence, evidence: Evidence) -> Flag:
+def _rival(option: OptionEvidence, evidence: ItemEvidence) -> Flag:
     text = _(
         "More chose option {option} ({share}) than the key ({keyed}), and they did about as well or better on the "
         "other items. That suggests a wrong key, but does not prove it.",
@@ -68,7 +69,7 @@ def _rival(option: OptionEvidence, evidence: Evidence) -> Flag:
     return Flag("rival-option", "review", text, _advice(option), title=title, severity=severity, family=CURVE)
 
 
-def _unused(result: ItemAnalysis, evidence: Evidence) -> Iterator[Flag]:
+def _unused(result: ItemAnalysis, evidence: ItemEvidence) -> Iterator[Flag]:
     limit = result.cutoffs["evidence"].limits["unused"]
     distractors = [option for option in evidence.options if option.label in result.item.options and not option.is_key]
     unused = [option.label for option in distractors if option.share < limit]

@@ -11,15 +11,15 @@ CUTOFFS = Cutoffs(limits={"weak": 0.1, "misfit": 0.05, "unused": 0.01}, source="
 
 
 def interpret(result: ItemAnalysis) -> Iterator[Flag]:
-    assert result.evidence is not None
-    yield from key_flags(result, result.evidence)
-    yield from agreement_flags(result, result.evidence)
+    assert result.observed is not None
+    yield from key_flags(result, result.observed)
+    yield from agreement_flags(result, result.observed)
 
 
 def is_contradicted(result: ItemAnalysis) -> bool:
     """Whether the responses speak against a flattering label."""
     is_replaced = not result.cutoffs["evidence"].limits.keys() >= CUTOFFS.limits.keys()
-    if result.evidence is None or is_replaced:
+    if result.observed is None or is_replaced:
         return False
     return any(flag.level == "review" for flag in interpret(result))
 

@@ -27,17 +27,17 @@ MOST_PAIRS = 10
 
 
 def _is_split(scale: ScaleAnalysis) -> bool:
-    return bool(scale.evidence and scale.evidence.dimensions and scale.evidence.dimensions.sides)
+    return bool(scale.observed and scale.observed.dimensions and scale.observed.dimensions.sides)
 
 
 def _can_tell(scale: ScaleAnalysis) -> bool:
     """A small sample can show a second dimension, but cannot rule one out."""
-    evidence = scale.evidence
+    evidence = scale.observed
     return _is_split(scale) or bool(evidence and evidence.dimensions and evidence.n >= ENOUGH_TO_JUDGE)
 
 
 def opening(analysis: Analysis) -> str:
-    scales = [scale for scale in analysis.scales if scale.evidence]
+    scales = [scale for scale in analysis.scales if scale.observed]
     if len(analysis.scales) == 1:
         return _verdict(scales[0]) if scales else ""
     if split := [scale_title(scale) for scale in scales if _is_split(scale)]:
@@ -64,13 +64,13 @@ def chapter(analysis: Analysis) -> Chapter:
     words: list[Block] = []
     charts: list[Block] = []
     for number, scale in enumerate(analysis.scales, 1):
-        if scale.evidence is None or (scale.evidence.srmsr is None and scale.evidence.dimensions is None):
+        if scale.observed is None or (scale.observed.srmsr is None and scale.observed.dimensions is None):
             continue
         with analysis.speaking(scale.scale):
             name = scale_title(scale) if len(analysis.scales) > 1 else ""
             text = sentences([_verdict(scale), *_reasons(scale)])
             words.append(Paragraph([Strong(name), " ", text] if name else text))
-            if found := scale.evidence.dimensions:
+            if found := scale.observed.dimensions:
                 caption = _("One thing gives one tall point; the rest should stay near the dashed line.")
                 draw = partial(_draw, found, analysis, scale)
                 charts.append(
@@ -82,7 +82,7 @@ def chapter(analysis: Analysis) -> Chapter:
 
 
 def _reasons(scale: ScaleAnalysis) -> Iterator[str]:
-    evidence = scale.evidence
+    evidence = scale.observed
     assert evidence is not None
     if found := evidence.dimensions:
         if len(found.sides) == 2:
@@ -107,7 +107,7 @@ def _sides(found: Dimensions) -> dict[str, str]:
 
 
 def _pairs(analysis: Analysis) -> Iterator[Block]:
-    pairs = [pair for scale in analysis.scales if scale.evidence for pair in scale.evidence.dependent_pairs]
+    pairs = [pair for scale in analysis.scales if scale.observed for pair in scale.observed.dependent_pairs]
     pairs.sort(key=lambda pair: -pair.adjusted)
 
     def linked(name: str) -> str | Link:

@@ -37,14 +37,14 @@ MOST_CHARTS = 8  # comparisons by one column; of more, only those with a large d
 
 
 def opening(analysis: Analysis) -> str:
-    grouped = [scale.evidence for scale in analysis.scales if scale.evidence and scale.evidence.groups]
+    grouped = [scale.observed for scale in analysis.scales if scale.observed and scale.observed.groups]
     if not grouped:
         return ""
-    found = [result.evidence for result in analysis.items if result.evidence and result.evidence.dif]
+    found = [result.observed for result in analysis.items if result.observed and result.observed.dif]
     if not found:
         return _("The groups are too small to judge whether the items are fair to them.")
     columns = listing(list(dict.fromkeys(f"“{dif.column}”" for evidence in found for dif in evidence.dif)))
-    classes = Counter(evidence.dif_class[0] for evidence in found)
+    classes = Counter(evidence.dif_class[0] for evidence in found if evidence.dif_class)
     if classes["C"]:
         verdict = ngettext(
             "By {columns}, {n} item works very differently for people of equal ability.",
@@ -68,7 +68,7 @@ def chapter(analysis: Analysis) -> Chapter:
     blocks: list[Block] = []
     for scale in analysis.scales:
         with analysis.speaking(scale.scale):
-            for groups in scale.evidence.groups if scale.evidence else ():
+            for groups in scale.observed.groups if scale.observed else ():
                 blocks += _column(groups, scale, analysis)
     if blocks:
         intro = _(
@@ -86,19 +86,19 @@ def chapter(analysis: Analysis) -> Chapter:
 
 
 def _column(groups: Groups, scale: ScaleAnalysis, analysis: Analysis) -> Iterator[Block]:
-    assert scale.evidence is not None
+    assert scale.observed is not None
     prefix = [scale_title(scale)] if len(analysis.scales) > 1 else []
     yield Heading(" · ".join([*prefix, groups.column]))
     if groups.shown:
         yield _scores(groups, scale)
-    comparisons = [each for each in scale.evidence.comparisons if each.column == groups.column]
+    comparisons = [each for each in scale.observed.comparisons if each.column == groups.column]
     if left_out := _left_out(groups, analysis, is_compared=bool(comparisons)):
         yield Paragraph(left_out, "note")
     for comparison in comparisons:
         compared = [
             (result, dif)
             for result in scale.items
-            for dif in (result.evidence.dif if result.evidence else ())
+            for dif in (result.observed.dif if result.observed else ())
             if (dif.column, dif.focal) == (comparison.column, comparison.focal)
         ]
         title = _("{focal} against {reference}", focal=comparison.focal, reference=comparison.reference)

@@ -57,10 +57,10 @@ def scale_charts(scale: ScaleAnalysis, analysis: Analysis, prefix: str) -> list[
         caption = _("Each mark is an item, and triangles need review. Any beyond the axes sit at the edge.")
         draw = partial(draw_discrimination, cutoffs=analysis.cutoffs)
         add("discrimination", _("Discrimination against difficulty"), caption, draw)
-    if scale.evidence and scale.evidence.score_counts:
+    if scale.observed and scale.observed.score_bins:
         caption = _("How many people have each total score.")
-        if scale.evidence.score_bins.step > 1:
-            step = brief(scale.evidence.score_bins.step)
+        if scale.observed.score_bins.step > 1:
+            step = brief(scale.observed.score_bins.step)
             caption = sentences([caption, _("A bar holds the scores from its own, in steps of {step}.", step=step)])
         add("scores", _("Score distribution"), caption, _score_distribution)
     return charts
@@ -184,8 +184,8 @@ def _item_map(axes: Axes, scale: ScaleAnalysis, positions: Array) -> None:
     _bars(axes, edges, -counts)
     density = 0.75 * depth * np.exp(-(((scale.theta - population.mean) / population.sd) ** 2) / 2)
     axes.fill_between(scale.theta, density, color=colour("guide"), alpha=0.3, linewidth=0)
-    if scale.evidence:
-        people = np.array(scale.evidence.ability_counts)
+    if scale.observed:
+        people = np.array(scale.observed.ability_counts)
         height = people / people.sum() * density.max() * np.sqrt(2 * np.pi) * population.sd / (edges[1] - edges[0])
         axes.stairs(height * min(1, 0.8 * depth / height.max()), edges, color=colour("series-2"), linewidth=1.1)
         axes.text(0.02, 0.82, _("Examinees"), transform=axes.transAxes, color=colour("series-2"))
@@ -201,9 +201,9 @@ def _item_map(axes: Axes, scale: ScaleAnalysis, positions: Array) -> None:
 
 
 def _score_distribution(axes: Axes, scale: ScaleAnalysis) -> None:
-    assert scale.evidence is not None
-    counts = np.array(scale.evidence.score_counts)
-    start, step = scale.evidence.score_bins
+    assert scale.observed and scale.observed.score_bins
+    counts = np.array(scale.observed.score_counts)
+    start, step = scale.observed.score_bins
     _bars(axes, start + step * (np.arange(len(counts) + 1) - 0.5), counts)
     _value_axis(axes, _("Examinees"), max(counts.max(), 4), steps=WHOLE_STEPS)
     axes.set(xlim=(start - 0.8 * step, start + step * (len(counts) - 0.2)), xlabel=_("Total score"))

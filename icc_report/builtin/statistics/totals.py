@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from icc_report import Array, ItemSample, Sample, Statistic
+from icc_report.internal import ScoreBins
 from icc_report.toolkit import N_, Mask, _, decimal
 
 MOST_STEPS = 1000  # of a total that keeps a bar for each of its values
@@ -16,13 +17,6 @@ class Totals(NamedTuple):
     people: Mask
     scores: Array
     item_variances: dict[int, float]  # by place
-
-
-class Bins(NamedTuple):
-    """The first bar is of the totals from `start`, and each spans `step`."""
-
-    start: float
-    step: float
 
 
 def _totals(sample: Sample) -> Totals | None:
@@ -78,7 +72,7 @@ def maximum(sample: Sample) -> float | None:
     return round(sum(sample.responses[place].maximum for place in sample.summable), 6) if sample.summable else None
 
 
-def score_bins(sample: Sample) -> Bins | None:
+def score_bins(sample: Sample) -> ScoreBins | None:
     totals, top = sample.shared(_totals), maximum(sample)
     if totals is None or top is None:
         return None
@@ -91,7 +85,7 @@ def score_bins(sample: Sample) -> Bins | None:
         wanted = (top - bottom) / BARS
         step = min(size for digit in (1, 2, 5, 10) if (size := digit * 10 ** math.floor(math.log10(wanted))) >= wanted)
         bottom = math.floor(bottom / step) * step
-    return Bins(float(bottom), float(step))
+    return ScoreBins(float(bottom), float(step))
 
 
 def score_counts(sample: Sample) -> list[int]:

@@ -9,6 +9,7 @@ from unicodedata import normalize
 
 from icc_report import Source
 from icc_report.builtin.importers.parameter_tables.presets import ANY_TABLE, LAYOUTS, Layout
+from icc_report.internal import ITEM_FIELDS
 from icc_report.toolkit import Row, fold, quoted, suggest, to_number
 
 FILLER = re.compile(r"\b(irt|param|parameter|parameters|est|estimate|value|par(?! \d))\b|参数|系数|估计值")
@@ -17,11 +18,7 @@ PREFIXED = re.compile(
     r"meta_(?P<meta>.+)|accept_(?P<accept>.+)|(?:option[_ ]|选项 ?)(?!count$|数$)(?P<option>.+)",
     re.IGNORECASE | re.DOTALL,
 )
-NOT_NUMBERS = {
-    *("id", "model", "scale", "topic", "stem", "key", "image", "alt", "kind", "option", "meta"),
-    *("marks", "mark_means", "mark_range", "reverse", "unestimated"),
-    *("scores", "accept", "accepted_flags", "dropped", "reason", "ignore"),
-}
+NOT_NUMBERS = {*ITEM_FIELDS, "kind", "option", "accepted_flags", "dropped", "reason", "ignore"} - {"se"}
 CHOSEN = -1  # the rank of a column that --map names
 SETTINGS = {"scaling_constant", "population_mean", "population_sd", "population_variance"}
 

@@ -7,6 +7,8 @@ A field that ends in _# is a list, in the order of the headers' numbers.
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from icc_report.internal import ITEM_FIELDS
+
 
 class Layout(NamedTuple):
     name: str
@@ -65,7 +67,7 @@ LAYOUTS = [
         "A table written by icc-report",
         signatures=[["scaling_constant", "population_sd", "peak_information"]],
         columns={
-            **{name: name for name in ("scores", "marks", "mark_means", "mark_range", "reverse", "unestimated")},
+            **{name: name for name, each in ITEM_FIELDS.items() if each.kind != "special"},
             "accepted_flags": "accepted_flags",
             "ignore": ".+_(standardized|number|label|text)|expected_percent|peak_.+|flags|evidence_.+|"
             "decision|note|reviewer|fingerprint",

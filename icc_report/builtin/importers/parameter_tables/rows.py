@@ -13,6 +13,7 @@ from icc_report.builtin.importers.parameter_tables.model_names import LISTS, mod
 from icc_report.builtin.importers.parameter_tables.parameters import Conventions, Conversion
 from icc_report.builtin.importers.parameter_tables.presets import Layout
 from icc_report.builtin.importers.parameter_tables.statements import StatedModels
+from icc_report.internal import ITEM_FIELDS
 from icc_report.toolkit import (
     MISSING,
     SPREADSHEETS,
@@ -27,7 +28,7 @@ from icc_report.toolkit import (
 )
 
 NOT_AVAILABLE = {"NA", "N/A", "#N/A", "NaN", "NULL"}
-CONTENT = ("scale", "topic", "stem", "key", "image", "alt")
+CONTENT = [name for name, each in ITEM_FIELDS.items() if each.kind != "special" and name not in ("id", "model")]
 ACCEPTED_FLAG = re.compile(r"(?:^|; )(misfit|[a-z]+(?:-[a-z]+)+): ")
 
 Cells = dict[Column, str]  # a row's cells that are not empty
@@ -67,8 +68,8 @@ class RowReader:
             with self.collector.row(row.line, name):
                 if text.get("dropped", "0") != "0":
                     self.collector.set_aside(f"dropped ({text.get('reason', 'no reason given')})", name)
-                elif reason := text.get("unestimated"):
-                    self.collector.add(row.line, self.item(name, {"unestimated": reason, "meta": {}}, cells, text))
+                elif text.get("unestimated"):
+                    self.collector.add(row.line, self.item(name, {"meta": {}}, cells, text))
                 elif not any(column.is_parameter for column in cells):
                     self.collector.set_aside("no parameters", name if "id" in text else f"line {row.line}")
                 elif at in summaries:
@@ -143,11 +144,9 @@ class RowReader:
 
         others = _numbers({c: cell for c, cell in cells.items() if c.is_number and not c.is_parameter})
         self.keep_settings(text["scale"], {key: others[key] for key in SETTINGS & others.keys()}, text.get("kind"))
-        content = {key: text.get(key) for key in CONTENT} | {
+        content = {key: _from_cell(key, text.get(key, "")) for key in CONTENT} | {
+            "image": text.get("image"),
             "options": by_key("option") or others.get("option_count"),
-            "scores": text.get("scores", "").replace(",", " ").split(),
-            **{name: text.get(name, "").replace(";", " ").split() for name in ("marks", "mark_means", "mark_range")},
-            "reverse": text.get("reverse"),
             "accept": by_key("accept") or _accepted_flags(text.get("accepted_flags", "")),
             "meta": parameters["meta"] | by_key("meta"),
         }
@@ -163,6 +162,12 @@ class RowReader:
         for key, value in stated.items():
             if value is not None and self.settings.setdefault(scale, {}).setdefault(key, value) != value:
                 raise RowError(f"Its {key} differs from that of an earlier item. Give it a scale of its own.")
+
+
+def _from_cell(name: str, cell: str) -> str | list[str]:
+    """Return the cell of an item's field as a bank has it, which for some kinds is a list."""
+    separator = {"numbers": ";", "whole numbers": ","}.get(ITEM_FIELDS[name].kind)
+    return cell.replace(separator, " ").split() if separator else cell
 
 
 def _of_field(texts: Texts, field: str) -> list[str]:
