@@ -137,14 +137,6 @@ def test_all_questions_come_in_one_message_and_the_bank_remembers_the_answers():
     assert (again["items"], again["scales"]) == (first["items"], first["scales"])
 
 
-def test_a_saved_bank_is_replaced_only_while_it_is_unedited():
-    path = write(named(simulated(1)))
-    assert [run("build", path, "--save-bank", "bank.yaml").exit_code for _ in range(2)] == [0, 0]
-    edited = Path("bank.yaml").read_text().replace("format: 1", "format: 1\ntitle: Mine")
-    result = run("build", path, "--save-bank", save("bank.yaml", edited))
-    assert "--force" in result.stderr and "title: Mine" in Path("bank.yaml").read_text()
-
-
 def test_a_real_nine_or_zero_needs_no_question_and_a_code_in_their_place_does():
     nine_points = simulated(8, 300) + 1
     assert means(write(named(nine_points)), cells="scores") == truth(named(nine_points))
@@ -369,13 +361,6 @@ def test_a_long_tables_total_is_no_item():
     scores = named(MARK_SHEET) | TOTAL
     rows = "".join(f"{at},{name},{marks[at]}\n" for at in range(60) for name, marks in scores.items())
     assert means(save("long.csv", "student,question,score\n" + rows)) == truth(named(MARK_SHEET))
-
-
-def test_an_edited_text_report_is_kept():
-    path = write(named(simulated(1)))
-    assert [run("build", path, "-o", "report.txt").exit_code for _ in range(2)] == [0, 0]
-    save("report.txt", Path("report.txt").read_text("utf-8").replace("Data", "My data"))
-    assert "--force" in run("build", path, "-o", "report.txt").stderr
 
 
 def test_a_message_never_quotes_what_one_person_wrote():

@@ -153,8 +153,7 @@ def test_the_import_command():
     assert "1 cloglog. D = 1." in result.stderr
     text = Path("bank.yaml").read_text()
     assert text.startswith("# Imported from t.csv") and "- {id: x, model: cloglog, a: 1, b: 0.5}" in text
-    assert run("import", source, "-o", "bank.yaml", *plugin).exit_code == 2
-    assert run("import", source, "-o", "bank.yaml", "--force", "--D", "1.7", *plugin).exit_code == 0
+    assert run("import", source, "-o", "bank.yaml", "--D", "1.7", *plugin).exit_code == 0
     assert "\nD: 1.7\n" in Path("bank.yaml").read_text()
 
 

@@ -71,9 +71,9 @@ def test_a_rebuild_touches_only_what_changed_and_removes_only_its_own():
     kept, gone, edited = (next(Path("docs").rglob(f"item-{item['id']}-*")) for item in items)
     edited.write_text("mine now")
     mine, outside = save("docs/index-files/item-mine.svg", "mine"), save("outside.svg", gone.read_text())
-    ledger = Path("docs/.index.md.icc-report.json")
-    listed = json.loads(ledger.read_text())
-    ledger.write_text(json.dumps(listed | {"../outside.svg": listed[f"index-files/{gone.name}"]}))
+    manifest = Path("docs/.index.md.icc-report.json")
+    listed = json.loads(manifest.read_text())
+    manifest.write_text(json.dumps(listed | {"../outside.svg": listed[f"index-files/{gone.name}"]}))
     build(items[:1])
     assert [path.exists() for path in (gone, edited, mine, outside)] == [False, True, True, True]
     assert files()[kept] == before[kept]

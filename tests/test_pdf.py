@@ -7,7 +7,6 @@ import pytest
 from helpers import BUILT_IN, SAMPLE, analysis_of, pdf_text, run, save
 
 from icc_report import IccReportError, analyze, make_bank, write_report
-from icc_report.formats.authorship import is_our_pdf
 from icc_report.formats.environment import Templates
 from icc_report.formats.pdf import parts
 from icc_report.formats.pdf.layout import lay_out
@@ -141,7 +140,6 @@ def test_the_sample_is_tagged(sample):
         card = tags_of(pdf.Root.StructTreeRoot.K, "/Art")[1]
         head, first_row, _ = tags_of(card, "/TR")
         assert [cell.A.Scope for cell in tags_in(head)] == ["/Column"] * 8 and tags_in(first_row)[0].A.Scope == "/Row"
-    assert is_our_pdf((sample / "report.pdf").read_bytes())
 
 
 def test_the_sample_reads_in_order_without_noise(sample):

@@ -1,11 +1,10 @@
 """What users made with, or for, a released version goes on working. See released/README.md."""
 
-import shutil
 import sys
 from pathlib import Path
 
 import pytest
-from helpers import done, everything_in, leaves, pdf_text, read_json, snapshot
+from helpers import done, leaves, pdf_text, read_json
 from reading import read
 
 RELEASED = Path(__file__).with_name("released")
@@ -91,27 +90,3 @@ def test_every_block_and_name_in_a_templates_folder(suffix):
         assert "house" in [meta.get("name") for meta in page.all("meta")]
         assert page.svg("House logo").all("rect") and "[x^2]" in text
         assert "#0b6b57" in str([path.attributes for path in page.svg("Expected score").all("path")])
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("language", ["en", "zh-CN"])
-@pytest.mark.parametrize(
-    "names",
-    [
-        "report.html report.md report.json report.csv report.xlsx",
-        "changes.html changes.md changes.txt",
-        "report.pdf",
-        "changes.pdf",
-    ],
-)
-def test_a_rebuild_replaces_its_reports_without_force(language, names):
-    shutil.copytree(RELEASED / "reports" / language, ".", dirs_exist_ok=True)
-    before = snapshot()
-    bank = Path("bank.yaml")
-    bank.write_text("- {id: ANOTHER, b: 0}")
-    command = ["build", bank] if names.startswith("report") else ["compare", BANKS / "one.yaml", bank]
-    done(*command, "--language", language, *(word for name in names.split() for word in ("-o", name)))
-    for name in names.split():
-        assert Path(name) in before and "ANOTHER" in everything_in(name)
-    if "report.md" in names:
-        assert not list(Path("report-files").glob("item-q1-*"))

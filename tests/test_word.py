@@ -149,16 +149,11 @@ def test_a_cards_curve_is_sharp_and_in_its_place(report):
     assert share_of(report.picture("Information and standard error"), ACCENT) > 0.002
 
 
-def test_bytes_repeat_in_another_process_without_the_pdfs_libraries(report):
-    script = "import sys; sys.modules['weasyprint'] = None; from icc_report.cli import main; main()"
+def test_bytes_repeat_in_another_process_without_weasyprint_or_python_docx(report):
+    script = "import sys; sys.modules.update(weasyprint=None, docx=None); from icc_report.cli import main; main()"
     arguments = ["build", SAMPLE, "--decisions", report.path.parent / "d.csv", "-o", "report.docx"]
     subprocess.run([sys.executable, "-c", script, *arguments], check=True)
     assert Path("report.docx").read_bytes() == report.path.read_bytes()
-
-
-def test_other_formats_do_not_load_python_docx():
-    script = "import sys, icc_report.formats.writers; sys.exit('docx' in sys.modules)"
-    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_only_our_own_unsaved_file_is_replaced(report):

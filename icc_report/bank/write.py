@@ -14,9 +14,10 @@ from icc_report.bank.fields import LATEX_ESCAPE
 from icc_report.core.hooks import Cutoffs
 from icc_report.core.items import FORMAT, Bank, Item, Scale
 from icc_report.core.registry import Registry
-from icc_report.support.drafts import write_files
+from icc_report.support import checksum
 from icc_report.support.errors import IccReportError
-from icc_report.support.files import YAML_SUFFIXES, StrPath, digest, read_bytes, refuse_overwriting
+from icc_report.support.files import YAML_SUFFIXES, StrPath
+from icc_report.support.overwrite_guard import write_outputs
 
 TEXT_TAG = "tag:yaml.org,2002:str"
 COMMENT_WIDTH = 116
@@ -27,39 +28,39 @@ class OneLine(dict[str, Any]):
     """A mapping to write in braces."""
 
 
-def write_bank(bank: Bank, path: StrPath, *, sealed: bool = False) -> None:
-    """Write a bank, with its notes as a comment, and its pictures beside it. A seal shows whether it is edited."""
-    write_files(bank_files(bank, Path(path), sealed))
+def write_bank(bank: Bank, path: StrPath, *, force: bool = False, sealed: bool = True) -> None:
+    """Write a bank as YAML, with its pictures beside it. A file that we did not write, or was edited, needs `force`.
+
+    `sealed` is not used, but scripts for version 0.2 pass it.
+    """
+    file = Path(path)
+    refuse_other_suffix(file)
+    write_outputs({file: lambda: render_bank(bank)}, bank.files, force=force, copies=pictures_to_copy(bank, file))
 
 
-def bank_files(bank: Bank, path: Path, sealed: bool) -> dict[Path, bytes]:
-    refuse_other_suffix(path)
+def pictures_to_copy(bank: Bank, path: Path) -> dict[Path, bytes]:
+    """Return the pictures that are missing beside `path`. None is ever replaced, since another bank may use it."""
     images = [item.image for item in bank.everything if item.image]
     pictures = {path.parent / image.name.replace("\\", "/"): image.data for image in images}
     for place, data in pictures.items():
         is_inside = place.resolve().is_relative_to(path.parent.resolve())
         if not is_inside or (place.exists() and place.read_bytes() != data):
             raise IccReportError(f"The picture {place} cannot be written there. Choose another folder for the bank.")
-    refuse_overwriting([path], bank.files)
+    return {place: data for place, data in pictures.items() if not place.exists()}
+
+
+def render_bank(bank: Bank) -> bytes:
+    """Return the bank as YAML, with its notes in a first comment and its checksum in a last one."""
     lines = (line for note in bank.notes for line in wrap(_printable(note), COMMENT_WIDTH, subsequent_indent="  "))
     events = [yaml.StreamStartEvent(), yaml.DocumentStartEvent(), *_events(_bank(bank)), yaml.DocumentEndEvent()]
     body = yaml.emit([*events, yaml.StreamEndEvent()], Dumper=yaml.CDumper, allow_unicode=True, width=-1)
     text = ("".join(f"# {line}\n" for line in lines) + body).encode()
-    return {path: text + _seal(text) if sealed else text, **pictures}
+    return checksum.add_to_text(text, checksum.YAML_LINE)
 
 
 def refuse_other_suffix(path: Path) -> None:
     if path.suffix.lower() not in YAML_SUFFIXES:
         raise IccReportError(f"{path}: a bank's name must end in .yaml.")
-
-
-def _seal(text: bytes) -> bytes:
-    return b"# icc-report %s\n" % digest(text).encode()
-
-
-def is_sealed(path: Path) -> bool:
-    text, opening, rest = read_bytes(path).rpartition(b"# icc-report ") if path.is_file() else (b"", b"", b"")
-    return (opening + rest).rstrip() == _seal(text).rstrip()
 
 
 def _printable(text: str) -> str:

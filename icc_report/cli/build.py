@@ -21,11 +21,10 @@ def init(file: Path, force: bool) -> None:
     """Write the sample bank, a first lesson in the format."""
     from importlib.resources import files
 
-    from icc_report.support.drafts import write_files
-    from icc_report.support.files import refuse_replacing
+    from icc_report.support.overwrite_guard import write_outputs
 
-    refuse_replacing(file, force)
-    write_files({file: (files("icc_report.templates") / "sample_items.yaml").read_bytes()})
+    sample = (files("icc_report.templates") / "sample_items.yaml").read_bytes()
+    write_outputs({}, force=force, copies={file: sample})
     click.echo(f"Wrote {file}. Next: {command_line('build', file)}", err=True)
 
 
@@ -45,7 +44,7 @@ def init(file: Path, force: bool) -> None:
 )
 @click.option("--redact", is_flag=True, help="Leave out the items' content, and reviewers' names and notes.")
 @options.look
-@options.force_output
+@options.force
 @click.option("--watch", is_flag=True, help="Build again whenever the bank, its images or the templates change.")
 @options.subject
 @options.plugins
@@ -84,7 +83,7 @@ def build(
             _check_saving(save_bank, analysis, force, is_estimated=bool(responses and not subject.responses))
         icc_report.write_report(analysis, *outputs, cards=cards, templates=templates, paper=paper, force=force)
         if save_bank:
-            icc_report.write_bank(bank, save_bank, sealed=True)
+            icc_report.write_bank(bank, save_bank, force=force)
         written = ", ".join(str(path) for path in (*outputs, save_bank) if path)
         items = counted(len(analysis.everything), "item")
         click.echo(f"Wrote {written}: {items}, {analysis.to_review:,} to review.", err=True)
@@ -105,12 +104,11 @@ def build(
 
 
 def _check_saving(path: Path, analysis: "icc_report.Analysis", force: bool, is_estimated: bool) -> None:
-    """Before anything is written. A bank that we saved, and nobody has edited, may be replaced."""
-    from icc_report.bank.write import is_sealed, refuse_other_suffix
-    from icc_report.support.files import refuse_overwriting, refuse_replacing
+    """Raise an error if the bank cannot be saved, before any report is written."""
+    from icc_report.bank.write import refuse_other_suffix
+    from icc_report.support.overwrite_guard import check_outputs
 
     if not is_estimated:
         raise click.UsageError("--save-bank keeps a bank that is estimated from responses. For parameters, use import.")
     refuse_other_suffix(path)
-    refuse_overwriting([path], analysis.inputs)
-    refuse_replacing(path, force or is_sealed(path))
+    check_outputs([path], analysis.inputs, force=force)

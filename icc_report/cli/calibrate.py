@@ -38,15 +38,14 @@ def calibrate(
     Without --model, each item gets a slope, steadied by the others if the sample is small. With several,
     each item takes the first that suits its scores. With --anchor, new items land on an old bank's scale.
     """
-    from icc_report.support.files import refuse_overwriting, refuse_replacing
+    from icc_report.support.overwrite_guard import check_outputs
 
     output = output or options.beside(responses, ".yaml")
     source = icc_report.Responses(responses, **scoring, sheet=sheet, encoding=encoding)
     old = icc_report.load_bank(anchor, plugins=plugins) if anchor else None
-    refuse_overwriting([output], [*source.files, *(old.files if old else ())])
-    refuse_replacing(output, force)
+    check_outputs([output], [*source.files, *(old.files if old else ())], force=force)
     bank = icc_report.calibrate(source, models, priors=priors, anchor=old, plugins=plugins)
-    icc_report.write_bank(bank, output)
+    icc_report.write_bank(bank, output, force=force)
     words = ["build", output, "--responses", responses]
     if sheet:
         words += ["--responses-sheet", sheet]

@@ -14,7 +14,7 @@ from icc_report.cli.options import PATH
 @click.argument("new", type=PATH)
 @click.option("-o", "--output", "outputs", type=PATH, multiple=True, help="A file to write instead, in any format.")
 @click.option("--format", "style", type=click.Choice(["text", "markdown"]), default="text", help="How to print it.")
-@options.force_output
+@options.force
 @options.language
 @options.look
 @options.importing

@@ -33,7 +33,7 @@ TEXT_WIDTH = 88
 @click.option("--model", help="The model. The default follows from the parameters given.")
 @click.option("--D", "-D", "constant", default="1", metavar="NUMBER", help="The scaling constant.  [default: 1]")
 @click.option("-o", "--output", type=PATH, help="Also draw the curve: .png, .svg or .pdf.")
-@options.force_output
+@options.force
 @options.language
 @options.plugins
 def curve(

@@ -21,10 +21,10 @@ def import_bank(
 ) -> None:
     """Turn a table or a calibration program's output into a bank."""
     from icc_report.responses.recognize import holds_responses
-    from icc_report.support.files import refuse_replacing
+    from icc_report.support.overwrite_guard import check_outputs
 
     output = output or options.beside(file, ".yaml")
-    refuse_replacing(output, force)
+    check_outputs([output], [file], force=force)
     registry = icc_report.Registry(plugins)
     try:
         bank = icc_report.load_bank(file, reading, plugins=registry)
@@ -33,5 +33,5 @@ def import_bank(
         if holds_responses(source, registry):
             options.log.warning("%s seems to hold responses. For those, use %s.", file, command_line("calibrate", file))
         raise
-    icc_report.write_bank(bank, output)
+    icc_report.write_bank(bank, output, force=force)
     click.echo(f"Wrote {output}: {counted(len(bank.items), 'item')}. Next: {command_line('build', output)}", err=True)

@@ -24,7 +24,7 @@ METHODS = click.Choice(["stocking-lord", "haebara", "mean-mean", "mean-sigma"], 
 )
 @click.option("--method", type=METHODS, default="stocking-lord", show_default=True, help="How the constants are found.")
 @click.option("--exclude", multiple=True, metavar="ID", help="An item that is not to be an anchor; may be repeated.")
-@options.force_output
+@options.force
 @options.language
 @options.look
 @options.importing

@@ -161,10 +161,7 @@ priors = click.option("--priors", is_flag=True, help="Steady the estimates with 
 person = click.option("--person", metavar="COLUMN", help="The column of people's ids, if not the one that is found.")
 sheet = click.option("--sheet", metavar="NAME", help="The spreadsheet's sheet to read.")
 encoding = click.option("--encoding", metavar="NAME", help="The file's encoding, if it is guessed wrongly.")
-force = click.option("--force", is_flag=True, help="Replace the file if it exists.")
-force_output = click.option(
-    "--force", is_flag=True, help="Replace files that icc-report did not write, or that were edited."
-)
+force = click.option("--force", is_flag=True, help="Replace files that icc-report did not write, or that were edited.")
 language = click.option(
     "--language", metavar="CODE", help="The language of the words: en or zh-CN. Overrides the bank's."
 )

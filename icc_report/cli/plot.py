@@ -20,7 +20,7 @@ from icc_report.cli.options import PATH
 )
 @click.option("--size", metavar="WIDTH[xHEIGHT]", help="The figure's size in mm, cm or in, such as 85mm or 17x12cm.")
 @click.option("--dpi", type=int, metavar="N", help="A PNG's pixels per inch.  [default: 200]")
-@options.force_output
+@options.force
 @options.language
 @options.where
 @options.importing

@@ -41,7 +41,7 @@ def new(name: str) -> None:
     """Write an installable package, with a model called NAME and its test, into the folder NAME."""
     from icc_report.core.declarations import names_of
     from icc_report.formats.environment import Templates
-    from icc_report.support.drafts import write_files
+    from icc_report.support.overwrite_guard import write_outputs
 
     if not re.fullmatch(r"[a-z\d]+([-_][a-z\d]+)*", name, re.ASCII | re.IGNORECASE):
         raise IccReportError(f"The name '{name}' must be letters and digits, with '-' or '_' between words.")
@@ -52,12 +52,11 @@ def new(name: str) -> None:
         raise IccReportError(f"{folder} already exists. Choose another name, or move it away.")
     sources = {"pyproject.toml": "pyproject.toml", f"{module}.py": "model.py", f"test_{module}.py": "test.py"}
     render = Templates().render
-    write_files(
-        {
-            folder / file: render(f"plugin/{source}.j2", name=name.lower(), module=module) + b"\n"
-            for file, source in sources.items()
-        }
-    )
+    files = {
+        folder / file: render(f"plugin/{source}.j2", name=name.lower(), module=module) + b"\n"
+        for file, source in sources.items()
+    }
+    write_outputs({}, copies=files)
     click.echo(f"Wrote {folder}/. Put your curve in {folder / module}.py, then: pip install -e ./{folder}", err=True)
 
 

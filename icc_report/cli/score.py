@@ -18,7 +18,7 @@ from icc_report.cli.subject import Subject
     "--method", type=click.Choice(["eap", "wle"], case_sensitive=False), default="eap", help="How θ is estimated."
 )
 @options.person
-@options.force_output
+@options.force
 @options.subject
 @options.plugins
 def score(
@@ -34,10 +34,12 @@ def score(
 
     FILE is a bank, with --responses; or the responses themselves, which are then calibrated first.
     """
-    from icc_report.formats.person_scores import check_outputs
+    from icc_report.formats.person_scores import refuse_other_suffixes
+    from icc_report.support.overwrite_guard import check_outputs
 
     outputs = outputs or (Path("scores.csv"),)
-    check_outputs(list(outputs), (file, *subject.files), force)
+    refuse_other_suffixes(outputs)
+    check_outputs(outputs, [file, *subject.files], force=force)
     if person:
         subject = replace(subject, scoring={**subject.scoring, "person": person})
     bank, responses = subject.load(file, icc_report.Registry(plugins))

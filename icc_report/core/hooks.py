@@ -269,7 +269,7 @@ class Writer:
     write: Callable[[Analysis, WriteOptions], Output] | None = None
     _: KW_ONLY
     document: Callable[[Document, WriteOptions], Output] | None = None
-    recognizes: Callable[[bytes], bool] | None = None
+    recognizes: Callable[[bytes], bool] | None = None  # not used, but plugins for version 0.2 pass it
 
 
 @dataclass(frozen=True)

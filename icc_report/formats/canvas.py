@@ -21,14 +21,13 @@ from icc_report.formats.figures.size import pixels
 from icc_report.formats.fonts import missing_glyphs
 from icc_report.formats.theme import Theme, font_families, series_colours, svg_font
 from icc_report.support.errors import IccReportError
-from icc_report.support.files import MAKER
 
 SIZE = (3.9, 2.45)  # inches
 HALF_FRAME = (0.125, 0.16, 0.735, 0.76)  # left, bottom, width and height of the axes
 METADATA: dict[str, Any] = {
-    "png": {"Software": MAKER},
-    "svg": {"Creator": MAKER, "Date": None},
-    "pdf": {"Creator": MAKER, "CreationDate": None},
+    "png": {"Software": "icc-report"},
+    "svg": {"Creator": "icc-report", "Date": None},
+    "pdf": {"Creator": "icc-report", "CreationDate": None},
 }
 MISSING_GLYPH = r"Glyph (\d+) .*missing"
 EXPORT_DPI = 200

@@ -10,11 +10,11 @@ from icc_report.documents.card_geometry import x_of
 from icc_report.documents.card_values import POINTER
 from icc_report.documents.cards import Card, Deck
 from icc_report.documents.index import Index, IndexLayout
-from icc_report.formats.authorship import sealed
 from icc_report.formats.environment import Templates
 from icc_report.formats.maths.markup import definitions, sharing_glyphs
 from icc_report.formats.page import Page
 from icc_report.formats.reviewing import review_data
+from icc_report.support import checksum
 from icc_report.support.language import _
 
 EAGER_CARDS = 400  # beyond this many items the page shows them a batch at a time
@@ -26,7 +26,8 @@ def render_html(document: Document, options: WriteOptions) -> bytes:
     paged = index is not None and len(index.entries) > EAGER_CARDS
     with sharing_glyphs() as outlines:
         html = page.render(page.whole(), pdf=False, paged=paged, script_data=_script_data(index) if index else None)
-    return sealed(_before_the_end(html, definitions(outlines).encode()))
+    html = _before_the_end(html, definitions(outlines).encode())
+    return checksum.add_to_text(html.rstrip(), checksum.MARKUP_LINE)
 
 
 def _before_the_end(html: bytes, addition: bytes) -> bytes:

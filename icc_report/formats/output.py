@@ -1,12 +1,13 @@
 """Writing documents to files."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from icc_report.analysis.compare import Comparison
 from icc_report.analysis.linking.link import Linking
-from icc_report.bank.write import bank_files, is_sealed
+from icc_report.bank.write import pictures_to_copy, render_bank
 from icc_report.core.blocks import Chart, Document
 from icc_report.core.hooks import ContractError, Output, WriteOptions, Writer
 from icc_report.core.registry import Registry
@@ -15,11 +16,10 @@ from icc_report.documents.cards import CARD_CHOICES
 from icc_report.documents.comparison import comparison_document
 from icc_report.documents.linking import linking_document
 from icc_report.documents.report import report
-from icc_report.formats import authorship
-from icc_report.formats.ledger import Ledger
-from icc_report.support import drafts, jobs
+from icc_report.support import jobs
 from icc_report.support.errors import IccReportError
-from icc_report.support.files import YAML_SUFFIXES, StrPath, refuse_overwriting, refuse_replacing
+from icc_report.support.files import YAML_SUFFIXES, StrPath
+from icc_report.support.overwrite_guard import Render, write_outputs
 
 PAPERS = {"a4": "A4", "letter": "Letter"}
 
@@ -42,7 +42,9 @@ def write_report(
     options = _options(templates, paper)
     with analysis.speaking():
         document = report_document(analysis, options.templates, cards)
-        _write(document, paths, options, analysis.registry, analysis.inputs, force)
+        outputs = _outputs(document, paths, options, analysis.registry)
+        with jobs.remembering():
+            write_outputs(outputs, analysis.inputs, force=force, redacted=analysis.redacted)
 
 
 def write_comparison(
@@ -50,9 +52,9 @@ def write_comparison(
 ) -> None:
     """Write a comparison to each path, as `write_report` does."""
     old, new = comparison.old, comparison.new
-    with new.speaking():
-        document = comparison_document(comparison)
-        _write(document, paths, _options(templates, paper), new.registry, [*old.inputs, *new.inputs], force)
+    with new.speaking(), jobs.remembering():
+        outputs = _outputs(comparison_document(comparison), paths, _options(templates, paper), new.registry)
+        write_outputs(outputs, [*old.inputs, *new.inputs], force=force)
 
 
 def write_linking(
@@ -66,15 +68,12 @@ def write_linking(
     """Write the linked bank to each path that ends in .yaml, and the linking document to the others."""
     inputs = [*linking.new.files, *linking.old.files, *linking.new.registry.files]
     banks = [path for path in map(Path, paths) if path.suffix.lower() in YAML_SUFFIXES]
-    refuse_overwriting(banks, inputs)
-    changes = []
-    for path in banks:
-        refuse_replacing(path, force or is_sealed(path))
-        files = bank_files(linking.bank, path, sealed=True)
-        changes += [drafts.Change(file, data) for file, data in files.items() if file == path or not file.exists()]
-    with linking.speaking(language) as spoken:
-        document, others = linking_document(linking, spoken), [path for path in paths if Path(path) not in banks]
-        _write(document, others, _options(templates, paper), linking.new.registry, inputs, force, changes)
+    others = [path for path in paths if Path(path) not in banks]
+    pictures = {place: data for path in banks for place, data in pictures_to_copy(linking.bank, path).items()}
+    with linking.speaking(language) as spoken, jobs.remembering():
+        outputs = _outputs(linking_document(linking, spoken), others, _options(templates, paper), linking.new.registry)
+        outputs |= dict.fromkeys(banks, partial(render_bank, linking.bank))
+        write_outputs(outputs, inputs, force=force, copies=pictures)
 
 
 def report_document(analysis: Analysis, templates: Path | None, cards: str = "all") -> Document:
@@ -94,38 +93,17 @@ def _options(templates: StrPath | None, paper: str) -> WriteOptions:
     return WriteOptions(templates=Path(templates) if templates else None, paper=PAPERS[paper.casefold()])
 
 
-@jobs.remembering()
-def _write(
-    document: Document,
-    paths: Iterable[StrPath],
-    options: WriteOptions,
-    registry: Registry,
-    inputs: Sequence[Path],
-    force: bool,
-    besides: Sequence[drafts.Change] = (),
-) -> None:
-    writers = {path: registry.writer_for(path, of_report=document.analysis is not None) for path in map(Path, paths)}
-    refuse_overwriting(writers, inputs)
-    for path, writer in writers.items():
-        if writer.recognizes and not force:
-            with registry.blame(writer):
-                authorship.refuse_theirs(path, writer.recognizes)
-    changes = list(besides)
-    for path, writer in writers.items():
+def _outputs(
+    document: Document, paths: Iterable[StrPath], options: WriteOptions, registry: Registry
+) -> dict[Path, Render]:
+    """Return, for each path, a function that renders the document in the format of its suffix."""
+
+    def render(writer: Writer, name: str) -> Output:
         with registry.blame(writer):
-            output = _output(writer, document, replace(options, name=path.name))
-        if isinstance(output, bytes):
-            changes.append(drafts.Change(path, output))
-            continue
-        ledger = Ledger(path, {path.parent / name: data for name, data in output.items()}, inputs)
-        if document.analysis and document.analysis.redacted:
-            ledger.refuse_leftovers()
-        ledger.refuse_links()
-        if not force:
-            ledger.refuse_replacing(edits_too=writer.recognizes is not None)
-        changes += ledger.changes()
-    refuse_overwriting([change.path for change in changes], inputs)
-    drafts.apply(changes)
+            return _output(writer, document, replace(options, name=name))
+
+    writers = {path: registry.writer_for(path, of_report=document.analysis is not None) for path in map(Path, paths)}
+    return {path: partial(render, writer, path.name) for path, writer in writers.items()}
 
 
 def _output(writer: Writer, document: Document, options: WriteOptions) -> Output:

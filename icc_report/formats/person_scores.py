@@ -1,18 +1,17 @@
 """People's scores as CSV or XLSX, written a row at a time."""
 
-from collections.abc import Iterator
-from io import BytesIO
+from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from icc_report.core.scores import PersonScores
-from icc_report.formats import authorship
-from icc_report.formats.spreadsheet import add_sheet, csv_bytes, workbook
-from icc_report.support import drafts
+from icc_report.formats.spreadsheet import add_sheet, csv_bytes, workbook_bytes
 from icc_report.support.errors import IccReportError
-from icc_report.support.files import StrPath, refuse_overwriting
+from icc_report.support.files import StrPath
+from icc_report.support.overwrite_guard import write_outputs
 from icc_report.support.tables import guarded
 
 DECIMALS = 6
@@ -23,18 +22,15 @@ MOST_ROWS = 1_048_575  # in a sheet, under its header
 def write_scores(scores: PersonScores, *paths: StrPath, force: bool = False) -> None:
     """Write each path as .csv or .xlsx. A file that we did not write, or that was edited, needs `force`."""
     files = list(map(Path, paths))
-    check_outputs(files, scores.inputs, force)
-    drafts.write_files({path: _csv(scores) if path.suffix.lower() == ".csv" else _xlsx(scores) for path in files})
+    refuse_other_suffixes(files)
+    outputs = {path: partial(RENDERERS[path.suffix.lower()], scores) for path in files}
+    write_outputs(outputs, scores.inputs, force=force)
 
 
-def check_outputs(paths: list[Path], inputs: tuple[Path, ...], force: bool) -> None:
-    recognizers = {".csv": authorship.are_our_scores, ".xlsx": authorship.is_our_score_workbook}
-    refuse_overwriting(paths, inputs)
+def refuse_other_suffixes(paths: Iterable[Path]) -> None:
     for path in paths:
-        if path.suffix.lower() not in recognizers:
+        if path.suffix.lower() not in RENDERERS:
             raise IccReportError(f"{path}: people's scores are written as .csv or .xlsx.")
-        if not force:
-            authorship.refuse_theirs(path, recognizers[path.suffix.lower()])
 
 
 def _rows(scores: PersonScores) -> Iterator[Any]:
@@ -62,7 +58,7 @@ def _csv(scores: PersonScores) -> bytes:
 def _xlsx(scores: PersonScores) -> bytes:
     if len(scores) > MOST_ROWS:
         raise IccReportError(f"A sheet holds {MOST_ROWS:,} rows, and there are {len(scores):,}. Write a .csv.")
-    output = BytesIO()
-    with workbook(output, "Scores") as book:
-        add_sheet(book, "scores", list(_rows(scores)))
-    return output.getvalue()
+    return workbook_bytes("Scores", lambda book: add_sheet(book, "scores", list(_rows(scores))))
+
+
+RENDERERS = {".csv": _csv, ".xlsx": _xlsx}

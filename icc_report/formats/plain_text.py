@@ -6,7 +6,7 @@ from unicodedata import east_asian_width
 
 from icc_report.core.blocks import Block, Document, Formula, Heading, Html, Paragraph, Strong, Table, Text, spans
 from icc_report.core.hooks import WriteOptions
-from icc_report.formats.authorship import sealed_text
+from icc_report.support import checksum
 from icc_report.support.language import _
 
 WIDEST_ALIGNED = 40  # a longer cell pushes its own row along, and no other
@@ -15,7 +15,8 @@ BEFORE_A_BREAK = re.compile(r"(?=</?(?:br|p|div|li|d[td]|t[rhd]|h[1-6r]|caption|
 
 
 def render_text(document: Document, options: WriteOptions) -> bytes:
-    return sealed_text(f"{_underlined(document.title, '=')}\n\n{body_text(document)}".encode())
+    text = f"{_underlined(document.title, '=')}\n\n{body_text(document)}".encode()
+    return checksum.add_to_text(text.rstrip(), checksum.TEXT_LINE)
 
 
 def body_text(document: Document) -> str:

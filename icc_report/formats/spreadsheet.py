@@ -4,7 +4,8 @@ import csv
 import logging
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from io import BytesIO, StringIO
 from typing import Any
@@ -12,6 +13,7 @@ from typing import Any
 from icc_report.core.blocks import Document, Grid
 from icc_report.core.decisions import WORDS
 from icc_report.core.hooks import WriteOptions
+from icc_report.support.checksum import zip_with_checksum
 from icc_report.support.errors import some
 from icc_report.support.progress import track
 from icc_report.support.tables import guarded
@@ -42,8 +44,8 @@ def render_xlsx(document: Document, options: WriteOptions) -> bytes:
     sheets = document.sheets()
     cut = [words for grid in sheets.grids.values() for words in _cut_cells(grid)]
     _say_what_is_lost(options.name, [*sheets.beyond_all, *cut])
-    output = BytesIO()
-    with workbook(output, document.title) as book:
+
+    def add_sheets(book: Any) -> None:
         (name, first), *others = sheets.grids.items()
         if sheets.fingerprints:
             _add_sheet_to_fill_in(book, name, first, sheets.fingerprints)
@@ -51,7 +53,8 @@ def render_xlsx(document: Document, options: WriteOptions) -> bytes:
             add_sheet(book, name, first)
         for name, grid in others:
             add_sheet(book, name, grid)
-    return output.getvalue()
+
+    return workbook_bytes(document.title, add_sheets)
 
 
 def _add_sheet_to_fill_in(book: Any, name: str, grid: Grid, fingerprints: Sequence[str]) -> None:
@@ -72,12 +75,16 @@ def _add_sheet_to_fill_in(book: Any, name: str, grid: Grid, fingerprints: Sequen
     sheet.freeze_panes(1, 2)
 
 
-def workbook(output: BytesIO, title: str) -> Any:
+def workbook_bytes(title: str, add_sheets: Callable[[Any], object]) -> bytes:
+    """Return an XLSX file with its checksum. `add_sheets` fills the empty workbook."""
     import xlsxwriter
 
-    book = xlsxwriter.Workbook(output, {"in_memory": True})
-    book.set_properties({"title": title, "created": datetime(2000, 1, 1)})  # fixed, so that bytes repeat
-    return book
+    output = BytesIO()
+    with xlsxwriter.Workbook(output, {"in_memory": True}) as book:
+        book.set_properties({"title": title, "created": datetime(2000, 1, 1)})  # fixed, so that bytes repeat
+        add_sheets(book)
+    with zipfile.ZipFile(output) as package:
+        return zip_with_checksum({name: package.read(name) for name in package.namelist()})
 
 
 def _say_what_is_lost(name: str, lost: list[str]) -> None:

@@ -51,10 +51,6 @@ def apply(changes: Iterable[Change]) -> None:
         undo.pop_all()
 
 
-def write_files(contents: dict[Path, bytes]) -> None:
-    apply(Change(path, data) for path, data in contents.items())
-
-
 def tidy(folder: Path) -> None:
     """Remove the drafts of runs that were killed. They may hold secret items."""
     for entry in folder.glob(".*"):

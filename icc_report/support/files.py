@@ -5,14 +5,12 @@ import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
 
 from icc_report.support import limits
 from icc_report.support.errors import IccReportError
 
-MAKER = "icc-report"  # as a file's metadata names us
 YAML_SUFFIXES = (".yaml", ".yml")
 
 StrPath = str | os.PathLike[str]
@@ -63,10 +61,6 @@ def _telling_part(data: bytes) -> bytes:
     return b" ".join(dict.fromkeys(cells))
 
 
-def digest(data: bytes) -> str:
-    return sha256(data.replace(b"\r\n", b"\n")).hexdigest()[:24]  # git may have changed the line ends
-
-
 def same_files(paths: Iterable[Path], others: Iterable[Path]) -> set[Path]:
     """The paths that are among the others, under whatever name."""
     known = {_identity(path) for path in others if os.path.exists(path)}
@@ -76,11 +70,6 @@ def same_files(paths: Iterable[Path], others: Iterable[Path]) -> set[Path]:
 def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
     if both := same_files(outputs, inputs):
         raise IccReportError(f"{min(both)} is an input, so it will not be overwritten. Choose another name.")
-
-
-def refuse_replacing(path: Path, force: bool) -> None:
-    if os.path.lexists(path) and not force:
-        raise IccReportError(f"{path} already exists. Choose another name, or pass --force to replace it.")
 
 
 def _identity(path: Path) -> tuple[int, int]:

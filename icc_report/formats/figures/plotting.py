@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from icc_report.core.results import Analysis
-from icc_report.formats import authorship
 from icc_report.formats.figures.size import check_dpi, read_size
-from icc_report.support import drafts
+from icc_report.support import checksum
 from icc_report.support.errors import IccReportError, quoted, suggest
-from icc_report.support.files import StrPath, refuse_overwriting
+from icc_report.support.files import StrPath
+from icc_report.support.overwrite_guard import write_outputs
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -54,11 +54,20 @@ def write_figure(
     force: bool = False,
 ) -> None:
     """Save what `plot` draws, as .png, .svg or .pdf."""
-    path = Path(path)
-    refuse_overwriting([path], analysis.inputs)
-    if not force:
-        authorship.refuse_theirs(path, authorship.is_our_figure)
-    figure = plot(analysis, ids, show=show, size=size, dpi=dpi)
-    from icc_report.formats.canvas import EXPORT_DPI, export
+    file = Path(path)
 
-    drafts.write_files({path: export(figure, path, dpi or EXPORT_DPI)})
+    def render() -> bytes:
+        figure = plot(analysis, ids, show=show, size=size, dpi=dpi)
+        from icc_report.formats.canvas import EXPORT_DPI, export
+
+        return _with_checksum(export(figure, file, dpi or EXPORT_DPI), file.suffix.lower())
+
+    write_outputs({file: render}, analysis.inputs, force=force)
+
+
+def _with_checksum(image: bytes, suffix: str) -> bytes:
+    if suffix == ".png":
+        return checksum.add_to_png(image)
+    if suffix == ".pdf":
+        return checksum.add_to_pdf(image)
+    return checksum.add_to_text(image.rstrip(), checksum.MARKUP_LINE)

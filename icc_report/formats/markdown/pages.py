@@ -12,11 +12,11 @@ from icc_report.core.results import ItemAnalysis
 from icc_report.documents.cards import Cards, anchor
 from icc_report.documents.index import Index
 from icc_report.formats.ahead import work_ahead
-from icc_report.formats.authorship import sealed
 from icc_report.formats.environment import Templates
 from icc_report.formats.markdown.companions import Companions, slug
 from icc_report.formats.markdown.escape import escape
 from icc_report.formats.markdown.syntax import MarkdownWriter
+from icc_report.support import checksum
 from icc_report.support.language import _
 from icc_report.support.progress import track
 
@@ -54,7 +54,8 @@ def render_markdown(document: Document, options: WriteOptions) -> Output:
     for page in track(pages, "Writing pages"):
         own = [writer.chapter(_only(page.results, chapter)) for chapter in by_item]
         companions.add(page.file, _joined(ORPHAN, f"# {escape(page.title)}", back, *own))
-    return {options.name: sealed(main), **companions.files} if companions.files else sealed(main)
+    main = checksum.add_to_text(main.rstrip(), checksum.MARKUP_LINE)
+    return {options.name: main, **companions.files} if companions.files else main
 
 
 def _joined(*pieces: str) -> bytes:

@@ -13,6 +13,7 @@ from icc_report.formats.pdf.navigation import Navigation
 from icc_report.formats.pdf.stamps import Stamps
 from icc_report.formats.pdf.structure import Structure
 from icc_report.formats.pdf.tags import Tag, close_heading_gaps
+from icc_report.support import checksum
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +39,7 @@ def bind(parts: Sequence[LaidOut], runs_on: Sequence[bool], numbers: LaidOut, ti
         book.save(
             output, deterministic_id=True, min_version="1.7", object_stream_mode=pikepdf.ObjectStreamMode.generate
         )
-    return output.getvalue()
+    return checksum.add_to_pdf(output.getvalue())
 
 
 def _joined(parts: Sequence[LaidOut], runs_on: Sequence[bool]) -> Tag:

@@ -1,1 +1,1 @@
-"""A document for Word. Its parts are written as XML text: python-docx's paragraphs and tables take quadratic time."""
+"""A document for Word, whose parts are written as XML text."""

@@ -16,6 +16,7 @@ NAMESPACES = {
     "mc": "http://schemas.openxmlformats.org/markup-compatibility/2006",
     "w14": "http://schemas.microsoft.com/office/word/2010/wordml",
 }
+DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>'
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 CONTROL_PICTURES = 0x2400  # from here Unicode has a sign for each control character
 RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
@@ -55,8 +56,7 @@ def tag(element: str, /, *children: str, **attributes: object) -> str:
 
 def part(root: str, *children: str) -> bytes:
     namespaces = " ".join(f'xmlns:{prefix}="{name}"' for prefix, name in NAMESPACES.items())
-    declaration = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>'
-    return f'{declaration}\n<w:{root} {namespaces} mc:Ignorable="w14">{"".join(children)}</w:{root}>'.encode()
+    return f'{DECLARATION}\n<w:{root} {namespaces} mc:Ignorable="w14">{"".join(children)}</w:{root}>'.encode()
 
 
 def run(text: str, look: Look = USUAL) -> str:

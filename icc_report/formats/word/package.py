@@ -1,66 +1,104 @@
 """The parts of a Word file, and how they refer to each other."""
 
-from datetime import datetime
-from io import BytesIO
+from typing import NamedTuple
 
-from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
-from docx.opc.package import OpcPackage
-from docx.opc.packuri import PackURI
-from docx.opc.part import Part
-from docx.opc.pkgwriter import PackageWriter
-
-from icc_report.formats.word.markup import legible
-from icc_report.formats.word.seal import DATE, SEAL_PLACE, sealed
+from icc_report.formats.word.markup import DECLARATION, NAMESPACES, escaped
+from icc_report.support.checksum import ZIP_PROPERTIES, zip_with_checksum
 
 LONGEST_PROPERTY = 255  # characters
-KINDS = {
-    "styles": (CONTENT_TYPE.WML_STYLES, RELATIONSHIP_TYPE.STYLES),
-    "numbering": (CONTENT_TYPE.WML_NUMBERING, RELATIONSHIP_TYPE.NUMBERING),
-    "fontTable": (CONTENT_TYPE.WML_FONT_TABLE, RELATIONSHIP_TYPE.FONT_TABLE),
-    "settings": (CONTENT_TYPE.WML_SETTINGS, RELATIONSHIP_TYPE.SETTINGS),
-    "header": (CONTENT_TYPE.WML_HEADER, RELATIONSHIP_TYPE.HEADER),
-    "footer": (CONTENT_TYPE.WML_FOOTER, RELATIONSHIP_TYPE.FOOTER),
-}
+DATE = "2000-01-01T00:00:00Z"  # fixed, so that bytes repeat
+PACKAGE_SCHEMAS = "http://schemas.openxmlformats.org/package/2006"
+PACKAGE_TYPE = "application/vnd.openxmlformats-package.{}+xml"
+WORD_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.{}+xml"
+MAIN_PART = "word/document.xml"
+PROPERTY_NAMESPACES = (
+    f'xmlns:cp="{PACKAGE_SCHEMAS}/metadata/core-properties" xmlns:dc="http://purl.org/dc/elements/1.1/" '
+    'xmlns:dcterms="http://purl.org/dc/terms/" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"'
+)
+
+
+class Part(NamedTuple):
+    name: str  # its path from the folder word/
+    kind: str  # the last word of its relationship's type, such as "styles" or "image"
+    content_type: str
+    data: bytes
 
 
 class Package:
-    """Each method that adds a part gives the id by which the text refers to it."""
+    """A Word file that is being built. Each method that adds a part returns the id by which the text refers to it."""
 
     def __init__(self) -> None:
-        self.parts: dict[str, tuple[Part, str]] = {}  # by id, with what it is to the text
+        self.parts: dict[str, Part] = {}  # by id
         self.images: dict[bytes, str] = {}
 
     def add(self, kind: str, xml: bytes, name: str = "") -> str:
-        return self._add(f"/word/{name or kind}.xml", xml, *KINDS[kind])
+        return self._add(Part(f"{name or kind}.xml", kind, WORD_TYPE.format(kind), xml))
 
     def add_image(self, data: bytes, media_type: str) -> str:
-        """Under a number, since a picture's own name may give an answer away."""
+        """Add a picture under a number, since its own name may give an answer away."""
         if data not in self.images:
             suffix = media_type.removeprefix("image/").removesuffix("+xml")
-            name = f"/word/media/image{len(self.images) + 1}.{suffix}"
-            self.images[data] = self._add(name, data, media_type, RELATIONSHIP_TYPE.IMAGE)
+            name = f"media/image{len(self.images) + 1}.{suffix}"
+            self.images[data] = self._add(Part(name, "image", media_type, data))
         return self.images[data]
 
-    def _add(self, name: str, data: bytes, content_type: str, relation: str) -> str:
+    def _add(self, part: Part) -> str:
         reference = f"rId{len(self.parts) + 1}"
-        self.parts[reference] = Part(PackURI(name), content_type, data), relation
+        self.parts[reference] = part
         return reference
 
     def saved(self, text: bytes, title: str, language: str) -> bytes:
-        main = Part(PackURI("/word/document.xml"), CONTENT_TYPE.WML_DOCUMENT_MAIN, text)
-        for reference, (part, relation) in self.parts.items():
-            main.rels.add_relationship(relation, part, reference)
-        package = OpcPackage()
-        package.relate_to(main, RELATIONSHIP_TYPE.OFFICE_DOCUMENT)
-        properties = package.core_properties
-        properties.title = legible(title)[:LONGEST_PROPERTY]
-        properties.language = language
-        properties.author = properties.last_modified_by = "icc-report"
-        properties.created = properties.modified = datetime(*DATE)
-        properties.identifier = SEAL_PLACE
-        parts = [main, package.part_related_by(RELATIONSHIP_TYPE.CORE_PROPERTIES)]
-        parts += [part for part, _relation in self.parts.values()]
-        output = BytesIO()
-        # The package's own `save` would search for each part.
-        PackageWriter.write(output, package.rels, parts)  # type: ignore[no-untyped-call]
-        return sealed(output.getvalue())
+        """Return the whole file, with `text` as its main part."""
+        content_types = {
+            MAIN_PART: WORD_TYPE.format("document.main"),
+            ZIP_PROPERTIES: PACKAGE_TYPE.format("core-properties"),
+            **{f"word/{part.name}": part.content_type for part in self.parts.values()},
+        }
+        from_package = [
+            ("rId1", f"{NAMESPACES['r']}/officeDocument", MAIN_PART),
+            ("rId2", f"{PACKAGE_SCHEMAS}/relationships/metadata/core-properties", ZIP_PROPERTIES),
+        ]
+        from_text = [(reference, f"{NAMESPACES['r']}/{part.kind}", part.name) for reference, part in self.parts.items()]
+        return zip_with_checksum(
+            {
+                "[Content_Types].xml": _content_types(content_types),
+                "_rels/.rels": _relationships(from_package),
+                MAIN_PART: text,
+                "word/_rels/document.xml.rels": _relationships(from_text),
+                ZIP_PROPERTIES: _properties(title, language),
+                **{f"word/{part.name}": part.data for part in self.parts.values()},
+            }
+        )
+
+
+def _content_types(by_name: dict[str, str]) -> bytes:
+    elements = [
+        f'<Default Extension="rels" ContentType="{PACKAGE_TYPE.format("relationships")}"/>',
+        '<Default Extension="xml" ContentType="application/xml"/>',
+        *(f'<Override PartName="/{name}" ContentType="{content_type}"/>' for name, content_type in by_name.items()),
+    ]
+    return _xml("Types", f'xmlns="{PACKAGE_SCHEMAS}/content-types"', elements)
+
+
+def _relationships(relationships: list[tuple[str, str, str]]) -> bytes:
+    elements = [
+        f'<Relationship Id="{reference}" Type="{kind}" Target="{target}"/>' for reference, kind, target in relationships
+    ]
+    return _xml("Relationships", f'xmlns="{PACKAGE_SCHEMAS}/relationships"', elements)
+
+
+def _properties(title: str, language: str) -> bytes:
+    elements = [
+        f"<dc:title>{escaped(title[:LONGEST_PROPERTY])}</dc:title>",
+        f"<dc:language>{escaped(language)}</dc:language>",
+        "<dc:creator>icc-report</dc:creator>",
+        "<cp:lastModifiedBy>icc-report</cp:lastModifiedBy>",
+        "<cp:revision>1</cp:revision>",
+        f'<dcterms:created xsi:type="dcterms:W3CDTF">{DATE}</dcterms:created>',
+        f'<dcterms:modified xsi:type="dcterms:W3CDTF">{DATE}</dcterms:modified>',
+    ]
+    return _xml("cp:coreProperties", PROPERTY_NAMESPACES, elements)
+
+
+def _xml(root: str, namespaces: str, elements: list[str]) -> bytes:
+    return f"{DECLARATION}\n<{root} {namespaces}>{''.join(elements)}</{root}>".encode()
