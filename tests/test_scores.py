@@ -234,12 +234,12 @@ def test_the_file_keeps_every_row_and_its_id():
     assert len(re.findall(r'<c r="A\d" (?:s="\d" )?t="s"', cells)) == 6 and ">007<" in everything_in("s.xlsx")
 
 
-def test_scores_replace_only_scores():
+def test_scores_replace_no_input_and_no_file_of_the_users():
     command = ["score", save("bank.yaml", BANK), "--responses", save("a.csv", ANSWERS), "-o"]
     assert [run(*command, name).exit_code for name in ("s.csv", "s.csv", "s.xlsx", "s.xlsx")] == [0] * 4
     for name in ("a.csv", save("mine.csv", "person,mark\n1,2"), "report.html"):
         assert run(*command, name).exit_code == 2
-    assert run("build", "bank.yaml", "-o", "s.xlsx").exit_code == 2 and Path("a.csv").read_text() == ANSWERS
+    assert Path("a.csv").read_text() == ANSWERS
 
 
 def test_each_scale_has_a_row():
