@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from icc_report.support import limits
-from icc_report.support.cells import Cells
-from icc_report.support.column_coder import ColumnCoder
+from icc_report.support.cells import Cells, Places
 from icc_report.support.progress import track
 from icc_report.support.spreadsheets import as_text
 from icc_report.support.tables import Row, padded
@@ -57,7 +56,7 @@ def refuse_too_many(people: int, columns: int, refuse: Refuse) -> None:
 def frame_of_rows(header: Row, rows: Iterator[Row], refuse: Refuse) -> Frame:
     width = len(header.cells)
     refuse_too_many(0, width, refuse)
-    coder = ColumnCoder(width)
+    places = [Places() for _ in range(width)]
     blocks: list[list[NDArray[Any]]] = [[np.empty(0, np.uint8)] for _ in range(width)]
     lines: list[int] = []
     body = padded(header, rows, refuse)
@@ -65,9 +64,10 @@ def frame_of_rows(header: Row, rows: Iterator[Row], refuse: Refuse) -> Frame:
     for chunk in track(iter(lambda: list(islice(body, size)), []), "Reading responses"):
         lines += [row.line for row in chunk]
         refuse_too_many(len(lines), width, refuse)
-        for block, codes in zip(blocks, coder.codes([row.cells for row in chunk]), strict=True):
-            block.append(codes)
-    columns = [Cells(list(texts), np.concatenate(codes)) for texts, codes in zip(coder.places, blocks, strict=True)]
+        by_column = zip(*(row.cells for row in chunk), strict=True)
+        for block, column_places, cells in zip(blocks, places, by_column, strict=True):
+            block.append(column_places.of(cells))
+    columns = [Cells(list(texts), np.concatenate(codes)) for texts, codes in zip(places, blocks, strict=True)]
     return Frame([name.strip() for name in header.cells], columns, np.array(lines, np.intp))
 
 
