@@ -1,19 +1,17 @@
 """Work that is meant for other processes is done there."""
 
 import os
-import pickle
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 import ziamath
-from helpers import BUILT_IN, COMMAND, ROOT, SAMPLE, done
+from helpers import BUILT_IN, COMMAND, ROOT, SAMPLE, done, save
 from reading import read
 
 from icc_report import analyze, make_bank, write_report
 from icc_report.support import jobs
-from icc_report.support.recording import Recording
 
 
 @pytest.mark.slow
@@ -54,9 +52,18 @@ def test_a_formula_is_typeset_once_for_all_outputs_and_then_forgotten(monkeypatc
 @pytest.mark.slow
 @pytest.mark.skipif(jobs.cores() < 2, reason="one core has no workers")
 @pytest.mark.parametrize(
-    "subject", [[SAMPLE], [ROOT / "examples/year-1.csv", "--group", "language"]], ids=["bank", "exam"]
+    "subject",
+    [
+        [SAMPLE],
+        [ROOT / "examples/year-1.csv", "--group", "language"],
+        [ROOT / "examples/survey.csv", "--codebook", ROOT / "examples/survey-codebook.csv"],
+        ["forms.yaml"],
+    ],
+    ids=["bank", "exam", "survey", "forms"],
 )
 def test_the_command_draws_in_a_worker_what_it_would_draw_itself(subject, monkeypatch):
+    save("forms.yaml", "forms: {A: [Q1], B: [Q2]}\nitems: [{id: Q1, a: 1, b: 0}, {id: Q2, a: -1, b: 1}]")
+    subject = [*subject, "--language", "zh-CN"]  # a worker knows only English, so it must translate nothing
     command = [sys.executable, "-X", "importtime", COMMAND, "build", *subject, "-o", "there.html"]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     # A short report's formulas are typeset here, while a worker draws its charts.
@@ -66,14 +73,34 @@ def test_the_command_draws_in_a_worker_what_it_would_draw_itself(subject, monkey
     assert Path("there.html").read_bytes() == Path("here.html").read_bytes()
 
 
-def test_a_recording_is_played_on_the_real_object_and_cannot_read_it():
-    def fill(target):
-        target["names"].append(target["word"].upper())
-        target.update(count=target["names"].count("A"))
+PORTABLE_CHARTS = """
+    from functools import partial
+    from icc_report import Chart, Section, hookimpl
+    from icc_report.toolkit import theta_axis
 
-    target = {"names": ["A"], "word": "a"}
-    pickle.loads(pickle.dumps(Recording(fill)))(target)
-    assert target == {"names": ["A", "A"], "word": "a", "count": 2}
-    for reading in (bool, list, float, len):
-        with pytest.raises(TypeError):
-            Recording(reading)
+    def top_level(population, axes):
+        theta_axis(axes, population)
+        axes.set_title("top level")
+
+    def blocks(analysis):
+        word = "closure"
+        yield Chart("One", lambda axes: axes.set_title(word), portable=True)
+        yield Chart("Two", partial(top_level, analysis.scales[0].scale.population), portable=True)
+
+    @hookimpl
+    def icc_sections():
+        return [Section("own", "Own", blocks=blocks)]
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("plugin", ["own.py", "own"], ids=["file", "module"])
+def test_a_plugins_portable_charts_are_drawn_in_the_reports_language(plugin):
+    save("own.py", PORTABLE_CHARTS)
+    save("bank.yaml", "language: zh-CN\nitems: [{id: Q1, a: 1, b: 0}]")
+    command = [COMMAND, "build", "bank.yaml", "--plugin", plugin, "-o", "report.md"]
+    subprocess.run(command, check=True, env=os.environ | {"PYTHONPATH": str(Path.cwd())})
+    charts = [path.read_text("utf-8") for path in Path("report-files").glob("*.svg")]
+    assert sum(">closure<" in chart for chart in charts) == 1
+    (chart,) = [chart for chart in charts if ">top level<" in chart]
+    assert ">能力" in chart

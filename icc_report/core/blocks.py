@@ -140,7 +140,7 @@ class Chart(Block):
     _: KW_ONLY
     half: bool = False  # of the page's width, beside another
     name: str = ""  # of its file, where it has one
-    portable: bool = False  # `draw` reads nothing from the Axes, so another process may carry out its calls
+    portable: bool = False  # `draw` can be pickled and translates nothing, so a worker may run it; built-ins only
 
     @property
     def kind(self) -> str:

@@ -21,6 +21,7 @@ RenderTemplate = Callable[[str | Path, Mapping[str, object]], str]
 
 def chapter_of(section: Section, analysis: Analysis, render_template: RenderTemplate) -> Chapter:
     blame = partial(analysis.registry.blame, section)
+    is_built_in = analysis.registry.owner(section).is_built_in
 
     def markup() -> str:
         with blame():
@@ -40,16 +41,17 @@ def chapter_of(section: Section, analysis: Analysis, render_template: RenderTemp
         blocks: list[Block] = [Html(markup)] if section.template else []
         if section.figure:
             blocks.append(Chart("", draw_figure, _(section.caption)))
-        return replace(given, blocks=[_checked(block, blame) for block in [*blocks, *given.blocks]])
+        return replace(given, blocks=[_checked(block, blame, is_built_in) for block in [*blocks, *given.blocks]])
 
 
-def _checked(block: Block, blame: Blame) -> Block:
+def _checked(block: Block, blame: Blame, is_built_in: bool) -> Block:
     if not isinstance(block, Block):
         raise ContractError(f"blocks must give a Paragraph, Table, Chart or the like, not {block!r:.60}")
     if isinstance(block, Topic):
-        return replace(block, blocks=[_checked(inner, blame) for inner in block.blocks])
-    if isinstance(block, Chart):
-        return replace(block, draw=partial(_draw, block, blame))
+        return replace(block, blocks=[_checked(inner, blame, is_built_in) for inner in block.blocks])
+    if isinstance(block, Chart) and not is_built_in:
+        # A worker has neither the plugin's code nor the report's language, so the chart is drawn in this process.
+        return replace(block, draw=partial(_draw, block, blame), portable=False)
     if isinstance(block, Table):
         return _checked_table(block)
     return block

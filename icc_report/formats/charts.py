@@ -1,14 +1,11 @@
 """A document's charts as SVG, each drawn once. Those that can be are drawn in workers, while the pages are made."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from icc_report.core.blocks import Chart
-from icc_report.core.charting import palette
 from icc_report.formats.theme import Theme
 from icc_report.support import jobs
-from icc_report.support.recording import Recording
 
 BATCH = 6
 FEWEST_FOR_WORKERS = 24  # take about as long as two workers' start
@@ -18,22 +15,6 @@ class _Job(NamedTuple):
     draw: Callable[[Any], object]
     half: bool
     theme: tuple[tuple[str, str], ...]
-
-
-@dataclass(frozen=True, eq=False)
-class _Drawing:
-    """Equal if it is of the same function, whatever that is: a plugin's may have no hash."""
-
-    draw: Callable[[Any], object]
-
-    def __call__(self, axes: Any) -> object:
-        return self.draw(axes)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Drawing) and other.draw is self.draw
-
-    def __hash__(self) -> int:
-        return id(self.draw)
 
 
 def draw_ahead(charts: Iterable[Chart], theme: Theme) -> None:
@@ -46,9 +27,7 @@ def svg_of(chart: Chart, theme: Theme) -> bytes:
 
 
 def _job(chart: Chart, theme: Theme) -> _Job:
-    drawing = _Drawing(chart.draw)
-    with palette(theme):
-        return _Job(jobs.result(Recording, drawing) if chart.portable else drawing, chart.half, tuple(theme.items()))
+    return _Job(chart.draw, chart.half, tuple(theme.items()))
 
 
 def _draw(job: _Job) -> bytes:

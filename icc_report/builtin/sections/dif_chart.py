@@ -31,13 +31,14 @@ def dif_charts(comparison: GroupComparison, compared: Compared) -> Iterator[Char
     )
     for has_delta, title in ((True, _("Delta")), (False, _("Effect size"))):
         if some := [(result, dif) for result, dif in compared if (dif.delta is not None) == has_delta]:
-            yield Chart("", partial(_draw, some, title), caption, half=len(some) <= MOST_NAMED, portable=True)
+            draw = partial(_draw, [result.item.id for result, _dif in some], [dif for _result, dif in some], title)
+            yield Chart("", draw, caption, half=len(some) <= MOST_NAMED, portable=True)
             caption = _("The same for the items with more than two scores.")
 
 
-def _draw(compared: Compared, title: str, axes: Axes) -> None:
-    effects, errors = np.array([effect_of(dif) for _result, dif in compared]).T
-    has_delta = compared[0][1].delta is not None
+def _draw(ids: Sequence[str], compared: Sequence[Dif], title: str, axes: Axes) -> None:
+    effects, errors = np.array([effect_of(dif) for dif in compared]).T
+    has_delta = compared[0].delta is not None
     slight, large = DELTA_BANDS if has_delta else EFFECT_BANDS
     reach = float(np.clip(1.15 * abs(effects).max(), 1.6 * large, 4 * large))
     _bands(axes, slight, large, reach, 1 if has_delta else 2)
@@ -46,12 +47,12 @@ def _draw(compared: Compared, title: str, axes: Axes) -> None:
     low, high = effects - Z_95 * errors, effects + Z_95 * errors
     bars = np.column_stack([low, high, np.full_like(low, np.nan)]).ravel()  # one broken line is the quickest to draw
     axes.plot(places.repeat(3), bars, color=colour("guide"), linewidth=0.4 if is_crowded else 1)
-    classes = np.array([dif.class_[0] for _result, dif in compared])
+    classes = np.array([dif.class_[0] for dif in compared])
     for name, (marker, paint) in MARKS.items():
         size = (2 if is_crowded else 4) + (name == "C")
         axes.plot(places[classes == name], shown[classes == name], marker, color=colour(paint), markersize=size)
     labelled = np.flatnonzero(classes == "C")[:MOST_NAMED] if is_crowded else places
-    axes.set_xticks(labelled, [_short(compared[at][0].item.id) for at in labelled], rotation=90, fontsize=6.5)
+    axes.set_xticks(labelled, [_short(ids[at]) for at in labelled], rotation=90, fontsize=6.5)
     axes.set(xlim=(-0.8, len(compared) - 0.2), ylim=(-1.04 * reach, 1.04 * reach), ylabel=title)
 
 

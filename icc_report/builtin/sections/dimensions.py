@@ -72,7 +72,7 @@ def chapter(analysis: Analysis) -> Chapter:
             words.append(Paragraph([Strong(name), " ", text] if name else text))
             if found := scale.evidence.dimensions:
                 caption = _("One thing gives one tall point; the rest should stay near the dashed line.")
-                draw = partial(_draw, found, analysis, scale)
+                draw = _scree_drawing(found)
                 charts.append(
                     Chart(
                         name or _("Eigenvalues"), draw, caption, half=True, name=f"scale-{number}-scree", portable=True
@@ -122,14 +122,24 @@ def _pairs(analysis: Analysis) -> Iterator[Block]:
         yield Table(head, rows, caption, text_columns=2)
 
 
-def _draw(found: Dimensions, analysis: Analysis, scale: ScaleAnalysis, axes: Axes) -> None:
-    with analysis.speaking(scale.scale):
-        places = range(1, len(found.observed) + 1)
-        axes.plot(places, found.observed, "o-", color=colour("accent"), markersize=4, label=_("Observed"))
-        axes.plot(places, found.expected, "--", color=colour("series-2"), linewidth=1.1, label=_("One dimension"))
-        if found.sides:
-            axes.plot(2, found.observed[1], "^", color=colour("review"), markersize=7)
-        axes.set(xticks=places, xlabel=_("Dimension"), ylabel=_("Eigenvalue"), ylim=(0, None))
-        axes.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
-        axes.grid(axis="y")
-        axes.legend()
+def _scree_drawing(found: Dimensions) -> partial[None]:
+    return partial(
+        _draw,
+        found=found,
+        observed_label=_("Observed"),
+        expected_label=_("One dimension"),
+        x_label=_("Dimension"),
+        y_label=_("Eigenvalue"),
+    )
+
+
+def _draw(axes: Axes, found: Dimensions, observed_label: str, expected_label: str, x_label: str, y_label: str) -> None:
+    places = range(1, len(found.observed) + 1)
+    axes.plot(places, found.observed, "o-", color=colour("accent"), markersize=4, label=observed_label)
+    axes.plot(places, found.expected, "--", color=colour("series-2"), linewidth=1.1, label=expected_label)
+    if found.sides:
+        axes.plot(2, found.observed[1], "^", color=colour("review"), markersize=7)
+    axes.set(xticks=places, xlabel=x_label, ylabel=y_label, ylim=(0, None))
+    axes.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
+    axes.grid(axis="y")
+    axes.legend()

@@ -9,8 +9,9 @@ from itertools import cycle
 from typing import TYPE_CHECKING
 
 from icc_report import Analysis, Block, Chapter, Chart, Heading, Paragraph, ScaleAnalysis, Table
+from icc_report.builtin.sections.ability_axis import AbilityAxis
 from icc_report.builtin.sections.scores import conversion
-from icc_report.toolkit import _, brief, colour, decimal, information_label, information_unit, scale_title, theta_axis
+from icc_report.toolkit import _, brief, colour, decimal, information_label, information_unit, scale_title
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -27,7 +28,7 @@ def chapter(analysis: Analysis) -> Chapter:
         if scale.forms:
             with analysis.speaking(scale.scale):
                 title = [scale_title(scale)] if len(analysis.scales) > 1 else []
-                blocks += [*map(Heading, title), *_charts(scale, analysis, number), *_side_by_side(scale.forms)]
+                blocks += [*map(Heading, title), *_charts(scale, number), *_side_by_side(scale.forms)]
                 blocks += _each(scale.forms, title)
     if blocks:
         intro = _(
@@ -38,9 +39,9 @@ def chapter(analysis: Analysis) -> Chapter:
     return Chapter("forms", _("The forms"), blocks)
 
 
-def _charts(scale: ScaleAnalysis, analysis: Analysis, number: int) -> Iterator[Chart]:
+def _charts(scale: ScaleAnalysis, number: int) -> Iterator[Chart]:
     def chart(name: str, title: str, caption: str, label: str, lines: Mapping[str, object]) -> Chart:
-        draw = partial(_draw, scale, analysis, label, lines)
+        draw = partial(_draw, AbilityAxis.of(scale), label, lines)
         return Chart(title, draw, caption, half=True, name=f"scale-{number}-forms-{name}", portable=True)
 
     population = scale.scale.population
@@ -53,19 +54,18 @@ def _charts(scale: ScaleAnalysis, analysis: Analysis, number: int) -> Iterator[C
         yield chart("expected-score", _("Expected score"), caption, _("Total score"), scores)
 
 
-def _draw(scale: ScaleAnalysis, analysis: Analysis, label: str, lines: Mapping[str, object], axes: Axes) -> None:
+def _draw(axis: AbilityAxis, label: str, lines: Mapping[str, object], axes: Axes) -> None:
     is_crowded = len(lines) > FORMS_ACROSS
     for line, dashes in zip(lines.values(), cycle(DASHES)):
         style = {"color": colour("accent"), "linewidth": 0.7, "alpha": 0.6} if is_crowded else {"linestyle": dashes}
-        axes.plot(scale.theta, line, **style)  # type: ignore[arg-type]
+        axes.plot(axis.theta, line, **style)  # type: ignore[arg-type]
     if not is_crowded:
         axes.legend(axes.lines, [name[:LONGEST_NAME] for name in lines], fontsize=7, handlelength=2.6)
-    for name, theta in scale.scale.cut_scores.items():
+    for name, theta in axis.cut_scores.items():
         write = partial(axes.text, transform=axes.get_xaxis_transform(), fontsize=6.5, color=colour("muted"))
         write(theta, 0.03, name[:LONGEST_NAME], rotation=90, ha="right", va="bottom", clip_on=True)
         axes.axvline(theta, color=colour("ink"), linewidth=0.6, linestyle=(0, (1, 2)))
-    with analysis.speaking(scale.scale):
-        theta_axis(axes, scale.scale.population)
+    axis.draw(axes)
     axes.set(ylim=(0, None), ylabel=label)
     axes.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
     axes.grid(axis="y")

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from icc_report import Array, Cutoffs, ItemAnalysis, Population, ScaleAnalysis
-from icc_report.toolkit import CHART_REACH, _, colour, theta_axis
+from icc_report import Array, Cutoffs, ItemAnalysis, ScaleAnalysis
+from icc_report.builtin.sections.ability_axis import AbilityAxis
+from icc_report.toolkit import CHART_REACH, _, colour
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -22,6 +23,22 @@ MOST_NAMED = 8
 LINES_HIGH = 22  # of small text, that the chart has room for
 LETTER_WIDTH, WIDE_LETTER_WIDTH = 0.17, 0.25  # in SDs on the axis
 MARGIN = 1.4  # SDs left of the axis, for the items that have no difficulty
+
+Bands = Sequence[tuple[str, float]]  # each band's translated word, and where it starts
+
+
+class Scatter(NamedTuple):
+    """The chart's numbers and translated words, as plain data for a worker. The arrays are standardized."""
+
+    axis: AbilityAxis
+    ids: Sequence[str]
+    difficulties: Array
+    slopes: Array
+    needs_review: Sequence[bool]
+    difficulty_bands: Bands
+    slope_bands: Bands
+    slope_label: str
+    undefined_label: str
 
 
 def difficulty_of(result: ItemAnalysis) -> float:
@@ -40,23 +57,40 @@ def discriminations(scale: ScaleAnalysis) -> Array:
     return np.array([trait.standardized if trait and not trait.assumed else np.nan for trait in traits])
 
 
-def draw_discrimination(axes: Axes, scale: ScaleAnalysis, cutoffs: Mapping[str, Cutoffs]) -> None:
-    population, discrimination = scale.scale.population, discriminations(scale)
-    known = np.flatnonzero(np.isfinite(discrimination))
-    results, slopes = [scale.items[at] for at in known], discrimination[known]
+def scatter_drawing(scale: ScaleAnalysis, cutoffs: Mapping[str, Cutoffs]) -> partial[None]:
+    """Return a function that draws the items that have a discrimination."""
+    slopes = discriminations(scale)
+    known = np.flatnonzero(np.isfinite(slopes))
+    results = [scale.items[at] for at in known]
+    scatter = Scatter(
+        axis=AbilityAxis.of(scale)._replace(label=_("Difficulty (θ)")),
+        ids=[result.item.id for result in results],
+        difficulties=difficulties(scale)[known],
+        slopes=slopes[known],
+        needs_review=[result.needs_review for result in results],
+        difficulty_bands=[(_(word), start) for word, start in cutoffs["difficulty"].bands.items()],
+        slope_bands=[(_(word), start) for word, start in cutoffs["discrimination"].bands.items()],
+        slope_label=_("Discrimination"),
+        undefined_label=_("undefined"),
+    )
+    return partial(_draw, scatter)
+
+
+def _draw(scatter: Scatter, axes: Axes) -> None:
+    population, slopes = scatter.axis.population, scatter.slopes
     low = max(min(0, slopes.min() - 0.25), -2)
     high = min(max(2.2, 1.08 * slopes.max()), max(5, 1.5 * float(np.median(slopes))))  # a wild slope sits at the edge
-    difficulty = difficulties(scale)[known].clip(-CHART_REACH, CHART_REACH)
+    difficulty = scatter.difficulties.clip(-CHART_REACH, CHART_REACH)
     z = np.nan_to_num(difficulty, nan=-CHART_REACH - MARGIN / 2)
     points = np.column_stack([population.at(z), slopes.clip(low, high)])
-    theta_axis(axes, population)
-    axes.set(xlabel=_("Difficulty (θ)"), ylim=(low, high), ylabel=_("Discrimination"))
+    scatter.axis.draw(axes)
+    axes.set(ylim=(low, high), ylabel=scatter.slope_label)
     axes.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
     edge, right = population.at(-CHART_REACH), population.at(CHART_REACH)
     left = edge - MARGIN * population.sd if np.isnan(difficulty).any() else edge
     if left < edge:
-        _margin_for_the_undefined(axes, left, edge, right)
-    review = np.array([result.needs_review for result in results])
+        _margin_for_the_undefined(axes, left, edge, right, scatter.undefined_label)
+    review = np.array(scatter.needs_review)
     size = 4.5 if len(points) <= MOST_LARGE_DOTS else 3 if len(points) <= MOST_DOTS else 2
     for chosen, marker, name, larger in ((~review, "o", "accent", 0), (review, "^", "review", 1)):
         if not chosen.any():  # a layout would take unclipped marks without data for one in the figure's corner
@@ -70,17 +104,17 @@ def draw_discrimination(axes: Axes, scale: ScaleAnalysis, cutoffs: Mapping[str, 
             *shown.T, marker, color=colour(name), markersize=size + larger, markeredgewidth=0, alpha=0.8, clip_on=False
         )
     if review.sum() <= MOST_NAMED:
-        names = {int(at): results[at].item.id for at in np.flatnonzero(review)}
+        names = {int(at): scatter.ids[int(at)] for at in np.flatnonzero(review)}
         _name_points(axes, points, names, (left, right, low, high), population.sd)
-    _label_bands(axes, cutoffs, population, low, high)
+    _label_bands(axes, scatter, low, high)
 
 
-def _margin_for_the_undefined(axes: Axes, left: float, edge: float, right: float) -> None:
+def _margin_for_the_undefined(axes: Axes, left: float, edge: float, right: float, label: str) -> None:
     """They have no place along the axis, but are often the items that most need to be seen."""
     axes.set_xlim(left, right)
     axes.spines["bottom"].set_bounds(edge, right)
     axes.axvspan(left, edge, color=colour("guide"), alpha=0.15, linewidth=0)
-    _write_band(axes, (left + edge) / 2, 1.025, _("undefined"), transform=axes.get_xaxis_transform(), ha="center")
+    _write_band(axes, (left + edge) / 2, 1.025, label, transform=axes.get_xaxis_transform(), ha="center")
 
 
 def _thinned(points: Array, width: float, height: float) -> Array:
@@ -111,19 +145,21 @@ def _write_band(axes: Axes, x: float, y: float, word: str, **placing: Any) -> No
     axes.text(x, y, word, fontsize=6.5, color=colour("muted"), **placing)
 
 
-def _label_bands(axes: Axes, cutoffs: Mapping[str, Cutoffs], population: Population, low: float, high: float) -> None:
-    """A band that is too narrow for its word gets only its line."""
-    for word, start, end in _bands(cutoffs["discrimination"], low, high):
+def _label_bands(axes: Axes, scatter: Scatter, low: float, high: float) -> None:
+    """Draw each band's line, and its word if the band has room for it."""
+    population = scatter.axis.population
+    for word, start, end in _bands(scatter.slope_bands, low, high):
         axes.axhline(start, color=colour("rule"), linewidth=0.6, zorder=0)
         if end - start > (high - low) / 19:
             _write_band(axes, 1.02, (start + end) / 2, word, transform=axes.get_yaxis_transform(), va="center")
-    for word, start, end in _bands(cutoffs["difficulty"], -CHART_REACH, CHART_REACH):
+    for word, start, end in _bands(scatter.difficulty_bands, -CHART_REACH, CHART_REACH):
         axes.axvline(population.at(start), color=colour("rule"), linewidth=0.6, zorder=0)
         if end - start > 0.9:
             middle = population.at((start + end) / 2)
             _write_band(axes, middle, 1.025, word, transform=axes.get_xaxis_transform(), ha="center")
 
 
-def _bands(cutoffs: Cutoffs, low: float, high: float) -> list[tuple[str, float, float]]:
-    edges = pairwise(np.clip([*cutoffs.bands.values(), high], low, high))
-    return [(_(label), start, end) for label, (start, end) in zip(cutoffs.bands, edges, strict=False) if end > start]
+def _bands(bands: Bands, low: float, high: float) -> list[tuple[str, float, float]]:
+    starts = [start for _word, start in bands]
+    edges = pairwise(np.clip([*starts, high], low, high))
+    return [(word, start, end) for (word, _start), (start, end) in zip(bands, edges, strict=True) if end > start]

@@ -1,69 +1,93 @@
-"""The charts of a whole scale. Each stays legible from one item to many thousands."""
+"""The charts of a whole scale: which there are, and the words and numbers that each is drawn from."""
 
-from __future__ import annotations
-
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from icc_report import Analysis, Array, Chart, ItemAnalysis, ScaleAnalysis
-from icc_report.builtin.sections.item_scatter import difficulties, difficulty_of, discriminations, draw_discrimination
-from icc_report.toolkit import (
-    BIN_EDGES,
-    CHART_REACH,
-    _,
-    brief,
-    colour,
-    information_label,
-    information_unit,
-    ngettext,
-    sentences,
-    theta_axis,
-)
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-ROUND_STEPS, WHOLE_STEPS = (1, 2, 2.5, 5, 10), (1, 2, 5, 10)
-LONGEST_CUT_NAME = 24  # the table of cut scores names them all
-LETTER_WIDTH, WIDE_LETTER_WIDTH = 0.13, 0.24  # in SDs on the axis
+from icc_report.builtin.sections import scale_drawings
+from icc_report.builtin.sections.ability_axis import AbilityAxis
+from icc_report.builtin.sections.item_scatter import difficulties, difficulty_of, discriminations, scatter_drawing
+from icc_report.toolkit import CHART_REACH, _, brief, information_label, ngettext, sentences
 
 
 def scale_charts(scale: ScaleAnalysis, analysis: Analysis, prefix: str) -> list[Chart]:
-    """The charts that this scale has something to show in."""
+    """Return the charts that this scale has something to show in."""
     charts = []
 
-    def add(name: str, title: str, caption: str, draw: Callable[[Axes, ScaleAnalysis], None]) -> None:
-        def drawing(axes: Axes) -> None:
-            with analysis.speaking(scale.scale):
-                draw(axes, scale)
-
-        charts.append(Chart(title, drawing, caption, half=True, name=f"{prefix}-{name}", portable=True))
+    def add(name: str, title: str, caption: str, draw: Callable[..., None]) -> None:
+        charts.append(Chart(title, draw, caption, half=True, name=f"{prefix}-{name}", portable=True))
 
     shading = _("Measurement is precise in the shaded range.") if scale.precise else ""
     caption = sentences([_("More information (solid) means a smaller standard error (dashed)."), shading])
-    add("information", _("Information and standard error"), caption, _information)
+    add("information", _("Information and standard error"), caption, _information(scale))
     if scale.expected_score is not None:
         caption = _("The total score expected at each ability, on all the items.")
-        add("expected-score", _("Expected score"), caption, _expected_score)
+        add("expected-score", _("Expected score"), caption, _expected_score(scale))
     difficulty = difficulties(scale)
     if np.isfinite(difficulty).any():
         positions = np.concatenate([_positions(result) for result in scale.items])
-        add("item-map", _("Item map"), _item_map_caption(scale, positions), partial(_item_map, positions=positions))
+        add("item-map", _("Item map"), _item_map_caption(scale, positions), _item_map(scale, positions))
     if np.isfinite(difficulty + discriminations(scale)).any():
         caption = _("Each mark is an item, and triangles need review. Any beyond the axes sit at the edge.")
-        draw = partial(draw_discrimination, cutoffs=analysis.cutoffs)
+        draw = scatter_drawing(scale, analysis.cutoffs)
         add("discrimination", _("Discrimination against difficulty"), caption, draw)
     if scale.evidence and scale.evidence.score_counts:
         caption = _("How many people have each total score.")
         if scale.evidence.score_bins.step > 1:
             step = brief(scale.evidence.score_bins.step)
             caption = sentences([caption, _("A bar holds the scores from its own, in steps of {step}.", step=step)])
-        add("scores", _("Score distribution"), caption, _score_distribution)
+        add("scores", _("Score distribution"), caption, _score_distribution(scale))
     return charts
+
+
+def _information(scale: ScaleAnalysis) -> partial[None]:
+    return partial(
+        scale_drawings.information,
+        axis=AbilityAxis.of(scale),
+        values=scale.information,
+        errors=scale.standard_error,
+        precise=scale.precise,
+        label=information_label(_("Information"), scale.scale.population),
+        error_label=_("Standard error"),
+    )
+
+
+def _expected_score(scale: ScaleAnalysis) -> partial[None]:
+    assert scale.expected_score is not None
+    return partial(
+        scale_drawings.expected_score,
+        axis=AbilityAxis.of(scale),
+        scores=scale.expected_score,
+        maximum=scale.maximum_score,
+        label=_("Expected score, of {maximum}", maximum=f"{scale.maximum_score:,}"),
+    )
+
+
+def _item_map(scale: ScaleAnalysis, positions: Array) -> partial[None]:
+    return partial(
+        scale_drawings.item_map,
+        axis=AbilityAxis.of(scale),
+        positions=positions,
+        people=np.array(scale.evidence.ability_counts) if scale.evidence else None,
+        label=_("Thresholds") if _has_thresholds(scale) else _("Items"),
+        people_label=_("Examinees"),
+        population_label=_("Population"),
+    )
+
+
+def _score_distribution(scale: ScaleAnalysis) -> partial[None]:
+    assert scale.evidence is not None
+    start, step = scale.evidence.score_bins
+    return partial(
+        scale_drawings.score_distribution,
+        counts=np.array(scale.evidence.score_counts),
+        start=start,
+        step=step,
+        x_label=_("Total score"),
+        y_label=_("Examinees"),
+    )
 
 
 def _positions(result: ItemAnalysis) -> Array:
@@ -105,114 +129,3 @@ def _item_map_caption(scale: ScaleAnalysis, positions: Array) -> str:
     if left_out := int(np.isnan(difficulties(scale)).sum()):
         said.append(ngettext("{n} item has no place on the map.", "{n} items have no place on the map.", left_out))
     return sentences(said)
-
-
-def _round_step(least: float, steps: Sequence[float] = ROUND_STEPS) -> float:
-    unit = 10.0 ** math.floor(math.log10(least))
-    return next(step * unit for step in steps if step * unit >= least * (1 - 1e-9))
-
-
-def _value_axis(axes: Axes, label: str, top: float, unit: float = 1, steps: Sequence[float] = ROUND_STEPS) -> Array:
-    """Gives its ticks: up to five, from 0 to `top` or just beyond."""
-    reach = max(top * unit, 1e-3)
-    step = _round_step(reach / 4, steps)
-    ticks = step * np.arange(math.ceil(reach / step - 1e-9) + 1)
-    axes.set_yticks(ticks / unit, [brief(tick) for tick in ticks])
-    axes.set_ylim(0, ticks[-1] / unit)
-    axes.set_ylabel(label)
-    return ticks / unit
-
-
-def _cut_scores(axes: Axes, scale: ScaleAnalysis) -> None:
-    last = -np.inf
-    for name, theta in sorted(scale.scale.cut_scores.items(), key=lambda cut: cut[1]):
-        if scale.theta[0] < theta < scale.theta[-1]:
-            axes.axvline(theta, color=colour("ink"), linewidth=0.6, linestyle=(0, (1, 2)))
-            width = (
-                sum(LETTER_WIDTH if letter.isascii() else WIDE_LETTER_WIDTH for letter in name)
-                * scale.scale.population.sd
-            )
-            if theta - width / 2 > last and len(name) <= LONGEST_CUT_NAME:
-                axes.text(theta, 1.02, name, transform=axes.get_xaxis_transform(), ha="center", va="bottom", fontsize=7)
-                last = theta + width / 2
-
-
-def _information(axes: Axes, scale: ScaleAnalysis) -> None:
-    population = scale.scale.population
-    for low, high in scale.precise:
-        axes.axvspan(low, high, color=colour("accent"), alpha=0.09, linewidth=0)
-    axes.plot(scale.theta, scale.information, color=colour("accent"))
-    label = information_label(_("Information"), population)
-    ticks = _value_axis(axes, label, 1.03 * scale.information.max(), information_unit(population))
-    axes.grid(axis="y")
-    theta_axis(axes, population)
-    _cut_scores(axes, scale)
-    if np.isfinite(scale.standard_error).any():
-        _standard_error(axes, scale, ticks)
-
-
-def _standard_error(axes: Axes, scale: ScaleAnalysis, ticks: Array) -> None:
-    """On a second axis with as many ticks, so that it shares the grid lines. Its tails may leave the chart."""
-    errors, orange = scale.standard_error, colour("series-2")
-    typical = np.median(errors[np.isfinite(errors)])
-    top = max(3.5 * errors.min(), min(1.2 * typical, 2 * scale.scale.population.sd))
-    steps = len(ticks) - 1
-    step = _round_step(top / steps)
-    height = np.minimum(errors / (step * steps), 10) * ticks[-1]
-    axes.plot(scale.theta, height, color=orange, linewidth=1.1, linestyle=(0, (4, 2)))
-    write = partial(axes.text, transform=axes.transAxes, va="center", color=orange)
-    for k in range(steps + 1):
-        write(1.015, k / steps, f"{k * step:.3g}")
-    write(1.165, 0.5, _("Standard error"), rotation=90, ha="right")
-
-
-def _expected_score(axes: Axes, scale: ScaleAnalysis) -> None:
-    assert scale.expected_score is not None
-    axes.plot(scale.theta, scale.expected_score, color=colour("accent"))
-    _value_axis(axes, _("Expected score, of {maximum}", maximum=f"{scale.maximum_score:,}"), scale.maximum_score)
-    axes.set_ylim(0, 1.01 * scale.maximum_score)
-    axes.grid(axis="y")
-    theta_axis(axes, scale.scale.population)
-    _cut_scores(axes, scale)
-
-
-def _item_map(axes: Axes, scale: ScaleAnalysis, positions: Array) -> None:
-    population = scale.scale.population
-    edges = np.linspace(scale.theta[0], scale.theta[-1], len(BIN_EDGES))
-    counts = np.histogram(positions.clip(-CHART_REACH, CHART_REACH), BIN_EDGES)[0]
-    depth = max(int(counts.max()), 3)
-    _bars(axes, edges, -counts)
-    density = 0.75 * depth * np.exp(-(((scale.theta - population.mean) / population.sd) ** 2) / 2)
-    axes.fill_between(scale.theta, density, color=colour("guide"), alpha=0.3, linewidth=0)
-    if scale.evidence:
-        people = np.array(scale.evidence.ability_counts)
-        height = people / people.sum() * density.max() * np.sqrt(2 * np.pi) * population.sd / (edges[1] - edges[0])
-        axes.stairs(height * min(1, 0.8 * depth / height.max()), edges, color=colour("series-2"), linewidth=1.1)
-        axes.text(0.02, 0.82, _("Examinees"), transform=axes.transAxes, color=colour("series-2"))
-    axes.axhline(0, color=colour("guide"), linewidth=0.6)
-    axes.text(0.02, 0.9, _("Population"), transform=axes.transAxes, color=colour("muted"))
-    ticks = range(0, int(1.08 * depth) + 1, round(_round_step(depth / 3, WHOLE_STEPS)))
-    axes.set_yticks([-tick for tick in ticks], [f"{tick:,.0f}" for tick in ticks])
-    axes.set_ylim(-1.08 * depth, 0.82 * depth)
-    axes.set_ylabel(_("Thresholds") if _has_thresholds(scale) else _("Items"), y=0.28)
-    axes.grid(axis="y")
-    theta_axis(axes, population)
-    _cut_scores(axes, scale)
-
-
-def _score_distribution(axes: Axes, scale: ScaleAnalysis) -> None:
-    assert scale.evidence is not None
-    counts = np.array(scale.evidence.score_counts)
-    start, step = scale.evidence.score_bins
-    _bars(axes, start + step * (np.arange(len(counts) + 1) - 0.5), counts)
-    _value_axis(axes, _("Examinees"), max(counts.max(), 4), steps=WHOLE_STEPS)
-    axes.set(xlim=(start - 0.8 * step, start + step * (len(counts) - 0.2)), xlabel=_("Total score"))
-    axes.locator_params(axis="x", nbins=8, integer=True, steps=WHOLE_STEPS)
-    axes.grid(axis="y")
-
-
-def _bars(axes: Axes, edges: Array, heights: Array) -> None:
-    """As one shape, which is many times as fast as a rectangle each."""
-    gap = 0.12 * (edges[1] - edges[0])
-    outline = np.column_stack([edges[:-1] + gap, edges[:-1] + gap, edges[1:] - gap, edges[1:] - gap]).ravel()
-    axes.fill(outline, np.outer(heights, [0, 1, 1, 0]).ravel(), color=colour("accent"), linewidth=0)
