@@ -38,7 +38,10 @@ def lay_out(latex: str, inline: bool) -> DrawnFormula:
 
 
 class _Row(Mrow, tag="mrow"):
-    """ziamath lays out a row twice, the first time to learn how far its brackets must stretch. Most rows have none."""
+    """Skip the first of ziamath's two layouts of a row, which only finds how far its brackets must stretch.
+
+    Most rows have no brackets, so this halves the time that a formula takes.
+    """
 
     def _get_height_nostretch(self, line: list[Element], **settings: Any) -> tuple[float, float]:
         inner = [element for child in line for element in child.iter()]

@@ -1,6 +1,7 @@
 """A card's chart as pixels, from the SVG that the other formats show.
 
-That SVG has only paths and short labels, which matplotlib's renderer paints several times as fast as resvg.
+That SVG has only paths and short labels, which matplotlib's renderer paints about three times as fast as resvg. With
+resvg, a report of 500 cards takes about 80% more processor time.
 """
 
 from functools import lru_cache
