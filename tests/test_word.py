@@ -18,8 +18,6 @@ from PIL import Image
 from icc_report.formats.word.equations import equation
 from icc_report.formats.word.markup import NAMESPACES, part
 
-pytestmark = pytest.mark.slow
-
 ACCENT = (0x1B, 0x5A, 0x96)
 # From the schema's sequences, for the elements whose order Word insists on.
 ORDER = {
@@ -133,11 +131,28 @@ def test_a_card_keeps_together_and_ends_in_boxes(report):
     assert not find(decision, "w:pPr/w:keepNext")
 
 
+def test_each_part_of_a_card_has_its_style():
+    question = {"topic": "Primes", "stem": "Which?", "options": ["4", "5"], "key": "B", "meta": {"source": "Book"}}
+    weak = {"a": 0.2, "accept": {"low-discrimination": "It is a warm-up."}, "options": ["long " * 10, "longer " * 10]}
+    word = built(question | {"a": -1, "c": 0.1}, weak)
+    assert word.styled("CardLabel") == ["Primes · 3PL", "source: Book", "2PL"]
+    assert word.styled("CardText") == ["Which?"]
+    short, *long = [line.split() for line in word.styled("Option")]
+    assert short == ["A", "4", "B", "5", "✓", "key"]
+    assert [line[0] for line in long] == ["A", "B"]
+    assert find(word.body, "//w:r[w:rPr/w:rStyle/@w:val='Key']/w:t/text()") == [" ✓ key"]
+    assert word.styled("Alert")[-1].startswith("Negative discrimination · review")
+    assert word.styled("CardDetail")[0].split()[:3] == ["a", "=", "−1.000"]
+    (accepted,) = find(word.body, "//w:tc[w:tcPr/w:gridSpan]/w:p[w:pPr/w:pStyle/@w:val='Flag']")
+    assert words(accepted).endswith("It is a warm-up.")
+
+
 def test_a_long_passage_may_break_across_pages():
     word = built({"stem": "A long passage. " * 500})
     assert find(word.body, "//w:p[starts-with(w:r/w:t, 'A long')][not(w:pPr/w:keepNext)]")
 
 
+@pytest.mark.slow
 def test_a_cards_curve_is_sharp_and_in_its_place(report):
     picture = report.picture("Curves of item NUM-01;")
     assert picture.width / (76 / 25.4) == pytest.approx(300, abs=1)
@@ -149,6 +164,7 @@ def test_a_cards_curve_is_sharp_and_in_its_place(report):
     assert share_of(report.picture("Information and standard error"), ACCENT) > 0.002
 
 
+@pytest.mark.slow
 def test_bytes_repeat_in_another_process_without_the_pdfs_libraries(report):
     script = "import sys; sys.modules['weasyprint'] = None; from icc_report.cli import main; main()"
     arguments = ["build", SAMPLE, "--decisions", report.path.parent / "d.csv", "-o", "report.docx"]
@@ -156,11 +172,13 @@ def test_bytes_repeat_in_another_process_without_the_pdfs_libraries(report):
     assert Path("report.docx").read_bytes() == report.path.read_bytes()
 
 
+@pytest.mark.slow
 def test_other_formats_do_not_load_python_docx():
     script = "import sys, icc_report.formats.writers; sys.exit('docx' in sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
+@pytest.mark.slow
 def test_only_our_own_unsaved_file_is_replaced(report):
     save("bank.yaml", "items: [{id: Q1, a: 1, b: 0}]")
     resaved, edited = BytesIO(), BytesIO()
@@ -177,6 +195,7 @@ def test_only_our_own_unsaved_file_is_replaced(report):
     assert "Q1" in Word("report.docx").styled("Heading2")
 
 
+@pytest.mark.slow
 def test_users_text_stays_text():
     texts = [*AWKWARD, "</w:t>&amp;", "{page}"]
     ids = ["q", "Q", "题 1", "题 2", "x" * 50 + "1", "x" * 50 + "2"]
@@ -241,6 +260,7 @@ def test_a_formula_that_cannot_be_converted_stays_as_typed(latex, caplog):
     assert "shown as typed" in caplog.text
 
 
+@pytest.mark.slow
 def test_pictures_of_every_type_and_none_when_redacted():
     red, exif = Image.new("RGB", (80, 40), "red"), Image.Exif()
     exif[274] = 6  # taken with the camera on its side
@@ -262,6 +282,7 @@ def test_pictures_of_every_type_and_none_when_redacted():
     assert not [name for name, data in redacted.parts.items() if b"secret" in name.encode() + data]
 
 
+@pytest.mark.slow
 def test_the_theme_the_paper_and_chinese():
     save("look/theme.css", ":root { --accent: #aa0055; --font: Georgia, serif }")
     word = built({"stem": "求值"}, language="zh-CN", options=["--templates", "look", "--paper", "letter"])
@@ -275,6 +296,7 @@ def test_the_theme_the_paper_and_chinese():
     assert not [name for name in word.parts if name.endswith(".svg")]
 
 
+@pytest.mark.slow
 def test_without_chinese_fonts_the_labels_are_left_to_word(monkeypatch):
     from matplotlib.font_manager import fontManager
 
@@ -288,6 +310,7 @@ def test_without_chinese_fonts_the_labels_are_left_to_word(monkeypatch):
     assert share_of(picture.crop((0, 370, 65, 430)), (255, 255, 255)) == 1  # no boxes where the label would be
 
 
+@pytest.mark.slow
 def test_a_plugins_blocks():
     plugin = r"""
         from icc_report import *
@@ -319,6 +342,7 @@ def with_blocks(*blocks):
     return word
 
 
+@pytest.mark.slow
 def test_a_plugins_html_keeps_its_columns_and_its_powers():
     table = "<table><tr><th rowspan=2>Item<th colspan=2>Fit<th>n<tr><th>in<th>out<tr><td>Q1<td>1<td>2<td>3</table>"
     word = with_blocks(f"Html('{table}')", "Html('Of 10<sup>3</sup> and x<sub>i</sub>')")
@@ -330,6 +354,7 @@ def test_a_plugins_html_keeps_its_columns_and_its_powers():
     assert [each.text for each in line.runs if each.font.subscript] == ["i"]
 
 
+@pytest.mark.slow
 def test_a_long_narrow_table_is_set_in_halves():
     table = "Table(['{0}'], [[n] for n in range({1})], '{0} table', halves=True)"
     word = with_blocks(table.format("Long", 42), table.format("Short", 11))
@@ -345,6 +370,7 @@ def test_a_long_narrow_table_is_set_in_halves():
     assert [len(rows(table)) for table in find(word.body, "w:body/w:tbl[w:tr[1]//w:t='Short']")] == [12]
 
 
+@pytest.mark.slow
 def test_a_comparison_and_a_linking():
     for name, shift in [("old", 0), ("new", 0.5)]:
         items = [{"id": f"Q{n}", "a": 1 + n / 10, "b": n / 2 - 1 + shift} for n in range(5)]

@@ -13,6 +13,7 @@ from icc_report.core.items import Item, keyed_labels, meta_text
 from icc_report.core.results import Analysis, Finding, ItemAnalysis, Unestimated
 from icc_report.documents.card_curves import Drawing, draw_cards
 from icc_report.documents.card_evidence import CardEvidence, card_evidence, options_panel
+from icc_report.documents.card_parts import CardParts, OptionParts, PanelParts, QuestionParts
 from icc_report.documents.card_values import CardValues, card_values, pointer_thetas
 from icc_report.documents.decision_words import decision_line
 from icc_report.documents.in_common import for_one_item, has_one_model, is_assumed, statistics_for
@@ -102,12 +103,13 @@ class Cards(Listing):
     def cards(self) -> list[Card]:
         return self.deck.of(self.entries)
 
+    @property
+    def parts(self) -> list[CardParts]:
+        return [_parts(card) for card in self.cards]
+
     def plain(self) -> Iterator[Block]:
-        for card in self.cards:
-            yield from _content(card)
-            yield from flag_paragraphs(card.result)
-            yield from _figures(card)
-            yield from decision_paragraphs(card.result)
+        for parts in self.parts:
+            yield from parts.plain()
 
 
 def anchor(item_id: str) -> str:
@@ -143,7 +145,7 @@ def _card(result: ItemAnalysis, drawing: Drawing, statistics: Sequence[Statistic
         markdown=result.wording.markdown,
         tags=[tag for tag in (item.scale, item.topic, model_name(item.model) if names_model else "") if tag],
         options=[Option(label, text, label in keys) for label, text in item.options.items()],
-        options_fit_a_line=sum(len(text) + OPTION_GAP for text in item.options.values()) <= LINE_CHARACTERS,
+        options_fit_a_line=_options_fit_a_line(item),
         meta=_meta(item, key_is_ticked=bool(keys)),
         parameters=parameters(result),
         facts=_facts(result, expected),
@@ -160,6 +162,10 @@ def _card(result: ItemAnalysis, drawing: Drawing, statistics: Sequence[Statistic
         panels=_panels(result),
         decisions=[decision_line(decision) for decision in result.decisions],
     )
+
+
+def _options_fit_a_line(item: Item) -> bool:
+    return sum(len(text) + OPTION_GAP for text in item.options.values()) <= LINE_CHARACTERS
 
 
 def _panels(result: ItemAnalysis) -> list[Panel]:
@@ -213,61 +219,81 @@ def _facts(result: ItemAnalysis, expected: str) -> list[str]:
     return facts
 
 
-def _content(card: Card) -> Iterator[Block]:
-    yield Heading(card.item.id, card.anchor)
-    if card.tags:
-        yield Paragraph(SEPARATOR.join(card.tags))
-    yield from question(card.item, card.markdown)
+def _parts(card: Card) -> CardParts:
+    head, *rows = ([label, *cells] for label, cells in card.values.table)
+    responses = None
+    if card.evidence:
+        responses = Paragraph([Strong(_("Responses")), " ", SEPARATOR.join(card.evidence.figures)])
+    return CardParts(
+        heading=Heading(card.item.id, card.anchor),
+        tags=_line_of(card.tags),
+        question=question(card.item, card.markdown),
+        findings=list(_finding_paragraphs(card.findings)),
+        curves=CardChart.of_curves(card),
+        values=Table(head, rows),
+        responses=responses,
+        parameters=Paragraph(SEPARATOR.join(card.parameters)),
+        verdicts=[_verdict_paragraph(verdict) for verdict in card.verdicts],
+        facts=_line_of(card.facts),
+        panels=[_panel_parts(card, panel) for panel in card.panels],
+        accepted=list(_accepted_paragraphs(card.accepted)),
+        decisions=decision_paragraphs(card.result),
+    )
 
 
-def question(item: Item, markdown: bool) -> Iterator[Block]:
-    if item.stem:
-        yield Paragraph(Prose(item.stem, markdown))
-    if item.image:
-        yield Picture(item.image, _picture_alt(item))
+def _line_of(phrases: Sequence[str]) -> Paragraph | None:
+    return Paragraph(SEPARATOR.join(phrases)) if phrases else None
+
+
+def question(item: Item, markdown: bool) -> QuestionParts:
     keys = keyed_labels(item.key, item.options)
-    for label, option in item.options.items():
-        text: list[str | Span] = [Strong(label), " ", Prose(option, markdown)]
-        if label in keys:
-            text.append(" ✓ " + _("key"))
-        yield Paragraph(text, "bullet")
-    if meta := _meta(item, key_is_ticked=bool(keys)):
-        yield Paragraph(SEPARATOR.join(_("{name}: {text}", name=name, text=value) for name, value in meta))
+    meta = _meta(item, key_is_ticked=bool(keys))
+    return QuestionParts(
+        stem=Paragraph(Prose(item.stem, markdown)) if item.stem else None,
+        picture=Picture(item.image, _picture_alt(item)) if item.image else None,
+        options=[
+            OptionParts(Strong(label), Prose(text, markdown), "✓ " + _("key") if label in keys else "")
+            for label, text in item.options.items()
+        ],
+        options_fit_a_line=_options_fit_a_line(item),
+        meta=_line_of([_("{name}: {text}", name=name, text=value) for name, value in meta]),
+    )
 
 
 def _picture_alt(item: Item) -> str:
     return item.alt or _("Picture for item {id}", id=item.id)
 
 
-def _figures(card: Card) -> Iterator[Block]:
-    yield CardChart.of_curves(card)
-    head, *rows = ([label, *cells] for label, cells in card.values.table)
-    yield Table(head, rows)
-    yield Paragraph(SEPARATOR.join([*card.parameters, *card.facts]))
-    evidence = card.evidence
-    if evidence:
-        yield Paragraph([Strong(_("Responses")), " ", SEPARATOR.join(evidence.figures)], "bullet")
-    for verdict in card.verdicts:
-        title = f"{verdict.title} {verdict.printed}".rstrip()
-        yield Paragraph([Strong(f"{title}{SEPARATOR}{verdict.word}"), " ", verdict.text], "bullet")
-    for panel in card.panels:
-        if panel.lines:
-            yield CardChart.of_panel(card, panel)
-        if panel.words:
-            yield Paragraph(panel.words)
-        if panel.table:
-            yield panel.table
+def _verdict_paragraph(verdict: Verdict) -> Paragraph:
+    title = f"{verdict.title} {verdict.printed}".rstrip()
+    return Paragraph([Strong(f"{title}{SEPARATOR}{verdict.word}"), " ", verdict.text], "bullet")
+
+
+def _panel_parts(card: Card, panel: Panel) -> PanelParts:
+    beside: list[Block] = [Paragraph(panel.words)] if panel.words else []
+    if panel.table:
+        beside.append(panel.table)
+    return PanelParts(CardChart.of_panel(card, panel) if panel.lines else None, beside)
 
 
 def flag_paragraphs(result: ItemAnalysis | Unestimated) -> Iterator[Paragraph]:
-    """Each finding with its advice and then its symptoms, and last the flags that were accepted."""
-    for flag, symptoms in result.findings:
+    """Yield the findings, and then the flags that were accepted."""
+    yield from _finding_paragraphs(result.findings)
+    yield from _accepted_paragraphs(result.flags)
+
+
+def _finding_paragraphs(findings: Sequence[Finding]) -> Iterator[Paragraph]:
+    """Yield each finding with its advice, followed by its symptoms."""
+    for flag, symptoms in findings:
         status = _("review") if flag.level == "review" else _("note")
         text: list[str | Span] = [Strong(f"{flag.title}{SEPARATOR}{status}"), " ", sentences([flag.text, flag.advice])]
         yield Paragraph(text, "alert" if flag.level == "review" else "")
         for symptom in symptoms:
             yield Paragraph([Strong(symptom.title), " ", symptom.text], "bullet")
-    for flag in result.flags:
+
+
+def _accepted_paragraphs(flags: Sequence[Flag]) -> Iterator[Paragraph]:
+    for flag in flags:
         if flag.accepted is not None:
             yield Paragraph(
                 [Strong(f"{flag.title}{SEPARATOR}{_('accepted')}"), " ", sentences([flag.text, flag.accepted])]

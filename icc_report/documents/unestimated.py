@@ -23,7 +23,7 @@ def unestimated(analysis: Analysis) -> list[Block]:
 def _entry(result: Unestimated, analysis: Analysis) -> Iterator[Block]:
     item = result.item
     yield Heading(item.id, anchor(item.id))
-    yield from question(item, analysis.markdown)
+    yield from question(item, analysis.markdown).plain()
     if all(flag.text != result.reason for flag in result.flags):
         yield Paragraph(result.reason)
     if evidence := result.evidence:

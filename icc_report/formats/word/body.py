@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from icc_report.core.blocks import Block, Cell, Chart, Formula, Heading, Html, Paragraph, Picture, Table
+from icc_report.documents.card_parts import CardParts
 from icc_report.documents.comparison import Changes
 from icc_report.documents.glossary import Glossary
 from icc_report.documents.marks_key import MarksKey
 from icc_report.documents.summary import KeyFigures
 from icc_report.formats.rows import in_rows
 from icc_report.formats.word import tables
-from icc_report.formats.word.cards import CardWriter, OneCard
+from icc_report.formats.word.cards import CardWriter
 from icc_report.formats.word.equations import equation
 from icc_report.formats.word.markup import MILLIMETRE, Look, field, paragraph, run, with_fields
 from icc_report.formats.word.pictures import Pictures
@@ -55,7 +56,7 @@ class Body:
         return "".join(pieces)
 
     def _block(self, block: Block, place: Place, chapter: str) -> str:
-        if isinstance(block, OneCard):
+        if isinstance(block, CardParts):
             return CardWriter(self.pictures, self.references, self._plain, self.page.room).card(block)
         if isinstance(block, MarksKey):
             return self._marks_key(block)

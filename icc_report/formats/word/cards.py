@@ -1,10 +1,9 @@
-"""A card: the question, then each chart with what follows it at its side, then the decision. It keeps to one page."""
+"""A card: the question, then each chart with its words at its side, then the decision. It keeps to one page."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 
-from icc_report.core.blocks import Block, Paragraph, Prose, Strong, Table, Text, plain_text, spans
-from icc_report.documents.cards import Card
+from icc_report.core.blocks import Block, Paragraph, Span, Table, plain_text
+from icc_report.documents.card_parts import CardParts, QuestionParts
 from icc_report.documents.item_charts import CardChart
 from icc_report.formats.word import tables
 from icc_report.formats.word.markup import MILLIMETRE, check_box, paragraph, run
@@ -16,15 +15,7 @@ from icc_report.support.language import _
 CHART, NOTES = round(76 * MILLIMETRE), round(10 * MILLIMETRE)
 LINE = 60  # characters beside a chart
 MOST_LINES = 45  # of what may not split
-
-
-@dataclass(frozen=True)
-class OneCard(Block):
-    card: Card
-    blocks: Sequence[Block]
-
-    def plain(self) -> Sequence[Block]:
-        return self.blocks
+FINDING_STYLES = {"alert": "Alert", "": "Flag", "bullet": "CardPoint"}  # for review, a note, and a symptom
 
 
 class CardWriter:
@@ -38,21 +29,11 @@ class CardWriter:
         self.width = width
         self.columns = [CHART + tables.GUTTER, width - CHART - tables.GUTTER]
 
-    def card(self, one: OneCard) -> str:
-        end = len(one.blocks) - len(one.card.decisions)
-        question: list[Block] = []
-        beside: list[tuple[CardChart, list[Block]]] = []
-        for block in one.blocks[:end]:
-            if isinstance(block, CardChart):
-                beside.append((block, []))
-            elif beside:
-                beside[-1][1].append(block)
-            else:
-                question.append(block)
-        question = _with_options_marked(question, one.card.options_fit_a_line)
-        top = [self._block(block, _question_style(block), self.width) for block in question]
-        rows = [self._chart_row(chart, others) for chart, others in beside]
-        rows += [self._whole_row(self._block(each, "Flag", self.width), [each]) for each in one.blocks[end:]]
+    def card(self, card: CardParts) -> str:
+        top = [self._block(block, style, self.width) for block, style in _above_the_charts(card) if block]
+        rows = [self._chart_row(chart, beside) for chart, beside in _chart_rows(card)]
+        for block in [*card.accepted, *card.decisions]:
+            rows.append(self._whole_row(self._block(block, "Flag", self.width), [block]))
         boxes = "".join(check_box() + run(f" {word}\N{EM SPACE}") for word in (_("Accept"), _("Revise"), _("Reject")))
         rows.append(self._whole_row(paragraph(boxes + run(f"\N{EM SPACE}{_('Notes:')} "), "Decision"), [], NOTES))
         return "".join(top) + tables.table(rows, self.columns, "SideBySide")
@@ -76,43 +57,42 @@ class CardWriter:
         return tables.row([tables.cell(content, self.width, span=2)], may_split=_are_long(blocks), height=height)
 
 
-def _with_options_marked(blocks: Iterable[Block], on_one_line: bool) -> list[Block]:
-    """With the key's tick in its colour, and short options side by side."""
-    marked: list[Block] = []
-    for block in blocks:
-        if not (isinstance(block, Paragraph) and _is_option(block)):
-            marked.append(block)
-            continue
-        label, _space, words, *tick = spans(block.text)
-        line = [label, "\N{EN SPACE}", words, *(Styled(str(each), "Key") for each in tick)]
-        before = marked[-1]  # the card's heading, at least
-        if on_one_line and isinstance(before, Paragraph) and _is_option(before):
-            marked[-1] = Paragraph([*spans(before.text), "\N{EM SPACE}\N{EM SPACE}", *line], "bullet")
+def _above_the_charts(card: CardParts) -> list[tuple[Block | None, str]]:
+    """Return the parts that take the page's whole width, each with its style. A missing part is None."""
+    return [
+        (card.heading, "Heading2"),
+        (card.tags, "CardLabel"),
+        (card.question.stem, "CardText"),
+        (card.question.picture, "Figure"),
+        *((line, "Option") for line in _option_lines(card.question)),
+        (card.question.meta, "CardLabel"),
+        *((finding, FINDING_STYLES[finding.style]) for finding in card.findings),
+    ]
+
+
+def _option_lines(question: QuestionParts) -> list[Paragraph]:
+    """Return a line for each option, or one line for all if they are short."""
+    lines: list[list[str | Span]] = []
+    for option in question.options:
+        text: list[str | Span] = [option.label, "\N{EN SPACE}", option.text]
+        if option.key_mark:
+            text.append(Styled(f" {option.key_mark}", "Key"))
+        if lines and question.options_fit_a_line:
+            lines[-1] += ["\N{EM SPACE}\N{EM SPACE}", *text]
         else:
-            marked.append(Paragraph(line, "bullet"))
-    return marked
+            lines.append(text)
+    return [Paragraph(line) for line in lines]
 
 
-def _is_option(block: Paragraph) -> bool:
-    return block.style == "bullet" and _is_wording(block.text)
-
-
-def _is_wording(text: Text) -> bool:
-    return any(isinstance(span, Prose) for span in spans(text))
-
-
-def _has_title(text: Text) -> bool:
-    return any(isinstance(span, Strong) for span in spans(text)[:1])
-
-
-def _question_style(block: Block) -> str:
-    if not isinstance(block, Paragraph):
-        return "CardText"
-    if _is_wording(block.text):
-        return "Option" if _is_option(block) else "CardText"
-    if not _has_title(block.text):
-        return "CardLabel"
-    return {"alert": "Alert", "bullet": "CardPoint"}.get(block.style, "Flag")
+def _chart_rows(card: CardParts) -> list[tuple[CardChart, list[Block]]]:
+    """Return each chart with the blocks beside it. A panel without a chart joins the row above."""
+    rows = [(card.curves, card.beside_curves)]
+    for panel in card.panels:
+        if panel.chart:
+            rows.append((panel.chart, []))
+        _chart, beside = rows[-1]
+        beside.extend(panel.beside)
+    return rows
 
 
 def _are_long(blocks: Sequence[Block]) -> bool:

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from icc_report.core.blocks import Chapter, Chart, Document, Heading, Link
 from icc_report.core.hooks import WriteOptions
-from icc_report.documents.item_charts import CardChart
+from icc_report.documents.card_parts import CardParts
 from icc_report.formats.charts import draw_ahead
 from icc_report.formats.environment import Templates
 from icc_report.formats.word.body import Body
-from icc_report.formats.word.cards import CHART, OneCard
+from icc_report.formats.word.cards import CHART
 from icc_report.formats.word.listings import laid_out
 from icc_report.formats.word.markup import (
     FIELD_END,
@@ -42,8 +42,8 @@ def render_word(document: Document, options: WriteOptions) -> bytes:
     pictures = Pictures(package, templates)
     blocks = [block for chapter in chapters for block in chapter.blocks]
     draw_ahead((block for block in blocks if isinstance(block, Chart)), templates.theme)
-    cards = [block for block in blocks if isinstance(block, OneCard)]
-    pictures.paint_ahead((block for card in cards for block in card.blocks if isinstance(block, CardChart)), CHART)
+    cards = [block for block in blocks if isinstance(block, CardParts)]
+    pictures.paint_ahead((chart for card in cards for chart in card.charts), CHART)
     body = Body(pictures, references, PAPERS[options.paper][0] - 2 * MARGIN)
 
     opening, *rest = chapters

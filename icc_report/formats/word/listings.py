@@ -10,7 +10,6 @@ from icc_report.documents.glossary import Glossary
 from icc_report.documents.index import Index
 from icc_report.documents.marks_key import MarksKey
 from icc_report.documents.summary import KeyFigures
-from icc_report.formats.word.cards import OneCard
 
 
 def laid_out(blocks: Iterable[Block]) -> Iterator[Block]:
@@ -19,8 +18,7 @@ def laid_out(blocks: Iterable[Block]) -> Iterator[Block]:
             yield from replace(block, blocks=[]).plain()
             yield from laid_out(block.blocks)
         elif isinstance(block, Cards):
-            for card in block.cards:
-                yield OneCard(card, list(replace(block, entries=[card.result]).plain()))
+            yield from block.parts
         elif isinstance(block, Index):
             yield _index_table(block)
         elif isinstance(block, KeyFigures | Glossary | MarksKey | Changes):
