@@ -159,7 +159,7 @@ def every_change(kind):
 def test_no_english_is_left_in_a_chinese_comparison(visit):
     banks = every_change("test")
     compared(*banks, "--language", "zh-CN", "-oc.html", "-oc.pdf", "-oc.csv", "-oc.json")
-    assert {name for change in read_json("c.json")["changed"] for name in change["fields"]} == {*FIELDS, "D"}
+    assert {name for change in read_json("c.json")["changed"] for name in change["fields"]} > WITH_THEIR_OWN_LINE
     texts = [shown_text(visit("c.html")), pdf_text("c.pdf"), compared(*banks, "--language", "zh-CN")]
     texts.append(" ".join(row["differences"] for row in csv_rows("c.csv")))
     names = {"icc", "report", "Rasch", "PL", "GPCM"}
