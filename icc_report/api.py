@@ -63,8 +63,9 @@ from icc_report.formats.output import write_comparison, write_linking, write_rep
 from icc_report.formats.person_scores import write_scores
 from icc_report.irt.checks import check_model
 from icc_report.responses.read import read_responses
-from icc_report.support.errors import BankError, IccReportError, PluginError, Problem, Question, QuestionError
+from icc_report.support.errors import BankError, IccReportError, PluginError, Problem
 from icc_report.support.language import _ as gettext
+from icc_report.support.questions import Question, QuestionError
 
 __all__ = [
     "Analysis",

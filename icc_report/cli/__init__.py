@@ -10,9 +10,13 @@ from typing import Any
 import click
 
 from icc_report.cli import build, calibrate, check, compare, curve, importing, link, plot, plugins, score
-from icc_report.cli.options import ARGUMENTS, report_error
+from icc_report.cli.options import command_line, report_error
+from icc_report.cli.questions import can_be_chosen, choose
 from icc_report.support import progress
 from icc_report.support.errors import IccReportError
+from icc_report.support.questions import QuestionError
+
+ARGUMENTS = "icc_report.arguments"  # the key of the command line in click's context
 
 
 class _Commands(click.Group):
@@ -22,7 +26,7 @@ class _Commands(click.Group):
 
     def invoke(self, context: click.Context) -> Any:
         try:
-            return super().invoke(context)
+            return self._invoke_asking(context)
         except IccReportError as error:
             report_error(error)
             context.exit(2)
@@ -32,6 +36,27 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             click.echo("Stopped.", err=True)
             context.exit(130)
+
+    def _invoke_asking(self, context: click.Context) -> Any:
+        """Run the command. On a terminal, let the user answer each question about the file, and run it again."""
+        given = context.meta[ARGUMENTS]
+        end = given.index("--") if "--" in given else len(given)
+        answers: list[str] = []
+        try:
+            while True:
+                try:
+                    return super().invoke(context)
+                except QuestionError as error:
+                    if not can_be_chosen(error):
+                        raise
+                    chosen = choose(error)
+                if not chosen:
+                    context.exit(2)
+                answers += chosen
+                self.parse_args(context, [*given[:end], *answers, *given[end:]])
+        finally:
+            if answers:
+                click.echo(f"The whole command, for next time:\n  {command_line(*context.meta[ARGUMENTS])}", err=True)
 
 
 class _ToStderr(logging.Handler):

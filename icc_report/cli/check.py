@@ -11,6 +11,7 @@ from icc_report.cli import options
 from icc_report.cli.findings import LEVELS, Examination, Finding
 from icc_report.cli.gate import Gate
 from icc_report.cli.options import PATH, counted
+from icc_report.cli.questions import can_be_chosen
 from icc_report.cli.subject import Subject
 
 TALLY = {"accept": "accepted", "revise": "to revise", "reject": "rejected", "disputed": "disputed", "none": "undecided"}
@@ -71,6 +72,8 @@ def check(
     examination = Examination(icc_report.Registry(plugins), subject, language, decisions)
     for path in banks:
         examination.examine(path)
+    if len(banks) == 1 and examination.questions and can_be_chosen(examination.questions):
+        raise examination.questions
     gate = Gate(fail_on, examination)
     findings = [finding for finding in examination.findings if gate.is_worth_listing(finding)]
     if listing := _listing(findings, gate, style):
@@ -80,8 +83,6 @@ def check(
     if examination.outcomes:
         tally = (f"{examination.outcomes[outcome]:,} {words}" for outcome, words in TALLY.items())
         click.echo(f"Decisions: {', '.join(tally)}.", err=True)
-    if examination.questions:
-        options.offer_answers(examination.questions)
     if examination.has_errors:
         context.exit(2)
     if any(map(gate.fails, findings)):

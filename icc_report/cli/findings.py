@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import icc_report
 from icc_report.cli.subject import Subject
 from icc_report.core.decisions import current_words
-from icc_report.support.errors import BankError, IccReportError, PluginError, Problem, QuestionError
+from icc_report.support.errors import BankError, IccReportError, PluginError, Problem
+from icc_report.support.questions import QuestionError
 
 if TYPE_CHECKING:
     from icc_report.core.registry import Registry

@@ -1,9 +1,6 @@
 """Options and messages that several commands share."""
 
 import logging
-import re
-import shlex
-import sys
 import traceback
 from collections.abc import Callable, Sequence
 from functools import wraps
@@ -13,11 +10,11 @@ from typing import Any
 import click
 
 from icc_report.cli.subject import Subject, import_options
-from icc_report.support.errors import BankError, DecisionsError, IccReportError, QuestionError
+from icc_report.support.errors import BankError, DecisionsError, IccReportError
+from icc_report.support.questions import QuestionError, shell_words
 
 PATH = click.Path(path_type=Path)
 MOST_PROBLEMS = 200
-ARGUMENTS = "icc_report.arguments"  # the key of the command line in click's context
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -189,7 +186,8 @@ def report_error(error: IccReportError) -> None:
     for problem in error.problems[:MOST_PROBLEMS]:
         click.echo(problem, err=True)
     if isinstance(error, QuestionError):
-        offer_answers(error)
+        if any(reading.options for question in error.questions for reading in question.readings):
+            click.echo("Run the command again with the options of the right reading.", err=True)
         return
     count = len(error.problems)
     shown = f"; the first {MOST_PROBLEMS} are above" if count > MOST_PROBLEMS else ""
@@ -197,25 +195,9 @@ def report_error(error: IccReportError) -> None:
     click.echo(f"Error: {whose} {counted(count, 'problem')}{shown}.", err=True)
 
 
-def offer_answers(error: QuestionError) -> None:
-    """End in the command that was run, with the likeliest answer to each question."""
-    if not all(question.answer for question in error.questions):
-        return
-    words = click.get_current_context().meta[ARGUMENTS]
-    end = words.index("--") if "--" in words else len(words)
-    answers = [word for answer in dict.fromkeys(question.answer for question in error.questions) for word in answer]
-    click.echo("This command gives the likeliest answers. Check each, and change any that is wrong:", err=True)
-    click.echo(f"  {command_line(*words[:end], *answers, *words[end:])}", err=True)
-
-
 def command_line(*words: object) -> str:
-    """A command to paste. cmd.exe knows only double quotes."""
-    command = ["icc-report", *map(str, words)]
-    if sys.platform != "win32":
-        return shlex.join(command)
-    return " ".join(
-        word if re.fullmatch(r"[\w.:=/\\-]+", word) else '"' + word.replace('"', '""') + '"' for word in command
-    )
+    """Return a command to paste."""
+    return shell_words(["icc-report", *words])
 
 
 def beside(path: Path, suffix: str) -> Path:

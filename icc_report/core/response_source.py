@@ -11,10 +11,11 @@ from icc_report.core.response_data import Note
 from icc_report.core.response_options import Responses
 from icc_report.support import limits
 from icc_report.support.cells import Mask
-from icc_report.support.errors import IccReportError, Question, QuestionError, some
+from icc_report.support.errors import IccReportError, some
 from icc_report.support.files import decode, read_bytes
 from icc_report.support.foreign import SPSS, STATA
 from icc_report.support.frames import Frame, frame_of_columns, frame_of_rows
+from icc_report.support.questions import Question, QuestionError, Reading
 from icc_report.support.tables import HEADER_DEPTH, Row, read_sheets
 
 START_BYTES = 4096
@@ -113,8 +114,8 @@ class ResponseSource:
         return frame.take(~rows) if rows.any() else frame
 
     def ask(self, text: str, *answer: str, line: int | None = None) -> None:
-        """Go on as if `answer` had been given, so that all questions come in one message."""
-        self.questions.append(Question(text, answer, line))
+        """Ask a question to which the options `answer` are one answer. The run stops later, with all the questions."""
+        self.questions.append(Question(text, (Reading("If so", answer),) if answer else (), line))
 
     def raise_questions(self) -> None:
         if self.questions:

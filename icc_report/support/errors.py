@@ -41,23 +41,6 @@ class DecisionsError(BankError):
     """Every problem of the reviewers' files."""
 
 
-class Question(NamedTuple):
-    """Something that a file leaves in doubt, and that would change a number."""
-
-    text: str
-    answer: tuple[str, ...]  # the likeliest, as words of the command line
-    line: int | None = None
-
-
-class QuestionError(BankError):
-    """Every question about a file. Options settle them."""
-
-    def __init__(self, file: str, questions: Iterable[Question]) -> None:
-        self.questions = list(questions)
-        super().__init__(Problem(file, question.line, None, question.text) for question in self.questions)
-        self.args = (file, self.questions)
-
-
 def suggest(word: str, known: Iterable[str]) -> str:
     """A sentence that names the nearest known word, or else all of them."""
     by_folded = {name.casefold(): name for name in known}

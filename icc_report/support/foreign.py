@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from icc_report.support.errors import BankError, IccReportError, PluginError, Problem, QuestionError
+from icc_report.support.errors import BankError, IccReportError, PluginError, Problem
+from icc_report.support.questions import QuestionError
 
 HEAD_BYTES = 65_536
 QUESTIONS_ONLY = "which holds questions, but neither parameters nor responses. Export the quiz's results as CSV"
