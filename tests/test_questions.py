@@ -1,12 +1,14 @@
-"""A table's reading rests on evidence. What is left in doubt is asked, all at once, with a command to paste."""
+"""A question about a file of parameters lists its readings, and choosing among them ends in a bank."""
 
-import shlex
 import sys
 
 import pytest
-from helpers import imported, read_json, run, save
+from helpers import BUILT_IN, done, imported, read_json, run, save, workbook
+from layouts import BILOG
 
-from icc_report import analyze, write_report
+from icc_report import BankError, QuestionError, analyze, load_bank, write_report
+from icc_report.cli.importing import import_bank
+from icc_report.cli.subject import import_options
 
 # Headers that are in no list of ours. The first item's parameters follow each table.
 UNLISTED = {
@@ -23,34 +25,120 @@ UNLISTED = {
 }
 
 
-def pasted(result):
-    assert result.exit_code == 2
-    command = shlex.split(result.stderr.splitlines()[-1])
-    assert command[0] == "icc-report"
-    return command[1:]
+AWKWARD = {
+    "offsets": "id,b,d1,d2\nx,0.5,1,-1",
+    "offsets without b": "id,a,d1,d2\nx,1.2,1,-1",
+    "rivals": "b,difficulty,measure\n1,2,3",
+    "rival steps": "step1,step2,Step 2\n-1,0.5,0.7",
+    "zeros": "a,step1,step2\n2,-0.4,0.7\n2,0.3,0",
+    "classical": "Difficulty,Discrimination\n.85,.3\n.5,.4\n.3,.2",
+    "intercept": "a,c,b\n1.2,0.6,-0.5\n0.9,0.27,-0.3",
+    "normal metric": "id,a,b\nx,1,0\nSlopes are on the normal metric",
+    "commas in headers": 'b,"x, old","y, new"\n1,-2.5,-3.5',
+    "no header": "id,b,\nx,1,0.2",
+    "several": "With D = 1.7\nid,a,b,b1,b2,omega\nx,1.2,0.5,1,-1,8.2",
+}
+
+
+def load(path, words):
+    """Read a file with options as the command line gives them."""
+    with import_bank.make_context("import", [str(path), *words]) as context:
+        return load_bank(path, import_options(context.params), plugins=BUILT_IN)
+
+
+def banks(path, words=()):
+    """Yield the bank at the end of every way through the questions. Only a reading that says so may fail."""
+    assert len(words) < 20, "The questions do not end."
+    try:
+        yield load(path, words)
+    except QuestionError as error:
+        readings = [reading for reading in error.questions[0].readings if reading.options]
+        assert readings
+        for reading in readings:
+            if not reading.result.startswith("an error"):
+                yield from banks(path, (*words, *reading.options))
+
+
+def readings(text):
+    with pytest.raises(QuestionError) as caught:
+        imported("t.csv", text)
+    return {" ".join(each.options): each.result for each in caught.value.questions[0].readings if each.options}
 
 
 @pytest.mark.parametrize("name", UNLISTED)
-def test_an_unknown_column_is_asked_about_and_the_command_to_paste_is_right(name):
+def test_the_right_reading_of_an_unknown_column_is_among_those_listed(name):
     text, parameters = UNLISTED[name]
-    asked = run("build", save("my table.csv", text), "-o", "out.json")
-    assert run(*pasted(asked)).exit_code == 0
-    assert read_json("out.json")["items"][0]["parameters"] == parameters
+    expected = {key: tuple(value) if isinstance(value, list) else value for key, value in parameters.items()}
+    assert expected in [bank.items[0].parameters for bank in banks(save("t.csv", text))]
 
 
-def test_all_questions_come_in_one_message():
-    table = save("t.csv", "With D = 1.7\nid,a,b,b1,b2,gamma,omega\nx,1.2,0.5,1,-1,7.1,8.2")
-    asked = run("build", table, "-o", "out.json")
-    assert all(words in asked.stderr for words in ("'gamma'", "'omega'", "--step-sign", "--model", "--D 1.7"))
-    assert run(*pasted(asked)).exit_code == 0
-    assert pasted(run("check", table))[:2] == ["check", "t.csv"]
+@pytest.mark.parametrize("name", AWKWARD)
+def test_choosing_readings_ends_in_a_bank(name):
+    path = save("t.csv", AWKWARD[name])
+    with pytest.raises(QuestionError):
+        load(path, ())
+    assert list(banks(path))
 
 
-def test_the_command_is_quoted_for_cmd_on_windows(monkeypatch):
+def test_each_reading_says_what_it_would_give():
+    assert readings("id,a,b,c,feasibility\nx,1.49,-2.12,0.15,0.85\ny,1,0,0.1,0.3") == {
+        "--map u=feasibility": "2 items: 2 4pl; item x has a = 1.49, b = -2.12, c = 0.15, u = 0.85, D = 1",
+        "--map meta=feasibility": "2 items: 2 3pl; item x has a = 1.49, b = -2.12, c = 0.15, D = 1",
+    }
+
+
+def test_the_order_of_readings_does_not_depend_on_the_values():
+    low, high = (list(readings(f"b,psi\n1,{value}")) for value in (0.2, 0.95))
+    assert low == high == ["--map a=psi", "--map c=psi", "--map u=psi", "--map meta=psi"]
+
+
+def test_a_reading_that_leaves_a_question_or_an_error_says_so():
+    assert readings("b,psi,omega\n1,0.2,0.9")["--map c=psi"].endswith("if no other column is a parameter")
+    assert readings("b,d1,d2\n1,0.5,-0.5\nD = 1.7")["--step-sign plus"] == "a further question"
+    assert readings("a,b1,b2\n1,0.5,-0.5")["--model grm"].startswith("an error: ")
+
+
+def test_a_programs_file_without_its_constant_is_a_question():
+    assert [bank.scales[bank.items[0].scale].D for bank in banks(save("t.PAR", BILOG))] == [1, 1.7]
+
+
+def test_all_questions_come_in_one_message_with_no_command_to_paste():
+    asked = run("build", save("t.csv", AWKWARD["several"]), "-o", "out.json")
+    assert asked.exit_code == 2 and "icc-report " not in asked.stderr
+    assert all(words in asked.stderr for words in ("'omega'", "--step-sign", "--model", "--D 1.7"))
+    done("build", "t.csv", "-o", "out.json", "--rest-meta", "--step-sign", "plus", "--model", "gpcm", "--D", "1")
+    assert read_json("out.json")["items"][0]["parameters"] == {"a": 1.2, "steps": [1.5, -0.5]}
+
+
+def test_a_column_that_only_one_sheet_has_can_be_mapped():
+    path = workbook("t.xlsx", One=[["id", "a", "b"], ["x", 1, 0]], Two=[["id", "a", "b", "psi"], ["y", 2, 0, 0.2]])
+    assert [item.model for item in next(banks(path)).items] == ["2pl", "3pl"]
+
+
+@pytest.mark.parametrize("notes", [[["Read me"], ["Fitted in", 2024]], [["a", "slope"], ["b", "difficulty"]]])
+@pytest.mark.parametrize("header", ["b", "Schwierigkeit"])
+def test_parameters_are_found_behind_a_sheet_of_notes(notes, header):
+    path = workbook("t.xlsx", Notes=notes, Items=[["id", header], ["x", -0.5]])
+    assert next(banks(path)).items[0].parameters == {"b": -0.5}
+
+
+def test_the_sheets_are_listed_if_none_has_parameters():
+    with pytest.raises(BankError, match="The sheets are 'Notes', 'People'"):
+        imported(workbook("t.xlsx", Notes=[["Read me"]], People=[["name"], ["Ann"]]), "")
+
+
+def test_a_question_can_be_answered_where_a_command_takes_two_files():
+    old, new = save("old.yaml", "- {id: x, a: 1, b: 0, c: 0.1}"), save("new.csv", "id,a,b,psi\nx,1,0,0.2")
+    assert "--map c=psi" in run("compare", old, new).stderr
+    assert "0.2" in done("compare", old, new, "--map", "c=psi").stdout
+    assert "icc-report import new.csv" in run("calibrate", "answers.csv", "--anchor", new).stderr
+
+
+def test_options_are_quoted_for_cmd_on_windows(monkeypatch):
     table = save("my table.csv", "b,guess rate\n1,0.2")
     run("check", table)  # loads the libraries, which ask for the platform too
     monkeypatch.setattr(sys, "platform", "win32")
-    assert run("check", table).stderr.endswith('icc-report check "my table.csv" --map "c=guess rate"\n')
+    assert '--map "c=guess rate"' in run("check", table).stdout
 
 
 @pytest.mark.parametrize("cell", ["0.20 (0.05)", "20.5%", "0.2**"])

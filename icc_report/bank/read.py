@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import partial
 from itertools import chain, pairwise, repeat
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from typing import Any
 from icc_report.bank.cut_scores import with_cuts_placed
 from icc_report.bank.fields import describe
 from icc_report.bank.item_reader import ItemReader
+from icc_report.bank.previews import preview
 from icc_report.bank.schema import SCALE, bank_schema
 from icc_report.bank.tree import Node, parse
 from icc_report.core.hooks import ContractError, Cutoffs, Imported
@@ -24,6 +26,7 @@ from icc_report.support.files import StrPath
 from icc_report.support.foreign import naming_the_kind
 from icc_report.support.language import N_, find_language
 from icc_report.support.progress import track
+from icc_report.support.questions import QuestionError
 from icc_report.support.text import fold, to_number
 
 SCALES_NAMED = 20  # in the summary
@@ -40,8 +43,16 @@ def load_bank(
     `plugins` are files, module names or modules to load beside the installed ones.
     """
     registry = as_registry(plugins)
-    with naming_the_kind(Path(path)):
-        return _read_source(Source(Path(path), options or ImportOptions(), registry.models), registry)
+    source = Source(Path(path), options or ImportOptions(), registry.models)
+    read = partial(_read_source, registry=registry)
+    try:
+        with naming_the_kind(source.path):
+            bank = read(source)
+    except QuestionError as error:
+        raise error.with_results(partial(preview, source, read)) from None
+    if bank.notes:
+        log.info("%s", "\n  ".join(bank.notes))
+    return bank
 
 
 def _read_source(source: Source, registry: Registry) -> Bank:
@@ -69,7 +80,6 @@ def _read_source(source: Source, registry: Registry) -> Bank:
         *summary(bank),
         *_assumed(bank),
     )
-    log.info("%s", "\n  ".join(notes))
     return replace(bank, path=source.path, notes=notes)
 
 

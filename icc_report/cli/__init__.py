@@ -56,7 +56,7 @@ class _Commands(click.Group):
                 self.parse_args(context, [*given[:end], *answers, *given[end:]])
         finally:
             if answers:
-                click.echo(f"The whole command, for next time:\n  {command_line(*context.meta[ARGUMENTS])}", err=True)
+                click.echo(f"The whole command, for next time: {command_line(*context.meta[ARGUMENTS])}", err=True)
 
 
 class _ToStderr(logging.Handler):

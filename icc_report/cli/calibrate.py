@@ -42,7 +42,7 @@ def calibrate(
 
     output = output or options.beside(responses, ".yaml")
     source = icc_report.Responses(responses, **scoring, sheet=sheet, encoding=encoding)
-    old = icc_report.load_bank(anchor, plugins=plugins) if anchor else None
+    old = _load_anchor(anchor, plugins) if anchor else None
     refuse_overwriting([output], [*source.files, *(old.files if old else ())])
     refuse_replacing(output, force)
     bank = icc_report.calibrate(source, models, priors=priors, anchor=old, plugins=plugins)
@@ -56,3 +56,12 @@ def calibrate(
         words += ["--plugin", plugin]
     following = options.command_line(*words)
     click.echo(f"Wrote {output}: {counted(len(bank.everything), 'item')}. Next: {following}", err=True)
+
+
+def _load_anchor(path: Path, plugins: tuple[str, ...]) -> "icc_report.Bank":
+    """Return the bank of --anchor. This command's options are for the responses, so they cannot answer a question."""
+    try:
+        return icc_report.load_bank(path, plugins=plugins)
+    except icc_report.QuestionError as error:
+        command = options.command_line("import", path)
+        raise icc_report.IccReportError(f"{path} can be read in several ways. Make a bank first: {command}") from error

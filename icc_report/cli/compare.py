@@ -35,9 +35,7 @@ def compare(
     from icc_report.documents.comparison import comparison_document
     from icc_report.formats.plain_text import body_text
 
-    registry = icc_report.Registry(plugins)
-    old_bank = icc_report.load_bank(old, reading, plugins=registry)
-    new_bank = icc_report.load_bank(new, reading, plugins=registry)
+    old_bank, new_bank = options.load_pair((old, new), reading, icc_report.Registry(plugins))
     language = language or new_bank.language
     comparison = icc_report.compare(
         icc_report.analyze(old_bank, language=language), icc_report.analyze(new_bank, language=language)

@@ -46,9 +46,7 @@ def link(
     from icc_report.documents.linking import linking_document, warnings
     from icc_report.formats.plain_text import body_text
 
-    registry = icc_report.Registry(plugins)
-    new_bank = icc_report.load_bank(new, reading, plugins=registry)
-    old_bank = icc_report.load_bank(old, reading, plugins=registry)
+    new_bank, old_bank = options.load_pair((new, old), reading, icc_report.Registry(plugins))
     linking = icc_report.link(new_bank, old_bank, method, exclude)
     if not outputs:
         with linking.speaking(language) as spoken:

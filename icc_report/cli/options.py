@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+import icc_report
 from icc_report.cli.subject import Subject, import_options
 from icc_report.support.errors import BankError, DecisionsError, IccReportError
 from icc_report.support.questions import QuestionError, shell_words
@@ -175,6 +176,17 @@ where = click.option(
     callback=_by_field,
     help="Keep the items with this id, model, scale, topic, form, decision or meta value. May be repeated.",
 )
+
+
+def load_pair(
+    paths: tuple[Path, Path], reading: "icc_report.ImportOptions", registry: "icc_report.Registry"
+) -> "list[icc_report.Bank]":
+    """Return two banks. If only one of the files is YAML, the options for importing are for the other."""
+    from icc_report.support.files import YAML_SUFFIXES
+
+    imported = [path for path in paths if path.suffix.lower() not in YAML_SUFFIXES] or paths
+    for_yaml = icc_report.ImportOptions(encoding=reading.encoding)
+    return [icc_report.load_bank(path, reading if path in imported else for_yaml, plugins=registry) for path in paths]
 
 
 def report_error(error: IccReportError) -> None:

@@ -4,11 +4,12 @@ import sys
 
 import click
 
-from icc_report.support.errors import Problem
+from icc_report.support.errors import IccReportError, Problem
 from icc_report.support.questions import QuestionError
 
 
 def is_a_terminal() -> bool:
+    """Return whether a person can see a question and type an answer."""
     return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
 
 
@@ -21,7 +22,13 @@ def choose(error: QuestionError) -> tuple[str, ...]:
     """Ask the first question, since the others may depend on it, and return the options of the chosen reading."""
     question = error.questions[0]
     click.echo(Problem(error.file, question.line, None, str(question)), err=True)
-    number: int = click.prompt("Which is it?", type=click.IntRange(1, len(question.readings)), err=True)
+    try:
+        number: int = click.prompt("Type the number", type=click.IntRange(1, len(question.readings)), err=True)
+    except click.Abort as abort:  # click's exit status would be 1, which means that a check found something
+        click.echo(err=True)
+        if isinstance(abort.__context__, KeyboardInterrupt):
+            raise KeyboardInterrupt from None
+        raise IccReportError("The question has no answer. Run the command again.") from None
     reading = question.readings[number - 1]
     if not reading.options:
         click.echo(f"{reading.meaning} Then run the command again.", err=True)

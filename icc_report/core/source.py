@@ -1,7 +1,7 @@
 """A file as importers see it, with what the user said about it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -60,6 +60,13 @@ class Source:
         if any(len(row.cells) > limits.TABLE_COLUMNS for rows in sheets.values() for row in rows):
             self.refuse(f"The table is past the limit of {limits.TABLE_COLUMNS} columns. Put the items in rows.")
         return sheets
+
+    def with_options(self, options: ImportOptions) -> "Source":
+        """Return the same file with other options, without decoding it again where that would give the same."""
+        other = replace(self, options=options)
+        if (options.sheet, options.encoding) == (self.options.sheet, self.options.encoding):
+            vars(other).update(vars(self), options=options)
+        return other
 
     def refuse(self, message: str, line: int | None = None) -> NoReturn:
         raise BankError([Problem(str(self.path), line, None, message)])

@@ -58,7 +58,7 @@ class Collector:
             self.problems.append(Problem(str(self.source.path), line, name, str(error)))
 
     def ask(self, question: Question) -> None:
-        """Reading goes on, so that all questions come at once."""
+        """Keep a question for later, so that all questions come at once."""
         self.questions.setdefault(question.text, question)
 
     def raise_questions(self) -> None:

@@ -8,33 +8,25 @@ from string import ascii_uppercase
 from typing import NoReturn
 
 from icc_report import Question
-from icc_report.builtin.importers.parameter_tables import doubts
+from icc_report.builtin.importers.parameter_tables import unknown_columns
 from icc_report.builtin.importers.parameter_tables.headers import Column, Headers, matches, normal
 from icc_report.builtin.importers.parameter_tables.model_names import POLYTOMOUS, model_name
 from icc_report.builtin.importers.parameter_tables.parameters import ASK_ZEROS, PADDED_LISTS
-from icc_report.toolkit import MISSING, Row, fold, quoted, suggest, to_number
+from icc_report.internal import Reading
+from icc_report.toolkit import MISSING, Row, fold, quoted, some, to_number
 
 ROW_NAMES = re.compile(r"|x|unnamed_0|_?1|index")
 TRIMMINGS = re.compile(r"(?<=\d)\s*(\(.*\)|\[.*\]|±.*|[%*†]+)$")  # as in 0.20 (0.05), 20% and 0.2**
 CLASSICAL_HEADERS = ("difficulty", "diff", "难度")
 FEWEST_CLASSICAL_VALUES = 6  # fewer could all lie between 0 and 1 by chance
 ROUNDING = 0.006  # of numbers printed to two decimals
-CLASSICAL = (
-    "The values of {b} could all be shares correct, as in a classical analysis, which are no IRT parameters. "
-    "Use 'calibrate' on the responses or, if these are IRT difficulties, pass --map \"b={b}\"."
-)
+LARGEST_LOGIT = 10
 DISCRIMINATION = re.compile(r"(item_)?(disc[a-z]*|区分度?)")  # classical analyses have the word too, unlike "slope"
 CLASSICAL_WORDS = re.compile(
     r"p|pval|pvalue|facility|correct|difficulty|rit|rir|rpb|r?p?bis|ptbis|biserial|难度|通过率|正确率|得分率"
 )
-MAY_BE_CLASSICAL = (
-    "The values of {a} all lie within ±1, and {beside} stands beside it, so it may be a classical index and no slope. "
-    'Pass --map "a={a}" if it is the IRT slope, or --map "meta={a}" if it is not.'
-)
-C_IS_INTERCEPT = (
-    "In every row {c} is -a × b, so it may be the intercept, as IRTPRO and flexMIRT print it. "
-    "Pass --map intercept={c}, or --map c={c} if it is guessing."
-)
+OTHER_FORM = Reading("It is a parameter in another form, such as a logarithm or a percentage. Convert it in the file.")
+ALL_ARE_META = Reading("Every column that is not recognised or mapped is other information", ("--rest-meta",))
 
 
 class Columns:
@@ -51,6 +43,16 @@ class Columns:
     def refuse(self, message: str) -> NoReturn:
         self.headers.source.refuse(message, self.header.line)
 
+    def ask_which(self, text: str, *readings: Reading) -> None:
+        self.ask(Question(text, readings, self.header.line))
+
+    def mapped(self, meaning: str, field: str, *columns: Column) -> Reading:
+        """Return the reading in which the columns hold the field. --map can name only a header that is unique."""
+        headers = [cell.strip() for cell in self.header.cells]
+        if all(column.header and headers.count(column.header) == 1 for column in columns):
+            return Reading(meaning, ("--map", f"{field}={','.join(column.header for column in columns)}"))
+        return Reading(f"{meaning}. Give column {columns[0].at + 1} a header of its own.")
+
     def numbers(self, column: Column) -> Iterator[float]:
         for cell in self.filled[column.at]:
             value = to_number(TRIMMINGS.sub("", cell.strip()).strip("()"))
@@ -62,7 +64,6 @@ class Columns:
 
     def settle(self) -> list[Column]:
         """The columns that hold anything. Those with no field of their own become meta."""
-        self.refuse_absent_choices()
         columns = self.with_model(self.with_options(self.filled_columns()))
         self.refuse_unsupported(columns)
         kept = self.one_for_each_field(columns)
@@ -74,19 +75,13 @@ class Columns:
                 del others[0]
         self.ask_about_unknown(others, kept)
         by_field = {column.field: column for column in kept}
-        self.refuse_classical(by_field)
+        self.ask_about_difficulty(by_field)
         self.ask_about_discrimination(by_field, [c for c in columns if c in others or c.field == "meta"])
         self.ask_about_intercept(by_field)
         kept = self.without_leading_zeros(kept)
         if "a" not in by_field and not self.headers.layout.verbatim:
             kept = [_as_positions(column) for column in kept]
         return sorted([*kept, *_as_meta(others)], key=lambda column: (column.order, column.at))
-
-    def refuse_absent_choices(self) -> None:
-        for column in self.headers.chosen([cell.strip() for cell in self.header.cells]):
-            if column.at < 0:
-                known = filter(None, self.header.cells)
-                self.refuse(f"There is no column {quoted(column.header)}. {suggest(column.header, known)}")
 
     def filled_columns(self) -> list[Column]:
         """A text field may hold NA as its text."""
@@ -135,19 +130,30 @@ class Columns:
         def preference(column: Column) -> tuple[bool, int]:
             return column.is_number and not self.has_numbers(column), column.rank
 
-        best: dict[tuple[str, int | str], Column] = {}
+        by_field: dict[tuple[str, int | str], list[Column]] = {}
         for column in sorted(columns, key=preference):
-            first = best.setdefault((column.field, column.key), column)
-            if first == column or not column.is_number or not self.has_numbers(column):
-                continue
-            field = first.field.removesuffix("_#")
-            both = f"{quoted(first.header)} and {quoted(column.header)}"
-            if column.is_chosen:
-                self.refuse(f"--map gives {field} both {both}. Rename one, or name only one.")
-            if not first.is_chosen:
-                text = f"The columns {both} could each be {field}. Choose with --map {field}=COLUMN."
-                self.ask(Question(text, ("--map", f"{field}={first.header}"), self.header.line))
-        return [column for column in best.values() if column.field]
+            if column.field:
+                by_field.setdefault((column.field, column.key), []).append(column)
+        for first, *others in by_field.values():
+            rivals = [column for column in others if column.is_number and self.has_numbers(column)]
+            if rivals and rivals[0].is_chosen:
+                both = f"{quoted(first.header)} and {quoted(rivals[0].header)}"
+                self.refuse(f"--map gives {first.field.removesuffix('_#')} both {both}. Rename one, or name only one.")
+            if rivals and not first.is_chosen:
+                self.ask_about_rivals(sorted([first, *rivals]))
+        return [first for first, *_ in by_field.values()]
+
+    def ask_about_rivals(self, rivals: Sequence[Column]) -> None:
+        field = rivals[0].field.removesuffix("_#")
+        readings = []
+        for column in rivals:
+            meaning = f"It is {quoted(column.header)}"
+            if column.is_list:  # --map would make this column the first of the list
+                readings.append(self.mapped(meaning, "meta", *(other for other in rivals if other != column)))
+            else:
+                readings.append(self.mapped(meaning, field, column))
+        headers = some(quoted(column.header) for column in rivals)
+        self.ask_which(f"The columns {headers} could each be {field}.", *readings)
 
     def refuse_unsupported(self, columns: Sequence[Column]) -> None:
         for pattern, reason in self.headers.layout.refused.items():
@@ -161,16 +167,24 @@ class Columns:
             return
         unknowns = []
         for column in others:
-            unknown = doubts.Unknown(column, list(self.numbers(column)))
+            unknown = unknown_columns.Unknown(column, list(self.numbers(column)))
             is_numeric = 2 * len(unknown.values) >= max(len(self.filled[column.at]), 1)
-            if not column.field and is_numeric and doubts.may_be_parameter(unknown, kept, self.headers):
+            if not column.field and is_numeric and unknown_columns.may_be_parameter(unknown, kept, self.headers):
                 unknowns.append(unknown)
-        if reason := doubts.unusable(unknowns, kept):
+        if reason := unknown_columns.unusable(unknowns, kept):
             self.refuse(reason)
-        if unknowns:
-            self.ask(doubts.question_about(unknowns, kept, self.headers, self.header.line))
+        for column, values in unknowns:
+            fields = unknown_columns.possible_fields(values, kept, is_alone=len(unknowns) == 1)
+            readings = [self.mapped(f"It is {meaning}", field, column) for field, meaning in fields]
+            meta = self.mapped("It is other information", "meta", column)
+            readings += [OTHER_FORM, meta]
+            if len(unknowns) > 1 or not meta.options:
+                readings.append(ALL_ARE_META)
+            name = quoted(column.header) if column.header else f"{column.at + 1}, which has no header,"
+            span = f"{min(values):.3g} to {max(values):.3g}"
+            self.ask_which(f"The column {name} may be a parameter. Its values are {span}.", *readings)
 
-    def refuse_classical(self, by_field: dict[str, Column]) -> None:
+    def ask_about_difficulty(self, by_field: dict[str, Column]) -> None:
         b = by_field.get("b")
         if b is None or b.is_chosen or "c" in by_field or normal(b.header) not in CLASSICAL_HEADERS:
             return
@@ -179,11 +193,13 @@ class Columns:
         if not shares or min(shares) < 0 or any(abs(value) > 1 for value in correlations):
             return
         are_shares = max(shares) <= 1 and len(shares) + len(correlations) >= FEWEST_CLASSICAL_VALUES
-        are_percentages = (
-            max(shares) <= 100 and median(shares) > doubts.LARGEST_LOGIT and "population_sd" not in by_field
-        )
+        are_percentages = max(shares) <= 100 and median(shares) > LARGEST_LOGIT and "population_sd" not in by_field
         if are_shares or are_percentages:
-            self.refuse(CLASSICAL.format(b=b.header))
+            self.ask_which(
+                f"The values of {quoted(b.header)} could all be shares correct, as in a classical analysis.",
+                self.mapped("They are IRT difficulties", "b", b),
+                Reading("They are shares correct, which give no curves. Use the file of responses instead."),
+            )
 
     def ask_about_discrimination(self, by_field: dict[str, Column], others: Sequence[Column]) -> None:
         a = by_field.get("a")
@@ -194,8 +210,12 @@ class Columns:
             return
         for column in others:
             if self.has_numbers(column) and any(map(CLASSICAL_WORDS.fullmatch, normal(column.header).split("_"))):
-                text = MAY_BE_CLASSICAL.format(a=a.header, beside=quoted(column.header))
-                self.ask(Question(text, (), self.header.line))
+                self.ask_which(
+                    f"The values of {quoted(a.header)} all lie within ±1, and {quoted(column.header)} stands beside "
+                    "it, so it may be a classical index.",
+                    self.mapped("It is the IRT slope", "a", a),
+                    self.mapped("It is a classical index", "meta", a),
+                )
                 return
 
     def ask_about_intercept(self, by_field: dict[str, Column]) -> None:
@@ -205,8 +225,11 @@ class Columns:
         triples = [(a, b, c) for a, b, c in rows if a is not None and b is not None and c is not None]
         fits = all(abs(c + a * b) <= ROUNDING * (1 + abs(a) + abs(b)) for a, b, c in triples)
         if fits and any(c for _, _, c in triples):
-            header = by_field["c"].header
-            self.ask(Question(C_IS_INTERCEPT.format(c=header), ("--map", f"intercept={header}"), self.header.line))
+            self.ask_which(
+                "In every row c is -a × b, so it may be the intercept, as IRTPRO and flexMIRT print it.",
+                self.mapped("It is the intercept", "intercept", by_field["c"]),
+                self.mapped("It is the lower asymptote (guessing)", "c", by_field["c"]),
+            )
 
     def without_leading_zeros(self, kept: list[Column]) -> list[Column]:
         """Some programs print a step for the lowest score too, which is always 0."""

@@ -71,6 +71,15 @@ def names_a_parameter(header: str) -> bool:
     return any(Column(0, header, field).is_parameter and matches(pattern, header) for field, pattern in patterns)
 
 
+def _split_titles(wanted: str, headers: Sequence[str]) -> Iterator[str]:
+    """Yield the titles of a list that has commas between them. A header may itself hold a comma."""
+    parts = wanted.split(",")
+    while parts:
+        end = next((end for end in range(len(parts), 1, -1) if ",".join(parts[:end]) in headers), 1)
+        yield ",".join(parts[:end])
+        del parts[:end]
+
+
 class Headers:
     def __init__(self, source: Source, layout: Layout) -> None:
         self.source = source
@@ -113,8 +122,7 @@ class Headers:
         """The columns that --map names. One that this row lacks is at -1."""
         for name, wanted in self.source.options.columns.items():
             field, own_key = self.chosen_field(name)
-            titles = [wanted] if wanted in headers else wanted.split(",")
-            for order, title in enumerate(titles, 1):
+            for order, title in enumerate(_split_titles(wanted, headers), 1):
                 key = own_key or (title if field == "meta" else order if field.endswith("_#") else 0)
                 places = [at for at, header in enumerate(headers) if header == title]
                 places = places or [at for at, header in enumerate(headers) if fold(header) == fold(title)]

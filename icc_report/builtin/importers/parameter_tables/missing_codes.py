@@ -1,4 +1,4 @@
-"""Numbers such as 999 and -99, which stand for a value that is missing."""
+"""Numbers such as -9, 888 and 99.99, which stand for a value that is missing."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -8,12 +8,15 @@ from icc_report.builtin.importers.collector import RowError
 from icc_report.builtin.importers.parameter_tables.headers import Column
 from icc_report.toolkit import to_number
 
-NINES = re.compile(r"-?99+\.(0|9+)")  # as Python prints the number
-FAR = 10  # typical distances from the median
+CODE = re.compile(r"-?(([789])\2*\.0|99+\.9+)")  # as Python prints the number
+FAR = 7  # typical distances from the median
 
 
 def find_codes(texts: Mapping[Column, Sequence[str]]) -> set[tuple[str, str]]:
-    """Each field and cell that is all nines, and far from the field's other values. On a wide scale 99 may be real."""
+    """Return each field and cell that is written as a code, and is far from the field's other values.
+
+    The distance matters because on a wide scale 99 may be real.
+    """
     cells: dict[str, list[str]] = {}
     for column, column_cells in texts.items():
         if column.is_parameter and not column.is_error:
@@ -21,11 +24,11 @@ def find_codes(texts: Mapping[Column, Sequence[str]]) -> set[tuple[str, str]]:
     codes = set()
     for field, field_cells in cells.items():
         values = {cell: value for cell in set(field_cells) if (value := to_number(cell)) is not None}
-        nines = {cell for cell, value in values.items() if NINES.fullmatch(str(value))}
-        others = [value for cell, value in values.items() if cell not in nines] or [0]
+        suspects = {cell for cell, value in values.items() if CODE.fullmatch(str(value))}
+        others = [value for cell, value in values.items() if cell not in suspects] or [0]
         middle = median(others)
         distance = max(1, median(abs(value - middle) for value in others))
-        codes |= {(field, cell) for cell in nines if abs(values[cell] - middle) > FAR * distance}
+        codes |= {(field, cell) for cell in suspects if abs(values[cell] - middle) > FAR * distance}
     return codes
 
 
@@ -33,6 +36,6 @@ def refuse_codes(cells: Mapping[Column, str], codes: set[tuple[str, str]]) -> No
     found = [f"{column.header} is {cell}" for column, cell in cells.items() if (column.field, cell) in codes]
     if found:
         raise RowError(
-            f"{' and '.join(found)}, which looks like a code for a missing value. Leave such a cell empty, "
-            "or write a real estimate with its decimals."
+            f"{' and '.join(found)}, which looks like a code for a missing value. Leave such a cell empty. "
+            "If the value is real, add a small decimal, as in -9.001 for -9."
         )

@@ -1,6 +1,6 @@
 """From a row's numbers, in the terms of its layout, to our parameters."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import fmean
@@ -9,31 +9,26 @@ from icc_report import Question
 from icc_report.builtin.importers.collector import Fields, RowError, position, tidy
 from icc_report.builtin.importers.parameter_tables.model_names import LISTS
 from icc_report.builtin.importers.parameter_tables.presets import POSITIONAL
-from icc_report.builtin.importers.parameter_tables.statements import StatedModels
+from icc_report.builtin.importers.parameter_tables.statements import LIST_MODELS, StatedModels
+from icc_report.internal import Reading
 from icc_report.toolkit import quoted
 
 ROUNDING = 0.011
 PADDED_LISTS = ("offsets", "steps", "thresholds", "positions", "intercepts", "sums")
 UNUSED = {"c": 0, "u": 1}
 
-ASK_SIGN = Question(
-    "Steps are given as offsets d from b, and programs differ in their sign. Pass --step-sign minus for b - d "
-    "(TIMSS, NAEP, PARSCALE, PISA from 2015) or --step-sign plus for b + d (ConQuest, TAM, Winsteps, PISA to 2012). "
-    "If they are positions already, pass --map meta=COLUMN for b.",
-    ("--step-sign", "minus"),
-)
 ASK_MODEL = Question(
-    "The table does not say whether its positions are graded thresholds or partial-credit steps. "
-    "Pass --model grm or --model gpcm, or --map model=COLUMN if a column gives each item's model.",
-    (),
+    "The table does not say whether its positions are graded thresholds or partial-credit steps.", LIST_MODELS
 )
 ASK_ZEROS = Question(
-    "Some steps are exactly 0, and may only fill the row. Pass --zeros padding, or --zeros steps if they are real.",
-    ("--zeros", "padding"),
+    "Some steps are exactly 0.",
+    (Reading("They only fill the row", ("--zeros", "padding")), Reading("They are real steps", ("--zeros", "steps"))),
 )
-ASK_OFFSETS = Question(
-    "The columns d1, d2… have no b beside them. Pass --map intercepts=d1,d2, or --map steps=d1,d2.", ()
+STEP_SIGNS = (
+    Reading("Each step is b - d, as in TIMSS, NAEP, PARSCALE and PISA from 2015", ("--step-sign", "minus")),
+    Reading("Each step is b + d, as in ConQuest, TAM, Winsteps and PISA to 2012", ("--step-sign", "plus")),
 )
+LIST_MEANINGS = {"intercepts": "graded intercepts", "thresholds": "graded thresholds", "steps": "partial-credit steps"}
 
 
 @dataclass(frozen=True)
@@ -44,7 +39,20 @@ class Conventions:
     step_sign: str | None
     zeros: str | None
     stated: StatedModels
+    headers: Mapping[str, list[str]]  # by field
     ask: Callable[[Question], None]
+
+    def ask_about_offsets(self) -> None:
+        headers = ",".join(self.headers["offsets"])
+        readings = (Reading(f"They are {what}", ("--map", f"{name}={headers}")) for name, what in LIST_MEANINGS.items())
+        self.ask(Question(f"The columns {quoted(headers)} have no b beside them.", tuple(readings)))
+
+    def ask_about_sign(self) -> None:
+        readings = list(STEP_SIGNS)
+        for header in self.headers.get("b", ()):
+            readings.append(Reading("They are no offsets, and b is other information", ("--map", f"meta={header}")))
+        text = "Steps are given as offsets d from b, and programs differ in their sign."
+        self.ask(Question(text, tuple(readings)))
 
 
 @dataclass
@@ -139,7 +147,7 @@ class Conversion:
         """Any list beside a b holds offsets from it, unless b is only the list's mean."""
         given = next((name for name in ("offsets", "steps", "thresholds", "positions") if name in self.values), None)
         if given == "offsets" and "b" not in self.values:
-            self.table.ask(ASK_OFFSETS)
+            self.table.ask_about_offsets()
         if given is None or "b" not in self.values:
             return
         location, numbers, sign = self.values.pop("b"), self.values[given], self.table.step_sign
@@ -149,7 +157,7 @@ class Conversion:
             self.meta["location"] = location
             return
         if sign is None:
-            self.table.ask(ASK_SIGN)
+            self.table.ask_about_sign()
         self.meta["SE of offsets"] = self.se.pop(given, None)
         self.values[given] = [tidy(location + offset if sign == "plus" else location - offset) for offset in numbers]
         self.rename("offsets", self.list_name or "steps")
@@ -159,13 +167,12 @@ class Conversion:
         for name in ("steps", "thresholds"):
             if self.list_name or len(self.values.get(name, ())) < 2:
                 continue
-            if question := self.table.stated.doubt_about_list(self.line, name):
+            if question := self.table.stated.question_about_list(self.line, name):
                 self.table.ask(question)
 
     def from_positions(self) -> None:
         if len(self.values.get("positions", ())) > 1 and not self.list_name:
-            likeliest = "grm" if "a" in self.values else "gpcm"
-            self.table.ask(ASK_MODEL._replace(answer=self.table.stated.answer(likeliest)))
+            self.table.ask(ASK_MODEL)
         self.rename("positions", self.list_name or "steps")
 
     def simplify(self) -> None:

@@ -48,11 +48,14 @@ class RowReader:
         def ask(question: Question) -> None:
             self.collector.ask(question._replace(line=question.line or header.line))
 
-        self.describe(columns, sheet)
+        headers: dict[str, list[str]] = {}
+        for column in columns:
+            headers.setdefault(column.field.removesuffix("_#"), []).append(column.header or "(no header)")
+        self.describe(headers, sheet)
         texts = {column: self.texts(column, rows) for column in columns}
         stated = StatedModels(notes, columns, rows)
         zeros = self.source.options.zeros or self.zeros(texts)
-        conventions = Conventions(self.fallback, self.sign, zeros, stated, ask)
+        conventions = Conventions(self.fallback, self.sign, zeros, stated, headers, ask)
         scales = self.scale_names(texts, len(rows))
         ids, slopes = _of_field(texts, "id"), _of_field(texts, "a")
         summaries = _summaries(ids) if self.layout.name == "table" else set()
@@ -83,14 +86,11 @@ class RowReader:
                     self.collector.add(row.line, self.item(name, parameters, cells, text))
                     read.append(parameters)
         # An open question may be about the very column that is missing.
-        if not self.collector.questions and (question := stated.doubt_about_parameters(read)):
+        if not self.collector.questions and (question := stated.question_about_parameters(read, self.fallback)):
             ask(question)
 
-    def describe(self, columns: Sequence[Column], sheet: str) -> None:
+    def describe(self, fields: dict[str, list[str]], sheet: str) -> None:
         notes = self.collector.notes
-        fields: dict[str, list[str]] = {}
-        for column in columns:
-            fields.setdefault(column.field.removesuffix("_#"), []).append(column.header or "(no header)")
         if fields and not self.layout.verbatim:
             listed = "; ".join(f"{field} = {some(names)}" for field, names in fields.items())
             notes.append(f"Columns of {sheet}: {listed}." if sheet else f"Columns: {listed}.")

@@ -1,5 +1,6 @@
 """From a file's sheets to a bank: its tables, their columns, then their rows."""
 
+import re
 from functools import partial
 
 from icc_report import Imported, Importer, Source
@@ -7,14 +8,15 @@ from icc_report.builtin.importers.parameter_tables.blocks import Block, count_nu
 from icc_report.builtin.importers.parameter_tables.brackets import split_errors
 from icc_report.builtin.importers.parameter_tables.columns import Columns
 from icc_report.builtin.importers.parameter_tables.headers import Headers, matches
-from icc_report.builtin.importers.parameter_tables.model_names import LISTS, LOGISTIC
 from icc_report.builtin.importers.parameter_tables.presets import Layout
 from icc_report.builtin.importers.parameter_tables.rows import RowReader
-from icc_report.builtin.importers.parameter_tables.statements import doubt_about_metric, notes_of_blocks, text_cells
+from icc_report.builtin.importers.parameter_tables.statements import notes_of_blocks, question_about_metric, text_cells
 from icc_report.builtin.importers.parameter_tables.workbook import bank_settings
-from icc_report.toolkit import HEADER_DEPTH, SPREADSHEETS, Row, quoted, some
+from icc_report.toolkit import HEADER_DEPTH, SPREADSHEETS, Row, quoted, some, suggest
 
 TABLES = {".csv", ".tsv", ".tab", ".txt", ".dat", *SPREADSHEETS}
+SHEETS_NAMED = 20
+NUMBER_START = re.compile(r"\W*\d")
 
 
 def importer(layout: Layout) -> Importer:
@@ -55,8 +57,13 @@ def _read(layout: Layout, source: Source) -> Imported:
         name: [split_errors(headers, block) for block in find_blocks(headers, rows)] for name, rows in sheets.items()
     }
     tables = {name: blocks for name, blocks in tables.items() if blocks}
+    # A sheet of notes may explain what a and b mean, and so seem to have a header.
+    with_numbers = {name: blocks for name, blocks in tables.items() if _have_parameters(headers, blocks)}
+    if with_numbers or len(sheets) > 1:
+        tables = with_numbers
     if not tables:
         _refuse_unnamed(headers, reader)
+    _refuse_absent_choices(headers, [block.header for blocks in tables.values() for block in blocks])
     notes: list[Row] = []
     cells: list[tuple[int, str, str]] = []
     for name, rows in sheets.items():
@@ -71,10 +78,10 @@ def _read(layout: Layout, source: Source) -> Imported:
             notes += own_notes
             cells += text_cells(columns, body)
     stated = [layout.settings, *reader.settings.values()]
-    if source.options.D is None and not any("D" in each for each in stated):
-        models = {item.get("model", "") for _, item in collector.items.values()}
-        if question := doubt_about_metric(notes, cells, any_logistic=bool(models & {"", *LOGISTIC, *LISTS})):
-            collector.ask(question)
+    has_constant = source.options.D is not None or any("D" in each for each in stated)
+    items = [item for _, item in collector.items.values()]
+    if not has_constant and (question := question_about_metric(notes, cells, items)):
+        collector.ask(question)
     own = settings.pop("scales", {})
     scales = {name: reader.settings.get(name, {}) | own.get(name, {}) for name, _ in collector.items}
     return collector.finish({**layout.settings, **settings, "scales": scales})
@@ -86,15 +93,39 @@ def _set_aside_above(reader: RowReader, rows: list[Row], first: Block) -> None:
             reader.collector.set_aside("above the header", f"line {row.line}")
 
 
+def _have_parameters(headers: Headers, blocks: list[Block]) -> bool:
+    """Return whether any cell under a parameter's header starts as a number does, even if it is mistyped."""
+    for header, rows in blocks:
+        columns = [column for column in headers.read(header) if column.is_parameter]
+        if any(NUMBER_START.match(row.cells[column.at]) for row in rows for column in columns):
+            return True
+    return False
+
+
+def _refuse_absent_choices(headers: Headers, header_rows: list[Row]) -> None:
+    """Refuse a --map whose column is in none of the tables."""
+    known = [cell.strip() for row in header_rows for cell in row.cells]
+    for column in headers.chosen(known):
+        if column.at < 0:
+            message = f"There is no column {quoted(column.header)}. {suggest(column.header, filter(None, known))}"
+            headers.source.refuse(message, header_rows[0].line)
+
+
 def _refuse_unnamed(headers: Headers, reader: RowReader) -> None:
-    """No header names a parameter: ask about the columns that could be one, if any could."""
+    """Ask about the columns that could be parameters, or else refuse the file. No header names a parameter."""
     source = headers.source
-    rows = next(iter(source.sheets.values()), [])
-    if block := first_block(source, rows):
+    blocks = [block for rows in source.sheets.values() if (block := first_block(source, rows))]
+    if blocks:
+        _refuse_absent_choices(headers, [block.header for block in blocks])
+    for block in blocks:
         Columns(headers, *block, reader.collector.ask).settle()
-        reader.collector.raise_questions()
-    first = [quoted(cell) for row in rows[:1] for cell in row.cells if cell.strip()]
+    reader.collector.raise_questions()
+    if len(source.sheets) > 1:
+        found = f"The sheets are {some(map(quoted, source.sheets), SHEETS_NAMED)}, and --sheet NAME chooses one."
+    else:
+        first = [quoted(cell) for rows in source.sheets.values() for row in rows[:1] for cell in row.cells if cell]
+        found = f"The first row has: {some(first) or 'nothing'}."
     source.refuse(
-        f"No header names a parameter such as a, b or difficulty. The first row has: {some(first) or 'nothing'}. "
+        f"No header names a parameter such as a, b or difficulty. {found} "
         "Name the columns, as in --map b=COLUMN, or pass --preset. If it holds responses, pass --items."
     )

@@ -9,19 +9,19 @@ from icc_report.builtin.importers.collector import Fields
 from icc_report.builtin.importers.parameter_tables.blocks import Block, count_numbers
 from icc_report.builtin.importers.parameter_tables.headers import Column
 from icc_report.builtin.importers.parameter_tables.model_names import LISTS, LOGISTIC, POLYTOMOUS, mentioned
+from icc_report.internal import Reading
 from icc_report.toolkit import SUMMARY, Row, fold, quoted, to_number
 
 CAPTION_NUMBER = re.compile(r"(table|figure|section|version|表)\s*[\d.]+", re.IGNORECASE)
 STATED_CONSTANT = re.compile(r"(?<![\d.-])1[.,]7(0\d*)?(?!\.?\d)")
 NORMAL_METRIC = re.compile(r"normal[- _](metric|ogive)|probit|正态(量尺|尺度|肩形)", re.IGNORECASE)
-OTHER_LIST = (
-    "{where} names the model {model}, but the headers give {read}. Pass --model grm or --model gpcm or, "
-    "if items differ, give each its model in a column and pass --map model=COLUMN."
+MODEL_COLUMN = "Give each item its model in a column headed 'model'."
+LIST_MODELS = (
+    Reading("They are graded thresholds", ("--model", "grm")),
+    Reading("They are partial-credit steps", ("--model", "gpcm")),
+    Reading(f"The items differ. {MODEL_COLUMN}"),
 )
-OTHER_PARAMETERS = (
-    "{where} names the model {model}, but the parameters are those of {read}. Pass --model {read} to read them as they "
-    "are, or put a column right with --map FIELD=COLUMN, where FIELD is a, c, u or meta."
-)
+D_IS_ONE = Reading("The curves are logistic, with D = 1", ("--D", "1"))
 
 
 class Statement(NamedTuple):
@@ -43,26 +43,25 @@ class StatedModels:
         for line, header, cell in text_cells(columns, rows):
             for model in mentioned(cell):
                 self.of_row.setdefault(line, []).append(Statement(model, f"The column {quoted(header)}"))
-        self.all = [*self.of_table, *(statement for row in self.of_row.values() for statement in row)]
-        self.polytomous = {"gpcm" if each.model == "pcm" else each.model for each in self.all} & POLYTOMOUS
 
-    def answer(self, otherwise: str) -> tuple[str, ...]:
-        """--model holds for every row, so it is offered only if one model would suit them all."""
-        models = sorted(self.polytomous) or [otherwise]
-        return ("--model", models[0]) if len(models) == 1 and models[0] in LISTS else ()
+    def question_about_list(self, line: int, read: str) -> Question | None:
+        """Return a question if the words name a model that has no `read`, which is steps or thresholds.
 
-    def doubt_about_list(self, line: int, read: str) -> Question | None:
-        """`read` is steps or thresholds, as the headers have it. A row's own words come before the title's."""
+        A row's own words come before the title's.
+        """
         named = [each for each in self.of_row.get(line, ()) if each.model in POLYTOMOUS]
         named = named or [each for each in self.of_table if each.model in POLYTOMOUS]
         if not named or any(LISTS.get(each.model) == read for each in named):
             return None
         meaning = "graded thresholds" if read == "thresholds" else "partial-credit steps"
-        text = OTHER_LIST.format(where=named[0].where, model=named[0].model, read=meaning)
-        return Question(text, self.answer(named[0].model), named[0].line)
+        text = f"{named[0].where} names the model {named[0].model}, but the headers give {meaning}."
+        return Question(text, LIST_MODELS, named[0].line)
 
-    def doubt_about_parameters(self, items: Sequence[Fields]) -> Question | None:
-        """A title such as 3PL holds for the table as a whole, as some of its items may have no guessing."""
+    def question_about_parameters(self, items: Sequence[Fields], given_model: str) -> Question | None:
+        """Return a question if a title such as 3PL does not fit the parameters.
+
+        The title holds for the table as a whole, as some of its items may have no guessing.
+        """
         named = [each for each in self.of_table if each.model in LOGISTIC]
         items = [item for item in items if "b" in item and "model" not in item]
         if not named or not items:
@@ -73,8 +72,12 @@ class StatedModels:
         if any(LOGISTIC[each.model] - excused == given - excused for each in named):
             return None
         read = next(model for model, parameters in LOGISTIC.items() if given <= parameters)
-        text = OTHER_PARAMETERS.format(where=named[0].where, model=named[0].model, read=read)
-        return Question(text, (), named[0].line)
+        text = f"{named[0].where} names the model {named[0].model}, but the parameters are those of {read}."
+        meaning = "The parameters are right as they are"
+        # --model takes one model, so it cannot answer this if it is already in use.
+        are_right = Reading(f"{meaning}. {MODEL_COLUMN}") if given_model else Reading(meaning, ("--model", read))
+        are_wrong = Reading("A column is missing or misread. Add it, or name it with --map FIELD=COLUMN.")
+        return Question(text, (are_right, are_wrong), named[0].line)
 
 
 def text_cells(columns: Sequence[Column], rows: Sequence[Row]) -> Iterator[tuple[int, str, str]]:
@@ -108,10 +111,10 @@ def _is_item(row: Row) -> bool:
     return bool(numbers) and not states_constant
 
 
-def doubt_about_metric(
-    notes: Iterable[Row], cells: Iterable[tuple[int, str, str]], any_logistic: bool
+def question_about_metric(
+    notes: Iterable[Row], cells: Iterable[tuple[int, str, str]], items: Sequence[Fields]
 ) -> Question | None:
-    """A title, header, footnote or cell may say that D is not the 1 that we would take."""
+    """Return a question if a title, header, footnote or cell says that D is not the 1 that we would take."""
     texts = []
     for row in notes:
         if count_numbers(row) > 2 or SUMMARY.fullmatch(fold(row.cells[0])):
@@ -119,14 +122,20 @@ def doubt_about_metric(
         text = CAPTION_NUMBER.sub("", ",".join(row.cells))
         if found := STATED_CONSTANT.search(text):
             constant = f"{to_number(found[0]):g}"
-            advice = f"This line says {constant}, the usual scaling constant. Pass --D {constant} to use it, or --D 1."
-            return Question(advice, ("--D", constant), row.line)
+            text = f"This line says {constant}, the usual scaling constant."
+            return Question(text, (D_IS_ONE, _with_constant(constant)), row.line)
         texts.append((row.line, text))
-    if not any_logistic:
+    if not {item.get("model", "") for item in items} & {"", *LOGISTIC, *LISTS}:
         return None
     texts += [(line, f"{cell} {header}") for line, header, cell in cells]  # so that "normal" under "Metric" is found
     for line, text in texts:
         if found := NORMAL_METRIC.search(text):
-            advice = f"This line says {quoted(found[0])}. Pass --D 1.7 or --model normal-ogive for that, or --D 1."
-            return Question(advice, ("--D", "1.7"), line)
+            readings = [D_IS_ONE, _with_constant("1.7")]
+            if all("b" in item and "model" not in item for item in items):
+                readings.append(Reading("The curves are normal ogives", ("--model", "normal-ogive")))
+            return Question(f"This line says {quoted(found[0])}.", tuple(readings), line)
     return None
+
+
+def _with_constant(constant: str) -> Reading:
+    return Reading(f"The curves are logistic, with D = {constant}", ("--D", constant))

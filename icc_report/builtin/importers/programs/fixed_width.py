@@ -2,8 +2,9 @@
 
 import re
 
-from icc_report import Source
+from icc_report import Question, QuestionError, Source
 from icc_report.builtin.importers.collector import Fields, number
+from icc_report.internal import Reading
 from icc_report.toolkit import SPREADSHEETS, limits
 
 FIELD_WIDTH = 10
@@ -40,4 +41,6 @@ def estimates(**pairs: tuple[float, float]) -> Fields:
 
 def require_constant(source: Source, program: str, rule: str) -> None:
     if source.options.D is None:
-        source.refuse(f"A {program} file does not record its scaling constant. Pass --D 1.7 or --D 1: {rule}.")
+        readings = (Reading("D is 1", ("--D", "1")), Reading("D is 1.7", ("--D", "1.7")))
+        text = f"A {program} file does not record its scaling constant: {rule}."
+        raise QuestionError(str(source.path), [Question(text, readings)])

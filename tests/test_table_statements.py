@@ -23,6 +23,10 @@ def question(text, **options):
     return only
 
 
+def offered(text, **options):
+    return [" ".join(reading.options) for reading in question(text, **options).readings if reading.options]
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
@@ -38,18 +42,18 @@ def test_a_column_of_model_names_decides_unless_it_is_mapped(text, expected):
 
 
 @pytest.mark.parametrize(
-    ("text", "answer", "model"),
+    ("text", "model"),
     [
-        (f"Generalized partial credit model,,,\n{THRESHOLDS}", ("--model", "gpcm"), "gpcm"),
-        (f"{STEPS}\nNote. Fitted with Samejima's graded response model.", ("--model", "grm"), "grm"),
-        ("GPCM\na,b1,b2\n1.1,-0.5,0.8", ("--model", "gpcm"), "gpcm"),
-        ("Type,a,b,Step 1,Step 2\nGRM,1.1,,-0.5,0.8\nMC,1.2,0,,", ("--model", "grm"), "grm"),
-        ("Type,a,b1,b2\nGRM,1.1,-0.5,0.8\nGPCM,1.2,0,1\nMC,1.2,0,", (), "grm"),
-        ("3PL estimates\na,b\n1.1,0\n0.8,1", (), "2pl"),
+        (f"Generalized partial credit model,,,\n{THRESHOLDS}", "gpcm"),
+        (f"{STEPS}\nNote. Fitted with Samejima's graded response model.", "grm"),
+        ("GPCM\na,b1,b2\n1.1,-0.5,0.8", "gpcm"),
+        ("Type,a,b,Step 1,Step 2\nGRM,1.1,,-0.5,0.8\nMC,1.2,0,,", "grm"),
+        ("Type,a,b1,b2\nGRM,1.1,-0.5,0.8\nGPCM,1.2,0,1\nMC,1.2,0,", "grm"),
+        ("3PL estimates\na,b\n1.1,0\n0.8,1", "2pl"),
     ],
 )
-def test_words_that_name_another_model_are_asked_about(text, answer, model):
-    assert question(text).answer == answer
+def test_words_that_name_another_model_are_asked_about(text, model):
+    assert offered(text) == (["--model 2pl"] if model == "2pl" else ["--model grm", "--model gpcm"])
     assert models(text, model=model)[0] == model
 
 
@@ -62,7 +66,7 @@ def test_words_that_name_another_model_are_asked_about(text, answer, model):
     ],
 )
 def test_the_normal_metric_is_asked_about_while_any_item_is_logistic(text, options):
-    assert question(text, **options).answer == ("--D", "1.7")
+    assert offered(text, **options)[:2] == ["--D 1", "--D 1.7"]
 
 
 @pytest.mark.parametrize(
@@ -75,6 +79,7 @@ def test_the_normal_metric_is_asked_about_while_any_item_is_logistic(text, optio
         ("Format,a,Step 1,Step 2\nPartial credit,1.1,-0.5,0.8", ["gpcm"]),
         ("p-value,Discrimination,b\n0.7,1.35,-1\n0.4,0.6,0", ["2pl", "2pl"]),
         ("p-value,a,b\n0.7,0.35,-1", ["2pl"]),
+        ("length_level,a,b,c\n2,1.1,0.5,0.2\n-1,0.9,0,0.2\n5,1.3,1,0.2", ["3pl"] * 3),
         ("b\n99\n45\n60\n52\n31", ["rasch"] * 5),
     ],
 )
@@ -96,11 +101,19 @@ def test_a_discrimination_beside_a_classical_statistic_is_asked_about():
         "a,step1,step2,step3\n1.1,-0.8,0.4,-99.00",
         "a,b,c\n1.2,-0.5,0.2\n-999,-999,0",
         "b\n0.5\n99.99",
+        "a,b\n1.2,0.3\n1.0,-9\n0.9,0.5\n1.1,1",
+        "a,b\n1.2,0.3\n888,0.5",
     ],
 )
 def test_a_code_for_a_missing_value_is_refused(text):
     with pytest.raises(BankError, match="code for a missing value"):
         imported("t.csv", text)
+
+
+def test_a_real_value_that_looks_like_a_code_has_a_way_in():
+    with pytest.raises(BankError, match=r"t.csv:3: item y: b is -9, .* as in -9.001"):
+        imported("t.csv", "id,b\nx,0.3\ny,-9")
+    assert imported("t.csv", "id,b\nx,0.3\ny,-9.001").items[1].parameters == {"b": -9.001}
 
 
 @pytest.mark.parametrize(
@@ -114,8 +127,9 @@ def test_a_code_for_a_missing_value_is_refused(text):
         "a,b,c,Flüchtigkeit\n1.2,-0.5,0.2,0.05",
     ],
 )
-def test_no_command_is_offered_for_a_parameter_in_another_form(text):
-    assert question(text).answer == ()
+def test_a_column_may_be_a_parameter_in_another_form(text):
+    with pytest.raises(QuestionError, match="a parameter in another form"):
+        imported("t.csv", text)
 
 
 def test_a_slip_is_not_taken_for_guessing():
@@ -126,7 +140,7 @@ def test_a_slip_is_not_taken_for_guessing():
 def test_confidence_limits_are_meta():
     (item,) = imported("t.csv", "a,b,Lower 95% CI,Upper 95% CI,ci_low\n1.2,-0.5,-0.7,-0.3,0.9").items
     assert list(item.meta) == ["Lower 95% CI", "Upper 95% CI", "ci_low"]
-    assert question("a,b,ci\n1.2,-0.5,0.2").answer == ("--map", "c=ci")
+    assert "--map c=ci" in offered("a,b,ci\n1.2,-0.5,0.2")
 
 
 @pytest.mark.parametrize("header", ["Item,a (SE),b (SE)", "Item,a,b"])
