@@ -1,6 +1,7 @@
 """From a file or plain data to a valid Bank, or to a BankError with every problem."""
 
 import logging
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -22,8 +23,8 @@ from icc_report.core.registry import Registry, as_registry
 from icc_report.core.source import ImportOptions, Source
 from icc_report.support import limits
 from icc_report.support.errors import BankError, IccReportError, PluginError, Problem, quoted, some, suggest
-from icc_report.support.files import StrPath
-from icc_report.support.foreign import naming_the_kind
+from icc_report.support.files import YAML_SUFFIXES, StrPath
+from icc_report.support.foreign import naming_the_kind, refuse_known_text
 from icc_report.support.language import N_, find_language
 from icc_report.support.progress import track
 from icc_report.support.questions import QuestionError
@@ -31,6 +32,8 @@ from icc_report.support.text import fold, to_number
 
 SCALES_NAMED = 20  # in the summary
 MISSPELLING = 0.85  # difflib's ratio, from which two names are taken to mean one scale
+# The key items, an entry of a YAML list, or an item in a JSON list
+BANK_CONTENT = re.compile(r'^ *items *:|"items" *:|^ *- \{? *\w+: |\A\s*\[\s*\{[^{}]*"(b|steps|thresholds)"', re.M)
 
 log = logging.getLogger(__name__)
 
@@ -55,14 +58,26 @@ def load_bank(
     return bank
 
 
+def _read_yaml(source: Source, reader: "_BankReader") -> Bank:
+    if replace(source.options, encoding=None) != ImportOptions():
+        source.refuse("This is read as a YAML bank, so the options for importing do not apply. Edit the file.")
+    return replace(reader.read(parse(source.text, str(source.path))), path=source.path)
+
+
 def _read_source(source: Source, registry: Registry) -> Bank:
     path = source.path
     reader = _BankReader(str(path), registry, path.parent)
     importer = registry.importer_for(source)
     if importer is None:
-        if replace(source.options, encoding=None) != ImportOptions():
-            source.refuse("This is read as a YAML bank, so the options for importing do not apply. Edit the file.")
-        return replace(reader.read(parse(source.text, str(path))), path=source.path)
+        try:
+            return _read_yaml(source, reader)
+        except BankError:
+            if path.suffix.lower() in YAML_SUFFIXES or BANK_CONTENT.search(source.text):
+                raise
+        refuse_known_text(path)
+        source.refuse("This is no bank, and no importer knows it. If it is a table, save it as .csv or .xlsx.")
+    if importer.name == "table":
+        refuse_known_text(path)
     with registry.blame(importer):
         imported = importer.read(source)
         if not isinstance(imported, Imported) or isinstance(imported.notes, str):

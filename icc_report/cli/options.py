@@ -12,6 +12,7 @@ import click
 import icc_report
 from icc_report.cli.subject import Subject, import_options
 from icc_report.support.errors import BankError, DecisionsError, IccReportError
+from icc_report.support.files import YAML_SUFFIXES
 from icc_report.support.questions import QuestionError, shell_words
 
 PATH = click.Path(path_type=Path)
@@ -182,8 +183,6 @@ def load_pair(
     paths: tuple[Path, Path], reading: "icc_report.ImportOptions", registry: "icc_report.Registry"
 ) -> "list[icc_report.Bank]":
     """Return two banks. If only one of the files is YAML, the options for importing are for the other."""
-    from icc_report.support.files import YAML_SUFFIXES
-
     imported = [path for path in paths if path.suffix.lower() not in YAML_SUFFIXES] or paths
     for_yaml = icc_report.ImportOptions(encoding=reading.encoding)
     return [icc_report.load_bank(path, reading if path in imported else for_yaml, plugins=registry) for path in paths]
@@ -203,8 +202,13 @@ def report_error(error: IccReportError) -> None:
         return
     count = len(error.problems)
     shown = f"; the first {MOST_PROBLEMS} are above" if count > MOST_PROBLEMS else ""
-    whose = "the decisions have" if isinstance(error, DecisionsError) else "the bank has"
-    click.echo(f"Error: {whose} {counted(count, 'problem')}{shown}.", err=True)
+    if isinstance(error, DecisionsError):
+        click.echo(f"Error: the decisions have {counted(count, 'problem')}{shown}.", err=True)
+    elif all(problem.file.lower().endswith(YAML_SUFFIXES) for problem in error.problems):
+        click.echo(f"Error: the bank has {counted(count, 'problem')}{shown}.", err=True)
+    else:
+        several = f", as it has {counted(count, 'problem')}{shown}" if count > 1 else ""
+        click.echo(f"Error: the file was not read{several}.", err=True)
 
 
 def command_line(*words: object) -> str:

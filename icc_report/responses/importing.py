@@ -18,7 +18,7 @@ from icc_report.responses.groups import codes_of_groups_alone, groupings
 from icc_report.responses.roster import roster
 from icc_report.responses.selection import Selection, choose_items
 from icc_report.support.cells import ABSENT, Mask
-from icc_report.support.foreign import naming_the_kind
+from icc_report.support.foreign import naming_the_kind, refuse_known_text
 from icc_report.support.language import N_
 from icc_report.support.tables import MISSING
 
@@ -57,6 +57,8 @@ def import_answers(
 
 def _import(source: ResponseSource, registry: Registry) -> Export:
     importer = registry.response_importer_for(source) or registry.plain_table
+    if importer is registry.plain_table:
+        refuse_known_text(source.path)
     with registry.blame(importer):
         export = importer.read(source)
         if not isinstance(export, Export):

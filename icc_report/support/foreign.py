@@ -1,6 +1,7 @@
 """Files that we cannot read, named for what they are, with the way to one that we can."""
 
 import re
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,40 +18,74 @@ OF_RESPONSES = {
     SPSS.pattern: "an SPSS file, which holds responses. Pass it to build or calibrate, which can make a bank of it",
     STATA.pattern: "a Stata file, which holds responses. Pass it to build or calibrate, which can make a bank of it",
 }
-# The first pattern that the start of the file matches gives its name.
+PRINTED = "printed output, which is not supported. Put the estimates in a table with a row for each item"
+ZIP = "a ZIP archive. Unpack it, and give the file inside"
+WEB_PAGE = rb"(?i)\s*(<[?!][^>]*>\s*)*<(html|head|meta|body|table)[\s>]"
+TEXTS = {
+    rb".{0,5000}Q#[^\n]{0,200}Facility index[^\n]{0,200}Discriminative efficiency": (
+        "Moodle's report of statistics, which has no answers. In the quiz's Results, download Responses or Grades"
+    ),
+    rb"\W?Question Id\W+Question Title\W+Answered Student Count": (
+        "Canvas's Item Analysis, which has no answers. In Quiz Statistics, download the Student Analysis"
+    ),
+    rb"\s*Mplus VERSION": f"Mplus's {PRINTED}",
+    rb"(ConQuest[^\n]*)?\s*={40}.{0,600}(ConQuest|SUMMARY OF THE ESTIMATION|MODEL PARAMETER ESTIMATES)": (
+        f"ConQuest's {PRINTED}"
+    ),
+    WEB_PAGE: "a web page (HTML). If it holds a table, open it in a spreadsheet program and save it as CSV",
+    rb'\s*(\{\s*"|\[\s*[\[{])': (
+        "JSON, in a layout that no importer knows. Save it as CSV, with a row for each person or each item"
+    ),
+}
 KINDS = {
     rb".{32}SAS FILE|\0{12}\xc2\xea\x81\x60": "a SAS file. Export it as CSV",
     rb"PK.*(imsmanifest\.xml|_qti\.xml)": f"a QTI archive, {QUESTIONS_ONLY}",
     rb"\W*<.*<(questestinterop|assessmentItem|qti-assessment-item)\b": f"a QTI file, {QUESTIONS_ONLY}",
     rb"\W*<.*?quiz>.*<question\b": f"Moodle XML, {QUESTIONS_ONLY}",
-    rb".{0,600}ConQuest.*(SUMMARY OF THE ESTIMATION|PARAMETER ESTIMATES|TERM 1|={40})": (
-        "ConQuest's printed output, which is not supported. Put the estimates in a table with a row an item"
-    ),
     rb"PK.*word/document\.xml": "a Word document. Copy its table into a spreadsheet",
     rb"%PDF-": "a PDF. Copy its table into a spreadsheet",
     rb"\x1f\x8b|BZh|\xfd7zXZ|RD[AX][23]\n": "an R data file or a compressed one. Unpack it, or use write.csv in R",
     rb"PAR1": "a Parquet file. Save it as CSV",
-    rb"PK\x03\x04(?!.*(xl/|opendocument|\[Content_Types\]))": "a ZIP archive. Unpack it, and give the file inside",
+    rb"PK\x03\x04(?!.*(xl/|opendocument|\[Content_Types\]))": ZIP,
+    WEB_PAGE: TEXTS[WEB_PAGE],  # saved as .xls, it fails before any importer can recognise it
 }
+
+
+def refuse_known_text(path: Path | None) -> None:
+    """Refuse a text of a kind that we know and cannot read. Call this only if no tool's importer has claimed it.
+
+    Almost any text can be read as some table, so we cannot wait for an error.
+    """
+    if path and (kind := _kind_of(path, TEXTS)):
+        raise BankError([Problem(str(path), None, None, f"This is {kind}.")])
 
 
 @contextmanager
 def naming_the_kind(path: Path | None, wants_responses: bool = False) -> Iterator[None]:
-    """If the file cannot be read and is of a known kind, say that instead of how reading it failed."""
+    """Say what kind of file it is, instead of how reading it failed, if we know the kind."""
     try:
         yield
     except (PluginError, QuestionError):
         raise
     except IccReportError as error:
-        if path and (kind := _kind_of(path, KINDS if wants_responses else OF_RESPONSES | KINDS)):
+        kinds = KINDS if wants_responses else OF_RESPONSES | KINDS
+        if path and path.suffix.lower() == ".zip":  # it may hold a workbook, and then looks like one
+            kinds = kinds | {rb"PK\x03\x04": ZIP}
+        if path and (kind := _kind_of(path, kinds)):
             raise BankError([Problem(str(path), None, None, f"This is {kind}.")]) from error
         raise
 
 
 def _kind_of(path: Path, kinds: dict[bytes, str]) -> str | None:
+    """Return the name of the first kind whose pattern matches the start of the file."""
     try:
+        if not path.is_file():  # what is read from a pipe is lost to the importer
+            return None
         with path.open("rb") as file:
             head = file.read(HEAD_BYTES)
     except OSError:
         return None
+    if head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        head = head.decode("utf-16", "replace").encode()
+    head = head.removeprefix(BOM_UTF8)
     return next((kind for pattern, kind in kinds.items() if re.match(pattern, head, re.DOTALL)), None)
