@@ -104,7 +104,8 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     progress.show(sys.stderr.isatty())
     try:
-        commands(help_option_names=["-h", "--help"])
+        # On Windows, click would replace a pattern such as --items Q* by the names of files.
+        commands(help_option_names=["-h", "--help"], windows_expand_args=False)
     except OSError as error:  # click.echo flushes, so a full disk shows here
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would flush it again as it exits
         report_error(IccReportError(f"{error.filename or 'The output'} cannot be written or read: {error.strerror}."))

@@ -8,6 +8,7 @@ import click
 
 import icc_report
 from icc_report.cli import options
+from icc_report.cli.help import GroupedCommand
 from icc_report.cli.options import PATH, command_line, counted
 from icc_report.cli.subject import Subject
 
@@ -29,7 +30,7 @@ def init(file: Path, force: bool) -> None:
     click.echo(f"Wrote {file}. Next: {command_line('build', file)}", err=True)
 
 
-@click.command()
+@click.command(cls=GroupedCommand)
 @click.argument("file", type=PATH)
 @click.option("-o", "--output", "outputs", type=PATH, multiple=True, help="A file to write; may be repeated.")
 @click.option("--title", help="The report's title.")

@@ -7,10 +7,11 @@ import click
 
 import icc_report
 from icc_report.cli import options
+from icc_report.cli.help import GroupedCommand
 from icc_report.cli.options import PATH, counted
 
 
-@click.command()
+@click.command(cls=GroupedCommand)
 @click.argument("responses", type=PATH)
 @click.option("-o", "--output", type=PATH, help="The bank to write.  [default: RESPONSES' name with .yaml]")
 @click.option("--model", "models", multiple=True, metavar="NAME", help="rasch, 2pl, 3pl, grm, gpcm, pcm or a plugin's.")

@@ -1,7 +1,9 @@
 """The commands that validate: check, a gate for CI, and schema, for editors."""
 
 import json
+import sys
 from collections import Counter
+from glob import glob
 from pathlib import Path
 
 import click
@@ -10,11 +12,23 @@ import icc_report
 from icc_report.cli import options
 from icc_report.cli.findings import LEVELS, Examination, Finding
 from icc_report.cli.gate import Gate
+from icc_report.cli.help import GroupedCommand
 from icc_report.cli.options import PATH, counted
 from icc_report.cli.questions import can_be_chosen
 from icc_report.cli.subject import Subject
 
 TALLY = {"accept": "accepted", "revise": "to revise", "reject": "rejected", "disputed": "disputed", "none": "undecided"}
+
+
+def _expand_patterns(context: click.Context, argument: click.Parameter, paths: tuple[Path, ...]) -> tuple[Path, ...]:
+    """Return the files that patterns such as banks/*.yaml match. Other systems' shells have done this already."""
+    if sys.platform != "win32":
+        return paths
+    files = []
+    for path in paths:
+        matches = [] if path.exists() else sorted(glob(str(path), recursive=True))
+        files += [Path(match) for match in matches] or [path]
+    return tuple(files)
 
 
 def _listing(findings: list[Finding], gate: Gate, style: str) -> str:
@@ -39,8 +53,8 @@ def _totals(findings: list[Finding]) -> str:
     return ", ".join(totals)
 
 
-@click.command()
-@click.argument("banks", type=PATH, nargs=-1, required=True, metavar="FILE...")
+@click.command(cls=GroupedCommand)
+@click.argument("banks", type=PATH, nargs=-1, required=True, metavar="FILE...", callback=_expand_patterns)
 @click.option(
     "--fail-on",
     multiple=True,

@@ -6,10 +6,11 @@ import click
 
 import icc_report
 from icc_report.cli import options
+from icc_report.cli.help import GroupedCommand
 from icc_report.cli.options import PATH
 
 
-@click.command()
+@click.command(cls=GroupedCommand)
 @click.argument("old", type=PATH)
 @click.argument("new", type=PATH)
 @click.option("-o", "--output", "outputs", type=PATH, multiple=True, help="A file to write instead, in any format.")

@@ -9,6 +9,7 @@ import click
 
 import icc_report
 from icc_report.cli import options
+from icc_report.cli.help import GroupedCommand
 from icc_report.cli.options import PATH
 from icc_report.support.errors import BankError, IccReportError
 
@@ -20,7 +21,7 @@ DEFAULTS = {"a": 1, "c": 0}  # as the help promises, even for a model that is na
 TEXT_WIDTH = 88
 
 
-@click.command()
+@click.command(cls=GroupedCommand)
 @click.option("-a", metavar="NUMBER", help="Discrimination.  [default: 1]")
 @click.option("-b", metavar="NUMBER", help="Difficulty.")
 @click.option("-c", metavar="NUMBER", help="Guessing, the lower asymptote.  [default: 0]")

@@ -6,11 +6,12 @@ import click
 
 import icc_report
 from icc_report.cli import options
+from icc_report.cli.help import GroupedCommand
 from icc_report.cli.options import PATH, command_line, counted
 from icc_report.support.errors import BankError
 
 
-@click.command("import")
+@click.command("import", cls=GroupedCommand)
 @click.argument("file", type=PATH)
 @click.option("-o", "--output", type=PATH, help="The bank to write.  [default: FILE's name with .yaml]")
 @options.force

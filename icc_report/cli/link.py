@@ -6,12 +6,13 @@ import click
 
 import icc_report
 from icc_report.cli import options
+from icc_report.cli.help import GroupedCommand
 from icc_report.cli.options import PATH
 
 METHODS = click.Choice(["stocking-lord", "haebara", "mean-mean", "mean-sigma"], case_sensitive=False)
 
 
-@click.command()
+@click.command(cls=GroupedCommand)
 @click.argument("new", type=PATH)
 @click.option("--to", "old", type=PATH, required=True, metavar="OLD", help="The bank whose scale is to be used.")
 @click.option(

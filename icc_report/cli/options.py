@@ -1,6 +1,8 @@
 """Options and messages that several commands share."""
 
 import logging
+import os
+import sys
 import traceback
 from collections.abc import Callable, Sequence
 from functools import wraps
@@ -15,7 +17,15 @@ from icc_report.support.errors import BankError, DecisionsError, IccReportError
 from icc_report.support.files import YAML_SUFFIXES
 from icc_report.support.questions import QuestionError, shell_words
 
-PATH = click.Path(path_type=Path)
+
+class _HomePath(click.Path):
+    """A path in which ~ is the home folder on Windows too, where the shell leaves it as it is."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(os.path.expanduser(value) if sys.platform == "win32" else value, param, ctx)
+
+
+PATH = _HomePath(path_type=Path)
 MOST_PROBLEMS = 200
 
 Command = Callable[..., Any]

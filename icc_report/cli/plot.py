@@ -6,10 +6,11 @@ import click
 
 import icc_report
 from icc_report.cli import options
+from icc_report.cli.help import GroupedCommand
 from icc_report.cli.options import PATH
 
 
-@click.command()
+@click.command(cls=GroupedCommand)
 @click.argument("bank", type=PATH)
 @click.argument("ids", nargs=-1, metavar="[ID]...")
 @click.option("-o", "--output", type=PATH, required=True, help="The figure to write: .png, .svg or .pdf.")

@@ -7,11 +7,12 @@ import click
 
 import icc_report
 from icc_report.cli import options
+from icc_report.cli.help import GroupedCommand
 from icc_report.cli.options import PATH
 from icc_report.cli.subject import Subject
 
 
-@click.command()
+@click.command(cls=GroupedCommand)
 @click.argument("file", type=PATH)
 @click.option("-o", "--output", "outputs", type=PATH, multiple=True, help="A .csv or .xlsx.  [default: scores.csv]")
 @click.option(
