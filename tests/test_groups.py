@@ -9,7 +9,7 @@ import pytest
 from exports import AGREEMENT, EXPORTS, PRIVATE, STATISTICAL_FILES, Question, as_csv, survey
 from helpers import BUILT_IN, done, run, save
 
-from icc_report import IccReportError, Responses, read_responses
+from icc_report import IccReportError, QuestionError, Responses, read_responses
 from icc_report.toolkit import limits
 
 PEOPLE = 60
@@ -101,7 +101,7 @@ def test_a_column_that_the_importer_sets_aside_is_not_listed_so():
 
 def test_spellings_are_one_group_under_the_commonest():
     data = read(
-        wide(sex=cycled("male ", "Male", "MALE", "Male", "f", "", "NA", "9", "none", "NONE")), group="Sex", missing=9
+        wide(sex=cycled("male ", "Male", "MALE", "Male", "f", "", "NA", "9", "n/a", "-")), group="Sex", missing=9
     )
     assert groups(data) == cycled(*["Male"] * 4, "f", *[None] * 5)
     assert data.groupings[0].column == "sex"
@@ -125,11 +125,77 @@ def test_the_largest_comes_first_and_the_rest_in_a_natural_order(values, names):
     assert read(wide(g=cycled(*values)), group="g").groupings[0].names == names
 
 
-@pytest.mark.parametrize(("option", "names"), [("valid", ("Some", "None")), ("reference", ("None", "Some"))])
-def test_none_is_a_group_if_the_user_says_so(option, names):
-    table = wide(support=cycled("Some", "Some", "None"))
-    assert "only one group" in refusal(table, group="support")
-    assert read(table, group="support", **{option: "NONE"}).groupings[0].names == names
+@pytest.mark.parametrize(("option", "names"), [("valid", ("EU", "NA")), ("reference", ("NA", "EU"))])
+def test_na_is_a_group_if_the_user_says_so(option, names):
+    table = wide(region=cycled("EU", "EU", "NA"))
+    assert "only one group" in refusal(table, group="region")
+    assert read(table, group="region", **{option: "na"}).groupings[0].names == names
+
+
+def test_none_is_a_group_unless_the_user_says_otherwise():
+    support = cycled("None", "None", "Extra time", "Reader")
+    assert groups(read(wide(support=support), group="support")) == support
+    assert groups(read(wide(support=support), group="support", missing="none"))[:3] == [None, None, "Extra time"]
+
+
+def readings(table, **options):
+    with pytest.raises(QuestionError) as caught:
+        read(table, **options)
+    (question,) = caught.value.questions
+    return {each.options: each.result for each in question.readings if each.options}
+
+
+def test_most_people_are_not_left_without_a_group_unasked():
+    table = wide(support=cycled("N/A", "N/A", "Extra time", "Reader"))
+    assert readings(table, group="support") == {
+        ("--valid", "N/A"): "a group of 30 people",
+        ("--missing", "N/A"): "30 people with no group",
+    }
+    assert groups(read(table, group="support", valid="N/A"))[0] == "N/A"
+    assert groups(read(table, group="support", missing="N/A"))[0] is None
+
+
+def test_many_numbers_are_a_question_and_each_reading_gives_what_it_says():
+    table = wide(age=range(18, 78))
+    assert readings(table, group="age") == {
+        ("--group", "age:48"): "groups of 30 and 30 people",
+        ("--group", "age:38,58"): "groups of 20, 20 and 20 people",
+        ("--group", "age:each"): "60 groups",
+    }
+    for bands, sizes in {"48": [30] * 2, "38,58": [20] * 3, "each": [1] * 60}.items():
+        (grouping,) = read(table, group=["age", f"age:{bands}"]).groupings  # as a terminal adds the answer
+        assert np.bincount(grouping.places).tolist() == sizes
+
+
+@pytest.mark.parametrize(
+    ("cells", "bands", "names"),
+    [
+        ([29, 30, 44, 45, "NA", "other"], "45, 30", ["<30", "30\u201344", "30\u201344", "45+", None, "other"]),
+        ([-0.5, 0, 1.4, 1.5], "0,1.5", ["<0", "0\u2013<1.5", "0\u2013<1.5", "1.5+"]),
+    ],
+)
+def test_a_band_starts_at_its_number(cells, bands, names):
+    data = read(wide(age=cycled(*cells)), group=f"age:{bands}", reference=cells[0])
+    assert groups(data) == cycled(*names)
+    assert (data.groupings[0].column, data.groupings[0].names[0], list(data.items)) == ("age", names[0], ITEMS)
+
+
+def test_a_header_may_hold_a_colon():
+    table = wide(**{"wave:1": cycled(1, 2, 3)})
+    assert groups(read(table, group="wave:1")) == cycled("1", "2", "3")
+    assert groups(read(table, group="wave:1:2")) == cycled("<2", "2+", "2+")
+
+
+def test_a_long_table_has_bands():
+    table = long(lambda at, n: "" if n % 2 == 0 else 18 + at)
+    assert readings(table, group="sex")["--group", "sex:48"] == "groups of 30 and 30 people"
+    assert groups(read(table, group="sex:48")) == ["<48"] * 30 + ["48+"] * 30
+
+
+@pytest.mark.parametrize("typed", ["Boys", "Ann Le"])
+def test_a_mistyped_reference_lists_no_small_group(typed):
+    message = refusal(wide(g=["Ann Lee", *cycled("female", "male")[1:]]), group="g", reference=typed)
+    assert "female" in message and "Ann Lee" not in message
 
 
 def test_references_find_their_columns():
@@ -151,6 +217,7 @@ def test_references_find_their_columns():
         ({"group": "Q*"}, "matches 6 columns"),
         ({"group": "gender", "reference": "femal"}, "is in no --group column. Did you mean 'female'?"),
         ({"reference": "male"}, "needs --group"),
+        ({"group": "gender:30"}, "has no numbers"),
         ({"group": "empty"}, "has no groups"),
         ({"group": "Q1", "key": "key.csv"}, "is an item of the bank or the key"),
     ],

@@ -125,7 +125,9 @@ SCORING = {
     ),
     "order": _repeated("--order", "ANSWER", "An answer in words; give each, lowest first."),
     "reverse": _repeated("--reverse", "ID", "An item whose scores run the other way; may be repeated."),
-    "group": _repeated("--group", "COLUMN", "A column of groups to compare, such as gender; may be repeated."),
+    "group": _repeated(
+        "--group", "COLUMN", "A column of groups to compare: gender, or in bands age:30,45; may be repeated."
+    ),
     "reference": _repeated("--reference", "VALUE", "The group to hold the others against.  [default: the largest]"),
 }
 

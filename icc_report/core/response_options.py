@@ -1,6 +1,7 @@
 """Where the responses are, and what their file cannot say of itself."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from fnmatch import fnmatchcase
@@ -15,6 +16,7 @@ from icc_report.support.text import fold
 
 LISTS = ("items", "ignore", "missing", "valid", "order", "reverse", "group", "reference")
 CHOICES = {"cells": ("scores", "options"), "blank": ("wrong", "missing"), "kind": ("test", "survey"), "lowest": (0, 1)}
+BANDS = re.compile(r"(.+):\s*(each|-?\d+(?:\.\d+)?(?:\s*,\s*-?\d+(?:\.\d+)?)*)\s*", re.DOTALL)
 
 
 class Columns(Protocol):
@@ -63,7 +65,7 @@ class Responses:
             self.refuse("--reference names a group, so it needs --group COLUMN.")
 
     def names_groups(self, header: str) -> bool:
-        return any(_is_called(header, name) for name in self.group)
+        return any(_is_called(header, name) or _is_called(header, split_bands(name)[0]) for name in self.group)
 
     def names_people(self, header: str) -> bool:
         return self.person is not None and _is_called(header, self.person)
@@ -87,6 +89,12 @@ class Responses:
     def refuse(self, message: str, line: int | None = None) -> NoReturn:
         place = f"{self.name}:{line}" if line else self.name
         raise IccReportError(f"{place}: {message}")
+
+
+def split_bands(group: str) -> tuple[str, str]:
+    """Return the column and the bands of a --group such as age:30,45 or age:each. The bands may be empty."""
+    found = BANDS.fullmatch(group)
+    return (found[1], found[2]) if found else (group, "")
 
 
 def _is_called(header: str, name: str) -> bool:

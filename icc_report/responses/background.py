@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from icc_report.core.exports import Export, ItemColumn
 from icc_report.core.items import Item
+from icc_report.core.response_options import split_bands
 from icc_report.core.response_source import ResponseSource
 from icc_report.responses.names import match, with_names
 from icc_report.support.cells import Cells
@@ -23,6 +24,7 @@ class Background(NamedTuple):
     lines: NDArray[np.intp]  # of the column's rows
     place: int | None = None  # among the export's columns
     owners: Cells | None = None  # whose each row is, if a person has several
+    bands: str = ""  # what follows the colon in --group age:30,45
 
     @property
     def cells(self) -> Cells:
@@ -59,14 +61,16 @@ def find_background(
     items = match(columns, known) if export.headed else {}
     ids = {fold(item.id) for item in known} if export.headed else set()
     found = {}
-    for name in names:
+    headers = {fold(each.column.header) for each in (*exported, *in_table)}
+    for given in names:
+        name, bands = (given, "") if fold(given) in headers else split_bands(given)
         each = _named(source, option, name, exported, in_table)
         if each.place in items or (each.place is None and fold(each.column.header) in ids):
             source.refuse(
                 f"{option} {quoted(name)} is an item of the bank or the key. Take it out there, or name another."
             )
         source.withdraw(each.column.header)
-        found[id(each)] = each
+        found[id(each)] = each._replace(bands=bands)
     return list(found.values())
 
 

@@ -1,5 +1,6 @@
 """Each person's group, from a column as people really fill it in."""
 
+import math
 import re
 import unicodedata
 from collections import Counter
@@ -14,12 +15,17 @@ from icc_report.core.keys import normalize_answer
 from icc_report.core.response_data import NO_GROUP, Grouping
 from icc_report.core.response_source import ResponseSource
 from icc_report.responses.background import Background
+from icc_report.responses.bands import EACH, band_name, band_readings
 from icc_report.responses.names import tidy
 from icc_report.responses.values import is_blank
 from icc_report.support import limits
 from icc_report.support.cells import ABSENT, Cells, Mask
 from icc_report.support.errors import quoted, suggest
+from icc_report.support.questions import Question, Reading
 from icc_report.support.text import fold, to_number
+
+MOST_NUMBERS = 12  # that are groups unasked, as the years of school are
+FEWEST_TO_LIST = 20  # people. A smaller group may be someone's name, and the report does not name it either
 
 
 class Value(NamedTuple):
@@ -39,7 +45,13 @@ Values = dict[str, Value]  # by a cell's text
 def groupings(source: ResponseSource, columns: Sequence[Background], people: Mask) -> tuple[Grouping, ...]:
     """Of those of the export's people who are kept."""
     columns = [column._replace(rows=column.rows[people]) for column in columns]
-    values = [_values(source, column) for column in columns]
+    values = [_in_bands(source, column, _values(source, column)) for column in columns]
+    found = (_question(source, column, each) for column, each in zip(columns, values, strict=True))
+    if questions := [question for question in found if question]:
+        source.questions.extend(questions)
+        return ()
+    for column, each in zip(columns, values, strict=True):
+        _refuse_too_many(source, column, each)
     references = _references(source, columns, values)
     return tuple(_grouping(source, *each) for each in zip(columns, values, references, strict=True))
 
@@ -69,24 +81,86 @@ def _own_rows(column: Background) -> NDArray[np.intp]:
 
 
 def _values(source: ResponseSource, column: Background) -> Values:
-    """All but blanks and --missing codes. Whether NA or None is a group depends on the reference."""
+    """Return what each cell says, but for empty cells and --missing codes. NA is kept, as it may be a group."""
     missing = set(map(_same, source.options.missing))
-    values, groups = {}, set()
+    values = {}
     for code in np.unique(column.cells.codes[_own_rows(column)]).tolist():
         text = column.cells.texts[code]
         name = tidy(column.column.labels.get(text) or text, limits.NAME_CHARACTERS)
         value = Value(name, _same(name), _same(text))
-        if not name or text == ABSENT or value.is_among(missing):
-            continue
-        values[text] = value
-        if not is_blank(name):
-            groups.add(value.group)
-        if len(groups) > limits.GROUPS:
-            source.refuse(
-                f"The column {quoted(column.column.header)} is past the limit of {limits.GROUPS} groups. "
-                "Merge some, or name another column."
-            )
+        if name and text != ABSENT and not value.is_among(missing):
+            values[text] = value
     return values
+
+
+def _means_no_group(name: str) -> bool:
+    """Return whether a cell is a sign for a missing value. None is an answer, as in None, Extra time and Reader."""
+    return is_blank(name) and fold(name) != "none"
+
+
+def _of_groups(values: Values) -> Values:
+    return {text: value for text, value in values.items() if not _means_no_group(value.name)}
+
+
+def _numbers(values: Values) -> dict[str, float]:
+    """Return the number of each cell that is one. A code that has a label is not."""
+    numbers = {text: to_number(value.name) for text, value in values.items()}
+    return {text: number for text, number in numbers.items() if number is not None and math.isfinite(number)}
+
+
+def _sizes(source: ResponseSource, column: Background, values: Values) -> Counter[str]:
+    """Return the number of people in each group."""
+    sizes: Counter[str] = Counter()
+    for text, count in _a_cell_each(source, column, _of_groups(values)).counts.items():
+        if text in values:
+            sizes[values[text].group] += count
+    return sizes
+
+
+def _question(source: ResponseSource, column: Background, values: Values) -> Question | None:
+    """Return a question if the column has many numbers, or if its commonest value would be taken for no group."""
+    header, numbers = column.column.header, _numbers(values)
+    if not column.bands and len(set(numbers.values())) > MOST_NUMBERS:
+        counts = _a_cell_each(source, column, _of_groups(values)).counts
+        everyones = [number for text, number in numbers.items() for _ in range(counts.get(text, 0))]
+        text = f"The column {quoted(header)} has {len(set(everyones)):,} different numbers. How do they make groups?"
+        return Question(text, tuple(band_readings(header, everyones)))
+    real = set(map(_same, [*source.options.valid, *source.options.reference]))
+    for group, size in _sizes(source, column, values).most_common(1):
+        value = next(value for value in values.values() if value.group == group)
+        if _means_no_group(value.name) and not value.is_among(real):
+            readings = (
+                Reading("It is a group", ("--valid", value.name), f"a group of {size:,} people"),
+                Reading("It means no answer", ("--missing", value.name), f"{size:,} people with no group"),
+            )
+            return Question(f"The commonest value of the column {quoted(header)} is {quoted(value.name)}.", readings)
+    return None
+
+
+def _in_bands(source: ResponseSource, column: Background, values: Values) -> Values:
+    """Return the values with each number in its band, if --group gives bands. A word stays a group of its own."""
+    if column.bands in ("", EACH):
+        return values
+    starts, numbers = sorted(set(map(float, column.bands.split(",")))), _numbers(values)
+    if not numbers:
+        source.refuse(f"The column {quoted(column.column.header)} has no numbers. Give --group no bands for it.")
+    are_whole = all(number.is_integer() for number in [*starts, *numbers.values()])
+    names = {text: band_name(number, starts, are_whole) for text, number in numbers.items()}
+    return values | {text: Value(name, _same(name), values[text].code) for text, name in names.items()}
+
+
+def _refuse_too_many(source: ResponseSource, column: Background, values: Values) -> None:
+    if len({value.group for value in _of_groups(values).values()}) > limits.GROUPS:
+        source.refuse(
+            f"The column {quoted(column.column.header)} is past the limit of {limits.GROUPS} groups. "
+            "Merge some, or name another column."
+        )
+
+
+def _large_groups(source: ResponseSource, column: Background, values: Values) -> list[str]:
+    """Return the names of the groups that a message may list."""
+    sizes = _sizes(source, column, values)
+    return [value.name for value in _of_groups(values).values() if sizes[value.group] >= FEWEST_TO_LIST]
 
 
 def _group_called(name: str, values: Values) -> str | None:
@@ -103,10 +177,9 @@ def _references(source: ResponseSource, columns: Sequence[Background], values: S
         return paired
     for name in names:
         if not any(_group_called(name, each) for each in values):
-            known = [value.name for each in values for value in each.values() if not is_blank(value.name)]
-            source.refuse(
-                f"--reference {quoted(name)} is in no --group column. {suggest(name, known) if known else ''}"
-            )
+            known = [group for each in zip(columns, values, strict=True) for group in _large_groups(source, *each)]
+            advice = suggest(name, known) if known else "Check its spelling."
+            source.refuse(f"--reference {quoted(name)} is in no --group column. {advice}")
     references = []
     for column, each in zip(columns, values, strict=True):
         found = {group for name in names if (group := _group_called(name, each))}
@@ -121,7 +194,7 @@ def _references(source: ResponseSource, columns: Sequence[Background], values: S
 
 def _grouping(source: ResponseSource, column: Background, values: Values, reference: str | None) -> Grouping:
     real = {reference or "", *map(_same, source.options.valid)}
-    values = {text: value for text, value in values.items() if not is_blank(value.name) or value.is_among(real)}
+    values = {text: value for text, value in values.items() if not _means_no_group(value.name) or value.is_among(real)}
     cells = _a_cell_each(source, column, values)
     spellings: dict[str, Counter[str]] = {}
     for text in sorted(cells.counts.keys() & values.keys()):
@@ -130,7 +203,7 @@ def _grouping(source: ResponseSource, column: Background, values: Values, refere
     if len(names) < 2:
         source.refuse(
             f"The column {quoted(column.column.header)} has {'only one group' if names else 'no groups'}, and --group "
-            "needs two or more. Blanks, NA, None and --missing codes are no group, unless --valid names them."
+            "needs two or more. Blanks, NA and --missing codes are no group, unless --valid names them."
         )
     # Labelled codes have the order that their author gave them.
     order = list(dict.fromkeys(values[text].group for text in sorted(values, key=_naturally)))

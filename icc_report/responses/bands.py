@@ -1,0 +1,44 @@
+"""Groups that are bands of a column of numbers, as in --group age:30,45."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from icc_report.support import limits
+from icc_report.support.questions import Reading
+
+EACH = "each"  # in the place of the bands, it makes each value a group
+PARTS = {"Halves": 2, "Thirds": 3}
+
+
+def band_name(number: float, starts: Sequence[float], are_whole: bool) -> str:
+    """Return the name of a number's band. `starts` rise, and each is the lowest value of a band."""
+    index = bisect_right(starts, number)
+    if index == 0:
+        return f"<{_written(starts[0])}"
+    if index == len(starts):
+        return f"{_written(starts[-1])}+"
+    low, high = starts[index - 1], starts[index]
+    if not are_whole:
+        return f"{_written(low)}\N{EN DASH}<{_written(high)}"
+    return _written(low) if low == high - 1 else f"{_written(low)}\N{EN DASH}{_written(high - 1)}"
+
+
+def band_readings(header: str, numbers: Sequence[float]) -> Iterator[Reading]:
+    """Yield the ways to make groups of people's numbers."""
+    for meaning, parts in PARTS.items():
+        quantiles = np.quantile(numbers, np.arange(1, parts) / parts, method="higher")
+        starts = sorted({float(_written(start)) for start in quantiles} - {min(numbers)})
+        if len(starts) == parts - 1:
+            sizes = np.bincount(np.searchsorted(starts, numbers, side="right"))
+            result = f"groups of {', '.join(f'{size:,}' for size in sizes[:-1])} and {sizes[-1]:,} people"
+            yield Reading(meaning, ("--group", f"{header}:{','.join(map(_written, starts))}"), result)
+    yield Reading("Bands of your own. Add a colon and the number at which each starts, as in --group age:30,45,60.")
+    count = len(set(numbers))
+    if count <= limits.GROUPS:
+        yield Reading("Each value is a group", ("--group", f"{header}:{EACH}"), f"{count} groups")
+
+
+def _written(number: float) -> str:
+    return f"{number:.6f}".rstrip("0").removesuffix(".")
