@@ -131,7 +131,11 @@ def _question(source: ResponseSource, column: Background, values: Values) -> Que
         if _means_no_group(value.name) and not value.is_among(real):
             readings = (
                 Reading("It is a group", ("--valid", value.name), f"a group of {size:,} people"),
-                Reading("It means no answer", ("--missing", value.name), f"{size:,} people with no group"),
+                Reading(
+                    "It means not given, here and in any item",
+                    ("--missing", value.name),
+                    f"{size:,} people with no group",
+                ),
             )
             return Question(f"The commonest value of the column {quoted(header)} is {quoted(value.name)}.", readings)
     return None
