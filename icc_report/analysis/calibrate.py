@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from icc_report.analysis.anchoring import Anchors, WorkingScale, about_anchors, anchors_by_scale
-from icc_report.analysis.plans import Plan, plan_for, refuse, sorted_out
+from icc_report.analysis.plans import Plan, plan_for, refuse, refuse_unconnected, sorted_out
 from icc_report.bank.cut_scores import carried_over, with_cuts_placed
 from icc_report.bank.read import make_bank, summary
 from icc_report.core.hooks import Model
@@ -97,6 +97,8 @@ def _estimate(data: ResponseData, plans: Sequence[Plan], anchors: Mapping[str, A
     by_scale: dict[str, list[Plan]] = {name: [] for name in anchors}
     for plan in plans:
         by_scale.setdefault(plan.item.scale, []).append(plan)
+    for name, members in by_scale.items():
+        refuse_unconnected(data, members, anchors.get(name))
     results = [
         _on_the_old_scale(data, members, anchors[name]) if anchors else _on_its_own_scale(data, members, name)
         for name, members in by_scale.items()

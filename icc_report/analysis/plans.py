@@ -11,8 +11,9 @@ from icc_report.analysis.categories import categories_of, with_categories
 from icc_report.core.hooks import Model
 from icc_report.core.items import Item, items_by_scale
 from icc_report.core.response_data import NOT_GIVEN, ResponseData, Scores
+from icc_report.irt.connected import connected_sets
 from icc_report.responses.read import ANY_TOP, named_models, top_of
-from icc_report.support.errors import IccReportError, some
+from icc_report.support.errors import IccReportError, quoted, some
 
 ENOUGH_FOR_SLOPES = 500  # answers, from which an item's slope needs no help from the others
 FOR_TESTS, FOR_SURVEYS = ("2pl", "gpcm"), ("2pl", "grm")
@@ -71,6 +72,35 @@ def plan_for(data: ResponseData, item: Item, named: Sequence[Model], priors: boo
     answers = np.count_nonzero(scores != NOT_GIVEN)
     shrinkage = max(1 - (answers / ENOUGH_FOR_SLOPES) ** 2, 0) if may_shrink else 0
     return Plan(item, scores, model, may_shrink, priors, shrinkage)
+
+
+def refuse_unconnected(data: ResponseData, plans: Sequence[Plan], anchors: Anchors | None) -> None:
+    """Refuse a scale whose items fall into sets that share no person, unless each set has an anchor."""
+    anchor_ids = [item.id for item in anchors.answered] if anchors else []
+    ids = [*(plan.item.id for plan in plans), *anchor_ids]
+    sets = [[ids[at] for at in places] for places in connected_sets(data.items[name].given for name in ids)]
+    without_anchor = [each for each in sets if set(each).isdisjoint(anchor_ids)]
+    if len(sets) < 2 or not without_anchor:
+        return
+    scale = plans[0].item.scale
+    of_the_scale = f" of the scale {quoted(scale)}" if scale else ""
+    if anchors:
+        refuse(
+            data,
+            f"Some items{of_the_scale} share no person with an anchor, so they cannot be put on the old bank's scale: "
+            f"{_listed(without_anchor)}. Leave them out with --items or --ignore, or pass an --anchor bank that has "
+            "items of each set.",
+        )
+    refuse(
+        data,
+        f"The items{of_the_scale} fall into {len(sets):,} sets that share no person, so they cannot be put on one "
+        f"scale: {_listed(sets)}. Give each set its own scale with --codebook FILE, a table with the columns id and "
+        "scale. Or choose one set with --items. Or pass --anchor OLD, a bank that has items of each set.",
+    )
+
+
+def _listed(sets: Sequence[Sequence[str]]) -> str:
+    return some(f"({some(ids, 6)})" for ids in sets)
 
 
 def _model_for(data: ResponseData, name: str, column: Scores, models: Sequence[Model]) -> Model:

@@ -6,6 +6,7 @@ from icc_report import Array, Sample
 from icc_report.builtin.statistics.classical import correlation
 from icc_report.builtin.statistics.dimensions.correlations import implied, observed, paired_places
 from icc_report.builtin.statistics.dimensions.pairs import pairwise
+from icc_report.internal import connected_sets
 from icc_report.toolkit import NOT_GIVEN, Dimensions, ItemId, Mask, expected_score
 
 FEWEST_ITEMS, MOST_ITEMS = 4, 300
@@ -41,6 +42,8 @@ def dimensions(sample: Sample) -> Dimensions | None:
     is_known = np.isfinite(pairs.correlations[kept]) & (pairs.people[kept] >= FEWEST_FOR_A_PAIR)
     if is_known[np.triu_indices(len(rows), 1)].mean() < FEWEST_PAIRS:
         return None
+    if sum(len(each) > 1 for each in connected_sets(is_known)) > 1:
+        return None  # nothing shows whether these sets measure the same thing
     by_the_curves = implied([sample.curves[place] for place in places], sample.weights)
     seen = np.where(is_known, pairs.correlations[kept], by_the_curves)
     simulated = _simulated(sample, places, is_known, by_the_curves)
