@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from icc_report.analysis.categories import categories_of, has_marks_between, in_the_files_units
+from icc_report.analysis.forms import booklets_of, forms_of
 from icc_report.analysis.observe import curves_of
 from icc_report.core.hooks import Model
 from icc_report.core.items import Bank, Item, Population, Scale
@@ -147,4 +148,5 @@ def _far_from_their_curves(bank: Bank, data: ResponseData, scale: str) -> list[s
     items = [item for item in bank.items if item.scale == scale]
     scores = [categories_of(item, data.items[item.id]) for item in items]
     anchors = {item.id for item in data.content.everything if item.parameters}
-    return [items[at].id for at in far_off(scores, curves_of(items, bank)) if items[at].id in anchors]
+    booklets = booklets_of([item.id for item in items], data, forms_of(bank, data))
+    return [items[at].id for at in far_off(scores, curves_of(items, bank), booklets) if items[at].id in anchors]

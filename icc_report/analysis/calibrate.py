@@ -11,13 +11,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from icc_report.analysis.anchoring import Anchors, WorkingScale, about_anchors, anchors_by_scale
+from icc_report.analysis.forms import Form, booklets_of, forms_of
 from icc_report.analysis.plans import Plan, plan_for, refuse, refuse_unconnected, sorted_out
 from icc_report.bank.cut_scores import carried_over, with_cuts_placed
 from icc_report.bank.read import make_bank, summary
 from icc_report.core.hooks import Model
-from icc_report.core.items import Bank, Calibration, Item, Population, Scale
+from icc_report.core.items import Bank, BookletPopulation, Calibration, Item, Population, Scale, booklets_on
 from icc_report.core.registry import Registry
 from icc_report.core.response_data import NOT_GIVEN, ResponseData
+from icc_report.irt.estimation.booklet_populations import BookletPopulations
+from icc_report.irt.estimation.booklets import Booklets, gain_needed
 from icc_report.irt.estimation.estimator import NO_FIXED_ITEMS, Estimator, Fit, FixedItems, UnconvergedError
 from icc_report.irt.estimation.populations import FreeSd, PopulationPart, Standard
 from icc_report.responses.read import AnyResponses, describe, named_models, read_responses
@@ -27,6 +30,10 @@ from icc_report.support.errors import IccReportError, some
 UNPLACED = (
     "The fit did not converge: the anchors do not show these people's mean and SD. They may be too few, too easy or "
     "too hard, or other questions than the old bank's."
+)
+ONE_POPULATION_ASSUMED = (
+    "%s: The groups who took %s may differ in ability, but a fit with a mean and SD for each did not converge. One "
+    "population is assumed, which can make the slopes too flat."
 )
 
 log = logging.getLogger(__name__)
@@ -61,6 +68,7 @@ class Estimated(NamedTuple):
     scale: Scale
     items: list[Item]
     fit: Fit
+    booklets: list[BookletPopulation]
 
 
 class NoFitError(IccReportError):
@@ -99,38 +107,54 @@ def _estimate(data: ResponseData, plans: Sequence[Plan], anchors: Mapping[str, A
         by_scale.setdefault(plan.item.scale, []).append(plan)
     for name, members in by_scale.items():
         refuse_unconnected(data, members, anchors.get(name))
+    forms = forms_of(content, data)
     results = [
-        _on_the_old_scale(data, members, anchors[name]) if anchors else _on_its_own_scale(data, members, name)
+        _on_the_old_scale(data, members, anchors[name], forms) if anchors else _on_its_own_scale(data, members, forms)
         for name, members in by_scale.items()
     ]
     return replace(
         content.with_items(item for each in results for item in each.items),
         scales={**content.scales, **{each.scale.name: each.scale for each in results}},
-        calibration=_record(plans, anchors, [each.fit for each in results]),
+        calibration=_record(plans, anchors, results),
     )
 
 
-def _on_its_own_scale(data: ResponseData, plans: Sequence[Plan], name: str) -> Estimated:
-    fit = _fit(data, plans, Standard() if any(plan.model.has_slope for plan in plans) else FreeSd())
+def _on_its_own_scale(data: ResponseData, plans: Sequence[Plan], forms: Mapping[str, Form]) -> Estimated:
+    booklets = booklets_of([plan.item.id for plan in plans], data, forms)
+    fit = _best_fit(data, plans, booklets, Standard() if any(plan.model.has_slope for plan in plans) else FreeSd())
     population = Population(0.0, _rounded(fit.population.sd))
-    given = data.content.scales[name]
+    given = data.content.scales[plans[0].item.scale]
     cut_scores = {cut: given.cut_scores[cut] for cut in given.stated_cuts}
     scale = replace(given, D=1.0, population=population, cut_scores=cut_scores)
-    return Estimated(scale, _with_parameters(data, plans, fit), fit)
+    return Estimated(scale, _with_parameters(data, plans, fit), fit, _booklet_records(scale, booklets, fit.booklets))
 
 
-def _on_the_old_scale(data: ResponseData, plans: Sequence[Plan], anchors: Anchors) -> Estimated:
+def _on_the_old_scale(
+    data: ResponseData, plans: Sequence[Plan], anchors: Anchors, forms: Mapping[str, Form]
+) -> Estimated:
     if len(anchors.answered) == 1 and len(plans) < 2:
         only = anchors.answered[0].id
         refuse(data, f"{only} is its scale's only anchor, so it needs at least two other items whose scores vary.")
     working = WorkingScale.of(anchors, [plan.model for plan in plans])
-    fit = _fit(data, plans, working.population, working.fixed_items)
+    booklets = booklets_of([*(plan.item.id for plan in plans), *(item.id for item in anchors.items)], data, forms)
+    fit = _best_fit(data, plans, booklets, working.population, working.fixed_items)
     found = working.moved_population(fit.population)
     population = Population(_rounded(found.mean), _rounded(found.sd))
     kind = data.content.scales[anchors.scale.name].kind
     scale = replace(anchors.scale, kind=kind, population=population)
     new = working.moved_items(_with_parameters(data, plans, fit)) if plans else []
-    return Estimated(scale, [*anchors.items, *new], fit)
+    of_booklets = [working.moved_population(each) for each in fit.booklets]
+    return Estimated(scale, [*anchors.items, *new], fit, _booklet_records(scale, booklets, of_booklets))
+
+
+def _booklet_records(scale: Scale, booklets: Booklets, populations: Sequence[Population]) -> list[BookletPopulation]:
+    """Return what the bank keeps of each booklet. With one population for all, there are no `populations`."""
+    records: list[BookletPopulation] = []
+    for name, size, population in zip(booklets.names, booklets.sizes, populations, strict=False):
+        records.append({"name": name, "n": int(size), "mean": _rounded(population.mean), "sd": _rounded(population.sd)})
+        if scale.name:
+            records[-1]["scale"] = scale.name
+    return records
 
 
 def _with_parameters(data: ResponseData, plans: Sequence[Plan], fit: Fit) -> list[Item]:
@@ -145,7 +169,8 @@ def _with_parameters(data: ResponseData, plans: Sequence[Plan], fit: Fit) -> lis
     ]
 
 
-def _record(plans: Sequence[Plan], anchors: Mapping[str, Anchors], fits: Sequence[Fit]) -> Calibration:
+def _record(plans: Sequence[Plan], anchors: Mapping[str, Anchors], results: Sequence[Estimated]) -> Calibration:
+    fits = [each.fit for each in results]
     of_anchors = [scores for each in anchors.values() for scores in each.scores]
     columns = [*(plan.scores for plan in plans), *of_anchors]
     people = int(np.any([scores != NOT_GIVEN for scores in columns], axis=0).sum())
@@ -168,6 +193,8 @@ def _record(plans: Sequence[Plan], anchors: Mapping[str, Anchors], fits: Sequenc
         record["shrunk"] = True
     if of_anchors:
         record["anchors"] = len(of_anchors)
+    if booklets := [booklet for each in results for booklet in each.booklets]:
+        record["booklets"] = booklets
     return record
 
 
@@ -184,6 +211,9 @@ def _about(bank: Bank, data: ResponseData) -> list[str]:
     said += summary(bank)
     if bank.calibration.get("shrunk"):
         said.append("Slopes are drawn towards their common value: the fewer the answers, the further.")
+    for name, scale in bank.scales.items():
+        if booklets := booklets_on(name, bank.calibration):
+            said.append(_about_booklets(scale, booklets))
     if grouped := [item.id for item in bank.items if item.mark_means]:
         said.append(f"Marks are grouped into a few categories, for the model alone, in: {some(grouped, 20)}.")
     if bank.unestimated:
@@ -198,9 +228,33 @@ def _about(bank: Bank, data: ResponseData) -> list[str]:
     return said
 
 
-def _fit(
-    data: ResponseData, plans: Sequence[Plan], population: PopulationPart, fixed: FixedItems = NO_FIXED_ITEMS
+def _about_booklets(scale: Scale, booklets: Sequence[BookletPopulation]) -> str:
+    opening, show = f"{scale.name}: " if scale.name else "", scale.population.show
+    listed = ", ".join(f"{each['name']} (mean {show(each['mean'])}, SD {show(each['sd'])})" for each in booklets)
+    return f"{opening}The booklets' groups differ in ability, so each has its own mean and SD: {listed}."
+
+
+def _best_fit(
+    data: ResponseData,
+    plans: Sequence[Plan],
+    booklets: Booklets,
+    population: PopulationPart,
+    fixed: FixedItems = NO_FIXED_ITEMS,
 ) -> Fit:
+    """Fit one population for everyone, or one for each booklet if that is better by enough."""
+    together = _fit(data, plans, population, fixed)
+    needed = gain_needed(booklets, [*(plan.scores for plan in plans), *fixed.columns])
+    if needed is None:
+        return together
+    try:
+        apart = _fit(data, plans, BookletPopulations(population, booklets), fixed)
+    except NoFitError:
+        log.warning(ONE_POPULATION_ASSUMED, data.name, some(booklets.names))
+        return together
+    return apart if apart.log_likelihood - together.log_likelihood > needed else together
+
+
+def _fit(data: ResponseData, plans: Sequence[Plan], population: PopulationPart, fixed: FixedItems) -> Fit:
     registry = data.content.registry
     columns, models = [plan.scores for plan in plans], [plan.model for plan in plans]
     shrinkage = np.array([plan.shrinkage for plan in plans], float)

@@ -1,6 +1,6 @@
 """The sets of items that people really take: a bank's forms, and the booklets in its responses."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,15 +8,23 @@ import numpy as np
 
 from icc_report.core.items import Bank
 from icc_report.core.response_data import ResponseData
+from icc_report.irt.estimation.booklets import Booklets
+from icc_report.support.cells import Mask
 
 MOST_BOOKLETS = 40
+NO_BOOKLET = -1
 FEWEST_PEOPLE, SMALLEST_SHARE = 10, 0.005  # who took a booklet whole
 MOSTLY = 0.8  # of the people must fit some booklet, and have answered so much of it
 
 
 class Form(NamedTuple):
     ids: frozenset[str]
-    people: int | None = None  # who took it, if there are responses
+    takers: Mask | None = None  # if it is a booklet of the responses
+
+    @property
+    def people(self) -> int | None:
+        """Return how many people took it, if it is a booklet of the responses."""
+        return None if self.takers is None else int(self.takers.sum())
 
 
 def forms_of(bank: Bank, data: ResponseData | None) -> dict[str, Form]:
@@ -28,6 +36,18 @@ def forms_of(bank: Bank, data: ResponseData | None) -> dict[str, Form]:
         if booklet.ids in names or name not in forms:
             forms[name] = booklet
     return forms
+
+
+def booklets_of(ids: Sequence[str], data: ResponseData, forms: Mapping[str, Form]) -> Booklets:
+    """Return the booklets in which enough people answered any of these items, and who took each."""
+    answered = np.any([data.items[each].given for each in ids], axis=0)
+    takers = {name: form.takers & answered for name, form in forms.items() if form.takers is not None}
+    names = [name for name in takers if np.count_nonzero(takers[name]) >= FEWEST_PEOPLE]
+    places = np.full(len(answered), len(names), np.int8)
+    for place, name in enumerate(names):
+        places[takers[name]] = place
+    items = np.array([[each in forms[name].ids for each in ids] for name in names], bool)
+    return Booklets(names, items, places, int(answered.sum()))
 
 
 def of_one_form(data: ResponseData, form: Form) -> ResponseData:
@@ -49,25 +69,24 @@ def _booklets(data: ResponseData) -> list[Form]:
     if given.all(axis=0).mean() > MOSTLY:
         return []
     packed = np.ascontiguousarray(np.packbits(given, axis=0).T)
-    _, first, counts = np.unique(packed.view(f"V{packed.shape[1]}")[:, 0], return_index=True, return_counts=True)
+    as_bytes = packed.view(f"V{packed.shape[1]}")[:, 0]
+    _, first, pattern_of, counts = np.unique(as_bytes, return_index=True, return_inverse=True, return_counts=True)
     patterns, sizes = packed[first], given[:, first].sum(axis=0)
-    people = np.zeros(len(patterns), int)  # of each pattern that is a booklet
-    is_placed = np.zeros(len(patterns), bool)
+    booklet = np.full(len(patterns), NO_BOOKLET)  # for each pattern, the one that is its booklet
     for at in np.argsort(-counts, kind="stable"):
         if counts[at] < max(FEWEST_PEOPLE, SMALLEST_SHARE * len(packed)):
             break
-        if not is_placed[at]:
-            fits = ~is_placed & ~(patterns & ~patterns[at]).any(axis=1) & (sizes >= MOSTLY * sizes[at])
-            people[at] = counts[fits].sum()
-            is_placed |= fits
-    found = np.flatnonzero(people)
-    if not 2 <= len(found) <= MOST_BOOKLETS or people.sum() < MOSTLY * len(packed):
+        if booklet[at] == NO_BOOKLET:
+            fits = ~(patterns & ~patterns[at]).any(axis=1) & (sizes >= MOSTLY * sizes[at])
+            booklet[fits & (booklet == NO_BOOKLET)] = at
+    is_placed = booklet != NO_BOOKLET
+    found = np.unique(booklet[is_placed])
+    if not 2 <= len(found) <= MOST_BOOKLETS or counts[is_placed].sum() < MOSTLY * len(packed):
         return []
     for at in found:  # a stray answer outside a booklet leaves its taker with it
         shared = np.bitwise_count(patterns & patterns[at]).sum(axis=1)
-        fits = ~is_placed & (shared >= MOSTLY * np.maximum(sizes, sizes[at]))
-        people[at] += counts[fits].sum()
-        is_placed |= fits
+        fits = shared >= MOSTLY * np.maximum(sizes, sizes[at])
+        booklet[fits & (booklet == NO_BOOKLET)] = at
     ids = np.array(list(data.items), object)
     in_order = sorted(found, key=lambda at: np.flatnonzero(given[:, first[at]]).tolist())
-    return [Form(frozenset(ids[given[:, first[at]]]), int(people[at])) for at in in_order]
+    return [Form(frozenset(ids[given[:, first[at]]]), (booklet == at)[pattern_of]) for at in in_order]

@@ -1,20 +1,22 @@
 """Holding a bank's items against responses. The whole bank counts, so that selecting items changes no finding."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from icc_report.analysis.categories import categories_of, has_marks_between, in_the_files_units
+from icc_report.analysis.forms import Form, booklets_of, forms_of
 from icc_report.analysis.statistics import item_evidence, scale_evidence
 from icc_report.core.evidence import ItemEvidence, ScaleEvidence
-from icc_report.core.grid import Array, normal_weights
+from icc_report.core.grid import Array
 from icc_report.core.items import Bank, Item, items_by_scale
 from icc_report.core.response_data import DataRecord, Note, ResponseData
 from icc_report.core.sample import Sample
 from icc_report.irt.estimation.people import locate_people
 from icc_report.irt.item_batches import probabilities
+from icc_report.support.frozen import EMPTY
 from icc_report.support.language import N_
 
 
@@ -50,8 +52,9 @@ def observe_bank(bank: Bank, data: ResponseData) -> Observed:
     people = int(np.any([data.items[item.id].given for item in answered if not item.unestimated], axis=0).sum())
     is_their_fit = bank.calibration.get("n") == people and not bank.calibration.get("anchors")
     observed = Observed({}, {}, _record(answered, data))
+    forms = forms_of(bank, data)
     for name, members in items_by_scale(answered).items():
-        sample = sample_of(members, bank, data, calibrated=is_their_fit)
+        sample = sample_of(members, bank, data, is_their_fit, forms)
         observed.scales[name] = scale_evidence(sample, bank.registry)
         observed.items.update(item_evidence(sample, bank.registry))
     return observed
@@ -68,14 +71,17 @@ def _record(items: Sequence[Item], data: ResponseData) -> DataRecord:
     return data.record._replace(notes=(*data.record.notes, *notes))
 
 
-def sample_of(items: Sequence[Item], bank: Bank, data: ResponseData, calibrated: bool) -> Sample:
+def sample_of(
+    items: Sequence[Item], bank: Bank, data: ResponseData, calibrated: bool, forms: Mapping[str, Form] = EMPTY
+) -> Sample:
     scale = bank.scales[items[0].scale]
     population = scale.population
     took = np.any([data.items[item.id].given for item in items], axis=0)
     responses = [data.items[item.id].among(took) for item in items]
     scores = [categories_of(item, each) for item, each in zip(items, responses, strict=True)]
     curves_at = curves_of(items, bank)
-    people = locate_people(scores, curves_at)
+    booklets = booklets_of([item.id for item in items], data, forms)
+    people = locate_people(scores, curves_at, booklets._replace(places=booklets.places[took]))
     return Sample(
         scale=scale,
         items=items,
@@ -86,7 +92,7 @@ def sample_of(items: Sequence[Item], bank: Bank, data: ResponseData, calibrated:
         mean=population.mean + population.sd * people.mean,
         sd=population.sd * people.sd,
         nodes=population.mean + population.sd * people.nodes,
-        weights=normal_weights((people.nodes - people.mean) / people.sd),
+        weights=people.weights,
         curves=people.curves,
         posterior=people.posterior,
         trusted=people.trusted,
@@ -94,6 +100,7 @@ def sample_of(items: Sequence[Item], bank: Bank, data: ResponseData, calibrated:
         curves_at=curves_at,
         groupings=[grouping.among(took) for grouping in data.groupings],
         cutoffs=bank.cutoffs,
+        subgroups=people.subgroups,
     )
 
 

@@ -129,6 +129,26 @@ SCALE = Record(
     spellings={"cut scores": "cut_scores", "cut-scores": "cut_scores"},
 )
 
+
+@dataclass(frozen=True)
+class BookletList:
+    """The booklets that had their own mean and SD in a calibration."""
+
+    each = Record({"scale": TextField(), "name": TextField(), "n": COUNT, "mean": NumberField(), "sd": POSITIVE})
+    required = ("name", "n", "mean", "sd")
+
+    def read(self, node: Node, name: str, complain: Complain) -> list[dict[str, Any]] | None:
+        if isinstance(node.value, list):
+            booklets = [self.each.read(entry, name, complain) for entry in node.value]
+            if all(key in booklet for booklet in booklets for key in self.required):
+                return booklets
+        complain(node, f"{name} must be a list such as [{{name: easy, n: 600, mean: -0.7, sd: 0.7}}].")
+        return None
+
+    def json(self) -> Json:
+        return {"type": "array", "items": self.each.json() | {"required": list(self.required)}}
+
+
 CALIBRATION = Record(
     {
         "log_likelihood": NumberField(largest=math.inf),
@@ -141,6 +161,7 @@ CALIBRATION = Record(
         "data": TextField(),
         "priors": BOOLEAN,
         "shrunk": BOOLEAN,
+        "booklets": BookletList(),
     }
 )
 RESPONSES = Record(

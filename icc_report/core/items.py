@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypedDict, TypeVar
 
 from icc_report.core.item_fields import declared_fields, item_field
 from icc_report.core.keys import key_answers
@@ -38,6 +38,10 @@ class Population:
     def magnitude(self) -> int:
         """The power of ten of the scale's unit: 0 for logits, 2 for a scale with an SD of 100."""
         return round(math.log10(self.sd))
+
+    def theta(self, z: Position) -> Position:
+        """Return the θ that lies `z` SDs from the mean."""
+        return self.mean + self.sd * z
 
     def show(self, theta: float | None) -> str:
         """A position or distance on the scale, to about a hundredth of an SD."""
@@ -226,6 +230,16 @@ ITEM_FIELDS = declared_fields(Item)
 PARAMETER_SPELLINGS = {"discrimination": "a", "difficulty": "b", "guessing": "c"}
 
 
+class BookletPopulation(TypedDict):
+    """The people who took one booklet, where a calibration gave each booklet its own mean and SD of θ."""
+
+    scale: NotRequired[str]
+    name: str
+    n: int
+    mean: float
+    sd: float
+
+
 class Calibration(TypedDict, total=False):
     """How a bank's parameters were estimated. A bank that was written by hand may have any of these keys, or none."""
 
@@ -239,6 +253,12 @@ class Calibration(TypedDict, total=False):
     data: str  # a checksum of the responses
     priors: bool
     shrunk: bool
+    booklets: list[BookletPopulation]
+
+
+def booklets_on(scale: str, calibration: Calibration) -> list[BookletPopulation]:
+    """Return the booklets that had their own mean and SD on a scale."""
+    return [booklet for booklet in calibration.get("booklets", ()) if booklet.get("scale", "") == scale]
 
 
 class ReadingRules(TypedDict, total=False):

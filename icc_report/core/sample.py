@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,13 @@ MOST_GROUPS = 8
 PEOPLE_FOR_GROUPS = 6.25  # g groups need this many times g² people
 
 Shared = TypeVar("Shared")
+
+
+class Subgroup(NamedTuple):
+    """People with a distribution of θ of their own: those of one booklet, or those of none."""
+
+    people: Mask
+    weights: Array  # their share at each of the sample's nodes
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +50,7 @@ class Sample:
     curves_at: Callable[..., list[Array]]  # (z, places=all): the same at any SDs from the population's mean
     groupings: Sequence[Grouping]
     cutoffs: Mapping[str, Cutoffs]
+    subgroups: Sequence[Subgroup] = ()  # if the booklets differ in ability
     _shared: dict[object, Any] = field(default_factory=dict, repr=False)
 
     @cached_property

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 
 from icc_report.core.blocks import Block, Cell, Paragraph, Table
+from icc_report.core.items import booklets_on
 from icc_report.core.response_data import DataRecord, Note
 from icc_report.core.results import Analysis
 from icc_report.documents.cards import item_link, model_name
+from icc_report.documents.scale_words import scale_title
 from icc_report.documents.spans import with_commas
-from icc_report.support.language import _, decimal, listing, ngettext, sentences
+from icc_report.support.language import N_, _, decimal, listing, ngettext, sentences
 
 MOST_NAMES, LONGEST_NAME = 30, 60
 ONE_SLOPE = {"rasch", "pcm"}
@@ -56,15 +58,19 @@ def _estimation(analysis: Analysis) -> str:
     if not {"n", "log_likelihood"} <= calibration.keys():
         return _("The parameters come from the bank, and were not estimated from these responses.")
     models = dict.fromkeys(result.item.model for result in analysis.items)
-    said = [
-        _(
+    booklets = _booklets(analysis)
+    if booklets:
+        method = N_(
             "The parameters ({models}) were estimated from {people} people by marginal maximum likelihood, with a "
-            "normal population. The log likelihood is {value}.",
-            models=listing([model_name(name) for name in models]),
-            people=f"{calibration['n']:,}",
-            value=decimal(calibration["log_likelihood"]),
+            "normal population for each booklet. The log likelihood is {value}."
         )
-    ]
+    else:
+        method = N_(
+            "The parameters ({models}) were estimated from {people} people by marginal maximum likelihood, with a "
+            "normal population. The log likelihood is {value}."
+        )
+    names = listing([model_name(name) for name in models])
+    said = [_(method, models=names, people=f"{calibration['n']:,}", value=decimal(calibration["log_likelihood"]))]
     if anchors := calibration.get("anchors"):
         said.append(
             ngettext(
@@ -83,4 +89,32 @@ def _estimation(analysis: Analysis) -> str:
         said.append(_("Weak priors steady the estimates."))
     if models.keys() <= ONE_SLOPE:
         said.append(_("All items share one slope, so the item-rest correlation is what shows how well each works."))
-    return sentences(said)
+    return sentences([*said, *booklets])
+
+
+def _booklets(analysis: Analysis) -> list[str]:
+    """Return sentences that give the booklets' means and SDs, if the calibration gave each its own."""
+    said = []
+    for scale in analysis.scales:
+        show = scale.scale.population.show
+        booklets = [
+            _(
+                "{name} ({people} people, mean {mean}, SD {sd})",
+                name=each["name"],
+                people=f"{each['n']:,}",
+                mean=show(each["mean"]),
+                sd=show(each["sd"]),
+            )
+            for each in booklets_on(scale.scale.name, analysis.calibration)
+        ]
+        if booklets and len(analysis.scales) > 1:
+            said.append(_("On {scale}: {booklets}.", scale=scale_title(scale), booklets=listing(booklets)))
+        elif booklets:
+            said.append(_("They are {booklets}.", booklets=listing(booklets)))
+    if not said:
+        return []
+    return [
+        _("The booklets were given to groups that differ, so each group had its own mean and SD of θ."),
+        *said,
+        _("The population in this report is all groups together, and nobody’s score depends on their group."),
+    ]

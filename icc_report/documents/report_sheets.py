@@ -1,5 +1,6 @@
 """The report as tables: one with a row an item, one with a row a scale, and those of plugins' chapters."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -270,7 +271,9 @@ def _settings(analysis: Analysis) -> Cells:
 
 
 def _setting(value: Any) -> str | float:
-    """Return a value of the bank as one cell. A list has a line for each entry."""
+    """Return a value of the bank as one cell. A list has a line for each entry, and a mapping is JSON."""
     if isinstance(value, bool):
         return str(value).lower()
-    return value if isinstance(value, str | int | float) else "\n".join(value)
+    if isinstance(value, Mapping):
+        return json.dumps(dict(value), ensure_ascii=False)
+    return value if isinstance(value, str | int | float) else "\n".join(str(_setting(each)) for each in value)

@@ -12,7 +12,7 @@ from icc_report.analysis.linking.standards import Standard, standards
 from icc_report.analysis.measure import measure
 from icc_report.bank.cut_scores import carried_over, totals_of, with_cuts_placed
 from icc_report.core.grid import Array
-from icc_report.core.items import Bank, Item, Population, Reported, Scale
+from icc_report.core.items import Bank, BookletPopulation, Calibration, Item, Population, Reported, Scale, booklets_on
 from icc_report.irt.rescale import moved_value, refuse_without_locations, rescaled
 from icc_report.irt.totals import Totals
 from icc_report.support.errors import IccReportError, quoted, some, suggest
@@ -81,9 +81,22 @@ def link(new: Bank, old: Bank, method: str = "stocking-lord", exclude: Sequence[
             moved += items
     scales = {**new.scales, **{each.scale.name: each.scale for each in links}}
     bank = replace(new.with_items(moved), scales=scales, notes=_notes(links, method))
+    bank = replace(bank, calibration=_with_moved_booklets(new.calibration, links))
     bank = _with_cut_scores(bank, links)
     links = [replace(each, standards=standards(old, each.old_scale, bank, each.scale.name)) for each in links]
     return Linking(bank, old, new, method, tuple(links))
+
+
+def _with_moved_booklets(calibration: Calibration, links: Sequence[ScaleLink]) -> Calibration:
+    """Return the calibration's record with its booklets' means and SDs on the old scale."""
+    if "booklets" not in calibration:
+        return calibration
+    moved: list[BookletPopulation] = []
+    for link_of_scale in links:
+        A, B = link_of_scale.constants
+        for each in booklets_on(link_of_scale.new_scale.name, calibration):
+            moved.append({**each, "mean": moved_value(each["mean"], A, B), "sd": moved_value(each["sd"], A, 0)})
+    return {**calibration, "booklets": moved}
 
 
 def _with_cut_scores(bank: Bank, links: Sequence[ScaleLink]) -> Bank:

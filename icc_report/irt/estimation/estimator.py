@@ -41,6 +41,7 @@ class Fit(NamedTuple):
     log_likelihood: float
     population: Population
     free_values: int
+    booklets: list[Population]  # if each has its own
 
 
 class FixedItems(NamedTuple):
@@ -99,7 +100,8 @@ class Estimator:
             categories += [count] * len(items)
 
         categories += [len(curves) for curves in fixed.curves_at(np.zeros(1))]
-        self.patterns = Patterns([*(columns[item] for item in self.order), *fixed.columns], categories, only_sums=True)
+        in_order = [*(columns[item] for item in self.order), *fixed.columns, *population.columns]
+        self.patterns = Patterns(in_order, [*categories, *population.categories], only_sums=True)
         self.population, self.fixed = population, fixed
         self.of_population = slice(len(self.item_of_value), None)  # its place in the estimate
         self.cycles = itertools.count()
@@ -121,8 +123,7 @@ class Estimator:
         return self.population.at(estimate[self.of_population])
 
     def nodes(self, estimate: Array) -> Array:
-        population = self.population_at(estimate)
-        return population.mean + population.sd * self.patterns.z
+        return self.population_at(estimate).theta(self.patterns.z)
 
     def log_p(self, estimate: Array) -> Array:
         """A row for each category of each item, and a column for each node."""
@@ -132,7 +133,7 @@ class Estimator:
             by_item = item_set.log_p(values, theta).transpose(1, 0, 2)
             tables.append(by_item.reshape(-1, len(theta)))
         tables += [np.log(curves.clip(NEARLY_ZERO)) for curves in self.fixed.curves_at(theta)]
-        return np.vstack(tables)
+        return np.vstack([*tables, self.population.log_ratios(estimate[self.of_population], self.patterns.z)])
 
     def counts(self, expected: Expected) -> list[Array]:
         """Each item set's expected counts: (categories, items, nodes)."""
@@ -145,7 +146,8 @@ class Estimator:
     def start(self) -> Array:
         """Starting values, from each score's share and the way that each item points."""
         every = max(len(self.patterns.weights) // STARTING_SAMPLE, 1)
-        scores, weights = self.patterns.scores[:, ::every], self.patterns.weights[::every]
+        items = len(self.order) + len(self.fixed.columns)
+        scores, weights = self.patterns.scores[:items, ::every], self.patterns.weights[::every]
         signs = self.fixed.oriented(directions(standardized_scores(scores, weights), weights))
         free = []
         for item_set, first in zip(self.item_sets, self.first_items, strict=True):
@@ -177,7 +179,9 @@ class Estimator:
         for item_set, values, counts, pull in zip(self.item_sets, free, self.counts(expected), pulls, strict=True):
             improved.append(item_set.improve(values, theta, counts, item_set.prior.times(pull)))
             log_prior += item_set.prior.log_density(values).sum()
-        return self.join(improved, self.population.improve(theta, expected.people)), expected.log_likelihood + log_prior
+        own = estimate[self.of_population]
+        log_posterior = expected.log_likelihood + log_prior + self.population.log_prior(own)
+        return self.join(improved, self.population.improve(own, self.patterns.z, expected)), log_posterior
 
     def maximize(self) -> Array:
         estimate, moving = fixed_point(self.update, self.start(), CYCLES)
@@ -205,8 +209,8 @@ class Estimator:
             for derivatives in item_set.score_functions(values, theta):
                 score_functions += [(first + item, derivatives[:, item]) for item in range(item_set.size)]
         own, z = self.of_population, self.patterns.z
-        score_functions += [(None, each[None]) for each in self.population.score_functions(estimate[own], z)]
-        complete[own, own] = self.population.complete_information(estimate[own], z, expected.people)
+        score_functions += self.population.score_functions(estimate[own], z)
+        complete[own, own] = self.population.complete_information(estimate[own], z, expected)
         for places, strengths in self.pools:
             precisions = common_slope.pull(estimate[places], strengths).precisions
             complete[np.ix_(places, places)] += common_slope.information(precisions)
@@ -242,7 +246,8 @@ class Estimator:
 
         as_given = np.argsort(self.order)
         parameters, errors = [parameters[at] for at in as_given], [errors[at] for at in as_given]
-        return Fit(parameters, errors, expected.log_likelihood, self.population_at(estimate), len(estimate))
+        booklets = self.population.of_booklets(estimate[self.of_population])
+        return Fit(parameters, errors, expected.log_likelihood, self.population_at(estimate), len(estimate), booklets)
 
 
 def _quick_inverse(information: Array) -> Array | None:

@@ -1,7 +1,9 @@
 """The sheet "scales" of our own workbook, which holds the bank's settings."""
 
+import json
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from icc_report import Source
 from icc_report.builtin.importers.collector import Fields
@@ -29,9 +31,17 @@ def bank_settings(rows: Sequence[Row], source: Source) -> Fields:
                 inner = settings
                 for parent in parents:
                     inner = inner.setdefault(parent, {})
-                inner[last] = cell.splitlines() if header in LISTS else cell
+                inner[last] = _nested_value(header, cell)
         settings["scales"][cells.get("scale", "")] = _of_the_scale(cells)
     return settings
+
+
+def _nested_value(header: str, cell: str) -> object:
+    """Return what a cell stands for. Text that should be JSON and is not stays text, for the schema to report."""
+    if header == "calibration.booklets":
+        with suppress(ValueError, RecursionError):
+            return [json.loads(line) for line in cell.splitlines()]
+    return cell.splitlines() if header in LISTS else cell
 
 
 def _of_the_scale(cells: Mapping[str, str]) -> Fields:

@@ -4,7 +4,7 @@ import numpy as np
 
 from icc_report import Array, Sample
 from icc_report.builtin.statistics.classical import correlation
-from icc_report.builtin.statistics.dimensions.correlations import implied, observed, paired_places
+from icc_report.builtin.statistics.dimensions.correlations import implied, implied_in_subgroups, observed, paired_places
 from icc_report.builtin.statistics.dimensions.pairs import pairwise
 from icc_report.internal import connected_sets
 from icc_report.toolkit import NOT_GIVEN, Dimensions, ItemId, Mask, expected_score
@@ -47,6 +47,11 @@ def dimensions(sample: Sample) -> Dimensions | None:
     by_the_curves = implied([sample.curves[place] for place in places], sample.weights)
     seen = np.where(is_known, pairs.correlations[kept], by_the_curves)
     simulated = _simulated(sample, places, is_known, by_the_curves)
+    if sample.subgroups:
+        # Correlations within different groups make a second pattern of their own, which would hide a real one.
+        to_all_people = is_known * np.nan_to_num(by_the_curves - implied_in_subgroups(sample, places))
+        np.fill_diagonal(to_all_people, 0)
+        seen, simulated = seen + to_all_people, simulated + to_all_people
 
     own, others = _descending(seen), _descending(simulated)
     # What the first leaves is shared out alike, so that slopes which are all too steep make no second dimension.

@@ -35,7 +35,7 @@ def pairwise(columns: Columns, expected: Expected = lambda rows, people: 0.0) ->
     for start in range(0, len(columns[0]), size):
         for total, part in zip(totals, sums_of(columns, slice(start, start + size), expected), strict=True):
             total += part
-    return _from_sums(*totals)
+    return from_sums(*totals)
 
 
 def _dense_sums(columns: Columns, people: slice, expected: Expected) -> Iterator[Any]:
@@ -64,7 +64,7 @@ def _sums(ones: Any, values: Any, squares: Any) -> Iterator[Any]:
     return (left @ right.T for left, right in ((ones, ones), (values, ones), (squares, ones), (values, values)))
 
 
-def _from_sums(people: Array, sums: Array, squares: Array, products: Array) -> Pairs:
+def from_sums(people: Array, sums: Array, squares: Array, products: Array) -> Pairs:
     """In place, as each array has a cell for every pair."""
     with np.errstate(all="ignore"):
         squares -= sums**2 / people
