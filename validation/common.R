@@ -99,8 +99,8 @@ step_errors <- function(fit, id) {
 }
 
 # Each item's estimates and standard errors, by the names that a bank gives them.
-estimates <- function(fit, models) {
-  tables <- head(coef(fit, IRTpars = TRUE, printSE = TRUE), -1)
+estimates <- function(fit, models, coefficients = coef(fit, IRTpars = TRUE, printSE = TRUE)) {
+  tables <- head(coefficients, -1)
   unname(Map(function(id, table, model) {
     named <- function(row) {
       position <- switch(model, grm = "thresholds", pcm = , gpcm = "steps", "b")

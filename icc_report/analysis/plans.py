@@ -95,7 +95,7 @@ def refuse_unconnected(data: ResponseData, plans: Sequence[Plan], anchors: Ancho
         data,
         f"The items{of_the_scale} fall into {len(sets):,} sets that share no person, so they cannot be put on one "
         f"scale: {_listed(sets)}. Give each set its own scale with --codebook FILE, a table with the columns id and "
-        "scale. Or choose one set with --items. Or pass --anchor OLD, a bank that has items of each set.",
+        "scale. Or choose one set with --items. Or run calibrate with --anchor OLD, a bank that has items of each set.",
     )
 
 
