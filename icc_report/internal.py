@@ -2,5 +2,37 @@
 
 from icc_report.core.evidence import ItemEvidence, ScaleEvidence, ScoreBins
 from icc_report.core.items import ITEM_FIELDS
+from icc_report.core.keys import normalize_answer
+from icc_report.core.layout import ItemPlaces, LaidOut, Layout, RowRole
+from icc_report.irt.connected import connected_sets
+from icc_report.responses import vocabulary
+from icc_report.responses.layouts.header import header_row
+from icc_report.responses.layouts.long import is_long_header
+from icc_report.responses.layouts.propose import propose_layout
+from icc_report.responses.layouts.rows import find_rows, roles_of, without
+from icc_report.responses.layouts.strings import holds_strings
+from icc_report.responses.totals.sums import sum_of_some
+from icc_report.support.questions import Reading
 
-__all__ = ["ITEM_FIELDS", "ItemEvidence", "ScaleEvidence", "ScoreBins"]
+__all__ = [
+    "ITEM_FIELDS",
+    "ItemEvidence",
+    "ItemPlaces",
+    "LaidOut",
+    "Layout",
+    "Reading",
+    "RowRole",
+    "ScaleEvidence",
+    "ScoreBins",
+    "connected_sets",
+    "find_rows",
+    "header_row",
+    "holds_strings",
+    "is_long_header",
+    "normalize_answer",
+    "propose_layout",
+    "roles_of",
+    "sum_of_some",
+    "vocabulary",
+    "without",
+]

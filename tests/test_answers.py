@@ -11,7 +11,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from icc_report import (
-    IccReportError,
     QuestionError,
     Responses,
     analyze,
@@ -57,13 +56,12 @@ def report(*arguments):
     return read_json("report.json")
 
 
-def pasted(*arguments):
-    """The report of the command that a question offers."""
+def answered(*arguments, choices):
+    """Return a file's questions, and the report with the options of readings that they list."""
     result = run("build", *arguments, "-o", "report.json")
     assert result.exit_code == 2
-    answered = run(*shlex.split(result.stderr.splitlines()[-1])[1:])
-    assert answered.exit_code == 0, answered.stderr
-    return result.stderr, read_json("report.json")
+    assert [each for each in choices if f": {each}\n" not in result.stderr] == [], result.stderr
+    return result.stderr, report(*arguments, *shlex.split(" ".join(choices)))
 
 
 def item_means(data):
@@ -128,8 +126,8 @@ def test_additions_to_a_clean_table_never_change_a_number_unasked(top, start, pe
 def test_all_questions_come_in_one_message_and_the_bank_remembers_the_answers():
     table = simulated(4) + 1
     columns = named(np.where(np.arange(table.size).reshape(table.shape) % 23, table, 99)) | {"ELL": [0, 1] * 30}
-    message, first = pasted(write(columns), "--save-bank", "bank.yaml")
-    assert all(word in message for word in ("'ELL'", "--missing 99", "--cells scores"))
+    choices = ["--ignore ELL", "--missing 99", "--cells scores"]
+    _, first = answered(write(columns), "--save-bank", "bank.yaml", choices=choices)
     assert item_means(first) == truth(
         {k: [np.nan if v == 99 else v for v in c] for k, c in columns.items() if k != "ELL"}
     )
@@ -144,7 +142,10 @@ def test_a_real_nine_or_zero_needs_no_question_and_a_code_in_their_place_does():
     seven_points[::17, 2], seven_points[::19, 4] = 8, 9
     with pytest.raises(QuestionError) as caught:
         means(write(named(seven_points)), cells="scores")
-    assert [question.answer for question in caught.value.questions] == [("--missing", "8"), ("--missing", "9")]
+    assert [[reading.options for reading in question.readings] for question in caught.value.questions] == [
+        [("--missing", "8"), ("--valid", "8")],
+        [("--missing", "9"), ("--valid", "9")],
+    ]
     assert means("t.csv", cells="scores", valid=[8, 9]) == truth(named(seven_points))
 
 
@@ -319,7 +320,7 @@ TOTAL = {"Somme": MARK_SHEET.sum(axis=1).tolist()}
     "rows",
     [
         [["Moyenne", *MARK_SHEET.mean(axis=0).round(1), 15.1]],
-        [["Meilleur", *[5] * 6, ""], ["Écart", *MARK_SHEET.std(axis=0).round(2), ""], ["Nuls", 3, 4, 9, 2, 7, 8, ""]],
+        [["Écart", *MARK_SHEET.std(axis=0).round(2), ""], ["Meilleur", *[5] * 6, ""], ["Nuls", 3, 4, 9, 2, 7, 8, ""]],
         [["", *[5] * 6, 30]],
     ],
 )
@@ -330,22 +331,35 @@ def test_arithmetic_shows_the_rows_that_are_not_people(rows):
 def test_a_perfect_pupil_is_a_person_and_a_row_of_sums_is_not():
     with_one_more = named(np.vstack([MARK_SHEET, [5] * 6]))
     assert means(write(NAMES | named(MARK_SHEET), ["P60", *[5] * 6])) == truth(with_one_more)
-    with pytest.raises(IccReportError, match=r"t\.csv:62: This row looks like"):
-        means(write(NAMES | named(MARK_SHEET), ["Somme", *MARK_SHEET.sum(axis=0)]), cells="scores")
+    assert means(write(NAMES | named(MARK_SHEET), ["Somme", *MARK_SHEET.sum(axis=0)])) == truth(named(MARK_SHEET))
+
+
+def test_a_row_of_top_marks_without_a_total_is_asked_about():
+    rows = [["Meilleur", *[5] * 6, ""], ["Écart", *MARK_SHEET.std(axis=0).round(2), ""], ["Nuls", 3, 4, 9, 2, 7, 8, ""]]
+    _, data = answered(write(NAMES | named(MARK_SHEET) | TOTAL, *rows), choices=["--row maximum=62"])
+    assert item_means(data) == truth(named(MARK_SHEET))
+
+
+def test_a_row_under_a_summary_is_asked_about():
+    path = write(NAMES | named(MARK_SHEET), ["Moyenne", *MARK_SHEET.mean(axis=0).round(2)], ["Plus bas", *[0] * 6])
+    _, data = answered(path, choices=["--row skip=63"])
+    assert item_means(data) == truth(named(MARK_SHEET))
+    assert answered(path, choices=["--row person=63"])[1]["data"]["people"] == 61
 
 
 def test_a_total_shows_which_columns_are_items_and_a_grade_needs_no_question():
     topics = dict(zip(["Algebra", "Ratio", "Area", "Angles", "Graphs", "Data"], MARK_SHEET.T.tolist(), strict=True))
     grade = {"Passed": (MARK_SHEET.sum(axis=1) > 14).astype(int).tolist()}
-    message, data = pasted(write(topics | {"Effort": simulated(5, seed=9)[:, 0].tolist()} | TOTAL | grade))
-    assert "'Effort'" in message and "Passed" not in message and item_means(data) == truth(topics)
+    assert means(write(topics | {"Effort": simulated(5, seed=9)[:, 0].tolist()} | TOTAL | grade)) == truth(topics)
 
 
 def test_a_blank_on_a_mark_sheet_is_asked_about():
     with_blanks = named(np.where(MARK_SHEET == 0, "", MARK_SHEET))
-    assert item_means(pasted(write(with_blanks | TOTAL), "--cells", "scores")[1]) == truth(named(MARK_SHEET))
+    _, data = answered(write(with_blanks | TOTAL), "--cells", "scores", choices=["--blank wrong"])
+    assert item_means(data) == truth(named(MARK_SHEET))
     ticks = named(np.where(simulated(1) == 0, "", "1"))
-    assert item_means(pasted(write(ticks))[1]) == truth(named(simulated(1)[simulated(1).any(axis=1)]))
+    _, data = answered(write(ticks), choices=["--blank wrong"])
+    assert item_means(data) == truth(named(simulated(1)[simulated(1).any(axis=1)]))
 
 
 def test_a_second_header_row_and_cells_with_their_maximum():
@@ -405,19 +419,19 @@ def test_a_header_is_found_above_cells_of_many_lines():
     assert means(save("t.csv", "x,y,z,Q1,Q2,Q3,Q4,Q5,Q6\n" + rows), items="Q*") == truth(named(simulated(1, 200)))
 
 
-@pytest.mark.parametrize(("table", "code"), [(simulated(1).astype(str), "7"), (LETTERS, "9")])
+@pytest.mark.parametrize(("table", "code"), [(simulated(1).astype(str), "7"), (LETTERS, "9"), (LETTERS, "absent")])
 def test_a_code_among_scores_or_options_is_asked_about_whatever_else_is_given(table, code):
-    table = table.copy()
+    table = table.astype("U9")
     table[::10, 2] = code
-    options = ["--key", save("key.csv", KEY), "--blank", "wrong"] if code == "9" else ["--cells", "scores"]
-    message, data = pasted(write(named(table, "")), *options)
-    assert f"--missing {code}" in message and data["items"][2]["evidence"]["n"] == 54
+    options = ["--key", save("key.csv", KEY), "--blank", "wrong"] if code != "7" else ["--cells", "scores"]
+    _, data = answered(write(named(table, "")), *options, choices=[f"--missing {code}"])
+    assert data["items"][2]["evidence"]["n"] == 54
 
 
 def test_a_bank_remembers_what_its_cells_are():
     key = save("key.csv", "id,key\n" + "".join(f"{number},{number % 2 + 1}\n" for number in range(1, 7)))
     chosen = np.where(simulated(1) == 1, [2, 1] * 3, [1, 2] * 3)
-    _, first = pasted(write(named(chosen, "")), "--key", key, "--save-bank", "bank.yaml")
+    _, first = answered(write(named(chosen, "")), "--key", key, "--save-bank", "bank.yaml", choices=["--cells options"])
     assert (
         item_means(report("bank.yaml", "--responses", "t.csv")) == item_means(first) == truth(named(simulated(1), ""))
     )

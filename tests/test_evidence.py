@@ -138,11 +138,11 @@ def test_a_blank_may_be_wrong_but_an_empty_row_is_nobody():
 @pytest.mark.parametrize(
     ("bank", "table", "words"),
     [
-        (KEYED, "Q1,7\nB,A\nB,", "answers.csv:3: item 7 has '', which may be an omission. Pass --blank"),
+        (KEYED, "Q1,7\nB,A\nB,", "answers.csv:3: item 7 has '', which may be an omission."),
         (KEYED, "Q1,7\n2,1\n3,4", "Nobody chose most of the keys"),
         ("[{id: Q1, b: 0, key: '1'}, {id: Q2, b: 0, key: '2'}]", "Q1,Q2\n1,2\n2,1", "--cells"),
         (SCORED, "Q1,7\n1,2\n4,5\n3,1", "pass --key"),
-        (SCORED, "Q1,7\n0,2\n1,9", "answers.csv:3: item 7 has 9, which may mean no answer"),
+        (SCORED, "Q1,7\n0,2\n1,9", "answers.csv:3: item 7 has '9', which may mean no answer"),
         (SCORED, "Q1,7\n0,0.5", "not a score"),
         ("[{id: Q1, steps: [0, 1, 2]}]", "Q1\n1\n3", "--lowest-score"),
         (SCORED, "title\nQ1,7", "no responses under the header"),

@@ -32,7 +32,7 @@ from exports import (
 )
 from helpers import BUILT_IN, done, everything_in, leaves, read_json, save
 
-from icc_report import IccReportError, Responses, read_responses
+from icc_report import IccReportError, Responses, calibrate, read_responses
 from icc_report.toolkit import OMITTED, OTHER, limits
 
 ESSAY = Question("Explain your choice.", "", 5)
@@ -342,9 +342,87 @@ def test_google_quiz_without_some_of_its_feedback_columns():
     assert_true(read(without(exports.google_quiz(truth), f"{truth.questions[2].stem} [Feedback]")), truth)
 
 
-def test_google_sheet_without_marks_says_where_they_are():
-    rows = exports.google_quiz(quiz())
-    assert "Download responses" in refusal(without(rows, *(name for name in rows[0] if name.endswith("]"))))
+def test_a_google_sheet_without_marks_is_scored_by_its_total_or_says_where_they_are():
+    truth = unweighted()
+    rows = exports.google_quiz(truth)
+    rows = without(rows, *(name for name in rows[0] if name.endswith("]")))
+    assert_true(read(rows), truth)
+    assert "Download responses" in refusal(rows[:10])
+
+
+def test_a_canvas_question_whose_stem_is_a_picture_is_an_item():
+    truth = quiz()
+    truth = replace(truth, questions=[replace(truth.questions[0], stem=""), *truth.questions[1:]])
+    assert_true(read(exports.canvas(truth)), truth)
+
+
+def test_a_question_that_is_missing_from_an_export_shows_in_its_total():
+    truth = quiz()
+    rows = [row[:8] + row[10:] for row in exports.canvas(truth)]
+    differing = sum(bool(attempt.marks[0]) for attempt in truth.first)
+    assert f"do not add up to 'score' for {differing} of 40 people" in refusal(rows)
+
+
+@pytest.mark.parametrize("write", [exports.canvas, exports.new_quizzes])
+def test_a_canvas_survey_has_ratings_though_the_first_option_earns_a_point(write):
+    truth = survey()
+    marked = [replace(each, marks=[int(code == 1) for code in each.marks]) for each in truth.attempts]
+    data = read(write(Truth([replace(each, maximum=1) for each in truth.questions], marked)))
+    assert [np.mean(each.marks()) for each in data.items.values()] == pytest.approx(list(map(truth.mean, range(6))))
+
+
+def test_a_google_quiz_without_points_is_a_survey():
+    truth = survey()
+    unmarked = [replace(each, marks=[None] * 6) for each in truth.attempts]
+    data = read(exports.google_quiz(Truth([replace(each, maximum=0) for each in truth.questions], unmarked)))
+    assert [np.mean(each.marks()) for each in data.items.values()] == pytest.approx(list(map(truth.mean, range(6))))
+
+
+@pytest.mark.parametrize("options", [["Aa", "AA", "aa", "aA"], ["NA", "null", "-", "None"]])
+def test_canvas_options_are_taken_as_they_are_written(options):
+    truth = quiz(options=options, people=120)
+    assert_true(read(exports.canvas(truth)), truth)
+
+
+def test_canvas_essays_with_no_marks_may_be_unmarked():
+    truth = quiz().with_question(ESSAY, lambda attempt: (attempt.own_words, attempt.person % 5 * (attempt.person < 9)))
+    (count,) = [count for what, count in notes(read(exports.canvas(truth))).items() if "before marking" in what]
+    assert count == sum(not attempt.marks[-1] for attempt in truth.first)
+
+
+@pytest.mark.parametrize("penalty", [0.33, 1])
+def test_an_omission_is_no_partial_credit_where_wrong_answers_cost_marks(penalty):
+    plain = unweighted(people=200)
+    attempts = [
+        replace(
+            each, marks=[mark or -penalty * bool(answer) for answer, mark in zip(each.answers, each.marks, strict=True)]
+        )
+        for each in plain.attempts
+    ]
+    truth = replace(plain, attempts=attempts)
+    data = read(exports.moodle_grades(truth))
+    assert_true(data, truth, "")
+    bank, right_or_not = calibrate(data), calibrate(read(exports.moodle_grades(plain)))
+    assert [item.parameters for item in bank.items] == [item.parameters for item in right_or_not.items]
+
+
+def test_moodle_tries_without_a_grade_say_which_download_to_choose():
+    header, _unfinished, *rows = moodle_responses(unweighted())
+    rows = [[*row[:3], "", *row[4:7], "", *row[8:]] if at % 10 else row for at, row in enumerate(rows)]
+    assert "'Last try'" in refusal([header, *rows])
+
+
+@pytest.mark.parametrize("label", ["Highest", "Out of"])
+def test_a_row_added_under_a_gradescope_export_is_no_person(label):
+    truth = quiz()
+    last = [label, *[""] * 7, *(question.maximum for question in truth.questions)]
+    assert_true(read([*exports.gradescope(truth), last]), truth, "stems")
+
+
+def test_a_consent_question_beside_grids_of_ratings_is_asked_about():
+    rows = exports.qualtrics(survey(), name="Q2_{}")
+    rows = [[*row, cell] for row, cell in zip(rows, ["Q1", "I consent", "", *[1] * len(rows)], strict=False)]
+    assert "whether the column 'Q1' is an item" in refusal(rows)
 
 
 def test_gradescope_course_grades_are_named():

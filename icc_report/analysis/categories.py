@@ -13,13 +13,19 @@ GROUPS = 5
 
 
 def with_categories(item: Item, responses: ItemResponses) -> Item:
-    """A category for each mark that someone has or, if those are many, for each of a few groups of about equal size."""
+    """Return the item with a category for each mark or, if the marks are many, for a few groups of about equal size.
+
+    Where wrong answers have a penalty, every mark up to 0 is in the lowest category.
+    """
     counts = responses.counts()
     levels, counts = responses.levels[counts > 0], counts[counts > 0]
     starts, means = np.arange(len(levels)), None
     if len(levels) > MOST_DENSE or (len(levels) > MOST_SPARSE and counts.mean() < ENOUGH_FOR_A_MARK):
         middles = (counts.cumsum() - counts / 2) / counts.sum()
         starts = np.unique((middles * GROUPS).astype(int), return_index=True)[1]
+    if responses.has_a_penalty:
+        starts = starts[(starts == 0) | (levels[starts] > 0)]
+    if len(starts) < len(levels):
         means = (np.add.reduceat(levels * counts, starts) / np.add.reduceat(counts, starts)).round(4)
     item = replace(item, scores=(), mark_means=() if means is None else tuple(means.tolist()))
     return _with_marks(item, tuple(levels[starts].tolist()), responses)

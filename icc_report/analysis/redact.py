@@ -70,7 +70,10 @@ def _judge_again(result: ItemResult, item: Item, evidence: ItemEvidence | None, 
 
 def public_record(record: DataRecord | None) -> DataRecord | None:
     """Headers may be the questions themselves, and the file's name may be the test's or a person's."""
-    return record and record._replace(file="", notes=tuple(note._replace(names=()) for note in record.notes))
+    if record is None:
+        return None
+    notes = tuple(note._replace(names=()) for note in record.notes)
+    return record._replace(file="", notes=notes, total=record.total and record.total._replace(column=""))
 
 
 def public_decisions(decisions: Mapping[str, tuple[Decision, ...]]) -> dict[str, tuple[Decision, ...]]:

@@ -5,13 +5,12 @@ from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
-from icc_report.bank.fields import CONTROL
 from icc_report.core.decisions import WORDS
 from icc_report.core.source import ImportOptions, Source
 from icc_report.support import limits
 from icc_report.support.errors import IccReportError, Problem, quoted, some
 from icc_report.support.tables import HEADER_DEPTH, SPREADSHEETS, Row, padded, unguarded
-from icc_report.support.text import fold
+from icc_report.support.text import CONTROL, fold
 
 FIELDS = ("id", "decision", "note", "reviewer", "fingerprint")
 HEADERS = {

@@ -15,7 +15,7 @@ from icc_report.bank.tree import QUOTE_IT, Node
 from icc_report.core.hooks import Parameter
 from icc_report.support import limits
 from icc_report.support.errors import quoted, suggest
-from icc_report.support.text import THOUSANDS, fold, to_number
+from icc_report.support.text import CONTROL, THOUSANDS, fold, to_number
 
 Complain = Callable[[Node, str], None]
 Json = dict[str, Any]
@@ -23,7 +23,6 @@ Json = dict[str, Any]
 SINGLE_LETTERS = set(ascii_letters)
 NULLS = {"null", "Null", "NULL", "~"}
 DECIMAL_COMMA = "A decimal comma splits a number inside brackets. Write a point, as in 0.5."
-CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
 # In double quotes, YAML reads the start of \times or \neq as a tab or a new line.
 LATEX_ESCAPE = re.compile(r"\$[^$]*(\t[a-z]|\n(eq?|u|ot|otin|abla|leq|geq)\b)")
 COMMENT_CUT = re.compile(r" #[^\s#]")

@@ -24,6 +24,7 @@ from icc_report.bank.tree import Node
 from icc_report.core.hooks import Model, Parameter
 from icc_report.core.item_fields import ItemField
 from icc_report.core.items import ITEM_FIELDS, PARAMETER_SPELLINGS
+from icc_report.core.response_options import COLUMN_ROLES
 from icc_report.support import limits
 from icc_report.support.text import to_number
 
@@ -129,6 +130,26 @@ SCALE = Record(
     spellings={"cut scores": "cut_scores", "cut-scores": "cut_scores"},
 )
 
+
+@dataclass(frozen=True)
+class BookletList:
+    """The booklets that had their own mean and SD in a calibration."""
+
+    each = Record({"scale": TextField(), "name": TextField(), "n": COUNT, "mean": NumberField(), "sd": POSITIVE})
+    required = ("name", "n", "mean", "sd")
+
+    def read(self, node: Node, name: str, complain: Complain) -> list[dict[str, Any]] | None:
+        if isinstance(node.value, list):
+            booklets = [self.each.read(entry, name, complain) for entry in node.value]
+            if all(key in booklet for booklet in booklets for key in self.required):
+                return booklets
+        complain(node, f"{name} must be a list such as [{{name: easy, n: 600, mean: -0.7, sd: 0.7}}].")
+        return None
+
+    def json(self) -> Json:
+        return {"type": "array", "items": self.each.json() | {"required": list(self.required)}}
+
+
 CALIBRATION = Record(
     {
         "log_likelihood": NumberField(largest=math.inf),
@@ -141,6 +162,7 @@ CALIBRATION = Record(
         "data": TextField(),
         "priors": BOOLEAN,
         "shrunk": BOOLEAN,
+        "booklets": BookletList(),
     }
 )
 RESPONSES = Record(
@@ -149,6 +171,8 @@ RESPONSES = Record(
         "blank": Choice({"wrong": "wrong", "missing": "missing"}),
         "missing": TextListField(),
         "valid": TextListField(),
+        "map": Record(dict.fromkeys(COLUMN_ROLES, PROSE)),
+        "transpose": BOOLEAN,
     }
 )
 
@@ -182,7 +206,7 @@ def bank_schema(registry: "Registry") -> Record:
             "forms": "Sets of items that people really take, each a list of ids.",
             "cutoffs": "Your own cut-offs: the value from which each label applies.",
             "calibration": "How the parameters were estimated.",
-            "responses": "How a table of responses is to be read, as --cells, --blank, --missing and --valid say.",
+            "responses": "How a table of responses is to be read, as the options of these names say.",
             **SCALE.help,
         },
         spellings=SCALE.spellings,

@@ -9,10 +9,14 @@ from typing import Any
 
 import click
 
-from icc_report.cli import build, calibrate, check, compare, curve, importing, link, plot, plugins, score
-from icc_report.cli.options import ARGUMENTS, report_error
+from icc_report.cli import build, calibrate, check, compare, curve, importing, inspect, link, plot, plugins, score
+from icc_report.cli.options import command_line, report_error
+from icc_report.cli.questions import can_be_chosen, choose
 from icc_report.support import progress
 from icc_report.support.errors import IccReportError
+from icc_report.support.questions import QuestionError
+
+ARGUMENTS = "icc_report.arguments"  # the key of the command line in click's context
 
 
 class _Commands(click.Group):
@@ -22,7 +26,7 @@ class _Commands(click.Group):
 
     def invoke(self, context: click.Context) -> Any:
         try:
-            return super().invoke(context)
+            return self._invoke_asking(context)
         except IccReportError as error:
             report_error(error)
             context.exit(2)
@@ -32,6 +36,27 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             click.echo("Stopped.", err=True)
             context.exit(130)
+
+    def _invoke_asking(self, context: click.Context) -> Any:
+        """Run the command. On a terminal, let the user answer each question about the file, and run it again."""
+        given = context.meta[ARGUMENTS]
+        end = given.index("--") if "--" in given else len(given)
+        answers: list[str] = []
+        try:
+            while True:
+                try:
+                    return super().invoke(context)
+                except QuestionError as error:
+                    if not can_be_chosen(error):
+                        raise
+                    chosen = choose(error)
+                if not chosen:
+                    context.exit(2)
+                answers += chosen
+                self.parse_args(context, [*given[:end], *answers, *given[end:]])
+        finally:
+            if answers:
+                click.echo(f"The whole command, for next time: {command_line(*context.meta[ARGUMENTS])}", err=True)
 
 
 class _ToStderr(logging.Handler):
@@ -44,6 +69,7 @@ class _ToStderr(logging.Handler):
     commands=[
         build.init,
         build.build,
+        inspect.inspect,
         plot.plot,
         importing.import_bank,
         calibrate.calibrate,
@@ -79,7 +105,8 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     progress.show(sys.stderr.isatty())
     try:
-        commands(help_option_names=["-h", "--help"])
+        # On Windows, click would replace a pattern such as --items Q* by the names of files.
+        commands(help_option_names=["-h", "--help"], windows_expand_args=False)
     except OSError as error:  # click.echo flushes, so a full disk shows here
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would flush it again as it exits
         report_error(IccReportError(f"{error.filename or 'The output'} cannot be written or read: {error.strerror}."))

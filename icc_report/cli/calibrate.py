@@ -7,10 +7,11 @@ import click
 
 import icc_report
 from icc_report.cli import options
+from icc_report.cli.help import GroupedCommand
 from icc_report.cli.options import PATH, counted
 
 
-@click.command()
+@click.command(cls=GroupedCommand)
 @click.argument("responses", type=PATH)
 @click.option("-o", "--output", type=PATH, help="The bank to write.  [default: RESPONSES' name with .yaml]")
 @click.option("--model", "models", multiple=True, metavar="NAME", help="rasch, 2pl, 3pl, grm, gpcm, pcm or a plugin's.")
@@ -18,6 +19,7 @@ from icc_report.cli.options import PATH, counted
 @options.priors
 @options.force
 @options.scoring
+@options.columns
 @options.sheet
 @options.encoding
 @options.plugins
@@ -29,6 +31,7 @@ def calibrate(
     priors: bool,
     force: bool,
     scoring: dict[str, Any],
+    columns: dict[str, list[str]],
     sheet: str | None,
     encoding: str | None,
     plugins: tuple[str, ...],
@@ -41,12 +44,15 @@ def calibrate(
     from icc_report.support.overwrite_guard import check_outputs
 
     output = output or options.beside(responses, ".yaml")
-    source = icc_report.Responses(responses, **scoring, sheet=sheet, encoding=encoding)
-    old = icc_report.load_bank(anchor, plugins=plugins) if anchor else None
+    roles = {role: ",".join(names) for role, names in columns.items()}
+    source = icc_report.Responses(responses, **scoring, columns=roles, sheet=sheet, encoding=encoding)
+    old = _load_anchor(anchor, plugins) if anchor else None
     check_outputs([output], [*source.files, *(old.files if old else ())], force=force)
     bank = icc_report.calibrate(source, models, priors=priors, anchor=old, plugins=plugins)
     icc_report.write_bank(bank, output, force=force)
     words = ["build", output, "--responses", responses]
+    for role, lines in source.rows.items():  # which the bank does not keep
+        words += ["--row", f"{role}={','.join(map(str, lines))}"]
     if sheet:
         words += ["--responses-sheet", sheet]
     if encoding:
@@ -55,3 +61,12 @@ def calibrate(
         words += ["--plugin", plugin]
     following = options.command_line(*words)
     click.echo(f"Wrote {output}: {counted(len(bank.everything), 'item')}. Next: {following}", err=True)
+
+
+def _load_anchor(path: Path, plugins: tuple[str, ...]) -> "icc_report.Bank":
+    """Return the bank of --anchor. This command's options are for the responses, so they cannot answer a question."""
+    try:
+        return icc_report.load_bank(path, plugins=plugins)
+    except icc_report.QuestionError as error:
+        command = options.command_line("import", path)
+        raise icc_report.IccReportError(f"{path} can be read in several ways. Make a bank first: {command}") from error

@@ -1,7 +1,9 @@
 """The commands that validate: check, a gate for CI, and schema, for editors."""
 
 import json
+import sys
 from collections import Counter
+from glob import glob
 from pathlib import Path
 
 import click
@@ -10,10 +12,23 @@ import icc_report
 from icc_report.cli import options
 from icc_report.cli.findings import LEVELS, Examination, Finding
 from icc_report.cli.gate import Gate
+from icc_report.cli.help import GroupedCommand
 from icc_report.cli.options import PATH, counted
+from icc_report.cli.questions import can_be_chosen
 from icc_report.cli.subject import Subject
 
 TALLY = {"accept": "accepted", "revise": "to revise", "reject": "rejected", "disputed": "disputed", "none": "undecided"}
+
+
+def _expand_patterns(context: click.Context, argument: click.Parameter, paths: tuple[Path, ...]) -> tuple[Path, ...]:
+    """Return the files that patterns such as banks/*.yaml match. Other systems' shells have done this already."""
+    if sys.platform != "win32":
+        return paths
+    files = []
+    for path in paths:
+        matches = [] if path.exists() else sorted(glob(str(path), recursive=True))
+        files += [Path(match) for match in matches] or [path]
+    return tuple(files)
 
 
 def _listing(findings: list[Finding], gate: Gate, style: str) -> str:
@@ -38,8 +53,8 @@ def _totals(findings: list[Finding]) -> str:
     return ", ".join(totals)
 
 
-@click.command()
-@click.argument("banks", type=PATH, nargs=-1, required=True, metavar="FILE...")
+@click.command(cls=GroupedCommand)
+@click.argument("banks", type=PATH, nargs=-1, required=True, metavar="FILE...", callback=_expand_patterns)
 @click.option(
     "--fail-on",
     multiple=True,
@@ -71,6 +86,8 @@ def check(
     examination = Examination(icc_report.Registry(plugins), subject, language, decisions)
     for path in banks:
         examination.examine(path)
+    if len(banks) == 1 and examination.questions and can_be_chosen(examination.questions):
+        raise examination.questions
     gate = Gate(fail_on, examination)
     findings = [finding for finding in examination.findings if gate.is_worth_listing(finding)]
     if listing := _listing(findings, gate, style):
@@ -80,8 +97,6 @@ def check(
     if examination.outcomes:
         tally = (f"{examination.outcomes[outcome]:,} {words}" for outcome, words in TALLY.items())
         click.echo(f"Decisions: {', '.join(tally)}.", err=True)
-    if examination.questions:
-        options.offer_answers(examination.questions)
     if examination.has_errors:
         context.exit(2)
     if any(map(gate.fails, findings)):

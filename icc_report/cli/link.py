@@ -6,12 +6,13 @@ import click
 
 import icc_report
 from icc_report.cli import options
+from icc_report.cli.help import GroupedCommand
 from icc_report.cli.options import PATH
 
 METHODS = click.Choice(["stocking-lord", "haebara", "mean-mean", "mean-sigma"], case_sensitive=False)
 
 
-@click.command()
+@click.command(cls=GroupedCommand)
 @click.argument("new", type=PATH)
 @click.option("--to", "old", type=PATH, required=True, metavar="OLD", help="The bank whose scale is to be used.")
 @click.option(
@@ -46,9 +47,7 @@ def link(
     from icc_report.documents.linking import linking_document, warnings
     from icc_report.formats.plain_text import body_text
 
-    registry = icc_report.Registry(plugins)
-    new_bank = icc_report.load_bank(new, reading, plugins=registry)
-    old_bank = icc_report.load_bank(old, reading, plugins=registry)
+    new_bank, old_bank = options.load_pair((new, old), reading, icc_report.Registry(plugins))
     linking = icc_report.link(new_bank, old_bank, method, exclude)
     if not outputs:
         with linking.speaking(language) as spoken:

@@ -1,8 +1,7 @@
 """Options and messages that several commands share."""
 
 import logging
-import re
-import shlex
+import os
 import sys
 import traceback
 from collections.abc import Callable, Sequence
@@ -12,12 +11,22 @@ from typing import Any
 
 import click
 
+import icc_report
 from icc_report.cli.subject import Subject, import_options
-from icc_report.support.errors import BankError, DecisionsError, IccReportError, QuestionError
+from icc_report.support.errors import BankError, DecisionsError, IccReportError
+from icc_report.support.files import YAML_SUFFIXES
+from icc_report.support.questions import QuestionError, shell_words
 
-PATH = click.Path(path_type=Path)
+
+class _HomePath(click.Path):
+    """A path in which ~ is the home folder on Windows too, where the shell leaves it as it is."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(os.path.expanduser(value) if sys.platform == "win32" else value, param, ctx)
+
+
+PATH = _HomePath(path_type=Path)
 MOST_PROBLEMS = 200
-ARGUMENTS = "icc_report.arguments"  # the key of the command line in click's context
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -69,9 +78,7 @@ def _for_importing(model: Decorator) -> list[Decorator]:
         click.option("--D", "-D", "D", type=float, help="The scaling constant of the file's calibration."),
         model,
         click.option("--step-sign", type=click.Choice(["minus", "plus"]), help="Whether steps are b - d or b + d."),
-        click.option(
-            "--map", "columns", multiple=True, metavar="FIELD=COLUMN", callback=_by_field, help="A field's column."
-        ),
+        columns,
         click.option("--rest-meta", is_flag=True, help="Take every column that is not recognised or mapped for meta."),
         click.option("--zeros", type=click.Choice(["padding", "steps"]), help="What a step of exactly 0 is."),
         sheet,
@@ -106,6 +113,15 @@ SCORING = {
     ),
     "items": _repeated("--items", "PATTERN", "The columns that are items, such as 'Q*'; may be repeated."),
     "ignore": _repeated("--ignore", "PATTERN", "Columns of responses to leave out; may be repeated."),
+    "rows": click.option(
+        "--row",
+        "rows",
+        multiple=True,
+        metavar="ROLE=N",
+        callback=_by_field,
+        help="A row's role: header, key, maximum, person or skip.",
+    ),
+    "transpose": click.option("--transpose", is_flag=True, help="People are in columns."),
     "cells": click.option("--cells", type=click.Choice(["scores", "options"]), help="What the responses are."),
     "kind": click.option("--kind", type=click.Choice(["test", "survey"]), help="What they are responses to."),
     "blank": click.option("--blank", type=click.Choice(["wrong", "missing"]), help="What a blank means."),
@@ -116,7 +132,9 @@ SCORING = {
     ),
     "order": _repeated("--order", "ANSWER", "An answer in words; give each, lowest first."),
     "reverse": _repeated("--reverse", "ID", "An item whose scores run the other way; may be repeated."),
-    "group": _repeated("--group", "COLUMN", "A column of groups to compare, such as gender; may be repeated."),
+    "group": _repeated(
+        "--group", "COLUMN", "A column of groups to compare: gender, or in bands age:30,45; may be repeated."
+    ),
     "reference": _repeated("--reference", "VALUE", "The group to hold the others against.  [default: the largest]"),
 }
 
@@ -127,7 +145,9 @@ def scoring(command: Command) -> Command:
     @wraps(command)
     def with_scoring(*arguments: Any, **given: Any) -> Any:
         chosen = {name: given.pop(name) for name in SCORING}
-        return command(*arguments, scoring={k: v for k, v in chosen.items() if v not in (None, ())}, **given)
+        return command(
+            *arguments, scoring={k: v for k, v in chosen.items() if v not in (None, (), {}) and v is not False}, **given
+        )
 
     return _with(list(SCORING.values()), with_scoring)
 
@@ -157,6 +177,14 @@ def subject(command: Command) -> Command:
     return _with([*_for_importing(model), *for_responses], scoring(with_subject))
 
 
+columns = click.option(
+    "--map",
+    "columns",
+    multiple=True,
+    metavar="ROLE=COLUMN",
+    callback=_by_field,
+    help="A column's role. In answers: person, total, version, item, answer, key or score. In parameters: a field.",
+)
 priors = click.option("--priors", is_flag=True, help="Steady the estimates with weak priors, as the 3PL always is.")
 person = click.option("--person", metavar="COLUMN", help="The column of people's ids, if not the one that is found.")
 sheet = click.option("--sheet", metavar="NAME", help="The spreadsheet's sheet to read.")
@@ -177,6 +205,15 @@ where = click.option(
 )
 
 
+def load_pair(
+    paths: tuple[Path, Path], reading: "icc_report.ImportOptions", registry: "icc_report.Registry"
+) -> "list[icc_report.Bank]":
+    """Return two banks. If only one of the files is YAML, the options for importing are for the other."""
+    imported = [path for path in paths if path.suffix.lower() not in YAML_SUFFIXES] or paths
+    for_yaml = icc_report.ImportOptions(encoding=reading.encoding)
+    return [icc_report.load_bank(path, reading if path in imported else for_yaml, plugins=registry) for path in paths]
+
+
 def report_error(error: IccReportError) -> None:
     if log.isEnabledFor(logging.DEBUG):
         click.echo("".join(traceback.format_exception(error)), err=True)
@@ -186,33 +223,23 @@ def report_error(error: IccReportError) -> None:
     for problem in error.problems[:MOST_PROBLEMS]:
         click.echo(problem, err=True)
     if isinstance(error, QuestionError):
-        offer_answers(error)
+        if any(reading.options for question in error.questions for reading in question.readings):
+            click.echo("Run the command again with the options of the right reading.", err=True)
         return
     count = len(error.problems)
     shown = f"; the first {MOST_PROBLEMS} are above" if count > MOST_PROBLEMS else ""
-    whose = "the decisions have" if isinstance(error, DecisionsError) else "the bank has"
-    click.echo(f"Error: {whose} {counted(count, 'problem')}{shown}.", err=True)
-
-
-def offer_answers(error: QuestionError) -> None:
-    """End in the command that was run, with the likeliest answer to each question."""
-    if not all(question.answer for question in error.questions):
-        return
-    words = click.get_current_context().meta[ARGUMENTS]
-    end = words.index("--") if "--" in words else len(words)
-    answers = [word for answer in dict.fromkeys(question.answer for question in error.questions) for word in answer]
-    click.echo("This command gives the likeliest answers. Check each, and change any that is wrong:", err=True)
-    click.echo(f"  {command_line(*words[:end], *answers, *words[end:])}", err=True)
+    if isinstance(error, DecisionsError):
+        click.echo(f"Error: the decisions have {counted(count, 'problem')}{shown}.", err=True)
+    elif all(problem.file.lower().endswith(YAML_SUFFIXES) for problem in error.problems):
+        click.echo(f"Error: the bank has {counted(count, 'problem')}{shown}.", err=True)
+    else:
+        several = f", as it has {counted(count, 'problem')}{shown}" if count > 1 else ""
+        click.echo(f"Error: the file was not read{several}.", err=True)
 
 
 def command_line(*words: object) -> str:
-    """A command to paste. cmd.exe knows only double quotes."""
-    command = ["icc-report", *map(str, words)]
-    if sys.platform != "win32":
-        return shlex.join(command)
-    return " ".join(
-        word if re.fullmatch(r"[\w.:=/\\-]+", word) else '"' + word.replace('"', '""') + '"' for word in command
-    )
+    """Return a command to paste."""
+    return shell_words(["icc-report", *words])
 
 
 def beside(path: Path, suffix: str) -> Path:

@@ -1,11 +1,13 @@
 """What build and check work on: a bank, perhaps with responses, or a file of responses that is calibrated first."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import icc_report
 from icc_report.support.errors import IccReportError
+from icc_report.support.text import fold
 
 if TYPE_CHECKING:
     from icc_report.core.registry import Registry
@@ -27,31 +29,58 @@ class Subject:
         return [file for file in (self.responses, self.scoring.get("key")) if file]
 
     def load(self, path: Path, registry: "Registry") -> "tuple[icc_report.Bank, icc_report.ResponseData | None]":
-        if source := self._as_responses(path, registry):
-            data = icc_report.read_responses(source, model=self.models, plugins=registry)
-            return icc_report.calibrate(data, self.models, priors=self.priors), data
-        if self.priors or len(self.models) > 1:
-            raise IccReportError(f"{path} holds parameters, so --priors and a second --model cannot apply.")
-        if not self.responses and (self.scoring or self.responses_sheet):
-            raise IccReportError("--key, --cells and the like describe a table of responses. Pass --responses FILE.")
-        bank = icc_report.load_bank(path, self.reading, plugins=registry)
-        if not self.responses:
-            return bank, None
-        return bank, icc_report.read_responses(self._described(self.responses, self.responses_sheet), bank)
+        """Return the bank, which is estimated if the file holds responses, and any responses as they were read."""
+        bank, source = self.open(path, registry)
+        if bank:
+            return bank, icc_report.read_responses(source, bank) if source else None
+        assert source
+        data = icc_report.read_responses(source, model=self.models, plugins=registry)
+        return icc_report.calibrate(data, self.models, priors=self.priors), data
 
-    def _described(self, path: Path, sheet: str | None) -> "icc_report.Responses":
-        return icc_report.Responses(path, **self.scoring, sheet=sheet, encoding=self.reading.encoding)
-
-    def _as_responses(self, path: Path, registry: "Registry") -> "icc_report.ResponseSource | None":
-        """The options tell the file's kind, if any of them serves only one."""
-        from icc_report.responses.recognize import holds_responses
+    def open(
+        self, path: Path, registry: "Registry"
+    ) -> "tuple[icc_report.Bank | None, icc_report.ResponseSource | None]":
+        """Return the bank unless the file holds responses, and the responses, if any, yet to be read."""
         from icc_report.support.files import YAML_SUFFIXES
 
-        for_importing = replace(self.reading, model=None, sheet=None, encoding=None) != icc_report.ImportOptions()
-        if self.responses or self.responses_sheet or for_importing or path.suffix.lower() in YAML_SUFFIXES:
+        is_yaml = path.suffix.lower() in YAML_SUFFIXES
+        if not (self.responses or self.responses_sheet or is_yaml) and (source := self._as_responses(path, registry)):
+            return None, source
+        if self.priors or len(self.models) > 1:
+            raise IccReportError(f"{path} holds parameters, so --priors and a second --model cannot apply.")
+        if not self.responses:
+            if self.scoring or self.responses_sheet:
+                raise IccReportError(
+                    "--key, --cells and the like describe a table of responses. Pass --responses FILE."
+                )
+            return icc_report.load_bank(path, self.reading, plugins=registry), None
+        roles = {role: name for role, name in self.reading.columns.items() if is_yaml or _is_only_for_answers(role)}
+        fields = {field: name for field, name in self.reading.columns.items() if field not in roles}
+        bank = icc_report.load_bank(path, replace(self.reading, columns=fields), plugins=registry)
+        return bank, self._source(self.responses, self.responses_sheet, roles)
+
+    def _source(self, path: Path, sheet: str | None, columns: "Mapping[str, str]") -> "icc_report.ResponseSource":
+        options = {**self.scoring, "columns": columns, "sheet": sheet, "encoding": self.reading.encoding}
+        return icc_report.ResponseSource(icc_report.Responses(path, **options))
+
+    def _as_responses(self, path: Path, registry: "Registry") -> "icc_report.ResponseSource | None":
+        """Return the file as responses if it holds them. An option that serves only one kind of file settles that."""
+        from icc_report.core.response_options import COLUMN_ROLES
+        from icc_report.responses.recognize import holds_responses
+
+        mapped = self.reading.columns
+        if replace(self.reading, model=None, sheet=None, encoding=None, columns={}) != icc_report.ImportOptions():
             return None
-        source = icc_report.ResponseSource(self._described(path, self.reading.sheet))
-        return source if self.scoring or self.priors or holds_responses(source, registry) else None
+        is_stated = self.scoring or self.priors or any(map(_is_only_for_answers, mapped))
+        if not is_stated and not set(map(fold, mapped)) <= set(COLUMN_ROLES):
+            return None
+        source = self._source(path, self.reading.sheet, mapped)
+        return source if is_stated or holds_responses(source, registry) else None
+
+
+def _is_only_for_answers(role: str) -> bool:
+    """Return whether a role of --map can be no field of a table of parameters, as item, answer and key can."""
+    return fold(role) in ("person", "total", "version", "score")
 
 
 def import_options(given: dict[str, Any]) -> "icc_report.ImportOptions":

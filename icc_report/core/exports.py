@@ -1,13 +1,13 @@
 """What a response importer makes of a file: columns that may be items, with all that the file says of them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from icc_report.support.cells import Cells
+from icc_report.support.cells import Cells, Mask
 from icc_report.support.frames import Frame
 
 
@@ -51,4 +51,17 @@ class Export:
     spare: Sequence[ItemColumn] = ()  # questions that are no items, but may describe the people
     table: Frame | None = None  # in which `lines` find each person's row, if it is not the source's frame
     person: int | None = None  # the place in that table of the column that says whose a row is
+    total: int | None = None  # the place there of the tool's own total
     long: bool = False  # that all the rows which agree in that column are one person's
+
+    def among(self, people: Mask) -> "Export":
+        """Return the export of these people alone."""
+        if people.all():
+            return self
+
+        def taken(column: ItemColumn) -> ItemColumn:
+            answers, marks = (None if cells is None else cells.take(people) for cells in (column.answers, column.marks))
+            return replace(column, answers=answers, marks=marks)
+
+        columns, spare = list(map(taken, self.columns)), list(map(taken, self.spare))
+        return replace(self, columns=columns, spare=spare, lines=self.lines[people])

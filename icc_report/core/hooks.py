@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
     from icc_report.core.blocks import Block, Chapter, Document
     from icc_report.core.exports import Export
+    from icc_report.core.layout import LaidOut
     from icc_report.core.response_source import ResponseSource
     from icc_report.core.results import Analysis, ItemAnalysis
     from icc_report.core.source import Source
@@ -312,7 +313,7 @@ class ResponseImporter:
 
     name: str
     recognizes: Callable[[ResponseSource], bool]
-    read: Callable[[ResponseSource], Export]
+    read: Callable[[ResponseSource], Export | LaidOut]
     _: KW_ONLY
     translations: Path | None = None
 

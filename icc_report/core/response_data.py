@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 
 from icc_report.core.grid import Array
 from icc_report.core.items import Bank
+from icc_report.core.layout import Layout
 from icc_report.support.cells import ABSENT, Cells, Mask
+from icc_report.support.frames import Frame
 from icc_report.support.language import N_
 
 Scores = NDArray[np.int8]  # NOT_GIVEN, or from 0 up
@@ -38,6 +40,7 @@ class ItemResponses(NamedTuple):
     minimum: float
     maximum: float
     choices: Choices | None = None
+    has_a_penalty: bool = False  # for a wrong answer, so that a mark of 0 is no partial credit
 
     @property
     def given(self) -> Mask:
@@ -80,6 +83,10 @@ class Roster:
             return tuple(map(str, range(1, len(self.places) + 1)))
         return tuple(joined_id(self._columns, row) for row in self._rows.tolist())
 
+    def place_in(self, table: Frame) -> int | None:
+        """Return the place in a table of the column that holds the ids, or their first part."""
+        return next((at for at, cells in enumerate(table.columns) if any(cells is own for own in self._columns)), None)
+
 
 def joined_id(columns: Sequence[Cells], row: int) -> str:
     return " ".join(text for cells in columns if (text := cells[row]) not in ("", ABSENT))
@@ -93,6 +100,16 @@ class Note(NamedTuple):
     names: tuple[str, ...]
 
 
+class TotalCheck(NamedTuple):
+    """How the file's columns agree with its own total."""
+
+    column: str
+    people: int  # who have a total
+    differing: int
+    is_met: bool  # by nearly everyone
+    is_weighted: bool = False
+
+
 class DataRecord(NamedTuple):
     """What a report says of the file behind it."""
 
@@ -101,6 +118,7 @@ class DataRecord(NamedTuple):
     people: int
     items: int
     notes: tuple[Note, ...]
+    total: TotalCheck | None = None
 
     def noted(self, what: str) -> Note:
         return next((note for note in self.notes if note.what == what), Note(what, 0, ()))
@@ -114,6 +132,7 @@ class ResponseData:
     roster: Roster = field(repr=False)
     files: tuple[Path, ...] = ()
     groupings: tuple[Grouping, ...] = field(default=(), repr=False)
+    layout: Layout | None = field(default=None, repr=False)  # by which the file was read
 
     @property
     def name(self) -> str:

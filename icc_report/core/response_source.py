@@ -1,9 +1,9 @@
 """A table of responses as importers see it, and the record of what is set aside, recoded or left in doubt."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cached_property
+from dataclasses import replace
 from itertools import chain, islice
-from typing import NoReturn
+from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 
@@ -11,32 +11,45 @@ from icc_report.core.response_data import Note
 from icc_report.core.response_options import Responses
 from icc_report.support import limits
 from icc_report.support.cells import Mask
-from icc_report.support.errors import IccReportError, Question, QuestionError, some
+from icc_report.support.errors import IccReportError
 from icc_report.support.files import decode, read_bytes
 from icc_report.support.foreign import SPSS, STATA
-from icc_report.support.frames import Frame, frame_of_columns, frame_of_rows
-from icc_report.support.tables import HEADER_DEPTH, Row, read_sheets
+from icc_report.support.frames import Frame, frame_of_columns, frame_of_rows, refuse_too_many
+from icc_report.support.questions import Question, QuestionError, Reading
+from icc_report.support.tables import HEADER_DEPTH, Row, is_a_workbook, read_sheets, transposed
 
 START_BYTES = 4096
+NARROWEST_TABLE = 3  # columns. A sheet with fewer holds notes
+
+Value = TypeVar("Value")
 
 
 class ResponseSource:
-    """The file is read once: `start` and `head` may be looked at freely, and then one importer takes the `frame`."""
+    """One reading of a file: `start` and `head` show what it is, and one importer then takes the `frame`."""
 
     def __init__(self, options: Responses) -> None:
         self.options = options
         self.path = options.path
         self.known: Collection[str] = ()  # the items' ids, if a bank or a key has them
         self.questions: list[Question] = []
+        self.is_a_trial = False  # which goes on past every question, to see what the options would give
         self.why_no_table: IccReportError | None = None
         self.taken: Frame | None = None  # the frame that the importer was given
+        self.header_line = 0  # of that frame
         self._notes: dict[str, Note] = {}
+        self._cache: dict[tuple[object, ...], Any] = {}
 
-    @cached_property
+    def with_options(self, options: Responses) -> "ResponseSource":
+        """Return a new reading of the same file. It shares what has been read, and has no notes or questions yet."""
+        other = ResponseSource(options)
+        other._cache = self._cache
+        return other
+
+    @property
     def data(self) -> bytes:
-        return read_bytes(self.path, limits.RESPONSE_BYTES) if self.path else b""
+        return self._once(("data",), lambda: read_bytes(self.path, limits.RESPONSE_BYTES) if self.path else b"")
 
-    @cached_property
+    @property
     def start(self) -> bytes:
         return self.data[:START_BYTES]
 
@@ -44,50 +57,38 @@ class ResponseSource:
         assert self.path
         return decode(self.data, self.path, self.options.encoding)
 
-    @cached_property
+    @property
     def head(self) -> list[Row]:
-        """The first rows that are not blank, of the first sheet. A file that is no table has none."""
-        if self.path is None:
-            frame = self._in_memory
-            rows = range(min(len(frame), HEADER_DEPTH))
-            return [Row(0, list(frame.header)), *(Row(at + 1, [cells[at] for cells in frame.columns]) for at in rows)]
+        """Return the first rows that are not blank. A file that is no table has none."""
         try:
-            if SPSS.match(self.start) or STATA.match(self.start):
-                return []
-            return list(islice(self._rows, HEADER_DEPTH))
+            return self._once(("head", *self._view), self._read_head)
         except IccReportError as error:  # an importer that is yet to be asked may read it in another way
+            if self.path is None:
+                raise
             self.why_no_table = error
             return []
 
     def header(self, test: Callable[[Sequence[str]], object]) -> Row | None:
-        """The first row of the head whose cells pass."""
-        return next((row for row in self.head if test([cell.strip() for cell in row.cells])), None)
+        """Return the first row of the head whose cells pass the test, unless the user has named another."""
+        stated = self.options.rows.get("header")
+        rows = (row for row in self.head if not stated or row.line in stated)
+        return next((row for row in rows if test([cell.strip() for cell in row.cells])), None)
 
     def frame(self, header: Row) -> Frame:
-        """The rows below `header`, without any that repeat it."""
-        if self.path is None:
-            self.taken = self._in_memory
-            return self.taken
-        below = chain((row for row in self.head if row.line > header.line), self._rows)
-        if len(self._sheets) > 1:
-            self.refuse(f"It has the sheets {some(self._sheets)}. Choose one with --sheet.")
-        self.taken = frame_of_rows(header, (row for row in below if row.cells != header.cells), self.refuse)
+        """Return the rows below `header`, without any that repeat it."""
+        if len(sheets := self.each_sheet()) > 1:
+            readings = [Reading(f"The sheet {name!r}", ("--sheet", name)) for name in sheets]
+            readings.append(Reading("To analyse several together, copy their rows under one header."))
+            self.stop_to_ask("Several sheets hold a table. Which has the answers?", readings)
+        self.taken = self._once(("frame", *self._view, header.line, *header.cells), lambda: self._read_frame(header))
+        self.header_line = header.line
         return self.taken
 
-    @cached_property
-    def _sheets(self) -> dict[str, Iterator[Row]]:
-        assert self.path
-        return read_sheets(self.data, self.path, self.options.sheet, self.text)
-
-    @cached_property
-    def _rows(self) -> Iterator[Row]:
-        return next(iter(self._sheets.values()), iter(()))
-
-    @cached_property
-    def _in_memory(self) -> Frame:
-        table = self.options.table
-        named = table.items() if hasattr(table, "items") else enumerate(np.asarray(table).T, 1)
-        return frame_of_columns({str(name): np.asarray(column) for name, column in named}, self.refuse)
+    def each_sheet(self) -> dict[str, "ResponseSource"]:
+        """Return a reading of each sheet that may hold the answers. Any file but a workbook is one sheet."""
+        if len(self._sheets) < 2:
+            return {"": self}
+        return {name: self.with_options(replace(self.options, sheet=name)) for name in self._sheets}
 
     @property
     def notes(self) -> tuple[Note, ...]:
@@ -109,18 +110,87 @@ class ResponseSource:
 
     def without(self, frame: Frame, rows: Mask, what: str) -> Frame:
         """Set rows aside, and say why."""
+        rows = rows & ~np.isin(frame.lines, self.options.rows.get("person", ()))
         self.note(what, int(rows.sum()))
         return frame.take(~rows) if rows.any() else frame
 
-    def ask(self, text: str, *answer: str, line: int | None = None) -> None:
-        """Go on as if `answer` had been given, so that all questions come in one message."""
-        self.questions.append(Question(text, answer, line))
+    def ask(self, text: str, *answer: str, line: int | None = None, readings: Iterable[Reading] = ()) -> None:
+        """Ask a question, and go on. The run stops later, with all the questions together."""
+        listed = (Reading("One answer", answer),) if answer else tuple(readings)
+        self.questions.append(Question(text, listed, line))
+
+    def stop_to_ask(self, text: str, readings: Iterable[Reading], line: int | None = None) -> NoReturn:
+        """Ask a question without whose answer the reading cannot go on."""
+        self.ask(text, line=line, readings=readings)
+        raise QuestionError(self.options.name, self.questions)
 
     def raise_questions(self) -> None:
-        if self.questions:
+        if self.questions and not self.is_a_trial:
             raise QuestionError(self.options.name, self.questions)
 
     def refuse(self, message: str, line: int | None = None) -> NoReturn:
-        """Any question comes first, as the fault may follow from a wrong guess at its answer."""
+        """Stop with an error. Any open question comes first, as the fault may follow from it."""
         self.raise_questions()
         self.options.refuse(message, line)
+
+    def _once(self, key: tuple[object, ...], read: Callable[[], Value]) -> Value:
+        if key not in self._cache:
+            self._cache[key] = read()
+        value: Value = self._cache[key]
+        return value
+
+    @property
+    def _view(self) -> tuple[str | None, bool]:
+        return self.options.sheet, self.options.transpose
+
+    @property
+    def _sheets(self) -> dict[str, list[Row]]:
+        """Return a workbook's sheets that hold a table, or all of them if none does."""
+        if not (self.path and is_a_workbook(self.data, self.path)):
+            return {}
+        every = self._once(("sheets", None), lambda: self._unpack(None))
+        if name := self.options.sheet:
+            return {name: every[name]} if name in every else self._once(("sheets", name), lambda: self._unpack(name))
+        return {name: rows for name, rows in every.items() if _holds_a_table(rows)} or every
+
+    def _unpack(self, sheet: str | None) -> dict[str, list[Row]]:
+        assert self.path
+        return {name: list(rows) for name, rows in read_sheets(self.data, self.path, sheet, self.text).items()}
+
+    def _in_memory(self) -> Frame:
+        table = self.options.table
+        named = table.items() if hasattr(table, "items") else enumerate(np.asarray(table).T, 1)
+        return frame_of_columns({str(name): np.asarray(column) for name, column in named}, self.refuse)
+
+    def _read_rows(self) -> Iterator[Row]:
+        rows: Iterator[Row]
+        if self.path is None:
+            frame = self._once(("memory",), self._in_memory)
+            rows = chain([Row(0, list(frame.header))], (Row(at + 1, frame.row(at)) for at in range(len(frame))))
+        elif SPSS.match(self.start) or STATA.match(self.start):
+            return iter(())
+        elif is_a_workbook(self.data, self.path):
+            rows = iter(next(iter(self._sheets.values()), []))
+        else:
+            rows = read_sheets(self.data, self.path, self.options.sheet, self.text)[""]
+        return transposed(rows) if self.options.transpose else rows
+
+    def _read_head(self) -> list[Row]:
+        rows = self._cache["rest", *self._view] = self._read_rows()
+        head = list(islice(rows, 1))
+        if head:
+            refuse_too_many(0, len(head[0].cells), self.refuse)
+        return [*head, *islice(rows, HEADER_DEPTH - 1)]
+
+    def _read_frame(self, header: Row) -> Frame:
+        if self.path is None and not self.options.transpose:
+            return self._once(("memory",), self._in_memory)
+        head, rest = self.head, self._cache.pop(("rest", *self._view), None)
+        rows = chain(head, rest) if rest else self._read_rows()
+        as_written = next((row.cells for row in head if row.line == header.line), None)
+        below = (row for row in rows if row.line > header.line and row.cells != as_written)
+        return frame_of_rows(header, below, self.refuse)
+
+
+def _holds_a_table(rows: Sequence[Row]) -> bool:
+    return sum(sum(map(bool, row.cells)) >= NARROWEST_TABLE for row in rows[:HEADER_DEPTH]) > 1

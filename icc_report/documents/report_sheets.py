@@ -1,5 +1,6 @@
 """The report as tables: one with a row an item, one with a row a scale, and those of plugins' chapters."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -265,12 +266,15 @@ def _settings(analysis: Analysis) -> Cells:
             cells |= {f"cutoffs.{name}.{label}": number for label, number in own.items()}
     cells |= {f"forms.{name}": "\n".join(ids) for name, ids in analysis.forms.items()}
     cells |= {f"calibration.{name}": _setting(value) for name, value in analysis.calibration.items()}
-    cells |= {f"responses.{name}": _setting(value) for name, value in analysis.responses.items()}
+    cells |= {f"responses.{name}": _setting(value) for name, value in analysis.responses.items() if name != "map"}
+    cells |= {f"responses.map.{role}": column for role, column in analysis.responses.get("map", {}).items()}
     return cells
 
 
 def _setting(value: Any) -> str | float:
-    """Return a value of the bank as one cell. A list has a line for each entry."""
+    """Return a value of the bank as one cell. A list has a line for each entry, and a mapping is JSON."""
     if isinstance(value, bool):
         return str(value).lower()
-    return value if isinstance(value, str | int | float) else "\n".join(value)
+    if isinstance(value, Mapping):
+        return json.dumps(dict(value), ensure_ascii=False)
+    return value if isinstance(value, str | int | float) else "\n".join(str(_setting(each)) for each in value)

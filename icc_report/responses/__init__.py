@@ -1,1 +1,1 @@
-"""Reading a table of responses and keying it, which gives ResponseData."""
+"""Context a table of responses and keying it, which gives ResponseData."""

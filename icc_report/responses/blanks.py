@@ -1,18 +1,28 @@
-"""Blanks, which count as wrong or as not given."""
+"""Blanks and codes, which count as wrong or as not given."""
 
-from icc_report.responses.reading import Reading
+from icc_report.responses.context import Context
 from icc_report.support.language import N_
+from icc_report.support.questions import Reading
 
 
-def note_blanks(reading: Reading, count: int) -> None:
-    if reading.blank == "wrong":
-        reading.source.note(N_("Blanks, counted as wrong"), count)
+def note_blanks(context: Context, count: int) -> None:
+    if context.blank == "wrong":
+        context.source.note(N_("Blanks, counted as wrong"), count)
     else:
-        reading.source.note(N_("Blanks, counted as not given"), count)
+        context.source.note(N_("Blanks, counted as not given"), count)
 
 
-def ask_what_blanks_mean(reading: Reading, found: str, line: int) -> None:
-    """Unless the user or the file's kind has said."""
-    if reading.blank is None:
-        advice = "Pass --blank wrong, or --blank missing if the item was not given."
-        reading.source.ask(f"{found} {advice}", "--blank", "wrong", line=line)
+def ask_what_blanks_mean(context: Context, found: str, line: int) -> None:
+    """Ask what a blank means, unless the user or the file's kind has said."""
+    if context.blank is None:
+        readings = [
+            Reading("A blank is a wrong answer", ("--blank", "wrong")),
+            Reading("A blank means that the item was not given", ("--blank", "missing")),
+        ]
+        context.source.ask(found, line=line, readings=readings)
+
+
+def ask_about_a_code(context: Context, found: str, code: str, otherwise: str, line: int | None = None) -> None:
+    """Ask whether a cell means no answer."""
+    readings = [Reading("It means no answer", ("--missing", code)), Reading(f"It is {otherwise}", ("--valid", code))]
+    context.source.ask(found, line=line, readings=readings)

@@ -7,14 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from icc_report.core.exports import Export
-from icc_report.core.hooks import ContractError
 from icc_report.core.items import Item
 from icc_report.core.keys import normalize_answer
+from icc_report.core.layout import Layout
 from icc_report.core.registry import Registry
 from icc_report.core.response_data import Grouping, Roster
 from icc_report.core.response_source import ResponseSource
 from icc_report.responses.background import find_background
 from icc_report.responses.groups import codes_of_groups_alone, groupings
+from icc_report.responses.layouts.columns import one_each
+from icc_report.responses.layouts.find import import_questions
+from icc_report.responses.layouts.versions import VersionKeys
 from icc_report.responses.roster import roster
 from icc_report.responses.selection import Selection, choose_items
 from icc_report.support.cells import ABSENT, Mask
@@ -25,6 +28,7 @@ from icc_report.support.tables import MISSING
 
 class Imported(NamedTuple):
     export: Export  # of the selected columns, and the people who answered any
+    layout: Layout
     selection: Selection
     roster: Roster
     groupings: tuple[Grouping, ...]
@@ -32,16 +36,23 @@ class Imported(NamedTuple):
 
 
 def import_answers(
-    source: ResponseSource, registry: Registry, known: Sequence[Item], old: Sequence[Item], only_known: bool
+    source: ResponseSource,
+    registry: Registry,
+    known: Sequence[Item],
+    old: Sequence[Item],
+    keys: VersionKeys,
+    only_known: bool,
 ) -> Imported:
-    """`known` are the items of a bank or a key, and `old` those of the bank that gives the anchors."""
+    """Return a file's items and people. `known` are a bank's or a key's items, and `old` those of the anchors."""
     options = source.options
     source.known = [item.id for item in known or old]
     with naming_the_kind(source.path, wants_responses=True):
-        whole = _import(source, registry)
-        every, person = [*known, *old], [options.person] if options.person else []
+        whole, layout = import_questions(source, registry, keys)
+        if not len(whole.lines):
+            source.refuse("There are no responses under the header, or none of a finished attempt.")
+        every, person = [*known, *old], options.person or options.columns.get("person")
         group_columns = find_background(source, whole, every, "--group", options.group)
-        id_column = find_background(source, whole, every, "--person", person)
+        id_column = find_background(source, whole, every, "--person", [person] if person else [])
         selection = choose_items(source, whole, known, old, [*group_columns, *id_column], only_known)
     for codes in (column.declared_missing for column in selection.columns):
         source.note(N_("Answers with a code that the file declares missing"), sum(codes.values()), codes)
@@ -50,22 +61,20 @@ def import_answers(
     taken = {column.header for column in selection.columns} | {each.column.header for each in group_columns}
     everyone = roster(source, whole, answered, id_column[0] if id_column else None, taken)
     groups = groupings(source, group_columns, answered)
-    export = _among(selected, answered)
+    export = selected.among(answered)
     of_groups = codes_of_groups_alone([*options.missing, *options.valid], group_columns, export.columns)
-    return Imported(export, selection, everyone, groups, of_groups)
+    return Imported(export, _final(layout, whole, selection, everyone), selection, everyone, groups, of_groups)
 
 
-def _import(source: ResponseSource, registry: Registry) -> Export:
-    importer = registry.response_importer_for(source) or registry.plain_table
-    with registry.blame(importer):
-        export = importer.read(source)
-        if not isinstance(export, Export):
-            raise ContractError("read must return an Export")
-        if any(len(column.cells) != len(export.lines) for column in export.columns):
-            raise ContractError("each column of an Export needs a cell for each of its lines")
-    if not len(export.lines):
-        source.refuse("There are no responses under the header, or none of a finished attempt.")
-    return export
+def _final(layout: Layout, whole: Export, selection: Selection, everyone: Roster) -> Layout:
+    """Return the layout with only the chosen items, and with the columns of the total and the ids that were found."""
+    chosen = {column.header for column in selection.columns} | {column.id for column in selection.columns}
+    items = [item for item in layout.items if layout.item is not None or chosen & {item.about.header, item.about.id}]
+    if whole.table is None:
+        return replace(layout, items=tuple(items))
+    headers = {item.about.header: item.answer for item in one_each(whole.table)}
+    total = headers.get(selection.check.column) if selection.check else None
+    return replace(layout, items=tuple(items), total=total, person=everyone.place_in(whole.table))
 
 
 def _who_answered(source: ResponseSource, export: Export) -> Mask:
@@ -79,17 +88,3 @@ def _who_answered(source: ResponseSource, export: Export) -> Mask:
         source.refuse("There are no responses under the header.")
     source.note(N_("Rows with no answers, set aside"), int((~answered).sum()))
     return answered
-
-
-def _among(export: Export, answered: Mask) -> Export:
-    if answered.all():
-        return export
-    columns = [
-        replace(
-            column,
-            answers=column.answers and column.answers.take(answered),
-            marks=column.marks and column.marks.take(answered),
-        )
-        for column in export.columns
-    ]
-    return replace(export, columns=columns, lines=export.lines[answered])

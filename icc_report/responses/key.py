@@ -1,17 +1,23 @@
 """The answer key or codebook: a table, or a bank whose items need have no parameters."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from icc_report.bank.read import read_content
 from icc_report.bank.tree import Node, parse
-from icc_report.core.items import Bank
+from icc_report.core.items import Bank, Item
 from icc_report.core.registry import Registry
+from icc_report.core.response_options import Responses
 from icc_report.core.response_source import ResponseSource
 from icc_report.core.source import ImportOptions, Source
-from icc_report.responses.families import ABOUT_PEOPLE, shape
+from icc_report.responses.item_columns import shape
+from icc_report.responses.layouts.versions import VersionKeys
+from icc_report.responses.vocabulary import ABOUT_PEOPLE, VERSION, mentions, says
 from icc_report.support.errors import quoted
 from icc_report.support.files import YAML_SUFFIXES, same_files
+from icc_report.support.frozen import EMPTY
 from icc_report.support.tables import HEADER_DEPTH, Row, whole_numbers
 from icc_report.support.text import fold
 
@@ -30,12 +36,63 @@ REVERSED = {"true", "yes", "y", "x", "r", "1", "reverse", "reversed", "是", "wa
 NOT_REVERSED = {"", "false", "no", "n", "0", "-", "na", "否", "falsch", "faux"}
 
 
-def named_key(source: ResponseSource, registry: Registry) -> Bank | None:
-    """The one that --key names. A file's own row of keys is used anyway."""
+class Key(NamedTuple):
+    """What --key gives: items by their ids, or keys for each version, or keys alone in the items' order."""
+
+    bank: Bank | None = None
+    by_version: VersionKeys = EMPTY
+    in_order: Sequence[str] = ()
+
+
+def named_key(source: ResponseSource, registry: Registry) -> Key:
+    """Return the key that --key names. A file's own row of keys is used anyway."""
     options = source.options
     if not options.key or is_its_own_key(source):
-        return None
-    return _load(Path(options.key), registry, options.encoding)
+        return Key()
+    file = Source(Path(options.key), ImportOptions(encoding=options.encoding), registry.models)
+    if file.path.suffix.lower() in YAML_SUFFIXES:
+        return Key(read_content(parse(file.text, str(file.path)), file.path, registry))
+    rows = next(iter(file.sheets.values()), [])
+    if in_order := _without_ids(rows):
+        return Key(in_order=in_order)
+    if by_version := _by_version(rows, options):
+        return Key(by_version=by_version)
+    return Key(_with_ids(file, rows, registry))
+
+
+def _without_ids(rows: Sequence[Row]) -> list[str]:
+    """Return the keys of a file that is one row or one column, after any label. One cell has a letter for each."""
+    filled = [[cell.strip() for cell in row.cells if cell.strip()] for row in rows]
+    if len(rows) > 1 and max(map(len, filled)) > 1:
+        return []
+    keys = [cell for row in filled for cell in row]
+    keys = keys[1:] if keys and (HEADERS.get(fold(keys[0])) == "key" or fold(keys[0]) == "x") else keys  # R writes x
+    return list(keys[0]) if len(keys) == 1 else keys
+
+
+def _by_version(rows: Sequence[Row], options: Responses) -> VersionKeys:
+    """Return the keys of a table that has a row for each version, or for each version and item."""
+    header = rows[0].cells if rows else []
+    place = next((at for at, name in enumerate(header) if says(VERSION, name) or options.maps("version", name)), None)
+    if place is None:
+        return {}
+    keys: dict[str, dict[str, str]] = {}
+    places = _places(rows[0])
+    for row in rows[1:]:
+        cells = [cell.strip() for cell in row.cells] + [""] * len(header)
+        is_long = places.keys() >= {"id", "key"}
+        pairs = [(cells[places["id"]], cells[places["key"]])] if is_long else zip(header, cells, strict=False)
+        keys.setdefault(cells[place], {}).update({fold(name): key for name, key in pairs})
+    return keys if len(keys) > 1 else {}
+
+
+def with_keys_in_order(source: ResponseSource, items: Sequence[Item], keys: Sequence[str]) -> list[Item]:
+    if len(keys) != len(items):
+        source.refuse(
+            f"The key {source.options.key} has {len(keys):,} keys and no ids, but there are {len(items):,} items. "
+            "Give it the columns id and key, or name the items with --items."
+        )
+    return [replace(item, key=key) for item, key in zip(items, keys, strict=True)]
 
 
 def is_its_own_key(source: ResponseSource) -> bool:
@@ -50,11 +107,7 @@ def refuse_an_idle_key(source: ResponseSource, key: Bank, has_options: bool) -> 
         )
 
 
-def _load(path: Path, registry: Registry, encoding: str | None) -> Bank:
-    source = Source(path, ImportOptions(encoding=encoding), registry.models)
-    if path.suffix.lower() in YAML_SUFFIXES:
-        return read_content(parse(source.text, str(path)), path, registry)
-    rows = next(iter(source.sheets.values()), [])
+def _with_ids(source: Source, rows: Sequence[Row], registry: Registry) -> Bank:
     for at, header in enumerate(rows[:HEADER_DEPTH]):
         places = _places(header)
         if "id" in places and len(places) > 1 and len(rows) > at + 1:
@@ -65,7 +118,7 @@ def _load(path: Path, registry: Registry, encoding: str | None) -> Bank:
     pairs = [
         (name.strip(), key.strip())
         for name, key in zip(ids.cells, keys.cells, strict=False)
-        if HEADERS.get(fold(key)) != "key" and (shape(name) or not ABOUT_PEOPLE.search(fold(name)))
+        if HEADERS.get(fold(key)) != "key" and (shape(name) or not mentions(ABOUT_PEOPLE, name))
     ]
     cells = {"id": [name for name, _ in pairs], "key": [key for _, key in pairs]}
     return _bank(source, cells, [keys.line] * len(pairs), registry)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -11,43 +11,69 @@ from icc_report.core.exports import ItemColumn
 from icc_report.core.items import Item
 from icc_report.core.keys import normalize_answer, split_key
 from icc_report.core.response_data import NOT_GIVEN, Choices, ItemResponses
-from icc_report.responses.blanks import ask_what_blanks_mean, note_blanks
-from icc_report.responses.reading import Chosen, Reading
-from icc_report.responses.values import FALSE, FEWEST_TO_NAME, TRUE, USUAL_CODES, is_blank, some_answers
+from icc_report.responses.blanks import ask_about_a_code, ask_what_blanks_mean, note_blanks
+from icc_report.responses.context import Chosen, Context
+from icc_report.responses.values import FEWEST_TO_NAME, is_blank, some_answers
+from icc_report.responses.vocabulary import FALSE, NOT_GIVEN_WORDS, TRUE, USUAL_CODES, says
 from icc_report.support import limits
 from icc_report.support.cells import ABSENT, Cells
 from icc_report.support.errors import quoted
 from icc_report.support.language import N_
+from icc_report.support.questions import Reading
 from icc_report.support.tables import MISSING
 from icc_report.support.text import fold, to_number
+
+Form = Callable[[str], str]  # gives the form in which two answers are the same
 
 MOST_OPTIONS = 12
 MOST_IN_A_CLOSED_QUESTION = 6  # different answers. Then one that two people gave is an option, and neither's own words
 SEVERAL_TICKED = 0.1  # the share of people from which several marks are what the item asks for
 RARE_CODE, STRAY = 0.02, 0.005  # of all answers
 LETTERED = re.compile(r"\(?([a-z])[.)] ")  # an answer that is written with its letter, as "(c) Helicase"
-ASK_CELLS = "The cells could be scores or chosen options. Pass --cells scores, or --cells options with a --key."
+ASK_CELLS = "The cells could be scores or chosen options."
+AS_SCORES = Reading("They are scores", ("--cells", "scores"))
 
 
-def tally(reading: Reading, cells: Cells) -> Counter[str]:
-    """How many gave each answer, in its plain form."""
+def tally(context: Context, cells: Cells, form: Form = normalize_answer) -> Counter[str]:
+    """Return how many gave each answer."""
     counts: Counter[str] = Counter()
     for text, count in cells.counts.items():
-        if text != ABSENT and normalize_answer(text) not in MISSING and normalize_answer(text) not in reading.missing:
-            counts[normalize_answer(text)] += count
+        if text != ABSENT and form(text) not in MISSING and normalize_answer(text) not in context.missing:
+            counts[form(text)] += count
     return counts
 
 
-def option_labels(item: Item, counts: Mapping[str, int]) -> dict[str, str]:
-    """The option that each answer names: by its label or, if more answers do, by its text."""
-    by_label = {normalize_answer(label): label for label in item.options}
-    by_text = {normalize_answer(text): label for label, text in item.options.items()}
+def form_of(context: Context, column: ItemColumn) -> Form:
+    """Return the function that says which of a column's answers are the same.
+
+    A tool leaves an omission empty, so its NA is an option. Letter case counts if it changes the mark, as in Aa and AA.
+    """
+    if column.marks is None or column.answers is None:
+        return normalize_answer
+    earned = np.bincount(column.answers.codes, np.nan_to_num(column.marks.numbers()) > 0, len(column.answers.texts))
+    outcomes: dict[str, set[bool]] = {}
+    for text, right in zip(column.answers.texts, earned.tolist(), strict=True):
+        if column.answers.counts.get(text, 0) > 1:
+            outcomes.setdefault(normalize_answer(text), set()).add(right > column.answers.counts[text] / 2)
+    is_exact = any(len(found) > 1 for found in outcomes.values())
+
+    def form(text: str) -> str:
+        is_literal = context.export.blank == "wrong" and normalize_answer(text) in MISSING
+        return f"'{text}'" if text and (is_exact or is_literal) else normalize_answer(text)
+
+    return form
+
+
+def option_labels(item: Item, counts: Mapping[str, int], form: Form = normalize_answer) -> dict[str, str]:
+    """Return the option that each answer names: by its label or, if more answers do, by its text."""
+    by_label = {form(label): label for label in item.options}
+    by_text = {form(text): label for label, text in item.options.items()}
     as_labels, as_texts = (sum(counts.get(answer, 0) for answer in named) for named in (by_label, by_text))
     return by_text if as_texts > as_labels else by_label
 
 
-def right_answers(item: Item, counts: Mapping[str, int]) -> set[str]:
-    """A key of several options means any of them, unless many people ticked several; then it means all."""
+def right_answers(item: Item, counts: Mapping[str, int], form: Form = normalize_answer) -> set[str]:
+    """Return the right answers. A key of several options means any of them, or all if many people ticked several."""
     keys = split_key(item.key, item.options)
     if len(keys) > 1:
         ticks = {answer: sorted(re.findall(r"\w", answer)) for answer in counts}
@@ -55,20 +81,20 @@ def right_answers(item: Item, counts: Mapping[str, int]) -> set[str]:
         whole = {answer for answer in counts if ticks[answer] == sorted(map(fold, keys))}
         if whole and several >= max(2, SEVERAL_TICKED * sum(counts.values())):
             return whole
-    named = {answer for answer, label in option_labels(item, counts).items() if label in keys}
-    as_typed = set(map(normalize_answer, keys))
+    named = {answer for answer, label in option_labels(item, counts, form).items() if label in keys}
+    as_typed = set(map(form, keys))
     if named or not as_typed.isdisjoint(counts):
         return named or as_typed
     letters = {key.strip("().") for key in as_typed}
     return {answer for answer in counts if (found := LETTERED.match(answer)) and found[1] in letters} or as_typed
 
 
-def hold_options(reading: Reading, keyed: Sequence[Chosen]) -> bool:
+def hold_options(context: Context, keyed: Sequence[Chosen]) -> bool:
     """Whether the cells of the items that have a key are chosen options, and not scores."""
-    source, cells = reading.source, reading.options.cells
+    source, cells = context.source, context.options.cells
     if not keyed or cells == "scores":
         return False
-    tallies = [tally(reading, each.column.cells) for each in keyed]
+    tallies = [tally(context, each.column.cells) for each in keyed]
     rights = [right_answers(each.item, counts) for each, counts in zip(keyed, tallies, strict=True)]
     values = _usual_values(tallies)
     marks = {normalize_answer(f"{mark:g}") for each in keyed for mark in each.item.marks}
@@ -76,7 +102,7 @@ def hold_options(reading: Reading, keyed: Sequence[Chosen]) -> bool:
         if not all(right <= values for right in rights):
             return False
         if not values <= TRUE | FALSE:
-            source.ask(ASK_CELLS, "--cells", "scores" if "0" in values else "options")
+            source.ask(ASK_CELLS, readings=[AS_SCORES, Reading("They are options", ("--cells", "options"))])
             return "0" not in values
     unmet = [at for at, right in enumerate(rights) if not right & tallies[at].keys()]
     if len(unmet) >= len(keyed) / 2:
@@ -97,12 +123,12 @@ def _usual_values(tallies: Sequence[Counter[str]]) -> set[str]:
     }
 
 
-def ask_about_codes(reading: Reading, keyed: Sequence[Chosen]) -> set[str]:
+def ask_about_codes(context: Context, keyed: Sequence[Chosen]) -> set[str]:
     """The codes that count as omissions. A number that can be no item's option may mean that it was not given."""
     pooled: Counter[str] = Counter()
     options = set()
     for each in keyed:
-        counts = tally(reading, each.column.answers or each.column.cells)
+        counts = tally(context, each.column.answers or each.column.cells)
         pooled += counts
         options |= option_labels(each.item, counts).keys() | right_answers(each.item, counts)
     numbers = [number for answer in options if (number := to_number(answer)) is not None]
@@ -110,73 +136,76 @@ def ask_about_codes(reading: Reading, keyed: Sequence[Chosen]) -> set[str]:
     if any(len(answer) > 1 for answer in options if not answer.isalpha()):  # then any number may be an answer
         return set()
     omissions: set[str] = set()
-    for answer in sorted(pooled.keys() - options - reading.valid):
+    for answer in sorted(pooled.keys() - options - context.valid):
         number = to_number(answer)
+        if says(NOT_GIVEN_WORDS, answer) and all(len(option) == 1 for option in options):
+            ask_about_a_code(context, f"{pooled[answer]:,} answers are {quoted(answer)}.", answer, "a wrong answer")
         if number not in {0, *USUAL_CODES} or (numbers and not are_digits):
             continue
         if are_digits and number and normalize_answer(f"{number - 1:g}") in pooled.keys() - omissions and number < 8:
             continue
         if are_digits and pooled[answer] < RARE_CODE * pooled.total():
-            reading.source.note(
+            context.source.note(
                 N_("Answers with a rare code that is no option, counted as omitted"), pooled[answer], [answer]
             )
             omissions.add(answer)
             continue
-        reading.source.ask(
-            f"{pooled[answer]:,} answers are {answer}, which is no option. Pass --missing {answer} if it means that "
-            f"the item was not given, or --valid {answer} to count it as wrong.",
-            "--missing",
-            answer,
+        ask_about_a_code(
+            context, f"{pooled[answer]:,} answers are {answer}, which is no option.", answer, "a wrong answer"
         )
     return omissions
 
 
-def choices_of(reading: Reading, item: Item, cells: Cells, right: set[str], omissions: set[str]) -> Choices:
-    counts = tally(reading, cells)
-    named = option_labels(item, counts)
+def choices_of(context: Context, item: Item, cells: Cells, right: set[str], omissions: set[str], form: Form) -> Choices:
+    counts = tally(context, cells, form)
+    named = option_labels(item, counts, form)
     common = [] if named else [answer for answer, _ in counts.most_common(MOST_OPTIONS) if answer not in omissions]
-    is_closed = reading.export.certain and reading.export.blank and len(counts) <= MOST_IN_A_CLOSED_QUESTION
+    is_closed = context.export.certain and context.export.blank and len(counts) <= MOST_IN_A_CLOSED_QUESTION
     fewest = 2 if is_closed else FEWEST_TO_NAME
     nameable = {answer for answer in common if len(answer) == 1 or counts[answer] >= fewest}
-    spelt = {normalize_answer(text): " ".join(text.split()) for text in reversed(cells.counts)}
+    spelt = {form(text): " ".join(text.split()) for text in reversed(cells.counts)}
     for answer in sorted((nameable | right) - named.keys(), key=lambda answer: (len(answer), answer)):
-        is_code = len(answer) == 1 or to_number(answer) is not None
+        has_zeros = re.fullmatch(r"0\d+", spelt.get(answer, ""))  # as where 00100 stands for the third box
+        is_code = len(answer) == 1 or (to_number(answer) is not None and not has_zeros)
         named[answer] = answer.upper() if is_code else spelt.get(answer, item.key)[: limits.NAME_CHARACTERS]
     places = {answer: at for at, answer in enumerate(named)}
     other, omitted = len(named), len(named) + 1
 
     def place(text: str) -> int:
-        answer = normalize_answer(text)
-        if text == ABSENT or answer in reading.missing:
+        answer = form(text)
+        if text == ABSENT or normalize_answer(text) in context.missing:
             return NOT_GIVEN
         if answer in places:
             return places[answer]
         if answer in MISSING:
-            return NOT_GIVEN if reading.blank == "missing" else omitted
+            return NOT_GIVEN if context.blank == "missing" else omitted
         return omitted if answer in omissions else other
 
     labels = [*named.values(), OTHER, OMITTED]
     return Choices(labels, [*(answer in right for answer in named), False, False], cells.each(place, np.int8))
 
 
-def score_options(reading: Reading, keyed: Sequence[Chosen]) -> dict[str, ItemResponses]:
+def score_options(context: Context, keyed: Sequence[Chosen]) -> dict[str, ItemResponses]:
     """Any answer but the key is wrong."""
-    omissions = ask_about_codes(reading, keyed)
+    omissions = ask_about_codes(context, keyed)
     scored, blanks = {}, []
     for column, item, _top in keyed:
         cells = column.answers
         assert cells is not None
-        choices = choices_of(reading, item, cells, right_answers(item, tally(reading, cells)), omissions)
+        form = form_of(context, column)
+        choices = choices_of(
+            context, item, cells, right_answers(item, tally(context, cells, form), form), omissions, form
+        )
         places = np.array([*choices.right, NOT_GIVEN], np.int8)[choices.chosen]
         low, high = _wrong_and_right(item, column)
         scored[item.id] = ItemResponses(np.array([low, high], float), places, low, high, choices)
-        unnamed = MISSING - reading.missing - option_labels(item, {}).keys() - {normalize_answer(item.key)}
-        blanks += [(item.id, cells, text) for text in cells.counts if normalize_answer(text) in unnamed]
-    note_blanks(reading, sum(cells.counts[text] for _, cells, text in blanks))
+        unnamed = MISSING - context.missing - option_labels(item, {}).keys() - {normalize_answer(item.key)}
+        blanks += [(item.id, cells, text) for text in cells.counts if form(text) in unnamed]
+    note_blanks(context, sum(cells.counts[text] for _, cells, text in blanks))
     if blanks:
         name, cells, text = blanks[0]
         found = f"item {name} has {quoted(text)}, which may be an omission."
-        ask_what_blanks_mean(reading, found, reading.line_of(cells, text))
+        ask_what_blanks_mean(context, found, context.line_of(cells, text))
     return scored
 
 

@@ -4,7 +4,9 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from icc_report.core.items import Bank, ReadingRules
-from icc_report.core.response_options import Responses
+from icc_report.core.response_options import Responses, matches
+from icc_report.core.response_source import ResponseSource
+from icc_report.support.text import fold
 
 
 def to_remember(options: Responses, secret: Collection[str]) -> ReadingRules:
@@ -18,18 +20,36 @@ def to_remember(options: Responses, secret: Collection[str]) -> ReadingRules:
         rules["missing"] = missing
     if valid := tuple(code for code in options.valid if code not in secret):
         rules["valid"] = valid
+    if options.columns:
+        rules["map"] = options.columns
+    if options.transpose:
+        rules["transpose"] = True
     return rules
 
 
-def recalled(options: Responses, bank: Bank | None) -> Responses:
-    """What is given now comes first."""
+def recalled(source: ResponseSource, bank: Bank | None) -> Responses:
+    """Return the options with those that the bank keeps. What is given now comes first."""
+    options = source.options
     if bank is None:
         return options
     memory = bank.responses
     missing = [code for code in memory.get("missing", ()) if code not in options.valid]
     valid = [code for code in memory.get("valid", ()) if code not in options.missing]
+    # The next file may be laid out in another way, so a role is kept only where its column is still there.
+    headers = (
+        {fold(cell) for row in source.head for cell in row.cells} if "map" in memory or "transpose" in memory else set()
+    )
+    columns = {
+        role: name for role, name in memory.get("map", {}).items() if any(matches(each, name) for each in headers)
+    }
+    ids = {fold(item.id) for item in bank.everything}
+    is_transposed = memory.get("transpose", False) and not any(
+        len(ids.intersection(map(fold, row.cells))) > len(ids) / 2 for row in source.head
+    )
     return replace(
         options,
+        columns=columns | dict(options.columns),
+        transpose=options.transpose or is_transposed,
         cells=options.cells or memory.get("cells"),
         blank=options.blank or memory.get("blank"),
         missing=tuple(dict.fromkeys([*missing, *options.missing])),

@@ -1,40 +1,39 @@
 """Numbers among scores that may mean no answer. None is ever dropped or kept by a guess: the user is asked."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
 from icc_report.core.keys import normalize_answer
+from icc_report.responses.blanks import ask_about_a_code
+from icc_report.responses.context import Context
 from icc_report.responses.numbers import Numbers
-from icc_report.responses.reading import Reading
 from icc_report.responses.values import codes_apart
-from icc_report.support.text import fold
+from icc_report.responses.vocabulary import NO_OPINION, mentions
+from icc_report.support.errors import quoted
+from icc_report.support.text import to_number
 
 RARE = 0.05  # of all answers
 CLEAR = 3  # standard errors
-NO_OPINION = re.compile(r"don.?t know|not applicable|refus|no answer|missing|prefer not|n/a|不知道|不适用|拒[绝答]")
 
 
-def without_doubtful_codes(reading: Reading, columns: Sequence[Numbers]) -> list[Numbers]:
+def without_doubtful_codes(context: Context, columns: Sequence[Numbers]) -> list[Numbers]:
     """Asks about each, and goes on as if it were missing."""
     unsettled = [column for column in columns if not column.has_marks]
     highest = float(np.median([_highest(column) for column in unsettled] or 0))
     doubts = {column.id: _apart(column, highest) | _labelled(column) for column in unsettled}
     rest = [column.without(doubts[column.id]) for column in unsettled]
-    for code in _at_the_ends(reading, rest):
+    for code in _at_the_ends(context, rest):
         for column in rest:
             doubts[column.id] |= {code} & column.counts.keys()
     for column in unsettled:
-        doubts[column.id] = {
-            code
-            for code in doubts[column.id]
-            if normalize_answer(f"{code:g}") not in reading.valid and not _admits(column, code)
-        }
+        labelled = _labelled(column)
+        unsure = {code for code in doubts[column.id] if not _is_real(context, column, code, code in labelled)}
+        doubts[column.id] = unsure
     for code in sorted(set().union(*doubts.values())):
-        _ask(reading, code, [column for column in unsettled if code in doubts[column.id]])
+        _ask(context, code, [column for column in unsettled if code in doubts[column.id]])
     return [column.without(doubts.get(column.id, set())) for column in columns]
 
 
@@ -49,7 +48,15 @@ def _apart(column: Numbers, usual_highest: float) -> set[float]:
 
 def _labelled(column: Numbers) -> set[float]:
     labels = column.chosen.column.labels
-    return {value for text, value in column.values.items() if NO_OPINION.search(fold(labels.get(text, "")))}
+    return {value for text, value in column.values.items() if mentions(NO_OPINION, labels.get(text, text))}
+
+
+def _is_real(context: Context, column: Numbers, code: float, is_labelled: bool) -> bool:
+    """Return whether the user, the bank or the file says that a number is a real score."""
+    if context.valid & {normalize_answer(f"{code:g}"), normalize_answer(column.text_of(code))}:
+        return True
+    is_counted = context.is_totalled and 0 < code <= 9 and _highest(column) >= 3
+    return not is_labelled and (is_counted or _admits(column, code))
 
 
 def _admits(column: Numbers, code: float) -> bool:
@@ -64,7 +71,7 @@ def _admits(column: Numbers, code: float) -> bool:
     return maximum is not None and 0 <= code <= maximum
 
 
-def _at_the_ends(reading: Reading, columns: Sequence[Numbers]) -> list[float]:
+def _at_the_ends(context: Context, columns: Sequence[Numbers]) -> list[float]:
     """An 8 or 9 on top of a rating scale, or a rare 0 below it, unless the answers show it to be a real step."""
     pooled = sum((Counter(column.counts) for column in columns), Counter[float]())
     if not pooled or any(value % 1 for value in pooled):
@@ -72,7 +79,7 @@ def _at_the_ends(reading: Reading, columns: Sequence[Numbers]) -> list[float]:
     top = max(pooled)
     codes = [code for code in (8.0, 9.0) if code in pooled and top <= 9 and min(pooled) <= 2]
     is_rare = 0 < pooled[0] < min(RARE * pooled.total(), pooled[1] / 3)
-    if is_rare and min(pooled) == 0 and 2 <= top <= 10 and reading.options.lowest != 0:
+    if is_rare and min(pooled) == 0 and 2 <= top <= 10 and context.options.lowest != 0:
         codes.append(0.0)
     codes = [code for code in codes if not all(_admits(column, code) for column in columns if code in column.counts)]
     return [code for code in codes if not _is_a_step(columns, code, set(codes))]
@@ -84,7 +91,9 @@ def _is_a_step(columns: Sequence[Numbers], code: float, doubtful: set[float]) ->
     known = np.where(np.isin(table, list(doubtful)), np.nan, table)
     filled = np.isfinite(known)
     others = filled.sum(axis=0) - filled
-    rest = np.where(others > 0, (np.nansum(known, axis=0) - np.nan_to_num(known)) / others.clip(1), np.nan)
+    # Someone who gave the code nearly throughout has left the test, and shows nothing about the step.
+    has_enough = others >= np.maximum((np.isfinite(table).sum(axis=0) - 1) / 2, 1)
+    rest = np.where(has_enough, (np.nansum(known, axis=0) - np.nan_to_num(known)) / others.clip(1), np.nan)
     direction, neighbour = (-1, 1) if code == 0 else (1, 7)
     own, next_step = (rest[(table == value) & np.isfinite(rest)] for value in (code, neighbour))
     everyone = rest[np.isfinite(rest)]
@@ -95,13 +104,9 @@ def _is_a_step(columns: Sequence[Numbers], code: float, doubtful: set[float]) ->
     return bool(is_extreme and direction * (own.mean() - next_step.mean()) > -error)
 
 
-def _ask(reading: Reading, code: float, holders: Sequence[Numbers]) -> None:
+def _ask(context: Context, code: float, holders: Sequence[Numbers]) -> None:
     first, count = holders[0], sum(column.counts[code] for column in holders)
-    is_near_the_marks = 0 < code < 10 and _highest(first) >= 5
-    reading.source.ask(
-        f"item {first.id} has {code:g}, which may mean no answer ({count:,} in all). "
-        f"Pass --missing {code:g}, or --valid {code:g} if it is a real score.",
-        "--valid" if reading.has_a_total and is_near_the_marks and len(holders) == 1 else "--missing",
-        f"{code:g}",
-        line=reading.line_of(first.cells, first.text_of(code)),
-    )
+    text = first.text_of(code)
+    named = f"{code:g}" if to_number(text) is not None else text
+    found = f"item {first.id} has {quoted(named)}, which may mean no answer ({count:,} in all)."
+    ask_about_a_code(context, found, named, "a real score", context.line_of(first.cells, text))

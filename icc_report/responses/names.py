@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from icc_report.core.exports import ItemColumn
@@ -63,7 +63,7 @@ def _loosely(name: str) -> str:
     return " ".join(part.lstrip("0") or "0" for part in parts)
 
 
-def match(columns: Sequence[ItemColumn], items: Sequence[Item]) -> dict[int, Item]:
+def match(columns: Mapping[int, ItemColumn], items: Sequence[Item]) -> dict[int, Item]:
     """The item of each column that has one, by the surest evidence first."""
     found: dict[int, Item] = {}
 
@@ -73,7 +73,7 @@ def match(columns: Sequence[ItemColumn], items: Sequence[Item]) -> dict[int, Ite
         for item in items:
             if item.id not in taken and of_item(item):
                 free.setdefault(of_item(item), []).append(item)
-        for at, column in enumerate(columns):
+        for at, column in columns.items():
             if at not in found and free.get(of_column(column)):
                 found[at] = free[of_column(column)].pop(0)
 

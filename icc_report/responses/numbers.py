@@ -8,12 +8,13 @@ import numpy as np
 
 from icc_report.core.grid import Array
 from icc_report.core.keys import normalize_answer
-from icc_report.responses.ladders import number_in
-from icc_report.responses.reading import Chosen, Reading
+from icc_report.responses.context import Chosen, Context
+from icc_report.responses.rating_scales import number_in
 from icc_report.responses.values import is_blank, is_nameable, score_of, shown
 from icc_report.responses.worded import option_codes
 from icc_report.support import limits
 from icc_report.support.cells import ABSENT, Cells
+from icc_report.support.questions import Reading
 from icc_report.support.text import THOUSANDS, to_number
 
 HIGHEST_RATING = 10
@@ -64,12 +65,12 @@ class Numbers:
         return Numbers(self.chosen, kept, self.blanks, self.stated)
 
 
-def as_numbers(reading: Reading, chosen: Chosen, strays: dict[str, list[Chosen]]) -> Numbers:
+def as_numbers(context: Context, chosen: Chosen, strays: dict[str, list[Chosen]]) -> Numbers:
     """Cells that are no score are added to `strays`."""
-    codes = option_codes(reading, chosen) if chosen.column.marks is None else {}
+    codes = option_codes(context, chosen) if chosen.column.marks is None else {}
     values, blanks = {}, []
     for text in chosen.column.cells.counts:
-        if text == ABSENT or normalize_answer(text) in reading.missing:
+        if text == ABSENT or normalize_answer(text) in context.missing:
             continue
         value = codes[normalize_answer(text)] if normalize_answer(text) in codes else score_of(text)
         if value is None and chosen.column.marks is None:
@@ -89,16 +90,17 @@ def _stated(chosen: Chosen, codes: dict[str, float]) -> tuple[float, float] | No
     return (min(numbers), max(numbers)) if len(numbers) == len(listed) > 1 and not chosen.item.key else None
 
 
-def ask_about_strays(reading: Reading, strays: dict[str, list[Chosen]]) -> None:
+def ask_about_strays(context: Context, strays: dict[str, list[Chosen]]) -> None:
     for text, holders in list(strays.items())[:MOST_STRAYS]:
         cells = holders[0].column.cells
-        line, count = reading.line_of(cells, text), sum(each.column.cells.counts[text] for each in holders)
+        line, count = context.line_of(cells, text), sum(each.column.cells.counts[text] for each in holders)
         found = f"item {holders[0].item.id} has {shown(text, count)}, which is not a score."
-        if not is_nameable(text, count):
-            reading.source.ask(f"{found} Correct the cell, or empty it.", line=line)
-        else:
-            advice = "If it means no answer, pass --missing; options need a --key for this item."
-            reading.source.ask(f"{found} {advice}", "--missing", text, line=line)
+        readings = [Reading("It means no answer", ("--missing", text))] if is_nameable(text, count) else []
+        lines = context.export.lines[np.any([each.column.cells.where(text.__eq__) for each in holders], axis=0)]
+        if len(lines) <= MOST_STRAYS:
+            readings.append(Reading("Such a row is left out", ("--row", f"skip={','.join(map(str, lines))}")))
+        readings.append(Reading("Correct the cell or empty it. If it is an option, give the item's key with --key."))
+        context.source.ask(found, line=line, readings=readings)
 
 
 def pooled_values(columns: Sequence[Numbers]) -> list[float]:

@@ -5,20 +5,21 @@ from dataclasses import replace
 
 import numpy as np
 
+from icc_report.responses.context import Context
 from icc_report.responses.numbers import HIGHEST_RATING, Numbers, are_codes, pooled_values
-from icc_report.responses.reading import Reading
 from icc_report.support import limits
+from icc_report.support.questions import Reading
 
 Span = tuple[float, float]
 
 
-def spans_of(reading: Reading, columns: Sequence[Numbers], is_survey: bool) -> dict[str, Span]:
+def spans_of(context: Context, columns: Sequence[Numbers], is_survey: bool) -> dict[str, Span]:
     """By each item's id, scale by scale."""
     unmarked = [column for column in columns if column.is_bare and not column.chosen.item.marks]
-    lowest = _lowest(reading, unmarked)
-    anchors = [] if reading.has_bank else [column for column in unmarked if column.chosen.top is not None]
+    lowest = _lowest(context, unmarked)
+    anchors = [] if context.has_bank else [column for column in unmarked if column.chosen.top is not None]
     # An anchor's scores start where they would against its own bank, whatever the new items have.
-    starts = dict.fromkeys((column.id for column in anchors), _lowest(replace(reading, has_bank=True), anchors))
+    starts = dict.fromkeys((column.id for column in anchors), _lowest(replace(context, has_bank=True), anchors))
     by_scale: dict[str, list[Numbers]] = {}
     for column in columns:
         by_scale.setdefault(column.chosen.item.scale, []).append(column)
@@ -29,29 +30,30 @@ def spans_of(reading: Reading, columns: Sequence[Numbers], is_survey: bool) -> d
     return spans
 
 
-def _lowest(reading: Reading, columns: Sequence[Numbers]) -> int:
+def _lowest(context: Context, columns: Sequence[Numbers]) -> int:
     """Where scores start: at 1 if they are ratings and nobody has a 0."""
-    if reading.options.lowest is not None:
-        return reading.options.lowest
-    if reading.blank == "wrong" and any(column.blanks for column in columns):
+    if context.options.lowest is not None:
+        return context.options.lowest
+    if context.blank == "wrong" and any(column.blanks for column in columns):
         return 0
     values = pooled_values(columns)
-    tops = [(column, top) for column in columns if (top := _top(reading, column)) is not None]
-    are_all_high = reading.has_bank and len(values) == 1 and values[0] > 1
+    tops = [(column, top) for column in columns if (top := _top(context, column)) is not None]
+    are_all_high = context.has_bank and len(values) == 1 and values[0] > 1
     if not (are_all_high or are_codes(values, limits.CATEGORIES if tops else HIGHEST_RATING)):
         return 0
     if any(column.chosen.column.maximum for column in columns):
         return 0
     if tops and not any(max(column.counts, default=0) > top for column, top in tops):
-        reading.source.ask("Nobody has a score of 0, nor one above the maximum. Pass --lowest-score 0 or 1.")
+        readings = [Reading(f"Scores start at {start}", ("--lowest-score", start)) for start in "01"]
+        context.source.ask("Nobody has a score of 0, nor one above the maximum.", readings=readings)
     return 1
 
 
-def _top(reading: Reading, column: Numbers) -> int | None:
+def _top(context: Context, column: Numbers) -> int | None:
     item, top = column.chosen.item, column.chosen.top
     if item.scores:
         return item.scores[-1]
-    return top if reading.has_bank or reading.model_top == limits.CATEGORIES - 1 else reading.model_top
+    return top if context.has_bank or context.model_top == limits.CATEGORIES - 1 else context.model_top
 
 
 def _shared_span(columns: Sequence[Numbers], lowest: int, is_survey: bool) -> Span | None:

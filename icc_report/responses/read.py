@@ -2,7 +2,9 @@
 
 import logging
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,21 +12,25 @@ from icc_report.core.exports import Export
 from icc_report.core.hooks import Model
 from icc_report.core.items import Bank, Item
 from icc_report.core.keys import normalize_answer
+from icc_report.core.layout import Layout
 from icc_report.core.registry import Registry, as_registry
 from icc_report.core.response_data import DataRecord, ResponseData
 from icc_report.core.response_options import Responses, ResponseTable
 from icc_report.core.response_source import ResponseSource
 from icc_report.responses import anchors
+from icc_report.responses.context import Chosen, Context
 from icc_report.responses.importing import import_answers
 from icc_report.responses.items import as_a_bank, items_of, items_with_anchors, known_items
-from icc_report.responses.key import named_key, refuse_an_idle_key
+from icc_report.responses.key import named_key, refuse_an_idle_key, with_keys_in_order
+from icc_report.responses.layouts.find import import_questions
 from icc_report.responses.memory import recalled, to_remember
-from icc_report.responses.reading import Chosen, Reading
 from icc_report.responses.scoring import score, seems_a_survey
 from icc_report.responses.values import is_nameable
 from icc_report.support import limits
-from icc_report.support.errors import some
+from icc_report.support.errors import IccReportError, quoted, some
 from icc_report.support.language import N_
+from icc_report.support.questions import QuestionError
+from icc_report.support.tables import Row
 
 AnyResponses = ResponseTable | Responses | ResponseSource | ResponseData  # what the public functions take
 ANY_TOP = limits.CATEGORIES - 1  # of a model that takes any number of scores
@@ -50,11 +56,81 @@ def read_responses(
     if bank and anchor:
         source.refuse("Responses are read against a bank, or with anchors for a new one. Pass only one of the two.")
     earlier = bank or anchor
-    registry = earlier.registry if earlier else as_registry(plugins)
-    source.options = options = recalled(source.options, earlier)
-    key = named_key(source, registry)
+    reader = _Reader(bank, model, anchor, earlier.registry if earlier else as_registry(plugins))
+    data = reader.read(source.with_options(recalled(source, earlier)))
+    log.info("%s", "\n  ".join(describe(data.record)))
+    return data
+
+
+class Inspection(NamedTuple):
+    """How far a file could be read. With an error, the rest is what the file gives if nothing is added."""
+
+    head: list[Row]
+    header_line: int
+    layout: Layout | None
+    said: list[str]
+    error: IccReportError | None
+
+
+def inspect_responses(
+    source: ResponseSource, bank: Bank | None, model: Sequence[str], registry: Registry
+) -> Inspection:
+    reader, source = _Reader(bank, model, None, registry), source.with_options(recalled(source, bank))
+    data, layout, error = None, None, None
+    try:
+        data = reader.read(source)
+    except IccReportError as found:
+        error = found
+        with suppress(IccReportError):
+            layout = import_questions(_trial(source), registry, {})[1]
+            data = reader.attempt(_trial(source))
+    if data is None:
+        return Inspection(source.head, source.header_line, layout, [], error)
+    said = [*describe(data.record), f"Items: {some(data.items, 20)}.", f"That gives {result_of(data)}."]
+    if data.record.total is None:
+        said.append("No total of the file's own was checked.")
+    return Inspection(source.head, source.header_line, data.layout, said, error)
+
+
+def _trial(source: ResponseSource, words: Sequence[str] = ()) -> ResponseSource:
+    """Return a reading of the file with further options, which goes on whatever else is left in doubt."""
+    trial = source.with_options(source.options.with_words(words))
+    trial.is_a_trial = True
+    return trial
+
+
+def result_of(data: ResponseData) -> str:
+    """Return in a few words what a reading gives."""
+    totals = sum(each.marks(not_given=0) for each in data.items.values())
+    mean = np.sum(totals) / data.record.people
+    return f"{data.record.people:,} people and {data.record.items:,} items, with a mean total of {mean:,.2f}"
+
+
+class _Reader(NamedTuple):
+    bank: Bank | None
+    model: str | Sequence[str]
+    anchor: Bank | None
+    registry: Registry
+
+    def read(self, source: ResponseSource) -> ResponseData:
+        """Return the responses, or raise the file's questions with what each of their readings would give."""
+        try:
+            return self.attempt(source)
+        except QuestionError as error:
+            raise error.with_results(lambda words: result_of(self.attempt(_trial(source, words)))) from None
+
+    def attempt(self, source: ResponseSource) -> ResponseData:
+        return _read(source, *self)
+
+
+def _read(
+    source: ResponseSource, bank: Bank | None, model: str | Sequence[str], anchor: Bank | None, registry: Registry
+) -> ResponseData:
+    options, earlier = source.options, bank or anchor
+    key, by_version, in_order = named_key(source, registry)
     old = anchor.everything if anchor else ()
-    imported = import_answers(source, registry, known_items(source, bank, key), old, only_known=bank is not None)
+    known = known_items(source, bank, key)
+    imported = import_answers(source, registry, known, old, by_version, only_known=bank is not None)
     export, selection = imported.export, imported.selection
 
     if anchor:
@@ -62,10 +138,19 @@ def read_responses(
         items = items_with_anchors(source, selection, anchor)
     else:
         items = items_of(source, selection, registry)
+    if in_order:
+        items = with_keys_in_order(source, items, in_order)
 
-    reading = Reading(source, export, bank is not None, _top_to_estimate(model, items, registry), selection.has_a_total)
+    context = Context(
+        source,
+        export,
+        bank is not None,
+        _top_to_estimate(model, items, registry),
+        selection.check is not None,
+        bool(selection.check and selection.check.is_met),
+    )
     chosen = [Chosen(column, item, _top(item, registry)) for column, item in zip(export.columns, items, strict=True)]
-    scored, is_survey = score(reading, chosen, seems_a_survey(export, items, earlier, key))
+    scored, is_survey = score(context, chosen, seems_a_survey(export, items, earlier, key))
     if key and not bank:
         refuse_an_idle_key(source, key, any(each.choices is not None for _, each in scored))
     secret_codes = [*_note_missing_codes(source, export), *imported.codes_of_groups]
@@ -76,10 +161,11 @@ def read_responses(
         content = anchors.with_settings(content, anchor, options.kind)
     content = replace(content, title=content.title or export.title, responses=to_remember(options, secret_codes))
     people = int(np.any([each.given for _, each in scored], axis=0).sum())
-    record = DataRecord(export.kind, source.path.name if source.path else "", people, len(scored), source.notes)
-    log.info("%s", "\n  ".join(describe(record)))
+    record = DataRecord(
+        export.kind, source.path.name if source.path else "", people, len(scored), source.notes, selection.check
+    )
     by_id = {item.id: each for item, each in scored}
-    return ResponseData(by_id, content, record, imported.roster, options.files, imported.groupings)
+    return ResponseData(by_id, content, record, imported.roster, options.files, imported.groupings, imported.layout)
 
 
 def as_source(responses: ResponseTable | Responses | ResponseSource) -> ResponseSource:
@@ -102,6 +188,10 @@ def describe(record: DataRecord) -> list[str]:
     for note in record.notes:
         names = some((name if len(name) < 40 else name[:37] + "..." for name in note.names), 12)
         said.append(f"{note.what}: {note.count:,}" + (f" ({names})." if names else "."))
+    if check := record.total:
+        verb = "add" if check.is_met else "do not add"
+        agreement = f"{check.people - check.differing:,} of {check.people:,} people agree"
+        said.append(f"The columns {verb} up to the file's total {quoted(check.column)}: {agreement}.")
     return said
 
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from icc_report.core.exports import Export
 from icc_report.core.items import Bank, Item
 from icc_report.core.response_data import ItemResponses
+from icc_report.responses.context import Chosen, Context
 from icc_report.responses.keyed import hold_options, score_options
 from icc_report.responses.marked import is_rescored, with_choices
-from icc_report.responses.reading import Chosen, Reading
 from icc_report.responses.unkeyed import score_numbers
 from icc_report.responses.worded import with_options
 from icc_report.support.files import YAML_SUFFIXES
@@ -32,35 +32,35 @@ def _has_a_survey(bank: Bank) -> bool:
     return any(scale.kind == "survey" for scale in bank.scales.values())
 
 
-def score(reading: Reading, chosen: Sequence[Chosen], is_survey: bool) -> tuple[Scored, bool]:
+def score(context: Context, chosen: Sequence[Chosen], is_survey: bool) -> tuple[Scored, bool]:
     """Each item, with what its answers have shown of it, and whether they turn out to be a survey's."""
-    source, options = reading.source, reading.options
+    source, options = context.source, context.options
     with_keys = [each for each in chosen if each.item.key and each.top in (None, 1) and each.column.answers]
     unmarked = [each for each in with_keys if each.column.marks is None]
-    rescored = [each for each in with_keys if each.column.marks is not None and is_rescored(reading, each)]
+    rescored = [each for each in with_keys if each.column.marks is not None and is_rescored(context, each)]
     source.note(N_("Items scored again with the key that was given"), names=[each.item.id for each in rescored])
-    keyed = [*(unmarked if hold_options(reading, unmarked) else []), *rescored]
+    keyed = [*(unmarked if hold_options(context, unmarked) else []), *rescored]
     keyed_ids = {each.item.id for each in keyed}
     before = [each for each in chosen if each.item.id not in keyed_ids]
-    _refuse_what_cannot_apply(reading, keyed, before)
-    unkeyed = with_options(reading, before)
+    _refuse_what_cannot_apply(context, keyed, before)
+    unkeyed = with_options(context, before)
     is_worded = any(now.item.options != then.item.options for now, then in zip(unkeyed, before, strict=True))
     is_survey = options.kind == "survey" or (options.kind is None and not keyed and (is_survey or is_worded))
 
     items = {each.item.id: each.item for each in [*chosen, *unkeyed]}
-    responses = score_options(reading, keyed) | score_numbers(reading, unkeyed, is_survey)
+    responses = score_options(context, keyed) | score_numbers(context, unkeyed, is_survey)
     for each in unkeyed:
         if each.column.marks is not None:
             name = each.item.id
-            items[name], responses[name] = with_choices(reading, each, responses[name])
+            items[name], responses[name] = with_choices(context, each, responses[name])
     source.raise_questions()
     if not any(each.given.any() for each in responses.values()):
         source.refuse("Every response is empty or missing.")
     return [(item, responses[name]) for name, item in items.items()], is_survey
 
 
-def _refuse_what_cannot_apply(reading: Reading, keyed: Sequence[Chosen], unkeyed: Sequence[Chosen]) -> None:
-    source, options = reading.source, reading.options
+def _refuse_what_cannot_apply(context: Context, keyed: Sequence[Chosen], unkeyed: Sequence[Chosen]) -> None:
+    source, options = context.source, context.options
     has_marks = any(each.column.marks is not None for each in unkeyed)
     if options.cells == "options" and not keyed:
         source.refuse("Options need a key. Give each item's key in the bank, or pass --key FILE.")

@@ -1,28 +1,36 @@
-"""Which columns are items: those that a bank, a key or the user names, or else those that the evidence shows."""
+"""Which columns are items: those that a bank, a key or the user names, or else those that the file shows."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from icc_report.core.exports import Export, ItemColumn
 from icc_report.core.items import Item
-from icc_report.core.response_data import NO_COLUMN, SPARE_COLUMNS
+from icc_report.core.keys import normalize_answer
+from icc_report.core.response_data import NO_COLUMN, SPARE_COLUMNS, TotalCheck
+from icc_report.core.response_options import matches
 from icc_report.core.response_source import ResponseSource
-from icc_report.responses.background import Background
-from icc_report.responses.evidence import by_evidence
+from icc_report.responses.background import Background, find_background, table_behind
+from icc_report.responses.item_columns import sort_columns
 from icc_report.responses.names import match, with_names
+from icc_report.responses.profiles import profile
+from icc_report.responses.totals.check import Checker, Finding
+from icc_report.responses.unnamed_items import ask_about_the_total, found_items
+from icc_report.responses.vocabulary import is_headed_as_a_total
 from icc_report.support.errors import quoted, some, suggest
 from icc_report.support.language import N_
 from icc_report.support.text import fold
+
+OUTSIDE = -1  # the place of a total that is not among the export's columns
 
 
 class Selection(NamedTuple):
     columns: list[ItemColumn]
     known: list[Item | None]  # the item that a bank or a key has for each
     shared: list[Item | None]  # the item that an old bank, which gives the anchors, has for each
-    has_a_total: bool
+    check: TotalCheck | None
 
 
 def choose_items(
@@ -33,33 +41,106 @@ def choose_items(
     background: Sequence[Background],
     only_known: bool,
 ) -> Selection:
-    """The background columns are named with the rest, so that no id depends on them, and then take no part."""
-    columns = with_names(export.columns)
-    to_ignore = matching(source, "--ignore", source.options.ignore, columns)
-    named = matching(source, "--items", source.options.items, columns)
-    kept = sorted(set(range(len(columns))) - {each.place for each in background})
-    columns = [columns[at] for at in kept]
-    ignored = {at for at, was in enumerate(kept) if was in to_ignore}
-    open_places = [at for at, was in enumerate(kept) if at not in ignored and (was in named or not named)]
+    """Return the export's items. The background columns are named with the rest, so that no id depends on them."""
+    everything = with_names(export.columns)
+    ignored = matching(source, "--ignore", source.options.ignore, everything)
+    named = matching(source, "--items", source.options.items, everything)
+    taken = {each.place for each in background}
+    columns = {at: column for at, column in enumerate(everything) if at not in taken}
     items = _known_items(source, export, columns, known)
     shared = _shared_items(source, export, columns, items, old)
-    has_a_total = False
-    if known and (only_known or not (export.certain or named)):
-        chosen = [at for at in open_places if at in items or at in shared]
-    elif export.certain and export.blank:
-        chosen = open_places
+    free = [at for at in columns if at not in ignored and (at in named or not named)]
+    by_name = {
+        at
+        for at in named
+        if {fold(everything[at].header), fold(everything[at].id)} & set(map(fold, source.options.items))
+    }
+    is_known = bool(known) and (only_known or not (export.certain or named))
+    sure = {*items, *shared, *by_name, *(at for at in columns if columns[at].key)}
+
+    missing = set(map(normalize_answer, source.options.missing))
+    profiles = (
+        {} if is_known or export.certain else {at: profile(columns[at], missing) for at in free if at not in shared}
+    )
+    likely = (
+        [*items, *shared]
+        if is_known
+        else free
+        if export.certain
+        else [*shared, *sort_columns(columns, profiles, False).items]
+    )
+    totals = _totals(source, export, columns, sure)
+    checker = Checker(
+        {at: column for at, column in (columns | totals).items() if at in totals or not _is_unchecked(source, column)},
+        items,
+        missing,
+    )
+    finding = checker.check(list(totals), likely, is_a_tools=export.total is not None)
+    if is_known:
+        chosen = [at for at in free if at in items or at in shared]
+    elif named or export.certain:
+        derived = {*finding.sums, *totals} - sure
+        chosen = [
+            at for at in free if at not in derived and (at in sure or at not in profiles or profiles[at].kind != "text")
+        ]
     else:
-        chosen, has_a_total = by_evidence(source, export, columns, open_places, shared.keys() & open_places)
+        chosen = sorted({*found_items(source, export, checker, finding, profiles, totals), *(shared.keys() & free)})
     if not chosen:
         source.refuse("No column holds answers. Under a header of item ids, give a row a person; or name --items.")
-    _refuse_repeats(source, [columns[at] for at in chosen], columns)
-    others = set(range(len(columns))) - set(chosen)
-    source.note(N_("Columns left out as asked"), names=[columns[at].header for at in sorted(ignored)])
-    source.note(SPARE_COLUMNS, names=[columns[at].header for at in sorted(others - ignored)])
+    _refuse_repeats(source, [columns[at] for at in chosen], list(columns.values()))
+    columns |= _with_the_totals_keys(source, export, finding, columns, items, may_ask=not (named or only_known))
+
+    source.note(N_("Columns left out as asked"), names=[columns[at].header for at in columns if at in ignored])
+    source.note(SPARE_COLUMNS, names=[columns[at].header for at in sorted(columns.keys() - ignored - set(chosen))])
     with_columns = {item.id for item in items.values()}
     source.note(NO_COLUMN, names=[item.id for item in known if item.id not in with_columns])
     of_known, of_old = [items.get(at) for at in chosen], [shared.get(at) for at in chosen]
-    return Selection([columns[at] for at in chosen], of_known, of_old, has_a_total)
+    return Selection([columns[at] for at in chosen], of_known, of_old, finding.check)
+
+
+def _totals(
+    source: ResponseSource, export: Export, columns: Mapping[int, ItemColumn], sure: Collection[int]
+) -> dict[int, ItemColumn]:
+    """Return the column that --map or the tool calls the total, or else those that are headed so."""
+    if name := source.options.columns.get("total"):
+        (found,) = find_background(source, export, (), "--map total", [name])
+        return {
+            OUTSIDE if found.place is None else found.place: ItemColumn(
+                found.column.header, found.cells.take(found.rows)
+            )
+        }
+    table, rows = table_behind(source, export)
+    if export.total is not None and table.columns:
+        totals = {OUTSIDE: ItemColumn(table.header[export.total], table[export.total].take(rows))}
+    else:
+        totals = {
+            at: column for at, column in columns.items() if at not in sure and is_headed_as_a_total(column.header)
+        }
+    return {at: column for at, column in totals.items() if not source.options.ignores(column.header)}
+
+
+def _is_unchecked(source: ResponseSource, column: ItemColumn) -> bool:
+    """Return whether a column is a total that the user has said to ignore. An ignored item still counts in a total."""
+    return source.options.ignores(column.header) and is_headed_as_a_total(column.header)
+
+
+def _with_the_totals_keys(
+    source: ResponseSource,
+    export: Export,
+    finding: Finding,
+    columns: Mapping[int, ItemColumn],
+    known: Mapping[int, Item],
+    may_ask: bool,
+) -> dict[int, ItemColumn]:
+    """Return the columns whose key the total shows, and ask if the total contradicts the file."""
+    own = [at for at, key in finding.keys.items() if Item(key=columns[at].key).has_another_key(key)]
+    if may_ask and finding.check and (own or not finding.is_met):
+        ask_about_the_total(source, export, finding, [columns[at].id for at in own])
+    given = [known[at].id for at, key in finding.keys.items() if at in known and known[at].has_another_key(key)]
+    source.note(N_("Items for which the file’s total follows another key"), names=given)
+    found = {at: key for at, key in finding.keys.items() if not columns[at].key and not (at in known and known[at].key)}
+    source.note(N_("Keys that were worked out from the file’s total"), len(found))
+    return {at: replace(columns[at], key=key) for at, key in found.items()}
 
 
 def matching(source: ResponseSource, option: str, patterns: Sequence[str], columns: Sequence[ItemColumn]) -> set[int]:
@@ -77,44 +158,43 @@ def matching(source: ResponseSource, option: str, patterns: Sequence[str], colum
 
 
 def _is_in_the_header(source: ResponseSource, pattern: str, option: str) -> bool:
-    """A column that the importer has set aside already may still be ignored."""
-    cells = (fold(cell) for row in source.head[:3] for cell in row.cells)
-    return option == "--ignore" and any(fnmatchcase(cell, fold(pattern)) for cell in cells)
+    """Return whether --ignore names a column that the importer has set aside already."""
+    return option == "--ignore" and any(
+        matches(name, pattern) for name in (source.taken.header if source.taken else ())
+    )
 
 
 def _known_items(
-    source: ResponseSource, export: Export, columns: Sequence[ItemColumn], known: Sequence[Item]
+    source: ResponseSource, export: Export, columns: Mapping[int, ItemColumn], known: Sequence[Item]
 ) -> dict[int, Item]:
     if not known:
         return {}
     items = match(columns, known)
     if export.headed:
         if not items:
-            source.refuse(f"No column is headed by an item's id, such as {some((item.id for item in known), 3)}.")
+            ids = some((item.id for item in known), 3)
+            source.refuse(f"No column is headed by an item's id, such as {ids}. If items are rows, pass --transpose.")
         return items
     if len(items) == len(known):
         return items
     if len(columns) != len(known):
         source.refuse(f"The table has no header and {len(columns):,} answers a row, for {len(known):,} items. Add one.")
     source.note(N_("Columns matched to the items by position"), len(columns))
-    return dict(enumerate(known))
+    return dict(zip(columns, known, strict=True))
 
 
 def _shared_items(
     source: ResponseSource,
     export: Export,
-    columns: Sequence[ItemColumn],
+    columns: Mapping[int, ItemColumn],
     keyed: Mapping[int, Item],
     old: Sequence[Item],
 ) -> dict[int, Item]:
-    """The old bank's item of each column that has one. Where a key has named a column, that name counts."""
+    """Return the old bank's item of each column that has one. Where a key has named a column, that name counts."""
     if not old or not (export.headed or keyed):
         return _known_items(source, export, columns, old)
-    named = [
-        replace(column, header=keyed[at].id, id=keyed[at].id) if at in keyed else column
-        for at, column in enumerate(columns)
-    ]
-    return match(named, old)
+    renamed = {at: replace(columns[at], header=item.id, id=item.id) for at, item in keyed.items()}
+    return match({**columns, **renamed}, old)
 
 
 def _refuse_repeats(source: ResponseSource, chosen: Sequence[ItemColumn], columns: Sequence[ItemColumn]) -> None:

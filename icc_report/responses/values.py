@@ -3,15 +3,12 @@
 from collections.abc import Collection, Iterable, Mapping
 
 from icc_report.core.keys import normalize_answer
+from icc_report.responses.vocabulary import FALSE, NO_OPINION, TRUE, USUAL_CODES, says
 from icc_report.support.cells import ABSENT, Cells
 from icc_report.support.errors import quoted, some
 from icc_report.support.tables import MISSING
 from icc_report.support.text import fold, to_number
 
-TRUE = {"true", "yes", "correct", "right", "wahr", "vrai", "verdadero", "ja", "oui", "sí", "是", "对", "正确", "✓", "√"}
-FALSE = {"false", "no", "incorrect", "wrong", "falsch", "faux", "falso", "nein", "non", "否", "错", "错误", "✗", "×"}
-USUAL_CODES = {7, 8, 9, 66, 77, 88, 97, 98, 99, 888, 997, 998, 999, 9999, -1, -7, -8, -9, -66, -77, -88, -98, -99, -999}
-ABSENCES = {"absent", "missing", "excused", "exempt", "skipped", "refused", "don't know", "prefer not to say"}
 FEWEST_TO_NAME = 5  # an answer in someone's own words is shown only if so many gave it
 LONGEST_CODE = 3  # characters
 
@@ -57,7 +54,7 @@ def codes_apart(values: Iterable[float]) -> set[float]:
 
 def is_nameable(text: str, count: int) -> bool:
     """What one or two people wrote may be about them."""
-    is_code = len(text) <= LONGEST_CODE or to_number(text) is not None or fold(text) in ABSENCES
+    is_code = len(text) <= LONGEST_CODE or to_number(text) is not None or says(rf"({NO_OPINION}).{{0,12}}", text)
     return is_code or (count >= FEWEST_TO_NAME and "@" not in text)
 
 

@@ -1,6 +1,7 @@
 """A long column of text with few different values, held so that work is done once for each value."""
 
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from functools import cached_property
 from typing import Any, Self
 
@@ -78,7 +79,20 @@ class Cells:
 
     def take(self, rows: NDArray[Any]) -> "Cells":
         """The cells at these places, or where this mask is true."""
-        return Cells(self.texts, self.codes[rows])
+        taken = copy(self)  # which spares going through the texts again
+        taken.codes = self.codes[rows]
+        vars(taken).pop("counts", None)
+        return taken
+
+    @staticmethod
+    def compacted(texts: Sequence[str], codes: NDArray[Any]) -> "Cells":
+        """Return cells that hold only those of the texts which they use."""
+        used, places = np.unique(codes, return_inverse=True)
+        return Cells([texts[code] for code in used.tolist()], places.astype(np.min_scalar_type(len(used))))
+
+    def highest(self) -> float | None:
+        """Return the largest number, if there is any."""
+        return max((number for text in self.counts if (number := to_number(text)) is not None), default=None)
 
     def put(self, rows: Mask, other: "Cells | str") -> "Cells":
         """A copy with `other` in these rows."""

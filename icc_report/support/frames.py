@@ -14,7 +14,7 @@ from icc_report.support.cells import Cells, Places
 from icc_report.support.progress import track
 from icc_report.support.spreadsheets import as_text
 from icc_report.support.tables import Row, padded
-from icc_report.support.text import fold
+from icc_report.support.text import fold, printable
 
 CHUNK_CELLS = 200_000  # as Python's strings at one time
 FEWEST_CHUNK_ROWS = 100
@@ -33,6 +33,13 @@ class Frame:
 
     def __getitem__(self, place: int) -> Cells:
         return self.columns[place]
+
+    def row(self, place: int | np.intp) -> list[str]:
+        return [column[int(place)] for column in self.columns]
+
+    def with_columns(self, changed: Mapping[int, Cells]) -> "Frame":
+        """Return the table with other cells in the columns at these places."""
+        return Frame(self.header, [changed.get(at, cells) for at, cells in enumerate(self.columns)], self.lines)
 
     def place(self, pattern: str) -> int | None:
         """Of the first column whose header, in lower case, is this regular expression."""
@@ -68,7 +75,7 @@ def frame_of_rows(header: Row, rows: Iterator[Row], refuse: Refuse) -> Frame:
         for block, column_places, cells in zip(blocks, places, by_column, strict=True):
             block.append(column_places.of(cells))
     columns = [Cells(list(texts), np.concatenate(codes)) for texts, codes in zip(places, blocks, strict=True)]
-    return Frame([name.strip() for name in header.cells], columns, np.array(lines, np.intp))
+    return Frame([printable(name).strip() for name in header.cells], columns, np.array(lines, np.intp))
 
 
 def frame_of_columns(columns: Mapping[str, NDArray[Any]], refuse: Refuse) -> Frame:
@@ -76,7 +83,9 @@ def frame_of_columns(columns: Mapping[str, NDArray[Any]], refuse: Refuse) -> Fra
     if len(shapes) != 1 or len(shape := shapes.pop()) != 1:
         refuse("The table needs a column an item, all of one length.", None)
     refuse_too_many(shape[0], len(columns), refuse)
-    return Frame(list(columns), [_cells(column) for column in columns.values()], np.arange(shape[0]) + 1)
+    return Frame(
+        list(map(printable, columns)), [_cells(column) for column in columns.values()], np.arange(shape[0]) + 1
+    )
 
 
 def _cells(column: NDArray[Any]) -> Cells:

@@ -23,9 +23,9 @@ def spread_long(person: Cells, item: Cells, values: Sequence[Cells], lines: NDAr
     for cells in values:
         table = np.full((len(item_rows), len(first_rows)), len(cells.texts), np.min_scalar_type(len(cells.texts)))
         table[what, who] = cells.codes
-        tables.append(table)
+        tables.append(([*cells.texts, ABSENT], table))
     columns = {
-        item[row]: [_own(cells, table[at]) for cells, table in zip(values, tables, strict=True)]
+        item[row]: [Cells.compacted(texts, table[at]) for texts, table in tables]
         for at, row in enumerate(item_rows.tolist())
     }
     return Spread(columns, lines[first_rows])
@@ -35,10 +35,3 @@ def _in_order(cells: Cells) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Each cell's place among the different ones, and the first row of each."""
     _, first_rows, places = np.unique(cells.codes, return_index=True, return_inverse=True)
     return first_rows.argsort().argsort()[places], np.sort(first_rows)
-
-
-def _own(cells: Cells, codes: NDArray[np.intp]) -> Cells:
-    """With this item's texts alone, as all items' together may be many."""
-    used, places = np.unique(codes, return_inverse=True)
-    texts = [cells.texts[code] if code < len(cells.texts) else ABSENT for code in used.tolist()]
-    return Cells(texts, places.astype(np.min_scalar_type(len(texts))))

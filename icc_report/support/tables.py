@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Iterable, Iterator
 from io import BytesIO, TextIOWrapper
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
@@ -29,13 +30,25 @@ class Row(NamedTuple):
 
 def read_sheets(data: bytes, path: Path, sheet: str | None, text: Callable[[], str]) -> dict[str, Iterator[Row]]:
     """The rows that are not blank, by sheet. Any other file is one unnamed sheet, which `text` decodes."""
-    if path.suffix.lower() in SPREADSHEETS:
+    if is_a_workbook(data, path):
         from icc_report.support.spreadsheets import unpack
 
         return {name: _grid_rows(*grid) for name, grid in unpack(data, path, sheet).items()}
     if sheet:
         raise IccReportError(f"{path}: only a spreadsheet has sheets. Drop --sheet.")
     return {"": _delimited(text(), path)}
+
+
+def is_a_workbook(data: bytes, path: Path) -> bool:
+    """Return whether a file is a workbook. Blackboard and others write delimited text under the suffix .xls."""
+    suffix = path.suffix.lower()
+    return suffix in SPREADSHEETS and (suffix != ".xls" or data.startswith((b"PK", b"\xd0\xcf")))
+
+
+def transposed(rows: Iterable[Row]) -> Iterator[Row]:
+    """Return each column as a row, whose line is the column's number."""
+    columns = zip_longest(*(row.cells for row in rows), fillvalue="")
+    return _grid_rows(1, map(list, columns))
 
 
 def padded(header: Row, rows: Iterable[Row], refuse: Callable[[str, int], NoReturn]) -> Iterator[Row]:
@@ -92,5 +105,5 @@ def _delimited(text: str, path: Path) -> Iterator[Row]:
         raise IccReportError(f"{path}:{line}: this row cannot be read ({error}). Check its quotes.") from error
 
 
-def _grid_rows(first_line: int, grid: list[list[str]]) -> Iterator[Row]:
+def _grid_rows(first_line: int, grid: Iterable[list[str]]) -> Iterator[Row]:
     return (Row(line, cells) for line, cells in enumerate(grid, first_line) if any(map(str.strip, cells)))

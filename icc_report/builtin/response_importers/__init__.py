@@ -11,10 +11,10 @@ from icc_report.builtin.response_importers import (
     pyirt,
     qualtrics,
     statistical_files,
+    table,
     wjx,
     zipgrade,
 )
-from icc_report.builtin.response_importers.plain import table
 
 
 @hookimpl

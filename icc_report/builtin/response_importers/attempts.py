@@ -9,33 +9,32 @@ from numpy.typing import NDArray
 
 from icc_report import Array, ResponseSource
 from icc_report.builtin.response_importers.dates import Times, possible_readings
+from icc_report.internal import RowRole, roles_of
 from icc_report.toolkit import N_, Cells, Frame, Mask, identities
 
 EMAIL = re.compile(r"\S+@\S+\.\w+")
 LONGEST_EMAIL = 254
-UNFINISHED = N_("Unfinished attempts, set aside")
-LATER = N_("Later attempts, set aside")
 FEWEST_ANONYMOUS = 10  # rows under one name that show it to be nobody's
 
 
-def first_attempts(
+def later_attempts(
     source: ResponseSource,
     frame: Frame,
     person: Sequence[Cells],
     *,
     serial: Cells | None = None,
     started: Cells | None = None,
-) -> Frame:
-    """A person's attempts are ordered by `serial` numbers, or else by `started`, or else as the file lists them."""
+) -> dict[int, RowRole]:
+    """Return the rows of later attempts: by `serial` numbers, or else by `started`, or else by the file's order."""
     if not person or not len(frame):
-        return frame
+        return {}
     who = identities(person)
     rows_of_each = np.bincount(who)[who]
     is_named = np.any([column.where(bool) for column in person], axis=0)
     is_anonymous = rows_of_each >= max(FEWEST_ANONYMOUS, len(frame) / 2)
     is_repeated = is_named & ~is_anonymous & (rows_of_each > 1)
     if not is_repeated.any():
-        return frame
+        return {}
     who = who[is_repeated]
     is_later = np.zeros(len(frame), bool)
     if serial is not None:
@@ -45,7 +44,7 @@ def first_attempts(
     else:
         source.note(N_("People whose attempts have no times, so that the first listed counts"), len(set(who)))
         is_later[is_repeated] = _are_later(who, np.zeros(len(who)))
-    return source.without(frame, is_later, LATER)
+    return roles_of(source, frame, is_later, "later")
 
 
 def _are_later(who: NDArray[np.intp], order: Array) -> Mask:

@@ -3,15 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from icc_report import Export, ResponseSource
-from icc_report.builtin.response_importers.attempts import first_attempts
-from icc_report.builtin.response_importers.headers import importer_by_header
-from icc_report.builtin.response_importers.marked import marked_export, without_markup
-from icc_report.builtin.response_importers.shuffled import Slot, by_question
+from icc_report import ResponseSource
+from icc_report.builtin.response_importers.attempts import later_attempts
+from icc_report.builtin.response_importers.headers import importer_by_header, without_markup
+from icc_report.builtin.response_importers.shuffled import Slot, by_question, with_columns
+from icc_report.internal import LaidOut, Layout, without
 from icc_report.toolkit import ABSENT, N_, Cells, Frame, fold, spread_long
 
 NEEDED_PARTS = ("question", "answer", "possible points", "auto score")
@@ -25,21 +24,20 @@ def _is_header(header: Sequence[str]) -> bool:
     return parts.issuperset(NEEDED_PARTS)
 
 
-def read(source: ResponseSource, frame: Frame) -> Export:
-    is_long, person_place = frame.find("auto score") is not None, frame.place(PERSON)
-    if is_long:
+def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
+    if frame.find("auto score") is not None:
         frame = _wide(source, frame)
-    person = frame.find(PERSON)
-    frame = first_attempts(source, frame, [person] if person else [])
+    person = frame.place(PERSON)
+    rows = later_attempts(source, frame, [] if person is None else [frame[person]])
+    frame = without(frame, rows)
     by_name = dict(zip(map(fold, frame.header), frame.columns, strict=True))
     numbers = [found[1] for name in by_name if (found := re.fullmatch(r"auto score (\d+)", name))]
     columns = by_question(source, [_slot(source, by_name, number) for number in numbers])
-    export = marked_export(source, N_("Blackboard results"), frame, columns, "")
-    return replace(export, person=person_place, long=is_long)
+    return with_columns(frame, Layout(N_("Blackboard results"), (), rows=rows, person=person), columns)
 
 
 def _wide(source: ResponseSource, long: Frame) -> Frame:
-    """A row for each attempt. The nth time that a person meets a position is in their nth attempt."""
+    """Return a row for each attempt. The nth time that a person meets a position is in their nth attempt."""
     person, position = long.find(PERSON), long.find("question id")
     if person is None or position is None:
         source.refuse("This Blackboard file needs its columns Username and Question ID.")
@@ -50,7 +48,8 @@ def _wide(source: ResponseSource, long: Frame) -> Frame:
         attempts.append(f"{who} {times_met[who, where]}")
     parts = {part: cells for part in PARTS if (cells := long.find(part)) is not None}
     spread = spread_long(Cells.of(attempts), position, list(parts.values()), long.lines, source.refuse)
-    header, columns = ["username"], [person.take(np.searchsorted(long.lines, spread.lines))]
+    first_rows = long.take(np.searchsorted(long.lines, spread.lines))
+    header, columns = list(first_rows.header), list(first_rows.columns)
     for number, of_parts in enumerate(spread.columns.values(), 1):
         header += [f"{part} {number}" for part in parts]
         columns += of_parts
@@ -69,4 +68,4 @@ def _slot(source: ResponseSource, by_name: dict[str, Cells], number: str) -> Slo
     return Slot(f"Q{number}", question, answer, mark, possible)
 
 
-IMPORTER = importer_by_header("blackboard", _is_header, read)
+IMPORTER = importer_by_header("blackboard", _is_header, lay_out)

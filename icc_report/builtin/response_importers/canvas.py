@@ -3,13 +3,20 @@
 import re
 from collections.abc import Sequence
 
-from icc_report import Export, ItemColumn, ResponseSource
-from icc_report.builtin.response_importers.attempts import LATER, first_attempts
-from icc_report.builtin.response_importers.headers import importer_by_header, title_from_name, with_repeats_restored
-from icc_report.builtin.response_importers.marked import highest, marked_export, without_markup
+from icc_report import ItemColumn, ResponseSource
+from icc_report.builtin.response_importers.attempts import later_attempts
+from icc_report.builtin.response_importers.headers import (
+    importer_by_header,
+    title_from_name,
+    with_repeats_restored,
+    without_markup,
+)
+from icc_report.internal import ItemPlaces, LaidOut, Layout, RowRole, roles_of
 from icc_report.toolkit import ABSENT, N_, Cells, Frame, fold, quoted, to_number
 
-QUESTION = re.compile(r"\d+: .*", re.DOTALL)  # its id and text; the next header is its maximum
+QUESTION = re.compile(
+    r"\d+:( .*)?", re.DOTALL
+)  # its id and text, which a picture lacks; the next header is its maximum
 MAXIMUM = re.compile(r"\d+([.,]\d+)?(\.\d+)?")  # pandas makes 1.0.1 of the second 1.0
 OWN_HEADERS = {"section_id", "submitted", "attempt", "n correct"}
 SHORTEST_SURE_ID = 3  # digits; '1: Never' may be an answer in some other table
@@ -33,7 +40,7 @@ def _is_header(header: Sequence[str]) -> bool:
     return min(map(len, ids)) >= SHORTEST_SURE_ID or not OWN_HEADERS.isdisjoint(map(fold, header))
 
 
-def read(source: ResponseSource, frame: Frame) -> Export:
+def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
     if places := _classic_places(frame.header):
         for at, name in enumerate(frame.header):
             if QUESTION.fullmatch(name) and at not in places:
@@ -45,23 +52,27 @@ def read(source: ResponseSource, frame: Frame) -> Export:
         frame = with_repeats_restored(frame)
         stems = [frame.header[at] for at in places]
         maximums = [None] * len(places)  # New Quizzes states none
-    frame = _first_attempts(source, frame, places[0])
-    columns = [_column(frame, *question) for question in zip(places, stems, maximums, strict=True)]
+    items, cells = [], {}
+    for number, (at, stem, maximum) in enumerate(zip(places, stems, maximums, strict=True), 1):
+        about = ItemColumn(
+            frame.header[at], id="" if all(stems) else f"Q{number}", stem=without_markup(stem), maximum=maximum
+        )
+        items.append(ItemPlaces(about, answer=at, score=at + 1))
+        not_drawn = ~frame[at].where(bool) & ~frame[at + 1].where(bool)  # from a question group
+        cells[at] = frame[at].map(without_markup).put(not_drawn, ABSENT)
+        cells[at + 1] = frame[at + 1].put(not_drawn, ABSENT)
+    rows, total = _later_attempts(source, frame, places[0]), frame.place("(overall ?)?score")
     title = title_from_name(source, FILE_NAME)
-    if all(column.maximum == 0 for column in columns):
-        questions = [ItemColumn(column.header, column.answers, stem=column.stem) for column in columns]
-        return Export(N_("Canvas survey"), questions, frame.lines, survey=True, blank="missing", title=title)
-    return marked_export(source, N_("Canvas student analysis"), frame, columns, title)
+    layout = Layout(N_("Canvas student analysis"), tuple(items), rows=rows, total=total, marked=True, title=title)
+    return LaidOut(frame.with_columns(cells), layout)
 
 
-def _first_attempts(source: ResponseSource, frame: Frame, first_question: int) -> Frame:
+def _later_attempts(source: ResponseSource, frame: Frame, first_question: int) -> dict[int, RowRole]:
     lead = Frame(frame.header[:first_question], frame.columns[:first_question], frame.lines)
     person, attempt = lead.find("id"), _attempt_numbers(lead)
     if person:
-        return first_attempts(source, frame, [person], serial=attempt, started=lead.find("submitted"))
-    if attempt:  # of an anonymous quiz
-        return source.without(frame, attempt.numbers() > 1, LATER)
-    return frame
+        return later_attempts(source, frame, [person], serial=attempt, started=lead.find("submitted"))
+    return roles_of(source, frame, attempt.numbers() > 1, "later") if attempt else {}  # of an anonymous quiz
 
 
 def _attempt_numbers(lead: Frame) -> Cells | None:
@@ -83,16 +94,9 @@ def _maximums(frame: Frame, places: Sequence[int]) -> list[float | None]:
         stated = to_number(header)
         original = header.rpartition(".")[0]
         shorter = to_number(original)
-        is_a_copy = may_be_renamed and original in headers and (highest(frame[at + 1]) or 0) <= (shorter or 0)
+        is_a_copy = may_be_renamed and original in headers and (frame[at + 1].highest() or 0) <= (shorter or 0)
         maximums.append(shorter if stated is None or is_a_copy else stated)
     return maximums
 
 
-def _column(frame: Frame, at: int, stem: str, maximum: float | None) -> ItemColumn:
-    answers, marks = frame[at].map(without_markup), frame[at + 1]
-    not_drawn = ~answers.where(bool) & ~marks.where(bool)  # from a question group
-    answers, marks = answers.put(not_drawn, ABSENT), marks.put(not_drawn, ABSENT)
-    return ItemColumn(frame.header[at], answers, marks, stem=without_markup(stem), maximum=maximum)
-
-
-IMPORTER = importer_by_header("canvas", _is_header, read)
+IMPORTER = importer_by_header("canvas", _is_header, lay_out)

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
-from icc_report import Export, ItemColumn, ResponseSource
-from icc_report.builtin.response_importers.attempts import addresses, first_attempts
+from icc_report import ItemColumn, ResponseSource
+from icc_report.builtin.response_importers.attempts import addresses, later_attempts
 from icc_report.builtin.response_importers.headers import importer_by_header, title_from_name, with_repeats_restored
-from icc_report.builtin.response_importers.marked import highest, marked_export
+from icc_report.internal import ItemPlaces, LaidOut, Layout
 from icc_report.toolkit import N_, Frame, fold
 
 TIMESTAMP = (
@@ -40,20 +41,23 @@ def _are_mostly_questions(names: Sequence[str]) -> bool:
     return sum(" " in name or not name.isascii() for name in names) > len(names) / 2
 
 
-def read(source: ResponseSource, frame: Frame) -> Export:
+def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
     frame = with_repeats_restored(frame)
     places = [at for at in range(len(frame.header) - 1) if _has_marks(frame, at)]
     time = frame.place(TIMESTAMP) or 0
-    lead = frame.columns[: places[0] if places else time + LEAD]
-    frame = first_attempts(source, frame, addresses(lead), started=frame.find(TIMESTAMP))
-    title = title_from_name(source, FILE_NAME)
+    lead = range(min(places[0] if places else time + LEAD, len(frame.header)))
+    rows = later_attempts(source, frame, addresses([frame[at] for at in lead]), started=frame.find(TIMESTAMP))
+    total = next((at for at in lead if frame[at].share(OUT_OF.fullmatch) > 0.9), None)
+    layout = Layout(N_("Google Forms quiz"), (), rows=rows, total=total, title=title_from_name(source, FILE_NAME))
     if places:
-        return marked_export(source, N_("Google Forms quiz"), frame, [_column(frame, at) for at in places], title)
-    questions = [ItemColumn(frame.header[at], frame[at]) for at in range(time + 1, len(frame.header))]
-    has_a_total = any(column.cells.share(OUT_OF.fullmatch) == 1 for column in questions)
-    if has_a_total:
-        return Export(N_("Google Forms quiz"), questions, frame.lines, blank="wrong", title=title, without_key=NO_MARKS)
-    return Export(N_("Google Forms survey"), questions, frame.lines, survey=True, title=title)
+        marks = {at + 1: frame[at + 1].map(lambda text: text.partition(" / ")[0].replace("--", "")) for at in places}
+        items = tuple(ItemPlaces(_about(frame, at), answer=at, score=at + 1) for at in places)
+        return LaidOut(frame.with_columns(marks), replace(layout, items=items, marked=True))
+    questions = [at for at in range(time + 1, len(frame.header)) if at != total]
+    layout = replace(layout, items=tuple(ItemPlaces(ItemColumn(frame.header[at]), at) for at in questions))
+    if total is not None:
+        return LaidOut(frame, replace(layout, blank="wrong", without_key=NO_MARKS))
+    return LaidOut(frame, replace(layout, kind=N_("Google Forms survey"), survey=True))
 
 
 def _has_marks(frame: Frame, at: int) -> bool:
@@ -61,11 +65,9 @@ def _has_marks(frame: Frame, at: int) -> bool:
     return _is_about(frame.header[at], frame.header[at + 1]) and frame[at + 1].share(OUT_OF.fullmatch) > 0
 
 
-def _column(frame: Frame, at: int) -> ItemColumn:
-    question, scores = frame.header[at], frame[at + 1]
-    marks = scores.map(lambda text: text.partition(" / ")[0].replace("--", ""))
-    maximums = scores.map(lambda text: text.partition(" / ")[2])
-    return ItemColumn(question, frame[at], marks, stem=question, maximum=highest(maximums))
+def _about(frame: Frame, at: int) -> ItemColumn:
+    maximums = frame[at + 1].map(lambda text: text.partition(" / ")[2])
+    return ItemColumn(frame.header[at], stem=frame.header[at], maximum=maximums.highest())
 
 
-IMPORTER = importer_by_header("google-forms", _is_header, read)
+IMPORTER = importer_by_header("google-forms", _is_header, lay_out)

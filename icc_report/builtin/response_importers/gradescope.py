@@ -3,10 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from icc_report import Export, ItemColumn, ResponseSource
-from icc_report.builtin.response_importers.attempts import UNFINISHED
+from icc_report import ItemColumn, ResponseSource
 from icc_report.builtin.response_importers.headers import importer_by_header, title_from_name
-from icc_report.builtin.response_importers.marked import marked_export
+from icc_report.internal import ItemPlaces, LaidOut, Layout, roles_of
 from icc_report.toolkit import N_, Frame, fold, to_number
 
 QUESTION = re.compile(r"(\d[\d.,]*)(?:: ?(.*?))? \((\d+(?:[.,]\d+)?) pts?\)", re.DOTALL)  # 1.2: Title (3.0 pts)
@@ -21,21 +20,26 @@ def _is_header(header: Sequence[str]) -> bool:
     return "sid" in names and any(name.endswith(" - max points") for name in names)
 
 
-def read(source: ResponseSource, frame: Frame) -> Export:
-    if status := frame.find("status"):
-        frame = source.without(frame, status.where(lambda text: fold(text) == "missing"), UNFINISHED)
-    columns = []
-    for name, cells in zip(frame.header, frame.columns, strict=True):
+def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
+    items = []
+    for at, name in enumerate(frame.header):
         if found := QUESTION.fullmatch(name):
             number, title, points = found.groups("")
-            marks = cells.map(lambda text: text or "ungraded")  # an omission gets a 0 from its marker
-            columns.append(ItemColumn(name, None, marks, id=number, stem=title, maximum=to_number(points)))
-    if not columns:
+            items.append(ItemPlaces(ItemColumn(name, id=number, stem=title, maximum=to_number(points)), score=at))
+    if not items:
         source.refuse(
             "These are a Gradescope course's grades, with no marks by question. "
             "Open one assignment, and choose Review Grades, Download Grades."
         )
-    return marked_export(source, N_("Gradescope grades"), frame, columns, title_from_name(source, FILE_NAME))
+    status = frame.find("status")
+    rows = roles_of(source, frame, status.where(lambda text: fold(text) == "missing"), "unfinished") if status else {}
+    # An omission gets a 0 from its marker.
+    marks = {
+        item.score: frame[item.score].map(lambda text: text or "ungraded") for item in items if item.score is not None
+    }
+    total, title = frame.place("total score"), title_from_name(source, FILE_NAME)
+    layout = Layout(N_("Gradescope grades"), tuple(items), rows=rows, total=total, marked=True, title=title)
+    return LaidOut(frame.with_columns(marks), layout)
 
 
-IMPORTER = importer_by_header("gradescope", _is_header, read)
+IMPORTER = importer_by_header("gradescope", _is_header, lay_out)

@@ -2,16 +2,32 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NoReturn
 
 import numpy as np
 
-from icc_report import Array, Export, ItemColumn, ResponseSource
-from icc_report.builtin.response_importers.attempts import UNFINISHED, addresses, first_attempts
+from icc_report import ItemColumn, ResponseSource
+from icc_report.builtin.response_importers.attempts import addresses, later_attempts
 from icc_report.builtin.response_importers.headers import importer_by_header, title_from_name
-from icc_report.builtin.response_importers.marked import marked_export
-from icc_report.builtin.response_importers.shuffled import Slot, as_one_item, by_question, differs_by_person
-from icc_report.builtin.response_importers.summary_rows import SUMMARIES
+from icc_report.builtin.response_importers.shuffled import (
+    Slot,
+    as_one_item,
+    by_question,
+    differs_by_person,
+    with_columns,
+)
+from icc_report.internal import (
+    ItemPlaces,
+    LaidOut,
+    Layout,
+    RowRole,
+    normalize_answer,
+    roles_of,
+    sum_of_some,
+    vocabulary,
+    without,
+)
 from icc_report.toolkit import N_, Cells, Frame, fold, to_number, unguarded
 
 GRADE = re.compile(r"\D+/ ?(\d+(?:[.,](\d+))?)")  # Grade/10.00
@@ -21,12 +37,9 @@ RESPONSE = re.compile(
     r"(?:response|antwort|réponse|respuesta|resposta|risposta data|antwoord|ответ|odpowiedź|回答|解答|作答):? ?(\d+)"
 )
 UNNUMBERED_RIGHT_ANSWER = "risposta giusta"  # Italian has no number in this header
-SURNAME = r"surname|last name|nachname|nom( de famille)?|apellidos?(\(s\))?|sobrenome|cognome|achternaam|фамилия|姓氏?"
 TIME = re.compile(r"\d:\d\d")
-AVERAGE = re.compile(r"average|durchschnitt|moyenne|promedio|média|media |gemiddelde|средн|średnia|平均", re.IGNORECASE)
 FILE_NAME = r"(.+)-(?:grades|responses)"
-COARSEST_GRADE = 0.1  # rounding beyond this could hide partial credit
-FEWEST_PEOPLE_A_WEIGHT = 2  # with fewer, some weights would explain any grades
+LARGEST_SAMPLE = 500  # of people, from whom the questions' weights are worked out
 USE_GRADES = "Download the quiz's Grades report instead: Results, Grades."
 
 
@@ -46,33 +59,37 @@ def _is_header(header: Sequence[str]) -> bool:
     return _grade_place(header) is not None
 
 
-def read(source: ResponseSource, frame: Frame) -> Export:
+def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
     grade = _grade_place(frame.header)
     assert grade is not None
-    frame = _attempts_that_count(source, frame, grade)
-    title = title_from_name(source, FILE_NAME)
-    if columns := _marks(frame):
-        return marked_export(source, N_("Moodle grades"), frame, columns, title)
-    return marked_export(source, N_("Moodle responses"), frame, _responses(source, frame, grade), title)
+    items = _marks(frame)
+    if not items and not frame[grade].where(bool).all():
+        source.refuse(
+            "This Moodle Responses report has tries without a grade. Download it again, with 'Which tries' set to "
+            "'Last try'. Or: " + USE_GRADES
+        )
+    frame = frame.with_columns({at: _cleaned(frame[at]) for at in range(grade, len(frame.header))})
+    rows = _attempts_that_do_not_count(source, frame, grade)
+    layout = Layout(
+        N_("Moodle grades"), items, rows=rows, total=grade, marked=True, title=title_from_name(source, FILE_NAME)
+    )
+    if items:
+        return LaidOut(frame, layout)
+    frame = without(frame, rows)
+    return with_columns(frame, replace(layout, kind=N_("Moodle responses")), _responses(source, frame, grade))
 
 
 def _cleaned(cells: Cells) -> Cells:
-    """Moodle writes a dash for nothing, and an apostrophe before what a spreadsheet would take for a formula."""
+    """Return the cells without Moodle's dash for nothing, and its apostrophe before a seeming formula."""
     return cells.map(unguarded).map(lambda text: "" if text == "-" else text)
 
 
-def _attempts_that_count(source: ResponseSource, frame: Frame, grade: int) -> Frame:
+def _attempts_that_do_not_count(source: ResponseSource, frame: Frame, grade: int) -> dict[int, RowRole]:
     started = _started_place(frame, grade)
-    if started is None:
-        is_average = np.zeros(len(frame), bool)
-        for column in frame.columns[:grade]:
-            is_average |= column.where(AVERAGE.search)
-    else:
-        is_average = ~frame[started].where(bool)
-    frame = source.without(frame, is_average, SUMMARIES)
-    frame = source.without(frame, ~_cleaned(frame[grade]).where(bool), UNFINISHED)
+    unfinished = roles_of(source, frame, ~frame[grade].where(bool), "unfinished")
+    frame = without(frame, unfinished)
     person = addresses(frame.columns[:grade]) or _names(frame, grade, started)
-    return first_attempts(source, frame, person, started=None if started is None else frame[started])
+    return unfinished | later_attempts(source, frame, person, started=None if started is None else frame[started])
 
 
 def _started_place(frame: Frame, grade: int) -> int | None:
@@ -84,7 +101,7 @@ def _started_place(frame: Frame, grade: int) -> int | None:
 
 def _names(frame: Frame, grade: int, started: int | None) -> list[Cells]:
     """From the surname up to the times. Without those, any column after the two names may be about the attempt."""
-    first = frame.place(SURNAME) or 0
+    first = next((at for at, name in enumerate(frame.header) if vocabulary.says(vocabulary.LAST_NAME, name)), 0)
     end = min(first + 2, grade) if started is None else started
     return [cells for cells in frame.columns[first:end] if not _numbers_the_rows(cells)]
 
@@ -93,31 +110,34 @@ def _numbers_the_rows(cells: Cells) -> bool:
     return bool((np.diff(cells.numbers()) > 0).all())
 
 
-def _marks(frame: Frame) -> list[ItemColumn]:
-    columns = []
-    for name, cells in zip(frame.header, frame.columns, strict=True):
+def _marks(frame: Frame) -> tuple[ItemPlaces, ...]:
+    items = []
+    for at, name in enumerate(frame.header):
         if found := MARK.fullmatch(name):
-            columns.append(ItemColumn(name, None, _cleaned(cells), id=f"Q{found[1]}", maximum=to_number(found[2])))
+            items.append(ItemPlaces(ItemColumn(name, id=f"Q{found[1]}", maximum=to_number(found[2])), score=at))
         elif found := OLD_MARK.fullmatch(name):
-            columns.append(ItemColumn(name, None, _cleaned(cells), id=f"Q{found[1]}"))
-    return columns
+            items.append(ItemPlaces(ItemColumn(name, id=f"Q{found[1]}"), score=at))
+    return tuple(items)
 
 
 def _responses(source: ResponseSource, frame: Frame, grade: int) -> list[ItemColumn]:
-    """This report has no marks, so each response is held against its right answer."""
-    slots, of_unknown_questions = [], []
-    for at, name in enumerate(frame.header):
-        if found := RESPONSE.fullmatch(fold(name)):
-            right = _right_answers(source, frame, at, found[1])
-            slot = _slot(frame, at, found[1], right)
-            # Without a random question's text, only its right answer shows that it differs.
-            if not slot.question.where(bool).any() and differs_by_person(right):
-                of_unknown_questions.append(slot)
-            else:
-                slots.append(slot)
-    if not _explain_the_grades([*slots, *of_unknown_questions], frame, grade):
+    """Return the questions, marked against their right answers, as this report has no marks."""
+    numbers = {at: found[1] for at, name in enumerate(frame.header) if (found := RESPONSE.fullmatch(fold(name)))}
+    rights = {at: _right_answers(source, frame, at, number) for at, number in numbers.items()}
+    # The teacher chooses whether letter case counts in a written answer, and only the grades show it.
+    markings = ([_slot(frame, at, numbers[at], rights[at], is_exact) for at in numbers] for is_exact in (False, True))
+    slots = next((slots for slots in markings if _give_the_grades(slots, frame[grade])), None)
+    if slots is None:
         _refuse_without_marks(source)
-    columns = by_question(source, slots) + [as_one_item(source, slot) for slot in of_unknown_questions]
+    # Without a random question's text, only its right answer shows that it differs.
+    unknown = [
+        slot
+        for slot, at in zip(slots, numbers, strict=True)
+        if not any(slot.question.counts) and differs_by_person(rights[at])
+    ]
+    columns = by_question(source, [slot for slot in slots if slot not in unknown]) + [
+        as_one_item(source, slot) for slot in unknown
+    ]
     source.note(N_("Questions marked 0 or 1 against the file’s right answers, whatever their weight"), len(columns))
     return columns
 
@@ -140,39 +160,34 @@ def _right_answers(source: ResponseSource, frame: Frame, response: int, number: 
     name = frame.header[response + 1] if response + 1 < len(frame.header) else ""
     if not _has_number(name, number) and not fold(name).startswith(UNNUMBERED_RIGHT_ANSWER):
         source.refuse(f"This Moodle Responses report lacks the right answers. Tick 'right answer'. Or: {USE_GRADES}")
-    right = _cleaned(frame[response + 1])
+    right = frame[response + 1]
     if len(frame) and not right.where(bool).any():  # an essay
         _refuse_without_marks(source)
     return right
 
 
-def _slot(frame: Frame, response: int, number: str, right: Cells) -> Slot:
-    answers = _cleaned(frame[response])
-    has_text = _has_number(frame.header[response - 1], number)
-    question = _cleaned(frame[response - 1]) if has_text else Cells.of([""] * len(frame))
-    given, wanted = Cells.joined([answers, right]).map(fold).codes.reshape(2, len(frame))
-    is_right = (given == wanted) & answers.where(bool)
-    marks = Cells(["0", "1"], is_right.astype(np.uint8))
+def _slot(frame: Frame, response: int, number: str, right: Cells, is_exact: bool) -> Slot:
+    answers = frame[response]
+    question = frame[response - 1] if _has_number(frame.header[response - 1], number) else Cells.of([""] * len(frame))
+    has_options = question.share(lambda text: "\n: " in text) == 1  # which may differ in case alone
+    both = Cells.joined([answers, right])
+    given, wanted = (both if is_exact or has_options else both.map(normalize_answer)).codes.reshape(2, len(frame))
+    marks = Cells(["0", "1"], ((given == wanted) & answers.where(bool)).astype(np.uint8))
     return Slot(f"Q{number}", question, answers, marks, Cells.of(["1"] * len(frame)))
 
 
-def _explain_the_grades(slots: Sequence[Slot], frame: Frame, grade: int) -> bool:
-    """Whether equal weights, or some others, give everyone's grade to its last decimal."""
-    header = GRADE.fullmatch(frame.header[grade])
-    assert header
-    out_of, rounding = to_number(header[1]), min(0.1 ** len(header[2] or ""), COARSEST_GRADE)
-    # The last row is someone with every answer right, so that the weights add up.
-    grades = np.append(frame[grade].numbers(), out_of or 0)
-    right = np.column_stack([np.append(slot.mark.numbers(), 1) for slot in slots])
-    if not np.isfinite(grades).all():
-        return False
-
-    def fit(weights: Array) -> bool:
-        return bool(abs(right @ weights - grades).max() <= rounding)
-
-    if fit(np.full(len(slots), grades[-1] / len(slots))):
-        return True
-    return len(frame) >= FEWEST_PEOPLE_A_WEIGHT * len(slots) and fit(np.linalg.lstsq(right, grades)[0])
+def _give_the_grades(slots: Sequence[Slot], grades: Cells) -> bool:
+    """Return whether these marks give everyone's grade. With an exception, some mark may be wrong."""
+    marks, totals = np.column_stack([slot.mark.numbers() for slot in slots]), grades.numbers()
+    if not len(totals) or not np.isfinite(totals).all():
+        return not len(totals)
+    sample = slice(None, None, len(totals) // LARGEST_SAMPLE + 1)
+    found = sum_of_some(marks[sample], totals[sample])
+    return (
+        found is not None
+        and not found.differs(marks, totals).any()
+        and bool((found.weights > 0)[marks.any(axis=0)].all())
+    )
 
 
-IMPORTER = importer_by_header("moodle", _is_header, read)
+IMPORTER = importer_by_header("moodle", _is_header, lay_out)

@@ -7,11 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from icc_report import Export, ItemColumn, ResponseImporter, ResponseSource
-from icc_report.builtin.response_importers.attempts import UNFINISHED
-from icc_report.builtin.response_importers.headers import title_from_name
-from icc_report.builtin.response_importers.marked import without_markup
-from icc_report.builtin.response_importers.summary_rows import without_summary_rows
+from icc_report import ItemColumn, ResponseImporter, ResponseSource
+from icc_report.builtin.response_importers.headers import title_from_name, with_blanks_restored, without_markup
+from icc_report.internal import ItemPlaces, LaidOut, Layout, RowRole, find_rows, roles_of, without
 from icc_report.toolkit import N_, Frame, Row, fold
 
 # These two are matched without case or spaces, so that the row of labels serves where the first row was deleted.
@@ -72,29 +70,32 @@ def _header(source: ResponseSource) -> Row | None:
     return present
 
 
-def read(source: ResponseSource) -> Export:
+def read(source: ResponseSource) -> LaidOut:
     header = _header(source)
     assert header
-    frame = without_summary_rows(source, source.frame(header))
+    frame = with_blanks_restored(source.frame(header))
     if _has_legacy_names(frame.header):
         frame = replace(frame, header=[LEGACY_NAMES.get(name, name) for name in frame.header])
     frame, labels = _without_label_rows(frame)
-    frame = _real_and_finished(source, frame)
+    rows = find_rows(source, frame)
+    rows |= _unreal_or_unfinished(source, without(frame, rows))
     has_scoring = "SC0" in frame.header  # else SC1 is the name that someone gave an item
-    columns = []
-    for name, stem, import_id, cells in zip(frame.header, *labels, frame.columns, strict=True):
+    items, answers = [], {}
+    for at, (name, stem, import_id) in enumerate(zip(frame.header, *labels, strict=True)):
         if not name or METADATA.fullmatch(_squeezed(name)):
             continue
         if NO_RATING.search(name) or NO_RATING.search(import_id) or (has_scoring and SCORE.fullmatch(name)):
             source.note(N_("Columns that are no items, set aside"), names=[name])
             continue
-        answers = cells.map(lambda text: "" if text == SEEN_BUT_UNANSWERED else text)
-        if stem in ("", name):  # the header may then be the question itself
-            columns.append(ItemColumn(name, answers))
-        else:
-            columns.append(ItemColumn(name, answers, id=name, stem=without_markup(stem)))
-    title = title_from_name(source, FILE_NAME)
-    return Export(N_("Qualtrics export"), columns, frame.lines, survey=True, title=title, table=frame)
+        answers[at] = frame[at].map(lambda text: "" if text == SEEN_BUT_UNANSWERED else text)
+        has_a_stem = stem not in ("", name)  # if not, the header may be the question itself
+        items.append(
+            ItemPlaces(ItemColumn(name, id=name, stem=without_markup(stem)) if has_a_stem else ItemColumn(name), at)
+        )
+    layout = Layout(
+        N_("Qualtrics export"), tuple(items), rows=rows, survey=True, title=title_from_name(source, FILE_NAME)
+    )
+    return LaidOut(frame.with_columns(answers), layout)
 
 
 def _without_label_rows(frame: Frame) -> tuple[Frame, Labels]:
@@ -111,16 +112,15 @@ def _without_label_rows(frame: Frame) -> tuple[Frame, Labels]:
     return frame.take(~is_label), Labels(stems, import_ids)
 
 
-def _real_and_finished(source: ResponseSource, frame: Frame) -> Frame:
+def _unreal_or_unfinished(source: ResponseSource, frame: Frame) -> dict[int, RowRole]:
     is_test = np.zeros(len(frame), bool)
     if status := frame.find("status|response type"):
         is_test |= status.where(_is_a_test)
     if channel := frame.find("distribution ?channel"):  # unlike the status, it is never translated
         is_test |= channel.where(NOT_REAL.fullmatch)
-    frame = source.without(frame, is_test, N_("Previews, tests and spam, set aside"))
-    if finished := frame.find("finished"):
-        frame = source.without(frame, finished.where(lambda text: fold(text) in FALSE), UNFINISHED)
-    return frame
+    finished = frame.find("finished")
+    rows = roles_of(source, frame, finished.where(lambda text: fold(text) in FALSE), "unfinished") if finished else {}
+    return rows | roles_of(source, frame, is_test, "preview")
 
 
 def _is_a_test(status: str) -> bool:

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from icc_report import ItemColumn, ResponseSource
-from icc_report.builtin.response_importers.marked import highest, without_markup
-from icc_report.toolkit import ABSENT, N_, Cells, Mask, Places, refuse_too_many
+from icc_report.builtin.response_importers.headers import without_markup
+from icc_report.internal import ItemPlaces, LaidOut, Layout
+from icc_report.toolkit import ABSENT, N_, Cells, Frame, Mask, Places, refuse_too_many, to_number
 
 FEWEST_PEOPLE = 3  # for each wording, on average; with fewer, each person had numbers of their own in it
 NO_QUESTION = 0
@@ -28,13 +30,31 @@ class Slot(NamedTuple):
 
 
 def by_question(source: ResponseSource, slots: Sequence[Slot]) -> list[ItemColumn]:
-    """A column for each question, wherever it stood."""
-    varies = [differs_by_person(slot.question) for slot in slots]
-    columns = [_column(slot) for slot, is_varying in zip(slots, varies, strict=True) if not is_varying]
+    """Return a column for each question, wherever it stood."""
+    varies = [differs_by_person(slot.question) and not _is_calculated(slot) for slot in slots]
+    fixed = [slot for slot, is_varying in zip(slots, varies, strict=True) if not is_varying]
+    columns = [as_one_item(source, slot) if differs_by_person(slot.question) else _column(slot) for slot in fixed]
     varying = [slot for slot, is_varying in zip(slots, varies, strict=True) if is_varying]
     if varying:
         columns += _matched_by_text(source, varying)
     return columns
+
+
+def with_columns(frame: Frame, layout: Layout, columns: Sequence[ItemColumn]) -> LaidOut:
+    """Return the table with these questions' answers and marks as further columns, which are the layout's items."""
+    cells, items = list(frame.columns), []
+    for column in columns:
+        answer = None if column.answers is None else len(cells)
+        cells += [column.cells] if column.answers is None else [column.answers, column.cells]
+        items.append(ItemPlaces(replace(column, answers=None, marks=None), answer, score=len(cells) - 1))
+    header = [*frame.header, *[""] * (len(cells) - len(frame.header))]
+    return LaidOut(Frame(header, cells, frame.lines), replace(layout, items=tuple(items), marked=True))
+
+
+def _is_calculated(slot: Slot) -> bool:
+    """Return whether a question is the same for all but for its numbers, and is answered with a number."""
+    wordings = {_identity(re.sub(r"-?\d+([.,]\d+)?", "#", text)) for text in slot.question.counts if text}
+    return len(wordings) == 1 and slot.answer.share(lambda text: to_number(text) is not None) > 0.5
 
 
 def differs_by_person(texts: Cells) -> bool:
@@ -44,7 +64,7 @@ def differs_by_person(texts: Cells) -> bool:
 def as_one_item(source: ResponseSource, slot: Slot) -> ItemColumn:
     """With no stem or options, as those of different questions must not be pooled."""
     source.note(N_("Positions whose question differs by person, each taken as one item"), 1)
-    return ItemColumn(slot.id, None, slot.mark, id=slot.id, maximum=highest(slot.maximum))
+    return ItemColumn(slot.id, None, slot.mark, id=slot.id, maximum=slot.maximum.highest())
 
 
 def _identity(text: str) -> tuple[str, ...]:
@@ -99,7 +119,7 @@ def _gathered(stacked: Slot, is_here: Mask) -> Slot:
 def _column(slot: Slot) -> ItemColumn:
     wordings = [text for text in slot.question.counts if text not in ("", ABSENT)]
     stem = without_markup(_without_options(wordings[0], slot.answer)) if wordings else ""
-    return ItemColumn(slot.id or stem, slot.answer, slot.mark, id=slot.id, stem=stem, maximum=highest(slot.maximum))
+    return ItemColumn(slot.id or stem, slot.answer, slot.mark, id=slot.id, stem=stem, maximum=slot.maximum.highest())
 
 
 def _without_options(wording: str, answers: Cells) -> str:

@@ -1,13 +1,27 @@
 """SPSS and Stata files, with their variable labels, value labels and declared missing codes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from io import BytesIO
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from icc_report import Export, IccReportError, ItemColumn, ResponseImporter, ResponseSource
-from icc_report.toolkit import ABSENT, N_, SPSS, STATA, Cells, are_related, as_text, in_a_worker, limits, to_number
+from icc_report import IccReportError, ItemColumn, ResponseImporter, ResponseSource
+from icc_report.internal import ItemPlaces, LaidOut, Layout, RowRole
+from icc_report.toolkit import (
+    ABSENT,
+    N_,
+    SPSS,
+    STATA,
+    Cells,
+    Frame,
+    are_related,
+    as_text,
+    in_a_worker,
+    limits,
+    to_number,
+)
 
 MOST_CELLS = limits.SPREADSHEET_CELLS * 4  # each is a Python object while it is read
 TOO_LARGE = f"it is past the limit of {MOST_CELLS:,} cells. Save it as CSV."
@@ -26,7 +40,7 @@ def recognizes(source: ResponseSource) -> bool:
     return bool(SPSS.match(source.start) or STATA.match(source.start))
 
 
-def read(source: ResponseSource) -> Export:
+def read(source: ResponseSource) -> LaidOut:
     is_spss = bool(SPSS.match(source.start))
     try:
         title, variables = in_a_worker(_variables, (source.data, is_spss), preload="pyreadstat")
@@ -38,8 +52,13 @@ def read(source: ResponseSource) -> Export:
     asked = [column for column in columns if not source.options.describes_people(column.header)] or columns
     labelled = sum(len(column.labels) > 2 for column in asked)
     is_survey = labelled > len(asked) / 2 or _are_ratings(asked)
-    lines = np.arange(len(variables[0].cells)) + 1
-    return Export(N_("SPSS file") if is_spss else N_("Stata file"), columns, lines, survey=is_survey, title=title)
+    table = Frame(
+        [each.header for each in columns], [each.cells for each in columns], np.arange(len(columns[0].cells)) + 1
+    )
+    items = tuple(ItemPlaces(replace(column, answers=None), at) for at, column in enumerate(columns))
+    rows: dict[int, RowRole] = dict.fromkeys(source.options.rows.get("skip", ()), "skip")
+    kind = N_("SPSS file") if is_spss else N_("Stata file")
+    return LaidOut(table, Layout(kind, items, rows=rows, survey=is_survey, title=title))
 
 
 def _are_ratings(columns: Sequence[ItemColumn]) -> bool:

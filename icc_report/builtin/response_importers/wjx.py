@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from icc_report import Export, ItemColumn, ResponseSource
+from icc_report import ItemColumn, ResponseSource
 from icc_report.builtin.response_importers.headers import importer_by_header, title_from_name
+from icc_report.internal import ItemPlaces, LaidOut, Layout
 from icc_report.toolkit import N_, Frame
 
 SUBMITTED = "提交答卷时间"
@@ -17,13 +18,13 @@ def _is_header(header: Sequence[str]) -> bool:
     return SUBMITTED in header
 
 
-def read(source: ResponseSource, frame: Frame) -> Export:
-    columns = []
-    for at in range(frame.header.index(SUBMITTED), len(frame.header)):  # no question stands before the time
-        if frame.header[at] not in METADATA:
-            answers = frame[at].map(lambda text: "" if NO_ANSWER.fullmatch(text) else text)
-            columns.append(ItemColumn(frame.header[at], answers))
-    return Export(N_("问卷星 export"), columns, frame.lines, survey=True, title=title_from_name(source, FILE_NAME))
+def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
+    after_the_time = range(frame.header.index(SUBMITTED), len(frame.header))  # no question stands before it
+    places = [at for at in after_the_time if frame.header[at] not in METADATA]
+    answers = {at: frame[at].map(lambda text: "" if NO_ANSWER.fullmatch(text) else text) for at in places}
+    items = tuple(ItemPlaces(ItemColumn(frame.header[at]), answer=at) for at in places)
+    layout = Layout(N_("问卷星 export"), items, survey=True, title=title_from_name(source, FILE_NAME))
+    return LaidOut(frame.with_columns(answers), layout)
 
 
-IMPORTER = importer_by_header("wjx", _is_header, read)
+IMPORTER = importer_by_header("wjx", _is_header, lay_out)

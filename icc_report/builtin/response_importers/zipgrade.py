@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from icc_report import Export, ItemColumn, ResponseSource
+from icc_report import ItemColumn, ResponseSource
 from icc_report.builtin.response_importers.headers import importer_by_header
-from icc_report.builtin.response_importers.marked import highest, marked_export
-from icc_report.toolkit import N_, Cells, Frame, fold
+from icc_report.internal import ItemPlaces, LaidOut, Layout
+from icc_report.toolkit import N_, Frame, fold
 
 
 def _is_header(header: Sequence[str]) -> bool:
@@ -14,33 +14,28 @@ def _is_header(header: Sequence[str]) -> bool:
     return "stu1" in names and bool(names & {"points1", "earnedpt1"})
 
 
-def read(source: ResponseSource, frame: Frame) -> Export:
+def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
     numbers = [found[1] for name in frame.header if (found := re.fullmatch(r"stu(\d+)", fold(name)))]
-    keys = [frame.find(f"(pri)?key{number}") for number in numbers]
-    has_versions = any(len(_filled(cells)) > 1 for cells in [frame.find("key ?version"), *keys])
+    keys = [frame.place(f"(pri)?key{number}") for number in numbers]
+    # Two versions may share a question's key, and still have its other options in another order.
+    has_versions = any(len(_filled(frame, place)) > 1 for place in [frame.place("key ?version"), *keys])
     if has_versions:
         source.note(N_("Items whose options are not analysed, as the file has several key versions"), len(numbers))
-    columns = []
+    items = []
     for number, key in zip(numbers, keys, strict=True):
-        answers, marks = frame.find(f"stu{number}"), frame.find(f"(points|earnedpt){number}")
-        if marks is None:
+        answer, score = frame.place(f"stu{number}"), frame.place(f"(points|earnedpt){number}")
+        if score is None:
             source.refuse(f"This ZipGrade file has answers to question {number}, but no points for it.")
-        maximum = highest(frame.find(f"posspt{number}"))
-        if has_versions:
-            columns.append(ItemColumn(f"Q{number}", None, marks, maximum=maximum))
-        else:
-            columns.append(ItemColumn(f"Q{number}", answers, marks, key=_only(key), maximum=maximum))
-    return marked_export(source, N_("ZipGrade export"), frame, columns, _only(frame.find("quiz ?name")))
+        possible = frame.find(f"posspt{number}")
+        about = ItemColumn(f"Q{number}", maximum=possible.highest() if possible else None)
+        items.append(ItemPlaces(about, score=score) if has_versions else ItemPlaces(about, answer, key, score))
+    titles, total = _filled(frame, frame.place("quiz ?name")), frame.place("earned ?(points|pts)")
+    title = titles[0] if len(titles) == 1 else ""
+    return LaidOut(frame, Layout(N_("ZipGrade export"), tuple(items), total=total, marked=True, title=title))
 
 
-def _filled(cells: Cells | None) -> list[str]:
-    return [text for text in cells.counts if text] if cells else []
+def _filled(frame: Frame, place: int | None) -> list[str]:
+    return [] if place is None else [text for text in frame[place].counts if text]
 
 
-def _only(cells: Cells | None) -> str:
-    """The text that all of a column's cells have, if they agree."""
-    texts = _filled(cells)
-    return texts[0] if len(texts) == 1 else ""
-
-
-IMPORTER = importer_by_header("zipgrade", _is_header, read)
+IMPORTER = importer_by_header("zipgrade", _is_header, lay_out)

@@ -6,23 +6,32 @@ from dataclasses import replace
 
 import numpy as np
 
-from icc_report import Export, ItemColumn, ResponseSource
-from icc_report.builtin.response_importers.plain.special_rows import KEY_ROW
-from icc_report.builtin.response_importers.plain.wide import with_special_rows
-from icc_report.toolkit import N_, Cells, Frame, Row, fold, refuse_too_many
+from icc_report.core.exports import ItemColumn
+from icc_report.core.layout import ItemPlaces, LaidOut, Layout
+from icc_report.core.response_source import ResponseSource
+from icc_report.responses.layouts.rows import find_rows, role_of_label
+from icc_report.responses.vocabulary import TOTAL, VERSION, says
+from icc_report.support.cells import Cells
+from icc_report.support.frames import Frame, refuse_too_many
+from icc_report.support.language import N_
+from icc_report.support.tables import Row
 
 ANSWERS = re.compile(r"[a-h \-.*_?#x0-9]{4,}", re.IGNORECASE)
+LETTERS = re.compile(r"[A-H.*_?-]{10,}")
 MOST_FIELDS = 5  # an id, a name in parts, and the string
 MOST_SYMBOLS = 8  # an id has all ten digits
+FEWEST_LINES = 5
 OMITTED = " -._"
 
 
 def _last(row: Row) -> str:
-    return next((cell.strip() for cell in reversed(row.cells) if cell.strip()), "")
+    """Return the cell that would be a row's answers: the last, unless a total follows the letters."""
+    filled = [cell.strip() for cell in row.cells if cell.strip()]
+    return next((cell for cell in filled if LETTERS.fullmatch(cell)), filled[-1] if filled else "")
 
 
 def _head(source: ResponseSource) -> list[Row]:
-    """With the groups and named ids blank, as they may stand after the strings, or look like strings."""
+    """Return the head with the groups and named ids blank, as they may follow the strings or look like them."""
     is_named = source.options.describes_people
     header = source.header(lambda cells: any(map(is_named, cells)))
     named = {at for at, cell in enumerate(header.cells if header else ()) if is_named(cell)}
@@ -30,7 +39,9 @@ def _head(source: ResponseSource) -> list[Row]:
 
 
 def holds_strings(source: ResponseSource) -> bool:
-    """Most rows end in a long run of the same few characters."""
+    """Return whether most rows end in a long run of the same few characters."""
+    if has_joined_fields(source):
+        return True
     rows = _head(source)
     strings = [_last(row) for row in rows if sum(map(bool, row.cells)) <= MOST_FIELDS]
     strings = [text for text in strings if ANSWERS.fullmatch(text) and not re.fullmatch(r"-?\d*\.\d+", text)]
@@ -42,7 +53,22 @@ def holds_strings(source: ResponseSource) -> bool:
     return usual > 0.9 * symbols.total() and len(set(strings)) > 1
 
 
-def read(source: ResponseSource) -> Export:
+def has_joined_fields(source: ResponseSource) -> bool:
+    """Return whether every line is one field of the same length that ends in answers, with no gap after the id."""
+    lines = [cell for row in source.head for cell in row.cells]
+    is_one_field = len(lines) == len(source.head) >= FEWEST_LINES and len(set(map(len, lines))) == 1
+    return (
+        is_one_field and all(ANSWERS.fullmatch(line[-8:]) for line in lines) and not all(map(ANSWERS.fullmatch, lines))
+    )
+
+
+def lay_out(source: ResponseSource) -> LaidOut:
+    """Return the table with a further column for each character of the strings, which are the items."""
+    if has_joined_fields(source):
+        source.refuse(
+            "This is fixed-width data, in which nothing shows where the id ends and the answers begin. "
+            "Put a space before the answers, or split the columns in a spreadsheet."
+        )
     is_delimited = source.path and (source.path.suffix.lower() not in (".dat", ".txt", ".prn") or b"\t" in source.start)
     table, strings = _delimited(source) if is_delimited else _fixed_width(source)
     width = Counter(map(len, strings)).most_common(1)[0][0]
@@ -56,26 +82,31 @@ def read(source: ResponseSource) -> Export:
             )
     characters = np.array([text.ljust(width)[:width] for text in strings]).view("U1").reshape(-1, width)
     columns = [Cells.of(column.tolist()).map(lambda text: text.strip(OMITTED)) for column in characters.T]
-    label = _label_place(source, table)
-    frame = Frame(["", *map(str, range(1, width + 1))], [table[label], *columns], table.lines)
-    items, frame = with_special_rows(source, frame)
-    numbered: list[ItemColumn] = items[1:]
-    has_ids = table[label][0] != strings[0].strip()  # the strings may be all that there is
+    own = len(table.header)
+    is_the_strings = [cells[0] == strings[0].strip() for cells in table.columns]
+    kept = [
+        Cells.of([""] * len(table)) if each else cells
+        for each, cells in zip(is_the_strings, table.columns, strict=True)
+    ]
+    table = Frame([*table.header, *[""] * width], [*kept, *columns], table.lines)
+    items = tuple(ItemPlaces(ItemColumn(str(at + 1)), answer=own + at) for at in range(width))
+    others = [at for at in range(own) if not is_the_strings[at] and not source.options.names_groups(table.header[at])]
     # Among several headed columns, the headers tell an id from a name.
-    is_plain = not any(table.header) or sum(not source.options.names_groups(name) for name in table.header) == 2
-    person = label if has_ids and is_plain else None
-    return Export(N_("Answer strings"), numbered, frame.lines, certain=True, headed=False, table=table, person=person)
-
-
-def _label_place(source: ResponseSource, table: Frame) -> int:
-    return next((at for at, name in enumerate(table.header) if not source.options.names_groups(name)), 0)
+    person = others[0] if len(others) == 1 or (others and not any(table.header)) else None
+    version = next((at for at in others if says(VERSION, table.header[at])), None)
+    total = next((at for at in others if says(TOTAL, table.header[at])), None)
+    rows = find_rows(source, table)
+    layout = Layout(
+        N_("Answer strings"), items, rows=rows, person=person, version=version, total=total, certain=True, headed=False
+    )
+    return LaidOut(table, layout)
 
 
 def _delimited(source: ResponseSource) -> tuple[Frame, list[str]]:
-    """The table, under its header if it has one, and the strings."""
+    """Return the table, under its header if it has one, and the strings."""
     first = next(row for row in _head(source) if ANSWERS.fullmatch(_last(row)))
     frame = source.frame(Row(first.line - 1, [""] * len(first.cells)))
-    at = max(place for place, cell in enumerate(first.cells) if cell.strip())
+    at = max(place for place, cell in enumerate(first.cells) if cell.strip() == _last(first))
     above = [row.cells for row in source.head if row.line < first.line and len(row.cells) == len(first.cells)]
     if above:
         frame = replace(frame, header=[name.strip() for name in above[-1]])
@@ -83,7 +114,7 @@ def _delimited(source: ResponseSource) -> tuple[Frame, list[str]]:
 
 
 def _fixed_width(source: ResponseSource) -> tuple[Frame, list[str]]:
-    """The string starts where it does in most lines, so that a space in it is an omission."""
+    """Return the ids and the strings. These start where they do in most lines, so that a space in it is an omission."""
     numbered = [(line, text.rstrip()) for line, text in enumerate(source.text().splitlines(), 1) if text.strip()]
     starts = Counter(len(text) - len(text.split()[-1]) for _, text in numbered)
     start = starts.most_common(1)[0][0]
@@ -97,4 +128,4 @@ def _fixed_width(source: ResponseSource) -> tuple[Frame, list[str]]:
 
 
 def _is_a_persons(text: str, start: int) -> bool:
-    return bool(ANSWERS.fullmatch(text[start:]) or KEY_ROW.fullmatch(fold(text[:start])))
+    return bool(ANSWERS.fullmatch(text[start:]) or role_of_label(text[:start]) == "key")

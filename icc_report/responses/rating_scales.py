@@ -19,8 +19,8 @@ def _in_chinese(word: str, middle: list[str]) -> list[str]:
     return [*against, *middle, f"{word}|比较{word}", f"非常{word}|很{word}|完全{word}"]
 
 
-# Lowest first, with | between words for the same step. Of the ladders that hold all the answers, the first is taken.
-LADDERS = [
+# Lowest first, with | between words for the same step. Of the scales that hold all the answers, the first is taken.
+SCALES = [
     [DISAGREE, "disagree", "agree", AGREE],
     [DISAGREE, "disagree", NEUTRAL, "agree", AGREE],
     [DISAGREE, MILD_NO, MILD_YES, AGREE],
@@ -37,7 +37,11 @@ LADDERS = [
     ["very poor", "poor", "fair|average", "good", "very good|excellent"],
     ["very dissatisfied", "dissatisfied", "satisfied", "very satisfied"],
     ["very dissatisfied", "dissatisfied", "neutral|neither satisfied nor dissatisfied", "satisfied", "very satisfied"],
-    *(_in_chinese(word, middle) for word in ("同意", "满意", "符合") for middle in ([], ["一般|不确定|中立"])),
+    *(
+        _in_chinese(word, middle)
+        for word in ("同意", "满意", "符合", "重要", "认同")
+        for middle in ([], ["一般|不确定|中立"])
+    ),
     ["从不|从未", "很少|偶尔", "有时", "经常", "总是"],
 ]
 NUMBERED = re.compile(r"(-?\d{1,2})\s*[-–=.:)]?\s+\D.*|\D.*\((-?\d{1,2})\)")  # 1 - Never, or Never (1)
@@ -48,9 +52,16 @@ def number_in(answer: str) -> int | None:
     return int(found[1] or found[2]) if found else None
 
 
-def ladder_of(answers: Collection[str]) -> list[list[str]] | None:
-    """The steps of the ladder that holds most of these answers, if it holds more than half."""
+def rating_scale_of(answers: Collection[str]) -> list[list[str]] | None:
+    """Return the steps of the scale that holds most of these answers, if it holds more than half."""
     words = {fold(answer) for answer in answers}
-    ladders = [[step.split("|") for step in ladder] for ladder in LADDERS]
-    held = [sum(word in words for step in ladder for word in step) for ladder in ladders]
-    return ladders[held.index(max(held))] if max(held) > max(len(words) / 2, 1) else None
+    scales = [[step.split("|") for step in scale] for scale in SCALES]
+    held = [sum(word in words for step in scale for word in step) for scale in scales]
+    return scales[held.index(max(held))] if max(held) > max(len(words) / 2, 1) else None
+
+
+def are_ratings(answers: Collection[str]) -> bool:
+    """Return whether some answers are three or more steps of a well-known scale, and little else."""
+    given = {fold(answer) for answer in answers if answer}
+    words = {word for step in rating_scale_of(given) or () for word in step}
+    return len(given & words) >= max(len(given) - 1, 3)

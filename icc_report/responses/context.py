@@ -21,12 +21,13 @@ class Chosen(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Reading:
+class Context:
     source: ResponseSource
     export: Export
     has_bank: bool
     model_top: int | None  # the highest category that the models to be estimated allow, if any were named
     has_a_total: bool
+    is_totalled: bool  # whether the cells add up to it
 
     @property
     def options(self) -> Responses:
@@ -39,6 +40,11 @@ class Reading:
     @cached_property
     def valid(self) -> set[str]:
         return set(map(normalize_answer, self.options.valid))
+
+    @property
+    def holds_scores(self) -> bool:
+        """Return whether a total or --map shows that numbers are scores, and not the codes of options."""
+        return self.is_totalled or "score" in self.options.columns
 
     @property
     def blank(self) -> str | None:

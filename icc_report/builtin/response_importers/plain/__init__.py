@@ -1,1 +1,0 @@
-"""Tables that no particular tool wrote: wide or long, with or without a header."""

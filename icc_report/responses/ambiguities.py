@@ -1,0 +1,57 @@
+"""Numbers that may not be what they seem: chosen options, or blanks that stand for 0."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from icc_report.responses.blanks import ask_what_blanks_mean
+from icc_report.responses.context import Context
+from icc_report.responses.keyed import AS_SCORES, ASK_CELLS
+from icc_report.responses.numbers import HIGHEST_RATING, Numbers, are_codes, pooled_values
+from icc_report.responses.vocabulary import FALSE, TRUE
+from icc_report.support.questions import Reading
+from icc_report.support.text import fold
+
+MOST_OPTION_CODES = 9
+ENOUGH_PEOPLE = 5000  # to show which way each item points
+MANY_OPPOSED = 0.2  # of the items
+AS_RATINGS = Reading("They are a survey's ratings", ("--kind", "survey"))
+AS_OPTIONS = Reading(
+    "If they are options, pass --cells options and --key FILE, or name the key's row with --row key=N."
+)
+
+
+def ask_about_blanks(context: Context, columns: Sequence[Numbers]) -> None:
+    """Ask what a blank means where it may stand for 0. Among other scores, it means not given."""
+    values = pooled_values(columns)
+    with_blanks = [column for column in columns if "" in column.blanks]
+    may_be_ratings = are_codes(values, HIGHEST_RATING) and not (context.options.cells or context.options.kind)
+    is_a_mark_sheet = values == [1] or (context.has_a_total and not may_be_ratings)
+    if with_blanks and (is_a_mark_sheet or with_blanks[0].has_marks):
+        first = with_blanks[0]
+        found = f"item {first.id} has a blank, which may stand for 0."
+        ask_what_blanks_mean(context, found, context.line_of(first.cells, ""))
+
+
+def ask_if_options(context: Context, columns: Sequence[Numbers]) -> None:
+    """Ask about codes from 1 up, and TRUE or FALSE, which may be what people chose in a quiz whose key we lack."""
+    values = pooled_values(columns)
+    has_parameters = any(column.chosen.top is not None for column in columns)
+    is_settled = context.has_bank or has_parameters or context.model_top is not None
+    has_maximums = all(column.chosen.column.maximum for column in columns)
+    if are_codes(values, MOST_OPTION_CODES) and context.options.lowest is None and not has_maximums:
+        if values == [1, 2] and not any(column.chosen.item.marks for column in columns):
+            context.source.ask(ASK_CELLS, readings=[AS_SCORES, AS_OPTIONS])
+        elif not is_settled:
+            context.source.ask(ASK_CELLS, readings=[AS_SCORES, AS_RATINGS, AS_OPTIONS])
+    truths = [column for column in columns if column.values and all(fold(t) in TRUE | FALSE for t in column.values)]
+    if len(truths) > 2 and not context.has_bank and _disagree(truths):
+        context.source.ask(f"Many items disagree with the rest. {ASK_CELLS}", readings=[AS_SCORES, AS_OPTIONS])
+
+
+def _disagree(columns: Sequence[Numbers]) -> bool:
+    """Return whether those who say 'true' to one question say 'false' to another, as in a true-or-false quiz."""
+    table = np.nan_to_num([column.array() for column in columns])
+    table -= table.mean(axis=1, keepdims=True)
+    loadings = np.linalg.svd(table[:, :ENOUGH_PEOPLE], full_matrices=False)[0][:, 0]
+    return bool(min((loadings > 0).mean(), (loadings < 0).mean()) > MANY_OPPOSED)

@@ -1,0 +1,131 @@
+"""Applying a layout to its table, which gives each question's cells for the people alone."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from icc_report.core.exports import Export, ItemColumn
+from icc_report.core.layout import ItemPlaces, Layout, RowRole, Rows
+from icc_report.core.response_source import ResponseSource
+from icc_report.responses.layouts.long import refuse_several_answers
+from icc_report.responses.layouts.marks import marked_questions
+from icc_report.responses.layouts.rows import role_of_label, without
+from icc_report.responses.layouts.versions import VersionKeys, keys_of, with_keys
+from icc_report.support.frames import Frame
+from icc_report.support.language import N_
+from icc_report.support.long_tables import spread_long
+from icc_report.support.text import to_number
+
+SUMMARIES = N_("Rows of averages, totals or maximums, set aside")
+NOTES: dict[RowRole, str] = {
+    "key": N_("Rows of keys, used as the key"),
+    "wording": N_("Rows of wordings, used as the stems"),
+    "maximum": SUMMARIES,
+    "summary": SUMMARIES,
+    "skip": N_("Rows left out as asked"),
+    "unfinished": N_("Unfinished attempts, set aside"),
+    "later": N_("Later attempts, set aside"),
+    "preview": N_("Previews, tests and spam, set aside"),
+    "repeated": N_("Rows that repeat an earlier id, set aside"),
+}
+CELL_WITH_MAXIMUM = re.compile(r"^(-?[\d.,]+) ?/ ?(\d+)$")  # 3/5
+HEADER_WITH_MAXIMUM = re.compile(
+    r"(.*?\w)\s*(?:[(\[]\s*(?:/|max\.? ?)(\d+)\s*[)\]]|[(\[](\d+) ?(?:marks?|p(?:oin)?ts?|分)[)\]]|\s/ ?(\d+))"
+)
+
+
+def apply_layout(source: ResponseSource, table: Frame, layout: Layout, given_keys: VersionKeys) -> Export:
+    """Return the questions of a table. `given_keys` are those of a key file that has a row for each version."""
+    note_rows(source, layout.rows)
+    people = without(table, layout.rows)
+    lines = people.lines
+    if layout.item is not None:
+        people = people.take(people[layout.item].where(bool))
+        columns, lines = _spread(source, people, layout)
+    else:
+        columns = _wide(source, table, people, layout, given_keys)
+    export = Export(
+        layout.kind,
+        columns,
+        lines,
+        certain=layout.certain,
+        headed=layout.headed,
+        survey=layout.survey,
+        blank=layout.blank,
+        title=layout.title,
+        without_key=layout.without_key,
+        table=people,
+        person=layout.person,
+        total=layout.total,
+        long=layout.item is not None,
+    )
+    return marked_questions(source, export) if layout.marked else export
+
+
+def note_rows(source: ResponseSource, rows: Rows) -> None:
+    counts = Counter(rows.values())
+    for role, what in NOTES.items():
+        source.note(what, counts[role])
+
+
+def _spread(source: ResponseSource, table: Frame, layout: Layout) -> tuple[list[ItemColumn], np.ndarray]:
+    """Return the questions of a long table, and the line of each person's first row."""
+    assert layout.person is not None and layout.item is not None
+    refuse_several_answers(source, table, layout)
+    places = {role: at for role, at in layout.items[0]._asdict().items() if isinstance(at, int)}
+    values = [table[at] for at in places.values()]
+    spread = spread_long(table[layout.person], table[layout.item], values, table.lines, source.refuse)
+    columns = []
+    for name, cells in spread.columns.items():
+        own = dict(zip(places, cells, strict=True))
+        columns.append(with_keys(source, ItemColumn(name, own.get("answer"), own.get("score")), own.get("key")))
+    return [_as_typed(column) for column in columns], spread.lines
+
+
+def _wide(source: ResponseSource, table: Frame, people: Frame, layout: Layout, given: VersionKeys) -> list[ItemColumn]:
+    maximums, wordings = (_only_row(source, table, layout.rows, role) for role in ("maximum", "wording"))
+    keys = keys_of(source, table, people, layout, given)
+    columns = []
+    for item in layout.items:
+        if keys and item.answer is not None and item.answer == layout.version:
+            continue
+        column = replace(
+            item.about,
+            answers=None if item.answer is None else people[item.answer],
+            marks=None if item.score is None else people[item.score],
+        )
+        column = with_keys(source, column, keys.get(item.answer) if item.key is None else people[item.key])
+        columns.append(column if layout.marked else _described(_as_typed(column, item), item, maximums, wordings))
+    return columns
+
+
+def _as_typed(column: ItemColumn, places: ItemPlaces | None = None) -> ItemColumn:
+    """Return scores that stand alone as answers. No tool vouches for them, so they may hold codes for no answer."""
+    is_alone = column.answers is None and (places is None or places.answer is None)
+    return replace(column, answers=column.marks, marks=None) if is_alone else column
+
+
+def _only_row(source: ResponseSource, table: Frame, rows: Rows, role: RowRole) -> list[str]:
+    found = [table.row(at) for at in np.flatnonzero(np.isin(table.lines, [n for n in rows if rows[n] == role]))]
+    cells = [["" if role_of_label(cell) else cell for cell in row] for row in found]
+    return cells[0] if cells else [""] * len(table.header)
+
+
+def _described(column: ItemColumn, item: ItemPlaces, maximums: Sequence[str], wordings: Sequence[str]) -> ItemColumn:
+    """Return the column with its wording and its maximum, which a row, its header or its cells may give."""
+    place = item.score if item.score is not None else item.answer
+    assert place is not None
+    stem, maximum = column.stem or wordings[place], maximums[place]
+    name = column.id or (column.header if wordings[place] else "")
+    if stated := HEADER_WITH_MAXIMUM.fullmatch(column.header):
+        before, *ways = stated.groups("")  # only one way of writing it has matched
+        name, maximum = before if len(before.split()) <= 2 else "", "".join(ways)
+    cells = column.cells
+    out_of = {found[2] for text in list(cells.counts)[:200] if (found := CELL_WITH_MAXIMUM.fullmatch(text))}
+    if len(out_of) == 1 and not column.key and cells.share(CELL_WITH_MAXIMUM.fullmatch) > 0.5:
+        maximum, cells = out_of.pop(), cells.map(lambda text: CELL_WITH_MAXIMUM.sub(r"\1", text))
+        column = replace(column, answers=cells) if column.marks is None else replace(column, marks=cells)
+    return replace(column, id=name, stem=stem, maximum=to_number(maximum) or column.maximum)

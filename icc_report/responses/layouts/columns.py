@@ -1,0 +1,100 @@
+"""Finding the columns of each question in a wide table: its answer, and perhaps its key and its score."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from icc_report.core.exports import ItemColumn
+from icc_report.core.layout import ItemPlaces
+from icc_report.core.response_source import ResponseSource
+from icc_report.responses.values import score_of
+from icc_report.responses.vocabulary import ANSWER, KEY, SCORE, words_of
+from icc_report.support.errors import quoted, some, suggest
+from icc_report.support.frames import Frame
+from icc_report.support.tables import whole_numbers
+from icc_report.support.text import fold
+
+ROLES = {"key": KEY, "score": SCORE, "answer": ANSWER}  # in the order in which they are tried
+ITEM_ROLES = tuple(ROLES)
+
+
+def one_each(table: Frame) -> list[ItemPlaces]:
+    """Return each column as a possible item. One without a header is called by its number, if it is not empty."""
+    names = [name or f"column {at}" for at, name in enumerate(whole_numbers(list(table.header)), 1)]
+    used = [at for at, name in enumerate(table.header) if name or any(table[at].counts)]
+    return [ItemPlaces(ItemColumn(names[at]), answer=at) for at in used]
+
+
+def grouped(table: Frame) -> list[ItemPlaces]:
+    """Return the possible items, where headers such as 'Q1', 'Q1 Key' and 'Q1 Marks' make one question."""
+    questions: dict[str, dict[str, int]] = {}
+    for at, header in enumerate(table.header):
+        role, name = _role_and_name(header)
+        if role == "score" and table[at].share(lambda text: score_of(text) is not None) < 0.5:
+            role = "key"  # as under 'Q1 correct'
+        questions.setdefault(name, {}).setdefault(role, at)
+    several = {name: places for name, places in questions.items() if name and len(places) > 1}
+    if len(several) < 2:
+        return one_each(table)
+    taken = {at for places in several.values() for at in places.values()}
+    found = [_question(table, name, places) for name, places in several.items()]
+    found += [item for item in one_each(table) if item.answer not in taken]
+    return sorted(found, key=lambda item: item.answer or item.score or 0)
+
+
+def _role_and_name(header: str) -> tuple[str, str]:
+    """Return the role that a header's first or last words give, and the rest of it."""
+    words = words_of(header)
+    for role, pattern in ROLES.items():
+        if found := re.fullmatch(rf"(?:{pattern}) (?P<after>.+)|(?P<before>.+?) (?:{pattern})", words):
+            return role, found["after"] or found["before"]
+    return "answer", words
+
+
+def _question(table: Frame, name: str, places: dict[str, int]) -> ItemPlaces:
+    header = table.header[places.get("answer", min(places.values()))]
+    number = re.fullmatch(r"(?:q|question|item)? ?(\d+(?: ?[a-z])?)", name)
+    is_plain = words_of(header) == name
+    about = ItemColumn(header, id="" if is_plain else f"Q{number[1].replace(' ', '')}" if number else name)
+    return ItemPlaces(about, **places)
+
+
+def mapped(source: ResponseSource, table: Frame) -> list[ItemPlaces]:
+    """Return the questions that --map describes. The nth column that each role's pattern matches is the nth's."""
+    patterns = {role: source.options.columns[role] for role in ROLES if role in source.options.columns}
+    matches: dict[str, dict[int, str]] = {}
+    for role, pattern in patterns.items():
+        taken = {at for found in matches.values() for at in found}
+        matches[role] = {at: name for at, name in _matching(pattern, table.header) if at not in taken}
+        if not matches[role]:
+            source.refuse(f"--map {role}={quoted(pattern)} matches no column. {suggest(pattern, table.header)}")
+    if len(set(map(len, matches.values()))) > 1 or patterns.keys() == {"key"}:
+        counts = some(f"{role} matches {len(found):,}" for role, found in matches.items())
+        source.refuse(f"Each question needs its answer or its score, and one column of each role, but {counts}.")
+    names = (matches.get("answer") or matches["score"]).values()
+    items = []
+    for name, *places in zip(names, *matches.values(), strict=True):
+        item = _question(table, words_of(name), dict(zip(matches, places, strict=True)))
+        is_a_stem = len(name.split()) > 3
+        items.append(item._replace(about=replace(item.about, id="", stem=name)) if is_a_stem else item)
+    return items
+
+
+def _matching(pattern: str, header: Sequence[str]) -> Iterator[tuple[int, str]]:
+    """Yield the place of each column that a pattern matches, with the text that its * stands for."""
+    regex = re.escape(fold(pattern)).replace(r"\*", "(.*)").replace(r"\?", ".")
+    for at, name in enumerate(header):
+        if found := re.fullmatch(regex, name, re.IGNORECASE | re.DOTALL):
+            yield at, " ".join(found.groups()).strip(" -–:._") or name
+
+
+def place_of(source: ResponseSource, table: Frame, role: str) -> int | None:
+    """Return the place of the one column that --map gives this role, if it does."""
+    name = source.options.columns.get(role)
+    if name is None:
+        return None
+    named = [item for item in one_each(table) if fold(name) == fold(item.about.header)]
+    places = [item.answer for item in named] or [at for at, _ in _matching(name, table.header)]
+    if len(places) != 1:
+        source.refuse(f"--map {role}={quoted(name)} must name one column. {suggest(name, table.header)}")
+    return places[0]

@@ -1,0 +1,76 @@
+"""From a file to its questions. The user's options come first, then a tool's signature, then the table's shape."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from icc_report.core.exports import Export
+from icc_report.core.hooks import ContractError
+from icc_report.core.layout import ItemPlaces, LaidOut, Layout
+from icc_report.core.registry import Registry
+from icc_report.core.response_options import matches
+from icc_report.core.response_source import ResponseSource
+from icc_report.responses.background import table_behind
+from icc_report.responses.layouts import columns
+from icc_report.responses.layouts.apply import apply_layout, note_rows
+from icc_report.responses.layouts.long import long_layout
+from icc_report.responses.layouts.propose import propose_layout
+from icc_report.responses.layouts.rows import find_rows
+from icc_report.responses.layouts.versions import VersionKeys
+from icc_report.support.foreign import refuse_known_text
+
+
+def import_questions(source: ResponseSource, registry: Registry, keys: VersionKeys) -> tuple[Export, Layout]:
+    """Return every question that may be an item, with the layout by which it was read."""
+    importer = registry.response_importer_for(source) or registry.plain_table
+    if importer is registry.plain_table:
+        refuse_known_text(source.path)
+    with registry.blame(importer):
+        found = importer.read(source)
+        if not isinstance(found, Export | LaidOut):
+            raise ContractError("read must return an Export")
+        if isinstance(found, Export) and any(len(column.cells) != len(found.lines) for column in found.columns):
+            raise ContractError("each column of an Export needs a cell for each of its lines")
+    if isinstance(found, Export):
+        if source.options.columns.keys() <= {"person", "total"}:
+            return _of_people_alone(source, found)
+        found = propose_layout(source)  # an export has no columns that other roles could be given to
+    layout = _with_options(source, found)
+    return apply_layout(source, found.table, layout, keys), layout
+
+
+def _with_options(source: ResponseSource, found: LaidOut) -> Layout:
+    table, layout = found
+    mapped = source.options.columns
+    if "item" in mapped and layout.item is None:
+        layout = long_layout(source, table) or layout
+    elif layout.item is None and not mapped.keys().isdisjoint(columns.ITEM_ROLES):
+        items = tuple(columns.mapped(source, table))
+        layout = replace(layout, items=items, certain=True, marked=layout.marked and "score" in mapped)
+    elif layout.item is None and layout.headed:
+        layout = replace(layout, items=(*layout.items, *_named_besides(source, found)))
+    if "version" in mapped:
+        layout = replace(layout, version=columns.place_of(source, table, "version"))
+    return layout
+
+
+def _named_besides(source: ResponseSource, found: LaidOut) -> list[ItemPlaces]:
+    """Return the columns that --items names one by one, though the tool's signature does not make them items."""
+    used = {place for item in found.layout.items for place in item[1:]}
+    named = [name for name in source.options.items if not any(sign in name for sign in "*?")]
+    others = [item for item in columns.one_each(found.table) if item.answer not in used] if named else []
+    others = [item for item in others if any(matches(item.about.header, name) for name in named)]
+    return [item._replace(answer=None, score=item.answer) if found.layout.marked else item for item in others]
+
+
+def _of_people_alone(source: ResponseSource, export: Export) -> tuple[Export, Layout]:
+    """Return an importer's export without the rows that are not people, and a layout that describes it."""
+    table, rows = table_behind(source, export)
+    roles = find_rows(source, table.take(rows)) if table.columns else {}
+    note_rows(source, roles)
+    places = {name: at for at, name in enumerate(table.header)}
+    items = tuple(
+        ItemPlaces(replace(each, answers=None, marks=None), places.get(each.header)) for each in export.columns
+    )
+    layout = Layout(export.kind, items, rows=roles, person=export.person, total=export.total)
+    return export.among(~np.isin(export.lines, list(roles))), layout

@@ -1,0 +1,95 @@
+"""Finding the header of a table that no particular tool wrote."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+from icc_report.core.response_source import ResponseSource
+from icc_report.support.tables import Row, whole_numbers
+from icc_report.support.text import fold, to_number
+
+DEPTH = 4  # full rows, among which the header is. A key or the maximums may stand above it
+
+
+def header_row(source: ResponseSource) -> Row:
+    """Return the header, completed from the rows above it. If the table has none, all its cells are empty."""
+    head = source.head
+    if source.path is None and not source.options.transpose:
+        return head[0]
+    widest = max(len(_filled(row)) for row in head)
+    full = [row for row in head if len(_filled(row)) >= max(widest / 2, min(widest, 2))]
+    header = _stated(source) if "header" in source.options.rows else _naming_known_items(source) or _by_shape(full)
+    if header is None:
+        return Row(full[0].line - 1, [""] * max(len(row.cells) for row in full))
+    below = [row for row in full if row.line > header.line]
+    if below and all(len(row.cells) == len(header.cells) + 1 and row.cells[-1] for row in below):
+        return Row(header.line, ["", *header.cells])  # R writes no header over its rows' names
+    return _completed(header, [row for row in head if row.line < header.line])
+
+
+def _stated(source: ResponseSource) -> Row | None:
+    header = source.header(any)
+    if header is None and source.options.rows["header"] != (0,):
+        source.refuse("--row header must name one of the first 30 rows that are not empty, or 0 for no header.")
+    return header
+
+
+def _naming_known_items(source: ResponseSource) -> Row | None:
+    """Return the row that names most of the items of a bank or a key."""
+    known = set(map(fold, source.known))
+    counts = [len(known.intersection(whole_numbers(list(map(fold, row.cells))))) for row in source.head]
+    return source.head[counts.index(max(counts))] if max(counts) > len(known) / 2 else None
+
+
+def _by_shape(full: Sequence[Row]) -> Row | None:
+    """Return the first row that names about as many columns as any does."""
+    unlike = [row for at, row in enumerate(full[:DEPTH]) if is_unlike_people(row, full[at + 1 :])]
+    names = {row.line: len(set(_filled(row))) for row in unlike}
+    header = next((row for row in unlike if names[row.line] >= max(0.75 * max(names.values()), 2)), None)
+    following = next((row for row in unlike if header and row.line > header.line), None)
+    if header and following and _continues(header, following):
+        return following
+    return header or next(iter(unlike), None)
+
+
+def _continues(header: Row, following: Row) -> bool:
+    """Return whether a row names the parts of cells that are merged in the header above it."""
+    pairs = zip(header.cells, following.cells, strict=False)
+    return sum(bool(lower.strip()) and not upper.strip() for upper, lower in pairs) > 1
+
+
+def is_unlike_people(row: Row, below: Sequence[Row]) -> bool:
+    """Return whether a row numbers the columns, or has mostly words that the rows below it lack."""
+    filled = _filled(row)
+    numbers = [number for cell in filled if (number := to_number(cell)) is not None]
+    if len(numbers) > max(len(filled) / 2, 2) and all(low < high for low, high in pairwise(numbers)):
+        return True
+    seen = {(at, cell.strip()) for other in below if other.cells != row.cells for at, cell in enumerate(other.cells)}
+    words = [(at, cell.strip()) for at, cell in enumerate(row.cells) if cell.strip() and to_number(cell) is None]
+    texts = {text for _, text in seen}
+    own = [text for at, text in words if (at, text) not in seen and (len(text) > 1 or text not in texts)]
+    return len(own) >= len(filled) / 2 and (len(set(own)) > 1 or len(filled) == 1)
+
+
+def _completed(header: Row, above: Sequence[Row]) -> Row:
+    """Return the header, in which an empty or repeated name is completed by the text above it."""
+    own = [cell.strip() for cell in header.cells]
+    titles = [row.cells[: len(own)] + [""] * (len(own) - len(row.cells)) for row in above if len(_filled(row)) > 1]
+    if not titles:
+        return header
+    merged = [cell.strip() for cell in titles[-1]]
+    for at in range(1, len(merged)):  # a merged cell spans to the right
+        merged[at] = merged[at] or merged[at - 1]
+    counts = Counter(own)
+    names = []
+    for at, name in enumerate(own):
+        if not name:
+            name = next((title[at] for title in reversed(titles) if title[at].strip()), "")
+        elif counts[name] > 1:
+            name = f"{merged[at]} {name}"
+        names.append(name)
+    return Row(header.line, names)
+
+
+def _filled(row: Row) -> list[str]:
+    return [cell.strip() for cell in row.cells if cell.strip()]

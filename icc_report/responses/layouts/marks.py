@@ -1,0 +1,81 @@
+"""Settling what a tool's marks mean: an omission, an answer that is not yet marked, or a survey without any."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from icc_report.core.exports import Export, ItemColumn
+from icc_report.core.response_source import ResponseSource
+from icc_report.responses.rating_scales import are_ratings
+from icc_report.support import limits
+from icc_report.support.cells import ABSENT, Cells, Mask
+from icc_report.support.errors import quoted
+from icc_report.support.language import N_
+
+OWN_ANSWERS = 0.8  # the share of different answers from which each person has written their own
+
+
+def marked_questions(source: ResponseSource, export: Export) -> Export:
+    """Return a tool's export with its marks settled. A question that is worth nothing is no item."""
+    if _is_a_survey(source, export):
+        questions = [replace(column, marks=None, maximum=None, key="") for column in export.columns if column.answers]
+        return replace(export, columns=questions, certain=False, survey=True, blank="missing", total=None)
+    items, spare = [], []
+    for column in export.columns:
+        if not 0 <= (column.maximum or 0) <= limits.MAGNITUDE:
+            source.refuse(f"The question {quoted(column.header)} cannot be worth {column.maximum:g} marks. Correct it.")
+        if _carries_marks(column):
+            items.append(replace(column, marks=_settled_marks(source, column)))
+        else:
+            source.note(N_("Questions that carry no marks, set aside"), names=[column.header])
+            spare.append(column)
+    if not items and len(export.lines):
+        source.refuse(f"No question in this {export.kind} file carries marks.")
+    return replace(export, columns=items, spare=spare, certain=True, blank="wrong")
+
+
+def _is_a_survey(source: ResponseSource, export: Export) -> bool:
+    """Return whether the answers are ratings. Canvas gives a point to the first option of a survey's question."""
+    answers = [column.answers for column in export.columns if column.answers]
+    if not answers or source.options.kind == "test":
+        return False
+    has_no_marks = not any(column.cells.highest() for column in export.columns)
+    is_rated = sum(are_ratings(cells.counts) for cells in answers) > len(export.columns) / 2
+    return source.options.kind == "survey" or has_no_marks or is_rated
+
+
+def _carries_marks(column: ItemColumn) -> bool:
+    """Return whether a question is worth marks. Without a maximum, its answers tell a name from a failed question."""
+    if column.maximum is not None:
+        return column.maximum > 0
+    highest = column.cells.highest()
+    return highest is not None and not (highest == 0 and _are_own_words(column.answers))
+
+
+def _are_own_words(answers: Cells | None) -> bool:
+    return answers is not None and len(answers.counts) > max(OWN_ANSWERS * answers.where(bool).sum(), 5)
+
+
+def _settled_marks(source: ResponseSource, column: ItemColumn) -> Cells:
+    """Return the marks, with a blank for an omission, and ABSENT for an answer that has no mark yet."""
+    marks = column.cells
+    is_waiting = marks.where(_is_a_word)
+    if column.answers is not None:
+        is_omitted = ~column.answers.where(bool)
+        is_waiting |= ~is_omitted & ~marks.where(bool)
+        marks = marks.put(is_omitted & (marks.numbers() == 0), "")
+        if _are_own_words(column.answers) and (marks.numbers() == 0).any():
+            what = N_("Written answers with a mark of 0, which some tools also give before marking")
+            source.note(what, int((marks.numbers() == 0).sum()), [column.id or column.stem or column.header])
+    source.note(N_("Answers not yet marked, counted as not given"), int(is_waiting.sum()))
+    if is_waiting.any() and marks.highest() is None:
+        # The omissions alone would say that everyone failed.
+        everyone: Mask = np.ones(len(marks), bool)
+        return marks.put(everyone, ABSENT)
+    return marks.put(is_waiting, ABSENT)
+
+
+def _is_a_word(mark: str) -> bool:
+    """Return whether a mark is words such as 'Requires grading', in any language."""
+    return mark not in ("", ABSENT) and not re.search(r"\d", mark)

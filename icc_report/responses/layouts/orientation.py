@@ -1,0 +1,105 @@
+"""Noticing that the rows of a table may not be people: they may be items, or single answers."""
+
+import re
+from itertools import permutations
+
+from icc_report.core.response_source import ResponseSource
+from icc_report.responses.layouts.columns import one_each
+from icc_report.responses.values import score_of
+from icc_report.responses.vocabulary import ABOUT_PEOPLE, ITEM, WHO, mentions, says
+from icc_report.support.cells import Cells, identities
+from icc_report.support.errors import quoted
+from icc_report.support.frames import Frame
+from icc_report.support.questions import Reading
+from icc_report.support.text import fold
+
+NUMBERED_ITEM = rf"({ITEM}|第)( \d+)+( \w)?"
+NUMBERED_PERSON = rf"({WHO}) \d+|\d{{4,}}"
+FULL_NAME = re.compile(r"[A-ZÀ-Ý][^\W\d]+,?( [A-ZÀ-Ý][^\W\d]*\.?)+")
+MOST_COLUMNS = 40  # of a long table
+FEWEST_PEOPLE = 5
+
+
+def ask_if_rows_are_items(source: ResponseSource, table: Frame) -> None:
+    """Ask if the first column names items, or the header names people."""
+    first = next(iter(one_each(table)), None)
+    if first is None or first.answer is None or _is_settled(source, first.about.header):
+        return
+    name, cells = first.about.header, table[first.answer]
+    has_items = _is_a_label(cells) and (says(ITEM, name) or all(says(NUMBERED_ITEM, text) for text in _some(cells)))
+    numbered = sum(says(NUMBERED_PERSON, each) for each in table.header)
+    named = sum(bool(FULL_NAME.fullmatch(each)) for each in table.header) if _may_number_items(name, cells) else 0
+    if has_items or max(numbered, named) > len(table.header) / 2:
+        _ask_which_way(source, name)
+
+
+def ask_what_a_row_is(source: ResponseSource, table: Frame) -> None:
+    """Ask if a table whose headers do not show its items may have a row for each answer, or for each item."""
+    columns = {item.about.header: table[item.answer] for item in one_each(table) if item.answer is not None}
+    if not columns or _is_settled(source, next(iter(columns))):
+        return
+    if readings := _long_readings(columns, len(table)):
+        readings.append(Reading("Each row is a person. Name the items with --items."))
+        source.stop_to_ask("Each row may be one answer, and not one person.", readings)
+    (name, first), *others = columns.items()
+    has_names = any(_is_a_label(cells) and score_of(cells[0]) is None for _, cells in others)
+    if not has_names and (_may_number_items(name, first) or (not table.header[0] and _is_a_label(first))):
+        _ask_which_way(source, name)
+
+
+def _may_number_items(header: str, cells: Cells) -> bool:
+    is_numbered = _is_a_label(cells) and all(re.search(r"\d", text) for text in _some(cells))
+    return is_numbered and not mentions(ABOUT_PEOPLE, header)
+
+
+def _is_settled(source: ResponseSource, first: str) -> bool:
+    options = source.options
+    has_known_items = not set(map(fold, source.known)).isdisjoint(
+        map(fold, source.taken.header if source.taken else ())
+    )
+    is_described = options.describes_people(first) or fold(first) in map(fold, options.ignore)
+    return options.transpose or "person" in options.columns or is_described or has_known_items
+
+
+def _ask_which_way(source: ResponseSource, first: str) -> None:
+    readings = [
+        Reading("Each row is a person", ("--map", f"person={first}")),
+        Reading("Each column is a person", ("--transpose",)),
+    ]
+    source.stop_to_ask("It is not clear whether the people are in the rows or in the columns.", readings)
+
+
+def _long_readings(columns: dict[str, Cells], rows: int) -> list[Reading]:
+    """Return a reading for each pair of columns that name every row as a person and an item would."""
+    repeating = {name: cells for name, cells in columns.items() if 2 < len(cells.counts) <= rows / 3}
+    readings = []
+    for person, item in permutations(repeating, 2) if len(columns) <= MOST_COLUMNS else ():
+        if _is_a_grid(columns[person], columns[item]) and _has_answers(columns, [columns[person], columns[item]]):
+            meaning = f"Each row is an answer of {quoted(person)} to {quoted(item)}"
+            readings.append(Reading(meaning, ("--map", f"person={person}", "--map", f"item={item}")))
+    return readings
+
+
+def _is_a_grid(person: Cells, item: Cells) -> bool:
+    """Return whether most people have a row for most items, and hardly anyone has two for one item."""
+    named = item.where(bool)
+    person, item = person.take(named), item.take(named)
+    people, items, rows = len(person.counts), len(item.counts), len(item)
+    is_full = people >= max(items, FEWEST_PEOPLE) and 0.95 * rows <= people * items <= 3 * rows
+    return is_full and bool(identities([person, item]).max() + 1 >= 0.95 * rows)
+
+
+def _has_answers(columns: dict[str, Cells], pair: list[Cells]) -> bool:
+    """Return whether some column has few values, and describes neither the person nor the item alone."""
+    closed = [cells for cells in columns.values() if len(cells.counts) <= len(cells) / 3]
+    return any(all(identities([each, cells]).max() >= len(each.counts) for each in pair) for cells in closed)
+
+
+def _is_a_label(cells: Cells) -> bool:
+    return len(cells) > 2 and len(cells.counts) >= 0.9 * len(cells)
+
+
+def _some(cells: Cells) -> list[str]:
+    """Return the middle cells of a column, as its first and last may be labels of other rows."""
+    middle = len(cells) // 2
+    return [cells[row] for row in range(max(middle - 1, 0), min(middle + 2, len(cells)))]

@@ -1,0 +1,110 @@
+"""Proposing a layout for a table that no particular tool wrote, from its shape."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from icc_report.core.exports import ItemColumn
+from icc_report.core.layout import ItemPlaces, LaidOut, Layout, RowRole
+from icc_report.core.response_source import ResponseSource
+from icc_report.responses.layouts import columns, strings
+from icc_report.responses.layouts.header import header_row
+from icc_report.responses.layouts.long import is_long_header, long_layout
+from icc_report.responses.layouts.orientation import ask_if_rows_are_items
+from icc_report.responses.layouts.rows import LABEL_COLUMNS, find_rows, role_of_label, roles_of, without
+from icc_report.responses.values import is_blank
+from icc_report.responses.vocabulary import OTHER_ID, PERSON_NUMBER, VERSION, says
+from icc_report.support.cells import Cells, identities
+from icc_report.support.errors import quoted
+from icc_report.support.frames import Frame
+from icc_report.support.language import N_
+from icc_report.support.questions import Reading
+from icc_report.support.tables import Row
+from icc_report.support.text import to_number
+
+
+def propose_layout(source: ResponseSource) -> LaidOut:
+    """Return a plain table with its layout: long, answer strings, or wide with or without a header."""
+    if not source.head:
+        if source.why_no_table:
+            raise source.why_no_table
+        source.refuse("There are no responses. The table needs a header of item ids, then a row a person.")
+    if header := source.header(lambda cells: is_long_header(cells, source.options)):
+        table = source.frame(header)
+        if layout := long_layout(source, table):
+            return LaidOut(table, replace(layout, rows=dict.fromkeys(source.options.rows.get("skip", ()), "skip")))
+    if source.path and strings.holds_strings(source):
+        return strings.lay_out(source)
+    header = header_row(source)
+    table = _with_rows_above(source, header, source.frame(header))
+    if "item" in source.options.columns:
+        columns.place_of(source, table, "item")  # which refuses it, since no header has that name
+    if not any(table.header):
+        return LaidOut(table, _without_a_header(source, table))
+    ask_if_rows_are_items(source, table)
+    rows = find_rows(source, table)
+    people = without(table, rows)
+    rows |= _repeated(source, people)
+    version = next((at for at, name in enumerate(table.header) if says(VERSION, name)), None)
+    return LaidOut(table, Layout(N_("Table"), tuple(columns.grouped(people)), rows=rows, version=version))
+
+
+def _with_rows_above(source: ResponseSource, header: Row, table: Frame) -> Frame:
+    """Return the table with any key or maximums that stand above its header."""
+    stated = [line for lines in source.options.rows.values() for line in lines]
+    above = [row for row in source.head if row.line < header.line and sum(map(bool, row.cells)) > 2]
+    above = [row for row in above if row.line in stated or any(map(role_of_label, row.cells[:LABEL_COLUMNS]))]
+    if not above:
+        return table
+    padded = [[*row.cells, *[""] * len(table.header)] for row in above]
+    joined = [Cells.joined([Cells.of(row[at] for row in padded), cells]) for at, cells in enumerate(table.columns)]
+    return Frame(table.header, joined, np.array([*(row.line for row in above), *table.lines]))
+
+
+def _without_a_header(source: ResponseSource, table: Frame) -> Layout:
+    """Return a layout in which each column is an item, named by its position, unless it names people."""
+    rows = find_rows(source, table)
+    names = [at for at, cells in enumerate(without(table, rows).columns) if _names_people(cells)]
+    source.note(N_("Columns that are no items, set aside"), len(names))
+    places = [at for at in range(len(table.header)) if at not in names]
+    items = tuple(ItemPlaces(ItemColumn(str(number)), answer=at) for number, at in enumerate(places, 1))
+    return Layout(N_("Table without a header"), items, rows=rows, person=next(iter(names), None), headed=False)
+
+
+def _names_people(cells: Cells) -> bool:
+    filled = [text for text in cells.counts if not is_blank(text)]
+    is_wordy = cells.share(lambda text: len(text) > 2 and to_number(text) is None) > 0.5
+    return not filled or is_wordy or len(filled) == len(cells) > 7
+
+
+def _repeated(source: ResponseSource, people: Frame) -> dict[int, RowRole]:
+    """Return the rows that repeat an earlier id. If their answers differ, only --map person sets them aside."""
+    options = source.options
+    place = columns.place_of(source, people, "person")
+    if place is None and not options.person:
+        ids = (at for at, name in enumerate(people.header) if says(f"{PERSON_NUMBER}|{OTHER_ID}", name))
+        place = max(ids, key=lambda at: len(people[at].counts), default=None)
+    if place is None or len(people[place].counts) == len(people) or options.ignores(people.header[place]):
+        return {}
+    is_later = ~_is_first([people[place]]) & ~people[place].where(is_blank)
+    # A scanner numbers or dates each sheet anew, so columns that never repeat are left out.
+    differs = is_later & _is_first([cells for cells in people.columns if len(cells.counts) < len(people)])
+    differs &= ~np.isin(people.lines, options.rows.get("person", ()))
+    if differs.any() and "person" not in options.columns:
+        name = people.header[place]
+        readings = [
+            Reading("Each person's first row counts", ("--map", f"person={name}")),
+            Reading("Each row is another person", ("--ignore", name)),
+        ]
+        text = (
+            f"{differs.sum():,} of the rows, such as this one, repeat an earlier id in {quoted(name)} with other cells."
+        )
+        source.ask(text, line=int(people.lines[differs.argmax()]), readings=readings)
+    return roles_of(source, people, is_later, "repeated")
+
+
+def _is_first(cells: list[Cells]) -> np.ndarray[tuple[int], np.dtype[np.bool_]]:
+    """Return which rows are the first to have their values in these columns."""
+    is_first = np.zeros(len(cells[0]), bool)
+    is_first[np.unique(identities(cells), return_index=True)[1]] = True
+    return is_first

@@ -1,0 +1,268 @@
+"""Deciding which rows are not people, for every importer.
+
+Options come first, then a row's label, and then arithmetic. A row that is still unlike the others is a question.
+"""
+
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from icc_report.core.grid import Array
+from icc_report.core.layout import RowRole, Rows
+from icc_report.core.response_source import ResponseSource
+from icc_report.responses.values import is_blank
+from icc_report.responses.vocabulary import KEY_ROW, MAXIMUM_ROW, SUMMARY_ROW, USUAL_CODES, says
+from icc_report.support.cells import Cells, Mask
+from icc_report.support.errors import some
+from icc_report.support.frames import Frame
+from icc_report.support.questions import Reading
+from icc_report.support.text import to_number
+
+LABELS: dict[RowRole, str] = {"key": KEY_ROW, "maximum": MAXIMUM_ROW, "summary": SUMMARY_ROW}
+STATED: tuple[RowRole, ...] = ("key", "maximum", "skip")
+LABEL_COLUMNS = 3  # at the start, besides the last
+LONGEST_LABEL = 30  # characters
+FEWEST_PEOPLE = 10  # among whom a row can stand out
+EDGE = 12  # rows at the top and at the foot
+MOST_ROWS = 2000  # nobody keeps a longer table by hand, so there only the edges are looked at
+NEARLY_ALL = 0.85
+LARGEST = 1e12
+MEANINGS = {"key": "The key", "maximum": "The maximums", "skip": "No person", "person": "A person"}
+
+
+def find_rows(source: ResponseSource, table: Frame) -> dict[int, RowRole]:
+    """Return the role of each row that is not a person, by its line."""
+    stated = {line: role for role in STATED for line in source.options.rows.get(role, ())}
+    people = source.options.rows.get("person", ())
+    if unknown := [line for line in [*stated, *people] if line > table.lines.max(initial=0)]:
+        source.refuse(f"--row names row {unknown[0]}, but the table ends in row {table.lines.max(initial=0)}.")
+    found = {line: role for line, role in _labelled(source, table) if line not in people} | stated
+    others = without(table, found)
+    if len(others) > FEWEST_PEOPLE:
+        summaries = [line for line, role in found.items() if role == "summary"]
+        found |= _by_arithmetic(source, others.take(_looked_at(others)), summaries)
+    return found
+
+
+def roles_of(source: ResponseSource, table: Frame, rows: Mask, role: RowRole) -> dict[int, RowRole]:
+    """Return one role for all these rows, but for those that the user has called people."""
+    return {line: role for line in table.lines[rows].tolist() if line not in source.options.rows.get("person", ())}
+
+
+def without(table: Frame, rows: Rows) -> Frame:
+    """Return the table without the rows that have a role."""
+    has_a_role = np.isin(table.lines, list(rows))
+    return table.take(~has_a_role) if has_a_role.any() else table
+
+
+def role_of_label(text: str) -> RowRole | None:
+    if len(text) > LONGEST_LABEL or text[-2:].isdecimal():  # most ids end so, and a table may have very many
+        return None
+    return next((role for role, pattern in LABELS.items() if says(pattern, text)), None)
+
+
+def _labelled(source: ResponseSource, table: Frame) -> Iterator[tuple[int, RowRole]]:
+    """Yield the rows with a label such as Mean. In a column of answers or of groups, that word is no label."""
+    places = [at for at, name in enumerate(table.header) if not source.options.names_groups(name)]
+    part = table.take(_looked_at(table))
+    for at in dict.fromkeys([*places[:LABEL_COLUMNS], *filter(lambda at: _names_people(table[at]), places[-1:])]):
+        labels = {text: role for text in part[at].counts if (role := role_of_label(text))}
+        if not labels:
+            continue
+        rows = np.flatnonzero(table[at].where(labels.__contains__)).tolist()
+        for row in rows:
+            role = labels[table[at][row]]
+            is_a_label = _names_people(table[at]) or table[at].counts[table[at][row]] == 1
+            if is_a_label and role == "key":
+                yield from _row_of_keys(source, table, row, at)
+            elif is_a_label:
+                yield int(table.lines[row]), role
+
+
+def _row_of_keys(source: ResponseSource, table: Frame, row: int, place: int) -> Iterator[tuple[int, RowRole]]:
+    """Yield the row's role. Correct may also label how many were right, and Key is also a surname."""
+    line, cells = int(table.lines[row]), table.row(row)
+    if sum((to_number(cell) or 0) > 9 or "%" in cell or "." in cell for cell in cells) > len(cells) / 2:
+        yield line, "summary"
+    elif cells[place] != "Key" or (_is_at_an_edge(table, row) and _identifiers(table, row) == 1):
+        yield line, "key"
+    elif line not in source.options.rows.get("person", ()) + source.options.rows.get("key", ()):
+        _ask(source, [line], "Key may be this row's label, or someone's name.", ["key", "person"])
+
+
+def _is_at_an_edge(table: Frame, row: int) -> bool:
+    later = range(row + 1, len(table))
+    return row < 2 or len(later) < 2 or all(any(map(role_of_label, table.row(at)[:LABEL_COLUMNS])) for at in later)
+
+
+def _identifiers(table: Frame, row: int) -> int:
+    return sum(bool(cells[row]) for cells in table.columns[:LABEL_COLUMNS] if _names_people(cells))
+
+
+def _names_people(cells: Cells) -> bool:
+    return len(cells.counts) > len(cells) * 0.6
+
+
+def _looked_at(table: Frame) -> NDArray[np.intp]:
+    rows = np.arange(len(table))
+    return rows if len(table) <= MOST_ROWS else np.concatenate([rows[: MOST_ROWS // 4], rows[-MOST_ROWS // 4 :]])
+
+
+def _ask(source: ResponseSource, lines: Sequence[int], text: str, roles: Sequence[str]) -> None:
+    listed = ",".join(map(str, lines))
+    source.ask(text, line=lines[0], readings=[Reading(MEANINGS[role], ("--row", f"{role}={listed}")) for role in roles])
+
+
+class _Comparison:
+    """How each row differs from the others. Each array has an entry for every row of the table."""
+
+    def __init__(self, table: Frame) -> None:
+        filled = [cells for cells in table.columns if cells.counts.get("", 0) < len(table) / 2]
+        self.names = [cells for cells in filled if _names_people(cells) and not _holds_marks(cells)]
+        self.answers = [cells for cells in filled if _holds_marks(cells) or not _names_people(cells)]
+        marks = [cells.numbers() for cells in self.answers if _holds_marks(cells)]
+        self.numbers: Array = np.array(marks).reshape(len(marks), len(table)).T.clip(-LARGEST, LARGEST)
+
+        def count(masks: Iterable[Mask]) -> NDArray[np.intp]:
+            counts: NDArray[np.intp] = np.sum([np.zeros(len(table), bool), *masks], axis=0)
+            return counts
+
+        self.given = count(~cells.where(is_blank) for cells in self.answers)
+        self.is_unusual = count(map(_unusual, self.answers)) >= np.maximum(0.4 * self.given, 2)
+        # A gap is an empty cell where nearly everyone has a value of their own, such as a name or a total.
+        own = [
+            cells
+            for cells in filled
+            if len(cells.counts) > 7 and cells.where(is_blank).sum() <= min(EDGE, len(table) / 4)
+        ]
+        self.gaps = count(cells.where(_is_empty) for cells in own)
+        self.is_nameless = count(cells.where(_is_empty) for cells in self.names) == (len(self.names) or -1)
+        self.ordinary = self.numbers[~self.is_unusual & (self.gaps == 0)]
+
+    def texts(self, row: int) -> list[str]:
+        return [cells[row] for cells in self.answers]
+
+    def is_one_code(self, row: int) -> bool:
+        """Return whether a named row has the same word or code nearly throughout, such as ABS or 99."""
+        text, count = Counter(self.texts(row)).most_common(1)[0]
+        is_a_code = text != "" and to_number(text) in {None, *USUAL_CODES}
+        return is_a_code and not self.is_nameless[row] and count > len(self.answers) / 2
+
+    def is_words(self, row: int) -> bool:
+        words = {text for text in self.texts(row) if text and to_number(text.rstrip("%")) is None}
+        return (
+            len(words) > min(len(self.answers) / 2, 3)
+            and sum(text in words for text in self.texts(row)) > len(self.answers) / 2
+        )
+
+    def is_highest(self, row: int) -> bool:
+        given = np.isfinite(self.numbers[row])
+        if given.sum() < max(len(self.answers) / 2, 3):
+            return False
+        highest = np.nan_to_num(self.ordinary, nan=-np.inf).max(axis=0, initial=-np.inf)
+        return bool((self.numbers[row] >= highest)[given].mean() >= NEARLY_ALL)
+
+    def is_far_ahead(self, row: int, people: Sequence[int]) -> bool:
+        """Return whether the row's sum is an SD above the next best, and its name is no numbered id."""
+        sums = np.nansum(self.numbers[[other for other in people if other != row]], axis=1)
+        is_numbered = any(cells[row][-1:].isdecimal() for cells in self.names)
+        return bool(self.names and not is_numbered and np.nansum(self.numbers[row]) > sums.max() + sums.std())
+
+    def is_computed(self, row: int) -> bool:
+        """Return whether a row is the others' means, sums or SDs, or their means as a share of the highest mark."""
+        people, given = self.ordinary, np.isfinite(self.numbers[row])
+        if given.sum() < 2 or not len(people):
+            return False
+        with warnings.catch_warnings(action="ignore"):  # about columns without numbers
+            mean, top = np.nanmean(people, axis=0), np.nanmax(people, axis=0)
+            results = [mean, mean / top, 100 * mean / top, np.nansum(people, axis=0), np.nanstd(people, axis=0)]
+        matches = [np.isclose(self.numbers[row], each, rtol=0.03, atol=0.051) for each in results]
+        # A sum may also be over other rows, such as those of every attempt.
+        matches.append((self.numbers[row] > 3 * top) & ~np.isin(self.numbers[row], list(USUAL_CODES)))
+        return any(match[given].mean() >= 0.7 for match in matches)
+
+
+def _by_arithmetic(source: ResponseSource, table: Frame, summaries: Sequence[int]) -> dict[int, RowRole]:
+    """Return the rows without a label that are no people, and ask about those that may not be."""
+    compared, lines = _Comparison(table), table.lines.tolist()
+    open_rows = {row for row, line in enumerate(lines) if line not in source.options.rows.get("person", ())}
+    rows = [row for row in np.flatnonzero(compared.given > 1).tolist() if row in open_rows]
+    unusual = [row for row in rows if compared.is_unusual[row] and not compared.is_one_code(row)]
+    if len(unusual) > max(EDGE, len(table) / 5):  # then such cells are usual here
+        unusual = []
+    roles = {lines[row]: role for row in unusual if (role := _role_of_unusual(compared, row))}
+    last_summary = max([*summaries, *(line for line, role in roles.items() if role == "summary")], default=0)
+    # Under a summary near the foot, a row with a gap is another summary. Any other row there may be one.
+    footer = {row for row in open_rows if lines[row] > last_summary >= lines[-EDGE:][0] and lines[row] not in roles}
+    roles |= {lines[row]: "summary" for row in footer if compared.is_nameless[row] or compared.gaps[row]}
+    doubtful = [row for row in rows if lines[row] not in roles and (row in unusual or row in footer)]
+    people = [row for row in rows if lines[row] not in roles and row not in doubtful]
+    if doubtful:
+        subject = "This row is" if len(doubtful) == 1 else f"The rows {some(lines[row] for row in doubtful)} are"
+        may_be_maximums = ["maximum"] if len(doubtful) == 1 and compared.is_highest(doubtful[0]) else []
+        text = f"{subject} unlike the others or under a summary, as means or totals would be."
+        _ask(source, [lines[row] for row in doubtful], text, ["skip", *may_be_maximums, "person"])
+        roles |= dict.fromkeys((lines[row] for row in doubtful), "skip")
+    for row in dict.fromkeys([*people[:1], *people[-1:]]):
+        if _holds_the_maximums(source, compared, row, people, lines[row]):
+            roles[lines[row]] = "maximum"
+    return roles
+
+
+def _role_of_unusual(compared: _Comparison, row: int) -> RowRole | None:
+    if row == 0 and compared.is_words(row):
+        return "wording"
+    if compared.is_computed(row):
+        return "summary"
+    if compared.is_nameless[row] or compared.gaps[row] > 1:
+        return "maximum" if row == 0 and compared.is_highest(row) else "summary"
+    return None
+
+
+def _holds_the_maximums(
+    source: ResponseSource, compared: _Comparison, row: int, people: Sequence[int], line: int
+) -> bool:
+    """Return whether the first or last row holds the maximums. If it may hold them, or the key, ask."""
+    is_the_only_gap = compared.gaps[row] and np.count_nonzero(compared.gaps[people]) == 1
+    if compared.is_highest(row):
+        if compared.is_nameless[row] and is_the_only_gap:
+            return True
+        if is_the_only_gap or compared.is_far_ahead(row, people):
+            _ask(source, [line], "This row has the highest mark on every item.", ["maximum", "person"])
+    elif compared.is_nameless[row] and is_the_only_gap and compared.given[row] > len(compared.answers) / 2:
+        _ask(source, [line], "This is the only row without a name or an id.", ["key", "skip", "person"])
+    return False
+
+
+def _is_empty(text: str) -> bool:
+    return text in ("", "NA")
+
+
+def _holds_marks(cells: Cells) -> bool:
+    """Return whether a column is mostly numbers, and does not give each row a whole number of its own."""
+    is_an_id = len(cells.counts) > 0.95 * (len(cells) - EDGE / 2) and cells.share(str.isdecimal) > NEARLY_ALL
+    return cells.share(lambda text: to_number(text) is not None) > 0.5 and not is_an_id
+
+
+def _unusual(cells: Cells) -> Mask:
+    """Return which cells are unlike the rest of their column: a rare word, a rare fraction, or far too large."""
+    numbers = {
+        text: number for text in cells.counts if (number := to_number(text)) is not None and abs(number) < LARGEST
+    }
+    rare = {text for text, count in cells.counts.items() if count <= 2 and not is_blank(text)}
+    if sum(cells.counts[text] for text in numbers) < len(cells) / 4:
+        is_closed = len(rare) <= max(len(cells) / 10, 2)
+        return cells.where(lambda text: is_closed and text in rare and len(text) > 1)
+    values = np.sort(np.repeat(list(numbers.values()), [cells.counts[text] for text in numbers]))
+    usual_top = values[-min(EDGE // 3, len(values) // 5 + 1) - 1 :][0]
+    step = next((step for step in (1, 0.5, 0.25) if np.mean(values % step == 0) >= NEARLY_ALL - 0.05), None)
+
+    def is_unusual(text: str) -> bool:
+        if text not in numbers:
+            return text in rare
+        return bool(step and numbers[text] % step) or (text in rare and numbers[text] > 2 * max(usual_top, 0.5))
+
+    return cells.where(is_unusual)

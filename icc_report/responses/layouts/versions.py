@@ -1,0 +1,142 @@
+"""Keys that stand in the table: one for all, one for each version of the test, or one in each person's row."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from icc_report.core.exports import ItemColumn
+from icc_report.core.keys import key_answers, normalize_answer
+from icc_report.core.layout import Layout
+from icc_report.core.response_source import ResponseSource
+from icc_report.responses.item_columns import shape
+from icc_report.responses.layouts.rows import role_of_label
+from icc_report.responses.values import is_blank
+from icc_report.responses.vocabulary import is_headed_as_a_total
+from icc_report.support.cells import ABSENT, Cells, identities
+from icc_report.support.errors import quoted, some
+from icc_report.support.frames import Frame
+from icc_report.support.language import N_
+from icc_report.support.questions import Reading
+from icc_report.support.text import fold
+
+VersionKeys = Mapping[str, Mapping[str, str]]  # by version, each column's key by its header in lower case
+MOST_OPTIONS = 12
+CLEAR = 4  # standard errors
+
+
+def keys_of(
+    source: ResponseSource, table: Frame, people: Frame, layout: Layout, given: VersionKeys
+) -> dict[int | None, Cells]:
+    """Return each person's key for every column that has one, by the column's place."""
+    rows = np.flatnonzero(np.isin(table.lines, [line for line, role in layout.rows.items() if role == "key"]))
+    by_version = {_version_of(table.row(row), layout): _without_labels(table.row(row)) for row in rows.tolist()}
+    if given:
+        by_version = {fold(name): [keys.get(fold(each), "") for each in table.header] for name, keys in given.items()}
+    if not by_version:
+        return {}
+    if len(rows) > len(by_version) and not given and len({tuple(_without_labels(table.row(row))) for row in rows}) > 1:
+        by_version = {str(row): [] for row in rows}  # which no person has, so that the user is asked
+    which = _versions_of_people(source, people, layout, list(by_version))
+    keys: dict[int | None, Cells] = {}
+    for place, column in enumerate(zip(*by_version.values(), strict=True)):
+        if any(column) and place != layout.version and not is_headed_as_a_total(table.header[place]):
+            keys[place] = Cells(column, which)
+    # A row of keys may also fill in an id, in a column that is headed otherwise and has many values.
+    usual = Counter(shape(table.header[at or 0]) for at in keys).most_common(1)[0][0] if keys else ""
+    for place in [at for at in keys if at is not None and shape(table.header[at]) != usual]:
+        if len(people[place].counts) > min(MOST_OPTIONS, len(people) / 2):
+            del keys[place]
+    if len(by_version) > 1 and "version" not in source.options.columns and _differ_in_difficulty(people, keys, which):
+        _ask_about_the_order(source, people, layout)
+    return keys
+
+
+def _without_labels(row: Sequence[str]) -> list[str]:
+    return ["" if role_of_label(cell) else cell for cell in row]
+
+
+def _version_of(row: Sequence[str], layout: Layout) -> str:
+    """Return the version that a row of keys is for: it is in the column of versions, or in a label such as 'Key B'."""
+    if layout.version is not None and row[layout.version] and not role_of_label(row[layout.version]):
+        return fold(row[layout.version])
+    label = next((cell for cell in row if role_of_label(cell) == "key"), "").split()
+    return fold(label[-1]) if label and len(label[-1]) == 1 else ""
+
+
+def _versions_of_people(source: ResponseSource, people: Frame, layout: Layout, versions: list[str]) -> np.ndarray:
+    """Return the place of each person's version among those that have a key."""
+    if layout.version is None and len(versions) == 1:
+        return np.zeros(len(people), np.uint8)
+    if layout.version is None:
+        names = [name for name, cells in zip(people.header, people.columns, strict=True) if _are_among(cells, versions)]
+        readings = [Reading(f"The column {quoted(name)}", ("--map", f"version={name}")) for name in names]
+        readings.append(Reading("Name each key's version in its row, and pass --map version=COLUMN."))
+        source.stop_to_ask(f"There are {len(versions)} keys. Which column has each person's version?", readings)
+    cells = people[layout.version].map(fold)
+    has_answers = np.mean([column.where(bool) for column in people.columns], axis=0) > 0.5
+    taken = sorted(cells.take(has_answers).counts)
+    if versions == [""] and (len(set(taken) - {""}) < 2 or "version" in source.options.columns):
+        return np.zeros(len(people), np.uint8)
+    name = people.header[layout.version]
+    if versions == [""] and not source.options.ignores(name):
+        readings = [
+            Reading("That key holds for every version", ("--ignore", name)),
+            Reading("Add a row of keys for each version, with the version's name in that column."),
+        ]
+        source.ask(f"There is one key, but {quoted(name)} has the versions {some(taken)}.", readings=readings)
+    elif (unknown := set(taken) - set(versions) - ({""} if len(versions) == 1 else set())) and versions != [""]:
+        line = int(people.lines[(cells.where(unknown.__contains__) & has_answers).argmax()])
+        found = f"The version {quoted(min(unknown))} in {quoted(name)} has no key."
+        source.refuse(f"{found} Correct the cell, or add a row of keys with that version in that column.", line)
+    return cells.each(lambda text: versions.index(text) if text in versions else 0, np.uint8)
+
+
+def _are_among(cells: Cells, versions: Sequence[str]) -> bool:
+    return {fold(text) for text in cells.counts if text} == set(versions)
+
+
+def _differ_in_difficulty(people: Frame, keys: Mapping[int | None, Cells], which: np.ndarray) -> bool:
+    """Return whether the versions disagree on which columns are hard, as they do if the questions were reordered."""
+    right = np.array([_is_right(people[at], cells) for at, cells in keys.items() if at is not None], float)
+    right -= right.mean(axis=0)  # so that it does not matter which version the abler people took
+    right -= right.mean(axis=1, keepdims=True)
+    groups = [right[:, which == version] for version in np.unique(which)]
+    between = sum(group.shape[1] * group.mean(axis=1) ** 2 for group in groups) / right.var(axis=1).clip(1e-9)
+    freedom = (len(groups) - 1) * len(right)
+    return bool(np.sum(between) > freedom + CLEAR * np.sqrt(2 * freedom))
+
+
+def _ask_about_the_order(source: ResponseSource, people: Frame, layout: Layout) -> None:
+    assert layout.version is not None
+    readings = [
+        Reading(
+            "Each column is the same question in every version", ("--map", f"version={people.header[layout.version]}")
+        ),
+        Reading("The questions are in another order. Put each version in a file of its own."),
+    ]
+    source.ask("The versions disagree on which questions are hard, so their order may differ.", readings=readings)
+
+
+def _is_right(answers: Cells, keys: Cells) -> np.ndarray:
+    """Return whether each person gave their own key. Each different pair of answer and key is judged once."""
+    pair = identities([answers, keys])
+    firsts = np.unique(pair, return_index=True)[1].tolist()
+    judged = [normalize_answer(answers[row]) in key_answers(keys[row], ()) for row in firsts]
+    return np.array(judged, bool)[pair]
+
+
+def with_keys(source: ResponseSource, column: ItemColumn, keys: Cells | None) -> ItemColumn:
+    """Return the column with its key. Where people have different keys, their options cannot be pooled."""
+    different = [text for text in keys.counts if text not in ("", ABSENT)] if keys else []
+    if keys is None or len(different) < 2 or column.answers is None:
+        return replace(column, key=different[0]) if len(different) == 1 else column
+    source.note(N_("Items whose options are not analysed, as the file has several key versions"), 1)
+    if column.marks is not None:
+        return replace(column, answers=None)
+    missing = set(map(normalize_answer, source.options.missing))
+    not_given = column.answers.where(lambda text: text == ABSENT or normalize_answer(text) in missing)
+    marks = Cells(["0", "1"], _is_right(column.answers, keys).astype(np.uint8))
+    marks = marks.put(column.answers.where(is_blank), "").put(not_given | ~keys.where(bool), ABSENT)
+    return replace(column, answers=None, marks=marks)

@@ -1,0 +1,1 @@
+"""Checking the items against the file's own total."""

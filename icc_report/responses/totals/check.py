@@ -1,0 +1,216 @@
+"""Holding a table's columns against its own total, which shows the items, their keys and their weights."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from icc_report.core.exports import ItemColumn
+from icc_report.core.grid import Array
+from icc_report.core.items import Item
+from icc_report.core.keys import normalize_answer
+from icc_report.core.response_data import TotalCheck
+from icc_report.responses.keyed import right_answers
+from icc_report.responses.rating_scales import number_in, rating_scale_of
+from icc_report.responses.totals.sums import EXCEPTIONS, Sum, find_sums, sum_of_all, sum_of_some
+from icc_report.responses.values import answered, codes_apart, score_of
+from icc_report.responses.vocabulary import says
+from icc_report.support import limits
+from icc_report.support.cells import Cells
+from icc_report.support.frozen import EMPTY
+
+SAMPLE = 400  # people, among whom the weights are searched for. They are then checked on everyone
+MOST_OPTIONS = 12
+RELATED = 0.5
+MOST_TOTALS_FOR_KEYS = 4  # columns that are tried as the total of unknown keys, if none is headed so
+
+
+class Term(NamedTuple):
+    """What a column may add to the total: its marks, or 1 for one of its options."""
+
+    place: int
+    value: Callable[[str], float | None]
+    option: str = ""
+
+
+class Finding(NamedTuple):
+    """What the sums in a table show. Columns are given by their places."""
+
+    total: int | None = None
+    check: TotalCheck | None = None
+    counted: frozenset[int] = frozenset()  # by the total
+    sums: Mapping[int, Collection[int]] = EMPTY  # each sum with its parts
+    keys: Mapping[int, str] = EMPTY  # those that the total shows
+    difference: float = 0  # by how much the total is typically higher, where it is not met
+    first_row: int = 0  # in which it differs
+
+    @property
+    def is_met(self) -> bool:
+        return bool(self.check and self.check.is_met)
+
+
+class Checker:
+    def __init__(self, columns: Mapping[int, ItemColumn], known: Mapping[int, Item], missing: Collection[str]) -> None:
+        """`known` has the item that a bank or a key gives a column, and `missing` the codes for no answer."""
+        self.columns = columns
+        people = min((len(column.cells) for column in columns.values()), default=0)
+        rows = np.unique(np.linspace(0, people - 1, min(people, SAMPLE)).astype(int))
+        self.samples = {
+            at: Cells.compacted(column.cells.texts, column.cells.codes[rows]) for at, column in columns.items()
+        }
+        self.answers = {at: answered(cells, missing) for at, cells in self.samples.items()}
+        terms = (self._term(at, known.get(at), missing) for at in columns)
+        self.terms = {term.place: term for term in terms if term}
+        self.values = {at: self._values(term) for at, term in self.terms.items()}
+
+    def check(self, totals: Sequence[int], likely: Collection[int], is_a_tools: bool) -> Finding:
+        """Return what the total shows. `totals` are headed as one, and `likely` look like the items."""
+        totals = [at for at in totals if at in self.terms and (is_a_tools or len(self.answers[at]) > 1)]
+        guess = [self.terms[at] for at in likely if at in self.terms and at not in totals]
+        for total in totals if guess else ():
+            if (found := self._fit(total, guess, sum_of_all)) and found.check and not found.check.differing:
+                return found._replace(sums={total: found.counted})
+        sums = {} if is_a_tools else find_sums(self.values, totals)
+        atoms = [term for at, term in self.terms.items() if at not in sums and at not in totals]
+        findings = [self._explain(total, atoms) for total in totals] or list(self._unheaded(sums, atoms, likely))
+        if best := max(filter(None, findings), key=lambda found: len(found.counted), default=None):
+            assert best.total is not None
+            return best._replace(sums={**sums, best.total: best.counted})
+        return self._mismatch(totals[0], guess)._replace(sums=sums) if totals and guess else Finding(sums=sums)
+
+    def _term(self, place: int, item: Item | None, missing: Collection[str]) -> Term | None:
+        """Return what each cell of a column earns, or None if that takes a key which we lack."""
+        column, answers = self.columns[place], self.answers[place]
+        item = item if item and item.key and not column.key else Item(key=column.key)
+        forms = {normalize_answer(text): count for text, count in answers.items()}
+        if column.marks is None and item.key and (right := right_answers(item, forms) & forms.keys()):
+            return Term(place, lambda text: float(normalize_answer(text) in right))
+        if sum(count for text, count in answers.items() if _number(text) is not None) >= sum(answers.values()) / 2:
+            return Term(place, lambda text: None if normalize_answer(text) in missing else _number(text))
+        steps = {word: code for code, step in enumerate(rating_scale_of(answers) or (), 1) for word in step}
+        return Term(place, lambda text: steps.get(normalize_answer(text))) if steps else None
+
+    def _values(self, term: Term, everyone: bool = False) -> Array:
+        cells = self.columns[term.place].cells if everyone else self.samples[term.place]
+        return cells.each(term.value).clip(-limits.MAGNITUDE, limits.MAGNITUDE)
+
+    def _explain(self, total: int, atoms: Sequence[Term]) -> Finding | None:
+        """Return the first way in which the other columns give a column that is headed as the total."""
+        signed = partial(sum_of_some, signed=True)
+        return (
+            self._fit(total, atoms, signed)
+            or self._fit(total, self._without_codes(atoms), signed)
+            or self._fit(total, self._with_options(total, atoms, of_numbers=False), sum_of_some)
+            or self._fit(total, self._with_options(total, atoms, of_numbers=True), sum_of_some)
+        )
+
+    def _unheaded(
+        self, sums: Mapping[int, Collection[int]], atoms: Sequence[Term], likely: Collection[int]
+    ) -> Iterator[Finding | None]:
+        if sums:
+            # Of a total and its percentage, the plain sum is the total.
+            total = max(sums, key=lambda at: (len(sums[at]), self._is_plain(at, sums[at])))
+            # Where columns repeat each other, several sets give the total, and the likely one is preferred.
+            yield self._fit(total, [term for term in atoms if term.place in likely], sum_of_all)
+            yield self._fit(total, [self.terms[at] for at in sums[total]], sum_of_some)
+        varied = sorted((term.place for term in atoms), key=lambda at: -len(self.answers[at]))
+        if sum(len(self.answers[at]) <= MOST_OPTIONS for at in self.columns.keys() - self.terms.keys()) > len(atoms):
+            for total in [at for at in varied if 2 < len(self.answers[at]) < len(self.values[at])][
+                :MOST_TOTALS_FOR_KEYS
+            ]:
+                yield self._fit(total, self._with_options(total, atoms, of_numbers=False), sum_of_some)
+
+    def _is_plain(self, total: int, parts: Collection[int]) -> bool:
+        return bool(np.isclose(np.nansum([self.values[at] for at in parts], axis=0), self.values[total]).mean() > 0.5)
+
+    def _without_codes(self, terms: Sequence[Term]) -> list[Term]:
+        """Return the terms without codes such as 99, or nothing if no column has one."""
+        codes = {
+            term.place: codes_apart(self.values[term.place][np.isfinite(self.values[term.place])]) for term in terms
+        }
+        if not any(codes.values()):
+            return []
+        return [term._replace(value=partial(_unless_among, term.value, codes[term.place])) for term in terms]
+
+    def _with_options(self, total: int, atoms: Sequence[Term], of_numbers: bool) -> list[Term]:
+        """Return a term for each option of the columns that hold options, and the other columns' own terms."""
+        options = {}
+        for at, answers in self.answers.items():
+            forms = {normalize_answer(text): text for text in answers}
+            is_numeric = all(score_of(text) is not None for text in answers)
+            if (
+                at != total
+                and self.columns[at].marks is None
+                and len(forms) <= MOST_OPTIONS
+                and is_numeric <= of_numbers
+            ):
+                options[at] = [Term(at, partial(_is_option, form), text) for form, text in forms.items()]
+        others = [term for term in atoms if term.place not in options and term.place != total]
+        return [*others, *(term for own in options.values() for term in own)] if options else []
+
+    def _fit(self, total: int, terms: Sequence[Term], search: Callable[[Array, Array], Sum | None]) -> Finding | None:
+        """Return what the total shows if these terms give it, for nearly everyone."""
+        given = np.isfinite(self.values[total])
+        if not terms or not given.any():
+            return None
+        parts = np.nan_to_num([self._values(term)[given] for term in terms]).T
+        found = search(parts, self.values[total][given])
+        if found is None:
+            return None
+        used = [(term, weight) for term, weight in zip(terms, found.weights.tolist(), strict=True) if weight]
+        differences = self._differences(total, used) - found.offset
+        people, differing = int(np.isfinite(differences).sum()), int((abs(differences) > found.tolerance).sum())
+        keys = _keys([term for term, _weight in used])
+        if differing > max(EXCEPTIONS * people, 1) or keys is None:
+            return None
+        # What only takes marks away is a penalty. With a constant added, a negative weight is a reversed item's.
+        adding = [term for term, weight in used if np.nanmax(weight * self._values(term), initial=0) > 0]
+        counted = frozenset(
+            term.place for term in (adding if found.offset <= found.tolerance else [t for t, _ in used])
+        )
+        is_weighted = np.ptp([abs(weight) for _term, weight in used]) > 1e-3
+        check = TotalCheck(self.columns[total].header, people, differing, is_met=True, is_weighted=bool(is_weighted))
+        return Finding(total, check, counted, keys=keys) if len(counted) > 1 else None
+
+    def _differences(self, total: int, terms: Sequence[tuple[Term, float]]) -> Array:
+        """Return by how much each person's total is higher than their sum. It is NaN for those without a total."""
+        sums = sum(weight * np.nan_to_num(self._values(term, everyone=True)) for term, weight in terms)
+        differences: Array = self._values(self.terms[total], everyone=True) - sums
+        return differences
+
+    def _mismatch(self, total: int, terms: Sequence[Term]) -> Finding:
+        differences = self._differences(total, [(term, 1) for term in terms])
+        differs = abs(differences) > 0.005 * len(terms)
+        check = TotalCheck(self.columns[total].header, int(np.isfinite(differences).sum()), int(differs.sum()), False)
+        # A score that has little to do with the items is another test's.
+        own, sums = np.nan_to_num([self.values[total], sum(np.nan_to_num(self._values(term)) for term in terms)])
+        is_unrelated = not (own.std() and sums.std()) or np.corrcoef(own, sums)[0, 1] < RELATED
+        if not differs.any() or (is_unrelated and says("score", check.column)):
+            return Finding()
+        return Finding(total, check, difference=float(np.median(differences[differs])), first_row=int(differs.argmax()))
+
+
+def _keys(terms: Sequence[Term]) -> dict[int, str] | None:
+    """Return the options that count, by column. Several can be a key only if they are letters."""
+    options: dict[int, list[str]] = {}
+    for term in terms:
+        if term.option:
+            options.setdefault(term.place, []).append(term.option)
+    if any(len(own) > 1 and not all(len(text) == 1 and text.isalpha() for text in own) for own in options.values()):
+        return None
+    return {place: ", ".join(sorted(own)) for place, own in options.items()}
+
+
+def _number(text: str) -> float | None:
+    """Return a cell as a number, also from 85% and from 3 / 5."""
+    number = score_of(text.removesuffix("%").partition("/")[0] if text.count("/") < 2 else text)
+    return number_in(text) if number is None else number
+
+
+def _is_option(form: str, text: str) -> float:
+    return float(normalize_answer(text) == form)
+
+
+def _unless_among(value: Callable[[str], float | None], codes: Collection[float], text: str) -> float | None:
+    return None if value(text) in codes else value(text)

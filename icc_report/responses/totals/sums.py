@@ -1,0 +1,182 @@
+"""Finding which columns of numbers add up to another, allowing for rounding, rescaling and a few exceptions."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from icc_report.core.grid import Array
+from icc_report.support.cells import Mask
+
+EXCEPTIONS = 0.1  # the share of people whose total may differ, as after a penalty
+FEWEST_PEOPLE = 12  # among fewer, columns agree by chance
+SPARE_PEOPLE = 8  # beyond one for each weight that is estimated
+STEPS = (1, 0.5, 0.25, 0.1, 0.01, 0.001, 0.0001)  # to which numbers are rounded
+EXACT = 1e-6
+COARSEST_ROUNDING = 0.2  # in the total's SDs. Any rating is its scale's mean to within more than this
+MOST_PARTS = 400  # among which a sum is searched for
+MOST_SUMS = 200
+NEAR = 0.2  # in the total's SDs
+PREDICTABLE = 0.75  # the share of a column's variance that the others must explain, for it to be tried as a sum
+
+
+class Sum(NamedTuple):
+    """A total is the offset plus each part times its weight, to within the tolerance."""
+
+    weights: Array
+    offset: float
+    tolerance: float
+
+    def differs(self, parts: Array, total: Array) -> Mask:
+        """Return whose total is another. `parts` has a row for each person."""
+        differs: Mask = abs(parts @ self.weights + self.offset - total) > self.tolerance
+        return differs
+
+
+def sum_of_all(parts: Array, total: Array) -> Sum | None:
+    """Return the total as the sum of all the parts, perhaps rescaled, or None if it is not."""
+    ones, sums = np.ones(parts.shape[1]), parts.sum(axis=1)
+    scales = [1.0]
+    if (sums > 0).any():
+        typical = np.median(total[sums > 0] / sums[sums > 0])
+        near = abs(typical * sums - total) <= 2 * _rounding(total) + 0.02 * abs(total)
+        scales.append(total[near].sum() / sums[near].sum() if sums[near].sum() else typical)
+    return _best((Sum(scale * ones, 0, 0) for scale in scales if scale > 0), parts, total)
+
+
+def sum_of_some(parts: Array, total: Array, *, signed: bool = False) -> Sum | None:
+    """Return the total as a sum of some parts, with equal weights if those fit, or None if no weights fit.
+
+    With `signed`, a part may also count against the total, and a constant may be added.
+    """
+    found = sum_of_all(parts, total)
+    if (found and _is_exact(found, parts, total)) or parts.shape[1] > MOST_PARTS or len(total) < FEWEST_PEOPLE:
+        return found
+    plain = Sum(_least_deviations(parts, total, 0, 1).round(), 0, 0)
+    found = _best([plain, *([found] if found else [])], parts, total)
+    if found and not found.differs(parts, total).any():
+        return found
+    others = [*_weighted(parts, total, signed=False), *(_weighted(parts, total, signed=True) if signed else ())]
+    return found or _best(others, parts, total)
+
+
+def _weighted(parts: Array, total: Array, signed: bool) -> Iterator[Sum]:
+    """Yield the sum with estimated weights: first with equal ones, and then with one for each part."""
+    extended = np.column_stack([parts, np.full(len(total), float(signed))])
+    rough = _least_deviations(extended, total, -np.inf if signed else 0, np.inf)
+    rounding = max(_rounding(total), EXACT)
+    counts = abs(rough) * abs(extended).max(axis=0) > min(rounding, 0.05 * total.std())
+    near = abs(extended @ rough - total) <= 3 * rounding
+    if near.sum() < 1.25 * counts.sum() + SPARE_PEOPLE or not counts[:-1].any():
+        return
+    if not signed and (equal := sum_of_all(parts[:, counts[:-1]], total)):
+        yield Sum(counts[:-1] * equal.weights[0], 0, 0)
+    weights = np.zeros(len(counts))
+    weights[counts] = np.linalg.lstsq(extended[near][:, counts], total[near])[0]
+    yield Sum(weights[:-1], weights[-1], 0)
+
+
+def _least_deviations(parts: Array, total: Array, lowest: float, highest: float) -> Array:
+    """Return the weights with the least absolute error, which a few exceptions do not move."""
+    from scipy.optimize import linprog
+    from scipy.sparse import csr_array, eye_array, hstack
+
+    people, count = parts.shape
+    # A small reward for each weight prefers many items to the one subtotal that adds them up.
+    costs = np.concatenate([np.full(count, -1e-3 if highest == 1 else 0), np.ones(2 * people)])
+    bounds = [(lowest, highest) if part.any() else (0, 0) for part in parts.T] + [(0, np.inf)] * (2 * people)
+    matrix: Any = hstack([csr_array(parts), eye_array(people), -eye_array(people)])
+    solution = linprog(costs, A_eq=matrix, b_eq=total, bounds=bounds).x
+    return np.zeros(count) if solution is None else solution[:count]
+
+
+def _best(sums: Collection[Sum] | Iterator[Sum], parts: Array, total: Array) -> Sum | None:
+    """Return the first sum with the fewest exceptions, if those are few enough."""
+    best, fewest = None, np.inf
+    for each in sums:
+        each = each._replace(tolerance=_tolerance(each.weights, parts, total))
+        # People with nothing but zeros would make any rare symptom the sum of two others.
+        telling = int(((parts @ each.weights != 0) | (total != 0)).sum())
+        exceptions = int(each.differs(parts, total).sum())
+        if exceptions <= max(EXCEPTIONS * telling, telling > 5) and exceptions < fewest and each.weights.any():
+            best, fewest = each, exceptions
+    return best
+
+
+def _is_exact(found: Sum, parts: Array, total: Array) -> bool:
+    return not found.differs(parts, total).any()
+
+
+def _tolerance(weights: Array, parts: Array, total: Array) -> float:
+    """Return how far rounding can move the total. Thirds and the like are rounded in each part too."""
+    own = _rounding(total) * (1 if set(weights) <= {0, 1} else 1.2)
+    of_parts = sum(
+        abs(weight) * size
+        for weight, part in zip(weights, parts.T, strict=True)
+        if weight and (size := _rounding(part)) < 0.01
+    )
+    return float(EXACT + of_parts + (own if own <= COARSEST_ROUNDING * total.std() else 0))
+
+
+def _rounding(numbers: Array) -> float:
+    """Return half of the step to which these numbers are rounded."""
+    return next((step / 2 for step in STEPS if abs(numbers / step - np.round(numbers / step)).max() < EXACT), EXACT)
+
+
+def find_sums(columns: Mapping[int, Array], expected: Collection[int]) -> dict[int, dict[int, float]]:
+    """Return each column that is a sum of others, with the weights of its parts. No part is itself a sum.
+
+    The `expected` columns are always tried, and the others where they look like sums.
+    """
+    pool, derived = dict(columns), []
+    tried: set[int] = set()
+    while len(tried) < MOST_SUMS and (place := _next_to_try(pool, tried, expected)) is not None:
+        tried.add(place)
+        if (place in expected or _may_be_a_sum(place, pool)) and (parts := _parts_of(place, pool)):
+            derived.append((place, parts))
+            del pool[place]
+    # A column that only copies another is no sum, unless the other is one.
+    pool |= {place: columns[place] for place, parts in derived if len(parts) == 1 and parts.keys() <= pool.keys()}
+    sums = {}
+    for place, parts in derived:
+        if place not in pool:
+            sums[place] = parts if parts.keys() <= pool.keys() else _parts_of(place, pool | {place: columns[place]})
+    return sums
+
+
+def _may_be_a_sum(place: int, pool: Mapping[int, Array]) -> bool:
+    """Return whether positive weights come near a column. That is quick, and rules out the parts of a total."""
+    from scipy.optimize import nnls
+
+    given = np.isfinite(pool[place])
+    others, total = np.nan_to_num([pool[at][given] for at in pool if at != place]).T, pool[place][given]
+    if not others.size or others.shape[1] > MOST_PARTS:
+        return bool(others.size)
+    # The median, as a few exceptions may be large.
+    return bool(np.median(abs(others @ nnls(others, total, maxiter=50 * len(total))[0] - total)) < NEAR * total.std())
+
+
+def _parts_of(place: int, pool: Mapping[int, Array]) -> dict[int, float]:
+    others, given = [at for at in pool if at != place], np.isfinite(pool[place])
+    if not others or given.sum() < FEWEST_PEOPLE:
+        return {}
+    found = sum_of_some(np.nan_to_num([pool[at][given] for at in others]).T, pool[place][given])
+    return {at: weight for at, weight in zip(others, found.weights.tolist(), strict=True) if weight} if found else {}
+
+
+def _next_to_try(pool: Mapping[int, Array], tried: Collection[int], expected: Collection[int]) -> int | None:
+    """Return the column that is most likely a sum. A sum has more different values than most of its parts."""
+    values = {at: len(np.unique(column)) for at, column in pool.items()}
+    untried = [at for at in pool if at not in tried and values[at] > 2]
+    if not untried:
+        return None
+    table = np.nan_to_num(list(pool.values()))
+    if table.shape[1] > 1.5 * len(table):
+        scaled = (table - table.mean(axis=1, keepdims=True)) / table.std(axis=1, keepdims=True).clip(EXACT)
+        inverse = np.linalg.inv(scaled @ scaled.T / table.shape[1] + EXACT * np.eye(len(table)))
+        unexplained = table.shape[1] / (table.shape[1] - len(table)) / inverse.diagonal()
+        likely = {at for at, share in zip(pool, unexplained, strict=True) if share < 1 - PREDICTABLE}
+    else:
+        likely = {at for at in untried if values[at] > np.median(list(values.values())) + 1}
+    candidates = [at for at in untried if at in likely or at in expected]
+    return max(candidates, key=lambda at: (values[at], np.nanvar(pool[at])), default=None)

@@ -1,0 +1,91 @@
+"""The words that headers, labels and cells are known by.
+
+A word can propose a role or raise a question. It never removes a column whose cells look like the items'.
+"""
+
+import re
+
+from icc_report.support.text import fold
+
+
+def words_of(text: str) -> str:
+    """Return a header in lower case, with one space between its words, also in StudentID or item_no."""
+    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text[:300])
+    return " ".join(re.findall(r"[^\W\d_]+|\d+|[#%]", fold(parted)))
+
+
+def says(pattern: str, text: str) -> bool:
+    """Return whether a header or a label is, as a whole, one of the pattern's."""
+    return bool(re.fullmatch(pattern, words_of(text)))
+
+
+def mentions(pattern: str, text: str) -> bool:
+    """Return whether a header has one of the pattern's words. Chinese has no spaces between its words."""
+    return bool(re.search(rf"(?<![a-z])({pattern})s?(?![a-z])", words_of(text)))
+
+
+def is_headed_as_a_total(header: str) -> bool:
+    return says(f"({TOTAL}){OUT_OF}", header)
+
+
+# Columns that name people, from the surest to the least sure.
+WHO = (
+    "person|student|respondent|examinee|candidate|participant|subject|pupil|user|case|learner|model|player|test ?taker"
+)
+NUMBER = "id|no|nr|num|number|code|#"
+PERSON_NUMBER = rf"({WHO}) ?({NUMBER})|[sp] ?id|sis ?(user ?)?id|id ?number|matrikelnummer|学号|考号|学籍号|准考证号"
+OTHER_ID = r"(zip ?grade|external|custom)? ?id|external ?(data ?)?reference|user ?name|login|编号"
+ADDRESS = (
+    rf"({WHO}|recipient)? ?e? ?mail ?(address|adresse)?|adresse (de courriel|e ?mail)|dirección de correo|"
+    r"indirizzo e ?mail|адрес электронной почты|(电子)?(邮件|邮箱)(地址)?|メールアドレス"
+)
+FIRST_NAME = r"(recipient ?)?(first|given|fore) ?name|vorname|prénom|nombre|nome|voornaam|имя"
+LAST_NAME = (
+    r"(recipient ?)?(last|family|sur) ?name|nachname|nom( de famille)?|apellidos?( s)?|cognome|sobrenome|achternaam|"
+    r"фамилия|姓氏?"
+)
+NAME = rf"(full|{WHO})? ?name|{WHO}|姓名|考生|学生"
+SERIAL = r"response ?id|no|序号"
+PERSON = "|".join([PERSON_NUMBER, OTHER_ID, ADDRESS, NAME, rf"({WHO})s"])
+ASKING = r"(what (is|s) )?(your )?|(请(输入|填写))?([您你]的)?"  # as a form asks for an id
+
+# Other columns. The last two lists spare a question about a column unlike the items, and raise one about any other.
+ITEM = rf"(item|question|task|q)s? ?({NUMBER}|name|identifier)?|题号|题目"
+ANSWER = r"resp|responses?|answers?|options?|choices?|value|rating|作答|答案"
+KEY = r"(answer )?keys?|solutions?|(correct|right) (answers?|responses?|options?)|gold|(正确|标准|参考)答案"
+SCORE = r"scores?|(is )?correct|points?|pts|marks?|得分"
+VERSION = r"(test |exam |key )?(version|form|booklet|set)( code| id)?|卷别"
+TOTAL = (
+    r"((grand|overall|raw|test|exam|quiz) )?(total|sum)( (scores?|marks?|points?|correct))?|(raw )?score|"
+    r"summe|gesamt(punkte|punktzahl)?|somme|totaal|totale|suma|razem|总分|总成绩|合计|合計"
+)
+OUT_OF = r"( (out of|of|max))? ?\d*( (marks|points|pts|分))?"  # after a total's name
+ABOUT_PEOPLE = (
+    rf"{WHO}|[sp]?id|name|surname|e?mail|class|group|school|grade|period|section|teacher|year|gender|sex|female|male|"
+    r"age|education|race|ethnicity|country|form|version|booklet|weight|date|time|timestamp|duration|rank|percent|"
+    r"percentage|total|sum|score|mean|average|correct|result|unnamed|index|no|%|"
+    r"学号|考号|姓名|考生|序号|编号|班级|学校|性别|年龄|年级|学历|总分|得分|成绩|分数|排名"
+)
+PERSONAL_QUESTION = r"your (gender|sex|age|name|class|year|grade|school|ethnicity|race)|how old|性别|年龄|年级|学历"
+
+# Labels of rows. Max, Min and Sum are left out, as they are also names.
+KEY_ROW = rf"({KEY})( \w)?|correct|answers|lösung|corrigé|clave|chiave|sleutel|gabarito|klucz|答案|正[答解]"
+MAXIMUM_ROW = (
+    r"out of|max(imum|imale?)? (points?|marks?|scores?|punkte?|punktzahl|punten|puntos)|maximum|full marks|"
+    r"(points |marks )?(possible|available)|barème|满分|分值|配点"
+)
+SUMMARY_ROW = (
+    r"((overall|grand|test|class|item|group) )?(mean|average|median|totals?|minimum)|mittelwert|s ?d|"
+    r"st(andar)?d ?dev(iation)?|(number|percent|[#%]) correct|(highest|lowest)( (mark|score))?|facility|weights?|"
+    r"平均[值分]?|均值|合计|总计|标准差|最[高低]分"
+)
+
+# Cells.
+TRUE = {"true", "yes", "correct", "right", "wahr", "vrai", "verdadero", "ja", "oui", "sí", "是", "对", "正确", "✓", "√"}
+FALSE = {"false", "no", "incorrect", "wrong", "falsch", "faux", "falso", "nein", "non", "否", "错", "错误", "✗", "×"}
+NOT_GIVEN_WORDS = r"abs|absent|excused|exempt|not (reached|given|administered)|缺考"
+NO_OPINION = (
+    r"don ?t know|not applicable|does not apply|refused?|no answer|missing|prefer not|n a|absent|excused|exempt|"
+    r"skipped|不知道|不适用|拒[绝答]"
+)
+USUAL_CODES = {7, 8, 9, 66, 77, 88, 97, 98, 99, 888, 997, 998, 999, 9999, -1, -7, -8, -9, -66, -77, -88, -98, -99, -999}
