@@ -44,6 +44,12 @@ def test_each_version_may_have_its_row_of_keys():
     assert means(table([["Name", "Version", *IDS]], keys, people(BY_VERSION, VERSIONS))) == TRUTH
 
 
+def test_rows_of_keys_with_an_unknown_label_are_not_taken_for_perfect_pupils():
+    rows = [[*row, total] for row, total in zip(people(BY_VERSION, VERSIONS), RIGHT.sum(axis=1), strict=True)]
+    path = table([["Name", "Version", *IDS, "Score"], ["Ключ", "A", *KEY], ["Ключ", "B", *OTHER_KEY]], rows)
+    assert item_means(answered(path, choices=["--row key=2,3"])[1]) == TRUTH
+
+
 def test_a_key_file_may_have_a_row_for_each_version():
     key = table([["Form", *IDS], ["A", *KEY], ["B", *OTHER_KEY]], name="key")
     assert means(table([["Name", "Form", *IDS]], people(BY_VERSION, VERSIONS)), key=key) == TRUTH
@@ -78,6 +84,23 @@ def test_a_key_may_stand_above_a_sparse_header():
 def test_rows_without_labels_can_be_named():
     path = table([["x", *KEY], ["Name", *IDS], ["Trial", *"FFFFFF"]], people(CHOSEN))
     assert item_means(report(path, "--row", "key=1", "--row", "header=2", "--row", "skip=3")) == TRUTH
+
+
+@pytest.mark.parametrize(("label", "top"), [("Te behalen", 9), ("Max", 1), ("erreichbar", 1)])
+def test_a_first_row_of_top_marks_under_an_unknown_label_is_a_question(label, top):
+    marks = simulated(top, PEOPLE)
+    path = table([["Name", *IDS], [label, *[top] * 6]], people(marks))
+    assert item_means(answered(path, choices=["--row maximum=2"])[1]) == truth(named(marks))
+
+
+def test_a_pupil_with_top_marks_may_come_first():
+    marks = np.vstack([np.ones(6, int), RIGHT[1:]])
+    assert means(table([["Name", *IDS]], people(marks))) == truth(named(marks))
+
+
+def test_answer_strings_may_follow_ids_of_any_length():
+    lines = [f"{at} {''.join(row)}" for at, row in enumerate(CHOSEN)]
+    assert means(save("a.txt", "\n".join(["KEY " + "".join(KEY), *lines]))) == truth(named(RIGHT, ""))
 
 
 def side_by_side(*tables):
@@ -139,6 +162,12 @@ def test_a_long_table_with_unknown_headers_is_read_by_answering_its_questions():
     assert "--map person=Speler --map item=Vraag" in run("build", path).stderr
     _, data = answered(path, "--map", "person=Speler", "--map", "item=Vraag", choices=["--map score=Goed"])
     assert item_means(data) == TRUTH
+
+
+def test_spacing_makes_no_other_person_in_a_long_table():
+    rows = long_rows()
+    rows[0][0], rows[1][0] = "Ann\N{NO-BREAK SPACE}Maba", "Ann  Maba"
+    assert report(table([["student", "item", "score"]], rows))["data"]["people"] == PEOPLE
 
 
 def test_every_column_that_may_name_the_items_is_offered():

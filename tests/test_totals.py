@@ -139,6 +139,22 @@ def test_the_user_may_say_which_column_is_the_total():
     assert means(columns, columns={"total": "Exam"}) == truth(TOPICS)
 
 
+def test_items_that_the_total_reverses_are_a_question():
+    ratings = MARKS + 1
+    path = write(named(np.where([1, 1, 0, 1, 0, 1], ratings, 6 - ratings)) | {"Total": ratings.sum(axis=1)})
+    assert item_means(answered(path, choices=["--reverse Q3 --reverse Q5"])[1]) == truth(named(ratings))
+
+
+def test_a_sum_of_times_does_not_make_them_the_items():
+    times = np.random.default_rng(0).integers(20, 150, (2, 80))
+    columns = named(MARKS) | {"TIME001": times[0], "TIME002": times[1], "TIME_SUM": times.sum(axis=0)}
+    assert means(columns) == truth(named(MARKS))
+
+
+def test_a_sum_that_is_ignored_is_not_checked():
+    assert check_of(named(MARKS) | {"Punkte": SUMS}, ignore="Punkte") is None
+
+
 RIGHT = simulated(1, 150)
 KEYS = np.array(list("BADCAB"))
 CHOSEN = np.where(RIGHT == 1, KEYS, np.random.default_rng(3).choice(list("EFG"), RIGHT.shape))

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from functools import partial
 from typing import NamedTuple
 
 from icc_report.core.exports import Export, ItemColumn
@@ -17,7 +18,8 @@ from icc_report.responses.item_columns import sort_columns
 from icc_report.responses.names import match, with_names
 from icc_report.responses.profiles import profile
 from icc_report.responses.totals.check import Checker, Finding
-from icc_report.responses.unnamed_items import ask_about_the_total, found_items
+from icc_report.responses.totals.questions import ask_about_reversal, ask_about_the_total
+from icc_report.responses.unnamed_items import found_items
 from icc_report.responses.vocabulary import is_headed_as_a_total
 from icc_report.support.errors import quoted, some, suggest
 from icc_report.support.language import N_
@@ -50,44 +52,34 @@ def choose_items(
     items = _known_items(source, export, columns, known)
     shared = _shared_items(source, export, columns, items, old)
     free = [at for at in columns if at not in ignored and (at in named or not named)]
-    by_name = {
-        at
-        for at in named
-        if {fold(everything[at].header), fold(everything[at].id)} & set(map(fold, source.options.items))
-    }
-    is_known = bool(known) and (only_known or not (export.certain or named))
-    sure = {*items, *shared, *by_name, *(at for at in columns if columns[at].key)}
-
-    missing = set(map(normalize_answer, source.options.missing))
-    profiles = (
-        {} if is_known or export.certain else {at: profile(columns[at], missing) for at in free if at not in shared}
-    )
-    likely = (
-        [*items, *shared]
-        if is_known
-        else free
-        if export.certain
-        else [*shared, *sort_columns(columns, profiles, False).items]
-    )
+    sure = {*items, *shared, *_named_in_full(source, everything), *(at for at in columns if columns[at].key)}
     totals = _totals(source, export, columns, sure)
-    checker = Checker(
-        {at: column for at, column in (columns | totals).items() if at in totals or not _is_unchecked(source, column)},
-        items,
-        missing,
-    )
-    finding = checker.check(list(totals), likely, is_a_tools=export.total is not None)
-    if is_known:
+    missing = set(map(normalize_answer, source.options.missing))
+    checked = {at: column for at, column in columns.items() if not _is_unchecked(source, column)}
+    checker = Checker(checked | totals, items, missing)
+    check = partial(checker.check, list(totals), is_a_tools=export.total is not None)
+
+    if known and (only_known or not (export.certain or named)):
+        finding = check([*items, *shared])
         chosen = [at for at in free if at in items or at in shared]
-    elif named or export.certain:
-        derived = {*finding.sums, *totals} - sure
-        chosen = [
-            at for at in free if at not in derived and (at in sure or at not in profiles or profiles[at].kind != "text")
-        ]
+    elif export.certain:
+        finding = check(free)
+        no_items = {*finding.sums, *totals} - sure
+        chosen = [at for at in free if at not in no_items]
     else:
-        chosen = sorted({*found_items(source, export, checker, finding, profiles, totals), *(shared.keys() & free)})
+        profiles = {at: profile(columns[at], missing) for at in free if at not in shared}
+        finding = check([*shared, *sort_columns(columns, profiles, is_survey=False).items])
+        if named:
+            no_items = {*finding.sums, *totals, *(at for at in profiles if profiles[at].kind == "text")} - sure
+            chosen = [at for at in free if at not in no_items]
+        else:
+            chosen = sorted({*found_items(source, export, checker, finding, profiles, totals), *(shared.keys() & free)})
     if not chosen:
         source.refuse("No column holds answers. Under a header of item ids, give a row a person; or name --items.")
     _refuse_repeats(source, [columns[at] for at in chosen], list(columns.values()))
+    if finding.total not in totals and (finding.total in ignored or checker.leaves_out(finding, chosen)):
+        finding = Finding()  # that sum is no total of these items
+    ask_about_reversal(source, finding, [columns[at] for at in chosen if at in finding.reversed and at not in items])
     columns |= _with_the_totals_keys(source, export, finding, columns, items, may_ask=not (named or only_known))
 
     source.note(N_("Columns left out as asked"), names=[columns[at].header for at in columns if at in ignored])
@@ -96,6 +88,12 @@ def choose_items(
     source.note(NO_COLUMN, names=[item.id for item in known if item.id not in with_columns])
     of_known, of_old = [items.get(at) for at in chosen], [shared.get(at) for at in chosen]
     return Selection([columns[at] for at in chosen], of_known, of_old, finding.check)
+
+
+def _named_in_full(source: ResponseSource, columns: Sequence[ItemColumn]) -> set[int]:
+    """Return the columns that --items names without a pattern."""
+    names = set(map(fold, source.options.items))
+    return {at for at, column in enumerate(columns) if fold(column.header) in names or fold(column.id) in names}
 
 
 def _totals(

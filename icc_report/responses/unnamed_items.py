@@ -13,7 +13,6 @@ from icc_report.responses.layouts.orientation import ask_what_a_row_is
 from icc_report.responses.profiles import usual_profile
 from icc_report.responses.totals.check import Checker, Finding
 from icc_report.support.errors import quoted, some
-from icc_report.support.language import brief
 from icc_report.support.questions import Reading
 
 CLEAR, LIKELY = 3, 2  # standard errors of a correlation
@@ -59,6 +58,7 @@ def _counted(checker: Checker, finding: Finding, profiles: Profiles, by_rule: So
             counted |= set(parts) & profiles.keys()
     shapes = {shape(checker.columns[at].id) for at in counted}
     unseen = [at for at in by_rule.items if at not in checker.values or not np.nan_to_num(checker.values[at]).any()]
+    unseen = [at for at in unseen if profiles[at].kind in (usual.kind, "empty")]
     return counted | {at for at in unseen if shape(checker.columns[at].id) in shapes - {""}}
 
 
@@ -73,6 +73,8 @@ def _may_be_a_subtotal(
     of_a_family = {at for at in by_rule.items if shape(columns[at].id) in by_rule.shapes}
     splits_a_family = len(of_a_family & set(counted)) > len(counted) / 2 and not of_a_family <= set(counted)
     if splits_a_family and shape(columns[finding.total].id) not in by_rule.shapes:
+        return True
+    if len(set(by_rule.items) - set(counted)) >= len(counted):
         return True
     others = [at for at in profiles if at not in counted and at in checker.values and profiles[at].is_ordered]
     parts = {checker.values[at].tobytes() for at in counted if at in checker.values}
@@ -128,24 +130,3 @@ def _patterns(columns: Mapping[int, ItemColumn], chosen: Collection[int]) -> lis
     wildcards = {at: f"{start[0]}*" for at, start in starts.items() if start}
     exact = {each for each in set(wildcards.values()) if not any(matches(name, each) for name in others)}
     return list(dict.fromkeys(wildcards[at] if wildcards.get(at) in exact else _name(columns[at]) for at in starts))
-
-
-def ask_about_the_total(source: ResponseSource, export: Export, finding: Finding, rekeyed: Sequence[str]) -> None:
-    """Say how the items differ from the file's own total, and ask which of the two is right."""
-    assert finding.check
-    name, check = finding.check.column, finding.check
-    if rekeyed:
-        text, line = f"The total {quoted(name)} follows another key than the file's, for {some(rekeyed)}.", None
-        mend = "If the total is right, correct the file's key."
-    else:
-        direction = "higher" if finding.difference > 0 else "lower"
-        text = (
-            f"The items do not add up to {quoted(name)} for {check.differing:,} of {check.people:,} people, such as "
-            f"this one. The total is typically {direction} by {brief(round(abs(finding.difference), 2))}."
-        )
-        line = int(export.lines[finding.first_row])
-        mend = (
-            "If a question is missing, export the file again. If another column is the total, pass --map total=COLUMN."
-        )
-    readings = [Reading("The items are right, and the total is not theirs alone", ("--ignore", name)), Reading(mend)]
-    source.ask(text, line=line, readings=readings)

@@ -43,7 +43,9 @@ def apply_layout(source: ResponseSource, table: Frame, layout: Layout, given_key
     people = without(table, layout.rows)
     lines = people.lines
     if layout.item is not None:
+        assert layout.person is not None
         people = people.take(people[layout.item].where(bool))
+        people = people.with_columns({at: people[at].map(_evenly_spaced) for at in (layout.person, layout.item)})
         columns, lines = _spread(source, people, layout)
     else:
         columns = _wide(source, table, people, layout, given_keys)
@@ -69,6 +71,10 @@ def note_rows(source: ResponseSource, rows: Rows) -> None:
     counts = Counter(rows.values())
     for role, what in NOTES.items():
         source.note(what, counts[role])
+
+
+def _evenly_spaced(text: str) -> str:
+    return " ".join(text.split())
 
 
 def _spread(source: ResponseSource, table: Frame, layout: Layout) -> tuple[list[ItemColumn], np.ndarray]:

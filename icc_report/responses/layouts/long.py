@@ -52,16 +52,16 @@ def long_layout(source: ResponseSource, table: Frame) -> Layout | None:
             source.refuse("With --map item, a row is one answer. Say whose it is with --map person=COLUMN.")
         return None
     item = place_of(source, table, "item")
+    item = headed(ITEM)[0] if item is None else item
     places = {role: place_of(source, table, role) for role in ("answer", "key", "score")}
     if places["answer"] is None and places["score"] is None:
-        scores = [at for at in range(len(table.header)) if mentions(SCORE, table.header[at]) and _is_marks(table, at)]
-        scores = [at for at in scores if not says(KEY, table.header[at])]
-        places |= _by_their_headers(source, table, headed(ANSWER), scores if len(headed(SCORE)) else [])
+        marks = [at for at in range(len(table.header)) if at not in (person, item) and _is_marks(table, at, item)]
+        scores = [at for at in marks if mentions(SCORE, table.header[at]) and not says(KEY, table.header[at])]
+        places |= _by_their_headers(source, table, headed(ANSWER), scores if headed(SCORE) else [], marks)
         places["key"] = next(iter(headed(KEY)), None) if places["key"] is None else places["key"]
     if options.cells == "options" and places["answer"] is not None:
         places["score"] = None
     is_rated = places["answer"] is not None and says("rating", table.header[places["answer"]])
-    item = headed(ITEM)[0] if item is None else item
     varies = {role: _first_conflict(table, [person, item], [at]) for role, at in places.items() if at is not None}
     if "score" in varies and varies.get("answer") and not varies["score"]:
         places["answer"] = None  # there is a row for each option, and each repeats the question's score
@@ -70,18 +70,20 @@ def long_layout(source: ResponseSource, table: Frame) -> Layout | None:
 
 
 def _by_their_headers(
-    source: ResponseSource, table: Frame, answers: Sequence[int], scores: Sequence[int]
+    source: ResponseSource, table: Frame, answers: Sequence[int], scores: Sequence[int], marks: Sequence[int]
 ) -> dict[str, int | None]:
     if len(scores) > 1 or not (answers or scores):
-        columns = [table.header[at] for at in scores or range(len(table.header)) if _is_marks(table, at)]
+        columns = [table.header[at] for at in scores or marks]
         readings = [Reading(f"The column {quoted(name)}", ("--map", f"score={name}")) for name in columns]
         readings.append(Reading("For chosen options, pass --map answer=COLUMN."))
         source.stop_to_ask("A row is one answer. Which column has its score?", readings)
     return {"answer": next(iter(answers), None), "score": next(iter(scores), None)}
 
 
-def _is_marks(table: Frame, place: int) -> bool:
-    return table[place].share(lambda text: score_of(text) is not None) > 0.5
+def _is_marks(table: Frame, place: int, item: int) -> bool:
+    """Return whether a column holds numbers that differ among people, unlike an item's maximum."""
+    is_numeric = table[place].share(lambda text: score_of(text) is not None) > 0.5
+    return is_numeric and identities([table[item], table[place]]).max() >= len(table[item].counts)
 
 
 def _first_conflict(table: Frame, pair: Sequence[int], given: Sequence[int]) -> tuple[int, int] | None:

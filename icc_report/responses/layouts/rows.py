@@ -122,6 +122,8 @@ class _Comparison:
     def __init__(self, table: Frame) -> None:
         filled = [cells for cells in table.columns if cells.counts.get("", 0) < len(table) / 2]
         self.names = [cells for cells in filled if _names_people(cells) and not _holds_marks(cells)]
+        # Further right, different numbers are totals and not ids.
+        self.labels = [cells for cells in self.names if cells in filled[:LABEL_COLUMNS] or not cells.highest()]
         self.answers = [cells for cells in filled if _holds_marks(cells) or not _names_people(cells)]
         marks = [cells.numbers() for cells in self.answers if _holds_marks(cells)]
         self.numbers: Array = np.array(marks).reshape(len(marks), len(table)).T.clip(-LARGEST, LARGEST)
@@ -159,17 +161,28 @@ class _Comparison:
         )
 
     def is_highest(self, row: int) -> bool:
-        given = np.isfinite(self.numbers[row])
-        if given.sum() < max(len(self.answers) / 2, 3):
-            return False
+        reached = self.reaches_the_top(row)
+        return len(reached) >= max(len(self.answers) / 2, 3) and bool(reached.mean() >= NEARLY_ALL)
+
+    def reaches_the_top(self, row: int) -> Mask:
+        """Return for each of a row's numbers whether it is as high as any in its column."""
         highest = np.nan_to_num(self.ordinary, nan=-np.inf).max(axis=0, initial=-np.inf)
-        return bool((self.numbers[row] >= highest)[given].mean() >= NEARLY_ALL)
+        reached: Mask = (self.numbers[row] >= highest)[np.isfinite(self.numbers[row])]
+        return reached
 
     def is_far_ahead(self, row: int, people: Sequence[int]) -> bool:
-        """Return whether the row's sum is an SD above the next best, and its name is no numbered id."""
+        """Return whether the row's sum is the best: by an SD, unless it is the first row."""
         sums = np.nansum(self.numbers[[other for other in people if other != row]], axis=1)
-        is_numbered = any(cells[row][-1:].isdecimal() for cells in self.names)
-        return bool(self.names and not is_numbered and np.nansum(self.numbers[row]) > sums.max() + sums.std())
+        return bool(np.nansum(self.numbers[row]) > sums.max() + (sums.std() if row > people[0] else 0))
+
+    def is_named_otherwise(self, row: int) -> bool:
+        """Return whether hardly any other name has as many words, with capitals in the same places."""
+        forms = self.labels[0].map(lambda text: "".join("a" if word[0].islower() else "A" for word in text.split()))
+        return forms.counts[forms[row]] <= 2
+
+    def has_a_name_in_words(self, row: int) -> bool:
+        """Return whether a row has only a name, where a label could stand. A date or an id would show a person."""
+        return len(self.labels) == 1 and not self.labels[0][row][-1:].isdecimal()
 
     def is_computed(self, row: int) -> bool:
         """Return whether a row is the others' means, sums or SDs, or their means as a share of the highest mark."""
@@ -209,6 +222,7 @@ def _by_arithmetic(source: ResponseSource, table: Frame, summaries: Sequence[int
     for row in dict.fromkeys([*people[:1], *people[-1:]]):
         if _holds_the_maximums(source, compared, row, people, lines[row]):
             roles[lines[row]] = "maximum"
+    _ask_about_keys(source, compared, [row for row in people if lines[row] not in roles], lines)
     return roles
 
 
@@ -225,16 +239,28 @@ def _role_of_unusual(compared: _Comparison, row: int) -> RowRole | None:
 def _holds_the_maximums(
     source: ResponseSource, compared: _Comparison, row: int, people: Sequence[int], line: int
 ) -> bool:
-    """Return whether the first or last row holds the maximums. If it may hold them, or the key, ask."""
+    """Return whether the first or last row holds the maximums. If it may hold them, ask."""
+    if not compared.is_highest(row):
+        return False
     is_the_only_gap = compared.gaps[row] and np.count_nonzero(compared.gaps[people]) == 1
-    if compared.is_highest(row):
-        if compared.is_nameless[row] and is_the_only_gap:
-            return True
-        if is_the_only_gap or compared.is_far_ahead(row, people):
-            _ask(source, [line], "This row has the highest mark on every item.", ["maximum", "person"])
-    elif compared.is_nameless[row] and is_the_only_gap and compared.given[row] > len(compared.answers) / 2:
-        _ask(source, [line], "This is the only row without a name or an id.", ["key", "skip", "person"])
+    if compared.is_nameless[row] and is_the_only_gap:
+        return True
+    # The last number may be a grade, of which 1 is the best.
+    is_named = compared.has_a_name_in_words(row) and compared.reaches_the_top(row)[:-1].all()
+    if is_the_only_gap or (is_named and (compared.is_far_ahead(row, people) or compared.is_named_otherwise(row))):
+        _ask(source, [line], "This row has the highest mark on every item.", ["maximum", "person"])
     return False
+
+
+def _ask_about_keys(source: ResponseSource, compared: _Comparison, people: list[int], lines: Sequence[int]) -> None:
+    """Ask about the first or last rows if they alone lack a name or a total, as rows of keys would."""
+    rows = [row for row in people if compared.gaps[row]]
+    if not rows or rows not in (people[: len(rows)], people[-len(rows) :]) or any(map(compared.is_highest, rows)):
+        return
+    has_options = compared.numbers.shape[1] < len(compared.answers) / 2
+    if (has_options or compared.is_nameless[rows].all()) and (compared.given[rows] > len(compared.answers) / 2).all():
+        text = "This row lacks a name, an id or a total, which the people have."
+        _ask(source, [lines[row] for row in rows], text, ["key", "skip", "person"])
 
 
 def _is_empty(text: str) -> bool:

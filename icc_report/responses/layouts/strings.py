@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from statistics import mode
 
 import numpy as np
 
@@ -114,17 +115,19 @@ def _delimited(source: ResponseSource) -> tuple[Frame, list[str]]:
 
 
 def _fixed_width(source: ResponseSource) -> tuple[Frame, list[str]]:
-    """Return the ids and the strings. These start where they do in most lines, so that a space in it is an omission."""
-    numbered = [(line, text.rstrip()) for line, text in enumerate(source.text().splitlines(), 1) if text.strip()]
-    starts = Counter(len(text) - len(text.split()[-1]) for _, text in numbered)
-    start = starts.most_common(1)[0][0]
-    first = next((at for at, (_, text) in enumerate(numbered) if _is_a_persons(text, start)), 0)
-    for line, text in numbered[first:]:
-        if start and text[start - 1 : start].strip():
-            source.refuse(f"The answers start in column {start + 1} in most lines, but not in this one.", line)
-    kept = numbered[first:]
-    labels = Frame([""], [Cells.of(text[:start] for _, text in kept)], np.array([line for line, _ in kept]))
-    return labels, [text[start:] for _, text in kept]
+    """Return the ids and the strings. A string with spaces, which are omissions, starts where most strings do."""
+    texts = {line: text.rstrip() for line, text in enumerate(source.text().splitlines(), 1) if text.strip()}
+    widths = {line: len(text.split()[-1]) for line, text in texts.items()}
+    width = mode(widths.values())
+    usual = mode(len(text) - widths[line] for line, text in texts.items())
+    starts = {line: len(text) - width if widths[line] == width else usual for line, text in texts.items()}
+    first = next((line for line, text in texts.items() if _is_a_persons(text, starts[line])), 0)
+    lines = [line for line in texts if line >= first]
+    for line in lines:
+        if starts[line] and texts[line][starts[line] - 1 : starts[line]].strip():
+            source.refuse(f"The answers start in column {usual + 1} in most lines, but not in this one.", line)
+    labels = Frame([""], [Cells.of(texts[line][: starts[line]] for line in lines)], np.array(lines))
+    return labels, [texts[line][starts[line] :] for line in lines]
 
 
 def _is_a_persons(text: str, start: int) -> bool:

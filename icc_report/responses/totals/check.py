@@ -42,6 +42,7 @@ class Finding(NamedTuple):
     counted: frozenset[int] = frozenset()  # by the total
     sums: Mapping[int, Collection[int]] = EMPTY  # each sum with its parts
     keys: Mapping[int, str] = EMPTY  # those that the total shows
+    reversed: frozenset[int] = frozenset()  # those that it counts the other way round
     difference: float = 0  # by how much the total is typically higher, where it is not met
     first_row: int = 0  # in which it differs
 
@@ -78,6 +79,10 @@ class Checker:
             assert best.total is not None
             return best._replace(sums={**sums, best.total: best.counted})
         return self._mismatch(totals[0], guess)._replace(sums=sums) if totals and guess else Finding(sums=sums)
+
+    def leaves_out(self, finding: Finding, places: Collection[int]) -> bool:
+        """Return whether one of these columns has marks that the total does not count."""
+        return any(np.nan_to_num(self.values.get(at, 0)).any() for at in set(places) - finding.counted)
 
     def _term(self, place: int, item: Item | None, missing: Collection[str]) -> Term | None:
         """Return what each cell of a column earns, or None if that takes a key which we lack."""
@@ -171,7 +176,8 @@ class Checker:
         )
         is_weighted = np.ptp([abs(weight) for _term, weight in used]) > 1e-3
         check = TotalCheck(self.columns[total].header, people, differing, is_met=True, is_weighted=bool(is_weighted))
-        return Finding(total, check, counted, keys=keys) if len(counted) > 1 else None
+        negative = frozenset(term.place for term, weight in used if weight < 0)
+        return Finding(total, check, counted, keys=keys, reversed=negative & counted) if len(counted) > 1 else None
 
     def _differences(self, total: int, terms: Sequence[tuple[Term, float]]) -> Array:
         """Return by how much each person's total is higher than their sum. It is NaN for those without a total."""
