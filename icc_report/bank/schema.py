@@ -86,6 +86,7 @@ READERS_BY_KIND: dict[str, Field] = {
     "name": TextField(),
     "text": PROSE,
     "yes or no": BOOLEAN,
+    "number": NumberField(Parameter("", above=0)),
     "numbers": NumberListField(NumberField()),
     "whole numbers": NumberListField(NumberField(Parameter("", at_least=0, below=limits.CATEGORIES), whole=True)),
 }

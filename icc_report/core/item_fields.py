@@ -7,7 +7,7 @@ from dataclasses import field, fields
 from typing import Any, Literal, NamedTuple
 
 # A field of the kind "special" has code of its own wherever it is read or written.
-Kind = Literal["name", "text", "choice", "yes or no", "numbers", "whole numbers", "special"]
+Kind = Literal["name", "text", "choice", "yes or no", "number", "numbers", "whole numbers", "special"]
 
 
 class ItemField(NamedTuple):

@@ -184,6 +184,28 @@ class Item:
         title=N_("range of marks"),
         public=True,
     )
+    points: float | None = item_field(
+        None,
+        "number",
+        "What the item is worth, if not the full mark in the responses.",
+        title=N_("points"),
+        public=True,
+    )
+    out_of: float | None = item_field(
+        None,
+        "number",
+        "The full mark in the responses, which counts as the item's points.",
+        title=N_("full mark in the responses"),
+        public=True,
+    )
+    status: str = item_field(
+        "",
+        "choice",
+        "How the item counts in a total. The default is scored.",
+        title=N_("status"),
+        choices=("scored", "credited", "dropped", "retired", "pretest"),
+        public=True,
+    )
     reverse: bool = item_field(False, "yes or no", "Its scores in a table of responses run the other way.")
     unestimated: str = item_field(
         "",
@@ -205,6 +227,16 @@ class Item:
 
     def __post_init__(self) -> None:
         freeze_fields(self, "parameters", "se", "options", "meta", "accept")
+
+    @property
+    def is_scored(self) -> bool:
+        """Return whether a person's own answer to the item counts in their total and their θ."""
+        return self.status in ("", "scored")
+
+    @property
+    def counts(self) -> bool:
+        """Return whether the item counts in a total: by its answer or, if it is credited, with full marks."""
+        return self.is_scored or self.status == "credited"
 
     @property
     def key_answers(self) -> frozenset[str]:

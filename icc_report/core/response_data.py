@@ -133,6 +133,9 @@ class ResponseData:
     files: tuple[Path, ...] = ()
     groupings: tuple[Grouping, ...] = field(default=(), repr=False)
     layout: Layout | None = field(default=None, repr=False)  # by which the file was read
+    blank: str | None = None  # wrong or missing, if the user, the bank or the tool has said what a blank means
+    forms: Grouping | None = field(default=None, repr=False)  # which of the bank's each took. "" is the whole bank
+    before: "ResponseData | None" = field(default=None, repr=False)  # the same people without a regrade's key
 
     @property
     def name(self) -> str:

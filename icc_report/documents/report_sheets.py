@@ -190,6 +190,8 @@ def _item_row(result: ItemResult, analysis: Analysis) -> SheetRow:
 
 def _cell(value: Any, kind: Kind) -> str | None:
     """Return a field of an item as the text of one cell."""
+    if kind == "number":
+        return None if value is None else f"{value:.12g}"
     if kind == "numbers":
         return "; ".join(f"{number:.12g}" for number in value)
     if kind == "whole numbers":
