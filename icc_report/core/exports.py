@@ -25,6 +25,7 @@ class ItemColumn:
     maximum: float | None = None
     labels: Mapping[str, str] = field(default_factory=dict)  # the words for each code
     declared_missing: Mapping[str, int] = field(default_factory=dict)  # how many had each such code, now ABSENT
+    unmarked: Mask | None = field(default=None, compare=False)  # whose answer has no mark yet, if anyone's
 
     @property
     def cells(self) -> Cells:
@@ -61,7 +62,8 @@ class Export:
 
         def taken(column: ItemColumn) -> ItemColumn:
             answers, marks = (None if cells is None else cells.take(people) for cells in (column.answers, column.marks))
-            return replace(column, answers=answers, marks=marks)
+            unmarked = None if column.unmarked is None else column.unmarked[people]
+            return replace(column, answers=answers, marks=marks, unmarked=unmarked)
 
         columns, spare = list(map(taken, self.columns)), list(map(taken, self.spare))
         return replace(self, columns=columns, spare=spare, lines=self.lines[people])

@@ -75,6 +75,7 @@ class Roster:
     places: NDArray[np.intp]  # each person's among the people of the items, or NO_PLACE if they gave no answer
     _columns: Sequence[Cells]  # the id's, or the parts of a name
     _rows: NDArray[np.intp]  # each person's in those
+    is_unmarked: Mask  # which people of the items have an answer that would count, and has no mark yet
 
     @cached_property
     def ids(self) -> tuple[str, ...]:

@@ -24,6 +24,7 @@ from icc_report.responses.items import as_a_bank, items_of, items_with_anchors, 
 from icc_report.responses.key import named_key, refuse_an_idle_key, with_keys_in_order
 from icc_report.responses.layouts.find import import_questions
 from icc_report.responses.memory import recalled, to_remember
+from icc_report.responses.roster import with_the_unmarked
 from icc_report.responses.scoring import score, seems_a_survey
 from icc_report.responses.values import is_nameable
 from icc_report.support import limits
@@ -165,7 +166,8 @@ def _read(
         export.kind, source.path.name if source.path else "", people, len(scored), source.notes, selection.check
     )
     by_id = {item.id: each for item, each in scored}
-    return ResponseData(by_id, content, record, imported.roster, options.files, imported.groupings, imported.layout)
+    roster = with_the_unmarked(imported.roster, export, scored)
+    return ResponseData(by_id, content, record, roster, options.files, imported.groupings, imported.layout)
 
 
 def as_source(responses: ResponseTable | Responses | ResponseSource) -> ResponseSource:

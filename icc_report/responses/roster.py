@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from icc_report.core.exports import Export
-from icc_report.core.response_data import NO_PLACE, Roster
+from icc_report.core.items import Item
+from icc_report.core.response_data import NO_PLACE, ItemResponses, Roster
 from icc_report.core.response_source import ResponseSource
 from icc_report.responses.background import Background, table_behind
 from icc_report.responses.id_columns import SAMPLE, id_columns
@@ -32,7 +34,16 @@ def roster(source: ResponseSource, export: Export, answered: Mask, named: Backgr
     else:
         columns = id_columns(table, rows[answered], export.person, taken)
     places = np.where(answered, answered.cumsum() - 1, NO_PLACE)
-    return Roster(places[is_person], columns, rows[is_person])
+    return Roster(places[is_person], columns, rows[is_person], np.zeros(answered.sum(), bool))
+
+
+def with_the_unmarked(everyone: Roster, export: Export, scored: Sequence[tuple[Item, ItemResponses]]) -> Roster:
+    """Return the roster with those who wait for a mark that would count. A key may have marked the answer since."""
+    is_unmarked = np.zeros(len(export.lines), bool)
+    for column, (item, responses) in zip(export.columns, scored, strict=True):
+        if column.unmarked is not None and item.is_scored:
+            is_unmarked |= column.unmarked & ~responses.given
+    return replace(everyone, is_unmarked=is_unmarked)
 
 
 def _footnotes(table: Frame, rows: NDArray[np.intp], answered: Mask) -> Mask:

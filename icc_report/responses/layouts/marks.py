@@ -26,7 +26,7 @@ def marked_questions(source: ResponseSource, export: Export) -> Export:
         if not 0 <= (column.maximum or 0) <= limits.MAGNITUDE:
             source.refuse(f"The question {quoted(column.header)} cannot be worth {column.maximum:g} marks. Correct it.")
         if _carries_marks(column):
-            items.append(replace(column, marks=_settled_marks(source, column)))
+            items.append(_settled(source, column))
         else:
             source.note(N_("Questions that carry no marks, set aside"), names=[column.header])
             spare.append(column)
@@ -57,8 +57,8 @@ def _are_own_words(answers: Cells | None) -> bool:
     return answers is not None and len(answers.counts) > max(OWN_ANSWERS * answers.where(bool).sum(), 5)
 
 
-def _settled_marks(source: ResponseSource, column: ItemColumn) -> Cells:
-    """Return the marks, with a blank for an omission, and ABSENT for an answer that has no mark yet."""
+def _settled(source: ResponseSource, column: ItemColumn) -> ItemColumn:
+    """Return the column with a blank for an omission, and ABSENT for an answer that has no mark yet."""
     marks = column.cells
     is_waiting = marks.where(_is_a_word)
     if column.answers is not None:
@@ -69,11 +69,11 @@ def _settled_marks(source: ResponseSource, column: ItemColumn) -> Cells:
             what = N_("Written answers with a mark of 0, which some tools also give before marking")
             source.note(what, int((marks.numbers() == 0).sum()), [column.id or column.stem or column.header])
     source.note(N_("Answers not yet marked, counted as not given"), int(is_waiting.sum()))
-    if is_waiting.any() and marks.highest() is None:
-        # The omissions alone would say that everyone failed.
-        everyone: Mask = np.ones(len(marks), bool)
-        return marks.put(everyone, ABSENT)
-    return marks.put(is_waiting, ABSENT)
+    if not is_waiting.any():
+        return replace(column, marks=marks)
+    # If nothing is marked yet, the omissions alone would say that everyone failed.
+    has_no_mark: Mask = np.ones(len(marks), bool) if marks.highest() is None else is_waiting
+    return replace(column, marks=marks.put(has_no_mark, ABSENT), unmarked=has_no_mark)
 
 
 def _is_a_word(mark: str) -> bool:
