@@ -8,7 +8,14 @@ from helpers import BUILT_IN, csv_rows, done, page, read_json, save
 from icc_report import analyze, compare, json_schema, load_bank, make_bank, write_bank, write_comparison, write_report
 from icc_report.core.items import ITEM_FIELDS
 
-EXAMPLES = {"name": "SECRET", "text": "SECRET words", "yes or no": True, "numbers": [1, 3], "whole numbers": [1, 3]}
+EXAMPLES = {
+    "name": "SECRET",
+    "text": "SECRET words",
+    "yes or no": True,
+    "number": 2,
+    "numbers": [1, 3],
+    "whole numbers": [1, 3],
+}
 # The others need a file or a model of their own, and have their own tests.
 PLAIN = [name for name, each in ITEM_FIELDS.items() if each.kind != "special" and name not in ("id", "model")]
 

@@ -12,6 +12,7 @@ from icc_report.analysis.statistics import item_evidence, scale_evidence
 from icc_report.core.evidence import ItemEvidence, ScaleEvidence
 from icc_report.core.grid import Array
 from icc_report.core.items import Bank, Item, items_by_scale
+from icc_report.core.points import worth_points
 from icc_report.core.response_data import DataRecord, Note, ResponseData
 from icc_report.core.sample import Sample
 from icc_report.irt.estimation.people import locate_people
@@ -27,7 +28,7 @@ class Observed(NamedTuple):
 
 
 def as_read(bank: Bank, data: ResponseData) -> Bank:
-    """The bank, with the keys, reversals, stems and marks by which its responses were read."""
+    """Return the bank with the keys, rules, stems and marks by which its responses were read."""
     read = {item.id: item for item in data.content.everything}
 
     def updated(item: Item) -> Item:
@@ -35,10 +36,12 @@ def as_read(bank: Bank, data: ResponseData) -> Bank:
             return item
         own = read[item.id]
         item = replace(item, key=own.key, reverse=own.reverse, stem=own.stem, options=own.options)
+        item = replace(item, status=own.status or item.status)
+        if own.points:
+            item = replace(worth_points(item, own.points, bank.registry.categories_of(item)), out_of=own.out_of)
         if item.unestimated:
             return item
-        model = bank.registry.models[item.model]
-        return in_the_files_units(item, data.items[item.id], max(model.category_counts(item.parameters)))
+        return in_the_files_units(item, data.items[item.id], bank.registry.categories_of(item) or 0)
 
     scales = {
         name: replace(scale, kind=data.content.scales.get(name, scale).kind) for name, scale in bank.scales.items()

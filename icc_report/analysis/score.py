@@ -20,6 +20,7 @@ from icc_report.core.scores import PersonScores
 from icc_report.irt.abilities import eap, maximum_likelihood
 from icc_report.responses.read import AnyResponses, read_responses
 from icc_report.support.errors import IccReportError, some
+from icc_report.support.questions import QuestionError
 
 METHODS = ("eap", "wle")
 
@@ -31,6 +32,8 @@ def score(bank: Bank, responses: AnyResponses, method: str = "eap") -> PersonSco
     if method not in METHODS:
         raise IccReportError(f"The method must be eap or wle, not '{method}'.")
     data = read_responses(responses, bank)
+    if data.questions:
+        raise QuestionError(data.name, data.questions)
     _refuse_two_keys(data)
     read = as_read(bank, data)
     bank = _without_stale_curves(bank, read)

@@ -10,10 +10,11 @@ from icc_report.bank.schema import ITEM, error_schema, parameter_schema
 from icc_report.bank.tree import Node
 from icc_report.core.hooks import ContractError, Model
 from icc_report.core.items import Item, Values
-from icc_report.core.keys import keyed_labels
+from icc_report.core.keys import in_labels
+from icc_report.core.points import worth_points
 from icc_report.core.registry import Registry
 from icc_report.support.errors import IccReportError, quoted, some, suggest
-from icc_report.support.text import fold, to_number
+from icc_report.support.text import fold
 
 Given = Mapping[str, tuple[str, Node]]
 
@@ -69,7 +70,11 @@ class ItemReader:
             if not problems:
                 check_marks(values, max(model.category_counts(values["parameters"])), given, complain)
         self.read_content(values, given, complain)
-        return Item(**values, line=node.line)
+        item = Item(**values, line=node.line)
+        return item if problems or self.content_only else self.in_points(item)
+
+    def in_points(self, item: Item) -> Item:
+        return worth_points(item, item.points, self.registry.categories_of(item)) if item.points else item
 
     def check_known(self, numbers: Given, complain: Complain) -> None:
         """Before calibration any model's parameters are passed over, but a misspelt key is not."""
@@ -182,14 +187,11 @@ class ItemReader:
             self.check_accepted(code, reason, given["accept"][1], complain)
 
     def key_labels(self, key: str, options: Mapping[str, str], node: Node, complain: Complain) -> str:
-        """A key may also be an option's text, unless it is a number, which could be meant as a position."""
-        labels = keyed_labels(key, options)
-        if not labels and to_number(key) is None:
-            labels = [label for label, text in options.items() if text == key]
-        if not labels:
-            complain(node, f"key is {quoted(key)}, but must be an option's label: {some(options)}.")
+        try:
+            return in_labels(key, options)
+        except IccReportError as error:
+            complain(node, str(error))
             return key
-        return ", ".join(labels)
 
     def check_accepted(self, code: str, reason: str, node: Node, complain: Complain) -> None:
         if code not in self.registry.flags:

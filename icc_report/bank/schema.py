@@ -24,6 +24,7 @@ from icc_report.bank.tree import Node
 from icc_report.core.hooks import Model, Parameter
 from icc_report.core.item_fields import ItemField
 from icc_report.core.items import ITEM_FIELDS, PARAMETER_SPELLINGS
+from icc_report.core.keys import either
 from icc_report.core.response_options import COLUMN_ROLES
 from icc_report.support import limits
 from icc_report.support.text import to_number
@@ -82,6 +83,18 @@ class Later:
         return {}
 
 
+class KeyField:
+    """One answer, or a list of answers of which any is right."""
+
+    def read(self, node: Node, name: str, complain: Complain) -> str | None:
+        if isinstance(node.value, list):
+            return either(PROSE.read(each, name, complain) or "" for each in node.value)
+        return PROSE.read(node, name, complain)
+
+    def json(self) -> Json:
+        return {"anyOf": [PROSE.json(), {"type": "array", "items": PROSE.json()}]}
+
+
 READERS_BY_KIND: dict[str, Field] = {
     "name": TextField(),
     "text": PROSE,
@@ -92,6 +105,7 @@ READERS_BY_KIND: dict[str, Field] = {
 }
 SPECIAL_READERS: dict[str, Field] = {
     "se": Later(),
+    "key": KeyField(),
     "image": TextField(1000),
     "options": Options(),
     "meta": Named(Anything()),
@@ -100,7 +114,7 @@ SPECIAL_READERS: dict[str, Field] = {
 
 
 def _reader(name: str, declared: ItemField) -> Field:
-    if declared.kind == "special":
+    if name in SPECIAL_READERS:
         return SPECIAL_READERS[name]
     if declared.kind == "choice":
         return Choice({choice: choice for choice in declared.choices})
@@ -174,6 +188,8 @@ RESPONSES = Record(
         "valid": TextListField(),
         "map": Record(dict.fromkeys(COLUMN_ROLES, PROSE)),
         "transpose": BOOLEAN,
+        "lowest": NumberField(Parameter("", at_least=0, at_most=1), whole=True),
+        "rescored": TextListField(),
     }
 )
 

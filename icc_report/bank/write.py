@@ -120,6 +120,7 @@ def _item(item: Item) -> dict[str, Any]:
     """Return an item's keys as a bank has them. An item that is only numbers and names takes one line."""
     values = {name: getattr(item, name) for name in ITEM_FIELDS}
     values["se"] = OneLine(item.se)
+    values["key"] = item.key.splitlines() if "\n" in item.key.strip() else item.key
     values["image"] = item.image and item.image.name
     values["options"] = item.options or item.option_count
     first = {"id": item.id, "model": item.model, "unestimated": item.unestimated}

@@ -26,7 +26,7 @@ class Subject:
 
     @property
     def files(self) -> list[Path]:
-        return [file for file in (self.responses, self.scoring.get("key")) if file]
+        return [file for file in (self.responses, *self.scoring.get("key", ())) if file]
 
     def load(self, path: Path, registry: "Registry") -> "tuple[icc_report.Bank, icc_report.ResponseData | None]":
         """Return the bank, which is estimated if the file holds responses, and any responses as they were read."""

@@ -302,6 +302,8 @@ class ReadingRules(TypedDict, total=False):
     valid: tuple[str, ...]
     map: Mapping[str, str]
     transpose: bool
+    lowest: int  # the score at which items without marks start
+    rescored: tuple[str, ...]  # the items whose key outweighs the marks in an export
 
 
 @dataclass(frozen=True)

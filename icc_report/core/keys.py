@@ -1,14 +1,19 @@
 """Answers and keys, in the form in which they are compared."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 
+from icc_report.support.errors import IccReportError, quoted, some
 from icc_report.support.text import THOUSANDS, fold, to_number
 
 WORDS = {"None", "none", "Na"}  # real answers, though they look like codes for a missing one
 # A list of digits needs its spaces, since 1,5 is a number.
-SEVERAL_LABELS = re.compile(r"[A-Za-z](, ?[A-Za-z])+|\d(, \d)+")
+SEVERAL_LABELS = re.compile(r"[A-Za-z]((, ?| or | OR )[A-Za-z])+|\d((, | or | OR )\d)+")
+EITHER = re.compile(r",| or | OR ")
+BOTH = re.compile(r"[A-Z]( ?\+ ?[A-Z])+|\d( ?\+ ?\d)+")  # in small letters, it is algebra
+TICKS = re.compile(r"[a-z\d]([,;+&| ]*[a-z\d])+")  # an answer that names several options
+GENOTYPE = re.compile(r"(?:([a-hj-w])\1)+", re.IGNORECASE)  # II and XX are Roman numerals
 
 
 @lru_cache(65_536)
@@ -23,22 +28,64 @@ def normalize_answer(text: str) -> str:
 
 
 def keyed_labels(key: str, labels: Iterable[str]) -> list[str]:
-    """Return the option labels that a key such as 'b' or 'A, C' names, or none if any part is not a label."""
+    """Return the option labels that a key such as 'b', 'A, C' or 'A+C' names, or none if any part is not a label."""
     known = {fold(label): label for label in labels} | {label: label for label in labels}
-    for parts in ([key], key.split(",")):
+    for parts in ([key], re.split(r"[,+\n]| or | OR ", key)):
         found = [known.get(part.strip()) or known.get(fold(part), "") for part in parts]
         if all(found):
             return found
     return []
 
 
+def in_labels(key: str, options: Mapping[str, str]) -> str:
+    """Return a key as labels. It may also be an option's text, unless it is a number, which could be a position."""
+    found = []
+    for answer in [key] if key in options.values() else key.strip().splitlines():
+        labels = keyed_labels(answer, options)
+        if not labels and to_number(answer) is None:
+            labels = [label for label, text in options.items() if text == answer]
+            labels = labels or [label for label, text in options.items() if fold(text) == fold(answer)][:1]
+        if not labels:
+            raise IccReportError(f"key is {quoted(answer)}, but must be an option's label: {some(options)}.")
+        found.append("+".join(labels) if "+" in answer and len(labels) > 1 else ", ".join(labels))
+    return "\n".join(found) if "+" in key else ", ".join(found)
+
+
+def either(answers: Iterable[str]) -> str:
+    """Return the key that accepts each of these answers. Any but single labels get a line each."""
+    different = list(dict.fromkeys(answers))
+    as_labels = ", ".join(different)
+    return as_labels if SEVERAL_LABELS.fullmatch(as_labels) else "\n".join(different)
+
+
 def split_key(key: str, labels: Collection[str]) -> list[str]:
-    """Return the answers that a key names. Only labels are split, since other text may have a comma of its own."""
+    """Return the answers that a key accepts. Only labels and lines are split, as other text may have a comma."""
+    if key in labels or _needs_all(key, labels):
+        return [key]
+    if "\n" in key.strip():
+        return [answer for line in key.splitlines() if line.strip() for answer in split_key(line.strip(), labels)]
     if labels:
         return keyed_labels(key, labels) or [key]
     if SEVERAL_LABELS.fullmatch(key.strip()):
-        return [part.strip() for part in key.split(",")]
+        return [part.strip() for part in EITHER.split(key)]
     return [key]
+
+
+def _needs_all(key: str, labels: Collection[str]) -> bool:
+    has_labels = "+" in key and "\n" not in key and len(keyed_labels(key, labels)) > 1
+    return has_labels or bool(BOTH.fullmatch(key.strip()))
+
+
+def ticks_of(answer: str) -> str:
+    """Return an answer that names several options, such as 'C,A' or 'ac', as 'a+c'. Any other gives ''."""
+    text = fold(answer)
+    return "+".join(sorted(re.findall(r"\w", text))) if TICKS.fullmatch(text) else ""
+
+
+def case_counts(key: str, labels: Collection[str]) -> bool:
+    """Return whether letter case tells an item's answers apart, as in a genotype or the options Co and CO."""
+    is_a_genotype = all(GENOTYPE.fullmatch(answer) for answer in split_key(key, ()))
+    return is_a_genotype or len(set(map(normalize_answer, labels))) < len(set(labels))
 
 
 def key_answers(key: str, labels: Collection[str]) -> frozenset[str]:
@@ -46,5 +93,14 @@ def key_answers(key: str, labels: Collection[str]) -> frozenset[str]:
     if not key:
         return frozenset()
     answers = split_key(key, labels)
-    has_similar_labels = len(set(map(normalize_answer, labels))) < len(labels)  # such as the genotypes AA and Aa
-    return frozenset(answers if has_similar_labels else map(normalize_answer, answers))
+    if case_counts(key, labels):
+        return frozenset(answers)
+    return frozenset(ticks_of(each) if _needs_all(each, labels) else normalize_answer(each) for each in answers)
+
+
+def accepts(key: str, answer: str, labels: Collection[str] = ()) -> bool:
+    """Return whether a key accepts an answer as it was typed."""
+    if case_counts(key, labels):
+        return answer in key_answers(key, labels)
+    of_several = {ticks_of(each) for each in split_key(key, labels) if _needs_all(each, labels)} - {""}
+    return normalize_answer(answer) in key_answers(key, labels) or ticks_of(answer) in of_several

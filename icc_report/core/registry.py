@@ -37,6 +37,7 @@ from icc_report.core.hooks import (
     Statistic,
     Writer,
 )
+from icc_report.core.items import Item
 from icc_report.core.response_source import ResponseSource
 from icc_report.core.source import Source
 from icc_report.support.errors import IccReportError, PluginError, quoted, some, suggest
@@ -253,6 +254,10 @@ class Registry:
             known = f"Known models: {some(self.models, 50)}. A plugin's model needs --plugin, or the plugin installed."
             raise IccReportError(" ".join([f"Unknown model {quoted(name)}.", known, *self.broken]))
         return self._only(Model, folded)
+
+    def categories_of(self, item: Item) -> int | None:
+        """Return how many categories an item's model has, or None if the item has no parameters."""
+        return max(self.models[item.model].category_counts(item.parameters)) if item.parameters else None
 
     def writer_for(self, path: Path, of_report: bool) -> Writer:
         suffix = path.suffix.casefold()

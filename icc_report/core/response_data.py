@@ -15,6 +15,7 @@ from icc_report.core.layout import Layout
 from icc_report.support.cells import ABSENT, Cells, Mask
 from icc_report.support.frames import Frame
 from icc_report.support.language import N_
+from icc_report.support.questions import Question
 
 Scores = NDArray[np.int8]  # NOT_GIVEN, or from 0 up
 
@@ -136,6 +137,7 @@ class ResponseData:
     layout: Layout | None = field(default=None, repr=False)  # by which the file was read
     blank: str | None = None  # wrong or missing, if the user, the bank or the tool has said what a blank means
     forms: Grouping | None = field(default=None, repr=False)  # which of the bank's each took. "" is the whole bank
+    questions: tuple[Question, ...] = field(default=(), repr=False)  # to be answered before anyone is given a mark
     before: "ResponseData | None" = field(default=None, repr=False)  # the same people without a regrade's key
 
     @property

@@ -36,7 +36,7 @@ class Responses:
 
     table: ResponseTable
     _: KW_ONLY
-    key: StrPath | None = None
+    key: StrPath | Sequence[StrPath] | None = None  # later files refine earlier ones
     items: Sequence[str] = ()
     ignore: Sequence[str] = ()
     cells: Literal["scores", "options"] | None = None
@@ -98,6 +98,8 @@ class Responses:
                 changed["columns"][role] = named
             elif name == "row":
                 changed["rows"][role] = (*changed["rows"].get(role, ()), named)
+            elif name == "key":
+                changed["key"] = (*changed.get("key", self.keys), value)
             elif name in LISTS:
                 changed[name] = (*changed.get(name, getattr(self, name)), value)
             elif name in vars(self):
@@ -132,7 +134,16 @@ class Responses:
 
     @property
     def files(self) -> tuple[Path, ...]:
-        return tuple(Path(file) for file in (self.path, self.key) if file)
+        return (self.path, *self.keys) if self.path else self.keys
+
+    @property
+    def keys(self) -> tuple[Path, ...]:
+        files = [self.key] if isinstance(self.key, str | os.PathLike) else self.key or ()
+        return tuple(Path(file) for file in files if file)
+
+    @property
+    def key_name(self) -> str:
+        return ", ".join(map(str, self.keys))
 
     def refuse(self, message: str, line: int | None = None) -> NoReturn:
         place = f"{self.name}:{line}" if line else self.name

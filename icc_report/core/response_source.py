@@ -31,7 +31,9 @@ class ResponseSource:
         self.options = options
         self.path = options.path
         self.known: Collection[str] = ()  # the items' ids, if a bank or a key has them
+        self.key_columns: list[str] = []  # those of a key that have no use, which --ignore may name
         self.questions: list[Question] = []
+        self.marking_questions: list[Question] = []  # which a report can leave open, and a person's mark cannot
         self.is_a_trial = False  # which goes on past every question, to see what the options would give
         self.why_no_table: IccReportError | None = None
         self.taken: Frame | None = None  # the frame that the importer was given
@@ -118,6 +120,10 @@ class ResponseSource:
         """Ask a question, and go on. The run stops later, with all the questions together."""
         listed = (Reading("One answer", answer),) if answer else tuple(readings)
         self.questions.append(Question(text, listed, line))
+
+    def ask_before_marking(self, text: str, readings: Iterable[Reading], line: int | None = None) -> None:
+        """Keep a question that stops only the scoring of people."""
+        self.marking_questions.append(Question(text, tuple(readings), line))
 
     def stop_to_ask(self, text: str, readings: Iterable[Reading], line: int | None = None) -> NoReturn:
         """Ask a question without whose answer the reading cannot go on."""

@@ -179,7 +179,7 @@ def _panels(result: ItemAnalysis) -> list[Panel]:
 def _meta(item: Item, key_is_ticked: bool) -> list[tuple[str, str]]:
     meta = []
     if item.key and not key_is_ticked:
-        meta.append((_("Key"), item.key))
+        meta.append((_("Key"), " / ".join(item.key.splitlines())))
     if item.scores:
         meta.append((_("Scores of the categories"), ", ".join(map(str, item.scores))))
     span = item.mark_range or item.marks

@@ -6,6 +6,8 @@ from dataclasses import replace
 from icc_report.core.exports import ItemColumn
 from icc_report.core.items import Bank, Item, Population
 from icc_report.core.keys import normalize_answer
+from icc_report.core.points import worth_points
+from icc_report.core.registry import Registry
 from icc_report.core.response_source import ResponseSource
 from icc_report.support.errors import quoted
 
@@ -15,7 +17,7 @@ OTHER_KEY = "Anchors for which the file has another key than the old bank's, whi
 RENAMED = "New items that are renamed, as their ids are those of other questions in the old bank"
 
 
-def merged(source: ResponseSource, column: ItemColumn, entry: Item | None, old: Item) -> Item:
+def merged(source: ResponseSource, column: ItemColumn, entry: Item | None, old: Item, registry: Registry) -> Item:
     """The old bank's item, with what the key's `entry` adds to it."""
     entry = entry or Item(old.id, "", {})
     item = replace(
@@ -25,12 +27,21 @@ def merged(source: ResponseSource, column: ItemColumn, entry: Item | None, old: 
         topic=old.topic or entry.topic,
         options=old.options or entry.options,
         reverse=old.reverse or entry.reverse,
+        status=entry.status or old.status,
         line=None,
     )
     if old.unestimated:  # it has no parameters to keep, so it is a new item whose content is known
         blank = replace(item, unestimated="", scores=(), marks=(), mark_means=(), mark_range=())
-        return replace(blank, key=entry.key or old.key, model=entry.model, scale=entry.scale or old.scale)
+        return replace(
+            blank,
+            key=entry.key or old.key,
+            points=entry.points or old.points,
+            model=entry.model,
+            scale=entry.scale or old.scale,
+        )
     _refuse_a_contradiction(source, entry, item)
+    if entry.points:
+        item = worth_points(item, entry.points, registry.categories_of(item))
     if any(
         stem and normalize_answer(stem) != normalize_answer(item.stem or stem) for stem in (column.stem, entry.stem)
     ):
@@ -41,7 +52,7 @@ def merged(source: ResponseSource, column: ItemColumn, entry: Item | None, old: 
 
 
 def _refuse_a_contradiction(source: ResponseSource, entry: Item, anchor: Item) -> None:
-    gives = f"The key {source.options.key} gives the anchor {anchor.id}"
+    gives = f"The key {source.options.key_name} gives the anchor {anchor.id}"
     if anchor.has_another_key(entry.key):
         source.refuse(
             f"{gives} the key {quoted(entry.key)}, but the old bank has {quoted(anchor.key)}. Correct the key or, if "

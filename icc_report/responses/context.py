@@ -1,5 +1,6 @@
 """What the steps of scoring share."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -28,6 +29,8 @@ class Context:
     model_top: int | None  # the highest category that the models to be estimated allow, if any were named
     has_a_total: bool
     is_totalled: bool  # whether the cells add up to it
+    stated_keys: Collection[str]  # the items whose key comes from --key, now or when the bank was calibrated
+    lowest: int | None  # where scores start, if the user or the bank says
 
     @property
     def options(self) -> Responses:

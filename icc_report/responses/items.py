@@ -15,25 +15,18 @@ from icc_report.core.response_data import OTHER_KEYS
 from icc_report.core.response_source import ResponseSource
 from icc_report.responses import anchors
 from icc_report.responses.key import is_its_own_key
+from icc_report.responses.marking.rules import with_rules
 from icc_report.responses.selection import Selection, matching
 from icc_report.support import limits
 from icc_report.support.text import to_number
 
 
 def known_items(source: ResponseSource, bank: Bank | None, key: Bank | None) -> list[Item]:
-    """The bank's, as the key corrects them, or else the key's own."""
-    if not bank:
-        return list(key.everything) if key else []
-    items = list(bank.everything)
-    if not key:
-        return items
-    given = {item.id: item for item in key.items}
-    if given.keys().isdisjoint(item.id for item in items):
-        source.refuse(f"The key {source.options.key} has none of the bank's items, such as {items[0].id}.")
-    for at, item in enumerate(items):
-        if entry := given.get(item.id):
-            items[at] = replace(item, key=entry.key or item.key, reverse=entry.reverse or item.reverse)
-    return items
+    """Return the bank's items with the key's rules, or else the key's own items."""
+    if bank and key:
+        return with_rules(source, bank, key)
+    either = bank or key
+    return list(either.everything) if either else []
 
 
 def items_of(source: ResponseSource, selection: Selection, registry: Registry) -> list[Item]:
@@ -50,7 +43,7 @@ def items_of(source: ResponseSource, selection: Selection, registry: Registry) -
 
 def items_with_anchors(source: ResponseSource, selection: Selection, anchor: Bank) -> list[Item]:
     known = [
-        anchors.merged(source, column, entry, old) if old else entry
+        anchors.merged(source, column, entry, old, anchor.registry) if old else entry
         for column, entry, old in zip(selection.columns, selection.known, selection.shared, strict=True)
     ]
     items = _assembled(source, selection.columns, known, anchor.registry)

@@ -2,22 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial, reduce
 from pathlib import Path
 from typing import NamedTuple
 
 from icc_report.bank.read import read_content
 from icc_report.bank.tree import Node, parse
 from icc_report.core.items import Bank, Item
+from icc_report.core.keys import either, split_key
 from icc_report.core.registry import Registry
 from icc_report.core.response_options import Responses
 from icc_report.core.response_source import ResponseSource
 from icc_report.core.source import ImportOptions, Source
 from icc_report.responses.item_columns import shape
 from icc_report.responses.layouts.versions import VersionKeys
+from icc_report.responses.marking.rules import ask_about_scales, changes_marks, refined_key
 from icc_report.responses.vocabulary import ABOUT_PEOPLE, VERSION, mentions, says
-from icc_report.support.errors import quoted
+from icc_report.support.errors import quoted, some
 from icc_report.support.files import YAML_SUFFIXES, same_files
 from icc_report.support.frozen import EMPTY
+from icc_report.support.questions import Reading
 from icc_report.support.tables import HEADER_DEPTH, Row, whole_numbers
 from icc_report.support.text import fold
 
@@ -31,7 +35,12 @@ HEADERS = {
     ),
     "topic": "topic",
     "options": "options",
+    **dict.fromkeys(["points", "分值"], "points"),
+    **dict.fromkeys(["out of", "out_of", "满分"], "out_of"),
+    **dict.fromkeys(["status", "状态"], "status"),
 }
+REMARKS = {"", "note", "notes", "comment", "comments", "reason", "备注"}  # columns that are for people to read
+OUR_TABLE = "scaling_constant"  # a header that shows a table which we wrote
 REVERSED = {"true", "yes", "y", "x", "r", "1", "reverse", "reversed", "是", "wahr", "vrai"}
 NOT_REVERSED = {"", "false", "no", "n", "0", "-", "na", "否", "falsch", "faux"}
 
@@ -45,19 +54,27 @@ class Key(NamedTuple):
 
 
 def named_key(source: ResponseSource, registry: Registry) -> Key:
-    """Return the key that --key names. A file's own row of keys is used anyway."""
-    options = source.options
-    if not options.key or is_its_own_key(source):
-        return Key()
-    file = Source(Path(options.key), ImportOptions(encoding=options.encoding), registry.models)
-    if file.path.suffix.lower() in YAML_SUFFIXES:
-        return Key(read_content(parse(file.text, str(file.path)), file.path, registry))
+    """Return the key that the files of --key make together. A file's own row of keys is used anyway."""
+    paths = [path for path in source.options.keys if not _is_the_file(source, path)]
+    keys = [_read_key(source, path, registry) for path in paths]
+    banks = [key.bank for key in keys if key.bank]
+    for bank in banks:
+        ask_about_scales(source, bank)
+    by_version = next((key.by_version for key in reversed(keys) if key.by_version), EMPTY)
+    in_order = next((key.in_order for key in reversed(keys) if key.in_order), ())
+    return Key(reduce(partial(refined_key, source), banks) if banks else None, by_version, in_order)
+
+
+def _read_key(source: ResponseSource, path: Path, registry: Registry) -> Key:
+    file = Source(path, ImportOptions(encoding=source.options.encoding), registry.models)
+    if path.suffix.lower() in YAML_SUFFIXES:
+        return Key(read_content(parse(file.text, str(path)), path, registry))
     rows = next(iter(file.sheets.values()), [])
     if in_order := _without_ids(rows):
         return Key(in_order=in_order)
-    if by_version := _by_version(rows, options):
+    if by_version := _by_version(rows, source.options):
         return Key(by_version=by_version)
-    return Key(_with_ids(file, rows, registry))
+    return Key(_with_ids(source, file, rows, registry))
 
 
 def _without_ids(rows: Sequence[Row]) -> list[str]:
@@ -89,39 +106,61 @@ def _by_version(rows: Sequence[Row], options: Responses) -> VersionKeys:
 def with_keys_in_order(source: ResponseSource, items: Sequence[Item], keys: Sequence[str]) -> list[Item]:
     if len(keys) != len(items):
         source.refuse(
-            f"The key {source.options.key} has {len(keys):,} keys and no ids, but there are {len(items):,} items. "
+            f"The key {source.options.key_name} has {len(keys):,} keys and no ids, but there are {len(items):,} items. "
             "Give it the columns id and key, or name the items with --items."
         )
-    return [replace(item, key=key) for item, key in zip(items, keys, strict=True)]
+    is_refined = len(source.options.keys) > 1
+    return [item if is_refined and item.key else replace(item, key=key) for item, key in zip(items, keys, strict=True)]
 
 
 def is_its_own_key(source: ResponseSource) -> bool:
-    return bool(source.options.key and source.path and same_files([Path(source.options.key)], [source.path]))
+    return any(_is_the_file(source, path) for path in source.options.keys)
+
+
+def _is_the_file(source: ResponseSource, path: Path) -> bool:
+    return bool(source.path and same_files([path], [source.path]))
 
 
 def refuse_an_idle_key(source: ResponseSource, key: Bank, has_options: bool) -> None:
+    """Stop at a key that has only right answers, for a file that has only scores."""
     says_more = any(item.stem or item.scale or item.topic or item.options or not item.key for item in key.items)
-    if not says_more and not has_options:
-        source.refuse(
-            f"The key {source.options.key} cannot apply: the file has scores, and no options to hold it against."
-        )
+    if not (says_more or has_options or any(map(changes_marks, key.items))):
+        name = source.options.key_name
+        source.refuse(f"The key {name} cannot apply: the file has scores, and no options to hold it against.")
 
 
-def _with_ids(source: Source, rows: Sequence[Row], registry: Registry) -> Bank:
+def _with_ids(source: ResponseSource, file: Source, rows: Sequence[Row], registry: Registry) -> Bank:
     for at, header in enumerate(rows[:HEADER_DEPTH]):
-        places = _places(header)
-        if "id" in places and len(places) > 1 and len(rows) > at + 1:
-            body = rows[at + 1 :]
+        places, body = _places(header), rows[at + 1 :]
+        has_rows_of_items = len(places) > 1 or (len(body) > 1 and len(header.cells) == 2)
+        if "id" in places and body and has_rows_of_items:
+            _ask_about_other_columns(source, file, header, body)
             cells = {name: _column(body, place) for name, place in places.items()}
-            return _bank(source, cells, [row.line for row in body], registry)
-    ids, keys = _two_rows(source, rows)
+            return _bank(file, cells, [row.line for row in body], registry)
+    ids, keys = _two_rows(file, rows)
     pairs = [
         (name.strip(), key.strip())
         for name, key in zip(ids.cells, keys.cells, strict=False)
         if HEADERS.get(fold(key)) != "key" and (shape(name) or not mentions(ABOUT_PEOPLE, name))
     ]
     cells = {"id": [name for name, _ in pairs], "key": [key for _, key in pairs]}
-    return _bank(source, cells, [keys.line] * len(pairs), registry)
+    return _bank(file, cells, [keys.line] * len(pairs), registry)
+
+
+def _ask_about_other_columns(source: ResponseSource, file: Source, header: Row, body: Sequence[Row]) -> None:
+    """Ask about a key's columns that would have no effect, as they may be meant to change the marks."""
+    used = _places(header).values()
+    names = [name.strip() for at, name in enumerate(header.cells) if at not in used and any(_column(body, at))]
+    names = [name for name in names if fold(name) not in REMARKS]
+    source.key_columns += names
+    if OUR_TABLE not in header.cells and (unused := [name for name in names if not source.options.ignores(name)]):
+        readings = [
+            Reading("They are to be left out", tuple(word for name in unused for word in ("--ignore", name))),
+            Reading("Head them key, points, status, scale, topic, stem or reverse. Give a further answer a row."),
+        ]
+        source.ask(
+            f"The key {file.path} has columns that we do not know: {some(map(quoted, unused))}.", readings=readings
+        )
 
 
 def _places(header: Row) -> dict[str, int]:
@@ -154,15 +193,24 @@ def _column(rows: Sequence[Row], place: int) -> list[str]:
 
 
 def _bank(source: Source, cells: dict[str, list[str]], lines: Sequence[int], registry: Registry) -> Bank:
+    """Return a table's items. Several rows for one id each give an answer that is right."""
     columns = {name: whole_numbers(column) for name, column in cells.items()}
-    items = []
+    items: dict[str, dict[str, str]] = {}
+    first_lines: dict[str, int] = {}
     for at, line in enumerate(lines):
         fields = {name: column[at] for name, column in columns.items() if name == "id" or column[at] not in ("", "NA")}
         if "reverse" in fields:
             fields["reverse"] = _is_reversed(source, fields["reverse"], line)
+        earlier = items.get(fields["id"], {})
+        if "key" in earlier and "key" in fields:
+            fields["key"] = either([*split_key(earlier["key"], ()), *split_key(fields["key"], ())])
+        if others := [name for name in fields if name != "key" and earlier.get(name, fields[name]) != fields[name]]:
+            source.refuse(f"item {fields['id']} has another {others[0]} in an earlier row. Keep one.", line)
         if fields["id"]:
-            items.append(Node.of(fields, line))
-    return read_content(Node(items, None), source.path, registry)
+            items[fields["id"]] = earlier | fields
+            first_lines.setdefault(fields["id"], line)
+    nodes = [Node.of(fields, first_lines[name]) for name, fields in items.items()]
+    return read_content(Node(nodes, None), source.path, registry)
 
 
 def _is_reversed(source: Source, cell: str, line: int) -> str:

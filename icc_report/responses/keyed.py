@@ -7,9 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from icc_report.core.evidence import OMITTED, OTHER
-from icc_report.core.exports import ItemColumn
 from icc_report.core.items import Item
-from icc_report.core.keys import normalize_answer, split_key
+from icc_report.core.keys import accepts, case_counts, normalize_answer, split_key, ticks_of
 from icc_report.core.response_data import NOT_GIVEN, Choices, ItemResponses
 from icc_report.responses.blanks import ask_about_a_code, ask_what_blanks_mean, note_blanks
 from icc_report.responses.context import Chosen, Context
@@ -27,7 +26,7 @@ Form = Callable[[str], str]  # gives the form in which two answers are the same
 
 MOST_OPTIONS = 12
 MOST_IN_A_CLOSED_QUESTION = 6  # different answers. Then one that two people gave is an option, and neither's own words
-SEVERAL_TICKED = 0.1  # the share of people from which several marks are what the item asks for
+FEWEST_TO_JUDGE = 10  # people, whose answers can show that a key is not written as they are
 RARE_CODE, STRAY = 0.02, 0.005  # of all answers
 LETTERED = re.compile(r"\(?([a-z])[.)] ")  # an answer that is written with its letter, as "(c) Helicase"
 ASK_CELLS = "The cells could be scores or chosen options."
@@ -43,25 +42,31 @@ def tally(context: Context, cells: Cells, form: Form = normalize_answer) -> Coun
     return counts
 
 
-def form_of(context: Context, column: ItemColumn) -> Form:
+def form_of(context: Context, chosen: Chosen) -> Form:
     """Return the function that says which of a column's answers are the same.
 
     A tool leaves an omission empty, so its NA is an option. Letter case counts if it changes the mark, as in Aa and AA.
     """
+    column, item, _top = chosen
+    is_exact = bool(item.key) and case_counts(item.key, item.options.values())
     if column.marks is None or column.answers is None:
-        return normalize_answer
+        return _as_typed if is_exact else normalize_answer
     earned = np.bincount(column.answers.codes, np.nan_to_num(column.marks.numbers()) > 0, len(column.answers.texts))
     outcomes: dict[str, set[bool]] = {}
     for text, right in zip(column.answers.texts, earned.tolist(), strict=True):
         if column.answers.counts.get(text, 0) > 1:
             outcomes.setdefault(normalize_answer(text), set()).add(right > column.answers.counts[text] / 2)
-    is_exact = any(len(found) > 1 for found in outcomes.values())
+    is_exact |= any(len(found) > 1 for found in outcomes.values())
 
     def form(text: str) -> str:
         is_literal = context.export.blank == "wrong" and normalize_answer(text) in MISSING
         return f"'{text}'" if text and (is_exact or is_literal) else normalize_answer(text)
 
     return form
+
+
+def _as_typed(text: str) -> str:
+    return normalize_answer(text) if normalize_answer(text) in MISSING else f"'{text}'"
 
 
 def option_labels(item: Item, counts: Mapping[str, int], form: Form = normalize_answer) -> dict[str, str]:
@@ -73,20 +78,18 @@ def option_labels(item: Item, counts: Mapping[str, int], form: Form = normalize_
 
 
 def right_answers(item: Item, counts: Mapping[str, int], form: Form = normalize_answer) -> set[str]:
-    """Return the right answers. A key of several options means any of them, or all if many people ticked several."""
+    """Return the forms of the right answers: those that the key names, and those given for all of a key like A+C."""
     keys = split_key(item.key, item.options)
-    if len(keys) > 1:
-        ticks = {answer: sorted(re.findall(r"\w", answer)) for answer in counts}
-        several = sum(counts[answer] for answer in counts if len(ticks[answer]) > 1)
-        whole = {answer for answer in counts if ticks[answer] == sorted(map(fold, keys))}
-        if whole and several >= max(2, SEVERAL_TICKED * sum(counts.values())):
-            return whole
     named = {answer for answer, label in option_labels(item, counts, form).items() if label in keys}
+    if named:
+        return named
+    named = {
+        answer for answer in counts if "+" in item.key and ticks_of(answer) and accepts(item.key, answer, item.options)
+    }
     as_typed = set(map(form, keys))
-    if named or not as_typed.isdisjoint(counts):
-        return named or as_typed
-    letters = {key.strip("().") for key in as_typed}
-    return {answer for answer in counts if (found := LETTERED.match(answer)) and found[1] in letters} or as_typed
+    letters = {key.strip("().'") for key in map(fold, keys)}
+    named |= {answer for answer in counts if (found := LETTERED.match(answer.strip("'"))) and found[1] in letters}
+    return named | (as_typed & counts.keys()) if named else as_typed
 
 
 def hold_options(context: Context, keyed: Sequence[Chosen]) -> bool:
@@ -105,11 +108,18 @@ def hold_options(context: Context, keyed: Sequence[Chosen]) -> bool:
             source.ask(ASK_CELLS, readings=[AS_SCORES, Reading("They are options", ("--cells", "options"))])
             return "0" not in values
     unmet = [at for at, right in enumerate(rights) if not right & tallies[at].keys()]
-    if len(unmet) >= len(keyed) / 2:
+    # A few people may well have most answers wrong.
+    are_alike = cells == "options" or len(unmet) < len(keyed) or _are_labels(values.union(*rights))
+    are_few = len(context.export.lines) < FEWEST_TO_JUDGE
+    if len(unmet) >= len(keyed) / 2 and not (are_few and are_alike):
         item, answers = keyed[unmet[0]].item, some_answers(tallies[unmet[0]])
         found = f"item {item.id} has the key {quoted(item.key)}, and the answers {answers}"
         source.refuse(f"Nobody chose most of the keys: {found}. Write both alike, or pass --cells scores.")
     return True
+
+
+def _are_labels(answers: set[str]) -> bool:
+    return any(all(re.fullmatch(pattern, answer) for answer in answers) for pattern in ("[a-z]", r"\d"))
 
 
 def _usual_values(tallies: Sequence[Counter[str]]) -> set[str]:
@@ -163,11 +173,14 @@ def choices_of(context: Context, item: Item, cells: Cells, right: set[str], omis
     is_closed = context.export.certain and context.export.blank and len(counts) <= MOST_IN_A_CLOSED_QUESTION
     fewest = 2 if is_closed else FEWEST_TO_NAME
     nameable = {answer for answer in common if len(answer) == 1 or counts[answer] >= fewest}
+    keys = {form(key): key for key in split_key(item.key, item.options)}
     spelt = {form(text): " ".join(text.split()) for text in reversed(cells.counts)}
     for answer in sorted((nameable | right) - named.keys(), key=lambda answer: (len(answer), answer)):
         has_zeros = re.fullmatch(r"0\d+", spelt.get(answer, ""))  # as where 00100 stands for the third box
         is_code = len(answer) == 1 or (to_number(answer) is not None and not has_zeros)
-        named[answer] = answer.upper() if is_code else spelt.get(answer, item.key)[: limits.NAME_CHARACTERS]
+        named[answer] = (
+            answer.upper() if is_code else spelt.get(answer, keys.get(answer, item.key))[: limits.NAME_CHARACTERS]
+        )
     places = {answer: at for at, answer in enumerate(named)}
     other, omitted = len(named), len(named) + 1
 
@@ -189,15 +202,13 @@ def score_options(context: Context, keyed: Sequence[Chosen]) -> dict[str, ItemRe
     """Any answer but the key is wrong."""
     omissions = ask_about_codes(context, keyed)
     scored, blanks = {}, []
-    for column, item, _top in keyed:
-        cells = column.answers
+    for chosen in keyed:
+        cells, item, form = chosen.column.answers, chosen.item, form_of(context, chosen)
         assert cells is not None
-        form = form_of(context, column)
-        choices = choices_of(
-            context, item, cells, right_answers(item, tally(context, cells, form), form), omissions, form
-        )
+        right = right_answers(item, tally(context, cells, form), form)
+        choices = choices_of(context, item, cells, right, omissions, form)
         places = np.array([*choices.right, NOT_GIVEN], np.int8)[choices.chosen]
-        low, high = _wrong_and_right(item, column)
+        low, high = item.mark_span or (0, chosen.column.maximum or 1)
         scored[item.id] = ItemResponses(np.array([low, high], float), places, low, high, choices)
         unnamed = MISSING - context.missing - option_labels(item, {}).keys() - {normalize_answer(item.key)}
         blanks += [(item.id, cells, text) for text in cells.counts if form(text) in unnamed]
@@ -207,11 +218,3 @@ def score_options(context: Context, keyed: Sequence[Chosen]) -> dict[str, ItemRe
         found = f"item {name} has {quoted(text)}, which may be an omission."
         ask_what_blanks_mean(context, found, context.line_of(cells, text))
     return scored
-
-
-def _wrong_and_right(item: Item, column: ItemColumn) -> tuple[float, float]:
-    """The marks for each, by the bank or else by the file."""
-    if item.mark_span:
-        return item.mark_span
-    earned = [to_number(text) or 0 for text in column.marks.counts] if column.marks else []
-    return 0, column.maximum or max(earned, default=0) or 1

@@ -6,6 +6,7 @@ from dataclasses import replace
 from icc_report.core.items import Bank, ReadingRules
 from icc_report.core.response_options import Responses, matches
 from icc_report.core.response_source import ResponseSource
+from icc_report.responses.scoring import RESCORED, Scored
 from icc_report.support.text import fold
 
 
@@ -24,6 +25,19 @@ def to_remember(options: Responses, secret: Collection[str]) -> ReadingRules:
         rules["map"] = options.columns
     if options.transpose:
         rules["transpose"] = True
+    return rules
+
+
+def worked_out(source: ResponseSource, scored: Scored, has_marks: bool) -> ReadingRules:
+    """Return what this file's answers have shown, and what one person's answers alone could not show."""
+    rules: ReadingRules = {}
+    keys = [answer for item, each in scored if each.choices for answer in item.key_answers]
+    if keys and all(map(str.isdecimal, keys)) and not has_marks:
+        rules["cells"] = "options"
+    if not has_marks and any(each.minimum == 0 and each.maximum > 1 and not item.points for item, each in scored):
+        rules["lowest"] = 0
+    if rescored := [name for note in source.notes if note.what == RESCORED for name in note.names]:
+        rules["rescored"] = tuple(rescored)
     return rules
 
 

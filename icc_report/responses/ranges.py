@@ -32,13 +32,14 @@ def spans_of(context: Context, columns: Sequence[Numbers], is_survey: bool) -> d
 
 def _lowest(context: Context, columns: Sequence[Numbers]) -> int:
     """Where scores start: at 1 if they are ratings and nobody has a 0."""
-    if context.options.lowest is not None:
-        return context.options.lowest
+    if context.lowest is not None:
+        return context.lowest
     if context.blank == "wrong" and any(column.blanks for column in columns):
         return 0
     values = pooled_values(columns)
     tops = [(column, top) for column in columns if (top := _top(context, column)) is not None]
-    are_all_high = context.has_bank and len(values) == 1 and values[0] > 1
+    are_ratings = any(top > 1 for _, top in tops)
+    are_all_high = context.has_bank and len(values) == 1 and (values[0] > 1 or (values[0] == 1 and are_ratings))
     if not (are_all_high or are_codes(values, limits.CATEGORIES if tops else HIGHEST_RATING)):
         return 0
     if any(column.chosen.column.maximum for column in columns):

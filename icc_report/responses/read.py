@@ -23,9 +23,11 @@ from icc_report.responses.importing import import_answers
 from icc_report.responses.items import as_a_bank, items_of, items_with_anchors, known_items
 from icc_report.responses.key import named_key, refuse_an_idle_key, with_keys_in_order
 from icc_report.responses.layouts.find import import_questions
-from icc_report.responses.memory import recalled, to_remember
+from icc_report.responses.marking.forms import forms_taken, with_blanks_settled
+from icc_report.responses.marking.rules import changes_marks, is_marked_otherwise, keyed_ids
+from icc_report.responses.memory import recalled, to_remember, worked_out
 from icc_report.responses.roster import with_the_unmarked
-from icc_report.responses.scoring import score, seems_a_survey
+from icc_report.responses.scoring import RESCORED, score, seems_a_survey
 from icc_report.responses.values import is_nameable
 from icc_report.support import limits
 from icc_report.support.errors import IccReportError, quoted, some
@@ -58,9 +60,10 @@ def read_responses(
         source.refuse("Responses are read against a bank, or with anchors for a new one. Pass only one of the two.")
     earlier = bank or anchor
     reader = _Reader(bank, model, anchor, earlier.registry if earlier else as_registry(plugins))
-    data = reader.read(source.with_options(recalled(source, earlier)))
+    source = source.with_options(recalled(source, earlier))
+    data = reader.read(source)
     log.info("%s", "\n  ".join(describe(data.record)))
-    return data
+    return replace(data, before=reader.before_the_regrade(source, data))
 
 
 class Inspection(NamedTuple):
@@ -123,6 +126,20 @@ class _Reader(NamedTuple):
     def attempt(self, source: ResponseSource) -> ResponseData:
         return _read(source, *self)
 
+    def before_the_regrade(self, source: ResponseSource, data: ResponseData) -> ResponseData | None:
+        """Return the responses as they are marked without the last key, if they can be and that changes a mark."""
+        keys = source.options.keys
+        is_a_regrade = self.bank or len(keys) > 1 or data.record.noted(RESCORED).count
+        if self.anchor or not keys or not (is_a_regrade or any(map(changes_marks, data.content.everything))):
+            return None
+        earlier = source.with_options(replace(source.options, key=keys[:-1]))
+        earlier.key_columns = source.key_columns
+        try:
+            before = self.attempt(earlier)
+        except IccReportError:
+            return None
+        return before if is_marked_otherwise(before, data) else None
+
 
 def _read(
     source: ResponseSource, bank: Bank | None, model: str | Sequence[str], anchor: Bank | None, registry: Registry
@@ -142,15 +159,21 @@ def _read(
     if in_order:
         items = with_keys_in_order(source, items, in_order)
 
+    rules = earlier.responses if earlier else {}
     context = Context(
         source,
         export,
-        bank is not None,
-        _top_to_estimate(model, items, registry),
-        selection.check is not None,
-        bool(selection.check and selection.check.is_met),
+        has_bank=bank is not None,
+        model_top=_top_to_estimate(model, items, registry),
+        has_a_total=selection.check is not None,
+        is_totalled=bool(selection.check and selection.check.is_met),
+        stated_keys={*rules.get("rescored", ()), *keyed_ids(items, key)},
+        lowest=(bank.responses.get("lowest") if bank else None) if options.lowest is None else options.lowest,
     )
     chosen = [Chosen(column, item, _top(item, registry)) for column, item in zip(export.columns, items, strict=True)]
+    with_forms = next((each for each in (bank, key) if each and each.forms), None)
+    forms = forms_taken(context, chosen, with_forms) if with_forms else None
+    chosen = [with_blanks_settled(context, each, with_forms, forms) for each in chosen]
     scored, is_survey = score(context, chosen, seems_a_survey(export, items, earlier, key))
     if key and not bank:
         refuse_an_idle_key(source, key, any(each.choices is not None for _, each in scored))
@@ -160,14 +183,24 @@ def _read(
     content = as_a_bank(bank or key, [item for item, _ in scored], kind, registry)
     if anchor:
         content = anchors.with_settings(content, anchor, options.kind)
-    content = replace(content, title=content.title or export.title, responses=to_remember(options, secret_codes))
-    people = int(np.any([each.given for _, each in scored], axis=0).sum())
-    record = DataRecord(
-        export.kind, source.path.name if source.path else "", people, len(scored), source.notes, selection.check
+    remembered = worked_out(source, scored, any(each.marks is not None for each in export.columns)) | to_remember(
+        options, secret_codes
     )
-    by_id = {item.id: each for item, each in scored}
-    roster = with_the_unmarked(imported.roster, export, scored)
-    return ResponseData(by_id, content, record, roster, options.files, imported.groupings, imported.layout)
+    content = replace(content, title=content.title or export.title, responses=remembered)
+    people = int(np.any([each.given for _, each in scored], axis=0).sum())
+    file = source.path.name if source.path else ""
+    return ResponseData(
+        {item.id: each for item, each in scored},
+        content,
+        DataRecord(export.kind, file, people, len(scored), source.notes, selection.check),
+        with_the_unmarked(imported.roster, export, scored),
+        options.files,
+        imported.groupings,
+        imported.layout,
+        blank=context.blank,
+        forms=forms,
+        questions=tuple(source.marking_questions),
+    )
 
 
 def as_source(responses: ResponseTable | Responses | ResponseSource) -> ResponseSource:
@@ -207,7 +240,8 @@ def _top_to_estimate(names: str | Sequence[str], items: Sequence[Item], registry
 
 
 def _top(item: Item, registry: Registry) -> int | None:
-    return max(registry.models[item.model].category_counts(item.parameters)) - 1 if item.parameters else None
+    categories = registry.categories_of(item)
+    return None if categories is None else categories - 1
 
 
 def _note_missing_codes(source: ResponseSource, export: Export) -> list[str]:

@@ -7,11 +7,15 @@ from icc_report.core.items import Bank, Item
 from icc_report.core.response_data import ItemResponses
 from icc_report.responses.context import Chosen, Context
 from icc_report.responses.keyed import hold_options, score_options
-from icc_report.responses.marked import is_rescored, with_choices
+from icc_report.responses.marked import is_rescored, rescored, with_choices, with_its_letters_spelt_out
+from icc_report.responses.marking.key_questions import ask_about_keys
+from icc_report.responses.marking.points import ask_for_points, ask_if_right_or_wrong, in_points, in_the_files_marks
 from icc_report.responses.unkeyed import score_numbers
 from icc_report.responses.worded import with_options
 from icc_report.support.files import YAML_SUFFIXES
 from icc_report.support.language import N_
+
+RESCORED = N_("Items scored again with the key that was given")
 
 Scored = list[tuple[Item, ItemResponses]]
 
@@ -35,15 +39,21 @@ def _has_a_survey(bank: Bank) -> bool:
 def score(context: Context, chosen: Sequence[Chosen], is_survey: bool) -> tuple[Scored, bool]:
     """Each item, with what its answers have shown of it, and whether they turn out to be a survey's."""
     source, options = context.source, context.options
+    chosen = [in_the_files_marks(with_its_letters_spelt_out(context, each)) for each in chosen]
     with_keys = [each for each in chosen if each.item.key and each.top in (None, 1) and each.column.answers]
     unmarked = [each for each in with_keys if each.column.marks is None]
-    rescored = [each for each in with_keys if each.column.marks is not None and is_rescored(context, each)]
-    source.note(N_("Items scored again with the key that was given"), names=[each.item.id for each in rescored])
-    keyed = [*(unmarked if hold_options(context, unmarked) else []), *rescored]
+    keyed = unmarked if hold_options(context, unmarked) else []
+    with_marks = [each for each in with_keys if each.column.marks is not None]
+    ask_about_keys(context, [*keyed, *with_marks])
+    again = [each.item.id for each in with_marks if is_rescored(context, each)]
+    source.note(RESCORED, names=again)
+    ask_for_points(context, chosen, again)
+    chosen = [rescored(context, each) if each.item.id in again else each for each in chosen]
     keyed_ids = {each.item.id for each in keyed}
     before = [each for each in chosen if each.item.id not in keyed_ids]
     _refuse_what_cannot_apply(context, keyed, before)
     unkeyed = with_options(context, before)
+    ask_if_right_or_wrong(context, unkeyed)
     is_worded = any(now.item.options != then.item.options for now, then in zip(unkeyed, before, strict=True))
     is_survey = options.kind == "survey" or (options.kind is None and not keyed and (is_survey or is_worded))
 
@@ -56,13 +66,13 @@ def score(context: Context, chosen: Sequence[Chosen], is_survey: bool) -> tuple[
     source.raise_questions()
     if not any(each.given.any() for each in responses.values()):
         source.refuse("Every response is empty or missing.")
-    return [(item, responses[name]) for name, item in items.items()], is_survey
+    return [in_points(item, responses[name]) for name, item in items.items()], is_survey
 
 
 def _refuse_what_cannot_apply(context: Context, keyed: Sequence[Chosen], unkeyed: Sequence[Chosen]) -> None:
     source, options = context.source, context.options
     has_marks = any(each.column.marks is not None for each in unkeyed)
-    if options.cells == "options" and not keyed:
+    if options.cells == "options" and not keyed and not any(each.item.key for each in unkeyed):
         source.refuse("Options need a key. Give each item's key in the bank, or pass --key FILE.")
     if options.lowest is not None and (not unkeyed or (has_marks and options.lowest)):
         source.refuse("--lowest-score cannot apply: the file's cells are options, or marks that start at 0.")

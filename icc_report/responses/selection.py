@@ -14,7 +14,8 @@ from icc_report.core.response_data import NO_COLUMN, SPARE_COLUMNS, TotalCheck
 from icc_report.core.response_options import matches
 from icc_report.core.response_source import ResponseSource
 from icc_report.responses.background import Background, find_background, table_behind
-from icc_report.responses.item_columns import sort_columns
+from icc_report.responses.item_columns import shape, sort_columns
+from icc_report.responses.marking.rules import changes_marks, refuse_unknown_ids
 from icc_report.responses.names import match, with_names
 from icc_report.responses.profiles import profile
 from icc_report.responses.totals.check import Checker, Finding
@@ -23,6 +24,7 @@ from icc_report.responses.unnamed_items import found_items
 from icc_report.responses.vocabulary import is_headed_as_a_total
 from icc_report.support.errors import quoted, some, suggest
 from icc_report.support.language import N_
+from icc_report.support.questions import Reading
 from icc_report.support.text import fold
 
 OUTSIDE = -1  # the place of a total that is not among the export's columns
@@ -59,24 +61,31 @@ def choose_items(
     checker = Checker(checked | totals, items, missing)
     check = partial(checker.check, list(totals), is_a_tools=export.total is not None)
 
-    if known and (only_known or not (export.certain or named)):
+    # A key that changes some marks, or corrects the file's own key, does not say which columns are the items.
+    refines = any(map(changes_marks, known)) or any(column.key for column in columns.values())
+    if known and (only_known or not (export.certain or named or refines)):
         finding = check([*items, *shared])
         chosen = [at for at in free if at in items or at in shared]
+        if not only_known and any(item.key for item in known):
+            _ask_about_the_rest(source, columns, chosen, [at for at in free if at not in {*finding.sums, *totals}])
     elif export.certain:
         finding = check(free)
         no_items = {*finding.sums, *totals} - sure
         chosen = [at for at in free if at not in no_items]
     else:
         profiles = {at: profile(columns[at], missing) for at in free if at not in shared}
-        finding = check([*shared, *sort_columns(columns, profiles, is_survey=False).items])
+        finding = check({*items, *shared, *sort_columns(columns, profiles, is_survey=False).items})
         if named:
             no_items = {*finding.sums, *totals, *(at for at in profiles if profiles[at].kind == "text")} - sure
             chosen = [at for at in free if at not in no_items]
         else:
-            chosen = sorted({*found_items(source, export, checker, finding, profiles, totals), *(shared.keys() & free)})
+            stated = {*items, *shared} & set(free)
+            chosen = sorted({*found_items(source, export, checker, finding, profiles, totals, stated), *stated})
     if not chosen:
         source.refuse("No column holds answers. Under a header of item ids, give a row a person; or name --items.")
     _refuse_repeats(source, [columns[at] for at in chosen], list(columns.values()))
+    if not only_known and (len(source.options.keys) > 1 or not items.keys() >= set(chosen)):
+        refuse_unknown_ids(source, known, list(items.values()), [columns[at].id for at in chosen])
     if finding.total not in totals and (finding.total in ignored or checker.leaves_out(finding, chosen)):
         finding = Finding()  # that sum is no total of these items
     ask_about_reversal(source, finding, [columns[at] for at in chosen if at in finding.reversed and at not in items])
@@ -88,6 +97,19 @@ def choose_items(
     source.note(NO_COLUMN, names=[item.id for item in known if item.id not in with_columns])
     of_known, of_old = [items.get(at) for at in chosen], [shared.get(at) for at in chosen]
     return Selection([columns[at] for at in chosen], of_known, of_old, finding.check)
+
+
+def _ask_about_the_rest(
+    source: ResponseSource, columns: Mapping[int, ItemColumn], keyed: Collection[int], free: Sequence[int]
+) -> None:
+    """Ask about columns that are headed like the key's items, and that the key lacks."""
+    shapes = {shape(columns[at].id) for at in keyed} - {""}
+    if rest := [columns[at].id for at in free if at not in keyed and shape(columns[at].id) in shapes]:
+        readings = [
+            Reading("They do not count", tuple(word for name in rest for word in ("--ignore", name))),
+            Reading("They count. Add a row for each to the key."),
+        ]
+        source.ask(f"The key lacks these columns, which are headed like its items: {some(rest)}.", readings=readings)
 
 
 def _named_in_full(source: ResponseSource, columns: Sequence[ItemColumn]) -> set[int]:
@@ -156,10 +178,9 @@ def matching(source: ResponseSource, option: str, patterns: Sequence[str], colum
 
 
 def _is_in_the_header(source: ResponseSource, pattern: str, option: str) -> bool:
-    """Return whether --ignore names a column that the importer has set aside already."""
-    return option == "--ignore" and any(
-        matches(name, pattern) for name in (source.taken.header if source.taken else ())
-    )
+    """Return whether --ignore names a column of the key, or one that the importer has set aside already."""
+    names = [*source.key_columns, *(source.taken.header if source.taken else ())]
+    return option == "--ignore" and any(matches(name, pattern) for name in names)
 
 
 def _known_items(

@@ -25,8 +25,12 @@ def found_items(
     finding: Finding,
     profiles: Profiles,
     totals: Collection[int],
+    stated: Collection[int],
 ) -> list[int]:
-    """Return the places of the items among `profiles`, and ask about the rest. `totals` are headed as one."""
+    """Return the places of the items among `profiles`, and ask about the rest.
+
+    `totals` are headed as one, and `stated` are items because a key names them.
+    """
     columns = checker.columns
     profiles = {at: each for at, each in profiles.items() if at not in finding.sums and at != finding.total}
     by_rule = sort_columns(columns, profiles, export.survey and source.options.kind != "test")
@@ -42,6 +46,7 @@ def found_items(
     if finding.total is not None and finding.is_met and shape(columns[finding.total].id) in by_rule.shapes:
         # The headers cannot tell the items if a sum is headed as they are.
         items, doubtful = [at for at in items if at in counted], sorted({*items, *doubtful} - counted)
+    items, doubtful = sorted({*items, *stated}), [at for at in doubtful if at not in stated]
     if doubtful:
         _ask(source, columns, items, doubtful, [at for at in profiles if at not in {*items, *doubtful}])
     return items or doubtful

@@ -10,6 +10,7 @@ import numpy as np
 from icc_report import ItemColumn, ResponseSource
 from icc_report.builtin.response_importers.attempts import addresses, later_attempts
 from icc_report.builtin.response_importers.headers import importer_by_header, title_from_name
+from icc_report.builtin.response_importers.moodle_weights import exact_marks, exact_maximums, weighted
 from icc_report.builtin.response_importers.shuffled import (
     Slot,
     as_one_item,
@@ -24,7 +25,6 @@ from icc_report.internal import (
     RowRole,
     normalize_answer,
     roles_of,
-    sum_of_some,
     vocabulary,
     without,
 )
@@ -39,7 +39,7 @@ RESPONSE = re.compile(
 UNNUMBERED_RIGHT_ANSWER = "risposta giusta"  # Italian has no number in this header
 TIME = re.compile(r"\d:\d\d")
 FILE_NAME = r"(.+)-(?:grades|responses)"
-LARGEST_SAMPLE = 500  # of people, from whom the questions' weights are worked out
+ROUNDING = 0.005 + 1e-9  # of a question's mark
 USE_GRADES = "Download the quiz's Grades report instead: Results, Grades."
 
 
@@ -74,7 +74,7 @@ def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
         N_("Moodle grades"), items, rows=rows, total=grade, marked=True, title=title_from_name(source, FILE_NAME)
     )
     if items:
-        return LaidOut(frame, layout)
+        return _without_rounding(frame, layout, grade)
     frame = without(frame, rows)
     return with_columns(frame, replace(layout, kind=N_("Moodle responses")), _responses(source, frame, grade))
 
@@ -120,33 +120,59 @@ def _marks(frame: Frame) -> tuple[ItemPlaces, ...]:
     return tuple(items)
 
 
+def _out_of(header: str) -> tuple[float, float]:
+    """Return the highest grade, and by how much the report's rounding can move a number."""
+    found = GRADE.fullmatch(header)
+    assert found
+    return to_number(found[1]) or 0, 0.5 * 0.1 ** len(found[2] or "") + 1e-9
+
+
+def _without_rounding(frame: Frame, layout: Layout, grade: int) -> LaidOut:
+    """Return the marks of a quiz that Moodle has rescaled as they were before it rounded them: 0.33 may be a third."""
+    printed = [item.about.maximum or 0 for item in layout.items]
+    out_of, rounding = _out_of(frame.header[grade])
+    rounding = min(rounding, ROUNDING)
+    items, marks = [], {}
+    for item, maximum in zip(layout.items, exact_maximums(printed, out_of, rounding), strict=True):
+        if item.score is not None and maximum and not np.isclose(maximum, item.about.maximum or 0):
+            marks[item.score] = exact_marks(frame[item.score], maximum, rounding)
+            item = item._replace(about=replace(item.about, maximum=maximum))
+        items.append(item)
+    return LaidOut(frame.with_columns(marks), replace(layout, items=tuple(items)))
+
+
 def _responses(source: ResponseSource, frame: Frame, grade: int) -> list[ItemColumn]:
     """Return the questions, marked against their right answers, as this report has no marks."""
     numbers = {at: found[1] for at, name in enumerate(frame.header) if (found := RESPONSE.fullmatch(fold(name)))}
     rights = {at: _right_answers(source, frame, at, number) for at, number in numbers.items()}
     # The teacher chooses whether letter case counts in a written answer, and only the grades show it.
     markings = ([_slot(frame, at, numbers[at], rights[at], is_exact) for at in numbers] for is_exact in (False, True))
-    slots = next((slots for slots in markings if _give_the_grades(slots, frame[grade])), None)
-    if slots is None:
+    for slots in markings:
+        attempt = source.with_options(source.options)  # whose notes are kept only if it succeeds
+        columns = _questions(attempt, slots, list(rights.values()))
+        marked = weighted(columns, frame[grade].numbers(), *_out_of(frame.header[grade])) if len(frame) else columns
+        if marked is not None:
+            break
+    else:
         _refuse_without_marks(source)
+    for note in attempt.notes:
+        source.note(*note)
+    source.note(N_("Questions marked against the file’s right answers, with weights from its grades"), len(marked))
+    return marked
+
+
+def _questions(source: ResponseSource, slots: Sequence[Slot], rights: Sequence[Cells]) -> list[ItemColumn]:
     # Without a random question's text, only its right answer shows that it differs.
-    unknown = [
-        slot
-        for slot, at in zip(slots, numbers, strict=True)
-        if not any(slot.question.counts) and differs_by_person(rights[at])
-    ]
-    columns = by_question(source, [slot for slot in slots if slot not in unknown]) + [
-        as_one_item(source, slot) for slot in unknown
-    ]
-    source.note(N_("Questions marked 0 or 1 against the file’s right answers, whatever their weight"), len(columns))
-    return columns
+    pairs = zip(slots, rights, strict=True)
+    unknown = [slot for slot, right in pairs if not any(slot.question.counts) and differs_by_person(right)]
+    known = [slot for slot in slots if slot not in unknown]
+    return by_question(source, known) + [as_one_item(source, slot) for slot in unknown]
 
 
 def _refuse_without_marks(source: ResponseSource) -> NoReturn:
     source.refuse(
         "This Moodle Responses report has no marks, and comparing its responses with its right answers does not give "
-        "its grades. Some questions have partial credit, other weights, several right answers or an essay. "
-        + USE_GRADES
+        "its grades. Some questions have partial credit, several right answers or an essay. " + USE_GRADES
     )
 
 
@@ -174,20 +200,6 @@ def _slot(frame: Frame, response: int, number: str, right: Cells, is_exact: bool
     given, wanted = (both if is_exact or has_options else both.map(normalize_answer)).codes.reshape(2, len(frame))
     marks = Cells(["0", "1"], ((given == wanted) & answers.where(bool)).astype(np.uint8))
     return Slot(f"Q{number}", question, answers, marks, Cells.of(["1"] * len(frame)))
-
-
-def _give_the_grades(slots: Sequence[Slot], grades: Cells) -> bool:
-    """Return whether these marks give everyone's grade. With an exception, some mark may be wrong."""
-    marks, totals = np.column_stack([slot.mark.numbers() for slot in slots]), grades.numbers()
-    if not len(totals) or not np.isfinite(totals).all():
-        return not len(totals)
-    sample = slice(None, None, len(totals) // LARGEST_SAMPLE + 1)
-    found = sum_of_some(marks[sample], totals[sample])
-    return (
-        found is not None
-        and not found.differs(marks, totals).any()
-        and bool((found.weights > 0)[marks.any(axis=0)].all())
-    )
 
 
 IMPORTER = importer_by_header("moodle", _is_header, lay_out)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from icc_report.core.exports import ItemColumn
-from icc_report.core.keys import key_answers, normalize_answer
+from icc_report.core.keys import accepts, normalize_answer
 from icc_report.core.layout import Layout
 from icc_report.core.response_source import ResponseSource
 from icc_report.responses.item_columns import shape
@@ -123,7 +123,7 @@ def _is_right(answers: Cells, keys: Cells) -> np.ndarray:
     """Return whether each person gave their own key. Each different pair of answer and key is judged once."""
     pair = identities([answers, keys])
     firsts = np.unique(pair, return_index=True)[1].tolist()
-    judged = [normalize_answer(answers[row]) in key_answers(keys[row], ()) for row in firsts]
+    judged = [accepts(keys[row], answers[row]) for row in firsts]
     return np.array(judged, bool)[pair]
 
 

@@ -13,7 +13,7 @@ CUT_SCORE = re.compile(r"cut_(.*)_theta", re.DOTALL)
 STATED_CUT = re.compile(r"stated_(reported|total|form)_(.*)", re.DOTALL)
 BANK_KEYS = ("title", "language", "markdown")
 NESTED_KEYS = ("cutoffs.", "calibration.", "responses.")
-LISTS = ("responses.missing", "responses.valid")
+LISTS = ("responses.missing", "responses.valid", "responses.rescored")
 
 
 def bank_settings(rows: Sequence[Row], source: Source) -> Fields:

@@ -1,0 +1,64 @@
+"""Which of the bank's forms each person took, and so which of their blanks were never given to them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from icc_report.core.items import Bank
+from icc_report.core.response_data import NO_GROUP, Grouping
+from icc_report.responses.context import Chosen, Context
+from icc_report.responses.values import is_blank
+from icc_report.support.cells import ABSENT, Mask
+
+MOSTLY = 0.8
+WHOLE_BANK = ""
+
+
+def forms_taken(context: Context, chosen: Sequence[Chosen], bank: Bank) -> Grouping:
+    """Return each person's form: the one that holds most of their answers, and of such forms the shortest.
+
+    Someone whose answers go well beyond every form took the whole bank.
+    """
+    forms = sorted(bank.forms, key=lambda name: len(bank.forms[name]))
+    answered = {each.item.id: _has_an_answer(context, each) for each in chosen if each.item.counts}
+    inside = np.zeros((len(forms), len(context.export.lines)), np.int32)
+    for counts, name in zip(inside, forms, strict=True):
+        for item in answered.keys() & set(bank.forms[name]):
+            counts += answered[item]
+    best, most = inside.argmax(axis=0), inside.max(axis=0)
+    ids = [set(bank.forms[name]) for name in forms]
+    places = best.copy()
+    for at, counts in enumerate(inside):
+        is_another_form = np.array([not own <= ids[at] for own in ids])
+        places[(counts == most) & is_another_form[best]] = NO_GROUP
+    count = sum(answered.values(), np.zeros_like(most))
+    places[most < MOSTLY * count] = len(forms)
+    if not any(cut.form for scale in bank.scales.values() for cut in scale.stated_cuts.values()):
+        places[(most < count) & (count >= MOSTLY * len(answered))] = len(forms)
+    order = [*bank.forms, WHOLE_BANK]
+    return Grouping("form", tuple(order), np.array([*map(order.index, [*forms, WHOLE_BANK]), NO_GROUP])[places])
+
+
+def _has_an_answer(context: Context, chosen: Chosen) -> Mask:
+    """Return who answered an item. A tool's blank is an omission, which shows that the item was given."""
+    is_a_tools = chosen.column.marks is not None and context.export.blank == "wrong"
+    return chosen.column.cells.where(lambda text: text != ABSENT and (is_a_tools or not is_blank(text)))
+
+
+def with_blanks_settled(context: Context, chosen: Chosen, bank: Bank | None, forms: Grouping | None) -> Chosen:
+    """Return the item without the blanks of those whose form lacks it. In a long table, no row is a blank."""
+    column, is_blank_cell = chosen.column, np.zeros(len(chosen.column.cells), bool)
+    if context.export.long and not context.export.blank and context.options.blank == "wrong":
+        is_blank_cell = column.cells.where(ABSENT.__eq__)
+    elif forms is None:
+        return chosen
+    is_outside = np.zeros_like(is_blank_cell)
+    if bank and forms:
+        in_form = [name == WHOLE_BANK or chosen.item.id in bank.forms[name] for name in forms.names]
+        is_outside = ~np.array([*in_form, False])[forms.places] & ~_has_an_answer(context, chosen)
+    answers, marks = (
+        None if cells is None else cells.put(is_blank_cell, "").put(is_outside, ABSENT)
+        for cells in (column.answers, column.marks)
+    )
+    return chosen._replace(column=replace(column, answers=answers, marks=marks))

@@ -1,0 +1,73 @@
+"""Questions about a key that may not say what its author meant."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from icc_report.core.keys import case_counts, normalize_answer, split_key, ticks_of
+from icc_report.responses.context import Chosen, Context
+from icc_report.responses.keyed import FEWEST_TO_JUDGE, form_of, right_answers, tally
+from icc_report.responses.values import some_answers
+from icc_report.responses.vocabulary import FALSE, TRUE
+from icc_report.support.errors import quoted
+from icc_report.support.questions import Reading
+
+MANY_TICKED, FEWEST_TICKED = 0.1, 3  # the share and the number of people from which an item may ask for several
+LONGEST_SYMBOL = 3  # letters, as in Co and pH
+
+
+def ask_about_keys(context: Context, keyed: Sequence[Chosen]) -> None:
+    for chosen in keyed:
+        assert chosen.column.answers is not None
+        counts = tally(context, chosen.column.answers, form_of(context, chosen))
+        if chosen.item.id in context.stated_keys and counts.total() >= FEWEST_TO_JUDGE:
+            _ask_if_nobody_gave_it(context, chosen, counts)
+        if chosen.column.marks is None and normalize_answer(chosen.item.key) not in context.valid:
+            _ask_if_both_are_needed(context, chosen, counts)
+            _ask_if_case_counts(context, chosen)
+
+
+def _ask_if_nobody_gave_it(context: Context, chosen: Chosen, counts: Mapping[str, int]) -> None:
+    """Ask about a right answer that nobody gave. A report has a flag for a letter that nobody chose."""
+    item, form = chosen.item, form_of(context, chosen)
+    for answer in split_key(item.key, item.options):
+        if right_answers(replace(item, key=answer), counts, form) & counts.keys():
+            continue
+        if normalize_answer(answer) not in context.valid:
+            text = f"Nobody gave item {item.id}'s key, {quoted(answer)}."
+            readings = [
+                Reading(f"Write it as one of: {some_answers(counts)}. Give each further right answer a row."),
+                Reading("It is right, and nobody gave it", ("--valid", answer)),
+            ]
+            if answer in item.options or (len(answer) == 1 and any(len(each) == 1 for each in counts)):
+                context.source.ask_before_marking(text, readings)
+            else:
+                context.source.ask(text, readings=readings)
+
+
+def _ask_if_both_are_needed(context: Context, chosen: Chosen, counts: Mapping[str, int]) -> None:
+    item = chosen.item
+    labels = split_key(item.key, item.options)
+    several = sum(count for answer, count in counts.items() if ticks_of(answer))
+    has_all = len(labels) > 1 and ticks_of("".join(labels)) in set(map(ticks_of, counts)) - {""}
+    if has_all and "," in item.key and several >= max(FEWEST_TICKED, MANY_TICKED * sum(counts.values())):
+        readings = [
+            Reading("Any one of them is right", ("--valid", item.key)),
+            Reading(f"All of them are needed. Write the key as {'+'.join(labels).upper()}."),
+        ]
+        text = f"item {item.id} has the key {quoted(item.key)}, and {several:,} people ticked several options."
+        context.source.ask(text, readings=readings)
+
+
+def _ask_if_case_counts(context: Context, chosen: Chosen) -> None:
+    """Ask about a key such as Co, where people also gave CO."""
+    key, answers = chosen.item.key, chosen.column.cells.counts
+    is_a_symbol = len(key) <= LONGEST_SYMBOL and key.isalpha() and key not in (key.lower(), key.upper())
+    if not is_a_symbol or chosen.item.options or case_counts(key, ()) or key.lower() in TRUE | FALSE:
+        return
+    if others := [text for text in answers if text.lower() == key.lower() and text not in (key, key.lower())]:
+        readings = [
+            Reading("Letter case does not count", ("--valid", key)),
+            Reading("It counts. List the item's options in a key that is a bank."),
+        ]
+        text = f"item {chosen.item.id} has the key {quoted(key)}, and the answer {quoted(others[0])}."
+        context.source.ask(text, readings=readings)

@@ -1,0 +1,77 @@
+"""Counting an item's marks in the points that it is worth."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from icc_report.core.items import Item
+from icc_report.core.points import DECIMALS, rescaled
+from icc_report.core.response_data import ItemResponses
+from icc_report.responses.context import Chosen, Context
+from icc_report.support.errors import some
+from icc_report.support.questions import Reading
+
+
+def in_the_files_marks(chosen: Chosen) -> Chosen:
+    """Return the item with its marks as the file has them, in which its cells are checked."""
+    column, item, _top = chosen
+    full = column.maximum or item.out_of
+    if not (item.points and full):
+        return chosen
+    return chosen._replace(column=replace(column, maximum=full), item=rescaled(item, full / item.points))
+
+
+def in_points(item: Item, responses: ItemResponses) -> tuple[Item, ItemResponses]:
+    """Return an item and its responses with a full mark that is the item's points."""
+    if not item.points or responses.maximum <= 0:
+        return item, responses
+    factor = item.points / responses.maximum
+    own = rescaled(item, item.points / item.mark_span[1]) if item.mark_span and item.mark_span[1] > 0 else item
+    levels, lowest = (responses.levels * factor).round(DECIMALS), round(responses.minimum * factor, DECIMALS)
+    return replace(own, out_of=responses.maximum), responses._replace(
+        levels=levels, minimum=lowest, maximum=item.points
+    )
+
+
+def ask_for_points(context: Context, chosen: Sequence[Chosen], rescored_ids: Sequence[str]) -> None:
+    """Ask for what a regrade needs to know of an item's worth, where neither the file nor a bank shows it."""
+    changed = [each for each in chosen if each.item.id in rescored_ids or each.item.points or not each.item.is_scored]
+    if any(not each.column.has_a_sure_weight for each in changed):
+        changed += [each for each in chosen if not each.column.has_a_sure_weight]
+    changed = [each for each in changed if not (each.column.maximum or each.item.mark_span or each.top)]
+    if ids := dict.fromkeys(each.item.id for each in changed if not each.item.points and _needs_points(each)):
+        text = f"The file does not show what these items are worth: {some(ids)}."
+        context.source.ask(text, readings=[Reading("Give each its points in the key, in a column headed points.")])
+    rescaled_ids = [each.item.id for each in changed if each.item.points and each.item.is_scored and _has_parts(each)]
+    if rescaled_ids:
+        text = f"The file does not show the full mark of these items, which points would rescale: {some(rescaled_ids)}."
+        readings = [
+            Reading("Give it in the key, in a column headed out_of, or name the file's row with --row maximum=N.")
+        ]
+        context.source.ask(text, readings=readings)
+
+
+def _needs_points(chosen: Chosen) -> bool:
+    column, item, _top = chosen
+    has_no_right_answer = column.marks is not None and not column.marks.highest()
+    return not column.has_a_sure_weight or (item.counts and (has_no_right_answer or _has_parts(chosen)))
+
+
+def _has_parts(chosen: Chosen) -> bool:
+    """Return whether typed scores are more than right or wrong, so that nobody may have the full mark."""
+    column, item, _top = chosen
+    return column.marks is None and not item.key and not item.options and column.cells.highest() not in (None, 0, 1)
+
+
+def ask_if_right_or_wrong(context: Context, unkeyed: Sequence[Chosen]) -> None:
+    """Ask about cells of 0 and 1 for items to which a bank gives only other marks, such as 0 and 2."""
+    weighted = [each for each in unkeyed if len(each.item.marks) == 2 and each.item.marks[0] <= 0]
+    weighted = [each for each in weighted if each.item.marks[1] != 1 and not each.item.mark_means]
+    highest = {each.column.cells.highest() for each in weighted if not each.column.maximum}
+    if highest - {None, 0} == {1} and "1" not in context.valid:
+        item = weighted[0].item
+        readings = [
+            Reading("1 is one mark", ("--valid", "1")),
+            Reading("1 is a right answer. In the bank or a key, give each such item its points, and out_of: 1."),
+        ]
+        text = f"item {item.id} has the marks {item.marks[0]:g} and {item.marks[1]:g}, but the file has 0 and 1."
+        context.source.ask(text, readings=readings)

@@ -1,0 +1,121 @@
+"""The rules for marking, as a key refines a bank or an earlier key."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from difflib import get_close_matches
+
+import numpy as np
+
+from icc_report.core.exports import ItemColumn
+from icc_report.core.items import Bank, Item
+from icc_report.core.keys import in_labels
+from icc_report.core.points import worth_points
+from icc_report.core.response_data import ResponseData
+from icc_report.core.response_source import ResponseSource
+from icc_report.responses.names import match
+from icc_report.support.errors import IccReportError, quoted, some, suggest
+from icc_report.support.questions import Reading
+from icc_report.support.text import fold
+
+LIKE_ENOUGH = 0.85  # for one scale's name to be a slip for another's
+
+
+def changes_marks(entry: Item) -> bool:
+    """Return whether a key's entry says more about marks than which answer is right."""
+    return bool(entry.status or entry.points)
+
+
+def keyed_ids(items: Sequence[Item], key: Bank | None) -> list[str]:
+    """Return the ids of the items whose right answer the key gives."""
+    return [items[at].id for at, entry in _entries(items, key).items() if entry.key] if key else []
+
+
+def is_marked_otherwise(before: ResponseData, after: ResponseData) -> bool:
+    """Return whether two readings have the same people and items, and differ in how some item counts."""
+    if before.items.keys() != after.items.keys() or not np.array_equal(before.roster.places, after.roster.places):
+        return False
+    for old, new in zip(before.content.everything, after.content.everything, strict=True):
+        has_other_marks = not np.array_equal(before.items[old.id].marks(), after.items[new.id].marks(), equal_nan=True)
+        if has_other_marks or (old.is_scored, old.counts) != (new.is_scored, new.counts):
+            return True
+    return False
+
+
+def with_rules(source: ResponseSource, bank: Bank, key: Bank) -> list[Item]:
+    """Return a bank's items with the key's rules. A key for only some of them may name no others."""
+    items = list(bank.everything)
+    entries = _entries(items, key)
+    if not entries:
+        source.refuse(f"The key {source.options.key_name} has none of the bank's items, such as {items[0].id}.")
+    if len(entries) < len(items):
+        refuse_unknown_ids(source, key.everything, list(entries.values()), [item.id for item in items])
+    for at, entry in entries.items():
+        items[at] = _refined(source, items[at], entry, bank.registry.categories_of(items[at]))
+    return items
+
+
+def refined_key(source: ResponseSource, earlier: Bank, later: Bank) -> Bank:
+    """Return the key that two files make. Whatever the later one states comes first."""
+    items = list(earlier.everything)
+    entries = _entries(items, later)
+    for at, entry in entries.items():
+        content = {name: getattr(entry, name) or getattr(items[at], name) for name in ("stem", "topic", "scale")}
+        items[at] = replace(_refined(source, items[at], entry, None), **content)
+    taken = {entry.id for entry in entries.values()}
+    items += [entry for entry in later.everything if entry.id not in taken]
+    stated = {name: scale for name, scale in later.scales.items() if scale.cut_scores or scale.reported}
+    scales = {**later.scales, **earlier.scales, **stated}
+    return replace(earlier, everything=tuple(items), scales=scales, forms={**earlier.forms, **later.forms})
+
+
+def _entries(items: Sequence[Item], key: Bank) -> dict[int, Item]:
+    """Return the key's entry for each item that has one, by the item's place."""
+    columns = {at: ItemColumn(item.id, id=item.id, stem=item.stem) for at, item in enumerate(items)}
+    return match(columns, key.everything)
+
+
+def _refined(source: ResponseSource, item: Item, entry: Item, categories: int | None) -> Item:
+    key = entry.key
+    if key and item.options:
+        try:
+            key = in_labels(key, item.options)
+        except IccReportError as error:
+            source.refuse(f"In {source.options.key_name}, item {item.id}: {error}")
+    item = replace(item, key=key or item.key, reverse=entry.reverse or item.reverse, status=entry.status or item.status)
+    if entry.points:
+        item = worth_points(item, entry.points, categories)
+    return replace(item, out_of=entry.out_of or item.out_of)
+
+
+def refuse_unknown_ids(source: ResponseSource, key: Sequence[Item], used: Sequence[Item], ids: Sequence[str]) -> None:
+    """Stop at a rule for an item that is not there, since its id is probably mistyped."""
+    known = {entry.id for entry in used}
+    if unknown := [entry.id for entry in key if entry.id not in known and (entry.key or changes_marks(entry))]:
+        name = source.options.key_name
+        source.refuse(f"The key {name} has a rule for {some(unknown)}, which is no item. {suggest(unknown[0], ids)}")
+
+
+def ask_about_scales(source: ResponseSource, key: Bank) -> None:
+    """Ask about a scale whose name is nearly another's, if it has one item or differs only in case and signs."""
+    sizes = Counter(item.scale for item in key.everything if item.scale)
+    for name, size in sizes.items():
+        larger = [other for other in sizes if (sizes[other], other) > (size, name) and _marks(other) == _marks(name)]
+        alike = [other for other in larger if _letters(other) == _letters(name)]
+        alike = alike or (get_close_matches(name, larger, 1, LIKE_ENOUGH) if size == 1 else [])
+        if alike and name not in source.options.valid:
+            readings = [
+                Reading(f"It is the same scale. Write it as {quoted(alike[0])} in {key.path}."),
+                Reading("It is a scale of its own", ("--valid", name)),
+            ]
+            source.ask(f"The key has a scale {quoted(name)}, beside the larger {quoted(alike[0])}.", readings=readings)
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\s.,;:_]", "", fold(name))
+
+
+def _marks(name: str) -> list[str]:
+    """Return the numbers and single letters in a name, by which scales such as Part A and Part B differ."""
+    return re.findall(r"\d+|\b\w\b", fold(name))
