@@ -258,8 +258,8 @@ def test_a_question_with_each_persons_own_numbers_leaves_the_others_whole():
     assert [item.stem for item in read(rows).content.items] == [truth.questions[0].stem, truth.questions[1].stem, ""]
 
 
-def test_moodle_responses_with_weights_are_marked_0_or_1():
-    assert_true(read(exports.moodle_responses(quiz())), unweighted())
+def test_moodle_responses_get_their_weights_from_the_grades():
+    assert_true(read(exports.moodle_responses(quiz())), quiz())
 
 
 @pytest.mark.parametrize(("count", "people"), [(6, 40), (25, 20), (60, 200)])
@@ -544,7 +544,7 @@ def test_a_corrected_key_may_be_an_answers_letter(key):
 def test_a_corrected_key_that_nobody_gave_is_refused():
     path = as_csv("quiz", moodle_responses(quiz(weights=[1])))
     with pytest.raises(
-        IccReportError, match=r"Nobody gave item Q1's key, 'Cedr'\. Write it as one of: 'amber', 'birch'"
+        IccReportError, match=r"Nobody gave item Q1's key, 'Cedr'\.\s+1\. Write it as one of: 'amber', 'birch'"
     ):
         read_responses(Responses(path, key=save("key.csv", "id,key\nQ1,Cedr")), plugins=BUILT_IN)
 

@@ -1,5 +1,6 @@
 """An item's marks in points, where it is worth more or less than its full mark in the responses."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from icc_report.core.items import Item
@@ -24,3 +25,13 @@ def worth_points(item: Item, points: float, categories: int | None) -> Item:
     if highest <= 0:
         return replace(item, points=points)
     return replace(rescaled(item, points / highest), points=points, out_of=item.out_of or highest)
+
+
+def full_marks(items: Iterable[Item]) -> dict[str, float]:
+    """Return what items give at most in the responses, by their ids and their stems, where they state that."""
+    found: dict[str, float] = {}
+    for item in items:
+        highest = item.mark_span[1] if item.mark_span else 1 if item.parameters else 0
+        if full := item.out_of or item.points or highest:
+            found |= {name: float(full) for name in (item.id, item.stem) if name}
+    return found

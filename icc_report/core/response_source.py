@@ -1,6 +1,6 @@
 """A table of responses as importers see it, and the record of what is set aside, recoded or left in doubt."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any, NoReturn, TypeVar
@@ -31,6 +31,7 @@ class ResponseSource:
         self.options = options
         self.path = options.path
         self.known: Collection[str] = ()  # the items' ids, if a bank or a key has them
+        self.full_marks: Mapping[str, float] = {}  # of those items, by their ids and their stems
         self.key_columns: list[str] = []  # those of a key that have no use, which --ignore may name
         self.questions: list[Question] = []
         self.marking_questions: list[Question] = []  # which a report can leave open, and a person's mark cannot

@@ -10,6 +10,7 @@ from icc_report.core.exports import Export
 from icc_report.core.items import Item
 from icc_report.core.keys import normalize_answer
 from icc_report.core.layout import Layout
+from icc_report.core.points import full_marks
 from icc_report.core.registry import Registry
 from icc_report.core.response_data import Grouping, Roster
 from icc_report.core.response_source import ResponseSource
@@ -46,6 +47,7 @@ def import_answers(
     """Return a file's items and people. `known` are a bank's or a key's items, and `old` those of the anchors."""
     options = source.options
     source.known = [item.id for item in known or old]
+    source.full_marks = full_marks(known or old)
     with naming_the_kind(source.path, wants_responses=True):
         whole, layout = import_questions(source, registry, keys)
         if not len(whole.lines):

@@ -23,7 +23,7 @@ from icc_report.support.files import YAML_SUFFIXES, same_files
 from icc_report.support.frozen import EMPTY
 from icc_report.support.questions import Reading
 from icc_report.support.tables import HEADER_DEPTH, Row, whole_numbers
-from icc_report.support.text import fold
+from icc_report.support.text import fold, to_number
 
 HEADERS = {
     **dict.fromkeys(["id", "item", "item id", "item_id", "variable", "question", "题号"], "id"),
@@ -201,6 +201,9 @@ def _bank(source: Source, cells: dict[str, list[str]], lines: Sequence[int], reg
         fields = {name: column[at] for name, column in columns.items() if name == "id" or column[at] not in ("", "NA")}
         if "reverse" in fields:
             fields["reverse"] = _is_reversed(source, fields["reverse"], line)
+        if to_number(fields.get("points", "")) == 0:
+            del fields["points"]
+            fields.setdefault("status", "dropped")
         earlier = items.get(fields["id"], {})
         if "key" in earlier and "key" in fields:
             fields["key"] = either([*split_key(earlier["key"], ()), *split_key(fields["key"], ())])

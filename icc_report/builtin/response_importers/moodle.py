@@ -147,10 +147,11 @@ def _responses(source: ResponseSource, frame: Frame, grade: int) -> list[ItemCol
     rights = {at: _right_answers(source, frame, at, number) for at, number in numbers.items()}
     # The teacher chooses whether letter case counts in a written answer, and only the grades show it.
     markings = ([_slot(frame, at, numbers[at], rights[at], is_exact) for at in numbers] for is_exact in (False, True))
+    grades = frame[grade].numbers()
     for slots in markings:
         attempt = source.with_options(source.options)  # whose notes are kept only if it succeeds
         columns = _questions(attempt, slots, list(rights.values()))
-        marked = weighted(columns, frame[grade].numbers(), *_out_of(frame.header[grade])) if len(frame) else columns
+        marked = weighted(columns, source.full_marks, grades, *_out_of(frame.header[grade])) if len(frame) else columns
         if marked is not None:
             break
     else:

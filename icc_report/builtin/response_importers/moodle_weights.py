@@ -1,6 +1,6 @@
 """What each question of a Moodle quiz is worth, which its reports round or leave out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
@@ -39,25 +39,35 @@ def exact_marks(marks: Cells, maximum: float, rounding: float) -> Cells:
     return marks.map(exact)
 
 
-def weighted(columns: Sequence[ItemColumn], grades: Array, out_of: float, rounding: float) -> list[ItemColumn] | None:
-    """Return questions that are marked 0 or 1 with the weights that give everyone's grade, or None if none do."""
+def weighted(
+    columns: Sequence[ItemColumn], known: Mapping[str, float], grades: Array, out_of: float, rounding: float
+) -> list[ItemColumn] | None:
+    """Return questions that are marked 0 or 1 with the weights that give everyone's grade, or None if none do.
+
+    `known` has the full marks of a bank's or a key's items, by their ids and stems.
+    """
     right = np.column_stack([column.cells.numbers() for column in columns])
-    if not np.isnan(right).any():  # else some questions were drawn from a pool
-        right, grades = np.vstack([np.ones(len(columns)), right]), np.append(out_of, grades)
-    right = np.nan_to_num(right)
+    asked, right = np.isfinite(right).sum(axis=1).max(), np.nan_to_num(right)
+    stated = [known.get(column.stem) or known.get(column.id, 0) for column in columns]
+    for weights in (np.array(stated), np.full(len(columns), out_of / asked)):  # Moodle's default is equal weights
+        if weights.all() and abs(right @ weights - grades).max() <= rounding:
+            return [_worth(column, weight, is_sure=True) for column, weight in zip(columns, weights, strict=True)]
     sample = slice(None, None, len(grades) // LARGEST_SAMPLE + 1)
     found = sum_of_some(right[sample], grades[sample]) if np.isfinite(grades).all() else None
-    if found is None or found.differs(right, grades).any() or not (found.weights > 0)[right.any(axis=0)].all():
+    is_earned = right.any(axis=0)
+    if found is None or found.differs(right, grades).any() or not (found.weights > 0)[is_earned].all():
         return None
-    weights = found.weights
-    simplest = np.array(exact_maximums(weights.tolist(), float(weights.sum().round(2)), rounding))
+    # A weight is sure if no other would give the same grades. What is left of the quiz is for those that nobody earned.
+    is_sure = np.isclose((np.linalg.pinv(right[sample]) @ right[sample]).diagonal(), 1)
+    is_sure |= ~is_earned & (np.count_nonzero(~is_earned) == 1) & (asked == len(columns))
+    rest = (out_of - found.weights[is_earned].sum()) / max(np.count_nonzero(~is_earned), 1)
+    weights = np.where(is_earned, found.weights, max(rest, 0))
+    simplest = np.array(exact_maximums(weights.tolist(), out_of, rounding))
     if abs(right @ simplest - grades).max() <= rounding:
         weights = simplest
-    # Equal weights are Moodle's default. Others are known only where no other weights give the same grades.
-    is_sure = np.isclose((np.linalg.pinv(right[sample]) @ right[sample]).diagonal(), 1) | (np.ptp(weights) < 1e-9)
     return [_worth(column, weight, sure) for column, weight, sure in zip(columns, weights, is_sure, strict=True)]
 
 
 def _worth(column: ItemColumn, weight: float, is_sure: bool) -> ItemColumn:
     marks = column.cells.map(lambda text: f"{weight:.12g}" if text == "1" else text)
-    return replace(column, marks=marks, maximum=float(weight) if is_sure else None, has_a_sure_weight=bool(is_sure))
+    return replace(column, marks=marks, maximum=float(weight) or None, has_a_sure_weight=bool(is_sure))

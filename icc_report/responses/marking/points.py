@@ -37,7 +37,7 @@ def ask_for_points(context: Context, chosen: Sequence[Chosen], rescored_ids: Seq
     changed = [each for each in chosen if each.item.id in rescored_ids or each.item.points or not each.item.is_scored]
     if any(not each.column.has_a_sure_weight for each in changed):
         changed += [each for each in chosen if not each.column.has_a_sure_weight]
-    changed = [each for each in changed if not (each.column.maximum or each.item.mark_span or each.top)]
+    changed = [each for each in changed if not _has_a_full_mark(each)]
     if ids := dict.fromkeys(each.item.id for each in changed if not each.item.points and _needs_points(each)):
         text = f"The file does not show what these items are worth: {some(ids)}."
         context.source.ask(text, readings=[Reading("Give each its points in the key, in a column headed points.")])
@@ -48,6 +48,11 @@ def ask_for_points(context: Context, chosen: Sequence[Chosen], rescored_ids: Seq
             Reading("Give it in the key, in a column headed out_of, or name the file's row with --row maximum=N.")
         ]
         context.source.ask(text, readings=readings)
+
+
+def _has_a_full_mark(chosen: Chosen) -> bool:
+    column, item, top = chosen
+    return bool((column.maximum and column.has_a_sure_weight) or item.mark_span or top)
 
 
 def _needs_points(chosen: Chosen) -> bool:
