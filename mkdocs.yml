@@ -13,6 +13,7 @@ nav:
   - Start from answers:
       - exports.md
       - responses.md
+      - regrade.md
       - surveys.md
       - fairness.md
   - Read and share the report:

@@ -247,6 +247,12 @@ def test_totals_are_moodles_own_grades(write_rows, count, weights, out_of):
     assert finished(totals(path)) == pytest.approx(grades, abs=0.0051)
 
 
+def test_a_bank_with_moodles_rounded_marks_gives_the_exact_grades():
+    path, grades = moodle(exports.moodle_grades, quiz(30, weights=[1]), 10)
+    bank = make_bank([{"id": f"Q{n}", "b": 0, "marks": [0, 0.33]} for n in range(1, 31)], plugins=BUILT_IN)
+    assert finished(totals(path, bank=bank)) == pytest.approx(grades, abs=0.0051)
+
+
 def test_a_second_answer_in_an_export_earns_the_questions_weight():
     truth = quiz(people=80)
     path, _ = moodle(exports.moodle_responses, truth, 8.5)

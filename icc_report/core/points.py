@@ -6,6 +6,7 @@ from dataclasses import replace
 from icc_report.core.items import Item
 
 DECIMALS = 6
+ROUNDING = 0.006  # of a mark that was printed with two decimals
 
 
 def rescaled(item: Item, factor: float) -> Item:
