@@ -21,7 +21,10 @@ LARGEST_DENOMINATOR, ROUNDED = 12, 0.006  # so that 0.33 is a third
 
 @dataclass(frozen=True)
 class Totals:
-    """An item without parameters adds its one mark, if everyone had the same."""
+    """A credited item adds its full marks, and one without parameters its one mark, if everyone had the same.
+
+    Items that do not count add nothing.
+    """
 
     items: Sequence[Item]
     scale: Scale
@@ -29,7 +32,7 @@ class Totals:
 
     @cached_property
     def estimated(self) -> list[Item]:
-        return [item for item in self.items if not item.unestimated]
+        return [item for item in self.items if item.is_scored and not item.unestimated]
 
     @property
     def exist(self) -> bool:
@@ -37,7 +40,11 @@ class Totals:
 
     @cached_property
     def _constants(self) -> dict[str, float]:
-        return {item.id: item.marks[0] for item in self.items if item.unestimated and len(item.marks) == 1}
+        alike = [item for item in self.items if item.is_scored and item.unestimated and len(item.marks) == 1]
+        credited = [item for item in self.items if item.status == "credited"]
+        return {item.id: item.marks[0] for item in alike} | {
+            item.id: mark_span(item, self.registry)[1] for item in credited
+        }
 
     def expected(self, theta: Array) -> Array:
         return np.asarray(np.sum(list(self.expected_by_item(theta).values()), axis=0))
@@ -105,6 +112,13 @@ class Totals:
                 rows[start : max(end, start + 1)] += chance / max(end - start, 1)
             by_mark.append(rows)
         return with_items(np.ones((1, len(theta))), by_mark)
+
+
+def mark_span(item: Item, registry: Registry) -> tuple[float, float]:
+    """Return the least and the most that an item can give."""
+    if item.mark_span or not item.parameters:
+        return item.mark_span or (0, 1)
+    return 0, max(registry.models[item.model].category_counts(item.parameters)) - 1
 
 
 @lru_cache(maxsize=256)
