@@ -13,6 +13,7 @@ from icc_report.core.response_data import NO_PLACE, OTHER_KEYS, ResponseData
 from icc_report.core.scores import PersonScores
 from icc_report.responses.read import AnyResponses, read_responses
 from icc_report.support.errors import IccReportError, some
+from icc_report.support.questions import QuestionError
 
 METHODS = ("eap", "wle")
 
@@ -24,6 +25,8 @@ def score(bank: Bank, responses: AnyResponses, method: str = "eap") -> PersonSco
     if method not in METHODS:
         raise IccReportError(f"The method must be eap or wle, not '{method}'.")
     data = read_responses(responses, bank)
+    if data.questions:
+        raise QuestionError(data.name, data.questions)
     _refuse_two_keys(data)
     _warn(bank, data)
     judged = judge(bank, data, method)
