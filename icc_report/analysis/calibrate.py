@@ -12,8 +12,9 @@ import numpy as np
 
 from icc_report.analysis.anchoring import Anchors, WorkingScale, about_anchors, anchors_by_scale
 from icc_report.analysis.forms import Form, booklets_of, forms_of
-from icc_report.analysis.plans import Plan, plan_for, refuse, refuse_unconnected, sorted_out
-from icc_report.bank.cut_scores import carried_over, with_cuts_placed
+from icc_report.analysis.keeping import with_the_keys_settings
+from icc_report.analysis.linking.standards import carried_over
+from icc_report.analysis.plans import NoCurvesError, Plan, plan_for, refuse, refuse_unconnected, sorted_out
 from icc_report.bank.read import make_bank, summary
 from icc_report.core.hooks import Model
 from icc_report.core.items import Bank, BookletPopulation, Calibration, Item, Population, Scale, booklets_on
@@ -57,9 +58,13 @@ def calibrate(
     items, named = sorted_out(data, anchors), named_models(model, data.content.registry)
     plans = [plan_for(data, item, named, priors, anchors.get(item.scale)) for item in items if not item.unestimated]
     bank = _estimate_somehow(data, plans, anchors).with_items(item for item in items if item.unestimated)
-    carried = {name: carried_over(each.scale, bank, name) for name, each in anchors.items()}
+    carried = {name: carried_over(anchor, each.scale, bank, name) for name, each in anchors.items() if anchor}
     bank = _with_the_keys_settings(replace(bank, scales={**bank.scales, **carried}), data)
-    notes = [*_about(bank, data), *(note for each in anchors.values() for note in about_anchors(bank, data, each))]
+    notes = [
+        *_about(bank, data),
+        *bank.notes,
+        *(note for each in anchors.values() for note in about_anchors(bank, data, each)),
+    ]
     log.info("%s", "\n  ".join(notes))
     return replace(bank, notes=(*describe(data.record), *notes))
 
@@ -71,7 +76,7 @@ class Estimated(NamedTuple):
     booklets: list[BookletPopulation]
 
 
-class NoFitError(IccReportError):
+class NoFitError(NoCurvesError):
     """The estimates did not settle."""
 
 
@@ -82,12 +87,26 @@ def _refuse_a_population(data: ResponseData) -> None:
 
 
 def _with_the_keys_settings(bank: Bank, data: ResponseData) -> Bank:
-    """Its cut scores that are no θ are placed on the new curves. A form that lacks an item is not that form."""
-    ids = {item.id for item in bank.everything}
     try:
-        return with_cuts_placed(replace(bank, forms={name: own for name, own in bank.forms.items() if ids >= set(own)}))
+        return with_the_keys_settings(bank, data)
     except IccReportError as error:
         refuse(data, str(error))
+
+
+def calibrate_if_possible(data: ResponseData, model: Sequence[str], priors: bool) -> Bank:
+    """Return the calibrated bank or, if the answers give no curves, one without: totals and their levels need none."""
+    try:
+        return calibrate(data, model, priors=priors)
+    except NoCurvesError as error:
+        scales = data.content.scales.values()
+        if any(scale.cut_scores and not (scale.is_by_total or data.cut_scores.get(scale.name)) for scale in scales):
+            raise
+        log.warning("%s So θ is left blank. Totals, and levels by total, do not depend on it.", error)
+    spans = {name: (float(each.minimum), float(each.maximum)) for name, each in data.items.items()}
+    items = (
+        replace(item, unestimated="alone", marks=(), mark_range=spans[item.id]) for item in data.content.everything
+    )
+    return _with_the_keys_settings(data.content.with_items(items), replace(data, calibrated_key=None))
 
 
 def _estimate_somehow(data: ResponseData, plans: Sequence[Plan], anchors: Mapping[str, Anchors]) -> Bank:
@@ -261,10 +280,8 @@ def _fit(data: ResponseData, plans: Sequence[Plan], population: PopulationPart, 
     priors = np.maximum([plan.priors for plan in plans], shrinkage)
     categories = sum(int(column.max()) + 1 for column in (*columns, *fixed.columns))
     if categories > limits.CALIBRATED_CATEGORIES:
-        refuse(
-            data,
-            f"The items have {categories:,} categories, past the limit of {limits.CALIBRATED_CATEGORIES:,} a scale.",
-        )
+        limit = f"past the limit of {limits.CALIBRATED_CATEGORIES:,} a scale"
+        refuse(data, f"The items have {categories:,} categories, {limit}.", NoCurvesError)
     suspect = min(models, key=lambda model: registry.owner(model).is_built_in, default=None)
     try:
         with registry.blame(suspect) if suspect else nullcontext():

@@ -1,25 +1,23 @@
 """Each person's total, θ, reported score and level on each scale."""
 
-import logging
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from icc_report.analysis.categories import categories_of
-from icc_report.analysis.forms import forms_of
-from icc_report.analysis.levels import levels
+from icc_report.analysis.levels import level_names, levels_reached, within_levels
 from icc_report.analysis.observe import as_read, curves_of
+from icc_report.analysis.papers import Papers
+from icc_report.analysis.score_checks import blanks_are_in_doubt, check, stale_curves
+from icc_report.analysis.score_tables import conversion_of
 from icc_report.core.grid import Array
-from icc_report.core.items import Bank, Item, items_by_scale
+from icc_report.core.items import Bank, Item, Scale, items_by_scale
 from icc_report.core.response_data import NOT_GIVEN, ResponseData
 from icc_report.irt.abilities import eap, maximum_likelihood
+from icc_report.irt.totals import ROUNDING, Totals
 from icc_report.support.cells import Mask
-from icc_report.support.errors import some
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,70 +40,100 @@ class Judged:
 
 
 def judge(bank: Bank, data: ResponseData, method: str = "eap", *, quietly: bool = False) -> dict[str, Judged]:
-    """Return everyone's results, by scale. With `quietly`, nothing is asked, refused or logged."""
+    """Return everyone's results, by scale. With `quietly`, whatever would be asked or refused gives no level instead."""
     read = as_read(bank, data)
-    bank = _without_stale_curves(bank, read)
-    by_scale = items_by_scale(item for item in bank.everything if item.id in data.items and item.counts)
-    return {name: _of_a_scale(items, bank, read, data, method) for name, items in by_scale.items()}
+    stale = stale_curves(bank, read)
+    by_scale = items_by_scale(item for item in read.everything if item.id in data.items and item.counts)
+    papers = {name: Papers(items, read, data) for name, items in by_scale.items()}
+    if not quietly:
+        check(papers, data, stale, method)
+    return {name: _judged(each, read.scales[name], stale, method) for name, each in papers.items()}
 
 
-def _without_stale_curves(given: Bank, bank: Bank) -> Bank:
-    """A curve that was estimated under a wrong key would count the right answer against a person."""
-    stale = [now.id for then, now in zip(given.items, bank.items, strict=True) if now.has_another_key(then.key)]
-    if not stale or not given.calibration:
-        return bank
-    log.warning(
-        "The curves of %s were estimated under another key. These items count in the total, and not in θ. For θ to "
-        "count them too, calibrate again with the new key.",
-        some(stale),
+def _judged(papers: Papers, scale: Scale, stale: list[str], method: str) -> Judged:
+    totals = Totals(papers.items, scale, papers.bank.registry)
+    total, topics = _totals(papers, totals.are_ordered)
+    maximum = papers.sum_of({item.id: papers.data.items[item.id].maximum for item in papers.items}).round(6)
+    maximum[np.isnan(total)] = np.nan
+    theta, se = _abilities(papers, [item for item in totals.estimated if item.id not in stale], method)
+
+    reported_theta, goes_by_total = theta, totals.are_ordered and (scale.is_by_total or method == "total")
+    if goes_by_total:
+        needed = (papers.sum_of(totals.needed_by_item(cut)) for cut in scale.rising_cuts)
+        places = levels_reached(total + ROUNDING, needed)
+        if scale.reported or method == "total":
+            by_total, its_se, reported_theta = _by_total(papers, scale, total, theta, se)
+            theta, se = (by_total, its_se) if method == "total" else (theta, se)
+    else:
+        places = levels_reached(theta, map(scale.cut_scores.get, scale.rising_cuts))
+    reported = np.full(papers.people, np.nan)
+    if scale.reported:
+        reported = within_levels(scale, reported_theta, places) if goes_by_total else scale.reported.of(theta)
+
+    names = level_names(scale)
+    places[np.isnan(total if goes_by_total else theta) | _gets_no_level(papers, scale)] = -1
+    return Judged(
+        answered=papers.answered,
+        total=total,
+        maximum=maximum,
+        percent=100 * total / np.where(maximum > 0, maximum, np.nan),
+        theta=theta,
+        se=se,
+        reported=reported,
+        level=np.array([*names, ""], object)[places],
+        form=np.array([*papers.forms.names, ""], object)[papers.forms.places],
+        is_incomplete=papers.is_incomplete,
+        topics=topics,
+        levels=names,
+        counted=tuple(item.id for item in papers.items),
     )
-    return bank.with_items(replace(item, unestimated="rekeyed", marks=()) for item in bank.items if item.id in stale)
 
 
-def _of_a_scale(items: Sequence[Item], bank: Bank, read: Bank, data: ResponseData, method: str) -> Judged:
-    scale = bank.scales[items[0].scale]
-    people = len(data.items[items[0].id].places)
-    answered, total, maximum = np.zeros(people, np.int32), np.zeros(people), np.zeros(people)
-    topics = {item.topic: np.zeros(people) for item in items if item.topic}
-    for item in items:
-        responses = data.items[item.id]
-        marks = responses.marks(not_given=0) if item.is_scored else responses.maximum * responses.given
-        answered += responses.given
+def _gets_no_level(papers: Papers, scale: Scale) -> Mask:
+    data = papers.data
+    if data.questions or not all(map(scale.population.is_near, scale.cut_scores.values())):
+        return np.ones(papers.people, bool)
+    return papers.is_incomplete | data.roster.is_unmarked | (papers.has_gaps & blanks_are_in_doubt(data))
+
+
+def _totals(papers: Papers, are_ordered: bool) -> tuple[Array, dict[str, Array]]:
+    """Return each person's total, and their total on each topic of which they were given an item."""
+    total = np.zeros(papers.people)
+    topics = {topic: np.zeros(papers.people) for topic in dict.fromkeys(item.topic for item in papers.items) if topic}
+    has_topic = {topic: np.zeros(papers.people, bool) for topic in topics}
+    for item in papers.items:
+        marks = papers.marks(item)
         total += marks
-        maximum += responses.maximum * responses.given
         if item.topic:
             topics[item.topic] += marks
-    has_total = all(item.unestimated or bank.registry.models[item.model].ordered for item in items)
-    total = np.where(has_total & (answered > 0), total.round(6), np.nan)
-    theta, se = _abilities(
-        [item for item in items if item.is_scored and not item.unestimated], bank, data, method, people
-    )
-    level = levels(read.scales[scale.name], read, data, lambda: forms_of(read, data), theta, total, answered)
-    rising = sorted(scale.cut_scores, key=lambda name: scale.cut_scores[name])
-    maximum = np.where(maximum > 0, maximum, np.nan)
-    return Judged(
-        answered,
-        total,
-        maximum,
-        100 * total / maximum,
-        theta,
-        se,
-        scale.reported.of(theta) if scale.reported else np.full(people, np.nan),
-        level,
-        np.full(people, "", object),
-        np.zeros(people, bool),
-        topics,
-        (f"below {rising[0]}", *rising) if rising else (),
-        tuple(item.id for item in items),
-    )
+            has_topic[item.topic] |= papers.given(item)
+    topics = {name: np.where(are_ordered & has_topic[name], own.round(6), np.nan) for name, own in topics.items()}
+    return np.where(are_ordered & (papers.answered > 0), total.round(6), np.nan), topics
 
 
-def _abilities(items: Sequence[Item], bank: Bank, data: ResponseData, method: str, people: int) -> Array:
-    """θ and its standard error. Without an answer to go on, the population's mean is no score."""
+def _abilities(papers: Papers, items: list[Item], method: str) -> Array:
+    """Return θ and its standard error. Without an answer to go on, the population's mean is no score."""
     if not items:
-        return np.full((2, people), np.nan)
-    population = bank.scales[items[0].scale].population
-    scores, curves_at = [categories_of(item, data.items[item.id]) for item in items], curves_of(items, bank)
-    z, se = eap(scores, curves_at) if method == "eap" else maximum_likelihood(scores, curves_at, weighted=True)
+        return np.full((2, papers.people), np.nan)
+    population = papers.bank.scales[items[0].scale].population
+    scores, curves_at = list(map(papers.categories, items)), curves_of(items, papers.bank)
+    z, se = maximum_likelihood(scores, curves_at, weighted=True) if method == "wle" else eap(scores, curves_at)
     has_answers = np.maximum.reduce(scores) != NOT_GIVEN
     return np.where(has_answers, [population.mean + population.sd * z, population.sd * se], np.nan)
+
+
+def _by_total(papers: Papers, scale: Scale, total: Array, theta: Array, se: Array) -> Array:
+    """Return the θ of each total on the person's form, its error, and the θ to report.
+
+    Someone who lacks some of their form has no total on it, and keeps the θ of their answers.
+    """
+    found = np.array([theta, se, theta])
+    is_whole = papers.answered == papers.length
+    for place, ids in enumerate(papers.ids_by_form[:-1]):
+        people = is_whole & (papers.forms.places == place)
+        totals = Totals([item for item in papers.items if item.id in ids], scale, papers.bank.registry)
+        if people.any() and totals.exist:
+            table = conversion_of(totals)
+            columns = table.theta, table.se, table.rising_theta if scale.cut_scores else table.theta
+            found[:, people] = [np.interp(total[people], table.totals, column) for column in columns]
+    return found

@@ -9,6 +9,7 @@ import numpy as np
 from icc_report.analysis.categories import categories_of, has_marks_between, in_the_files_units
 from icc_report.analysis.forms import Form, booklets_of, forms_of
 from icc_report.analysis.statistics import item_evidence, scale_evidence
+from icc_report.bank.cut_scores import with_cuts, with_cuts_restated
 from icc_report.core.evidence import ItemEvidence, ScaleEvidence
 from icc_report.core.grid import Array
 from icc_report.core.items import Bank, Item, items_by_scale
@@ -28,7 +29,10 @@ class Observed(NamedTuple):
 
 
 def as_read(bank: Bank, data: ResponseData) -> Bank:
-    """Return the bank with the keys, rules, stems and marks by which its responses were read."""
+    """Return the bank with the keys, rules, stems and marks by which its responses were read.
+
+    Its cut scores keep their standard, and those that came with the responses are added.
+    """
     read = {item.id: item for item in data.content.everything}
 
     def updated(item: Item) -> Item:
@@ -40,14 +44,21 @@ def as_read(bank: Bank, data: ResponseData) -> Bank:
         if own.points:
             item = replace(worth_points(item, own.points, bank.registry.categories_of(item)), out_of=own.out_of)
         if item.unestimated:
-            return item
+            return (
+                replace(item, mark_range=(data.items[item.id].minimum, data.items[item.id].maximum))
+                if not item.mark_span
+                else item
+            )
         return in_the_files_units(item, data.items[item.id], bank.registry.categories_of(item) or 0)
 
     scales = {
         name: replace(scale, kind=data.content.scales.get(name, scale).kind) for name, scale in bank.scales.items()
     }
     items = tuple(map(updated, bank.everything))
-    return replace(bank, everything=items, scales=scales, title=bank.title or data.content.title)
+    ids = {item.id for item in items}
+    forms = bank.forms or {name: own for name, own in data.content.forms.items() if ids.issuperset(own)}
+    bank = replace(bank, everything=items, scales=scales, forms=forms, title=bank.title or data.content.title)
+    return with_cuts_restated(with_cuts(bank, data.cut_scores, data.items))
 
 
 def observe_bank(bank: Bank, data: ResponseData) -> Observed:

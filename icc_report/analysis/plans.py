@@ -30,8 +30,12 @@ class Plan(NamedTuple):
     shrinkage: float  # how far its slope is drawn towards the others', from 0 to 1
 
 
-def refuse(data: ResponseData, message: str) -> NoReturn:
-    raise IccReportError(f"{data.name}: {message}")
+class NoCurvesError(IccReportError):
+    """The answers can be marked, but they cannot give curves."""
+
+
+def refuse(data: ResponseData, message: str, kind: type[IccReportError] = IccReportError) -> NoReturn:
+    raise kind(f"{data.name}: {message}")
 
 
 def sorted_out(data: ResponseData, anchors: Mapping[str, Anchors]) -> list[Item]:
@@ -54,7 +58,11 @@ def _alone(data: ResponseData, items: Sequence[Item]) -> Collection[str]:
     varied = items_by_scale(item for item in items if not item.unestimated)
     alone = [members[0].id for members in varied.values() if len(members) == 1]
     if len(alone) == len(varied):
-        refuse(data, f"A scale needs at least two items whose scores vary, and this one has {some(alone) or 'none'}.")
+        refuse(
+            data,
+            f"A scale needs at least two items whose scores vary, and this one has {some(alone) or 'none'}.",
+            NoCurvesError,
+        )
     return alone
 
 
@@ -96,6 +104,7 @@ def refuse_unconnected(data: ResponseData, plans: Sequence[Plan], anchors: Ancho
         f"The items{of_the_scale} fall into {len(sets):,} sets that share no person, so they cannot be put on one "
         f"scale: {_listed(sets)}. Give each set its own scale with --codebook FILE, a table with the columns id and "
         "scale. Or choose one set with --items. Or run calibrate with --anchor OLD, a bank that has items of each set.",
+        NoCurvesError,
     )
 
 

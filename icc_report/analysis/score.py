@@ -15,15 +15,15 @@ from icc_report.responses.read import AnyResponses, read_responses
 from icc_report.support.errors import IccReportError, some
 from icc_report.support.questions import QuestionError
 
-METHODS = ("eap", "wle")
+METHODS = ("eap", "wle", "total")
 
 log = logging.getLogger(__name__)
 
 
 def score(bank: Bank, responses: AnyResponses, method: str = "eap") -> PersonScores:
-    """Score `Responses`, a file or a table against a bank: by the posterior's mean, or Warm's estimate."""
+    """Score `Responses`, a file or a table against a bank: by the posterior's mean, Warm's estimate or the total."""
     if method not in METHODS:
-        raise IccReportError(f"The method must be eap or wle, not '{method}'.")
+        raise IccReportError(f"The method must be eap, wle or total, not '{method}'.")
     data = read_responses(responses, bank)
     if data.questions:
         raise QuestionError(data.name, data.questions)

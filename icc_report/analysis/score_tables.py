@@ -1,54 +1,85 @@
 """What a total says of θ, and how well a passing total classifies people."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from icc_report.core.grid import GRID, WEIGHTS
+from icc_report.analysis.levels import levels_reached, within_levels
+from icc_report.core.grid import GRID, WEIGHTS, Array
 from icc_report.core.results import ScaleAnalysis
 from icc_report.core.scores import Passing, ScoreRow
-from icc_report.irt.totals import Totals
+from icc_report.irt.totals import ROUNDING, Totals
 
 LONGEST_TEST = 150  # items; more are taken for a pool, unless responses show otherwise
 MOST_TOTALS = 1001
-ROUNDING = 1e-4  # of a total
 REACH, POINTS_A_SIDE = 6, 96
+
+
+class Conversion(NamedTuple):
+    """For each total, its share of the population, and the posterior's mean and SD given only that total."""
+
+    totals: Array
+    shares: Array
+    theta: Array
+    se: Array
+
+    @property
+    def rising_theta(self) -> Array:
+        """Return a θ that never falls as the total rises. With unequal weights, the posterior's mean can."""
+        return np.maximum.accumulate(self.theta)
+
+
+def conversion_of(totals: Totals) -> Conversion:
+    """Return what each total says of θ. Where the totals are too many to list, a total at a given θ is normal."""
+    nodes = totals.scale.population.at(GRID)
+    if totals.count <= MOST_TOTALS:
+        values, chances = totals.values, totals.chances(nodes)
+    else:
+        values, step = np.linspace(totals.values[0], totals.values[-1], MOST_TOTALS, retstep=True)
+        sd = np.sqrt(totals.variance(nodes).clip(0) + step**2)
+        chances = (
+            step * np.exp(-(((values[:, None] - totals.expected(nodes)) / sd) ** 2) / 2) / (sd * np.sqrt(2 * np.pi))
+        )
+    joint = chances * WEIGHTS
+    shares = joint.sum(axis=1)
+    occurs = shares > 0
+    posterior = joint[occurs] / shares[occurs, None]
+    theta = posterior @ nodes
+    se = np.sqrt((posterior * (nodes - theta[:, None]) ** 2).sum(axis=1))
+    return Conversion(values[occurs], shares[occurs], theta, se)
 
 
 def with_score_table(result: ScaleAnalysis, totals: Totals) -> ScaleAnalysis:
     if not totals.exist or totals.count > MOST_TOTALS:
         return result
     table = _table(totals)
-    passing = {name: _passing(totals, table, theta) for name, theta in result.scale.cut_scores.items()}
+    passing = {name: _passing(totals, table, name) for name in result.scale.cut_scores}
     return replace(result, score_table=table, passing={name: each for name, each in passing.items() if each})
 
 
 def _table(totals: Totals) -> tuple[ScoreRow, ...]:
-    """The posterior's mean and SD, given only the total. The percentile counts half of those with the same total."""
-    population, reported = totals.scale.population, totals.scale.reported
-    nodes = population.at(GRID)
-    joint = totals.chances(nodes) * WEIGHTS
-    shares = joint.sum(axis=1)
-    percentiles = 100 * (shares.cumsum() - shares / 2)
-    rows = []
-    for at in np.flatnonzero(shares):
-        posterior = joint[at] / shares[at]
-        theta = float(posterior @ nodes)
-        se = float(np.sqrt(posterior @ (nodes - theta) ** 2))
-        total = totals.values[at].item()
-        total = int(total) if total % 1 == 0 else total
-        rows.append(ScoreRow(total, theta, se, reported.of(theta) if reported else None, float(percentiles[at])))
-    return tuple(rows)
+    """Return a row for each total. The percentile counts half of those with the same total."""
+    scale, found = totals.scale, conversion_of(totals)
+    reported = [None] * len(found.totals)
+    if scale.reported:
+        reached = levels_reached(found.totals + ROUNDING, map(totals.needed, scale.rising_cuts))
+        theta = found.rising_theta if scale.cut_scores else found.theta
+        reported = within_levels(scale, theta, reached).tolist()
+    percentiles = 100 * (found.shares.cumsum() - found.shares / 2)
+    values = [int(total) if total % 1 == 0 else total for total in found.totals.tolist()]
+    return tuple(map(ScoreRow, values, found.theta.tolist(), found.se.tolist(), reported, percentiles.tolist()))
 
 
-def passing_total(totals: Totals, cut: float) -> float:
-    """The lowest that reaches the total expected at the cut."""
-    return float(totals.values[np.argmax(totals.values >= totals.expected(np.array([cut]))[0] - ROUNDING)])
+def passing_total(totals: Totals, cut: str) -> float:
+    """Return the lowest total that reaches a cut score."""
+    needed = totals.needed(cut)
+    return float(min(totals.values[totals.values >= needed - ROUNDING], default=needed))
 
 
-def _passing(totals: Totals, table: tuple[ScoreRow, ...], cut: float) -> Passing | None:
+def _passing(totals: Totals, table: tuple[ScoreRow, ...], name: str) -> Passing | None:
     """Lee's (2010) indices. Each side of the cut is integrated apart, as being right changes its meaning there."""
-    lowest = passing_total(totals, cut)
+    cut, lowest = totals.scale.cut_scores[name], passing_total(totals, name)
     total = next((row.total for row in table if row.total >= lowest), None)
     if total is None:
         return None

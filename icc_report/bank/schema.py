@@ -140,7 +140,7 @@ SCALE = Record(
         "D": "The scaling constant that multiplies every logistic slope. The default is 1.",
         "population": "The mean and SD of the people whom the words refer to.",
         "reported": "The scale on which scores are published: slope × θ + intercept.",
-        "cut_scores": "Named positions: each a θ, {reported: 60}, or {total: 18} with an optional form.",
+        "cut_scores": "Named positions: each a θ, 50%, {reported: 60}, or {total: 18} with an optional form.",
     },
     spellings={"cut scores": "cut_scores", "cut-scores": "cut_scores"},
 )

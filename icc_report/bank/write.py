@@ -80,7 +80,8 @@ def _settings(scale: Scale) -> dict[str, Any]:
 def cuts_as_given(scale: Scale) -> dict[str, Any]:
     cuts: dict[str, Any] = dict(scale.cut_scores)
     for name, stated in scale.stated_cuts.items():
-        cuts[name] = OneLine({kind: value for kind, value in asdict(stated).items() if value not in (None, "")})
+        parts = OneLine({kind: value for kind, value in asdict(stated).items() if value not in (None, "")})
+        cuts[name] = parts if stated.percent is None else f"{stated.percent:.10g}%"
     return cuts
 
 

@@ -17,6 +17,7 @@ from icc_report.cli.options import PATH, counted
 @click.option("--model", "models", multiple=True, metavar="NAME", help="rasch, 2pl, 3pl, grm, gpcm, pcm or a plugin's.")
 @click.option("--anchor", type=PATH, metavar="OLD", help="A bank whose items keep their parameters, and set the scale.")
 @options.priors
+@options.cut
 @options.force
 @options.scoring
 @options.columns
@@ -29,6 +30,7 @@ def calibrate(
     models: tuple[str, ...],
     anchor: Path | None,
     priors: bool,
+    cut_scores: dict[str, str],
     force: bool,
     scoring: dict[str, Any],
     columns: dict[str, list[str]],
@@ -45,7 +47,9 @@ def calibrate(
 
     output = output or options.beside(responses, ".yaml")
     roles = {role: ",".join(names) for role, names in columns.items()}
-    source = icc_report.Responses(responses, **scoring, columns=roles, sheet=sheet, encoding=encoding)
+    source = icc_report.Responses(
+        responses, **scoring, cut_scores=cut_scores, columns=roles, sheet=sheet, encoding=encoding
+    )
     old = _load_anchor(anchor, plugins) if anchor else None
     check_outputs([output], [*source.files, *(old.files if old else ())], force=force)
     bank = icc_report.calibrate(source, models, priors=priors, anchor=old, plugins=plugins)

@@ -5,7 +5,7 @@ import click
 OWN = "Options"  # the heading of a command's own options, which are those that no group names
 GROUPS = {
     "What is shown": "--title --language --where --cards --redact --decisions --paper",
-    "The model": "--model --D --anchor",
+    "The model and the pass mark": "--model --D --anchor --cut",
     "Reading any table": "--sheet --map --row --transpose",
     "Reading responses": "--responses --key --items --ignore --person --cells --kind --blank --missing",
     "Reading a survey's ratings": "--order --reverse",

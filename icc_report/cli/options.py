@@ -49,6 +49,13 @@ def _by_field(context: click.Context, option: click.Parameter, pairs: tuple[str,
     return values
 
 
+def _cut_scores(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    by_name = _by_field(context, option, pairs)
+    if repeated := [name for name, values in by_name.items() if len(values) > 1]:
+        raise click.BadParameter(f"'{repeated[0]}' is given twice.")
+    return {name: values[0] for name, values in by_name.items()}
+
+
 def plugins(command: Command) -> Command:
     debug = click.option("--debug", is_flag=True, expose_value=False, callback=_set_debug, help="Show tracebacks.")
     plugin = click.option(
@@ -158,7 +165,10 @@ def subject(command: Command) -> Command:
 
     @wraps(command)
     def with_subject(*arguments: Any, **given: Any) -> Any:
-        own = {name: given.pop(name) for name in ("models", "priors", "responses", "responses_sheet", "scoring")}
+        own = {
+            name: given.pop(name)
+            for name in ("models", "priors", "responses", "responses_sheet", "scoring", "cut_scores")
+        }
         given["model"] = own["models"][0] if own["models"] else None
         reading = import_options(given)
         return command(*arguments, subject=Subject(reading, **own), **given)
@@ -174,6 +184,7 @@ def subject(command: Command) -> Command:
         click.option("--responses", type=PATH, metavar="FILE", help="A table of responses to hold a bank against."),
         click.option("--responses-sheet", metavar="NAME", help="Its sheet, if it has several."),
         priors,
+        cut,
     ]
     return _with([*_for_importing(model), *for_responses], scoring(with_subject))
 
@@ -185,6 +196,14 @@ columns = click.option(
     metavar="ROLE=COLUMN",
     callback=_by_field,
     help="A column's role. In answers: person, total, version, item, answer, key or score. In parameters: a field.",
+)
+cut = click.option(
+    "--cut",
+    "cut_scores",
+    multiple=True,
+    metavar="NAME=MARK",
+    callback=_cut_scores,
+    help="A level's lowest total or percentage: pass=13 or pass=50%; may be repeated.",
 )
 priors = click.option("--priors", is_flag=True, help="Steady the estimates with weak priors, as the 3PL always is.")
 person = click.option("--person", metavar="COLUMN", help="The column of people's ids, if not the one that is found.")

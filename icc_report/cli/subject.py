@@ -23,18 +23,29 @@ class Subject:
     responses: Path | None
     responses_sheet: str | None
     scoring: dict[str, Any]
+    cut_scores: dict[str, str]
 
     @property
     def files(self) -> list[Path]:
         return [file for file in (self.responses, *self.scoring.get("key", ())) if file]
 
-    def load(self, path: Path, registry: "Registry") -> "tuple[icc_report.Bank, icc_report.ResponseData | None]":
+    def load(
+        self, path: Path, registry: "Registry", *, needs_curves: bool = True
+    ) -> "tuple[icc_report.Bank, icc_report.ResponseData | None]":
         """Return the bank, which is estimated if the file holds responses, and any responses as they were read."""
+        from icc_report.bank.cut_scores import typed_cuts, with_cuts
+
         bank, source = self.open(path, registry)
+        if bank and source:
+            return bank, icc_report.read_responses(source, bank)
         if bank:
-            return bank, icc_report.read_responses(source, bank) if source else None
+            return with_cuts(bank, typed_cuts(self.cut_scores, bank)), None
         assert source
         data = icc_report.read_responses(source, model=self.models, plugins=registry)
+        if not needs_curves:
+            from icc_report.analysis.calibrate import calibrate_if_possible
+
+            return calibrate_if_possible(data, self.models, self.priors), data
         return icc_report.calibrate(data, self.models, priors=self.priors), data
 
     def open(
@@ -61,7 +72,7 @@ class Subject:
 
     def _source(self, path: Path, sheet: str | None, columns: "Mapping[str, str]") -> "icc_report.ResponseSource":
         options = {**self.scoring, "columns": columns, "sheet": sheet, "encoding": self.reading.encoding}
-        return icc_report.ResponseSource(icc_report.Responses(path, **options))
+        return icc_report.ResponseSource(icc_report.Responses(path, cut_scores=self.cut_scores, **options))
 
     def _as_responses(self, path: Path, registry: "Registry") -> "icc_report.ResponseSource | None":
         """Return the file as responses if it holds them. An option that serves only one kind of file settles that."""

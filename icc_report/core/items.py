@@ -99,6 +99,16 @@ class StatedCut:
     reported: float | None = None
     total: float | None = None
     form: str = ""
+    percent: float | None = None  # of the most that a person can earn
+    equated: float | None = None  # the total that a link gave, before it was rounded
+
+    @property
+    def is_by_total(self) -> bool:
+        """Return whether it is a total or a percentage."""
+        return self.reported is None
+
+
+CutsByScale = Mapping[str, Mapping[str, StatedCut]]
 
 
 @dataclass(frozen=True)
@@ -112,9 +122,22 @@ class Scale:
     cut_scores: Mapping[str, float] = field(default_factory=dict)  # each as a θ
     reported: Reported | None = None
     stated_cuts: Mapping[str, StatedCut] = field(default_factory=dict)
+    # Where a cut score's total is not the one expected at its θ: the share of the way from there to full marks or, if
+    # it is negative, to the least.
+    stretches: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        freeze_fields(self, "cut_scores", "stated_cuts")
+        freeze_fields(self, "cut_scores", "stated_cuts", "stretches")
+
+    @property
+    def rising_cuts(self) -> list[str]:
+        """Return the names of the cut scores, the lowest first."""
+        return sorted(self.cut_scores, key=lambda name: (self.cut_scores[name], self.stretches.get(name, 0)))
+
+    @property
+    def is_by_total(self) -> bool:
+        """Return whether levels go by totals, as they do if any cut score is a total or a percentage."""
+        return any(cut.is_by_total for cut in self.stated_cuts.values())
 
 
 class ItemId(str):
@@ -246,6 +269,10 @@ class Item:
     def has_another_key(self, key: str) -> bool:
         """Return whether `key` names other answers than the item's own key. A missing key differs from none."""
         return bool(key and self.key) and key_answers(key, self.options) != self.key_answers
+
+    def is_keyed_unlike(self, other: Item) -> bool:
+        """Return whether the item has another key than `other`, or is reversed where that is not."""
+        return self.has_another_key(other.key) or self.reverse != other.reverse
 
     @property
     def mark_span(self) -> tuple[float, float] | None:

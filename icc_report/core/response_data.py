@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from icc_report.core.grid import Array
-from icc_report.core.items import Bank
+from icc_report.core.items import Bank, CutsByScale
 from icc_report.core.layout import Layout
 from icc_report.support.cells import ABSENT, Cells, Mask
 from icc_report.support.frames import Frame
@@ -22,6 +22,8 @@ Scores = NDArray[np.int8]  # NOT_GIVEN, or from 0 up
 NOT_GIVEN = NO_GROUP = NO_PLACE = -1
 OTHER_KEYS = N_("Items for which the file has another key than the bank’s, which is the one used")
 SPARE_COLUMNS, NO_COLUMN = N_("Columns that are no items, set aside"), N_("Items with no column")  # two of the notes
+BLANKS_NOT_GIVEN = N_("Blanks, counted as not given")
+CODES_NOT_GIVEN = N_("Answers with a code for no answer, counted as not given")
 
 
 class Choices(NamedTuple):
@@ -138,6 +140,8 @@ class ResponseData:
     blank: str | None = None  # wrong or missing, if the user, the bank or the tool has said what a blank means
     forms: Grouping | None = field(default=None, repr=False)  # which of the bank's each took. "" is the whole bank
     questions: tuple[Question, ...] = field(default=(), repr=False)  # to be answered before anyone is given a mark
+    cut_scores: CutsByScale = field(default_factory=dict, repr=False)  # stated for these very items, as they now count
+    calibrated_key: Bank | None = field(default=None, repr=False)  # the key with its parameters, if it has any
     before: "ResponseData | None" = field(default=None, repr=False)  # the same people without a regrade's key
 
     @property

@@ -37,6 +37,7 @@ class Responses:
     table: ResponseTable
     _: KW_ONLY
     key: StrPath | Sequence[StrPath] | None = None  # later files refine earlier ones
+    cut_scores: Mapping[str, str | float] = field(default_factory=dict)  # by name, a total or a text such as "50%"
     items: Sequence[str] = ()
     ignore: Sequence[str] = ()
     cells: Literal["scores", "options"] | None = None
@@ -98,6 +99,8 @@ class Responses:
                 changed["columns"][role] = named
             elif name == "row":
                 changed["rows"][role] = (*changed["rows"].get(role, ()), named)
+            elif name == "cut":
+                changed["cut_scores"] = {**changed.get("cut_scores", self.cut_scores), role: named}
             elif name == "key":
                 changed["key"] = (*changed.get("key", self.keys), value)
             elif name in LISTS:

@@ -9,13 +9,14 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from icc_report.core.grid import Array
-from icc_report.core.items import Item, Scale
+from icc_report.core.items import FARTHEST, Item, Scale
 from icc_report.core.registry import Registry
 from icc_report.irt.item_batches import probabilities
 from icc_report.irt.search import find_root
 from icc_report.irt.summed_scores import with_items
 
 WIDE = np.concatenate([[-1000, -100, -30], np.linspace(-12, 12, 97), [30, 100, 1000]])  # in SDs, to the asymptotes
+ROUNDING = 1e-4  # of a total
 LARGEST_DENOMINATOR, ROUNDED = 12, 0.006  # so that 0.33 is a third
 
 
@@ -35,8 +36,28 @@ class Totals:
         return [item for item in self.items if item.is_scored and not item.unestimated]
 
     @property
+    def are_ordered(self) -> bool:
+        """Return whether the items' marks can be added up, with or without curves."""
+        return all(self.registry.models[item.model].ordered for item in self.estimated)
+
+    @property
     def exist(self) -> bool:
-        return bool(self.estimated) and all(self.registry.models[item.model].ordered for item in self.estimated)
+        return bool(self.estimated) and self.are_ordered
+
+    @cached_property
+    def spans(self) -> dict[str, tuple[float, float]]:
+        """Return the least and the most that each item that counts can give."""
+        spans = {item.id: mark_span(item, self.registry) for item in self.items if item.counts}
+        return spans | {item.id: (spans[item.id][1],) * 2 for item in self.items if item.status == "credited"}
+
+    @property
+    def maximum(self) -> float:
+        return sum(most for _, most in self.spans.values())
+
+    @property
+    def step(self) -> float:
+        """Return the smallest difference between two totals."""
+        return float(self._unit)
 
     @cached_property
     def _constants(self) -> dict[str, float]:
@@ -53,6 +74,47 @@ class Totals:
         curves = probabilities(self.estimated, self.scale, self.registry, theta)
         earned = {item.id: np.array(item.worth(len(p))) @ p for item, p in zip(self.estimated, curves, strict=True)}
         return earned | {name: np.full(len(theta), mark) for name, mark in self._constants.items()}
+
+    def variance(self, theta: Array) -> Array:
+        curves = probabilities(self.estimated, self.scale, self.registry, theta)
+        marks = [np.array(item.worth(len(p))) for item, p in zip(self.estimated, curves, strict=True)]
+        return np.asarray(np.sum([own**2 @ p - (own @ p) ** 2 for own, p in zip(marks, curves, strict=True)], axis=0))
+
+    def needed(self, cut: str) -> float:
+        """Return the total that reaches a cut score on these items."""
+        return sum(self.needed_by_item(cut).values())
+
+    def needed_by_item(self, cut: str) -> dict[str, float]:
+        """Return each item's part of a cut score: what someone who is exactly at it earns there."""
+        stated = self.scale.stated_cuts.get(cut)
+        if stated and stated.percent is not None:
+            return {name: most * stated.percent / 100 for name, (_, most) in self.spans.items()}
+        return self._parts(self.scale.cut_scores[cut], self.scale.stretches.get(cut, 0))
+
+    def _parts(self, theta: float, stretch: float) -> dict[str, float]:
+        expected = self.expected_by_item(np.array([theta]))
+        parts = {}
+        for name, (least, most) in self.spans.items():
+            part = float(expected[name][0]) if name in expected else least
+            parts[name] = part + stretch * (most - part if stretch > 0 else part - least)
+        return parts
+
+    def theta_for(self, total: float) -> float:
+        """Return the θ at which a total is expected, or a near one if that is out of reach, as full marks are."""
+        population = self.scale.population
+        if not self.exist:
+            return population.mean
+        lowest, highest = self.reach
+        margin = min(self.step / 2, (highest - lowest) / 4)
+        theta = self.theta_at(np.clip([total], lowest + margin, highest - margin))[0]
+        farthest = FARTHEST - 1e-6
+        return float(np.clip(np.nan_to_num(theta, nan=population.mean), *map(population.at, (-farthest, farthest))))
+
+    def stretch_for(self, total: float, theta: float) -> float:
+        """Return the stretch with which the items' parts at `theta` add up to exactly this total."""
+        expected = sum(self._parts(theta, 0).values())
+        room = abs(sum(self._parts(theta, 1 if total > expected else -1).values()) - expected)
+        return (total - expected) / room if room else 0
 
     @cached_property
     def _widely(self) -> tuple[Array, Array]:

@@ -1,5 +1,6 @@
 """Blanks and codes, which count as wrong or as not given."""
 
+from icc_report.core.response_data import BLANKS_NOT_GIVEN
 from icc_report.responses.context import Context
 from icc_report.support.language import N_
 from icc_report.support.questions import Reading
@@ -9,7 +10,7 @@ def note_blanks(context: Context, count: int) -> None:
     if context.blank == "wrong":
         context.source.note(N_("Blanks, counted as wrong"), count)
     else:
-        context.source.note(N_("Blanks, counted as not given"), count)
+        context.source.note(BLANKS_NOT_GIVEN, count)
 
 
 def ask_what_blanks_mean(context: Context, found: str, line: int) -> None:

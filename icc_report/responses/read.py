@@ -14,7 +14,7 @@ from icc_report.core.items import Bank, Item
 from icc_report.core.keys import normalize_answer
 from icc_report.core.layout import Layout
 from icc_report.core.registry import Registry, as_registry
-from icc_report.core.response_data import DataRecord, ResponseData
+from icc_report.core.response_data import CODES_NOT_GIVEN, DataRecord, ResponseData
 from icc_report.core.response_options import Responses, ResponseTable
 from icc_report.core.response_source import ResponseSource
 from icc_report.responses import anchors
@@ -23,6 +23,7 @@ from icc_report.responses.importing import import_answers
 from icc_report.responses.items import as_a_bank, items_of, items_with_anchors, known_items
 from icc_report.responses.key import named_key, refuse_an_idle_key, with_keys_in_order
 from icc_report.responses.layouts.find import import_questions
+from icc_report.responses.marking.cuts import ask_about_other_items, calibrated_key, given_cuts
 from icc_report.responses.marking.forms import forms_taken, with_blanks_settled
 from icc_report.responses.marking.rules import changes_marks, is_marked_otherwise, keyed_ids
 from icc_report.responses.memory import recalled, to_remember, worked_out
@@ -31,7 +32,6 @@ from icc_report.responses.scoring import RESCORED, score, seems_a_survey
 from icc_report.responses.values import is_nameable
 from icc_report.support import limits
 from icc_report.support.errors import IccReportError, quoted, some
-from icc_report.support.language import N_
 from icc_report.support.questions import QuestionError
 from icc_report.support.tables import Row
 
@@ -187,6 +187,11 @@ def _read(
         options, secret_codes
     )
     content = replace(content, title=content.title or export.title, responses=remembered)
+    content = replace(content, forms=with_forms.forms if with_forms else {})
+    calibrated = calibrated_key(source, registry)
+    cuts = given_cuts(source, content, key, calibrated, bank, anchor)
+    if old_rules := bank or (None if anchor else calibrated):
+        ask_about_other_items(source, old_rules, known, forms, cuts, selection.like_items)
     people = int(np.any([each.given for _, each in scored], axis=0).sum())
     file = source.path.name if source.path else ""
     return ResponseData(
@@ -199,6 +204,8 @@ def _read(
         imported.layout,
         blank=context.blank,
         forms=forms,
+        cut_scores=cuts,
+        calibrated_key=None if earlier else calibrated,
         questions=tuple(source.marking_questions),
     )
 
@@ -255,5 +262,5 @@ def _note_missing_codes(source: ResponseSource, export: Export) -> list[str]:
         if count and not is_nameable(code, count):
             unnamed.append(code)
         names = [] if code in unnamed else [code]
-        source.note(N_("Answers with a code for no answer, counted as not given"), count, names)
+        source.note(CODES_NOT_GIVEN, count, names)
     return unnamed

@@ -35,6 +35,7 @@ class Selection(NamedTuple):
     known: list[Item | None]  # the item that a bank or a key has for each
     shared: list[Item | None]  # the item that an old bank, which gives the anchors, has for each
     check: TotalCheck | None
+    like_items: list[str]  # the columns that a bank or a key leaves out, though they look like its items
 
 
 def choose_items(
@@ -96,7 +97,21 @@ def choose_items(
     with_columns = {item.id for item in items.values()}
     source.note(NO_COLUMN, names=[item.id for item in known if item.id not in with_columns])
     of_known, of_old = [items.get(at) for at in chosen], [shared.get(at) for at in chosen]
-    return Selection([columns[at] for at in chosen], of_known, of_old, finding.check)
+    spare = [at for at in free if known and at not in {*chosen, *finding.sums, *totals}]
+    like_items = _like_items(columns, chosen, spare, missing, export.certain)
+    return Selection([columns[at] for at in chosen], of_known, of_old, finding.check, like_items)
+
+
+def _like_items(
+    columns: Mapping[int, ItemColumn], chosen: Sequence[int], spare: Sequence[int], missing: set[str], certain: bool
+) -> list[str]:
+    """Return the headers of the spare columns that would be items if nothing named the items."""
+    profiles = {at: profile(columns[at], missing) for at in spare}
+    spare = [at for at in spare if profiles[at].may_hold_answers]
+    if spare and not certain:
+        profiles |= {at: profile(columns[at], missing) for at in chosen}
+        spare = sorted(set(spare) & set(sort_columns(columns, dict(sorted(profiles.items())), is_survey=False).items))
+    return [columns[at].id for at in spare]
 
 
 def _ask_about_the_rest(

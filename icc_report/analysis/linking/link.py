@@ -8,9 +8,9 @@ from typing import NamedTuple
 from icc_report.analysis.linking.constants import METHODS, Anchors, Constants
 from icc_report.analysis.linking.drift import drifted, gaps
 from icc_report.analysis.linking.equating import Equivalent, equating_table
-from icc_report.analysis.linking.standards import Standard, standards
+from icc_report.analysis.linking.standards import Standard, carried_over, standards
 from icc_report.analysis.measure import measure
-from icc_report.bank.cut_scores import carried_over, totals_of, with_cuts_placed
+from icc_report.bank.cut_scores import totals_of, with_cuts_placed
 from icc_report.core.grid import Array
 from icc_report.core.items import Bank, BookletPopulation, Calibration, Item, Population, Reported, Scale, booklets_on
 from icc_report.irt.rescale import moved_value, refuse_without_locations, rescaled
@@ -82,7 +82,7 @@ def link(new: Bank, old: Bank, method: str = "stocking-lord", exclude: Sequence[
     scales = {**new.scales, **{each.scale.name: each.scale for each in links}}
     bank = replace(new.with_items(moved), scales=scales, notes=_notes(links, method))
     bank = replace(bank, calibration=_with_moved_booklets(new.calibration, links))
-    bank = _with_cut_scores(bank, links)
+    bank = _with_cut_scores(bank, old, links)
     links = [replace(each, standards=standards(old, each.old_scale, bank, each.scale.name)) for each in links]
     return Linking(bank, old, new, method, tuple(links))
 
@@ -99,10 +99,10 @@ def _with_moved_booklets(calibration: Calibration, links: Sequence[ScaleLink]) -
     return {**calibration, "booklets": moved}
 
 
-def _with_cut_scores(bank: Bank, links: Sequence[ScaleLink]) -> Bank:
+def _with_cut_scores(bank: Bank, old: Bank, links: Sequence[ScaleLink]) -> Bank:
     """The old cut scores carry over, unless the new bank has its own."""
     without = [each for each in links if not each.new_scale.cut_scores]
-    carried = {each.scale.name: carried_over(each.old_scale, bank, each.scale.name) for each in without}
+    carried = {each.scale.name: carried_over(old, each.old_scale, bank, each.scale.name) for each in without}
     return with_cuts_placed(replace(bank, scales={**bank.scales, **carried}))
 
 

@@ -1,11 +1,15 @@
 """The old bank's cut scores, and the totals that they take on each bank's items."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from icc_report.analysis.score_tables import LONGEST_TEST, MOST_TOTALS, passing_total
-from icc_report.bank.cut_scores import totals_of
-from icc_report.core.items import Bank, Scale
+from icc_report.bank.cut_scores import totals_of, with_cuts_placed
+from icc_report.core.items import Bank, Scale, StatedCut
+from icc_report.irt.totals import Totals
 
 SAME = 0.01  # SDs
 
@@ -20,18 +24,55 @@ class Standard(NamedTuple):
 
 def standards(old: Bank, old_scale: Scale, linked: Bank, scale: str) -> tuple[Standard, ...]:
     found = []
+    carried = with_cuts_placed(
+        replace(linked, scales={**linked.scales, scale: carried_over(old, old_scale, linked, scale)})
+    )
     for name, theta in old_scale.cut_scores.items():
         own = linked.scales[scale].cut_scores.get(name, theta)
-        is_same = math.isclose(own, theta, abs_tol=SAME * old_scale.population.sd)
-        old_totals, new_totals = _passing(old, old_scale.name, theta), _passing(linked, scale, theta)
+        old_totals, new_totals = _passing(old, old_scale.name, name), _passing(carried, scale, name)
+        is_same = math.isclose(own, theta, abs_tol=SAME * old_scale.population.sd) or (
+            bool(new_totals) and linked.scales[scale].is_by_total and _passing(linked, scale, name) == new_totals
+        )
         found.append(Standard(name, theta, old_totals, new_totals, None if is_same else own))
     return tuple(found)
 
 
-def _passing(bank: Bank, scale: str, theta: float) -> dict[str, float]:
+def carried_over(old: Bank, old_scale: Scale, bank: Bank, name: str) -> Scale:
+    """Return the bank's scale with the old one's standards, yet to be placed. Those that went by total still do."""
+    stated = {}
+    for cut, given in old_scale.stated_cuts.items():
+        form = given.form if given.form in bank.forms else ""
+        totals = totals_of(bank, name, form)
+        if not given.is_by_total:
+            stated[cut] = given
+        elif totals.exist:
+            on_the_old_scale = replace(totals, scale=replace(old_scale, stated_cuts={}))
+            stated[cut] = _equated(cut, given, totals_of(old, old_scale.name, given.form), on_the_old_scale, form)
+    return replace(bank.scales[name], cut_scores=old_scale.cut_scores, stated_cuts=stated, stretches={})
+
+
+def _equated(cut: str, given: StatedCut, old: Totals, new: Totals, form: str) -> StatedCut:
+    """Return the cut score on the new items, at the nearest total. Rounding up would fail people for a link's noise."""
+    theta = np.array([old.scale.cut_scores[cut]])
+    # A total that an earlier link rounded is not rounded twice.
+    exact, was = (
+        (new.expected(theta).item(), old.expected(theta).item())
+        if given.equated
+        else (new.needed(cut), old.needed(cut))
+    )
+    if old.spans == new.spans and abs(exact - was) < new.step / 2:
+        if given.total is None:
+            return given
+        total = given.total
+    else:
+        total = float(new.values[np.abs(new.values - exact).argmin()])
+    return StatedCut(total=total, form=form, equated=round(exact, 6))
+
+
+def _passing(bank: Bank, scale: str, cut: str) -> dict[str, float]:
     found = {}
     for form in ("", *bank.forms):
         totals = totals_of(bank, scale, form)
         if totals.exist and (form or len(totals.items) <= LONGEST_TEST) and totals.count <= MOST_TOTALS:
-            found[form] = passing_total(totals, theta)
+            found[form] = passing_total(totals, cut)
     return found

@@ -1,6 +1,6 @@
 """Which of the bank's forms each person took, and so which of their blanks were never given to them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,13 +16,18 @@ WHOLE_BANK = ""
 
 
 def forms_taken(context: Context, chosen: Sequence[Chosen], bank: Bank) -> Grouping:
+    """Return each person's form, by the cells that hold an answer."""
+    answered = {each.item.id: _has_an_answer(context, each) for each in chosen if each.item.counts}
+    return forms_holding(answered, len(context.export.lines), bank)
+
+
+def forms_holding(answered: Mapping[str, Mask], people: int, bank: Bank) -> Grouping:
     """Return each person's form: the one that holds most of their answers, and of such forms the shortest.
 
     Someone whose answers go well beyond every form took the whole bank.
     """
     forms = sorted(bank.forms, key=lambda name: len(bank.forms[name]))
-    answered = {each.item.id: _has_an_answer(context, each) for each in chosen if each.item.counts}
-    inside = np.zeros((len(forms), len(context.export.lines)), np.int32)
+    inside = np.zeros((len(forms), people), np.int32)
     for counts, name in zip(inside, forms, strict=True):
         for item in answered.keys() & set(bank.forms[name]):
             counts += answered[item]

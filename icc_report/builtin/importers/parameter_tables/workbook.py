@@ -10,7 +10,7 @@ from icc_report.builtin.importers.collector import Fields
 from icc_report.toolkit import Row, padded
 
 CUT_SCORE = re.compile(r"cut_(.*)_theta", re.DOTALL)
-STATED_CUT = re.compile(r"stated_(reported|total|form)_(.*)", re.DOTALL)
+STATED_CUT = re.compile(r"stated_(reported|total|form|percent|equated)_(.*)", re.DOTALL)
 BANK_KEYS = ("title", "language", "markdown")
 NESTED_KEYS = ("cutoffs.", "calibration.", "responses.")
 LISTS = ("responses.missing", "responses.valid", "responses.rescored")
