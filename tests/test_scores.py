@@ -120,7 +120,8 @@ def test_accuracy_and_consistency_are_those_of_two_sittings():
     ("top", "words"),
     [
         ("cut_scores: {p: {reported: 60}}", "Add reported:"),
-        ("cut_scores: {p: {total: 0.1}}", "the expected total is above 0.2"),
+        ("cut_scores: {p: {total: 3}}", "the most that can be earned is 2"),
+        ("cut_scores: {p: 120%}", "at most 100"),
         ("cut_scores: {p: {total: 1, theta: 0}}", "needs one of"),
         ("cut_scores: {p: {total: 1, form: x}}", "which the bank lacks"),
         ("forms: {x: [Q1, Q3]}", "'Q3', which is no item"),

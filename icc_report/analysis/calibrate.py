@@ -12,7 +12,7 @@ import numpy as np
 
 from icc_report.analysis.anchoring import Anchors, WorkingScale, about_anchors, anchors_by_scale
 from icc_report.analysis.forms import Form, booklets_of, forms_of
-from icc_report.analysis.keeping import with_the_keys_settings
+from icc_report.analysis.keeping import scale_to_keep, with_the_keys_settings
 from icc_report.analysis.linking.standards import carried_over
 from icc_report.analysis.plans import NoCurvesError, Plan, plan_for, refuse, refuse_unconnected, sorted_out
 from icc_report.bank.read import make_bank, summary
@@ -98,15 +98,25 @@ def calibrate_if_possible(data: ResponseData, model: Sequence[str], priors: bool
     try:
         return calibrate(data, model, priors=priors)
     except NoCurvesError as error:
-        scales = data.content.scales.values()
-        if any(scale.cut_scores and not (scale.is_by_total or data.cut_scores.get(scale.name)) for scale in scales):
+        old = scale_to_keep(data)
+        if old and data.items.keys() <= {item.id for item in old.everything}:
+            log.warning("%s So the key's own parameters are used.", error)
+            return old
+        stated = (cut for scale in data.content.scales.values() for cut in scale.stated_cuts.values())
+        if old or not all(cut.is_by_total for cut in stated):
             raise
         log.warning("%s So θ is left blank. Totals, and levels by total, do not depend on it.", error)
     spans = {name: (float(each.minimum), float(each.maximum)) for name, each in data.items.items()}
     items = (
         replace(item, unestimated="alone", marks=(), mark_range=spans[item.id]) for item in data.content.everything
     )
-    return _with_the_keys_settings(data.content.with_items(items), replace(data, calibrated_key=None))
+    scales = {name: _with_stated_cuts_only(scale) for name, scale in data.content.scales.items()}
+    return _with_the_keys_settings(replace(data.content.with_items(items), scales=scales), data)
+
+
+def _with_stated_cuts_only(scale: Scale) -> Scale:
+    """Return a key's scale without the cut scores that are θs, since new curves have a θ of their own."""
+    return replace(scale, cut_scores={cut: scale.cut_scores[cut] for cut in scale.stated_cuts})
 
 
 def _estimate_somehow(data: ResponseData, plans: Sequence[Plan], anchors: Mapping[str, Anchors]) -> Bank:
@@ -143,8 +153,7 @@ def _on_its_own_scale(data: ResponseData, plans: Sequence[Plan], forms: Mapping[
     fit = _best_fit(data, plans, booklets, Standard() if any(plan.model.has_slope for plan in plans) else FreeSd())
     population = Population(0.0, _rounded(fit.population.sd))
     given = data.content.scales[plans[0].item.scale]
-    cut_scores = {cut: given.cut_scores[cut] for cut in given.stated_cuts}
-    scale = replace(given, D=1.0, population=population, cut_scores=cut_scores)
+    scale = replace(_with_stated_cuts_only(given), D=1.0, population=population)
     return Estimated(scale, _with_parameters(data, plans, fit), fit, _booklet_records(scale, booklets, fit.booklets))
 
 

@@ -40,7 +40,7 @@ class Judged:
 
 
 def judge(bank: Bank, data: ResponseData, method: str = "eap", *, quietly: bool = False) -> dict[str, Judged]:
-    """Return everyone's results, by scale. With `quietly`, whatever would be asked or refused gives no level instead."""
+    """Return everyone's results, by scale. With `quietly`, what would be asked or refused gives no level."""
     read = as_read(bank, data)
     stale = stale_curves(bank, read)
     by_scale = items_by_scale(item for item in read.everything if item.id in data.items and item.counts)

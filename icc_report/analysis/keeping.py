@@ -17,8 +17,8 @@ def with_the_keys_settings(bank: Bank, data: ResponseData) -> Bank:
     """Return a new bank with its forms, and with its cut scores placed on the new curves."""
     bank = replace(bank, forms=_forms(bank, data), notes=())
     if not data.content.forms:
-        for cuts in data.cut_scores.values():
-            refuse_a_total_without_its_form(cuts, bank)
+        for given in data.cut_scores.values():
+            refuse_a_total_without_its_form(given, bank)
     if old := scale_to_keep(data):
         bank = _on_the_old_scale(bank, old, data)
     elif data.before:

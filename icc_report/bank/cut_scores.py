@@ -98,7 +98,7 @@ def with_cuts_placed(bank: Bank) -> Bank:
 
 
 def with_cuts_restated(bank: Bank) -> Bank:
-    """Return a bank whose items count otherwise than when its cut scores were placed, with the totals that they need."""
+    """Return the bank with the totals that its cut scores need, now that its items may count otherwise."""
     scales, shares = {}, {}
     for name, scale in bank.scales.items():
         stated = dict(scale.stated_cuts)

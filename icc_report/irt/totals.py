@@ -107,8 +107,8 @@ class Totals:
         lowest, highest = self.reach
         margin = min(self.step / 2, (highest - lowest) / 4)
         theta = self.theta_at(np.clip([total], lowest + margin, highest - margin))[0]
-        farthest = FARTHEST - 1e-6
-        return float(np.clip(np.nan_to_num(theta, nan=population.mean), *map(population.at, (-farthest, farthest))))
+        low, high = (population.at(side * (FARTHEST - 1e-6)) for side in (-1, 1))
+        return population.mean if np.isnan(theta) else float(np.clip(theta, low, high))
 
     def stretch_for(self, total: float, theta: float) -> float:
         """Return the stretch with which the items' parts at `theta` add up to exactly this total."""
