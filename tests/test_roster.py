@@ -31,7 +31,8 @@ IDS = {
 
 
 def ids(table, **options):
-    return list(read(table, **options).roster.ids)
+    roster = read(table, **options).roster
+    return [person for person, at in zip(roster.ids, roster.places, strict=True) if at >= 0]
 
 
 @pytest.mark.parametrize("saver", ["csv", "totals", "pandas"])
@@ -41,7 +42,9 @@ def test_each_export_gives_its_people_with_their_own_marks(name, saver):
     truth = layout.truth()
     data = read(exports.SAVERS[saver](layout.file, layout.rows(truth)))
     earned = list(zip(*marks(data).values(), strict=True))
-    found = [(person, list(earned[at])) for person, at in zip(data.roster.ids, data.roster.places, strict=True)]
+    rows = zip(data.roster.ids, data.roster.places, strict=True)
+    found = [(person, list(earned[at])) for person, at in rows if at >= 0]
+    assert not data.roster.questions
     expected = [(IDS[name.split("-")[0]](attempt), attempt.marks) for attempt in truth.first]
     assert found == (expected[::-1] if "blackboard" in name else expected)
 

@@ -3,44 +3,43 @@
 import logging
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from itertools import compress
 
-import numpy as np
-
+from icc_report.analysis.gradebook import gradebook, places_to_keep
 from icc_report.analysis.judge import judge
+from icc_report.analysis.score_record import rules_of, summary_of
 from icc_report.core.items import Bank
 from icc_report.core.response_data import NO_PLACE, OTHER_KEYS, ResponseData
 from icc_report.core.scores import PersonScores
 from icc_report.responses.read import AnyResponses, read_responses
 from icc_report.support.errors import IccReportError, some
+from icc_report.support.questions import QuestionError
 
 METHODS = ("eap", "wle")
 
 log = logging.getLogger(__name__)
 
 
-def score(bank: Bank, responses: AnyResponses, method: str = "eap") -> PersonScores:
+def score(
+    bank: Bank, responses: AnyResponses, method: str = "eap", *, keep: str | Sequence[str] = (), wide: bool = False
+) -> PersonScores:
     """Score `Responses`, a file or a table against a bank: by the posterior's mean, or Warm's estimate."""
     if method not in METHODS:
         raise IccReportError(f"The method must be eap or wle, not '{method}'.")
     data = read_responses(responses, bank)
+    if data.roster.questions:
+        raise QuestionError(data.name, data.roster.questions)
+    kept = places_to_keep(data, [keep] if isinstance(keep, str) else keep)
     _refuse_two_keys(data)
     _warn(bank, data)
     judged = judge(bank, data, method)
-    places = data.roster.places
-    columns = {"person": np.array(data.roster.ids, object).repeat(len(judged))}
-    columns["scale"] = np.tile(np.array(list(judged), object), len(places))
-    for name, nothing in {"answered": 0, "total": np.nan, "theta": np.nan, "se": np.nan, "reported": np.nan}.items():
-        columns[name] = _by_person([getattr(each, name) for each in judged.values()], places, nothing)
-    columns["level"] = _by_person([each.level for each in judged.values()], places, "")
-    return PersonScores(columns, method, (*bank.files, *bank.registry.files, *data.files))  # type: ignore[arg-type]
-
-
-def _by_person(by_scale: Sequence[Any], places: Any, nothing: Any) -> Any:
-    """In the file's order, with a person's scales together."""
-    table = np.column_stack(by_scale)[places]
-    table[places == NO_PLACE] = nothing
-    return table.ravel()
+    return PersonScores(
+        gradebook(data, judged, kept, wide),  # type: ignore[arg-type]
+        method,
+        (*bank.files, *bank.registry.files, *data.files),
+        rules_of(bank, data, judged, method),
+        summary_of(data, judged),
+    )
 
 
 def _refuse_two_keys(data: ResponseData) -> None:
@@ -56,7 +55,7 @@ def _warn(bank: Bank, data: ResponseData) -> None:
     scored = [item for item in bank.items if item.id in data.items]
     if falling := [item.id for item in scored if item.parameters.get("a", 0) < 0]:
         log.warning("A higher score lowers θ on %s, whose slope is negative. Check the key.", some(falling))
-    ids = data.roster.ids
+    ids = list(filter(None, compress(data.roster.ids, (data.roster.places != NO_PLACE).tolist())))
     if len(set(ids)) < len(ids):
         shared = sum(count for count in Counter(ids).values() if count > 1)
         log.warning("%d rows share their id with another. Each is scored apart.", shared)

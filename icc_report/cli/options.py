@@ -119,7 +119,7 @@ SCORING = {
         multiple=True,
         metavar="ROLE=N",
         callback=_by_field,
-        help="A row's role: header, key, maximum, person or skip.",
+        help="A row's role: header, key, maximum, person, repeated or skip.",
     ),
     "transpose": click.option("--transpose", is_flag=True, help="People are in columns."),
     "cells": click.option("--cells", type=click.Choice(["scores", "options"]), help="What the responses are."),

@@ -14,10 +14,17 @@ from icc_report.cli.subject import Subject
 
 @click.command(cls=GroupedCommand)
 @click.argument("file", type=PATH)
-@click.option("-o", "--output", "outputs", type=PATH, multiple=True, help="A .csv or .xlsx.  [default: scores.csv]")
 @click.option(
-    "--method", type=click.Choice(["eap", "wle"], case_sensitive=False), default="eap", help="How θ is estimated."
+    "-o", "--output", "outputs", type=PATH, multiple=True, help="A .csv, .xlsx or .sav.  [default: scores.csv]"
 )
+@click.option(
+    "--method",
+    type=click.Choice(["eap", "wle", "total"], case_sensitive=False),
+    default="eap",
+    help="How θ is estimated.",
+)
+@click.option("--keep", metavar="COLUMN", multiple=True, help="A column of the file to carry along; may be repeated.")
+@click.option("--wide", is_flag=True, help="One row for each person, with the scales side by side.")
 @options.person
 @options.force
 @options.subject
@@ -26,6 +33,8 @@ def score(
     file: Path,
     outputs: tuple[Path, ...],
     method: str,
+    keep: tuple[str, ...],
+    wide: bool,
     person: str | None,
     force: bool,
     subject: Subject,
@@ -46,6 +55,7 @@ def score(
     bank, responses = subject.load(file, icc_report.Registry(plugins))
     if responses is None:
         raise click.UsageError(f"{file} holds parameters. Pass the answers to score as --responses FILE.")
-    scores = icc_report.score(bank, responses, method)
+    scores = icc_report.score(bank, responses, method, keep=keep, wide=wide)
     icc_report.write_scores(scores, *outputs, force=force)
     click.echo(f"Wrote {', '.join(map(str, outputs))}: {options.counted(len(scores), 'row')}.", err=True)
+    click.echo("\n".join(f"  {line}" for line in scores.summary), err=True)

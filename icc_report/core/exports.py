@@ -51,6 +51,7 @@ class Export:
     without_key: str = ""  # advice, if the answers turn out to need a key
     spare: Sequence[ItemColumn] = ()  # questions that are no items, but may describe the people
     table: Frame | None = None  # in which `lines` find each person's row, if it is not the source's frame
+    whole_table: Frame | None = None  # the same with the rows that were set aside, such as later attempts
     person: int | None = None  # the place in that table of the column that says whose a row is
     total: int | None = None  # the place there of the tool's own total
     long: bool = False  # that all the rows which agree in that column are one person's

@@ -8,7 +8,9 @@ from icc_report.core.exports import ItemColumn
 from icc_report.support.frames import Frame
 from icc_report.support.frozen import freeze_fields
 
-RowRole = Literal["key", "maximum", "wording", "summary", "skip", "unfinished", "later", "preview", "repeated"]
+RowRole = Literal[
+    "key", "maximum", "wording", "summary", "skip", "absent", "unfinished", "later", "preview", "repeated"
+]
 Rows = Mapping[int, RowRole]  # by line
 
 
@@ -30,6 +32,7 @@ class Layout:
     _: KW_ONLY
     rows: Rows = field(default_factory=dict)  # any other row under the header is a person's
     person: int | None = None
+    identifying: tuple[int, ...] = ()  # the columns that a tool fills with who someone is, whatever their headers
     total: int | None = None
     version: int | None = None
     item: int | None = None  # the column that names each row's item, if the table is long

@@ -1,7 +1,7 @@
 """Responses, once they are read and keyed."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,13 +12,15 @@ from numpy.typing import NDArray
 from icc_report.core.grid import Array
 from icc_report.core.items import Bank
 from icc_report.core.layout import Layout
-from icc_report.support.cells import ABSENT, Cells, Mask
+from icc_report.support.cells import ABSENT, Mask
 from icc_report.support.frames import Frame
 from icc_report.support.language import N_
+from icc_report.support.questions import Question
 
 Scores = NDArray[np.int8]  # NOT_GIVEN, or from 0 up
 
 NOT_GIVEN = NO_GROUP = NO_PLACE = -1
+STATUSES = ("scored", "absent", "unfinished", "unmarked", "incomplete", "repeated")  # of a person's row
 OTHER_KEYS = N_("Items for which the file has another key than the bank’s, which is the one used")
 SPARE_COLUMNS, NO_COLUMN = N_("Columns that are no items, set aside"), N_("Items with no column")  # two of the notes
 
@@ -72,25 +74,36 @@ class Grouping(NamedTuple):
 class Roster:
     """Every person of the file, in its order. No report may hold these ids."""
 
-    places: NDArray[np.intp]  # each person's among the people of the items, or NO_PLACE if they gave no answer
-    _columns: Sequence[Cells]  # the id's, or the parts of a name
-    _rows: NDArray[np.intp]  # each person's in those
+    places: NDArray[np.intp]  # each person's among the people of the items, or NO_PLACE if their row is not marked
+    statuses: NDArray[np.int8]  # each person's in STATUSES, as far as the file alone shows
     is_unmarked: Mask  # which people of the items have an answer that would count, and has no mark yet
+    table: Frame  # the file's
+    rows: NDArray[np.intp]  # each person's in the table
+    _: KW_ONLY
+    id_places: tuple[int, ...]  # in the table: the id's, or those of the parts of a name
+    identifying: tuple[int, ...]  # the places of all the columns that say who someone is
+    total_place: int | None
+    questions: tuple[Question, ...]  # about who is who, which matter for people's scores and not for a report
 
     @cached_property
     def ids(self) -> tuple[str, ...]:
-        """As in the file, so some may be blank or repeated. Without a column of ids, people are counted from 1."""
-        if not self._columns:
+        """Return the ids as in the file, so some may be blank or repeated. Without any, people are counted from 1."""
+        if not self.id_places:
             return tuple(map(str, range(1, len(self.places) + 1)))
-        return tuple(joined_id(self._columns, row) for row in self._rows.tolist())
+        parts = [self.texts(place).tolist() for place in self.id_places]
+        return tuple(parts[0] if len(parts) == 1 else map(joined_id, zip(*parts, strict=True)))
 
-    def place_in(self, table: Frame) -> int | None:
-        """Return the place in a table of the column that holds the ids, or their first part."""
-        return next((at for at, cells in enumerate(table.columns) if any(cells is own for own in self._columns)), None)
+    def texts(self, place: int) -> NDArray[Any]:
+        """Return each person's cell in a column of the table."""
+        cells = self.table[place]
+        texts = np.array(cells.texts, object)
+        if ABSENT in cells.texts:
+            texts[cells.texts.index(ABSENT)] = ""
+        return texts.take(cells.codes[self.rows])
 
 
-def joined_id(columns: Sequence[Cells], row: int) -> str:
-    return " ".join(text for cells in columns if (text := cells[row]) not in ("", ABSENT))
+def joined_id(parts: Iterable[str]) -> str:
+    return " ".join(text for text in parts if text not in ("", ABSENT))
 
 
 class Note(NamedTuple):

@@ -16,7 +16,7 @@ from icc_report.support.text import fold
 
 LISTS = ("items", "ignore", "missing", "valid", "order", "reverse", "group", "reference")
 COLUMN_ROLES = ("person", "total", "version", "item", "answer", "key", "score")
-ROW_ROLES = ("header", "key", "maximum", "person", "skip")
+ROW_ROLES = ("header", "key", "maximum", "person", "repeated", "skip")
 CHOICES = {"cells": ("scores", "options"), "blank": ("wrong", "missing"), "kind": ("test", "survey"), "lowest": (0, 1)}
 BANDS = re.compile(r"(.+):\s*(each|-?\d+(?:\.\d+)?(?:\s*,\s*-?\d+(?:\.\d+)?)*)\s*", re.DOTALL)
 

@@ -31,7 +31,9 @@ class ResponseSource:
         self.options = options
         self.path = options.path
         self.known: Collection[str] = ()  # the items' ids, if a bank or a key has them
+        self.has_bank = False
         self.questions: list[Question] = []
+        self.questions_for_scores: list[Question] = []
         self.is_a_trial = False  # which goes on past every question, to see what the options would give
         self.why_no_table: IccReportError | None = None
         self.taken: Frame | None = None  # the frame that the importer was given
@@ -118,6 +120,10 @@ class ResponseSource:
         """Ask a question, and go on. The run stops later, with all the questions together."""
         listed = (Reading("One answer", answer),) if answer else tuple(readings)
         self.questions.append(Question(text, listed, line))
+
+    def ask_before_scoring(self, text: str, readings: Iterable[Reading], line: int | None = None) -> None:
+        """Keep a question about who is who. A report can do without its answer, and people's scores cannot."""
+        self.questions_for_scores.append(Question(text, tuple(readings), line))
 
     def stop_to_ask(self, text: str, readings: Iterable[Reading], line: int | None = None) -> NoReturn:
         """Ask a question without whose answer the reading cannot go on."""

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+Rule = tuple[str | float, ...]  # a row of the sheet that records how people were scored
+
 
 class ScoreRow(NamedTuple):
     """What is known of someone from their total alone."""
@@ -31,6 +33,8 @@ class PersonScores:
     columns: Mapping[str, Sequence[Any]] = field(repr=False)  # a number that is missing is NaN
     method: str
     inputs: tuple[Path, ...] = field(repr=False)
+    rules: Sequence[Rule] = field(default=(), repr=False)
+    summary: Sequence[str] = field(default=(), repr=False)  # lines on what counted, and on the statuses and levels
 
     def __len__(self) -> int:
         return len(self.columns["person"])

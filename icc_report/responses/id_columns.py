@@ -1,42 +1,82 @@
 """The column of people's ids, as a layout or a header shows it."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from icc_report.core.response_data import joined_id
+from icc_report.core.response_source import ResponseSource
 from icc_report.responses.vocabulary import (
     ADDRESS,
     ASKING,
     FIRST_NAME,
+    IDENTIFYING,
     LAST_NAME,
     NAME,
+    NO_ID,
     OTHER_ID,
     PERSON_NUMBER,
     SERIAL,
     WHO,
+    mentions,
     says,
 )
-from icc_report.support.cells import Cells
+from icc_report.support.errors import quoted
 from icc_report.support.frames import Frame
+from icc_report.support.questions import Reading
 
 SAMPLE = 500  # people, by whom a column is judged
+LONGEST_NAME = 5  # words
+MEASUREMENT = re.compile(
+    r"\d:\d\d|^\d{1,4}([-/.])\d\d?\1\d{2,4}$|^-?\d+[.,]\d*[1-9]\d*$|%$"
+)  # a time, date or fraction
 
 NAMES = [(FIRST_NAME, LAST_NAME), ("name", LAST_NAME), ("姓氏?", "名字?"), (NAME,), (LAST_NAME,), (FIRST_NAME,)]
 
 
-def id_columns(table: Frame, rows: NDArray[np.intp], person: int | None, taken: set[str]) -> list[Cells]:
-    """One, or the parts of a name, or none. `person` is the importer's choice, and `taken` headers have other uses."""
+def id_places(
+    source: ResponseSource, table: Frame, rows: NDArray[np.intp], person: int | None, items: Collection[str]
+) -> Sequence[int]:
+    """Return the place of the ids, or of a name's parts, or none. `person` is the importer's choice."""
     sample = rows[:SAMPLE].tolist()
-    free = {at: re.sub(r"\d", "", name) for at, name in enumerate(table.header) if name not in taken}
-    for places in _likeliest_first(table, free, sample[0], person):
-        columns = [table[at] for at in places]
+    free = {
+        at: re.sub(r"\d", "", name)
+        for at, name in enumerate(table.header)
+        if name not in items and not source.options.names_groups(name)
+    }
+
+    def tells_apart(places: Sequence[int]) -> bool:
         # A tool writes its column of addresses even where that is empty, or says 'anonymous' throughout.
-        if len({joined_id(columns, row) for row in sample} - {""}) >= len(sample) / 2:
-            return columns
-    return []
+        return len({joined_id(table[at][row] for at in places) for row in sample} - {""}) >= len(sample) / 2
+
+    if known := next(filter(tells_apart, _likeliest_first(table, free, sample[0], person)), None):
+        return known
+    first_item = next((at for at, name in enumerate(table.header) if name in items), 0)
+    unknown = [at for at in free if table.header[at] and not mentions(NO_ID, table.header[at]) and tells_apart([at])]
+    unknown = [at for at in unknown if _may_be_ids([table[at][row] for row in sample], at < first_item)]
+    if len(unknown) > 1:
+        names = [table.header[at] for at in unknown]
+        readings = [Reading(f"The column {quoted(name)}", ("--person", name)) for name in names]
+        source.ask_before_scoring("Several columns could name the people. Which has their ids?", readings)
+        return []
+    return unknown
+
+
+def identifying_places(table: Frame, items: Collection[str]) -> list[int]:
+    """Return the columns whose headers say that they identify people."""
+    pattern = f"({ASKING})({IDENTIFYING})"
+    return [at for at, name in enumerate(table.header) if name not in items and says(pattern, name)]
+
+
+def _may_be_ids(texts: Sequence[str], is_before_the_items: bool) -> bool:
+    """Return whether cells are ids or names, and no times, measurements or remarks."""
+    filled = [text for text in texts if text]
+    short = [text for text in filled if len(text.split()) <= LONGEST_NAME and not MEASUREMENT.search(text)]
+    if not is_before_the_items and len(set(map(len, short))) > 1:  # where counts and written answers are usual
+        short = [text for text in short if "@" in text or (not text.isdecimal() and text == text.title())]
+    return len(short) > 0.8 * len(filled)
 
 
 def _likeliest_first(table: Frame, free: Mapping[int, str], row: int, person: int | None) -> Iterator[Sequence[int]]:

@@ -4,15 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
 from icc_report.core.exports import Export
 from icc_report.core.items import Item
-from icc_report.core.keys import normalize_answer
 from icc_report.core.layout import Layout
 from icc_report.core.registry import Registry
 from icc_report.core.response_data import Grouping, Roster
 from icc_report.core.response_source import ResponseSource
+from icc_report.responses.absence import who_answered
 from icc_report.responses.background import find_background
 from icc_report.responses.groups import codes_of_groups_alone, groupings
 from icc_report.responses.layouts.columns import one_each
@@ -20,10 +18,8 @@ from icc_report.responses.layouts.find import import_questions
 from icc_report.responses.layouts.versions import VersionKeys
 from icc_report.responses.roster import roster
 from icc_report.responses.selection import Selection, choose_items
-from icc_report.support.cells import ABSENT, Mask
 from icc_report.support.foreign import naming_the_kind
 from icc_report.support.language import N_
-from icc_report.support.tables import MISSING
 
 
 class Imported(NamedTuple):
@@ -46,6 +42,7 @@ def import_answers(
     """Return a file's items and people. `known` are a bank's or a key's items, and `old` those of the anchors."""
     options = source.options
     source.known = [item.id for item in known or old]
+    source.has_bank = only_known
     with naming_the_kind(source.path, wants_responses=True):
         whole, layout = import_questions(source, registry, keys)
         if not len(whole.lines):
@@ -57,9 +54,8 @@ def import_answers(
     for codes in (column.declared_missing for column in selection.columns):
         source.note(N_("Answers with a code that the file declares missing"), sum(codes.values()), codes)
     selected = replace(whole, columns=selection.columns)
-    answered = _who_answered(source, selected)
-    taken = {column.header for column in selection.columns} | {each.column.header for each in group_columns}
-    everyone = roster(source, whole, answered, id_column[0] if id_column else None, taken)
+    answered = who_answered(source, selected, every)
+    everyone = roster(source, whole, layout, selection, answered, id_column[0] if id_column else None)
     groups = groupings(source, group_columns, answered)
     export = selected.among(answered)
     of_groups = codes_of_groups_alone([*options.missing, *options.valid], group_columns, export.columns)
@@ -74,17 +70,5 @@ def _final(layout: Layout, whole: Export, selection: Selection, everyone: Roster
         return replace(layout, items=tuple(items))
     headers = {item.about.header: item.answer for item in one_each(whole.table)}
     total = headers.get(selection.check.column) if selection.check else None
-    return replace(layout, items=tuple(items), total=total, person=everyone.place_in(whole.table))
-
-
-def _who_answered(source: ResponseSource, export: Export) -> Mask:
-    """An absent pupil or a footnote is not someone who omitted everything. In a tool's marks, a blank is a mark."""
-    answered = np.zeros(len(export.lines), bool)
-    for column in export.columns:
-        nothing = {ABSENT} if column.marks is not None and export.blank == "wrong" else {ABSENT, *MISSING}
-        answers = {text for text in column.cells.counts if normalize_answer(text) not in nothing}
-        answered |= column.cells.where(answers.__contains__)
-    if not answered.any():
-        source.refuse("There are no responses under the header.")
-    source.note(N_("Rows with no answers, set aside"), int((~answered).sum()))
-    return answered
+    person = next((at for at in everyone.id_places if at < len(whole.table.header)), None)
+    return replace(layout, items=tuple(items), total=total, person=person)

@@ -56,11 +56,11 @@ def _is_real(context: Context, column: Numbers, code: float, is_labelled: bool) 
     if context.valid & {normalize_answer(f"{code:g}"), normalize_answer(column.text_of(code))}:
         return True
     is_counted = context.is_totalled and 0 < code <= 9 and _highest(column) >= 3
-    return not is_labelled and (is_counted or _admits(column, code))
+    return not is_labelled and (is_counted or admits(column, code))
 
 
-def _admits(column: Numbers, code: float) -> bool:
-    """Whether the bank or the file says that the item can have this score."""
+def admits(column: Numbers, code: float) -> bool:
+    """Return whether the bank or the file says that the item can have this score."""
     item, top, maximum = column.chosen.item, column.chosen.top, column.chosen.column.maximum
     if span := item.mark_span:
         return span[0] <= code <= span[1]
@@ -81,7 +81,7 @@ def _at_the_ends(context: Context, columns: Sequence[Numbers]) -> list[float]:
     is_rare = 0 < pooled[0] < min(RARE * pooled.total(), pooled[1] / 3)
     if is_rare and min(pooled) == 0 and 2 <= top <= 10 and context.options.lowest != 0:
         codes.append(0.0)
-    codes = [code for code in codes if not all(_admits(column, code) for column in columns if code in column.counts)]
+    codes = [code for code in codes if not all(admits(column, code) for column in columns if code in column.counts)]
     return [code for code in codes if not _is_a_step(columns, code, set(codes))]
 
 

@@ -1,4 +1,4 @@
-"""Who the people of a file are, with those who gave no answer."""
+"""Who the people of a file are, with those whose rows are not marked."""
 
 import re
 from collections.abc import Sequence
@@ -9,32 +9,74 @@ from numpy.typing import NDArray
 
 from icc_report.core.exports import Export
 from icc_report.core.items import Item
-from icc_report.core.response_data import NO_PLACE, ItemResponses, Roster
+from icc_report.core.layout import Layout, RowRole
+from icc_report.core.response_data import NO_PLACE, STATUSES, ItemResponses, Roster
 from icc_report.core.response_source import ResponseSource
 from icc_report.responses.background import Background, table_behind
-from icc_report.responses.id_columns import SAMPLE, id_columns
+from icc_report.responses.id_columns import SAMPLE, id_places, identifying_places
+from icc_report.responses.selection import Selection
+from icc_report.responses.vocabulary import is_headed_as_a_total
 from icc_report.support.cells import Cells, Mask
 from icc_report.support.frames import Frame
 
 MOST_FOOTNOTES = 20
+# A row with any other role is no person's.
+STATUS_OF_ROLE: dict[RowRole, str] = {
+    "absent": "absent",
+    "unfinished": "unfinished",
+    "later": "repeated",
+    "repeated": "repeated",
+}
 
 
-def roster(source: ResponseSource, export: Export, answered: Mask, named: Background | None, taken: set[str]) -> Roster:
-    """`named` is the column that --person names. Those with a header in `taken` are items or groups."""
-    table, rows = table_behind(source, export)
-    if not table.columns:
-        table = Frame([each.header for each in export.columns], [each.cells for each in export.columns], export.lines)
-    is_person = ~_footnotes(table, rows, answered)
+def roster(
+    source: ResponseSource,
+    export: Export,
+    layout: Layout,
+    selection: Selection,
+    answered: Mask,
+    named: Background | None,
+) -> Roster:
+    """Return a row for each person of the file. `named` is the column that --person names."""
+    table = _whole_table(source, export)
+    rows = _rows_of(table, export.lines)
+    items = {column.header for column in selection.columns}
+    total = _total_place(table, export, selection, items)
     if named and table.header.count(named.column.header) == 1:  # an importer may have read 12/2026 as a mark
-        columns = [table[table.header.index(named.column.header)]]
+        ids = [table.header.index(named.column.header)]
     elif named:
-        columns, rows = [named.cells], named.rows
+        own = np.zeros(len(table), np.intp)
+        own[rows] = named.rows
+        cells = named.cells.take(own).put(~np.isin(table.lines, export.lines), "")
+        table, ids = Frame([*table.header, ""], [*table.columns, cells], table.lines), [len(table.header)]
     elif export.long and export.person is not None:
-        columns = [table[export.person]]
+        ids = [export.person]
     else:
-        columns = id_columns(table, rows[answered], export.person, taken)
-    places = np.where(answered, answered.cumsum() - 1, NO_PLACE)
-    return Roster(places[is_person], columns, rows[is_person], np.zeros(answered.sum(), bool))
+        ids = list(id_places(source, table, rows[answered], export.person, items))
+
+    is_person = np.zeros(len(table), bool)
+    is_person[rows] = ~_footnotes(table, rows, answered)
+    places = np.full(len(table), NO_PLACE)
+    places[rows[answered]] = np.arange(answered.sum())
+    statuses = np.where(places == NO_PLACE, STATUSES.index("absent"), STATUSES.index("scored")).astype(np.int8)
+    for column in selection.columns:
+        if column.unmarked is not None:
+            statuses[rows[column.unmarked & ~answered]] = STATUSES.index("unmarked")
+    for role, status in STATUS_OF_ROLE.items():
+        has_the_role = np.isin(table.lines, [line for line, own in layout.rows.items() if own == role])
+        statuses[has_the_role] = STATUSES.index(status)
+        is_person |= has_the_role
+    return Roster(
+        places[is_person],
+        statuses[is_person],
+        np.zeros(answered.sum(), bool),
+        table,
+        np.flatnonzero(is_person),
+        id_places=tuple(ids),
+        identifying=tuple(sorted({*ids, *layout.identifying, *identifying_places(table, items)})),
+        total_place=total,
+        questions=tuple(source.questions_for_scores),
+    )
 
 
 def with_the_unmarked(everyone: Roster, export: Export, scored: Sequence[tuple[Item, ItemResponses]]) -> Roster:
@@ -44,6 +86,26 @@ def with_the_unmarked(everyone: Roster, export: Export, scored: Sequence[tuple[I
         if column.unmarked is not None and item.is_scored:
             is_unmarked |= column.unmarked & ~responses.given
     return replace(everyone, is_unmarked=is_unmarked)
+
+
+def _whole_table(source: ResponseSource, export: Export) -> Frame:
+    """Return the table with the rows that were set aside, or else the export's own columns."""
+    table = table_behind(source, export)[0] if export.whole_table is None else export.whole_table
+    if table.columns:
+        return table
+    return Frame([each.header for each in export.columns], [each.cells for each in export.columns], export.lines)
+
+
+def _rows_of(table: Frame, lines: NDArray[np.intp]) -> NDArray[np.intp]:
+    return np.arange(len(lines)) if np.array_equal(table.lines, lines) else np.searchsorted(table.lines, lines)
+
+
+def _total_place(table: Frame, export: Export, selection: Selection, items: set[str]) -> int | None:
+    """Return the place of the file's own total, even if the items were not checked against it."""
+    if selection.check and selection.check.column in table.header:
+        return table.header.index(selection.check.column)
+    headed = [at for at, name in enumerate(table.header) if name not in items and is_headed_as_a_total(name)]
+    return headed[0] if export.total is None and len(headed) == 1 and not export.long else export.total
 
 
 def _footnotes(table: Frame, rows: NDArray[np.intp], answered: Mask) -> Mask:

@@ -11,6 +11,7 @@ from icc_report.responses.blanks import note_blanks
 from icc_report.responses.context import Chosen, Context
 from icc_report.responses.missing_codes import without_doubtful_codes
 from icc_report.responses.numbers import Numbers, as_numbers, ask_about_strays
+from icc_report.responses.outliers import without_outliers
 from icc_report.responses.ranges import Span, spans_of
 from icc_report.support.language import N_
 
@@ -19,7 +20,7 @@ def score_numbers(context: Context, unkeyed: Sequence[Chosen], is_survey: bool) 
     strays: dict[str, list[Chosen]] = {}
     columns = [as_numbers(context, each, strays) for each in unkeyed]
     ask_about_strays(context, strays)
-    columns = without_doubtful_codes(context, columns)
+    columns = without_outliers(context, without_doubtful_codes(context, columns))
     bare = [column for column in columns if column.is_bare]
     if not (context.options.cells or context.options.kind or is_survey or context.holds_scores):
         ask_if_options(context, bare)

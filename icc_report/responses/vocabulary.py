@@ -47,6 +47,7 @@ LAST_NAME = (
 NAME = rf"(full|{WHO})? ?name|{WHO}|姓名|考生|学生"
 SERIAL = r"response ?id|no|序号"
 PERSON = "|".join([PERSON_NUMBER, OTHER_ID, ADDRESS, NAME, rf"({WHO})s"])
+IDENTIFYING = rf"{PERSON}|{FIRST_NAME}|{LAST_NAME}|名字?|response ?id|sis login id|section( sis)?( id)?|sections"
 ASKING = r"(what (is|s) )?(your )?|(请(输入|填写))?([您你]的)?"  # as a form asks for an id
 
 # Other columns. The last two lists spare a question about a column unlike the items, and raise one about any other.
@@ -66,6 +67,11 @@ ABOUT_PEOPLE = (
     r"percentage|total|sum|score|mean|average|correct|result|unnamed|index|no|%|"
     r"学号|考号|姓名|考生|序号|编号|班级|学校|性别|年龄|年级|学历|总分|得分|成绩|分数|排名"
 )
+NO_ID = (
+    r"class|group|school|grade|period|section|teacher|year|gender|sex|age|country|form|version|booklet|weight|date|"
+    r"time|timestamp|duration|seconds|rank|percent|percentage|total|sum|score|mean|average|correct|result|comment|"
+    r"note|remark|%|班级|学校|性别|年龄|年级|总分|得分|成绩|分数|排名|时间|备注"
+)
 PERSONAL_QUESTION = r"your (gender|sex|age|name|class|year|grade|school|ethnicity|race)|how old|性别|年龄|年级|学历"
 
 # Labels of rows. Max, Min and Sum are left out, as they are also names.
@@ -84,6 +90,9 @@ SUMMARY_ROW = (
 TRUE = {"true", "yes", "correct", "right", "wahr", "vrai", "verdadero", "ja", "oui", "sí", "是", "对", "正确", "✓", "√"}
 FALSE = {"false", "no", "incorrect", "wrong", "falsch", "faux", "falso", "nein", "non", "否", "错", "错误", "✗", "×"}
 NOT_GIVEN_WORDS = r"abs|absent|excused|exempt|not (reached|given|administered)|缺考"
+ABSENCE = (
+    rf"{NOT_GIVEN_WORDS}|absente|did not (sit|attend)|no show|dns|sick|abwesend|ausente|assente|afwezig|缺席|请假|欠席"
+)
 NO_OPINION = (
     r"don ?t know|not applicable|does not apply|refused?|no answer|missing|prefer not|n a|absent|excused|exempt|"
     r"skipped|不知道|不适用|拒[绝答]"

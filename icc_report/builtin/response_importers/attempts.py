@@ -33,6 +33,7 @@ def later_attempts(
     is_named = np.any([column.where(bool) for column in person], axis=0)
     is_anonymous = rows_of_each >= max(FEWEST_ANONYMOUS, len(frame) / 2)
     is_repeated = is_named & ~is_anonymous & (rows_of_each > 1)
+    is_repeated &= ~np.isin(frame.lines, source.options.rows.get("repeated", ()))  # these cannot be the first
     if not is_repeated.any():
         return {}
     who = who[is_repeated]

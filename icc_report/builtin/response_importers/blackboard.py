@@ -29,8 +29,7 @@ def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
         frame = _wide(source, frame)
     person = frame.place(PERSON)
     rows = later_attempts(source, frame, [] if person is None else [frame[person]])
-    frame = without(frame, rows)
-    by_name = dict(zip(map(fold, frame.header), frame.columns, strict=True))
+    by_name = dict(zip(map(fold, frame.header), without(frame, rows).columns, strict=True))
     numbers = [found[1] for name in by_name if (found := re.fullmatch(r"auto score (\d+)", name))]
     columns = by_question(source, [_slot(source, by_name, number) for number in numbers])
     return with_columns(frame, Layout(N_("Blackboard results"), (), rows=rows, person=person), columns)

@@ -32,7 +32,7 @@ def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
             "Open one assignment, and choose Review Grades, Download Grades."
         )
     status = frame.find("status")
-    rows = roles_of(source, frame, status.where(lambda text: fold(text) == "missing"), "unfinished") if status else {}
+    rows = roles_of(source, frame, status.where(lambda text: fold(text) == "missing"), "absent") if status else {}
     # An omission gets a 0 from its marker.
     marks = {
         item.score: frame[item.score].map(lambda text: text or "ungraded") for item in items if item.score is not None

@@ -1,7 +1,7 @@
 """Moodle's Grades and Responses reports. They are told by their shape, which is the same in every language."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NoReturn
 
@@ -21,6 +21,7 @@ from icc_report.internal import (
     ItemPlaces,
     LaidOut,
     Layout,
+    Reading,
     RowRole,
     normalize_answer,
     roles_of,
@@ -70,13 +71,13 @@ def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
         )
     frame = frame.with_columns({at: _cleaned(frame[at]) for at in range(grade, len(frame.header))})
     rows = _attempts_that_do_not_count(source, frame, grade)
-    layout = Layout(
-        N_("Moodle grades"), items, rows=rows, total=grade, marked=True, title=title_from_name(source, FILE_NAME)
-    )
+    title = title_from_name(source, FILE_NAME)
+    about = tuple(range((_started_place(frame, grade) or 0) - 1))  # the attempt's state stands before its times
+    layout = Layout(N_("Moodle grades"), items, rows=rows, identifying=about, total=grade, marked=True, title=title)
     if items:
         return LaidOut(frame, layout)
-    frame = without(frame, rows)
-    return with_columns(frame, replace(layout, kind=N_("Moodle responses")), _responses(source, frame, grade))
+    questions = _responses(source, without(frame, rows), grade)
+    return with_columns(frame, replace(layout, kind=N_("Moodle responses")), questions)
 
 
 def _cleaned(cells: Cells) -> Cells:
@@ -88,8 +89,33 @@ def _attempts_that_do_not_count(source: ResponseSource, frame: Frame, grade: int
     started = _started_place(frame, grade)
     unfinished = roles_of(source, frame, ~frame[grade].where(bool), "unfinished")
     frame = without(frame, unfinished)
-    person = addresses(frame.columns[:grade]) or _names(frame, grade, started)
-    return unfinished | later_attempts(source, frame, person, started=None if started is None else frame[started])
+    address = addresses(frame.columns[:grade])
+    person = address or _names(frame, grade, started)
+    later = later_attempts(source, frame, person, started=None if started is None else frame[started])
+    if not address:
+        _ask_about_namesakes(source, frame, person, later)
+    return unfinished | later
+
+
+def _ask_about_namesakes(source: ResponseSource, frame: Frame, person: Sequence[Cells], later: Iterable[int]) -> None:
+    """Ask about the later attempts that only a name ties to an earlier one."""
+    is_in_doubt = np.isin(frame.lines, list(later))
+    for name, cells in zip(frame.header, frame.columns, strict=True):
+        if is_in_doubt.any() and cells in person and _holds_ids(name, cells):
+            is_in_doubt &= ~cells.where(bool)
+    if lines := frame.lines[is_in_doubt].tolist():
+        listed = ",".join(map(str, lines))
+        readings = [
+            Reading("They are later attempts, and the first counts", ("--row", f"repeated={listed}")),
+            Reading("They are other people", ("--row", f"person={listed}")),
+        ]
+        text = "Some rows, such as this one, have the same name as another, and no address or id tells them apart."
+        source.ask_before_scoring(text, readings, lines[0])
+
+
+def _holds_ids(header: str, cells: Cells) -> bool:
+    is_numbered = cells.share(str.isdecimal) > 0.9 and len(cells.counts) > len(cells) / 4 + 1
+    return is_numbered or vocabulary.says(f"{vocabulary.PERSON_NUMBER}|{vocabulary.OTHER_ID}", header)
 
 
 def _started_place(frame: Frame, grade: int) -> int | None:

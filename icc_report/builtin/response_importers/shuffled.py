@@ -41,11 +41,15 @@ def by_question(source: ResponseSource, slots: Sequence[Slot]) -> list[ItemColum
 
 
 def with_columns(frame: Frame, layout: Layout, columns: Sequence[ItemColumn]) -> LaidOut:
-    """Return the table with these questions' answers and marks as further columns, which are the layout's items."""
+    """Return the table with further columns as its items. The questions have no cells for rows with a role."""
+    is_kept = ~np.isin(frame.lines, list(layout.rows))
+    if not is_kept.any():
+        frame, is_kept = frame.take(is_kept), is_kept[:0]
+    rows = (is_kept.cumsum() - 1).clip(0)  # a row with a role borrows cells, which are never read
     cells, items = list(frame.columns), []
     for column in columns:
         answer = None if column.answers is None else len(cells)
-        cells += [column.cells] if column.answers is None else [column.answers, column.cells]
+        cells += [each.take(rows) for each in (column.answers, column.cells) if each is not None]
         items.append(ItemPlaces(replace(column, answers=None, marks=None), answer, score=len(cells) - 1))
     header = [*frame.header, *[""] * (len(cells) - len(frame.header))]
     return LaidOut(Frame(header, cells, frame.lines), replace(layout, items=tuple(items), marked=True))

@@ -6,7 +6,7 @@ import numpy as np
 
 from icc_report.core.exports import Export
 from icc_report.core.hooks import ContractError
-from icc_report.core.layout import ItemPlaces, LaidOut, Layout
+from icc_report.core.layout import ItemPlaces, LaidOut, Layout, RowRole
 from icc_report.core.registry import Registry
 from icc_report.core.response_options import matches
 from icc_report.core.response_source import ResponseSource
@@ -49,9 +49,15 @@ def _with_options(source: ResponseSource, found: LaidOut) -> Layout:
         layout = replace(layout, items=items, certain=True, marked=layout.marked and "score" in mapped)
     elif layout.item is None and layout.headed:
         layout = replace(layout, items=(*layout.items, *_named_besides(source, found)))
+    if layout.item is None:
+        layout = replace(layout, rows={**layout.rows, **_repeated(source)})
     if "version" in mapped:
         layout = replace(layout, version=columns.place_of(source, table, "version"))
     return layout
+
+
+def _repeated(source: ResponseSource) -> dict[int, RowRole]:
+    return dict.fromkeys(source.options.rows.get("repeated", ()), "repeated")
 
 
 def _named_besides(source: ResponseSource, found: LaidOut) -> list[ItemPlaces]:
@@ -67,6 +73,7 @@ def _of_people_alone(source: ResponseSource, export: Export) -> tuple[Export, La
     """Return an importer's export without the rows that are not people, and a layout that describes it."""
     table, rows = table_behind(source, export)
     roles = find_rows(source, table.take(rows)) if table.columns else {}
+    roles |= _repeated(source)
     note_rows(source, roles)
     places = {name: at for at, name in enumerate(table.header)}
     items = tuple(

@@ -8,6 +8,7 @@ import numpy as np
 from icc_report.core.exports import Export, ItemColumn
 from icc_report.core.response_source import ResponseSource
 from icc_report.responses.rating_scales import are_ratings
+from icc_report.responses.vocabulary import ABSENCE, says
 from icc_report.support import limits
 from icc_report.support.cells import ABSENT, Cells, Mask
 from icc_report.support.errors import quoted
@@ -71,11 +72,11 @@ def _settled(source: ResponseSource, column: ItemColumn) -> ItemColumn:
     source.note(N_("Answers not yet marked, counted as not given"), int(is_waiting.sum()))
     if not is_waiting.any():
         return replace(column, marks=marks)
-    # If nothing is marked yet, the omissions alone would say that everyone failed.
-    has_no_mark: Mask = np.ones(len(marks), bool) if marks.highest() is None else is_waiting
+    # If nothing is marked yet, an estimate from the omissions alone would say that everyone failed.
+    has_no_mark: Mask = np.ones(len(marks), bool) if marks.highest() is None and not source.has_bank else is_waiting
     return replace(column, marks=marks.put(has_no_mark, ABSENT), unmarked=has_no_mark)
 
 
 def _is_a_word(mark: str) -> bool:
     """Return whether a mark is words such as 'Requires grading', in any language."""
-    return mark not in ("", ABSENT) and not re.search(r"\d", mark)
+    return mark not in ("", ABSENT) and not re.search(r"\d", mark) and not says(ABSENCE, mark)

@@ -11,7 +11,7 @@ from icc_report.responses.layouts import columns, strings
 from icc_report.responses.layouts.header import header_row
 from icc_report.responses.layouts.long import is_long_header, long_layout
 from icc_report.responses.layouts.orientation import ask_if_rows_are_items
-from icc_report.responses.layouts.rows import LABEL_COLUMNS, find_rows, role_of_label, roles_of, without
+from icc_report.responses.layouts.rows import FEWEST_PEOPLE, LABEL_COLUMNS, find_rows, role_of_label, roles_of, without
 from icc_report.responses.values import is_blank
 from icc_report.responses.vocabulary import OTHER_ID, PERSON_NUMBER, VERSION, says
 from icc_report.support.cells import Cells, identities
@@ -80,6 +80,7 @@ def _names_people(cells: Cells) -> bool:
 def _repeated(source: ResponseSource, people: Frame) -> dict[int, RowRole]:
     """Return the rows that repeat an earlier id. If their answers differ, only --map person sets them aside."""
     options = source.options
+    people = without(people, dict.fromkeys(options.rows.get("repeated", ()), "repeated"))
     place = columns.place_of(source, people, "person")
     if place is None and not options.person:
         ids = (at for at, name in enumerate(people.header) if says(f"{PERSON_NUMBER}|{OTHER_ID}", name))
@@ -88,7 +89,9 @@ def _repeated(source: ResponseSource, people: Frame) -> dict[int, RowRole]:
         return {}
     is_later = ~_is_first([people[place]]) & ~people[place].where(is_blank)
     # A scanner numbers or dates each sheet anew, so columns that never repeat are left out.
-    differs = is_later & _is_first([cells for cells in people.columns if len(cells.counts) < len(people)])
+    differs = is_later & _is_first(
+        [cells for cells in people.columns if len(cells.counts) < max(len(people), FEWEST_PEOPLE)]
+    )
     differs &= ~np.isin(people.lines, options.rows.get("person", ()))
     if differs.any() and "person" not in options.columns:
         name = people.header[place]

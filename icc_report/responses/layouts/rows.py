@@ -14,7 +14,16 @@ from icc_report.core.grid import Array
 from icc_report.core.layout import RowRole, Rows
 from icc_report.core.response_source import ResponseSource
 from icc_report.responses.values import is_blank
-from icc_report.responses.vocabulary import KEY_ROW, MAXIMUM_ROW, SUMMARY_ROW, USUAL_CODES, says
+from icc_report.responses.vocabulary import (
+    ABSENCE,
+    FIRST_NAME,
+    KEY_ROW,
+    MAXIMUM_ROW,
+    PERSON,
+    SUMMARY_ROW,
+    USUAL_CODES,
+    says,
+)
 from icc_report.support.cells import Cells, Mask
 from icc_report.support.errors import some
 from icc_report.support.frames import Frame
@@ -28,8 +37,10 @@ LONGEST_LABEL = 30  # characters
 FEWEST_PEOPLE = 10  # among whom a row can stand out
 EDGE = 12  # rows at the top and at the foot
 MOST_ROWS = 2000  # nobody keeps a longer table by hand, so there only the edges are looked at
+FEWEST_DETAILS = 3  # such as a first name, an address and a time
 NEARLY_ALL = 0.85
 LARGEST = 1e12
+KEY_OR_NAME = "Key may be this row's label, or someone's name."
 MEANINGS = {"key": "The key", "maximum": "The maximums", "skip": "No person", "person": "A person"}
 
 
@@ -37,7 +48,11 @@ def find_rows(source: ResponseSource, table: Frame) -> dict[int, RowRole]:
     """Return the role of each row that is not a person, by its line."""
     stated = {line: role for role in STATED for line in source.options.rows.get(role, ())}
     people = source.options.rows.get("person", ())
-    if unknown := [line for line in [*stated, *people] if line > table.lines.max(initial=0)]:
+    if unknown := [
+        line
+        for line in [*stated, *people, *source.options.rows.get("repeated", ())]
+        if line > table.lines.max(initial=0)
+    ]:
         source.refuse(f"--row names row {unknown[0]}, but the table ends in row {table.lines.max(initial=0)}.")
     found = {line: role for line, role in _labelled(source, table) if line not in people} | stated
     others = without(table, found)
@@ -79,6 +94,9 @@ def _labelled(source: ResponseSource, table: Frame) -> Iterator[tuple[int, RowRo
             if is_a_label and role == "key":
                 yield from _row_of_keys(source, table, row, at)
             elif is_a_label:
+                if _has_another_name(table, row, at):
+                    text = f"{table[at][row]} may be this row's label, or someone's name."
+                    _ask_before_scoring(source, int(table.lines[row]), text, role)
                 yield int(table.lines[row]), role
 
 
@@ -88,9 +106,19 @@ def _row_of_keys(source: ResponseSource, table: Frame, row: int, place: int) -> 
     if sum((to_number(cell) or 0) > 9 or "%" in cell or "." in cell for cell in cells) > len(cells) / 2:
         yield line, "summary"
     elif cells[place] != "Key" or (_is_at_an_edge(table, row) and _identifiers(table, row) == 1):
+        has_names = table[place].share(lambda text: text[-1].isdecimal()) < 0.5
+        if cells[place] == "Key" and source.known and has_names:  # with another key at hand, none is needed here
+            _ask_before_scoring(source, line, KEY_OR_NAME, "key")
         yield line, "key"
     elif line not in source.options.rows.get("person", ()) + source.options.rows.get("key", ()):
-        _ask(source, [line], "Key may be this row's label, or someone's name.", ["key", "person"])
+        _ask(source, [line], KEY_OR_NAME, ["key", "person"])
+
+
+def _has_another_name(table: Frame, row: int, place: int) -> bool:
+    """Return whether a row with a label also has an id, an address or a first name."""
+    others = [at for at, name in enumerate(table.header) if at != place and table[at][row]]
+    others = [at for at in others if says(f"{PERSON}|{FIRST_NAME}", table.header[at])]
+    return any(table[at].counts[table[at][row]] == 1 and not role_of_label(table[at][row]) for at in others)
 
 
 def _is_at_an_edge(table: Frame, row: int) -> bool:
@@ -114,6 +142,13 @@ def _looked_at(table: Frame) -> NDArray[np.intp]:
 def _ask(source: ResponseSource, lines: Sequence[int], text: str, roles: Sequence[str]) -> None:
     listed = ",".join(map(str, lines))
     source.ask(text, line=lines[0], readings=[Reading(MEANINGS[role], ("--row", f"{role}={listed}")) for role in roles])
+
+
+def _ask_before_scoring(source: ResponseSource, line: int, text: str, role: RowRole) -> None:
+    """Ask about a row that is set aside. A sample can spare one person, but nobody may lose their marks by a guess."""
+    if not any(line in lines for lines in source.options.rows.values()):
+        roles = [role if role in STATED else "skip", "person"]
+        source.ask_before_scoring(text, [Reading(MEANINGS[each], ("--row", f"{each}={line}")) for each in roles], line)
 
 
 class _Comparison:
@@ -142,16 +177,23 @@ class _Comparison:
         ]
         self.gaps = count(cells.where(_is_empty) for cells in own)
         self.is_nameless = count(cells.where(_is_empty) for cells in self.names) == (len(self.names) or -1)
+        self.empty_details = count(cells.where(_is_empty) for cells in filled if not _holds_marks(cells))
         self.ordinary = self.numbers[~self.is_unusual & (self.gaps == 0)]
 
     def texts(self, row: int) -> list[str]:
         return [cells[row] for cells in self.answers]
 
+    def may_be_someone(self, row: int) -> bool:
+        """Return whether a row is named as people are. A tool's row of means lacks their other details."""
+        is_named = not self.labels or any(cells[row] for cells in self.labels)
+        return is_named and not (self.empty_details[row] >= FEWEST_DETAILS and self.is_computed(row))
+
     def is_one_code(self, row: int) -> bool:
         """Return whether a named row has the same word or code nearly throughout, such as ABS or 99."""
-        text, count = Counter(self.texts(row)).most_common(1)[0]
-        is_a_code = text != "" and to_number(text) in {None, *USUAL_CODES}
-        return is_a_code and not self.is_nameless[row] and count > len(self.answers) / 2
+        text, count = Counter(filter(None, self.texts(row))).most_common(1)[0]
+        is_a_code = to_number(text) in {None, *USUAL_CODES}
+        is_throughout = count > len(self.answers) / 2 or says(ABSENCE, text)
+        return is_a_code and not self.is_nameless[row] and is_throughout
 
     def is_words(self, row: int) -> bool:
         words = {text for text in self.texts(row) if text and to_number(text.rstrip("%")) is None}
@@ -223,6 +265,9 @@ def _by_arithmetic(source: ResponseSource, table: Frame, summaries: Sequence[int
         if _holds_the_maximums(source, compared, row, people, lines[row]):
             roles[lines[row]] = "maximum"
     _ask_about_keys(source, compared, [row for row in people if lines[row] not in roles], lines)
+    for row, line in enumerate(lines):
+        if roles.get(line, "skip") != "skip" and compared.may_be_someone(row):
+            _ask_before_scoring(source, line, "This row is unlike the others, but may be someone's.", roles[line])
     return roles
 
 
@@ -246,7 +291,10 @@ def _holds_the_maximums(
     if compared.is_nameless[row] and is_the_only_gap:
         return True
     # The last number may be a grade, of which 1 is the best.
-    is_named = compared.has_a_name_in_words(row) and compared.reaches_the_top(row)[:-1].all()
+    reached, numbers = compared.reaches_the_top(row), compared.numbers[row]
+    if not reached[:-1].all() or not (reached[-1] or numbers[np.isfinite(numbers)][-1] == 1):
+        return False
+    is_named = compared.has_a_name_in_words(row)
     if is_the_only_gap or (is_named and (compared.is_far_ahead(row, people) or compared.is_named_otherwise(row))):
         _ask(source, [line], "This row has the highest mark on every item.", ["maximum", "person"])
     return False

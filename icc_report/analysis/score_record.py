@@ -1,0 +1,90 @@
+"""What people's scores rest on, and how they came out: for a workbook's second sheet, and for the terminal."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from icc_report.analysis.gradebook import statuses_on
+from icc_report.analysis.judge import Judged
+from icc_report.core.items import Bank, Scale
+from icc_report.core.response_data import STATUSES, ResponseData
+from icc_report.core.scores import Rule
+
+BLANKS = {"wrong": "wrong", "missing": "not given", None: "not stated"}
+SHORTEST_RUN = 4  # of ids such as Q1, Q2, Q3 and Q4
+
+
+def rules_of(bank: Bank, data: ResponseData, judged: Mapping[str, Judged], method: str) -> list[Rule]:
+    """Return the files, the method, the cut scores and each item's rules, as the rows of a sheet."""
+    rules: list[Rule] = [
+        ("bank", bank.path.name if bank.path else "estimated from the responses" if bank.calibration else "")
+    ]
+    if bank.title:
+        rules.append(("title", bank.title))
+    rules.append(("responses", data.record.file))
+    rules += [("key", path.name) for path in data.files[bool(data.record.file) :]]
+    rules += [("method", method), ("blanks", BLANKS[data.blank])]
+    if codes := data.content.responses.get("missing"):
+        rules.append(("codes for no answer", ", ".join(codes)))
+    if cuts := [row for name in judged for row in _cuts(bank.scales[name])]:
+        rules += [(), ("cut score", "scale", "stated as", "theta"), *cuts]
+    rules += [(), ("item", "scale", "key", "points", "status", "reversed", "forms")]
+    for item in data.content.everything:
+        forms = ", ".join(name for name, ids in bank.forms.items() if item.id in ids)
+        points, reverse = data.items[item.id].maximum, "yes" if item.reverse else ""
+        rules.append((item.id, item.scale, item.key, points, item.status or "scored", reverse, forms))
+    return rules
+
+
+def _cuts(scale: Scale) -> list[Rule]:
+    rows: list[Rule] = []
+    for name, theta in scale.cut_scores.items():
+        stated = vars(scale.stated_cuts[name]) if name in scale.stated_cuts else {"theta": theta}
+        parts = (
+            f"{what} {value:g}" if isinstance(value, float) else f"{what} {value}"
+            for what, value in stated.items()
+            if value not in (None, "")
+        )
+        rows.append((name, scale.name, ", ".join(parts), round(theta, 6)))
+    return rows
+
+
+def summary_of(data: ResponseData, judged: Mapping[str, Judged]) -> list[str]:
+    """Return lines that say which items counted, and how many people have each status and each level."""
+    lines = []
+    for scale, each in judged.items():
+        items = [item for item in data.content.everything if item.scale == scale]
+        said = [f"Items counted: {len(each.counted):,} ({_listed(each.counted)})."]
+        for status in dict.fromkeys(item.status for item in items if not item.is_scored):
+            ids = _listed([item.id for item in items if item.status == status])
+            said.append(
+                f"Credited to everyone: {ids}." if status == "credited" else f"Not counted, as {status}: {ids}."
+            )
+        statuses = np.bincount(statuses_on(data.roster, each), minlength=len(STATUSES)).tolist()
+        said.append(f"Rows: {_counts((name, n) for name, n in zip(STATUSES, statuses, strict=True) if n)}.")
+        if each.levels:
+            reached = Counter(each.level.tolist())
+            said.append(f"Levels: {_counts((name, reached[name]) for name in each.levels)}.")
+        lines += [f"{scale}:", *(f"  {line}" for line in said)] if scale else said
+    return lines
+
+
+def _counts(counts: Iterable[tuple[str, int]]) -> str:
+    return "; ".join(f"{name} {count:,}" for name, count in counts)
+
+
+def _listed(ids: Sequence[str]) -> str:
+    """Return every id, with runs shortened, so that a column which is no item stands out."""
+    runs: list[list[str]] = []
+    for name in ids:
+        if runs and name == _next_id(runs[-1][-1]):
+            runs[-1].append(name)
+        else:
+            runs.append([name])
+    return ", ".join(f"{run[0]} to {run[-1]}" if len(run) >= SHORTEST_RUN else ", ".join(run) for run in runs)
+
+
+def _next_id(name: str) -> str:
+    return re.sub(r"[0-9]{1,9}$", lambda number: str(int(number[0]) + 1).zfill(len(number[0])), name)
