@@ -44,7 +44,7 @@ def test_each_export_gives_its_people_with_their_own_marks(name, saver):
     earned = list(zip(*marks(data).values(), strict=True))
     rows = zip(data.roster.ids, data.roster.places, strict=True)
     found = [(person, list(earned[at])) for person, at in rows if at >= 0]
-    assert not data.roster.questions
+    assert not data.questions
     expected = [(IDS[name.split("-")[0]](attempt), attempt.marks) for attempt in truth.first]
     assert found == (expected[::-1] if "blackboard" in name else expected)
 

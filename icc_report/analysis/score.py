@@ -27,8 +27,8 @@ def score(
     if method not in METHODS:
         raise IccReportError(f"The method must be eap or wle, not '{method}'.")
     data = read_responses(responses, bank)
-    if data.roster.questions:
-        raise QuestionError(data.name, data.roster.questions)
+    if data.questions:
+        raise QuestionError(data.name, data.questions)
     kept = places_to_keep(data, [keep] if isinstance(keep, str) else keep)
     _refuse_two_keys(data)
     _warn(bank, data)

@@ -83,7 +83,6 @@ class Roster:
     id_places: tuple[int, ...]  # in the table: the id's, or those of the parts of a name
     identifying: tuple[int, ...]  # the places of all the columns that say who someone is
     total_place: int | None
-    questions: tuple[Question, ...]  # about who is who, which matter for people's scores and not for a report
 
     @cached_property
     def ids(self) -> tuple[str, ...]:
@@ -149,6 +148,7 @@ class ResponseData:
     layout: Layout | None = field(default=None, repr=False)  # by which the file was read
     blank: str | None = None  # wrong or missing, if the user, the bank or the tool has said what a blank means
     forms: Grouping | None = field(default=None, repr=False)  # which of the bank's each took. "" is the whole bank
+    questions: tuple[Question, ...] = field(default=(), repr=False)  # to be answered before anyone is given a mark
     before: "ResponseData | None" = field(default=None, repr=False)  # the same people without a regrade's key
 
     @property

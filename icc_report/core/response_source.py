@@ -1,6 +1,6 @@
 """A table of responses as importers see it, and the record of what is set aside, recoded or left in doubt."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any, NoReturn, TypeVar
@@ -32,8 +32,10 @@ class ResponseSource:
         self.path = options.path
         self.known: Collection[str] = ()  # the items' ids, if a bank or a key has them
         self.has_bank = False
+        self.full_marks: Mapping[str, float] = {}  # of those items, by their ids and their stems
+        self.key_columns: list[str] = []  # those of a key that have no use, which --ignore may name
         self.questions: list[Question] = []
-        self.questions_for_scores: list[Question] = []
+        self.marking_questions: list[Question] = []  # which a report can leave open, and a person's mark cannot
         self.is_a_trial = False  # which goes on past every question, to see what the options would give
         self.why_no_table: IccReportError | None = None
         self.taken: Frame | None = None  # the frame that the importer was given
@@ -121,9 +123,9 @@ class ResponseSource:
         listed = (Reading("One answer", answer),) if answer else tuple(readings)
         self.questions.append(Question(text, listed, line))
 
-    def ask_before_scoring(self, text: str, readings: Iterable[Reading], line: int | None = None) -> None:
-        """Keep a question about who is who. A report can do without its answer, and people's scores cannot."""
-        self.questions_for_scores.append(Question(text, tuple(readings), line))
+    def ask_before_marking(self, text: str, readings: Iterable[Reading], line: int | None = None) -> None:
+        """Keep a question that stops only the scoring of people."""
+        self.marking_questions.append(Question(text, tuple(readings), line))
 
     def stop_to_ask(self, text: str, readings: Iterable[Reading], line: int | None = None) -> NoReturn:
         """Ask a question without whose answer the reading cannot go on."""

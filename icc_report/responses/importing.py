@@ -7,6 +7,7 @@ from typing import NamedTuple
 from icc_report.core.exports import Export
 from icc_report.core.items import Item
 from icc_report.core.layout import Layout
+from icc_report.core.points import full_marks
 from icc_report.core.registry import Registry
 from icc_report.core.response_data import Grouping, Roster
 from icc_report.core.response_source import ResponseSource
@@ -43,6 +44,7 @@ def import_answers(
     options = source.options
     source.known = [item.id for item in known or old]
     source.has_bank = only_known
+    source.full_marks = full_marks(known or old)
     with naming_the_kind(source.path, wants_responses=True):
         whole, layout = import_questions(source, registry, keys)
         if not len(whole.lines):

@@ -75,7 +75,6 @@ def roster(
         id_places=tuple(ids),
         identifying=tuple(sorted({*ids, *layout.identifying, *identifying_places(table, items)})),
         total_place=total,
-        questions=tuple(source.questions_for_scores),
     )
 
 

@@ -96,7 +96,7 @@ def _labelled(source: ResponseSource, table: Frame) -> Iterator[tuple[int, RowRo
             elif is_a_label:
                 if _has_another_name(table, row, at):
                     text = f"{table[at][row]} may be this row's label, or someone's name."
-                    _ask_before_scoring(source, int(table.lines[row]), text, role)
+                    _ask_before_marking(source, int(table.lines[row]), text, role)
                 yield int(table.lines[row]), role
 
 
@@ -108,7 +108,7 @@ def _row_of_keys(source: ResponseSource, table: Frame, row: int, place: int) -> 
     elif cells[place] != "Key" or (_is_at_an_edge(table, row) and _identifiers(table, row) == 1):
         has_names = table[place].share(lambda text: text[-1].isdecimal()) < 0.5
         if cells[place] == "Key" and source.known and has_names:  # with another key at hand, none is needed here
-            _ask_before_scoring(source, line, KEY_OR_NAME, "key")
+            _ask_before_marking(source, line, KEY_OR_NAME, "key")
         yield line, "key"
     elif line not in source.options.rows.get("person", ()) + source.options.rows.get("key", ()):
         _ask(source, [line], KEY_OR_NAME, ["key", "person"])
@@ -144,11 +144,11 @@ def _ask(source: ResponseSource, lines: Sequence[int], text: str, roles: Sequenc
     source.ask(text, line=lines[0], readings=[Reading(MEANINGS[role], ("--row", f"{role}={listed}")) for role in roles])
 
 
-def _ask_before_scoring(source: ResponseSource, line: int, text: str, role: RowRole) -> None:
+def _ask_before_marking(source: ResponseSource, line: int, text: str, role: RowRole) -> None:
     """Ask about a row that is set aside. A sample can spare one person, but nobody may lose their marks by a guess."""
     if not any(line in lines for lines in source.options.rows.values()):
         roles = [role if role in STATED else "skip", "person"]
-        source.ask_before_scoring(text, [Reading(MEANINGS[each], ("--row", f"{each}={line}")) for each in roles], line)
+        source.ask_before_marking(text, [Reading(MEANINGS[each], ("--row", f"{each}={line}")) for each in roles], line)
 
 
 class _Comparison:
@@ -267,7 +267,7 @@ def _by_arithmetic(source: ResponseSource, table: Frame, summaries: Sequence[int
     _ask_about_keys(source, compared, [row for row in people if lines[row] not in roles], lines)
     for row, line in enumerate(lines):
         if roles.get(line, "skip") != "skip" and compared.may_be_someone(row):
-            _ask_before_scoring(source, line, "This row is unlike the others, but may be someone's.", roles[line])
+            _ask_before_marking(source, line, "This row is unlike the others, but may be someone's.", roles[line])
     return roles
 
 
