@@ -4,6 +4,8 @@ from icc_report.core.evidence import ItemEvidence, ScaleEvidence, ScoreBins
 from icc_report.core.items import ITEM_FIELDS
 from icc_report.core.keys import normalize_answer
 from icc_report.core.layout import ItemPlaces, LaidOut, Layout, RowRole
+from icc_report.core.pass_rates import Breakdown, LevelCounts, PassRates, Regrade, RuleChange
+from icc_report.documents.statuses import STATUS_WORDS
 from icc_report.irt.connected import connected_sets
 from icc_report.responses import vocabulary
 from icc_report.responses.layouts.header import header_row
@@ -16,12 +18,18 @@ from icc_report.support.questions import Reading
 
 __all__ = [
     "ITEM_FIELDS",
+    "STATUS_WORDS",
+    "Breakdown",
     "ItemEvidence",
     "ItemPlaces",
     "LaidOut",
     "Layout",
+    "LevelCounts",
+    "PassRates",
     "Reading",
+    "Regrade",
     "RowRole",
+    "RuleChange",
     "ScaleEvidence",
     "ScoreBins",
     "connected_sets",

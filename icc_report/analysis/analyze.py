@@ -1,15 +1,20 @@
 """The analysis from end to end: observe, select, measure, interpret, redact."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
 
 from icc_report.analysis import redact as redaction
-from icc_report.analysis.forms import Form, forms_of, of_one_form
+from icc_report.analysis.forms import Form, as_counted, forms_of, in_no_form, part_of, takers_of, who_took
 from icc_report.analysis.interpret import interpret
 from icc_report.analysis.measure import measure
-from icc_report.analysis.observe import Observed, as_read, observe_bank
+from icc_report.analysis.observe import Observed, observe_bank
+from icc_report.analysis.pass_rates import pass_rates
+from icc_report.analysis.regrade import Marking, marking_before, public_regrade, regrade
 from icc_report.analysis.review import read_decisions, with_decisions
 from icc_report.analysis.score_tables import LONGEST_TEST, with_score_table
 from icc_report.analysis.select import Conditions, Where, conditions, derived_fields, select
@@ -21,6 +26,7 @@ from icc_report.core.response_data import SPARE_COLUMNS, ResponseData
 from icc_report.core.results import Analysis, ItemAnalysis, ItemResult, ScaleAnalysis, Wording
 from icc_report.irt.totals import Totals
 from icc_report.responses.read import AnyResponses, read_responses
+from icc_report.support.cells import Mask
 from icc_report.support.errors import IccReportError
 from icc_report.support.files import StrPath
 from icc_report.support.language import find_language, speaking
@@ -46,24 +52,32 @@ def analyze(
     """
     language = find_language(language) if language else bank.language
     data = None if responses is None else read_responses(responses, bank)
-    if data:
-        bank = as_read(bank, data)
+    marking = Marking(bank, data) if data else None
+    if marking:
+        bank = marking.read
     everything = bank.everything
-    forms = forms_of(bank, data)
+    forms = {name: form for name, form in forms_of(bank, data).items() if name in bank.forms or not bank.forms}
     reviewers_files = [Path(decisions)] if isinstance(decisions, str | PathLike) else list(map(Path, decisions))
     decided = read_decisions(reviewers_files, bank) if reviewers_files else {}
     wanted = conditions(where or {})
     selected = select(everything, wanted, derived_fields(forms, decided))
-    observed = observe_bank(bank, _observed_part(data, selected, forms, wanted)) if data else Observed({}, {})
+    part = _observed_part(data, selected, forms, wanted) if data else None
+    observed = observe_bank(as_counted(bank, part.data), part.data) if part else Observed({}, {})
     if all(item.unestimated for item in selected):
         raise IccReportError("None of the selected items has parameters. Select more.")
 
     names = {item.id: redaction.public_id(item, at) if redact else item.id for at, item in enumerate(everything, 1)}
     wording = Wording(language, bank.markdown, bank.registry)
-    if redact:
-        analyst = _Analyst(bank, observed, forms, wording, redaction.public_decisions(decided), names)
-    else:
-        analyst = _Analyst(bank, observed, forms, wording, decided, public_names=None)
+    analyst = _Analyst(
+        bank,
+        observed,
+        forms,
+        wording,
+        decisions=redaction.public_decisions(decided) if redact else decided,
+        public_names=names if redact else None,
+        takers=part.takers if part else {},
+        in_no_form=in_no_form(bank, part.data) if part else frozenset(),
+    )
     results: dict[str, ItemResult] = {}
     scales = []
     for name, members in items_by_scale(selected).items():
@@ -72,6 +86,8 @@ def analyze(
         results |= own_results
         if scale:
             scales.append(scale)
+    if marking and part:
+        scales = list(_with_results(scales, marking, part, names, () if redact else results.keys()))
     return Analysis(
         title=bank.title,
         language=language,
@@ -94,20 +110,46 @@ def analyze(
     )
 
 
-def _observed_part(
-    data: ResponseData, selected: Sequence[Item], forms: Mapping[str, Form], where: Conditions
-) -> ResponseData:
+class _Part(NamedTuple):
+    """The responses that a report is about."""
+
+    data: ResponseData
+    who: Mask  # its people, among all those of the responses
+    takers: dict[str, Mask]  # its people who took each form, among the same
+
+
+def _observed_part(data: ResponseData, selected: Sequence[Item], forms: Mapping[str, Form], where: Conditions) -> _Part:
     """A report on one form is about those who took it, and one on the accepted items about the test that they make.
 
     No other selection changes a finding.
     """
+    part, who = data, np.ones(len(next(iter(data.items.values())).places), bool)
+    chosen = [form for name, form in forms.items() if fold(name) in _wanted("form", where)]
+    if len(chosen) == 1 and (took := who_took(chosen[0], data)) is not None:
+        part, who = part_of(data, chosen[0].ids, took), took
     ids = {item.id for item in selected}
-    chosen = [form for form in forms.values() if form.ids == ids and _wanted("form", where)]
-    if chosen:
-        return of_one_form(data, chosen[0])
-    if "accept" in _wanted("decision", where) and not ids.isdisjoint(data.items):
-        return replace(data, items={name: responses for name, responses in data.items.items() if name in ids})
-    return data
+    if "accept" in _wanted("decision", where) and not ids.isdisjoint(part.items):
+        part = replace(part, items={name: responses for name, responses in part.items.items() if name in ids})
+    takers = {name: people & who for name, people in takers_of(forms, data).items()}
+    return _Part(part, who, {name: people for name, people in takers.items() if people.any()})
+
+
+def _with_results(
+    scales: Sequence[ScaleAnalysis], now: Marking, part: _Part, names: Mapping[str, str], open_ids: Collection[str]
+) -> Iterator[ScaleAnalysis]:
+    """Yield each scale with its people's levels, and what a regrade did. Only `open_ids` may show their keys."""
+    before = marking_before(now)
+    for scale in scales:
+        name, rates, changed = scale.scale.name, None, None
+        if scale.observed and scale.cuts and name in now.judged:
+            rates = pass_rates(now.judged[name], now.read, now.data, part.takers, part.who)
+        if scale.observed and before:
+            changed = regrade(before, now, name, scale.observed, part.data.items, part.who)
+        yield replace(
+            scale,
+            pass_rates=rates if rates and rates.everyone.n else None,
+            regrade=changed and public_regrade(changed, names, open_ids),
+        )
 
 
 def _wanted(field: str, where: Conditions) -> set[str]:
@@ -142,6 +184,8 @@ class _Analyst:
     wording: Wording
     decisions: Mapping[str, tuple[Decision, ...]]
     public_names: dict[str, str] | None  # by id, if the copy is redacted
+    takers: Mapping[str, Mask]  # of each form, among the people whom the report is about
+    in_no_form: frozenset[str]
 
     def scale(self, members: Sequence[Item]) -> tuple[ScaleAnalysis | None, dict[str, ItemResult]]:
         """Return a scale's analysis, or None if no item has parameters, and its items' results by their ids."""
@@ -155,14 +199,31 @@ class _Analyst:
         if evidence and self.public_names:
             evidence = redaction.public_evidence(evidence, self.bank.registry, self.public_names)
         forms = dict(self._forms(members, with_curves))
-        return replace(measured, items=tuple(with_curves.values()), observed=evidence, forms=forms), results
+        analysis = replace(
+            measured,
+            items=tuple(with_curves.values()),
+            observed=evidence,
+            forms=forms,
+            people=self._people_with_all(members),
+            in_no_form=frozenset(results[item.id].item.id for item in members if item.id in self.in_no_form),
+        )
+        return analysis, results
+
+    def _people(self, form: str) -> int | None:
+        return int(self.takers[form].sum()) if form in self.takers else None
+
+    def _people_with_all(self, members: Sequence[Item]) -> int | None:
+        """Return how many took the whole bank, or a form that has all these items."""
+        ids = {item.id for item in members}
+        whole = [name for name in self.takers if not name or ids <= self.forms[name].ids]
+        return sum(self._people(name) or 0 for name in whole) or None
 
     def _result(self, item: Item, measured: ItemAnalysis | None) -> ItemResult:
         """Return an item's words, flags and decisions. `measured` has its curves, if it has parameters."""
         registry, evidence = self.bank.registry, self.observed.items.get(item.id)
         result: ItemResult
         if measured:
-            result = interpret(self._checked(measured), registry, self.wording, evidence)
+            result = interpret(self._checked(replace(measured, item=item)), registry, self.wording, evidence)
         else:
             result = explain(item, self.bank.scales[item.scale], evidence)
         if self.public_names:
@@ -171,12 +232,13 @@ class _Analyst:
 
     def _measured(self, members: Sequence[Item], is_taken_whole: bool) -> ScaleAnalysis:
         scale, registry = self.bank.scales[members[0].scale], self.bank.registry
+        members = [replace(item, status="pretest") if item.id in self.in_no_form else item for item in members]
         measured = measure([item for item in members if not item.unestimated], scale, self.bank.cutoffs, registry)
         return with_score_table(measured, Totals(members, scale, registry)) if is_taken_whole else measured
 
     def _is_taken_whole(self, members: Sequence[Item]) -> bool:
         """Responses show whether people take all these items. Without any, a long list is taken for a pool."""
-        ids = {item.id for item in members}
+        ids = {item.id for item in members if item.counts and item.id not in self.in_no_form}
         if any(ids <= form.ids for form in self.forms.values()):
             return True
         evidence = self.observed.scales.get(members[0].scale)
@@ -193,7 +255,7 @@ class _Analyst:
             is_the_selection = len(own) == len(members) and (left_out or form.people)
             if form.ids.isdisjoint(left_out) and not form.ids.isdisjoint(by_id) and not is_the_selection:
                 results = tuple(by_id[item.id] for item in own if not item.unestimated)
-                yield name, replace(self._measured(own, is_taken_whole=True), items=results, people=form.people)
+                yield name, replace(self._measured(own, is_taken_whole=True), items=results, people=self._people(name))
 
     def _checked(self, result: ItemAnalysis) -> ItemAnalysis:
         """With a flag if there are responses, but none to this item."""

@@ -1,15 +1,16 @@
 """The sets of items that people really take: a bank's forms, and the booklets in its responses."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from icc_report.core.items import Bank
-from icc_report.core.response_data import ResponseData
+from icc_report.core.response_data import Note, ResponseData
 from icc_report.irt.estimation.booklets import Booklets
 from icc_report.support.cells import Mask
+from icc_report.support.language import N_
 
 MOST_BOOKLETS = 40
 NO_BOOKLET = -1
@@ -19,17 +20,23 @@ MOSTLY = 0.8  # of the people must fit some booklet, and have answered so much o
 
 class Form(NamedTuple):
     ids: frozenset[str]
-    takers: Mask | None = None  # if it is a booklet of the responses
+    takers: Mask | None = None  # if anyone in the responses took it
 
     @property
     def people(self) -> int | None:
-        """Return how many people took it, if it is a booklet of the responses."""
+        """Return how many people took it, if any did."""
         return None if self.takers is None else int(self.takers.sum())
 
 
 def forms_of(bank: Bank, data: ResponseData | None) -> dict[str, Form]:
-    """A booklet that is one of the bank's forms keeps that name."""
-    forms = {name: Form(frozenset(ids)) for name, ids in bank.forms.items()}
+    """Return the bank's forms and, unless people took those, the booklets in the responses.
+
+    A booklet that is one of the bank's forms keeps that name.
+    """
+    takers = _declared_takers(data) if data else {}
+    forms = {name: Form(frozenset(ids), takers.get(name)) for name, ids in bank.forms.items()}
+    if any(form.people for form in forms.values()):
+        return forms
     names: Mapping[frozenset[str], str] = {form.ids: name for name, form in forms.items()}
     for number, booklet in enumerate(_booklets(data) if data else (), 1):
         name = names.get(booklet.ids, f"booklet-{number}")
@@ -50,17 +57,54 @@ def booklets_of(ids: Sequence[str], data: ResponseData, forms: Mapping[str, Form
     return Booklets(names, items, places, int(answered.sum()))
 
 
-def of_one_form(data: ResponseData, form: Form) -> ResponseData:
-    """The form's items, and the people who were given most of them. If there are hardly any, it is a draft."""
-    items = {name: responses for name, responses in data.items.items() if name in form.ids}
-    took = np.sum([responses.given for responses in items.values()], axis=0) >= MOSTLY * len(form.ids)
-    if np.count_nonzero(took) < FEWEST_PEOPLE:
-        return data
-    return replace(
-        data,
-        items={name: responses.among(took) for name, responses in items.items()},
-        groupings=tuple(grouping.among(took) for grouping in data.groupings),
-    )
+def takers_of(forms: Mapping[str, Form], data: ResponseData) -> dict[str, Mask]:
+    """Return who took each form that anyone took. The name "" has those who took the whole of a bank that has forms."""
+    takers = {name: form.takers for name, form in forms.items() if form.takers is not None}
+    return takers | {name: people for name, people in _declared_takers(data).items() if not name}
+
+
+def _declared_takers(data: ResponseData) -> dict[str, Mask]:
+    if data.forms is None:
+        return {}
+    takers = {name: data.forms.places == at for at, name in enumerate(data.forms.names)}
+    return {name: people for name, people in takers.items() if people.any()}
+
+
+def in_no_form(bank: Bank, data: ResponseData) -> frozenset[str]:
+    """Return the scored items that people answered, though they are in none of the forms that people took."""
+    taken = _declared_takers(data)
+    if not taken or not taken.keys() <= bank.forms.keys():
+        return frozenset()
+    listed = {each for name in taken for each in bank.forms[name]}
+    scales = {item.scale for item in bank.everything if item.id in listed}
+    others = [item for item in bank.everything if item.is_scored and item.scale in scales and item.id not in listed]
+    return frozenset(item.id for item in others if item.id in data.items and data.items[item.id].given.any())
+
+
+def as_counted(bank: Bank, data: ResponseData) -> Bank:
+    """Return the bank with the items that are in nobody's form as pretest items, since that is how they count."""
+    outside = in_no_form(bank, data)
+    return bank.with_items(replace(item, status="pretest") for item in bank.everything if item.id in outside)
+
+
+def who_took(form: Form, data: ResponseData) -> Mask | None:
+    """Return a form's takers, or else those who were given most of it. If there are hardly any, it is a draft."""
+    given = [responses.given for name, responses in data.items.items() if name in form.ids]
+    for took in (form.takers, np.sum(given, axis=0) >= MOSTLY * len(form.ids)):
+        if took is not None and np.count_nonzero(took) >= FEWEST_PEOPLE:
+            return took
+    return None
+
+
+def part_of(data: ResponseData, ids: Collection[str], who: Mask) -> ResponseData:
+    """Return the responses of some people to some items."""
+    items = {name: responses.among(who) for name, responses in data.items.items() if name in ids}
+    record = data.record
+    if others := int(np.count_nonzero(~who)):
+        note = Note(N_("People who did not take this form"), others, ())
+        record = record._replace(people=len(who) - others, items=len(items), notes=(*record.notes, note))
+    groupings = tuple(grouping.among(who) for grouping in data.groupings)
+    return replace(data, items=items, record=record, groupings=groupings, forms=data.forms and data.forms.among(who))
 
 
 def _booklets(data: ResponseData) -> list[Form]:

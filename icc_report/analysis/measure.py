@@ -21,7 +21,7 @@ PRECISE = 0.8  # the local reliability from which a stretch of the scale is call
 
 
 def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs], registry: Registry) -> ScaleAnalysis:
-    """The scale's analysis, with items that have no words yet."""
+    """The scale's analysis, with items that have no words yet. Its sums are over the items that count."""
     population = scale.population
     # The cut scores and ticks ride behind the grid, so that one call of each curve serves all.
     theta = np.append(population.at(GRID), [*scale.cut_scores.values(), *population.ticks])
@@ -38,10 +38,10 @@ def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs],
         except (Exception, SystemExit) as error:
             row, cause = _item_at_fault(batch, theta[None], error)
             raise registry.fault(batch.model, cause, members[row].id) from error
-        information += by_item.sum(axis=0)
+        information += by_item[[item.is_scored for item in members]].sum(axis=0)
         if batch.model.ordered:
-            score += np.einsum("ik,kit->t", np.array([item.worth(batch.categories) for item in members], float), p)
-            maximum += sum(span(item, batch.categories)[1] for item in members)
+            score += np.einsum("ik,kit->t", np.array([_earned(item, batch.categories) for item in members], float), p)
+            maximum += sum(span(item, batch.categories)[1] for item in members if item.counts)
             curves = _in_marks(members, batch, traits, curves, p)
         at_ticks = np.vstack([p[..., first_tick:], by_item[None, :, first_tick:]])
         at_ticks.flags.writeable = False
@@ -78,6 +78,13 @@ def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs],
         cuts={name: point(index) for index, name in enumerate(scale.cut_scores, len(GRID))},
         at_ticks=tuple(point(index) for index in range(first_tick, len(theta))),
     )
+
+
+def _earned(item: Item, categories: int) -> tuple[float, ...]:
+    """Return what each of an item's categories adds to a total."""
+    if item.is_scored:
+        return item.worth(categories)
+    return (span(item, categories)[1] if item.counts else 0,) * categories
 
 
 def _in_marks(

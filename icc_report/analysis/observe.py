@@ -15,6 +15,7 @@ from icc_report.core.items import Bank, Item, items_by_scale
 from icc_report.core.response_data import DataRecord, Note, ResponseData
 from icc_report.core.sample import Sample
 from icc_report.irt.estimation.people import locate_people
+from icc_report.irt.estimation.posterior import SMALLEST_PROBABILITY
 from icc_report.irt.item_batches import probabilities
 from icc_report.support.frozen import EMPTY
 from icc_report.support.language import N_
@@ -80,8 +81,15 @@ def sample_of(
     responses = [data.items[item.id].among(took) for item in items]
     scores = [categories_of(item, each) for item, each in zip(items, responses, strict=True)]
     curves_at = curves_of(items, bank)
-    booklets = booklets_of([item.id for item in items], data, forms)
-    people = locate_people(scores, curves_at, booklets._replace(places=booklets.places[took]))
+    # Only the scored items place people, unless the scale has no others to go by.
+    placing = [at for at, item in enumerate(items) if item.is_scored]
+    if all(items[at].unestimated for at in placing):
+        placing = list(range(len(items)))
+    booklets = booklets_of([items[at].id for at in placing], data, forms)
+    people = locate_people(
+        [scores[at] for at in placing], lambda z: curves_at(z, placing), booklets._replace(places=booklets.places[took])
+    )
+    trusted = dict(zip(placing, people.trusted, strict=True))
     return Sample(
         scale=scale,
         items=items,
@@ -93,9 +101,9 @@ def sample_of(
         sd=population.sd * people.sd,
         nodes=population.mean + population.sd * people.nodes,
         weights=people.weights,
-        curves=people.curves,
+        curves=[p.clip(SMALLEST_PROBABILITY) for p in curves_at(people.nodes)],
         posterior=people.posterior,
-        trusted=people.trusted,
+        trusted=[trusted.get(at, False) for at in range(len(items))],
         trusted_posterior=people.trusted_posterior,
         curves_at=curves_at,
         groupings=[grouping.among(took) for grouping in data.groupings],

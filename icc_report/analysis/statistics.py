@@ -20,6 +20,11 @@ def scale_evidence(sample: Sample, registry: Registry) -> ScaleEvidence:
     return ScaleEvidence(**built_in, extra=frozen(extra))
 
 
+def scale_statistic(name: str, sample: Sample, registry: Registry) -> Any:
+    """Return the value of one built-in statistic of a scale."""
+    return _compute(next(each for each in registry.built_in_statistics["scale"] if each.name == name), sample, registry)
+
+
 def item_evidence(sample: Sample, registry: Registry) -> dict[str, ItemEvidence]:
     """Return each item's evidence. Items are taken one by one, as each needs arrays as long as the sample."""
     ours, theirs = registry.built_in_statistics["item"], registry.plugins_statistics["item"]

@@ -15,7 +15,7 @@ from icc_report.cli.subject import Subject
 WITH_CHARTS = (".html", ".pdf", ".md")
 
 
-@click.command()
+@click.command(cls=GroupedCommand)
 @click.argument("file", type=PATH, default="sample_items.yaml")
 @options.force
 def init(file: Path, force: bool) -> None:

@@ -103,7 +103,7 @@ def check(
         context.exit(1)
 
 
-@click.command()
+@click.command(cls=GroupedCommand)
 @options.plugins
 def schema(plugins: tuple[str, ...]) -> None:
     """Print a JSON Schema of the bank, with the loaded models, for completion in editors."""

@@ -55,6 +55,8 @@ def curve(
     typed = {name: text for name, text in given.items() if text is not None}
     for other in others:
         name, _, text = other.partition("=")
+        if name.strip() in typed:
+            raise click.UsageError(f"The parameter {name.strip()} is given twice. Give it once.")
         typed[name.strip()] = text
     if not typed:
         raise click.UsageError("Give at least a difficulty, as in: icc-report curve -b -1 -a 1.7")

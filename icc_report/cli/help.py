@@ -1,4 +1,6 @@
-"""A command's help, with its options grouped by purpose."""
+"""What every command has: help with its options grouped by purpose, and a check for repeated options."""
+
+from collections import Counter
 
 import click
 
@@ -19,6 +21,15 @@ GROUPS = {
 
 class GroupedCommand(click.Command):
     """A command whose help lists each option under its heading in GROUPS."""
+
+    def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
+        """Refuse an option that takes one value and is given several, of which click would keep only the last."""
+        _values, _rest, given = self.make_parser(context).parse_args(list(arguments))
+        for option, count in Counter(given).items():
+            if count > 1 and isinstance(option, click.Option) and not (option.multiple or option.is_flag):
+                name = max(option.opts, key=len)
+                raise click.UsageError(f"{name} is given {count} times, but it takes one value. Give it once.", context)
+        return super().parse_args(context, arguments)
 
     def format_options(self, context: click.Context, formatter: click.HelpFormatter) -> None:
         sections: dict[str, list[tuple[str, str]]] = {heading: [] for heading in (OWN, *GROUPS)}

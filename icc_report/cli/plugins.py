@@ -7,6 +7,7 @@ import click
 
 import icc_report
 from icc_report.cli import options
+from icc_report.cli.help import GroupedCommand
 from icc_report.cli.options import counted
 from icc_report.support.errors import IccReportError
 
@@ -16,7 +17,7 @@ def plugins() -> None:
     """List, write and check plugins."""
 
 
-@plugins.command("list")
+@plugins.command("list", cls=GroupedCommand)
 @options.plugins
 def list_plugins(plugins: tuple[str, ...]) -> None:
     """Show each loaded plugin, where it is from and what it adds."""
@@ -35,7 +36,7 @@ def list_plugins(plugins: tuple[str, ...]) -> None:
             click.echo(f"  {kind}s: {', '.join(names)}")
 
 
-@plugins.command()
+@plugins.command(cls=GroupedCommand)
 @click.argument("name")
 def new(name: str) -> None:
     """Write an installable package, with a model called NAME and its test, into the folder NAME."""
@@ -60,7 +61,7 @@ def new(name: str) -> None:
     click.echo(f"Wrote {folder}/. Put your curve in {folder / module}.py, then: pip install -e ./{folder}", err=True)
 
 
-@plugins.command()
+@plugins.command(cls=GroupedCommand)
 @click.argument("names", nargs=-1, metavar="[MODEL]...")
 @options.plugins
 @click.pass_context

@@ -17,6 +17,7 @@ from icc_report.core.evidence import Evidence, ItemEvidence, ScaleEvidence
 from icc_report.core.grid import Array
 from icc_report.core.hooks import Cutoffs, Flag, Statistic, Verdict
 from icc_report.core.items import Calibration, Item, ReadingRules, Scale
+from icc_report.core.pass_rates import PassRates, Regrade
 from icc_report.core.response_data import DataRecord
 from icc_report.core.scores import Passing, ScoreRow
 from icc_report.support.frozen import freeze_fields
@@ -235,6 +236,12 @@ class TopicSummary(NamedTuple):
         return cls(name, len(results), median_of("discrimination"), median_of("difficulty"), mean, _to_review(results))
 
 
+class TestTaken(NamedTuple):
+    form: str  # empty for the whole scale
+    test: ScaleAnalysis
+    people: int
+
+
 @dataclass(frozen=True, eq=False)
 class ScaleAnalysis:
     """A scale's curves at the chart's points, as if all of `items` were taken."""
@@ -255,7 +262,10 @@ class ScaleAnalysis:
     score_table: tuple[ScoreRow, ...] = field(default=(), repr=False)
     passing: Mapping[str, Passing] = field(default_factory=dict, repr=False)  # by cut score
     forms: Mapping[str, ScaleAnalysis] = field(default_factory=dict, repr=False)
-    people: int | None = field(default=None, repr=False)  # who took it, of a form that is a booklet
+    people: int | None = field(default=None, repr=False)  # who took just these items, if people took forms
+    in_no_form: frozenset[str] = field(default=frozenset(), repr=False)  # ids that count for nobody, for that reason
+    pass_rates: PassRates | None = field(default=None, repr=False)  # with responses and cut scores
+    regrade: Regrade | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         freeze_fields(self, "cuts", "passing", "forms")
@@ -268,6 +278,35 @@ class ScaleAnalysis:
     @property
     def to_review(self) -> int:
         return _to_review(self.items)
+
+    @property
+    def counted(self) -> list[ItemAnalysis]:
+        """Return the items whose answers count."""
+        return [result for result in self.items if result.item.is_scored and result.item.id not in self.in_no_form]
+
+    @cached_property
+    def tests_taken(self) -> list[TestTaken]:
+        """Return the forms that people took, with the whole scale if others took that."""
+        taken = [TestTaken(name, form, form.people) for name, form in self.forms.items() if form.people]
+        return [*taken, TestTaken("", self, self.people)] if taken and self.people else taken
+
+    def at_cut(self, name: str) -> ScalePoint:
+        """Return the scale at a cut score. If people took forms, its precision is from their mean information."""
+        point = self.cuts[name]
+        if not self.tests_taken:
+            return point
+        people = [each.people for each in self.tests_taken]
+        information = float(np.average([each.test.cuts[name].information for each in self.tests_taken], weights=people))
+        return point._replace(information=information, standard_error=information**-0.5 if information else np.inf)
+
+    def classification(self, cut: str) -> tuple[float, float] | None:
+        """Return the accuracy and the consistency at a cut score, as means over the people if they took forms."""
+        taken = self.tests_taken or [TestTaken("", self, 1)]
+        if not all(cut in each.test.passing for each in taken):
+            return None
+        indices = [(each.test.passing[cut].accuracy, each.test.passing[cut].consistency) for each in taken]
+        accuracy, consistency = np.average(indices, axis=0, weights=[each.people for each in taken]).tolist()
+        return accuracy, consistency
 
     @property
     def precise_share(self) -> float:

@@ -44,8 +44,8 @@ class Sample:
     nodes: Array  # values of θ
     weights: Array  # the share of people at each node
     curves: Sequence[Array]  # (categories, nodes)
-    posterior: NDArray[Any]  # (people, nodes)
-    trusted: Sequence[bool]  # whether an item is near enough to its curve to judge the others
+    posterior: NDArray[Any]  # (people, nodes), from the scored items
+    trusted: Sequence[bool]  # whether an item is scored, and near enough to its curve to judge the others
     trusted_posterior: NDArray[Any]  # from those items alone
     curves_at: Callable[..., list[Array]]  # (z, places=all): the same at any SDs from the population's mean
     groupings: Sequence[Grouping]
@@ -55,8 +55,11 @@ class Sample:
 
     @cached_property
     def complete(self) -> Mask:
-        """Who was given every item."""
-        given: Mask = np.all([scores != NOT_GIVEN for scores in self.scores], axis=0)
+        """Who was given every scored item."""
+        given = np.ones(len(self.posterior), bool)
+        for item, scores in zip(self.items, self.scores, strict=True):
+            if item.is_scored:
+                given &= scores != NOT_GIVEN
         return given
 
     @cached_property
@@ -66,16 +69,22 @@ class Sample:
 
     @cached_property
     def summable(self) -> list[int]:
-        """The places of the items that make up a total. One item alone makes none."""
-        places = [place for place, ordered in enumerate(self.ordered) if ordered]
+        """The places of the scored items that make up a total. One item alone makes none."""
+        places = [place for place, item in enumerate(self.items) if self.ordered[place] and item.is_scored]
         return places if len(places) > 1 else []
+
+    @cached_property
+    def credit(self) -> float:
+        """What the credited items add to every total."""
+        pairs = zip(self.items, self.responses, strict=True)
+        return sum(responses.maximum for item, responses in pairs if item.status == "credited")
 
     @cached_property
     def total(self) -> Array | None:
         """Each person's total score. An item that someone was not given adds its mean."""
         if not self.summable:
             return None
-        total = np.zeros(len(self.complete))
+        total = np.full(len(self.complete), self.credit, float)
         for place in self.summable:
             responses = self.responses[place]
             counts = responses.counts()
@@ -152,7 +161,7 @@ class ItemSample:
         total = self._total_of_one_test
         if total is None:
             return self.ability
-        return total - self.marks if self.ordered else total
+        return total - self.marks if self.ordered and self.item.is_scored else total
 
     @property
     def ability(self) -> Array:

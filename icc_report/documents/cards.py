@@ -20,6 +20,7 @@ from icc_report.documents.decision_words import decision_line
 from icc_report.documents.in_common import for_one_item, has_one_model, is_assumed, statistics_for
 from icc_report.documents.item_charts import CardChart
 from icc_report.documents.panels import Panel, panel_of
+from icc_report.documents.statuses import status_meaning
 from icc_report.support.language import NOTHING, _, brief, percent, sentences
 from icc_report.support.progress import track
 
@@ -177,7 +178,7 @@ def _panels(result: ItemAnalysis) -> list[Panel]:
 
 
 def _meta(item: Item, key_is_ticked: bool) -> list[tuple[str, str]]:
-    meta = []
+    meta = [] if item.is_scored else [(_("Status"), status_meaning(item))]
     if item.key and not key_is_ticked:
         meta.append((_("Key"), item.key))
     if item.scores:

@@ -26,7 +26,8 @@ def data(analysis: Analysis) -> list[Block]:
     else:
         blocks.append(Paragraph(_("Nothing was set aside or recoded.")))
     blocks.append(Paragraph(_estimation(analysis)))
-    if distrusted := [result for result in analysis.items if result.observed and not result.observed.trusted]:
+    counted = [result for scale in analysis.scales for result in scale.counted]
+    if distrusted := [result for result in counted if result.observed and not result.observed.trusted]:
         links = with_commas([item_link(result.item.id) for result in distrusted])
         blocks.append(Paragraph([_("Too far from their curves to help in judging the other items:"), " ", *links]))
     return blocks

@@ -13,6 +13,7 @@ from icc_report.documents.cards import Card, Deck, item_link, model_name
 from icc_report.documents.decision_words import outcome_word
 from icc_report.documents.in_common import has_one_model, is_assumed, statistics_for
 from icc_report.documents.spans import with_commas
+from icc_report.documents.statuses import status_word
 from icc_report.support.language import NOTHING, _
 
 
@@ -95,6 +96,7 @@ def _columns(analysis: Analysis) -> list[IndexColumn]:
     return [
         _text_column(_("Scale"), lambda card: card.item.scale if len(analysis.scales) > 1 else ""),
         _text_column(_("Topic"), lambda card: card.item.topic),
+        _text_column(_("Status"), lambda card: status_word(card.item)),
         _text_column(_("Model"), lambda card: "" if one_model else model_name(card.item.model)),
         *map(_statistic_column, statistics_for("index", analysis.items)),
         *(_trait_column(name, registry.interpreters[name].heading) for name in TRAITS),
@@ -172,6 +174,7 @@ def _facets(analysis: Analysis, cards: Sequence[Card]) -> list[Facet]:
         _facet(_("Decision"), lambda card: [outcome_word(card.result.outcome)], cards, [*map(outcome_word, OUTCOMES)]),
         _facet(_("Scale"), lambda card: filter(None, [card.item.scale]), cards),
         _facet(_("Topic"), lambda card: filter(None, [card.item.topic]), cards),
+        _facet(_("Status"), lambda card: [status_word(card.item) or _("scored")], cards),
         _facet(_("Model"), lambda card: [model_name(card.item.model)], cards),
         *map(by_verdict, analysis.registry.interpreters),
         *map(by_statistic, statistics_for("index", analysis.items)),

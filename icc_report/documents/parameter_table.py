@@ -10,6 +10,7 @@ from icc_report.core.evidence import ChiSquare, ItemEvidence
 from icc_report.core.results import Analysis, ItemAnalysis, ScaleAnalysis
 from icc_report.documents.cards import model_name
 from icc_report.documents.scale_words import scale_title
+from icc_report.documents.statuses import status_word
 from icc_report.support.language import N_, _, brief, decimal, listing, sentences
 
 MOST_ACROSS = 6  # parameters side by side on a page; beyond, a list of them shares a cell
@@ -41,6 +42,8 @@ def _table(results: Sequence[ItemAnalysis], caption: str) -> Table:
     names = [_Column(_("Item"), lambda result: printing.published_name(result.item))]
     if len({result.item.model for result in results}) > 1:
         names.append(_Column(_("Model"), lambda result: model_name(result.item.model)))
+    if not all(result.item.is_scored for result in results):
+        names.append(_Column(_("Status"), lambda result: status_word(result.item)))
     fit = [column for column in _fit_columns(results) if any(column.cell(result) is not None for result in results)]
     columns = [*names, *_parameter_columns(results), *fit]
     rows = [[column.cell(result) for column in columns] for result in results]

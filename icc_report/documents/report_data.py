@@ -11,6 +11,7 @@ from icc_report.core.evidence import Evidence
 from icc_report.core.grid import TABLE, Array
 from icc_report.core.hooks import Cutoffs, Flag, Verdict
 from icc_report.core.items import ITEM_FIELDS, Item
+from icc_report.core.pass_rates import PassRates, Regrade
 from icc_report.core.results import (
     TRAITS,
     Analysis,
@@ -21,7 +22,7 @@ from icc_report.core.results import (
     Trait,
     Unestimated,
 )
-from icc_report.core.scores import Passing
+from icc_report.documents.pass_rates import observed_at_cut
 
 FORMAT = 1
 # These always have a key of their own. The other fields have one where they are given.
@@ -95,19 +96,39 @@ def _scale(result: ScaleAnalysis) -> Json:
         "reported": scale.reported and asdict(scale.reported),
         "to_review": result.to_review,
         **_curves(result),
-        "forms": {name: _form(form) for name, form in result.forms.items()},
+        "forms": {name: _form(name, form, result.pass_rates) for name, form in result.forms.items()},
+        **({"regrade": _regrade(result.regrade)} if result.regrade else {}),
         **_evidence(result.evidence),
     }
 
 
-def _form(form: ScaleAnalysis) -> Json:
-    return {"items": [result.item.id for result in form.items], "people": form.people, **_curves(form)}
+def _form(name: str, form: ScaleAnalysis, rates: PassRates | None) -> Json:
+    entry: Json = {"items": [result.item.id for result in form.items], "people": form.people, **_curves(form)}
+    if rates and rates.by_form and (own := [each for each in rates.by_form.shown if each.name == name]):
+        for cut in rates.cuts:
+            entry["cut_scores"][cut]["observed"] = rates.reached(cut, own[0])._asdict()
+    return entry
+
+
+def _regrade(regrade: Regrade) -> Json:
+    entry: Json = _objects(regrade)
+    for outcome in (entry["before"], entry["after"]):
+        levels = outcome.pop("levels") or {}
+        outcome |= {"at_level": levels.get("at_level"), "no_level": levels.get("no_level")}
+    return entry
 
 
 def _cut(result: ScaleAnalysis, name: str) -> Json:
-    passing = result.passing[name]._asdict() if name in result.passing else dict.fromkeys(Passing._fields)
-    reported = result.scale.reported and result.scale.reported.of(result.cuts[name].theta)
-    return {**_point(result.cuts[name]), "share_above": result.share_above(name), "reported": reported, **passing}
+    accuracy, consistency = result.classification(name) or (None, None)
+    return {
+        "observed": result.pass_rates and observed_at_cut(result.pass_rates, name),
+        **_point(result.at_cut(name)),
+        "share_above": result.share_above(name),
+        "reported": result.scale.reported and result.scale.reported.of(result.cuts[name].theta),
+        "total": result.passing[name].total if name in result.passing else None,
+        "accuracy": accuracy,
+        "consistency": consistency,
+    }
 
 
 def _curves(result: ScaleAnalysis) -> Json:

@@ -16,6 +16,7 @@ from icc_report.core.item_fields import Kind
 from icc_report.core.items import ITEM_FIELDS, meta_text
 from icc_report.core.results import TRAITS, Analysis, ItemAnalysis, ItemResult, ScaleAnalysis
 from icc_report.documents.decision_words import decision_line
+from icc_report.documents.pass_rates import level_rows
 from icc_report.documents.report_data import fields_of
 from icc_report.support.language import _, sentences
 
@@ -34,6 +35,8 @@ def report_sheets(analysis: Analysis, chapters: Sequence[Chapter]) -> Sheets:
         "items": _grid(_item_row(result, analysis) for result in analysis.everything),
         "scales": _grid([*_scale_row(scale, analysis), settings] for scale in analysis.scales),
     }
+    if counted := [[row] for scale in analysis.scales for row in level_rows(scale)]:
+        grids["levels"] = _grid(counted)
     if score_rows := list(_score_rows(analysis)):
         grids["score_table"] = _grid(score_rows)
     if analysis.data and analysis.data.notes:
@@ -247,7 +250,7 @@ def _scale_row(result: ScaleAnalysis, analysis: Analysis) -> SheetRow:
         },
         _statistics(result.evidence, analysis.registry.scale_statistics, "sample_"),
         _spread({"peak": result.peak}),
-        _spread(result.cuts, "cut_") | _spread(result.passing, "cut_"),
+        _cuts(result),
         _spread({"reported": asdict(scale.reported)} if scale.reported else {}),
         {
             f"stated_{kind}_{name}": value
@@ -255,6 +258,17 @@ def _scale_row(result: ScaleAnalysis, analysis: Analysis) -> SheetRow:
             for kind, value in asdict(cut).items()
         },
     ]
+
+
+def _cuts(result: ScaleAnalysis) -> Cells:
+    cells: Cells = {}
+    if rates := result.pass_rates:
+        cells |= _spread({name: rates.reached(name) for name in rates.cuts}, "sample_cut_")
+    cells |= _spread({name: result.at_cut(name) for name in result.cuts}, "cut_") | _spread(result.passing, "cut_")
+    for name in result.cuts:
+        if indices := result.classification(name):
+            cells[f"cut_{name}_accuracy"], cells[f"cut_{name}_consistency"] = indices
+    return cells
 
 
 def _settings(analysis: Analysis) -> Cells:

@@ -22,7 +22,7 @@ def scale_title(scale: ScaleAnalysis) -> str:
 def describe_quality(scale: ScaleAnalysis) -> str:
     """What its reliability is good enough for."""
     reliability = Reliability.of(scale)
-    said = [reliability.sentence(len(scale.items))]
+    said = [reliability.sentence(len(scale.counted))]
     if any(result.observed and result.observed.opposed for result in scale.items):
         return sentences([*said, _("That means little while some of the items run against the others.")])
     said.append(_(reliability.grade.verdict))

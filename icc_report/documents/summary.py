@@ -8,9 +8,11 @@ from icc_report.core.evidence import ENOUGH_TO_JUDGE, ScaleEvidence
 from icc_report.core.response_data import NO_COLUMN
 from icc_report.core.results import Analysis, ScaleAnalysis
 from icc_report.documents.cards import item_link
+from icc_report.documents.pass_rates import who_passed
 from icc_report.documents.reliability import Reliability
 from icc_report.documents.scale_words import describe_quality, describe_weakness, scale_title
 from icc_report.documents.spans import filled
+from icc_report.documents.statuses import what_counts
 from icc_report.support.language import NOTHING, _, brief, decimal, ngettext, sentences
 
 
@@ -31,7 +33,7 @@ def summary(analysis: Analysis) -> list[Block]:
         verdict, more = _across_the_scales(scales), _of_the_sections(analysis)
     blocks: list[Block] = [
         Paragraph(text, "opening")
-        for text in [verdict, sentences(more), _decided(analysis), _first_step(analysis)]
+        for text in [who_passed(analysis), verdict, sentences(more), _decided(analysis), _first_step(analysis)]
         if text
     ]
     blocks.append(_key_figures(analysis))
@@ -120,7 +122,7 @@ def _selection(analysis: Analysis) -> str:
 
 
 def _caveats(analysis: Analysis) -> list[str]:
-    said = []
+    said = what_counts(analysis)
     if unchecked := analysis.data.noted(NO_COLUMN).count if analysis.data else 0:
         said.append(
             ngettext(

@@ -17,7 +17,11 @@ def unestimated(analysis: Analysis) -> list[Block]:
             blocks += _entry(result, analysis)
     if not blocks:
         return []
-    return [Paragraph(_("These items count in the total scores and in alpha, but have no curves."), "intro"), *blocks]
+    if all(result.item.is_scored for result in analysis.unestimated):
+        intro = _("These items count in the total scores and in alpha, but have no curves.")
+    else:
+        intro = _("These items have no curves. Those without a status count in the total scores and in alpha.")
+    return [Paragraph(intro, "intro"), *blocks]
 
 
 def _entry(result: Unestimated, analysis: Analysis) -> Iterator[Block]:

@@ -1,12 +1,14 @@
 """The built-in chapters."""
 
 from icc_report import Section, hookimpl
-from icc_report.builtin.sections import dimensions, fairness, forms, scales, scores
+from icc_report.builtin.sections import dimensions, fairness, forms, levels, regrade, scales, scores
 
 
 @hookimpl
 def icc_sections() -> list[Section]:
     return [
+        Section("icc-report.levels", "", blocks=levels.chapter),
+        Section("icc-report.regrade", "", blocks=regrade.chapter, opening=regrade.opening),
         Section("icc-report.scales", "", blocks=scales.chapter),
         Section("icc-report.dimensions", "", blocks=dimensions.chapter, opening=dimensions.opening),
         Section("icc-report.fairness", "", blocks=fairness.chapter, opening=fairness.opening),

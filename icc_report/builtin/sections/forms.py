@@ -11,7 +11,19 @@ from typing import TYPE_CHECKING
 from icc_report import Analysis, Block, Chapter, Chart, Heading, Paragraph, ScaleAnalysis, Table
 from icc_report.builtin.sections.ability_axis import AbilityAxis
 from icc_report.builtin.sections.scores import conversion
-from icc_report.toolkit import _, brief, colour, decimal, information_label, information_unit, scale_title
+from icc_report.toolkit import (
+    _,
+    brief,
+    colour,
+    decimal,
+    information_label,
+    information_unit,
+    ngettext,
+    percent,
+    scale_title,
+    sentences,
+    standard_error,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,6 +41,7 @@ def chapter(analysis: Analysis) -> Chapter:
             with analysis.speaking(scale.scale):
                 title = [scale_title(scale)] if len(analysis.scales) > 1 else []
                 blocks += [*map(Heading, title), *_charts(scale, number), *_side_by_side(scale.forms)]
+                blocks += _other_people(scale)
                 blocks += _each(scale.forms, title)
     if blocks:
         intro = _(
@@ -81,12 +94,18 @@ def _side_by_side(forms: Mapping[str, ScaleAnalysis]) -> Iterator[Table]:
 def _rows(forms: Mapping[str, ScaleAnalysis]) -> Iterator[tuple[str, list[str | int | None]]]:
     every = list(forms.values())
     yield _("Items"), [len(form.items) for form in every]
+    if any(len(form.counted) < len(form.items) for form in every):
+        yield _("Scored items"), [len(form.counted) for form in every]
     if any(form.people for form in every):
         yield _("People"), [form.people for form in every]
     yield _("Reliability"), [decimal(form.reliability) for form in every]
     for cut in every[0].scale.cut_scores:
         totals = [brief(form.passing[cut].total) if cut in form.passing else None for form in every]
         yield _("Total for “{cut}”", cut=cut), list(totals)
+        errors = [standard_error(form.cuts[cut].standard_error, form.scale.population) for form in every]
+        yield _("Standard error at “{cut}”", cut=cut), list(errors)
+        accuracies = [percent(form.passing[cut].accuracy) if cut in form.passing else None for form in every]
+        yield _("Accuracy at “{cut}”", cut=cut), list(accuracies)
     topics = [Counter(result.item.topic for result in form.items) for form in every]
     for topic in dict.fromkeys(name for counts in topics for name in counts if name):
         yield _("Items on {topic}", topic=topic), [counts[topic] for counts in topics]
@@ -96,6 +115,21 @@ def _rows(forms: Mapping[str, ScaleAnalysis]) -> Iterator[tuple[str, list[str | 
     for name, own in ids.items():
         shared = [None if other == name else len(own & theirs) for other, theirs in ids.items()]
         yield _("Items shared with {form}", form=name), list(shared)
+
+
+def _other_people(scale: ScaleAnalysis) -> Iterator[Paragraph]:
+    """Yield a note on the people whom the table of forms leaves out, if people took forms."""
+    if not scale.observed or not scale.tests_taken:
+        return
+    said = []
+    if scale.people:
+        said.append(
+            ngettext("{n} more person took all the items.", "{n} more people took all the items.", scale.people)
+        )
+    if (others := scale.observed.n - sum(each.people for each in scale.tests_taken)) > 0:
+        said.append(ngettext("{n} person is in none of these forms.", "{n} people are in none of these forms.", others))
+    if said:
+        yield Paragraph(sentences(said), "note")
 
 
 def _each(forms: Mapping[str, ScaleAnalysis], scale: list[str]) -> Iterator[Block]:

@@ -24,7 +24,7 @@ def chapter(analysis: Analysis) -> Chapter:
     topics = []
     for number, scale in enumerate(analysis.scales, 1):
         with analysis.speaking(scale.scale):
-            said = [describe_precision(scale), describe_sample(scale)]
+            said = [_of_a_pool(scale), describe_precision(scale), describe_sample(scale)]
             if several:  # the opening gives the verdict on an only scale
                 said = [describe_quality(scale), describe_weakness(scale), *said]
             blocks: list[Block] = [Paragraph(sentences(said), "intro")] if any(said) else []
@@ -64,19 +64,29 @@ def _score_heading(scale: ScaleAnalysis) -> str:
 
 
 def _at_cut_scores(scale: ScaleAnalysis) -> Table:
-    population = scale.scale.population
-    head = [_("Cut score"), "θ", _("Standard error"), _score_heading(scale), _("Population at or above")]
-    rows: list[list[str | Number]] = [
-        [
-            name,
-            Number(population.show(point.theta), point.theta),
-            Number(standard_error(point.standard_error, population), point.standard_error),
-            Number(decimal(point.expected_score, 1), point.expected_score),
-            Number(percent(scale.share_above(name)), scale.share_above(name)),
-        ]
-        for name, point in scale.cuts.items()
-    ]
-    return Table(head, rows, _("At the cut scores"))
+    """Return the table of the cut scores. If people took forms, the chapter on those has each one's totals."""
+    population, rates = scale.scale.population, scale.pass_rates
+    rows = []
+    for name in scale.cuts:
+        point, share = scale.at_cut(name), scale.share_above(name)
+        cells: dict[str, str | Number] = {_("Cut score"): name}
+        if rates:
+            reached = rates.reached(name)
+            cells[_("Observed at or above")] = f"{reached.passed:,}\xa0({percent(reached.passed / reached.n)})"
+        cells["θ"] = Number(population.show(point.theta), point.theta)
+        error = _("Standard error on the forms") if scale.tests_taken else _("Standard error")
+        cells[error] = Number(standard_error(point.standard_error, population), point.standard_error)
+        if not scale.tests_taken:
+            cells[_score_heading(scale)] = Number(decimal(point.expected_score, 1), point.expected_score)
+        cells[_("Predicted share with true θ at or above")] = Number(percent(share), share)
+        rows.append(cells)
+    return Table(list(rows[0]), [list(cells.values()) for cells in rows], _("At the cut scores"))
+
+
+def _of_a_pool(scale: ScaleAnalysis) -> str:
+    if not scale.tests_taken or all(len(each.test.counted) == len(scale.counted) for each in scale.tests_taken):
+        return ""
+    return _("The curves here are of all the items together. People took forms, which are shorter and less precise.")
 
 
 def _by_topic(scale: ScaleAnalysis) -> Table:

@@ -25,22 +25,34 @@ def chapter(analysis: Analysis) -> Chapter:
 
 def opening(analysis: Analysis) -> str:
     """With several scales or cut scores, the chapter says it better."""
-    every = [(name, passing) for scale in analysis.scales for name, passing in scale.passing.items()]
-    if len(analysis.scales) > 1 or len(every) != 1:
+    scale = analysis.scales[0]
+    if len(analysis.scales) > 1 or len(scale.cuts) != 1:
         return ""
-    name, passing = every[0]
+    (name,) = scale.cuts
+    indices = scale.classification(name)
+    if indices is None:
+        return ""
+    accuracy = round(100 * indices[0])
+    totals = {each.test.passing[name].total for each in scale.tests_taken} or {scale.passing[name].total}
+    if len(totals) > 1:
+        return _(
+            "The total that reaches “{name}” depends on the form, and puts about {accuracy} people in 100 on their "
+            "true side of it.",
+            name=name,
+            accuracy=accuracy,
+        )
     return _(
         "A total of {total} reaches “{name}”, and puts about {accuracy} people in 100 on their true side of it.",
         name=name,
-        total=brief(passing.total),
-        accuracy=round(100 * passing.accuracy),
+        total=brief(totals.pop()),
+        accuracy=accuracy,
     )
 
 
 def conversion(scale: ScaleAnalysis, form: str = "") -> Iterator[Block]:
     """The table of a scale or a form, with what must be known to use it."""
     yield from _cut_sentences(scale)
-    slopes = {result.item.id: result.traits.discrimination for result in scale.items}
+    slopes = {result.item.id: result.traits.discrimination for result in scale.counted}
     if opposed := [name for name, slope in slopes.items() if slope and slope.value < 0]:
         text = _(
             "A higher score on {items} goes with a lower θ, so a higher total need not be better. Put that right "

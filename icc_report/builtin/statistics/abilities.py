@@ -14,11 +14,14 @@ def ability_counts(sample: Sample) -> list[int]:
 
 def scored(sample: Sample) -> Abilities:
     """Each person's θ as it is reported: the EAP in the bank's population."""
-    return eap(sample.scores, sample.curves_at)
+    places = [place for place, item in enumerate(sample.items) if item.is_scored]
+    return eap([sample.scores[place] for place in places], lambda z: sample.curves_at(z, places))
 
 
 def reliability(sample: Sample) -> float | None:
     """Of the EAPs: their variance, as a share of that and their mean squared standard error."""
+    if not any(item.is_scored for item in sample.items):
+        return None
     z, se = sample.shared(scored)
     if len(z) < 2:
         return None

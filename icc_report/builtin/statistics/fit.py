@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from icc_report import Array, ItemSample, Sample, Statistic
-from icc_report.toolkit import ChiSquare, _, decimal, p_value, summed_score_tables
+from icc_report.toolkit import NOT_GIVEN, ChiSquare, _, decimal, p_value, summed_score_tables
 
 SMALLEST_CELL = 1
 
@@ -21,7 +21,12 @@ def rmsd(item: ItemSample) -> float | None:
 
 
 def _tables_by_total(sample: Sample) -> dict[int, tuple[Array, Array]]:
-    places = [place for place in sample.summable if not sample.items[place].unestimated]
+    """An item that is not scored is held against the same totals, if everyone who has one was given it."""
+    places = [
+        place
+        for place, item in enumerate(sample.items)
+        if sample.ordered[place] and not item.unestimated and NOT_GIVEN not in sample.scores[place][sample.complete]
+    ]
     trusted = [sample.trusted[place] for place in places]
     if sum(trusted) < 2 or not sample.is_one_test:
         return {}

@@ -39,7 +39,7 @@ def alpha(sample: Sample) -> float | None:
 
 def alpha_without(item: ItemSample) -> float | None:
     totals = item.sample.shared(_totals)
-    if totals is None or not item.ordered:
+    if totals is None or item.place not in totals.item_variances:
         return None
     rest = totals.scores - item.responses.marks()[totals.people]
     others = sum(totals.item_variances.values()) - totals.item_variances[item.place]
@@ -69,7 +69,8 @@ def sem(sample: Sample) -> float | None:
 
 
 def maximum(sample: Sample) -> float | None:
-    return round(sum(sample.responses[place].maximum for place in sample.summable), 6) if sample.summable else None
+    most = sample.credit + sum(sample.responses[place].maximum for place in sample.summable)
+    return round(most, 6) if sample.summable else None
 
 
 def score_bins(sample: Sample) -> ScoreBins | None:
@@ -77,7 +78,7 @@ def score_bins(sample: Sample) -> ScoreBins | None:
     if totals is None or top is None:
         return None
     responses = [sample.responses[place] for place in sample.summable]
-    bottom = sum(each.minimum for each in responses)
+    bottom = sample.credit + sum(each.minimum for each in responses)
     hundredths = np.concatenate([each.levels - each.minimum for each in responses]) * 100
     step = np.gcd.reduce(hundredths.round().astype(int)) / 100 or 1
     is_grouped = any(sample.items[place].mark_means for place in sample.summable)

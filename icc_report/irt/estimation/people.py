@@ -33,7 +33,6 @@ class People(NamedTuple):
     nodes: Array
     weights: Array  # the share of people at each node
     subgroups: list[Subgroup]
-    curves: list[Array]  # each item's (categories, nodes)
     posterior: NDArray[Any]  # (people, nodes)
     trusted: list[bool]  # whether each item is near enough to its curve to judge the others
     trusted_posterior: NDArray[Any]
@@ -117,7 +116,6 @@ def locate_people(scores: Sequence[Scores], curves_at: CurvesAt, booklets: Bookl
         nodes=nodes,
         weights=_mixture(subgroups) if subgroups else normal_weights(z),
         subgroups=subgroups,
-        curves=[p.clip(SMALLEST_PROBABILITY) for p in curves_at(nodes)],
         posterior=posterior,
         trusted=np.isin(by_all.places, by_trusted.places).tolist(),
         trusted_posterior=posterior if by_trusted is by_all else by_trusted.posterior(estimate, z),

@@ -38,12 +38,15 @@ class TwoGroups:
         self.names = grouping.column, grouping.names[0], grouping.names[focal]
         self.people = np.flatnonzero((grouping.places == 0) | (grouping.places == focal))
         self.is_focal = (grouping.places[self.people] == focal).astype(np.intp)
+        self.unscored = {place for place, item in enumerate(sample.items) if not item.is_scored}
         self.matching: Any = ByTotal if sample.complete[self.people].all() else ByTheta
 
     def compared(self) -> tuple[GroupComparison, dict[int, Dif]]:
         tables = first_tables = dict(self.tables(left_out=()))
         outcomes = self.outcomes(tables)
-        left_out = [place for place, outcome in outcomes.items() if outcome.class_ in LARGE]
+        left_out = [
+            place for place, outcome in outcomes.items() if outcome.class_ in LARGE and place not in self.unscored
+        ]
         count = len(self.sample.summable)
         can_purify = count - len(left_out) >= max(FEWEST_TO_MATCH_ON, count / 2)
         if left_out and can_purify:
@@ -51,7 +54,7 @@ class TwoGroups:
             outcomes = self.outcomes(tables)
         results = {place: self.dif(place, outcomes[place], first_tables[place], tables[place]) for place in outcomes}
         focal = int(self.is_focal.sum())
-        flagged = [each for each in results.values() if each.class_ not in NEGLIGIBLE]
+        flagged = [each for at, each in results.items() if each.class_ not in NEGLIGIBLE and at not in self.unscored]
         summary = GroupComparison(
             *self.names,
             n_reference=len(self.people) - focal,
@@ -65,14 +68,15 @@ class TwoGroups:
 
     def tables(self, left_out: Collection[int]) -> Iterator[tuple[int, Array]]:
         """Counts of (strata, groups, marks), for the items that enough of both groups were given."""
-        matching = self.matching(self.sample, self.people, left_out)
+        matching = self.matching(self.sample, self.people, {*left_out, *self.unscored})
         is_everyone = len(self.people) == len(self.sample.complete)
-        for place in self.sample.summable:
+        for place in np.flatnonzero(self.sample.ordered).tolist():
             responses = self.sample.responses[place]
             scores, levels = self.sample.scores[place], responses.places
             if not is_everyone:
                 scores, levels = scores[self.people], levels[self.people]
-            given = slice(None) if self.matching is ByTotal else np.flatnonzero(scores != NOT_GIVEN)
+            is_given_to_all = self.matching is ByTotal and place not in self.unscored
+            given = slice(None) if is_given_to_all else np.flatnonzero(scores != NOT_GIVEN)
             strata, width = matching.strata(place, given, scores[given]), len(responses.levels)
             cells = (2 * strata + self.is_focal[given]) * width + levels[given]
             counts = np.bincount(cells, minlength=2 * width * (strata.max(initial=0) + 1))

@@ -28,7 +28,8 @@ class ByTotal:
         self.total = self.total[people]
 
     def strata(self, place: int, given: Any, scores: NDArray[Any]) -> Strata:
-        return self.total + scores if place in self.left_out else self.total
+        strata: Strata = self.total[given]
+        return strata + scores if place in self.left_out else strata
 
 
 class ByTheta:

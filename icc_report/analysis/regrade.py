@@ -1,0 +1,142 @@
+"""What a regrade changed: the rules, the mean, the reliability and people's levels."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from icc_report.analysis.forms import as_counted, forms_of, part_of
+from icc_report.analysis.judge import Judged, judge
+from icc_report.analysis.observe import as_read, sample_of
+from icc_report.analysis.pass_rates import NO_LEVEL, level_counts, ranks_of
+from icc_report.analysis.statistics import scale_statistic
+from icc_report.bank.cut_scores import with_cuts_placed
+from icc_report.core.evidence import NEARLY_EVERYONE, ScaleEvidence
+from icc_report.core.items import Bank, Item, ItemId
+from icc_report.core.pass_rates import Outcome, Regrade, RuleChange
+from icc_report.core.response_data import ResponseData
+from icc_report.support.cells import Mask
+from icc_report.support.errors import IccReportError
+
+OF_A_REGRADE = ("credited", "dropped")  # the other statuses are set before a test is sat
+
+
+@dataclass(frozen=True)
+class Marking:
+    """A bank, and responses as one set of rules marked them."""
+
+    bank: Bank
+    data: ResponseData
+
+    @cached_property
+    def read(self) -> Bank:
+        return as_read(self.bank, self.data)
+
+    @cached_property
+    def judged(self) -> dict[str, Judged]:
+        return judge(self.bank, self.data, quietly=True)
+
+
+def marking_before(now: Marking) -> Marking | None:
+    """Return the marking without the regrade's key or, failing that, with no item credited or dropped."""
+    data = now.data.before
+    if data is None:
+        if not any(item.status in OF_A_REGRADE for item in now.data.content.everything):
+            return None
+        data = replace(now.data, content=_cleared(now.data.content))
+    before = Marking(now.bank, data)
+    if not any(_changes(before, now.bank, data.items)):
+        return before
+    # The bank's cut scores were placed under the new rules, so a total or a percentage is placed again.
+    with suppress(IccReportError):
+        return Marking(with_cuts_placed(before.read), data)
+    return before
+
+
+def _cleared(bank: Bank) -> Bank:
+    return bank.with_items(replace(item, status="") for item in bank.everything if item.status in OF_A_REGRADE)
+
+
+def regrade(
+    before: Marking, now: Marking, scale: str, evidence: ScaleEvidence, ids: Collection[str], who: Mask
+) -> Regrade | None:
+    """Return what changed on a scale for the people in `who`, or None if no rule of the items in `ids` did."""
+    on_the_scale = {item.id for item in now.read.everything if item.scale == scale and item.id in ids}
+    changes = tuple(_changes(before, now.read, on_the_scale, now.data))
+    if not changes or scale not in before.judged or scale not in now.judged:
+        return None
+    old, new = before.judged[scale], now.judged[scale]
+    sat = who & ((old.answered > 0) | (new.answered > 0))
+    is_alpha = evidence.alpha is not None and evidence.complete >= NEARLY_EVERYONE * evidence.n
+    old_reliability = _reliability(before, on_the_scale, who, "alpha" if is_alpha else "reliability")
+    old_ranks, new_ranks = ranks_of(old), ranks_of(new)
+    moves = (new_ranks - old_ranks)[sat & (old_ranks != NO_LEVEL) & (new_ranks != NO_LEVEL)]
+    return Regrade(
+        changes,
+        n=int(sat.sum()),
+        before=_outcome(old, sat, old_reliability),
+        after=_outcome(new, sat, evidence.alpha if is_alpha else evidence.reliability),
+        is_alpha=is_alpha,
+        moved_up=int((moves > 0).sum()) if new.levels else None,
+        moved_down=int((moves < 0).sum()) if new.levels else None,
+    )
+
+
+def _changes(
+    before: Marking, bank: Bank, ids: Collection[str], data: ResponseData | None = None
+) -> Iterator[RuleChange]:
+    """Yield the rules in which a bank differs from the earlier marking."""
+    earlier = {item.id: item for item in before.read.everything if item.id in before.data.items}
+    for item in bank.everything:
+        if item.id in ids and (old := earlier.get(item.id)):
+            name = ItemId(item.id)
+            if item.has_another_key(old.key):
+                yield RuleChange(name, "key", old.key, item.key)
+            if _status(old) != _status(item):
+                yield RuleChange(name, "status", _status(old), _status(item))
+            old_points = float(before.data.items[name].maximum)
+            points = float(data.items[name].maximum) if data else item.points or old_points
+            if not np.isclose(old_points, points):
+                yield RuleChange(name, "points", old_points, points)
+            if old.reverse != item.reverse:
+                yield RuleChange(name, "reverse", old.reverse, item.reverse)
+
+
+def _status(item: Item) -> str:
+    return item.status or "scored"
+
+
+def _reliability(marking: Marking, ids: Collection[str], who: Mask, statistic: str) -> float | None:
+    data = part_of(marking.data, ids, who)
+    bank = as_counted(marking.read, data)
+    items = [item for item in bank.everything if item.id in data.items and data.items[item.id].given.any()]
+    sample = sample_of(items, bank, data, calibrated=False, forms=forms_of(bank, data))
+    value: float | None = scale_statistic(statistic, sample, bank.registry)
+    return value
+
+
+def _outcome(judged: Judged, sat: Mask, reliability: float | None) -> Outcome:
+    levels = level_counts("", ranks_of(judged)[sat], judged.levels) if judged.levels else None
+    has_total = sat & np.isfinite(judged.total) & np.isfinite(judged.percent)
+    if not has_total.any():
+        return Outcome(None, None, None, reliability, levels)
+    maximum = judged.maximum[has_total]
+    return Outcome(
+        mean=float(judged.total[has_total].mean()),
+        maximum=float(maximum[0]) if np.allclose(maximum, maximum[0]) else None,
+        mean_percent=float(judged.percent[has_total].mean()),
+        reliability=reliability,
+        levels=levels,
+    )
+
+
+def public_regrade(found: Regrade, names: Mapping[str, str], open_ids: Collection[str]) -> Regrade:
+    """Return a regrade with the items' public names. Only the items in `open_ids` keep their keys and reversals."""
+    changes = []
+    for change in found.changes:
+        is_secret = change.rule in ("key", "reverse") and change.item not in open_ids
+        kept = change._replace(before=None, after=None) if is_secret else change
+        changes.append(kept._replace(item=ItemId(names[change.item])))
+    return found._replace(changes=tuple(changes))

@@ -1,0 +1,99 @@
+"""The chapter on how many people reached each level."""
+
+from collections.abc import Iterator
+
+from icc_report import Analysis, Block, Chapter, Heading, Number, Paragraph, Table
+from icc_report.internal import Breakdown, LevelCounts, PassRates
+from icc_report.toolkit import _, ngettext, percent, scale_title, sentences
+
+LEVELS_ACROSS = 5  # with their shares; more have only their counts
+
+
+def chapter(analysis: Analysis) -> Chapter:
+    blocks: list[Block] = []
+    for scale in analysis.scales:
+        if scale.pass_rates:
+            with analysis.speaking(scale.scale):
+                if len(analysis.scales) > 1:
+                    blocks.append(Heading(scale_title(scale)))
+                blocks += _of_a_scale(scale.pass_rates)
+    if blocks:
+        said = [_("These are counts of the people who sat, and not predictions.")]
+        if analysis.where:
+            said.append(_("A level rests on all of a person’s items, whichever are selected here."))
+        blocks.insert(0, Paragraph(sentences(said), "intro"))
+    return Chapter("levels", _("How many reached each level"), blocks)
+
+
+def level_names(cuts: tuple[str, ...]) -> list[str]:
+    """Return the levels' names, from the lowest up."""
+    return [_("below {cut}", cut=cuts[0]), *cuts]
+
+
+def _of_a_scale(rates: PassRates) -> Iterator[Block]:
+    yield _everyone(rates)
+    if missing := _not_counted(rates):
+        yield Paragraph(missing, "note")
+    breakdowns = [each for each in (rates.by_form, *rates.by_group) if each]
+    if rates.by_form and len(rates.by_form.shown) == 1 and not rates.by_form.others:
+        del breakdowns[0]  # it would repeat the first table
+    yield from (_by(each, rates) for each in breakdowns if each.shown)
+    if any(each.others and any(each.others.at_level) for each in breakdowns):
+        text = _(
+            "A small group has no row of its own. Where its results could be worked out from the other rows, the next "
+            "smallest group is counted with it."
+        )
+        yield Paragraph(text, "note")
+
+
+def _share(count: int, of: int) -> Number:
+    return Number(percent(count / of), count / of)
+
+
+def _everyone(rates: PassRates) -> Table:
+    """Return the table of levels, from the highest down, so that its last columns add up as they are read."""
+    counts, n = rates.everyone, rates.everyone.n
+    has_several = len(rates.cuts) > 1
+    rows: list[list[str | int | Number]] = []
+    for name, count, cut in zip(level_names(rates.cuts), counts.at_level, (None, *rates.cuts), strict=True):
+        passed = None if cut is None else rates.reached(cut).passed
+        or_higher: list[str | int | Number] = ["", ""] if passed is None else [passed, _share(passed, n)]
+        rows.insert(0, [name, count, _share(count, n), *or_higher])
+    if counts.no_level:
+        rows.append([_("No level"), counts.no_level, _share(counts.no_level, n), "", ""])
+    rows.append([_("All who sat"), n, _share(n, n), "", ""])
+    head = [_("Level"), _("People"), _("Share"), _("At or above"), _("Share at or above")]
+    width = len(head) if has_several else 3
+    return Table(head[:width], [row[:width] for row in rows])
+
+
+def _not_counted(rates: PassRates) -> str:
+    said = []
+    if rates.everyone.no_level:
+        said.append(_("People get no level if their answers are incomplete or not yet marked, or fit no form."))
+    if rates.not_sat:
+        said.append(
+            ngettext(
+                "{n} more row of the file is left out, such as that of someone who was absent.",
+                "{n} more rows of the file are left out, such as those of people who were absent.",
+                rates.not_sat,
+            )
+        )
+    return sentences(said)
+
+
+def _by(breakdown: Breakdown, rates: PassRates) -> Table:
+    names = level_names(rates.cuts)
+    has_no_level = bool(rates.everyone.no_level)
+
+    def row(name: str, counts: LevelCounts) -> list[str | int]:
+        cells = [*reversed(counts.at_level), *([counts.no_level] if has_no_level else [])]
+        if len(names) > LEVELS_ACROSS:
+            return [name, counts.n, *cells]
+        return [name, counts.n, *(f"{count:,}\xa0({percent(count / counts.n)})" for count in cells)]
+
+    rows = [row(each.name or _("All items"), each) for each in breakdown.shown]
+    if breakdown.others:
+        rows.append(row(_("All others"), breakdown.others))
+    head = [breakdown.column or _("Form"), _("People"), *reversed(names), *([_("No level")] if has_no_level else [])]
+    return Table(head, rows, _("By {column}", column=breakdown.column) if breakdown.column else _("By form"))

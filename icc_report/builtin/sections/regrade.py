@@ -1,0 +1,90 @@
+"""The chapter on what a regrade changed."""
+
+from collections.abc import Iterator
+
+from icc_report import Analysis, Block, Chapter, Heading, Link, Paragraph, ScaleAnalysis, Table
+from icc_report.builtin.sections.levels import level_names
+from icc_report.internal import STATUS_WORDS, Regrade, RuleChange
+from icc_report.toolkit import N_, _, brief, decimal, item_link, ngettext, percent, scale_title, sentences
+
+RULES = {"key": N_("Key"), "status": N_("Status"), "points": N_("Points"), "reverse": N_("Scoring")}
+
+
+def opening(analysis: Analysis) -> str:
+    regrades = [scale.regrade for scale in analysis.scales if scale.regrade]
+    if not regrades:
+        return ""
+    count = len({change.item for each in regrades for change in each.changes})
+    changed = ngettext("A regrade changed the rules of {n} item.", "A regrade changed the rules of {n} items.", count)
+    return sentences([changed, _moves(regrades[0]) if len(analysis.scales) == 1 else ""])
+
+
+def chapter(analysis: Analysis) -> Chapter:
+    blocks: list[Block] = []
+    for scale in analysis.scales:
+        if scale.regrade:
+            with analysis.speaking(scale.scale):
+                if len(analysis.scales) > 1:
+                    blocks.append(Heading(scale_title(scale)))
+                if moves := _moves(scale.regrade):
+                    blocks.append(Paragraph(moves))
+                blocks += [_rules(scale.regrade, analysis), _effects(scale.regrade, scale)]
+    if blocks:
+        intro = _("The same answers were marked by the old rules and by the new. The rest of the report has the new.")
+        blocks.insert(0, Paragraph(intro, "intro"))
+    return Chapter("regrade", _("What the regrade changed"), blocks)
+
+
+def _moves(regrade: Regrade) -> str:
+    if regrade.moved_up is None or regrade.moved_down is None:
+        return ""
+    if not regrade.moved_up and not regrade.moved_down:
+        return _("Nobody moved up or down a level.")
+    counts = {"people": f"{regrade.n:,}", "up": f"{regrade.moved_up:,}", "down": f"{regrade.moved_down:,}"}
+    return _("Of {people} people, {up} moved to a higher level and {down} to a lower one.", **counts)
+
+
+def _rules(regrade: Regrade, analysis: Analysis) -> Table:
+    shown = {result.item.id for result in analysis.everything}
+    rows: list[list[str | Link]] = [
+        [
+            item_link(change.item) if change.item in shown else change.item,
+            _(RULES[change.rule]),
+            _value(change.before, change),
+            _value(change.after, change),
+        ]
+        for change in regrade.changes
+    ]
+    return Table([_("Item"), _("Rule"), _("Before"), _("After")], rows, _("The rules"), text_columns=4)
+
+
+def _value(value: str | float | None, change: RuleChange) -> str:
+    if value is None:
+        return _("withheld")
+    if change.rule == "reverse":
+        return _("reversed") if value else _("not reversed")
+    if not isinstance(value, str):
+        return brief(value)
+    return _(STATUS_WORDS[value]) if change.rule == "status" else "; ".join(value.splitlines())
+
+
+def _effects(regrade: Regrade, scale: ScaleAnalysis) -> Table:
+    return Table([_("Figure"), _("Before"), _("After")], list(_effect_rows(regrade, scale)), _("The results"))
+
+
+def _effect_rows(regrade: Regrade, scale: ScaleAnalysis) -> Iterator[list[str | int]]:
+    both = regrade.before, regrade.after
+    if all(each.mean is not None for each in both):
+        yield [_("Mean total"), *(decimal(each.mean) for each in both)]
+        if all(each.maximum for each in both):
+            yield [_("Maximum"), *(brief(each.maximum or 0) for each in both)]
+        yield [_("Mean, as a share of the maximum"), *(percent((each.mean_percent or 0) / 100) for each in both)]
+    title = _("Reliability (alpha)") if regrade.is_alpha else _("Reliability")
+    yield [title, *(decimal(each.reliability) for each in both)]
+    old, new = (each.levels for each in both)
+    if old and new and scale.pass_rates:
+        levels = zip(level_names(scale.pass_rates.cuts), old.at_level, new.at_level, strict=True)
+        for name, before, after in reversed(list(levels)):
+            yield [_("People: {level}", level=name), before, after]
+        if old.no_level or new.no_level:
+            yield [_("People with no level"), old.no_level, new.no_level]

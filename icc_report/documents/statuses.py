@@ -1,0 +1,46 @@
+"""The words for items that do not count by their answers."""
+
+from icc_report.core.items import Item
+from icc_report.core.results import Analysis
+from icc_report.support.language import N_, _, ngettext
+
+STATUS_WORDS = {
+    "scored": N_("scored"),
+    "credited": N_("credited"),
+    "dropped": N_("dropped"),
+    "retired": N_("retired"),
+    "pretest": N_("pretest"),
+}
+
+
+def status_word(item: Item) -> str:
+    """Return an item's status in the report's language, or nothing if it is scored."""
+    return "" if item.is_scored else _(STATUS_WORDS[item.status])
+
+
+def status_meaning(item: Item) -> str:
+    """Return the status of an item that is not scored, with what follows from it."""
+    if item.counts:
+        return _("{status}, so everyone gets its full marks", status=status_word(item))
+    return _("{status}, so it does not count", status=status_word(item))
+
+
+def what_counts(analysis: Analysis) -> list[str]:
+    """Return a sentence on the items that do not count, and one on those that are credited, if there are any."""
+    items, said = [result.item for result in analysis.everything], []
+    in_no_form = sum(result.item.id in scale.in_no_form for scale in analysis.scales for result in scale.items)
+    if left_out := sum(not item.counts for item in items):
+        said.append(
+            ngettext("{n} item is analysed, but does not count.", "{n} items are analysed, but do not count.", left_out)
+        )
+    if in_no_form:
+        said.append(
+            ngettext(
+                "{n} item is in no form that people took, so it does not count.",
+                "{n} items are in no form that people took, so they do not count.",
+                in_no_form,
+            )
+        )
+    if credited := sum(item.status == "credited" for item in items):
+        said.append(ngettext("{n} item is credited to everyone.", "{n} items are credited to everyone.", credited))
+    return said
