@@ -16,6 +16,7 @@ from icc_report.bank.cut_scores import with_cuts_placed
 from icc_report.core.evidence import NEARLY_EVERYONE, ScaleEvidence
 from icc_report.core.items import Bank, Item, ItemId
 from icc_report.core.pass_rates import Outcome, Regrade, RuleChange
+from icc_report.core.points import worth_points
 from icc_report.core.response_data import ResponseData
 from icc_report.support.cells import Mask
 from icc_report.support.errors import IccReportError
@@ -46,13 +47,26 @@ def marking_before(now: Marking) -> Marking | None:
         if not any(item.status in OF_A_REGRADE for item in now.data.content.everything):
             return None
         data = replace(now.data, content=_cleared(now.data.content))
-    before = Marking(now.bank, data)
-    if not any(_changes(before, now.bank, data.items)):
-        return before
-    # The bank's cut scores were placed under the new rules, so a total or a percentage is placed again.
+    earlier = {item.id: item for item in data.content.everything}
+    changed = [
+        item
+        for own in now.bank.everything
+        if own.id in earlier and (item := _as_before(own, earlier[own.id], data, now.bank)) != own
+    ]
+    if not changed:
+        return Marking(now.bank, data)
+    # The bank itself has the new rules. Its cut scores were placed under those, so they are placed again.
+    bank = now.bank.with_items(changed)
     with suppress(IccReportError):
-        return Marking(with_cuts_placed(before.read), data)
-    return before
+        bank = with_cuts_placed(bank)
+    return Marking(bank, data)
+
+
+def _as_before(item: Item, old: Item, data: ResponseData, bank: Bank) -> Item:
+    """Return a bank's item with the status and the points that it had before."""
+    if item.points and item.points != old.points:
+        item = worth_points(item, float(data.items[item.id].maximum), bank.registry.categories_of(item))
+    return replace(item, status=old.status)
 
 
 def _cleared(bank: Bank) -> Bank:
@@ -64,7 +78,7 @@ def regrade(
 ) -> Regrade | None:
     """Return what changed on a scale for the people in `who`, or None if no rule of the items in `ids` did."""
     on_the_scale = {item.id for item in now.read.everything if item.scale == scale and item.id in ids}
-    changes = tuple(_changes(before, now.read, on_the_scale, now.data))
+    changes = tuple(_changes(before, now, on_the_scale))
     if not changes or scale not in before.judged or scale not in now.judged:
         return None
     old, new = before.judged[scale], now.judged[scale]
@@ -84,20 +98,16 @@ def regrade(
     )
 
 
-def _changes(
-    before: Marking, bank: Bank, ids: Collection[str], data: ResponseData | None = None
-) -> Iterator[RuleChange]:
-    """Yield the rules in which a bank differs from the earlier marking."""
+def _changes(before: Marking, now: Marking, ids: Collection[str]) -> Iterator[RuleChange]:
     earlier = {item.id: item for item in before.read.everything if item.id in before.data.items}
-    for item in bank.everything:
+    for item in now.read.everything:
         if item.id in ids and (old := earlier.get(item.id)):
             name = ItemId(item.id)
             if item.has_another_key(old.key):
                 yield RuleChange(name, "key", old.key, item.key)
             if _status(old) != _status(item):
                 yield RuleChange(name, "status", _status(old), _status(item))
-            old_points = float(before.data.items[name].maximum)
-            points = float(data.items[name].maximum) if data else item.points or old_points
+            old_points, points = (float(each.data.items[name].maximum) for each in (before, now))
             if not np.isclose(old_points, points):
                 yield RuleChange(name, "points", old_points, points)
             if old.reverse != item.reverse:

@@ -181,6 +181,8 @@ def _meta(item: Item, key_is_ticked: bool) -> list[tuple[str, str]]:
     meta = [] if item.is_scored else [(_("Status"), status_meaning(item))]
     if item.key and not key_is_ticked:
         meta.append((_("Key"), " / ".join(item.key.splitlines())))
+    elif "+" in item.key and item.key not in item.options:  # ticks alone would read as alternatives
+        meta.append((_("Key"), _("{options} (all are needed)", options=" / ".join(item.key.splitlines()))))
     if item.scores:
         meta.append((_("Scores of the categories"), ", ".join(map(str, item.scores))))
     span = item.mark_range or item.marks
