@@ -121,13 +121,13 @@ def _regrade(regrade: Regrade) -> Json:
 def _cut(result: ScaleAnalysis, name: str) -> Json:
     accuracy, consistency = result.classification(name) or (None, None)
     return {
-        "observed": result.pass_rates and observed_at_cut(result.pass_rates, name),
         **_point(result.at_cut(name)),
         "share_above": result.share_above(name),
         "reported": result.scale.reported and result.scale.reported.of(result.cuts[name].theta),
         "total": result.passing[name].total if name in result.passing else None,
         "accuracy": accuracy,
         "consistency": consistency,
+        "observed": result.pass_rates and observed_at_cut(result.pass_rates, name),
     }
 
 
