@@ -7,6 +7,7 @@ from itertools import compress
 
 from icc_report.analysis.gradebook import gradebook, places_to_keep
 from icc_report.analysis.judge import judge
+from icc_report.analysis.observe import as_read
 from icc_report.analysis.score_record import rules_of, summary_of
 from icc_report.core.items import Bank
 from icc_report.core.response_data import NO_PLACE, OTHER_KEYS, ResponseData
@@ -37,7 +38,7 @@ def score(
         gradebook(data, judged, kept, wide),  # type: ignore[arg-type]
         method,
         (*bank.files, *bank.registry.files, *data.files),
-        rules_of(bank, data, judged, method),
+        rules_of(as_read(bank, data), data, judged, method),
         summary_of(data, judged),
     )
 

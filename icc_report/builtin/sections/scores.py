@@ -104,8 +104,8 @@ def _table(scale: ScaleAnalysis, form: str) -> Table:
 
 
 def _level(row: ScoreRow, scale: ScaleAnalysis) -> str:
-    reached = [name for name, passing in scale.passing.items() if row.total >= passing.total]
-    return max(reached, key=lambda name: scale.scale.cut_scores[name], default="")
+    reached = {name for name, passing in scale.passing.items() if row.total >= passing.total}
+    return next((name for name in reversed(scale.scale.rising_cuts) if name in reached), "")
 
 
 def _row(row: ScoreRow, scale: ScaleAnalysis) -> list[Number | str]:
