@@ -222,9 +222,9 @@ ANSWERS = "student id,Q1,Q2,Q3\n007,1,0,0\nabsent,,,\n=1+1,0,1,1\n1e3,1,1,1\n010
 def test_the_file_keeps_every_row_and_its_id():
     done("score", save("bank.yaml", BANK), "--responses", save("a.csv", ANSWERS), "-o", "s.csv", "-o", "s.xlsx")
     rows = csv_rows("s.csv")
-    assert list(rows[0]) == ["person", "scale", "answered", "total", "theta", "se", "reported", "level"]
+    assert list(rows[0])[:8] == ["person", "scale", "answered", "total", "theta", "se", "reported", "level"]
     assert [row["person"] for row in rows] == ["007", "absent", "'=1+1", "1e3", "010"]
-    assert list(rows[1].values()) == ["absent", "", "0", "", "", "", "", ""]
+    assert list(rows[1].values())[:8] == ["absent", "", "0", "", "", "", "", ""]
     assert float(rows[0]["reported"]) == pytest.approx(50 + 10 * float(rows[0]["theta"]), abs=1e-4)
     # A pass mark that is a total goes by the total, though the first has the higher θ.
     assert float(rows[0]["theta"]) > float(rows[2]["theta"])

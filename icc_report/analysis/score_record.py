@@ -72,7 +72,7 @@ def summary_of(data: ResponseData, judged: Mapping[str, Judged]) -> list[str]:
 
 
 def _counts(counts: Iterable[tuple[str, int]]) -> str:
-    return "; ".join(f"{name} {count:,}" for name, count in counts)
+    return ", ".join(f"{count:,} {name}" for name, count in counts)
 
 
 def _listed(ids: Sequence[str]) -> str:
