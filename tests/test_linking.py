@@ -112,8 +112,9 @@ def test_the_old_banks_cut_scores_and_reported_scale_carry_over():
     scale, cut = linking.bank.scales[""], old.scales[""].cut_scores["pass"]
     assert (scale.cut_scores["pass"], scale.reported) == (pytest.approx(cut, abs=1e-5), old.scales[""].reported)
     worth = sum(at_least(item, np.array([cut])).sum() for item in mixed()[:6])
-    assert scale.stated_cuts["pass"].total == pytest.approx(worth, abs=1e-4)
-    assert re.search(rf"pass +7 +{int(np.ceil(worth))} ", text_of(linking))
+    stated = scale.stated_cuts["pass"]
+    assert (stated.total, stated.equated) == (round(worth), pytest.approx(worth, abs=1e-4))
+    assert re.search(rf"pass +7 +{round(worth)} ", text_of(linking))
 
 
 def test_a_cut_score_that_moves_the_standard_is_named():
