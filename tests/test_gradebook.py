@@ -133,6 +133,11 @@ def test_absentees_have_not_failed_and_are_in_no_sample(blank, has_a_total):
     assert (record.people, record.items) == (24, 8)
 
 
+def test_the_last_absentee_keeps_a_row_however_unusual_their_name():
+    table = [*sheet(), ["Anna van der Berg", *[""] * 8], ["* handed in late", *[""] * 8]]
+    assert column("person", table) == [*NAMES, "Anna van der Berg"]
+
+
 def test_absent_is_an_answer_where_it_is_an_option():
     table = sheet([["Present" if mark else "Absent" for mark in row] for row in [[0] * 8, *marks()[1:]]])
     symptoms = bank(each=lambda at: {"options": ["Absent", "Present"], "key": "B"})

@@ -109,7 +109,9 @@ def _by_row(roster: Roster, values: NDArray[Any], nothing: object) -> NDArray[An
 
 
 def _on_a_topic(roster: Roster, judged: Judged, topic: str) -> NDArray[Any]:
-    return _by_row(roster, np.where(judged.answered > 0, judged.topics.get(topic, np.nan), np.nan), np.nan)
+    return (
+        _by_row(roster, judged.topics[topic], np.nan) if topic in judged.topics else np.full(len(roster.rows), np.nan)
+    )
 
 
 def _repeated(values: NDArray[Any], times: int) -> NDArray[Any]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from icc_report.analysis.gradebook import statuses_on
 from icc_report.analysis.judge import Judged
+from icc_report.analysis.observe import as_read
 from icc_report.core.items import Bank, Scale
 from icc_report.core.response_data import STATUSES, ResponseData
 from icc_report.core.scores import Rule
@@ -18,9 +19,8 @@ SHORTEST_RUN = 4  # of ids such as Q1, Q2, Q3 and Q4
 
 def rules_of(bank: Bank, data: ResponseData, judged: Mapping[str, Judged], method: str) -> list[Rule]:
     """Return the files, the method, the cut scores and each item's rules, as the rows of a sheet."""
-    rules: list[Rule] = [
-        ("bank", bank.path.name if bank.path else "estimated from the responses" if bank.calibration else "")
-    ]
+    bank = as_read(bank, data)
+    rules: list[Rule] = [("bank", bank.path.name if bank.path else "no file")]
     if bank.title:
         rules.append(("title", bank.title))
     rules.append(("responses", data.record.file))
@@ -39,16 +39,18 @@ def rules_of(bank: Bank, data: ResponseData, judged: Mapping[str, Judged], metho
 
 
 def _cuts(scale: Scale) -> list[Rule]:
-    rows: list[Rule] = []
-    for name, theta in scale.cut_scores.items():
-        stated = vars(scale.stated_cuts[name]) if name in scale.stated_cuts else {"theta": theta}
-        parts = (
-            f"{what} {value:g}" if isinstance(value, float) else f"{what} {value}"
-            for what, value in stated.items()
-            if value not in (None, "")
-        )
-        rows.append((name, scale.name, ", ".join(parts), round(theta, 6)))
-    return rows
+    return [(name, scale.name, _as_stated(scale, name), round(scale.cut_scores[name], 6)) for name in scale.rising_cuts]
+
+
+def _as_stated(scale: Scale, name: str) -> str:
+    cut = scale.stated_cuts.get(name)
+    if cut is None:
+        return f"theta {scale.cut_scores[name]:g}"
+    if cut.percent is not None:
+        return f"{cut.percent:g}%"
+    if cut.total is not None:
+        return f"total {cut.total:g}" + (f" on form {cut.form}" if cut.form else "")
+    return f"reported {cut.reported:g}"
 
 
 def summary_of(data: ResponseData, judged: Mapping[str, Judged]) -> list[str]:

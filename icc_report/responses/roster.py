@@ -20,6 +20,7 @@ from icc_report.support.cells import Cells, Mask
 from icc_report.support.frames import Frame
 
 MOST_FOOTNOTES = 20
+NAME_OR_ID = re.compile(r"\w[\w.,'’@/-]*( [\w.,'’-]+){0,4}")
 # A row with any other role is no person's.
 STATUS_OF_ROLE: dict[RowRole, str] = {
     "absent": "absent",
@@ -55,7 +56,8 @@ def roster(
         ids = list(id_places(source, table, rows[answered], export.person, items))
 
     is_person = np.zeros(len(table), bool)
-    is_person[rows] = ~_footnotes(table, rows, answered)
+    identifying = sorted({*ids, *layout.identifying, *identifying_places(table, items)})
+    is_person[rows] = ~_footnotes(table, rows, answered, identifying)
     places = np.full(len(table), NO_PLACE)
     places[rows[answered]] = np.arange(answered.sum())
     statuses = np.where(places == NO_PLACE, STATUSES.index("absent"), STATUSES.index("scored")).astype(np.int8)
@@ -73,7 +75,7 @@ def roster(
         table,
         np.flatnonzero(is_person),
         id_places=tuple(ids),
-        identifying=tuple(sorted({*ids, *layout.identifying, *identifying_places(table, items)})),
+        identifying=tuple(identifying),
         total_place=total,
     )
 
@@ -107,14 +109,17 @@ def _total_place(table: Frame, export: Export, selection: Selection, items: set[
     return headed[0] if export.total is None and len(headed) == 1 and not export.long else export.total
 
 
-def _footnotes(table: Frame, rows: NDArray[np.intp], answered: Mask) -> Mask:
-    """Below the last answers, a row with one cell is an absent person's only if that is like the cells above it."""
+def _footnotes(table: Frame, rows: NDArray[np.intp], answered: Mask, identifying: Sequence[int]) -> Mask:
+    """Return the rows below the last answers whose one cell is neither a name or an id, nor like the cells above it."""
     found = np.zeros(len(rows), bool)
     people = rows[answered][:SAMPLE].tolist()
     end = len(rows) - int(answered[::-1].argmax())
     for at in range(max(end, len(rows) - MOST_FOOTNOTES), len(rows)):
-        filled = [cells for cells in table.columns if cells[rows[at]]]
-        found[at] = len(filled) == 1 and not _is_like(filled[0], rows[at], people)
+        filled = [place for place, text in enumerate(table.row(rows[at])) if text]
+        if len(filled) == 1:
+            cells = table[filled[0]]
+            is_named = filled[0] in identifying and NAME_OR_ID.fullmatch(cells[rows[at]])
+            found[at] = not (is_named or _is_like(cells, rows[at], people))
     return found
 
 
