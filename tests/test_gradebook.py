@@ -226,7 +226,9 @@ def test_an_item_that_is_worth_more_than_the_others_is_no_question():
     assert [float(row["total"]) for row in through_the_command(sheet(rows))] == list(map(sum, rows))
 
 
-@pytest.mark.parametrize(("header", "ids"), [("ResponseNo", NUMBERS), ("Leerling", NAMES), ("Élève", NAMES)])
+@pytest.mark.parametrize(
+    ("header", "ids"), [("ResponseNo", NUMBERS), ("Leerling", NAMES), ("Élève", NAMES), ("School ID", NUMBERS)]
+)
 def test_the_only_column_that_can_name_people_does(header, ids):
     others = {"Klas": ["4a", "4b"] * 15, "Begin": [f"9:{at:02}" for at in range(30)]}
     assert column("person", sheet(**{header: ids}, **others)) == ids

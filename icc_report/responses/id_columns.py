@@ -54,7 +54,7 @@ def id_places(
     if known := next(filter(tells_apart, _likeliest_first(table, free, sample[0], person)), None):
         return known
     first_item = next((at for at, name in enumerate(table.header) if name in items), 0)
-    unknown = [at for at in free if table.header[at] and not mentions(NO_ID, table.header[at]) and tells_apart([at])]
+    unknown = [at for at in free if _may_head_ids(table.header[at]) and tells_apart([at])]
     unknown = [at for at in unknown if _may_be_ids([table[at][row] for row in sample], at < first_item)]
     if len(unknown) > 1:
         names = [table.header[at] for at in unknown]
@@ -68,6 +68,11 @@ def identifying_places(table: Frame, items: Collection[str]) -> list[int]:
     """Return the columns whose headers say that they identify people."""
     pattern = f"({ASKING})({IDENTIFYING})"
     return [at for at, name in enumerate(table.header) if name not in items and says(pattern, name)]
+
+
+def _may_head_ids(header: str) -> bool:
+    """Return whether a header leaves that open. School does not, and School ID does."""
+    return bool(header) and (mentions("id", header) or not mentions(NO_ID, header))
 
 
 def _may_be_ids(texts: Sequence[str], is_before_the_items: bool) -> bool:
