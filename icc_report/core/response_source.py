@@ -31,6 +31,7 @@ class ResponseSource:
         self.options = options
         self.path = options.path
         self.known: Collection[str] = ()  # the items' ids, if a bank or a key has them
+        self.has_bank = False
         self.full_marks: Mapping[str, float] = {}  # of those items, by their ids and their stems
         self.key_columns: list[str] = []  # those of a key that have no use, which --ignore may name
         self.questions: list[Question] = []
