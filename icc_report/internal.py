@@ -2,9 +2,10 @@
 
 from icc_report.core.evidence import ItemEvidence, ScaleEvidence, ScoreBins
 from icc_report.core.items import ITEM_FIELDS
-from icc_report.core.keys import normalize_answer
+from icc_report.core.keys import keyed_labels, normalize_answer
 from icc_report.core.layout import ItemPlaces, LaidOut, Layout, RowRole
 from icc_report.core.pass_rates import Breakdown, LevelCounts, PassRates, Regrade, RuleChange
+from icc_report.documents.pass_rates import share_of, who_moved
 from icc_report.documents.statuses import STATUS_WORDS
 from icc_report.irt.connected import connected_sets
 from icc_report.responses import vocabulary
@@ -37,10 +38,13 @@ __all__ = [
     "header_row",
     "holds_strings",
     "is_long_header",
+    "keyed_labels",
     "normalize_answer",
     "propose_layout",
     "roles_of",
+    "share_of",
     "sum_of_some",
     "vocabulary",
+    "who_moved",
     "without",
 ]

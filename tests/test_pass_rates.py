@@ -227,7 +227,8 @@ def test_a_regrade_says_what_changed():
     assert found["after"]["reliability"] == pytest.approx(alpha(np.delete(after, [1, 2], axis=1)))
     assert (found["moved_up"], found["moved_down"]) == moves(scored(), scored("--key", "regrade.csv"))
     assert found["moved_up"]
-    assert "What the regrade changed" in text()
+    assert "## The regrade" in text()
+    assert found["before"]["cut_totals"] == {"pass": 6, "merit": 9}
     assert "pupil" not in text()
 
 

@@ -154,13 +154,12 @@ def test_booklets_in_the_responses_are_forms():
     table = scores(items, rng.normal(size=900), rng).astype(float)
     table[np.arange(30) // 10 == np.arange(900)[:, None] % 3] = np.nan
     table[:90:3, -2:] = np.nan  # out of time
-    bank = bank_of(items, forms={"early": list(map(str, range(1, 21)))})
-    write_report(analyze(bank, responses=Responses(table, blank="missing")), "report.json")
+    write_report(analyze(bank_of(items), responses=Responses(table, blank="missing")), "report.json")
     (scale,) = read_json("report.json")["scales"]
     found = {
         name: (form["people"], form["items"][0], len(form["score_table"])) for name, form in scale["forms"].items()
     }
-    assert found == {"early": (300, "1", 21), "booklet-2": (300, "1", 21), "booklet-3": (300, "11", 21)}
+    assert found == {"booklet-1": (300, "1", 21), "booklet-2": (300, "1", 21), "booklet-3": (300, "11", 21)}
     assert scale["score_table"] is None
 
 

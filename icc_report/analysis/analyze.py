@@ -9,7 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from icc_report.analysis import redact as redaction
-from icc_report.analysis.forms import Form, as_counted, forms_of, in_no_form, part_of, takers_of, who_took
+from icc_report.analysis.forms import (
+    Form,
+    as_counted,
+    forms_of,
+    in_no_form,
+    part_of,
+    takers_of,
+    who_took,
+    with_forms_found,
+)
 from icc_report.analysis.interpret import interpret
 from icc_report.analysis.measure import measure
 from icc_report.analysis.observe import Observed, observe_bank
@@ -51,7 +60,7 @@ def analyze(
     `redact` removes stems, options, keys, images, meta, option statistics, and reviewers' names and notes.
     """
     language = find_language(language) if language else bank.language
-    data = None if responses is None else read_responses(responses, bank)
+    data = None if responses is None else with_forms_found(bank, read_responses(responses, bank))
     marking = Marking(bank, data) if data else None
     if marking:
         bank = marking.read

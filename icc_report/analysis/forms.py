@@ -9,6 +9,7 @@ import numpy as np
 from icc_report.core.items import Bank
 from icc_report.core.response_data import Note, ResponseData
 from icc_report.irt.estimation.booklets import Booklets
+from icc_report.responses.marking.forms import forms_holding
 from icc_report.support.cells import Mask
 from icc_report.support.language import N_
 
@@ -55,6 +56,14 @@ def booklets_of(ids: Sequence[str], data: ResponseData, forms: Mapping[str, Form
         places[takers[name]] = place
     items = np.array([[each in forms[name].ids for each in ids] for name in names], bool)
     return Booklets(names, items, places, int(answered.sum()))
+
+
+def with_forms_found(bank: Bank, data: ResponseData) -> ResponseData:
+    """Return the responses with each person's form, if a calibration has found forms since the file was read."""
+    if data.forms is not None or not bank.forms:
+        return data
+    given = {item.id: data.items[item.id].given for item in data.content.everything if item.counts}
+    return replace(data, forms=forms_holding(given, len(next(iter(data.items.values())).places), bank))
 
 
 def takers_of(forms: Mapping[str, Form], data: ResponseData) -> dict[str, Mask]:

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from icc_report.analysis.categories import categories_of
+from icc_report.analysis.forms import with_forms_found
 from icc_report.core.grid import Array
 from icc_report.core.items import Bank, Item
 from icc_report.core.response_data import NO_GROUP, NOT_GIVEN, Grouping, ResponseData, Scores
-from icc_report.responses.marking.forms import forms_holding
 from icc_report.support.cells import Mask
 
 
@@ -30,10 +30,7 @@ class Papers:
 
     @cached_property
     def forms(self) -> Grouping:
-        if self.data.forms is None and self.bank.forms:  # which a calibration has found since the file was read
-            counting = (item.id for item in self.data.content.everything if item.counts)
-            return forms_holding({name: self.data.items[name].given for name in counting}, self.people, self.bank)
-        return self.data.forms or Grouping("form", ("",), np.zeros(self.people, np.intp))
+        return with_forms_found(self.bank, self.data).forms or Grouping("form", ("",), np.zeros(self.people, np.intp))
 
     @cached_property
     def ids_by_form(self) -> list[set[str]]:

@@ -11,8 +11,9 @@ from icc_report.analysis.forms import as_counted, forms_of, part_of
 from icc_report.analysis.judge import Judged, judge
 from icc_report.analysis.observe import as_read, sample_of
 from icc_report.analysis.pass_rates import NO_LEVEL, level_counts, ranks_of
+from icc_report.analysis.score_tables import MOST_TOTALS, passing_total
 from icc_report.analysis.statistics import scale_statistic
-from icc_report.bank.cut_scores import with_cuts_placed
+from icc_report.bank.cut_scores import totals_of, with_cuts_placed
 from icc_report.core.evidence import NEARLY_EVERYONE, ScaleEvidence
 from icc_report.core.items import Bank, Item, ItemId
 from icc_report.core.pass_rates import Outcome, Regrade, RuleChange
@@ -90,8 +91,8 @@ def regrade(
     return Regrade(
         changes,
         n=int(sat.sum()),
-        before=_outcome(old, sat, old_reliability),
-        after=_outcome(new, sat, evidence.alpha if is_alpha else evidence.reliability),
+        before=_outcome(before, scale, sat, old_reliability),
+        after=_outcome(now, scale, sat, evidence.alpha if is_alpha else evidence.reliability),
         is_alpha=is_alpha,
         moved_up=int((moves > 0).sum()) if new.levels else None,
         moved_down=int((moves < 0).sum()) if new.levels else None,
@@ -127,11 +128,12 @@ def _reliability(marking: Marking, ids: Collection[str], who: Mask, statistic: s
     return value
 
 
-def _outcome(judged: Judged, sat: Mask, reliability: float | None) -> Outcome:
+def _outcome(marking: Marking, scale: str, sat: Mask, reliability: float | None) -> Outcome:
+    judged = marking.judged[scale]
     levels = level_counts("", ranks_of(judged)[sat], judged.levels) if judged.levels else None
     has_total = sat & np.isfinite(judged.total) & np.isfinite(judged.percent)
     if not has_total.any():
-        return Outcome(None, None, None, reliability, levels)
+        return Outcome(None, None, None, reliability, levels, {})
     maximum = judged.maximum[has_total]
     return Outcome(
         mean=float(judged.total[has_total].mean()),
@@ -139,7 +141,21 @@ def _outcome(judged: Judged, sat: Mask, reliability: float | None) -> Outcome:
         mean_percent=float(judged.percent[has_total].mean()),
         reliability=reliability,
         levels=levels,
+        cut_totals=_cut_totals(marking, scale, sat),
     )
+
+
+def _cut_totals(marking: Marking, scale: str, sat: Mask) -> dict[str, float]:
+    """Return the lowest total that reaches each cut score, if that is the same for everyone who has a level."""
+    judged = marking.judged[scale]
+    has_level = sat & (judged.level != "")
+    forms, maxima = set(judged.form[has_level]), np.unique(judged.maximum[has_level])
+    if not marking.read.scales[scale].is_by_total or len(forms) != 1 or len(maxima) != 1:
+        return {}
+    totals = totals_of(marking.read, scale, forms.pop(), judged.counted)
+    if not totals.exist or totals.count > MOST_TOTALS or not np.isclose(totals.maximum, maxima[0]):
+        return {}
+    return {cut: passing_total(totals, cut) for cut in judged.levels[1:]}
 
 
 def public_regrade(found: Regrade, names: Mapping[str, str], open_ids: Collection[str]) -> Regrade:

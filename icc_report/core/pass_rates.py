@@ -1,5 +1,6 @@
 """How many people reached each level, and what a regrade did to that. Everything here describes a group."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from icc_report.core.items import ItemId
@@ -63,6 +64,7 @@ class Outcome(NamedTuple):
     mean_percent: float | None
     reliability: float | None
     levels: LevelCounts | None
+    cut_totals: Mapping[str, float]  # the lowest that reaches each, if levels go by the total on one test
 
 
 class Regrade(NamedTuple):

@@ -20,7 +20,7 @@ from icc_report.documents.decision_words import decision_line
 from icc_report.documents.in_common import for_one_item, has_one_model, is_assumed, statistics_for
 from icc_report.documents.item_charts import CardChart
 from icc_report.documents.panels import Panel, panel_of
-from icc_report.documents.statuses import status_meaning
+from icc_report.documents.statuses import status_meaning, status_word
 from icc_report.support.language import NOTHING, _, brief, percent, sentences
 from icc_report.support.progress import track
 
@@ -140,12 +140,13 @@ def _card(result: ItemAnalysis, drawing: Drawing, statistics: Sequence[Statistic
     item, curves = result.item, result.curves
     keys = keyed_labels(item.key, item.options) if item.options else []
     expected = NOTHING if curves.expected_percent is None else percent(curves.expected_percent / 100)
+    model = model_name(item.model) if names_model else ""
     return Card(
         result=result,
         item=item,
         anchor=anchor(item.id),
         markdown=result.wording.markdown,
-        tags=[tag for tag in (item.scale, item.topic, model_name(item.model) if names_model else "") if tag],
+        tags=[tag for tag in (item.scale, item.topic, model, status_word(item)) if tag],
         options=[Option(label, text, label in keys) for label, text in item.options.items()],
         options_fit_a_line=_options_fit_a_line(item),
         meta=_meta(item, key_is_ticked=bool(keys)),

@@ -96,8 +96,8 @@ def _columns(analysis: Analysis) -> list[IndexColumn]:
     return [
         _text_column(_("Scale"), lambda card: card.item.scale if len(analysis.scales) > 1 else ""),
         _text_column(_("Topic"), lambda card: card.item.topic),
-        _text_column(_("Status"), lambda card: status_word(card.item)),
         _text_column(_("Model"), lambda card: "" if one_model else model_name(card.item.model)),
+        _text_column(_("Status"), lambda card: status_word(card.item)),
         *map(_statistic_column, statistics_for("index", analysis.items)),
         *(_trait_column(name, registry.interpreters[name].heading) for name in TRAITS),
         IndexColumn(_("Expected"), lambda card: "" if is_calibrated else card.expected, _expected, numeric=True),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from icc_report.core.pass_rates import Breakdown, LevelCounts, PassRates
+from icc_report.core.pass_rates import Breakdown, LevelCounts, PassRates, Regrade
 from icc_report.core.results import Analysis, ScaleAnalysis
 from icc_report.documents.scale_words import scale_title
 from icc_report.support.language import _, listing, ngettext, percent, sentences
@@ -24,9 +24,11 @@ def who_passed(analysis: Analysis) -> str:
 
 def _in_words(rates: PassRates) -> str:
     n, parts = rates.everyone.n, []
+    if rates.everyone.no_level == n:
+        return _("Nobody could be given a level. The score command says what must be settled first.")
     for cut in rates.cuts:
         passed = rates.reached(cut).passed
-        numbers = {"count": f"{passed:,}", "share": percent(passed / n), "cut": cut}
+        numbers = {"count": f"{passed:,}", "share": share_of(passed, n), "cut": cut}
         if cut == rates.cuts[-1]:
             parts.append(_("{count} ({share}) reached “{cut}”", **numbers))
         else:
@@ -35,6 +37,33 @@ def _in_words(rates: PassRates) -> str:
     if no_level := rates.everyone.no_level:
         said.append(ngettext("{n} person has no level.", "{n} people have no level.", no_level))
     return sentences(said)
+
+
+def share_of(count: int, people: int) -> str:
+    """Return a share of some people, which reads 0% only for nobody and 100% only for everyone."""
+    if 0 < count < people / 100:
+        return f"<{percent(0.01)}"
+    return f">{percent(0.99)}" if 0 < people - count < people / 100 else percent(count / people)
+
+
+def what_was_regraded(analysis: Analysis) -> str:
+    """Return the opening's sentences on a regrade, if there was one."""
+    regrades = [scale.regrade for scale in analysis.scales if scale.regrade]
+    if not regrades:
+        return ""
+    count = len({change.item for each in regrades for change in each.changes})
+    changed = ngettext("A regrade changed the rules of {n} item.", "A regrade changed the rules of {n} items.", count)
+    return sentences([changed, who_moved(regrades[0]) if len(analysis.scales) == 1 else ""])
+
+
+def who_moved(regrade: Regrade) -> str:
+    """Return the sentence on how many changed level, or nothing without cut scores."""
+    if regrade.moved_up is None or regrade.moved_down is None:
+        return ""
+    if not regrade.moved_up and not regrade.moved_down:
+        return _("Nobody moved up or down a level.")
+    counts = {"people": f"{regrade.n:,}", "up": f"{regrade.moved_up:,}", "down": f"{regrade.moved_down:,}"}
+    return _("Of {people} people, {up} moved to a higher level and {down} to a lower one.", **counts)
 
 
 def observed_at_cut(rates: PassRates, cut: str) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from icc_report.core.items import Item
 from icc_report.core.results import Analysis
-from icc_report.support.language import N_, _, ngettext
+from icc_report.support.language import N_, _, ngettext, some_of
 
 STATUS_WORDS = {
     "scored": N_("scored"),
@@ -28,7 +28,7 @@ def status_meaning(item: Item) -> str:
 def what_counts(analysis: Analysis) -> list[str]:
     """Return a sentence on the items that do not count, and one on those that are credited, if there are any."""
     items, said = [result.item for result in analysis.everything], []
-    in_no_form = sum(result.item.id in scale.in_no_form for scale in analysis.scales for result in scale.items)
+    in_no_form = [each.item.id for scale in analysis.scales for each in scale.items if each.item.id in scale.in_no_form]
     if left_out := sum(not item.counts for item in items):
         said.append(
             ngettext("{n} item is analysed, but does not count.", "{n} items are analysed, but do not count.", left_out)
@@ -36,9 +36,10 @@ def what_counts(analysis: Analysis) -> list[str]:
     if in_no_form:
         said.append(
             ngettext(
-                "{n} item is in no form that people took, so it does not count.",
-                "{n} items are in no form that people took, so they do not count.",
-                in_no_form,
+                "{n} item is in no form that people took, so it does not count: {items}.",
+                "{n} items are in no form that people took, so they do not count: {items}.",
+                len(in_no_form),
+                items=some_of(in_no_form),
             )
         )
     if credited := sum(item.status == "credited" for item in items):

@@ -8,7 +8,7 @@ from icc_report.core.evidence import ENOUGH_TO_JUDGE, ScaleEvidence
 from icc_report.core.response_data import NO_COLUMN
 from icc_report.core.results import Analysis, ScaleAnalysis
 from icc_report.documents.cards import item_link
-from icc_report.documents.pass_rates import who_passed
+from icc_report.documents.pass_rates import what_was_regraded, who_passed
 from icc_report.documents.reliability import Reliability
 from icc_report.documents.scale_words import describe_quality, describe_weakness, scale_title
 from icc_report.documents.spans import filled
@@ -31,9 +31,10 @@ def summary(analysis: Analysis) -> list[Block]:
         verdict, more = describe_quality(scales[0]), [describe_weakness(scales[0]), *_of_the_sections(analysis)]
     else:
         verdict, more = _across_the_scales(scales), _of_the_sections(analysis)
+    results = sentences([who_passed(analysis), what_was_regraded(analysis)])
     blocks: list[Block] = [
         Paragraph(text, "opening")
-        for text in [who_passed(analysis), verdict, sentences(more), _decided(analysis), _first_step(analysis)]
+        for text in [results, verdict, sentences(more), _decided(analysis), _first_step(analysis)]
         if text
     ]
     blocks.append(_key_figures(analysis))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from icc_report import Flag, ItemAnalysis
-from icc_report.internal import ItemEvidence
+from icc_report.internal import ItemEvidence, keyed_labels
 from icc_report.toolkit import CURVE, OptionEvidence, _, listing, percent
 
 SIGNIFICANT_LEAD = 1.96
@@ -71,7 +71,8 @@ def _rival(option: OptionEvidence, evidence: ItemEvidence) -> Flag:
 
 def _unused(result: ItemAnalysis, evidence: ItemEvidence) -> Iterator[Flag]:
     limit = result.cutoffs["evidence"].limits["unused"]
-    distractors = [option for option in evidence.options if option.label in result.item.options and not option.is_key]
+    wrong = result.item.options.keys() - keyed_labels(result.item.key, result.item.options)
+    distractors = [option for option in evidence.options if option.label in wrong and not option.is_key]
     unused = [option.label for option in distractors if option.share < limit]
     if unused and evidence.n >= FEWEST_TO_FIND_UNUSED:
         yield Flag(

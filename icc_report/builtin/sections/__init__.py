@@ -8,7 +8,7 @@ from icc_report.builtin.sections import dimensions, fairness, forms, levels, reg
 def icc_sections() -> list[Section]:
     return [
         Section("icc-report.levels", "", blocks=levels.chapter),
-        Section("icc-report.regrade", "", blocks=regrade.chapter, opening=regrade.opening),
+        Section("icc-report.regrade", "", blocks=regrade.chapter),
         Section("icc-report.scales", "", blocks=scales.chapter),
         Section("icc-report.dimensions", "", blocks=dimensions.chapter, opening=dimensions.opening),
         Section("icc-report.fairness", "", blocks=fairness.chapter, opening=fairness.opening),

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from icc_report import Analysis, Block, Chapter, Heading, Number, Paragraph, Table
-from icc_report.internal import Breakdown, LevelCounts, PassRates
-from icc_report.toolkit import _, ngettext, percent, scale_title, sentences
+from icc_report.internal import Breakdown, LevelCounts, PassRates, share_of
+from icc_report.toolkit import _, ngettext, scale_title, sentences
 
 LEVELS_ACROSS = 5  # with their shares; more have only their counts
 
@@ -22,7 +22,7 @@ def chapter(analysis: Analysis) -> Chapter:
         if analysis.where:
             said.append(_("A level rests on all of a person’s items, whichever are selected here."))
         blocks.insert(0, Paragraph(sentences(said), "intro"))
-    return Chapter("levels", _("How many reached each level"), blocks)
+    return Chapter("levels", _("Levels reached"), blocks)
 
 
 def level_names(cuts: tuple[str, ...]) -> list[str]:
@@ -47,7 +47,7 @@ def _of_a_scale(rates: PassRates) -> Iterator[Block]:
 
 
 def _share(count: int, of: int) -> Number:
-    return Number(percent(count / of), count / of)
+    return Number(share_of(count, of), count / of)
 
 
 def _everyone(rates: PassRates) -> Table:
@@ -70,7 +70,12 @@ def _everyone(rates: PassRates) -> Table:
 def _not_counted(rates: PassRates) -> str:
     said = []
     if rates.everyone.no_level:
-        said.append(_("People get no level if their answers are incomplete or not yet marked, or fit no form."))
+        said.append(
+            _(
+                "People get no level if their answers are incomplete or not yet marked, or if it is not k"
+                "nown what their blanks mean. The score command has the details."
+            )
+        )
     if rates.not_sat:
         said.append(
             ngettext(
@@ -90,7 +95,7 @@ def _by(breakdown: Breakdown, rates: PassRates) -> Table:
         cells = [*reversed(counts.at_level), *([counts.no_level] if has_no_level else [])]
         if len(names) > LEVELS_ACROSS:
             return [name, counts.n, *cells]
-        return [name, counts.n, *(f"{count:,}\xa0({percent(count / counts.n)})" for count in cells)]
+        return [name, counts.n, *(f"{count:,}\xa0({share_of(count, counts.n)})" for count in cells)]
 
     rows = [row(each.name or _("All items"), each) for each in breakdown.shown]
     if breakdown.others:

@@ -4,19 +4,10 @@ from collections.abc import Iterator
 
 from icc_report import Analysis, Block, Chapter, Heading, Link, Paragraph, ScaleAnalysis, Table
 from icc_report.builtin.sections.levels import level_names
-from icc_report.internal import STATUS_WORDS, Regrade, RuleChange
-from icc_report.toolkit import N_, _, brief, decimal, item_link, ngettext, percent, scale_title, sentences
+from icc_report.internal import STATUS_WORDS, Regrade, RuleChange, who_moved
+from icc_report.toolkit import N_, _, brief, decimal, item_link, percent, scale_title
 
 RULES = {"key": N_("Key"), "status": N_("Status"), "points": N_("Points"), "reverse": N_("Scoring")}
-
-
-def opening(analysis: Analysis) -> str:
-    regrades = [scale.regrade for scale in analysis.scales if scale.regrade]
-    if not regrades:
-        return ""
-    count = len({change.item for each in regrades for change in each.changes})
-    changed = ngettext("A regrade changed the rules of {n} item.", "A regrade changed the rules of {n} items.", count)
-    return sentences([changed, _moves(regrades[0]) if len(analysis.scales) == 1 else ""])
 
 
 def chapter(analysis: Analysis) -> Chapter:
@@ -26,22 +17,13 @@ def chapter(analysis: Analysis) -> Chapter:
             with analysis.speaking(scale.scale):
                 if len(analysis.scales) > 1:
                     blocks.append(Heading(scale_title(scale)))
-                if moves := _moves(scale.regrade):
+                if moves := who_moved(scale.regrade):
                     blocks.append(Paragraph(moves))
                 blocks += [_rules(scale.regrade, analysis), _effects(scale.regrade, scale)]
     if blocks:
-        intro = _("The same answers were marked by the old rules and by the new. The rest of the report has the new.")
+        intro = _("These are the same answers under the old rules and the new, which the rest of the report follows.")
         blocks.insert(0, Paragraph(intro, "intro"))
-    return Chapter("regrade", _("What the regrade changed"), blocks)
-
-
-def _moves(regrade: Regrade) -> str:
-    if regrade.moved_up is None or regrade.moved_down is None:
-        return ""
-    if not regrade.moved_up and not regrade.moved_down:
-        return _("Nobody moved up or down a level.")
-    counts = {"people": f"{regrade.n:,}", "up": f"{regrade.moved_up:,}", "down": f"{regrade.moved_down:,}"}
-    return _("Of {people} people, {up} moved to a higher level and {down} to a lower one.", **counts)
+    return Chapter("regrade", _("The regrade"), blocks)
 
 
 def _rules(regrade: Regrade, analysis: Analysis) -> Table:
@@ -81,6 +63,9 @@ def _effect_rows(regrade: Regrade, scale: ScaleAnalysis) -> Iterator[list[str | 
         yield [_("Mean, as a share of the maximum"), *(percent((each.mean_percent or 0) / 100) for each in both)]
     title = _("Reliability (alpha)") if regrade.is_alpha else _("Reliability")
     yield [title, *(decimal(each.reliability) for each in both)]
+    for cut in reversed(list(regrade.after.cut_totals)):
+        if cut in regrade.before.cut_totals:
+            yield [_("Total for “{cut}”", cut=cut), *(brief(each.cut_totals[cut]) for each in both)]
     old, new = (each.levels for each in both)
     if old and new and scale.pass_rates:
         levels = zip(level_names(scale.pass_rates.cuts), old.at_level, new.at_level, strict=True)

@@ -2,6 +2,7 @@
 
 from icc_report import Analysis, Block, Chapter, Number, Paragraph, Population, ScaleAnalysis, Table, Topic
 from icc_report.builtin.sections.scale_charts import scale_charts
+from icc_report.internal import share_of
 from icc_report.toolkit import (
     _,
     compact,
@@ -72,7 +73,7 @@ def _at_cut_scores(scale: ScaleAnalysis) -> Table:
         cells: dict[str, str | Number] = {_("Cut score"): name}
         if rates:
             reached = rates.reached(name)
-            cells[_("Observed at or above")] = f"{reached.passed:,}\xa0({percent(reached.passed / reached.n)})"
+            cells[_("Observed at or above")] = f"{reached.passed:,}\xa0({share_of(reached.passed, reached.n)})"
         cells["θ"] = Number(population.show(point.theta), point.theta)
         error = _("Standard error on the forms") if scale.tests_taken else _("Standard error")
         cells[error] = Number(standard_error(point.standard_error, population), point.standard_error)
