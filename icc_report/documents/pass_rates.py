@@ -6,7 +6,7 @@ from typing import Any
 from icc_report.core.pass_rates import Breakdown, LevelCounts, PassRates, Regrade
 from icc_report.core.results import Analysis, ScaleAnalysis
 from icc_report.documents.scale_words import scale_title
-from icc_report.support.language import _, listing, ngettext, percent, sentences
+from icc_report.support.language import _, ngettext, percent, sentences
 
 MOST_SCALES = 3  # in the opening; the chapter has them all
 
@@ -33,7 +33,7 @@ def _in_words(rates: PassRates) -> str:
             parts.append(_("{count} ({share}) reached “{cut}”", **numbers))
         else:
             parts.append(_("{count} ({share}) reached “{cut}” or higher", **numbers))
-    said = [_("Of the {people} people who sat, {reached}.", people=f"{n:,}", reached=listing(parts))]
+    said = [_("Of the {people} people who sat, {reached}.", people=f"{n:,}", reached=_("; ").join(parts))]
     if no_level := rates.everyone.no_level:
         said.append(ngettext("{n} person has no level.", "{n} people have no level.", no_level))
     return sentences(said)
