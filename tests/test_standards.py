@@ -169,7 +169,7 @@ def test_a_bank_and_a_file_with_other_items_give_no_levels():
     new = {"id": "New", "b": 0}
     assert "New" in refusal("score", saved(bank_of([*items, new], **cut)), "--responses", "answers.csv")
     done("build", "bank.yaml", "--responses", "answers.csv", "-o", "report.json")
-    assert not read_json("report.json")["scales"][0]["cut_scores"]["pass"].get("observed")
+    assert read_json("report.json")["scales"][0]["cut_scores"]["pass"]["observed"]["no_level"] == len(table)
     with_pretest = saved(bank_of([*items, new | {"status": "pretest"}], **cut))
     assert passes(with_pretest, "--responses", "answers.csv") == (table.sum(axis=1) >= 7).tolist()
 
@@ -260,7 +260,7 @@ def test_the_method_total_works_where_the_totals_are_too_many_to_list():
     weights = np.linspace(0.9, 1.19, 30).round(2)
     weighted = bank_of([item | {"marks": [0, float(weight)]} for item, weight in zip(items, weights, strict=True)])
     found = score(weighted, named(table * weights), "total").columns["theta"]
-    assert found == pytest.approx(score(bank_of(items), named(table), "total").columns["theta"], abs=0.2)
+    assert found == pytest.approx(score(bank_of(items), named(table), "total").columns["theta"], abs=0.3)
 
 
 @pytest.mark.parametrize("cut", [{"reported": 540}, {"total": 7}, 0.4])

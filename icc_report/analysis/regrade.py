@@ -13,7 +13,7 @@ from icc_report.analysis.observe import as_read, sample_of
 from icc_report.analysis.pass_rates import NO_LEVEL, level_counts, ranks_of
 from icc_report.analysis.score_tables import MOST_TOTALS, passing_total
 from icc_report.analysis.statistics import scale_statistic
-from icc_report.bank.cut_scores import totals_of, with_cuts_placed
+from icc_report.bank.cut_scores import totals_of, with_cuts, with_cuts_placed
 from icc_report.core.evidence import NEARLY_EVERYONE, ScaleEvidence
 from icc_report.core.items import Bank, Item, ItemId
 from icc_report.core.pass_rates import Outcome, Regrade, RuleChange
@@ -59,7 +59,7 @@ def marking_before(now: Marking) -> Marking | None:
     # The bank itself has the new rules. Its cut scores were placed under those, so they are placed again.
     bank = now.bank.with_items(changed)
     with suppress(IccReportError):
-        bank = with_cuts_placed(bank)
+        bank = with_cuts(with_cuts_placed(bank), {name: own.stated_cuts for name, own in data.content.scales.items()})
     return Marking(bank, data)
 
 

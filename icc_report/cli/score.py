@@ -52,7 +52,7 @@ def score(
     check_outputs(outputs, [file, *subject.files], force=force)
     if person:
         subject = replace(subject, scoring={**subject.scoring, "person": person})
-    bank, responses = subject.load(file, icc_report.Registry(plugins), needs_curves=False)
+    bank, responses = subject.load(file, icc_report.Registry(plugins), for_scores=True)
     if responses is None:
         raise click.UsageError(f"{file} holds parameters. Pass the answers to score as --responses FILE.")
     scores = icc_report.score(bank, responses, method, keep=keep, wide=wide)

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import icc_report
-from icc_report.support.errors import IccReportError
+from icc_report.support.errors import BankError, IccReportError
+from icc_report.support.files import YAML_SUFFIXES
 from icc_report.support.text import fold
 
 if TYPE_CHECKING:
@@ -30,19 +31,27 @@ class Subject:
         return [file for file in (self.responses, *self.scoring.get("key", ())) if file]
 
     def load(
-        self, path: Path, registry: "Registry", *, needs_curves: bool = True
+        self, path: Path, registry: "Registry", *, for_scores: bool = False
     ) -> "tuple[icc_report.Bank, icc_report.ResponseData | None]":
-        """Return the bank, which is estimated if the file holds responses, and any responses as they were read."""
+        """Return the bank, which is estimated if the file holds responses, and any responses as they were read.
+
+        With `for_scores`, a lone table is taken for responses however few they are, and they need not give curves.
+        """
         from icc_report.bank.cut_scores import typed_cuts, with_cuts
 
-        bank, source = self.open(path, registry)
+        try:
+            bank, source = self.open(path, registry)
+        except BankError:
+            if not for_scores or self.responses or path.suffix.lower() in YAML_SUFFIXES:
+                raise
+            bank, source = None, self._source(path, self.reading.sheet, self.reading.columns)
         if bank and source:
             return bank, icc_report.read_responses(source, bank)
         if bank:
             return with_cuts(bank, typed_cuts(self.cut_scores, bank)), None
         assert source
         data = icc_report.read_responses(source, model=self.models, plugins=registry)
-        if not needs_curves:
+        if for_scores:
             from icc_report.analysis.calibrate import calibrate_if_possible
 
             return calibrate_if_possible(data, self.models, self.priors), data
@@ -52,8 +61,6 @@ class Subject:
         self, path: Path, registry: "Registry"
     ) -> "tuple[icc_report.Bank | None, icc_report.ResponseSource | None]":
         """Return the bank unless the file holds responses, and the responses, if any, yet to be read."""
-        from icc_report.support.files import YAML_SUFFIXES
-
         is_yaml = path.suffix.lower() in YAML_SUFFIXES
         if not (self.responses or self.responses_sheet or is_yaml) and (source := self._as_responses(path, registry)):
             return None, source

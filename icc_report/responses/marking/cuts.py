@@ -47,6 +47,7 @@ def given_cuts(
                 cuts.setdefault(_scale_of(source, scale.name, content), {})[name] = scale.stated_cuts[name]
             elif key and not anchor:
                 _refuse_a_total_of_other_items(source, key, scale, name, content)
+    source.raise_questions()
     return cuts
 
 
