@@ -112,7 +112,7 @@ def test_a_faulty_cut_is_refused(cuts, words):
 
 
 @pytest.mark.parametrize(
-    "rows", [[[1, 0, 1, 1]], [[1, 0, 1, 1], [1, 0, 1, 0]], [[1, 1, 1, 0], [0, 0, 0, 1], [1, 1, 0, 0]]]
+    "rows", [[[1, 1, 1, 1]], [[1, 0, 1, 1], [1, 0, 1, 0]], [[1, 1, 1, 0], [0, 0, 0, 1], [1, 1, 0, 0]]]
 )
 def test_a_class_too_small_for_curves_has_totals_and_levels(rows):
     table = np.array(rows, float)
