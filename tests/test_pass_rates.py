@@ -146,6 +146,16 @@ def test_observed_counts_come_first_and_equal_the_scores():
         assert report(*more)["scales"][0]["cut_scores"]["pass"]["observed"]["passed"] == passed["passed"]
 
 
+def test_people_without_a_level_are_counted():
+    cells = sitting().astype(object)
+    cells[:40, 2:] = ""
+    answers(cells)
+    bank(cut_scores=CUTS)
+    observed = report("--blank", "missing")["scales"][0]["cut_scores"]["pass"]["observed"]
+    assert (observed["n"], observed["no_level"], observed["passed"]) == (300, 40, (cells[40:].sum(axis=1) >= 6).sum())
+    assert "40 people have no level. With so many left open" in text()
+
+
 @pytest.mark.parametrize("odd_one", ["attic", ""])
 def test_a_small_groups_levels_cannot_be_worked_out(odd_one):
     answers(sitting(), room=["north"] * 150 + ["south"] * 100 + ["west"] * 48 + [odd_one] * 2)

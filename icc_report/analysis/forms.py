@@ -113,13 +113,14 @@ def part_of(data: ResponseData, ids: Collection[str], who: Mask) -> ResponseData
         note = Note(N_("People who did not take this form"), others, ())
         record = record._replace(people=len(who) - others, items=len(items), notes=(*record.notes, note))
     groupings = tuple(grouping.among(who) for grouping in data.groupings)
-    return replace(data, items=items, record=record, groupings=groupings, forms=data.forms and data.forms.among(who))
+    roster, forms = replace(data.roster, is_unmarked=data.roster.is_unmarked[who]), data.forms and data.forms.among(who)
+    return replace(data, items=items, record=record, roster=roster, groupings=groupings, forms=forms)
 
 
 def _booklets(data: ResponseData) -> list[Form]:
     """Common patterns of items that are no part of a commoner one. Whoever ran out of time still took a booklet."""
     given = np.array([responses.given for responses in data.items.values()])
-    if given.all(axis=0).mean() > MOSTLY:
+    if (given.all(axis=0) | data.roster.is_unmarked).mean() > MOSTLY:  # an answer that awaits its mark was given
         return []
     packed = np.ascontiguousarray(np.packbits(given, axis=0).T)
     as_bytes = packed.view(f"V{packed.shape[1]}")[:, 0]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from icc_report.core.evidence import NEARLY_EVERYONE
 from icc_report.core.pass_rates import Breakdown, LevelCounts, PassRates, Regrade
 from icc_report.core.results import Analysis, ScaleAnalysis
 from icc_report.documents.scale_words import scale_title
@@ -36,6 +37,8 @@ def _in_words(rates: PassRates) -> str:
     said = [_("Of the {people} people who sat, {reached}.", people=f"{n:,}", reached=_("; ").join(parts))]
     if no_level := rates.everyone.no_level:
         said.append(ngettext("{n} person has no level.", "{n} people have no level.", no_level))
+    if no_level > (1 - NEARLY_EVERYONE) * n:
+        said.append(_("With so many left open, these are not yet pass rates."))
     return sentences(said)
 
 
