@@ -133,6 +133,11 @@ def test_absentees_have_not_failed_and_are_in_no_sample(blank, has_a_total):
     assert (record.people, record.items) == (24, 8)
 
 
+def test_the_last_absentee_keeps_a_row_however_unusual_their_name():
+    table = [*sheet(), ["Anna van der Berg", *[""] * 8], ["* handed in late", *[""] * 8]]
+    assert column("person", table) == [*NAMES, "Anna van der Berg"]
+
+
 def test_absent_is_an_answer_where_it_is_an_option():
     table = sheet([["Present" if mark else "Absent" for mark in row] for row in [[0] * 8, *marks()[1:]]])
     symptoms = bank(each=lambda at: {"options": ["Absent", "Present"], "key": "B"})
@@ -221,7 +226,9 @@ def test_an_item_that_is_worth_more_than_the_others_is_no_question():
     assert [float(row["total"]) for row in through_the_command(sheet(rows))] == list(map(sum, rows))
 
 
-@pytest.mark.parametrize(("header", "ids"), [("ResponseNo", NUMBERS), ("Leerling", NAMES), ("Élève", NAMES)])
+@pytest.mark.parametrize(
+    ("header", "ids"), [("ResponseNo", NUMBERS), ("Leerling", NAMES), ("Élève", NAMES), ("School ID", NUMBERS)]
+)
 def test_the_only_column_that_can_name_people_does(header, ids):
     others = {"Klas": ["4a", "4b"] * 15, "Begin": [f"9:{at:02}" for at in range(30)]}
     assert column("person", sheet(**{header: ids}, **others)) == ids
