@@ -120,7 +120,8 @@ def test_accuracy_and_consistency_are_those_of_two_sittings():
     ("top", "words"),
     [
         ("cut_scores: {p: {reported: 60}}", "Add reported:"),
-        ("cut_scores: {p: {total: 0.1}}", "the expected total is above 0.2"),
+        ("cut_scores: {p: {total: 3}}", "the most that can be earned is 2"),
+        ("cut_scores: {p: 120%}", "at most 100"),
         ("cut_scores: {p: {total: 1, theta: 0}}", "needs one of"),
         ("cut_scores: {p: {total: 1, form: x}}", "which the bank lacks"),
         ("forms: {x: [Q1, Q3]}", "'Q3', which is no item"),
@@ -154,13 +155,12 @@ def test_booklets_in_the_responses_are_forms():
     table = scores(items, rng.normal(size=900), rng).astype(float)
     table[np.arange(30) // 10 == np.arange(900)[:, None] % 3] = np.nan
     table[:90:3, -2:] = np.nan  # out of time
-    bank = bank_of(items, forms={"early": list(map(str, range(1, 21)))})
-    write_report(analyze(bank, responses=Responses(table, blank="missing")), "report.json")
+    write_report(analyze(bank_of(items), responses=Responses(table, blank="missing")), "report.json")
     (scale,) = read_json("report.json")["scales"]
     found = {
         name: (form["people"], form["items"][0], len(form["score_table"])) for name, form in scale["forms"].items()
     }
-    assert found == {"early": (300, "1", 21), "booklet-2": (300, "1", 21), "booklet-3": (300, "11", 21)}
+    assert found == {"booklet-1": (300, "1", 21), "booklet-2": (300, "1", 21), "booklet-3": (300, "11", 21)}
     assert scale["score_table"] is None
 
 
@@ -222,9 +222,9 @@ ANSWERS = "student id,Q1,Q2,Q3\n007,1,0,0\nabsent,,,\n=1+1,0,1,1\n1e3,1,1,1\n010
 def test_the_file_keeps_every_row_and_its_id():
     done("score", save("bank.yaml", BANK), "--responses", save("a.csv", ANSWERS), "-o", "s.csv", "-o", "s.xlsx")
     rows = csv_rows("s.csv")
-    assert list(rows[0]) == ["person", "scale", "answered", "total", "theta", "se", "reported", "level"]
+    assert list(rows[0])[:8] == ["person", "scale", "answered", "total", "theta", "se", "reported", "level"]
     assert [row["person"] for row in rows] == ["007", "absent", "'=1+1", "1e3", "010"]
-    assert list(rows[1].values()) == ["absent", "", "0", "", "", "", "", ""]
+    assert list(rows[1].values())[:8] == ["absent", "", "0", "", "", "", "", ""]
     assert float(rows[0]["reported"]) == pytest.approx(50 + 10 * float(rows[0]["theta"]), abs=1e-4)
     # A pass mark that is a total goes by the total, though the first has the higher θ.
     assert float(rows[0]["theta"]) > float(rows[2]["theta"])

@@ -9,6 +9,7 @@ import numpy as np
 from icc_report.analysis.categories import categories_of, has_marks_between, in_the_files_units
 from icc_report.analysis.forms import Form, booklets_of, forms_of
 from icc_report.analysis.statistics import item_evidence, scale_evidence
+from icc_report.bank.cut_scores import with_cuts, with_cuts_restated
 from icc_report.core.evidence import ItemEvidence, ScaleEvidence
 from icc_report.core.grid import Array
 from icc_report.core.items import Bank, Item, items_by_scale
@@ -16,6 +17,7 @@ from icc_report.core.points import worth_points
 from icc_report.core.response_data import DataRecord, Note, ResponseData
 from icc_report.core.sample import Sample
 from icc_report.irt.estimation.people import locate_people
+from icc_report.irt.estimation.posterior import SMALLEST_PROBABILITY
 from icc_report.irt.item_batches import probabilities
 from icc_report.support.frozen import EMPTY
 from icc_report.support.language import N_
@@ -28,7 +30,10 @@ class Observed(NamedTuple):
 
 
 def as_read(bank: Bank, data: ResponseData) -> Bank:
-    """Return the bank with the keys, rules, stems and marks by which its responses were read."""
+    """Return the bank with the keys, rules, stems and marks by which its responses were read.
+
+    Its cut scores keep their standard, and those that came with the responses are added.
+    """
     read = {item.id: item for item in data.content.everything}
 
     def updated(item: Item) -> Item:
@@ -40,14 +45,21 @@ def as_read(bank: Bank, data: ResponseData) -> Bank:
         if own.points:
             item = replace(worth_points(item, own.points, bank.registry.categories_of(item)), out_of=own.out_of)
         if item.unestimated:
-            return item
+            return (
+                replace(item, mark_range=(data.items[item.id].minimum, data.items[item.id].maximum))
+                if not item.mark_span
+                else item
+            )
         return in_the_files_units(item, data.items[item.id], bank.registry.categories_of(item) or 0)
 
     scales = {
         name: replace(scale, kind=data.content.scales.get(name, scale).kind) for name, scale in bank.scales.items()
     }
     items = tuple(map(updated, bank.everything))
-    return replace(bank, everything=items, scales=scales, title=bank.title or data.content.title)
+    ids = {item.id for item in items}
+    forms = bank.forms or {name: own for name, own in data.content.forms.items() if ids.issuperset(own)}
+    bank = replace(bank, everything=items, scales=scales, forms=forms, title=bank.title or data.content.title)
+    return with_cuts_restated(with_cuts(bank, data.cut_scores, data.items))
 
 
 def observe_bank(bank: Bank, data: ResponseData) -> Observed:
@@ -83,8 +95,15 @@ def sample_of(
     responses = [data.items[item.id].among(took) for item in items]
     scores = [categories_of(item, each) for item, each in zip(items, responses, strict=True)]
     curves_at = curves_of(items, bank)
-    booklets = booklets_of([item.id for item in items], data, forms)
-    people = locate_people(scores, curves_at, booklets._replace(places=booklets.places[took]))
+    # Only the scored items place people, unless the scale has no others to go by.
+    placing = [at for at, item in enumerate(items) if item.is_scored]
+    if all(items[at].unestimated for at in placing):
+        placing = list(range(len(items)))
+    booklets = booklets_of([items[at].id for at in placing], data, forms)
+    people = locate_people(
+        [scores[at] for at in placing], lambda z: curves_at(z, placing), booklets._replace(places=booklets.places[took])
+    )
+    trusted = dict(zip(placing, people.trusted, strict=True))
     return Sample(
         scale=scale,
         items=items,
@@ -96,9 +115,9 @@ def sample_of(
         sd=population.sd * people.sd,
         nodes=population.mean + population.sd * people.nodes,
         weights=people.weights,
-        curves=people.curves,
+        curves=[p.clip(SMALLEST_PROBABILITY) for p in curves_at(people.nodes)],
         posterior=people.posterior,
-        trusted=people.trusted,
+        trusted=[trusted.get(at, False) for at in range(len(items))],
         trusted_posterior=people.trusted_posterior,
         curves_at=curves_at,
         groupings=[grouping.among(took) for grouping in data.groupings],

@@ -1,7 +1,7 @@
 """Responses, once they are read and keyed."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from icc_report.core.grid import Array
-from icc_report.core.items import Bank
+from icc_report.core.items import Bank, CutsByScale
 from icc_report.core.layout import Layout
-from icc_report.support.cells import ABSENT, Cells, Mask
+from icc_report.support.cells import ABSENT, Mask
 from icc_report.support.frames import Frame
 from icc_report.support.language import N_
 from icc_report.support.questions import Question
@@ -20,8 +20,11 @@ from icc_report.support.questions import Question
 Scores = NDArray[np.int8]  # NOT_GIVEN, or from 0 up
 
 NOT_GIVEN = NO_GROUP = NO_PLACE = -1
+STATUSES = ("scored", "absent", "unfinished", "unmarked", "incomplete", "repeated")  # of a person's row
 OTHER_KEYS = N_("Items for which the file has another key than the bank’s, which is the one used")
 SPARE_COLUMNS, NO_COLUMN = N_("Columns that are no items, set aside"), N_("Items with no column")  # two of the notes
+BLANKS_NOT_GIVEN = N_("Blanks, counted as not given")
+CODES_NOT_GIVEN = N_("Answers with a code for no answer, counted as not given")
 
 
 class Choices(NamedTuple):
@@ -73,25 +76,35 @@ class Grouping(NamedTuple):
 class Roster:
     """Every person of the file, in its order. No report may hold these ids."""
 
-    places: NDArray[np.intp]  # each person's among the people of the items, or NO_PLACE if they gave no answer
-    _columns: Sequence[Cells]  # the id's, or the parts of a name
-    _rows: NDArray[np.intp]  # each person's in those
+    places: NDArray[np.intp]  # each person's among the people of the items, or NO_PLACE if their row is not marked
+    statuses: NDArray[np.int8]  # each person's in STATUSES, as far as the file alone shows
     is_unmarked: Mask  # which people of the items have an answer that would count, and has no mark yet
+    table: Frame  # the file's
+    rows: NDArray[np.intp]  # each person's in the table
+    _: KW_ONLY
+    id_places: tuple[int, ...]  # in the table: the id's, or those of the parts of a name
+    identifying: tuple[int, ...]  # the places of all the columns that say who someone is
+    total_place: int | None
 
     @cached_property
     def ids(self) -> tuple[str, ...]:
-        """As in the file, so some may be blank or repeated. Without a column of ids, people are counted from 1."""
-        if not self._columns:
+        """Return the ids as in the file, so some may be blank or repeated. Without any, people are counted from 1."""
+        if not self.id_places:
             return tuple(map(str, range(1, len(self.places) + 1)))
-        return tuple(joined_id(self._columns, row) for row in self._rows.tolist())
+        parts = [self.texts(place).tolist() for place in self.id_places]
+        return tuple(parts[0] if len(parts) == 1 else map(joined_id, zip(*parts, strict=True)))
 
-    def place_in(self, table: Frame) -> int | None:
-        """Return the place in a table of the column that holds the ids, or their first part."""
-        return next((at for at, cells in enumerate(table.columns) if any(cells is own for own in self._columns)), None)
+    def texts(self, place: int) -> NDArray[Any]:
+        """Return each person's cell in a column of the table."""
+        cells = self.table[place]
+        texts = np.array(cells.texts, object)
+        if ABSENT in cells.texts:
+            texts[cells.texts.index(ABSENT)] = ""
+        return texts.take(cells.codes[self.rows])
 
 
-def joined_id(columns: Sequence[Cells], row: int) -> str:
-    return " ".join(text for cells in columns if (text := cells[row]) not in ("", ABSENT))
+def joined_id(parts: Iterable[str]) -> str:
+    return " ".join(text for text in parts if text not in ("", ABSENT))
 
 
 class Note(NamedTuple):
@@ -138,6 +151,8 @@ class ResponseData:
     blank: str | None = None  # wrong or missing, if the user, the bank or the tool has said what a blank means
     forms: Grouping | None = field(default=None, repr=False)  # which of the bank's each took. "" is the whole bank
     questions: tuple[Question, ...] = field(default=(), repr=False)  # to be answered before anyone is given a mark
+    cut_scores: CutsByScale = field(default_factory=dict, repr=False)  # stated for these very items, as they now count
+    calibrated_key: Bank | None = field(default=None, repr=False)  # the key with its parameters, if it has any
     before: "ResponseData | None" = field(default=None, repr=False)  # the same people without a regrade's key
 
     @property
