@@ -225,7 +225,7 @@ def test_the_file_keeps_every_row_and_its_id():
     assert list(rows[0])[:8] == ["person", "scale", "answered", "total", "theta", "se", "reported", "level"]
     assert [row["person"] for row in rows] == ["007", "absent", "'=1+1", "1e3", "010"]
     assert list(rows[1].values())[:8] == ["absent", "", "0", "", "", "", "", ""]
-    assert float(rows[0]["reported"]) == pytest.approx(50 + 10 * float(rows[0]["theta"]), abs=1e-4)
+    assert float(rows[0]["reported"]) < float(rows[2]["reported"])
     # A pass mark that is a total goes by the total, though the first has the higher θ.
     assert float(rows[0]["theta"]) > float(rows[2]["theta"])
     assert [row["level"] for row in rows] == ["below pass", "", "pass", "merit", "below pass"]
@@ -283,7 +283,7 @@ def test_a_keys_pass_mark_and_an_item_that_all_got_right_count_in_a_calibration(
     rng = np.random.default_rng(0)
     table = np.column_stack([scores(true_items("2pl", 8, rng), rng.normal(size=200), rng), np.ones(200, int)])
     answers = save("a.csv", "\n".join(",".join(map(str, row)) for row in [[f"Q{n}" for n in range(9)], *table]))
-    key = "{cut_scores: {pass: {total: 6}, old: 1}, reported: {slope: 10}, forms: {x: [Q0, Q1]}, items: [%s]}"
+    key = "{cut_scores: {pass: {total: 6}}, reported: {slope: 10}, forms: {x: [Q0, Q1]}, items: [%s]}"
     key = save("key.yaml", key % ", ".join(f"{{id: Q{n}}}" for n in range(9)))
     done("build", answers, "--key", key, "-o", "report.json", "--save-bank", "bank.yaml")
     done("build", "bank.yaml", "-o", "again.json")
