@@ -1,6 +1,7 @@
 """Cut scores and levels: plain arithmetic on their own items, and the same standard on any others."""
 
 import logging
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -304,6 +305,13 @@ def test_a_link_keeps_the_pass_mark_of_the_same_test_and_moves_that_of_a_harder_
         theta = brentq(lambda at: sum(at_least(item, np.array([at])).sum() for item in items) - 13, -9, 9)
         worth = sum(at_least(item, np.array([theta])).sum() for item in other)
         assert passing(calibrated(other), olds[0]) == pytest.approx(worth, abs=0.8) != 13
+
+
+def test_a_link_finds_the_form_of_a_pass_mark_under_another_name():
+    old, _ = two_forms({"pass": {"total": 7, "form": "A"}})
+    new = replace(two_forms({})[0], forms={"first": old.forms["A"]})
+    stated = link(new, old).bank.scales[""].stated_cuts["pass"]
+    assert (stated.total, stated.form) == (7, "first")
 
 
 def test_answers_to_other_questions_are_said_not_to_fit(caplog):

@@ -41,7 +41,7 @@ def carried_over(old: Bank, old_scale: Scale, bank: Bank, name: str) -> Scale:
     """Return the bank's scale with the old one's standards, yet to be placed. Those that went by total still do."""
     stated = {}
     for cut, given in old_scale.stated_cuts.items():
-        form = given.form if given.form in bank.forms else ""
+        form = _form_like(given.form, old, bank)
         totals = totals_of(bank, name, form)
         if not given.is_by_total:
             stated[cut] = given
@@ -49,6 +49,12 @@ def carried_over(old: Bank, old_scale: Scale, bank: Bank, name: str) -> Scale:
             on_the_old_scale = replace(totals, scale=replace(old_scale, stated_cuts={}))
             stated[cut] = _equated(cut, given, totals_of(old, old_scale.name, given.form), on_the_old_scale, form)
     return replace(bank.scales[name], cut_scores=old_scale.cut_scores, stated_cuts=stated, stretches={})
+
+
+def _form_like(form: str, old: Bank, new: Bank) -> str:
+    """Return the new bank's form that has the same items as an old one, or else its name. It may have neither."""
+    ids = set(old.forms.get(form, ()))
+    return next((name for name, own in new.forms.items() if set(own) == ids), form if form in new.forms else "")
 
 
 def _equated(cut: str, given: StatedCut, old: Totals, new: Totals, form: str) -> StatedCut:
