@@ -232,6 +232,7 @@ def test_an_item_that_is_worth_more_than_the_others_is_no_question():
 def test_the_only_column_that_can_name_people_does(header, ids):
     others = {"Klas": ["4a", "4b"] * 15, "Begin": [f"9:{at:02}" for at in range(30)]}
     assert column("person", sheet(**{header: ids}, **others)) == ids
+    assert column("person", [[*row[1:], row[0]] for row in sheet(**{header: ids})]) == ids
 
 
 def test_the_first_row_of_a_transposed_table_names_people():
@@ -287,7 +288,7 @@ def test_kept_columns_stay_as_they_were_in_every_format():
     rows = csv_rows("s.csv")
     assert list(rows[0].items())[-6:-2] == [("Student ID", "0100"), ("'=room", "'=1+1"), ("age", "17"), ("seat", "007")]
     assert rows[1]["age"] == "-1.5" and float(rows[0]["total"]) == sum(marks()[0])
-    cells = CalamineWorkbook.from_path("s.xlsx").get_sheet_by_name("scores").to_python()
+    cells = CalamineWorkbook.from_path("s.xlsx").get_sheet_by_name("scores", load_merged_cells=False).to_python()
     assert (cells[0][-6:], cells[1][-6:]) == (headers, first)
     variables, about = pyreadstat.read_sav("s.sav", output_format="dict")
     assert about.column_labels == list(scores.columns)
@@ -318,7 +319,7 @@ def test_a_workbook_records_the_rules_and_the_command_says_what_it_counted():
     table = sheet([["ABS"] * 8, *(["A" if mark else "B" for mark in row] for row in marks()[1:])])
     options = ["--responses", as_csv("answers", table), "--key", key, "--blank", "wrong", "--method", "wle"]
     said = done("score", path, *options, "-o", "s.xlsx").output
-    cells = CalamineWorkbook.from_path("s.xlsx").get_sheet_by_name("rules").to_python()
+    cells = CalamineWorkbook.from_path("s.xlsx").get_sheet_by_name("rules", load_merged_cells=False).to_python()
     rules = {row[0]: row[1:5] for row in cells}
     stated = {"bank": "bank.yaml", "key": "regrade.csv", "method": "wle", "blanks": "wrong"}
     assert {name: rules[name][0] for name in stated} == stated and rules["pass"][1] == "50%"

@@ -79,7 +79,8 @@ def _may_be_ids(texts: Sequence[str], is_before_the_items: bool) -> bool:
     """Return whether cells are ids or names, and no times, measurements or remarks."""
     filled = [text for text in texts if text]
     short = [text for text in filled if len(text.split()) <= LONGEST_NAME and not MEASUREMENT.search(text)]
-    if not is_before_the_items and len(set(map(len, short))) > 1:  # where counts and written answers are usual
+    is_numbered = len(set(filled)) == len(texts) and all(re.fullmatch(r"\S*\d", text) for text in filled)
+    if not (is_before_the_items or is_numbered):  # after the items, counts and written answers are usual
         short = [text for text in short if "@" in text or (not text.isdecimal() and text == text.title())]
     return len(short) > 0.8 * len(filled)
 
