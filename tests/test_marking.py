@@ -247,6 +247,18 @@ def test_totals_are_moodles_own_grades(write_rows, count, weights, out_of):
     assert finished(totals(path)) == pytest.approx(grades, abs=0.0051)
 
 
+def test_thirds_of_a_mark_add_up_to_moodles_grade():
+    truth = quiz(weights=[1])
+    attempts = [
+        replace(
+            each, marks=[mark or 1 / 3 * bool(answer) for answer, mark in zip(each.answers, each.marks, strict=True)]
+        )
+        for each in truth.first
+    ]
+    path, grades = moodle(exports.moodle_grades, replace(truth, attempts=attempts), 6)
+    assert finished(totals(path)) == grades
+
+
 def test_a_bank_with_moodles_rounded_marks_gives_the_exact_grades():
     path, grades = moodle(exports.moodle_grades, quiz(30, weights=[1]), 10)
     bank = make_bank([{"id": f"Q{n}", "b": 0, "marks": [0, 0.33]} for n in range(1, 31)], plugins=BUILT_IN)

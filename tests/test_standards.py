@@ -139,13 +139,19 @@ def test_a_regrade_against_a_bank_keeps_the_standard():
     items, table = sitting()
     key = save("rules.csv", "id,status,points\nQ1,dropped,\nQ2,credited,\nQ3,,3\nQ4,dropped,")
     weights = np.array([0, 0, 3, 0, *[1] * 8])
-    totals, needed = table @ weights + 1, expected_at_the_cut(items, 7) @ weights + 1
+    totals, needed = table @ weights + 1, expected_at_the_cut(items, 7) @ [0, 1, *weights[2:]]
     command = [saved(bank_of(items, cut_scores={"pass": {"total": 7}})), "--responses", as_csv(table), "--key", key]
     assert passes(*command) == (totals >= needed).tolist()
     done("build", *command, "-o", "report.json")
     assert read_json("report.json")["scales"][0]["cut_scores"]["pass"]["total"] == np.ceil(needed)
     assert passes(*command, "--cut", "pass=9") == (totals >= 9).tolist()
     assert passes(*command, "--cut", "pass=75%") == (totals >= 0.75 * 12).tolist()
+
+
+def test_crediting_an_item_leaves_the_pass_mark():
+    items, table = sitting()
+    bank, key = saved(bank_of(items, cut_scores={"pass": {"total": 7}})), save("rules.csv", "id,status\nQ1,credited")
+    assert passes(bank, "--responses", as_csv(table), "--key", key) == (table[:, 1:].sum(axis=1) + 1 >= 7).tolist()
 
 
 def test_ignored_items_keep_the_standard_or_stop():

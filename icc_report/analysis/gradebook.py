@@ -12,7 +12,7 @@ from icc_report.analysis.judge import Judged
 from icc_report.core.response_data import NO_PLACE, STATUSES, ResponseData, Roster
 from icc_report.core.response_options import matches
 from icc_report.support.errors import IccReportError, quoted, suggest
-from icc_report.support.text import fold, to_number
+from icc_report.support.text import fold
 
 Columns = dict[str, NDArray[Any]]
 
@@ -78,7 +78,7 @@ def _one_under_another(roster: Roster, judged: Mapping[str, Judged], ids: NDArra
     columns = {"person": _repeated(ids, len(scales)), "scale": np.tile(np.array(list(judged), object), len(ids))}
     for name, nothing in RESULTS.items():
         columns[name] = interleaved([_by_row(roster, getattr(each, name), nothing) for each in scales])
-    columns["original_total"] = _repeated(_original_totals(roster), len(scales))
+    columns["original_total"] = _repeated(roster.original_totals(), len(scales))
     for topic in dict.fromkeys(topic for each in scales for topic in each.topics):
         columns[f"topic:{topic}"] = interleaved([_on_a_topic(roster, each, topic) for each in scales])
     columns["status"] = _named(interleaved([statuses_on(roster, each) for each in scales]))
@@ -91,7 +91,7 @@ def _side_by_side(roster: Roster, judged: Mapping[str, Judged]) -> Columns:
     for scale, each in judged.items():
         suffix = f":{scale}" if scale else ""
         columns |= {name + suffix: _by_row(roster, getattr(each, name), nothing) for name, nothing in RESULTS.items()}
-    columns["original_total"] = _original_totals(roster)
+    columns["original_total"] = roster.original_totals()
     scales_with = Counter(topic for each in judged.values() for topic in each.topics)
     for scale, each in judged.items():
         for topic in each.topics:
@@ -120,12 +120,6 @@ def _repeated(values: NDArray[Any], times: int) -> NDArray[Any]:
 
 def _named(statuses: NDArray[Any]) -> NDArray[Any]:
     return np.array(STATUSES, object).take(statuses)
-
-
-def _original_totals(roster: Roster) -> NDArray[Any]:
-    if roster.total_place is None:
-        return np.full(len(roster.rows), np.nan)
-    return roster.table[roster.total_place].each(lambda text: to_number(text.partition("/")[0].strip()))[roster.rows]
 
 
 def _kept(roster: Roster, place: int) -> NDArray[Any]:

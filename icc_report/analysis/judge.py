@@ -14,10 +14,12 @@ from icc_report.analysis.score_checks import blanks_are_in_doubt, check, stale_c
 from icc_report.analysis.score_tables import conversion_of
 from icc_report.core.grid import Array
 from icc_report.core.items import Bank, Item, Scale, items_by_scale
-from icc_report.core.response_data import NOT_GIVEN, ResponseData
+from icc_report.core.response_data import NO_PLACE, NOT_GIVEN, ResponseData
 from icc_report.irt.abilities import eap, maximum_likelihood
 from icc_report.irt.totals import ROUNDING, Totals
 from icc_report.support.cells import Mask
+
+HALF_A_HUNDREDTH = 0.005  # by which rounding moves a mark
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,6 +55,7 @@ def judge(bank: Bank, data: ResponseData, method: str = "eap", *, quietly: bool 
 def _judged(papers: Papers, scale: Scale, stale: list[str], method: str) -> Judged:
     totals = Totals(papers.items, scale, papers.bank.registry)
     total, topics = _totals(papers, totals.are_ordered)
+    total = _as_the_file_has_it(papers, total)
     maximum = papers.sum_of({item.id: papers.data.items[item.id].maximum for item in papers.items}).round(6)
     maximum[np.isnan(total)] = np.nan
     theta, se = _abilities(papers, [item for item in totals.estimated if item.id not in stale], method)
@@ -109,6 +112,23 @@ def _totals(papers: Papers, are_ordered: bool) -> tuple[Array, dict[str, Array]]
             has_topic[item.topic] |= papers.given(item)
     topics = {name: np.where(are_ordered & has_topic[name], own.round(6), np.nan) for name, own in topics.items()}
     return np.where(are_ordered & (papers.answered > 0), total.round(6), np.nan), topics
+
+
+def _as_the_file_has_it(papers: Papers, total: Array) -> Array:
+    """Return the file's own total where it differs only because marks such as 0.33 were rounded."""
+    data, roster = papers.data, papers.data.roster
+    has_other_rules = data.before or any(not item.is_scored for item in papers.items)
+    if roster.total_place is None or has_other_rules or len(papers.items) < len(data.items):
+        return total
+    rounded = np.zeros(papers.people)
+    for responses in data.items.values():
+        is_rounded = ~np.isclose(responses.levels * 20, (responses.levels * 20).round())
+        if is_rounded.any():
+            rounded += np.append(is_rounded, False)[responses.places]
+    if not rounded.any():
+        return total
+    own = roster.original_totals()[roster.places != NO_PLACE]
+    return np.where((rounded > 0) & (abs(own - total) <= HALF_A_HUNDREDTH * (rounded + 1)), own, total)
 
 
 def _abilities(papers: Papers, items: list[Item], method: str) -> Array:

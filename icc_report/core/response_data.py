@@ -16,6 +16,7 @@ from icc_report.support.cells import ABSENT, Mask
 from icc_report.support.frames import Frame
 from icc_report.support.language import N_
 from icc_report.support.questions import Question
+from icc_report.support.text import to_number
 
 Scores = NDArray[np.int8]  # NOT_GIVEN, or from 0 up
 
@@ -93,6 +94,12 @@ class Roster:
             return tuple(map(str, range(1, len(self.places) + 1)))
         parts = [self.texts(place).tolist() for place in self.id_places]
         return tuple(parts[0] if len(parts) == 1 else map(joined_id, zip(*parts, strict=True)))
+
+    def original_totals(self) -> Array:
+        """Return each person's total as the file has it, or NaN."""
+        if self.total_place is None:
+            return np.full(len(self.rows), np.nan)
+        return self.table[self.total_place].each(lambda text: to_number(text.partition("/")[0].strip()))[self.rows]
 
     def texts(self, place: int) -> NDArray[Any]:
         """Return each person's cell in a column of the table."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
 
@@ -92,9 +92,11 @@ class Totals:
         return self._parts(self.scale.cut_scores[cut], self.scale.stretches.get(cut, 0))
 
     def _parts(self, theta: float, stretch: float) -> dict[str, float]:
-        expected = self.expected_by_item(np.array([theta]))
+        # A credited item keeps the part that it had, or else crediting it would fail those who had it right.
+        as_sat = replace(self, items=[replace(item, status="") if item.counts else item for item in self.items])
+        expected = as_sat.expected_by_item(np.array([theta]))
         parts = {}
-        for name, (least, most) in self.spans.items():
+        for name, (least, most) in as_sat.spans.items():
             part = float(expected[name][0]) if name in expected else least
             parts[name] = part + stretch * (most - part if stretch > 0 else part - least)
         return parts
