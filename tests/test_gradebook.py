@@ -325,11 +325,12 @@ def test_a_workbook_records_the_rules_and_the_command_says_what_it_counted():
     assert {name: rules[name][0] for name in stated} == stated and rules["pass"][1] == "50%"
     assert [rules["Q1"], rules["Q8"]] == [["", "A", 2, "scored"], ["", "A", 1, "dropped"]]
     passed = sum(row[0] + sum(row[:6]) + 1 >= 4 for row in marks()[1:])
-    assert [line.strip() for line in said.splitlines()[-5:]] == [
+    assert [line.strip() for line in said.splitlines()[-6:]] == [
         "Items counted: 7 (Q1 to Q7).",
         "Credited to everyone: Q7.",
         "Not counted, as dropped: Q8.",
         "Rows: 29 scored, 1 absent.",
+        "Total needed, of 8: pass 4.",
         f"Levels: {29 - passed} below pass, {passed} pass.",
     ]
     assert not Path("scores.csv").exists()

@@ -218,6 +218,30 @@ def test_a_persons_form_follows_from_their_own_answers(answers, form, given):
     assert sum(each.given[0] for each in data.items.values()) == given
 
 
+def test_a_column_of_forms_decides_where_the_answers_cannot():
+    table = named([["", "", "", "A", "", "", ""], [*"ABAA", "", "", ""]])
+    bank = forms_bank(cut_scores={"pass": "50%"}, reported={"slope": 10})
+    unknown, _ = score(bank, read(table, bank=bank, blank="wrong"))
+    assert unknown["status"] == "incomplete" and np.isnan([unknown[name] for name in ("percent", "reported")]).all()
+    rows = score(bank, read(table | {"Form": ["y", "y"]}, bank=bank, blank="wrong"))
+    assert [(row["form"], row["percent"]) for row in rows] == [("Y", 25), ("X", 75)]
+    assert "Total needed on X, of 4: pass 2." in rows.summary
+    rows = score(bank, read(table | {"Set": ["y", "y"]}, bank=bank, blank="wrong", columns={"version": "Set"}))
+    assert [row["form"] for row in rows] == ["Y", "Y"]
+
+
+def test_a_whole_key_with_a_status_still_names_the_items():
+    key = KEY.replace("key", "key,status", 1).replace("Q6,B", "Q6,B,pretest")
+    assert totals(named(LETTERS) | {"room": LETTERS[::-1, 0]}, key) == MARKED[:, :5].sum(axis=1).tolist()
+
+
+def test_with_cut_scores_a_higher_total_never_has_a_lower_theta():
+    items = [{"id": f"Q{n}", "a": 0.2 if n == 1 else 2, "b": 0, "points": 2.5 if n == 1 else 1} for n in range(1, 7)]
+    bank = make_bank({"items": items, "cut_scores": {"pass": "50%"}}, plugins=BUILT_IN)
+    columns = score(bank, named(RIGHT), "total").columns
+    assert (np.diff(columns["theta"][np.argsort(columns["total"])]) >= 0).all()
+
+
 def test_blanks_outside_the_form_need_no_question():
     table = [[*"ABAA", "", "", ""], ["", "", "", *"ABBA"]]
     assert totals(named(table), bank=forms_bank()) == [3, 2]

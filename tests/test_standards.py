@@ -245,7 +245,7 @@ def test_a_persons_result_is_the_same_alone():
     for at in (0, 1, 2, 399):
         (alone,) = score(bank, Responses(named(table[[at]]), blank="missing", lowest=0))
         for name in ("total", "maximum", "theta", "reported", "level", "form", "status"):
-            assert alone[name] == pytest.approx(together[at][name], abs=1e-4)
+            assert alone[name] == pytest.approx(together[at][name], abs=1e-4, nan_ok=True)
 
 
 def test_a_typed_total_must_name_its_form():

@@ -14,7 +14,7 @@ from icc_report.analysis.score_checks import blanks_are_in_doubt, check, stale_c
 from icc_report.analysis.score_tables import conversion_of
 from icc_report.core.grid import Array
 from icc_report.core.items import Bank, Item, Scale, items_by_scale
-from icc_report.core.response_data import NO_PLACE, NOT_GIVEN, ResponseData
+from icc_report.core.response_data import NO_GROUP, NO_PLACE, NOT_GIVEN, ResponseData
 from icc_report.irt.abilities import eap, maximum_likelihood
 from icc_report.irt.totals import ROUNDING, Totals
 from icc_report.support.cells import Mask
@@ -57,7 +57,7 @@ def _judged(papers: Papers, scale: Scale, stale: list[str], method: str) -> Judg
     total, topics = _totals(papers, totals.are_ordered)
     total = _as_the_file_has_it(papers, total)
     maximum = papers.sum_of({item.id: papers.data.items[item.id].maximum for item in papers.items}).round(6)
-    maximum[np.isnan(total)] = np.nan
+    maximum[np.isnan(total) | (papers.forms.places == NO_GROUP)] = np.nan
     theta, se = _abilities(papers, [item for item in totals.estimated if item.id not in stale], method)
 
     reported_theta, goes_by_total = theta, totals.are_ordered and (scale.is_by_total or method == "total")
@@ -65,13 +65,17 @@ def _judged(papers: Papers, scale: Scale, stale: list[str], method: str) -> Judg
         needed = (papers.sum_of(totals.needed_by_item(cut)) for cut in scale.rising_cuts)
         places = levels_reached(total + ROUNDING, needed)
         if scale.reported or method == "total":
-            by_total, its_se, reported_theta = _by_total(papers, scale, total, theta, se)
-            theta, se = (by_total, its_se) if method == "total" else (theta, se)
+            reported_theta, its_se = _by_total(papers, scale, total, theta, se)
+            theta, se = (reported_theta, its_se) if method == "total" else (theta, se)
     else:
         places = levels_reached(theta, map(scale.cut_scores.get, scale.rising_cuts))
     reported = np.full(papers.people, np.nan)
     if scale.reported:
         reported = within_levels(scale, reported_theta, places) if goes_by_total else scale.reported.of(theta)
+
+    is_partial = papers.is_incomplete | papers.data.roster.is_unmarked
+    if scale.cut_scores:
+        reported[is_partial] = np.nan
 
     names = level_names(scale)
     places[np.isnan(total if goes_by_total else theta) | _gets_no_level(papers, scale)] = -1
@@ -79,7 +83,7 @@ def _judged(papers: Papers, scale: Scale, stale: list[str], method: str) -> Judg
         answered=papers.answered,
         total=total,
         maximum=maximum,
-        percent=100 * total / np.where(maximum > 0, maximum, np.nan),
+        percent=100 * total / np.where((maximum > 0) & ~is_partial, maximum, np.nan),
         theta=theta,
         se=se,
         reported=reported,
@@ -143,17 +147,16 @@ def _abilities(papers: Papers, items: list[Item], method: str) -> Array:
 
 
 def _by_total(papers: Papers, scale: Scale, total: Array, theta: Array, se: Array) -> Array:
-    """Return the θ of each total on the person's form, its error, and the θ to report.
+    """Return the θ of each total on the person's form, and its error.
 
     Someone who lacks some of their form has no total on it, and keeps the θ of their answers.
     """
-    found = np.array([theta, se, theta])
+    found = np.array([theta, se])
     is_whole = papers.answered == papers.length
     for place, ids in enumerate(papers.ids_by_form[:-1]):
         people = is_whole & (papers.forms.places == place)
         totals = Totals([item for item in papers.items if item.id in ids], scale, papers.bank.registry)
         if people.any() and totals.exist:
             table = conversion_of(totals)
-            columns = table.theta, table.se, table.rising_theta if scale.cut_scores else table.theta
-            found[:, people] = [np.interp(total[people], table.totals, column) for column in columns]
+            found[:, people] = [np.interp(total[people], table.totals, column) for column in (table.theta, table.se)]
     return found

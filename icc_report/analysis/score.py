@@ -39,7 +39,7 @@ def score(
         method,
         (*bank.files, *bank.registry.files, *data.files),
         rules_of(as_read(bank, data), data, judged, method),
-        summary_of(data, judged),
+        summary_of(bank, data, judged),
     )
 
 

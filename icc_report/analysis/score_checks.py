@@ -77,8 +77,8 @@ def _describe(papers: Papers, scale: Scale, stale: Sequence[str], method: str) -
         log.info("%sLevels go by θ, so people with one total can differ. With --method total they do not.", opening)
     if scale.cut_scores and (count := np.count_nonzero(papers.is_incomplete)):
         log.warning(
-            "%sPeople with under half of their form, who get no level: %d. If they took a shorter form, list its "
-            "items under forms in the bank or the key.",
+            "%sPeople who get no level, as they have under half of their form or fit several forms: %d. List any "
+            "shorter form under forms in the bank or the key, or name each person's with --map version=COLUMN.",
             opening,
             count,
         )

@@ -9,6 +9,7 @@ import numpy as np
 from icc_report.analysis.gradebook import statuses_on
 from icc_report.analysis.judge import Judged
 from icc_report.analysis.observe import as_read
+from icc_report.bank.cut_scores import totals_of
 from icc_report.core.items import Bank, Scale
 from icc_report.core.response_data import STATUSES, ResponseData
 from icc_report.core.scores import Rule
@@ -20,7 +21,7 @@ SHORTEST_RUN = 4  # of ids such as Q1, Q2, Q3 and Q4
 def rules_of(bank: Bank, data: ResponseData, judged: Mapping[str, Judged], method: str) -> list[Rule]:
     """Return the files, the method, the cut scores and each item's rules, as the rows of a sheet."""
     bank = as_read(bank, data)
-    rules: list[Rule] = [("bank", bank.path.name if bank.path else "no file")]
+    rules: list[Rule] = [("bank", bank.path.name if bank.path and bank.path not in data.files else "no file")]
     if bank.title:
         rules.append(("title", bank.title))
     rules.append(("responses", data.record.file))
@@ -53,9 +54,9 @@ def _as_stated(scale: Scale, name: str) -> str:
     return f"reported {cut.reported:g}"
 
 
-def summary_of(data: ResponseData, judged: Mapping[str, Judged]) -> list[str]:
+def summary_of(bank: Bank, data: ResponseData, judged: Mapping[str, Judged]) -> list[str]:
     """Return lines that say which items counted, and how many people have each status and each level."""
-    lines = []
+    bank, lines = as_read(bank, data), []
     for scale, each in judged.items():
         items = [item for item in data.content.everything if item.scale == scale]
         said = [f"Items counted: {len(each.counted):,} ({_listed(each.counted)})."]
@@ -67,9 +68,21 @@ def summary_of(data: ResponseData, judged: Mapping[str, Judged]) -> list[str]:
         statuses = np.bincount(statuses_on(data.roster, each), minlength=len(STATUSES)).tolist()
         said.append(f"Rows: {_counts((name, n) for name, n in zip(STATUSES, statuses, strict=True) if n)}.")
         if each.levels:
+            said += _passing_totals(bank, scale)
             reached = Counter(each.level.tolist())
             said.append(f"Levels: {_counts((name, reached[name]) for name in each.levels)}.")
         lines += [f"{scale}:", *(f"  {line}" for line in said)] if scale else said
+    return lines
+
+
+def _passing_totals(bank: Bank, name: str) -> list[str]:
+    """Return a line for each form, with the total that reaches each cut score, if levels go by total."""
+    scale, lines = bank.scales[name], []
+    for form in (bank.forms or [""]) if scale.is_by_total else ():
+        totals = totals_of(bank, name, form)
+        if totals.are_ordered and totals.spans:
+            needed = ", ".join(f"{cut} {totals.needed(cut):.2f}".rstrip("0").rstrip(".") for cut in scale.rising_cuts)
+            lines.append(f"Total needed{f' on {form}' if form else ''}, of {round(totals.maximum, 2):g}: {needed}.")
     return lines
 
 

@@ -24,11 +24,6 @@ class Conversion(NamedTuple):
     theta: Array
     se: Array
 
-    @property
-    def rising_theta(self) -> Array:
-        """Return a θ that never falls as the total rises. With unequal weights, the posterior's mean can."""
-        return np.maximum.accumulate(self.theta)
-
 
 def conversion_of(totals: Totals) -> Conversion:
     """Return what each total says of θ. Where the totals are too many to list, a total at a given θ is normal."""
@@ -47,7 +42,10 @@ def conversion_of(totals: Totals) -> Conversion:
     posterior = joint[occurs] / shares[occurs, None]
     theta = posterior @ nodes
     se = np.sqrt((posterior * (nodes - theta[:, None]) ** 2).sum(axis=1))
-    return Conversion(values[occurs], shares[occurs], theta, se)
+    found = Conversion(values[occurs], shares[occurs], theta, se)
+    # With unequal weights the posterior's mean can fall as the total rises, which no grading can allow.
+    must_rise = totals.scale.cut_scores and any(item.marks for item in totals.items)
+    return found._replace(theta=np.maximum.accumulate(found.theta)) if must_rise else found
 
 
 def with_score_table(result: ScaleAnalysis, totals: Totals) -> ScaleAnalysis:
@@ -64,8 +62,7 @@ def _table(totals: Totals) -> tuple[ScoreRow, ...]:
     reported = [None] * len(found.totals)
     if scale.reported:
         reached = levels_reached(found.totals + ROUNDING, map(totals.needed, scale.rising_cuts))
-        theta = found.rising_theta if scale.cut_scores else found.theta
-        reported = within_levels(scale, theta, reached).tolist()
+        reported = within_levels(scale, found.theta, reached).tolist()
     percentiles = 100 * (found.shares.cumsum() - found.shares / 2)
     values = [int(total) if total % 1 == 0 else total for total in found.totals.tolist()]
     return tuple(map(ScoreRow, values, found.theta.tolist(), found.se.tolist(), reported, percentiles.tolist()))

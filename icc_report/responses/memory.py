@@ -6,7 +6,7 @@ from dataclasses import replace
 from icc_report.core.items import Bank, ReadingRules
 from icc_report.core.response_options import Responses, matches
 from icc_report.core.response_source import ResponseSource
-from icc_report.responses.scoring import RESCORED, Scored
+from icc_report.responses.marking.scoring import RESCORED, Scored
 from icc_report.support.text import fold
 
 

@@ -18,19 +18,21 @@ from icc_report.core.response_data import CODES_NOT_GIVEN, DataRecord, ResponseD
 from icc_report.core.response_options import Responses, ResponseTable
 from icc_report.core.response_source import ResponseSource
 from icc_report.responses import anchors
-from icc_report.responses.context import Chosen, Context
+from icc_report.responses.background import table_behind
 from icc_report.responses.importing import import_answers
 from icc_report.responses.items import as_a_bank, items_of, items_with_anchors, known_items
 from icc_report.responses.key import named_key, refuse_an_idle_key, with_keys_in_order
 from icc_report.responses.layouts.find import import_questions
+from icc_report.responses.marking.context import Chosen, Context
 from icc_report.responses.marking.cuts import ask_about_other_items, calibrated_key, given_cuts
 from icc_report.responses.marking.forms import forms_taken, with_blanks_settled
 from icc_report.responses.marking.rules import changes_marks, is_marked_otherwise, keyed_ids
+from icc_report.responses.marking.scoring import RESCORED, score, seems_a_survey
 from icc_report.responses.memory import recalled, to_remember, worked_out
 from icc_report.responses.roster import with_the_unmarked
-from icc_report.responses.scoring import RESCORED, score, seems_a_survey
 from icc_report.responses.values import is_nameable
 from icc_report.support import limits
+from icc_report.support.cells import Cells
 from icc_report.support.errors import IccReportError, quoted, some
 from icc_report.support.questions import QuestionError
 from icc_report.support.tables import Row
@@ -105,7 +107,7 @@ def _trial(source: ResponseSource, words: Sequence[str] = ()) -> ResponseSource:
 
 def result_of(data: ResponseData) -> str:
     """Return in a few words what a reading gives."""
-    totals = sum(each.marks(not_given=0) for each in data.items.values())
+    totals = sum(data.items[item.id].marks(not_given=0) for item in data.content.everything if item.counts)
     mean = np.sum(totals) / data.record.people
     return f"{data.record.people:,} people and {data.record.items:,} items, with a mean total of {mean:,.2f}"
 
@@ -172,7 +174,7 @@ def _read(
     )
     chosen = [Chosen(column, item, _top(item, registry)) for column, item in zip(export.columns, items, strict=True)]
     with_forms = next((each for each in (bank, key) if each and each.forms), None)
-    forms = forms_taken(context, chosen, with_forms) if with_forms else None
+    forms = forms_taken(context, chosen, with_forms, _versions(source, export, imported.layout)) if with_forms else None
     chosen = [with_blanks_settled(context, each, with_forms, forms) for each in chosen]
     scored, is_survey = score(context, chosen, seems_a_survey(export, items, earlier, key))
     if key and not bank:
@@ -208,6 +210,11 @@ def _read(
         calibrated_key=None if earlier else calibrated,
         questions=tuple(source.marking_questions),
     )
+
+
+def _versions(source: ResponseSource, export: Export, layout: Layout) -> Cells | None:
+    table, rows = table_behind(source, export)
+    return table[layout.version].take(rows) if layout.version is not None and table.columns else None
 
 
 def as_source(responses: ResponseTable | Responses | ResponseSource) -> ResponseSource:

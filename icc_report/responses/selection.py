@@ -63,7 +63,8 @@ def choose_items(
     check = partial(checker.check, list(totals), is_a_tools=export.total is not None)
 
     # A key that changes some marks, or corrects the file's own key, does not say which columns are the items.
-    refines = any(map(changes_marks, known)) or any(column.key for column in columns.values())
+    is_whole_key = sum(bool(item.key) for item in items.values()) > len(columns) / 2
+    refines = (any(map(changes_marks, known)) and not is_whole_key) or any(column.key for column in columns.values())
     if known and (only_known or not (export.certain or named or refines)):
         finding = check([*items, *shared])
         chosen = [at for at in free if at in items or at in shared]

@@ -7,18 +7,28 @@ import numpy as np
 
 from icc_report.core.items import Bank
 from icc_report.core.response_data import NO_GROUP, Grouping
-from icc_report.responses.context import Chosen, Context
+from icc_report.responses.marking.context import Chosen, Context
 from icc_report.responses.values import is_blank
-from icc_report.support.cells import ABSENT, Mask
+from icc_report.support.cells import ABSENT, Cells, Mask
+from icc_report.support.text import fold
 
 MOSTLY = 0.8
 WHOLE_BANK = ""
 
 
-def forms_taken(context: Context, chosen: Sequence[Chosen], bank: Bank) -> Grouping:
-    """Return each person's form, by the cells that hold an answer."""
+def forms_taken(context: Context, chosen: Sequence[Chosen], bank: Bank, versions: Cells | None) -> Grouping:
+    """Return each person's form, by the cells that hold an answer.
+
+    The file's column of versions decides where those cannot, and for everyone if --map names it.
+    """
     answered = {each.item.id: _has_an_answer(context, each) for each in chosen if each.item.counts}
-    return forms_holding(answered, len(context.export.lines), bank)
+    forms = forms_holding(answered, len(context.export.lines), bank)
+    if versions is None:
+        return forms
+    by_name = {fold(name): at for at, name in enumerate(bank.forms)}
+    stated = versions.each(lambda text: by_name.get(fold(text), NO_GROUP), np.intp)
+    decides = (forms.places == NO_GROUP) | ("version" in context.options.columns)
+    return forms._replace(places=np.where(decides & (stated != NO_GROUP), stated, forms.places))
 
 
 def forms_holding(answered: Mapping[str, Mask], people: int, bank: Bank) -> Grouping:

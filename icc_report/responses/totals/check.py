@@ -11,7 +11,7 @@ from icc_report.core.grid import Array
 from icc_report.core.items import Item
 from icc_report.core.keys import normalize_answer
 from icc_report.core.response_data import TotalCheck
-from icc_report.responses.keyed import right_answers
+from icc_report.responses.marking.keyed import right_answers
 from icc_report.responses.rating_scales import number_in, rating_scale_of
 from icc_report.responses.totals.sums import EXCEPTIONS, Sum, find_sums, sum_of_all, sum_of_some
 from icc_report.responses.values import answered, codes_apart, score_of

@@ -6,13 +6,13 @@ from typing import NoReturn
 import numpy as np
 
 from icc_report.core.response_data import NOT_GIVEN, ItemResponses
-from icc_report.responses.ambiguities import ask_about_blanks, ask_if_options
-from icc_report.responses.blanks import note_blanks
-from icc_report.responses.context import Chosen, Context
-from icc_report.responses.missing_codes import without_doubtful_codes
-from icc_report.responses.numbers import Numbers, as_numbers, ask_about_strays
-from icc_report.responses.outliers import without_outliers
-from icc_report.responses.ranges import Span, spans_of
+from icc_report.responses.marking.ambiguities import ask_about_blanks, ask_if_options
+from icc_report.responses.marking.blanks import note_blanks
+from icc_report.responses.marking.context import Chosen, Context
+from icc_report.responses.marking.missing_codes import without_doubtful_codes
+from icc_report.responses.marking.numbers import Numbers, as_numbers, ask_about_strays
+from icc_report.responses.marking.outliers import without_outliers
+from icc_report.responses.marking.ranges import Span, spans_of
 from icc_report.support.language import N_
 
 

@@ -8,9 +8,9 @@ import numpy as np
 from icc_report.core.items import Item
 from icc_report.core.keys import either, split_key
 from icc_report.core.response_data import NOT_GIVEN, Choices, ItemResponses
-from icc_report.responses.context import Chosen, Context
 from icc_report.responses.key import is_its_own_key
-from icc_report.responses.keyed import Form, choices_of, form_of, right_answers, tally
+from icc_report.responses.marking.context import Chosen, Context
+from icc_report.responses.marking.keyed import Form, choices_of, form_of, right_answers, tally
 from icc_report.support import limits
 from icc_report.support.cells import ABSENT
 from icc_report.support.questions import Reading

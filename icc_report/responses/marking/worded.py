@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from icc_report.core.keys import normalize_answer
-from icc_report.responses.context import Chosen, Context
+from icc_report.responses.marking.context import Chosen, Context
 from icc_report.responses.rating_scales import number_in, rating_scale_of
 from icc_report.responses.values import FEWEST_TO_NAME, answered, score_of, shown
 from icc_report.support.errors import some

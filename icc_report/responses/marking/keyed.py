@@ -10,8 +10,8 @@ from icc_report.core.evidence import OMITTED, OTHER
 from icc_report.core.items import Item
 from icc_report.core.keys import accepts, case_counts, normalize_answer, split_key, ticks_of
 from icc_report.core.response_data import NOT_GIVEN, Choices, ItemResponses
-from icc_report.responses.blanks import ask_about_a_code, ask_what_blanks_mean, note_blanks
-from icc_report.responses.context import Chosen, Context
+from icc_report.responses.marking.blanks import ask_about_a_code, ask_what_blanks_mean, note_blanks
+from icc_report.responses.marking.context import Chosen, Context
 from icc_report.responses.values import FEWEST_TO_NAME, is_blank, some_answers
 from icc_report.responses.vocabulary import FALSE, NOT_GIVEN_WORDS, TRUE, USUAL_CODES, says
 from icc_report.support import limits

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from statistics import median
 
 from icc_report.core.keys import normalize_answer
-from icc_report.responses.context import Context
-from icc_report.responses.missing_codes import admits
-from icc_report.responses.numbers import MOST_STRAYS, Numbers
+from icc_report.responses.marking.context import Context
+from icc_report.responses.marking.missing_codes import admits
+from icc_report.responses.marking.numbers import MOST_STRAYS, Numbers
 from icc_report.support.errors import quoted
 from icc_report.support.questions import Reading
 

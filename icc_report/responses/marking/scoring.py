@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from icc_report.core.exports import Export
 from icc_report.core.items import Bank, Item
 from icc_report.core.response_data import ItemResponses
-from icc_report.responses.context import Chosen, Context
-from icc_report.responses.keyed import hold_options, score_options
-from icc_report.responses.marked import is_rescored, rescored, with_choices, with_its_letters_spelt_out
+from icc_report.responses.marking.context import Chosen, Context
 from icc_report.responses.marking.key_questions import ask_about_keys
+from icc_report.responses.marking.keyed import hold_options, score_options
+from icc_report.responses.marking.marked import is_rescored, rescored, with_choices, with_its_letters_spelt_out
 from icc_report.responses.marking.points import ask_for_points, ask_if_right_or_wrong, in_points, in_the_files_marks
-from icc_report.responses.unkeyed import score_numbers
-from icc_report.responses.worded import with_options
+from icc_report.responses.marking.unkeyed import score_numbers
+from icc_report.responses.marking.worded import with_options
 from icc_report.support.files import YAML_SUFFIXES
 from icc_report.support.language import N_
 

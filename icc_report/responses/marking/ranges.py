@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from icc_report.responses.context import Context
-from icc_report.responses.numbers import HIGHEST_RATING, Numbers, are_codes, pooled_values
+from icc_report.responses.marking.context import Context
+from icc_report.responses.marking.numbers import HIGHEST_RATING, Numbers, are_codes, pooled_values
 from icc_report.support import limits
 from icc_report.support.questions import Reading
 

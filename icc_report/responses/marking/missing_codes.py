@@ -7,9 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from icc_report.core.keys import normalize_answer
-from icc_report.responses.blanks import ask_about_a_code
-from icc_report.responses.context import Context
-from icc_report.responses.numbers import Numbers
+from icc_report.responses.marking.blanks import ask_about_a_code
+from icc_report.responses.marking.context import Context
+from icc_report.responses.marking.numbers import Numbers
 from icc_report.responses.values import codes_apart
 from icc_report.responses.vocabulary import NO_OPINION, mentions
 from icc_report.support.errors import quoted

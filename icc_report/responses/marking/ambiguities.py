@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from icc_report.responses.blanks import ask_what_blanks_mean
-from icc_report.responses.context import Context
-from icc_report.responses.keyed import AS_SCORES, ASK_CELLS
-from icc_report.responses.numbers import HIGHEST_RATING, Numbers, are_codes, pooled_values
+from icc_report.responses.marking.blanks import ask_what_blanks_mean
+from icc_report.responses.marking.context import Context
+from icc_report.responses.marking.keyed import AS_SCORES, ASK_CELLS
+from icc_report.responses.marking.numbers import HIGHEST_RATING, Numbers, are_codes, pooled_values
 from icc_report.responses.vocabulary import FALSE, TRUE
 from icc_report.support.questions import Reading
 from icc_report.support.text import fold
