@@ -56,6 +56,7 @@ def rows_of(items, forms, people):
     first, own = next(iter(forms.items()))
     cut = math.ceil(0.55 * naive(own, dict.fromkeys((item["id"] for item in own), ""))[1])
     bank["cut_scores"] = {"pass": {"total": cut, "form": first} if first else {"total": cut}}
+    bank["cut_scores"]["pass"]["without"] = [item["id"] for item in items if item["status"] == "dropped"]
     if first:
         bank["forms"] = {name: [item["id"] for item in own] for name, own in forms.items()}
     write_bank(make_bank(bank, plugins=BUILT_IN), "bank.yaml", force=True)

@@ -148,6 +148,18 @@ def test_a_regrade_against_a_bank_keeps_the_standard():
     assert passes(*command, "--cut", "pass=75%") == (totals >= 0.75 * 12).tolist()
 
 
+@pytest.mark.parametrize("name", ["again.yaml", "again.xlsx"])
+def test_dropping_items_in_the_bank_itself_keeps_the_standard_once(name):
+    items, table = sitting()
+    dropped = [item | {"status": "dropped"} if at < 3 else item for at, item in enumerate(items)]
+    bank = bank_of(dropped, cut_scores={"pass": {"total": 7}})
+    expected = (table[:, 3:].sum(axis=1) >= expected_at_the_cut(items, 7)[3:].sum()).tolist()
+    assert passes(saved(bank), "--responses", as_csv(table)) == expected
+    done("build", "bank.yaml", "-o", "again.xlsx")
+    done("import", "again.xlsx", "-o", "again.yaml")
+    assert passes(name, "--responses", as_csv(table)) == expected
+
+
 def test_crediting_an_item_leaves_the_pass_mark():
     items, table = sitting()
     bank, key = saved(bank_of(items, cut_scores={"pass": {"total": 7}})), save("rules.csv", "id,status\nQ1,credited")

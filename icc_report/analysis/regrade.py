@@ -1,7 +1,6 @@
 """What a regrade changed: the rules, the mean, the reliability and people's levels."""
 
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,14 +12,13 @@ from icc_report.analysis.observe import as_read, sample_of
 from icc_report.analysis.pass_rates import NO_LEVEL, level_counts, ranks_of
 from icc_report.analysis.score_tables import MOST_TOTALS, passing_total
 from icc_report.analysis.statistics import scale_statistic
-from icc_report.bank.cut_scores import totals_of, with_cuts, with_cuts_placed
+from icc_report.bank.cut_scores import totals_of, with_cuts_restated
 from icc_report.core.evidence import NEARLY_EVERYONE, ScaleEvidence
 from icc_report.core.items import Bank, Item, ItemId
 from icc_report.core.pass_rates import Outcome, Regrade, RuleChange
 from icc_report.core.points import worth_points
 from icc_report.core.response_data import ResponseData
 from icc_report.support.cells import Mask
-from icc_report.support.errors import IccReportError
 
 OF_A_REGRADE = ("credited", "dropped")  # the other statuses are set before a test is sat
 
@@ -56,11 +54,8 @@ def marking_before(now: Marking) -> Marking | None:
     ]
     if not changed:
         return Marking(now.bank, data)
-    # The bank itself has the new rules. Its cut scores were placed under those, so they are placed again.
-    bank = now.bank.with_items(changed)
-    with suppress(IccReportError):
-        bank = with_cuts(with_cuts_placed(bank), {name: own.stated_cuts for name, own in data.content.scales.items()})
-    return Marking(bank, data)
+    # The bank itself has the new rules. Its standards are the same under the old ones.
+    return Marking(with_cuts_restated(now.bank.with_items(changed)), data)
 
 
 def _as_before(item: Item, old: Item, data: ResponseData, bank: Bank) -> Item:

@@ -1,21 +1,28 @@
 """Cut scores that are given on the reported scale, as totals or as percentages."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from icc_report.bank.fields import Complain, Json, NumberField, Record, TextField
+from icc_report.bank.fields import Complain, Json, NumberField, Record, TextField, TextListField
 from icc_report.bank.tree import Node
 from icc_report.core.hooks import Parameter
-from icc_report.core.items import Bank, CutsByScale, Scale, StatedCut
+from icc_report.core.items import Bank, CutsByScale, Item, Scale, StatedCut
 from icc_report.irt.totals import ROUNDING, Totals
 from icc_report.support.errors import IccReportError, quoted, some, suggest
 from icc_report.support.text import to_number
 
 KINDS = ("theta", "reported", "total", "percent")
-OF_A_TOTAL = ("form", "equated")
+OF_A_TOTAL = ("form", "equated", "without")
 PERCENT = NumberField(Parameter("", at_least=0, at_most=100))
-STATED = Record({**dict.fromkeys([*KINDS, "equated"], NumberField()), "percent": PERCENT, "form": TextField()})
+STATED = Record(
+    {
+        **dict.fromkeys([*KINDS, "equated"], NumberField()),
+        "percent": PERCENT,
+        "form": TextField(),
+        "without": TextListField(),
+    }
+)
 PERCENT_SIGNS = ("%", "％")
 
 
@@ -95,6 +102,28 @@ def with_cuts(bank: Bank, cuts: CutsByScale, ids: Collection[str] | None = None)
 def with_cuts_placed(bank: Bank) -> Bank:
     """Return the bank with a θ for each stated cut score, by its present curves."""
     return with_cuts(bank, {name: scale.stated_cuts for name, scale in bank.scales.items()})
+
+
+def with_stored_cuts_placed(bank: Bank) -> Bank:
+    """Return a bank as it was read, with its cut scores placed. Dropping an item from a bank keeps the standard.
+
+    So a total is of the dropped items too, unless it names them under `without`.
+    """
+    left_out = {name for scale in bank.scales.values() for cut in scale.stated_cuts.values() for name in cut.without}
+    since = [item for item in bank.everything if item.status == "dropped" and item.id not in left_out]
+    if not since:
+        return with_cuts_placed(bank)
+    as_set = with_cuts_placed(bank.with_items(replace(item, status="") for item in since))
+    return with_cuts_restated(replace(bank, scales=as_set.scales))
+
+
+def stored_cuts(scale: Scale, items: Iterable[Item]) -> dict[str, dict[str, Any]]:
+    """Return the keys of each stated cut score, as a bank stores them."""
+    dropped = [item.id for item in items if item.status == "dropped" and item.scale == scale.name]
+    return {
+        name: asdict(cut) | {"without": dropped if dropped and cut.total is not None else None}
+        for name, cut in scale.stated_cuts.items()
+    }
 
 
 def with_cuts_restated(bank: Bank) -> Bank:

@@ -11,7 +11,7 @@ from itertools import chain, pairwise, repeat
 from pathlib import Path
 from typing import Any
 
-from icc_report.bank.cut_scores import with_cuts_placed
+from icc_report.bank.cut_scores import with_stored_cuts_placed
 from icc_report.bank.fields import describe
 from icc_report.bank.item_reader import ItemReader
 from icc_report.bank.previews import preview
@@ -188,7 +188,7 @@ class _BankReader:
 
     def placed(self, bank: Bank) -> Bank:
         try:
-            return with_cuts_placed(bank)
+            return with_stored_cuts_placed(bank)
         except PluginError:
             raise
         except IccReportError as error:

@@ -10,6 +10,7 @@ from typing import Any
 
 import yaml
 
+from icc_report.bank.cut_scores import stored_cuts
 from icc_report.bank.fields import LATEX_ESCAPE
 from icc_report.core.hooks import Cutoffs
 from icc_report.core.items import FORMAT, ITEM_FIELDS, Bank, Item, Scale
@@ -77,11 +78,11 @@ def _settings(scale: Scale) -> dict[str, Any]:
     return {"kind": scale.kind, "D": scale.D, "population": population, "reported": reported}
 
 
-def cuts_as_given(scale: Scale) -> dict[str, Any]:
+def cuts_as_given(scale: Scale, items: Iterable[Item] = ()) -> dict[str, Any]:
     cuts: dict[str, Any] = dict(scale.cut_scores)
-    for name, stated in scale.stated_cuts.items():
-        parts = OneLine({kind: value for kind, value in asdict(stated).items() if value not in (None, "")})
-        cuts[name] = parts if stated.percent is None else f"{stated.percent:.10g}%"
+    for name, stored in stored_cuts(scale, items).items():
+        parts = OneLine({kind: value for kind, value in stored.items() if value not in (None, "")})
+        cuts[name] = parts if stored["percent"] is None else f"{stored['percent']:.10g}%"
     return cuts
 
 
@@ -92,7 +93,7 @@ def _bank(bank: Bank) -> dict[str, Any]:
     own = {}
     for scale in bank.scales.values():
         differing = {key: value for key, value in _settings(scale).items() if key not in shared and value}
-        own[scale.name] = differing | _given({"cut_scores": cuts_as_given(scale)})
+        own[scale.name] = differing | _given({"cut_scores": cuts_as_given(scale, bank.everything)})
     language = "" if bank.language == "en" else bank.language
     return {
         "format": FORMAT,

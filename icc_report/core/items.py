@@ -101,6 +101,7 @@ class StatedCut:
     form: str = ""
     percent: float | None = None  # of the most that a person can earn
     equated: float | None = None  # the total that a link gave, before it was rounded
+    without: tuple[str, ...] = field(default=(), compare=False)  # the dropped items that a stored total leaves out
 
     @property
     def is_by_total(self) -> bool:

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from typing import Any
 
 from icc_report.analysis.fingerprint import fingerprint
+from icc_report.bank.cut_scores import stored_cuts
 from icc_report.bank.write import own_cutoffs
 from icc_report.core.blocks import Chapter, Grid, Sheets, Table, plain_text
 from icc_report.core.evidence import Evidence, ItemEvidence
@@ -253,9 +254,9 @@ def _scale_row(result: ScaleAnalysis, analysis: Analysis) -> SheetRow:
         _cuts(result),
         _spread({"reported": asdict(scale.reported)} if scale.reported else {}),
         {
-            f"stated_{kind}_{name}": value
-            for name, cut in scale.stated_cuts.items()
-            for kind, value in asdict(cut).items()
+            f"stated_{kind}_{name}": "\n".join(value) if isinstance(value, list) else value
+            for name, cut in stored_cuts(scale, (each.item for each in analysis.everything)).items()
+            for kind, value in cut.items()
         },
     ]
 

@@ -10,7 +10,7 @@ from icc_report.builtin.importers.collector import Fields
 from icc_report.toolkit import Row, padded
 
 CUT_SCORE = re.compile(r"cut_(.*)_theta", re.DOTALL)
-STATED_CUT = re.compile(r"stated_(reported|total|form|percent|equated)_(.*)", re.DOTALL)
+STATED_CUT = re.compile(r"stated_(reported|total|form|percent|equated|without)_(.*)", re.DOTALL)
 BANK_KEYS = ("title", "language", "markdown")
 NESTED_KEYS = ("cutoffs.", "calibration.", "responses.")
 LISTS = ("responses.missing", "responses.valid", "responses.rescored")
@@ -49,6 +49,6 @@ def _of_the_scale(cells: Mapping[str, str]) -> Fields:
     stated: Fields = {}
     for header, cell in cells.items():
         if found := STATED_CUT.fullmatch(header):
-            stated.setdefault(found[2], {})[found[1]] = cell
+            stated.setdefault(found[2], {})[found[1]] = cell.splitlines() if found[1] == "without" else cell
     reported = {key: cells[f"reported_{key}"] for key in ("name", "slope", "intercept") if f"reported_{key}" in cells}
     return {"cut_scores": cuts | stated, **({"reported": reported} if reported else {})}
