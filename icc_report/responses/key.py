@@ -39,7 +39,17 @@ HEADERS = {
     **dict.fromkeys(["out of", "out_of", "满分"], "out_of"),
     **dict.fromkeys(["status", "状态"], "status"),
 }
-REMARKS = {"", "note", "notes", "comment", "comments", "reason", "备注"}  # columns that are for people to read
+REMARKS = {
+    "",
+    "note",
+    "notes",
+    "comment",
+    "comments",
+    "remark",
+    "remarks",
+    "reason",
+    "备注",
+}  # columns that are for people to read
 OUR_TABLE = "scaling_constant"  # a header that shows a table which we wrote
 REVERSED = {"true", "yes", "y", "x", "r", "1", "reverse", "reversed", "是", "wahr", "vrai"}
 NOT_REVERSED = {"", "false", "no", "n", "0", "-", "na", "否", "falsch", "faux"}
