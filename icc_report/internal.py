@@ -1,6 +1,6 @@
 """What the built-in plugins import besides the public names. It is not documented, and may change in any release."""
 
-from icc_report.core.evidence import ItemEvidence, ScaleEvidence, ScoreBins
+from icc_report.core.evidence import ItemEvidence, ScoreBins
 from icc_report.core.items import ITEM_FIELDS
 from icc_report.core.keys import keyed_labels, normalize_answer
 from icc_report.core.layout import ItemPlaces, LaidOut, Layout, RowRole
@@ -31,7 +31,6 @@ __all__ = [
     "Regrade",
     "RowRole",
     "RuleChange",
-    "ScaleEvidence",
     "ScoreBins",
     "connected_sets",
     "find_rows",

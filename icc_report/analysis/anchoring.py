@@ -102,7 +102,7 @@ def anchors_by_scale(data: ResponseData, old: Bank) -> dict[str, Anchors]:
 
 
 def _as_read(item: Item, data: ResponseData) -> Item:
-    categories = max(data.content.registry.models[item.model].category_counts(item.parameters))
+    categories = data.content.registry.categories_of(item)
     return in_the_files_units(replace(item, line=None), data.items[item.id], categories)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from icc_report.core.items import Item
-from icc_report.core.points import ROUNDING
+from icc_report.core.points import MARK_ROUNDING
 from icc_report.core.response_data import NOT_GIVEN, ItemResponses, Scores
 
 MOST_SPARSE, MOST_DENSE = 7, 21  # different marks that keep a category each
@@ -61,7 +61,7 @@ def has_marks_between(item: Item, responses: ItemResponses) -> bool:
 def categories_of(item: Item, responses: ItemResponses) -> Scores:
     """A mark that has no category of its own counts in the next lower one."""
     if item.marks:
-        leeway = ROUNDING if item.points else 1e-9
+        leeway = MARK_ROUNDING if item.points else 1e-9
         of_level = (np.searchsorted(item.marks, responses.levels + leeway, side="right") - 1).clip(0)
     else:
         of_level = responses.levels.round() if not item.unestimated else np.zeros(len(responses.levels))

@@ -50,7 +50,7 @@ def as_read(bank: Bank, data: ResponseData) -> Bank:
                 if not item.mark_span
                 else item
             )
-        return in_the_files_units(item, data.items[item.id], bank.registry.categories_of(item) or 0)
+        return in_the_files_units(item, data.items[item.id], bank.registry.categories_of(item))
 
     scales = {
         name: replace(scale, kind=data.content.scales.get(name, scale).kind) for name, scale in bank.scales.items()

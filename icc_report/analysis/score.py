@@ -33,13 +33,13 @@ def score(
     kept = places_to_keep(data, [keep] if isinstance(keep, str) else keep)
     _refuse_two_keys(data)
     _warn(bank, data)
-    judged = judge(bank, data, method)
+    judged, read = judge(bank, data, method), as_read(bank, data)
     return PersonScores(
         gradebook(data, judged, kept, wide),  # type: ignore[arg-type]
         method,
         (*bank.files, *bank.registry.files, *data.files),
-        rules_of(as_read(bank, data), data, judged, method),
-        summary_of(bank, data, judged),
+        rules_of(read, data, judged, method),
+        summary_of(read, data, judged),
     )
 
 

@@ -8,7 +8,6 @@ import numpy as np
 
 from icc_report.analysis.gradebook import statuses_on
 from icc_report.analysis.judge import Judged
-from icc_report.analysis.observe import as_read
 from icc_report.bank.cut_scores import totals_of
 from icc_report.core.items import Bank, Scale
 from icc_report.core.response_data import STATUSES, ResponseData
@@ -20,7 +19,6 @@ SHORTEST_RUN = 4  # of ids such as Q1, Q2, Q3 and Q4
 
 def rules_of(bank: Bank, data: ResponseData, judged: Mapping[str, Judged], method: str) -> list[Rule]:
     """Return the files, the method, the cut scores and each item's rules, as the rows of a sheet."""
-    bank = as_read(bank, data)
     rules: list[Rule] = [("bank", bank.path.name if bank.path and bank.path not in data.files else "no file")]
     if bank.title:
         rules.append(("title", bank.title))
@@ -56,7 +54,7 @@ def _as_stated(scale: Scale, name: str) -> str:
 
 def summary_of(bank: Bank, data: ResponseData, judged: Mapping[str, Judged]) -> list[str]:
     """Return lines that say which items counted, and how many people have each status and each level."""
-    bank, lines = as_read(bank, data), []
+    lines = []
     for scale, each in judged.items():
         items = [item for item in data.content.everything if item.scale == scale]
         said = [f"Items counted: {len(each.counted):,} ({_listed(each.counted)})."]

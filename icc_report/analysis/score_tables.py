@@ -17,7 +17,7 @@ REACH, POINTS_A_SIDE = 6, 96
 
 
 class Conversion(NamedTuple):
-    """For each total, its share of the population, and the posterior's mean and SD given only that total."""
+    """This holds each total's share of the population, and the posterior's mean and SD given only that total."""
 
     totals: Array
     shares: Array

@@ -27,7 +27,7 @@ class Breakdown(NamedTuple):
 
 
 class Reached(NamedTuple):
-    """Of the `n` who sat, `passed` reached a cut score or a higher one."""
+    """This counts the people who sat, as `n`, and those who reached a cut score or a higher one, as `passed`."""
 
     n: int
     passed: int

@@ -6,7 +6,7 @@ from dataclasses import replace
 from icc_report.core.items import Item
 
 DECIMALS = 6
-ROUNDING = 0.006  # of a mark that was printed with two decimals
+MARK_ROUNDING = 0.006  # of a mark that was printed with two decimals
 
 
 def rescaled(item: Item, factor: float) -> Item:
@@ -18,7 +18,7 @@ def rescaled(item: Item, factor: float) -> Item:
     return replace(item, marks=times(item.marks), mark_means=times(item.mark_means), mark_range=times(item.mark_range))
 
 
-def worth_points(item: Item, points: float, categories: int | None) -> Item:
+def worth_points(item: Item, points: float, categories: int = 0) -> Item:
     """Return the item with a highest mark of `points`. `categories` are its model's, if it has parameters."""
     if categories and not item.marks:
         item = replace(item, marks=tuple(map(float, item.scores or range(categories))), scores=())

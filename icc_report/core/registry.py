@@ -255,9 +255,9 @@ class Registry:
             raise IccReportError(" ".join([f"Unknown model {quoted(name)}.", known, *self.broken]))
         return self._only(Model, folded)
 
-    def categories_of(self, item: Item) -> int | None:
-        """Return how many categories an item's model has, or None if the item has no parameters."""
-        return max(self.models[item.model].category_counts(item.parameters)) if item.parameters else None
+    def categories_of(self, item: Item) -> int:
+        """Return how many categories an item's model has, or 0 if the item has no parameters."""
+        return max(self.models[item.model].category_counts(item.parameters)) if item.parameters else 0
 
     def writer_for(self, path: Path, of_report: bool) -> Writer:
         suffix = path.suffix.casefold()

@@ -10,6 +10,7 @@ import numpy as np
 
 from icc_report.core.grid import Array
 from icc_report.core.items import FARTHEST, Item, Scale
+from icc_report.core.points import MARK_ROUNDING
 from icc_report.core.registry import Registry
 from icc_report.irt.item_batches import probabilities
 from icc_report.irt.search import find_root
@@ -17,7 +18,7 @@ from icc_report.irt.summed_scores import with_items
 
 WIDE = np.concatenate([[-1000, -100, -30], np.linspace(-12, 12, 97), [30, 100, 1000]])  # in SDs, to the asymptotes
 ROUNDING = 1e-4  # of a total
-LARGEST_DENOMINATOR, ROUNDED = 12, 0.006  # so that 0.33 is a third
+LARGEST_DENOMINATOR = 12  # so that 0.33 is a third
 
 
 @dataclass(frozen=True)
@@ -143,7 +144,7 @@ class Totals:
         """For each item, the mark at which each category starts, and then its highest."""
         edges = []
         for item in self.estimated:
-            starts = item.marks or range(max(self.registry.models[item.model].category_counts(item.parameters)))
+            starts = item.marks or range(self.registry.categories_of(item))
             highest = item.mark_range[-1] if item.mark_means and item.mark_range else starts[-1]
             edges.append([_fraction(mark) for mark in (*starts, highest)])
         return edges
@@ -182,10 +183,10 @@ def mark_span(item: Item, registry: Registry) -> tuple[float, float]:
     """Return the least and the most that an item can give."""
     if item.mark_span or not item.parameters:
         return item.mark_span or (0, 1)
-    return 0, max(registry.models[item.model].category_counts(item.parameters)) - 1
+    return 0, registry.categories_of(item) - 1
 
 
 @lru_cache(maxsize=256)
 def _fraction(mark: float) -> Fraction:
     near = Fraction(mark).limit_denominator(LARGEST_DENOMINATOR)
-    return near if abs(near - mark) < ROUNDED else Fraction(round(100 * mark), 100)
+    return near if abs(near - mark) < MARK_ROUNDING else Fraction(round(100 * mark), 100)

@@ -255,7 +255,7 @@ def _top_to_estimate(names: str | Sequence[str], items: Sequence[Item], registry
 
 def _top(item: Item, registry: Registry) -> int | None:
     categories = registry.categories_of(item)
-    return None if categories is None else categories - 1
+    return categories - 1 if categories else None
 
 
 def _note_missing_codes(source: ResponseSource, export: Export) -> list[str]:

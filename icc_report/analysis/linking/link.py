@@ -156,7 +156,7 @@ def _link_scale(
 
 
 def _categories(item: Item, bank: Bank) -> int:
-    return max(bank.registry.models[item.model].category_counts(item.parameters))
+    return bank.registry.categories_of(item)
 
 
 def _old_scale(pairs: Sequence[tuple[Item, Item]], members: Sequence[Item], old: Bank, has_shared: bool) -> Scale:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from icc_report.core.items import Item
-from icc_report.core.points import DECIMALS, ROUNDING, rescaled, worth_points
+from icc_report.core.points import DECIMALS, MARK_ROUNDING, rescaled, worth_points
 from icc_report.core.response_data import ItemResponses
 from icc_report.responses.marking.context import Chosen, Context
 from icc_report.support.errors import some
@@ -15,8 +15,8 @@ def in_the_files_marks(chosen: Chosen) -> Chosen:
     """Return the item with its marks as the file has them, in which its cells are checked."""
     column, item, _top = chosen
     full = column.maximum or item.out_of
-    if full and not item.points and item.mark_span and 1e-6 < abs(item.mark_span[1] - full) <= ROUNDING:
-        item = worth_points(item, full, None)  # the bank has 0.33 for a third
+    if full and not item.points and item.mark_span and 1e-6 < abs(item.mark_span[1] - full) <= MARK_ROUNDING:
+        item = worth_points(item, full)  # the bank has 0.33 for a third
     if not (item.points and full):
         return chosen
     return chosen._replace(column=replace(column, maximum=full), item=rescaled(item, full / item.points))

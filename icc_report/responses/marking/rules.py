@@ -62,7 +62,7 @@ def refined_key(source: ResponseSource, earlier: Bank, later: Bank) -> Bank:
     entries = _entries(items, later)
     for at, entry in entries.items():
         content = {name: getattr(entry, name) or getattr(items[at], name) for name in ("stem", "topic", "scale")}
-        items[at] = replace(_refined(source, items[at], entry, None), **content)
+        items[at] = replace(_refined(source, items[at], entry, categories=0), **content)
     taken = {entry.id for entry in entries.values()}
     items += [entry for entry in later.everything if entry.id not in taken]
     stated = {name: scale for name, scale in later.scales.items() if scale.cut_scores or scale.reported}
@@ -76,7 +76,7 @@ def _entries(items: Sequence[Item], key: Bank) -> dict[int, Item]:
     return match(columns, key.everything)
 
 
-def _refined(source: ResponseSource, item: Item, entry: Item, categories: int | None) -> Item:
+def _refined(source: ResponseSource, item: Item, entry: Item, categories: int) -> Item:
     key = entry.key
     if key and item.options:
         try:

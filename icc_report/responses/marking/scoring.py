@@ -21,7 +21,7 @@ Scored = list[tuple[Item, ItemResponses]]
 
 
 def seems_a_survey(export: Export, items: Sequence[Item], bank: Bank | None, key: Bank | None) -> bool:
-    """Before the answers are scored. A bank has the last word."""
+    """Return whether the file is a survey, before its answers are scored. If there is a bank, its kind decides."""
     if bank:
         return _has_a_survey(bank)
     if (key and _has_a_survey(key)) or export.survey or any(item.reverse for item in items):
