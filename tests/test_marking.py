@@ -302,6 +302,15 @@ def test_a_second_answer_in_an_export_earns_the_questions_weight():
     assert alone == expected[:8]
 
 
+def test_a_later_key_refines_a_file_that_is_named_as_its_own_key():
+    rule, truth = save("rule.csv", "id,key\nQ1,C"), quiz(weights=[1], options=list("ABCD"))
+    sheet = write({"Name": [f"P{at}" for at in range(120)]} | named(LETTERS), ["KEY", *KEYS])
+    export = as_csv("quiz", exports.canvas(truth))
+    for path, answers in [(sheet, LETTERS[:, 0]), (export, [attempt.answers[0] for attempt in truth.first])]:
+        data = read_responses(Responses(path, key=[path, rule]), plugins=BUILT_IN)
+        assert marks(data, "Q1") == [answer == "C" for answer in answers]
+
+
 def test_a_letter_names_an_option_of_an_export_that_was_not_shuffled():
     truth = quiz(weights=[1])
     path = as_csv("quiz", exports.moodle_responses(truth, options=lambda attempt: exports.WORDS))

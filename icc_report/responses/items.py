@@ -15,7 +15,7 @@ from icc_report.core.response_data import OTHER_KEYS
 from icc_report.core.response_source import ResponseSource
 from icc_report.responses import anchors
 from icc_report.responses.key import is_its_own_key
-from icc_report.responses.marking.rules import with_rules
+from icc_report.responses.marking.rules import keyed_ids, with_rules
 from icc_report.responses.selection import Selection, matching
 from icc_report.support import limits
 from icc_report.support.text import to_number
@@ -29,13 +29,14 @@ def known_items(source: ResponseSource, bank: Bank | None, key: Bank | None) -> 
     return list(either.everything) if either else []
 
 
-def items_of(source: ResponseSource, selection: Selection, registry: Registry) -> list[Item]:
+def items_of(source: ResponseSource, selection: Selection, key: Bank | None, registry: Registry) -> list[Item]:
     """The file's keys come before a bank's if it is named as the key. With no key named, a difference is noted."""
     items = _assembled(source, selection.columns, selection.known, registry)
     pairs = zip(items, selection.columns, strict=True)
     others = {item.id: column.key for item, column in pairs if item.has_another_key(column.key)}
     if is_its_own_key(source):
-        return [replace(item, key=others.get(item.id, item.key)) for item in items]
+        refined = set(keyed_ids(items, key))
+        return [item if item.id in refined else replace(item, key=others.get(item.id, item.key)) for item in items]
     if not source.options.key:
         source.note(OTHER_KEYS, names=others)
     return items

@@ -21,7 +21,7 @@ from icc_report.responses import anchors
 from icc_report.responses.background import table_behind
 from icc_report.responses.importing import import_answers
 from icc_report.responses.items import as_a_bank, items_of, items_with_anchors, known_items
-from icc_report.responses.key import named_key, refuse_an_idle_key, with_keys_in_order
+from icc_report.responses.key import is_its_own_key, named_key, refuse_an_idle_key, with_keys_in_order
 from icc_report.responses.layouts.find import import_questions
 from icc_report.responses.marking.context import Chosen, Context
 from icc_report.responses.marking.cuts import ask_about_other_items, calibrated_key, given_cuts
@@ -157,11 +157,11 @@ def _read(
         anchors.refuse_a_population(source, key)
         items = items_with_anchors(source, selection, anchor)
     else:
-        items = items_of(source, selection, registry)
+        items = items_of(source, selection, key, registry)
     if in_order:
         items = with_keys_in_order(source, items, in_order)
 
-    rules = earlier.responses if earlier else {}
+    rescored = earlier.responses.get("rescored", ()) if earlier and not is_its_own_key(source) else ()
     context = Context(
         source,
         export,
@@ -169,7 +169,7 @@ def _read(
         model_top=_top_to_estimate(model, items, registry),
         has_a_total=selection.check is not None,
         is_totalled=bool(selection.check and selection.check.is_met),
-        stated_keys={*rules.get("rescored", ()), *keyed_ids(items, key)},
+        stated_keys={*rescored, *keyed_ids(items, key)},
         lowest=(bank.responses.get("lowest") if bank else None) if options.lowest is None else options.lowest,
     )
     chosen = [Chosen(column, item, _top(item, registry)) for column, item in zip(export.columns, items, strict=True)]

@@ -50,7 +50,9 @@ def is_rescored(context: Context, chosen: Chosen) -> bool:
     form = form_of(context, chosen)
     counts, by_the_marks = tally(context, column.answers, form), marked_right(chosen, form)
     by_the_key = right_answers(item, counts, form) & counts.keys()
-    if by_the_key == by_the_marks or {form(item.key)} == by_the_marks or is_its_own_key(context.source):
+    if by_the_key == by_the_marks or {form(item.key)} == by_the_marks:
+        return False
+    if is_its_own_key(context.source) and item.id not in context.stated_keys:
         return False
     if not (by_the_key or item.id in context.stated_keys or column.key):
         readings = [
