@@ -115,7 +115,7 @@ def _link_scale(
 ) -> tuple[ScaleLink, list[Item]]:
     known, registry = _by_id(old), new.registry
     shared = [(known[item.id], item) for item in members if item.id in known]
-    unlike = [now.id for was, now in shared if _categories(was, old) != _categories(now, new)]
+    unlike = [now.id for was, now in shared if old.registry.categories_of(was) != new.registry.categories_of(now)]
     pairs = [(was, now) for was, now in shared if now.id not in excluded and now.id not in unlike]
     new_scale, old_scale = new.scales[members[0].scale], _old_scale(pairs, members, old, has_shared=bool(shared))
     for name in dict.fromkeys(was.model for was, _now in pairs):
@@ -153,10 +153,6 @@ def _link_scale(
         sound_constants=sound or constants,
         size=len(members),
     ), items
-
-
-def _categories(item: Item, bank: Bank) -> int:
-    return bank.registry.categories_of(item)
 
 
 def _old_scale(pairs: Sequence[tuple[Item, Item]], members: Sequence[Item], old: Bank, has_shared: bool) -> Scale:
