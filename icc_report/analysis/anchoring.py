@@ -97,7 +97,7 @@ def anchors_by_scale(data: ResponseData, old: Bank) -> dict[str, Anchors]:
         scores = [categories_of(item, data.items[item.id]) for item in items]
         if not any((each != NOT_GIVEN).any() for each in scores):
             raise IccReportError(f"{data.name}: {_why_no_anchor(name, data, old)}")
-        found[name] = Anchors(old.scales[name], items, scores, registry)
+        found[name] = Anchors(replace(old.scales[name], origin=old.origin_of(name)), items, scores, registry)
     return found
 
 

@@ -17,9 +17,18 @@ from icc_report.analysis.linking.standards import carried_over
 from icc_report.analysis.plans import NoCurvesError, Plan, plan_for, refuse, refuse_unconnected, sorted_out
 from icc_report.bank.read import make_bank, summary
 from icc_report.core.hooks import Model
-from icc_report.core.items import Bank, BookletPopulation, Calibration, Item, Population, Scale, booklets_on
+from icc_report.core.items import (
+    Bank,
+    BookletPopulation,
+    Calibration,
+    Item,
+    ItemSummary,
+    Population,
+    Scale,
+    booklets_on,
+)
 from icc_report.core.registry import Registry
-from icc_report.core.response_data import NOT_GIVEN, ResponseData
+from icc_report.core.response_data import NOT_GIVEN, ItemResponses, ResponseData
 from icc_report.irt.estimation.booklet_populations import BookletPopulations
 from icc_report.irt.estimation.booklets import Booklets, gain_needed
 from icc_report.irt.estimation.estimator import NO_FIXED_ITEMS, Estimator, Fit, FixedItems, UnconvergedError
@@ -141,11 +150,21 @@ def _estimate(data: ResponseData, plans: Sequence[Plan], anchors: Mapping[str, A
         _on_the_old_scale(data, members, anchors[name], forms) if anchors else _on_its_own_scale(data, members, forms)
         for name, members in by_scale.items()
     ]
-    return replace(
+    bank = replace(
         content.with_items(item for each in results for item in each.items),
         scales={**content.scales, **{each.scale.name: each.scale for each in results}},
         calibration=_record(plans, anchors, results),
+        observed={name: _summary(each) for name, each in data.items.items() if each.given.any()},
     )
+    # A stated origin stays the same if the bank's first items are edited later.
+    return replace(
+        bank, scales={name: replace(each, origin=bank.origin_of(name)) for name, each in bank.scales.items()}
+    )
+
+
+def _summary(responses: ItemResponses) -> ItemSummary:
+    counts = responses.counts()
+    return ItemSummary(int(counts.sum()), _rounded(np.average(responses.levels, weights=counts)))
 
 
 def _on_its_own_scale(data: ResponseData, plans: Sequence[Plan], forms: Mapping[str, Form]) -> Estimated:
@@ -153,7 +172,7 @@ def _on_its_own_scale(data: ResponseData, plans: Sequence[Plan], forms: Mapping[
     fit = _best_fit(data, plans, booklets, Standard() if any(plan.model.has_slope for plan in plans) else FreeSd())
     population = Population(0.0, _rounded(fit.population.sd))
     given = data.content.scales[plans[0].item.scale]
-    scale = replace(_with_stated_cuts_only(given), D=1.0, population=population)
+    scale = replace(_with_stated_cuts_only(given), D=1.0, population=population, origin="", linked=None)
     return Estimated(scale, _with_parameters(data, plans, fit), fit, _booklet_records(scale, booklets, fit.booklets))
 
 
@@ -169,7 +188,7 @@ def _on_the_old_scale(
     found = working.moved_population(fit.population)
     population = Population(_rounded(found.mean), _rounded(found.sd))
     kind = data.content.scales[anchors.scale.name].kind
-    scale = replace(anchors.scale, kind=kind, population=population)
+    scale = replace(anchors.scale, kind=kind, population=population, linked=None)
     new = working.moved_items(_with_parameters(data, plans, fit)) if plans else []
     of_booklets = [working.moved_population(each) for each in fit.booklets]
     return Estimated(scale, [*anchors.items, *new], fit, _booklet_records(scale, booklets, of_booklets))

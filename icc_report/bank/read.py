@@ -18,7 +18,7 @@ from icc_report.bank.previews import preview
 from icc_report.bank.schema import SCALE, bank_schema
 from icc_report.bank.tree import Node, parse
 from icc_report.core.hooks import ContractError, Cutoffs, Imported
-from icc_report.core.items import FORMAT, Bank, Item, Population, Reported, Scale, StatedCut
+from icc_report.core.items import FORMAT, Bank, Item, LinkRecord, Population, Reported, Scale, StatedCut
 from icc_report.core.registry import Registry, as_registry
 from icc_report.core.source import ImportOptions, Source
 from icc_report.support import limits
@@ -177,6 +177,7 @@ class _BankReader:
             calibration=top.get("calibration", {}),
             registry=self.registry,
             forms=self.forms(top.get("forms", {}), items),
+            observed=top.get("observed", {}),
         )
         if bank.unestimated and not bank.items:
             self.complain(root, "Every item is marked unestimated, so there is nothing to report on.")
@@ -280,6 +281,8 @@ class _BankReader:
             settings = shared | own | {"population": population}
             if "reported" in settings:
                 settings["reported"] = Reported(**settings["reported"])
+            if "linked" in settings:
+                settings["linked"] = LinkRecord(**settings["linked"])
             cuts = settings.get("cut_scores", {})
             settings["stated_cuts"] = {cut: each for cut, each in cuts.items() if isinstance(each, StatedCut)}
             settings["cut_scores"] = {**cuts, **dict.fromkeys(settings["stated_cuts"], 0.0)}  # until they are placed

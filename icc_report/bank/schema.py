@@ -23,7 +23,7 @@ from icc_report.bank.fields import (
 from icc_report.bank.tree import Node
 from icc_report.core.hooks import Model, Parameter
 from icc_report.core.item_fields import ItemField
-from icc_report.core.items import ITEM_FIELDS, PARAMETER_SPELLINGS
+from icc_report.core.items import ITEM_FIELDS, PARAMETER_SPELLINGS, ItemSummary
 from icc_report.core.keys import either
 from icc_report.core.response_options import COLUMN_ROLES
 from icc_report.support import limits
@@ -134,6 +134,16 @@ SCALE = Record(
         "population": Record({"mean": NumberField(), "sd": POSITIVE}),
         "reported": Record({"name": TextField(), "slope": POSITIVE, "intercept": NumberField()}),
         "cut_scores": Named(CutScoreField()),
+        "origin": TextField(),
+        "linked": Record(
+            {
+                "to": TextField(1000),
+                "method": TextField(),
+                "anchors": COUNT,
+                "excluded": TextListField(),
+                "drifted": TextListField(),
+            }
+        ),
     },
     help={
         "kind": "A survey's words speak of endorsing and trait level.",
@@ -141,6 +151,8 @@ SCALE = Record(
         "population": "The mean and SD of the people whom the words refer to.",
         "reported": "The scale on which scores are published: slope × θ + intercept.",
         "cut_scores": "Named positions: each a θ, 50%, {reported: 60}, or {total: 18} with an optional form.",
+        "origin": "A name for the scale's zero and unit. Banks with the same origin are on one scale.",
+        "linked": "How the parameters were put on an older bank's scale.",
     },
     spellings={"cut scores": "cut_scores", "cut-scores": "cut_scores"},
 )
@@ -163,6 +175,23 @@ class BookletList:
 
     def json(self) -> Json:
         return {"type": "array", "items": self.each.json() | {"required": list(self.required)}}
+
+
+@dataclass(frozen=True)
+class SummaryField:
+    """How many people answered an item, and their mean mark."""
+
+    record = Record({"n": COUNT, "mean": NumberField()})
+
+    def read(self, node: Node, name: str, complain: Complain) -> ItemSummary | None:
+        given = self.record.read(node, name, complain)
+        if len(given) == len(ItemSummary._fields):
+            return ItemSummary(**given)
+        complain(node, f"{name} needs n and mean, as in {{n: 200, mean: 0.6}}.")
+        return None
+
+    def json(self) -> Json:
+        return self.record.json() | {"required": list(ItemSummary._fields)}
 
 
 CALIBRATION = Record(
@@ -213,6 +242,7 @@ def bank_schema(registry: "Registry") -> Record:
             "calibration": CALIBRATION,
             "responses": RESPONSES,
             "items": Later(),
+            "observed": Named(SummaryField()),
         },
         help={
             "format": "The version of the bank format.",
@@ -224,6 +254,7 @@ def bank_schema(registry: "Registry") -> Record:
             "cutoffs": "Your own cut-offs: the value from which each label applies.",
             "calibration": "How the parameters were estimated.",
             "responses": "How a table of responses is to be read, as the options of these names say.",
+            "observed": "How many people answered each item in the calibration, and their mean mark.",
             **SCALE.help,
         },
         spellings=SCALE.spellings,

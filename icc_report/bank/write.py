@@ -75,7 +75,15 @@ def _given(values: Mapping[str, Any]) -> dict[str, Any]:
 def _settings(scale: Scale) -> dict[str, Any]:
     population = OneLine(mean=scale.population.mean, sd=scale.population.sd)
     reported = scale.reported and OneLine(asdict(scale.reported))
-    return {"kind": scale.kind, "D": scale.D, "population": population, "reported": reported}
+    linked = scale.linked and OneLine(_given(asdict(scale.linked)))
+    return {
+        "kind": scale.kind,
+        "D": scale.D,
+        "population": population,
+        "reported": reported,
+        "origin": scale.origin,
+        "linked": linked,
+    }
 
 
 def cuts_as_given(scale: Scale, items: Iterable[Item] = ()) -> dict[str, Any]:
@@ -104,6 +112,7 @@ def _bank(bank: Bank) -> dict[str, Any]:
         **_given({"cutoffs": own_cutoffs(bank.cutoffs, bank.registry), "calibration": OneLine(bank.calibration)}),
         **_given({"responses": OneLine(bank.responses)}),
         "items": list(map(_item, bank.everything)),
+        **_given({"observed": {name: OneLine(each._asdict()) for name, each in bank.observed.items()}}),
     }
 
 

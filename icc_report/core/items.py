@@ -6,8 +6,10 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from hashlib import sha256
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, NotRequired, TypedDict, TypeVar
 
 from icc_report.core.item_fields import declared_fields, item_field
 from icc_report.core.keys import key_answers
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
 FORMAT = 1
 Values = Mapping[str, Any]  # each a float, or a tuple of floats
 Position = TypeVar("Position", float, "Array")
+FIXED_ANCHORS = "fixed-anchors"
+ITEMS_IN_AN_ORIGIN = 3
 FARTHEST = 6  # SDs from the mean
 ROUND_STEPS = (1, 2, 2.5, 5, 10, 20)
 MOST_TICKS, TICK_REACH = 7, 3.2  # within this many SDs of the mean
@@ -113,6 +117,17 @@ CutsByScale = Mapping[str, Mapping[str, StatedCut]]
 
 
 @dataclass(frozen=True)
+class LinkRecord:
+    """How a calibration was put on an older bank's scale."""
+
+    to: str = ""  # the older bank's title, or its file's name
+    method: str = ""  # that of the link, or FIXED_ANCHORS
+    anchors: int = 0
+    excluded: tuple[str, ...] = ()
+    drifted: tuple[str, ...] = ()  # the anchors that were used, though they no longer fit
+
+
+@dataclass(frozen=True)
 class Scale:
     """A set of items on one θ. The name is empty for items that name no scale."""
 
@@ -126,6 +141,8 @@ class Scale:
     # Where a cut score's total is not the one expected at its θ: the share of the way from there to full marks or, if
     # it is negative, to the least.
     stretches: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
+    origin: str = field(default="", repr=False)  # as the bank states it; see Bank.origin_of
+    linked: LinkRecord | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         freeze_fields(self, "cut_scores", "stated_cuts", "stretches")
@@ -334,6 +351,13 @@ class ReadingRules(TypedDict, total=False):
     rescored: tuple[str, ...]  # the items whose key outweighs the marks in an export
 
 
+class ItemSummary(NamedTuple):
+    """How many people answered an item in a calibration, and their mean mark."""
+
+    n: int
+    mean: float
+
+
 @dataclass(frozen=True)
 class Bank:
     title: str
@@ -348,9 +372,10 @@ class Bank:
     notes: tuple[str, ...] = field(default=(), compare=False, repr=False)  # how it was imported or calibrated
     responses: ReadingRules = field(default_factory=ReadingRules, repr=False)
     forms: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)  # the ids of each
+    observed: Mapping[str, ItemSummary] = field(default_factory=dict, repr=False)  # by id, if it was calibrated
 
     def __post_init__(self) -> None:
-        freeze_fields(self, "scales", "cutoffs", "calibration", "responses", "forms")
+        freeze_fields(self, "scales", "cutoffs", "calibration", "responses", "forms", "observed")
 
     @cached_property
     def items(self) -> tuple[Item, ...]:
@@ -361,6 +386,15 @@ class Bank:
     def unestimated(self) -> tuple[Item, ...]:
         """Return the items to which a calibration could give no parameters."""
         return tuple(item for item in self.everything if item.unestimated)
+
+    def origin_of(self, scale: str) -> str:
+        """Return the name of a scale's zero and unit. Scales with the same origin have the same θ.
+
+        Unless the bank states it, it is a checksum of the first items' parameters, so that items can be added.
+        """
+        first = islice((item for item in self.items if item.scale == scale), ITEMS_IN_AN_ORIGIN)
+        numbers = str([sorted(item.parameters.items()) for item in first])
+        return self.scales[scale].origin or "s" + sha256(numbers.encode()).hexdigest()[:10]
 
     def with_items(self, changed: Iterable[Item]) -> Bank:
         """Return the bank with each of these items in the place of the one that has its id."""

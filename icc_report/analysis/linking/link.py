@@ -131,7 +131,7 @@ def _link_scale(
         others = some(name for name in METHODS if methods[name])
         advice = f"Try --method {others}." if others else "Check that they are the same items, scored the same way."
         raise IccReportError(f"These anchors give no link by {method}: {some(now.id for _was, now in pairs)}. {advice}")
-    scale = _linked_scale(new_scale, old_scale, constants)
+    scale = replace(_linked_scale(new_scale, old_scale, constants), origin=old.origin_of(old_scale.name))
     items = rescaled(members, new_scale, scale, *constants, registry)
     places, sound = drifted(anchors, [bank.calibration["n"] for bank in (old, new) if bank.calibration.get("n")])
     own_gaps: Array = gaps(anchors, sound or constants)
