@@ -30,7 +30,7 @@ from icc_report.analysis.select import Conditions, Where, conditions, derived_fi
 from icc_report.analysis.unanswered import no_responses
 from icc_report.analysis.unestimated import explain
 from icc_report.core.decisions import Decision, outcome_of
-from icc_report.core.items import Bank, Item, items_by_scale
+from icc_report.core.items import Bank, Item, Scale, items_by_scale
 from icc_report.core.response_data import SPARE_COLUMNS, ResponseData
 from icc_report.core.results import Analysis, ItemAnalysis, ItemResult, ScaleAnalysis, Wording
 from icc_report.irt.totals import Totals
@@ -76,6 +76,8 @@ def analyze(
         raise IccReportError("None of the selected items has parameters. Select more.")
 
     names = {item.id: redaction.public_id(item, at) if redact else item.id for at, item in enumerate(everything, 1)}
+    shown = {item.id: names[item.id] for item in selected}
+    bank = replace(bank, scales={name: _with_shown_ids(scale, shown, redact) for name, scale in bank.scales.items()})
     wording = Wording(language, bank.markdown, bank.registry)
     analyst = _Analyst(
         bank,
@@ -112,7 +114,8 @@ def analyze(
         registry=bank.registry,
         inputs=(*bank.files, *bank.registry.files, *(data.files if data else ()), *reviewers_files),
         redacted=redact,
-        forms=_selected_forms(bank, {item.id: names[item.id] for item in selected}),
+        forms=_selected_forms(bank, shown),
+        summaries={shown[name]: each for name, each in bank.observed.items() if name in shown},
         has_wider_evidence=not observed.items.keys() <= {item.id for item in selected},
         undecided_left_out=_undecided_left_out(decided, wanted),
         is_reviewed=bool(reviewers_files),
@@ -175,6 +178,16 @@ def _undecided_left_out(decided: Mapping[str, tuple[Decision, ...]], where: Cond
 def _selected_forms(bank: Bank, names: Mapping[str, str]) -> dict[str, tuple[str, ...]]:
     whole = {form: ids for form, ids in bank.forms.items() if all(each in names for each in ids)}
     return {form: tuple(names[each] for each in ids) for form, ids in whole.items()}
+
+
+def _with_shown_ids(scale: Scale, names: Mapping[str, str], redact: bool) -> Scale:
+    """Return a scale whose record of a link names only the report's items. A file's name is secret too."""
+    if (record := scale.linked) is None:
+        return scale
+    excluded, drifted = (
+        tuple(names[each] for each in ids if each in names) for ids in (record.excluded, record.drifted)
+    )
+    return replace(scale, linked=replace(record, to="" if redact else record.to, excluded=excluded, drifted=drifted))
 
 
 def _printed(where: Conditions, redact: bool) -> tuple[str, ...]:

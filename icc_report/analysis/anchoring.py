@@ -8,9 +8,10 @@ import numpy as np
 
 from icc_report.analysis.categories import categories_of, has_marks_between, in_the_files_units
 from icc_report.analysis.forms import booklets_of, forms_of
+from icc_report.analysis.linking.link import name_of
 from icc_report.analysis.observe import curves_of
 from icc_report.core.hooks import Model
-from icc_report.core.items import Bank, Item, Population, Scale
+from icc_report.core.items import FIXED_ANCHORS, Bank, Item, LinkRecord, Population, Scale
 from icc_report.core.registry import Registry
 from icc_report.core.response_data import NOT_GIVEN, ResponseData, Scores
 from icc_report.irt.estimation.estimator import FixedItems
@@ -122,6 +123,14 @@ def _why_no_anchor(scale: str, data: ResponseData, old: Bank) -> str:
     )
 
 
+def with_link_record(bank: Bank, data: ResponseData, anchors: Anchors, old: Bank) -> Bank:
+    """Return the new bank with a record of how one of its scales was anchored."""
+    name = anchors.scale.name
+    drifted = tuple(_far_from_their_curves(bank, data, name))
+    record = LinkRecord(name_of(old, bank), FIXED_ANCHORS, len(anchors.answered), drifted=drifted)
+    return replace(bank, scales={**bank.scales, name: replace(bank.scales[name], linked=record)})
+
+
 def about_anchors(bank: Bank, data: ResponseData, anchors: Anchors) -> Iterator[str]:
     """The notes on one scale of the new bank."""
     name, count = anchors.scale.name, len(anchors.answered)
@@ -136,7 +145,7 @@ def about_anchors(bank: Bank, data: ResponseData, anchors: Anchors) -> Iterator[
         yield f"{opening}The scale rests on fewer than {ENOUGH_ANCHORS} anchors with answers: {count}."
     if between := [item.id for item in anchors.items if has_marks_between(item, data.items[item.id])]:
         yield f"{opening}Marks that have no category count in the next lower one, in: {some(between, 20)}."
-    if drifted := _far_from_their_curves(bank, data, name):
+    if (record := bank.scales[name].linked) and (drifted := record.drifted):
         yield (
             f"{opening}These anchors are far from their curves, and pull the scale: {some(drifted, 20)}. Drop them "
             "from the old bank or rename their columns, and calibrate again."

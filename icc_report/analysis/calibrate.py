@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from icc_report.analysis.anchoring import Anchors, WorkingScale, about_anchors, anchors_by_scale
+from icc_report.analysis.anchoring import Anchors, WorkingScale, about_anchors, anchors_by_scale, with_link_record
 from icc_report.analysis.forms import Form, booklets_of, forms_of
 from icc_report.analysis.keeping import scale_to_keep, with_the_keys_settings
 from icc_report.analysis.linking.standards import carried_over
@@ -69,6 +69,9 @@ def calibrate(
     bank = _estimate_somehow(data, plans, anchors).with_items(item for item in items if item.unestimated)
     carried = {name: carried_over(anchor, each.scale, bank, name) for name, each in anchors.items() if anchor}
     bank = _with_the_keys_settings(replace(bank, scales={**bank.scales, **carried}), data)
+    if anchor:
+        for each in anchors.values():
+            bank = with_link_record(bank, data, each, anchor)
     notes = [
         *_about(bank, data),
         *bank.notes,

@@ -16,7 +16,7 @@ from icc_report.core.decisions import Decision, outcome_of
 from icc_report.core.evidence import Evidence, ItemEvidence, ScaleEvidence
 from icc_report.core.grid import Array
 from icc_report.core.hooks import Cutoffs, Flag, Statistic, Verdict
-from icc_report.core.items import Calibration, Item, ReadingRules, Scale
+from icc_report.core.items import Calibration, Item, ItemSummary, ReadingRules, Scale
 from icc_report.core.pass_rates import PassRates, Regrade
 from icc_report.core.response_data import DataRecord
 from icc_report.core.scores import Passing, ScoreRow
@@ -342,6 +342,7 @@ class Analysis:
     data: DataRecord | None = field(default=None, repr=False)
     responses: ReadingRules = field(default_factory=ReadingRules, repr=False)
     forms: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)  # the bank's, as far as selected
+    summaries: Mapping[str, ItemSummary] = field(default_factory=dict, repr=False)  # the bank's `observed`, likewise
     has_wider_evidence: bool = field(default=False, repr=False)  # totals count items that are not selected
     undecided_left_out: int = field(default=0, repr=False)  # by a selection on decisions
     is_reviewed: bool = field(default=False, repr=False)  # files of decisions were given

@@ -94,6 +94,7 @@ def _scale(result: ScaleAnalysis) -> Json:
         "D": scale.D,
         "population": {"mean": scale.population.mean, "sd": scale.population.sd},
         "reported": scale.reported and asdict(scale.reported),
+        **({"linked": asdict(scale.linked)} if scale.linked else {}),
         "to_review": result.to_review,
         **_curves(result),
         "forms": {name: _form(name, form, result.pass_rates) for name, form in result.forms.items()},

@@ -36,10 +36,12 @@ def report_sheets(analysis: Analysis, chapters: Sequence[Chapter]) -> Sheets:
         "items": _grid(_item_row(result, analysis) for result in analysis.everything),
         "scales": _grid([*_scale_row(scale, analysis), settings] for scale in analysis.scales),
     }
-    if counted := [[row] for scale in analysis.scales for row in level_rows(scale)]:
-        grids["levels"] = _grid(counted)
-    if score_rows := list(_score_rows(analysis)):
-        grids["score_table"] = _grid(score_rows)
+    optional: dict[str, list[SheetRow]] = {
+        "levels": [[row] for scale in analysis.scales for row in level_rows(scale)],
+        "score_table": list(_score_rows(analysis)),
+        "observed": [[{"id": name, **each._asdict()}] for name, each in analysis.summaries.items()],
+    }
+    grids |= {name: _grid(rows) for name, rows in optional.items() if rows}
     if analysis.data and analysis.data.notes:
         notes: Grid = [[_(note.what), note.count, ", ".join(note.names)] for note in analysis.data.notes]
         grids["data"] = [["what", "count", "which"], *notes]
@@ -253,6 +255,8 @@ def _scale_row(result: ScaleAnalysis, analysis: Analysis) -> SheetRow:
         _spread({"peak": result.peak}),
         _cuts(result),
         _spread({"reported": asdict(scale.reported)} if scale.reported else {}),
+        {"origin": scale.origin},
+        {f"linked_{name}": _setting(value) for name, value in (asdict(scale.linked) if scale.linked else {}).items()},
         {
             f"stated_{kind}_{name}": "\n".join(value) if isinstance(value, list) else value
             for name, cut in stored_cuts(scale, (each.item for each in analysis.everything)).items()

@@ -12,7 +12,18 @@ from icc_report.analysis.linking.standards import Standard, carried_over, standa
 from icc_report.analysis.measure import measure
 from icc_report.bank.cut_scores import totals_of, with_cuts_placed
 from icc_report.core.grid import Array
-from icc_report.core.items import Bank, BookletPopulation, Calibration, Item, Population, Reported, Scale, booklets_on
+from icc_report.core.identity import Match, match_items
+from icc_report.core.items import (
+    Bank,
+    BookletPopulation,
+    Calibration,
+    Item,
+    LinkRecord,
+    Population,
+    Reported,
+    Scale,
+    booklets_on,
+)
 from icc_report.irt.rescale import moved_value, refuse_without_locations, rescaled
 from icc_report.irt.totals import Totals
 from icc_report.support.errors import IccReportError, quoted, some, suggest
@@ -62,21 +73,21 @@ class Linking:
 
 
 def link(new: Bank, old: Bank, method: str = "stocking-lord", exclude: Sequence[str] | str = ()) -> Linking:
-    """Put `new` on the scale of `old`. The items that share an id are the anchors, but for those in `exclude`."""
+    """Put `new` on the scale of `old`. The items that both have are the anchors, but for those in `exclude`.
+
+    Where an item's ids differ, `exclude` takes the one in `new`.
+    """
     if method not in METHODS:
         raise IccReportError(f"There is no method {quoted(method)}. {suggest(method, METHODS)}")
-    shared = sorted(_by_id(new).keys() & _by_id(old))
-    excluded = [exclude] if isinstance(exclude, str) else list(exclude)
-    for name in excluded:
-        if shared and name not in shared:
-            raise IccReportError(f"{quoted(name)} cannot be excluded, as it is no anchor. {suggest(name, shared)}")
+    matches = match_items(old.everything, new.everything)
+    excluded = checked_exclusions(exclude, {name: match.old.id for name, match in matches.items()})
     for name in dict.fromkeys(item.model for item in new.items):
         refuse_without_locations(new.registry.models[name])
     links = []
     moved: list[Item] = []
     for scale in new.scales.values():
         if members := [item for item in new.items if item.scale == scale.name]:
-            link_of_scale, items = _link_scale(members, new, old, method, excluded)
+            link_of_scale, items = _link_scale(members, matches, new, old, method, excluded)
             links.append(link_of_scale)
             moved += items
     scales = {**new.scales, **{each.scale.name: each.scale for each in links}}
@@ -85,6 +96,26 @@ def link(new: Bank, old: Bank, method: str = "stocking-lord", exclude: Sequence[
     bank = _with_cut_scores(bank, old, links)
     links = [replace(each, standards=standards(old, each.old_scale, bank, each.scale.name)) for each in links]
     return Linking(bank, old, new, method, tuple(links))
+
+
+def checked_exclusions(exclude: Sequence[str] | str, old_ids: Mapping[str, str]) -> list[str]:
+    """Return the ids to exclude, each of which must be a new id of `old_ids`."""
+    excluded = [exclude] if isinstance(exclude, str) else list(exclude)
+    new_ids = {was: now for now, was in old_ids.items()}
+    for name in excluded:
+        if old_ids and name not in old_ids:
+            advice = suggest(name, sorted(old_ids))
+            if name in new_ids:
+                advice = f"The old bank's {name} is {new_ids[name]} now: exclude it by that id."
+            raise IccReportError(f"{quoted(name)} cannot be excluded, as it is no anchor. {advice}")
+    return excluded
+
+
+def name_of(bank: Bank, beside: Bank) -> str:
+    """Return a bank's title or, if that does not tell it from the other, its file's name."""
+    if bank.path and bank.title in ("", beside.title):
+        return bank.path.name
+    return bank.title
 
 
 def _with_moved_booklets(calibration: Calibration, links: Sequence[ScaleLink]) -> Calibration:
@@ -106,15 +137,11 @@ def _with_cut_scores(bank: Bank, old: Bank, links: Sequence[ScaleLink]) -> Bank:
     return with_cuts_placed(replace(bank, scales={**bank.scales, **carried}))
 
 
-def _by_id(bank: Bank) -> dict[str, Item]:
-    return {item.id: item for item in bank.items}
-
-
 def _link_scale(
-    members: Sequence[Item], new: Bank, old: Bank, method: str, excluded: Sequence[str]
+    members: Sequence[Item], matches: Mapping[str, Match], new: Bank, old: Bank, method: str, excluded: Sequence[str]
 ) -> tuple[ScaleLink, list[Item]]:
-    known, registry = _by_id(old), new.registry
-    shared = [(known[item.id], item) for item in members if item.id in known]
+    registry = new.registry
+    shared = [matches[item.id][:2] for item in members if item.id in matches and matches[item.id].old.parameters]
     unlike = [now.id for was, now in shared if old.registry.categories_of(was) != new.registry.categories_of(now)]
     pairs = [(was, now) for was, now in shared if now.id not in excluded and now.id not in unlike]
     new_scale, old_scale = new.scales[members[0].scale], _old_scale(pairs, members, old, has_shared=bool(shared))
@@ -135,6 +162,9 @@ def _link_scale(
     items = rescaled(members, new_scale, scale, *constants, registry)
     places, sound = drifted(anchors, [bank.calibration["n"] for bank in (old, new) if bank.calibration.get("n")])
     own_gaps: Array = gaps(anchors, sound or constants)
+    left_out = tuple(now.id for _was, now in shared if now.id in excluded)
+    record = LinkRecord(name_of(old, new), method, len(pairs), left_out, tuple(pairs[at][1].id for at in places))
+    scale = replace(scale, linked=record)
     new_totals = Totals([*items, *(item for item in new.unestimated if item.scale == scale.name)], scale, registry)
     return ScaleLink(
         old_scale,
@@ -143,9 +173,10 @@ def _link_scale(
         constants,
         methods,
         anchors=tuple(
-            Anchor(now.id, float(own_gaps[at]), at in places, _edited(was, now)) for at, (was, now) in enumerate(pairs)
+            Anchor(now.id, float(own_gaps[at]), at in places, matches[now.id].edited)
+            for at, (was, now) in enumerate(pairs)
         ),
-        excluded=tuple(now.id for _was, now in shared if now.id in excluded),
+        excluded=left_out,
         unlike=tuple(unlike),
         without_drifted=anchors.without(places).by(method) if places else None,
         equating=equating_table(new_totals, totals_of(old, old_scale.name)),
@@ -169,17 +200,6 @@ def _old_scale(pairs: Sequence[tuple[Item, Item]], members: Sequence[Item], old:
     if len(names) > 1:
         raise IccReportError(f"{about} has anchors on several old scales: {some(names)}. Exclude those of all but one.")
     return old.scales[names[0]]
-
-
-def _edited(old: Item, new: Item) -> tuple[str, ...]:
-    """Return the parts of an anchor's content that both banks state, and that differ."""
-    was, now = _content(old), _content(new)
-    return tuple(name for name in was if was[name] and now[name] and was[name] != now[name])
-
-
-def _content(item: Item) -> dict[str, object]:
-    options = " ".join(f"{label} {text}" for label, text in item.options.items())
-    return {"stem": item.stem.split(), "options": options.split(), "key": item.key_answers}
 
 
 def _linked_scale(new: Scale, old: Scale, constants: Constants) -> Scale:

@@ -11,7 +11,7 @@ from icc_report.builtin.importers.parameter_tables.headers import Headers, match
 from icc_report.builtin.importers.parameter_tables.presets import Layout
 from icc_report.builtin.importers.parameter_tables.rows import RowReader
 from icc_report.builtin.importers.parameter_tables.statements import notes_of_blocks, question_about_metric, text_cells
-from icc_report.builtin.importers.parameter_tables.workbook import bank_settings
+from icc_report.builtin.importers.parameter_tables.workbook import bank_settings, item_summaries
 from icc_report.toolkit import HEADER_DEPTH, SPREADSHEETS, Row, quoted, some, suggest
 
 TABLES = {".csv", ".tsv", ".tab", ".txt", ".dat", *SPREADSHEETS}
@@ -52,7 +52,10 @@ def _read(layout: Layout, source: Source) -> Imported:
     sheets = dict(source.sheets)
     settings = {}
     if layout.verbatim and sheets.keys() >= {"items", "scales"}:  # any others are the tables of plugins
-        settings, sheets = bank_settings(sheets["scales"], source), {"items": sheets["items"]}
+        settings = bank_settings(sheets["scales"], source)
+        if summaries := sheets.get("observed"):
+            settings["observed"] = item_summaries(summaries, source)
+        sheets = {"items": sheets["items"]}
     tables = {
         name: [split_errors(headers, block) for block in find_blocks(headers, rows)] for name, rows in sheets.items()
     }

@@ -1,4 +1,4 @@
-"""The sheet "scales" of our own workbook, which holds the bank's settings."""
+"""The sheets "scales" and "observed" of our own workbook, which hold the bank's settings."""
 
 import json
 import re
@@ -36,6 +36,12 @@ def bank_settings(rows: Sequence[Row], source: Source) -> Fields:
     return settings
 
 
+def item_summaries(rows: Sequence[Row], source: Source) -> Fields:
+    """Return the bank's key `observed`, from the sheet of that name."""
+    records = (dict(zip(rows[0].cells, row.cells, strict=True)) for row in padded(rows[0], rows[1:], source.refuse))
+    return {record.pop("id", ""): record for record in records}
+
+
 def _nested_value(header: str, cell: str) -> object:
     """Return what a cell stands for. Text that should be JSON and is not stays text, for the schema to report."""
     if header == "calibration.booklets":
@@ -51,4 +57,7 @@ def _of_the_scale(cells: Mapping[str, str]) -> Fields:
         if found := STATED_CUT.fullmatch(header):
             stated.setdefault(found[2], {})[found[1]] = cell.splitlines() if found[1] == "without" else cell
     reported = {key: cells[f"reported_{key}"] for key in ("name", "slope", "intercept") if f"reported_{key}" in cells}
-    return {"cut_scores": cuts | stated, **({"reported": reported} if reported else {})}
+    linked: Fields = {key: cells[f"linked_{key}"] for key in ("to", "method", "anchors") if f"linked_{key}" in cells}
+    linked |= {key: cells[f"linked_{key}"].splitlines() for key in ("excluded", "drifted") if f"linked_{key}" in cells}
+    given = {"reported": reported, "origin": cells.get("origin"), "linked": linked}
+    return {"cut_scores": cuts | stated, **{key: value for key, value in given.items() if value}}
