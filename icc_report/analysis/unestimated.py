@@ -1,10 +1,10 @@
-"""Items that had responses but could get no parameters: why, and whether that needs review."""
+"""Items without parameters: why, and whether that needs review."""
 
 from dataclasses import replace
 
 from icc_report.core.evidence import OMITTED, OTHER, ItemEvidence
 from icc_report.core.hooks import NO_PARAMETERS, Flag, Level
-from icc_report.core.items import Item, Scale
+from icc_report.core.items import DRAFT, Item, Scale
 from icc_report.core.results import Unestimated
 from icc_report.support.language import _, percent
 
@@ -12,6 +12,8 @@ MISKEY_SEVERITY = 100  # above that of any item with parameters
 
 
 def explain(item: Item, scale: Scale, evidence: ItemEvidence | None) -> Unestimated:
+    if item.unestimated == DRAFT:  # it has no flags, so that it fails no gate
+        return Unestimated(item, scale, _("It has no parameters yet."), flags=(), observed=evidence)
     flag = _no_parameters(item, evidence)
     shown = _unchosen_key(evidence) or flag
     flags = (replace(shown, accepted=item.accept.get(shown.code)),)

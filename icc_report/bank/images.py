@@ -1,11 +1,13 @@
 """Pictures for items: only from the bank's folder, and only ones that do nothing but show."""
 
+import os
 import re
 import warnings
 from io import BytesIO
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
+from icc_report.bank.folder import BankFolder
 from icc_report.core.items import Image
 from icc_report.support import limits
 from icc_report.support.errors import IccReportError, quoted
@@ -19,37 +21,25 @@ OUTSIDE_STYLE = re.compile(rf"@import|image-set|\\|url\(\s*+['\"]?+(?!{INSIDE})"
 
 
 class ImageFolder:
-    def __init__(self, folder: Path | None) -> None:
-        self.folder = folder.resolve() if folder else None
+    def __init__(self, folder: BankFolder) -> None:
+        self.folder = folder
         self.loaded: dict[str, Image] = {}
         self.embedded = 0  # bytes, counting a picture for each card that shows it
 
-    def load(self, name: str) -> Image:
+    def load(self, name: str, part: Path | None) -> Image:
+        """Return the picture that the bank, or a part of it, names. Its name is its path from the bank's folder."""
         if self.embedded > limits.ALL_IMAGE_BYTES:
             limit = limits.ALL_IMAGE_BYTES // limits.MEGABYTE
             raise IccReportError(f"The items' images are past the limit of {limit} MB in all. Scale them down.")
+        path = self.folder.file(name, "image", part and part.parent)
+        if part:
+            name = Path(os.path.relpath(path, self.folder.path)).as_posix()
         if name not in self.loaded:
-            data = read_bytes(self.locate(name), limits.IMAGE_BYTES)
+            data = read_bytes(path, limits.IMAGE_BYTES)
             check = _check_svg if name.lower().endswith(".svg") else _check_raster
             self.loaded[name] = Image(name, check(data, f"image {quoted(name)}"), data)
         self.embedded += len(self.loaded[name].data)
         return self.loaded[name]
-
-    def locate(self, name: str) -> Path:
-        if self.folder is None:
-            raise IccReportError(f"image {quoted(name)} needs a folder to be read from. Pass one as `folder`.")
-        try:
-            path = (self.folder / name.replace("\\", "/")).resolve()
-            inside, exists = path.is_relative_to(self.folder), path.is_file()
-        except (OSError, RuntimeError) as error:
-            raise IccReportError(f"image {quoted(name)} cannot be opened. Check its name.") from error
-        if not inside or Path(name).is_absolute() or "://" in name:
-            raise IccReportError(
-                f"image {quoted(name)} is outside the bank's folder. Copy it there and give a relative path."
-            )
-        if not exists:
-            raise IccReportError(f"image {quoted(name)} was not found. Give its path from the bank's folder.")
-        return path
 
 
 def _check_raster(data: bytes, name: str) -> str:

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from icc_report.bank.fields import Complain, entries, is_null
+from icc_report.bank.folder import BankFolder
 from icc_report.bank.images import ImageFolder
 from icc_report.bank.schema import ITEM, error_schema, parameter_schema
 from icc_report.bank.tree import Node
 from icc_report.core.hooks import ContractError, Model
-from icc_report.core.items import Item, Values
+from icc_report.core.items import DRAFT, Item, Values
 from icc_report.core.keys import in_labels
 from icc_report.core.points import worth_points
 from icc_report.core.registry import Registry
@@ -26,7 +27,7 @@ WHAT_D_MEANS = (
 
 
 class ItemReader:
-    def __init__(self, registry: Registry, folder: Path | None, content_only: bool) -> None:
+    def __init__(self, registry: Registry, folder: BankFolder, content_only: bool) -> None:
         self.content_only = content_only
         self.has_parameters = False  # among content, where they are passed over
         self.registry = registry
@@ -39,7 +40,7 @@ class ItemReader:
                 self.owners.setdefault(fold(name), []).append(model.name)
         self.inferences: dict[frozenset[str], Model] = {}
 
-    def read(self, node: Node, position: int, problems: list[tuple[Node, str]]) -> Item:
+    def read(self, node: Node, part: Path | None, position: int, problems: list[tuple[Node, str]]) -> Item:
         """The item as far as it could be read; it is valid only if nothing was added to `problems`."""
 
         def complain(where: Node, message: str) -> None:
@@ -56,7 +57,7 @@ class ItemReader:
         if not given:
             if not problems:
                 complain(node, "This item is empty. Give it at least a difficulty, as in {b: 0.5}.")
-        elif self.content_only:
+        elif self.content_only or values.get("status") == DRAFT:
             self.check_known(numbers, complain)
             values = {name: value for name, value in values.items() if name not in OF_A_CALIBRATION}
             values["model"] = self.model_asked_for(named, numbers, model_node, complain)
@@ -69,8 +70,8 @@ class ItemReader:
                 values["se"] = self.standard_errors(model, values["parameters"], errors, complain)
             if not problems:
                 check_marks(values, max(model.category_counts(values["parameters"])), given, complain)
-        self.read_content(values, given, complain)
-        item = Item(**values, line=node.line)
+        self.read_content(values, given, part, complain)
+        item = Item(**values, line=node.line, part=part)
         return item if problems or self.content_only else self.in_points(item)
 
     def in_points(self, item: Item) -> Item:
@@ -127,7 +128,8 @@ class ItemReader:
         absent = [name for name in missing if name not in own]
         has_strays = len(own) < len(numbers)  # one of which is probably the absent parameter, misspelt
         if absent and not has_strays:
-            complain(node, f"The {model.name} model needs {some(model.free)}. Add {some(absent)}.")
+            or_draft = "" if numbers else " If the item is still being written, give it status: draft."
+            complain(node, f"The {model.name} model needs {some(model.free)}. Add {some(absent)}.{or_draft}")
         is_complete = not missing and len(read) == len(own)
         if is_complete and (message := self.impossible(model, values)):
             complain(node, message)
@@ -170,7 +172,7 @@ class ItemReader:
                 complain(node, f"se has {len(error)} values for {len(parameters[name])} {name}. Give one for each.")
         return {name: errors[name] for name in parameters if name in errors}
 
-    def read_content(self, values: dict[str, Any], given: Given, complain: Complain) -> None:
+    def read_content(self, values: dict[str, Any], given: Given, part: Path | None, complain: Complain) -> None:
         options = values.get("options")
         if isinstance(options, int):
             values["option_count"] = values.pop("options")
@@ -180,7 +182,7 @@ class ItemReader:
                 values["key"] = self.key_labels(values["key"], options, given["key"][1], complain)
         if name := values.pop("image", ""):
             try:
-                values["image"] = self.images.load(name)
+                values["image"] = self.images.load(name, part)
             except IccReportError as error:
                 complain(given["image"][1], str(error))
         for code, reason in values.get("accept", {}).items():

@@ -12,11 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from icc_report.bank.cut_scores import with_stored_cuts_placed
-from icc_report.bank.fields import describe
+from icc_report.bank.folder import BankFolder
 from icc_report.bank.item_reader import ItemReader
+from icc_report.bank.parts import HOW_TO_LIST, PART_KEYS, Entry, Parts, banks_of, top_keys
 from icc_report.bank.previews import preview
 from icc_report.bank.schema import SCALE, bank_schema
-from icc_report.bank.tree import Node, parse
+from icc_report.bank.tree import Node, Usage, parse
 from icc_report.core.hooks import ContractError, Cutoffs, Imported
 from icc_report.core.items import FORMAT, Bank, Item, LinkRecord, Population, Reported, Scale, StatedCut
 from icc_report.core.registry import Registry, as_registry
@@ -33,7 +34,9 @@ from icc_report.support.text import fold, to_number
 SCALES_NAMED = 20  # in the summary
 MISSPELLING = 0.85  # difflib's ratio, from which two names are taken to mean one scale
 # The key items, an entry of a YAML list, or an item in a JSON list
-BANK_CONTENT = re.compile(r'^ *items *:|"items" *:|^ *- \{? *\w+: |\A\s*\[\s*\{[^{}]*"(b|steps|thresholds)"', re.M)
+BANK_CONTENT = re.compile(
+    r'^ *(items|include) *:|"items" *:|^ *- \{? *\w+: |\A\s*\[\s*\{[^{}]*"(b|steps|thresholds)"', re.M
+)
 
 log = logging.getLogger(__name__)
 
@@ -61,12 +64,26 @@ def load_bank(
 def _read_yaml(source: Source, reader: "_BankReader") -> Bank:
     if replace(source.options, encoding=None) != ImportOptions():
         source.refuse("This is read as a YAML bank, so the options for importing do not apply. Edit the file.")
-    return replace(reader.read(parse(source.text, str(source.path))), path=source.path)
+    root = parse(source.text, str(source.path), reader.parts.usage)
+    _refuse_a_part(source, root)
+    return replace(reader.read(root), path=source.path)
+
+
+def _refuse_a_part(source: Source, root: Node) -> None:
+    """Refuse a part of a bank. Without the bank's settings, such as D, it would have other curves."""
+    keys = top_keys(root).keys()
+    is_one_item = keys.isdisjoint(PART_KEYS) and not keys.isdisjoint({"id", "stem", "b"})
+    if (is_one_item or keys <= {*PART_KEYS, "format"}) and (banks := banks_of([source.path])[source.path]):
+        source.refuse(f"This is a part of {banks[0]}. Give that file instead. In build, --where chooses some items.")
+    if is_one_item:
+        source.refuse(
+            "This is one item, and no bank includes it. Name it under a bank's include, or list it under items."
+        )
 
 
 def _read_source(source: Source, registry: Registry) -> Bank:
     path = source.path
-    reader = _BankReader(str(path), registry, path.parent)
+    reader = _BankReader(str(path), registry, path.parent, encoding=source.options.encoding)
     importer = registry.importer_for(source)
     if importer is None:
         try:
@@ -121,7 +138,7 @@ def make_bank(
     plugins: Registry | Iterable[object] = (),
     folder: StrPath | None = None,
 ) -> Bank:
-    """Build a bank from dicts and lists shaped like the YAML. Images are read from `folder`."""
+    """Build a bank from dicts and lists shaped like the YAML. Images and parts are read from `folder`."""
     return _BankReader("bank", as_registry(plugins), Path(folder) if folder else None).read(Node.of(data))
 
 
@@ -140,15 +157,27 @@ def _pairs(node: Node) -> tuple[tuple[str, Node], ...]:
 
 
 class _BankReader:
-    def __init__(self, file: str, registry: Registry, folder: Path | None, content_only: bool = False) -> None:
+    def __init__(
+        self,
+        file: str,
+        registry: Registry,
+        folder: Path | None,
+        content_only: bool = False,
+        encoding: str | None = None,
+    ) -> None:
         self.file = file
         self.registry = registry
-        self.item_reader = ItemReader(registry, folder, content_only)
+        self.folder = BankFolder(folder)
+        self.parts = Parts(file, self.folder, Usage(), encoding)
+        self.item_reader = ItemReader(registry, self.folder, content_only)
         self.problems: list[Problem] = []
         self.nodes: dict[str, Node] = {}
 
-    def complain(self, node: Node | Item, message: str, item: str | None = None) -> None:
-        self.problems.append(Problem(self.file, node.line, item, message))
+    def complain(self, node: Node, message: str) -> None:
+        self.problems.append(Problem(self.file, node.line, None, message))
+
+    def complain_of(self, item: Item, line: int | None, message: str) -> None:
+        self.problems.append(Problem(str(item.part or self.file), line, item.id, message))
 
     def read(self, root: Node) -> Bank:
         if isinstance(root.value, str):
@@ -160,7 +189,7 @@ class _BankReader:
         self.nodes = {schema.name(key): node for key, node in _pairs(root)}
         self.refuse_newer_format()
         top = schema.read(root, "The bank", self.complain)
-        items = self.items(top.get("items", Node([], root.line)))
+        items = self.items(self.entries(root))
         declared = top.get("scales", {})
         if len({*declared, *(item.scale for item in items)}) > limits.SCALES:
             self.complain(root, f"The bank is past the limit of {limits.SCALES:,} scales. Split it.")
@@ -178,8 +207,9 @@ class _BankReader:
             registry=self.registry,
             forms=self.forms(top.get("forms", {}), items),
             observed=top.get("observed", {}),
+            sources=tuple(self.parts.files),
         )
-        if bank.unestimated and not bank.items:
+        if items and all(item.unestimated and not item.is_draft for item in items):
             self.complain(root, "Every item is marked unestimated, so there is nothing to report on.")
         if not self.problems and not self.item_reader.content_only:
             bank = self.placed(bank)
@@ -226,24 +256,25 @@ class _BankReader:
             self.complain(self.nodes["language"], str(error))
             return name
 
-    def items(self, node: Node) -> list[Item]:
-        if not isinstance(node.value, list) or not node.value:
-            found = f"items is {describe(node)}, not a list." if node.value else "The bank has no items."
-            self.complain(node, f"{found} Under 'items:', start each item with '- ', as in '- {{id: Q1, b: 0.5}}'.")
-            return []
-        if len(node.value) > limits.ITEMS:
-            self.complain(node, limits.TOO_MANY_ITEMS)
-            return []
+    def entries(self, root: Node) -> list[Entry]:
+        self.parts.collect(root)
+        self.problems += self.parts.problems
+        if not self.parts.entries and not self.parts.problems:
+            self.complain(self.nodes.get("items", root), f"The bank has no items. {HOW_TO_LIST}")
+        return self.parts.entries
+
+    def items(self, entries: Sequence[Entry]) -> list[Item]:
         by_id: dict[str, Item] = {}
-        for position, entry in enumerate(track(node.value, "Checking items"), 1):
+        for position, (node, part) in enumerate(track(entries, "Checking items"), 1):
             problems: list[tuple[Node, str]] = []
-            item = self.item_reader.read(entry, position, problems)
+            item = self.item_reader.read(node, part, position, problems)
             first = by_id.setdefault(item.id.strip(), item)
             if first is not item:
                 where = f"the item on line {first.line}" if first.line else "an earlier item"
-                problems.append((entry, f"The id {quoted(item.id)} is taken by {where}. Give each item its own."))
+                where += "" if first.part == part else f" of {first.part or self.file}"
+                problems.append((node, f"The id {quoted(item.id)} is taken by {where}. Give each item its own."))
             for where_found, message in problems:
-                self.complain(where_found, message, item.id)
+                self.complain_of(item, where_found.line, message)
         return list(by_id.values())
 
     def place(self, items: list[Item], declared: Mapping[str, Any]) -> list[Item]:
@@ -251,13 +282,15 @@ class _BankReader:
         firsts = {item.scale: item for item in reversed(items) if item.scale}
         if len(declared) == 1 and firsts.keys() <= declared.keys():
             return [item if item.scale else replace(item, scale=next(iter(declared))) for item in items]
+        if len(firsts) == 1 and all(item.scale or item.is_draft for item in items):
+            items = [item if item.scale else replace(item, scale=next(iter(firsts))) for item in items]
         spellings = {fold(name): name for name in [*firsts, *declared]}
         for name in sorted(firsts.keys() - declared.keys()):
             usual = spellings[fold(name)]
             near = [usual] if usual != name else get_close_matches(name, declared, n=1, cutoff=MISSPELLING)
             if near:
                 message = f"scale is {quoted(name)}. Did you mean {quoted(near[0])}? If not, list both under scales."
-                self.complain(firsts[name], message, firsts[name].id)
+                self.complain_of(firsts[name], firsts[name].line, message)
         if not self.problems:
             used = {item.scale for item in items}
             for name in declared:

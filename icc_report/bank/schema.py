@@ -19,6 +19,7 @@ from icc_report.bank.fields import (
     Record,
     TextField,
     TextListField,
+    is_null,
 )
 from icc_report.bank.tree import Node
 from icc_report.core.hooks import Model, Parameter
@@ -81,6 +82,22 @@ class Later:
 
     def json(self) -> Json:
         return {}
+
+
+class FileNames:
+    """Names or patterns of files, or just one. Each comes as its node, so that a message can give its line."""
+
+    each = TextField(1000)
+
+    def read(self, node: Node, name: str, complain: Complain) -> list[Node]:
+        nodes = node.value if isinstance(node.value, list) else [node]
+        return [entry for entry in nodes if self.each.read(entry, name, complain) and not is_null(entry)]
+
+    def json(self) -> Json:
+        return {"anyOf": [self.each.json(), {"type": "array", "items": self.each.json()}]}
+
+
+FILE_NAMES = FileNames()
 
 
 class KeyField:
@@ -242,6 +259,7 @@ def bank_schema(registry: "Registry") -> Record:
             "calibration": CALIBRATION,
             "responses": RESPONSES,
             "items": Later(),
+            "include": FILE_NAMES,
             "observed": Named(SummaryField()),
         },
         help={
@@ -250,6 +268,7 @@ def bank_schema(registry: "Registry") -> Record:
             "language": "The report's language.",
             "markdown": "Read stems and options as Markdown.",
             "scales": "Settings that differ by scale.",
+            "include": "More items, from files in the bank's folder or below. A name may be a pattern.",
             "forms": "Sets of items that people really take, each a list of ids.",
             "cutoffs": "Your own cut-offs: the value from which each label applies.",
             "calibration": "How the parameters were estimated.",

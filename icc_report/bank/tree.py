@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, NoReturn
 
 import yaml
@@ -16,6 +17,7 @@ WIDE_SPACES = "\N{IDEOGRAPHIC SPACE}\N{NO-BREAK SPACE}"
 PLAIN_SPACES = "Indent with ordinary spaces, not tabs or full-width or no-break spaces."
 LOOK_AHEAD = 3  # characters kept in Node.after: enough for ' #x'
 ITEMS_DEPTH = 2  # of the list of items, in a bank with settings
+LONG_TEXT = 100_000  # characters, from which a file gets a progress bar of its own
 
 
 class Node:
@@ -41,13 +43,41 @@ class Node:
         return cls(str(data), line)
 
 
-def parse(text: str, file: str) -> Node:
+@dataclass
+class Usage:
+    """What a bank's files have used of the limits, which hold for all of them together."""
+
+    size: int = 0
+    values: int = 0
+    aliased_values: int = 0
+    aliased_characters: int = 0
+
+    @property
+    def is_too_large(self) -> bool:
+        return self.size > limits.FILE_BYTES or self.values > limits.VALUES
+
+    @property
+    def has_too_many_aliases(self) -> bool:
+        return self.aliased_values > limits.ALIAS_VALUES or self.aliased_characters > limits.ALIAS_CHARACTERS
+
+    @property
+    def is_past_a_limit(self) -> bool:
+        return self.is_too_large or self.has_too_many_aliases
+
+
+def parse(text: str, file: str, usage: Usage | None = None) -> Node:
+    usage = usage or Usage()
+    usage.size += len(text)
+    usage.values += limits.count_values(text)
+    if usage.is_too_large:
+        limit = f"{limits.FILE_BYTES // limits.MEGABYTE} MB or {limits.VALUES:,} lines, separators and brackets"
+        raise BankError([Problem(file, None, None, f"With this file, the bank is past the limit of {limit}.")])
     # Counted ahead, as parsing so many items would take seconds.
     first = FIRST_ITEM.search(text)
     if first and text.count(f"\n{first[1]}- ") > limits.ITEMS:
         raise BankError([Problem(file, None, None, limits.TOO_MANY_ITEMS)])
     try:
-        return _Parser(text, file).document()
+        return _Parser(text, file, usage).document()
     except yaml.MarkedYAMLError as error:
         raise BankError([_syntax_problem(error, text, file)]) from None
     except yaml.reader.ReaderError as error:
@@ -84,12 +114,12 @@ def _syntax_problem(error: yaml.MarkedYAMLError, text: str, file: str) -> Proble
 class _Parser:
     """Reading the C parser's events is five times as fast as loading, and keeps the lines."""
 
-    def __init__(self, text: str, file: str) -> None:
+    def __init__(self, text: str, file: str, usage: Usage) -> None:
         self.text = text
         self.file = file
         self.next: Any = yaml.CBaseLoader(text).get_event
         self.anchors: dict[str, tuple[Node, int, int, int]] = {}
-        self.aliased_values = self.aliased_characters = 0
+        self.usage = usage
 
     def refuse(self, line: int | None, message: str) -> NoReturn:
         raise BankError([Problem(self.file, line, None, message)])
@@ -131,7 +161,7 @@ class _Parser:
     def entries(self, depth: int, line: int) -> list[Node]:
         entries: list[Node] = []
         events = iter(self.next, None)
-        if depth <= ITEMS_DEPTH:
+        if depth <= ITEMS_DEPTH and len(self.text) > LONG_TEXT:
             events = iter(track(events, "Reading items"))
         for event in events:
             if type(event) is yaml.SequenceEndEvent:
@@ -174,9 +204,9 @@ class _Parser:
         if name not in self.anchors:
             self.refuse(line, f"YAML reads '*{name}' as an alias, but no '&{name}' is complete above. {QUOTE_IT}")
         node, values, characters, height = self.anchors[name]
-        self.aliased_values += values
-        self.aliased_characters += characters
-        if self.aliased_values > limits.ALIAS_VALUES or self.aliased_characters > limits.ALIAS_CHARACTERS:
+        self.usage.aliased_values += values
+        self.usage.aliased_characters += characters
+        if self.usage.has_too_many_aliases:
             limit = f"{limits.ALIAS_VALUES:,} values or {limits.ALIAS_CHARACTERS:,} characters"
             self.refuse(line, f"Aliases expand past the limit of {limit}.")
         if depth + height > limits.NESTING:

@@ -134,7 +134,8 @@ def _item(item: Item) -> dict[str, Any]:
     values["key"] = item.key.splitlines() if "\n" in item.key.strip() else item.key
     values["image"] = item.image and item.image.name
     values["options"] = item.options or item.option_count
-    first = {"id": item.id, "model": item.model, "unestimated": item.unestimated}
+    values["unestimated"] = "" if item.is_draft else item.unestimated
+    first = {"id": item.id, "model": item.model, "unestimated": values["unestimated"]}
     fields = _given(first) | dict(item.parameters) | _given(values)
     texts = [values[name] for name, declared in ITEM_FIELDS.items() if declared.kind == "text" and name != "key"]
     return fields if any([*texts, item.image, item.options, item.meta, item.accept]) else OneLine(fields)

@@ -14,6 +14,7 @@ from icc_report.support.errors import BankError, IccReportError, PluginError, Pr
 from icc_report.support.questions import QuestionError
 
 if TYPE_CHECKING:
+    from icc_report.core.items import Item
     from icc_report.core.registry import Registry
     from icc_report.core.results import Analysis
 
@@ -50,12 +51,17 @@ def _escape(text: str) -> str:
     return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
 
 
+def _about(item: "Item", bank: str) -> tuple[str, int | None, str]:
+    """Return an item's file, line and id. An item that was calibrated just now has no line in any file."""
+    return str(item.part) if item.part and item.line else bank, item.line, item.id
+
+
 def _flags(file: str, analysis: "Analysis") -> Iterator[Finding]:
     for result in analysis.everything:
         for flag in result.flags:
             level, more = (flag.level, flag.advice) if flag.accepted is None else ("accepted", flag.accepted)
             message = f"{flag.text} {more}".strip()
-            yield Finding(file, result.item.line, result.item.id, flag.code, level, message, flag.severity)
+            yield Finding(*_about(result.item, file), flag.code, level, message, flag.severity)
 
 
 def _bad_formulas(file: str, analysis: "Analysis") -> Iterator[Finding]:
@@ -71,7 +77,7 @@ def _bad_formulas(file: str, analysis: "Analysis") -> Iterator[Finding]:
     failed = failures(latex for _, latex in found)
     for (_, latex), item in found.items():
         if latex in failed:
-            yield Finding(file, item.line, item.id, BAD_FORMULA, "warning", complaint(latex))
+            yield Finding(*_about(item, file), BAD_FORMULA, "warning", complaint(latex))
 
 
 def _not_accepted(file: str, analysis: "Analysis") -> Iterator[Finding]:
@@ -90,7 +96,7 @@ def _not_accepted(file: str, analysis: "Analysis") -> Iterator[Finding]:
         if result.outcome in ("none", "disputed"):
             found["undecided"] = "It has no agreed decision."
         for code, message in found.items():
-            yield Finding(file, result.item.line, result.item.id, code, "decision", message)
+            yield Finding(*_about(result.item, file), code, "decision", message)
 
 
 @dataclass

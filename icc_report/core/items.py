@@ -25,6 +25,7 @@ FORMAT = 1
 Values = Mapping[str, Any]  # each a float, or a tuple of floats
 Position = TypeVar("Position", float, "Array")
 FIXED_ANCHORS = "fixed-anchors"
+DRAFT = "draft"  # a status, and the reason why such an item has no parameters
 ITEMS_IN_AN_ORIGIN = 3
 FARTHEST = 6  # SDs from the mean
 ROUND_STEPS = (1, 2, 2.5, 5, 10, 20)
@@ -244,7 +245,7 @@ class Item:
         "choice",
         "How the item counts in a total. The default is scored.",
         title=N_("status"),
-        choices=("scored", "credited", "dropped", "retired", "pretest"),
+        choices=("scored", "credited", "dropped", "retired", DRAFT, "pretest"),
         public=True,
     )
     reverse: bool = item_field(False, "yes or no", "Its scores in a table of responses run the other way.")
@@ -265,9 +266,18 @@ class Item:
         title=N_("accepted flags"),
     )
     line: int | None = field(default=None, compare=False)
+    part: Path | None = field(default=None, compare=False, repr=False)  # the file of `line`, if the bank includes it
 
     def __post_init__(self) -> None:
+        if self.is_draft:  # its wording may still change, so no parameters describe it
+            for name, value in {"unestimated": DRAFT, "model": "", "parameters": EMPTY, "se": EMPTY}.items():
+                object.__setattr__(self, name, value)
         freeze_fields(self, "parameters", "se", "options", "meta", "accept")
+
+    @property
+    def is_draft(self) -> bool:
+        """Return whether the item is still being written."""
+        return self.status == DRAFT
 
     @property
     def is_scored(self) -> bool:
@@ -373,6 +383,7 @@ class Bank:
     responses: ReadingRules = field(default_factory=ReadingRules, repr=False)
     forms: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)  # the ids of each
     observed: Mapping[str, ItemSummary] = field(default_factory=dict, repr=False)  # by id, if it was calibrated
+    sources: tuple[Path, ...] = field(default=(), compare=False, repr=False)  # the YAML files that it names
 
     def __post_init__(self) -> None:
         freeze_fields(self, "scales", "cutoffs", "calibration", "responses", "forms", "observed")
@@ -384,7 +395,7 @@ class Bank:
 
     @cached_property
     def unestimated(self) -> tuple[Item, ...]:
-        """Return the items to which a calibration could give no parameters."""
+        """Return the items without parameters: drafts, and those to which a calibration could give none."""
         return tuple(item for item in self.everything if item.unestimated)
 
     def origin_of(self, scale: str) -> str:
@@ -405,9 +416,9 @@ class Bank:
     def files(self) -> tuple[Path, ...]:
         """The files that the bank was read from."""
         if self.path is None:
-            return ()
+            return self.sources
         images = (item.image for item in self.everything if item.image)
-        return (self.path, *dict.fromkeys(self.path.parent / image.name for image in images))
+        return (self.path, *self.sources, *dict.fromkeys(self.path.parent / image.name for image in images))
 
 
 def items_by_scale(items: Iterable[Item]) -> dict[str, list[Item]]:

@@ -46,8 +46,7 @@ class Source:
     @cached_property
     def text(self) -> str:
         text = decode(self.data, self.path, self.options.encoding)
-        # Counting what can part two values takes milliseconds, where parsing them would take many seconds.
-        if max(map(text.count, "\r\n")) + sum(map(text.count, [*",;|\t[{", "- "])) > limits.VALUES:
+        if limits.count_values(text) > limits.VALUES:
             self.refuse(f"The file is past the limit of {limits.VALUES:,} lines, separators and brackets. Split it.")
         return text
 

@@ -173,7 +173,7 @@ def _item_row(result: ItemResult, analysis: Analysis) -> SheetRow:
         _verdicts(estimated, analysis) if estimated else {},
         _curves(estimated) if estimated else {},
         {
-            "unestimated": item.unestimated,
+            "unestimated": "" if item.is_draft else item.unestimated,
             "flags": ", ".join(flag.code for flag in result.open_flags),
             "accepted_flags": "; ".join(accepted),
             "flag_text": sentences(text for flag in result.flags for text in (flag.text, flag.advice)),

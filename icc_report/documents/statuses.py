@@ -10,6 +10,7 @@ STATUS_WORDS = {
     "dropped": N_("dropped"),
     "retired": N_("retired"),
     "pretest": N_("pretest"),
+    "draft": N_("draft"),
 }
 
 

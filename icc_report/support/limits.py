@@ -31,3 +31,8 @@ ALL_IMAGE_BYTES = 400 * MEGABYTE
 IMAGE_PIXELS = 50_000_000
 
 TOO_MANY_ITEMS = f"The bank is past the limit of {ITEMS:,} items. Split it."
+
+
+def count_values(text: str) -> int:
+    """Count what can part two values. This takes milliseconds, where parsing them would take many seconds."""
+    return max(map(text.count, "\r\n")) + sum(map(text.count, [*",;|\t[{", "- "]))

@@ -71,7 +71,7 @@ class RowReader:
             with self.collector.row(row.line, name):
                 if text.get("dropped", "0") != "0":
                     self.collector.set_aside(f"dropped ({text.get('reason', 'no reason given')})", name)
-                elif text.get("unestimated"):
+                elif text.get("unestimated") or text.get("status", "").casefold() == "draft":
                     self.collector.add(row.line, self.item(name, {"meta": {}}, cells, text))
                 elif not any(column.is_parameter for column in cells):
                     self.collector.set_aside("no parameters", name if "id" in text else f"line {row.line}")

@@ -1,0 +1,175 @@
+"""The files that a bank includes, and the banks that include a file."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from icc_report.bank.fields import describe, entries, is_null
+from icc_report.bank.folder import BankFolder
+from icc_report.bank.schema import FILE_NAMES
+from icc_report.bank.tree import Node, Usage, parse
+from icc_report.support import limits
+from icc_report.support.errors import BankError, IccReportError, Problem, quoted
+from icc_report.support.files import YAML_SUFFIXES, decode, read_bytes
+from icc_report.support.progress import track
+from icc_report.support.text import fold
+
+PART_KEYS = ("items", "include")
+HAS_INCLUDE = re.compile(rb"""include["']? *:""", re.IGNORECASE)
+FOLDERS_SEARCHED = 5  # for the bank of a part: its own folder and those above it
+HOW_TO_LIST = "Under 'items:', start each item with '- ', as in '- {id: Q1, b: 0.5}'."
+
+
+class Entry(NamedTuple):
+    """An item as it was typed, and the part that holds it, unless the bank's own file does."""
+
+    node: Node
+    part: Path | None
+
+
+def top_keys(root: Node) -> dict[str, Node]:
+    """Return the values of a file's outermost mapping, by their keys in lower case."""
+    return {fold(key): node for key, node in root.value} if isinstance(root.value, tuple) else {}
+
+
+class Parts:
+    """Collects a bank's items: its own, and then those of each file that it includes. No file is read twice."""
+
+    def __init__(self, file: str, folder: BankFolder, usage: Usage, encoding: str | None = None) -> None:
+        self.file = file
+        self.folder = folder
+        self.usage = usage
+        self.encoding = encoding
+        self.entries: list[Entry] = []
+        self.files: list[Path] = []
+        self.problems: list[Problem] = []
+        self.seen = {os.path.realpath(file)}
+        self.open = [os.path.realpath(file)]  # the files whose includes are being read, the bank first
+
+    def collect(self, root: Node) -> None:
+        """Collect the items of a bank. A pattern leaves out its sittings, which are banks of their own."""
+        keys = top_keys(root)
+        if "include" in keys and "sittings" in keys:
+            for name in FILE_NAMES.read(keys["sittings"], "sittings", lambda node, message: None):
+                with suppress(IccReportError):
+                    self.seen.update(map(os.path.realpath, self.folder.yaml_files(str(name.value), "sittings")))
+        self._add(keys, None)
+
+    def _complain(self, part: Path | None, node: Node, message: str) -> None:
+        self.problems.append(Problem(str(part or self.file), node.line, None, message))
+
+    def _add(self, keys: dict[str, Node], part: Path | None) -> None:
+        if items := keys.get("items"):
+            self._add_items(items, part)
+        if "include" in keys:
+            for name in FILE_NAMES.read(keys["include"], "include", lambda *problem: self._complain(part, *problem)):
+                for path in track(self._files_named(name, part), "Reading parts"):
+                    self._read(path)
+
+    def _add_items(self, items: Node, part: Path | None) -> None:
+        if isinstance(items.value, list):
+            self.entries += (Entry(node, part) for node in items.value)
+        elif items.value and not is_null(items):
+            self._complain(part, items, f"items is {describe(items)}, not a list. {HOW_TO_LIST}")
+        if len(self.entries) > limits.ITEMS:
+            raise BankError([Problem(self.file, None, None, limits.TOO_MANY_ITEMS)])
+
+    def _files_named(self, node: Node, part: Path | None) -> list[Path]:
+        name, base = str(node.value), part.parent if part else self.folder.path
+        try:
+            paths = self.folder.yaml_files(name, "include", base)
+        except IccReportError as error:
+            self._complain(part, node, str(error))
+            return []
+        if len(paths) > limits.ITEMS or len(self.files) > limits.ITEMS:
+            raise BankError([Problem(self.file, None, None, f"The bank is past the limit of {limits.ITEMS:,} files.")])
+        if base and os.path.realpath(base / name) in self.open:
+            self._complain(part, node, f"include {quoted(name)} makes a loop: it leads back to this file. Remove it.")
+        elif len(self.open) > limits.NESTING:
+            self._complain(part, node, f"Includes are past the limit of {limits.NESTING} levels.")
+        elif paths[0].suffix.lower() not in YAML_SUFFIXES:
+            self._complain(part, node, f"include {quoted(name)} is no YAML file. 'icc-report import' converts a table.")
+        else:
+            return paths
+        return []
+
+    def _read(self, part: Path) -> None:
+        real = os.path.realpath(part)
+        if real in self.seen:
+            return
+        self.seen.add(real)
+        self.files.append(part)
+        if root := self._parsed(part):
+            self.open.append(real)
+            self._add(self._keys_of(root, part), part)
+            self.open.pop()
+
+    def _parsed(self, part: Path) -> Node | None:
+        try:
+            return parse(decode(read_bytes(part), part, self.encoding), str(part), self.usage)
+        except BankError as error:
+            if self.usage.is_past_a_limit:
+                raise
+            self.problems += error.problems
+        except IccReportError as error:
+            self.problems.append(Problem(str(part), None, None, str(error).removeprefix(f"{part}: ")))
+        return None
+
+    def _keys_of(self, root: Node, part: Path) -> dict[str, Node]:
+        """Return a part's `items` and `include`, also where it is only a list of items, or one item."""
+        if top_keys(root).keys().isdisjoint(PART_KEYS):
+            return {"items": Node([root], root.line) if isinstance(root.value, tuple) else root}
+        given = entries(root, "This part", lambda *problem: self._complain(part, *problem), fold)
+        if others := [entry for name, entry in given.items() if name not in (*PART_KEYS, "format")]:
+            key, node = others[0]
+            remedy = f"Move it to {Path(self.file).name} or, if this is a bank of its own, do not include it."
+            self._complain(part, node, f"A part holds only items and include, not {quoted(key)}. {remedy}")
+            return {}
+        return top_keys(root)
+
+
+def parts_of(bank: Path) -> set[Path]:
+    """Return the real paths of the files that a bank includes, as far as it can be read."""
+    parts = Parts(str(bank), BankFolder(bank.parent), Usage())
+    with suppress(IccReportError):
+        if _may_include(bank):
+            parts.collect(parse(decode(read_bytes(bank), bank), str(bank), parts.usage))
+    return {path.resolve() for path in parts.files}
+
+
+def banks_of(paths: Iterable[Path]) -> dict[Path, list[Path]]:
+    """Return, for each file, the banks in its folder or above that include it and are no parts themselves."""
+    parts_in = cache(parts_of)
+
+    @cache
+    def candidates(folder: Path) -> list[Path]:
+        return [file for file in sorted(folder.glob("[!.]*")) if _may_include(file)]
+
+    def holds(bank: Path, file: Path) -> bool:
+        return bank != file and file in parts_in(bank) and bank not in parts_in(file)
+
+    def banks(path: Path) -> list[Path]:
+        file = path.resolve()
+        holders = [bank for folder in _folders_above(file) for bank in candidates(folder) if holds(bank, file)]
+        outermost = [bank for bank in holders if not any(holds(other, bank) for other in holders)]
+        return [bank if path.is_absolute() else Path(os.path.relpath(bank)) for bank in outermost]
+
+    return {path: banks(path) if path.suffix.lower() in YAML_SUFFIXES else [] for path in paths}
+
+
+def _may_include(file: Path) -> bool:
+    with suppress(IccReportError):
+        if file.suffix.lower() in YAML_SUFFIXES and os.path.isfile(file):
+            return bool(HAS_INCLUDE.search(read_bytes(file).replace(b"\0", b"")))  # UTF-16 has the zeros
+    return False
+
+
+def _folders_above(file: Path) -> Iterator[Path]:
+    for folder in file.parents[:FOLDERS_SEARCHED]:
+        yield folder
+        if os.path.exists(folder / ".git"):
+            return

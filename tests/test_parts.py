@@ -1,0 +1,124 @@
+"""A bank that is made of many files."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+from helpers import BUILT_IN, done, problems_of, read_json, run, save, snapshot
+
+from icc_report import BankError, load_bank, make_bank, write_bank
+from icc_report.support import limits
+
+SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="20"><rect width="{}" height="9"/></svg>'
+
+
+def ids_of(text):
+    return [item.id for item in load_bank(save("bank.yaml", text), plugins=BUILT_IN).everything]
+
+
+def places(text):
+    return [(Path(problem.file).as_posix(), problem.line) for problem in problems_of(text)]
+
+
+def one_item(name, more="b: 0"):
+    return save(name, f"id: {Path(name).stem}\n{more}\n")
+
+
+def test_a_split_bank_gives_the_report_of_one_file():
+    save("img/x.svg", SVG.format(9))
+    save("algebra.yaml", "items:\n- {id: A1, a: 1.2, b: 0}\n- {id: A2, a: 0.1, b: 1}")
+    save("geometry/1.yaml", "id: G1\nb: -1\nimage: ../img/x.svg")
+    save("geometry/2.yaml", "- {id: G2, b: 2}\n- {b: 0.3}")
+    top = "title: T\nD: 1.7\nforms: {A: [A1, G1]}\n"
+    save("bank.yaml", top + "include: [algebra.yaml, 'geometry/*.yaml']\nitems: [{id: Own, b: 0}]")
+    items = "{id: Own, b: 0}, {id: A1, a: 1.2, b: 0}, {id: A2, a: 0.1, b: 1}, {id: G1, b: -1, image: img/x.svg}"
+    save("whole.yaml", top + f"items: [{items}, {{id: G2, b: 2}}, {{b: 0.3}}]")
+    for name in ("bank", "whole"):
+        done("build", f"{name}.yaml", "-o", f"{name}.json")
+    assert read_json("bank.json") == read_json("whole.json")
+
+
+def test_files_come_in_natural_order_and_once():
+    for name in ("q10", "Q9", "q2", "q2b", "sub/a", ".hidden", ".cache/b"):
+        one_item(f"items/{name}.yaml")
+    save("items/notes.txt", "no item")
+    assert ids_of("include: [items/q10.yaml, 'items/**/*']") == ["q10", "q2", "q2b", "Q9", "a"]
+
+
+def test_a_part_may_include_others_from_its_own_folder():
+    one_item("algebra/q1.yaml")
+    save("algebra/all.yaml", "include: '*.yaml'")
+    assert ids_of("include: [algebra/all.yaml, '*.yaml']") == ["q1"]
+
+
+def test_pictures_of_one_name_in_two_folders_stay_apart_in_a_written_bank():
+    for width, folder in enumerate("ab", 1):
+        save(f"{folder}/x.svg", SVG.format(width))
+        one_item(f"{folder}/{folder}.yaml", "b: 0\nimage: x.svg")
+    bank = make_bank({"include": ["*/*.yaml"]}, folder=".")
+    write_bank(bank, "out/whole.yaml")
+    assert [item.image.data.decode() for item in load_bank("out/whole.yaml").items] == [SVG.format(1), SVG.format(2)]
+
+
+def test_every_problem_has_its_own_file_and_line():
+    save("a.yaml", "- {id: Q1, b: 0}\n- {id: Q2, b: x}")
+    save("b.yaml", "# a comment\nid: Q1\nb: 0\nimage: gone.svg")
+    save("c.yaml", "id: Q3\nstem: 'open\nb: 0")
+    save("d.yaml", "items: [{b: 0}]\nD: 1.7")
+    text = "title: T\ninclude:\n- '*.yaml'\n- gone.yaml\n- 'none/*.yaml'"
+    bank = [("bank.yaml", 4), ("bank.yaml", 5)]
+    assert places(text) == [("a.yaml", 2), ("b.yaml", 2), ("b.yaml", 4), *bank, ("c.yaml", 2), ("d.yaml", 2)]
+    assert "taken by the item on line 1 of a.yaml" in problems_of(text)[1].message
+
+
+def test_flags_and_annotations_name_the_part():
+    save("bank/items/q1.yaml", "# a comment\n\nid: Q1\na: -1\nb: 0\nstem: '$\\oops$'")
+    save("bank/bank.yaml", "include: items/*.yaml")
+    findings = json.loads(done("check", "bank/bank.yaml", "--format", "json").stdout)
+    assert {(Path(each["file"]).as_posix(), each["line"]) for each in findings} == {("bank/items/q1.yaml", 3)}
+    assert "bad-formula" in {each["code"] for each in findings}
+    assert "file=bank/items/q1.yaml,line=3," in done("check", "bank/bank.yaml", "--format", "github").stdout
+
+
+@pytest.mark.parametrize("name", ["../out.yaml", "../*.yaml", "link.yaml", "l*.yaml", "up/out.yaml", "up/*.yaml", None])
+def test_an_include_stays_in_the_folder(name):
+    outside = one_item("out.yaml").resolve()
+    save("in/bank.yaml", f"include: ['{name or outside}']")
+    os.symlink(outside, "in/link.yaml")
+    os.symlink(outside.parent, "in/up")
+    with pytest.raises(BankError, match="outside the bank's folder"):
+        load_bank("in/bank.yaml")
+
+
+def test_a_picture_of_a_part_stays_in_the_folder():
+    save("x.svg", SVG.format(1))
+    one_item("in/items/q.yaml", "b: 0\nimage: ../../x.svg")
+    with pytest.raises(BankError, match=r"q.yaml:3: item q: image '../../x.svg' is outside"):
+        load_bank(save("in/bank.yaml", "include: items/q.yaml"))
+
+
+@pytest.mark.parametrize("back", ["bank.yaml", "a.yaml", "b.yaml"])
+def test_includes_cannot_loop(back):
+    save("a.yaml", "include: b.yaml")
+    save("b.yaml", f"items: [{{b: 0}}]\ninclude: {back}")
+    (problem,) = problems_of("include: a.yaml")
+    assert (problem.file, problem.line) == ("b.yaml", 2) and "loop" in problem.message
+
+
+@pytest.mark.parametrize(("limit", "value"), [("ITEMS", 5), ("FILE_BYTES", 150), ("VALUES", 30), ("ALIAS_VALUES", 8)])
+def test_parts_count_towards_the_limits_together(monkeypatch, limit, value):
+    for name in "abcd":
+        save(f"{name}.yaml", "- {b: 0, options: &o [x, y]}\n- {b: 1, options: *o}")
+    monkeypatch.setattr(limits, limit, value)
+    assert ids_of("include: a.yaml") == ["1", "2"]
+    (problem,) = problems_of("include: '*.yaml'")
+    assert "past the limit" in problem.message
+
+
+def test_no_output_replaces_a_part():
+    one_item("q1.yaml")
+    save("bank.yaml", "include: q1.yaml")
+    before = snapshot()
+    assert "is an input" in run("import", "bank.yaml", "-o", "q1.yaml", "--force").output
+    assert snapshot() == before
