@@ -124,18 +124,18 @@ def test_a_cut_score_that_moves_the_standard_is_named():
 
 
 def test_drift_and_edits_are_named_and_only_exclude_drops_an_anchor():
-    old = [item | {"stem": "Old secret", "key": "A"} for item in mixed()]
+    old = [item | {"id": item["id"].lower(), "stem": "Old secret", "key": "A"} for item in mixed()]
     new = on_another_scale(old, 1, 0.5)
     new[0] |= {"b": new[0]["b"] - 1}
     new[1] |= {"stem": "New secret"}
     new[2] |= {"key": "B"}
     linking = link(bank_of(new), bank_of(old))
     (scale,), text = linking.scales, text_of(linking)
-    assert [anchor.id for anchor in scale.anchors if anchor.drifted] == ["Q0"] and len(scale.anchors) == 8
+    assert [anchor.id for anchor in scale.anchors if anchor.drifted] == ["q0"] and len(scale.anchors) == 8
     assert scale.without_drifted == pytest.approx((1, 0.5)) and scale.constants.B > 0.55
     assert f"move the new population’s mean from {scale.constants.B:.2f} to 0.50" in text
-    assert "(wording): Q1" in text and "(key): Q2" in text and "secret" not in text
-    assert link(bank_of(new), bank_of(old), exclude="Q0").scales[0].constants == pytest.approx((1, 0.5))
+    assert "(wording): q1" in text and "(key): q2" in text and "secret" not in text
+    assert link(bank_of(new), bank_of(old), exclude="q0").scales[0].constants == pytest.approx((1, 0.5))
 
 
 def test_too_few_or_unlike_anchors_are_said():

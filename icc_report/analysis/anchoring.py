@@ -1,14 +1,14 @@
 """Calibrating on an old bank's scale, which is set by the items that the responses share with it."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from icc_report.analysis.categories import categories_of, has_marks_between, in_the_files_units
 from icc_report.analysis.forms import booklets_of, forms_of
-from icc_report.analysis.linking.link import name_of
+from icc_report.analysis.linking.link import check_exclusions, name_of
 from icc_report.analysis.observe import curves_of
 from icc_report.core.hooks import Model
 from icc_report.core.items import FIXED_ANCHORS, Bank, Item, LinkRecord, Population, Scale
@@ -21,6 +21,7 @@ from icc_report.irt.item_batches import probabilities
 from icc_report.irt.rescale import rescaled
 from icc_report.support import limits
 from icc_report.support.errors import IccReportError, quoted, some
+from icc_report.support.questions import shell_words
 
 ENOUGH_ANCHORS = 5
 
@@ -33,6 +34,7 @@ class Anchors:
     items: Sequence[Item]
     scores: Sequence[Scores]
     registry: Registry
+    excluded: tuple[str, ...] = ()  # the old bank's items that are estimated again
 
     @property
     def answered(self) -> list[Item]:
@@ -87,18 +89,28 @@ def _with_writable_errors(item: Item) -> Item:
     return replace(item, se={name: tuple(each) if isinstance(each, list) else each for name, each in capped.items()})
 
 
-def anchors_by_scale(data: ResponseData, old: Bank) -> dict[str, Anchors]:
+def without_parameters(old: Bank, ids: Collection[str]) -> Bank:
+    """Return the bank with only the content of these items, so that their answers are read as a new item's are."""
+    items = (item for item in old.items if item.id in ids)
+    return old.with_items(replace(item, model="", parameters={}, se={}, unestimated="alone") for item in items)
+
+
+def anchors_by_scale(data: ResponseData, old: Bank, excluded: Sequence[str] = ()) -> dict[str, Anchors]:
     """For every scale of the responses."""
     parameters = {item.id: item.parameters for item in old.items}
-    if any(item.parameters != parameters.get(item.id, {}) for item in data.content.everything):
+    check_exclusions(excluded, {item.id: item.id for item in old.everything if item.id in data.items})
+    kept = [item for item in data.content.everything if item.id not in excluded]
+    if any(item.parameters != parameters.get(item.id, {}) for item in kept):
         raise IccReportError(f"{data.name}: These were read without the anchors. Pass read_responses the same anchor.")
     registry, found = data.content.registry, {}
     for name in data.content.scales:
-        items = [_as_read(item, data) for item in data.content.everything if item.scale == name and item.parameters]
+        items = [_as_read(item, data) for item in kept if item.scale == name and item.parameters]
+        left_out = tuple(item.id for item in data.content.everything if item.scale == name and item.id in excluded)
         scores = [categories_of(item, data.items[item.id]) for item in items]
         if not any((each != NOT_GIVEN).any() for each in scores):
-            raise IccReportError(f"{data.name}: {_why_no_anchor(name, data, old)}")
-        found[name] = Anchors(replace(old.scales[name], origin=old.origin_of(name)), items, scores, registry)
+            none_left = f"{_called(name)} has no anchor left, as these are excluded: {some(left_out)}."
+            raise IccReportError(f"{data.name}: {none_left if left_out else _why_no_anchor(name, data, old)}")
+        found[name] = Anchors(replace(old.scales[name], origin=old.origin_of(name)), items, scores, registry, left_out)
     return found
 
 
@@ -126,8 +138,8 @@ def _why_no_anchor(scale: str, data: ResponseData, old: Bank) -> str:
 def with_link_record(bank: Bank, data: ResponseData, anchors: Anchors, old: Bank) -> Bank:
     """Return the new bank with a record of how one of its scales was anchored."""
     name = anchors.scale.name
-    drifted = tuple(_far_from_their_curves(bank, data, name))
-    record = LinkRecord(name_of(old, bank), FIXED_ANCHORS, len(anchors.answered), drifted=drifted)
+    drifted = tuple(_far_from_their_curves(bank, data, anchors))
+    record = LinkRecord(name_of(old, bank), FIXED_ANCHORS, len(anchors.answered), anchors.excluded, drifted)
     return replace(bank, scales={**bank.scales, name: replace(bank.scales[name], linked=record)})
 
 
@@ -141,21 +153,24 @@ def about_anchors(bank: Bank, data: ResponseData, anchors: Anchors) -> Iterator[
         f"({some((item.id for item in anchors.items), 20)}). These people have a mean of {before.show(now.mean)} and "
         f"an SD of {before.show(now.sd)}, and the old bank's {before.show(before.mean)} and {before.show(before.sd)}."
     )
+    if anchors.excluded:
+        yield f"{opening}Left out of the anchors, and estimated again: {some(anchors.excluded, 20)}."
     if count < ENOUGH_ANCHORS:
         yield f"{opening}The scale rests on fewer than {ENOUGH_ANCHORS} anchors with answers: {count}."
     if between := [item.id for item in anchors.items if has_marks_between(item, data.items[item.id])]:
         yield f"{opening}Marks that have no category count in the next lower one, in: {some(between, 20)}."
     if (record := bank.scales[name].linked) and (drifted := record.drifted):
+        options = shell_words([word for each in drifted[:20] for word in ("--exclude", each)])
         yield (
-            f"{opening}These anchors are far from their curves, and pull the scale: {some(drifted, 20)}. Drop them "
-            "from the old bank or rename their columns, and calibrate again."
+            f"{opening}These anchors are far from their curves, and pull the scale: {some(drifted, 20)}. To estimate "
+            f"them as new items, calibrate again with {options}"
         )
 
 
-def _far_from_their_curves(bank: Bank, data: ResponseData, scale: str) -> list[str]:
+def _far_from_their_curves(bank: Bank, data: ResponseData, anchors: Anchors) -> list[str]:
     """The new items help to place the people, by whom the anchors are judged."""
-    items = [item for item in bank.items if item.scale == scale]
+    items = [item for item in bank.items if item.scale == anchors.scale.name]
     scores = [categories_of(item, data.items[item.id]) for item in items]
-    anchors = {item.id for item in data.content.everything if item.parameters}
+    fixed = {item.id for item in anchors.items}
     booklets = booklets_of([item.id for item in items], data, forms_of(bank, data))
-    return [items[at].id for at in far_off(scores, curves_of(items, bank), booklets) if items[at].id in anchors]
+    return [items[at].id for at in far_off(scores, curves_of(items, bank), booklets) if items[at].id in fixed]

@@ -5,16 +5,23 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from hashlib import sha256
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from icc_report.analysis.anchoring import Anchors, WorkingScale, about_anchors, anchors_by_scale, with_link_record
+from icc_report.analysis.anchoring import (
+    Anchors,
+    WorkingScale,
+    about_anchors,
+    anchors_by_scale,
+    with_link_record,
+    without_parameters,
+)
 from icc_report.analysis.forms import Form, booklets_of, forms_of
 from icc_report.analysis.keeping import scale_to_keep, with_the_keys_settings
 from icc_report.analysis.linking.standards import carried_over
 from icc_report.analysis.plans import NoCurvesError, Plan, plan_for, refuse, refuse_unconnected, sorted_out
+from icc_report.analysis.same_people import checksum, summaries_of
 from icc_report.bank.read import make_bank, summary
 from icc_report.core.hooks import Model
 from icc_report.core.items import (
@@ -22,13 +29,12 @@ from icc_report.core.items import (
     BookletPopulation,
     Calibration,
     Item,
-    ItemSummary,
     Population,
     Scale,
     booklets_on,
 )
 from icc_report.core.registry import Registry
-from icc_report.core.response_data import NOT_GIVEN, ItemResponses, ResponseData
+from icc_report.core.response_data import NOT_GIVEN, ResponseData
 from icc_report.irt.estimation.booklet_populations import BookletPopulations
 from icc_report.irt.estimation.booklets import Booklets, gain_needed
 from icc_report.irt.estimation.estimator import NO_FIXED_ITEMS, Estimator, Fit, FixedItems, UnconvergedError
@@ -55,15 +61,22 @@ def calibrate(
     *,
     priors: bool = False,
     anchor: Bank | None = None,
+    exclude: Sequence[str] | str = (),
     plugins: Registry | Iterable[object] = (),
 ) -> Bank:
     """Estimate a bank from `Responses`, a file or a table. Each item takes the first model that suits it.
 
     The items that the bank `anchor` has keep its parameters, and the others land on its scale. Its plugins are used.
+    `exclude` names those of its items that are to be estimated again.
     """
-    data = read_responses(responses, model=model, anchor=anchor, plugins=plugins)
+    excluded = [exclude] if isinstance(exclude, str) else list(exclude)
+    if excluded and not anchor:
+        raise IccReportError("--exclude needs --anchor. To leave a column out of the analysis, use --ignore.")
+    data = read_responses(
+        responses, model=model, anchor=anchor and without_parameters(anchor, excluded), plugins=plugins
+    )
     _refuse_a_population(data)
-    anchors = anchors_by_scale(data, anchor) if anchor else {}
+    anchors = anchors_by_scale(data, anchor, excluded) if anchor else {}
     items, named = sorted_out(data, anchors), named_models(model, data.content.registry)
     plans = [plan_for(data, item, named, priors, anchors.get(item.scale)) for item in items if not item.unestimated]
     bank = _estimate_somehow(data, plans, anchors).with_items(item for item in items if item.unestimated)
@@ -157,17 +170,12 @@ def _estimate(data: ResponseData, plans: Sequence[Plan], anchors: Mapping[str, A
         content.with_items(item for each in results for item in each.items),
         scales={**content.scales, **{each.scale.name: each.scale for each in results}},
         calibration=_record(plans, anchors, results),
-        observed={name: _summary(each) for name, each in data.items.items() if each.given.any()},
+        observed=summaries_of(data),
     )
     # A stated origin stays the same if the bank's first items are edited later.
     return replace(
         bank, scales={name: replace(each, origin=bank.origin_of(name)) for name, each in bank.scales.items()}
     )
-
-
-def _summary(responses: ItemResponses) -> ItemSummary:
-    counts = responses.counts()
-    return ItemSummary(int(counts.sum()), _rounded(np.average(responses.levels, weights=counts)))
 
 
 def _on_its_own_scale(data: ResponseData, plans: Sequence[Plan], forms: Mapping[str, Form]) -> Estimated:
@@ -225,8 +233,6 @@ def _record(plans: Sequence[Plan], anchors: Mapping[str, Anchors], results: Sequ
     columns = [*(plan.scores for plan in plans), *of_anchors]
     people = int(np.any([scores != NOT_GIVEN for scores in columns], axis=0).sum())
     log_likelihood, free_values = sum(fit.log_likelihood for fit in fits), sum(fit.free_values for fit in fits)
-    # The counts of each item's scores tell one set of data from another, whatever the order of its rows.
-    counts = sorted(np.bincount(scores[scores != NOT_GIVEN]).tolist() for scores in columns)
     record: Calibration = {
         "log_likelihood": round(log_likelihood, 4),
         "converged": True,
@@ -234,7 +240,7 @@ def _record(plans: Sequence[Plan], anchors: Mapping[str, Anchors], results: Sequ
         "parameters": free_values,
         "aic": round(2 * free_values - 2 * log_likelihood, 4),
         "bic": round(math.log(people) * free_values - 2 * log_likelihood, 4),
-        "data": "d" + sha256(str(counts).encode()).hexdigest()[:10],
+        "data": checksum(columns),
     }
     estimations = [plan.model.estimation for plan in plans if plan.model.estimation]
     if any(plan.priors or plan.shrinkage for plan in plans) or any(each.needs_priors for each in estimations):

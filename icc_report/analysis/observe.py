@@ -8,6 +8,7 @@ import numpy as np
 
 from icc_report.analysis.categories import categories_of, has_marks_between, in_the_files_units
 from icc_report.analysis.forms import Form, booklets_of, forms_of
+from icc_report.analysis.same_people import are_of_the_same_people, checksum, summaries_of
 from icc_report.analysis.statistics import item_evidence, scale_evidence
 from icc_report.bank.cut_scores import with_cuts, with_cuts_restated
 from icc_report.core.evidence import ItemEvidence, ScaleEvidence
@@ -64,8 +65,7 @@ def as_read(bank: Bank, data: ResponseData) -> Bank:
 
 def observe_bank(bank: Bank, data: ResponseData) -> Observed:
     answered = [item for item in bank.everything if item.id in data.items and data.items[item.id].given.any()]
-    people = int(np.any([data.items[item.id].given for item in answered if not item.unestimated], axis=0).sum())
-    is_their_fit = bank.calibration.get("n") == people and not bank.calibration.get("anchors")
+    is_their_fit = _is_the_calibration_sample([item for item in answered if not item.unestimated], bank, data)
     observed = Observed({}, {}, _record(answered, data))
     forms = forms_of(bank, data)
     for name, members in items_by_scale(answered).items():
@@ -73,6 +73,18 @@ def observe_bank(bank: Bank, data: ResponseData) -> Observed:
         observed.scales[name] = scale_evidence(sample, bank.registry)
         observed.items.update(item_evidence(sample, bank.registry))
     return observed
+
+
+def _is_the_calibration_sample(items: Sequence[Item], bank: Bank, data: ResponseData) -> bool:
+    """Return whether all the bank's parameters were estimated from these responses."""
+    record = bank.calibration
+    people = int(np.any([data.items[item.id].given for item in items], axis=0).sum())
+    if record.get("n") != people or record.get("anchors"):
+        return False
+    if "data" not in record:  # as in a bank that was written by hand
+        return True
+    is_the_same = record["data"] == checksum(categories_of(item, data.items[item.id]) for item in items)
+    return is_the_same or are_of_the_same_people(bank.observed, summaries_of(data))
 
 
 def _record(items: Sequence[Item], data: ResponseData) -> DataRecord:

@@ -16,6 +16,7 @@ from icc_report.cli.options import PATH, counted
 @click.option("-o", "--output", type=PATH, help="The bank to write.  [default: RESPONSES' name with .yaml]")
 @click.option("--model", "models", multiple=True, metavar="NAME", help="rasch, 2pl, 3pl, grm, gpcm, pcm or a plugin's.")
 @click.option("--anchor", type=PATH, metavar="OLD", help="A bank whose items keep their parameters, and set the scale.")
+@click.option("--exclude", multiple=True, metavar="ID", help="An item of OLD to estimate again; may be repeated.")
 @options.priors
 @options.cut
 @options.force
@@ -29,6 +30,7 @@ def calibrate(
     output: Path | None,
     models: tuple[str, ...],
     anchor: Path | None,
+    exclude: tuple[str, ...],
     priors: bool,
     cut_scores: dict[str, str],
     force: bool,
@@ -52,7 +54,7 @@ def calibrate(
     )
     old = _load_anchor(anchor, plugins) if anchor else None
     check_outputs([output], [*source.files, *(old.files if old else ())], force=force)
-    bank = icc_report.calibrate(source, models, priors=priors, anchor=old, plugins=plugins)
+    bank = icc_report.calibrate(source, models, priors=priors, anchor=old, exclude=exclude, plugins=plugins)
     icc_report.write_bank(bank, output, force=force)
     words = ["build", output, "--responses", responses]
     for role, lines in source.rows.items():  # which the bank does not keep

@@ -24,7 +24,7 @@ METHODS = click.Choice(["stocking-lord", "haebara", "mean-mean", "mean-sigma"], 
     help="The linked bank (.yaml) or a document; may be repeated.",
 )
 @click.option("--method", type=METHODS, default="stocking-lord", show_default=True, help="How the constants are found.")
-@click.option("--exclude", multiple=True, metavar="ID", help="An item that is not to be an anchor; may be repeated.")
+@click.option("--exclude", multiple=True, metavar="ID", help="An item of NEW that is no anchor; may be repeated.")
 @options.force
 @options.language
 @options.look
@@ -43,7 +43,7 @@ def link(
     reading: "icc_report.ImportOptions",
     plugins: tuple[str, ...],
 ) -> None:
-    """Put the bank NEW on the scale of OLD, by the items that share an id. Without -o, the result is only printed."""
+    """Put the bank NEW on the scale of OLD, by the items that both have. Without -o, the result is only printed."""
     from icc_report.documents.linking import linking_document, warnings
     from icc_report.formats.plain_text import body_text
 

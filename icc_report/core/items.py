@@ -125,7 +125,7 @@ class LinkRecord:
     method: str = ""  # that of the link, or FIXED_ANCHORS
     anchors: int = 0
     excluded: tuple[str, ...] = ()
-    drifted: tuple[str, ...] = ()  # the anchors that were used, though they no longer fit
+    drifted: tuple[str, ...] = ()  # the shared items that no longer fit and were not excluded
 
 
 @dataclass(frozen=True)

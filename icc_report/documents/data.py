@@ -7,9 +7,10 @@ from icc_report.core.items import booklets_on
 from icc_report.core.response_data import DataRecord, Note, TotalCheck
 from icc_report.core.results import Analysis
 from icc_report.documents.cards import item_link, model_name
+from icc_report.documents.link_words import fixed_anchors
 from icc_report.documents.scale_words import scale_title
 from icc_report.documents.spans import with_commas
-from icc_report.support.language import N_, _, decimal, listing, ngettext, sentences
+from icc_report.support.language import N_, _, decimal, listing, sentences
 
 MOST_NAMES, LONGEST_NAME = 30, 60
 ONE_SLOPE = {"rasch", "pcm"}
@@ -92,13 +93,10 @@ def _estimation(analysis: Analysis) -> str:
     names = listing([model_name(name) for name in models])
     said = [_(method, models=names, people=f"{calibration['n']:,}", value=decimal(calibration["log_likelihood"]))]
     if anchors := calibration.get("anchors"):
-        said.append(
-            ngettext(
-                "{n} anchor kept an earlier bank’s parameters.",
-                "{n} anchors kept an earlier bank’s parameters.",
-                anchors,
-            )
-        )
+        if not any(scale.scale.linked for scale in analysis.scales):  # or else the summary says so
+            said.append(fixed_anchors(anchors))
+    elif not any(scale.observed and scale.observed.calibrated for scale in analysis.scales):
+        said.append(_("The responses in this report are not the same as theirs."))
     if {"aic", "bic"} <= calibration.keys():
         said.append(
             _("AIC is {aic}, and BIC {bic}.", aic=decimal(calibration["aic"], 1), bic=decimal(calibration["bic"], 1))

@@ -1,23 +1,19 @@
 """A linking as a document. Content is named but never quoted, as it may be secret."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 
 from icc_report.analysis.linking.constants import Constants
 from icc_report.analysis.linking.link import Linking, ScaleLink
 from icc_report.core.blocks import Block, Cell, Chapter, Document, Heading, Number, Paragraph, Table
 from icc_report.core.items import ITEM_FIELDS, Bank
-from icc_report.documents.linking_charts import anchor_charts, drift_charts, parameter_pairs
+from icc_report.documents.link_words import METHOD_TITLES, both_ids
+from icc_report.documents.linking_charts import anchor_charts, drift_charts, left_out_charts, parameter_pairs
 from icc_report.documents.linking_data import linking_data, linking_sheets, traits_of
-from icc_report.support.language import N_, NOTHING, _, brief, decimal, listing, ngettext, sentences, some_of
+from icc_report.support.language import NOTHING, _, brief, decimal, listing, ngettext, percent, sentences, some_of
 
-METHOD_TITLES = {
-    "mean-mean": N_("Mean-mean"),
-    "mean-sigma": N_("Mean-sigma"),
-    "haebara": N_("Haebara"),
-    "stocking-lord": N_("Stocking-Lord"),
-}
 FEWEST_ANCHORS, SMALLEST_SHARE, AMPLE = 5, 0.2, 20
+MOST_DESCRIBED = 3
 
 
 def linking_document(linking: Linking, language: str) -> Document:
@@ -32,6 +28,7 @@ def linking_document(linking: Linking, language: str) -> Document:
         by_scale("opening", _("Summary"), partial(_opening, linking)),
         by_scale("constants", _("The constants"), partial(_constants, linking)),
         by_scale("drift", _("Anchors that drifted"), partial(_drift, linking)),
+        by_scale("left-out", _("Items that were left out"), partial(_left_out, linking)),
         by_scale("anchors", _("The anchors"), partial(_anchors, linking)),
         by_scale("equating", _("Equivalent totals"), _equating),
         Chapter("method", _("Method"), list(_method())),
@@ -81,7 +78,8 @@ def _opening(linking: Linking, link: ScaleLink) -> Iterator[Block]:
     else:
         yield Paragraph(_("No anchor that was used has drifted."), "opening")
     if link.excluded:
-        yield Paragraph(_("Left out as asked: {items}.", items=some_of(link.excluded)))
+        left_out = _("Left out as asked: {items}.", items=_named(link, link.excluded))
+        yield Paragraph(sentences([left_out, *_effects(link, linking.with_excluded.get(link.scale.name))]))
     if link.standards:
         if not link.new_scale.cut_scores:
             yield Paragraph(_("The new bank takes over the old one’s cut scores."))
@@ -93,6 +91,29 @@ def _opening(linking: Linking, link: ScaleLink) -> Iterator[Block]:
         yield Table(head, rows, _("The totals that keep the old standards"))
 
 
+def _named(link: ScaleLink, ids: Iterable[str]) -> str:
+    return some_of([both_ids(name, link.old_ids[name]) for name in ids])
+
+
+def _effects(link: ScaleLink, with_all: ScaleLink | None) -> Iterator[str]:
+    """Yield what leaving items out did to the population and to each pass mark."""
+    if with_all is None:
+        return
+    before, after = _mean(link, with_all.constants), _mean(link, link.constants)
+    if before != after:
+        yield _("That moved the new population’s mean from {before} to {after}.", before=before, after=after)
+    else:
+        yield _("That left the new population’s mean at {after}.", after=after)
+    for was, now in zip(with_all.standards, link.standards, strict=True):
+        before, after = _totals(was.new_totals), _totals(now.new_totals)
+        if before != after:
+            yield _(
+                "It moved the total for “{name}” from {before} to {after}.", name=now.name, before=before, after=after
+            )
+        elif now.new_totals:
+            yield _("The total for “{name}” is {after} either way.", name=now.name, after=after)
+
+
 def _totals(by_form: Mapping[str, float]) -> str:
     """Where a bank has forms, they are what people take."""
     named = [f"{form}: {brief(round(total, 2))}" for form, total in by_form.items() if form]
@@ -100,6 +121,9 @@ def _totals(by_form: Mapping[str, float]) -> str:
 
 
 def warnings(link: ScaleLink) -> Iterator[str]:
+    """Yield each reason to doubt a link."""
+    if link.collapsed:
+        yield sentences(_collapsed(link))
     show = link.old_scale.population.show
     for standard in link.standards:
         if standard.own_theta is not None:
@@ -118,12 +142,12 @@ def warnings(link: ScaleLink) -> Iterator[str]:
             count=count,
             size=f"{link.size:,}",
         )
-    if drifted := [anchor.id for anchor in link.anchors if anchor.drifted]:
+    if drifted := link.drifted[len(link.collapsed) :]:
         found = ngettext(
             "{items} has drifted, and is still an anchor.",
             "{items} have drifted, and are still anchors.",
             len(drifted),
-            items=some_of(drifted),
+            items=_named(link, drifted),
         )
         yield sentences([found, _without(link)])
     for fields in dict.fromkeys(anchor.edited for anchor in link.anchors if anchor.edited):
@@ -131,13 +155,33 @@ def warnings(link: ScaleLink) -> Iterator[str]:
             "Edited since the old bank ({fields}): {items}. An edited item may not be the same item; if in doubt, "
             "exclude it.",
             fields=listing([_(ITEM_FIELDS[name].title) for name in fields]),
-            items=some_of([anchor.id for anchor in link.anchors if anchor.edited == fields]),
+            items=_named(link, (anchor.id for anchor in link.anchors if anchor.edited == fields)),
         )
     slopes = parameter_pairs(link)["discrimination"]
     if turned := [anchor.id for anchor, (was, now) in zip(link.anchors, slopes.T, strict=True) if was * now < 0]:
-        yield _("The slope has changed its sign in {items}. Check the key in both banks.", items=some_of(turned))
+        yield _("The slope has changed its sign in {items}. Check the key in both banks.", items=_named(link, turned))
     if link.unlike:
-        yield _("Not anchors, as their numbers of scores differ: {items}.", items=some_of(link.unlike))
+        yield _("Not anchors, as their numbers of scores differ: {items}.", items=_named(link, link.unlike))
+    if link.without_curve:
+        yield _(
+            "Not anchors, as one of the banks has no curve for them: {items}.", items=_named(link, link.without_curve)
+        )
+
+
+def _collapsed(link: ScaleLink) -> Iterator[str]:
+    yield ngettext(
+        "The worst drift is in {items}. Everyone has the same score on it, so it has no curve and is no anchor.",
+        "The worst drift is in {items}. Everyone has the same score on each, so none has a curve or is an anchor.",
+        len(link.collapsed),
+        items=_named(link, (each.id for each in link.collapsed)),
+    )
+    for each in link.collapsed[:MOST_DESCRIBED]:
+        yield _(
+            "On {id}, that is {share} of the top score, where the old curve expects {expected}.",
+            id=each.id,
+            share=percent(each.new[0] / each.top),
+            expected=percent(each.expected),
+        )
 
 
 def _mean(link: ScaleLink, constants: Constants) -> str:
@@ -165,6 +209,8 @@ def _constants(linking: Linking, link: ScaleLink) -> Iterator[Block]:
     ]
     if link.without_drifted:
         rows.append(row(_("{method}, without the drifted", method=used), link.without_drifted))
+    if with_all := linking.with_excluded.get(link.scale.name):
+        rows.append(row(_("{method}, with nothing left out", method=used), with_all.constants))
     yield Table([_("Method"), "A", "B", _("New population’s mean")], rows, digits=4)
     if link.items.fixed_unit:
         yield Paragraph(_("Both banks fix their slopes, so A is not estimated."), "note")
@@ -180,8 +226,15 @@ def _drift(linking: Linking, link: ScaleLink) -> Iterator[Block]:
             "An anchor drifts when it has leaked, has been moved or edited, or is taught differently. Look for such a "
             "cause before you exclude it."
         )
-        names = some_of([anchor.id for anchor in link.anchors if anchor.drifted])
+        names = _named(link, link.drifted)
         yield from [Paragraph(sentences([_("Drifted: {items}.", items=names), advice]), "intro"), *charts]
+
+
+def _left_out(linking: Linking, link: ScaleLink) -> Iterator[Block]:
+    if link.left_out:
+        rows: list[list[Cell]] = [[_named(link, [each.id]), each.gap] for each in link.left_out]
+        yield Table([_("Item"), _("Gap")], rows, digits=3)
+        yield from left_out_charts(link, _chart_prefix(linking, link))
 
 
 def _anchors(linking: Linking, link: ScaleLink) -> Iterator[Block]:
@@ -190,7 +243,8 @@ def _anchors(linking: Linking, link: ScaleLink) -> Iterator[Block]:
     rows: list[list[Cell]] = []
     for anchor, traits in zip(link.anchors, traits_of(link), strict=True):
         old_b, new_b, *slopes = traits.values()
-        name = _("{id} (drifted)", id=anchor.id) if anchor.drifted else anchor.id
+        name = both_ids(anchor.id, anchor.old_id)
+        name = _("{id} (drifted)", id=name) if anchor.drifted else name
         rows.append([name, Number(decimal(anchor.gap, 3), anchor.gap), show(old_b), show(new_b), *slopes])
     pairs = [
         _("{name}, {when}", name=name, when=when)
@@ -216,7 +270,7 @@ def _equating(link: ScaleLink) -> Iterator[Block]:
 def _method() -> Iterator[Block]:
     yield Paragraph(
         _(
-            "Anchors are the items that share an id. With θ on the old scale = A × θ on the new + B, each location "
+            "Anchors are the items that both banks have. With θ on the old scale = A × θ on the new + B, each location "
             "becomes A × itself + B, and each slope is divided by A. Mean-mean takes A from the anchors’ mean slopes, "
             "and mean-sigma from the spread of their locations. Haebara’s method brings their curves together, and "
             "Stocking and Lord’s their expected total: both on 161 points over ±4 SD of the old population, with "

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,10 +10,12 @@ import numpy as np
 
 from icc_report.analysis.linking.constants import Constants
 from icc_report.analysis.linking.link import ScaleLink
+from icc_report.analysis.linking.unused import Unused
 from icc_report.core.blocks import Chart
 from icc_report.core.charting import colour, theta_axis
 from icc_report.core.grid import Array
 from icc_report.core.results import ItemAnalysis
+from icc_report.documents.link_words import both_ids
 from icc_report.irt.batch import expected_score
 from icc_report.support.language import _, sentences
 
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 
 MOST_DRIFTED = 8
 LONGEST_NAME = 16
+MARGIN = 0.03  # so that a flat line at either end shows
 
 
 def parameter_pairs(link: ScaleLink) -> dict[str, Array]:
@@ -51,12 +54,27 @@ def anchor_charts(link: ScaleLink, prefix: str) -> Iterator[Chart]:
 
 
 def drift_charts(link: ScaleLink, prefix: str) -> Iterator[Chart]:
+    yield from _unused_charts(link, link.collapsed, f"{prefix}-same-score")
     places = [at for at, anchor in enumerate(link.anchors) if anchor.drifted]
+    new_curves = link.items.new_curves(link.sound_constants)
     for at in sorted(places, key=lambda at: -link.anchors[at].gap)[:MOST_DRIFTED]:
-        caption = _("Its two curves, as the other anchors link them.")
-        yield Chart(
-            link.anchors[at].id, partial(_curves, link, at), caption, half=True, name=f"{prefix}-drift-{at + 1}"
-        )
+        old, new = link.items.old_curves[at], new_curves[at]
+        draw = partial(_curves, link, expected_score(old), expected_score(new), len(old) - 1)
+        yield _item_chart(link, link.anchors[at].id, draw, f"{prefix}-drift-{at + 1}")
+
+
+def left_out_charts(link: ScaleLink, prefix: str) -> Iterator[Chart]:
+    return _unused_charts(link, link.left_out, f"{prefix}-left-out")
+
+
+def _unused_charts(link: ScaleLink, items: Sequence[Unused], prefix: str) -> Iterator[Chart]:
+    for number, each in enumerate(items[:MOST_DRIFTED], 1):
+        yield _item_chart(link, each.id, partial(_curves, link, each.old, each.new, each.top), f"{prefix}-{number}")
+
+
+def _item_chart(link: ScaleLink, item: str, draw: Callable[[Axes], None], name: str) -> Chart:
+    caption = _("Its two curves, as the other anchors link them.")
+    return Chart(both_ids(item, link.old_ids[item]), draw, caption, half=True, name=name)
 
 
 def _against(link: ScaleLink, pairs: Array, axes: Axes) -> None:
@@ -84,10 +102,9 @@ def _totals(link: ScaleLink, axes: Axes) -> None:
     _old_and_new(axes, link, total(anchors.old_curves), total(anchors.new_curves(link.constants)))
 
 
-def _curves(link: ScaleLink, at: int, axes: Axes) -> None:
-    old, new = link.items.old_curves[at], link.items.new_curves(link.sound_constants)[at]
-    _old_and_new(axes, link, expected_score(old), expected_score(new))
-    axes.set_ylim(0, len(old) - 1)
+def _curves(link: ScaleLink, old: Array, new: Array, top: int, axes: Axes) -> None:
+    _old_and_new(axes, link, old, new)
+    axes.set_ylim(-MARGIN * top, (1 + MARGIN) * top)
 
 
 def _old_and_new(axes: Axes, link: ScaleLink, old: Array, new: Array) -> None:

@@ -11,7 +11,7 @@ from icc_report.documents.linking_charts import parameter_pairs
 from icc_report.documents.report_data import FORMAT
 
 TRAIT_COLUMNS = ["old_difficulty", "new_difficulty", "old_discrimination", "new_discrimination"]
-ANCHOR_COLUMNS = ["scale", "id", "gap", "drifted", "edited", *TRAIT_COLUMNS]
+ANCHOR_COLUMNS = ["scale", "id", "gap", "drifted", "edited", *TRAIT_COLUMNS, "old_id"]
 
 
 def linking_data(linking: Linking, language: str) -> dict[str, Any]:
@@ -28,6 +28,10 @@ def _constants(constants: Constants | None) -> dict[str, float] | None:
     return constants._asdict() if constants else None
 
 
+def _other_link(link: ScaleLink | None) -> dict[str, Any] | None:
+    return {**link.constants._asdict(), "cut_scores": [each._asdict() for each in link.standards]} if link else None
+
+
 def _scale(linking: Linking, link: ScaleLink) -> dict[str, Any]:
     return {
         "name": link.scale.name,
@@ -38,7 +42,13 @@ def _scale(linking: Linking, link: ScaleLink) -> dict[str, Any]:
         "population": asdict(link.scale.population),
         "excluded": link.excluded,
         "unlike": link.unlike,
-        "drifted": [anchor.id for anchor in link.anchors if anchor.drifted],
+        "without_curve": link.without_curve,
+        "drifted": link.drifted,
+        "not_anchors": [
+            {"id": each.id, "old_id": link.old_ids[each.id], "gap": each.gap}
+            for each in (*link.collapsed, *link.left_out)
+        ],
+        "with_excluded": _other_link(linking.with_excluded.get(link.scale.name)),
         "without_drifted": _constants(link.without_drifted),
         "items": [anchor._asdict() | traits for anchor, traits in zip(link.anchors, traits_of(link), strict=True)],
         "cut_scores": [each._asdict() for each in link.standards],
@@ -59,14 +69,22 @@ def linking_sheets(linking: Linking) -> Sheets:
     anchors: Grid = [list(ANCHOR_COLUMNS)]
     constants: Grid = [["scale", "method", "A", "B", "used"]]
     equating: Grid = [["scale", "new_total", "theta", "old_total"]]
+    unused: Grid = [["scale", "id", "old_id", "gap", "why"]]
     for link in linking.scales:
         scale = link.scale.name
         for anchor, traits in zip(link.anchors, traits_of(link), strict=True):
             drifted = str(anchor.drifted).lower()
-            anchors.append([scale, anchor.id, anchor.gap, drifted, ", ".join(anchor.edited), *traits.values()])
+            edited = ", ".join(anchor.edited)
+            anchors.append([scale, anchor.id, anchor.gap, drifted, edited, *traits.values(), anchor.old_id])
+        for each in (*link.collapsed, *link.left_out):
+            why = "excluded" if each.id in link.excluded else "same-score"
+            unused.append([scale, each.id, link.old_ids[each.id], each.gap, why])
         for name, found in link.methods.items():
             constants.append([scale, name, *(found or (None, None)), str(name == linking.method).lower()])
         equating += [[scale, *row] for row in link.equating]
-    return Sheets(
-        {"anchors": anchors, "constants": constants, "equating": equating}, ["the constants and the equivalent totals"]
-    )
+    grids = {"anchors": anchors, "constants": constants, "equating": equating}
+    beyond_anchors = ["the constants and the equivalent totals"]
+    if len(unused) > 1:
+        grids["not_anchors"] = unused
+        beyond_anchors.append("the shared items that are no anchors")
+    return Sheets(grids, beyond_anchors)

@@ -8,6 +8,7 @@ from icc_report.core.evidence import ENOUGH_TO_JUDGE, ScaleEvidence
 from icc_report.core.response_data import NO_COLUMN
 from icc_report.core.results import Analysis, ScaleAnalysis
 from icc_report.documents.cards import item_link
+from icc_report.documents.link_words import how_it_was_linked
 from icc_report.documents.pass_rates import what_was_regraded, who_passed
 from icc_report.documents.reliability import Reliability
 from icc_report.documents.scale_words import describe_quality, describe_weakness, scale_title
@@ -123,7 +124,7 @@ def _selection(analysis: Analysis) -> str:
 
 
 def _caveats(analysis: Analysis) -> list[str]:
-    said = what_counts(analysis)
+    said = [*how_it_was_linked(analysis), *what_counts(analysis)]
     if unchecked := analysis.data.noted(NO_COLUMN).count if analysis.data else 0:
         said.append(
             ngettext(

@@ -17,10 +17,11 @@ def gaps(anchors: Anchors, constants: Constants) -> Array:
     """The root mean square gap between each anchor's expected shares of its top score, over both populations."""
     pairs = zip(anchors.old_curves, anchors.new_curves(constants), strict=True)
     differences = np.array([expected_score(now - was) / (len(was) - 1) for was, now in pairs])
-    return np.sqrt(differences**2 @ _weights(anchors, constants))
+    return np.sqrt(differences**2 @ population_weights(anchors, constants))
 
 
-def _weights(anchors: Anchors, constants: Constants) -> Array:
+def population_weights(anchors: Anchors, constants: Constants) -> Array:
+    """Return the share of both populations at each of the anchors' θs."""
     old, new = anchors.old[0].scale.population, anchors.new[0].scale.population
     in_new = ((anchors.theta - constants.B) / constants.A - new.mean) / new.sd
     return (normal_weights((anchors.theta - old.mean) / old.sd) + normal_weights(in_new.clip(-20, 20))) / 2
@@ -32,7 +33,7 @@ def _spreads(anchors: Anchors, constants: Constants) -> Array:
     for was, now in zip(anchors.old_curves, anchors.new_curves(constants), strict=True):
         shares = np.linspace(0, 1, len(was))
         variances.append(np.mean([shares**2 @ p - (shares @ p) ** 2 for p in (was, now)], axis=0))
-    spreads: Array = np.sqrt((np.array(variances) @ _weights(anchors, constants)).clip(1e-6))
+    spreads: Array = np.sqrt((np.array(variances) @ population_weights(anchors, constants)).clip(1e-6))
     return spreads
 
 

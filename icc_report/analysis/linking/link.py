@@ -1,14 +1,16 @@
 """Linking each scale of a new bank to the old bank's, and the new bank that results."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from icc_report.analysis.linking.constants import METHODS, Anchors, Constants
 from icc_report.analysis.linking.drift import drifted, gaps
 from icc_report.analysis.linking.equating import Equivalent, equating_table
 from icc_report.analysis.linking.standards import Standard, carried_over, standards
+from icc_report.analysis.linking.unused import Unused, compared
 from icc_report.analysis.measure import measure
 from icc_report.bank.cut_scores import totals_of, with_cuts_placed
 from icc_report.core.grid import Array
@@ -35,6 +37,7 @@ class Anchor(NamedTuple):
     gap: float  # between its curves after linking
     drifted: bool
     edited: tuple[str, ...]  # of stem, options and key
+    old_id: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +55,16 @@ class ScaleLink:
     items: Anchors = field(repr=False)
     sound_constants: Constants = field(repr=False)  # by which the anchors were judged
     size: int = field(repr=False)  # the new scale's items
+    old_ids: Mapping[str, str] = field(repr=False)  # of the items that both banks have, by their new ids
+    collapsed: tuple[Unused, ...] = field(repr=False)  # everyone has one score on these now; the widest gap first
+    left_out: tuple[Unused, ...] = field(repr=False)  # the excluded items whose curves can be compared
+    without_curve: tuple[str, ...] = field(repr=False)  # the other shared ids that have none in one of the banks
     standards: tuple[Standard, ...] = field(default=(), repr=False)
+
+    @property
+    def drifted(self) -> tuple[str, ...]:
+        """Return the ids of the items that have drifted, the worst first."""
+        return _worst_first(self.collapsed, self.anchors)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +74,17 @@ class Linking:
     new: Bank = field(repr=False)
     method: str
     scales: tuple[ScaleLink, ...]
+
+    @cached_property
+    def with_excluded(self) -> Mapping[str, ScaleLink]:
+        """Return the links that would result if nothing were excluded, for each scale where that is another."""
+        if not any(each.excluded for each in self.scales):
+            return {}
+        try:
+            pairs = zip(self.scales, link(self.new, self.old, self.method).scales, strict=True)
+        except IccReportError:  # as when the excluded items are those of another old scale
+            return {}
+        return {own.scale.name: other for own, other in pairs if len(other.anchors) > len(own.anchors)}
 
     @contextmanager
     def speaking(self, language: str | None) -> Iterator[str]:
@@ -80,7 +103,8 @@ def link(new: Bank, old: Bank, method: str = "stocking-lord", exclude: Sequence[
     if method not in METHODS:
         raise IccReportError(f"There is no method {quoted(method)}. {suggest(method, METHODS)}")
     matches = match_items(old.everything, new.everything)
-    excluded = checked_exclusions(exclude, {name: match.old.id for name, match in matches.items()})
+    excluded = [exclude] if isinstance(exclude, str) else list(exclude)
+    check_exclusions(excluded, {name: match.old.id for name, match in matches.items()})
     for name in dict.fromkeys(item.model for item in new.items):
         refuse_without_locations(new.registry.models[name])
     links = []
@@ -98,9 +122,8 @@ def link(new: Bank, old: Bank, method: str = "stocking-lord", exclude: Sequence[
     return Linking(bank, old, new, method, tuple(links))
 
 
-def checked_exclusions(exclude: Sequence[str] | str, old_ids: Mapping[str, str]) -> list[str]:
-    """Return the ids to exclude, each of which must be a new id of `old_ids`."""
-    excluded = [exclude] if isinstance(exclude, str) else list(exclude)
+def check_exclusions(excluded: Sequence[str], old_ids: Mapping[str, str]) -> None:
+    """Refuse to exclude an item that the banks do not share. `old_ids` has each shared item's, by its new id."""
     new_ids = {was: now for now, was in old_ids.items()}
     for name in excluded:
         if old_ids and name not in old_ids:
@@ -108,7 +131,6 @@ def checked_exclusions(exclude: Sequence[str] | str, old_ids: Mapping[str, str])
             if name in new_ids:
                 advice = f"The old bank's {name} is {new_ids[name]} now: exclude it by that id."
             raise IccReportError(f"{quoted(name)} cannot be excluded, as it is no anchor. {advice}")
-    return excluded
 
 
 def name_of(bank: Bank, beside: Bank) -> str:
@@ -141,10 +163,12 @@ def _link_scale(
     members: Sequence[Item], matches: Mapping[str, Match], new: Bank, old: Bank, method: str, excluded: Sequence[str]
 ) -> tuple[ScaleLink, list[Item]]:
     registry = new.registry
-    shared = [matches[item.id][:2] for item in members if item.id in matches and matches[item.id].old.parameters]
-    unlike = [now.id for was, now in shared if old.registry.categories_of(was) != new.registry.categories_of(now)]
-    pairs = [(was, now) for was, now in shared if now.id not in excluded and now.id not in unlike]
-    new_scale, old_scale = new.scales[members[0].scale], _old_scale(pairs, members, old, has_shared=bool(shared))
+    own = [each for each in matches.values() if each.new.scale == members[0].scale]
+    shared = [each for each in own if (each.old.parameters or each.new.parameters)]
+    candidates = [(each.old, each.new) for each in shared if each.old.parameters and each.new.parameters]
+    unlike = [now.id for was, now in candidates if old.registry.categories_of(was) != registry.categories_of(now)]
+    pairs = [(was, now) for was, now in candidates if now.id not in excluded and now.id not in unlike]
+    new_scale, old_scale = new.scales[members[0].scale], _old_scale(pairs, members, old, has_shared=bool(candidates))
     for name in dict.fromkeys(was.model for was, _now in pairs):
         refuse_without_locations(old.registry.models[name])
     anchors = Anchors(
@@ -157,13 +181,22 @@ def _link_scale(
     if constants is None:
         others = some(name for name in METHODS if methods[name])
         advice = f"Try --method {others}." if others else "Check that they are the same items, scored the same way."
-        raise IccReportError(f"These anchors give no link by {method}: {some(now.id for _was, now in pairs)}. {advice}")
+        named = (now.id if now.id == was.id else f"{now.id} (was {was.id})" for was, now in pairs)
+        raise IccReportError(f"These anchors give no link by {method}: {some(named)}. {advice}")
     scale = replace(_linked_scale(new_scale, old_scale, constants), origin=old.origin_of(old_scale.name))
     items = rescaled(members, new_scale, scale, *constants, registry)
     places, sound = drifted(anchors, [bank.calibration["n"] for bank in (old, new) if bank.calibration.get("n")])
     own_gaps: Array = gaps(anchors, sound or constants)
-    left_out = tuple(now.id for _was, now in shared if now.id in excluded)
-    record = LinkRecord(name_of(old, new), method, len(pairs), left_out, tuple(pairs[at][1].id for at in places))
+    judged = tuple(
+        Anchor(now.id, float(own_gaps[at]), at in places, matches[now.id].edited, was.id)
+        for at, (was, now) in enumerate(pairs)
+    )
+    left_out = tuple(each.new.id for each in shared if each.new.id in excluded)
+    no_curve = [each.new.id for each in shared if not (each.old.parameters and each.new.parameters)]
+    found = (compared(matches[name], old, new, anchors, sound or constants) for name in {*left_out, *no_curve})
+    unused = sorted(filter(None, found), key=lambda each: (-each.gap, each.id))
+    collapsed = {each.id: each for each in unused if each.has_collapsed and each.id not in left_out}
+    record = LinkRecord(name_of(old, new), method, len(pairs), left_out, _worst_first(collapsed.values(), judged))
     scale = replace(scale, linked=record)
     new_totals = Totals([*items, *(item for item in new.unestimated if item.scale == scale.name)], scale, registry)
     return ScaleLink(
@@ -172,10 +205,7 @@ def _link_scale(
         scale,
         constants,
         methods,
-        anchors=tuple(
-            Anchor(now.id, float(own_gaps[at]), at in places, matches[now.id].edited)
-            for at, (was, now) in enumerate(pairs)
-        ),
+        anchors=judged,
         excluded=left_out,
         unlike=tuple(unlike),
         without_drifted=anchors.without(places).by(method) if places else None,
@@ -183,7 +213,16 @@ def _link_scale(
         items=anchors,
         sound_constants=sound or constants,
         size=len(members),
+        old_ids={each.new.id: each.old.id for each in shared},
+        collapsed=tuple(collapsed.values()),
+        left_out=tuple(each for each in unused if each.id in left_out),
+        without_curve=tuple(name for name in no_curve if name not in collapsed and name not in left_out),
     ), items
+
+
+def _worst_first(collapsed: Iterable[Unused], anchors: Sequence[Anchor]) -> tuple[str, ...]:
+    widest_first = sorted(anchors, key=lambda anchor: -anchor.gap)
+    return (*(each.id for each in collapsed), *(anchor.id for anchor in widest_first if anchor.drifted))
 
 
 def _old_scale(pairs: Sequence[tuple[Item, Item]], members: Sequence[Item], old: Bank, has_shared: bool) -> Scale:
@@ -194,7 +233,8 @@ def _old_scale(pairs: Sequence[tuple[Item, Item]], members: Sequence[Item], old:
         raise IccReportError(f"{about} has no anchor left: its shared items are excluded, or have other scores now.")
     if not names:
         raise IccReportError(
-            f"{about} has no anchors, as it shares no id with the old bank. It has {some((i.id for i in members), 3)}; "
+            f"{about} has no anchors, as it shares no id or wording with the old bank. "
+            f"It has {some((item.id for item in members), 3)}; "
             f"the old bank has {some((item.id for item in old.items), 3)}."
         )
     if len(names) > 1:

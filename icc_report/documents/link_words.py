@@ -1,0 +1,53 @@
+"""Words that a report, a linking and a comparison share: how a bank was linked, and an item with two ids."""
+
+from icc_report.core.items import FIXED_ANCHORS, LinkRecord
+from icc_report.core.results import Analysis
+from icc_report.support.language import N_, _, ngettext, sentences, some_of
+
+METHOD_TITLES = {
+    "mean-mean": N_("Mean-mean"),
+    "mean-sigma": N_("Mean-sigma"),
+    "haebara": N_("Haebara"),
+    "stocking-lord": N_("Stocking-Lord"),
+}
+
+
+def both_ids(new: str, old: str) -> str:
+    """Return an item's id, with its old one if that differs."""
+    return new if new == old else _("{id} (was {old})", id=new, old=old)
+
+
+def how_it_was_linked(analysis: Analysis) -> list[str]:
+    """Return sentences on each scale that was put on an older bank's."""
+    said = {each.scale.name: _link(each.scale.linked) for each in analysis.scales if each.scale.linked}
+    if len(said) == len(analysis.scales) and len(set(said.values())) == 1:
+        return list(said.values())[:1]
+    return [_("{name}: {text}", name=name, text=text) if name else text for name, text in said.items()]
+
+
+def fixed_anchors(count: int) -> str:
+    return ngettext(
+        "{n} anchor kept an earlier bank’s parameters.", "{n} anchors kept an earlier bank’s parameters.", count
+    )
+
+
+def _link(record: LinkRecord) -> str:
+    said = [_("The parameters are linked to an earlier bank’s scale.")]
+    if record.to:
+        said = [_("The parameters are linked to the scale of {bank}.", bank=record.to)]
+    if record.anchors and record.method == FIXED_ANCHORS:
+        said.append(fixed_anchors(record.anchors))
+    elif record.anchors and record.method in METHOD_TITLES:
+        said.append(
+            ngettext(
+                "The link is by {method}, on {n} anchor.",
+                "The link is by {method}, on {n} anchors.",
+                record.anchors,
+                method=_(METHOD_TITLES[record.method]),
+            )
+        )
+    if record.excluded:
+        said.append(_("Left out of the anchors: {items}.", items=some_of(record.excluded)))
+    if record.drifted:
+        said.append(_("Drifted: {items}.", items=some_of(record.drifted)))
+    return sentences(said)
