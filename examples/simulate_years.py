@@ -1,4 +1,4 @@
-"""Write year-1.csv and year-2.csv: two simulated sittings of an exam, with Q13 to Q24 in both.
+"""Write year-1.csv to year-3.csv: simulated sittings of an exam. Each shares 12 of its 24 items with the one before.
 
 Q07 is harder for those who sit it in a second language. The second year's candidates are abler, and Q18 has leaked.
 """
@@ -12,7 +12,10 @@ CANDIDATES = 800
 rng = np.random.default_rng(8)
 slopes, difficulties = rng.uniform(0.9, 1.9, 36), rng.uniform(-1.7, 1.3, 36)
 difficulties[[6, 17]] = -0.2, 0.5
-for year, items, mean in ((1, range(24), 0), (2, range(12, 36), 0.3)):
+for year, items, mean in ((1, range(24), 0), (2, range(12, 36), 0.3), (3, range(24, 48), 0.1)):
+    if year == 3:
+        slopes = np.append(slopes, rng.uniform(0.9, 1.9, 12))
+        difficulties = np.append(difficulties, rng.uniform(-1.7, 1.3, 12))
     is_second = rng.random(CANDIDATES) < 0.35
     theta = rng.normal(mean + 0.1 - 0.3 * is_second)[:, None]
     own = np.tile(difficulties, (CANDIDATES, 1))

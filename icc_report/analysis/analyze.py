@@ -19,6 +19,7 @@ from icc_report.analysis.forms import (
     who_took,
     with_forms_found,
 )
+from icc_report.analysis.history import History, history_of, with_history
 from icc_report.analysis.interpret import interpret
 from icc_report.analysis.measure import measure
 from icc_report.analysis.observe import Observed, observe_bank
@@ -61,6 +62,7 @@ def analyze(
     """
     language = find_language(language) if language else bank.language
     data = None if responses is None else with_forms_found(bank, read_responses(responses, bank))
+    histories = {name: history_of(bank, name) for name in bank.scales}
     marking = Marking(bank, data) if data else None
     if marking:
         bank = marking.read
@@ -88,6 +90,7 @@ def analyze(
         public_names=names if redact else None,
         takers=part.takers if part else {},
         in_no_form=in_no_form(bank, part.data) if part else frozenset(),
+        histories=histories,
     )
     results: dict[str, ItemResult] = {}
     scales = []
@@ -208,6 +211,7 @@ class _Analyst:
     public_names: dict[str, str] | None  # by id, if the copy is redacted
     takers: Mapping[str, Mask]  # of each form, among the people whom the report is about
     in_no_form: frozenset[str]
+    histories: Mapping[str, History]  # by scale
 
     def scale(self, members: Sequence[Item]) -> tuple[ScaleAnalysis | None, dict[str, ItemResult]]:
         """Return a scale's analysis, or None if no item has parameters, and its items' results by their ids."""
@@ -226,6 +230,7 @@ class _Analyst:
             items=tuple(with_curves.values()),
             observed=evidence,
             forms=forms,
+            sittings=self.histories[measured.scale.name].sittings,
             people=self._people_with_all(members),
             in_no_form=frozenset(results[item.id].item.id for item in members if item.id in self.in_no_form),
         )
@@ -248,9 +253,11 @@ class _Analyst:
             result = interpret(self._checked(replace(measured, item=item)), registry, self.wording, evidence)
         else:
             result = explain(item, self.bank.scales[item.scale], evidence)
+        uses = self.histories[item.scale].uses.get(item.id, ())
         if self.public_names:
             result = redaction.redact(result, self.public_names, registry)
-        return with_decisions(result, self.decisions.get(item.id, ()))
+            uses = [use._replace(edited=()) for use in uses]
+        return with_decisions(with_history(result, uses), self.decisions.get(item.id, ()))
 
     def _measured(self, members: Sequence[Item], is_taken_whole: bool) -> ScaleAnalysis:
         scale, registry = self.bank.scales[members[0].scale], self.bank.registry
@@ -264,6 +271,8 @@ class _Analyst:
         if any(ids <= form.ids for form in self.forms.values()):
             return True
         evidence = self.observed.scales.get(members[0].scale)
+        if evidence is None and self.bank.sittings:
+            return any(ids <= sitting.items.keys() for sitting in self.bank.sittings)
         if evidence is None:
             return len(members) <= LONGEST_TEST
         return bool(evidence.complete >= evidence.n / 2) and ids <= self.observed.items.keys()

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from icc_report.core.evidence import OMITTED, OTHER, ItemEvidence
 from icc_report.core.hooks import NO_PARAMETERS, Flag, Level
-from icc_report.core.items import DRAFT, Item, Scale
+from icc_report.core.items import DRAFT, UNLINKED, UNUSED, Item, Scale
 from icc_report.core.results import Unestimated
 from icc_report.support.language import _, percent
 
@@ -25,6 +25,13 @@ def _no_parameters(item: Item, evidence: ItemEvidence | None) -> Flag:
         return Flag(NO_PARAMETERS, level, text, advice, title=title, severity=70)
 
     check = _("Check its key and its marking, and keep it only if it serves a purpose.")
+    if item.unestimated == UNUSED:
+        advice = _("If it was used, give it the id or the wording that it has in that sitting.")
+        return flag("note", _("In no sitting"), _("None of the bank’s sittings has it."), advice)
+    if item.unestimated == UNLINKED:
+        text = _("Its sittings are on another scale than the bank, or marked it with another key.")
+        advice = _("Calibrate one of them again, with this bank as the anchor.")
+        return flag("note", _("Not on the bank’s scale"), text, advice)
     if item.unestimated == "no-answers":
         return flag("review", _("No responses"), _("Nobody answered it."), check)
     if item.unestimated == "alone":

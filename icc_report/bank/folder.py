@@ -39,8 +39,6 @@ class BankFolder:
         except (OSError, ValueError) as error:
             raise IccReportError(f"{key} {quoted(name)} is no pattern. Write one such as 'items/**/*.yaml'.") from error
         names = sorted((match.as_posix() for match in matches if _is_visible_yaml(match)), key=_natural_order)
-        if not names:
-            raise IccReportError(f"{key} {quoted(name)} matches no YAML file. Give its path from this file's folder.")
         return [self.file(each, key, base) for each in names]
 
     def _inside(self, name: str, key: str, base: Path | None) -> Path:

@@ -10,7 +10,7 @@ from icc_report.bank.images import ImageFolder
 from icc_report.bank.schema import ITEM, error_schema, parameter_schema
 from icc_report.bank.tree import Node
 from icc_report.core.hooks import ContractError, Model
-from icc_report.core.items import DRAFT, Item, Values
+from icc_report.core.items import DRAFT, UNUSED, Item, Values
 from icc_report.core.keys import in_labels
 from icc_report.core.points import worth_points
 from icc_report.core.registry import Registry
@@ -30,6 +30,7 @@ class ItemReader:
     def __init__(self, registry: Registry, folder: BankFolder, content_only: bool) -> None:
         self.content_only = content_only
         self.has_parameters = False  # among content, where they are passed over
+        self.has_sittings = False  # from which an item may take its parameters
         self.registry = registry
         self.images = ImageFolder(folder)
         models = registry.models.values()
@@ -63,11 +64,12 @@ class ItemReader:
             values["model"] = self.model_asked_for(named, numbers, model_node, complain)
         elif values.get("unestimated"):
             check_unestimated(values, bool(named or numbers), given, complain)
+        elif self.has_sittings and not numbers:
+            values["unestimated"] = UNUSED  # until a sitting gives it parameters
         elif model := self.model(named, numbers, model_node, complain):
             values["model"] = model.name
             values["parameters"] = self.parameters(model, bool(named), numbers, node, complain)
-            if errors is not None:
-                values["se"] = self.standard_errors(model, values["parameters"], errors, complain)
+            values["se"] = self.standard_errors(model, values["parameters"], errors, complain)
             if not problems:
                 check_marks(values, max(model.category_counts(values["parameters"])), given, complain)
         self.read_content(values, given, part, complain)
@@ -163,7 +165,9 @@ class ItemReader:
     def models_with(self, name: str) -> str:
         return some(self.owners.get(fold(name), ()))
 
-    def standard_errors(self, model: Model, parameters: Values, node: Node, complain: Complain) -> Values:
+    def standard_errors(self, model: Model, parameters: Values, node: Node | None, complain: Complain) -> Values:
+        if node is None:
+            return {}
         errors = self.schemas[model.name][1].read(node, "se", complain)
         for name, error in errors.items():
             if name in model.implied and name not in parameters and error:

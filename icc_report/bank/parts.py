@@ -85,6 +85,11 @@ class Parts:
         except IccReportError as error:
             self._complain(part, node, str(error))
             return []
+        if not paths:
+            self._complain(
+                part, node, f"include {quoted(name)} matches no YAML file. Give its path from this file's folder."
+            )
+            return []
         if len(paths) > limits.ITEMS or len(self.files) > limits.ITEMS:
             raise BankError([Problem(self.file, None, None, f"The bank is past the limit of {limits.ITEMS:,} files.")])
         if base and os.path.realpath(base / name) in self.open:

@@ -17,14 +17,28 @@ from icc_report.bank.item_reader import ItemReader
 from icc_report.bank.parts import HOW_TO_LIST, PART_KEYS, Entry, Parts, banks_of, top_keys
 from icc_report.bank.previews import preview
 from icc_report.bank.schema import SCALE, bank_schema
+from icc_report.bank.sitting_files import as_a_sitting, sitting_files
+from icc_report.bank.sittings import as_content, matched, with_parameters_of_sittings
 from icc_report.bank.tree import Node, Usage, parse
 from icc_report.core.hooks import ContractError, Cutoffs, Imported
-from icc_report.core.items import FORMAT, Bank, Item, LinkRecord, Population, Reported, Scale, StatedCut
+from icc_report.core.items import (
+    DRAFT,
+    FORMAT,
+    UNUSED,
+    Bank,
+    Item,
+    LinkRecord,
+    Population,
+    Reported,
+    Scale,
+    Sitting,
+    StatedCut,
+)
 from icc_report.core.registry import Registry, as_registry
 from icc_report.core.source import ImportOptions, Source
 from icc_report.support import limits
 from icc_report.support.errors import BankError, IccReportError, PluginError, Problem, quoted, some, suggest
-from icc_report.support.files import YAML_SUFFIXES, StrPath
+from icc_report.support.files import YAML_SUFFIXES, StrPath, decode, read_bytes
 from icc_report.support.foreign import naming_the_kind, refuse_known_text
 from icc_report.support.language import N_, find_language
 from icc_report.support.progress import track
@@ -35,7 +49,7 @@ SCALES_NAMED = 20  # in the summary
 MISSPELLING = 0.85  # difflib's ratio, from which two names are taken to mean one scale
 # The key items, an entry of a YAML list, or an item in a JSON list
 BANK_CONTENT = re.compile(
-    r'^ *(items|include) *:|"items" *:|^ *- \{? *\w+: |\A\s*\[\s*\{[^{}]*"(b|steps|thresholds)"', re.M
+    r'^ *(items|include|sittings) *:|"items" *:|^ *- \{? *\w+: |\A\s*\[\s*\{[^{}]*"(b|steps|thresholds)"', re.M
 )
 
 log = logging.getLogger(__name__)
@@ -72,7 +86,7 @@ def _read_yaml(source: Source, reader: "_BankReader") -> Bank:
 def _refuse_a_part(source: Source, root: Node) -> None:
     """Refuse a part of a bank. Without the bank's settings, such as D, it would have other curves."""
     keys = top_keys(root).keys()
-    is_one_item = keys.isdisjoint(PART_KEYS) and not keys.isdisjoint({"id", "stem", "b"})
+    is_one_item = keys.isdisjoint({*PART_KEYS, "sittings"}) and not keys.isdisjoint({"id", "stem", "b"})
     if (is_one_item or keys <= {*PART_KEYS, "format"}) and (banks := banks_of([source.path])[source.path]):
         source.refuse(f"This is a part of {banks[0]}. Give that file instead. In build, --where chooses some items.")
     if is_one_item:
@@ -189,7 +203,9 @@ class _BankReader:
         self.nodes = {schema.name(key): node for key, node in _pairs(root)}
         self.refuse_newer_format()
         top = schema.read(root, "The bank", self.complain)
+        self.item_reader.has_sittings = "sittings" in self.nodes
         items = self.items(self.entries(root))
+        items, sittings = self.with_sittings(items, top.get("sittings", []))
         declared = top.get("scales", {})
         if len({*declared, *(item.scale for item in items)}) > limits.SCALES:
             self.complain(root, f"The bank is past the limit of {limits.SCALES:,} scales. Split it.")
@@ -207,9 +223,14 @@ class _BankReader:
             registry=self.registry,
             forms=self.forms(top.get("forms", {}), items),
             observed=top.get("observed", {}),
-            sources=tuple(self.parts.files),
+            sources=(*self.parts.files, *(file for each in sittings for file in each.bank.files)),
+            sittings=sittings,
         )
-        if items and all(item.unestimated and not item.is_draft for item in items):
+        if self.item_reader.content_only:
+            bank = replace(bank.with_items(map(as_content, items)), sittings=())
+        elif sittings and not self.problems:
+            bank = with_parameters_of_sittings(bank, lambda scale: {*top, *declared.get(scale, ())})
+        elif items and all(item.unestimated not in ("", DRAFT, UNUSED) for item in items):
             self.complain(root, "Every item is marked unestimated, so there is nothing to report on.")
         if not self.problems and not self.item_reader.content_only:
             bank = self.placed(bank)
@@ -259,9 +280,37 @@ class _BankReader:
     def entries(self, root: Node) -> list[Entry]:
         self.parts.collect(root)
         self.problems += self.parts.problems
-        if not self.parts.entries and not self.parts.problems:
+        if not (self.parts.entries or self.parts.problems or self.item_reader.has_sittings):
             self.complain(self.nodes.get("items", root), f"The bank has no items. {HOW_TO_LIST}")
         return self.parts.entries
+
+    def with_sittings(self, listed: list[Item], names: Sequence[Node]) -> tuple[list[Item], tuple[Sitting, ...]]:
+        """Return the items and the sittings. A key that lists its items needs no sitting."""
+        if not self.item_reader.has_sittings or (listed and self.item_reader.content_only):
+            return listed, ()
+        own_files = [Path(self.file), *self.parts.files]
+        files = sitting_files(names, self.folder, own_files, self.complain)
+        banks = {name: bank for name, path in files.items() if (bank := self.sitting(path))}
+        items, sittings = matched(listed, banks)
+        if len(items) > limits.ITEMS:
+            self.complain(self.nodes["sittings"], limits.TOO_MANY_ITEMS)
+        elif not items and not self.problems:
+            self.complain(self.nodes["sittings"], "The bank has no items, and no file matches its sittings.")
+        return items, sittings
+
+    def sitting(self, path: Path) -> Bank | None:
+        reader = _BankReader(str(path), self.registry, path.parent)
+        reader.parts.usage = self.parts.usage
+        try:
+            root = parse(decode(read_bytes(path), path), str(path), self.parts.usage)
+            if own := top_keys(root).get("sittings"):
+                raise BankError([Problem(str(path), own.line, None, "A sitting cannot have sittings of its own.")])
+            return as_a_sitting(replace(reader.read(root), path=path), self.folder)
+        except BankError as error:
+            if self.parts.usage.is_past_a_limit:
+                raise
+            self.problems += error.problems
+            return None
 
     def items(self, entries: Sequence[Entry]) -> list[Item]:
         by_id: dict[str, Item] = {}

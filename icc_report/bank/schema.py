@@ -260,6 +260,7 @@ def bank_schema(registry: "Registry") -> Record:
             "responses": RESPONSES,
             "items": Later(),
             "include": FILE_NAMES,
+            "sittings": FILE_NAMES,
             "observed": Named(SummaryField()),
         },
         help={
@@ -269,6 +270,7 @@ def bank_schema(registry: "Registry") -> Record:
             "markdown": "Read stems and options as Markdown.",
             "scales": "Settings that differ by scale.",
             "include": "More items, from files in the bank's folder or below. A name may be a pattern.",
+            "sittings": "Calibrated banks, oldest first. An item without parameters takes them from these.",
             "forms": "Sets of items that people really take, each a list of ids.",
             "cutoffs": "Your own cut-offs: the value from which each label applies.",
             "calibration": "How the parameters were estimated.",

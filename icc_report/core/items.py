@@ -26,6 +26,7 @@ Values = Mapping[str, Any]  # each a float, or a tuple of floats
 Position = TypeVar("Position", float, "Array")
 FIXED_ANCHORS = "fixed-anchors"
 DRAFT = "draft"  # a status, and the reason why such an item has no parameters
+UNUSED, UNLINKED = "unused", "unlinked"  # why no sitting gives an item parameters
 ITEMS_IN_AN_ORIGIN = 3
 FARTHEST = 6  # SDs from the mean
 ROUND_STEPS = (1, 2, 2.5, 5, 10, 20)
@@ -253,7 +254,7 @@ class Item:
         "",
         "choice",
         "Why calibration could give it no parameters.",
-        choices=("same-score", "no-answers", "alone"),
+        choices=("same-score", "no-answers", "alone", UNUSED, UNLINKED),
         public=True,
     )
     meta: Mapping[str, Any] = item_field(
@@ -369,6 +370,26 @@ class ItemSummary(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Sitting:
+    """A calibrated bank that another bank lists as part of its history."""
+
+    name: str
+    bank: Bank = field(repr=False)  # with the origin of each scale stated
+    items: Mapping[str, Item] = field(repr=False)  # by their ids in the bank that lists it
+    edited: Mapping[str, tuple[str, ...]] = field(repr=False)  # by the same: of stem, options and key
+
+    def scale_of(self, members: Iterable[Item]) -> Scale | None:
+        """Return the sitting's scale for these items of the listing bank, or None if it has none of them."""
+        return next((self.bank.scales[self.items[item.id].scale] for item in members if item.id in self.items), None)
+
+    def is_comparable(self, item: Item, bank: Bank) -> bool:
+        """Return whether the sitting marked a bank's item as that bank does, and is on the bank's scale."""
+        own = self.items[item.id]
+        is_marked_alike = "key" not in self.edited.get(item.id, ()) and own.reverse == item.reverse
+        return is_marked_alike and self.bank.scales[own.scale].origin == bank.scales[item.scale].origin
+
+
+@dataclass(frozen=True)
 class Bank:
     title: str
     language: str
@@ -384,6 +405,7 @@ class Bank:
     forms: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)  # the ids of each
     observed: Mapping[str, ItemSummary] = field(default_factory=dict, repr=False)  # by id, if it was calibrated
     sources: tuple[Path, ...] = field(default=(), compare=False, repr=False)  # the YAML files that it names
+    sittings: tuple[Sitting, ...] = field(default=(), compare=False, repr=False)  # the oldest first
 
     def __post_init__(self) -> None:
         freeze_fields(self, "scales", "cutoffs", "calibration", "responses", "forms", "observed")

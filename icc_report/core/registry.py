@@ -27,6 +27,7 @@ from icc_report.core.declarations import (
     names_of,
 )
 from icc_report.core.hooks import (
+    DRIFT,
     NO_PARAMETERS,
     NO_RESPONSES,
     Importer,
@@ -233,7 +234,7 @@ class Registry:
         """The code of every flag that a model or interpreter declares."""
         sources: list[Model | Interpreter] = [*self.interpreters.values(), *self.models.values()]
         return list(
-            dict.fromkeys([*(code for source in sources for code in source.flags), NO_PARAMETERS, NO_RESPONSES])
+            dict.fromkeys([*(code for source in sources for code in source.flags), NO_PARAMETERS, NO_RESPONSES, DRIFT])
         )
 
     @cached_property
@@ -241,7 +242,7 @@ class Registry:
         """The flags that only responses can raise."""
         interpreters = [each for each in self.interpreters.values() if not each.needs_responses]
         sources: list[Model | Interpreter] = [*interpreters, *self.models.values()]
-        return set(self.flags) - {NO_PARAMETERS} - {code for source in sources for code in source.flags}
+        return set(self.flags) - {NO_PARAMETERS, DRIFT} - {code for source in sources for code in source.flags}
 
     @cached_property
     def locales(self) -> tuple[Path, ...]:

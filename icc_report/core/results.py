@@ -15,6 +15,7 @@ import numpy as np
 from icc_report.core.decisions import Decision, outcome_of
 from icc_report.core.evidence import Evidence, ItemEvidence, ScaleEvidence
 from icc_report.core.grid import Array
+from icc_report.core.history import SittingSummary, Use
 from icc_report.core.hooks import Cutoffs, Flag, Statistic, Verdict
 from icc_report.core.items import Calibration, Item, ItemSummary, ReadingRules, Scale
 from icc_report.core.pass_rates import PassRates, Regrade
@@ -143,6 +144,7 @@ class ItemResult:
     flags: tuple[Flag, ...] = ()  # worst first
     observed: ItemEvidence | None = field(default=None, repr=False)
     decisions: tuple[Decision, ...] = field(default=(), repr=False)
+    history: tuple[Use, ...] = field(default=(), repr=False)  # the oldest sitting first
 
     def __post_init__(self) -> None:
         freeze_fields(self, "verdicts")
@@ -266,6 +268,7 @@ class ScaleAnalysis:
     in_no_form: frozenset[str] = field(default=frozenset(), repr=False)  # ids that count for nobody, for that reason
     pass_rates: PassRates | None = field(default=None, repr=False)  # with responses and cut scores
     regrade: Regrade | None = field(default=None, repr=False)
+    sittings: tuple[SittingSummary, ...] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
         freeze_fields(self, "cuts", "passing", "forms")

@@ -17,6 +17,7 @@ from icc_report.documents.card_evidence import CardEvidence, card_evidence, opti
 from icc_report.documents.card_parts import CardParts, OptionParts, PanelParts, QuestionParts
 from icc_report.documents.card_values import CardValues, card_values, pointer_thetas
 from icc_report.documents.decision_words import decision_line
+from icc_report.documents.history import history_panel
 from icc_report.documents.in_common import for_one_item, has_one_model, is_assumed, statistics_for
 from icc_report.documents.item_charts import CardChart
 from icc_report.documents.panels import Panel, panel_of
@@ -174,8 +175,7 @@ def _options_fit_a_line(item: Item) -> bool:
 def _panels(result: ItemAnalysis) -> list[Panel]:
     charts = [flag.lines for flag in result.open_flags if flag.lines][:MOST_FLAG_CHARTS]
     panels = [panel_of(lines, f"flag-{number}", result.scale.population) for number, lines in enumerate(charts, 1)]
-    options = options_panel(result)
-    return [*panels, options] if options else panels
+    return [*panels, *filter(None, [options_panel(result), history_panel(result)])]
 
 
 def _meta(item: Item, key_is_ticked: bool) -> list[tuple[str, str]]:

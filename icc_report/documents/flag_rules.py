@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from icc_report.core.blocks import Table
-from icc_report.core.hooks import NO_PARAMETERS, NO_RESPONSES, Cutoffs, Model
+from icc_report.core.hooks import DRIFT, NO_PARAMETERS, NO_RESPONSES, Cutoffs, Model
 from icc_report.core.results import Analysis
 from icc_report.support.language import FIELD, N_, _, brief, heading
 
@@ -21,6 +21,10 @@ def flag_rules(analysis: Analysis, models: Sequence[Model]) -> Table | None:
     rules = {
         NO_PARAMETERS: _("Its responses cannot give it a curve. It is a note if everyone has the highest score."),
         NO_RESPONSES: _("The responses have no answers to it. It is a note if most of the bank was not given."),
+        DRIFT: _(
+            "Its curve is further from its last one than chance and the other items allow, by the rule for a link’s "
+            "anchors. It is a note if the item has been steady since, or is out of use."
+        ),
     }
     changed = set()
     for name, interpreter in analysis.registry.interpreters.items():

@@ -1,13 +1,13 @@
 """A card's further charts, of shares against θ: the options that were chosen, and those that come with a flag."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
 from icc_report.core.blocks import Table
 from icc_report.core.hooks import Lines
 from icc_report.core.items import Population
-from icc_report.documents.card_geometry import FLOOR, TEXT_DROP, TOP, WIDTH, height_of
+from icc_report.documents.card_geometry import FLOOR, TEXT_DROP, TOP, WIDTH, height_of, x_of
 from icc_report.documents.evidence_marks import x_within
 
 LETTER_WIDTH = 28
@@ -60,6 +60,29 @@ def panel_of(given: Lines, name: str, population: Population) -> Panel:
     return Panel(name, given.caption, given.caption, given.theta, drawn, words=given.words)
 
 
+def with_a_legend(
+    curves: Mapping[str, Sequence[float]], theta: Sequence[float], population: Population
+) -> list[PlacedLine]:
+    """Return lines that cross the whole chart, with their labels in the corner that rising curves leave freer."""
+    styled = zip(curves.items(), COLOURS, DASHES, strict=False)
+    lines = [Line(shares, _short(label), series, dashes) for (label, shares), series, dashes in styled]
+    xs = [x_of(population.standardized(each)) for each in theta]
+    left, top = GAP, TOP + ROW // 2 + GAP
+    if fmean(share for line in lines for share in line.shares) > 0.5:
+        left = WIDTH - SAMPLE - 2 * GAP - LETTER_WIDTH * max(text_width(line.label) for line in lines)
+        top = FLOOR - ROW * len(lines) + GAP
+    placed_lines = []
+    for row, line in enumerate(lines):
+        y = top + ROW * row
+        path = f"{_path(line, xs)}M{left} {y}h{SAMPLE}"
+        placed_lines.append(PlacedLine(line, path, "", left + SAMPLE + GAP, y + TEXT_DROP))
+    return placed_lines
+
+
+def _path(line: Line, xs: Sequence[int]) -> str:
+    return "M" + " ".join(f"{x} {height_of(share)}" for x, share in zip(xs, line.shares, strict=True))
+
+
 def _short(label: str) -> str:
     """Names that are alike usually differ at one end."""
     return label if len(label) <= LONGEST_NAME else f"{label[: LONGEST_NAME // 2]}…{label[1 - LONGEST_NAME // 2 :]}"
@@ -87,9 +110,8 @@ def placed(given: Sequence[Line], theta: Sequence[float], population: Population
     ends = [height_of(each.shares[end]) for each in given]
     lines = []
     for each, end_y, y in zip(given, ends, _spread(ends), strict=True):
-        line = " ".join(f"{x} {height_of(share)}" for x, share in zip(xs, each.shares, strict=True))
         leader = f"M{xs[end]} {end_y} {leader_x} {y}"
-        lines.append(PlacedLine(each, f"M{line}M{sample_x} {y}h{SAMPLE}", leader, label_x, y + TEXT_DROP))
+        lines.append(PlacedLine(each, f"{_path(each, xs)}M{sample_x} {y}h{SAMPLE}", leader, label_x, y + TEXT_DROP))
     return lines
 
 

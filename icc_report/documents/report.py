@@ -6,10 +6,11 @@ from functools import partial
 from icc_report.core.blocks import Block, Chapter, Document, Paragraph
 from icc_report.core.results import Analysis
 from icc_report.documents.attention import attention
-from icc_report.documents.cards import Cards, Deck
+from icc_report.documents.cards import Cards, Deck, item_link
 from icc_report.documents.data import data
 from icc_report.documents.dead_links import without_links
 from icc_report.documents.decisions import decisions
+from icc_report.documents.history import history
 from icc_report.documents.in_common import said_once
 from icc_report.documents.index import Index, IndexLayout, not_indexed
 from icc_report.documents.marks_key import marks_key
@@ -40,6 +41,7 @@ def report(analysis: Analysis, render_template: RenderTemplate, cards: str = "al
         Chapter("attention", _("Items that need attention"), attention(analysis)),
         *built_in,
         *third_party,
+        Chapter("history", _("History"), history(analysis, item_link)),
         Chapter("index", _("Index of items"), [Index(analysis.items, IndexLayout(deck)), *not_indexed(analysis)]),
         Chapter("cards", _("Item by item"), _cards(deck)),
         Chapter("unestimated", _("Items without parameters"), unestimated(analysis)),

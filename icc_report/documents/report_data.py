@@ -9,6 +9,7 @@ from icc_report.analysis.fingerprint import fingerprint
 from icc_report.core.blocks import Block, Chapter, Chart, Heading, Paragraph, Table, plain_text
 from icc_report.core.evidence import Evidence
 from icc_report.core.grid import TABLE, Array
+from icc_report.core.history import Use
 from icc_report.core.hooks import Cutoffs, Flag, Verdict
 from icc_report.core.items import ITEM_FIELDS, Item
 from icc_report.core.pass_rates import PassRates, Regrade
@@ -98,6 +99,7 @@ def _scale(result: ScaleAnalysis) -> Json:
         "to_review": result.to_review,
         **_curves(result),
         "forms": {name: _form(name, form, result.pass_rates) for name, form in result.forms.items()},
+        **_sittings(result),
         **({"regrade": _regrade(result.regrade)} if result.regrade else {}),
         **_evidence(result.evidence),
     }
@@ -180,8 +182,25 @@ def _unestimated(result: Unestimated, analysis: Analysis) -> Json:
         **_content(item),
         "flags": list(map(_flag, result.flags)),
         **_review(result, analysis),
+        **_history(result),
         **_evidence(result.evidence),
     }
+
+
+def _history(result: ItemResult) -> Json:
+    return {"history": list(map(_use, result.history))} if result.history else {}
+
+
+def _use(use: Use) -> Json:
+    return {name: value for name, value in use._asdict().items() if name != "curve"}
+
+
+def _sittings(scale: ScaleAnalysis) -> Json:
+    entries = [
+        {**each._asdict(), "population": asdict(each.population), "linked": each.linked and asdict(each.linked)}
+        for each in scale.sittings
+    ]
+    return {"sittings": entries} if entries else {}
 
 
 def _review(result: ItemResult, analysis: Analysis) -> Json:
@@ -216,6 +235,7 @@ def _item(result: ItemAnalysis, analysis: Analysis) -> Json:
         },
         "flags": list(map(_flag, result.flags)),
         **_review(result, analysis),
+        **_history(result),
         **_evidence(result.evidence),
     }
     if result.evidence is None:

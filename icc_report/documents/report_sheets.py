@@ -47,6 +47,8 @@ def report_sheets(analysis: Analysis, chapters: Sequence[Chapter]) -> Sheets:
         grids["data"] = [["what", "count", "which"], *notes]
     if decided := list(_decision_rows(analysis)):
         grids["decisions"] = _grid(decided)
+    if uses := list(_history_rows(analysis)):
+        grids["history"] = _grid(uses)
     beyond_items = list(_beyond_items(analysis))
     for name, statistic in analysis.registry.item_statistics.items():
         if "table" in statistic.places and name not in grids and (rows := list(_records(name, analysis))):
@@ -70,6 +72,14 @@ def _decision_rows(analysis: Analysis) -> Iterator[SheetRow]:
         for each in result.decisions:
             cells = {"id": result.item.id, "reviewer": each.reviewer, "decided": each.decision, "note": each.note}
             yield [{**cells, "stale": str(each.stale).lower()}]
+
+
+def _history_rows(analysis: Analysis) -> Iterator[SheetRow]:
+    for result in analysis.everything:
+        for use in result.history:
+            counts: Cells = {"id": result.item.id, "sitting": use.sitting, "n": use.n, "mean": use.mean}
+            marks: Cells = {"on_scale": str(use.on_scale).lower(), "drifted": str(use.drifted).lower()}
+            yield [counts, marks, {"edited": ", ".join(use.edited), "model": use.model}, _spread(use.parameters)]
 
 
 def _score_rows(analysis: Analysis) -> Iterator[SheetRow]:
@@ -96,6 +106,7 @@ def _beyond_items(analysis: Analysis) -> Iterator[str]:
         "the cut scores": any(scale.cuts for scale in analysis.scales),
         "the reported scale": any(scale.scale.reported for scale in analysis.scales),
         "the forms": analysis.forms,
+        "the history": any(scale.sittings for scale in analysis.scales),
         "the cut-offs": own_cutoffs(analysis.cutoffs, analysis.registry),
         "the calibration's record": analysis.calibration or analysis.responses,
     }

@@ -6,6 +6,7 @@ from icc_report.core.blocks import Block, Heading, Paragraph, Strong
 from icc_report.core.results import Analysis, Unestimated
 from icc_report.documents.card_evidence import figures, option_table
 from icc_report.documents.cards import SEPARATOR, anchor, decision_paragraphs, flag_paragraphs, question
+from icc_report.documents.history import history_table
 from icc_report.documents.in_common import for_one_item
 from icc_report.support.language import _
 
@@ -37,5 +38,7 @@ def _entry(result: Unestimated, analysis: Analysis) -> Iterator[Block]:
         )
         if table := option_table(evidence):
             yield table
+    if result.history:
+        yield history_table(result)
     yield from flag_paragraphs(result)
     yield from decision_paragraphs(result)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from icc_report.analysis.linking.constants import METHODS, Anchors, Constants
 from icc_report.analysis.linking.drift import drifted, gaps
 from icc_report.analysis.linking.equating import Equivalent, equating_table
-from icc_report.analysis.linking.standards import Standard, carried_over, standards
+from icc_report.analysis.linking.standards import Standard, carried_over, last_test, standards
 from icc_report.analysis.linking.unused import Unused, compared
 from icc_report.analysis.measure import measure
 from icc_report.bank.cut_scores import totals_of, with_cuts_placed
@@ -103,6 +103,9 @@ def link(new: Bank, old: Bank, method: str = "stocking-lord", exclude: Sequence[
     if method not in METHODS:
         raise IccReportError(f"There is no method {quoted(method)}. {suggest(method, METHODS)}")
     matches = match_items(old.everything, new.everything)
+    if old.sittings:  # such a bank says how its items count now, and not how they counted in one earlier test
+        stated = (match for match in matches.values() if not (match.new.status or match.old.is_draft))
+        new = new.with_items(replace(match.new, status=match.old.status) for match in stated)
     excluded = [exclude] if isinstance(exclude, str) else list(exclude)
     check_exclusions(excluded, {name: match.old.id for name, match in matches.items()})
     for name in dict.fromkeys(item.model for item in new.items):
@@ -185,7 +188,8 @@ def _link_scale(
         raise IccReportError(f"These anchors give no link by {method}: {some(named)}. {advice}")
     scale = replace(_linked_scale(new_scale, old_scale, constants), origin=old.origin_of(old_scale.name))
     items = rescaled(members, new_scale, scale, *constants, registry)
-    places, sound = drifted(anchors, [bank.calibration["n"] for bank in (old, new) if bank.calibration.get("n")])
+    sat, sat_scale = last_test(old, old_scale)
+    places, sound = drifted(anchors, [bank.calibration["n"] for bank in (sat, new) if bank.calibration.get("n")])
     own_gaps: Array = gaps(anchors, sound or constants)
     judged = tuple(
         Anchor(now.id, float(own_gaps[at]), at in places, matches[now.id].edited, was.id)
@@ -209,7 +213,7 @@ def _link_scale(
         excluded=left_out,
         unlike=tuple(unlike),
         without_drifted=anchors.without(places).by(method) if places else None,
-        equating=equating_table(new_totals, totals_of(old, old_scale.name)),
+        equating=equating_table(new_totals, totals_of(sat, sat_scale.name)),
         items=anchors,
         sound_constants=sound or constants,
         size=len(members),

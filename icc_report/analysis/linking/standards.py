@@ -1,6 +1,7 @@
 """The old bank's cut scores, and the totals that they take on each bank's items."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -22,7 +23,32 @@ class Standard(NamedTuple):
     own_theta: float | None  # if the new bank puts it elsewhere
 
 
+def last_test(old: Bank, scale: Scale) -> tuple[Bank, Scale]:
+    """Return a bank's latest sitting on its scale, or else the bank itself. Nobody sat all the items of many years."""
+    return next(_sittings_on(old, scale), (old, scale))
+
+
+def _sittings_on(old: Bank, scale: Scale) -> Iterator[tuple[Bank, Scale]]:
+    members = [item for item in old.everything if item.scale == scale.name]
+    for sitting in reversed(old.sittings):
+        own = sitting.scale_of(members)
+        if own and own.origin == scale.origin:
+            yield sitting.bank, own
+
+
+def _with_the_standard(old: Bank, scale: Scale) -> tuple[Bank, Scale]:
+    """Return the bank whose cut scores carry over: the latest sitting that has any, unless the bank fixes its own.
+
+    A total or a percentage without a form fixes nothing, since the bank's items change over the years.
+    """
+    moves_with_the_items = any(cut.is_by_total and not cut.form for cut in scale.stated_cuts.values())
+    if scale.cut_scores and not moves_with_the_items:
+        return old, scale
+    return next(((bank, own) for bank, own in _sittings_on(old, scale) if own.cut_scores), (old, scale))
+
+
 def standards(old: Bank, old_scale: Scale, linked: Bank, scale: str) -> tuple[Standard, ...]:
+    old, old_scale = _with_the_standard(old, old_scale)
     found = []
     carried = with_cuts_placed(
         replace(linked, scales={**linked.scales, scale: carried_over(old, old_scale, linked, scale)})
@@ -39,6 +65,7 @@ def standards(old: Bank, old_scale: Scale, linked: Bank, scale: str) -> tuple[St
 
 def carried_over(old: Bank, old_scale: Scale, bank: Bank, name: str) -> Scale:
     """Return the bank's scale with the old one's standards, yet to be placed. Those that went by total still do."""
+    old, old_scale = _with_the_standard(old, old_scale)
     stated = {}
     for cut, given in old_scale.stated_cuts.items():
         form = _form_like(given.form, old, bank)

@@ -22,7 +22,9 @@ def calibrated_key(source: ResponseSource, registry: Registry) -> Bank | None:
     for path in source.options.keys:
         if path.suffix.lower() in YAML_SUFFIXES:
             with suppress(BankError):
-                return load_bank(path, ImportOptions(encoding=source.options.encoding), plugins=registry)
+                bank = load_bank(path, ImportOptions(encoding=source.options.encoding), plugins=registry)
+                if bank.items:
+                    return bank
     return None
 
 

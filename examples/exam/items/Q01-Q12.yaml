@@ -1,0 +1,12 @@
+- {id: Q01, topic: Number, stem: 'Work out $43 \times 3$.'}
+- {id: Q02, topic: Algebra, stem: 'Solve $5x + 4 = 9$.'}
+- {id: Q03, topic: Geometry, stem: 'A rectangle is 9 cm by 5 cm. What is its area?'}
+- {id: Q04, topic: Number, stem: 'What is 30% of 160?'}
+- {id: Q05, topic: Number, stem: 'Work out $82 \times 2$.'}
+- {id: Q06, topic: Algebra, stem: 'Solve $9x + 3 = 30$.'}
+- {id: Q07, topic: Geometry, stem: 'A rectangle is 10 cm by 4 cm. What is its area?'}
+- {id: Q08, topic: Number, stem: 'What is 25% of 120?'}
+- {id: Q09, topic: Number, stem: 'Work out $56 \times 6$.'}
+- {id: Q10, topic: Algebra, stem: 'Solve $6x + 2 = 26$.'}
+- {id: Q11, topic: Geometry, stem: 'A rectangle is 18 cm by 3 cm. What is its area?'}
+- {id: Q12, topic: Number, stem: 'What is 25% of 220?'}

@@ -1,0 +1,12 @@
+- {id: Q13, topic: Number, stem: 'Work out $96 \times 6$.'}
+- {id: Q14, topic: Algebra, stem: 'Solve $3x + 7 = 22$.'}
+- {id: Q15, topic: Geometry, stem: 'A rectangle is 19 cm by 3 cm. What is its area?'}
+- {id: Q16, topic: Number, stem: 'What is 20% of 180?'}
+- {id: Q17, topic: Number, stem: 'Work out $65 \times 5$.'}
+- {id: Q18, topic: Algebra, stem: 'Solve $7x + 6 = 55$.'}
+- {id: Q19, topic: Geometry, stem: 'A rectangle is 27 cm by 7 cm. What is its area?'}
+- {id: Q20, topic: Number, stem: 'What is 15% of 280?'}
+- {id: Q21, topic: Number, stem: 'Work out $34 \times 4$.'}
+- {id: Q22, topic: Algebra, stem: 'Solve $4x + 5 = 37$.'}
+- {id: Q23, topic: Geometry, stem: 'A rectangle is 28 cm by 6 cm. What is its area?'}
+- {id: Q24, topic: Number, stem: 'What is 40% of 240?'}

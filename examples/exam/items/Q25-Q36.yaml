@@ -1,0 +1,12 @@
+- {id: Q25, topic: Number, stem: 'Work out $74 \times 4$.'}
+- {id: Q26, topic: Algebra, stem: 'Solve $8x + 5 = 77$.'}
+- {id: Q27, topic: Geometry, stem: 'A rectangle is 36 cm by 6 cm. What is its area?'}
+- {id: Q28, topic: Number, stem: 'What is 35% of 200?'}
+- {id: Q29, topic: Number, stem: 'Work out $48 \times 8$.'}
+- {id: Q30, topic: Algebra, stem: 'Solve $5x + 4 = 59$.'}
+- {id: Q31, topic: Geometry, stem: 'A rectangle is 37 cm by 5 cm. What is its area?'}
+- {id: Q32, topic: Number, stem: 'What is 30% of 300?'}
+- {id: Q33, topic: Number, stem: 'Work out $87 \times 7$.'}
+- {id: Q34, topic: Algebra, stem: 'Solve $9x + 8 = 116$.'}
+- {id: Q35, topic: Geometry, stem: 'A rectangle is 38 cm by 4 cm. What is its area?'}
+- {id: Q36, topic: Number, stem: 'What is 30% of 260?'}

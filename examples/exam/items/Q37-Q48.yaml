@@ -1,0 +1,12 @@
+- {id: Q37, topic: Number, stem: 'Work out $57 \times 7$.'}
+- {id: Q38, topic: Algebra, stem: 'Solve $6x + 8 = 86$.'}
+- {id: Q39, topic: Geometry, stem: 'A rectangle is 46 cm by 9 cm. What is its area?'}
+- {id: Q40, topic: Number, stem: 'What is 25% of 360?'}
+- {id: Q41, topic: Number, stem: 'Work out $96 \times 6$.'}
+- {id: Q42, topic: Algebra, stem: 'Solve $3x + 7 = 52$.'}
+- {id: Q43, topic: Geometry, stem: 'A rectangle is 47 cm by 8 cm. What is its area?'}
+- {id: Q44, topic: Number, stem: 'What is 45% of 320?'}
+- {id: Q45, topic: Number, stem: 'Work out $65 \times 5$.', status: pretest}
+- {id: Q46, topic: Algebra, stem: 'Solve $7x + 6 = 118$.', status: pretest}
+- {id: Q47, topic: Geometry, stem: 'A rectangle is 55 cm by 7 cm. What is its area?', status: pretest}
+- {id: Q48, topic: Number, stem: 'What is 45% of 420?', status: pretest}

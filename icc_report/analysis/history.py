@@ -1,0 +1,144 @@
+"""Each item's history over a bank's sittings, with its drift."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from icc_report.analysis.linking.constants import Anchors
+from icc_report.analysis.linking.drift import drifted
+from icc_report.analysis.measure import measure
+from icc_report.core.history import SittingSummary, Use
+from icc_report.core.hooks import DRIFT, Flag, Level
+from icc_report.core.items import Bank, Item, Scale, Sitting
+from icc_report.core.results import ItemAnalysis, ItemResult, rank
+from icc_report.irt.totals import mark_span
+from icc_report.support.language import _, percent, sentences
+
+DRIFT_SEVERITY = 75
+
+
+class History(NamedTuple):
+    sittings: tuple[SittingSummary, ...]
+    uses: Mapping[str, Sequence[Use]]  # by id, the oldest first
+
+
+class _Estimate(NamedTuple):
+    result: ItemAnalysis
+    people: int | None  # in the sitting that gave it
+
+
+def history_of(bank: Bank, name: str) -> History:
+    """Return the history of one scale's items. Each curve is compared with the item's last one on the bank's scale."""
+    if not bank.sittings:
+        return History((), {})
+    scale = bank.scales[name]
+    members = [item for item in bank.everything if item.scale == name]
+    summaries = []
+    uses: dict[str, list[Use]] = {}
+    last: dict[str, _Estimate] = {}
+    for sitting in bank.sittings:
+        its_scale = sitting.scale_of(members)
+        if its_scale is None:
+            continue
+        used = [item for item in members if item.id in sitting.items]
+        people = sitting.bank.calibration.get("n")
+        results = _measured(sitting, used, bank)
+        moved = _drifted(results, its_scale, people, last, bank)
+        last |= {own_id: _Estimate(result, people) for own_id, result in results.items()}
+        on_scale = its_scale.origin == scale.origin
+        for item in used:
+            use = _use(sitting, item.id, results.get(item.id), on_scale, item.id in moved)
+            uses.setdefault(item.id, []).append(use)
+        summaries.append(_summary(sitting, its_scale, len(used), on_scale))
+    return History(tuple(summaries), uses)
+
+
+def _measured(sitting: Sitting, used: Sequence[Item], bank: Bank) -> dict[str, ItemAnalysis]:
+    """Return a sitting's curves that can be compared with the bank's, by the bank's ids."""
+    comparable = [replace(sitting.items[item.id], id=item.id) for item in used if sitting.is_comparable(item, bank)]
+    with_curves = [item for item in comparable if item.parameters and bank.registry.models[item.model].ordered]
+    if not with_curves:
+        return {}
+    measured = measure(with_curves, bank.scales[used[0].scale], bank.cutoffs, bank.registry)
+    return {result.item.id: result for result in measured.items}
+
+
+def _drifted(
+    results: Mapping[str, ItemAnalysis], its_scale: Scale, people: int | None, last: Mapping[str, _Estimate], bank: Bank
+) -> set[str]:
+    ids = [name for name, now in results.items() if name in last and _can_be_linked(last[name].result, now, bank)]
+    if not ids:
+        return set()
+    new = [replace(results[name], scale=its_scale) for name in ids]
+    earlier_people = min(last[name].people or 0 for name in ids)
+    anchors = Anchors([last[name].result for name in ids], new, bank.registry)
+    places, _constants = drifted(anchors, [size for size in (earlier_people, people) if size])
+    return {ids[at] for at in places}
+
+
+def _can_be_linked(old: ItemAnalysis, new: ItemAnalysis, bank: Bank) -> bool:
+    models = [bank.registry.models[result.item.model] for result in (old, new)]
+    have_locations = all(any(parameter.location for parameter in model.parameters) for model in models)
+    return have_locations and old.curves.maximum == new.curves.maximum
+
+
+def _use(sitting: Sitting, own_id: str, result: ItemAnalysis | None, on_scale: bool, has_moved: bool) -> Use:
+    item = sitting.items[own_id]
+    n, mean = sitting.bank.observed.get(item.id, (None, None))
+    least, most = mark_span(item, sitting.bank.registry)
+    linked = sitting.bank.scales[item.scale].linked
+    difficulty = result and result.traits.difficulty
+    return Use(
+        sitting.name,
+        n,
+        mean,
+        share=None if mean is None or most <= least else (mean - least) / (most - least),
+        model=item.model,
+        parameters=item.parameters,
+        on_scale=on_scale,
+        # An anchor that was held fixed has its old curve, so only its calibration can know that it drifted.
+        drifted=has_moved or bool(on_scale and linked and item.id in linked.drifted),
+        edited=sitting.edited.get(own_id, ()),
+        difficulty=difficulty.value if difficulty else None,
+        curve=result.curves.expected_share if result else None,
+    )
+
+
+def _summary(sitting: Sitting, its_scale: Scale, used: int, on_scale: bool) -> SittingSummary:
+    known = {item.id for item in sitting.items.values()}
+    left_out = sum(item.scale == its_scale.name and item.id not in known for item in sitting.bank.everything)
+    linked = its_scale.linked and replace(its_scale.linked, to="", excluded=(), drifted=())
+    people = sitting.bank.calibration.get("n")
+    return SittingSummary(sitting.name, people, used, left_out, on_scale, its_scale.population, linked)
+
+
+def with_history(result: ItemResult, uses: Sequence[Use]) -> ItemResult:
+    """Return a result with its history, and with a flag if it has drifted."""
+    if not uses:
+        return result
+    flags = result.flags
+    if any(use.drifted for use in uses):
+        flags = tuple(sorted([*flags, _drift_flag(result.item, uses)], key=rank))
+    return replace(result, history=tuple(uses), flags=flags)
+
+
+def _drift_flag(item: Item, uses: Sequence[Use]) -> Flag:
+    """Return the flag for an item's latest drift. It is a note if the item has been steady since, or is out of use."""
+    on_scale = [use for use in uses if use.on_scale]
+    at = max(place for place, use in enumerate(on_scale) if use.drifted)
+    now, before = on_scale[at], on_scale[at - 1] if at else None
+    said = [_("In {sitting}, its curve moved more than those of the other items.", sitting=now.sitting)]
+    if before and before.share is not None and now.share is not None:
+        said.append(
+            _(
+                "Its mean score went from {before} in {sitting} to {now}.",
+                before=percent(before.share),
+                sitting=before.sitting,
+                now=percent(now.share),
+            )
+        )
+    is_in_use = item.status not in ("dropped", "retired")
+    level: Level = "review" if now is on_scale[-1] and is_in_use else "note"
+    advice = _("Find out whether it has leaked, was edited or is taught differently, before it is an anchor again.")
+    accepted = item.accept.get(DRIFT)
+    return Flag(DRIFT, level, sentences(said), advice, title=_("Drift"), severity=DRIFT_SEVERITY, accepted=accepted)
