@@ -133,6 +133,9 @@ SCORING = {
     "cells": click.option("--cells", type=click.Choice(["scores", "options"]), help="What the responses are."),
     "kind": click.option("--kind", type=click.Choice(["test", "survey"]), help="What they are responses to."),
     "blank": click.option("--blank", type=click.Choice(["wrong", "missing"]), help="What a blank means."),
+    "match": click.option(
+        "--match", type=click.Choice(["id", "wording"]), help="Which identifies a question, if the two conflict."
+    ),
     "missing": _repeated("--missing", "CODE", "A response that means not given; may be repeated."),
     "valid": _repeated("--valid", "CODE", "A response that only looks like such a code; may be repeated."),
     "lowest": click.option(

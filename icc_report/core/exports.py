@@ -25,6 +25,7 @@ class ItemColumn:
     maximum: float | None = None
     labels: Mapping[str, str] = field(default_factory=dict)  # the words for each code
     listed: Sequence[str] = ()  # the options, if everyone saw them in this order
+    offered: Sequence[str] = ()  # the options in any order, if the file shows them all
     has_a_sure_weight: bool = True  # if not, other marks would give the file's totals too
     declared_missing: Mapping[str, int] = field(default_factory=dict)  # how many had each such code, now ABSENT
     unmarked: Mask | None = field(default=None, compare=False)  # whose answer has no mark yet, if anyone's

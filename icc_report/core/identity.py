@@ -86,7 +86,8 @@ class Pairing:
                 found[at] = free_stems[each.stem]
         for at, place in self._free_namesakes():  # in the same place, and either rewritten or replaced
             old, new = self.old[place], self.new[at]
-            if not self.pairs or old.stem == new.stem or not old.has_another_key(new):
+            is_replaced = old.item.parameters and old.stem != new.stem and old.has_another_key(new)
+            if not (self.pairs and is_replaced):
                 found[at] = place
         return dict(sorted(found.items()))
 

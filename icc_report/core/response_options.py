@@ -17,7 +17,13 @@ from icc_report.support.text import fold
 LISTS = ("items", "ignore", "missing", "valid", "order", "reverse", "group", "reference")
 COLUMN_ROLES = ("person", "total", "version", "item", "answer", "key", "score")
 ROW_ROLES = ("header", "key", "maximum", "person", "repeated", "skip")
-CHOICES = {"cells": ("scores", "options"), "blank": ("wrong", "missing"), "kind": ("test", "survey"), "lowest": (0, 1)}
+CHOICES = {
+    "cells": ("scores", "options"),
+    "blank": ("wrong", "missing"),
+    "kind": ("test", "survey"),
+    "lowest": (0, 1),
+    "match": ("id", "wording"),
+}
 BANDS = re.compile(r"(.+):\s*(each|-?\d+(?:\.\d+)?(?:\s*,\s*-?\d+(?:\.\d+)?)*)\s*", re.DOTALL)
 
 
@@ -43,6 +49,7 @@ class Responses:
     cells: Literal["scores", "options"] | None = None
     kind: Literal["test", "survey"] | None = None
     blank: Literal["wrong", "missing"] | None = None
+    match: Literal["id", "wording"] | None = None  # which says what item a question is, where they conflict
     missing: Sequence[str] = ()
     valid: Sequence[str] = ()
     lowest: int | None = None

@@ -3,18 +3,20 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import pairwise
 
 from icc_report.core.items import Item
-from icc_report.core.keys import split_key
+from icc_report.core.keys import case_counts, keyed_labels, split_key
 
 # A number, a Chinese or Japanese character, a word, or a sign. Punctuation and markup are none of these.
 TOKEN = re.compile(
     r"\d*\.\d+|\d+|[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+(?:-[^\W\d_\u3040-\u9fff]{2,})*|[^\w\s.,;:!?'\"‘’“”、。$`]"
 )
+LABELS = re.compile(r"[A-Za-z](\W+[A-Za-z])*")  # a key such as B or A+C
+CHINESE = re.compile(r"[\u3040-\u9fff]")  # in which one character is a word
 COMMON_ANSWERS = {"true", "false", "yes", "no", "正确", "错误"}  # which unrelated questions share
 WORDS_PER_CHANGE = 5  # in a small edit. A replaced word is two changes
 SHORTEST_MISTYPED = 5  # letters. Shorter words that differ by a letter are often both real
@@ -33,10 +35,8 @@ class Wording:
         """Return the right answers: the texts of the options that the key names, or else the key itself."""
         options = self.item.options
         answers = split_key(self.item.key, options) if self.item.key else []
-        return frozenset(
-            " + ".join(sorted(_evenly(options.get(label.strip()) or label) for label in answer.split("+")))
-            for answer in answers
-        )
+        named = ([options[label] or label for label in keyed_labels(each, options)] or [each] for each in answers)
+        return frozenset("; ".join(sorted(map(_evenly, texts))) for texts in named)
 
     @cached_property
     def words(self) -> list[str]:
@@ -66,10 +66,9 @@ class Wording:
             return False
         if self.options and other.options and self.key <= other.options:
             return True
-        # A label that stays while its option is reworded is the same key.
-        is_reworded = not other.key <= self.options or not self.options
-        is_same_label = is_reworded and self.item.key_answers == other.item.key_answers
-        return not is_same_label and _folded(self.key) != _folded(other.key)
+        if self.item.key_answers == other.item.key_answers and not (self.options and other.key <= self.options):
+            return False  # the label is the same, and its option is reworded or not stated
+        return case_counts(self.item.key, ()) or _folded(self.key) != _folded(other.key)
 
     def has_other_options(self, other: "Wording") -> bool:
         """Return whether the options are those of another question: most differ, or they lack the other's key."""
@@ -77,11 +76,10 @@ class Wording:
             shared = _folded(self.options) & _folded(other.options)
             return bool(self.key or other.key) and 2 * len(shared) < min(len(self.options), len(other.options))
         listed, keyed = (self, other) if self.options else (other, self)
-        answers = _folded(frozenset(part for answer in keyed.key for part in (answer, *answer.split("; "))))
-        is_offered = any(len(answer) == 1 and answer.isalpha() for answer in answers) or answers & _folded(
-            listed.options
-        )
-        return bool(listed.options and answers) and not is_offered and listed.has_another_key(keyed)
+        answers = _folded(part for answer in keyed.key for part in (answer, *answer.split("; ")))
+        if not (listed.options and answers) or LABELS.fullmatch(keyed.item.key):
+            return False
+        return answers.isdisjoint(_folded([*listed.options, *listed.item.options]))
 
     def is_a_small_edit_of(self, other: "Wording") -> bool:
         """Return whether the stems differ only by slips of typing or, with the same telling key, by a few words."""
@@ -101,7 +99,7 @@ def _evenly(text: str) -> str:
     return " ".join(text.split())
 
 
-def _folded(texts: frozenset[str]) -> set[str]:
+def _folded(texts: Iterable[str]) -> set[str]:
     return {text.casefold().replace(" ", "").strip("$.") for text in texts}
 
 
@@ -118,7 +116,7 @@ def _is_a_slip(word: str, other: str, has_telling_key: bool) -> bool:
     """
     if word == other:
         return True
-    if not (word and other) or (not (word + other).isascii() and max(word + other) >= "\u3040"):
+    if not (word and other) or CHINESE.search(word + other):
         return False
     lost, added = (Counter(word) - Counter(other)).total(), (Counter(other) - Counter(word)).total()
     kept = sum(block.size for block in SequenceMatcher(None, word, other).get_matching_blocks())

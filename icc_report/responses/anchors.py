@@ -4,17 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from icc_report.core.exports import ItemColumn
+from icc_report.core.identity import unused_id
 from icc_report.core.items import Bank, Item, Population
-from icc_report.core.keys import normalize_answer
 from icc_report.core.points import worth_points
 from icc_report.core.registry import Registry
 from icc_report.core.response_source import ResponseSource
 from icc_report.support.errors import quoted
 
-# In English alone, as they are for a calibration's notes.
-OTHER_STEM = "Anchors with another stem than the old bank's; if the question has changed, it can be no anchor"
+# In English alone, as it is for a calibration's notes.
 OTHER_KEY = "Anchors for which the file has another key than the old bank's, which is the one used"
-RENAMED = "New items that are renamed, as their ids are those of other questions in the old bank"
 
 
 def merged(source: ResponseSource, column: ItemColumn, entry: Item | None, old: Item, registry: Registry) -> Item:
@@ -42,10 +40,6 @@ def merged(source: ResponseSource, column: ItemColumn, entry: Item | None, old: 
     _refuse_a_contradiction(source, entry, item)
     if entry.points:
         item = worth_points(item, entry.points, registry.categories_of(item))
-    if any(
-        stem and normalize_answer(stem) != normalize_answer(item.stem or stem) for stem in (column.stem, entry.stem)
-    ):
-        source.note(OTHER_STEM, names=[item.id])
     if item.has_another_key(column.key):
         source.note(OTHER_KEY, names=[item.id])
     return item
@@ -63,20 +57,16 @@ def _refuse_a_contradiction(source: ResponseSource, entry: Item, anchor: Item) -
         source.refuse(f"{gives} the scale {quoted(entry.scale)}, but the old bank {there}. Write both alike.")
 
 
-def joined(source: ResponseSource, items: Sequence[Item], shared: Sequence[Item | None], old: Bank) -> list[Item]:
+def joined(items: Sequence[Item], shared: Sequence[Item | None], old: Bank) -> list[Item]:
     """The new items get ids that the old bank lacks, and its scale if it has but one and they name none."""
     old_ids = {item.id for item in old.everything}
     taken = old_ids | {item.id for item in items}
     only_scale = next(iter(old.scales)) if len(old.scales) == 1 else ""
-    found = []
-    for item, in_old in zip(items, shared, strict=True):
-        name = item.id
-        if not in_old and name in old_ids:  # an id that is only a question's position
-            while name in taken:
-                name += "_new"
-            source.note(RENAMED, names=[name])
-        found.append(replace(item, id=name, scale=item.scale or only_scale))
-    return found
+    ids = [
+        unused_id(item.id, taken) if item.id in old_ids and not in_old else item.id
+        for item, in_old in zip(items, shared, strict=True)
+    ]
+    return [replace(item, id=name, scale=item.scale or only_scale) for item, name in zip(items, ids, strict=True)]
 
 
 def refuse_a_population(source: ResponseSource, key: Bank | None) -> None:

@@ -11,7 +11,8 @@ from icc_report.core.exports import Export, ItemColumn
 from icc_report.core.items import Item
 from icc_report.core.response_options import split_bands
 from icc_report.core.response_source import ResponseSource
-from icc_report.responses.names import match, with_names
+from icc_report.responses.names import with_names
+from icc_report.responses.pairing import match
 from icc_report.support.cells import Cells
 from icc_report.support.errors import quoted, some, suggest
 from icc_report.support.frames import Frame
@@ -58,7 +59,7 @@ def find_background(
         for header, cells in zip(table.header, table.columns, strict=True)
         if header
     ]
-    items = match(dict(enumerate(columns)), known) if export.headed else {}
+    items = match(source, dict(enumerate(columns)), known) if export.headed else {}
     ids = {fold(item.id) for item in known} if export.headed else set()
     found = {}
     headers = {fold(each.column.header) for each in (*exported, *in_table)}

@@ -1,6 +1,6 @@
 """Each column's item, from what a bank, a key and the file say of it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -29,13 +29,22 @@ def known_items(source: ResponseSource, bank: Bank | None, key: Bank | None) -> 
     return list(either.everything) if either else []
 
 
-def items_of(source: ResponseSource, selection: Selection, key: Bank | None, registry: Registry) -> list[Item]:
+def keyed_places(source: ResponseSource, selection: Selection, bank: Bank | None, key: Bank | None) -> set[int]:
+    """Return the places of the columns whose right answer the key gives."""
+    known = {at: item for at, item in enumerate(selection.known) if item and key}
+    if bank and key:
+        ids = keyed_ids(source, bank.everything, key)
+        return {at for at, item in known.items() if item.id in ids}
+    return {at for at, entry in known.items() if entry.key}
+
+
+def items_of(source: ResponseSource, selection: Selection, keyed: Collection[int], registry: Registry) -> list[Item]:
     """The file's keys come before a bank's if it is named as the key. With no key named, a difference is noted."""
     items = _assembled(source, selection.columns, selection.known, registry)
     pairs = zip(items, selection.columns, strict=True)
     others = {item.id: column.key for item, column in pairs if item.has_another_key(column.key)}
     if is_its_own_key(source):
-        refined = set(keyed_ids(items, key))
+        refined = {items[at].id for at in keyed}
         return [item if item.id in refined else replace(item, key=others.get(item.id, item.key)) for item in items]
     if not source.options.key:
         source.note(OTHER_KEYS, names=others)
@@ -48,7 +57,7 @@ def items_with_anchors(source: ResponseSource, selection: Selection, anchor: Ban
         for column, entry, old in zip(selection.columns, selection.known, selection.shared, strict=True)
     ]
     items = _assembled(source, selection.columns, known, anchor.registry)
-    return anchors.joined(source, items, selection.shared, anchor)
+    return anchors.joined(items, selection.shared, anchor)
 
 
 def _assembled(

@@ -1,14 +1,12 @@
-"""Each column's id and stem, and the column of each item that a bank or a key names."""
+"""Each column's id and stem."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from icc_report.core.exports import ItemColumn
-from icc_report.core.items import Item
 from icc_report.support import limits
-from icc_report.support.tables import whole_numbers
 from icc_report.support.text import fold
 
 NUMBERED_QUESTION = re.compile(
@@ -55,33 +53,3 @@ def with_names(columns: Sequence[ItemColumn]) -> list[ItemColumn]:
 
 def tidy(text: str, longest: int) -> str:
     return "".join(filter(str.isprintable, " ".join(text.split())))[:longest]
-
-
-def _loosely(name: str) -> str:
-    """Q 3, q03 and Q3 are one name, and Q1.1 and Q11 are not."""
-    parts = re.findall(r"\d+|[^\W\d_]+", fold(whole_numbers([name.strip()])[0]))
-    return " ".join(part.lstrip("0") or "0" for part in parts)
-
-
-def match(columns: Mapping[int, ItemColumn], items: Sequence[Item]) -> dict[int, Item]:
-    """The item of each column that has one, by the surest evidence first."""
-    found: dict[int, Item] = {}
-
-    def pair(of_column: Callable[[ItemColumn], str], of_item: Callable[[Item], str]) -> None:
-        taken = {item.id for item in found.values()}
-        free: dict[str, list[Item]] = {}
-        for item in items:
-            if item.id not in taken and of_item(item):
-                free.setdefault(of_item(item), []).append(item)
-        for at, column in columns.items():
-            if at not in found and free.get(of_column(column)):
-                found[at] = free[of_column(column)].pop(0)
-
-    pair(lambda column: column.header, lambda item: item.id.strip())
-    pair(lambda column: fold(column.header), lambda item: fold(item.id))
-    pair(lambda column: fold(column.stem), lambda item: fold(" ".join(item.stem.split())))
-    # An id may be only a position, which says nothing once the questions are known to have moved.
-    if all(item.id in (columns[at].id, columns[at].header) or not columns[at].stem for at, item in found.items()):
-        pair(lambda column: _loosely(column.id), lambda item: _loosely(item.id))
-        pair(lambda column: _loosely(column.id), lambda item: _loosely(f"Q{item.id}"))
-    return dict(sorted(found.items()))

@@ -20,13 +20,13 @@ from icc_report.core.response_source import ResponseSource
 from icc_report.responses import anchors
 from icc_report.responses.background import table_behind
 from icc_report.responses.importing import import_answers
-from icc_report.responses.items import as_a_bank, items_of, items_with_anchors, known_items
+from icc_report.responses.items import as_a_bank, items_of, items_with_anchors, keyed_places, known_items
 from icc_report.responses.key import is_its_own_key, named_key, refuse_an_idle_key, with_keys_in_order
 from icc_report.responses.layouts.find import import_questions
 from icc_report.responses.marking.context import Chosen, Context
 from icc_report.responses.marking.cuts import ask_about_other_items, calibrated_key, given_cuts
 from icc_report.responses.marking.forms import forms_taken, with_blanks_settled
-from icc_report.responses.marking.rules import changes_marks, is_marked_otherwise, keyed_ids
+from icc_report.responses.marking.rules import changes_marks, is_marked_otherwise
 from icc_report.responses.marking.scoring import RESCORED, score, seems_a_survey
 from icc_report.responses.memory import recalled, to_remember, worked_out
 from icc_report.responses.roster import with_the_unmarked
@@ -152,12 +152,13 @@ def _read(
     known = known_items(source, bank, key)
     imported = import_answers(source, registry, known, old, by_version, only_known=bank is not None)
     export, selection = imported.export, imported.selection
+    keyed = keyed_places(source, selection, bank, key)
 
     if anchor:
         anchors.refuse_a_population(source, key)
         items = items_with_anchors(source, selection, anchor)
     else:
-        items = items_of(source, selection, key, registry)
+        items = items_of(source, selection, keyed, registry)
     if in_order:
         items = with_keys_in_order(source, items, in_order)
 
@@ -169,7 +170,7 @@ def _read(
         model_top=_top_to_estimate(model, items, registry),
         has_a_total=selection.check is not None,
         is_totalled=bool(selection.check and selection.check.is_met),
-        stated_keys={*rescored, *keyed_ids(items, key)},
+        stated_keys={*rescored, *(items[at].id for at in keyed)},
         lowest=(bank.responses.get("lowest") if bank else None) if options.lowest is None else options.lowest,
     )
     chosen = [Chosen(column, item, _top(item, registry)) for column, item in zip(export.columns, items, strict=True)]

@@ -8,6 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from icc_report.core.exports import Export, ItemColumn
+from icc_report.core.identity import unused_id
 from icc_report.core.items import Item
 from icc_report.core.keys import normalize_answer
 from icc_report.core.response_data import NO_COLUMN, SPARE_COLUMNS, TotalCheck
@@ -16,7 +17,8 @@ from icc_report.core.response_source import ResponseSource
 from icc_report.responses.background import Background, find_background, table_behind
 from icc_report.responses.item_columns import shape, sort_columns
 from icc_report.responses.marking.rules import changes_marks, refuse_unknown_ids
-from icc_report.responses.names import match, with_names
+from icc_report.responses.names import with_names
+from icc_report.responses.pairing import match, note_edits
 from icc_report.responses.profiles import profile
 from icc_report.responses.totals.check import Checker, Finding
 from icc_report.responses.totals.questions import ask_about_reversal, ask_about_the_total
@@ -27,6 +29,7 @@ from icc_report.support.language import N_
 from icc_report.support.questions import Reading
 from icc_report.support.text import fold
 
+RENAMED = N_("New questions that are renamed, as other items have their ids")
 OUTSIDE = -1  # the place of a total that is not among the export's columns
 
 
@@ -87,14 +90,21 @@ def choose_items(
         source.refuse("No column holds answers. Under a header of item ids, give a row a person; or name --items.")
     _refuse_repeats(source, [columns[at] for at in chosen], list(columns.values()))
     if not only_known and (len(source.options.keys) > 1 or not items.keys() >= set(chosen)):
-        refuse_unknown_ids(source, known, list(items.values()), [columns[at].id for at in chosen])
+        is_worded = all(columns[at].stem for at in chosen)  # then an entry with a stem is another question, and no slip
+        by_id = [item for item in known if not (is_worded and item.stem)]
+        refuse_unknown_ids(source, by_id, list(items.values()), [columns[at].id for at in chosen])
     if finding.total not in totals and (finding.total in ignored or checker.leaves_out(finding, chosen)):
         finding = Finding()  # that sum is no total of these items
     ask_about_reversal(source, finding, [columns[at] for at in chosen if at in finding.reversed and at not in items])
     columns |= _with_the_totals_keys(source, export, finding, columns, items, may_ask=not (named or only_known))
 
     source.note(N_("Columns left out as asked"), names=[columns[at].header for at in columns if at in ignored])
-    source.note(SPARE_COLUMNS, names=[columns[at].header for at in sorted(columns.keys() - ignored - set(chosen))])
+    renamed = _with_unused_ids(columns, {*items, *shared, *ignored}, [*known, *old])
+    columns |= renamed
+    source.note(RENAMED, names=[column.id for column in renamed.values()])
+    left_out = sorted(columns.keys() - ignored - set(chosen))
+    source.note(SPARE_COLUMNS, names=[columns[at].id if at in renamed else columns[at].header for at in left_out])
+    note_edits(source, columns, items | shared)
     with_columns = {item.id for item in items.values()}
     source.note(NO_COLUMN, names=[item.id for item in known if item.id not in with_columns])
     of_known, of_old = [items.get(at) for at in chosen], [shared.get(at) for at in chosen]
@@ -204,8 +214,10 @@ def _known_items(
 ) -> dict[int, Item]:
     if not known:
         return {}
-    items = match(columns, known)
+    items = match(source, columns, known)
     if export.headed:
+        if not items and any(column.stem for column in columns.values()) and all(item.stem for item in known):
+            source.refuse("No question has the wording of an item of the bank or the key. Analyse it without them.")
         if not items:
             ids = some((item.id for item in known), 3)
             source.refuse(f"No column is headed by an item's id, such as {ids}. If items are rows, pass --transpose.")
@@ -228,8 +240,21 @@ def _shared_items(
     """Return the old bank's item of each column that has one. Where a key has named a column, that name counts."""
     if not old or not (export.headed or keyed):
         return _known_items(source, export, columns, old)
-    renamed = {at: replace(columns[at], header=item.id, id=item.id) for at, item in keyed.items()}
-    return match({**columns, **renamed}, old)
+    named = {
+        at: replace(columns[at], header=item.id, id=item.id, stem=columns[at].stem or item.stem)
+        for at, item in keyed.items()
+    }
+    return match(source, {**columns, **named}, old)
+
+
+def _with_unused_ids(
+    columns: Mapping[int, ItemColumn], found: Collection[int], items: Sequence[Item]
+) -> dict[int, ItemColumn]:
+    """Return the columns that are new questions in the place of one of these items, each with an id of its own."""
+    ids = {item.id for item in items}
+    taken = ids | {column.id for column in columns.values()}
+    new = {at: column for at, column in columns.items() if at not in found and column.id in ids}
+    return {at: replace(column, id=unused_id(column.id, taken)) for at, column in new.items()}
 
 
 def _refuse_repeats(source: ResponseSource, chosen: Sequence[ItemColumn], columns: Sequence[ItemColumn]) -> None:

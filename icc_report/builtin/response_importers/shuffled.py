@@ -123,10 +123,10 @@ def _gathered(stacked: Slot, is_here: Mask) -> Slot:
 def _column(slot: Slot) -> ItemColumn:
     wordings = [text for text in slot.question.counts if text not in ("", ABSENT)]
     stem = without_markup(_without_options(wordings[0], slot.answer)) if wordings else ""
-    # A letter names an option only if the options were not shuffled.
-    listed = wordings[0].partition("\n: ")[2].split("\n; ") if len(wordings) == 1 and "\n: " in wordings[0] else []
-    maximum, options = slot.maximum.highest(), [option.strip() for option in listed]
-    return ItemColumn(slot.id or stem, slot.answer, slot.mark, id=slot.id, stem=stem, maximum=maximum, listed=options)
+    offered = [each.strip() for each in wordings[0].partition("\n: ")[2].split("\n; ") if each] if wordings else []
+    listed = offered if len(wordings) == 1 else []  # a letter names an option only if they were not shuffled
+    about = ItemColumn(slot.id or stem, id=slot.id, stem=stem, listed=listed, offered=offered)
+    return replace(about, answers=slot.answer, marks=slot.mark, maximum=slot.maximum.highest())
 
 
 def _without_options(wording: str, answers: Cells) -> str:

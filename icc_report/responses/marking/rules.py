@@ -9,12 +9,14 @@ from difflib import get_close_matches
 import numpy as np
 
 from icc_report.core.exports import ItemColumn
+from icc_report.core.identity import unused_id
 from icc_report.core.items import Bank, Item
 from icc_report.core.keys import in_labels
 from icc_report.core.points import worth_points
 from icc_report.core.response_data import ResponseData
 from icc_report.core.response_source import ResponseSource
-from icc_report.responses.names import match
+from icc_report.core.wording import Wording
+from icc_report.responses.pairing import match
 from icc_report.support.errors import IccReportError, quoted, some, suggest
 from icc_report.support.questions import Reading
 from icc_report.support.text import fold
@@ -27,9 +29,9 @@ def changes_marks(entry: Item) -> bool:
     return bool(entry.status or entry.points)
 
 
-def keyed_ids(items: Sequence[Item], key: Bank | None) -> list[str]:
+def keyed_ids(source: ResponseSource, items: Sequence[Item], key: Bank) -> set[str]:
     """Return the ids of the items whose right answer the key gives."""
-    return [items[at].id for at, entry in _entries(items, key).items() if entry.key] if key else []
+    return {items[at].id for at, entry in _entries(source, items, key).items() if entry.key}
 
 
 def is_marked_otherwise(before: ResponseData, after: ResponseData) -> bool:
@@ -46,7 +48,7 @@ def is_marked_otherwise(before: ResponseData, after: ResponseData) -> bool:
 def with_rules(source: ResponseSource, bank: Bank, key: Bank) -> list[Item]:
     """Return a bank's items with the key's rules. A key for only some of them may name no others."""
     items = list(bank.everything)
-    entries = _entries(items, key)
+    entries = _entries(source, items, key)
     if not entries:
         source.refuse(f"The key {source.options.key_name} has none of the bank's items, such as {items[0].id}.")
     if len(entries) < len(items):
@@ -59,21 +61,27 @@ def with_rules(source: ResponseSource, bank: Bank, key: Bank) -> list[Item]:
 def refined_key(source: ResponseSource, earlier: Bank, later: Bank) -> Bank:
     """Return the key that two files make. Whatever the later one states comes first."""
     items = list(earlier.everything)
-    entries = _entries(items, later)
+    entries = _entries(source, items, later)
     for at, entry in entries.items():
         content = {name: getattr(entry, name) or getattr(items[at], name) for name in ("stem", "topic", "scale")}
         items[at] = replace(_refined(source, items[at], entry, categories=0), **content)
     taken = {entry.id for entry in entries.values()}
-    items += [entry for entry in later.everything if entry.id not in taken]
+    ids = {item.id for item in items}
+    items += [replace(entry, id=unused_id(entry.id, ids)) for entry in later.everything if entry.id not in taken]
     stated = {name: scale for name, scale in later.scales.items() if scale.cut_scores or scale.reported}
     scales = {**later.scales, **earlier.scales, **stated}
     return replace(earlier, everything=tuple(items), scales=scales, forms={**earlier.forms, **later.forms})
 
 
-def _entries(items: Sequence[Item], key: Bank) -> dict[int, Item]:
+def _entries(source: ResponseSource, items: Sequence[Item], key: Bank) -> dict[int, Item]:
     """Return the key's entry for each item that has one, by the item's place."""
-    columns = {at: ItemColumn(item.id, id=item.id, stem=item.stem) for at, item in enumerate(items)}
-    return match(columns, key.everything)
+    columns = {
+        at: ItemColumn(
+            item.id, id=item.id, stem=item.stem, key="\n".join(Wording(item).key), offered=[*item.options.values()]
+        )
+        for at, item in enumerate(items)
+    }
+    return match(source, columns, key.everything)
 
 
 def _refined(source: ResponseSource, item: Item, entry: Item, categories: int) -> Item:
