@@ -254,8 +254,9 @@ def test_another_stem_for_an_anchor_is_noted():
     items, table = cohort()
     old = bank_of([item | {"stem": asking(item["id"])} for item in items[:6]])
     stems = {name: asking("more" if name == "Q2" else name) for name in table}
-    bank = calibrate({f"{name}. {stems[name]}": column for name, column in table.items()}, anchor=old)
-    assert re.search(r"another stem[^:]*: 1 \(Q2\)", notes(bank)) and bank.items[:6] == old.items
+    table = {f"{name}. {stems[name]}": column for name, column in table.items()}
+    bank = calibrate(Responses(table, match="id"), anchor=old)
+    assert re.search(r"wording differs[^:]*: 1 \(Q2\)", notes(bank)) and bank.items[:6] == old.items
 
 
 def test_a_new_question_in_an_old_ones_position_gets_an_id_of_its_own():

@@ -235,6 +235,7 @@ RESPONSES = Record(
         "map": Record(dict.fromkeys(COLUMN_ROLES, PROSE)),
         "transpose": BOOLEAN,
         "lowest": NumberField(Parameter("", at_least=0, at_most=1), whole=True),
+        "reordered": BOOLEAN,
         "rescored": TextListField(),
     }
 )

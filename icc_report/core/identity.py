@@ -74,11 +74,12 @@ class Pairing:
 
     def conflicts(self) -> dict[int, int]:
         """Return the new items of which the id and the wording say different things, each with an old one in doubt."""
-        stems = {each.stem: place for place, each in enumerate(self.old) if each.stem}
+        old_stems, new_stems = ({each.stem for each in items} for items in (self.old, self.new))
         found = {}
         for at, place in self.pairs.items():  # a chosen id, with the very stem of another item
-            stem = self.new[at].stem
-            if at in self._chosen and stem in stems and self.old[place].stem not in ("", stem):
+            before, now = self.old[place].stem, self.new[at].stem
+            is_by_id = at in self._chosen and self.namesakes.get(at) == place
+            if is_by_id and before and now and before != now and (now in old_stems or before in new_stems):
                 found[at] = place
         free_stems = {each.stem: place for place, each in self._free.items() if each.stem}
         for at, each in self._unpaired().items():  # one of several that nothing tells apart

@@ -359,6 +359,7 @@ class ReadingRules(TypedDict, total=False):
     map: Mapping[str, str]
     transpose: bool
     lowest: int  # the score at which items without marks start
+    reordered: bool  # that its versions had different orders, which a key must give
     rescored: tuple[str, ...]  # the items whose key outweighs the marks in an export
 
 

@@ -13,7 +13,7 @@ from icc_report.core.keys import case_counts, keyed_labels, split_key
 
 # A number, a Chinese or Japanese character, a word, or a sign. Punctuation and markup are none of these.
 TOKEN = re.compile(
-    r"\d*\.\d+|\d+|[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+(?:-[^\W\d_\u3040-\u9fff]{2,})*|[^\w\s.,;:!?'\"‘’“”、。$`]"
+    r"\d*\.\d+|\d+|[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+(?:-[^\W\d_\u3040-\u9fff]{2,})*|[^\w\s.,;:!?'\"‘’“”、。，；：！？$`]"
 )
 LABELS = re.compile(r"[A-Za-z](\W+[A-Za-z])*")  # a key such as B or A+C
 CHINESE = re.compile(r"[\u3040-\u9fff]")  # in which one character is a word

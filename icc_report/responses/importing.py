@@ -16,7 +16,7 @@ from icc_report.responses.background import find_background
 from icc_report.responses.groups import codes_of_groups_alone, groupings
 from icc_report.responses.layouts.columns import one_each
 from icc_report.responses.layouts.find import import_questions
-from icc_report.responses.layouts.versions import VersionKeys
+from icc_report.responses.layouts.versions import Versions
 from icc_report.responses.roster import roster
 from icc_report.responses.selection import Selection, choose_items
 from icc_report.support.foreign import naming_the_kind
@@ -37,7 +37,7 @@ def import_answers(
     registry: Registry,
     known: Sequence[Item],
     old: Sequence[Item],
-    keys: VersionKeys,
+    versions: Versions,
     only_known: bool,
 ) -> Imported:
     """Return a file's items and people. `known` are a bank's or a key's items, and `old` those of the anchors."""
@@ -46,7 +46,7 @@ def import_answers(
     source.has_bank = only_known
     source.full_marks = full_marks(known or old)
     with naming_the_kind(source.path, wants_responses=True):
-        whole, layout = import_questions(source, registry, keys)
+        whole, layout = import_questions(source, registry, versions)
         if not len(whole.lines):
             source.refuse("There are no responses under the header, or none of a finished attempt.")
         every, person = [*known, *old], options.person or options.columns.get("person")

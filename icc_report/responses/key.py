@@ -1,9 +1,11 @@
 """The answer key or codebook: a table, or a bank whose items need have no parameters."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial, reduce
 from pathlib import Path
+from string import ascii_uppercase, digits
 from typing import NamedTuple
 
 from icc_report.bank.read import read_content
@@ -15,7 +17,8 @@ from icc_report.core.response_options import Responses
 from icc_report.core.response_source import ResponseSource
 from icc_report.core.source import ImportOptions, Source
 from icc_report.responses.item_columns import shape
-from icc_report.responses.layouts.versions import VersionKeys
+from icc_report.responses.layouts.reordering import Order, Placing
+from icc_report.responses.layouts.versions import VersionKeys, Versions
 from icc_report.responses.marking.rules import ask_about_scales, changes_marks, refined_key
 from icc_report.responses.vocabulary import ABOUT_PEOPLE, VERSION, mentions, says
 from icc_report.support.errors import quoted, some
@@ -50,16 +53,18 @@ REMARKS = {
     "reason",
     "备注",
 }  # columns that are for people to read
+ORDER_WORDS = {"position": "position", "位置": "position", "options": "options", "选项": "options"}
+ORDER = re.compile(rf"({'|'.join(ORDER_WORDS)})[ _.]+(?:in )?(?:version |form )?(.+)")  # as in 'position B'
 OUR_TABLE = "scaling_constant"  # a header that shows a table which we wrote
 REVERSED = {"true", "yes", "y", "x", "r", "1", "reverse", "reversed", "是", "wahr", "vrai"}
 NOT_REVERSED = {"", "false", "no", "n", "0", "-", "na", "否", "falsch", "faux"}
 
 
 class Key(NamedTuple):
-    """What --key gives: items by their ids, or keys for each version, or keys alone in the items' order."""
+    """What --key gives: items by their ids, the keys and order of each version, or keys alone in the items' order."""
 
     bank: Bank | None = None
-    by_version: VersionKeys = EMPTY
+    versions: Versions = Versions()
     in_order: Sequence[str] = ()
 
 
@@ -70,9 +75,10 @@ def named_key(source: ResponseSource, registry: Registry) -> Key:
     banks = [key.bank for key in keys if key.bank]
     for bank in banks:
         ask_about_scales(source, bank)
-    by_version = next((key.by_version for key in reversed(keys) if key.by_version), EMPTY)
+    by_version: VersionKeys = next((key.versions.keys for key in reversed(keys) if key.versions.keys), EMPTY)
+    order: Order = next((key.versions.order for key in reversed(keys) if key.versions.order), EMPTY)
     in_order = next((key.in_order for key in reversed(keys) if key.in_order), ())
-    return Key(reduce(partial(refined_key, source), banks) if banks else None, by_version, in_order)
+    return Key(reduce(partial(refined_key, source), banks) if banks else None, Versions(by_version, order), in_order)
 
 
 def _read_key(source: ResponseSource, path: Path, registry: Registry) -> Key:
@@ -83,8 +89,8 @@ def _read_key(source: ResponseSource, path: Path, registry: Registry) -> Key:
     if in_order := _without_ids(rows):
         return Key(in_order=in_order)
     if by_version := _by_version(rows, source.options):
-        return Key(by_version=by_version)
-    return Key(_with_ids(source, file, rows, registry))
+        return Key(versions=Versions(by_version))
+    return _with_ids(source, file, rows, registry)
 
 
 def _without_ids(rows: Sequence[Row]) -> list[str]:
@@ -139,14 +145,16 @@ def refuse_an_idle_key(source: ResponseSource, key: Bank, has_options: bool) -> 
         source.refuse(f"The key {name} cannot apply: the file has scores, and no options to hold it against.")
 
 
-def _with_ids(source: ResponseSource, file: Source, rows: Sequence[Row], registry: Registry) -> Bank:
+def _with_ids(source: ResponseSource, file: Source, rows: Sequence[Row], registry: Registry) -> Key:
     for at, header in enumerate(rows[:HEADER_DEPTH]):
         places, body = _places(header), rows[at + 1 :]
-        has_rows_of_items = len(places) > 1 or (len(body) > 1 and len(header.cells) == 2)
+        has_rows_of_items = len(places) > 1 or _order_places(header) or (len(body) > 1 and len(header.cells) == 2)
         if "id" in places and body and has_rows_of_items:
             _ask_about_other_columns(source, file, header, body)
             cells = {name: _column(body, place) for name, place in places.items()}
-            return _bank(file, cells, [row.line for row in body], registry)
+            order = _order(file, header, body, whole_numbers(cells["id"]))
+            bank = None if order and len(cells) == 1 else _bank(file, cells, [row.line for row in body], registry)
+            return Key(bank, Versions(order=order))
     ids, keys = _two_rows(file, rows)
     pairs = [
         (name.strip(), key.strip())
@@ -154,12 +162,33 @@ def _with_ids(source: ResponseSource, file: Source, rows: Sequence[Row], registr
         if HEADERS.get(fold(key)) != "key" and (shape(name) or not mentions(ABOUT_PEOPLE, name))
     ]
     cells = {"id": [name for name, _ in pairs], "key": [key for _, key in pairs]}
-    return _bank(file, cells, [keys.line] * len(pairs), registry)
+    return Key(_bank(file, cells, [keys.line] * len(pairs), registry))
+
+
+def _order_places(header: Row) -> dict[tuple[str, str], int]:
+    """Return the places of columns such as 'position B' and 'options B', by that word and the version."""
+    found = ((ORDER.fullmatch(fold(cell)), at) for at, cell in enumerate(header.cells))
+    return {(ORDER_WORDS[each[1]], each[2]): at for each, at in found if each}
+
+
+def _order(file: Source, header: Row, body: Sequence[Row], ids: Sequence[str]) -> Order:
+    """Return where each version has each question. A question's first row says so."""
+    cells = {name: whole_numbers(_column(body, at)) for name, at in _order_places(header).items()}
+    order: dict[str, dict[str, Placing]] = {version: {} for _, version in cells}
+    for version, placings in order.items():
+        positions, options = (cells.get((word, version), [""] * len(body)) for word in Placing._fields)
+        for name, position, typed, row in zip(ids, positions, options, body, strict=True):
+            labels = "".join(re.findall(r"\w", typed.upper()))
+            if "".join(sorted(labels)) not in (ascii_uppercase[: len(labels)], digits[1 : len(labels) + 1]):
+                file.refuse(f"The options {quoted(typed)} must have each label once, as CADB or 3142 do.", row.line)
+            if name:
+                placings.setdefault(name, Placing(position, labels))
+    return order
 
 
 def _ask_about_other_columns(source: ResponseSource, file: Source, header: Row, body: Sequence[Row]) -> None:
     """Ask about a key's columns that would have no effect, as they may be meant to change the marks."""
-    used = _places(header).values()
+    used = {*_places(header).values(), *_order_places(header).values()}
     names = [name.strip() for at, name in enumerate(header.cells) if at not in used and any(_column(body, at))]
     names = [name for name in names if fold(name) not in REMARKS]
     source.key_columns += names

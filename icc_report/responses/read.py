@@ -23,6 +23,8 @@ from icc_report.responses.importing import import_answers
 from icc_report.responses.items import as_a_bank, items_of, items_with_anchors, keyed_places, known_items
 from icc_report.responses.key import is_its_own_key, named_key, refuse_an_idle_key, with_keys_in_order
 from icc_report.responses.layouts.find import import_questions
+from icc_report.responses.layouts.reordering import ask_for_the_order
+from icc_report.responses.layouts.versions import Versions
 from icc_report.responses.marking.context import Chosen, Context
 from icc_report.responses.marking.cuts import ask_about_other_items, calibrated_key, given_cuts
 from icc_report.responses.marking.forms import forms_taken, with_blanks_settled
@@ -88,7 +90,7 @@ def inspect_responses(
     except IccReportError as found:
         error = found
         with suppress(IccReportError):
-            layout = import_questions(_trial(source), registry, {})[1]
+            layout = import_questions(_trial(source), registry, Versions())[1]
             data = reader.attempt(_trial(source))
     if data is None:
         return Inspection(source.head, source.header_line, layout, [], error)
@@ -137,6 +139,11 @@ class _Reader(NamedTuple):
         earlier = source.with_options(replace(source.options, key=keys[:-1]))
         earlier.key_columns = source.key_columns
         try:
+            if (
+                named_key(earlier, self.registry).versions.order
+                != named_key(_trial(source), self.registry).versions.order
+            ):
+                return None  # without the order, the marks were never anyone's
             before = self.attempt(earlier)
         except IccReportError:
             return None
@@ -147,11 +154,13 @@ def _read(
     source: ResponseSource, bank: Bank | None, model: str | Sequence[str], anchor: Bank | None, registry: Registry
 ) -> ResponseData:
     options, earlier = source.options, bank or anchor
-    key, by_version, in_order = named_key(source, registry)
+    key, versions, in_order = named_key(source, registry)
     old = anchor.everything if anchor else ()
     known = known_items(source, bank, key)
-    imported = import_answers(source, registry, known, old, by_version, only_known=bank is not None)
+    imported = import_answers(source, registry, known, old, versions, only_known=bank is not None)
     export, selection = imported.export, imported.selection
+    if earlier and earlier.responses.get("reordered") and not versions.order:
+        ask_for_the_order(source, table_behind(source, export)[0], imported.layout)
     keyed = keyed_places(source, selection, bank, key)
 
     if anchor:
@@ -189,6 +198,8 @@ def _read(
     remembered = worked_out(source, scored, any(each.marks is not None for each in export.columns)) | to_remember(
         options, secret_codes
     )
+    if versions.order:
+        remembered["reordered"] = True
     content = replace(content, title=content.title or export.title, responses=remembered)
     content = replace(content, forms=with_forms.forms if with_forms else {})
     calibrated = calibrated_key(source, registry)

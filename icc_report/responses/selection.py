@@ -30,6 +30,7 @@ from icc_report.support.questions import Reading
 from icc_report.support.text import fold
 
 RENAMED = N_("New questions that are renamed, as other items have their ids")
+NOT_IN_THE_BANK = N_("New questions, which the bank lacks, set aside")
 OUTSIDE = -1  # the place of a total that is not among the export's columns
 
 
@@ -99,11 +100,11 @@ def choose_items(
     columns |= _with_the_totals_keys(source, export, finding, columns, items, may_ask=not (named or only_known))
 
     source.note(N_("Columns left out as asked"), names=[columns[at].header for at in columns if at in ignored])
-    renamed = _with_unused_ids(columns, {*items, *shared, *ignored}, [*known, *old])
-    columns |= renamed
-    source.note(RENAMED, names=[column.id for column in renamed.values()])
-    left_out = sorted(columns.keys() - ignored - set(chosen))
-    source.note(SPARE_COLUMNS, names=[columns[at].id if at in renamed else columns[at].header for at in left_out])
+    ids = {item.id for item in (*known, *old)}
+    new = [at for at in free if columns[at].id in ids and at not in items and at not in shared]  # in an item's place
+    columns |= _renamed(source, columns, [at for at in new if at in chosen], ids)
+    source.note(NOT_IN_THE_BANK, names=[columns[at].id for at in new if at not in chosen])
+    source.note(SPARE_COLUMNS, names=[columns[at].header for at in sorted(columns.keys() - {*ignored, *chosen, *new})])
     note_edits(source, columns, items | shared)
     with_columns = {item.id for item in items.values()}
     source.note(NO_COLUMN, names=[item.id for item in known if item.id not in with_columns])
@@ -247,14 +248,14 @@ def _shared_items(
     return match(source, {**columns, **named}, old)
 
 
-def _with_unused_ids(
-    columns: Mapping[int, ItemColumn], found: Collection[int], items: Sequence[Item]
+def _renamed(
+    source: ResponseSource, columns: Mapping[int, ItemColumn], new: Sequence[int], ids: set[str]
 ) -> dict[int, ItemColumn]:
-    """Return the columns that are new questions in the place of one of these items, each with an id of its own."""
-    ids = {item.id for item in items}
+    """Return the new columns, with ids that no other column or item has."""
     taken = ids | {column.id for column in columns.values()}
-    new = {at: column for at, column in columns.items() if at not in found and column.id in ids}
-    return {at: replace(column, id=unused_id(column.id, taken)) for at, column in new.items()}
+    renamed = {at: replace(columns[at], id=unused_id(columns[at].id, taken)) for at in new}
+    source.note(RENAMED, names=[column.id for column in renamed.values()])
+    return renamed
 
 
 def _refuse_repeats(source: ResponseSource, chosen: Sequence[ItemColumn], columns: Sequence[ItemColumn]) -> None:

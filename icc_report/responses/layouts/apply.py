@@ -12,8 +12,9 @@ from icc_report.core.layout import ItemPlaces, Layout, RowRole, Rows
 from icc_report.core.response_source import ResponseSource
 from icc_report.responses.layouts.long import refuse_several_answers
 from icc_report.responses.layouts.marks import marked_questions
+from icc_report.responses.layouts.reordering import in_one_order
 from icc_report.responses.layouts.rows import role_of_label, without
-from icc_report.responses.layouts.versions import VersionKeys, keys_of, with_keys
+from icc_report.responses.layouts.versions import Versions, have_other_options, keys_of, with_keys
 from icc_report.support.frames import Frame
 from icc_report.support.language import N_
 from icc_report.support.long_tables import spread_long
@@ -38,8 +39,8 @@ HEADER_WITH_MAXIMUM = re.compile(
 )
 
 
-def apply_layout(source: ResponseSource, table: Frame, layout: Layout, given_keys: VersionKeys) -> Export:
-    """Return the questions of a table. `given_keys` are those of a key file that has a row for each version."""
+def apply_layout(source: ResponseSource, table: Frame, layout: Layout, versions: Versions) -> Export:
+    """Return the questions of a table."""
     note_rows(source, layout.rows)
     people = without(table, layout.rows)
     lines = people.lines
@@ -49,7 +50,7 @@ def apply_layout(source: ResponseSource, table: Frame, layout: Layout, given_key
         people = people.with_columns({at: people[at].map(_evenly_spaced) for at in (layout.person, layout.item)})
         columns, lines = _spread(source, people, layout)
     else:
-        columns = _wide(source, table, people, layout, given_keys)
+        columns = _wide(source, table, people, layout, versions)
     export = Export(
         layout.kind,
         columns,
@@ -93,19 +94,22 @@ def _spread(source: ResponseSource, table: Frame, layout: Layout) -> tuple[list[
     return [_as_typed(column) for column in columns], spread.lines
 
 
-def _wide(source: ResponseSource, table: Frame, people: Frame, layout: Layout, given: VersionKeys) -> list[ItemColumn]:
+def _wide(source: ResponseSource, table: Frame, people: Frame, layout: Layout, versions: Versions) -> list[ItemColumn]:
     maximums, wordings = (_only_row(source, table, layout.rows, role) for role in ("maximum", "wording"))
-    keys = keys_of(source, table, people, layout, given)
+    keys = keys_of(source, table, people, layout, versions.keys)
+    if versions.order:
+        people, layout, keys = in_one_order(source, people, layout, keys, versions.order)
+    is_shuffled = have_other_options(source, people, layout, keys, versions.order)
     columns = []
     for item in layout.items:
-        if keys and item.answer is not None and item.answer == layout.version:
+        if (keys or versions.order) and item.answer is not None and item.answer == layout.version:
             continue
         column = replace(
             item.about,
             answers=None if item.answer is None else people[item.answer],
             marks=None if item.score is None else people[item.score],
         )
-        column = with_keys(source, column, keys.get(item.answer) if item.key is None else people[item.key])
+        column = with_keys(source, column, keys.get(item.answer) if item.key is None else people[item.key], is_shuffled)
         columns.append(column if layout.marked else _described(_as_typed(column, item), item, maximums, wordings))
     return columns
 

@@ -16,11 +16,11 @@ from icc_report.responses.layouts.apply import apply_layout, note_rows
 from icc_report.responses.layouts.long import long_layout
 from icc_report.responses.layouts.propose import propose_layout
 from icc_report.responses.layouts.rows import find_rows
-from icc_report.responses.layouts.versions import VersionKeys
+from icc_report.responses.layouts.versions import Versions
 from icc_report.support.foreign import refuse_known_text
 
 
-def import_questions(source: ResponseSource, registry: Registry, keys: VersionKeys) -> tuple[Export, Layout]:
+def import_questions(source: ResponseSource, registry: Registry, versions: Versions) -> tuple[Export, Layout]:
     """Return every question that may be an item, with the layout by which it was read."""
     importer = registry.response_importer_for(source) or registry.plain_table
     if importer is registry.plain_table:
@@ -32,11 +32,13 @@ def import_questions(source: ResponseSource, registry: Registry, keys: VersionKe
         if isinstance(found, Export) and any(len(column.cells) != len(found.lines) for column in found.columns):
             raise ContractError("each column of an Export needs a cell for each of its lines")
     if isinstance(found, Export):
-        if source.options.columns.keys() <= {"person", "total"}:
+        if source.options.columns.keys() <= {"person", "total"} and not versions.order:
             return _of_people_alone(source, found)
         found = propose_layout(source)  # an export has no columns that other roles could be given to
     layout = _with_options(source, found)
-    return apply_layout(source, found.table, layout, keys), layout
+    if versions.order and layout.item is not None:
+        source.refuse("The key gives each version's order, which needs a table with a row for each person.")
+    return apply_layout(source, found.table, layout, versions), layout
 
 
 def _with_options(source: ResponseSource, found: LaidOut) -> Layout:

@@ -3,20 +3,23 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from icc_report.core.exports import ItemColumn
-from icc_report.core.keys import accepts, normalize_answer
+from icc_report.core.keys import accepts, key_answers, normalize_answer
 from icc_report.core.layout import Layout
 from icc_report.core.response_source import ResponseSource
 from icc_report.responses.item_columns import shape
+from icc_report.responses.layouts.reordering import HOW, Keys, Order
 from icc_report.responses.layouts.rows import role_of_label
 from icc_report.responses.values import is_blank
 from icc_report.responses.vocabulary import is_headed_as_a_total
 from icc_report.support.cells import ABSENT, Cells, identities
 from icc_report.support.errors import quoted, some
 from icc_report.support.frames import Frame
+from icc_report.support.frozen import EMPTY
 from icc_report.support.language import N_
 from icc_report.support.questions import Reading
 from icc_report.support.text import fold
@@ -26,9 +29,14 @@ MOST_OPTIONS = 12
 CLEAR = 4  # standard errors
 
 
-def keys_of(
-    source: ResponseSource, table: Frame, people: Frame, layout: Layout, given: VersionKeys
-) -> dict[int | None, Cells]:
+class Versions(NamedTuple):
+    """What --key says about the versions of a test."""
+
+    keys: VersionKeys = EMPTY
+    order: Order = EMPTY
+
+
+def keys_of(source: ResponseSource, table: Frame, people: Frame, layout: Layout, given: VersionKeys) -> Keys:
     """Return each person's key for every column that has one, by the column's place."""
     rows = np.flatnonzero(np.isin(table.lines, [line for line, role in layout.rows.items() if role == "key"]))
     by_version = {_version_of(table.row(row), layout): _without_labels(table.row(row)) for row in rows.tolist()}
@@ -48,9 +56,26 @@ def keys_of(
     for place in [at for at in keys if at is not None and shape(table.header[at]) != usual]:
         if len(people[place].counts) > min(MOST_OPTIONS, len(people) / 2):
             del keys[place]
-    if len(by_version) > 1 and "version" not in source.options.columns and _differ_in_difficulty(people, keys, which):
-        _ask_about_the_order(source, people, layout)
     return keys
+
+
+def have_other_options(source: ResponseSource, people: Frame, layout: Layout, keys: Keys, order: Order) -> bool:
+    """Return whether the versions order their options in ways that are not known, once their questions are in line."""
+    differing = [people.header[at or 0] for at, cells in keys.items() if len(_different(cells)) > 1]
+    if differing and any(placing.options for version in order.values() for placing in version.values()):
+        source.refuse(
+            f"By the order in {source.options.key_name}, the versions' keys name different options in "
+            f"{some(differing)}. Correct the order or the keys. The options CADB mean that this version's A is the "
+            "usual C."
+        )
+    if (differing or (keys and order)) and layout.version is not None and "version" not in source.options.columns:
+        _ask_about_the_order(source, people, layout.version, keys, bool(order))
+    return bool(differing)
+
+
+def _different(keys: Cells) -> list[str]:
+    """Return the keys that people have for one question, with one spelling of each."""
+    return list({key_answers(key, ()): key for key in reversed(keys.counts) if key not in ("", ABSENT)}.values())
 
 
 def _without_labels(row: Sequence[str]) -> list[str]:
@@ -97,7 +122,7 @@ def _are_among(cells: Cells, versions: Sequence[str]) -> bool:
     return {fold(text) for text in cells.counts if text} == set(versions)
 
 
-def _differ_in_difficulty(people: Frame, keys: Mapping[int | None, Cells], which: np.ndarray) -> bool:
+def _differ_in_difficulty(people: Frame, keys: Keys, which: np.ndarray) -> bool:
     """Return whether the versions disagree on which columns are hard, as they do if the questions were reordered."""
     right = np.array([_is_right(people[at], cells) for at, cells in keys.items() if at is not None], float)
     right -= right.mean(axis=0)  # so that it does not matter which version the abler people took
@@ -108,14 +133,18 @@ def _differ_in_difficulty(people: Frame, keys: Mapping[int | None, Cells], which
     return bool(np.sum(between) > freedom + CLEAR * np.sqrt(2 * freedom))
 
 
-def _ask_about_the_order(source: ResponseSource, people: Frame, layout: Layout) -> None:
-    assert layout.version is not None
-    readings = [
-        Reading(
-            "Each column is the same question in every version", ("--map", f"version={people.header[layout.version]}")
-        ),
-        Reading("The questions are in another order. Put each version in a file of its own."),
-    ]
+def _ask_about_the_order(source: ResponseSource, people: Frame, place: int, keys: Keys, has_an_order: bool) -> None:
+    """Ask if the answers suggest that a column is not the same question in every version."""
+    versions = people[place].map(fold)
+    named = versions.where(bool)
+    own_keys = {at: cells.take(named) for at, cells in keys.items()}
+    if len(versions.counts.keys() - {""}) < 2 or not _differ_in_difficulty(
+        people.take(named), own_keys, versions.codes[named]
+    ):
+        return
+    as_it_is = "The key's order is right" if has_an_order else "Each column is the same question in every version"
+    otherwise = "The key's order is wrong." if has_an_order else "The questions are in another order."
+    readings = [Reading(as_it_is, ("--map", f"version={people.header[place]}")), Reading(f"{otherwise} {HOW}")]
     source.ask("The versions disagree on which questions are hard, so their order may differ.", readings=readings)
 
 
@@ -127,10 +156,10 @@ def _is_right(answers: Cells, keys: Cells) -> np.ndarray:
     return np.array(judged, bool)[pair]
 
 
-def with_keys(source: ResponseSource, column: ItemColumn, keys: Cells | None) -> ItemColumn:
-    """Return the column with its key. Where people have different keys, their options cannot be pooled."""
-    different = [text for text in keys.counts if text not in ("", ABSENT)] if keys else []
-    if keys is None or len(different) < 2 or column.answers is None:
+def with_keys(source: ResponseSource, column: ItemColumn, keys: Cells | None, is_shuffled: bool = False) -> ItemColumn:
+    """Return the column with its key. Where people have different keys or orders of options, those cannot be pooled."""
+    different = _different(keys) if keys else []
+    if keys is None or not (is_shuffled or len(different) > 1) or column.answers is None:
         return replace(column, key=different[0]) if len(different) == 1 else column
     source.note(N_("Items whose options are not analysed, as the file has several key versions"), 1)
     if column.marks is not None:

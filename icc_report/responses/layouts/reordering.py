@@ -1,0 +1,151 @@
+"""Versions of a paper that have its questions or options in another order, which are put back into one order."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple, NoReturn
+
+import numpy as np
+
+from icc_report.core.layout import ItemPlaces, Layout
+from icc_report.core.response_source import ResponseSource
+from icc_report.responses.pairing import loosely
+from icc_report.responses.values import is_blank
+from icc_report.support.cells import Cells, Mask
+from icc_report.support.errors import quoted, some
+from icc_report.support.frames import Frame
+from icc_report.support.language import N_
+from icc_report.support.questions import Reading
+from icc_report.support.tables import whole_numbers
+from icc_report.support.text import fold
+
+HOW = (
+    "Give --key a table with the columns id and 'position B', which has each question's number in version B. "
+    "The row Q1,17 says that Q1 is the 17th question there."
+)
+
+Keys = Mapping[int | None, Cells]  # each person's key, by the place of the column
+
+
+class Placing(NamedTuple):
+    """Where a version has a question, and how it orders the options."""
+
+    position: str  # the question's number, or its column's header. If empty, the column is that of its id
+    options: str  # the usual labels, in the order of this version. CADB means that its first option is the usual C
+
+
+Order = Mapping[str, Mapping[str, Placing]]  # by version in lower case, and by the question's id
+
+
+def in_one_order(
+    source: ResponseSource, people: Frame, layout: Layout, keys: Keys, order: Order
+) -> tuple[Frame, Layout, Keys]:
+    """Return the table, its layout and its keys as if everyone had taken the same version."""
+    takers = _takers(source, people, layout, order)
+    finder = _Finder(source, layout.items)
+    ids = list(next(iter(order.values())))
+    printed = {version: finder.columns_of(version, order[version]) for version in order}
+    # Ids that head no column are the user's own names, and the first version then gives the order.
+    has_own_ids = not any(map(finder.find, ids)) and takers.keys() <= order.keys()
+    homes = next(iter(printed.values())) if has_own_ids else [finder.column(name) for name in ids]
+    cells: dict[int, Cells] = {}
+    moved_keys = dict(keys)
+    for version in order.keys() & takers.keys():
+        if stray := {item[1:]: item for item in printed[version]}.keys() - {item[1:] for item in homes}:
+            header = next(item.about.header for item in printed[version] if item[1:] in stray)
+            _refuse(source, f"puts a question at {quoted(header)} in version {version.upper()}, but has no row for it.")
+        rows = takers[version]
+        for home, there, placing in zip(homes, printed[version], order[version].values(), strict=True):
+            for role in ("answer", "key", "score"):
+                to, start = getattr(home, role), getattr(there, role)
+                if to is not None and start is not None:
+                    own = _relabelled(people[start], "" if role == "score" else placing.options)
+                    cells[to] = cells.get(to, people[to]).put(rows, own)
+            if home.answer in keys or there.answer in keys:
+                none = Cells.of([""] * len(people))
+                own = _relabelled(keys.get(there.answer, none), placing.options)
+                moved_keys[home.answer] = moved_keys.get(home.answer, none).put(rows, own)
+    if has_own_ids:
+        names = {home[1:]: name for home, name in zip(homes, ids, strict=True)}
+        items = [
+            each._replace(about=replace(each.about, id=names.get(each[1:], each.about.id))) for each in layout.items
+        ]
+        layout = replace(layout, items=tuple(items))
+    source.note(N_("Versions that were put into one order, by the key"), len(takers))
+    return people.with_columns(cells), layout, moved_keys
+
+
+def ask_for_the_order(source: ResponseSource, people: Frame, layout: Layout) -> None:
+    """Ask about a file with versions, for a bank whose own versions had different orders."""
+    if (
+        layout.version is not None
+        and people.columns
+        and not source.options.ignores(name := people.header[layout.version])
+    ):
+        readings = [Reading("Every version in this file has the bank's order", ("--ignore", name)), Reading(HOW)]
+        source.stop_to_ask("The bank was made from versions in different orders. What is the order here?", readings)
+
+
+def _takers(source: ResponseSource, people: Frame, layout: Layout, order: Order) -> dict[str, Mask]:
+    """Return who took each version. The table of the order may leave out one: that which the ids follow."""
+    if layout.version is None:
+        columns = zip(people.header, people.columns, strict=True)
+        names = [name for name, cells in columns if order.keys() <= set(map(fold, cells.counts))]
+        readings = [Reading(f"The column {quoted(name)}", ("--map", f"version={name}")) for name in names[:3]]
+        readings.append(Reading("Pass --map version=COLUMN, or add a column that is headed Version."))
+        source.stop_to_ask("The key gives each version's order. Which column has each person's version?", readings)
+    cells = people[layout.version].map(fold)
+    answers = [people[at] for item in layout.items if (at := item.answer) not in (None, layout.version)]
+    has_answers = np.mean([~each.where(is_blank) for each in answers or people.columns], axis=0) > 0.5
+    taken = cells.take(has_answers).counts
+    others = sorted(taken.keys() - order.keys(), key=lambda version: (bool(version), taken[version]))
+    if len(others) > 1 or "" in others:
+        line = int(people.lines[(cells.where(others[0].__eq__) & has_answers).argmax()])
+        found = f"The key gives no order for the version {quoted(others[0].upper())}."
+        source.refuse(f"{found} Correct the cell, or give the key a column 'position VERSION' for it.", line)
+    return {version: cells.where(version.__eq__) for version in {*taken, *order}}
+
+
+class _Finder:
+    """Finds a question's column by its header or its number."""
+
+    def __init__(self, source: ResponseSource, items: Sequence[ItemPlaces]) -> None:
+        self.source = source
+        names = [(item, loosely(item.about.id or item.about.header)) for item in items]
+        numbers = [("".join(re.findall(r"\d+", name)[:1]), item) for item, name in names]
+        counts = Counter(number for number, _ in numbers)
+        self.numbered = {number: item for number, item in numbers if number and counts[number] == 1}
+        self.named = {name: item for item, name in names}
+
+    def find(self, name: str) -> ItemPlaces | None:
+        name = loosely(name)
+        return self.named.get(name) or self.named.get(f"q {name}") or self.numbered.get(name)
+
+    def column(self, name: str) -> ItemPlaces:
+        return self.find(name) or _refuse(self.source, f"names the question {quoted(name)}, which has no column.")
+
+    def columns_of(self, version: str, placings: Mapping[str, Placing]) -> list[ItemPlaces]:
+        found = [self.column(placing.position or name) for name, placing in placings.items()]
+        if twice := [header for header, count in Counter(item.about.header for item in found).items() if count > 1]:
+            _refuse(self.source, f"puts several questions at {some(twice)} in version {version.upper()}.")
+        return found
+
+
+def _refuse(source: ResponseSource, fault: str) -> NoReturn:
+    source.refuse(f"The key {source.options.key_name} {fault} Correct its table of the versions' order.")
+
+
+def _relabelled(cells: Cells, options: str) -> Cells:
+    """Return answers with each label of a version replaced by the usual label of that option."""
+    usual = dict(zip(sorted(options), options, strict=True))
+
+    def relabel(answer: str) -> str:
+        parts = re.split(r"( OR |\W+|)", whole_numbers([answer.strip()])[0].upper())
+        labels = [part for part in parts if part.isalnum()]
+        if not usual.keys() >= set(labels):
+            return answer
+        in_order = iter(sorted(usual[label] for label in labels))
+        return "".join(next(in_order) if part.isalnum() else part for part in parts) if labels else answer
+
+    return cells.map(relabel) if options else cells
