@@ -1,7 +1,7 @@
 - id: icc-report-check
   name: Check item banks
   description: Fail on a bank's mistakes, and on the flags named with --fail-on.
-  entry: icc-report check
+  entry: icc-report check --only-banks
   language: python
-  files: '(?i)^(?!(.*/)?\.)(.*[/_-])?(items|banks?)([/_-].*)?\.ya?ml$'
+  files: '(?i)^(?!(.*/)?\.).*\.ya?ml$'
   require_serial: true

@@ -2,7 +2,7 @@ name: icc-report
 description: Check an item bank, annotate its lines, and build its reports.
 inputs:
   bank:
-    description: The bank's file.
+    description: The bank's file. The parts that it includes are checked with it, and annotated in their own files.
     required: true
   outputs:
     description: The reports to write, one a line. With none, the bank is only checked.

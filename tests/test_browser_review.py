@@ -248,7 +248,7 @@ def test_keys_the_filter_and_clearing(page):
     page.keyboard.type("no 1")
     page.keyboard.press("Escape")
     page.keyboard.type("n")
-    assert page.locator(".card h3 a").all_text_contents() == ["007", "=4"]
+    assert page.locator(".card h3 a").all_text_contents() == ["007", "=4", "U1"]
     page.get_by_label("My review").select_option(label="Reject")
     expect(page.locator("#item-U1")).to_be_hidden()
     press(controls(page, "Q2"), "Clear")

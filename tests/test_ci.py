@@ -65,7 +65,7 @@ def test_the_schema_accepts_the_sample_and_knows_each_model():
 
 
 @pytest.mark.slow
-def test_watch_follows_the_bank_and_its_images_and_survives_a_broken_save():
+def test_watch_follows_the_bank_its_parts_and_images_and_survives_a_broken_save():
     def said_after(name, text):
         save(name, text)
         return "".join(iter(lambda: watcher.stderr.readline() or stop, stop))
@@ -81,6 +81,10 @@ def test_watch_follows_the_bank_and_its_images_and_survives_a_broken_save():
             assert len(json.loads(Path("out.json").read_bytes())["items"]) == 1
             assert "2 items" in said_after("new.svg", svg)
             assert "2 items" in said_after("look/theme.css", "")
+            assert "matches no YAML" in said_after("bank.yaml", "include: 'items/**/*.yaml'")
+            assert "1 item" in said_after("items/a.yaml", "b: 0")
+            assert "2 items" in said_after("items/a.yaml", "[{b: 0}, {b: 1}]")
+            assert "3 items" in said_after("items/new/b.yaml", "b: 0")
         finally:
             watcher.terminate()
 
@@ -109,10 +113,21 @@ def test_every_format_repeats_byte_for_byte():
     assert [path for path in first | second if first.get(path) != second.get(path)] == []
 
 
-def test_the_hook_picks_out_banks():
+def test_the_hook_checks_banks_and_the_banks_of_parts_and_nothing_else():
     (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_bytes())
-    names = ["sample_items.yaml", "banks/maths.yml", "bank.yaml", "mkdocs.yml", "banking.yaml"]
-    assert [name for name in names if re.search(hook["files"], name)] == names[:3]
+    others = {"mkdocs.yml": "nav:\n  - A: a.md", "banking.yaml": "x: [", ".github/ci.yml": "items: 1"}
+    banks = {"sample_items.yaml": "x: 1", "banks/maths.yml": "x: 1", "exam.yaml": "- {id: Q1, b: x}"}
+    save("whole.yaml", "include: [algebra.yaml, 'geometry/*.yaml']")
+    parts = {"algebra.yaml": "- {id: Q1, steps: [1]}", "geometry/g.yaml": "id: Q1\nsteps: [1]"}
+
+    def checked(files):
+        names = [save(name, text) for name, text in files.items() if re.search(hook["files"], name)]
+        return run(*hook["entry"].split()[1:], *names)
+
+    assert (checked(others).exit_code, checked(others).output) == (0, "")
+    assert "in 3 banks" in checked(others | banks).stderr
+    assert "is taken by the item on line 1 of algebra.yaml" in checked(parts).stdout
+    assert "in 1 bank: 1 error" in checked(others | parts).stderr
 
 
 def test_the_gate_sees_responses_and_refuses_to_go_without_them():

@@ -2,12 +2,16 @@
 
 import json
 import os
+import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
-from helpers import BUILT_IN, done, problems_of, read_json, run, save, snapshot
+from helpers import BUILT_IN, ROOT, done, problems_of, read_json, run, save, snapshot
+from jsonschema import Draft7Validator
 
-from icc_report import BankError, load_bank, make_bank, write_bank
+from icc_report import BankError, json_schema, load_bank, make_bank, write_bank
 from icc_report.support import limits
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="20"><rect width="{}" height="9"/></svg>'
@@ -122,3 +126,66 @@ def test_no_output_replaces_a_part():
     before = snapshot()
     assert "is an input" in run("import", "bank.yaml", "-o", "q1.yaml", "--force").output
     assert snapshot() == before
+
+
+def test_a_part_is_checked_in_its_bank_once():
+    save("a.yaml", "- {id: Q1, b: 0}")
+    save("more/all.yaml", "include: b.yaml")
+    save("more/b.yaml", "id: Q1\nb: 0")
+    assert "in 2 banks" in done("check", "a.yaml", "more/all.yaml").stderr
+    save("bank.yaml", "include: [a.yaml, more/all.yaml]")
+    for files in (["a.yaml"], ["more/b.yaml"], ["a.yaml", "more/b.yaml", "bank.yaml"], [Path("a.yaml").resolve()]):
+        result = run("check", *files)
+        assert result.exit_code == 2 and result.stdout.count("is taken by") == 1 and "in 1 bank" in result.stderr
+
+
+def test_a_part_alone_gives_no_report_without_the_banks_settings():
+    save("items/a.yaml", "- {id: Q1, b: 0}")
+    one_item("items/b.yaml")
+    done("build", "items/a.yaml", "-o", "a.json")
+    assert "no bank includes it" in run("build", "items/b.yaml").output
+    save("bank.yaml", "D: 1.7\ninclude: items/*.yaml")
+    for name in "ab":
+        assert "This is a part of bank.yaml" in run("build", f"items/{name}.yaml").output
+
+
+def test_the_editors_schema_knows_banks_parts_and_drafts():
+    is_valid = Draft7Validator(json_schema(BUILT_IN)).is_valid
+    draft = {"id": "Q1", "model": "rasch", "status": "draft"}
+    assert all(map(is_valid, [{"include": ["a.yaml"], "D": 1.7}, {"id": "Q1", "b": 0}, draft, [draft]]))
+    assert not any(map(is_valid, [{"title": "T"}, {"id": "Q1", "stme": "x"}, {**draft, "status": "pretest"}]))
+
+
+def test_a_key_may_be_split_and_no_output_replaces_its_parts():
+    save("key.yaml", "include: part.yaml")
+    save("part.yaml", (ROOT / "examples/quiz.yaml").read_text("utf-8").partition("items:")[2])
+    calibrate = ["calibrate", ROOT / "examples/answers.csv", "--blank", "wrong", "--key", "key.yaml", "--force", "-o"]
+    assert "is an input" in run(*calibrate, "part.yaml").output
+    assert "is an input" in run("build", *calibrate[1:], "r.txt", "--save-bank", "part.yaml").output
+    done(*calibrate, "new.yaml")
+    save("bank.yaml", "include: part2.yaml")
+    save(
+        "part2.yaml", "items:" + Path("new.yaml").read_text("utf-8").partition("\nitems:")[2].partition("observed:")[0]
+    )
+    anchored = [*calibrate[:4], "--anchor", "bank.yaml", "--force", "-o"]
+    assert "is an input" in run(*anchored, "part2.yaml").output
+    assert "is an input" in run("link", "new.yaml", "--to", "bank.yaml", "--force", "-o", "part2.yaml").output
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("count", [3, 120])
+def test_a_split_bank_with_drafts_and_pictures_passes_a_strict_mkdocs_build(count):
+    pytest.importorskip("mkdocs")
+    save("bank/img/x.svg", SVG.format(9))
+    save("bank/bank.yaml", "title: Geometry\ninclude: items/*.yaml")
+    for n in range(count):
+        numbers = "status: draft" if n % 2 else f"a: {n / 10}\nb: 0"
+        one_item(f"bank/items/Q{n}.yaml", f"{numbers}\nstem: Is $x^{n}$ shown?\nimage: ../img/x.svg")
+    done("build", "bank/bank.yaml", "-o", "docs/index.md")
+    save("mkdocs.yml", "site_name: Bank\nvalidation: {anchors: warn, unrecognized_links: warn}")
+    subprocess.run([sys.executable, "-m", "mkdocs", "build", "--strict", "--quiet"], check=True)
+    pages = {page: page.read_text("utf-8") for page in Path("site").rglob("index.html")}
+    assert sum(text.count("It has no parameters yet.") for text in pages.values()) == count // 2
+    pattern = r'<img alt="Picture for item[^"]*" src="([^"]+)"'
+    pictures = [page.parent / source for page, text in pages.items() for source in re.findall(pattern, text)]
+    assert [picture.read_text() for picture in pictures] == [SVG.format(9)] * count

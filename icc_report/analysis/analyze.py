@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -57,7 +58,7 @@ def analyze(
 
     `responses` adds evidence: a `Responses`, or just its file or table, or what `read_responses` made of it.
     `decisions` are reviewers' files. `language` overrides the bank's.
-    `where` keeps items by their id, model, scale, topic, form, decision or meta values.
+    `where` keeps items by their id, model, scale, topic, status, form, decision or meta values.
     `redact` removes stems, options, keys, images, meta, option statistics, and reviewers' names and notes.
     """
     language = find_language(language) if language else bank.language
@@ -74,7 +75,7 @@ def analyze(
     selected = select(everything, wanted, derived_fields(forms, decided))
     part = _observed_part(data, selected, forms, wanted) if data else None
     observed = observe_bank(as_counted(bank, part.data), part.data) if part else Observed({}, {})
-    if all(item.unestimated for item in selected):
+    if all(item.unestimated and not item.is_draft for item in selected):
         raise IccReportError("None of the selected items has parameters. Select more.")
 
     names = {item.id: redaction.public_id(item, at) if redact else item.id for at, item in enumerate(everything, 1)}
@@ -217,6 +218,8 @@ class _Analyst:
         """Return a scale's analysis, or None if no item has parameters, and its items' results by their ids."""
         if all(item.unestimated for item in members):
             return None, {item.id: self._result(item, None) for item in members}
+        drafts = {item.id: self._result(item, None) for item in members if item.is_draft}
+        members = [item for item in members if not item.is_draft]
         measured = self._measured(members, is_taken_whole=self._is_taken_whole(members))
         curves = {result.item.id: result for result in measured.items}
         results = {item.id: self._result(item, curves.get(item.id)) for item in track(members, "Interpreting")}
@@ -234,14 +237,18 @@ class _Analyst:
             people=self._people_with_all(members),
             in_no_form=frozenset(results[item.id].item.id for item in members if item.id in self.in_no_form),
         )
-        return analysis, results
+        return analysis, results | drafts
+
+    @cached_property
+    def _count_in_use(self) -> int:
+        return sum(not item.is_out_of_use for item in self.bank.items)
 
     def _people(self, form: str) -> int | None:
         return int(self.takers[form].sum()) if form in self.takers else None
 
     def _people_with_all(self, members: Sequence[Item]) -> int | None:
         """Return how many took the whole bank, or a form that has all these items."""
-        ids = {item.id for item in members}
+        ids = {item.id for item in members if not item.is_out_of_use}
         whole = [name for name in self.takers if not name or ids <= self.forms[name].ids]
         return sum(self._people(name) or 0 for name in whole) or None
 
@@ -274,7 +281,7 @@ class _Analyst:
         if evidence is None and self.bank.sittings:
             return any(ids <= sitting.items.keys() for sitting in self.bank.sittings)
         if evidence is None:
-            return len(members) <= LONGEST_TEST
+            return sum(not item.is_out_of_use for item in members) <= LONGEST_TEST
         return bool(evidence.complete >= evidence.n / 2) and ids <= self.observed.items.keys()
 
     def _forms(self, members: Sequence[Item], by_id: Mapping[str, ItemAnalysis]) -> Iterator[tuple[str, ScaleAnalysis]]:
@@ -283,7 +290,8 @@ class _Analyst:
         left_out = {item.id for item in self.bank.items if item.scale == scale} - selected
         for name, form in self.forms.items():
             own = [item for item in members if item.id in form.ids]
-            is_the_selection = len(own) == len(members) and (left_out or form.people)
+            has_all = all(item.id in form.ids or item.is_out_of_use for item in members)
+            is_the_selection = has_all and (left_out or form.people)
             if form.ids.isdisjoint(left_out) and not form.ids.isdisjoint(by_id) and not is_the_selection:
                 results = tuple(by_id[item.id] for item in own if not item.unestimated)
                 yield name, replace(self._measured(own, is_taken_whole=True), items=results, people=self._people(name))
@@ -291,7 +299,7 @@ class _Analyst:
     def _checked(self, result: ItemAnalysis) -> ItemAnalysis:
         """With a flag if there are responses, but none to this item."""
         record = self.observed.record
-        if record is None or result.item.id in self.observed.items:
+        if record is None or result.item.id in self.observed.items or result.item.is_out_of_use:
             return result
-        is_a_pool = len(self.observed.items) < len(self.bank.items) / 2
+        is_a_pool = len(self.observed.items) < self._count_in_use / 2
         return replace(result, flags=(no_responses(result.item, record.noted(SPARE_COLUMNS).names, is_a_pool),))

@@ -50,12 +50,17 @@ def select(items: Sequence[Item], where: Conditions, derived: Derived) -> Sequen
 
 
 def derived_fields(forms: Mapping[str, Form], decisions: Mapping[str, Sequence[Decision]]) -> Derived:
-    derived: dict[str, Callable[[Item], list[str]]] = {}
+    derived: dict[str, Callable[[Item], list[str]]] = {"status": _statuses_of}
     if forms:
         derived["form"] = partial(_forms_of, forms)
     if decisions:
         derived["decision"] = lambda item: [outcome_of(decisions[item.id])]
     return derived
+
+
+def _statuses_of(item: Item) -> list[str]:
+    """Return the item's status, and any field of that name in its meta."""
+    return [item.status or "scored", *_meta_values(item, "status")]
 
 
 def _forms_of(forms: Mapping[str, Form], item: Item) -> list[str]:

@@ -87,7 +87,7 @@ def _typed_cut(name: str, text: str) -> StatedCut:
 def with_cuts(bank: Bank, cuts: CutsByScale, ids: Collection[str] | None = None) -> Bank:
     """Return the bank with these cut scores, placed by its present curves. With `ids`, they are of those items."""
     scales = dict(bank.scales)
-    for name in cuts.keys() & scales.keys():
+    for name in cuts.keys() & {item.scale for item in bank.everything if not item.is_draft}:
         scale = scales[name]
         places = {cut: _place(cut, stated, scale, bank, ids) for cut, stated in cuts[name].items()}
         scales[name] = replace(

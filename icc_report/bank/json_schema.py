@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from icc_report.bank.fields import Json, Record
 from icc_report.bank.schema import ITEM, PROSE, bank_schema, error_schema, parameter_schema
 from icc_report.core.hooks import Model
+from icc_report.core.items import DRAFT
 from icc_report.core.registry import Registry, as_registry
 from icc_report.support.language import languages
 
@@ -21,15 +22,18 @@ def json_schema(plugins: Registry | Iterable[object] = ()) -> Json:
     item["properties"] = fields | _either(map(parameter_schema, models))
     item["allOf"] = [_when(model, list(fields)) for model in models]
     items = {"type": "array", "items": {"$ref": "#/definitions/item"}, "minItems": 1}
-    bank: Json = bank_schema(registry).json() | {"required": ["items"]}
+    bank: Json = bank_schema(registry).json()
+    bank["anyOf"] = [{"required": [key]} for key in ("items", "include", "sittings") if key in bank["properties"]]
     bank["properties"]["items"] = items
     bank["properties"]["language"] |= {"examples": languages()}
+    marks_of_a_bank = [{"required": [key]} for key in bank["properties"] if key not in item["properties"]]
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "An icc-report item bank",
         "if": {"type": "array"},
         "then": items,
-        "else": bank,
+        # A part of a bank may be one item alone.
+        "else": {"if": {"anyOf": marks_of_a_bank}, "then": bank, "else": items["items"]},
         "definitions": {"item": item},
     }
 
@@ -60,6 +64,7 @@ def _when(model: Model, item_fields: list[str]) -> Json:
         "then": {
             "properties": dict.fromkeys(item_fields, True) | own.json()["properties"],
             "additionalProperties": False,
-            "allOf": requirements,
+            "if": {"properties": {"status": {"const": DRAFT}}, "required": ["status"]},
+            "else": {"allOf": requirements},
         },
     }

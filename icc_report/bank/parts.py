@@ -20,6 +20,9 @@ from icc_report.support.text import fold
 
 PART_KEYS = ("items", "include")
 HAS_INCLUDE = re.compile(rb"""include["']? *:""", re.IGNORECASE)
+BANK_NAME = re.compile(r"(^|[/_-])(items|banks?)([/_-].*)?\.ya?ml$", re.IGNORECASE)
+# A bank's outermost key, after any byte order mark; or a difficulty in a bare list of items
+BANK_LINE = re.compile(rb"^[\x80-\xff]*(items|include|sittings) *:|^(- \{?|- \{.*, |  )(b|difficulty) *:", re.M)
 FOLDERS_SEARCHED = 5  # for the bank of a part: its own folder and those above it
 HOW_TO_LIST = "Under 'items:', start each item with '- ', as in '- {id: Q1, b: 0.5}'."
 
@@ -143,7 +146,7 @@ def parts_of(bank: Path) -> set[Path]:
     with suppress(IccReportError):
         if _may_include(bank):
             parts.collect(parse(decode(read_bytes(bank), bank), str(bank), parts.usage))
-    return {path.resolve() for path in parts.files}
+    return {Path(os.path.realpath(path)) for path in parts.files}
 
 
 def banks_of(paths: Iterable[Path]) -> dict[Path, list[Path]]:
@@ -152,13 +155,13 @@ def banks_of(paths: Iterable[Path]) -> dict[Path, list[Path]]:
 
     @cache
     def candidates(folder: Path) -> list[Path]:
-        return [file for file in sorted(folder.glob("[!.]*")) if _may_include(file)]
+        return sorted(file for file in folder.glob("[!.]*.[yY]*") if _may_include(file))
 
     def holds(bank: Path, file: Path) -> bool:
         return bank != file and file in parts_in(bank) and bank not in parts_in(file)
 
     def banks(path: Path) -> list[Path]:
-        file = path.resolve()
+        file = Path(os.path.realpath(path))
         holders = [bank for folder in _folders_above(file) for bank in candidates(folder) if holds(bank, file)]
         outermost = [bank for bank in holders if not any(holds(other, bank) for other in holders)]
         return [bank if path.is_absolute() else Path(os.path.relpath(bank)) for bank in outermost]
@@ -166,11 +169,21 @@ def banks_of(paths: Iterable[Path]) -> dict[Path, list[Path]]:
     return {path: banks(path) if path.suffix.lower() in YAML_SUFFIXES else [] for path in paths}
 
 
+def looks_like_a_bank(path: Path) -> bool:
+    """Return whether a file is named or written like a bank, though it may have mistakes."""
+    return bool(BANK_NAME.search(path.as_posix()) or BANK_LINE.search(_yaml_bytes(path)))
+
+
 def _may_include(file: Path) -> bool:
+    return bool(HAS_INCLUDE.search(_yaml_bytes(file)))
+
+
+def _yaml_bytes(file: Path) -> bytes:
+    """Return a YAML file's bytes without the zeros of UTF-16, or nothing for any other file."""
     with suppress(IccReportError):
         if file.suffix.lower() in YAML_SUFFIXES and os.path.isfile(file):
-            return bool(HAS_INCLUDE.search(read_bytes(file).replace(b"\0", b"")))  # UTF-16 has the zeros
-    return False
+            return read_bytes(file).replace(b"\0", b"")
+    return b""
 
 
 def _folders_above(file: Path) -> Iterator[Path]:

@@ -46,7 +46,9 @@ def init(file: Path, force: bool) -> None:
 @click.option("--redact", is_flag=True, help="Leave out the items' content, and reviewers' names and notes.")
 @options.look
 @options.force
-@click.option("--watch", is_flag=True, help="Build again whenever the bank, its images or the templates change.")
+@click.option(
+    "--watch", is_flag=True, help="Build again whenever the bank, its parts, its images or the templates change."
+)
 @options.subject
 @options.plugins
 def build(

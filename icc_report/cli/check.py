@@ -1,6 +1,7 @@
 """The commands that validate: check, a gate for CI, and schema, for editors."""
 
 import json
+import os
 import sys
 from collections import Counter
 from glob import glob
@@ -31,11 +32,23 @@ def _expand_patterns(context: click.Context, argument: click.Parameter, paths: t
     return tuple(files)
 
 
+def _banks_among(paths: tuple[Path, ...], only_banks: bool) -> list[Path]:
+    """Return each file once, with a part's banks in its place, since a part can be judged only in its bank."""
+    from icc_report.bank.parts import banks_of, looks_like_a_bank
+
+    found: dict[Path, Path] = {}
+    for path, banks in banks_of(paths).items():
+        own = [path] if not only_banks or looks_like_a_bank(path) else []
+        for bank in banks or own:
+            found.setdefault(Path(os.path.realpath(bank)), bank)
+    return list(found.values())
+
+
 def _listing(findings: list[Finding], gate: Gate, style: str) -> str:
     if style == "json":
         entries = [{**finding._asdict(), "fails": gate.fails(finding)} for finding in findings]
         for entry in entries:
-            del entry["severity"]
+            del entry["severity"], entry["is_of_a_draft"]
         return json.dumps(entries, ensure_ascii=False, indent=1)
     if style == "text":
         return "\n".join(finding.text() for finding in findings)
@@ -54,7 +67,7 @@ def _totals(findings: list[Finding]) -> str:
 
 
 @click.command(cls=GroupedCommand)
-@click.argument("banks", type=PATH, nargs=-1, required=True, metavar="FILE...", callback=_expand_patterns)
+@click.argument("files", type=PATH, nargs=-1, required=True, metavar="FILE...", callback=_expand_patterns)
 @click.option(
     "--fail-on",
     multiple=True,
@@ -65,6 +78,7 @@ def _totals(findings: list[Finding]) -> str:
 @click.option(
     "--format", "style", type=click.Choice(["text", "github", "json"]), default="text", help="How to print findings."
 )
+@click.option("--only-banks", is_flag=True, help="Skip YAML files that are no bank or part of one, as a hook must.")
 @options.decisions
 @options.language
 @options.subject
@@ -72,7 +86,8 @@ def _totals(findings: list[Finding]) -> str:
 @click.pass_context
 def check(
     context: click.Context,
-    banks: tuple[Path, ...],
+    files: tuple[Path, ...],
+    only_banks: bool,
     fail_on: tuple[str, ...],
     style: str,
     decisions: tuple[Path, ...],
@@ -81,6 +96,9 @@ def check(
     plugins: tuple[str, ...],
 ) -> None:
     """List the mistakes and flags in banks, or in files of responses, without writing a report."""
+    banks = _banks_among(files, only_banks)
+    if not banks:
+        return
     if decisions and len(banks) > 1:
         raise click.UsageError("--decisions are on one bank. Check each bank with its own.")
     examination = Examination(icc_report.Registry(plugins), subject, language, decisions)

@@ -32,6 +32,7 @@ class Finding(NamedTuple):
     level: str  # one of LEVELS
     message: str
     severity: float = 0
+    is_of_a_draft: bool = False
 
     def text(self) -> str:
         about = f"item {self.item}: " if self.item else ""
@@ -51,9 +52,10 @@ def _escape(text: str) -> str:
     return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
 
 
-def _about(item: "Item", bank: str) -> tuple[str, int | None, str]:
-    """Return an item's file, line and id. An item that was calibrated just now has no line in any file."""
-    return str(item.part) if item.part and item.line else bank, item.line, item.id
+def _finding(bank: str, item: "Item", code: str, level: str, message: str, severity: float = 0) -> Finding:
+    """Return a finding at the item's file and line. An item that was calibrated just now has no line in any file."""
+    file = str(item.part) if item.part and item.line else bank
+    return Finding(file, item.line, item.id, code, level, message, severity, item.is_draft)
 
 
 def _flags(file: str, analysis: "Analysis") -> Iterator[Finding]:
@@ -61,7 +63,7 @@ def _flags(file: str, analysis: "Analysis") -> Iterator[Finding]:
         for flag in result.flags:
             level, more = (flag.level, flag.advice) if flag.accepted is None else ("accepted", flag.accepted)
             message = f"{flag.text} {more}".strip()
-            yield Finding(*_about(result.item, file), flag.code, level, message, flag.severity)
+            yield _finding(file, result.item, flag.code, level, message, flag.severity)
 
 
 def _bad_formulas(file: str, analysis: "Analysis") -> Iterator[Finding]:
@@ -77,7 +79,7 @@ def _bad_formulas(file: str, analysis: "Analysis") -> Iterator[Finding]:
     failed = failures(latex for _, latex in found)
     for (_, latex), item in found.items():
         if latex in failed:
-            yield Finding(*_about(item, file), BAD_FORMULA, "warning", complaint(latex))
+            yield _finding(file, item, BAD_FORMULA, "warning", complaint(latex))
 
 
 def _not_accepted(file: str, analysis: "Analysis") -> Iterator[Finding]:
@@ -96,7 +98,7 @@ def _not_accepted(file: str, analysis: "Analysis") -> Iterator[Finding]:
         if result.outcome in ("none", "disputed"):
             found["undecided"] = "It has no agreed decision."
         for code, message in found.items():
-            yield Finding(*_about(result.item, file), code, "decision", message)
+            yield _finding(file, result.item, code, "decision", message)
 
 
 @dataclass

@@ -20,7 +20,7 @@ class Gate:
             self.names.add("review")
 
     def fails(self, finding: Finding) -> bool:
-        if finding.level in ("error", "accepted"):
+        if finding.level in ("error", "accepted") or finding.is_of_a_draft:
             return finding.level == "error"
         return finding.level in self.names or finding.code.casefold() in self.names
 

@@ -6,8 +6,10 @@ from pathlib import Path
 import click
 import watchfiles
 
+from icc_report.bank.parts import parts_of
 from icc_report.cli.options import report_error
 from icc_report.support.errors import IccReportError
+from icc_report.support.files import YAML_SUFFIXES
 
 PICTURES = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg"}
 THEME_FILES = {".j2", ".css", ".js", ".woff2", ".woff", ".ttf", ".otf", *PICTURES}
@@ -18,13 +20,8 @@ def watch(build: Callable[[], Iterable[Path]], given: Collection[Path], template
     """`build` returns the files that it read. Folders are watched, since editors save by replacing a file."""
     named = {path.resolve() for path in given}
     theme_folder = templates.resolve() if templates else None
-    folders = {path.parent for path in named}
-    if theme_folder:
-        folders.add(theme_folder)
-    for folder in folders:
-        if not folder.is_dir():
-            raise IccReportError(f"The folder {folder} was not found, so it cannot be watched.")
-    read: set[Path] | None = None  # None after a failure, when any picture may be the one that was missing
+    folders = _folders(named, theme_folder)
+    read: set[Path] | None = None  # None after a failure, when any picture or part may be the one that was missing
 
     def matters(path: Path) -> bool:
         suffix = path.suffix.lower()
@@ -32,17 +29,34 @@ def watch(build: Callable[[], Iterable[Path]], given: Collection[Path], template
             return True
         if theme_folder and suffix in THEME_FILES and path.is_relative_to(theme_folder):
             return True
-        return suffix in PICTURES if read is None else path in read
+        return suffix in (*PICTURES, *YAML_SUFFIXES) if read is None else path in read
+
+    def all_parts() -> set[Path]:
+        """Return the files that are included now. A pattern matches others as files and folders come and go."""
+        return {part for bank in named for part in parts_of(bank)}
+
+    parts: set[Path] = set()
 
     events = watchfiles.watch(
         *folders, watch_filter=None, yield_on_timeout=True, rust_timeout=FIRST_WAIT, ignore_permission_denied=True
     )
     # The first build waits until the watcher is running, so that no save is missed.
     for turn, changes in enumerate(events):
-        if turn == 0 or any(matters(Path(path)) for _, path in changes):
+        if turn == 0 or any(matters(Path(path)) for _, path in changes) or (changes and all_parts() != parts):
+            parts = all_parts()
             try:
                 read = {path.resolve() for path in build()}
             except IccReportError as error:
                 read = None
                 report_error(error)
             click.echo("Watching for changes. Ctrl-C stops.", err=True)
+
+
+def _folders(files: Iterable[Path], theme_folder: Path | None) -> set[Path]:
+    folders = {path.parent for path in files}
+    if theme_folder:
+        folders.add(theme_folder)
+    for folder in folders:
+        if not folder.is_dir():
+            raise IccReportError(f"The folder {folder} was not found, so it cannot be watched.")
+    return folders

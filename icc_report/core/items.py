@@ -281,6 +281,11 @@ class Item:
         return self.status == DRAFT
 
     @property
+    def is_out_of_use(self) -> bool:
+        """Return whether the item is a draft or retired, so that nobody expects it on a test."""
+        return self.status in (DRAFT, "retired")
+
+    @property
     def is_scored(self) -> bool:
         """Return whether a person's own answer to the item counts in their total and their θ."""
         return self.status in ("", "scored")

@@ -204,7 +204,7 @@ class ItemAnalysis(ItemResult):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Unestimated(ItemResult):
-    """An item that could get no parameters."""
+    """An item without parameters: a draft, or one that could get none."""
 
     reason: str
 
@@ -283,6 +283,16 @@ class ScaleAnalysis:
         return _to_review(self.items)
 
     @property
+    def is_retired(self) -> bool:
+        """Return whether all its items are retired, so that it is no test and has no reliability."""
+        return all(result.item.is_out_of_use for result in self.items)
+
+    @cached_property
+    def in_use(self) -> tuple[ItemAnalysis, ...]:
+        """Return the items that the scale's charts and tables describe: all but the retired."""
+        return tuple(result for result in self.items if not result.item.is_out_of_use)
+
+    @property
     def counted(self) -> list[ItemAnalysis]:
         """Return the items whose answers count."""
         return [result for result in self.items if result.item.is_scored and result.item.id not in self.in_no_form]
@@ -323,7 +333,7 @@ class ScaleAnalysis:
     def topics(self) -> list[TopicSummary]:
         """Empty unless some item has a topic."""
         by_topic: dict[str, list[ItemAnalysis]] = {}
-        for result in self.items:
+        for result in self.in_use:
             by_topic.setdefault(result.item.topic, []).append(result)
         return [TopicSummary.of(name, results) for name, results in by_topic.items()] if any(by_topic) else []
 
@@ -372,7 +382,7 @@ class Analysis:
 
     @cached_property
     def unestimated(self) -> tuple[Unestimated, ...]:
-        """Return the items that could get no parameters."""
+        """Return the items without parameters."""
         return tuple(result for result in self.everything if isinstance(result, Unestimated))
 
     @cached_property

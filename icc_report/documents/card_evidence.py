@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from icc_report.core.blocks import Table
+from icc_report.core.blocks import Paragraph, Strong, Table
 from icc_report.core.evidence import OMITTED, OTHER, ItemEvidence, OptionEvidence
 from icc_report.core.hooks import Statistic
 from icc_report.core.results import ItemAnalysis
@@ -27,6 +27,10 @@ def card_evidence(result: ItemAnalysis, statistics: Sequence[Statistic]) -> Card
         return None
     line = mean_line(result) if shows_means(result) else ""
     return CardEvidence(figures(result.observed, statistics), observed_marks(result), line)
+
+
+def responses_line(figures: Sequence[str]) -> Paragraph:
+    return Paragraph([Strong(_("Responses")), " ", " · ".join(figures)])
 
 
 def options_panel(result: ItemAnalysis) -> Panel | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from icc_report.core.blocks import Block, Heading, Paragraph, Picture, Prose, Span, Strong, Table
+from icc_report.core.blocks import Block, Heading, Paragraph, Picture, Prose, Span, Strong
 from icc_report.documents.item_charts import CardChart
 
 
@@ -16,7 +16,7 @@ class OptionParts(NamedTuple):
 
 @dataclass(frozen=True)
 class QuestionParts(Block):
-    """What the bank says of an item. An item without parameters has this too."""
+    """What the bank says of an item."""
 
     stem: Paragraph | None
     picture: Picture | None
@@ -36,9 +36,9 @@ class QuestionParts(Block):
 
 
 class PanelParts(NamedTuple):
-    """A further chart, such as that of the options, with the words or the table beside it."""
+    """A chart, such as that of the curves or of the options, with the words and tables beside it."""
 
-    chart: CardChart | None  # None if there are too few points to draw
+    chart: CardChart | None  # None if there are no parameters, or too few points to draw
     beside: Sequence[Block]
 
 
@@ -50,24 +50,13 @@ class CardParts(Block):
     tags: Paragraph | None
     question: QuestionParts
     findings: Sequence[Paragraph]
-    curves: CardChart
-    values: Table
-    responses: Paragraph | None
-    parameters: Paragraph
-    verdicts: Sequence[Paragraph]
-    facts: Paragraph | None
     panels: Sequence[PanelParts]
     accepted: Sequence[Paragraph]
     decisions: Sequence[Paragraph]
 
     @property
-    def beside_curves(self) -> list[Block]:
-        parts = [self.values, self.responses, self.parameters, *self.verdicts, self.facts]
-        return [part for part in parts if part]
-
-    @property
     def charts(self) -> list[CardChart]:
-        return [self.curves, *(panel.chart for panel in self.panels if panel.chart)]
+        return [panel.chart for panel in self.panels if panel.chart]
 
     def plain(self) -> Iterator[Block]:
         yield self.heading
@@ -75,8 +64,6 @@ class CardParts(Block):
             yield self.tags
         yield from self.question.plain()
         yield from self.findings
-        yield self.curves
-        yield from self.beside_curves
         for panel in self.panels:
             if panel.chart:
                 yield panel.chart

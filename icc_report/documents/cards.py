@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from icc_report.core import printing
 from icc_report.core.blocks import Block, Heading, Link, Listing, Paragraph, Picture, Prose, Span, Strong, Table, Text
@@ -13,7 +13,7 @@ from icc_report.core.items import Item, meta_text
 from icc_report.core.keys import keyed_labels
 from icc_report.core.results import Analysis, Finding, ItemAnalysis, ItemResult
 from icc_report.documents.card_curves import Drawing, draw_cards
-from icc_report.documents.card_evidence import CardEvidence, card_evidence, options_panel
+from icc_report.documents.card_evidence import CardEvidence, card_evidence, options_panel, responses_line
 from icc_report.documents.card_parts import CardParts, OptionParts, PanelParts, QuestionParts
 from icc_report.documents.card_values import CardValues, card_values, pointer_thetas
 from icc_report.documents.decision_words import decision_line
@@ -22,6 +22,7 @@ from icc_report.documents.in_common import for_one_item, has_one_model, is_assum
 from icc_report.documents.item_charts import CardChart
 from icc_report.documents.panels import Panel, panel_of
 from icc_report.documents.statuses import status_meaning, status_word
+from icc_report.documents.unestimated import instead_of_curves
 from icc_report.support.language import NOTHING, _, brief, percent, sentences
 from icc_report.support.progress import track
 
@@ -29,9 +30,9 @@ LINE_CHARACTERS = 90
 OPTION_GAP = 8  # characters that an option's label and the space after it take
 SEPARATOR = " · "
 MOST_FLAG_CHARTS = 3
-CARD_CHOICES: dict[str, Callable[[ItemAnalysis], bool]] = {
+CARD_CHOICES: dict[str, Callable[[ItemResult], bool]] = {
     "all": lambda result: True,
-    "review": lambda result: result.needs_review or result.is_unsettled,
+    "review": lambda result: result.needs_review or result.is_unsettled or _awaits_a_decision(result),
     "none": lambda result: False,
 }
 
@@ -43,8 +44,10 @@ class Option(NamedTuple):
 
 
 @dataclass(slots=True)
-class Card:
-    result: ItemAnalysis
+class BasicCard:
+    """What every card has. It is the whole card of an item without parameters."""
+
+    result: ItemResult
     item: Item
     anchor: str
     markdown: bool
@@ -52,20 +55,39 @@ class Card:
     options: list[Option]
     options_fit_a_line: bool
     meta: list[tuple[str, str]]
-    parameters: list[str]
-    facts: list[str]
-    verdicts: list[Verdict]
     findings: list[Finding]
     accepted: list[Flag]
     status: str  # review, note, or empty
+    picture_alt: str
+    decisions: list[Text]
+    instead_of_curves: list[Block]
+
+    @property
+    def has_curves(self) -> bool:
+        return isinstance(self, Card)
+
+    @property
+    def index_curve(self) -> str:
+        """Return the path of the small curve in the index, or nothing if there is none."""
+        return self.drawing.score if isinstance(self, Card) else ""
+
+
+@dataclass(slots=True)
+class Card(BasicCard):
+    result: ItemAnalysis
+    parameters: list[str]
+    facts: list[str]
+    verdicts: list[Verdict]
     expected: str
     drawing: Drawing
     alt: str
-    picture_alt: str
     values: CardValues
     evidence: CardEvidence | None
     panels: list[Panel]
-    decisions: list[Text]
+
+
+def _awaits_a_decision(result: ItemResult) -> bool:
+    return result.item.is_draft and result.outcome == "none"
 
 
 class Deck:
@@ -73,23 +95,27 @@ class Deck:
 
     def __init__(self, analysis: Analysis, cards: str = "all") -> None:
         self.analysis = analysis
-        self.shown = [result for result in analysis.items if CARD_CHOICES[cards](result)]
+        self.shown = [result for result in analysis.everything if CARD_CHOICES[cards](result)]
 
     @cached_property
     def hidden(self) -> set[str]:
         """The anchors of the cards that are left out."""
         shown = {result.item.id for result in self.shown}
-        return {anchor(result.item.id) for result in self.analysis.items if result.item.id not in shown}
+        return {anchor(result.item.id) for result in self.analysis.everything if result.item.id not in shown}
 
     @cached_property
-    def by_id(self) -> dict[str, Card]:
-        cards: dict[str, Card] = {}
+    def by_id(self) -> dict[str, BasicCard]:
+        cards: dict[str, BasicCard] = {}
         for scale in self.analysis.scales:
             with self.analysis.speaking(scale.scale):
                 cards |= {card.item.id: card for card in scale_cards(scale.items, self.analysis.items)}
+        for result in self.analysis.unestimated:
+            with self.analysis.speaking(result.scale):
+                shared = _shared_fields(result, self.analysis.markdown)
+                cards[result.item.id] = BasicCard(**shared, instead_of_curves=instead_of_curves(result, self.analysis))
         return cards
 
-    def of(self, results: Sequence[ItemAnalysis]) -> list[Card]:
+    def of(self, results: Sequence[ItemResult]) -> list[BasicCard]:
         return [self.by_id[result.item.id] for result in results]
 
     @property
@@ -99,11 +125,11 @@ class Deck:
 
 @dataclass(frozen=True)
 class Cards(Listing):
-    entries: Sequence[ItemAnalysis]
+    entries: Sequence[ItemResult]
     deck: Deck
 
     @property
-    def cards(self) -> list[Card]:
+    def cards(self) -> list[BasicCard]:
         return self.deck.of(self.entries)
 
     @property
@@ -137,34 +163,43 @@ def scale_cards(results: Sequence[ItemAnalysis], in_the_report: Sequence[ItemAna
     return [_card(result, drawing, statistics, names_models) for result, drawing in pairs]
 
 
+def _shared_fields(result: ItemResult, markdown: bool, model: str = "") -> dict[str, Any]:
+    """Return the fields of a card that need no curves."""
+    item = result.item
+    keys = keyed_labels(item.key, item.options) if item.options else []
+    return {
+        "result": result,
+        "item": item,
+        "anchor": anchor(item.id),
+        "markdown": markdown,
+        "tags": [tag for tag in (item.scale, item.topic, model, status_word(item)) if tag],
+        "options": [Option(label, text, label in keys) for label, text in item.options.items()],
+        "options_fit_a_line": _options_fit_a_line(item),
+        "meta": _meta(item, key_is_ticked=bool(keys)),
+        "findings": result.findings,
+        "accepted": [flag for flag in result.flags if flag.accepted is not None],
+        "status": "review" if result.needs_review else "note" if result.flags else "",
+        "picture_alt": _picture_alt(item),
+        "decisions": [decision_line(decision) for decision in result.decisions],
+    }
+
+
 def _card(result: ItemAnalysis, drawing: Drawing, statistics: Sequence[Statistic], names_model: bool) -> Card:
     item, curves = result.item, result.curves
-    keys = keyed_labels(item.key, item.options) if item.options else []
     expected = NOTHING if curves.expected_percent is None else percent(curves.expected_percent / 100)
     model = model_name(item.model) if names_model else ""
     return Card(
-        result=result,
-        item=item,
-        anchor=anchor(item.id),
-        markdown=result.wording.markdown,
-        tags=[tag for tag in (item.scale, item.topic, model, status_word(item)) if tag],
-        options=[Option(label, text, label in keys) for label, text in item.options.items()],
-        options_fit_a_line=_options_fit_a_line(item),
-        meta=_meta(item, key_is_ticked=bool(keys)),
+        **_shared_fields(result, result.wording.markdown, model),
+        instead_of_curves=[],
         parameters=parameters(result),
         facts=_facts(result, expected),
         verdicts=[verdict for name, verdict in result.verdicts.items() if not is_assumed(result, name)],
-        findings=result.findings,
-        accepted=[flag for flag in result.flags if flag.accepted is not None],
-        status="review" if result.needs_review else "note" if result.flags else "",
         expected=expected,
         drawing=drawing,
         alt=_("Curves of item {id}; the table below gives their values.", id=item.id),
-        picture_alt=_picture_alt(item),
         values=card_values(result),
         evidence=card_evidence(result, for_one_item(statistics, result.observed)),
         panels=_panels(result),
-        decisions=[decision_line(decision) for decision in result.decisions],
     )
 
 
@@ -224,44 +259,44 @@ def _facts(result: ItemAnalysis, expected: str) -> list[str]:
     return facts
 
 
-def _parts(card: Card) -> CardParts:
-    head, *rows = ([label, *cells] for label, cells in card.values.table)
-    responses = None
-    if card.evidence:
-        responses = Paragraph([Strong(_("Responses")), " ", SEPARATOR.join(card.evidence.figures)])
+def _parts(card: BasicCard) -> CardParts:
     return CardParts(
         heading=Heading(card.item.id, card.anchor),
         tags=_line_of(card.tags),
-        question=question(card.item, card.markdown),
+        question=_question(card),
         findings=list(_finding_paragraphs(card.findings)),
-        curves=CardChart.of_curves(card),
-        values=Table(head, rows),
-        responses=responses,
-        parameters=Paragraph(SEPARATOR.join(card.parameters)),
-        verdicts=[_verdict_paragraph(verdict) for verdict in card.verdicts],
-        facts=_line_of(card.facts),
-        panels=[_panel_parts(card, panel) for panel in card.panels],
-        accepted=list(_accepted_paragraphs(card.accepted)),
-        decisions=decision_paragraphs(card.result),
+        panels=_charted_parts(card) if isinstance(card, Card) else [PanelParts(None, card.instead_of_curves)],
+        accepted=[_accepted_paragraph(flag) for flag in card.accepted],
+        decisions=[Paragraph(line, "note") for line in card.decisions],
     )
+
+
+def _charted_parts(card: Card) -> list[PanelParts]:
+    head, *rows = ([label, *cells] for label, cells in card.values.table)
+    beside: list[Block] = [Table(head, rows)]
+    if card.evidence:
+        beside.append(responses_line(card.evidence.figures))
+    beside += [Paragraph(SEPARATOR.join(card.parameters)), *map(_verdict_paragraph, card.verdicts)]
+    if facts := _line_of(card.facts):
+        beside.append(facts)
+    return [PanelParts(CardChart.of_curves(card), beside), *(_panel_parts(card, panel) for panel in card.panels)]
 
 
 def _line_of(phrases: Sequence[str]) -> Paragraph | None:
     return Paragraph(SEPARATOR.join(phrases)) if phrases else None
 
 
-def question(item: Item, markdown: bool) -> QuestionParts:
-    keys = keyed_labels(item.key, item.options)
-    meta = _meta(item, key_is_ticked=bool(keys))
+def _question(card: BasicCard) -> QuestionParts:
+    item = card.item
     return QuestionParts(
-        stem=Paragraph(Prose(item.stem, markdown)) if item.stem else None,
-        picture=Picture(item.image, _picture_alt(item)) if item.image else None,
+        stem=Paragraph(Prose(item.stem, card.markdown)) if item.stem else None,
+        picture=Picture(item.image, card.picture_alt) if item.image else None,
         options=[
-            OptionParts(Strong(label), Prose(text, markdown), "✓ " + _("key") if label in keys else "")
-            for label, text in item.options.items()
+            OptionParts(Strong(label), Prose(text, card.markdown), "✓ " + _("key") if is_key else "")
+            for label, text, is_key in card.options
         ],
-        options_fit_a_line=_options_fit_a_line(item),
-        meta=_line_of([_("{name}: {text}", name=name, text=value) for name, value in meta]),
+        options_fit_a_line=card.options_fit_a_line,
+        meta=_line_of([_("{name}: {text}", name=name, text=value) for name, value in card.meta]),
     )
 
 
@@ -281,12 +316,6 @@ def _panel_parts(card: Card, panel: Panel) -> PanelParts:
     return PanelParts(CardChart.of_panel(card, panel) if panel.lines else None, beside)
 
 
-def flag_paragraphs(result: ItemResult) -> Iterator[Paragraph]:
-    """Yield the findings, and then the flags that were accepted."""
-    yield from _finding_paragraphs(result.findings)
-    yield from _accepted_paragraphs(result.flags)
-
-
 def _finding_paragraphs(findings: Sequence[Finding]) -> Iterator[Paragraph]:
     """Yield each finding with its advice, followed by its symptoms."""
     for flag, symptoms in findings:
@@ -297,13 +326,7 @@ def _finding_paragraphs(findings: Sequence[Finding]) -> Iterator[Paragraph]:
             yield Paragraph([Strong(symptom.title), " ", symptom.text], "bullet")
 
 
-def _accepted_paragraphs(flags: Sequence[Flag]) -> Iterator[Paragraph]:
-    for flag in flags:
-        if flag.accepted is not None:
-            yield Paragraph(
-                [Strong(f"{flag.title}{SEPARATOR}{_('accepted')}"), " ", sentences([flag.text, flag.accepted])]
-            )
-
-
-def decision_paragraphs(result: ItemResult) -> list[Paragraph]:
-    return [Paragraph(decision_line(decision), "note") for decision in result.decisions]
+def _accepted_paragraph(flag: Flag) -> Paragraph:
+    return Paragraph(
+        [Strong(f"{flag.title}{SEPARATOR}{_('accepted')}"), " ", sentences([flag.text, flag.accepted or ""])]
+    )

@@ -26,7 +26,8 @@ def statistics_for(place: str, results: Sequence[ItemAnalysis]) -> list[Statisti
         idle.add("mean")
     if len(evidence) > 1 and len({each.n for each in evidence}) == 1:
         idle.add("n")
-    return [each for each in results[0].wording.statistics if place in each.places and each.name not in idle]
+    statistics = results[0].wording.statistics if results else ()
+    return [each for each in statistics if place in each.places and each.name not in idle]
 
 
 def for_one_item(statistics: Sequence[Statistic], evidence: ItemEvidence | None) -> list[Statistic]:

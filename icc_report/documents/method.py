@@ -20,6 +20,8 @@ from icc_report.support.language import _, brief, decimal, ngettext, sentences
 
 
 def method(analysis: Analysis) -> list[Topic]:
+    if not analysis.scales:
+        return [_software(analysis)]
     used = Counter(result.item.model for result in analysis.items)
     models = [model for name, model in analysis.registry.models.items() if name in used]
     topics = [Topic(_("What this report cannot show"), [Paragraph(_limits(analysis))])]

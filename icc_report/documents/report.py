@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from icc_report.core.blocks import Block, Chapter, Document, Paragraph
-from icc_report.core.results import Analysis
+from icc_report.core.results import Analysis, ItemAnalysis
 from icc_report.documents.attention import attention
 from icc_report.documents.cards import Cards, Deck, item_link
 from icc_report.documents.data import data
@@ -12,7 +12,7 @@ from icc_report.documents.dead_links import without_links
 from icc_report.documents.decisions import decisions
 from icc_report.documents.history import history
 from icc_report.documents.in_common import said_once
-from icc_report.documents.index import Index, IndexLayout, not_indexed
+from icc_report.documents.index import Index, IndexLayout
 from icc_report.documents.marks_key import marks_key
 from icc_report.documents.method import method
 from icc_report.documents.parameter_table import parameter_tables
@@ -20,7 +20,6 @@ from icc_report.documents.report_data import report_data
 from icc_report.documents.report_sheets import report_sheets
 from icc_report.documents.section_chapters import RenderTemplate, chapter_of
 from icc_report.documents.summary import summary
-from icc_report.documents.unestimated import unestimated
 from icc_report.support.language import _
 
 
@@ -28,7 +27,7 @@ def report(analysis: Analysis, render_template: RenderTemplate, cards: str = "al
     """Cards are built, and charts drawn, only when a format asks for them."""
     registry = analysis.registry
     built_in, third_party = [], []
-    for section in registry.sections.values():
+    for section in registry.sections.values() if analysis.scales else ():  # a report on drafts alone has no figures
         chapter = chapter_of(section, analysis, render_template)
         if registry.owner(section).is_built_in:
             built_in.append(chapter)
@@ -42,9 +41,8 @@ def report(analysis: Analysis, render_template: RenderTemplate, cards: str = "al
         *built_in,
         *third_party,
         Chapter("history", _("History"), history(analysis, item_link)),
-        Chapter("index", _("Index of items"), [Index(analysis.items, IndexLayout(deck)), *not_indexed(analysis)]),
+        Chapter("index", _("Index of items"), [Index(analysis.everything, IndexLayout(deck))]),
         Chapter("cards", _("Item by item"), _cards(deck)),
-        Chapter("unestimated", _("Items without parameters"), unestimated(analysis)),
         Chapter("parameters", _("Table of parameters"), parameter_tables(analysis)),
         Chapter("responses", _("Data"), data(analysis)),
         Chapter("method", _("Method"), method(analysis)),
@@ -69,7 +67,9 @@ def report(analysis: Analysis, render_template: RenderTemplate, cards: str = "al
 def _cards(deck: Deck) -> list[Block]:
     if not deck.shown:
         return []
-    blocks = [*marks_key(deck.shown), *said_once(deck.analysis), Cards(deck.shown, deck)]
+    blocks: list[Block] = [Cards(deck.shown, deck)]
+    if with_curves := [result for result in deck.shown if isinstance(result, ItemAnalysis)]:
+        blocks[:0] = [*marks_key(with_curves), *said_once(deck.analysis)]
     if deck.hidden:
         blocks.insert(0, Paragraph(_("Only the items that need attention have a card. The index lists all."), "intro"))
     return blocks

@@ -137,7 +137,7 @@ def _cut(result: ScaleAnalysis, name: str) -> Json:
 def _curves(result: ScaleAnalysis) -> Json:
     """What a scale and a form have alike."""
     return {
-        "item_count": len(result.items),
+        "item_count": len(result.in_use),
         "theta": _table(result.theta),
         "information": _table(result.information),
         "standard_error": list(map(_finite, _table(result.standard_error))),

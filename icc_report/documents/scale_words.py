@@ -23,7 +23,7 @@ def describe_quality(scale: ScaleAnalysis) -> str:
     """What its reliability is good enough for."""
     reliability = Reliability.of(scale)
     said = [reliability.sentence(len(scale.counted))]
-    if any(result.observed and result.observed.opposed for result in scale.items):
+    if any(result.observed and result.observed.opposed for result in scale.in_use):
         return sentences([*said, _("That means little while some of the items run against the others.")])
     said.append(_(reliability.grade.verdict))
     if reliability.is_alpha and scale.observed and scale.observed.sem:
@@ -36,7 +36,7 @@ def describe_quality(scale: ScaleAnalysis) -> str:
 
 def _assumed_population(scale: ScaleAnalysis) -> str:
     """Estimated slopes set the scale's unit. With fixed ones, the population's SD must be estimated instead."""
-    slopes = [result.traits.discrimination for result in scale.items]
+    slopes = [result.traits.discrimination for result in scale.in_use]
     if scale.scale.population != Population() or not all(slope and slope.assumed for slope in slopes):
         return ""
     return _("The figure assumes a population with mean 0 and SD 1, which a Rasch fit seldom finds.")

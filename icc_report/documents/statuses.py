@@ -30,7 +30,7 @@ def what_counts(analysis: Analysis) -> list[str]:
     """Return a sentence on the items that do not count, and one on those that are credited, if there are any."""
     items, said = [result.item for result in analysis.everything], []
     in_no_form = [each.item.id for scale in analysis.scales for each in scale.items if each.item.id in scale.in_no_form]
-    if left_out := sum(not item.counts for item in items):
+    if left_out := sum(not item.counts and not item.is_out_of_use for item in items):
         said.append(
             ngettext("{n} item is analysed, but does not count.", "{n} items are analysed, but do not count.", left_out)
         )

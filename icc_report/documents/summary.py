@@ -1,10 +1,12 @@
 """The opening: what the test is good enough for, where it is weak, and what to do first."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from icc_report.core.blocks import Block, Cell, Link, Paragraph, Table, Text
 from icc_report.core.decisions import OUTCOMES
 from icc_report.core.evidence import ENOUGH_TO_JUDGE, ScaleEvidence
+from icc_report.core.items import DRAFT
 from icc_report.core.response_data import NO_COLUMN
 from icc_report.core.results import Analysis, ScaleAnalysis
 from icc_report.documents.cards import item_link
@@ -27,8 +29,11 @@ class KeyFigures(Block):
 
 
 def summary(analysis: Analysis) -> list[Block]:
-    scales = analysis.scales
-    if len(scales) == 1:
+    scales = tuple(scale for scale in analysis.scales if not scale.is_retired)
+    more: list[str]
+    if not scales:
+        verdict, more = _("These items are not in use, so there are no figures for a test."), []
+    elif len(scales) == 1:
         verdict, more = describe_quality(scales[0]), [describe_weakness(scales[0]), *_of_the_sections(analysis)]
     else:
         verdict, more = _across_the_scales(scales), _of_the_sections(analysis)
@@ -38,7 +43,7 @@ def summary(analysis: Analysis) -> list[Block]:
         for text in [results, verdict, sentences(more), _decided(analysis), _first_step(analysis)]
         if text
     ]
-    blocks.append(_key_figures(analysis))
+    blocks.append(_key_figures(analysis, scales))
     if caveats := sentences([_selection(analysis), *_caveats(analysis)]):
         blocks.append(Paragraph(caveats, "intro"))
     if len(scales) > 1:
@@ -91,7 +96,7 @@ def _decided(analysis: Analysis) -> Text:
 
 def _first_step(analysis: Analysis) -> Text:
     if not analysis.to_review:
-        return _("No item needs review.")
+        return _("No item needs review.") if analysis.scales else ""
     worst = analysis.all_flagged[0]
     flag = worst.findings[0].flag
     start = ngettext(
@@ -133,7 +138,7 @@ def _caveats(analysis: Analysis) -> list[str]:
                 unchecked,
             )
         )
-    if unestimated := len(analysis.unestimated):
+    if unestimated := sum(not result.item.is_draft for result in analysis.unestimated):
         said.append(ngettext("{n} item could get no curve.", "{n} items could get no curve.", unestimated))
     if any(result.observed and result.observed.n < ENOUGH_TO_JUDGE for result in analysis.items):
         said.append(
@@ -148,14 +153,16 @@ def _caveats(analysis: Analysis) -> list[str]:
     return said
 
 
-def _key_figures(analysis: Analysis) -> KeyFigures:
-    figures = [(_("Items"), f"{len(analysis.everything):,}")]
-    scale = analysis.scales[0]
+def _key_figures(analysis: Analysis, scales: tuple[ScaleAnalysis, ...]) -> KeyFigures:
+    counts = Counter(result.item.status if result.item.is_out_of_use else "" for result in analysis.everything)
+    names = {"": _("Items"), DRAFT: _("Drafts"), "retired": _("Retired")}
+    figures = [(name, f"{counts[status]:,}") for status, name in names.items() if counts[status]]
     if analysis.data:
         figures.insert(0, (_("People"), f"{analysis.data.people:,}"))
-    if len(analysis.scales) > 1:
-        figures.append((_("Scales"), f"{len(analysis.scales):,}"))
-    else:
+    if len(scales) > 1:
+        figures.append((_("Scales"), f"{len(scales):,}"))
+    elif scales:
+        scale = scales[0]
         reliability = Reliability.of(scale)
         if scale.observed and scale.observed.sd is not None:
             figures += zip(_classical_head(scale.observed), _classical(scale.observed), strict=True)
@@ -192,8 +199,10 @@ def _totals_table(analysis: Analysis) -> Table:
 def _scales_table(analysis: Analysis) -> Table:
     rows: list[list[Cell]] = []
     for number, scale in enumerate(analysis.scales, 1):
+        if scale.is_retired:
+            continue
         with analysis.speaking(scale.scale):
             reliability, link = Reliability.of(scale), Link(scale_title(scale), f"scale-{number}")
-            rows.append([link, _(reliability.grade.use), reliability.value, len(scale.items), scale.to_review])
+            rows.append([link, _(reliability.grade.use), reliability.value, len(scale.in_use), scale.to_review])
     head = [_("Scale"), _("Good enough for"), _("Reliability"), _("Items"), _("To review")]
     return Table(head, rows, text_columns=2)

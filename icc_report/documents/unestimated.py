@@ -1,44 +1,24 @@
-"""The items that have no parameters, and so no card: their content, their evidence and the reason."""
+"""What stands in the place of the curves on the card of an item without parameters."""
 
-from collections.abc import Iterator
-
-from icc_report.core.blocks import Block, Heading, Paragraph, Strong
+from icc_report.core.blocks import Block, Paragraph
 from icc_report.core.results import Analysis, Unestimated
-from icc_report.documents.card_evidence import figures, option_table
-from icc_report.documents.cards import SEPARATOR, anchor, decision_paragraphs, flag_paragraphs, question
+from icc_report.documents.card_evidence import figures, option_table, responses_line
 from icc_report.documents.history import history_table
 from icc_report.documents.in_common import for_one_item
-from icc_report.support.language import _
+from icc_report.support.language import _, sentences
 
 
-def unestimated(analysis: Analysis) -> list[Block]:
-    blocks: list[Block] = []
-    for result in analysis.unestimated:
-        with analysis.speaking(result.scale):
-            blocks += _entry(result, analysis)
-    if not blocks:
-        return []
-    if all(result.item.is_scored for result in analysis.unestimated):
-        intro = _("These items count in the total scores and in alpha, but have no curves.")
-    else:
-        intro = _("These items have no curves. Those without a status count in the total scores and in alpha.")
-    return [Paragraph(intro, "intro"), *blocks]
-
-
-def _entry(result: Unestimated, analysis: Analysis) -> Iterator[Block]:
-    item = result.item
-    yield Heading(item.id, anchor(item.id))
-    yield from question(item, analysis.markdown).plain()
-    if all(flag.text != result.reason for flag in result.flags):
-        yield Paragraph(result.reason)
+def instead_of_curves(result: Unestimated, analysis: Analysis) -> list[Block]:
+    """Return the reason, unless a flag gives it, the evidence from any responses, and any history."""
+    said = [] if any(flag.text == result.reason for flag in result.flags) else [result.reason]
+    if result.item.is_scored and (result.observed or result.item.marks):
+        said.append(_("It has no curve, but counts in the total scores and in alpha."))
+    blocks: list[Block] = [Paragraph(sentences(said))] if said else []
     if evidence := result.observed:
         statistics = [each for each in analysis.registry.item_statistics.values() if "card" in each.places]
-        yield Paragraph(
-            [Strong(_("Responses")), " ", SEPARATOR.join(figures(evidence, for_one_item(statistics, evidence)))]
-        )
+        blocks.append(responses_line(figures(evidence, for_one_item(statistics, evidence))))
         if table := option_table(evidence):
-            yield table
+            blocks.append(table)
     if result.history:
-        yield history_table(result)
-    yield from flag_paragraphs(result)
-    yield from decision_paragraphs(result)
+        blocks.append(history_table(result))
+    return blocks

@@ -35,4 +35,4 @@ def _formulas(block: Block) -> Iterator[tuple[str, bool]]:
     if isinstance(block, Cards):
         for result in block.entries:
             texts = [text for text in (result.item.stem, *result.item.options.values()) if "$" in text]
-            yield from ((latex, True) for text in texts for latex in formulas_in(text, result.wording.markdown))
+            yield from ((latex, True) for text in texts for latex in formulas_in(text, block.deck.analysis.markdown))

@@ -8,7 +8,7 @@ from icc_report.core.hooks import WriteOptions
 from icc_report.core.results import ScaleAnalysis
 from icc_report.documents.card_geometry import x_of
 from icc_report.documents.card_values import POINTER
-from icc_report.documents.cards import Card, Deck
+from icc_report.documents.cards import BasicCard, Card, Deck
 from icc_report.documents.index import Index, IndexLayout
 from icc_report.formats.environment import Templates
 from icc_report.formats.maths.markup import definitions, sharing_glyphs
@@ -40,12 +40,13 @@ def _script_data(index: Index) -> dict[str, Any]:
     """For each item, what the script searches, filters and sorts by; and what the overlay and reviewing need."""
     deck = index.layout.deck
     thetas = deck.pointer_thetas
+    with_curves = [card for card in index.cards if isinstance(card, Card)]
     return {
         "items": [_item_data(card, index.layout) for card in index.cards],
         "scales": {
             each.scale.name: {"thetas": thetas[each.scale.name], "ticks": _ticks(each)} for each in deck.analysis.scales
         },
-        "shares": {card.anchor: _shares(card) for card in index.cards if _has_own_overlay_curve(card, deck)},
+        "shares": {card.anchor: _shares(card) for card in with_curves if _has_own_overlay_curve(card, deck)},
         "cardCounts": {
             "whole": _("Showing {shown} of {total} cards."),
             "range": _("Showing {first}–{last} of {total} cards."),
@@ -55,7 +56,7 @@ def _script_data(index: Index) -> dict[str, Any]:
     }
 
 
-def _item_data(card: Card, layout: IndexLayout) -> list[Any]:
+def _item_data(card: BasicCard, layout: IndexLayout) -> list[Any]:
     """Of an item without a card, the page holds no text that it does not show, and no fingerprint."""
     item, has_card = card.item, card.anchor not in layout.deck.hidden
     content = [item.id, item.scale, item.topic]

@@ -63,7 +63,9 @@ class Page:
 
     @property
     def cards(self) -> list[Card]:
-        return [card for block in self.document.blocks() if isinstance(block, Cards) for card in block.cards]
+        """Return the cards that have curves."""
+        cards = (card for block in self.document.blocks() if isinstance(block, Cards) for card in block.cards)
+        return [card for card in cards if isinstance(card, Card)]
 
     def whole(self) -> list[Stretch]:
         return [Stretch(chapter.anchor, chapter.title, chapter.blocks) for chapter in self.chapters]

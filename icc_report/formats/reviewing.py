@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from icc_report.analysis.fingerprint import fingerprint
 from icc_report.core.decisions import WORDS
 from icc_report.core.results import Analysis
-from icc_report.documents.cards import anchor
 from icc_report.documents.decision_words import outcome_word
 from icc_report.support import limits
 from icc_report.support.language import _
@@ -15,10 +13,6 @@ def review_data(analysis: Analysis) -> dict[str, Any]:
     return {
         "title": analysis.title,
         "redacted": analysis.redacted,
-        "unestimated": [
-            [result.item.id, anchor(result.item.id), fingerprint(result, analysis.redacted)]
-            for result in analysis.unestimated
-        ],
         "mostName": limits.NAME_CHARACTERS,
         "mostNote": limits.TEXT_CHARACTERS,
         "mostBytes": limits.FILE_BYTES,

@@ -107,7 +107,7 @@ def choose_items(
     source.note(SPARE_COLUMNS, names=[columns[at].header for at in sorted(columns.keys() - {*ignored, *chosen, *new})])
     note_edits(source, columns, items | shared)
     with_columns = {item.id for item in items.values()}
-    source.note(NO_COLUMN, names=[item.id for item in known if item.id not in with_columns])
+    source.note(NO_COLUMN, names=[item.id for item in known if item.id not in with_columns and not item.is_out_of_use])
     of_known, of_old = [items.get(at) for at in chosen], [shared.get(at) for at in chosen]
     spare = [at for at in free if known and at not in {*chosen, *finding.sums, *totals}]
     like_items = _like_items(columns, chosen, spare, missing, export.certain)

@@ -44,8 +44,7 @@ function goTo(fragment) {
   const anchor = anchorOf(fragment);
   const item = itemsByAnchor.get(anchor);
   const listing = item?.card ? cardListing : rowListing;
-  const isFilteredOut = item ? !listing.matches.includes(item) : document.getElementById(anchor)?.closest("[hidden]");
-  if (isFilteredOut) {
+  if (item && !listing.matches.includes(item)) {
     clearFilters();
     showMatches();
   }

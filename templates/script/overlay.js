@@ -17,7 +17,7 @@ function scaleOf(item) {
 function reasonAgainst(item) {
   const [first] = ticked.keys();
   if (ticked.has(item)) return "";
-  if (!curveOf(item)) return overlay.dataset.unordered;
+  if (!curveOf(item)) return overlay.dataset.noCurve;
   if (ticked.size === DASHES.length) return overlay.dataset.full;
   if (first && scaleOf(first) !== scaleOf(item)) return overlay.dataset.otherScale;
   return "";

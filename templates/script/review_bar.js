@@ -29,9 +29,9 @@ function passesOwnMenu(item) {
 }
 
 function showProgress() {
-  const total = reviewed.length;
-  const left = reviewed.filter((item) => !decisionOn(item)).length;
-  const stale = reviewed.filter(isStale).length;
+  const total = itemsWithCards.length;
+  const left = itemsWithCards.filter((item) => !decisionOn(item)).length;
+  const stale = itemsWithCards.filter(isStale).length;
   const parts = [fill(left > 0 ? words.left : words.noneLeft, { left, total })];
   if (stale > 0) parts.push(fill(words.toConfirm, { count: stale }));
   const progress = one(".progress", bar);
@@ -43,15 +43,10 @@ function showProgress() {
 
 function showReview() {
   if (!isReviewing() || placeBeforePrinting) return;
-  [...shownIn(cardListing), ...unestimated].forEach(showControls);
+  shownIn(cardListing).forEach(showControls);
   shownIn(rowListing).forEach(showSign);
   if (nameBox.value !== reviewerName()) nameBox.value = reviewerName();
   showProgress();
-}
-
-// A card that is decided stays until the list is filtered again, so that its note can still be written.
-function filterUnestimated() {
-  for (const item of unestimated) item.card.hidden = !passesOwnMenu(item);
 }
 
 function catchUp() {
@@ -62,9 +57,9 @@ function catchUp() {
 
 // In the order on show, from the item at hand and round again; and then among those that are filtered out.
 function goToNextUndecided() {
-  const order = [...cardListing.matches, ...unestimated.filter((item) => !item.card.hidden)];
+  const order = cardListing.matches;
   const after = order.indexOf(itemAtHand) + 1;
-  const next = [...order.slice(after), ...order.slice(0, after), ...reviewed].find((item) => !decisionOn(item));
+  const next = [...order.slice(after), ...order.slice(0, after), ...itemsWithCards].find((item) => !decisionOn(item));
   if (!next) return;
   if (ownMenu.value !== "") showMatches();
   showOptions(false);
@@ -74,7 +69,7 @@ function goToNextUndecided() {
 
 function save() {
   catchUp();
-  const marked = reviewed.filter((item) => saysSomething(item.mark));
+  const marked = itemsWithCards.filter((item) => saysSomething(item.mark));
   say(marked.length > 0 ? fill(words.saved, { count: marked.length, file: saveFile(marked) }) : words.nothingToSave);
 }
 
@@ -137,12 +132,11 @@ addEventListener("storage", () => {
 addEventListener("pageshow", (event) => event.persisted && catchUp());
 new ResizeObserver(() => document.documentElement.style.setProperty("--bar", `${bar.offsetHeight}px`)).observe(bar);
 
-unestimated.forEach(gatherCard);
-afterShowing.push(showReview, filterUnestimated);
+afterShowing.push(showReview);
 reviewSwitch.textContent = words.start;
 one("nav div").append(reviewSwitch);
 if (stored(REVIEWING_KEY)) {
   readMarks();
   // All banks without a title share that key, so the marks must be this one's.
-  if (data.review.title || reviewed.some((item) => item.mark)) setReviewing(true);
+  if (data.review.title || itemsWithCards.some((item) => item.mark)) setReviewing(true);
 }

@@ -10,15 +10,6 @@ function wordFor(mark) {
   return words[mark.decision || "comment"];
 }
 
-// An item without parameters is a heading and what follows it, which are gathered here to serve as its card.
-function gatherCard(item) {
-  const heading = document.getElementById(item.anchor);
-  item.card = document.createElement("div");
-  heading.before(item.card);
-  do item.card.append(item.card.nextSibling);
-  while (item.card.nextSibling && !item.card.nextSibling.matches?.("h3.scale"));
-}
-
 function change(item, changes) {
   item.cleared = null;
   changeMark(item, changes);
@@ -91,7 +82,7 @@ function showControls(item) {
 function showSign(item) {
   const decision = decisionOn(item);
   item.sign?.remove();
-  if (!item.row || !decision) return;
+  if (!decision) return;
   item.sign = reviewPart(".my-sign");
   item.sign.textContent = SIGNS[decision];
   item.sign.dataset.decision = decision;

@@ -45,7 +45,7 @@ function asTyped(id) {
 // A function from a record to its item, if that is under review.
 function itemFinder() {
   const alike = new Map();
-  for (const item of reviewed) alike.set(asTyped(item.id), alike.has(asTyped(item.id)) ? null : item);
+  for (const item of itemsWithCards) alike.set(asTyped(item.id), alike.has(asTyped(item.id)) ? null : item);
   return ({ id, fingerprint }) => {
     const owner = reviewedByFingerprint.get(fingerprint.toLowerCase());
     const mayBeConverted = NUMBER_OR_DATE.test(id) || (DATE_WITH_MONTH.test(id) && !reviewedById.has(id));

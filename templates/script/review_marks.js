@@ -3,11 +3,9 @@
 // its own, so that two tabs cannot wipe each other's; and the key has the item's fingerprint, so that two banks cannot.
 const DECISIONS = ["accept", "revise", "reject"];
 const words = data.review.words;
-const unestimated = data.review.unestimated.map(([id, anchor, fingerprint]) => ({ id, anchor, fingerprint }));
-const reviewed = [...itemsWithCards, ...unestimated];
-const reviewedById = new Map(reviewed.map((item) => [item.id, item]));
-const reviewedByFingerprint = new Map(reviewed.map((item) => [item.fingerprint, item]));
-const wordings = new Set(reviewed.map((item) => wordingOf(item.fingerprint)));
+const reviewedById = new Map(itemsWithCards.map((item) => [item.id, item]));
+const reviewedByFingerprint = new Map(itemsWithCards.map((item) => [item.fingerprint, item]));
+const wordings = new Set(itemsWithCards.map((item) => wordingOf(item.fingerprint)));
 const BANK_KEY = `icc-report ${JSON.stringify([data.review.title, data.review.redacted])} `;
 const MARK_KEY = `${BANK_KEY}mark `;
 const refused = new Map(); // what the browser would not store, by key
@@ -55,7 +53,7 @@ function isOfThisBank(mark) {
 
 // An item without a mark of its own gets the latest that was made on another version of it.
 function readMarks() {
-  for (const item of reviewed) item.mark = null;
+  for (const item of itemsWithCards) item.mark = null;
   for (const key of storedKeys().filter((each) => each.startsWith(MARK_KEY))) {
     const item = reviewedById.get(key.slice(key.indexOf(" ", MARK_KEY.length) + 1));
     const mark = item && stored(key);
@@ -70,7 +68,7 @@ function changeMark(item, changes) {
   const blank = { decision: "", note: "", fingerprint: item.fingerprint };
   const before = stored(keyOf(item)) ?? item.mark; // another tab may be ahead of this one
   const mark = { ...blank, ...(saysSomething(before) && before), ...changes };
-  const neighbours = [reviewed[item.place - 1], reviewed[item.place + 1]].filter(Boolean);
+  const neighbours = [itemsWithCards[item.place - 1], itemsWithCards[item.place + 1]].filter(Boolean);
   item.mark = { ...mark, time: Date.now(), neighbours: neighbours.map((each) => each.fingerprint) };
   store(keyOf(item), item.mark);
   hasUnsavedWork = true;
@@ -97,7 +95,7 @@ function setReviewerName(name) {
   store(`${BANK_KEY}name`, name);
 }
 
-reviewed.forEach((item, place) => (item.place = place));
+itemsWithCards.forEach((item, place) => (item.place = place));
 addEventListener("beforeunload", (event) => {
   if (hasUnsavedWork && [...refused.keys()].some((key) => key.startsWith(MARK_KEY))) event.preventDefault();
 });

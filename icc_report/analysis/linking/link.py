@@ -102,6 +102,8 @@ def link(new: Bank, old: Bank, method: str = "stocking-lord", exclude: Sequence[
     """
     if method not in METHODS:
         raise IccReportError(f"There is no method {quoted(method)}. {suggest(method, METHODS)}")
+    if not new.items:
+        raise IccReportError("The new bank has only drafts, so there are no parameters to link.")
     matches = match_items(old.everything, new.everything)
     if old.sittings:  # such a bank says how its items count now, and not how they counted in one earlier test
         stated = (match for match in matches.values() if not (match.new.status or match.old.is_draft))

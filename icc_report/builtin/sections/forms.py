@@ -93,8 +93,8 @@ def _side_by_side(forms: Mapping[str, ScaleAnalysis]) -> Iterator[Table]:
 
 def _rows(forms: Mapping[str, ScaleAnalysis]) -> Iterator[tuple[str, list[str | int | None]]]:
     every = list(forms.values())
-    yield _("Items"), [len(form.items) for form in every]
-    if any(len(form.counted) < len(form.items) for form in every):
+    yield _("Items"), [len(form.in_use) for form in every]
+    if any(len(form.counted) < len(form.in_use) for form in every):
         yield _("Scored items"), [len(form.counted) for form in every]
     if any(form.people for form in every):
         yield _("People"), [form.people for form in every]
@@ -106,12 +106,12 @@ def _rows(forms: Mapping[str, ScaleAnalysis]) -> Iterator[tuple[str, list[str | 
         yield _("Standard error at “{cut}”", cut=cut), list(errors)
         accuracies = [percent(form.passing[cut].accuracy) if cut in form.passing else None for form in every]
         yield _("Accuracy at “{cut}”", cut=cut), list(accuracies)
-    topics = [Counter(result.item.topic for result in form.items) for form in every]
+    topics = [Counter(result.item.topic for result in form.in_use) for form in every]
     for topic in dict.fromkeys(name for counts in topics for name in counts if name):
         yield _("Items on {topic}", topic=topic), [counts[topic] for counts in topics]
     if not 1 < len(forms) <= MOST_TABLES:
         return
-    ids = {name: {result.item.id for result in form.items} for name, form in forms.items()}
+    ids = {name: {result.item.id for result in form.in_use} for name, form in forms.items()}
     for name, own in ids.items():
         shared = [None if other == name else len(own & theirs) for other, theirs in ids.items()]
         yield _("Items shared with {form}", form=name), list(shared)

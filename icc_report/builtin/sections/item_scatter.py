@@ -48,12 +48,12 @@ def difficulty_of(result: ItemAnalysis) -> float:
 
 
 def difficulties(scale: ScaleAnalysis) -> Array:
-    return np.array([difficulty_of(result) for result in scale.items])
+    return np.array([difficulty_of(result) for result in scale.in_use])
 
 
 def discriminations(scale: ScaleAnalysis) -> Array:
     """Standardized; NaN where an item has none, or the model fixes it."""
-    traits = [result.traits.discrimination for result in scale.items]
+    traits = [result.traits.discrimination for result in scale.in_use]
     return np.array([trait.standardized if trait and not trait.assumed else np.nan for trait in traits])
 
 
@@ -61,7 +61,7 @@ def scatter_drawing(scale: ScaleAnalysis, cutoffs: Mapping[str, Cutoffs]) -> par
     """Return a function that draws the items that have a discrimination."""
     slopes = discriminations(scale)
     known = np.flatnonzero(np.isfinite(slopes))
-    results = [scale.items[at] for at in known]
+    results = [scale.in_use[at] for at in known]
     scatter = Scatter(
         axis=AbilityAxis.of(scale)._replace(label=_("Difficulty (θ)")),
         ids=[result.item.id for result in results],

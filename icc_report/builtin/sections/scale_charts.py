@@ -27,7 +27,7 @@ def scale_charts(scale: ScaleAnalysis, analysis: Analysis, prefix: str) -> list[
         add("expected-score", _("Expected score"), caption, _expected_score(scale))
     difficulty = difficulties(scale)
     if np.isfinite(difficulty).any():
-        positions = np.concatenate([_positions(result) for result in scale.items])
+        positions = np.concatenate([_positions(result) for result in scale.in_use])
         add("item-map", _("Item map"), _item_map_caption(scale, positions), _item_map(scale, positions))
     if np.isfinite(difficulty + discriminations(scale)).any():
         caption = _("Each mark is an item, and triangles need review. Any beyond the axes sit at the edge.")
@@ -107,7 +107,7 @@ def _positions(result: ItemAnalysis) -> Array:
 
 
 def _has_thresholds(scale: ScaleAnalysis) -> bool:
-    return any(result.curves.maximum > 1 and np.isfinite(difficulty_of(result)) for result in scale.items)
+    return any(result.curves.maximum > 1 and np.isfinite(difficulty_of(result)) for result in scale.in_use)
 
 
 def _item_map_caption(scale: ScaleAnalysis, positions: Array) -> str:

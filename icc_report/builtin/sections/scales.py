@@ -24,6 +24,8 @@ def chapter(analysis: Analysis) -> Chapter:
     several = len(analysis.scales) > 1
     topics = []
     for number, scale in enumerate(analysis.scales, 1):
+        if scale.is_retired:
+            continue
         with analysis.speaking(scale.scale):
             said = [_of_a_pool(scale), describe_precision(scale), describe_sample(scale)]
             if several:  # the opening gives the verdict on an only scale

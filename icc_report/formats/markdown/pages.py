@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from icc_report.core.blocks import Cell, Chapter, Document, Link, Listing, Table
 from icc_report.core.hooks import Output, WriteOptions
-from icc_report.core.results import ItemAnalysis
+from icc_report.core.results import ItemResult
 from icc_report.documents.cards import Cards, anchor
 from icc_report.documents.index import Index
 from icc_report.formats.ahead import work_ahead
@@ -27,7 +27,7 @@ ORPHAN = "---\norphan: true\n---"  # or Sphinx would want the page in a toctree
 class ItemPage(NamedTuple):
     title: str
     file: str
-    results: Sequence[ItemAnalysis]
+    results: Sequence[ItemResult]
 
 
 def render_markdown(document: Document, options: WriteOptions) -> Output:
@@ -62,7 +62,7 @@ def _joined(*pieces: str) -> bytes:
     return ("\n\n".join(pieces) + "\n").encode()
 
 
-def _is_on_the_pages(chapter: Chapter, with_cards: Sequence[ItemAnalysis]) -> bool:
+def _is_on_the_pages(chapter: Chapter, with_cards: Sequence[ItemResult]) -> bool:
     index = chapter.blocks[0]
     return isinstance(index, Index) and len(index.entries) == len(with_cards)
 
@@ -71,7 +71,7 @@ def _has_cards(chapter: Chapter) -> bool:
     return isinstance(chapter.blocks[-1], Cards)
 
 
-def _only(results: Sequence[ItemAnalysis], chapter: Chapter) -> Chapter:
+def _only(results: Sequence[ItemResult], chapter: Chapter) -> Chapter:
     blocks = [replace(block, entries=results) for block in chapter.blocks if isinstance(block, Listing)]
     return replace(chapter, blocks=blocks)
 
@@ -87,14 +87,14 @@ def _list_of(pages: Sequence[ItemPage], chapter: Chapter) -> Chapter:
     return replace(chapter, blocks=[*chapter.blocks[:-1], Table([_("Page"), _("Items"), _("To review")], rows)])
 
 
-def _grouped(results: Sequence[ItemAnalysis], key: Callable[[ItemAnalysis], str]) -> dict[str, list[ItemAnalysis]]:
-    groups: dict[str, list[ItemAnalysis]] = {}
+def _grouped(results: Sequence[ItemResult], key: Callable[[ItemResult], str]) -> dict[str, list[ItemResult]]:
+    groups: dict[str, list[ItemResult]] = {}
     for result in results:
         groups.setdefault(key(result), []).append(result)
     return groups
 
 
-def _pages(results: Sequence[ItemAnalysis]) -> Iterator[ItemPage]:
+def _pages(results: Sequence[ItemResult]) -> Iterator[ItemPage]:
     """A page for each scale; for a long one, for each topic; and for a long topic, for each hundred items."""
     scales = _grouped(results, lambda result: result.item.scale)
     for scale, members in scales.items():

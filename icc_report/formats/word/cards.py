@@ -45,7 +45,10 @@ class CardWriter:
             return paragraphs(block.text, place, self.references)
         return self.plain(block, place)
 
-    def _chart_row(self, chart: CardChart, others: Sequence[Block]) -> str:
+    def _chart_row(self, chart: CardChart | None, others: Sequence[Block]) -> str:
+        if chart is None:
+            content = "".join(self._block(block, "CardDetail", self.width) for block in others)
+            return self._whole_row(content or paragraph("", "CellEnd", keep=True), others)
         left = paragraph(self.pictures.chart(chart, chart.title, CHART), "Figure", keep=True)
         if chart.panel:
             left += paragraph(run(chart.panel.caption), "CardLabel", keep=True)
@@ -84,11 +87,11 @@ def _option_lines(question: QuestionParts) -> list[Paragraph]:
     return [Paragraph(line) for line in lines]
 
 
-def _chart_rows(card: CardParts) -> list[tuple[CardChart, list[Block]]]:
+def _chart_rows(card: CardParts) -> list[tuple[CardChart | None, list[Block]]]:
     """Return each chart with the blocks beside it. A panel without a chart joins the row above."""
-    rows = [(card.curves, card.beside_curves)]
+    rows: list[tuple[CardChart | None, list[Block]]] = []
     for panel in card.panels:
-        if panel.chart:
+        if panel.chart or not rows:
             rows.append((panel.chart, []))
         _chart, beside = rows[-1]
         beside.extend(panel.beside)
