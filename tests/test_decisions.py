@@ -324,7 +324,7 @@ def test_an_item_without_parameters_takes_decisions_too():
     analysis = analyze(bank, decisions=save("ann.csv", "id,decision,note\nQ2,accept,A warm-up"))
     write_report(analysis, "report.html")
     assert analysis.to_review == 0
-    assert "<b>ann · Accept</b> A warm-up" in everything_in("report.html").partition('id="unestimated"')[2]
+    assert "<b>ann · Accept</b> A warm-up" in everything_in("report.html").partition('id="item-Q2"')[2]
 
 
 def test_an_id_that_only_looks_like_a_date_is_not_overruled_by_a_copied_fingerprint():

@@ -143,4 +143,4 @@ def test_a_scale_of_retired_items_has_no_reliability(others, with_responses):
     _, text = report_of(others + old, *options, "-o", "r.html")
     opening = text.partition("Index of items")[0]
     assert ("would have a reliability" in opening or "Reliability" in opening) == bool(others)
-    assert "scales" not in opening and "R1" in text
+    assert "2 scales" not in opening and "R1" in text

@@ -164,9 +164,7 @@ def test_a_key_may_be_split_and_no_output_replaces_its_parts():
     assert "is an input" in run("build", *calibrate[1:], "r.txt", "--save-bank", "part.yaml").output
     done(*calibrate, "new.yaml")
     save("bank.yaml", "include: part2.yaml")
-    save(
-        "part2.yaml", "items:" + Path("new.yaml").read_text("utf-8").partition("\nitems:")[2].partition("observed:")[0]
-    )
+    save("part2.yaml", Path("new.yaml").read_text("utf-8").partition("\nitems:")[2].partition("observed:")[0])
     anchored = [*calibrate[:4], "--anchor", "bank.yaml", "--force", "-o"]
     assert "is an input" in run(*anchored, "part2.yaml").output
     assert "is an input" in run("link", "new.yaml", "--to", "bank.yaml", "--force", "-o", "part2.yaml").output

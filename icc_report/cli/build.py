@@ -46,9 +46,7 @@ def init(file: Path, force: bool) -> None:
 @click.option("--redact", is_flag=True, help="Leave out the items' content, and reviewers' names and notes.")
 @options.look
 @options.force
-@click.option(
-    "--watch", is_flag=True, help="Build again whenever the bank, its parts, its images or the templates change."
-)
+@click.option("--watch", is_flag=True, help="Build again whenever the bank, a part, an image or a template changes.")
 @options.subject
 @options.plugins
 def build(

@@ -31,10 +31,6 @@ def watch(build: Callable[[], Iterable[Path]], given: Collection[Path], template
             return True
         return suffix in (*PICTURES, *YAML_SUFFIXES) if read is None else path in read
 
-    def all_parts() -> set[Path]:
-        """Return the files that are included now. A pattern matches others as files and folders come and go."""
-        return {part for bank in named for part in parts_of(bank)}
-
     parts: set[Path] = set()
 
     events = watchfiles.watch(
@@ -42,8 +38,8 @@ def watch(build: Callable[[], Iterable[Path]], given: Collection[Path], template
     )
     # The first build waits until the watcher is running, so that no save is missed.
     for turn, changes in enumerate(events):
-        if turn == 0 or any(matters(Path(path)) for _, path in changes) or (changes and all_parts() != parts):
-            parts = all_parts()
+        if turn == 0 or any(matters(Path(path)) for _, path in changes) or (changes and _parts(named) != parts):
+            parts = _parts(named)
             try:
                 read = {path.resolve() for path in build()}
             except IccReportError as error:
@@ -60,3 +56,8 @@ def _folders(files: Iterable[Path], theme_folder: Path | None) -> set[Path]:
         if not folder.is_dir():
             raise IccReportError(f"The folder {folder} was not found, so it cannot be watched.")
     return folders
+
+
+def _parts(files: Iterable[Path]) -> set[Path]:
+    """Return the files that these include now. A pattern matches others as files and folders come and go."""
+    return {part for file in files for part in parts_of(file)}
