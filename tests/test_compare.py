@@ -4,11 +4,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import BUILT_IN, analysis_of, csv_rows, done, pdf_text, read_json, run, save, shown_text
+from simulate import scores, true_items
 
-from icc_report import analyze, compare, make_bank
+from icc_report import Responses, analyze, calibrate, compare, link, make_bank, write_comparison
 from icc_report.analysis.compare import FIELDS
 from icc_report.core.items import ITEM_FIELDS
-from icc_report.documents.comparison import WITH_THEIR_OWN_LINE
+from icc_report.documents.comparison_lines import WITH_THEIR_OWN_LINE
 
 OLD = """
     - {id: same, a: 1, b: 0}
@@ -100,7 +101,7 @@ def test_other_scoring_comes_first_and_no_key_is_quoted():
     rows = [line.split(maxsplit=2) for line in text.splitlines()[-4:]]
     assert [row[0] for row in rows] == ["rekeyed", "turned", "far", "filled"]
     assert [rows[at][2] for at in (0, 1, 3)] == ["The key has changed", "Now reverse-scored", "A key was added"]
-    assert "2 items are scored differently" in text and "SECRET" not in text
+    assert text.startswith("These changes can alter people’s scores.") and "SECRET" not in text
 
 
 def test_a_key_spelt_otherwise_is_the_same_key():
@@ -140,6 +141,9 @@ def every_change(kind):
     new = f"""
         kind: {kind}
         D: 1.7
+        reported: {{slope: 10, intercept: 50}}
+        cut_scores: {{1: 50%, 2: {{reported: 60}}, 3: {{total: 2, form: 1}}}}
+        forms: {{1: [1, 4, 5]}}
         population: {{mean: 0.1, sd: 1.1}}
         cutoffs: {{difficulty: {{extreme: 2.9}}}}
         items:
@@ -148,7 +152,7 @@ def every_change(kind):
         - {{id: 3, a: 1, thresholds: [1, 2], scores: [0, 2, 3]}}
         - {{id: 4, b: 5, accept: {{extreme-difficulty: 1}}}}
         - {{id: 5, model: normal-ogive, a: 1, b: 1, options: [1, 2], key: A}}
-        - {{id: 6, b: 1}}
+        - {{id: 6, b: 1, status: credited, points: 2}}
         - {{id: 7, b: 0, scale: 1, se: {{b: 0.1}}}}
         - {{id: 9, b: 0}}
         - {{id: 10, a: 0.1, steps: [1, 0]}}
@@ -186,3 +190,126 @@ def test_a_survey_beside_a_test_keeps_its_words():
     bank = "scales: {T: {}, S: {kind: survey}}\nitems: [{scale: T, b: 0, key: %s}, {scale: S, b: 0, key: %s}]"
     of_test, of_survey = compared(bank % ("x", "x"), bank % ("y", "y")).splitlines()[-2:]
     assert "The key" in of_test and "endorsing" in of_survey
+
+
+def rows_of_the_lead(text):
+    lead = text.split("\n\n")[1].splitlines()[1:]
+    return [tuple(re.split(r"\s{2,}", line.strip())) for line in lead]
+
+
+FOUR = "items: [{id: A, b: 0}, {id: B, b: 1}, {id: C, b: -1}, {id: D, b: 0.5}]"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "row"),
+    [
+        ("forms: {X: [A, B, C]}", "forms: {X: [D, B, A]}", ("Form · X", "Gains D. Loses C.")),
+        ("", "forms: {X: [A, B]}", ("Form · X", "A new form, of A and B")),
+        ("forms: {X: [A, B]}", "", ("Form · X", "The form was removed")),
+        (
+            "reported: {name: T, slope: 10, intercept: 50}",
+            "reported: {name: T, slope: 15, intercept: -5}",
+            ("Reported score", "T = 10 × θ + 50 → T = 15 × θ − 5"),
+        ),
+        (
+            "cut_scores: {pass: {total: 2}}",
+            "cut_scores: {pass: {total: 3}}",
+            ("Cut score · pass", "a total of 2 → a total of 3"),
+        ),
+        (
+            "cut_scores: {pass: 50%}",
+            "cut_scores: {pass: 60%}",
+            ("Cut score · pass", "50% (reached with 2) → 60% (reached with 3)"),
+        ),
+        ("cut_scores: {pass: 0.5}", "", ("Cut score · pass", "θ = 0.5 → –")),
+        ("", "responses: {blank: wrong}", ("How responses are read", "Edited: blank")),
+    ],
+)
+def test_a_setting_that_changes_scores_leads_in_the_users_units(old, new, row):
+    text = compared(f"{old}\n{FOUR}", f"{new}\n{FOUR}")
+    assert rows_of_the_lead(text) == [row] and "No item has changed" not in text
+
+
+def test_only_what_can_change_a_total_leads():
+    old = """
+        - {id: dropped, b: 0}
+        - {id: heavier, b: 0}
+        - {id: finished, status: draft, key: x}
+        - {id: tried, b: 0, status: pretest, key: x}
+        - {id: put away, b: 0, status: dropped}
+        - {id: spelt out, b: 0}
+    """
+    new = """
+        - {id: dropped, b: 0, status: dropped}
+        - {id: heavier, b: 0, points: 3}
+        - {id: finished, b: 0, key: x}
+        - {id: tried, b: 0, status: pretest, key: y}
+        - {id: put away, b: 0, status: retired}
+        - {id: spelt out, b: 0, status: scored, points: 1}
+        - {id: idea, status: draft}
+    """
+    text = compared(old, new)
+    assert sorted(rows_of_the_lead(text)) == [
+        ("Points: 1 → 3", "heavier"),
+        ("Status: draft → scored", "finished"),
+        ("Status: scored → dropped", "dropped"),
+    ]
+    assert "Status: dropped → retired" in text and "No parameters · draft" in text
+
+
+def answers(seed, people=300):
+    rng = np.random.default_rng(seed)
+    marks = scores(true_items("2pl", 30, np.random.default_rng(0)), rng.normal(size=people), rng)
+    chosen = np.where(marks, "A", rng.choice(["B", "C"], marks.shape))
+    return {f"Q{number}": column for number, column in enumerate(chosen.T, 1)}
+
+
+def calibrated(table, **keys):
+    key = save("key.csv", "id,key\n" + "".join(f'{name},"{keys.get(name, "A")}"\n' for name in table))
+    return calibrate(Responses(table, key=key, cut_scores={"pass": 15}), plugins=BUILT_IN)
+
+
+def text_of(old, new):
+    write_comparison(compare(analyze(old), analyze(new)), "c.txt", "c.json", force=True)
+    return Path("c.txt").read_text("utf-8")
+
+
+def test_a_regrade_has_its_keys_first_and_small_movements_in_one_line():
+    table = answers(1)
+    text = text_of(calibrated(table), calibrated(table, Q3="A, B", Q9="A, C", Q20="A, B"))
+    data = read_json("c.json")
+    assert {change["id"] for change in data["changed"][:3]} == {"Q3", "Q9", "Q20"} and len(data["changed"]) == 30
+    assert text.index("The key has changed") < text.index("Changed: 3 ") < text.index("27 items have only slightly")
+    assert "Cut score" not in text and data["settings"] == data["apart"] == []
+
+
+def test_a_difference_that_cannot_be_seen_is_not_printed():
+    bank = "population: {sd: 1.%s}\ncut_scores: {pass: 4.144759%s}\nitems: [{a: 1.2345%s, b: %s}]"
+    text = compared(bank % ("00001", 1, 61, 0), bank % ("00002", 2, 62, 1))
+    assert re.findall(r"(\S+) → (\S+?);?(?:\s|$)", text) == [("0", "1"), ("medium", "hard")]
+
+
+def test_separate_calibrations_are_said_to_be_on_two_scales_until_they_are_linked():
+    old, new = calibrated(answers(1)), calibrated(answers(2), Q3="A, B")
+    text = text_of(old, new)
+    assert "are not on one scale" in text and "Changed: 1 (0 with" in text and "b:" not in text
+    assert read_json("c.json")["apart"] == [""]
+    linked = link(new, old).bank
+    assert "not on one scale" not in text_of(old, linked) and "not on one scale" in text_of(new, linked)
+
+
+def test_renumbered_items_are_compared_by_their_wording():
+    item = "{id: Q%s, b: 0, stem: What is %s squared, key: %s}"
+    old = f"forms: {{X: [Q1, Q2]}}\nitems: [{item % (1, 2, 4)}, {item % (2, 3, 9)}, {item % (3, 4, 8)}]"
+    new = f"forms: {{X: [Q2, Q3]}}\nitems: [{item % (1, 4, 16)}, {item % (2, 2, 4)}, {item % (3, 3, 9)}]"
+    text = compared(old, new)
+    assert rows_of_the_lead(text) == [("The key has changed", "Q1 (was Q3)")] and "Unchanged: 2." in text
+    compared(old, new, "-oc.json", "-oc.csv")
+    assert read_json("c.json")["old_ids"] == {"Q1": "Q3", "Q2": "Q1", "Q3": "Q2"}
+    assert [(row["id"], row["old_id"]) for row in csv_rows("c.csv")] == [("Q1", "Q3")]
+
+
+def test_splitting_a_bank_into_files_changes_nothing():
+    save("part.yaml", "items: [{id: B, b: 1}, {id: C, status: draft}]")
+    whole = "[{id: A, b: 0}, {id: B, b: 1}, {id: C, status: draft}]"
+    assert compared(whole, "include: [part.yaml]\nitems: [{id: A, b: 0}]") == "No item has changed.\n"

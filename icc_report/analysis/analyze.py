@@ -120,6 +120,7 @@ def analyze(
         redacted=redact,
         forms=_selected_forms(bank, shown),
         summaries={shown[name]: each for name, each in bank.observed.items() if name in shown},
+        origins={name: bank.origin_of(name) for name in bank.scales},
         has_wider_evidence=not observed.items.keys() <= {item.id for item in selected},
         undecided_left_out=_undecided_left_out(decided, wanted),
         is_reviewed=bool(reviewers_files),

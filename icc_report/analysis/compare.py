@@ -1,21 +1,28 @@
 """What changed between two versions of a bank, and how far each item's curve moved."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from icc_report.analysis.changed_settings import CutChange, FormChange, changed_cuts, changed_forms, changed_rules
+from icc_report.analysis.same_people import are_of_the_same_people
 from icc_report.core.grid import CHART, GRID, WEIGHTS, Array
+from icc_report.core.identity import match_items
 from icc_report.core.items import ITEM_FIELDS, Item, Population, Scale
+from icc_report.core.points import MARK_ROUNDING
 from icc_report.core.results import Analysis, ItemAnalysis, ItemResult
 from icc_report.irt.batch import expected_score
 from icc_report.irt.item_batches import probabilities
 
 STILL = 0.0005  # prints as 0.000, and is more than rounding parameters to three decimals causes
-# Items are matched by id, and the model shows whether one has parameters.
+SMALL = 0.02  # a movement that a regrade of other items can cause
+# The id says which item it is, and the model shows whether one has parameters.
 FIELDS = ["model", "parameters", *(name for name in ITEM_FIELDS if name not in ("id", "model", "unestimated"))]
 JUDGED = {"model", "parameters", "se", "scale", "options", "accept"}  # the fields that labels and flags rest on
+ESTIMATED = {"parameters", "se", "mark_means"}  # the fields that each calibration gives anew
 NO_CURVES = np.empty((0, len(GRID)))  # of an item without parameters
 NEARLY_ALL = 0.8
 FEWEST_TO_SHIFT = 4
@@ -34,10 +41,18 @@ class Change(NamedTuple):
     movement: float | None = None  # None if the two curves are not of the same thing
     old_curves: Array = NO_CURVES  # on the new item's axis: the expected share of the maximum, or else each category
     new_curves: Array = NO_CURVES
+    is_apart: bool = False  # its two versions are on different scales, so that their parameters are not compared
 
     @property
     def moved(self) -> bool:
-        return self.movement != 0
+        return self.movement != 0 and not self.is_apart
+
+    @property
+    def is_minor(self) -> bool:
+        """Return whether only its estimates differ, and too little to matter. A new flag always matters."""
+        is_slight = self.movement is not None and self.movement < SMALL
+        has_a_new_flag = not _codes(self.new).isdisjoint(self.flags)
+        return is_slight and "parameters" in self.fields and ESTIMATED.issuperset(self.fields) and not has_a_new_flag
 
     @property
     def rekeyed(self) -> bool:
@@ -45,8 +60,31 @@ class Change(NamedTuple):
         return "key" in self.fields and bool(self.old.item.key and self.new.item.key)
 
     @property
+    def reweighted(self) -> bool:
+        """Return whether it is worth other points."""
+        was, now = points_of(self.old), points_of(self.new)
+        return was is not None and now is not None and not math.isclose(was, now, abs_tol=MARK_ROUNDING)
+
+    @property
     def rescored(self) -> bool:
-        return self.rekeyed or "reverse" in self.fields
+        """Return whether the same answer can now add something else to a person's total."""
+        old, new = self.old.item, self.new.item
+        if (old.is_scored, old.counts) != (new.is_scored, new.counts):
+            return True
+        is_marked_otherwise = self.rekeyed or "reverse" in self.fields
+        return (new.is_scored and is_marked_otherwise) or (new.counts and (self.reweighted or "scale" in self.fields))
+
+
+def points_of(result: ItemResult) -> float | None:
+    """Return the most that an item can give, if that is known."""
+    item = result.item
+    if item.points is not None:
+        return item.points
+    if item.mark_span:
+        return item.mark_span[1]
+    if isinstance(result, ItemAnalysis) and _is_ordered(result):
+        return item.scores[-1] if item.scores else len(result.curves.probabilities) - 1
+    return None
 
 
 class Shift(NamedTuple):
@@ -65,6 +103,11 @@ class Comparison:
     removed: list[ItemResult]
     changed: list[Change]  # the rescored first, then the furthest moved
     shifts: list[Shift]
+    old_ids: Mapping[str, str]  # of the items that both banks have, by their new ids
+    apart: list[str]  # the scales on which the two banks have another zero and unit
+    cuts: list[CutChange]
+    forms: list[FormChange]
+    rules: list[str]  # for reading responses
 
     @property
     def unchanged(self) -> int:
@@ -77,38 +120,72 @@ class Comparison:
         return [(before[now.scale.name], now.scale) for now in self.new.scales if now.scale.name in before]
 
     @property
-    def judged_otherwise(self) -> bool:
-        """Whether a setting has changed that labels and flags rest on."""
-        return self.old.cutoffs != self.new.cutoffs or not all(_judged_alike(*pair) for pair in self.kept_scales)
+    def comparable_scales(self) -> list[tuple[Scale, Scale]]:
+        """Return those of `kept_scales` that are not known to have another θ now."""
+        return [(old, new) for old, new in self.kept_scales if new.name not in self.apart]
 
 
 def compare(old: Analysis, new: Analysis) -> Comparison:
-    """Match items by id. Movement is the root mean square gap between two curves, over the new population."""
+    """Compare two banks. Movement is the root mean square gap between two curves, over the new population."""
     before = {result.item.id: result for result in old.everything}
     after = {result.item.id: result for result in new.everything}
+    matches = match_items([each.item for each in old.everything], [each.item for each in new.everything])
+    old_ids = {name: match.old.id for name, match in matches.items()}
     by_scale: dict[str, list[tuple[ItemResult, ItemResult]]] = {}
-    for name, result in after.items():
-        if name in before:
-            by_scale.setdefault(result.scale.name, []).append((before[name], result))
+    for name, was in old_ids.items():
+        by_scale.setdefault(after[name].scale.name, []).append((before[was], after[name]))
+    apart = [scale for scale, pairs in by_scale.items() if _are_apart(pairs, old, new, old_ids)]
     changes: list[Change] = []
     shifts: list[Shift] = []
     for scale, pairs in by_scale.items():
         population = pairs[0][1].scale.population
-        changes += _changes(pairs, old, new, population)
+        changes += _changes_of_content(pairs) if scale in apart else _changes(pairs, old, new, population)
         shifts += _shift(scale, pairs, population)
+    kept, old_scales = set(old_ids.values()), {each.scale.name: each for each in old.scales}
+    scales = [(old_scales[each.scale.name], each) for each in new.scales if each.scale.name in old_scales]
     return Comparison(
         old,
         new,
-        added=[result for name, result in after.items() if name not in before],
-        removed=[result for name, result in before.items() if name not in after],
+        added=[result for name, result in after.items() if name not in old_ids],
+        removed=[result for name, result in before.items() if name not in kept],
         changed=sorted(changes, key=_importance, reverse=True),
         shifts=shifts,
+        old_ids=old_ids,
+        apart=apart,
+        cuts=[cut for pair in scales for cut in changed_cuts(*pair)],
+        forms=list(changed_forms(old, new, old_ids)),
+        rules=changed_rules(old, new),
     )
+
+
+def _are_apart(
+    pairs: Sequence[tuple[ItemResult, ItemResult]], old: Analysis, new: Analysis, old_ids: Mapping[str, str]
+) -> bool:
+    """Return whether a scale's items have new parameters from a calibration with another zero and unit."""
+    estimated = [(was, now) for was, now in pairs if was.item.parameters and now.item.parameters]
+    if all(was.item.parameters == now.item.parameters for was, now in estimated):
+        return False
+    was, now = (result.scale for result in estimated[0])
+    # Without a stated origin, other parameters may be an edit by hand.
+    if not now.origin or now.origin == old.origins[was.name]:
+        return False
+    # Two calibrations of the same people, as in a regrade, take their zero and unit from those people.
+    summaries = {old_ids[name]: each for name, each in new.summaries.items() if name in old_ids}
+    has_the_same_data = "data" in new.calibration and new.calibration["data"] == old.calibration.get("data")
+    return bool(was.linked or now.linked) or not (has_the_same_data or are_of_the_same_people(old.summaries, summaries))
 
 
 def _importance(change: Change) -> tuple[bool, bool, float]:
     """Other scoring alters people's results. Curves that cannot be compared count as far apart as any can be."""
-    return change.rekeyed, change.rescored, 1 if change.movement is None else change.movement
+    movement = 1 if change.movement is None else change.movement
+    return change.rescored and change.rekeyed, change.rescored, movement
+
+
+def _changes_of_content(pairs: Sequence[tuple[ItemResult, ItemResult]]) -> Iterator[Change]:
+    """Yield the changes that do not depend on a scale's zero and unit."""
+    for was, now in pairs:
+        if fields := [name for name in _fields(was, now) if name not in ESTIMATED and name != "D"]:
+            yield Change(was, now, fields, labels=[], flags=[], is_apart=True)
 
 
 def _changes(
@@ -125,8 +202,7 @@ def _changes(
     old_p = _probabilities([change.old for change in changes], old, population)
     new_p = _probabilities([change.new for change in changes], new, population)
     for change in changes:
-        name = change.new.item.id
-        yield _with_movement(change, old_p.get(name, NO_CURVES), new_p.get(name, NO_CURVES))
+        yield _with_movement(change, old_p.get(change.old.item.id, NO_CURVES), new_p.get(change.new.item.id, NO_CURVES))
 
 
 def _judged_alike(old: Scale, new: Scale) -> bool:
@@ -145,6 +221,8 @@ def _meaning(item: Item, field: str) -> object:
     """A field without its spelling: 'a, c' is the key 'C,A', and a picture is the same under another name."""
     if field == "key":
         return item.key_answers
+    if field == "status":
+        return item.status or "scored"
     if field == "image":
         return item.image and item.image.data
     if field == "options":

@@ -32,7 +32,7 @@ def compare(
     reading: "icc_report.ImportOptions",
     plugins: tuple[str, ...],
 ) -> None:
-    """List the items added, removed and changed: a changed key first, then the furthest moved."""
+    """List what differs between two banks: first what changes people's scores, then the items that moved."""
     from icc_report.documents.comparison import comparison_document
     from icc_report.formats.plain_text import body_text
 

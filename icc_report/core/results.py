@@ -356,6 +356,7 @@ class Analysis:
     responses: ReadingRules = field(default_factory=ReadingRules, repr=False)
     forms: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)  # the bank's, as far as selected
     summaries: Mapping[str, ItemSummary] = field(default_factory=dict, repr=False)  # the bank's `observed`, likewise
+    origins: Mapping[str, str] = field(default_factory=dict, repr=False)  # by scale; see Bank.origin_of
     has_wider_evidence: bool = field(default=False, repr=False)  # totals count items that are not selected
     undecided_left_out: int = field(default=0, repr=False)  # by a selection on decisions
     is_reviewed: bool = field(default=False, repr=False)  # files of decisions were given

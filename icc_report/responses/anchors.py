@@ -50,7 +50,7 @@ def _refuse_a_contradiction(source: ResponseSource, entry: Item, anchor: Item) -
     if anchor.has_another_key(entry.key):
         source.refuse(
             f"{gives} the key {quoted(entry.key)}, but the old bank has {quoted(anchor.key)}. Correct the key or, if "
-            "the item has changed, drop it from the old bank."
+            f"the item has changed, pass --exclude {anchor.id}."
         )
     if entry.scale and entry.scale != anchor.scale:
         there = f"has it on {quoted(anchor.scale)}" if anchor.scale else "names no scale for it"
