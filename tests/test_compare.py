@@ -142,7 +142,7 @@ def every_change(kind):
         kind: {kind}
         D: 1.7
         reported: {{slope: 10, intercept: 50}}
-        cut_scores: {{1: 50%, 2: {{reported: 60}}, 3: {{total: 2, form: 1}}}}
+        scales: {{'': {{cut_scores: {{1: 50%, 2: {{reported: 60}}, 3: {{total: 2, form: 1}}}}}}}}
         forms: {{1: [1, 4, 5]}}
         population: {{mean: 0.1, sd: 1.1}}
         cutoffs: {{difficulty: {{extreme: 2.9}}}}

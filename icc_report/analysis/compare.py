@@ -163,7 +163,7 @@ def _are_apart(
 ) -> bool:
     """Return whether a scale's items have new parameters from a calibration with another zero and unit."""
     estimated = [(was, now) for was, now in pairs if was.item.parameters and now.item.parameters]
-    if all(was.item.parameters == now.item.parameters for was, now in estimated):
+    if not estimated or any(was.item.parameters == now.item.parameters for was, now in estimated):
         return False
     was, now = (result.scale for result in estimated[0])
     # Without a stated origin, other parameters may be an edit by hand.

@@ -233,7 +233,7 @@ def _drift(linking: Linking, link: ScaleLink) -> Iterator[Block]:
 def _left_out(linking: Linking, link: ScaleLink) -> Iterator[Block]:
     if link.left_out:
         rows: list[list[Cell]] = [[_named(link, [each.id]), each.gap] for each in link.left_out]
-        yield Table([_("Item"), _("Gap")], rows, digits=3)
+        yield Table([_("Item"), _("Gap")], rows, text_columns=2, digits=3)
         yield from left_out_charts(link, _chart_prefix(linking, link))
 
 
