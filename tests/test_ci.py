@@ -85,6 +85,9 @@ def test_watch_follows_the_bank_its_parts_and_images_and_survives_a_broken_save(
             assert "1 item" in said_after("items/a.yaml", "b: 0")
             assert "2 items" in said_after("items/a.yaml", "[{b: 0}, {b: 1}]")
             assert "3 items" in said_after("items/new/b.yaml", "b: 0")
+            save("years/1.yaml", "- {id: A, b: 0}")
+            assert "1 item" in said_after("bank.yaml", "sittings: years/*.yaml")
+            assert "2 items" in said_after("years/2.yaml", "- {id: B, b: 0}")
         finally:
             watcher.terminate()
 

@@ -118,6 +118,7 @@ def test_every_command_takes_a_bank_of_drafts_or_says_why_not(top):
         ["score", "bank.yaml", "--responses", answers(), "-o", "s.csv"],
         ["calibrate", answers(), "--anchor", "bank.yaml", "-o", "x.yaml"],
         ["plot", "bank.yaml", "-o", "x.svg"],
+        ["plot", "bank.yaml", "Q1", "-o", "x.svg"],
     ):
         assert run(*command).exit_code == 2, command
     done("build", "bank.yaml", "--responses", answers(), "-o", "r.txt")

@@ -187,3 +187,16 @@ def test_a_split_bank_with_drafts_and_pictures_passes_a_strict_mkdocs_build(coun
     pattern = r'<img alt="Picture for item[^"]*" src="([^"]+)"'
     pictures = [page.parent / source for page, text in pages.items() for source in re.findall(pattern, text)]
     assert [picture.read_text() for picture in pictures] == [SVG.format(9)] * count
+
+
+def test_a_pattern_takes_neither_the_bank_nor_its_sittings():
+    save("q1.yaml", "id: Q1\nstem: Why?")
+    save("2025.yaml", "D: 1.7\nitems: [{id: Q1, b: 0.5}]")
+    bank = load_bank(save("bank.yaml", "include: '*.yaml'\nsittings: [2025.yaml]"))
+    assert [(item.id, item.stem, item.parameters["b"]) for item in bank.everything] == [("Q1", "Why?", 0.5)]
+
+
+def test_an_emptied_part_is_a_mistake():
+    one_item("a.yaml")
+    save("b.yaml", "# nothing")
+    assert places("include: '*.yaml'") == [("b.yaml", 1)]

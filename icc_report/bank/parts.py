@@ -19,7 +19,7 @@ from icc_report.support.progress import track
 from icc_report.support.text import fold
 
 PART_KEYS = ("items", "include")
-HAS_INCLUDE = re.compile(rb"""include["']? *:""", re.IGNORECASE)
+NAMES_FILES = re.compile(rb"""(include|sittings)["']? *:""", re.IGNORECASE)
 BANK_NAME = re.compile(r"(^|[/_-])(items|banks?)([/_-].*)?\.ya?ml$", re.IGNORECASE)
 # A bank's outermost key, after any byte order mark; or a difficulty in a bare list of items
 BANK_LINE = re.compile(rb"^[\x80-\xff]*(items|include|sittings) *:|^(- \{?|- \{.*, |  )(b|difficulty) *:", re.M)
@@ -49,6 +49,7 @@ class Parts:
         self.encoding = encoding
         self.entries: list[Entry] = []
         self.files: list[Path] = []
+        self.sittings: list[Path] = []
         self.problems: list[Problem] = []
         self.seen = {os.path.realpath(file)}
         self.open = [os.path.realpath(file)]  # the files whose includes are being read, the bank first
@@ -56,10 +57,11 @@ class Parts:
     def collect(self, root: Node) -> None:
         """Collect the items of a bank. A pattern leaves out its sittings, which are banks of their own."""
         keys = top_keys(root)
-        if "include" in keys and "sittings" in keys:
+        if "sittings" in keys:
             for name in FILE_NAMES.read(keys["sittings"], "sittings", lambda node, message: None):
                 with suppress(IccReportError):
-                    self.seen.update(map(os.path.realpath, self.folder.yaml_files(str(name.value), "sittings")))
+                    self.sittings += self.folder.yaml_files(str(name.value), "sittings")
+        self.seen.update(map(os.path.realpath, self.sittings))
         self._add(keys, None)
 
     def _complain(self, part: Path | None, node: Node, message: str) -> None:
@@ -129,6 +131,9 @@ class Parts:
 
     def _keys_of(self, root: Node, part: Path) -> dict[str, Node]:
         """Return a part's `items` and `include`, also where it is only a list of items, or one item."""
+        if isinstance(root.value, str):
+            self._complain(part, root, "This part holds no item. Write one, as in '{id: Q1, b: 0.5}', or delete it.")
+            return {}
         if top_keys(root).keys().isdisjoint(PART_KEYS):
             return {"items": Node([root], root.line) if isinstance(root.value, tuple) else root}
         given = entries(root, "This part", lambda *problem: self._complain(part, *problem), fold)
@@ -140,22 +145,25 @@ class Parts:
         return top_keys(root)
 
 
-def parts_of(bank: Path) -> set[Path]:
-    """Return the real paths of the files that a bank includes, as far as it can be read."""
+def parts_of(bank: Path) -> Parts:
+    """Return a bank's parts, as far as it can be read."""
     parts = Parts(str(bank), BankFolder(bank.parent), Usage())
     with suppress(IccReportError):
-        if _may_include(bank):
+        if _may_name_files(bank):
             parts.collect(parse(decode(read_bytes(bank), bank), str(bank), parts.usage))
-    return {Path(os.path.realpath(path)) for path in parts.files}
+    return parts
 
 
 def banks_of(paths: Iterable[Path]) -> dict[Path, list[Path]]:
     """Return, for each file, the banks in its folder or above that include it and are no parts themselves."""
-    parts_in = cache(parts_of)
+
+    @cache
+    def parts_in(bank: Path) -> set[Path]:
+        return {Path(os.path.realpath(path)) for path in parts_of(bank).files}
 
     @cache
     def candidates(folder: Path) -> list[Path]:
-        return sorted(file for file in folder.glob("[!.]*.[yY]*") if _may_include(file))
+        return sorted(file for file in folder.glob("[!.]*.[yY]*") if _may_name_files(file))
 
     def holds(bank: Path, file: Path) -> bool:
         return bank != file and file in parts_in(bank) and bank not in parts_in(file)
@@ -174,8 +182,8 @@ def looks_like_a_bank(path: Path) -> bool:
     return bool(BANK_NAME.search(path.as_posix()) or BANK_LINE.search(_yaml_bytes(path)))
 
 
-def _may_include(file: Path) -> bool:
-    return bool(HAS_INCLUDE.search(_yaml_bytes(file)))
+def _may_name_files(file: Path) -> bool:
+    return bool(NAMES_FILES.search(_yaml_bytes(file)))
 
 
 def _yaml_bytes(file: Path) -> bytes:

@@ -32,7 +32,6 @@ def watch(build: Callable[[], Iterable[Path]], given: Collection[Path], template
         return suffix in (*PICTURES, *YAML_SUFFIXES) if read is None else path in read
 
     parts: set[Path] = set()
-
     events = watchfiles.watch(
         *folders, watch_filter=None, yield_on_timeout=True, rust_timeout=FIRST_WAIT, ignore_permission_denied=True
     )
@@ -59,5 +58,5 @@ def _folders(files: Iterable[Path], theme_folder: Path | None) -> set[Path]:
 
 
 def _parts(files: Iterable[Path]) -> set[Path]:
-    """Return the files that these include now. A pattern matches others as files and folders come and go."""
-    return {part for file in files for part in parts_of(file)}
+    """Return the parts and sittings that these files have now, which a pattern may find anew."""
+    return {path for found in map(parts_of, files) for path in (*found.files, *found.sittings)}

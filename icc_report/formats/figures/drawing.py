@@ -32,7 +32,10 @@ def draw(analysis: Analysis, ids: Sequence[str], show: str | None, size: Size | 
 
 
 def _chosen(analysis: Analysis, ids: Sequence[str]) -> list[ItemAnalysis]:
+    without_curves = {result.item.id for result in analysis.unestimated}
     for item_id in ids:
+        if item_id in without_curves:
+            raise IccReportError(f"Item {quoted(item_id)} has no parameters, so it has no curve to draw.")
         if item_id not in analysis:
             raise IccReportError(f"There is no item {quoted(item_id)}. {suggest(item_id, analysis)}")
     results = [analysis[item_id] for item_id in dict.fromkeys(ids)]
@@ -45,6 +48,8 @@ def _chosen(analysis: Analysis, ids: Sequence[str]) -> list[ItemAnalysis]:
 
 
 def _scale_figure(analysis: Analysis, size: Size | None) -> Figure:
+    if all(scale.is_retired for scale in analysis.scales):
+        raise IccReportError("These items are not in use, so there is no scale to draw.")
     if len(analysis.scales) > 1:
         names = some(quoted(scale.scale.name) for scale in analysis.scales)
         raise IccReportError(f"The bank has several scales: {names}. Choose one with --where scale=NAME.")
