@@ -313,3 +313,10 @@ def test_splitting_a_bank_into_files_changes_nothing():
     save("part.yaml", "items: [{id: B, b: 1}, {id: C, status: draft}]")
     whole = "[{id: A, b: 0}, {id: B, b: 1}, {id: C, status: draft}]"
     assert compared(whole, "include: [part.yaml]\nitems: [{id: A, b: 0}]") == "No item has changed.\n"
+
+
+def test_a_first_curve_ranks_below_one_that_moved_and_a_lost_one_above():
+    old = "[{id: first, unestimated: alone}, {id: moved, b: 0}, {id: lost, b: 0}]"
+    new = "[{id: first, b: 0}, {id: moved, b: 1}, {id: lost, unestimated: alone}]"
+    changed = compare(analysis_of(old), analysis_of(new)).changed
+    assert [change.new.item.id for change in changed] == ["lost", "moved", "first"]

@@ -68,7 +68,8 @@ def test_an_easy_item_that_a_small_class_gets_right_has_not_drifted():
     flat = {"id": "easy", "unestimated": "same-score", "marks": [1], "mark_range": [0, 1]}
     small, large = (link(bank_of([*ITEMS, flat], calibration={"n": n}), old) for n in (20, 500))
     assert (small.scales[0].drifted, large.scales[0].drifted) == ((), ("easy",))
-    assert "one of the banks has no curve for them: easy" in linking_text(small)
+    assert "the new bank has no curve for them: easy" in linking_text(small)
+    assert "Not anchors" not in linking_text(link(old, small.new))  # to gain a curve is no reason for doubt
 
 
 def test_an_excluded_item_has_its_curves_and_its_effect_on_the_pass_mark():

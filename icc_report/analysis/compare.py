@@ -177,7 +177,9 @@ def _are_apart(
 
 def _importance(change: Change) -> tuple[bool, bool, float]:
     """Other scoring alters people's results. Curves that cannot be compared count as far apart as any can be."""
-    movement = 1 if change.movement is None else change.movement
+    movement = change.movement
+    if movement is None:
+        movement = SMALL if change.old.item.unestimated else 1  # a first curve is less news than one that moved
     return change.rescored and change.rekeyed, change.rescored, movement
 
 

@@ -163,9 +163,7 @@ def warnings(link: ScaleLink) -> Iterator[str]:
     if link.unlike:
         yield _("Not anchors, as their numbers of scores differ: {items}.", items=_named(link, link.unlike))
     if link.without_curve:
-        yield _(
-            "Not anchors, as one of the banks has no curve for them: {items}.", items=_named(link, link.without_curve)
-        )
+        yield _("Not anchors, as the new bank has no curve for them: {items}.", items=_named(link, link.without_curve))
 
 
 def _collapsed(link: ScaleLink) -> Iterator[str]:

@@ -58,7 +58,7 @@ class ScaleLink:
     old_ids: Mapping[str, str] = field(repr=False)  # of the items that both banks have, by their new ids
     collapsed: tuple[Unused, ...] = field(repr=False)  # everyone has one score on these now; the widest gap first
     left_out: tuple[Unused, ...] = field(repr=False)  # the excluded items whose curves can be compared
-    without_curve: tuple[str, ...] = field(repr=False)  # the other shared ids that have none in one of the banks
+    without_curve: tuple[str, ...] = field(repr=False)  # the other shared items that have lost their curve
     standards: tuple[Standard, ...] = field(default=(), repr=False)
 
     @property
@@ -169,7 +169,7 @@ def _link_scale(
 ) -> tuple[ScaleLink, list[Item]]:
     registry = new.registry
     own = [each for each in matches.values() if each.new.scale == members[0].scale]
-    shared = [each for each in own if (each.old.parameters or each.new.parameters)]
+    shared = [each for each in own if each.old.parameters or each.new.parameters]
     candidates = [(each.old, each.new) for each in shared if each.old.parameters and each.new.parameters]
     unlike = [now.id for was, now in candidates if old.registry.categories_of(was) != registry.categories_of(now)]
     pairs = [(was, now) for was, now in candidates if now.id not in excluded and now.id not in unlike]
@@ -198,7 +198,7 @@ def _link_scale(
         for at, (was, now) in enumerate(pairs)
     )
     left_out = tuple(each.new.id for each in shared if each.new.id in excluded)
-    no_curve = [each.new.id for each in shared if not (each.old.parameters and each.new.parameters)]
+    no_curve = [each.new.id for each in shared if not each.new.parameters and not each.new.is_draft]
     found = (compared(matches[name], old, new, anchors, sound or constants) for name in {*left_out, *no_curve})
     unused = sorted(filter(None, found), key=lambda each: (-each.gap, each.id))
     collapsed = {each.id: each for each in unused if each.has_collapsed and each.id not in left_out}
