@@ -42,7 +42,19 @@ from icc_report.support.cells import ABSENT, Cells, Mask, Places, identities
 from icc_report.support.errors import quoted, some, suggest
 from icc_report.support.foreign import SPSS, STATA
 from icc_report.support.frames import Frame, refuse_too_many
-from icc_report.support.language import N_, _, brief, decimal, listing, ngettext, p_value, percent, sentences, some_of
+from icc_report.support.language import (
+    N_,
+    _,
+    brief,
+    decimal,
+    listing,
+    ngettext,
+    p_value,
+    percent,
+    rounded,
+    sentences,
+    some_of,
+)
 from icc_report.support.long_tables import spread_long
 from icc_report.support.progress import track
 from icc_report.support.related import are_related
@@ -138,6 +150,7 @@ __all__ = [
     "posterior_of",
     "quoted",
     "refuse_too_many",
+    "rounded",
     "scale_title",
     "sentences",
     "some",

@@ -12,6 +12,7 @@ from icc_report.bank.cut_scores import totals_of
 from icc_report.core.items import Bank, Scale
 from icc_report.core.response_data import STATUSES, ResponseData
 from icc_report.core.scores import Rule
+from icc_report.support.language import rounded
 
 BLANKS = {"wrong": "wrong", "missing": "not given", None: "not stated"}
 SHORTEST_RUN = 4  # of ids such as Q1, Q2, Q3 and Q4
@@ -79,8 +80,8 @@ def _passing_totals(bank: Bank, name: str) -> list[str]:
     for form in (bank.forms or [""]) if scale.is_by_total else ():
         totals = totals_of(bank, name, form)
         if totals.are_ordered and totals.spans:
-            needed = ", ".join(f"{cut} {totals.needed(cut):.2f}".rstrip("0").rstrip(".") for cut in scale.rising_cuts)
-            lines.append(f"Total needed{f' on {form}' if form else ''}, of {round(totals.maximum, 2):g}: {needed}.")
+            needed = ", ".join(f"{cut} {rounded(totals.needed(cut)):.7g}" for cut in scale.rising_cuts)
+            lines.append(f"Total needed{f' on {form}' if form else ''}, of {rounded(totals.maximum):g}: {needed}.")
     return lines
 
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import pluggy
 
 from icc_report.support.frozen import freeze_fields
-from icc_report.support.language import NOTHING, decimal, heading
+from icc_report.support.language import NOTHING, decimal, heading, rounded
 from icc_report.support.language import _ as translate
 
 if TYPE_CHECKING:
@@ -184,7 +184,7 @@ class Cutoffs:
 
     def label(self, number: float) -> str:
         """The band of a number as it is printed, to two decimals."""
-        printed = round(number, 2)
+        printed = rounded(number)
         found = next(iter(self.bands))
         for label, start in self.bands.items():
             if printed >= start:

@@ -40,11 +40,11 @@ def estimates(item: Item, name: str, population: Population) -> list[str]:
 def compact(value: float) -> str:
     """A non-negative number in about four characters."""
     if value < 9.995:  # from here it would round to 10.00
-        return f"{value:.2f}"
+        return decimal(value)
     if value < 99.95:
-        return f"{value:.1f}"
+        return decimal(value, 1)
     if value < 100_000:
-        return f"{value:.0f}"
+        return decimal(value, 0)
     return f"{value:.0e}"
 
 

@@ -22,7 +22,7 @@ from icc_report.core.pass_rates import PassRates, Regrade
 from icc_report.core.response_data import DataRecord
 from icc_report.core.scores import Passing, ScoreRow
 from icc_report.support.frozen import freeze_fields
-from icc_report.support.language import speaking
+from icc_report.support.language import rounded, speaking
 
 if TYPE_CHECKING:
     from icc_report.core.registry import Registry
@@ -100,7 +100,7 @@ class Curves(NamedTuple):
     @property
     def inner_asymptotes(self) -> list[float]:
         """Those that do not print as 0 or 1."""
-        return [level for level in self.asymptotes if 0 < round(level, 2) < 1]
+        return [level for level in self.asymptotes if 0 < rounded(level) < 1]
 
 
 @dataclass(frozen=True)

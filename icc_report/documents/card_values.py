@@ -8,7 +8,7 @@ from icc_report.core import printing
 from icc_report.core.grid import PER_SD
 from icc_report.core.results import ItemAnalysis, ScaleAnalysis
 from icc_report.documents.card_geometry import WIDTH, Ticks, ticks_of
-from icc_report.support.language import _
+from icc_report.support.language import NUDGE, _
 
 POINTER = slice(None, None, PER_SD // 4)  # the chart's points at which values show under the pointer
 
@@ -70,7 +70,7 @@ def card_values(result: ItemAnalysis) -> CardValues:
         ticks=ticks,
         table=[("θ", ticks.labels), *zip(labels, rows, strict=True)],
         information_label=_("Info"),
-        pointer=str((pointed * 100).round().astype(int).tolist()).replace(" ", ""),
+        pointer=str((pointed * 100 * NUDGE).round().astype(int).tolist()).replace(" ", ""),
     )
 
 

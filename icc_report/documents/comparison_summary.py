@@ -9,7 +9,18 @@ from icc_report.core.blocks import Block, Paragraph, Table
 from icc_report.core.items import Reported, Scale
 from icc_report.documents.comparison_lines import arrow, name_of, scoring_lines
 from icc_report.documents.link_words import both_ids
-from icc_report.support.language import N_, NOTHING, _, brief, decimal, listing, ngettext, sentences, some_of
+from icc_report.support.language import (
+    N_,
+    NOTHING,
+    _,
+    brief,
+    decimal,
+    listing,
+    ngettext,
+    rounded,
+    sentences,
+    some_of,
+)
 
 KINDS = {"test": N_("a test"), "survey": N_("a survey")}
 MOST_OF_A_FORM, MOST_IN_PASSING = 40, 6  # ids in one list
@@ -80,9 +91,9 @@ def _cut(cut: Cut | None) -> str:
     }[cut.unit]
     if cut.form:
         text = _("{cut} on form {form}", cut=text, form=cut.form)
-    if cut.passing is None or (cut.unit, cut.value) == ("total", round(cut.passing, 2)):
+    if cut.passing is None or (cut.unit, cut.value) == ("total", rounded(cut.passing)):
         return text
-    return _("{cut} (reached with {total})", cut=text, total=brief(round(cut.passing, 2)))
+    return _("{cut} (reached with {total})", cut=text, total=brief(rounded(cut.passing)))
 
 
 def _reported(reported: Reported | None) -> str:
@@ -178,7 +189,7 @@ def settings(comparison: Comparison) -> Iterator[Setting]:
     for old, new in comparison.comparable_scales:
         digits = 2 - new.population.magnitude
         was, now = (
-            [round(each.population.mean, digits), round(each.population.sd, digits), each.D] for each in (old, new)
+            [rounded(each.population.mean, digits), rounded(each.population.sd, digits), each.D] for each in (old, new)
         )
         names = [(_("Population"), _("Mean")), (_("Population"), _("SD")), (_("Scaling constant D"),)]
         for words, before, after in zip(names, was, now, strict=True):

@@ -10,7 +10,18 @@ from icc_report.core.items import ITEM_FIELDS, Bank
 from icc_report.documents.link_words import METHOD_TITLES, both_ids
 from icc_report.documents.linking_charts import anchor_charts, drift_charts, left_out_charts, parameter_pairs
 from icc_report.documents.linking_data import linking_data, linking_sheets, traits_of
-from icc_report.support.language import NOTHING, _, brief, decimal, listing, ngettext, percent, sentences, some_of
+from icc_report.support.language import (
+    NOTHING,
+    _,
+    brief,
+    decimal,
+    listing,
+    ngettext,
+    percent,
+    rounded,
+    sentences,
+    some_of,
+)
 
 FEWEST_ANCHORS, SMALLEST_SHARE, AMPLE = 5, 0.2, 20
 MOST_DESCRIBED = 3
@@ -116,8 +127,8 @@ def _effects(link: ScaleLink, with_all: ScaleLink | None) -> Iterator[str]:
 
 def _totals(by_form: Mapping[str, float]) -> str:
     """Where a bank has forms, they are what people take."""
-    named = [f"{form}: {brief(round(total, 2))}" for form, total in by_form.items() if form]
-    return "; ".join(named or [brief(round(total, 2)) for total in by_form.values()]) or NOTHING
+    named = [f"{form}: {brief(rounded(total))}" for form, total in by_form.items() if form]
+    return "; ".join(named or [brief(rounded(total)) for total in by_form.values()]) or NOTHING
 
 
 def warnings(link: ScaleLink) -> Iterator[str]:
@@ -261,7 +272,7 @@ def _equating(link: ScaleLink) -> Iterator[Block]:
     def show(theta: float | None) -> str:
         return population.show(theta if population.is_near(theta) else None)
 
-    rows = [[brief(round(row.new_total, 2)), show(row.theta), decimal(row.old_total, 1)] for row in link.equating]
+    rows = [[brief(rounded(row.new_total)), show(row.theta), decimal(row.old_total, 1)] for row in link.equating]
     yield Table([_("New total"), "θ", _("Old total")], rows, text_columns=0, halves=True)
 
 

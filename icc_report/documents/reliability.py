@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from icc_report.core.evidence import NEARLY_EVERYONE
 from icc_report.core.results import ScaleAnalysis
-from icc_report.support.language import N_, _, decimal, ngettext
+from icc_report.support.language import N_, _, decimal, ngettext, rounded
 
 
 class Grade(NamedTuple):
@@ -49,7 +49,7 @@ class Reliability(NamedTuple):
 
     @property
     def grade(self) -> Grade:
-        return next(grade for grade in GRADES if round(self.value, 2) >= grade.start)
+        return next(grade for grade in GRADES if rounded(self.value) >= grade.start)
 
     @property
     def title(self) -> str:

@@ -16,7 +16,7 @@ from icc_report.documents.reliability import Reliability
 from icc_report.documents.scale_words import describe_quality, describe_weakness, scale_title
 from icc_report.documents.spans import filled
 from icc_report.documents.statuses import what_counts
-from icc_report.support.language import NOTHING, _, brief, decimal, ngettext, sentences
+from icc_report.support.language import NOTHING, _, brief, decimal, ngettext, rounded, sentences
 
 
 @dataclass(frozen=True)
@@ -178,7 +178,7 @@ def _classical_head(evidence: ScaleEvidence | None = None) -> list[str]:
 
 
 def _classical(evidence: ScaleEvidence) -> list[str]:
-    median = NOTHING if evidence.median is None else brief(round(evidence.median, 2))
+    median = NOTHING if evidence.median is None else brief(rounded(evidence.median))
     return [decimal(evidence.mean), median, decimal(evidence.sd), decimal(evidence.sem)]
 
 

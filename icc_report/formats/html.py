@@ -15,7 +15,7 @@ from icc_report.formats.maths.markup import definitions, sharing_glyphs
 from icc_report.formats.page import Page
 from icc_report.formats.reviewing import review_data
 from icc_report.support import checksum
-from icc_report.support.language import _
+from icc_report.support.language import _, rounded
 
 EAGER_CARDS = 400  # beyond this many items the page shows them a batch at a time
 
@@ -81,4 +81,4 @@ def _has_own_overlay_curve(card: Card, deck: Deck) -> bool:
 
 def _shares(card: Card) -> list[int]:
     """The expected share of the maximum score, in hundredths, wherever the pointer stops."""
-    return [round(100 * share) for share in card.result.curves.expected_share[POINTER].tolist()]
+    return [int(rounded(100 * share, 0)) for share in card.result.curves.expected_share[POINTER].tolist()]

@@ -36,6 +36,7 @@ from icc_report.responses.values import is_nameable
 from icc_report.support import limits
 from icc_report.support.cells import Cells
 from icc_report.support.errors import IccReportError, quoted, some
+from icc_report.support.language import rounded
 from icc_report.support.questions import QuestionError
 from icc_report.support.tables import Row
 
@@ -111,7 +112,7 @@ def result_of(data: ResponseData) -> str:
     """Return in a few words what a reading gives."""
     totals = sum(data.items[item.id].marks(not_given=0) for item in data.content.everything if item.counts)
     mean = np.sum(totals) / data.record.people
-    return f"{data.record.people:,} people and {data.record.items:,} items, with a mean total of {mean:,.2f}"
+    return f"{data.record.people:,} people and {data.record.items:,} items, with a mean total of {rounded(mean):,.2f}"
 
 
 class _Reader(NamedTuple):

@@ -19,6 +19,7 @@ LOCALES = Path(__file__).parent.parent / "locales"
 FIELD = re.compile(r"\{(\w+)\}")
 MINUS = "\N{MINUS SIGN}"
 NOTHING = "\N{EN DASH}"
+NUDGE = 1 + 1e-13  # 0.235 is stored as 0.23499999999999999; this carries such a number past the half
 
 _current = ContextVar("translations", default=NullTranslations())  # noqa: B039 (never mutated)
 
@@ -98,18 +99,23 @@ def _fields(*texts: str) -> set[str]:
     return {name for text in texts for name in FIELD.findall(text)}
 
 
+def rounded(value: float, digits: int = 2) -> float:
+    """Round a number as it is written in decimal, with halves away from zero. Figures, labels and flags all do so."""
+    return round(float(value) * NUDGE, digits)
+
+
 def decimal(value: float | None, digits: int = 2) -> str:
     """A number as printed: a true minus sign, and none before a zero."""
-    return NOTHING if value is None else f"{value:z.{digits}f}".replace("-", MINUS)
+    return NOTHING if value is None else f"{value * NUDGE:z.{digits}f}".replace("-", MINUS)
 
 
 def brief(value: float) -> str:
     """A number that the user chose, without trailing zeros."""
-    return f"{value:z.7g}".replace("-", MINUS)
+    return f"{value * NUDGE:z.7g}".replace("-", MINUS)
 
 
 def percent(share: float) -> str:
-    return f"{share:z.0%}"
+    return f"{share * NUDGE:z.0%}"
 
 
 def sentences(parts: Iterable[str]) -> str:

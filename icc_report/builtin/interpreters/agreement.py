@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from icc_report import Flag, ItemAnalysis
 from icc_report.internal import ItemEvidence
-from icc_report.toolkit import CURVE, OpposedSets, _, decimal, sentences, some_of
+from icc_report.toolkit import CURVE, OpposedSets, _, decimal, rounded, sentences, some_of
 
 SIGNIFICANT = 0.01  # for the scale as a whole
 BEYOND_CHANCE = 2.8  # standard errors of a correlation
@@ -17,10 +17,10 @@ def agreement_flags(result: ItemAnalysis, evidence: ItemEvidence) -> Iterator[Fl
     limits = result.cutoffs["evidence"].limits
     if evidence.opposed:
         yield _opposed(result, evidence.opposed)
-    if evidence.item_rest is not None and round(evidence.item_rest, 2) < limits["weak"]:
+    if evidence.item_rest is not None and rounded(evidence.item_rest) < limits["weak"]:
         yield _weak(result, evidence, evidence.item_rest, limits["weak"])
     is_significant = evidence.misfit_p is not None and evidence.misfit_p < SIGNIFICANT
-    if is_significant and evidence.rmsd is not None and round(evidence.rmsd, 3) >= limits["misfit"]:
+    if is_significant and evidence.rmsd is not None and rounded(evidence.rmsd, 3) >= limits["misfit"]:
         yield _misfit(evidence.rmsd)
 
 
@@ -51,7 +51,7 @@ def _weak(result: ItemAnalysis, evidence: ItemEvidence, value: float, limit: flo
     at_best = value + BEYOND_CHANCE / math.sqrt(evidence.n)
     is_adequate = slope is None or slope.standardized >= ADEQUATE_SLOPE
     due = expected if is_adequate else max(expected, limit + ABOUT_AS_LITTLE)
-    if round(value, 2) < 0:
+    if rounded(value) < 0:
         found = _("Those who score high on it score lower on the other items (correlation {r}).", r=decimal(value))
     else:
         found = _("Those who score high on it score hardly higher on the others (correlation {r}).", r=decimal(value))
@@ -80,7 +80,7 @@ def _misfit(rmsd: float) -> Flag:
         "review",
         _(
             "The responses lie about {points} percentage points from its curve, more than chance allows.",
-            points=round(100 * rmsd),
+            points=int(rounded(100 * rmsd, 0)),
         ),
         _(
             "See where the rings leave the curve. If its parameters are from an earlier sitting, look for a change in "

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from icc_report import Flag, Interpreter, ItemAnalysis
 from icc_report.builtin.statistics.dimensions.residuals import CUTOFFS
-from icc_report.toolkit import N_, Z_95, Twins, _, decimal, some_of
+from icc_report.toolkit import N_, Z_95, Twins, _, decimal, rounded, some_of
 
 
 def interpret(result: ItemAnalysis) -> Iterator[Flag]:
@@ -34,7 +34,7 @@ def interpret(result: ItemAnalysis) -> Iterator[Flag]:
         )
     yield Flag(
         "local-dependence",
-        "review" if is_sure and round(strongest, 2) >= limits["strong"] else "note",
+        "review" if is_sure and rounded(strongest) >= limits["strong"] else "note",
         text,
         _("See whether they share a passage, or one gives another away. If so, mark them as one item or drop one."),
         title=_("Items that overlap"),

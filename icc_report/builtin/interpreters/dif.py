@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from icc_report import Flag, Interpreter, ItemAnalysis, Lines
 from icc_report.builtin.statistics.fairness.comparisons import CUTOFFS
-from icc_report.toolkit import N_, Z_95, Dif, _, decimal, p_value, sentences
+from icc_report.toolkit import N_, Z_95, Dif, _, decimal, p_value, rounded, sentences
 
 DELTAS_PER_EFFECT = 6  # the classes' limits are about so many times as large in delta as in effect size
 LARGEST_SIZE = 9  # so that size orders the flags only within their class
@@ -66,7 +66,7 @@ def _difference(result: ItemAnalysis, dif: Dif) -> str:
 def percentage_points(result: ItemAnalysis, dif: Dif) -> int:
     """Of an item with two scores, whatever they are worth."""
     marks = result.item.worth(2)
-    return round(100 * abs(dif.difference) / (marks[-1] - marks[0]))
+    return int(rounded(100 * abs(dif.difference) / (marks[-1] - marks[0]), 0))
 
 
 def _crossing(dif: Dif) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from icc_report import Cutoffs, Flag, Interpreter, ItemAnalysis, Verdict
 from icc_report.builtin.interpreters.interval import interval_sentence
-from icc_report.toolkit import CURVE, MIDDLE, N_, Level, _, brief, decimal, percent, sentences
+from icc_report.toolkit import CURVE, MIDDLE, N_, Level, _, brief, decimal, percent, rounded, sentences
 
 CUTOFFS = Cutoffs(
     bands={N_("very easy"): -math.inf, N_("easy"): -2, N_("medium"): -0.5, N_("hard"): 0.51, N_("very hard"): 2.01},
@@ -20,7 +20,7 @@ NEARLY_ALL, NEARLY_NONE, TOO_FEW = 90, 10, 2  # percent correct
 
 def interpret(result: ItemAnalysis) -> Iterator[Verdict | Flag]:
     trait, slope = result.traits.difficulty, result.traits.discrimination
-    if slope and (slope.value if slope.assumed else round(slope.standardized, 2)) <= 0:
+    if slope and (slope.value if slope.assumed else rounded(slope.standardized)) <= 0:
         yield Verdict("undefined", _("The score does not rise with ability, so the item is neither easy nor hard."))
         return
     if trait is None:
@@ -28,13 +28,13 @@ def interpret(result: ItemAnalysis) -> Iterator[Verdict | Flag]:
         return
     cutoffs, population = result.cutoffs["difficulty"], result.scale.population
     theta = population.show(trait.value)
-    if slope and not slope.assumed and round(slope.standardized, 2) < FLAT_BELOW and result.curves.maximum == 1:
+    if slope and not slope.assumed and rounded(slope.standardized) < FLAT_BELOW and result.curves.maximum == 1:
         text = _("Its curve is so flat that this number says little.")
     else:
         reach = interval_sentence(trait.interval, cutoffs, show=lambda z: population.show(population.at(z)))
         text = sentences([_scores(result, theta), reach])
     yield Verdict(cutoffs.label(trait.standardized), text, number=trait.standardized, printed=theta)
-    if abs(round(trait.standardized, 2)) > cutoffs.limits["extreme"]:
+    if abs(rounded(trait.standardized)) > cutoffs.limits["extreme"]:
         yield _as_answered(result, _extreme(trait.standardized, theta), is_hard=trait.standardized > 0)
 
 

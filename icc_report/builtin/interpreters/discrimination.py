@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from icc_report import Cutoffs, Flag, Interpreter, ItemAnalysis, Trait, Verdict
 from icc_report.builtin.interpreters.interval import interval_sentence
 from icc_report.builtin.interpreters.responses import is_contradicted
-from icc_report.toolkit import CURVE, N_, TABLE, Level, _, decimal, percent, sentences
+from icc_report.toolkit import CURVE, N_, TABLE, Level, _, decimal, percent, rounded, sentences
 
 CUTOFFS = Cutoffs(
     bands={
@@ -48,7 +48,7 @@ def interpret(result: ItemAnalysis) -> Iterator[Verdict | Flag]:
     yield Verdict(label, sentences(said), number=trait.standardized)
     if not _adds_up(result, trait):
         yield from _too_low(result, trait, label)
-    if abs(round(trait.standardized, 2)) > cutoffs.limits["extreme"] and result.scale.kind != "survey":
+    if abs(rounded(trait.standardized)) > cutoffs.limits["extreme"] and result.scale.kind != "survey":
         yield _too_high(result, trait)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from icc_report import Cutoffs, Flag, Interpreter, ItemAnalysis, Verdict
 from icc_report.builtin.interpreters.interval import interval_sentence
-from icc_report.toolkit import CURVE, N_, _, percent, sentences
+from icc_report.toolkit import CURVE, N_, _, percent, rounded, sentences
 
 CUTOFFS = Cutoffs(
     bands={N_("none"): -math.inf, N_("low"): 0.01, N_("moderate"): 0.15, N_("high"): 0.26, N_("unacceptable"): 0.36},
@@ -25,7 +25,7 @@ def interpret(result: ItemAnalysis) -> Iterator[Verdict | Flag]:
         return
 
     def allowing_for_chance(label: str, value: float = trait.value) -> str:
-        by_chance = options and round(value, 2) <= round(1 / options + cutoffs.limits["margin"], 9)
+        by_chance = options and rounded(value) <= round(1 / options + cutoffs.limits["margin"], 9)
         return N_("at chance") if label == "unacceptable" and by_chance else label
 
     label, share = allowing_for_chance(cutoffs.label(trait.value)), percent(trait.value)

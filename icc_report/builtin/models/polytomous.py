@@ -12,7 +12,7 @@ import numpy as np
 from icc_report import Array, Flag, ItemAnalysis, Model, Parameter
 from icc_report.builtin.models.dichotomous import NO_CEILING, NO_FLOOR, SLOPE, UNIT_SLOPE, sigmoid
 from icc_report.builtin.models.intercepts import slope_and_intercepts
-from icc_report.toolkit import CURVE, N_, _, category_names, expected_score, find_root, listing
+from icc_report.toolkit import CURVE, N_, _, category_names, expected_score, find_root, listing, rounded
 
 THRESHOLDS = Parameter(
     N_("thresholds"), per="step", location=True, description="Where each score or a higher one becomes 50% likely."
@@ -83,7 +83,7 @@ def extreme_steps(result: ItemAnalysis) -> Iterator[Flag]:
     positions = parameters.get("steps") or parameters["thresholds"]
     distances = [abs(position - population.mean) / population.sd for position in positions]
     farthest = max(distances)
-    if round(farthest, 2) > EXTREME_STEP:
+    if rounded(farthest) > EXTREME_STEP:
         step, names = distances.index(farthest), category_names(result.item, result.curves.maximum)
         yield Flag(
             "extreme-step",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from icc_report import Analysis, Block, Chapter, Heading, Number, Paragraph, ScaleAnalysis, Table
-from icc_report.toolkit import ScoreRow, _, brief, decimal, scale_title, some_of
+from icc_report.toolkit import ScoreRow, _, brief, decimal, rounded, scale_title, some_of
 
 
 def chapter(analysis: Analysis) -> Chapter:
@@ -32,7 +32,7 @@ def opening(analysis: Analysis) -> str:
     indices = scale.classification(name)
     if indices is None:
         return ""
-    accuracy = round(100 * indices[0])
+    accuracy = int(rounded(100 * indices[0], 0))
     totals = {each.test.passing[name].total for each in scale.tests_taken} or {scale.passing[name].total}
     if len(totals) > 1:
         return _(
@@ -85,8 +85,8 @@ def _cut_sentences(scale: ScaleAnalysis) -> Iterator[Paragraph]:
             name=name,
             total=brief(passing.total),
             place=f"{_reported_name(scale)} {_reported(reported.of(theta), scale)}" if reported else place,
-            accuracy=round(100 * passing.accuracy),
-            consistency=round(100 * passing.consistency),
+            accuracy=int(rounded(100 * passing.accuracy, 0)),
+            consistency=int(rounded(100 * passing.consistency, 0)),
         )
         yield Paragraph(text)
 
@@ -111,9 +111,9 @@ def _level(row: ScoreRow, scale: ScaleAnalysis) -> str:
 def _row(row: ScoreRow, scale: ScaleAnalysis) -> list[Number | str]:
     show = scale.scale.population.show
     reported = [] if row.reported is None else [Number(_reported(row.reported, scale), row.reported)]
-    rank = "<1" if row.percentile < 1 else ">99" if row.percentile > 99 else f"{row.percentile:.0f}"
+    rank = "<1" if row.percentile < 1 else ">99" if row.percentile > 99 else decimal(row.percentile, 0)
     return [
-        Number(brief(round(row.total, 2)), row.total),
+        Number(brief(rounded(row.total)), row.total),
         Number(show(row.theta), row.theta),
         Number(show(row.se), row.se),
         *reported,

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from icc_report import Array, ItemSample, Sample, Statistic
-from icc_report.toolkit import NOT_GIVEN, ChiSquare, _, decimal, p_value, summed_score_tables
+from icc_report.toolkit import NOT_GIVEN, ChiSquare, _, decimal, p_value, rounded, summed_score_tables
 
 SMALLEST_CELL = 1
 
@@ -101,7 +101,7 @@ def _show_test(test: ChiSquare) -> str:
 
 
 def _show_rmsd(value: float) -> str:
-    return f"RMSD = {decimal(value, 3)}" if round(value, 3) else ""
+    return f"RMSD = {decimal(value, 3)}" if rounded(value, 3) else ""
 
 
 STATISTICS = [

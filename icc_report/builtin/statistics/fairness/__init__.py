@@ -6,7 +6,7 @@ import numpy as np
 
 from icc_report import Array, ItemSample, Sample, Statistic
 from icc_report.builtin.statistics.fairness.comparisons import CUTOFFS, comparisons, shown_groups
-from icc_report.toolkit import N_, NO_GROUP, Dif, Group, Groups, Mask, _
+from icc_report.toolkit import N_, NO_GROUP, Dif, Group, Groups, Mask, _, rounded
 
 DIGITS = 1  # of a group's mean total
 
@@ -26,12 +26,12 @@ def _group(sample: Sample, name: str, members: Mask, others: int) -> Group:
     smallest = sample.limits("dif", CUTOFFS)["smallest"]
     hidden = others if others < smallest else 0
     digits = _safe_digits(sample.abilities, hidden, DIGITS + 1 - sample.scale.population.magnitude)
-    theta = round(float(sample.abilities[members].mean()), digits)
+    theta = rounded(float(sample.abilities[members].mean()), digits)
     complete = members & sample.complete
     if sample.total is None or not sample.is_one_test or complete.sum() < smallest:
         return Group(name, int(members.sum()), None, None, theta)
     totals, digits = sample.total[complete], _safe_digits(sample.total[sample.complete], hidden, DIGITS)
-    return Group(name, int(members.sum()), round(totals.mean(), digits), round(totals.std(ddof=1), digits), theta)
+    return Group(name, int(members.sum()), rounded(totals.mean(), digits), rounded(totals.std(ddof=1), digits), theta)
 
 
 def _safe_digits(everyone: Array, hidden: int, usual: int) -> int:
