@@ -2,7 +2,7 @@
 
 from decimal import ROUND_HALF_UP, Decimal
 
-from helpers import codes, done, item_of, save, shown_text
+from helpers import codes, done, item_of, save
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
@@ -29,8 +29,8 @@ def test_a_share_has_the_same_digits_as_a_decimal_and_as_a_percentage():
 
 def test_a_card_prints_one_guessing_floor(tmp_path):
     save("bank.yaml", "items: [{id: Q1, a: 1, b: 0, c: 0.235}]")
-    done("build", "bank.yaml", "-o", "report.html")
-    text = shown_text((tmp_path / "report.html").read_text())
+    done("build", "bank.yaml", "-o", "report.md")
+    text = (tmp_path / "report.md").read_text()
     assert "24%" in text
     assert "0.24" in text
     assert "0.23" not in text.replace("0.235", "")
