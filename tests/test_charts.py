@@ -157,19 +157,10 @@ def test_many_categories_in_no_order_have_rings_without_bars():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("case", ["exam"], indirect=True)
-def test_each_of_several_scales_has_a_page_with_its_table(case):
-    pages = [page for page in pdf_text(case.file("pdf")).split("\f") if "Along the scale" in page]
-    for name, page in zip(case.scales, pages, strict=True):
-        assert re.findall(r"^ *(Reading|Listening)$", page.partition("Along the scale")[0], re.M) == [name]
-        assert page.count("Information and standard error") == 1
-        assert re.search("Score distribution +Along the scale", page)
-
-
-@pytest.mark.parametrize("case", ["exam"], indirect=True)
-def test_on_screen_a_table_stands_beside_the_fifth_chart(case, visit):
-    page = visit(case.file("html"))
-    chart, table = (page.get_by_text(title).first.bounding_box() for title in ("Score distribution", "Along the scale"))
-    assert table["y"] == approx(chart["y"], abs=10) and table["x"] > chart["x"] + chart["width"]
+def test_a_scales_heading_stays_with_its_two_charts(case):
+    pages = [page for page in pdf_text(case.file("pdf")).split("\f") if "Score distribution" in page]
+    found = [re.findall(r"(?ms)^ *(Reading|Listening)$.*?Score distribution", page) for page in pages]
+    assert [name for names in found for name in names] == list(case.scales)
 
 
 def marks_in(page):

@@ -160,8 +160,9 @@ def test_the_pointer_shows_the_values_where_it_is(case, visit):
 def test_each_scales_charts_in_the_report(case, suffix):
     for name, scale in case.scales.items():
         section = case.section(name, suffix)
-        (score,) = Chart(section.svg("Expected score")).curves
-        assert gap(score.points, scale.total_score) < CLOSE * scale.maximum
+        if not case.answers:
+            (score,) = Chart(section.svg("Expected score")).curves
+            assert gap(score.points, scale.total_score) < CLOSE * scale.maximum
         (information,) = Chart(section.svg("Information")).curves[:1]
         unit = 100 ** round(np.log10(scale.sd))
         tallest = information.points[:, 1].max()

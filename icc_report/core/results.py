@@ -287,6 +287,11 @@ class ScaleAnalysis:
         """Return whether all its items are retired, so that it is no test and has no reliability."""
         return all(result.item.is_out_of_use for result in self.items)
 
+    @property
+    def needs_conversion(self) -> bool:
+        """Return whether someone will turn totals into scores. Otherwise the totals themselves are the results."""
+        return self.observed is None or self.scale.reported is not None
+
     @cached_property
     def in_use(self) -> tuple[ItemAnalysis, ...]:
         """Return the items that the scale's charts and tables describe: all but the retired."""

@@ -28,7 +28,7 @@ def method(analysis: Analysis) -> list[Topic]:
     topics += [_models(models, used), _precision(analysis)]
     if analysis.has_evidence:
         topics.append(_evidence(analysis))
-    if any(each.score_table for scale in analysis.scales for each in (scale, *scale.forms.values())):
+    if any(scale.forms or scale.passing or (scale.score_table and scale.needs_conversion) for scale in analysis.scales):
         topics.append(_scores(analysis))
     topics.append(_labels(analysis))
     if rules := flag_rules(analysis, models):

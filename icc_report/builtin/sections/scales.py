@@ -1,7 +1,8 @@
 """The chapter on the scales: each one's charts and tables."""
 
-from icc_report import Analysis, Block, Chapter, Number, Paragraph, Population, ScaleAnalysis, Table, Topic
+from icc_report import Analysis, Block, Chapter, Chart, Number, Paragraph, Population, ScaleAnalysis, Table, Topic
 from icc_report.builtin.sections.scale_charts import scale_charts
+from icc_report.builtin.sections.scores import cut_sentences
 from icc_report.internal import share_of
 from icc_report.toolkit import (
     _,
@@ -19,6 +20,9 @@ from icc_report.toolkit import (
     standard_error,
 )
 
+OF_A_TEST = ("scores", "information", "item-map")
+OF_A_POOL = ("item-map", "discrimination")  # the chapter on the forms has the curves of what people took
+
 
 def chapter(analysis: Analysis) -> Chapter:
     several = len(analysis.scales) > 1
@@ -27,18 +31,29 @@ def chapter(analysis: Analysis) -> Chapter:
         if scale.is_retired:
             continue
         with analysis.speaking(scale.scale):
-            said = [_of_a_pool(scale), describe_precision(scale), describe_sample(scale)]
+            said = ["" if scale.tests_taken else describe_precision(scale), describe_sample(scale)]
             if several:  # the opening gives the verdict on an only scale
                 said = [describe_quality(scale), describe_weakness(scale), *said]
             blocks: list[Block] = [Paragraph(sentences(said), "intro")] if any(said) else []
-            blocks += scale_charts(scale, analysis, f"scale-{number}")
+            anchor = f"scale-{number}"
+            charts = scale_charts(scale, analysis, anchor)
+            blocks += _two_of(charts, scale, anchor) if scale.observed else charts
             blocks += _tables(scale, analysis)
-            topics.append(Topic(scale_title(scale) if several else scale.scale.name, blocks, f"scale-{number}"))
+            if not scale.needs_conversion:  # or else they stand above the table of totals
+                blocks += cut_sentences(scale)
+            topics.append(Topic(scale_title(scale) if several else scale.scale.name, blocks, anchor, for_figure=charts))
     return Chapter("scales", _("The scales") if several else _("The scale"), topics)
 
 
+def _two_of(charts: list[Chart], scale: ScaleAnalysis, anchor: str) -> list[Chart]:
+    """Return the two charts that matter most to a reader who has responses."""
+    by_name = {chart.name.removeprefix(f"{anchor}-"): chart for chart in charts}
+    wanted = OF_A_POOL if scale.tests_taken else OF_A_TEST
+    return [by_name[name] for name in wanted if name in by_name][:2]
+
+
 def _tables(scale: ScaleAnalysis, analysis: Analysis) -> list[Table]:
-    tables = [_along_the_scale(scale)]
+    tables = [] if scale.observed else [_along_the_scale(scale)]
     if scale.cuts:
         tables.append(_at_cut_scores(scale))
     if scale.topics:
@@ -84,12 +99,6 @@ def _at_cut_scores(scale: ScaleAnalysis) -> Table:
         cells[_("Predicted share with true θ at or above")] = Number(percent(share), share)
         rows.append(cells)
     return Table(list(rows[0]), [list(cells.values()) for cells in rows], _("At the cut scores"))
-
-
-def _of_a_pool(scale: ScaleAnalysis) -> str:
-    if not scale.tests_taken or all(len(each.test.counted) == len(scale.counted) for each in scale.tests_taken):
-        return ""
-    return _("The curves here are of all the items together. People took forms, which are shorter and less precise.")
 
 
 def _by_topic(scale: ScaleAnalysis) -> Table:

@@ -9,7 +9,7 @@ from icc_report.toolkit import ScoreRow, _, brief, decimal, rounded, scale_title
 def chapter(analysis: Analysis) -> Chapter:
     blocks: list[Block] = []
     for scale in analysis.scales:
-        if scale.score_table:
+        if scale.score_table and scale.needs_conversion:
             with analysis.speaking(scale.scale):
                 if len(analysis.scales) > 1:
                     blocks.append(Heading(scale_title(scale)))
@@ -51,7 +51,7 @@ def opening(analysis: Analysis) -> str:
 
 def conversion(scale: ScaleAnalysis, form: str = "") -> Iterator[Block]:
     """The table of a scale or a form, with what must be known to use it."""
-    yield from _cut_sentences(scale)
+    yield from cut_sentences(scale)
     slopes = {result.item.id: result.traits.discrimination for result in scale.counted}
     if opposed := [name for name, slope in slopes.items() if slope and slope.value < 0]:
         text = _(
@@ -74,7 +74,8 @@ def conversion(scale: ScaleAnalysis, form: str = "") -> Iterator[Block]:
         yield Paragraph(text, "note")
 
 
-def _cut_sentences(scale: ScaleAnalysis) -> Iterator[Paragraph]:
+def cut_sentences(scale: ScaleAnalysis) -> Iterator[Paragraph]:
+    """Yield a sentence on each cut score's total, and on how well that classifies people."""
     reported = scale.scale.reported
     for name, passing in scale.passing.items():
         theta = scale.scale.cut_scores[name]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from matplotlib.figure import Figure
 
-from icc_report.core.blocks import Chart
+from icc_report.core.blocks import Topic
 from icc_report.core.results import Analysis, ItemAnalysis
 from icc_report.formats.canvas import style
 from icc_report.formats.figures import items, natural
@@ -54,7 +54,7 @@ def _scale_figure(analysis: Analysis, size: Size | None) -> Figure:
         names = some(quoted(scale.scale.name) for scale in analysis.scales)
         raise IccReportError(f"The bank has several scales: {names}. Choose one with --where scale=NAME.")
     chapter = next(chapter for chapter in report_document(analysis, None).chapters if chapter.anchor == "scales")
-    charts = [block for block in chapter.plain() if isinstance(block, Chart)]
+    charts = [chart for block in chapter.blocks if isinstance(block, Topic) for chart in block.for_figure]
     if size is None:
         return natural.scale(charts)
     proportions = grid_size(len(charts), natural.SCALE_COLUMNS, natural.SCALE_CHART)
