@@ -152,6 +152,13 @@ def test_next_terms_quiz_is_scored_on_the_questions_that_it_shares():
     assert "New questions, which the bank lacks, set aside: 4 (Q1, Q4, Q8, Q10)" in said.output
 
 
+def test_two_terms_banks_are_linked_and_compared_by_the_questions_that_they_share():
+    first_bank()
+    done("calibrate", term("second.csv", SECOND), "-o", "second.yaml")
+    assert "Anchors: 6." in done("link", "second.yaml", "--to", "first.yaml", "-o", "linked.yaml").output
+    assert "Added: 4. Removed: 4." in run("compare", "first.yaml", "second.yaml").output
+
+
 def test_a_reordered_export_gives_the_same_items_in_the_report():
     first_bank()
     done("build", "first.yaml", "--responses", "first.csv", "-o", "first.json")
