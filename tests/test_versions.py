@@ -69,6 +69,11 @@ def test_a_regrade_applies_to_every_version():
     assert found == MARKS | {"Q9": [int(row[8] in "AB") for row in MEANT]}
 
 
+def test_a_regrade_is_refused_if_the_order_of_the_options_is_not_known():
+    with pytest.raises(IccReportError, match="cannot apply to Q9, as each version has its own key"):
+        marks(scan(), [order(), save("regrade.csv", "id,key\nQ9,B\n")])
+
+
 def test_questions_may_have_names_of_their_own():
     names = [f"cell-{letter}" for letter in "abcdefghijkl"]
     assert marks(scan(), order(versions="ABC", id=names)) == dict(zip(names, MARKS.values(), strict=True))

@@ -26,6 +26,7 @@ class ItemColumn:
     labels: Mapping[str, str] = field(default_factory=dict)  # the words for each code
     listed: Sequence[str] = ()  # the options, if everyone saw them in this order
     offered: Sequence[str] = ()  # the options in any order, if the file shows them all
+    is_marked_by_version: bool = False  # so its answers are gone, and no other key can apply
     has_a_sure_weight: bool = True  # if not, other marks would give the file's totals too
     declared_missing: Mapping[str, int] = field(default_factory=dict)  # how many had each such code, now ABSENT
     unmarked: Mask | None = field(default=None, compare=False)  # whose answer has no mark yet, if anyone's

@@ -24,7 +24,7 @@ from icc_report.responses.items import as_a_bank, items_of, items_with_anchors, 
 from icc_report.responses.key import is_its_own_key, named_key, refuse_an_idle_key, with_keys_in_order
 from icc_report.responses.layouts.find import import_questions
 from icc_report.responses.layouts.reordering import ask_for_the_order
-from icc_report.responses.layouts.versions import Versions
+from icc_report.responses.layouts.versions import Versions, refuse_one_key_for_all
 from icc_report.responses.marking.context import Chosen, Context
 from icc_report.responses.marking.cuts import ask_about_other_items, calibrated_key, given_cuts
 from icc_report.responses.marking.forms import forms_taken, with_blanks_settled
@@ -163,6 +163,7 @@ def _read(
     if earlier and earlier.responses.get("reordered") and not versions.order:
         ask_for_the_order(source, table_behind(source, export)[0], imported.layout)
     keyed = keyed_places(source, selection, bank, key)
+    refuse_one_key_for_all(source, [selection.columns[at] for at in sorted(keyed)])
 
     if anchor:
         anchors.refuse_a_population(source, key)

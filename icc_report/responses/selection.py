@@ -68,7 +68,8 @@ def choose_items(
 
     # A key that changes some marks, or corrects the file's own key, does not say which columns are the items.
     is_whole_key = sum(bool(item.key) for item in items.values()) > len(columns) / 2
-    refines = (any(map(changes_marks, known)) and not is_whole_key) or any(column.key for column in columns.values())
+    has_own_keys = any(column.key or column.is_marked_by_version for column in columns.values())
+    refines = (any(map(changes_marks, known)) and not is_whole_key) or has_own_keys
     if known and (only_known or not (export.certain or named or refines)):
         finding = check([*items, *shared])
         chosen = [at for at in free if at in items or at in shared]

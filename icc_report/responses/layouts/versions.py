@@ -163,9 +163,18 @@ def with_keys(source: ResponseSource, column: ItemColumn, keys: Cells | None, is
         return replace(column, key=different[0]) if len(different) == 1 else column
     source.note(N_("Items whose options are not analysed, as the file has several key versions"), 1)
     if column.marks is not None:
-        return replace(column, answers=None)
+        return replace(column, answers=None, is_marked_by_version=True)
     missing = set(map(normalize_answer, source.options.missing))
     not_given = column.answers.where(lambda text: text == ABSENT or normalize_answer(text) in missing)
     marks = Cells(["0", "1"], _is_right(column.answers, keys).astype(np.uint8))
     marks = marks.put(column.answers.where(is_blank), "").put(not_given | ~keys.where(bool), ABSENT)
-    return replace(column, answers=None, marks=marks)
+    return replace(column, answers=None, marks=marks, is_marked_by_version=True)
+
+
+def refuse_one_key_for_all(source: ResponseSource, keyed: Sequence[ItemColumn]) -> None:
+    """Stop at a key of --key for a question whose labels mean other options in each version."""
+    if names := [column.id for column in keyed if column.is_marked_by_version]:
+        source.refuse(
+            f"The key {source.options.key_name} cannot apply to {some(names)}, as each version has its own key. "
+            "Correct each version's row of keys, or give the order of the options in a column such as 'options B'."
+        )
