@@ -68,6 +68,9 @@ def _weasyprint() -> Any:
         ) from error
     except UserWarning as error:
         raise IccReportError(f"The PDF needs fonts, and none is installed. {missing_glyphs('A')}") from error
+    from icc_report.formats.pdf.embedding import tell_font_files_apart
+
+    tell_font_files_apart()
     return weasyprint
 
 
