@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator
 
 from icc_report import Flag, ItemAnalysis
+from icc_report.builtin.interpreters.chance import chance_flag
+from icc_report.builtin.interpreters.second_answer import second_answer_flag
 from icc_report.internal import ItemEvidence, keyed_labels
 from icc_report.toolkit import CURVE, OptionEvidence, _, listing, percent
 
@@ -16,16 +18,23 @@ FEWEST_TO_FIND_UNUSED = 20
 
 
 def key_flags(result: ItemAnalysis, evidence: ItemEvidence) -> Iterator[Flag]:
+    """Yield the one cause that explains the choices best, if any does, and a note on unused options."""
+    if cause := second_answer_flag(evidence) or _wrong_key(evidence) or chance_flag(result, evidence):
+        yield cause
+    yield from _unused(result, evidence)
+
+
+def _wrong_key(evidence: ItemEvidence) -> Flag | None:
     candidates = [
         option
         for option in evidence.options
         if option.lead is not None and (option.rest or 0) > 0 and option.n >= FEWEST_CHOOSERS
     ]
     if proven := [option for option in candidates if (option.lead or 0) > SIGNIFICANT_LEAD]:
-        yield _miskey(max(proven, key=lambda option: option.lead or 0), evidence)
-    elif likely := [option for option in candidates if _is_a_rival(option, evidence)]:
-        yield _rival(likely[0], evidence)
-    yield from _unused(result, evidence)
+        return _miskey(max(proven, key=lambda option: option.lead or 0), evidence)
+    if likely := [option for option in candidates if _is_a_rival(option, evidence)]:
+        return _rival(likely[0], evidence)
+    return None
 
 
 def _is_a_rival(option: OptionEvidence, evidence: ItemEvidence) -> bool:

@@ -21,7 +21,7 @@ def is_contradicted(result: ItemAnalysis) -> bool:
     is_replaced = not result.cutoffs["evidence"].limits.keys() >= CUTOFFS.limits.keys()
     if result.observed is None or is_replaced:
         return False
-    return any(flag.level == "review" for flag in interpret(result))
+    return any(flag.level == "review" and flag.code != "second-answer" for flag in interpret(result))
 
 
 INTERPRETER = Interpreter(
@@ -36,6 +36,18 @@ INTERPRETER = Interpreter(
         "rival-option": N_(
             "The most chosen option is not the key, correlates positively with the rest score, and is far enough "
             "ahead in popularity and correlation together."
+        ),
+        "second-answer": N_(
+            "One wrong option is clearly the most chosen. Its choosers’ rest scores are like those of the key’s, and "
+            "both are significantly above those of the other options’."
+        ),
+        "below-chance": N_(
+            "Significantly fewer chose the key than guessing gives, and the item-rest correlation is below {weak} and "
+            "too low for a hard but sound item."
+        ),
+        "at-chance": N_(
+            "The options are chosen about equally often, and the item-rest correlation is below {weak} and too low "
+            "for a hard but sound item."
         ),
         "opposed-items": N_("Two or more items rise together and fall as the others rise, each beyond chance."),
         "weak-item-rest": N_(

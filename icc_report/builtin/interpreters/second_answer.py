@@ -1,0 +1,77 @@
+"""Whether stronger people divide between the key and one other option."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from icc_report import Flag
+from icc_report.internal import ItemEvidence
+from icc_report.toolkit import CURVE, OptionEvidence, _, percent
+
+# These three are in standard errors. benchmarks/findings.py shows what they find and how often they are wrong.
+AHEAD_OF_THE_OTHERS, APART, MORE_POPULAR = 1.96, 1.645, 1.645
+ALIKE = 0.2  # SDs of the rest score; a large sample proves smaller gaps, which mean nothing
+SMALLEST_SHARE = 0.15
+
+
+class Choosers(NamedTuple):
+    """Those who chose some options, with their mean rest score in SDs from everyone's."""
+
+    n: int
+    mean: float
+
+    def error(self, other: "Choosers") -> float:
+        """Return the standard error of the gap between the two means."""
+        return math.sqrt(1 / self.n + 1 / other.n)
+
+
+def second_answer_flag(evidence: ItemEvidence) -> Flag | None:
+    """Return a flag if the favourite wrong option is chosen by people like those who chose the key."""
+    keys = [option for option in evidence.options if option.is_key and option.rest is not None]
+    wrong = sorted((option for option in evidence.options if option.lead is not None), key=lambda option: -option.n)
+    if not keys or len(wrong) < 2:
+        return None
+    favourite, runner_up = wrong[:2]
+    margin = (favourite.n - runner_up.n) / math.sqrt(favourite.n + runner_up.n)
+    if margin < MORE_POPULAR or favourite.share < SMALLEST_SHARE or (favourite.rest or 0) <= 0:
+        return None
+    if not _stand_together(_choosers(keys), _choosers([favourite]), _choosers(wrong[1:])):
+        return None
+    text = _(
+        "{share} chose option {option}. On the other items they did about as well as those who chose the key, and "
+        "better than the rest.",
+        share=percent(favourite.share),
+        option=favourite.label,
+    )
+    title = _("Possible second answer")
+    return Flag("second-answer", "review", text, _advice(keys, favourite), title=title, severity=94, family=CURVE)
+
+
+def _choosers(options: Sequence[OptionEvidence]) -> Choosers:
+    """Return the group that chose these options. Each option's mean follows from its correlation and its share."""
+    n = sum(option.n for option in options)
+    total = sum(option.n * (option.rest or 0) * math.sqrt(1 / option.share - 1) for option in options)
+    return Choosers(n, total / n)
+
+
+def _stand_together(keyed: Choosers, second: Choosers, others: Choosers) -> bool:
+    """Return whether the first two groups are alike, and both ahead of the third."""
+    gap = abs(keyed.mean - second.mean)
+    is_alike = gap < max(APART * keyed.error(second), ALIKE)
+    return is_alike and all(
+        group.mean - others.mean > max(AHEAD_OF_THE_OTHERS * group.error(others), gap) for group in (keyed, second)
+    )
+
+
+def _advice(keys: Sequence[OptionEvidence], option: OptionEvidence) -> str:
+    labels = sorted(each.label for each in (*keys, option))
+    if all(len(label) == 1 and label.isascii() and label.isalpha() for label in labels):
+        return _(
+            "Check whether option {option} is right too. If it is, regrade with the key “{key}”.",
+            option=option.label,
+            key=", ".join(labels),
+        )
+    return _(
+        "Check whether option {option} is right too. If it is, regrade with a row in the key for each right answer.",
+        option=option.label,
+    )
