@@ -42,6 +42,7 @@ from icc_report.support.cells import ABSENT, Cells, Mask, Places, identities
 from icc_report.support.errors import quoted, some, suggest
 from icc_report.support.foreign import SPSS, STATA
 from icc_report.support.frames import Frame, refuse_too_many
+from icc_report.support.labels import short_labels
 from icc_report.support.language import (
     N_,
     _,
@@ -153,6 +154,7 @@ __all__ = [
     "rounded",
     "scale_title",
     "sentences",
+    "short_labels",
     "some",
     "some_of",
     "spread_long",

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from icc_report.core.items import ItemId
 
+SIGNIFICANT = 0.05
+
 
 class Group(NamedTuple):
     name: str
@@ -29,7 +31,7 @@ class GroupComparison(NamedTuple):
     matched_on: str  # total or theta
     left_out: tuple[ItemId, ...]  # of the matching, in the second pass
     purified: bool  # False if too few items were left for one
-    net_effect: float  # the marks that the items beyond class A add to a focal person's total
+    net_effect: float  # the marks that the items that differ add to a focal person's total
 
 
 class GroupPoint(NamedTuple):
@@ -61,3 +63,24 @@ class Dif(NamedTuple):
     effect_se: float | None
     tentative: bool
     points: tuple[GroupPoint, ...]  # only if it is flagged
+    adjusted_p: float = 0.0  # allows for the column's other comparisons, if it has any
+    gap_low: float | None = None  # if it crosses: the gap in the chance of the upper score, below the crossing
+    gap_high: float | None = None  # and above it
+
+    @property
+    def adjusted_class(self) -> str:
+        """Return the class, or the negligible one if so many comparisons could give this difference by chance."""
+        return self.class_ if self.adjusted_p < SIGNIFICANT else "A" * len(self.class_)
+
+    @property
+    def differs(self) -> bool:
+        """Return whether one group is favoured throughout, by more than is negligible or due to chance."""
+        return not self.adjusted_class.startswith("A")
+
+    @property
+    def is_large(self) -> bool:
+        return self.adjusted_class.startswith("C")
+
+    @property
+    def is_flagged(self) -> bool:
+        return self.differs or self.crosses

@@ -9,6 +9,7 @@ from icc_report.core.hooks import Lines
 from icc_report.core.items import Population
 from icc_report.documents.card_geometry import FLOOR, TEXT_DROP, TOP, WIDTH, height_of, x_of
 from icc_report.documents.evidence_marks import x_within
+from icc_report.support.labels import short_labels
 
 LETTER_WIDTH = 28
 ROW = 56  # from one label to the next
@@ -52,10 +53,7 @@ class Panel(NamedTuple):
 
 
 def panel_of(given: Lines, name: str, population: Population) -> Panel:
-    lines = [
-        Line(shares, _short(label), series, dashes)
-        for (label, shares), series, dashes in zip(given.shares.items(), COLOURS, DASHES, strict=False)
-    ]
+    lines = _lines(given.shares)
     drawn = placed(lines, given.theta, population) if len(given.theta) > 1 else []
     return Panel(name, given.caption, given.caption, given.theta, drawn, words=given.words)
 
@@ -64,8 +62,7 @@ def with_a_legend(
     curves: Mapping[str, Sequence[float]], theta: Sequence[float], population: Population
 ) -> list[PlacedLine]:
     """Return lines that cross the whole chart, with their labels in the corner that rising curves leave freer."""
-    styled = zip(curves.items(), COLOURS, DASHES, strict=False)
-    lines = [Line(shares, _short(label), series, dashes) for (label, shares), series, dashes in styled]
+    lines = _lines(curves)
     xs = [x_of(population.standardized(each)) for each in theta]
     left, top = GAP, TOP + ROW // 2 + GAP
     if fmean(share for line in lines for share in line.shares) > 0.5:
@@ -83,9 +80,9 @@ def _path(line: Line, xs: Sequence[int]) -> str:
     return "M" + " ".join(f"{x} {height_of(share)}" for x, share in zip(xs, line.shares, strict=True))
 
 
-def _short(label: str) -> str:
-    """Names that are alike usually differ at one end."""
-    return label if len(label) <= LONGEST_NAME else f"{label[: LONGEST_NAME // 2]}…{label[1 - LONGEST_NAME // 2 :]}"
+def _lines(curves: Mapping[str, Sequence[float]]) -> list[Line]:
+    labels = short_labels(list(curves), LONGEST_NAME)
+    return [Line(*styled) for styled in zip(curves.values(), labels, COLOURS, DASHES, strict=False)]
 
 
 def text_width(text: str) -> int:

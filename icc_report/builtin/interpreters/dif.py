@@ -4,34 +4,32 @@ from collections.abc import Iterator
 
 from icc_report import Flag, Interpreter, ItemAnalysis, Lines
 from icc_report.builtin.statistics.fairness.comparisons import CUTOFFS
-from icc_report.toolkit import N_, Z_95, Dif, _, decimal, p_value, rounded, sentences
+from icc_report.toolkit import N_, Z_95, Dif, _, decimal, ngettext, p_value, sentences
 
 DELTAS_PER_EFFECT = 6  # the classes' limits are about so many times as large in delta as in effect size
-LARGEST_SIZE = 9  # so that size orders the flags only within their class
+LARGEST_SIZE = 4  # so that firmness orders the flags only within their class
 
 
 def interpret(result: ItemAnalysis) -> Iterator[Flag]:
     assert result.observed is not None
     for dif in result.observed.dif:
-        if dif.class_ not in ("A", "AA") or dif.crosses:
+        if dif.is_flagged:
             yield _flag(result, dif)
 
 
 def _flag(result: ItemAnalysis, dif: Dif) -> Flag:
-    differs, is_large = dif.class_ not in ("A", "AA"), dif.class_ in ("C", "CC")
-    said = [_difference(result, dif) if differs else "", _crossing(dif) if dif.crosses else ""]
+    said = [_difference(result, dif) if dif.differs else "", _crossing(dif) if dif.crosses else ""]
     if dif.tentative:
         said.append(_("With only {n} people in one group, this is tentative.", n=min(dif.n_reference, dif.n_focal)))
-    if is_large:
+    if dif.is_large:
         title, severity = _("Large difference between groups"), 80
-    elif differs:
+    elif dif.differs:
         title, severity = _("Difference between groups"), 55
     else:
         title, severity = _("Groups’ curves cross"), 45
-    size = abs(dif.delta or DELTAS_PER_EFFECT * (dif.effect_size or 0))
     return Flag(
         "dif",
-        "review" if is_large else "note",
+        "review" if dif.is_large else "note",
         sentences(said),
         _(
             "A difference by “{column}” is not proof of bias. Read the item for anything that one group would "
@@ -39,10 +37,17 @@ def _flag(result: ItemAnalysis, dif: Dif) -> Flag:
             column=dif.column,
         ),
         title=title,
-        severity=severity + min(size, LARGEST_SIZE),
+        severity=severity + firmness(dif),
         family="dif",
         lines=_lines(dif),
     )
+
+
+def firmness(dif: Dif) -> float:
+    """Return a number that orders findings: the tentative last, and then by the smallest size in their interval."""
+    effect, se = effect_of(dif)
+    at_least = (abs(effect) - Z_95 * se) * (DELTAS_PER_EFFECT if dif.delta is None else 1)
+    return min(max(at_least, 0), LARGEST_SIZE) + (0 if dif.tentative else LARGEST_SIZE + 1)
 
 
 def _difference(result: ItemAnalysis, dif: Dif) -> str:
@@ -56,26 +61,39 @@ def _difference(result: ItemAnalysis, dif: Dif) -> str:
             **groups,
         )
     return _(
-        "By “{column}”, it favours “{ahead}”: among people of equal ability, they get it right {points} percentage "
-        "points more often than “{behind}”.",
-        points=percentage_points(result, dif),
+        "By “{column}”, it favours “{ahead}”: among people of equal ability, they get it right {points} more often "
+        "than “{behind}”.",
+        points=size_of(result, dif),
         **groups,
     )
 
 
-def percentage_points(result: ItemAnalysis, dif: Dif) -> int:
-    """Of an item with two scores, whatever they are worth."""
+def size_of(result: ItemAnalysis, dif: Dif) -> str:
+    """Return the difference in words: in percentage points if the item has two scores, and otherwise in marks."""
+    if dif.delta is None:
+        return _("{marks} marks", marks=decimal(abs(dif.difference)))
     marks = result.item.worth(2)
-    return int(rounded(100 * abs(dif.difference) / (marks[-1] - marks[0]), 0))
+    return percentage_points(dif.difference / (marks[-1] - marks[0]))
+
+
+def percentage_points(gap: float) -> str:
+    return ngettext("{n} percentage point", "{n} percentage points", int(decimal(100 * abs(gap), 0)))
+
+
+def favoured_in_turn(dif: Dif) -> dict[str, str]:
+    """Return the group that crossing curves favour at `low` ability, and the one at `high`."""
+    low, high = (dif.focal, dif.reference) if (dif.gap_low or 0) > 0 else (dif.reference, dif.focal)
+    return {"low": low, "high": high}
 
 
 def _crossing(dif: Dif) -> str:
     return _(
-        "By “{column}”, the curves of “{focal}” and “{reference}” cross: it favours one at low ability, and the other "
-        "at high.",
+        "By “{column}”, the curves cross: it favours “{low}” by {below} at low ability, and “{high}” by {above} at "
+        "high.",
         column=dif.column,
-        focal=dif.focal,
-        reference=dif.reference,
+        below=percentage_points(dif.gap_low or 0),
+        above=percentage_points(dif.gap_high or 0),
+        **favoured_in_turn(dif),
     )
 
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from icc_report import Chart, ItemAnalysis
+from icc_report import Chart, ItemAnalysis, ScaleAnalysis
 from icc_report.builtin.interpreters.dif import effect_of
 from icc_report.builtin.statistics.fairness.mantel import DELTA_BANDS, EFFECT_BANDS
-from icc_report.toolkit import Z_95, Dif, GroupComparison, _, colour
+from icc_report.toolkit import Z_95, Dif, GroupComparison, _, colour, short_labels
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -22,18 +22,30 @@ MARKS = {"A": ("o", "accent"), "B": ("s", "note"), "C": ("^", "review")}
 Compared = Sequence[tuple[ItemAnalysis, Dif]]
 
 
-def dif_charts(comparison: GroupComparison, compared: Compared) -> Iterator[Chart]:
-    """Items with two scores and with more have different units, and so a chart each."""
+def compared_items(scale: ScaleAnalysis) -> list[tuple[GroupComparison, Compared]]:
+    """Return each of a scale's comparisons, with its items' results."""
+    by_group: dict[tuple[str, str], list[tuple[ItemAnalysis, Dif]]] = {}
+    for result in scale.items:
+        for dif in result.observed.dif if result.observed else ():
+            by_group.setdefault((dif.column, dif.focal), []).append((result, dif))
+    comparisons = scale.observed.comparisons if scale.observed else ()
+    return [(each, by_group.get((each.column, each.focal), [])) for each in comparisons]
+
+
+def dif_charts(comparison: GroupComparison, compared: Compared, name: str) -> Iterator[Chart]:
+    """Yield a chart of the items with two scores and one of those with more, as they have different units."""
     caption = _(
-        "Above 0 an item favours “{focal}”, and below, “{reference}”.",
+        "Each item with its 95% interval. Above 0 it favours “{focal}”, and below, “{reference}”. Squares and "
+        "triangles are beyond chance.",
         focal=comparison.focal,
         reference=comparison.reference,
     )
     for has_delta, title in ((True, _("Delta")), (False, _("Effect size"))):
         if some := [(result, dif) for result, dif in compared if (dif.delta is not None) == has_delta]:
-            draw = partial(_draw, [result.item.id for result, _dif in some], [dif for _result, dif in some], title)
-            yield Chart("", draw, caption, half=len(some) <= MOST_NAMED, portable=True)
-            caption = _("The same for the items with more than two scores.")
+            labels = short_labels([result.item.id for result, _dif in some], LONGEST_NAME)
+            draw = partial(_draw, labels, [dif for _result, dif in some], title)
+            yield Chart("", draw, caption, half=len(some) <= MOST_NAMED, name=name, portable=True)
+            caption, name = _("The same for the items with more than two scores."), f"{name}-polytomous"
 
 
 def _draw(ids: Sequence[str], compared: Sequence[Dif], title: str, axes: Axes) -> None:
@@ -47,12 +59,12 @@ def _draw(ids: Sequence[str], compared: Sequence[Dif], title: str, axes: Axes) -
     low, high = effects - Z_95 * errors, effects + Z_95 * errors
     bars = np.column_stack([low, high, np.full_like(low, np.nan)]).ravel()  # one broken line is the quickest to draw
     axes.plot(places.repeat(3), bars, color=colour("guide"), linewidth=0.4 if is_crowded else 1)
-    classes = np.array([dif.class_[0] for dif in compared])
+    classes = np.array([dif.adjusted_class[0] for dif in compared])
     for name, (marker, paint) in MARKS.items():
         size = (2 if is_crowded else 4) + (name == "C")
         axes.plot(places[classes == name], shown[classes == name], marker, color=colour(paint), markersize=size)
     labelled = np.flatnonzero(classes == "C")[:MOST_NAMED] if is_crowded else places
-    axes.set_xticks(labelled, [_short(ids[at]) for at in labelled], rotation=90, fontsize=6.5)
+    axes.set_xticks(labelled, [ids[at] for at in labelled], rotation=90, fontsize=6.5)
     axes.set(xlim=(-0.8, len(compared) - 0.2), ylim=(-1.04 * reach, 1.04 * reach), ylabel=title)
 
 
@@ -64,7 +76,3 @@ def _bands(axes: Axes, slight: float, large: float, reach: float, letters: int) 
         for name, start, end in (("B", slight, large), ("C", large, 1.04 * reach)):
             axes.axhspan(sign * start, sign * end, color=colour(MARKS[name][1]), alpha=0.1, linewidth=0)
             write(1.008, sign * (start + end) / 2, name * letters)
-
-
-def _short(name: str) -> str:
-    return name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…"

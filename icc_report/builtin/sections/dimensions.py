@@ -1,4 +1,4 @@
-"""The chapter on whether each scale measures one thing."""
+"""Whether each scale measures one thing: a sentence in the summary, and a chapter if something is found."""
 
 from __future__ import annotations
 
@@ -62,48 +62,47 @@ def _verdict(scale: ScaleAnalysis) -> str:
 
 def chapter(analysis: Analysis) -> Chapter:
     words: list[Block] = []
-    charts: list[Block] = []
+    drawn: list[Block] = []
     for number, scale in enumerate(analysis.scales, 1):
-        if scale.observed is None or (scale.observed.srmsr is None and scale.observed.dimensions is None):
-            continue
-        with analysis.speaking(scale.scale):
-            name = scale_title(scale) if len(analysis.scales) > 1 else ""
-            text = sentences([_verdict(scale), *_reasons(scale)])
-            words.append(Paragraph([Strong(name), " ", text] if name else text))
-            if found := scale.observed.dimensions:
-                caption = _("One thing gives one tall point; the rest should stay near the dashed line.")
-                draw = _scree_drawing(found)
-                charts.append(
-                    Chart(
-                        name or _("Eigenvalues"), draw, caption, half=True, name=f"scale-{number}-scree", portable=True
-                    )
-                )
-    return Chapter("dimensions", _("Does it measure one thing?"), [*words, *charts, *_pairs(analysis)])
+        if scale.observed and (found := scale.observed.dimensions) and found.sides:
+            with analysis.speaking(scale.scale):
+                text = sentences([_verdict(scale), *_reasons(found)])
+            words.append(Paragraph([Strong(scale_title(scale)), " ", text] if len(analysis.scales) > 1 else text))
+            drawn.append(_chart(analysis, number, found))
+    title = _("Does it measure one thing?") if words else _("Items that overlap")
+    return Chapter("dimensions", title, [*words, *drawn, *_pairs(analysis)])
 
 
-def _reasons(scale: ScaleAnalysis) -> Iterator[str]:
-    evidence = scale.observed
-    assert evidence is not None
-    if found := evidence.dimensions:
-        if len(found.sides) == 2:
-            yield _("On one side are {first}; on the other, {second}.", **_sides(found))
-        elif found.sides:
-            yield _("{items} stand apart from the others.", items=some_of(found.sides[0]))
-        if found.sides:
-            yield _("If the two sides differ in content, consider a score for each.")
-        yield _(
-            "The second eigenvalue is {value}, where one dimension would give about {expected}.",
-            value=decimal(found.observed[1]),
-            expected=decimal(found.expected[1]),
-        )
+def charts(analysis: Analysis) -> list[Chart]:
+    """Return the chart of each scale's eigenvalues, whether or not the report shows it."""
+    return [
+        _chart(analysis, number, scale.observed.dimensions)
+        for number, scale in enumerate(analysis.scales, 1)
+        if scale.observed and scale.observed.dimensions
+    ]
+
+
+def _chart(analysis: Analysis, number: int, found: Dimensions) -> Chart:
+    title = scale_title(analysis.scales[number - 1]) if len(analysis.scales) > 1 else _("Eigenvalues")
+    caption = _(
+        "The eigenvalues of the items’ correlations. With one dimension they stay near the dashed line, which is "
+        "simulated from the items’ curves."
+    )
+    return Chart(title, _scree_drawing(found), caption, half=True, name=f"scale-{number}-scree", portable=True)
+
+
+def _reasons(found: Dimensions) -> Iterator[str]:
+    if len(found.sides) == 2:
+        first, second = map(some_of, found.sides)
+        yield _("On one side are {first}; on the other, {second}.", first=first, second=second)
     else:
-        yield _("That takes 4 to 300 items, and enough people who were given the same ones.")
-    if evidence.srmsr is not None:
-        yield _("The items’ correlations differ from the model’s by {value} (SRMSR).", value=decimal(evidence.srmsr, 3))
-
-
-def _sides(found: Dimensions) -> dict[str, str]:
-    return {name: some_of(side, most=40) for name, side in zip(("first", "second"), found.sides, strict=True)}
+        yield _("{items} stand apart from the others.", items=some_of(found.sides[0]))
+    yield _("If the two sides differ in content, consider a score for each.")
+    yield _(
+        "The second eigenvalue is {value}, where one dimension would give about {expected}.",
+        value=decimal(found.observed[1]),
+        expected=decimal(found.expected[1]),
+    )
 
 
 def _pairs(analysis: Analysis) -> Iterator[Block]:

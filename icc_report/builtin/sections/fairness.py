@@ -1,7 +1,8 @@
-"""The chapter on fairness: the groups, and then each one against the reference."""
+"""The chapter on fairness: one table of the groups, and a section for each comparison that finds something."""
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from icc_report import (
     Analysis,
@@ -16,14 +17,13 @@ from icc_report import (
     ScaleAnalysis,
     Table,
 )
-from icc_report.builtin.interpreters.dif import effect_of, percentage_points
-from icc_report.builtin.sections.dif_chart import Compared, dif_charts
+from icc_report.builtin.interpreters.dif import effect_of, favoured_in_turn, firmness, percentage_points, size_of
+from icc_report.builtin.sections.dif_chart import Compared, compared_items, dif_charts
+from icc_report.builtin.sections.group_table import group_table, left_out
 from icc_report.toolkit import (
     Dif,
     GroupComparison,
-    Groups,
     _,
-    brief,
     decimal,
     item_link,
     listing,
@@ -33,179 +33,171 @@ from icc_report.toolkit import (
     some_of,
 )
 
-MOST_CHARTS = 8  # comparisons by one column; of more, only those with a large difference are drawn
+MOST_CHARTS = 4  # the sections after so many have their table alone
+
+
+class _Comparison(NamedTuple):
+    scale: ScaleAnalysis
+    summary: GroupComparison
+    compared: Compared
+    name: str  # of its chart
+
+    @property
+    def flagged(self) -> Compared:
+        """Return the items with a finding, the firmest first."""
+        flagged = [(result, dif) for result, dif in self.compared if dif.is_flagged]
+        return sorted(flagged, key=lambda pair: _weight(pair[1]), reverse=True)
+
+
+def _weight(dif: Dif) -> tuple[bool, bool, float]:
+    return dif.is_large, dif.differs, firmness(dif)
+
+
+def _comparisons(analysis: Analysis) -> list[_Comparison]:
+    """Return the comparisons in which at least one item could be judged."""
+    return [
+        _Comparison(scale, summary, compared, f"scale-{number}-dif-{place}")
+        for number, scale in enumerate(analysis.scales, 1)
+        for place, (summary, compared) in enumerate(compared_items(scale), 1)
+        if compared
+    ]
+
+
+def _with_findings(comparisons: list[_Comparison]) -> list[_Comparison]:
+    found = [each for each in comparisons if each.flagged]
+    return sorted(found, key=lambda each: _weight(each.flagged[0][1]), reverse=True)
 
 
 def opening(analysis: Analysis) -> str:
-    grouped = [scale.observed for scale in analysis.scales if scale.observed and scale.observed.groups]
-    if not grouped:
+    if not any(scale.observed and scale.observed.groups for scale in analysis.scales):
         return ""
-    found = [result.observed for result in analysis.items if result.observed and result.observed.dif]
-    if not found:
+    if not (comparisons := _comparisons(analysis)):
         return _("The groups are too small to judge whether the items are fair to them.")
-    columns = listing(list(dict.fromkeys(f"“{dif.column}”" for evidence in found for dif in evidence.dif)))
-    classes = Counter(evidence.dif_class[0] for evidence in found if evidence.dif_class)
-    if classes["C"]:
-        verdict = ngettext(
-            "By {columns}, {n} item works very differently for people of equal ability.",
-            "By {columns}, {n} items work very differently for people of equal ability.",
-            classes["C"],
-            columns=columns,
-        )
-    elif classes["B"]:
-        verdict = _(
-            "By {columns}, no item shows a large difference between people of equal ability, and {n} a smaller one.",
-            n=classes["B"],
-            columns=columns,
-        )
-    else:
-        verdict = _("By {columns}, no item favours one group among people of equal ability.", columns=columns)
-    is_tentative = all(dif.tentative for evidence in found for dif in evidence.dif)
-    return sentences([verdict, _("The groups are small, so that is tentative.") if is_tentative else ""])
-
-
-def chapter(analysis: Analysis) -> Chapter:
-    blocks: list[Block] = []
-    for scale in analysis.scales:
-        with analysis.speaking(scale.scale):
-            for groups in scale.observed.groups if scale.observed else ():
-                blocks += _column(groups, scale, analysis)
-    if blocks:
-        intro = _(
-            "Groups may differ in their scores though every item is fair. So each item is judged among people of "
-            "equal ability: a difference that remains is called differential item functioning (DIF). It is a reason "
-            "to read the item, and not proof of bias. A bias that all the items share cannot be seen in this way."
-        )
-        key = _(
-            "A chart shows each item with its 95% interval. An item is in a band’s class only if its difference is "
-            "also beyond chance: squares are slight to moderate, and triangles large."
-        )
-        has_charts = any(isinstance(block, Chart) for block in blocks)
-        blocks.insert(0, Paragraph(sentences([intro, key if has_charts else ""]), "intro"))
-    return Chapter("fairness", _("Is it fair to each group?"), blocks)
-
-
-def _column(groups: Groups, scale: ScaleAnalysis, analysis: Analysis) -> Iterator[Block]:
-    assert scale.observed is not None
-    prefix = [scale_title(scale)] if len(analysis.scales) > 1 else []
-    yield Heading(" · ".join([*prefix, groups.column]))
-    if groups.shown:
-        yield _scores(groups, scale)
-    comparisons = [each for each in scale.observed.comparisons if each.column == groups.column]
-    if left_out := _left_out(groups, analysis, is_compared=bool(comparisons)):
-        yield Paragraph(left_out, "note")
-    for comparison in comparisons:
-        compared = [
-            (result, dif)
-            for result in scale.items
-            for dif in (result.observed.dif if result.observed else ())
-            if (dif.column, dif.focal) == (comparison.column, comparison.focal)
-        ]
-        title = _("{focal} against {reference}", focal=comparison.focal, reference=comparison.reference)
-        yield Heading(" · ".join([*prefix, groups.column, title]))
-        yield Paragraph(sentences(_findings(comparison, compared)))
-        if len(comparisons) <= MOST_CHARTS or any(dif.class_[0] == "C" for _result, dif in compared):
-            yield from dif_charts(comparison, compared)
-        if table := _flagged(compared):
-            yield table
-
-
-def _scores(groups: Groups, scale: ScaleAnalysis) -> Table:
-    has_totals = any(group.mean is not None for group in groups.shown)
-    head = [_("Group"), _("People"), *([_("Mean total"), _("SD")] if has_totals else []), _("Mean θ")]
-    is_coarse = bool(groups.too_small) and all(round(group.theta, 1) == group.theta for group in groups.shown)
-    rows = [
-        [
-            group.name,
-            group.n,
-            *([group.mean, group.sd] if has_totals else []),
-            Number(brief(group.theta) if is_coarse else scale.scale.population.show(group.theta), group.theta),
-        ]
-        for group in groups.shown
-    ]
-    is_whole = all((group.mean or 0) % 1 == (group.sd or 0) % 1 == 0 for group in groups.shown)
-    return Table(head, rows, _("The groups’ scores, which are not DIF"), digits=0 if is_whole else 1)
-
-
-def _left_out(groups: Groups, analysis: Analysis, is_compared: bool) -> str:
+    flagged: dict[str, list[tuple[ItemAnalysis, Dif]]] = {}
+    for each in _with_findings(comparisons):
+        flagged.setdefault(each.summary.column, []).extend(each.flagged)
     said = []
-    if groups.without:
-        said.append(
-            ngettext(
-                "{n} person has no group, and is left out here alone.",
-                "{n} people have no group, and are left out here alone.",
-                groups.without,
-            )
-        )
-    if groups.too_small:
-        said.append(
-            ngettext(
-                "{n} group has fewer than {smallest} people, and is not shown.",
-                "{n} groups have fewer than {smallest} people, and are not shown.",
-                groups.too_small,
-                smallest=brief(analysis.cutoffs["dif"].limits.get("smallest", 20)),
-            )
-        )
-        said.append(_("The others’ scores are rounded, so as to give nothing away.") if groups.shown else "")
-    if not is_compared:
-        said.append(_("No group could be compared with the reference."))
+    for column, found in flagged.items():
+        said += [*_verdicts(column, found), _if_tentative(found)]
+    if others := [each for each in comparisons if each.summary.column not in flagged]:
+        columns = listing(list(dict.fromkeys(f"“{each.summary.column}”" for each in others)))
+        said.append(_("By {columns}, no item favours one group among people of equal ability.", columns=columns))
+        said.append(_if_tentative([pair for each in others for pair in each.compared]))
     return sentences(said)
 
 
-def _findings(comparison: GroupComparison, compared: Compared) -> Iterator[str]:
-    if not compared:
-        yield _("No item was given to enough people of both groups.")
-        return
-    classes = Counter(dif.class_[0] for _result, dif in compared)
-    yield _(
-        "Of {n} items, the difference is large in {large}, slight to moderate in {slight}, and negligible in {none}.",
-        n=f"{len(compared):,}",
-        large=classes["C"],
-        slight=classes["B"],
-        none=f"{classes['A']:,}",
-    )
-    if classes["B"] or classes["C"]:
-        net = comparison.net_effect
-        yield _(
-            "Together, those that are not negligible add {marks} to the total of someone in “{group}”.",
-            marks=decimal(abs(net)),
-            group=comparison.focal if net > 0 else comparison.reference,
+def _verdicts(column: str, flagged: Compared) -> Iterator[str]:
+    large = {result.item.id for result, dif in flagged if dif.is_large}
+    differing = {result.item.id for result, dif in flagged if dif.differs}
+    crossing = [(result, dif) for result, dif in flagged if dif.crosses and result.item.id not in large]
+    if large:
+        yield ngettext(
+            "By {columns}, {n} item works very differently for people of equal ability.",
+            "By {columns}, {n} items work very differently for people of equal ability.",
+            len(large),
+            columns=f"“{column}”",
         )
-    if any(dif.tentative for _result, dif in compared):
-        smallest = min(min(dif.n_reference, dif.n_focal) for _result, dif in compared)
-        yield _("With as few as {n} people in a group, the results are tentative.", n=smallest)
-    if comparison.matched_on == "theta":
+    elif differing:
+        yield _(
+            "By {columns}, no item shows a large difference between people of equal ability, and {n} a smaller one.",
+            n=len(differing),
+            columns=f"“{column}”",
+        )
+    if len(crossing) == 1:
+        result, dif = crossing[0]
+        yield _(
+            "By “{column}”, {item} favours “{low}” at low ability, and “{high}” at high.",
+            column=column,
+            item=result.item.id,
+            **favoured_in_turn(dif),
+        )
+    elif crossing:
+        yield _(
+            "By “{column}”, the group that is favoured changes with ability on {items}.",
+            column=column,
+            items=some_of(list(dict.fromkeys(result.item.id for result, _dif in crossing)), most=4),
+        )
+
+
+def _if_tentative(compared: Compared) -> str:
+    return _("The groups are small, so that is tentative.") if all(dif.tentative for _result, dif in compared) else ""
+
+
+def chapter(analysis: Analysis) -> Chapter:
+    comparisons = _comparisons(analysis)
+    blocks: list[Block] = []
+    if comparisons:
+        blocks.append(Paragraph(_introduction(comparisons), "intro"))
+    if table := group_table(analysis):
+        blocks.append(table)
+    blocks += [Paragraph(line, "note") for line in left_out(analysis)]
+    for place, each in enumerate(_with_findings(comparisons)):
+        with analysis.speaking(each.scale.scale):
+            blocks += [Heading(_title(each, analysis)), _flagged_table(each.flagged)]
+            if remarks := sentences(_remarks(each)):
+                blocks.append(Paragraph(remarks))
+            # Curves that only cross have no difference overall, which is all that the chart shows.
+            if place < MOST_CHARTS and any(dif.differs for _result, dif in each.flagged):
+                blocks += dif_charts(each.summary, each.compared, each.name)
+    return Chapter("fairness", _("Is it fair to each group?"), blocks)
+
+
+def charts(analysis: Analysis) -> list[Chart]:
+    """Return the charts of every comparison, whether or not the report shows them."""
+    return [chart for each in _comparisons(analysis) for chart in dif_charts(each.summary, each.compared, each.name)]
+
+
+def _introduction(comparisons: list[_Comparison]) -> str:
+    text = _(
+        "Groups may differ in their scores though every item is fair, so each item is judged among people of equal "
+        "ability. A bias that all the items share cannot be seen in this way."
+    )
+    by_column = Counter((each.scale.scale.name, each.summary.column) for each in comparisons)
+    allowance = _("The findings allow for the number of comparisons, at a false discovery rate of 5%.")
+    return sentences([text, allowance if max(by_column.values()) > 1 else ""])
+
+
+def _title(comparison: _Comparison, analysis: Analysis) -> str:
+    summary = comparison.summary
+    scale = [scale_title(comparison.scale)] if len(analysis.scales) > 1 else []
+    groups = _("{focal} against {reference}", focal=summary.focal, reference=summary.reference)
+    return " · ".join([*scale, summary.column, groups])
+
+
+def _remarks(comparison: _Comparison) -> Iterator[str]:
+    summary = comparison.summary
+    if summary.net_effect:
+        yield _(
+            "In all, the differences add {marks} to the total of someone in “{group}”.",
+            marks=decimal(abs(summary.net_effect)),
+            group=summary.focal if summary.net_effect > 0 else summary.reference,
+        )
+    if sizes := [min(dif.n_reference, dif.n_focal) for _result, dif in comparison.flagged if dif.tentative]:
+        yield _("With as few as {n} people in a group, the results are tentative.", n=min(sizes))
+    if summary.matched_on == "theta":
         yield _("Not everyone was given every item, so people are matched on θ.")
-    if comparison.left_out:
-        yield _("People were matched a second time, without {items}.", items=some_of(comparison.left_out))
-    if not comparison.purified:
+    if summary.left_out:
+        yield _("People were matched a second time, without {items}.", items=some_of(summary.left_out, most=4))
+    if not summary.purified:
         yield _("So many items differ that too few are left to match on; these results match on them all.")
 
 
-def _flagged(compared: Compared) -> Table | None:
-    flagged = [(result, dif) for result, dif in compared if dif.class_[0] != "A" or dif.crosses]
-    flagged.sort(key=lambda pair: (pair[1].class_[0], abs(pair[1].difference)), reverse=True)
+def _flagged_table(flagged: Compared) -> Table:
     rows: list[list[str | Link | Number]] = [
         [
             item_link(result.item.id),
-            dif.class_,
-            _favoured(dif),
-            _by_how_much(result, dif),
+            dif.adjusted_class,
+            *_favoured(result, dif),
             Number("{} ({})".format(*map(decimal, effect_of(dif))), effect_of(dif)[0]),
         ]
         for result, dif in flagged
     ]
-    head = [_("Item"), _("Class"), _("Favours"), _("By"), _("Effect (standard error)")]
-    return Table(head, rows, text_columns=3) if rows else None
+    return Table([_("Item"), _("Class"), _("Favours"), _("By"), _("Effect (standard error)")], rows, text_columns=4)
 
 
-def _favoured(dif: Dif) -> str:
-    if dif.class_[0] == "A":
-        return _("each in turn: the curves cross")
-    return dif.focal if dif.favours == "focal" else dif.reference
-
-
-def _by_how_much(result: ItemAnalysis, dif: Dif) -> Number:
-    if dif.delta is None:
-        return Number(_("{marks} marks", marks=decimal(abs(dif.difference))), abs(dif.difference))
-    return Number(_("{points} percentage points", points=percentage_points(result, dif)), abs(dif.difference))
+def _favoured(result: ItemAnalysis, dif: Dif) -> tuple[str, str]:
+    """Return whom an item favours, and by how much."""
+    if dif.differs:
+        return dif.focal if dif.favours == "focal" else dif.reference, size_of(result, dif)
+    gaps = [percentage_points(gap or 0) for gap in (dif.gap_low, dif.gap_high)]
+    return _("{low} at low ability; {high} at high", **favoured_in_turn(dif)), _("; ").join(gaps)

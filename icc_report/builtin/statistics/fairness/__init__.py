@@ -47,7 +47,7 @@ def dif(item: ItemSample) -> list[Dif]:
 
 
 def dif_class(item: ItemSample) -> str | None:
-    return max((each.class_ for each in item.evidence["dif"]), default=None)
+    return max((each.adjusted_class for each in item.evidence["dif"]), default=None)
 
 
 STATISTICS = [
@@ -56,11 +56,9 @@ STATISTICS = [
         dif,
         title=N_("DIF"),
         description=N_(
-            "Each group is compared with the reference among people with the same total score or, where people were "
-            "given different items, the same θ. Items with two scores have the Mantel-Haenszel delta and its ETS "
-            "class: A is negligible, B slight to moderate, and C large. Items with more have Mantel’s test and the "
-            "standardized mean difference, with NAEP’s classes AA, BB and CC. Items in C or CC are then left out of "
-            "the others’ matching, once. Logistic regression tests whether two groups’ curves cross."
+            "Differential item functioning, by the Mantel-Haenszel delta or, with more than two scores, Mantel’s test. "
+            "People are matched on their total, or on θ if their items differ. Class A is negligible, B slight to "
+            "moderate, and C large. Logistic regression tests whether curves cross."
         ),
         places=["table"],
         public=True,

@@ -8,6 +8,7 @@ import numpy as np
 from icc_report import Array, Cutoffs, Sample
 from icc_report.builtin.statistics.fairness.crossing import Crossing, crossing
 from icc_report.builtin.statistics.fairness.mantel import LARGE, NEGLIGIBLE, Outcome, compare
+from icc_report.builtin.statistics.fairness.many_groups import allowing_for_chance
 from icc_report.builtin.statistics.fairness.matching import ByTheta, ByTotal
 from icc_report.toolkit import NOT_GIVEN, Dif, GroupComparison, Grouping, GroupPoint, ItemId, track
 
@@ -28,8 +29,16 @@ def comparisons(sample: Sample) -> list[tuple[GroupComparison, dict[int, Dif]]]:
     for grouping in sample.groupings if sample.summable else ():
         shown = shown_groups(sample, grouping)
         if 0 in shown:
-            found += [TwoGroups(sample, grouping, focal).compared() for focal in track(shown[1:], "Comparing groups")]
+            own = [TwoGroups(sample, grouping, focal).compared() for focal in track(shown[1:], "Comparing groups")]
+            adjusted = allowing_for_chance([results for _summary, results in own])
+            for (summary, _unadjusted), results in zip(own, adjusted, strict=True):
+                found.append((summary._replace(net_effect=_net_effect(sample, summary, results)), results))
     return found
+
+
+def _net_effect(sample: Sample, summary: GroupComparison, results: dict[int, Dif]) -> float:
+    counted = [dif for place, dif in results.items() if dif.differs and sample.items[place].is_scored]
+    return sum(dif.difference * dif.n_focal for dif in counted) / summary.n_focal
 
 
 class TwoGroups:
@@ -54,7 +63,6 @@ class TwoGroups:
             outcomes = self.outcomes(tables)
         results = {place: self.dif(place, outcomes[place], first_tables[place], tables[place]) for place in outcomes}
         focal = int(self.is_focal.sum())
-        flagged = [each for at, each in results.items() if each.class_ not in NEGLIGIBLE and at not in self.unscored]
         summary = GroupComparison(
             *self.names,
             n_reference=len(self.people) - focal,
@@ -62,7 +70,7 @@ class TwoGroups:
             matched_on=self.matching.name,
             left_out=tuple(ItemId(self.sample.items[place].id) for place in left_out if can_purify),
             purified=can_purify or not left_out,
-            net_effect=sum((each.difference * each.n_focal / focal for each in flagged), 0.0),
+            net_effect=0.0,  # known only once all the column's comparisons are made
         )
         return summary, results
 
@@ -118,6 +126,9 @@ class TwoGroups:
             effect_se=None if two_scores else outcome.se,
             tentative=min(sizes) < self.limits["tentative"],
             points=tuple(self.points(place, table)) if is_flagged else (),
+            adjusted_p=outcome.p,
+            gap_low=cross.gap_low if cross and crosses else None,
+            gap_high=cross.gap_high if cross and crosses else None,
         )
 
     def is_sizeable(self, cross: Crossing | None) -> bool:

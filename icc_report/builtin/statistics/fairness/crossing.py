@@ -14,6 +14,8 @@ RIDGE = 1e-9
 class Crossing(NamedTuple):
     p: float
     size: float  # how much of the gap between the curves cancels out, as a probability
+    gap_low: float  # the focal group's mean lead among its people below the crossing
+    gap_high: float  # and among those above it
 
 
 def crossing(table: Array) -> Crossing:
@@ -29,7 +31,10 @@ def crossing(table: Array) -> Crossing:
     focal = design[groups == 1]
     gaps = _chance(focal @ free) - _chance(focal[:, :2] @ free[:2])
     weights = people[groups == 1] / people[groups == 1].sum()
-    return Crossing(p_of(2 * (free_fit - parallel_fit)), float(weights @ abs(gaps) - abs(weights @ gaps)))
+    size = float(weights @ abs(gaps) - abs(weights @ gaps))
+    is_low = gaps * free[3] < 0
+    low, high = (float(gaps[side] @ weights[side] / (weights[side].sum() or 1)) for side in (is_low, ~is_low))
+    return Crossing(p_of(2 * (free_fit - parallel_fit)), size, low, high)
 
 
 def _chance(logit: Array) -> Array:
