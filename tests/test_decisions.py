@@ -363,3 +363,11 @@ def test_a_deleted_items_decision_does_not_pass_to_one_whose_id_is_the_same_numb
     ann = save("ann.csv", f"id,decision,fingerprint\n1.1,reject,{seen['1.10']}\n2,accept,{seen['2']}")
     save("bank.yaml", "- {id: '1.1', b: 0}\n- {id: '2', b: 0}")
     assert list(decisions_of(reviewed(ann))) == ["2"]
+
+
+def test_a_redacted_copy_does_not_say_that_a_withheld_note_was_never_written(bank):
+    ann = save("ann.csv", "id,decision,note\nQ1,accept,Checked against the syllabus")
+    done("build", bank, "--decisions", ann, "--redact", "-o", "report.txt")
+    text = Path("report.txt").read_text()
+    assert "Accepted: Q1" in text
+    assert "without a note" not in text

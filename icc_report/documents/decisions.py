@@ -49,7 +49,7 @@ def decisions(analysis: Analysis) -> list[Block]:
     blocks: list[Block] = [Paragraph(_rule(results), "intro"), KeyFigures(tally)]
     if listed := sorted(filter(_has_something_to_read, results), key=_most_open_first):
         blocks.append(DecisionList([_decided(each, analysis.markdown) for each in listed]))
-    blocks += _the_rest(results)
+    blocks += _the_rest(results, analysis.redacted)
     if reviewers := _by_reviewer(results):
         blocks.append(reviewers)
     return blocks
@@ -82,10 +82,12 @@ def _most_open_first(result: ItemResult) -> tuple[bool, bool, int]:
     return result.outcome != "disputed", not result.is_unsettled, OUTCOMES.index(result.outcome)
 
 
-def _the_rest(results: Sequence[ItemResult]) -> Iterator[Paragraph]:
+def _the_rest(results: Sequence[ItemResult], is_redacted: bool) -> Iterator[Paragraph]:
     accepted = [each for each in results if each.decisions and not _has_something_to_read(each)]
     waiting = [each for each in results if each.needs_review and not each.decisions]
-    for title, members in [(_("Accepted without a note"), accepted), (_("To review, and undecided"), waiting)]:
+    # A redacted copy has no notes, so it cannot say that there was none.
+    accepted_title = _("Accepted") if is_redacted else _("Accepted without a note")
+    for title, members in [(accepted_title, accepted), (_("To review, and undecided"), waiting)]:
         if members:
             yield Paragraph([Strong(title), " ", *with_commas([item_link(each.item.id) for each in members])], "note")
 

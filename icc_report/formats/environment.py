@@ -1,6 +1,7 @@
 """Jinja, with a user's templates folder searched before ours."""
 
 import mimetypes
+import re
 import traceback
 from collections.abc import Mapping
 from functools import cache
@@ -27,6 +28,8 @@ from icc_report.support.files import read_bytes
 from icc_report.support.language import _, ngettext
 from icc_report.support.progress import track
 
+# A character is an entity or a letter; Chinese needs no space to break at.
+TAG_OR_LONG_WORD = re.compile(r"<[^>]*>|(?P<word>(?:&#?\w+;|[^\s<&\u2e80-\uffef]){25,})")
 FIGURE_SPACE, PUNCTUATION_SPACE = "\u2007", "\u2008"  # as wide as a digit, and about half that
 
 
@@ -121,7 +124,12 @@ def _inline(text: Text) -> Markup:
             html.append(prose(span.text, span.markdown))
         else:
             html.append(escape(str(span)).replace("\n", Markup("<br>")))
-    return Markup().join(html)
+    return Markup(TAG_OR_LONG_WORD.sub(_breakable, "".join(html)))
+
+
+def _breakable(match: re.Match[str]) -> str:
+    """Let a long word, such as a URL, break anywhere. A table's column would otherwise be as wide as it."""
+    return f'<span class="long-word">{match[0]}</span>' if match["word"] else match[0]
 
 
 def _tabbed(cells: list[str], width: int, centred: bool = False) -> str:
