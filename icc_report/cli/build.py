@@ -39,9 +39,9 @@ def init(file: Path, force: bool) -> None:
 @options.where
 @click.option(
     "--cards",
-    type=click.Choice(["all", "review", "none"], case_sensitive=False),
+    type=click.Choice(["all", "full", "review", "none"], case_sensitive=False),
     default="all",
-    help="Which items get a card. Every figure still covers all.  [default: all]",
+    help="Which items get a card. With all, a sound item that has responses gets a short one.  [default: all]",
 )
 @click.option("--redact", is_flag=True, help="Leave out the items' content, and reviewers' names and notes.")
 @options.look

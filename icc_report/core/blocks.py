@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from icc_report.support.language import NOTHING, decimal
 
@@ -200,7 +200,11 @@ class Listing(Block):
     """A block with an entry for each item. A long one is cut into several."""
 
     entries: Sequence[Any]
-    work: ClassVar[float] = 1  # of laying out one entry, in cards
+
+    @property
+    def work(self) -> float:
+        """Return the work of laying out one entry, in full cards."""
+        return 1
 
 
 @dataclass(frozen=True)

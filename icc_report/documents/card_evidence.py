@@ -10,6 +10,7 @@ from icc_report.core.hooks import Statistic
 from icc_report.core.results import ItemAnalysis
 from icc_report.documents.evidence_marks import mean_line, observed_marks, shows_means
 from icc_report.documents.panels import COLOURS, DASHES, Line, Panel, placed, text_width
+from icc_report.support.frozen import EMPTY
 from icc_report.support.language import _, decimal, percent
 
 POOLED = (OMITTED, OTHER)
@@ -92,12 +93,13 @@ def figures(evidence: ItemEvidence, statistics: Sequence[Statistic]) -> list[str
 def option_table(evidence: ItemEvidence, charted: Sequence[OptionEvidence] = ()) -> Table | None:
     letters = _letters(charted)
     rows = [
-        [_label(each, letters), f"{each.n:,}", percent(each.share), decimal(each.rest)] for each in evidence.options
+        [option_label(each, letters), f"{each.n:,}", percent(each.share), decimal(each.rest)]
+        for each in evidence.options
     ]
     return Table([_("Option"), "n", _("Share"), _("Correlation with rest")], rows) if rows else None
 
 
-def _label(option: OptionEvidence, letters: Mapping[str, str]) -> str:
+def option_label(option: OptionEvidence, letters: Mapping[str, str] = EMPTY) -> str:
     if option.label in POOLED:
         return _(option.label)
     label = f"{letters[option.label]}\xa0{option.label}" if option.label in letters else option.label

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from icc_report.core import printing
@@ -15,6 +16,7 @@ from icc_report.core.results import Analysis, Finding, ItemAnalysis, ItemResult
 from icc_report.documents.card_curves import Drawing, draw_cards
 from icc_report.documents.card_evidence import CardEvidence, card_evidence, options_panel, responses_line
 from icc_report.documents.card_parts import CardParts, OptionParts, PanelParts, QuestionParts
+from icc_report.documents.card_short import ShortCard, is_sound, short_card
 from icc_report.documents.card_values import CardValues, card_values, pointer_thetas
 from icc_report.documents.decision_words import decision_line
 from icc_report.documents.history import history_panel
@@ -30,8 +32,10 @@ LINE_CHARACTERS = 90
 OPTION_GAP = 8  # characters that an option's label and the space after it take
 SEPARATOR = " · "
 MOST_FLAG_CHARTS = 3
+SHORT_WORK = 0.5  # of laying out a short card, in full ones
 CARD_CHOICES: dict[str, Callable[[ItemResult], bool]] = {
     "all": lambda result: True,
+    "full": lambda result: True,
     "review": lambda result: result.needs_review or result.is_unsettled or _awaits_a_decision(result),
     "none": lambda result: False,
 }
@@ -67,6 +71,10 @@ class BasicCard:
         return isinstance(self, Card)
 
     @property
+    def is_short(self) -> bool:
+        return isinstance(self, Card) and self.short is not None
+
+    @property
     def index_curve(self) -> str:
         """Return the path of the small curve in the index, or nothing if there is none."""
         return self.drawing.score if isinstance(self, Card) else ""
@@ -84,6 +92,7 @@ class Card(BasicCard):
     values: CardValues
     evidence: CardEvidence | None
     panels: list[Panel]
+    short: ShortCard | None  # None if the card is printed in full
 
 
 def _awaits_a_decision(result: ItemResult) -> bool:
@@ -95,6 +104,7 @@ class Deck:
 
     def __init__(self, analysis: Analysis, cards: str = "all") -> None:
         self.analysis = analysis
+        self.may_shorten = cards != "full"
         self.shown = [result for result in analysis.everything if CARD_CHOICES[cards](result)]
 
     @cached_property
@@ -108,12 +118,17 @@ class Deck:
         cards: dict[str, BasicCard] = {}
         for scale in self.analysis.scales:
             with self.analysis.speaking(scale.scale):
-                cards |= {card.item.id: card for card in scale_cards(scale.items, self.analysis.items)}
+                cards |= {
+                    card.item.id: card for card in scale_cards(scale.items, self.analysis.items, self.may_shorten)
+                }
         for result in self.analysis.unestimated:
             with self.analysis.speaking(result.scale):
                 shared = _shared_fields(result, self.analysis.markdown)
                 cards[result.item.id] = BasicCard(**shared, instead_of_curves=instead_of_curves(result, self.analysis))
         return cards
+
+    def is_short(self, result: ItemResult) -> bool:
+        return self.may_shorten and isinstance(result, ItemAnalysis) and is_sound(result)
 
     def of(self, results: Sequence[ItemResult]) -> list[BasicCard]:
         return [self.by_id[result.item.id] for result in results]
@@ -134,11 +149,20 @@ class Cards(Listing):
 
     @property
     def parts(self) -> list[CardParts]:
-        return [_parts(card) for card in self.cards]
+        """Return the cards as they are printed."""
+        return [
+            _short_parts(card, card.short) if isinstance(card, Card) and card.short else _parts(card)
+            for card in self.cards
+        ]
+
+    @property
+    def work(self) -> float:
+        return fmean([SHORT_WORK if self.deck.is_short(result) else 1 for result in self.entries] or [1])
 
     def plain(self) -> Iterator[Block]:
-        for parts in self.parts:
-            yield from parts.plain()
+        """Yield every card in full, since plain text has no pages to save."""
+        for card in self.cards:
+            yield from _parts(card).plain()
 
 
 def anchor(item_id: str) -> str:
@@ -150,17 +174,28 @@ def item_link(item_id: str) -> Link:
     return Link(item_id, anchor(item_id))
 
 
-def model_name(name: str) -> str:
+def model_name(result: ItemAnalysis) -> str:
+    """Return the name of an item's model as it is printed. A plugin's model goes by its title, if it has one."""
+    name, registry = result.item.model, result.wording.registry
+    if registry and (model := registry.models[name]).title and not registry.owner(model).is_built_in:
+        return _(model.title)
     is_abbreviation = re.fullmatch(r"\w{2,3}m?", name)
     return name.upper() if is_abbreviation else _(name.capitalize())
 
 
-def scale_cards(results: Sequence[ItemAnalysis], in_the_report: Sequence[ItemAnalysis]) -> list[Card]:
-    """The cards of items that share a scale."""
+def scale_cards(
+    results: Sequence[ItemAnalysis], in_the_report: Sequence[ItemAnalysis], may_shorten: bool = False
+) -> list[Card]:
+    """Return the cards of items that share a scale."""
     statistics = statistics_for("card", results)
     pairs = zip(track(results, "Drawing"), draw_cards(results), strict=True)
     names_models = not has_one_model(in_the_report)
-    return [_card(result, drawing, statistics, names_models) for result, drawing in pairs]
+    return [
+        _card(
+            result, drawing, for_one_item(statistics, result.observed), names_models, may_shorten and is_sound(result)
+        )
+        for result, drawing in pairs
+    ]
 
 
 def _shared_fields(result: ItemResult, markdown: bool, model: str = "") -> dict[str, Any]:
@@ -175,32 +210,51 @@ def _shared_fields(result: ItemResult, markdown: bool, model: str = "") -> dict[
         "tags": [tag for tag in (item.scale, item.topic, model, status_word(item)) if tag],
         "options": [Option(label, text, label in keys) for label, text in item.options.items()],
         "options_fit_a_line": _options_fit_a_line(item),
-        "meta": _meta(item, key_is_ticked=bool(keys)),
-        "findings": result.findings,
-        "accepted": [flag for flag in result.flags if flag.accepted is not None],
+        "meta": _meta(item, key_is_ticked=bool(keys) or _is_ticked_among_the_answers(result)),
+        "findings": list(map(_said_once, result.findings)),
+        "accepted": [_without_repeat(flag, flag.accepted) for flag in result.flags if flag.accepted is not None],
         "status": "review" if result.needs_review else "note" if result.flags else "",
         "picture_alt": _picture_alt(item),
         "decisions": [decision_line(decision) for decision in result.decisions],
     }
 
 
-def _card(result: ItemAnalysis, drawing: Drawing, statistics: Sequence[Statistic], names_model: bool) -> Card:
+def _card(
+    result: ItemAnalysis, drawing: Drawing, statistics: Sequence[Statistic], names_model: bool, is_short: bool
+) -> Card:
     item, curves = result.item, result.curves
     expected = NOTHING if curves.expected_percent is None else percent(curves.expected_percent / 100)
-    model = model_name(item.model) if names_model else ""
+    model = model_name(result) if names_model else ""
+    verdicts = [name for name in result.verdicts if not is_assumed(result, name)]
     return Card(
         **_shared_fields(result, result.wording.markdown, model),
         instead_of_curves=[],
         parameters=parameters(result),
         facts=_facts(result, expected),
-        verdicts=[verdict for name, verdict in result.verdicts.items() if not is_assumed(result, name)],
+        verdicts=[result.verdicts[name] for name in verdicts],
         expected=expected,
         drawing=drawing,
         alt=_("Curves of item {id}; the table below gives their values.", id=item.id),
         values=card_values(result),
-        evidence=card_evidence(result, for_one_item(statistics, result.observed)),
+        evidence=card_evidence(result, statistics),
         panels=_panels(result),
+        short=short_card(result, verdicts, statistics) if is_short else None,
     )
+
+
+def _said_once(finding: Finding) -> Finding:
+    return Finding(finding.flag, tuple(_without_repeat(each, finding.flag.text) for each in finding.symptoms))
+
+
+def _without_repeat(flag: Flag, said: str) -> Flag:
+    """Return a flag without its text if that is said beside it, as when a redacted copy withholds both."""
+    return replace(flag, text="") if flag.text == said else flag
+
+
+def _is_ticked_among_the_answers(result: ItemResult) -> bool:
+    """Return whether the answers that people gave have the whole key, so that it needs no line of its own."""
+    options = result.observed.options if result.observed else ()
+    return [option.label for option in options if option.is_key] == [result.item.key]
 
 
 def _options_fit_a_line(item: Item) -> bool:
@@ -271,6 +325,12 @@ def _parts(card: BasicCard) -> CardParts:
     )
 
 
+def _short_parts(card: Card, short: ShortCard) -> CardParts:
+    beside = [responses_line(short.responses), *map(_verdict_paragraph, short.verdicts)]
+    notes = [Paragraph([Strong(flag.title), " ", flag.text]) for flag, _symptoms in card.findings]
+    return replace(_parts(card), findings=notes, panels=[PanelParts(CardChart.of_short(card), beside)])
+
+
 def _charted_parts(card: Card) -> list[PanelParts]:
     head, *rows = ([label, *cells] for label, cells in card.values.table)
     beside: list[Block] = [Table(head, rows)]
@@ -323,7 +383,7 @@ def _finding_paragraphs(findings: Sequence[Finding]) -> Iterator[Paragraph]:
         text: list[str | Span] = [Strong(f"{flag.title}{SEPARATOR}{status}"), " ", sentences([flag.text, flag.advice])]
         yield Paragraph(text, "alert" if flag.level == "review" else "")
         for symptom in symptoms:
-            yield Paragraph([Strong(symptom.title), " ", symptom.text], "bullet")
+            yield Paragraph([Strong(symptom.title), f" {symptom.text}".rstrip()], "bullet")
 
 
 def _accepted_paragraph(flag: Flag) -> Paragraph:

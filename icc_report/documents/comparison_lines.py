@@ -24,7 +24,7 @@ def arrow(name: str, old: str, new: str) -> str:
 
 
 def model_of(result: ItemResult) -> str:
-    return _("No parameters") if result.item.unestimated else model_name(result.item.model)
+    return model_name(result) if isinstance(result, ItemAnalysis) else _("No parameters")
 
 
 def lines_of(comparison: Comparison, change: Change) -> list[str]:

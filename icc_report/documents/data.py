@@ -90,7 +90,7 @@ def _estimation(analysis: Analysis) -> str:
             "The parameters ({models}) were estimated from {people} people by marginal maximum likelihood, with a "
             "normal population. The log likelihood is {value}."
         )
-    names = listing([model_name(name) for name in models])
+    names = listing([*dict.fromkeys(map(model_name, analysis.items))])
     said = [_(method, models=names, people=f"{calibration['n']:,}", value=decimal(calibration["log_likelihood"]))]
     if anchors := calibration.get("anchors"):
         if not any(scale.scale.linked for scale in analysis.scales):  # or else the summary says so

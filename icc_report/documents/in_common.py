@@ -6,7 +6,7 @@ from icc_report.core.blocks import Block, Paragraph
 from icc_report.core.evidence import ItemEvidence
 from icc_report.core.hooks import Statistic
 from icc_report.core.results import TRAITS, Analysis, ItemAnalysis
-from icc_report.support.language import _, sentences
+from icc_report.support.language import _, brief, decimal, sentences
 
 
 def is_assumed(result: ItemAnalysis, name: str) -> bool:
@@ -46,6 +46,24 @@ def said_once(analysis: Analysis) -> list[Block]:
     for name in TRAITS:
         assumed = [result for result in analysis.items if is_assumed(result, name)]
         said += dict.fromkeys(result.verdicts[name].text for result in assumed)
+    said.append(_discrimination_and_a(analysis))
     if any(result.item.se for result in analysis.items):
         said.append(_("Standard errors stand in brackets."))
     return [Paragraph(sentences(said), "note")]
+
+
+def _discrimination_and_a(analysis: Analysis) -> str:
+    """Return why discrimination is not the parameter a, if the scaling constant or the population makes them differ."""
+    scales = [each.scale for each in analysis.scales if any("a" in result.item.parameters for result in each.items)]
+    factors = {decimal(scale.D * scale.population.sd) for scale in scales}
+    if factors <= {decimal(1)}:
+        return ""
+    if len(factors) > 1:
+        return _("Discrimination is not the parameter a: for a logistic model, it is a × D × the population’s SD.")
+    return _(
+        "Discrimination is not the parameter a: for a logistic model, it is a × {factor}, as D is {D} and the "
+        "population’s SD is {sd}.",
+        factor=brief(round(scales[0].D * scales[0].population.sd, 3)),
+        D=brief(scales[0].D),
+        sd=brief(round(scales[0].population.sd, 3)),
+    )

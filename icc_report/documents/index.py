@@ -90,7 +90,9 @@ def _columns(analysis: Analysis) -> list[IndexColumn]:
     return [
         _text_column(_("Scale"), lambda card: card.item.scale if len(analysis.scales) > 1 else ""),
         _text_column(_("Topic"), lambda card: card.item.topic),
-        _text_column(_("Model"), lambda card: "" if one_model or not card.item.model else model_name(card.item.model)),
+        _text_column(
+            _("Model"), lambda card: model_name(card.result) if isinstance(card, Card) and not one_model else ""
+        ),
         _text_column(_("Status"), lambda card: status_word(card.item)),
         *map(_statistic_column, statistics_for("index", analysis.items)),
         *(_trait_column(name, registry.interpreters[name].heading) for name in TRAITS),
@@ -171,7 +173,7 @@ def _facets(analysis: Analysis, cards: Sequence[BasicCard]) -> list[Facet]:
 
         return _facet(statistic.heading, classes, cards, sorted({value for card in cards for value in classes(card)}))
 
-    by_model = _facet(_("Model"), lambda card: [model_name(card.item.model)] if card.has_curves else [], cards)
+    by_model = _facet(_("Model"), lambda card: [model_name(card.result)] if isinstance(card, Card) else [], cards)
     candidates = [
         _facet(_("Flag"), flags, cards, [to_review, unflagged]),
         _facet(_("Decision"), lambda card: [outcome_word(card.result.outcome)], cards, [*map(outcome_word, OUTCOMES)]),

@@ -28,10 +28,16 @@ class CardChart(Chart):
 
     card: "Card"
     panel: Panel | None = None
+    is_short: bool = False  # that of a short card: smaller, and without the information
 
     @classmethod
     def of_curves(cls, card: "Card") -> "CardChart":
         return cls(card.alt, partial(draw_item, result=card.result), half=True, card=card)
+
+    @classmethod
+    def of_short(cls, card: "Card") -> "CardChart":
+        alt = _("Curves of item {id}.", id=card.item.id)
+        return cls(alt, partial(draw_item, result=card.result), half=True, card=card, is_short=True)
 
     @classmethod
     def of_panel(cls, card: "Card", panel: Panel) -> "CardChart":

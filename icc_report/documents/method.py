@@ -1,7 +1,6 @@
 """The method section: the models, population and cut-offs that this report rests on."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib.metadata import version
@@ -22,10 +21,10 @@ from icc_report.support.language import _, brief, decimal, ngettext, sentences
 def method(analysis: Analysis) -> list[Topic]:
     if not analysis.scales:
         return [_software(analysis)]
-    used = Counter(result.item.model for result in analysis.items)
+    used = {result.item.model for result in analysis.items}
     models = [model for name, model in analysis.registry.models.items() if name in used]
     topics = [Topic(_("What this report cannot show"), [Paragraph(_limits(analysis))])]
-    topics += [_models(models, used), _precision(analysis)]
+    topics += [_models(models, analysis), _precision(analysis)]
     if analysis.has_evidence:
         topics.append(_evidence(analysis))
     if any(scale.forms or scale.passing or (scale.score_table and scale.needs_conversion) for scale in analysis.scales):
@@ -60,15 +59,17 @@ def _limits(analysis: Analysis) -> str:
     return sentences([cannot, _("A label or a flag is a reason to look at an item, and not a decision about it.")])
 
 
-def _models(models: Sequence[Model], used: Counter[str]) -> Topic:
+def _models(models: Sequence[Model], analysis: Analysis) -> Topic:
     blocks: list[Block] = []
     for model in models:
+        results = [result for result in analysis.items if result.item.model == model.name]
+        title, name = _(model.title or model.name), model_name(results[0])
         caption = ngettext(
             "{title} ({name}): {n} item",
             "{title} ({name}): {n} items",
-            used[model.name],
-            name=model_name(model.name),
-            title=_(model.title or model.name),
+            len(results),
+            name=model.name if name == title else name,
+            title=title,
         )
         blocks.append(Formula(model.formula, caption))
     return Topic(_("Models"), blocks)

@@ -41,7 +41,7 @@ def parameter_tables(analysis: Analysis) -> list[Block]:
 def _table(results: Sequence[ItemAnalysis], caption: str) -> Table:
     names = [_Column(_("Item"), lambda result: printing.published_name(result.item))]
     if len({result.item.model for result in results}) > 1:
-        names.append(_Column(_("Model"), lambda result: model_name(result.item.model)))
+        names.append(_Column(_("Model"), model_name))
     if not all(result.item.is_scored for result in results):
         names.append(_Column(_("Status"), lambda result: status_word(result.item)))
     fit = [column for column in _fit_columns(results) if any(column.cell(result) is not None for result in results)]
@@ -112,7 +112,7 @@ def _p(fit: ChiSquare) -> Number:
 
 def _note(scale: ScaleAnalysis, analysis: Analysis) -> str:
     results, population = scale.items, scale.scale.population
-    models = dict.fromkeys(model_name(result.item.model) for result in results)
+    models = dict.fromkeys(model_name(result) for result in results)
     said = [
         _(
             "{models}, with D = {D}; θ has mean {mean} and SD {sd}.",

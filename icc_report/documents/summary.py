@@ -40,7 +40,7 @@ def summary(analysis: Analysis) -> list[Block]:
     results = sentences([who_passed(analysis), what_was_regraded(analysis)])
     blocks: list[Block] = [
         Paragraph(text, "opening")
-        for text in [results, verdict, sentences(more), _decided(analysis), _first_step(analysis)]
+        for text in [_first_step(analysis), _decided(analysis), results, verdict, sentences(more)]
         if text
     ]
     blocks.append(_key_figures(analysis, scales))

@@ -34,11 +34,11 @@ def write_report(
 ) -> None:
     """Write the report to each path, in the format of its suffix. If one fails, none is changed.
 
-    `cards` says which items get one: all, those to review, or none.
+    `cards` says which items get one: all, those to review, or none. With full, no card is shortened.
     A file that we did not write, or that has been edited since, is replaced only with `force`.
     """
     if cards not in CARD_CHOICES:
-        raise IccReportError(f"cards must be all, review or none, not {cards!r}.")
+        raise IccReportError(f"cards must be all, full, review or none, not {cards!r}.")
     options = _options(templates, paper)
     with analysis.speaking():
         document = report_document(analysis, options.templates, cards)

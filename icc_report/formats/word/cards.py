@@ -12,10 +12,14 @@ from icc_report.formats.word.references import References
 from icc_report.formats.word.text import Place, Styled, paragraphs
 from icc_report.support.language import _
 
-CHART, NOTES = round(76 * MILLIMETRE), round(10 * MILLIMETRE)
+CHART, SHORT_CHART, NOTES = round(76 * MILLIMETRE), round(52 * MILLIMETRE), round(10 * MILLIMETRE)
 LINE = 60  # characters beside a chart
 MOST_LINES = 45  # of what may not split
 FINDING_STYLES = {"alert": "Alert", "": "Flag", "bullet": "CardPoint"}  # for review, a note, and a symptom
+
+
+def width_of(chart: CardChart) -> int:
+    return SHORT_CHART if chart.is_short else CHART
 
 
 class CardWriter:
@@ -30,17 +34,32 @@ class CardWriter:
         self.columns = [CHART + tables.GUTTER, width - CHART - tables.GUTTER]
 
     def card(self, card: CardParts) -> str:
-        top = [self._block(block, style, self.width) for block, style in _above_the_charts(card) if block]
+        if card.charts and card.charts[0].is_short:
+            return self._short_card(card, card.charts[0])
+        top = [self._block(block, style, self.width) for block, style in _above_the_charts(card)]
         rows = [self._chart_row(chart, beside) for chart, beside in _chart_rows(card)]
         for block in [*card.accepted, *card.decisions]:
             rows.append(self._whole_row(self._block(block, "Flag", self.width), [block]))
-        boxes = "".join(check_box() + run(f" {word}\N{EM SPACE}") for word in (_("Accept"), _("Revise"), _("Reject")))
-        rows.append(self._whole_row(paragraph(boxes + run(f"\N{EM SPACE}{_('Notes:')} "), "Decision"), [], NOTES))
+        notes = run(f"\N{EM SPACE}{_('Notes:')} ")
+        rows.append(self._whole_row(paragraph(_boxes() + notes, "Decision"), [], NOTES))
         return "".join(top) + tables.table(rows, self.columns, "SideBySide")
 
-    def _block(self, block: Block, style: str, room: int) -> str:
+    def _short_card(self, card: CardParts, chart: CardChart) -> str:
+        """Return a card with its chart and its decision at the left of everything but its heading."""
+        columns = [SHORT_CHART + tables.GUTTER, self.width - SHORT_CHART - tables.GUTTER]
+        (heading, heading_style), *styled = _above_the_charts(card)
+        styled += [(block, "CardDetail") for block in card.panels[0].beside]
+        styled += [(block, "Flag") for block in [*card.accepted, *card.decisions]]
+        left = paragraph(self.pictures.chart(chart, chart.title, SHORT_CHART), "CardLabel")
+        left += paragraph(_boxes(), "CardLabel")
+        right = "".join(self._block(block, style, columns[1], may_keep=False) for block, style in styled)
+        cells = list(map(tables.cell, [left, right], columns))
+        row = tables.row(cells, may_split=_are_long([block for block, _style in styled]))
+        return self._block(heading, heading_style, self.width) + tables.table([row], columns, "SideBySide")
+
+    def _block(self, block: Block, style: str, room: int, may_keep: bool = True) -> str:
         """A long passage is not kept to what follows, which would leave the heading alone on its page."""
-        place = Place(style, room, keep=not _are_long([block]))
+        place = Place(style, room, keep=may_keep and not _are_long([block]))
         if isinstance(block, Paragraph):
             return paragraphs(block.text, place, self.references)
         return self.plain(block, place)
@@ -60,9 +79,13 @@ class CardWriter:
         return tables.row([tables.cell(content, self.width, span=2)], may_split=_are_long(blocks), height=height)
 
 
-def _above_the_charts(card: CardParts) -> list[tuple[Block | None, str]]:
-    """Return the parts that take the page's whole width, each with its style. A missing part is None."""
-    return [
+def _boxes() -> str:
+    return "".join(check_box() + run(f" {word}\N{EM SPACE}") for word in (_("Accept"), _("Revise"), _("Reject")))
+
+
+def _above_the_charts(card: CardParts) -> list[tuple[Block, str]]:
+    """Return the parts that stand above a full card's charts, each with its style."""
+    parts: list[tuple[Block | None, str]] = [
         (card.heading, "Heading2"),
         (card.tags, "CardLabel"),
         (card.question.stem, "CardText"),
@@ -71,6 +94,7 @@ def _above_the_charts(card: CardParts) -> list[tuple[Block | None, str]]:
         (card.question.meta, "CardLabel"),
         *((finding, FINDING_STYLES[finding.style]) for finding in card.findings),
     ]
+    return [(block, style) for block, style in parts if block]
 
 
 def _option_lines(question: QuestionParts) -> list[Paragraph]:

@@ -9,7 +9,7 @@ from icc_report.documents.card_parts import CardParts
 from icc_report.formats.charts import draw_ahead
 from icc_report.formats.environment import Templates
 from icc_report.formats.word.body import Body
-from icc_report.formats.word.cards import CHART
+from icc_report.formats.word.cards import width_of
 from icc_report.formats.word.listings import laid_out
 from icc_report.formats.word.markup import (
     FIELD_END,
@@ -43,7 +43,7 @@ def render_word(document: Document, options: WriteOptions) -> bytes:
     blocks = [block for chapter in chapters for block in chapter.blocks]
     draw_ahead((block for block in blocks if isinstance(block, Chart)), templates.theme)
     cards = [block for block in blocks if isinstance(block, CardParts)]
-    pictures.paint_ahead((chart for card in cards for chart in card.charts), CHART)
+    pictures.paint_ahead((chart, width_of(chart)) for card in cards for chart in card.charts)
     body = Body(pictures, references, PAPERS[options.paper][0] - 2 * MARGIN)
 
     opening, *rest = chapters

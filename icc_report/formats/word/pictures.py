@@ -58,8 +58,9 @@ class Pictures:
         self.families = (fonts(templates.theme)[0], ARIALS_TWIN, *font_families(templates.theme))
         self.lettering = Lettering(self.families)
 
-    def paint_ahead(self, charts: Iterable[CardChart], room: int) -> None:
-        sketches = [self._sketch(self._source(chart), room)[0] for chart in charts]
+    def paint_ahead(self, charts: Iterable[tuple[CardChart, int]]) -> None:
+        """Start to paint the charts, each of which comes with its width."""
+        sketches = [self._sketch(self._source(chart), room)[0] for chart, room in charts]
         jobs.start(paint, sketches, batch=BATCH, is_much=len(sketches) > FEWEST_FOR_WORKERS)
 
     def chart(self, chart: Chart, alt: str, room: int) -> str:
@@ -96,7 +97,8 @@ class Pictures:
             log.warning("Some labels in the pictures of %s will show only in Word 2019 or later. %s", name, advice)
 
     def _source(self, chart: CardChart) -> bytes:
-        return self.templates.render("markdown/chart.svg.j2", card=chart.card, panel=chart.panel)
+        name = "word/short.svg.j2" if chart.is_short else "markdown/chart.svg.j2"
+        return self.templates.render(name, card=chart.card, panel=chart.panel)
 
     def _sketch(self, source: bytes, room: int) -> tuple[Sketch, bytes]:
         svg, fallback = self._parsed(_legible(source))
