@@ -70,7 +70,7 @@ LABELS_X = -24  # the right edge of the labels beside the chart
 PROBABILITY_LABELS = [(f"{probability:g}", height_of(probability) + TEXT_DROP) for probability in (1, 0.5, 0)]
 STRIP_LABEL_Y = STRIP_FLOOR - 40
 PANEL_TICKS_Y, OVERLAY_TICKS_Y, STRIP_TICKS_Y = FLOOR + 64, FLOOR + 70, STRIP_FLOOR + 68
-SHORT_TICKS_Y, SHORT_LETTERS = FLOOR + 88, 66  # a short card's chart is smaller, so its letters are larger
+SHORT_TICKS_Y, SHORT_LETTERS = FLOOR + 104, 82  # a short card's chart is smaller, so its letters are larger
 
 # A panel is the probability panel alone. A bare chart's labels are text around the SVG; a file's are all inside it.
 VIEW_BOXES = {
@@ -78,7 +78,7 @@ VIEW_BOXES = {
     "bare panel": _view_box(FLOOR + PADDING),
     "screen card": _view_box(STRIP_FLOOR + PADDING, left=200, top=10),
     "screen panel": _view_box(PANEL_TICKS_Y + 16, left=200, top=10),
-    "short card": _view_box(SHORT_TICKS_Y + 22, left=140, top=15, right=20),
+    "short card": _view_box(SHORT_TICKS_Y + 22, left=160, top=30, right=20),
     "overlay": _view_box(OVERLAY_TICKS_Y + 20, left=130, top=10, right=20),
     "card file": _view_box(STRIP_TICKS_Y + 27, left=130, top=25, right=30),
     "panel file": _view_box(PANEL_TICKS_Y + 31, left=130, top=25, right=30),

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from icc_report.analysis.compare import Change, Comparison, points_of
 from icc_report.core.items import ITEM_FIELDS
-from icc_report.core.results import ItemResult
+from icc_report.core.results import ItemAnalysis, ItemResult
 from icc_report.documents.cards import model_name
 from icc_report.documents.link_words import both_ids
 from icc_report.documents.statuses import STATUS_WORDS

@@ -12,7 +12,7 @@ from icc_report.formats.word.references import References
 from icc_report.formats.word.text import Place, Styled, paragraphs
 from icc_report.support.language import _
 
-CHART, SHORT_CHART, NOTES = round(76 * MILLIMETRE), round(52 * MILLIMETRE), round(10 * MILLIMETRE)
+CHART, SHORT_CHART, NOTES = round(76 * MILLIMETRE), round(47 * MILLIMETRE), round(10 * MILLIMETRE)
 LINE = 60  # characters beside a chart
 MOST_LINES = 45  # of what may not split
 FINDING_STYLES = {"alert": "Alert", "": "Flag", "bullet": "CardPoint"}  # for review, a note, and a symptom
