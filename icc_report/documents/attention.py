@@ -13,6 +13,7 @@ from icc_report.support.language import _
 
 NEARLY_ALL = 0.8
 FEWEST_TO_SHARE = 5
+MOST_NAMED = 20  # items of one note. The index and the cards have them all
 
 
 class Entry(NamedTuple):
@@ -104,7 +105,15 @@ def _all_but(links: Sequence[Link], analysis: Analysis) -> list[str | Span]:
     if not others:
         return [_("Every item.")]
     before, _field, after = filled(_("Every item but {items}."), items="")
-    return [before, *with_commas(others), after]
+    return [before, *_some(others), after]
+
+
+def _some(links: Sequence[Link]) -> list[str | Span]:
+    """Return the links or, of a long list, the first ones and how many others there are."""
+    if len(links) <= MOST_NAMED:
+        return with_commas(links)
+    shown = links[: MOST_NAMED // 2]
+    return [*with_commas(shown), _(", "), _("{n} others", n=f"{len(links) - len(shown):,}")]
 
 
 def _notes(found: Found, analysis: Analysis) -> list[Paragraph]:
@@ -113,7 +122,7 @@ def _notes(found: Found, analysis: Analysis) -> list[Paragraph]:
         by_advice.setdefault((flag.title, flag.advice), []).append(link)
     notes = []
     for (title, advice), links in by_advice.items():
-        items = _all_but(links, analysis) if _are_nearly_all(len(links), analysis) else with_commas(links)
+        items = _all_but(links, analysis) if _are_nearly_all(len(links), analysis) else _some(links)
         notes.append(Paragraph([Strong(title), " ", advice, "\n", *items], "note"))
     return notes
 

@@ -42,6 +42,8 @@ class Glossary(Block):
     @classmethod
     def of(cls, analysis: Analysis) -> "Glossary":
         meanings = ALWAYS | WITH_RESPONSES if analysis.has_evidence else ALWAYS
+        if not any(result.observed and result.observed.s_x2 for result in analysis.items):
+            meanings = {word: meaning for word, meaning in meanings.items() if word != "S-X²"}
         return cls([Term(_(word), _(meanings[word]), f"term-{number}") for number, word in enumerate(meanings, 1)])
 
     def plain(self) -> Iterator[Block]:

@@ -1,7 +1,7 @@
 """The method section: the models, population and cut-offs that this report rests on."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from itertools import pairwise
@@ -14,11 +14,13 @@ from icc_report.documents.cards import model_name
 from icc_report.documents.flag_rules import flag_rules, with_limits
 from icc_report.documents.glossary import Glossary
 from icc_report.documents.in_common import is_assumed
+from icc_report.documents.reliability import Reliability
 from icc_report.documents.scale_words import scale_title
 from icc_report.support.language import _, brief, decimal, ngettext, sentences
 
 
-def method(analysis: Analysis) -> list[Topic]:
+def method(analysis: Analysis, has_cards: bool) -> list[Topic]:
+    """Return the method of what the report shows, and of nothing else."""
     if not analysis.scales:
         return [_software(analysis)]
     used = {result.item.model for result in analysis.items}
@@ -26,10 +28,11 @@ def method(analysis: Analysis) -> list[Topic]:
     topics = [Topic(_("What this report cannot show"), [Paragraph(_limits(analysis))])]
     topics += [_models(models, analysis), _precision(analysis)]
     if analysis.has_evidence:
-        topics.append(_evidence(analysis))
+        topics.append(_evidence(analysis, has_cards))
     if any(scale.forms or scale.passing or (scale.score_table and scale.needs_conversion) for scale in analysis.scales):
         topics.append(_scores(analysis))
-    topics.append(_labels(analysis))
+    if has_cards:
+        topics.append(_labels(analysis))
     if rules := flag_rules(analysis, models):
         topics.append(Topic(_("Flags"), [rules]))
     glossary = Glossary.of(analysis)
@@ -75,22 +78,9 @@ def _models(models: Sequence[Model], analysis: Analysis) -> Topic:
     return Topic(_("Models"), blocks)
 
 
-def _evidence(analysis: Analysis) -> Topic:
-    paragraphs = [
-        _(
-            "Means, totals and correlations are in the file’s own marks. Alpha, the SEM and the total’s other figures "
-            "are of those who were given every item. If over a tenth were not, reliability is that of each person’s "
-            "estimated θ. The item-rest correlation is Pearson’s, with the rest score or, in that case, "
-            "with the θ from the other items."
-        ),
-        _(
-            "The rings on a card are up to eight groups of people, formed by the other items. Each stands at the θ "
-            "where the curve gives the group’s expected score, so a true curve passes through 95% of their bars. "
-            "RMSD measures the gaps. S-X² tests fit by total score; where people were given different items, a χ² "
-            "tests it on the groups. An item that is far from its curve is left out when the others are judged."
-        ),
-    ]
-    if any(result.observed and result.observed.floor is not None for result in analysis.items):
+def _evidence(analysis: Analysis, has_cards: bool) -> Topic:
+    paragraphs = [sentences(_totals(analysis)), sentences(_fit(analysis, has_cards))]
+    if has_cards and any(result.observed and result.observed.floor is not None for result in analysis.items):
         paragraphs.append(_("Floor and ceiling are the shares with the lowest and the highest possible score."))
     registry = analysis.registry
     for statistic in [*registry.item_statistics.values(), *registry.scale_statistics.values()]:
@@ -98,7 +88,34 @@ def _evidence(analysis: Analysis) -> Topic:
         is_used = any(each.evidence and each.evidence[statistic.name] not in (None, ()) for each in holders)
         if statistic.description and is_used:
             paragraphs.append(_("{name}: {text}", name=statistic.heading, text=_(statistic.description)))
-    return Topic(_("Evidence from responses"), [Paragraph(text) for text in paragraphs])
+    return Topic(_("Evidence from responses"), [Paragraph(text) for text in paragraphs if text])
+
+
+def _totals(analysis: Analysis) -> Iterator[str]:
+    yield _("Means, totals and correlations are in the file’s own marks.")
+    observed = [scale for scale in analysis.scales if scale.observed]
+    if any(scale.observed and scale.observed.complete < scale.observed.n for scale in observed):
+        yield _("Alpha, the SEM and the total’s other figures are of those who were given every item.")
+    if all(Reliability.of(scale).is_alpha for scale in observed):
+        yield _("The item-rest correlation is Pearson’s.")
+    else:
+        yield _(
+            "If over a tenth were not given every item, reliability is that of each person’s estimated θ, and the "
+            "item-rest correlation is Pearson’s with the θ from the other items."
+        )
+
+
+def _fit(analysis: Analysis, has_cards: bool) -> Iterator[str]:
+    evidence = [result.observed for result in analysis.items if result.observed]
+    if has_cards:
+        yield _(
+            "The rings on a card are up to eight groups of people, formed by the other items. Each stands at the θ "
+            "where the curve gives the group’s expected score, so a true curve passes through 95% of their bars."
+        )
+        if any(each.group_x2 for each in evidence):
+            yield _("Where people were given different items, a χ² on those groups tests an item’s fit.")
+    if not all(each.trusted for each in evidence):
+        yield _("An item that is far from its curve is left out when the others are judged.")
 
 
 def _scores(analysis: Analysis) -> Topic:
@@ -119,13 +136,22 @@ def _scores(analysis: Analysis) -> Topic:
 
 
 def _precision(analysis: Analysis) -> Topic:
-    definitions = _(
-        "Information is Σ P′²/P over an item’s scores, and the standard error of θ is 1/√I for the scale’s summed "
-        "information I. Measurement is called precise where I/(I + 1/SD²) reaches {level}. Without responses, "
-        "reliability is the mean of that ratio over the population. By convention, a reliability of 0.5 serves for "
-        "groups, 0.7 for low stakes, 0.8 for individuals and 0.9 for important decisions.",
-        level=decimal(PRECISE),
+    said = [
+        _(
+            "Information is Σ P′²/P over an item’s scores, and the standard error of θ is 1/√I for the scale’s summed "
+            "information I. Measurement is called precise where I/(I + 1/SD²) reaches {level}.",
+            level=decimal(PRECISE),
+        )
+    ]
+    if any(scale.forms or not Reliability.of(scale).is_observed for scale in analysis.scales):
+        said.append(_("Reliability that is predicted from the curves is the mean of that ratio over the population."))
+    said.append(
+        _(
+            "By convention, a reliability of 0.5 serves for groups, 0.7 for low stakes, 0.8 for individuals and 0.9 "
+            "for important decisions."
+        )
     )
+    definitions = sentences(said)
     settings = [
         (brief(s.scale.D), brief(s.scale.population.mean), brief(s.scale.population.sd)) for s in analysis.scales
     ]
@@ -137,7 +163,7 @@ def _precision(analysis: Analysis) -> Topic:
             mean=mean,
             sd=sd,
         )
-        return Topic(_("Scale and population"), [Paragraph(text), Paragraph(definitions)])
+        return Topic(_("Scale and population"), [Paragraph(sentences([text, definitions]))])
     rows = [[scale_title(scale), *setting] for scale, setting in zip(analysis.scales, settings, strict=True)]
     table = Table([_("Scale"), _("Scaling constant D"), _("Mean"), _("SD")], rows)
     return Topic(

@@ -45,7 +45,7 @@ def report(analysis: Analysis, render_template: RenderTemplate, cards: str = "al
         Chapter("cards", _("Item by item"), _cards(deck)),
         Chapter("parameters", _("Table of parameters"), parameter_tables(analysis)),
         Chapter("responses", _("Data"), data(analysis)),
-        Chapter("method", _("Method"), method(analysis)),
+        Chapter("method", _("Method"), method(analysis, has_cards=bool(deck.shown))),
     ]
     if deck.hidden:
         chapters = [

@@ -15,7 +15,7 @@ from icc_report.support.workers import Workers
 
 # Work is counted in cards. The cuts depend on nothing else, so the bytes repeat on any number of cores.
 PART_WORK = 150
-JOINED_WORK = 60  # chapters that are more together are worth a second core
+JOINED_WORK = 80  # chapters that are more together are worth a second core
 CHART_WORK = 2.5
 CELL_WORK = 0.035
 BLOCK_WORK = 0.4
