@@ -101,3 +101,11 @@ def test_a_plugins_model_goes_by_its_title():
     save("bank.yaml", "- {model: cll3, a: 1, b: 0}\n- {b: 0}")
     done("build", "bank.yaml", "--plugin", save("model.py", plugin), "-o", "report.md")
     assert "Complementary log-log (cll3)" in everything_in("report.md") and "Cll3" not in everything_in("report.md")
+
+
+def test_a_small_class_gets_the_table_of_parameters_only_in_full(quiz):
+    rows = [[f"Q{n + 1}" for n in range(ITEMS)], *np.where(quiz[1][:60] == "A", "1", "0")]
+    table = save("class.csv", "\n".join(map(",".join, rows)))
+    done("build", table, "-o", "short.md")
+    done("build", table, "--cards", "full", "-o", "full.md")
+    assert ["Table of parameters" in everything_in(name) for name in ("short.md", "full.md")] == [False, True]

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 from icc_report.analysis.score_tables import LONGEST_TEST
 from icc_report.core import printing
 from icc_report.core.blocks import Block, Cell, Number, Paragraph, Table
-from icc_report.core.evidence import ChiSquare, ItemEvidence
+from icc_report.core.evidence import ENOUGH_TO_JUDGE, ChiSquare, ItemEvidence
 from icc_report.core.results import Analysis, ItemAnalysis, ScaleAnalysis
 from icc_report.documents.cards import model_name
 from icc_report.documents.scale_words import scale_title
@@ -25,11 +25,12 @@ class _Column(NamedTuple):
     cell: Callable[[ItemAnalysis], Cell]
 
 
-def parameter_tables(analysis: Analysis) -> list[Block]:
-    """No paper prints a whole pool, whose numbers are in the sheets."""
+def parameter_tables(analysis: Analysis, in_full: bool) -> list[Block]:
+    """Return the tables that a paper might print: not of a whole pool, nor of a small class unless `in_full`."""
     blocks: list[Block] = []
     for scale in analysis.scales:
-        if len(scale.items) <= LONGEST_TEST:
+        is_a_small_class = scale.observed and scale.observed.calibrated and scale.observed.n < ENOUGH_TO_JUDGE
+        if len(scale.items) <= LONGEST_TEST and (in_full or not is_a_small_class):
             with analysis.speaking(scale.scale):
                 caption = _("Item parameters and fit") if scale.observed else _("Item parameters")
                 if len(analysis.scales) > 1:

@@ -43,7 +43,7 @@ def report(analysis: Analysis, render_template: RenderTemplate, cards: str = "al
         Chapter("history", _("History"), history(analysis, item_link)),
         Chapter("index", _("Index of items"), [Index(analysis.everything, IndexLayout(deck))]),
         Chapter("cards", _("Item by item"), _cards(deck)),
-        Chapter("parameters", _("Table of parameters"), parameter_tables(analysis)),
+        Chapter("parameters", _("Table of parameters"), parameter_tables(analysis, in_full=cards == "full")),
         Chapter("responses", _("Data"), data(analysis)),
         Chapter("method", _("Method"), method(analysis, has_cards=bool(deck.shown))),
     ]
