@@ -1,5 +1,6 @@
 """What the built-in plugins import besides the public names. It is not documented, and may change in any release."""
 
+from icc_report.core.charting import axis_unit
 from icc_report.core.evidence import ItemEvidence, ScoreBins
 from icc_report.core.items import ITEM_FIELDS
 from icc_report.core.keys import keyed_labels, normalize_answer
@@ -32,6 +33,7 @@ __all__ = [
     "RowRole",
     "RuleChange",
     "ScoreBins",
+    "axis_unit",
     "connected_sets",
     "find_rows",
     "header_row",

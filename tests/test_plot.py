@@ -237,7 +237,7 @@ def test_bytes_repeat(name):
         *((["--dpi", dpi], "from 50 to 2,400") for dpi in (0, -300, 10**400)),
         (["--size", "1000mm", "--dpi", 2400], "Lower the size or the dpi"),
         (["--size", "25mm"], "at least 35 mm wide"),
-        (["--show", "options"], "'curves', 'categories', 'information'"),
+        (["--show", "options"], "curves, categories, information"),
     ],
 )
 def test_a_bad_option_is_refused(options, message):
@@ -266,9 +266,10 @@ def test_too_low_a_figure_is_refused_with_a_height_that_works():
 @pytest.mark.slow
 def test_the_examples_in_the_docs():
     done("init")
-    (_, _, commands), (_, _, code) = blocks("figures.md")
-    for command in commands.splitlines():
-        done(*command.split()[1:])
+    (_, _, of_bank), (_, _, of_answers), (_, _, code) = blocks("figures.md")
+    commands = f"{of_bank}\n{of_answers}"
+    for command in filter(None, commands.splitlines()):
+        done(*(ROOT / word if word.startswith("examples/") else word for word in command.split()[1:]))
     exec(code, {})
     assert {path.name for path in Path().glob("*.*")} == {
         "sample_items.yaml",

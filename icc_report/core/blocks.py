@@ -177,8 +177,6 @@ class Topic(Block):
     title: str
     blocks: Sequence[Block]
     anchor: str = ""
-    _: KW_ONLY
-    for_figure: Sequence[Chart] = ()  # the charts of the topic's own figure, which may be more than a report shows
 
     @property
     def charts(self) -> list[Chart]:

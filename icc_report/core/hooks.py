@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import pluggy
 
+from icc_report.core.blocks import Chart
 from icc_report.support.frozen import freeze_fields
 from icc_report.support.language import NOTHING, decimal, heading, rounded
 from icc_report.support.language import _ as translate
@@ -285,6 +286,7 @@ class Section:
     opening: Callable[[Analysis], str] | None = None
     context: Callable[[Analysis], Mapping[str, object]] | None = None
     figure: Callable[[Analysis, Figure], object] | None = None
+    charts: Callable[[Analysis], Iterable[Chart]] | None = None  # for `plot`, if they are more than the chapter shows
     caption: str = ""
     translations: Path | None = None
 

@@ -1,5 +1,7 @@
 """Observed shares, in the coordinates of a card's chart."""
 
+from typing import NamedTuple
+
 from icc_report.core.items import Population
 from icc_report.core.results import ItemAnalysis
 from icc_report.documents.card_curves import circle, probability_paths
@@ -9,6 +11,15 @@ RADIUS = 9
 EDGE = 14  # a point beyond the axis is drawn this far inside it, so that its ring shows whole
 MOST_RINGED = 3  # categories; rings and bars for each of more would be a tangle
 MOST_BARRED = 5  # categories in no order, which have no mean to show instead
+
+
+class Share(NamedTuple):
+    """What was observed among people of similar θ, with its 95% interval."""
+
+    theta: float
+    share: float
+    low: float
+    high: float
 
 
 def x_within(theta: float, population: Population) -> int:
@@ -28,18 +39,27 @@ def mean_line(result: ItemAnalysis) -> str:
     return next(probability_paths(curves.expected_score[None] / curves.maximum))
 
 
-def observed_marks(result: ItemAnalysis) -> list[str]:
-    """A path for each curve that has rings: the mean's, or each category's but the lower of two."""
-    if not result.observed or not result.observed.points:
+def observed_shares(result: ItemAnalysis) -> list[list[Share]]:
+    """Return the shares for each curve that has rings: the mean's, or each category's but the lower of two."""
+    points = result.observed.points if result.observed else []
+    if not points:
         return []
-    placed = [(x_within(point.theta, result.scale.population), point) for point in result.observed.points]
     if shows_means(result):
-        return ["".join(_mark(x, point.mean or 0, point.mean_low or 0, point.mean_high or 0) for x, point in placed)]
+        return [[Share(each.theta, each.mean or 0, each.mean_low or 0, each.mean_high or 0) for each in points]]
     categories = result.curves.maximum + 1
     scores = [1] if categories == 2 else range(categories)
-    if categories > MOST_BARRED:
-        return ["".join(circle(x, height_of(point.observed[k]), RADIUS) for x, point in placed) for k in scores]
-    return ["".join(_mark(x, point.observed[k], point.low[k], point.high[k]) for x, point in placed) for k in scores]
+    return [[Share(each.theta, each.observed[k], each.low[k], each.high[k]) for each in points] for k in scores]
+
+
+def observed_marks(result: ItemAnalysis) -> list[str]:
+    """Return a path for each curve that has rings."""
+    curves, population = observed_shares(result), result.scale.population
+    if len(curves) > MOST_BARRED:
+        return [
+            "".join(circle(x_within(each.theta, population), height_of(each.share), RADIUS) for each in curve)
+            for curve in curves
+        ]
+    return ["".join(_mark(x_within(theta, population), *shares) for theta, *shares in curve) for curve in curves]
 
 
 def _mark(x: int, share: float, low: float, high: float) -> str:

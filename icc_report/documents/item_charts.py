@@ -4,12 +4,15 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from icc_report.core.blocks import Chart
 from icc_report.core.charting import colour, theta_axis
 from icc_report.core.grid import CHART, GRID
 from icc_report.core.printing import category_names
 from icc_report.core.results import ItemAnalysis
 from icc_report.documents.card_curves import label_points
+from icc_report.documents.evidence_marks import MOST_BARRED, observed_shares, shows_means
 from icc_report.documents.panels import Panel
 from icc_report.support.language import _
 
@@ -41,7 +44,7 @@ class CardChart(Chart):
 
     @classmethod
     def of_panel(cls, card: "Card", panel: Panel) -> "CardChart":
-        return cls(panel.alt, partial(_draw_panel, panel=panel, result=card.result), half=True, card=card, panel=panel)
+        return cls(panel.alt, partial(draw_panel, panel=panel, result=card.result), half=True, card=card, panel=panel)
 
 
 def probability_axes(axes: "Axes", result: ItemAnalysis, label: str) -> None:
@@ -68,6 +71,24 @@ def draw_item(axes: "Axes", result: ItemAnalysis) -> None:
     _mark_difficulty(axes, result, theta[0], theta[-1])
 
 
+def draw_fit(axes: "Axes", result: ItemAnalysis) -> None:
+    """Draw what was observed, as rings with their 95% intervals, on the curves that the model expects."""
+    population = result.scale.population
+    if shows_means(result):
+        assert result.curves.expected_score is not None
+        axes.plot(population.at(GRID[CHART]), result.curves.expected_score / result.curves.maximum)
+        probability_axes(axes, result, _("Expected share of the maximum score"))
+    else:
+        draw_item(axes, result)
+    curves = observed_shares(result)
+    for line, shares in zip(list(axes.lines), curves, strict=False):  # the guides come after the curves
+        theta, observed, low, high = zip(*shares, strict=True)
+        paint, places = line.get_color(), np.clip(theta, *axes.get_xlim())
+        if len(curves) <= MOST_BARRED:
+            axes.vlines(places, low, high, color=paint, linewidth=0.7)
+        axes.plot(places, observed, "o", color=paint, markerfacecolor="white", markersize=3.5, clip_on=False)
+
+
 def _mark_difficulty(axes: "Axes", result: ItemAnalysis, left: float, right: float) -> None:
     curves, difficulty = result.curves, result.shown_difficulty
     if difficulty is None:
@@ -80,7 +101,7 @@ def _mark_difficulty(axes: "Axes", result: ItemAnalysis, left: float, right: flo
         axes.plot(edge, 0.04, marker, color=colour("ink"), clip_on=False)
 
 
-def _draw_panel(axes: "Axes", panel: Panel, result: ItemAnalysis) -> None:
+def draw_panel(axes: "Axes", panel: Panel, result: ItemAnalysis) -> None:
     lines = [line.drawn for line in panel.lines]
     for shares, _label, series, dashes in lines:
         pattern = (0, [length / DASH_UNIT for length in dashes]) if dashes else "-"

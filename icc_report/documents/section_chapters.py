@@ -44,6 +44,19 @@ def chapter_of(section: Section, analysis: Analysis, render_template: RenderTemp
         return replace(given, blocks=[_checked(block, blame, is_built_in) for block in [*blocks, *given.blocks]])
 
 
+def charts_of(section: Section, analysis: Analysis) -> list[Chart]:
+    """Return the charts that `plot` can draw of a section. One without a name takes the section's."""
+    blame = partial(analysis.registry.blame, section)
+    if section.charts:
+        with blame():
+            is_built_in = analysis.registry.owner(section).is_built_in
+            blocks = [_checked(chart, blame, is_built_in) for chart in section.charts(analysis)]
+    else:
+        given = chapter_of(section, analysis, lambda _template, _context: "").blocks
+        blocks = [inner for block in given for inner in (block.charts if isinstance(block, Topic) else [block])]
+    return [replace(block, name=block.name or section.name) for block in blocks if isinstance(block, Chart)]
+
+
 def _checked(block: Block, blame: Blame, is_built_in: bool) -> Block:
     if not isinstance(block, Block):
         raise ContractError(f"blocks must give a Paragraph, Table, Chart or the like, not {block!r:.60}")

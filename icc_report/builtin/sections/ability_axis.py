@@ -25,5 +25,4 @@ class AbilityAxis(NamedTuple):
         return cls(scale.theta, scale.scale.population, scale.scale.cut_scores, _("Ability"))
 
     def draw(self, axes: Axes) -> None:
-        theta_axis(axes, self.population)
-        axes.set_xlabel(self.label)
+        theta_axis(axes, self.population, self.label)

@@ -65,6 +65,8 @@ def _draw(ids: Sequence[str], compared: Sequence[Dif], title: str, axes: Axes) -
         axes.plot(places[classes == name], shown[classes == name], marker, color=colour(paint), markersize=size)
     labelled = np.flatnonzero(classes == "C")[:MOST_NAMED] if is_crowded else places
     axes.set_xticks(labelled, [ids[at] for at in labelled], rotation=90, fontsize=6.5)
+    for at, label in zip(labelled, axes.get_xticklabels(), strict=True):
+        label.set_fontweight("normal" if classes[at] == "A" else "bold")
     axes.set(xlim=(-0.8, len(compared) - 0.2), ylim=(-1.04 * reach, 1.04 * reach), ylabel=title)
 
 

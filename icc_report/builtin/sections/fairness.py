@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from icc_report import (
@@ -144,7 +145,11 @@ def chapter(analysis: Analysis) -> Chapter:
 
 def charts(analysis: Analysis) -> list[Chart]:
     """Return the charts of every comparison, whether or not the report shows them."""
-    return [chart for each in _comparisons(analysis) for chart in dif_charts(each.summary, each.compared, each.name)]
+    return [
+        replace(chart, title=_title(each, analysis))
+        for each in _comparisons(analysis)
+        for chart in dif_charts(each.summary, each.compared, each.name)
+    ]
 
 
 def _introduction(comparisons: list[_Comparison]) -> str:

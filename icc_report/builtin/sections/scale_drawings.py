@@ -14,6 +14,7 @@ import numpy as np
 
 from icc_report import Array
 from icc_report.builtin.sections.ability_axis import AbilityAxis
+from icc_report.internal import axis_unit
 from icc_report.toolkit import BIN_EDGES, CHART_REACH, brief, colour, information_unit
 
 if TYPE_CHECKING:
@@ -74,8 +75,9 @@ def information(
 def _standard_error(axes: Axes, axis: AbilityAxis, errors: Array, ticks: Array, label: str) -> None:
     """Draw the errors on a second axis, which has as many ticks so that it shares the grid lines."""
     orange = colour("series-2")
+    errors = errors * axis_unit()
     typical = np.median(errors[np.isfinite(errors)])
-    top = max(3.5 * errors.min(), min(1.2 * typical, 2 * axis.population.sd))
+    top = max(3.5 * errors.min(), min(1.2 * typical, 2 * axis.population.sd * axis_unit()))
     steps = len(ticks) - 1
     step = _round_step(top / steps)
     height = np.minimum(errors / (step * steps), 10) * ticks[-1]

@@ -41,8 +41,14 @@ def chapter(analysis: Analysis) -> Chapter:
             blocks += _tables(scale, analysis)
             if not scale.needs_conversion:  # or else they stand above the table of totals
                 blocks += cut_sentences(scale)
-            topics.append(Topic(scale_title(scale) if several else scale.scale.name, blocks, anchor, for_figure=charts))
+            topics.append(Topic(scale_title(scale) if several else scale.scale.name, blocks, anchor))
     return Chapter("scales", _("The scales") if several else _("The scale"), topics)
+
+
+def every_chart(analysis: Analysis) -> list[Chart]:
+    """Return each scale's charts, whether or not the report shows them."""
+    numbered = enumerate(analysis.scales, 1)
+    return [chart for number, scale in numbered for chart in scale_charts(scale, analysis, f"scale-{number}")]
 
 
 def _two_of(charts: list[Chart], scale: ScaleAnalysis, anchor: str) -> list[Chart]:

@@ -4,26 +4,35 @@ from collections.abc import Sequence
 
 from matplotlib.figure import Figure
 
-from icc_report.core.blocks import Topic
+from icc_report.core.blocks import Chart
+from icc_report.core.charting import on_reported_scale
 from icc_report.core.results import Analysis, ItemAnalysis
+from icc_report.documents.section_chapters import charts_of
 from icc_report.formats.canvas import style
 from icc_report.formats.figures import items, natural
 from icc_report.formats.figures.layout import Plan, lay_out
+from icc_report.formats.figures.names import named_charts, require_one_scale
 from icc_report.formats.figures.size import MM, Size, grid_size
-from icc_report.formats.output import report_document
 from icc_report.formats.theme import load_theme
-from icc_report.support.errors import IccReportError, quoted, some, suggest
+from icc_report.support.errors import IccReportError, quoted, suggest
 
 PLANS = {"curves": items.curves, "categories": items.categories, "information": items.information}
 MOST_PANELS = 60
-LEAST_SCALE_CHART = (64 * MM, 36 * MM)
+LEAST_SCALE_CHART, LEAST_CARD_CHART = (64 * MM, 36 * MM), (45 * MM, 30 * MM)
 SCALE_TITLE_PAD = 13  # points: above the names of the cut scores
 
 
 def draw(analysis: Analysis, ids: Sequence[str], show: str | None, size: Size | None) -> Figure:
-    results = _chosen(analysis, list(analysis) if show and not ids else ids)
-    scales = {result.scale.name: result.scale for result in results}
-    with style(load_theme()), analysis.speaking(results[0].scale if len(scales) == 1 else None):
+    results = _chosen(analysis, list(analysis) if show in PLANS and not ids else ids)
+    scales = list({each.scale.name: each.scale for each in results or analysis.scales}.values())
+    reported = {scale.reported for scale in scales}
+    with (
+        style(load_theme()),
+        analysis.speaking(scales[0] if len(scales) == 1 else None),
+        on_reported_scale(reported.pop() if len(reported) == 1 else None),
+    ):
+        if show is not None and show not in PLANS:
+            return _named_figure(named_charts(analysis, results, show, besides=list(PLANS)), size, bool(results))
         if not results:
             return _scale_figure(analysis, size)
         if size is None and show in (None, "curves"):
@@ -48,14 +57,20 @@ def _chosen(analysis: Analysis, ids: Sequence[str]) -> list[ItemAnalysis]:
 
 
 def _scale_figure(analysis: Analysis, size: Size | None) -> Figure:
-    if all(scale.is_retired for scale in analysis.scales):
-        raise IccReportError("These items are not in use, so there is no scale to draw.")
-    if len(analysis.scales) > 1:
-        names = some(quoted(scale.scale.name) for scale in analysis.scales)
-        raise IccReportError(f"The bank has several scales: {names}. Choose one with --where scale=NAME.")
-    chapter = next(chapter for chapter in report_document(analysis, None).chapters if chapter.anchor == "scales")
-    charts = [chart for block in chapter.blocks if isinstance(block, Topic) for chart in block.for_figure]
+    require_one_scale(analysis)
+    charts = charts_of(analysis.registry.sections["icc-report.scales"], analysis)
     if size is None:
         return natural.scale(charts)
     proportions = grid_size(len(charts), natural.SCALE_COLUMNS, natural.SCALE_CHART)
     return lay_out(Plan(charts, proportions, least=LEAST_SCALE_CHART, title_pad=SCALE_TITLE_PAD), size)
+
+
+def _named_figure(charts: Sequence[Chart], size: Size | None, of_items: bool) -> Figure:
+    if of_items:
+        shape = items.SINGLE if len(charts) == 1 else grid_size(len(charts), items.CURVE_COLUMNS, items.PANEL)
+        return lay_out(Plan(charts, shape, least=LEAST_CARD_CHART), size)
+    if all(chart.half for chart in charts):
+        shape = grid_size(len(charts), natural.SCALE_COLUMNS, natural.SCALE_CHART)
+    else:
+        shape = grid_size(len(charts), 1, (items.PAGE_WIDTH, natural.SCALE_CHART[1]))
+    return lay_out(Plan(charts, shape, least=LEAST_SCALE_CHART, title_pad=SCALE_TITLE_PAD), size)

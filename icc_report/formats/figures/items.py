@@ -1,4 +1,4 @@
-"""What a figure of items holds: their curves, their categories or their information."""
+"""What a figure of items holds: their curves, categories or information, or a further chart of their cards."""
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -16,8 +16,12 @@ from icc_report.core.grid import CHART, GRID, Array
 from icc_report.core.printing import category_names, published_name
 from icc_report.core.results import ItemAnalysis
 from icc_report.documents.card_curves import label_points
+from icc_report.documents.card_evidence import options_panel
 from icc_report.documents.cards import parameters
-from icc_report.documents.item_charts import LABEL_BELOW_FROM, draw_item, probability_axes
+from icc_report.documents.evidence_marks import observed_shares
+from icc_report.documents.history import history_panel
+from icc_report.documents.item_charts import LABEL_BELOW_FROM, draw_fit, draw_item, draw_panel, probability_axes
+from icc_report.documents.panels import panel_of
 from icc_report.formats.figures.layout import LEAST_CHART, Look, Plan
 from icc_report.formats.figures.size import MM, grid_size
 from icc_report.support.language import _
@@ -100,6 +104,18 @@ def information(results: Results) -> Plan:
         return _overlay(results, lambda axes: draw(axes, *results), label)
     least = LEAST_CHART if len(ticks) == 1 else (LEAST_CHART[0] + OWN_TICKS, LEAST_CHART[1])
     return Plan(_panels(results, draw), _proportions(len(results)), label, least=least)
+
+
+def card_charts(result: ItemAnalysis) -> list[Chart]:
+    """Return the charts that an item has besides its curves. One that comes with a flag is named after the flag."""
+    title, population = published_name(result.item), result.scale.population
+    charts = [Chart(title, partial(draw_fit, result=result), name="fit")] if observed_shares(result) else []
+    of_flags = [panel_of(flag.lines, flag.family or flag.code, population) for flag in result.flags if flag.lines]
+    for panel in filter(None, [*of_flags, options_panel(result), history_panel(result)]):
+        if panel.lines:
+            draw = partial(draw_panel, panel=panel, result=result)
+            charts.append(Chart(f"{title} · {panel.caption}", draw, name=panel.name))
+    return charts
 
 
 def _theta(result: ItemAnalysis) -> Array:

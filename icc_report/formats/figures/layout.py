@@ -63,8 +63,7 @@ def lay_out(plan: Plan, size: Size | None) -> Figure:
         grid = _Grid(plan, size.width if size else plan.proportions[0])
         columns, height = grid.choose(size.height if size else None)
         figure = ShownFigure((grid.width, height), layout="constrained")
-        grid.draw(figure, columns, height)
-        _settle(figure, plan)
+        _settle(figure, grid.draw(figure, columns, height), plan.title_pad)
         # From here nothing moves, so what is clear now is clear in every format and at every dpi.
         figure.set_layout_engine("none")
         for axes in figure.axes:
@@ -101,7 +100,8 @@ class _Grid:
         columns = math.ceil(len(self.plan.charts) / self._rows(columns))  # no more than those rows need
         return columns, self._height(columns, max(SHAPE * self._chart_width(columns), least_height))
 
-    def draw(self, figure: Figure, columns: int, height: float) -> None:
+    def draw(self, figure: Figure, columns: int, height: float) -> dict[Axes, str]:
+        """Draw the charts, and return the title of each one's axes. A plugin's chart may add or remove axes."""
         if height > LONGEST_SIDE * MM:
             raise IccReportError(
                 f"The figure would be {height / MM:,.0f} mm high, and the limit is {LONGEST_SIDE:,}. "
@@ -109,18 +109,23 @@ class _Grid:
             )
         rows = self._rows(columns)
         places = figure.add_gridspec(rows, columns)
+        titles = {}
         for place, chart in enumerate(self.plan.charts):
             axes = figure.add_subplot(places[place])
-            chart.draw(axes)
             axes.set_title(_wrapped(chart.title, self._chart_width(columns), TITLE), pad=self.plan.title_pad)
-        if self.plan.y_label:
-            self._share_labels(figure, rows, self._chart_height(columns, height))
+            chart.draw(axes)
+            titles[axes] = chart.title
+        own_labels = {axes.get_ylabel() for axes in figure.axes}
+        in_common = own_labels.pop() if len(own_labels) == 1 and len(titles) > 1 else ""
+        if label := self.plan.y_label or in_common:
+            self._share_labels(figure, label, rows, self._chart_height(columns, height))
         if self.names:
             lines = [Line2D([], [], **look) for look in self.plan.legend.values()]
             across = math.ceil(len(self.names) / self._legend_rows())
             figure.legend(lines, self.names, loc="outside lower center", ncols=across, handlelength=KEY_LINE)
+        return {axes: title for axes, title in titles.items() if axes in figure.axes}
 
-    def _share_labels(self, figure: Figure, rows: int, chart_height: float) -> None:
+    def _share_labels(self, figure: Figure, label: str, rows: int, chart_height: float) -> None:
         one_range = len({axes.get_ylim() for axes in figure.axes}) == 1
         for axes in figure.axes:
             place = axes.get_subplotspec()
@@ -129,7 +134,7 @@ class _Grid:
             axes.tick_params(labelleft=place.is_first_col() or not one_range)
             if not place.is_last_row():
                 axes.set_xlabel("")
-        label = _wrapped(self.plan.y_label, rows * chart_height, TEXT)
+        label = _wrapped(label, rows * chart_height, TEXT)
         if rows == 1:
             figure.axes[0].set_ylabel(label)
         else:
@@ -174,32 +179,33 @@ def _wrapped(text: str, room: float, points: float) -> str:
     return wrapped
 
 
-def _settle(figure: Figure, plan: Plan) -> None:
+def _settle(figure: Figure, titles: Mapping[Axes, str], pad: float) -> None:
     """The titles were wrapped to a guess at the charts' width, which only the layout can tell."""
     engine = figure.get_layout_engine()
     assert engine is not None
     engine.execute(figure)
-    titles = [
-        _wrapped(chart.title, axes.bbox.width / figure.dpi, TITLE)
-        for chart, axes in zip(plan.charts, figure.axes, strict=True)
-    ]
-    if titles != [axes.get_title("left") for axes in figure.axes]:
-        for title, axes in zip(titles, figure.axes, strict=True):
-            axes.set_title(title, pad=plan.title_pad)
+    wrapped = {axes: _wrapped(title, axes.bbox.width / figure.dpi, TITLE) for axes, title in titles.items()}
+    if any(title != axes.get_title("left") for axes, title in wrapped.items()):
+        for axes, title in wrapped.items():
+            axes.set_title(title, pad=pad)
         engine.execute(figure)
 
 
 def _thin_ticks(axes: Axes) -> None:
-    """Keep every other tick, until their labels are apart."""
+    """Keep every other tick, until their labels are apart. If some labels are bold, keep those first."""
     gap = TICK_GAP * axes.figure.dpi / 2
     for axis in (axes.xaxis, axes.yaxis):
         while True:
             labels = axis.get_ticklabels()
-            boxes = [label.get_window_extent().padded(gap if axis is axes.xaxis else 0) for label in labels]
+            is_in_a_line = axis is axes.xaxis and not any(label.get_rotation() for label in labels)
+            boxes = [label.get_window_extent().padded(gap if is_in_a_line else 0) for label in labels]
             if not any(box.overlaps(after) for box, after in pairwise(boxes)):
                 break
-            start = len(labels) // 2 % 2  # so that the middle one stays
-            axis.set_ticks(axis.get_ticklocs()[start::2], [label.get_text() for label in labels[start::2]])
+            kept = [at for at, label in enumerate(labels) if label.get_fontweight() == "bold"]
+            if not 0 < len(kept) < len(labels):
+                kept = list(range(len(labels) // 2 % 2, len(labels), 2))  # so that the middle one stays
+            texts, weight = [labels[at].get_text() for at in kept], labels[kept[0]].get_fontweight()
+            axis.set_ticks(axis.get_ticklocs()[kept], texts, fontweight=weight)
 
 
 def _part_labels(axes: Axes) -> None:

@@ -7,14 +7,11 @@ from typing import TYPE_CHECKING
 from icc_report.core.results import Analysis
 from icc_report.formats.figures.size import check_dpi, read_size
 from icc_report.support import checksum
-from icc_report.support.errors import IccReportError, quoted, suggest
 from icc_report.support.files import StrPath
 from icc_report.support.overwrite_guard import write_outputs
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-SHOWS = ("curves", "categories", "information")
 
 
 def plot(
@@ -25,13 +22,13 @@ def plot(
     size: str | None = None,
     dpi: float | None = None,
 ) -> "Figure":
-    """`show` the "curves", "categories" or "information" of the given items or, with none, of them all.
+    """Draw the chart that `show` names: of the given items, as "fit", or of the scale, as "test-information".
 
+    A wrong name raises an error that lists those available. With no ids, "curves", "categories" and
+    "information" draw every item.
     Without `show`: the curves of the given items or, with none, the charts of the scale.
     `size` is a width, as "85mm", or a width and a height, as "17x12cm".
     """
-    if show is not None and show not in SHOWS:
-        raise IccReportError(f"A figure cannot show {quoted(str(show))}. {suggest(str(show), SHOWS)}")
     inches = None if size is None else read_size(size)
     if dpi is not None:
         check_dpi(dpi)
