@@ -7,10 +7,13 @@ from types import MappingProxyType
 from typing import Any
 
 from icc_report.core.evidence import ItemEvidence
-from icc_report.core.hooks import ContractError, Flag, Interpreter, Model, Verdict
+from icc_report.core.hooks import NO_RESPONSES, ContractError, Flag, Interpreter, Model, Verdict
+from icc_report.core.items import Item
 from icc_report.core.registry import Registry
 from icc_report.core.results import ItemAnalysis, Wording, rank
 from icc_report.support.language import _, decimal, heading
+
+MENDING_STATUSES = ("credited", "dropped", "retired")
 
 
 def interpret(
@@ -55,7 +58,17 @@ def _finish_flag(flag: Flag, result: ItemAnalysis) -> Flag:
     if flag.level not in ("review", "note"):
         raise ContractError(f"a flag's level must be 'review' or 'note', not {flag.level!r}")
     _require_text(flag.code, flag.text, flag.advice)
-    return replace(flag, title=flag.title or heading(flag.code), accepted=result.item.accept.get(flag.code))
+    return as_it_stands(replace(flag, title=flag.title or heading(flag.code)), result.item)
+
+
+def as_it_stands(flag: Flag, item: Item) -> Flag:
+    """Return a flag after what has been decided on its item: it may be accepted, or mended by the item's status."""
+    # Credit goes to those who were given the item, so a missing column still changes their totals.
+    is_mended = item.status in MENDING_STATUSES and not (flag.code == NO_RESPONSES and item.counts)
+    if is_mended and flag.level == "review":
+        advice = _("Its answers no longer count. Mend it before it is used again.")
+        flag = replace(flag, level="note", advice=advice)
+    return replace(flag, accepted=item.accept.get(flag.code))
 
 
 def _finish_verdict(verdict: Verdict, interpreter: Interpreter) -> Verdict:

@@ -1,7 +1,6 @@
 """Items without parameters: why, and whether that needs review."""
 
-from dataclasses import replace
-
+from icc_report.analysis.interpret import as_it_stands
 from icc_report.core.evidence import OMITTED, OTHER, ItemEvidence
 from icc_report.core.hooks import NO_PARAMETERS, Flag, Level
 from icc_report.core.items import DRAFT, UNLINKED, UNUSED, Item, Scale
@@ -15,9 +14,8 @@ def explain(item: Item, scale: Scale, evidence: ItemEvidence | None) -> Unestima
     if item.unestimated == DRAFT:  # it has no flags, so that it fails no gate
         return Unestimated(item, scale, _("It has no parameters yet."), flags=(), observed=evidence)
     flag = _no_parameters(item, evidence)
-    shown = _unchosen_key(evidence) or flag
-    flags = (replace(shown, accepted=item.accept.get(shown.code)),)
-    return Unestimated(item, scale, flag.text, flags=flags, observed=evidence)
+    shown = flag if scale.kind == "survey" else _unchosen_key(evidence) or flag
+    return Unestimated(item, scale, flag.text, flags=(as_it_stands(shown, item),), observed=evidence)
 
 
 def _no_parameters(item: Item, evidence: ItemEvidence | None) -> Flag:

@@ -52,11 +52,20 @@ class Reliability(NamedTuple):
         return next(grade for grade in GRADES if rounded(self.value) >= grade.start)
 
     @property
+    def is_negative(self) -> bool:
+        """Return whether it is an alpha below zero, which is no reliability."""
+        return self.value < 0
+
+    @property
     def title(self) -> str:
+        if self.is_negative:
+            return _("Alpha")
         return _("Reliability (alpha)") if self.is_alpha else _("Reliability")
 
     def sentence(self, item_count: int) -> str:
         value = decimal(self.value)
+        if self.is_negative:
+            return _("The total scores cannot be relied on: the items do not rise together.")
         if self.is_alpha:
             return _("The total scores have a reliability of {value}.", value=value)
         if self.is_observed:

@@ -9,7 +9,7 @@ from icc_report.core.printing import standard_error
 from icc_report.core.results import Z_95, ScaleAnalysis
 from icc_report.documents.reliability import Reliability
 from icc_report.irt.precision import local_reliability
-from icc_report.support.language import _, brief, listing, sentences
+from icc_report.support.language import _, brief, decimal, listing, sentences
 
 ENDS = 1.5  # SDs from the mean to the weakest and the strongest, about 7% each
 FAR_LESS = 0.6  # of the most information between the ends
@@ -23,6 +23,8 @@ def describe_quality(scale: ScaleAnalysis) -> str:
     """What its reliability is good enough for."""
     reliability = Reliability.of(scale)
     said = [reliability.sentence(len(scale.counted))]
+    if reliability.is_negative:
+        return sentences([*said, _despite_falling_curves(scale)])
     if any(result.observed and result.observed.opposed for result in scale.in_use):
         return sentences([*said, _("That means little while some of the items run against the others.")])
     said.append(_(reliability.grade.verdict))
@@ -32,6 +34,17 @@ def describe_quality(scale: ScaleAnalysis) -> str:
     if not reliability.is_observed:
         said.append(_assumed_population(scale))
     return sentences(said)
+
+
+def _despite_falling_curves(scale: ScaleAnalysis) -> str:
+    """Return the reliability of θ, if opposed items spoil the totals and their curves allow for that."""
+    slopes = [each.traits.discrimination for each in scale.in_use if each.observed and each.observed.opposed]
+    if not (scale.observed and scale.observed.reliability and any(slope and slope.value < 0 for slope in slopes)):
+        return ""
+    return _(
+        "Scores from the curves (θ) allow for the items that fall, and have a reliability of {value}.",
+        value=decimal(scale.observed.reliability),
+    )
 
 
 def _assumed_population(scale: ScaleAnalysis) -> str:

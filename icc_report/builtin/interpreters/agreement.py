@@ -27,6 +27,16 @@ def agreement_flags(result: ItemAnalysis, evidence: ItemEvidence) -> Iterator[Fl
 def _opposed(result: ItemAnalysis, sets: OpposedSets) -> Flag:
     """The smaller set is put up for review, as turning it round is the smaller change."""
     fewer, more = sets
+    if result.scale.kind != "survey" and result.curves.maximum == 1:
+        advice = _(
+            "Check the keys of {fewer}, and whether their right and wrong answers were coded the other way round.",
+            fewer=some_of(fewer),
+        )
+    else:
+        advice = _(
+            "Reverse the scoring of one set. The responses cannot say which is the right way round. If the items "
+            "measure different things, first give each its scale in a codebook."
+        )
     return Flag(
         "opposed-items",
         "review" if result.item.id in fewer else "note",
@@ -35,10 +45,7 @@ def _opposed(result: ItemAnalysis, sets: OpposedSets) -> Flag:
             fewer=some_of(fewer),
             more=some_of(more),
         ),
-        _(
-            "Reverse the scoring of one set. The responses cannot say which is the right way round. If the items "
-            "measure different things, first give each its scale in a codebook."
-        ),
+        advice,
         title=_("Opposed sets of items"),
         severity=92,
         family=CURVE,

@@ -1,28 +1,28 @@
 """Whether people choose an item's key no more often than a blind guess would."""
 
 import math
+import re
 from collections.abc import Sequence
 
 from icc_report import Flag, ItemAnalysis
 from icc_report.internal import ItemEvidence
 from icc_report.toolkit import CURVE, OMITTED, OTHER, OptionEvidence, _, percent
 
-SIGNIFICANT, ONE_SIDED = 0.05, 1.645
+SIGNIFICANT, ONE_SIDED, TWO_SIDED = 0.05, 1.645, 1.96
 # A hard but sound item correlates about this much with the others, times the share of guesses that fail.
 SOUND_CORRELATION = 1 / 3
 MOST_OTHER_ANSWERS = 0.05  # beyond this share, people typed their answers and had no list to guess from
+SEVERAL_TICKS = re.compile(r"\w(\+\w)+")  # such as A+C
 
 
 def chance_flag(result: ItemAnalysis, evidence: ItemEvidence) -> Flag | None:
     """Return a flag if the key is chosen at or below chance, and no more by stronger people than by weaker ones."""
-    options = _offered(result, evidence)
+    options = _offered(evidence)
     keys = [option for option in options if option.is_key]
     if not 0 < len(keys) < len(options) or evidence.item_rest is None:
         return None
     chance = len(keys) / max(len(options), result.item.option_count or 0)
-    at_best = evidence.item_rest + ONE_SIDED / math.sqrt(evidence.n)
-    is_weak = round(evidence.item_rest, 2) < result.cutoffs["evidence"].limits["weak"]
-    if not is_weak or at_best >= SOUND_CORRELATION * (1 - chance):
+    if not _tells_nothing(evidence.item_rest, evidence.n, chance, result.cutoffs["evidence"].limits["weak"]):
         return None
     from scipy.special import bdtr
 
@@ -35,11 +35,19 @@ def chance_flag(result: ItemAnalysis, evidence: ItemEvidence) -> Flag | None:
     return None
 
 
-def _offered(result: ItemAnalysis, evidence: ItemEvidence) -> list[OptionEvidence]:
+def _tells_nothing(item_rest: float, n: int, chance: float, weak: float) -> bool:
+    """Return whether a correlation is weak, not significantly above zero, and significantly below a sound item's."""
+    error = 1 / math.sqrt(n)
+    is_below_sound = item_rest + ONE_SIDED * error < SOUND_CORRELATION * (1 - chance)
+    return round(item_rest, 2) < weak and item_rest < TWO_SIDED * error and is_below_sound
+
+
+def _offered(evidence: ItemEvidence) -> list[OptionEvidence]:
     """Return the options that a guess would choose one of. Typed answers and several ticks have none."""
     is_typed = any(option.label == OTHER and option.share > MOST_OTHER_ANSWERS for option in evidence.options)
+    has_ticks = any(SEVERAL_TICKS.fullmatch(option.label) for option in evidence.options)
     options = [option for option in evidence.options if option.label not in (OTHER, OMITTED)]
-    return [] if is_typed or evidence.frequencies else options
+    return [] if is_typed or has_ticks or evidence.frequencies else options
 
 
 def _is_even(counts: Sequence[int]) -> bool:

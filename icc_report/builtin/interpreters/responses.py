@@ -12,7 +12,8 @@ CUTOFFS = Cutoffs(limits={"weak": 0.1, "misfit": 0.05, "unused": 0.01}, source="
 
 def interpret(result: ItemAnalysis) -> Iterator[Flag]:
     assert result.observed is not None
-    yield from key_flags(result, result.observed)
+    if result.scale.kind != "survey":  # a survey's key gives the direction of an item, and no answer is wrong
+        yield from key_flags(result, result.observed)
     yield from agreement_flags(result, result.observed)
 
 

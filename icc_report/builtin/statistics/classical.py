@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from icc_report import ItemSample, Statistic
+from icc_report.builtin.statistics.peaked import peaked
 from icc_report.toolkit import N_, _, decimal, percent
 
 NO_SPREAD = 1e-9
@@ -31,12 +32,16 @@ def percent_correct(item: ItemSample) -> float | None:
 
 
 def item_rest(item: ItemSample) -> float | None:
-    return correlation(item.marks, item.rest) if item.ordered else None
+    return correlation(item.marks, item.rest) if _has_a_direction(item) else None
+
+
+def _has_a_direction(item: ItemSample) -> bool:
+    return item.ordered and item.place not in item.sample.shared(peaked)
 
 
 def expected_item_rest(item: ItemSample) -> float | None:
     """What the curve predicts for this sample."""
-    if not item.ordered or item.item.unestimated:
+    if not _has_a_direction(item) or item.item.unestimated:
         return None
     values = np.array(item.item.worth(item.predicted.shape[1]))
     means = item.predicted @ values

@@ -4,6 +4,7 @@ import numpy as np
 
 from icc_report import ItemSample, Sample, Statistic
 from icc_report.builtin.statistics.classical import correlation
+from icc_report.builtin.statistics.peaked import peaked
 from icc_report.toolkit import NOT_GIVEN, ItemId, OpposedSets, directions, standardized_scores
 
 ENOUGH_PEOPLE = 3000
@@ -13,7 +14,7 @@ WEAKEST = 0.1
 
 def _sets(sample: Sample) -> OpposedSets | None:
     places = [place for place in sample.summable if not sample.items[place].unestimated]
-    if len(places) < 4:
+    if len(places) < 4 or sample.shared(peaked):
         return None
     every = max(len(sample.complete) // ENOUGH_PEOPLE, 1)
     columns = [sample.scores[place][::every] for place in places]
@@ -28,7 +29,8 @@ def _sets(sample: Sample) -> OpposedSets | None:
     for place, column, own, sign in zip(places, columns, scores, signs, strict=True):
         given = column != NOT_GIVEN
         agreement = correlation(sign * own[given], (total - sign * own)[given]) if given.any() else None
-        has_a_key = sample.responses[place].choices is not None  # its own options show what is wrong with it
+        # In a test, an item's own options show what is wrong with it.
+        has_a_key = sample.responses[place].choices is not None and sample.scale.kind != "survey"
         if agreement and agreement > WEAKEST and (sign > 0 or not has_a_key):
             sides[sign].append(ItemId(sample.items[place].id))
             clear[sign] += agreement > CLEAR / np.sqrt(given.sum())

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from icc_report import Array, ItemSample, Sample, Statistic
+from icc_report.builtin.statistics.peaked import peaked
 from icc_report.internal import ScoreBins
 from icc_report.toolkit import N_, Mask, _, decimal
 
@@ -33,13 +34,13 @@ def _alpha(count: int, item_variances: float, variance: float) -> float | None:
 
 
 def alpha(sample: Sample) -> float | None:
-    totals = sample.shared(_totals)
+    totals = None if sample.shared(peaked) else sample.shared(_totals)
     return totals and _alpha(len(sample.summable), sum(totals.item_variances.values()), float(totals.scores.var()))
 
 
 def alpha_without(item: ItemSample) -> float | None:
     totals = item.sample.shared(_totals)
-    if totals is None or item.place not in totals.item_variances:
+    if totals is None or item.place not in totals.item_variances or item.sample.shared(peaked):
         return None
     rest = totals.scores - item.responses.marks()[totals.people]
     others = sum(totals.item_variances.values()) - totals.item_variances[item.place]
