@@ -16,7 +16,7 @@ ITEMS_A_CELL = {60: 3600, 120: 3600, 450: 1800, 3000: 900, 50_000: 300}  # by th
 LENGTHS, MODELS = (6, 20, 60), ("2pl", "3pl")
 MOST_FLAGGED, FEWEST_NAMED, COVERAGE = 0.01, 0.9, (0.92, 0.98)
 MISKEY_FLAGS = {"possible-miskey", "rival-option"}
-CLASS_SIZE, CLASS_ITEMS, CLASS_RUNS = 85, 40, 150
+CLASS_SIZE, CLASS_ITEMS, CLASS_RUNS = 85, 40, 400
 PLANTED = ("second-answer", "at-chance", "below-chance")  # the first three items of a class's test
 SOUND = {"ordinary": 17, "hard, with guessing": 6, "an attractive distractor": 8, "true or false": 6}
 REGISTRY = Registry(installed=False)

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 
 from icc_report import Flag, ItemAnalysis
 from icc_report.internal import ItemEvidence
-from icc_report.toolkit import CURVE, OMITTED, OTHER, OptionEvidence, _, percent
+from icc_report.toolkit import CURVE, OMITTED, OTHER, OptionEvidence, _, percent, rounded
 
 SIGNIFICANT, ONE_SIDED, TWO_SIDED = 0.05, 1.645, 1.96
 # A hard but sound item correlates about this much with the others, times the share of guesses that fail.
 SOUND_CORRELATION = 1 / 3
+SOUND_SUM, FAR_SHORT = 0.27, 2.33  # set by the simulation in benchmarks/findings.py
 MOST_OTHER_ANSWERS = 0.05  # beyond this share, people typed their answers and had no list to guess from
 SEVERAL_TICKS = re.compile(r"\w(\+\w)+")  # such as A+C
 
@@ -30,7 +31,8 @@ def chance_flag(result: ItemAnalysis, evidence: ItemEvidence) -> Flag | None:
     shares = {"share": percent(right / evidence.n), "chance": percent(chance)}
     if bdtr(right, answered, chance) < SIGNIFICANT:
         return _below_chance(shares)
-    if _is_even([option.n for option in options]):
+    is_even = _is_even([option.n for option in options])
+    if is_even and _is_more_than_hard(right / answered, evidence.item_rest, answered, chance):
         return _at_chance(shares)
     return None
 
@@ -39,7 +41,7 @@ def _tells_nothing(item_rest: float, n: int, chance: float, weak: float) -> bool
     """Return whether a correlation is weak, not significantly above zero, and significantly below a sound item's."""
     error = 1 / math.sqrt(n)
     is_below_sound = item_rest + ONE_SIDED * error < SOUND_CORRELATION * (1 - chance)
-    return round(item_rest, 2) < weak and item_rest < TWO_SIDED * error and is_below_sound
+    return rounded(item_rest) < weak and item_rest < TWO_SIDED * error and is_below_sound
 
 
 def _offered(evidence: ItemEvidence) -> list[OptionEvidence]:
@@ -59,6 +61,15 @@ def _is_even(counts: Sequence[int]) -> bool:
     return bool(chdtrc(len(counts) - 1, distance) > SIGNIFICANT)
 
 
+def _is_more_than_hard(share: float, item_rest: float, n: int, chance: float) -> bool:
+    """Return whether the share right and the correlation together fall short of a hard but sound item's.
+
+    Each is 0 for guesses, with a standard error of 1/√n. With fewer options, knowing shows less in both.
+    """
+    excess = (share - chance) / math.sqrt(chance * (1 - chance))
+    return excess + item_rest + FAR_SHORT * math.sqrt(2 / n) < SOUND_SUM * math.sqrt(1 / chance - 1)
+
+
 def _at_chance(shares: dict[str, str]) -> Flag:
     text = _(
         "The answers look like blind guesses: {share} are right where guessing gives {chance}, and stronger "
@@ -69,7 +80,7 @@ def _at_chance(shares: dict[str, str]) -> Flag:
         "Check whether it was taught and can be answered as worded. If not, regrade with the status “credited” or "
         "“dropped”."
     )
-    return Flag("at-chance", "review", text, advice, title=_("Answered at chance"), severity=91.2, family=CURVE)
+    return Flag("at-chance", "review", text, advice, title=_("Answered at chance"), severity=94.2, family=CURVE)
 
 
 def _below_chance(shares: dict[str, str]) -> Flag:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from icc_report import Cutoffs, Flag, Interpreter, ItemAnalysis, Trait, Verdict
 from icc_report.builtin.interpreters.interval import interval_sentence
 from icc_report.builtin.interpreters.responses import is_contradicted
-from icc_report.toolkit import CURVE, N_, TABLE, Level, _, decimal, percent, rounded, sentences
+from icc_report.toolkit import CURVE, ENOUGH_TO_JUDGE, N_, TABLE, Level, _, decimal, percent, rounded, sentences
 
 CUTOFFS = Cutoffs(
     bands={
@@ -24,6 +24,7 @@ CUTOFFS = Cutoffs(
 
 SMALL_SAMPLE = 200
 MAY_BE_SOUND = 0.5  # where guessing is not modelled, the slope of a sound hard item can be this low
+MAY_BE_SOUND_IN_A_CLASS = 0.35  # among so few people, some sound item of a test often looks flat
 ONE_SD = [2, 4]  # below and above the mean, among a table's points
 
 
@@ -74,7 +75,8 @@ def _adds_up(result: ItemAnalysis, trait: Trait) -> bool:
 def _too_low(result: ItemAnalysis, trait: Trait, label: str) -> Iterator[Flag]:
     """With responses, these are notes while the item could still be sound: a small class shows little."""
     value, bounds = decimal(trait.standardized), trait.interval
-    may_be_sound = bounds and bounds[1] >= MAY_BE_SOUND
+    is_a_class = result.observed and result.observed.n < ENOUGH_TO_JUDGE
+    may_be_sound = bounds and bounds[1] >= (MAY_BE_SOUND_IN_A_CLASS if is_a_class else MAY_BE_SOUND)
     level: Level = "note" if result.observed and may_be_sound else "review"
     if label == "negative":
         yield Flag(
@@ -138,13 +140,16 @@ INTERPRETER = Interpreter(
     cutoffs=CUTOFFS,
     flags={
         "negative-discrimination": N_(
-            "Discrimination is “negative”. With responses, it is a note if the 95% interval reaches 0.5."
+            "Discrimination is “negative”. With responses, it is a note if "
+            "the 95% interval reaches 0.5, or 0.35 with under 100 people."
         ),
         "low-discrimination": N_(
-            "Discrimination is “none” or “very low”. With responses, it is a note if the 95% interval reaches 0.5."
+            "Discrimination is “none” or “very low”. With responses, it is a note if "
+            "the 95% interval reaches 0.5, or 0.35 with under 100 people."
         ),
         "uncertain-discrimination": N_(
-            "The 95% interval of the discrimination includes zero. With responses, it is a note if it also reaches 0.5."
+            "The 95% interval of the discrimination includes zero. With responses, it is a note if "
+            "it also reaches 0.5, or 0.35 with under 100 people."
         ),
         "extreme-discrimination": N_("Discrimination is beyond ±{extreme}."),
     },

@@ -18,9 +18,13 @@ FEWEST_TO_FIND_UNUSED = 20
 
 
 def key_flags(result: ItemAnalysis, evidence: ItemEvidence) -> Iterator[Flag]:
-    """Yield the one cause that explains the choices best, if any does, and a note on unused options."""
-    if cause := second_answer_flag(evidence) or _wrong_key(evidence) or chance_flag(result, evidence):
+    """Yield the causes that would explain the choices, and a note on unused options."""
+    cause = second_answer_flag(evidence) or _wrong_key(evidence)
+    if cause:
         yield cause
+    is_explained = cause is not None and cause.code != "rival-option"  # which is not proven
+    if not is_explained and (guessed := chance_flag(result, evidence)):
+        yield guessed
     yield from _unused(result, evidence)
 
 

@@ -44,7 +44,7 @@ def second_answer_flag(evidence: ItemEvidence) -> Flag | None:
         option=favourite.label,
     )
     title = _("Possible second answer")
-    return Flag("second-answer", "review", text, _advice(keys, favourite), title=title, severity=94, family=CURVE)
+    return Flag("second-answer", "review", text, _advice(keys, favourite), title=title, severity=94.5, family=CURVE)
 
 
 def _choosers(options: Sequence[OptionEvidence]) -> Choosers:
