@@ -1,5 +1,6 @@
 """What the built-in plugins import besides the public names. It is not documented, and may change in any release."""
 
+from icc_report.core.blocks import Strong
 from icc_report.core.charting import axis_unit
 from icc_report.core.evidence import ItemEvidence, ScoreBins
 from icc_report.core.items import ITEM_FIELDS
@@ -8,6 +9,7 @@ from icc_report.core.layout import ItemPlaces, LaidOut, Layout, RowRole
 from icc_report.core.pass_rates import Breakdown, LevelCounts, PassRates, Regrade, RuleChange
 from icc_report.documents.pass_rates import share_of, who_moved
 from icc_report.documents.statuses import STATUS_WORDS
+from icc_report.documents.units import Units
 from icc_report.irt.connected import connected_sets
 from icc_report.responses import vocabulary
 from icc_report.responses.layouts.header import header_row
@@ -33,6 +35,8 @@ __all__ = [
     "RowRole",
     "RuleChange",
     "ScoreBins",
+    "Strong",
+    "Units",
     "axis_unit",
     "connected_sets",
     "find_rows",

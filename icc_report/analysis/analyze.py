@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from icc_report.analysis import redact as redaction
+from icc_report.analysis.form_samples import form_sample
 from icc_report.analysis.forms import (
     Form,
     as_counted,
@@ -35,6 +36,7 @@ from icc_report.core.decisions import Decision, outcome_of
 from icc_report.core.items import Bank, Item, Scale, items_by_scale
 from icc_report.core.response_data import SPARE_COLUMNS, ResponseData
 from icc_report.core.results import Analysis, ItemAnalysis, ItemResult, ScaleAnalysis, Wording
+from icc_report.core.scores import FormSample
 from icc_report.irt.totals import Totals
 from icc_report.responses.read import AnyResponses, read_responses
 from icc_report.support.cells import Mask
@@ -92,6 +94,9 @@ def analyze(
         takers=part.takers if part else {},
         in_no_form=in_no_form(bank, part.data) if part else frozenset(),
         histories=histories,
+        part=part,
+        is_a_new_test="accept" in _wanted("decision", wanted)
+        and set(map(fold, wanted)) <= {"decision", "scale", "form"},
     )
     results: dict[str, ItemResult] = {}
     scales = []
@@ -214,31 +219,50 @@ class _Analyst:
     takers: Mapping[str, Mask]  # of each form, among the people whom the report is about
     in_no_form: frozenset[str]
     histories: Mapping[str, History]  # by scale
+    part: _Part | None
+    is_a_new_test: bool  # made of the accepted items
 
     def scale(self, members: Sequence[Item]) -> tuple[ScaleAnalysis | None, dict[str, ItemResult]]:
         """Return a scale's analysis, or None if no item has parameters, and its items' results by their ids."""
         if all(item.unestimated for item in members):
             return None, {item.id: self._result(item, None) for item in members}
-        drafts = {item.id: self._result(item, None) for item in members if item.is_draft}
-        members = [item for item in members if not item.is_draft]
+        with_drafts, members = members, [item for item in members if not item.is_draft]
         measured = self._measured(members, is_taken_whole=self._is_taken_whole(members))
         curves = {result.item.id: result for result in measured.items}
-        results = {item.id: self._result(item, curves.get(item.id)) for item in track(members, "Interpreting")}
-        with_curves = {name: result for name, result in results.items() if isinstance(result, ItemAnalysis)}
+        results = {item.id: self._result(item, curves.get(item.id)) for item in track(with_drafts, "Interpreting")}
         evidence = self.observed.scales.get(measured.scale.name)
         if evidence and self.public_names:
             evidence = redaction.public_evidence(evidence, self.bank.registry, self.public_names)
-        forms = dict(self._forms(members, with_curves))
+        forms = dict(self._forms(members, results))
+        is_part = self._is_part(members)
         analysis = replace(
-            measured,
-            items=tuple(with_curves.values()),
+            self._with_items(measured, results),
             observed=evidence,
             forms=forms,
             sittings=self.histories[measured.scale.name].sittings,
             people=self._people_with_all(members),
-            in_no_form=frozenset(results[item.id].item.id for item in members if item.id in self.in_no_form),
+            passing={} if is_part else measured.passing,
+            is_part=is_part,
+            sample=self._sample_of_all(members) if forms and not is_part else None,
         )
-        return analysis, results | drafts
+        return analysis, results
+
+    def _with_items(self, measured: ScaleAnalysis, results: Mapping[str, ItemResult]) -> ScaleAnalysis:
+        return replace(
+            measured,
+            items=tuple(result for result in results.values() if isinstance(result, ItemAnalysis)),
+            everything=tuple(results.values()),
+            in_no_form=frozenset(result.item.id for name, result in results.items() if name in self.in_no_form),
+        )
+
+    def _counted(self, items: Iterable[Item]) -> set[str]:
+        return {item.id for item in items if item.counts and item.id not in self.in_no_form}
+
+    def _is_part(self, members: Sequence[Item]) -> bool:
+        """Return whether the selection makes a total that nobody gets: neither the scale's nor a form's."""
+        whole = self._counted(item for item in self.bank.everything if item.scale == members[0].scale)
+        tests = [whole, *(whole & form.ids for form in self.forms.values())]
+        return not self.is_a_new_test and self._counted(members) not in tests
 
     @cached_property
     def _count_in_use(self) -> int:
@@ -249,9 +273,38 @@ class _Analyst:
 
     def _people_with_all(self, members: Sequence[Item]) -> int | None:
         """Return how many took the whole bank, or a form that has all these items."""
+        return sum(self._people(name) or 0 for name in self._with_all(members)) or None
+
+    def _with_all(self, members: Sequence[Item]) -> list[str]:
         ids = {item.id for item in members if not item.is_out_of_use}
-        whole = [name for name in self.takers if not name or ids <= self.forms[name].ids]
-        return sum(self._people(name) or 0 for name in whole) or None
+        return [name for name in self.takers if not name or ids <= self.forms[name].ids]
+
+    def _sample(self, members: Sequence[Item], who: Mask | None) -> FormSample | None:
+        """`who` runs over the people whom the report is about."""
+        if self.part is None or who is None:
+            return None
+        ids, data = {item.id for item in members}, self.part.data
+        return form_sample(ids, members[0].scale, who, as_counted(self.bank, data), data, self._forms_among_them)
+
+    def _sample_of_all(self, members: Sequence[Item]) -> FormSample | None:
+        """Return the figures of those who took all these items. That is everyone, unless people took forms."""
+        if self.part is None:
+            return None
+        takers = [self.takers[name] for name in self._with_all(members)] if self.takers else [self.part.who]
+        return self._sample(members, np.any(takers, axis=0)[self.part.who]) if takers else None
+
+    def _sample_of_form(self, name: str, members: Sequence[Item]) -> FormSample | None:
+        if self.part is None:
+            return None
+        form = self._forms_among_them[name]
+        return self._sample(members, form.takers if form.people else who_took(form, self.part.data))
+
+    @cached_property
+    def _forms_among_them(self) -> dict[str, Form]:
+        """Return the forms, with their takers among the people whom the report is about."""
+        assert self.part
+        takers = {name: people[self.part.who] for name, people in self.takers.items()}
+        return {name: Form(form.ids, takers.get(name)) for name, form in self.forms.items()}
 
     def _result(self, item: Item, measured: ItemAnalysis | None) -> ItemResult:
         """Return an item's words, flags and decisions. `measured` has its curves, if it has parameters."""
@@ -270,12 +323,12 @@ class _Analyst:
     def _measured(self, members: Sequence[Item], is_taken_whole: bool) -> ScaleAnalysis:
         scale, registry = self.bank.scales[members[0].scale], self.bank.registry
         members = [replace(item, status="pretest") if item.id in self.in_no_form else item for item in members]
-        measured = measure([item for item in members if not item.unestimated], scale, self.bank.cutoffs, registry)
+        measured = measure(members, scale, self.bank.cutoffs, registry)
         return with_score_table(measured, Totals(members, scale, registry)) if is_taken_whole else measured
 
     def _is_taken_whole(self, members: Sequence[Item]) -> bool:
         """Responses show whether people take all these items. Without any, a long list is taken for a pool."""
-        ids = {item.id for item in members if item.counts and item.id not in self.in_no_form}
+        ids = self._counted(members)
         if any(ids <= form.ids for form in self.forms.values()):
             return True
         evidence = self.observed.scales.get(members[0].scale)
@@ -285,17 +338,19 @@ class _Analyst:
             return sum(not item.is_out_of_use for item in members) <= LONGEST_TEST
         return bool(evidence.complete >= evidence.n / 2) and ids <= self.observed.items.keys()
 
-    def _forms(self, members: Sequence[Item], by_id: Mapping[str, ItemAnalysis]) -> Iterator[tuple[str, ScaleAnalysis]]:
+    def _forms(self, members: Sequence[Item], by_id: Mapping[str, ItemResult]) -> Iterator[tuple[str, ScaleAnalysis]]:
         """Each form's part of this scale, unless the selection cuts into it or is no more than it."""
         scale, selected = members[0].scale, {item.id for item in members}
-        left_out = {item.id for item in self.bank.items if item.scale == scale} - selected
+        left_out = {item.id for item in self.bank.everything if item.scale == scale and not item.is_draft} - selected
         for name, form in self.forms.items():
             own = [item for item in members if item.id in form.ids]
             has_all = all(item.id in form.ids or item.is_out_of_use for item in members)
             is_the_selection = has_all and (left_out or form.people)
-            if form.ids.isdisjoint(left_out) and not form.ids.isdisjoint(by_id) and not is_the_selection:
-                results = tuple(by_id[item.id] for item in own if not item.unestimated)
-                yield name, replace(self._measured(own, is_taken_whole=True), items=results, people=self._people(name))
+            has_curves = not all(item.unestimated for item in own)
+            if form.ids.isdisjoint(left_out) and has_curves and not is_the_selection:
+                measured = self._measured(own, is_taken_whole=True)
+                measured = self._with_items(measured, {item.id: by_id[item.id] for item in own})
+                yield name, replace(measured, people=self._people(name), sample=self._sample_of_form(name, own))
 
     def _checked(self, result: ItemAnalysis) -> ItemAnalysis:
         """With a flag if there are responses, but none to this item."""

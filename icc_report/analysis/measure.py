@@ -14,6 +14,7 @@ from icc_report.irt.batch import Batch
 from icc_report.irt.curves import item_curves
 from icc_report.irt.item_batches import batches
 from icc_report.irt.precision import reliability, standard_error, stretches_above
+from icc_report.irt.totals import certain_mark, mark_span
 from icc_report.irt.traits import item_traits
 from icc_report.support.progress import track
 
@@ -21,13 +22,21 @@ PRECISE = 0.8  # the local reliability from which a stretch of the scale is call
 
 
 def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs], registry: Registry) -> ScaleAnalysis:
-    """The scale's analysis, with items that have no words yet. Its sums are over the items that count."""
+    """The scale's analysis, with items that have no words yet. Its sums are over the items that count.
+
+    An item without parameters adds to the maximum, and to the expected score what everyone gets for it.
+    """
     population = scale.population
     # The cut scores and ticks ride behind the grid, so that one call of each curve serves all.
     theta = np.append(population.at(GRID), [*scale.cut_scores.values(), *population.ticks])
     first_tick = len(theta) - len(population.ticks)
     information, score = np.zeros_like(theta), np.zeros_like(theta)
     maximum: float = 0
+    for item in items:
+        if item.unestimated and item.counts:
+            maximum += mark_span(item, registry)[1]
+            score += certain_mark(item, registry)
+    items = [item for item in items if not item.unestimated]
     results = {}
     for members, batch in track(batches(items, scale, registry), "Computing curves, batch"):
         try:
@@ -53,13 +62,14 @@ def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs],
     for array in (theta, information, score, error_of_theta):
         array.flags.writeable = False
     on_grid = information[: len(GRID)]
+    has_score = bool(maximum) and any(registry.models[item.model].ordered for item in items)
 
     def point(index: int) -> ScalePoint:
         return ScalePoint(
             theta=float(theta[index]),
             information=float(information[index]),
             standard_error=float(error_of_theta[index]),
-            expected_score=float(score[index]) if maximum else None,
+            expected_score=float(score[index]) if has_score else None,
         )
 
     precise_information = PRECISE / (1 - PRECISE) / population.sd**2
@@ -70,7 +80,7 @@ def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs],
         theta=theta[CHART],
         information=information[CHART],
         standard_error=error_of_theta[CHART],
-        expected_score=score[CHART] if maximum else None,
+        expected_score=score[CHART] if has_score else None,
         maximum_score=int(maximum) if maximum % 1 == 0 else round(maximum, 6),
         reliability=reliability(on_grid, population.sd),
         peak=point(int(on_grid.argmax())),

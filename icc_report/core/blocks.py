@@ -210,6 +210,8 @@ class Chapter:
     anchor: str
     title: str
     blocks: Sequence[Block]
+    _: KW_ONLY
+    in_print: bool = True  # whether PDF and Word have it
 
     def plain(self) -> list[Block]:
         return [plain for block in self.blocks for plain in block.plain()]
@@ -240,6 +242,10 @@ class Document:
     _: KW_ONLY
     subtitle: str = ""
     analysis: Analysis | None = field(default=None, repr=False)  # of a report
+
+    def for_print(self) -> Document:
+        """Return the document without the chapters that are only for a screen."""
+        return replace(self, chapters=[chapter for chapter in self.chapters if chapter.in_print])
 
     def blocks(self) -> Iterator[Block]:
         for chapter in self.chapters:

@@ -20,7 +20,7 @@ from icc_report.core.hooks import Cutoffs, Flag, Statistic, Verdict
 from icc_report.core.items import Calibration, Item, ItemSummary, ReadingRules, Scale
 from icc_report.core.pass_rates import PassRates, Regrade
 from icc_report.core.response_data import DataRecord
-from icc_report.core.scores import Passing, ScoreRow
+from icc_report.core.scores import FormSample, Passing, ScoreRow
 from icc_report.support.frozen import freeze_fields
 from icc_report.support.language import rounded, speaking
 
@@ -227,7 +227,9 @@ class TopicSummary(NamedTuple):
     to_review: int
 
     @classmethod
-    def of(cls, name: str, results: Sequence[ItemAnalysis]) -> TopicSummary:
+    def of(cls, name: str, members: Sequence[ItemResult]) -> TopicSummary:
+        results = [result for result in members if isinstance(result, ItemAnalysis)]
+
         def median_of(trait: str) -> float | None:
             verdicts = [result.verdicts[trait] for result in results if trait in result.verdicts]
             numbers = [verdict.number for verdict in verdicts if verdict.number is not None]
@@ -235,7 +237,7 @@ class TopicSummary(NamedTuple):
 
         expected = [result.curves.expected_percent for result in results if result.curves.expected_percent is not None]
         mean = float(np.mean(expected)) if expected else None
-        return cls(name, len(results), median_of("discrimination"), median_of("difficulty"), mean, _to_review(results))
+        return cls(name, len(members), median_of("discrimination"), median_of("difficulty"), mean, _to_review(members))
 
 
 class TestTaken(NamedTuple):
@@ -269,6 +271,9 @@ class ScaleAnalysis:
     pass_rates: PassRates | None = field(default=None, repr=False)  # with responses and cut scores
     regrade: Regrade | None = field(default=None, repr=False)
     sittings: tuple[SittingSummary, ...] = field(default=(), repr=False)
+    everything: tuple[ItemResult, ...] = field(default=(), repr=False)  # `items`, and those without parameters
+    sample: FormSample | None = field(default=None, repr=False)  # of a form, or of a scale that stands beside its forms
+    is_part: bool = field(default=False, repr=False)  # a selection that nobody takes as a test, so it has no pass mark
 
     def __post_init__(self) -> None:
         freeze_fields(self, "cuts", "passing", "forms")
@@ -280,7 +285,16 @@ class ScaleAnalysis:
 
     @property
     def to_review(self) -> int:
-        return _to_review(self.items)
+        return _to_review(self.everything)
+
+    @cached_property
+    def administered(self) -> tuple[ItemResult, ...]:
+        """Return the items that are in use, with or without curves."""
+        return tuple(result for result in self.everything if not result.item.is_out_of_use)
+
+    @property
+    def item_count(self) -> int:
+        return len(self.administered)
 
     @property
     def is_retired(self) -> bool:
@@ -290,7 +304,7 @@ class ScaleAnalysis:
     @property
     def needs_conversion(self) -> bool:
         """Return whether someone will turn totals into scores. Otherwise the totals themselves are the results."""
-        return self.observed is None or self.scale.reported is not None
+        return self.observed is None or (self.scale.reported is not None and not self.is_part)
 
     @cached_property
     def in_use(self) -> tuple[ItemAnalysis, ...]:
@@ -337,8 +351,8 @@ class ScaleAnalysis:
     @cached_property
     def topics(self) -> list[TopicSummary]:
         """Empty unless some item has a topic."""
-        by_topic: dict[str, list[ItemAnalysis]] = {}
-        for result in self.in_use:
+        by_topic: dict[str, list[ItemResult]] = {}
+        for result in self.administered:
             by_topic.setdefault(result.item.topic, []).append(result)
         return [TopicSummary.of(name, results) for name, results in by_topic.items()] if any(by_topic) else []
 

@@ -26,6 +26,17 @@ class Passing(NamedTuple):
     consistency: float
 
 
+class FormSample(NamedTuple):
+    """The totals on one form, among the people who were given it."""
+
+    n: int
+    mean: float | None
+    sd: float | None
+    reliability: float | None
+    is_alpha: bool
+    correlation: float | None  # with the total of all the scale's items
+
+
 @dataclass(frozen=True, eq=False)
 class PersonScores:
     """A row for each person and scale. It is the only result that holds people."""

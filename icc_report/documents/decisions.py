@@ -15,6 +15,7 @@ from icc_report.documents.summary import KeyFigures
 from icc_report.support.language import _, ngettext
 
 LONGEST_STEM = 160  # characters
+LONGEST_LIST = 30  # items; more become a count
 
 
 class Decided(NamedTuple):
@@ -88,7 +89,9 @@ def _the_rest(results: Sequence[ItemResult], is_redacted: bool) -> Iterator[Para
     # A redacted copy has no notes, so it cannot say that there was none.
     accepted_title = _("Accepted") if is_redacted else _("Accepted without a note")
     for title, members in [(accepted_title, accepted), (_("To review, and undecided"), waiting)]:
-        if members:
+        if len(members) > LONGEST_LIST:
+            yield Paragraph([Strong(title), " ", ngettext("{n} item", "{n} items", len(members))], "note")
+        elif members:
             yield Paragraph([Strong(title), " ", *with_commas([item_link(each.item.id) for each in members])], "note")
 
 

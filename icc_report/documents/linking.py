@@ -200,10 +200,11 @@ def _mean(link: ScaleLink, constants: Constants) -> str:
 def _without(link: ScaleLink) -> str:
     if link.without_drifted is None:
         return ""
+    mean, other = _mean(link, link.constants), _mean(link, link.without_drifted)
+    if mean == other:
+        return _("Without such anchors, the new population’s mean would still be {mean}.", mean=mean)
     return _(
-        "Leaving such anchors out would move the new population’s mean from {mean} to {other}.",
-        mean=_mean(link, link.constants),
-        other=_mean(link, link.without_drifted),
+        "Leaving such anchors out would move the new population’s mean from {mean} to {other}.", mean=mean, other=other
     )
 
 

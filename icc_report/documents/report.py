@@ -34,16 +34,23 @@ def report(analysis: Analysis, render_template: RenderTemplate, cards: str = "al
         else:
             third_party.append(chapter)
     deck = Deck(analysis, cards)
-    chapters = [
-        Chapter("summary", _("Summary"), summary(analysis)),
+    is_technical = cards == "none" and analysis.has_evidence  # about the test, for readers who look up no item
+    is_a_pool = any(scale.tests_taken for scale in analysis.scales)
+    on_the_test = [*built_in, *third_party]
+    on_the_items = [
         Chapter("decisions", _("Decisions"), decisions(analysis)),
         Chapter("attention", _("Items that need attention"), attention(analysis)),
-        *built_in,
-        *third_party,
+    ]
+    parameters = [] if is_technical and is_a_pool else parameter_tables(analysis, in_full=cards == "full")
+    chapters = [
+        Chapter("summary", _("Summary"), summary(analysis)),
+        *(on_the_test + on_the_items if is_technical else on_the_items + on_the_test),
         Chapter("history", _("History"), history(analysis, item_link)),
-        Chapter("index", _("Index of items"), [Index(analysis.everything, IndexLayout(deck))]),
+        Chapter(
+            "index", _("Index of items"), [Index(analysis.everything, IndexLayout(deck))], in_print=not is_technical
+        ),
         Chapter("cards", _("Item by item"), _cards(deck)),
-        Chapter("parameters", _("Table of parameters"), parameter_tables(analysis, in_full=cards == "full")),
+        Chapter("parameters", _("Table of parameters"), parameters),
         Chapter("responses", _("Data"), data(analysis)),
         Chapter("method", _("Method"), method(analysis, has_cards=bool(deck.shown))),
     ]

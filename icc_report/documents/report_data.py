@@ -106,7 +106,8 @@ def _scale(result: ScaleAnalysis) -> Json:
 
 
 def _form(name: str, form: ScaleAnalysis, rates: PassRates | None) -> Json:
-    entry: Json = {"items": [result.item.id for result in form.items], "people": form.people, **_curves(form)}
+    ids = [result.item.id for result in form.everything]
+    entry: Json = {"items": ids, "people": form.people, **_curves(form), "sample": _objects(form.sample)}
     if rates and rates.by_form and (own := [each for each in rates.by_form.shown if each.name == name]):
         for cut in rates.cuts:
             entry["cut_scores"][cut]["observed"] = rates.reached(cut, own[0])._asdict()
@@ -137,7 +138,7 @@ def _cut(result: ScaleAnalysis, name: str) -> Json:
 def _curves(result: ScaleAnalysis) -> Json:
     """What a scale and a form have alike."""
     return {
-        "item_count": len(result.in_use),
+        "item_count": result.item_count,
         "theta": _table(result.theta),
         "information": _table(result.information),
         "standard_error": list(map(_finite, _table(result.standard_error))),

@@ -5,9 +5,9 @@ import numpy as np
 from icc_report.analysis.measure import PRECISE
 from icc_report.core.grid import CHART_REACH
 from icc_report.core.items import Population
-from icc_report.core.printing import standard_error
 from icc_report.core.results import Z_95, ScaleAnalysis
 from icc_report.documents.reliability import Reliability
+from icc_report.documents.units import Units
 from icc_report.irt.precision import local_reliability
 from icc_report.support.language import _, brief, decimal, listing, sentences
 
@@ -80,20 +80,19 @@ def describe_precision(scale: ScaleAnalysis) -> str:
     """Where on θ the scale is precise."""
     if not scale.peak.information:
         return ""
-    population = scale.scale.population
+    population, units = scale.scale.population, Units(scale.scale)
     best = _(
-        "The standard error of θ is smallest near {theta}, where it is {error}.",
-        theta=population.show(scale.peak.theta),
-        error=standard_error(scale.peak.standard_error, population),
+        "The standard error of {units} is smallest near {place}, where it is {error}.",
+        units=units.name,
+        place=units.place(scale.peak.theta),
+        error=units.error(scale.peak.standard_error),
     )
     if not scale.precise:
         return best
     lowest, highest = population.at(-CHART_REACH), population.at(CHART_REACH)
-    stretches = [
-        _("from {low} to {high}", low=population.show(max(low, lowest)), high=population.show(min(high, highest)))
-        for low, high in scale.precise
-        if low < highest and high > lowest
-    ]
+    within = [(max(low, lowest), min(high, highest)) for low, high in scale.precise if low < highest and high > lowest]
+    ends = [(units.place(low), units.place(high)) for low, high in within]
+    stretches = [_("from {low} to {high}", low=low, high=high) for low, high in ends if low != high]
     return sentences([best, _("Measurement is precise {where}.", where=listing(stretches)) if stretches else ""])
 
 

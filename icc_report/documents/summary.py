@@ -203,6 +203,6 @@ def _scales_table(analysis: Analysis) -> Table:
             continue
         with analysis.speaking(scale.scale):
             reliability, link = Reliability.of(scale), Link(scale_title(scale), f"scale-{number}")
-            rows.append([link, _(reliability.grade.use), reliability.value, len(scale.in_use), scale.to_review])
+            rows.append([link, _(reliability.grade.use), reliability.value, scale.item_count, scale.to_review])
     head = [_("Scale"), _("Good enough for"), _("Reliability"), _("Items"), _("To review")]
     return Table(head, rows, text_columns=2)

@@ -62,11 +62,8 @@ class Totals:
 
     @cached_property
     def _constants(self) -> dict[str, float]:
-        alike = [item for item in self.items if item.is_scored and item.unestimated and len(item.marks) == 1]
-        credited = [item for item in self.items if item.status == "credited"]
-        return {item.id: item.marks[0] for item in alike} | {
-            item.id: mark_span(item, self.registry)[1] for item in credited
-        }
+        fixed = [item for item in self.items if item.status == "credited" or _is_alike(item)]
+        return {item.id: certain_mark(item, self.registry) for item in fixed}
 
     def expected(self, theta: Array) -> Array:
         return np.asarray(np.sum(list(self.expected_by_item(theta).values()), axis=0))
@@ -184,6 +181,18 @@ def mark_span(item: Item, registry: Registry) -> tuple[float, float]:
     if item.mark_span or not item.parameters:
         return item.mark_span or (0, 1)
     return 0, registry.categories_of(item) - 1
+
+
+def certain_mark(item: Item, registry: Registry) -> float:
+    """Return what an item adds to every total, if it is credited or has no parameters."""
+    if item.status == "credited":
+        return mark_span(item, registry)[1]
+    return item.marks[0] if _is_alike(item) else 0
+
+
+def _is_alike(item: Item) -> bool:
+    """Return whether an item counts by its answers, and everyone had the same mark for it."""
+    return bool(item.is_scored and item.unestimated and len(item.marks) == 1)
 
 
 @lru_cache(maxsize=256)

@@ -10,10 +10,10 @@ def icc_sections() -> list[Section]:
         Section("icc-report.levels", "", blocks=levels.chapter),
         Section("icc-report.regrade", "", blocks=regrade.chapter),
         Section("icc-report.scales", "", blocks=scales.chapter, charts=scales.every_chart),
+        Section("icc-report.forms", "", blocks=forms.chapter),
         Section(
             "icc-report.dimensions", "", blocks=dimensions.chapter, charts=dimensions.charts, opening=dimensions.opening
         ),
         Section("icc-report.fairness", "", blocks=fairness.chapter, charts=fairness.charts, opening=fairness.opening),
         Section("icc-report.scores", "", blocks=scores.chapter, opening=scores.opening),
-        Section("icc-report.forms", "", blocks=forms.chapter),
     ]

@@ -2,36 +2,29 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import partial
 from itertools import cycle
 from typing import TYPE_CHECKING
 
-from icc_report import Analysis, Block, Chapter, Chart, Heading, Paragraph, ScaleAnalysis, Table
+from icc_report import Analysis, Block, Chapter, Chart, Heading, Paragraph, ScaleAnalysis
 from icc_report.builtin.sections.ability_axis import AbilityAxis
-from icc_report.builtin.sections.scores import conversion
+from icc_report.builtin.sections.form_tables import FORMS_ACROSS, LONGEST_NAME, conversions, side_by_side
 from icc_report.toolkit import (
     _,
-    brief,
     colour,
-    decimal,
     information_label,
     information_unit,
     ngettext,
-    percent,
     scale_title,
-    sentences,
-    standard_error,
+    short_labels,
 )
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-FORMS_ACROSS = 7  # in one table, and that a chart tells apart
-MOST_TABLES = 20
+LEGEND_LETTERS, HANDLE_LETTERS = 60, 7  # the widths of a legend and of a line in it
 DASHES = ["-", (0, (5, 2)), (0, (1, 1.5)), (0, (6, 2, 1, 2))]
-LONGEST_NAME = 20
 
 
 def chapter(analysis: Analysis) -> Chapter:
@@ -39,29 +32,38 @@ def chapter(analysis: Analysis) -> Chapter:
     for number, scale in enumerate(analysis.scales, 1):
         if scale.forms:
             with analysis.speaking(scale.scale):
-                title = [scale_title(scale)] if len(analysis.scales) > 1 else []
-                blocks += [*map(Heading, title), *_charts(scale, number), *_side_by_side(scale.forms)]
-                blocks += _other_people(scale)
-                blocks += _each(scale.forms, title)
-    if blocks:
-        intro = _(
-            "A form is a set of items that people really take. Forms can stand in for each other where their curves "
-            "are close; where they are not, use each one’s own table."
-        )
-        blocks.insert(0, Paragraph(intro, "intro"))
+                if len(analysis.scales) > 1:
+                    blocks.append(Heading(scale_title(scale)))
+                blocks += _of_a_scale(scale, number)
     return Chapter("forms", _("The forms"), blocks)
 
 
-def _charts(scale: ScaleAnalysis, number: int) -> Iterator[Chart]:
+def _of_a_scale(scale: ScaleAnalysis, number: int) -> Iterator[Block]:
+    tests = {_("All items"): scale, **scale.forms} if _stands_beside_its_forms(scale) else scale.forms
+    yield from side_by_side(scale, tests)
+    yield from _other_people(scale)
+    yield from _charts(scale, tests, number)
+    if scale.needs_conversion or scale.tests_taken:  # totals on different forms can be compared only as scores
+        yield from conversions(scale)
+
+
+def _stands_beside_its_forms(scale: ScaleAnalysis) -> bool:
+    """Return whether people take the whole scale too, so that its forms are short forms of it."""
+    is_a_form_itself = any(form.item_count == scale.item_count for form in scale.forms.values())
+    is_taken = scale.people if scale.tests_taken else scale.score_table
+    return bool(is_taken) and not scale.is_part and not is_a_form_itself
+
+
+def _charts(scale: ScaleAnalysis, tests: Mapping[str, ScaleAnalysis], number: int) -> Iterator[Chart]:
     def chart(name: str, title: str, caption: str, label: str, lines: Mapping[str, object]) -> Chart:
         draw = partial(_draw, AbilityAxis.of(scale), label, lines)
         return Chart(title, draw, caption, half=True, name=f"scale-{number}-forms-{name}", portable=True)
 
     population = scale.scale.population
-    lines = {name: form.information * information_unit(population) for name, form in scale.forms.items()}
+    lines = {name: form.information * information_unit(population) for name, form in tests.items()}
     label = information_label(_("Information"), population)
     yield chart("information", _("Information"), _("The higher, the more precise the form is there."), label, lines)
-    scores = {name: form.expected_score for name, form in scale.forms.items() if form.expected_score is not None}
+    scores = {name: form.expected_score for name, form in tests.items() if form.expected_score is not None}
     if scores:
         caption = _("The total that each form gives at the same θ.")
         yield chart("expected-score", _("Expected score"), caption, _("Total score"), scores)
@@ -73,7 +75,7 @@ def _draw(axis: AbilityAxis, label: str, lines: Mapping[str, object], axes: Axes
         style = {"color": colour("accent"), "linewidth": 0.7, "alpha": 0.6} if is_crowded else {"linestyle": dashes}
         axes.plot(axis.theta, line, **style)  # type: ignore[arg-type]
     if not is_crowded:
-        axes.legend(axes.lines, [name[:LONGEST_NAME] for name in lines], fontsize=7, handlelength=2.6)
+        _legend(axes, list(lines))
     for name, theta in axis.cut_scores.items():
         write = partial(axes.text, transform=axes.get_xaxis_transform(), fontsize=6.5, color=colour("muted"))
         write(theta, 0.03, name[:LONGEST_NAME], rotation=90, ha="right", va="bottom", clip_on=True)
@@ -84,57 +86,18 @@ def _draw(axis: AbilityAxis, label: str, lines: Mapping[str, object], axes: Axes
     axes.grid(axis="y")
 
 
-def _side_by_side(forms: Mapping[str, ScaleAnalysis]) -> Iterator[Table]:
-    rows = list(_rows(forms))
-    for start in range(0, len(forms), FORMS_ACROSS):
-        some = slice(start, start + FORMS_ACROSS)
-        yield Table([_("Form"), *list(forms)[some]], [[label, *cells[some]] for label, cells in rows])
-
-
-def _rows(forms: Mapping[str, ScaleAnalysis]) -> Iterator[tuple[str, list[str | int | None]]]:
-    every = list(forms.values())
-    yield _("Items"), [len(form.in_use) for form in every]
-    if any(len(form.counted) < len(form.in_use) for form in every):
-        yield _("Scored items"), [len(form.counted) for form in every]
-    if any(form.people for form in every):
-        yield _("People"), [form.people for form in every]
-    yield _("Reliability"), [decimal(form.reliability) for form in every]
-    for cut in every[0].scale.cut_scores:
-        totals = [brief(form.passing[cut].total) if cut in form.passing else None for form in every]
-        yield _("Total for “{cut}”", cut=cut), list(totals)
-        errors = [standard_error(form.cuts[cut].standard_error, form.scale.population) for form in every]
-        yield _("Standard error at “{cut}”", cut=cut), list(errors)
-        accuracies = [percent(form.passing[cut].accuracy) if cut in form.passing else None for form in every]
-        yield _("Accuracy at “{cut}”", cut=cut), list(accuracies)
-    topics = [Counter(result.item.topic for result in form.in_use) for form in every]
-    for topic in dict.fromkeys(name for counts in topics for name in counts if name):
-        yield _("Items on {topic}", topic=topic), [counts[topic] for counts in topics]
-    if not 1 < len(forms) <= MOST_TABLES:
-        return
-    ids = {name: {result.item.id for result in form.in_use} for name, form in forms.items()}
-    for name, own in ids.items():
-        shared = [None if other == name else len(own & theirs) for other, theirs in ids.items()]
-        yield _("Items shared with {form}", form=name), list(shared)
+def _legend(axes: Axes, names: list[str]) -> None:
+    """Name the curves above the chart, where the names cover none of them."""
+    labels = short_labels(names, LONGEST_NAME)
+    across = max(1, min(LEGEND_LETTERS // (max(map(len, labels)) + HANDLE_LETTERS), len(labels)))
+    spacing = {"handlelength": 2.6, "handletextpad": 0.5, "columnspacing": 1.2, "borderaxespad": 0.2, "borderpad": 0}
+    axes.legend(axes.lines, labels, loc="lower left", bbox_to_anchor=(0, 1), ncols=across, fontsize=7, **spacing)
 
 
 def _other_people(scale: ScaleAnalysis) -> Iterator[Paragraph]:
     """Yield a note on the people whom the table of forms leaves out, if people took forms."""
-    if not scale.observed or not scale.tests_taken:
+    if not scale.observed or not scale.tests_taken or scale.is_part:
         return
-    said = []
-    if scale.people:
-        said.append(
-            ngettext("{n} more person took all the items.", "{n} more people took all the items.", scale.people)
-        )
     if (others := scale.observed.n - sum(each.people for each in scale.tests_taken)) > 0:
-        said.append(ngettext("{n} person is in none of these forms.", "{n} people are in none of these forms.", others))
-    if said:
-        yield Paragraph(sentences(said), "note")
-
-
-def _each(forms: Mapping[str, ScaleAnalysis], scale: list[str]) -> Iterator[Block]:
-    with_tables = [(name, form) for name, form in forms.items() if form.score_table]
-    for name, form in with_tables[:MOST_TABLES]:
-        yield from [Heading(" · ".join([*scale, _("Form {name}", name=name)])), *conversion(form, name[:LONGEST_NAME])]
-    if len(with_tables) > MOST_TABLES:
-        yield Paragraph(_("The other forms’ tables are in the JSON and the workbook."), "note")
+        text = ngettext("{n} person is in none of these forms.", "{n} people are in none of these forms.", others)
+        yield Paragraph(text, "note")

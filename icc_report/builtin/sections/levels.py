@@ -16,9 +16,11 @@ def chapter(analysis: Analysis) -> Chapter:
             with analysis.speaking(scale.scale):
                 if len(analysis.scales) > 1:
                     blocks.append(Heading(scale_title(scale)))
-                blocks += _of_a_scale(scale.pass_rates)
+                blocks += _of_a_scale(scale.pass_rates, has_forms_table=bool(scale.tests_taken))
     if blocks:
         said = [_("These are counts of the people who sat, and not predictions.")]
+        if any(scale.pass_rates and not scale.scale.is_by_total for scale in analysis.scales):
+            said.append(_("A level goes by θ, so two people with the same total near a cut score can differ."))
         if analysis.where:
             said.append(_("A level rests on all of a person’s items, whichever are selected here."))
         blocks.insert(0, Paragraph(sentences(said), "intro"))
@@ -30,13 +32,13 @@ def level_names(cuts: tuple[str, ...]) -> list[str]:
     return [_("below {cut}", cut=cuts[0]), *cuts]
 
 
-def _of_a_scale(rates: PassRates) -> Iterator[Block]:
+def _of_a_scale(rates: PassRates, has_forms_table: bool) -> Iterator[Block]:
     yield _everyone(rates)
     if missing := _not_counted(rates):
         yield Paragraph(missing, "note")
     breakdowns = [each for each in (rates.by_form, *rates.by_group) if each]
-    if rates.by_form and len(rates.by_form.shown) == 1 and not rates.by_form.others:
-        del breakdowns[0]  # it would repeat the first table
+    if rates.by_form and _is_said_elsewhere(rates.by_form, rates, has_forms_table):
+        del breakdowns[0]
     yield from (_by(each, rates) for each in breakdowns if each.shown)
     if any(each.others and any(each.others.at_level) for each in breakdowns):
         text = _(
@@ -44,6 +46,13 @@ def _of_a_scale(rates: PassRates) -> Iterator[Block]:
             "smallest group is counted with it."
         )
         yield Paragraph(text, "note")
+
+
+def _is_said_elsewhere(by_form: Breakdown, rates: PassRates, has_forms_table: bool) -> bool:
+    """Return whether the first table has the counts by form, or the chapter on the forms has them all."""
+    if by_form.others:
+        return False
+    return len(by_form.shown) == 1 or (has_forms_table and len(rates.cuts) == 1 and not rates.everyone.no_level)
 
 
 def _share(count: int, of: int) -> Number:

@@ -3,7 +3,7 @@
 from icc_report import Analysis, Block, Chapter, Chart, Number, Paragraph, Population, ScaleAnalysis, Table, Topic
 from icc_report.builtin.sections.scale_charts import scale_charts
 from icc_report.builtin.sections.scores import cut_sentences
-from icc_report.internal import share_of
+from icc_report.internal import Units, share_of
 from icc_report.toolkit import (
     _,
     compact,
@@ -60,7 +60,7 @@ def _two_of(charts: list[Chart], scale: ScaleAnalysis, anchor: str) -> list[Char
 
 def _tables(scale: ScaleAnalysis, analysis: Analysis) -> list[Table]:
     tables = [] if scale.observed else [_along_the_scale(scale)]
-    if scale.cuts:
+    if scale.cuts and not scale.is_part:
         tables.append(_at_cut_scores(scale))
     if scale.topics:
         tables.append(_by_topic(scale))
@@ -77,6 +77,12 @@ def _along_the_scale(scale: ScaleAnalysis) -> Table:
         [information_label(_("Information"), population), *(Number(compact(value), value) for value in information)],
         [_("Standard error"), *(Number(standard_error(value, population), value) for value in errors)],
     ]
+    if scale.scale.reported:
+        units = Units(scale.scale)
+        rows[1:] = [
+            [units.name, *map(units.place, population.ticks)],
+            [_("Standard error ({units})", units=units.name), *map(units.error, errors)],
+        ]
     if scale.expected_score is not None:
         scores = [point.expected_score for point in scale.at_ticks]
         rows.append([_score_heading(scale), *(Number(decimal(value, 1), value) for value in scores)])
@@ -89,7 +95,7 @@ def _score_heading(scale: ScaleAnalysis) -> str:
 
 def _at_cut_scores(scale: ScaleAnalysis) -> Table:
     """Return the table of the cut scores. If people took forms, the chapter on those has each one's totals."""
-    population, rates = scale.scale.population, scale.pass_rates
+    units, rates = Units(scale.scale), scale.pass_rates
     rows = []
     for name in scale.cuts:
         point, share = scale.at_cut(name), scale.share_above(name)
@@ -97,9 +103,9 @@ def _at_cut_scores(scale: ScaleAnalysis) -> Table:
         if rates:
             reached = rates.reached(name)
             cells[_("Observed at or above")] = f"{reached.passed:,}\xa0({share_of(reached.passed, reached.n)})"
-        cells["θ"] = Number(population.show(point.theta), point.theta)
+        cells[units.name] = units.place(point.theta)
         error = _("Standard error on the forms") if scale.tests_taken else _("Standard error")
-        cells[error] = Number(standard_error(point.standard_error, population), point.standard_error)
+        cells[error] = units.error(point.standard_error)
         if not scale.tests_taken:
             cells[_score_heading(scale)] = Number(decimal(point.expected_score, 1), point.expected_score)
         cells[_("Predicted share with true θ at or above")] = Number(percent(share), share)

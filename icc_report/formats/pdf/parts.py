@@ -25,7 +25,7 @@ CARD_MULTIPLE = 12  # a cut after so many cards falls at the foot of a page, whe
 def render_pdf(document: Document, options: WriteOptions) -> bytes:
     with Workers("weasyprint") as workers:  # first, so that it loads while the charts are drawn
         templates = Templates(options.templates)
-        page = Page(document, templates, options)
+        page = Page(document.for_print(), templates, options)
         cuts = list(split(page.chapters))
         # The first part must wait for its charts, so the next two go ahead of it.
         order = [*range(len(cuts))[1:3], 0, *range(3, len(cuts))]

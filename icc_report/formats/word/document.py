@@ -35,6 +35,7 @@ WORD_2013 = 15  # any less opens in compatibility mode
 
 
 def render_word(document: Document, options: WriteOptions) -> bytes:
+    document = document.for_print()
     templates = Templates(options.templates)
     package = Package()
     chapters = [replace(chapter, blocks=list(laid_out(chapter.blocks))) for chapter in document.chapters]

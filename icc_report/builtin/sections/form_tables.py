@@ -1,0 +1,120 @@
+"""The tables with a column for each form: its figures, and the score of each total."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from icc_report import Block, Heading, Paragraph, ScaleAnalysis, Table
+from icc_report.builtin.sections.scores import cautions, score_of
+from icc_report.internal import LevelCounts, Strong, Units, share_of
+from icc_report.toolkit import _, brief, decimal, percent, sentences, short_labels
+
+FORMS_ACROSS = 7  # in one table, and that a chart tells apart
+FORMS_IN_A_HALF = 4  # of a page's width
+MOST_FORMS = 21  # whose totals are converted, and whose shared items are counted
+LONGEST_NAME = 20
+
+Forms = Mapping[str, ScaleAnalysis]
+Row = tuple[str, list[str | int | None]]
+
+
+def side_by_side(scale: ScaleAnalysis, tests: Forms) -> Iterator[Table]:
+    """Yield the figures of the forms, and of the whole scale if `tests` has it."""
+    every = list(tests.values())
+    yield from _tables(_("Form"), list(tests), [*_totals(every), *_cut_scores(scale, tests)])
+    yield from _tables(_("Content"), list(tests), [*_content(every), *_shared(scale, tests)])
+
+
+def _tables(title: str, names: list[str], rows: list[Row]) -> Iterator[Table]:
+    rows = [(label, cells) for label, cells in rows if any(cell is not None for cell in cells)]
+    for start in range(0, len(names) if rows else 0, FORMS_ACROSS):
+        some = slice(start, start + FORMS_ACROSS)
+        yield Table([title, *names[some]], [[label, *cells[some]] for label, cells in rows])
+
+
+def _figure(value: float | None) -> str | None:
+    return None if value is None else decimal(value)
+
+
+def _totals(every: list[ScaleAnalysis]) -> Iterator[Row]:
+    samples = [form.sample for form in every]
+    yield _("People"), [form.people or (form.sample and form.sample.n) for form in every]
+    yield _("Items"), [form.item_count for form in every]
+    if any(form.maximum_score != form.item_count for form in every):
+        yield _("Maximum"), [brief(form.maximum_score) if form.maximum_score else None for form in every]
+    yield _("Mean total"), [_figure(each and each.mean) for each in samples]
+    yield _("SD"), [_figure(each and each.sd) for each in samples]
+    title = _("Reliability (alpha)") if all(each.is_alpha for each in samples if each) else _("Reliability")
+    yield title, [_figure(each and each.reliability) for each in samples]
+    yield _("Predicted reliability"), [None if form.sample else decimal(form.reliability) for form in every]
+    correlations = [_figure(form.sample.correlation) if form.sample and not form.forms else None for form in every]
+    yield _("Correlation with the total of all items"), list(correlations)
+
+
+def _cut_scores(scale: ScaleAnalysis, tests: Forms) -> Iterator[Row]:
+    units, every = Units(scale.scale), list(tests.values())
+    for cut in scale.scale.rising_cuts:
+        passing = [form.passing.get(cut) for form in every]
+        yield _("Total for “{cut}”", cut=cut), [each and brief(each.total) for each in passing]
+        yield _("Reached “{cut}”", cut=cut), [_reached(scale, name, cut) for name in tests]
+        errors = [units.error(form.cuts[cut].standard_error) for form in every]
+        yield _("Standard error at “{cut}” ({units})", cut=cut, units=units.name), list(errors)
+        yield _("Accuracy at “{cut}”", cut=cut), [each and percent(each.accuracy) for each in passing]
+        yield _("Consistency at “{cut}”", cut=cut), [each and percent(each.consistency) for each in passing]
+
+
+def _reached(scale: ScaleAnalysis, name: str, cut: str) -> str | None:
+    rates = scale.pass_rates
+    if rates is None or rates.by_form is None:
+        return None
+
+    def is_theirs(counts: LevelCounts) -> bool:
+        return counts.name == name if name in scale.forms else counts.name not in scale.forms
+
+    reached = [rates.reached(cut, counts) for counts in rates.by_form.shown if is_theirs(counts)]
+    passed, n = sum(each.passed for each in reached), sum(each.n for each in reached)
+    return f"{passed:,}\xa0({share_of(passed, n)})" if n else None
+
+
+def _content(every: list[ScaleAnalysis]) -> Iterator[Row]:
+    topics = [Counter({topic.name: topic.item_count for topic in form.topics}) for form in every]
+    for topic in dict.fromkeys(name for counts in topics for name in counts if name):
+        yield _("Items on {topic}", topic=topic), [counts[topic] for counts in topics]
+
+
+def _shared(scale: ScaleAnalysis, tests: Forms) -> Iterator[Row]:
+    if not 1 < len(scale.forms) <= MOST_FORMS:
+        return
+    ids = {name: {result.item.id for result in form.administered} for name, form in tests.items()}
+    for name in scale.forms:
+        shared = [None if other == name else len(ids[name] & theirs) for other, theirs in ids.items()]
+        yield _("Items shared with {form}", form=name), list(shared)
+
+
+def conversions(scale: ScaleAnalysis) -> Iterator[Block]:
+    """Yield the scores of every form's totals, with what must be known to use them."""
+    forms = [(name, form) for name, form in scale.forms.items() if form.score_table]
+    if not forms:
+        return
+    said = [_("Each cell has the score ({units}) and, in brackets, its standard error.", units=Units(scale.scale).name)]
+    if scale.cuts:
+        said.append(_("The lowest total that reaches a cut score is in bold."))
+    yield from [Heading(_("From totals to scores")), Paragraph(sentences(said), "intro")]
+    yield from cautions([form for _name, form in forms])
+    for start in range(0, min(len(forms), MOST_FORMS), FORMS_ACROSS):
+        yield _conversion(dict(forms[start : start + FORMS_ACROSS]))
+    if len(forms) > MOST_FORMS:
+        yield Paragraph(_("The other forms’ tables are in the JSON and the workbook."), "note")
+
+
+def _conversion(forms: Forms) -> Table:
+    columns = list(map(_scores_by_total, forms.values()))
+    totals = sorted({total for column in columns for total in column})
+    rows = [[brief(round(total, 2)), *(column.get(total, "") for column in columns)] for total in totals]
+    head = [_("Total"), *short_labels(list(forms), LONGEST_NAME)]
+    return Table(head, rows, text_columns=0, halves=len(forms) <= FORMS_IN_A_HALF)
+
+
+def _scores_by_total(form: ScaleAnalysis) -> dict[float, str | Strong]:
+    units, passing = Units(form.scale), {each.total for each in form.passing.values()}
+    cells = {row.total: f"{units.show(score_of(row))}\xa0({units.error(row.se)})" for row in form.score_table}
+    return {total: Strong(cell) if total in passing else cell for total, cell in cells.items()}
