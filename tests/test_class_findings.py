@@ -62,11 +62,19 @@ def text_of(analysis):
 def test_each_fault_is_one_finding_that_names_its_regrade(people):
     analysis = analysed(a_class(people))
     assert causes(analysis) == PLANTED
-    (second,), (guessed,), (below,) = (each.findings for each in analysis.items[:3])
+    second, guessed, below = (each.findings[0] for each in analysis.items[:3])
+    assert "low-discrimination" in [flag.code for flag in guessed[1]]
     assert "regrade with the key “A, B”" in second.flag.advice
     assert all("“credited” or “dropped”" in each.flag.advice for each in (guessed, below))
     assert "25% are right where guessing gives 25%" in guessed.flag.text
     assert "do not bear this out" not in analysis.items[0].verdicts["discrimination"].text
+
+
+def test_a_wrong_key_that_tempts_average_people_is_a_miskey_and_no_second_answer():
+    chosen = a_class(2000)
+    rising = np.argsort((chosen[:, 3:] == "A").sum(axis=1), kind="stable")
+    chosen[rising, 0] = [*np.resize(list("AAABBBBBBCCCCCCDDDDD"), 1000), *np.resize(list("AAAABBBBBBBBBBCCCDDD"), 1000)]
+    assert causes(analysed(chosen))["Q1"] == "possible-miskey"
 
 
 def test_the_advised_regrade_leaves_nothing_to_review():

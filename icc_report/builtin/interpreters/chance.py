@@ -12,6 +12,7 @@ SIGNIFICANT, ONE_SIDED, TWO_SIDED = 0.05, 1.645, 1.96
 # A hard but sound item correlates about this much with the others, times the share of guesses that fail.
 SOUND_CORRELATION = 1 / 3
 SOUND_SUM, FAR_SHORT = 0.27, 2.33  # set by the simulation in benchmarks/findings.py
+NEGLIGIBLE = 0.05  # a correlation that means nothing, even where a large sample proves it
 MOST_OTHER_ANSWERS = 0.05  # beyond this share, people typed their answers and had no list to guess from
 SEVERAL_TICKS = re.compile(r"\w(\+\w)+")  # such as A+C
 
@@ -41,7 +42,7 @@ def _tells_nothing(item_rest: float, n: int, chance: float, weak: float) -> bool
     """Return whether a correlation is weak, not significantly above zero, and significantly below a sound item's."""
     error = 1 / math.sqrt(n)
     is_below_sound = item_rest + ONE_SIDED * error < SOUND_CORRELATION * (1 - chance)
-    return rounded(item_rest) < weak and item_rest < TWO_SIDED * error and is_below_sound
+    return rounded(item_rest) < weak and item_rest < max(TWO_SIDED * error, NEGLIGIBLE) and is_below_sound
 
 
 def _offered(evidence: ItemEvidence) -> list[OptionEvidence]:

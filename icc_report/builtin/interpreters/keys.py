@@ -19,7 +19,10 @@ FEWEST_TO_FIND_UNUSED = 20
 
 def key_flags(result: ItemAnalysis, evidence: ItemEvidence) -> Iterator[Flag]:
     """Yield the causes that would explain the choices, and a note on unused options."""
-    cause = second_answer_flag(evidence) or _wrong_key(evidence)
+    cause = _wrong_key(evidence)
+    key_holds = (evidence.item_rest or 0) >= result.cutoffs["evidence"].limits["weak"]
+    if cause is None or key_holds:  # a key that tells little is more likely wrong than one of two right answers
+        cause = second_answer_flag(evidence) or cause
     if cause:
         yield cause
     is_explained = cause is not None and cause.code != "rival-option"  # which is not proven
