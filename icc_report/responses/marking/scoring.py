@@ -78,4 +78,7 @@ def _refuse_what_cannot_apply(context: Context, keyed: Sequence[Chosen], unkeyed
         source.refuse("--lowest-score cannot apply: the file's cells are options, or marks that start at 0.")
     for each in keyed:
         if each.item.reverse:
-            source.refuse(f"item {each.item.id} is scored by its key, so it cannot be reversed.")
+            source.refuse(
+                f"item {each.item.id} is scored by its key, so it cannot be reversed. "
+                "To turn it round, give it the opposite answer as its key."
+            )
