@@ -40,6 +40,23 @@ def shift_is_found(rng, *setting):
     return classes(rng, *setting)[0] in ("B", "C")
 
 
+def flagged_beside_random_groups(rng, model, people, length):
+    """Return the items with a DIF flag, worst first. Only Q1 differs, by language; the ten schools are random."""
+    a, b, c = sound_items(rng, model, length)
+    a[0], b[0] = 1.2, rng.uniform(-0.5, 0.5)
+    is_focal = rng.random(people) < 1 / 3
+    theta = (rng.normal(size=people) - 0.3 * is_focal)[:, None]
+    scores = rng.random((people, length)) < chance(theta, a, b + 0.8 * np.outer(is_focal, np.arange(length) == 0), c)
+    schools = np.array(list("ABCDEFGHIJ"))[rng.integers(10, size=people)]
+    analysis = analysed(scores.astype(int), language=is_focal.astype(int), school=schools)
+    flags = [(flag, result.item.id) for result in analysis.items for flag in result.flags if flag.code == "dif"]
+    return [name for flag, name in sorted(flags, key=lambda pair: (pair[0].level != "review", -pair[0].severity))]
+
+
+def a_sound_item_leads(rng, *setting):
+    return flagged_beside_random_groups(rng, *setting)[:1] not in ([], ["Q1"])
+
+
 def is_called_split(rng, model, people, length, correlation=1.0):
     first, own = rng.normal(size=(2, people, 1))
     second = correlation * first + np.sqrt(1 - correlation**2) * own
@@ -59,6 +76,8 @@ def settings():
             yield "One dimension is called more", is_called_split, 0, 0.05, (model, people, length)
         for length in (20, 40):
             yield "Two, correlated 0.5, are found", is_called_split, 0.9, 1, (model, 500, length, 0.5)
+    for model in ("2pl", "3pl"):
+        yield "Ten random groups: a sound item leads", a_sound_item_leads, 0, 0.05, (model, 800, 24)
 
 
 def rate(numbered):

@@ -28,11 +28,13 @@ from icc_report.analysis.observe import Observed, observe_bank
 from icc_report.analysis.pass_rates import pass_rates
 from icc_report.analysis.regrade import Marking, marking_before, public_regrade, regrade
 from icc_report.analysis.review import read_decisions, with_decisions
+from icc_report.analysis.scale_correlations import scale_correlations
 from icc_report.analysis.score_tables import LONGEST_TEST, with_score_table
 from icc_report.analysis.select import Conditions, Where, conditions, derived_fields, select
 from icc_report.analysis.unanswered import no_responses
 from icc_report.analysis.unestimated import explain
 from icc_report.core.decisions import Decision, outcome_of
+from icc_report.core.evidence import ScaleCorrelation
 from icc_report.core.items import Bank, Item, Scale, items_by_scale
 from icc_report.core.response_data import SPARE_COLUMNS, ResponseData
 from icc_report.core.results import Analysis, ItemAnalysis, ItemResult, ScaleAnalysis, Wording
@@ -129,6 +131,7 @@ def analyze(
         has_wider_evidence=not observed.items.keys() <= {item.id for item in selected},
         undecided_left_out=_undecided_left_out(decided, wanted),
         is_reviewed=bool(reviewers_files),
+        correlations=_correlations(bank, part, scales),
     )
 
 
@@ -172,6 +175,11 @@ def _with_results(
             pass_rates=rates if rates and rates.everyone.n else None,
             regrade=changed and public_regrade(changed, names, open_ids),
         )
+
+
+def _correlations(bank: Bank, part: _Part | None, scales: Sequence[ScaleAnalysis]) -> tuple[ScaleCorrelation, ...]:
+    names = {each.scale.name for each in scales}
+    return scale_correlations(as_counted(bank, part.data), part.data, names) if part and len(names) > 1 else ()
 
 
 def _wanted(field: str, where: Conditions) -> set[str]:

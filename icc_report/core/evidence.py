@@ -116,6 +116,15 @@ class Dimensions(NamedTuple):
     sides: tuple[tuple[ItemId, ...], ...]
 
 
+class ScaleCorrelation(NamedTuple):
+    """The correlation of the totals on two scales, among the `n` people who have both."""
+
+    first: str
+    second: str
+    correlation: float
+    n: int
+
+
 @dataclass(frozen=True, kw_only=True)
 class TypedEvidence:
     """The built-in statistics as fields, and the plugins' in `extra`. docs/data.md defines each."""

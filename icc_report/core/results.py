@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from icc_report.core.decisions import Decision, outcome_of
-from icc_report.core.evidence import Evidence, ItemEvidence, ScaleEvidence
+from icc_report.core.evidence import Evidence, ItemEvidence, ScaleCorrelation, ScaleEvidence
 from icc_report.core.grid import Array
 from icc_report.core.history import SittingSummary, Use
 from icc_report.core.hooks import Cutoffs, Flag, Statistic, Verdict
@@ -379,6 +379,7 @@ class Analysis:
     has_wider_evidence: bool = field(default=False, repr=False)  # totals count items that are not selected
     undecided_left_out: int = field(default=0, repr=False)  # by a selection on decisions
     is_reviewed: bool = field(default=False, repr=False)  # files of decisions were given
+    correlations: tuple[ScaleCorrelation, ...] = field(default=(), repr=False)
 
     def __getitem__(self, item_id: str) -> ItemAnalysis:
         return self._by_id[item_id]

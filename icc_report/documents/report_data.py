@@ -44,6 +44,7 @@ def report_data(analysis: Analysis, chapters: Sequence[Chapter]) -> Json:
         "to_review": analysis.to_review,
         "cutoffs": {name: _cutoffs(cutoffs) for name, cutoffs in analysis.cutoffs.items()},
         "scales": [_scale(scale) for scale in analysis.scales],
+        **({"correlations": _objects(analysis.correlations)} if analysis.correlations else {}),
         "items": (_item(result, analysis) for result in analysis.items),
         "unestimated": [_unestimated(result, analysis) for result in analysis.unestimated],
         "data": analysis.data and _objects(analysis.data),

@@ -19,9 +19,9 @@ from icc_report.core.results import TRAITS, Analysis, ItemAnalysis, ItemResult, 
 from icc_report.documents.decision_words import decision_line
 from icc_report.documents.pass_rates import level_rows
 from icc_report.documents.report_data import fields_of
+from icc_report.documents.scale_sheets import Cells, scale_sheets
 from icc_report.support.language import _, sentences
 
-Cells = dict[str, str | float | None]
 # These stand with the item's numbers, and each special field has columns of its own.
 PLACED_FIRST = ("id", "scale", "topic", "model", "unestimated")
 CONTENT = {name: each.kind for name, each in ITEM_FIELDS.items() if name not in PLACED_FIRST and each.kind != "special"}
@@ -42,6 +42,7 @@ def report_sheets(analysis: Analysis, chapters: Sequence[Chapter]) -> Sheets:
         "observed": [[{"id": name, **each._asdict()}] for name, each in analysis.summaries.items()],
     }
     grids |= {name: _grid(rows) for name, rows in optional.items() if rows}
+    grids |= {name: _grid([row] for row in rows) for name, rows in scale_sheets(analysis).items() if rows}
     if analysis.data and analysis.data.notes:
         notes: Grid = [[_(note.what), note.count, ", ".join(note.names)] for note in analysis.data.notes]
         grids["data"] = [["what", "count", "which"], *notes]

@@ -1,7 +1,7 @@
 """The built-in chapters."""
 
 from icc_report import Section, hookimpl
-from icc_report.builtin.sections import dimensions, fairness, forms, levels, regrade, scales, scores
+from icc_report.builtin.sections import correlations, dimensions, fairness, forms, levels, regrade, scales, scores
 
 
 @hookimpl
@@ -11,6 +11,7 @@ def icc_sections() -> list[Section]:
         Section("icc-report.regrade", "", blocks=regrade.chapter),
         Section("icc-report.scales", "", blocks=scales.chapter, charts=scales.every_chart),
         Section("icc-report.forms", "", blocks=forms.chapter),
+        Section("icc-report.correlations", "", blocks=correlations.chapter),
         Section(
             "icc-report.dimensions", "", blocks=dimensions.chapter, charts=dimensions.charts, opening=dimensions.opening
         ),

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from icc_report import Array, Cutoffs, Sample
-from icc_report.builtin.statistics.fairness.crossing import Crossing, crossing
+from icc_report.builtin.statistics.fairness.crossing import SIGNIFICANT_CROSSING, Crossing, crossing
 from icc_report.builtin.statistics.fairness.mantel import LARGE, NEGLIGIBLE, Outcome, compare
 from icc_report.builtin.statistics.fairness.many_groups import allowing_for_chance
 from icc_report.builtin.statistics.fairness.matching import ByTheta, ByTotal
@@ -14,7 +14,6 @@ from icc_report.toolkit import NOT_GIVEN, Dif, GroupComparison, Grouping, GroupP
 
 CUTOFFS = Cutoffs(limits={"tentative": 200, "smallest": 20, "crossing": 0.05}, source="icc-report")
 FEWEST_TO_MATCH_ON = 3  # items, and at least half of them
-SIGNIFICANT_CROSSING = 0.01
 MOST_POINTS, FEWEST_IN_A_POINT = 6, 15
 
 

@@ -9,6 +9,7 @@ from icc_report.builtin.statistics.fairness.mantel import p_of
 
 STEPS, SETTLED, LONGEST_STEP = 30, 1e-7, 3
 RIDGE = 1e-9
+SIGNIFICANT_CROSSING = 0.01
 
 
 class Crossing(NamedTuple):

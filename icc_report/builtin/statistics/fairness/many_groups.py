@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from icc_report import Array
-from icc_report.builtin.statistics.fairness.mantel import SIGNIFICANT
+from icc_report.builtin.statistics.fairness.crossing import SIGNIFICANT_CROSSING
 from icc_report.toolkit import Dif
 
 
@@ -28,7 +28,7 @@ def allowing_for_chance(comparisons: Sequence[dict[int, Dif]]) -> list[dict[int,
 
 def _judged_again(dif: Dif, p: float, crossing_p: float) -> Dif:
     dif = dif._replace(adjusted_p=p)
-    if crossing_p >= SIGNIFICANT:
+    if crossing_p >= SIGNIFICANT_CROSSING:
         dif = dif._replace(crosses=False, gap_low=None, gap_high=None)
     return dif if dif.is_flagged else dif._replace(points=())
 

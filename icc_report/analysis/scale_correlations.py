@@ -1,0 +1,43 @@
+"""How the totals on a bank's scales go together."""
+
+from collections.abc import Collection, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from icc_report.core.evidence import ScaleCorrelation
+from icc_report.core.grid import Array
+from icc_report.core.items import Bank, Item, items_by_scale
+from icc_report.core.response_data import ResponseData
+
+FEWEST_PEOPLE = 10
+MOST_SCALES = 100  # as the pairs grow with the square
+NO_SPREAD = 1e-9
+
+
+def scale_correlations(bank: Bank, data: ResponseData, names: Collection[str]) -> tuple[ScaleCorrelation, ...]:
+    """Return Pearson's correlation of the totals on each pair of these scales, among the people who have both."""
+    if not 2 <= len(names) <= MOST_SCALES:
+        return ()
+    answered = [item for item in bank.everything if item.id in data.items and data.items[item.id].given.any()]
+    by_scale = items_by_scale(item for item in answered if item.is_scored and item.scale in names)
+    totals = {name: _totals(items, data) for name, items in by_scale.items() if _can_be_summed(items, bank)}
+    found = []
+    for first, second in combinations(totals, 2):
+        has_both = ~np.isnan(totals[first] + totals[second])
+        x, y = totals[first][has_both], totals[second][has_both]
+        if len(x) >= FEWEST_PEOPLE and min(x.std(), y.std()) > NO_SPREAD:
+            found.append(ScaleCorrelation(first, second, float(np.corrcoef(x, y)[0, 1]), len(x)))
+    return tuple(found)
+
+
+def _can_be_summed(items: Sequence[Item], bank: Bank) -> bool:
+    return all(item.unestimated or bank.registry.models[item.model].ordered for item in items)
+
+
+def _totals(items: Sequence[Item], data: ResponseData) -> Array:
+    """Return each person's total, or NaN if they lack one of the items."""
+    total = data.items[items[0].id].marks()
+    for item in items[1:]:
+        total = total + data.items[item.id].marks()
+    return total
