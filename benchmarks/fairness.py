@@ -57,6 +57,10 @@ def a_sound_item_leads(rng, *setting):
     return flagged_beside_random_groups(rng, *setting)[:1] not in ([], ["Q1"])
 
 
+def the_real_one_leads(rng, *setting):
+    return flagged_beside_random_groups(rng, *setting)[:1] == ["Q1"]
+
+
 def is_called_split(rng, model, people, length, correlation=1.0):
     first, own = rng.normal(size=(2, people, 1))
     second = correlation * first + np.sqrt(1 - correlation**2) * own
@@ -78,6 +82,8 @@ def settings():
             yield "Two, correlated 0.5, are found", is_called_split, 0.9, 1, (model, 500, length, 0.5)
     for model in ("2pl", "3pl"):
         yield "Ten random groups: a sound item leads", a_sound_item_leads, 0, 0.05, (model, 800, 24)
+    for model, least in (("2pl", 0.9), ("3pl", 0.55)):  # guessing makes the same shift much fainter
+        yield "Ten random groups: the shifted item leads", the_real_one_leads, least, 1, (model, 800, 24)
 
 
 def rate(numbered):

@@ -6,10 +6,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import BUILT_IN, ROOT, codes, done
+from python_calamine import CalamineWorkbook
 from scipy.optimize import brentq
 from simulate import at_least, scores, true_items
 
 from icc_report import Responses, analyze, calibrate, load_bank, make_bank, read_responses, write_report
+from icc_report.builtin.sections import dimensions
 
 NODES = np.linspace(-6, 6, 241)
 PRIOR = np.exp(-(NODES**2) / 2) / np.exp(-(NODES**2) / 2).sum()
@@ -175,3 +177,16 @@ def test_guessing_that_parts_easy_items_from_hard_is_no_second_dimension():
     items = [{"model": "3pl", "a": 2.0, "b": b, "c": 0.2} for b in np.linspace(-2, 2, 24)]
     found = by_default(scores(items, rng.normal(size=3000), rng)).scales[0].evidence.dimensions
     assert found.observed[1] - found.expected[1] > 0.05 * found.observed[0] and not found.sides
+
+
+@pytest.mark.parametrize("people", [60, 600])
+def test_without_a_finding_there_is_one_sentence_and_the_data_keep_the_figures(people):
+    analysis = against(*sitting(people, 10)[:2])
+    text, evidence = text_of(analysis), analysis.scales[0].evidence
+    assert text.count("measure one thing") == 1 and "igenvalue" not in text and "SRMSR" not in text
+    assert [chart.name for chart in dimensions.charts(analysis)] == ["scale-1-scree"]
+    write_report(analysis, "report.xlsx")
+    rows = CalamineWorkbook.from_path("report.xlsx").get_sheet_by_name("eigenvalues").to_python()
+    columns = {name: cells for name, *cells in zip(*rows, strict=True)}
+    assert columns["eigenvalue"] == pytest.approx(evidence.eigenvalues)
+    assert columns["expected"][:8] == pytest.approx(evidence.dimensions.expected)

@@ -7,12 +7,21 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import AWKWARD, BUILT_IN, FORMATS, ROOT, codes, done, everything_in, pdf_text, run, shown_text
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+from python_calamine import CalamineWorkbook
 from scipy.optimize import minimize
-from scipy.stats import chi2
+from scipy.special import expit
+from scipy.stats import chi2, false_discovery_control
 from simulate import scores, true_items
 
-from icc_report import Responses, analyze, calibrate, make_bank, read_responses, write_report
+from icc_report import Lines, Responses, analyze, calibrate, make_bank, read_responses, write_report
+from icc_report.builtin.interpreters.dif import percentage_points
+from icc_report.builtin.sections import fairness
 from icc_report.builtin.statistics.fairness import mantel
+from icc_report.core.items import Population
+from icc_report.documents.panels import panel_of
+from icc_report.toolkit import short_labels
 
 YEAR = ROOT / "examples/year-1.csv"
 
@@ -28,10 +37,10 @@ def sitting(each=600, count=12, model="2pl", seed=0, gap=0.5, **changed):
     return items, table, np.where(is_focal, "F", "R")
 
 
-def analysed(items, table, groups, top=None, options=None, **given):
+def analysed(items, table, groups, top=None, options=None, **reading):
     columns = {item["id"]: column for item, column in zip(items, table.T, strict=True)} | {"side": groups}
     bank = make_bank({"items": items, **(top or {})}, plugins=BUILT_IN)
-    responses = Responses(columns, group="side", **{"reference": "R", **given})
+    responses = Responses(columns, group="side", **{"reference": "R", **reading})
     return analyze(bank, responses=responses, **(options or {}))
 
 
@@ -257,3 +266,88 @@ def test_the_edges_of_the_naep_classes(size, moved, class_):
     shifted = [size / 3 - moved, size / 3, size / 3 + moved]
     for table in ([[even, shifted]], [[shifted, even]]):
         assert mantel.compare(np.array(table), np.array([0.0, 1.0, 2.0])).class_ == class_
+
+
+def with_schools(seed, **changed):
+    """The groups R and F, and ten schools that are drawn at random."""
+    items, table, groups = sitting(400, 24, seed=seed, **changed)
+    columns = {item["id"]: column for item, column in zip(items, table.T, strict=True)} | {"side": groups}
+    columns["school"] = np.random.default_rng(seed).choice(list("abcdefghij"), len(groups))
+    responses = Responses(columns, group=["school", "side"], reference="R")
+    return analyze(make_bank(items, plugins=BUILT_IN), responses=responses)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_random_schools_get_rows_and_only_the_real_difference_a_section(seed):
+    analysis = with_schools(seed, b=1)
+    by_school = [dif for result in analysis.items for dif in result.evidence.dif if dif.column == "school"]
+    assert any(dif.class_ != "A" for dif in by_school)  # by chance, and kept as it is
+    expected = np.minimum(2 * false_discovery_control([dif.p for dif in by_school]), 1)
+    assert [dif.adjusted_p for dif in by_school] == pytest.approx(expected)
+    assert [result.item.id for result in analysis.items if "dif" in codes(result)] == ["1"]
+    assert [result.evidence.dif_class for result in analysis.items] == ["C"] + ["A"] * 23
+    blocks = fairness.chapter(analysis).blocks
+    assert [block.text for block in blocks if block.kind == "Heading"] == ["side · F against R"]
+    assert [len(block.rows) for block in blocks if block.kind == "Table"] == [12, 1]
+    assert [each.net_effect for each in analysis.scales[0].evidence.comparisons[:9]] == [0] * 9
+    assert fairness.opening(analysis).startswith("By “side”, 1 item works very differently")
+    assert len({chart.name for chart in fairness.charts(analysis)}) == 10
+
+
+def test_a_firm_finding_comes_before_a_larger_tentative_one():
+    items, table, groups = sitting(b=1)
+    towns = np.where(np.arange(1200) < 80, "small", "large")
+    table[:80, 1] = np.arange(80) % 20 == 0
+    columns = {item["id"]: column for item, column in zip(items, table.T, strict=True)}
+    responses = Responses(columns | {"town": towns, "side": groups}, group=["town", "side"])
+    analysis = analyze(make_bank(items, plugins=BUILT_IN), responses=responses)
+    firm, tentative = analysis["1"].evidence.dif[1], analysis["2"].evidence.dif[0]
+    assert firm.is_large and tentative.is_large and abs(tentative.delta) > abs(firm.delta)
+    first, second = (next(flag for flag in analysis[name].flags if flag.code == "dif") for name in "12")
+    assert first.severity > second.severity and fairness.opening(analysis).startswith("By “side”")
+
+
+def test_without_a_finding_there_is_one_table_and_no_chart():
+    analysis = analysed(*sitting())
+    assert [block.kind for block in fairness.chapter(analysis).blocks] == ["Paragraph", "Table"]
+    assert [chart.name for chart in fairness.charts(analysis)] == ["scale-1-dif-1"]
+
+
+@pytest.mark.parametrize(("slope", "low", "high"), [(0.4, "F", "R"), (4, "R", "F")])
+def test_crossing_curves_say_who_is_favoured_where(slope, low, high):
+    analysis = analysed(*sitting(3000, 40, gap=0, a=slope))
+    (dif,) = analysis["1"].evidence.dif
+    theta = np.random.default_rng(0).normal(size=100_000)
+    true_gap = abs(expit(slope * theta) - expit(1.3 * theta)).mean()
+    assert (abs(dif.gap_low), abs(dif.gap_high)) == pytest.approx((true_gap, true_gap), abs=0.04)
+    text = text_of(analysis)
+    assert f"1 favours “{low}” at low ability, and “{high}” at high." in text and "no item favours" not in text
+    assert f"it favours “{low}” by {100 * abs(dif.gap_low):.0f} percentage points at low ability" in text
+
+
+def test_one_percentage_point_is_singular():
+    assert [percentage_points(gap) for gap in (-0.012, 0.02)] == ["1 percentage point", "2 percentage points"]
+
+
+def test_long_names_of_groups_get_labels_that_differ():
+    names = [f"English as a {word} language" for word in ("first", "second")]
+    lines = Lines("", [-1, 1], {name: [0.2, 0.8] for name in names})
+    assert [line.drawn.label for line in panel_of(lines, "", Population()).lines] == ["…first…", "…second…"]
+
+
+@settings(phases=[Phase.generate], derandomize=True, max_examples=200)
+@given(st.lists(st.text("ab 1语", max_size=6), min_size=1, max_size=8, unique=True), st.sampled_from(["", "x" * 9]))
+def test_short_labels_fit_and_differ(middles, ends):
+    labels = short_labels([f"{ends}{middle}{ends}" for middle in middles], 12)
+    assert len(set(labels)) == len(middles) and max(map(len, labels)) <= 12
+
+
+def test_the_workbook_keeps_the_groups_and_comparisons():
+    analysis = analysed(*sitting(b=1))
+    write_report(analysis, "report.xlsx")
+    book, evidence = CalamineWorkbook.from_path("report.xlsx"), analysis.scales[0].evidence
+    assert [tuple(row[1:6]) for row in book.get_sheet_by_name("groups").to_python()][1:] == list(
+        evidence.groups[0].shown
+    )
+    comparison = dict(zip(*book.get_sheet_by_name("comparisons").to_python(), strict=True))
+    assert comparison["net_effect"] == pytest.approx(evidence.comparisons[0].net_effect)

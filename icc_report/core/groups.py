@@ -63,7 +63,7 @@ class Dif(NamedTuple):
     effect_se: float | None
     tentative: bool
     points: tuple[GroupPoint, ...]  # only if it is flagged
-    adjusted_p: float = 0.0  # allows for the column's other comparisons, if it has any
+    adjusted_p: float = 0.0  # allows for the scale's other comparisons, if it has any
     gap_low: float | None = None  # if it crosses: the gap in the chance of the upper score, below the crossing
     gap_high: float | None = None  # and above it
 

@@ -157,9 +157,9 @@ def _introduction(comparisons: list[_Comparison]) -> str:
         "Groups may differ in their scores though every item is fair, so each item is judged among people of equal "
         "ability. A bias that all the items share cannot be seen in this way."
     )
-    by_column = Counter((each.scale.scale.name, each.summary.column) for each in comparisons)
+    by_scale = Counter(each.scale.scale.name for each in comparisons)
     allowance = _("The findings allow for the number of comparisons, at a false discovery rate of 5%.")
-    return sentences([text, allowance if max(by_column.values()) > 1 else ""])
+    return sentences([text, allowance if max(by_scale.values()) > 1 else ""])
 
 
 def _title(comparison: _Comparison, analysis: Analysis) -> str:

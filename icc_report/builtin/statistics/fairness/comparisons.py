@@ -28,11 +28,12 @@ def comparisons(sample: Sample) -> list[tuple[GroupComparison, dict[int, Dif]]]:
     for grouping in sample.groupings if sample.summable else ():
         shown = shown_groups(sample, grouping)
         if 0 in shown:
-            own = [TwoGroups(sample, grouping, focal).compared() for focal in track(shown[1:], "Comparing groups")]
-            adjusted = allowing_for_chance([results for _summary, results in own])
-            for (summary, _unadjusted), results in zip(own, adjusted, strict=True):
-                found.append((summary._replace(net_effect=_net_effect(sample, summary, results)), results))
-    return found
+            found += [TwoGroups(sample, grouping, focal).compared() for focal in track(shown[1:], "Comparing groups")]
+    adjusted = allowing_for_chance([results for _summary, results in found])
+    return [
+        (summary._replace(net_effect=_net_effect(sample, summary, results)), results)
+        for (summary, _unadjusted), results in zip(found, adjusted, strict=True)
+    ]
 
 
 def _net_effect(sample: Sample, summary: GroupComparison, results: dict[int, Dif]) -> float:
@@ -69,7 +70,7 @@ class TwoGroups:
             matched_on=self.matching.name,
             left_out=tuple(ItemId(self.sample.items[place].id) for place in left_out if can_purify),
             purified=can_purify or not left_out,
-            net_effect=0.0,  # known only once all the column's comparisons are made
+            net_effect=0.0,  # known only once all the comparisons are made
         )
         return summary, results
 

@@ -1,28 +1,32 @@
-"""Allowing for the number of comparisons, where a column has more than two groups."""
+"""Allowing for the number of comparisons, where there are several columns or more than two groups."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-import numpy as np
-
-from icc_report import Array
 from icc_report.builtin.statistics.fairness.crossing import SIGNIFICANT_CROSSING
 from icc_report.toolkit import Dif
 
+Test = tuple[int, int]  # the places of a comparison and an item
+
 
 def allowing_for_chance(comparisons: Sequence[dict[int, Dif]]) -> list[dict[int, Dif]]:
-    """Return one column's results, with each test judged among those of all its comparisons and items.
+    """Return a scale's results, with each test judged among those of its kind in its column.
 
+    Each column has an equal share of the error rate, so that one with many groups does not hide another's findings.
     A single comparison stays as it is, since that is what the ETS and NAEP classes were made for.
     """
     if len(comparisons) < 2:
         return list(comparisons)
-    tests = {(number, place): dif for number, results in enumerate(comparisons) for place, dif in results.items()}
-    p_values = np.array([(dif.p, dif.nonuniform_p) for dif in tests.values()], float)
-    is_made = ~np.isnan(p_values)  # with more than two scores, crossing is not tested
-    p_values[is_made] = _adjusted(p_values[is_made])
+    columns: dict[str, dict[Test, Dif]] = {}
+    for number, results in enumerate(comparisons):
+        for place, dif in results.items():
+            columns.setdefault(dif.column, {})[number, place] = dif
     adjusted: list[dict[int, Dif]] = [{} for _ in comparisons]
-    for ((number, place), dif), (p, crossing_p) in zip(tests.items(), p_values.tolist(), strict=True):
-        adjusted[number][place] = _judged_again(dif, p, crossing_p)
+    for tests in columns.values():
+        crossing_tests = {test: dif.nonuniform_p for test, dif in tests.items() if dif.nonuniform_p is not None}
+        uniform = _adjusted({test: dif.p for test, dif in tests.items()}, len(columns))
+        crossing = _adjusted(crossing_tests, len(columns))
+        for (number, place), dif in tests.items():
+            adjusted[number][place] = _judged_again(dif, uniform[number, place], crossing.get((number, place), 1))
     return adjusted
 
 
@@ -33,10 +37,11 @@ def _judged_again(dif: Dif, p: float, crossing_p: float) -> Dif:
     return dif if dif.is_flagged else dif._replace(points=())
 
 
-def _adjusted(p_values: Array) -> Array:
-    """Return Benjamini and Hochberg's (1995) adjusted p-values. Importing SciPy's would slow every report."""
-    largest_first = np.argsort(p_values)[::-1]
-    ranks = np.arange(len(p_values), 0, -1)
-    adjusted = np.empty(len(p_values))
-    adjusted[largest_first] = np.minimum.accumulate(p_values[largest_first] * len(p_values) / ranks)
+def _adjusted(p_values: Mapping[Test, float], columns: int) -> dict[Test, float]:
+    """Return Benjamini and Hochberg's (1995) adjusted p-values, times the number of columns."""
+    adjusted, smallest = {}, 1.0
+    ranked = enumerate(sorted(p_values, key=lambda test: p_values[test]), 1)
+    for rank, test in reversed(list(ranked)):
+        smallest = min(smallest, columns * p_values[test] * len(p_values) / rank)
+        adjusted[test] = smallest
     return adjusted
