@@ -186,7 +186,9 @@ def test_without_a_finding_there_is_one_sentence_and_the_data_keep_the_figures(p
     assert text.count("measure one thing") == 1 and "igenvalue" not in text and "SRMSR" not in text
     assert [chart.name for chart in dimensions.charts(analysis)] == ["scale-1-scree"]
     write_report(analysis, "report.xlsx")
-    rows = CalamineWorkbook.from_path("report.xlsx").get_sheet_by_name("eigenvalues").to_python()
+    rows = (
+        CalamineWorkbook.from_path("report.xlsx").get_sheet_by_name("eigenvalues", load_merged_cells=False).to_python()
+    )
     columns = {name: cells for name, *cells in zip(*rows, strict=True)}
     assert columns["eigenvalue"] == pytest.approx(evidence.eigenvalues)
     assert columns["expected"][:8] == pytest.approx(evidence.dimensions.expected)

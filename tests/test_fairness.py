@@ -346,8 +346,7 @@ def test_the_workbook_keeps_the_groups_and_comparisons():
     analysis = analysed(*sitting(b=1))
     write_report(analysis, "report.xlsx")
     book, evidence = CalamineWorkbook.from_path("report.xlsx"), analysis.scales[0].evidence
-    assert [tuple(row[1:6]) for row in book.get_sheet_by_name("groups").to_python()][1:] == list(
-        evidence.groups[0].shown
-    )
-    comparison = dict(zip(*book.get_sheet_by_name("comparisons").to_python(), strict=True))
+    rows = book.get_sheet_by_name("groups", load_merged_cells=False).to_python()
+    assert [tuple(row[1:6]) for row in rows[1:]] == list(evidence.groups[0].shown)
+    comparison = dict(zip(*book.get_sheet_by_name("comparisons", load_merged_cells=False).to_python(), strict=True))
     assert comparison["net_effect"] == pytest.approx(evidence.comparisons[0].net_effect)

@@ -48,7 +48,7 @@ def test_the_report_json_and_workbook_give_the_correlations_of_the_totals():
     write_report(analysed(items, columns), "r.json", "r.xlsx", "r.txt")
     expected = [by_hand(columns, *pair) for pair in combinations(range(3), 2)]
     assert [tuple(each.values()) for each in json.loads(Path("r.json").read_bytes())["correlations"]] == expected
-    rows = CalamineWorkbook.from_path("r.xlsx").get_sheet_by_name("correlations").to_python()
+    rows = CalamineWorkbook.from_path("r.xlsx").get_sheet_by_name("correlations", load_merged_cells=False).to_python()
     assert list(map(tuple, rows[1:])) == expected
     text, sizes = Path("r.txt").read_text("utf-8"), [each[3] for each in expected]
     assert f"total scores, among the {min(sizes)} to {max(sizes)} people who have a score on every item" in text
@@ -69,3 +69,9 @@ def test_scales_that_different_people_answered_have_no_correlation():
     for name, column in columns.items():
         column[slice(75) if name.startswith("Q0") else slice(75, None)] = np.nan
     assert not correlations.chapter(analysed(items, columns)).blocks
+
+
+def test_scales_that_are_equally_reliable_are_given_no_range():
+    write_report(analyze(make_bank(survey(2)[0], plugins=BUILT_IN)), "r.txt")
+    text = Path("r.txt").read_text("utf-8")
+    assert "Each has a reliability of 0." in text and "runs from" not in text

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from icc_report import Flag, ItemAnalysis
+from icc_report.builtin.interpreters.dif import percentage_points
 from icc_report.internal import ItemEvidence
 from icc_report.toolkit import CURVE, OpposedSets, _, decimal, rounded, sentences, some_of
 
@@ -86,8 +87,8 @@ def _misfit(rmsd: float) -> Flag:
         "misfit",
         "review",
         _(
-            "The responses lie about {points} percentage points from its curve, more than chance allows.",
-            points=int(rounded(100 * rmsd, 0)),
+            "The responses lie about {points} from its curve, more than chance allows.",
+            points=percentage_points(rmsd),
         ),
         _(
             "See where the rings leave the curve. If its parameters are from an earlier sitting, look for a change in "
