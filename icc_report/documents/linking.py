@@ -204,7 +204,9 @@ def _without(link: ScaleLink) -> str:
     if mean == other:
         return _("Without such anchors, the new population’s mean would still be {mean}.", mean=mean)
     return _(
-        "Leaving such anchors out would move the new population’s mean from {mean} to {other}.", mean=mean, other=other
+        "Leaving such anchors out would move the new population’s mean from {mean} to {other}.",
+        mean=mean,
+        other=other,
     )
 
 
