@@ -256,7 +256,7 @@ def test_keys_the_filter_and_clearing(page):
     press(controls(page, "Q2"), "Undo")
     assert marks(page) == {"Q2": ("reject", "no 1")}
     press(page, "Stop reviewing")
-    expect(page.locator(".card")).to_have_count(4)
+    expect(page.locator(".card")).to_have_count(5)
 
 
 def test_readers_and_paper_see_no_controls(page, report, visit):
