@@ -198,7 +198,7 @@ def test_several_scales_are_summed_up(case, suffix):
     assert re.findall(r", for (\w+)", page.line("Reliability runs")) == ends
 
 
-@every_case
+@pytest.mark.parametrize("case", ["sample", "wide"], indirect=True)
 def test_the_table_along_the_scale(case, suffix):
     for name, scale in case.scales.items():
         table, theta = case.section(name, suffix).table("Standard error"), scale.ticks

@@ -56,7 +56,7 @@ def test_many_items_in_markdown_keep_their_whole_index():
 
 
 def test_python_names_the_choices():
-    with pytest.raises(IccReportError, match="all, review or none"):
+    with pytest.raises(IccReportError, match="all, full, review or none"):
         write_report(analysis_of("- {b: 0}"), "report.html", cards="some")
 
 

@@ -81,7 +81,7 @@ def test_the_table_is_in_the_users_marks_and_on_the_reported_scale():
         below += share
     assert np.array(analysis.scales[0].score_table) == pytest.approx(np.array(expected), abs=1e-5)
     total, theta, se, reported, percentile = expected[-3]
-    assert re.search(rf"\n +{total:g} +{theta:.2f} +{se:.2f} +{reported:.1f} +{percentile:.0f}\n", text_of(analysis))
+    assert re.search(rf"\n +{total:g} +{reported:.1f} +{10 * se:.1f} +{percentile:.0f}\n", text_of(analysis))
 
 
 def test_a_cut_score_may_be_a_theta_a_reported_score_or_a_total():
