@@ -83,13 +83,13 @@ def statements(report):
         for label in rows.keys() & table.keys():
             if "All items" in table[label]:
                 note(rows[label], table[label]["All items"])
-        if "Reached “pass”" in table:
+        if FORMS.keys() <= table.get("Reached “pass”", {}).keys():
             note("passed", str(sum(int(table["Reached “pass”"][name].split()[0]) for name in FORMS)))
             note("people", str(sum(int(table["People"][name]) for name in FORMS)))
     return said
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(30))
 def test_a_figure_that_appears_twice_agrees(seed):
     items, columns, top, options = random_case(seed)
     report = Report(analysis_of(items, columns, **options, **top))

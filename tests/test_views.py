@@ -194,3 +194,9 @@ def test_a_boards_technical_report():
         row = analysis.scales[0].forms[name].score_table[passing]
         assert conversion[str(passing)][name] == f"{row.reported:.1f}\xa0({10 * row.se:.1f})"
     assert figures["Total for “pass”"]["A"] == "45"
+
+
+def test_a_flag_that_was_accepted_on_several_items_is_listed_once():
+    bank = make_bank({"items": [{"id": name, "a": 0.1, "b": 0} for name in "AB"] + [{"b": 0}]}, plugins=BUILT_IN)
+    report = Report(analyze(bank, decisions=save("committee.csv", "id,decision\nA,accept\nB,accept\n")))
+    assert "A, B Low discrimination The reviewers accepted the item." in report.text("attention")

@@ -128,9 +128,12 @@ def _notes(found: Found, analysis: Analysis) -> list[Paragraph]:
 
 
 def _accepted(analysis: Analysis) -> list[Paragraph]:
+    by_reason: dict[tuple[str, str], list[Link]] = {}
+    for result in analysis.all_flagged:
+        for flag in result.flags:
+            if flag.accepted is not None:
+                by_reason.setdefault((flag.title, flag.accepted), []).append(item_link(result.item.id))
     return [
-        Paragraph([item_link(result.item.id), " ", Strong(flag.title), " ", flag.accepted], "note")
-        for result in analysis.all_flagged
-        for flag in result.flags
-        if flag.accepted is not None
+        Paragraph([*_some(links), " ", Strong(title), " ", reason], "note")
+        for (title, reason), links in by_reason.items()
     ]

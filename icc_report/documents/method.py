@@ -16,7 +16,7 @@ from icc_report.documents.glossary import Glossary
 from icc_report.documents.in_common import is_assumed
 from icc_report.documents.reliability import Reliability
 from icc_report.documents.scale_words import scale_title
-from icc_report.support.language import _, brief, decimal, ngettext, sentences
+from icc_report.support.language import _, brief, decimal, ngettext, rounded, sentences
 
 
 def method(analysis: Analysis, has_cards: bool) -> list[Topic]:
@@ -153,7 +153,8 @@ def _precision(analysis: Analysis) -> Topic:
     )
     definitions = sentences(said)
     settings = [
-        (brief(s.scale.D), brief(s.scale.population.mean), brief(s.scale.population.sd)) for s in analysis.scales
+        (brief(s.scale.D), brief(rounded(s.scale.population.mean, 3)), brief(rounded(s.scale.population.sd, 3)))
+        for s in analysis.scales
     ]
     if len(set(settings)) == 1:
         constant, mean, sd = settings[0]
