@@ -95,7 +95,7 @@ def conversions(scale: ScaleAnalysis) -> Iterator[Block]:
     forms = [(name, form) for name, form in scale.forms.items() if form.score_table]
     if not forms:
         return
-    said = [_("Each cell has the score ({units}) and, in brackets, its standard error.", units=Units(scale.scale).name)]
+    said = [_("{units}, with its standard error in brackets.", units=Units(scale.scale).name)]
     if scale.cuts:
         said.append(_("The lowest total that reaches a cut score is in bold."))
     yield from [Heading(_("From totals to scores")), Paragraph(sentences(said), "intro")]
