@@ -6,7 +6,7 @@ from icc_report.core.blocks import Block, Paragraph
 from icc_report.core.evidence import ItemEvidence
 from icc_report.core.hooks import Statistic
 from icc_report.core.results import TRAITS, Analysis, ItemAnalysis
-from icc_report.support.language import _, brief, decimal, sentences
+from icc_report.support.language import _, brief, decimal, rounded, sentences
 
 
 def is_assumed(result: ItemAnalysis, name: str) -> bool:
@@ -63,7 +63,7 @@ def _discrimination_and_a(analysis: Analysis) -> str:
     return _(
         "Discrimination is not the parameter a: for a logistic model, it is a × {factor}, as D is {D} and the "
         "population’s SD is {sd}.",
-        factor=brief(round(scales[0].D * scales[0].population.sd, 3)),
+        factor=brief(rounded(scales[0].D * scales[0].population.sd, 3)),
         D=brief(scales[0].D),
-        sd=brief(round(scales[0].population.sd, 3)),
+        sd=brief(rounded(scales[0].population.sd, 3)),
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from icc_report import Block, Heading, Paragraph, ScaleAnalysis, Table
 from icc_report.builtin.sections.scores import cautions, score_of
 from icc_report.internal import LevelCounts, Strong, Units, share_of
-from icc_report.toolkit import _, brief, decimal, percent, sentences, short_labels
+from icc_report.toolkit import _, brief, decimal, percent, rounded, sentences, short_labels
 
 FORMS_ACROSS = 7  # in one table, and that a chart tells apart
 FORMS_IN_A_HALF = 4  # of a page's width
@@ -109,7 +109,7 @@ def conversions(scale: ScaleAnalysis) -> Iterator[Block]:
 def _conversion(forms: Forms) -> Table:
     columns = list(map(_scores_by_total, forms.values()))
     totals = sorted({total for column in columns for total in column})
-    rows = [[brief(round(total, 2)), *(column.get(total, "") for column in columns)] for total in totals]
+    rows = [[brief(rounded(total)), *(column.get(total, "") for column in columns)] for total in totals]
     head = [_("Total"), *short_labels(list(forms), LONGEST_NAME)]
     return Table(head, rows, text_columns=0, halves=len(forms) <= FORMS_IN_A_HALF)
 

@@ -110,7 +110,7 @@ def _level(row: ScoreRow, scale: ScaleAnalysis) -> str:
 def _row(row: ScoreRow, scale: ScaleAnalysis) -> list[str]:
     units = Units(scale.scale)
     rank = "<1" if row.percentile < 1 else ">99" if row.percentile > 99 else decimal(row.percentile, 0)
-    return [brief(round(row.total, 2)), units.show(score_of(row)), units.error(row.se), rank]
+    return [brief(rounded(row.total)), units.show(score_of(row)), units.error(row.se), rank]
 
 
 def score_of(row: ScoreRow) -> float:
