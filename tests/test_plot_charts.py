@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import BUILT_IN, ROOT, analysis_of, done, pdf_text, run, save
+from matplotlib.text import Text
 from pytest import approx
 
 from icc_report import IccReportError, Responses, analyze, calibrate, plot, read_responses
@@ -133,3 +134,11 @@ def test_several_scales_need_a_choice():
 def test_a_plugins_chart_is_drawn_by_its_name(name, words):
     done("plot", save("bank.yaml", BANK), "--plugin", save("extra.py", PLUGIN), "--show", name, "-o", "a.pdf")
     assert words in pdf_text("a.pdf")
+
+
+def test_a_title_stands_clear_of_a_legend_above_its_chart():
+    figure = plot(analysis_of(BANK), show="forms-information", size="85mm")
+    (axes,) = figure.axes
+    title = next(text for text in axes.findobj(Text) if text.get_text() == "Information" and not text.get_rotation())
+    assert axes.get_legend().get_window_extent().y1 < title.get_window_extent().y0
+    assert title.get_window_extent().y1 < figure.bbox.y1

@@ -185,10 +185,18 @@ def _settle(figure: Figure, titles: Mapping[Axes, str], pad: float) -> None:
     assert engine is not None
     engine.execute(figure)
     wrapped = {axes: _wrapped(title, axes.bbox.width / figure.dpi, TITLE) for axes, title in titles.items()}
-    if any(title != axes.get_title("left") for axes, title in wrapped.items()):
+    pads = {axes: max(pad, _legend_above(axes)) for axes in titles}
+    if any(title != axes.get_title("left") or pads[axes] > pad for axes, title in wrapped.items()):
         for axes, title in wrapped.items():
-            axes.set_title(title, pad=pad)
+            axes.set_title(title, pad=pads[axes])
         engine.execute(figure)
+
+
+def _legend_above(axes: Axes) -> float:
+    """Return how many points a chart's legend rises above it, with a gap. The title must clear that."""
+    legend = axes.get_legend()
+    rise = legend.get_window_extent().y1 - axes.bbox.y1 if legend else 0
+    return (rise / axes.figure.dpi + TICK_GAP) / POINT if rise > 0 else 0
 
 
 def _thin_ticks(axes: Axes) -> None:
