@@ -67,7 +67,7 @@ def chapter(analysis: Analysis) -> Chapter:
         if scale.observed and (found := scale.observed.dimensions) and found.sides:
             with analysis.speaking(scale.scale):
                 text = sentences([_verdict(scale), *_reasons(found)])
-            words.append(Paragraph([Strong(scale_title(scale)), " ", text] if len(analysis.scales) > 1 else text))
+            words.append(Paragraph([Strong(scale_title(scale)), " · ", text] if len(analysis.scales) > 1 else text))
             drawn.append(_chart(analysis, number, found))
     title = _("Does it measure one thing?") if words else _("Items that overlap")
     return Chapter("dimensions", title, [*words, *drawn, *_pairs(analysis)])

@@ -137,8 +137,7 @@ def chapter(analysis: Analysis) -> Chapter:
             blocks += [Heading(_title(each, analysis)), _flagged_table(each.flagged)]
             if remarks := sentences(_remarks(each)):
                 blocks.append(Paragraph(remarks))
-            # Curves that only cross have no difference overall, which is all that the chart shows.
-            if place < MOST_CHARTS and any(dif.differs for _result, dif in each.flagged):
+            if place < MOST_CHARTS and any(dif.is_large for _result, dif in each.flagged):
                 blocks += dif_charts(each.summary, each.compared, each.name)
     return Chapter("fairness", _("Is it fair to each group?"), blocks)
 
