@@ -104,6 +104,10 @@ def test_a_second_answer_in_words_is_named_but_not_in_a_redacted_copy():
     assert causes(redacted) == PLANTED and not any(word in text for word in WORDS.values())
 
 
+def test_too_few_other_items_cannot_show_who_is_strong():
+    assert not any(set(PLANTED.values()) & set(codes(each)) for each in analysed(a_class()[:, :6]).everything)
+
+
 def test_typed_answers_have_no_chance_level():
     chosen = np.vectorize(WORDS.get)(a_class()).astype(object)
     typed = np.flatnonzero(chosen[:, 2] == "Meiosis")

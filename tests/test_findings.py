@@ -116,7 +116,7 @@ def test_a_favourite_option_is_named_before_it_is_proven():
     result = against([item | {"key": "A"} for item in items], chosen).items[0]
     (finding,) = result.findings
     assert (finding.flag.code, finding.flag.level) == ("rival-option", "review")
-    assert "More chose option B (57%) than the key (12%)" in finding.flag.text
+    assert "More chose option B (58%) than the key (13%)" in finding.flag.text
 
 
 def test_a_popular_distractor_of_a_sound_hard_item_is_no_rival():

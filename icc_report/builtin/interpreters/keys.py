@@ -15,20 +15,26 @@ FEWEST_CHOOSERS = 3
 # benchmarks/findings.py shows what these limits find and how often they are wrong.
 LIKELY_CASE, LOWEST_LEAD = 2, -0.5
 FEWEST_TO_FIND_UNUSED = 20
+RELIABLE_REST = 0.5  # below this alpha, the other items hardly show who is strong, and sound items look like guesses
 
 
 def key_flags(result: ItemAnalysis, evidence: ItemEvidence) -> Iterator[Flag]:
     """Yield the causes that would explain the choices, and a note on unused options."""
-    cause = _wrong_key(evidence)
-    key_holds = (evidence.item_rest or 0) >= result.cutoffs["evidence"].limits["weak"]
-    if cause is None or key_holds:  # a key that tells little is more likely wrong than one of two right answers
-        cause = second_answer_flag(evidence) or cause
-    if cause:
-        yield cause
-    is_explained = cause is not None and cause.code != "rival-option"  # which is not proven
-    if not is_explained and (guessed := chance_flag(result, evidence)):
-        yield guessed
+    yield from filter(None, _causes(result, evidence))
     yield from _unused(result, evidence)
+
+
+def _causes(result: ItemAnalysis, evidence: ItemEvidence) -> list[Flag | None]:
+    wrong_key = _wrong_key(evidence)
+    if evidence.alpha_without is not None and evidence.alpha_without < RELIABLE_REST:
+        return [wrong_key]
+    # A key that tells little is more likely wrong than one of two right answers.
+    key_holds = (evidence.item_rest or 0) >= result.cutoffs["evidence"].limits["weak"]
+    if (key_holds or not wrong_key) and (second := second_answer_flag(evidence)):
+        return [second]
+    if wrong_key and wrong_key.code == "possible-miskey":
+        return [wrong_key]
+    return [wrong_key, chance_flag(result, evidence)]
 
 
 def _wrong_key(evidence: ItemEvidence) -> Flag | None:
