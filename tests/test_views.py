@@ -12,6 +12,7 @@ from simulate import scores, true_items
 
 from icc_report import Chart, Paragraph, Responses, Table, analyze, make_bank, write_report
 from icc_report.core.blocks import plain_text
+from icc_report.core.charting import palette
 from icc_report.documents.scale_words import describe_precision
 from icc_report.formats.output import report_document
 
@@ -154,8 +155,10 @@ def test_the_legend_of_the_forms_covers_no_curve_and_tells_long_names_apart():
 
     forms = {f"The paper of the summer sitting, {name}": ids(range(at, at + 6)) for at, name in enumerate("ABC", 1)}
     for chart in Report(analysis_of(simulated(12, 1)[0], forms=forms)).blocks(Chart, "forms"):
-        chart.draw(axes := Figure().subplots())
-        assert axes.get_legend().get_window_extent().y0 >= axes.get_window_extent().y1
+        with palette({"paper": "white"}):
+            chart.draw(axes := Figure(figsize=(3.5, 2.2)).subplots())
+        legend = axes.get_legend().get_window_extent().transformed(axes.transData.inverted())
+        assert max(line.get_ydata().max() for line in axes.lines) < legend.y0 < legend.y1 <= axes.get_ylim()[1]
         assert len({text.get_text() for text in axes.get_legend().get_texts()}) == 4
 
 

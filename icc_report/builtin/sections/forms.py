@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping
 from functools import partial
 from itertools import cycle
@@ -23,7 +24,8 @@ from icc_report.toolkit import (
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-LEGEND_LETTERS, HANDLE_LETTERS = 60, 7  # the widths of a legend and of a line in it
+LONGEST_LABEL, HANDLE_LETTERS, LEGEND_LETTERS = 16, 7, 48  # the widths of a name, of its line and of the legend
+LEGEND_ROW = 0.09  # of the chart's height
 DASHES = ["-", (0, (5, 2)), (0, (1, 1.5)), (0, (6, 2, 1, 2))]
 
 
@@ -87,11 +89,13 @@ def _draw(axis: AbilityAxis, label: str, lines: Mapping[str, object], axes: Axes
 
 
 def _legend(axes: Axes, names: list[str]) -> None:
-    """Name the curves above the chart, where the names cover none of them."""
-    labels = short_labels(names, LONGEST_NAME)
-    across = max(1, min(LEGEND_LETTERS // (max(map(len, labels)) + HANDLE_LETTERS), len(labels)))
-    spacing = {"handlelength": 2.6, "handletextpad": 0.5, "columnspacing": 1.2, "borderaxespad": 0.2, "borderpad": 0}
-    axes.legend(axes.lines, labels, loc="lower left", bbox_to_anchor=(0, 1), ncols=across, fontsize=7, **spacing)
+    """Name the curves in a space that is added above them."""
+    labels = short_labels(names, LONGEST_LABEL)
+    across = min(LEGEND_LETTERS // (max(map(len, labels)) + HANDLE_LETTERS), len(labels))
+    axes.set_ylim(top=axes.get_ylim()[1] / (1 - LEGEND_ROW * math.ceil(len(labels) / across)))
+    spacing = {"handlelength": 2.6, "handletextpad": 0.5, "columnspacing": 1, "labelspacing": 0.3, "borderaxespad": 0.2}
+    paper = {"frameon": True, "framealpha": 1, "facecolor": colour("paper"), "edgecolor": "none", "borderpad": 0.2}
+    axes.legend(axes.lines, labels, loc="upper left", ncols=across, fontsize=7, **spacing, **paper)
 
 
 def _other_people(scale: ScaleAnalysis) -> Iterator[Paragraph]:
