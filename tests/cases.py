@@ -98,7 +98,7 @@ class Case:
         path = self.folder / f"report.{suffix}"
         if not path.exists():
             responses = ["--responses", self.answers, "--blank", self.blank] if self.answers else []
-            done("build", self.bank, *responses, "-o", path)
+            done("build", self.bank, *responses, "--cards", "full", "-o", path)
         return path
 
     def page(self, suffix="html"):

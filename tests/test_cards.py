@@ -46,7 +46,7 @@ def test_findings_come_before_the_figures_and_accepted_flags_after_them(suffix):
 
 @pytest.mark.slow
 def test_responses_come_before_the_parameters_and_the_options_shares_last():
-    outputs = [word for suffix in FORMATS for word in ("-o", f"report.{suffix}")]
+    outputs = [word for suffix in FORMATS for word in ("-o", f"report.{suffix}")] + ["--cards", "full"]
     done("build", ROOT / "examples/answers.csv", "--key", ROOT / "examples/quiz.yaml", "--blank", "wrong", *outputs)
     for suffix in FORMATS:
         assert_in_order(suffix, ["What is 10% of 250?", "Responses", "a = ", "Discrimination", "Correlation with rest"])

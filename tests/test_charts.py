@@ -101,7 +101,16 @@ def report_of_answers(answers, suffix, ability=0):
     save("answers.csv", "\n".join(",".join(map(str, row)) for row in rows))
     items = [{"id": name, "b": ability} for name in rows[0]]
     items[0]["key"] = answers[0]
-    done("build", save("bank.yaml", str(items)), "--responses", "answers.csv", "-o", f"report.{suffix}")
+    done(
+        "build",
+        save("bank.yaml", str(items)),
+        "--responses",
+        "answers.csv",
+        "--cards",
+        "full",
+        "-o",
+        f"report.{suffix}",
+    )
     return f"report.{suffix}"
 
 

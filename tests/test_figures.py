@@ -438,7 +438,7 @@ def test_the_shares_in_flags_on_an_easy_item_and_on_options():
     rows = [columns, *zip(*columns.values(), strict=True)]
     page = report_on(scale, "--responses", save("answers.csv", "\n".join(",".join(map(str, row)) for row in rows)))
     assert page.under("EASY").says("tells few examinees apart") == [columns["EASY"].mean()]
-    assert page.under("RIVAL").says("More chose option B") == [80 / 150, 40 / 150]
+    assert page.under("RIVAL").says("chose option B") == [80 / 150]
     assert page.under("RIVAL").says("chose option D") == [0.01]
 
 

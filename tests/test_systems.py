@@ -82,8 +82,8 @@ def test_the_manual_gives_the_same_pango_command(advice):
 
 def test_the_hook_leaves_hidden_files_and_folders_alone():
     (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_bytes())
-    banks = ["check-items.yml", "v1.2/Items.YAML", "exams/item-bank/grade.8.yaml"]
-    others = [".github/workflows/check-items.yml", "app/.circleci/bank.yml", ".gitlab-ci-items.yml", "subitems.yml"]
+    banks = ["check-items.yml", "v1.2/Items.YAML", "exams/item-bank/grade.8.yaml", "geometry/Q1.yml"]
+    others = [".github/workflows/check-items.yml", "app/.circleci/bank.yml", ".gitlab-ci-items.yml", "items.json"]
     assert [name for name in banks + others if re.search(hook["files"], name)] == banks
 
 

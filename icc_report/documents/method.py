@@ -97,7 +97,7 @@ def _totals(analysis: Analysis) -> Iterator[str]:
     if any(scale.observed and scale.observed.complete < scale.observed.n for scale in observed):
         yield _("Alpha, the SEM and the total’s other figures are of those who were given every item.")
     if all(Reliability.of(scale).is_alpha for scale in observed):
-        yield _("The item-rest correlation is Pearson’s.")
+        yield _("The item-rest correlation is Pearson’s, with the rest score.")
     else:
         yield _(
             "If over a tenth were not given every item, reliability is that of each person’s estimated θ, and the "
@@ -164,7 +164,7 @@ def _precision(analysis: Analysis) -> Topic:
             mean=mean,
             sd=sd,
         )
-        return Topic(_("Scale and population"), [Paragraph(sentences([text, definitions]))])
+        return Topic(_("Scale and population"), [Paragraph(text), Paragraph(definitions)])
     rows = [[scale_title(scale), *setting] for scale, setting in zip(analysis.scales, settings, strict=True)]
     table = Table([_("Scale"), _("Scaling constant D"), _("Mean"), _("SD")], rows)
     return Topic(
