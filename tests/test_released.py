@@ -74,7 +74,7 @@ def test_every_block_and_name_in_a_templates_folder(suffix):
     expected = [
         f"In logo: {'PDF' if suffix == 'pdf' else 'page'} A4 #0b6b57",
         "In title: By hand, en, By hand, 2",
-        "In summary: 1 item needs review: Items 2, 1, 2",
+        "In summary: No item needs review. Items 2, 1, 2",
         "In attention: 007",
         "In scale: Number, Information and standard error, Along the scale",
         "In index: Item",
