@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from icc_report import Flag, ItemAnalysis
+from icc_report.builtin.interpreters.agreement import BEYOND_CHANCE
 from icc_report.builtin.interpreters.chance import chance_flag
 from icc_report.builtin.interpreters.second_answer import second_answer_flag
 from icc_report.internal import ItemEvidence, keyed_labels
@@ -31,7 +32,8 @@ def _causes(result: ItemAnalysis, evidence: ItemEvidence) -> list[Flag | None]:
     # A key that tells little is more likely wrong than one of two right answers.
     key_holds = (evidence.item_rest or 0) >= result.cutoffs["evidence"].limits["weak"]
     if (key_holds or not wrong_key) and (second := second_answer_flag(evidence)):
-        return [second]
+        is_key_proven = (evidence.item_rest or 0) * math.sqrt(evidence.n) > BEYOND_CHANCE
+        return [second] if is_key_proven else [second, wrong_key]
     if wrong_key and wrong_key.code == "possible-miskey":
         return [wrong_key]
     return [wrong_key, chance_flag(result, evidence)]
