@@ -23,31 +23,10 @@ def bank(name):
     return load_bank(BANKS / name, plugins=BUILT_IN)
 
 
-def on_one_basis(report, source):
-    """Add the items without parameters to a stored report's counts and scores, as the changelog says."""
-    for item, entry in zip(source.unestimated, report["unestimated"], strict=True):
-        scale = next(each for each in report["scales"] if each["name"] == item.scale)
-        scale["to_review"] += any(flag["level"] == "review" for flag in entry["flags"])
-        forms = {name: form for name, form in scale["forms"].items() if item.id in source.forms[name]}
-        for name, form in forms.items():
-            form["items"] = [each.id for each in source.everything if each.id in source.forms[name]]
-        mark = item.marks[0] if len(item.marks) == 1 else 0
-        for test in (scale, *forms.values()):
-            test["item_count"] += 1
-            test["maximum_score"] += item.mark_span[1] if item.mark_span else 1
-            test["expected_score"] = [value + mark for value in test["expected_score"]]
-            for point in (test["peak"], *test["cut_scores"].values()):
-                point["expected_score"] += mark
-            for topic in test["topics"]:
-                topic["item_count"] += topic["name"] == item.topic
-    return report
-
-
 @pytest.mark.parametrize("name", REPORTS)
 def test_a_bank_gives_the_same_numbers(name):
     done("build", BANKS / f"{name}.yaml", *REPORTS[name], "-o", "now.json")
-    stored = on_one_basis(read_json(BANKS / f"{name}.json"), bank(f"{name}.yaml"))
-    then, now = leaves(stored), leaves(read_json("now.json"))
+    then, now = leaves(read_json(BANKS / f"{name}.json")), leaves(read_json("now.json"))
     may_change = ("/text", "/advice", "/fingerprint")  # stored fingerprints have a test of their own
     if name == "year-1":  # its passing total was reported below the cut score
         scale = bank("year-1.yaml").scales[""]

@@ -60,11 +60,15 @@ def comparison_data(comparison: Comparison) -> dict[str, Any]:
 
 
 def _cuts(comparison: Comparison) -> Iterator[dict[str, Any]]:
+    old_scales = {new.name: old for old, new in comparison.kept_scales}
     for scale, name, old, new in comparison.cuts:
-        entry: dict[str, Any] = {"name": of_scale(scale, _("Cut score"), name)}
-        for when, cut in {"old": old, "new": new}.items():
-            entry |= {when: cut and cut.value, f"{when}_unit": cut and cut.unit, f"{when}_total": cut and cut.passing}
-        yield entry
+        yield {
+            "name": of_scale(scale, _("Cut score"), name),
+            "old": old_scales[scale.name].cut_scores.get(name),
+            "new": scale.cut_scores.get(name),
+            "old_stated": old and old._asdict(),
+            "new_stated": new and new._asdict(),
+        }
 
 
 def _state(result: ItemResult) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from icc_report.analysis.fingerprint import fingerprint
@@ -13,6 +13,7 @@ from icc_report.core.history import Use
 from icc_report.core.hooks import Cutoffs, Flag, Verdict
 from icc_report.core.items import ITEM_FIELDS, Item
 from icc_report.core.pass_rates import PassRates, Regrade
+from icc_report.core.registry import Registry
 from icc_report.core.results import (
     TRAITS,
     Analysis,
@@ -24,6 +25,7 @@ from icc_report.core.results import (
     Unestimated,
 )
 from icc_report.documents.pass_rates import observed_at_cut
+from icc_report.irt.totals import certain_mark, mark_span
 
 FORMAT = 1
 # These always have a key of their own. The other fields have one where they are given.
@@ -43,7 +45,7 @@ def report_data(analysis: Analysis, chapters: Sequence[Chapter]) -> Json:
         "calibration": analysis.calibration or None,
         "to_review": analysis.to_review,
         "cutoffs": {name: _cutoffs(cutoffs) for name, cutoffs in analysis.cutoffs.items()},
-        "scales": [_scale(scale) for scale in analysis.scales],
+        "scales": [_scale(_of_the_curves(scale, analysis.registry)) for scale in analysis.scales],
         **({"correlations": _objects(analysis.correlations)} if analysis.correlations else {}),
         "items": (_item(result, analysis) for result in analysis.items),
         "unestimated": [_unestimated(result, analysis) for result in analysis.unestimated],
@@ -86,6 +88,27 @@ def _cutoffs(cutoffs: Cutoffs) -> Json:
     bands = {label: _finite(start) for label, start in cutoffs.bands.items()}
     limits = {name: _finite(limit) for name, limit in cutoffs.limits.items()}
     return {"bands": bands, "limits": limits, "source": cutoffs.source}
+
+
+def _of_the_curves(result: ScaleAnalysis, registry: Registry) -> ScaleAnalysis:
+    """Return a scale with the counts and scores of its items that have parameters. JSON lists the others apart."""
+    others = [each.item for each in result.everything if each.item.unestimated and each.item.counts]
+    counted = [item for item in others if item.id not in result.in_no_form]
+    mark = sum(certain_mark(item, registry) for item in counted)
+    maximum = round(result.maximum_score - sum(mark_span(item, registry)[1] for item in counted), 6)
+
+    def without_them(point: ScalePoint) -> ScalePoint:
+        return point if point.expected_score is None else point._replace(expected_score=point.expected_score - mark)
+
+    return replace(
+        result,
+        everything=result.items,
+        expected_score=None if result.expected_score is None else result.expected_score - mark,
+        maximum_score=int(maximum) if maximum % 1 == 0 else maximum,
+        peak=without_them(result.peak),
+        cuts={name: without_them(point) for name, point in result.cuts.items()},
+        forms={name: _of_the_curves(form, registry) for name, form in result.forms.items()},
+    )
 
 
 def _scale(result: ScaleAnalysis) -> Json:
