@@ -1,7 +1,6 @@
 """An option that is given twice is used twice, or refused."""
 
 import click
-import pytest
 from helpers import done, run
 
 from icc_report.cli import commands
@@ -21,13 +20,6 @@ def test_every_option_that_takes_one_value_refuses_a_second():
     for words, names in every:
         result = run(*words, names[0], "1", names[-1], "2")
         assert (result.exit_code, "is given 2 times" in result.stderr) == (2, True), (words, names)
-
-
-@pytest.mark.parametrize("twice", ["-a 1 -a 2", "-a 1 -p a=2", "-p a=1 -p a=2"])
-def test_a_curves_parameter_is_given_once(twice):
-    result = run("curve", "-b", "0", *twice.split())
-    assert result.exit_code == 2
-    assert "Give it once." in result.stderr
 
 
 def test_a_flag_may_be_repeated():

@@ -107,16 +107,22 @@ def _draw(results: Sequence[ItemAnalysis], axis_maxima: Array) -> Iterator[Drawi
             score = own_paths[0]
         else:
             score = next(score_paths)
-        difficulty_line, marker = _difficulty_marks(result)
-        asymptotes = "".join(level_line(height_of(level)) for level in curves.inner_asymptotes)
+        guides, marker = guides_and_marker(result)
         yield Drawing(
             curves=own_paths,
             labels=[] if is_right_or_wrong else _labels(curves.drawn, category_names(result.item, curves.maximum)),
             score=score,
             information=f"{information_path}V{STRIP_FLOOR}H0z",  # closed along the floor, to be filled
-            guides=asymptotes + difficulty_line,
+            guides=guides,
             marker=marker,
         )
+
+
+def guides_and_marker(result: ItemAnalysis) -> tuple[str, str]:
+    """Return the paths of a drawing's `guides` and `marker`."""
+    difficulty_line, marker = _difficulty_marks(result)
+    asymptotes = "".join(level_line(height_of(level)) for level in result.curves.inner_asymptotes)
+    return asymptotes + difficulty_line, marker
 
 
 def _difficulty_marks(result: ItemAnalysis) -> tuple[str, str]:

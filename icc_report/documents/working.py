@@ -18,10 +18,14 @@ def working(result: ItemAnalysis, registry: Registry) -> dict[str, list[str]]:
         with registry.blame(batch.model):
             for name, values in batch.call(batch.model.working, theta).items():
                 columns[name] = [_step(value) for value in np.ravel(values)]
-    is_right_or_wrong = result.curves.maximum == 1
-    for score, probabilities in enumerate(result.curves.drawn[:, TABLE]):
-        columns["P" if is_right_or_wrong else f"P({score})"] = [f"{p:.8f}" for p in probabilities]
+    for name, probabilities in zip(probability_names(result), result.curves.drawn[:, TABLE], strict=True):
+        columns[name] = [f"{p:.8f}" for p in probabilities]
     return columns
+
+
+def probability_names(result: ItemAnalysis) -> list[str]:
+    """Return a heading for each curve that is drawn."""
+    return ["P"] if result.curves.maximum == 1 else [f"P({score})" for score in range(result.curves.maximum + 1)]
 
 
 def _step(value: float) -> str:

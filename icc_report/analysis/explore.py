@@ -1,0 +1,54 @@
+"""One item, analysed again at every setting of the explorer's sliders."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from icc_report.analysis.interpret import interpret
+from icc_report.analysis.measure import measure
+from icc_report.core.grid import GRID
+from icc_report.core.results import Analysis, ItemAnalysis
+from icc_report.irt.batch import ROUNDING, Batch
+from icc_report.support.language import _
+
+Setting = Mapping[str, float]
+
+AT_A_TIME = 500  # settings, whose curves are in memory together
+
+
+def explore(analysis: Analysis, settings: Iterator[Setting]) -> Iterator[ItemAnalysis | str]:
+    """Yield the analysis's one item at each setting, or the reason why it has no curve there."""
+    (first,) = analysis.items
+    while group := list(islice(settings, AT_A_TIME)):
+        refusals = _refusals(analysis, group)
+        items = [
+            replace(first.item, id=_name(setting), parameters=setting)
+            for setting, refusal in zip(group, refusals, strict=True)
+            if not refusal
+        ]
+        measured = iter(measure(items, first.scale, analysis.cutoffs, analysis.registry).items if items else ())
+        for refusal in refusals:
+            yield refusal or interpret(next(measured), analysis.registry, first.wording, None)
+
+
+def _name(setting: Setting) -> str:
+    """Return an id that says, in the message of a plugin that fails, at which setting it did."""
+    return ", ".join(f"{name} = {value}" for name, value in setting.items())
+
+
+def _refusals(analysis: Analysis, settings: Sequence[Setting]) -> list[str | None]:
+    """Ask the model's check about each setting, then try its curve: a plugin may not declare all its bounds."""
+    (first,) = analysis.items
+    model = analysis.registry.model(first.item.model)
+    with analysis.registry.blame(model):
+        refusals = [model.check(**{**model.implied, **each}) if model.check else None for each in settings]
+        allowed = [place for place, refusal in enumerate(refusals) if not refusal]
+        if not allowed:
+            return refusals
+        batch = Batch.of(model, [settings[place] for place in allowed], first.scale.D)
+        p = batch.unchecked(batch.theta(GRID))
+    is_probability = (p >= -ROUNDING) & (p <= 1 + ROUNDING)
+    for row, place in enumerate(allowed):
+        if not is_probability[:, row].all():
+            refusals[place] = _("The model’s formula gives no probabilities here.")
+    return refusals

@@ -1,0 +1,95 @@
+// The explorer looks up the sliders' setting among Python's results, and shows it. It knows nothing of the model.
+const find = (selector) => document.querySelector(selector);
+const findAll = (selector) => [...document.querySelectorAll(selector)];
+
+async function unpack(text) {
+  const bytes = Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  return new Response(stream).arrayBuffer();
+}
+
+const data = JSON.parse(find("#data").textContent);
+const probabilities = new Uint16Array(await unpack(data.probabilities));
+const settings = new TextDecoder().decode(await unpack(data.settings)).split("\n");
+const sliders = findAll(".slider input");
+const curveCount = findAll("#current-curves polyline").length;
+
+function labelOf(slider) {
+  return slider.dataset.labels.split(" ")[slider.value];
+}
+
+function currentPlace() {
+  return sliders.reduce((place, slider) => place + slider.value * slider.dataset.stride, 0);
+}
+
+// Each curve is a list of probabilities, at evenly spaced points across the chart.
+function curvesAt(place) {
+  const curves = [];
+  for (let curve = 0; curve < curveCount; curve++) {
+    const start = (place * curveCount + curve) * data.points;
+    curves.push(Array.from(probabilities.subarray(start, start + data.points), (whole) => whole / 10 ** data.decimals));
+  }
+  return curves;
+}
+
+// The group is "current" or "pinned". With no curves, it is emptied.
+function showCurves(group, curves) {
+  findAll(`#${group}-curves polyline`).forEach((line, index) => {
+    const points = (curves[index] ?? []).map((p, point) => [point * WIDTH / (data.points - 1), FLOOR - (FLOOR - TOP) * p]);
+    line.setAttribute("points", points.join(" "));
+  });
+  findAll(`#${group}-values tr`).forEach((row, index) => {
+    row.querySelectorAll("td").forEach((cell, column) => {
+      cell.textContent = curves[index]?.[data.tablePoints[column]].toFixed(data.decimals) ?? "–";
+    });
+  });
+}
+
+function element(tag, className, ...children) {
+  const made = document.createElement(tag);
+  made.className = className;
+  made.append(...children);
+  return made;
+}
+
+function verdictElement([title, number, word, text]) {
+  const heading = element("p", "title", `${title} ${number}`);
+  return element("div", "verdict", heading, element("p", "word", word), element("p", "text", text));
+}
+
+function flagElement([level, title, text]) {
+  return element("p", `flag ${level}`, element("b", "", title), " ", text);
+}
+
+function show() {
+  for (const slider of sliders) {
+    slider.setAttribute("aria-valuetext", labelOf(slider));
+    slider.previousElementSibling.textContent = labelOf(slider);
+  }
+  const place = currentPlace();
+  const { refusal = "", guides = "", marker = "", verdicts = [], flags = [] } = JSON.parse(settings[place]);
+  showCurves("current", refusal ? [] : curvesAt(place));
+  find("#guides").setAttribute("d", guides);
+  find("#marker").setAttribute("d", marker);
+  find("#verdicts").replaceChildren(...verdicts.map(verdictElement));
+  find("#flags").replaceChildren(...flags.map(flagElement));
+  find("#refusal span").textContent = refusal;
+  find("#refusal").hidden = !refusal;
+  find("#pin").disabled = Boolean(refusal);
+}
+
+function showPinned(curves) {
+  showCurves("pinned", curves);
+  find("#pinned span").textContent = sliders.map((slider) => `${slider.name}\u00a0=\u00a0${labelOf(slider)}`).join(", ");
+  for (const part of findAll("#pinned, #pinned-values, #unpin")) part.hidden = curves.length === 0;
+}
+
+find("#controls").addEventListener("input", show);
+find("#pin").addEventListener("click", () => showPinned(curvesAt(currentPlace())));
+find("#unpin").addEventListener("click", () => {
+  showPinned([]);
+  (find("#pin").disabled ? sliders[0] : find("#pin")).focus();
+});
+show();
+find("#waiting").hidden = true;
+find("#explorer").hidden = false;
