@@ -35,6 +35,7 @@ bench: system-test .venv/installed  ## The figures of docs/speed.md; takes about
 	$(BIN)/python benchmarks/reports.py
 	$(BIN)/python benchmarks/commands.py
 	$(BIN)/python benchmarks/parts.py
+	$(BIN)/python benchmarks/sittings.py
 	$(BIN)/python benchmarks/calibration.py
 	$(BIN)/python benchmarks/exports.py
 	$(BIN)/python benchmarks/groups.py
