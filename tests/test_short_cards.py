@@ -109,3 +109,13 @@ def test_a_small_class_gets_the_table_of_parameters_only_in_full(quiz):
     done("build", table, "-o", "short.md")
     done("build", table, "--cards", "full", "-o", "full.md")
     assert ["Table of parameters" in everything_in(name) for name in ("short.md", "full.md")] == [False, True]
+
+
+def test_a_negative_alpha_among_several_scales_is_no_reliability():
+    rng = np.random.default_rng(2)
+    slopes = np.array([2, 2, 2, 2, 2, 2, -2, -2])
+    scores = (rng.logistic(size=(300, 8)) < slopes * rng.normal(size=(300, 1))).astype(int)
+    save("answers.csv", "\n".join(",".join(map(str, row)) for row in [[f"N{at}" for at in range(8)], *scores]))
+    items = "\n".join(f"- {{id: N{at}, scale: {'XY'[at // 4]}, a: {a}, b: 0}}" for at, a in enumerate(slopes))
+    write_report(analysis_of(items, responses="answers.csv"), "report.md")
+    assert "The totals of Y cannot be relied on" in everything_in("report.md")

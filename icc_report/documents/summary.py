@@ -65,6 +65,13 @@ def _of_the_sections(analysis: Analysis) -> list[str]:
 def _across_the_scales(scales: tuple[ScaleAnalysis, ...]) -> str:
     lowest, *_middle, highest = sorted(scales, key=lambda scale: Reliability.of(scale).value)
     low, high = (decimal(Reliability.of(scale).value) for scale in (lowest, highest))
+    if Reliability.of(lowest).is_negative:
+        return _(
+            "The items form {n} scales, which are analysed separately. The totals of {weakest} cannot be relied on: "
+            "its items do not rise together.",
+            n=len(scales),
+            weakest=scale_title(lowest),
+        )
     if low == high:
         return _(
             "The items form {n} scales, which are analysed separately. Each has a reliability of {value}.",
@@ -166,7 +173,7 @@ def _key_figures(analysis: Analysis, scales: tuple[ScaleAnalysis, ...]) -> KeyFi
         reliability = Reliability.of(scale)
         if scale.observed and scale.observed.sd is not None:
             figures += zip(_classical_head(scale.observed), _classical(scale.observed), strict=True)
-            if not reliability.is_alpha:
+            if not reliability.is_alpha and scale.observed.alpha is not None:
                 figures.append((_("Alpha"), decimal(scale.observed.alpha)))
         figures.append((reliability.title, decimal(reliability.value)))
     return KeyFigures([*figures, (_("To review"), f"{analysis.to_review:,}")])
