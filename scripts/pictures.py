@@ -22,7 +22,7 @@ with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
     page = browser.new_page(viewport={"width": 960, "height": 900}, device_scale_factor=1.5)
     for language, name in PICTURES.items():
         report = Path(folder, f"{language}.html")
-        write_report(analyze(bank, responses=answers, language=language), report)
+        write_report(analyze(bank, responses=answers, language=language), report, cards="full")
         page.goto(report.as_uri())
         page.add_style_tag(content=".card { content-visibility: visible !important; padding-inline: 1em }")
         page.locator("#item-Q7").screenshot(path=ROOT / "docs" / name)

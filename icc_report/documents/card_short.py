@@ -38,7 +38,7 @@ def short_card(result: ItemAnalysis, verdicts: Sequence[str], statistics: Sequen
         verdict = result.verdicts[name]
         first = FIRST_SENTENCE.match(verdict.text)
         end = first.end() if first and name in TRAITS else len(verdict.text)
-        kept.append(replace(verdict, text=verdict.text[:end].strip()))
+        kept.append(replace(verdict, text=verdict.text[:end].strip().replace(" = ", "\xa0=\xa0")))
         if rest := verdict.text[end:].strip():
             details.append(replace(verdict, text=rest))
     return ShortCard([*_shares(evidence), *figures(evidence, shown)], kept, details)
