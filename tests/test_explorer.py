@@ -136,7 +136,7 @@ def test_too_many_parameters_are_refused():
         sliders(Model("m", list(map(Parameter, names)), print), dict.fromkeys(names, 0), 20_000)
 
 
-@pytest.mark.parametrize(("name", "count"), [("en", 50), ("zh-CN", 10), ("skew", 20), ("three", 10)])
+@pytest.mark.parametrize(("name", "count"), [("en", 50), ("zh-CN", 10), ("4pl", 10), ("skew", 20), ("three", 10)])
 def test_the_page_equals_the_command(pages, visit, name, count):
     path, options = pages(name)
     assert path.stat().st_size < 1_000_000

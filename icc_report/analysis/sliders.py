@@ -10,10 +10,10 @@ from icc_report.support.language import _
 
 Sliders = dict[str, list[float]]  # each parameter's values, rising
 
-ASYMPTOTES = {"c": (0, 0.4), "u": (0.6, 1)}  # the part of 0 to 1 in which real items lie
+ASYMPTOTES = {"c": (0, 0.4), "u": (0.8, 1)}  # the part of 0 to 1 in which real items lie
 SLOPE_REACH, REACH = 2, 3  # to either side of the usual value
-STEPS, STEPS_OF_AN_ASYMPTOTE = 60, 8  # at the most
-FEWEST_STEPS = 3
+ASYMPTOTE_STEP = 0.05
+FEWEST_STEPS, MOST_STEPS = 3, 60
 
 
 def require_numbers(model: Model) -> None:
@@ -84,7 +84,7 @@ def _ever_coarser(parameter: Parameter, start: float) -> Iterator[list[float]]:
     if low == high:
         yield [start]
         return
-    finest = (high - low) / (STEPS_OF_AN_ASYMPTOTE if _is_asymptote(parameter) else STEPS)
+    finest = ASYMPTOTE_STEP if _is_asymptote(parameter) else (high - low) / MOST_STEPS
     for power in count(math.floor(math.log10(finest))):
         for digits in (1, 2.5, 5):
             step = float(f"{digits}e{power}")
