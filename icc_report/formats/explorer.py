@@ -64,7 +64,7 @@ def _page(analysis: Analysis, model: Model, values: Sliders, start: dict[str, fl
         rows.append(np.rint(curves * (NUDGE * 10**DECIMALS)).astype("<u2").tobytes())
         lines.append(json.dumps(_marks_and_words(result), ensure_ascii=False))
     html = Templates().render(
-        "explorer.html.j2",
+        "html/explorer.html.j2",
         language=analysis.language,
         model=model,
         constant=brief(first.scale.D) if any(parameter.slope for parameter in model.parameters) else None,
