@@ -12,6 +12,7 @@ from icc_report.irt.precision import local_reliability
 from icc_report.support.language import _, brief, decimal, listing, sentences
 
 ENDS = 1.5  # SDs from the mean to the weakest and the strongest, about 7% each
+FEW_OPPOSED = 0.05  # of the items. So few that run against the others hardly move the reliability
 FAR_LESS = 0.6  # of the most information between the ends
 
 
@@ -25,7 +26,8 @@ def describe_quality(scale: ScaleAnalysis) -> str:
     said = [reliability.sentence(len(scale.counted))]
     if reliability.is_negative:
         return sentences([*said, _despite_falling_curves(scale)])
-    if any(result.observed and result.observed.opposed for result in scale.in_use):
+    opposed = sum(bool(result.observed and result.observed.opposed) for result in scale.in_use)
+    if opposed > FEW_OPPOSED * len(scale.in_use):
         return sentences([*said, _("That means little while some of the items run against the others.")])
     said.append(_(reliability.grade.verdict))
     if reliability.is_alpha and scale.observed and scale.observed.sem:

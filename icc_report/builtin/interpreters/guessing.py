@@ -30,7 +30,9 @@ def interpret(result: ItemAnalysis) -> Iterator[Verdict | Flag]:
 
     label, share = allowing_for_chance(cutoffs.label(trait.value)), percent(trait.value)
     floor = _("The chance of a right answer never falls below {share}.", share=share)
-    if slope and slope.value > 0:
+    if slope and slope.value > 0 and not rounded(trait.value):
+        meaning = _("The curve starts at zero, so it allows for no lucky guesses.")
+    elif slope and slope.value > 0:
         meaning = _("Even the weakest examinees get it right {share} of the time.", share=share)
     else:
         meaning = floor
