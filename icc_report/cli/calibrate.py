@@ -59,6 +59,8 @@ def calibrate(
     words = ["build", output, "--responses", responses]
     for role, lines in source.rows.items():  # which the bank does not keep
         words += ["--row", f"{role}={','.join(map(str, lines))}"]
+    if bank.responses.get("reordered"):  # nor the order of a paper's versions
+        words += [word for key in source.keys for word in ("--key", key)]
     if sheet:
         words += ["--responses-sheet", sheet]
     if encoding:
