@@ -80,7 +80,8 @@ def test_questions_may_have_names_of_their_own():
 
 
 def test_a_saved_bank_needs_the_order_again():
-    done("calibrate", scan(False), "--key", order(options=True, key=KEYS), "-o", "bank.yaml")
+    calibrated = done("calibrate", scan(False), "--key", order(options=True, key=KEYS), "-o", "bank.yaml")
+    assert calibrated.output.strip().endswith("--key order.csv")
     command = ("score", "bank.yaml", "--responses", "scan.csv", "-o", "scores.csv")
     assert "What is the order here?" in run(*command).output
     done(*command, "--key", "order.csv")
