@@ -250,3 +250,25 @@ def test_three_terms_of_a_quiz_in_other_orders(anchor):
     for result in analysis.everything:
         expected = {name: own[result.item.stem] for name, own in shares.items() if result.item.stem in own}
         assert {use.sitting: use.mean for use in result.history} == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("redact", [False, True])
+def test_a_sittings_sample_makes_an_extreme_difficulty_a_note(redact):
+    sitting("1", n=80, N0=-4)
+    (flag,) = analysis_of("sittings: [1.yaml]", redact=redact)["N0"].flags
+    assert (flag.code, flag.level, "−4.00" in flag.text) == ("extreme-difficulty", "note", True)
+    assert analyze(load_bank("1.yaml", plugins=BUILT_IN))["N0"].needs_review
+
+
+def test_a_picture_can_change_between_sittings():
+    for name in ("1", "2"):
+        save("p.svg", f'<svg xmlns="http://www.w3.org/2000/svg"><text>{name}</text></svg>')
+        write_bank(bank_of("- {id: N0, b: 0, image: p.svg}"), f"sittings/{name}.yaml")
+    pictures = [load_bank(f"sittings/{name}.yaml", plugins=BUILT_IN).items[0].image.data for name in ("1", "2")]
+    assert [b">1<" in pictures[0], b">2<" in pictures[1]] == [True, True]
+
+
+def test_the_first_sitting_has_no_anchors():
+    moodle_term("1.csv", [*range(1, 9)], 1)
+    save("bank.yaml", "sittings: ['terms/*.yaml']\nitems: [{id: Q1}]")
+    assert "give it as --key" in run("calibrate", "1.csv", "--anchor", "bank.yaml", "-o", "terms/1.yaml").output

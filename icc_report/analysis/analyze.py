@@ -317,15 +317,17 @@ class _Analyst:
     def _result(self, item: Item, measured: ItemAnalysis | None) -> ItemResult:
         """Return an item's words, flags and decisions. `measured` has its curves, if it has parameters."""
         registry, evidence = self.bank.registry, self.observed.items.get(item.id)
+        uses = tuple(self.histories[item.scale].uses.get(item.id, ()))
         result: ItemResult
         if measured:
-            result = interpret(self._checked(replace(measured, item=item)), registry, self.wording, evidence)
+            result = interpret(
+                self._checked(replace(measured, item=item, history=uses)), registry, self.wording, evidence
+            )
         else:
             result = explain(item, self.bank.scales[item.scale], evidence)
-        uses = self.histories[item.scale].uses.get(item.id, ())
         if self.public_names:
             result = redaction.redact(result, self.public_names, registry)
-            uses = [use._replace(edited=()) for use in uses]
+            uses = tuple(use._replace(edited=()) for use in uses)
         return with_decisions(with_history(result, uses), self.decisions.get(item.id, ()))
 
     def _measured(self, members: Sequence[Item], is_taken_whole: bool) -> ScaleAnalysis:

@@ -124,6 +124,8 @@ def _called(scale: str) -> str:
 
 
 def _why_no_anchor(scale: str, data: ResponseData, old: Bank) -> str:
+    if not old.items:
+        return "The old bank has no parameters yet, so it has no anchors. For its first sitting, give it as --key."
     if scale in old.scales:
         ids = some((item.id for item in old.items if item.scale == scale), 3)
         return f"{_called(scale)} has no anchor: no column has answers to an item of the old bank, such as {ids}."

@@ -64,7 +64,7 @@ def _judge_again(result: ItemResult, item: Item, evidence: ItemEvidence | None, 
     """Return what is said of an item when only its public fields and evidence are known."""
     if not isinstance(result, ItemAnalysis):
         return explain(item, result.scale, evidence)
-    bare = ItemAnalysis(item, result.scale, result.traits, result.curves, result.cutoffs)
+    bare = ItemAnalysis(item, result.scale, result.traits, result.curves, result.cutoffs, history=result.history)
     return interpret(bare, registry, result.wording, evidence, lenient=True)  # some cannot do without the content
 
 

@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
+from hashlib import sha256
+from pathlib import Path, PurePosixPath
 from textwrap import wrap
 from typing import Any
 
@@ -36,7 +37,21 @@ def write_bank(bank: Bank, path: StrPath, *, force: bool = False, sealed: bool =
     """
     file = Path(path)
     refuse_other_suffix(file)
-    write_outputs({file: lambda: render_bank(bank)}, bank.files, force=force, copies=pictures_to_copy(bank, file))
+    inputs, bank = bank.files, with_free_picture_names(bank, [file])
+    write_outputs({file: lambda: render_bank(bank)}, inputs, force=force, copies=pictures_to_copy(bank, file))
+
+
+def with_free_picture_names(bank: Bank, paths: Sequence[Path]) -> Bank:
+    """Return the bank with a checksum in the name of each picture whose name another picture has beside `paths`."""
+    renamed = []
+    for item in bank.everything:
+        if image := item.image:
+            name = PurePosixPath(image.name.replace("\\", "/"))
+            places = [path.parent / name for path in paths]
+            if any(place.is_file() and place.read_bytes() != image.data for place in places):
+                free = name.with_stem(f"{name.stem}-{sha256(image.data).hexdigest()[:8]}")
+                renamed.append(replace(item, image=replace(image, name=str(free))))
+    return bank.with_items(renamed)
 
 
 def pictures_to_copy(bank: Bank, path: Path) -> dict[Path, bytes]:

@@ -155,6 +155,13 @@ class ItemResult:
         return self.observed.by_name if self.observed else None
 
     @property
+    def sample_size(self) -> int | None:
+        """Return how many people answered it in the responses or, without any, in its largest sitting."""
+        if self.observed:
+            return self.observed.n
+        return max((use.n for use in self.history if use.n), default=None)
+
+    @property
     def open_flags(self) -> list[Flag]:
         return [flag for flag in self.flags if flag.accepted is None]
 

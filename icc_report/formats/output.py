@@ -7,7 +7,7 @@ from pathlib import Path
 
 from icc_report.analysis.compare import Comparison
 from icc_report.analysis.linking.link import Linking
-from icc_report.bank.write import pictures_to_copy, render_bank
+from icc_report.bank.write import pictures_to_copy, render_bank, with_free_picture_names
 from icc_report.core.blocks import Chart, Document
 from icc_report.core.hooks import ContractError, Output, WriteOptions, Writer
 from icc_report.core.registry import Registry
@@ -69,10 +69,11 @@ def write_linking(
     inputs = [*linking.new.files, *linking.old.files, *linking.new.registry.files]
     banks = [path for path in map(Path, paths) if path.suffix.lower() in YAML_SUFFIXES]
     others = [path for path in paths if Path(path) not in banks]
-    pictures = {place: data for path in banks for place, data in pictures_to_copy(linking.bank, path).items()}
+    linked = with_free_picture_names(linking.bank, banks)
+    pictures = {place: data for path in banks for place, data in pictures_to_copy(linked, path).items()}
     with linking.speaking(language) as spoken, jobs.remembering():
         outputs = _outputs(linking_document(linking, spoken), others, _options(templates, paper), linking.new.registry)
-        outputs |= dict.fromkeys(banks, partial(render_bank, linking.bank))
+        outputs |= dict.fromkeys(banks, partial(render_bank, linked))
         write_outputs(outputs, inputs, force=force, copies=pictures)
 
 

@@ -75,10 +75,10 @@ def _extreme(distance: float, theta: str) -> Flag:
 
 def _as_answered(result: ItemAnalysis, flag: Flag, is_hard: bool) -> Flag:
     """Responses show whether such an item is faulty, by other flags. In itself it is then seldom more than a note."""
-    if result.observed is None:
+    if result.sample_size is None:
         return flag
     flag = replace(flag, level="note", advice=_("Keep it if it has a purpose besides telling examinees apart."))
-    correct = result.observed.percent_correct
+    correct = result.observed.percent_correct if result.observed else None
     if correct is None or result.curves.maximum > 1:
         return flag
     text = _("{share} got it right, so it tells few examinees apart.", share=percent(correct / 100))

@@ -75,13 +75,13 @@ def _adds_up(result: ItemAnalysis, trait: Trait) -> bool:
 def _too_low(result: ItemAnalysis, trait: Trait, label: str) -> Iterator[Flag]:
     """With responses, these are notes while the item could still be sound: a small class shows little."""
     value, bounds = decimal(trait.standardized), trait.interval
-    is_a_class = result.observed and result.observed.n < ENOUGH_TO_JUDGE
+    is_a_class = result.sample_size and result.sample_size < ENOUGH_TO_JUDGE
     may_be_sound = bounds and bounds[1] >= (MAY_BE_SOUND_IN_A_CLASS if is_a_class else MAY_BE_SOUND)
-    level: Level = "note" if result.observed and may_be_sound else "review"
+    level: Level = "note" if result.sample_size and may_be_sound else "review"
     if label == "negative":
         yield Flag(
             "negative-discrimination",
-            level,
+            level if result.observed else "review",  # only responses can show, or rule out, a wrong key
             _("Stronger examinees do worse on it than weaker ones: its discrimination is {value}.", value=value),
             _("Check the key, and whether the item needs reverse scoring."),
             title=_("Negative discrimination"),
