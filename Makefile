@@ -1,6 +1,7 @@
 PYTHON ?= python3
 export PYTHON
 BIN = .venv/bin
+SERVE = $(BIN)/python -m http.server --bind 127.0.0.1 --directory site
 
 .PHONY: demo test quick golden lint docs bench findings fuzz validate accessible wheel messages system-demo system-test
 
@@ -25,10 +26,12 @@ lint: .venv/developing
 wheel: system-test .venv/developing
 	scripts/check-wheel.sh
 
-docs: .venv/developing  ## The documentation site, in site/; the commands of docs/gallery.md make its gallery
+docs: .venv/developing  ## The documentation site, in site/, served if run in a terminal; the commands of docs/gallery.md make its gallery
 	rm -rf docs/gallery
 	sed -n '/^```sh/,/^```$$/{/^```/!p;}' docs/gallery.md | PATH="$(BIN):$$PATH" sh -e
 	$(BIN)/zensical build --strict --clean
+	@echo "The site is in site/. Its search needs a server: $(SERVE)"
+	@if [ -t 0 ] && [ -t 1 ]; then $(SERVE); fi
 
 bench: system-test .venv/installed  ## The figures of docs/speed.md; takes about 25 minutes
 	$(BIN)/python -m pip install --quiet -e '.[bench]'

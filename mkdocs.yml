@@ -1,4 +1,5 @@
 site_name: icc-report
+use_directory_urls: false  # so that links work from disk too
 theme:
   font: false
   features: [navigation.sections, navigation.footer, content.code.copy]

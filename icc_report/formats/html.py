@@ -59,7 +59,7 @@ def _script_data(index: Index) -> dict[str, Any]:
 def _item_data(card: BasicCard, layout: IndexLayout) -> list[Any]:
     """Of an item without a card, the page holds no text that it does not show, and no fingerprint."""
     item, has_card = card.item, card.anchor not in layout.deck.hidden
-    content = [item.id, item.scale, item.topic]
+    content = [item.id, item.scale, item.topic, *(flag.title for flag in card.result.flags)]
     if has_card:
         content += [item.stem, *item.options.values(), *(text for _name, text in card.meta)]
     facets = [[facet.options[value] for value in facet.of(card)] for facet in layout.facets]

@@ -6,6 +6,7 @@ const menus = new Map(
   all("select", form).map((menu, facet) => [menu, (item, option) => item.facets[facet].includes(Number(option))]),
 );
 const sortHeaders = all("thead th[data-name]", table);
+const notFound = one("#not-found");
 const collator = new Intl.Collator(language, { numeric: true });
 
 // Text as a plain keyboard would type it: no capitals, accents, curly quotes or long dashes.
@@ -15,14 +16,41 @@ function plain(text) {
     .replace(/[“”„]/g, '"')
     .replace(/[‐‑–—−]/g, "-")
     .normalize("NFKD")
+    .replace(/⁄/g, "/") // as in ⅜, once it is taken apart
     .toLowerCase()
     .replace(/(\p{L})[\u0300-\u036f]+/gu, "$1") // only after a letter, as ≠ is = with a mark
     .normalize("NFC");
 }
 
+// Formulas as a reader would type them: no LaTeX, and no spaces around signs or Chinese characters.
+function searchable(text) {
+  return plain(text)
+    .replace(/\\[dt]?frac\s*(\{[^{}]*\}|\w)\s*(\{[^{}]*\}|\w)/g, "$1/$2")
+    .replace(/\\(times|cdot)|[×·]/g, "*")
+    .replace(/\\(left|right|[,;!()[\]])|[\\${}]/g, "")
+    .replace(/\s+/g, " ")
+    .replace(/ ?([-+*/=<>^%\p{Script=Han}]) ?/gu, "$1");
+}
+
 function hasWord(item, word) {
-  item.plainText ??= plain(item.text);
-  return item.plainText.includes(word);
+  item.searchable ??= searchable(item.text);
+  return item.searchable.includes(word);
+}
+
+// An exact name comes first, as two may differ only in case.
+function findNamed(things, nameOf, name) {
+  const plainName = plain(name);
+  return things.find((each) => nameOf(each) === name) ?? things.find((each) => plain(nameOf(each)) === plainName);
+}
+
+// The items that a search lists, if it holds nothing but ids. Ids with spaces in them need commas between.
+function itemsListedIn(search) {
+  for (const separator of [/[,;，；、]/, /[\s,;，；、]/]) {
+    const ids = search.split(separator).map((id) => id.trim()).filter(Boolean);
+    const listed = ids.map((id) => findNamed(items, (item) => item.id, id));
+    if (listed.every(Boolean)) return listed;
+  }
+  return [];
 }
 
 function chosenMenus() {
@@ -40,9 +68,9 @@ function matchingItems() {
     const option = menu.value;
     found = found.filter((item) => passes(item, option));
   }
-  for (const word of plain(searchBox.value).match(/\S+/g) ?? []) {
-    found = found.filter((item) => hasWord(item, word));
-  }
+  const words = (searchBox.value.match(/\S+/g) ?? []).map(searchable);
+  const listed = itemsListedIn(searchBox.value);
+  found = found.filter((item) => listed.includes(item) || words.every((word) => hasWord(item, word)));
   return sortedHeader() ? sortedBy(sortedHeader(), found) : found;
 }
 
@@ -74,7 +102,11 @@ function filtersInWords() {
 
 // A query holds names, not positions, so that a saved link survives a rebuild. Parameters that are not ours stay.
 function writeFilters(query) {
-  const write = (name, value) => (value ? query.set(name, value) : query.delete(name));
+  const write = (name, value) => {
+    for (const key of [...query.keys()]) if (key !== name && key.toLowerCase() === name) query.delete(key);
+    if (value) query.set(name, value);
+    else query.delete(name);
+  };
   write("search", searchBox.value);
   for (const menu of menus.keys()) write(menu.dataset.name, menu.value && menu.selectedOptions[0].text);
   write("sort", sortedHeader()?.dataset.name);
@@ -82,13 +114,26 @@ function writeFilters(query) {
 }
 
 function readFilters(query) {
-  searchBox.value = query.get("search") ?? "";
+  const read = (name) => [...query].find(([key]) => key.toLowerCase() === name)?.[1] ?? "";
+  searchBox.value = read("search");
   for (const menu of menus.keys()) {
-    const option = [...menu.options].slice(1).find((each) => each.text === query.get(menu.dataset.name));
+    const option = findLinked([...menu.options].slice(1), (each) => each.text, read(menu.dataset.name));
     menu.value = option?.value ?? "";
   }
-  const header = sortHeaders.find((each) => each.dataset.name === query.get("sort"));
-  setSort(header, query.get("order") === "descending" ? "descending" : "ascending");
+  const header = findLinked(sortHeaders, (each) => each.dataset.name, read("sort"));
+  setSort(header, plain(read("order")) === "descending" ? "descending" : "ascending");
+}
+
+// What the address names. The reader is told if the report has no such thing.
+function findLinked(things, nameOf, name) {
+  const found = name ? findNamed(things, nameOf, name) : undefined;
+  if (name && !found) sayNotFound(name);
+  return found;
+}
+
+function sayNotFound(name) {
+  const message = fill(notFound.dataset.message, { name });
+  if (!notFound.textContent.includes(message)) notFound.append(message, " ");
 }
 
 for (const header of sortHeaders) {

@@ -6,7 +6,6 @@ const cardList = one("#card-list") ?? document.createElement("div"); // a report
 const isPaged = one("#rows") !== null;
 const items = readItems();
 const itemsWithCards = items.filter((item) => item.card);
-const itemsByAnchor = new Map(items.map((item) => [item.anchor, item]));
 
 function readItems() {
   const rows = isPaged ? one("#rows").textContent.match(/<tr [^]*?<\/tr>/g) : [...rowList.rows];

@@ -95,7 +95,26 @@ function extendRange(pager) {
   rememberPlace();
 }
 
-for (const pager of all(".pager")) one("button", pager).addEventListener("click", () => extendRange(pager));
+// Goes to the match at the position that was typed, or to the nearest that there is.
+function jump(pager) {
+  const box = one("input", pager);
+  const digits = plain(box.value).replace(/\D/g, "");
+  box.value = "";
+  if (!digits) return;
+  const listing = listingAt(pager);
+  const item = listing.matches.slice(0, Math.max(1, Number(digits))).at(-1);
+  const isAtCards = pager.parentNode === cardList.parentNode;
+  showBatchOf(item, listing);
+  scrollToTopOf(isAtCards ? cardOf(item) : indexBox);
+  if (isAtCards) focusHeading(cardOf(item));
+  else focusRow(rowOf(item));
+  rememberPlace();
+}
+
+for (const pager of all(".pager")) {
+  one("button", pager).addEventListener("click", () => extendRange(pager));
+  one("input", pager).addEventListener("change", () => setTimeout(jump, 0, pager)); // or Enter would follow the row's link
+}
 
 // Paper gets every match.
 let placeBeforePrinting = null;

@@ -1,5 +1,5 @@
-// Links and the browser's history. An entry's query has the filters, its fragment the link that was followed, and its
-// state the place that the reader had reached.
+// Links and the browser's history. An entry's query has the filters and the overlay, its fragment the link that was
+// followed, and its state the place that the reader had reached.
 const SCROLL_PAUSE = 150; // milliseconds
 let lastControl = null;
 let scrollTimer;
@@ -19,6 +19,7 @@ function rememberPlace() {
 function addressOf(fragment) {
   const address = new URL(location.href);
   writeFilters(address.searchParams);
+  writeOverlay(address.searchParams);
   address.hash = fragment;
   return address;
 }
@@ -33,16 +34,23 @@ function anchorOf(fragment) {
 
 // Changes to one control in a row, such as the letters of a search, are one step for Back.
 function filtersChanged(control) {
+  notFound.replaceChildren();
   showMatches();
   indexBox.scrollTop = 0;
   writeHistory(control === lastControl ? "replaceState" : "pushState", currentPlace(), addressOf("#index"));
   lastControl = control;
 }
 
+// Ticking an item is not a step for Back.
+function overlayChanged() {
+  writeHistory("replaceState", currentPlace(), addressOf(location.hash));
+}
+
 // A link works even if its card is filtered out or not yet built. An item without a card is shown in the index.
 function goTo(fragment) {
   const anchor = anchorOf(fragment);
-  const item = itemsByAnchor.get(anchor);
+  const namesItem = /^item-/i.test(anchor);
+  const item = namesItem ? findNamed(items, (each) => each.anchor, anchor) : undefined;
   const listing = item?.card ? cardListing : rowListing;
   if (item && !listing.matches.includes(item)) {
     clearFilters();
@@ -50,8 +58,11 @@ function goTo(fragment) {
   }
   if (item) showBatchOf(item, listing);
   const isRowOnly = item && !item.card;
-  const target = isRowOnly ? indexBox : document.getElementById(anchor);
-  if (!target) return;
+  const target = isRowOnly ? indexBox : document.getElementById(item?.anchor ?? anchor);
+  if (!target) {
+    if (namesItem) sayNotFound(anchor.slice("item-".length));
+    return;
+  }
   scrollToTopOf(target);
   if (isRowOnly) focusRow(rowOf(item));
   else focusHeading(target);
@@ -59,10 +70,13 @@ function goTo(fragment) {
 }
 
 function followLink(event) {
-  const fragment = event.target.closest('a[href^="#"]')?.getAttribute("href");
+  const link = event.target.closest('a[href^="#"]');
+  const fragment = link?.getAttribute("href");
   const opensElsewhere = event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;
   if (!fragment || opensElsewhere) return;
   event.preventDefault();
+  notFound.replaceChildren();
+  link.focus({ preventScroll: true }); // Safari does not focus a link that is clicked
   rememberPlace();
   if (anchorOf(fragment) !== anchorOf(location.hash)) writeHistory("pushState", null, addressOf(fragment));
   lastControl = null;
@@ -71,7 +85,10 @@ function followLink(event) {
 
 function showEntry(place) {
   lastControl = null;
-  readFilters(new URLSearchParams(location.search));
+  notFound.replaceChildren();
+  const query = new URLSearchParams(location.search);
+  readFilters(query);
+  readOverlay(query);
   showMatches(place?.ranges);
   scrollToEntry(place);
 }
@@ -83,21 +100,26 @@ function scrollToEntry(place) {
   }
   scrollToPlace(place);
   const linked = document.getElementById(anchorOf(location.hash));
-  if (linked && isInView(linked)) focusHeading(linked);
+  const followed = place.link && linksTo(place.link.fragment)[place.link.position];
+  if (followed) followed.focus({ preventScroll: true });
+  else if (linked && isInView(linked)) focusHeading(linked);
 }
 
 history.scrollRestoration = "manual"; // the browser would scroll before the rows and cards are back
 addEventListener("click", followLink);
+notFound.addEventListener("click", () => notFound.replaceChildren());
 addEventListener("scroll", () => {
   clearTimeout(scrollTimer);
   scrollTimer = setTimeout(rememberPlace, SCROLL_PAUSE);
 }, { capture: true });
 addEventListener("popstate", (event) => {
   showEntry(event.state);
-  // After a fragment is typed in, the browser makes its own jump, which takes the focus.
-  if (!event.state) setTimeout(() => goTo(location.hash));
+  // After a fragment is typed in, the browser makes its own jump, which takes the focus. It may after Back too.
+  setTimeout(() => scrollToEntry(event.state));
 });
 
+addEventListener("resize", measureMenu);
+measureMenu();
 const placeOnOpening = history.state;
 showEntry(placeOnOpening);
 addEventListener("load", () => setTimeout(() => scrollToEntry(placeOnOpening))); // the charts above now have their heights

@@ -46,12 +46,27 @@ function toggle(item) {
   }
   if (isOpening) one("details", overlay).open = true;
   drawOverlay();
+  overlayChanged();
   if (isOpening) {
     placeOverlay();
     // Where the overlay is below the index, that gets shorter to make room.
     overlay.scrollIntoView({ block: "nearest" });
     item.tickBox.scrollIntoView({ block: "nearest" });
   }
+}
+
+function writeOverlay(query) {
+  query.delete("overlay");
+  for (const item of ticked.keys()) query.append("overlay", item.id);
+}
+
+function readOverlay(query) {
+  const linked = query.getAll("overlay").map((id) => findLinked(items, (item) => item.id, id));
+  if (linked.length === ticked.size && linked.every((item) => ticked.has(item))) return; // the colours stay
+  ticked.clear();
+  for (const item of new Set(linked)) if (item && !reasonAgainst(item)) ticked.set(item, ticked.size);
+  drawOverlay();
+  placeOverlay();
 }
 
 // Beside the index only if all its columns still fit.
@@ -116,5 +131,6 @@ chartKinds.push({ selector: "#overlay figure > svg", floor: overlay.dataset.floo
 one("button", overlay).addEventListener("click", () => {
   ticked.clear();
   drawOverlay();
+  overlayChanged();
   indexBox.focus({ preventScroll: true });
 });

@@ -26,6 +26,11 @@ function scrollToOffset(element, offset) {
   if (loading.length) Promise.allSettled(loading.map((picture) => picture.decode())).then(scroll);
 }
 
+// The menu may wrap onto several lines, and must not cover what a link leads to.
+function measureMenu() {
+  document.documentElement.style.setProperty("--menu", `${one("nav")?.offsetHeight ?? 0}px`);
+}
+
 function scrollToTopOf(element) {
   scrollToOffset(element, parseFloat(getComputedStyle(document.documentElement).scrollPaddingTop) || 0);
 }
@@ -49,12 +54,22 @@ function focusRow(row) {
   else focusHeading(row.cells[0]);
 }
 
+function linksTo(fragment) {
+  return all(`a[href="${CSS.escape(fragment)}"]`);
+}
+
+// The history can hold no element, so a link is known by where it leads and its position among those that do.
+function focusedLink() {
+  const fragment = document.activeElement?.getAttribute("href");
+  return fragment ? { fragment, position: linksTo(fragment).indexOf(document.activeElement) } : null;
+}
+
 // Among the cards, a place is measured from one of them, as the heights of those above may be guesses.
 function currentPlace() {
   const card = [...cardList.children].findLast((each) => each.getBoundingClientRect().top < innerHeight / 2);
   const offset = (card ?? document.documentElement).getBoundingClientRect().top;
   const ranges = listings.map((listing) => listing.range);
-  return { ranges, anchor: card?.id, offset, indexTop: indexBox.scrollTop };
+  return { ranges, anchor: card?.id, offset, indexTop: indexBox.scrollTop, link: focusedLink() };
 }
 
 function scrollToPlace(place) {
