@@ -72,6 +72,12 @@ def marks(page):
 
 
 def saved(page, name="saved.csv"):
+    if not page.get_by_label("Your name").input_value():
+        page.get_by_label("Your name").fill("Ann")
+        page.get_by_label("Your name").blur()
+        if page.get_by_role("dialog").count():
+            press(page, "Yes, it is mine")
+            expect(page.get_by_role("dialog")).to_have_count(0)
     with page.expect_download() as download:
         press(page, "Save decisions")
     download.value.save_as(name)
@@ -106,7 +112,7 @@ def test_work_survives_a_reload_a_file_and_a_build(page, report, visit):
     assert marks(page) == made
     expect_left(page, "2 of 5 left")
     file = saved(page)
-    assert file.read_bytes().startswith(b"\xef\xbb\xbfid,decision,note,reviewer,fingerprint\r\n")
+    assert file.read_bytes().startswith(b"\xef\xbb\xbfid,decision,note,reviewer,fingerprint,decided_at,flags\r\n")
     assert [list(row.values())[:4] for row in csv_rows(file)] == [
         [guarded(item), decision, guarded(note), "'@Wu"] for item, (decision, note) in made.items()
     ]
@@ -143,7 +149,7 @@ def test_the_decision_on_an_edited_item_is_stale_until_confirmed(visit, bank):
 
 def test_other_banks_and_a_redacted_copy_at_the_same_path_are_kept_apart(visit):
     page = visit(built(UNTITLED))
-    others = [(UNTITLED.replace("One", "Two"),), (BANK,), (BANK, "--redact")]
+    others = [(UNTITLED.replace("One", "Two"),), (BANK.replace("One", "Six"),), (BANK, "--redact")]
     for bank in others:
         decide(reviewing(page), "Q1", "Reject", "The key is B")
         press(page, "Stop reviewing")

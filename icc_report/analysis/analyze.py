@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from icc_report.analysis import redact as redaction
+from icc_report.analysis.fingerprint import bank_digests
 from icc_report.analysis.form_samples import form_sample
 from icc_report.analysis.forms import (
     Form,
@@ -27,7 +28,7 @@ from icc_report.analysis.measure import measure
 from icc_report.analysis.observe import Observed, observe_bank
 from icc_report.analysis.pass_rates import pass_rates
 from icc_report.analysis.regrade import Marking, marking_before, public_regrade, regrade
-from icc_report.analysis.review import read_decisions, with_decisions
+from icc_report.analysis.review import Seen, read_decisions, with_decisions
 from icc_report.analysis.scale_correlations import scale_correlations
 from icc_report.analysis.score_tables import LONGEST_TEST, with_score_table
 from icc_report.analysis.select import Conditions, Where, conditions, derived_fields, select
@@ -74,7 +75,7 @@ def analyze(
     everything = bank.everything
     forms = {name: form for name, form in forms_of(bank, data).items() if name in bank.forms or not bank.forms}
     reviewers_files = [Path(decisions)] if isinstance(decisions, str | PathLike) else list(map(Path, decisions))
-    decided = read_decisions(reviewers_files, bank) if reviewers_files else {}
+    decided, seen, next_time = read_decisions(reviewers_files, bank)
     wanted = conditions(where or {})
     selected = select(everything, wanted, derived_fields(forms, decided))
     part = _observed_part(data, selected, forms, wanted) if data else None
@@ -92,6 +93,7 @@ def analyze(
         forms,
         wording,
         decisions=redaction.public_decisions(decided) if redact else decided,
+        seen=seen,
         public_names=names if redact else None,
         takers=part.takers if part else {},
         in_no_form=in_no_form(bank, part.data) if part else frozenset(),
@@ -131,6 +133,8 @@ def analyze(
         has_wider_evidence=not observed.items.keys() <= {item.id for item in selected},
         undecided_left_out=_undecided_left_out(decided, wanted),
         is_reviewed=bool(reviewers_files),
+        next_decision_time="" if redact else next_time,
+        bank_digests=bank_digests(everything, names, redact),
         correlations=_correlations(bank, part, scales),
     )
 
@@ -223,6 +227,7 @@ class _Analyst:
     forms: Mapping[str, Form]
     wording: Wording
     decisions: Mapping[str, tuple[Decision, ...]]
+    seen: Mapping[str, Seen]
     public_names: dict[str, str] | None  # by id, if the copy is redacted
     takers: Mapping[str, Mask]  # of each form, among the people whom the report is about
     in_no_form: frozenset[str]
@@ -328,7 +333,14 @@ class _Analyst:
         if self.public_names:
             result = redaction.redact(result, self.public_names, registry)
             uses = tuple(use._replace(edited=()) for use in uses)
-        return with_decisions(with_history(result, uses), self.decisions.get(item.id, ()))
+
+        def without_responses() -> ItemResult:
+            if measured:
+                return interpret(replace(measured, item=item), registry, self.wording, None, lenient=True)
+            return explain(item, self.bank.scales[item.scale], None)
+
+        decisions, seen = self.decisions.get(item.id, ()), self.seen.get(item.id, ())
+        return with_decisions(with_history(result, uses), decisions, seen, without_responses)
 
     def _measured(self, members: Sequence[Item], is_taken_whole: bool) -> ScaleAnalysis:
         scale, registry = self.bank.scales[members[0].scale], self.bank.registry

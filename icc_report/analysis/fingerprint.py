@@ -1,6 +1,7 @@
 """What a reviewer saw of an item, in a few characters that a decision carries with it."""
 
 import re
+from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -76,6 +77,13 @@ def fingerprint(result: ItemResult, redacted: bool) -> str:
     probabilities = result.curves.probabilities[:, TABLE] if isinstance(result, ItemAnalysis) else None
     whole = Fingerprint.of(result.item, probabilities)
     return str(whole._replace(content="", key="") if redacted else whole)
+
+
+def bank_digests(items: Sequence[Item], names: Mapping[str, str], redacted: bool) -> tuple[str, str]:
+    """Return digests of a whole bank's shown ids and of this version of it, which are the same in every view."""
+    ids = list(names.values())
+    contents = [f"{'' if redacted else item.stem} {item.parameters}" for item in items]
+    return _digest(ids, 12), _digest([*ids, *contents], 12)
 
 
 def id_digest(item_id: str) -> str:

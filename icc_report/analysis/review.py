@@ -2,13 +2,15 @@
 
 import logging
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from datetime import UTC, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 from icc_report.analysis.fingerprint import POINTS, ROUNDING, STILL, Fingerprint, id_digest
 from icc_report.analysis.redact import public_id
-from icc_report.bank.decisions import Mark, read_marks
+from icc_report.bank.decisions import UNDATED, Mark, read_marks
 from icc_report.core.decisions import Decision, outcome_of
 from icc_report.core.items import Bank, Item, items_by_scale
 from icc_report.core.results import ItemResult
@@ -26,8 +28,21 @@ MOST_HINTS = 20  # each takes a search through all the ids
 log = logging.getLogger(__name__)
 
 
-def read_decisions(paths: Sequence[Path], bank: Bank) -> dict[str, tuple[Decision, ...]]:
-    """Every item's decisions, by its id."""
+Seen = Sequence[frozenset[str] | None]  # for each current decision, the flags that its reviewer could see, if known
+
+
+class Review(NamedTuple):
+    """What the reviewers' files say, by the items' ids."""
+
+    decisions: dict[str, tuple[Decision, ...]]
+    seen: Mapping[str, Seen]
+    next_time: str  # just after the latest decision, for a workbook that follows them
+
+
+def read_decisions(paths: Sequence[Path], bank: Bank) -> Review:
+    """Return each reviewer's latest decision on every item."""
+    if not paths:
+        return Review({}, {}, "")
     problems: list[Problem] = []
     try:
         marks = read_marks(paths, problems)
@@ -42,23 +57,56 @@ def read_decisions(paths: Sequence[Path], bank: Bank) -> dict[str, tuple[Decisio
             log.warning("%s holds no decision and no note.", path)
     now = _fingerprints({item.id: item for mark, item in marked if mark.fingerprint}.values(), bank)
     decisions: dict[str, list[Decision]] = {item.id: [] for item in bank.everything}
-    for mark, item in marked:
+    flags: dict[str, list[frozenset[str] | None]] = {}
+    for mark, item in _latest(marked):
         seen = Fingerprint.read(mark.fingerprint)
         # A position in a redacted copy is another item's once the bank is rearranged, and only the curve can tell.
         leeway = ROUNDING if mark.id != item.id and mark.id.startswith("[") else STILL
         is_stale = seen.migrated(item).differs_from(now[item.id], leeway) if seen else bool(mark.fingerprint)
         decisions[item.id].append(Decision(mark.reviewer, mark.decision, mark.note, is_stale))
-    return {item_id: tuple(dict.fromkeys(own)) for item_id, own in decisions.items()}
+        if mark.decision and not is_stale:
+            flags.setdefault(item.id, []).append(mark.flags)
+    next_time = max((mark.time for mark in marks), default=UNDATED) + timedelta(milliseconds=1)
+    distinct = {item_id: tuple(dict.fromkeys(own)) for item_id, own in decisions.items()}
+    return Review(distinct, flags, next_time.astimezone(UTC).isoformat(timespec="milliseconds"))
 
 
-def with_decisions(result: ItemResult, decisions: tuple[Decision, ...]) -> ItemResult:
-    """An item that is accepted needs no further review, whatever its flags."""
+def _latest(marked: Sequence[tuple[Mark, Item]]) -> list[tuple[Mark, Item]]:
+    """Return each reviewer's latest marks on each item. Marks of the same time all stand."""
+    latest: dict[tuple[str, str], Mark] = {}
+    for mark, item in sorted(marked, key=lambda pair: pair[0].time):
+        latest[item.id, fold(mark.reviewer)] = mark
+    standing = []
+    for mark, item in marked:
+        last = latest[item.id, fold(mark.reviewer)]
+        if mark.time == last.time and (mark.decision or mark.note):
+            standing.append((mark, item))
+        if mark.decision != last.decision and mark.time in (UNDATED, last.time):
+            result = "Both stand" if mark.time == last.time else "That one has a time, so it counts as the later"
+            other = f"This reviewer decides otherwise on {quoted(item.id)} in {last.file}, line {last.line}."
+            log.warning("%s", mark.problem(f"{other} {result}. To order them, fill in decided_at."))
+    return standing
+
+
+def with_decisions(
+    result: ItemResult, decisions: tuple[Decision, ...], seen: Seen, without_responses: Callable[[], ItemResult]
+) -> ItemResult:
+    """Return a result with its decisions. If it is accepted, the flags that a reviewer saw are closed.
+
+    A file that does not list them covers the flags that the item has without responses.
+    """
     if not decisions:
         return result
     flags = result.flags
-    if outcome_of(decisions) == "accept":
+    if flags and outcome_of(decisions) == "accept":
+        covered = {code for codes in seen for code in codes or ()}
+        if None in seen:
+            covered |= {fold(flag.code) for flag in without_responses().flags}
         reason = _("The reviewers accepted the item.")
-        flags = tuple(replace(flag, accepted=reason) if flag.accepted is None else flag for flag in flags)
+        flags = tuple(
+            replace(flag, accepted=reason) if flag.accepted is None and fold(flag.code) in covered else flag
+            for flag in flags
+        )
     return replace(result, decisions=decisions, flags=flags)
 
 

@@ -1,6 +1,8 @@
 """Reading reviewers' files: what the HTML report saves, the filled-in workbook, or a table of their own."""
 
+import re
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
@@ -12,13 +14,15 @@ from icc_report.support.errors import IccReportError, Problem, quoted, some
 from icc_report.support.tables import HEADER_DEPTH, SPREADSHEETS, Row, padded, unguarded
 from icc_report.support.text import CONTROL, fold
 
-FIELDS = ("id", "decision", "note", "reviewer", "fingerprint")
+FIELDS = ("id", "decision", "note", "reviewer", "fingerprint", "decided_at", "flags")
 HEADERS = {
     **dict.fromkeys(["id", "item", "item id", "item_id", "题号", "题目"], "id"),
     **dict.fromkeys(["decision", "决定"], "decision"),
     **dict.fromkeys(["note", "notes", "comment", "comments", "备注", "意见"], "note"),
     **dict.fromkeys(["reviewer", "评审人"], "reviewer"),
     "fingerprint": "fingerprint",
+    "decided_at": "decided_at",
+    **dict.fromkeys(["flags", "accepted_flags"], "flags"),
 }
 SPELLINGS = {
     **dict.fromkeys(["accept", "accepted", "接受", "采用"], "accept"),
@@ -26,10 +30,13 @@ SPELLINGS = {
     **dict.fromkeys(["reject", "rejected", "拒绝", "弃用"], "reject"),
     **dict.fromkeys(["", "undecided", "none", "na", "n/a", "-"]),
 }
+UNDATED = datetime(1970, 1, 1, tzinfo=UTC)
+UNKNOWN_FLAGS = "unknown"
+FLAG_CODE = re.compile(r"(?:^|[;,])\s*([^\s;,:]+)(?=\s*(?:$|[;,:]))", re.MULTILINE)  # a reason may follow a colon
 
 
 class Mark(NamedTuple):
-    """A row that holds a decision or a note."""
+    """A row that holds a decision or a note, or takes an earlier one back."""
 
     file: str
     line: int
@@ -38,6 +45,9 @@ class Mark(NamedTuple):
     note: str
     reviewer: str
     fingerprint: str
+    time: datetime
+    flags: frozenset[str] | None  # the codes that the reviewer could see, if the file says
+    is_withdrawal: bool
 
     def problem(self, message: str) -> Problem:
         return Problem(self.file, self.line, None, message)
@@ -89,11 +99,17 @@ def _marks(source: Source, header: Row, body: Sequence[Row], problems: list[Prob
         if _fields(row) == fields:  # files that were joined repeat the header
             continue
         texts = [_printable(unguarded(cell) if is_csv else cell) for cell in row.cells]
-        item_id, word, note, reviewer, fingerprint = (_cell(name, fields, texts) for name in FIELDS)
+        item_id, word, note, reviewer, fingerprint, when, flags = (_cell(name, fields, texts) for name in FIELDS)
         spelling = fold(normalize("NFKC", word)).rstrip(".。")
-        mark = Mark(str(source.path), row.line, item_id, SPELLINGS.get(spelling), note, reviewer, fingerprint)
+        decision, time = SPELLINGS.get(spelling), _time(when)
+        seen = frozenset(FLAG_CODE.findall(fold(flags))) if "flags" in fields and fold(flags) != UNKNOWN_FLAGS else None
+        is_withdrawal = bool(when) and spelling == "undecided"
+        place = str(source.path), row.line
+        mark = Mark(*place, item_id, decision, note, reviewer, fingerprint, time or UNDATED, seen, is_withdrawal)
         if spelling not in SPELLINGS:
             problems.append(mark.problem(f"The decision is {quoted(word)}. Write one of: {', '.join(WORDS)}."))
+        elif time is None:
+            problems.append(mark.problem(f"The time is {quoted(when)}. Write it as 2026-03-31 or 2026-03-31T14:05Z."))
         elif len(mark.note) > limits.TEXT_CHARACTERS:
             problems.append(mark.problem(f"The note is past the limit of {limits.TEXT_CHARACTERS:,} characters."))
         elif len(mark.reviewer) > limits.NAME_CHARACTERS:
@@ -102,19 +118,29 @@ def _marks(source: Source, header: Row, body: Sequence[Row], problems: list[Prob
             yield mark
 
 
+def _time(cell: str) -> datetime | None:
+    """Return the time in a cell, which is in UTC unless it names a zone, or None if it cannot be read."""
+    try:
+        time = datetime.fromisoformat(cell.upper()) if cell else UNDATED
+    except ValueError:
+        return None
+    return time if time.tzinfo else time.replace(tzinfo=UTC)
+
+
 def _printable(cell: str) -> str:
     """Text that is pasted from Word or a PDF brings other line breaks, and characters that no font has."""
     return CONTROL.sub("", "\n".join(cell.splitlines())).strip()
 
 
 def _cell(name: str, fields: Sequence[str | None], texts: Sequence[str]) -> str:
-    """Several columns of notes are joined. Of id and item, the first is the id."""
+    """Several columns of notes or flags are joined. Of id and item, the first is the id."""
     own = [text for field, text in zip(fields, texts, strict=True) if field == name]
-    return "\n".join(filter(None, own if name == "note" else own[:1]))
+    return "\n".join(filter(None, own if name in ("note", "flags") else own[:1]))
 
 
 def _with_reviewer(marks: Sequence[Mark], unnamed: str) -> list[Mark]:
     """One name, typed once, holds for the whole table. Rows that say nothing are dropped."""
     names = {mark.reviewer for mark in marks if mark.reviewer}
     usual = names.pop() if len(names) == 1 else unnamed
-    return [mark._replace(reviewer=mark.reviewer or usual) for mark in marks if mark.decision or mark.note]
+    said = [mark for mark in marks if mark.decision or mark.note or mark.is_withdrawal]
+    return [mark._replace(reviewer=mark.reviewer or usual) for mark in said]

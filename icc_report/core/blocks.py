@@ -227,6 +227,7 @@ class Sheets(NamedTuple):
     beyond_first: Sequence[str] = ()  # what only the other sheets hold
     beyond_all: Sequence[str] = ()
     fingerprints: Sequence[str] = ()  # of the first grid's rows, if reviewers are to decide on them
+    decided_at: str = ""  # the time that those decisions count as having
 
 
 @dataclass(frozen=True)

@@ -386,6 +386,8 @@ class Analysis:
     has_wider_evidence: bool = field(default=False, repr=False)  # totals count items that are not selected
     undecided_left_out: int = field(default=0, repr=False)  # by a selection on decisions
     is_reviewed: bool = field(default=False, repr=False)  # files of decisions were given
+    next_decision_time: str = field(default="", repr=False)  # just after the latest of them
+    bank_digests: tuple[str, str] = field(default=("", ""), repr=False)  # by which a page knows its bank
     correlations: tuple[ScaleCorrelation, ...] = field(default=(), repr=False)
 
     def __getitem__(self, item_id: str) -> ItemAnalysis:

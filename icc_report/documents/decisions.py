@@ -50,6 +50,8 @@ def decisions(analysis: Analysis) -> list[Block]:
     blocks: list[Block] = [Paragraph(_rule(results), "intro"), KeyFigures(tally)]
     if listed := sorted(filter(_has_something_to_read, results), key=_most_open_first):
         blocks.append(DecisionList([_decided(each, analysis.markdown) for each in listed]))
+    if reopened := [item_link(each.item.id) for each in results if each.outcome == "accept" and each.needs_review]:
+        blocks.append(Paragraph([Strong(_("Reopened by a new flag")), " ", *with_commas(reopened)], "note"))
     blocks += _the_rest(results, analysis.redacted)
     if reviewers := _by_reviewer(results):
         blocks.append(reviewers)
@@ -64,7 +66,7 @@ def _decided(result: ItemResult, markdown: bool) -> Decided:
 
 
 def _rule(results: Sequence[ItemResult]) -> list[str | Span]:
-    said: list[str | Span] = [_("An item is disputed if its reviewers disagree. An accepted item’s flags are closed.")]
+    said: list[str | Span] = [_("An item is disputed if its reviewers disagree. An accept closes the flags that were seen.")]
     if stale := sum(decision.has_lapsed for result in results for decision in result.decisions):
         text = ngettext(
             "{n} decision is stale: its item has changed since, so it does not count.",

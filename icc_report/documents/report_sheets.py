@@ -64,7 +64,7 @@ def report_sheets(analysis: Analysis, chapters: Sequence[Chapter]) -> Sheets:
             beyond_items.append(f"the tables of {chapter.title}")
     fingerprints = [fingerprint(result, analysis.redacted) for result in analysis.everything]
     crowded = [f"a column for each name in {name}" for name in map(str, grids["items"][0]) if SHARED.fullmatch(name)]
-    return Sheets(grids, beyond_items, [*_beyond_cells(analysis), *crowded], fingerprints)
+    return Sheets(grids, beyond_items, [*_beyond_cells(analysis), *crowded], fingerprints, analysis.next_decision_time)
 
 
 def _decision_rows(analysis: Analysis) -> Iterator[SheetRow]:

@@ -103,7 +103,7 @@ def _decided(analysis: Analysis) -> Text:
 
 def _first_step(analysis: Analysis) -> Text:
     if not analysis.to_review:
-        return _("No item needs review.") if analysis.scales else ""
+        return _("No item needs review.") if analysis.scales and not analysis.outcomes["disputed"] else ""
     worst = analysis.all_flagged[0]
     flag = worst.findings[0].flag
     start = ngettext(

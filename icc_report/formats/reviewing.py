@@ -1,16 +1,32 @@
 """What the HTML report's script needs, to let a reader review the items."""
 
+from collections.abc import Sequence
 from typing import Any
 
+from icc_report.analysis.fingerprint import LEVELS, POINTS, PRINTED, ROUNDING, STILL
+from icc_report.bank.decisions import FIELDS, HEADERS, SPELLINGS, UNKNOWN_FLAGS
 from icc_report.core.decisions import WORDS
-from icc_report.core.results import Analysis
+from icc_report.core.grid import normal_weights
+from icc_report.core.results import Analysis, ItemResult
 from icc_report.documents.decision_words import outcome_word
 from icc_report.support import limits
 from icc_report.support.language import _
 
 
-def review_data(analysis: Analysis) -> dict[str, Any]:
+def review_data(analysis: Analysis, with_cards: Sequence[ItemResult]) -> dict[str, Any]:
+    """Return the words of reviewing, and the tables by which --decisions reads a file and finds what is stale."""
+    ids, version = analysis.bank_digests
     return {
+        "ids": ids,
+        "version": version,
+        "flags": [_flags(result) for result in with_cards],
+        "columns": FIELDS,
+        "headers": HEADERS,
+        "spellings": SPELLINGS,
+        "unknownFlags": UNKNOWN_FLAGS,
+        "fingerprint": PRINTED.pattern,
+        "weights": [round(weight, 9) for weight in normal_weights(POINTS).tolist()],
+        "leeway": {"named": STILL * LEVELS, "byPosition": ROUNDING * LEVELS},
         "title": analysis.title,
         "redacted": analysis.redacted,
         "mostName": limits.NAME_CHARACTERS,
@@ -18,6 +34,12 @@ def review_data(analysis: Analysis) -> dict[str, Any]:
         "mostBytes": limits.FILE_BYTES,
         "words": {word: outcome_word(word) for word in WORDS} | _page_words() | _file_words(),
     }
+
+
+def _flags(result: ItemResult) -> list[Any]:
+    """Return an item's id, its flags, those that are open for review, and whether it has responses."""
+    to_review = [flag.code for flag in result.open_flags if flag.level == "review"]
+    return [result.item.id, [flag.code for flag in result.flags], to_review, bool(result.observed or result.history)]
 
 
 def _page_words() -> dict[str, str]:
@@ -31,6 +53,11 @@ def _page_words() -> dict[str, str]:
         "note": _("Note on {id}"),
         "sign": _("You decided: {decision}"),
         "stale": _("Your review ({decision}) was of another version of this item. It counts here once you confirm it."),
+        "newFlag": _("This item has a flag that your accept does not cover. Confirm it, or decide again."),
+        "noName": _("Type your name, and then save."),
+        "whose": _("Is the work in this browser yours?"),
+        "workOf": _("It was done under the name {name}."),
+        "unnamedWork": _("It was done without a name."),
         "left": _("{left} of {total} left"),
         "noneLeft": _("All decided"),
         "toConfirm": _("{count} to confirm"),
@@ -56,6 +83,8 @@ def _file_words() -> dict[str, str]:
         "leftOut": _("These rows cannot be loaded, and will not be in a file that you save here:"),
         "unknownId": _("Line {line}: this report has no item “{id}”."),
         "noCard": _("Line {line}: “{id}” has no card in this report."),
+        "badTime": _("Line {line}: the time cannot be read."),
+        "tooLong": _("Line {line}: the note or the name is too long."),
         "repeatedId": _("Line {line}: “{id}” has an earlier row."),
         "unknownWord": _("Line {line}: the decision is “{decision}”. Write accept, revise or reject."),
         "allStale": _(

@@ -48,7 +48,7 @@ def render_xlsx(document: Document, options: WriteOptions) -> bytes:
     def add_sheets(book: Any) -> None:
         (name, first), *others = sheets.grids.items()
         if sheets.fingerprints:
-            _add_sheet_to_fill_in(book, name, first, sheets.fingerprints)
+            _add_sheet_to_fill_in(book, name, first, sheets.fingerprints, sheets.decided_at)
         else:
             add_sheet(book, name, first)
         for name, grid in others:
@@ -57,14 +57,14 @@ def render_xlsx(document: Document, options: WriteOptions) -> bytes:
     return workbook_bytes(document.title, add_sheets)
 
 
-def _add_sheet_to_fill_in(book: Any, name: str, grid: Grid, fingerprints: Sequence[str]) -> None:
+def _add_sheet_to_fill_in(book: Any, name: str, grid: Grid, fingerprints: Sequence[str], time: str) -> None:
     """With a reviewer's empty columns beside the id, and then what they need to read."""
     titles, *rows = grid
     first = [titles.index(title) for title in TO_READ if title in titles]
     order = [*first, *(column for column in range(1, len(titles)) if column not in first)]
-    widened: Grid = [[titles[0], *TO_FILL_IN, *(titles[column] for column in order), "fingerprint"]]
+    widened: Grid = [[titles[0], *TO_FILL_IN, *(titles[column] for column in order), "decided_at", "fingerprint"]]
     for row, fingerprint in zip(rows, fingerprints, strict=True):
-        widened.append([row[0], *[None] * len(TO_FILL_IN), *(row[column] for column in order), fingerprint])
+        widened.append([row[0], *[None] * len(TO_FILL_IN), *(row[column] for column in order), time, fingerprint])
     sheet = add_sheet(book, name, widened)
     # As text, a note that starts with = or - is not taken for a formula.
     blank = book.add_format({"num_format": "@", "bg_color": "#FFFBE6", "border": 1, "border_color": "#DDDDDD"})

@@ -28,16 +28,26 @@ function passesOwnMenu(item) {
   return (decisionOn(item) || "undecided") === ownMenu.value;
 }
 
+// Those that pass the index's filters. The bar's own filter only hides some of them.
+function itemsToDecide() {
+  if (ownMenu.value === "") return cardListing.matches;
+  menus.delete(ownMenu);
+  const found = matchingItems().filter((item) => item.card);
+  menus.set(ownMenu, passesOwnMenu);
+  return found;
+}
+
 function showProgress() {
-  const total = itemsWithCards.length;
-  const left = itemsWithCards.filter((item) => !decisionOn(item)).length;
+  const total = itemsToDecide().length;
+  const left = itemsToDecide().filter((item) => !decisionOn(item)).length;
   const stale = itemsWithCards.filter(isStale).length;
   const parts = [fill(left > 0 ? words.left : words.noneLeft, { left, total })];
   if (stale > 0) parts.push(fill(words.toConfirm, { count: stale }));
   const progress = one(".progress", bar);
   if (progress.textContent !== parts.join(" · ")) progress.textContent = parts.join(" · "); // or it is read out again
-  bar.style.setProperty("--done", `${100 * (1 - left / total)}%`);
+  bar.style.setProperty("--done", `${100 * (1 - left / (total || 1))}%`);
   one("[name=next]", bar).disabled = left === 0;
+  one("[name=undo]", bar).hidden = undoable.length === 0;
   one("[role=alert]", bar).hidden = refused.size === 0;
 }
 
@@ -45,7 +55,7 @@ function showReview() {
   if (!isReviewing() || placeBeforePrinting) return;
   shownIn(cardListing).forEach(showControls);
   shownIn(rowListing).forEach(showSign);
-  if (nameBox.value !== reviewerName()) nameBox.value = reviewerName();
+  if (document.activeElement !== nameBox) nameBox.value = reviewer;
   showProgress();
 }
 
@@ -55,11 +65,11 @@ function catchUp() {
   showReview();
 }
 
-// In the order on show, from the item at hand and round again; and then among those that are filtered out.
+// In the order on show, from the item at hand and round again.
 function goToNextUndecided() {
   const order = cardListing.matches;
   const after = order.indexOf(itemAtHand) + 1;
-  const next = [...order.slice(after), ...order.slice(0, after), ...itemsWithCards].find((item) => !decisionOn(item));
+  const next = [...order.slice(after), ...order.slice(0, after), ...itemsToDecide()].find((item) => !decisionOn(item));
   if (!next) return;
   if (ownMenu.value !== "") showMatches();
   showOptions(false);
@@ -68,9 +78,35 @@ function goToNextUndecided() {
 }
 
 function save() {
+  if (!reviewer) {
+    say(words.noName);
+    showOptions(true);
+    nameBox.focus();
+    return;
+  }
   catchUp();
-  const marked = itemsWithCards.filter((item) => saysSomething(item.mark));
-  say(marked.length > 0 ? fill(words.saved, { count: marked.length, file: saveFile(marked) }) : words.nothingToSave);
+  const here = itemsWithCards.map((item) => item.mark).filter(Boolean);
+  const marks = [...here, ...[...ownMarks.values()].filter((mark) => !reviewedById.has(mark.id))];
+  const count = marks.filter(saysSomething).length;
+  say(marks.length > 0 ? fill(words.saved, { count, file: saveFile(marks) }) : words.nothingToSave);
+}
+
+// Work goes to a new name only if that person says that it is theirs, or has just done it without a name.
+async function changeName() {
+  const name = nameBox.value.trim();
+  const marks = storedMarks().filter(saysSomething);
+  let isTheirs = !reviewer && marks.every((mark) => mark.time >= performance.timeOrigin);
+  if (name && marks.length > 0 && !isTheirs && name.toLowerCase() !== reviewer.toLowerCase()) {
+    const origin = reviewer ? fill(words.workOf, { name: reviewer }) : words.unnamedWork;
+    isTheirs = Boolean(await ask(words.whose, [withText("p", origin)], ["apart", "mine"]));
+  }
+  if (!isTheirs) {
+    undoable.length = 0;
+    for (const item of itemsWithCards) item.cleared = null;
+  }
+  setReviewer(name, isTheirs);
+  say("");
+  showReview();
 }
 
 // On a phone, the name, the filter and the file fold away.
@@ -86,7 +122,7 @@ function setReviewing(isOn) {
     one("nav").after(bar);
     menus.set(ownMenu, passesOwnMenu);
     readMarks();
-    showOptions(!reviewerName());
+    showOptions(!reviewer);
   } else {
     bar.remove();
     menus.delete(ownMenu);
@@ -103,10 +139,7 @@ reviewSwitch.addEventListener("click", () => {
   showReview();
   scrollToPlace(place);
 });
-nameBox.addEventListener("input", () => {
-  setReviewerName(nameBox.value);
-  showProgress();
-});
+nameBox.addEventListener("change", changeName);
 ownMenu.addEventListener("input", () => {
   const isPastIndex = indexBox.getBoundingClientRect().bottom < innerHeight / 2;
   filtersChanged(ownMenu);
@@ -117,6 +150,7 @@ filePicker.addEventListener("change", async () => {
   filePicker.value = ""; // so that the same file can be chosen again
 });
 one("[name=next]", bar).addEventListener("click", goToNextUndecided);
+one("[name=undo]", bar).addEventListener("click", undo);
 one("[name=save]", bar).addEventListener("click", save);
 one("[name=load]", bar).addEventListener("click", () => filePicker.click());
 one("[name=options]", bar).addEventListener("click", ({ target }) => {
@@ -124,6 +158,8 @@ one("[name=options]", bar).addEventListener("click", ({ target }) => {
 });
 addEventListener("keydown", (event) => {
   if (event.key?.toLowerCase() === "n" && isShortcut(event)) goToNextUndecided();
+  const isUndo = event.key?.toLowerCase() === "z" && (event.ctrlKey || event.metaKey) && !event.shiftKey;
+  if (isUndo && isReviewing() && !event.target.closest("input, textarea, dialog")) undo();
 });
 addEventListener("storage", () => {
   clearTimeout(otherTabTimer);

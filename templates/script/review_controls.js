@@ -1,6 +1,7 @@
 // The buttons and the note under each item, and the sign in its row of the index.
 const SIGNS = { accept: "\u2713", revise: "\u270e", reject: "\u2715" }; // a tick, a pencil and a cross
 let itemAtHand = null; // the last to have the focus
+const undoable = []; // each decision of this visit, as the item and its mark before
 
 function reviewPart(selector) {
   return document.importNode(one(selector, one("#review-parts").content), true);
@@ -20,12 +21,26 @@ function change(item, changes) {
 }
 
 function decide(item, decision) {
-  change(item, { decision, fingerprint: item.fingerprint });
+  undoable.push([item, item.mark]);
+  change(item, { decision, fingerprint: item.fingerprint, flags: item.flags });
+}
+
+function undo() {
+  if (undoable.length === 0) return;
+  const [item, before] = undoable.pop();
+  const { decision = "", fingerprint = item.fingerprint, flags = item.flags } = before ?? {};
+  change(item, { decision, fingerprint, flags });
+  goTo(`#${item.anchor}`);
+}
+
+function isInView(item) {
+  const { top, bottom } = cardOf(item).getBoundingClientRect();
+  return bottom > one("nav").getBoundingClientRect().bottom && top < bar.getBoundingClientRect().top;
 }
 
 function clearOrUndo(item) {
   if (!saysSomething(item.mark)) {
-    change(item, item.cleared);
+    change(item, { ...item.cleared, time: item.mark.time + 1 });
     return;
   }
   const before = item.mark;
@@ -36,7 +51,7 @@ function clearOrUndo(item) {
 
 function onCardKey(item, event) {
   const decision = DECISIONS[Number(event.key) - 1];
-  if (isShortcut(event) && decision) {
+  if (isShortcut(event) && decision && isInView(item)) {
     decide(item, decision);
     one(`[value=${decision}]`, item.controls).focus();
   }
@@ -76,7 +91,9 @@ function showControls(item) {
   clear.disabled = !saysSomething(mark) && !item.cleared;
   clear.textContent = !saysSomething(mark) && item.cleared ? words.undo : words.clear;
   one(".stale", controls).hidden = !isStale(item);
-  if (isStale(item)) one(".stale span", controls).textContent = fill(words.stale, { decision: wordFor(mark) });
+  if (!isStale(item)) return;
+  const reason = hasChanged(item, mark.fingerprint) ? words.stale : words.newFlag;
+  one(".stale span", controls).textContent = fill(reason, { decision: wordFor(mark) });
 }
 
 function showSign(item) {

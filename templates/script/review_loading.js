@@ -49,9 +49,10 @@ async function takeMarks({ name, marks, problems, doubts }, fileName) {
   const taken = [...marks].filter(([item, mark]) => answer === "replace" || !differsFromOwn(item, mark));
   for (const [item, mark] of taken) {
     const isConfirmed = saysSomething(item.mark) && !isStale(item) && !differsFromOwn(item, mark);
-    if (!isConfirmed) changeMark(item, mark);
+    const overrules = item.mark && item.mark.time >= mark.time; // to replace later work is a new decision
+    if (!isConfirmed) changeMark(item, overrules ? { ...mark, time: item.mark.time + 1 } : mark);
   }
-  if (!reviewerName().trim()) setReviewerName(name);
+  if (!reviewer && name) setReviewer(name, true);
   showMatches();
   say(fill(words.loaded, { count: taken.length, file: fileName }));
 }

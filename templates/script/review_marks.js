@@ -1,13 +1,16 @@
 // The reviewer's marks, and their place in the browser's storage.
-// A mark is { decision, note, fingerprint }, with the fingerprint of the item as the reviewer saw it. Each has a key of
-// its own, so that two tabs cannot wipe each other's; and the key has the item's fingerprint, so that two banks cannot.
+// A mark is { id, decision, note, fingerprint, flags, time, ids, title }, with the item and its bank as they were seen.
+// Each has a key of its own, with the reviewer and the bank's version, so that no tab, person or bank wipes another's.
 const DECISIONS = ["accept", "revise", "reject"];
 const words = data.review.words;
 const reviewedById = new Map(itemsWithCards.map((item) => [item.id, item]));
 const reviewedByFingerprint = new Map(itemsWithCards.map((item) => [item.fingerprint, item]));
-const wordings = new Set(itemsWithCards.map((item) => wordingOf(item.fingerprint)));
 const BANK_KEY = `icc-report ${JSON.stringify([data.review.title, data.review.redacted])} `;
-const MARK_KEY = `${BANK_KEY}mark `;
+const MARK_KEY = "icc-report mark ";
+const NAME_KEY = "icc-report reviewer";
+const FINGERPRINT = new RegExp(`^${data.review.fingerprint}$`);
+let ownMarks = new Map(); // the reviewer's latest on this bank by id, also on items that this page leaves out
+let reviewer = ""; // whose marks this tab shows
 const refused = new Map(); // what the browser would not store, by key
 let hasUnsavedWork = false; // since the last file was saved
 
@@ -36,41 +39,81 @@ function storedKeys() {
   }
 }
 
-function keyOf(item) {
-  return `${MARK_KEY}${item.fingerprint} ${item.id}`;
+function forget(key) {
+  if (!refused.delete(key)) localStorage.removeItem(key);
 }
 
-// A fingerprint's first two parts are of the item's id and content, which stay when it is estimated again.
-function wordingOf(fingerprint) {
-  return fingerprint.split("-", 3).join();
+function keyOf(id, name = reviewer, version = data.review.version) {
+  return MARK_KEY + JSON.stringify([data.review.redacted, name.toLowerCase(), version, id]);
 }
 
-// Two banks may share a title, or have none. So the marked item's neighbours must be known too, and the better without one.
-function isOfThisBank(mark) {
-  if (data.review.title === "") return mark.neighbours.some((fingerprint) => reviewedByFingerprint.has(fingerprint));
-  return [mark.fingerprint, ...mark.neighbours].some((fingerprint) => wordings.has(wordingOf(fingerprint)));
-}
-
-// An item without a mark of its own gets the latest that was made on another version of it.
-function readMarks() {
-  for (const item of itemsWithCards) item.mark = null;
-  for (const key of storedKeys().filter((each) => each.startsWith(MARK_KEY))) {
-    const item = reviewedById.get(key.slice(key.indexOf(" ", MARK_KEY.length) + 1));
-    const mark = item && stored(key);
-    if (!mark) continue;
-    const isLatest = !item.mark || item.mark.time < mark.time;
-    if (key === keyOf(item) || (isLatest && isOfThisBank(mark) && !stored(keyOf(item)))) item.mark = mark;
+// Version 0.2.0 kept marks and one name under the title.
+function adoptOldMarks() {
+  const name = (stored(`${BANK_KEY}name`) ?? "").trim();
+  const prefix = `${BANK_KEY}mark `;
+  for (const key of storedKeys().filter((each) => each.startsWith(prefix))) {
+    const id = key.slice(key.indexOf(" ", prefix.length) + 1);
+    const newKey = keyOf(id, name, BANK_KEY);
+    const mark = { ...stored(key), id, title: data.review.title, flags: null };
+    if (!(stored(newKey)?.time >= mark.time)) store(newKey, mark);
+    if (!stored(NAME_KEY)) store(NAME_KEY, name);
   }
 }
 
-// A mark that is cleared is stored blank, or an earlier version's would come back.
+// The measure of Fingerprint.differs_from, with its weights and limits.
+function hasChanged(item, fingerprint) {
+  if (fingerprint === item.fingerprint) return false;
+  const [then, now] = [fingerprint, item.fingerprint].map((each) => each.match(FINGERPRINT));
+  if (!then) return true;
+  const [content, key, curve] = [2, 3, 4].map((part) => [then[part], now[part]]);
+  if ([content, key].some(([a, b]) => a && b && a !== b)) return true;
+  if (!curve[0] || !curve[1]) return curve[0] !== curve[1];
+  const [before, after] = curve.map((hex) => hex.match(/../g).map((byte) => parseInt(byte, 16)));
+  const square = data.review.weights.reduce((sum, weight, at) => sum + weight * (after[at] - before[at]) ** 2, 0);
+  return Math.sqrt(square) > data.review.leeway[item.id.startsWith("[") ? "byPosition" : "named"];
+}
+
+// Whether marks that were made on another version are on this bank. A title alone does not say: banks may share one.
+function areOfThisBank(marks) {
+  const wording = (fingerprint) => fingerprint.split("-", 3).join();
+  const hasTitle = marks.some((mark) => mark.title === data.review.title);
+  const here = marks.filter((mark) => reviewedById.has(mark.id)).map((mark) => [reviewedById.get(mark.id), mark]);
+  const hasIds = marks.some((mark) => mark.ids === data.review.ids);
+  if (here.length === 0) return hasTitle && hasIds;
+  const unchanged = here.filter(([item, mark]) => !hasChanged(item, mark.fingerprint));
+  if (2 * unchanged.length >= here.length) return true;
+  const wordings = new Set(itemsWithCards.map((item) => wording(item.fingerprint)));
+  const seen = here.flatMap(([, mark]) => [mark.fingerprint, ...(mark.neighbours ?? [])]);
+  return hasTitle && data.review.title !== "" && seen.some((each) => wordings.has(wording(each)));
+}
+
+// The reviewer's marks on every version of this bank, each with its key and that version.
+function storedMarks() {
+  const byVersion = new Map();
+  for (const key of storedKeys().filter((each) => each.startsWith(MARK_KEY))) {
+    const [redacted, name, version] = JSON.parse(key.slice(MARK_KEY.length));
+    if (redacted !== data.review.redacted || name !== reviewer.toLowerCase()) continue;
+    if (!byVersion.has(version)) byVersion.set(version, []);
+    byVersion.get(version).push({ ...stored(key), key, version });
+  }
+  const own = [...byVersion].filter(([version, marks]) => version === data.review.version || areOfThisBank(marks));
+  return own.flatMap(([, marks]) => marks).sort((a, b) => a.time - b.time);
+}
+
+function readMarks() {
+  ownMarks = new Map(storedMarks().map((mark) => [mark.id, mark]));
+  for (const item of itemsWithCards) item.mark = ownMarks.get(item.id) ?? null;
+}
+
+// A mark that is cleared is stored blank, or an earlier one would come back.
 function changeMark(item, changes) {
-  const blank = { decision: "", note: "", fingerprint: item.fingerprint };
-  const before = stored(keyOf(item)) ?? item.mark; // another tab may be ahead of this one
-  const mark = { ...blank, ...(saysSomething(before) && before), ...changes };
+  const blank = { decision: "", note: "", fingerprint: item.fingerprint, flags: item.flags };
+  const before = stored(keyOf(item.id)) ?? item.mark; // another tab may be ahead of this one
+  const time = Math.max(Date.now(), (before?.time ?? 0) + 1);
   const neighbours = [itemsWithCards[item.place - 1], itemsWithCards[item.place + 1]].filter(Boolean);
-  item.mark = { ...mark, time: Date.now(), neighbours: neighbours.map((each) => each.fingerprint) };
-  store(keyOf(item), item.mark);
+  const bank = { ids: data.review.ids, title: data.review.title, neighbours: neighbours.map((each) => each.fingerprint) };
+  item.mark = { ...blank, ...(saysSomething(before) && before), time, ...changes, ...bank, id: item.id };
+  store(keyOf(item.id), item.mark);
   hasUnsavedWork = true;
 }
 
@@ -78,8 +121,14 @@ function saysSomething(mark) {
   return Boolean(mark?.decision || mark?.note.trim());
 }
 
+function hasNewFlag({ mark, toReview, hasResponses }) {
+  if (mark?.decision !== "accept" || !(mark.flags || hasResponses)) return false;
+  return toReview.some((code) => !mark.flags?.includes(code));
+}
+
+// Whether the mark waits to be confirmed.
 function isStale(item) {
-  return saysSomething(item.mark) && item.mark.fingerprint !== item.fingerprint;
+  return saysSomething(item.mark) && (hasChanged(item, item.mark.fingerprint) || hasNewFlag(item));
 }
 
 // Empty unless it counts.
@@ -87,14 +136,23 @@ function decisionOn(item) {
   return isStale(item) ? "" : (item.mark?.decision ?? "");
 }
 
-function reviewerName() {
-  return stored(`${BANK_KEY}name`) ?? "";
+function setReviewer(name, takesTheWork) {
+  const moved = takesTheWork ? storedMarks() : [];
+  reviewer = name;
+  store(NAME_KEY, name);
+  for (const { key, version, ...mark } of moved) {
+    const newKey = keyOf(mark.id, name, version);
+    if (!(stored(newKey)?.time > mark.time)) store(newKey, mark);
+    if (newKey !== key && (refused.has(key) || !refused.has(newKey))) forget(key);
+  }
+  readMarks();
 }
 
-function setReviewerName(name) {
-  store(`${BANK_KEY}name`, name);
+adoptOldMarks();
+reviewer = stored(NAME_KEY) ?? "";
+for (const [id, flags, toReview, hasResponses] of data.review.flags) {
+  Object.assign(reviewedById.get(id), { flags, toReview, hasResponses });
 }
-
 itemsWithCards.forEach((item, place) => (item.place = place));
 addEventListener("beforeunload", (event) => {
   if (hasUnsavedWork && [...refused.keys()].some((key) => key.startsWith(MARK_KEY))) event.preventDefault();
