@@ -140,7 +140,11 @@ def test_a_loaded_file_follows_the_commands_rules_and_an_unseen_flag_reopens_its
 
 def test_the_latest_decision_stands_in_any_order_and_can_be_taken_back():
     bank = load_bank(save("bank.yaml", BANK), plugins=BUILT_IN)
-    rows = ["Q1,reject,Ann,\nQ2,reject,Ann,", "Q1,revise,ann,2026-01-01", "Q1,accept,Ann,2026-01-02\nQ2,undecided,,2026-01-02"]
+    rows = [
+        "Q1,reject,Ann,\nQ2,reject,Ann,",
+        "Q1,revise,ann,2026-01-01",
+        "Q1,accept,Ann,2026-01-02\nQ2,undecided,,2026-01-02",
+    ]
     files = [save(f"{at}.csv", f"id,decision,reviewer,decided_at\n{row}") for at, row in enumerate(rows)]
     for order in permutations(files):
         assert [each.outcome for each in analyze(bank, decisions=order).everything] == ["accept", "none", "none"]

@@ -66,7 +66,9 @@ def _decided(result: ItemResult, markdown: bool) -> Decided:
 
 
 def _rule(results: Sequence[ItemResult]) -> list[str | Span]:
-    said: list[str | Span] = [_("An item is disputed if its reviewers disagree. An accept closes the flags that were seen.")]
+    said: list[str | Span] = [
+        _("An item is disputed if its reviewers disagree. An accept closes the flags that were seen.")
+    ]
     if stale := sum(decision.has_lapsed for result in results for decision in result.decisions):
         text = ngettext(
             "{n} decision is stale: its item has changed since, so it does not count.",

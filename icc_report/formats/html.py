@@ -52,7 +52,9 @@ def _script_data(index: Index) -> dict[str, Any]:
             "range": _("Showing {first}–{last} of {total} cards."),
             "rangeOfMatches": _("Showing {first}–{last} of {total} matching cards."),
         },
-        "review": review_data(deck.analysis, [c.result for c in index.cards if c.anchor not in deck.hidden]) if deck.shown else None,
+        "review": review_data(deck.analysis, [c.result for c in index.cards if c.anchor not in deck.hidden])
+        if deck.shown
+        else None,
     }
 
 
