@@ -156,3 +156,13 @@ def test_an_accept_without_a_list_of_flags_leaves_dif_open():
     options = ["--responses", RELEASED / "year-1.csv", "--group", "language", "--fail-on", "review"]
     result = run("check", bank, "--decisions", "old.csv", *options)
     assert result.exit_code == 1 and "dif" in result.stdout
+
+
+def test_a_disputed_item_without_parameters_is_in_the_filter_and_the_summary(tab):
+    bank = BANK.replace("a: -1", "a: 1") + "- {id: U1, unestimated: no-answers, stem: Owls}\n"
+    files = [save(f"{word}.csv", f"id,decision\nQ1,{word}\nU1,{word}") for word in ("accept", "reject")]
+    show(tab, *given(files), bank=bank)
+    tab.choose("Disputed")
+    assert tab.ask_all(".card h3 a") == ["Q1", "U1"]
+    text = tab.ask("body", "it.innerText")
+    assert "2 disputed" in text and "No item needs review" not in text

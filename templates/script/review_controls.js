@@ -33,7 +33,7 @@ function undo() {
   goTo(`#${item.anchor}`);
 }
 
-function isInView(item) {
+function isCardInView(item) {
   const { top, bottom } = cardOf(item).getBoundingClientRect();
   return bottom > one("nav").getBoundingClientRect().bottom && top < bar.getBoundingClientRect().top;
 }
@@ -51,7 +51,7 @@ function clearOrUndo(item) {
 
 function onCardKey(item, event) {
   const decision = DECISIONS[Number(event.key) - 1];
-  if (isShortcut(event) && decision && isInView(item)) {
+  if (isShortcut(event) && decision && isCardInView(item)) {
     decide(item, decision);
     one(`[value=${decision}]`, item.controls).focus();
   }
