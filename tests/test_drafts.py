@@ -133,7 +133,7 @@ def test_the_index_filters_by_status_and_a_draft_can_be_decided(visit, browser):
         assert page.locator("table.index tbody tr").count() == 1
     page.click("#review-switch")
     page.click("#item-D1 [value=revise]")
-    assert page.inner_text(".progress") == "9 of 10 left"
+    assert page.inner_text(".progress") == "All decided"
 
 
 @pytest.mark.parametrize("others", ["", IN_USE])
