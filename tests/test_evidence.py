@@ -74,7 +74,7 @@ def test_misfit_needs_size_as_well_as_significance(booklets):
 
 
 @pytest.mark.slow
-def test_a_weak_correlation_that_a_peaked_curve_predicts_is_only_a_note():
+def test_a_peaked_curve_is_not_judged_by_its_correlation():
     plugin = save(
         "peaked.py",
         "import numpy as np\nfrom icc_report import Model, Parameter, hookimpl\n"
@@ -86,9 +86,8 @@ def test_a_weak_correlation_that_a_peaked_curve_predicts_is_only_a_note():
     table = np.column_stack([scores(items, theta, rng), rng.random(2000) < 0.9 * np.exp(-(theta**2) / 2)])
     bank = make_bank([*items, {"model": "peaked", "b": 0}], plugins=[str(plugin)])
     result = analyze(bank, responses=Responses(table)).items[-1]
-    (weak,) = (flag for flag in result.flags if flag.code == "weak-item-rest")
     assert result.traits.discrimination is None
-    assert weak.level == "note" and "predicts about as little" in weak.text
+    assert "weak-item-rest" not in [flag.code for flag in result.flags] and not result.needs_review
 
 
 @pytest.mark.slow

@@ -465,7 +465,7 @@ def test_the_method_gives_the_cut_offs_and_counts_flags(case, suffix):
         "Guessing": [0.01, 0.01, 0.14, 0.15, 0.25, 0.26, 0.35, 0.36],
     }
     assert {flag: figures(*cells) for flag, cells in method.table("Raised when").items() if flag != "Flag"} == {
-        "Negative discrimination": [0.5, 1],
+        "Negative discrimination": [0.5, 0.35, 100, 1],
         "Extreme discrimination": [2.8, 2],
         "Extremely hard / Extremely easy": [3, 0.02, 2],
         "High guessing": [1],
@@ -477,8 +477,8 @@ def test_the_method_gives_the_cut_offs_and_counts_flags(case, suffix):
 @pytest.mark.parametrize(
     ("case", "flag", "expected"),
     [
-        ("sample", "Low discrimination", [0.5, 1]),
-        ("sample", "Uncertain discrimination", [0.5, 1]),
+        ("sample", "Low discrimination", [0.5, 0.35, 100, 1]),
+        ("sample", "Uncertain discrimination", [0.5, 0.35, 100, 1]),
         ("three", "Extreme discrimination", [2.8, 6]),
         ("quiz", "Possible miskey", [1]),
         ("quiz", "Weak link to the other items", [0.1, 1]),

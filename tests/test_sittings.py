@@ -272,3 +272,21 @@ def test_the_first_sitting_has_no_anchors():
     moodle_term("1.csv", [*range(1, 9)], 1)
     save("bank.yaml", "sittings: ['terms/*.yaml']\nitems: [{id: Q1}]")
     assert "give it as --key" in run("calibrate", "1.csv", "--anchor", "bank.yaml", "-o", "terms/1.yaml").output
+
+
+def test_a_sitting_cannot_be_its_own_anchor():
+    moodle_term("1.csv", [*range(1, 9)], 1)
+    save("quiz.yaml", "sittings: ['terms/*.yaml']")
+    done("calibrate", "1.csv", "-o", "terms/1.yaml")
+    again = ("calibrate", "1.csv", "--anchor", "quiz.yaml", "-o")
+    assert "delete it first" in run(*again, "terms/1.yaml").output
+    assert "already the bank's sitting 1" in run(*again, "terms/2.yaml").output
+    assert "already the bank's sitting 1" in run("link", "terms/1.yaml", "--to", "quiz.yaml", "-o", "l.yaml").output
+
+
+def test_drift_of_a_fixed_anchor_is_dated_from_its_first_sitting():
+    sitting("1")
+    for name in "23":
+        sitting(name, top="linked: {method: fixed-anchors, anchors: 8, drifted: [N4]}")
+    (flag,) = analysis_of("sittings: [1.yaml, 2.yaml, 3.yaml]")["N4"].flags
+    assert flag.level == "review" and flag.text.startswith("In 2,")

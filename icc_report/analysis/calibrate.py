@@ -19,7 +19,7 @@ from icc_report.analysis.anchoring import (
 )
 from icc_report.analysis.forms import Form, booklets_of, forms_of
 from icc_report.analysis.keeping import scale_to_keep, with_the_keys_settings
-from icc_report.analysis.linking.standards import carried_over
+from icc_report.analysis.linking.standards import carried_over, refuse_a_sitting_again
 from icc_report.analysis.plans import NoCurvesError, Plan, plan_for, refuse, refuse_unconnected, sorted_out
 from icc_report.analysis.same_people import checksum, summaries_of
 from icc_report.bank.read import make_bank, summary
@@ -80,6 +80,8 @@ def calibrate(
     items, named = sorted_out(data, anchors), named_models(model, data.content.registry)
     plans = [plan_for(data, item, named, priors, anchors.get(item.scale)) for item in items if not item.unestimated]
     bank = _estimate_somehow(data, plans, anchors).with_items(item for item in items if item.unestimated)
+    if anchor:
+        refuse_a_sitting_again(anchor, bank.calibration)
     carried = {name: carried_over(anchor, each.scale, bank, name) for name, each in anchors.items() if anchor}
     bank = _with_the_keys_settings(replace(bank, scales={**bank.scales, **carried}), data)
     if anchor:

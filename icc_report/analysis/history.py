@@ -126,6 +126,10 @@ def _drift_flag(item: Item, uses: Sequence[Use]) -> Flag:
     """Return the flag for an item's latest drift. It is a note if the item has been steady since, or is out of use."""
     on_scale = [use for use in uses if use.on_scale]
     at = max(place for place, use in enumerate(on_scale) if use.drifted)
+    is_current = at == len(on_scale) - 1
+    # An anchor that is held at its old curve is far from it again in each sitting. It moved in the first of them.
+    while at and on_scale[at - 1].drifted and on_scale[at - 1].parameters == on_scale[at].parameters:
+        at -= 1
     now, before = on_scale[at], on_scale[at - 1] if at else None
     said = [_("In {sitting}, its curve moved more than those of the other items.", sitting=now.sitting)]
     if before and before.share is not None and now.share is not None:
@@ -138,7 +142,7 @@ def _drift_flag(item: Item, uses: Sequence[Use]) -> Flag:
             )
         )
     is_in_use = item.status not in ("dropped", "retired")
-    level: Level = "review" if now is on_scale[-1] and is_in_use else "note"
+    level: Level = "review" if is_current and is_in_use else "note"
     advice = _("Find out whether it has leaked, was edited or is taught differently, before it is an anchor again.")
     accepted = item.accept.get(DRIFT)
     return Flag(DRIFT, level, sentences(said), advice, title=_("Drift"), severity=DRIFT_SEVERITY, accepted=accepted)

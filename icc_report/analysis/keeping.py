@@ -10,7 +10,7 @@ from icc_report.bank.cut_scores import refuse_a_total_without_its_form, with_cut
 from icc_report.core.items import Bank, StatedCut
 from icc_report.core.points import worth_points
 from icc_report.core.response_data import ResponseData
-from icc_report.support.errors import IccReportError
+from icc_report.support.errors import IccReportError, some
 
 
 def with_the_keys_settings(bank: Bank, data: ResponseData) -> Bank:
@@ -96,4 +96,7 @@ def _on_the_old_scale(bank: Bank, old: Bank, data: ResponseData) -> Bank:
         if name in read.scales and known >= {item.id for item in bank.everything if item.scale == name and item.counts}:
             own = {cut: each for cut, each in read.scales[name].stated_cuts.items() if each.form in ("", *bank.forms)}
             scales[name] = replace(scale, stated_cuts={**scale.stated_cuts, **own})
-    return replace(linking.bank, scales=scales)
+    notes = linking.bank.notes
+    if drifted:
+        notes += (f"These items have drifted, and were left out of the link: {some(drifted, 20)}.",)
+    return replace(linking.bank, scales=scales, notes=notes)

@@ -28,7 +28,7 @@ def _no_parameters(item: Item, evidence: ItemEvidence | None) -> Flag:
         return flag("note", _("In no sitting"), _("None of the bank’s sittings has it."), advice)
     if item.unestimated == UNLINKED:
         text = _("Its sittings are on another scale than the bank, or marked it with another key.")
-        advice = _("Link that sitting to this bank, or calibrate it again with the present key.")
+        advice = _("Link that sitting to this bank, or regrade it with the present key.")
         return flag("note", _("Not on the bank’s scale"), text, advice)
     if item.unestimated == "no-answers":
         return flag("review", _("No responses"), _("Nobody answered it."), check)

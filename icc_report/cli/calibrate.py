@@ -9,6 +9,8 @@ import icc_report
 from icc_report.cli import options
 from icc_report.cli.help import GroupedCommand
 from icc_report.cli.options import PATH, counted
+from icc_report.support.errors import IccReportError
+from icc_report.support.files import same_files
 
 
 @click.command(cls=GroupedCommand)
@@ -53,6 +55,10 @@ def calibrate(
         responses, **scoring, cut_scores=cut_scores, columns=roles, sheet=sheet, encoding=encoding
     )
     old = _load_anchor(anchor, plugins) if anchor else None
+    if old and same_files([output], (file for each in old.sittings for file in each.bank.files)):
+        raise IccReportError(
+            f"{output} is a sitting of {anchor}, and would be its own anchor. To make it again, delete it first."
+        )
     check_outputs([output], [*source.files, *(old.files if old else ())], force=force)
     bank = icc_report.calibrate(source, models, priors=priors, anchor=old, exclude=exclude, plugins=plugins)
     icc_report.write_bank(bank, output, force=force)

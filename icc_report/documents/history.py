@@ -64,7 +64,8 @@ def _difficulty(use: Use, result: ItemResult) -> str:
     if use.drifted:
         return f"{DRIFT_MARK}\xa0{value}"
     if use.edited:
-        return f"{_('(other key)') if 'key' in use.edited else _('(edited since)')} {value}"
+        remark = _("(other key)") if "key" in use.edited else _("(edited since)")
+        return f"{remark} {value}"
     return value
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from icc_report.core.exports import ItemColumn
 from icc_report.core.identity import unused_id
-from icc_report.core.items import Bank, Item, Population
+from icc_report.core.items import UNUSED, Bank, Item, Population
 from icc_report.core.points import worth_points
 from icc_report.core.registry import Registry
 from icc_report.core.response_source import ResponseSource
@@ -32,6 +32,7 @@ def merged(source: ResponseSource, column: ItemColumn, entry: Item | None, old: 
         blank = replace(item, unestimated="", scores=(), marks=(), mark_means=(), mark_range=())
         return replace(
             blank,
+            stem=column.stem if column.stem and old.unestimated != UNUSED else item.stem,  # as it is estimated now
             key=entry.key or old.key,
             points=entry.points or old.points,
             model=entry.model,

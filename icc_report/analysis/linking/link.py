@@ -9,7 +9,7 @@ from typing import NamedTuple
 from icc_report.analysis.linking.constants import METHODS, Anchors, Constants
 from icc_report.analysis.linking.drift import drifted, gaps
 from icc_report.analysis.linking.equating import Equivalent, equating_table
-from icc_report.analysis.linking.standards import Standard, carried_over, last_test, standards
+from icc_report.analysis.linking.standards import Standard, carried_over, last_test, refuse_a_sitting_again, standards
 from icc_report.analysis.linking.unused import Unused, compared
 from icc_report.analysis.measure import measure
 from icc_report.bank.cut_scores import totals_of, with_cuts_placed
@@ -105,6 +105,7 @@ def link(new: Bank, old: Bank, method: str = "stocking-lord", exclude: Sequence[
     if not new.items:
         raise IccReportError("The new bank has only drafts, so there are no parameters to link.")
     matches = match_items(old.everything, new.everything)
+    refuse_a_sitting_again(old, new.calibration)
     if old.sittings:  # such a bank says how its items count now, and not how they counted in one earlier test
         stated = (match for match in matches.values() if not (match.new.status or match.old.is_draft))
         new = new.with_items(replace(match.new, status=match.old.status) for match in stated)

@@ -9,8 +9,9 @@ import numpy as np
 
 from icc_report.analysis.score_tables import LONGEST_TEST, MOST_TOTALS, passing_total
 from icc_report.bank.cut_scores import totals_of, with_cuts_placed
-from icc_report.core.items import Bank, Scale, StatedCut
+from icc_report.core.items import Bank, Calibration, Scale, StatedCut
 from icc_report.irt.totals import Totals
+from icc_report.support.errors import IccReportError
 
 SAME = 0.01  # SDs
 
@@ -26,6 +27,16 @@ class Standard(NamedTuple):
 def last_test(old: Bank, scale: Scale) -> tuple[Bank, Scale]:
     """Return a bank's latest sitting on its scale, or else the bank itself. Nobody sat all the items of many years."""
     return next(_sittings_on(old, scale), (old, scale))
+
+
+def refuse_a_sitting_again(old: Bank, calibration: Calibration) -> None:
+    """Refuse responses that are already one of a bank's sittings. They would be their own anchors."""
+    for sitting in old.sittings:
+        if "data" in calibration and sitting.bank.calibration.get("data") == calibration["data"]:
+            raise IccReportError(
+                f"These responses are already the bank's sitting {sitting.name}, and would be their own anchors. "
+                "To make that sitting again, move its file out of the bank's sittings first."
+            )
 
 
 def _sittings_on(old: Bank, scale: Scale) -> Iterator[tuple[Bank, Scale]]:
