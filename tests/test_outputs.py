@@ -48,6 +48,7 @@ def test_spreadsheets_have_a_row_an_item(sample):
     assert book.get_sheet_by_name("items", load_merged_cells=False).to_python()[0] == [
         *("id", "decision", "note", "reviewer", "stem", "key", "flag_text"),
         *(name for name in rows[0] if name not in ("id", "stem", "key", "flag_text")),
+        "decided_at",
         "fingerprint",
     ]
     assert all(part in everything_in(sample / "report.xlsx") for part in ('state="frozen"', "<autoFilter"))

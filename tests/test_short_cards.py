@@ -119,3 +119,12 @@ def test_a_negative_alpha_among_several_scales_is_no_reliability():
     items = "\n".join(f"- {{id: N{at}, scale: {'XY'[at // 4]}, a: {a}, b: 0}}" for at, a in enumerate(slopes))
     write_report(analysis_of(items, responses="answers.csv"), "report.md")
     assert "The totals of Y cannot be relied on" in everything_in("report.md")
+
+
+def test_a_redacted_card_says_once_that_details_are_withheld(quiz):
+    bank = "".join(f"- {{id: Q{n}, b: 0, key: {'AB'[n == 3]}}}\n" for n in range(1, ITEMS + 1))
+    bank = bank.replace("key: B", "key: B, accept: {possible-miskey: We checked it.}")
+    save("answers.csv", "\n".join(map(",".join, [[f"Q{n + 1}" for n in range(ITEMS)], *quiz[1]])))
+    write_report(analysis_of(bank, responses="answers.csv", redact=True), "report.md")
+    (line,) = (line for line in everything_in("report.md").splitlines() if "miskey · accepted" in line)
+    assert line.count("The details are withheld") == 1
