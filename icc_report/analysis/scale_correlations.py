@@ -37,7 +37,4 @@ def _can_be_summed(items: Sequence[Item], bank: Bank) -> bool:
 
 def _totals(items: Sequence[Item], data: ResponseData) -> Array:
     """Return each person's total, or NaN if they lack one of the items."""
-    total = data.items[items[0].id].marks()
-    for item in items[1:]:
-        total = total + data.items[item.id].marks()
-    return total
+    return np.asarray(sum(data.items[item.id].marks() for item in items))

@@ -41,6 +41,10 @@ class BankFolder:
         names = sorted((match.as_posix() for match in matches if _is_visible_yaml(match)), key=_natural_order)
         return [self.file(each, key, base) for each in names]
 
+    def name_of(self, path: Path) -> str:
+        """Return a file's path from the bank's folder, as a bank would write it."""
+        return Path(os.path.relpath(path, self.path)).as_posix()
+
     def _inside(self, name: str, key: str, base: Path | None) -> Path:
         if self.path is None or self.real is None:
             raise IccReportError(f"{key} {quoted(name)} needs a folder to be read from. Pass one as `folder`.")

@@ -1,6 +1,5 @@
 """Pictures for items: only from the bank's folder, and only ones that do nothing but show."""
 
-import os
 import re
 import warnings
 from io import BytesIO
@@ -33,7 +32,7 @@ class ImageFolder:
             raise IccReportError(f"The items' images are past the limit of {limit} MB in all. Scale them down.")
         path = self.folder.file(name, "image", part and part.parent)
         if part:
-            name = Path(os.path.relpath(path, self.folder.path)).as_posix()
+            name = self.folder.name_of(path)
         if name not in self.loaded:
             data = read_bytes(path, limits.IMAGE_BYTES)
             check = _check_svg if name.lower().endswith(".svg") else _check_raster

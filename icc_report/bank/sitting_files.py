@@ -38,11 +38,7 @@ def sitting_files(
             complain(node, f"The bank is past the limit of {limits.SITTINGS} sittings.")
             return {}
     stems = Counter(path.stem for path in paths)
-    return {path.stem if stems[path.stem] == 1 else _from(folder, path): path for path in paths}
-
-
-def _from(folder: BankFolder, path: Path) -> str:
-    return Path(os.path.relpath(path, folder.path)).as_posix()
+    return {path.stem if stems[path.stem] == 1 else folder.name_of(path): path for path in paths}
 
 
 def as_a_sitting(bank: Bank, folder: BankFolder) -> Bank:
@@ -50,7 +46,7 @@ def as_a_sitting(bank: Bank, folder: BankFolder) -> Bank:
     assert bank.path is not None
     scales = {name: replace(scale, origin=bank.origin_of(name)) for name, scale in bank.scales.items()}
     renamed = [
-        replace(item, image=replace(item.image, name=_from(folder, bank.path.parent / item.image.name)))
+        replace(item, image=replace(item.image, name=folder.name_of(bank.path.parent / item.image.name)))
         for item in bank.everything
         if item.image
     ]

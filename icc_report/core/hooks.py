@@ -33,7 +33,7 @@ hookimpl = pluggy.HookimplMarker(PROJECT)
 
 Level = Literal["review", "note"]
 Output = bytes | Mapping[str, bytes]  # a file, or several by relative path
-# The two flags that no interpreter raises: these items have no curves, or no evidence.
+# No interpreter raises these flags. They are for an item without curves, without evidence, or that has drifted.
 NO_PARAMETERS, NO_RESPONSES, DRIFT = "no-parameters", "no-responses", "drift"
 CURVE = "curve"  # the family of the flags on how well an item measures
 PLACES = ("card", "index", "sheet", "table")

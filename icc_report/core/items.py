@@ -431,9 +431,11 @@ class Bank:
 
         Unless the bank states it, it is a checksum of the first items' parameters, so that items can be added.
         """
+        if stated := self.scales[scale].origin:
+            return stated
         first = islice((item for item in self.items if item.scale == scale), ITEMS_IN_AN_ORIGIN)
         numbers = str([sorted(item.parameters.items()) for item in first])
-        return self.scales[scale].origin or "s" + sha256(numbers.encode()).hexdigest()[:10]
+        return "s" + sha256(numbers.encode()).hexdigest()[:10]
 
     def with_items(self, changed: Iterable[Item]) -> Bank:
         """Return the bank with each of these items in the place of the one that has its id."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from icc_report.core.blocks import Block, Cell, Heading, Link, Number, Paragraph, Strong, Table
-from icc_report.core.grid import CHART, GRID
+from icc_report.core.grid import CHART, GRID, Array
 from icc_report.core.history import SittingSummary, Use
 from icc_report.core.items import FIXED_ANCHORS
 from icc_report.core.results import Analysis, ItemResult, ScaleAnalysis
@@ -22,9 +22,7 @@ def history_panel(result: ItemResult) -> Panel | None:
     if not result.history:
         return None
     population = result.scale.population
-    curves = {
-        use.sitting: use.curve[::EVERY_NTH_POINT].tolist() for use in _new_curves(result) if use.curve is not None
-    }
+    curves = {sitting: curve[::EVERY_NTH_POINT].tolist() for sitting, curve in _new_curves(result)}
     theta = population.at(GRID[CHART][::EVERY_NTH_POINT]).tolist()
     return Panel(
         "history",
@@ -36,12 +34,13 @@ def history_panel(result: ItemResult) -> Panel | None:
     )
 
 
-def _new_curves(result: ItemResult) -> list[Use]:
-    """Return the latest sittings that gave the item a curve. One that held it fixed as an anchor gave none."""
-    found: list[Use] = []
+def _new_curves(result: ItemResult) -> list[tuple[str, Array]]:
+    """Return the latest sittings that gave the item a curve, each with it. One that held it fixed gave none."""
+    found, last = [], None
     for use in result.history:
-        if use.curve is not None and not (found and found[-1].parameters == use.parameters):
-            found.append(use)
+        if use.curve is not None and use.parameters != last:
+            found.append((use.sitting, use.curve))
+            last = use.parameters
     return found[-MOST_CURVES:]
 
 
@@ -73,8 +72,7 @@ def history(analysis: Analysis, link_to: Callable[[str], Link]) -> list[Block]:
     """Return the chapter. `link_to` gives the link to an item's card."""
     blocks: list[Block] = []
     for scale in analysis.scales:
-        members = (result for result in analysis.everything if result.scale.name == scale.scale.name)
-        used = [(link_to(result.item.id), result) for result in members if result.history]
+        used = [(link_to(result.item.id), result) for result in scale.everything if result.history]
         if not used:
             continue
         if len(analysis.scales) > 1:

@@ -15,7 +15,7 @@ SMALLEST_SHARE = 0.15
 
 
 class Choosers(NamedTuple):
-    """Those who chose some options, with their mean rest score in SDs from everyone's."""
+    """This holds how many people chose some options, and their mean rest score in SDs from everyone's."""
 
     n: int
     mean: float
