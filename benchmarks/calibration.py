@@ -84,7 +84,7 @@ with tempfile.TemporaryDirectory() as folder:
     answers = Path(folder, "answers.csv")
     write(answers, with_blanks(simulated("2pl", 20_000, 1000), 40), "%s")
     costs = {}
-    for name, command in {"icc-report": [COMMAND], "icc-report 0.1.0": released_command(folder)}.items():
+    for name, command in {"icc-report": [COMMAND], "icc-report 0.1.0": released_command("0.1.0", folder)}.items():
         costs[name] = cost(*command, "calibrate", answers, "--model", "2pl", "--force")
         reached = load_bank(answers.with_suffix(".yaml")).calibration["log_likelihood"]
         row(name, costs[name], f"{reached:,.2f}", f"{costs[name].seconds / costs['icc-report'].seconds:.1f}×")

@@ -66,7 +66,7 @@ def many_scales() -> None:
     heading("HTML", "Ours", "Version 0.1.0", "Speed")
     path = folder / "scales.yaml"
     path.write_text(scales(100, 10, SEED), "utf-8")
-    old = cost(*released_command(folder), "build", path, "-o", folder / "old.html")
+    old = cost(*released_command("0.1.0", folder), "build", path, "-o", folder / "old.html")
     own = cost(COMMAND, "build", path, "-o", folder / "scales.html", runs=3)
     row("100 scales of 10 items", own, old, f"{old.seconds / own.seconds:.1f}×")
 
