@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import numpy as np
 import pytest
-from test_views import Report, T, analysis_of, give_forms, ids, simulated, without_a_curve
+from views import Report, T, analysis_of, give_forms, ids, simulated, without_a_curve
 
 from icc_report import Chart, Table
 

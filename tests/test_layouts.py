@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from exports import as_csv
 from helpers import done, pdf_text, read_json, run, save, workbook
-from test_answers import AGREEMENT, answered, item_means, means, named, report, simulated, truth, write
+from plain_tables import AGREEMENT, answered, item_means, means, named, report, simulated, truth, write
 
 from icc_report import IccReportError
 

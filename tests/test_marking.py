@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from exports import Truth, as_csv, quiz
 from helpers import BUILT_IN, save
-from test_answers import named, simulated, write
+from plain_tables import named, simulated, write
 
 from icc_report import (
     IccReportError,

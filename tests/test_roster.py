@@ -6,8 +6,8 @@ import pickle
 import exports
 import pytest
 from exports import EXPORTS, MOODLE, STATISTICAL_FILES, as_csv, quiz
+from grouped_tables import ITEMS, MARKS, PEOPLE, cycled, long, marks, read, refusal, wide
 from helpers import save
-from test_groups import ITEMS, MARKS, PEOPLE, cycled, long, marks, read, refusal, wide
 
 from icc_report import analyze, calibrate
 

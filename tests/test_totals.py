@@ -5,7 +5,7 @@ import pytest
 from helpers import BUILT_IN, done, everything_in, run, save
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
-from test_answers import BACKGROUND, answered, item_means, means, named, report, simulated, truth, write
+from plain_tables import BACKGROUND, answered, item_means, means, named, report, simulated, truth, write
 
 from icc_report import QuestionError, Responses, read_responses
 
