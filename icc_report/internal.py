@@ -2,7 +2,7 @@
 
 from icc_report.core.blocks import Strong
 from icc_report.core.charting import axis_unit
-from icc_report.core.evidence import ItemEvidence, ScoreBins
+from icc_report.core.evidence import ItemEvidence, ScoreBins, is_very_long
 from icc_report.core.items import ITEM_FIELDS
 from icc_report.core.keys import keyed_labels, normalize_answer
 from icc_report.core.layout import ItemPlaces, LaidOut, Layout, RowRole
@@ -43,6 +43,7 @@ __all__ = [
     "header_row",
     "holds_strings",
     "is_long_header",
+    "is_very_long",
     "keyed_labels",
     "normalize_answer",
     "propose_layout",

@@ -13,6 +13,15 @@ from icc_report.support.language import N_
 OMITTED, OTHER = N_("(omitted)"), N_("(other)")  # the labels of answers that are no option
 ENOUGH_TO_JUDGE = 100  # responses to an item
 NEARLY_EVERYONE = 0.9  # the share who must have been given every item for it to be one test
+MANY_ITEMS, MOST_ITEMS = 300, 2000
+
+
+def is_very_long(items: int, people: int) -> bool:
+    """Return whether a scale is too long for the statistics whose cost grows with the square of its items.
+
+    With more items than people they also say little: hardly two people share a total, and the pairs are mostly chance.
+    """
+    return items > MOST_ITEMS or items > max(MANY_ITEMS, people)
 
 
 class Evidence:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from icc_report.core.evidence import NEARLY_EVERYONE
+from icc_report.core.evidence import NEARLY_EVERYONE, is_very_long
 from icc_report.core.grid import Array
 from icc_report.core.hooks import Cutoffs
 from icc_report.core.items import Item, Scale
@@ -66,6 +66,11 @@ class Sample:
     def is_one_test(self) -> bool:
         """Whether nearly everyone was given every item, so that totals can stand for them all."""
         return bool(self.complete.mean() >= NEARLY_EVERYONE)
+
+    @property
+    def is_very_long(self) -> bool:
+        """Whether the items are too many for a statistic whose cost grows with their square."""
+        return is_very_long(len(self.items), len(self.posterior))
 
     @cached_property
     def summable(self) -> list[int]:

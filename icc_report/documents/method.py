@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from icc_report.analysis.measure import PRECISE
 from icc_report.core.blocks import Block, Formula, Paragraph, Table, Topic
+from icc_report.core.evidence import is_very_long
 from icc_report.core.hooks import Cutoffs, Model
 from icc_report.core.results import Analysis
 from icc_report.documents.cards import model_name
@@ -107,13 +108,22 @@ def _totals(analysis: Analysis) -> Iterator[str]:
 
 def _fit(analysis: Analysis, has_cards: bool) -> Iterator[str]:
     evidence = [result.observed for result in analysis.items if result.observed]
+    scales = [scale.observed for scale in analysis.scales if scale.observed]
+    very_long = [scale.items for scale in scales if is_very_long(scale.items, scale.n)]
     if has_cards:
         yield _(
             "The rings on a card are up to eight groups of people, formed by the other items. Each stands at the θ "
             "where the curve gives the group’s expected score, so a true curve passes through 95% of their bars."
         )
-        if any(each.group_x2 for each in evidence):
+        if any(each.group_x2 for each in evidence) and len(very_long) < len(scales):
             yield _("Where people were given different items, a χ² on those groups tests an item’s fit.")
+    if very_long:
+        yield _(
+            "A scale of {n} items is too long for S\u2011X², so a χ² on groups of people with similar θ "
+            "tests an item’s fit. Its items are not compared in pairs, so the report cannot show overlapping items or "
+            "a second dimension.",
+            n=f"{min(very_long):,}",
+        )
     if not all(each.trusted for each in evidence):
         yield _("An item that is far from its curve is left out when the others are judged.")
 

@@ -22,13 +22,15 @@ def rmsd(item: ItemSample) -> float | None:
 
 def _tables_by_total(sample: Sample) -> dict[int, tuple[Array, Array]]:
     """An item that is not scored is held against the same totals, if everyone who has one was given it."""
+    if sample.is_very_long or not sample.is_one_test:
+        return {}
     places = [
         place
         for place, item in enumerate(sample.items)
         if sample.ordered[place] and not item.unestimated and NOT_GIVEN not in sample.scores[place][sample.complete]
     ]
     trusted = [sample.trusted[place] for place in places]
-    if sum(trusted) < 2 or not sample.is_one_test:
+    if sum(trusted) < 2:
         return {}
     scores = [sample.scores[place][sample.complete] for place in places]
     curves = [sample.curves[place] for place in places]

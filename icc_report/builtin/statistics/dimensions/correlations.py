@@ -6,12 +6,10 @@ from icc_report import Array, Sample
 from icc_report.builtin.statistics.dimensions.pairs import NO_SPREAD, Pairs, from_sums, pairwise
 from icc_report.toolkit import NOT_GIVEN, normal_weights
 
-MOST_ITEMS = 2000  # as the pairs grow with the square
-
 
 def paired_places(sample: Sample) -> list[int]:
     places = [place for place in sample.summable if not sample.items[place].unestimated]
-    return places if 2 <= len(places) <= MOST_ITEMS else []
+    return places if len(places) >= 2 and not sample.is_very_long else []
 
 
 def observed(sample: Sample) -> Pairs | None:
