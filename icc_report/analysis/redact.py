@@ -146,4 +146,4 @@ def _flag(flag: Flag, blind: ItemResult, withheld: str) -> Flag:
     accepted = blind.item.accept.get(flag.code)
     if (said := replace(flag, accepted=accepted)) in blind.flags:
         return said
-    return replace(flag, text=withheld, advice="", lines=None, accepted=accepted)
+    return replace(flag, text=withheld, advice="", lines=None, accepted=accepted, suggested_key="")

@@ -40,8 +40,8 @@ def init(file: Path, force: bool) -> None:
 @click.option(
     "--cards",
     type=click.Choice(["all", "full", "review", "none"], case_sensitive=False),
-    default="all",
-    help="Which items get a card. With all, a sound item that has responses gets a short one.  [default: all]",
+    help="Which items get a card. With all, a sound item that has responses gets a short one.  "
+    "[default: all; of over 2,000 items with responses, the first 200 to review]",
 )
 @click.option("--redact", is_flag=True, help="Leave out the items' content, and reviewers' names and notes.")
 @options.look
@@ -57,7 +57,7 @@ def build(
     language: str | None,
     decisions: tuple[Path, ...],
     where: dict[str, list[str]],
-    cards: str,
+    cards: str | None,
     redact: bool,
     paper: str,
     templates: Path | None,

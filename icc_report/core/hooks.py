@@ -102,6 +102,7 @@ class Flag:
     family: str = ""
     lines: Lines | None = field(default=None, hash=False)
     accepted: str | None = None
+    suggested_key: str = ""
 
 
 @dataclass(frozen=True)

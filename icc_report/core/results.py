@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from icc_report.core.registry import Registry
 
 Z_95 = 1.959964  # standard errors on each side of a 95% interval
+LARGE_TEST = 2000  # items. Beyond this, a report on responses shows only those that need attention
 TRAITS = ("discrimination", "difficulty", "guessing")
 
 
@@ -432,10 +433,15 @@ class Analysis:
     def has_evidence(self) -> bool:
         return any(scale.observed for scale in self.scales)
 
+    @property
+    def is_large(self) -> bool:
+        """Return whether there are responses, and too many items to look through."""
+        return self.has_evidence and len(self.everything) > LARGE_TEST
+
     @cached_property
     def all_flagged(self) -> list[ItemResult]:
         """Return the items that have a flag, worst first."""
-        return sorted((result for result in self.everything if result.flags), key=_worst_first)
+        return sorted((result for result in self.everything if result.flags), key=worst_first)
 
     @cached_property
     def flagged(self) -> list[ItemAnalysis]:
@@ -452,7 +458,7 @@ def rank(flag: Flag) -> tuple[bool, bool, float]:
     return flag.accepted is not None, flag.level != "review", -flag.severity
 
 
-def _worst_first(result: ItemResult) -> list[tuple[bool, bool, float]]:
+def worst_first(result: ItemResult) -> list[tuple[bool, bool, float]]:
     return [*map(rank, result.flags), (True, True, float("inf"))]
 
 

@@ -12,7 +12,7 @@ from icc_report.core.blocks import Block, Heading, Link, Listing, Paragraph, Pic
 from icc_report.core.hooks import Flag, Statistic, Verdict
 from icc_report.core.items import Item, meta_text
 from icc_report.core.keys import keyed_labels
-from icc_report.core.results import Analysis, Finding, ItemAnalysis, ItemResult
+from icc_report.core.results import Analysis, Finding, ItemAnalysis, ItemResult, worst_first
 from icc_report.documents.card_curves import Drawing, draw_cards
 from icc_report.documents.card_evidence import CardEvidence, card_evidence, options_panel, responses_line
 from icc_report.documents.card_parts import CardParts, OptionParts, PanelParts, QuestionParts
@@ -32,6 +32,7 @@ LINE_CHARACTERS = 90
 OPTION_GAP = 8  # characters that an option's label and the space after it take
 SEPARATOR = " · "
 MOST_FLAG_CHARTS = 3
+MOST_CARDS = 200  # that a large test gets by default
 SHORT_WORK = 0.5  # of laying out a short card, in full ones
 CARD_CHOICES: dict[str, Callable[[ItemResult], bool]] = {
     "all": lambda result: True,
@@ -100,12 +101,17 @@ def _awaits_a_decision(result: ItemResult) -> bool:
 
 
 class Deck:
-    """An analysis's cards, built when they are first needed."""
+    """An analysis's cards, built when they are first needed. The index has the `listed` items."""
 
-    def __init__(self, analysis: Analysis, cards: str = "all") -> None:
+    def __init__(self, analysis: Analysis, cards: str | None = None) -> None:
         self.analysis = analysis
         self.may_shorten = cards != "full"
-        self.shown = [result for result in analysis.everything if CARD_CHOICES[cards](result)]
+        self.is_brief = analysis.is_large and cards not in ("all", "full")
+        has_a_card = CARD_CHOICES[cards or ("review" if self.is_brief else "all")]
+        self.shown = list(filter(has_a_card, analysis.everything))
+        if self.is_brief:
+            self.shown = sorted(self.shown, key=worst_first)[: None if cards else MOST_CARDS]
+        self.listed = self.shown if self.is_brief else analysis.everything
 
     @cached_property
     def hidden(self) -> set[str]:
@@ -116,12 +122,13 @@ class Deck:
     @cached_property
     def by_id(self) -> dict[str, BasicCard]:
         cards: dict[str, BasicCard] = {}
+        is_listed = set(self.listed).__contains__
         for scale in self.analysis.scales:
             with self.analysis.speaking(scale.scale):
-                cards |= {
-                    card.item.id: card for card in scale_cards(scale.items, self.analysis.items, self.may_shorten)
-                }
-        for result in self.analysis.unestimated:
+                if results := list(filter(is_listed, scale.items)):
+                    own = scale_cards(results, self.analysis.items, self.may_shorten)
+                    cards |= {card.item.id: card for card in own}
+        for result in filter(is_listed, self.analysis.unestimated):
             with self.analysis.speaking(result.scale):
                 shared = _shared_fields(result, self.analysis.markdown)
                 cards[result.item.id] = BasicCard(**shared, instead_of_curves=instead_of_curves(result, self.analysis))

@@ -48,7 +48,7 @@ class IndexLayout:
 
     @cached_property
     def facets(self) -> list[Facet]:
-        return _facets(self.deck.analysis, self.deck.of(self.deck.analysis.everything))
+        return _facets(self.deck.analysis, self.deck.of(self.deck.listed))
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from icc_report.documents.summary import summary
 from icc_report.support.language import _
 
 
-def report(analysis: Analysis, render_template: RenderTemplate, cards: str = "all") -> Document:
+def report(analysis: Analysis, render_template: RenderTemplate, cards: str | None = None) -> Document:
     """Cards are built, and charts drawn, only when a format asks for them."""
     registry = analysis.registry
     built_in, third_party = [], []
@@ -46,9 +46,7 @@ def report(analysis: Analysis, render_template: RenderTemplate, cards: str = "al
         Chapter("summary", _("Summary"), summary(analysis)),
         *(on_the_test + on_the_items if is_technical else on_the_items + on_the_test),
         Chapter("history", _("History"), history(analysis, item_link)),
-        Chapter(
-            "index", _("Index of items"), [Index(analysis.everything, IndexLayout(deck))], in_print=not is_technical
-        ),
+        Chapter("index", _("Index of items"), _index(deck), in_print=not is_technical),
         Chapter("cards", _("Item by item"), _cards(deck)),
         Chapter("parameters", _("Table of parameters"), parameters),
         Chapter("responses", _("Data"), data(analysis)),
@@ -71,12 +69,16 @@ def report(analysis: Analysis, render_template: RenderTemplate, cards: str = "al
     )
 
 
+def _index(deck: Deck) -> list[Block]:
+    return [Index(deck.listed, IndexLayout(deck))] if deck.listed else []
+
+
 def _cards(deck: Deck) -> list[Block]:
     if not deck.shown:
         return []
     blocks: list[Block] = [Cards(deck.shown, deck)]
     if with_curves := [result for result in deck.shown if isinstance(result, ItemAnalysis)]:
         blocks[:0] = [*marks_key(with_curves), *said_once(deck.analysis)]
-    if deck.hidden:
+    if deck.hidden and not deck.is_brief:
         blocks.insert(0, Paragraph(_("Only the items that need attention have a card. The index lists all."), "intro"))
     return blocks

@@ -27,7 +27,7 @@ PAPERS = {"a4": "A4", "letter": "Letter"}
 def write_report(
     analysis: Analysis,
     *paths: StrPath,
-    cards: str = "all",
+    cards: str | None = None,
     templates: StrPath | None = None,
     paper: str = "A4",
     force: bool = False,
@@ -35,9 +35,10 @@ def write_report(
     """Write the report to each path, in the format of its suffix. If one fails, none is changed.
 
     `cards` says which items get one: all, those to review, or none. With full, no card is shortened.
+    By default all do but, of over 2,000 items with responses, only the first 200 to review.
     A file that we did not write, or that has been edited since, is replaced only with `force`.
     """
-    if cards not in CARD_CHOICES:
+    if cards is not None and cards not in CARD_CHOICES:
         raise IccReportError(f"cards must be all, full, review or none, not {cards!r}.")
     options = _options(templates, paper)
     with analysis.speaking():
@@ -77,7 +78,7 @@ def write_linking(
         write_outputs(outputs, inputs, force=force, copies=pictures)
 
 
-def report_document(analysis: Analysis, templates: Path | None, cards: str = "all") -> Document:
+def report_document(analysis: Analysis, templates: Path | None, cards: str | None = None) -> Document:
     def render_template(template: str | Path, context: Mapping[str, object]) -> str:
         from icc_report.formats.environment import Templates
 
