@@ -5,7 +5,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
-from helpers import BUILT_IN, csv_rows, done, run, save, workbook
+from helpers import BUILT_IN, csv_rows, done, read_json, run, save, workbook
 from python_calamine import CalamineWorkbook
 
 from icc_report import analyze, load_bank
@@ -150,10 +150,29 @@ def test_the_latest_decision_stands_in_any_order_and_can_be_taken_back():
         assert [each.outcome for each in analyze(bank, decisions=order).everything] == ["accept", "none", "none"]
 
 
+def test_a_reopened_item_is_undecided_everywhere_and_keeps_its_accept():
+    bank = save("bank.yaml", BANK)
+    files = given([save("ann.csv", "id,decision,flags\nQ1,accept,\nQ2,accept,\nQ3,accept,")])
+    result = run("check", bank, *files, "--fail-on", "undecided")
+    assert result.exit_code == 1 and "A new flag has reopened it" in result.stdout
+    assert "2 accepted, 0 to revise, 0 rejected, 0 disputed, 1 undecided" in result.stderr
+    done("build", bank, *files, "-o", "all.json", "-o", "all.txt")
+    reopened = read_json("all.json")["items"][1]
+    assert reopened["outcome"] == "none"
+    assert reopened["decisions"] == [{"reviewer": "ann", "decision": "accept", "note": "", "stale": False}]
+    text = Path("all.txt").read_text("utf-8")
+    for line in ("Reopened by a new flag: Q2", "without a note: Q1, Q3", "and undecided: Q2", "ann · Accept"):
+        assert line in text
+    for outcome, ids in {"accept": ["Q1", "Q3"], "none": ["Q2"]}.items():
+        part = analyze(load_bank(bank, plugins=BUILT_IN), decisions="ann.csv", where={"decision": outcome}, redact=True)
+        assert list(part) == ids and part.outcomes == {outcome: len(ids)}
+        assert part.undecided_left_out == (outcome == "accept")
+
+
 def test_an_accept_without_a_list_of_flags_leaves_dif_open():
     bank = RELEASED / "year-1.yaml"
     save("old.csv", "id,decision\n" + "".join(f"{item.id},accept\n" for item in load_bank(bank).items))
-    options = ["--responses", RELEASED / "year-1.csv", "--group", "language", "--fail-on", "review"]
+    options = ["--responses", RELEASED / "year-1.csv", "--group", "language", "--fail-on", "undecided"]
     result = run("check", bank, "--decisions", "old.csv", *options)
     assert result.exit_code == 1 and "dif" in result.stdout
 

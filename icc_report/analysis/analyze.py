@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -28,13 +28,12 @@ from icc_report.analysis.measure import measure
 from icc_report.analysis.observe import Observed, observe_bank
 from icc_report.analysis.pass_rates import pass_rates
 from icc_report.analysis.regrade import Marking, marking_before, public_regrade, regrade
-from icc_report.analysis.review import Seen, read_decisions, with_decisions
+from icc_report.analysis.review import Review, flags_without_responses, read_decisions
 from icc_report.analysis.scale_correlations import scale_correlations
 from icc_report.analysis.score_tables import LONGEST_TEST, with_score_table
 from icc_report.analysis.select import Conditions, Where, conditions, derived_fields, select
 from icc_report.analysis.unanswered import no_responses
 from icc_report.analysis.unestimated import explain
-from icc_report.core.decisions import Decision, outcome_of
 from icc_report.core.evidence import ScaleCorrelation
 from icc_report.core.items import Bank, Item, Scale, items_by_scale
 from icc_report.core.response_data import SPARE_COLUMNS, ResponseData
@@ -72,12 +71,29 @@ def analyze(
     marking = Marking(bank, data) if data else None
     if marking:
         bank = marking.read
-    everything = bank.everything
+    files = [Path(decisions)] if isinstance(decisions, str | PathLike) else list(map(Path, decisions))
+    review, wanted = read_decisions(files, bank), conditions(where or {})
+    analysis_of = partial(_analysis, bank, data, marking, histories, language)
+    if review.seen and _wanted("decision", wanted) & {"accept", "none"}:  # only the flags tell these two apart
+        whole = analysis_of(review, {}, redact=False).everything
+        review = review._replace(reopened=frozenset(result.item.id for result in whole if result.is_reopened))
+    return analysis_of(review, wanted, redact)
+
+
+def _analysis(
+    bank: Bank,
+    data: ResponseData | None,
+    marking: Marking | None,
+    histories: Mapping[str, History],
+    language: str,
+    review: Review,
+    wanted: Conditions,
+    redact: bool,
+) -> Analysis:
+    """Return the analysis of the selected items, from inputs that have been read."""
+    everything, outcomes = bank.everything, review.outcomes
     forms = {name: form for name, form in forms_of(bank, data).items() if name in bank.forms or not bank.forms}
-    reviewers_files = [Path(decisions)] if isinstance(decisions, str | PathLike) else list(map(Path, decisions))
-    decided, seen, next_time = read_decisions(reviewers_files, bank)
-    wanted = conditions(where or {})
-    selected = select(everything, wanted, derived_fields(forms, decided))
+    selected = select(everything, wanted, derived_fields(forms, outcomes))
     part = _observed_part(data, selected, forms, wanted) if data else None
     observed = observe_bank(as_counted(bank, part.data), part.data) if part else Observed({}, {})
     if all(item.unestimated and not item.is_draft for item in selected):
@@ -92,8 +108,7 @@ def analyze(
         observed,
         forms,
         wording,
-        decisions=redaction.public_decisions(decided) if redact else decided,
-        seen=seen,
+        review=review._replace(decisions=redaction.public_decisions(review.decisions)) if redact else review,
         public_names=names if redact else None,
         takers=part.takers if part else {},
         in_no_form=in_no_form(bank, part.data) if part else frozenset(),
@@ -125,15 +140,15 @@ def analyze(
         responses={} if redact else bank.responses,
         data=redaction.public_record(observed.record) if redact else observed.record,
         registry=bank.registry,
-        inputs=(*bank.files, *bank.registry.files, *(data.files if data else ()), *reviewers_files),
+        inputs=(*bank.files, *bank.registry.files, *(data.files if data else ()), *review.files),
         redacted=redact,
         forms=_selected_forms(bank, shown),
         summaries={shown[name]: each for name, each in bank.observed.items() if name in shown},
         origins={name: bank.origin_of(name) for name in bank.scales},
         has_wider_evidence=not observed.items.keys() <= {item.id for item in selected},
-        undecided_left_out=_undecided_left_out(decided, wanted),
-        is_reviewed=bool(reviewers_files),
-        next_decision_time="" if redact else next_time,
+        undecided_left_out=_undecided_left_out(outcomes, wanted),
+        is_reviewed=bool(review.files),
+        next_decision_time="" if redact else review.next_time,
         bank_digests=bank_digests(everything, names, redact),
         correlations=_correlations(bank, part, scales),
     )
@@ -190,11 +205,11 @@ def _wanted(field: str, where: Conditions) -> set[str]:
     return {fold(value) for name, values in where.items() if fold(name) == field for value in values}
 
 
-def _undecided_left_out(decided: Mapping[str, tuple[Decision, ...]], where: Conditions) -> int:
+def _undecided_left_out(outcomes: Mapping[str, str], where: Conditions) -> int:
     wanted = _wanted("decision", where)
     if "accept" not in wanted or "none" in wanted:
         return 0
-    return sum(outcome_of(own) == "none" for own in decided.values())
+    return list(outcomes.values()).count("none")
 
 
 def _selected_forms(bank: Bank, names: Mapping[str, str]) -> dict[str, tuple[str, ...]]:
@@ -226,8 +241,7 @@ class _Analyst:
     observed: Observed
     forms: Mapping[str, Form]
     wording: Wording
-    decisions: Mapping[str, tuple[Decision, ...]]
-    seen: Mapping[str, Seen]
+    review: Review
     public_names: dict[str, str] | None  # by id, if the copy is redacted
     takers: Mapping[str, Mask]  # of each form, among the people whom the report is about
     in_no_form: frozenset[str]
@@ -330,17 +344,11 @@ class _Analyst:
             )
         else:
             result = explain(item, self.bank.scales[item.scale], evidence)
+        without_responses = partial(flags_without_responses, result, registry)
         if self.public_names:
             result = redaction.redact(result, self.public_names, registry)
             uses = tuple(use._replace(edited=()) for use in uses)
-
-        def without_responses() -> ItemResult:
-            if measured:
-                return interpret(replace(measured, item=item), registry, self.wording, None, lenient=True)
-            return explain(item, self.bank.scales[item.scale], None)
-
-        decisions, seen = self.decisions.get(item.id, ()), self.seen.get(item.id, ())
-        return with_decisions(with_history(result, uses), decisions, seen, without_responses)
+        return self.review.applied_to(with_history(result, uses), item.id, without_responses)
 
     def _measured(self, members: Sequence[Item], is_taken_whole: bool) -> ScaleAnalysis:
         scale, registry = self.bank.scales[members[0].scale], self.bank.registry

@@ -9,11 +9,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from icc_report.analysis.fingerprint import POINTS, ROUNDING, STILL, Fingerprint, id_digest
+from icc_report.analysis.interpret import interpret
 from icc_report.analysis.redact import public_id
+from icc_report.analysis.unestimated import explain
 from icc_report.bank.decisions import UNDATED, Mark, read_marks
 from icc_report.core.decisions import Decision, outcome_of
 from icc_report.core.items import Bank, Item, items_by_scale
-from icc_report.core.results import ItemResult
+from icc_report.core.registry import Registry
+from icc_report.core.results import ItemAnalysis, ItemResult
 from icc_report.irt.item_batches import probabilities
 from icc_report.support.errors import BankError, DecisionsError, Problem, quoted, suggest
 from icc_report.support.language import _
@@ -28,15 +31,36 @@ MOST_HINTS = 20  # each takes a search through all the ids
 log = logging.getLogger(__name__)
 
 
-Seen = Sequence[frozenset[str] | None]  # for each current decision, the flags that its reviewer could see, if known
-
-
 class Review(NamedTuple):
     """What the reviewers' files say, by the items' ids."""
 
-    decisions: dict[str, tuple[Decision, ...]]
-    seen: Mapping[str, Seen]
+    decisions: Mapping[str, tuple[Decision, ...]]
+    seen: Mapping[str, Sequence[frozenset[str] | None]]  # for each current decision, the flags that were seen, if known
     next_time: str  # just after the latest decision, for a workbook that follows them
+    files: Sequence[Path] = ()
+    reopened: frozenset[str] | None = None  # if an analysis of the whole bank has found them already
+
+    @property
+    def outcomes(self) -> dict[str, str]:
+        return {name: outcome_of(own, name in (self.reopened or ())) for name, own in self.decisions.items()}
+
+    def applied_to(self, result: ItemResult, item_id: str, without_responses: Callable[[], set[str]]) -> ItemResult:
+        """Return a result with its decisions. An accept closes the flags that were seen, and any other reopens it."""
+        if not (decisions := self.decisions.get(item_id)):
+            return result
+        result = replace(result, decisions=decisions)
+        if result.flags and result.outcome == "accept":
+            seen = self.seen[item_id]
+            covered = {code for codes in seen for code in (without_responses() if codes is None else codes)}
+            reason = _("The reviewers accepted the item.")
+            flags = tuple(
+                replace(flag, accepted=reason) if flag.accepted is None and fold(flag.code) in covered else flag
+                for flag in result.flags
+            )
+            result = replace(result, flags=flags)
+        if self.reopened is not None:
+            return replace(result, is_reopened=item_id in self.reopened)
+        return replace(result, is_reopened=result.outcome == "accept" and result.needs_review)
 
 
 def read_decisions(paths: Sequence[Path], bank: Bank) -> Review:
@@ -61,14 +85,14 @@ def read_decisions(paths: Sequence[Path], bank: Bank) -> Review:
     for mark, item in _latest(marked):
         seen = Fingerprint.read(mark.fingerprint)
         # A position in a redacted copy is another item's once the bank is rearranged, and only the curve can tell.
-        leeway = ROUNDING if mark.id != item.id and mark.id.startswith("[") else STILL
+        leeway = ROUNDING if seen and seen.id != id_digest(item.id) else STILL
         is_stale = seen.migrated(item).differs_from(now[item.id], leeway) if seen else bool(mark.fingerprint)
         decisions[item.id].append(Decision(mark.reviewer, mark.decision, mark.note, is_stale))
         if mark.decision and not is_stale:
             flags.setdefault(item.id, []).append(mark.flags)
     next_time = max((mark.time for mark in marks), default=UNDATED) + timedelta(milliseconds=1)
     distinct = {item_id: tuple(dict.fromkeys(own)) for item_id, own in decisions.items()}
-    return Review(distinct, flags, next_time.astimezone(UTC).isoformat(timespec="milliseconds"))
+    return Review(distinct, flags, next_time.astimezone(UTC).isoformat(timespec="milliseconds"), paths)
 
 
 def _latest(marked: Sequence[tuple[Mark, Item]]) -> list[tuple[Mark, Item]]:
@@ -88,26 +112,24 @@ def _latest(marked: Sequence[tuple[Mark, Item]]) -> list[tuple[Mark, Item]]:
     return standing
 
 
-def with_decisions(
-    result: ItemResult, decisions: tuple[Decision, ...], seen: Seen, without_responses: Callable[[], ItemResult]
-) -> ItemResult:
-    """Return a result with its decisions. If it is accepted, the flags that a reviewer saw are closed.
+def flags_without_responses(result: ItemResult, registry: Registry) -> set[str]:
+    """Return the codes that an accept covers if its file does not list any."""
+    if isinstance(result, ItemAnalysis):
+        bare = ItemAnalysis(result.item, result.scale, result.traits, result.curves, result.cutoffs)
+        flags = interpret(bare, registry, result.wording, None, lenient=True).flags
+    else:
+        flags = explain(result.item, result.scale, None).flags
+    return {fold(flag.code) for flag in flags}
 
-    A file that does not list them covers the flags that the item has without responses.
-    """
-    if not decisions:
-        return result
-    flags = result.flags
-    if flags and outcome_of(decisions) == "accept":
-        covered = {code for codes in seen for code in codes or ()}
-        if None in seen:
-            covered |= {fold(flag.code) for flag in without_responses().flags}
-        reason = _("The reviewers accepted the item.")
-        flags = tuple(
-            replace(flag, accepted=reason) if flag.accepted is None and fold(flag.code) in covered else flag
-            for flag in flags
-        )
-    return replace(result, decisions=decisions, flags=flags)
+
+def by_position(items: Sequence[Item]) -> dict[str, list[Item]]:
+    """Return the items that a redacted copy's `[7]` may mean: today's first, and then that of version 0.2.0."""
+    found: dict[str, dict[str, Item]] = {}
+    for order in (items, sorted(items, key=lambda item: bool(item.unestimated))):
+        for at, item in enumerate(order, 1):
+            if (name := public_id(item, at)).startswith("["):
+                found.setdefault(name, {})[item.id] = item
+    return {name: list(own.values()) for name, own in found.items()}
 
 
 class _Ids:
@@ -116,10 +138,8 @@ class _Ids:
     def __init__(self, bank: Bank) -> None:
         items = bank.everything
         self.exact = {public_id(item, at): item for at, item in enumerate(items, 1)} | {item.id: item for item in items}
-        # Version 0.2.0 counted the items without parameters last.
-        self.by_former_position = {
-            public_id(item, at): item for at, item in enumerate([*bank.items, *bank.unestimated], 1)
-        }
+        self.by_position = by_position(items)
+        self.ids = {item.id for item in items}
         self.bank = bank
         self.alike: dict[str, list[Item]] = {}
         self.by_digest: dict[str, list[Item]] = {}
@@ -134,15 +154,15 @@ class _Ids:
             return owners[0]
         if seen and seen.id != id_digest(mark.id) and self.was_deleted(mark):
             return None
-        if seen and mark.id.startswith("[") and (item := self.at_position(mark.id, seen)):
+        if seen and mark.id not in self.ids and (item := self.at_position(mark.id, seen)):
             return item
         alike = self.alike.get(_as_typed(mark.id), [])
         return self.exact.get(mark.id) or (alike[0] if len(alike) == 1 else None)
 
     def at_position(self, name: str, seen: Fingerprint) -> Item | None:
         """Return the item that a redacted copy called `name`, where its curve must tell which of two that was."""
-        candidates = [item for item in (self.exact.get(name), self.by_former_position.get(name)) if item]
-        if len({item.id for item in candidates}) == 1:
+        candidates = self.by_position.get(name, [])
+        if len(candidates) == 1:
             return candidates[0]
         now = _fingerprints(candidates, self.bank)
         return next((item for item in candidates if not seen.differs_from(now[item.id], ROUNDING)), None)

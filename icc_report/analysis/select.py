@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 
 from icc_report.analysis.forms import Form
-from icc_report.core.decisions import OUTCOMES, Decision, outcome_of
+from icc_report.core.decisions import OUTCOMES
 from icc_report.core.items import Item, meta_text
 from icc_report.support.errors import IccReportError, quoted, suggest
 from icc_report.support.text import fold
@@ -49,12 +49,12 @@ def select(items: Sequence[Item], where: Conditions, derived: Derived) -> Sequen
     return chosen
 
 
-def derived_fields(forms: Mapping[str, Form], decisions: Mapping[str, Sequence[Decision]]) -> Derived:
+def derived_fields(forms: Mapping[str, Form], outcomes: Mapping[str, str]) -> Derived:
     derived: dict[str, Callable[[Item], list[str]]] = {"status": _statuses_of}
     if forms:
         derived["form"] = partial(_forms_of, forms)
-    if decisions:
-        derived["decision"] = lambda item: [outcome_of(decisions[item.id])]
+    if outcomes:
+        derived["decision"] = lambda item: [outcomes[item.id]]
     return derived
 
 

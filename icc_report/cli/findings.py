@@ -96,7 +96,7 @@ def _not_accepted(file: str, analysis: "Analysis") -> Iterator[Finding]:
         if any(each.has_lapsed for each in result.decisions):
             found["stale"] = "It has changed since a reviewer decided on it, so that decision does not count."
         if result.outcome in ("none", "disputed"):
-            found["undecided"] = "It has no agreed decision."
+            found["undecided"] = "A new flag has reopened it." if result.is_reopened else "It has no agreed decision."
         for code, message in found.items():
             yield _finding(file, result.item, code, "decision", message)
 

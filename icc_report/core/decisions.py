@@ -23,9 +23,9 @@ def current_words(decisions: Iterable[Decision]) -> set[str]:
     return {each.decision for each in decisions if each.decision and not each.stale}
 
 
-def outcome_of(decisions: Iterable[Decision]) -> str:
-    """There is no vote: one reviewer who disagrees makes a dispute."""
-    words = current_words(decisions)
+def outcome_of(decisions: Iterable[Decision], is_reopened: bool) -> str:
+    """Return what the decisions come to. There is no vote: one reviewer who disagrees makes a dispute."""
+    words = set() if is_reopened else current_words(decisions)
     if len(words) > 1:
         return "disputed"
     return words.pop() if words else "none"

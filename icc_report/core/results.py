@@ -145,6 +145,7 @@ class ItemResult:
     flags: tuple[Flag, ...] = ()  # worst first
     observed: ItemEvidence | None = field(default=None, repr=False)
     decisions: tuple[Decision, ...] = field(default=(), repr=False)
+    is_reopened: bool = field(default=False, repr=False)  # it was accepted, but has a flag that no reviewer saw
     history: tuple[Use, ...] = field(default=(), repr=False)  # the oldest sitting first
 
     def __post_init__(self) -> None:
@@ -181,14 +182,12 @@ class ItemResult:
     @property
     def outcome(self) -> str:
         """Accept, revise, reject, disputed or none."""
-        return outcome_of(self.decisions)
+        return outcome_of(self.decisions, self.is_reopened)
 
     @property
     def is_unsettled(self) -> bool:
-        """Its reviewers disagree, or have decided only on an earlier version of it."""
-        return self.outcome == "disputed" or (
-            self.outcome == "none" and any(each.has_lapsed for each in self.decisions)
-        )
+        """Its reviewers disagree, or have decided only on an earlier version of it or before a new flag."""
+        return self.outcome == "disputed" or (self.outcome == "none" and any(each.decision for each in self.decisions))
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -50,7 +50,7 @@ def decisions(analysis: Analysis) -> list[Block]:
     blocks: list[Block] = [Paragraph(_rule(results), "intro"), KeyFigures(tally)]
     if listed := sorted(filter(_has_something_to_read, results), key=_most_open_first):
         blocks.append(DecisionList([_decided(each, analysis.markdown) for each in listed]))
-    if reopened := [item_link(each.item.id) for each in results if each.outcome == "accept" and each.needs_review]:
+    if reopened := [item_link(each.item.id) for each in results if each.is_reopened]:
         blocks.append(Paragraph([Strong(_("Reopened by a new flag")), " ", *with_commas(reopened)], "note"))
     blocks += _the_rest(results, analysis.redacted)
     if reviewers := _by_reviewer(results):
@@ -88,8 +88,8 @@ def _most_open_first(result: ItemResult) -> tuple[bool, bool, int]:
 
 
 def _the_rest(results: Sequence[ItemResult], is_redacted: bool) -> Iterator[Paragraph]:
-    accepted = [each for each in results if each.decisions and not _has_something_to_read(each)]
-    waiting = [each for each in results if each.needs_review and not each.decisions]
+    accepted = [each for each in results if each.outcome == "accept" and not _has_something_to_read(each)]
+    waiting = [each for each in results if each.needs_review and each.outcome == "none"]
     # A redacted copy has no notes, so it cannot say that there was none.
     accepted_title = _("Accepted") if is_redacted else _("Accepted without a note")
     for title, members in [(accepted_title, accepted), (_("To review, and undecided"), waiting)]:
