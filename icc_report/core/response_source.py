@@ -20,6 +20,7 @@ from icc_report.support.tables import HEADER_DEPTH, Row, is_a_workbook, read_she
 
 START_BYTES = 4096
 NARROWEST_TABLE = 3  # columns. A sheet with fewer holds notes
+MOST_REPEATS = 100  # of the average text in a header
 
 Value = TypeVar("Value")
 
@@ -72,10 +73,15 @@ class ResponseSource:
             self.why_no_table = error
             return []
 
+    @property
+    def possible_headers(self) -> list[Row]:
+        """Return the head without the rows that repeat a few texts hundreds of times, as only answers do."""
+        return self._once(("headers", *self._view), lambda: list(filter(_may_be_a_header, self.head)))
+
     def header(self, test: Callable[[Sequence[str]], object]) -> Row | None:
         """Return the first row of the head whose cells pass the test, unless the user has named another."""
         stated = self.options.rows.get("header")
-        rows = (row for row in self.head if not stated or row.line in stated)
+        rows = [row for row in self.head if row.line in stated] if stated else self.possible_headers
         return next((row for row in rows if test([cell.strip() for cell in row.cells])), None)
 
     def frame(self, header: Row) -> Frame:
@@ -198,6 +204,10 @@ class ResponseSource:
         as_written = next((row.cells for row in head if row.line == header.line), None)
         below = (row for row in rows if row.line > header.line and row.cells != as_written)
         return frame_of_rows(header, below, self.refuse)
+
+
+def _may_be_a_header(row: Row) -> bool:
+    return len(row.cells) - row.cells.count("") < MOST_REPEATS * len(set(row.cells))
 
 
 def _holds_a_table(rows: Sequence[Row]) -> bool:

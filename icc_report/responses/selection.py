@@ -74,7 +74,7 @@ def choose_items(
         finding = check([*items, *shared])
         chosen = [at for at in free if at in items or at in shared]
         if not only_known and any(item.key for item in known):
-            _ask_about_the_rest(source, columns, chosen, [at for at in free if at not in {*finding.sums, *totals}])
+            _ask_about_the_rest(source, columns, chosen, sorted(set(free) - {*chosen, *finding.sums, *totals}))
     elif export.certain:
         finding = check(free)
         no_items = {*finding.sums, *totals} - sure
@@ -103,14 +103,14 @@ def choose_items(
     source.note(N_("Columns left out as asked"), names=[columns[at].header for at in columns if at in ignored])
     ids = {item.id for item in (*known, *old)}
     new = [at for at in free if columns[at].id in ids and at not in items and at not in shared]  # in an item's place
-    columns |= _renamed(source, columns, [at for at in new if at in chosen], ids)
-    source.note(NOT_IN_THE_BANK, names=[columns[at].id for at in new if at not in chosen])
+    columns |= _renamed(source, columns, sorted(set(new) & set(chosen)), ids)
+    source.note(NOT_IN_THE_BANK, names=[columns[at].id for at in sorted(set(new) - set(chosen))])
     source.note(SPARE_COLUMNS, names=[columns[at].header for at in sorted(columns.keys() - {*ignored, *chosen, *new})])
     note_edits(source, columns, items | shared)
     with_columns = {item.id for item in items.values()}
     source.note(NO_COLUMN, names=[item.id for item in known if item.id not in with_columns and not item.is_out_of_use])
     of_known, of_old = [items.get(at) for at in chosen], [shared.get(at) for at in chosen]
-    spare = [at for at in free if known and at not in {*chosen, *finding.sums, *totals}]
+    spare = sorted(set(free) - {*chosen, *finding.sums, *totals}) if known else []
     like_items = _like_items(columns, chosen, spare, missing, export.certain)
     return Selection([columns[at] for at in chosen], of_known, of_old, finding.check, like_items)
 
@@ -128,11 +128,11 @@ def _like_items(
 
 
 def _ask_about_the_rest(
-    source: ResponseSource, columns: Mapping[int, ItemColumn], keyed: Collection[int], free: Sequence[int]
+    source: ResponseSource, columns: Mapping[int, ItemColumn], keyed: Collection[int], others: Sequence[int]
 ) -> None:
     """Ask about columns that are headed like the key's items, and that the key lacks."""
     shapes = {shape(columns[at].id) for at in keyed} - {""}
-    if rest := [columns[at].id for at in free if at not in keyed and shape(columns[at].id) in shapes]:
+    if rest := [columns[at].id for at in others if shape(columns[at].id) in shapes]:
         readings = [
             Reading("They do not count", tuple(word for name in rest for word in ("--ignore", name))),
             Reading("They count. Add a row for each to the key."),

@@ -16,8 +16,7 @@ from icc_report.support.spreadsheets import as_text
 from icc_report.support.tables import Row, padded
 from icc_report.support.text import fold, printable
 
-CHUNK_CELLS = 200_000  # as Python's strings at one time
-FEWEST_CHUNK_ROWS = 100
+CHUNK_ROWS = 100  # as Python's strings at one time; with many more, the time goes to its garbage collector
 
 Refuse = Callable[[str, int | None], NoReturn]
 
@@ -67,8 +66,7 @@ def frame_of_rows(header: Row, rows: Iterator[Row], refuse: Refuse) -> Frame:
     blocks: list[list[NDArray[Any]]] = [[np.empty(0, np.uint8)] for _ in range(width)]
     lines: list[int] = []
     body = padded(header, rows, refuse)
-    size = max(CHUNK_CELLS // width, FEWEST_CHUNK_ROWS)
-    for chunk in track(iter(lambda: list(islice(body, size)), []), "Reading responses"):
+    for chunk in track(iter(lambda: list(islice(body, CHUNK_ROWS)), []), "Reading responses"):
         lines += [row.line for row in chunk]
         refuse_too_many(len(lines), width, refuse)
         by_column = zip(*(row.cells for row in chunk), strict=True)

@@ -1,6 +1,7 @@
 """Words and numbers as people type them."""
 
 import re
+from functools import lru_cache
 
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},000")
@@ -18,6 +19,7 @@ def printable(text: str) -> str:
     return CONTROL.sub("", text)
 
 
+@lru_cache(maxsize=256)  # the columns of a table repeat the same few cells
 def to_number(text: str) -> float | None:
     """A number with a decimal point or comma, and any kind of minus."""
     if not text.isascii():

@@ -36,9 +36,9 @@ def _stated(source: ResponseSource) -> Row | None:
 
 def _naming_known_items(source: ResponseSource) -> Row | None:
     """Return the row that names most of the items of a bank or a key."""
-    known = set(map(fold, source.known))
-    counts = [len(known.intersection(whole_numbers(list(map(fold, row.cells))))) for row in source.head]
-    return source.head[counts.index(max(counts))] if max(counts) > len(known) / 2 else None
+    known, rows = set(map(fold, source.known)), source.head
+    counts = [len(known.intersection(whole_numbers(list(map(fold, set(row.cells)))))) for row in rows]
+    return rows[counts.index(max(counts))] if max(counts) > len(known) / 2 else None
 
 
 def _by_shape(full: Sequence[Row]) -> Row | None:
@@ -64,11 +64,15 @@ def is_unlike_people(row: Row, below: Sequence[Row]) -> bool:
     numbers = [number for cell in filled if (number := to_number(cell)) is not None]
     if len(numbers) > max(len(filled) / 2, 2) and all(low < high for low, high in pairwise(numbers)):
         return True
-    seen = {(at, cell.strip()) for other in below if other.cells != row.cells for at, cell in enumerate(other.cells)}
+    others = [other.cells for other in below if other.cells != row.cells]
     words = [(at, cell.strip()) for at, cell in enumerate(row.cells) if cell.strip() and to_number(cell) is None]
-    texts = {text for _, text in seen}
-    own = [text for at, text in words if (at, text) not in seen and (len(text) > 1 or text not in texts)]
+    texts = {cell.strip() for cell in set().union(*others)}
+    own = [text for at, text in words if text not in texts or (len(text) > 1 and not _is_in_column(text, at, others))]
     return len(own) >= len(filled) / 2 and (len(set(own)) > 1 or len(filled) == 1)
+
+
+def _is_in_column(text: str, place: int, rows: Sequence[Sequence[str]]) -> bool:
+    return any(place < len(cells) and cells[place].strip() == text for cells in rows)
 
 
 def _completed(header: Row, above: Sequence[Row]) -> Row:
@@ -92,4 +96,4 @@ def _completed(header: Row, above: Sequence[Row]) -> Row:
 
 
 def _filled(row: Row) -> list[str]:
-    return [cell.strip() for cell in row.cells if cell.strip()]
+    return list(filter(None, map(str.strip, row.cells)))

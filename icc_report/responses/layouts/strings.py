@@ -36,6 +36,8 @@ def _head(source: ResponseSource) -> list[Row]:
     is_named = source.options.describes_people
     header = source.header(lambda cells: any(map(is_named, cells)))
     named = {at for at, cell in enumerate(header.cells if header else ()) if is_named(cell)}
+    if not named:
+        return source.head
     return [Row(line, ["" if at in named else cell for at, cell in enumerate(cells)]) for line, cells in source.head]
 
 
