@@ -1,10 +1,12 @@
 """What the built-in plugins import besides the public names. It is not documented, and may change in any release."""
 
+from icc_report.analysis.suspects import check_the_option
 from icc_report.core.blocks import Strong
 from icc_report.core.charting import axis_unit
-from icc_report.core.evidence import ItemEvidence, ScoreBins, is_very_long
+from icc_report.core.evidence import ItemEvidence, ScoreBins, Suspicion, is_very_long
+from icc_report.core.grid import Array
 from icc_report.core.items import ITEM_FIELDS
-from icc_report.core.keys import keyed_labels, normalize_answer
+from icc_report.core.keys import either, keyed_labels, normalize_answer
 from icc_report.core.layout import ItemPlaces, LaidOut, Layout, RowRole
 from icc_report.core.pass_rates import Breakdown, LevelCounts, PassRates, Regrade, RuleChange
 from icc_report.documents.pass_rates import share_of, who_moved
@@ -23,6 +25,7 @@ from icc_report.support.questions import Reading
 __all__ = [
     "ITEM_FIELDS",
     "STATUS_WORDS",
+    "Array",
     "Breakdown",
     "ItemEvidence",
     "ItemPlaces",
@@ -36,9 +39,12 @@ __all__ = [
     "RuleChange",
     "ScoreBins",
     "Strong",
+    "Suspicion",
     "Units",
     "axis_unit",
+    "check_the_option",
     "connected_sets",
+    "either",
     "find_rows",
     "header_row",
     "holds_strings",

@@ -6,6 +6,7 @@ from dataclasses import replace
 from types import MappingProxyType
 from typing import Any
 
+from icc_report.analysis.suspects import weighed
 from icc_report.core.evidence import ItemEvidence
 from icc_report.core.hooks import NO_RESPONSES, ContractError, Flag, Interpreter, Model, Verdict
 from icc_report.core.items import Item
@@ -21,14 +22,14 @@ def interpret(
 ) -> ItemAnalysis:
     """If `lenient`, an interpreter that fails is passed over. Any flags of `measured` stay."""
     verdicts: dict[str, Verdict] = {}
-    flags = [_finish_flag(flag, measured) for flag in measured.flags]
+    flags = [_finish_flag(flag) for flag in measured.flags]
     result = replace(measured, wording=wording, observed=evidence)
     object.__setattr__(result, "verdicts", MappingProxyType(verdicts))  # a view, so that each sees those before it
     for source, judge in _judges(result, registry):
         try:
             for finding in _findings(judge(result)):
                 if isinstance(finding, Flag):
-                    flags.append(_finish_flag(finding, result))
+                    flags.append(_finish_flag(finding))
                 elif isinstance(finding, Verdict) and isinstance(source, Interpreter) and source.name not in verdicts:
                     verdicts[source.name] = _finish_verdict(finding, source)
                 else:
@@ -36,7 +37,7 @@ def interpret(
         except (Exception, SystemExit) as error:
             if not lenient:
                 raise registry.fault(source, error, result.item.id) from error
-    return replace(result, verdicts=verdicts, flags=tuple(sorted(flags, key=rank)))
+    return replace(result, verdicts=verdicts, flags=final_flags(flags, result.item, evidence))
 
 
 def _judges(result: ItemAnalysis, registry: Registry) -> Iterator[tuple[Interpreter | Model, Callable[..., Any]]]:
@@ -54,14 +55,19 @@ def _findings(returned: Any) -> Iterable[object]:
     return returned if isinstance(returned, Iterable) and not isinstance(returned, str) else [returned]
 
 
-def _finish_flag(flag: Flag, result: ItemAnalysis) -> Flag:
+def _finish_flag(flag: Flag) -> Flag:
     if flag.level not in ("review", "note"):
         raise ContractError(f"a flag's level must be 'review' or 'note', not {flag.level!r}")
     _require_text(flag.code, flag.text, flag.advice)
-    return as_it_stands(replace(flag, title=flag.title or heading(flag.code)), result.item)
+    return flag if flag.title else replace(flag, title=heading(flag.code))
 
 
-def as_it_stands(flag: Flag, item: Item) -> Flag:
+def final_flags(flags: Iterable[Flag], item: Item, evidence: ItemEvidence | None) -> tuple[Flag, ...]:
+    """Return an item's flags as they are reported, worst first."""
+    return tuple(sorted((_as_it_stands(flag, item) for flag in weighed(flags, evidence)), key=rank))
+
+
+def _as_it_stands(flag: Flag, item: Item) -> Flag:
     """Return a flag after what has been decided on its item: it may be accepted, or mended by the item's status."""
     # Credit goes to those who were given the item, so a missing column still changes their totals.
     is_mended = item.status in MENDING_STATUSES and not (flag.code == NO_RESPONSES and item.counts)

@@ -1,8 +1,9 @@
 """Items without parameters: why, and whether that needs review."""
 
-from icc_report.analysis.interpret import as_it_stands
+from icc_report.analysis.interpret import final_flags
+from icc_report.analysis.suspects import check_the_option
 from icc_report.core.evidence import OMITTED, OTHER, ItemEvidence
-from icc_report.core.hooks import NO_PARAMETERS, Flag, Level
+from icc_report.core.hooks import CURVE, MISKEY, NO_PARAMETERS, Flag, Level
 from icc_report.core.items import DRAFT, UNLINKED, UNUSED, Item, Scale
 from icc_report.core.results import Unestimated
 from icc_report.support.language import _, percent
@@ -14,13 +15,14 @@ def explain(item: Item, scale: Scale, evidence: ItemEvidence | None) -> Unestima
     if item.unestimated == DRAFT:  # it has no flags, so that it fails no gate
         return Unestimated(item, scale, _("It has no parameters yet."), flags=(), observed=evidence)
     flag = _no_parameters(item, evidence)
-    shown = flag if scale.kind == "survey" else _unchosen_key(evidence) or flag
-    return Unestimated(item, scale, flag.text, flags=(as_it_stands(shown, item),), observed=evidence)
+    is_judged_by_options = scale.kind != "survey" and evidence and not evidence.suspicion
+    shown = (is_judged_by_options and _unchosen_key(evidence)) or flag
+    return Unestimated(item, scale, flag.text, flags=final_flags([shown], item, evidence), observed=evidence)
 
 
 def _no_parameters(item: Item, evidence: ItemEvidence | None) -> Flag:
     def flag(level: Level, title: str, text: str, advice: str) -> Flag:
-        return Flag(NO_PARAMETERS, level, text, advice, title=title, severity=70)
+        return Flag(NO_PARAMETERS, level, text, advice, title=title, severity=70, family=CURVE)
 
     check = _("Check its key and its marking, and keep it only if it serves a purpose.")
     if item.unestimated == UNUSED:
@@ -53,7 +55,12 @@ def _unchosen_key(evidence: ItemEvidence | None) -> Flag | None:
         option=favourite.label,
         share=percent(favourite.share),
     )
-    advice = _(
-        "Check whether option {option} is right. If it is, correct the key and mark again.", option=favourite.label
+    return Flag(
+        MISKEY,
+        "review",
+        text,
+        check_the_option(favourite.label),
+        title=_("Possible miskey"),
+        severity=MISKEY_SEVERITY,
+        suggested_key=favourite.label,
     )
-    return Flag("possible-miskey", "review", text, advice, title=_("Possible miskey"), severity=MISKEY_SEVERITY)

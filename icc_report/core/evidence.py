@@ -76,6 +76,14 @@ class OptionEvidence(NamedTuple):
     shares: tuple[float, ...]  # at each point
 
 
+class Suspicion(NamedTuple):
+    """How likely an item of a long test is to have any fault, and to have a wrong key."""
+
+    faulty: float
+    wrong_key: float
+    log_odds: float  # of a wrong key, which still ranks the items whose probability rounds to 1
+
+
 class Frequency(NamedTuple):
     """Those whose marks are from `low` to `high`."""
 
@@ -168,6 +176,8 @@ class ItemEvidence(TypedEvidence):
     outfit: float | None
     points: tuple[ObservedPoint, ...]
     options: tuple[OptionEvidence, ...]
+    suspicion: Suspicion | None
+    likeliest_option: str | None
     opposed: OpposedSets | None
     dependent_on: tuple[DependentPair, ...]
     twins: Twins | None

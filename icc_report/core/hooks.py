@@ -35,6 +35,7 @@ Level = Literal["review", "note"]
 Output = bytes | Mapping[str, bytes]  # a file, or several by relative path
 # No interpreter raises these flags. They are for an item without curves, without evidence, or that has drifted.
 NO_PARAMETERS, NO_RESPONSES, DRIFT = "no-parameters", "no-responses", "drift"
+MISKEY = "possible-miskey"
 CURVE = "curve"  # the family of the flags on how well an item measures
 PLACES = ("card", "index", "sheet", "table")
 

@@ -7,7 +7,7 @@ from icc_report import Flag, ItemAnalysis
 from icc_report.builtin.interpreters.agreement import BEYOND_CHANCE
 from icc_report.builtin.interpreters.chance import chance_flag
 from icc_report.builtin.interpreters.second_answer import second_answer_flag
-from icc_report.internal import ItemEvidence, keyed_labels
+from icc_report.internal import ItemEvidence, check_the_option, keyed_labels
 from icc_report.toolkit import CURVE, OptionEvidence, _, listing, percent
 
 SIGNIFICANT_LEAD = 1.96
@@ -68,8 +68,10 @@ def _shares(option: OptionEvidence, evidence: ItemEvidence) -> dict[str, str]:
     return {"option": option.label, "share": percent(option.share), "keyed": percent(_keyed(evidence) / evidence.n)}
 
 
-def _advice(option: OptionEvidence) -> str:
-    return _("Check whether option {option} is right. If it is, correct the key and mark again.", option=option.label)
+def _flag(code: str, title: str, text: str, option: OptionEvidence, severity: float) -> Flag:
+    severity += math.tanh((option.lead or 0) / 10)
+    advice = check_the_option(option.label)
+    return Flag(code, "review", text, advice, title=title, severity=severity, family=CURVE, suggested_key=option.label)
 
 
 def _miskey(option: OptionEvidence, evidence: ItemEvidence) -> Flag:
@@ -77,9 +79,7 @@ def _miskey(option: OptionEvidence, evidence: ItemEvidence) -> Flag:
         "Stronger examinees prefer option {option} to the key. Of all examinees, {share} chose it and {keyed} the key.",
         **_shares(option, evidence),
     )
-    severity = 95 + math.tanh((option.lead or 0) / 10)
-    title = _("Possible miskey")
-    return Flag("possible-miskey", "review", text, _advice(option), title=title, severity=severity, family=CURVE)
+    return _flag("possible-miskey", _("Possible miskey"), text, option, 95)
 
 
 def _rival(option: OptionEvidence, evidence: ItemEvidence) -> Flag:
@@ -88,9 +88,7 @@ def _rival(option: OptionEvidence, evidence: ItemEvidence) -> Flag:
         "other items. That suggests a wrong key, but does not prove it.",
         **_shares(option, evidence),
     )
-    severity = 93 + math.tanh((option.lead or 0) / 10)
-    title = _("An option rivals the key")
-    return Flag("rival-option", "review", text, _advice(option), title=title, severity=severity, family=CURVE)
+    return _flag("rival-option", _("An option rivals the key"), text, option, 93)
 
 
 def _unused(result: ItemAnalysis, evidence: ItemEvidence) -> Iterator[Flag]:

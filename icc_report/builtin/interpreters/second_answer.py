@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from icc_report import Flag
-from icc_report.internal import ItemEvidence
+from icc_report.internal import ItemEvidence, either
 from icc_report.toolkit import CURVE, OptionEvidence, _, percent
 
 # These three are in standard errors. benchmarks/findings.py shows what they find and how often they are wrong.
@@ -43,8 +43,16 @@ def second_answer_flag(evidence: ItemEvidence) -> Flag | None:
         share=percent(favourite.share),
         option=favourite.label,
     )
-    title = _("Possible second answer")
-    return Flag("second-answer", "review", text, _advice(keys, favourite), title=title, severity=94.5, family=CURVE)
+    return Flag(
+        "second-answer",
+        "review",
+        text,
+        _advice(keys, favourite),
+        title=_("Possible second answer"),
+        severity=94.5,
+        family=CURVE,
+        suggested_key=either(sorted(each.label for each in (*keys, favourite))),
+    )
 
 
 def _choosers(options: Sequence[OptionEvidence]) -> Choosers:

@@ -12,6 +12,7 @@ from icc_report.builtin.statistics import (
     options,
     points,
     rasch_fit,
+    suspicion,
     totals,
 )
 
@@ -26,6 +27,7 @@ def icc_statistics() -> list[Statistic]:
         *rasch_fit.STATISTICS,
         *points.STATISTICS,
         *options.STATISTICS,
+        *suspicion.STATISTICS,
         *opposed.STATISTICS,
         *totals.STATISTICS,
         *abilities.STATISTICS,
