@@ -92,8 +92,11 @@ def main():
     seed, items = given[0] if given else secrets.randbelow(10**6), given[1] if given[1:] else 5000
     print(f"Seed {seed}, {items:,} questions")
     rng = np.random.default_rng(seed)
-    heading("Benchmark", "Models", "Wrong labels named", "With the right key", "Sound ones to review", "Wrong, of the first")
-    sys.exit(any([measure(rng, name, models, items) for models in given[2:] or (60, 12, 400) for name in KINDS]))
+    heading(
+        "Benchmark", "Models", "Wrong labels named", "With the right key", "Sound ones to review", "Wrong, of the first"
+    )
+    missed = [measure(rng, name, models, items) for models in given[2:] or (60, 12, 400) for name in KINDS]
+    sys.exit(any(missed))
 
 
 if __name__ == "__main__":

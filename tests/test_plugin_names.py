@@ -69,7 +69,7 @@ def test_each_built_in_statistic_is_a_typed_field(per, kind):
 
 @pytest.mark.parametrize("redact", [False, True])
 def test_a_plugins_statistic_is_reached_by_its_name_and_the_findings_stay(redact):
-    assert len(OF_AN_ITEM + OF_A_SCALE) == 21
+    assert len(OF_AN_ITEM + OF_A_SCALE) == 23
     analysis, usual = with_statistics(0.25, redact=redact), analysed("icc_statistics", [], redact=redact)
     for evidence, names in [(analysis["Q02"].evidence, OF_AN_ITEM), (analysis.scales[0].evidence, OF_A_SCALE)]:
         assert {evidence[name] for name in names + AWKWARD} == {getattr(evidence, name) for name in names} == {0.25}

@@ -443,6 +443,12 @@ class Analysis:
         return sorted((result for result in self.everything if result.flags), key=worst_first)
 
     @cached_property
+    def finding_ranks(self) -> dict[str, int]:
+        """Return the place of each item with an open flag, by its id. The worst has 1."""
+        ids = (result.item.id for result in self.all_flagged if result.open_flags)
+        return {item_id: place for place, item_id in enumerate(ids, 1)}
+
+    @cached_property
     def flagged(self) -> list[ItemAnalysis]:
         """Return the items that have parameters and a flag, worst first."""
         return [result for result in self.all_flagged if isinstance(result, ItemAnalysis)]

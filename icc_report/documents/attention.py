@@ -4,16 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from icc_report.core.blocks import Block, Cell, Link, Listing, Paragraph, Span, Strong, Table, Topic
+from icc_report.core.blocks import Block, Cell, Heading, Link, Listing, Paragraph, Span, Strong, Table, Topic
 from icc_report.core.hooks import Flag
 from icc_report.core.results import Analysis, Finding
 from icc_report.documents.cards import item_link
 from icc_report.documents.spans import filled, with_commas
+from icc_report.documents.suspects import counts_by_kind, first_of, is_suspect, suspects
 from icc_report.support.language import _
 
 NEARLY_ALL = 0.8
 FEWEST_TO_SHARE = 5
-MOST_NAMED = 20  # items of one note. The index and the cards have them all
+MOST_NAMED = 20  # items of one note. The index or the CSV has them all
+MOST_LISTED = 200  # findings to review, in a test of thousands
 
 
 class Entry(NamedTuple):
@@ -54,7 +56,12 @@ Found = list[tuple[Link, Finding]]
 
 
 def attention(analysis: Analysis) -> list[Block]:
-    found = [(item_link(result.item.id), finding) for result in analysis.all_flagged for finding in result.findings]
+    found = [
+        (item_link(result.item.id), finding)
+        for result in analysis.all_flagged
+        for finding in result.findings
+        if not is_suspect(result, finding.flag)
+    ]
     by_kind: dict[tuple[str, str], Found] = {}
     for link, finding in found:
         by_kind.setdefault((finding.flag.title, finding.flag.level), []).append((link, finding))
@@ -63,16 +70,26 @@ def attention(analysis: Analysis) -> list[Block]:
     ]
 
     blocks: list[Block] = [_shared(by_kind[kind], analysis) for kind in shared]
+    blocks += filter(None, [counts_by_kind(analysis)])
+    ranked = suspects(analysis)
+    blocks += ranked
     own = [(link, each) for link, each in found if (each.flag.title, each.flag.level) not in shared]
-    if review := _entries([(link, each) for link, each in own if each.flag.level == "review"]):
-        blocks.append(ReviewList(review))
-    said = {entry.flag.text for entry in review}
+    if review := [(link, each) for link, each in own if each.flag.level == "review"]:
+        blocks += [Heading(_("Other items to review"))] if ranked else []
+        blocks += _review_list(review, analysis)
+    said = {each.flag.text for _link, each in review}
     noted = [(link, each) for link, each in own if each.flag.level == "note" and each.flag.text not in said]
     if notes := _notes(noted, analysis):
         blocks.append(Topic(_("Notes"), notes))
     if accepted := _accepted(analysis):
         blocks.append(Topic(_("Accepted flags"), accepted))
     return blocks
+
+
+def _review_list(found: Found, analysis: Analysis) -> list[Block]:
+    if analysis.is_large and len(found) > MOST_LISTED:
+        return [Paragraph(first_of(MOST_LISTED, len(found)), "intro"), ReviewList(_entries(found[:MOST_LISTED]))]
+    return [ReviewList(_entries(found))]
 
 
 def _are_nearly_all(count: int, analysis: Analysis) -> bool:

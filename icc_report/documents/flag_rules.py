@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from icc_report.core.blocks import Table
-from icc_report.core.hooks import DRIFT, NO_PARAMETERS, NO_RESPONSES, Cutoffs, Model
+from icc_report.core.hooks import DRIFT, MISKEY, NO_PARAMETERS, NO_RESPONSES, Cutoffs, Model
 from icc_report.core.results import Analysis
 from icc_report.support.language import FIELD, N_, _, brief, heading
 
@@ -37,6 +37,13 @@ def flag_rules(analysis: Analysis, models: Sequence[Model]) -> Table | None:
             if is_changed and (analysis.has_evidence or not interpreter.needs_responses):
                 changed.add(code)
     rules |= {code: _(rule) for model in models for code, rule in model.flags.items()}
+
+    if any(result.observed and result.observed.suspicion for result in analysis.everything):
+        rules[MISKEY] = _(
+            "The probability of a wrong key is at least 50%, or 25% for a note. It is estimated by empirical Bayes, "
+            "from who chose what and from what is usual among this test’s items. Any other flag that chance can "
+            "raise is a note, unless the item is more likely faulty than sound or has 1,000 responses."
+        )
 
     flags = [flag for result in analysis.all_flagged for flag in result.flags]
     counts = Counter(flag.code for flag in flags)

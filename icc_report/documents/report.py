@@ -70,7 +70,15 @@ def report(analysis: Analysis, render_template: RenderTemplate, cards: str | Non
 
 
 def _index(deck: Deck) -> list[Block]:
-    return [Index(deck.listed, IndexLayout(deck))] if deck.listed else []
+    if not deck.is_brief:
+        return [Index(deck.listed, IndexLayout(deck))]
+    said = _(
+        "The test is long, so the index and the cards have only {shown} of its {total} items, the worst first. The CSV "
+        "and the workbook have a row for every item.",
+        shown=f"{len(deck.listed):,}",
+        total=f"{len(deck.analysis.everything):,}",
+    )
+    return [Paragraph(said, "intro"), Index(deck.listed, IndexLayout(deck))] if deck.listed else []
 
 
 def _cards(deck: Deck) -> list[Block]:

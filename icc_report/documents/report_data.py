@@ -187,7 +187,12 @@ def _trait(trait: Trait | None, verdict: Verdict | None) -> Json | None:
 
 
 def _flag(flag: Flag) -> Json:
-    return {"code": flag.code, "level": flag.level, "text": flag.text, "advice": flag.advice, "accepted": flag.accepted}
+    entry = {name: getattr(flag, name) for name in ("code", "level", "text", "advice", "accepted")}
+    return entry | ({"suggested_key": flag.suggested_key} if flag.suggested_key else {})
+
+
+def _flags(result: ItemResult, analysis: Analysis) -> Json:
+    return {"flags": list(map(_flag, result.flags)), "finding_rank": analysis.finding_ranks.get(result.item.id)}
 
 
 def _content(item: Item) -> Json:
@@ -205,7 +210,7 @@ def _unestimated(result: Unestimated, analysis: Analysis) -> Json:
         "reason": result.reason,
         "cause": item.unestimated,
         **_content(item),
-        "flags": list(map(_flag, result.flags)),
+        **_flags(result, analysis),
         **_review(result, analysis),
         **_history(result),
         **_evidence(result.evidence),
@@ -258,7 +263,7 @@ def _item(result: ItemAnalysis, analysis: Analysis) -> Json:
             for name, verdict in result.verdicts.items()
             if name not in TRAITS
         },
-        "flags": list(map(_flag, result.flags)),
+        **_flags(result, analysis),
         **_review(result, analysis),
         **_history(result),
         **_evidence(result.evidence),

@@ -187,6 +187,10 @@ def _item_row(result: ItemResult, analysis: Analysis) -> SheetRow:
         {
             "unestimated": "" if item.is_draft else item.unestimated,
             "flags": ", ".join(flag.code for flag in result.open_flags),
+            "flag_levels": ", ".join(flag.level for flag in result.open_flags),
+            "finding_level": next((flag.level for flag in result.open_flags), None),
+            "finding_rank": analysis.finding_ranks.get(item.id),
+            "suggested_key": next((flag.suggested_key for flag in result.open_flags if flag.suggested_key), None),
             "accepted_flags": "; ".join(accepted),
             "flag_text": sentences(text for flag in result.flags for text in (flag.text, flag.advice)),
         },

@@ -16,6 +16,7 @@ from icc_report.documents.reliability import Reliability
 from icc_report.documents.scale_words import describe_quality, describe_weakness, scale_title
 from icc_report.documents.spans import filled
 from icc_report.documents.statuses import what_counts
+from icc_report.documents.suspects import suspects_of
 from icc_report.support.language import NOTHING, _, brief, decimal, ngettext, rounded, sentences
 
 
@@ -104,6 +105,14 @@ def _decided(analysis: Analysis) -> Text:
 def _first_step(analysis: Analysis) -> Text:
     if not analysis.to_review:
         return _("No item needs review.") if analysis.scales and not analysis.outcomes["disputed"] else ""
+    if (miskeys := sum(flag.level == "review" for _result, flag in suspects_of(analysis))) > 1:
+        said = _(
+            "{n} items need review, of which {miskeys} probably have a wrong key. Start at the top of {list}.",
+            n=f"{analysis.to_review:,}",
+            miskeys=f"{miskeys:,}",
+            list="{list}",
+        )
+        return filled(said, list=Link(_("the list of possible miskeys"), "miskeys"))
     worst = analysis.all_flagged[0]
     flag = worst.findings[0].flag
     start = ngettext(
