@@ -38,9 +38,9 @@ from icc_report.core.response_data import NOT_GIVEN, ResponseData
 from icc_report.irt.estimation.booklet_populations import BookletPopulations
 from icc_report.irt.estimation.booklets import Booklets, gain_needed
 from icc_report.irt.estimation.estimator import NO_FIXED_ITEMS, Estimator, Fit, FixedItems, UnconvergedError
+from icc_report.irt.estimation.large_scales import LargeEstimator, is_large
 from icc_report.irt.estimation.populations import FreeSd, PopulationPart, Standard
 from icc_report.responses.read import AnyResponses, describe, named_models, read_responses
-from icc_report.support import limits
 from icc_report.support.errors import IccReportError, some
 
 UNPLACED = (
@@ -317,14 +317,11 @@ def _fit(data: ResponseData, plans: Sequence[Plan], population: PopulationPart, 
     columns, models = [plan.scores for plan in plans], [plan.model for plan in plans]
     shrinkage = np.array([plan.shrinkage for plan in plans], float)
     priors = np.maximum([plan.priors for plan in plans], shrinkage)
-    categories = sum(int(column.max()) + 1 for column in (*columns, *fixed.columns))
-    if categories > limits.CALIBRATED_CATEGORIES:
-        limit = f"past the limit of {limits.CALIBRATED_CATEGORIES:,} a scale"
-        refuse(data, f"The items have {categories:,} categories, {limit}.", NoCurvesError)
+    estimator = LargeEstimator if is_large([*columns, *fixed.columns]) else Estimator
     suspect = min(models, key=lambda model: registry.owner(model).is_built_in, default=None)
     try:
         with registry.blame(suspect) if suspect else nullcontext():
-            return Estimator(columns, models, priors, shrinkage, population, fixed).fit()
+            return estimator(columns, models, priors, shrinkage, population, fixed).fit()
     except UnconvergedError as error:
         unsettled = [plans[at].item.id for at in error.items]
         why = UNPLACED if fixed.columns and not unsettled else _why_no_fit(unsettled, models, bool(priors.all()))

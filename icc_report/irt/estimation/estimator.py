@@ -1,7 +1,7 @@
 """Marginal maximum likelihood for one scale: accelerated EM, then standard errors from the observed information."""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,8 +16,9 @@ from icc_report.irt.estimation import common_slope
 from icc_report.irt.estimation.accelerate import fixed_point
 from icc_report.irt.estimation.item_sets import ItemSet, Prior
 from icc_report.irt.estimation.missing_information import ScoreFunction, missing_information, symmetric
+from icc_report.irt.estimation.moves import Move, to_the_anchors, to_the_standard
 from icc_report.irt.estimation.populations import SMALLEST_SD, PopulationPart
-from icc_report.irt.estimation.posterior import Expected, Patterns
+from icc_report.irt.estimation.posterior import SHORT_TEST, Expected, Patterns
 from icc_report.support.errors import IccReportError
 
 CYCLES = 600
@@ -25,6 +26,8 @@ QUICK_CYCLES = 25  # after these, it may be the rounding of single precision tha
 RUNAWAY = 60  # no free value of a real item is this large, nor has an error this large
 STARTING_SAMPLE = 3000  # patterns enough for starting values
 MANY_VALUES = 1000  # from here, eigenvalues take longer to find than SciPy to load
+NOBODY = 1e-12  # people; a node with fewer has no effect on the M-step
+LARGEST_SET = 500  # items; the tables of a larger set would not fit in the processor's cache
 BLAME_RATIO = 3  # the items within this factor of the worst one are named with it
 
 
@@ -72,6 +75,8 @@ class Estimator:
     Inside, items are numbered set by set, with the fixed ones last. `order` has the caller's number for each.
     """
 
+    patterns_type = Patterns
+
     def __init__(
         self,
         columns: Sequence[Scores],
@@ -82,16 +87,13 @@ class Estimator:
         fixed: FixedItems = NO_FIXED_ITEMS,
     ) -> None:
         """For each item, from 0 to 1: how far its priors count, and how far its slope is drawn to the others."""
-        members: dict[tuple[str, int], list[int]] = {}
-        for item, (column, model) in enumerate(zip(columns, models, strict=True)):
-            members.setdefault((model.name, int(column.max()) + 1), []).append(item)
-
         self.item_sets: list[ItemSet] = []
         self.first_items: list[int] = []  # of each set
         self.order: list[int] = []
         self.item_of_value: list[int] = []  # the caller's number, for each free value of the estimate
         categories: list[int] = []
-        for (_, count), items in members.items():
+        for items in _sets_of_like_items(columns, models):
+            count = int(columns[items[0]].max()) + 1
             item_set = ItemSet(models[items[0]], count, priors[items])
             self.item_sets.append(item_set)
             self.first_items.append(len(self.order))
@@ -101,7 +103,7 @@ class Estimator:
 
         categories += [len(curves) for curves in fixed.curves_at(np.zeros(1))]
         in_order = [*(columns[item] for item in self.order), *fixed.columns, *population.columns]
-        self.patterns = Patterns(in_order, [*categories, *population.categories], only_sums=True)
+        self.patterns = self.patterns_type(in_order, [*categories, *population.categories], only_sums=True)
         self.population, self.fixed = population, fixed
         self.of_population = slice(len(self.item_of_value), None)  # its place in the estimate
         self.cycles = itertools.count()
@@ -171,17 +173,36 @@ class Estimator:
         log_p = self.log_p(estimate)
         if not np.isfinite(log_p).all():
             return np.full_like(estimate, np.nan), -np.inf
-        free, theta = self.split(estimate), self.nodes(estimate)
         precision = np.float64 if next(self.cycles) > QUICK_CYCLES else None
         expected = self.patterns.expect(log_p, precision)
+        free, population, z = self.split(estimate), self.population_at(estimate), self.patterns.z
+        if self.moves_the_people():
+            z = z + self.move(estimate, expected).change() / population.sd
+        theta = population.theta(z)
+        occupied = abs(expected.people) > NOBODY
         pulls, log_prior = self.pulls(estimate)
         improved = []
         for item_set, values, counts, pull in zip(self.item_sets, free, self.counts(expected), pulls, strict=True):
-            improved.append(item_set.improve(values, theta, counts, item_set.prior.times(pull)))
+            improved.append(
+                item_set.improve(values, theta[occupied], counts[..., occupied], item_set.prior.times(pull))
+            )
             log_prior += item_set.prior.log_density(values).sum()
         own = estimate[self.of_population]
         log_posterior = expected.log_likelihood + log_prior + self.population.log_prior(own)
-        return self.join(improved, self.population.improve(own, self.patterns.z, expected)), log_posterior
+        return self.join(improved, self.population.improve(own, z, expected)), log_posterior
+
+    def moves_the_people(self) -> bool:
+        """Return whether each cycle moves the people. Not so for a named model on a short test, to agree with mirt."""
+        return bool(self.pools) or self.patterns.points > SHORT_TEST
+
+    def move(self, estimate: Array, expected: Expected) -> Move:
+        """Return the move to the scale's origin and unit. An item with a fixed slope could not follow a stretch."""
+        theta, may_stretch = self.nodes(estimate), all(each.model.has_slope for each in self.item_sets)
+        if not self.fixed.columns:
+            return to_the_standard(theta, expected.people, may_stretch)
+        starts = self.patterns.starts[len(self.order) :][: len(self.fixed.columns) + 1]
+        counts = np.split(expected.counts, starts)[1:-1]
+        return to_the_anchors(theta, expected.people, may_stretch, counts, self.fixed.curves_at)
 
     def maximize(self) -> Array:
         estimate, moving = fixed_point(self.update, self.start(), CYCLES)
@@ -216,8 +237,8 @@ class Estimator:
             complete[np.ix_(places, places)] += common_slope.information(precisions)
         return complete - missing_information(self.patterns, log_p, score_functions)
 
-    def covariance(self, information: Array) -> Array:
-        """The inverse, by eigenvalues: those near 0 show which values the data do not determine."""
+    def inverse(self, information: Array) -> Array:
+        """Return the inverse, by eigenvalues: those near 0 show which values the data do not determine."""
         if len(information) >= MANY_VALUES and (inverse := _quick_inverse(information)) is not None:
             return inverse
         eigenvalues, eigenvectors = np.linalg.eigh(information)
@@ -226,20 +247,23 @@ class Estimator:
         covariance: Array = eigenvectors / eigenvalues @ eigenvectors.T
         return covariance
 
+    def covariances(self, estimate: Array, log_p: Array, expected: Expected) -> list[Array]:
+        """Return each item set's covariances of free values: (items, width, width)."""
+        covariance = self.inverse(self.observed_information(estimate, log_p, expected))
+        first_values = np.cumsum([0, *(each.width * each.size for each in self.item_sets[:-1])])
+        return [covariance[_blocks(first, each)] for first, each in zip(first_values, self.item_sets, strict=True)]
+
     def fit(self) -> Fit:
         estimate = self.maximize()
         log_p = self.log_p(estimate)
         expected = self.patterns.expect(log_p, np.float64)
-        covariance = self.covariance(self.observed_information(estimate, log_p, expected))
+        covariances = self.covariances(estimate, log_p, expected)
 
-        free = self.split(estimate)
         parameters, errors = [], []
-        first_value = 0
-        for item_set, values in zip(self.item_sets, free, strict=True):
+        for item_set, values, covariance in zip(self.item_sets, self.split(estimate), covariances, strict=True):
             writable = item_set.not_quite_flat(values)
             set_parameters = item_set.parameters(writable)
-            set_errors = item_set.errors(writable, covariance[_blocks(first_value, item_set)])
-            first_value += values.size
+            set_errors = item_set.errors(writable, covariance)
             for item in range(item_set.size):
                 parameters.append({name: value[..., item, 0].tolist() for name, value in set_parameters.items()})
                 errors.append({name: error[..., item].tolist() for name, error in set_errors.items()})
@@ -248,6 +272,16 @@ class Estimator:
         parameters, errors = [parameters[at] for at in as_given], [errors[at] for at in as_given]
         booklets = self.population.of_booklets(estimate[self.of_population])
         return Fit(parameters, errors, expected.log_likelihood, self.population_at(estimate), len(estimate), booklets)
+
+
+def _sets_of_like_items(columns: Sequence[Scores], models: Sequence[Model]) -> Iterator[list[int]]:
+    """Yield the items' numbers in sets that have one model and one number of categories."""
+    members: dict[tuple[str, int], list[int]] = {}
+    for item, (column, model) in enumerate(zip(columns, models, strict=True)):
+        members.setdefault((model.name, int(column.max())), []).append(item)
+    for items in members.values():
+        for start in range(0, len(items), LARGEST_SET):
+            yield items[start : start + LARGEST_SET]
 
 
 def _quick_inverse(information: Array) -> Array | None:

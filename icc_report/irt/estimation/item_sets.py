@@ -38,6 +38,11 @@ class Prior(NamedTuple):
     def gradient(self, free: Array) -> Array:
         return -self.precision * (free - self.mean)
 
+    def information(self) -> Array:
+        """Return each item's matrix of precisions, raised a little so that it has an inverse: (items, width, width)."""
+        matrices: Array = np.eye(len(self.precision)) * (self.precision.T[:, None] + RIDGE)
+        return matrices
+
     def times(self, other: "Prior") -> "Prior":
         precision = self.precision + other.precision
         weighted = self.precision * self.mean + other.precision * other.mean
@@ -91,8 +96,7 @@ class ItemSet:
     def improve(self, free: Array, theta: Array, counts: Array, prior: Prior) -> Array:
         """The M-step: one step of Fisher scoring for every item at once, halved where it overshoots."""
         log_p, score_functions = self.log_p(free, theta), self.score_functions(free, theta)
-        fisher = np.einsum("vkiq,wkiq->ivw", score_functions * np.exp(log_p) * counts.sum(axis=0), score_functions)
-        fisher += np.eye(self.width) * (prior.precision.T[:, None] + RIDGE)
+        fisher = products(score_functions, score_functions, np.exp(log_p) * counts.sum(axis=0)) + prior.information()
         gradient = self.gradient(free, score_functions, counts, prior)
         step = np.linalg.solve(fisher, gradient.T[..., None])[..., 0].T
         step /= np.maximum(abs(step).max(axis=0) / LONGEST_STEP, 1)
@@ -130,6 +134,15 @@ class ItemSet:
             variances = np.einsum("v...i,ivw,w...i->...i", derivatives, covariance, derivatives)
             errors[name] = np.sqrt(variances).clip(max=limits.MAGNITUDE)
         return errors
+
+
+def products(left: Array, right: Array, counts: Array) -> Array:
+    """Return each item's sum over people of the product of each left and each right function: (items, left, right).
+
+    The functions are (functions, categories, items, nodes), and the counts (categories, items, nodes).
+    """
+    sums: Array = np.einsum("vkiq,wkiq->ivw", left * counts, right)
+    return sums
 
 
 def plain_estimation(model: Model, categories: int) -> Estimation:

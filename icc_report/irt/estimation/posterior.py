@@ -11,6 +11,7 @@ from icc_report.core.response_data import NOT_GIVEN, Scores
 
 BLOCK_CELLS = 120_000  # keeps a block in the processor's cache
 FEW_ITEMS = 16  # with no more, many people share a pattern of scores
+SHORT_TEST = 120  # points
 MANY_PATTERNS = 5000  # from here, single precision is worth its rounding
 SMALLEST_BLOCK = 500  # people; with fewer, the time goes to Python's loop
 SMALLEST_PROBABILITY = 1e-9  # no single answer rules out a θ altogether
@@ -37,6 +38,8 @@ class Block(NamedTuple):
 class Patterns:
     """Scores as indicators, and a constant. An item that everyone was given needs none for the score 0."""
 
+    smallest_count = 0.0  # a lower one is an error of rounding
+
     def __init__(self, columns: Sequence[Scores], categories: Sequence[int], only_sums: bool = False) -> None:
         """If only sums over people are wanted, they are merged or sorted, and nodes that add nothing are left out."""
         scores, self.only_sums = np.array(columns), only_sums
@@ -57,7 +60,8 @@ class Patterns:
         self.is_sparse = scores.size >= MANY_CELLS and shares.mean() < SPARSE_SHARE
         self.indicators = _sparse(scores, indicated) if self.is_sparse else _dense(scores, indicated)
         self.precision: Any = np.float32 if scores.shape[1] >= MANY_PATTERNS else np.float64
-        self.z = np.linspace(-6, 6, _node_count(shares @ np.subtract(categories, 1)))
+        self.points = float(shares @ np.subtract(categories, 1))  # that the average person could earn
+        self.z = np.linspace(-6, 6, _node_count(self.points))
 
     def sums(
         self, table: Array, constant: Array | float = 0, precision: Any = None
@@ -77,15 +81,19 @@ class Patterns:
     def blocks(self, log_p: Array, precision: Any = None, z: Array | None = None) -> Iterator[Block]:
         """`z` has the nodes, in SDs of the prior, if they are not the usual ones."""
         log_prior = np.log(normal_weights(self.z if z is None else z).clip(1e-300))
-        for people, indicators, posterior in self.sums(log_p, log_prior, precision):
-            peak = posterior.max(axis=0)
-            posterior -= peak
-            nodes = _likely_nodes(posterior) if self.only_sums else slice(None)
-            posterior = posterior[nodes].clip(LOWEST_LOG, 0)
-            np.exp(posterior, out=posterior)
-            total = posterior.sum(axis=0)
-            posterior *= 1 / total
-            yield Block(people, nodes, indicators, posterior, np.log(total, dtype=float) + peak)
+        for people, indicators, log_joint in self.sums(log_p, log_prior, precision):
+            yield self.block(people, indicators, log_joint)
+
+    def block(self, people: slice, indicators: NDArray[Any], log_joint: NDArray[Any]) -> Block:
+        """Return these people's posteriors, from the log of prior times likelihood: (nodes, people)."""
+        peak = log_joint.max(axis=0)
+        log_joint -= peak
+        nodes = _likely_nodes(log_joint) if self.only_sums else slice(None)
+        posterior = log_joint[nodes].clip(LOWEST_LOG, 0)
+        np.exp(posterior, out=posterior)
+        total = posterior.sum(axis=0)
+        posterior *= 1 / total
+        return Block(people, nodes, indicators, posterior, np.log(total, dtype=float) + peak)
 
     def posterior(self, log_p: Array, z: Array) -> NDArray[Any]:
         """(people, nodes)"""
@@ -106,7 +114,7 @@ class Patterns:
         counts = np.zeros_like(log_p)
         counts[self.starts[self.item] + self.score] = sums[:-1]
         # Whoever has no other score on a complete item has 0.
-        zeros = (sums[-1] - np.add.reduceat(counts, self.starts[:-1])).clip(0)
+        zeros = (sums[-1] - np.add.reduceat(counts, self.starts[:-1])).clip(self.smallest_count)
         counts[self.starts[:-1][self.complete]] = zeros[self.complete]
         return Expected(log_likelihood, counts, sums[-1])
 
@@ -144,7 +152,7 @@ def _sparse(scores: Scores, indicated: Sequence[tuple[int, int]]) -> Any:
 
 def _node_count(points: float) -> int:
     """The more points a person can earn, the narrower their posterior, and the closer the nodes must be."""
-    if points <= 120:
+    if points <= SHORT_TEST:
         return 61  # 0.2 SD apart
     if points <= 500:
         return 121
