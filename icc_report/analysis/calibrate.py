@@ -249,6 +249,8 @@ def _record(plans: Sequence[Plan], anchors: Mapping[str, Anchors], results: Sequ
         record["priors"] = True
     if any(plan.shrinkage for plan in plans):
         record["shrunk"] = True
+    if any(fit.is_large for fit in fits):
+        record["large"] = True
     if of_anchors:
         record["anchors"] = len(of_anchors)
     if booklets := [booklet for each in results for booklet in each.booklets]:
@@ -269,6 +271,8 @@ def _about(bank: Bank, data: ResponseData) -> list[str]:
     said += summary(bank)
     if bank.calibration.get("shrunk"):
         said.append("Slopes are drawn towards their common value: the fewer the answers, the further.")
+    if bank.calibration.get("large"):
+        said.append("With so many items, standard errors are approximate, and a prior holds back any slope above 6.")
     for name, scale in bank.scales.items():
         if booklets := booklets_on(name, bank.calibration):
             said.append(_about_booklets(scale, booklets))

@@ -223,6 +223,7 @@ CALIBRATION = Record(
         "data": TextField(),
         "priors": BOOLEAN,
         "shrunk": BOOLEAN,
+        "large": BOOLEAN,
         "booklets": BookletList(),
     }
 )

@@ -346,6 +346,7 @@ class Calibration(TypedDict, total=False):
     data: str  # a checksum of the responses
     priors: bool
     shrunk: bool
+    large: bool  # some scale had so many items that its standard errors are approximate
     booklets: list[BookletPopulation]
 
 

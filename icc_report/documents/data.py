@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from icc_report.core.blocks import Block, Cell, Paragraph, Table
-from icc_report.core.items import booklets_on
+from icc_report.core.items import Calibration, booklets_on
 from icc_report.core.response_data import DataRecord, Note, TotalCheck
 from icc_report.core.results import Analysis
 from icc_report.documents.cards import item_link, model_name
@@ -101,13 +101,27 @@ def _estimation(analysis: Analysis) -> str:
         said.append(
             _("AIC is {aic}, and BIC {bic}.", aic=decimal(calibration["aic"], 1), bic=decimal(calibration["bic"], 1))
         )
+    said += _priors_and_errors(calibration)
+    if models.keys() <= ONE_SLOPE:
+        said.append(_("All items share one slope, so the item-rest correlation is what shows how well each works."))
+    return sentences([*said, *booklets])
+
+
+def _priors_and_errors(calibration: Calibration) -> list[str]:
+    """Return sentences on how the estimates differ from plain maximum likelihood."""
+    said = []
     if calibration.get("shrunk"):
         said.append(_("Slopes are drawn towards their common value: the fewer the answers, the further."))
     elif calibration.get("priors"):
         said.append(_("Weak priors steady the estimates."))
-    if models.keys() <= ONE_SLOPE:
-        said.append(_("All items share one slope, so the item-rest correlation is what shows how well each works."))
-    return sentences([*said, *booklets])
+    if calibration.get("large"):
+        said.append(
+            _(
+                "With so many items, standard errors are approximated item by item, and a prior holds back any slope "
+                "above 6."
+            )
+        )
+    return said
 
 
 def _booklets(analysis: Analysis) -> list[str]:

@@ -10,11 +10,11 @@ from icc_report.core.grid import Array
 from icc_report.core.hooks import Model
 from icc_report.core.items import Population
 from icc_report.core.response_data import Scores
-from icc_report.irt.batch import NEARLY_ZERO, expected_score
+from icc_report.irt.batch import expected_score
 from icc_report.irt.directions import directions, standardized_scores
 from icc_report.irt.estimation import common_slope
 from icc_report.irt.estimation.accelerate import fixed_point
-from icc_report.irt.estimation.item_sets import ItemSet, Prior
+from icc_report.irt.estimation.item_sets import ItemSet, Prior, log_of
 from icc_report.irt.estimation.missing_information import ScoreFunction, missing_information, symmetric
 from icc_report.irt.estimation.moves import Move, to_the_anchors, to_the_standard
 from icc_report.irt.estimation.populations import SMALLEST_SD, PopulationPart
@@ -45,6 +45,7 @@ class Fit(NamedTuple):
     population: Population
     free_values: int
     booklets: list[Population]  # if each has its own
+    is_large: bool = False  # so that its standard errors are approximate
 
 
 class FixedItems(NamedTuple):
@@ -134,7 +135,7 @@ class Estimator:
         for item_set, values in zip(self.item_sets, free, strict=True):
             by_item = item_set.log_p(values, theta).transpose(1, 0, 2)
             tables.append(by_item.reshape(-1, len(theta)))
-        tables += [np.log(curves.clip(NEARLY_ZERO)) for curves in self.fixed.curves_at(theta)]
+        tables += [log_of(curves) for curves in self.fixed.curves_at(theta)]
         return np.vstack([*tables, self.population.log_ratios(estimate[self.of_population], self.patterns.z)])
 
     def counts(self, expected: Expected) -> list[Array]:
@@ -250,7 +251,7 @@ class Estimator:
     def covariances(self, estimate: Array, log_p: Array, expected: Expected) -> list[Array]:
         """Return each item set's covariances of free values: (items, width, width)."""
         covariance = self.inverse(self.observed_information(estimate, log_p, expected))
-        first_values = np.cumsum([0, *(each.width * each.size for each in self.item_sets[:-1])])
+        first_values = np.cumsum([0, *(each.width * each.size for each in self.item_sets)])[:-1]
         return [covariance[_blocks(first, each)] for first, each in zip(first_values, self.item_sets, strict=True)]
 
     def fit(self) -> Fit:

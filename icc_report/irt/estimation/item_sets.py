@@ -15,7 +15,7 @@ from icc_report.support import limits
 STEP = 1e-5  # of a numerical derivative
 SECOND_STEP = 100 * STEP  # longer, for the derivative of a numerical derivative
 NEGATIVE = -1e-12  # a probability below this is not just 0 after rounding
-LOST_LOG_P = -25  # below this a probability is lost in rounding, and its differences are noise
+LOST_P = 1e-11  # below this a probability is lost in rounding, and its differences are noise
 RIDGE = 1e-6  # keeps the Fisher information invertible
 LONGEST_STEP = 1  # of Fisher scoring, in any one value
 HALVINGS = 12
@@ -75,7 +75,7 @@ class ItemSet:
         """(categories, items, nodes); NaN where the values are impossible."""
         implied = {name: np.full((self.size, 1), float(value)) for name, value in self.model.implied.items()}
         p = Batch(self.model, implied | self.parameters(free), self.size, self.categories).unchecked(theta[None])
-        return np.log(np.where(p < NEGATIVE, np.nan, p.clip(NEARLY_ZERO)))
+        return log_of(p) if p.min() >= NEGATIVE else np.where(p < NEGATIVE, np.nan, log_of(p))
 
     def nudges(self, step: float) -> Array:
         """For each free value, what to add to `free` to move that value alone, in every item."""
@@ -86,7 +86,7 @@ class ItemSet:
         nudges = self.nudges(STEP)
         above = np.array([self.log_p(free + nudge, theta) for nudge in nudges])
         below = np.array([self.log_p(free - nudge, theta) for nudge in nudges])
-        return np.where(np.minimum(above, below) > LOST_LOG_P, (above - below) / (2 * STEP), 0)
+        return np.where(np.minimum(above, below) > np.log(LOST_P), (above - below) / (2 * STEP), 0)
 
     def gradient(self, free: Array, score_functions: Array, counts: Array, prior: Prior) -> Array:
         """Of the expected log posterior. In einsum, v and w are free values, k categories, i items and q nodes."""
@@ -134,6 +134,12 @@ class ItemSet:
             variances = np.einsum("v...i,ivw,w...i->...i", derivatives, covariance, derivatives)
             errors[name] = np.sqrt(variances).clip(max=limits.MAGNITUDE)
         return errors
+
+
+def log_of(p: Array) -> Array:
+    """Return the log of probabilities. It levels off where they are lost in rounding, so that it has no sudden drop."""
+    logs: Array = np.log(p.clip(LOST_P))
+    return logs
 
 
 def products(left: Array, right: Array, counts: Array) -> Array:

@@ -6,7 +6,7 @@ import numpy as np
 
 from icc_report.core.grid import Array
 from icc_report.core.response_data import NOT_GIVEN, Scores
-from icc_report.irt.estimation.estimator import RUNAWAY, Estimator
+from icc_report.irt.estimation.estimator import RUNAWAY, Estimator, Fit
 from icc_report.irt.estimation.interpolation import InterpolatedPatterns
 from icc_report.irt.estimation.item_sets import RIDGE, STEP, ItemSet, Prior, products
 from icc_report.irt.estimation.moves import Move
@@ -28,6 +28,9 @@ class LargeEstimator(Estimator):
     """Posteriors are found by interpolation, and standard errors without a matrix of all pairs of values."""
 
     patterns_type = InterpolatedPatterns
+
+    def fit(self) -> Fit:
+        return super().fit()._replace(is_large=True)
 
     def moves_the_people(self) -> bool:
         return True

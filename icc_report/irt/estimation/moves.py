@@ -11,8 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from icc_report.core.grid import Array
-from icc_report.irt.batch import NEARLY_ZERO
-from icc_report.irt.estimation.item_sets import LOST_LOG_P, RIDGE, STEP
+from icc_report.irt.estimation.item_sets import RIDGE, STEP, log_of
 
 LONGEST_MOVE = 0.5  # in one cycle: a shift, or a change of the SD as a share of it
 
@@ -45,7 +44,7 @@ def to_the_anchors(
     gradient, information = np.zeros_like(theta), np.zeros_like(theta)
     curves = (curves_at(at) for at in (theta - STEP, theta, theta + STEP))
     for own, below, p, above in zip(counts, *curves, strict=True):
-        scores = np.where(p > np.exp(LOST_LOG_P), (above - below) / (2 * STEP) / p.clip(NEARLY_ZERO), 0)
+        scores = (log_of(above) - log_of(below)) / (2 * STEP)
         gradient += (own * scores).sum(axis=0)
         information += own.sum(axis=0) * (p * scores**2).sum(axis=0)
     directions = _directions(theta, people, may_stretch)

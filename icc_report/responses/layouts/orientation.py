@@ -27,7 +27,8 @@ def ask_if_rows_are_items(source: ResponseSource, table: Frame) -> None:
         return
     name, cells = first.about.header, table[first.answer]
     has_items = _is_a_label(cells) and (says(ITEM, name) or all(says(NUMBERED_ITEM, text) for text in _some(cells)))
-    numbered = sum(says(NUMBERED_PERSON, each) for each in table.header)
+    is_counted = "1" in table.header  # so 1000 is the number of a column, and not a person's
+    numbered = 0 if is_counted else sum(says(NUMBERED_PERSON, each) for each in table.header)
     named = sum(bool(FULL_NAME.fullmatch(each)) for each in table.header) if _may_number_items(name, cells) else 0
     if has_items or max(numbered, named) > len(table.header) / 2:
         _ask_which_way(source, name)
