@@ -11,8 +11,10 @@ if (!one("#filters")) return; // a template replaced the index
 {% include "script/overlay.js" +%}
 {% if script_data.review %}
 {% include "script/review_marks.js" +%}
+{% include "script/review_upgrade.js" +%}
 {% include "script/csv.js" +%}
 {% include "script/review_file.js" +%}
+{% include "script/review_matching.js" +%}
 {% include "script/review_loading.js" +%}
 {% include "script/review_controls.js" +%}
 {% include "script/review_bar.js" +%}

@@ -7,7 +7,7 @@ import pytest
 from cases import Case
 from helpers import BUILT_IN, SAMPLE
 from hypothesis import settings
-from tabs import HEIGHT, ChromiumTab, FirefoxTab
+from tabs import HEIGHT, ChromiumTab, FirefoxTab, WebKitTab, webkit_session
 
 from icc_report import analyze, load_bank, write_report
 
@@ -17,6 +17,13 @@ settings.load_profile("quick")
 
 def pytest_addoption(parser):
     parser.addoption("--rewrite-golden", action="store_true", help="Rewrite tests/golden from today's reports.")
+    parser.addoption("--webkit", action="store_true", help="Run the tests of a tab in WebKitGTK instead.")
+
+
+def pytest_generate_tests(metafunc):
+    if "tab" in metafunc.fixturenames:
+        browsers = ["webkit"] if metafunc.config.getoption("webkit") else ["chromium", "firefox"]
+        metafunc.parametrize("tab", browsers, indirect=True)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -111,16 +118,22 @@ def firefox(tmp_path_factory):
         marionette.instance = None  # a profile that is still held when Python exits prints a traceback
 
 
+@pytest.fixture(scope="session")
+def webkit():
+    with webkit_session() as send:
+        yield send
+
+
 @pytest.fixture(params=[1280, 375], ids=["desktop", "phone"])
 def width(request):
     return request.param
 
 
-@pytest.fixture(params=["chromium", "firefox"])
+@pytest.fixture
 def tab(request, width):
     """An empty tab, in each browser and at each width. In Chromium, an error in the script fails the test."""
-    if request.param == "firefox":
-        yield FirefoxTab(request.getfixturevalue("firefox"), width)
+    if driven := {"firefox": FirefoxTab, "webkit": WebKitTab}.get(request.param):
+        yield driven(request.getfixturevalue(request.param), width)
         return
     page = request.getfixturevalue("browser").new_page(viewport={"width": width, "height": HEIGHT}, has_touch=True)
     errors = []

@@ -1,13 +1,22 @@
-"""A tab that a test uses as a reader would, the same in Chromium and in Firefox.
+"""A tab that a test uses as a reader would, the same in Chromium, Firefox and WebKit.
 
-Playwright drives only its own build of Firefox, so the system's is driven by Mozilla's Marionette.
+Playwright drives only its own builds of the last two, so the system's are driven by Marionette and by WebDriver.
 """
 
 import base64
+import json
+import socket
+import subprocess
+import time
+from contextlib import contextmanager
+from http.client import HTTPConnection
 from pathlib import Path
 from typing import NamedTuple
 
+import pytest
+
 HEIGHT = 720
+KEYS = {"Tab": "\ue004", "Enter": "\ue007", "ArrowLeft": "\ue012", "ArrowRight": "\ue014"}  # WebDriver's codes
 SETTLED = """async () => {
     const frame = () => new Promise(requestAnimationFrame);
     for (let still = 0, last; still < 4; await frame()) {
@@ -87,6 +96,9 @@ class Tab:
         self.click_at(*self.box(selector).point())
         self.settle()
 
+    def press(self, *keys):
+        self.type("".join(KEYS[key] for key in keys))
+
     def search(self, words):
         self.click("#filters input")
         self.ask("#filters input", "it.select()")
@@ -132,6 +144,10 @@ class ChromiumTab(Tab):
 
     def type(self, text):
         self.page.keyboard.type(text)
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
 
     def print_to(self, path):
         self.page.pdf(path=path, format="A4", margin=dict.fromkeys(Box._fields, "1cm"))
@@ -179,3 +195,69 @@ class FirefoxTab(Tab):
         a4 = {"page": {"width": 21, "height": 29.7}, "shrinkToFit": False}
         pdf = self.marionette._send_message("WebDriver:Print", a4, key="value")  # the client has no method for it
         Path(path).write_bytes(base64.b64decode(pdf))
+
+
+@contextmanager
+def webkit_session():
+    """Yield a function that sends a command to WebKitGTK, which needs a display such as xvfb-run's."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+
+    def send(path, method="POST", **body):
+        connection = HTTPConnection("127.0.0.1", port, timeout=90)
+        connection.request(method, path, json.dumps(body))
+        with connection.getresponse() as response:
+            value = json.load(response)["value"]
+        assert response.status == 200, value
+        return value
+
+    with subprocess.Popen(["WebKitWebDriver", f"--port={port}"]) as driver:
+        try:
+            time.sleep(2)  # it gives no sign that it is listening
+            session = "/session/" + send("/session", capabilities={})["sessionId"]
+            yield lambda command, **body: send(f"{session}/{command}", **body)
+            send(session, "DELETE")
+        finally:
+            driver.terminate()
+
+
+class WebKitTab(Tab):
+    def __init__(self, send, width):
+        super().__init__(width)
+        self.send = send
+        self.run("() => location.protocol === 'file:' && localStorage.clear()")  # all files share it
+        self.navigate("about:blank")
+        across, down = self.run("() => [outerWidth - innerWidth, outerHeight - innerHeight]")
+        send("window/rect", width=width + across, height=HEIGHT + down)
+        self.settle()
+        if self.run("() => innerWidth") != width:
+            pytest.skip("WebKit's window cannot have this width.")
+
+    def navigate(self, url):
+        self.send("url", url=url)
+
+    def travel(self, where):
+        self.send("refresh" if where == "reload" else where)
+
+    def run(self, function, argument=None):
+        return self.send("execute/sync", script=f"return ({function})(arguments[0])", args=[argument])
+
+    def point_at(self, x, y, *then):
+        actions = [{"type": "pointerMove", "x": x, "y": y}, *({"type": each, "button": 0} for each in then)]
+        self.send("actions", actions=[{"type": "pointer", "id": "mouse", "actions": actions}])
+
+    def click_at(self, x, y):
+        self.point_at(x, y, "pointerDown", "pointerUp")
+
+    tap_at = click_at  # its driver has no touch
+
+    def wheel_at(self, x, y, distance):
+        scroll = {"type": "scroll", "x": x, "y": y, "deltaX": 0, "deltaY": distance}
+        self.send("actions", actions=[{"type": "wheel", "id": "wheel", "actions": [scroll]}])
+
+    def type(self, text):
+        actions = [{"type": kind, "value": key} for key in text for kind in ("keyDown", "keyUp")]
+        self.send("actions", actions=[{"type": "key", "id": "keyboard", "actions": actions}])
+
+    def print_to(self, path):
+        pytest.skip("WebKit's driver cannot print.")

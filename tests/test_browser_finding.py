@@ -71,6 +71,12 @@ def test_a_link_matches_in_any_case_or_says_what_is_missing(tab, small):
     tab.open(small, "?topic=Poetry#item-Q99")
     message = tab.ask("#not-found", "it.textContent")
     assert tab.sees("#not-found") and message.count("“Poetry”") == message.count("“Q99”") == 1
+    tab.open(small, "?Overlay=q3&OVERLAY=Q98#q2")
+    assert tab.ask_all("#overlay li") == ["Q3"] and tab.ask("#item-Q2 h3", "it === document.activeElement")
+    assert "“Q98”" in tab.ask("#not-found", "it.textContent")
+    assert tab.run("() => location.search") == "?overlay=Q3"
+    tab.open(small, "#Q99")
+    assert tab.sees("#not-found") and "“Q99”" in tab.ask("#not-found", "it.textContent")
 
 
 @only_on_a_desktop

@@ -1,6 +1,5 @@
 """Reviewing in the HTML report, and reports with fewer cards than items."""
 
-import csv
 from pathlib import Path
 
 import pytest
@@ -201,30 +200,17 @@ def test_storage_that_fails_is_said_and_leaving_is_asked(browser, report, failur
         assert asked == ["beforeunload"]
 
 
-@pytest.mark.parametrize(("delimiter", "encoding"), [(";", "utf-8"), ("\t", "utf-16")])
-def test_a_file_loads_after_a_spreadsheet_has_saved_it(page, report, visit, delimiter, encoding):
-    decide(page, "007", "Revise", NOTE)
-    (row,) = csv_rows(saved(page))
-    row |= {"id": "7", "decision": "Revise", "fingerprint": row["fingerprint"].upper()}
-    with open("again.csv", "w", encoding=encoding, newline="") as file:
-        csv.writer(file, delimiter=delimiter, quoting=csv.QUOTE_ALL).writerows([map(str.title, row), row.values()])
-    fresh = reviewing(visit(report))
-    load(fresh, Path("again.csv").read_bytes())
-    expect_left(fresh, "4 of 5 left")
-    assert marks(fresh) == {"007": ("revise", NOTE)}
-
-
 def test_a_file_in_doubt_names_the_cause_and_changes_nothing(page):
     decide(page, "Q1", "Accept", "Mine")
     for content, cause in [
-        ("id,decision,note\nQ2,accept,很好".encode("gbk"), "not UTF-8"),
+        ("id,decision,note\nQ2,accept,很好".encode("gbk"), "not UTF-8. If “很好” looks wrong"),
         (b"PK\x03\x04\x14", "a workbook"),
         ("name,score\nAl,3", "needs the columns id and decision"),
         ("id,decision\nZ1,accept", "another bank"),
         ("id,decision,fingerprint\nQ2,accept,fp-0", "may be for another bank"),
         ('id,decision,note\nQ2,accept,"a\nb"\n<b>Z,accept,', "Line 4: this report has no item “<b>Z”"),
         ("id,decision\n\nQ2,maybe", "Line 3: the decision is “maybe”"),
-        ("id,decision\nQ2,accept\nQ2,reject", "Line 3: “Q2” has an earlier row"),
+        ("id,decision\nQ2,accept\nQ2,reject", "Line 2: a row of the same time decides otherwise on “Q2”"),
         ('id,decision,note\nQ2,accept,"open', "Line 2 cannot be read"),
         ("id,decision,note\nQ2,accept,a,b", "Line 2 has more cells"),
         ("id,decision,reviewer\nQ2,accept,Al\n007,accept,Bo", "several reviewers"),
@@ -332,8 +318,6 @@ def test_a_packet_pages_and_reviews_its_cards(visit):
     expect(page.locator("output")).to_have_text("Showing 11 of 450 items.")
     page = reviewing(visit("report.html"))
     load(page, "id,decision\nQ1,accept\n" + "".join(f"Q{n},accept\n" for n in range(3, 400, 3)))
-    expect(page.get_by_role("dialog")).to_contain_text("Line 2: “Q1” has no card")
-    press(page, "Load")
     expect_left(page, "17 of 150 left")
     page.keyboard.type("n3")
     expect(page.locator("#item-Q402 [aria-pressed=true]")).to_be_in_viewport()

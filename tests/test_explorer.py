@@ -171,23 +171,27 @@ def test_a_plugins_check_and_text_are_shown_as_text(pages, visit):
     assert page.is_disabled("#pin")
 
 
-def test_by_keyboard_from_the_bare_command(pages, visit):
-    page = visit(pages("zh-CN")[0])
-    page.wait_for_selector("#explorer")
-    assert page.locator(".slider").all_text_contents()[2].split() == ["c", "猜测参数", "0"]
-    for key in ["Tab", *["ArrowRight"] * 7, "Tab", *["ArrowLeft"] * 10, "Tab", "Tab", "Enter"]:
-        page.keyboard.press(key)
-    assert page.get_attribute("[name=b]", "aria-valuetext") == "−1"
-    assert page.locator("#pinned-values td").all_inner_texts() == TEXTBOOK
-    page.keyboard.press("Tab")
-    page.keyboard.press("Enter")
-    assert page.is_hidden("#pinned-values") and page.evaluate("document.activeElement.id") == "pin"
+def explore(tab, page):
+    tab.open(page)
+    while tab.ask("#explorer", "it.hidden"):
+        assert tab.run("() => performance.now()") < 30_000
+
+
+@pytest.mark.parametrize("width", [1280], ids=["desktop"])
+def test_by_keyboard_from_the_bare_command(pages, tab):
+    explore(tab, pages("zh-CN")[0])
+    assert tab.ask_all(".slider")[2].split() == ["c", "猜测参数", "0"]
+    tab.press("Tab", *["ArrowRight"] * 7, "Tab", *["ArrowLeft"] * 10, "Tab", "Tab", "Enter")
+    tab.settle()
+    assert tab.ask("[name=b]", "it.getAttribute('aria-valuetext')") == "−1"
+    assert tab.ask_all("#pinned-values td") == TEXTBOOK
+    tab.press("Tab", "Enter")
+    tab.settle()
+    assert not tab.ask("#pinned-values", "it.checkVisibility()") and tab.ask(":focus", "it.id") == "pin"
 
 
 def test_pin_a_curve_and_tap_a_slider(pages, tab):
-    tab.open(pages("en")[0])
-    while tab.ask("#explorer", "it.hidden"):
-        assert tab.run("() => performance.now()") < 30_000
+    explore(tab, pages("en")[0])
     assert tab.ask_all("#current-values td") == TEXTBOOK
     assert tab.ask_all(".verdict .word") == ["very high", "easy", "none"]
     assert tab.box("#marker").point()[0] == pytest.approx(tab.box("thead th:nth-child(4)").point()[0], abs=1)

@@ -1,5 +1,7 @@
 """A second round of review, and work that must not be lost or credited to another person."""
 
+import re
+from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
 from urllib.parse import unquote
@@ -8,7 +10,7 @@ import pytest
 from helpers import BUILT_IN, csv_rows, done, read_json, run, save, workbook
 from python_calamine import CalamineWorkbook
 
-from icc_report import analyze, load_bank
+from icc_report import Responses, analyze, calibrate, load_bank, write_report
 
 BANK = """
 title: Rounds
@@ -17,10 +19,17 @@ items:
 - {id: Q2, a: -1, b: 0, stem: Dogs, topic: x}
 - {id: Q3, a: 1, b: 1, stem: Hens, topic: y}
 """
-RELEASED = Path(__file__).parent / "released/0.2.0/banks"
+RELEASED = Path(__file__).parent / "released/0.2.0"
 KEEP_DOWNLOAD = """() => {
     URL.createObjectURL = (blob) => { document.body.blob = blob; return "#" };
-    HTMLAnchorElement.prototype.click = () => {};
+    HTMLAnchorElement.prototype.click = function () { document.body.dataset.file = this.download };
+}"""
+PICK = """async (text) => {
+    const transfer = new DataTransfer(), picker = document.querySelector("#review-bar [type=file]");
+    transfer.items.add(new File([text], "ann.csv"));
+    picker.files = transfer.files;
+    picker.dispatchEvent(new Event("change"));
+    while (picker.value && !document.querySelector("dialog")) await new Promise(requestAnimationFrame);
 }"""
 
 
@@ -33,9 +42,44 @@ def given(files):
     return [part for file in files for part in ("--decisions", file)]
 
 
-def show(tab, *options, bank=BANK):
-    done("build", save("bank.yaml", bank), "-o", "report.html", *options)
+@pytest.fixture(scope="module")
+def pages():
+    return {}
+
+
+@pytest.fixture
+def show(tab, pages):
+    """A function that puts a page at report.html, and opens it for review. Each is built once."""
+
+    def show(*options, bank=BANK):
+        save("bank.yaml", bank)
+        if (bank, options) not in pages or "--decisions" in options:
+            done("build", "bank.yaml", "-o", "report.html", "--force", *options)
+            pages[bank, options] = Path("report.html").read_bytes()
+        reviewing(tab, pages[bank, options])
+
+    return show
+
+
+@pytest.fixture(scope="module")
+def exams(tmp_path_factory):
+    """Pages of an untitled exam: from its parameters, with responses and groups, and with one person more."""
+    folder = tmp_path_factory.mktemp("exams")
+    rows = (RELEASED / "banks/year-1.csv").read_text("utf-8").splitlines(keepends=True)
+    analyses = {}
+    for name, people in {"first": rows[:-1], "one more": rows}.items():
+        responses = Responses(save(folder / "answers.csv", "".join(people)), group="language")
+        bank = replace(calibrate(responses, plugins=BUILT_IN), title="")
+        analyses[name] = analyze(bank, responses=responses)
+    analyses["parameters"] = analyze(bank)
+    for name, analysis in analyses.items():
+        write_report(analysis, folder / f"{name}.html")
+    return folder, bank, responses
+
+
+def reviewing(tab, page):
     tab.navigate("about:blank")
+    Path("report.html").write_bytes(page)
     tab.open("report.html")
     if not tab.ask_all("#review-bar"):
         tab.click("#review-switch")
@@ -66,6 +110,17 @@ def saved(tab, name):
     return name
 
 
+def load(tab, text, answer=None):
+    tab.run(PICK, text)
+    if answer:
+        tab.click(f"dialog [name={answer}]")
+    assert not tab.ask_all("dialog")
+
+
+def left(tab):
+    return tab.ask(".progress", "it.textContent")
+
+
 def filled(name, earlier, **decisions):
     done("build", "bank.yaml", *given(earlier), "-o", "report.xlsx")
     rows = CalamineWorkbook.from_path("report.xlsx").get_sheet_by_name("items").to_python()
@@ -74,8 +129,8 @@ def filled(name, earlier, **decisions):
     return workbook(name, items=rows)
 
 
-def test_two_rounds_of_three_reviewers_two_of_whom_share_a_browser(tab):
-    show(tab)
+def test_two_rounds_of_three_reviewers_two_of_whom_share_a_browser(tab, show):
+    show()
     sign(tab, "Ann")
     decide(tab, Q1="accept", Q2="reject", Q3="revise")
     files = [saved(tab, "ann-1.csv")]
@@ -83,7 +138,7 @@ def test_two_rounds_of_three_reviewers_two_of_whom_share_a_browser(tab):
     assert pressed(tab) == []
     decide(tab, Q1="accept", Q2="accept")
     files += [saved(tab, "bo-1.csv"), filled("cy-1.xlsx", [], Q2="revise", Q3="revise")]
-    show(tab, "--cards", "review", *given(files))
+    show("--cards", "review", *given(files))
     sign(tab, "Ann", "apart")
     assert pressed(tab) == ["reject"]
     decide(tab, Q2="accept")
@@ -95,19 +150,19 @@ def test_two_rounds_of_three_reviewers_two_of_whom_share_a_browser(tab):
         assert not analysis["Q2"].needs_review
 
 
-def test_a_name_is_asked_for_and_marks_outlast_a_title_a_small_move_and_a_selection(tab):
-    show(tab)
+def test_a_name_is_asked_for_and_marks_outlast_a_title_a_small_move_and_a_selection(tab, show):
+    show()
     decide(tab, Q1="accept", Q3="revise")
     tab.click("[name=save]")
     assert tab.ask(".said", "it.textContent") == "Type your name, and then save."
     sign(tab, "Ann")
-    show(tab, "--where", "topic=y", bank=BANK.replace("Rounds", "Spring").replace("b: 1,", "b: 1.04,"))
+    show("--where", "topic=y", bank=BANK.replace("Rounds", "Spring").replace("b: 1,", "b: 1.04,"))
     assert pressed(tab) == ["revise"]
     assert sorted(row["id"] for row in csv_rows(saved(tab, "ann.csv"))) == ["Q1", "Q3"]
 
 
-def test_keys_need_an_item_in_view_and_a_filter_can_be_finished(tab):
-    show(tab)
+def test_keys_need_an_item_in_view_and_a_filter_can_be_finished(tab, show):
+    show()
     decide(tab, Q3="accept")
     tab.run("() => scrollTo(0, 0)")
     tab.settle()
@@ -119,22 +174,15 @@ def test_keys_need_an_item_in_view_and_a_filter_can_be_finished(tab):
     tab.click("#review-bar [name=undo]")
     assert pressed(tab) == ["accept"]
     tab.search("Hens")
-    assert tab.ask(".progress", "it.textContent") == "All decided"
+    assert left(tab) == "All decided"
 
 
-def test_a_loaded_file_follows_the_commands_rules_and_an_unseen_flag_reopens_its_item(tab):
-    show(tab)
+def test_a_loaded_file_follows_the_commands_rules_and_an_unseen_flag_reopens_its_item(tab, show):
+    show()
     text = "题号,decision,comment,flags\nQ1,采用,Fine,\nQ2,accept,,\n"
-    pick = """(text) => {
-        const transfer = new DataTransfer(), picker = document.querySelector("#review-bar [type=file]");
-        transfer.items.add(new File([text], "ann.csv"));
-        picker.files = transfer.files;
-        picker.dispatchEvent(new Event("change"));
-    }"""
-    tab.run(pick, text)
-    tab.settle()
+    load(tab, text)
     assert tab.ask("#item-Q1 textarea", "it.value") == "Fine"
-    assert tab.ask(".progress", "it.textContent") == "2 of 3 left · 1 to confirm"
+    assert left(tab) == "2 of 3 left · 1 to confirm"
     assert run("check", "bank.yaml", "--decisions", save("ann.csv", text), "--fail-on", "review").exit_code == 1
 
 
@@ -169,18 +217,80 @@ def test_a_reopened_item_is_undecided_everywhere_and_keeps_its_accept():
         assert part.undecided_left_out == (outcome == "accept")
 
 
-def test_an_accept_without_a_list_of_flags_leaves_dif_open():
-    bank = RELEASED / "year-1.yaml"
-    save("old.csv", "id,decision\n" + "".join(f"{item.id},accept\n" for item in load_bank(bank).items))
-    options = ["--responses", RELEASED / "year-1.csv", "--group", "language", "--fail-on", "undecided"]
-    result = run("check", bank, "--decisions", "old.csv", *options)
-    assert result.exit_code == 1 and "dif" in result.stdout
+def test_a_reviewers_earlier_and_later_files_load_in_either_order(tab, show):
+    header = "id,decision,reviewer,decided_at\n"
+    earlier = header + "".join(f"Q{n},reject,Ann,2026-01-01\n" for n in (1, 2, 3))
+    later = header + "Q1,accept,Ann,2026-02-01\nQ2,undecided,Ann,2026-02-01"
+    show()
+    for first, second, answer in [(earlier, later, None), (later, earlier, "keep")]:
+        tab.run("() => localStorage.clear()")
+        load(tab, first)
+        load(tab, second, answer)
+        assert pressed(tab) == ["accept", "reject"]
+        rows = [(row["decision"], row["decided_at"][:7]) for row in csv_rows(saved(tab, "ann.csv"))]
+        assert rows == [("accept", "2026-02"), ("undecided", "2026-02"), ("reject", "2026-01")]
 
 
-def test_a_disputed_item_without_parameters_is_in_the_filter_and_the_summary(tab):
+@pytest.mark.parametrize("packet", [("--cards", "review"), ("--where", "id=Q2")], ids=["cards", "where"])
+def test_a_packet_in_another_browser_loses_no_earlier_decision(tab, show, packet):
+    earlier = "id,decision,note,decided_at\nQ1,accept,Fine,2026-01-01\nQ2,reject,,2026-01-01\nQ3,revise,,2026-01-01"
+    show(*packet)
+    sign(tab, "Ann")
+    decide(tab, Q2="revise")
+    assert len(csv_rows(saved(tab, "alone.csv"))) == 1
+    assert re.fullmatch(r"decisions-Rounds-Ann-\d{4}-\d\d-\d\dT\d{6}\.csv", tab.ask("body", "it.dataset.file"))
+    load(tab, earlier, "keep")
+    for files in ([saved(tab, "all.csv")], ["alone.csv", save("Ann.csv", earlier)]):
+        analysis = analyze(load_bank("bank.yaml", plugins=BUILT_IN), decisions=files)
+        assert [each.outcome for each in analysis.everything] == ["accept", "revise", "revise"]
+        assert analysis["Q1"].decisions[0].note == "Fine"
+
+
+def test_accepts_outlast_one_more_person_but_not_a_flag_that_was_never_seen(tab, exams):
+    folder, bank, responses = exams
+    reviewing(tab, (folder / "parameters.html").read_bytes())
+    sign(tab, "Ann")
+    decide(tab, Q01="accept", Q02="accept")
+    load(tab, "id,decision\n" + "".join(f"{item.id},accept\n" for item in bank.everything[2:]))
+    assert left(tab) == "All decided"
+    analysis = analyze(bank, responses=responses, decisions=saved(tab, "ann.csv"))
+    reopened = [each for each in analysis.everything if each.outcome == "none"]
+    assert "dif" in {flag.code for each in reopened for flag in each.open_flags}
+    assert not any(each.decisions[0].stale for each in analysis.everything)
+
+    reviewing(tab, (folder / "first.html").read_bytes())
+    assert tab.ask_all(".card:has(.stale:not([hidden])) h3 a") == [each.item.id for each in reopened]
+    assert left(tab) == f"{len(reopened)} of 10 left · {len(reopened)} to confirm"
+    tab.ask_all(".stale:not([hidden]) button", "it.click()")
+    reviewing(tab, (folder / "one more.html").read_bytes())
+    assert left(tab) == "All decided"
+    assert analyze(bank, responses=responses, decisions=saved(tab, "ann.csv")).outcomes == {"accept": 10}
+
+
+def test_the_marks_that_the_released_page_stored_are_kept(tab, show):
+    keys = (RELEASED / "banks/keys.yaml").read_text("utf-8")
+    untitled = BANK.replace("title: Rounds", "")
+    show()
+    sign(tab, "Bo")
+    storage = read_json(RELEASED / "decisions/browser-storage.json")
+    tab.run("(storage) => { Object.assign(localStorage, storage) }", storage)
+    show(bank=keys.replace("Keys of every kind", "Renamed"))
+    assert tab.ask("[name=reviewer]", "it.value") == "Reviewer 1"
+    rows = {row["id"]: (row["decision"], row["note"]) for row in csv_rows(saved(tab, "first.csv"))}
+    assert rows == {"LETTER": ("accept", ""), "CONSTANT": ("reject", ""), "NUMBER": ("revise", "Say “as a decimal”.")}
+    assert left(tab) == "6 of 9 left"
+    # Another untitled bank has later marks on the same ids.
+    show(bank=untitled)
+    assert pressed(tab) == ["accept", "revise"] and tab.ask("[name=reviewer]", "it.value") == ""
+    sign(tab, "Cy", "mine")
+    tab.go("reload")
+    assert pressed(tab) == ["accept", "revise"] and tab.ask("[name=reviewer]", "it.value") == "Cy"
+
+
+def test_a_disputed_item_without_parameters_is_in_the_filter_and_the_summary(tab, show):
     bank = BANK.replace("a: -1", "a: 1") + "- {id: U1, unestimated: no-answers, stem: Owls}\n"
     files = [save(f"{word}.csv", f"id,decision\nQ1,{word}\nU1,{word}") for word in ("accept", "reject")]
-    show(tab, *given(files), bank=bank)
+    show(*given(files), bank=bank)
     tab.choose("Disputed")
     assert tab.ask_all(".card h3 a") == ["Q1", "U1"]
     text = tab.ask("body", "it.innerText")

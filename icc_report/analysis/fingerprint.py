@@ -54,9 +54,8 @@ class Fingerprint(NamedTuple):
         return cls(*found.groups("")) if found else None
 
     def migrated(self, item: Item) -> "Fingerprint":
-        """Return a stored fingerprint in today's form. Version 0.2.0 took the digest of the key as it was typed."""
-        as_typed = sorted(map(fold, keyed_labels(item.key, item.options) or item.key.split(",")))
-        if self.key == _digest(as_typed, 4):
+        """Return a stored fingerprint in today's form."""
+        if self.key == former_key(item):
             return self._replace(key=Fingerprint.of(item, None).key)
         return self
 
@@ -84,6 +83,11 @@ def bank_digests(items: Sequence[Item], names: Mapping[str, str], redacted: bool
     ids = list(names.values())
     contents = [f"{'' if redacted else item.stem} {item.parameters}" for item in items]
     return _digest(ids, 12), _digest([*ids, *contents], 12)
+
+
+def former_key(item: Item) -> str:
+    """Return the key's part of a fingerprint in version 0.2.0, which took the key as it was typed."""
+    return _digest(sorted(map(fold, keyed_labels(item.key, item.options) or item.key.split(","))), 4)
 
 
 def id_digest(item_id: str) -> str:

@@ -82,30 +82,38 @@ def read_decisions(paths: Sequence[Path], bank: Bank) -> Review:
     now = _fingerprints({item.id: item for mark, item in marked if mark.fingerprint}.values(), bank)
     decisions: dict[str, list[Decision]] = {item.id: [] for item in bank.everything}
     flags: dict[str, list[frozenset[str] | None]] = {}
-    for mark, item in _latest(marked):
-        seen = Fingerprint.read(mark.fingerprint)
-        # A position in a redacted copy is another item's once the bank is rearranged, and only the curve can tell.
-        leeway = ROUNDING if seen and seen.id != id_digest(item.id) else STILL
-        is_stale = seen.migrated(item).differs_from(now[item.id], leeway) if seen else bool(mark.fingerprint)
-        decisions[item.id].append(Decision(mark.reviewer, mark.decision, mark.note, is_stale))
-        if mark.decision and not is_stale:
+    stale = {mark for mark, item in marked if mark.fingerprint and _is_stale(mark, item, now[item.id])}
+    for mark, item in _latest(marked, stale):
+        decisions[item.id].append(Decision(mark.reviewer, mark.decision, mark.note, mark in stale))
+        if mark.decision and mark not in stale:
             flags.setdefault(item.id, []).append(mark.flags)
     next_time = max((mark.time for mark in marks), default=UNDATED) + timedelta(milliseconds=1)
     distinct = {item_id: tuple(dict.fromkeys(own)) for item_id, own in decisions.items()}
     return Review(distinct, flags, next_time.astimezone(UTC).isoformat(timespec="milliseconds"), paths)
 
 
-def _latest(marked: Sequence[tuple[Mark, Item]]) -> list[tuple[Mark, Item]]:
+def _is_stale(mark: Mark, item: Item, now: Fingerprint) -> bool:
+    if (seen := Fingerprint.read(mark.fingerprint)) is None:
+        return True
+    # A position in a redacted copy is another item's once the bank is rearranged, and only the curve can tell.
+    return seen.migrated(item).differs_from(now, STILL if seen.id == now.id else ROUNDING)
+
+
+def _latest(marked: Sequence[tuple[Mark, Item]], stale: Collection[Mark]) -> list[tuple[Mark, Item]]:
     """Return each reviewer's latest marks on each item. Marks of the same time all stand."""
+
+    def counts(mark: Mark) -> bool:
+        return bool(mark.decision) and mark not in stale
+
     latest: dict[tuple[str, str], Mark] = {}
-    for mark, item in sorted(marked, key=lambda pair: pair[0].time):
+    for mark, item in sorted(marked, key=lambda pair: (pair[0].time, counts(pair[0]))):
         latest[item.id, fold(mark.reviewer)] = mark
     standing = []
     for mark, item in marked:
         last = latest[item.id, fold(mark.reviewer)]
         if mark.time == last.time and (mark.decision or mark.note):
             standing.append((mark, item))
-        if mark.decision != last.decision and mark.time in (UNDATED, last.time):
+        if counts(mark) and mark.decision != last.decision and mark.time in (UNDATED, last.time):
             result = "Both stand" if mark.time == last.time else "That one has a time, so it counts as the later"
             other = f"This reviewer decides otherwise on {quoted(item.id)} in {last.file}, line {last.line}."
             log.warning("%s", mark.problem(f"{other} {result}. To order them, fill in decided_at."))

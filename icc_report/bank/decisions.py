@@ -30,6 +30,11 @@ SPELLINGS = {
     **dict.fromkeys(["reject", "rejected", "拒绝", "弃用"], "reject"),
     **dict.fromkeys(["", "undecided", "none", "na", "n/a", "-"]),
 }
+SINGLE = ("decision", "reviewer")  # fields that may have only one column
+JOINED = ("note", "flags")  # fields whose columns are joined; of any other, the first counts
+WITHDRAWAL = "undecided"
+LINE_BREAK = re.compile(r"\r\n|[\r\v\f\x1c-\x1e\x85\u2028\u2029]")
+TIME = re.compile(r"(\d{4}-\d\d-\d\d)(?:[T ]((?:[01]\d|2[0-3]):\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?)?")
 UNDATED = datetime(1970, 1, 1, tzinfo=UTC)
 UNKNOWN_FLAGS = "unknown"
 FLAG_CODE = re.compile(r"(?:^|[;,])\s*([^\s;,:]+)(?=\s*(?:$|[;,:]))", re.MULTILINE)  # a reason may follow a colon
@@ -91,7 +96,7 @@ def _fields(header: Row) -> list[str | None]:
 
 def _marks(source: Source, header: Row, body: Sequence[Row], problems: list[Problem]) -> Iterator[Mark]:
     fields = _fields(header)
-    for name in ("decision", "reviewer"):
+    for name in SINGLE:
         if fields.count(name) > 1:
             source.refuse(f"There are two columns for the {name}. Give each reviewer rows of their own.", header.line)
     is_csv = source.path.suffix.lower() not in SPREADSHEETS
@@ -103,7 +108,7 @@ def _marks(source: Source, header: Row, body: Sequence[Row], problems: list[Prob
         spelling = fold(normalize("NFKC", word)).rstrip(".。")
         decision, time = SPELLINGS.get(spelling), _time(when)
         seen = frozenset(FLAG_CODE.findall(fold(flags))) if "flags" in fields and fold(flags) != UNKNOWN_FLAGS else None
-        is_withdrawal = bool(when) and spelling == "undecided"
+        is_withdrawal = bool(when) and spelling == WITHDRAWAL
         place = str(source.path), row.line
         mark = Mark(*place, item_id, decision, note, reviewer, fingerprint, time or UNDATED, seen, is_withdrawal)
         if spelling not in SPELLINGS:
@@ -120,8 +125,10 @@ def _marks(source: Source, header: Row, body: Sequence[Row], problems: list[Prob
 
 def _time(cell: str) -> datetime | None:
     """Return the time in a cell, which is in UTC unless it names a zone, or None if it cannot be read."""
+    if not TIME.fullmatch(cell.upper()):
+        return None if cell else UNDATED
     try:
-        time = datetime.fromisoformat(cell.upper()) if cell else UNDATED
+        time = datetime.fromisoformat(cell.upper())
     except ValueError:
         return None
     return time if time.tzinfo else time.replace(tzinfo=UTC)
@@ -129,18 +136,18 @@ def _time(cell: str) -> datetime | None:
 
 def _printable(cell: str) -> str:
     """Text that is pasted from Word or a PDF brings other line breaks, and characters that no font has."""
-    return CONTROL.sub("", "\n".join(cell.splitlines())).strip()
+    return CONTROL.sub("", LINE_BREAK.sub("\n", cell)).strip()
 
 
 def _cell(name: str, fields: Sequence[str | None], texts: Sequence[str]) -> str:
-    """Several columns of notes or flags are joined. Of id and item, the first is the id."""
+    """Return a field's text in a row."""
     own = [text for field, text in zip(fields, texts, strict=True) if field == name]
-    return "\n".join(filter(None, own if name in ("note", "flags") else own[:1]))
+    return "\n".join(filter(None, own if name in JOINED else own[:1]))
 
 
 def _with_reviewer(marks: Sequence[Mark], unnamed: str) -> list[Mark]:
     """One name, typed once, holds for the whole table. Rows that say nothing are dropped."""
-    names = {mark.reviewer for mark in marks if mark.reviewer}
-    usual = names.pop() if len(names) == 1 else unnamed
+    names = {fold(mark.reviewer): mark.reviewer for mark in marks if mark.reviewer}
+    usual = names.popitem()[1] if len(names) == 1 else unnamed
     said = [mark for mark in marks if mark.decision or mark.note or mark.is_withdrawal]
     return [mark._replace(reviewer=mark.reviewer or usual) for mark in said]

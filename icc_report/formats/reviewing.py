@@ -3,28 +3,39 @@
 from collections.abc import Sequence
 from typing import Any
 
-from icc_report.analysis.fingerprint import LEVELS, POINTS, PRINTED, ROUNDING, STILL
-from icc_report.bank.decisions import FIELDS, HEADERS, SPELLINGS, UNKNOWN_FLAGS
+from icc_report.analysis import review
+from icc_report.analysis.fingerprint import LEVELS, POINTS, PRINTED, ROUNDING, STILL, former_key
+from icc_report.bank import decisions
 from icc_report.core.decisions import WORDS
 from icc_report.core.grid import normal_weights
 from icc_report.core.results import Analysis, ItemResult
 from icc_report.documents.decision_words import outcome_word
 from icc_report.support import limits
 from icc_report.support.language import _
+from icc_report.support.tables import HEADER_DEPTH, WHOLE
+from icc_report.support.text import CONTROL, fold
 
 
 def review_data(analysis: Analysis, with_cards: Sequence[ItemResult]) -> dict[str, Any]:
     """Return the words of reviewing, and the tables by which --decisions reads a file and finds what is stale."""
     ids, version = analysis.bank_digests
+    is_whole = len(analysis.everything) == analysis.bank_size
+    positions = review.by_position([result.item for result in analysis.everything]) if is_whole else {}
     return {
         "ids": ids,
         "version": version,
-        "flags": [_flags(result) for result in with_cards],
-        "columns": FIELDS,
-        "headers": HEADERS,
-        "spellings": SPELLINGS,
-        "unknownFlags": UNKNOWN_FLAGS,
-        "fingerprint": PRINTED.pattern,
+        "isWhole": is_whole,
+        "items": [_item(result, analysis) for result in with_cards],
+        "positions": {name: [item.id for item in items] for name, items in positions.items()},
+        "columns": decisions.FIELDS,
+        "singleColumns": decisions.SINGLE,
+        "joinedColumns": decisions.JOINED,
+        "headers": decisions.HEADERS,
+        "headerDepth": HEADER_DEPTH,
+        "spellings": decisions.SPELLINGS,
+        "withdrawal": decisions.WITHDRAWAL,
+        "unknownFlags": decisions.UNKNOWN_FLAGS,
+        "patterns": _patterns(),
         "weights": [round(weight, 9) for weight in normal_weights(POINTS).tolist()],
         "leeway": {"named": STILL * LEVELS, "byPosition": ROUNDING * LEVELS},
         "title": analysis.title,
@@ -32,14 +43,33 @@ def review_data(analysis: Analysis, with_cards: Sequence[ItemResult]) -> dict[st
         "mostName": limits.NAME_CHARACTERS,
         "mostNote": limits.TEXT_CHARACTERS,
         "mostBytes": limits.FILE_BYTES,
-        "words": {word: outcome_word(word) for word in WORDS} | _page_words() | _file_words(),
+        "words": {word: outcome_word(word) for word in (*WORDS, "none")} | _page_words() | _file_words(),
     }
 
 
-def _flags(result: ItemResult) -> list[Any]:
-    """Return an item's id, its flags, those that are open for review, and whether it has responses."""
-    to_review = [flag.code for flag in result.open_flags if flag.level == "review"]
-    return [result.item.id, [flag.code for flag in result.flags], to_review, bool(result.observed or result.history)]
+def _item(result: ItemResult, analysis: Analysis) -> list[Any]:
+    """Return an item's id, its flags, those open for review, those of them that need no responses, and its old key."""
+    item = result.item
+    to_review = [fold(flag.code) for flag in result.open_flags if flag.level == "review"]
+    covered = review.flags_without_responses(result, analysis.registry) if to_review else set()
+    flags = [fold(flag.code) for flag in result.flags]
+    return [item.id, flags, to_review, sorted(covered.intersection(to_review)), item.key and former_key(item)]
+
+
+def _patterns() -> dict[str, str]:
+    """Return the command's patterns in JavaScript's syntax, which has another name for a letter."""
+    of_cells = {
+        "fingerprint": PRINTED,
+        "time": decisions.TIME,
+        "whole": WHOLE,
+        "numberOrDate": review.NUMBER_OR_DATE,
+        "dateWithMonth": review.DATE_WITH_MONTH,
+        "safeNumber": review.SAFE_NUMBER,
+    }
+    of_parts = {"flagCode": decisions.FLAG_CODE, "lineBreak": decisions.LINE_BREAK, "control": CONTROL}
+    patterns = {name: f"^(?:{each.pattern})$" for name, each in of_cells.items()}
+    patterns |= {name: each.pattern for name, each in of_parts.items()}
+    return {name: pattern.replace(r"[^\W\d]", r"\p{L}") for name, pattern in patterns.items()}
 
 
 def _page_words() -> dict[str, str]:
@@ -74,19 +104,22 @@ def _file_words() -> dict[str, str]:
         "tooLarge": _("It is too large for a file of decisions."),
         "workbook": _("It is a workbook. Save it as “CSV UTF-8”, and load that."),
         "notUtf8": _("Its text is not UTF-8. Save it as “CSV UTF-8”, and load that."),
+        "guessedText": _("Its text is not UTF-8. If “{sample}” looks wrong, save it as “CSV UTF-8”, and load that."),
         "noColumns": _("A file of decisions needs the columns id and decision."),
         "emptyFile": _("It holds no decision and no note."),
         "otherBank": _("None of its items is in this report. It seems to be for another bank."),
-        "severalReviewers": _("It has several reviewers, such as {first} and {second}. Load a file of your own."),
+        "severalReviewers": _(
+            "It has several reviewers, such as {first} and {second}. Type your name as it is there, and load it again."
+        ),
         "badQuotes": _("Line {line} cannot be read. Check its quotes."),
         "longRow": _("Line {line} has more cells than the header."),
         "leftOut": _("These rows cannot be loaded, and will not be in a file that you save here:"),
         "unknownId": _("Line {line}: this report has no item “{id}”."),
-        "noCard": _("Line {line}: “{id}” has no card in this report."),
+        "twoColumns": _("Line {line} has two columns for the decision or the reviewer."),
         "badTime": _("Line {line}: the time cannot be read."),
         "tooLong": _("Line {line}: the note or the name is too long."),
-        "repeatedId": _("Line {line}: “{id}” has an earlier row."),
-        "unknownWord": _("Line {line}: the decision is “{decision}”. Write accept, revise or reject."),
+        "twoDecisions": _("Line {line}: a row of the same time decides otherwise on “{id}”, so it is left undecided."),
+        "unknownWord": _("Line {line}: the decision is “{word}”. Write accept, revise or reject."),
         "allStale": _(
             "Its items all differ from those here, so it may be for another bank, or another version of this one. "
             "Each decision will wait for you to confirm it."
@@ -95,5 +128,7 @@ def _file_words() -> dict[str, str]:
         "conflicts": _("The file differs from your work here:"),
         "otherDecision": _("{id}: {own} here, {theirs} in the file"),
         "otherNote": _("{id}: the notes differ"),
+        "fileIsLater": _("{difference} (the file is later)"),
+        "fileIsEarlier": _("{difference} (the file is earlier)"),
         "andMore": _("Further rows: {count}"),
     }

@@ -16,20 +16,28 @@ function csvOf(rows) {
   return `\ufeff${rows.map((cells) => `${cells.map(guarded).map(quoted).join(",")}\r\n`).join("")}`;
 }
 
+// Excel saves UTF-16, or in the system's own encoding. Chinese takes bytes in pairs, and a Western letter mostly one.
 function decoded(bytes) {
   const startsWith = (...signature) => signature.every((byte, at) => bytes[at] === byte);
   if (startsWith(0x50, 0x4b, 3, 4) || startsWith(0xd0, 0xcf, 0x11, 0xe0)) throw new Unreadable(words.workbook);
-  const encoding = startsWith(0xff, 0xfe) ? "utf-16le" : "utf-8"; // Excel's "Unicode text"
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
-  } catch {
-    throw new Unreadable(words.notUtf8);
+  const isBigEndian = !startsWith(0xff, 0xfe) && (startsWith(0xfe, 0xff) || bytes.indexOf(0) % 2 === 0);
+  const high = bytes.filter((byte) => byte > 127);
+  const paired = bytes.filter((byte, at) => byte > 127 && (bytes[at - 1] > 127 || bytes[at + 1] > 127));
+  const guess = paired.length > 0.8 * high.length ? "gb18030" : "windows-1252";
+  for (const encoding of bytes.includes(0) ? [isBigEndian ? "utf-16be" : "utf-16le"] : ["utf-8", guess]) {
+    try {
+      const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+      return { text: text.replace(/\r\n?/g, "\n"), isGuessed: encoding === guess };
+    } catch {
+      // The next may fit.
+    }
   }
+  throw new Unreadable(words.notUtf8);
 }
 
 // The rows that are not blank, as { line, cells }.
 function csvRows(text, delimiter) {
-  const cell = new RegExp(`(?: *"([^"]*(?:""[^"]*)*)" *|(?! *")([^${delimiter}\n]*))(${delimiter}|\n|$)`, "y");
+  const cell = new RegExp(`(?: *"([^"]*(?:""[^"]*)*)"| *(?![ "])([^${delimiter}\n]*))([${delimiter}\n]|$)`, "y");
   const rows = [];
   let line = 1;
   while (cell.lastIndex < text.length) {

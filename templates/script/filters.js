@@ -113,8 +113,12 @@ function writeFilters(query) {
   write("order", sortedHeader()?.getAttribute("aria-sort"));
 }
 
+function valuesIn(query, name) {
+  return [...query].filter(([key]) => key.toLowerCase() === name).map(([, value]) => value);
+}
+
 function readFilters(query) {
-  const read = (name) => [...query].find(([key]) => key.toLowerCase() === name)?.[1] ?? "";
+  const read = (name) => valuesIn(query, name)[0] ?? "";
   searchBox.value = read("search");
   for (const menu of menus.keys()) {
     const option = findLinked([...menu.options].slice(1), (each) => each.text, read(menu.dataset.name));

@@ -46,11 +46,17 @@ function overlayChanged() {
   writeHistory("replaceState", currentPlace(), addressOf(location.hash));
 }
 
+// A link may be typed by hand, with the id as the report shows it.
+function itemLinkedAs(name) {
+  return findNamed(items, (item) => item.anchor, `item-${name}`) ?? findNamed(items, (item) => item.id, name);
+}
+
 // A link works even if its card is filtered out or not yet built. An item without a card is shown in the index.
 function goTo(fragment) {
   const anchor = anchorOf(fragment);
-  const namesItem = /^item-/i.test(anchor);
-  const item = namesItem ? findNamed(items, (each) => each.anchor, anchor) : undefined;
+  const name = anchor.replace(/^item-/i, "");
+  const isOtherTarget = name === anchor && (!anchor || document.getElementById(anchor));
+  const item = isOtherTarget ? undefined : itemLinkedAs(name);
   const listing = item?.card ? cardListing : rowListing;
   if (item && !listing.matches.includes(item)) {
     clearFilters();
@@ -58,9 +64,9 @@ function goTo(fragment) {
   }
   if (item) showBatchOf(item, listing);
   const isRowOnly = item && !item.card;
-  const target = isRowOnly ? indexBox : document.getElementById(item?.anchor ?? anchor);
+  const target = isRowOnly ? indexBox : document.getElementById(item?.anchor ?? anchor) ?? document.getElementById(anchor.toLowerCase());
   if (!target) {
-    if (namesItem) sayNotFound(anchor.slice("item-".length));
+    if (name) sayNotFound(name);
     return;
   }
   scrollToTopOf(target);

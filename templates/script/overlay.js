@@ -56,12 +56,12 @@ function toggle(item) {
 }
 
 function writeOverlay(query) {
-  query.delete("overlay");
+  for (const key of [...query.keys()]) if (key.toLowerCase() === "overlay") query.delete(key);
   for (const item of ticked.keys()) query.append("overlay", item.id);
 }
 
 function readOverlay(query) {
-  const linked = query.getAll("overlay").map((id) => findLinked(items, (item) => item.id, id));
+  const linked = valuesIn(query, "overlay").map((id) => findLinked(items, (item) => item.id, id));
   if (linked.length === ticked.size && linked.every((item) => ticked.has(item))) return; // the colours stay
   ticked.clear();
   for (const item of new Set(linked)) if (item && !reasonAgainst(item)) ticked.set(item, ticked.size);

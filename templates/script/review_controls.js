@@ -8,7 +8,7 @@ function reviewPart(selector) {
 }
 
 function wordFor(mark) {
-  return words[mark.decision || "comment"];
+  return words[mark.decision || (mark.note ? "comment" : "none")];
 }
 
 function change(item, changes) {

@@ -1,107 +1,94 @@
-// The file of decisions: what is saved, and what a loaded one would change.
+// The file of decisions: saving one, and reading its rows by the tables of bank/decisions.py.
 const COLUMNS = data.review.columns;
 const HEADERS = new Map(Object.entries(data.review.headers));
-// As in analysis/review.py: what a spreadsheet may make of an id, and an id that it leaves alone.
-const NUMBER_OR_DATE = /^[\d\s.,/:+E年月日-]+$/u;
-const DATE_WITH_MONTH = /^(?:\d+[.\s-]+\p{L}{3}\.?|\p{L}{3}[\s-]\d+)$/u;
-const SAFE_NUMBER = /^[1-9]\d{0,10}$/;
 const SPELLINGS = new Map(Object.entries(data.review.spellings).map(([typed, word]) => [typed, word ?? ""]));
 
-// A blank mark is written as "undecided", which takes back the decision in an earlier file.
+// The time keeps it from replacing an earlier file, whose decisions this browser may not hold.
+function nameForFile() {
+  const now = new Date();
+  const time = new Date(now - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
+  const parts = ["decisions", data.review.title.slice(0, 30), reviewer.slice(0, 30), time.replaceAll(":", "")];
+  return `${parts.join(" ").match(/[\p{L}\p{M}\p{N}]+/gu).join("-")}.csv`;
+}
+
+// A blank mark is written as a withdrawal, which takes back the decision in an earlier file.
 function saveFile(marks) {
-  const name = reviewer;
   const rows = marks.map((mark) => [
     mark.id,
-    saysSomething(mark) ? mark.decision : "undecided",
+    saysSomething(mark) ? mark.decision : data.review.withdrawal,
     mark.note,
-    name,
+    reviewer,
     mark.fingerprint,
     mark.time ? new Date(mark.time).toISOString() : "",
     mark.flags?.join("; ") ?? data.review.unknownFlags,
   ]);
   const link = document.createElement("a");
-  const stem = ["decisions", data.review.title.slice(0, 30), name.slice(0, 30)].join(" ");
-  link.download = `${stem.match(/[\p{L}\p{M}\p{N}]+/gu).join("-")}.csv`;
+  link.download = nameForFile();
   link.href = URL.createObjectURL(new Blob([csvOf([COLUMNS, ...rows])], { type: "text/csv" }));
   link.click();
   hasUnsavedWork = false;
   return link.download;
 }
 
-// The rows that hold a decision or a note, each with its line and columns.
-function recordsOf(text) {
-  const namesIn = (row) => row.cells.map((cell) => HEADERS.get(cell.toLowerCase()));
-  const namesOf = (line, sign) => namesIn({ cells: line.split(sign).map((cell) => cell.replaceAll('"', "").trim()) });
+function fieldsOf(cells) {
+  return cells.map((cell) => HEADERS.get(fold(cell)));
+}
+
+function isHeader(cells) {
+  return ["id", "decision"].every((name) => fieldsOf(cells).includes(name));
+}
+
+// The header's fields, and the rows below it.
+function tableOf(text) {
   const lines = text.split("\n");
-  const delimiter = [",", ";", "\t"].find((sign) => lines.some((line) => namesOf(line, sign).includes("decision")));
+  const delimiter = [...",;\t| "].find((sign) => lines.some((line) => isHeader(line.replaceAll('"', "").split(sign))));
   const rows = delimiter ? csvRows(text, delimiter) : [];
-  const header = rows.find((row) => namesIn(row).includes("id") && namesIn(row).includes("decision"));
-  if (!header) throw new Unreadable(words.noColumns);
-  const names = namesIn(header);
-  const records = rows.slice(rows.indexOf(header) + 1).map(({ line, cells }) => {
-    if (cells.slice(names.length).some(Boolean)) throw new Unreadable(fill(words.longRow, { line }));
-    const joined = (name, sign) => cells.filter((cell, at) => cell && names[at] === name).join(sign);
-    const record = Object.fromEntries(COLUMNS.map((name) => [name, cells[names.indexOf(name)] ?? ""]));
-    const listed = joined("flags", ";");
-    const isKnown = names.includes("flags") && listed !== data.review.unknownFlags;
-    const flags = isKnown ? listed.split(/[;,]/).map((flag) => flag.split(":")[0].trim()).filter(Boolean) : null;
-    return { ...record, line, note: joined("note", "\n"), flags };
+  const at = rows.slice(0, data.review.headerDepth).findIndex((row) => isHeader(row.cells));
+  if (at < 0) throw new Unreadable(words.noColumns);
+  const fields = fieldsOf(rows[at].cells);
+  const isRepeated = (name) => fields.indexOf(name) !== fields.lastIndexOf(name);
+  if (data.review.singleColumns.some(isRepeated)) throw new Unreadable(fill(words.twoColumns, rows[at]));
+  const body = rows.slice(at + 1).filter((row) => fieldsOf(row.cells).join() !== fields.join()); // joined files repeat it
+  return { fields, body };
+}
+
+// In milliseconds: 0 for an empty cell, and NaN if it cannot be read.
+function timeOf(cell) {
+  if (!cell) return 0;
+  const [, day, clock = "00:00", zone = "Z"] = cell.toUpperCase().match(PATTERNS.time) ?? [];
+  return day && new Date(day).toJSON()?.startsWith(day) ? Date.parse(`${day}T${clock}${zone}`) : NaN;
+}
+
+// A row's mark, with its line and reviewer, and the message for its mistake if it has one.
+function recordOf({ line, cells }, fields) {
+  if (cells.slice(fields.length).some(Boolean)) throw new Unreadable(fill(words.longRow, { line }));
+  const texts = cells.map((cell) => cell.split(PATTERNS.lineBreak).join("\n").split(PATTERNS.control).join("").trim());
+  const [id, word, note, name, fingerprint, when, listed] = COLUMNS.map((column) => {
+    const own = texts.filter((_, at) => fields[at] === column);
+    return (data.review.joinedColumns.includes(column) ? own : own.slice(0, 1)).filter(Boolean).join("\n");
   });
-  return records.filter((record) => saysSomething(record) && HEADERS.get(record.decision.toLowerCase()) !== "decision");
+  const spelling = fold(word.normalize("NFKC")).replace(/[.。]+$/, "");
+  const hasFlags = fields.includes("flags") && fold(listed) !== data.review.unknownFlags;
+  const flags = hasFlags ? [...fold(listed).matchAll(new RegExp(PATTERNS.flagCode, "gmu"))].map(([, code]) => code) : null;
+  const mark = { decision: SPELLINGS.get(spelling), note, fingerprint: fold(fingerprint), flags, time: timeOf(when) };
+  const record = { line, id, word, name, mark, isWithdrawal: when !== "" && spelling === data.review.withdrawal };
+  if (mark.decision === undefined) record.mistake = words.unknownWord;
+  else if (Number.isNaN(mark.time)) record.mistake = words.badTime;
+  else if ([...note].length > data.review.mostNote || [...name].length > data.review.mostName) record.mistake = words.tooLong;
+  return record;
 }
 
-function asTyped(id) {
-  return id.toLowerCase().replace(/^0+(?=\d+$)/, "");
-}
-
-// A function from a record to its item, if that is under review.
-function itemFinder() {
-  const alike = new Map();
-  for (const item of itemsWithCards) alike.set(asTyped(item.id), alike.has(asTyped(item.id)) ? null : item);
-  return ({ id, fingerprint }) => {
-    const owner = reviewedByFingerprint.get(fingerprint.toLowerCase());
-    const mayBeConverted = NUMBER_OR_DATE.test(id) || (DATE_WITH_MONTH.test(id) && !reviewedById.has(id));
-    if (owner && mayBeConverted && !SAFE_NUMBER.test(owner.id)) return owner;
-    return reviewedById.get(id) ?? alike.get(asTyped(id));
-  };
-}
-
-// The file's marks by item, the rows that cannot be used, and the doubts to put to the reviewer. It changes nothing.
-function readDecisions(bytes) {
-  const records = recordsOf(decoded(bytes));
-  if (records.length === 0) throw new Unreadable(words.emptyFile);
-  const names = [...new Set(records.map((record) => record.reviewer).filter(Boolean))];
-  if (names.length > 1) throw new Unreadable(fill(words.severalReviewers, { first: names[0], second: names[1] }));
-  const itemOf = itemFinder();
-  const indexed = new Set(items.map((item) => item.id));
-  if (!records.some((record) => itemOf(record) || indexed.has(record.id))) throw new Unreadable(words.otherBank);
-  const marks = new Map();
-  const problems = [];
-  for (const record of records) {
-    const item = itemOf(record);
-    const decision = SPELLINGS.get(record.decision.normalize("NFKC").toLowerCase().replace(/[.。]+$/, ""));
-    const { note, flags } = record;
-    const time = record.decided_at ? Date.parse(record.decided_at) : 0;
-    const isTooLong = note.length > data.review.mostNote || record.reviewer.length > data.review.mostName;
-    if (!item) problems.push(fill(indexed.has(record.id) ? words.noCard : words.unknownId, record));
-    else if (decision === undefined) problems.push(fill(words.unknownWord, record));
-    else if (Number.isNaN(time)) problems.push(fill(words.badTime, record));
-    else if (isTooLong) problems.push(fill(words.tooLong, record));
-    else if (marks.has(item)) problems.push(fill(words.repeatedId, record));
-    else marks.set(item, { decision, note, time, flags, fingerprint: record.fingerprint.toLowerCase() || item.fingerprint });
+// The rows that say something, and whose they are. Of several reviewers' rows, only this reviewer's are taken.
+function recordsOf(text) {
+  const { fields, body } = tableOf(text);
+  let records = body.map((row) => recordOf(row, fields));
+  let names = [...new Map(records.filter(({ name }) => name).map(({ name }) => [fold(name), name])).values()];
+  if (names.length > 1) {
+    records = records.filter(({ name }) => name && fold(name) === fold(reviewer));
+    if (records.length === 0) throw new Unreadable(fill(words.severalReviewers, { first: names[0], second: names[1] }));
+    names = [reviewer];
   }
-  const [name = ""] = names;
-  return { name, marks, problems, doubts: doubtsAbout(name, marks) };
-}
-
-function doubtsAbout(name, marks) {
-  const doubts = [];
-  const isAllStale = marks.size > 0 && [...marks].every(([item, mark]) => hasChanged(item, mark.fingerprint));
-  if (isAllStale) doubts.push(words.allStale);
-  if (name && reviewer && name !== reviewer) doubts.push(fill(words.otherReviewer, { name, own: reviewer }));
-  return doubts;
-}
-
-function differsFromOwn(item, mark) {
-  return saysSomething(item.mark) && (item.mark.decision !== mark.decision || item.mark.note.trim() !== mark.note);
+  records = records.filter((record) => record.mistake || record.isWithdrawal || saysSomething(record.mark));
+  if (records.length === 0) throw new Unreadable(words.emptyFile);
+  return { name: names[0] ?? "", records };
 }

@@ -30,31 +30,44 @@ function ask(title, content, choices) {
 }
 
 function conflictInWords(item, mark) {
-  const message = item.mark.decision === mark.decision ? words.otherNote : words.otherDecision;
-  return fill(message, { id: item.id, own: wordFor(item.mark), theirs: wordFor(mark) });
+  const own = ownMarks.get(item.id);
+  const message = own.decision === mark.decision ? words.otherNote : words.otherDecision;
+  const said = fill(message, { id: item.id, own: wordFor(own), theirs: wordFor(mark) });
+  if (!own.time || !mark.time || own.time === mark.time) return said;
+  return fill(own.time < mark.time ? words.fileIsLater : words.fileIsEarlier, { difference: said });
 }
 
-async function takeMarks({ name, marks, problems, doubts }, fileName) {
+// A reviewer's later decision replaces their earlier one without a question, unless a note would be lost.
+function isInConflict(own, mark, isAnothers) {
+  if (!own || (own.decision === mark.decision && own.note.trim() === mark.note)) return false;
+  return isAnothers || mark.time <= own.time || !mark.note.includes(own.note.trim());
+}
+
+async function takeMarks({ name, marks, problems, doubts, isAnothers }, fileName) {
   readMarks();
-  const conflicts = [...marks].filter(([item, mark]) => differsFromOwn(item, mark));
+  const conflicts = new Map([...marks].filter(([item, mark]) => isInConflict(ownMarks.get(item.id), mark, isAnothers)));
   const content = [
     ...doubts.map((doubt) => withText("p", doubt)),
     ...linesUnder(words.leftOut, problems),
-    ...linesUnder(words.conflicts, conflicts.map(([item, mark]) => conflictInWords(item, mark))),
+    ...linesUnder(words.conflicts, [...conflicts].map(([item, mark]) => conflictInWords(item, mark))),
   ];
   if (marks.size === 0) return ask(fill(words.notLoaded, { file: fileName }), content, ["close"]);
-  const choices = conflicts.length > 0 ? ["cancel", "keep", "replace"] : ["cancel", "load"];
+  const choices = conflicts.size > 0 ? ["cancel", "keep", "replace"] : ["cancel", "load"];
   const answer = content.length > 0 ? await ask(fill(words.loadFile, { file: fileName }), content, choices) : "keep";
   if (!answer) return;
-  const taken = [...marks].filter(([item, mark]) => answer === "replace" || !differsFromOwn(item, mark));
-  for (const [item, mark] of taken) {
-    const isConfirmed = saysSomething(item.mark) && !isStale(item) && !differsFromOwn(item, mark);
-    const overrules = item.mark && item.mark.time >= mark.time; // to replace later work is a new decision
-    if (!isConfirmed) changeMark(item, overrules ? { ...mark, time: item.mark.time + 1 } : mark);
+  for (const [item, mark] of marks) {
+    const own = ownMarks.get(item.id);
+    if (conflicts.has(item)) {
+      const [kept, other] = answer === "keep" ? [own, mark] : [mark, own];
+      const time = kept.time > other.time ? kept.time : Math.max(Date.now(), other.time + 1); // to overrule is to decide anew
+      changeMark(item, { ...kept, time });
+    } else if (!own || mark.time > own.time || (mark.time === own.time && isStale(item))) {
+      changeMark(item, mark);
+    }
   }
   if (!reviewer && name) setReviewer(name, true);
   showMatches();
-  say(fill(words.loaded, { count: taken.length, file: fileName }));
+  say(fill(words.loaded, { count: marks.size - (answer === "keep" ? conflicts.size : 0), file: fileName }));
 }
 
 async function loadFile(file) {

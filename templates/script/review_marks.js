@@ -4,11 +4,12 @@
 const DECISIONS = ["accept", "revise", "reject"];
 const words = data.review.words;
 const reviewedById = new Map(itemsWithCards.map((item) => [item.id, item]));
-const reviewedByFingerprint = new Map(itemsWithCards.map((item) => [item.fingerprint, item]));
 const BANK_KEY = `icc-report ${JSON.stringify([data.review.title, data.review.redacted])} `;
 const MARK_KEY = "icc-report mark ";
 const NAME_KEY = "icc-report reviewer";
-const FINGERPRINT = new RegExp(`^${data.review.fingerprint}$`);
+const PATTERNS = Object.fromEntries(Object.entries(data.review.patterns).map(([name, each]) => [name, new RegExp(each, "u")]));
+const reviewedByDigest = new Map(itemsWithCards.map((item) => [idDigest(item.fingerprint), item]));
+const wordings = new Set(itemsWithCards.map((item) => wordingOf(item.fingerprint)));
 let ownMarks = new Map(); // the reviewer's latest on this bank by id, also on items that this page leaves out
 let reviewer = ""; // whose marks this tab shows
 const refused = new Map(); // what the browser would not store, by key
@@ -47,44 +48,46 @@ function keyOf(id, name = reviewer, version = data.review.version) {
   return MARK_KEY + JSON.stringify([data.review.redacted, name.toLowerCase(), version, id]);
 }
 
-// Version 0.2.0 kept marks and one name under the title.
-function adoptOldMarks() {
-  const name = (stored(`${BANK_KEY}name`) ?? "").trim();
-  const prefix = `${BANK_KEY}mark `;
-  for (const key of storedKeys().filter((each) => each.startsWith(prefix))) {
-    const id = key.slice(key.indexOf(" ", prefix.length) + 1);
-    const newKey = keyOf(id, name, BANK_KEY);
-    const mark = { ...stored(key), id, title: data.review.title, flags: null };
-    if (!(stored(newKey)?.time >= mark.time)) store(newKey, mark);
-    if (!stored(NAME_KEY)) store(NAME_KEY, name);
-  }
+function fold(text) {
+  return text.trim().toUpperCase().toLowerCase(); // as Python's casefold, which takes ß for ss
+}
+
+function idDigest(fingerprint) {
+  return fingerprint.match(PATTERNS.fingerprint)?.[1];
+}
+
+// A fingerprint's first two parts are of the item's id and content, which stay when it is estimated again.
+function wordingOf(fingerprint) {
+  return fingerprint.split("-", 3).join();
 }
 
 // The measure of Fingerprint.differs_from, with its weights and limits.
 function hasChanged(item, fingerprint) {
-  if (fingerprint === item.fingerprint) return false;
-  const [then, now] = [fingerprint, item.fingerprint].map((each) => each.match(FINGERPRINT));
+  if (!fingerprint || !item.fingerprint || fingerprint === item.fingerprint) return false;
+  const [then, now] = [fingerprint, item.fingerprint].map((each) => each.match(PATTERNS.fingerprint));
   if (!then) return true;
+  if (then[3] === item.formerKey) then[3] = now[3];
   const [content, key, curve] = [2, 3, 4].map((part) => [then[part], now[part]]);
   if ([content, key].some(([a, b]) => a && b && a !== b)) return true;
   if (!curve[0] || !curve[1]) return curve[0] !== curve[1];
   const [before, after] = curve.map((hex) => hex.match(/../g).map((byte) => parseInt(byte, 16)));
   const square = data.review.weights.reduce((sum, weight, at) => sum + weight * (after[at] - before[at]) ** 2, 0);
-  return Math.sqrt(square) > data.review.leeway[item.id.startsWith("[") ? "byPosition" : "named"];
+  const isByPosition = then[1] !== now[1] || (data.review.redacted && item.id.startsWith("["));
+  return Math.sqrt(square) > data.review.leeway[isByPosition ? "byPosition" : "named"];
+}
+
+// Whether this page has the wording of a marked item or its neighbour, under the same title.
+function sharesTitleAndWording(mark) {
+  const seen = [mark.fingerprint, ...mark.neighbours];
+  return mark.title !== "" && mark.title === data.review.title && seen.some((each) => wordings.has(wordingOf(each)));
 }
 
 // Whether marks that were made on another version are on this bank. A title alone does not say: banks may share one.
 function areOfThisBank(marks) {
-  const wording = (fingerprint) => fingerprint.split("-", 3).join();
-  const hasTitle = marks.some((mark) => mark.title === data.review.title);
-  const here = marks.filter((mark) => reviewedById.has(mark.id)).map((mark) => [reviewedById.get(mark.id), mark]);
-  const hasIds = marks.some((mark) => mark.ids === data.review.ids);
-  if (here.length === 0) return hasTitle && hasIds;
-  const unchanged = here.filter(([item, mark]) => !hasChanged(item, mark.fingerprint));
-  if (2 * unchanged.length >= here.length) return true;
-  const wordings = new Set(itemsWithCards.map((item) => wording(item.fingerprint)));
-  const seen = here.flatMap(([, mark]) => [mark.fingerprint, ...(mark.neighbours ?? [])]);
-  return hasTitle && data.review.title !== "" && seen.some((each) => wordings.has(wording(each)));
+  const here = marks.filter((mark) => mark.fingerprint && reviewedById.has(mark.id));
+  if (here.length === 0) return marks.some((mark) => mark.title === data.review.title && mark.ids === data.review.ids);
+  const unchanged = here.filter((mark) => !hasChanged(reviewedById.get(mark.id), mark.fingerprint));
+  return 2 * unchanged.length >= here.length || here.some(sharesTitleAndWording);
 }
 
 // The reviewer's marks on every version of this bank, each with its key and that version.
@@ -108,11 +111,12 @@ function readMarks() {
 // A mark that is cleared is stored blank, or an earlier one would come back.
 function changeMark(item, changes) {
   const blank = { decision: "", note: "", fingerprint: item.fingerprint, flags: item.flags };
-  const before = stored(keyOf(item.id)) ?? item.mark; // another tab may be ahead of this one
+  const before = stored(keyOf(item.id)) ?? ownMarks.get(item.id); // another tab may be ahead of this one
   const time = Math.max(Date.now(), (before?.time ?? 0) + 1);
   const neighbours = [itemsWithCards[item.place - 1], itemsWithCards[item.place + 1]].filter(Boolean);
   const bank = { ids: data.review.ids, title: data.review.title, neighbours: neighbours.map((each) => each.fingerprint) };
   item.mark = { ...blank, ...(saysSomething(before) && before), time, ...changes, ...bank, id: item.id };
+  ownMarks.set(item.id, item.mark);
   store(keyOf(item.id), item.mark);
   hasUnsavedWork = true;
 }
@@ -121,14 +125,13 @@ function saysSomething(mark) {
   return Boolean(mark?.decision || mark?.note.trim());
 }
 
-function hasNewFlag({ mark, toReview, hasResponses }) {
-  if (mark?.decision !== "accept" || !(mark.flags || hasResponses)) return false;
-  return toReview.some((code) => !mark.flags?.includes(code));
+function hasNewFlag({ mark, toReview, withoutResponses }) {
+  return mark.decision === "accept" && toReview.some((code) => !(mark.flags ?? withoutResponses).includes(code));
 }
 
 // Whether the mark waits to be confirmed.
 function isStale(item) {
-  return saysSomething(item.mark) && (hasChanged(item, item.mark.fingerprint) || hasNewFlag(item));
+  return Boolean(item.card) && saysSomething(item.mark) && (hasChanged(item, item.mark.fingerprint) || hasNewFlag(item));
 }
 
 // Empty unless it counts.
@@ -148,10 +151,9 @@ function setReviewer(name, takesTheWork) {
   readMarks();
 }
 
-adoptOldMarks();
 reviewer = stored(NAME_KEY) ?? "";
-for (const [id, flags, toReview, hasResponses] of data.review.flags) {
-  Object.assign(reviewedById.get(id), { flags, toReview, hasResponses });
+for (const [id, flags, toReview, withoutResponses, formerKey] of data.review.items) {
+  Object.assign(reviewedById.get(id), { flags, toReview, withoutResponses, formerKey });
 }
 itemsWithCards.forEach((item, place) => (item.place = place));
 addEventListener("beforeunload", (event) => {
