@@ -3,7 +3,7 @@
 from icc_report.analysis.suspects import check_the_option
 from icc_report.core.blocks import Strong
 from icc_report.core.charting import axis_unit
-from icc_report.core.evidence import ItemEvidence, ScoreBins, Suspicion, is_very_long
+from icc_report.core.evidence import ItemEvidence, ScoreBins, Suspicion
 from icc_report.core.grid import Array
 from icc_report.core.items import ITEM_FIELDS
 from icc_report.core.keys import either, keyed_labels, normalize_answer
@@ -49,7 +49,6 @@ __all__ = [
     "header_row",
     "holds_strings",
     "is_long_header",
-    "is_very_long",
     "keyed_labels",
     "normalize_answer",
     "propose_layout",

@@ -209,3 +209,8 @@ class ScaleEvidence(TypedEvidence):
     dependent_pairs: tuple[DependentPair, ...]
     groups: tuple[Groups, ...]
     comparisons: tuple[GroupComparison, ...]
+
+    @property
+    def is_very_long(self) -> bool:
+        """Return whether the scale has too many items for S-X², for statistics of pairs, and to match on totals."""
+        return is_very_long(self.items, self.n)

@@ -8,7 +8,6 @@ from itertools import pairwise
 
 from icc_report.analysis.measure import PRECISE
 from icc_report.core.blocks import Block, Formula, Paragraph, Table, Topic
-from icc_report.core.evidence import is_very_long
 from icc_report.core.hooks import Cutoffs, Model
 from icc_report.core.results import Analysis
 from icc_report.documents.cards import model_name
@@ -109,7 +108,7 @@ def _totals(analysis: Analysis) -> Iterator[str]:
 def _fit(analysis: Analysis, has_cards: bool) -> Iterator[str]:
     evidence = [result.observed for result in analysis.items if result.observed]
     scales = [scale.observed for scale in analysis.scales if scale.observed]
-    very_long = [scale.items for scale in scales if is_very_long(scale.items, scale.n)]
+    very_long = [scale.items for scale in scales if scale.is_very_long]
     if has_cards:
         yield _(
             "The rings on a card are up to eight groups of people, formed by the other items. Each stands at the θ "
@@ -124,6 +123,8 @@ def _fit(analysis: Analysis, has_cards: bool) -> Iterator[str]:
             "a second dimension.",
             n=f"{min(very_long):,}",
         )
+    if any(scale.is_very_long and scale.comparisons for scale in scales):
+        yield _("To compare groups on such a scale, people are matched on θ, as few share a total.")
     if not all(each.trusted for each in evidence):
         yield _("An item that is far from its curve is left out when the others are judged.")
 

@@ -1,10 +1,11 @@
 """The total score of a set of items, in the user's own marks: its expectation and its distribution at each θ."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
+from itertools import chain
 
 import numpy as np
 
@@ -12,7 +13,8 @@ from icc_report.core.grid import Array
 from icc_report.core.items import FARTHEST, Item, Scale
 from icc_report.core.points import MARK_ROUNDING
 from icc_report.core.registry import Registry
-from icc_report.irt.item_batches import probabilities
+from icc_report.irt.batch import Batch
+from icc_report.irt.item_batches import batches, probabilities
 from icc_report.irt.search import find_root
 from icc_report.irt.summed_scores import with_items
 
@@ -65,18 +67,33 @@ class Totals:
         fixed = [item for item in self.items if item.status == "credited" or _is_alike(item)]
         return {item.id: certain_mark(item, self.registry) for item in fixed}
 
+    @cached_property
+    def _batches(self) -> list[tuple[list[Item], Batch, Array]]:
+        """Return the estimated items in batches, each with what its categories earn: (categories, items, 1)."""
+        return [
+            (members, batch, np.array([item.worth(batch.categories) for item in members], float).T[..., None])
+            for members, batch in batches(self.estimated, self.scale, self.registry)
+        ]
+
+    def _moments(self, theta: Array, power: int = 1) -> Iterator[Array]:
+        """Yield each batch's expected marks, or those of a power of the marks: (items, points)."""
+        for _, batch, marks in self._batches:
+            with self.registry.blame(batch.model):
+                p = batch.probabilities(theta[None])
+            yield (marks**power * p).sum(axis=0)
+
     def expected(self, theta: Array) -> Array:
-        return np.asarray(np.sum(list(self.expected_by_item(theta).values()), axis=0))
+        constant = np.full(len(theta), sum(self._constants.values()), float)
+        return sum((means.sum(axis=0) for means in self._moments(theta)), constant)
 
     def expected_by_item(self, theta: Array) -> dict[str, Array]:
-        curves = probabilities(self.estimated, self.scale, self.registry, theta)
-        earned = {item.id: np.array(item.worth(len(p))) @ p for item, p in zip(self.estimated, curves, strict=True)}
+        ids = [item.id for members, _, _ in self._batches for item in members]
+        earned = dict(zip(ids, chain.from_iterable(self._moments(theta)), strict=True))
         return earned | {name: np.full(len(theta), mark) for name, mark in self._constants.items()}
 
     def variance(self, theta: Array) -> Array:
-        curves = probabilities(self.estimated, self.scale, self.registry, theta)
-        marks = [np.array(item.worth(len(p))) for item, p in zip(self.estimated, curves, strict=True)]
-        return np.asarray(np.sum([own**2 @ p - (own @ p) ** 2 for own, p in zip(marks, curves, strict=True)], axis=0))
+        moments = zip(self._moments(theta), self._moments(theta, 2), strict=True)
+        return sum(((squares - means**2).sum(axis=0) for means, squares in moments), np.zeros(len(theta)))
 
     def needed(self, cut: str) -> float:
         """Return the total that reaches a cut score on these items."""
@@ -89,12 +106,16 @@ class Totals:
             return {name: most * stated.percent / 100 for name, (_, most) in self.spans.items()}
         return self._parts(self.scale.cut_scores[cut], self.scale.stretches.get(cut, 0))
 
+    @cached_property
+    def _as_sat(self) -> "Totals":
+        """A credited item keeps the part that it had, or else crediting it would fail those who had it right."""
+        items = [replace(item, status="") if item.status == "credited" else item for item in self.items]
+        return replace(self, items=items)
+
     def _parts(self, theta: float, stretch: float) -> dict[str, float]:
-        # A credited item keeps the part that it had, or else crediting it would fail those who had it right.
-        as_sat = replace(self, items=[replace(item, status="") if item.counts else item for item in self.items])
-        expected = as_sat.expected_by_item(np.array([theta]))
+        expected = self._as_sat.expected_by_item(np.array([theta]))
         parts = {}
-        for name, (least, most) in as_sat.spans.items():
+        for name, (least, most) in self._as_sat.spans.items():
             part = float(expected[name][0]) if name in expected else least
             parts[name] = part + stretch * (most - part if stretch > 0 else part - least)
         return parts

@@ -7,7 +7,6 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from icc_report import Analysis, Block, Chapter, Chart, Link, Paragraph, ScaleAnalysis, Strong, Table
-from icc_report.internal import is_very_long
 from icc_report.toolkit import (
     ENOUGH_TO_JUDGE,
     Dimensions,
@@ -58,7 +57,7 @@ def _verdict(scale: ScaleAnalysis) -> str:
         return _("The items seem to measure more than one thing.")
     if _can_tell(scale):
         return _("The items seem to measure one thing.")
-    if scale.observed and is_very_long(scale.observed.items, scale.observed.n):
+    if scale.observed and scale.observed.is_very_long:
         return _("The items are too many to check whether they measure one thing.")
     return _("These responses cannot show whether the items measure one thing.")
 

@@ -44,6 +44,10 @@ class _Comparison(NamedTuple):
     name: str  # of its chart
 
     @property
+    def is_very_long(self) -> bool:
+        return bool(self.scale.observed and self.scale.observed.is_very_long)
+
+    @property
     def flagged(self) -> Compared:
         """Return the items with a finding, the firmest first."""
         flagged = [(result, dif) for result, dif in self.compared if dif.is_flagged]
@@ -158,7 +162,8 @@ def _introduction(comparisons: list[_Comparison]) -> str:
     )
     by_scale = Counter(each.scale.scale.name for each in comparisons)
     allowance = _("The findings allow for the number of comparisons, at a false discovery rate of 5%.")
-    return sentences([text, allowance if max(by_scale.values()) > 1 else ""])
+    are_many = max(by_scale.values()) > 1 or any(each.is_very_long for each in comparisons)
+    return sentences([text, allowance if are_many else ""])
 
 
 def _title(comparison: _Comparison, analysis: Analysis) -> str:
@@ -178,7 +183,7 @@ def _remarks(comparison: _Comparison) -> Iterator[str]:
         )
     if sizes := [min(dif.n_reference, dif.n_focal) for _result, dif in comparison.flagged if dif.tentative]:
         yield _("With as few as {n} people in a group, the results are tentative.", n=min(sizes))
-    if summary.matched_on == "theta":
+    if summary.matched_on == "theta" and not comparison.is_very_long:
         yield _("Not everyone was given every item, so people are matched on θ.")
     if summary.left_out:
         yield _("People were matched a second time, without {items}.", items=some_of(summary.left_out, most=4))

@@ -14,7 +14,7 @@ WEAKEST = 0.1
 
 def _sets(sample: Sample) -> OpposedSets | None:
     places = [place for place in sample.summable if not sample.items[place].unestimated]
-    if len(places) < 4 or sample.shared(peaked):
+    if len(places) < 4 or sample.is_very_long or sample.shared(peaked):
         return None
     every = max(len(sample.complete) // ENOUGH_PEOPLE, 1)
     columns = [sample.scores[place][::every] for place in places]

@@ -18,6 +18,7 @@ class Totals(NamedTuple):
     people: Mask
     scores: Array
     item_variances: dict[int, float]  # by place
+    summed_variance: float  # of the items
 
 
 def _totals(sample: Sample) -> Totals | None:
@@ -26,7 +27,7 @@ def _totals(sample: Sample) -> Totals | None:
         return None
     people = sample.complete
     variances = {place: float(sample.responses[place].marks()[people].var()) for place in sample.summable}
-    return Totals(people, sample.total[people], variances)
+    return Totals(people, sample.total[people], variances, sum(variances.values()))
 
 
 def _alpha(count: int, item_variances: float, variance: float) -> float | None:
@@ -35,7 +36,7 @@ def _alpha(count: int, item_variances: float, variance: float) -> float | None:
 
 def alpha(sample: Sample) -> float | None:
     totals = None if sample.shared(peaked) else sample.shared(_totals)
-    return totals and _alpha(len(sample.summable), sum(totals.item_variances.values()), float(totals.scores.var()))
+    return totals and _alpha(len(sample.summable), totals.summed_variance, float(totals.scores.var()))
 
 
 def alpha_without(item: ItemSample) -> float | None:
@@ -43,7 +44,7 @@ def alpha_without(item: ItemSample) -> float | None:
     if totals is None or item.place not in totals.item_variances or item.sample.shared(peaked):
         return None
     rest = totals.scores - item.responses.marks()[totals.people]
-    others = sum(totals.item_variances.values()) - totals.item_variances[item.place]
+    others = totals.summed_variance - totals.item_variances[item.place]
     return _alpha(len(totals.item_variances) - 1, others, float(rest.var()))
 
 

@@ -177,6 +177,7 @@ def _next_to_try(pool: Mapping[int, Array], tried: Collection[int], expected: Co
         unexplained = table.shape[1] / (table.shape[1] - len(table)) / inverse.diagonal()
         likely = {at for at, share in zip(pool, unexplained, strict=True) if share < 1 - PREDICTABLE}
     else:
-        likely = {at for at in untried if values[at] > np.median(list(values.values())) + 1}
+        usual = np.median(list(values.values()))
+        likely = {at for at in untried if values[at] > usual + 1}
     candidates = [at for at in untried if at in likely or at in expected]
     return max(candidates, key=lambda at: (values[at], np.nanvar(pool[at])), default=None)

@@ -29,7 +29,10 @@ def comparisons(sample: Sample) -> list[tuple[GroupComparison, dict[int, Dif]]]:
         shown = shown_groups(sample, grouping)
         if 0 in shown:
             found += [TwoGroups(sample, grouping, focal).compared() for focal in track(shown[1:], "Comparing groups")]
-    adjusted = allowing_for_chance([results for _summary, results in found])
+    adjusted = [results for _summary, results in found]
+    # The ETS and NAEP classes were made for a single comparison on a test of ordinary length.
+    if len(found) > 1 or sample.is_very_long:
+        adjusted = allowing_for_chance(adjusted)
     return [
         (summary._replace(net_effect=_net_effect(sample, summary, results)), results)
         for (summary, _unadjusted), results in zip(found, adjusted, strict=True)
@@ -48,7 +51,8 @@ class TwoGroups:
         self.people = np.flatnonzero((grouping.places == 0) | (grouping.places == focal))
         self.is_focal = (grouping.places[self.people] == focal).astype(np.intp)
         self.unscored = {place for place, item in enumerate(sample.items) if not item.is_scored}
-        self.matching: Any = ByTotal if sample.complete[self.people].all() else ByTheta
+        is_by_total = sample.complete[self.people].all() and not sample.is_very_long
+        self.matching: Any = ByTotal if is_by_total else ByTheta
 
     def compared(self) -> tuple[GroupComparison, dict[int, Dif]]:
         tables = first_tables = dict(self.tables(left_out=()))

@@ -1,4 +1,4 @@
-"""Allowing for the number of comparisons, where there are several columns or more than two groups."""
+"""Allowing for the number of comparisons, where there are several columns, more than two groups, or very many items."""
 
 from collections.abc import Mapping, Sequence
 
@@ -12,10 +12,7 @@ def allowing_for_chance(comparisons: Sequence[dict[int, Dif]]) -> list[dict[int,
     """Return a scale's results, with each test judged among those of its kind in its column.
 
     Each column has an equal share of the error rate, so that one with many groups does not hide another's findings.
-    A single comparison stays as it is, since that is what the ETS and NAEP classes were made for.
     """
-    if len(comparisons) < 2:
-        return list(comparisons)
     columns: dict[str, dict[Test, Dif]] = {}
     for number, results in enumerate(comparisons):
         for place, dif in results.items():
