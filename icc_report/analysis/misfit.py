@@ -7,6 +7,7 @@ import numpy as np
 from icc_report.analysis.observe import curves_of
 from icc_report.analysis.papers import Papers
 from icc_report.core.response_data import NOT_GIVEN
+from icc_report.irt.abilities import posterior_of
 from icc_report.irt.estimation.posterior import SMALLEST_PROBABILITY
 
 MOST_PEOPLE = 1000
@@ -22,19 +23,15 @@ def misfitting(papers: Papers, left_out: Collection[str]) -> list[str]:
     if len(items) < FEWEST_ITEMS:
         return []
     sample = np.linspace(0, papers.people - 1, min(papers.people, MOST_PEOPLE)).astype(int)
-    scores = np.array([papers.categories(item)[sample] for item in items])
-    curves = curves_of(items, papers.bank)(NODES)
-    logs = np.tile(-((NODES / PRIOR_SD) ** 2) / 2, (len(sample), 1))
-    for own, p in zip(scores, curves, strict=True):
-        logs[own != NOT_GIVEN] += np.log(p.clip(SMALLEST_PROBABILITY))[own[own != NOT_GIVEN]]
-    posterior = np.exp(logs - logs.max(axis=1, keepdims=True))
-    posterior /= posterior.sum(axis=1, keepdims=True)
+    scores = [papers.categories(item)[sample] for item in items]
+    curves = [p.clip(SMALLEST_PROBABILITY) for p in curves_of(items, papers.bank)(NODES)]
+    posterior = posterior_of(scores, curves, NODES / PRIOR_SD)
 
     gaps, errors = {}, {}
     for item, own, p in zip(items, scores, curves, strict=True):
         if count := np.count_nonzero(given := own != NOT_GIVEN):
             shares = np.linspace(0, 1, len(p))
-            mean, square = (posterior[given] @ (power @ p) for power in (shares, shares**2))
+            mean, square = ((posterior @ (power @ p))[given] for power in (shares, shares**2))
             gaps[item.id] = np.mean(shares[own[given]] - mean)
             errors[item.id] = np.sqrt(np.sum(square - mean**2).clip(0)) / count
     usual = np.median(list(gaps.values()) or 0)

@@ -6,13 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from icc_report.analysis.levels import levels_reached, within_levels
-from icc_report.core.grid import GRID, WEIGHTS, Array
+from icc_report.core.grid import GRID, WEIGHTS, Array, normal_weights
 from icc_report.core.results import ScaleAnalysis
 from icc_report.core.scores import Passing, ScoreRow
+from icc_report.irt.estimation.interpolation import cubic_weights
 from icc_report.irt.totals import ROUNDING, Totals
 
 LONGEST_TEST = 150  # items; more are taken for a pool, unless responses show otherwise
 MOST_TOTALS = 1001
+PARTS_OF_A_STEP = 10
 REACH, POINTS_A_SIDE = 6, 96
 
 
@@ -27,16 +29,18 @@ class Conversion(NamedTuple):
 
 def conversion_of(totals: Totals) -> Conversion:
     """Return what each total says of θ. Where the totals are too many to list, a total at a given θ is normal."""
-    nodes = totals.scale.population.at(GRID)
+    nodes, weights = totals.scale.population.at(GRID), WEIGHTS
     if totals.count <= MOST_TOTALS:
         values, chances = totals.values, totals.chances(nodes)
     else:
         values, step = np.linspace(totals.values[0], totals.values[-1], MOST_TOTALS, retstep=True)
-        sd = np.sqrt(totals.variance(nodes).clip(0) + step**2)
-        chances = (
-            step * np.exp(-(((values[:, None] - totals.expected(nodes)) / sd) ** 2) / 2) / (sd * np.sqrt(2 * np.pi))
-        )
-    joint = chances * WEIGHTS
+        # A long test's posterior is narrower than a step of the grid.
+        to_finer = cubic_weights(len(GRID), PARTS_OF_A_STEP)
+        mean, variance = to_finer @ totals.expected(nodes), to_finer @ totals.variance(nodes)
+        nodes, weights = to_finer @ nodes, normal_weights(to_finer @ GRID)
+        sd = np.sqrt(variance.clip(0) + min(step, 1) ** 2)
+        chances = step * np.exp(-(((values[:, None] - mean) / sd) ** 2) / 2) / (sd * np.sqrt(2 * np.pi))
+    joint = chances * weights
     shares = joint.sum(axis=1)
     occurs = shares > 0
     posterior = joint[occurs] / shares[occurs, None]

@@ -7,9 +7,10 @@ from importlib.metadata import version
 from itertools import pairwise
 
 from icc_report.analysis.measure import PRECISE
+from icc_report.analysis.score_tables import MOST_TOTALS
 from icc_report.core.blocks import Block, Formula, Paragraph, Table, Topic
 from icc_report.core.hooks import Cutoffs, Model
-from icc_report.core.results import Analysis
+from icc_report.core.results import Analysis, ScaleAnalysis
 from icc_report.documents.cards import model_name
 from icc_report.documents.flag_rules import flag_rules, with_limits
 from icc_report.documents.glossary import Glossary
@@ -96,6 +97,11 @@ def _totals(analysis: Analysis) -> Iterator[str]:
     observed = [scale for scale in analysis.scales if scale.observed]
     if any(scale.observed and scale.observed.complete < scale.observed.n for scale in observed):
         yield _("Alpha, the SEM and the total’s other figures are of those who were given every item.")
+    if any((scale.cuts or scale.scale.reported) and _has_too_many_totals(scale) for scale in observed):
+        yield _(
+            "The possible totals are too many for a table that turns them into scores, or to work out how accurately "
+            "a cut score classifies people."
+        )
     if all(Reliability.of(scale).is_alpha for scale in observed):
         yield _("The item-rest correlation is Pearson’s, with the rest score.")
     else:
@@ -103,6 +109,10 @@ def _totals(analysis: Analysis) -> Iterator[str]:
             "If over a tenth were not given every item, reliability is that of each person’s estimated θ, and the "
             "item-rest correlation is Pearson’s with the θ from the other items."
         )
+
+
+def _has_too_many_totals(scale: ScaleAnalysis) -> bool:
+    return not scale.score_table and scale.maximum_score >= MOST_TOTALS
 
 
 def _fit(analysis: Analysis, has_cards: bool) -> Iterator[str]:

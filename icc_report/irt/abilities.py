@@ -8,12 +8,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from icc_report.core.grid import GRID, PER_SD, Array
-from icc_report.core.response_data import NOT_GIVEN, Scores
+from icc_report.core.response_data import Scores
+from icc_report.irt.estimation.interpolation import (
+    MANY_ITEMS,
+    NODES,
+    InterpolatedPatterns,
+    most_given,
+    needs_interpolation,
+)
 from icc_report.irt.estimation.posterior import SMALLEST_PROBABILITY, Patterns
 
 WIDEST_STEP, NARROWEST_STEP = 0.25, 0.025  # between nodes
 STEP_IN_ERRORS = 1.1  # nodes this many standard errors apart sum a bell curve to seven digits
 REACHES = (8, 48)  # a maximum that is not within the first is looked for within the second
+FEWEST_NODES = 121  # within a reach. Cubics between these are close enough, and more would take too much memory
 LEAST_INFORMATION = 1e-3  # with less, a seeming root is only rounding
 NUDGE = 1e-3
 NEWTON_STEPS = 4
@@ -28,9 +36,9 @@ class Abilities(NamedTuple):
 
 def eap(scores: Sequence[Scores], curves_at: CurvesAt) -> Abilities:
     """The mean and SD of each person's posterior."""
-    z = _nodes(6, _step(scores, curves_at))
+    z = NODES if needs_interpolation(scores) else _nodes(6, _step(scores, curves_at))
     curves = curves_at(z)
-    patterns = Patterns(scores, [len(p) for p in curves])
+    patterns = _patterns(scores, curves)
     powers = np.array([z, z**2], patterns.precision)
     moments = np.empty((2, len(patterns.weights)))
     for block in patterns.blocks(np.log(np.vstack(curves).clip(SMALLEST_PROBABILITY)), z=z):
@@ -40,7 +48,7 @@ def eap(scores: Sequence[Scores], curves_at: CurvesAt) -> Abilities:
 
 def maximum_likelihood(scores: Sequence[Scores], curves_at: CurvesAt, weighted: bool = False) -> Abilities:
     """NaN where the likelihood has no maximum, as for a full score. If `weighted`, it is Warm's (1989), which has."""
-    count = len(_nodes(REACHES[0], _step(scores, curves_at) / 3))
+    count = FEWEST_NODES if len(scores) > MANY_ITEMS else len(_nodes(REACHES[0], _step(scores, curves_at) / 3))
     found = np.full((2, len(scores[0])), np.nan)
     for reach in REACHES:
         pending = np.isnan(found[0])
@@ -52,7 +60,12 @@ def maximum_likelihood(scores: Sequence[Scores], curves_at: CurvesAt, weighted: 
 
 def posterior_of(scores: Sequence[Scores], curves: Sequence[Array], z: Array) -> NDArray[Any]:
     """(people, nodes), for curves at the nodes `z`, which are in SDs of the prior."""
-    return Patterns(scores, [len(p) for p in curves]).posterior(np.log(np.vstack(curves)), z)
+    return _patterns(scores, curves).posterior(np.log(np.vstack(curves)), z)
+
+
+def _patterns(scores: Sequence[Scores], curves: Sequence[Array]) -> Patterns:
+    patterns_type = InterpolatedPatterns if needs_interpolation(scores) else Patterns
+    return patterns_type(scores, [len(p) for p in curves])
 
 
 def _nodes(reach: float, step: float) -> Array:
@@ -62,30 +75,31 @@ def _nodes(reach: float, step: float) -> Array:
 def _step(scores: Sequence[Scores], curves_at: CurvesAt) -> float:
     """Close enough for the narrowest posterior that anyone could have."""
     information = np.array([(np.diff(np.sqrt(p)) ** 2).sum(axis=0) for p in curves_at(GRID)]) * 4 * PER_SD**2
-    most_given = len(scores)
-    if any(column[0] == NOT_GIVEN for column in scores):  # or else the first person shows the most
-        most_given = (np.asarray(scores) != NOT_GIVEN).sum(axis=0, dtype=np.uint16).max(initial=1).item()
-    most = np.sort(information, axis=0)[-most_given:].sum(axis=0).max()
+    most = np.sort(information, axis=0)[-most_given(scores) :].sum(axis=0).max()
     return float(np.clip(STEP_IN_ERRORS / np.sqrt(1 + most), NARROWEST_STEP, WIDEST_STEP))
 
 
 def _maxima(scores: Sequence[Scores], curves_at: CurvesAt, z: Array, weighted: bool) -> Array:
     """The highest maximum of each person's criterion, and its standard error."""
-    below, curves, above = curves_at(z - NUDGE), curves_at(z), curves_at(z + NUDGE)
-    tables = []
-    for low, p, high in zip(below, curves, above, strict=True):
-        first, second = (high - low) / (2 * NUDGE), (high - 2 * p + low) / NUDGE**2
-        score = np.where(p > SMALLEST_PROBABILITY, first / p.clip(SMALLEST_PROBABILITY), 0)
-        of_the_item = [(score * first).sum(axis=0), (score * second).sum(axis=0)]  # I, and Warm's J
-        tables.append(np.hstack([score, *(np.broadcast_to(each, p.shape) for each in of_the_item)]))
-    patterns = Patterns(scores, [len(p) for p in curves])
+    patterns = Patterns(scores, [len(p) for p in curves_at(z[:1])])
     found = np.empty((2, len(patterns.weights)))
-    for people, _, sums in patterns.sums(np.vstack(tables)):
+    for people, _, sums in patterns.sums(_terms(curves_at, z)):
         gradient, information, bias = np.split(sums, 3)
         if weighted:
             gradient += bias / (2 * information.clip(1e-30))
         found[:, people] = _highest_root(z, gradient, information)
     return found
+
+
+def _terms(curves_at: CurvesAt, z: Array) -> Array:
+    """Return what each category of each item adds to the gradient, to I and to Warm's J: (categories, 3 × nodes)."""
+    tables = []
+    for low, p, high in zip(curves_at(z - NUDGE), curves_at(z), curves_at(z + NUDGE), strict=True):
+        first, second = (high - low) / (2 * NUDGE), (high - 2 * p + low) / NUDGE**2
+        score = np.where(p > SMALLEST_PROBABILITY, first / p.clip(SMALLEST_PROBABILITY), 0)
+        of_the_item = [(score * first).sum(axis=0), (score * second).sum(axis=0)]
+        tables.append(np.hstack([score, *(np.broadcast_to(each, p.shape) for each in of_the_item)]))
+    return np.vstack(tables)
 
 
 def _highest_root(z: Array, gradient: Array, information: Array) -> Array:

@@ -7,12 +7,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from icc_report.core.grid import Array
-from icc_report.core.response_data import Scores
+from icc_report.core.response_data import NOT_GIVEN, Scores
 from icc_report.irt.estimation.posterior import Block, Patterns
 
 NODES = np.linspace(-6, 6, 61)
 FINE_GAP = 0.8  # over the root of the most points that anyone earned; a posterior's SD is at least about as large
 NEIGHBOURS = 4  # nodes that a cubic passes through
+MANY_ITEMS = 1000  # given to one person; with no more, nodes that are close enough for any posterior cost little
+
+
+def most_given(columns: Sequence[Scores]) -> int:
+    """Return the most items that one person was given."""
+    if all(column[0] != NOT_GIVEN for column in columns):
+        return len(columns)
+    return int((np.asarray(columns) != NOT_GIVEN).sum(axis=0, dtype=np.uint16).max(initial=1))
+
+
+def needs_interpolation(columns: Sequence[Scores]) -> bool:
+    """Return whether people with these scores on items with known curves are placed by `InterpolatedPatterns`."""
+    return len(columns) > MANY_ITEMS and most_given(columns) > MANY_ITEMS
 
 
 class InterpolatedPatterns(Patterns):
@@ -28,12 +41,11 @@ class InterpolatedPatterns(Patterns):
         super().__init__(columns, categories, only_sums)
         self.z = NODES
         most_points = int(self.scores.clip(0).sum(axis=0).max())
-        parts = int(np.ceil((NODES[1] - NODES[0]) * np.sqrt(most_points) / FINE_GAP))  # of a gap between nodes
-        self.to_fine_grid = cubic_weights(len(NODES), parts)
-        self.log_share = -np.log(parts)  # of a node's prior, that each point of the fine grid has
+        self.parts = int((NODES[1] - NODES[0]) * np.sqrt(most_points) / FINE_GAP) + 1  # of a gap between nodes
+        self.log_share = -np.log(self.parts)  # of a node's prior, that each point of the fine grid has
 
     def block(self, people: slice, indicators: NDArray[Any], log_joint: NDArray[Any]) -> Block:
-        weights = self.to_fine_grid.astype(log_joint.dtype)
+        weights = cubic_weights(len(log_joint), self.parts).astype(log_joint.dtype)
         peak = log_joint.max(axis=0)
         fine = super().block(people, indicators, weights @ (log_joint - peak))
         posterior = weights[fine.nodes].T @ fine.posterior

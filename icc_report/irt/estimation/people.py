@@ -15,6 +15,7 @@ from icc_report.irt.batch import NEARLY_ZERO
 from icc_report.irt.estimation.accelerate import fixed_point
 from icc_report.irt.estimation.booklet_populations import BookletPopulations
 from icc_report.irt.estimation.booklets import Booklets, gain_needed
+from icc_report.irt.estimation.interpolation import InterpolatedPatterns, needs_interpolation
 from icc_report.irt.estimation.populations import FreeMeanAndSd, PopulationPart
 from icc_report.irt.estimation.posterior import SMALLEST_PROBABILITY, Patterns
 
@@ -47,7 +48,9 @@ class _Placing:
         self.curves_at, self.places, self.population = curves_at, places, population
         categories = [len(p) for p in curves_at(np.zeros(1))]
         columns = [*(scores[at] for at in places), *population.columns]
-        self.patterns = Patterns(columns, [*(categories[at] for at in places), *population.categories])
+        self.is_interpolated = needs_interpolation(scores)
+        patterns_type = InterpolatedPatterns if self.is_interpolated else Patterns
+        self.patterns = patterns_type(columns, [*(categories[at] for at in places), *population.categories])
         self.estimate, _ = fixed_point(self._update, population.start(), CYCLES)
         self.overall = population.at(self.estimate)
 
@@ -71,6 +74,8 @@ class _Placing:
 
     def worst_items(self) -> list[int]:
         """One bad item pulls the others off their curves too, but less than half as far."""
+        if self.is_interpolated:  # among so many items, a bad one misplaces nobody
+            return []
         log_p = self.log_p(self.estimate, self.patterns.z)
         counts = self.patterns.expect(log_p).counts
         gaps = []
@@ -139,7 +144,7 @@ def _without_bad_items(by_all: _Placing, scores: Sequence[Scores]) -> _Placing:
     """If half of the items are far off, it is the bank that is wrong, and none is better than another."""
     placing = by_all
     for _ in range(ROUNDS):
-        worst = placing.worst_items()
+        worst = set(placing.worst_items())
         if not worst:
             break
         kept = [place for place in placing.places if place not in worst]

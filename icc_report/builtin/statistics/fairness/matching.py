@@ -33,7 +33,7 @@ class ByTotal:
 
 
 class ByTheta:
-    """The same with θ in the place of the total, for people who were given different items, or too many to share a total."""
+    """The same with θ in the place of the total, for people who were given different items, or very many."""
 
     name = "theta"
 
