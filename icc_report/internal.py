@@ -15,12 +15,14 @@ from icc_report.documents.units import Units
 from icc_report.irt.connected import connected_sets
 from icc_report.responses import vocabulary
 from icc_report.responses.layouts.header import header_row
-from icc_report.responses.layouts.long import is_long_header
+from icc_report.responses.layouts.long import is_long_header, long_layout
 from icc_report.responses.layouts.propose import propose_layout
 from icc_report.responses.layouts.rows import find_rows, roles_of, without
 from icc_report.responses.layouts.strings import holds_strings
 from icc_report.responses.totals.sums import sum_of_some
+from icc_report.support.frames import frame_of_rows
 from icc_report.support.questions import Reading
+from icc_report.support.tables import Row
 
 __all__ = [
     "ITEM_FIELDS",
@@ -35,6 +37,7 @@ __all__ = [
     "PassRates",
     "Reading",
     "Regrade",
+    "Row",
     "RowRole",
     "RuleChange",
     "ScoreBins",
@@ -46,10 +49,12 @@ __all__ = [
     "connected_sets",
     "either",
     "find_rows",
+    "frame_of_rows",
     "header_row",
     "holds_strings",
     "is_long_header",
     "keyed_labels",
+    "long_layout",
     "normalize_answer",
     "propose_layout",
     "roles_of",

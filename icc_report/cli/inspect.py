@@ -89,6 +89,7 @@ def _row_role(line: int, header_line: int, layout: "Layout") -> str:
 
 def _column_roles(layout: "Layout") -> dict[int | None, str]:
     roles = {layout.person: "person", layout.total: "total", layout.item: "item", layout.version: "version"}
+    roles[layout.topic] = "topic"
     for item in layout.items:
         roles |= {item.answer: "answer", item.key: "key", item.score: "score"}
     return roles

@@ -21,6 +21,7 @@ class ItemColumn:
     _: KW_ONLY
     id: str = ""
     stem: str = ""
+    topic: str = ""
     key: str = ""
     maximum: float | None = None
     labels: Mapping[str, str] = field(default_factory=dict)  # the words for each code

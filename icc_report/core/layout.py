@@ -36,6 +36,7 @@ class Layout:
     total: int | None = None
     version: int | None = None
     item: int | None = None  # the column that names each row's item, if the table is long
+    topic: int | None = None  # the column of such a table that has the item's topic
     certain: bool = False  # that all of `items` are items. Otherwise the total or the headers must choose among them
     headed: bool = True  # if not, the items are named by their positions
     marked: bool = False  # by a tool, which gives every omission a 0

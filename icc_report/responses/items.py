@@ -78,7 +78,8 @@ def _fields(column: ItemColumn, missing: set[str]) -> dict[str, Any]:
     codes = [code for code in column.labels if to_number(code) is not None and normalize_answer(code) not in missing]
     options = {code: column.labels[code] for code in sorted(codes, key=lambda code: to_number(code) or 0)}
     has_options = 1 < len(options) <= limits.OPTIONS
-    return {"id": column.id, "stem": column.stem, "key": column.key, "options": options if has_options else None}
+    texts = {"id": column.id, "topic": column.topic, "stem": column.stem, "key": column.key}
+    return {**texts, "options": options if has_options else None}
 
 
 def _completed(given: Item | None, from_file: Item) -> Item:
@@ -86,7 +87,8 @@ def _completed(given: Item | None, from_file: Item) -> Item:
     if given is None:
         return replace(from_file, line=None)
     options = given.options if given.options or given.key else from_file.options
-    return replace(given, stem=given.stem or from_file.stem, key=given.key or from_file.key, options=options)
+    stem, topic = given.stem or from_file.stem, given.topic or from_file.topic
+    return replace(given, stem=stem, topic=topic, key=given.key or from_file.key, options=options)
 
 
 def as_a_bank(base: Bank | None, items: Sequence[Item], kind: str | None, registry: Registry) -> Bank:

@@ -55,6 +55,16 @@ ITEM = rf"(item|question|task|q)s? ?({NUMBER}|name|identifier)?|题号|题目"
 ANSWER = r"resp|responses?|answers?|options?|choices?|value|rating|作答|答案"
 KEY = r"(answer )?keys?|solutions?|(correct|right) (answers?|responses?|options?)|gold|(正确|标准|参考)答案"
 SCORE = r"scores?|(is )?correct|points?|pts|marks?|得分"
+# A long table's columns may also have the names that are usual where language models are evaluated.
+LONG_ITEM = rf"{ITEM}|(doc|sample|example|instance|problem|prompt) ?(id|idx|index)"
+PREDICTION = (
+    r"pred(iction|icted)?( (answer|label|choice|option))?|"
+    r"(model|extracted|parsed|final) (answer|response|output|choice|prediction)"
+)
+LONG_VALUE = f"{ANSWER}|{PREDICTION}|{SCORE}|acc|exact match"
+GOLD = r"(gold|true|expected|reference|target) (answer|label)|correct (label|choice|letter)|ground ?truth|target"
+MAYBE_GOLD = r"answers?|label|correct|reference|expected|truth|答案"
+TOPIC = r"topic|subject|category|task( name)?|subset|domain|主题|学科"
 VERSION = r"(test |exam |key )?(version|form|booklet|set)( code| id)?|卷别"
 TOTAL = (
     r"((grand|overall|raw|test|exam|quiz) )?(total|sum)( (scores?|marks?|points?|correct))?|(raw )?score|"

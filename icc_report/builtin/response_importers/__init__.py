@@ -6,6 +6,7 @@ from icc_report.builtin.response_importers import (
     canvas,
     google_forms,
     gradescope,
+    json_lines,
     microsoft_forms,
     moodle,
     pyirt,
@@ -19,6 +20,6 @@ from icc_report.builtin.response_importers import (
 
 @hookimpl
 def icc_response_importers() -> list[ResponseImporter]:
-    not_tables = [statistical_files, pyirt]
+    not_tables = [statistical_files, pyirt, json_lines]
     tools = [gradescope, canvas, blackboard, zipgrade, qualtrics, wjx, microsoft_forms, google_forms, moodle]
     return [module.IMPORTER for module in [*not_tables, *tools, table]]

@@ -10,7 +10,7 @@ import numpy as np
 from icc_report.core.exports import Export, ItemColumn
 from icc_report.core.layout import ItemPlaces, Layout, RowRole, Rows
 from icc_report.core.response_source import ResponseSource
-from icc_report.responses.layouts.long import refuse_several_answers
+from icc_report.responses.layouts.long import refuse_several_answers, with_whole_ids
 from icc_report.responses.layouts.marks import marked_questions
 from icc_report.responses.layouts.reordering import in_one_order
 from icc_report.responses.layouts.rows import role_of_label, without
@@ -83,15 +83,26 @@ def _evenly_spaced(text: str) -> str:
 def _spread(source: ResponseSource, table: Frame, layout: Layout) -> tuple[list[ItemColumn], np.ndarray]:
     """Return the questions of a long table, and the line of each person's first row."""
     assert layout.person is not None and layout.item is not None
+    if layout.topic is not None:
+        table = with_whole_ids(table, layout.item, layout.topic)
     refuse_several_answers(source, table, layout)
+    topics = _topics(table, layout.item, layout.topic)
     places = {role: at for role, at in layout.items[0]._asdict().items() if isinstance(at, int)}
     values = [table[at] for at in places.values()]
     spread = spread_long(table[layout.person], table[layout.item], values, table.lines, source.refuse)
     columns = []
     for name, cells in spread.columns.items():
         own = dict(zip(places, cells, strict=True))
-        columns.append(with_keys(source, ItemColumn(name, own.get("answer"), own.get("score")), own.get("key")))
+        column = ItemColumn(name, own.get("answer"), own.get("score"), topic=topics.get(name, ""))
+        columns.append(with_keys(source, column, own.get("key")))
     return [_as_typed(column) for column in columns], spread.lines
+
+
+def _topics(table: Frame, item: int, topic: int | None) -> dict[str, str]:
+    if topic is None:
+        return {}
+    firsts = np.unique(table[item].codes, return_index=True)[1].tolist()
+    return {table[item][row]: table[topic][row] for row in firsts}
 
 
 def _wide(source: ResponseSource, table: Frame, people: Frame, layout: Layout, versions: Versions) -> list[ItemColumn]:

@@ -9,13 +9,15 @@ from icc_report.core.layout import ItemPlaces, Layout
 from icc_report.core.response_options import Responses
 from icc_report.core.response_source import ResponseSource
 from icc_report.responses.layouts.columns import place_of
-from icc_report.responses.values import score_of
-from icc_report.responses.vocabulary import ANSWER, ITEM, KEY, PERSON, SCORE, WHO, mentions, says
-from icc_report.support.cells import identities
+from icc_report.responses.layouts.long_values import LongTable, value_places, varies_within
+from icc_report.responses.vocabulary import LONG_ITEM, LONG_VALUE, PERSON, TOPIC, WHO, says
+from icc_report.support.cells import Cells, identities
 from icc_report.support.errors import quoted, some
 from icc_report.support.frames import Frame
 from icc_report.support.language import N_
 from icc_report.support.questions import Reading
+
+LONGEST_ID = 100  # characters. A longer text is a wording
 
 
 def is_long_header(header: Sequence[str], options: Responses) -> bool:
@@ -23,8 +25,10 @@ def is_long_header(header: Sequence[str], options: Responses) -> bool:
     names = set(header)
     if "item" in options.columns:
         return any(options.maps("item", name) for name in names)
-    has_an_item = any(says(ITEM, name) and not options.describes_people(name) for name in names)
-    has_a_value = has_an_item and any(says(f"{ANSWER}|{SCORE}", name) for name in names)
+    has_an_item = any(says(LONG_ITEM, name) and not options.describes_people(name) for name in names)
+    has_a_value = has_an_item and any(
+        says(LONG_VALUE, name) or options.maps("answer", name) or options.maps("score", name) for name in names
+    )
     return has_a_value and any(_may_name_people(name, options) for name in names)
 
 
@@ -35,30 +39,17 @@ def _may_name_people(name: str, options: Responses) -> bool:
 def long_layout(source: ResponseSource, table: Frame) -> Layout | None:
     """Return the layout of a table that has such a header, or None if it has only one row for each person."""
     options = source.options
-
-    def headed(pattern: str) -> list[int]:
-        return [
-            at for at, name in enumerate(table.header) if says(pattern, name) and not options.describes_people(name)
-        ]
-
-    person = place_of(source, table, "person")
-    if person is None:
-        # An id may number the rows, and a name may be shared. So the finest column whose values repeat is taken.
-        people = [at for at, name in enumerate(table.header) if _may_name_people(name, options)]
-        repeating = [at for at in people if len(table[at].counts) < len(table)]
-        person = max(repeating, key=lambda at: len(table[at].counts), default=None)
+    item = _item_column(source, table)
+    person = _person_column(source, table, item)
     if person is None:
         if "item" in options.columns:
             source.refuse("With --map item, a row is one answer. Say whose it is with --map person=COLUMN.")
         return None
-    item = place_of(source, table, "item")
-    item = headed(ITEM)[0] if item is None else item
-    places = {role: place_of(source, table, role) for role in ("answer", "key", "score")}
-    if places["answer"] is None and places["score"] is None:
-        marks = [at for at in range(len(table.header)) if at not in (person, item) and _is_marks(table, at, item)]
-        scores = [at for at in marks if mentions(SCORE, table.header[at]) and not says(KEY, table.header[at])]
-        places |= _by_their_headers(source, table, headed(ANSWER), scores if headed(SCORE) else [], marks)
-        places["key"] = next(iter(headed(KEY)), None) if places["key"] is None else places["key"]
+    long = LongTable(source, table, person, item)
+    topic = _topic_column(long)
+    if topic is not None:
+        table = with_whole_ids(table, item, topic)
+    places = value_places(long._replace(table=table))
     if options.cells == "options" and places["answer"] is not None:
         places["score"] = None
     is_rated = places["answer"] is not None and says("rating", table.header[places["answer"]])
@@ -66,24 +57,67 @@ def long_layout(source: ResponseSource, table: Frame) -> Layout | None:
     if "score" in varies and varies.get("answer") and not varies["score"]:
         places["answer"] = None  # there is a row for each option, and each repeats the question's score
     items = (ItemPlaces(ItemColumn(""), **places),)
-    return Layout(N_("Long table"), items, person=person, item=item, certain=True, survey=is_rated)
+    return Layout(N_("Long table"), items, person=person, item=item, topic=topic, certain=True, survey=is_rated)
 
 
-def _by_their_headers(
-    source: ResponseSource, table: Frame, answers: Sequence[int], scores: Sequence[int], marks: Sequence[int]
-) -> dict[str, int | None]:
-    if len(scores) > 1 or not (answers or scores):
-        columns = [table.header[at] for at in scores or marks]
-        readings = [Reading(f"The column {quoted(name)}", ("--map", f"score={name}")) for name in columns]
-        readings.append(Reading("For chosen options, pass --map answer=COLUMN."))
-        source.stop_to_ask("A row is one answer. Which column has its score?", readings)
-    return {"answer": next(iter(answers), None), "score": next(iter(scores), None)}
+def _item_column(source: ResponseSource, table: Frame) -> int:
+    """Return the column that names the items: the finest whose values repeat, and an id before a wording."""
+    if (mapped := place_of(source, table, "item")) is not None:
+        return mapped
+
+    def merit(place: int) -> tuple[bool, bool, int]:
+        names = table[place].counts
+        is_a_topic = says(TOPIC, table.header[place])
+        return len(names) < len(table), not is_a_topic and max(map(len, names), default=0) <= LONGEST_ID, len(names)
+
+    options = source.options
+    headed = [
+        at for at, name in enumerate(table.header) if says(LONG_ITEM, name) and not options.describes_people(name)
+    ]
+    return max(headed, key=merit)
 
 
-def _is_marks(table: Frame, place: int, item: int) -> bool:
-    """Return whether a column holds numbers that differ among people, unlike an item's maximum."""
-    is_numeric = table[place].share(lambda text: score_of(text) is not None) > 0.5
-    return is_numeric and identities([table[item], table[place]]).max() >= len(table[item].counts)
+def _person_column(source: ResponseSource, table: Frame, item: int) -> int | None:
+    """Return the finest column of people whose values repeat, since an id may number the rows and a name be shared.
+
+    A column such as "subject" may be the items' topic, so it must show that it tells an item's rows apart.
+    """
+    if (mapped := place_of(source, table, "person")) is not None:
+        return mapped
+    people = [at for at, name in enumerate(table.header) if _may_name_people(name, source.options)]
+    repeating = [at for at in people if len(table[at].counts) < len(table)]
+
+    def merit(place: int) -> tuple[bool, bool, int]:
+        is_sure = not says(TOPIC, table.header[place]) or _has_no_repeats(table, [place, item])
+        return varies_within(table, item, place), is_sure, len(table[place].counts)
+
+    return max(repeating, key=merit) if len(repeating) > 1 else next(iter(repeating), None)
+
+
+def _topic_column(long: LongTable) -> int | None:
+    """Return the column that gives each item a topic, or within whose topics the items are numbered."""
+    table = long.table
+    for place in long.headed(TOPIC):
+        if long.source.options.ignores(table.header[place]) or max(map(len, table[place].texts)) > LONGEST_ID:
+            continue
+        pair = [long.person, long.item]
+        is_needed = _first_conflict(table, pair, [place]) and _has_no_repeats(table, [*pair, place])
+        if is_needed or not long.varies(place):
+            return place
+    return None
+
+
+def _has_no_repeats(table: Frame, places: Sequence[int]) -> bool:
+    return bool(identities([table[at] for at in places]).max() + 1 == len(table))
+
+
+def with_whole_ids(table: Frame, item: int, topic: int) -> Frame:
+    """Return the table with ids such as algebra/12, if each topic numbers its own items."""
+    if not varies_within(table, item, topic):
+        return table
+    pairs = identities([table[topic], table[item]])
+    firsts = np.unique(pairs, return_index=True)[1].tolist()
+    return table.with_columns({item: Cells([f"{table[topic][row]}/{table[item][row]}" for row in firsts], pairs)})
 
 
 def _first_conflict(table: Frame, pair: Sequence[int], given: Sequence[int]) -> tuple[int, int] | None:

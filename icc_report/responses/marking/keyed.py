@@ -124,7 +124,9 @@ def _are_labels(answers: set[str]) -> bool:
 
 def _usual_values(tallies: Sequence[Counter[str]]) -> set[str]:
     """Without codes for no answer, or a stray cell."""
-    pooled = sum(tallies, Counter[str]())
+    pooled: Counter[str] = Counter()
+    for counts in tallies:
+        pooled.update(counts)
     least = STRAY * pooled.total()
     return {
         answer
@@ -139,7 +141,7 @@ def ask_about_codes(context: Context, keyed: Sequence[Chosen]) -> set[str]:
     options = set()
     for each in keyed:
         counts = tally(context, each.column.answers or each.column.cells)
-        pooled += counts
+        pooled.update(counts)
         options |= option_labels(each.item, counts).keys() | right_answers(each.item, counts)
     numbers = [number for answer in options if (number := to_number(answer)) is not None]
     are_digits = len(numbers) == len(options)

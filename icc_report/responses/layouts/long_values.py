@@ -1,0 +1,114 @@
+"""Which columns of a long table hold the answer, the key and the score.
+
+A column headed "answer" may hold what was given or what is right. The cells settle it: a key is the same in all of an
+item's rows, and people often give it.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from icc_report.core.keys import accepts
+from icc_report.core.response_source import ResponseSource
+from icc_report.responses.layouts.columns import place_of
+from icc_report.responses.values import score_of
+from icc_report.responses.vocabulary import ANSWER, GOLD, KEY, MAYBE_GOLD, PREDICTION, SCORE, mentions, says
+from icc_report.support.cells import identities
+from icc_report.support.errors import quoted
+from icc_report.support.frames import Frame
+from icc_report.support.language import N_
+from icc_report.support.questions import Reading
+
+UNLIKE_THE_ANSWERS = N_("Columns that are headed like a key but do not match the answers, set aside")
+ROWS_TO_COMPARE = 5000
+OFTEN = 0.05  # of the answers. People give a key more often, even in a very hard test
+
+Places = dict[str, int | None]  # by role
+
+
+class LongTable(NamedTuple):
+    source: ResponseSource
+    table: Frame
+    person: int
+    item: int
+
+    def headed(self, pattern: str) -> list[int]:
+        """Return the places of the other columns that have such a header."""
+        options = self.source.options
+        return [
+            at
+            for at, name in enumerate(self.table.header)
+            if at not in (self.person, self.item) and says(pattern, name) and not options.describes_people(name)
+        ]
+
+    def varies(self, place: int) -> bool:
+        """Return whether a column differs among the people who had one item."""
+        return varies_within(self.table, self.item, place)
+
+    def matches(self, answer: int, key: int) -> bool:
+        rows = np.random.default_rng(0).permutation(len(self.table))[:ROWS_TO_COMPARE].tolist()
+        pairs = [(self.table[key][row], self.table[answer][row]) for row in rows]
+        return sum(accepts(right, given) for right, given in pairs if right) >= OFTEN * len(pairs)
+
+    def ask(self, text: str, role: str, candidates: Sequence[int], others: Places) -> None:
+        """Stop to ask which column has this role. Each reading states the other roles too."""
+
+        def reading(place: int) -> Reading:
+            stated = {**others, role: place}
+            maps = [f"{each}={self.table.header[at]}" for each, at in stated.items() if at is not None]
+            words = tuple(word for each in maps for word in ("--map", each))
+            return Reading(f"The column {quoted(self.table.header[place])}", words)
+
+        more = [Reading("For chosen options, pass --map answer=COLUMN.")] if role == "score" else []
+        self.source.stop_to_ask(f"A row is one answer. {text}", [*map(reading, candidates), *more])
+
+
+def varies_within(table: Frame, item: int, place: int) -> bool:
+    return bool(identities([table[item], table[place]]).max() >= len(table[item].counts))
+
+
+def value_places(long: LongTable) -> Places:
+    """Return the places of the answer, the key and the score. If --map names the first or the last, it says all."""
+    places = {role: place_of(long.source, long.table, role) for role in ("answer", "key", "score")}
+    if places["answer"] is not None or places["score"] is not None:
+        return places
+    key = places["key"] if places["key"] is not None else _first(long.headed(KEY))
+    answers = [at for at in long.headed(f"{ANSWER}|{PREDICTION}") if at != key]
+    score = _score(long, has_answers=bool(answers))
+    if (given := list(filter(long.varies, answers))) or score is not None:
+        answers = given
+    keys = _keys(long, answers) if key is None else [key]
+    places = {"answer": _first(answers), "key": _first(keys), "score": score}
+    if len(answers) > 1 and (keys or not set(answers).isdisjoint(long.headed(PREDICTION))):
+        long.ask("Which column has the answer that was given?", "answer", answers, places)
+    if any(varies_within(long.table, keys[0], other) for other in keys[1:]):
+        long.ask("Which column has the right answer?", "key", keys, places)
+    return places
+
+
+def _first(places: Sequence[int]) -> int | None:
+    return next(iter(places), None)
+
+
+def _score(long: LongTable, has_answers: bool) -> int | None:
+    """Return the column of scores: numbers that differ among people, unlike an item's maximum."""
+    table = long.table
+    others = (at for at in range(len(table.header)) if at not in (long.person, long.item))
+    marks = [at for at in others if table[at].share(lambda text: score_of(text) is not None) > 0.5 and long.varies(at)]
+    scores = [at for at in marks if mentions(SCORE, table.header[at]) and not says(KEY, table.header[at])]
+    scores = scores if long.headed(SCORE) else []
+    if len(scores) > 1 or not (has_answers or scores):
+        long.ask("Which column has its score?", "score", scores or marks, {})
+    return _first(scores)
+
+
+def _keys(long: LongTable, answers: Sequence[int]) -> list[int]:
+    """Return the columns whose headers may mean a key, and whose cells show that they do."""
+    header, options = long.table.header, long.source.options
+    named = [*long.headed(GOLD), *(at for at in long.headed(MAYBE_GOLD) if not long.varies(at))]
+    candidates = [at for at in named if answers and at not in answers and not options.ignores(header[at])]
+    keys = [at for at in candidates if any(long.matches(answer, at) for answer in answers)]
+    if not keys:
+        long.source.note(UNLIKE_THE_ANSWERS, names=[header[at] for at in candidates])
+    return keys
