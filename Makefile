@@ -47,6 +47,7 @@ bench: system-test .venv/installed  ## The figures of docs/speed.md; takes about
 findings: .venv/installed  ## The error rates of docs/validation.md; takes about half an hour
 	$(BIN)/python -m pip install --quiet -e '.[bench]'
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/findings.py
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/wrong_labels.py
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/fairness.py
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/drift.py
 

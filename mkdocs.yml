@@ -17,6 +17,7 @@ nav:
       - regrade.md
       - surveys.md
       - fairness.md
+      - wrong-labels.md
   - Read and share the report:
       - reading.md
       - reading.zh-CN.md

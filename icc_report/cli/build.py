@@ -8,6 +8,7 @@ import click
 
 import icc_report
 from icc_report.cli import options
+from icc_report.cli.findings import overview
 from icc_report.cli.help import GroupedCommand
 from icc_report.cli.options import PATH, command_line, counted
 from icc_report.cli.subject import Subject
@@ -85,6 +86,8 @@ def build(
         icc_report.write_report(analysis, *outputs, cards=cards, templates=templates, paper=paper, force=force)
         if save_bank:
             icc_report.write_bank(bank, save_bank, force=force)
+        for line in overview(analysis):
+            click.echo(line, err=True)
         written = ", ".join(str(path) for path in (*outputs, save_bank) if path)
         items = counted(len(analysis.everything), "item")
         click.echo(f"Wrote {written}: {items}, {analysis.to_review:,} to review.", err=True)

@@ -110,6 +110,8 @@ def check(
     findings = [finding for finding in examination.findings if gate.is_worth_listing(finding)]
     if listing := _listing(findings, gate, style):
         click.echo(listing)
+    for line in examination.overviews:
+        click.echo(line, err=True)
     checked = f"{counted(examination.item_count, 'item')} in {counted(len(banks), 'bank')}"
     click.echo(f"{checked}: {_totals(findings)}.", err=True)
     if examination.outcomes:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 LEVELS = ("error", "review", "decision", "warning", "note", "accepted")
 DECISION_CODES = ("rejected", "revise", "disputed", "undecided", "stale")
 BAD_FORMULA = "bad-formula"  # a warning, which fails a gate only if it is named
+FIRST_SUSPECTS = 10
 FORMULA_END = re.compile(r"\S\$")  # a bank without this has no formula, and need not load the typesetter
 
 
@@ -58,8 +59,22 @@ def _finding(bank: str, item: "Item", code: str, level: str, message: str, sever
     return Finding(file, item.line, item.id, code, level, message, severity, item.is_draft)
 
 
+def overview(analysis: "Analysis") -> list[str]:
+    """Return the counts by kind and the first suspects as lines of text, if the test is long."""
+    if not analysis.is_weighed:
+        return []
+    from icc_report.documents.suspects import counts_by_kind, suspects_of, suspects_table
+    from icc_report.formats.plain_text import table_text
+
+    with analysis.speaking():
+        first = suspects_of(analysis)[:FIRST_SUSPECTS]
+        tables = [counts_by_kind(analysis), suspects_table(first) if first else None]
+        texts = [table_text(table) for table in tables if table]
+    return ["", "\n\n".join(texts), ""] if texts else []
+
+
 def _flags(file: str, analysis: "Analysis") -> Iterator[Finding]:
-    for result in analysis.everything:
+    for result in analysis.all_flagged if analysis.is_weighed else analysis.everything:
         for flag in result.flags:
             level, more = (flag.level, flag.advice) if flag.accepted is None else ("accepted", flag.accepted)
             message = f"{flag.text} {more}".strip()
@@ -114,6 +129,7 @@ class Examination:
     item_count: int = 0
     findings: list[Finding] = field(default_factory=list)
     outcomes: Counter[str] = field(default_factory=Counter)
+    overviews: list[str] = field(default_factory=list)
     questions: QuestionError | None = None
 
     @property
@@ -133,6 +149,7 @@ class Examination:
         self.has_responses |= responses is not None
         self.has_compared_groups |= any(result.observed and result.observed.dif for result in analysis.items)
         self.findings += _flags(str(path), analysis)
+        self.overviews += overview(analysis)
         self.findings += _bad_formulas(str(path), analysis)
         if self.decisions:
             self.outcomes += analysis.outcomes

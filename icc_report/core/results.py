@@ -432,6 +432,11 @@ class Analysis:
     def has_evidence(self) -> bool:
         return any(scale.observed for scale in self.scales)
 
+    @cached_property
+    def is_weighed(self) -> bool:
+        """Return whether its items have probabilities of a fault, as those of a long test do."""
+        return any(result.observed and result.observed.suspicion for result in self.everything)
+
     @property
     def is_large(self) -> bool:
         """Return whether there are responses, and too many items to look through."""

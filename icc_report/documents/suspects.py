@@ -1,13 +1,14 @@
 """The findings of a long test: how many there are of each kind, and the possible miskeys in order of their evidence."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from icc_report.analysis.suspects import probability
 from icc_report.core.blocks import Block, Cell, Number, Paragraph, Table, Topic
 from icc_report.core.hooks import MISKEY, Flag
 from icc_report.core.results import Analysis, ItemResult
 from icc_report.documents.cards import item_link
-from icc_report.support.language import NOTHING, _, percent, sentences
+from icc_report.support.language import NOTHING, _, ngettext, percent, sentences
 
 FEW_TO_REVIEW = 20  # items, whose list needs no overview
 MOST_SUSPECTS = 1000
@@ -27,9 +28,8 @@ def suspects_of(analysis: Analysis) -> list[tuple[ItemResult, Flag]]:
 
 def counts_by_kind(analysis: Analysis) -> Table | None:
     """Return how many items have each finding, unless the findings are few enough to take in at once."""
-    is_long = any(result.observed and result.observed.suspicion for result in analysis.all_flagged)
     flags = [finding.flag for result in analysis.all_flagged for finding in result.findings]
-    if not flags or not (is_long or analysis.to_review > FEW_TO_REVIEW):
+    if not flags or not (analysis.is_weighed or analysis.to_review > FEW_TO_REVIEW):
         return None
     counts = Counter((flag.title, flag.level) for flag in flags)
     kinds = [(title, counts[title, "review"], counts[title, "note"]) for title in dict.fromkeys(f.title for f in flags)]
@@ -45,13 +45,14 @@ def suspects(analysis: Analysis) -> list[Block]:
     said = [_("The strongest evidence comes first. Work each question yourself, and correct its key if it is wrong.")]
     if to_review := [result for result, flag in found if flag.level == "review"]:
         expected = sum(1 - _wrong_key(result) for result in to_review)
-        said.append(
-            _(
-                "To review: {n}. If the probabilities hold, about {sound} of those keys will turn out to be right.",
-                n=f"{len(to_review):,}",
-                sound=f"{max(round(expected), 1):,}",
-            )
+        keys = ngettext(
+            "Of those to review, expect about {n} key to be right after all.",
+            "Of those to review, expect about {n} keys to be right after all.",
+            max(round(expected), 1),
         )
+        said.append(keys)
+    if len(to_review) < len(found):
+        said.append(_("An item with a probability under 50% is only a note."))
     if len(found) > MOST_SUSPECTS:
         said.append(first_of(MOST_SUSPECTS, len(found)))
     blocks = [Paragraph(sentences(said), "intro"), suspects_table(found[:MOST_SUSPECTS])]
@@ -66,31 +67,33 @@ def first_of(shown: int, total: int) -> str:
     )
 
 
-def suspects_table(found: list[tuple[ItemResult, Flag]]) -> Table:
+def suspects_table(found: Sequence[tuple[ItemResult, Flag]]) -> Table:
     """Return a row for each suspect. A column with nothing to show is left out."""
+    words = [_("Item"), _("Topic"), _("Key"), _("Suggested key")]
+    right = _("Chose the key") if any(flag.suggested_key for _result, flag in found) else _("Correct")
+    head = [*words, right, _("Chose the suggestion"), _("Probability")]
     rows = [_row(*each) for each in found]
-    words = [name for name in (_("Topic"), _("Key"), _("Suggested key")) if any(row[name] for row in rows)]
-    numbers = [
-        name for name in (_("Correct"), _("Chose the suggestion"), _("Probability")) if any(row[name] for row in rows)
-    ]
-    head = [_("Item"), *words, _("Flag"), *numbers]
-    return Table(head, [[row[name] or NOTHING for name in head] for row in rows], text_columns=len(words) + 2)
+    shown = [at for at in range(len(head)) if any(row[at] for row in rows)]
+    return Table(
+        [head[at] for at in shown],
+        [[row[at] or NOTHING for at in shown] for row in rows],
+        text_columns=sum(at < len(words) for at in shown),
+    )
 
 
-def _row(result: ItemResult, flag: Flag) -> dict[str, Cell]:
+def _row(result: ItemResult, flag: Flag) -> list[Cell]:
     assert result.observed
-    right = (result.observed.percent_correct or 0) / 100
+    item, right = result.item, (result.observed.percent_correct or 0) / 100
     chosen = next((each.share for each in result.observed.options if each.label == flag.suggested_key), None)
-    return {
-        _("Item"): item_link(result.item.id),
-        _("Topic"): result.item.topic,
-        _("Key"): _shortened(result.item.key),
-        _("Suggested key"): _shortened(flag.suggested_key),
-        _("Flag"): _("review") if flag.level == "review" else _("note"),
-        _("Correct"): Number(percent(right), right),
-        _("Chose the suggestion"): None if chosen is None else Number(percent(chosen), chosen),
-        _("Probability"): Number(probability(_wrong_key(result)), _wrong_key(result)),
-    }
+    return [
+        item_link(item.id),
+        item.topic,
+        _shortened(item.key),
+        _shortened(flag.suggested_key),
+        Number(percent(right), right),
+        None if chosen is None else Number(percent(chosen), chosen),
+        Number(probability(_wrong_key(result)), _wrong_key(result)),
+    ]
 
 
 def _wrong_key(result: ItemResult) -> float:

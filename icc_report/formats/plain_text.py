@@ -32,7 +32,7 @@ def _block(block: Block) -> str:
     if isinstance(block, Heading | Paragraph):
         return _words(block.text)
     if isinstance(block, Table):
-        return _table(block)
+        return table_text(block)
     if isinstance(block, Formula):
         return f"{block.caption}\n{block.latex}".strip()
     if isinstance(block, Html):
@@ -60,7 +60,7 @@ def _one_line(text: str) -> str:
     return text.replace(".\n", ". ").replace("。\n", "。").replace("\n", _("; "))
 
 
-def _table(table: Table) -> str:
+def table_text(table: Table) -> str:
     rows = [[_one_line(_words(cell)) for cell in row] for row in [table.head, *table.printed()]]
     widths = [min(max(map(_width, column)), WIDEST_ALIGNED) for column in zip(*rows, strict=True)]
     lines = [table.caption] if table.caption else []

@@ -46,6 +46,9 @@ class LongTable(NamedTuple):
         """Return whether a column differs among the people who had one item."""
         return varies_within(self.table, self.item, place)
 
+    def differ(self, first: int, second: int) -> bool:
+        return bool((self.table[first].each(str, object) != self.table[second].each(str, object)).any())
+
     def matches(self, answer: int, key: int) -> bool:
         rows = np.random.default_rng(0).permutation(len(self.table))[:ROWS_TO_COMPARE].tolist()
         pairs = [(self.table[key][row], self.table[answer][row]) for row in rows]
@@ -82,7 +85,7 @@ def value_places(long: LongTable) -> Places:
     places = {"answer": _first(answers), "key": _first(keys), "score": score}
     if len(answers) > 1 and (keys or not set(answers).isdisjoint(long.headed(PREDICTION))):
         long.ask("Which column has the answer that was given?", "answer", answers, places)
-    if any(varies_within(long.table, keys[0], other) for other in keys[1:]):
+    if any(long.differ(keys[0], other) for other in keys[1:]):
         long.ask("Which column has the right answer?", "key", keys, places)
     return places
 
