@@ -199,3 +199,9 @@ def test_json_lines_read_as_the_same_table():
     assert read_as(lines) == read_as(table)
     save("small.jsonl", "\n".join([*map(json.dumps, records), "{"]))
     assert "small.jsonl:21: Each line must be JSON" in run("inspect", lines).output
+
+
+def test_a_slip_in_one_row_changes_no_topic():
+    table = long_table(models=12)
+    table.write_text(table.read_text("utf-8").replace("m0,art,Q0,", "m0,Art.,Q0,"), "utf-8")
+    assert [item.topic for item in read_responses(table).content.everything] == ["art", "law"] * (ITEMS // 2)

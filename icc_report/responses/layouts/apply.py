@@ -15,6 +15,7 @@ from icc_report.responses.layouts.marks import marked_questions
 from icc_report.responses.layouts.reordering import in_one_order
 from icc_report.responses.layouts.rows import role_of_label, without
 from icc_report.responses.layouts.versions import Versions, have_other_options, keys_of, with_keys
+from icc_report.support.cells import identities
 from icc_report.support.frames import Frame
 from icc_report.support.language import N_
 from icc_report.support.long_tables import spread_long
@@ -84,7 +85,7 @@ def _spread(source: ResponseSource, table: Frame, layout: Layout) -> tuple[list[
     """Return the questions of a long table, and the line of each person's first row."""
     assert layout.person is not None and layout.item is not None
     if layout.topic is not None:
-        table = with_whole_ids(table, layout.item, layout.topic)
+        table = with_whole_ids(table, layout.person, layout.item, layout.topic)
     refuse_several_answers(source, table, layout)
     topics = _topics(table, layout.item, layout.topic)
     places = {role: at for role, at in layout.items[0]._asdict().items() if isinstance(at, int)}
@@ -99,10 +100,11 @@ def _spread(source: ResponseSource, table: Frame, layout: Layout) -> tuple[list[
 
 
 def _topics(table: Frame, item: int, topic: int | None) -> dict[str, str]:
+    """Return each item's topic: the one that most of its rows have."""
     if topic is None:
         return {}
-    firsts = np.unique(table[item].codes, return_index=True)[1].tolist()
-    return {table[item][row]: table[topic][row] for row in firsts}
+    _pairs, firsts, counts = np.unique(identities([table[item], table[topic]]), return_index=True, return_counts=True)
+    return {table[item][row]: table[topic][row] for row in firsts[counts.argsort(kind="stable")].tolist()}
 
 
 def _wide(source: ResponseSource, table: Frame, people: Frame, layout: Layout, versions: Versions) -> list[ItemColumn]:

@@ -17,6 +17,7 @@ from icc_report.support.frames import Frame
 from icc_report.support.language import N_
 from icc_report.support.questions import Reading
 
+STRAY_TOPICS = 0.1  # the share of items that may have a second topic, as by a slip
 LONGEST_ID = 100  # characters. A longer text is a wording
 
 
@@ -48,7 +49,7 @@ def long_layout(source: ResponseSource, table: Frame) -> Layout | None:
     long = LongTable(source, table, person, item)
     topic = _topic_column(long)
     if topic is not None:
-        table = with_whole_ids(table, item, topic)
+        table = with_whole_ids(table, person, item, topic)
     places = value_places(long._replace(table=table))
     if options.cells == "options" and places["answer"] is not None:
         places["score"] = None
@@ -102,7 +103,8 @@ def _topic_column(long: LongTable) -> int | None:
             continue
         pair = [long.person, long.item]
         is_needed = _first_conflict(table, pair, [place]) and _has_no_repeats(table, [*pair, place])
-        if is_needed or not long.varies(place):
+        pairs = identities([table[long.item], table[place]]).max() + 1
+        if is_needed or pairs <= (1 + STRAY_TOPICS) * len(table[long.item].counts):
             return place
     return None
 
@@ -111,9 +113,9 @@ def _has_no_repeats(table: Frame, places: Sequence[int]) -> bool:
     return bool(identities([table[at] for at in places]).max() + 1 == len(table))
 
 
-def with_whole_ids(table: Frame, item: int, topic: int) -> Frame:
+def with_whole_ids(table: Frame, person: int, item: int, topic: int) -> Frame:
     """Return the table with ids such as algebra/12, if each topic numbers its own items."""
-    if not varies_within(table, item, topic):
+    if not _first_conflict(table, [person, item], [topic]):
         return table
     pairs = identities([table[topic], table[item]])
     firsts = np.unique(pairs, return_index=True)[1].tolist()
