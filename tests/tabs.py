@@ -230,8 +230,7 @@ class WebKitTab(Tab):
         across, down = self.run("() => [outerWidth - innerWidth, outerHeight - innerHeight]")
         send("window/rect", width=width + across, height=HEIGHT + down)
         self.settle()
-        if self.run("() => innerWidth") != width:
-            pytest.skip("WebKit's window cannot have this width.")
+        self.window = Box(0, 0, *self.run("() => [innerWidth, innerHeight]"))  # it may be too wide for a phone
 
     def navigate(self, url):
         self.send("url", url=url)
@@ -242,14 +241,18 @@ class WebKitTab(Tab):
     def run(self, function, argument=None):
         return self.send("execute/sync", script=f"return ({function})(arguments[0])", args=[argument])
 
-    def point_at(self, x, y, *then):
+    def point_at(self, x, y, *then, kind="mouse"):
         actions = [{"type": "pointerMove", "x": x, "y": y}, *({"type": each, "button": 0} for each in then)]
-        self.send("actions", actions=[{"type": "pointer", "id": "mouse", "actions": actions}])
+        self.send(
+            "actions",
+            actions=[{"type": "pointer", "id": kind, "parameters": {"pointerType": kind}, "actions": actions}],
+        )
 
     def click_at(self, x, y):
         self.point_at(x, y, "pointerDown", "pointerUp")
 
-    tap_at = click_at  # its driver has no touch
+    def tap_at(self, x, y):
+        self.point_at(x, y, "pointerDown", "pointerUp", kind="touch")
 
     def wheel_at(self, x, y, distance):
         scroll = {"type": "scroll", "x": x, "y": y, "deltaX": 0, "deltaY": distance}

@@ -1,10 +1,18 @@
 """Finding an item and keeping one's place, in Chromium and Firefox."""
 
 import pytest
-from helpers import BUILT_IN, SAMPLE, pdf_text
+from helpers import BUILT_IN, SAMPLE, pdf_text, save
 from test_browser_layout import listed, numbered_items, only_on_a_desktop, report_of, row_link, shown_values, tick_box
 
-from icc_report import Responses, analyze, calibrate, write_report
+from icc_report import Registry, Responses, analyze, calibrate, make_bank, write_report
+
+CHAPTERS = """
+from icc_report import Paragraph, Section, hookimpl
+
+@hookimpl
+def icc_sections():
+    return [Section(f"more-{n}", f"Further findings {n}", blocks=lambda _: [Paragraph("Text")]) for n in range(8)]
+"""
 
 
 @pytest.fixture(scope="module")
@@ -124,3 +132,26 @@ def test_full_cards_are_printed_whole(tab, exam):
     tab.open(exam / "full.html")
     tab.print_to("printed.pdf")
     assert "".join(pdf_text("printed.pdf", "-raw").split()).count("alphawithoutit") == 24
+
+
+@pytest.fixture(scope="module", params=["en", "zh-CN"])
+def many_scales(request, tmp_path_factory):
+    """A page with long names of scales, and a plugin's chapters beside its own."""
+    name = {"en": "Perceived_usefulness_of_the_online_learning_environment", "zh-CN": "在线学习环境的感知有用性"}[
+        request.param
+    ]
+    folder = tmp_path_factory.mktemp("scales")
+    items = [{"id": f"Q{n}", "scale": f"{name} {name} {n}", "b": 0} for n in range(5)]
+    plugins = Registry([save(folder / "chapters.py", CHAPTERS)], installed=False)
+    write_report(analyze(make_bank(items, plugins=plugins), language=request.param), folder / "report.html")
+    return folder / "report.html"
+
+
+@only_on_a_desktop
+def test_a_long_menu_and_the_table_of_scales_are_whole(tab, many_scales):
+    tab.open(many_scales)
+    count = len(tab.ask_all("nav a"))
+    assert count > 12 and all(tab.sees(f"nav a:nth-of-type({n})") for n in range(1, count + 1))
+    assert tab.sees("#review-switch") and "Further" in tab.ask("nav", "it.textContent")
+    assert tab.ask("html", "it.scrollWidth <= it.clientWidth")
+    assert tab.ask(".scroll:has(a[href^='#scale'])", "it.scrollWidth <= it.clientWidth")

@@ -183,6 +183,7 @@ def test_a_loaded_file_follows_the_commands_rules_and_an_unseen_flag_reopens_its
     load(tab, text)
     assert tab.ask("#item-Q1 textarea", "it.value") == "Fine"
     assert left(tab) == "2 of 3 left · 1 to confirm"
+    assert tab.ask("#item-Q2 .flag b", "it.textContent").split(" · ")[0] in tab.ask("#item-Q2 .stale", "it.textContent")
     assert run("check", "bank.yaml", "--decisions", save("ann.csv", text), "--fail-on", "review").exit_code == 1
 
 
@@ -211,6 +212,7 @@ def test_a_reopened_item_is_undecided_everywhere_and_keeps_its_accept():
     text = Path("all.txt").read_text("utf-8")
     for line in ("Reopened by a new flag: Q2", "without a note: Q1, Q3", "and undecided: Q2", "ann · Accept"):
         assert line in text
+    assert text.count("Reopened by a new flag") == 2  # on its card too
     for outcome, ids in {"accept": ["Q1", "Q3"], "none": ["Q2"]}.items():
         part = analyze(load_bank(bank, plugins=BUILT_IN), decisions="ann.csv", where={"decision": outcome}, redact=True)
         assert list(part) == ids and part.outcomes == {outcome: len(ids)}
@@ -238,7 +240,7 @@ def test_a_packet_in_another_browser_loses_no_earlier_decision(tab, show, packet
     sign(tab, "Ann")
     decide(tab, Q2="revise")
     assert len(csv_rows(saved(tab, "alone.csv"))) == 1
-    assert re.fullmatch(r"decisions-Rounds-Ann-\d{4}-\d\d-\d\dT\d{6}\.csv", tab.ask("body", "it.dataset.file"))
+    assert re.fullmatch(r"decisions-Rounds-Ann-\d{4}-\d\d-\d\d-\d{6}\.csv", tab.ask("body", "it.dataset.file"))
     load(tab, earlier, "keep")
     for files in ([saved(tab, "all.csv")], ["alone.csv", save("Ann.csv", earlier)]):
         analysis = analyze(load_bank("bank.yaml", plugins=BUILT_IN), decisions=files)

@@ -18,7 +18,7 @@ from icc_report.documents.card_evidence import CardEvidence, card_evidence, opti
 from icc_report.documents.card_parts import CardParts, OptionParts, PanelParts, QuestionParts
 from icc_report.documents.card_short import ShortCard, is_sound, short_card
 from icc_report.documents.card_values import CardValues, card_values, pointer_thetas
-from icc_report.documents.decision_words import decision_line
+from icc_report.documents.decision_words import decision_lines
 from icc_report.documents.history import history_panel
 from icc_report.documents.in_common import for_one_item, has_one_model, is_assumed, statistics_for
 from icc_report.documents.item_charts import CardChart
@@ -222,7 +222,7 @@ def _shared_fields(result: ItemResult, markdown: bool, model: str = "") -> dict[
         "accepted": [_without_repeat(flag, flag.accepted) for flag in result.flags if flag.accepted is not None],
         "status": "review" if result.needs_review else "note" if result.flags else "",
         "picture_alt": _picture_alt(item),
-        "decisions": [decision_line(decision) for decision in result.decisions],
+        "decisions": decision_lines(result),
     }
 
 

@@ -1,7 +1,8 @@
 """How a decision is worded, wherever it is shown."""
 
-from icc_report.core.blocks import Span, Strong
+from icc_report.core.blocks import Span, Strong, Text
 from icc_report.core.decisions import Decision
+from icc_report.core.results import ItemResult
 from icc_report.support.language import N_, _
 
 OUTCOME_WORDS = {
@@ -23,3 +24,9 @@ def decision_line(decision: Decision) -> list[str | Span]:
         word = _("{decision} (stale)", decision=word)
     lead = Strong(" · ".join(filter(None, [decision.reviewer, word])))
     return [lead, " ", decision.note] if decision.note else [lead]
+
+
+def decision_lines(result: ItemResult) -> list[Text]:
+    """Return what each reviewer said of an item, and whether a flag has reopened it since."""
+    lines: list[Text] = [decision_line(each) for each in result.decisions]
+    return [*lines, [Strong(_("Reopened by a new flag"))]] if result.is_reopened else lines

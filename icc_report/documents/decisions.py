@@ -50,9 +50,9 @@ def decisions(analysis: Analysis) -> list[Block]:
     blocks: list[Block] = [Paragraph(_rule(results), "intro"), KeyFigures(tally)]
     if listed := sorted(filter(_has_something_to_read, results), key=_most_open_first):
         blocks.append(DecisionList([_decided(each, analysis.markdown) for each in listed]))
+    blocks += _the_rest(results, analysis.redacted)
     if reopened := [item_link(each.item.id) for each in results if each.is_reopened]:
         blocks.append(Paragraph([Strong(_("Reopened by a new flag")), " ", *with_commas(reopened)], "note"))
-    blocks += _the_rest(results, analysis.redacted)
     if reviewers := _by_reviewer(results):
         blocks.append(reviewers)
     return blocks

@@ -48,12 +48,12 @@ def review_data(analysis: Analysis, with_cards: Sequence[ItemResult]) -> dict[st
 
 
 def _item(result: ItemResult, analysis: Analysis) -> list[Any]:
-    """Return an item's id, its flags, those open for review, those of them that need no responses, and its old key."""
+    """Return an item's id, its flags, those open for review, those that need no responses, and its old key."""
     item = result.item
-    to_review = [fold(flag.code) for flag in result.open_flags if flag.level == "review"]
+    to_review = [(fold(flag.code), flag.title) for flag in result.open_flags if flag.level == "review"]
     covered = review.flags_without_responses(result, analysis.registry) if to_review else set()
     flags = [fold(flag.code) for flag in result.flags]
-    return [item.id, flags, to_review, sorted(covered.intersection(to_review)), item.key and former_key(item)]
+    return [item.id, flags, to_review, sorted(covered), item.key and former_key(item)]
 
 
 def _patterns() -> dict[str, str]:
@@ -83,7 +83,7 @@ def _page_words() -> dict[str, str]:
         "note": _("Note on {id}"),
         "sign": _("You decided: {decision}"),
         "stale": _("Your review ({decision}) was of another version of this item. It counts here once you confirm it."),
-        "newFlag": _("This item has a flag that your accept does not cover. Confirm it, or decide again."),
+        "newFlag": _("Your accept does not cover the flag “{flag}”. Confirm it, or decide again."),
         "noName": _("Type your name, and then save."),
         "whose": _("Is the work in this browser yours?"),
         "workOf": _("It was done under the name {name}."),
@@ -128,7 +128,7 @@ def _file_words() -> dict[str, str]:
         "conflicts": _("The file differs from your work here:"),
         "otherDecision": _("{id}: {own} here, {theirs} in the file"),
         "otherNote": _("{id}: the notes differ"),
-        "fileIsLater": _("{difference} (the file is later)"),
-        "fileIsEarlier": _("{difference} (the file is earlier)"),
+        "fileIsLater": _("{difference} (yours is earlier)"),
+        "fileIsEarlier": _("{difference} (yours is later)"),
         "andMore": _("Further rows: {count}"),
     }

@@ -124,6 +124,9 @@ addEventListener("popstate", (event) => {
   setTimeout(() => scrollToEntry(event.state));
 });
 
+// WebKit empties the search box and the tick boxes when Back brings the page out of its cache.
+addEventListener("pageshow", (event) => event.persisted && setTimeout(showEntry, 0, history.state));
+
 addEventListener("resize", measureMenu);
 measureMenu();
 const placeOnOpening = history.state;

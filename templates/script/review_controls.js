@@ -93,7 +93,7 @@ function showControls(item) {
   one(".stale", controls).hidden = !isStale(item);
   if (!isStale(item)) return;
   const reason = hasChanged(item, mark.fingerprint) ? words.stale : words.newFlag;
-  one(".stale span", controls).textContent = fill(reason, { decision: wordFor(mark) });
+  one(".stale span", controls).textContent = fill(reason, { decision: wordFor(mark), flag: newFlagOn(item)?.[1] });
 }
 
 function showSign(item) {

@@ -7,7 +7,7 @@ const SPELLINGS = new Map(Object.entries(data.review.spellings).map(([typed, wor
 function nameForFile() {
   const now = new Date();
   const time = new Date(now - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
-  const parts = ["decisions", data.review.title.slice(0, 30), reviewer.slice(0, 30), time.replaceAll(":", "")];
+  const parts = ["decisions", data.review.title.slice(0, 30), reviewer.slice(0, 30), time.replaceAll(":", "").replace("T", " ")];
   return `${parts.join(" ").match(/[\p{L}\p{M}\p{N}]+/gu).join("-")}.csv`;
 }
 

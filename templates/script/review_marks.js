@@ -125,13 +125,14 @@ function saysSomething(mark) {
   return Boolean(mark?.decision || mark?.note.trim());
 }
 
-function hasNewFlag({ mark, toReview, withoutResponses }) {
-  return mark.decision === "accept" && toReview.some((code) => !(mark.flags ?? withoutResponses).includes(code));
+// The code and title of a flag that reopens the reviewer's accept, if there is one.
+function newFlagOn({ mark, toReview, withoutResponses }) {
+  return mark.decision === "accept" && toReview.find(([code]) => !(mark.flags ?? withoutResponses).includes(code));
 }
 
 // Whether the mark waits to be confirmed.
 function isStale(item) {
-  return Boolean(item.card) && saysSomething(item.mark) && (hasChanged(item, item.mark.fingerprint) || hasNewFlag(item));
+  return Boolean(item.card) && saysSomething(item.mark) && (hasChanged(item, item.mark.fingerprint) || Boolean(newFlagOn(item)));
 }
 
 // Empty unless it counts.
