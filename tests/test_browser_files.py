@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 
 import pytest
-from helpers import BUILT_IN
+from helpers import BUILT_IN, save
 
-from icc_report import Responses, analyze, load_bank, make_bank, write_report
+from icc_report import Registry, Responses, analyze, load_bank, make_bank, write_report
 from icc_report.analysis.fingerprint import fingerprint
 from icc_report.responses.read import read_responses
 from icc_report.support.errors import DecisionsError, IccReportError
@@ -68,6 +68,14 @@ ENCODED = [
     *(f"id\tdecision\tnote\nQ1\t采用\t{NOTE}\n".encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-be", "gbk")),
     f"id;decision;note\nQ1;revise;{WESTERN}\n".encode("cp1252"),
 ]
+# A flag that needs no responses, which an accept therefore covers even if its file lists none.
+FLAG_ALL = """
+from icc_report import Flag, Interpreter, hookimpl
+
+@hookimpl
+def icc_interpreters():
+    return [Interpreter("always", lambda result: Flag("always", "review", "Read it."))]
+"""
 LOAD_EACH = """async (files) => {
     const one = (selector, root = document) => root.querySelector(selector), found = [];
     const until = async (test) => { while (!test()) await new Promise((resume) => setTimeout(resume)) };
@@ -114,22 +122,26 @@ def typed_by_hand():
     return make_bank(items, plugins=BUILT_IN), {}, [*(text.encode() for text in texts), *ENCODED]
 
 
-def released(name, pattern, redact=False):
-    bank = load_bank(RELEASED / "banks" / f"{name}.yaml", plugins=BUILT_IN)
-    files = [re.sub(rb"Reviewer \d", b"Ann", path.read_bytes()) for path in (RELEASED / "decisions").glob(pattern)]
-    if name != "year-1":
-        return bank, {"redact": redact}, files
+def released(pattern):
+    return [re.sub(rb"Reviewer \d", b"Ann", path.read_bytes()) for path in (RELEASED / "decisions").glob(pattern)]
+
+
+def with_responses(folder):
+    plugins = Registry([save(folder / "always.py", FLAG_ALL)], installed=False)
+    bank = load_bank(RELEASED / "banks/year-1.yaml", plugins=plugins)
     accept_all = "id,decision\n" + "".join(f"{item.id},accept\n" for item in bank.everything)
     responses = read_responses(Responses(RELEASED / "banks/year-1.csv", group="language"), bank)
-    return bank, {"responses": responses}, [*files, accept_all.encode()]
+    return bank, {"responses": responses}, [*released("year-1-*.csv"), accept_all.encode()]
 
 
-KINDS = {
-    "typed": typed_by_hand,
-    "keys": lambda: released("keys", "keys*.csv"),
-    "redacted": lambda: released("keys", "keys-redacted.csv", redact=True),
-    "responses": lambda: released("year-1", "year-1-*.csv"),
-}
+def inputs(kind, folder):
+    """Return a bank, the options for its page, and some files."""
+    if kind == "typed":
+        return typed_by_hand()
+    if kind == "responses":
+        return with_responses(folder)
+    bank = load_bank(RELEASED / "banks/keys.yaml", plugins=BUILT_IN)
+    return bank, {"redact": kind == "redacted"}, released("keys-redacted.csv" if kind == "redacted" else "keys*.csv")
 
 
 def anns_mark(result):
@@ -157,11 +169,11 @@ def by_the_command(path, bank, options):
     return {int(line) for line in re.findall(r"csv:(\d+)", " ".join(said))}, list(map(anns_mark, analysis.everything))
 
 
-@pytest.fixture(scope="module", params=KINDS)
+@pytest.fixture(scope="module", params=["typed", "keys", "redacted", "responses"])
 def expected(request, tmp_path_factory):
     """A page, some files, and what the command makes of each."""
     folder = tmp_path_factory.mktemp(request.param)
-    bank, options, files = KINDS[request.param]()
+    bank, options, files = inputs(request.param, folder)
     write_report(analyze(bank, **options), folder / "report.html")
     outcomes = []
     for content in files:

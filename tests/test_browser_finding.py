@@ -50,6 +50,9 @@ def test_back_returns_the_focus_to_the_link(tab, small):
         tab.go("back")
         tab.settle()
         assert tab.ask(link, "it === document.activeElement") and tab.sees(link)
+        tab.press("Tab")
+        tab.settle()
+        assert not tab.ask(":focus", "it.closest('.card') !== null")
 
 
 @only_on_a_desktop
@@ -137,11 +140,9 @@ def test_full_cards_are_printed_whole(tab, exam):
 @pytest.fixture(scope="module", params=["en", "zh-CN"])
 def many_scales(request, tmp_path_factory):
     """A page with long names of scales, and a plugin's chapters beside its own."""
-    name = {"en": "Perceived_usefulness_of_the_online_learning_environment", "zh-CN": "在线学习环境的感知有用性"}[
-        request.param
-    ]
+    name = "Perceived_usefulness_of_learning_online" if request.param == "en" else "在线学习环境的感知有用性"
     folder = tmp_path_factory.mktemp("scales")
-    items = [{"id": f"Q{n}", "scale": f"{name} {name} {n}", "b": 0} for n in range(5)]
+    items = [{"id": f"Q{n}", "scale": f"{name} {name} {name} {n}", "b": 0} for n in range(5)]
     plugins = Registry([save(folder / "chapters.py", CHAPTERS)], installed=False)
     write_report(analyze(make_bank(items, plugins=plugins), language=request.param), folder / "report.html")
     return folder / "report.html"

@@ -177,16 +177,6 @@ def test_keys_need_an_item_in_view_and_a_filter_can_be_finished(tab, show):
     assert left(tab) == "All decided"
 
 
-def test_a_loaded_file_follows_the_commands_rules_and_an_unseen_flag_reopens_its_item(tab, show):
-    show()
-    text = "题号,decision,comment,flags\nQ1,采用,Fine,\nQ2,accept,,\n"
-    load(tab, text)
-    assert tab.ask("#item-Q1 textarea", "it.value") == "Fine"
-    assert left(tab) == "2 of 3 left · 1 to confirm"
-    assert tab.ask("#item-Q2 .flag b", "it.textContent").split(" · ")[0] in tab.ask("#item-Q2 .stale", "it.textContent")
-    assert run("check", "bank.yaml", "--decisions", save("ann.csv", text), "--fail-on", "review").exit_code == 1
-
-
 def test_the_latest_decision_stands_in_any_order_and_can_be_taken_back():
     bank = load_bank(save("bank.yaml", BANK), plugins=BUILT_IN)
     rows = [
@@ -263,6 +253,7 @@ def test_accepts_outlast_one_more_person_but_not_a_flag_that_was_never_seen(tab,
     reviewing(tab, (folder / "first.html").read_bytes())
     assert tab.ask_all(".card:has(.stale:not([hidden])) h3 a") == [each.item.id for each in reopened]
     assert left(tab) == f"{len(reopened)} of 10 left · {len(reopened)} to confirm"
+    assert reopened[0].open_flags[0].title in tab.ask(".stale:not([hidden])", "it.textContent")
     tab.ask_all(".stale:not([hidden]) button", "it.click()")
     reviewing(tab, (folder / "one more.html").read_bytes())
     assert left(tab) == "All decided"
