@@ -141,13 +141,16 @@ def test_sound_items_have_a_test_of_fit_and_no_chance_findings(analysis):
 def test_the_report_says_what_a_very_long_scale_lacks(analysis):
     write_report(analysis, "report.md")
     said = " ".join(Path("report.md").read_text("utf-8").split())
-    for words in (
-        "2,100 items is too long for S",
-        "too many to check whether",
-        "matched on θ, as",
-        "totals are too many",
-    ):
-        assert words in said
+    assert "A scale of 2,100 items is too long for S" in said
+    assert "too many to check whether they measure one thing" in said
+    assert "people are matched on θ, as few share a total" in said
+    assert "The possible totals are too many" in said
+
+
+def test_a_few_people_on_hundreds_of_items_make_none_of_them_distrusted():
+    test = benchmark(people=12, items=400)
+    bank = test.bank()
+    assert all(sample_of(bank.items, bank, read_responses(test.table, bank), calibrated=False).trusted)
 
 
 def test_a_wide_table_has_its_header_under_a_title_and_a_key():

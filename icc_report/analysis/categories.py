@@ -34,7 +34,8 @@ def with_categories(item: Item, responses: ItemResponses) -> Item:
 
 def in_the_files_units(item: Item, responses: ItemResponses, categories: int) -> Item:
     """An item that has parameters and no marks takes them from the file: its categories are evenly spaced."""
-    if item.marks:
+    is_from_zero = categories > 1 and (responses.minimum, responses.maximum) == (0, categories - 1)
+    if item.marks or (is_from_zero and not item.scores and not item.mark_range):
         return item
     if item.scores:
         marks = responses.minimum + np.array(item.scores)

@@ -41,8 +41,8 @@ def as_read(bank: Bank, data: ResponseData) -> Bank:
         if item.id not in read:
             return item
         own = read[item.id]
-        item = replace(item, key=own.key, reverse=own.reverse, stem=own.stem, options=own.options)
-        item = replace(item, status=own.status or item.status)
+        status = own.status or item.status
+        item = replace(item, key=own.key, reverse=own.reverse, stem=own.stem, options=own.options, status=status)
         if own.points:
             item = replace(worth_points(item, own.points, bank.registry.categories_of(item)), out_of=own.out_of)
         if item.unestimated:

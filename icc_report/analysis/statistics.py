@@ -51,10 +51,10 @@ def _compute(statistic: Statistic, sample: Sample | ItemSample, registry: Regist
 
 def _plain(value: Any) -> Any:
     """Python's own types, which every format can write. A number that is not finite is undefined."""
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
     if isinstance(value, float):
-        return value if math.isfinite(value) else None
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, np.ndarray | np.generic):
+        return _plain(value.tolist())
     if isinstance(value, int | str | None):
         return value
     if isinstance(value, Mapping):

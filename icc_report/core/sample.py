@@ -184,7 +184,8 @@ class ItemSample:
         count = min(max(round(math.sqrt(len(self.scores) / PEOPLE_FOR_GROUPS)), 1), MOST_GROUPS)
         population = self.sample.scale.population
         rounded = ((self.ability - population.mean) / population.sd).round(4)  # so that one pattern is never split
-        group = np.searchsorted(np.quantile(rounded, np.arange(1, count) / count, method="lower"), rounded)
+        ranks = ((len(rounded) - 1) * (np.arange(1, count) / count)).astype(int)  # of each group's last person
+        group = np.searchsorted(np.sort(rounded)[ranks], rounded)
         without_gaps: NDArray[np.intp] = (np.bincount(group) > 0).cumsum()[group] - 1
         return without_gaps
 

@@ -79,22 +79,29 @@ def whole_numbers(cells: list[str]) -> list[str]:
     return [whole[1] if (whole := WHOLE.fullmatch(cell)) else cell for cell in cells]
 
 
-def _delimited(text: str, path: Path) -> Iterator[Row]:
-    import clevercsv
-
+def _delimiter(text: str, path: Path) -> str:
     sample = text[:DIALECT_SAMPLE].replace("\r\n", "\n").replace("\r", "\n")
     sample = QUOTED_LINES.sub("x", sample)  # their own commas and semicolons would outnumber the table's
     if len(text) > DIALECT_SAMPLE:
         sample = sample.rpartition("\n")[0] or sample
     candidates = [mark for mark in ",;\t|" if mark in sample] or [" "]  # R's write.table uses spaces
+    if candidates == [","]:  # the usual case, which is spared the time that clevercsv takes to load
+        return ","
+    import clevercsv
+
     try:
         dialect = clevercsv.Detector().detect(sample, delimiters=candidates)
     except clevercsv.Error as error:
         raise IccReportError(f"{path}: this is not a table ({error}). Save it as CSV.") from error
+    return (dialect and dialect.delimiter) or ","
+
+
+def _delimited(text: str, path: Path) -> Iterator[Row]:
+    delimiter = _delimiter(text, path)
     # StringIO would hold four bytes a character.
     lines = TextIOWrapper(BytesIO(text.encode()), "utf-8")
     del text
-    reader = csv.reader(lines, delimiter=(dialect and dialect.delimiter) or ",", skipinitialspace=True, strict=True)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = 1
     try:
         for cells in reader:

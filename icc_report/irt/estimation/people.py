@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from icc_report.core.evidence import is_very_long
 from icc_report.core.grid import Array, normal_weights
 from icc_report.core.response_data import Scores
 from icc_report.core.sample import Subgroup
@@ -109,7 +110,10 @@ def _by_all_items(scores: Sequence[Scores], curves_at: CurvesAt, booklets: Bookl
 
 def locate_people(scores: Sequence[Scores], curves_at: CurvesAt, booklets: Booklets) -> People:
     by_all = _by_all_items(scores, curves_at, booklets)
-    by_trusted = _without_bad_items(by_all, scores)
+    people = len(scores[0])
+    # With hardly two people at a node, many sound items would seem far from their curves.
+    are_too_few = people < len(scores) and is_very_long(len(scores), people)
+    by_trusted = by_all if are_too_few else _without_bad_items(by_all, scores)
     estimate, z = by_trusted.estimate, by_all.patterns.z
     nodes = by_trusted.overall.theta(z)
     posterior = by_all.posterior(estimate, z)

@@ -64,7 +64,7 @@ def _refuse_strange_scores(context: Context, column: Numbers, span: Span) -> Non
         if not low <= value <= high:
             advice = "If these are chosen options, pass --key FILE; if it means no answer, pass --missing."
             _refuse(context, column, value, f"but its model has the scores {low:g} to {high:g}. {advice}")
-        if not (item.marks or item.scores or np.isclose(steps, value).any()):
+        if not (item.marks or item.scores or value in steps or np.isclose(steps, value).any()):
             advice = "In the bank, give the mark at which each category starts, as in marks: [0, 0.5, 1]."
             _refuse(context, column, value, f"which is not a score of its model. {advice}")
 
