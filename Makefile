@@ -40,6 +40,7 @@ bench: system-test .venv/installed  ## The figures of docs/speed.md; takes about
 	$(BIN)/python benchmarks/parts.py
 	$(BIN)/python benchmarks/sittings.py
 	$(BIN)/python benchmarks/calibration.py
+	$(BIN)/python benchmarks/long_tests.py
 	$(BIN)/python benchmarks/exports.py
 	$(BIN)/python benchmarks/groups.py
 	$(BIN)/python benchmarks/scoring.py
@@ -48,6 +49,7 @@ findings: .venv/installed  ## The error rates of docs/validation.md; takes about
 	$(BIN)/python -m pip install --quiet -e '.[bench]'
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/findings.py
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/wrong_labels.py
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/coverage_of_errors.py
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/fairness.py
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/drift.py
 

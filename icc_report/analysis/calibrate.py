@@ -261,7 +261,9 @@ def _record(plans: Sequence[Plan], anchors: Mapping[str, Anchors], results: Sequ
 def _rounded(value: Any) -> Any:
     if isinstance(value, dict):
         return {name: _rounded(inner) for name, inner in value.items()}
-    return None if value is None else np.round(value, 5).tolist()
+    if isinstance(value, list):
+        return list(map(_rounded, value))
+    return None if value is None else round(float(value), 5)
 
 
 def _about(bank: Bank, data: ResponseData) -> list[str]:

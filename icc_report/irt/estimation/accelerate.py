@@ -15,7 +15,9 @@ LONGEST_LEAP = 2  # in any one value
 COLLINEAR = 1e-8  # steps this nearly parallel count as one direction
 
 
-def fixed_point(update: Callable[[Array], tuple[Array, float]], start: Array, cycles: int) -> tuple[Array, Array]:
+def fixed_point(
+    update: Callable[[Array], tuple[Array, float]], start: Array, cycles: int, tolerance: float = TOLERANCE
+) -> tuple[Array, Array]:
     """The last estimate, and which of its values were still moving.
 
     `update` returns the next estimate and the objective at the one given. A leap that lowers it is taken back.
@@ -33,7 +35,7 @@ def fixed_point(update: Callable[[Array], tuple[Array, float]], start: Array, cy
             continue
         safe, best = updated, objective
         step = updated - trial
-        moving = np.where(abs(step) <= TOLERANCE, 0, abs(step))
+        moving = np.where(abs(step) <= tolerance, 0, abs(step))
         if not moving.any() or not np.isfinite(moving).all():
             break
         points = [*points[-MEMORY:], updated]

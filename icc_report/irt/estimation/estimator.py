@@ -13,7 +13,7 @@ from icc_report.core.response_data import Scores
 from icc_report.irt.batch import expected_score
 from icc_report.irt.directions import directions, standardized_scores
 from icc_report.irt.estimation import common_slope
-from icc_report.irt.estimation.accelerate import fixed_point
+from icc_report.irt.estimation.accelerate import TOLERANCE, fixed_point
 from icc_report.irt.estimation.item_sets import ItemSet, Prior, log_of
 from icc_report.irt.estimation.missing_information import ScoreFunction, missing_information, symmetric
 from icc_report.irt.estimation.moves import Move, to_the_anchors, to_the_standard
@@ -77,6 +77,7 @@ class Estimator:
     """
 
     patterns_type = Patterns
+    tolerance = TOLERANCE
 
     def __init__(
         self,
@@ -206,7 +207,7 @@ class Estimator:
         return to_the_anchors(theta, expected.people, may_stretch, counts, self.fixed.curves_at)
 
     def maximize(self) -> Array:
-        estimate, moving = fixed_point(self.update, self.start(), CYCLES)
+        estimate, moving = fixed_point(self.update, self.start(), CYCLES, self.tolerance)
         if self.population_at(estimate).sd < 2 * SMALLEST_SD:
             raise UnconvergedError([])
         self.refuse(np.where(abs(estimate) < RUNAWAY, moving, np.inf))

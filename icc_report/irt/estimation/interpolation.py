@@ -48,8 +48,10 @@ class InterpolatedPatterns(Patterns):
         weights = cubic_weights(len(log_joint), self.parts).astype(log_joint.dtype)
         peak = log_joint.max(axis=0)
         fine = super().block(people, indicators, weights @ (log_joint - peak))
-        posterior = weights[fine.nodes].T @ fine.posterior
-        return Block(people, slice(None), indicators, posterior, fine.log_likelihoods + peak + self.log_share)
+        used = np.flatnonzero(weights[fine.nodes].any(axis=0))
+        nodes = slice(used[0], used[-1] + 1)
+        posterior = weights[fine.nodes, nodes].T @ fine.posterior
+        return Block(people, nodes, indicators, posterior, fine.log_likelihoods + peak + self.log_share)
 
 
 def cubic_weights(nodes: int, parts: int) -> Array:

@@ -28,6 +28,7 @@ class LargeEstimator(Estimator):
     """Posteriors are found by interpolation, and standard errors without a matrix of all pairs of values."""
 
     patterns_type = InterpolatedPatterns
+    tolerance = 1e-4  # among so many values, a few are always slow to settle
 
     def fit(self) -> Fit:
         return super().fit()._replace(is_large=True)
@@ -62,8 +63,10 @@ class LargeEstimator(Estimator):
 
     def mean_posterior_variance(self, log_p: Array) -> float:
         """Return how uncertain a person's θ is on average, in variances of the population."""
-        z = self.patterns.z
-        variances = [z**2 @ block.posterior - (z @ block.posterior) ** 2 for block in self.patterns.blocks(log_p)]
+        variances = []
+        for block in self.patterns.blocks(log_p):
+            z = self.patterns.z[block.nodes]
+            variances.append(z**2 @ block.posterior - (z @ block.posterior) ** 2)
         return float(np.average(np.concatenate(variances), weights=self.patterns.weights))
 
 
