@@ -2,7 +2,9 @@
 
 import sys
 from dataclasses import replace
+from functools import wraps
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -13,7 +15,27 @@ from icc_report.cli.help import GroupedCommand
 from icc_report.cli.options import PATH, command_line, counted
 from icc_report.cli.subject import Subject
 
-WITH_CHARTS = (".html", ".pdf", ".md")
+FOR_CHARTS = ("icc_report.formats.canvas", "icc_report.builtin.sections")
+PRELOADS = {".html": FOR_CHARTS, ".md": FOR_CHARTS, ".pdf": (*FOR_CHARTS, "weasyprint")}
+
+
+def _with_a_worker(command: options.Command) -> options.Command:
+    """Start a worker that loads the outputs' libraries, which take as long to load as all else does.
+
+    This goes above any decorator that loads the rest of the package.
+    """
+
+    @wraps(command)
+    def with_a_worker(**given: Any) -> Any:
+        from icc_report.support import jobs
+
+        if given["watch"] or "matplotlib" in sys.modules:
+            return command(**given)
+        suffixes = [path.suffix.lower() for path in given["outputs"]] or [".html"]
+        with jobs.remembering(preload=[module for suffix in suffixes for module in PRELOADS.get(suffix, ())]):
+            return command(**given)
+
+    return with_a_worker
 
 
 @click.command(cls=GroupedCommand)
@@ -48,6 +70,7 @@ def init(file: Path, force: bool) -> None:
 @options.look
 @options.force
 @click.option("--watch", is_flag=True, help="Build again whenever the bank, a part, an image or a template changes.")
+@_with_a_worker
 @options.subject
 @options.plugins
 def build(
@@ -99,12 +122,7 @@ def build(
         code = (Path(plugin) for plugin in plugins if plugin.endswith(".py"))
         watcher.watch(once, [file, *code, *subject.files, *decisions], templates)
         return
-    from icc_report.support import jobs
-
-    # matplotlib takes as long to load as all else does. A worker loads it meanwhile, and then draws the charts.
-    has_charts = any(path.suffix.lower() in WITH_CHARTS for path in outputs) and "matplotlib" not in sys.modules
-    with jobs.remembering(preload="icc_report.formats.canvas" if has_charts else ""):
-        once()
+    once()
 
 
 def _check_saving(path: Path, analysis: "icc_report.Analysis", force: bool, is_estimated: bool) -> None:

@@ -4,6 +4,7 @@ A matplotlib figure for each item would take hundreds of times as long.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +35,8 @@ ARROW_Y = FLOOR + 30
 LABEL_MARGIN = 25  # labels keep a 25th of the width from either edge
 LABEL_BELOW_FROM = 0.88  # above this probability, a label over the curve would leave the chart
 ABOVE_CURVE, BELOW_CURVE = -16, 62  # from a curve to its label's baseline
+
+_printed = cache(str)  # the paths have millions of steps, but few different ones
 
 
 class Drawing(NamedTuple):
@@ -67,10 +70,10 @@ def paths(heights: Array) -> Iterator[str]:
     _, columns = np.nonzero(needed)
     xs = np.linspace(0, WIDTH, heights.shape[1])[columns]
     points = np.column_stack([xs, heights[needed]]).round().astype(int)
-    steps = np.diff(points, axis=0).ravel().tolist()  # dx, dy, dx, dy…
+    steps = list(map(_printed, np.diff(points, axis=0).ravel().tolist()))  # dx, dy, dx, dy…
     start = 0
     for count, first_y in zip(needed.sum(axis=1).tolist(), heights[:, 0].round().tolist(), strict=True):
-        moves = " ".join(map(str, steps[2 * start : 2 * (start + count - 1)]))
+        moves = " ".join(steps[2 * start : 2 * (start + count - 1)])
         yield f"M0 {first_y:.0f}l" + moves.replace(" -", "-")
         start += count
 
@@ -81,8 +84,8 @@ def probability_paths(curves: Array) -> Iterator[str]:
 
 def draw_cards(results: Sequence[ItemAnalysis]) -> Iterator[Drawing]:
     """The drawings of one scale's items. They share an information axis, unless one is too tall for it."""
-    peaks = np.array([result.curves.information.max() for result in results])
-    usual_peak = max(float(np.quantile(peaks, USUAL_PEAK, method="lower")), NEARLY_ZERO)
+    peaks = np.array([result.curves.information for result in results]).max(axis=1)
+    usual_peak = max(float(np.sort(peaks)[int(USUAL_PEAK * (len(peaks) - 1))]), NEARLY_ZERO)
     axis_maxima = np.maximum(peaks, usual_peak)
     for start in range(0, len(results), BATCH):
         yield from _draw(results[start : start + BATCH], axis_maxima[start : start + BATCH])
@@ -145,8 +148,8 @@ def _difficulty_marks(result: ItemAnalysis) -> tuple[str, str]:
 def label_points(probabilities: Array) -> Iterator[tuple[int, float]]:
     """For each category, the index and height of the point that its label belongs to."""
     margin = probabilities.shape[1] // LABEL_MARGIN
-    for curve in probabilities[:, margin:-margin]:
-        yield margin + int(curve.argmax()), float(curve.max())
+    inner = probabilities[:, margin:-margin]
+    return zip((margin + inner.argmax(axis=1)).tolist(), inner.max(axis=1).tolist(), strict=True)
 
 
 def _labels(probabilities: Array, names: Sequence[str]) -> list[tuple[str, int, int]]:

@@ -1,11 +1,11 @@
 """The numbers that go with a card's chart: its ticks, the table under it, and the values under the pointer."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from icc_report.core import printing
-from icc_report.core.grid import PER_SD
+from icc_report.core.grid import PER_SD, Array
 from icc_report.core.results import ItemAnalysis, ScaleAnalysis
 from icc_report.documents.card_geometry import WIDTH, Ticks, ticks_of
 from icc_report.support.language import NUDGE, _
@@ -64,14 +64,20 @@ def card_values(result: ItemAnalysis) -> CardValues:
     labels.append(printing.information_label("I", population) if population.magnitude else _("Info"))
     *probabilities, information = curves.at_ticks[-len(labels) :].tolist()
     rows = [list(map(printing.compact, row)) for row in [*probabilities, [value * unit for value in information]]]
-    pointed = np.vstack([curves.drawn[:, POINTER], curves.information[POINTER] * unit])
+    pointed = np.concatenate([curves.drawn[:, POINTER], curves.information[None, POINTER] * unit])
     ticks = ticks_of(population)
     return CardValues(
         ticks=ticks,
         table=[("θ", ticks.labels), *zip(labels, rows, strict=True)],
         information_label=_("Info"),
-        pointer=str((pointed * 100 * NUDGE).round().astype(int).tolist()).replace(" ", ""),
+        pointer=str(hundredths(pointed)).replace(" ", ""),
     )
+
+
+def hundredths(values: Array) -> list[Any]:
+    """Return the values as whole numbers of hundredths, in lists of the array's shape."""
+    whole: list[Any] = np.rint(values * 100 * NUDGE).astype(int).tolist()
+    return whole
 
 
 def pointer_thetas(scale: ScaleAnalysis) -> list[str]:

@@ -4,10 +4,10 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from html import escape
 from io import BytesIO
 from pathlib import Path
 from typing import Any
-from xml.sax.saxutils import escape
 
 import matplotlib as mpl
 from cycler import cycler
@@ -105,7 +105,7 @@ def report_svg(chart: Chart, theme: Theme) -> bytes:
         warnings.filterwarnings("ignore", MISSING_GLYPH)
         figure = chart_figure(chart)
         figure.savefig(output, format="svg", metadata={"Date": None, "Creator": None}, transparent=True)
-    families = escape(svg_font([*font_families(theme), "sans-serif"]), {'"': ""})
+    families = escape(svg_font([*font_families(theme), "sans-serif"]).replace('"', ""), quote=False)
     svg = output.getvalue().decode().replace("font-family: 'DejaVu Sans'", f"font-family: {families}")
     return re.sub(r"<metadata>.*?</metadata>|\n +(?=<)", "", svg[svg.index("<svg") :], flags=re.DOTALL).encode()
 

@@ -12,7 +12,7 @@ from typing import Any, cast
 import jinja2
 from markupsafe import Markup, escape
 
-from icc_report.core.blocks import Link, Prose, Strong, Text, spans
+from icc_report.core.blocks import Link, Prose, Span, Strong, Text, spans
 from icc_report.core.hooks import ContractError
 from icc_report.documents import card_geometry
 from icc_report.formats.data_urls import data_url
@@ -106,7 +106,7 @@ def _environment(folder: Path | None) -> jinja2.Environment:
     environment.globals.update(_=_, ngettext=ngettext, asset=asset, track=track)
     environment.globals.update(theme=theme, paints=paints(theme), geometry=card_geometry)
     environment.filters.update(prose=prose, formula=formula, data_url=data_url, tabbed=_tabbed)
-    environment.filters.update(inline=_inline, in_rows=in_rows)
+    environment.filters.update(inline=_inline, in_rows=in_rows, in_cells=_in_cells)
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "allow_nan": False, "separators": (",", ":")}
     if folder:
         check_folder(folder, environment)
@@ -114,22 +114,27 @@ def _environment(folder: Path | None) -> jinja2.Environment:
 
 
 def _inline(text: Text) -> Markup:
-    html = []
-    for span in spans(text):
-        if isinstance(span, Strong):
-            html.append(Markup("<b>{}</b>").format(span.text))
-        elif isinstance(span, Link):
-            html.append(Markup('<a href="#{}">{}</a>').format(span.anchor, span.text))
-        elif isinstance(span, Prose):
-            html.append(prose(span.text, span.markdown))
-        else:
-            html.append(escape(str(span)).replace("\n", Markup("<br>")))
-    return Markup(TAG_OR_LONG_WORD.sub(_breakable, "".join(html)))
+    return Markup(TAG_OR_LONG_WORD.sub(_breakable, "".join(map(_span, spans(text)))))
+
+
+def _span(span: str | Span) -> str:
+    if isinstance(span, Strong):
+        return f"<b>{escape(span.text)!s}</b>"
+    if isinstance(span, Link):
+        return f'<a href="#{escape(span.anchor)!s}">{escape(span.text)!s}</a>'
+    if isinstance(span, Prose):
+        return prose(span.text, span.markdown)
+    return str(escape(str(span))).replace("\n", "<br>")
 
 
 def _breakable(match: re.Match[str]) -> str:
     """Let a long word, such as a URL, break anywhere. A table's column would otherwise be as wide as it."""
     return f'<span class="long-word">{match[0]}</span>' if match["word"] else match[0]
+
+
+def _in_cells(numbers: list[str], tag: str) -> Markup:
+    """Return printed numbers as the cells of a row. Escaping them together is far quicker than one by one."""
+    return Markup(str(escape("\t".join(["", *numbers]))).replace("\t", f"<{tag}>"))
 
 
 def _tabbed(cells: list[str], width: int, centred: bool = False) -> str:

@@ -7,7 +7,7 @@ from icc_report.core.blocks import Document
 from icc_report.core.hooks import WriteOptions
 from icc_report.core.results import ScaleAnalysis
 from icc_report.documents.card_geometry import x_of
-from icc_report.documents.card_values import POINTER
+from icc_report.documents.card_values import POINTER, hundredths
 from icc_report.documents.cards import BasicCard, Card, Deck
 from icc_report.documents.index import Index, IndexLayout
 from icc_report.formats.environment import Templates
@@ -15,7 +15,7 @@ from icc_report.formats.maths.markup import definitions, sharing_glyphs
 from icc_report.formats.page import Page
 from icc_report.formats.reviewing import review_data
 from icc_report.support import checksum
-from icc_report.support.language import _, rounded
+from icc_report.support.language import _
 
 EAGER_CARDS = 400  # beyond this many items the page shows them a batch at a time
 
@@ -83,4 +83,4 @@ def _has_own_overlay_curve(card: Card, deck: Deck) -> bool:
 
 def _shares(card: Card) -> list[int]:
     """The expected share of the maximum score, in hundredths, wherever the pointer stops."""
-    return [int(rounded(100 * share, 0)) for share in card.result.curves.expected_share[POINTER].tolist()]
+    return hundredths(card.result.curves.expected_share[POINTER])

@@ -46,6 +46,8 @@ def _with_plain_breaks(text: str, markdown: bool) -> str:
 
 
 def prose(text: str, markdown: bool = False) -> Markup:
+    if not markdown and "$" not in text:
+        return escape(_with_plain_breaks(text, markdown))
     return as_html(typeset_prose(text, markdown))
 
 

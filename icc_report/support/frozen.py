@@ -26,9 +26,12 @@ class FrozenList(list[Value]):
         return FrozenList, (list(self),)
 
 
+UNCHANGING = (str, float, tuple, FrozenDict, FrozenList)
+
+
 def frozen(value: Any) -> Any:
     """A copy in which no mapping or list, however deep, can be changed."""
-    if isinstance(value, str | float | tuple | FrozenDict | FrozenList):
+    if isinstance(value, UNCHANGING):
         return value
     if isinstance(value, Mapping):
         return FrozenDict({key: frozen(inner) for key, inner in value.items()}) if value else EMPTY

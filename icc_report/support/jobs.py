@@ -23,17 +23,17 @@ class _Memory:
         self.done: dict[Hashable, Any] = {}
         self.started: dict[Hashable, tuple[Future[list[Any]], int]] = {}  # a batch, and the place in it
 
-    def hire(self, preload: str) -> None:
+    def hire(self, *preload: str) -> None:
         if self.workers is None and cores() > 1:
-            self.workers = self.stack.enter_context(Workers(preload))
+            self.workers = self.stack.enter_context(Workers(*preload))
 
 
 _memory: ContextVar[_Memory | None] = ContextVar("jobs", default=None)
 
 
 @contextmanager
-def remembering(preload: str = "") -> Iterator[None]:
-    """With `preload`, a worker starts at once and imports that module."""
+def remembering(preload: Sequence[str] = ()) -> Iterator[None]:
+    """With `preload`, a worker starts at once and imports those modules."""
     if _memory.get():
         yield
         return
@@ -42,7 +42,7 @@ def remembering(preload: str = "") -> Iterator[None]:
         token = _memory.set(memory)
         stack.callback(_memory.reset, token)
         if preload:
-            memory.hire(preload)
+            memory.hire(*preload)
         yield
 
 
@@ -60,6 +60,17 @@ def start(function: Callable[[Task], Any], tasks: Sequence[Task], batch: int, is
         some = new[first : first + batch]
         future = memory.workers.submit(partial(_each, function), some, may_grow=is_much)
         memory.started |= {(function, task): (future, place) for place, task in enumerate(some)}
+
+
+@contextmanager
+def workers(preload: str) -> Iterator[Workers]:
+    """Yield the workers that are there already, or else new ones, for work that must not run in this process."""
+    memory = _memory.get()
+    if memory and memory.workers:
+        yield memory.workers
+    else:
+        with Workers(preload) as own:
+            yield own
 
 
 def result(function: Callable[[Task], Result], task: Task) -> Result:

@@ -61,7 +61,7 @@ def in_a_worker(function: Callable[[Task], Result], task: Task, preload: str) ->
 class Workers:
     """One worker starts at once and imports `preload` while the caller prepares; more start when they are needed."""
 
-    def __init__(self, preload: str) -> None:
+    def __init__(self, *preload: str) -> None:
         self.preload = preload
         self.count = min(cores(), MOST_WORKERS)
         self.threads = ThreadPoolExecutor(self.count)
@@ -70,7 +70,7 @@ class Workers:
         self.unfinished: list[Future[Any]] = []
 
     def __enter__(self) -> Self:
-        self._start(self.preload)
+        self._start(*self.preload)
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -84,7 +84,7 @@ class Workers:
     def submit(self, function: Callable[[Task], Result], task: Task, may_grow: bool = True) -> Future[Result]:
         self.unfinished = [future for future in self.unfinished if not future.done()]
         if may_grow and len(self.started) < min(len(self.unfinished) + 1, self.count):
-            self._start(preload="")  # its task will import what it needs
+            self._start()  # its task will import what it needs
         future = self.threads.submit(self._call, function, task)
         self.unfinished.append(future)
         return future
@@ -99,11 +99,11 @@ class Workers:
         while pending:
             yield pending.popleft().result()
 
-    def _start(self, preload: str) -> None:
+    def _start(self, *preload: str) -> None:
         try:
             messages = tempfile.TemporaryFile()  # noqa: SIM115 (closed on leaving the block of Workers)
             worker = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__, preload],
+                [sys.executable, "-P", "-m", __name__, *preload],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=messages,
@@ -135,7 +135,7 @@ class Workers:
         return result
 
 
-def _serve(preload: str) -> None:
+def _serve(preload: Iterable[str]) -> None:
     # Libraries get no share in the pipes. What they print must not mix with the answers, and on Windows loading one
     # hangs while another thread waits on standard input.
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -143,7 +143,8 @@ def _serve(preload: str) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     gc.disable()
     with suppress(Exception):  # the task that needs it says what is missing
-        import_module(preload)
+        for module in preload:
+            import_module(module)
     gc.freeze()
     tasks: SimpleQueue[Any] = SimpleQueue()
 
@@ -169,4 +170,4 @@ def _serve(preload: str) -> None:
 
 
 if __name__ == "__main__":
-    _serve(sys.argv[1])
+    _serve(sys.argv[1:])

@@ -10,8 +10,8 @@ from icc_report.formats.environment import Templates
 from icc_report.formats.page import Page, Stretch
 from icc_report.formats.pdf.binding import bind
 from icc_report.formats.pdf.layout import lay_out
+from icc_report.support import jobs
 from icc_report.support.progress import track
-from icc_report.support.workers import Workers
 
 # Work is counted in cards. The cuts depend on nothing else, so the bytes repeat on any number of cores.
 PART_WORK = 150
@@ -23,7 +23,7 @@ CARD_MULTIPLE = 12  # a cut after so many cards falls at the foot of a page, whe
 
 
 def render_pdf(document: Document, options: WriteOptions) -> bytes:
-    with Workers("weasyprint") as workers:  # first, so that it loads while the charts are drawn
+    with jobs.workers("weasyprint") as workers:  # first, so that it loads while the charts are drawn
         templates = Templates(options.templates)
         page = Page(document.for_print(), templates, options)
         cuts = list(split(page.chapters))
