@@ -27,6 +27,7 @@ Result = TypeVar("Result")
 
 KILLED = -9  # the status of a process that the system ended
 MOST_WORKERS = 4  # each takes about 200 MB
+MOST_GARBAGE = 400_000  # objects. Fewer are not worth the wait that a search gives the next task
 # So that bytes repeat: Pango would shape Chinese by the user's locale, and fonts may be stamped with the time.
 ENVIRONMENT = {
     "PANGO_LANGUAGE": "zh-cn",
@@ -165,8 +166,9 @@ def _serve(preload: Iterable[str]) -> None:
             result = error
         pickle.dump(result, answers)
         answers.flush()
-        gc.collect()
-        gc.freeze()  # what is left is mostly modules, which need not be searched again
+        if gc.get_count()[0] > MOST_GARBAGE:
+            gc.collect()
+            gc.freeze()  # what is left is mostly modules, which need not be searched again
 
 
 if __name__ == "__main__":

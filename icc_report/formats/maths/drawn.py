@@ -22,14 +22,18 @@ class DrawnFormula(NamedTuple):
         return width / EM, height / EM, (top + height) / EM
 
     @property
-    def svg(self) -> bytes:
-        """As a file of its own. WeasyPrint draws a path sooner than a reference to one."""
-        *_corner, width, height = self.view_box.split()
-        paths = USE.sub(
+    def own_content(self) -> str:
+        """The content with the outlines in it. WeasyPrint draws a path sooner than a reference to one."""
+        return USE.sub(
             lambda use: f'<path transform="translate({use[2]} {use[3]})" d="{self.outlines[use[1]]}"', self.content
         )
+
+    @property
+    def svg(self) -> bytes:
+        """As a file of its own."""
+        *_corner, width, height = self.view_box.split()
         size = f'width="{width}" height="{height}" viewBox="{self.view_box}"'
-        return f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{paths}</svg>'.encode()
+        return f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{self.own_content}</svg>'.encode()
 
 
 Piece = str | DrawnFormula  # a string is plain text, unless it is Markup

@@ -17,6 +17,7 @@ from icc_report.formats.maths.latex import parsed, tidied
 MOST_EFFORT = 20_000  # about a second
 NOT_ROWS = {"mfrac", "mroot", "msub", "msup", "msubsup", "munder", "mover", "munderover", "mtable", "mtr"}
 NEVER_STRETCHED = {*"+-−±×÷·⋅=≠≈<>≤≥,;:!"}
+RULE = re.compile(r'<rect x="(\S+)" y="(\S+)" width="(\S+)" height="([^"]+)"(?=/>)')  # a path is shorter
 SPARE_SPACE = re.compile(r" (?=[-A-Z])|(?<=[A-Z]) ")
 
 
@@ -34,6 +35,7 @@ def lay_out(latex: str, inline: bool) -> DrawnFormula:
     view_box = opening.partition('viewBox="')[2].partition('"')[0]
     content = re.sub(r' d="[^"]*"', lambda path: SPARE_SPACE.sub("", path[0]), content)
     content = content.replace(' fill="black"', "").replace(" />", "/>")
+    content = RULE.sub(r'<path d="M\1 \2h\3v\4H\1z"', content)
     return DrawnFormula(latex, view_box, content, outlines)
 
 

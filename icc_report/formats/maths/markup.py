@@ -4,14 +4,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
-from icc_report.formats.data_urls import data_url
 from icc_report.formats.maths.drawn import DrawnFormula, Piece
 from icc_report.formats.maths.typeset import typeset
-
-PICTURE = Markup('<img class="maths" src="{}" alt="{}" style="{}">')
-INLINE = Markup('<svg class="maths" role="img" aria-label="{}" viewBox="{}" style="{}">{}</svg>')
 
 _outlines: ContextVar[dict[str, str] | None] = ContextVar("outlines", default=None)
 
@@ -42,9 +38,11 @@ def as_html(pieces: Iterable[Piece]) -> Markup:
 
 def _picture(drawn: DrawnFormula) -> Markup:
     width, height, depth = drawn.ems
-    style = f"width:{width:.2f}em;height:{height:.2f}em;vertical-align:{-depth:.2f}em"
+    size = f"width:{width:.2f}em;height:{height:.2f}em;vertical-align:{-depth:.2f}em"
+    label = escape(drawn.latex)
+    attributes = f'class="maths" role="img" aria-label="{label}" viewBox="{drawn.view_box}" style="{size}"'
     outlines = _outlines.get()
     if outlines is None:
-        return PICTURE.format(data_url(drawn.svg), drawn.latex, style)
+        return Markup(f'<svg data-shapes="" {attributes}>{drawn.own_content}</svg>')
     outlines.update(drawn.outlines)
-    return INLINE.format(drawn.latex, drawn.view_box, style, Markup(drawn.content))
+    return Markup(f"<svg {attributes}>{drawn.content}</svg>")

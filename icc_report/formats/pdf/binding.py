@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from concurrent.futures import Future
 from contextlib import ExitStack
 from io import BytesIO
 
@@ -18,8 +19,10 @@ from icc_report.support import checksum
 log = logging.getLogger(__name__)
 
 
-def bind(parts: Sequence[LaidOut], runs_on: Sequence[bool], numbers: LaidOut, title: str, language: str) -> bytes:
-    """`runs_on` says of each part whether it starts within a chapter. `numbers` is the sheet of page numbers."""
+def bind(
+    parts: Sequence[LaidOut], runs_on: Sequence[bool], numbers: Future[LaidOut], title: str, language: str
+) -> bytes:
+    """`runs_on` says of each part whether it starts within a chapter. `numbers` will be the sheet of page numbers."""
     pages = [page for part in parts for page in part.pages]
     faults = sorted({fault for part in parts for fault in part.faults})
     if faults:
@@ -28,16 +31,15 @@ def bind(parts: Sequence[LaidOut], runs_on: Sequence[bool], numbers: LaidOut, ti
         book = stack.enter_context(pikepdf.new())
         for part in parts:
             book.pages.extend(stack.enter_context(pikepdf.open(BytesIO(part.pdf))).pages)
-        stamps = Stamps(book, stack.enter_context(pikepdf.open(BytesIO(numbers.pdf))).pages[0])
-        navigation = Navigation(book, pages)
+        navigation, stamps = Navigation(book, pages), Stamps(book)
         Structure(book, navigation, stamps).write(_joined(parts, runs_on))
-        for number, sheet in enumerate(book.pages):
-            stamps.print_on(number, sheet)
         navigation.add_bookmarks()
+        stamps.print_from(stack.enter_context(pikepdf.open(BytesIO(numbers.result().pdf))).pages[0])
         _describe(book, title, language, conforms=not faults)
         output = BytesIO()
+        packed = pikepdf.ObjectStreamMode.generate
         book.save(
-            output, deterministic_id=True, min_version="1.7", object_stream_mode=pikepdf.ObjectStreamMode.generate
+            output, deterministic_id=True, min_version="1.7", fix_metadata_version=False, object_stream_mode=packed
         )
     return checksum.add_to_pdf(output.getvalue())
 

@@ -3,11 +3,13 @@
 import logging
 import re
 import sys
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from icc_report.formats.fonts import missing_glyphs
-from icc_report.formats.pdf.marking import renumbered
-from icc_report.formats.pdf.reading import Reader
+from icc_report.formats.pdf.marking import renumbered, with_shapes
+from icc_report.formats.pdf.reading import TRANSLUCENT, Reader
+from icc_report.formats.pdf.shapes import MARK, Shapes, take_out_shapes
 from icc_report.formats.pdf.tags import Area, Tag, faults
 from icc_report.support.errors import IccReportError
 
@@ -94,6 +96,13 @@ class _WatchedPage:
 
 
 def lay_out(html: bytes) -> LaidOut:
+    laid_out = _lay_out(*take_out_shapes(html.decode()))
+    if TRANSLUCENT in laid_out.faults:  # it is drawn apart from its page, where no shapes can be put back
+        return _lay_out(html.decode(), {})
+    return laid_out
+
+
+def _lay_out(html: str, shapes: Mapping[str, Shapes]) -> LaidOut:
     weasyprint = _weasyprint()
     complaints = _Complaints()
     logger = logging.getLogger("weasyprint")
@@ -101,11 +110,11 @@ def lay_out(html: bytes) -> LaidOut:
     reader = Reader()
     try:
         fetcher = weasyprint.urls.URLFetcher(allowed_protocols=["data"])
-        source = weasyprint.HTML(string=html.decode(), url_fetcher=fetcher)
+        source = weasyprint.HTML(string=html, url_fetcher=fetcher)
         _set_ids_aside(source.etree_element)
         document = source.render()
         watched = document.copy([_WatchedPage(page) for page in document.pages])
-        pdf = watched.write_pdf(finisher=lambda painted, _pdf: _tag(reader, painted))
+        pdf = watched.write_pdf(finisher=lambda painted, _pdf: _finish(painted, reader, shapes))
     finally:
         logger.removeHandler(complaints)
     if complaints.glyphs:
@@ -125,7 +134,8 @@ def _set_ids_aside(html: Any) -> None:
         card.set("data-anchor", card.attrib.pop("id"))
 
 
-def _tag(reader: Reader, document: Any) -> None:
+def _finish(document: Any, reader: Reader, shapes: Mapping[str, Shapes]) -> None:
+    """Tag each page, and put the shapes back into its pictures."""
     for number, watched in enumerate(document.pages):
         links = {
             box: Area(number, rectangle, target, kind)
@@ -133,7 +143,12 @@ def _tag(reader: Reader, document: Any) -> None:
             if kind != "attachment"
         }
         numbers = reader.read(watched.page._page_box, watched.drawn, links)
-        watched.stream.stream = list(renumbered(watched.stream.stream, numbers))
+        pictures = {
+            number: shapes[name].fitted(box.width, box.height)
+            for box, number in watched.drawn.items()
+            if hasattr(box, "replacement") and (name := box.element.get(MARK)) in shapes
+        }
+        watched.stream.stream = list(renumbered(with_shapes(watched.stream.stream, pictures), numbers))
 
 
 def _marks(page: Any, count: int, set_aside: dict[str, float]) -> PageMarks:

@@ -8,6 +8,20 @@ TAB = re.compile(rb"(?<=<>)(?=-[1-9]\d*\.\d+<?)")  # a move without a glyph; ker
 ARTIFACT, END = b"/Artifact BMC", b"EMC"
 
 
+def with_shapes(operations: Sequence[Any], pictures: dict[int, bytes]) -> list[Any]:
+    """Return the operations with each picture's shapes, which follow the move to its corner. A hidden one has none."""
+    result, waiting = [], None
+    for at, operation in enumerate(operations):
+        result.append(operation)
+        if operation == b"BDC":
+            waiting = pictures.get(operations[at - 1]["MCID"])
+        elif waiting and isinstance(operation, bytes) and operation.endswith((b" cm", END)):
+            if operation != END:
+                result.append(waiting)
+            waiting = None
+    return result
+
+
 def renumbered(operations: Sequence[Any], numbers: dict[int, range]) -> Iterator[Any]:
     """What has no number becomes an artifact, which is not read out. A line with several is cut at its tabs."""
     start = 0

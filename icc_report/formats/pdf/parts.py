@@ -27,15 +27,15 @@ def render_pdf(document: Document, options: WriteOptions) -> bytes:
         templates = Templates(options.templates)
         page = Page(document.for_print(), templates, options)
         cuts = list(split(page.chapters))
-        # The first part must wait for its charts, so the next two go ahead of it.
-        order = [*range(len(cuts))[1:3], 0, *range(3, len(cuts))]
+        # The longest parts go first, so that the workers end at about the same time.
+        order = sorted(range(len(cuts)), key=lambda at: -sum(_work(b) for each in cuts[at] for b in each.blocks))
         sources = (_without_separators(page.render(cuts[at], pdf=True, paged=False)) for at in order)
         done = dict(zip(order, track(workers.map(lay_out, sources), "Laying out, part", len(cuts)), strict=True))
         parts = [done[at] for at in sorted(done)]
         total = sum(len(part.pages) for part in parts)
         context = {"total": total, "paper": options.paper, "language": document.language, "pdf": True}
-        [numbers] = workers.map(lay_out, [templates.render("html/page_numbers.html.j2", **context)])
-    return bind(parts, [not part[0].opens for part in cuts], numbers, document.title, document.language)
+        numbers = workers.submit(lay_out, templates.render("html/page_numbers.html.j2", **context), may_grow=False)
+        return bind(parts, [not part[0].opens for part in cuts], numbers, document.title, document.language)
 
 
 def _without_separators(html: bytes) -> bytes:

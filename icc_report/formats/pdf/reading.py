@@ -26,6 +26,7 @@ ROLES = {
 }
 ARIA_ROLES = {"doc-toc": "TOC", "list": "L", "listitem": "LI"}
 LANGUAGE = re.compile(r"[A-Za-z]{1,8}(-[A-Za-z0-9]{1,8})*")
+TRANSLUCENT = "something translucent cannot be tagged"
 
 
 class Reader:
@@ -70,7 +71,7 @@ class Reader:
         if is_own_box and "data-anchor" in element.attrib:
             self.anchors[-1].setdefault(element.get("data-anchor"), box.border_box_y())
         if box.style["opacity"] < 1:  # it is drawn apart from its page
-            self.faults.add("something translucent cannot be tagged")
+            self.faults.add(TRANSLUCENT)
         elif is_own_box and self._is_decoration(box):
             return
         elif box.transformation_matrix and not box.transformation_matrix.determinant:  # it is not drawn

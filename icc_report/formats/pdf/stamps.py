@@ -10,27 +10,28 @@ POINTS = 0.75  # in a CSS pixel
 
 
 class Stamps:
-    """`sheet` has a line for each page's foot, and then one for each page's number."""
-
-    def __init__(self, book: pikepdf.Pdf, sheet: pikepdf.Page) -> None:
-        self.fonts = book.copy_foreign(sheet.obj.Resources.Font)
-        self.height = float(sheet.mediabox[3])
-        lines = _lines(sheet)
-        self.feet, self.numbers = lines[: len(lines) // 2], lines[len(lines) // 2 :]
-        self.blanks: dict[int, list[bytes]] = {}
+    def __init__(self, book: pikepdf.Pdf) -> None:
+        self.book = book
+        self.blanks: dict[int, list[tuple[bytes, int]]] = {}  # by page: what leads to each, and the page that it shows
 
     def fill(self, page: int, blank: Rectangle, shown_page: int, mark: int) -> None:
         _left, top, right, bottom = blank
-        move = f"q 1 0 0 1 {right:.2f} {(top + bottom) / 2:.2f} cm".encode()
-        self.blanks.setdefault(page, []).extend((move, begin(mark), self.numbers[shown_page], b"EMC Q"))
+        move = f"q 1 0 0 1 {right:.2f} {(top + bottom) / 2:.2f} cm ".encode()
+        self.blanks.setdefault(page, []).append((move + begin(mark), shown_page))
 
-    def print_on(self, page: int, sheet: pikepdf.Page) -> None:
-        for name, font in self.fonts.items():
-            sheet.obj.Resources.Font[_own(name)] = font
-        in_pixels = f"{POINTS} 0 0 {-POINTS} 0 {self.height} cm".encode()
-        foot = b"/Artifact <</Type /Pagination /Subtype /Footer>> BDC", self.feet[page], b"EMC"
-        sheet.contents_add(b"q\n", prepend=True)
-        sheet.contents_add(b"\n".join((b"\nQ", in_pixels, *self.blanks.get(page, ()), *foot, b"")))
+    def print_from(self, source: pikepdf.Page) -> None:
+        """Print on every page. `source` has a line for each page's foot, and then one for each page's number."""
+        fonts = {str(_own(name)): font for name, font in self.book.copy_foreign(source.obj.Resources.Font).items()}
+        in_pixels = f"{POINTS} 0 0 {-POINTS} 0 {float(source.mediabox[3])} cm".encode()
+        lines = _lines(source)
+        feet, numbers = lines[: len(lines) // 2], lines[len(lines) // 2 :]
+        for page, sheet in enumerate(self.book.pages):
+            for name, font in fonts.items():
+                sheet.obj.Resources.Font[name] = font
+            filled = [b"%b %b EMC Q" % (start, numbers[shown]) for start, shown in self.blanks.get(page, ())]
+            foot = b"/Artifact <</Type /Pagination /Subtype /Footer>> BDC", feet[page], b"EMC"
+            sheet.contents_add(b"q\n", prepend=True)
+            sheet.contents_add(b"\n".join((b"\nQ", in_pixels, *filled, *foot, b"")))
 
 
 def _own(font: str) -> Name:
