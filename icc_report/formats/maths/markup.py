@@ -1,4 +1,4 @@
-"""Formulas in HTML: each a picture of its own or, on a page that shares glyphs, a few references."""
+"""Formulas in HTML: each a picture with its own outlines or, on a page that shares glyphs, a few references."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
