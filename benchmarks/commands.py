@@ -136,6 +136,21 @@ def score(people: int) -> Work:
     )
 
 
+def inspect(people: int) -> Work:
+    sitting(people)
+    return Work(
+        ["inspect", "answers.csv", "--items", "Q*"],
+        lambda: icc.read_responses(icc.Responses("answers.csv", items=["Q*"])),
+    )
+
+
+def curve() -> None:
+    """Time the command whose input has no size."""
+    heading("curve", "Ours")
+    for output in ("", "curve.png", "curve.html"):
+        row(output or "printed", cost(COMMAND, "curve", "-b", 0, *(["-o", output] if output else []), runs=3))
+
+
 WORKS = {
     **{
         f"build to .{suffix}": (build(suffix), ITEMS, "items")
@@ -148,6 +163,7 @@ WORKS = {
     "compare": (compare, ITEMS, "items"),
     "plot": (plot, ITEMS, "items"),
     "import": (importing, ITEMS, "items"),
+    "inspect": (inspect, PEOPLE, "people"),
     "calibrate": (calibrate, PEOPLE, "people"),
     "score": (score, PEOPLE, "people"),
     "link": (link, ANCHORS, "anchors"),
@@ -177,3 +193,5 @@ with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         row(name, f"{small:,} and {usual:,} {unit}", least, middle, most, *growth, call_least, call_most)
     for path in Path().glob(f"report{10 * PAGES[1]}.pdf"):
         check_navigation(path, 10 * PAGES[1])
+    if "curve" in sys.argv[2:] or not sys.argv[2:]:
+        curve()

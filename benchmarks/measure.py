@@ -25,8 +25,20 @@ class Cost(NamedTuple):
 
 
 def cost(*command: object, runs: int = 1) -> Cost:
-    """The median run."""
-    return sorted(_once(list(map(str, command))) for _ in range(runs))[runs // 2]
+    """Return the median run, or the faster of the middle two."""
+    return median(costs(*command, runs=runs))
+
+
+def costs(*command: object, runs: int) -> list[Cost]:
+    return sorted(_once(list(map(str, command))) for _ in range(runs))
+
+
+def median(runs: list[Cost]) -> Cost:
+    return runs[(len(runs) - 1) // 2]
+
+
+def spread(runs: list[Cost]) -> str:
+    return f"{runs[0].seconds:.2f} to {runs[-1].seconds:.2f} s in {len(runs)}"
 
 
 def _once(command: list[str]) -> Cost:

@@ -1,5 +1,6 @@
-"""Reports against the plain stack, on banks with a new seed: reports.py [SEED [PART]...]."""
+"""Reports against the plain stack and against earlier versions, on banks with a new seed."""
 
+import argparse
 import random
 import shutil
 import sys
@@ -8,18 +9,25 @@ import time
 from pathlib import Path
 
 from banks import KINDS, bank, scales
-from measure import COMMAND, cost, heading, row
+from measure import COMMAND, cost, costs, heading, median, row, spread
+from midterm import saved_midterm
 from playwright.sync_api import sync_playwright
 from released import released_command
 
-SEED = sys.argv[1] if len(sys.argv) > 1 else random.randrange(10**6)
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("seed", nargs="?", default=random.randrange(10**6))
+parser.add_argument("parts", nargs="*", help="The functions to run; by default, all.")
+parser.add_argument("--answers", type=Path, help="A class's answers, to take the place of the simulated ones.")
+ARGUMENTS = parser.parse_args()
+SEED = ARGUMENTS.seed
 BASELINE = Path(__file__).with_name("plain_stack.py")
 # By the baseline's format: ours, each with its suffix and options.
 REPORTS = {
     "html": {"HTML": ["html"]},
     "pdf": {"PDF": ["pdf"], "PDF with `--cards review`": ["pdf", "--cards", "review"], "Word": ["docx"]},
 }
-RUNS = {"html": 5, "pdf": 1}
+RUNS = {"HTML": 5, "PDF": 3}  # of ours; others run once
+BASELINE_RUNS = {("html", 30): 5, ("html", 1000): 3, ("pdf", 500): 2}
 PAINTED = "await new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 PREPARED = "const q = (selector) => document.querySelector(selector), start = performance.now()"
 ACTIONS = {
@@ -41,17 +49,26 @@ def saved(kind: str, count: int, variant: str = "") -> Path:
 
 def against_the_baseline() -> None:
     """The baseline reads only plain banks, so all three kinds are held against that."""
-    heading("Report", "Bank", "Ours", "Baseline", "Speed", "Memory", "Bytes")
-    for suffix, count in (("html", 30), ("html", 1000), ("pdf", 500)):
+    heading("Report", "Bank", "Ours", "Baseline", "Its runs", "Speed", "Memory", "Bytes")
+    for (suffix, count), runs in BASELINE_RUNS.items():
         theirs = folder / f"theirs.{suffix}"
-        base = cost(sys.executable, BASELINE, saved("plain", count), theirs, runs=5 if count < 100 else 1)
+        bases = costs(sys.executable, BASELINE, saved("plain", count), theirs, runs=runs)
+        base = median(bases)
         for name, (own_suffix, *options) in REPORTS[suffix].items():
             ours = folder / f"ours.{own_suffix}"
             for kind in KINDS:
-                own = cost(COMMAND, "build", saved(kind, count), "-o", ours, *options, runs=RUNS[suffix])
+                own = cost(COMMAND, "build", saved(kind, count), "-o", ours, *options, runs=RUNS.get(name, 1))
                 shares = own.megabytes / base.megabytes, ours.stat().st_size / theirs.stat().st_size
                 speed = f"{base.seconds / own.seconds:.1f}×"
-                row(f"{name}, {count:,}", kind, own, base, speed, *(f"{share:.0%}" for share in shares))
+                row(f"{name}, {count:,}", kind, own, base, spread(bases), speed, *(f"{share:.0%}" for share in shares))
+
+
+def a_class() -> None:
+    heading("PDF of a class", "Ours", "Version 0.2.0", "Its runs", "Speed")
+    answers = ARGUMENTS.answers or saved_midterm(folder, SEED)
+    olds = costs(*released_command("0.2.0", folder), "build", answers, "-o", folder / "old.pdf", runs=5)
+    own, old = cost(COMMAND, "build", answers, "-o", folder / "class.pdf", runs=5), median(olds)
+    row(answers.name, own, old, spread(olds), f"{old.seconds / own.seconds:.2f}×")
 
 
 def start_up() -> None:
@@ -99,6 +116,6 @@ def in_the_browser() -> None:
 with tempfile.TemporaryDirectory() as name:
     folder = Path(name)
     print(f"Seed {SEED}")
-    for part in (start_up, against_the_baseline, many_scales, the_largest, in_the_browser):
-        if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
+    for part in (start_up, against_the_baseline, a_class, many_scales, the_largest, in_the_browser):
+        if part.__name__ in ARGUMENTS.parts or not ARGUMENTS.parts:
             part()
