@@ -2,6 +2,10 @@ PYTHON ?= python3
 export PYTHON
 BIN = .venv/bin
 SERVE = $(BIN)/python -m http.server --bind 127.0.0.1 --directory site
+# Each core has a process of tests already, so BLAS's own threads would only wait for one another.
+# The tests start hundreds of processes, and under PYTHONDONTWRITEBYTECODE each would compile the package again.
+PYTEST = trap 'find icc_report -name __pycache__ -prune -exec rm -r {} +' EXIT; \
+	$(BIN)/python -m compileall -q -j 0 icc_report && OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist loadgroup
 
 .PHONY: demo test quick golden lint docs bench findings fuzz validate accessible wheel messages system-demo system-test
 
@@ -9,10 +13,10 @@ demo: .venv/installed  ## The sample's report, in out/
 	$(BIN)/icc-report build sample_items.yaml -o out/sample.html -o out/sample.pdf -o out/sample.docx
 
 test: system-test .venv/developing
-	$(BIN)/pytest -q -n auto --dist loadgroup
+	$(PYTEST)
 
 quick: .venv/developing  ## The tests that are not marked slow
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist loadgroup -m "not slow"
+	$(PYTEST) -m "not slow"
 
 golden: .venv/developing  ## Rewrite tests/golden after a change that you meant; then read its diff
 	$(BIN)/pytest -q tests/test_golden.py --rewrite-golden

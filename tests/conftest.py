@@ -1,4 +1,6 @@
+import gc
 import logging
+import re
 import shutil
 from functools import cache
 from pathlib import Path
@@ -35,6 +37,12 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.xdist_group(item.callspec.params["case"]))
         if "tab" in item.fixturenames:  # so that only one process starts Firefox
             item.add_marker(pytest.mark.xdist_group(item.callspec.params["tab"]))
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector the modules and the tests, which live to the end, and run it less often."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(autouse=True)
@@ -76,7 +84,13 @@ def browser():
     path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     assert path, "Install Chromium to run the browser tests."
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        # Each window would load two pages of its own for the address bar, which takes as long as opening a report.
+        # Chromium heeds only the last list of disabled features, so ours must extend Playwright's.
+        with playwright.chromium.launch(executable_path=path) as plain:
+            command = plain.new_browser_cdp_session().send("SystemInfo.getInfo")["commandLine"]
+        disabled = re.findall(r"--disable-features=[\w,]+", command)[-1]
+        args = [f"{disabled},WebUIOmniboxPopup,WebUIOmniboxAimPopup"]
+        yield playwright.chromium.launch(executable_path=path, args=args)
 
 
 @pytest.fixture

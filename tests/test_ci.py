@@ -93,7 +93,9 @@ def test_watch_follows_the_bank_its_parts_and_images_and_survives_a_broken_save(
 
 
 @pytest.mark.slow
-def test_every_format_repeats_byte_for_byte():
+def test_every_format_repeats_byte_for_byte(monkeypatch):
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)  # the command must set it itself
+
     def build(folder, prefix, **environment):
         Path(folder).mkdir(parents=True)
         more = "".join(f"  - {{b: {number / 100}, topic: 分数}}\n" for number in range(170))
