@@ -20,6 +20,7 @@ SUMMARY = re.compile(
 WHOLE = re.compile(r"(\d+)(\.0+|,00?)")  # 1,000 may be a thousand
 QUOTED_LINES = re.compile(r'(?<![^,;\t|\n])"(?=[^",;\t|\n])[^"\n]*+\n(?:[^"]|"")*+("|\Z)')  # a cell of several lines
 HEADER_DEPTH = 30  # rows in which the header is looked for
+LONG_WORD = re.compile(r"[A-Za-z0-9]{200,}")  # CleverCSV's search for URLs takes the square of a word's length
 DIALECT_SAMPLE = 10_000  # characters
 
 
@@ -82,6 +83,7 @@ def whole_numbers(cells: list[str]) -> list[str]:
 def _delimiter(text: str, path: Path) -> str:
     sample = text[:DIALECT_SAMPLE].replace("\r\n", "\n").replace("\r", "\n")
     sample = QUOTED_LINES.sub("x", sample)  # their own commas and semicolons would outnumber the table's
+    sample = LONG_WORD.sub("x", sample)
     if len(text) > DIALECT_SAMPLE:
         sample = sample.rpartition("\n")[0] or sample
     candidates = [mark for mark in ",;\t|" if mark in sample] or [" "]  # R's write.table uses spaces
