@@ -49,6 +49,8 @@ class Box(NamedTuple):
 class Tab:
     """Each action waits until the page has stopped moving."""
 
+    has_touch = True
+
     def __init__(self, width):
         self.window = Box(0, 0, width, HEIGHT)
 
@@ -222,6 +224,8 @@ def webkit_session():
 
 
 class WebKitTab(Tab):
+    has_touch = False  # its driver sends a touch as a click
+
     def __init__(self, send, width):
         super().__init__(width)
         self.send = send
@@ -241,18 +245,14 @@ class WebKitTab(Tab):
     def run(self, function, argument=None):
         return self.send("execute/sync", script=f"return ({function})(arguments[0])", args=[argument])
 
-    def point_at(self, x, y, *then, kind="mouse"):
+    def point_at(self, x, y, *then):
         actions = [{"type": "pointerMove", "x": x, "y": y}, *({"type": each, "button": 0} for each in then)]
-        self.send(
-            "actions",
-            actions=[{"type": "pointer", "id": kind, "parameters": {"pointerType": kind}, "actions": actions}],
-        )
+        self.send("actions", actions=[{"type": "pointer", "id": "mouse", "actions": actions}])
 
     def click_at(self, x, y):
         self.point_at(x, y, "pointerDown", "pointerUp")
 
-    def tap_at(self, x, y):
-        self.point_at(x, y, "pointerDown", "pointerUp", kind="touch")
+    tap_at = click_at
 
     def wheel_at(self, x, y, distance):
         scroll = {"type": "scroll", "x": x, "y": y, "deltaX": 0, "deltaY": distance}

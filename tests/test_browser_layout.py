@@ -132,7 +132,7 @@ def test_more_and_earlier_go_on_from_a_linked_item(tab, large):
         tab.click(button)
         assert listed(tab) == after and tab.box(edge).top == pytest.approx(top, abs=2)
     tab.click("#index-and-overlay .later button")
-    assert tab.sees(row_link("Q1801")) and tab.ask(":focus", "it.textContent") == "Q1801"
+    assert tab.sees(row_link("Q1801")) and tab.ask(row_link("Q1801"), "it === document.activeElement")
     tab.click(row_link("Q1801"))
     tab.go("reload")
     assert_landed_on(tab, "#item-Q1801 h3")
@@ -199,7 +199,8 @@ def test_a_tap_shows_a_cards_values_above_the_finger(tab, small):
     x, y = tab.box("#item-Q2 figure svg").point(0.7)
     tab.tap_at(x, y)
     values = shown_values(tab)
-    assert values["P"] == logistic(values["θ"] - 1) and tab.box("#pointer").bottom < y
+    assert values["P"] == logistic(values["θ"] - 1)
+    assert (tab.box("#pointer").bottom < y) == tab.has_touch
 
 
 @only_on_a_desktop
