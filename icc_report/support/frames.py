@@ -16,6 +16,7 @@ from icc_report.support.spreadsheets import as_text
 from icc_report.support.tables import Row, padded
 from icc_report.support.text import fold, printable
 
+OTHER_COLUMNS = 100  # beside the items, such as ids and groups
 CHUNK_ROWS = 100  # as Python's strings at one time; with many more, the time goes to its garbage collector
 
 Refuse = Callable[[str, int | None], NoReturn]
@@ -53,8 +54,8 @@ class Frame:
 
 
 def refuse_too_many(people: int, columns: int, refuse: Refuse) -> None:
-    if columns > limits.ITEMS:
-        refuse(f"The table is past the limit of {limits.ITEMS:,} columns.", None)
+    if columns > limits.ITEMS + OTHER_COLUMNS:
+        refuse(f"The table is past the limit of {limits.ITEMS:,} columns of answers.", None)
     if people * columns > limits.RESPONSE_CELLS:
         refuse(f"People × columns is past the limit of {limits.RESPONSE_CELLS:,}. Use a sample.", None)
 
