@@ -75,6 +75,18 @@ def test_scores_alone_give_suspects_without_a_key():
     assert "Suggested key" not in Path("report.txt").read_text("utf-8")
 
 
+def test_a_question_that_everyone_misses_in_their_own_way_leads_the_notes():
+    analysis = analysis_of(Responses(long_table()))
+    flag = next(
+        each.flags[0]
+        for each in analysis.all_flagged
+        if each.flags[0].code != "possible-miskey" and not each.needs_review
+    )
+    assert flag.title == "Nobody got it right" and [
+        each.item.id for each in analysis.all_flagged if flag in each.flags
+    ] == ["Q101"]
+
+
 def test_a_selection_changes_no_finding():
     whole, part = (analysis_of(Responses(long_table()), where=where) for where in ({}, {"topic": "art"}))
     assert to_review(part) == {name: flag for name, flag in to_review(whole).items() if int(name[1:]) % 2 == 0}
@@ -205,3 +217,16 @@ def test_a_slip_in_one_row_changes_no_topic():
     table = long_table(models=12)
     table.write_text(table.read_text("utf-8").replace("m0,art,Q0,", "m0,Art.,Q0,"), "utf-8")
     assert [item.topic for item in read_responses(table).content.everything] == ["art", "law"] * (ITEMS // 2)
+
+
+def test_typed_numbers_are_answers_though_none_is_common():
+    items, offsets = np.arange(300), np.array([0, 0, 0, 7, 9])
+    given = 100 + 20 * items + offsets[(items + np.arange(5)[:, None]) % 5]
+    table = {"model": np.repeat(list("vwxyz"), 300), "doc_id": np.tile(items, 5)}
+    data = read_responses(Responses({**table, "prediction": given.ravel(), "target": np.tile(100 + 20 * items, 5)}))
+    assert {each.marks().sum() for each in data.items.values()} == {3}
+
+
+def test_predictions_that_are_written_unlike_their_targets_are_refused():
+    table = small("model,item,prediction,target", prediction="given", target="number")
+    assert "Nobody chose most of the keys" in run("inspect", table).output

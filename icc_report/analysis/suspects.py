@@ -28,15 +28,18 @@ def weighed(flags: Iterable[Flag], evidence: ItemEvidence | None) -> list[Flag]:
     if evidence.n < BEYOND_CHANCE or suspicion.wrong_key >= LIKELY:
         own = [flag for flag in own if flag.code not in ON_THE_KEY]
     if evidence.n < BEYOND_CHANCE and suspicion.faulty < LIKELY:
-        own = list(map(_as_a_note, own))
+        own = [_as_a_note(flag, evidence) for flag in own]
     if suspicion.wrong_key >= WORTH_A_NOTE and not any(flag.code in ON_THE_KEY for flag in own):
         own.append(_miskey(evidence, suspicion))
     return own
 
 
-def _as_a_note(flag: Flag) -> Flag:
+def _as_a_note(flag: Flag, evidence: ItemEvidence) -> Flag:
     if flag.level != "review" or flag.code not in BY_CHANCE:
         return flag
+    if evidence.percent_correct == 0:  # A wrong key for a typed answer looks just like this, so it leads the notes.
+        advice = _("It may only be hard. Check its key, since the answers cannot show that it is right.")
+        return replace(flag, level="note", title=_("Nobody got it right"), advice=advice, severity=95)
     return replace(flag, level="note", advice=_("In so long a test, such an item is more likely sound than faulty."))
 
 

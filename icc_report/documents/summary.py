@@ -106,11 +106,14 @@ def _first_step(analysis: Analysis) -> Text:
     if not analysis.to_review:
         return _("No item needs review.") if analysis.scales and not analysis.outcomes["disputed"] else ""
     if (miskeys := sum(flag.level == "review" for _result, flag in suspects_of(analysis))) > 1:
-        said = _(
-            "{n} items need review, of which {miskeys} probably have a wrong key. Start at the top of {list}.",
-            n=f"{analysis.to_review:,}",
-            miskeys=f"{miskeys:,}",
-            list="{list}",
+        said = sentences(
+            [
+                _("{n} items need review.", n=f"{analysis.to_review:,}"),
+                _("All of them probably have a wrong key.")
+                if miskeys == analysis.to_review
+                else _("Of these, {n} probably have a wrong key.", n=f"{miskeys:,}"),
+                _("Start at the top of {list}.", list="{list}"),
+            ]
         )
         return filled(said, list=Link(_("the list of possible miskeys"), "miskeys"))
     worst = analysis.all_flagged[0]

@@ -17,7 +17,7 @@ from icc_report.toolkit import NOT_GIVEN, OMITTED, OTHER, Mask
 
 LONG_TEST = 200  # items. Fewer show too little of what is usual, and give only one or two findings by chance
 GROUPS = 12  # of people, by ability
-MOST_PEOPLE = 400  # More are weighted down to this, since the grid is too coarse for sharper likelihoods
+MOST_PEOPLE = 200  # More are weighted down to this, or small departures from the model would count as proof
 AT_ONCE = 3000  # items. The prior is learnt from at most so many
 ROUNDS = 40
 SLIP = 0.005  # Anyone may get anything right or wrong
@@ -125,7 +125,7 @@ def _likelihoods(answers: Sequence[Answers], theta: Array, usual: int) -> Likeli
     curves = _of_the_curves(counts, theta, rivals == 0)
     totals, options = counts.sum(axis=2), np.maximum(rivals, max(usual, 1))
     splits = np.stack([_split(totals, right, options) for right in RIGHT_ANSWERS], axis=1)
-    splits[rivals == 0] = 0
+    splits[rivals == 0] = splits[rivals == 0, :1]  # without options, it is the same under every explanation
     log_scale = curves.max(axis=2) + splits.max(axis=2)
     log_scale[:, SECOND] += _shared_out(totals[:, 0], totals[:, 1])
     # A second or a true answer is one of several, and one that nobody chose explains nothing.

@@ -81,9 +81,10 @@ def value_places(long: LongTable) -> Places:
     score = _score(long, has_answers=bool(answers))
     if (given := list(filter(long.varies, answers))) or score is not None:
         answers = given
-    keys = _keys(long, answers) if key is None else [key]
+    are_predictions = not set(answers).isdisjoint(long.headed(PREDICTION))
+    keys = _keys(long, answers, is_needed=are_predictions and score is None) if key is None else [key]
     places = {"answer": _first(answers), "key": _first(keys), "score": score}
-    if len(answers) > 1 and (keys or not set(answers).isdisjoint(long.headed(PREDICTION))):
+    if len(answers) > 1 and (keys or are_predictions):
         long.ask("Which column has the answer that was given?", "answer", answers, places)
     if any(long.differ(keys[0], other) for other in keys[1:]):
         long.ask("Which column has the right answer?", "key", keys, places)
@@ -106,12 +107,17 @@ def _score(long: LongTable, has_answers: bool) -> int | None:
     return _first(scores)
 
 
-def _keys(long: LongTable, answers: Sequence[int]) -> list[int]:
-    """Return the columns whose headers may mean a key, and whose cells show that they do."""
+def _keys(long: LongTable, answers: Sequence[int], is_needed: bool) -> list[int]:
+    """Return the columns whose headers may mean a key, and whose cells show that they do.
+
+    Where a key is needed, one that does not match is kept, so that marking refuses it with an example.
+    """
     header, options = long.table.header, long.source.options
     named = [*long.headed(GOLD), *(at for at in long.headed(MAYBE_GOLD) if not long.varies(at))]
     candidates = [at for at in named if answers and at not in answers and not options.ignores(header[at])]
     keys = [at for at in candidates if any(long.matches(answer, at) for answer in answers)]
+    if not keys and is_needed:
+        return candidates
     if not keys:
         long.source.note(UNLIKE_THE_ANSWERS, names=[header[at] for at in candidates])
     return keys

@@ -123,11 +123,13 @@ def _are_labels(answers: set[str]) -> bool:
 
 
 def _usual_values(tallies: Sequence[Counter[str]]) -> set[str]:
-    """Without codes for no answer, or a stray cell."""
+    """Return the answers without codes for no answer, or a stray cell. Where most answers are rare, none is stray."""
     pooled: Counter[str] = Counter()
     for counts in tallies:
         pooled.update(counts)
     least = STRAY * pooled.total()
+    if sum(count for count in pooled.values() if count <= least) > pooled.total() / 2:
+        least = 0
     return {
         answer
         for answer, count in pooled.items()
