@@ -122,6 +122,17 @@ def test_the_sample_places_people_exactly_with_and_without_an_item():
     assert item.predicted[:, 1] == pytest.approx(logistic(test.a[0] * (without - test.b[0])), abs=0.003)
 
 
+def test_a_surprise_on_a_very_steep_item_hardly_moves_anyone():
+    test = benchmark(items=1100)
+    table = test.table.copy()
+    table[::3, 0] = 1 - table[::3, 0]
+    bank = test._replace(a=np.append(25, test.a[1:])).bank()
+    sample = sample_of(bank.items, bank, read_responses(table, bank), calibrated=False)
+    item = ItemSample(sample, 0)
+    assert item.ability == pytest.approx(sample.abilities, abs=0.1)
+    assert 0 < item.predicted.min() < item.predicted.max() <= 1
+
+
 def test_the_reliability_is_that_of_the_exact_posteriors(analysis):
     means, sds = moments(benchmark().log_likelihoods())
     error = (sds**2).mean()

@@ -209,6 +209,8 @@ class ItemSample:
     def _without_this_item(self) -> Array:
         sample = self.sample
         scores, curves, posterior = sample.scores[self.place], sample.curves[self.place], sample.trusted_posterior
+        if sample.shared(_is_interpolated):
+            return self._nearly_without_this_item()
         moments = np.vstack([np.ones_like(sample.nodes), sample.nodes, curves])
         means = np.empty((len(scores), len(moments) - 1))
         for category, chance in enumerate(curves):
@@ -218,3 +220,18 @@ class ItemSample:
             sums = posterior.take(who, axis=0) @ weights.T.astype(posterior.dtype)
             means[who] = sums[:, 1:] / sums[:, :1]
         return means[self.given]
+
+    def _nearly_without_this_item(self) -> Array:
+        """Take the item out to first order. With negative weights, dividing by a steep curve could give any value."""
+        sample = self.sample
+        curves, posterior = sample.curves[self.place], sample.trusted_posterior[self.given]
+        if sample.trusted[self.place]:
+            logs = np.log(curves)[self.scores]
+            posterior = posterior * (1 - logs + (posterior * logs).sum(axis=1, keepdims=True))
+        chances = (posterior @ curves.T).clip(curves.min())
+        return np.column_stack([posterior @ sample.nodes, chances / chances.sum(axis=1, keepdims=True)])
+
+
+def _is_interpolated(sample: Sample) -> bool:
+    """Return whether the posteriors are narrower than the gaps between nodes, so that some weights are negative."""
+    return bool(sample.trusted_posterior.min() < 0)
