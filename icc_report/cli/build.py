@@ -16,7 +16,7 @@ from icc_report.cli.options import PATH, command_line, counted
 from icc_report.cli.subject import Subject
 
 FOR_CHARTS = ("icc_report.formats.canvas", "icc_report.builtin.sections")
-PRELOADS = {".html": FOR_CHARTS, ".md": FOR_CHARTS, ".pdf": (*FOR_CHARTS, "weasyprint")}
+PRELOADS = {".html": FOR_CHARTS, ".md": FOR_CHARTS, ".docx": FOR_CHARTS, ".pdf": (*FOR_CHARTS, "weasyprint")}
 
 
 def _with_a_worker(command: options.Command) -> options.Command:

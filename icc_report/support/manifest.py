@@ -38,9 +38,8 @@ class Manifest:
 
         The manifest first lists both the old and the new checksums, so that a killed run leaves no unknown file.
         """
-        new = {path: [checksum(data)] for path, data in files.items()}
-        if has_valid_checksum(files[self.output]):
-            del new[self.output]
+        needs_no_entry = self.output if has_valid_checksum(files[self.output]) else None
+        new = {path: [checksum(data)] for path, data in files.items() if path != needs_no_entry}
         both = {path: [*self.checksums.get(path, []), *new.get(path, [])] for path in [*files, *stale]}
         return [
             self._saving(both),

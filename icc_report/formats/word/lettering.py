@@ -42,7 +42,7 @@ class Lettering:
 
     def fonts_for(self, text: str) -> list[Font]:
         """The rarest first. One that has Chinese also has Latin letters, and so can set a whole label."""
-        needed = {font for character in f"a{text}" if (font := self.font_with(character))}
+        needed = {font for character in f"a{text}" if character.isprintable() and (font := self.font_with(character))}
         return sorted(needed, key=self.fonts.index, reverse=True)
 
     def drop_missing(self, svg: Element) -> bool:
