@@ -2,13 +2,14 @@
 
 from icc_report.analysis.suspects import check_the_option
 from icc_report.core.blocks import Strong
-from icc_report.core.charting import axis_unit
 from icc_report.core.evidence import ItemEvidence, ScoreBins, Suspicion
 from icc_report.core.grid import Array
 from icc_report.core.items import ITEM_FIELDS
 from icc_report.core.keys import either, keyed_labels, normalize_answer
 from icc_report.core.layout import ItemPlaces, LaidOut, Layout, RowRole
 from icc_report.core.pass_rates import Breakdown, LevelCounts, PassRates, Regrade, RuleChange
+from icc_report.documents import item_scatter, scale_drawings
+from icc_report.documents.ability_axis import AbilityAxis
 from icc_report.documents.pass_rates import share_of, who_moved
 from icc_report.documents.statuses import STATUS_WORDS
 from icc_report.documents.units import Units
@@ -27,6 +28,7 @@ from icc_report.support.tables import Row
 __all__ = [
     "ITEM_FIELDS",
     "STATUS_WORDS",
+    "AbilityAxis",
     "Array",
     "Breakdown",
     "ItemEvidence",
@@ -44,7 +46,6 @@ __all__ = [
     "Strong",
     "Suspicion",
     "Units",
-    "axis_unit",
     "check_the_option",
     "connected_sets",
     "either",
@@ -53,11 +54,13 @@ __all__ = [
     "header_row",
     "holds_strings",
     "is_long_header",
+    "item_scatter",
     "keyed_labels",
     "long_layout",
     "normalize_answer",
     "propose_layout",
     "roles_of",
+    "scale_drawings",
     "share_of",
     "sum_of_some",
     "vocabulary",

@@ -104,3 +104,9 @@ def test_a_plugins_portable_charts_are_drawn_in_the_reports_language(plugin):
     assert sum(">closure<" in chart for chart in charts) == 1
     (chart,) = [chart for chart in charts if ">top level<" in chart]
     assert ">能力" in chart
+
+
+def test_a_worker_draws_a_banks_charts_without_loading_the_whole_package():
+    modules = "icc_report.formats.charts, icc_report.formats.canvas, icc_report.documents.scale_drawings"
+    code = f"import sys, {modules}, icc_report.documents.item_scatter; sys.exit('icc_report.api' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -14,9 +14,22 @@ from icc_report.cli.findings import overview
 from icc_report.cli.help import GroupedCommand
 from icc_report.cli.options import PATH, command_line, counted
 from icc_report.cli.subject import Subject
+from icc_report.support.files import YAML_SUFFIXES
 
-FOR_CHARTS = ("icc_report.formats.canvas", "icc_report.builtin.sections")
-PRELOADS = {".html": FOR_CHARTS, ".md": FOR_CHARTS, ".docx": FOR_CHARTS, ".pdf": (*FOR_CHARTS, "weasyprint")}
+WITH_CHARTS = {".html", ".pdf", ".docx", ".md"}
+
+
+def _slow_modules(file: Path, responses: Path | None, outputs: tuple[Path, ...]) -> list[str]:
+    """Return the modules that a worker will need for the outputs."""
+    suffixes = {path.suffix.lower() for path in outputs} or {".html"}
+    if not suffixes & WITH_CHARTS:
+        return []
+    modules = ["icc_report.formats.canvas"]
+    if responses or file.suffix.lower() not in YAML_SUFFIXES:
+        modules.append("icc_report.builtin.sections")  # which draw the charts of responses
+    if ".pdf" in suffixes:
+        modules.append("weasyprint")
+    return modules
 
 
 def _with_a_worker(command: options.Command) -> options.Command:
@@ -31,8 +44,7 @@ def _with_a_worker(command: options.Command) -> options.Command:
 
         if given["watch"] or "matplotlib" in sys.modules:
             return command(**given)
-        suffixes = [path.suffix.lower() for path in given["outputs"]] or [".html"]
-        with jobs.remembering(preload=[module for suffix in suffixes for module in PRELOADS.get(suffix, ())]):
+        with jobs.remembering(preload=_slow_modules(given["file"], given["responses"], given["outputs"])):
             return command(**given)
 
     return with_a_worker

@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property, singledispatch
 from pathlib import Path
+from statistics import median
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -240,7 +241,7 @@ class TopicSummary(NamedTuple):
         def median_of(trait: str) -> float | None:
             verdicts = [result.verdicts[trait] for result in results if trait in result.verdicts]
             numbers = [verdict.number for verdict in verdicts if verdict.number is not None]
-            return float(np.median(numbers)) if numbers else None
+            return median(numbers) if numbers else None
 
         expected = [result.curves.expected_percent for result in results if result.curves.expected_percent is not None]
         mean = float(np.mean(expected)) if expected else None

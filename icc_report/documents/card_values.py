@@ -59,8 +59,8 @@ def card_values(result: ItemAnalysis) -> CardValues:
     curves, population = result.curves, result.scale.population
     assert curves.at_ticks is not None
     unit = printing.information_unit(population)
-    names = printing.category_names(result.item, curves.maximum)
-    labels = ["P"] if curves.maximum == 1 else [f"P({name})" for name in names]
+    top = curves.maximum
+    labels = ["P"] if top == 1 else [f"P({name})" for name in printing.category_names(result.item, top)]
     labels.append(printing.information_label("I", population) if population.magnitude else _("Info"))
     *probabilities, information = curves.at_ticks[-len(labels) :].tolist()
     rows = [list(map(printing.compact, row)) for row in [*probabilities, [value * unit for value in information]]]

@@ -9,8 +9,8 @@ from itertools import cycle
 from typing import TYPE_CHECKING
 
 from icc_report import Analysis, Block, Chapter, Chart, Heading, Paragraph, ScaleAnalysis
-from icc_report.builtin.sections.ability_axis import AbilityAxis
 from icc_report.builtin.sections.form_tables import FORMS_ACROSS, LONGEST_NAME, conversions, side_by_side
+from icc_report.internal import AbilityAxis
 from icc_report.toolkit import (
     _,
     colour,

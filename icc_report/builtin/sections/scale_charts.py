@@ -6,9 +6,7 @@ from functools import partial
 import numpy as np
 
 from icc_report import Analysis, Array, Chart, ItemAnalysis, ScaleAnalysis
-from icc_report.builtin.sections import scale_drawings
-from icc_report.builtin.sections.ability_axis import AbilityAxis
-from icc_report.builtin.sections.item_scatter import difficulties, difficulty_of, discriminations, scatter_drawing
+from icc_report.internal import AbilityAxis, item_scatter, scale_drawings
 from icc_report.toolkit import CHART_REACH, _, brief, information_label, ngettext, sentences
 
 
@@ -25,13 +23,13 @@ def scale_charts(scale: ScaleAnalysis, analysis: Analysis, prefix: str) -> list[
     if scale.expected_score is not None:
         caption = _("The total score expected at each ability, on all the items.")
         add("expected-score", _("Expected score"), caption, _expected_score(scale))
-    difficulty = difficulties(scale)
+    difficulty = item_scatter.difficulties(scale)
     if np.isfinite(difficulty).any():
         positions = np.concatenate([_positions(result) for result in scale.in_use])
         add("item-map", _("Item map"), _item_map_caption(scale, positions), _item_map(scale, positions))
-    if np.isfinite(difficulty + discriminations(scale)).any():
+    if np.isfinite(difficulty + item_scatter.discriminations(scale)).any():
         caption = _("Each mark is an item, and triangles need review. Any beyond the axes sit at the edge.")
-        draw = scatter_drawing(scale, analysis.cutoffs)
+        draw = item_scatter.scatter_drawing(scale, analysis.cutoffs)
         add("discrimination", _("Discrimination against difficulty"), caption, draw)
     if scale.observed and scale.observed.score_bins:
         caption = _("How many people have each total score.")
@@ -95,7 +93,7 @@ def _positions(result: ItemAnalysis) -> Array:
 
     These are read off the curves, so any model has them. One beyond the chart is infinite.
     """
-    difficulty = difficulty_of(result)
+    difficulty = item_scatter.difficulty_of(result)
     if np.isnan(difficulty):
         return np.empty(0)
     if result.curves.maximum == 1:
@@ -107,7 +105,7 @@ def _positions(result: ItemAnalysis) -> Array:
 
 
 def _has_thresholds(scale: ScaleAnalysis) -> bool:
-    return any(result.curves.maximum > 1 and np.isfinite(difficulty_of(result)) for result in scale.in_use)
+    return any(result.curves.maximum > 1 and np.isfinite(item_scatter.difficulty_of(result)) for result in scale.in_use)
 
 
 def _item_map_caption(scale: ScaleAnalysis, positions: Array) -> str:
@@ -126,6 +124,6 @@ def _item_map_caption(scale: ScaleAnalysis, positions: Array) -> str:
         )
     if beyond:
         said.append(at_edge)
-    if left_out := int(np.isnan(difficulties(scale)).sum()):
+    if left_out := int(np.isnan(item_scatter.difficulties(scale)).sum()):
         said.append(ngettext("{n} item has no place on the map.", "{n} items have no place on the map.", left_out))
     return sentences(said)

@@ -9,12 +9,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from icc_report import Array, Cutoffs, ItemAnalysis, ScaleAnalysis
-from icc_report.builtin.sections.ability_axis import AbilityAxis
-from icc_report.toolkit import CHART_REACH, _, colour
+from icc_report.core.charting import colour
+from icc_report.core.grid import CHART_REACH, Array
+from icc_report.documents.ability_axis import AbilityAxis
+from icc_report.support.language import _
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    from icc_report.core.hooks import Cutoffs
+    from icc_report.core.results import ItemAnalysis, ScaleAnalysis
 
 MOST_LARGE_DOTS = 60
 MOST_DOTS = 600  # beyond this, items that would overlap are drawn once

@@ -1,6 +1,7 @@
 """Drawing the charts of a whole scale. Each stays legible from one item to many thousands.
 
-These functions may run in a worker, so they take plain data and text that is translated already.
+These functions may run in a worker, so they take plain data and text that is translated already. They are outside
+`builtin/` so that the worker need not load the whole package, which would delay every small report.
 """
 
 from __future__ import annotations
@@ -12,10 +13,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from icc_report import Array
-from icc_report.builtin.sections.ability_axis import AbilityAxis
-from icc_report.internal import axis_unit
-from icc_report.toolkit import BIN_EDGES, CHART_REACH, brief, colour, information_unit
+from icc_report.core.charting import axis_unit, colour
+from icc_report.core.grid import BIN_EDGES, CHART_REACH, Array
+from icc_report.core.printing import information_unit
+from icc_report.documents.ability_axis import AbilityAxis
+from icc_report.support.language import brief
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -5,11 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from icc_report import Array, Population, ScaleAnalysis
-from icc_report.toolkit import _, theta_axis
+from icc_report.core.charting import theta_axis
+from icc_report.core.grid import Array
+from icc_report.core.items import Population
+from icc_report.support.language import _
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    from icc_report.core.results import ScaleAnalysis
 
 
 class AbilityAxis(NamedTuple):
