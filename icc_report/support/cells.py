@@ -113,5 +113,13 @@ def identities(columns: Sequence[Cells]) -> NDArray[np.intp]:
     """A number for each row, shared by the rows that agree in all these columns."""
     numbers = np.zeros(len(columns[0]), np.intp)
     for column in columns:
-        numbers = np.unique(numbers * len(column.texts) + column.codes, return_inverse=True)[1]
+        numbers = _without_gaps(numbers * len(column.texts) + column.codes)
     return numbers
+
+
+def _without_gaps(numbers: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Return each number's place among the different ones. Where they are dense, counting is quicker than sorting."""
+    if numbers.max(initial=0) > 2 * len(numbers):
+        return np.unique(numbers, return_inverse=True)[1]
+    places: NDArray[np.intp] = (np.bincount(numbers) > 0).cumsum() - 1
+    return places[numbers]
