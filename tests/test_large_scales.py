@@ -3,11 +3,13 @@
 import numpy as np
 import pytest
 from helpers import BUILT_IN, CLOGLOG, save
-from simulate import scores, true_items
+from simulate import at_least, scores, true_items
 
 from icc_report import Registry, analyze, calibrate, load_bank, make_bank, write_bank, write_report
 from icc_report.analysis import calibrate as calibration
+from icc_report.irt.estimation.booklets import Booklets
 from icc_report.irt.estimation.interpolation import cubic_weights
+from icc_report.irt.estimation.people import locate_people
 
 
 def simulated(model, people, count, seed=1, mean=0, sd=1):
@@ -101,3 +103,16 @@ def test_the_bank_and_its_report_say_that_the_errors_are_approximate(tmp_path):
     write_bank(calibrate(table, plugins=BUILT_IN), "bank.yaml")
     write_report(analyze(load_bank("bank.yaml", plugins=BUILT_IN), responses=table), "report.txt")
     assert "errors are approximated item by item" in " ".join((tmp_path / "report.txt").read_text("utf-8").split())
+
+
+@pytest.mark.parametrize(("people", "count"), [(60, 300), (12, 120)])
+def test_few_people_make_hardly_any_sound_item_seem_far_from_its_curve(people, count):
+    items, table = simulated("2pl", people, count)
+    table[:, 0] = 1 - table[:, 0]
+
+    def curves_at(theta):
+        return [np.vstack([1 - p.T, p.T]) for p in (at_least(item, theta) for item in items)]
+
+    booklets = Booklets([], np.zeros((0, count), bool), np.zeros(people, np.int8), people)
+    first, *others = locate_people(list(table.T), curves_at, booklets).trusted
+    assert np.mean(others) > 0.98 and (people < 60 or not first)

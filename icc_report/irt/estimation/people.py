@@ -23,6 +23,7 @@ from icc_report.irt.estimation.posterior import SMALLEST_PROBABILITY, Patterns
 LOWEST, HIGHEST = (-6, np.log(0.1)), (6, np.log(5))  # of the sample's mean and log SD
 CYCLES = 60
 FAR_OFF = 0.08  # a gap from an item's curve, beyond chance, that would misplace people
+USUAL_POINTS = 30  # up to this length, chance gives a gap of about 1 over the root of the number of people
 ROUNDS = 4
 ONE_POPULATION = FreeMeanAndSd(starting_sd=1)
 
@@ -79,12 +80,14 @@ class _Placing:
             return []
         log_p = self.log_p(self.estimate, self.patterns.z)
         counts = self.patterns.expect(log_p).counts
+        # A longer test parts the people into more groups of θ, each with fewer people and so with more noise.
+        by_chance = max(self.patterns.points / USUAL_POINTS, 1) ** 0.25
         gaps = []
         for start, end in pairwise(self.patterns.starts[: len(self.places) + 1]):
             observed, curves = counts[start:end], np.exp(log_p[start:end])
             people = observed.sum(axis=0).clip(NEARLY_ZERO)
             mean_square = ((observed / people - curves) ** 2).sum(axis=0) @ people / people.sum() / 2
-            gaps.append(np.sqrt(mean_square) - 1 / np.sqrt(people.sum()))
+            gaps.append(np.sqrt(mean_square) - by_chance / np.sqrt(people.sum()))
         limit = max(FAR_OFF, max(gaps) / 2)
         return [place for place, gap in zip(self.places, gaps, strict=True) if gap > limit]
 
