@@ -27,7 +27,7 @@ Result = TypeVar("Result")
 
 KILLED = -9  # the status of a process that the system ended
 MOST_WORKERS = 4  # each takes about 200 MB
-MOST_GARBAGE = 400_000  # objects. Fewer are not worth the wait that a search gives the next task
+MOST_GARBAGE = 300_000  # objects. Fewer are not worth the wait that a search gives the next task
 # So that bytes repeat: Pango would shape Chinese by the user's locale, and fonts may be stamped with the time.
 ENVIRONMENT = {
     "PANGO_LANGUAGE": "zh-cn",

@@ -1,7 +1,5 @@
 """Writing the parts' tags into the joined book as one tree, with the links that they hold."""
 
-from functools import cache
-
 import pikepdf
 from pikepdf import Array, Dictionary, Name
 
@@ -18,7 +16,6 @@ class Structure:
         # The way back, from each page's marks and from each link to its tag.
         self.mark_owners: list[list[pikepdf.Object | None]] = [[None] * page.marks for page in navigation.pages]
         self.link_owners: list[pikepdf.Object] = []
-        self.parsed = cache(lambda source: pikepdf.Object.parse(source.encode()))  # most tags are alike
 
     def write(self, document: Tag) -> None:
         root = self.book.make_indirect(Dictionary(Type=Name.StructTreeRoot))
@@ -33,11 +30,8 @@ class Structure:
         self.book.Root.MarkInfo = Dictionary(Marked=True)
 
     def _element(self, tag: Tag, parent: pikepdf.Object) -> pikepdf.Object:
-        element = self.book.make_indirect(pikepdf.Object.parse(b"<<>>"))
-        element["/S"] = self.parsed(f"/{tag.role}")
+        element = self.book.make_indirect(pikepdf.Object.parse(_opening(tag)))
         element["/P"] = parent
-        if tag.attributes:
-            element["/A"] = self.parsed(_cell_attributes(tag.attributes))
         if tag.description and tag.role != "Link":
             element["/Alt"] = tag.description
         if tag.language:
@@ -79,7 +73,11 @@ class Structure:
         return [*kids, Dictionary(Type=Name.OBJR, Obj=annotation, Pg=self.sheets[area.page])]
 
 
-def _cell_attributes(attributes: dict[str, str | int]) -> str:
-    """In PDF's syntax, where a word is a name, with a slash before it."""
-    pairs = [f"/{key} /{value}" if isinstance(value, str) else f"/{key} {value}" for key, value in attributes.items()]
-    return f"<</O /Table {' '.join(pairs)}>>"
+def _opening(tag: Tag) -> bytes:
+    """Return a tag's role and attributes in PDF's syntax, where a word is a name, with a slash before it."""
+    if not tag.attributes:
+        return f"<</S /{tag.role}>>".encode()
+    pairs = (
+        f"/{key} /{value}" if isinstance(value, str) else f"/{key} {value}" for key, value in tag.attributes.items()
+    )
+    return f"<</S /{tag.role} /A <</O /Table {' '.join(pairs)}>>>>".encode()
