@@ -77,7 +77,6 @@ def _opening(tag: Tag) -> bytes:
     """Return a tag's role and attributes in PDF's syntax, where a word is a name, with a slash before it."""
     if not tag.attributes:
         return f"<</S /{tag.role}>>".encode()
-    pairs = (
-        f"/{key} /{value}" if isinstance(value, str) else f"/{key} {value}" for key, value in tag.attributes.items()
-    )
-    return f"<</S /{tag.role} /A <</O /Table {' '.join(pairs)}>>>>".encode()
+    items = tag.attributes.items()
+    pairs = " ".join(f"/{key} /{value}" if isinstance(value, str) else f"/{key} {value}" for key, value in items)
+    return f"<</S /{tag.role} /A <</O /Table {pairs}>>>>".encode()
