@@ -230,3 +230,22 @@ def test_typed_numbers_are_answers_though_none_is_common():
 def test_predictions_that_are_written_unlike_their_targets_are_refused():
     table = small("model,item,prediction,target", prediction="given", target="number")
     assert "Nobody chose most of the keys" in run("inspect", table).output
+
+
+def test_correcting_the_clearest_labels_does_not_hide_the_others():
+    rng = np.random.default_rng(5)
+    knows = rng.logistic(size=(30, 3000)) < 1.3 * (rng.normal(size=(30, 1)) - rng.normal(0, 1.2, 3000))
+    answers = WORDS[np.where(knows, 0, rng.integers(4, size=knows.shape))]
+
+    def miskeys(wrong):
+        keys = [WORDS[int(at in wrong)] for at in range(3000)]
+        rows = [["model", *(f"Q{at}" for at in range(3000))], ["KEY", *keys]]
+        rows += [[f"m{model}", *own] for model, own in enumerate(answers)]
+        analysis = analysis_of(Responses(save("answers.csv", "\n".join(map(",".join, rows)))))
+        flags = ((int(result.item.id[1:]), flag) for result in analysis.all_flagged for flag in result.flags)
+        return {at: flag.level for at, flag in flags if flag.code == "possible-miskey" and at in wrong}
+
+    wrong = set(range(0, 3000, 40))
+    named = [at for at, level in miskeys(wrong).items() if level == "review"]
+    corrected, left = set(named[:-8]), set(named[-8:])
+    assert len(left & miskeys(wrong - corrected).keys()) >= 7

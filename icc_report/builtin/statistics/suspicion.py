@@ -34,6 +34,7 @@ SOUND, FLAT, SECOND, WRONG_KEY = range(4)
 KINDS = np.array([SOUND, FLAT, SECOND, *[WRONG_KEY] * RIVALS])
 RIGHT_ANSWERS = [[0], [0], [0, 1], *([rival] for rival in range(1, RIVALS + 1))]  # by each, where 0 is the key
 FIRST_SHARES = np.array([0.94, 0.02, 0.01, 0.03])
+FEWEST_WRONG = 0.01  # as a share of the keys. Or else correcting the clearest wrong keys would hide the others
 FIRST_WEIGHT = 20  # items, for which the first guess at the prior counts
 
 
@@ -195,6 +196,7 @@ def _learnt(likelihoods: Likelihoods) -> Prior:
             posterior[:, SOUND] @ _shares(likelihoods.splits[:, SOUND] * prior.splits),
         )
         prior = Prior(*(_shares(count + FIRST_WEIGHT * guess) for count, guess in zip(counts, first, strict=True)))
+        prior.kinds[WRONG_KEY] = max(prior.kinds[WRONG_KEY], FEWEST_WRONG)
     return prior
 
 
