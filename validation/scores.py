@@ -15,7 +15,8 @@ def checks(work: Workspace) -> Iterator[Check]:
         for method, within in (("eap", POSTERIOR), ("wle", SEARCHED)):
             if method in case:
                 output = f"{name}-{method}.csv"
-                work.command("score", bank, "--responses", f"{name}.csv", "--method", method, "-o", output)
+                options = ["--responses", f"{name}.csv", "--blank", "missing", "--method", method]
+                work.command("score", bank, *options, "-o", output)
                 rows = csv.DictReader((work.folder / output).read_text("utf-8-sig").splitlines())
                 ours = [[float(row["theta"]), float(row["se"])] for row in rows]
                 yield Check(f"{method.upper()} and its error", name, ours, case[method], within)
