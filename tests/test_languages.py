@@ -35,11 +35,17 @@ def fields(text):
     return {name for _, name, _, _ in string.Formatter().parse(text) if name}
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("path", sorted(LOCALES.glob("*.po")), ids=lambda path: path.name)
-def test_catalogues_match_the_source(path):
+@pytest.fixture(scope="module")
+def marked():
+    """Every message that the source marks for translation."""
     methods = [("icc_report/**.py", "python"), ("templates/**.j2", "jinja2")]
-    marked = {first(found[2]) for found in extract_from_dir(ROOT, methods)}
+    return {first(found[2]) for found in extract_from_dir(ROOT, methods)}
+
+
+@pytest.mark.slow
+@pytest.mark.xdist_group("catalogues")
+@pytest.mark.parametrize("path", sorted(LOCALES.glob("*.po")), ids=lambda path: path.name)
+def test_catalogues_match_the_source(path, marked):
     with path.open("rb") as file:
         translated = {first(message.id): first(message.string) for message in read_po(file) if message.id}
     assert translated.keys() <= marked if "survey" in path.name else translated.keys() == marked

@@ -65,31 +65,37 @@ def quiz(language):
         f"- {{id: '{n}', key: A, options: ['1', '2', '3', '4', '5']}}\n" for n in range(2, 14)
     )
     data = read_responses(Responses({str(at): each for at, each in enumerate(chosen.T, 1)}, key=save("key.yaml", keys)))
-    return [analyze(calibrate(data), responses=data, language=language)]
+    return analyze(calibrate(data), responses=data, language=language)
 
 
-def everything_shown(analysis, visit):
+def printed(analysis, visit):
+    """Return the words of the page and those of the PDF."""
     write_report(analysis, "report.html", "report.pdf", "report.txt")
-    return " ".join([shown_text(visit("report.html")), pdf_text("report.pdf"), Path("report.txt").read_text("utf-8")])
+    return shown_text(visit("report.html")), pdf_text("report.pdf")
+
+
+def assert_all_chinese(texts):
+    for text in texts:
+        assert set(re.findall(r"[A-Za-z]{3,}", text)) <= SYMBOLS and "需要审查" in text
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("language", OF_A_TEST)
-def test_a_survey_with_responses_has_no_word_of_a_test(language, visit):
+def test_a_survey_with_responses_has_no_word_of_a_test_or_of_another_language(language, visit):
     analyses = survey(language)
     raised = {flag.code for analysis in analyses for result in analysis.everything for flag in result.flags}
     assert raised >= {"opposed-items", "low-discrimination", "extreme-difficulty", "misfit", "no-responses"}
     assert raised >= {"dif", "local-dependence"}
-    assert [re.findall(OF_A_TEST[language], everything_shown(each, visit)) for each in analyses] == [[], []]
+    for analysis in analyses:
+        texts = printed(analysis, visit)
+        assert re.findall(OF_A_TEST[language], " ".join([*texts, Path("report.txt").read_text("utf-8")])) == []
+        if language == "zh-CN":
+            assert_all_chinese(texts)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("make", [survey, quiz])
-def test_a_chinese_report_with_responses_has_no_english(make, visit):
-    for analysis in make("zh-CN"):
-        write_report(analysis, "report.html", "report.pdf")
-        for text in (shown_text(visit("report.html")), pdf_text("report.pdf")):
-            assert set(re.findall(r"[A-Za-z]{3,}", text)) <= SYMBOLS and "需要审查" in text
+def test_a_chinese_quiz_with_responses_has_no_english(visit):
+    assert_all_chinese(printed(quiz("zh-CN"), visit))
 
 
 @pytest.mark.parametrize(("name", "language"), [("reading.md", "en"), ("reading.zh-CN.md", "zh-CN")])
@@ -102,7 +108,7 @@ def test_the_guide_quotes_the_examples_report(name, language):
 
 
 def test_the_methods_terms_link_to_their_meanings(visit):
-    write_report(quiz("en")[0], "report.html")
+    write_report(quiz("en"), "report.html")
     report = visit("report.html")
     report.locator(".method p").get_by_role("link", name="rest score").click()
     meaning = report.locator(report.evaluate("location.hash"))
