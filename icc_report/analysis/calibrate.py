@@ -280,10 +280,9 @@ def _about(bank: Bank, data: ResponseData) -> list[str]:
             said.append(_about_booklets(scale, booklets))
     if grouped := [item.id for item in bank.items if item.mark_means]:
         said.append(f"Marks are grouped into a few categories, for the model alone, in: {some(grouped, 20)}.")
-    if bank.unestimated:
-        said.append(
-            f"Without parameters: {some((f'{item.id} ({item.unestimated})' for item in bank.unestimated), 20)}."
-        )
+    for reason in dict.fromkeys(item.unestimated for item in bank.unestimated):
+        ids = [item.id for item in bank.unestimated if item.unestimated == reason]
+        said.append(f"Without parameters ({reason}): {len(ids):,} ({some(ids, 3)}).")
     stated = [(scale, name) for scale in data.content.scales.values() for name in scale.cut_scores]
     if lost := [name for scale, name in stated if name not in bank.scales[scale.name].cut_scores]:
         said.append(f"Cut scores that are left out, as they were set on another scale: {some(lost)}.")

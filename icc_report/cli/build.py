@@ -10,7 +10,7 @@ import click
 
 import icc_report
 from icc_report.cli import options
-from icc_report.cli.findings import overview
+from icc_report.cli.findings import overview, tally
 from icc_report.cli.help import GroupedCommand
 from icc_report.cli.options import PATH, command_line, counted
 from icc_report.cli.subject import Subject
@@ -126,6 +126,8 @@ def build(
         written = ", ".join(str(path) for path in (*outputs, save_bank) if path)
         items = counted(len(analysis.everything), "item")
         click.echo(f"Wrote {written}: {items}, {analysis.to_review:,} to review.", err=True)
+        if analysis.is_reviewed:
+            click.echo(tally(analysis.outcomes), err=True)
         return analysis.inputs
 
     if watch:

@@ -11,14 +11,12 @@ import click
 
 import icc_report
 from icc_report.cli import options
-from icc_report.cli.findings import LEVELS, Examination, Finding
+from icc_report.cli.findings import LEVELS, Examination, Finding, tally
 from icc_report.cli.gate import Gate
 from icc_report.cli.help import GroupedCommand
 from icc_report.cli.options import PATH, counted
 from icc_report.cli.questions import can_be_chosen
 from icc_report.cli.subject import Subject
-
-TALLY = {"accept": "accepted", "revise": "to revise", "reject": "rejected", "disputed": "disputed", "none": "undecided"}
 
 
 def _expand_patterns(context: click.Context, argument: click.Parameter, paths: tuple[Path, ...]) -> tuple[Path, ...]:
@@ -115,8 +113,7 @@ def check(
     checked = f"{counted(examination.item_count, 'item')} in {counted(len(banks), 'bank')}"
     click.echo(f"{checked}: {_totals(findings)}.", err=True)
     if examination.outcomes:
-        tally = (f"{examination.outcomes[outcome]:,} {words}" for outcome, words in TALLY.items())
-        click.echo(f"Decisions: {', '.join(tally)}.", err=True)
+        click.echo(tally(examination.outcomes), err=True)
     if examination.has_errors:
         context.exit(2)
     if any(map(gate.fails, findings)):

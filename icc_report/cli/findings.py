@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from icc_report.core.results import Analysis
 
 LEVELS = ("error", "review", "decision", "warning", "note", "accepted")
+TALLY = {"accept": "accepted", "revise": "to revise", "reject": "rejected", "disputed": "disputed", "none": "undecided"}
 DECISION_CODES = ("rejected", "revise", "disputed", "undecided", "stale")
 BAD_FORMULA = "bad-formula"  # a warning, which fails a gate only if it is named
 FIRST_SUSPECTS = 10
@@ -57,6 +58,12 @@ def _finding(bank: str, item: "Item", code: str, level: str, message: str, sever
     """Return a finding at the item's file and line. An item that was calibrated just now has no line in any file."""
     file = str(item.part) if item.part and item.line else bank
     return Finding(file, item.line, item.id, code, level, message, severity, item.is_draft)
+
+
+def tally(outcomes: Mapping[str, int]) -> str:
+    """Return the line that counts the items with each outcome."""
+    counts = (f"{outcomes[outcome]:,} {words}" for outcome, words in TALLY.items())
+    return f"Decisions: {', '.join(counts)}."
 
 
 def overview(analysis: "Analysis") -> list[str]:

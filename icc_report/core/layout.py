@@ -9,7 +9,7 @@ from icc_report.support.frames import Frame
 from icc_report.support.frozen import freeze_fields
 
 RowRole = Literal[
-    "key", "maximum", "wording", "summary", "skip", "absent", "unfinished", "later", "preview", "repeated"
+    "key", "maximum", "wording", "topic", "summary", "skip", "absent", "unfinished", "later", "preview", "repeated"
 ]
 Rows = Mapping[int, RowRole]  # by line
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from icc_report.core import printing
 from icc_report.core.blocks import Block, Heading, Link, Listing, Paragraph, Picture, Prose, Span, Strong, Table, Text
-from icc_report.core.hooks import Flag, Statistic, Verdict
+from icc_report.core.hooks import MISKEY, Flag, Statistic, Verdict
 from icc_report.core.items import Item, meta_text
 from icc_report.core.keys import keyed_labels
 from icc_report.core.results import Analysis, Finding, ItemAnalysis, ItemResult, worst_first
@@ -238,7 +238,7 @@ def _card(
         instead_of_curves=[],
         parameters=parameters(result),
         facts=_facts(result, expected),
-        verdicts=[result.verdicts[name] for name in verdicts],
+        verdicts=[_verdict(result, name) for name in verdicts],
         expected=expected,
         drawing=drawing,
         alt=_("Curves of item {id}; the table below gives their values.", id=item.id),
@@ -247,6 +247,15 @@ def _card(
         panels=_panels(result),
         short=short_card(result, verdicts, statistics) if is_short else None,
     )
+
+
+def _verdict(result: ItemAnalysis, name: str) -> Verdict:
+    """Return a verdict as a card words it. Under a wrong key, a slope says more of its prior than of the item."""
+    verdict = result.verdicts[name]
+    if name == "discrimination" and any(flag.code == MISKEY and flag.level == "review" for flag in result.open_flags):
+        text = _("The curve and its figures mean little until the key is settled.")
+        return replace(verdict, word=_("in doubt"), text=text)
+    return verdict
 
 
 def _said_once(finding: Finding) -> Finding:

@@ -90,9 +90,15 @@ def _most_open_first(result: ItemResult) -> tuple[bool, bool, int]:
 def _the_rest(results: Sequence[ItemResult], is_redacted: bool) -> Iterator[Paragraph]:
     accepted = [each for each in results if each.outcome == "accept" and not _has_something_to_read(each)]
     waiting = [each for each in results if each.needs_review and each.outcome == "none"]
+    others = [each for each in results if not each.needs_review and each.outcome == "none"]
+    others_title = _("Also undecided") if waiting else outcome_word("none")
     # A redacted copy has no notes, so it cannot say that there was none.
     accepted_title = _("Accepted") if is_redacted else _("Accepted without a note")
-    for title, members in [(accepted_title, accepted), (_("To review, and undecided"), waiting)]:
+    for title, members in [
+        (accepted_title, accepted),
+        (_("To review, and undecided"), waiting),
+        (others_title, others),
+    ]:
         if len(members) > LONGEST_LIST:
             yield Paragraph([Strong(title), " ", ngettext("{n} item", "{n} items", len(members))], "note")
         elif members:

@@ -109,7 +109,6 @@ def _beyond_items(analysis: Analysis) -> Iterator[str]:
         "the forms": analysis.forms,
         "the history": any(scale.sittings for scale in analysis.scales),
         "the cut-offs": own_cutoffs(analysis.cutoffs, analysis.registry),
-        "the calibration's record": analysis.calibration or analysis.responses,
     }
     return (name for name, is_given in settings.items() if is_given)
 
@@ -177,8 +176,16 @@ def _item_row(result: ItemResult, analysis: Analysis) -> SheetRow:
     item, scale = result.item, result.scale
     estimated = result if isinstance(result, ItemAnalysis) else None
     accepted = [f"{flag.code}: {flag.accepted}" for flag in result.flags if flag.accepted is not None]
+    suggested = next((flag.suggested_key for flag in result.open_flags if flag.suggested_key), None)
     return [
-        {"id": item.id, "scale": item.scale, "topic": item.topic, "model": item.model, "scaling_constant": scale.D},
+        {"id": item.id, "scale": item.scale, "topic": item.topic},
+        {
+            "finding_rank": analysis.finding_ranks.get(item.id),
+            "finding_level": next((flag.level for flag in result.open_flags), None),
+            "current_key": item.key if suggested else None,
+            "suggested_key": suggested,
+        },
+        {"model": item.model, "scaling_constant": scale.D},
         _spread({name: value for name, value in item.parameters.items() if not isinstance(value, tuple)}),
         _spread({name: value for name, value in item.parameters.items() if isinstance(value, tuple)}),
         _spread(item.se, "se_"),
@@ -188,9 +195,6 @@ def _item_row(result: ItemResult, analysis: Analysis) -> SheetRow:
             "unestimated": "" if item.is_draft else item.unestimated,
             "flags": ", ".join(flag.code for flag in result.open_flags),
             "flag_levels": ", ".join(flag.level for flag in result.open_flags),
-            "finding_level": next((flag.level for flag in result.open_flags), None),
-            "finding_rank": analysis.finding_ranks.get(item.id),
-            "suggested_key": next((flag.suggested_key for flag in result.open_flags if flag.suggested_key), None),
             "accepted_flags": "; ".join(accepted),
             "flag_text": sentences(text for flag in result.flags for text in (flag.text, flag.advice)),
         },

@@ -1,6 +1,7 @@
 """The opening: what the test is good enough for, where it is weak, and what to do first."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from icc_report.core.blocks import Block, Cell, Link, Paragraph, Table, Text
@@ -17,7 +18,7 @@ from icc_report.documents.scale_words import describe_quality, describe_weakness
 from icc_report.documents.spans import filled
 from icc_report.documents.statuses import what_counts
 from icc_report.documents.suspects import suspects_of
-from icc_report.support.language import NOTHING, _, brief, decimal, ngettext, rounded, sentences
+from icc_report.support.language import MINUS, NOTHING, _, brief, decimal, ngettext, rounded, sentences
 
 
 @dataclass(frozen=True)
@@ -192,13 +193,20 @@ def _key_figures(analysis: Analysis, scales: tuple[ScaleAnalysis, ...]) -> KeyFi
 
 
 def _classical_head(evidence: ScaleEvidence | None = None) -> list[str]:
-    mean = _("Mean, of {maximum}", maximum=brief(evidence.maximum or 0)) if evidence else _("Mean")
+    mean = _("Mean, of {maximum}", maximum=_total(evidence.maximum or 0, evidence, brief)) if evidence else _("Mean")
     return [mean, _("Median"), _("SD"), _("SEM")]
 
 
 def _classical(evidence: ScaleEvidence) -> list[str]:
-    median = NOTHING if evidence.median is None else brief(rounded(evidence.median))
-    return [decimal(evidence.mean), median, decimal(evidence.sd), decimal(evidence.sem)]
+    median = _total(evidence.median, evidence, lambda value: brief(rounded(value)))
+    return [_total(evidence.mean, evidence), median, _total(evidence.sd, evidence), _total(evidence.sem, evidence)]
+
+
+def _total(value: float | None, evidence: ScaleEvidence, show: Callable[[float], str] = decimal) -> str:
+    """Return a figure in total scores as it is printed. Where totals run to thousands, it is a whole number."""
+    if value is None:
+        return NOTHING
+    return f"{rounded(value, 0):z,.0f}".replace("-", MINUS) if (evidence.maximum or 0) >= 1000 else show(value)
 
 
 def _totals_table(analysis: Analysis) -> Table:
@@ -206,7 +214,7 @@ def _totals_table(analysis: Analysis) -> Table:
     rows: list[list[Cell]] = []
     for scale in analysis.scales:
         if evidence := scale.observed:
-            maximum = NOTHING if evidence.maximum is None else brief(evidence.maximum)
+            maximum = _total(evidence.maximum, evidence, brief)
             rows.append(
                 [scale_title(scale), evidence.complete, maximum, *_classical(evidence), decimal(evidence.alpha)]
             )

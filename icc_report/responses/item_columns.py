@@ -41,7 +41,7 @@ def shape(name: str) -> str:
 def is_about_people(column: ItemColumn) -> bool:
     if column.stem:
         return mentions(PERSONAL_QUESTION, column.stem) or says("gender|sex|age", column.stem)
-    return mentions(ABOUT_PEOPLE, column.header)
+    return not column.topic and mentions(ABOUT_PEOPLE, column.header)
 
 
 def sort_columns(columns: Columns, profiles: Profiles, is_survey: bool) -> Sorted:

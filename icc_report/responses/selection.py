@@ -105,7 +105,9 @@ def choose_items(
     new = [at for at in free if columns[at].id in ids and at not in items and at not in shared]  # in an item's place
     columns |= _renamed(source, columns, sorted(set(new) & set(chosen)), ids)
     source.note(NOT_IN_THE_BANK, names=[columns[at].id for at in sorted(set(new) - set(chosen))])
-    source.note(SPARE_COLUMNS, names=[columns[at].header for at in sorted(columns.keys() - {*ignored, *chosen, *new})])
+    corner = [0] if source.options.transpose else []  # in the file, it heads the items' ids, which are used
+    unused = sorted(columns.keys() - {*ignored, *chosen, *new, *corner})
+    source.note(SPARE_COLUMNS, names=[columns[at].header for at in unused])
     note_edits(source, columns, items | shared)
     with_columns = {item.id for item in items.values()}
     source.note(NO_COLUMN, names=[item.id for item in known if item.id not in with_columns and not item.is_out_of_use])

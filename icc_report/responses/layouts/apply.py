@@ -25,6 +25,7 @@ SUMMARIES = N_("Rows of averages, totals or maximums, set aside")
 NOTES: dict[RowRole, str] = {
     "key": N_("Rows of keys, used as the key"),
     "wording": N_("Rows of wordings, used as the stems"),
+    "topic": N_("Columns of topics, used as the topics"),
     "maximum": SUMMARIES,
     "summary": SUMMARIES,
     "skip": N_("Rows left out as asked"),
@@ -109,6 +110,7 @@ def _topics(table: Frame, item: int, topic: int | None) -> dict[str, str]:
 
 def _wide(source: ResponseSource, table: Frame, people: Frame, layout: Layout, versions: Versions) -> list[ItemColumn]:
     maximums, wordings = (_only_row(source, table, layout.rows, role) for role in ("maximum", "wording"))
+    topics = _only_row(source, table, layout.rows, "topic")
     keys = keys_of(source, table, people, layout, versions.keys)
     if versions.order:
         people, layout, keys = in_one_order(source, people, layout, keys, versions.order)
@@ -119,6 +121,7 @@ def _wide(source: ResponseSource, table: Frame, people: Frame, layout: Layout, v
             continue
         column = replace(
             item.about,
+            topic=item.about.topic or topics[item.answer or item.score or 0],
             answers=None if item.answer is None else people[item.answer],
             marks=None if item.score is None else people[item.score],
         )
@@ -144,7 +147,7 @@ def _described(column: ItemColumn, item: ItemPlaces, maximums: Sequence[str], wo
     place = item.score if item.score is not None else item.answer
     assert place is not None
     stem, maximum = column.stem or wordings[place], maximums[place]
-    name = column.id or (column.header if wordings[place] else "")
+    name = column.id or (column.header if wordings[place] or column.topic else "")
     if stated := HEADER_WITH_MAXIMUM.fullmatch(column.header):
         before, *ways = stated.groups("")  # only one way of writing it has matched
         name, maximum = before if len(before.split()) <= 2 else "", "".join(ways)

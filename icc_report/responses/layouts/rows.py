@@ -21,6 +21,7 @@ from icc_report.responses.vocabulary import (
     MAXIMUM_ROW,
     PERSON,
     SUMMARY_ROW,
+    TOPIC,
     USUAL_CODES,
     says,
 )
@@ -54,7 +55,8 @@ def find_rows(source: ResponseSource, table: Frame) -> dict[int, RowRole]:
         if line > table.lines.max(initial=0)
     ]:
         source.refuse(f"--row names row {unknown[0]}, but the table ends in row {table.lines.max(initial=0)}.")
-    found = {line: role for line, role in _labelled(source, table) if line not in people} | stated
+    labelled = [*_labelled(source, table), *_rows_of_topics(source, table)]
+    found = {line: role for line, role in labelled if line not in people} | stated
     others = without(table, found)
     if len(others) > FEWEST_PEOPLE:
         summaries = [line for line, role in found.items() if role == "summary"]
@@ -98,6 +100,14 @@ def _labelled(source: ResponseSource, table: Frame) -> Iterator[tuple[int, RowRo
                     text = f"{table[at][row]} may be this row's label, or someone's name."
                     _ask_before_marking(source, int(table.lines[row]), text, role)
                 yield int(table.lines[row]), role
+
+
+def _rows_of_topics(source: ResponseSource, table: Frame) -> Iterator[tuple[int, RowRole]]:
+    """Yield the rows that were columns of words, headed like a topic, before the table was transposed."""
+    if source.options.transpose:
+        for row in np.flatnonzero(table[0].where(lambda text: says(TOPIC, text))).tolist():
+            if any(len(cell) > 1 and to_number(cell) is None and not is_blank(cell) for cell in table.row(row)[1:]):
+                yield int(table.lines[row]), "topic"
 
 
 def _row_of_keys(source: ResponseSource, table: Frame, row: int, place: int) -> Iterator[tuple[int, RowRole]]:

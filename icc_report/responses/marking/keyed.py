@@ -202,6 +202,15 @@ def choices_of(context: Context, item: Item, cells: Cells, right: set[str], omis
     return Choices(labels, [*(answer in right for answer in named), False, False], cells.each(place, np.int8))
 
 
+def _outside_the_options(item: Item, counts: Mapping[str, int], right: set[str], form: Form) -> set[str]:
+    """Return the answers that name no option. An item that lists none has options if its key is one character."""
+    if options := option_labels(item, counts, form):
+        return counts.keys() - options.keys() - right
+    if all(len(answer) == 1 for answer in right):
+        return {answer for answer in counts if len(answer) > 1 and to_number(answer) is None}
+    return set()
+
+
 def score_options(context: Context, keyed: Sequence[Chosen]) -> dict[str, ItemResponses]:
     """Any answer but the key is wrong."""
     omissions = ask_about_codes(context, keyed)
@@ -209,7 +218,10 @@ def score_options(context: Context, keyed: Sequence[Chosen]) -> dict[str, ItemRe
     for chosen in keyed:
         cells, item, form = chosen.column.answers, chosen.item, form_of(context, chosen)
         assert cells is not None
-        right = right_answers(item, tally(context, cells, form), form)
+        counts = tally(context, cells, form)
+        right = right_answers(item, counts, form)
+        outside = sum(counts[answer] for answer in _outside_the_options(item, counts, right, form) - omissions)
+        context.source.note(N_("Answers that are not among the options, counted as wrong"), outside)
         choices = choices_of(context, item, cells, right, omissions, form)
         places = np.array([*choices.right, NOT_GIVEN], np.int8)[choices.chosen]
         low, high = item.mark_span or (0, chosen.column.maximum or 1)

@@ -70,7 +70,7 @@ LAYOUTS = [
             **{name: name for name, each in ITEM_FIELDS.items() if each.kind != "special"},
             "accepted_flags": "accepted_flags",
             "ignore": ".+_(standardized|number|label|text)|expected_percent|peak_.+|flags|evidence_.+|"
-            "flag_levels|finding_.+|suggested_key|decision|note|reviewer|decided_at|fingerprint",
+            "flag_levels|finding_.+|current_key|suggested_key|decision|note|reviewer|decided_at|fingerprint",
         },
         complete=True,
         verbatim=True,
