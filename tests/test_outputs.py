@@ -82,7 +82,7 @@ def test_users_text_stays_text(visit):
     ],
 )
 def test_maths_follows_pandocs_rule(text, formulas):
-    assert re.findall(r'aria-label="(.*?)"', prose(text)) == formulas
+    assert re.findall(r'alt="(.*?)"', prose(text)) == formulas
 
 
 @pytest.mark.parametrize("latex", [r"\SI{3}{m}", "{x" * 40 + "}" * 40, r"\sqrt" * 40 + "2"])
@@ -92,7 +92,7 @@ def test_an_unknown_command_or_endless_nesting_is_shown_as_typed(latex):
 
 def test_markdown_is_on_request_and_never_html_or_a_url():
     result = prose("**bold** $a*b*c$ `$x$` <b> ![](http://localhost/a.png)", markdown=True)
-    assert result.startswith("<strong>bold</strong> <svg") and 'aria-label="a*b*c"' in result
+    assert result.startswith("<strong>bold</strong> <img") and 'alt="a*b*c"' in result
     assert result.endswith("<code>$x$</code> &lt;b&gt; ![](http://localhost/a.png)")
 
 

@@ -1,13 +1,16 @@
 """The shapes that we write into a PDF's pages look the same as when WeasyPrint draws them."""
 
 import subprocess
+import zipfile
 from io import BytesIO
+from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ROOT, SAMPLE, done
+from helpers import ROOT, SAMPLE, done, save
 from PIL import Image
 
+from icc_report.formats.maths.markup import as_shapes, formulas_shown
 from icc_report.formats.pdf import parts
 from icc_report.formats.pdf.layout import lay_out
 from icc_report.formats.pdf.shapes import take_out_shapes
@@ -21,6 +24,11 @@ COVER = '<rect width="100" height="100" fill="silver"/>'
 def picture(content, style=""):
     opening = '<svg data-shapes="" viewBox="-10 5 200 100" fill="none" stroke-linejoin="round"'
     return f'{opening} style="width: 60mm; height: 50mm; {style}"><title>A &amp; B</title>{content}</svg>'
+
+
+def maths(text):
+    with formulas_shown(as_shapes):
+        return prose(text)
 
 
 def pixels(html):
@@ -48,8 +56,8 @@ def assert_drawn_alike(html):
         picture(CURVE, "visibility: hidden") + picture(BLOB),
         f'<div style="opacity: 0.7">{picture(BLOB)}</div>',
         f'<p style="color: #0004">pale</p><p>{picture(BLOB)}</p>',
-        prose(r"$\frac{1}{2} + \sqrt{x}$ and $\color{red}{y} + \boxed{甲}$"),
-        f'<p style="width: 10mm">{prose("$a + b + c + d + e$")}</p>',
+        maths(r"$\frac{1}{2} + \sqrt{x}$ and $\color{red}{y} + \boxed{甲}$"),
+        f'<p style="width: 10mm">{maths("$a + b + c + d + e$")}</p>',
     ],
     ids=range(12),
 )
@@ -67,3 +75,19 @@ def test_no_path_of_a_card_is_left_to_weasyprint(subject, monkeypatch):
     done("build", *subject, "-o", "report.pdf")
     before, after = (html.partition('id="card-list"')[2] for html in (pages[0], take_out_shapes(pages[0])[0]))
     assert "<path" in before and "<path" not in after
+
+
+OWN_SECTION = """
+    from icc_report import Section, hookimpl
+
+    @hookimpl
+    def icc_sections():
+        return [Section("own", "Own", template="{{ '$x^{77}$' | prose }}")]
+"""
+
+
+def test_a_formula_in_a_plugins_template_reaches_every_output():
+    plugin, bank = save("own.py", OWN_SECTION), save("bank.yaml", "- {b: 0}")
+    done("build", bank, "--plugin", plugin, "-o", "report.html", "-o", "report.md", "-o", "report.docx")
+    assert 'alt="x^{77}"' in Path("report.md").read_text("utf-8")
+    assert b"x^{77}" in zipfile.ZipFile("report.docx").read("word/document.xml")

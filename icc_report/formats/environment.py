@@ -16,7 +16,7 @@ from icc_report.core.blocks import Link, Prose, Span, Strong, Text, spans
 from icc_report.core.hooks import ContractError
 from icc_report.documents import card_geometry
 from icc_report.formats.data_urls import data_url
-from icc_report.formats.maths.markup import formula
+from icc_report.formats.maths.markup import as_image, formula, formulas_shown
 from icc_report.formats.paints import paints
 from icc_report.formats.prose import prose
 from icc_report.formats.rows import in_rows
@@ -62,7 +62,8 @@ class Templates:
         name = template.name if isinstance(template, Path) else "template"
         source = template.read_text("utf-8") if isinstance(template, Path) else template
         try:
-            return self.jinja.from_string(source).render(context)
+            with formulas_shown(as_image):  # the result serves every output
+                return self.jinja.from_string(source).render(context)
         except jinja2.TemplateSyntaxError as error:
             raise ContractError(f"{name}:{error.lineno}: {error.message}") from error
         except jinja2.TemplateError as error:

@@ -7,6 +7,7 @@ from itertools import accumulate, pairwise
 from icc_report.core.blocks import Block, Chapter, Chart, Document, Listing, Table, Topic
 from icc_report.core.hooks import WriteOptions
 from icc_report.formats.environment import Templates
+from icc_report.formats.maths.markup import as_shapes, formulas_shown
 from icc_report.formats.page import Page, Stretch
 from icc_report.formats.pdf.binding import bind
 from icc_report.formats.pdf.layout import lay_out
@@ -29,13 +30,18 @@ def render_pdf(document: Document, options: WriteOptions) -> bytes:
         cuts = list(split(page.chapters))
         # The longest parts go first, so that the workers end at about the same time.
         order = sorted(range(len(cuts)), key=lambda at: -sum(_work(b) for each in cuts[at] for b in each.blocks))
-        sources = (_without_separators(page.render(cuts[at], pdf=True, paged=False)) for at in order)
+        sources = (_source(page, cuts[at]) for at in order)
         done = dict(zip(order, track(workers.map(lay_out, sources), "Laying out, part", len(cuts)), strict=True))
         parts = [done[at] for at in sorted(done)]
         total = sum(len(part.pages) for part in parts)
         context = {"total": total, "paper": options.paper, "language": document.language, "pdf": True}
         numbers = workers.submit(lay_out, templates.render("html/page_numbers.html.j2", **context), may_grow=False)
         return bind(parts, [not part[0].opens for part in cuts], numbers, document.title, document.language)
+
+
+def _source(page: Page, part: Sequence[Stretch]) -> bytes:
+    with formulas_shown(as_shapes):
+        return _without_separators(page.render(part, pdf=True, paged=False))
 
 
 def _without_separators(html: bytes) -> bytes:
