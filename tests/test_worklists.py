@@ -30,7 +30,9 @@ def test_answers_are_accounted_for_and_the_table_starts_as_a_worklist():
 
 @pytest.mark.parametrize(("language", "words"), [("en", "until the key is settled"), ("zh", "在答案确定之前")])
 def test_only_a_miskeyed_card_puts_its_discrimination_in_doubt(language, words):
-    done("build", answers(), "--language", language, "-o", "out.txt")
+    rising = [f"- {{id: Q{at}, a: 1.5, b: 0, key: {'A' if at else 'B'}}}" for at in range(12)]
+    bank = save("bank.yaml", "\n".join(["items:", *rising]))
+    done("build", bank, "--responses", answers(), "--language", language, "-o", "out.txt")
     assert " ".join(everything_in("out.txt").split()).count(words) == 1
 
 

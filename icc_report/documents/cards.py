@@ -250,9 +250,10 @@ def _card(
 
 
 def _verdict(result: ItemAnalysis, name: str) -> Verdict:
-    """Return a verdict as a card words it. Under a wrong key, a slope says more of its prior than of the item."""
+    """Return a verdict as a card words it. A curve that rises under a doubtful key earns no praise."""
     verdict = result.verdicts[name]
-    if name == "discrimination" and any(flag.code == MISKEY and flag.level == "review" for flag in result.open_flags):
+    is_suspect = any(flag.code == MISKEY and flag.level == "review" for flag in result.open_flags)
+    if name == "discrimination" and is_suspect and verdict.label != "negative":
         text = _("The curve and its figures mean little until the key is settled.")
         return replace(verdict, word=_("in doubt"), text=text)
     return verdict
