@@ -28,7 +28,6 @@ Result = TypeVar("Result")
 KILLED = -9  # the status of a process that the system ended
 MOST_WORKERS = 4  # each takes about 200 MB
 MOST_GARBAGE = 300_000  # objects. Fewer are not worth the wait that a search gives the next task
-ROOM_FOR_CALLS = 140_000  # values, or just over 1 MB, which Python rounds up to a block of 2 MB
 # So that bytes repeat: Pango would shape Chinese by the user's locale, and fonts may be stamped with the time.
 ENVIRONMENT = {
     "PANGO_LANGUAGE": "zh-cn",
@@ -173,7 +172,4 @@ def _serve(preload: Iterable[str]) -> None:
 
 
 if __name__ == "__main__":
-    # Python keeps its calls in blocks of 16 kB, and asks the system for a new one each time that a call crosses a
-    # block's end. That can be a third of a long table's layout. After one very large call, all others fit in its block.
-    _serve.__code__ = _serve.__code__.replace(co_stacksize=ROOM_FOR_CALLS)
     _serve(sys.argv[1:])
