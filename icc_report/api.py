@@ -1,10 +1,10 @@
 """The public API, which `icc_report` re-exports."""
 
 from icc_report.analysis.analyze import analyze
-from icc_report.analysis.calibrate import calibrate
-from icc_report.analysis.compare import Comparison, compare
+from icc_report.analysis.calibration.calibrate import calibrate
+from icc_report.analysis.comparison.compare import Comparison, compare
 from icc_report.analysis.linking.link import Linking, link
-from icc_report.analysis.score import score
+from icc_report.analysis.scores.score import score
 from icc_report.bank.json_schema import json_schema
 from icc_report.bank.read import load_bank, make_bank
 from icc_report.bank.write import write_bank
@@ -28,9 +28,9 @@ from icc_report.core.blocks import (
 )
 from icc_report.core.decisions import Decision
 from icc_report.core.evidence import Evidence
-from icc_report.core.exports import Export, ItemColumn
 from icc_report.core.grid import Array
-from icc_report.core.hooks import (
+from icc_report.core.items import Bank, Item, Population, Scale
+from icc_report.core.plugins.hooks import (
     Cutoffs,
     Estimation,
     Flag,
@@ -48,19 +48,18 @@ from icc_report.core.hooks import (
     Writer,
     hookimpl,
 )
-from icc_report.core.items import Bank, Item, Population, Scale
-from icc_report.core.registry import Registry
-from icc_report.core.response_data import ResponseData
-from icc_report.core.response_options import Responses
-from icc_report.core.response_source import ResponseSource
+from icc_report.core.plugins.registry import Registry
+from icc_report.core.responses.data import ResponseData
+from icc_report.core.responses.exports import Export, ItemColumn
+from icc_report.core.responses.options import Responses
+from icc_report.core.responses.sample import ItemSample, Sample
+from icc_report.core.responses.source import ResponseSource
 from icc_report.core.results import Analysis, Finding, ItemAnalysis, ScaleAnalysis, Trait, Unestimated
-from icc_report.core.sample import ItemSample, Sample
 from icc_report.core.scores import PersonScores
 from icc_report.core.source import ImportOptions, Source
-from icc_report.formats import notebook  # noqa: F401 (it lets results display themselves)
+from icc_report.formats.data.person_scores import write_scores
 from icc_report.formats.figures.plotting import plot, write_figure
 from icc_report.formats.output import write_comparison, write_linking, write_report
-from icc_report.formats.person_scores import write_scores
 from icc_report.irt.checks import check_model
 from icc_report.responses.read import read_responses
 from icc_report.support.errors import BankError, IccReportError, PluginError, Problem

@@ -6,13 +6,13 @@ from icc_report.core.evidence import ItemEvidence, ScoreBins, Suspicion
 from icc_report.core.grid import Array
 from icc_report.core.items import ITEM_FIELDS
 from icc_report.core.keys import either, keyed_labels, normalize_answer
-from icc_report.core.layout import ItemPlaces, LaidOut, Layout, RowRole
 from icc_report.core.pass_rates import Breakdown, LevelCounts, PassRates, Regrade, RuleChange
-from icc_report.documents import item_scatter, scale_drawings
-from icc_report.documents.ability_axis import AbilityAxis
-from icc_report.documents.pass_rates import share_of, who_moved
-from icc_report.documents.statuses import STATUS_WORDS
-from icc_report.documents.units import Units
+from icc_report.core.responses.layout import ItemPlaces, LaidOut, Layout, RowRole
+from icc_report.documents.charts import item_scatter, scale_drawings
+from icc_report.documents.charts.ability_axis import AbilityAxis
+from icc_report.documents.report.pass_rates import share_of, who_moved
+from icc_report.documents.report.statuses import STATUS_WORDS
+from icc_report.documents.report.units import Units
 from icc_report.irt.connected import connected_sets
 from icc_report.responses import vocabulary
 from icc_report.responses.layouts.header import header_row
@@ -21,9 +21,9 @@ from icc_report.responses.layouts.propose import propose_layout
 from icc_report.responses.layouts.rows import find_rows, roles_of, without
 from icc_report.responses.layouts.strings import holds_strings
 from icc_report.responses.totals.sums import sum_of_some
-from icc_report.support.frames import frame_of_rows
 from icc_report.support.questions import Reading
-from icc_report.support.tables import Row
+from icc_report.support.tables.frames import frame_of_rows
+from icc_report.support.tables.read import Row
 
 __all__ = [
     "ITEM_FIELDS",

@@ -16,14 +16,14 @@ from icc_report.core.evidence import (
 )
 from icc_report.core.grid import BIN_EDGES, CHART_REACH, MIDDLE, TABLE, normal_weights
 from icc_report.core.groups import Dif, Group, GroupComparison, GroupPoint, Groups
-from icc_report.core.hooks import CURVE, Level
 from icc_report.core.items import ItemId
+from icc_report.core.plugins.hooks import CURVE, Level
 from icc_report.core.printing import category_names, compact, information_label, information_unit, standard_error
-from icc_report.core.response_data import NO_GROUP, NOT_GIVEN, Grouping
+from icc_report.core.responses.data import NO_GROUP, NOT_GIVEN, Grouping
 from icc_report.core.results import Z_95
 from icc_report.core.scores import ScoreRow
-from icc_report.documents.cards import item_link
-from icc_report.documents.scale_words import (
+from icc_report.documents.cards.card import item_link
+from icc_report.documents.report.scale_words import (
     describe_precision,
     describe_quality,
     describe_sample,
@@ -38,10 +38,7 @@ from icc_report.irt.directions import directions, standardized_scores
 from icc_report.irt.search import find_root
 from icc_report.irt.summed_scores import summed_score_tables
 from icc_report.support import limits
-from icc_report.support.cells import ABSENT, Cells, Mask, Places, identities
 from icc_report.support.errors import quoted, some, suggest
-from icc_report.support.foreign import SPSS, STATA
-from icc_report.support.frames import Frame, refuse_too_many
 from icc_report.support.labels import short_labels
 from icc_report.support.language import (
     N_,
@@ -56,11 +53,12 @@ from icc_report.support.language import (
     sentences,
     some_of,
 )
-from icc_report.support.long_tables import spread_long
+from icc_report.support.processes.workers import in_a_worker
 from icc_report.support.progress import track
-from icc_report.support.related import are_related
-from icc_report.support.spreadsheets import as_text
-from icc_report.support.tables import (
+from icc_report.support.tables.cells import ABSENT, Cells, Mask, Places, identities
+from icc_report.support.tables.frames import Frame, refuse_too_many
+from icc_report.support.tables.long_tables import spread_long
+from icc_report.support.tables.read import (
     HEADER_DEPTH,
     MISSING,
     SPREADSHEETS,
@@ -70,8 +68,10 @@ from icc_report.support.tables import (
     unguarded,
     whole_numbers,
 )
+from icc_report.support.tables.related import are_related
+from icc_report.support.tables.spreadsheets import as_text
+from icc_report.support.tables.unsupported import SPSS, STATA
 from icc_report.support.text import fold, to_number
-from icc_report.support.workers import in_a_worker
 
 __all__ = [
     "ABSENT",

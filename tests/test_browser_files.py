@@ -8,7 +8,7 @@ import pytest
 from helpers import BUILT_IN, save
 
 from icc_report import Registry, Responses, analyze, load_bank, make_bank, write_report
-from icc_report.analysis.fingerprint import fingerprint
+from icc_report.analysis.review.fingerprint import fingerprint
 from icc_report.responses.read import read_responses
 from icc_report.support.errors import DecisionsError, IccReportError
 

@@ -8,7 +8,7 @@ from helpers import BUILT_IN, csv_rows, done, read_json, save
 from playwright.sync_api import expect
 
 from icc_report import analyze, make_bank, write_report
-from icc_report.support.tables import guarded
+from icc_report.support.tables.read import guarded
 
 BANK = """
     title: Fractions

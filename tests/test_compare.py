@@ -7,9 +7,9 @@ from helpers import BUILT_IN, analysis_of, csv_rows, done, pdf_text, read_json, 
 from simulate import scores, true_items
 
 from icc_report import Responses, analyze, calibrate, compare, link, make_bank, write_comparison
-from icc_report.analysis.compare import FIELDS
+from icc_report.analysis.comparison.compare import FIELDS
 from icc_report.core.items import ITEM_FIELDS
-from icc_report.documents.comparison_lines import WITH_THEIR_OWN_LINE
+from icc_report.documents.comparison.item_changes import WITH_THEIR_OWN_LINE
 
 OLD = """
     - {id: same, a: 1, b: 0}

@@ -9,9 +9,9 @@ import pytest
 from helpers import ROOT, SAMPLE, blocks, page, pdf_text, read_json, run, save, shell
 
 from icc_report import api, toolkit
-from icc_report.core import hooks
-from icc_report.core.declarations import HOOKS
-from icc_report.core.registry import RESERVED
+from icc_report.core.plugins import hooks
+from icc_report.core.plugins.declarations import HOOKS
+from icc_report.core.plugins.registry import RESERVED
 
 
 @pytest.mark.slow

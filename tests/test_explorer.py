@@ -9,8 +9,8 @@ from axe_playwright_python.sync_playwright import Axe
 from helpers import done, run, save
 
 from icc_report import Model, Parameter
-from icc_report.analysis.sliders import sliders, usual_value
-from icc_report.formats import explorer
+from icc_report.analysis.explorer.sliders import sliders, usual_value
+from icc_report.formats.html import explorer
 from icc_report.support.errors import IccReportError
 
 TEXTBOOK = ["0.0323", "0.1545", "0.5000", "0.8455", "0.9677", "0.9939", "0.9989"]

@@ -20,7 +20,7 @@ from icc_report.builtin.interpreters.dif import percentage_points
 from icc_report.builtin.sections import fairness
 from icc_report.builtin.statistics.fairness import mantel
 from icc_report.core.items import Population
-from icc_report.documents.panels import panel_of
+from icc_report.documents.cards.panels import panel_of
 from icc_report.toolkit import short_labels
 
 YEAR = ROOT / "examples/year-1.csv"

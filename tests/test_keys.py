@@ -4,7 +4,7 @@ import pytest
 from helpers import BUILT_IN, save
 
 from icc_report import analyze, compare, link, make_bank, read_responses
-from icc_report.analysis.fingerprint import fingerprint
+from icc_report.analysis.review.fingerprint import fingerprint
 
 OTHERS = [{"id": f"Q{n}", "a": 1 + n / 10, "b": n / 2 - 2} for n in range(2, 7)]
 ANSWERS = ["a", "B", "C", "0.5", "1.5", "5.1", "1", "5", "Paris, France", "France, Paris", "None"]

@@ -6,7 +6,7 @@ from helpers import BUILT_IN, CLOGLOG, save
 from simulate import at_least, scores, true_items
 
 from icc_report import Registry, analyze, calibrate, load_bank, make_bank, write_bank, write_report
-from icc_report.analysis import calibrate as calibration
+from icc_report.analysis.calibration import calibrate as calibration
 from icc_report.irt.estimation.booklets import Booklets
 from icc_report.irt.estimation.interpolation import cubic_weights
 from icc_report.irt.estimation.people import locate_people

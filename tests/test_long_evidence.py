@@ -12,7 +12,7 @@ from simulate import logistic
 from icc_report import Responses, analyze, make_bank, read_responses, score, write_report
 from icc_report.analysis.observe import sample_of
 from icc_report.core.evidence import is_very_long
-from icc_report.core.sample import ItemSample
+from icc_report.core.responses.sample import ItemSample
 
 PEOPLE, ITEMS = 40, 2100
 THETA = np.linspace(-5, 5, 2001)

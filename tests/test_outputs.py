@@ -10,7 +10,7 @@ from PIL import Image
 from python_calamine import CalamineWorkbook
 
 from icc_report import analyze, make_bank, plot, write_report
-from icc_report.formats.prose import prose
+from icc_report.formats.html.prose import prose
 
 
 def test_json_follows_the_contract(sample):

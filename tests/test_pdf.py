@@ -7,9 +7,9 @@ import pytest
 from helpers import BUILT_IN, SAMPLE, analysis_of, pdf_text, run, save
 
 from icc_report import IccReportError, analyze, make_bank, write_report
-from icc_report.formats.environment import Templates
 from icc_report.formats.pdf import parts
 from icc_report.formats.pdf.layout import lay_out
+from icc_report.formats.templating.environment import Templates
 from icc_report.support.language import speaking
 
 

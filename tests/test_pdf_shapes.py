@@ -10,11 +10,11 @@ import pytest
 from helpers import ROOT, SAMPLE, done, save
 from PIL import Image
 
+from icc_report.formats.html.prose import prose
 from icc_report.formats.maths.markup import as_shapes, formulas_shown
 from icc_report.formats.pdf import parts
 from icc_report.formats.pdf.layout import lay_out
 from icc_report.formats.pdf.shapes import take_out_shapes
-from icc_report.formats.prose import prose
 
 CURVE = '<path stroke="#1b5a96" stroke-width="9" stroke-dasharray="14 11" d="M0 80l90-60 100 50"/>'
 BLOB = '<path fill="#b45a09" stroke="#000000" d="M60 50q30 60 60 0c-10-40-50-40-60 0z"/>'

@@ -21,7 +21,7 @@ from icc_report import (
     write_report,
 )
 from icc_report.core.evidence import ItemEvidence, ScaleEvidence
-from icc_report.core.registry import RESERVED
+from icc_report.core.plugins.registry import RESERVED
 
 BANKS = Path(__file__).parent / "released/0.2.0/banks"
 OF_AN_ITEM = [name for name in BUILT_IN.item_statistics if f"{name} per item" not in RESERVED[Statistic]]

@@ -7,8 +7,8 @@ from helpers import BUILT_IN, done, imported, read_json, run, save, workbook
 from layouts import BILOG
 
 from icc_report import BankError, QuestionError, analyze, load_bank, write_report
-from icc_report.cli.importing import import_bank
-from icc_report.cli.subject import import_options
+from icc_report.cli.inputs import import_options
+from icc_report.cli.subcommands.importing import import_bank
 
 # Headers that are in no list of ours. The first item's parameters follow each table.
 UNLISTED = {

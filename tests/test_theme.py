@@ -1,7 +1,7 @@
 import pytest
 from helpers import save
 
-from icc_report.formats.theme import load_theme
+from icc_report.formats.templating.theme import load_theme
 
 TEAL = "#008080"
 

@@ -12,7 +12,7 @@ from views import Report, T, analysis_of, give_forms, ids, simulated, without_a_
 
 from icc_report import Chart, Responses, Table, analyze, make_bank, write_report
 from icc_report.core.charting import palette
-from icc_report.documents.scale_words import describe_precision
+from icc_report.documents.report.scale_words import describe_precision
 
 
 def test_a_class_test_has_two_charts_and_its_table_of_totals_is_only_in_the_data():

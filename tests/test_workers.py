@@ -11,7 +11,7 @@ from helpers import BUILT_IN, COMMAND, ROOT, SAMPLE, done, save
 from reading import read
 
 from icc_report import analyze, make_bank, write_report
-from icc_report.support import jobs
+from icc_report.support.processes import jobs
 
 
 @pytest.mark.slow
@@ -107,6 +107,8 @@ def test_a_plugins_portable_charts_are_drawn_in_the_reports_language(plugin):
 
 
 def test_a_worker_draws_a_banks_charts_without_loading_the_whole_package():
-    modules = "icc_report.formats.charts, icc_report.formats.canvas, icc_report.documents.scale_drawings"
-    code = f"import sys, {modules}, icc_report.documents.item_scatter; sys.exit('icc_report.api' in sys.modules)"
+    modules = ["formats.figures.charts", "formats.figures.matplotlib_setup"]
+    modules += ["documents.charts.scale_drawings", "documents.charts.item_scatter"]
+    imports = ", ".join(f"icc_report.{module}" for module in modules)
+    code = f"import sys, {imports}; sys.exit('icc_report.api' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

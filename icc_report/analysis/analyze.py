@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from icc_report.analysis import redact as redaction
-from icc_report.analysis.fingerprint import bank_digests
 from icc_report.analysis.form_samples import form_sample
 from icc_report.analysis.forms import (
     Form,
@@ -26,26 +25,27 @@ from icc_report.analysis.history import History, history_of, with_history
 from icc_report.analysis.interpret import interpret
 from icc_report.analysis.measure import measure
 from icc_report.analysis.observe import Observed, observe_bank
-from icc_report.analysis.pass_rates import pass_rates
-from icc_report.analysis.regrade import Marking, marking_before, public_regrade, regrade
-from icc_report.analysis.review import Review, flags_without_responses, read_decisions
+from icc_report.analysis.review.fingerprint import bank_digests
+from icc_report.analysis.review.outcomes import Review, flags_without_responses, read_decisions
 from icc_report.analysis.scale_correlations import scale_correlations
-from icc_report.analysis.score_tables import LONGEST_TEST, with_score_table
+from icc_report.analysis.scores.pass_rates import pass_rates
+from icc_report.analysis.scores.regrade import Marking, marking_before, public_regrade, regrade
+from icc_report.analysis.scores.tables import LONGEST_TEST, with_score_table
 from icc_report.analysis.select import Conditions, Where, conditions, derived_fields, select
 from icc_report.analysis.unanswered import no_responses
 from icc_report.analysis.unestimated import explain
 from icc_report.core.evidence import ScaleCorrelation
 from icc_report.core.items import Bank, Item, Scale, items_by_scale
-from icc_report.core.response_data import SPARE_COLUMNS, ResponseData
+from icc_report.core.responses.data import SPARE_COLUMNS, ResponseData
 from icc_report.core.results import Analysis, ItemAnalysis, ItemResult, ScaleAnalysis, Wording
 from icc_report.core.scores import FormSample
 from icc_report.irt.totals import Totals
 from icc_report.responses.read import AnyResponses, read_responses
-from icc_report.support.cells import Mask
 from icc_report.support.errors import IccReportError
 from icc_report.support.files import StrPath
 from icc_report.support.language import find_language, speaking
 from icc_report.support.progress import track
+from icc_report.support.tables.cells import Mask
 from icc_report.support.text import fold
 
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from icc_report.core.items import Bank
-from icc_report.core.response_data import Note, ResponseData
+from icc_report.core.responses.data import Note, ResponseData
 from icc_report.irt.estimation.booklets import Booklets
 from icc_report.responses.marking.forms import forms_holding
-from icc_report.support.cells import Mask
 from icc_report.support.language import N_
+from icc_report.support.tables.cells import Mask
 
 MOST_BOOKLETS = 40
 NO_BOOKLET = -1

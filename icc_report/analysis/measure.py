@@ -6,9 +6,9 @@ import numpy as np
 
 from icc_report.analysis.in_marks import in_marks, span
 from icc_report.core.grid import CHART, GRID, Array
-from icc_report.core.hooks import ContractError, Cutoffs
 from icc_report.core.items import Item, Scale
-from icc_report.core.registry import Registry
+from icc_report.core.plugins.hooks import ContractError, Cutoffs
+from icc_report.core.plugins.registry import Registry
 from icc_report.core.results import Curves, ItemAnalysis, ScaleAnalysis, ScalePoint, Traits
 from icc_report.irt.batch import Batch
 from icc_report.irt.curves import item_curves

@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from icc_report.analysis.categories import categories_of, has_marks_between, in_the_files_units
+from icc_report.analysis.calibration.categories import categories_of, has_marks_between, in_the_files_units
+from icc_report.analysis.calibration.same_responses import are_of_the_same_people, checksum, summaries_of
 from icc_report.analysis.forms import Form, booklets_of, forms_of
-from icc_report.analysis.same_people import are_of_the_same_people, checksum, summaries_of
 from icc_report.analysis.statistics import item_evidence, scale_evidence
 from icc_report.bank.cut_scores import with_cuts, with_cuts_restated
 from icc_report.core.evidence import ItemEvidence, ScaleEvidence
 from icc_report.core.grid import Array
 from icc_report.core.items import Bank, Item, items_by_scale
 from icc_report.core.points import worth_points
-from icc_report.core.response_data import DataRecord, Note, ResponseData
-from icc_report.core.sample import Sample
+from icc_report.core.responses.data import DataRecord, Note, ResponseData
+from icc_report.core.responses.sample import Sample
 from icc_report.irt.estimation.people import locate_people
 from icc_report.irt.estimation.posterior import SMALLEST_PROBABILITY
 from icc_report.irt.item_batches import probabilities

@@ -8,7 +8,7 @@ import numpy as np
 from icc_report.core.evidence import ScaleCorrelation
 from icc_report.core.grid import Array
 from icc_report.core.items import Bank, Item, items_by_scale
-from icc_report.core.response_data import ResponseData
+from icc_report.core.responses.data import ResponseData
 
 FEWEST_PEOPLE = 10
 MOST_SCALES = 100  # as the pairs grow with the square

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from icc_report.core.evidence import ItemEvidence, ScaleEvidence
-from icc_report.core.hooks import ContractError, Statistic
-from icc_report.core.registry import Registry
-from icc_report.core.sample import ItemSample, Sample
+from icc_report.core.plugins.hooks import ContractError, Statistic
+from icc_report.core.plugins.registry import Registry
+from icc_report.core.responses.sample import ItemSample, Sample
 from icc_report.support.frozen import frozen
 from icc_report.support.progress import track
 

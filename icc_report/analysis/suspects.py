@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from icc_report.core.evidence import ItemEvidence, Suspicion
-from icc_report.core.hooks import CURVE, MISKEY, NO_PARAMETERS, Flag
+from icc_report.core.plugins.hooks import CURVE, MISKEY, NO_PARAMETERS, Flag
 from icc_report.support.language import _, percent, sentences
 
 LIKELY, WORTH_A_NOTE = 0.5, 0.25  # probabilities

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 
-from icc_report.core.hooks import NO_RESPONSES, Flag, Level
 from icc_report.core.items import Item
+from icc_report.core.plugins.hooks import NO_RESPONSES, Flag, Level
 from icc_report.support.language import _, sentences
 
 LIKE_ENOUGH = 0.75

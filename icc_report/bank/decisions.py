@@ -11,7 +11,7 @@ from icc_report.core.decisions import WORDS
 from icc_report.core.source import ImportOptions, Source
 from icc_report.support import limits
 from icc_report.support.errors import IccReportError, Problem, quoted, some
-from icc_report.support.tables import HEADER_DEPTH, SPREADSHEETS, Row, padded, unguarded
+from icc_report.support.tables.read import HEADER_DEPTH, SPREADSHEETS, Row, padded, unguarded
 from icc_report.support.text import CONTROL, fold
 
 FIELDS = ("id", "decision", "note", "reviewer", "fingerprint", "decided_at", "flags")

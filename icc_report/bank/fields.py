@@ -12,7 +12,7 @@ from string import ascii_letters
 from typing import Any, Protocol
 
 from icc_report.bank.tree import QUOTE_IT, Node
-from icc_report.core.hooks import Parameter
+from icc_report.core.plugins.hooks import Parameter
 from icc_report.support import limits
 from icc_report.support.errors import quoted, suggest
 from icc_report.support.text import CONTROL, THOUSANDS, fold, to_number

@@ -9,11 +9,11 @@ from icc_report.bank.folder import BankFolder
 from icc_report.bank.images import ImageFolder
 from icc_report.bank.schema import ITEM, error_schema, parameter_schema
 from icc_report.bank.tree import Node
-from icc_report.core.hooks import ContractError, Model
 from icc_report.core.items import DRAFT, UNUSED, Item, Values
 from icc_report.core.keys import in_labels
+from icc_report.core.plugins.hooks import ContractError, Model
+from icc_report.core.plugins.registry import Registry
 from icc_report.core.points import worth_points
-from icc_report.core.registry import Registry
 from icc_report.support.errors import IccReportError, quoted, some, suggest
 from icc_report.support.text import fold
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from icc_report.bank.fields import Json, Record
 from icc_report.bank.schema import ITEM, PROSE, bank_schema, error_schema, parameter_schema
-from icc_report.core.hooks import Model
 from icc_report.core.items import DRAFT
-from icc_report.core.registry import Registry, as_registry
+from icc_report.core.plugins.hooks import Model
+from icc_report.core.plugins.registry import Registry, as_registry
 from icc_report.support.language import languages
 
 

@@ -20,7 +20,6 @@ from icc_report.bank.schema import SCALE, bank_schema
 from icc_report.bank.sitting_files import as_a_sitting, sitting_files
 from icc_report.bank.sittings import as_content, matched, with_parameters_of_sittings
 from icc_report.bank.tree import Node, Usage, parse
-from icc_report.core.hooks import ContractError, Cutoffs, Imported
 from icc_report.core.items import (
     DRAFT,
     FORMAT,
@@ -34,15 +33,16 @@ from icc_report.core.items import (
     Sitting,
     StatedCut,
 )
-from icc_report.core.registry import Registry, as_registry
+from icc_report.core.plugins.hooks import ContractError, Cutoffs, Imported
+from icc_report.core.plugins.registry import Registry, as_registry
 from icc_report.core.source import ImportOptions, Source
 from icc_report.support import limits
 from icc_report.support.errors import BankError, IccReportError, PluginError, Problem, quoted, some, suggest
 from icc_report.support.files import YAML_SUFFIXES, StrPath, decode, read_bytes
-from icc_report.support.foreign import naming_the_kind, refuse_known_text
 from icc_report.support.language import N_, find_language
 from icc_report.support.progress import track
 from icc_report.support.questions import QuestionError
+from icc_report.support.tables.unsupported import naming_the_kind, refuse_known_text
 from icc_report.support.text import fold, to_number
 
 SCALES_NAMED = 20  # in the summary

@@ -22,16 +22,16 @@ from icc_report.bank.fields import (
     is_null,
 )
 from icc_report.bank.tree import Node
-from icc_report.core.hooks import Model, Parameter
 from icc_report.core.item_fields import ItemField
 from icc_report.core.items import ITEM_FIELDS, PARAMETER_SPELLINGS, ItemSummary
 from icc_report.core.keys import either
-from icc_report.core.response_options import COLUMN_ROLES
+from icc_report.core.plugins.hooks import Model, Parameter
+from icc_report.core.responses.options import COLUMN_ROLES
 from icc_report.support import limits
 from icc_report.support.text import to_number
 
 if TYPE_CHECKING:
-    from icc_report.core.registry import Registry
+    from icc_report.core.plugins.registry import Registry
 
 PROSE = TextField(limits.TEXT_CHARACTERS)
 POSITIVE = NumberField(Parameter("", at_least=1 / limits.MAGNITUDE))

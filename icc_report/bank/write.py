@@ -13,13 +13,13 @@ import yaml
 
 from icc_report.bank.cut_scores import stored_cuts
 from icc_report.bank.fields import LATEX_ESCAPE
-from icc_report.core.hooks import Cutoffs
 from icc_report.core.items import FORMAT, ITEM_FIELDS, Bank, Item, Scale
-from icc_report.core.registry import Registry
-from icc_report.support import checksum
+from icc_report.core.plugins.hooks import Cutoffs
+from icc_report.core.plugins.registry import Registry
 from icc_report.support.errors import IccReportError
 from icc_report.support.files import YAML_SUFFIXES, StrPath
-from icc_report.support.overwrite_guard import write_outputs
+from icc_report.support.saving import checksum
+from icc_report.support.saving.overwrite_guard import write_outputs
 
 TEXT_TAG = "tag:yaml.org,2002:str"
 COMMENT_WIDTH = 116

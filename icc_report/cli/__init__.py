@@ -9,9 +9,21 @@ from typing import Any
 
 import click
 
-from icc_report.cli import build, calibrate, check, compare, curve, importing, inspect, link, plot, plugins, score
 from icc_report.cli.options import command_line, report_error
 from icc_report.cli.questions import can_be_chosen, choose
+from icc_report.cli.subcommands import (
+    build,
+    calibrate,
+    check,
+    compare,
+    curve,
+    importing,
+    inspect,
+    link,
+    plot,
+    plugins,
+    score,
+)
 from icc_report.support import progress
 from icc_report.support.errors import IccReportError
 from icc_report.support.questions import QuestionError

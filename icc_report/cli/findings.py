@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import icc_report
-from icc_report.cli.subject import Subject
+from icc_report.cli.inputs import Subject
 from icc_report.core.decisions import current_words
 from icc_report.support.errors import BankError, IccReportError, PluginError, Problem
 from icc_report.support.questions import QuestionError
 
 if TYPE_CHECKING:
     from icc_report.core.items import Item
-    from icc_report.core.registry import Registry
+    from icc_report.core.plugins.registry import Registry
     from icc_report.core.results import Analysis
 
 LEVELS = ("error", "review", "decision", "warning", "note", "accepted")
@@ -70,7 +70,7 @@ def overview(analysis: "Analysis") -> list[str]:
     """Return the counts by kind and the first suspects as lines of text, if the test is long."""
     if not analysis.is_weighed:
         return []
-    from icc_report.documents.suspects import counts_by_kind, suspects_of, suspects_table
+    from icc_report.documents.report.suspects import counts_by_kind, suspects_of, suspects_table
     from icc_report.formats.plain_text import table_text
 
     with analysis.speaking():
@@ -93,9 +93,9 @@ def _bad_formulas(file: str, analysis: "Analysis") -> Iterator[Finding]:
     texts = [(item, text) for item in items for text in (item.stem, *item.options.values()) if FORMULA_END.search(text)]
     if not texts:
         return
+    from icc_report.formats.html.prose import formulas_in
     from icc_report.formats.maths.latex import complaint
     from icc_report.formats.maths.typeset import failures
-    from icc_report.formats.prose import formulas_in
 
     found = {(item.id, latex): item for item, text in texts for latex in formulas_in(text, analysis.markdown)}
     failed = failures(latex for _, latex in found)

@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 import icc_report
-from icc_report.cli.subject import Subject, import_options
+from icc_report.cli.inputs import Subject, import_options
 from icc_report.support.errors import BankError, DecisionsError, IccReportError
 from icc_report.support.files import YAML_SUFFIXES
 from icc_report.support.questions import QuestionError, shell_words

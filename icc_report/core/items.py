@@ -18,8 +18,8 @@ from icc_report.support.language import N_, brief, decimal
 
 if TYPE_CHECKING:
     from icc_report.core.grid import Array
-    from icc_report.core.hooks import Cutoffs
-    from icc_report.core.registry import Registry
+    from icc_report.core.plugins.hooks import Cutoffs
+    from icc_report.core.plugins.registry import Registry
 
 FORMAT = 1
 Values = Mapping[str, Any]  # each a float, or a tuple of floats

@@ -17,16 +17,16 @@ from icc_report.core.decisions import Decision, outcome_of
 from icc_report.core.evidence import Evidence, ItemEvidence, ScaleCorrelation, ScaleEvidence
 from icc_report.core.grid import Array
 from icc_report.core.history import SittingSummary, Use
-from icc_report.core.hooks import Cutoffs, Flag, Statistic, Verdict
 from icc_report.core.items import Calibration, Item, ItemSummary, ReadingRules, Scale
 from icc_report.core.pass_rates import PassRates, Regrade
-from icc_report.core.response_data import DataRecord
+from icc_report.core.plugins.hooks import Cutoffs, Flag, Statistic, Verdict
+from icc_report.core.responses.data import DataRecord
 from icc_report.core.scores import FormSample, Passing, ScoreRow
 from icc_report.support.frozen import freeze_fields
 from icc_report.support.language import rounded, speaking
 
 if TYPE_CHECKING:
-    from icc_report.core.registry import Registry
+    from icc_report.core.plugins.registry import Registry
 
 Z_95 = 1.959964  # standard errors on each side of a 95% interval
 LARGE_TEST = 2000  # items. Beyond this, a report on responses shows only those that need attention
@@ -131,7 +131,7 @@ class Finding(NamedTuple):
 
 @singledispatch
 def notebook_html(result: object) -> str:
-    """Return a result as HTML for a notebook's cell. `formats/notebook.py` registers a function for each type."""
+    """Return a result as HTML for a notebook's cell. `formats/html/notebook.py` registers a function for each type."""
     raise NotImplementedError
 
 

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Literal, NoReturn
 from icc_report.support import limits
 from icc_report.support.errors import BankError, Problem
 from icc_report.support.files import decode, read_bytes
-from icc_report.support.tables import Row, read_sheets
+from icc_report.support.tables.read import Row, read_sheets
 
 if TYPE_CHECKING:
-    from icc_report.core.hooks import Model
+    from icc_report.core.plugins.hooks import Model
 
 
 @dataclass(frozen=True)

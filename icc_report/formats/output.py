@@ -5,21 +5,21 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from icc_report.analysis.compare import Comparison
+from icc_report.analysis.comparison.compare import Comparison
 from icc_report.analysis.linking.link import Linking
 from icc_report.bank.write import pictures_to_copy, render_bank, with_free_picture_names
 from icc_report.core.blocks import Chart, Document
-from icc_report.core.hooks import ContractError, Output, WriteOptions, Writer
-from icc_report.core.registry import Registry
+from icc_report.core.plugins.hooks import ContractError, Output, WriteOptions, Writer
+from icc_report.core.plugins.registry import Registry
 from icc_report.core.results import Analysis
-from icc_report.documents.cards import CARD_CHOICES
-from icc_report.documents.comparison import comparison_document
-from icc_report.documents.linking import linking_document
-from icc_report.documents.report import report
-from icc_report.support import jobs
+from icc_report.documents.cards.card import CARD_CHOICES
+from icc_report.documents.comparison.document import comparison_document
+from icc_report.documents.linking.document import linking_document
+from icc_report.documents.report.outline import report
 from icc_report.support.errors import IccReportError
 from icc_report.support.files import YAML_SUFFIXES, StrPath
-from icc_report.support.overwrite_guard import Render, write_outputs
+from icc_report.support.processes import jobs
+from icc_report.support.saving.overwrite_guard import Render, write_outputs
 
 PAPERS = {"a4": "A4", "letter": "Letter"}
 
@@ -80,7 +80,7 @@ def write_linking(
 
 def report_document(analysis: Analysis, templates: Path | None, cards: str | None = None) -> Document:
     def render_template(template: str | Path, context: Mapping[str, object]) -> str:
-        from icc_report.formats.environment import Templates
+        from icc_report.formats.templating.environment import Templates
 
         return Templates(templates).render_section(template, context)
 
@@ -124,8 +124,8 @@ def _output(writer: Writer, document: Document, options: WriteOptions) -> Output
 
 def chart_image(chart: Chart, options: WriteOptions, suffix: str = ".png") -> bytes:
     """A chart in the report's style, as .png, .svg or .pdf."""
-    from icc_report.formats.canvas import chart_figure, export, style
-    from icc_report.formats.theme import load_theme
+    from icc_report.formats.figures.matplotlib_setup import chart_figure, export, style
+    from icc_report.formats.templating.theme import load_theme
 
     with style(load_theme(options.templates)):
         return export(chart_figure(chart), Path(f"chart{suffix}"))

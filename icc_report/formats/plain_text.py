@@ -5,9 +5,9 @@ from itertools import pairwise
 from unicodedata import east_asian_width
 
 from icc_report.core.blocks import Block, Document, Formula, Heading, Html, Paragraph, Strong, Table, Text, spans
-from icc_report.core.hooks import WriteOptions
-from icc_report.support import checksum
+from icc_report.core.plugins.hooks import WriteOptions
 from icc_report.support.language import _
+from icc_report.support.saving import checksum
 
 WIDEST_ALIGNED = 40  # a longer cell pushes its own row along, and no other
 UNSEEN = re.compile(r"<(script|style|template)\b.*?</\1\s*>", re.DOTALL | re.IGNORECASE)

@@ -3,7 +3,7 @@
 from importlib import import_module
 
 from icc_report.core.blocks import Document
-from icc_report.core.hooks import Output, WriteOptions, Writer
+from icc_report.core.plugins.hooks import Output, WriteOptions, Writer
 
 
 def _writer(name: str, suffix: str, module: str) -> Writer:
@@ -18,13 +18,13 @@ def _writer(name: str, suffix: str, module: str) -> Writer:
 WRITERS = {
     writer.name: writer
     for writer in [
-        _writer("html", ".html", "html"),
+        _writer("html", ".html", "html.document"),
         _writer("pdf", ".pdf", "pdf.parts"),
         _writer("word", ".docx", "word.document"),
-        _writer("json", ".json", "json"),
+        _writer("json", ".json", "data.json"),
         _writer("markdown", ".md", "markdown.pages"),
-        _writer("csv", ".csv", "spreadsheet"),
-        _writer("xlsx", ".xlsx", "spreadsheet"),
+        _writer("csv", ".csv", "data.spreadsheet"),
+        _writer("xlsx", ".xlsx", "data.spreadsheet"),
         _writer("text", ".txt", "plain_text"),
     ]
 }

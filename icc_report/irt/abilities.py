@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from icc_report.core.grid import GRID, PER_SD, Array
-from icc_report.core.response_data import Scores
+from icc_report.core.responses.data import Scores
 from icc_report.irt.estimation.interpolation import (
     MANY_ITEMS,
     NODES,

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from icc_report.core.grid import Array
-from icc_report.core.hooks import ContractError, Model
+from icc_report.core.plugins.hooks import ContractError, Model
 
 ROUNDING = 1e-9
 SUM_TOLERANCE = 1e-6

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from icc_report.core.declarations import cause_of, check_declaration
 from icc_report.core.grid import GRID
-from icc_report.core.hooks import ContractError, Model, Parameter
+from icc_report.core.plugins.declarations import cause_of, check_declaration
+from icc_report.core.plugins.hooks import ContractError, Model, Parameter
 from icc_report.irt.batch import Batch
 from icc_report.irt.curves import item_curves
 from icc_report.irt.traits import item_traits

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from icc_report.support.cells import Mask
+from icc_report.support.tables.cells import Mask
 
 
 def connected_sets(masks: Iterable[Mask]) -> list[list[int]]:

@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 
 from icc_report.core.grid import Array
-from icc_report.core.response_data import Scores
+from icc_report.core.responses.data import Scores
 from icc_report.irt.batch import NEARLY_ZERO
 
 NEGLIGIBLE = 1e-250  # set to 0, since products near underflow are slow

@@ -11,8 +11,8 @@ import numpy as np
 
 from icc_report.core.grid import Array
 from icc_report.core.items import FARTHEST, Item, Scale
+from icc_report.core.plugins.registry import Registry
 from icc_report.core.points import MARK_ROUNDING
-from icc_report.core.registry import Registry
 from icc_report.irt.batch import Batch
 from icc_report.irt.item_batches import batches, probabilities
 from icc_report.irt.search import find_root

@@ -4,23 +4,23 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from icc_report.core.exports import Export
 from icc_report.core.items import Item
-from icc_report.core.layout import Layout
+from icc_report.core.plugins.registry import Registry
 from icc_report.core.points import full_marks
-from icc_report.core.registry import Registry
-from icc_report.core.response_data import Grouping, Roster
-from icc_report.core.response_source import ResponseSource
-from icc_report.responses.absence import who_answered
-from icc_report.responses.background import find_background
-from icc_report.responses.groups import codes_of_groups_alone, groupings
+from icc_report.core.responses.data import Grouping, Roster
+from icc_report.core.responses.exports import Export
+from icc_report.core.responses.layout import Layout
+from icc_report.core.responses.source import ResponseSource
+from icc_report.responses.columns.selection import Selection, choose_items
 from icc_report.responses.layouts.columns import one_each
 from icc_report.responses.layouts.find import import_questions
 from icc_report.responses.layouts.versions import Versions
-from icc_report.responses.roster import roster
-from icc_report.responses.selection import Selection, choose_items
-from icc_report.support.foreign import naming_the_kind
+from icc_report.responses.people.absence import who_answered
+from icc_report.responses.people.groups import codes_of_groups_alone, groupings
+from icc_report.responses.people.person_columns import find_background
+from icc_report.responses.people.roster import roster
 from icc_report.support.language import N_
+from icc_report.support.tables.unsupported import naming_the_kind
 
 
 class Imported(NamedTuple):

@@ -8,37 +8,37 @@ from typing import NamedTuple
 
 import numpy as np
 
-from icc_report.core.exports import Export
-from icc_report.core.hooks import Model
 from icc_report.core.items import Bank, Item
 from icc_report.core.keys import normalize_answer
-from icc_report.core.layout import Layout
-from icc_report.core.registry import Registry, as_registry
-from icc_report.core.response_data import CODES_NOT_GIVEN, DataRecord, ResponseData
-from icc_report.core.response_options import Responses, ResponseTable
-from icc_report.core.response_source import ResponseSource
-from icc_report.responses import anchors
-from icc_report.responses.background import table_behind
+from icc_report.core.plugins.hooks import Model
+from icc_report.core.plugins.registry import Registry, as_registry
+from icc_report.core.responses.data import CODES_NOT_GIVEN, DataRecord, ResponseData
+from icc_report.core.responses.exports import Export
+from icc_report.core.responses.layout import Layout
+from icc_report.core.responses.options import Responses, ResponseTable
+from icc_report.core.responses.source import ResponseSource
+from icc_report.responses.columns import anchors
+from icc_report.responses.columns.items import as_a_bank, items_of, items_with_anchors, keyed_places, known_items
 from icc_report.responses.importing import import_answers
-from icc_report.responses.items import as_a_bank, items_of, items_with_anchors, keyed_places, known_items
-from icc_report.responses.key import is_its_own_key, named_key, refuse_an_idle_key, with_keys_in_order
+from icc_report.responses.key_file import is_its_own_key, named_key, refuse_an_idle_key, with_keys_in_order
 from icc_report.responses.layouts.find import import_questions
 from icc_report.responses.layouts.reordering import ask_for_the_order
 from icc_report.responses.layouts.versions import Versions, refuse_one_key_for_all
 from icc_report.responses.marking.context import Chosen, Context
-from icc_report.responses.marking.cuts import ask_about_other_items, calibrated_key, given_cuts
+from icc_report.responses.marking.cut_scores import ask_about_other_items, calibrated_key, given_cuts
 from icc_report.responses.marking.forms import forms_taken, with_blanks_settled
 from icc_report.responses.marking.rules import changes_marks, is_marked_otherwise
 from icc_report.responses.marking.scoring import RESCORED, score, seems_a_survey
-from icc_report.responses.memory import recalled, to_remember, worked_out
-from icc_report.responses.roster import with_the_unmarked
+from icc_report.responses.people.person_columns import table_behind
+from icc_report.responses.people.roster import with_the_unmarked
+from icc_report.responses.saved_options import recalled, to_remember, worked_out
 from icc_report.responses.values import is_nameable
 from icc_report.support import limits
-from icc_report.support.cells import Cells
 from icc_report.support.errors import IccReportError, quoted, some
 from icc_report.support.language import rounded
 from icc_report.support.questions import QuestionError
-from icc_report.support.tables import Row
+from icc_report.support.tables.cells import Cells
+from icc_report.support.tables.read import Row
 
 AnyResponses = ResponseTable | Responses | ResponseSource | ResponseData  # what the public functions take
 ANY_TOP = limits.CATEGORIES - 1  # of a model that takes any number of scores

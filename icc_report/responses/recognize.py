@@ -1,11 +1,11 @@
 """Whether a file that was given in the place of a bank holds responses."""
 
-from icc_report.core.registry import Registry
-from icc_report.core.response_source import ResponseSource
+from icc_report.core.plugins.registry import Registry
+from icc_report.core.responses.source import ResponseSource
 from icc_report.core.source import ImportOptions, Source
 from icc_report.support.errors import IccReportError, PluginError
 from icc_report.support.files import YAML_SUFFIXES
-from icc_report.support.tables import SPREADSHEETS
+from icc_report.support.tables.read import SPREADSHEETS
 
 
 def holds_responses(source: ResponseSource, registry: Registry) -> bool:

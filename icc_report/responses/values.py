@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable, Mapping
 
 from icc_report.core.keys import normalize_answer
 from icc_report.responses.vocabulary import FALSE, NO_OPINION, TRUE, USUAL_CODES, says
-from icc_report.support.cells import ABSENT, Cells
 from icc_report.support.errors import quoted, some
-from icc_report.support.tables import MISSING
+from icc_report.support.tables.cells import ABSENT, Cells
+from icc_report.support.tables.read import MISSING
 from icc_report.support.text import fold, to_number
 
 FEWEST_TO_NAME = 5  # an answer in someone's own words is shown only if so many gave it

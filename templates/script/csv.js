@@ -1,4 +1,4 @@
-// CSV, written and read as support/tables.py does.
+// CSV, written and read as support/tables/read.py does.
 const FORMULA_START = /^[=+\-@\t\r' ]/;
 
 class Unreadable extends Error {}

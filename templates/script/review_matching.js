@@ -1,4 +1,4 @@
-// A loaded file's rows, held against the items as analysis/review.py does it.
+// A loaded file's rows, held against the items as analysis/review/outcomes.py does it.
 const POSITIONS = new Map(Object.entries(data.review.positions));
 const indexedById = new Map(items.map((item) => [item.id, item]));
 

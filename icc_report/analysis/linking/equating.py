@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from icc_report.analysis.score_tables import LONGEST_TEST, MOST_TOTALS
+from icc_report.analysis.scores.tables import LONGEST_TEST, MOST_TOTALS
 from icc_report.irt.totals import Totals
 
 

@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from icc_report.analysis.linking.constants import METHODS, Anchors, Constants
+from icc_report.analysis.linking.cut_scores import Standard, carried_over, last_test, refuse_a_sitting_again, standards
 from icc_report.analysis.linking.drift import drifted, gaps
 from icc_report.analysis.linking.equating import Equivalent, equating_table
-from icc_report.analysis.linking.standards import Standard, carried_over, last_test, refuse_a_sitting_again, standards
 from icc_report.analysis.linking.unused import Unused, compared
 from icc_report.analysis.measure import measure
 from icc_report.bank.cut_scores import totals_of, with_cuts_placed

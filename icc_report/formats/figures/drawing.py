@@ -7,13 +7,13 @@ from matplotlib.figure import Figure
 from icc_report.core.blocks import Chart
 from icc_report.core.charting import on_reported_scale
 from icc_report.core.results import Analysis, ItemAnalysis
-from icc_report.documents.section_chapters import charts_of
-from icc_report.formats.canvas import style
+from icc_report.documents.report.section_chapters import charts_of
 from icc_report.formats.figures import items, natural
 from icc_report.formats.figures.layout import Plan, lay_out
+from icc_report.formats.figures.matplotlib_setup import style
 from icc_report.formats.figures.names import named_charts, require_one_scale
 from icc_report.formats.figures.size import MM, Size, grid_size
-from icc_report.formats.theme import load_theme
+from icc_report.formats.templating.theme import load_theme
 from icc_report.support.errors import IccReportError, quoted, suggest
 
 PLANS = {"curves": items.curves, "categories": items.categories, "information": items.information}

@@ -15,13 +15,13 @@ from icc_report.core.charting import colour, theta_axis
 from icc_report.core.grid import CHART, GRID, Array
 from icc_report.core.printing import category_names, published_name
 from icc_report.core.results import ItemAnalysis
-from icc_report.documents.card_curves import label_points
-from icc_report.documents.card_evidence import options_panel
-from icc_report.documents.cards import parameters
-from icc_report.documents.evidence_marks import observed_shares
-from icc_report.documents.history import history_panel
-from icc_report.documents.item_charts import LABEL_BELOW_FROM, draw_fit, draw_item, draw_panel, probability_axes
-from icc_report.documents.panels import panel_of
+from icc_report.documents.cards.card import parameters
+from icc_report.documents.cards.curves import label_points
+from icc_report.documents.cards.evidence import options_panel
+from icc_report.documents.cards.observed_points import observed_shares
+from icc_report.documents.cards.panels import panel_of
+from icc_report.documents.charts.item_charts import LABEL_BELOW_FROM, draw_fit, draw_item, draw_panel, probability_axes
+from icc_report.documents.report.history import history_panel
 from icc_report.formats.figures.layout import LEAST_CHART, Look, Plan
 from icc_report.formats.figures.size import MM, grid_size
 from icc_report.support.language import _

@@ -18,7 +18,7 @@ from matplotlib.transforms import Bbox, offset_copy
 
 from icc_report.core.blocks import Chart
 from icc_report.core.charting import colour
-from icc_report.formats.canvas import MISSING_GLYPH, ShownFigure
+from icc_report.formats.figures.matplotlib_setup import MISSING_GLYPH, ShownFigure
 from icc_report.formats.figures.size import LONGEST_SIDE, MM, Size
 from icc_report.support.errors import IccReportError
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from icc_report.core.blocks import Chart
 from icc_report.core.results import Analysis, ItemAnalysis
-from icc_report.documents.section_chapters import charts_of
+from icc_report.documents.report.section_chapters import charts_of
 from icc_report.formats.figures.items import card_charts
 from icc_report.support.errors import IccReportError, quoted, some
 

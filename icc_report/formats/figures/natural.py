@@ -9,11 +9,11 @@ from matplotlib.figure import Figure
 
 from icc_report.core.blocks import Chart
 from icc_report.core.printing import published_name
-from icc_report.documents.item_charts import draw_item
-from icc_report.formats.canvas import SIZE, ShownFigure
+from icc_report.documents.charts.item_charts import draw_item
 from icc_report.formats.figures import items
 from icc_report.formats.figures.items import CURVE_COLUMNS, OVERLAY, PANEL, SINGLE, Results
 from icc_report.formats.figures.layout import KEY_LINE
+from icc_report.formats.figures.matplotlib_setup import SIZE, ShownFigure
 from icc_report.formats.figures.size import grid_size
 
 SCALE_CHART = (SIZE[0] + 0.3, SIZE[1] + 0.5)  # inches, with room for the labels beside it and for its title

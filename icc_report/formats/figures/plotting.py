@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from icc_report.core.results import Analysis
 from icc_report.formats.figures.size import check_dpi, read_size
-from icc_report.support import checksum
 from icc_report.support.files import StrPath
-from icc_report.support.overwrite_guard import write_outputs
+from icc_report.support.saving import checksum
+from icc_report.support.saving.overwrite_guard import write_outputs
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -55,7 +55,7 @@ def write_figure(
 
     def render() -> bytes:
         figure = plot(analysis, ids, show=show, size=size, dpi=dpi)
-        from icc_report.formats.canvas import EXPORT_DPI, export
+        from icc_report.formats.figures.matplotlib_setup import EXPORT_DPI, export
 
         return _with_checksum(export(figure, file, dpi or EXPORT_DPI), file.suffix.lower())
 

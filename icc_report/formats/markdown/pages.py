@@ -7,18 +7,18 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from icc_report.core.blocks import Cell, Chapter, Document, Link, Listing, Table
-from icc_report.core.hooks import Output, WriteOptions
+from icc_report.core.plugins.hooks import Output, WriteOptions
 from icc_report.core.results import ItemResult
-from icc_report.documents.cards import Cards, anchor
-from icc_report.documents.index import Index
-from icc_report.formats.ahead import work_ahead
-from icc_report.formats.environment import Templates
-from icc_report.formats.markdown.companions import Companions, slug
+from icc_report.documents.cards.card import Cards, anchor
+from icc_report.documents.report.index import Index
+from icc_report.formats.markdown.assets import Companions, slug
 from icc_report.formats.markdown.escape import escape
 from icc_report.formats.markdown.syntax import MarkdownWriter
-from icc_report.support import checksum
+from icc_report.formats.prefetch import work_ahead
+from icc_report.formats.templating.environment import Templates
 from icc_report.support.language import _
 from icc_report.support.progress import track
+from icc_report.support.saving import checksum
 
 PAGE_ITEMS = 100
 ORPHAN = "---\norphan: true\n---"  # or Sphinx would want the page in a toctree

@@ -19,13 +19,13 @@ from icc_report.core.blocks import (
     Text,
     spans,
 )
-from icc_report.documents.item_charts import CardChart
-from icc_report.formats.charts import svg_of
-from icc_report.formats.environment import Templates
-from icc_report.formats.markdown.companions import Companions, slug
+from icc_report.documents.charts.item_charts import CardChart
+from icc_report.formats.figures.charts import svg_of
+from icc_report.formats.html.prose import typeset_prose
+from icc_report.formats.markdown.assets import Companions, slug
 from icc_report.formats.markdown.escape import escape
 from icc_report.formats.maths.typeset import typeset
-from icc_report.formats.prose import typeset_prose
+from icc_report.formats.templating.environment import Templates
 
 MARKS = {"bullet": "- ", "alert": "> "}
 

@@ -87,6 +87,6 @@ def _dejavu() -> Font:
 
 @cache
 def _families() -> str:
-    from icc_report.formats.theme import families_in, load_theme, svg_font
+    from icc_report.formats.templating.theme import families_in, load_theme, svg_font
 
     return svg_font([*families_in(load_theme()["fallback-fonts"]), "sans-serif"])

@@ -6,8 +6,8 @@ from html import escape
 from unicodedata import normalize
 from xml.etree.ElementTree import Element, fromstring
 
-from icc_report.support import jobs
 from icc_report.support.errors import quoted
+from icc_report.support.processes import jobs
 
 LONGEST = 1000  # characters
 UNARY_MINUS = re.compile(r"([=<>,]\s*)-")  # it would be spaced as a subtraction

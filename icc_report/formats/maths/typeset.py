@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from icc_report.formats.maths.drawn import DrawnFormula, Piece
 from icc_report.formats.maths.latex import complain
-from icc_report.support import jobs
+from icc_report.support.processes import jobs
 
 BATCH = 100  # formulas that take about as long as starting a worker
 FEWEST_FOR_WORKERS = 300

@@ -11,10 +11,10 @@ from pikepdf import Dictionary
 
 from icc_report.formats.pdf.layout import LaidOut
 from icc_report.formats.pdf.navigation import Navigation
-from icc_report.formats.pdf.stamps import Stamps
+from icc_report.formats.pdf.page_numbers import Stamps
 from icc_report.formats.pdf.structure import Structure
 from icc_report.formats.pdf.tags import Tag, close_heading_gaps
-from icc_report.support import checksum
+from icc_report.support.saving import checksum
 
 log = logging.getLogger(__name__)
 

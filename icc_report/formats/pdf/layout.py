@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from icc_report.formats.fonts import missing_glyphs
-from icc_report.formats.pdf.marking import renumbered, with_shapes
-from icc_report.formats.pdf.reading import TRANSLUCENT, Reader
+from icc_report.formats.pdf.marked_content import renumbered, with_shapes
+from icc_report.formats.pdf.reading_order import TRANSLUCENT, Reader
 from icc_report.formats.pdf.shapes import MARK, Shapes, take_out_shapes
 from icc_report.formats.pdf.tags import Area, Tag, faults
 from icc_report.support.errors import IccReportError

@@ -6,7 +6,7 @@ import pikepdf
 from pikepdf import Array, Dictionary, Name
 
 from icc_report.formats.pdf.layout import PageMarks
-from icc_report.formats.pdf.stamps import POINTS
+from icc_report.formats.pdf.page_numbers import POINTS
 from icc_report.formats.pdf.tags import Area
 
 HEADROOM = 6  # points left above the place that a link leads to

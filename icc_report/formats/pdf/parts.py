@@ -5,13 +5,13 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from icc_report.core.blocks import Block, Chapter, Chart, Document, Listing, Table, Topic
-from icc_report.core.hooks import WriteOptions
-from icc_report.formats.environment import Templates
+from icc_report.core.plugins.hooks import WriteOptions
+from icc_report.formats.html.page import Page, Stretch
 from icc_report.formats.maths.markup import as_shapes, formulas_shown
-from icc_report.formats.page import Page, Stretch
 from icc_report.formats.pdf.binding import bind
 from icc_report.formats.pdf.layout import lay_out
-from icc_report.support import jobs
+from icc_report.formats.templating.environment import Templates
+from icc_report.support.processes import jobs
 from icc_report.support.progress import track
 
 # Work is counted in cards. The cuts depend on nothing else, so the bytes repeat on any number of cores.

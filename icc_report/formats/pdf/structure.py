@@ -4,7 +4,7 @@ import pikepdf
 from pikepdf import Array, Dictionary, Name
 
 from icc_report.formats.pdf.navigation import Navigation
-from icc_report.formats.pdf.stamps import Stamps
+from icc_report.formats.pdf.page_numbers import Stamps
 from icc_report.formats.pdf.tags import Area, Mark, Tag
 from icc_report.support.language import _
 

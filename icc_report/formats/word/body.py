@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from icc_report.core.blocks import Block, Cell, Chart, Formula, Heading, Html, Paragraph, Picture, Table
-from icc_report.documents.card_parts import CardParts
-from icc_report.documents.comparison import Changes
-from icc_report.documents.glossary import Glossary
-from icc_report.documents.marks_key import MarksKey
-from icc_report.documents.summary import KeyFigures
-from icc_report.formats.rows import in_rows
+from icc_report.documents.cards.legend import MarksKey
+from icc_report.documents.cards.parts import CardParts
+from icc_report.documents.comparison.document import Changes
+from icc_report.documents.report.glossary import Glossary
+from icc_report.documents.report.summary import KeyFigures
+from icc_report.formats.html.rows import in_rows
 from icc_report.formats.word import tables
 from icc_report.formats.word.cards import CardWriter
 from icc_report.formats.word.equations import equation

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from icc_report.core.blocks import Block, Paragraph, Span, Table, plain_text
-from icc_report.documents.card_parts import CardParts, QuestionParts
-from icc_report.documents.item_charts import CardChart
+from icc_report.documents.cards.parts import CardParts, QuestionParts
+from icc_report.documents.charts.item_charts import CardChart
 from icc_report.formats.word import tables
 from icc_report.formats.word.markup import MILLIMETRE, check_box, paragraph, run
 from icc_report.formats.word.pictures import Pictures

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from icc_report.core.blocks import Chapter, Chart, Document, Heading, Link
-from icc_report.core.hooks import WriteOptions
-from icc_report.documents.card_parts import CardParts
-from icc_report.formats.charts import draw_ahead
-from icc_report.formats.environment import Templates
+from icc_report.core.plugins.hooks import WriteOptions
+from icc_report.documents.cards.parts import CardParts
+from icc_report.formats.figures.charts import draw_ahead
+from icc_report.formats.templating.environment import Templates
 from icc_report.formats.word.body import Body
 from icc_report.formats.word.cards import width_of
 from icc_report.formats.word.listings import laid_out

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from icc_report.core.blocks import Block, Cell, Table, Topic
-from icc_report.documents.cards import Cards
-from icc_report.documents.comparison import Changes
-from icc_report.documents.glossary import Glossary
-from icc_report.documents.index import Index
-from icc_report.documents.marks_key import MarksKey
-from icc_report.documents.summary import KeyFigures
+from icc_report.documents.cards.card import Cards
+from icc_report.documents.cards.legend import MarksKey
+from icc_report.documents.comparison.document import Changes
+from icc_report.documents.report.glossary import Glossary
+from icc_report.documents.report.index import Index
+from icc_report.documents.report.summary import KeyFigures
 
 
 def laid_out(blocks: Iterable[Block]) -> Iterator[Block]:

@@ -4,7 +4,7 @@ import re
 from html import escape
 from typing import NamedTuple
 
-from icc_report.formats.prose import SEPARATORS
+from icc_report.formats.html.prose import SEPARATORS
 
 NAMESPACES = {
     "w": "http://schemas.openxmlformats.org/wordprocessingml/2006/main",

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from icc_report.formats.word.markup import DECLARATION, NAMESPACES, escaped
-from icc_report.support.checksum import ZIP_PROPERTIES, zip_with_checksum
+from icc_report.support.saving.checksum import ZIP_PROPERTIES, zip_with_checksum
 
 LONGEST_PROPERTY = 255  # characters
 DATE = "2000-01-01T00:00:00Z"  # fixed, so that bytes repeat

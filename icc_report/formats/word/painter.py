@@ -19,7 +19,7 @@ from matplotlib.textpath import TextPath, text_to_path
 from matplotlib.transforms import Affine2D, Transform
 from PIL import Image
 
-from icc_report.formats.canvas import defaults
+from icc_report.formats.figures.matplotlib_setup import defaults
 from icc_report.formats.word.lettering import SVG, Lettering
 
 ANCHORS = {"start": 0, "middle": 0.5, "end": 1}  # how much of a label lies before its x

@@ -11,18 +11,18 @@ from PIL import ExifTags, Image, ImageOps
 from resvg_py import svg_to_bytes
 
 from icc_report.core.blocks import Chart, Picture
-from icc_report.documents.item_charts import CardChart
-from icc_report.formats.charts import svg_of
-from icc_report.formats.environment import Templates
+from icc_report.documents.charts.item_charts import CardChart
+from icc_report.formats.figures.charts import svg_of
 from icc_report.formats.fonts import missing_glyphs
-from icc_report.formats.theme import font_families
+from icc_report.formats.templating.environment import Templates
+from icc_report.formats.templating.theme import font_families
 from icc_report.formats.word.lettering import Lettering
 from icc_report.formats.word.markup import MILLIMETRE, NAMESPACES, escaped, legible, tag
 from icc_report.formats.word.package import Package
 from icc_report.formats.word.painter import Sketch, paint
 from icc_report.formats.word.styles import fonts
-from icc_report.support import jobs
 from icc_report.support.errors import IccReportError, quoted
+from icc_report.support.processes import jobs
 
 INCH, CSS_PIXEL = 1440, 15  # twips
 EMUS = 635  # to a twip; a drawing's unit

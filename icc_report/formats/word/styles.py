@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from icc_report.formats.theme import Theme, families_in, load_theme
+from icc_report.formats.templating.theme import Theme, families_in, load_theme
 from icc_report.formats.word.markup import POINT, part, tag
 
 # Word takes one font where CSS takes a list, and the reader's machine must have it.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from icc_report.core.blocks import Link, Prose, Span, Strong, Text, spans
-from icc_report.formats.prose import prose_runs
+from icc_report.formats.html.prose import prose_runs
 from icc_report.formats.word import tables
 from icc_report.formats.word.equations import equation
 from icc_report.formats.word.markup import USUAL, Look, legible, paragraph, run, tag

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from icc_report.core.response_data import NOT_GIVEN, Scores
+from icc_report.core.responses.data import NOT_GIVEN, Scores
 from icc_report.irt.connected import connected_sets
-from icc_report.support.cells import Mask
+from icc_report.support.tables.cells import Mask
 
 BEYOND_CHANCE = 3  # SDs of a chi-square
 

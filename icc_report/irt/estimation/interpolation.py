@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from icc_report.core.grid import Array
-from icc_report.core.response_data import NOT_GIVEN, Scores
+from icc_report.core.responses.data import NOT_GIVEN, Scores
 from icc_report.irt.estimation.posterior import Block, Patterns
 
 NODES = np.linspace(-6, 6, 61)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from icc_report.core.grid import Array
-from icc_report.core.hooks import ContractError, Estimation, Model, Parameter
+from icc_report.core.plugins.hooks import ContractError, Estimation, Model, Parameter
 from icc_report.irt.batch import NEARLY_ZERO, Batch
 from icc_report.irt.checks import list_length, typical
 from icc_report.support import limits

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from icc_report.core.grid import Array
-from icc_report.core.response_data import NOT_GIVEN, Scores
+from icc_report.core.responses.data import NOT_GIVEN, Scores
 from icc_report.irt.estimation.estimator import RUNAWAY, Estimator, Fit
 from icc_report.irt.estimation.interpolation import InterpolatedPatterns
 from icc_report.irt.estimation.item_sets import RIDGE, STEP, ItemSet, Prior, products

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from icc_report.core.evidence import is_very_long
 from icc_report.core.grid import Array, normal_weights
-from icc_report.core.response_data import Scores
-from icc_report.core.sample import Subgroup
+from icc_report.core.responses.data import Scores
+from icc_report.core.responses.sample import Subgroup
 from icc_report.irt.abilities import CurvesAt
 from icc_report.irt.batch import NEARLY_ZERO
 from icc_report.irt.estimation.accelerate import fixed_point

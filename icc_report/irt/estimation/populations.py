@@ -11,7 +11,7 @@ import numpy as np
 
 from icc_report.core.grid import Array
 from icc_report.core.items import Population
-from icc_report.core.response_data import Scores
+from icc_report.core.responses.data import Scores
 from icc_report.irt.estimation.missing_information import ScoreFunction
 from icc_report.irt.estimation.posterior import Expected
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from icc_report.core.grid import Array, normal_weights
-from icc_report.core.response_data import NOT_GIVEN, Scores
+from icc_report.core.responses.data import NOT_GIVEN, Scores
 
 BLOCK_CELLS = 120_000  # keeps a block in the processor's cache
 FEW_ITEMS = 16  # with no more, many people share a pattern of scores

@@ -7,18 +7,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from icc_report.core.exports import Export, ItemColumn
-from icc_report.core.layout import ItemPlaces, Layout, RowRole, Rows
-from icc_report.core.response_source import ResponseSource
+from icc_report.core.responses.exports import Export, ItemColumn
+from icc_report.core.responses.layout import ItemPlaces, Layout, RowRole, Rows
+from icc_report.core.responses.source import ResponseSource
 from icc_report.responses.layouts.long import refuse_several_answers, with_whole_ids
 from icc_report.responses.layouts.marks import marked_questions
 from icc_report.responses.layouts.reordering import in_one_order
 from icc_report.responses.layouts.rows import role_of_label, without
 from icc_report.responses.layouts.versions import Versions, have_other_options, keys_of, with_keys
-from icc_report.support.cells import identities
-from icc_report.support.frames import Frame
 from icc_report.support.language import N_
-from icc_report.support.long_tables import spread_long
+from icc_report.support.tables.cells import identities
+from icc_report.support.tables.frames import Frame
+from icc_report.support.tables.long_tables import spread_long
 from icc_report.support.text import to_number
 
 SUMMARIES = N_("Rows of averages, totals or maximums, set aside")

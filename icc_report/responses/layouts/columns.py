@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from icc_report.core.exports import ItemColumn
-from icc_report.core.layout import ItemPlaces
-from icc_report.core.response_source import ResponseSource
+from icc_report.core.responses.exports import ItemColumn
+from icc_report.core.responses.layout import ItemPlaces
+from icc_report.core.responses.source import ResponseSource
 from icc_report.responses.values import score_of
 from icc_report.responses.vocabulary import ANSWER, KEY, SCORE, words_of
 from icc_report.support.errors import quoted, some, suggest
-from icc_report.support.frames import Frame
-from icc_report.support.tables import whole_numbers
+from icc_report.support.tables.frames import Frame
+from icc_report.support.tables.read import whole_numbers
 from icc_report.support.text import fold
 
 ROLES = {"key": KEY, "score": SCORE, "answer": ANSWER}  # in the order in which they are tried

@@ -4,20 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from icc_report.core.exports import Export
-from icc_report.core.hooks import ContractError
-from icc_report.core.layout import ItemPlaces, LaidOut, Layout, RowRole
-from icc_report.core.registry import Registry
-from icc_report.core.response_options import matches
-from icc_report.core.response_source import ResponseSource
-from icc_report.responses.background import table_behind
+from icc_report.core.plugins.hooks import ContractError
+from icc_report.core.plugins.registry import Registry
+from icc_report.core.responses.exports import Export
+from icc_report.core.responses.layout import ItemPlaces, LaidOut, Layout, RowRole
+from icc_report.core.responses.options import matches
+from icc_report.core.responses.source import ResponseSource
 from icc_report.responses.layouts import columns
 from icc_report.responses.layouts.apply import apply_layout, note_rows
 from icc_report.responses.layouts.long import long_layout
 from icc_report.responses.layouts.propose import propose_layout
 from icc_report.responses.layouts.rows import find_rows
 from icc_report.responses.layouts.versions import Versions
-from icc_report.support.foreign import refuse_known_text
+from icc_report.responses.people.person_columns import table_behind
+from icc_report.support.tables.unsupported import refuse_known_text
 
 
 def import_questions(source: ResponseSource, registry: Registry, versions: Versions) -> tuple[Export, Layout]:

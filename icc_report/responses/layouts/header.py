@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from icc_report.core.response_source import ResponseSource
-from icc_report.support.tables import Row, whole_numbers
+from icc_report.core.responses.source import ResponseSource
+from icc_report.support.tables.read import Row, whole_numbers
 from icc_report.support.text import fold, to_number
 
 DEPTH = 4  # full rows, among which the header is. A key or the maximums may stand above it

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from icc_report.core.exports import ItemColumn
-from icc_report.core.layout import ItemPlaces, Layout
-from icc_report.core.response_options import Responses
-from icc_report.core.response_source import ResponseSource
+from icc_report.core.responses.exports import ItemColumn
+from icc_report.core.responses.layout import ItemPlaces, Layout
+from icc_report.core.responses.options import Responses
+from icc_report.core.responses.source import ResponseSource
 from icc_report.responses.layouts.columns import place_of
 from icc_report.responses.layouts.long_values import LongTable, value_places, varies_within
 from icc_report.responses.vocabulary import LONG_ITEM, LONG_VALUE, PERSON, TOPIC, WHO, says
-from icc_report.support.cells import Cells, identities
 from icc_report.support.errors import quoted, some
-from icc_report.support.frames import Frame
 from icc_report.support.language import N_
 from icc_report.support.questions import Reading
+from icc_report.support.tables.cells import Cells, identities
+from icc_report.support.tables.frames import Frame
 
 STRAY_TOPICS = 0.1  # the share of items that may have a second topic, as by a slip
 LONGEST_ID = 100  # characters. A longer text is a wording

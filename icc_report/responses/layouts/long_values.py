@@ -10,15 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from icc_report.core.keys import accepts
-from icc_report.core.response_source import ResponseSource
+from icc_report.core.responses.source import ResponseSource
 from icc_report.responses.layouts.columns import place_of
 from icc_report.responses.values import score_of
 from icc_report.responses.vocabulary import ANSWER, GOLD, KEY, MAYBE_GOLD, PREDICTION, SCORE, mentions, says
-from icc_report.support.cells import identities
 from icc_report.support.errors import quoted
-from icc_report.support.frames import Frame
 from icc_report.support.language import N_
 from icc_report.support.questions import Reading
+from icc_report.support.tables.cells import identities
+from icc_report.support.tables.frames import Frame
 
 UNLIKE_THE_ANSWERS = N_("Columns that are headed like a key but do not match the answers, set aside")
 ROWS_TO_COMPARE = 5000

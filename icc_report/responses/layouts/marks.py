@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from icc_report.core.exports import Export, ItemColumn
-from icc_report.core.response_source import ResponseSource
-from icc_report.responses.rating_scales import are_ratings
+from icc_report.core.responses.exports import Export, ItemColumn
+from icc_report.core.responses.source import ResponseSource
+from icc_report.responses.marking.rating_scales import are_ratings
 from icc_report.responses.vocabulary import ABSENCE, says
 from icc_report.support import limits
-from icc_report.support.cells import ABSENT, Cells, Mask
 from icc_report.support.errors import quoted
 from icc_report.support.language import N_
+from icc_report.support.tables.cells import ABSENT, Cells, Mask
 
 OWN_ANSWERS = 0.8  # the share of different answers from which each person has written their own
 

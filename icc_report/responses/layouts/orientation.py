@@ -3,14 +3,14 @@
 import re
 from itertools import permutations
 
-from icc_report.core.response_source import ResponseSource
+from icc_report.core.responses.source import ResponseSource
 from icc_report.responses.layouts.columns import one_each
 from icc_report.responses.values import score_of
 from icc_report.responses.vocabulary import ABOUT_PEOPLE, ITEM, WHO, mentions, says
-from icc_report.support.cells import Cells, identities
 from icc_report.support.errors import quoted
-from icc_report.support.frames import Frame
 from icc_report.support.questions import Reading
+from icc_report.support.tables.cells import Cells, identities
+from icc_report.support.tables.frames import Frame
 from icc_report.support.text import fold
 
 NUMBERED_ITEM = rf"({ITEM}|第)( \d+)+( \w)?"

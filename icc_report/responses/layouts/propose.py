@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from icc_report.core.exports import ItemColumn
-from icc_report.core.layout import ItemPlaces, LaidOut, Layout, RowRole
-from icc_report.core.response_source import ResponseSource
+from icc_report.core.responses.exports import ItemColumn
+from icc_report.core.responses.layout import ItemPlaces, LaidOut, Layout, RowRole
+from icc_report.core.responses.source import ResponseSource
 from icc_report.responses.layouts import columns, strings
 from icc_report.responses.layouts.header import header_row
 from icc_report.responses.layouts.long import is_long_header, long_layout
@@ -14,12 +14,12 @@ from icc_report.responses.layouts.orientation import ask_if_rows_are_items
 from icc_report.responses.layouts.rows import FEWEST_PEOPLE, LABEL_COLUMNS, find_rows, role_of_label, roles_of, without
 from icc_report.responses.values import is_blank
 from icc_report.responses.vocabulary import OTHER_ID, PERSON_NUMBER, VERSION, says
-from icc_report.support.cells import Cells, identities
 from icc_report.support.errors import quoted
-from icc_report.support.frames import Frame
 from icc_report.support.language import N_
 from icc_report.support.questions import Reading
-from icc_report.support.tables import Row
+from icc_report.support.tables.cells import Cells, identities
+from icc_report.support.tables.frames import Frame
+from icc_report.support.tables.read import Row
 from icc_report.support.text import to_number
 
 

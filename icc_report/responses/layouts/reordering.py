@@ -8,16 +8,16 @@ from typing import NamedTuple, NoReturn
 
 import numpy as np
 
-from icc_report.core.layout import ItemPlaces, Layout
-from icc_report.core.response_source import ResponseSource
-from icc_report.responses.pairing import loosely
+from icc_report.core.responses.layout import ItemPlaces, Layout
+from icc_report.core.responses.source import ResponseSource
+from icc_report.responses.columns.pairing import loosely
 from icc_report.responses.values import is_blank
-from icc_report.support.cells import Cells, Mask
 from icc_report.support.errors import quoted, some
-from icc_report.support.frames import Frame
 from icc_report.support.language import N_
 from icc_report.support.questions import Reading
-from icc_report.support.tables import whole_numbers
+from icc_report.support.tables.cells import Cells, Mask
+from icc_report.support.tables.frames import Frame
+from icc_report.support.tables.read import whole_numbers
 from icc_report.support.text import fold
 
 HOW = (

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from icc_report.core.grid import Array
-from icc_report.core.layout import RowRole, Rows
-from icc_report.core.response_source import ResponseSource
+from icc_report.core.responses.layout import RowRole, Rows
+from icc_report.core.responses.source import ResponseSource
 from icc_report.responses.values import is_blank
 from icc_report.responses.vocabulary import (
     ABSENCE,
@@ -25,10 +25,10 @@ from icc_report.responses.vocabulary import (
     USUAL_CODES,
     says,
 )
-from icc_report.support.cells import Cells, Mask
 from icc_report.support.errors import some
-from icc_report.support.frames import Frame
 from icc_report.support.questions import Reading
+from icc_report.support.tables.cells import Cells, Mask
+from icc_report.support.tables.frames import Frame
 from icc_report.support.text import to_number
 
 LABELS: dict[RowRole, str] = {"key": KEY_ROW, "maximum": MAXIMUM_ROW, "summary": SUMMARY_ROW}

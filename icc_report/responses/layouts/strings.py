@@ -7,15 +7,15 @@ from statistics import mode
 
 import numpy as np
 
-from icc_report.core.exports import ItemColumn
-from icc_report.core.layout import ItemPlaces, LaidOut, Layout
-from icc_report.core.response_source import ResponseSource
+from icc_report.core.responses.exports import ItemColumn
+from icc_report.core.responses.layout import ItemPlaces, LaidOut, Layout
+from icc_report.core.responses.source import ResponseSource
 from icc_report.responses.layouts.rows import find_rows, role_of_label
 from icc_report.responses.vocabulary import TOTAL, VERSION, says
-from icc_report.support.cells import Cells
-from icc_report.support.frames import Frame, refuse_too_many
 from icc_report.support.language import N_
-from icc_report.support.tables import Row
+from icc_report.support.tables.cells import Cells
+from icc_report.support.tables.frames import Frame, refuse_too_many
+from icc_report.support.tables.read import Row
 
 ANSWERS = re.compile(r"[a-h \-.*_?#x0-9]{4,}", re.IGNORECASE)
 LETTERS = re.compile(r"[A-H.*_?-]{10,}")

@@ -7,21 +7,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from icc_report.core.exports import ItemColumn
 from icc_report.core.keys import accepts, key_answers, normalize_answer
-from icc_report.core.layout import Layout
-from icc_report.core.response_source import ResponseSource
-from icc_report.responses.item_columns import shape
+from icc_report.core.responses.exports import ItemColumn
+from icc_report.core.responses.layout import Layout
+from icc_report.core.responses.source import ResponseSource
+from icc_report.responses.columns.item_columns import shape
 from icc_report.responses.layouts.reordering import HOW, Keys, Order
 from icc_report.responses.layouts.rows import role_of_label
 from icc_report.responses.values import is_blank
 from icc_report.responses.vocabulary import is_headed_as_a_total
-from icc_report.support.cells import ABSENT, Cells, identities
 from icc_report.support.errors import quoted, some
-from icc_report.support.frames import Frame
 from icc_report.support.frozen import EMPTY
 from icc_report.support.language import N_
 from icc_report.support.questions import Reading
+from icc_report.support.tables.cells import ABSENT, Cells, identities
+from icc_report.support.tables.frames import Frame
 from icc_report.support.text import fold
 
 VersionKeys = Mapping[str, Mapping[str, str]]  # by version, each column's key by its header in lower case

@@ -1,6 +1,6 @@
 """Blanks and codes, which count as wrong or as not given."""
 
-from icc_report.core.response_data import BLANKS_NOT_GIVEN
+from icc_report.core.responses.data import BLANKS_NOT_GIVEN
 from icc_report.responses.marking.context import Context
 from icc_report.support.language import N_
 from icc_report.support.questions import Reading

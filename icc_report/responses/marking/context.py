@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from icc_report.core.exports import Export, ItemColumn
 from icc_report.core.items import Item
 from icc_report.core.keys import normalize_answer
-from icc_report.core.response_options import Responses
-from icc_report.core.response_source import ResponseSource
-from icc_report.support.cells import Cells
+from icc_report.core.responses.exports import Export, ItemColumn
+from icc_report.core.responses.options import Responses
+from icc_report.core.responses.source import ResponseSource
+from icc_report.support.tables.cells import Cells
 
 
 class Chosen(NamedTuple):

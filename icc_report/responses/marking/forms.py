@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from icc_report.core.items import Bank
-from icc_report.core.response_data import NO_GROUP, Grouping
+from icc_report.core.responses.data import NO_GROUP, Grouping
 from icc_report.responses.marking.context import Chosen, Context
 from icc_report.responses.values import is_blank
-from icc_report.support.cells import ABSENT, Cells, Mask
+from icc_report.support.tables.cells import ABSENT, Cells, Mask
 from icc_report.support.text import fold
 
 MOSTLY = 0.8

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from icc_report.core.keys import case_counts, normalize_answer, split_key, ticks_of
 from icc_report.responses.marking.context import Chosen, Context
-from icc_report.responses.marking.keyed import FEWEST_TO_JUDGE, form_of, right_answers, tally
+from icc_report.responses.marking.score_choices import FEWEST_TO_JUDGE, form_of, right_answers, tally
 from icc_report.responses.values import some_answers
 from icc_report.responses.vocabulary import FALSE, TRUE
 from icc_report.support.errors import quoted

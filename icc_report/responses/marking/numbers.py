@@ -9,12 +9,12 @@ import numpy as np
 from icc_report.core.grid import Array
 from icc_report.core.keys import normalize_answer
 from icc_report.responses.marking.context import Chosen, Context
-from icc_report.responses.marking.worded import option_codes
-from icc_report.responses.rating_scales import number_in
+from icc_report.responses.marking.rating_scales import number_in
+from icc_report.responses.marking.rating_words import option_codes
 from icc_report.responses.values import is_blank, is_nameable, score_of, shown
 from icc_report.support import limits
-from icc_report.support.cells import ABSENT, Cells
 from icc_report.support.questions import Reading
+from icc_report.support.tables.cells import ABSENT, Cells
 from icc_report.support.text import THOUSANDS, to_number
 
 HIGHEST_RATING = 10

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from icc_report.core.items import Item
 from icc_report.core.points import DECIMALS, MARK_ROUNDING, rescaled, worth_points
-from icc_report.core.response_data import ItemResponses
+from icc_report.core.responses.data import ItemResponses
 from icc_report.responses.marking.context import Chosen, Context
 from icc_report.support.errors import some
 from icc_report.support.questions import Reading

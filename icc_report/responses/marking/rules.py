@@ -8,15 +8,15 @@ from difflib import get_close_matches
 
 import numpy as np
 
-from icc_report.core.exports import ItemColumn
 from icc_report.core.identity import unused_id
 from icc_report.core.items import Bank, Item
 from icc_report.core.keys import in_labels
 from icc_report.core.points import worth_points
-from icc_report.core.response_data import ResponseData
-from icc_report.core.response_source import ResponseSource
+from icc_report.core.responses.data import ResponseData
+from icc_report.core.responses.exports import ItemColumn
+from icc_report.core.responses.source import ResponseSource
 from icc_report.core.wording import Wording
-from icc_report.responses.pairing import match
+from icc_report.responses.columns.pairing import match
 from icc_report.support.errors import IccReportError, quoted, some, suggest
 from icc_report.support.questions import Reading
 from icc_report.support.text import fold

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from icc_report.core.exports import Export
 from icc_report.core.items import Bank, Item
-from icc_report.core.response_data import ItemResponses
+from icc_report.core.responses.data import ItemResponses
+from icc_report.core.responses.exports import Export
 from icc_report.responses.marking.context import Chosen, Context
 from icc_report.responses.marking.key_questions import ask_about_keys
-from icc_report.responses.marking.keyed import hold_options, score_options
-from icc_report.responses.marking.marked import is_rescored, rescored, with_choices, with_its_letters_spelt_out
 from icc_report.responses.marking.points import ask_for_points, ask_if_right_or_wrong, in_points, in_the_files_marks
-from icc_report.responses.marking.unkeyed import score_numbers
-from icc_report.responses.marking.worded import with_options
+from icc_report.responses.marking.rating_words import with_options
+from icc_report.responses.marking.score_choices import hold_options, score_options
+from icc_report.responses.marking.score_marked import is_rescored, rescored, with_choices, with_its_letters_spelt_out
+from icc_report.responses.marking.score_numbers import score_numbers
 from icc_report.support.files import YAML_SUFFIXES
 from icc_report.support.language import N_
 

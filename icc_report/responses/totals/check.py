@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from icc_report.core.exports import ItemColumn
 from icc_report.core.grid import Array
 from icc_report.core.items import Item
 from icc_report.core.keys import normalize_answer
-from icc_report.core.response_data import TotalCheck
-from icc_report.responses.marking.keyed import right_answers
-from icc_report.responses.rating_scales import number_in, rating_scale_of
+from icc_report.core.responses.data import TotalCheck
+from icc_report.core.responses.exports import ItemColumn
+from icc_report.responses.marking.rating_scales import number_in, rating_scale_of
+from icc_report.responses.marking.score_choices import right_answers
 from icc_report.responses.totals.sums import EXCEPTIONS, Sum, find_sums, sum_of_all, sum_of_some
 from icc_report.responses.values import answered, codes_apart, score_of
 from icc_report.responses.vocabulary import says
 from icc_report.support import limits
-from icc_report.support.cells import Cells
 from icc_report.support.frozen import EMPTY
+from icc_report.support.tables.cells import Cells
 
 SAMPLE = 400  # people, among whom the weights are searched for. They are then checked on everyone
 MOST_OPTIONS = 12

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from icc_report.core.exports import Export, ItemColumn
-from icc_report.core.response_source import ResponseSource
+from icc_report.core.responses.exports import Export, ItemColumn
+from icc_report.core.responses.source import ResponseSource
 from icc_report.responses.totals.check import Finding
 from icc_report.support.errors import quoted, some
 from icc_report.support.language import brief

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from icc_report.core.grid import Array
-from icc_report.support.cells import Mask
+from icc_report.support.tables.cells import Mask
 
 EXCEPTIONS = 0.1  # the share of people whose total may differ, as after a penalty
 FEWEST_PEOPLE = 12  # among fewer, columns agree by chance

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from icc_report import Array, Cutoffs, ItemSample, Sample
 from icc_report.builtin.statistics.abilities import scored
 from icc_report.builtin.statistics.dimensions.correlations import paired_places
+from icc_report.builtin.statistics.dimensions.duplicate_items import twins
 from icc_report.builtin.statistics.dimensions.pairs import Pairs, pairwise
-from icc_report.builtin.statistics.dimensions.twins import twins
 from icc_report.toolkit import NOT_GIVEN, DependentPair, ItemId, Twins, expected_score
 
 CUTOFFS = Cutoffs(limits={"dependent": 0.2, "strong": 0.3}, source="icc-report")

@@ -1,0 +1,1 @@
+"""Calibration: from responses to a bank of estimated items."""

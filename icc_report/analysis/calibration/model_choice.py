@@ -1,0 +1,123 @@
+"""What a calibration does with each item: the model that it gets, or the reason why it can have none."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple, NoReturn
+
+import numpy as np
+
+from icc_report.analysis.calibration.anchoring import Anchors
+from icc_report.analysis.calibration.categories import categories_of, with_categories
+from icc_report.core.items import Item, items_by_scale
+from icc_report.core.plugins.hooks import Model
+from icc_report.core.responses.data import NOT_GIVEN, ResponseData, Scores
+from icc_report.irt.connected import connected_sets
+from icc_report.responses.read import ANY_TOP, named_models, top_of
+from icc_report.support.errors import IccReportError, quoted, some
+
+ENOUGH_FOR_SLOPES = 500  # answers, from which an item's slope needs no help from the others
+FOR_TESTS, FOR_SURVEYS = ("2pl", "gpcm"), ("2pl", "grm")
+
+
+class Plan(NamedTuple):
+    """How one item is estimated."""
+
+    item: Item
+    scores: Scores
+    model: Model
+    may_shrink: bool  # as it has a slope, and nobody named its model
+    priors: bool
+    shrinkage: float  # how far its slope is drawn towards the others', from 0 to 1
+
+
+class NoCurvesError(IccReportError):
+    """The answers can be marked, but they cannot give curves."""
+
+
+def refuse(data: ResponseData, message: str, kind: type[IccReportError] = IccReportError) -> NoReturn:
+    raise kind(f"{data.name}: {message}")
+
+
+def sorted_out(data: ResponseData, anchors: Mapping[str, Anchors]) -> list[Item]:
+    """Each item but the anchors, with its categories, and with the reason if it can have no parameters."""
+    kept = {item.id for each in anchors.values() for item in each.items}
+    items = [_blank(data, item) for item in data.content.everything if item.id not in kept]
+    alone = () if anchors else _alone(data, items)
+    return [replace(item, unestimated="alone", model="") if item.id in alone else item for item in items]
+
+
+def _blank(data: ResponseData, item: Item) -> Item:
+    responses = data.items[item.id]
+    different = np.count_nonzero(responses.counts())
+    reason = {0: "no-answers", 1: "same-score"}.get(int(different), "")
+    asked = "" if item.parameters or reason else item.model  # not that of an earlier calibration
+    return with_categories(replace(item, unestimated=reason, model=asked, parameters={}, se={}, line=None), responses)
+
+
+def _alone(data: ResponseData, items: Sequence[Item]) -> Collection[str]:
+    varied = items_by_scale(item for item in items if not item.unestimated)
+    alone = [members[0].id for members in varied.values() if len(members) == 1]
+    if len(alone) == len(varied):
+        refuse(
+            data,
+            f"A scale needs at least two items whose scores vary, and this one has {some(alone) or 'none'}.",
+            NoCurvesError,
+        )
+    return alone
+
+
+def plan_for(data: ResponseData, item: Item, named: Sequence[Model], priors: bool, anchors: Anchors | None) -> Plan:
+    """The item's own model comes first. The default's help fades as answers grow, so that there is no cliff."""
+    registry, scores = data.content.registry, categories_of(item, data.items[item.id])
+    if candidates := [registry.model(item.model)] if item.model else named:
+        return Plan(item, scores, _model_for(data, item.id, scores, candidates), False, priors, shrinkage=0)
+    is_survey = data.content.scales[item.scale].kind == "survey"
+    # Where the anchors have both, a right-or-wrong item is one of the 3PL's kind, however many are the GPCM's.
+    inherited = sorted(anchors.models if anchors else (), key=lambda model: top_of(model) == ANY_TOP)
+    defaults = named_models(FOR_SURVEYS if is_survey else FOR_TESTS, registry)
+    model = _model_for(data, item.id, scores, [*inherited, *defaults])
+    may_shrink = bool(model.estimation and model.estimation.slope_first)
+    answers = np.count_nonzero(scores != NOT_GIVEN)
+    shrinkage = max(1 - (answers / ENOUGH_FOR_SLOPES) ** 2, 0) if may_shrink else 0
+    return Plan(item, scores, model, may_shrink, priors, shrinkage)
+
+
+def refuse_unconnected(data: ResponseData, plans: Sequence[Plan], anchors: Anchors | None) -> None:
+    """Refuse a scale whose items fall into sets that share no person, unless each set has an anchor."""
+    anchor_ids = [item.id for item in anchors.answered] if anchors else []
+    ids = [*(plan.item.id for plan in plans), *anchor_ids]
+    sets = [[ids[at] for at in places] for places in connected_sets(data.items[name].given for name in ids)]
+    without_anchor = [each for each in sets if set(each).isdisjoint(anchor_ids)]
+    if len(sets) < 2 or not without_anchor:
+        return
+    scale = plans[0].item.scale
+    of_the_scale = f" of the scale {quoted(scale)}" if scale else ""
+    if anchors:
+        refuse(
+            data,
+            f"Some items{of_the_scale} share no person with an anchor, so they cannot be put on the old bank's scale: "
+            f"{_listed(without_anchor)}. Leave them out with --items or --ignore, or pass an --anchor bank that has "
+            "items of each set.",
+        )
+    refuse(
+        data,
+        f"The items{of_the_scale} fall into {len(sets):,} sets that share no person, so they cannot be put on one "
+        f"scale: {_listed(sets)}. Give each set its own scale with --codebook FILE, a table with the columns id and "
+        "scale. Or choose one set with --items. Or run calibrate with --anchor OLD, a bank that has items of each set.",
+        NoCurvesError,
+    )
+
+
+def _listed(sets: Sequence[Sequence[str]]) -> str:
+    return some(f"({some(ids, 6)})" for ids in sets)
+
+
+def _model_for(data: ResponseData, name: str, column: Scores, models: Sequence[Model]) -> Model:
+    for model in models:
+        if top_of(model) in (column.max(), ANY_TOP):
+            return model
+    refuse(
+        data,
+        f"Item {name} has {column.max() + 1} different scores, which {models[0].name} cannot have. "
+        "If they are chosen options, pass --key FILE; if they are marks, add --model gpcm.",
+    )

@@ -1,0 +1,1 @@
+"""The numbers behind the page with a slider for each parameter."""

@@ -1,0 +1,97 @@
+"""The explorer's sliders: what each means, and the values that it can take."""
+
+import math
+from collections.abc import Iterator, Mapping
+from itertools import count
+
+from icc_report.core.plugins.hooks import Model, Parameter
+from icc_report.support.errors import IccReportError, some
+from icc_report.support.language import _
+
+Sliders = dict[str, list[float]]  # each parameter's values, rising
+
+ASYMPTOTES = {"c": (0, 0.4), "u": (0.8, 1)}  # the part of 0 to 1 in which real items lie
+SLOPE_REACH, REACH = 2, 3  # to either side of the usual value
+ASYMPTOTE_STEP = 0.05
+FEWEST_STEPS, MOST_STEPS = 3, 60
+
+
+def require_numbers(model: Model) -> None:
+    """Raise an error unless the model has parameters, and each is one number."""
+    if lists := [name for name, parameter in model.free.items() if parameter.per]:
+        raise IccReportError(
+            f"A slider sets one number, but the {model.name} model takes a list for {some(lists)}. "
+            "To compare such items, repeat the option and write a figure, as in -o curves.png."
+        )
+    if not model.free:
+        raise IccReportError(f"The {model.name} model has no parameter for a slider to set.")
+
+
+def usual_value(parameter: Parameter) -> float:
+    """Return a value within the parameter's bounds, for a slider that was given none."""
+    low, high = parameter.span
+    for value in (parameter.default, parameter.example, 1 if parameter.is_per_theta else 0):
+        if isinstance(value, int | float) and parameter.allows(value):
+            return value
+    if math.isfinite(high - low):
+        return (low + high) / 2
+    return low + 1 if math.isfinite(low) else high - 1
+
+
+def sliders(model: Model, start: Mapping[str, float], most_settings: int) -> Sliders:
+    """Return round values for each parameter, and its start. The longest slider is made coarser until all fit."""
+    choices = {name: list(_ever_coarser(parameter, start[name])) for name, parameter in model.free.items()}
+    while math.prod(len(own[0]) for own in choices.values()) > most_settings:
+        can_shorten = [own for own in choices.values() if len(own) > 1]
+        if not can_shorten:
+            raise IccReportError(
+                f"The {model.name} model has too many parameters for one page. "
+                "To compare values, repeat an option and write a figure, as in -o curves.png."
+            )
+        max(can_shorten, key=lambda own: len(own[0])).pop(0)
+    return {name: own[0] for name, own in choices.items()}
+
+
+def meaning(parameter: Parameter) -> str:
+    """Return a slider's label: the usual word if the parameter has its usual name and role, or else its description."""
+    if parameter.name == "a":
+        return _("Discrimination")
+    if parameter.name == "b" and parameter.location:
+        return _("Difficulty")
+    if _is_asymptote(parameter):
+        return _("Guessing") if parameter.name == "c" else _("Upper asymptote")
+    return _(parameter.description)
+
+
+def _is_asymptote(parameter: Parameter) -> bool:
+    return parameter.name in ASYMPTOTES and parameter.span == (0, 1)
+
+
+def _ends(parameter: Parameter) -> tuple[float, float]:
+    if _is_asymptote(parameter):
+        return ASYMPTOTES[parameter.name]
+    low, high = parameter.span
+    if math.isfinite(high - low):
+        return low, high
+    centre = 0 if parameter.location and parameter.allows(0) else usual_value(parameter)
+    reach = max(SLOPE_REACH if parameter.is_per_theta else REACH, abs(centre))
+    return max(low, centre - reach), min(high, centre + reach)
+
+
+def _ever_coarser(parameter: Parameter, start: float) -> Iterator[list[float]]:
+    """Yield the slider's values at each step that is round, such as 0.1, 0.25, 0.5 and 1."""
+    low, high = _ends(parameter)
+    if low == high:
+        yield [start]
+        return
+    finest = ASYMPTOTE_STEP if _is_asymptote(parameter) else (high - low) / MOST_STEPS
+    for power in count(math.floor(math.log10(finest))):
+        for digits in (1, 2.5, 5):
+            step = float(f"{digits}e{power}")
+            if step > (high - low) / FEWEST_STEPS:
+                return
+            if step >= finest:
+                # Through text, 17 × 0.1 is the 1.7 that a user types.
+                multiples = range(math.floor(low / step), math.ceil(high / step) + 1)
+                values = [float(f"{multiple * digits}e{power}") for multiple in multiples]
+                yield sorted({value for value in values if low <= value <= high and parameter.allows(value)} | {start})

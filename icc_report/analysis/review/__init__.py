@@ -1,0 +1,1 @@
+"""Reviewers' decisions, checked against the bank as it is now."""

@@ -1,0 +1,1 @@
+"""People's totals, θ, reported scores and levels."""

@@ -1,0 +1,94 @@
+"""What each person sat of one scale: the items of their form that they were given, and their marks on those."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from icc_report.analysis.calibration.categories import categories_of
+from icc_report.analysis.forms import with_forms_found
+from icc_report.core.grid import Array
+from icc_report.core.items import Bank, Item
+from icc_report.core.responses.data import NO_GROUP, NOT_GIVEN, Grouping, ResponseData, Scores
+from icc_report.support.tables.cells import Mask
+
+
+@dataclass(frozen=True, eq=False)
+class Papers:
+    """`items` are those of the scale that count, and that the responses have."""
+
+    items: Sequence[Item]
+    bank: Bank
+    data: ResponseData
+
+    @property
+    def people(self) -> int:
+        return len(self.data.items[self.items[0].id].places)
+
+    @cached_property
+    def forms(self) -> Grouping:
+        return with_forms_found(self.bank, self.data).forms or Grouping("form", ("",), np.zeros(self.people, np.intp))
+
+    @cached_property
+    def ids_by_form(self) -> list[set[str]]:
+        """Return the ids of each form's items. The last are all, for those whose form cannot be told."""
+        every, forms = {item.id for item in self.items}, self.data.content.forms or self.bank.forms
+        return [*(every.intersection(forms.get(name, every)) for name in self.forms.names), every]
+
+    def _within_forms(self, item: Item, people: Mask) -> Mask:
+        has_it = np.array([item.id in ids for ids in self.ids_by_form])
+        return people if has_it.all() else people & has_it[self.forms.places]
+
+    def given(self, item: Item) -> Mask:
+        """Return for whom an item counts. A blank on a credited item counts, unless it means not given."""
+        given = self.data.items[item.id].given
+        if not item.is_scored and self.data.blank is None:
+            given = given | self._has_answers
+        return self._within_forms(item, given)
+
+    @cached_property
+    def _has_answers(self) -> Mask:
+        return np.asarray(np.any([self.data.items[item.id].given for item in self.items], axis=0))
+
+    @cached_property
+    def answered(self) -> NDArray[np.int32]:
+        count = np.zeros(self.people, np.int32)
+        for item in self.items:
+            count += self.given(item)
+        return count
+
+    @cached_property
+    def length(self) -> NDArray[np.int32]:
+        """Return how many items each person's form has."""
+        return np.array(list(map(len, self.ids_by_form)), np.int32)[self.forms.places]
+
+    @property
+    def has_gaps(self) -> Mask:
+        return (self.answered > 0) & (self.answered < self.length)
+
+    @property
+    def is_incomplete(self) -> Mask:
+        """Return who has under half of their form, or no form that can be told."""
+        return np.asarray((self.answered > 0) & ((2 * self.answered < self.length) | (self.forms.places == NO_GROUP)))
+
+    def marks(self, item: Item) -> Array:
+        responses = self.data.items[item.id]
+        if not item.is_scored:
+            return np.asarray(responses.maximum * self.given(item), float)
+        marks = responses.marks(not_given=0)
+        return marks if len(self.forms.names) == 1 else marks * self.given(item)
+
+    def categories(self, item: Item) -> Scores:
+        scores = categories_of(item, self.data.items[item.id])
+        return scores if len(self.forms.names) == 1 else np.where(self.given(item), scores, np.int8(NOT_GIVEN))
+
+    def sum_of(self, by_item: Mapping[str, float]) -> NDArray[Any]:
+        """Return each person's sum of a number for each item, over the items that count for them."""
+        sums = np.array([sum(by_item[name] for name in sorted(ids)) for ids in self.ids_by_form], float)
+        sums = sums[self.forms.places]
+        if len(with_gaps := np.flatnonzero(self.has_gaps)):
+            sums[with_gaps] = sum(by_item[item.id] * self.given(item)[with_gaps] for item in self.items)
+        return np.asarray(sums)

@@ -1,0 +1,62 @@
+"""Each person's total, θ, reported score and level."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from itertools import compress
+
+from icc_report.analysis.observe import as_read
+from icc_report.analysis.scores.gradebook import gradebook, places_to_keep
+from icc_report.analysis.scores.person_results import judge
+from icc_report.analysis.scores.record import rules_of, summary_of
+from icc_report.core.items import Bank
+from icc_report.core.responses.data import NO_PLACE, OTHER_KEYS, ResponseData
+from icc_report.core.scores import PersonScores
+from icc_report.responses.read import AnyResponses, read_responses
+from icc_report.support.errors import IccReportError, some
+from icc_report.support.questions import QuestionError
+
+METHODS = ("eap", "wle", "total")
+
+log = logging.getLogger(__name__)
+
+
+def score(
+    bank: Bank, responses: AnyResponses, method: str = "eap", *, keep: str | Sequence[str] = (), wide: bool = False
+) -> PersonScores:
+    """Score `Responses`, a file or a table against a bank: by the posterior's mean, Warm's estimate or the total."""
+    if method not in METHODS:
+        raise IccReportError(f"The method must be eap, wle or total, not '{method}'.")
+    data = read_responses(responses, bank)
+    if data.questions:
+        raise QuestionError(data.name, data.questions)
+    kept = places_to_keep(data, [keep] if isinstance(keep, str) else keep)
+    _refuse_two_keys(data)
+    _warn(bank, data)
+    judged, read = judge(bank, data, method), as_read(bank, data)
+    return PersonScores(
+        gradebook(data, judged, kept, wide),  # type: ignore[arg-type]
+        method,
+        (*bank.files, *bank.registry.files, *data.files),
+        rules_of(read, data, judged, method),
+        summary_of(read, data, judged),
+    )
+
+
+def _refuse_two_keys(data: ResponseData) -> None:
+    """Either may be the corrected one, and grades depend on it."""
+    if ids := data.record.noted(OTHER_KEYS).names:
+        raise IccReportError(
+            f"{data.name}: The file and the bank have different keys for {some(ids)}. Pass the one that is right as "
+            "--key: this file itself, or the bank."
+        )
+
+
+def _warn(bank: Bank, data: ResponseData) -> None:
+    scored = [item for item in bank.items if item.id in data.items]
+    if falling := [item.id for item in scored if item.parameters.get("a", 0) < 0]:
+        log.warning("A higher score lowers θ on %s, whose slope is negative. Check the key.", some(falling))
+    ids = list(filter(None, compress(data.roster.ids, (data.roster.places != NO_PLACE).tolist())))
+    if len(set(ids)) < len(ids):
+        shared = sum(count for count in Counter(ids).values() if count > 1)
+        log.warning("%d rows share their id with another. Each is scored apart.", shared)

@@ -1,0 +1,95 @@
+"""What a total says of θ, and how well a passing total classifies people."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from icc_report.analysis.scores.levels import levels_reached, within_levels
+from icc_report.core.grid import GRID, WEIGHTS, Array, normal_weights
+from icc_report.core.results import ScaleAnalysis
+from icc_report.core.scores import Passing, ScoreRow
+from icc_report.irt.estimation.interpolation import cubic_weights
+from icc_report.irt.totals import ROUNDING, Totals
+
+LONGEST_TEST = 150  # items; more are taken for a pool, unless responses show otherwise
+MOST_TOTALS = 1001
+PARTS_OF_A_STEP = 10
+REACH, POINTS_A_SIDE = 6, 96
+
+
+class Conversion(NamedTuple):
+    """This holds each total's share of the population, and the posterior's mean and SD given only that total."""
+
+    totals: Array
+    shares: Array
+    theta: Array
+    se: Array
+
+
+def conversion_of(totals: Totals) -> Conversion:
+    """Return what each total says of θ. Where the totals are too many to list, a total at a given θ is normal."""
+    nodes, weights = totals.scale.population.at(GRID), WEIGHTS
+    if totals.count <= MOST_TOTALS:
+        values, chances = totals.values, totals.chances(nodes)
+    else:
+        values, step = np.linspace(totals.values[0], totals.values[-1], MOST_TOTALS, retstep=True)
+        # A long test's posterior is narrower than a step of the grid.
+        to_finer = cubic_weights(len(GRID), PARTS_OF_A_STEP)
+        mean, variance = to_finer @ totals.expected(nodes), to_finer @ totals.variance(nodes)
+        nodes, weights = to_finer @ nodes, normal_weights(to_finer @ GRID)
+        sd = np.sqrt(variance.clip(0) + min(step, 1) ** 2)
+        chances = step * np.exp(-(((values[:, None] - mean) / sd) ** 2) / 2) / (sd * np.sqrt(2 * np.pi))
+    joint = chances * weights
+    shares = joint.sum(axis=1)
+    occurs = shares > 0
+    posterior = joint[occurs] / shares[occurs, None]
+    theta = posterior @ nodes
+    se = np.sqrt((posterior * (nodes - theta[:, None]) ** 2).sum(axis=1))
+    found = Conversion(values[occurs], shares[occurs], theta, se)
+    # With unequal weights the posterior's mean can fall as the total rises, which no grading can allow.
+    must_rise = totals.scale.cut_scores and any(item.marks for item in totals.items)
+    return found._replace(theta=np.maximum.accumulate(found.theta)) if must_rise else found
+
+
+def with_score_table(result: ScaleAnalysis, totals: Totals) -> ScaleAnalysis:
+    if not totals.exist or totals.count > MOST_TOTALS:
+        return result
+    table = _table(totals)
+    passing = {name: _passing(totals, table, name) for name in result.scale.cut_scores}
+    return replace(result, score_table=table, passing={name: each for name, each in passing.items() if each})
+
+
+def _table(totals: Totals) -> tuple[ScoreRow, ...]:
+    """Return a row for each total. The percentile counts half of those with the same total."""
+    scale, found = totals.scale, conversion_of(totals)
+    reported = [None] * len(found.totals)
+    if scale.reported:
+        reached = levels_reached(found.totals + ROUNDING, map(totals.needed, scale.rising_cuts))
+        reported = within_levels(scale, found.theta, reached).tolist()
+    percentiles = 100 * (found.shares.cumsum() - found.shares / 2)
+    values = [int(total) if total % 1 == 0 else total for total in found.totals.tolist()]
+    return tuple(map(ScoreRow, values, found.theta.tolist(), found.se.tolist(), reported, percentiles.tolist()))
+
+
+def passing_total(totals: Totals, cut: str) -> float:
+    """Return the lowest total that reaches a cut score."""
+    needed = totals.needed(cut)
+    return float(min(totals.values[totals.values >= needed - ROUNDING], default=needed))
+
+
+def _passing(totals: Totals, table: tuple[ScoreRow, ...], name: str) -> Passing | None:
+    """Lee's (2010) indices. Each side of the cut is integrated apart, as being right changes its meaning there."""
+    cut, lowest = totals.scale.cut_scores[name], passing_total(totals, name)
+    total = next((row.total for row in table if row.total >= lowest), None)
+    if total is None:
+        return None
+    population = totals.scale.population
+    middle = np.clip(population.standardized(cut), -REACH, REACH)
+    x, w = np.polynomial.legendre.leggauss(POINTS_A_SIDE)
+    sides = [(-REACH, middle), (middle, REACH)]
+    z = np.concatenate([(low + high + x * (high - low)) / 2 for low, high in sides])
+    weights = np.concatenate([w * (high - low) for low, high in sides]) * np.exp(-(z**2) / 2)
+    passes = totals.chances(population.at(z))[totals.values >= total].sum(axis=0)
+    accuracy = np.average(np.where(z > middle, passes, 1 - passes), weights=weights)
+    return Passing(total, float(accuracy), float(np.average(passes**2 + (1 - passes) ** 2, weights=weights)))

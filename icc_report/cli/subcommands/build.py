@@ -1,0 +1,150 @@
+"""The commands that write files: init and build."""
+
+import sys
+from dataclasses import replace
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+import icc_report
+from icc_report.cli import options
+from icc_report.cli.findings import overview, tally
+from icc_report.cli.help import GroupedCommand
+from icc_report.cli.inputs import Subject
+from icc_report.cli.options import PATH, command_line, counted
+from icc_report.support.files import YAML_SUFFIXES
+
+WITH_CHARTS = {".html", ".pdf", ".docx", ".md"}
+
+
+def _slow_modules(file: Path, responses: Path | None, outputs: tuple[Path, ...]) -> list[str]:
+    """Return the modules that a worker will need for the outputs."""
+    suffixes = {path.suffix.lower() for path in outputs} or {".html"}
+    if not suffixes & WITH_CHARTS:
+        return []
+    modules = ["icc_report.formats.figures.matplotlib_setup"]
+    if responses or file.suffix.lower() not in YAML_SUFFIXES:
+        modules.append("icc_report.builtin.sections")  # which draw the charts of responses
+    if ".pdf" in suffixes:
+        modules.append("weasyprint")
+    return modules
+
+
+def _with_a_worker(command: options.Command) -> options.Command:
+    """Start a worker that loads the outputs' libraries, which take as long to load as all else does.
+
+    This goes above any decorator that loads the rest of the package.
+    """
+
+    @wraps(command)
+    def with_a_worker(**given: Any) -> Any:
+        from icc_report.support.processes import jobs
+
+        if given["watch"] or "matplotlib" in sys.modules:
+            return command(**given)
+        with jobs.remembering(preload=_slow_modules(given["file"], given["responses"], given["outputs"])):
+            return command(**given)
+
+    return with_a_worker
+
+
+@click.command(cls=GroupedCommand)
+@click.argument("file", type=PATH, default="sample_items.yaml")
+@options.force
+def init(file: Path, force: bool) -> None:
+    """Write the sample bank, a first lesson in the format."""
+    from importlib.resources import files
+
+    from icc_report.support.saving.overwrite_guard import write_outputs
+
+    sample = (files("icc_report.templates") / "sample_items.yaml").read_bytes()
+    write_outputs({}, force=force, copies={file: sample})
+    click.echo(f"Wrote {file}. Next: {command_line('build', file)}", err=True)
+
+
+@click.command(cls=GroupedCommand)
+@click.argument("file", type=PATH)
+@click.option("-o", "--output", "outputs", type=PATH, multiple=True, help="A file to write; may be repeated.")
+@click.option("--title", help="The report's title.")
+@click.option("--save-bank", type=PATH, metavar="BANK", help="Keep the bank that is estimated from responses.")
+@options.language
+@options.decisions
+@options.where
+@click.option(
+    "--cards",
+    type=click.Choice(["all", "full", "review", "none"], case_sensitive=False),
+    help="Which items get a card. With all, a sound item that has responses gets a short one.  "
+    "[default: all; of over 2,000 items with responses, the first 200 to review]",
+)
+@click.option("--redact", is_flag=True, help="Leave out the items' content, and reviewers' names and notes.")
+@options.look
+@options.force
+@click.option("--watch", is_flag=True, help="Build again whenever the bank, a part, an image or a template changes.")
+@_with_a_worker
+@options.subject
+@options.plugins
+def build(
+    file: Path,
+    outputs: tuple[Path, ...],
+    title: str | None,
+    save_bank: Path | None,
+    language: str | None,
+    decisions: tuple[Path, ...],
+    where: dict[str, list[str]],
+    cards: str | None,
+    redact: bool,
+    paper: str,
+    templates: Path | None,
+    watch: bool,
+    force: bool,
+    subject: Subject,
+    plugins: tuple[str, ...],
+) -> None:
+    """Write the report of a bank of parameters, or of a table or export of responses.
+
+    Each output's suffix gives its format: .html, .pdf, .docx, .json, .md, .txt, .csv or .xlsx.
+    The default is FILE.html.
+    """
+    outputs = outputs or (options.beside(file, ".html"),)
+
+    def once() -> tuple[Path, ...]:
+        bank, responses = subject.load(file, icc_report.Registry(plugins))
+        if title:
+            bank = replace(bank, title=title)
+        analysis = icc_report.analyze(
+            bank, responses=responses, decisions=decisions, language=language, where=where, redact=redact
+        )
+        if save_bank:
+            _check_saving(save_bank, analysis, force, is_estimated=bool(responses and not subject.responses))
+        icc_report.write_report(analysis, *outputs, cards=cards, templates=templates, paper=paper, force=force)
+        if save_bank:
+            icc_report.write_bank(bank, save_bank, force=force)
+        for line in overview(analysis):
+            click.echo(line, err=True)
+        written = ", ".join(str(path) for path in (*outputs, save_bank) if path)
+        items = counted(len(analysis.everything), "item")
+        click.echo(f"Wrote {written}: {items}, {analysis.to_review:,} to review.", err=True)
+        if analysis.is_reviewed:
+            click.echo(tally(analysis.outcomes), err=True)
+        return analysis.inputs
+
+    if watch:
+        from icc_report.cli import watch as watcher
+
+        code = (Path(plugin) for plugin in plugins if plugin.endswith(".py"))
+        watcher.watch(once, [file, *code, *subject.files, *decisions], templates)
+        return
+    once()
+
+
+def _check_saving(path: Path, analysis: "icc_report.Analysis", force: bool, is_estimated: bool) -> None:
+    """Raise an error if the bank cannot be saved, before any report is written."""
+    from icc_report.bank.write import refuse_other_suffix
+    from icc_report.support.saving.overwrite_guard import check_outputs
+
+    if not is_estimated:
+        raise click.UsageError("--save-bank keeps a bank that is estimated from responses. For parameters, use import.")
+    refuse_other_suffix(path)
+    check_outputs([path], analysis.inputs, force=force)

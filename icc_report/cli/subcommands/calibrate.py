@@ -1,0 +1,86 @@
+"""The calibrate command: a bank from responses."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import icc_report
+from icc_report.cli import options
+from icc_report.cli.help import GroupedCommand
+from icc_report.cli.options import PATH, counted
+from icc_report.support.errors import IccReportError
+from icc_report.support.files import same_files
+
+
+@click.command(cls=GroupedCommand)
+@click.argument("responses", type=PATH)
+@click.option("-o", "--output", type=PATH, help="The bank to write.  [default: RESPONSES' name with .yaml]")
+@click.option("--model", "models", multiple=True, metavar="NAME", help="rasch, 2pl, 3pl, grm, gpcm, pcm or a plugin's.")
+@click.option("--anchor", type=PATH, metavar="OLD", help="A bank whose items keep their parameters, and set the scale.")
+@click.option("--exclude", multiple=True, metavar="ID", help="An item of OLD to estimate again; may be repeated.")
+@options.priors
+@options.cut
+@options.force
+@options.scoring
+@options.columns
+@options.sheet
+@options.encoding
+@options.plugins
+def calibrate(
+    responses: Path,
+    output: Path | None,
+    models: tuple[str, ...],
+    anchor: Path | None,
+    exclude: tuple[str, ...],
+    priors: bool,
+    cut_scores: dict[str, str],
+    force: bool,
+    scoring: dict[str, Any],
+    columns: dict[str, list[str]],
+    sheet: str | None,
+    encoding: str | None,
+    plugins: tuple[str, ...],
+) -> None:
+    """Estimate a bank's parameters from a table or an export of responses.
+
+    Without --model, each item gets a slope, steadied by the others if the sample is small. With several,
+    each item takes the first that suits its scores. With --anchor, new items land on an old bank's scale.
+    """
+    from icc_report.support.saving.overwrite_guard import check_outputs
+
+    output = output or options.beside(responses, ".yaml")
+    roles = {role: ",".join(names) for role, names in columns.items()}
+    source = icc_report.Responses(
+        responses, **scoring, cut_scores=cut_scores, columns=roles, sheet=sheet, encoding=encoding
+    )
+    old = _load_anchor(anchor, plugins) if anchor else None
+    if old and same_files([output], (file for each in old.sittings for file in each.bank.files)):
+        raise IccReportError(
+            f"{output} is a sitting of {anchor}, and would be its own anchor. To make it again, delete it first."
+        )
+    check_outputs([output], [*source.files, *(old.files if old else ())], force=force)
+    bank = icc_report.calibrate(source, models, priors=priors, anchor=old, exclude=exclude, plugins=plugins)
+    icc_report.write_bank(bank, output, force=force)
+    words = ["build", output, "--responses", responses]
+    for role, lines in source.rows.items():  # which the bank does not keep
+        words += ["--row", f"{role}={','.join(map(str, lines))}"]
+    if bank.responses.get("reordered"):  # nor the order of a paper's versions
+        words += [word for key in source.keys for word in ("--key", key)]
+    if sheet:
+        words += ["--responses-sheet", sheet]
+    if encoding:
+        words += ["--encoding", encoding]
+    for plugin in plugins:
+        words += ["--plugin", plugin]
+    following = options.command_line(*words)
+    click.echo(f"Wrote {output}: {counted(len(bank.everything), 'item')}. Next: {following}", err=True)
+
+
+def _load_anchor(path: Path, plugins: tuple[str, ...]) -> "icc_report.Bank":
+    """Return the bank of --anchor. This command's options are for the responses, so they cannot answer a question."""
+    try:
+        return icc_report.load_bank(path, plugins=plugins)
+    except icc_report.QuestionError as error:
+        command = options.command_line("import", path)
+        raise icc_report.IccReportError(f"{path} can be read in several ways. Make a bank first: {command}") from error

@@ -1,0 +1,55 @@
+"""The compare command: what changed between two versions of a bank."""
+
+from pathlib import Path
+
+import click
+
+import icc_report
+from icc_report.cli import options
+from icc_report.cli.help import GroupedCommand
+from icc_report.cli.options import PATH
+
+
+@click.command(cls=GroupedCommand)
+@click.argument("old", type=PATH)
+@click.argument("new", type=PATH)
+@click.option("-o", "--output", "outputs", type=PATH, multiple=True, help="A file to write instead, in any format.")
+@click.option("--format", "style", type=click.Choice(["text", "markdown"]), default="text", help="How to print it.")
+@options.force
+@options.language
+@options.look
+@options.importing
+@options.plugins
+def compare(
+    old: Path,
+    new: Path,
+    outputs: tuple[Path, ...],
+    style: str,
+    force: bool,
+    language: str | None,
+    paper: str,
+    templates: Path | None,
+    reading: "icc_report.ImportOptions",
+    plugins: tuple[str, ...],
+) -> None:
+    """List what differs between two banks: first what changes people's scores, then the items that moved."""
+    from icc_report.documents.comparison.document import comparison_document
+    from icc_report.formats.plain_text import body_text
+
+    old_bank, new_bank = options.load_pair((old, new), reading, icc_report.Registry(plugins))
+    language = language or new_bank.language
+    comparison = icc_report.compare(
+        icc_report.analyze(old_bank, language=language), icc_report.analyze(new_bank, language=language)
+    )
+    if outputs:
+        icc_report.write_comparison(comparison, *outputs, templates=templates, paper=paper, force=force)
+        click.echo(f"Wrote {', '.join(map(str, outputs))}.", err=True)
+        return
+    with comparison.new.speaking():
+        document = comparison_document(comparison)
+        if style == "text":
+            click.echo(body_text(document), nl=False)
+        else:
+            from icc_report.formats.markdown.pages import render_markdown
+
+            click.echo(render_markdown(document, icc_report.WriteOptions(templates=templates)), nl=False)

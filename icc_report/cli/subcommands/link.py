@@ -1,0 +1,59 @@
+"""The link command: a new calibration on an old one's scale."""
+
+from pathlib import Path
+
+import click
+
+import icc_report
+from icc_report.cli import options
+from icc_report.cli.help import GroupedCommand
+from icc_report.cli.options import PATH
+
+METHODS = click.Choice(["stocking-lord", "haebara", "mean-mean", "mean-sigma"], case_sensitive=False)
+
+
+@click.command(cls=GroupedCommand)
+@click.argument("new", type=PATH)
+@click.option("--to", "old", type=PATH, required=True, metavar="OLD", help="The bank whose scale is to be used.")
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    type=PATH,
+    multiple=True,
+    help="The linked bank (.yaml) or a document; may be repeated.",
+)
+@click.option("--method", type=METHODS, default="stocking-lord", show_default=True, help="How the constants are found.")
+@click.option("--exclude", multiple=True, metavar="ID", help="An item of NEW that is no anchor; may be repeated.")
+@options.force
+@options.language
+@options.look
+@options.importing
+@options.plugins
+def link(
+    new: Path,
+    old: Path,
+    outputs: tuple[Path, ...],
+    method: str,
+    exclude: tuple[str, ...],
+    force: bool,
+    language: str | None,
+    paper: str,
+    templates: Path | None,
+    reading: "icc_report.ImportOptions",
+    plugins: tuple[str, ...],
+) -> None:
+    """Put the bank NEW on the scale of OLD, by the items that both have. Without -o, the result is only printed."""
+    from icc_report.documents.linking.document import linking_document, warnings
+    from icc_report.formats.plain_text import body_text
+
+    new_bank, old_bank = options.load_pair((new, old), reading, icc_report.Registry(plugins))
+    linking = icc_report.link(new_bank, old_bank, method, exclude)
+    if not outputs:
+        with linking.speaking(language) as spoken:
+            click.echo(body_text(linking_document(linking, spoken)), nl=False)
+        return
+    icc_report.write_linking(linking, *outputs, language=language, templates=templates, paper=paper, force=force)
+    for note, scale in zip(linking.bank.notes, linking.scales, strict=True):
+        click.echo("\n  ".join([note, *warnings(scale)]), err=True)
+    click.echo(f"Wrote {', '.join(map(str, outputs))}.", err=True)

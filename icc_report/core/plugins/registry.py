@@ -1,0 +1,356 @@
+"""The plugins of one run: finding them, settling their names, and naming the one at fault."""
+
+import importlib
+import importlib.util
+import logging
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property, partial
+from importlib.metadata import entry_points
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NamedTuple, TypeVar
+
+import pluggy
+
+from icc_report.core.items import Item
+from icc_report.core.plugins import hooks
+from icc_report.core.plugins.declarations import (
+    HOOKS,
+    Contribution,
+    cause_of,
+    check_declaration,
+    check_hook_names,
+    kind_name,
+    names_of,
+)
+from icc_report.core.plugins.hooks import (
+    DRIFT,
+    NO_PARAMETERS,
+    NO_RESPONSES,
+    Importer,
+    Interpreter,
+    Model,
+    ResponseImporter,
+    Section,
+    Statistic,
+    Writer,
+)
+from icc_report.core.responses.source import ResponseSource
+from icc_report.core.source import Source
+from icc_report.support.errors import IccReportError, PluginError, quoted, some, suggest
+from icc_report.support.files import YAML_SUFFIXES
+
+BUILTIN = [
+    f"icc_report.builtin.{kind}"
+    for kind in ("models", "statistics", "interpreters", "sections", "importers", "response_importers", "writers")
+]
+
+# No plugin may take these. Any other built-in name gives way to a plugin's, so that adding one breaks no plugin.
+RESERVED: dict[type, set[str]] = {
+    Model: {"rasch", "1pl", "2pl", "3pl", "4pl", "normal-ogive", "normal ogive", "normal_ogive", "grm", "gpcm", "pcm"},
+    Interpreter: {"discrimination", "difficulty", "guessing", "evidence"},
+    Statistic: {
+        *(f"{name} per item" for name in ("n", "mean", "maximum", "item_rest", "expected_item_rest", "frequencies")),
+        *(f"{name} per item" for name in ("rmsd", "s_x2", "misfit_p", "points", "options")),
+        *(f"{name} per scale" for name in ("n", "items", "complete", "maximum", "mean", "median", "sd", "sem")),
+        *(f"{name} per scale" for name in ("alpha", "score_bins", "score_counts", "theta_mean", "theta_sd")),
+        "ability_counts per scale",
+    },
+    ResponseImporter: {"table"},
+    Writer: {".html", ".pdf", ".json", ".md", ".csv", ".xlsx"},
+    Importer: {
+        *("flexmirt", "bilog", "parscale", "winsteps", "py-irt", "icc-report", "mirt", "tam", "catr", "testdesign"),
+        *("promis", "timss", "naep", "pisa", "enem", "table"),
+    },
+}
+
+Kind = TypeVar("Kind", bound=Contribution)
+log = logging.getLogger(__name__)
+
+
+class Plugin(NamedTuple):
+    name: str
+    version: str
+    source: str  # "built in", "installed", or where it was loaded from
+    contributions: tuple[Contribution, ...] = ()
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.source == "built in"
+
+
+class Registry:
+    """The built-in plugins, the installed ones, and any `plugins` given as files, module names or objects."""
+
+    def __init__(self, plugins: Iterable[object] = (), *, installed: bool = True) -> None:
+        self.plugins: list[Plugin] = []
+        self.broken: list[str] = []
+        self.files: list[Path] = []
+        self._manager = pluggy.PluginManager(hooks.PROJECT)
+        self._manager.add_hookspecs(hooks)
+        self._claims: dict[tuple[type, str], list[Contribution]] = {}
+        self._owners: dict[int, Plugin] = {}
+        for module in BUILTIN:
+            self._add(Plugin(module, "", "built in"), importlib.import_module(module))
+        if installed:
+            self._add_installed()
+        self._installed = installed
+        given = [plugins] if isinstance(plugins, str | os.PathLike) else list(plugins)
+        self._loadable = [_loadable(plugin) for plugin in given]
+        for plugin in given:
+            self._add_given(plugin)
+        for (kind, name), claims in self._claims.items():
+            is_given = any(self.owner(claim).source not in ("built in", "installed") for claim in claims)
+            if kind is Model and len(claims) > 1 and is_given:  # its author would otherwise get the other model
+                raise self._clash(kind, name)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Plugins are code, so a copy loads them again."""
+        return partial(Registry, installed=self._installed), (self._loadable,)
+
+    @property
+    def clashes(self) -> list[str]:
+        """Each stops only a run that needs the name."""
+        return [str(self._clash(*key)) for key, claims in self._claims.items() if len(claims) > 1]
+
+    def _add_installed(self) -> None:
+        for entry in sorted(entry_points(group=hooks.PROJECT), key=lambda entry: entry.value):
+            name, version = (entry.dist.name, entry.dist.version) if entry.dist else (entry.name, "")
+            try:
+                with _loading(name):
+                    self._add(Plugin(name, version, "installed"), entry.load())
+            except PluginError as error:
+                self.broken.append(str(error))
+                log.warning("%s It is left out.", error, exc_info=log.isEnabledFor(logging.DEBUG))
+
+    def _add_given(self, plugin: object) -> None:
+        if isinstance(plugin, str | os.PathLike):
+            source = os.fspath(plugin)
+            is_file = source.endswith(".py")
+            name = Path(source).name if is_file else source
+            with _loading(name):
+                plugin = self._import_file(Path(source)) if is_file else importlib.import_module(source)
+        else:
+            name, source = getattr(plugin, "__name__", type(plugin).__name__), "Python"
+        with _loading(name):
+            self._add(Plugin(name, str(getattr(plugin, "__version__", "")), source), plugin)
+
+    def _import_file(self, path: Path) -> object:
+        if not path.is_file():
+            raise PluginError(f"The plugin file {path} was not found.")
+        self.files.append(path)
+        for loaded in self._manager.get_plugins():
+            if (file := getattr(loaded, "__file__", None)) and path.samefile(file):
+                return loaded
+        spec: Any = importlib.util.spec_from_file_location(f"icc_report_plugin_{path.stem}", path)
+        module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        return module
+
+    def _add(self, plugin: Plugin, module: object) -> None:
+        if self._manager.is_registered(module):
+            return
+        check_hook_names(module, self._manager)
+        self._manager.register(module, name=str(id(module)))
+        contributions = []
+        for hook, kind in HOOKS.items():
+            # One plugin at a time, as a plain hook call would not say whose result or exception it was.
+            others = [other for other in self._manager.get_plugins() if other is not module]
+            for result in self._manager.subset_hook_caller(hook, others)():
+                for value in [result] if isinstance(result, kind) else result:
+                    check_declaration(value, kind, hook)
+                    contributions.append(value)
+        plugin = plugin._replace(contributions=tuple(contributions))
+        self.plugins.append(plugin)
+        for value in contributions:
+            self._owners[id(value)] = plugin
+            for name in names_of(value):
+                claims = self._claims.setdefault((type(value), name), [])
+                if claims and self.owner(claims[0]).is_built_in and _displaces(value, name):
+                    claims.clear()
+                claims.append(value)
+
+    def _clash(self, kind: type, name: str) -> PluginError:
+        owners = " and ".join(self.owner(claim).name for claim in self._claims[kind, name])
+        hint = ", or pass replaces=True to replace a built-in one" if kind is Interpreter else ""
+        return PluginError(f"The {kind_name(kind)} '{name}' is claimed by both {owners}. Rename one{hint}.")
+
+    def _claimed(self, kind: type[Kind]) -> dict[str, Kind]:
+        return {name: claims[0] for (_, name), claims in self._claims.items() if isinstance(claims[0], kind)}
+
+    def _only(self, kind: type[Kind], name: str) -> Kind:
+        claims: list[Any] = self._claims[kind, name]
+        if len(claims) > 1:
+            raise self._clash(kind, name)
+        only: Kind = claims[0]
+        return only
+
+    def _all(self, kind: type[Kind]) -> dict[str, Kind]:
+        return {value.name: self._only(kind, name) for name, value in self._claimed(kind).items()}
+
+    @cached_property
+    def models(self) -> dict[str, Model]:
+        return {model.name: model for model in self._claimed(Model).values()}
+
+    @cached_property
+    def interpreters(self) -> dict[str, Interpreter]:
+        return self._all(Interpreter)
+
+    @cached_property
+    def item_statistics(self) -> dict[str, Statistic]:
+        return self._statistics("item")
+
+    @cached_property
+    def scale_statistics(self) -> dict[str, Statistic]:
+        return self._statistics("scale")
+
+    def _statistics(self, per: str) -> dict[str, Statistic]:
+        chosen = (self._only(Statistic, name) for name in self._claimed(Statistic))
+        return {statistic.name: statistic for statistic in chosen if statistic.per == per}
+
+    @cached_property
+    def built_in_statistics(self) -> dict[str, list[Statistic]]:
+        """Return our own statistics per "item" and per "scale", also those whose names a plugin has taken."""
+        ours = [each for each in self._contributions(Statistic) if self.owner(each).is_built_in]
+        return {per: [each for each in ours if each.per == per] for per in ("item", "scale")}
+
+    @cached_property
+    def plugins_statistics(self) -> dict[str, list[Statistic]]:
+        """Return the plugins' statistics per "item" and per "scale"."""
+        named = [*self.item_statistics.values(), *self.scale_statistics.values()]
+        theirs = [each for each in named if not self.owner(each).is_built_in]
+        return {per: [each for each in theirs if each.per == per] for per in ("item", "scale")}
+
+    @cached_property
+    def sections(self) -> dict[str, Section]:
+        return self._all(Section)
+
+    @cached_property
+    def flags(self) -> list[str]:
+        """The code of every flag that a model or interpreter declares."""
+        sources: list[Model | Interpreter] = [*self.interpreters.values(), *self.models.values()]
+        return list(
+            dict.fromkeys([*(code for source in sources for code in source.flags), NO_PARAMETERS, NO_RESPONSES, DRIFT])
+        )
+
+    @cached_property
+    def response_flags(self) -> set[str]:
+        """The flags that only responses can raise."""
+        interpreters = [each for each in self.interpreters.values() if not each.needs_responses]
+        sources: list[Model | Interpreter] = [*interpreters, *self.models.values()]
+        return set(self.flags) - {NO_PARAMETERS, DRIFT} - {code for source in sources for code in source.flags}
+
+    @cached_property
+    def locales(self) -> tuple[Path, ...]:
+        folders = (getattr(value, "translations", None) for plugin in self.plugins for value in plugin.contributions)
+        return tuple(dict.fromkeys(Path(folder) for folder in folders if folder))
+
+    def model(self, name: str) -> Model:
+        folded = name.strip().casefold()
+        if (Model, folded) not in self._claims:
+            known = f"Known models: {some(self.models, 50)}. A plugin's model needs --plugin, or the plugin installed."
+            raise IccReportError(" ".join([f"Unknown model {quoted(name)}.", known, *self.broken]))
+        return self._only(Model, folded)
+
+    def categories_of(self, item: Item) -> int:
+        """Return how many categories an item's model has, or 0 if the item has no parameters."""
+        return max(self.models[item.model].category_counts(item.parameters)) if item.parameters else 0
+
+    def writer_for(self, path: Path, of_report: bool) -> Writer:
+        suffix = path.suffix.casefold()
+        if (Writer, suffix) not in self._claims:
+            hint = suggest(suffix, self._claimed(Writer))
+            raise IccReportError(" ".join([f"{path}: no format has the suffix '{suffix}'.", hint, *self.broken]))
+        writer = self._only(Writer, suffix)
+        if of_report or writer.document:
+            return writer
+        for other in self._contributions(Writer):  # ours, which gave way to it
+            if other.suffix == suffix and other.document:
+                return other
+        raise IccReportError(f"{path}: the writer '{writer.name}' writes only reports.")
+
+    def _contributions(self, kind: type[Kind]) -> list[Kind]:
+        """The plugins' before ours."""
+        plugins = sorted(self.plugins, key=lambda plugin: plugin.is_built_in)
+        return [value for plugin in plugins for value in plugin.contributions if isinstance(value, kind)]
+
+    def importer_for(self, source: Source, built_in: bool = True) -> Importer | None:
+        """The preset, or else the first to recognise the file. Plugins are asked before the built-in ones."""
+        if preset := source.options.preset:
+            if (Importer, preset.casefold()) not in self._claims:
+                known = self._claimed(Importer)
+                raise IccReportError(f"There is no preset {quoted(preset)}. {suggest(preset, known)}")
+            return self._only(Importer, preset.casefold())
+        if source.path.suffix.casefold() in YAML_SUFFIXES:
+            return None
+        for importer in self._contributions(Importer):
+            with self.blame(importer):
+                if (built_in or not self.owner(importer).is_built_in) and importer.recognizes(source):
+                    return importer
+        return None
+
+    def response_importer_for(self, source: ResponseSource) -> ResponseImporter | None:
+        for importer in self._contributions(ResponseImporter):
+            with self.blame(importer):
+                if importer.recognizes(source):
+                    return importer
+        return None
+
+    @property
+    def plain_table(self) -> ResponseImporter:
+        """For a file that is said to hold responses, and that no importer recognises."""
+        return self._only(ResponseImporter, "table")
+
+    def owner(self, value: Contribution) -> Plugin:
+        return self._owners[id(value)]
+
+    def fault(self, value: Contribution, error: BaseException, item: str | None = None) -> PluginError:
+        """The one message for a plugin's failure: the plugin, the item and the cause."""
+        where = f" on item {item}" if item else ""
+        return _failure(self.owner(value).name, f"failed{where}, in its {kind_name(type(value))} '{value.name}'", error)
+
+    @contextmanager
+    def blame(self, value: Contribution, item: str | None = None) -> Iterator[None]:
+        try:
+            yield
+        except (IccReportError, MemoryError):
+            raise
+        except (Exception, SystemExit) as error:
+            raise self.fault(value, error, item) from error
+
+
+def _displaces(value: Contribution, name: str) -> bool:
+    is_reserved = name in RESERVED.get(type(value), ())
+    return not is_reserved or (isinstance(value, Interpreter) and value.replaces)
+
+
+def _loadable(plugin: object) -> object:
+    if isinstance(plugin, ModuleType):
+        return plugin.__name__
+    is_file = isinstance(plugin, str | os.PathLike) and os.fspath(plugin).endswith(".py")
+    return os.path.abspath(str(plugin)) if is_file else plugin
+
+
+def as_registry(plugins: Registry | Iterable[object]) -> Registry:
+    return plugins if isinstance(plugins, Registry) else Registry(plugins)
+
+
+@contextmanager
+def _loading(plugin: str) -> Iterator[None]:
+    try:
+        yield
+    except PluginError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise _failure(plugin, "could not be loaded", error) from error
+
+
+def _failure(plugin: str, what: str, error: BaseException) -> PluginError:
+    cause = cause_of(error)
+    for_arrays = re.search("0-dimensional arrays|length-1 arrays|truth value of an array", cause)
+    hint = " The arguments are arrays: use np.exp and np.where, not math.exp and if." if for_arrays else ""
+    return PluginError(f"Plugin {plugin} {what}: {cause}.{hint}")

@@ -1,0 +1,1 @@
+"""The types that describe responses, from the file to the sample."""

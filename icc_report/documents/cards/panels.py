@@ -1,0 +1,130 @@
+"""A card's further charts, of shares against θ: the options that were chosen, and those that come with a flag."""
+
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+from icc_report.core.blocks import Table
+from icc_report.core.items import Population
+from icc_report.core.plugins.hooks import Lines
+from icc_report.documents.cards.geometry import FLOOR, TEXT_DROP, TOP, WIDTH, height_of, x_of
+from icc_report.documents.cards.observed_points import x_within
+from icc_report.support.labels import short_labels
+
+LETTER_WIDTH = 28
+ROW = 56  # from one label to the next
+LEADER, SAMPLE, GAP = 60, 110, 10  # from a line's end to its label: a leader, then a sample of the line
+LONGEST_TABBED = 11  # letters in the first column of the PDF's quick table
+LONGEST_NAME = 12
+# Every line has its own dashes, for print without colour. The third colour comes last, as it is near the key's green.
+DASHES = [(), (30, 12), (6, 10), (36, 10, 6, 10), (14, 10), (64, 14), (24, 9, 6, 9, 6, 9), (6, 8, 6, 28)]
+COLOURS = ["series-1", "series-2", "series-4", "ink", "series-5", "series-6", "note", "series-3"]
+
+
+class Line(NamedTuple):
+    shares: Sequence[float]
+    label: str
+    series: str  # the name of its colour
+    dashes: tuple[int, ...]
+
+
+class PlacedLine(NamedTuple):
+    drawn: Line
+    path: str  # with the sample beside its label
+    leader: str
+    x: int  # where the label starts
+    y: int
+
+
+class Panel(NamedTuple):
+    """A chart, if there are lines, with a table or words beside it."""
+
+    name: str
+    caption: str
+    alt: str
+    theta: Sequence[float]
+    lines: list[PlacedLine]
+    table: Table | None = None
+    words: str = ""
+
+    @property
+    def has_long_rows(self) -> bool:
+        return self.table is not None and any(text_width(str(row[0])) > LONGEST_TABBED for row in self.table.rows)
+
+
+def panel_of(given: Lines, name: str, population: Population) -> Panel:
+    lines = _lines(given.shares)
+    drawn = placed(lines, given.theta, population) if len(given.theta) > 1 else []
+    return Panel(name, given.caption, given.caption, given.theta, drawn, words=given.words)
+
+
+def with_a_legend(
+    curves: Mapping[str, Sequence[float]], theta: Sequence[float], population: Population
+) -> list[PlacedLine]:
+    """Return lines that cross the whole chart, with their labels in the corner that rising curves leave freer."""
+    lines = _lines(curves)
+    xs = [x_of(population.standardized(each)) for each in theta]
+    left, top = GAP, TOP + ROW // 2 + GAP
+    if fmean(share for line in lines for share in line.shares) > 0.5:
+        left = WIDTH - SAMPLE - 2 * GAP - LETTER_WIDTH * max(text_width(line.label) for line in lines)
+        top = FLOOR - ROW * len(lines) + GAP
+    placed_lines = []
+    for row, line in enumerate(lines):
+        y = top + ROW * row
+        path = f"{_path(line, xs)}M{left} {y}h{SAMPLE}"
+        placed_lines.append(PlacedLine(line, path, "", left + SAMPLE + GAP, y + TEXT_DROP))
+    return placed_lines
+
+
+def _path(line: Line, xs: Sequence[int]) -> str:
+    return "M" + " ".join(f"{x} {height_of(share)}" for x, share in zip(xs, line.shares, strict=True))
+
+
+def _lines(curves: Mapping[str, Sequence[float]]) -> list[Line]:
+    labels = short_labels(list(curves), LONGEST_NAME)
+    return [Line(*styled) for styled in zip(curves.values(), labels, COLOURS, DASHES, strict=False)]
+
+
+def text_width(text: str) -> int:
+    """In letters. A Chinese character takes two."""
+    return sum(1 if letter.isascii() else 2 for letter in text)
+
+
+def placed(given: Sequence[Line], theta: Sequence[float], population: Population) -> list[PlacedLine]:
+    """Lines often end close together, so each label has a sample of its line, and a leader to it."""
+    if not given:
+        return []
+    xs = [x_within(each, population) for each in theta]
+    label_width = LETTER_WIDTH * max(text_width(each.label) for each in given)
+    room = LEADER + SAMPLE + GAP + label_width
+    if xs[-1] + room <= WIDTH or xs[0] < WIDTH - xs[-1]:
+        end, left = -1, min(xs[-1], WIDTH - room) + LEADER
+        sample_x, label_x, leader_x = left, left + SAMPLE + GAP, left - GAP
+    else:
+        end, left = 0, max(xs[0] - room, 0)
+        sample_x = left + label_width + GAP
+        label_x, leader_x = left, sample_x + SAMPLE + GAP
+    ends = [height_of(each.shares[end]) for each in given]
+    lines = []
+    for each, end_y, y in zip(given, ends, _spread(ends), strict=True):
+        leader = f"M{xs[end]} {end_y} {leader_x} {y}"
+        lines.append(PlacedLine(each, f"{_path(each, xs)}M{sample_x} {y}h{SAMPLE}", leader, label_x, y + TEXT_DROP))
+    return lines
+
+
+def _spread(wanted: Sequence[int]) -> list[int]:
+    """Heights in the same order, clear of each other and on the chart. Those that crowd share the way out evenly."""
+
+    def top_of(crowd: list[int]) -> int:
+        span = ROW * (len(crowd) - 1)
+        return round(min(max(fmean(crowd) - span / 2, TOP + TEXT_DROP), FLOOR - ROW / 2 - span))
+
+    order = sorted(range(len(wanted)), key=lambda at: wanted[at])
+    crowds: list[list[int]] = []
+    for at in order:
+        crowd = [wanted[at]]
+        while crowds and top_of(crowds[-1]) + ROW * len(crowds[-1]) > top_of(crowd):
+            crowd = crowds.pop() + crowd
+        crowds.append(crowd)
+    heights = [top_of(crowd) + ROW * place for crowd in crowds for place in range(len(crowd))]
+    return [height for _, height in sorted(zip(order, heights, strict=True))]

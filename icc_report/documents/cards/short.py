@@ -1,0 +1,48 @@
+"""The short card of an item whose responses show nothing to act on."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from icc_report.core.evidence import ItemEvidence
+from icc_report.core.plugins.hooks import Statistic, Verdict
+from icc_report.core.results import TRAITS, ItemAnalysis
+from icc_report.documents.cards.evidence import figures, option_label
+from icc_report.support.language import percent
+
+SHOWN = ("n", "mean", "percent_correct", "frequencies")  # of the built-in statistics
+FIRST_SENTENCE = re.compile(r".*?(\.\s|。|$)", re.DOTALL)
+
+
+class ShortCard(NamedTuple):
+    responses: list[str]  # each option's share, or else the mean
+    verdicts: list[Verdict]  # each with its first sentence
+    details: list[Verdict]  # with the sentences that are left
+
+
+def is_sound(result: ItemAnalysis) -> bool:
+    """Return whether an item has responses, and nothing that a reader must weigh: at most a plain note."""
+    has_a_finding = any(flag.level == "review" or flag.lines for flag in result.flags)
+    return bool(result.observed) and not (has_a_finding or result.is_unsettled or result.history)
+
+
+def short_card(result: ItemAnalysis, verdicts: Sequence[str], statistics: Sequence[Statistic]) -> ShortCard:
+    """Return what a short card shows of these verdicts and statistics. What a plugin adds is shown whole."""
+    evidence = result.observed
+    assert evidence
+    built_in = ("n",) if evidence.options else SHOWN
+    shown = [each for each in statistics if each.name in built_in or each.name in evidence.extra]
+    kept, details = [], []
+    for name in verdicts:
+        verdict = result.verdicts[name]
+        first = FIRST_SENTENCE.match(verdict.text)
+        end = first.end() if first and name in TRAITS else len(verdict.text)
+        kept.append(replace(verdict, text=verdict.text[:end].strip().replace(" = ", "\xa0=\xa0")))
+        if rest := verdict.text[end:].strip():
+            details.append(replace(verdict, text=rest))
+    return ShortCard([*_shares(evidence), *figures(evidence, shown)], kept, details)
+
+
+def _shares(evidence: ItemEvidence) -> list[str]:
+    return [f"{option_label(option)}:\xa0{percent(option.share)}" for option in evidence.options]

@@ -1,0 +1,1 @@
+"""The charts that matplotlib draws for a report."""

@@ -1,0 +1,1 @@
+"""The document that compares two versions of a bank."""

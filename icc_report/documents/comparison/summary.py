@@ -1,0 +1,201 @@
+"""The opening of a comparison: first what changes people's scores, then the items, then the scales' settings."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from icc_report.analysis.comparison.changed_settings import Cut, FormChange
+from icc_report.analysis.comparison.compare import Comparison, Shift
+from icc_report.core.blocks import Block, Paragraph, Table
+from icc_report.core.items import Reported, Scale
+from icc_report.documents.comparison.item_changes import arrow, name_of, scoring_lines
+from icc_report.documents.link_words import both_ids
+from icc_report.support.language import (
+    N_,
+    NOTHING,
+    _,
+    brief,
+    decimal,
+    listing,
+    ngettext,
+    rounded,
+    sentences,
+    some_of,
+)
+
+KINDS = {"test": N_("a test"), "survey": N_("a survey")}
+MOST_OF_A_FORM, MOST_IN_PASSING = 40, 6  # ids in one list
+
+
+class Setting(NamedTuple):
+    name: str
+    old: float | None
+    new: float | None
+
+
+def opening(comparison: Comparison) -> list[Block]:
+    blocks: list[Block] = []
+    if rows := scoring_rows(comparison):
+        blocks.append(Paragraph(_("These changes can alter people’s scores."), "opening"))
+        blocks.append(Table([_("Change"), _("Details")], rows, text_columns=2))
+    said = list(_items(comparison))
+    if not (said or rows or comparison.apart):
+        said = [_("No item has changed.")]
+    blocks += [Paragraph(text, "opening") for text in said]
+    warnings = list(_scale_changes(comparison))
+    if warnings:
+        warnings.append(
+            _("Such a change can alter an item’s labels and flags. That alone does not count as a change to the item.")
+        )
+    return blocks + [Paragraph(warning, "alert") for warning in [*_other_scales(comparison), *warnings]]
+
+
+def scoring_rows(comparison: Comparison) -> list[tuple[str, str]]:
+    """Return a row for each kind of change to people's scores, with its items or its old and new value."""
+    rows: list[tuple[str, str]] = [(line, some_of(ids)) for line, ids in _rescored(comparison).items() if ids]
+    for cut in comparison.cuts:
+        rows.append((of_scale(cut.scale, _("Cut score"), cut.name), f"{_cut(cut.old)} → {_cut(cut.new)}"))
+    for old, new in comparison.kept_scales:
+        if (was := _reported(old.reported)) != (now := _reported(new.reported)):
+            rows.append((of_scale(new, _("Reported score")), f"{was} → {now}"))
+    rows += [(" · ".join([_("Form"), form.name]), _form(form)) for form in comparison.forms]
+    if comparison.rules:
+        rows.append((_("How responses are read"), _("Edited: {fields}", fields=listing(comparison.rules))))
+    return rows
+
+
+def _rescored(comparison: Comparison) -> dict[str, list[str]]:
+    """Return the items' ids under each line that is said of them."""
+    ids: dict[str, list[str]] = {}
+    for change in comparison.changed:
+        if change.rescored:
+            with comparison.new.speaking(change.new.scale):
+                for line in scoring_lines(change):
+                    ids.setdefault(line, []).append(name_of(change))
+    # Where there are forms, only their items count, and their own rows name those.
+    if not comparison.new.forms:
+        ids[_("Added to the items that count")] = [each.item.id for each in comparison.added if each.item.counts]
+    if not comparison.old.forms:
+        ids[_("Removed from the items that count")] = [each.item.id for each in comparison.removed if each.item.counts]
+    return ids
+
+
+def _cut(cut: Cut | None) -> str:
+    if cut is None:
+        return NOTHING
+    value = brief(cut.value)
+    text = {
+        "theta": f"θ = {value}",
+        "reported": _("a reported score of {value}", value=value),
+        "total": _("a total of {value}", value=value),
+        "percent": f"{value}%",
+    }[cut.unit]
+    if cut.form:
+        text = _("{cut} on form {form}", cut=text, form=cut.form)
+    if cut.passing is None or (cut.unit, cut.value) == ("total", rounded(cut.passing)):
+        return text
+    return _("{cut} (reached with {total})", cut=text, total=brief(rounded(cut.passing)))
+
+
+def _reported(reported: Reported | None) -> str:
+    if reported is None:
+        return NOTHING
+    formula = f"{brief(reported.slope)} × θ {'−' if reported.intercept < 0 else '+'} {brief(abs(reported.intercept))}"
+    return f"{reported.name} = {formula}" if reported.name else formula
+
+
+def _form(form: FormChange) -> str:
+    if form.change == "removed":
+        return _("The form was removed")
+    if form.change == "added":
+        return _("A new form, of {items}", items=some_of(form.gained, MOST_OF_A_FORM))
+    lists = {N_("Gains {items}."): form.gained, N_("Loses {items}."): form.lost}
+    return sentences(_(text, items=some_of(ids, MOST_OF_A_FORM)) for text, ids in lists.items() if ids)
+
+
+def _items(comparison: Comparison) -> Iterator[str]:
+    notable = [change for change in comparison.changed if not change.is_minor]
+    if comparison.added or comparison.removed or notable:
+        yield _(
+            "Added: {added}. Removed: {removed}. Changed: {changed} ({moved} with a different curve). "
+            "Unchanged: {unchanged}.",
+            added=f"{len(comparison.added):,}",
+            removed=f"{len(comparison.removed):,}",
+            changed=f"{len(notable):,}",
+            moved=f"{sum(change.moved for change in notable):,}",
+            unchanged=f"{comparison.unchanged:,}",
+        )
+    if minor := [change for change in comparison.changed if change.is_minor]:
+        yield ngettext(
+            "{n} item has only slightly different parameters, and its curve moved by {movement}: {items}.",
+            "{n} items have only slightly different parameters, and their curves moved by at most {movement}: {items}.",
+            len(minor),
+            movement=decimal(minor[0].movement, 3),
+            items=some_of(list(map(name_of, minor)), MOST_IN_PASSING),
+        )
+    if renamed := [both_ids(new, old) for new, old in comparison.old_ids.items() if new != old]:
+        yield ngettext(
+            "{n} item was found by its wording, under another id: {items}.",
+            "{n} items were found by their wording, under other ids: {items}.",
+            len(renamed),
+            items=some_of(renamed, MOST_IN_PASSING),
+        )
+
+
+def _scale_changes(comparison: Comparison) -> Iterator[str]:
+    """Yield what holds for many items at once, and so is not said of each."""
+    new = comparison.new
+    for name, was, now in settings(comparison):
+        yield arrow(name, *(NOTHING if each is None else brief(each) for each in (was, now)))
+    for old_scale, scale in comparison.kept_scales:
+        if old_scale.kind != scale.kind:
+            yield arrow(of_scale(scale, _("Treated as")), _(KINDS[old_scale.kind]), _(KINDS[scale.kind]))
+    for name, interpreter in new.registry.interpreters.items():
+        if comparison.old.cutoffs.get(name) != new.cutoffs.get(name):
+            yield _("{name}: {text}", name=interpreter.heading, text=_("The cut-offs have changed."))
+
+
+def _other_scales(comparison: Comparison) -> list[str]:
+    """Return a warning for each scale on which the two banks' θ is not the same, or seems not to be."""
+    scales = {result.scale.name: result.scale for result in comparison.new.scales}
+    said = {}
+    for shift in comparison.shifts:
+        with comparison.new.speaking(scales[shift.scale]):
+            said[shift.scale] = _shift(shift)
+    apart = _(
+        "The two banks were calibrated separately and are not on one scale, so their parameters are not compared. "
+        "Put them on one scale first, with icc-report link."
+    )
+    said |= dict.fromkeys(comparison.apart, apart)
+    return [_("{name}: {text}", name=name, text=text) if name else text for name, text in said.items()]
+
+
+def _shift(shift: Shift) -> str:
+    said = []
+    if shift.distance:
+        said.append(_("Nearly all difficulties shifted together, by {distance} SD.", distance=decimal(shift.distance)))
+    if shift.factor:
+        said.append(_("Nearly all slopes changed together, by a factor of {factor}.", factor=decimal(shift.factor)))
+    said.append(
+        _(
+            "The two versions probably measure from a different zero or in different units. "
+            "Put them on one scale, with icc-report link, before you judge single items."
+        )
+    )
+    return sentences(said)
+
+
+def settings(comparison: Comparison) -> Iterator[Setting]:
+    """Yield each changed mean, SD and D of the scales on which both banks have the same θ."""
+    for old, new in comparison.comparable_scales:
+        digits = 2 - new.population.magnitude
+        was, now = (
+            [rounded(each.population.mean, digits), rounded(each.population.sd, digits), each.D] for each in (old, new)
+        )
+        names = [(_("Population"), _("Mean")), (_("Population"), _("SD")), (_("Scaling constant D"),)]
+        for words, before, after in zip(names, was, now, strict=True):
+            if before != after:
+                yield Setting(of_scale(new, *words), before, after)
+
+
+def of_scale(scale: Scale, *words: str) -> str:
+    return " · ".join(filter(None, [scale.name, *words]))

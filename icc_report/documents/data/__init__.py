@@ -1,0 +1,1 @@
+"""A report's numbers, for JSON and for spreadsheets."""

@@ -1,0 +1,1 @@
+"""The document that describes a link between two banks."""

@@ -1,0 +1,156 @@
+"""What a person should act on, by cause and worst first; then the notes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from icc_report.core.blocks import Block, Cell, Heading, Link, Listing, Paragraph, Span, Strong, Table, Topic
+from icc_report.core.plugins.hooks import Flag
+from icc_report.core.results import Analysis, Finding
+from icc_report.documents.cards.card import item_link
+from icc_report.documents.report.suspects import counts_by_kind, first_of, is_suspect, suspects
+from icc_report.documents.spans import filled, with_commas
+from icc_report.support.language import _
+
+NEARLY_ALL = 0.8
+FEWEST_TO_SHARE = 5
+MOST_NAMED = 20  # items of one note. The index or the CSV has them all
+MOST_LISTED = 200  # findings to review, in a test of thousands
+
+
+class Entry(NamedTuple):
+    """A finding, and the items of which it says the same."""
+
+    links: list[Span]
+    flag: Flag
+    symptoms: list[str]
+
+    @property
+    def items(self) -> list[str | Span]:
+        return with_commas(self.links)
+
+    @property
+    def anchor(self) -> str:
+        """That of the first item with a card."""
+        return next((link.anchor for link in self.links if isinstance(link, Link)), "")
+
+    @property
+    def also(self) -> str:
+        return _("Also: {symptoms}", symptoms=" · ".join(self.symptoms)) if self.symptoms else ""
+
+
+@dataclass(frozen=True)
+class ReviewList(Listing):
+    entries: Sequence[Entry]
+    work = 0.25
+
+    def plain(self) -> list[Block]:
+        rows: list[list[Cell]] = []
+        for entry in self.entries:
+            why: list[str | Span] = [Strong(entry.flag.title), " ", entry.flag.text]
+            rows.append([entry.items, [*why, "\n", entry.also] if entry.also else why, entry.flag.advice])
+        return [Table([_("Item"), _("Why"), _("What to do")], rows, text_columns=3)]
+
+
+Found = list[tuple[Link, Finding]]
+
+
+def attention(analysis: Analysis) -> list[Block]:
+    found = [
+        (item_link(result.item.id), finding)
+        for result in analysis.all_flagged
+        for finding in result.findings
+        if not is_suspect(result, finding.flag)
+    ]
+    by_kind: dict[tuple[str, str], Found] = {}
+    for link, finding in found:
+        by_kind.setdefault((finding.flag.title, finding.flag.level), []).append((link, finding))
+    shared = [
+        kind for kind, members in by_kind.items() if _are_nearly_all(len(members), analysis) and kind[1] == "review"
+    ]
+
+    blocks: list[Block] = [_shared(by_kind[kind], analysis) for kind in shared]
+    blocks += filter(None, [counts_by_kind(analysis)])
+    ranked = suspects(analysis)
+    blocks += ranked
+    own = [(link, each) for link, each in found if (each.flag.title, each.flag.level) not in shared]
+    if review := [(link, each) for link, each in own if each.flag.level == "review"]:
+        blocks += [Heading(_("Other items to review"))] if ranked else []
+        blocks += _review_list(review, analysis)
+    said = {each.flag.text for _link, each in review}
+    noted = [(link, each) for link, each in own if each.flag.level == "note" and each.flag.text not in said]
+    if notes := _notes(noted, analysis):
+        blocks.append(Topic(_("Notes"), notes))
+    if accepted := _accepted(analysis):
+        blocks.append(Topic(_("Accepted flags"), accepted))
+    return blocks
+
+
+def _review_list(found: Found, analysis: Analysis) -> list[Block]:
+    if analysis.is_large and len(found) > MOST_LISTED:
+        return [Paragraph(first_of(MOST_LISTED, len(found)), "intro"), ReviewList(_entries(found[:MOST_LISTED]))]
+    return [ReviewList(_entries(found))]
+
+
+def _are_nearly_all(count: int, analysis: Analysis) -> bool:
+    return count >= max(FEWEST_TO_SHARE, NEARLY_ALL * len(analysis.everything))
+
+
+def _entries(found: Found) -> list[Entry]:
+    entries: dict[tuple[str, str, str], Entry] = {}
+    for link, (flag, symptoms) in found:
+        entry = entries.setdefault((flag.title, flag.text, flag.advice), Entry([], flag, []))
+        entry.links.append(link)
+        entry.symptoms.extend(each.title for each in symptoms if each.title not in entry.symptoms)
+    return list(entries.values())
+
+
+def _shared(members: Found, analysis: Analysis) -> Paragraph:
+    text = _(
+        "{count} of the {total} items are flagged “{title}”. When nearly all items share a flag, look first at "
+        "the whole bank: its scaling constant, population and direction of scoring.",
+        count=f"{len(members):,}",
+        total=f"{len(analysis.everything):,}",
+        title=members[0][1].flag.title,
+    )
+    return Paragraph([text, "\n", *_all_but([link for link, _finding in members], analysis)], "alert")
+
+
+def _all_but(links: Sequence[Link], analysis: Analysis) -> list[str | Span]:
+    included = {link.text for link in links}
+    others = [item_link(result.item.id) for result in analysis.everything if result.item.id not in included]
+    if not others:
+        return [_("Every item.")]
+    before, _field, after = filled(_("Every item but {items}."), items="")
+    return [before, *_some(others), after]
+
+
+def _some(links: Sequence[Link]) -> list[str | Span]:
+    """Return the links or, of a long list, the first ones and how many others there are."""
+    if len(links) <= MOST_NAMED:
+        return with_commas(links)
+    shown = links[: MOST_NAMED // 2]
+    return [*with_commas(shown), _(", "), _("{n} others", n=f"{len(links) - len(shown):,}")]
+
+
+def _notes(found: Found, analysis: Analysis) -> list[Paragraph]:
+    by_advice: dict[tuple[str, str], list[Link]] = {}
+    for link, (flag, _symptoms) in found:
+        by_advice.setdefault((flag.title, flag.advice), []).append(link)
+    notes = []
+    for (title, advice), links in by_advice.items():
+        items = _all_but(links, analysis) if _are_nearly_all(len(links), analysis) else _some(links)
+        notes.append(Paragraph([Strong(title), " ", advice, "\n", *items], "note"))
+    return notes
+
+
+def _accepted(analysis: Analysis) -> list[Paragraph]:
+    by_reason: dict[tuple[str, str], list[Link]] = {}
+    for result in analysis.all_flagged:
+        for flag in result.flags:
+            if flag.accepted is not None:
+                by_reason.setdefault((flag.title, flag.accepted), []).append(item_link(result.item.id))
+    return [
+        Paragraph([*_some(links), " ", Strong(title), " ", reason], "note")
+        for (title, reason), links in by_reason.items()
+    ]

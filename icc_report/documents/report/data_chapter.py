@@ -1,0 +1,152 @@
+"""The account of the data: what was read, what was set aside or recoded, and how the parameters were estimated."""
+
+from collections.abc import Sequence
+
+from icc_report.core.blocks import Block, Cell, Paragraph, Table
+from icc_report.core.items import Calibration, booklets_on
+from icc_report.core.responses.data import DataRecord, Note, TotalCheck
+from icc_report.core.results import Analysis
+from icc_report.documents.cards.card import item_link, model_name
+from icc_report.documents.link_words import fixed_anchors
+from icc_report.documents.report.scale_words import scale_title
+from icc_report.documents.spans import with_commas
+from icc_report.support.language import N_, _, decimal, listing, sentences
+
+MOST_NAMES, LONGEST_NAME = 30, 60
+ONE_SLOPE = {"rasch", "pcm"}
+
+
+def data(analysis: Analysis) -> list[Block]:
+    record = analysis.data
+    if record is None:
+        return []
+    blocks: list[Block] = [Paragraph(sentences([_source(record), _("No report holds anything about one person.")]))]
+    blocks.append(Paragraph(_check(record.total)))
+    if record.notes:
+        blocks.append(_notes(record.notes))
+    else:
+        blocks.append(Paragraph(_("Nothing was set aside or recoded.")))
+    blocks.append(Paragraph(_estimation(analysis)))
+    counted = [result for scale in analysis.scales for result in scale.counted]
+    if distrusted := [result for result in counted if result.observed and not result.observed.trusted]:
+        links = with_commas([item_link(result.item.id) for result in distrusted])
+        blocks.append(Paragraph([_("Too far from their curves to help in judging the other items:"), " ", *links]))
+    return blocks
+
+
+def _source(record: DataRecord) -> str:
+    kind = _(record.kind)
+    return _(
+        "Source: {source}. People: {people}. Items: {items}.",
+        source=_("{file} ({kind})", file=record.file, kind=kind) if record.file else kind,
+        people=f"{record.people:,}",
+        items=f"{record.items:,}",
+    )
+
+
+def _check(check: TotalCheck | None) -> str:
+    """Return whether the file's columns were found to add up to its own total."""
+    if check is None:
+        return _("The reading was not checked against a total of the file’s own.")
+    counts = {"people": f"{check.people:,}", "met": f"{check.people - check.differing:,}"}
+    if not check.is_met:
+        return _(
+            "The file’s columns do not add up to its own total. They agree for {met} of {people} people.", **counts
+        )
+    said = [_("The file’s columns add up to its own total for all {people} people.", **counts)]
+    if check.differing:
+        said = [_("The file’s columns add up to its own total for {met} of {people} people.", **counts)]
+        said.append(_("The others may have had a penalty or a correction, which this report leaves out."))
+    if check.is_weighted:
+        said.append(_("That total weights the items, and this report does not."))
+    return sentences(said)
+
+
+def _notes(notes: Sequence[Note]) -> Table:
+    if not any(note.names for note in notes):
+        return Table([_("Set aside or recoded"), _("How many")], [[_(note.what), note.count] for note in notes])
+    rows: list[list[Cell]] = [[_(note.what), _names(note.names), note.count] for note in notes]
+    return Table([_("Set aside or recoded"), _("Which"), _("How many")], rows, text_columns=2)
+
+
+def _names(names: tuple[str, ...]) -> str:
+    shown = [name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…" for name in names[:MOST_NAMES]]
+    return _(", ").join([*shown, "…"] if len(names) > MOST_NAMES else shown)
+
+
+def _estimation(analysis: Analysis) -> str:
+    calibration = analysis.calibration
+    if not {"n", "log_likelihood"} <= calibration.keys():
+        return _("The parameters come from the bank, and were not estimated from these responses.")
+    models = dict.fromkeys(result.item.model for result in analysis.items)
+    booklets = _booklets(analysis)
+    if booklets:
+        method = N_(
+            "The parameters ({models}) were estimated from {people} people by marginal maximum likelihood, with a "
+            "normal population for each booklet. The log likelihood is {value}."
+        )
+    else:
+        method = N_(
+            "The parameters ({models}) were estimated from {people} people by marginal maximum likelihood, with a "
+            "normal population. The log likelihood is {value}."
+        )
+    names = listing([*dict.fromkeys(map(model_name, analysis.items))])
+    said = [_(method, models=names, people=f"{calibration['n']:,}", value=decimal(calibration["log_likelihood"]))]
+    if anchors := calibration.get("anchors"):
+        if not any(scale.scale.linked for scale in analysis.scales):  # or else the summary says so
+            said.append(fixed_anchors(anchors))
+    elif not any(scale.observed and scale.observed.calibrated for scale in analysis.scales):
+        said.append(_("The responses in this report are not the same as theirs."))
+    if {"aic", "bic"} <= calibration.keys():
+        said.append(
+            _("AIC is {aic}, and BIC {bic}.", aic=decimal(calibration["aic"], 1), bic=decimal(calibration["bic"], 1))
+        )
+    said += _priors_and_errors(calibration)
+    if models.keys() <= ONE_SLOPE:
+        said.append(_("All items share one slope, so the item-rest correlation is what shows how well each works."))
+    return sentences([*said, *booklets])
+
+
+def _priors_and_errors(calibration: Calibration) -> list[str]:
+    """Return sentences on how the estimates differ from plain maximum likelihood."""
+    said = []
+    if calibration.get("shrunk"):
+        said.append(_("Slopes are drawn towards their common value: the fewer the answers, the further."))
+    elif calibration.get("priors"):
+        said.append(_("Weak priors steady the estimates."))
+    if calibration.get("large"):
+        said.append(
+            _(
+                "With so many items, standard errors are approximated item by item, and a prior holds back any slope "
+                "above 6."
+            )
+        )
+    return said
+
+
+def _booklets(analysis: Analysis) -> list[str]:
+    """Return sentences that give the booklets' means and SDs, if the calibration gave each its own."""
+    said = []
+    for scale in analysis.scales:
+        show = scale.scale.population.show
+        booklets = [
+            _(
+                "{name} ({people} people, mean {mean}, SD {sd})",
+                name=each["name"],
+                people=f"{each['n']:,}",
+                mean=show(each["mean"]),
+                sd=show(each["sd"]),
+            )
+            for each in booklets_on(scale.scale.name, analysis.calibration)
+        ]
+        if booklets and len(analysis.scales) > 1:
+            said.append(_("On {scale}: {booklets}.", scale=scale_title(scale), booklets=listing(booklets)))
+        elif booklets:
+            said.append(_("They are {booklets}.", booklets=listing(booklets)))
+    if not said:
+        return []
+    return [
+        _("The booklets were given to groups that differ, so each group had its own mean and SD of θ."),
+        *said,
+        _("The population in this report is all groups together, and nobody’s score depends on their group."),
+    ]

@@ -1,0 +1,116 @@
+"""What the reviewers decided: a tally, and each item's decisions, the disputed first."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from icc_report.core.blocks import Block, Cell, Listing, Paragraph, Prose, Span, Strong, Table
+from icc_report.core.decisions import OUTCOMES, WORDS, Decision
+from icc_report.core.results import Analysis, ItemResult
+from icc_report.documents.cards.card import item_link
+from icc_report.documents.decision_words import decision_line, outcome_word
+from icc_report.documents.report.summary import KeyFigures
+from icc_report.documents.spans import with_commas
+from icc_report.support.language import _, ngettext
+
+LONGEST_STEM = 160  # characters
+LONGEST_LIST = 30  # items; more become a count
+
+
+class Decided(NamedTuple):
+    item: Span
+    stem: Prose | None  # if it is short
+    outcome: str
+    decisions: Sequence[Decision]
+
+
+@dataclass(frozen=True)
+class DecisionList(Listing):
+    entries: Sequence[Decided]
+    work = 0.25
+
+    def plain(self) -> list[Block]:
+        rows: list[list[Cell]] = []
+        for entry in self.entries:
+            lines: list[str | Span] = [entry.stem, "\n"] if entry.stem else []
+            for decision in entry.decisions:
+                lines += [*decision_line(decision), "\n"]
+            outcome = outcome_word(entry.outcome)
+            rows.append([entry.item, Strong(outcome) if entry.outcome == "disputed" else outcome, lines[:-1]])
+        details = _("Wording and reviewers") if any(entry.stem for entry in self.entries) else _("Reviewers")
+        return [Table([_("Item"), _("Outcome"), details], rows, text_columns=3)]
+
+
+def decisions(analysis: Analysis) -> list[Block]:
+    if not analysis.is_reviewed:
+        return []
+    results = analysis.everything
+    tally = [(outcome_word(outcome), f"{analysis.outcomes[outcome]:,}") for outcome in (*WORDS, "disputed", "none")]
+    blocks: list[Block] = [Paragraph(_rule(results), "intro"), KeyFigures(tally)]
+    if listed := sorted(filter(_has_something_to_read, results), key=_most_open_first):
+        blocks.append(DecisionList([_decided(each, analysis.markdown) for each in listed]))
+    blocks += _the_rest(results, analysis.redacted)
+    if reopened := [item_link(each.item.id) for each in results if each.is_reopened]:
+        blocks.append(Paragraph([Strong(_("Reopened by a new flag")), " ", *with_commas(reopened)], "note"))
+    if reviewers := _by_reviewer(results):
+        blocks.append(reviewers)
+    return blocks
+
+
+def _decided(result: ItemResult, markdown: bool) -> Decided:
+    item = result.item
+    is_short = 0 < len(item.stem) <= LONGEST_STEM and "\n" not in item.stem
+    stem = Prose(item.stem, markdown) if is_short else None
+    return Decided(item_link(item.id), stem, result.outcome, result.decisions)
+
+
+def _rule(results: Sequence[ItemResult]) -> list[str | Span]:
+    said: list[str | Span] = [
+        _("An item is disputed if its reviewers disagree. An accept closes the flags that were seen.")
+    ]
+    if stale := sum(decision.has_lapsed for result in results for decision in result.decisions):
+        text = ngettext(
+            "{n} decision is stale: its item has changed since, so it does not count.",
+            "{n} decisions are stale: their items have changed since, so they do not count.",
+            stale,
+        )
+        said += [" ", Strong(text)]
+    return said
+
+
+def _has_something_to_read(result: ItemResult) -> bool:
+    return any(each.note or each.stale or each.decision != "accept" for each in result.decisions)
+
+
+def _most_open_first(result: ItemResult) -> tuple[bool, bool, int]:
+    return result.outcome != "disputed", not result.is_unsettled, OUTCOMES.index(result.outcome)
+
+
+def _the_rest(results: Sequence[ItemResult], is_redacted: bool) -> Iterator[Paragraph]:
+    accepted = [each for each in results if each.outcome == "accept" and not _has_something_to_read(each)]
+    waiting = [each for each in results if each.needs_review and each.outcome == "none"]
+    others = [each for each in results if not each.needs_review and each.outcome == "none"]
+    others_title = _("Also undecided") if waiting else outcome_word("none")
+    # A redacted copy has no notes, so it cannot say that there was none.
+    accepted_title = _("Accepted") if is_redacted else _("Accepted without a note")
+    for title, members in [
+        (accepted_title, accepted),
+        (_("To review, and undecided"), waiting),
+        (others_title, others),
+    ]:
+        if len(members) > LONGEST_LIST:
+            yield Paragraph([Strong(title), " ", ngettext("{n} item", "{n} items", len(members))], "note")
+        elif members:
+            yield Paragraph([Strong(title), " ", *with_commas([item_link(each.item.id) for each in members])], "note")
+
+
+def _by_reviewer(results: Sequence[ItemResult]) -> Table | None:
+    counts: dict[str, Counter[str | None]] = {}
+    for result in results:
+        for each in result.decisions:
+            counts.setdefault(each.reviewer, Counter())["stale" if each.has_lapsed else each.decision] += 1
+    if len(counts) < 2:
+        return None
+    rows: list[list[Cell]] = [[name, *(own[word] for word in (*WORDS, "stale"))] for name, own in counts.items()]
+    return Table([_("Reviewer"), *map(outcome_word, WORDS), _("Stale")], rows, _("By reviewer"))

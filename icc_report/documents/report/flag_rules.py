@@ -1,0 +1,55 @@
+"""The rule behind each flag that a report has."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from icc_report.core.blocks import Table
+from icc_report.core.plugins.hooks import DRIFT, MISKEY, NO_PARAMETERS, NO_RESPONSES, Cutoffs, Model
+from icc_report.core.results import Analysis
+from icc_report.support.language import FIELD, N_, _, brief, heading
+
+# The headings of the rules that have limits, for when no flag gives its title.
+N_("Extreme difficulty"), N_("Weak item rest"), N_("Misfit")
+
+
+def with_limits(text: str, cutoffs: Cutoffs) -> str:
+    return _(text, **{name: brief(limit) for name, limit in cutoffs.limits.items()})
+
+
+def flag_rules(analysis: Analysis, models: Sequence[Model]) -> Table | None:
+    """A rule that raised nothing is listed only if the bank has changed its limits."""
+    rules = {
+        NO_PARAMETERS: _("Its responses cannot give it a curve. It is a note if everyone has the highest score."),
+        NO_RESPONSES: _("The responses have no answers to it. It is a note if most of the bank was not given."),
+        DRIFT: _(
+            "Its curve is further from its last one than chance and the other items allow, by the rule for a link’s "
+            "anchors. It is a note if the item has been steady since, or is out of use."
+        ),
+    }
+    changed = set()
+    for name, interpreter in analysis.registry.interpreters.items():
+        cutoffs = analysis.cutoffs[name]
+        for code, rule in interpreter.flags.items():
+            rules[code] = with_limits(rule, cutoffs)
+            is_changed = any(
+                cutoffs.limits.get(each) != interpreter.cutoffs.limits.get(each) for each in FIELD.findall(rule)
+            )
+            if is_changed and (analysis.has_evidence or not interpreter.needs_responses):
+                changed.add(code)
+    rules |= {code: _(rule) for model in models for code, rule in model.flags.items()}
+
+    if analysis.is_weighed:
+        rules[MISKEY] = _(
+            "The probability of a wrong key is at least 50%, or 25% for a note. It is estimated by empirical Bayes, "
+            "from who chose what and from what is usual among this test’s items. Any other flag that chance can "
+            "raise is a note, unless the item is more likely faulty than sound or has 1,000 responses."
+        )
+
+    flags = [flag for result in analysis.all_flagged for flag in result.flags]
+    counts = Counter(flag.code for flag in flags)
+    rows = []
+    for code, rule in rules.items():
+        if counts[code] or code in changed:
+            titles = dict.fromkeys(flag.title for flag in flags if flag.code == code)
+            rows.append([" / ".join(titles) or heading(code), rule, f"{counts[code]:,}"])
+    return Table([_("Flag"), _("Raised when"), _("Items")], rows, text_columns=2) if rows else None

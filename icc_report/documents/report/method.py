@@ -1,0 +1,230 @@
+"""The method section: the models, population and cut-offs that this report rests on."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from importlib.metadata import version
+from itertools import pairwise
+
+from icc_report.analysis.measure import PRECISE
+from icc_report.analysis.scores.tables import MOST_TOTALS
+from icc_report.core.blocks import Block, Formula, Paragraph, Table, Topic
+from icc_report.core.plugins.hooks import Cutoffs, Model
+from icc_report.core.results import Analysis, ScaleAnalysis
+from icc_report.documents.cards.card import model_name
+from icc_report.documents.report.flag_rules import flag_rules, with_limits
+from icc_report.documents.report.glossary import Glossary
+from icc_report.documents.report.reliability import Reliability
+from icc_report.documents.report.scale_words import scale_title
+from icc_report.documents.report.shared_notes import is_assumed
+from icc_report.support.language import _, brief, decimal, ngettext, rounded, sentences
+
+
+def method(analysis: Analysis, has_cards: bool) -> list[Topic]:
+    """Return the method of what the report shows, and of nothing else."""
+    if not analysis.scales:
+        return [_software(analysis)]
+    used = {result.item.model for result in analysis.items}
+    models = [model for name, model in analysis.registry.models.items() if name in used]
+    topics = [Topic(_("What this report cannot show"), [Paragraph(_limits(analysis))])]
+    topics += [_models(models, analysis), _precision(analysis)]
+    if analysis.has_evidence:
+        topics.append(_evidence(analysis, has_cards))
+    if any(scale.forms or scale.passing or (scale.score_table and scale.needs_conversion) for scale in analysis.scales):
+        topics.append(_scores(analysis))
+    if has_cards:
+        topics.append(_labels(analysis))
+    if rules := flag_rules(analysis, models):
+        topics.append(Topic(_("Flags"), [rules]))
+    glossary = Glossary.of(analysis)
+    return [*(_with_links(topic, glossary) for topic in topics), Topic(_("Terms"), [glossary]), _software(analysis)]
+
+
+def _with_links(topic: Topic, glossary: Glossary) -> Topic:
+    blocks = [
+        Paragraph(glossary.linked(block.text))
+        if isinstance(block, Paragraph) and isinstance(block.text, str)
+        else block
+        for block in topic.blocks
+    ]
+    return replace(topic, blocks=blocks)
+
+
+def _limits(analysis: Analysis) -> str:
+    if analysis.has_evidence:
+        cannot = _("Figures cannot show that the items cover what they should, or that their wording is sound.")
+        if not any(scale.observed and scale.observed.comparisons for scale in analysis.scales):
+            cannot = sentences([cannot, _("No groups were compared, so nothing here shows that the items are fair.")])
+    else:
+        cannot = _(
+            "Parameters alone cannot show that the model fits, that an item is fair to every group, or that its key "
+            "is right."
+        )
+    return sentences([cannot, _("A label or a flag is a reason to look at an item, and not a decision about it.")])
+
+
+def _models(models: Sequence[Model], analysis: Analysis) -> Topic:
+    blocks: list[Block] = []
+    for model in models:
+        results = [result for result in analysis.items if result.item.model == model.name]
+        title, name = _(model.title or model.name), model_name(results[0])
+        caption = ngettext(
+            "{title} ({name}): {n} item",
+            "{title} ({name}): {n} items",
+            len(results),
+            name=model.name if name == title else name,
+            title=title,
+        )
+        blocks.append(Formula(model.formula, caption))
+    return Topic(_("Models"), blocks)
+
+
+def _evidence(analysis: Analysis, has_cards: bool) -> Topic:
+    paragraphs = [sentences(_totals(analysis)), sentences(_fit(analysis, has_cards))]
+    if has_cards and any(result.observed and result.observed.floor is not None for result in analysis.items):
+        paragraphs.append(_("Floor and ceiling are the shares with the lowest and the highest possible score."))
+    registry = analysis.registry
+    for statistic in [*registry.item_statistics.values(), *registry.scale_statistics.values()]:
+        holders = analysis.scales if statistic.per == "scale" else analysis.everything
+        is_used = any(each.evidence and each.evidence[statistic.name] not in (None, ()) for each in holders)
+        if statistic.description and is_used:
+            paragraphs.append(_("{name}: {text}", name=statistic.heading, text=_(statistic.description)))
+    return Topic(_("Evidence from responses"), [Paragraph(text) for text in paragraphs if text])
+
+
+def _totals(analysis: Analysis) -> Iterator[str]:
+    yield _("Means, totals and correlations are in the file’s own marks.")
+    observed = [scale for scale in analysis.scales if scale.observed]
+    if any(scale.observed and scale.observed.complete < scale.observed.n for scale in observed):
+        yield _("Alpha, the SEM and the total’s other figures are of those who were given every item.")
+    if any((scale.cuts or scale.scale.reported) and _has_too_many_totals(scale) for scale in observed):
+        yield _(
+            "The possible totals are too many for a table that turns them into scores, or to work out how accurately "
+            "a cut score classifies people."
+        )
+    if all(Reliability.of(scale).is_alpha for scale in observed):
+        yield _("The item-rest correlation is Pearson’s, with the rest score.")
+    else:
+        yield _(
+            "If over a tenth were not given every item, reliability is that of each person’s estimated θ, and the "
+            "item-rest correlation is Pearson’s with the θ from the other items."
+        )
+
+
+def _has_too_many_totals(scale: ScaleAnalysis) -> bool:
+    return not scale.score_table and scale.maximum_score >= MOST_TOTALS
+
+
+def _fit(analysis: Analysis, has_cards: bool) -> Iterator[str]:
+    evidence = [result.observed for result in analysis.items if result.observed]
+    scales = [scale.observed for scale in analysis.scales if scale.observed]
+    very_long = [scale.items for scale in scales if scale.is_very_long]
+    if has_cards:
+        yield _(
+            "The rings on a card are up to eight groups of people, formed by the other items. Each stands at the θ "
+            "where the curve gives the group’s expected score, so a true curve passes through 95% of their bars."
+        )
+        if any(each.group_x2 for each in evidence) and len(very_long) < len(scales):
+            yield _("Where people were given different items, a χ² on those groups tests an item’s fit.")
+    if very_long:
+        yield _(
+            "A scale of {n} items is too long for S\u2011X², so a χ² on groups of people with similar θ "
+            "tests an item’s fit. Its items are not compared in pairs, so the report cannot show overlapping items or "
+            "a second dimension.",
+            n=f"{min(very_long):,}",
+        )
+    if any(scale.is_very_long and scale.comparisons for scale in scales):
+        yield _("To compare groups on such a scale, people are matched on θ, as few share a total.")
+    if not all(each.trusted for each in evidence):
+        yield _("An item that is far from its curve is left out when the others are judged.")
+
+
+def _scores(analysis: Analysis) -> Topic:
+    said = [
+        _(
+            "A total’s θ and standard error are the mean and SD of θ among those of the population who get that "
+            "total, by Lord and Wingersky’s recursion."
+        )
+    ]
+    if any(scale.cuts for scale in analysis.scales):
+        said.append(
+            _(
+                "A cut score takes the lowest total that reaches the expected total at its θ. Accuracy and "
+                "consistency are Lee’s, for the population."
+            )
+        )
+    return Topic(_("From totals to scores"), [Paragraph(sentences(said))])
+
+
+def _precision(analysis: Analysis) -> Topic:
+    said = [
+        _(
+            "Information is Σ P′²/P over an item’s scores, and the standard error of θ is 1/√I for the scale’s summed "
+            "information I. Measurement is called precise where I/(I + 1/SD²) reaches {level}.",
+            level=decimal(PRECISE),
+        )
+    ]
+    if any(scale.forms or not Reliability.of(scale).is_observed for scale in analysis.scales):
+        said.append(_("Reliability that is predicted from the curves is the mean of that ratio over the population."))
+    said.append(
+        _(
+            "By convention, a reliability of 0.5 serves for groups, 0.7 for low stakes, 0.8 for individuals and 0.9 "
+            "for important decisions."
+        )
+    )
+    definitions = sentences(said)
+    settings = [
+        (brief(s.scale.D), brief(rounded(s.scale.population.mean, 3)), brief(rounded(s.scale.population.sd, 3)))
+        for s in analysis.scales
+    ]
+    if len(set(settings)) == 1:
+        constant, mean, sd = settings[0]
+        text = _(
+            "The scaling constant D is {D}. The population is normal, with mean {mean} and SD {sd}.",
+            D=constant,
+            mean=mean,
+            sd=sd,
+        )
+        return Topic(_("Scale and population"), [Paragraph(text), Paragraph(definitions)])
+    rows = [[scale_title(scale), *setting] for scale, setting in zip(analysis.scales, settings, strict=True)]
+    table = Table([_("Scale"), _("Scaling constant D"), _("Mean"), _("SD")], rows)
+    return Topic(
+        _("Scale and population"), [Paragraph(_("Each scale’s population is normal.")), Paragraph(definitions), table]
+    )
+
+
+def _bands(cutoffs: Cutoffs) -> str:
+    ranges = []
+    for (label, start), (_next, end) in pairwise([*cutoffs.bands.items(), ("", math.inf)]):
+        # Labels apply to the number as printed, so each band runs between two printable numbers.
+        first, last = (math.ceil(round(edge * 100, 6)) / 100 if math.isfinite(edge) else edge for edge in (start, end))
+        if first == -math.inf:
+            span = _("below {value}", value=decimal(last))
+        elif last == math.inf:
+            span = _("from {value}", value=decimal(first))
+        elif last - first < 0.015:
+            span = decimal(first)
+        else:
+            span = _("{low} to {high}", low=decimal(first), high=decimal(last - 0.01))
+        ranges.append(_("{name}: {text}", name=_(label), text=span))
+    return _("; ").join(ranges)
+
+
+def _labels(analysis: Analysis) -> Topic:
+    rows = []
+    for name, interpreter in analysis.registry.interpreters.items():
+        cutoffs = analysis.cutoffs[name]
+        is_given = any(name in result.verdicts and not is_assumed(result, name) for result in analysis.items)
+        if (interpreter.description or cutoffs.bands) and is_given:
+            bands = _bands(cutoffs) if cutoffs.bands else ""
+            rows.append([interpreter.heading, with_limits(interpreter.description, cutoffs), bands, _(cutoffs.source)])
+    table = Table([_("Verdict"), _("Number"), _("Labels"), _("Whose cut-offs")], rows, text_columns=4)
+    return Topic(_("Labels"), [Paragraph(_("Labels apply to numbers as rounded to two decimals.")), table])
+
+
+def _software(analysis: Analysis) -> Topic:
+    plugins = [f"{each.name} {each.version}".strip() for each in analysis.registry.plugins if not each.is_built_in]
+    said = [_("Made with icc-report {version}.", version=version("icc-report"))]
+    if plugins:
+        said.append(_("Third-party plugins: {names}.", names=_(", ").join(plugins)))
+    return Topic(_("Software"), [Paragraph(sentences(said))])

@@ -1,0 +1,44 @@
+"""Two fits to the same data, side by side."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from icc_report.analysis.comparison.compare import Comparison
+from icc_report.core.blocks import Block, Paragraph, Table
+from icc_report.support.language import _, sentences
+
+FIGURES = ("log_likelihood", "parameters", "aic", "bic")
+ABOUT_EQUAL = 2
+
+
+def shared_fit(comparison: Comparison) -> dict[str, dict[str, Any]] | None:
+    """Likelihoods of different data cannot be compared. An edited copy has the same record, which says nothing."""
+    old, new = comparison.old.calibration, comparison.new.calibration
+    if not all(name in each for name in (*FIGURES, "data") for each in (old, new)):
+        return None
+    if old["data"] != new["data"] or old["aic"] == new["aic"]:
+        return None
+    return {"old": _figures(old), "new": _figures(new)}
+
+
+def _figures(calibration: Mapping[str, object]) -> dict[str, object]:
+    return {name: calibration[name] for name in FIGURES}
+
+
+def model_fit(comparison: Comparison) -> list[Block]:
+    fit = shared_fit(comparison)
+    if fit is None:
+        return []
+    gains = [fit["old"][name] - fit["new"][name] for name in ("aic", "bic")]
+    if min(gains) > ABOUT_EQUAL:
+        verdict = _("AIC and BIC both prefer the new fit.")
+    elif max(gains) < -ABOUT_EQUAL:
+        verdict = _("AIC and BIC both prefer the old fit.")
+    else:
+        verdict = _("AIC and BIC do not agree on either, so the simpler one will do.")
+    said = [_("Both banks were estimated from the same responses."), verdict, _("Lower is better.")]
+    if any(each.calibration.get("priors") for each in (comparison.old, comparison.new)):
+        said.append(_("With priors, they are only a rough guide."))
+    rows = [[_("Old"), *fit["old"].values()], [_("New"), *fit["new"].values()]]
+    head = [_("Fit"), _("Log likelihood"), _("Parameters"), "AIC", "BIC"]
+    return [Paragraph(sentences(said)), Table(head, rows, digits=1)]

@@ -1,0 +1,126 @@
+"""Sentences about one scale, for the opening and for the scale's own chapter."""
+
+import numpy as np
+
+from icc_report.analysis.measure import PRECISE
+from icc_report.core.grid import CHART_REACH
+from icc_report.core.items import Population
+from icc_report.core.results import Z_95, ScaleAnalysis
+from icc_report.documents.report.reliability import Reliability
+from icc_report.documents.report.units import Units
+from icc_report.irt.precision import local_reliability
+from icc_report.support.language import _, brief, decimal, listing, sentences
+
+ENDS = 1.5  # SDs from the mean to the weakest and the strongest, about 7% each
+FEW_OPPOSED = 0.05  # of the items. So few that run against the others hardly move the reliability
+FAR_LESS = 0.6  # of the most information between the ends
+
+
+def scale_title(scale: ScaleAnalysis) -> str:
+    return scale.scale.name or _("Items with no scale")
+
+
+def describe_quality(scale: ScaleAnalysis) -> str:
+    """What its reliability is good enough for."""
+    reliability = Reliability.of(scale)
+    said = [reliability.sentence(len(scale.counted))]
+    if reliability.is_negative:
+        return sentences([*said, _despite_falling_curves(scale)])
+    opposed = sum(bool(result.observed and result.observed.opposed) for result in scale.in_use)
+    if opposed > FEW_OPPOSED * len(scale.in_use):
+        return sentences([*said, _("That means little while some of the items run against the others.")])
+    said.append(_(reliability.grade.verdict))
+    if reliability.is_alpha and scale.observed and scale.observed.sem:
+        margin = brief(float(f"{Z_95 * scale.observed.sem:.2g}"))
+        said.append(_("Allow a margin of about ±{margin} around each total.", margin=margin))
+    if not reliability.is_observed:
+        said.append(_assumed_population(scale))
+    return sentences(said)
+
+
+def _despite_falling_curves(scale: ScaleAnalysis) -> str:
+    """Return the reliability of θ, if opposed items spoil the totals and their curves allow for that."""
+    slopes = [each.traits.discrimination for each in scale.in_use if each.observed and each.observed.opposed]
+    if not (scale.observed and scale.observed.reliability and any(slope and slope.value < 0 for slope in slopes)):
+        return ""
+    return _(
+        "Scores from the curves (θ) allow for the items that fall, and have a reliability of {value}.",
+        value=decimal(scale.observed.reliability),
+    )
+
+
+def _assumed_population(scale: ScaleAnalysis) -> str:
+    """Estimated slopes set the scale's unit. With fixed ones, the population's SD must be estimated instead."""
+    slopes = [result.traits.discrimination for result in scale.in_use]
+    if scale.scale.population != Population() or not all(slope and slope.assumed for slope in slopes):
+        return ""
+    return _("The figure assumes a population with mean 0 and SD 1, which a Rasch fit seldom finds.")
+
+
+def describe_weakness(scale: ScaleAnalysis) -> str:
+    """An end is weak if it is not measured precisely, and far less well than the best."""
+    if not scale.peak.information:
+        return _("The items give no information about ability.")
+    people = (
+        Population(scale.observed.theta_mean, scale.observed.theta_sd) if scale.observed else scale.scale.population
+    )
+    information = np.interp(np.linspace(people.at(-ENDS), people.at(ENDS), 31), scale.theta, scale.information)
+    is_weak = (information < FAR_LESS * information.max()) & (local_reliability(information, people.sd) < PRECISE)
+    ends = information[[0, -1]]
+    if is_weak[0] and is_weak[-1] and ends.min() > FAR_LESS * ends.max():
+        return _("The items measure average examinees best, and the weakest and the strongest less well.")
+    if is_weak[0] and ends[0] <= ends[1]:
+        return _("The items measure the weakest examinees least well: easier items would help most.")
+    if is_weak[-1]:
+        return _("The items measure the strongest examinees least well: harder items would help most.")
+    if is_weak.any():
+        return _("The items measure average examinees least well: items of medium difficulty would help most.")
+    return _("No level of ability is measured much worse than the others.")
+
+
+def describe_precision(scale: ScaleAnalysis) -> str:
+    """Where on θ the scale is precise."""
+    if not scale.peak.information:
+        return ""
+    population, units = scale.scale.population, Units(scale.scale)
+    best = _(
+        "The standard error of {units} is smallest near {place}, where it is {error}.",
+        units=units.name,
+        place=units.place(scale.peak.theta),
+        error=units.error(scale.peak.standard_error),
+    )
+    if not scale.precise:
+        return best
+    lowest, highest = population.at(-CHART_REACH), population.at(CHART_REACH)
+    within = [(max(low, lowest), min(high, highest)) for low, high in scale.precise if low < highest and high > lowest]
+    ends = [(units.place(low), units.place(high)) for low, high in within]
+    stretches = [_("from {low} to {high}", low=low, high=high) for low, high in ends if low != high]
+    return sentences([best, _("Measurement is precise {where}.", where=listing(stretches)) if stretches else ""])
+
+
+def describe_sample(scale: ScaleAnalysis) -> str:
+    """Whom the figures are of, and where those people are on θ, unless they are the ones who define it."""
+    evidence, population = scale.observed, scale.scale.population
+    if evidence is None:
+        return ""
+    said = []
+    if evidence.sd is not None and evidence.complete < evidence.n:
+        said.append(
+            _(
+                "Figures for the total score are of the {count} people, out of {n}, who were given every item.",
+                count=f"{evidence.complete:,}",
+                n=f"{evidence.n:,}",
+            )
+        )
+    if not evidence.calibrated:
+        said.append(
+            _(
+                "These people’s θ has a mean of {mean} and an SD of {sd}, where the bank’s population has {own_mean} "
+                "and {own_sd}.",
+                mean=population.show(evidence.theta_mean),
+                sd=population.show(evidence.theta_sd),
+                own_mean=brief(population.mean),
+                own_sd=brief(population.sd),
+            )
+        )
+    return sentences(said)

@@ -1,0 +1,106 @@
+"""The findings of a long test: how many there are of each kind, and the possible miskeys in order of their evidence."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from icc_report.analysis.suspects import probability
+from icc_report.core.blocks import Block, Cell, Number, Paragraph, Table, Topic
+from icc_report.core.plugins.hooks import MISKEY, Flag
+from icc_report.core.results import Analysis, ItemResult
+from icc_report.documents.cards.card import item_link
+from icc_report.support.language import NOTHING, _, ngettext, percent, sentences
+
+FEW_TO_REVIEW = 20  # items, whose list needs no overview
+MOST_SUSPECTS = 1000
+LONGEST_KEY = 30  # characters
+
+
+def is_suspect(result: ItemResult, flag: Flag) -> bool:
+    """Return whether a flag is a miskey that has a probability, and so belongs in the table of suspects."""
+    return flag.code == MISKEY and bool(result.observed and result.observed.suspicion)
+
+
+def suspects_of(analysis: Analysis) -> list[tuple[ItemResult, Flag]]:
+    """Return the suspects, with the strongest evidence first."""
+    flags = ((result, flag) for result in analysis.all_flagged for flag in result.open_flags)
+    return [(result, flag) for result, flag in flags if is_suspect(result, flag)]
+
+
+def counts_by_kind(analysis: Analysis) -> Table | None:
+    """Return how many items have each finding, unless the findings are few enough to take in at once."""
+    flags = [finding.flag for result in analysis.all_flagged for finding in result.findings]
+    if not flags or not (analysis.is_weighed or analysis.to_review > FEW_TO_REVIEW):
+        return None
+    counts = Counter((flag.title, flag.level) for flag in flags)
+    kinds = [(title, counts[title, "review"], counts[title, "note"]) for title in dict.fromkeys(f.title for f in flags)]
+    kinds.sort(key=lambda kind: (-kind[1], -kind[2]))
+    rows: list[list[Cell]] = [[title, review or None, notes or None] for title, review, notes in kinds]
+    return Table([_("Finding"), _("To review"), _("Notes")], rows)
+
+
+def suspects(analysis: Analysis) -> list[Block]:
+    found = suspects_of(analysis)
+    if not found:
+        return []
+    said = [_("The strongest evidence comes first. Work each question yourself, and correct its key if it is wrong.")]
+    if to_review := [result for result, flag in found if flag.level == "review"]:
+        expected = sum(1 - _wrong_key(result) for result in to_review)
+        keys = ngettext(
+            "Of those to review, expect about {n} key to be right after all.",
+            "Of those to review, expect about {n} keys to be right after all.",
+            max(round(expected), 1),
+        )
+        said.append(keys)
+    if len(to_review) < len(found):
+        said.append(_("An item with a probability under 50% is only a note."))
+    if len(found) > MOST_SUSPECTS:
+        said.append(first_of(MOST_SUSPECTS, len(found)))
+    blocks = [Paragraph(sentences(said), "intro"), suspects_table(found[:MOST_SUSPECTS])]
+    return [Topic(_("Possible miskeys"), blocks, "miskeys")]
+
+
+def first_of(shown: int, total: int) -> str:
+    return _(
+        "These are the first {shown} of {total}. The CSV and the workbook have them all.",
+        shown=f"{shown:,}",
+        total=f"{total:,}",
+    )
+
+
+def suspects_table(found: Sequence[tuple[ItemResult, Flag]]) -> Table:
+    """Return a row for each suspect. A column with nothing to show is left out."""
+    words = [_("Item"), _("Topic"), _("Key"), _("Suggested key")]
+    right = _("Chose the key") if any(flag.suggested_key for _result, flag in found) else _("Correct")
+    head = [*words, right, _("Chose the suggestion"), _("Probability")]
+    rows = [_row(*each) for each in found]
+    shown = [at for at in range(len(head)) if any(row[at] for row in rows)]
+    return Table(
+        [head[at] for at in shown],
+        [[row[at] or NOTHING for at in shown] for row in rows],
+        text_columns=sum(at < len(words) for at in shown),
+    )
+
+
+def _row(result: ItemResult, flag: Flag) -> list[Cell]:
+    assert result.observed
+    item, right = result.item, (result.observed.percent_correct or 0) / 100
+    chosen = next((each.share for each in result.observed.options if each.label == flag.suggested_key), None)
+    return [
+        item_link(item.id),
+        item.topic,
+        _shortened(item.key),
+        _shortened(flag.suggested_key),
+        Number(percent(right), right),
+        None if chosen is None else Number(percent(chosen), chosen),
+        Number(probability(_wrong_key(result)), _wrong_key(result)),
+    ]
+
+
+def _wrong_key(result: ItemResult) -> float:
+    assert result.observed and result.observed.suspicion
+    return result.observed.suspicion.wrong_key
+
+
+def _shortened(key: str) -> str:
+    line = " / ".join(key.splitlines())
+    return line if len(line) <= LONGEST_KEY else f"{line[: LONGEST_KEY - 1]}…"

@@ -1,0 +1,1 @@
+"""Formats for numbers: JSON, CSV, XLSX and SPSS."""

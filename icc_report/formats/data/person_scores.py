@@ -1,0 +1,108 @@
+"""People's scores as CSV, XLSX or an SPSS file."""
+
+from codecs import BOM_UTF8
+from collections.abc import Iterable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from icc_report.core.scores import PersonScores, Rule
+from icc_report.formats.data.spreadsheet import add_sheet, csv_bytes, workbook_bytes
+from icc_report.formats.data.spss import sav_bytes
+from icc_report.support.errors import IccReportError
+from icc_report.support.files import StrPath
+from icc_report.support.saving.overwrite_guard import write_outputs
+from icc_report.support.tables.read import FORMULA_STARTS, guarded
+
+DECIMALS = 6
+RULE_WIDTH = 20  # characters
+BLOCK = 20_000
+MOST_ROWS = 1_048_575  # in a sheet, under its header
+
+
+def write_scores(scores: PersonScores, *paths: StrPath, force: bool = False) -> None:
+    """Write each path as .csv, .xlsx or .sav. A file that we did not write, or that was edited, needs `force`."""
+    files = list(map(Path, paths))
+    refuse_other_suffixes(files)
+    outputs = {path: partial(RENDERERS[path.suffix.lower()], scores) for path in files}
+    write_outputs(outputs, scores.inputs, force=force)
+
+
+def refuse_other_suffixes(paths: Iterable[Path]) -> None:
+    for path in paths:
+        if path.suffix.lower() not in RENDERERS:
+            raise IccReportError(f"{path}: people's scores are written as .csv, .xlsx or .sav.")
+
+
+def _cells(column: NDArray[Any]) -> NDArray[Any]:
+    """Return Python's own values: whole numbers without decimals, and None for a missing number."""
+    if column.dtype.kind != "f":
+        return column
+    rounded = column.round(DECIMALS) + 0.0  # which has no −0
+    cells: NDArray[Any] = rounded.astype(object)
+    is_whole = rounded % 1 == 0
+    cells[is_whole] = rounded[is_whole].astype(int)
+    cells[np.isnan(rounded)] = None
+    return cells
+
+
+def _texts(column: NDArray[Any]) -> list[str]:
+    """Return a column as CSV text. Most columns have few different values, and each is worked out once."""
+    if column.dtype.kind == "O":
+        texts: list[str] = column.tolist()
+        return list(map(guarded, texts)) if any(text.startswith(FORMULA_STARTS) for text in set(texts)) else texts
+    values, places = np.unique(column, return_inverse=True)
+    written = ["" if value is None else str(value) for value in _cells(values).tolist()]
+    return list(np.array(written, object)[places].tolist())
+
+
+def _arrays(scores: PersonScores) -> dict[str, NDArray[Any]]:
+    arrays = {name: np.asarray(column) for name, column in scores.columns.items()}
+    return {name: array.astype(object) if array.dtype.kind == "U" else array for name, array in arrays.items()}
+
+
+def _csv(scores: PersonScores) -> bytes:
+    columns, parts = _arrays(scores), [csv_bytes([map(guarded, scores.columns)])]
+    for start in range(0, len(scores), BLOCK):
+        rows = zip(*(_texts(column[start : start + BLOCK]) for column in columns.values()), strict=True)
+        parts.append(csv_bytes(rows).removeprefix(BOM_UTF8))
+    return b"".join(parts)
+
+
+def _xlsx(scores: PersonScores) -> bytes:
+    if len(scores) > MOST_ROWS:
+        raise IccReportError(f"A sheet holds {MOST_ROWS:,} rows, and there are {len(scores):,}. Write a .csv.")
+    rows: list[Any] = [
+        list(scores.columns),
+        *zip(*(_cells(each).tolist() for each in _arrays(scores).values()), strict=True),
+    ]
+
+    def add_sheets(book: Any) -> None:
+        add_sheet(book, "scores", rows)
+        if scores.rules:
+            _add_rules(book, scores.rules)
+
+    return workbook_bytes("Scores", add_sheets)
+
+
+def _add_rules(book: Any, rules: Sequence[Rule]) -> None:
+    """Add the sheet of rules. It holds several small tables, and each has its header under an empty row."""
+    sheet, bold = book.add_worksheet("rules"), book.add_format({"bold": True, "bottom": 1})
+    sheet.set_column(0, max(map(len, rules)) - 1, RULE_WIDTH)
+    for line, row in enumerate(rules):
+        for column, cell in enumerate(row):
+            if not isinstance(cell, str):
+                sheet.write_number(line, column, cell)
+            elif cell:
+                sheet.write_string(line, column, cell, bold if line and not rules[line - 1] else None)
+
+
+def _sav(scores: PersonScores) -> bytes:
+    columns = _arrays(scores)
+    return sav_bytes({name: each.round(DECIMALS) if each.dtype.kind == "f" else each for name, each in columns.items()})
+
+
+RENDERERS = {".csv": _csv, ".xlsx": _xlsx, ".sav": _sav}

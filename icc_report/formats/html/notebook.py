@@ -1,0 +1,40 @@
+"""An analysis or an item in a notebook's cell, inside a frame that keeps its styles apart from the notebook's."""
+
+from markupsafe import Markup
+
+from icc_report.core.plugins.hooks import WriteOptions
+from icc_report.core.results import Analysis, ItemAnalysis, notebook_html
+from icc_report.documents.cards.card import scale_cards
+from icc_report.formats.output import report_document
+from icc_report.support.language import speaking
+from icc_report.support.processes import jobs
+
+FRAME = Markup(
+    '<iframe title="{}" style="width:100%;height:{}px;border:0" srcdoc="{}" '
+    "onload=\"if({})this.style.height=this.contentDocument.body.offsetHeight+20+'px'\"></iframe>"
+)
+
+
+@notebook_html.register
+def analysis_html(analysis: Analysis) -> str:
+    from icc_report.formats.html.document import render_html  # here, since Jinja is slow to load
+
+    with analysis.speaking(), jobs.remembering():
+        page = render_html(report_document(analysis, None), WriteOptions())
+    return _frame(analysis.title, page.decode(), 720, fits=False)
+
+
+@notebook_html.register
+def item_html(result: ItemAnalysis) -> str:
+    from icc_report.formats.templating.environment import Templates
+
+    wording = result.wording
+    with speaking(wording.language, result.scale.kind, wording.locales):
+        (card,) = scale_cards([result], [result])
+        page = Templates().render("html/notebook_item.html.j2", card=card, report=wording, pdf=False, paper="A4")
+    return _frame(result.item.id, page.decode(), 480, fits=True)
+
+
+def _frame(title: str, page: str, height: int, fits: bool) -> str:
+    # Without a base of its own, a link to an item would load the notebook into the frame.
+    return str(FRAME.format(title, height, page.replace("<head>", '<head><base href="about:srcdoc">', 1), int(fits)))

@@ -1,0 +1,134 @@
+"""What the HTML report's script needs, to let a reader review the items."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from icc_report.analysis.review import outcomes
+from icc_report.analysis.review.fingerprint import LEVELS, POINTS, PRINTED, ROUNDING, STILL, former_key
+from icc_report.bank import decisions
+from icc_report.core.decisions import WORDS
+from icc_report.core.grid import normal_weights
+from icc_report.core.results import Analysis, ItemResult
+from icc_report.documents.decision_words import outcome_word
+from icc_report.support import limits
+from icc_report.support.language import _
+from icc_report.support.tables.read import HEADER_DEPTH, WHOLE
+from icc_report.support.text import CONTROL, fold
+
+
+def review_data(analysis: Analysis, with_cards: Sequence[ItemResult]) -> dict[str, Any]:
+    """Return the words of reviewing, and the tables by which --decisions reads a file and finds what is stale."""
+    ids, version = analysis.bank_digests
+    is_whole = len(analysis.everything) == analysis.bank_size
+    positions = outcomes.by_position([result.item for result in analysis.everything]) if is_whole else {}
+    return {
+        "ids": ids,
+        "version": version,
+        "isWhole": is_whole,
+        "items": [_item(result, analysis) for result in with_cards],
+        "positions": {name: [item.id for item in items] for name, items in positions.items()},
+        "columns": decisions.FIELDS,
+        "singleColumns": decisions.SINGLE,
+        "joinedColumns": decisions.JOINED,
+        "headers": decisions.HEADERS,
+        "headerDepth": HEADER_DEPTH,
+        "spellings": decisions.SPELLINGS,
+        "withdrawal": decisions.WITHDRAWAL,
+        "unknownFlags": decisions.UNKNOWN_FLAGS,
+        "patterns": _patterns(),
+        "weights": [round(weight, 9) for weight in normal_weights(POINTS).tolist()],
+        "leeway": {"named": STILL * LEVELS, "byPosition": ROUNDING * LEVELS},
+        "title": analysis.title,
+        "redacted": analysis.redacted,
+        "mostName": limits.NAME_CHARACTERS,
+        "mostNote": limits.TEXT_CHARACTERS,
+        "mostBytes": limits.FILE_BYTES,
+        "words": {word: outcome_word(word) for word in (*WORDS, "none")} | _page_words() | _file_words(),
+    }
+
+
+def _item(result: ItemResult, analysis: Analysis) -> list[Any]:
+    """Return an item's id, its flags, those open for review, those that need no responses, and its old key."""
+    item = result.item
+    to_review = [(fold(flag.code), flag.title) for flag in result.open_flags if flag.level == "review"]
+    covered = outcomes.flags_without_responses(result, analysis.registry) if to_review else set()
+    flags = [fold(flag.code) for flag in result.flags]
+    return [item.id, flags, to_review, sorted(covered), item.key and former_key(item)]
+
+
+def _patterns() -> dict[str, str]:
+    """Return the command's patterns in JavaScript's syntax, which has another name for a letter."""
+    of_cells = {
+        "fingerprint": PRINTED,
+        "time": decisions.TIME,
+        "whole": WHOLE,
+        "numberOrDate": outcomes.NUMBER_OR_DATE,
+        "dateWithMonth": outcomes.DATE_WITH_MONTH,
+        "safeNumber": outcomes.SAFE_NUMBER,
+    }
+    of_parts = {"flagCode": decisions.FLAG_CODE, "lineBreak": decisions.LINE_BREAK, "control": CONTROL}
+    patterns = {name: f"^(?:{each.pattern})$" for name, each in of_cells.items()}
+    patterns |= {name: each.pattern for name, each in of_parts.items()}
+    return {name: pattern.replace(r"[^\W\d]", r"\p{L}") for name, pattern in patterns.items()}
+
+
+def _page_words() -> dict[str, str]:
+    return {
+        "start": _("Review items"),
+        "stop": _("Stop reviewing"),
+        "comment": _("Comment"),
+        "clear": _("Clear"),
+        "undo": _("Undo"),
+        "controls": _("Your decision on {id}"),
+        "note": _("Note on {id}"),
+        "sign": _("You decided: {decision}"),
+        "stale": _("Your review ({decision}) was of another version of this item. It counts here once you confirm it."),
+        "newFlag": _("Your accept does not cover the flag “{flag}”. Confirm it, or decide again."),
+        "noName": _("Type your name, and then save."),
+        "whose": _("Is the work in this browser yours?"),
+        "workOf": _("It was done under the name {name}."),
+        "unnamedWork": _("It was done without a name."),
+        "left": _("{left} of {total} left"),
+        "noneLeft": _("All decided"),
+        "toConfirm": _("{count} to confirm"),
+    }
+
+
+def _file_words() -> dict[str, str]:
+    return {
+        "saved": _("Decisions and notes saved to {file}: {count}."),
+        "nothingToSave": _("There is no decision or note to save yet."),
+        "loaded": _("Decisions and notes loaded from {file}: {count}."),
+        "loadFile": _("Load {file}?"),
+        "notLoaded": _("{file} was not loaded"),
+        "tooLarge": _("It is too large for a file of decisions."),
+        "workbook": _("It is a workbook. Save it as “CSV UTF-8”, and load that."),
+        "notUtf8": _("Its text is not UTF-8. Save it as “CSV UTF-8”, and load that."),
+        "guessedText": _("Its text is not UTF-8. If “{sample}” looks wrong, save it as “CSV UTF-8”, and load that."),
+        "noColumns": _("A file of decisions needs the columns id and decision."),
+        "emptyFile": _("It holds no decision and no note."),
+        "otherBank": _("None of its items is in this report. It seems to be for another bank."),
+        "severalReviewers": _(
+            "It has several reviewers, such as {first} and {second}. Type your name as it is there, and load it again."
+        ),
+        "badQuotes": _("Line {line} cannot be read. Check its quotes."),
+        "longRow": _("Line {line} has more cells than the header."),
+        "leftOut": _("These rows cannot be loaded, and will not be in a file that you save here:"),
+        "unknownId": _("Line {line}: this report has no item “{id}”."),
+        "twoColumns": _("Line {line} has two columns for the decision or the reviewer."),
+        "badTime": _("Line {line}: the time cannot be read."),
+        "tooLong": _("Line {line}: the note or the name is too long."),
+        "twoDecisions": _("Line {line}: a row of the same time decides otherwise on “{id}”, so it is left undecided."),
+        "unknownWord": _("Line {line}: the decision is “{word}”. Write accept, revise or reject."),
+        "allStale": _(
+            "Its items all differ from those here, so it may be for another bank, or another version of this one. "
+            "Each decision will wait for you to confirm it."
+        ),
+        "otherReviewer": _("Its reviewer is {name}. What you load will be saved under your name, {own}."),
+        "conflicts": _("The file differs from your work here:"),
+        "otherDecision": _("{id}: {own} here, {theirs} in the file"),
+        "otherNote": _("{id}: the notes differ"),
+        "fileIsLater": _("{difference} (yours is earlier)"),
+        "fileIsEarlier": _("{difference} (yours is later)"),
+        "andMore": _("Further rows: {count}"),
+    }

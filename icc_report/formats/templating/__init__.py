@@ -1,0 +1,1 @@
+"""The Jinja environment and the theme, which several formats share."""

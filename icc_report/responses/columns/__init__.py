@@ -1,0 +1,1 @@
+"""Deciding which columns are items, and which item each of them is."""

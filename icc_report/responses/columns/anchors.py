@@ -1,0 +1,83 @@
+"""Responses that share items with an old bank: what it says of those items comes before a key and the file."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from icc_report.core.identity import unused_id
+from icc_report.core.items import UNUSED, Bank, Item, Population
+from icc_report.core.plugins.registry import Registry
+from icc_report.core.points import worth_points
+from icc_report.core.responses.exports import ItemColumn
+from icc_report.core.responses.source import ResponseSource
+from icc_report.support.errors import quoted
+
+# In English alone, as it is for a calibration's notes.
+OTHER_KEY = "Anchors for which the file has another key than the old bank's, which is the one used"
+
+
+def merged(source: ResponseSource, column: ItemColumn, entry: Item | None, old: Item, registry: Registry) -> Item:
+    """The old bank's item, with what the key's `entry` adds to it."""
+    entry = entry or Item(old.id, "", {})
+    item = replace(
+        old,
+        key=old.key or entry.key,
+        stem=old.stem or entry.stem,
+        topic=old.topic or entry.topic,
+        options=old.options or entry.options,
+        reverse=old.reverse or entry.reverse,
+        status=entry.status or old.status,
+        line=None,
+    )
+    if old.unestimated:  # it has no parameters to keep, so it is a new item whose content is known
+        blank = replace(item, unestimated="", scores=(), marks=(), mark_means=(), mark_range=())
+        return replace(
+            blank,
+            stem=column.stem if column.stem and old.unestimated != UNUSED else item.stem,  # as it is estimated now
+            key=entry.key or old.key,
+            points=entry.points or old.points,
+            model=entry.model,
+            scale=entry.scale or old.scale,
+        )
+    _refuse_a_contradiction(source, entry, item)
+    if entry.points:
+        item = worth_points(item, entry.points, registry.categories_of(item))
+    if item.has_another_key(column.key):
+        source.note(OTHER_KEY, names=[item.id])
+    return item
+
+
+def _refuse_a_contradiction(source: ResponseSource, entry: Item, anchor: Item) -> None:
+    gives = f"The key {source.options.key_name} gives the anchor {anchor.id}"
+    if anchor.has_another_key(entry.key):
+        source.refuse(
+            f"{gives} the key {quoted(entry.key)}, but the old bank has {quoted(anchor.key)}. Correct the key or, if "
+            f"the item has changed, pass --exclude {anchor.id}."
+        )
+    if entry.scale and entry.scale != anchor.scale:
+        there = f"has it on {quoted(anchor.scale)}" if anchor.scale else "names no scale for it"
+        source.refuse(f"{gives} the scale {quoted(entry.scale)}, but the old bank {there}. Write both alike.")
+
+
+def joined(items: Sequence[Item], shared: Sequence[Item | None], old: Bank) -> list[Item]:
+    """The new items get ids that the old bank lacks, and its scale if it has but one and they name none."""
+    old_ids = {item.id for item in old.everything}
+    taken = old_ids | {item.id for item in items}
+    only_scale = next(iter(old.scales)) if len(old.scales) == 1 else ""
+    ids = [
+        unused_id(item.id, taken) if item.id in old_ids and not in_old else item.id
+        for item, in_old in zip(items, shared, strict=True)
+    ]
+    return [replace(item, id=name, scale=item.scale or only_scale) for item, name in zip(items, ids, strict=True)]
+
+
+def refuse_a_population(source: ResponseSource, key: Bank | None) -> None:
+    if key and any(scale.population != Population() for scale in key.scales.values()):
+        source.refuse("The key has a population, but with anchors it is estimated. Remove it.")
+
+
+def with_settings(content: Bank, old: Bank, kind: str | None) -> Bank:
+    """The anchors' stems need the old bank's Markdown. Its path keeps the new bank from being written over it."""
+    scales = {
+        name: replace(scale, kind=kind or old.scales.get(name, scale).kind) for name, scale in content.scales.items()
+    }
+    return replace(content, scales=scales, markdown=content.markdown or old.markdown, path=old.path or content.path)

@@ -1,0 +1,100 @@
+"""Each column's item, from what a bank, a key and the file say of it."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from icc_report.bank.read import read_content
+from icc_report.bank.tree import Node
+from icc_report.core.items import Bank, Item, Scale
+from icc_report.core.keys import normalize_answer
+from icc_report.core.plugins.registry import Registry
+from icc_report.core.responses.data import OTHER_KEYS
+from icc_report.core.responses.exports import ItemColumn
+from icc_report.core.responses.source import ResponseSource
+from icc_report.responses.columns import anchors
+from icc_report.responses.columns.selection import Selection, matching
+from icc_report.responses.key_file import is_its_own_key
+from icc_report.responses.marking.rules import keyed_ids, with_rules
+from icc_report.support import limits
+from icc_report.support.text import to_number
+
+
+def known_items(source: ResponseSource, bank: Bank | None, key: Bank | None) -> list[Item]:
+    """Return the bank's items with the key's rules, or else the key's own items."""
+    if bank and key:
+        return with_rules(source, bank, key)
+    either = bank or key
+    return list(either.everything) if either else []
+
+
+def keyed_places(source: ResponseSource, selection: Selection, bank: Bank | None, key: Bank | None) -> set[int]:
+    """Return the places of the columns whose right answer the key gives."""
+    known = {at: item for at, item in enumerate(selection.known) if item and key}
+    if bank and key:
+        ids = keyed_ids(source, bank.everything, key)
+        return {at for at, item in known.items() if item.id in ids}
+    return {at for at, entry in known.items() if entry.key}
+
+
+def items_of(source: ResponseSource, selection: Selection, keyed: Collection[int], registry: Registry) -> list[Item]:
+    """The file's keys come before a bank's if it is named as the key. With no key named, a difference is noted."""
+    items = _assembled(source, selection.columns, selection.known, registry)
+    pairs = zip(items, selection.columns, strict=True)
+    others = {item.id: column.key for item, column in pairs if item.has_another_key(column.key)}
+    if is_its_own_key(source):
+        refined = {items[at].id for at in keyed}
+        return [item if item.id in refined else replace(item, key=others.get(item.id, item.key)) for item in items]
+    if not source.options.key:
+        source.note(OTHER_KEYS, names=others)
+    return items
+
+
+def items_with_anchors(source: ResponseSource, selection: Selection, anchor: Bank) -> list[Item]:
+    known = [
+        anchors.merged(source, column, entry, old, anchor.registry) if old else entry
+        for column, entry, old in zip(selection.columns, selection.known, selection.shared, strict=True)
+    ]
+    items = _assembled(source, selection.columns, known, anchor.registry)
+    return anchors.joined(items, selection.shared, anchor)
+
+
+def _assembled(
+    source: ResponseSource, columns: Sequence[ItemColumn], known: Sequence[Item | None], registry: Registry
+) -> list[Item]:
+    missing = set(map(normalize_answer, source.options.missing))
+    fields = [_fields(column, missing) for column in columns]
+    from_file = read_content(Node.of(fields), Path(source.options.name), registry).items
+    items = [_completed(given, own) for given, own in zip(known, from_file, strict=True)]
+    named = [replace(column, id=item.id) for column, item in zip(columns, items, strict=True)]
+    for at in matching(source, "--reverse", source.options.reverse, named):
+        items[at] = replace(items[at], reverse=True)
+    return items
+
+
+def _fields(column: ItemColumn, missing: set[str]) -> dict[str, Any]:
+    """As a bank would have them."""
+    codes = [code for code in column.labels if to_number(code) is not None and normalize_answer(code) not in missing]
+    options = {code: column.labels[code] for code in sorted(codes, key=lambda code: to_number(code) or 0)}
+    has_options = 1 < len(options) <= limits.OPTIONS
+    texts = {"id": column.id, "topic": column.topic, "stem": column.stem, "key": column.key}
+    return {**texts, "options": options if has_options else None}
+
+
+def _completed(given: Item | None, from_file: Item) -> Item:
+    """What a bank or a key says of an item comes before what the file says."""
+    if given is None:
+        return replace(from_file, line=None)
+    options = given.options if given.options or given.key else from_file.options
+    stem, topic = given.stem or from_file.stem, given.topic or from_file.topic
+    return replace(given, stem=stem, topic=topic, key=given.key or from_file.key, options=options)
+
+
+def as_a_bank(base: Bank | None, items: Sequence[Item], kind: str | None, registry: Registry) -> Bank:
+    """With the settings of `base`, which is the bank or the key."""
+    base = base or read_content(Node.of([{"id": "1"}]), None, registry)  # for the defaults, as no bank is empty
+    scales = {name: base.scales.get(name, Scale(name)) for name in dict.fromkeys(item.scale for item in items)}
+    if kind and all(scale.kind == "test" for scale in scales.values()):
+        scales = {name: replace(scale, kind=kind) for name, scale in scales.items()}
+    return replace(base, everything=tuple(items), scales=scales)

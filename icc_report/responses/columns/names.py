@@ -1,0 +1,55 @@
+"""Each column's id and stem."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from icc_report.core.responses.exports import ItemColumn
+from icc_report.support import limits
+from icc_report.support.text import fold
+
+NUMBERED_QUESTION = re.compile(
+    r"(?:Q ?)?(\d+[a-z]?)(?:[、．]|[.:)]\s|\.(?=[^\x00-\x7f])|\s(?=\S+ \S+ ))\s*(.+)", re.DOTALL
+)
+LONGEST_ID = 40
+FEWEST_WORDS, FEWEST_CHINESE = 4, 7  # in a header that is a question
+
+
+def is_question(header: str) -> bool:
+    chinese = len(re.findall(r"[\u3040-\u9fff]", header))
+    is_long = len(header) > LONGEST_ID or len(header.split()) >= FEWEST_WORDS or chinese >= FEWEST_CHINESE
+    is_abbreviated = fold(header).endswith((" no.", " nr."))  # as in Student No.
+    return is_long or (header.endswith(("?", "？", "。", ".")) and len(header) > 8 and not is_abbreviated)
+
+
+def with_names(columns: Sequence[ItemColumn]) -> list[ItemColumn]:
+    """A question that is used as a header becomes the stem, and its item is called by its place among the questions."""
+    named, numbers = [], []
+    questions = [is_question(column.header) for column in columns]
+    for at, column in enumerate(columns):
+        is_among_questions = (
+            " " in column.header and any(questions[max(at - 2, 0) : at]) and any(questions[at + 1 : at + 2])
+        )
+        name, stem = column.id, column.stem
+        if not name and not stem and (numbered := NUMBERED_QUESTION.fullmatch(column.header)):
+            name, stem = f"Q{numbered[1]}", numbered[2]
+            numbers.append(name)
+        elif not name and not stem:
+            name, stem = ("", column.header) if questions[at] or is_among_questions else (column.header, "")
+        named.append(replace(column, id=tidy(name, limits.NAME_CHARACTERS), stem=tidy(stem, limits.TEXT_CHARACTERS)))
+    shared = {name for name, count in Counter(numbers).items() if count > 1}  # by the rows of a grid
+    taken = {fold(column.id) for column in named}
+    parts: Counter[str] = Counter()
+    for at, column in enumerate(named):
+        if not column.id or column.id in shared:
+            prefix = f"{column.id}_" if column.id else "Q"
+            parts[prefix] += 1
+            while fold(f"{prefix}{parts[prefix]}") in taken:
+                parts[prefix] += 1
+            named[at] = replace(column, id=f"{prefix}{parts[prefix]}")
+    return named
+
+
+def tidy(text: str, longest: int) -> str:
+    return "".join(filter(str.isprintable, " ".join(text.split())))[:longest]

@@ -1,0 +1,102 @@
+"""The item that a bank or a key has for each column, by the rule of `core.identity`."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from icc_report.core.identity import Pairing
+from icc_report.core.items import Item
+from icc_report.core.responses.exports import ItemColumn
+from icc_report.core.responses.source import ResponseSource
+from icc_report.core.wording import Wording
+from icc_report.support.errors import some
+from icc_report.support.language import N_
+from icc_report.support.questions import Reading
+from icc_report.support.tables.cells import ABSENT
+from icc_report.support.tables.read import whole_numbers
+from icc_report.support.text import fold
+
+EDITED = N_("Questions whose wording differs from that in the bank or the key")
+MOST_SHOWN, LONGEST_SHOWN = 3, 200  # questions in doubt, and characters of each
+
+
+def match(source: ResponseSource, columns: Mapping[int, ItemColumn], items: Sequence[Item]) -> dict[int, Item]:
+    """Return the item of each column that has one. Where the id and the wording conflict, the user is asked."""
+    choice, places, own = source.options.match, list(columns), list(columns.values())
+    namesakes = _namesakes(own, items)
+    questions = [
+        _as_an_item(column, at in namesakes and (choice != "wording" or not column.stem))
+        for at, column in enumerate(own)
+    ]
+    pairing = Pairing(items, questions, namesakes)
+    pairs = dict(pairing.pairs)
+    ignored = {at for at, column in enumerate(own) if any(map(source.options.ignores, (column.header, column.id)))}
+    doubts = {at: place for at, place in pairing.conflicts().items() if at not in ignored}
+    by_id = {at: place for at, place in doubts.items() if namesakes.get(at) == place}
+    if choice == "id":
+        pairs |= by_id
+    elif doubts and not choice:
+        _ask(source, [(own[at], items[place]) for at, place in doubts.items()], bool(by_id), bool(pairs))
+    return {places[at]: items[place] for at, place in sorted(pairs.items())}
+
+
+def note_edits(source: ResponseSource, columns: Mapping[int, ItemColumn], items: Mapping[int, Item]) -> None:
+    """Name the items whose columns have another stem, or other options."""
+    both = ((Wording(_as_an_item(columns[at], False)), Wording(item)) for at, item in items.items() if columns[at].stem)
+    source.note(EDITED, names=[old.item.id for new, old in both if {*old.differences(new)} - {"key"}])
+
+
+def _ask(source: ResponseSource, doubts: Sequence[tuple[ItemColumn, Item]], has_ids: bool, has_pairs: bool) -> None:
+    lines = [f"The ids and the wording leave in doubt which item these are: {some(each.id for each, _ in doubts)}."]
+    for column, item in doubts[:MOST_SHOWN]:
+        lines += [f"  {column.id} is {column.stem[:LONGEST_SHOWN]!r}", f"  {item.id} was {item.stem[:LONGEST_SHOWN]!r}"]
+    by_id = [Reading("The same id means the same question, reworded", ("--match", "id"))] if has_ids else []
+    by_wording = (
+        Reading("The wording decides, and a question that it does not find is new", ("--match", "wording"))
+        if has_pairs
+        else Reading("This is another test. Analyse it without that bank or key.")
+    )
+    one_by_one = Reading("Only some are the same. In the bank or the key, give those the stem that they now have.")
+    source.stop_to_ask("\n".join(lines), [*by_id, by_wording, one_by_one])
+
+
+def _as_an_item(column: ItemColumn, keeps_its_id: bool) -> Item:
+    """Return what a column says of its question. An id that no item has cannot tell it apart, and is left out."""
+    name = column.id if keeps_its_id else ""
+    if not column.stem:
+        return Item(name)
+    options = {text: text for text in column.offered or column.listed}
+    return Item(name, stem=column.stem, options=options, key=_key_of(column))
+
+
+def _key_of(column: ItemColumn) -> str:
+    """Return the file's key, or else the one answer that has the highest mark."""
+    if column.key or column.answers is None or column.marks is None or not (highest := column.marks.highest()):
+        return column.key
+    best = column.answers.take(column.marks.numbers() == max(highest, column.maximum or 0)).counts.keys() - {"", ABSENT}
+    return best.pop() if len(best) == 1 else ""
+
+
+def loosely(name: str) -> str:
+    """Return a name in the form in which Q 3, q03 and Q3 are one, and Q1.1 and Q11 are not."""
+    parts = re.findall(r"\d+|[^\W\d_]+", fold(whole_numbers([name.strip()])[0]))
+    return " ".join(part.lstrip("0") or "0" for part in parts)
+
+
+def _namesakes(columns: Sequence[ItemColumn], items: Sequence[Item]) -> dict[int, int]:
+    """Return the place of the item that each column is named after, by the closest spelling first."""
+    headers, ids = [column.header for column in columns], [item.id for item in items]
+    loose = [loosely(column.id) for column in columns]
+    spellings = [
+        (headers, [name.strip() for name in ids]),
+        (list(map(fold, headers)), list(map(fold, ids))),
+        (loose, list(map(loosely, ids))),
+        (loose, [loosely(f"Q{name}") for name in ids]),
+    ]
+    found: dict[int, int] = {}
+    for of_columns, of_items in spellings:
+        taken = set(found.values())
+        free = {name: place for place, name in reversed(list(enumerate(of_items))) if name and place not in taken}
+        for at, name in enumerate(of_columns):
+            if at not in found and name in free:
+                found[at] = free.pop(name)
+    return found

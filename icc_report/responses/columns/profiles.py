@@ -1,0 +1,104 @@
+"""What a column's cells are like, and whether two columns are alike."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from statistics import median_low
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from icc_report.core.keys import normalize_answer
+from icc_report.core.responses.exports import ItemColumn
+from icc_report.responses.marking.rating_scales import number_in, rating_scale_of
+from icc_report.responses.values import answered, codes_apart, score_of
+
+MOST_WORDS = 12  # different answers that make up nearly all of a closed question's
+MOST_VALUES = 1000  # of a column with more, only so many cells are looked at
+LARGEST_MARK = 200  # a column whose numbers are mostly larger holds years, seconds or ids
+FEWEST_IDS = 30  # among fewer people, marks out of 100 may well all differ
+LETTERS = re.compile(r"\w|[A-H]([,; ]*[A-H])+")
+
+
+class Profile(NamedTuple):
+    kind: Literal["numbers", "letters", "ratings", "words", "text", "empty"]  # ids count as text
+    low: float = 0
+    high: float = 0  # without codes for no answer
+    is_whole: bool = True
+    words: frozenset[str] = frozenset()
+
+    @property
+    def may_hold_answers(self) -> bool:
+        return self.kind not in ("text", "empty")
+
+    @property
+    def is_ordered(self) -> bool:
+        return self.kind in ("numbers", "ratings")
+
+    @property
+    def is_constant(self) -> bool:
+        return self.kind == "numbers" and self.low == self.high
+
+    def fits(self, usual: "Profile") -> bool:
+        """Return whether the cells are of the usual kind, and within the usual range."""
+        slack = (usual.high - usual.low) // 3  # in a small sample, nobody may have chosen a scale's end
+        is_within = usual.low - slack <= self.low and self.high <= usual.high + slack
+        has_their_words = self.kind != "words" or len(self.words & usual.words) >= len(self.words) / 2
+        return self.kind == usual.kind and is_within and has_their_words and self.is_whole >= usual.is_whole
+
+    def is_like(self, usual: "Profile") -> bool:
+        """Return whether the cells fit, and also cover much of the usual range or options."""
+        has_their_letters = self.kind != "letters" or len(self.words & usual.words) > len(self.words) / 2
+        return self.fits(usual) and has_their_letters and self.high - self.low >= (usual.high - usual.low) / 2
+
+
+def profile(column: ItemColumn, missing: Collection[str]) -> Profile:
+    cells = (
+        column.cells
+        if len(column.cells.texts) <= MOST_VALUES
+        else column.cells.take(np.arange(MOST_VALUES) % len(column.cells))
+    )
+    counts = answered(cells, missing)
+    total = sum(counts.values())
+    if not total:
+        return Profile("empty")
+    scores = {text: number for text in counts if (number := _number(text)) is not None}
+    if sum(counts[text] for text in scores) > total / 2:
+        return _of_numbers(set(scores.values()), total)
+    words = Counter[str]()
+    for text, count in counts.items():
+        words[normalize_answer(text)] += count
+    common = dict(words.most_common(MOST_WORDS))
+    if sum(count for text, count in counts.items() if LETTERS.fullmatch(text)) > total / 2:
+        return Profile("letters", words=frozenset(common))
+    if sum(common.values()) < 0.9 * total or len(common) > max(total / 2, 2):
+        return Profile("text")
+    return Profile("ratings" if rating_scale_of(common) else "words", words=frozenset(common))
+
+
+def _number(text: str) -> float | None:
+    score = score_of(text)
+    return number_in(text) if score is None else score
+
+
+def _of_numbers(numbers: set[float], total: int) -> Profile:
+    values = sorted(numbers - codes_apart(numbers)) or sorted(numbers)
+    is_whole = all(value % 1 == 0 for value in values)
+    is_a_run = total > 7 and max(numbers) - min(numbers) == total - 1
+    is_an_id = is_whole and len(numbers) == total and (total >= FEWEST_IDS or is_a_run)
+    if is_an_id or abs(median_low(values)) > LARGEST_MARK:
+        return Profile("text")
+    return Profile("numbers", values[0], values[-1], is_whole)
+
+
+def usual_profile(profiles: Sequence[Profile]) -> Profile:
+    kind = Counter(each.kind for each in profiles).most_common(1)[0][0]
+    alike = [each for each in profiles if each.kind == kind]
+    words = Counter(word for each in alike for word in each.words)
+    return Profile(
+        kind,
+        median_low(each.low for each in alike),
+        median_low(each.high for each in alike),
+        all(each.is_whole for each in alike),
+        frozenset(word for word, count in words.items() if count >= max(len(alike) / 2, 2)),
+    )

@@ -1,0 +1,272 @@
+"""Which columns are items: those that a bank, a key or the user names, or else those that the file shows."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from functools import partial
+from typing import NamedTuple
+
+from icc_report.core.identity import unused_id
+from icc_report.core.items import Item
+from icc_report.core.keys import normalize_answer
+from icc_report.core.responses.data import NO_COLUMN, SPARE_COLUMNS, TotalCheck
+from icc_report.core.responses.exports import Export, ItemColumn
+from icc_report.core.responses.options import matches
+from icc_report.core.responses.source import ResponseSource
+from icc_report.responses.columns.item_columns import shape, sort_columns
+from icc_report.responses.columns.names import with_names
+from icc_report.responses.columns.pairing import match, note_edits
+from icc_report.responses.columns.profiles import profile
+from icc_report.responses.columns.unnamed_items import found_items
+from icc_report.responses.marking.rules import changes_marks, refuse_unknown_ids
+from icc_report.responses.people.person_columns import Background, find_background, table_behind
+from icc_report.responses.totals.check import Checker, Finding
+from icc_report.responses.totals.questions import ask_about_reversal, ask_about_the_total
+from icc_report.responses.vocabulary import is_headed_as_a_total
+from icc_report.support.errors import quoted, some, suggest
+from icc_report.support.language import N_
+from icc_report.support.questions import Reading
+from icc_report.support.text import fold
+
+RENAMED = N_("New questions that are renamed, as other items have their ids")
+NOT_IN_THE_BANK = N_("New questions, which the bank lacks, set aside")
+OUTSIDE = -1  # the place of a total that is not among the export's columns
+
+
+class Selection(NamedTuple):
+    columns: list[ItemColumn]
+    known: list[Item | None]  # the item that a bank or a key has for each
+    shared: list[Item | None]  # the item that an old bank, which gives the anchors, has for each
+    check: TotalCheck | None
+    like_items: list[str]  # the columns that a bank or a key leaves out, though they look like its items
+
+
+def choose_items(
+    source: ResponseSource,
+    export: Export,
+    known: Sequence[Item],
+    old: Sequence[Item],
+    background: Sequence[Background],
+    only_known: bool,
+) -> Selection:
+    """Return the export's items. The background columns are named with the rest, so that no id depends on them."""
+    everything = with_names(export.columns)
+    ignored = matching(source, "--ignore", source.options.ignore, everything)
+    named = matching(source, "--items", source.options.items, everything)
+    taken = {each.place for each in background}
+    columns = {at: column for at, column in enumerate(everything) if at not in taken}
+    items = _known_items(source, export, columns, known)
+    shared = _shared_items(source, export, columns, items, old)
+    free = [at for at in columns if at not in ignored and (at in named or not named)]
+    sure = {*items, *shared, *_named_in_full(source, everything), *(at for at in columns if columns[at].key)}
+    totals = _totals(source, export, columns, sure)
+    missing = set(map(normalize_answer, source.options.missing))
+    checked = {at: column for at, column in columns.items() if not _is_unchecked(source, column)}
+    checker = Checker(checked | totals, items, missing)
+    check = partial(checker.check, list(totals), is_a_tools=export.total is not None)
+
+    # A key that changes some marks, or corrects the file's own key, does not say which columns are the items.
+    is_whole_key = sum(bool(item.key) for item in items.values()) > len(columns) / 2
+    has_own_keys = any(column.key or column.is_marked_by_version for column in columns.values())
+    refines = (any(map(changes_marks, known)) and not is_whole_key) or has_own_keys
+    if known and (only_known or not (export.certain or named or refines)):
+        finding = check([*items, *shared])
+        chosen = [at for at in free if at in items or at in shared]
+        if not only_known and any(item.key for item in known):
+            _ask_about_the_rest(source, columns, chosen, sorted(set(free) - {*chosen, *finding.sums, *totals}))
+    elif export.certain:
+        finding = check(free)
+        no_items = {*finding.sums, *totals} - sure
+        chosen = [at for at in free if at not in no_items]
+    else:
+        profiles = {at: profile(columns[at], missing) for at in free if at not in shared}
+        finding = check({*items, *shared, *sort_columns(columns, profiles, is_survey=False).items})
+        if named:
+            no_items = {*finding.sums, *totals, *(at for at in profiles if profiles[at].kind == "text")} - sure
+            chosen = [at for at in free if at not in no_items]
+        else:
+            stated = {*items, *shared} & set(free)
+            chosen = sorted({*found_items(source, export, checker, finding, profiles, totals, stated), *stated})
+    if not chosen:
+        source.refuse("No column holds answers. Under a header of item ids, give a row a person; or name --items.")
+    _refuse_repeats(source, [columns[at] for at in chosen], list(columns.values()))
+    if not only_known and (len(source.options.keys) > 1 or not items.keys() >= set(chosen)):
+        is_worded = all(columns[at].stem for at in chosen)  # then an entry with a stem is another question, and no slip
+        by_id = [item for item in known if not (is_worded and item.stem)]
+        refuse_unknown_ids(source, by_id, list(items.values()), [columns[at].id for at in chosen])
+    if finding.total not in totals and (finding.total in ignored or checker.leaves_out(finding, chosen)):
+        finding = Finding()  # that sum is no total of these items
+    ask_about_reversal(source, finding, [columns[at] for at in chosen if at in finding.reversed and at not in items])
+    columns |= _with_the_totals_keys(source, export, finding, columns, items, may_ask=not (named or only_known))
+
+    source.note(N_("Columns left out as asked"), names=[columns[at].header for at in columns if at in ignored])
+    ids = {item.id for item in (*known, *old)}
+    new = [at for at in free if columns[at].id in ids and at not in items and at not in shared]  # in an item's place
+    columns |= _renamed(source, columns, sorted(set(new) & set(chosen)), ids)
+    source.note(NOT_IN_THE_BANK, names=[columns[at].id for at in sorted(set(new) - set(chosen))])
+    corner = [0] if source.options.transpose else []  # in the file, it heads the items' ids, which are used
+    unused = sorted(columns.keys() - {*ignored, *chosen, *new, *corner})
+    source.note(SPARE_COLUMNS, names=[columns[at].header for at in unused])
+    note_edits(source, columns, items | shared)
+    with_columns = {item.id for item in items.values()}
+    source.note(NO_COLUMN, names=[item.id for item in known if item.id not in with_columns and not item.is_out_of_use])
+    of_known, of_old = [items.get(at) for at in chosen], [shared.get(at) for at in chosen]
+    spare = sorted(set(free) - {*chosen, *finding.sums, *totals}) if known else []
+    like_items = _like_items(columns, chosen, spare, missing, export.certain)
+    return Selection([columns[at] for at in chosen], of_known, of_old, finding.check, like_items)
+
+
+def _like_items(
+    columns: Mapping[int, ItemColumn], chosen: Sequence[int], spare: Sequence[int], missing: set[str], certain: bool
+) -> list[str]:
+    """Return the headers of the spare columns that would be items if nothing named the items."""
+    profiles = {at: profile(columns[at], missing) for at in spare}
+    spare = [at for at in spare if profiles[at].may_hold_answers]
+    if spare and not certain:
+        profiles |= {at: profile(columns[at], missing) for at in chosen}
+        spare = sorted(set(spare) & set(sort_columns(columns, dict(sorted(profiles.items())), is_survey=False).items))
+    return [columns[at].id for at in spare]
+
+
+def _ask_about_the_rest(
+    source: ResponseSource, columns: Mapping[int, ItemColumn], keyed: Collection[int], others: Sequence[int]
+) -> None:
+    """Ask about columns that are headed like the key's items, and that the key lacks."""
+    shapes = {shape(columns[at].id) for at in keyed} - {""}
+    if rest := [columns[at].id for at in others if shape(columns[at].id) in shapes]:
+        readings = [
+            Reading("They do not count", tuple(word for name in rest for word in ("--ignore", name))),
+            Reading("They count. Add a row for each to the key."),
+        ]
+        source.ask(f"The key lacks these columns, which are headed like its items: {some(rest)}.", readings=readings)
+
+
+def _named_in_full(source: ResponseSource, columns: Sequence[ItemColumn]) -> set[int]:
+    """Return the columns that --items names without a pattern."""
+    names = set(map(fold, source.options.items))
+    return {at for at, column in enumerate(columns) if fold(column.header) in names or fold(column.id) in names}
+
+
+def _totals(
+    source: ResponseSource, export: Export, columns: Mapping[int, ItemColumn], sure: Collection[int]
+) -> dict[int, ItemColumn]:
+    """Return the column that --map or the tool calls the total, or else those that are headed so."""
+    if name := source.options.columns.get("total"):
+        (found,) = find_background(source, export, (), "--map total", [name])
+        return {
+            OUTSIDE if found.place is None else found.place: ItemColumn(
+                found.column.header, found.cells.take(found.rows)
+            )
+        }
+    table, rows = table_behind(source, export)
+    if export.total is not None and table.columns:
+        totals = {OUTSIDE: ItemColumn(table.header[export.total], table[export.total].take(rows))}
+    else:
+        totals = {
+            at: column for at, column in columns.items() if at not in sure and is_headed_as_a_total(column.header)
+        }
+    return {at: column for at, column in totals.items() if not source.options.ignores(column.header)}
+
+
+def _is_unchecked(source: ResponseSource, column: ItemColumn) -> bool:
+    """Return whether a column is a total that the user has said to ignore. An ignored item still counts in a total."""
+    return source.options.ignores(column.header) and is_headed_as_a_total(column.header)
+
+
+def _with_the_totals_keys(
+    source: ResponseSource,
+    export: Export,
+    finding: Finding,
+    columns: Mapping[int, ItemColumn],
+    known: Mapping[int, Item],
+    may_ask: bool,
+) -> dict[int, ItemColumn]:
+    """Return the columns whose key the total shows, and ask if the total contradicts the file."""
+    own = [at for at, key in finding.keys.items() if Item(key=columns[at].key).has_another_key(key)]
+    if may_ask and finding.check and (own or not finding.is_met):
+        ask_about_the_total(source, export, finding, [columns[at].id for at in own])
+    given = [known[at].id for at, key in finding.keys.items() if at in known and known[at].has_another_key(key)]
+    source.note(N_("Items for which the file’s total follows another key"), names=given)
+    found = {at: key for at, key in finding.keys.items() if not columns[at].key and not (at in known and known[at].key)}
+    source.note(N_("Keys that were worked out from the file’s total"), len(found))
+    return {at: replace(columns[at], key=key) for at, key in found.items()}
+
+
+def matching(source: ResponseSource, option: str, patterns: Sequence[str], columns: Sequence[ItemColumn]) -> set[int]:
+    """A pattern that is a column's very name means that column, whatever signs it holds."""
+    names = [(fold(column.header), fold(column.id)) for column in columns]
+    found = set()
+    for pattern in patterns:
+        places = [at for at, own in enumerate(names) if fold(pattern) in own]
+        places = places or [at for at, own in enumerate(names) if any(fnmatchcase(n, fold(pattern)) for n in own)]
+        if not places and not _is_in_the_header(source, pattern, option):
+            hint = suggest(pattern, [column.id for column in columns])
+            source.refuse(f"{option} {quoted(pattern)} matches no column. {hint}")
+        found.update(places)
+    return found
+
+
+def _is_in_the_header(source: ResponseSource, pattern: str, option: str) -> bool:
+    """Return whether --ignore names a column of the key, or one that the importer has set aside already."""
+    names = [*source.key_columns, *(source.taken.header if source.taken else ())]
+    return option == "--ignore" and any(matches(name, pattern) for name in names)
+
+
+def _known_items(
+    source: ResponseSource, export: Export, columns: Mapping[int, ItemColumn], known: Sequence[Item]
+) -> dict[int, Item]:
+    if not known:
+        return {}
+    items = match(source, columns, known)
+    if export.headed:
+        if not items and any(column.stem for column in columns.values()) and all(item.stem for item in known):
+            source.refuse("No question has the wording of an item of the bank or the key. Analyse it without them.")
+        if not items:
+            ids = some((item.id for item in known), 3)
+            source.refuse(f"No column is headed by an item's id, such as {ids}. If items are rows, pass --transpose.")
+        return items
+    if len(items) == len(known):
+        return items
+    if len(columns) != len(known):
+        source.refuse(f"The table has no header and {len(columns):,} answers a row, for {len(known):,} items. Add one.")
+    source.note(N_("Columns matched to the items by position"), len(columns))
+    return dict(zip(columns, known, strict=True))
+
+
+def _shared_items(
+    source: ResponseSource,
+    export: Export,
+    columns: Mapping[int, ItemColumn],
+    keyed: Mapping[int, Item],
+    old: Sequence[Item],
+) -> dict[int, Item]:
+    """Return the old bank's item of each column that has one. Where a key has named a column, that name counts."""
+    if not old or not (export.headed or keyed):
+        return _known_items(source, export, columns, old)
+    named = {
+        at: replace(columns[at], header=item.id, id=item.id, stem=columns[at].stem or item.stem)
+        for at, item in keyed.items()
+    }
+    return match(source, {**columns, **named}, old)
+
+
+def _renamed(
+    source: ResponseSource, columns: Mapping[int, ItemColumn], new: Sequence[int], ids: set[str]
+) -> dict[int, ItemColumn]:
+    """Return the new columns, with ids that no other column or item has."""
+    taken = ids | {column.id for column in columns.values()}
+    renamed = {at: replace(columns[at], id=unused_id(columns[at].id, taken)) for at in new}
+    source.note(RENAMED, names=[column.id for column in renamed.values()])
+    return renamed
+
+
+def _refuse_repeats(source: ResponseSource, chosen: Sequence[ItemColumn], columns: Sequence[ItemColumn]) -> None:
+    """Two ids may differ in case alone, if both are items."""
+    exact = Counter(column.id for column in columns)
+    spellings = Counter(fold(column.id) for column in columns)
+    chosen_spellings = Counter(fold(column.id) for column in chosen)
+    for column in chosen:
+        count = spellings[fold(column.id)]
+        if exact[column.id] > 1 or count > chosen_spellings[fold(column.id)]:
+            source.refuse(f"{count} columns are headed {quoted(column.id)}. The header must name each item once.")

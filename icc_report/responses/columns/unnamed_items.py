@@ -1,0 +1,137 @@
+"""Choosing the items of a table that nothing names: by its total, or else by its headers and cells."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+
+import numpy as np
+
+from icc_report.core.responses.exports import Export, ItemColumn
+from icc_report.core.responses.options import matches
+from icc_report.core.responses.source import ResponseSource
+from icc_report.responses.columns.item_columns import Profiles, Sorted, is_about_people, shape, sort_columns
+from icc_report.responses.columns.profiles import usual_profile
+from icc_report.responses.layouts.orientation import ask_what_a_row_is
+from icc_report.responses.totals.check import Checker, Finding
+from icc_report.support.errors import quoted, some
+from icc_report.support.questions import Reading
+
+CLEAR, LIKELY = 3, 2  # standard errors of a correlation
+
+
+def found_items(
+    source: ResponseSource,
+    export: Export,
+    checker: Checker,
+    finding: Finding,
+    profiles: Profiles,
+    totals: Collection[int],
+    stated: Collection[int],
+) -> list[int]:
+    """Return the places of the items among `profiles`, and ask about the rest.
+
+    `totals` are headed as one, and `stated` are items because a key names them.
+    """
+    columns = checker.columns
+    profiles = {at: each for at, each in profiles.items() if at not in finding.sums and at != finding.total}
+    by_rule = sort_columns(columns, profiles, export.survey and source.options.kind != "test")
+    if finding.is_met:
+        if "total" in source.options.columns:
+            finding = finding._replace(sums={})  # no other sum adds items
+        counted = _counted(checker, finding, profiles, by_rule)
+        if finding.total in totals or not (totals or _may_be_a_subtotal(checker, finding, profiles, by_rule, counted)):
+            return sorted(counted)
+    if not by_rule.shapes and export.table is not None and export.headed:
+        ask_what_a_row_is(source, export.table)
+    items, doubtful = by_rule.items, by_rule.doubtful
+    if finding.total is not None and finding.is_met and shape(columns[finding.total].id) in by_rule.shapes:
+        # The headers cannot tell the items if a sum is headed as they are.
+        items, doubtful = [at for at in items if at in counted], sorted({*items, *doubtful} - counted)
+    items, doubtful = sorted({*items, *stated}), [at for at in doubtful if at not in stated]
+    if doubtful:
+        _ask(source, columns, items, doubtful, [at for at in profiles if at not in {*items, *doubtful}])
+    return items or doubtful
+
+
+def _counted(checker: Checker, finding: Finding, profiles: Profiles, by_rule: Sorted) -> set[int]:
+    """Return the columns that the total counts, with those that another scale's sum counts or no sum can show."""
+    counted = set(finding.counted & profiles.keys())
+    if not counted:
+        return counted
+    usual = usual_profile([profiles[at] for at in counted])
+    for parts in finding.sums.values():
+        if all(at in counted or (at in profiles and profiles[at].fits(usual)) for at in parts):
+            counted |= set(parts) & profiles.keys()
+    shapes = {shape(checker.columns[at].id) for at in counted}
+    unseen = [at for at in by_rule.items if at not in checker.values or not np.nan_to_num(checker.values[at]).any()]
+    unseen = [at for at in unseen if profiles[at].kind in (usual.kind, "empty")]
+    return counted | {at for at in unseen if shape(checker.columns[at].id) in shapes - {""}}
+
+
+def _may_be_a_subtotal(
+    checker: Checker, finding: Finding, profiles: Profiles, by_rule: Sorted, counted: Collection[int]
+) -> bool:
+    """Return whether a sum that is not headed as the total leaves out columns that may be items."""
+    assert finding.total is not None
+    if not counted:
+        return True
+    columns, usual = checker.columns, usual_profile([profiles[at] for at in counted])
+    of_a_family = {at for at in by_rule.items if shape(columns[at].id) in by_rule.shapes}
+    splits_a_family = len(of_a_family & set(counted)) > len(counted) / 2 and not of_a_family <= set(counted)
+    if splits_a_family and shape(columns[finding.total].id) not in by_rule.shapes:
+        return True
+    if len(set(by_rule.items) - set(counted)) >= len(counted):
+        return True
+    others = [at for at in profiles if at not in counted and at in checker.values and profiles[at].is_ordered]
+    parts = {checker.values[at].tobytes() for at in counted if at in checker.values}
+    others = [at for at in others if checker.values[at].tobytes() not in parts]
+    alike = [at for at in others if profiles[at].is_like(usual)]
+    unnamed = [at for at in others if at in alike or not is_about_people(columns[at])]
+    total = checker.values[finding.total]
+    if len(alike) >= len(counted) or any(_rises_with(checker.values[at], total, CLEAR) for at in unnamed):
+        return True
+    return len(alike) > 1 and _rises_with(np.sum([checker.values[at] for at in alike], axis=0), total, LIKELY)
+
+
+def _rises_with(column: np.ndarray, total: np.ndarray, errors: float) -> bool:
+    """Return whether a column goes with the total beyond chance, as an item does, and is not a grade made from it."""
+    given = np.isfinite(column + total)
+    column, total = column[given], total[given]
+    steps = np.diff(column[np.lexsort((column, total))])
+    if len(column) < 4 or (steps >= 0).all() or not total.std():
+        return False
+    return bool(np.corrcoef(column, total)[0, 1] > errors / np.sqrt(len(column)))
+
+
+def _ask(
+    source: ResponseSource,
+    columns: Mapping[int, ItemColumn],
+    items: Sequence[int],
+    doubtful: Sequence[int],
+    set_aside: Sequence[int],
+) -> None:
+    def listed(places: Sequence[int]) -> str:
+        return some((quoted(columns[at].header) for at in places), 20)
+
+    ignoring = tuple(word for at in doubtful for word in ("--ignore", _name(columns[at])))
+    taking = tuple(word for pattern in _patterns(columns, [*items, *doubtful]) for word in ("--items", pattern))
+    if len(doubtful) == 1:
+        text = f"It is not clear whether the column {listed(doubtful)} is an item."
+        readings = [Reading("It is no item", ignoring), Reading("It is an item", taking)]
+    else:
+        text = f"It is not clear whether these columns are items: {listed(doubtful)}."
+        readings = [Reading("None of them is", ignoring), Reading("All of them are", taking)]
+        readings.append(Reading("If some are, name all the items with --items, by name or by a pattern such as 'Q*'."))
+    source.ask(f"{text} These are not: {listed(set_aside)}." if set_aside else text, readings=readings)
+
+
+def _name(column: ItemColumn) -> str:
+    return column.id if column.stem else column.header
+
+
+def _patterns(columns: Mapping[int, ItemColumn], chosen: Collection[int]) -> list[str]:
+    """Return a pattern for each family that is chosen whole, and a name for each other column."""
+    others = [name for at in columns.keys() - set(chosen) for name in (columns[at].id, columns[at].header)]
+    starts = {at: re.match(r"[^\d[*?]*(?=\d)", columns[at].id) for at in sorted(chosen)}
+    wildcards = {at: f"{start[0]}*" for at, start in starts.items() if start}
+    exact = {each for each in set(wildcards.values()) if not any(matches(name, each) for name in others)}
+    return list(dict.fromkeys(wildcards[at] if wildcards.get(at) in exact else _name(columns[at]) for at in starts))

@@ -1,0 +1,261 @@
+"""The answer key or codebook: a table, or a bank whose items need have no parameters."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial, reduce
+from pathlib import Path
+from string import ascii_uppercase, digits
+from typing import NamedTuple
+
+from icc_report.bank.read import read_content
+from icc_report.bank.tree import Node, parse
+from icc_report.core.items import Bank, Item
+from icc_report.core.keys import either, split_key
+from icc_report.core.plugins.registry import Registry
+from icc_report.core.responses.options import Responses
+from icc_report.core.responses.source import ResponseSource
+from icc_report.core.source import ImportOptions, Source
+from icc_report.responses.columns.item_columns import shape
+from icc_report.responses.layouts.reordering import Order, Placing
+from icc_report.responses.layouts.versions import VersionKeys, Versions
+from icc_report.responses.marking.rules import ask_about_scales, changes_marks, refined_key
+from icc_report.responses.vocabulary import ABOUT_PEOPLE, VERSION, mentions, says
+from icc_report.support.errors import quoted, some
+from icc_report.support.files import YAML_SUFFIXES, same_files
+from icc_report.support.frozen import EMPTY
+from icc_report.support.questions import Reading
+from icc_report.support.tables.read import HEADER_DEPTH, Row, whole_numbers
+from icc_report.support.text import fold, to_number
+
+HEADERS = {
+    **dict.fromkeys(["id", "item", "item id", "item_id", "variable", "question", "题号"], "id"),
+    **dict.fromkeys(["key", "answer", "answer key", "correct", "correct answer", "答案", "正确答案"], "key"),
+    **dict.fromkeys(["stem", "text", "wording", "label", "题干"], "stem"),
+    **dict.fromkeys(["scale", "subscale", "维度"], "scale"),
+    **dict.fromkeys(
+        ["reverse", "reversed", "reverse scored", "reverse_scored", "reverse-scored", "反向", "反向计分"], "reverse"
+    ),
+    "topic": "topic",
+    "options": "options",
+    **dict.fromkeys(["points", "分值"], "points"),
+    **dict.fromkeys(["out of", "out_of", "满分"], "out_of"),
+    **dict.fromkeys(["status", "状态"], "status"),
+}
+REMARKS = {
+    "",
+    "note",
+    "notes",
+    "comment",
+    "comments",
+    "remark",
+    "remarks",
+    "reason",
+    "备注",
+}  # columns that are for people to read
+ORDER_WORDS = {"position": "position", "位置": "position", "options": "options", "选项": "options"}
+ORDER = re.compile(rf"({'|'.join(ORDER_WORDS)})[ _.]+(?:in )?(?:version |form )?(.+)")  # as in 'position B'
+OUR_TABLE = "scaling_constant"  # a header that shows a table which we wrote
+REVERSED = {"true", "yes", "y", "x", "r", "1", "reverse", "reversed", "是", "wahr", "vrai"}
+NOT_REVERSED = {"", "false", "no", "n", "0", "-", "na", "否", "falsch", "faux"}
+
+
+class Key(NamedTuple):
+    """What --key gives: items by their ids, the keys and order of each version, or keys alone in the items' order."""
+
+    bank: Bank | None = None
+    versions: Versions = Versions()
+    in_order: Sequence[str] = ()
+
+
+def named_key(source: ResponseSource, registry: Registry) -> Key:
+    """Return the key that the files of --key make together. A file's own row of keys is used anyway."""
+    paths = [path for path in source.options.keys if not _is_the_file(source, path)]
+    keys = [_read_key(source, path, registry) for path in paths]
+    banks = [key.bank for key in keys if key.bank]
+    for bank in banks:
+        ask_about_scales(source, bank)
+    by_version: VersionKeys = next((key.versions.keys for key in reversed(keys) if key.versions.keys), EMPTY)
+    order: Order = next((key.versions.order for key in reversed(keys) if key.versions.order), EMPTY)
+    in_order = next((key.in_order for key in reversed(keys) if key.in_order), ())
+    return Key(reduce(partial(refined_key, source), banks) if banks else None, Versions(by_version, order), in_order)
+
+
+def _read_key(source: ResponseSource, path: Path, registry: Registry) -> Key:
+    file = Source(path, ImportOptions(encoding=source.options.encoding), registry.models)
+    if path.suffix.lower() in YAML_SUFFIXES:
+        return Key(read_content(parse(file.text, str(path)), path, registry))
+    rows = next(iter(file.sheets.values()), [])
+    if in_order := _without_ids(rows):
+        return Key(in_order=in_order)
+    if by_version := _by_version(rows, source.options):
+        return Key(versions=Versions(by_version))
+    return _with_ids(source, file, rows, registry)
+
+
+def _without_ids(rows: Sequence[Row]) -> list[str]:
+    """Return the keys of a file that is one row or one column, after any label. One cell has a letter for each."""
+    filled = [[cell.strip() for cell in row.cells if cell.strip()] for row in rows]
+    if len(rows) > 1 and max(map(len, filled)) > 1:
+        return []
+    keys = [cell for row in filled for cell in row]
+    keys = keys[1:] if keys and (HEADERS.get(fold(keys[0])) == "key" or fold(keys[0]) == "x") else keys  # R writes x
+    return list(keys[0]) if len(keys) == 1 else keys
+
+
+def _by_version(rows: Sequence[Row], options: Responses) -> VersionKeys:
+    """Return the keys of a table that has a row for each version, or for each version and item."""
+    header = rows[0].cells if rows else []
+    place = next((at for at, name in enumerate(header) if says(VERSION, name) or options.maps("version", name)), None)
+    if place is None:
+        return {}
+    keys: dict[str, dict[str, str]] = {}
+    places = _places(rows[0])
+    for row in rows[1:]:
+        cells = [cell.strip() for cell in row.cells] + [""] * len(header)
+        is_long = places.keys() >= {"id", "key"}
+        pairs = [(cells[places["id"]], cells[places["key"]])] if is_long else zip(header, cells, strict=False)
+        keys.setdefault(cells[place], {}).update({fold(name): key for name, key in pairs})
+    return keys if len(keys) > 1 else {}
+
+
+def with_keys_in_order(source: ResponseSource, items: Sequence[Item], keys: Sequence[str]) -> list[Item]:
+    if len(keys) != len(items):
+        source.refuse(
+            f"The key {source.options.key_name} has {len(keys):,} keys and no ids, but there are {len(items):,} items. "
+            "Give it the columns id and key, or name the items with --items."
+        )
+    is_refined = len(source.options.keys) > 1
+    return [item if is_refined and item.key else replace(item, key=key) for item, key in zip(items, keys, strict=True)]
+
+
+def is_its_own_key(source: ResponseSource) -> bool:
+    return any(_is_the_file(source, path) for path in source.options.keys)
+
+
+def _is_the_file(source: ResponseSource, path: Path) -> bool:
+    return bool(source.path and same_files([path], [source.path]))
+
+
+def refuse_an_idle_key(source: ResponseSource, key: Bank, has_options: bool) -> None:
+    """Stop at a key that has only right answers, for a file that has only scores."""
+    says_more = any(item.stem or item.scale or item.topic or item.options or not item.key for item in key.items)
+    if not (says_more or has_options or any(map(changes_marks, key.items))):
+        name = source.options.key_name
+        source.refuse(f"The key {name} cannot apply: the file has scores, and no options to hold it against.")
+
+
+def _with_ids(source: ResponseSource, file: Source, rows: Sequence[Row], registry: Registry) -> Key:
+    for at, header in enumerate(rows[:HEADER_DEPTH]):
+        places, body = _places(header), rows[at + 1 :]
+        has_rows_of_items = len(places) > 1 or _order_places(header) or (len(body) > 1 and len(header.cells) == 2)
+        if "id" in places and body and has_rows_of_items:
+            _ask_about_other_columns(source, file, header, body)
+            cells = {name: _column(body, place) for name, place in places.items()}
+            order = _order(file, header, body, whole_numbers(cells["id"]))
+            bank = None if order and len(cells) == 1 else _bank(file, cells, [row.line for row in body], registry)
+            return Key(bank, Versions(order=order))
+    ids, keys = _two_rows(file, rows)
+    pairs = [
+        (name.strip(), key.strip())
+        for name, key in zip(ids.cells, keys.cells, strict=False)
+        if HEADERS.get(fold(key)) != "key" and (shape(name) or not mentions(ABOUT_PEOPLE, name))
+    ]
+    cells = {"id": [name for name, _ in pairs], "key": [key for _, key in pairs]}
+    return Key(_bank(file, cells, [keys.line] * len(pairs), registry))
+
+
+def _order_places(header: Row) -> dict[tuple[str, str], int]:
+    """Return the places of columns such as 'position B' and 'options B', by that word and the version."""
+    found = ((ORDER.fullmatch(fold(cell)), at) for at, cell in enumerate(header.cells))
+    return {(ORDER_WORDS[each[1]], each[2]): at for each, at in found if each}
+
+
+def _order(file: Source, header: Row, body: Sequence[Row], ids: Sequence[str]) -> Order:
+    """Return where each version has each question. A question's first row says so."""
+    cells = {name: whole_numbers(_column(body, at)) for name, at in _order_places(header).items()}
+    order: dict[str, dict[str, Placing]] = {version: {} for _, version in cells}
+    for version, placings in order.items():
+        positions, options = (cells.get((word, version), [""] * len(body)) for word in Placing._fields)
+        for name, position, typed, row in zip(ids, positions, options, body, strict=True):
+            labels = "".join(re.findall(r"\w", typed.upper()))
+            if "".join(sorted(labels)) not in (ascii_uppercase[: len(labels)], digits[1 : len(labels) + 1]):
+                file.refuse(f"The options {quoted(typed)} must have each label once, as CADB or 3142 do.", row.line)
+            if name:
+                placings.setdefault(name, Placing(position, labels))
+    return order
+
+
+def _ask_about_other_columns(source: ResponseSource, file: Source, header: Row, body: Sequence[Row]) -> None:
+    """Ask about a key's columns that would have no effect, as they may be meant to change the marks."""
+    used = {*_places(header).values(), *_order_places(header).values()}
+    names = [name.strip() for at, name in enumerate(header.cells) if at not in used and any(_column(body, at))]
+    names = [name for name in names if fold(name) not in REMARKS]
+    source.key_columns += names
+    if OUR_TABLE not in header.cells and (unused := [name for name in names if not source.options.ignores(name)]):
+        readings = [
+            Reading("They are to be left out", tuple(word for name in unused for word in ("--ignore", name))),
+            Reading("Head them key, points, status, scale, topic, stem or reverse. Give a further answer a row."),
+        ]
+        source.ask(
+            f"The key {file.path} has columns that we do not know: {some(map(quoted, unused))}.", readings=readings
+        )
+
+
+def _places(header: Row) -> dict[str, int]:
+    places: dict[str, int] = {}
+    for place, cell in enumerate(header.cells):
+        field = HEADERS.get(fold(cell))
+        if field == "id" and "id" in places and fold(cell) == "question":
+            field = "stem"
+        if field:
+            places.setdefault(field, place)
+    return places
+
+
+def _two_rows(source: Source, rows: Sequence[Row]) -> tuple[Row, Row]:
+    """A row of ids, and a row of keys."""
+    marked = [row for row in rows[1:] if any(HEADERS.get(fold(cell)) == "key" for cell in row.cells[:3])]
+    keys = marked or rows[1:]
+    if len(keys) != 1:
+        source.refuse(
+            "A key needs the columns id and key, or a row of ids with one row of keys, marked KEY, below. "
+            "A codebook needs id, and any of scale, stem and reverse."
+        )
+    above = [row for row in rows[:HEADER_DEPTH] if row.line < keys[0].line]
+    widest = max(sum(map(bool, row.cells)) for row in above)
+    return next(row for row in above if sum(map(bool, row.cells)) >= 0.75 * widest), keys[0]
+
+
+def _column(rows: Sequence[Row], place: int) -> list[str]:
+    return ["".join(row.cells[place : place + 1]).strip() for row in rows]
+
+
+def _bank(source: Source, cells: dict[str, list[str]], lines: Sequence[int], registry: Registry) -> Bank:
+    """Return a table's items. Several rows for one id each give an answer that is right."""
+    columns = {name: whole_numbers(column) for name, column in cells.items()}
+    items: dict[str, dict[str, str]] = {}
+    first_lines: dict[str, int] = {}
+    for at, line in enumerate(lines):
+        fields = {name: column[at] for name, column in columns.items() if name == "id" or column[at] not in ("", "NA")}
+        if "reverse" in fields:
+            fields["reverse"] = _is_reversed(source, fields["reverse"], line)
+        if to_number(fields.get("points", "")) == 0:
+            del fields["points"]
+            fields.setdefault("status", "dropped")
+        earlier = items.get(fields["id"], {})
+        if "key" in earlier and "key" in fields:
+            fields["key"] = either([*split_key(earlier["key"], ()), *split_key(fields["key"], ())])
+        if others := [name for name in fields if name != "key" and earlier.get(name, fields[name]) != fields[name]]:
+            source.refuse(f"item {fields['id']} has another {others[0]} in an earlier row. Keep one.", line)
+        if fields["id"]:
+            items[fields["id"]] = earlier | fields
+            first_lines.setdefault(fields["id"], line)
+    nodes = [Node.of(fields, first_lines[name]) for name, fields in items.items()]
+    return read_content(Node(nodes, None), source.path, registry)
+
+
+def _is_reversed(source: Source, cell: str, line: int) -> str:
+    if fold(cell) not in REVERSED | NOT_REVERSED:
+        source.refuse(f"reverse is {quoted(cell)}. Write yes or no.", line)
+    return "true" if fold(cell) in REVERSED else "false"

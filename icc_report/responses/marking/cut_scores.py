@@ -1,0 +1,124 @@
+"""The cut scores that come with responses, and whether the file has the items for which a cut score was stated."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from icc_report.bank.cut_scores import typed_cuts
+from icc_report.bank.read import load_bank
+from icc_report.core.items import Bank, CutsByScale, Item, Scale
+from icc_report.core.plugins.registry import Registry
+from icc_report.core.responses.data import NO_COLUMN, NO_GROUP, Grouping
+from icc_report.core.responses.source import ResponseSource
+from icc_report.core.source import ImportOptions
+from icc_report.support.errors import BankError, quoted, some
+from icc_report.support.files import YAML_SUFFIXES
+from icc_report.support.questions import Reading
+
+
+def calibrated_key(source: ResponseSource, registry: Registry) -> Bank | None:
+    """Return the first key that is a whole bank, with its parameters."""
+    for path in source.options.keys:
+        if path.suffix.lower() in YAML_SUFFIXES:
+            with suppress(BankError):
+                bank = load_bank(path, ImportOptions(encoding=source.options.encoding), plugins=registry)
+                if bank.items:
+                    return bank
+    return None
+
+
+def given_cuts(
+    source: ResponseSource,
+    content: Bank,
+    key: Bank | None,
+    calibrated: Bank | None,
+    bank: Bank | None,
+    anchor: Bank | None,
+) -> CutsByScale:
+    """Return the cut scores of --cut, and those by which a key refines a bank."""
+    cuts = typed_cuts(source.options.cut_scores, content)
+    for scale in key.scales.values() if key else ():
+        earlier = [each.scales[scale.name] for each in (bank, calibrated) if each and scale.name in each.scales]
+        for name in scale.cut_scores:
+            if name in source.options.cut_scores or any(_has_the_same(each, scale, name) for each in earlier):
+                continue
+            if name not in scale.stated_cuts:
+                _ask_about_a_bare_number(source, name, scale.cut_scores[name])
+            elif bank or (calibrated and not anchor):
+                cuts.setdefault(_scale_of(source, scale.name, content), {})[name] = scale.stated_cuts[name]
+            elif key and not anchor:
+                _refuse_a_total_of_other_items(source, key, scale, name, content)
+    source.raise_questions()
+    return cuts
+
+
+def _has_the_same(earlier: Scale, scale: Scale, cut: str) -> bool:
+    if cut in scale.stated_cuts:
+        return earlier.stated_cuts.get(cut) == scale.stated_cuts[cut]
+    return earlier.cut_scores.get(cut) == scale.cut_scores[cut]
+
+
+def _scale_of(source: ResponseSource, name: str, content: Bank) -> str:
+    if name not in content.scales and len(content.scales) > 1:
+        source.refuse(f"The key has cut scores for no scale of the bank. Put them under one of {some(content.scales)}.")
+    return name if name in content.scales else next(iter(content.scales))
+
+
+def _ask_about_a_bare_number(source: ResponseSource, name: str, number: float) -> None:
+    readings = [
+        Reading("It is a total", ("--cut", f"{name}={number:g}")),
+        Reading("It is a percentage", ("--cut", f"{name}={number:g}%")),
+        Reading("It is a θ, which belongs to a bank's parameters. Move it from the key to the calibrated bank."),
+    ]
+    source.ask(f"The key's cut score {quoted(name)} is {number:g}, with nothing to say of what.", readings=readings)
+
+
+def _refuse_a_total_of_other_items(source: ResponseSource, key: Bank, scale: Scale, name: str, content: Bank) -> None:
+    """Refuse a key's total if some of its items are left out. No curve can then say what they were worth."""
+    cut, present = scale.stated_cuts[name], {item.id for item in content.everything}
+    ids = key.forms.get(cut.form)
+    own = [item.id for item in key.everything if item.scale == scale.name and item.counts]
+    lacking = [each for each in own if each not in present and (ids is None or each in ids)]
+    if cut.total is not None and lacking:
+        source.refuse(
+            f"The key's cut score {quoted(name)} is a total of items that include {some(lacking)}, which the responses "
+            f"lack. To keep the standard, read them and give them the status dropped in a second --key. Or give the "
+            f"total for the other items: --cut {name}=TOTAL."
+        )
+
+
+def ask_about_other_items(
+    source: ResponseSource,
+    bank: Bank,
+    known: Sequence[Item],
+    forms: Grouping | None,
+    given: CutsByScale,
+    like_items: Sequence[str],
+) -> None:
+    """Ask before levels are given, if the file has fewer or more items than those of the bank's cut scores."""
+    standing = {name: scale.cut_scores.keys() - given.get(name, {}).keys() for name, scale in bank.scales.items()}
+    taken = [forms.names[at] for at in np.unique(forms.places) if at != NO_GROUP] if forms else [""]
+    no_column = {name for note in source.notes if note.what == NO_COLUMN for name in note.names}
+    sat = no_column if "" in taken else {name for form in taken for name in bank.forms.get(form, ())} & no_column
+    if lacking := [item.id for item in known if item.id in sat and item.counts and standing.get(item.scale)]:
+        readings = [
+            Reading("They were sat under other headers. Make each id and its column's header the same."),
+            Reading("They were added after the cut scores were set. In the bank, give them the status pretest."),
+            Reading("They were left out of this sitting. Drop them with --key, or list the others as a form."),
+        ]
+        source.ask_before_marking(f"The bank has cut scores, and no column for {some(lacking, 12)}.", readings)
+    stated = [
+        (name, cut)
+        for scale in bank.scales.values()
+        for name, cut in scale.stated_cuts.items()
+        if name in standing[scale.name]
+    ]
+    totals = [quoted(name) for name, cut in stated if cut.total is not None and not cut.form]
+    if totals and like_items:
+        readings = [
+            Reading("They never counted", tuple(word for name in like_items for word in ("--ignore", name))),
+            Reading("They were deleted from the bank. Put them back, and drop them with --key to keep the standard."),
+        ]
+        text = f"{some(totals)} is a total of all the bank's items, and the file has more: {some(like_items, 12)}."
+        source.ask_before_marking(text, readings)

@@ -1,0 +1,96 @@
+"""Answers in words, as numbers: by the item's options, the file's labels, --order, or a well-known scale."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from icc_report.core.keys import normalize_answer
+from icc_report.responses.marking.context import Chosen, Context
+from icc_report.responses.marking.rating_scales import number_in, rating_scale_of
+from icc_report.responses.values import FEWEST_TO_NAME, answered, score_of, shown
+from icc_report.support.errors import some
+from icc_report.support.language import N_
+from icc_report.support.questions import Reading
+from icc_report.support.text import to_number
+
+Codes = dict[str, float]  # by each answer's plain form
+
+
+def with_options(context: Context, unkeyed: Sequence[Chosen]) -> list[Chosen]:
+    """Give each item that is answered in words its options, lowest first."""
+    words_of = {each.item.id: _words(context, each) for each in unkeyed if not each.item.options}
+    worded = [each for each in unkeyed if words_of.get(each.item.id)]
+    order = context.options.order
+    if order and not worded:
+        context.source.refuse("--order cannot apply: no item without options is answered in words.")
+    pooled = sum((words_of[each.item.id] for each in worded), Counter[str]())
+    spelt = {normalize_answer(text): text for each in worded for text in each.column.cells.counts}
+    found = {}
+    for each in worded:
+        words = words_of[each.item.id]
+        if order:
+            options = {str(code): word for code, word in enumerate(order, 1)}
+        elif all(number_in(word) is not None for word in words):
+            if len(words) < len(answered(each.column.cells, context.missing)):
+                found[each.item.id] = each  # its other steps are bare numbers
+                continue
+            rising = sorted(words, key=lambda word: number_in(word) or 0)
+            options = {str(number_in(word)): spelt[word] for word in rising}
+        else:
+            options = _from_a_known_scale(words, pooled, spelt)
+        if options:
+            found[each.item.id] = each._replace(item=replace(each.item, options=options, option_count=len(options)))
+    if unordered := [each.item.id for each in worded if each.item.id not in found]:
+        _ask_for_an_order(context, unordered[0], words_of[unordered[0]])
+    return [found.get(each.item.id, each) for each in unkeyed]
+
+
+def _words(context: Context, chosen: Chosen) -> Counter[str]:
+    """How many gave each answer, if most of them are words."""
+    counts = answered(chosen.column.cells, context.missing)
+    words: Counter[str] = Counter()
+    for text, count in counts.items():
+        if score_of(text) is None:
+            words[normalize_answer(text)] += count
+    is_worded = chosen.column.marks is None and words.total() > sum(counts.values()) / 2
+    return words if is_worded else Counter()
+
+
+def _from_a_known_scale(words: Counter[str], pooled: Counter[str], spelt: dict[str, str]) -> dict[str, str]:
+    """All items' answers choose the scale, as on one item nobody may have been neutral."""
+    scale = rating_scale_of(pooled)
+    if not scale or sum(any(word in step for step in scale) for word in words) <= len(words) / 2:
+        scale = rating_scale_of(words)
+    options = {}
+    for code, step in enumerate(scale or (), 1):
+        used = max(step, key=lambda word: (words[word], pooled[word]))
+        options[str(code)] = spelt.get(used, used.capitalize())
+    return options
+
+
+def _ask_for_an_order(context: Context, name: str, words: Counter[str]) -> None:
+    answers = some(dict.fromkeys(shown(word, count) for word, count in words.most_common(6)))
+    readings = [
+        Reading("If one answer is right, pass --key FILE, a table of id and key, or name its row with --row key=N.")
+    ]
+    if any(len(word) > 1 and count >= FEWEST_TO_NAME for word, count in words.items()):
+        readings.append(Reading("If they are ratings, give each with --order, lowest first."))
+    readings.append(Reading("It is no item", ("--ignore", name)))
+    text = f"item {name} has answers that are no scores: {answers}. {context.export.without_key}"
+    context.source.stop_to_ask(text.strip(), readings)
+
+
+def option_codes(context: Context, chosen: Chosen) -> Codes:
+    """An option counts as its label if all labels are numbers, and else as its place, from 1."""
+    options = chosen.item.options
+    numbers = [number for label in options if (number := to_number(label)) is not None]
+    values = numbers if len(numbers) == len(options) else range(1, len(options) + 1)
+    codes: Codes = {}
+    for (label, text), value in zip(options.items(), values, strict=True):
+        codes[normalize_answer(label)] = codes[normalize_answer(text)] = value
+    used = [text for text in answered(chosen.column.cells, context.missing) if to_number(text) is None]
+    if not any(normalize_answer(text) in codes for text in used):
+        return {}
+    if not context.has_bank:
+        context.source.note(N_("Items answered in words, scored in the order of their options"), names=[chosen.item.id])
+    return codes

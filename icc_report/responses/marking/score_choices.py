@@ -1,0 +1,236 @@
+"""Chosen options: which are right, and what each is called."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+
+from icc_report.core.evidence import OMITTED, OTHER
+from icc_report.core.items import Item
+from icc_report.core.keys import accepts, case_counts, normalize_answer, split_key, ticks_of
+from icc_report.core.responses.data import NOT_GIVEN, Choices, ItemResponses
+from icc_report.responses.marking.blanks import ask_about_a_code, ask_what_blanks_mean, note_blanks
+from icc_report.responses.marking.context import Chosen, Context
+from icc_report.responses.values import FEWEST_TO_NAME, is_blank, some_answers
+from icc_report.responses.vocabulary import FALSE, NOT_GIVEN_WORDS, TRUE, USUAL_CODES, says
+from icc_report.support import limits
+from icc_report.support.errors import quoted
+from icc_report.support.language import N_
+from icc_report.support.questions import Reading
+from icc_report.support.tables.cells import ABSENT, Cells
+from icc_report.support.tables.read import MISSING
+from icc_report.support.text import fold, to_number
+
+Form = Callable[[str], str]  # gives the form in which two answers are the same
+
+MOST_OPTIONS = 12
+MOST_IN_A_CLOSED_QUESTION = 6  # different answers. Then one that two people gave is an option, and neither's own words
+FEWEST_TO_JUDGE = 10  # people, whose answers can show that a key is not written as they are
+RARE_CODE, STRAY = 0.02, 0.005  # of all answers
+LETTERED = re.compile(r"\(?([a-z])[.)] ")  # an answer that is written with its letter, as "(c) Helicase"
+ASK_CELLS = "The cells could be scores or chosen options."
+AS_SCORES = Reading("They are scores", ("--cells", "scores"))
+
+
+def tally(context: Context, cells: Cells, form: Form = normalize_answer) -> Counter[str]:
+    """Return how many gave each answer."""
+    counts: Counter[str] = Counter()
+    for text, count in cells.counts.items():
+        if text != ABSENT and form(text) not in MISSING and normalize_answer(text) not in context.missing:
+            counts[form(text)] += count
+    return counts
+
+
+def form_of(context: Context, chosen: Chosen) -> Form:
+    """Return the function that says which of a column's answers are the same.
+
+    A tool leaves an omission empty, so its NA is an option. Letter case counts if it changes the mark, as in Aa and AA.
+    """
+    column, item, _top = chosen
+    is_exact = bool(item.key) and case_counts(item.key, item.options.values())
+    if column.marks is None or column.answers is None:
+        return _as_typed if is_exact else normalize_answer
+    earned = np.bincount(column.answers.codes, np.nan_to_num(column.marks.numbers()) > 0, len(column.answers.texts))
+    outcomes: dict[str, set[bool]] = {}
+    for text, right in zip(column.answers.texts, earned.tolist(), strict=True):
+        if column.answers.counts.get(text, 0) > 1:
+            outcomes.setdefault(normalize_answer(text), set()).add(right > column.answers.counts[text] / 2)
+    is_exact |= any(len(found) > 1 for found in outcomes.values())
+
+    def form(text: str) -> str:
+        is_literal = context.export.blank == "wrong" and normalize_answer(text) in MISSING
+        return f"'{text}'" if text and (is_exact or is_literal) else normalize_answer(text)
+
+    return form
+
+
+def _as_typed(text: str) -> str:
+    return normalize_answer(text) if normalize_answer(text) in MISSING else f"'{text}'"
+
+
+def option_labels(item: Item, counts: Mapping[str, int], form: Form = normalize_answer) -> dict[str, str]:
+    """Return the option that each answer names: by its label or, if more answers do, by its text."""
+    by_label = {form(label): label for label in item.options}
+    by_text = {form(text): label for label, text in item.options.items()}
+    as_labels, as_texts = (sum(counts.get(answer, 0) for answer in named) for named in (by_label, by_text))
+    return by_text if as_texts > as_labels else by_label
+
+
+def right_answers(item: Item, counts: Mapping[str, int], form: Form = normalize_answer) -> set[str]:
+    """Return the forms of the right answers: those that the key names, and those given for all of a key like A+C."""
+    keys = split_key(item.key, item.options)
+    named = {answer for answer, label in option_labels(item, counts, form).items() if label in keys}
+    if named:
+        return named
+    named = {
+        answer for answer in counts if "+" in item.key and ticks_of(answer) and accepts(item.key, answer, item.options)
+    }
+    as_typed = set(map(form, keys))
+    letters = {key.strip("().'") for key in map(fold, keys)}
+    named |= {answer for answer in counts if (found := LETTERED.match(answer.strip("'"))) and found[1] in letters}
+    return named | (as_typed & counts.keys()) if named else as_typed
+
+
+def hold_options(context: Context, keyed: Sequence[Chosen]) -> bool:
+    """Whether the cells of the items that have a key are chosen options, and not scores."""
+    source, cells = context.source, context.options.cells
+    if not keyed or cells == "scores":
+        return False
+    tallies = [tally(context, each.column.cells) for each in keyed]
+    rights = [right_answers(each.item, counts) for each, counts in zip(keyed, tallies, strict=True)]
+    values = _usual_values(tallies)
+    marks = {normalize_answer(f"{mark:g}") for each in keyed for mark in each.item.marks}
+    if not cells and (values <= {"0", "1"} | marks or values <= {"1", "2"} or values <= TRUE | FALSE):
+        if not all(right <= values for right in rights):
+            return False
+        if not values <= TRUE | FALSE:
+            source.ask(ASK_CELLS, readings=[AS_SCORES, Reading("They are options", ("--cells", "options"))])
+            return "0" not in values
+    unmet = [at for at, right in enumerate(rights) if not right & tallies[at].keys()]
+    # A few people may well have most answers wrong.
+    are_alike = cells == "options" or len(unmet) < len(keyed) or _are_labels(values.union(*rights))
+    are_few = len(context.export.lines) < FEWEST_TO_JUDGE
+    if len(unmet) >= len(keyed) / 2 and not (are_few and are_alike):
+        item, answers = keyed[unmet[0]].item, some_answers(tallies[unmet[0]])
+        found = f"item {item.id} has the key {quoted(item.key)}, and the answers {answers}"
+        source.refuse(f"Nobody chose most of the keys: {found}. Write both alike, or pass --cells scores.")
+    return True
+
+
+def _are_labels(answers: set[str]) -> bool:
+    return any(all(re.fullmatch(pattern, answer) for answer in answers) for pattern in ("[a-z]", r"\d"))
+
+
+def _usual_values(tallies: Sequence[Counter[str]]) -> set[str]:
+    """Return the answers without codes for no answer, or a stray cell. Where most answers are rare, none is stray."""
+    pooled: Counter[str] = Counter()
+    for counts in tallies:
+        pooled.update(counts)
+    least = STRAY * pooled.total()
+    if sum(count for count in pooled.values() if count <= least) > pooled.total() / 2:
+        least = 0
+    return {
+        answer
+        for answer, count in pooled.items()
+        if count > least and to_number(answer) not in USUAL_CODES and not is_blank(answer.strip("'"))
+    }
+
+
+def ask_about_codes(context: Context, keyed: Sequence[Chosen]) -> set[str]:
+    """The codes that count as omissions. A number that can be no item's option may mean that it was not given."""
+    pooled: Counter[str] = Counter()
+    options = set()
+    for each in keyed:
+        counts = tally(context, each.column.answers or each.column.cells)
+        pooled.update(counts)
+        options |= option_labels(each.item, counts).keys() | right_answers(each.item, counts)
+    numbers = [number for answer in options if (number := to_number(answer)) is not None]
+    are_digits = len(numbers) == len(options)
+    if any(len(answer) > 1 for answer in options if not answer.isalpha()):  # then any number may be an answer
+        return set()
+    omissions: set[str] = set()
+    for answer in sorted(pooled.keys() - options - context.valid):
+        number = to_number(answer)
+        if says(NOT_GIVEN_WORDS, answer) and all(len(option) == 1 for option in options):
+            ask_about_a_code(context, f"{pooled[answer]:,} answers are {quoted(answer)}.", answer, "a wrong answer")
+        if number not in {0, *USUAL_CODES} or (numbers and not are_digits):
+            continue
+        if are_digits and number and normalize_answer(f"{number - 1:g}") in pooled.keys() - omissions and number < 8:
+            continue
+        if are_digits and pooled[answer] < RARE_CODE * pooled.total():
+            context.source.note(
+                N_("Answers with a rare code that is no option, counted as omitted"), pooled[answer], [answer]
+            )
+            omissions.add(answer)
+            continue
+        ask_about_a_code(
+            context, f"{pooled[answer]:,} answers are {answer}, which is no option.", answer, "a wrong answer"
+        )
+    return omissions
+
+
+def choices_of(context: Context, item: Item, cells: Cells, right: set[str], omissions: set[str], form: Form) -> Choices:
+    counts = tally(context, cells, form)
+    named = option_labels(item, counts, form)
+    common = [] if named else [answer for answer, _ in counts.most_common(MOST_OPTIONS) if answer not in omissions]
+    is_closed = context.export.certain and context.export.blank and len(counts) <= MOST_IN_A_CLOSED_QUESTION
+    fewest = 2 if is_closed else FEWEST_TO_NAME
+    nameable = {answer for answer in common if len(answer) == 1 or counts[answer] >= fewest}
+    keys = {form(key): key for key in split_key(item.key, item.options)}
+    spelt = {form(text): " ".join(text.split()) for text in reversed(cells.counts)}
+    for answer in sorted((nameable | right) - named.keys(), key=lambda answer: (len(answer), answer)):
+        has_zeros = re.fullmatch(r"0\d+", spelt.get(answer, ""))  # as where 00100 stands for the third box
+        is_code = len(answer) == 1 or (to_number(answer) is not None and not has_zeros)
+        named[answer] = (
+            answer.upper() if is_code else spelt.get(answer, keys.get(answer, item.key))[: limits.NAME_CHARACTERS]
+        )
+    places = {answer: at for at, answer in enumerate(named)}
+    other, omitted = len(named), len(named) + 1
+
+    def place(text: str) -> int:
+        answer = form(text)
+        if text == ABSENT or normalize_answer(text) in context.missing:
+            return NOT_GIVEN
+        if answer in places:
+            return places[answer]
+        if answer in MISSING:
+            return NOT_GIVEN if context.blank == "missing" else omitted
+        return omitted if answer in omissions else other
+
+    labels = [*named.values(), OTHER, OMITTED]
+    return Choices(labels, [*(answer in right for answer in named), False, False], cells.each(place, np.int8))
+
+
+def _outside_the_options(item: Item, counts: Mapping[str, int], right: set[str], form: Form) -> set[str]:
+    """Return the answers that name no option. An item that lists none has options if its key is one character."""
+    if options := option_labels(item, counts, form):
+        return counts.keys() - options.keys() - right
+    if all(len(answer) == 1 for answer in right):
+        return {answer for answer in counts if len(answer) > 1 and to_number(answer) is None}
+    return set()
+
+
+def score_options(context: Context, keyed: Sequence[Chosen]) -> dict[str, ItemResponses]:
+    """Any answer but the key is wrong."""
+    omissions = ask_about_codes(context, keyed)
+    scored, blanks = {}, []
+    for chosen in keyed:
+        cells, item, form = chosen.column.answers, chosen.item, form_of(context, chosen)
+        assert cells is not None
+        counts = tally(context, cells, form)
+        right = right_answers(item, counts, form)
+        outside = sum(counts[answer] for answer in _outside_the_options(item, counts, right, form) - omissions)
+        context.source.note(N_("Answers that are not among the options, counted as wrong"), outside)
+        choices = choices_of(context, item, cells, right, omissions, form)
+        places = np.array([*choices.right, NOT_GIVEN], np.int8)[choices.chosen]
+        low, high = item.mark_span or (0, chosen.column.maximum or 1)
+        scored[item.id] = ItemResponses(np.array([low, high], float), places, low, high, choices)
+        unnamed = MISSING - context.missing - option_labels(item, {}).keys() - {normalize_answer(item.key)}
+        blanks += [(item.id, cells, text) for text in cells.counts if form(text) in unnamed]
+    note_blanks(context, sum(cells.counts[text] for _, cells, text in blanks))
+    if blanks:
+        name, cells, text = blanks[0]
+        found = f"item {name} has {quoted(text)}, which may be an omission."
+        ask_what_blanks_mean(context, found, context.line_of(cells, text))
+    return scored

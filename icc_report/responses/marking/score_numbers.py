@@ -1,0 +1,74 @@
+"""Scoring cells that are marks or codes, and reversing them."""
+
+from collections.abc import Sequence
+from typing import NoReturn
+
+import numpy as np
+
+from icc_report.core.responses.data import NOT_GIVEN, ItemResponses
+from icc_report.responses.marking.ambiguities import ask_about_blanks, ask_if_options
+from icc_report.responses.marking.blanks import note_blanks
+from icc_report.responses.marking.context import Chosen, Context
+from icc_report.responses.marking.missing_codes import without_doubtful_codes
+from icc_report.responses.marking.numbers import Numbers, as_numbers, ask_about_strays
+from icc_report.responses.marking.outliers import without_outliers
+from icc_report.responses.marking.ranges import Span, spans_of
+from icc_report.support.language import N_
+
+
+def score_numbers(context: Context, unkeyed: Sequence[Chosen], is_survey: bool) -> dict[str, ItemResponses]:
+    strays: dict[str, list[Chosen]] = {}
+    columns = [as_numbers(context, each, strays) for each in unkeyed]
+    ask_about_strays(context, strays)
+    columns = without_outliers(context, without_doubtful_codes(context, columns))
+    bare = [column for column in columns if column.is_bare]
+    if not (context.options.cells or context.options.kind or is_survey or context.holds_scores):
+        ask_if_options(context, bare)
+    if not is_survey:
+        ask_about_blanks(context, [column for column in columns if not column.stated])
+    note_blanks(context, sum(column.cells.counts[text] for column in columns for text in column.blanks))
+    by_id = {column.id: column for column in columns}
+    spans = spans_of(context, columns, is_survey)
+    return {name: _responses(context, by_id[name], span, is_survey) for name, span in spans.items()}
+
+
+def _responses(context: Context, column: Numbers, span: Span, is_survey: bool) -> ItemResponses:
+    item, (low, high) = column.chosen.item, span
+    _refuse_strange_scores(context, column, span)
+    values = dict(column.values)
+    if item.reverse:
+        values = {text: low + high - value for text, value in values.items()}
+        context.source.note(N_("Items whose scores are reversed"), names=[item.id])
+    if context.blank == "wrong":
+        values |= dict.fromkeys(column.blanks, max(low, 0))
+    levels = sorted(set(values.values()))
+    places = {level: at for at, level in enumerate(levels)}
+    kind = np.int8 if len(levels) < 127 else np.int32
+    placed = column.cells.each(lambda text: places[values[text]] if text in values else NOT_GIVEN, kind)
+    low, high = min([low, *levels]), max([high, *levels])
+    may_be_ratings = is_survey or (low == -high and context.blank != "wrong")  # as from -2 to 2
+    return ItemResponses(
+        np.array(levels, float), placed, low, high, has_a_penalty=low < 0 < high and not may_be_ratings
+    )
+
+
+def _refuse_strange_scores(context: Context, column: Numbers, span: Span) -> None:
+    item, top, given = column.chosen.item, column.chosen.top, column.chosen.column
+    low, high = span
+    if given.maximum and given.marks is None and max(column.counts, default=0) > given.maximum:
+        _refuse(context, column, max(column.counts), f"but its maximum is {given.maximum:g}. Correct one of them.")
+    if top is None or item.mark_means:
+        return
+    steps = np.linspace(low, high, top + 1)
+    for value in column.counts:
+        if not low <= value <= high:
+            advice = "If these are chosen options, pass --key FILE; if it means no answer, pass --missing."
+            _refuse(context, column, value, f"but its model has the scores {low:g} to {high:g}. {advice}")
+        if not (item.marks or item.scores or value in steps or np.isclose(steps, value).any()):
+            advice = "In the bank, give the mark at which each category starts, as in marks: [0, 0.5, 1]."
+            _refuse(context, column, value, f"which is not a score of its model. {advice}")
+
+
+def _refuse(context: Context, column: Numbers, value: float, why: str) -> NoReturn:
+    line = context.line_of(column.cells, column.text_of(value))
+    context.source.refuse(f"item {column.id} has '{value:g}', {why}", line)

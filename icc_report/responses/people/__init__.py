@@ -1,0 +1,1 @@
+"""Finding who the people are: their ids, their groups and who was absent."""

@@ -1,0 +1,247 @@
+"""Each person's group, from a column as people really fill it in."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from icc_report.core.keys import normalize_answer
+from icc_report.core.responses.data import NO_GROUP, Grouping
+from icc_report.core.responses.exports import ItemColumn
+from icc_report.core.responses.source import ResponseSource
+from icc_report.responses.columns.names import tidy
+from icc_report.responses.people.bands import EACH, band_name, band_readings
+from icc_report.responses.people.person_columns import Background
+from icc_report.responses.values import is_blank
+from icc_report.support import limits
+from icc_report.support.errors import quoted, suggest
+from icc_report.support.questions import Question, Reading
+from icc_report.support.tables.cells import ABSENT, Cells, Mask
+from icc_report.support.text import fold, to_number
+
+MOST_NUMBERS = 12  # that are groups unasked, as the years of school are
+FEWEST_TO_LIST = 20  # people. A smaller group may be someone's name, and the report does not name it either
+
+
+class Value(NamedTuple):
+    """What a cell says."""
+
+    name: str  # its label, if it has one
+    group: str  # the name and the code, in the form in which two are the same
+    code: str
+
+    def is_among(self, forms: Collection[str]) -> bool:
+        return self.group in forms or self.code in forms
+
+
+Values = dict[str, Value]  # by a cell's text
+
+
+def groupings(source: ResponseSource, columns: Sequence[Background], people: Mask) -> tuple[Grouping, ...]:
+    """Of those of the export's people who are kept."""
+    columns = [column._replace(rows=column.rows[people]) for column in columns]
+    values = [_in_bands(source, column, _values(source, column)) for column in columns]
+    found = (_question(source, column, each) for column, each in zip(columns, values, strict=True))
+    if questions := [question for question in found if question]:
+        source.questions.extend(questions)
+        return ()
+    for column, each in zip(columns, values, strict=True):
+        _refuse_too_many(source, column, each)
+    references = _references(source, columns, values)
+    return tuple(_grouping(source, *each) for each in zip(columns, values, references, strict=True))
+
+
+def codes_of_groups_alone(
+    codes: Sequence[str], columns: Sequence[Background], items: Sequence[ItemColumn]
+) -> list[str]:
+    """Those that a group column has, and no item."""
+    if not codes or not columns:
+        return []
+    texts = (text for column in columns for text in (*column.cells.counts, *column.column.labels.values()))
+    forms = set(map(_same, texts)) - {_same(text) for item in items for text in (item.answers or item.cells).counts}
+    return [code for code in codes if _same(code) in forms]
+
+
+def _same(text: str) -> str:
+    """Without regard to case, spacing, a full stop, or the way in which accents and wide letters are encoded."""
+    text = fold(unicodedata.normalize("NFKC", text))
+    return normalize_answer(text.rstrip(".。") or text)
+
+
+def _own_rows(column: Background) -> NDArray[np.intp]:
+    """Those of the people, and not of keys, labels or attempts that were set aside."""
+    if column.owners is None:
+        return column.rows
+    return np.flatnonzero(np.isin(column.owners.codes, column.owners.codes[column.rows]))
+
+
+def _values(source: ResponseSource, column: Background) -> Values:
+    """Return what each cell says, but for empty cells and --missing codes. NA is kept, as it may be a group."""
+    missing = set(map(_same, source.options.missing))
+    values = {}
+    for code in np.unique(column.cells.codes[_own_rows(column)]).tolist():
+        text = column.cells.texts[code]
+        name = tidy(column.column.labels.get(text) or text, limits.NAME_CHARACTERS)
+        value = Value(name, _same(name), _same(text))
+        if name and text != ABSENT and not value.is_among(missing):
+            values[text] = value
+    return values
+
+
+def _means_no_group(name: str) -> bool:
+    """Return whether a cell is a sign for a missing value. None is an answer, as in None, Extra time and Reader."""
+    return is_blank(name) and fold(name) != "none"
+
+
+def _of_groups(values: Values) -> Values:
+    return {text: value for text, value in values.items() if not _means_no_group(value.name)}
+
+
+def _numbers(values: Values) -> dict[str, float]:
+    """Return the number of each cell that is one. A code that has a label is not."""
+    numbers = {text: to_number(value.name) for text, value in values.items()}
+    return {text: number for text, number in numbers.items() if number is not None and math.isfinite(number)}
+
+
+def _sizes(source: ResponseSource, column: Background, values: Values) -> Counter[str]:
+    """Return the number of people in each group."""
+    sizes: Counter[str] = Counter()
+    for text, count in _a_cell_each(source, column, _of_groups(values)).counts.items():
+        if text in values:
+            sizes[values[text].group] += count
+    return sizes
+
+
+def _question(source: ResponseSource, column: Background, values: Values) -> Question | None:
+    """Return a question if the column has many numbers, or if its commonest value would be taken for no group."""
+    header, numbers = column.column.header, _numbers(values)
+    if not column.bands and len(set(numbers.values())) > MOST_NUMBERS:
+        counts = _a_cell_each(source, column, _of_groups(values)).counts
+        everyones = [number for text, number in numbers.items() for _ in range(counts.get(text, 0))]
+        text = f"The column {quoted(header)} has {len(set(everyones)):,} different numbers. How do they make groups?"
+        return Question(text, tuple(band_readings(header, everyones)))
+    real = set(map(_same, [*source.options.valid, *source.options.reference]))
+    for group, size in _sizes(source, column, values).most_common(1):
+        value = next(value for value in values.values() if value.group == group)
+        if _means_no_group(value.name) and not value.is_among(real):
+            readings = (
+                Reading("It is a group", ("--valid", value.name), f"a group of {size:,} people"),
+                Reading(
+                    "It means not given, here and in any item",
+                    ("--missing", value.name),
+                    f"{size:,} people with no group",
+                ),
+            )
+            return Question(f"The commonest value of the column {quoted(header)} is {quoted(value.name)}.", readings)
+    return None
+
+
+def _in_bands(source: ResponseSource, column: Background, values: Values) -> Values:
+    """Return the values with each number in its band, if --group gives bands. A word stays a group of its own."""
+    if column.bands in ("", EACH):
+        return values
+    starts, numbers = sorted(set(map(float, column.bands.split(",")))), _numbers(values)
+    if not numbers:
+        source.refuse(f"The column {quoted(column.column.header)} has no numbers. Give --group no bands for it.")
+    are_whole = all(number.is_integer() for number in [*starts, *numbers.values()])
+    names = {text: band_name(number, starts, are_whole) for text, number in numbers.items()}
+    return values | {text: Value(name, _same(name), values[text].code) for text, name in names.items()}
+
+
+def _refuse_too_many(source: ResponseSource, column: Background, values: Values) -> None:
+    if len({value.group for value in _of_groups(values).values()}) > limits.GROUPS:
+        source.refuse(
+            f"The column {quoted(column.column.header)} is past the limit of {limits.GROUPS} groups. "
+            "Merge some, or name another column."
+        )
+
+
+def _large_groups(source: ResponseSource, column: Background, values: Values) -> list[str]:
+    """Return the names of the groups that a message may list."""
+    sizes = _sizes(source, column, values)
+    return [value.name for value in _of_groups(values).values() if sizes[value.group] >= FEWEST_TO_LIST]
+
+
+def _group_called(name: str, values: Values) -> str | None:
+    """A label comes before a code."""
+    by_form = {value.code: value.group for value in values.values()}
+    by_form |= {value.group: value.group for value in values.values()}
+    return by_form.get(_same(name))
+
+
+def _references(source: ResponseSource, columns: Sequence[Background], values: Sequence[Values]) -> list[str | None]:
+    """One for each column, in their order; or else each holds in every column that has it."""
+    names = source.options.reference
+    if len(names) == len(columns) and all(paired := list(map(_group_called, names, values))):
+        return paired
+    for name in names:
+        if not any(_group_called(name, each) for each in values):
+            known = [group for each in zip(columns, values, strict=True) for group in _large_groups(source, *each)]
+            advice = suggest(name, known) if known else "Check its spelling."
+            source.refuse(f"--reference {quoted(name)} is in no --group column. {advice}")
+    references = []
+    for column, each in zip(columns, values, strict=True):
+        found = {group for name in names if (group := _group_called(name, each))}
+        if len(found) > 1:
+            source.refuse(
+                f"--reference names {len(found)} groups of the column {quoted(column.column.header)}. "
+                "Give one for each --group, in the same order."
+            )
+        references.append(found.pop() if found else None)
+    return references
+
+
+def _grouping(source: ResponseSource, column: Background, values: Values, reference: str | None) -> Grouping:
+    real = {reference or "", *map(_same, source.options.valid)}
+    values = {text: value for text, value in values.items() if not _means_no_group(value.name) or value.is_among(real)}
+    cells = _a_cell_each(source, column, values)
+    spellings: dict[str, Counter[str]] = {}
+    for text in sorted(cells.counts.keys() & values.keys()):
+        spellings.setdefault(values[text].group, Counter())[values[text].name] += cells.counts[text]
+    names = {group: counts.most_common(1)[0][0] for group, counts in spellings.items()}
+    if len(names) < 2:
+        source.refuse(
+            f"The column {quoted(column.column.header)} has {'only one group' if names else 'no groups'}, and --group "
+            "needs two or more. Blanks, NA and --missing codes are no group, unless --valid names them."
+        )
+    # Labelled codes have the order that their author gave them.
+    order = list(dict.fromkeys(values[text].group for text in sorted(values, key=_naturally)))
+    reference = reference or max(order, key=lambda group: spellings[group].total())
+    order.sort(key=lambda group: group != reference)
+    places = cells.each(lambda text: order.index(values[text].group) if text in values else NO_GROUP, np.intp)
+    return Grouping(column.column.header, tuple(names[group] for group in order), places)
+
+
+def _a_cell_each(source: ResponseSource, column: Background, values: Values) -> Cells:
+    """A long table may give a person's group in only some of their rows."""
+    if column.owners is None:
+        return column.cells.take(column.rows)
+    rows = _own_rows(column)
+    rows = rows[column.cells.where(values.__contains__)[rows]]
+    owners = column.owners.codes
+    _, firsts = np.unique(owners[rows], return_index=True)
+    telling = np.zeros(len(column.owners.texts), np.intp)  # each owner's row that shows the group
+    telling[owners[column.rows]] = column.rows
+    telling[owners[rows[firsts]]] = rows[firsts]
+    groups = column.cells.map(lambda text: values[text].group if text in values else "").codes
+    differing = rows[groups[rows] != groups[telling[owners[rows]]]]
+    if len(differing):
+        row = differing[0]
+        source.refuse(
+            f"This person has another {quoted(column.column.header)} on line {column.lines[telling[owners[row]]]}. "
+            "All of a person's rows must name the same group.",
+            int(column.lines[row]),
+        )
+    return column.cells.take(telling[owners[column.rows]])
+
+
+def _naturally(text: str) -> tuple[bool, float, str]:
+    """Numbers by their value, and Year 9 before Year 10."""
+    number = to_number(text)
+    padded = re.sub(r"\d+", lambda digits: digits[0].zfill(20), " ".join(fold(text).split()))
+    return number is None, number or 0, padded

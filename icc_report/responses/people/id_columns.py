@@ -1,0 +1,102 @@
+"""The column of people's ids, as a layout or a header shows it."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from icc_report.core.responses.data import joined_id
+from icc_report.core.responses.source import ResponseSource
+from icc_report.responses.vocabulary import (
+    ADDRESS,
+    ASKING,
+    FIRST_NAME,
+    IDENTIFYING,
+    LAST_NAME,
+    NAME,
+    NO_ID,
+    OTHER_ID,
+    PERSON_NUMBER,
+    SERIAL,
+    WHO,
+    mentions,
+    says,
+)
+from icc_report.support.errors import quoted
+from icc_report.support.questions import Reading
+from icc_report.support.tables.frames import Frame
+
+SAMPLE = 500  # people, by whom a column is judged
+LONGEST_NAME = 5  # words
+MEASUREMENT = re.compile(
+    r"\d:\d\d|^\d{1,4}([-/.])\d\d?\1\d{2,4}$|^-?\d+[.,]\d*[1-9]\d*$|%$"
+)  # a time, date or fraction
+
+NAMES = [(FIRST_NAME, LAST_NAME), ("name", LAST_NAME), ("姓氏?", "名字?"), (NAME,), (LAST_NAME,), (FIRST_NAME,)]
+
+
+def id_places(
+    source: ResponseSource, table: Frame, rows: NDArray[np.intp], person: int | None, items: Collection[str]
+) -> Sequence[int]:
+    """Return the place of the ids, or of a name's parts, or none. `person` is the importer's choice."""
+    sample = rows[:SAMPLE].tolist()
+    free = {
+        at: re.sub(r"\d", "", name)
+        for at, name in enumerate(table.header)
+        if name not in items and not source.options.names_groups(name)
+    }
+
+    def tells_apart(places: Sequence[int]) -> bool:
+        # A tool writes its column of addresses even where that is empty, or says 'anonymous' throughout.
+        return len({joined_id(table[at][row] for at in places) for row in sample} - {""}) >= len(sample) / 2
+
+    if known := next(filter(tells_apart, _likeliest_first(table, free, sample[0], person)), None):
+        return known
+    first_item = next((at for at, name in enumerate(table.header) if name in items), 0)
+    unknown = [at for at in free if _may_head_ids(table.header[at]) and tells_apart([at])]
+    unknown = [at for at in unknown if _may_be_ids([table[at][row] for row in sample], at < first_item)]
+    if len(unknown) > 1:
+        names = [table.header[at] for at in unknown]
+        readings = [Reading(f"The column {quoted(name)}", ("--person", name)) for name in names]
+        source.ask_before_marking("Several columns could name the people. Which has their ids?", readings)
+        return []
+    return unknown
+
+
+def identifying_places(table: Frame, items: Collection[str]) -> list[int]:
+    """Return the columns whose headers say that they identify people."""
+    pattern = f"({ASKING})({IDENTIFYING})"
+    return [at for at, name in enumerate(table.header) if name not in items and says(pattern, name)]
+
+
+def _may_head_ids(header: str) -> bool:
+    """Return whether a header leaves that open. School does not, and School ID does."""
+    return bool(header) and (mentions("id", header) or not mentions(NO_ID, header))
+
+
+def _may_be_ids(texts: Sequence[str], is_before_the_items: bool) -> bool:
+    """Return whether cells are ids or names, and no times, measurements or remarks."""
+    filled = [text for text in texts if text]
+    short = [text for text in filled if len(text.split()) <= LONGEST_NAME and not MEASUREMENT.search(text)]
+    is_numbered = len(set(filled)) == len(texts) and all(re.fullmatch(r"\S*\d", text) for text in filled)
+    if not (is_before_the_items or is_numbered):  # after the items, counts and written answers are usual
+        short = [text for text in short if "@" in text or (not text.isdecimal() and text == text.title())]
+    return len(short) > 0.8 * len(filled)
+
+
+def _likeliest_first(table: Frame, free: Mapping[int, str], row: int, person: int | None) -> Iterator[Sequence[int]]:
+    def headed(pattern: str) -> list[int]:
+        return [at for at, name in free.items() if says(f"({ASKING})({pattern})", name)]
+
+    yield from zip(headed(PERSON_NUMBER))
+    if person is not None:
+        yield [person]
+    yield from zip(headed(OTHER_ID))
+    yield from ([at] for at in headed(WHO) if re.search(r"\d", table[at][row]))  # without digits it is a name
+    yield from zip(headed(ADDRESS))
+    for parts in NAMES:
+        yield from zip(*map(headed, parts), strict=False)
+    yield from zip(headed(SERIAL))
+    if 0 in free and not table.header[0] and any(table.header):  # as R and pandas write their rows' names
+        yield [0]

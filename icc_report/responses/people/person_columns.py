@@ -1,0 +1,95 @@
+"""Columns that describe the people, found among an export's columns or else in the table behind it."""
+
+from collections.abc import Callable, Sequence
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from icc_report.core.items import Item
+from icc_report.core.responses.exports import Export, ItemColumn
+from icc_report.core.responses.options import split_bands
+from icc_report.core.responses.source import ResponseSource
+from icc_report.responses.columns.names import with_names
+from icc_report.responses.columns.pairing import match
+from icc_report.support.errors import quoted, some, suggest
+from icc_report.support.tables.cells import Cells
+from icc_report.support.tables.frames import Frame
+from icc_report.support.text import fold
+
+
+class Background(NamedTuple):
+    column: ItemColumn
+    rows: NDArray[np.intp]  # each person's in the column
+    lines: NDArray[np.intp]  # of the column's rows
+    place: int | None = None  # among the export's columns
+    owners: Cells | None = None  # whose each row is, if a person has several
+    bands: str = ""  # what follows the colon in --group age:30,45
+
+    @property
+    def cells(self) -> Cells:
+        """What people answered, and not what that earned."""
+        return self.column.cells if self.column.answers is None else self.column.answers
+
+
+def table_behind(source: ResponseSource, export: Export) -> tuple[Frame, NDArray[np.intp]]:
+    """With each person's row. It has no columns if the export's lines are not the table's."""
+    table = source.taken if export.table is None else export.table
+    if table is not None and len(table):
+        rows = np.searchsorted(table.lines, export.lines).clip(max=len(table) - 1)
+        if (table.lines[rows] == export.lines).all():
+            return table, rows
+    return Frame([], [], export.lines), np.arange(len(export.lines))
+
+
+def find_background(
+    source: ResponseSource, export: Export, known: Sequence[Item], option: str, names: Sequence[str]
+) -> list[Background]:
+    """The column of each name, and none twice."""
+    if not names:
+        return []
+    columns, people = with_names(export.columns), np.arange(len(export.lines))
+    exported = [Background(column, people, export.lines, at) for at, column in enumerate(columns)]
+    exported += [Background(column, people, export.lines) for column in export.spare]
+    table, rows = table_behind(source, export)
+    owners = table[export.person] if export.long and export.person is not None and table.columns else None
+    in_table = [
+        Background(ItemColumn(header, cells), rows, table.lines, owners=owners)
+        for header, cells in zip(table.header, table.columns, strict=True)
+        if header
+    ]
+    items = match(source, dict(enumerate(columns)), known) if export.headed else {}
+    ids = {fold(item.id) for item in known} if export.headed else set()
+    found = {}
+    headers = {fold(each.column.header) for each in (*exported, *in_table)}
+    for given in names:
+        name, bands = (given, "") if fold(given) in headers else split_bands(given)
+        each = _named(source, option, name, exported, in_table)
+        if each.place in items or (each.place is None and fold(each.column.header) in ids):
+            source.refuse(
+                f"{option} {quoted(name)} is an item of the bank or the key. Take it out there, or name another."
+            )
+        source.withdraw(each.column.header)
+        found[id(each)] = each._replace(bands=bands)
+    return list(found.values())
+
+
+def _named(
+    source: ResponseSource, option: str, name: str, exported: Sequence[Background], in_table: Sequence[Background]
+) -> Background:
+    """The export's columns come first, as its importer has dealt with their labels and codes for no answer."""
+    tests: list[Callable[[ItemColumn], bool]] = [
+        lambda column: fold(name) in (fold(column.header), fold(column.id)),
+        lambda column: fold(name) == fold(column.stem),
+        lambda column: any(fnmatchcase(fold(own), fold(name)) for own in (column.header, column.id)),
+    ]
+    matches = ([each for each in among if test(each.column)] for test in tests for among in (exported, in_table))
+    found = next(filter(None, matches), None)
+    if not found or not name.strip():
+        known = [own for each in (*in_table, *exported) for own in (each.column.header, each.column.id) if own]
+        source.refuse(f"{option} {quoted(name)} matches no column. {suggest(name, known)}")
+    if len(found) > 1:
+        headers = some(quoted(each.column.header) for each in found)
+        source.refuse(f"{option} {quoted(name)} matches {len(found):,} columns: {headers}. It must name one.")
+    return found[0]

@@ -1,0 +1,133 @@
+"""Who the people of a file are, with those whose rows are not marked."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from icc_report.core.items import Item
+from icc_report.core.responses.data import NO_PLACE, STATUSES, ItemResponses, Roster
+from icc_report.core.responses.exports import Export
+from icc_report.core.responses.layout import Layout, RowRole
+from icc_report.core.responses.source import ResponseSource
+from icc_report.responses.columns.selection import Selection
+from icc_report.responses.people.id_columns import SAMPLE, id_places, identifying_places
+from icc_report.responses.people.person_columns import Background, table_behind
+from icc_report.responses.vocabulary import is_headed_as_a_total
+from icc_report.support.tables.cells import Cells, Mask
+from icc_report.support.tables.frames import Frame
+
+MOST_FOOTNOTES = 20
+NAME_OR_ID = re.compile(r"\w[\w.,'’@/-]*( [\w.,'’-]+){0,4}")
+# A row with any other role is no person's.
+STATUS_OF_ROLE: dict[RowRole, str] = {
+    "absent": "absent",
+    "unfinished": "unfinished",
+    "later": "repeated",
+    "repeated": "repeated",
+}
+
+
+def roster(
+    source: ResponseSource,
+    export: Export,
+    layout: Layout,
+    selection: Selection,
+    answered: Mask,
+    named: Background | None,
+) -> Roster:
+    """Return a row for each person of the file. `named` is the column that --person names."""
+    table = _whole_table(source, export)
+    rows = _rows_of(table, export.lines)
+    items = {column.header for column in selection.columns}
+    total = _total_place(table, export, selection, items)
+    if named and table.header.count(named.column.header) == 1:  # an importer may have read 12/2026 as a mark
+        ids = [table.header.index(named.column.header)]
+    elif named:
+        own = np.zeros(len(table), np.intp)
+        own[rows] = named.rows
+        cells = named.cells.take(own).put(~np.isin(table.lines, export.lines), "")
+        table, ids = Frame([*table.header, ""], [*table.columns, cells], table.lines), [len(table.header)]
+    elif export.long and export.person is not None:
+        ids = [export.person]
+    else:
+        ids = list(id_places(source, table, rows[answered], export.person, items))
+
+    is_person = np.zeros(len(table), bool)
+    identifying = sorted({*ids, *layout.identifying, *identifying_places(table, items)})
+    is_person[rows] = ~_footnotes(table, rows, answered, identifying)
+    places = np.full(len(table), NO_PLACE)
+    places[rows[answered]] = np.arange(answered.sum())
+    statuses = np.where(places == NO_PLACE, STATUSES.index("absent"), STATUSES.index("scored")).astype(np.int8)
+    for column in selection.columns:
+        if column.unmarked is not None:
+            statuses[rows[column.unmarked & ~answered]] = STATUSES.index("unmarked")
+    for role, status in STATUS_OF_ROLE.items():
+        has_the_role = np.isin(table.lines, [line for line, own in layout.rows.items() if own == role])
+        statuses[has_the_role] = STATUSES.index(status)
+        is_person |= has_the_role
+    return Roster(
+        places[is_person],
+        statuses[is_person],
+        np.zeros(answered.sum(), bool),
+        table,
+        np.flatnonzero(is_person),
+        id_places=tuple(ids),
+        identifying=tuple(identifying),
+        total_place=total,
+    )
+
+
+def with_the_unmarked(everyone: Roster, export: Export, scored: Sequence[tuple[Item, ItemResponses]]) -> Roster:
+    """Return the roster with those who wait for a mark that would count. A key may have marked the answer since."""
+    is_unmarked = np.zeros(len(export.lines), bool)
+    for column, (item, responses) in zip(export.columns, scored, strict=True):
+        if column.unmarked is not None and item.is_scored:
+            is_unmarked |= column.unmarked & ~responses.given
+    return replace(everyone, is_unmarked=is_unmarked)
+
+
+def _whole_table(source: ResponseSource, export: Export) -> Frame:
+    """Return the table with the rows that were set aside, or else the export's own columns."""
+    table = table_behind(source, export)[0] if export.whole_table is None else export.whole_table
+    if table.columns:
+        return table
+    return Frame([each.header for each in export.columns], [each.cells for each in export.columns], export.lines)
+
+
+def _rows_of(table: Frame, lines: NDArray[np.intp]) -> NDArray[np.intp]:
+    return np.arange(len(lines)) if np.array_equal(table.lines, lines) else np.searchsorted(table.lines, lines)
+
+
+def _total_place(table: Frame, export: Export, selection: Selection, items: set[str]) -> int | None:
+    """Return the place of the file's own total, even if the items were not checked against it."""
+    if selection.check and selection.check.column in table.header:
+        return table.header.index(selection.check.column)
+    headed = [at for at, name in enumerate(table.header) if name not in items and is_headed_as_a_total(name)]
+    return headed[0] if export.total is None and len(headed) == 1 and not export.long else export.total
+
+
+def _footnotes(table: Frame, rows: NDArray[np.intp], answered: Mask, identifying: Sequence[int]) -> Mask:
+    """Return the rows below the last answers whose one cell is neither a name or an id, nor like the cells above it."""
+    found = np.zeros(len(rows), bool)
+    people = rows[answered][:SAMPLE].tolist()
+    end = len(rows) - int(answered[::-1].argmax())
+    for at in range(max(end, len(rows) - MOST_FOOTNOTES), len(rows)):
+        filled = [place for place, text in enumerate(table.row(rows[at])) if text]
+        if len(filled) == 1:
+            cells = table[filled[0]]
+            is_named = filled[0] in identifying and NAME_OR_ID.fullmatch(cells[rows[at]])
+            found[at] = not (is_named or _is_like(cells, rows[at], people))
+    return found
+
+
+def _is_like(cells: Cells, row: int, others: Sequence[int]) -> bool:
+    text, usual = cells[row], list(filter(None, map(cells.__getitem__, others)))
+    if not usual:
+        return False
+    lacks_digits = not re.search(r"\d", text) and all(re.search(r"\d", each) for each in usual)
+    is_wordy = len(text.split()) > 2 * max(len(each.split()) for each in usual)
+    has_other_signs = not set(re.findall(r"[^\w\s.,'’-]", text)) <= set("".join(usual))
+    return not (lacks_digits or is_wordy or has_other_signs)

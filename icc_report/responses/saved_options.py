@@ -1,0 +1,71 @@
+"""A calibrated bank remembers how its responses were read, so that no question is asked twice."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from icc_report.core.items import Bank, ReadingRules
+from icc_report.core.responses.options import Responses, matches
+from icc_report.core.responses.source import ResponseSource
+from icc_report.responses.marking.scoring import RESCORED, Scored
+from icc_report.support.text import fold
+
+
+def to_remember(options: Responses, secret: Collection[str]) -> ReadingRules:
+    """Return the options that the bank keeps. Its items hold the rest: the columns, marks, order and reversal."""
+    rules: ReadingRules = {}
+    if options.cells:
+        rules["cells"] = options.cells
+    if options.blank:
+        rules["blank"] = options.blank
+    if missing := tuple(code for code in options.missing if code not in secret):
+        rules["missing"] = missing
+    if valid := tuple(code for code in options.valid if code not in secret):
+        rules["valid"] = valid
+    if options.columns:
+        rules["map"] = options.columns
+    if options.transpose:
+        rules["transpose"] = True
+    return rules
+
+
+def worked_out(source: ResponseSource, scored: Scored, has_marks: bool) -> ReadingRules:
+    """Return what this file's answers have shown, and what one person's answers alone could not show."""
+    rules: ReadingRules = {}
+    keys = [answer for item, each in scored if each.choices for answer in item.key_answers]
+    if keys and all(map(str.isdecimal, keys)) and not has_marks:
+        rules["cells"] = "options"
+    if not has_marks and any(each.minimum == 0 and each.maximum > 1 and not item.points for item, each in scored):
+        rules["lowest"] = 0
+    if rescored := [name for note in source.notes if note.what == RESCORED for name in note.names]:
+        rules["rescored"] = tuple(rescored)
+    return rules
+
+
+def recalled(source: ResponseSource, bank: Bank | None) -> Responses:
+    """Return the options with those that the bank keeps. What is given now comes first."""
+    options = source.options
+    if bank is None:
+        return options
+    memory = bank.responses
+    missing = [code for code in memory.get("missing", ()) if code not in options.valid]
+    valid = [code for code in memory.get("valid", ()) if code not in options.missing]
+    # The next file may be laid out in another way, so a role is kept only where its column is still there.
+    headers = (
+        {fold(cell) for row in source.head for cell in row.cells} if "map" in memory or "transpose" in memory else set()
+    )
+    columns = {
+        role: name for role, name in memory.get("map", {}).items() if any(matches(each, name) for each in headers)
+    }
+    ids = {fold(item.id) for item in bank.everything}
+    is_transposed = memory.get("transpose", False) and not any(
+        len(ids.intersection(map(fold, row.cells))) > len(ids) / 2 for row in source.head
+    )
+    return replace(
+        options,
+        columns=columns | dict(options.columns),
+        transpose=options.transpose or is_transposed,
+        cells=options.cells or memory.get("cells"),
+        blank=options.blank or memory.get("blank"),
+        missing=tuple(dict.fromkeys([*missing, *options.missing])),
+        valid=tuple(dict.fromkeys([*valid, *options.valid])),
+    )

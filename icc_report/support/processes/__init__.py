@@ -1,0 +1,1 @@
+"""Doing slow work in other processes."""

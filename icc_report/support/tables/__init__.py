@@ -1,0 +1,1 @@
+"""Reading tables of text from CSV files and spreadsheets."""

@@ -1,0 +1,119 @@
+"""Unpacking a workbook, in a worker with little memory: a few bytes of one can describe billions of cells."""
+
+import re
+import sys
+import zipfile
+from contextlib import suppress
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+from icc_report.support import limits
+from icc_report.support.errors import IccReportError, quoted, suggest
+from icc_report.support.processes.workers import WorkerLostError, in_a_worker
+
+Grids = dict[str, tuple[int, list[list[str]]]]  # by sheet, its first line and its rows
+
+STATED_CORNER = re.compile(rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
+FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
+SHEET_HEAD = 4000  # bytes, within which a sheet states its extent
+ZIP_HEAD = 100  # bytes, within which an ODS file names its type
+MOST_CELLS_TO_UNPACK = 2 * limits.SPREADSHEET_CELLS  # a sheet that is not read may be somewhat past the limit
+TOO_LARGE = (
+    f"the spreadsheet is past the limit of {limits.SPREADSHEET_CELLS:,} cells or "
+    f"{limits.SPREADSHEET_BYTES // limits.MEGABYTE} MB unpacked. Delete stray far cells, or save it as CSV."
+)
+
+
+def unpack(data: bytes, path: Path, sheet: str | None) -> Grids:
+    """The chosen sheet, or else every visible one that is not empty."""
+    try:
+        return in_a_worker(_unpack, (data, sheet), preload="python_calamine")
+    except MemoryError as error:
+        raise IccReportError(f"{path}: {TOO_LARGE}") from error
+    except IccReportError as error:
+        is_too_large = isinstance(error, WorkerLostError) and error.lacked_memory
+        raise IccReportError(f"{path}: {TOO_LARGE if is_too_large else error}") from error
+
+
+def as_text(value: object) -> str:
+    """A cell, which may be a number, a date or an error such as #DIV/0!."""
+    if value is None:
+        return ""
+    if isinstance(value, float):
+        return str(value).removesuffix(".0")
+    return str(getattr(value, "value", value)).replace("\r\n", "\n")
+
+
+def _unpack(task: tuple[bytes, str | None]) -> Grids:
+    if sys.platform == "linux":
+        import resource
+
+        with suppress(ValueError):  # it is lower already
+            resource.setrlimit(resource.RLIMIT_DATA, (limits.SPREADSHEET_MEMORY, limits.SPREADSHEET_MEMORY))
+    try:
+        return _grids(*task)
+    except (IccReportError, MemoryError):
+        raise
+    except BaseException as error:  # a panic in calamine is not an Exception
+        if "limit" in str(error).lower():
+            raise IccReportError(TOO_LARGE) from None
+        raise IccReportError(f"this spreadsheet cannot be read ({error}). Save it again.") from None
+
+
+def _grids(data: bytes, chosen: str | None) -> Grids:
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    if data.startswith(b"PK"):
+        _check_size(zipfile.ZipFile(BytesIO(data)))
+    book = CalamineWorkbook.from_filelike(BytesIO(data))
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+    if chosen:
+        names = [sheet.name for sheet in sheets if sheet.name.strip().casefold() == chosen.strip().casefold()]
+        if not names:
+            raise IccReportError(f"there is no sheet {quoted(chosen)}. {suggest(chosen, book.sheet_names)}")
+    is_ods = b"opendocument" in data[:ZIP_HEAD]  # calamine does not know its merged cells
+    grids = {name: book.get_sheet_by_name(name, load_merged_cells=not is_ods) for name in names}
+    if sum(grid.height * grid.width for grid in grids.values()) > limits.SPREADSHEET_CELLS:
+        raise MemoryError
+    return {
+        name: (grid.start[0] + 1, _rows(grid, () if is_ods else grid.merged_cell_ranges))
+        for name, grid in grids.items()
+        if grid.start
+    }
+
+
+def _check_size(archive: zipfile.ZipFile) -> None:
+    """Before calamine fills in every cell up to the last one: only on Linux is a worker's memory capped."""
+    if sum(file.file_size for file in archive.filelist) > limits.SPREADSHEET_BYTES:
+        raise MemoryError
+    for name in archive.namelist():
+        if name.startswith("xl/worksheets/sheet"):
+            with archive.open(name) as sheet:
+                # The stated extent takes in cells that only have a format, so where it is large the values decide.
+                is_small = _extent(STATED_CORNER.findall(sheet.read(SHEET_HEAD))) <= MOST_CELLS_TO_UNPACK
+            if not is_small and _extent(FILLED_CELL.findall(archive.read(name))) > MOST_CELLS_TO_UNPACK:
+                raise MemoryError
+
+
+def _extent(cells: list[tuple[bytes, bytes]]) -> int:
+    """The number of cells from A1 to the last column and row of these."""
+    letters = max({column for column, _ in cells}, key=lambda column: (len(column), column), default=b"")
+    columns = 0
+    for letter in letters:  # a number in base 26, where A is 1
+        columns = 26 * columns + letter - ord("A") + 1
+    return columns * max((int(row) for _, row in cells), default=0)
+
+
+def _rows(grid: Any, merged: Any) -> list[list[str]]:
+    rows = [list(map(as_text, row)) for row in grid.to_python(preserve_errors=True)]
+    for (top, left), (bottom, _) in merged or ():
+        # A cell that is merged downwards, such as a scale's name, holds for each of its rows.
+        top, bottom, left = top - grid.start[0], bottom - grid.start[0], left - grid.start[1]
+        starts_among_values = top >= 0 and 0 <= left < len(rows[0])
+        if not starts_among_values:
+            continue
+        for row in rows[top + 1 : bottom + 1]:
+            row[left] = rows[top][left] if any(row) else ""
+    return rows
