@@ -19,7 +19,7 @@ quick: .venv/developing  ## The tests that are not marked slow
 	$(PYTEST) -m "not slow"
 
 golden: .venv/developing  ## Rewrite tests/golden after a change that you meant; then read its diff
-	$(BIN)/pytest -q tests/test_golden.py --rewrite-golden
+	$(BIN)/pytest -q tests/project/test_golden.py --rewrite-golden
 
 lint: .venv/developing
 	$(BIN)/ruff check .

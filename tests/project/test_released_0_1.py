@@ -1,13 +1,12 @@
 """What users made with, or for, a released version goes on working. See released/README.md."""
 
 import sys
-from pathlib import Path
 
 import pytest
-from helpers import done, leaves, pdf_text, read_json
+from helpers import ROOT, done, leaves, pdf_text, read_json
 from reading import read
 
-RELEASED = Path(__file__).with_name("released")
+RELEASED = ROOT / "tests/released"
 BANKS = RELEASED / "banks"
 PLUGINS = ["icc_report_lpe", "icc_report_nominal", "icc_report_house_style"]
 PDF = pytest.param("pdf", marks=pytest.mark.slow)

@@ -1,7 +1,7 @@
 """Whole documents, word for word and number for number.
 
 After a change that you meant, run `make golden` and read the diff of tests/golden. These files only show that
-something changed; test_figures.py and test_drawings.py say whether it is right.
+something changed; test_printed_numbers.py and test_drawn_values.py say whether it is right.
 """
 
 import json
@@ -9,13 +9,13 @@ import re
 from pathlib import Path
 
 import pytest
-from helpers import csv_rows, done, leaves, read_json
+from helpers import ROOT, csv_rows, done, leaves, read_json
 from reading import read
 
 import icc_report
 
-GOLDEN = Path(__file__).with_name("golden")
-STORED = Path(__file__).parent / "released/0.2.0"  # inputs that never change
+GOLDEN = ROOT / "tests/golden"
+STORED = ROOT / "tests/released/0.2.0"  # inputs that never change
 YEAR_1, YEAR_2 = STORED / "banks/year-1.yaml", STORED / "banks/year-2.yaml"
 FIRST, SECOND = STORED / "decisions/year-1-first.csv", STORED / "decisions/year-1-second.csv"
 COMMANDS = {

@@ -6,34 +6,14 @@ import time
 
 import pytest
 from helpers import BUILT_IN, pdf_text, save
+from pages import listed, numbered_items, only_on_a_desktop, report_of, row_link, shown_values, tick_box
 
-from icc_report import analyze, load_bank, make_bank, write_report
+from icc_report import analyze, load_bank, write_report
 
 LONG_ID = "Mathematics_Grade08_Algebra_LinearEquations_FormB_Item007"
-TOPICS = ["Algebra", "Data & chance", "Geometry"]
 CLEAR = "#filters [type=reset]"
 SORT_BY_ID = ".index thead th button"
 INDEX_BOX = ".scroll:has(.index)"
-only_on_a_desktop = pytest.mark.parametrize("width", [1280], ids=["desktop"])
-
-
-def numbered_items(count):
-    """Their cards differ in height, and one in fifty has a slope that is flagged."""
-    return [
-        {
-            "id": f"Q{n}",
-            "a": -1 if n % 50 == 25 else 1.2,
-            "b": n % 7 / 2 - 1.5,
-            "topic": TOPICS[n % 3],
-            "stem": f"Word{n}." + "\nA further line." * (n % 5 * 3),
-        }
-        for n in range(1, count + 1)
-    ]
-
-
-def report_of(items, folder):
-    write_report(analyze(make_bank(items, plugins=BUILT_IN)), folder / "report.html")
-    return folder / "report.html"
 
 
 @pytest.fixture(scope="module")
@@ -68,12 +48,6 @@ def small(tmp_path_factory):
     return folder / "report.html"
 
 
-def listed(tab):
-    rows = tab.ask_all(".index tbody th a")
-    assert tab.ask_all("#card-list h3 a") == rows
-    return rows
-
-
 def ids(first, last):
     return [f"Q{n}" for n in range(first, last + 1)]
 
@@ -82,24 +56,9 @@ def numbers_in(tab, selector):
     return [int(digits.replace(",", "")) for digits in re.findall(r"\d[\d,]*", tab.ask(selector, "it.textContent"))]
 
 
-def row_link(item):
-    return f".index a[href='#item-{item}']"
-
-
-def tick_box(item):
-    return f".index tr:has(a[href='#item-{item}']) input"
-
-
 def assert_landed_on(tab, heading):
     assert 0 <= tab.box(heading).top - tab.box("nav").bottom < 40
     assert tab.ask(heading, "it === document.activeElement")
-
-
-def shown_values(tab):
-    tab.settle()
-    assert tab.ask("#pointer", "it.checkVisibility()") and tab.window.holds(tab.box("#pointer"))
-    pairs = (line.split(" = ") for line in tab.ask("#pointer", "it.textContent").splitlines())
-    return {name: float(value.replace("−", "-")) for name, value in pairs}
 
 
 def logistic(logit):

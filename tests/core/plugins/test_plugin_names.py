@@ -1,11 +1,10 @@
 """No name that a plugin chooses stops a build, or changes what the report itself finds."""
 
 import dataclasses
-from pathlib import Path
 from types import ModuleType
 
 import pytest
-from helpers import BUILT_IN, FORMATS, csv_rows, everything_in, read_json
+from helpers import BUILT_IN, FORMATS, ROOT, csv_rows, everything_in, read_json
 
 from icc_report import (
     Interpreter,
@@ -23,7 +22,7 @@ from icc_report import (
 from icc_report.core.evidence import ItemEvidence, ScaleEvidence
 from icc_report.core.plugins.registry import RESERVED
 
-BANKS = Path(__file__).parent / "released/0.2.0/banks"
+BANKS = ROOT / "tests/released/0.2.0/banks"
 OF_AN_ITEM = [name for name in BUILT_IN.item_statistics if f"{name} per item" not in RESERVED[Statistic]]
 OF_A_SCALE = [name for name in BUILT_IN.scale_statistics if f"{name} per scale" not in RESERVED[Statistic]]
 # Names that the typed evidence, the JSON, the sheets or the page use for something else.

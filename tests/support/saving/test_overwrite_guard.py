@@ -9,12 +9,12 @@ from pathlib import Path
 
 import pikepdf
 import pytest
-from helpers import BUILT_IN, SAMPLE, done, everything_in, offering, run, save, snapshot, workbook
+from helpers import BUILT_IN, ROOT, SAMPLE, done, everything_in, offering, run, save, snapshot, workbook
 from PIL import Image
 
 from icc_report import IccReportError, load_bank, write_bank
 
-RELEASED = Path(__file__).with_name("released")
+RELEASED = ROOT / "tests/released"
 # Each command, without the name of its output, and the formats that are tried with it.
 COMMANDS = {
     "build bank.yaml -o": "html md txt pdf docx json csv xlsx",

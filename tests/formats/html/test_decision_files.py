@@ -2,17 +2,16 @@
 
 import logging.handlers
 import re
-from pathlib import Path
 
 import pytest
-from helpers import BUILT_IN, save
+from helpers import BUILT_IN, ROOT, save
 
 from icc_report import Registry, Responses, analyze, load_bank, make_bank, write_report
 from icc_report.analysis.review.fingerprint import fingerprint
 from icc_report.responses.read import read_responses
 from icc_report.support.errors import DecisionsError, IccReportError
 
-RELEASED = Path(__file__).parent / "released/0.2.0"
+RELEASED = ROOT / "tests/released/0.2.0"
 IDS = ["Q1", "Q2", "007", "1.10", "1.1", "1-2", "12", "Straße", "Is it so?"]
 NOTE = "这道题的答案有误，请核对题干和选项。"
 WESTERN = "La réponse est très difficile à vérifier, même pour un élève"

@@ -4,11 +4,11 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import BUILT_IN, csv_rows, done, leaves, read_json, save
+from helpers import BUILT_IN, ROOT, csv_rows, done, leaves, read_json, save
 
 from icc_report import analyze, load_bank, write_bank
 
-RELEASED = Path(__file__).parent / "released/0.2.0"
+RELEASED = ROOT / "tests/released/0.2.0"
 BANKS, DECISIONS, PLUGINS = RELEASED / "banks", RELEASED / "decisions", RELEASED / "plugins"
 REPORTS = {
     "year-1": ["--responses", BANKS / "year-1.csv", "--group", "language"],

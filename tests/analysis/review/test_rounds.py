@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
-from helpers import BUILT_IN, csv_rows, done, read_json, run, save, workbook
+from helpers import BUILT_IN, ROOT, csv_rows, done, read_json, run, save, workbook
 from python_calamine import CalamineWorkbook
 
 from icc_report import Responses, analyze, calibrate, load_bank, write_report
@@ -19,7 +19,7 @@ items:
 - {id: Q2, a: -1, b: 0, stem: Dogs, topic: x}
 - {id: Q3, a: 1, b: 1, stem: Hens, topic: y}
 """
-RELEASED = Path(__file__).parent / "released/0.2.0"
+RELEASED = ROOT / "tests/released/0.2.0"
 KEEP_DOWNLOAD = """() => {
     URL.createObjectURL = (blob) => { document.body.blob = blob; return "#" };
     HTMLAnchorElement.prototype.click = function () { document.body.dataset.file = this.download };

@@ -2,7 +2,7 @@
 
 import pytest
 from helpers import BUILT_IN, SAMPLE, pdf_text, save
-from test_browser_layout import listed, numbered_items, only_on_a_desktop, report_of, row_link, shown_values, tick_box
+from pages import listed, numbered_items, only_on_a_desktop, report_of, row_link, shown_values, tick_box
 
 from icc_report import Registry, Responses, analyze, calibrate, make_bank, write_report
 
