@@ -8,6 +8,7 @@ from icc_report.analysis.scores.score import score
 from icc_report.bank.json_schema import json_schema
 from icc_report.bank.read import load_bank, make_bank
 from icc_report.bank.write import write_bank
+from icc_report.core.bank import Bank
 from icc_report.core.blocks import (
     Block,
     Chapter,
@@ -29,7 +30,8 @@ from icc_report.core.blocks import (
 from icc_report.core.decisions import Decision
 from icc_report.core.evidence import Evidence
 from icc_report.core.grid import Array
-from icc_report.core.items import Bank, Item, Population, Scale
+from icc_report.core.item_results import Finding, ItemAnalysis, Trait, Unestimated
+from icc_report.core.items import Item
 from icc_report.core.plugins.hooks import (
     Cutoffs,
     Estimation,
@@ -54,7 +56,9 @@ from icc_report.core.responses.exports import Export, ItemColumn
 from icc_report.core.responses.options import Responses
 from icc_report.core.responses.sample import ItemSample, Sample
 from icc_report.core.responses.source import ResponseSource
-from icc_report.core.results import Analysis, Finding, ItemAnalysis, ScaleAnalysis, Trait, Unestimated
+from icc_report.core.results import Analysis
+from icc_report.core.scale_results import ScaleAnalysis
+from icc_report.core.scales import Population, Scale
 from icc_report.core.scores import PersonScores
 from icc_report.core.source import ImportOptions, Source
 from icc_report.formats.data.person_scores import write_scores

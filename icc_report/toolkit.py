@@ -16,11 +16,11 @@ from icc_report.core.evidence import (
 )
 from icc_report.core.grid import BIN_EDGES, CHART_REACH, MIDDLE, TABLE, normal_weights
 from icc_report.core.groups import Dif, Group, GroupComparison, GroupPoint, Groups
+from icc_report.core.item_results import Z_95
 from icc_report.core.items import ItemId
 from icc_report.core.plugins.hooks import CURVE, Level
 from icc_report.core.printing import category_names, compact, information_label, information_unit, standard_error
 from icc_report.core.responses.data import NO_GROUP, NOT_GIVEN, Grouping
-from icc_report.core.results import Z_95
 from icc_report.core.scores import ScoreRow
 from icc_report.documents.cards.card import item_link
 from icc_report.documents.report.scale_words import (

@@ -34,10 +34,14 @@ from icc_report.analysis.scores.tables import LONGEST_TEST, with_score_table
 from icc_report.analysis.select import Conditions, Where, conditions, derived_fields, select
 from icc_report.analysis.unanswered import no_responses
 from icc_report.analysis.unestimated import explain
+from icc_report.core.bank import Bank
 from icc_report.core.evidence import ScaleCorrelation
-from icc_report.core.items import Bank, Item, Scale, items_by_scale
+from icc_report.core.item_results import ItemAnalysis, ItemResult, Wording
+from icc_report.core.items import Item, items_by_scale
 from icc_report.core.responses.data import SPARE_COLUMNS, ResponseData
-from icc_report.core.results import Analysis, ItemAnalysis, ItemResult, ScaleAnalysis, Wording
+from icc_report.core.results import Analysis
+from icc_report.core.scale_results import ScaleAnalysis
+from icc_report.core.scales import Scale
 from icc_report.core.scores import FormSample
 from icc_report.irt.totals import Totals
 from icc_report.responses.read import AnyResponses, read_responses

@@ -7,7 +7,8 @@ import numpy as np
 from icc_report.analysis.forms import FEWEST_PEOPLE, Form, part_of
 from icc_report.analysis.observe import sample_of
 from icc_report.analysis.statistics import scale_statistic
-from icc_report.core.items import Bank, Item
+from icc_report.core.bank import Bank
+from icc_report.core.items import Item
 from icc_report.core.responses.data import ResponseData
 from icc_report.core.scores import FormSample
 from icc_report.support.tables.cells import Mask

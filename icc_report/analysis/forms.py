@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from icc_report.core.items import Bank
+from icc_report.core.bank import Bank
 from icc_report.core.responses.data import Note, ResponseData
 from icc_report.irt.estimation.booklets import Booklets
 from icc_report.responses.marking.forms import forms_holding

@@ -7,10 +7,12 @@ from typing import NamedTuple
 from icc_report.analysis.linking.constants import Anchors
 from icc_report.analysis.linking.drift import drifted
 from icc_report.analysis.measure import measure
+from icc_report.core.bank import Bank, Sitting
 from icc_report.core.history import SittingSummary, Use
-from icc_report.core.items import Bank, Item, Scale, Sitting
+from icc_report.core.item_results import ItemAnalysis, ItemResult, rank
+from icc_report.core.items import Item
 from icc_report.core.plugins.hooks import DRIFT, Flag, Level
-from icc_report.core.results import ItemAnalysis, ItemResult, rank
+from icc_report.core.scales import Scale
 from icc_report.irt.totals import mark_span
 from icc_report.support.language import _, percent, sentences
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from icc_report.core.grid import CHART, WEIGHTS, Array
+from icc_report.core.item_results import Curves, Marked
 from icc_report.core.items import Item
-from icc_report.core.results import Curves, Marked
 
 
 def span(item: Item, categories: int) -> tuple[float, float]:

@@ -8,10 +8,10 @@ from typing import Any
 
 from icc_report.analysis.suspects import weighed
 from icc_report.core.evidence import ItemEvidence
+from icc_report.core.item_results import ItemAnalysis, Wording, rank
 from icc_report.core.items import Item
 from icc_report.core.plugins.hooks import NO_RESPONSES, ContractError, Flag, Interpreter, Model, Verdict
 from icc_report.core.plugins.registry import Registry
-from icc_report.core.results import ItemAnalysis, Wording, rank
 from icc_report.support.language import _, decimal, heading
 
 MENDING_STATUSES = ("credited", "dropped", "retired")

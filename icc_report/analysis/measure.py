@@ -6,10 +6,12 @@ import numpy as np
 
 from icc_report.analysis.in_marks import in_marks, span
 from icc_report.core.grid import CHART, GRID, Array
-from icc_report.core.items import Item, Scale
+from icc_report.core.item_results import Curves, ItemAnalysis, Traits
+from icc_report.core.items import Item
 from icc_report.core.plugins.hooks import ContractError, Cutoffs
 from icc_report.core.plugins.registry import Registry
-from icc_report.core.results import Curves, ItemAnalysis, ScaleAnalysis, ScalePoint, Traits
+from icc_report.core.scale_results import ScaleAnalysis, ScalePoint
+from icc_report.core.scales import Scale
 from icc_report.irt.batch import Batch
 from icc_report.irt.curves import item_curves
 from icc_report.irt.item_batches import batches

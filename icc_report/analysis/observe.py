@@ -11,9 +11,10 @@ from icc_report.analysis.calibration.same_responses import are_of_the_same_peopl
 from icc_report.analysis.forms import Form, booklets_of, forms_of
 from icc_report.analysis.statistics import item_evidence, scale_evidence
 from icc_report.bank.cut_scores import with_cuts, with_cuts_restated
+from icc_report.core.bank import Bank
 from icc_report.core.evidence import ItemEvidence, ScaleEvidence
 from icc_report.core.grid import Array
-from icc_report.core.items import Bank, Item, items_by_scale
+from icc_report.core.items import Item, items_by_scale
 from icc_report.core.points import worth_points
 from icc_report.core.responses.data import DataRecord, Note, ResponseData
 from icc_report.core.responses.sample import Sample

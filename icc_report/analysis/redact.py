@@ -9,11 +9,11 @@ from icc_report.analysis.interpret import interpret
 from icc_report.analysis.unestimated import explain
 from icc_report.core.decisions import Decision
 from icc_report.core.evidence import ItemEvidence, ScaleEvidence
+from icc_report.core.item_results import ItemAnalysis, ItemResult
 from icc_report.core.items import ITEM_FIELDS, Item, ItemId, meta_text
 from icc_report.core.plugins.hooks import Flag, Statistic, Verdict
 from icc_report.core.plugins.registry import Registry
 from icc_report.core.responses.data import DataRecord
-from icc_report.core.results import ItemAnalysis, ItemResult
 from icc_report.support.frozen import frozen
 from icc_report.support.language import NOTHING, _, decimal
 

@@ -5,9 +5,10 @@ from itertools import combinations
 
 import numpy as np
 
+from icc_report.core.bank import Bank
 from icc_report.core.evidence import ScaleCorrelation
 from icc_report.core.grid import Array
-from icc_report.core.items import Bank, Item, items_by_scale
+from icc_report.core.items import Item, items_by_scale
 from icc_report.core.responses.data import ResponseData
 
 FEWEST_PEOPLE = 10

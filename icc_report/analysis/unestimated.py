@@ -3,9 +3,10 @@
 from icc_report.analysis.interpret import final_flags
 from icc_report.analysis.suspects import check_the_option
 from icc_report.core.evidence import OMITTED, OTHER, ItemEvidence
-from icc_report.core.items import DRAFT, UNLINKED, UNUSED, Item, Scale
+from icc_report.core.item_results import Unestimated
+from icc_report.core.items import DRAFT, UNLINKED, UNUSED, Item
 from icc_report.core.plugins.hooks import CURVE, MISKEY, NO_PARAMETERS, Flag, Level
-from icc_report.core.results import Unestimated
+from icc_report.core.scales import Scale
 from icc_report.support.language import _, percent
 
 MISKEY_SEVERITY = 100  # above that of any item with parameters

@@ -6,8 +6,10 @@ from typing import Any
 
 from icc_report.bank.fields import Complain, Json, NumberField, Record, TextField, TextListField
 from icc_report.bank.tree import Node
-from icc_report.core.items import Bank, CutsByScale, Item, Scale, StatedCut
+from icc_report.core.bank import Bank
+from icc_report.core.items import Item
 from icc_report.core.plugins.hooks import Parameter
+from icc_report.core.scales import CutsByScale, Scale, StatedCut
 from icc_report.irt.totals import ROUNDING, Totals
 from icc_report.support.errors import IccReportError, quoted, some, suggest
 from icc_report.support.text import to_number

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from icc_report.core.items import Bank
+from icc_report.core.bank import Bank
 from icc_report.core.source import ImportOptions, Source
 from icc_report.support.errors import BankError
 from icc_report.support.questions import QuestionError

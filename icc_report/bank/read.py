@@ -20,21 +20,11 @@ from icc_report.bank.schema import SCALE, bank_schema
 from icc_report.bank.sitting_files import as_a_sitting, sitting_files
 from icc_report.bank.sittings import as_content, matched, with_parameters_of_sittings
 from icc_report.bank.tree import Node, Usage, parse
-from icc_report.core.items import (
-    DRAFT,
-    FORMAT,
-    UNUSED,
-    Bank,
-    Item,
-    LinkRecord,
-    Population,
-    Reported,
-    Scale,
-    Sitting,
-    StatedCut,
-)
+from icc_report.core.bank import FORMAT, Bank, Sitting
+from icc_report.core.items import DRAFT, UNUSED, Item
 from icc_report.core.plugins.hooks import ContractError, Cutoffs, Imported
 from icc_report.core.plugins.registry import Registry, as_registry
+from icc_report.core.scales import LinkRecord, Population, Reported, Scale, StatedCut
 from icc_report.core.source import ImportOptions, Source
 from icc_report.support import limits
 from icc_report.support.errors import BankError, IccReportError, PluginError, Problem, quoted, some, suggest

@@ -22,8 +22,9 @@ from icc_report.bank.fields import (
     is_null,
 )
 from icc_report.bank.tree import Node
+from icc_report.core.bank import ItemSummary
 from icc_report.core.item_fields import ItemField
-from icc_report.core.items import ITEM_FIELDS, PARAMETER_SPELLINGS, ItemSummary
+from icc_report.core.items import ITEM_FIELDS, PARAMETER_SPELLINGS
 from icc_report.core.keys import either
 from icc_report.core.plugins.hooks import Model, Parameter
 from icc_report.core.responses.options import COLUMN_ROLES

@@ -9,7 +9,7 @@ from pathlib import Path
 from icc_report.bank.fields import Complain
 from icc_report.bank.folder import BankFolder
 from icc_report.bank.tree import Node
-from icc_report.core.items import Bank
+from icc_report.core.bank import Bank
 from icc_report.support import limits
 from icc_report.support.errors import IccReportError, quoted
 from icc_report.support.files import YAML_SUFFIXES

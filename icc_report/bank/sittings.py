@@ -3,9 +3,11 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 
+from icc_report.core.bank import Bank, ReadingRules, Sitting
 from icc_report.core.identity import match_items, unused_id
-from icc_report.core.items import UNLINKED, UNUSED, Bank, Item, ReadingRules, Scale, Sitting, items_by_scale
+from icc_report.core.items import UNLINKED, UNUSED, Item, items_by_scale
 from icc_report.core.points import worth_points
+from icc_report.core.scales import Scale
 from icc_report.core.wording import Wording
 from icc_report.irt.rescale import rescaled
 

@@ -13,9 +13,11 @@ import yaml
 
 from icc_report.bank.cut_scores import stored_cuts
 from icc_report.bank.fields import LATEX_ESCAPE
-from icc_report.core.items import FORMAT, ITEM_FIELDS, Bank, Item, Scale
+from icc_report.core.bank import FORMAT, Bank
+from icc_report.core.items import ITEM_FIELDS, Item
 from icc_report.core.plugins.hooks import Cutoffs
 from icc_report.core.plugins.registry import Registry
+from icc_report.core.scales import Scale
 from icc_report.support.errors import IccReportError
 from icc_report.support.files import YAML_SUFFIXES, StrPath
 from icc_report.support.saving import checksum

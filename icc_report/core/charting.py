@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
 from icc_report.core.grid import CHART_REACH
-from icc_report.core.items import Population, Reported
+from icc_report.core.scales import Population, Reported
 from icc_report.support.language import _
 
 if TYPE_CHECKING:

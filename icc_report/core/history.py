@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from icc_report.core.grid import Array
-from icc_report.core.items import LinkRecord, Population, Values
+from icc_report.core.items import Values
+from icc_report.core.scales import LinkRecord, Population
 
 
 class Use(NamedTuple):

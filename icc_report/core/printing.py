@@ -3,7 +3,8 @@
 import math
 from itertools import pairwise
 
-from icc_report.core.items import Item, Population
+from icc_report.core.items import Item
+from icc_report.core.scales import Population
 from icc_report.support.language import NOTHING, _, brief, decimal
 
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")

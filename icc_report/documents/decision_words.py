@@ -2,7 +2,7 @@
 
 from icc_report.core.blocks import Span, Strong, Text
 from icc_report.core.decisions import Decision
-from icc_report.core.results import ItemResult
+from icc_report.core.item_results import ItemResult
 from icc_report.support.language import N_, _
 
 OUTCOME_WORDS = {

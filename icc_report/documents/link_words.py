@@ -1,7 +1,7 @@
 """Words that a report, a linking and a comparison share: how a bank was linked, and an item with two ids."""
 
-from icc_report.core.items import FIXED_ANCHORS, LinkRecord
 from icc_report.core.results import Analysis
+from icc_report.core.scales import FIXED_ANCHORS, LinkRecord
 from icc_report.support.language import N_, _, ngettext, sentences, some_of
 
 METHOD_TITLES = {

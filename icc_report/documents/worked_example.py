@@ -3,8 +3,8 @@
 import numpy as np
 
 from icc_report.core.grid import TABLE
+from icc_report.core.item_results import ItemAnalysis
 from icc_report.core.plugins.registry import Registry
-from icc_report.core.results import ItemAnalysis
 from icc_report.irt.item_batches import batches
 
 LARGEST_IN_FULL = 1e9  # a larger step is printed with an exponent

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from icc_report.core.grid import CHART, FINE_GRID, GRID, WEIGHTS, Array, normal_weights
+from icc_report.core.item_results import Curves, Traits
 from icc_report.core.plugins.hooks import ContractError
-from icc_report.core.results import Curves, Traits
 from icc_report.irt.batch import Batch, expected_score
 from icc_report.irt.search import find_maximum
 from icc_report.irt.traits import whole_curves

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from icc_report.core.grid import Array
-from icc_report.core.items import Item, Scale
+from icc_report.core.items import Item
 from icc_report.core.plugins.registry import Registry
+from icc_report.core.scales import Scale
 from icc_report.irt.batch import Batch
 
 BATCH_CURVES = 1000  # keeps a batch's arrays in the processor's cache

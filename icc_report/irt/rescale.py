@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from icc_report.core.items import Item, Scale
+from icc_report.core.items import Item
 from icc_report.core.plugins.hooks import Model, Parameter
 from icc_report.core.plugins.registry import Registry
+from icc_report.core.scales import Scale
 from icc_report.irt.item_batches import probabilities
 from icc_report.support.errors import IccReportError
 

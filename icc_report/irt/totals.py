@@ -10,9 +10,10 @@ from itertools import chain
 import numpy as np
 
 from icc_report.core.grid import Array
-from icc_report.core.items import FARTHEST, Item, Scale
+from icc_report.core.items import Item
 from icc_report.core.plugins.registry import Registry
 from icc_report.core.points import MARK_ROUNDING
+from icc_report.core.scales import FARTHEST, Scale
 from icc_report.irt.batch import Batch
 from icc_report.irt.item_batches import batches, probabilities
 from icc_report.irt.search import find_root

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from icc_report.core.grid import Array
+from icc_report.core.item_results import TRAITS, Trait, Traits
 from icc_report.core.plugins.hooks import ContractError, Parameter
-from icc_report.core.results import TRAITS, Trait, Traits
 from icc_report.irt.batch import Batch
 from icc_report.irt.search import find_root
 

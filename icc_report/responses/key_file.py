@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from icc_report.bank.read import read_content
 from icc_report.bank.tree import Node, parse
-from icc_report.core.items import Bank, Item
+from icc_report.core.bank import Bank
+from icc_report.core.items import Item
 from icc_report.core.keys import either, split_key
 from icc_report.core.plugins.registry import Registry
 from icc_report.core.responses.options import Responses

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from icc_report.core.items import Bank, Item
+from icc_report.core.bank import Bank
+from icc_report.core.items import Item
 from icc_report.core.keys import normalize_answer
 from icc_report.core.plugins.hooks import Model
 from icc_report.core.plugins.registry import Registry, as_registry

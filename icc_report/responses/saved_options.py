@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from icc_report.core.items import Bank, ReadingRules
+from icc_report.core.bank import Bank, ReadingRules
 from icc_report.core.responses.options import Responses, matches
 from icc_report.core.responses.source import ResponseSource
 from icc_report.responses.marking.scoring import RESCORED, Scored

@@ -10,10 +10,12 @@ from icc_report.analysis.calibration.categories import categories_of, has_marks_
 from icc_report.analysis.forms import booklets_of, forms_of
 from icc_report.analysis.linking.link import check_exclusions, name_of
 from icc_report.analysis.observe import curves_of
-from icc_report.core.items import FIXED_ANCHORS, Bank, Item, LinkRecord, Population, Scale
+from icc_report.core.bank import Bank
+from icc_report.core.items import Item
 from icc_report.core.plugins.hooks import Model
 from icc_report.core.plugins.registry import Registry
 from icc_report.core.responses.data import NOT_GIVEN, ResponseData, Scores
+from icc_report.core.scales import FIXED_ANCHORS, LinkRecord, Population, Scale
 from icc_report.irt.estimation.estimator import FixedItems
 from icc_report.irt.estimation.people import far_off
 from icc_report.irt.estimation.populations import FreeMeanAndSd

@@ -30,18 +30,12 @@ from icc_report.analysis.calibration.same_responses import checksum, summaries_o
 from icc_report.analysis.forms import Form, booklets_of, forms_of
 from icc_report.analysis.linking.cut_scores import carried_over, refuse_a_sitting_again
 from icc_report.bank.read import make_bank, summary
-from icc_report.core.items import (
-    Bank,
-    BookletPopulation,
-    Calibration,
-    Item,
-    Population,
-    Scale,
-    booklets_on,
-)
+from icc_report.core.bank import Bank, BookletPopulation, Calibration, booklets_on
+from icc_report.core.items import Item
 from icc_report.core.plugins.hooks import Model
 from icc_report.core.plugins.registry import Registry
 from icc_report.core.responses.data import NOT_GIVEN, ResponseData
+from icc_report.core.scales import Population, Scale
 from icc_report.irt.estimation.booklet_populations import BookletPopulations
 from icc_report.irt.estimation.booklets import Booklets, gain_needed
 from icc_report.irt.estimation.estimator import NO_FIXED_ITEMS, Estimator, Fit, FixedItems, UnconvergedError

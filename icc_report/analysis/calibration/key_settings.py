@@ -7,9 +7,10 @@ from icc_report.analysis.forms import forms_of
 from icc_report.analysis.linking.link import link
 from icc_report.analysis.observe import as_read
 from icc_report.bank.cut_scores import refuse_a_total_without_its_form, with_cuts, with_cuts_restated
-from icc_report.core.items import Bank, StatedCut
+from icc_report.core.bank import Bank
 from icc_report.core.points import worth_points
 from icc_report.core.responses.data import ResponseData
+from icc_report.core.scales import StatedCut
 from icc_report.support.errors import IccReportError, some
 
 

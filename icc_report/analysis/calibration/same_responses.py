@@ -6,7 +6,7 @@ from hashlib import sha256
 
 import numpy as np
 
-from icc_report.core.items import ItemSummary
+from icc_report.core.bank import ItemSummary
 from icc_report.core.responses.data import NOT_GIVEN, ResponseData, Scores
 
 MOST_ITEMS = 2 / 3  # a regrade changes the marks of a few items, and other people those of nearly all

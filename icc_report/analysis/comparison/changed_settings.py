@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from icc_report.core.items import Scale, StatedCut
-from icc_report.core.results import Analysis, ScaleAnalysis
+from icc_report.core.results import Analysis
+from icc_report.core.scale_results import ScaleAnalysis
+from icc_report.core.scales import Scale, StatedCut
 
 SCORING_RULES = ("blank", "missing", "valid", "lowest")  # of the bank's key `responses`
 

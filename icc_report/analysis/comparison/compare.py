@@ -17,9 +17,11 @@ from icc_report.analysis.comparison.changed_settings import (
 )
 from icc_report.core.grid import CHART, GRID, WEIGHTS, Array
 from icc_report.core.identity import match_items
-from icc_report.core.items import ITEM_FIELDS, Item, Population, Scale
+from icc_report.core.item_results import ItemAnalysis, ItemResult
+from icc_report.core.items import ITEM_FIELDS, Item
 from icc_report.core.points import MARK_ROUNDING
-from icc_report.core.results import Analysis, ItemAnalysis, ItemResult
+from icc_report.core.results import Analysis
+from icc_report.core.scales import Population, Scale
 from icc_report.irt.batch import expected_score
 from icc_report.irt.item_batches import probabilities
 

@@ -7,7 +7,8 @@ from itertools import islice
 from icc_report.analysis.interpret import interpret
 from icc_report.analysis.measure import measure
 from icc_report.core.grid import GRID
-from icc_report.core.results import Analysis, ItemAnalysis
+from icc_report.core.item_results import ItemAnalysis
+from icc_report.core.results import Analysis
 from icc_report.irt.batch import ROUNDING, Batch
 from icc_report.support.language import _
 

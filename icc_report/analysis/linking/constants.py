@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from icc_report.core.grid import Array, normal_weights
+from icc_report.core.item_results import ItemAnalysis
 from icc_report.core.plugins.registry import Registry
-from icc_report.core.results import ItemAnalysis
 from icc_report.irt.batch import expected_score
 from icc_report.irt.item_batches import probabilities
 

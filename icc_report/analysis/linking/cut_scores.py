@@ -9,7 +9,8 @@ import numpy as np
 
 from icc_report.analysis.scores.tables import LONGEST_TEST, MOST_TOTALS, passing_total
 from icc_report.bank.cut_scores import totals_of, with_cuts_placed
-from icc_report.core.items import Bank, Calibration, Scale, StatedCut
+from icc_report.core.bank import Bank, Calibration
+from icc_report.core.scales import Scale, StatedCut
 from icc_report.irt.totals import Totals
 from icc_report.support.errors import IccReportError
 

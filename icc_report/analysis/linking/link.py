@@ -13,19 +13,11 @@ from icc_report.analysis.linking.equating import Equivalent, equating_table
 from icc_report.analysis.linking.unused import Unused, compared
 from icc_report.analysis.measure import measure
 from icc_report.bank.cut_scores import totals_of, with_cuts_placed
+from icc_report.core.bank import Bank, BookletPopulation, Calibration, booklets_on
 from icc_report.core.grid import Array
 from icc_report.core.identity import Match, match_items
-from icc_report.core.items import (
-    Bank,
-    BookletPopulation,
-    Calibration,
-    Item,
-    LinkRecord,
-    Population,
-    Reported,
-    Scale,
-    booklets_on,
-)
+from icc_report.core.items import Item
+from icc_report.core.scales import LinkRecord, Population, Reported, Scale
 from icc_report.irt.rescale import moved_value, refuse_without_locations, rescaled
 from icc_report.irt.totals import Totals
 from icc_report.support.errors import IccReportError, quoted, some, suggest

@@ -6,9 +6,10 @@ import numpy as np
 
 from icc_report.analysis.linking.constants import Anchors, Constants
 from icc_report.analysis.linking.drift import SMALLEST_DRIFT, population_weights
+from icc_report.core.bank import Bank
 from icc_report.core.grid import Array, normal_weights
 from icc_report.core.identity import Match
-from icc_report.core.items import Bank, Item
+from icc_report.core.items import Item
 from icc_report.irt.batch import expected_score
 from icc_report.irt.item_batches import probabilities
 

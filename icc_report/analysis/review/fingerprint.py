@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from icc_report.core.grid import CHART, GRID, TABLE, Array, normal_weights
+from icc_report.core.item_results import ItemAnalysis, ItemResult
 from icc_report.core.items import Item
 from icc_report.core.keys import keyed_labels
-from icc_report.core.results import ItemAnalysis, ItemResult
 from icc_report.irt.batch import expected_score
 from icc_report.support.text import fold
 

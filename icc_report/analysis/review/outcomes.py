@@ -13,10 +13,11 @@ from icc_report.analysis.redact import public_id
 from icc_report.analysis.review.fingerprint import POINTS, ROUNDING, STILL, Fingerprint, id_digest
 from icc_report.analysis.unestimated import explain
 from icc_report.bank.decisions import UNDATED, Mark, read_marks
+from icc_report.core.bank import Bank
 from icc_report.core.decisions import Decision, outcome_of
-from icc_report.core.items import Bank, Item, items_by_scale
+from icc_report.core.item_results import ItemAnalysis, ItemResult
+from icc_report.core.items import Item, items_by_scale
 from icc_report.core.plugins.registry import Registry
-from icc_report.core.results import ItemAnalysis, ItemResult
 from icc_report.irt.item_batches import probabilities
 from icc_report.support.errors import BankError, DecisionsError, Problem, quoted, suggest
 from icc_report.support.language import _

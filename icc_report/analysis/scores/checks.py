@@ -7,8 +7,9 @@ import numpy as np
 
 from icc_report.analysis.scores.given_items import Papers
 from icc_report.analysis.scores.wrong_test import misfitting
-from icc_report.core.items import Bank, Scale
+from icc_report.core.bank import Bank
 from icc_report.core.responses.data import BLANKS_NOT_GIVEN, CODES_NOT_GIVEN, ResponseData
+from icc_report.core.scales import Scale
 from icc_report.irt.totals import Totals
 from icc_report.support.errors import IccReportError, quoted, some
 from icc_report.support.questions import Question, QuestionError, Reading

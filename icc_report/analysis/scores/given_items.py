@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from icc_report.analysis.calibration.categories import categories_of
 from icc_report.analysis.forms import with_forms_found
+from icc_report.core.bank import Bank
 from icc_report.core.grid import Array
-from icc_report.core.items import Bank, Item
+from icc_report.core.items import Item
 from icc_report.core.responses.data import NO_GROUP, NOT_GIVEN, Grouping, ResponseData, Scores
 from icc_report.support.tables.cells import Mask
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from icc_report.core.grid import Array
-from icc_report.core.items import Scale
+from icc_report.core.scales import Scale
 
 
 def level_names(scale: Scale) -> tuple[str, ...]:

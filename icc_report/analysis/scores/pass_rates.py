@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from icc_report.analysis.scores.person_results import Judged
-from icc_report.core.items import Bank
+from icc_report.core.bank import Bank
 from icc_report.core.pass_rates import Breakdown, LevelCounts, PassRates
 from icc_report.core.responses.data import ResponseData
 from icc_report.support.tables.cells import Mask

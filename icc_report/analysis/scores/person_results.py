@@ -12,9 +12,11 @@ from icc_report.analysis.scores.checks import blanks_are_in_doubt, check, stale_
 from icc_report.analysis.scores.given_items import Papers
 from icc_report.analysis.scores.levels import level_names, levels_reached, within_levels
 from icc_report.analysis.scores.tables import conversion_of
+from icc_report.core.bank import Bank
 from icc_report.core.grid import Array
-from icc_report.core.items import Bank, Item, Scale, items_by_scale
+from icc_report.core.items import Item, items_by_scale
 from icc_report.core.responses.data import NO_GROUP, NO_PLACE, NOT_GIVEN, ResponseData
+from icc_report.core.scales import Scale
 from icc_report.irt.abilities import eap, maximum_likelihood
 from icc_report.irt.totals import ROUNDING, Totals
 from icc_report.support.tables.cells import Mask

@@ -9,8 +9,9 @@ import numpy as np
 from icc_report.analysis.scores.gradebook import statuses_on
 from icc_report.analysis.scores.person_results import Judged
 from icc_report.bank.cut_scores import totals_of
-from icc_report.core.items import Bank, Scale
+from icc_report.core.bank import Bank
 from icc_report.core.responses.data import STATUSES, ResponseData
+from icc_report.core.scales import Scale
 from icc_report.core.scores import Rule
 from icc_report.support.language import rounded
 

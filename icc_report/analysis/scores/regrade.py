@@ -13,8 +13,9 @@ from icc_report.analysis.scores.person_results import Judged, judge
 from icc_report.analysis.scores.tables import MOST_TOTALS, passing_total
 from icc_report.analysis.statistics import scale_statistic
 from icc_report.bank.cut_scores import totals_of, with_cuts_restated
+from icc_report.core.bank import Bank
 from icc_report.core.evidence import NEARLY_EVERYONE, ScaleEvidence
-from icc_report.core.items import Bank, Item, ItemId
+from icc_report.core.items import Item, ItemId
 from icc_report.core.pass_rates import Outcome, Regrade, RuleChange
 from icc_report.core.points import worth_points
 from icc_report.core.responses.data import ResponseData

@@ -7,7 +7,7 @@ import numpy as np
 
 from icc_report.analysis.scores.levels import levels_reached, within_levels
 from icc_report.core.grid import GRID, WEIGHTS, Array, normal_weights
-from icc_report.core.results import ScaleAnalysis
+from icc_report.core.scale_results import ScaleAnalysis
 from icc_report.core.scores import Passing, ScoreRow
 from icc_report.irt.estimation.interpolation import cubic_weights
 from icc_report.irt.totals import ROUNDING, Totals

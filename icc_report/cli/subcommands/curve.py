@@ -14,9 +14,10 @@ from icc_report.cli.options import PATH
 from icc_report.support.errors import BankError, IccReportError
 
 if TYPE_CHECKING:
+    from icc_report.core.item_results import ItemAnalysis
     from icc_report.core.plugins.hooks import Model
     from icc_report.core.plugins.registry import Registry
-    from icc_report.core.results import Analysis, ItemAnalysis
+    from icc_report.core.results import Analysis
 
 DEFAULTS = {"a": 1, "c": 0}  # as the help promises, even for a model that is named
 MOST_CURVES = 6  # as many as a figure has colours

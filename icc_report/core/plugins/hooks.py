@@ -21,10 +21,11 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
     from icc_report.core.blocks import Block, Chapter, Document
+    from icc_report.core.item_results import ItemAnalysis
     from icc_report.core.responses.exports import Export
     from icc_report.core.responses.layout import LaidOut
     from icc_report.core.responses.source import ResponseSource
-    from icc_report.core.results import Analysis, ItemAnalysis
+    from icc_report.core.results import Analysis
     from icc_report.core.source import Source
 
 PROJECT = "icc_report"

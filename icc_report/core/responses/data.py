@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from icc_report.core.bank import Bank
 from icc_report.core.grid import Array
-from icc_report.core.items import Bank, CutsByScale
 from icc_report.core.responses.layout import Layout
+from icc_report.core.scales import CutsByScale
 from icc_report.support.language import N_
 from icc_report.support.questions import Question
 from icc_report.support.tables.cells import ABSENT, Mask

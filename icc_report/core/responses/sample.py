@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from icc_report.core.evidence import NEARLY_EVERYONE, is_very_long
 from icc_report.core.grid import Array
-from icc_report.core.items import Item, Scale
+from icc_report.core.items import Item
 from icc_report.core.plugins.hooks import Cutoffs
 from icc_report.core.responses.data import NOT_GIVEN, Choices, Grouping, ItemResponses, Scores
+from icc_report.core.scales import Scale
 from icc_report.support.tables.cells import Mask
 
 MOST_GROUPS = 8

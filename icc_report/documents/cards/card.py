@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 from icc_report.core import printing
 from icc_report.core.blocks import Block, Heading, Link, Listing, Paragraph, Picture, Prose, Span, Strong, Table, Text
+from icc_report.core.item_results import Finding, ItemAnalysis, ItemResult, worst_first
 from icc_report.core.items import Item, meta_text
 from icc_report.core.keys import keyed_labels
 from icc_report.core.plugins.hooks import MISKEY, Flag, Statistic, Verdict
-from icc_report.core.results import Analysis, Finding, ItemAnalysis, ItemResult, worst_first
+from icc_report.core.results import Analysis
 from icc_report.documents.cards.curves import Drawing, draw_cards
 from icc_report.documents.cards.evidence import CardEvidence, card_evidence, options_panel, responses_line
 from icc_report.documents.cards.panels import Panel, panel_of

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from icc_report.core.grid import CHART_REACH, Array
+from icc_report.core.item_results import ItemAnalysis
 from icc_report.core.printing import category_names
-from icc_report.core.results import ItemAnalysis
 from icc_report.documents.cards.geometry import (
     FLOOR,
     LABEL_HEIGHT,

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from icc_report.core.blocks import Paragraph, Strong, Table
 from icc_report.core.evidence import OMITTED, OTHER, ItemEvidence, OptionEvidence
+from icc_report.core.item_results import ItemAnalysis
 from icc_report.core.plugins.hooks import Statistic
-from icc_report.core.results import ItemAnalysis
 from icc_report.documents.cards.observed_points import mean_line, observed_marks, shows_means
 from icc_report.documents.cards.panels import COLOURS, DASHES, Line, Panel, placed, text_width
 from icc_report.support.frozen import EMPTY

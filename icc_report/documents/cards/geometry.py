@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from icc_report.core.grid import CHART_REACH
-from icc_report.core.items import Population
+from icc_report.core.scales import Population
 
 WIDTH = 1400
 TOP, FLOOR = 20, 540  # of the probability panel

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from icc_report.core.blocks import Block, Paragraph, Strong
 from icc_report.core.grid import CHART_REACH
-from icc_report.core.results import ItemAnalysis
+from icc_report.core.item_results import ItemAnalysis
 from icc_report.documents.cards.evidence import charted_options
 from icc_report.documents.cards.observed_points import shows_means
 from icc_report.support.language import N_, _

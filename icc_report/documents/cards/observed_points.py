@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from icc_report.core.items import Population
-from icc_report.core.results import ItemAnalysis
+from icc_report.core.item_results import ItemAnalysis
+from icc_report.core.scales import Population
 from icc_report.documents.cards.curves import circle, probability_paths
 from icc_report.documents.cards.geometry import WIDTH, height_of, x_of
 

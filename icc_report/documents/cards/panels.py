@@ -5,8 +5,8 @@ from statistics import fmean
 from typing import NamedTuple
 
 from icc_report.core.blocks import Table
-from icc_report.core.items import Population
 from icc_report.core.plugins.hooks import Lines
+from icc_report.core.scales import Population
 from icc_report.documents.cards.geometry import FLOOR, TEXT_DROP, TOP, WIDTH, height_of, x_of
 from icc_report.documents.cards.observed_points import x_within
 from icc_report.support.labels import short_labels

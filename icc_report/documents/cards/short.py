@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from icc_report.core.evidence import ItemEvidence
+from icc_report.core.item_results import TRAITS, ItemAnalysis
 from icc_report.core.plugins.hooks import Statistic, Verdict
-from icc_report.core.results import TRAITS, ItemAnalysis
 from icc_report.documents.cards.evidence import figures, option_label
 from icc_report.support.language import percent
 

@@ -1,7 +1,8 @@
 """What stands in the place of the curves on the card of an item without parameters."""
 
 from icc_report.core.blocks import Block, Paragraph
-from icc_report.core.results import Analysis, Unestimated
+from icc_report.core.item_results import Unestimated
+from icc_report.core.results import Analysis
 from icc_report.documents.cards.evidence import figures, option_table, responses_line
 from icc_report.documents.report.history import history_table
 from icc_report.documents.report.shared_notes import for_one_item

@@ -6,7 +6,8 @@ import numpy as np
 
 from icc_report.core import printing
 from icc_report.core.grid import PER_SD, Array
-from icc_report.core.results import ItemAnalysis, ScaleAnalysis
+from icc_report.core.item_results import ItemAnalysis
+from icc_report.core.scale_results import ScaleAnalysis
 from icc_report.documents.cards.geometry import WIDTH, Ticks, ticks_of
 from icc_report.support.language import NUDGE, _
 

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from icc_report.core.charting import theta_axis
 from icc_report.core.grid import Array
-from icc_report.core.items import Population
+from icc_report.core.scales import Population
 from icc_report.support.language import _
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from icc_report.core.results import ScaleAnalysis
+    from icc_report.core.scale_results import ScaleAnalysis
 
 
 class AbilityAxis(NamedTuple):

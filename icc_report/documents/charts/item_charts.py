@@ -9,8 +9,8 @@ import numpy as np
 from icc_report.core.blocks import Chart
 from icc_report.core.charting import colour, theta_axis
 from icc_report.core.grid import CHART, GRID
+from icc_report.core.item_results import ItemAnalysis
 from icc_report.core.printing import category_names
-from icc_report.core.results import ItemAnalysis
 from icc_report.documents.cards.curves import label_points
 from icc_report.documents.cards.observed_points import MOST_BARRED, observed_shares, shows_means
 from icc_report.documents.cards.panels import Panel

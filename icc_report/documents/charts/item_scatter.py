@@ -17,8 +17,9 @@ from icc_report.support.language import _
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from icc_report.core.item_results import ItemAnalysis
     from icc_report.core.plugins.hooks import Cutoffs
-    from icc_report.core.results import ItemAnalysis, ScaleAnalysis
+    from icc_report.core.scale_results import ScaleAnalysis
 
 MOST_LARGE_DOTS = 60
 MOST_DOTS = 600  # beyond this, items that would overlap are drawn once

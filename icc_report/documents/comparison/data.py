@@ -6,7 +6,7 @@ from typing import Any
 
 from icc_report.analysis.comparison.compare import Comparison
 from icc_report.core.blocks import Grid, Sheets
-from icc_report.core.results import ItemResult
+from icc_report.core.item_results import ItemResult
 from icc_report.documents.comparison.item_changes import lines_of
 from icc_report.documents.comparison.summary import of_scale, scoring_rows, settings
 from icc_report.documents.data.report_data import FORMAT

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from icc_report.analysis.comparison.compare import Change, Comparison
 from icc_report.core.blocks import Block, Cell, Chapter, Document, Listing, Paragraph, Table
-from icc_report.core.results import ItemAnalysis, ItemResult
+from icc_report.core.item_results import ItemAnalysis, ItemResult
 from icc_report.documents.cards.card import anchor, parameters
 from icc_report.documents.cards.curves import probability_paths
 from icc_report.documents.comparison.data import comparison_data, comparison_sheets

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from icc_report.analysis.comparison.compare import Change, Comparison, points_of
+from icc_report.core.item_results import ItemAnalysis, ItemResult
 from icc_report.core.items import ITEM_FIELDS
-from icc_report.core.results import ItemAnalysis, ItemResult
 from icc_report.documents.cards.card import model_name
 from icc_report.documents.link_words import both_ids
 from icc_report.documents.report.statuses import STATUS_WORDS

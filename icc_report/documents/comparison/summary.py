@@ -6,7 +6,7 @@ from typing import NamedTuple
 from icc_report.analysis.comparison.changed_settings import Cut, FormChange
 from icc_report.analysis.comparison.compare import Comparison, Shift
 from icc_report.core.blocks import Block, Paragraph, Table
-from icc_report.core.items import Reported, Scale
+from icc_report.core.scales import Reported, Scale
 from icc_report.documents.comparison.item_changes import arrow, name_of, scoring_lines
 from icc_report.documents.link_words import both_ids
 from icc_report.support.language import (

@@ -10,20 +10,13 @@ from icc_report.core.blocks import Block, Chapter, Chart, Heading, Paragraph, Ta
 from icc_report.core.evidence import Evidence
 from icc_report.core.grid import TABLE, Array
 from icc_report.core.history import Use
+from icc_report.core.item_results import TRAITS, ItemAnalysis, ItemResult, Trait, Unestimated
 from icc_report.core.items import ITEM_FIELDS, Item
 from icc_report.core.pass_rates import PassRates, Regrade
 from icc_report.core.plugins.hooks import Cutoffs, Flag, Verdict
 from icc_report.core.plugins.registry import Registry
-from icc_report.core.results import (
-    TRAITS,
-    Analysis,
-    ItemAnalysis,
-    ItemResult,
-    ScaleAnalysis,
-    ScalePoint,
-    Trait,
-    Unestimated,
-)
+from icc_report.core.results import Analysis
+from icc_report.core.scale_results import ScaleAnalysis, ScalePoint
 from icc_report.documents.report.pass_rates import observed_at_cut
 from icc_report.irt.totals import certain_mark, mark_span
 

@@ -13,9 +13,11 @@ from icc_report.bank.write import own_cutoffs
 from icc_report.core.blocks import Chapter, Grid, Sheets, Table, plain_text
 from icc_report.core.evidence import Evidence, ItemEvidence
 from icc_report.core.item_fields import Kind
+from icc_report.core.item_results import TRAITS, ItemAnalysis, ItemResult
 from icc_report.core.items import ITEM_FIELDS, meta_text
 from icc_report.core.plugins.hooks import Statistic
-from icc_report.core.results import TRAITS, Analysis, ItemAnalysis, ItemResult, ScaleAnalysis
+from icc_report.core.results import Analysis
+from icc_report.core.scale_results import ScaleAnalysis
 from icc_report.documents.data.report_data import fields_of
 from icc_report.documents.data.scale_sheets import Cells, scale_sheets
 from icc_report.documents.decision_words import decision_line

@@ -14,7 +14,7 @@ from icc_report.analysis.linking.unused import Unused
 from icc_report.core.blocks import Chart
 from icc_report.core.charting import colour, theta_axis
 from icc_report.core.grid import Array
-from icc_report.core.results import ItemAnalysis
+from icc_report.core.item_results import ItemAnalysis
 from icc_report.documents.link_words import both_ids
 from icc_report.irt.batch import expected_score
 from icc_report.support.language import _, sentences

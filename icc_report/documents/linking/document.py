@@ -5,8 +5,9 @@ from functools import partial
 
 from icc_report.analysis.linking.constants import Constants
 from icc_report.analysis.linking.link import Linking, ScaleLink
+from icc_report.core.bank import Bank
 from icc_report.core.blocks import Block, Cell, Chapter, Document, Heading, Number, Paragraph, Table
-from icc_report.core.items import ITEM_FIELDS, Bank
+from icc_report.core.items import ITEM_FIELDS
 from icc_report.documents.link_words import METHOD_TITLES, both_ids
 from icc_report.documents.linking.charts import anchor_charts, drift_charts, left_out_charts, parameter_pairs
 from icc_report.documents.linking.data import linking_data, linking_sheets, traits_of

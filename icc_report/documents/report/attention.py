@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from icc_report.core.blocks import Block, Cell, Heading, Link, Listing, Paragraph, Span, Strong, Table, Topic
+from icc_report.core.item_results import Finding
 from icc_report.core.plugins.hooks import Flag
-from icc_report.core.results import Analysis, Finding
+from icc_report.core.results import Analysis
 from icc_report.documents.cards.card import item_link
 from icc_report.documents.report.suspects import counts_by_kind, first_of, is_suspect, suspects
 from icc_report.documents.spans import filled, with_commas

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from icc_report.core.bank import Calibration, booklets_on
 from icc_report.core.blocks import Block, Cell, Paragraph, Table
-from icc_report.core.items import Calibration, booklets_on
 from icc_report.core.responses.data import DataRecord, Note, TotalCheck
 from icc_report.core.results import Analysis
 from icc_report.documents.cards.card import item_link, model_name

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from icc_report.core.blocks import Block, Cell, Listing, Paragraph, Prose, Span, Strong, Table
 from icc_report.core.decisions import OUTCOMES, WORDS, Decision
-from icc_report.core.results import Analysis, ItemResult
+from icc_report.core.item_results import ItemResult
+from icc_report.core.results import Analysis
 from icc_report.documents.cards.card import item_link
 from icc_report.documents.decision_words import decision_line, outcome_word
 from icc_report.documents.report.summary import KeyFigures

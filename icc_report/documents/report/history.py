@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from icc_report.core.blocks import Block, Cell, Heading, Link, Number, Paragraph, Strong, Table
 from icc_report.core.grid import CHART, GRID, Array
 from icc_report.core.history import SittingSummary, Use
-from icc_report.core.items import FIXED_ANCHORS
-from icc_report.core.results import Analysis, ItemResult, ScaleAnalysis
+from icc_report.core.item_results import ItemResult
+from icc_report.core.results import Analysis
+from icc_report.core.scale_results import ScaleAnalysis
+from icc_report.core.scales import FIXED_ANCHORS
 from icc_report.documents.cards.panels import Panel, with_a_legend
 from icc_report.documents.report.scale_words import scale_title
 from icc_report.support.language import NOTHING, _, decimal, ngettext, percent, sentences, some_of

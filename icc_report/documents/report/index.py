@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from icc_report.core.blocks import Block, Cell, Link, Listing, Table
 from icc_report.core.decisions import OUTCOMES
+from icc_report.core.item_results import TRAITS, ItemResult
 from icc_report.core.plugins.hooks import Statistic
-from icc_report.core.results import TRAITS, Analysis, ItemResult
+from icc_report.core.results import Analysis
 from icc_report.documents.cards.card import BasicCard, Card, Deck, item_link, model_name
 from icc_report.documents.decision_words import outcome_word
 from icc_report.documents.report.shared_notes import has_one_model, is_assumed, statistics_for

@@ -10,7 +10,8 @@ from icc_report.analysis.measure import PRECISE
 from icc_report.analysis.scores.tables import MOST_TOTALS
 from icc_report.core.blocks import Block, Formula, Paragraph, Table, Topic
 from icc_report.core.plugins.hooks import Cutoffs, Model
-from icc_report.core.results import Analysis, ScaleAnalysis
+from icc_report.core.results import Analysis
+from icc_report.core.scale_results import ScaleAnalysis
 from icc_report.documents.cards.card import model_name
 from icc_report.documents.report.flag_rules import flag_rules, with_limits
 from icc_report.documents.report.glossary import Glossary

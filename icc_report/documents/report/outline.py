@@ -4,7 +4,8 @@ from dataclasses import replace
 from functools import partial
 
 from icc_report.core.blocks import Block, Chapter, Document, Paragraph
-from icc_report.core.results import Analysis, ItemAnalysis
+from icc_report.core.item_results import ItemAnalysis
+from icc_report.core.results import Analysis
 from icc_report.documents.cards.card import Cards, Deck, item_link
 from icc_report.documents.cards.legend import marks_key
 from icc_report.documents.data.report_data import report_data

@@ -7,7 +7,9 @@ from icc_report.analysis.scores.tables import LONGEST_TEST
 from icc_report.core import printing
 from icc_report.core.blocks import Block, Cell, Number, Paragraph, Table
 from icc_report.core.evidence import ENOUGH_TO_JUDGE, ChiSquare, ItemEvidence
-from icc_report.core.results import Analysis, ItemAnalysis, ScaleAnalysis
+from icc_report.core.item_results import ItemAnalysis
+from icc_report.core.results import Analysis
+from icc_report.core.scale_results import ScaleAnalysis
 from icc_report.documents.cards.card import model_name
 from icc_report.documents.report.scale_words import scale_title
 from icc_report.documents.report.statuses import status_word

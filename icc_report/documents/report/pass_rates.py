@@ -5,7 +5,8 @@ from typing import Any
 
 from icc_report.core.evidence import NEARLY_EVERYONE
 from icc_report.core.pass_rates import Breakdown, LevelCounts, PassRates, Regrade
-from icc_report.core.results import Analysis, ScaleAnalysis
+from icc_report.core.results import Analysis
+from icc_report.core.scale_results import ScaleAnalysis
 from icc_report.documents.report.scale_words import scale_title
 from icc_report.support.language import _, ngettext, percent, sentences
 

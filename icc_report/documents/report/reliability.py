@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from icc_report.core.evidence import NEARLY_EVERYONE
-from icc_report.core.results import ScaleAnalysis
+from icc_report.core.scale_results import ScaleAnalysis
 from icc_report.support.language import N_, _, decimal, ngettext, rounded
 
 

@@ -4,8 +4,9 @@ import numpy as np
 
 from icc_report.analysis.measure import PRECISE
 from icc_report.core.grid import CHART_REACH
-from icc_report.core.items import Population
-from icc_report.core.results import Z_95, ScaleAnalysis
+from icc_report.core.item_results import Z_95
+from icc_report.core.scale_results import ScaleAnalysis
+from icc_report.core.scales import Population
 from icc_report.documents.report.reliability import Reliability
 from icc_report.documents.report.units import Units
 from icc_report.irt.precision import local_reliability

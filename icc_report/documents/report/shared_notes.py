@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from icc_report.core.blocks import Block, Paragraph
 from icc_report.core.evidence import ItemEvidence
+from icc_report.core.item_results import TRAITS, ItemAnalysis
 from icc_report.core.plugins.hooks import Statistic
-from icc_report.core.results import TRAITS, Analysis, ItemAnalysis
+from icc_report.core.results import Analysis
 from icc_report.support.language import _, brief, decimal, rounded, sentences
 
 

@@ -9,7 +9,8 @@ from icc_report.core.decisions import OUTCOMES
 from icc_report.core.evidence import ENOUGH_TO_JUDGE, ScaleEvidence
 from icc_report.core.items import DRAFT
 from icc_report.core.responses.data import NO_COLUMN
-from icc_report.core.results import Analysis, ScaleAnalysis
+from icc_report.core.results import Analysis
+from icc_report.core.scale_results import ScaleAnalysis
 from icc_report.documents.cards.card import item_link
 from icc_report.documents.link_words import how_it_was_linked
 from icc_report.documents.report.pass_rates import what_was_regraded, who_passed

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from icc_report.analysis.suspects import probability
 from icc_report.core.blocks import Block, Cell, Number, Paragraph, Table, Topic
+from icc_report.core.item_results import ItemResult
 from icc_report.core.plugins.hooks import MISKEY, Flag
-from icc_report.core.results import Analysis, ItemResult
+from icc_report.core.results import Analysis
 from icc_report.documents.cards.card import item_link
 from icc_report.support.language import NOTHING, _, ngettext, percent, sentences
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from icc_report.core.items import Scale
 from icc_report.core.printing import LARGEST_ERROR, standard_error
+from icc_report.core.scales import Scale
 from icc_report.support.language import NOTHING, _, decimal
 
 

@@ -6,7 +6,8 @@ from matplotlib.figure import Figure
 
 from icc_report.core.blocks import Chart
 from icc_report.core.charting import on_reported_scale
-from icc_report.core.results import Analysis, ItemAnalysis
+from icc_report.core.item_results import ItemAnalysis
+from icc_report.core.results import Analysis
 from icc_report.documents.report.section_chapters import charts_of
 from icc_report.formats.figures import items, natural
 from icc_report.formats.figures.layout import Plan, lay_out

@@ -13,8 +13,8 @@ from matplotlib.transforms import offset_copy
 from icc_report.core.blocks import Chart
 from icc_report.core.charting import colour, theta_axis
 from icc_report.core.grid import CHART, GRID, Array
+from icc_report.core.item_results import ItemAnalysis
 from icc_report.core.printing import category_names, published_name
-from icc_report.core.results import ItemAnalysis
 from icc_report.documents.cards.card import parameters
 from icc_report.documents.cards.curves import label_points
 from icc_report.documents.cards.evidence import options_panel

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from icc_report.core.blocks import Chart
-from icc_report.core.results import Analysis, ItemAnalysis
+from icc_report.core.item_results import ItemAnalysis
+from icc_report.core.results import Analysis
 from icc_report.documents.report.section_chapters import charts_of
 from icc_report.formats.figures.items import card_charts
 from icc_report.support.errors import IccReportError, quoted, some

@@ -19,8 +19,9 @@ import numpy as np
 from icc_report.analysis.explorer.explore import explore
 from icc_report.analysis.explorer.sliders import Sliders, meaning, sliders
 from icc_report.core.grid import CHART, GRID, TABLE
+from icc_report.core.item_results import ItemAnalysis
 from icc_report.core.plugins.hooks import Model
-from icc_report.core.results import Analysis, ItemAnalysis
+from icc_report.core.results import Analysis
 from icc_report.documents.cards.curves import guides_and_marker
 from icc_report.documents.worked_example import probability_names
 from icc_report.formats.templating.environment import Templates

@@ -2,8 +2,9 @@
 
 from markupsafe import Markup
 
+from icc_report.core.item_results import ItemAnalysis, notebook_html
 from icc_report.core.plugins.hooks import WriteOptions
-from icc_report.core.results import Analysis, ItemAnalysis, notebook_html
+from icc_report.core.results import Analysis
 from icc_report.documents.cards.card import scale_cards
 from icc_report.formats.output import report_document
 from icc_report.support.language import speaking

@@ -8,7 +8,8 @@ from icc_report.analysis.review.fingerprint import LEVELS, POINTS, PRINTED, ROUN
 from icc_report.bank import decisions
 from icc_report.core.decisions import WORDS
 from icc_report.core.grid import normal_weights
-from icc_report.core.results import Analysis, ItemResult
+from icc_report.core.item_results import ItemResult
+from icc_report.core.results import Analysis
 from icc_report.documents.decision_words import outcome_word
 from icc_report.support import limits
 from icc_report.support.language import _

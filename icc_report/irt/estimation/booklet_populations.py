@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from icc_report.core.grid import Array
-from icc_report.core.items import Population
+from icc_report.core.scales import Population
 from icc_report.irt.estimation.booklets import Booklets
 from icc_report.irt.estimation.item_sets import LONGEST_STEP, RIDGE, SECOND_STEP, STEP
 from icc_report.irt.estimation.missing_information import ScoreFunction

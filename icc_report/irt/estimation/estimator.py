@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from icc_report.core.grid import Array
-from icc_report.core.items import Population
 from icc_report.core.plugins.hooks import Model
 from icc_report.core.responses.data import Scores
+from icc_report.core.scales import Population
 from icc_report.irt.batch import expected_score
 from icc_report.irt.directions import directions, standardized_scores
 from icc_report.irt.estimation import common_slope

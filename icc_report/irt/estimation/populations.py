@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from icc_report.core.grid import Array
-from icc_report.core.items import Population
 from icc_report.core.responses.data import Scores
+from icc_report.core.scales import Population
 from icc_report.irt.estimation.missing_information import ScoreFunction
 from icc_report.irt.estimation.posterior import Expected
 

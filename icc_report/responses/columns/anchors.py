@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from icc_report.core.bank import Bank
 from icc_report.core.identity import unused_id
-from icc_report.core.items import UNUSED, Bank, Item, Population
+from icc_report.core.items import UNUSED, Item
 from icc_report.core.plugins.registry import Registry
 from icc_report.core.points import worth_points
 from icc_report.core.responses.exports import ItemColumn
 from icc_report.core.responses.source import ResponseSource
+from icc_report.core.scales import Population
 from icc_report.support.errors import quoted
 
 # In English alone, as it is for a calibration's notes.

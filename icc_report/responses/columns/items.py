@@ -7,12 +7,14 @@ from typing import Any
 
 from icc_report.bank.read import read_content
 from icc_report.bank.tree import Node
-from icc_report.core.items import Bank, Item, Scale
+from icc_report.core.bank import Bank
+from icc_report.core.items import Item
 from icc_report.core.keys import normalize_answer
 from icc_report.core.plugins.registry import Registry
 from icc_report.core.responses.data import OTHER_KEYS
 from icc_report.core.responses.exports import ItemColumn
 from icc_report.core.responses.source import ResponseSource
+from icc_report.core.scales import Scale
 from icc_report.responses.columns import anchors
 from icc_report.responses.columns.selection import Selection, matching
 from icc_report.responses.key_file import is_its_own_key

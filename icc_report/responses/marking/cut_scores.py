@@ -7,10 +7,12 @@ import numpy as np
 
 from icc_report.bank.cut_scores import typed_cuts
 from icc_report.bank.read import load_bank
-from icc_report.core.items import Bank, CutsByScale, Item, Scale
+from icc_report.core.bank import Bank
+from icc_report.core.items import Item
 from icc_report.core.plugins.registry import Registry
 from icc_report.core.responses.data import NO_COLUMN, NO_GROUP, Grouping
 from icc_report.core.responses.source import ResponseSource
+from icc_report.core.scales import CutsByScale, Scale
 from icc_report.core.source import ImportOptions
 from icc_report.support.errors import BankError, quoted, some
 from icc_report.support.files import YAML_SUFFIXES

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from icc_report.core.items import Bank
+from icc_report.core.bank import Bank
 from icc_report.core.responses.data import NO_GROUP, Grouping
 from icc_report.responses.marking.context import Chosen, Context
 from icc_report.responses.values import is_blank

@@ -8,8 +8,9 @@ from difflib import get_close_matches
 
 import numpy as np
 
+from icc_report.core.bank import Bank
 from icc_report.core.identity import unused_id
-from icc_report.core.items import Bank, Item
+from icc_report.core.items import Item
 from icc_report.core.keys import in_labels
 from icc_report.core.points import worth_points
 from icc_report.core.responses.data import ResponseData

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from icc_report.core.items import Bank, Item
+from icc_report.core.bank import Bank
+from icc_report.core.items import Item
 from icc_report.core.responses.data import ItemResponses
 from icc_report.core.responses.exports import Export
 from icc_report.responses.marking.context import Chosen, Context

@@ -10,7 +10,7 @@ from helpers import BUILT_IN, CLOGLOG, ROOT, done, run, save
 from simulate import options, scores, true_items
 
 from icc_report import IccReportError, Registry, Responses, calibrate, load_bank, make_bank, read_responses, write_bank
-from icc_report.core.items import Reported, StatedCut
+from icc_report.core.scales import Reported, StatedCut
 
 POSITIONS = ("b", "steps", "thresholds")
 

@@ -20,7 +20,7 @@ from icc_report import (
     write_linking,
     write_report,
 )
-from icc_report.core.items import LinkRecord
+from icc_report.core.scales import LinkRecord
 
 ITEMS = [item | {"id": f"A{number}"} for number, item in enumerate(true_items("2pl", 12, np.random.default_rng(3)), 1)]
 YEARS = [ROOT / "examples" / f"year-{year}.csv" for year in (1, 2)]

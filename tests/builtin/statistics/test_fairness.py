@@ -19,7 +19,7 @@ from icc_report import Lines, Responses, analyze, calibrate, make_bank, read_res
 from icc_report.builtin.interpreters.dif import percentage_points
 from icc_report.builtin.sections import fairness
 from icc_report.builtin.statistics.fairness import mantel
-from icc_report.core.items import Population
+from icc_report.core.scales import Population
 from icc_report.documents.cards.panels import panel_of
 from icc_report.toolkit import short_labels
 
