@@ -12,7 +12,7 @@ from icc_report.core.blocks import Chart, Document
 from icc_report.core.plugins.hooks import ContractError, Output, WriteOptions, Writer
 from icc_report.core.plugins.registry import Registry
 from icc_report.core.results import Analysis
-from icc_report.documents.cards.card import CARD_CHOICES
+from icc_report.documents.cards.deck import CARD_CHOICES
 from icc_report.documents.comparison.document import comparison_document
 from icc_report.documents.linking.document import linking_document
 from icc_report.documents.report.outline import report

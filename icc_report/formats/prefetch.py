@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from icc_report.core.blocks import Block, Chart, Document, Formula, Topic
-from icc_report.documents.cards.card import Cards
+from icc_report.documents.cards.deck import Cards
 from icc_report.formats.figures.charts import draw_ahead
 from icc_report.formats.html.prose import formulas_in
 from icc_report.formats.maths.typeset import typeset_ahead

@@ -1,46 +1,31 @@
 """One item's card: its content, its curves, and what they mean."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from statistics import fmean
 from typing import Any, NamedTuple
 
 from icc_report.core import printing
-from icc_report.core.blocks import Block, Heading, Link, Listing, Paragraph, Picture, Prose, Span, Strong, Table, Text
-from icc_report.core.item_results import Finding, ItemAnalysis, ItemResult, worst_first
+from icc_report.core.blocks import Block, Link, Text
+from icc_report.core.item_results import Finding, ItemAnalysis, ItemResult
 from icc_report.core.items import Item, meta_text
 from icc_report.core.keys import keyed_labels
 from icc_report.core.plugins.hooks import MISKEY, Flag, Statistic, Verdict
-from icc_report.core.results import Analysis
 from icc_report.documents.cards.curves import Drawing, draw_cards
-from icc_report.documents.cards.evidence import CardEvidence, card_evidence, options_panel, responses_line
+from icc_report.documents.cards.evidence import CardEvidence, card_evidence, options_panel
 from icc_report.documents.cards.panels import Panel, panel_of
-from icc_report.documents.cards.parts import CardParts, OptionParts, PanelParts, QuestionParts
 from icc_report.documents.cards.short import ShortCard, is_sound, short_card
-from icc_report.documents.cards.unestimated import instead_of_curves
-from icc_report.documents.cards.values import CardValues, card_values, pointer_thetas
-from icc_report.documents.charts.item_charts import CardChart
+from icc_report.documents.cards.values import CardValues, card_values
 from icc_report.documents.decision_words import decision_lines
 from icc_report.documents.report.history import history_panel
 from icc_report.documents.report.shared_notes import for_one_item, has_one_model, is_assumed, statistics_for
 from icc_report.documents.report.statuses import status_meaning, status_word
-from icc_report.support.language import NOTHING, _, brief, percent, sentences
+from icc_report.support.language import NOTHING, _, brief, percent
 from icc_report.support.progress import track
 
 LINE_CHARACTERS = 90
 OPTION_GAP = 8  # characters that an option's label and the space after it take
-SEPARATOR = " · "
 MOST_FLAG_CHARTS = 3
-MOST_CARDS = 200  # that a large test gets by default
-SHORT_WORK = 0.5  # of laying out a short card, in full ones
-CARD_CHOICES: dict[str, Callable[[ItemResult], bool]] = {
-    "all": lambda result: True,
-    "full": lambda result: True,
-    "review": lambda result: result.needs_review or result.is_unsettled or _awaits_a_decision(result),
-    "none": lambda result: False,
-}
 
 
 class Option(NamedTuple):
@@ -97,82 +82,6 @@ class Card(BasicCard):
     short: ShortCard | None  # None if the card is printed in full
 
 
-def _awaits_a_decision(result: ItemResult) -> bool:
-    return result.item.is_draft and result.outcome == "none"
-
-
-class Deck:
-    """An analysis's cards, built when they are first needed. The index has the `listed` items."""
-
-    def __init__(self, analysis: Analysis, cards: str | None = None) -> None:
-        self.analysis = analysis
-        self.may_shorten = cards != "full"
-        self.is_brief = analysis.is_large and cards not in ("all", "full")
-        has_a_card = CARD_CHOICES[cards or ("review" if self.is_brief else "all")]
-        self.shown = list(filter(has_a_card, analysis.everything))
-        if self.is_brief:
-            self.shown = sorted(self.shown, key=worst_first)[: None if cards else MOST_CARDS]
-        self.listed = self.shown if self.is_brief else analysis.everything
-
-    @cached_property
-    def hidden(self) -> set[str]:
-        """The anchors of the cards that are left out."""
-        shown = {result.item.id for result in self.shown}
-        return {anchor(result.item.id) for result in self.analysis.everything if result.item.id not in shown}
-
-    @cached_property
-    def by_id(self) -> dict[str, BasicCard]:
-        cards: dict[str, BasicCard] = {}
-        is_listed = set(self.listed).__contains__
-        for scale in self.analysis.scales:
-            with self.analysis.speaking(scale.scale):
-                if results := list(filter(is_listed, scale.items)):
-                    own = scale_cards(results, self.analysis.items, self.may_shorten)
-                    cards |= {card.item.id: card for card in own}
-        for result in filter(is_listed, self.analysis.unestimated):
-            with self.analysis.speaking(result.scale):
-                shared = _shared_fields(result, self.analysis.markdown)
-                cards[result.item.id] = BasicCard(**shared, instead_of_curves=instead_of_curves(result, self.analysis))
-        return cards
-
-    def is_short(self, result: ItemResult) -> bool:
-        return self.may_shorten and isinstance(result, ItemAnalysis) and is_sound(result)
-
-    def of(self, results: Sequence[ItemResult]) -> list[BasicCard]:
-        return [self.by_id[result.item.id] for result in results]
-
-    @property
-    def pointer_thetas(self) -> dict[str, list[str]]:
-        return {each.scale.name: pointer_thetas(each) for each in self.analysis.scales}
-
-
-@dataclass(frozen=True)
-class Cards(Listing):
-    entries: Sequence[ItemResult]
-    deck: Deck
-
-    @property
-    def cards(self) -> list[BasicCard]:
-        return self.deck.of(self.entries)
-
-    @property
-    def parts(self) -> list[CardParts]:
-        """Return the cards as they are printed."""
-        return [
-            _short_parts(card, card.short) if isinstance(card, Card) and card.short else _parts(card)
-            for card in self.cards
-        ]
-
-    @property
-    def work(self) -> float:
-        return fmean([SHORT_WORK if self.deck.is_short(result) else 1 for result in self.entries] or [1])
-
-    def plain(self) -> Iterator[Block]:
-        """Yield every card in full, since plain text has no pages to save."""
-        for card in self.cards:
-            yield from _parts(card).plain()
-
-
 def anchor(item_id: str) -> str:
     """A link to an item that stays the same as the bank changes."""
     return "item-" + re.sub(r"[^\w.-]", lambda match: f"~{ord(match[0]):x}~", item_id)
@@ -206,7 +115,7 @@ def scale_cards(
     ]
 
 
-def _shared_fields(result: ItemResult, markdown: bool, model: str = "") -> dict[str, Any]:
+def shared_fields(result: ItemResult, markdown: bool, model: str = "") -> dict[str, Any]:
     """Return the fields of a card that need no curves."""
     item = result.item
     keys = keyed_labels(item.key, item.options) if item.options else []
@@ -235,7 +144,7 @@ def _card(
     model = model_name(result) if names_model else ""
     verdicts = [name for name in result.verdicts if not is_assumed(result, name)]
     return Card(
-        **_shared_fields(result, result.wording.markdown, model),
+        **shared_fields(result, result.wording.markdown, model),
         instead_of_curves=[],
         parameters=parameters(result),
         facts=_facts(result, expected),
@@ -331,80 +240,5 @@ def _facts(result: ItemAnalysis, expected: str) -> list[str]:
     return facts
 
 
-def _parts(card: BasicCard) -> CardParts:
-    return CardParts(
-        heading=Heading(card.item.id, card.anchor),
-        tags=_line_of(card.tags),
-        question=_question(card),
-        findings=list(_finding_paragraphs(card.findings)),
-        panels=_charted_parts(card) if isinstance(card, Card) else [PanelParts(None, card.instead_of_curves)],
-        accepted=[_accepted_paragraph(flag) for flag in card.accepted],
-        decisions=[Paragraph(line, "note") for line in card.decisions],
-    )
-
-
-def _short_parts(card: Card, short: ShortCard) -> CardParts:
-    beside = [responses_line(short.responses), *map(_verdict_paragraph, short.verdicts)]
-    notes = [Paragraph([Strong(flag.title), " ", flag.text]) for flag, _symptoms in card.findings]
-    return replace(_parts(card), findings=notes, panels=[PanelParts(CardChart.of_short(card), beside)])
-
-
-def _charted_parts(card: Card) -> list[PanelParts]:
-    head, *rows = ([label, *cells] for label, cells in card.values.table)
-    beside: list[Block] = [Table(head, rows)]
-    if card.evidence:
-        beside.append(responses_line(card.evidence.figures))
-    beside += [Paragraph(SEPARATOR.join(card.parameters)), *map(_verdict_paragraph, card.verdicts)]
-    if facts := _line_of(card.facts):
-        beside.append(facts)
-    return [PanelParts(CardChart.of_curves(card), beside), *(_panel_parts(card, panel) for panel in card.panels)]
-
-
-def _line_of(phrases: Sequence[str]) -> Paragraph | None:
-    return Paragraph(SEPARATOR.join(phrases)) if phrases else None
-
-
-def _question(card: BasicCard) -> QuestionParts:
-    item = card.item
-    return QuestionParts(
-        stem=Paragraph(Prose(item.stem, card.markdown)) if item.stem else None,
-        picture=Picture(item.image, card.picture_alt) if item.image else None,
-        options=[
-            OptionParts(Strong(label), Prose(text, card.markdown), "✓ " + _("key") if is_key else "")
-            for label, text, is_key in card.options
-        ],
-        options_fit_a_line=card.options_fit_a_line,
-        meta=_line_of([_("{name}: {text}", name=name, text=value) for name, value in card.meta]),
-    )
-
-
 def _picture_alt(item: Item) -> str:
     return item.alt or _("Picture for item {id}", id=item.id)
-
-
-def _verdict_paragraph(verdict: Verdict) -> Paragraph:
-    title = f"{verdict.title} {verdict.printed}".rstrip()
-    return Paragraph([Strong(f"{title}{SEPARATOR}{verdict.word}"), " ", verdict.text], "bullet")
-
-
-def _panel_parts(card: Card, panel: Panel) -> PanelParts:
-    beside: list[Block] = [Paragraph(panel.words)] if panel.words else []
-    if panel.table:
-        beside.append(panel.table)
-    return PanelParts(CardChart.of_panel(card, panel) if panel.lines else None, beside)
-
-
-def _finding_paragraphs(findings: Sequence[Finding]) -> Iterator[Paragraph]:
-    """Yield each finding with its advice, followed by its symptoms."""
-    for flag, symptoms in findings:
-        status = _("review") if flag.level == "review" else _("note")
-        text: list[str | Span] = [Strong(f"{flag.title}{SEPARATOR}{status}"), " ", sentences([flag.text, flag.advice])]
-        yield Paragraph(text, "alert" if flag.level == "review" else "")
-        for symptom in symptoms:
-            yield Paragraph([Strong(symptom.title), f" {symptom.text}".rstrip()], "bullet")
-
-
-def _accepted_paragraph(flag: Flag) -> Paragraph:
-    return Paragraph(
-        [Strong(f"{flag.title}{SEPARATOR}{_('accepted')}"), " ", sentences([flag.text, flag.accepted or ""])]
-    )

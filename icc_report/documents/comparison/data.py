@@ -8,9 +8,9 @@ from icc_report.analysis.comparison.compare import Comparison
 from icc_report.core.blocks import Grid, Sheets
 from icc_report.core.item_results import ItemResult
 from icc_report.documents.comparison.item_changes import lines_of
+from icc_report.documents.comparison.model_fit import shared_fit
 from icc_report.documents.comparison.summary import of_scale, scoring_rows, settings
 from icc_report.documents.data.report_data import FORMAT
-from icc_report.documents.report.model_fit import shared_fit
 from icc_report.support.language import _
 
 

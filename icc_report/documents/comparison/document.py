@@ -12,8 +12,8 @@ from icc_report.documents.cards.card import anchor, parameters
 from icc_report.documents.cards.curves import probability_paths
 from icc_report.documents.comparison.data import comparison_data, comparison_sheets
 from icc_report.documents.comparison.item_changes import lines_of, model_of, name_of
+from icc_report.documents.comparison.model_fit import model_fit
 from icc_report.documents.comparison.summary import opening
-from icc_report.documents.report.model_fit import model_fit
 from icc_report.documents.report.statuses import status_word
 from icc_report.support.language import _, decimal
 

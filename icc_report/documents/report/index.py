@@ -10,7 +10,8 @@ from icc_report.core.decisions import OUTCOMES
 from icc_report.core.item_results import TRAITS, ItemResult
 from icc_report.core.plugins.hooks import Statistic
 from icc_report.core.results import Analysis
-from icc_report.documents.cards.card import BasicCard, Card, Deck, item_link, model_name
+from icc_report.documents.cards.card import BasicCard, Card, item_link, model_name
+from icc_report.documents.cards.deck import Deck
 from icc_report.documents.decision_words import outcome_word
 from icc_report.documents.report.shared_notes import has_one_model, is_assumed, statistics_for
 from icc_report.documents.report.statuses import status_word

@@ -6,7 +6,8 @@ from functools import partial
 from icc_report.core.blocks import Block, Chapter, Document, Paragraph
 from icc_report.core.item_results import ItemAnalysis
 from icc_report.core.results import Analysis
-from icc_report.documents.cards.card import Cards, Deck, item_link
+from icc_report.documents.cards.card import item_link
+from icc_report.documents.cards.deck import Cards, Deck
 from icc_report.documents.cards.legend import marks_key
 from icc_report.documents.data.report_data import report_data
 from icc_report.documents.data.report_sheets import report_sheets

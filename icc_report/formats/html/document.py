@@ -6,7 +6,8 @@ from icc_report.analysis.review.fingerprint import fingerprint
 from icc_report.core.blocks import Document
 from icc_report.core.plugins.hooks import WriteOptions
 from icc_report.core.scale_results import ScaleAnalysis
-from icc_report.documents.cards.card import BasicCard, Card, Deck
+from icc_report.documents.cards.card import BasicCard, Card
+from icc_report.documents.cards.deck import Deck
 from icc_report.documents.cards.geometry import x_of
 from icc_report.documents.cards.values import POINTER, hundredths
 from icc_report.documents.report.index import Index, IndexLayout

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from icc_report.core.blocks import Block, Chart, Document, Paragraph, Topic, plain_text
 from icc_report.core.plugins.hooks import WriteOptions
-from icc_report.documents.cards.card import Card, Cards
+from icc_report.documents.cards.card import Card
+from icc_report.documents.cards.deck import Cards
 from icc_report.documents.report.summary import KeyFigures
 from icc_report.formats.figures.charts import svg_of
 from icc_report.formats.prefetch import work_ahead

@@ -9,7 +9,8 @@ from urllib.parse import quote
 from icc_report.core.blocks import Cell, Chapter, Document, Link, Listing, Table
 from icc_report.core.item_results import ItemResult
 from icc_report.core.plugins.hooks import Output, WriteOptions
-from icc_report.documents.cards.card import Cards, anchor
+from icc_report.documents.cards.card import anchor
+from icc_report.documents.cards.deck import Cards
 from icc_report.documents.report.index import Index
 from icc_report.formats.markdown.assets import Companions, slug
 from icc_report.formats.markdown.escape import escape

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from icc_report.core.blocks import Block, Cell, Table, Topic
-from icc_report.documents.cards.card import Cards
+from icc_report.documents.cards.deck import Cards
 from icc_report.documents.cards.legend import MarksKey
 from icc_report.documents.comparison.document import Changes
 from icc_report.documents.report.glossary import Glossary

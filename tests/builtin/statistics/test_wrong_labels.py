@@ -128,7 +128,7 @@ def test_a_redacted_copy_ranks_the_suspects_and_names_no_answer():
 
 def test_a_test_of_thousands_has_cards_only_for_the_first_to_review(monkeypatch):
     monkeypatch.setattr(results, "LARGE_TEST", 300)
-    monkeypatch.setattr("icc_report.documents.cards.card.MOST_CARDS", 5)
+    monkeypatch.setattr("icc_report.documents.cards.deck.MOST_CARDS", 5)
     analysis = analysis_of(Responses(long_table()))
     for cards, count in {None: 5, "review": analysis.to_review, "all": ITEMS}.items():
         write_report(analysis, "out.html", cards=cards)
