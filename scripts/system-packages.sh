@@ -4,7 +4,8 @@ set -eu
 
 needed="libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 fonts-dejavu-core"
 [ "$1" = demo ] || needed="$needed fonts-noto-cjk"
-[ "$1" = test ] && needed="$needed poppler-utils chromium firefox-esr git fonts-liberation fonts-liberation2"
+[ "$1" = test ] && needed="$needed poppler-utils git fonts-liberation fonts-liberation2"
+[ "$1" = test ] && needed="$needed chromium chromium-headless-shell firefox-esr"
 "${PYTHON:-python3}" -c "import ensurepip" 2>/dev/null || needed="$needed python3 python3-venv"
 
 if ! command -v dpkg-query >/dev/null; then

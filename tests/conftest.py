@@ -1,6 +1,5 @@
 import gc
 import logging
-import re
 import shutil
 from functools import cache
 from pathlib import Path
@@ -81,16 +80,12 @@ def suffix(request):
 def browser():
     from playwright.sync_api import sync_playwright
 
-    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    # The headless shell is Chromium without its windows. It opens a page in a third of the time.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
     assert path, "Install Chromium to run the browser tests."
     with sync_playwright() as playwright:
-        # Each window would load two pages of its own for the address bar, which takes as long as opening a report.
-        # Chromium heeds only the last list of disabled features, so ours must extend Playwright's.
-        with playwright.chromium.launch(executable_path=path) as plain:
-            command = plain.new_browser_cdp_session().send("SystemInfo.getInfo")["commandLine"]
-        disabled = re.findall(r"--disable-features=[\w,]+", command)[-1]
-        args = [f"{disabled},WebUIOmniboxPopup,WebUIOmniboxAimPopup"]
-        yield playwright.chromium.launch(executable_path=path, args=args)
+        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture
