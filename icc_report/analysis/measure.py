@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from icc_report.analysis.in_marks import in_marks, span
-from icc_report.core.grid import CHART, GRID, Array
-from icc_report.core.item_results import Curves, ItemAnalysis, Traits
+from icc_report.core.grid import CHART, GRID, WEIGHTS, Array
+from icc_report.core.item_results import Curves, ItemAnalysis, Marked, Traits
 from icc_report.core.items import Item
 from icc_report.core.plugins.hooks import ContractError, Cutoffs
 from icc_report.core.plugins.registry import Registry
@@ -110,6 +109,23 @@ def _in_marks(
         in_marks(own, item, p[:, row, : len(GRID)], there[:, row, 0]) if item.marks else own
         for row, (item, own) in enumerate(zip(items, curves, strict=True))
     ]
+
+
+def span(item: Item, categories: int) -> tuple[float, float]:
+    return item.mark_span or (0, categories - 1)
+
+
+def in_marks(curves: Curves, item: Item, on_grid: Array, at_difficulty: Array) -> Curves:
+    """From the item's probabilities: (categories, points) on the whole grid, and (categories) at its difficulty."""
+    earns, (low, high) = np.array(item.worth(len(on_grid)), float), span(item, len(on_grid))
+    expected = earns @ on_grid
+    on_chart = expected[CHART].copy()
+    on_chart.flags.writeable = False
+    there = None if curves.score_at_difficulty is None else float(earns @ at_difficulty)
+    curves = curves._replace(marked=Marked(on_chart, there, low, high))
+    if np.allclose(earns, np.linspace(low, high, len(earns))):
+        return curves
+    return curves._replace(expected_percent=float(100 * (expected @ WEIGHTS - low) / (high - low)))
 
 
 def _item_at_fault(batch: Batch, theta: Array, error: BaseException) -> tuple[int, BaseException]:

@@ -8,7 +8,8 @@ from itertools import compress
 from icc_report.analysis.observe import as_read
 from icc_report.analysis.scores.gradebook import gradebook, places_to_keep
 from icc_report.analysis.scores.person_results import judge
-from icc_report.analysis.scores.record import rules_of, summary_of
+from icc_report.analysis.scores.rules_sheet import rules_of
+from icc_report.analysis.scores.summary import summary_of
 from icc_report.core.bank import Bank
 from icc_report.core.responses.data import NO_PLACE, OTHER_KEYS, ResponseData
 from icc_report.core.scores import PersonScores

@@ -11,47 +11,9 @@ from icc_report.analysis.scores.person_results import Judged
 from icc_report.bank.cut_scores import totals_of
 from icc_report.core.bank import Bank
 from icc_report.core.responses.data import STATUSES, ResponseData
-from icc_report.core.scales import Scale
-from icc_report.core.scores import Rule
 from icc_report.support.language import rounded
 
-BLANKS = {"wrong": "wrong", "missing": "not given", None: "not stated"}
 SHORTEST_RUN = 4  # of ids such as Q1, Q2, Q3 and Q4
-
-
-def rules_of(bank: Bank, data: ResponseData, judged: Mapping[str, Judged], method: str) -> list[Rule]:
-    """Return the files, the method, the cut scores and each item's rules, as the rows of a sheet."""
-    rules: list[Rule] = [("bank", bank.path.name if bank.path and bank.path not in data.files else "no file")]
-    if bank.title:
-        rules.append(("title", bank.title))
-    rules.append(("responses", data.record.file))
-    rules += [("key", path.name) for path in data.files[bool(data.record.file) :]]
-    rules += [("method", method), ("blanks", BLANKS[data.blank])]
-    if codes := data.content.responses.get("missing"):
-        rules.append(("codes for no answer", ", ".join(codes)))
-    if cuts := [row for name in judged for row in _cuts(bank.scales[name])]:
-        rules += [(), ("cut score", "scale", "stated as", "theta"), *cuts]
-    rules += [(), ("item", "scale", "key", "points", "status", "reversed", "forms")]
-    for item in data.content.everything:
-        forms = ", ".join(name for name, ids in bank.forms.items() if item.id in ids)
-        points, reverse = data.items[item.id].maximum, "yes" if item.reverse else ""
-        rules.append((item.id, item.scale, item.key, points, item.status or "scored", reverse, forms))
-    return rules
-
-
-def _cuts(scale: Scale) -> list[Rule]:
-    return [(name, scale.name, _as_stated(scale, name), round(scale.cut_scores[name], 6)) for name in scale.rising_cuts]
-
-
-def _as_stated(scale: Scale, name: str) -> str:
-    cut = scale.stated_cuts.get(name)
-    if cut is None:
-        return f"theta {scale.cut_scores[name]:g}"
-    if cut.percent is not None:
-        return f"{cut.percent:g}%"
-    if cut.total is not None:
-        return f"total {cut.total:g}" + (f" on form {cut.form}" if cut.form else "")
-    return f"reported {cut.reported:g}"
 
 
 def summary_of(bank: Bank, data: ResponseData, judged: Mapping[str, Judged]) -> list[str]:
