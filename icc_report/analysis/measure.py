@@ -14,7 +14,7 @@ from icc_report.core.scales import Scale
 from icc_report.irt.batch import Batch
 from icc_report.irt.curves import item_curves
 from icc_report.irt.item_batches import batches
-from icc_report.irt.precision import reliability, standard_error, stretches_above
+from icc_report.irt.precision import intervals_above, reliability, standard_error
 from icc_report.irt.totals import certain_mark, mark_span
 from icc_report.irt.traits import item_traits
 from icc_report.support.progress import track
@@ -74,7 +74,7 @@ def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs],
         )
 
     precise_information = PRECISE / (1 - PRECISE) / population.sd**2
-    stretches = stretches_above(on_grid, precise_information)
+    stretches = intervals_above(on_grid, precise_information)
     return ScaleAnalysis(
         scale=scale,
         items=tuple(results[item.id] for item in items),

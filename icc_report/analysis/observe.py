@@ -18,7 +18,7 @@ from icc_report.core.items import Item, items_by_scale
 from icc_report.core.points import worth_points
 from icc_report.core.responses.data import DataRecord, Note, ResponseData
 from icc_report.core.responses.sample import Sample
-from icc_report.irt.estimation.people import locate_people
+from icc_report.irt.estimation.people import estimate_distribution
 from icc_report.irt.estimation.posterior import SMALLEST_PROBABILITY
 from icc_report.irt.item_batches import probabilities
 from icc_report.support.frozen import EMPTY
@@ -113,8 +113,10 @@ def sample_of(
     if all(items[at].unestimated for at in placing):
         placing = list(range(len(items)))
     booklets = booklets_of([items[at].id for at in placing], data, forms)
-    people = locate_people(
-        [scores[at] for at in placing], lambda z: curves_at(z, placing), booklets._replace(places=booklets.places[took])
+    people = estimate_distribution(
+        [scores[at] for at in placing],
+        lambda z: curves_at(z, placing),
+        booklets._replace(membership=booklets.membership[took]),
     )
     trusted = dict(zip(placing, people.trusted, strict=True))
     return Sample(

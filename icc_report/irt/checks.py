@@ -1,4 +1,4 @@
-"""Trying a model on example items, for the mistakes that a curve's author can make."""
+"""This module tries a model on example items, to find the mistakes that the model's author may have made."""
 
 import math
 from collections.abc import Callable
@@ -14,14 +14,17 @@ from icc_report.irt.curves import item_curves
 from icc_report.irt.traits import item_traits
 
 EXTREMES = np.array([-1000, -40, 40, 1000])
-VARIATIONS = (0, -0.6, 0.3, 0.9, -0.2)  # the first item is the example itself
-EXAMPLE_CATEGORIES = 4  # for a model whose examples do not say
+VARIATIONS = (0, -0.6, 0.3, 0.9, -0.2)  # how far each test item is from the example; the first is the example
+EXAMPLE_CATEGORIES = 4  # used if no example shows the number of categories
 SAME_PROBABILITY = 1e-9
-DERIVATIVE_TOLERANCE = 1e-5  # stricter than for a bank's items, as the examples are mild
+DERIVATIVE_TOLERANCE = 1e-5  # stricter than for a bank's items, because the examples are not steep
 
 
 def check_model(model: Model) -> list[str]:
-    """What is wrong with a model; nothing if it is sound. In a test: `assert check_model(MODEL) == []`."""
+    """Return a list of the faults of a model, which is empty if the model passes every check.
+
+    In a plugin's tests, write `assert check_model(MODEL) == []`.
+    """
     name = "declaration"
     try:
         check_declaration(model, Model, "icc_models")
@@ -37,26 +40,27 @@ def check_model(model: Model) -> list[str]:
         except Exception as error:
             cause = cause_of(error)
             if isinstance(error, ContractError) and error.row is not None:
-                cause += f", for {_show(items[error.row])}"
+                cause += f", for {_format_item(items[error.row])}"
             findings.setdefault(cause, name)
-            if check is _probabilities:  # the others would only repeat it
+            if check is _check_probabilities:  # the other checks would report the same fault
                 break
     return [f"{name}: {cause}." for cause, name in findings.items()]
 
 
-def _show(item: dict[str, Any]) -> str:
+def _format_item(item: dict[str, Any]) -> str:
+    """Return an item's parameters as text for a message."""
     return ", ".join(f"{name} = {np.round(value, 4).tolist()}" for name, value in item.items())
 
 
 def list_length(parameter: Parameter, categories: int) -> int:
-    """How many values the parameter has in an item with so many categories."""
+    """Return how many values the parameter has in an item with this number of categories."""
     if parameter.per == "step":
         return categories - 1
     return categories if parameter.per else 1
 
 
 def typical(parameter: Parameter, categories: int) -> Any:
-    """The parameter's example, or else a plain value within its bounds."""
+    """Return the parameter's example or default, or else a simple value within its bounds."""
     length = list_length(parameter, categories)
     given = parameter.default if parameter.example is None else parameter.example
     if given is None:
@@ -71,20 +75,23 @@ def typical(parameter: Parameter, categories: int) -> Any:
     if not parameter.per:
         return centre
     # A list is spread evenly around the centre, well inside the bounds.
-    reach = min(1, (centre - low) / 2, (high - centre) / 2)
+    half_width = min(1, (centre - low) / 2, (high - centre) / 2)
     middle = (length - 1) / 2
-    return centre + reach * (np.arange(length) - middle) / max(middle, 1)
+    return centre + half_width * (np.arange(length) - middle) / max(middle, 1)
 
 
 def _between(low: float, high: float) -> float:
-    """A value between two bounds, of which one may be infinite."""
+    """Return a value between two bounds, one of which may be infinite."""
     if math.isfinite(low) and math.isfinite(high):
         return (low + high) / 2
     return low + 1 if math.isfinite(low) else high - 1
 
 
 def _varied(parameter: Parameter, value: Any, by: float) -> Any:
-    """Move towards a declared bound. Without one nothing is known to be safe, so the value is only nudged."""
+    """Return the value moved up or down by the fraction `by`, without leaving the parameter's bounds.
+
+    If the parameter has no bounds and is not a slope, no range is known to be safe, so the value changes only a little.
+    """
     low, high = parameter.span
     ahead, behind = (high, low) if by > 0 else (low, high)
     if math.isfinite(ahead):
@@ -99,7 +106,7 @@ def _varied(parameter: Parameter, value: Any, by: float) -> Any:
 
 
 def _example_categories(model: Model) -> int:
-    """The number of categories that the first example of a list implies."""
+    """Return the number of categories that is implied by the first example that is a list."""
     for parameter in model.parameters:
         example = np.asarray(parameter.example)
         if parameter.per and example.ndim:
@@ -108,11 +115,13 @@ def _example_categories(model: Model) -> int:
 
 
 def _as_in_a_bank(value: Any) -> Any:
+    """Return a NumPy value as a bank holds it: a float, or a tuple of floats."""
     plain = np.asarray(value).tolist()
     return tuple(plain) if isinstance(plain, list) else plain
 
 
 def _example_items(model: Model) -> list[dict[str, Any]]:
+    """Return the example item and some variations of it, without any that the model's own check refuses."""
     categories = _example_categories(model)
     example = {name: typical(parameter, categories) for name, parameter in model.free.items()}
     items = [
@@ -121,20 +130,24 @@ def _example_items(model: Model) -> list[dict[str, Any]]:
     ]
     allowed = [item for item in items if not (model.check and model.check(**{**model.implied, **item}))]
     if not allowed:
-        raise ContractError(f"the model's own check refuses {_show(items[0])}. Give each Parameter an example")
+        raise ContractError(f"the model's own check refuses {_format_item(items[0])}. Give each Parameter an example")
     return allowed
 
 
-def _probabilities(batch: Batch) -> None:
+def _check_probabilities(batch: Batch) -> None:
     batch.probabilities(batch.theta(GRID))
 
 
-def _extremes(batch: Batch) -> None:
+def _check_extremes(batch: Batch) -> None:
     batch.information(batch.theta(EXTREMES))
 
 
-def _one_by_one(batch: Batch) -> None:
-    """Each item has points of its own, and alone gets only some of them, so that a mix-up of either axis shows."""
+def _check_one_by_one(batch: Batch) -> None:
+    """Check that an item's curve does not depend on the other items or on the other points.
+
+    In the batch, each item gets different points. Alone, it gets only some of them. So a sum over either wrong axis
+    changes the result.
+    """
     some_points = slice(None, None, 7)
     theta = batch.theta(GRID + np.arange(batch.size)[:, None] / 10)
     together = batch.probabilities(theta)
@@ -144,20 +157,20 @@ def _one_by_one(batch: Batch) -> None:
             raise ContractError("an item's curve depends on the other items or points. Check the axis of each sum", row)
 
 
-def _derivative(batch: Batch) -> None:
+def _check_derivative(batch: Batch) -> None:
     batch.check_derivative(batch.theta(GRID), DERIVATIVE_TOLERANCE)
 
 
-def _traits(batch: Batch) -> None:
+def _check_traits(batch: Batch) -> None:
     theta = batch.theta(GRID)
     traits = item_traits(batch, list(batch.model.free), [{}] * batch.size)
     item_curves(batch, traits, batch.probabilities(theta), batch.information(theta))
 
 
 CHECKS: dict[str, Callable[[Batch], None]] = {
-    "shape, range and sums": _probabilities,
-    "extremes": _extremes,
-    "one by one": _one_by_one,
-    "derivative": _derivative,
-    "traits": _traits,
+    "shape, range and sums": _check_probabilities,
+    "extremes": _check_extremes,
+    "one by one": _check_one_by_one,
+    "derivative": _check_derivative,
+    "traits": _check_traits,
 }

@@ -1,4 +1,4 @@
-"""Which items, or which booklets, are connected by what they share."""
+"""This module finds the sets of items, or of booklets, that are connected by what they share."""
 
 from collections.abc import Iterable
 
@@ -8,13 +8,14 @@ from icc_report.support.tables.cells import Mask
 
 
 def connected_sets(masks: Iterable[Mask]) -> list[list[int]]:
-    """Return the places of the masks, in sets whose members overlap, directly or through other members.
+    """Return the indices of the masks, grouped into sets that overlap directly or through other masks.
 
-    With a mask of people for each item, no person answered items of two sets. An empty mask is in no set.
+    These are the connected components of a graph. For example, if each mask says who answered one item, then no person
+    answered items from two sets. A mask with no true value is in no set.
     """
-    sets: dict[int, list[int]] = {}  # by the union of their masks, as the bits of an integer
-    for place, mask in enumerate(masks):
-        union, members = int.from_bytes(np.packbits(mask).tobytes()), [place]
+    sets: dict[int, list[int]] = {}  # each key is the union of the members' masks, as the bits of an integer
+    for index, mask in enumerate(masks):
+        union, members = int.from_bytes(np.packbits(mask).tobytes()), [index]
         for other in [other for other in sets if other & union]:
             union |= other
             members += sets.pop(other)

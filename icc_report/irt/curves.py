@@ -1,4 +1,4 @@
-"""Everything that is computed about an item from its model."""
+"""This module computes each item's curves and their summaries, such as the peak of the information."""
 
 import math
 from collections.abc import Sequence
@@ -10,18 +10,22 @@ from icc_report.core.item_results import Curves, Traits
 from icc_report.core.plugins.hooks import ContractError
 from icc_report.irt.batch import Batch, expected_score
 from icc_report.irt.search import find_maximum
-from icc_report.irt.traits import whole_curves
+from icc_report.irt.traits import wide_curves
 
-STEEP = 0.25  # a jump in probability between neighbouring points that the usual grid cannot integrate
-SPOT_CHECKS = 16  # items of each batch whose exact derivative is held against the curve
-DERIVATIVE_TOLERANCE = 1e-3  # loose, as the numerical slope of a steep item is itself rough
+STEEP = 0.25  # if a probability jumps by more between neighbouring points, the fine grid is used
+SPOT_CHECKS = 16  # the model's derivative is checked on this many items of each batch
+DERIVATIVE_TOLERANCE = 1e-3  # loose, because the numerical slope of a steep item is inexact
 SAME_PROBABILITY = 1e-8
 AROUND_DIFFICULTY = np.linspace(-8, 8, 16)  # in logits
-NO_SLOPE, NO_INFORMATION = 1e-6, 1e-12  # on the population's scale, less than these is rounding
+NO_SLOPE, NO_INFORMATION = 1e-6, 1e-12  # in units of the population's SD; smaller values are rounding error
 
 
 def item_curves(batch: Batch, traits: Sequence[Traits], p: Array, information: Array) -> list[Curves]:
-    """Each item's curves, from its probabilities and information on the whole grid."""
+    """Return the curves of each item of a batch, after checking that the model computes them correctly.
+
+    `p` has the category probabilities on GRID, with shape (categories, items, points). `information` has shape
+    (items, points).
+    """
     theta = batch.theta(GRID)
     _check_independence(batch, theta, p)
     if batch.model.derivative:
@@ -36,49 +40,54 @@ def item_curves(batch: Batch, traits: Sequence[Traits], p: Array, information: A
     scores = None
     percent = score_at = slope_at = np.full(batch.size, np.nan)
     if batch.model.ordered:
-        scores = _frozen(expected_score(p[..., CHART]))
+        scores = _read_only(expected_score(p[..., CHART]))
         percent = 100 * _population_mean(batch, p) / (batch.categories - 1)
         score_at = np.where(has_difficulty, expected_score(batch.probabilities(centre)), np.nan)[:, 0]
         slope_at = np.where(has_difficulty, expected_score(batch.slopes(centre)), np.nan)[:, 0]
 
-    charted_p = _frozen(p[..., CHART].transpose(1, 0, 2))
-    charted_information = _frozen(information[:, CHART])
+    charted_p = _read_only(p[..., CHART].transpose(1, 0, 2))
+    charted_information = _read_only(information[:, CHART])
     asymptotes = _asymptotes(batch)
     return [
         Curves(
             probabilities=charted_p[row],
             information=charted_information[row],
             expected_score=None if scores is None else scores[row],
-            expected_percent=_unless_nan(percent[row]),
-            peak_theta=_unless_nan(peak_theta[row]),
+            expected_percent=_none_if_nan(percent[row]),
+            peak_theta=_none_if_nan(peak_theta[row]),
             peak_information=float(peak_information[row]),
-            score_at_difficulty=_unless_nan(score_at[row]),
-            slope_at_difficulty=_unless_nan(slope_at[row]),
+            score_at_difficulty=_none_if_nan(score_at[row]),
+            slope_at_difficulty=_none_if_nan(slope_at[row]),
             asymptotes=asymptotes[row],
         )
         for row in range(batch.size)
     ]
 
 
-def _unless_nan(number: float) -> float | None:
+def _none_if_nan(number: float) -> float | None:
     return None if math.isnan(number) else float(number)
 
 
 def _asymptotes(batch: Batch) -> list[tuple[float, ...]]:
+    """Return the limits of each item's curve at very low and very high θ, if it has two categories."""
     if batch.categories > 2:
         return [()] * batch.size
-    ends = whole_curves(batch)[1][:, [0, -1]]
+    ends = wide_curves(batch)[1][:, [0, -1]]
     return [tuple(pair) for pair in ends.tolist()]
 
 
-def _frozen(array: Array) -> Array:
+def _read_only(array: Array) -> Array:
+    """Return a read-only copy of the array."""
     copy = array.copy()
     copy.flags.writeable = False
     return copy
 
 
 def _check_independence(batch: Batch, theta: Array, together: Array) -> None:
-    """A sum or maximum over the wrong axis would give each item numbers that depend on the others."""
+    """Raise ContractError if the first or last item has a different curve when it is computed alone.
+
+    That happens if the model takes a sum or a maximum over the wrong axis.
+    """
     if batch.size == 1:
         return
     for row in (0, batch.size - 1):
@@ -88,6 +97,7 @@ def _check_independence(batch: Batch, theta: Array, together: Array) -> None:
 
 
 def _population_mean(batch: Batch, p: Array) -> Array:
+    """Return each item's mean score in the population, with shape (items,)."""
     mean: Array = (expected_score(p) * WEIGHTS).sum(axis=1)
     largest_jump = abs(np.diff(p)).max(axis=(0, 2))
     for row in np.flatnonzero(largest_jump > STEEP):
@@ -99,7 +109,11 @@ def _population_mean(batch: Batch, p: Array) -> Array:
 def _information_peak(
     batch: Batch, theta: Array, information: Array, difficulty: Array, slope: Array
 ) -> tuple[Array, Array]:
-    # Points around the difficulty find a peak that is off the grid, or too narrow for it.
+    """Return the θ at which each item's information is highest, and the information there.
+
+    Both have shape (items,). The θ is NaN if the information has no peak.
+    """
+    # Extra points around the difficulty find a peak that is outside the grid, or between two of its points.
     near = difficulty + AROUND_DIFFICULTY / np.where(slope * batch.sd > NO_SLOPE, slope, 1 / batch.sd)
     points = np.hstack([np.broadcast_to(theta, information.shape), near])
     values = np.hstack([information, batch.information(near)])

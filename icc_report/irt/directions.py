@@ -1,4 +1,4 @@
-"""Which way each item points, among items that should all rise together."""
+"""This module finds the items whose scores fall as the scores on the other items rise."""
 
 from collections.abc import Sequence
 
@@ -11,31 +11,36 @@ NO_SPREAD = 1e-9
 
 
 def standardized_scores(columns: Sequence[Scores] | Scores, weights: Array) -> Array:
-    """(items, people), with 0 for an item that was not given."""
+    """Return each item's scores with mean 0 and SD 1, as an array of shape (items, people).
+
+    `weights` has a weight for each person. The result is 0 where a person was not given the item.
+    """
     scores = np.asarray(columns)
     standardized = np.zeros(scores.shape)
     for column, row in zip(scores, standardized, strict=True):
-        who = np.flatnonzero((column != NOT_GIVEN) & (weights > 0))
-        shares = weights[who] / max(weights[who].sum(), 1)
-        centred = column[who] - column[who] @ shares
-        row[who] = centred / max(np.sqrt(centred**2 @ shares), NO_SPREAD)
+        people = np.flatnonzero((column != NOT_GIVEN) & (weights > 0))
+        shares = weights[people] / max(weights[people].sum(), 1)
+        centred = column[people] - column[people] @ shares
+        row[people] = centred / max(np.sqrt(centred**2 @ shares), NO_SPREAD)
     return standardized
 
 
 def directions(standardized: Array, weights: Array) -> Array:
-    """1 or -1 for each item, so that none goes against the signed sum of the others. Most are 1, or else the first.
+    """Return a sign for each item, 1 or -1, such that no item correlates negatively with the signed sum of the rest.
 
-    Turning one item at a time also parts two sets of equal size, whose plain total says nothing.
+    `standardized` has shape (items, people). Most of the signs are 1; in a tie, the first sign is 1. Signs are changed
+    one at a time, which also separates two opposed sets of equal size, whose plain total says nothing.
     """
-    signs = np.ones(len(standardized))
-    own = standardized**2 @ weights
-    with_total = standardized @ (standardized.sum(axis=0) * weights)
+    signs: Array = np.ones(len(standardized))
+    sums_of_squares = standardized**2 @ weights
+    products_with_total = standardized @ (standardized.sum(axis=0) * weights)
     while True:
-        with_the_rest = signs * with_total - own
-        worst = int(with_the_rest.argmin())
-        if with_the_rest[worst] > -NO_SPREAD * own.sum() - NO_SPREAD:
+        products_with_rest = signs * products_with_total - sums_of_squares
+        worst = int(products_with_rest.argmin())
+        if products_with_rest[worst] > -NO_SPREAD * sums_of_squares.sum() - NO_SPREAD:
             break
         signs[worst] = -signs[worst]
-        with_total += 2 * signs[worst] * (standardized @ (standardized[worst] * weights))
-    oriented: Array = signs * (np.sign(signs.sum()) or signs[0])
-    return oriented
+        products_with_total += 2 * signs[worst] * (standardized @ (standardized[worst] * weights))
+    balance = signs.sum()
+    most_are_negative = balance < 0 or (balance == 0 and signs[0] < 0)
+    return -signs if most_are_negative else signs

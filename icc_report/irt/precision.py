@@ -1,4 +1,4 @@
-"""What a scale's summed information says about its precision."""
+"""This module computes a scale's reliability and standard error from its test information."""
 
 import numpy as np
 
@@ -6,26 +6,27 @@ from icc_report.core.grid import GRID, WEIGHTS, Array
 
 
 def local_reliability(information: Array, sd: float) -> Array:
+    """Return the reliability at each θ, I / (I + 1/sd²), where I is the test information."""
     return information / (information + 1 / sd**2)
 
 
 def reliability(information: Array, sd: float) -> float:
-    """The population's mean of I / (I + 1/sd²), from the information on the whole grid."""
+    """Return the population's mean of the local reliability. `information` has a value for each point of GRID."""
     return float((local_reliability(information, sd) * WEIGHTS).sum())
 
 
 def standard_error(information: Array) -> Array:
-    """Infinite where there is no information."""
+    """Return the standard error of θ, 1/√I, which is infinite where there is no information."""
     with np.errstate(divide="ignore"):
         return 1 / np.sqrt(information)
 
 
-def stretches_above(information: Array, level: float) -> list[tuple[float, float]]:
-    """The intervals, in SDs, on which the information reaches a level."""
+def intervals_above(information: Array, level: float) -> list[tuple[float, float]]:
+    """Return the intervals, in SDs from the mean, in which the information on GRID is at least `level`."""
     changes = np.flatnonzero(np.diff(information >= level, prepend=False, append=False))
 
     def boundary(after: int) -> float:
-        """Where the level is met, between this point of the grid and the one before."""
+        """Return where the information crosses the level between this grid point and the one before."""
         if after == 0:
             return float(GRID[0])
         if after == len(GRID):

@@ -1,4 +1,7 @@
-"""Roots and maxima of many curves at once. Each function maps (items, points) to the same shape."""
+"""This module finds the roots and maxima of many functions at once.
+
+A function that is passed in takes an array, and returns an array of the same shape.
+"""
 
 from collections.abc import Callable
 
@@ -7,11 +10,11 @@ import numpy as np
 from icc_report.core.grid import Array
 
 BISECTIONS = 60  # more than a float has binary digits
-ZOOMS, ZOOM_POINTS = 7, 9  # each zoom makes the spacing four times as fine
+ZOOMS, ZOOM_POINTS = 7, 9  # each round of the grid search makes the spacing four times as fine
 
 
 def find_root(rising: Callable[[Array], Array], low: Array, high: Array) -> Array:
-    """Where each rising function crosses zero, by bisection."""
+    """Return where each of an array of rising functions crosses zero between `low` and `high`, by bisection."""
     for _ in range(BISECTIONS):
         middle = (low + high) / 2
         value = rising(middle)
@@ -21,7 +24,10 @@ def find_root(rising: Callable[[Array], Array], low: Array, high: Array) -> Arra
 
 
 def find_maximum(function: Callable[[Array], Array], points: Array, values: Array) -> tuple[Array, Array]:
-    """Each function's highest point and value, closing in from its `values` at sorted `points`."""
+    """Return where each item's function is highest, and its value there, by searching ever finer grids.
+
+    The search starts from the function's `values` at the sorted `points`, both with shape (items, points).
+    """
     rows = np.arange(len(values))
     points = np.broadcast_to(points, values.shape)
     for _ in range(ZOOMS):

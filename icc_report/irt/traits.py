@@ -1,4 +1,7 @@
-"""Discrimination, difficulty and guessing for any model: declared by it, or read off its curve."""
+"""This module finds the three traits of an item under any model: discrimination, difficulty and guessing.
+
+A model may declare a trait. Otherwise the trait is derived from the item's curve.
+"""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -15,19 +18,19 @@ from icc_report.irt.search import find_root
 
 _FAR = 6 * 1.5 ** np.arange(1, 36)  # ever wider steps, to millions of SDs
 WIDE_GRID = np.concatenate([-_FAR[::-1], np.linspace(-6, 6, 49), _FAR])  # in SDs, out to the asymptotes
-FLAT = 1e-9  # a smaller change is rounding
-LOGISTIC_SLOPE = 1 / 4  # of a logistic curve with a = 1, at its midpoint
-NO_GUESSING = 1e-6  # a heavy tail that is this low is still on its way to 0
-RELATIVE_NUDGE, SMALLEST_NUDGE = 1e-3, 1e-5
+FLAT = 1e-9  # a smaller change is rounding error
+LOGISTIC_SLOPE = 1 / 4  # the slope of a logistic curve with a = 1 at its midpoint
+NO_GUESSING = 1e-6  # a lower asymptote below this is taken to be 0
+RELATIVE_STEP, SMALLEST_STEP = 1e-3, 1e-5
 
 
 def trait_values(batch: Batch) -> Array:
-    """The three traits by item, NaN where there is none."""
+    """Return the traits with shape (3, items), in the order of TRAITS. A trait that is undefined is NaN."""
     declared = batch.call(batch.model.traits) if batch.model.traits else {}
     if not isinstance(declared, Mapping) or not declared.keys() <= set(TRAITS):
         raise ContractError(f"traits must return a dict with keys among {', '.join(TRAITS)}")
     derivable = batch.model.ordered and len(declared) < len(TRAITS)
-    values = _read_off_curves(batch) if derivable else np.full((len(TRAITS), batch.size), np.nan)
+    values = _derived_traits(batch) if derivable else np.full((len(TRAITS), batch.size), np.nan)
     for name, value in declared.items():
         values[TRAITS.index(name)] = np.broadcast_to(np.asarray(value, float), (batch.size, 1))[:, 0]
     if batch.categories > 2:
@@ -35,12 +38,12 @@ def trait_values(batch: Batch) -> Array:
     return np.where(np.isfinite(values), values, np.nan)
 
 
-def whole_curves(batch: Batch) -> Array:
-    """Each category's probability on the wide grid."""
+def wide_curves(batch: Batch) -> Array:
+    """Return the category probabilities on WIDE_GRID, with shape (categories, items, points)."""
     p = batch.unchecked(batch.theta(WIDE_GRID))
     if np.isfinite(p).all():
         return p
-    # Far out, a formula such as exp(x) / (1 + exp(x)) overflows; its last finite value is the limit.
+    # At extreme θ, a formula such as exp(x) / (1 + exp(x)) overflows. Use its last finite value there.
     middle = len(WIDE_GRID) // 2
     for outward, end in ((1, len(WIDE_GRID)), (-1, -1)):
         for column in range(middle + outward, end, outward):
@@ -49,23 +52,30 @@ def whole_curves(batch: Batch) -> Array:
     return p
 
 
-def _read_off_curves(batch: Batch) -> Array:
-    """Direction and difficulty are the expected score's. Its slope also depends on how far apart the scores lie, so
-    with several the discrimination is the mean of those of reaching each score, as a graded item's is."""
-    p, scores = whole_curves(batch), np.arange(batch.categories)
-    traits = _read_off(batch, p, scores / scores[-1])
+def _derived_traits(batch: Batch) -> Array:
+    """Derive the traits from the items' curves, with shape (3, items).
+
+    The direction and the difficulty come from the expected score. With more than two categories, the slope of the
+    expected score also depends on the distances between the thresholds. So the discrimination is then the mean over the
+    curves of reaching each score, which gives the usual slope for the graded response model.
+    """
+    p, scores = wide_curves(batch), np.arange(batch.categories)
+    traits = _traits_of_curve(batch, p, scores / scores[-1])
     if batch.categories > 2:
         discriminations = []
         for score in scores[1:]:
             reaches_score = (scores >= score).astype(float)
-            discriminations.append(_read_off(batch, p, reaches_score)[0])
+            discriminations.append(_traits_of_curve(batch, p, reaches_score)[0])
         mean = np.mean(discriminations, axis=0)
         traits[0] = np.where(mean * traits[0] > 0, mean, traits[0])
     return traits
 
 
-def _read_off(batch: Batch, curves: Array, weights: Array) -> Array:
-    """The traits of one curve: the categories' probabilities, weighted and summed."""
+def _traits_of_curve(batch: Batch, curves: Array, weights: Array) -> Array:
+    """Derive the traits, with shape (3, items), from a weighted sum of each item's category probabilities.
+
+    `curves` has the probabilities on WIDE_GRID, and `weights` has one weight for each category.
+    """
 
     def summed(by_category: Array) -> Array:
         return np.tensordot(weights, by_category, axes=1)
@@ -95,10 +105,11 @@ def _read_off(batch: Batch, curves: Array, weights: Array) -> Array:
 
 
 def item_traits(batch: Batch, given: Sequence[str], errors: Sequence[Mapping[str, Any]]) -> list[Traits]:
-    """Each item's traits. Nudging the `given` parameters shows which of them a trait rests on.
+    """Return each item's traits with their standard errors.
 
-    A trait that rests on none is assumed. One that rests on a single number takes that number's standard error;
-    with more, the error would need covariances that a bank does not hold.
+    Each of the `given` parameters is changed slightly, to see which traits depend on it. A trait that depends on none
+    is marked as assumed. A trait that depends on a single number gets a standard error from that number's, in `errors`.
+    With more numbers, the standard error would need covariances, which a bank does not hold.
     """
     values = trait_values(batch)
     sources, se = _sources_and_errors(batch, values, given, errors)
@@ -108,16 +119,16 @@ def item_traits(batch: Batch, given: Sequence[str], errors: Sequence[Mapping[str
     standardized, standardized_se = (values - origin) * unit, se * unit
 
     def trait(name: str, row: int) -> Trait | None:
-        at = TRAITS.index(name), row
-        if math.isnan(values[at]):
+        cell = TRAITS.index(name), row
+        if math.isnan(values[cell]):
             return None
-        has_error = not math.isnan(se[at])
+        has_error = not math.isnan(se[cell])
         return Trait(
-            value=float(values[at]),
-            standardized=float(standardized[at]),
-            se=float(se[at]) if has_error else None,
-            standardized_se=float(standardized_se[at]) if has_error else None,
-            assumed=bool(sources[at] == 0),
+            value=float(values[cell]),
+            standardized=float(standardized[cell]),
+            se=float(se[cell]) if has_error else None,
+            standardized_se=float(standardized_se[cell]) if has_error else None,
+            assumed=bool(sources[cell] == 0),
         )
 
     return [
@@ -129,15 +140,18 @@ def item_traits(batch: Batch, given: Sequence[str], errors: Sequence[Mapping[str
 def _sources_and_errors(
     batch: Batch, values: Array, given: Sequence[str], errors: Sequence[Mapping[str, Any]]
 ) -> tuple[Array, Array]:
-    """By trait and item: how many parameters move it and, if that is one, its standard error by the delta method."""
+    """Return how many parameters each trait depends on, and its standard error: both of shape (3, items).
+
+    The standard error is found by the delta method. It is NaN unless the trait depends on exactly one number.
+    """
     sources = np.zeros(values.shape)
     se = np.full(values.shape, np.nan)
     for name in given:
         parameter = batch.model.free[name]
-        step = _nudge(parameter, batch.values[name])
-        nudged = replace(batch, values={**batch.values, name: batch.values[name] + step})
-        change = trait_values(nudged) - values
-        moved = ~(abs(change) <= FLAT * (1 + abs(values)))  # a trait that became NaN has moved too
+        step = _small_step(parameter, batch.values[name])
+        perturbed = replace(batch, values={**batch.values, name: batch.values[name] + step})
+        change = trait_values(perturbed) - values
+        moved = ~(abs(change) <= FLAT * (1 + abs(values)))  # also true if the trait became NaN
         sources += moved
         if not parameter.per:
             parameter_se = np.array([error.get(name, np.nan) for error in errors])
@@ -146,7 +160,7 @@ def _sources_and_errors(
     return sources, se
 
 
-def _nudge(parameter: Parameter, value: Array) -> Array:
-    """A small step: upwards, unless that would pass the parameter's bound."""
-    step = np.maximum(abs(value) * RELATIVE_NUDGE, SMALLEST_NUDGE)
+def _small_step(parameter: Parameter, value: Array) -> Array:
+    """Return a small change of a parameter, which is upwards unless that would pass its upper bound."""
+    step = np.maximum(abs(value) * RELATIVE_STEP, SMALLEST_STEP)
     return np.where(value + step < parameter.span[1], step, -step)

@@ -17,7 +17,7 @@ from icc_report.core.plugins.registry import Registry
 from icc_report.core.responses.data import NOT_GIVEN, ResponseData, Scores
 from icc_report.core.scales import FIXED_ANCHORS, LinkRecord, Population, Scale
 from icc_report.irt.estimation.estimator import FixedItems
-from icc_report.irt.estimation.people import far_off
+from icc_report.irt.estimation.people import misfitting_items
 from icc_report.irt.estimation.populations import FreeMeanAndSd
 from icc_report.irt.item_batches import probabilities
 from icc_report.irt.rescale import rescaled
@@ -177,4 +177,4 @@ def _far_from_their_curves(bank: Bank, data: ResponseData, anchors: Anchors) -> 
     scores = [categories_of(item, data.items[item.id]) for item in items]
     fixed = {item.id for item in anchors.items}
     booklets = booklets_of([item.id for item in items], data, forms_of(bank, data))
-    return [items[at].id for at in far_off(scores, curves_of(items, bank), booklets) if items[at].id in fixed]
+    return [items[at].id for at in misfitting_items(scores, curves_of(items, bank), booklets) if items[at].id in fixed]

@@ -40,7 +40,7 @@ from icc_report.irt.estimation.booklet_populations import BookletPopulations
 from icc_report.irt.estimation.booklets import Booklets, gain_needed
 from icc_report.irt.estimation.estimator import NO_FIXED_ITEMS, Estimator, Fit, FixedItems, UnconvergedError
 from icc_report.irt.estimation.large_scales import LargeEstimator, is_large
-from icc_report.irt.estimation.populations import FreeSd, PopulationPart, Standard
+from icc_report.irt.estimation.populations import FreeSd, PopulationPart, StandardNormal
 from icc_report.responses.read import AnyResponses, describe, named_models, read_responses
 from icc_report.support.errors import IccReportError, some
 
@@ -183,7 +183,9 @@ def _estimate(data: ResponseData, plans: Sequence[Plan], anchors: Mapping[str, A
 
 def _on_its_own_scale(data: ResponseData, plans: Sequence[Plan], forms: Mapping[str, Form]) -> Estimated:
     booklets = booklets_of([plan.item.id for plan in plans], data, forms)
-    fit = _best_fit(data, plans, booklets, Standard() if any(plan.model.has_slope for plan in plans) else FreeSd())
+    fit = _best_fit(
+        data, plans, booklets, StandardNormal() if any(plan.model.has_slope for plan in plans) else FreeSd()
+    )
     population = Population(0.0, _rounded(fit.population.sd))
     given = data.content.scales[plans[0].item.scale]
     scale = replace(_with_stated_cuts_only(given), D=1.0, population=population, origin="", linked=None)

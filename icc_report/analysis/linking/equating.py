@@ -21,7 +21,7 @@ def equating_table(new: Totals, old: Totals) -> tuple[Equivalent, ...]:
     totals = new.values
     theta = new.theta_at(totals)
     is_reached = np.isfinite(theta)
-    new_ends, old_ends = [(each.values[0], *each.reach, each.values[-1]) for each in (new, old)]
+    new_ends, old_ends = [(each.values[0], *each.expected_range, each.values[-1]) for each in (new, old)]
     equivalents = np.interp(totals, new_ends, old_ends)
     equivalents[is_reached] = old.expected(theta[is_reached])
     equivalents[[0, -1]] = old.values[[0, -1]]

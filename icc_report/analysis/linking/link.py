@@ -18,7 +18,7 @@ from icc_report.core.grid import Array
 from icc_report.core.identity import Match, match_items
 from icc_report.core.items import Item
 from icc_report.core.scales import LinkRecord, Population, Reported, Scale
-from icc_report.irt.rescale import moved_value, refuse_without_locations, rescaled
+from icc_report.irt.rescale import require_locations, rescaled, rescaled_value
 from icc_report.irt.totals import Totals
 from icc_report.support.errors import IccReportError, quoted, some, suggest
 from icc_report.support.language import find_language, speaking
@@ -104,7 +104,7 @@ def link(new: Bank, old: Bank, method: str = "stocking-lord", exclude: Sequence[
     excluded = [exclude] if isinstance(exclude, str) else list(exclude)
     check_exclusions(excluded, {name: match.old.id for name, match in matches.items()})
     for name in dict.fromkeys(item.model for item in new.items):
-        refuse_without_locations(new.registry.models[name])
+        require_locations(new.registry.models[name])
     links = []
     moved: list[Item] = []
     for scale in new.scales.values():
@@ -146,7 +146,7 @@ def _with_moved_booklets(calibration: Calibration, links: Sequence[ScaleLink]) -
     for link_of_scale in links:
         A, B = link_of_scale.constants
         for each in booklets_on(link_of_scale.new_scale.name, calibration):
-            moved.append({**each, "mean": moved_value(each["mean"], A, B), "sd": moved_value(each["sd"], A, 0)})
+            moved.append({**each, "mean": rescaled_value(each["mean"], A, B), "sd": rescaled_value(each["sd"], A, 0)})
     return {**calibration, "booklets": moved}
 
 
@@ -168,7 +168,7 @@ def _link_scale(
     pairs = [(was, now) for was, now in candidates if now.id not in excluded and now.id not in unlike]
     new_scale, old_scale = new.scales[members[0].scale], _old_scale(pairs, members, old, has_shared=bool(candidates))
     for name in dict.fromkeys(was.model for was, _now in pairs):
-        refuse_without_locations(old.registry.models[name])
+        require_locations(old.registry.models[name])
     anchors = Anchors(
         measure([was for was, _now in pairs], old_scale, old.cutoffs, old.registry).items,
         measure([now for _was, now in pairs], new_scale, new.cutoffs, registry).items,
@@ -248,10 +248,10 @@ def _linked_scale(new: Scale, old: Scale, constants: Constants) -> Scale:
     if new.reported and not reported:
         slope = new.reported.slope / A
         reported = Reported(
-            new.reported.name, moved_value(slope, 1, 0), moved_value(new.reported.intercept, 1, -slope * B)
+            new.reported.name, rescaled_value(slope, 1, 0), rescaled_value(new.reported.intercept, 1, -slope * B)
         )
-    cuts = {name: moved_value(theta, A, B) for name, theta in new.cut_scores.items()}
-    population = Population(moved_value(new.population.mean, A, B), moved_value(new.population.sd, A, 0))
+    cuts = {name: rescaled_value(theta, A, B) for name, theta in new.cut_scores.items()}
+    population = Population(rescaled_value(new.population.mean, A, B), rescaled_value(new.population.sd, A, 0))
     return replace(new, D=old.D, population=population, reported=reported, cut_scores=cuts)
 
 

@@ -31,7 +31,7 @@ def conversion_of(totals: Totals) -> Conversion:
     """Return what each total says of θ. Where the totals are too many to list, a total at a given θ is normal."""
     nodes, weights = totals.scale.population.at(GRID), WEIGHTS
     if totals.count <= MOST_TOTALS:
-        values, chances = totals.values, totals.chances(nodes)
+        values, chances = totals.values, totals.distribution(nodes)
     else:
         values, step = np.linspace(totals.values[0], totals.values[-1], MOST_TOTALS, retstep=True)
         # A long test's posterior is narrower than a step of the grid.
@@ -90,6 +90,6 @@ def _passing(totals: Totals, table: tuple[ScoreRow, ...], name: str) -> Passing 
     sides = [(-REACH, middle), (middle, REACH)]
     z = np.concatenate([(low + high + x * (high - low)) / 2 for low, high in sides])
     weights = np.concatenate([w * (high - low) for low, high in sides]) * np.exp(-(z**2) / 2)
-    passes = totals.chances(population.at(z))[totals.values >= total].sum(axis=0)
+    passes = totals.distribution(population.at(z))[totals.values >= total].sum(axis=0)
     accuracy = np.average(np.where(z > middle, passes, 1 - passes), weights=weights)
     return Passing(total, float(accuracy), float(np.average(passes**2 + (1 - passes) ** 2, weights=weights)))

@@ -1,4 +1,7 @@
-"""Drawing the slopes of a small sample towards their common value, so that each item borrows from the others."""
+"""This module shrinks the slopes of a small sample towards their common value.
+
+The prior of each slope is Student's t, centred on a common slope that is estimated from all the items.
+"""
 
 from typing import NamedTuple
 
@@ -6,32 +9,39 @@ import numpy as np
 
 from icc_report.core.grid import Array
 
-SPREAD = 0.35  # of the slopes around the common one, and that share of it if it is above 1
-FREEDOM = 4  # of Student's t. Its heavy tails let a slope go where the data insist, as after a wrong key
-ROUNDS = 8
+SPREAD = 0.35  # the scale of the t distribution; multiplied by the common slope if that is above 1
+DEGREES_OF_FREEDOM = 4  # heavy tails let strong evidence, as from a wrong key, outweigh the prior
+ROUNDS = 8  # of iterative reweighting, to estimate the common slope
 
 
-class Pull(NamedTuple):
-    """Student's t as the normal prior that has its gradient at these slopes."""
+class SlopePrior(NamedTuple):
+    """A normal prior that has the same gradient as the t prior at the current slopes."""
 
     centre: float
-    precisions: Array
-    log_density: float
+    precisions: Array  # shape (slopes,)
+    log_density: float  # of the t prior itself
 
 
-def pull(slopes: Array, strengths: Array) -> Pull:
-    """The centre is that of the slopes' sizes, so that reversed items do not cancel the others."""
-    sizes = abs(slopes)
-    centre = float(np.median(sizes))
+def normal_approximation(slopes: Array, strengths: Array) -> SlopePrior:
+    """Return the normal approximation to the t prior at these slopes.
+
+    `strengths` has the weight of each slope's prior, from 0 to 1. The centre is estimated from the absolute slopes, so
+    that reversed items do not cancel the others.
+    """
+    absolute_slopes = abs(slopes)
+    centre = float(np.median(absolute_slopes))
     for _ in range(ROUNDS):
-        centre = float(np.average(sizes, weights=_precisions(sizes, centre)))
+        centre = float(np.average(absolute_slopes, weights=_precisions(absolute_slopes, centre)))
     squares = ((slopes - centre) / _spread(centre)) ** 2
-    log_densities = -(FREEDOM + 1) / 2 * np.log1p(squares / FREEDOM)
-    return Pull(centre, strengths * _precisions(slopes, centre), float(strengths @ log_densities))
+    log_densities = -(DEGREES_OF_FREEDOM + 1) / 2 * np.log1p(squares / DEGREES_OF_FREEDOM)
+    return SlopePrior(centre, strengths * _precisions(slopes, centre), float(strengths @ log_densities))
 
 
 def information(precisions: Array) -> Array:
-    """What the pull adds to the slopes' information. It says nothing of where they are together."""
+    """Return what the prior adds to the information matrix of the slopes: shape (slopes, slopes).
+
+    The centre is estimated too, so the prior gives no information about a shift of all the slopes together.
+    """
     of_the_centre: Array = np.outer(precisions, precisions) / precisions.sum()
     return np.diag(precisions) - of_the_centre
 
@@ -41,4 +51,4 @@ def _spread(centre: float) -> float:
 
 
 def _precisions(slopes: Array, centre: float) -> Array:
-    return (FREEDOM + 1) / (FREEDOM * _spread(centre) ** 2 + (slopes - centre) ** 2)
+    return (DEGREES_OF_FREEDOM + 1) / (DEGREES_OF_FREEDOM * _spread(centre) ** 2 + (slopes - centre) ** 2)

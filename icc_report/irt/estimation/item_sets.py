@@ -1,4 +1,8 @@
-"""Items of one model and number of categories, with their parameters as the free values that are estimated."""
+"""This module has the M-step for a set of items that have the same model and number of categories.
+
+`free` is the items' free values, with shape (values per item, items). `theta` is the quadrature nodes. `counts` is the
+expected counts from the E-step, with shape (categories, items, nodes).
+"""
 
 import math
 from collections.abc import Mapping
@@ -14,87 +18,108 @@ from icc_report.support import limits
 
 STEP = 1e-5  # of a numerical derivative
 SECOND_STEP = 100 * STEP  # longer, for the derivative of a numerical derivative
-NEGATIVE = -1e-12  # a probability below this is not just 0 after rounding
-LOST_P = 1e-11  # below this a probability is lost in rounding, and its differences are noise
-RIDGE = 1e-6  # keeps the Fisher information invertible
-LONGEST_STEP = 1  # of Fisher scoring, in any one value
+NEGATIVE = -1e-12  # a probability below this is truly negative, and not a rounded 0
+LOST_P = 1e-11  # the numerical derivative of a smaller probability is only rounding error
+RIDGE = 1e-6  # added to the diagonal, to keep the Fisher information invertible
+LONGEST_STEP = 1  # the most that a step of Fisher scoring may change one value
 HALVINGS = 12
-ROUNDING = 1e-10  # of an item's expected log likelihood, as a share of it
+ROUNDING = 1e-10  # the relative error of an item's expected log likelihood
 PLUGIN_PRIOR_SD = 2
-FLATTEST = 0.002
-NEAREST_TO_BOUND = 0.05  # a start on a bound would be an infinite free value
+FLATTEST = 0.002  # the smallest absolute slope that is written to a bank
+NEAREST_TO_BOUND = 0.05  # a starting value on a bound would be an infinite free value
 
 
 class Prior(NamedTuple):
-    """A normal prior for each free value of each item. A precision of 0 is no prior."""
+    """A normal prior for each free value of each item. A precision of 0 means no prior."""
 
     mean: Array
     precision: Array
 
     def log_density(self, free: Array) -> Array:
+        """Return each item's log prior density, without the constant term: shape (items,)."""
         each: Array = -(self.precision * (free - self.mean) ** 2).sum(axis=0) / 2
         return each
 
     def gradient(self, free: Array) -> Array:
+        """Return the gradient of the log density, in the shape of `free`."""
         return -self.precision * (free - self.mean)
 
     def information(self) -> Array:
-        """Return each item's matrix of precisions, raised a little so that it has an inverse: (items, width, width)."""
+        """Return each item's diagonal matrix of precisions, plus RIDGE so that it has an inverse.
+
+        The shape is (items, values per item, values per item).
+        """
         matrices: Array = np.eye(len(self.precision)) * (self.precision.T[:, None] + RIDGE)
         return matrices
 
     def times(self, other: "Prior") -> "Prior":
+        """Return the normal prior whose density is proportional to the product of the two densities."""
         precision = self.precision + other.precision
         weighted = self.precision * self.mean + other.precision * other.mean
         return Prior(weighted / precision.clip(NEARLY_ZERO), precision)
 
 
 class ItemSet:
+    """Items that have the same model and number of categories, and are estimated together."""
+
     def __init__(self, model: Model, categories: int, priors: Array) -> None:
-        """`priors` says how far each item's count, from 0 to 1."""
+        """Set up the items' priors. `priors` has the weight of each item's prior, from 0 to 1."""
         self.model, self.categories, self.size = model, categories, len(priors)
-        self.estimation = model.estimation or plain_estimation(model, categories)
+        self.estimation = model.estimation or default_estimation(model, categories)
         mean, sd = np.array(self.estimation.priors(categories), float).T[..., None]
         if not (sd > 0).all():
             raise ContractError("priors must give a (mean, SD) pair for each value, with an SD above 0")
         self.prior = Prior(mean, np.maximum(priors, self.estimation.needs_priors) / sd**2)
-        self.width = len(sd)  # free values an item; they come as (width, items)
+        self.values_per_item = len(sd)
 
     def parameters(self, free: Array) -> dict[str, Array]:
+        """Return the model's parameters for these free values, in the shapes that `Batch` takes."""
         with np.errstate(all="ignore"):
             parameters = self.estimation.parameters(free[..., None])
         return {name: np.asarray(value, float) for name, value in parameters.items()}
 
-    def not_quite_flat(self, free: Array) -> Array:
-        """A slope of about 0 would put the item's position beyond any number that a bank can hold."""
+    def with_nonzero_slopes(self, free: Array) -> Array:
+        """Return the free values with each slope at least FLATTEST away from 0.
+
+        With a slope of about 0, the item's location would be larger than any number that a bank can hold.
+        """
         if not self.estimation.slope_first:
             return free
         return np.vstack([np.copysign(abs(free[0]).clip(FLATTEST), free[0]), free[1:]])
 
     def log_p(self, free: Array, theta: Array) -> Array:
-        """(categories, items, nodes); NaN where the values are impossible."""
+        """Return the log probabilities, with shape (categories, items, nodes). A negative probability gives NaN."""
         implied = {name: np.full((self.size, 1), float(value)) for name, value in self.model.implied.items()}
         p = Batch(self.model, implied | self.parameters(free), self.size, self.categories).unchecked(theta[None])
-        return log_of(p) if p.min() >= NEGATIVE else np.where(p < NEGATIVE, np.nan, log_of(p))
+        return clipped_log(p) if p.min() >= NEGATIVE else np.where(p < NEGATIVE, np.nan, clipped_log(p))
 
-    def nudges(self, step: float) -> Array:
-        """For each free value, what to add to `free` to move that value alone, in every item."""
-        return step * np.eye(self.width)[..., None]
+    def offsets(self, step: float) -> Array:
+        """Return, for each free value, the array to add to `free` to change only that value in every item."""
+        return step * np.eye(self.values_per_item)[..., None]
 
     def score_functions(self, free: Array, theta: Array) -> Array:
-        """The derivative of `log_p` in each free value: (width, categories, items, nodes)."""
-        nudges = self.nudges(STEP)
-        above = np.array([self.log_p(free + nudge, theta) for nudge in nudges])
-        below = np.array([self.log_p(free - nudge, theta) for nudge in nudges])
+        """Return the derivative of `log_p` with respect to each free value, by central differences.
+
+        The shape is (values per item, categories, items, nodes).
+        """
+        offsets = self.offsets(STEP)
+        above = np.array([self.log_p(free + offset, theta) for offset in offsets])
+        below = np.array([self.log_p(free - offset, theta) for offset in offsets])
         return np.where(np.minimum(above, below) > np.log(LOST_P), (above - below) / (2 * STEP), 0)
 
     def gradient(self, free: Array, score_functions: Array, counts: Array, prior: Prior) -> Array:
-        """Of the expected log posterior. In einsum, v and w are free values, k categories, i items and q nodes."""
+        """Return the gradient of the expected log posterior, in the shape of `free`.
+
+        In this module's einsum strings, v and w are free values, k is categories, i is items and q is nodes.
+        """
         of_likelihood: Array = np.einsum("wkiq,kiq->wi", score_functions, counts)
         return of_likelihood + prior.gradient(free)
 
-    def improve(self, free: Array, theta: Array, counts: Array, prior: Prior) -> Array:
-        """The M-step: one step of Fisher scoring for every item at once, halved where it overshoots."""
+    def m_step(self, free: Array, theta: Array, counts: Array, prior: Prior) -> Array:
+        """Return the free values after one step of Fisher scoring for all the items.
+
+        An item's step is halved until it does not lower that item's expected log posterior.
+        """
         log_p, score_functions = self.log_p(free, theta), self.score_functions(free, theta)
         fisher = products(score_functions, score_functions, np.exp(log_p) * counts.sum(axis=0)) + prior.information()
         gradient = self.gradient(free, score_functions, counts, prior)
@@ -111,22 +136,28 @@ class ItemSet:
         return improved
 
     def complete_information(self, free: Array, theta: Array, counts: Array) -> Array:
-        """Minus the second derivatives of the expected log posterior: (items, width, width)."""
+        """Return the complete-data information, which is minus the Hessian of the expected log posterior.
+
+        The shape is (items, values per item, values per item).
+        """
 
         def gradient_at(values: Array) -> Array:
             return self.gradient(values, self.score_functions(values, theta), counts, self.prior)
 
-        nudges = self.nudges(SECOND_STEP)
-        above = np.array([gradient_at(free + nudge) for nudge in nudges])
-        below = np.array([gradient_at(free - nudge) for nudge in nudges])
+        offsets = self.offsets(SECOND_STEP)
+        above = np.array([gradient_at(free + offset) for offset in offsets])
+        below = np.array([gradient_at(free - offset) for offset in offsets])
         information: Array = ((below - above) / (2 * SECOND_STEP)).transpose(2, 0, 1)
         return (information + information.transpose(0, 2, 1)) / 2
 
-    def errors(self, free: Array, covariance: Array) -> dict[str, Array]:
-        """Each parameter's standard error by the delta method, from the free values' (items, width, width)."""
+    def standard_errors(self, free: Array, covariance: Array) -> dict[str, Array]:
+        """Return each parameter's standard errors, by the delta method.
+
+        `covariance` is that of the free values, with shape (items, values per item, values per item).
+        """
         step = STEP / 10  # b = -intercept / slope bends sharply where the slope is small
-        above = [self.parameters(free + nudge) for nudge in self.nudges(step)]
-        below = [self.parameters(free - nudge) for nudge in self.nudges(step)]
+        above = [self.parameters(free + offset) for offset in self.offsets(step)]
+        below = [self.parameters(free - offset) for offset in self.offsets(step)]
         errors = {}
         for name in above[0]:
             changes = np.array([(up[name] - down[name])[..., 0] for up, down in zip(above, below, strict=True)])
@@ -136,27 +167,35 @@ class ItemSet:
         return errors
 
 
-def log_of(p: Array) -> Array:
-    """Return the log of probabilities. It levels off where they are lost in rounding, so that it has no sudden drop."""
+def clipped_log(p: Array) -> Array:
+    """Return the log of probabilities, after raising each to at least LOST_P.
+
+    So the log does not drop suddenly where a probability rounds to 0.
+    """
     logs: Array = np.log(p.clip(LOST_P))
     return logs
 
 
 def products(left: Array, right: Array, counts: Array) -> Array:
-    """Return each item's sum over people of the product of each left and each right function: (items, left, right).
+    """Return each item's sums of products of two sets of functions, weighted by the counts.
 
-    The functions are (functions, categories, items, nodes), and the counts (categories, items, nodes).
+    `left` and `right` have shape (functions, categories, items, nodes). The result has shape
+    (items, left functions, right functions).
     """
     sums: Array = np.einsum("vkiq,wkiq->ivw", left * counts, right)
     return sums
 
 
-def plain_estimation(model: Model, categories: int) -> Estimation:
-    """For a model that brings none: its own parameters, stretched so that any free value is within bounds."""
+def default_estimation(model: Model, categories: int) -> Estimation:
+    """Return an `Estimation` for a model that has none.
+
+    The free values are the model's own parameters, transformed so that any free value gives a parameter within its
+    bounds.
+    """
     parameters = list(model.free.values())
     lengths = [list_length(parameter, categories) for parameter in parameters]
     typicals = [np.resize(typical(p, categories), n) for p, n in zip(parameters, lengths, strict=True)]
-    centre = np.concatenate([_freed(p, value) for p, value in zip(parameters, typicals, strict=True)])
+    centre = np.concatenate([_unbounded(p, value) for p, value in zip(parameters, typicals, strict=True)])
     may_be_negative = np.repeat([p.slope and p.span == (-math.inf, math.inf) for p in parameters], lengths)
 
     def bounded(free: Array) -> Mapping[str, Array]:
@@ -171,7 +210,10 @@ def plain_estimation(model: Model, categories: int) -> Estimation:
 
 
 def _bounded(parameter: Parameter, free: Array) -> Array:
-    """A free value is a logit between two bounds, or the log of the distance from one."""
+    """Convert free values to a parameter's values.
+
+    With two bounds, the free value is a logit between them. With one, it is the log of the distance from the bound.
+    """
     low, high = parameter.span
     if math.isfinite(low) and math.isfinite(high):
         share: Array = (1 + np.tanh(free / 2)) / 2  # the logistic function, in a form that cannot overflow
@@ -183,8 +225,8 @@ def _bounded(parameter: Parameter, free: Array) -> Array:
     return free
 
 
-def _freed(parameter: Parameter, value: Array) -> Array:
-    """The reverse of `_bounded`."""
+def _unbounded(parameter: Parameter, value: Array) -> Array:
+    """Convert a parameter's values to free values. This reverses `_bounded`."""
 
     def log_distance(bound: float) -> Array:
         return np.log(np.maximum(abs(value - bound), NEAREST_TO_BOUND))

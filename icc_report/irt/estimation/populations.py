@@ -1,6 +1,7 @@
-"""The normal population's part of the estimate: nothing, its SD, or its mean and SD.
+"""This module has the population's part of the estimate: no free value, the SD, or the mean and SD.
 
-`values` are that part, `z` the nodes in SDs, and `expected` the result of the E-step.
+The population is normal. `values` is its free values, `z` is the quadrature nodes in SDs from its mean, and `expected`
+is the result of the E-step.
 """
 
 from abc import ABC, abstractmethod
@@ -13,49 +14,52 @@ from icc_report.core.grid import Array
 from icc_report.core.responses.data import Scores
 from icc_report.core.scales import Population
 from icc_report.irt.estimation.missing_information import ScoreFunction
-from icc_report.irt.estimation.posterior import Expected
+from icc_report.irt.estimation.posterior import ExpectedCounts
 
-SMALLEST_SD = 0.05  # an SD that ends near this was on its way to 0
+SMALLEST_SD = 0.05  # an estimated SD near this limit is taken to be tending to 0
 
 
 class PopulationPart(ABC):
-    """The defaults are those of one population for everyone."""
+    """The population's free values, and how they are estimated. The defaults suit a single population."""
 
-    columns: Sequence[Scores] = ()  # what the E-step takes for further items, after the real ones
-    categories: Sequence[int] = ()  # of each of those
+    columns: Sequence[Scores] = ()  # extra columns, such as the booklet, that the E-step treats as items
+    categories: Sequence[int] = ()  # the number of categories of each extra column
 
     @abstractmethod
-    def start(self) -> Array: ...
+    def start(self) -> Array:
+        """Return the starting values."""
 
     @abstractmethod
     def at(self, values: Array) -> Population:
         """Return the mean and SD of all people together."""
 
     @abstractmethod
-    def improve(self, values: Array, z: Array, expected: Expected) -> Array:
-        """Return the values after an M-step."""
+    def m_step(self, values: Array, z: Array, expected: ExpectedCounts) -> Array:
+        """Return the free values after an M-step."""
 
     @abstractmethod
     def score_functions(self, values: Array, z: Array) -> list[ScoreFunction]:
-        """Return the derivative of the log density in each value, at each node."""
+        """Return the derivative of the log density with respect to each free value, at each node."""
 
     @abstractmethod
-    def complete_information(self, values: Array, z: Array, expected: Expected) -> Array: ...
+    def complete_information(self, values: Array, z: Array, expected: ExpectedCounts) -> Array:
+        """Return the information if θ were known, with shape (free values, free values)."""
 
     def of_booklets(self, values: Array) -> list[Population]:
         """Return each booklet's mean and SD, if they have their own."""
         return []
 
     def log_ratios(self, values: Array, z: Array) -> Array:
-        """Return the rows that `columns` add to the items' table of log probabilities."""
+        """Return the rows that `columns` add to the table of log probabilities: shape (categories, nodes)."""
         return np.zeros((0, len(z)))
 
     def log_prior(self, values: Array) -> float:
+        """Return the log prior density of the free values."""
         return 0
 
 
-class Standard(PopulationPart):
-    """A mean of 0 and an SD of 1, which set the scale."""
+class StandardNormal(PopulationPart):
+    """A population with mean 0 and SD 1, which sets the scale's origin and unit. It has no free value."""
 
     def start(self) -> Array:
         return np.zeros(0)
@@ -63,18 +67,18 @@ class Standard(PopulationPart):
     def at(self, values: Array) -> Population:
         return Population()
 
-    def improve(self, values: Array, z: Array, expected: Expected) -> Array:
+    def m_step(self, values: Array, z: Array, expected: ExpectedCounts) -> Array:
         return np.zeros(0)
 
     def score_functions(self, values: Array, z: Array) -> list[ScoreFunction]:
         return []
 
-    def complete_information(self, values: Array, z: Array, expected: Expected) -> Array:
+    def complete_information(self, values: Array, z: Array, expected: ExpectedCounts) -> Array:
         return np.zeros((0, 0))
 
 
 class FreeSd(PopulationPart):
-    """Fixed slopes set the unit. The value is the log of the SD."""
+    """A population with mean 0, for models whose fixed slopes set the unit. The free value is the log SD."""
 
     def start(self) -> Array:
         return np.zeros(1)
@@ -82,19 +86,19 @@ class FreeSd(PopulationPart):
     def at(self, values: Array) -> Population:
         return Population(0.0, float(np.exp(values[0])))
 
-    def improve(self, values: Array, z: Array, expected: Expected) -> Array:
+    def m_step(self, values: Array, z: Array, expected: ExpectedCounts) -> Array:
         return np.array([_log_sd(self.at(values).theta(z), expected.people)])
 
     def score_functions(self, values: Array, z: Array) -> list[ScoreFunction]:
         return [(None, z[None] ** 2 - 1)]
 
-    def complete_information(self, values: Array, z: Array, expected: Expected) -> Array:
+    def complete_information(self, values: Array, z: Array, expected: ExpectedCounts) -> Array:
         return np.array([[2 * expected.people @ z**2]])
 
 
 @dataclass(frozen=True)
 class FreeMeanAndSd(PopulationPart):
-    """Anchors set the origin and the unit. The values are the mean and the log of the SD."""
+    """A population on a scale that fixed items set. The free values are the mean and the log SD."""
 
     starting_sd: float
 
@@ -104,7 +108,7 @@ class FreeMeanAndSd(PopulationPart):
     def at(self, values: Array) -> Population:
         return Population(float(values[0]), float(np.exp(values[1])))
 
-    def improve(self, values: Array, z: Array, expected: Expected) -> Array:
+    def m_step(self, values: Array, z: Array, expected: ExpectedCounts) -> Array:
         theta, people = self.at(values).theta(z), expected.people
         mean = np.average(theta, weights=people)
         return np.array([mean, _log_sd(theta - mean, people)])
@@ -112,11 +116,12 @@ class FreeMeanAndSd(PopulationPart):
     def score_functions(self, values: Array, z: Array) -> list[ScoreFunction]:
         return [(None, z[None] / self.at(values).sd), (None, z[None] ** 2 - 1)]
 
-    def complete_information(self, values: Array, z: Array, expected: Expected) -> Array:
+    def complete_information(self, values: Array, z: Array, expected: ExpectedCounts) -> Array:
         sd, people = self.at(values).sd, expected.people
-        of_both = 2 * people @ z / sd
-        return np.array([[people.sum() / sd**2, of_both], [of_both, 2 * people @ z**2]])
+        cross_term = 2 * people @ z / sd
+        return np.array([[people.sum() / sd**2, cross_term], [cross_term, 2 * people @ z**2]])
 
 
 def _log_sd(deviations: Array, people: Array) -> float:
+    """Return the log of the SD, from each node's deviation from the mean and its expected number of people."""
     return float(np.log(max(np.sqrt(np.average(deviations**2, weights=people)), SMALLEST_SD)))

@@ -9,7 +9,7 @@ from icc_report import Registry, analyze, calibrate, load_bank, make_bank, write
 from icc_report.analysis.calibration import calibrate as calibration
 from icc_report.irt.estimation.booklets import Booklets
 from icc_report.irt.estimation.interpolation import cubic_weights
-from icc_report.irt.estimation.people import locate_people
+from icc_report.irt.estimation.people import estimate_distribution
 
 
 def simulated(model, people, count, seed=1, mean=0, sd=1):
@@ -114,5 +114,5 @@ def test_few_people_make_hardly_any_sound_item_seem_far_from_its_curve(people, c
         return [np.vstack([1 - p.T, p.T]) for p in (at_least(item, theta) for item in items)]
 
     booklets = Booklets([], np.zeros((0, count), bool), np.zeros(people, np.int8), people)
-    first, *others = locate_people(list(table.T), curves_at, booklets).trusted
+    first, *others = estimate_distribution(list(table.T), curves_at, booklets).trusted
     assert np.mean(others) > 0.98 and (people < 60 or not first)
