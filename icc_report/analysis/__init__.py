@@ -1,1 +1,4 @@
-"""From a bank and its responses to results: an Analysis, a Comparison or a calibrated bank."""
+"""This package turns a bank and its responses into results.
+
+The results are an `Analysis`, a `Comparison`, a `Linking`, people's scores or a calibrated bank.
+"""

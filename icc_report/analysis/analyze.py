@@ -1,4 +1,8 @@
-"""The analysis from end to end: observe, select, measure, interpret, redact."""
+"""This module runs the whole analysis of a bank.
+
+The steps are: select the items, compute the evidence from any responses, compute the curves, interpret them, and redact
+the results if that is asked for.
+"""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -25,7 +29,7 @@ from icc_report.analysis.history import History, history_of, with_history
 from icc_report.analysis.interpret import interpret
 from icc_report.analysis.measure import measure
 from icc_report.analysis.observe import Observed, observe_bank
-from icc_report.analysis.review.fingerprint import bank_digests
+from icc_report.analysis.review.fingerprint import bank_checksums
 from icc_report.analysis.review.outcomes import Review, flags_without_responses, read_decisions
 from icc_report.analysis.scale_correlations import scale_correlations
 from icc_report.analysis.scores.pass_rates import pass_rates
@@ -62,12 +66,13 @@ def analyze(
     where: Where | None = None,
     redact: bool = False,
 ) -> Analysis:
-    """Compute a bank's curves and put them into words.
+    """Compute a bank's curves, interpret them, and return an `Analysis`.
 
-    `responses` adds evidence: a `Responses`, or just its file or table, or what `read_responses` made of it.
-    `decisions` are reviewers' files. `language` overrides the bank's.
-    `where` keeps items by their id, model, scale, topic, status, form, decision or meta values.
-    `redact` removes stems, options, keys, images, meta, option statistics, and reviewers' names and notes.
+    `responses` adds evidence from people's answers. It is a `Responses`, a file, a table, or the result of
+    `read_responses`. `decisions` names reviewers' files. `language` overrides the bank's language.
+
+    `where` selects items by their id, model, scale, topic, status, form, decision or meta values. `redact` removes
+    stems, options, keys, images, meta, option statistics, and reviewers' names and notes.
     """
     language = find_language(language) if language else bank.language
     data = None if responses is None else with_forms_found(bank, read_responses(responses, bank))
@@ -78,7 +83,8 @@ def analyze(
     files = [Path(decisions)] if isinstance(decisions, str | PathLike) else list(map(Path, decisions))
     review, wanted = read_decisions(files, bank), conditions(where or {})
     analysis_of = partial(_analysis, bank, data, marking, histories, language)
-    if review.seen and _wanted("decision", wanted) & {"accept", "none"}:  # only the flags tell these two apart
+    # A new flag reopens an accepted item, so these two selections need every item's flags first.
+    if review.seen and _wanted("decision", wanted) & {"accept", "none"}:
         whole = analysis_of(review, {}, redact=False).everything
         review = review._replace(reopened=frozenset(result.item.id for result in whole if result.is_reopened))
     return analysis_of(review, wanted, redact)
@@ -94,20 +100,24 @@ def _analysis(
     wanted: Conditions,
     redact: bool,
 ) -> Analysis:
-    """Return the analysis of the selected items, from inputs that have been read."""
+    """Return the analysis of the selected items, once all the inputs have been read."""
     everything, outcomes = bank.everything, review.outcomes
     forms = {name: form for name, form in forms_of(bank, data).items() if name in bank.forms or not bank.forms}
     selected = select(everything, wanted, derived_fields(forms, outcomes))
-    part = _observed_part(data, selected, forms, wanted) if data else None
+    part = _covered_responses(data, selected, forms, wanted) if data else None
     observed = observe_bank(as_counted(bank, part.data), part.data) if part else Observed({}, {})
     if all(item.unestimated and not item.is_draft for item in selected):
-        raise IccReportError("None of the selected items has parameters. Select more.")
+        raise IccReportError("None of the selected items has parameters. Select at least one item that has them.")
 
-    names = {item.id: redaction.public_id(item, at) if redact else item.id for at, item in enumerate(everything, 1)}
+    names = {
+        item.id: redaction.public_id(item, position) if redact else item.id
+        for position, item in enumerate(everything, 1)
+    }
     shown = {item.id: names[item.id] for item in selected}
     bank = replace(bank, scales={name: _with_shown_ids(scale, shown, redact) for name, scale in bank.scales.items()})
     wording = Wording(language, bank.markdown, bank.registry)
-    analyst = _Analyst(
+    selects_by_decision = set(map(fold, wanted)) <= {"decision", "scale", "form"}
+    analyzer = _ScaleAnalyzer(
         bank,
         observed,
         forms,
@@ -118,19 +128,18 @@ def _analysis(
         in_no_form=in_no_form(bank, part.data) if part else frozenset(),
         histories=histories,
         part=part,
-        is_a_new_test="accept" in _wanted("decision", wanted)
-        and set(map(fold, wanted)) <= {"decision", "scale", "form"},
+        is_a_new_test="accept" in _wanted("decision", wanted) and selects_by_decision,
     )
     results: dict[str, ItemResult] = {}
     scales = []
     for name, members in items_by_scale(selected).items():
         with speaking(language, bank.scales[name].kind, bank.registry.locales):
-            scale, own_results = analyst.scale(members)
-        results |= own_results
+            scale, scale_results = analyzer.scale(members)
+        results |= scale_results
         if scale:
             scales.append(scale)
     if marking and part:
-        scales = list(_with_results(scales, marking, part, names, () if redact else results.keys()))
+        scales = list(_with_pass_rates(scales, marking, part, names, () if redact else results.keys()))
     return Analysis(
         title=bank.title,
         language=language,
@@ -138,7 +147,7 @@ def _analysis(
         scales=tuple(scales),
         everything=tuple(results[item.id] for item in selected),
         bank_size=len(everything),
-        where=_printed(wanted, redact),
+        where=_conditions_as_text(wanted, redact),
         cutoffs=bank.cutoffs,
         calibration=bank.calibration,
         responses={} if redact else bank.responses,
@@ -153,23 +162,26 @@ def _analysis(
         undecided_left_out=_undecided_left_out(outcomes, wanted),
         is_reviewed=bool(review.files),
         next_decision_time="" if redact else review.next_time,
-        bank_digests=bank_digests(everything, names, redact),
+        bank_digests=bank_checksums(everything, names, redact),
         correlations=_correlations(bank, part, scales),
     )
 
 
-class _Part(NamedTuple):
-    """The responses that a report is about."""
+class _CoveredResponses(NamedTuple):
+    """The part of the responses that a report covers."""
 
     data: ResponseData
-    who: Mask  # its people, among all those of the responses
-    takers: dict[str, Mask]  # its people who took each form, among the same
+    who: Mask  # which of all the people in the responses are covered
+    takers: dict[str, Mask]  # by form, which of all the people are covered and took that form
 
 
-def _observed_part(data: ResponseData, selected: Sequence[Item], forms: Mapping[str, Form], where: Conditions) -> _Part:
-    """A report on one form is about those who took it, and one on the accepted items about the test that they make.
+def _covered_responses(
+    data: ResponseData, selected: Sequence[Item], forms: Mapping[str, Form], where: Conditions
+) -> _CoveredResponses:
+    """Return the part of the responses that the report covers.
 
-    No other selection changes a finding.
+    A report on one form covers the people who took that form. A report on the accepted items treats those items as the
+    whole test. Any other selection uses all the responses, so that it changes no finding.
     """
     part, who = data, np.ones(len(next(iter(data.items.values())).places), bool)
     chosen = [form for name, form in forms.items() if fold(name) in _wanted("form", where)]
@@ -179,18 +191,22 @@ def _observed_part(data: ResponseData, selected: Sequence[Item], forms: Mapping[
     if "accept" in _wanted("decision", where) and not ids.isdisjoint(part.items):
         part = replace(part, items={name: responses for name, responses in part.items.items() if name in ids})
     takers = {name: people & who for name, people in takers_of(forms, data).items()}
-    return _Part(part, who, {name: people for name, people in takers.items() if people.any()})
+    return _CoveredResponses(part, who, {name: people for name, people in takers.items() if people.any()})
 
 
-def _with_results(
-    scales: Sequence[ScaleAnalysis], now: Marking, part: _Part, names: Mapping[str, str], open_ids: Collection[str]
+def _with_pass_rates(
+    scales: Sequence[ScaleAnalysis],
+    now: Marking,
+    part: _CoveredResponses,
+    names: Mapping[str, str],
+    open_ids: Collection[str],
 ) -> Iterator[ScaleAnalysis]:
-    """Yield each scale with its people's levels, and what a regrade did. Only `open_ids` may show their keys."""
+    """Yield each scale with its pass rates and the effects of a regrade. Only `open_ids` may show their keys."""
     before = marking_before(now)
     for scale in scales:
         name, rates, changed = scale.scale.name, None, None
-        if scale.observed and scale.cuts and name in now.judged:
-            rates = pass_rates(now.judged[name], now.read, now.data, part.takers, part.who)
+        if scale.observed and scale.cuts and name in now.results:
+            rates = pass_rates(now.results[name], now.read, now.data, part.takers, part.who)
         if scale.observed and before:
             changed = regrade(before, now, name, scale.observed, part.data.items, part.who)
         yield replace(
@@ -200,16 +216,21 @@ def _with_results(
         )
 
 
-def _correlations(bank: Bank, part: _Part | None, scales: Sequence[ScaleAnalysis]) -> tuple[ScaleCorrelation, ...]:
+def _correlations(
+    bank: Bank, part: _CoveredResponses | None, scales: Sequence[ScaleAnalysis]
+) -> tuple[ScaleCorrelation, ...]:
+    """Return the correlations between the totals on the report's scales, if there are responses."""
     names = {each.scale.name for each in scales}
     return scale_correlations(as_counted(bank, part.data), part.data, names) if part and len(names) > 1 else ()
 
 
 def _wanted(field: str, where: Conditions) -> set[str]:
+    """Return the normalized values that the selection asks for in one field."""
     return {fold(value) for name, values in where.items() if fold(name) == field for value in values}
 
 
 def _undecided_left_out(outcomes: Mapping[str, str], where: Conditions) -> int:
+    """Return how many undecided items are left out by a selection of the accepted items."""
     wanted = _wanted("decision", where)
     if "accept" not in wanted or "none" in wanted:
         return 0
@@ -217,21 +238,25 @@ def _undecided_left_out(outcomes: Mapping[str, str], where: Conditions) -> int:
 
 
 def _selected_forms(bank: Bank, names: Mapping[str, str]) -> dict[str, tuple[str, ...]]:
+    """Return the forms whose items are all selected, with the ids that the report shows."""
     whole = {form: ids for form, ids in bank.forms.items() if all(each in names for each in ids)}
     return {form: tuple(names[each] for each in ids) for form, ids in whole.items()}
 
 
 def _with_shown_ids(scale: Scale, names: Mapping[str, str], redact: bool) -> Scale:
-    """Return a scale whose record of a link names only the report's items. A file's name is secret too."""
+    """Return the scale with a link record that names only the report's items.
+
+    A redacted copy also omits the old bank's title or file name.
+    """
     if (record := scale.linked) is None:
         return scale
-    excluded, drifted = (
-        tuple(names[each] for each in ids if each in names) for ids in (record.excluded, record.drifted)
-    )
+    excluded = tuple(names[item_id] for item_id in record.excluded if item_id in names)
+    drifted = tuple(names[item_id] for item_id in record.drifted if item_id in names)
     return replace(scale, linked=replace(record, to="" if redact else record.to, excluded=excluded, drifted=drifted))
 
 
-def _printed(where: Conditions, redact: bool) -> tuple[str, ...]:
+def _conditions_as_text(where: Conditions, redact: bool) -> tuple[str, ...]:
+    """Return the conditions of the selection as text. A redacted copy shows only those on public fields."""
     return tuple(
         f"{name} = {' | '.join(wanted)}"
         for name, wanted in where.items()
@@ -240,18 +265,20 @@ def _printed(where: Conditions, redact: bool) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True)
-class _Analyst:
+class _ScaleAnalyzer:
+    """The inputs that every scale's analysis needs, and the steps that make that analysis."""
+
     bank: Bank
     observed: Observed
     forms: Mapping[str, Form]
     wording: Wording
     review: Review
-    public_names: dict[str, str] | None  # by id, if the copy is redacted
-    takers: Mapping[str, Mask]  # of each form, among the people whom the report is about
-    in_no_form: frozenset[str]
+    public_names: dict[str, str] | None  # by id; None unless the copy is redacted
+    takers: Mapping[str, Mask]  # by form, who took it, as in `_CoveredResponses`
+    in_no_form: frozenset[str]  # the ids of the answered items that are in nobody's form
     histories: Mapping[str, History]  # by scale
-    part: _Part | None
-    is_a_new_test: bool  # made of the accepted items
+    part: _CoveredResponses | None
+    is_a_new_test: bool  # whether the selection is a new test, made of the accepted items
 
     def scale(self, members: Sequence[Item]) -> tuple[ScaleAnalysis | None, dict[str, ItemResult]]:
         """Return a scale's analysis, or None if no item has parameters, and its items' results by their ids."""
@@ -279,6 +306,7 @@ class _Analyst:
         return analysis, results
 
     def _with_items(self, measured: ScaleAnalysis, results: Mapping[str, ItemResult]) -> ScaleAnalysis:
+        """Return the scale's analysis with its items' finished results."""
         return replace(
             measured,
             items=tuple(result for result in results.values() if isinstance(result, ItemAnalysis)),
@@ -287,10 +315,11 @@ class _Analyst:
         )
 
     def _counted(self, items: Iterable[Item]) -> set[str]:
+        """Return the ids of those items that count in a total."""
         return {item.id for item in items if item.counts and item.id not in self.in_no_form}
 
     def _is_part(self, members: Sequence[Item]) -> bool:
-        """Return whether the selection makes a total that nobody gets: neither the scale's nor a form's."""
+        """Return whether the selected items give a total that nobody gets: neither the scale's nor a form's."""
         whole = self._counted(item for item in self.bank.everything if item.scale == members[0].scale)
         tests = [whole, *(whole & form.ids for form in self.forms.values())]
         return not self.is_a_new_test and self._counted(members) not in tests
@@ -300,51 +329,54 @@ class _Analyst:
         return sum(not item.is_out_of_use for item in self.bank.items)
 
     def _people(self, form: str) -> int | None:
+        """Return how many people took a form, or None if nobody did."""
         return int(self.takers[form].sum()) if form in self.takers else None
 
     def _people_with_all(self, members: Sequence[Item]) -> int | None:
         """Return how many took the whole bank, or a form that has all these items."""
-        return sum(self._people(name) or 0 for name in self._with_all(members)) or None
+        return sum(self._people(name) or 0 for name in self._forms_with_all(members)) or None
 
-    def _with_all(self, members: Sequence[Item]) -> list[str]:
+    def _forms_with_all(self, members: Sequence[Item]) -> list[str]:
+        """Return the names of the forms that people took and that have all these items. "" is the whole bank."""
         ids = {item.id for item in members if not item.is_out_of_use}
         return [name for name in self.takers if not name or ids <= self.forms[name].ids]
 
     def _sample(self, members: Sequence[Item], who: Mask | None) -> FormSample | None:
-        """`who` runs over the people whom the report is about."""
+        """Return the statistics of the total on these items. `who` is a mask over the people that the report covers."""
         if self.part is None or who is None:
             return None
         ids, data = {item.id for item in members}, self.part.data
-        return form_sample(ids, members[0].scale, who, as_counted(self.bank, data), data, self._forms_among_them)
+        return form_sample(ids, members[0].scale, who, as_counted(self.bank, data), data, self._covered_forms)
 
     def _sample_of_all(self, members: Sequence[Item]) -> FormSample | None:
-        """Return the figures of those who took all these items. That is everyone, unless people took forms."""
+        """Return the statistics of the people who took all these items, which is everyone if there are no forms."""
         if self.part is None:
             return None
-        takers = [self.takers[name] for name in self._with_all(members)] if self.takers else [self.part.who]
+        takers = [self.takers[name] for name in self._forms_with_all(members)] if self.takers else [self.part.who]
         return self._sample(members, np.any(takers, axis=0)[self.part.who]) if takers else None
 
     def _sample_of_form(self, name: str, members: Sequence[Item]) -> FormSample | None:
+        """Return the statistics of the people who took one form."""
         if self.part is None:
             return None
-        form = self._forms_among_them[name]
+        form = self._covered_forms[name]
         return self._sample(members, form.takers if form.people else who_took(form, self.part.data))
 
     @cached_property
-    def _forms_among_them(self) -> dict[str, Form]:
-        """Return the forms, with their takers among the people whom the report is about."""
+    def _covered_forms(self) -> dict[str, Form]:
+        """The forms, with their takers as masks over only the people that the report covers."""
         assert self.part
         takers = {name: people[self.part.who] for name, people in self.takers.items()}
         return {name: Form(form.ids, takers.get(name)) for name, form in self.forms.items()}
 
     def _result(self, item: Item, measured: ItemAnalysis | None) -> ItemResult:
-        """Return an item's words, flags and decisions. `measured` has its curves, if it has parameters."""
+        """Return an item's verdicts, flags, history and decisions. `measured` has its curves, if it has any."""
         registry, evidence = self.bank.registry, self.observed.items.get(item.id)
         uses = tuple(self.histories[item.scale].uses.get(item.id, ()))
         result: ItemResult
         if measured:
             result = interpret(
-                self._checked(replace(measured, item=item, history=uses)), registry, self.wording, evidence
+                self._flag_if_unanswered(replace(measured, item=item, history=uses)), registry, self.wording, evidence
             )
         else:
             result = explain(item, self.bank.scales[item.scale], evidence)
@@ -355,13 +387,17 @@ class _Analyst:
         return self.review.applied_to(with_history(result, uses), item.id, without_responses)
 
     def _measured(self, members: Sequence[Item], is_taken_whole: bool) -> ScaleAnalysis:
+        """Return the curves of these items, with a score table if people take all of them."""
         scale, registry = self.bank.scales[members[0].scale], self.bank.registry
         members = [replace(item, status="pretest") if item.id in self.in_no_form else item for item in members]
         measured = measure(members, scale, self.bank.cutoffs, registry)
         return with_score_table(measured, Totals(members, scale, registry)) if is_taken_whole else measured
 
     def _is_taken_whole(self, members: Sequence[Item]) -> bool:
-        """Responses show whether people take all these items. Without any, a long list is taken for a pool."""
+        """Return whether people take all these items as one test, so that a total has a meaning.
+
+        Forms, responses or sittings show that. Without any of them, a long list of items is taken to be an item pool.
+        """
         ids = self._counted(members)
         if any(ids <= form.ids for form in self.forms.values()):
             return True
@@ -373,21 +409,24 @@ class _Analyst:
         return bool(evidence.complete >= evidence.n / 2) and ids <= self.observed.items.keys()
 
     def _forms(self, members: Sequence[Item], by_id: Mapping[str, ItemResult]) -> Iterator[tuple[str, ScaleAnalysis]]:
-        """Each form's part of this scale, unless the selection cuts into it or is no more than it."""
+        """Yield the name and the analysis of each form's items on this scale.
+
+        A form is skipped if the selection omits some of its items, or if its analysis would repeat the scale's.
+        """
         scale, selected = members[0].scale, {item.id for item in members}
         left_out = {item.id for item in self.bank.everything if item.scale == scale and not item.is_draft} - selected
         for name, form in self.forms.items():
-            own = [item for item in members if item.id in form.ids]
+            form_items = [item for item in members if item.id in form.ids]
             has_all = all(item.id in form.ids or item.is_out_of_use for item in members)
             is_the_selection = has_all and (left_out or form.people)
-            has_curves = not all(item.unestimated for item in own)
+            has_curves = not all(item.unestimated for item in form_items)
             if form.ids.isdisjoint(left_out) and has_curves and not is_the_selection:
-                measured = self._measured(own, is_taken_whole=True)
-                measured = self._with_items(measured, {item.id: by_id[item.id] for item in own})
-                yield name, replace(measured, people=self._people(name), sample=self._sample_of_form(name, own))
+                measured = self._measured(form_items, is_taken_whole=True)
+                measured = self._with_items(measured, {item.id: by_id[item.id] for item in form_items})
+                yield name, replace(measured, people=self._people(name), sample=self._sample_of_form(name, form_items))
 
-    def _checked(self, result: ItemAnalysis) -> ItemAnalysis:
-        """With a flag if there are responses, but none to this item."""
+    def _flag_if_unanswered(self, result: ItemAnalysis) -> ItemAnalysis:
+        """Return the result with a flag if there are responses, but none to this item."""
         record = self.observed.record
         if record is None or result.item.id in self.observed.items or result.item.is_out_of_use:
             return result

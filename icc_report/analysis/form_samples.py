@@ -1,4 +1,4 @@
-"""What people's totals on one form were like. A short form's people are those who were given its items."""
+"""This module computes the statistics of the total on one form, among the people who were given its items."""
 
 from collections.abc import Collection, Mapping
 
@@ -17,7 +17,10 @@ from icc_report.support.tables.cells import Mask
 def form_sample(
     ids: Collection[str], scale: str, who: Mask, bank: Bank, data: ResponseData, forms: Mapping[str, Form]
 ) -> FormSample | None:
-    """Return the figures that a report on these items and people alone would give, unless the people are few."""
+    """Return the mean, SD and reliability that a report on only these items and people would give.
+
+    Return None if too few people have all the items, if a scored item has no answers, or if no item has parameters.
+    """
     part = part_of(data, ids, who)
     answered = {name for name, responses in part.items.items() if responses.given.any()}
     on_scale = [item for item in bank.everything if item.scale == scale]
@@ -25,8 +28,10 @@ def form_sample(
     lacks_items = any(item.is_scored and item.id in ids and item.id not in answered for item in on_scale)
     if lacks_items or all(item.unestimated for item in items):
         return None
-    theirs = {name: Form(form.ids, None if form.takers is None else form.takers[who]) for name, form in forms.items()}
-    sample = sample_of(items, bank, part, calibrated=False, forms=theirs)
+    their_forms = {
+        name: Form(form.ids, None if form.takers is None else form.takers[who]) for name, form in forms.items()
+    }
+    sample = sample_of(items, bank, part, calibrated=False, forms=their_forms)
     if len(sample.complete) < FEWEST_PEOPLE:
         return None
     mean, sd, alpha = (scale_statistic(name, sample, bank.registry) for name in ("mean", "sd", "alpha"))
@@ -36,9 +41,9 @@ def form_sample(
     return FormSample(len(sample.complete), mean, sd, reliability, is_alpha, correlation)
 
 
-def _correlation(some: list[Item], whole: list[Item], who: Mask, data: ResponseData) -> float | None:
-    """Return the correlation of two totals, among the people who have both."""
-    scored = [[item.id for item in items if item.is_scored] for items in (some, whole)]
+def _correlation(form_items: list[Item], scale_items: list[Item], who: Mask, data: ResponseData) -> float | None:
+    """Return the correlation of the totals on a form and on its whole scale, among the people who have both."""
+    scored = [[item.id for item in items if item.is_scored] for items in (form_items, scale_items)]
     if not data.items.keys() >= set(scored[1]):
         return None
     has_both = who & np.all([data.items[each].given for each in scored[1]], axis=0)

@@ -1,4 +1,7 @@
-"""The sets of items that people really take: a bank's forms, and the booklets in its responses."""
+"""This module finds the sets of items that people take: a bank's forms, and the booklets in the responses.
+
+A form is listed in the bank. A booklet is inferred from which items people were given.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -15,24 +18,26 @@ from icc_report.support.tables.cells import Mask
 
 MOST_BOOKLETS = 40
 NO_BOOKLET = -1
-FEWEST_PEOPLE, SMALLEST_SHARE = 10, 0.005  # who took a booklet whole
-MOSTLY = 0.8  # of the people must fit some booklet, and have answered so much of it
+FEWEST_PEOPLE, SMALLEST_SHARE = 10, 0.005  # the least number and share of people who have exactly a booklet's items
+MOSTLY = 0.8  # the share of people who must fit a booklet, and the share of its items that they must have
 
 
 class Form(NamedTuple):
+    """The ids of the items of a form or booklet, and who took it."""
+
     ids: frozenset[str]
-    takers: Mask | None = None  # if anyone in the responses took it
+    takers: Mask | None = None  # None if nobody in the responses took it
 
     @property
     def people(self) -> int | None:
-        """Return how many people took it, if any did."""
+        """The number of people who took the form, or None if nobody did."""
         return None if self.takers is None else int(self.takers.sum())
 
 
 def forms_of(bank: Bank, data: ResponseData | None) -> dict[str, Form]:
-    """Return the bank's forms and, unless people took those, the booklets in the responses.
+    """Return the bank's forms by name. If nobody took any of them, add the booklets found in the responses.
 
-    A booklet that is one of the bank's forms keeps that name.
+    A booklet that has the same items as one of the bank's forms gets that form's name.
     """
     takers = _declared_takers(data) if data else {}
     forms = {name: Form(frozenset(ids), takers.get(name)) for name, ids in bank.forms.items()}
@@ -51,15 +56,15 @@ def booklets_of(ids: Sequence[str], data: ResponseData, forms: Mapping[str, Form
     answered = np.any([data.items[each].given for each in ids], axis=0)
     takers = {name: form.takers & answered for name, form in forms.items() if form.takers is not None}
     names = [name for name in takers if np.count_nonzero(takers[name]) >= FEWEST_PEOPLE]
-    places = np.full(len(answered), len(names), np.int8)
-    for place, name in enumerate(names):
-        places[takers[name]] = place
+    membership = np.full(len(answered), len(names), np.int8)
+    for index, name in enumerate(names):
+        membership[takers[name]] = index
     items = np.array([[each in forms[name].ids for each in ids] for name in names], bool)
-    return Booklets(names, items, places, int(answered.sum()))
+    return Booklets(names, items, membership, int(answered.sum()))
 
 
 def with_forms_found(bank: Bank, data: ResponseData) -> ResponseData:
-    """Return the responses with each person's form, if a calibration has found forms since the file was read."""
+    """Return the responses with each person's form, if the bank got its forms after the file was read."""
     if data.forms is not None or not bank.forms:
         return data
     given = {item.id: data.items[item.id].given for item in data.content.everything if item.counts}
@@ -67,20 +72,24 @@ def with_forms_found(bank: Bank, data: ResponseData) -> ResponseData:
 
 
 def takers_of(forms: Mapping[str, Form], data: ResponseData) -> dict[str, Mask]:
-    """Return who took each form that anyone took. The name "" has those who took the whole of a bank that has forms."""
+    """Return who took each form, for the forms that anyone took.
+
+    The name "" stands for the people who took all the items of a bank that has forms.
+    """
     takers = {name: form.takers for name, form in forms.items() if form.takers is not None}
     return takers | {name: people for name, people in _declared_takers(data).items() if not name}
 
 
 def _declared_takers(data: ResponseData) -> dict[str, Mask]:
+    """Return who took each of the bank's forms, as was determined when the responses were read."""
     if data.forms is None:
         return {}
-    takers = {name: data.forms.places == at for at, name in enumerate(data.forms.names)}
+    takers = {name: data.forms.places == index for index, name in enumerate(data.forms.names)}
     return {name: people for name, people in takers.items() if people.any()}
 
 
 def in_no_form(bank: Bank, data: ResponseData) -> frozenset[str]:
-    """Return the scored items that people answered, though they are in none of the forms that people took."""
+    """Return the ids of the scored items that have answers, but are in none of the forms that people took."""
     taken = _declared_takers(data)
     if not taken or not taken.keys() <= bank.forms.keys():
         return frozenset()
@@ -91,13 +100,16 @@ def in_no_form(bank: Bank, data: ResponseData) -> frozenset[str]:
 
 
 def as_counted(bank: Bank, data: ResponseData) -> Bank:
-    """Return the bank with the items that are in nobody's form as pretest items, since that is how they count."""
+    """Return the bank with the status `pretest` for the items that are in nobody's form, as they count in no total."""
     outside = in_no_form(bank, data)
     return bank.with_items(replace(item, status="pretest") for item in bank.everything if item.id in outside)
 
 
 def who_took(form: Form, data: ResponseData) -> Mask | None:
-    """Return a form's takers, or else those who were given most of it. If there are hardly any, it is a draft."""
+    """Return who took a form or, failing that, who was given most of its items.
+
+    Return None if there are too few such people, as for a form that is only planned.
+    """
     given = [responses.given for name, responses in data.items.items() if name in form.ids]
     for took in (form.takers, np.sum(given, axis=0) >= MOSTLY * len(form.ids)):
         if took is not None and np.count_nonzero(took) >= FEWEST_PEOPLE:
@@ -113,34 +125,40 @@ def part_of(data: ResponseData, ids: Collection[str], who: Mask) -> ResponseData
         note = Note(N_("People who did not take this form"), others, ())
         record = record._replace(people=len(who) - others, items=len(items), notes=(*record.notes, note))
     groupings = tuple(grouping.among(who) for grouping in data.groupings)
-    roster, forms = replace(data.roster, is_unmarked=data.roster.is_unmarked[who]), data.forms and data.forms.among(who)
+    roster = replace(data.roster, is_unmarked=data.roster.is_unmarked[who])
+    forms = data.forms and data.forms.among(who)
     return replace(data, items=items, record=record, roster=roster, groupings=groupings, forms=forms)
 
 
 def _booklets(data: ResponseData) -> list[Form]:
-    """Common patterns of items that are no part of a commoner one. Whoever ran out of time still took a booklet."""
+    """Return the booklets that the pattern of missing answers shows, or none if there is no clear design.
+
+    A booklet is a common set of items, unless it is nearly the whole of a more common one. So a person who ran out of
+    time still belongs to their booklet.
+    """
     given = np.array([responses.given for responses in data.items.values()])
-    if (given.all(axis=0) | data.roster.is_unmarked).mean() > MOSTLY:  # an answer that awaits its mark was given
+    # an answer that is not yet marked was still given
+    if (given.all(axis=0) | data.roster.is_unmarked).mean() > MOSTLY:
         return []
     packed = np.ascontiguousarray(np.packbits(given, axis=0).T)
     as_bytes = packed.view(f"V{packed.shape[1]}")[:, 0]
     _, first, pattern_of, counts = np.unique(as_bytes, return_index=True, return_inverse=True, return_counts=True)
     patterns, sizes = packed[first], given[:, first].sum(axis=0)
-    booklet = np.full(len(patterns), NO_BOOKLET)  # for each pattern, the one that is its booklet
-    for at in np.argsort(-counts, kind="stable"):
-        if counts[at] < max(FEWEST_PEOPLE, SMALLEST_SHARE * len(packed)):
+    booklet = np.full(len(patterns), NO_BOOKLET)  # for each pattern, the index of the pattern that is its booklet
+    for index in np.argsort(-counts, kind="stable"):
+        if counts[index] < max(FEWEST_PEOPLE, SMALLEST_SHARE * len(packed)):
             break
-        if booklet[at] == NO_BOOKLET:
-            fits = ~(patterns & ~patterns[at]).any(axis=1) & (sizes >= MOSTLY * sizes[at])
-            booklet[fits & (booklet == NO_BOOKLET)] = at
-    is_placed = booklet != NO_BOOKLET
-    found = np.unique(booklet[is_placed])
-    if not 2 <= len(found) <= MOST_BOOKLETS or counts[is_placed].sum() < MOSTLY * len(packed):
+        if booklet[index] == NO_BOOKLET:
+            fits = ~(patterns & ~patterns[index]).any(axis=1) & (sizes >= MOSTLY * sizes[index])
+            booklet[fits & (booklet == NO_BOOKLET)] = index
+    has_booklet = booklet != NO_BOOKLET
+    found = np.unique(booklet[has_booklet])
+    if not 2 <= len(found) <= MOST_BOOKLETS or counts[has_booklet].sum() < MOSTLY * len(packed):
         return []
-    for at in found:  # a stray answer outside a booklet leaves its taker with it
-        shared = np.bitwise_count(patterns & patterns[at]).sum(axis=1)
-        fits = shared >= MOSTLY * np.maximum(sizes, sizes[at])
-        booklet[fits & (booklet == NO_BOOKLET)] = at
+    for index in found:  # a few answers outside a booklet do not remove a person from it
+        shared = np.bitwise_count(patterns & patterns[index]).sum(axis=1)
+        fits = shared >= MOSTLY * np.maximum(sizes, sizes[index])
+        booklet[fits & (booklet == NO_BOOKLET)] = index
     ids = np.array(list(data.items), object)
-    in_order = sorted(found, key=lambda at: np.flatnonzero(given[:, first[at]]).tolist())
-    return [Form(frozenset(ids[given[:, first[at]]]), (booklet == at)[pattern_of]) for at in in_order]
+    in_order = sorted(found, key=lambda index: np.flatnonzero(given[:, first[index]]).tolist())
+    return [Form(frozenset(ids[given[:, first[index]]]), (booklet == index)[pattern_of]) for index in in_order]

@@ -1,10 +1,10 @@
-"""Each item's history over a bank's sittings, with its drift."""
+"""This module follows each item through a bank's sittings, and flags the items that have drifted."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from icc_report.analysis.linking.constants import Anchors
+from icc_report.analysis.linking.constants import AnchorPairs
 from icc_report.analysis.linking.drift import drifted
 from icc_report.analysis.measure import measure
 from icc_report.core.bank import Bank, Sitting
@@ -20,17 +20,24 @@ DRIFT_SEVERITY = 75
 
 
 class History(NamedTuple):
+    """The sittings of one scale, and each item's use in them."""
+
     sittings: tuple[SittingSummary, ...]
-    uses: Mapping[str, Sequence[Use]]  # by id, the oldest first
+    uses: Mapping[str, Sequence[Use]]  # by item id, with the oldest sitting first
 
 
 class _Estimate(NamedTuple):
+    """An item's curves from one sitting."""
+
     result: ItemAnalysis
-    people: int | None  # in the sitting that gave it
+    people: int | None  # the size of that sitting's sample
 
 
 def history_of(bank: Bank, name: str) -> History:
-    """Return the history of one scale's items. Each curve is compared with the item's last one on the bank's scale."""
+    """Return the history of the named scale.
+
+    Each item's curve in a sitting is compared with its latest earlier curve on the bank's scale.
+    """
     if not bank.sittings:
         return History((), {})
     scale = bank.scales[name]
@@ -39,24 +46,24 @@ def history_of(bank: Bank, name: str) -> History:
     uses: dict[str, list[Use]] = {}
     last: dict[str, _Estimate] = {}
     for sitting in bank.sittings:
-        its_scale = sitting.scale_of(members)
-        if its_scale is None:
+        sitting_scale = sitting.scale_of(members)
+        if sitting_scale is None:
             continue
         used = [item for item in members if item.id in sitting.items]
         people = sitting.bank.calibration.get("n")
         results = _measured(sitting, used, bank)
-        moved = _drifted(results, its_scale, people, last, bank)
-        last |= {own_id: _Estimate(result, people) for own_id, result in results.items()}
-        on_scale = its_scale.origin == scale.origin
+        moved = _drifted(results, sitting_scale, people, last, bank)
+        last |= {item_id: _Estimate(result, people) for item_id, result in results.items()}
+        on_scale = sitting_scale.origin == scale.origin
         for item in used:
             use = _use(sitting, item.id, results.get(item.id), on_scale, item.id in moved)
             uses.setdefault(item.id, []).append(use)
-        summaries.append(_summary(sitting, its_scale, len(used), on_scale))
+        summaries.append(_summary(sitting, sitting_scale, len(used), on_scale))
     return History(tuple(summaries), uses)
 
 
 def _measured(sitting: Sitting, used: Sequence[Item], bank: Bank) -> dict[str, ItemAnalysis]:
-    """Return a sitting's curves that can be compared with the bank's, by the bank's ids."""
+    """Return the curves of a sitting's items that can be compared with the bank's, by their ids in the bank."""
     comparable = [replace(sitting.items[item.id], id=item.id) for item in used if sitting.is_comparable(item, bank)]
     with_curves = [item for item in comparable if item.parameters and bank.registry.models[item.model].ordered]
     if not with_curves:
@@ -66,26 +73,33 @@ def _measured(sitting: Sitting, used: Sequence[Item], bank: Bank) -> dict[str, I
 
 
 def _drifted(
-    results: Mapping[str, ItemAnalysis], its_scale: Scale, people: int | None, last: Mapping[str, _Estimate], bank: Bank
+    results: Mapping[str, ItemAnalysis],
+    sitting_scale: Scale,
+    people: int | None,
+    last: Mapping[str, _Estimate],
+    bank: Bank,
 ) -> set[str]:
+    """Return the ids of the items whose curves in this sitting have drifted from their `last` ones."""
     ids = [name for name, now in results.items() if name in last and _can_be_linked(last[name].result, now, bank)]
     if not ids:
         return set()
-    new = [replace(results[name], scale=its_scale) for name in ids]
+    new = [replace(results[name], scale=sitting_scale) for name in ids]
     earlier_people = min(last[name].people or 0 for name in ids)
-    anchors = Anchors([last[name].result for name in ids], new, bank.registry)
-    places, _constants = drifted(anchors, [size for size in (earlier_people, people) if size])
-    return {ids[at] for at in places}
+    anchors = AnchorPairs([last[name].result for name in ids], new, bank.registry)
+    indices, _constants = drifted(anchors, [size for size in (earlier_people, people) if size])
+    return {ids[index] for index in indices}
 
 
 def _can_be_linked(old: ItemAnalysis, new: ItemAnalysis, bank: Bank) -> bool:
+    """Return whether two versions of an item have location parameters and the same number of categories."""
     models = [bank.registry.models[result.item.model] for result in (old, new)]
     have_locations = all(any(parameter.location for parameter in model.parameters) for model in models)
     return have_locations and old.curves.maximum == new.curves.maximum
 
 
-def _use(sitting: Sitting, own_id: str, result: ItemAnalysis | None, on_scale: bool, has_moved: bool) -> Use:
-    item = sitting.items[own_id]
+def _use(sitting: Sitting, item_id: str, result: ItemAnalysis | None, on_scale: bool, has_moved: bool) -> Use:
+    """Return the record of one item in one sitting."""
+    item = sitting.items[item_id]
     n, mean = sitting.bank.observed.get(item.id, (None, None))
     least, most = mark_span(item, sitting.bank.registry)
     linked = sitting.bank.scales[item.scale].linked
@@ -98,24 +112,25 @@ def _use(sitting: Sitting, own_id: str, result: ItemAnalysis | None, on_scale: b
         model=item.model,
         parameters=item.parameters,
         on_scale=on_scale,
-        # An anchor that was held fixed has its old curve, so only its calibration can know that it drifted.
+        # A fixed anchor keeps its old curve, so only the calibration's link record shows that it drifted.
         drifted=has_moved or bool(on_scale and linked and item.id in linked.drifted),
-        edited=sitting.edited.get(own_id, ()),
+        edited=sitting.edited.get(item_id, ()),
         difficulty=difficulty.value if difficulty else None,
         curve=result.curves.expected_share if result else None,
     )
 
 
-def _summary(sitting: Sitting, its_scale: Scale, used: int, on_scale: bool) -> SittingSummary:
+def _summary(sitting: Sitting, sitting_scale: Scale, used: int, on_scale: bool) -> SittingSummary:
+    """Return the summary of one sitting on one scale."""
     known = {item.id for item in sitting.items.values()}
-    left_out = sum(item.scale == its_scale.name and item.id not in known for item in sitting.bank.everything)
-    linked = its_scale.linked and replace(its_scale.linked, to="", excluded=(), drifted=())
+    left_out = sum(item.scale == sitting_scale.name and item.id not in known for item in sitting.bank.everything)
+    linked = sitting_scale.linked and replace(sitting_scale.linked, to="", excluded=(), drifted=())
     people = sitting.bank.calibration.get("n")
-    return SittingSummary(sitting.name, people, used, left_out, on_scale, its_scale.population, linked)
+    return SittingSummary(sitting.name, people, used, left_out, on_scale, sitting_scale.population, linked)
 
 
 def with_history(result: ItemResult, uses: Sequence[Use]) -> ItemResult:
-    """Return a result with its history, and with a flag if it has drifted."""
+    """Return the result with the item's history, and with a flag if the item has drifted."""
     if not uses:
         return result
     flags = result.flags
@@ -125,17 +140,20 @@ def with_history(result: ItemResult, uses: Sequence[Use]) -> ItemResult:
 
 
 def _drift_flag(item: Item, uses: Sequence[Use]) -> Flag:
-    """Return the flag for an item's latest drift. It is a note if the item has been steady since, or is out of use."""
+    """Return the flag for an item's latest drift.
+
+    It is only a note if the item has been stable since, or is no longer in use.
+    """
     on_scale = [use for use in uses if use.on_scale]
-    at = max(place for place, use in enumerate(on_scale) if use.drifted)
-    is_current = at == len(on_scale) - 1
-    # An anchor that is held at its old curve is far from it again in each sitting. It moved in the first of them.
-    while at and on_scale[at - 1].drifted and on_scale[at - 1].parameters == on_scale[at].parameters:
-        at -= 1
-    now, before = on_scale[at], on_scale[at - 1] if at else None
-    said = [_("In {sitting}, its curve moved more than those of the other items.", sitting=now.sitting)]
+    latest = max(index for index, use in enumerate(on_scale) if use.drifted)
+    is_current = latest == len(on_scale) - 1
+    # A fixed anchor that drifted misfits again in every later sitting, so go back to the first of those.
+    while latest and on_scale[latest - 1].drifted and on_scale[latest - 1].parameters == on_scale[latest].parameters:
+        latest -= 1
+    now, before = on_scale[latest], on_scale[latest - 1] if latest else None
+    parts = [_("In {sitting}, its curve moved more than those of the other items.", sitting=now.sitting)]
     if before and before.share is not None and now.share is not None:
-        said.append(
+        parts.append(
             _(
                 "Its mean score went from {before} in {sitting} to {now}.",
                 before=percent(before.share),
@@ -147,4 +165,4 @@ def _drift_flag(item: Item, uses: Sequence[Use]) -> Flag:
     level: Level = "review" if is_current and is_in_use else "note"
     advice = _("Find out whether it has leaked, was edited or is taught differently, before it is an anchor again.")
     accepted = item.accept.get(DRIFT)
-    return Flag(DRIFT, level, sentences(said), advice, title=_("Drift"), severity=DRIFT_SEVERITY, accepted=accepted)
+    return Flag(DRIFT, level, sentences(parts), advice, title=_("Drift"), severity=DRIFT_SEVERITY, accepted=accepted)

@@ -1,4 +1,4 @@
-"""Passing an item through the interpreters, and through its model's own inspection."""
+"""This module runs the interpreters on an item, and the `inspect` function of the item's model."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator
@@ -6,7 +6,7 @@ from dataclasses import replace
 from types import MappingProxyType
 from typing import Any
 
-from icc_report.analysis.suspects import weighed
+from icc_report.analysis.suspects import adjusted_for_long_test
 from icc_report.core.evidence import ItemEvidence
 from icc_report.core.item_results import ItemAnalysis, Wording, rank
 from icc_report.core.items import Item
@@ -14,20 +14,24 @@ from icc_report.core.plugins.hooks import NO_RESPONSES, ContractError, Flag, Int
 from icc_report.core.plugins.registry import Registry
 from icc_report.support.language import _, decimal, heading
 
-MENDING_STATUSES = ("credited", "dropped", "retired")
+RESOLVING_STATUSES = ("credited", "dropped", "retired")  # the answers to such an item do not count
 
 
 def interpret(
     measured: ItemAnalysis, registry: Registry, wording: Wording, evidence: ItemEvidence | None, lenient: bool = False
 ) -> ItemAnalysis:
-    """If `lenient`, an interpreter that fails is passed over. Any flags of `measured` stay."""
+    """Return the item's analysis with its verdicts and flags, including any flags that it already has.
+
+    With `lenient`, an interpreter that fails is skipped, and no error is raised.
+    """
     verdicts: dict[str, Verdict] = {}
     flags = [_finish_flag(flag) for flag in measured.flags]
     result = replace(measured, wording=wording, observed=evidence)
-    object.__setattr__(result, "verdicts", MappingProxyType(verdicts))  # a view, so that each sees those before it
-    for source, judge in _judges(result, registry):
+    # This is a live view, so that each interpreter sees the verdicts of those before it.
+    object.__setattr__(result, "verdicts", MappingProxyType(verdicts))
+    for source, function in _interpreting_functions(result, registry):
         try:
-            for finding in _findings(judge(result)):
+            for finding in _findings(function(result)):
                 if isinstance(finding, Flag):
                     flags.append(_finish_flag(finding))
                 elif isinstance(finding, Verdict) and isinstance(source, Interpreter) and source.name not in verdicts:
@@ -40,7 +44,10 @@ def interpret(
     return replace(result, verdicts=verdicts, flags=final_flags(flags, result.item, evidence))
 
 
-def _judges(result: ItemAnalysis, registry: Registry) -> Iterator[tuple[Interpreter | Model, Callable[..., Any]]]:
+def _interpreting_functions(
+    result: ItemAnalysis, registry: Registry
+) -> Iterator[tuple[Interpreter | Model, Callable[..., Any]]]:
+    """Yield each interpreter or model that applies to the item, with its function."""
     for interpreter in registry.interpreters.values():
         if result.observed or not interpreter.needs_responses:
             yield interpreter, interpreter.interpret
@@ -50,12 +57,14 @@ def _judges(result: ItemAnalysis, registry: Registry) -> Iterator[tuple[Interpre
 
 
 def _findings(returned: Any) -> Iterable[object]:
+    """Return an interpreter's result as an iterable. It may have returned nothing, one value or several."""
     if returned is None:
         return ()
     return returned if isinstance(returned, Iterable) and not isinstance(returned, str) else [returned]
 
 
 def _finish_flag(flag: Flag) -> Flag:
+    """Check a flag from an interpreter, and give it a title if it has none."""
     if flag.level not in ("review", "note"):
         raise ContractError(f"a flag's level must be 'review' or 'note', not {flag.level!r}")
     _require_text(flag.code, flag.text, flag.advice)
@@ -63,21 +72,22 @@ def _finish_flag(flag: Flag) -> Flag:
 
 
 def final_flags(flags: Iterable[Flag], item: Item, evidence: ItemEvidence | None) -> tuple[Flag, ...]:
-    """Return an item's flags as they are reported, worst first."""
-    return tuple(sorted((_as_it_stands(flag, item) for flag in weighed(flags, evidence)), key=rank))
+    """Return an item's flags as they are reported, with the worst first."""
+    return tuple(sorted((_with_resolution(flag, item) for flag in adjusted_for_long_test(flags, evidence)), key=rank))
 
 
-def _as_it_stands(flag: Flag, item: Item) -> Flag:
-    """Return a flag after what has been decided on its item: it may be accepted, or mended by the item's status."""
-    # Credit goes to those who were given the item, so a missing column still changes their totals.
-    is_mended = item.status in MENDING_STATUSES and not (flag.code == NO_RESPONSES and item.counts)
-    if is_mended and flag.level == "review":
-        advice = _("Its answers no longer count. Mend it before it is used again.")
+def _with_resolution(flag: Flag, item: Item) -> Flag:
+    """Return the flag with any reason for accepting it, and as a note if the item's answers no longer count."""
+    # Only people who were given a credited item get the credit, so a missing column still changes their totals.
+    is_resolved = item.status in RESOLVING_STATUSES and not (flag.code == NO_RESPONSES and item.counts)
+    if is_resolved and flag.level == "review":
+        advice = _("Its answers no longer count. Correct the item before it is used again.")
         flag = replace(flag, level="note", advice=advice)
     return replace(flag, accepted=item.accept.get(flag.code))
 
 
 def _finish_verdict(verdict: Verdict, interpreter: Interpreter) -> Verdict:
+    """Check a verdict from an interpreter, and fill in its title, word and printed number."""
     _require_text(verdict.label, verdict.text)
     number = None if verdict.number is None else float(verdict.number)
     if number is not None and not math.isfinite(number):

@@ -1,4 +1,4 @@
-"""The numbers of one scale: its items' curves, computed in batches, and their sums."""
+"""This module computes one scale's item curves, test information and expected total."""
 
 from collections.abc import Mapping, Sequence
 
@@ -19,16 +19,17 @@ from icc_report.irt.totals import certain_mark, mark_span
 from icc_report.irt.traits import item_traits
 from icc_report.support.progress import track
 
-PRECISE = 0.8  # the local reliability from which a stretch of the scale is called precise
+PRECISE = 0.8  # measurement is called precise where the local reliability is at least this
 
 
 def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs], registry: Registry) -> ScaleAnalysis:
-    """The scale's analysis, with items that have no words yet. Its sums are over the items that count.
+    """Return the scale's analysis, with items that have their curves but no verdicts or flags yet.
 
-    An item without parameters adds to the maximum, and to the expected score what everyone gets for it.
+    The sums are over the items that count. An item without parameters adds to the maximum, and adds to the expected
+    total the mark that everyone earned on it.
     """
     population = scale.population
-    # The cut scores and ticks ride behind the grid, so that one call of each curve serves all.
+    # The cut scores and the axis ticks are appended to the grid, so that each curve is evaluated only once.
     theta = np.append(population.at(GRID), [*scale.cut_scores.values(), *population.ticks])
     first_tick = len(theta) - len(population.ticks)
     information, score = np.zeros_like(theta), np.zeros_like(theta)
@@ -51,13 +52,13 @@ def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs],
         information += by_item[[item.is_scored for item in members]].sum(axis=0)
         if batch.model.ordered:
             score += np.einsum("ik,kit->t", np.array([_earned(item, batch.categories) for item in members], float), p)
-            maximum += sum(span(item, batch.categories)[1] for item in members if item.counts)
-            curves = _in_marks(members, batch, traits, curves, p)
+            maximum += sum(_mark_span(item, batch.categories)[1] for item in members if item.counts)
+            curves = _with_expected_marks(members, batch, traits, curves, p)
         at_ticks = np.vstack([p[..., first_tick:], by_item[None, :, first_tick:]])
         at_ticks.flags.writeable = False
         for row, item in enumerate(members):
-            its_curves = curves[row]._replace(at_ticks=at_ticks[:, row])
-            results[item.id] = ItemAnalysis(item, scale, traits[row], its_curves, cutoffs)
+            with_ticks = curves[row]._replace(at_ticks=at_ticks[:, row])
+            results[item.id] = ItemAnalysis(item, scale, traits[row], with_ticks, cutoffs)
 
     error_of_theta = standard_error(information)
     for array in (theta, information, score, error_of_theta):
@@ -74,7 +75,7 @@ def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs],
         )
 
     precise_information = PRECISE / (1 - PRECISE) / population.sd**2
-    stretches = intervals_above(on_grid, precise_information)
+    intervals = intervals_above(on_grid, precise_information)
     return ScaleAnalysis(
         scale=scale,
         items=tuple(results[item.id] for item in items),
@@ -85,7 +86,7 @@ def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs],
         maximum_score=int(maximum) if maximum % 1 == 0 else round(maximum, 6),
         reliability=reliability(on_grid, population.sd),
         peak=point(int(on_grid.argmax())),
-        precise=tuple((population.at(low), population.at(high)) for low, high in stretches),
+        precise=tuple((population.at(low), population.at(high)) for low, high in intervals),
         cuts={name: point(index) for index, name in enumerate(scale.cut_scores, len(GRID))},
         at_ticks=tuple(point(index) for index in range(first_tick, len(theta))),
     )
@@ -95,46 +96,55 @@ def _earned(item: Item, categories: int) -> tuple[float, ...]:
     """Return what each of an item's categories adds to a total."""
     if item.is_scored:
         return item.worth(categories)
-    return (span(item, categories)[1] if item.counts else 0,) * categories
+    return (_mark_span(item, categories)[1] if item.counts else 0,) * categories
 
 
-def _in_marks(
+def _with_expected_marks(
     items: Sequence[Item], batch: Batch, traits: Sequence[Traits], curves: list[Curves], p: Array
 ) -> list[Curves]:
+    """Return a batch's curves, with the expected marks of each item that has marks of its own."""
     if not any(item.marks for item in items):
         return curves
-    difficulties = [[own.difficulty.value if own.difficulty else batch.mean] for own in traits]
-    there = batch.probabilities(np.array(difficulties))
+    difficulties = [[each.difficulty.value if each.difficulty else batch.mean] for each in traits]
+    at_difficulty = batch.probabilities(np.array(difficulties))
     return [
-        in_marks(own, item, p[:, row, : len(GRID)], there[:, row, 0]) if item.marks else own
-        for row, (item, own) in enumerate(zip(items, curves, strict=True))
+        _curves_in_marks(each, item, p[:, row, : len(GRID)], at_difficulty[:, row, 0]) if item.marks else each
+        for row, (item, each) in enumerate(zip(items, curves, strict=True))
     ]
 
 
-def span(item: Item, categories: int) -> tuple[float, float]:
+def _mark_span(item: Item, categories: int) -> tuple[float, float]:
+    """Return the lowest and the highest mark of an item with this number of categories."""
     return item.mark_span or (0, categories - 1)
 
 
-def in_marks(curves: Curves, item: Item, on_grid: Array, at_difficulty: Array) -> Curves:
-    """From the item's probabilities: (categories, points) on the whole grid, and (categories) at its difficulty."""
-    earns, (low, high) = np.array(item.worth(len(on_grid)), float), span(item, len(on_grid))
-    expected = earns @ on_grid
+def _curves_in_marks(curves: Curves, item: Item, on_grid: Array, at_difficulty: Array) -> Curves:
+    """Return one item's curves with its expected marks, in the marks or codes of the user's file.
+
+    `on_grid` has its probabilities on GRID, with shape (categories, points). `at_difficulty` has them at its
+    difficulty, with shape (categories,).
+    """
+    marks, (low, high) = np.array(item.worth(len(on_grid)), float), _mark_span(item, len(on_grid))
+    expected = marks @ on_grid
     on_chart = expected[CHART].copy()
     on_chart.flags.writeable = False
-    there = None if curves.score_at_difficulty is None else float(earns @ at_difficulty)
-    curves = curves._replace(marked=Marked(on_chart, there, low, high))
-    if np.allclose(earns, np.linspace(low, high, len(earns))):
+    mark_at_difficulty = None if curves.score_at_difficulty is None else float(marks @ at_difficulty)
+    curves = curves._replace(marked=Marked(on_chart, mark_at_difficulty, low, high))
+    if np.allclose(marks, np.linspace(low, high, len(marks))):
         return curves
     return curves._replace(expected_percent=float(100 * (expected @ WEIGHTS - low) / (high - low)))
 
 
 def _item_at_fault(batch: Batch, theta: Array, error: BaseException) -> tuple[int, BaseException]:
-    """The first item that fails alone, and how; failing that, the batch's own error."""
+    """Return the row of the first item that fails when it is computed alone, and its error.
+
+    If no item fails alone, return row 0 and the batch's error.
+    """
     if isinstance(error, ContractError) and error.row is not None:
         return error.row, error
     for row in range(batch.size):
         try:
             batch.take([row]).probabilities(theta)
-        except (Exception, SystemExit) as own:
-            return row, own
+        except (Exception, SystemExit) as item_error:
+            return row, item_error
     return 0, error

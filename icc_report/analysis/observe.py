@@ -1,4 +1,7 @@
-"""Holding a bank's items against responses. The whole bank counts, so that selecting items changes no finding."""
+"""This module computes the evidence that responses give about a bank's items and scales.
+
+The whole bank is always used, so that selecting items changes no finding.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -26,32 +29,42 @@ from icc_report.support.language import N_
 
 
 class Observed(NamedTuple):
+    """The evidence by scale name and by item id, and the record of how the responses were read."""
+
     scales: dict[str, ScaleEvidence]
     items: dict[str, ItemEvidence]
     record: DataRecord | None = None
 
 
 def as_read(bank: Bank, data: ResponseData) -> Bank:
-    """Return the bank with the keys, rules, stems and marks by which its responses were read.
+    """Return the bank with the keys, rules, stems and marks that were used to read the responses.
 
-    Its cut scores keep their standard, and those that came with the responses are added.
+    The bank's cut scores are restated so that they keep their standard. Cut scores that came with the responses are
+    added.
     """
     read = {item.id: item for item in data.content.everything}
 
     def updated(item: Item) -> Item:
         if item.id not in read:
             return item
-        own = read[item.id]
-        status = own.status or item.status
-        item = replace(item, key=own.key, reverse=own.reverse, stem=own.stem, options=own.options, status=status)
-        if own.points:
-            item = replace(worth_points(item, own.points, bank.registry.categories_of(item)), out_of=own.out_of)
-        if item.unestimated:
-            return (
-                replace(item, mark_range=(data.items[item.id].minimum, data.items[item.id].maximum))
-                if not item.mark_span
-                else item
+        read_item = read[item.id]
+        status = read_item.status or item.status
+        item = replace(
+            item,
+            key=read_item.key,
+            reverse=read_item.reverse,
+            stem=read_item.stem,
+            options=read_item.options,
+            status=status,
+        )
+        if read_item.points:
+            item = replace(
+                worth_points(item, read_item.points, bank.registry.categories_of(item)), out_of=read_item.out_of
             )
+        if item.unestimated:
+            if item.mark_span:
+                return item
+            return replace(item, mark_range=(data.items[item.id].minimum, data.items[item.id].maximum))
         return in_the_files_units(item, data.items[item.id], bank.registry.categories_of(item))
 
     scales = {
@@ -59,18 +72,19 @@ def as_read(bank: Bank, data: ResponseData) -> Bank:
     }
     items = tuple(map(updated, bank.everything))
     ids = {item.id for item in items}
-    forms = bank.forms or {name: own for name, own in data.content.forms.items() if ids.issuperset(own)}
+    forms = bank.forms or {name: form_ids for name, form_ids in data.content.forms.items() if ids.issuperset(form_ids)}
     bank = replace(bank, everything=items, scales=scales, forms=forms, title=bank.title or data.content.title)
     return with_cuts_restated(with_cuts(bank, data.cut_scores, data.items))
 
 
 def observe_bank(bank: Bank, data: ResponseData) -> Observed:
+    """Return the evidence for every item that has answers, and for the scales of those items."""
     answered = [item for item in bank.everything if item.id in data.items and data.items[item.id].given.any()]
-    is_their_fit = _is_the_calibration_sample([item for item in answered if not item.unestimated], bank, data)
+    is_calibration_sample = _is_the_calibration_sample([item for item in answered if not item.unestimated], bank, data)
     observed = Observed({}, {}, _record(answered, data))
     forms = forms_of(bank, data)
     for name, members in items_by_scale(answered).items():
-        sample = sample_of(members, bank, data, is_their_fit, forms)
+        sample = sample_of(members, bank, data, is_calibration_sample, forms)
         observed.scales[name] = scale_evidence(sample, bank.registry)
         observed.items.update(item_evidence(sample, bank.registry))
     return observed
@@ -89,6 +103,7 @@ def _is_the_calibration_sample(items: Sequence[Item], bank: Bank, data: Response
 
 
 def _record(items: Sequence[Item], data: ResponseData) -> DataRecord:
+    """Return the responses' record, with notes on the items whose marks were grouped or merged for the model."""
     grouped = [item.id for item in items if item.mark_means]
     merged = [item.id for item in items if has_marks_between(item, data.items[item.id])]
     found = {
@@ -102,23 +117,27 @@ def _record(items: Sequence[Item], data: ResponseData) -> DataRecord:
 def sample_of(
     items: Sequence[Item], bank: Bank, data: ResponseData, calibrated: bool, forms: Mapping[str, Form] = EMPTY
 ) -> Sample:
+    """Return the `Sample` that the statistics see, for these items of one scale.
+
+    It has the people who answered any of the items. `calibrated` says whether the parameters were estimated from them.
+    """
     scale = bank.scales[items[0].scale]
     population = scale.population
     took = np.any([data.items[item.id].given for item in items], axis=0)
     responses = [data.items[item.id].among(took) for item in items]
     scores = [categories_of(item, each) for item, each in zip(items, responses, strict=True)]
     curves_at = curves_of(items, bank)
-    # Only the scored items place people, unless the scale has no others to go by.
-    placing = [at for at, item in enumerate(items) if item.is_scored]
-    if all(items[at].unestimated for at in placing):
-        placing = list(range(len(items)))
-    booklets = booklets_of([items[at].id for at in placing], data, forms)
-    people = estimate_distribution(
-        [scores[at] for at in placing],
-        lambda z: curves_at(z, placing),
+    # The posteriors use only the scored items, unless none of those has parameters.
+    used = [index for index, item in enumerate(items) if item.is_scored]
+    if all(items[index].unestimated for index in used):
+        used = list(range(len(items)))
+    booklets = booklets_of([items[index].id for index in used], data, forms)
+    distribution = estimate_distribution(
+        [scores[index] for index in used],
+        lambda z: curves_at(z, used),
         booklets._replace(membership=booklets.membership[took]),
     )
-    trusted = dict(zip(placing, people.trusted, strict=True))
+    trusted = dict(zip(used, distribution.trusted, strict=True))
     return Sample(
         scale=scale,
         items=items,
@@ -126,27 +145,31 @@ def sample_of(
         scores=scores,
         ordered=[bool(item.unestimated) or bank.registry.models[item.model].ordered for item in items],
         calibrated=calibrated,
-        mean=population.mean + population.sd * people.mean,
-        sd=population.sd * people.sd,
-        nodes=population.mean + population.sd * people.nodes,
-        weights=people.weights,
-        curves=[p.clip(SMALLEST_PROBABILITY) for p in curves_at(people.nodes)],
-        posterior=people.posterior,
-        trusted=[trusted.get(at, False) for at in range(len(items))],
-        trusted_posterior=people.trusted_posterior,
+        mean=population.mean + population.sd * distribution.mean,
+        sd=population.sd * distribution.sd,
+        nodes=population.mean + population.sd * distribution.nodes,
+        weights=distribution.weights,
+        curves=[p.clip(SMALLEST_PROBABILITY) for p in curves_at(distribution.nodes)],
+        posterior=distribution.posterior,
+        trusted=[trusted.get(index, False) for index in range(len(items))],
+        trusted_posterior=distribution.trusted_posterior,
         curves_at=curves_at,
         groupings=[grouping.among(took) for grouping in data.groupings],
         cutoffs=bank.cutoffs,
-        subgroups=people.subgroups,
+        subgroups=distribution.subgroups,
     )
 
 
 def curves_of(items: Sequence[Item], bank: Bank) -> Callable[..., list[Array]]:
-    """An item without parameters has flat curves, so that it counts in totals and says nothing of θ."""
+    """Return a function from `z` to these items' probabilities, each with shape (categories, nodes).
+
+    An item without parameters gets flat curves, so that it counts in totals but gives no information about θ. The
+    function's optional second argument chooses some of the items by index.
+    """
     scale = bank.scales[items[0].scale]
 
     def curves_at(z: Array, places: Sequence[int] = range(len(items))) -> list[Array]:
-        chosen = [items[place] for place in places]
+        chosen = [items[index] for index in places]
         estimated = [item for item in chosen if not item.unestimated]
         curves = iter(probabilities(estimated, scale, bank.registry, scale.population.mean + scale.population.sd * z))
         return [_flat(max(len(item.marks), 1), len(z)) if item.unestimated else next(curves) for item in chosen]

@@ -1,4 +1,7 @@
-"""A redacted item, built from a list of what may stay. A field that is not listed here is secret."""
+"""This module removes secret content from results, for a copy of the report that can be shared.
+
+A redacted item is built from a list of the public fields, so a field that is not listed is secret.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -17,12 +20,13 @@ from icc_report.core.responses.data import DataRecord
 from icc_report.support.frozen import frozen
 from icc_report.support.language import NOTHING, _, decimal
 
-PUBLIC_OF_ITEM = ["parameters", "option_count", "line", *(name for name, each in ITEM_FIELDS.items() if each.public)]
+PUBLIC_FIELDS = ["parameters", "option_count", "line", *(name for name, each in ITEM_FIELDS.items() if each.public)]
 PUBLIC_CONDITIONS = ("model", "scale", "topic", "decision")
 
-Observed = TypeVar("Observed", ItemEvidence, ScaleEvidence)
+AnyEvidence = TypeVar("AnyEvidence", ItemEvidence, ScaleEvidence)
 
-# An id may be the question itself, as survey tools make it. A code has at most one word, and then numbers.
+# Survey tools may use the question itself as its id. So an id is shown only if it looks like a code, which is at most
+# one word followed by numbers.
 CODE = re.compile(
     r"""
     (?: (?i:item|question|task|problem|exercise|q)[.]?[ ]\#?
@@ -37,39 +41,49 @@ CODE = re.compile(
 
 
 def public_id(item: Item, position: int) -> str:
-    """No code has brackets, so a position in brackets is never another item's id."""
-    name = item.id.removesuffix(f" ({item.scale})")  # as importing adds where two scales share an id
+    """Return the id that a redacted copy shows: the item's own if it is a code, or else its position, as in [7].
+
+    No code has square brackets, so a position can never be another item's id.
+    """
+    name = item.id.removesuffix(f" ({item.scale})")  # importing adds this suffix where two scales share an id
     return item.id if CODE.fullmatch(name) else f"[{position}]"
 
 
 def redact(result: ItemResult, names: Mapping[str, str], registry: Registry) -> ItemResult:
-    """Return a result without the item's content. `names` has each item's public name, by its id.
+    """Return a result without the item's content. `names` has each item's public id, by its real id.
 
-    Any sentence might quote the item, so a sentence stays only if it is also said without the content.
+    Any sentence might quote the item. So the item is interpreted again without its content, and a sentence is kept only
+    if it appears both times.
     """
     withheld = _("The details are withheld from this copy.")
     item = _public_item(result.item, names[result.item.id], withheld)
     evidence = public_evidence(result.observed, registry, names) if result.observed else None
-    blind = _judge_again(result, item, evidence, registry)
+    blind = _interpret_without_content(result, item, evidence, registry)
     secrets = _secrets(result.item, item.id)
     verdicts = {
-        interpreter: _verdict(verdict, blind.verdicts.get(interpreter), secrets, withheld)
+        interpreter: _public_verdict(verdict, blind.verdicts.get(interpreter), secrets, withheld)
         for interpreter, verdict in result.verdicts.items()
     }
-    flags = tuple(_flag(flag, blind, withheld) for flag in result.flags)
+    flags = tuple(_public_flag(flag, blind, withheld) for flag in result.flags)
     return replace(blind, verdicts=verdicts, flags=flags)
 
 
-def _judge_again(result: ItemResult, item: Item, evidence: ItemEvidence | None, registry: Registry) -> ItemResult:
-    """Return what is said of an item when only its public fields and evidence are known."""
+def _interpret_without_content(
+    result: ItemResult, item: Item, evidence: ItemEvidence | None, registry: Registry
+) -> ItemResult:
+    """Return the item's result as it would be if only its public fields and evidence were known."""
     if not isinstance(result, ItemAnalysis):
         return explain(item, result.scale, evidence)
     bare = ItemAnalysis(item, result.scale, result.traits, result.curves, result.cutoffs, history=result.history)
-    return interpret(bare, registry, result.wording, evidence, lenient=True)  # some cannot do without the content
+    # some interpreters fail without the content
+    return interpret(bare, registry, result.wording, evidence, lenient=True)
 
 
 def public_record(record: DataRecord | None) -> DataRecord | None:
-    """Headers may be the questions themselves, and the file's name may be the test's or a person's."""
+    """Return the record of the responses without the file's name and its column headers.
+
+    Headers may be the questions themselves, and a file's name may identify the test or a person.
+    """
     if record is None:
         return None
     notes = tuple(note._replace(names=()) for note in record.notes)
@@ -77,21 +91,25 @@ def public_record(record: DataRecord | None) -> DataRecord | None:
 
 
 def public_decisions(decisions: Mapping[str, tuple[Decision, ...]]) -> dict[str, tuple[Decision, ...]]:
-    """Without names and notes. They are sorted, or their order would tell who decided what."""
+    """Return the decisions without reviewers' names and notes.
+
+    They are sorted, because their order would show who made each decision.
+    """
     public = {}
-    for item_id, own in decisions.items():
-        kept = [Decision("", each.decision, "", each.stale) for each in own if each.decision]
+    for item_id, item_decisions in decisions.items():
+        kept = [Decision("", each.decision, "", each.stale) for each in item_decisions if each.decision]
         public[item_id] = tuple(sorted(kept))
     return public
 
 
 def _public_item(item: Item, name: str, withheld: str) -> Item:
-    public = {field: getattr(item, field) for field in PUBLIC_OF_ITEM}
+    """Return a copy of the item with only its public fields, and without the reasons for accepted flags."""
+    public = {field: getattr(item, field) for field in PUBLIC_FIELDS}
     return Item(id=name, accept=dict.fromkeys(item.accept, withheld), **public)
 
 
-def public_evidence(evidence: Observed, registry: Registry, names: Mapping[str, str]) -> Observed:
-    """Return the evidence with the secret statistics emptied, and with public names for any items that it names."""
+def public_evidence(evidence: AnyEvidence, registry: Registry, names: Mapping[str, str]) -> AnyEvidence:
+    """Return the evidence with the secret statistics emptied, and with public ids for any items that it names."""
     per = "item" if isinstance(evidence, ItemEvidence) else "scale"
     built_in = _public_values(vars(evidence), registry.built_in_statistics[per], names)
     extra = _public_values(evidence.extra, registry.plugins_statistics[per], names)
@@ -101,6 +119,7 @@ def public_evidence(evidence: Observed, registry: Registry, names: Mapping[str, 
 def _public_values(
     values: Mapping[str, Any], statistics: Sequence[Statistic], names: Mapping[str, str]
 ) -> dict[str, Any]:
+    """Return the values of these statistics by name, with the secret ones emptied."""
     public = {}
     for statistic in statistics:
         value = values[statistic.name]
@@ -110,6 +129,7 @@ def _public_values(
 
 
 def _renamed(value: Any, names: Mapping[str, str]) -> Any:
+    """Return a statistic's value with each item id in it replaced by the public id."""
     if isinstance(value, ItemId):
         return ItemId(names[value])
     if isinstance(value, Mapping):
@@ -121,6 +141,7 @@ def _renamed(value: Any, names: Mapping[str, str]) -> Any:
 
 
 def _secrets(item: Item, public_name: str) -> list[str]:
+    """Return the item's texts that must not appear in a redacted copy."""
     secret = [name for name, each in ITEM_FIELDS.items() if each.kind in ("name", "text") and not each.public]
     texts = [getattr(item, name) for name in secret if name != "id"]
     texts += [*item.options.values(), *map(meta_text, item.meta.values())]
@@ -129,8 +150,11 @@ def _secrets(item: Item, public_name: str) -> list[str]:
     return [text for text in texts if text]
 
 
-def _verdict(verdict: Verdict, blind: Verdict | None, secrets: list[str], withheld: str) -> Verdict:
-    """A label that needs the content stays too, unless it spells out the key or a text."""
+def _public_verdict(verdict: Verdict, blind: Verdict | None, secrets: list[str], withheld: str) -> Verdict:
+    """Return the verdict for a redacted copy. `blind` is the verdict that was reached without the content.
+
+    If the two differ, the sentence is withheld. The label is kept, unless it contains the key or another secret text.
+    """
     if blind == verdict:
         return verdict
     kept = replace(verdict, text=withheld, printed="" if verdict.number is None else decimal(verdict.number))
@@ -142,8 +166,9 @@ def _verdict(verdict: Verdict, blind: Verdict | None, secrets: list[str], withhe
     return kept
 
 
-def _flag(flag: Flag, blind: ItemResult, withheld: str) -> Flag:
+def _public_flag(flag: Flag, blind: ItemResult, withheld: str) -> Flag:
+    """Return the flag for a redacted copy. Its details are withheld unless it also arises without the content."""
     accepted = blind.item.accept.get(flag.code)
-    if (said := replace(flag, accepted=accepted)) in blind.flags:
-        return said
+    if (candidate := replace(flag, accepted=accepted)) in blind.flags:
+        return candidate
     return replace(flag, text=withheld, advice="", lines=None, accepted=accepted, suggested_key="")

@@ -1,4 +1,4 @@
-"""How the totals on a bank's scales go together."""
+"""This module computes the correlations between people's totals on a bank's scales."""
 
 from collections.abc import Collection, Sequence
 from itertools import combinations
@@ -12,7 +12,7 @@ from icc_report.core.items import Item, items_by_scale
 from icc_report.core.responses.data import ResponseData
 
 FEWEST_PEOPLE = 10
-MOST_SCALES = 100  # as the pairs grow with the square
+MOST_SCALES = 100  # because the number of pairs grows with the square of this
 NO_SPREAD = 1e-9
 
 
@@ -23,13 +23,13 @@ def scale_correlations(bank: Bank, data: ResponseData, names: Collection[str]) -
     answered = [item for item in bank.everything if item.id in data.items and data.items[item.id].given.any()]
     by_scale = items_by_scale(item for item in answered if item.is_scored and item.scale in names)
     totals = {name: _totals(items, data) for name, items in by_scale.items() if _can_be_summed(items, bank)}
-    found = []
+    correlations = []
     for first, second in combinations(totals, 2):
         has_both = ~np.isnan(totals[first] + totals[second])
         x, y = totals[first][has_both], totals[second][has_both]
         if len(x) >= FEWEST_PEOPLE and min(x.std(), y.std()) > NO_SPREAD:
-            found.append(ScaleCorrelation(first, second, float(np.corrcoef(x, y)[0, 1]), len(x)))
-    return tuple(found)
+            correlations.append(ScaleCorrelation(first, second, float(np.corrcoef(x, y)[0, 1]), len(x)))
+    return tuple(correlations)
 
 
 def _can_be_summed(items: Sequence[Item], bank: Bank) -> bool:
@@ -37,5 +37,5 @@ def _can_be_summed(items: Sequence[Item], bank: Bank) -> bool:
 
 
 def _totals(items: Sequence[Item], data: ResponseData) -> Array:
-    """Return each person's total, or NaN if they lack one of the items."""
+    """Return each person's total, or NaN for a person who was not given all the items."""
     return np.asarray(sum(data.items[item.id].marks() for item in items))

@@ -1,4 +1,4 @@
-"""Choosing items by their fields."""
+"""This module selects items by the values of their fields, as `--where` asks."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
@@ -9,14 +9,15 @@ from icc_report.core.items import Item, meta_text
 from icc_report.support.errors import IccReportError, quoted, suggest
 from icc_report.support.text import fold
 
-Where = Mapping[str, object]  # by field, a value or several
+Where = Mapping[str, object]  # for each field, one value or several
 Conditions = Mapping[str, Sequence[str]]
-Derived = Mapping[str, Callable[[Item], list[str]]]  # the fields that an item does not hold itself
+# for each field that is not stored in an item, how to get its values
+Derived = Mapping[str, Callable[[Item], list[str]]]
 FIELDS = ("id", "model", "scale", "topic")
 
 
 def conditions(where: Where) -> Conditions:
-    """A bank's values are text, so 7 finds "7"."""
+    """Return the wanted values of each field as a list of strings. A bank's values are text, so 7 matches "7"."""
     listed = {}
     for name, wanted in where.items():
         values = wanted if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]
@@ -25,7 +26,11 @@ def conditions(where: Where) -> Conditions:
 
 
 def select(items: Sequence[Item], where: Conditions, derived: Derived) -> Sequence[Item]:
-    """The items that match every field, each in any of its values. Case matters only if it tells values apart."""
+    """Return the items that have one of the wanted values in every named field.
+
+    Letter case is ignored, unless some item has the value exactly as it was typed. An error is raised for an unknown
+    field or value, and if no item is selected.
+    """
     chosen = items
     for name, wanted in where.items():
         present = dict.fromkeys(value for item in items for value in _values(item, name, derived))
@@ -34,7 +39,7 @@ def select(items: Sequence[Item], where: Conditions, derived: Derived) -> Sequen
         if not present:
             known = [*FIELDS, *derived, *dict.fromkeys(key for item in items for key in item.meta)]
             raise IccReportError(f"No item has a field {quoted(name)}. {suggest(name, known)}")
-        if fold(name) == "decision" and "decision" in derived:  # that no item is disputed is no mistake
+        if fold(name) == "decision" and "decision" in derived:  # any outcome may be asked for, even if no item has it
             present = dict.fromkeys(OUTCOMES)
         matches = set()
         for value in wanted:
@@ -50,6 +55,7 @@ def select(items: Sequence[Item], where: Conditions, derived: Derived) -> Sequen
 
 
 def derived_fields(forms: Mapping[str, Form], outcomes: Mapping[str, str]) -> Derived:
+    """Return the functions that give an item's status and, if there are any, its forms and its decision."""
     derived: dict[str, Callable[[Item], list[str]]] = {"status": _statuses_of}
     if forms:
         derived["form"] = partial(_forms_of, forms)
@@ -64,12 +70,13 @@ def _statuses_of(item: Item) -> list[str]:
 
 
 def _forms_of(forms: Mapping[str, Form], item: Item) -> list[str]:
-    """A bank may have its own field of that name, which booklets in the responses must not hide."""
-    own = [name for name in _meta_values(item, "form") if name not in forms]
-    return [name for name, form in forms.items() if item.id in form.ids] + own
+    """Return the names of the forms that have the item, and any other values of `form` in its meta."""
+    from_meta = [name for name in _meta_values(item, "form") if name not in forms]
+    return [name for name, form in forms.items() if item.id in form.ids] + from_meta
 
 
 def _values(item: Item, name: str, derived: Derived) -> list[str]:
+    """Return the item's values in a field, which is one of FIELDS, a derived field or a key of its meta."""
     if fold(name) in FIELDS:
         return [getattr(item, fold(name))]
     if fold(name) in derived:

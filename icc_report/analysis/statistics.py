@@ -1,4 +1,4 @@
-"""Passing a sample through the statistics, ours and the plugins'."""
+"""This module computes the built-in statistics and the plugins' statistics on a sample."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -15,6 +15,7 @@ from icc_report.support.progress import track
 
 
 def scale_evidence(sample: Sample, registry: Registry) -> ScaleEvidence:
+    """Return the values of all the statistics of a scale."""
     built_in = {each.name: _compute(each, sample, registry) for each in registry.built_in_statistics["scale"]}
     extra = {each.name: _compute(each, sample, registry) for each in registry.plugins_statistics["scale"]}
     return ScaleEvidence(**built_in, extra=frozen(extra))
@@ -26,31 +27,35 @@ def scale_statistic(name: str, sample: Sample, registry: Registry) -> Any:
 
 
 def item_evidence(sample: Sample, registry: Registry) -> dict[str, ItemEvidence]:
-    """Return each item's evidence. Items are taken one by one, as each needs arrays as long as the sample."""
-    ours, theirs = registry.built_in_statistics["item"], registry.plugins_statistics["item"]
-    found = {}
-    for place, item in enumerate(track(sample.items, "Weighing the evidence")):
-        responses = ItemSample(sample, place)
-        built_in = _compute_in_turn(ours, responses, registry)
-        extra = _compute_in_turn(theirs, responses, registry)
-        found[item.id] = ItemEvidence(**built_in, extra=frozen(extra))
-    return found
+    """Return the values of all the item statistics, by item id.
+
+    Items are taken one at a time to save memory, because each needs arrays as long as the sample.
+    """
+    built_in_statistics, plugin_statistics = registry.built_in_statistics["item"], registry.plugins_statistics["item"]
+    evidence = {}
+    for index, item in enumerate(track(sample.items, "Computing item statistics")):
+        responses = ItemSample(sample, index)
+        built_in = _compute_in_turn(built_in_statistics, responses, registry)
+        extra = _compute_in_turn(plugin_statistics, responses, registry)
+        evidence[item.id] = ItemEvidence(**built_in, extra=frozen(extra))
+    return evidence
 
 
 def _compute_in_turn(statistics: Sequence[Statistic], responses: ItemSample, registry: Registry) -> dict[str, Any]:
-    """Return the statistics' values by name. Each statistic can read those before it in `responses.evidence`."""
+    """Return the statistics' values by name. Each can read the earlier ones in `responses.evidence`."""
     for statistic in statistics:
         responses.evidence[statistic.name] = _compute(statistic, responses, registry, responses.item.id)
     return {statistic.name: responses.evidence[statistic.name] for statistic in statistics}
 
 
 def _compute(statistic: Statistic, sample: Sample | ItemSample, registry: Registry, item: str | None = None) -> Any:
+    """Return one statistic's value. If it fails, the error names the plugin that it came from."""
     with registry.blame(statistic, item):
         return _plain(statistic.compute(sample))
 
 
 def _plain(value: Any) -> Any:
-    """Python's own types, which every format can write. A number that is not finite is undefined."""
+    """Convert a value to Python's own types, which every format can write. NaN and infinity become None."""
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None
     if isinstance(value, np.ndarray | np.generic):

@@ -1,4 +1,4 @@
-"""Items of a bank that the responses say nothing about."""
+"""This module makes the flag for an item of the bank that has no answers in the responses."""
 
 import re
 from collections.abc import Sequence
@@ -8,25 +8,32 @@ from icc_report.core.items import Item
 from icc_report.core.plugins.hooks import NO_RESPONSES, Flag, Level
 from icc_report.support.language import _, sentences
 
-LIKE_ENOUGH = 0.75
+LEAST_SIMILARITY = 0.75
 
 
 def no_responses(item: Item, spare_columns: Sequence[str], is_a_pool: bool) -> Flag:
-    """In a pool most items were not given, and that is no fault."""
+    """Return the flag for an item without answers, naming an unused column that may be the item's.
+
+    In an item pool most items are not given, so there the flag is only a note, unless such a column exists.
+    """
     column = _likely_column(item.id, spare_columns)
-    said = [_("The file has no answers to it, so it was not checked.")]
+    parts = [_("The file has no answers to it, so it was not checked.")]
     if column:
-        said.append(_("Its column may be “{column}”.", column=column))
+        parts.append(_("Its column may be “{column}”.", column=column))
     advice = _("If it was given, make its id and its column’s header the same.")
     level: Level = "note" if is_a_pool and not column else "review"
-    return Flag(NO_RESPONSES, level, sentences(said), advice, title=_("No responses"), severity=80)
+    return Flag(NO_RESPONSES, level, sentences(parts), advice, title=_("No responses"), severity=80)
 
 
 def _likely_column(item_id: str, columns: Sequence[str]) -> str | None:
-    """One with the same numbers, as Question 3 for Q3; or, without numbers, one that is spelt much alike."""
+    """Return the column that is most likely the item's, or None.
+
+    It must have the same numbers as the id, as "Question 3" has for Q3. If the id has no numbers, the spelling must be
+    similar.
+    """
     numbers = _numbers(item_id)
-    alike = [column for column in columns if _numbers(column) == numbers]
-    found = get_close_matches(item_id, alike, n=1, cutoff=0 if numbers else LIKE_ENOUGH)
+    candidates = [column for column in columns if _numbers(column) == numbers]
+    found = get_close_matches(item_id, candidates, n=1, cutoff=0 if numbers else LEAST_SIMILARITY)
     return found[0] if found else None
 
 

@@ -1,4 +1,4 @@
-"""Items without parameters: why, and whether that needs review."""
+"""This module explains why an item has no parameters, and decides whether that needs review."""
 
 from icc_report.analysis.interpret import final_flags
 from icc_report.analysis.suspects import check_the_option
@@ -13,15 +13,19 @@ MISKEY_SEVERITY = 100  # above that of any item with parameters
 
 
 def explain(item: Item, scale: Scale, evidence: ItemEvidence | None) -> Unestimated:
-    if item.unestimated == DRAFT:  # it has no flags, so that it fails no gate
+    """Return the result for an item without parameters, with the reason and a flag."""
+    if item.unestimated == DRAFT:  # a draft has no flags, so that it never makes a check fail
         return Unestimated(item, scale, _("It has no parameters yet."), flags=(), observed=evidence)
     flag = _no_parameters(item, evidence)
     is_judged_by_options = scale.kind != "survey" and evidence and not evidence.suspicion
-    shown = (is_judged_by_options and _unchosen_key(evidence)) or flag
+    miskey = _unchosen_key(evidence) if is_judged_by_options else None
+    shown = miskey or flag
     return Unestimated(item, scale, flag.text, flags=final_flags([shown], item, evidence), observed=evidence)
 
 
 def _no_parameters(item: Item, evidence: ItemEvidence | None) -> Flag:
+    """Return the flag that says why the item has no parameters."""
+
     def flag(level: Level, title: str, text: str, advice: str) -> Flag:
         return Flag(NO_PARAMETERS, level, text, advice, title=title, severity=70, family=CURVE)
 
@@ -30,7 +34,7 @@ def _no_parameters(item: Item, evidence: ItemEvidence | None) -> Flag:
         advice = _("If it was used, give it the id or the wording that it has in that sitting.")
         return flag("note", _("In no sitting"), _("None of the bank’s sittings has it."), advice)
     if item.unestimated == UNLINKED:
-        text = _("Its sittings are on another scale than the bank, or marked it with another key.")
+        text = _("The sittings that used it are on a different scale from the bank, or used a different key for it.")
         advice = _("Link that sitting to this bank, or regrade it with the present key.")
         return flag("note", _("Not on the bank’s scale"), text, advice)
     if item.unestimated == "no-answers":
@@ -46,6 +50,7 @@ def _no_parameters(item: Item, evidence: ItemEvidence | None) -> Flag:
 
 
 def _unchosen_key(evidence: ItemEvidence | None) -> Flag | None:
+    """Return a flag for a possible miskey if the item has distractors and nobody chose its key."""
     options = [option for option in evidence.options if option.label not in (OMITTED, OTHER)] if evidence else []
     keys = [option for option in options if option.is_key]
     if not keys or len(keys) == len(options) or any(option.n for option in keys):

@@ -1,1 +1,1 @@
-"""Calibration: from responses to a bank of estimated items."""
+"""This package calibrates items: it estimates their parameters from responses, and returns a bank."""

@@ -1,4 +1,7 @@
-"""From responses to an ordinary bank: estimating each scale, and keeping what cannot be estimated with its reason."""
+"""This module estimates each scale's items from responses, and returns them as a bank.
+
+An item that cannot be estimated stays in the bank, with the reason.
+"""
 
 import logging
 import math
@@ -10,21 +13,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from icc_report.analysis.calibration.anchoring import (
-    Anchors,
+    FixedAnchors,
     WorkingScale,
-    about_anchors,
+    anchor_notes,
     anchors_by_scale,
     with_link_record,
     without_parameters,
 )
 from icc_report.analysis.calibration.key_settings import scale_to_keep, with_the_keys_settings
 from icc_report.analysis.calibration.model_choice import (
+    ItemPlan,
     NoCurvesError,
-    Plan,
+    items_to_calibrate,
     plan_for,
     refuse,
     refuse_unconnected,
-    sorted_out,
 )
 from icc_report.analysis.calibration.same_responses import checksum, summaries_of
 from icc_report.analysis.forms import Form, booklets_of, forms_of
@@ -44,9 +47,9 @@ from icc_report.irt.estimation.populations import FreeSd, PopulationPart, Standa
 from icc_report.responses.read import AnyResponses, describe, named_models, read_responses
 from icc_report.support.errors import IccReportError, some
 
-UNPLACED = (
-    "The fit did not converge: the anchors do not show these people's mean and SD. They may be too few, too easy or "
-    "too hard, or other questions than the old bank's."
+ANCHORS_TOO_WEAK = (
+    "The fit did not converge: the anchors do not show these people's mean and SD. The anchors may be too few, too "
+    "easy or too hard. Check also that they are the same questions as in the old bank."
 )
 ONE_POPULATION_ASSUMED = (
     "%s: The groups who took %s may differ in ability, but a fit with a mean and SD for each did not converge. One "
@@ -65,10 +68,13 @@ def calibrate(
     exclude: Sequence[str] | str = (),
     plugins: Registry | Iterable[object] = (),
 ) -> Bank:
-    """Estimate a bank from `Responses`, a file or a table. Each item takes the first model that suits it.
+    """Estimate item parameters from responses, and return a `Bank`.
 
-    The items that the bank `anchor` has keep its parameters, and the others land on its scale. Its plugins are used.
-    `exclude` names those of its items that are to be estimated again.
+    `responses` is a `Responses`, a file or a table. If `model` names several models, each item gets the first that
+    suits its number of scores. `priors` adds priors, which make the estimates more stable in a small sample.
+
+    If `anchor` is an old bank, the items that it has keep their parameters, the other items are put on its scale, and
+    its plugins are used. `exclude` names items of that bank that are to be estimated again.
     """
     excluded = [exclude] if isinstance(exclude, str) else list(exclude)
     if excluded and not anchor:
@@ -78,9 +84,9 @@ def calibrate(
     )
     _refuse_a_population(data)
     anchors = anchors_by_scale(data, anchor, excluded) if anchor else {}
-    items, named = sorted_out(data, anchors), named_models(model, data.content.registry)
+    items, named = items_to_calibrate(data, anchors), named_models(model, data.content.registry)
     plans = [plan_for(data, item, named, priors, anchors.get(item.scale)) for item in items if not item.unestimated]
-    bank = _estimate_somehow(data, plans, anchors).with_items(item for item in items if item.unestimated)
+    bank = _estimate_with_retry(data, plans, anchors).with_items(item for item in items if item.unestimated)
     if anchor:
         refuse_a_sitting_again(anchor, bank.calibration)
     carried = {name: carried_over(anchor, each.scale, bank, name) for name, each in anchors.items() if anchor}
@@ -89,15 +95,17 @@ def calibrate(
         for each in anchors.values():
             bank = with_link_record(bank, data, each, anchor)
     notes = [
-        *_about(bank, data),
+        *_calibration_notes(bank, data),
         *bank.notes,
-        *(note for each in anchors.values() for note in about_anchors(bank, data, each)),
+        *(note for each in anchors.values() for note in anchor_notes(bank, data, each)),
     ]
     log.info("%s", "\n  ".join(notes))
     return replace(bank, notes=(*describe(data.record), *notes))
 
 
-class Estimated(NamedTuple):
+class _CalibratedScale(NamedTuple):
+    """The result of calibrating one scale."""
+
     scale: Scale
     items: list[Item]
     fit: Fit
@@ -105,16 +113,18 @@ class Estimated(NamedTuple):
 
 
 class NoFitError(NoCurvesError):
-    """The estimates did not settle."""
+    """The estimates did not converge."""
 
 
 def _refuse_a_population(data: ResponseData) -> None:
+    """Raise an error if a key without parameters states a population."""
     is_a_key = not any(item.parameters for item in data.content.everything)
     if is_a_key and any(scale.population != Population() for scale in data.content.scales.values()):
         refuse(data, "The key has a population, but a calibration sets its own, with a mean of 0. Remove it.")
 
 
 def _with_the_keys_settings(bank: Bank, data: ResponseData) -> Bank:
+    """Apply the key's forms and cut scores, and name the responses' file in any error."""
     try:
         return with_the_keys_settings(bank, data)
     except IccReportError as error:
@@ -122,7 +132,11 @@ def _with_the_keys_settings(bank: Bank, data: ResponseData) -> Bank:
 
 
 def calibrate_if_possible(data: ResponseData, model: Sequence[str], priors: bool) -> Bank:
-    """Return the calibrated bank or, if the answers give no curves, one without: totals and their levels need none."""
+    """Return the calibrated bank, or a substitute if the responses cannot be calibrated.
+
+    Totals, and levels that go by total, need no parameters. So the substitute is the key if it has a scale to keep, and
+    otherwise a bank without parameters. If a cut score needs new parameters, the error is raised.
+    """
     try:
         return calibrate(data, model, priors=priors)
     except NoCurvesError as error:
@@ -143,12 +157,15 @@ def calibrate_if_possible(data: ResponseData, model: Sequence[str], priors: bool
 
 
 def _with_stated_cuts_only(scale: Scale) -> Scale:
-    """Return a key's scale without the cut scores that are θs, since new curves have a θ of their own."""
+    """Return a key's scale without the cut scores given as θ, because a new calibration has a new θ scale."""
     return replace(scale, cut_scores={cut: scale.cut_scores[cut] for cut in scale.stated_cuts})
 
 
-def _estimate_somehow(data: ResponseData, plans: Sequence[Plan], anchors: Mapping[str, Anchors]) -> Bank:
-    """Whoever names no model wants a report, even if the answers cannot tell each slope apart."""
+def _estimate_with_retry(data: ResponseData, plans: Sequence[ItemPlan], anchors: Mapping[str, FixedAnchors]) -> Bank:
+    """Estimate the items. If a default model does not converge, try again with full shrinkage of the slopes.
+
+    A user who names no model wants a report, even if the responses are too few to estimate each slope.
+    """
     try:
         return _estimate(data, plans, anchors)
     except NoFitError:
@@ -157,9 +174,10 @@ def _estimate_somehow(data: ResponseData, plans: Sequence[Plan], anchors: Mappin
         return _estimate(data, [plan._replace(shrinkage=1) if plan.may_shrink else plan for plan in plans], anchors)
 
 
-def _estimate(data: ResponseData, plans: Sequence[Plan], anchors: Mapping[str, Anchors]) -> Bank:
+def _estimate(data: ResponseData, plans: Sequence[ItemPlan], anchors: Mapping[str, FixedAnchors]) -> Bank:
+    """Fit every scale, and return the bank of estimated items."""
     content = data.content
-    by_scale: dict[str, list[Plan]] = {name: [] for name in anchors}
+    by_scale: dict[str, list[ItemPlan]] = {name: [] for name in anchors}
     for plan in plans:
         by_scale.setdefault(plan.item.scale, []).append(plan)
     for name, members in by_scale.items():
@@ -175,13 +193,14 @@ def _estimate(data: ResponseData, plans: Sequence[Plan], anchors: Mapping[str, A
         calibration=_record(plans, anchors, results),
         observed=summaries_of(data),
     )
-    # A stated origin stays the same if the bank's first items are edited later.
+    # Store the origin, so that it stays the same if the bank's first items are edited later.
     return replace(
         bank, scales={name: replace(each, origin=bank.origin_of(name)) for name, each in bank.scales.items()}
     )
 
 
-def _on_its_own_scale(data: ResponseData, plans: Sequence[Plan], forms: Mapping[str, Form]) -> Estimated:
+def _on_its_own_scale(data: ResponseData, plans: Sequence[ItemPlan], forms: Mapping[str, Form]) -> _CalibratedScale:
+    """Fit one scale without anchors. The mean of θ is 0, and its SD is 1 unless all slopes are fixed."""
     booklets = booklets_of([plan.item.id for plan in plans], data, forms)
     fit = _best_fit(
         data, plans, booklets, StandardNormal() if any(plan.model.has_slope for plan in plans) else FreeSd()
@@ -189,29 +208,32 @@ def _on_its_own_scale(data: ResponseData, plans: Sequence[Plan], forms: Mapping[
     population = Population(0.0, _rounded(fit.population.sd))
     given = data.content.scales[plans[0].item.scale]
     scale = replace(_with_stated_cuts_only(given), D=1.0, population=population, origin="", linked=None)
-    return Estimated(scale, _with_parameters(data, plans, fit), fit, _booklet_records(scale, booklets, fit.booklets))
+    return _CalibratedScale(
+        scale, _with_parameters(data, plans, fit), fit, _booklet_records(scale, booklets, fit.booklets)
+    )
 
 
 def _on_the_old_scale(
-    data: ResponseData, plans: Sequence[Plan], anchors: Anchors, forms: Mapping[str, Form]
-) -> Estimated:
+    data: ResponseData, plans: Sequence[ItemPlan], anchors: FixedAnchors, forms: Mapping[str, Form]
+) -> _CalibratedScale:
+    """Fit one scale with the anchors' parameters fixed."""
     if len(anchors.answered) == 1 and len(plans) < 2:
         only = anchors.answered[0].id
         refuse(data, f"{only} is its scale's only anchor, so it needs at least two other items whose scores vary.")
     working = WorkingScale.of(anchors, [plan.model for plan in plans])
     booklets = booklets_of([*(plan.item.id for plan in plans), *(item.id for item in anchors.items)], data, forms)
     fit = _best_fit(data, plans, booklets, working.population, working.fixed_items)
-    found = working.moved_population(fit.population)
+    found = working.rescaled_population(fit.population)
     population = Population(_rounded(found.mean), _rounded(found.sd))
     kind = data.content.scales[anchors.scale.name].kind
     scale = replace(anchors.scale, kind=kind, population=population, linked=None)
-    new = working.moved_items(_with_parameters(data, plans, fit)) if plans else []
-    of_booklets = [working.moved_population(each) for each in fit.booklets]
-    return Estimated(scale, [*anchors.items, *new], fit, _booklet_records(scale, booklets, of_booklets))
+    new = working.rescaled_items(_with_parameters(data, plans, fit)) if plans else []
+    of_booklets = [working.rescaled_population(each) for each in fit.booklets]
+    return _CalibratedScale(scale, [*anchors.items, *new], fit, _booklet_records(scale, booklets, of_booklets))
 
 
 def _booklet_records(scale: Scale, booklets: Booklets, populations: Sequence[Population]) -> list[BookletPopulation]:
-    """Return what the bank keeps of each booklet. With one population for all, there are no `populations`."""
+    """Return the bank's record of each booklet's population. `populations` is empty if all share one."""
     records: list[BookletPopulation] = []
     for name, size, population in zip(booklets.names, booklets.sizes, populations, strict=False):
         records.append({"name": name, "n": int(size), "mean": _rounded(population.mean), "sd": _rounded(population.sd)})
@@ -220,19 +242,23 @@ def _booklet_records(scale: Scale, booklets: Booklets, populations: Sequence[Pop
     return records
 
 
-def _with_parameters(data: ResponseData, plans: Sequence[Plan], fit: Fit) -> list[Item]:
+def _with_parameters(data: ResponseData, plans: Sequence[ItemPlan], fit: Fit) -> list[Item]:
+    """Return the items with their rounded estimates, after the same checks as for a bank that is read."""
     numbers = [
         {"id": plan.item.id, "model": plan.model.name, **_rounded(parameters), "se": _rounded(errors)}
         for plan, parameters, errors in zip(plans, fit.parameters, fit.errors, strict=True)
     ]
     checked = make_bank(numbers, plugins=data.content.registry).items
     return [
-        replace(plan.item, model=own.model, parameters=own.parameters, se=own.se)
-        for plan, own in zip(plans, checked, strict=True)
+        replace(plan.item, model=estimate.model, parameters=estimate.parameters, se=estimate.se)
+        for plan, estimate in zip(plans, checked, strict=True)
     ]
 
 
-def _record(plans: Sequence[Plan], anchors: Mapping[str, Anchors], results: Sequence[Estimated]) -> Calibration:
+def _record(
+    plans: Sequence[ItemPlan], anchors: Mapping[str, FixedAnchors], results: Sequence[_CalibratedScale]
+) -> Calibration:
+    """Return the bank's `calibration` record: the fit indices, the sample size and how the items were estimated."""
     fits = [each.fit for each in results]
     of_anchors = [scores for each in anchors.values() for scores in each.scores]
     columns = [*(plan.scores for plan in plans), *of_anchors]
@@ -262,6 +288,7 @@ def _record(plans: Sequence[Plan], anchors: Mapping[str, Anchors], results: Sequ
 
 
 def _rounded(value: Any) -> Any:
+    """Round a number, or every number in a list or dict, to five decimals."""
     if isinstance(value, dict):
         return {name: _rounded(inner) for name, inner in value.items()}
     if isinstance(value, list):
@@ -269,78 +296,85 @@ def _rounded(value: Any) -> Any:
     return None if value is None else round(float(value), 5)
 
 
-def _about(bank: Bank, data: ResponseData) -> list[str]:
+def _calibration_notes(bank: Bank, data: ResponseData) -> list[str]:
+    """Return the notes that tell the user about the calibration."""
     method = "with priors" if bank.calibration.get("priors") else "without priors"
     fit = "log likelihood {log_likelihood:.2f}, AIC {aic:.1f}, BIC {bic:.1f}".format_map(bank.calibration)
-    said = [f"Marginal maximum likelihood, {method}: {fit}."]
-    said += summary(bank)
+    notes = [f"Marginal maximum likelihood, {method}: {fit}."]
+    notes += summary(bank)
     if bank.calibration.get("shrunk"):
-        said.append("Slopes are drawn towards their common value: the fewer the answers, the further.")
+        notes.append("Slopes are drawn towards their common value, more strongly for items with fewer answers.")
     if bank.calibration.get("large"):
-        said.append("With so many items, standard errors are approximate, and a prior holds back any slope above 6.")
+        notes.append("With so many items, standard errors are approximate, and a prior holds back any slope above 6.")
     for name, scale in bank.scales.items():
         if booklets := booklets_on(name, bank.calibration):
-            said.append(_about_booklets(scale, booklets))
+            notes.append(_booklet_note(scale, booklets))
     if grouped := [item.id for item in bank.items if item.mark_means]:
-        said.append(f"Marks are grouped into a few categories, for the model alone, in: {some(grouped, 20)}.")
+        notes.append(f"Marks are grouped into a few categories, for the model alone, in: {some(grouped, 20)}.")
     for reason in dict.fromkeys(item.unestimated for item in bank.unestimated):
         ids = [item.id for item in bank.unestimated if item.unestimated == reason]
-        said.append(f"Without parameters ({reason}): {len(ids):,} ({some(ids, 3)}).")
+        notes.append(f"Without parameters ({reason}): {len(ids):,} ({some(ids, 3)}).")
     stated = [(scale, name) for scale in data.content.scales.values() for name in scale.cut_scores]
     if lost := [name for scale, name in stated if name not in bank.scales[scale.name].cut_scores]:
-        said.append(f"Cut scores that are left out, as they were set on another scale: {some(lost)}.")
+        notes.append(f"Cut scores that are left out, as they were set on another scale: {some(lost)}.")
     if lost := [name for name in data.content.forms if name not in bank.forms]:
-        said.append(f"Forms that are left out, as the responses lack some of their items: {some(lost)}.")
-    return said
+        notes.append(f"Forms that are left out, as the responses lack some of their items: {some(lost)}.")
+    return notes
 
 
-def _about_booklets(scale: Scale, booklets: Sequence[BookletPopulation]) -> str:
-    opening, show = f"{scale.name}: " if scale.name else "", scale.population.show
+def _booklet_note(scale: Scale, booklets: Sequence[BookletPopulation]) -> str:
+    prefix, show = f"{scale.name}: " if scale.name else "", scale.population.show
     listed = ", ".join(f"{each['name']} (mean {show(each['mean'])}, SD {show(each['sd'])})" for each in booklets)
-    return f"{opening}The booklets' groups differ in ability, so each has its own mean and SD: {listed}."
+    return f"{prefix}The booklets' groups differ in ability, so each has its own mean and SD: {listed}."
 
 
 def _best_fit(
     data: ResponseData,
-    plans: Sequence[Plan],
+    plans: Sequence[ItemPlan],
     booklets: Booklets,
     population: PopulationPart,
     fixed: FixedItems = NO_FIXED_ITEMS,
 ) -> Fit:
-    """Fit one population for everyone, or one for each booklet if that is better by enough."""
-    together = _fit(data, plans, population, fixed)
+    """Return the fit with one population, or the fit with one for each booklet if that is sufficiently better."""
+    single_group = _fit(data, plans, population, fixed)
     needed = gain_needed(booklets, [*(plan.scores for plan in plans), *fixed.columns])
     if needed is None:
-        return together
+        return single_group
     try:
-        apart = _fit(data, plans, BookletPopulations(population, booklets), fixed)
+        multiple_group = _fit(data, plans, BookletPopulations(population, booklets), fixed)
     except NoFitError:
         log.warning(ONE_POPULATION_ASSUMED, data.name, some(booklets.names))
-        return together
-    return apart if apart.log_likelihood - together.log_likelihood > needed else together
+        return single_group
+    return multiple_group if multiple_group.log_likelihood - single_group.log_likelihood > needed else single_group
 
 
-def _fit(data: ResponseData, plans: Sequence[Plan], population: PopulationPart, fixed: FixedItems) -> Fit:
+def _fit(data: ResponseData, plans: Sequence[ItemPlan], population: PopulationPart, fixed: FixedItems) -> Fit:
+    """Run the estimator once. If it does not converge, raise NoFitError with advice."""
     registry = data.content.registry
     columns, models = [plan.scores for plan in plans], [plan.model for plan in plans]
     shrinkage = np.array([plan.shrinkage for plan in plans], float)
     priors = np.maximum([plan.priors for plan in plans], shrinkage)
     estimator = LargeEstimator if is_large([*columns, *fixed.columns]) else Estimator
-    suspect = min(models, key=lambda model: registry.owner(model).is_built_in, default=None)
+    blamed_model = min(models, key=lambda model: registry.owner(model).is_built_in, default=None)
     try:
-        with registry.blame(suspect) if suspect else nullcontext():
+        with registry.blame(blamed_model) if blamed_model else nullcontext():
             return estimator(columns, models, priors, shrinkage, population, fixed).fit()
     except UnconvergedError as error:
-        unsettled = [plans[at].item.id for at in error.items]
-        why = UNPLACED if fixed.columns and not unsettled else _why_no_fit(unsettled, models, bool(priors.all()))
+        unconverged = [plans[index].item.id for index in error.items]
+        why = (
+            ANCHORS_TOO_WEAK
+            if fixed.columns and not unconverged
+            else _why_no_fit(unconverged, models, bool(priors.all()))
+        )
         raise NoFitError(f"{data.name}: {why}") from error
 
 
-def _why_no_fit(unsettled: Sequence[str], models: Sequence[Model], priors: bool) -> str:
-    if not unsettled:
+def _why_no_fit(unconverged: Sequence[str], models: Sequence[Model], priors: bool) -> str:
+    """Return the message for a fit that did not converge. `unconverged` has the ids of the items at fault."""
+    if not unconverged:
         return "The fit did not converge: the items' scores are unrelated. Check the key and any reversed items."
     remedies = f"{'' if priors else '--priors, '}a simpler model such as rasch, or --ignore for those items"
     if any(model.estimation is None for model in models):
         remedies += ". A plugin's model may need bounds, or an Estimation with better starting values"
-    cause = f"The estimates of {some(unsettled)} did not settle."
+    cause = f"The estimates of {some(unconverged)} are not stable."
     return f"The fit did not converge, so there is no bank. {cause} Try {remedies}."

@@ -1,4 +1,4 @@
-"""Between an item's marks and its model's categories."""
+"""This module converts between an item's marks and the categories 0, 1, 2… of its model."""
 
 from dataclasses import replace
 
@@ -8,15 +8,17 @@ from icc_report.core.items import Item
 from icc_report.core.points import MARK_ROUNDING
 from icc_report.core.responses.data import NOT_GIVEN, ItemResponses, Scores
 
-MOST_SPARSE, MOST_DENSE = 7, 21  # different marks that keep a category each
-ENOUGH_FOR_A_MARK = 10  # people, on average
+# The most distinct marks that each get a category: with few people for each mark, and with many.
+MOST_SPARSE, MOST_DENSE = 7, 21
+ENOUGH_FOR_A_MARK = 10  # the mean number of people for each mark that counts as many
 GROUPS = 5
 
 
 def with_categories(item: Item, responses: ItemResponses) -> Item:
-    """Return the item with a category for each mark or, if the marks are many, for a few groups of about equal size.
+    """Return the item with a category for each mark that occurs.
 
-    Where wrong answers have a penalty, every mark up to 0 is in the lowest category.
+    If there are many marks, they are merged into a few categories with about equal numbers of people. If wrong answers
+    have a penalty, every mark up to 0 is in the lowest category.
     """
     counts = responses.counts()
     levels, counts = responses.levels[counts > 0], counts[counts > 0]
@@ -33,7 +35,11 @@ def with_categories(item: Item, responses: ItemResponses) -> Item:
 
 
 def in_the_files_units(item: Item, responses: ItemResponses, categories: int) -> Item:
-    """An item that has parameters and no marks takes them from the file: its categories are evenly spaced."""
+    """Return an item that has parameters, with the mark in the responses for each of its categories.
+
+    An item that lists its marks keeps them. Otherwise they follow from its `scores`, or are spaced evenly from the
+    lowest to the highest mark in the responses.
+    """
     is_from_zero = categories > 1 and (responses.minimum, responses.maximum) == (0, categories - 1)
     if item.marks or (is_from_zero and not item.scores and not item.mark_range):
         return item
@@ -45,7 +51,7 @@ def in_the_files_units(item: Item, responses: ItemResponses, categories: int) ->
 
 
 def _with_marks(item: Item, marks: tuple[float, ...], responses: ItemResponses) -> Item:
-    """What goes without saying is left out."""
+    """Return the item with these marks and the responses' range, omitting whichever the defaults imply."""
     span = (float(responses.minimum), float(responses.maximum))
     is_implied = len(marks) > 1 and span == (marks[0], marks[-1])
     if is_implied and marks == tuple(range(len(marks))):
@@ -54,19 +60,22 @@ def _with_marks(item: Item, marks: tuple[float, ...], responses: ItemResponses) 
 
 
 def has_marks_between(item: Item, responses: ItemResponses) -> bool:
-    """Whether someone earned a mark that has no category, though the item's marks are not grouped."""
+    """Return whether someone earned a mark that has no category, although the marks are not grouped."""
     earned = responses.levels[responses.counts() > 0]
     return bool(item.marks) and not item.mark_means and not np.isin(earned, item.marks).all()
 
 
 def categories_of(item: Item, responses: ItemResponses) -> Scores:
-    """A mark that has no category of its own counts in the next lower one."""
+    """Return each person's category on the item, or NOT_GIVEN.
+
+    A mark that has no category of its own counts in the next lower category.
+    """
     if item.marks:
-        leeway = MARK_ROUNDING if item.points else 1e-9
-        of_level = (np.searchsorted(item.marks, responses.levels + leeway, side="right") - 1).clip(0)
+        tolerance = MARK_ROUNDING if item.points else 1e-9
+        category_of_level = (np.searchsorted(item.marks, responses.levels + tolerance, side="right") - 1).clip(0)
     else:
-        of_level = responses.levels.round() if not item.unestimated else np.zeros(len(responses.levels))
-    if responses.places.dtype == np.int8 and np.array_equal(of_level, np.arange(len(of_level))):
+        category_of_level = responses.levels.round() if not item.unestimated else np.zeros(len(responses.levels))
+    if responses.places.dtype == np.int8 and np.array_equal(category_of_level, np.arange(len(category_of_level))):
         return responses.places
-    scores: Scores = np.append(of_level, NOT_GIVEN).astype(np.int8).take(responses.places)
+    scores: Scores = np.append(category_of_level, NOT_GIVEN).astype(np.int8).take(responses.places)
     return scores

@@ -1,4 +1,7 @@
-"""What a calibration keeps of its key: the forms, the cut scores and, if the key is a calibrated bank, its scale."""
+"""This module carries a key's settings over to a new calibration.
+
+The settings are the forms, the cut scores and, if the key is a calibrated bank, its scale.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -15,7 +18,7 @@ from icc_report.support.errors import IccReportError, some
 
 
 def with_the_keys_settings(bank: Bank, data: ResponseData) -> Bank:
-    """Return a new bank with its forms, and with its cut scores placed on the new curves."""
+    """Return the new bank with the key's forms, and with its cut scores converted to θ on the new curves."""
     bank = replace(bank, forms=_forms(bank, data), notes=())
     if not data.content.forms:
         for given in data.cut_scores.values():
@@ -23,33 +26,39 @@ def with_the_keys_settings(bank: Bank, data: ResponseData) -> Bank:
     if old := scale_to_keep(data):
         bank = _on_the_old_scale(bank, old, data)
     elif data.before:
-        bank = _with_the_standards_before(bank, data, data.before)
+        bank = _with_cuts_regraded(bank, data, data.before)
     cuts = {name: {**scale.stated_cuts, **data.cut_scores.get(name, {})} for name, scale in bank.scales.items()}
     return with_cuts(bank, cuts)
 
 
 def scale_to_keep(data: ResponseData) -> Bank | None:
-    """Return the key, if it is a calibrated bank whose scale is published, linked or holds a standard."""
+    """Return the key if it is a calibrated bank whose scale must be kept, or else None.
+
+    A scale must be kept if it has cut scores, a reported scale, or a population mean that is not 0, as after a link.
+    """
     old = data.calibrated_key
     scales = old.scales.values() if old else ()
     return old if any(scale.cut_scores or scale.reported or scale.population.mean for scale in scales) else None
 
 
 def _forms(bank: Bank, data: ResponseData) -> Mapping[str, tuple[str, ...]]:
-    """Return the key's forms that have all their items, or else the booklets of a test."""
+    """Return the key's forms whose items are all in the bank or, if it has no forms, the booklets of a test."""
     ids = [item.id for item in bank.everything]
     if bank.forms:
-        return {name: own for name, own in bank.forms.items() if set(own).issubset(ids)}
+        return {name: form_ids for name, form_ids in bank.forms.items() if set(form_ids).issubset(ids)}
     booklets = {name: form.ids for name, form in forms_of(bank, data).items()}
-    # A booklet that is part of another may be only where people ran out of time.
+    # A booklet that is part of another may only show where people ran out of time.
     is_nested = any(one < other for one in booklets.values() for other in booklets.values())
     if is_nested or any(scale.kind == "survey" for scale in bank.scales.values()):
         return {}
-    return {name: tuple(each for each in ids if each in own) for name, own in booklets.items()}
+    return {name: tuple(each for each in ids if each in form_ids) for name, form_ids in booklets.items()}
 
 
-def _with_the_standards_before(bank: Bank, data: ResponseData, before: ResponseData) -> Bank:
-    """Return the bank with the totals that a key's cut scores need, now that a later key has changed the rules."""
+def _with_cuts_regraded(bank: Bank, data: ResponseData, before: ResponseData) -> Bank:
+    """Return the bank with the key's cut scores restated for the rules of a regrade.
+
+    `before` is the responses without the regrade. The cut scores were set under those rules, and keep that standard.
+    """
     statuses = {item.id: item.status for item in before.content.everything}
     items = []
     for item in bank.everything:
@@ -61,8 +70,8 @@ def _with_the_standards_before(bank: Bank, data: ResponseData, before: ResponseD
         earlier = before.content.scales.get(name, replace(scale, stated_cuts={})).stated_cuts
         same = {cut: each for cut, each in scale.stated_cuts.items() if earlier.get(cut) == each}
         kept[name] = {cut: each for cut, each in same.items() if cut not in data.cut_scores.get(name, {})}
-    bare = {name: replace(scale, stated_cuts={}) for name, scale in bank.scales.items()}
-    old = with_cuts(replace(bank, everything=tuple(items), scales=bare), kept)
+    without_cuts = {name: replace(scale, stated_cuts={}) for name, scale in bank.scales.items()}
+    old = with_cuts(replace(bank, everything=tuple(items), scales=without_cuts), kept)
     restated = with_cuts_restated(replace(bank, scales=old.scales)).scales
     scales = {
         name: replace(scale, stated_cuts={**scale.stated_cuts, **restated[name].stated_cuts})
@@ -72,31 +81,36 @@ def _with_the_standards_before(bank: Bank, data: ResponseData, before: ResponseD
 
 
 def _on_the_old_scale(bank: Bank, old: Bank, data: ResponseData) -> Bank:
-    """Return the bank linked to its key, by the items that are marked as they were and have not drifted."""
+    """Return the bank linked to its key's scale.
+
+    The anchors are the items whose key and reversal are unchanged, and that have not drifted.
+    """
     read = as_read(old, data)
     estimated = {item.id for item in bank.items}
     pairs = zip(old.items, read.items, strict=True)
     changed = [now.id for then, now in pairs if now.id in estimated and now.is_keyed_unlike(then)]
-    bare = replace(
+    without_cuts = replace(
         bank, scales={name: replace(each, cut_scores={}, stated_cuts={}) for name, each in bank.scales.items()}
     )
     try:
-        linking = link(bare, old, exclude=changed)
+        linking = link(without_cuts, old, exclude=changed)
         if drifted := [anchor.id for each in linking.scales for anchor in each.anchors if anchor.drifted]:
-            linking = link(bare, old, exclude=[*changed, *drifted])
+            linking = link(without_cuts, old, exclude=[*changed, *drifted])
     except IccReportError as error:
         raise IccReportError(
-            f"The key's scale cannot be kept. {error} Or score with that bank and --responses."
+            f"The key's scale cannot be kept. {error} Another way is to run score on that bank, with --responses."
         ) from error
 
-    # On the key's own items, a total needs no link.
+    # If the key has all of a scale's items, a cut score that is a total needs no link.
     absent = (replace(item, status="dropped") for item in read.everything if item.id not in data.items)
     read, known = with_cuts_restated(read.with_items(absent)), {item.id for item in old.everything}
     scales = dict(linking.bank.scales)
     for name, scale in linking.bank.scales.items():
         if name in read.scales and known >= {item.id for item in bank.everything if item.scale == name and item.counts}:
-            own = {cut: each for cut, each in read.scales[name].stated_cuts.items() if each.form in ("", *bank.forms)}
-            scales[name] = replace(scale, stated_cuts={**scale.stated_cuts, **own})
+            stated = {
+                cut: each for cut, each in read.scales[name].stated_cuts.items() if each.form in ("", *bank.forms)
+            }
+            scales[name] = replace(scale, stated_cuts={**scale.stated_cuts, **stated})
     notes = linking.bank.notes
     if drifted:
         notes += (f"These items have drifted, and were left out of the link: {some(drifted, 20)}.",)

@@ -1,4 +1,4 @@
-"""What a calibration does with each item: the model that it gets, or the reason why it can have none."""
+"""This module chooses each item's model for a calibration, or finds the reason why the item can have none."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -6,7 +6,7 @@ from typing import NamedTuple, NoReturn
 
 import numpy as np
 
-from icc_report.analysis.calibration.anchoring import Anchors
+from icc_report.analysis.calibration.anchoring import FixedAnchors
 from icc_report.analysis.calibration.categories import categories_of, with_categories
 from icc_report.core.items import Item, items_by_scale
 from icc_report.core.plugins.hooks import Model
@@ -15,46 +15,53 @@ from icc_report.irt.connected import connected_sets
 from icc_report.responses.read import ANY_TOP, named_models, top_of
 from icc_report.support.errors import IccReportError, quoted, some
 
-ENOUGH_FOR_SLOPES = 500  # answers, from which an item's slope needs no help from the others
+ENOUGH_FOR_SLOPES = 500  # with this many answers, an item's slope is not shrunk
 FOR_TESTS, FOR_SURVEYS = ("2pl", "gpcm"), ("2pl", "grm")
 
 
-class Plan(NamedTuple):
-    """How one item is estimated."""
+class ItemPlan(NamedTuple):
+    """How one item is to be estimated."""
 
     item: Item
     scores: Scores
     model: Model
-    may_shrink: bool  # as it has a slope, and nobody named its model
+    may_shrink: bool  # true if the model has a free slope and the user did not name the model
     priors: bool
-    shrinkage: float  # how far its slope is drawn towards the others', from 0 to 1
+    shrinkage: float  # the weight of the prior that pulls its slope towards the common slope, from 0 to 1
 
 
 class NoCurvesError(IccReportError):
-    """The answers can be marked, but they cannot give curves."""
+    """The answers can be marked, but item parameters cannot be estimated from them."""
 
 
 def refuse(data: ResponseData, message: str, kind: type[IccReportError] = IccReportError) -> NoReturn:
+    """Raise an error whose message starts with the name of the responses' file."""
     raise kind(f"{data.name}: {message}")
 
 
-def sorted_out(data: ResponseData, anchors: Mapping[str, Anchors]) -> list[Item]:
-    """Each item but the anchors, with its categories, and with the reason if it can have no parameters."""
+def items_to_calibrate(data: ResponseData, anchors: Mapping[str, FixedAnchors]) -> list[Item]:
+    """Return every item except the anchors, with its categories, and with a reason if it cannot be estimated."""
     kept = {item.id for each in anchors.values() for item in each.items}
-    items = [_blank(data, item) for item in data.content.everything if item.id not in kept]
+    items = [_prepared(data, item) for item in data.content.everything if item.id not in kept]
     alone = () if anchors else _alone(data, items)
     return [replace(item, unestimated="alone", model="") if item.id in alone else item for item in items]
 
 
-def _blank(data: ResponseData, item: Item) -> Item:
+def _prepared(data: ResponseData, item: Item) -> Item:
+    """Return the item with its categories and without parameters. It is unestimated if its scores do not vary."""
     responses = data.items[item.id]
     different = np.count_nonzero(responses.counts())
     reason = {0: "no-answers", 1: "same-score"}.get(int(different), "")
-    asked = "" if item.parameters or reason else item.model  # not that of an earlier calibration
+    # ignore a model that only comes from an earlier calibration
+    asked = "" if item.parameters or reason else item.model
     return with_categories(replace(item, unestimated=reason, model=asked, parameters={}, se={}, line=None), responses)
 
 
 def _alone(data: ResponseData, items: Sequence[Item]) -> Collection[str]:
+    """Return the ids of the items that are the only one on their scale whose scores vary.
+
+    Raise NoCurvesError if no scale has two such items.
+    """
     varied = items_by_scale(item for item in items if not item.unestimated)
     alone = [members[0].id for members in varied.values() if len(members) == 1]
     if len(alone) == len(varied):
@@ -66,27 +73,34 @@ def _alone(data: ResponseData, items: Sequence[Item]) -> Collection[str]:
     return alone
 
 
-def plan_for(data: ResponseData, item: Item, named: Sequence[Model], priors: bool, anchors: Anchors | None) -> Plan:
-    """The item's own model comes first. The default's help fades as answers grow, so that there is no cliff."""
+def plan_for(
+    data: ResponseData, item: Item, named: Sequence[Model], priors: bool, anchors: FixedAnchors | None
+) -> ItemPlan:
+    """Return how an item is to be estimated.
+
+    The model is the item's own if it has one, or else one of the `named` models, or else one of the anchors' or a
+    default. Only in the last case is the slope shrunk. The shrinkage falls smoothly to 0 as the answers increase, so
+    that one more answer never changes an estimate much.
+    """
     registry, scores = data.content.registry, categories_of(item, data.items[item.id])
     if candidates := [registry.model(item.model)] if item.model else named:
-        return Plan(item, scores, _model_for(data, item.id, scores, candidates), False, priors, shrinkage=0)
+        return ItemPlan(item, scores, _model_for(data, item.id, scores, candidates), False, priors, shrinkage=0)
     is_survey = data.content.scales[item.scale].kind == "survey"
-    # Where the anchors have both, a right-or-wrong item is one of the 3PL's kind, however many are the GPCM's.
+    # If the anchors have both kinds of model, a right-or-wrong item prefers one such as the 3PL to the GPCM.
     inherited = sorted(anchors.models if anchors else (), key=lambda model: top_of(model) == ANY_TOP)
     defaults = named_models(FOR_SURVEYS if is_survey else FOR_TESTS, registry)
     model = _model_for(data, item.id, scores, [*inherited, *defaults])
     may_shrink = bool(model.estimation and model.estimation.slope_first)
     answers = np.count_nonzero(scores != NOT_GIVEN)
     shrinkage = max(1 - (answers / ENOUGH_FOR_SLOPES) ** 2, 0) if may_shrink else 0
-    return Plan(item, scores, model, may_shrink, priors, shrinkage)
+    return ItemPlan(item, scores, model, may_shrink, priors, shrinkage)
 
 
-def refuse_unconnected(data: ResponseData, plans: Sequence[Plan], anchors: Anchors | None) -> None:
-    """Refuse a scale whose items fall into sets that share no person, unless each set has an anchor."""
+def refuse_unconnected(data: ResponseData, plans: Sequence[ItemPlan], anchors: FixedAnchors | None) -> None:
+    """Raise an error if a scale's items form sets that share no person, unless each set has an anchor."""
     anchor_ids = [item.id for item in anchors.answered] if anchors else []
     ids = [*(plan.item.id for plan in plans), *anchor_ids]
-    sets = [[ids[at] for at in places] for places in connected_sets(data.items[name].given for name in ids)]
+    sets = [[ids[index] for index in indices] for indices in connected_sets(data.items[name].given for name in ids)]
     without_anchor = [each for each in sets if set(each).isdisjoint(anchor_ids)]
     if len(sets) < 2 or not without_anchor:
         return
@@ -113,6 +127,7 @@ def _listed(sets: Sequence[Sequence[str]]) -> str:
 
 
 def _model_for(data: ResponseData, name: str, column: Scores, models: Sequence[Model]) -> Model:
+    """Return the first of the models that allows the item's number of scores, or raise an error."""
     for model in models:
         if top_of(model) in (column.max(), ANY_TOP):
             return model

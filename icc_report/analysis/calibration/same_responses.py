@@ -1,4 +1,4 @@
-"""Whether two sets of responses are the same ones, whatever the order of their rows and columns."""
+"""This module tests whether two sets of responses are the same, whatever the order of their rows and columns."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -9,7 +9,7 @@ import numpy as np
 from icc_report.core.bank import ItemSummary
 from icc_report.core.responses.data import NOT_GIVEN, ResponseData, Scores
 
-MOST_ITEMS = 2 / 3  # a regrade changes the marks of a few items, and other people those of nearly all
+MOST_ITEMS = 2 / 3  # a regrade changes the means of a few items, but a new sample changes nearly all
 
 
 def checksum(columns: Iterable[Scores]) -> str:
@@ -19,7 +19,7 @@ def checksum(columns: Iterable[Scores]) -> str:
 
 
 def summaries_of(data: ResponseData) -> dict[str, ItemSummary]:
-    """Return the count and the mean mark of each item that has answers."""
+    """Return the number of answers and the mean mark of each item that has answers."""
     summaries = {}
     for name, responses in data.items.items():
         if (counts := responses.counts()).any():
@@ -29,7 +29,11 @@ def summaries_of(data: ResponseData) -> dict[str, ItemSummary]:
 
 
 def are_of_the_same_people(one: Mapping[str, ItemSummary], other: Mapping[str, ItemSummary]) -> bool:
-    """Return whether most shared items have the same count and mean. That outlasts a regrade or a deleted item."""
+    """Return whether two sets of summaries seem to come from the same people.
+
+    They do if most shared items have the same count and mean. Unlike the checksum, this test still passes after a
+    regrade, or after an item is deleted.
+    """
     pairs = [(one[name], other[name]) for name in one.keys() & other.keys()]
     same = sum(a.n == b.n and math.isclose(a.mean, b.mean, abs_tol=1e-6) for a, b in pairs)
     return same > MOST_ITEMS * len(pairs)

@@ -1,1 +1,1 @@
-"""The differences between two versions of a bank."""
+"""This package finds the differences between two versions of a bank."""

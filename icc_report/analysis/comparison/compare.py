@@ -1,4 +1,4 @@
-"""What changed between two versions of a bank, and how far each item's curve moved."""
+"""This module finds what changed between two versions of a bank, and how far each item's curve moved."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -25,12 +25,19 @@ from icc_report.core.scales import Population, Scale
 from icc_report.irt.batch import expected_score
 from icc_report.irt.item_batches import probabilities
 
-STILL = 0.0005  # prints as 0.000, and is more than rounding parameters to three decimals causes
-SMALL = 0.02  # a movement that a regrade of other items can cause
-# The id says which item it is, and the model shows whether one has parameters.
+NO_MOVEMENT = 0.0005  # a smaller movement prints as 0.000, and can come from rounding the parameters
+SMALL_MOVEMENT = 0.02  # a movement that a regrade of other items can cause
+# The fields that are compared. The id only matches the items, and `model` already shows a change of `unestimated`.
 FIELDS = ["model", "parameters", *(name for name in ITEM_FIELDS if name not in ("id", "model", "unestimated"))]
-JUDGED = {"model", "parameters", "se", "scale", "options", "accept"}  # the fields that labels and flags rest on
-ESTIMATED = {"parameters", "se", "mark_means"}  # the fields that each calibration gives anew
+INTERPRETED_FIELDS = {
+    "model",
+    "parameters",
+    "se",
+    "scale",
+    "options",
+    "accept",
+}  # the fields that affect labels and flags
+ESTIMATED_FIELDS = {"parameters", "se", "mark_means"}  # the fields that every calibration estimates again
 NO_CURVES = np.empty((0, len(GRID)))  # of an item without parameters
 NEARLY_ALL = 0.8
 FEWEST_TO_SHIFT = 4
@@ -41,41 +48,50 @@ FEWEST_ERRORS = 4  # a shift of fewer standard errors could be chance
 
 
 class Change(NamedTuple):
+    """The differences between the old and the new version of one item."""
+
     old: ItemResult
     new: ItemResult
     fields: list[str]  # those of FIELDS and D that differ
-    labels: list[str]  # the interpreters that say something else
-    flags: list[str]  # the codes of the open flags that came or went
-    movement: float | None = None  # None if the two curves are not of the same thing
-    old_curves: Array = NO_CURVES  # on the new item's axis: the expected share of the maximum, or else each category
+    labels: list[str]  # the names of the interpreters whose verdict differs
+    flags: list[str]  # the codes of the open flags that were added or removed
+    movement: float | None = None  # None if the two curves cannot be compared
+    # On the new scale's θ: the expected share of the maximum or, for unordered categories, each probability.
+    old_curves: Array = NO_CURVES
     new_curves: Array = NO_CURVES
-    is_apart: bool = False  # its two versions are on different scales, so that their parameters are not compared
+    is_apart: bool = False  # its versions are on different θ scales, so their parameters are not compared
 
     @property
     def moved(self) -> bool:
+        """Whether the curve changed. Curves that cannot be compared count as changed, unless their θ scales differ."""
         return self.movement != 0 and not self.is_apart
 
     @property
     def is_minor(self) -> bool:
-        """Return whether only its estimates differ, and too little to matter. A new flag always matters."""
-        is_slight = self.movement is not None and self.movement < SMALL
+        """Whether only the estimates differ, and by too little to matter. A change with a new flag is never minor."""
+        is_slight = self.movement is not None and self.movement < SMALL_MOVEMENT
         has_a_new_flag = not _codes(self.new).isdisjoint(self.flags)
-        return is_slight and "parameters" in self.fields and ESTIMATED.issuperset(self.fields) and not has_a_new_flag
+        return (
+            is_slight
+            and "parameters" in self.fields
+            and ESTIMATED_FIELDS.issuperset(self.fields)
+            and not has_a_new_flag
+        )
 
     @property
     def rekeyed(self) -> bool:
-        """Another answer is right now. To fill in a key, or to leave it out, is only an edit."""
+        """Whether a different answer is now right. Adding a missing key, or removing the key, does not count."""
         return "key" in self.fields and bool(self.old.item.key and self.new.item.key)
 
     @property
     def reweighted(self) -> bool:
-        """Return whether it is worth other points."""
+        """Whether the item is worth a different number of points."""
         was, now = points_of(self.old), points_of(self.new)
         return was is not None and now is not None and not math.isclose(was, now, abs_tol=MARK_ROUNDING)
 
     @property
     def rescored(self) -> bool:
-        """Return whether the same answer can now add something else to a person's total."""
+        """Whether the same answer can now add a different amount to a person's total."""
         old, new = self.old.item, self.new.item
         if (old.is_scored, old.counts) != (new.is_scored, new.counts):
             return True
@@ -84,7 +100,7 @@ class Change(NamedTuple):
 
 
 def points_of(result: ItemResult) -> float | None:
-    """Return the most that an item can give, if that is known."""
+    """Return the item's highest mark, or None if that is unknown."""
     item = result.item
     if item.points is not None:
         return item.points
@@ -96,7 +112,11 @@ def points_of(result: ItemResult) -> float | None:
 
 
 class Shift(NamedTuple):
-    """Nearly all of a scale's items moved together: by a distance in SDs, by a factor of slope, or both."""
+    """A movement that nearly all of a scale's items share.
+
+    `distance` is the change of difficulty in SDs, and `factor` is the ratio of the new slopes to the old. Either may be
+    None.
+    """
 
     scale: str
     distance: float | None
@@ -105,20 +125,23 @@ class Shift(NamedTuple):
 
 @dataclass(frozen=True)
 class Comparison:
+    """The result of `compare`: the items that were `added`, `removed` and `changed`, and other differences."""
+
     old: Analysis
     new: Analysis
     added: list[ItemResult]
     removed: list[ItemResult]
-    changed: list[Change]  # the rescored first, then the furthest moved
+    changed: list[Change]  # the rescored items first, and then by falling movement
     shifts: list[Shift]
-    old_ids: Mapping[str, str]  # of the items that both banks have, by their new ids
-    apart: list[str]  # the scales on which the two banks have another zero and unit
+    old_ids: Mapping[str, str]  # each shared item's old id, by its new id
+    apart: list[str]  # the names of the scales whose origin and unit differ between the banks
     cuts: list[CutChange]
     forms: list[FormChange]
-    rules: list[str]  # for reading responses
+    rules: list[str]  # the names of the rules for marking that differ
 
     @property
     def unchanged(self) -> int:
+        """The number of shared items that did not change."""
         return len(self.new.everything) - len(self.added) - len(self.changed)
 
     @property
@@ -129,12 +152,15 @@ class Comparison:
 
     @property
     def comparable_scales(self) -> list[tuple[Scale, Scale]]:
-        """Return those of `kept_scales` that are not known to have another θ now."""
+        """The pairs of `kept_scales`, except those that are known to have a different origin and unit."""
         return [(old, new) for old, new in self.kept_scales if new.name not in self.apart]
 
 
 def compare(old: Analysis, new: Analysis) -> Comparison:
-    """Compare two banks. Movement is the root mean square gap between two curves, over the new population."""
+    """Compare the analyses of two versions of a bank, and return a `Comparison`.
+
+    An item's movement is the root mean square gap between its old and new curves, over the new population.
+    """
     before = {result.item.id: result for result in old.everything}
     after = {result.item.id: result for result in new.everything}
     matches = match_items([each.item for each in old.everything], [each.item for each in new.everything])
@@ -142,7 +168,7 @@ def compare(old: Analysis, new: Analysis) -> Comparison:
     by_scale: dict[str, list[tuple[ItemResult, ItemResult]]] = {}
     for name, was in old_ids.items():
         by_scale.setdefault(after[name].scale.name, []).append((before[was], after[name]))
-    apart = [scale for scale, pairs in by_scale.items() if _are_apart(pairs, old, new, old_ids)]
+    apart = [scale for scale, pairs in by_scale.items() if _have_different_origins(pairs, old, new, old_ids)]
     changes: list[Change] = []
     shifts: list[Shift] = []
     for scale, pairs in by_scale.items():
@@ -166,47 +192,55 @@ def compare(old: Analysis, new: Analysis) -> Comparison:
     )
 
 
-def _are_apart(
+def _have_different_origins(
     pairs: Sequence[tuple[ItemResult, ItemResult]], old: Analysis, new: Analysis, old_ids: Mapping[str, str]
 ) -> bool:
-    """Return whether a scale's items have new parameters from a calibration with another zero and unit."""
+    """Return whether a scale's new parameters come from a calibration with a different origin and unit."""
     estimated = [(was, now) for was, now in pairs if was.item.parameters and now.item.parameters]
     if not estimated or any(was.item.parameters == now.item.parameters for was, now in estimated):
         return False
     was, now = (result.scale for result in estimated[0])
-    # Without a stated origin, other parameters may be an edit by hand.
+    # Without a stated origin, different parameters may only be an edit by hand.
     if not now.origin or now.origin == old.origins[was.name]:
         return False
-    # Two calibrations of the same people, as in a regrade, take their zero and unit from those people.
+    # Two calibrations of the same people, as in a regrade, have the same origin and unit.
     summaries = {old_ids[name]: each for name, each in new.summaries.items() if name in old_ids}
     has_the_same_data = "data" in new.calibration and new.calibration["data"] == old.calibration.get("data")
     return bool(was.linked or now.linked) or not (has_the_same_data or are_of_the_same_people(old.summaries, summaries))
 
 
 def _importance(change: Change) -> tuple[bool, bool, float]:
-    """Other scoring alters people's results. Curves that cannot be compared count as far apart as any can be."""
+    """Return the sort key of a change. Rescored items rank highest, because they alter people's results.
+
+    The others rank by movement. Curves that cannot be compared count as having moved as far as possible.
+    """
     movement = change.movement
     if movement is None:
-        movement = SMALL if change.old.item.unestimated else 1  # a first curve is less news than one that moved
+        movement = (
+            SMALL_MOVEMENT if change.old.item.unestimated else 1
+        )  # an item's first curve matters less than a large move
     return change.rescored and change.rekeyed, change.rescored, movement
 
 
 def _changes_of_content(pairs: Sequence[tuple[ItemResult, ItemResult]]) -> Iterator[Change]:
-    """Yield the changes that do not depend on a scale's zero and unit."""
+    """Yield the changes that do not depend on a scale's origin and unit."""
     for was, now in pairs:
-        if fields := [name for name in _fields(was, now) if name not in ESTIMATED and name != "D"]:
+        if fields := [name for name in _changed_fields(was, now) if name not in ESTIMATED_FIELDS and name != "D"]:
             yield Change(was, now, fields, labels=[], flags=[], is_apart=True)
 
 
 def _changes(
     pairs: Sequence[tuple[ItemResult, ItemResult]], old: Analysis, new: Analysis, population: Population
 ) -> Iterator[Change]:
+    """Yield the changes to the items of one scale, with the movement of each."""
     changes = []
     for was, now in pairs:
-        fields, labels, flags = _fields(was, now), [], []
-        # If only the yardstick has changed, other labels and flags are no news about this item.
-        if JUDGED.intersection(fields) or (old.cutoffs == new.cutoffs and _judged_alike(was.scale, now.scale)):
-            labels, flags = _labels(was, now), sorted(_codes(was) ^ _codes(now))
+        fields, labels, flags = _changed_fields(was, now), [], []
+        # If only the cut-offs or the scale changed, different labels and flags are not a change of this item.
+        if INTERPRETED_FIELDS.intersection(fields) or (
+            old.cutoffs == new.cutoffs and _are_interpreted_alike(was.scale, now.scale)
+        ):
+            labels, flags = _changed_labels(was, now), sorted(_codes(was) ^ _codes(now))
         if fields or labels or flags:
             changes.append(Change(was, now, fields, labels, flags))
     old_p = _probabilities([change.old for change in changes], old, population)
@@ -215,20 +249,26 @@ def _changes(
         yield _with_movement(change, old_p.get(change.old.item.id, NO_CURVES), new_p.get(change.new.item.id, NO_CURVES))
 
 
-def _judged_alike(old: Scale, new: Scale) -> bool:
-    """Whether the same item gets the same labels and flags on both."""
+def _are_interpreted_alike(old: Scale, new: Scale) -> bool:
+    """Return whether the same item would get the same labels and flags on both scales."""
     return (old.kind, old.D, old.population) == (new.kind, new.D, new.population)
 
 
-def _fields(old: ItemResult, new: ItemResult) -> list[str]:
-    fields = [name for name in FIELDS if _meaning(old.item, name) != _meaning(new.item, name)]
-    if old.scale.D != new.scale.D and JUDGED.intersection(fields):  # alone, it is a change of the scale
+def _changed_fields(old: ItemResult, new: ItemResult) -> list[str]:
+    """Return the names of the item's fields that differ."""
+    fields = [name for name in FIELDS if _comparable_value(old.item, name) != _comparable_value(new.item, name)]
+    if old.scale.D != new.scale.D and INTERPRETED_FIELDS.intersection(
+        fields
+    ):  # by itself, a new D is a change of the scale
         fields.append("D")
     return fields
 
 
-def _meaning(item: Item, field: str) -> object:
-    """A field without its spelling: 'a, c' is the key 'C,A', and a picture is the same under another name."""
+def _comparable_value(item: Item, field: str) -> object:
+    """Return a field's value in the form in which it is compared.
+
+    For example, the key "a, c" is the same as "C,A", and a picture is the same under another file name.
+    """
     if field == "key":
         return item.key_answers
     if field == "status":
@@ -240,8 +280,12 @@ def _meaning(item: Item, field: str) -> object:
     return getattr(item, field)
 
 
-def _labels(old: ItemResult, new: ItemResult) -> list[str]:
-    """A label counts only if its word differs too: a slope that the model fixes is called so in every band."""
+def _changed_labels(old: ItemResult, new: ItemResult) -> list[str]:
+    """Return the names of the interpreters whose verdict differs.
+
+    The displayed word must differ as well as the label, because a slope that the model fixes has the same word under
+    every label.
+    """
     if old.item.unestimated or new.item.unestimated:
         return []
     names = []
@@ -253,10 +297,12 @@ def _labels(old: ItemResult, new: ItemResult) -> list[str]:
 
 
 def _codes(result: ItemResult) -> set[str]:
+    """Return the codes of the item's open flags."""
     return {flag.code for flag in result.open_flags}
 
 
 def _probabilities(results: Sequence[ItemResult], analysis: Analysis, population: Population) -> dict[str, Array]:
+    """Return the items' probabilities on the grid of `population`, by id, with shape (categories, points)."""
     results = [result for result in results if not result.item.unestimated]
     found: dict[str, Array] = {}
     for scale in {result.scale.name: result.scale for result in results}.values():
@@ -267,15 +313,15 @@ def _probabilities(results: Sequence[ItemResult], analysis: Analysis, population
 
 
 def _with_movement(change: Change, old_p: Array, new_p: Array) -> Change:
-    """And with the old and the new curves that show it."""
+    """Return the change with its movement, and with the old and new curves for its chart."""
     gap = None
     if _is_ordered(change.old) and _is_ordered(change.new):
         old_p, new_p = _share_of_maximum(old_p), _share_of_maximum(new_p)
         gap = new_p[0] - old_p[0]
     elif old_p.shape == new_p.shape:
-        gap = abs(new_p - old_p).sum(axis=0) / 2  # the share of people who would answer otherwise
+        gap = abs(new_p - old_p).sum(axis=0) / 2  # the share of people who would choose another category
     movement = None if gap is None else float(np.sqrt((gap**2 * WEIGHTS).sum()))
-    if movement is not None and movement < STILL:
+    if movement is not None and movement < NO_MOVEMENT:
         movement = 0
     return change._replace(movement=movement, old_curves=old_p[:, CHART], new_curves=new_p[:, CHART])
 
@@ -285,11 +331,12 @@ def _is_ordered(result: ItemResult) -> bool:
 
 
 def _share_of_maximum(p: Array) -> Array:
-    """The expected score as one curve from 0 to 1: (1, points)."""
+    """Return the expected score as a share of the maximum, with shape (1, points)."""
     return expected_score(p)[None] / (len(p) - 1)
 
 
 def _shift(scale: str, pairs: Sequence[tuple[ItemResult, ItemResult]], population: Population) -> Iterator[Shift]:
+    """Yield the movement that nearly all of a scale's items share, if there is one."""
     distances, log_ratios = [], []
     for old, new in pairs:
         if not (isinstance(old, ItemAnalysis) and isinstance(new, ItemAnalysis)):
@@ -300,14 +347,14 @@ def _shift(scale: str, pairs: Sequence[tuple[ItemResult, ItemResult]], populatio
         old_a, new_a = old.traits.discrimination, new.traits.discrimination
         if old_a and new_a and old_a.value * new_a.value > 0:
             log_ratios.append(np.log(new_a.value / old_a.value))
-    distance, log_ratio = _shared(distances), _shared(log_ratios)
+    distance, log_ratio = _common_move(distances), _common_move(log_ratios)
     factor = None if log_ratio is None else float(np.exp(log_ratio))
     if distance is not None or factor is not None:
         yield Shift(scale, distance, factor)
 
 
-def _shared(moves: Sequence[float]) -> float | None:
-    """The typical move, if nearly all go its way and their scatter cannot account for it."""
+def _common_move(moves: Sequence[float]) -> float | None:
+    """Return the median move, if nearly all moves have its sign and it is too large to be chance. Else return None."""
     if len(moves) < FEWEST_TO_SHIFT:
         return None
     typical = float(np.median(moves))

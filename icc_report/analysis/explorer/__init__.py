@@ -1,1 +1,1 @@
-"""The numbers behind the page with a slider for each parameter."""
+"""This package computes the numbers for the explorer, a page that has a slider for each parameter of an item."""

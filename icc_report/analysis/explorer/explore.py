@@ -1,4 +1,4 @@
-"""One item, analysed again at every setting of the explorer's sliders."""
+"""This module analyses one item at every setting of the explorer's sliders."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -14,13 +14,13 @@ from icc_report.support.language import _
 
 Setting = Mapping[str, float]
 
-AT_A_TIME = 500  # settings, whose curves are in memory together
+SETTINGS_PER_GROUP = 500  # the number of settings whose curves are in memory together
 
 
 def explore(analysis: Analysis, settings: Iterator[Setting]) -> Iterator[ItemAnalysis | str]:
-    """Yield the analysis's one item at each setting, or the reason why it has no curve there."""
+    """Yield the analysis of the item at each setting, or the reason why it has no curve at that setting."""
     (first,) = analysis.items
-    while group := list(islice(settings, AT_A_TIME)):
+    while group := list(islice(settings, SETTINGS_PER_GROUP)):
         refusals = _refusals(analysis, group)
         items = [
             replace(first.item, id=_name(setting), parameters=setting)
@@ -33,23 +33,26 @@ def explore(analysis: Analysis, settings: Iterator[Setting]) -> Iterator[ItemAna
 
 
 def _name(setting: Setting) -> str:
-    """Return an id that says, in the message of a plugin that fails, at which setting it did."""
+    """Return an id that lists the parameters, so that an error from a plugin shows at which setting it failed."""
     return ", ".join(f"{name} = {value}" for name, value in setting.items())
 
 
 def _refusals(analysis: Analysis, settings: Sequence[Setting]) -> list[str | None]:
-    """Ask the model's check about each setting, then try its curve: a plugin may not declare all its bounds."""
+    """Return, for each setting, the reason why it is invalid, or None if it is valid.
+
+    The model's own check comes first. The curve is then tried too, because a plugin may not declare all its bounds.
+    """
     (first,) = analysis.items
     model = analysis.registry.model(first.item.model)
     with analysis.registry.blame(model):
         refusals = [model.check(**{**model.implied, **each}) if model.check else None for each in settings]
-        allowed = [place for place, refusal in enumerate(refusals) if not refusal]
+        allowed = [index for index, refusal in enumerate(refusals) if not refusal]
         if not allowed:
             return refusals
-        batch = Batch.of(model, [settings[place] for place in allowed], first.scale.D)
+        batch = Batch.of(model, [settings[index] for index in allowed], first.scale.D)
         p = batch.unchecked(batch.theta(GRID))
     is_probability = (p >= -ROUNDING) & (p <= 1 + ROUNDING)
-    for row, place in enumerate(allowed):
+    for row, index in enumerate(allowed):
         if not is_probability[:, row].all():
-            refusals[place] = _("The model’s formula gives no probabilities here.")
+            refusals[index] = _("The model’s formula gives no probabilities here.")
     return refusals

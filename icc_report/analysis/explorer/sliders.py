@@ -1,4 +1,4 @@
-"""The explorer's sliders: what each means, and the values that it can take."""
+"""This module chooses the label and the values of each of the explorer's sliders."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -8,10 +8,10 @@ from icc_report.core.plugins.hooks import Model, Parameter
 from icc_report.support.errors import IccReportError, some
 from icc_report.support.language import _
 
-Sliders = dict[str, list[float]]  # each parameter's values, rising
+Sliders = dict[str, list[float]]  # each parameter's values, in rising order
 
-ASYMPTOTES = {"c": (0, 0.4), "u": (0.8, 1)}  # the part of 0 to 1 in which real items lie
-SLOPE_REACH, REACH = 2, 3  # to either side of the usual value
+ASYMPTOTES = {"c": (0, 0.4), "u": (0.8, 1)}  # the ranges that real items have
+SLOPE_REACH, REACH = 2, 3  # how far a slider extends on each side of the usual value
 ASYMPTOTE_STEP = 0.05
 FEWEST_STEPS, MOST_STEPS = 3, 60
 
@@ -28,7 +28,7 @@ def require_numbers(model: Model) -> None:
 
 
 def usual_value(parameter: Parameter) -> float:
-    """Return a value within the parameter's bounds, for a slider that was given none."""
+    """Return a starting value within the parameter's bounds, for a slider that the user did not set."""
     low, high = parameter.span
     for value in (parameter.default, parameter.example, 1 if parameter.is_per_theta else 0):
         if isinstance(value, int | float) and parameter.allows(value):
@@ -39,21 +39,24 @@ def usual_value(parameter: Parameter) -> float:
 
 
 def sliders(model: Model, start: Mapping[str, float], most_settings: int) -> Sliders:
-    """Return round values for each parameter, and its start. The longest slider is made coarser until all fit."""
-    choices = {name: list(_ever_coarser(parameter, start[name])) for name, parameter in model.free.items()}
-    while math.prod(len(own[0]) for own in choices.values()) > most_settings:
-        can_shorten = [own for own in choices.values() if len(own) > 1]
+    """Return the values of each parameter's slider: round numbers, and its value in `start`.
+
+    The slider with the most values is made coarser until there are at most `most_settings` combinations.
+    """
+    choices = {name: list(_values_by_step(parameter, start[name])) for name, parameter in model.free.items()}
+    while math.prod(len(versions[0]) for versions in choices.values()) > most_settings:
+        can_shorten = [versions for versions in choices.values() if len(versions) > 1]
         if not can_shorten:
             raise IccReportError(
                 f"The {model.name} model has too many parameters for one page. "
                 "To compare values, repeat an option and write a figure, as in -o curves.png."
             )
-        max(can_shorten, key=lambda own: len(own[0])).pop(0)
-    return {name: own[0] for name, own in choices.items()}
+        max(can_shorten, key=lambda versions: len(versions[0])).pop(0)
+    return {name: versions[0] for name, versions in choices.items()}
 
 
 def meaning(parameter: Parameter) -> str:
-    """Return a slider's label: the usual word if the parameter has its usual name and role, or else its description."""
+    """Return a slider's label: the usual term for a standard a, b, c or u, and otherwise the description."""
     if parameter.name == "a":
         return _("Discrimination")
     if parameter.name == "b" and parameter.location:
@@ -68,6 +71,7 @@ def _is_asymptote(parameter: Parameter) -> bool:
 
 
 def _ends(parameter: Parameter) -> tuple[float, float]:
+    """Return the lowest and the highest value of a slider, before they are rounded."""
     if _is_asymptote(parameter):
         return ASYMPTOTES[parameter.name]
     low, high = parameter.span
@@ -78,8 +82,8 @@ def _ends(parameter: Parameter) -> tuple[float, float]:
     return max(low, centre - reach), min(high, centre + reach)
 
 
-def _ever_coarser(parameter: Parameter, start: float) -> Iterator[list[float]]:
-    """Yield the slider's values at each step that is round, such as 0.1, 0.25, 0.5 and 1."""
+def _values_by_step(parameter: Parameter, start: float) -> Iterator[list[float]]:
+    """Yield the slider's values for each round step size, such as 0.1, 0.25, 0.5 and 1, with the finest first."""
     low, high = _ends(parameter)
     if low == high:
         yield [start]
@@ -91,7 +95,7 @@ def _ever_coarser(parameter: Parameter, start: float) -> Iterator[list[float]]:
             if step > (high - low) / FEWEST_STEPS:
                 return
             if step >= finest:
-                # Through text, 17 × 0.1 is the 1.7 that a user types.
+                # Converting from text makes 17 × 0.1 exactly the 1.7 that a user would type.
                 multiples = range(math.floor(low / step), math.ceil(high / step) + 1)
                 values = [float(f"{multiple * digits}e{power}") for multiple in multiples]
                 yield sorted({value for value in values if low <= value <= high and parameter.allows(value)} | {start})

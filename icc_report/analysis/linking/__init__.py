@@ -1,1 +1,1 @@
-"""Putting one calibration on the scale of another, by the items that they share."""
+"""This package puts one calibration on the scale of another, by means of the items that they share."""

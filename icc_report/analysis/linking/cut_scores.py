@@ -1,4 +1,4 @@
-"""The old bank's cut scores, and the totals that they take on each bank's items."""
+"""This module carries the old bank's cut scores over to a new bank, and finds their totals on each bank's items."""
 
 import math
 from collections.abc import Iterator
@@ -14,70 +14,85 @@ from icc_report.core.scales import Scale, StatedCut
 from icc_report.irt.totals import Totals
 from icc_report.support.errors import IccReportError
 
-SAME = 0.01  # SDs
+SAME_THETA = 0.01  # in SDs; cut scores that are closer than this are the same
 
 
-class Standard(NamedTuple):
+class LinkedCutScore(NamedTuple):
+    """One of the old bank's cut scores, with its passing totals in the old and the new bank."""
+
     name: str
     theta: float
     old_totals: dict[str, float]  # by form; "" is the whole scale
     new_totals: dict[str, float]
-    own_theta: float | None  # if the new bank puts it elsewhere
+    own_theta: float | None  # the new bank's own θ for this cut score, if that is different
 
 
 def last_test(old: Bank, scale: Scale) -> tuple[Bank, Scale]:
-    """Return a bank's latest sitting on its scale, or else the bank itself. Nobody sat all the items of many years."""
+    """Return the bank and the scale of the latest sitting on this scale, or the bank itself if there is none.
+
+    Totals are equated to a sitting, because nobody took all the items that a bank collects over the years.
+    """
     return next(_sittings_on(old, scale), (old, scale))
 
 
 def refuse_a_sitting_again(old: Bank, calibration: Calibration) -> None:
-    """Refuse responses that are already one of a bank's sittings. They would be their own anchors."""
+    """Raise an error if the responses are already one of the bank's sittings, and so their own anchors."""
     for sitting in old.sittings:
         if "data" in calibration and sitting.bank.calibration.get("data") == calibration["data"]:
             raise IccReportError(
                 f"These responses are already the bank's sitting {sitting.name}, and would be their own anchors. "
-                "To make that sitting again, move its file out of the bank's sittings first."
+                "To calibrate that sitting again, move its file out of the bank's sittings first."
             )
 
 
 def _sittings_on(old: Bank, scale: Scale) -> Iterator[tuple[Bank, Scale]]:
+    """Yield the bank and the scale of each sitting that is on this scale, with the latest first."""
     members = [item for item in old.everything if item.scale == scale.name]
     for sitting in reversed(old.sittings):
-        own = sitting.scale_of(members)
-        if own and own.origin == scale.origin:
-            yield sitting.bank, own
+        sitting_scale = sitting.scale_of(members)
+        if sitting_scale and sitting_scale.origin == scale.origin:
+            yield sitting.bank, sitting_scale
 
 
-def _with_the_standard(old: Bank, scale: Scale) -> tuple[Bank, Scale]:
-    """Return the bank whose cut scores carry over: the latest sitting that has any, unless the bank fixes its own.
+def _source_of_cut_scores(old: Bank, scale: Scale) -> tuple[Bank, Scale]:
+    """Return the bank and the scale whose cut scores carry over.
 
-    A total or a percentage without a form fixes nothing, since the bank's items change over the years.
+    That is the old bank if its own cut scores fix a standard, and otherwise its latest sitting that has any. A total or
+    a percentage without a form fixes no standard, because a bank's items change over the years.
     """
     moves_with_the_items = any(cut.is_by_total and not cut.form for cut in scale.stated_cuts.values())
     if scale.cut_scores and not moves_with_the_items:
         return old, scale
-    return next(((bank, own) for bank, own in _sittings_on(old, scale) if own.cut_scores), (old, scale))
+    return next(
+        ((bank, sitting_scale) for bank, sitting_scale in _sittings_on(old, scale) if sitting_scale.cut_scores),
+        (old, scale),
+    )
 
 
-def standards(old: Bank, old_scale: Scale, linked: Bank, scale: str) -> tuple[Standard, ...]:
-    old, old_scale = _with_the_standard(old, old_scale)
-    found = []
+def linked_cut_scores(old: Bank, old_scale: Scale, linked: Bank, scale: str) -> tuple[LinkedCutScore, ...]:
+    """Return each cut score of the old scale, with its passing totals in the old bank and in the linked bank."""
+    old, old_scale = _source_of_cut_scores(old, old_scale)
+    cuts = []
     carried = with_cuts_placed(
         replace(linked, scales={**linked.scales, scale: carried_over(old, old_scale, linked, scale)})
     )
     for name, theta in old_scale.cut_scores.items():
-        own = linked.scales[scale].cut_scores.get(name, theta)
-        old_totals, new_totals = _passing(old, old_scale.name, name), _passing(carried, scale, name)
-        is_same = math.isclose(own, theta, abs_tol=SAME * old_scale.population.sd) or (
-            bool(new_totals) and linked.scales[scale].is_by_total and _passing(linked, scale, name) == new_totals
+        new_theta = linked.scales[scale].cut_scores.get(name, theta)
+        old_totals, new_totals = _passing_totals(old, old_scale.name, name), _passing_totals(carried, scale, name)
+        is_same = math.isclose(new_theta, theta, abs_tol=SAME_THETA * old_scale.population.sd) or (
+            bool(new_totals) and linked.scales[scale].is_by_total and _passing_totals(linked, scale, name) == new_totals
         )
-        found.append(Standard(name, theta, old_totals, new_totals, None if is_same else own))
-    return tuple(found)
+        cuts.append(LinkedCutScore(name, theta, old_totals, new_totals, None if is_same else new_theta))
+    return tuple(cuts)
 
 
 def carried_over(old: Bank, old_scale: Scale, bank: Bank, name: str) -> Scale:
-    """Return the bank's scale with the old one's standards, yet to be placed. Those that went by total still do."""
-    old, old_scale = _with_the_standard(old, old_scale)
+    """Return the new bank's named scale with the old scale's cut scores.
+
+    A cut score that was a total or a percentage is equated to a total on the new items. The caller must still convert
+    the stated cut scores to θ.
+    """
+    old, old_scale = _source_of_cut_scores(old, old_scale)
     stated = {}
     for cut, given in old_scale.stated_cuts.items():
         form = _form_like(given.form, old, bank)
@@ -91,21 +106,25 @@ def carried_over(old: Bank, old_scale: Scale, bank: Bank, name: str) -> Scale:
 
 
 def _form_like(form: str, old: Bank, new: Bank) -> str:
-    """Return the new bank's form that has the same items as an old one, or else its name. It may have neither."""
+    """Return the new bank's form that has the old form's items or, failing that, its name. Otherwise return ""."""
     ids = set(old.forms.get(form, ()))
-    return next((name for name, own in new.forms.items() if set(own) == ids), form if form in new.forms else "")
+    return next(
+        (name for name, form_ids in new.forms.items() if set(form_ids) == ids), form if form in new.forms else ""
+    )
 
 
 def _equated(cut: str, given: StatedCut, old: Totals, new: Totals, form: str) -> StatedCut:
-    """Return the cut score on the new items, at the nearest total. Rounding up would fail people for a link's noise."""
+    """Return the cut score as the nearest possible total on the new items.
+
+    Always rounding up would fail some people only because of the link's sampling error.
+    """
     theta = np.array([old.scale.cut_scores[cut]])
-    # A total that an earlier link rounded is not rounded twice.
-    exact, was = (
-        (new.expected(theta).item(), old.expected(theta).item())
-        if given.equated
-        else (new.needed(cut), old.needed(cut))
-    )
-    if old.spans == new.spans and abs(exact - was) < new.step / 2:
+    # If an earlier link rounded the total, start from its θ, so that it is not rounded twice.
+    if given.equated:
+        exact, old_total = new.expected(theta).item(), old.expected(theta).item()
+    else:
+        exact, old_total = new.needed(cut), old.needed(cut)
+    if old.spans == new.spans and abs(exact - old_total) < new.step / 2:
         if given.total is None:
             return given
         total = given.total
@@ -114,10 +133,11 @@ def _equated(cut: str, given: StatedCut, old: Totals, new: Totals, form: str) ->
     return StatedCut(total=total, form=form, equated=round(exact, 6))
 
 
-def _passing(bank: Bank, scale: str, cut: str) -> dict[str, float]:
-    found = {}
+def _passing_totals(bank: Bank, scale: str, cut: str) -> dict[str, float]:
+    """Return the lowest total that reaches the cut score, by form. The name "" stands for the whole scale."""
+    by_form = {}
     for form in ("", *bank.forms):
         totals = totals_of(bank, scale, form)
         if totals.exist and (form or len(totals.items) <= LONGEST_TEST) and totals.count <= MOST_TOTALS:
-            found[form] = passing_total(totals, cut)
-    return found
+            by_form[form] = passing_total(totals, cut)
+    return by_form

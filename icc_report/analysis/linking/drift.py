@@ -1,34 +1,41 @@
-"""Anchors that are no longer the same item: those whose curves stay apart after linking."""
+"""This module finds the anchors that have drifted, which are those whose two curves still differ after linking."""
 
 import numpy as np
 
-from icc_report.analysis.linking.constants import Anchors, Constants
+from icc_report.analysis.linking.constants import AnchorPairs, Constants
 from icc_report.core.grid import Array, normal_weights
 from icc_report.irt.batch import expected_score
 
-SMALLEST_DRIFT = 0.05  # of an item's range of scores
-BEYOND_CHANCE = 4.2  # in an item's SD times √(1/n + 1/n′); a sound item's gap is about 1.3
-MEDIAN_GAPS, MEDIAN_GAPS_ALONE = 2, 3  # alone, where a sample's size is unknown
+SMALLEST_DRIFT = 0.05  # the smallest gap that counts, as a share of the item's range of scores
+BEYOND_CHANCE = 4.2  # in units of the item's SD × √(1/n + 1/n′); a stable item's gap is about 1.3
+# A gap must also be this many times the median gap. The second applies if a sample size is unknown.
+MEDIAN_GAPS, MEDIAN_GAPS_WITHOUT_SIZES = 2, 3
 FEWEST_TO_JUDGE = 4
-NEARLY_THE_WORST = 0.7  # anchors within this share of the worst one leave together
+NEARLY_THE_WORST = 0.7  # anchors whose gap is over this share of the largest are removed in the same round
 
 
-def gaps(anchors: Anchors, constants: Constants) -> Array:
-    """The root mean square gap between each anchor's expected shares of its top score, over both populations."""
+def gaps(anchors: AnchorPairs, constants: Constants) -> Array:
+    """Return the root mean square gap between each anchor's old and new expected score, over both populations.
+
+    The gap is a share of the item's top score.
+    """
     pairs = zip(anchors.old_curves, anchors.new_curves(constants), strict=True)
     differences = np.array([expected_score(now - was) / (len(was) - 1) for was, now in pairs])
     return np.sqrt(differences**2 @ population_weights(anchors, constants))
 
 
-def population_weights(anchors: Anchors, constants: Constants) -> Array:
-    """Return the share of both populations at each of the anchors' θs."""
+def population_weights(anchors: AnchorPairs, constants: Constants) -> Array:
+    """Return the weight of each of `anchors.theta` in an equal mixture of the two populations."""
     old, new = anchors.old[0].scale.population, anchors.new[0].scale.population
     in_new = ((anchors.theta - constants.B) / constants.A - new.mean) / new.sd
     return (normal_weights((anchors.theta - old.mean) / old.sd) + normal_weights(in_new.clip(-20, 20))) / 2
 
 
-def _spreads(anchors: Anchors, constants: Constants) -> Array:
-    """The SD of each anchor's score at a given θ. Chance moves the curve of a very easy item less than another's."""
+def _spreads(anchors: AnchorPairs, constants: Constants) -> Array:
+    """Return the SD of each anchor's score at a given θ, averaged over both populations.
+
+    Gaps are divided by this, because chance moves the curve of a very easy item less than that of a medium one.
+    """
     variances = []
     for was, now in zip(anchors.old_curves, anchors.new_curves(constants), strict=True):
         shares = np.linspace(0, 1, len(was))
@@ -37,22 +44,27 @@ def _spreads(anchors: Anchors, constants: Constants) -> Array:
     return spreads
 
 
-def drifted(anchors: Anchors, sample_sizes: list[int]) -> tuple[list[int], Constants | None]:
-    """Their places, and the link without them. The worst go first, as each pulls the link away from the sound ones.
+def drifted(anchors: AnchorPairs, sample_sizes: list[int]) -> tuple[list[int], Constants | None]:
+    """Return the indices of the anchors that have drifted, and the constants of the link without them.
 
-    Haebara's method judges, since a total can fit well while its items do not.
+    The worst are removed first and the link is estimated again, because each drifted anchor distorts the link.
+    Haebara's method is used, because a total can fit well even when its items do not.
     """
     by_chance = BEYOND_CHANCE * np.sqrt(sum(1 / size for size in sample_sizes))
-    medians = MEDIAN_GAPS if len(sample_sizes) == 2 else MEDIAN_GAPS_ALONE
-    found: list[int] = []
-    while constants := anchors.without(found).by("haebara"):
-        own = gaps(anchors, constants)
-        relative = own / _spreads(anchors, constants)
-        suspects = [int(at) for at in np.argsort(-relative) if at not in found and own[at] > SMALLEST_DRIFT]
+    medians = MEDIAN_GAPS if len(sample_sizes) == 2 else MEDIAN_GAPS_WITHOUT_SIZES
+    removed: list[int] = []
+    while constants := anchors.without(removed).by("haebara"):
+        anchor_gaps = gaps(anchors, constants)
+        relative = anchor_gaps / _spreads(anchors, constants)
+        suspects = [
+            int(index)
+            for index in np.argsort(-relative)
+            if index not in removed and anchor_gaps[index] > SMALLEST_DRIFT
+        ]
         limit = max(medians * np.median(relative), by_chance)
-        worst = [at for at in suspects if relative[at] > max(limit, NEARLY_THE_WORST * relative[suspects[0]])]
-        room = min(len(own) // 3, len(own) - FEWEST_TO_JUDGE + 1) - len(found)
+        worst = [index for index in suspects if relative[index] > max(limit, NEARLY_THE_WORST * relative[suspects[0]])]
+        room = min(len(anchor_gaps) // 3, len(anchor_gaps) - FEWEST_TO_JUDGE + 1) - len(removed)
         if not worst or room < 1:
             break
-        found += worst[:room]
-    return found, constants
+        removed += worst[:room]
+    return removed, constants

@@ -1,4 +1,4 @@
-"""True-score equating: the total on the old items that goes with each total on the new."""
+"""This module does IRT true-score equating, which gives the total on the old items for each total on the new items."""
 
 from typing import NamedTuple
 
@@ -9,13 +9,19 @@ from icc_report.irt.totals import Totals
 
 
 class Equivalent(NamedTuple):
+    """One row of an equating table."""
+
     new_total: float
-    theta: float | None  # None beyond the reach of the expected total
+    theta: float | None  # None if no θ has this expected total
     old_total: float
 
 
 def equating_table(new: Totals, old: Totals) -> tuple[Equivalent, ...]:
-    """Both are on one scale. Beyond its curve's reach, as below guessing, a total is carried over in proportion."""
+    """Return the equivalent old total for each new total, or no rows if either test has too many totals.
+
+    Both sets of items must be on the same θ scale. A total that is not expected at any θ, such as one below the
+    guessing level, is converted by linear interpolation.
+    """
     if not all(each.exist and len(each.items) <= LONGEST_TEST and each.count <= MOST_TOTALS for each in (new, old)):
         return ()
     totals = new.values
@@ -26,8 +32,8 @@ def equating_table(new: Totals, old: Totals) -> tuple[Equivalent, ...]:
     equivalents[is_reached] = old.expected(theta[is_reached])
     equivalents[[0, -1]] = old.values[[0, -1]]
     return tuple(
-        Equivalent(int(total) if total % 1 == 0 else total, at if reached else None, equivalent)
-        for total, at, reached, equivalent in zip(
+        Equivalent(int(total) if total % 1 == 0 else total, its_theta if reached else None, equivalent)
+        for total, its_theta, reached, equivalent in zip(
             totals.tolist(), theta.tolist(), is_reached, equivalents.tolist(), strict=True
         )
     )

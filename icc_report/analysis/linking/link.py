@@ -1,4 +1,4 @@
-"""Linking each scale of a new bank to the old bank's, and the new bank that results."""
+"""This module links each scale of a new bank to the old bank's scale, and returns the linked bank."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -6,11 +6,17 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from icc_report.analysis.linking.constants import METHODS, Anchors, Constants
-from icc_report.analysis.linking.cut_scores import Standard, carried_over, last_test, refuse_a_sitting_again, standards
+from icc_report.analysis.linking.constants import METHODS, AnchorPairs, Constants
+from icc_report.analysis.linking.cut_scores import (
+    LinkedCutScore,
+    carried_over,
+    last_test,
+    linked_cut_scores,
+    refuse_a_sitting_again,
+)
 from icc_report.analysis.linking.drift import drifted, gaps
 from icc_report.analysis.linking.equating import Equivalent, equating_table
-from icc_report.analysis.linking.unused import Unused, compared
+from icc_report.analysis.linking.unused import Unused, compare_non_anchor
 from icc_report.analysis.measure import measure
 from icc_report.bank.cut_scores import totals_of, with_cuts_placed
 from icc_report.core.bank import Bank, BookletPopulation, Calibration, booklets_on
@@ -25,43 +31,50 @@ from icc_report.support.language import find_language, speaking
 
 
 class Anchor(NamedTuple):
+    """One anchor of a link, and whether it has drifted."""
+
     id: str
-    gap: float  # between its curves after linking
+    gap: float  # the root mean square gap between its two curves after linking
     drifted: bool
-    edited: tuple[str, ...]  # of stem, options and key
+    edited: tuple[str, ...]  # which of its stem, options and key differ between the banks
     old_id: str
 
 
 @dataclass(frozen=True, eq=False)
 class ScaleLink:
+    """The link of one scale of the new bank."""
+
     old_scale: Scale
     new_scale: Scale
-    scale: Scale  # the new one, linked
+    scale: Scale  # the new scale after linking
     constants: Constants
-    methods: Mapping[str, Constants | None]
+    methods: Mapping[str, Constants | None]  # the constants by every method
     anchors: tuple[Anchor, ...]
     excluded: tuple[str, ...]
-    unlike: tuple[str, ...]  # shared ids whose numbers of scores differ
-    without_drifted: Constants | None
+    unlike: tuple[str, ...]  # the ids of shared items that have a different number of scores in each bank
+    without_drifted: Constants | None  # the constants without the drifted anchors, if any drifted
     equating: tuple[Equivalent, ...] = field(repr=False)
-    items: Anchors = field(repr=False)
-    sound_constants: Constants = field(repr=False)  # by which the anchors were judged
-    size: int = field(repr=False)  # the new scale's items
-    old_ids: Mapping[str, str] = field(repr=False)  # of the items that both banks have, by their new ids
-    collapsed: tuple[Unused, ...] = field(repr=False)  # everyone has one score on these now; the widest gap first
+    items: AnchorPairs = field(repr=False)
+    sound_constants: Constants = field(repr=False)  # the constants with which drift was judged
+    size: int = field(repr=False)  # the number of items on the new scale
+    old_ids: Mapping[str, str] = field(repr=False)  # each shared item's old id, by its new id
+    # Shared items on which everyone now has the same score, against their old curve. The largest gap is first.
+    collapsed: tuple[Unused, ...] = field(repr=False)
     left_out: tuple[Unused, ...] = field(repr=False)  # the excluded items whose curves can be compared
-    without_curve: tuple[str, ...] = field(repr=False)  # the other shared items that have lost their curve
-    standards: tuple[Standard, ...] = field(default=(), repr=False)
+    without_curve: tuple[str, ...] = field(repr=False)  # the other shared items that have no new parameters
+    standards: tuple[LinkedCutScore, ...] = field(default=(), repr=False)
 
     @property
     def drifted(self) -> tuple[str, ...]:
-        """Return the ids of the items that have drifted, the worst first."""
+        """The ids of the items that have drifted, with the worst first."""
         return _worst_first(self.collapsed, self.anchors)
 
 
 @dataclass(frozen=True, eq=False)
 class Linking:
-    bank: Bank = field(repr=False)  # the new one, on the old scale
+    """The result of `link`: the linked `bank`, the `method`, and the link of each scale in `scales`."""
+
+    bank: Bank = field(repr=False)  # the new bank, on the old scale
     old: Bank = field(repr=False)
     new: Bank = field(repr=False)
     method: str
@@ -69,18 +82,18 @@ class Linking:
 
     @cached_property
     def with_excluded(self) -> Mapping[str, ScaleLink]:
-        """Return the links that would result if nothing were excluded, for each scale where that is another."""
+        """The links as they would be if no item were excluded, for each scale that would have more anchors."""
         if not any(each.excluded for each in self.scales):
             return {}
         try:
             pairs = zip(self.scales, link(self.new, self.old, self.method).scales, strict=True)
-        except IccReportError:  # as when the excluded items are those of another old scale
+        except IccReportError:  # for example, if the excluded items are on another scale of the old bank
             return {}
-        return {own.scale.name: other for own, other in pairs if len(other.anchors) > len(own.anchors)}
+        return {actual.scale.name: other for actual, other in pairs if len(other.anchors) > len(actual.anchors)}
 
     @contextmanager
     def speaking(self, language: str | None) -> Iterator[str]:
-        """In the new bank's language, unless another is given."""
+        """Use `language`, or else the new bank's language, within a `with` block, and yield its code."""
         spoken = find_language(language) if language else self.new.language
         is_survey = all(link.scale.kind == "survey" for link in self.scales)
         with speaking(spoken, "survey" if is_survey else "test", self.new.registry.locales):
@@ -88,9 +101,10 @@ class Linking:
 
 
 def link(new: Bank, old: Bank, method: str = "stocking-lord", exclude: Sequence[str] | str = ()) -> Linking:
-    """Put `new` on the scale of `old`. The items that both have are the anchors, but for those in `exclude`.
+    """Put the bank `new` on the scale of the bank `old`, and return a `Linking`.
 
-    Where an item's ids differ, `exclude` takes the one in `new`.
+    The anchors are the items that both banks have, except those in `exclude`. If an item has a different id in each
+    bank, `exclude` takes its id in `new`. `method` is "mean-mean", "mean-sigma", "haebara" or "stocking-lord".
     """
     if method not in METHODS:
         raise IccReportError(f"There is no method {quoted(method)}. {suggest(method, METHODS)}")
@@ -98,7 +112,7 @@ def link(new: Bank, old: Bank, method: str = "stocking-lord", exclude: Sequence[
         raise IccReportError("The new bank has only drafts, so there are no parameters to link.")
     matches = match_items(old.everything, new.everything)
     refuse_a_sitting_again(old, new.calibration)
-    if old.sittings:  # such a bank says how its items count now, and not how they counted in one earlier test
+    if old.sittings:  # the statuses in such a bank are the current ones, so they apply to the new bank too
         stated = (match for match in matches.values() if not (match.new.status or match.old.is_draft))
         new = new.with_items(replace(match.new, status=match.old.status) for match in stated)
     excluded = [exclude] if isinstance(exclude, str) else list(exclude)
@@ -116,23 +130,23 @@ def link(new: Bank, old: Bank, method: str = "stocking-lord", exclude: Sequence[
     bank = replace(new.with_items(moved), scales=scales, notes=_notes(links, method))
     bank = replace(bank, calibration=_with_moved_booklets(new.calibration, links))
     bank = _with_cut_scores(bank, old, links)
-    links = [replace(each, standards=standards(old, each.old_scale, bank, each.scale.name)) for each in links]
+    links = [replace(each, standards=linked_cut_scores(old, each.old_scale, bank, each.scale.name)) for each in links]
     return Linking(bank, old, new, method, tuple(links))
 
 
 def check_exclusions(excluded: Sequence[str], old_ids: Mapping[str, str]) -> None:
-    """Refuse to exclude an item that the banks do not share. `old_ids` has each shared item's, by its new id."""
+    """Raise an error if an excluded item is not in both banks. `old_ids` has the old ids by the new ids."""
     new_ids = {was: now for now, was in old_ids.items()}
     for name in excluded:
         if old_ids and name not in old_ids:
             advice = suggest(name, sorted(old_ids))
             if name in new_ids:
                 advice = f"The old bank's {name} is {new_ids[name]} now: exclude it by that id."
-            raise IccReportError(f"{quoted(name)} cannot be excluded, as it is no anchor. {advice}")
+            raise IccReportError(f"{quoted(name)} cannot be excluded, as it is not an anchor. {advice}")
 
 
 def name_of(bank: Bank, beside: Bank) -> str:
-    """Return a bank's title or, if that does not tell it from the other, its file's name."""
+    """Return a bank's title, or its file's name if it has no title or the same title as `beside`."""
     if bank.path and bank.title in ("", beside.title):
         return bank.path.name
     return bank.title
@@ -151,7 +165,7 @@ def _with_moved_booklets(calibration: Calibration, links: Sequence[ScaleLink]) -
 
 
 def _with_cut_scores(bank: Bank, old: Bank, links: Sequence[ScaleLink]) -> Bank:
-    """The old cut scores carry over, unless the new bank has its own."""
+    """Return the bank with the old bank's cut scores on each scale that has none of its own."""
     without = [each for each in links if not each.new_scale.cut_scores]
     carried = {each.scale.name: carried_over(old, each.old_scale, bank, each.scale.name) for each in without}
     return with_cuts_placed(replace(bank, scales={**bank.scales, **carried}))
@@ -160,16 +174,17 @@ def _with_cut_scores(bank: Bank, old: Bank, links: Sequence[ScaleLink]) -> Bank:
 def _link_scale(
     members: Sequence[Item], matches: Mapping[str, Match], new: Bank, old: Bank, method: str, excluded: Sequence[str]
 ) -> tuple[ScaleLink, list[Item]]:
+    """Link one scale, and return its link and its items on the old scale."""
     registry = new.registry
-    own = [each for each in matches.values() if each.new.scale == members[0].scale]
-    shared = [each for each in own if each.old.parameters or each.new.parameters]
+    scale_matches = [each for each in matches.values() if each.new.scale == members[0].scale]
+    shared = [each for each in scale_matches if each.old.parameters or each.new.parameters]
     candidates = [(each.old, each.new) for each in shared if each.old.parameters and each.new.parameters]
     unlike = [now.id for was, now in candidates if old.registry.categories_of(was) != registry.categories_of(now)]
     pairs = [(was, now) for was, now in candidates if now.id not in excluded and now.id not in unlike]
     new_scale, old_scale = new.scales[members[0].scale], _old_scale(pairs, members, old, has_shared=bool(candidates))
     for name in dict.fromkeys(was.model for was, _now in pairs):
         require_locations(old.registry.models[name])
-    anchors = Anchors(
+    anchors = AnchorPairs(
         measure([was for was, _now in pairs], old_scale, old.cutoffs, old.registry).items,
         measure([now for _was, now in pairs], new_scale, new.cutoffs, registry).items,
         registry,
@@ -183,17 +198,21 @@ def _link_scale(
         raise IccReportError(f"These anchors give no link by {method}: {some(named)}. {advice}")
     scale = replace(_linked_scale(new_scale, old_scale, constants), origin=old.origin_of(old_scale.name))
     items = rescaled(members, new_scale, scale, *constants, registry)
-    sat, sat_scale = last_test(old, old_scale)
-    places, sound = drifted(anchors, [bank.calibration["n"] for bank in (sat, new) if bank.calibration.get("n")])
-    own_gaps: Array = gaps(anchors, sound or constants)
+    last_bank, last_scale = last_test(old, old_scale)
+    drifted_indices, purified = drifted(
+        anchors, [bank.calibration["n"] for bank in (last_bank, new) if bank.calibration.get("n")]
+    )
+    anchor_gaps: Array = gaps(anchors, purified or constants)
     judged = tuple(
-        Anchor(now.id, float(own_gaps[at]), at in places, matches[now.id].edited, was.id)
-        for at, (was, now) in enumerate(pairs)
+        Anchor(now.id, float(anchor_gaps[index]), index in drifted_indices, matches[now.id].edited, was.id)
+        for index, (was, now) in enumerate(pairs)
     )
     left_out = tuple(each.new.id for each in shared if each.new.id in excluded)
     no_curve = [each.new.id for each in shared if not each.new.parameters and not each.new.is_draft]
-    found = (compared(matches[name], old, new, anchors, sound or constants) for name in {*left_out, *no_curve})
-    unused = sorted(filter(None, found), key=lambda each: (-each.gap, each.id))
+    comparisons = (
+        compare_non_anchor(matches[name], old, new, anchors, purified or constants) for name in {*left_out, *no_curve}
+    )
+    unused = sorted(filter(None, comparisons), key=lambda each: (-each.gap, each.id))
     collapsed = {each.id: each for each in unused if each.has_collapsed and each.id not in left_out}
     record = LinkRecord(name_of(old, new), method, len(pairs), left_out, _worst_first(collapsed.values(), judged))
     scale = replace(scale, linked=record)
@@ -207,10 +226,10 @@ def _link_scale(
         anchors=judged,
         excluded=left_out,
         unlike=tuple(unlike),
-        without_drifted=anchors.without(places).by(method) if places else None,
-        equating=equating_table(new_totals, totals_of(sat, sat_scale.name)),
+        without_drifted=anchors.without(drifted_indices).by(method) if drifted_indices else None,
+        equating=equating_table(new_totals, totals_of(last_bank, last_scale.name)),
         items=anchors,
-        sound_constants=sound or constants,
+        sound_constants=purified or constants,
         size=len(members),
         old_ids={each.new.id: each.old.id for each in shared},
         collapsed=tuple(collapsed.values()),
@@ -220,16 +239,20 @@ def _link_scale(
 
 
 def _worst_first(collapsed: Iterable[Unused], anchors: Sequence[Anchor]) -> tuple[str, ...]:
+    """Return the ids of the collapsed items, and then of the drifted anchors by falling gap."""
     widest_first = sorted(anchors, key=lambda anchor: -anchor.gap)
     return (*(each.id for each in collapsed), *(anchor.id for anchor in widest_first if anchor.drifted))
 
 
 def _old_scale(pairs: Sequence[tuple[Item, Item]], members: Sequence[Item], old: Bank, has_shared: bool) -> Scale:
-    """The one that its anchors are on, whatever that is called."""
+    """Return the old bank's scale that the anchors are on, or raise an error unless there is exactly one."""
     about = f"The scale {quoted(members[0].scale)}" if members[0].scale else "The new bank"
     names = list(dict.fromkeys(was.scale for was, _now in pairs))
     if not names and has_shared:
-        raise IccReportError(f"{about} has no anchor left: its shared items are excluded, or have other scores now.")
+        raise IccReportError(
+            f"{about} has no anchor left: each shared item is excluded, or has a different number of scores in the "
+            "two banks. Exclude fewer items, or check that both banks mark them in the same way."
+        )
     if not names:
         raise IccReportError(
             f"{about} has no anchors, as it shares no id or wording with the old bank. "
@@ -242,7 +265,7 @@ def _old_scale(pairs: Sequence[tuple[Item, Item]], members: Sequence[Item], old:
 
 
 def _linked_scale(new: Scale, old: Scale, constants: Constants) -> Scale:
-    """Scores are reported as on the old scale."""
+    """Return the new scale transformed to the old one. If the old scale has reported scores, those are used."""
     A, B = constants
     reported = old.reported
     if new.reported and not reported:
@@ -256,6 +279,7 @@ def _linked_scale(new: Scale, old: Scale, constants: Constants) -> Scale:
 
 
 def _notes(links: Sequence[ScaleLink], method: str) -> tuple[str, ...]:
+    """Return a note for each scale, with the method and the linking equation."""
     return tuple(
         f"{each.scale.name + ': ' if each.scale.name else ''}Linked by {method}. Anchors: {len(each.anchors):,}. "
         f"Theta on the old scale = {each.constants.A:.5f} * theta in the new calibration "

@@ -1,1 +1,1 @@
-"""Reviewers' decisions, checked against the bank as it is now."""
+"""This package applies reviewers' decisions to the current version of a bank."""

@@ -1,4 +1,4 @@
-"""Reviewers' marks, held against the bank as it is now."""
+"""This module matches the rows of reviewers' files to a bank's items, and finds which decisions still apply."""
 
 import logging
 import re
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from icc_report.analysis.interpret import interpret
 from icc_report.analysis.redact import public_id
-from icc_report.analysis.review.fingerprint import POINTS, ROUNDING, STILL, Fingerprint, id_digest
+from icc_report.analysis.review.fingerprint import POINTS, ROUNDING, STILL, Fingerprint, id_checksum
 from icc_report.analysis.unestimated import explain
 from icc_report.bank.decisions import UNDATED, Mark, read_marks
 from icc_report.core.bank import Bank
@@ -25,28 +25,37 @@ from icc_report.support.tables.read import WHOLE
 from icc_report.support.text import fold
 
 NUMBER_OR_DATE = re.compile(r"[\d\s.,/:+E年月日-]+")
-DATE_WITH_MONTH = re.compile(r"\d+[.\s-]+[^\W\d]{3}\.?|[^\W\d]{3}[\s-]\d+")  # Jan-02 in any language, but NUM-02 too
-SAFE_NUMBER = re.compile(r"[1-9]\d{0,10}")  # which a spreadsheet saves as it is
-MOST_HINTS = 20  # each takes a search through all the ids
+# matches Jan-02 in any language, but also an id such as NUM-02
+DATE_WITH_MONTH = re.compile(r"\d+[.\s-]+[^\W\d]{3}\.?|[^\W\d]{3}[\s-]\d+")
+SAFE_NUMBER = re.compile(r"[1-9]\d{0,10}")  # a spreadsheet saves such a number unchanged
+MOST_HINTS = 20  # each suggestion needs a search through all the ids
 
 log = logging.getLogger(__name__)
 
 
 class Review(NamedTuple):
-    """What the reviewers' files say, by the items' ids."""
+    """The decisions in the reviewers' files, by item id."""
 
     decisions: Mapping[str, tuple[Decision, ...]]
-    seen: Mapping[str, Sequence[frozenset[str] | None]]  # for each current decision, the flags that were seen, if known
-    next_time: str  # just after the latest decision, for a workbook that follows them
+    # For each decision that is not stale, the codes of the flags that the reviewer saw, or None if unknown.
+    seen: Mapping[str, Sequence[frozenset[str] | None]]
+    next_time: str  # a time just after the latest decision, for the next review workbook
     files: Sequence[Path] = ()
-    reopened: frozenset[str] | None = None  # if an analysis of the whole bank has found them already
+    reopened: frozenset[str] | None = None  # the ids of the reopened items, if they are already known
 
     @property
     def outcomes(self) -> dict[str, str]:
-        return {name: outcome_of(own, name in (self.reopened or ())) for name, own in self.decisions.items()}
+        """Each item's outcome, by id: accept, revise, reject, disputed or none."""
+        return {
+            name: outcome_of(decisions, name in (self.reopened or ())) for name, decisions in self.decisions.items()
+        }
 
     def applied_to(self, result: ItemResult, item_id: str, without_responses: Callable[[], set[str]]) -> ItemResult:
-        """Return a result with its decisions. An accept closes the flags that were seen, and any other reopens it."""
+        """Return the item's result with its decisions.
+
+        If the item is accepted, the flags that a reviewer saw are closed, and any other flag for review reopens the
+        item. `without_responses` gives the codes that count as seen when a file does not list them.
+        """
         if not (decisions := self.decisions.get(item_id)):
             return result
         result = replace(result, decisions=decisions)
@@ -65,64 +74,72 @@ class Review(NamedTuple):
 
 
 def read_decisions(paths: Sequence[Path], bank: Bank) -> Review:
-    """Return each reviewer's latest decision on every item."""
+    """Read the reviewers' files, and return each reviewer's latest decision on every item."""
     if not paths:
         return Review({}, {}, "")
     problems: list[Problem] = []
     try:
-        marks = read_marks(paths, problems)
+        rows = read_marks(paths, problems)
     except BankError as error:
         raise DecisionsError([*problems, *error.problems]) from error
-    marked = _with_items(marks, _Ids(bank), problems)
+    matched = _with_items(rows, _ItemFinder(bank), problems)
     if problems:
         raise DecisionsError(problems)
-    with_marks = {mark.file for mark in marks}
+    files_with_rows = {row.file for row in rows}
     for path in paths:
-        if str(path) not in with_marks:
+        if str(path) not in files_with_rows:
             log.warning("%s holds no decision and no note.", path)
-    now = _fingerprints({item.id: item for mark, item in marked if mark.fingerprint}.values(), bank)
+    now = _fingerprints({item.id: item for row, item in matched if row.fingerprint}.values(), bank)
     decisions: dict[str, list[Decision]] = {item.id: [] for item in bank.everything}
     flags: dict[str, list[frozenset[str] | None]] = {}
-    stale = {mark for mark, item in marked if mark.fingerprint and _is_stale(mark, item, now[item.id])}
-    for mark, item in _latest(marked, stale):
-        decisions[item.id].append(Decision(mark.reviewer, mark.decision, mark.note, mark in stale))
-        if mark.decision and mark not in stale:
-            flags.setdefault(item.id, []).append(mark.flags)
-    next_time = max((mark.time for mark in marks), default=UNDATED) + timedelta(milliseconds=1)
-    distinct = {item_id: tuple(dict.fromkeys(own)) for item_id, own in decisions.items()}
+    stale = {row for row, item in matched if row.fingerprint and _is_stale(row, item, now[item.id])}
+    for row, item in _latest(matched, stale):
+        decisions[item.id].append(Decision(row.reviewer, row.decision, row.note, row in stale))
+        if row.decision and row not in stale:
+            flags.setdefault(item.id, []).append(row.flags)
+    next_time = max((row.time for row in rows), default=UNDATED) + timedelta(milliseconds=1)
+    distinct = {item_id: tuple(dict.fromkeys(item_decisions)) for item_id, item_decisions in decisions.items()}
     return Review(distinct, flags, next_time.astimezone(UTC).isoformat(timespec="milliseconds"), paths)
 
 
-def _is_stale(mark: Mark, item: Item, now: Fingerprint) -> bool:
-    if (seen := Fingerprint.read(mark.fingerprint)) is None:
+def _is_stale(row: Mark, item: Item, now: Fingerprint) -> bool:
+    """Return whether the item has changed since the decision in this row was made."""
+    if (seen := Fingerprint.read(row.fingerprint)) is None:
         return True
-    # A position in a redacted copy is another item's once the bank is rearranged, and only the curve can tell.
+    # After the bank is reordered, a position in a redacted copy means another item. Only the curve can show that, so it
+    # must match exactly.
     return seen.migrated(item).differs_from(now, STILL if seen.id == now.id else ROUNDING)
 
 
-def _latest(marked: Sequence[tuple[Mark, Item]], stale: Collection[Mark]) -> list[tuple[Mark, Item]]:
-    """Return each reviewer's latest marks on each item. Marks of the same time all stand."""
+def _latest(matched: Sequence[tuple[Mark, Item]], stale: Collection[Mark]) -> list[tuple[Mark, Item]]:
+    """Return each reviewer's latest rows on each item. Rows with the same time are all kept.
 
-    def counts(mark: Mark) -> bool:
-        return bool(mark.decision) and mark not in stale
+    Log a warning if a reviewer's decisions conflict and their order is unclear.
+    """
+
+    def counts(row: Mark) -> bool:
+        return bool(row.decision) and row not in stale
 
     latest: dict[tuple[str, str], Mark] = {}
-    for mark, item in sorted(marked, key=lambda pair: (pair[0].time, counts(pair[0]))):
-        latest[item.id, fold(mark.reviewer)] = mark
+    for row, item in sorted(matched, key=lambda pair: (pair[0].time, counts(pair[0]))):
+        latest[item.id, fold(row.reviewer)] = row
     standing = []
-    for mark, item in marked:
-        last = latest[item.id, fold(mark.reviewer)]
-        if mark.time == last.time and (mark.decision or mark.note):
-            standing.append((mark, item))
-        if counts(mark) and mark.decision != last.decision and mark.time in (UNDATED, last.time):
-            result = "Both stand" if mark.time == last.time else "That one has a time, so it counts as the later"
-            other = f"This reviewer decides otherwise on {quoted(item.id)} in {last.file}, line {last.line}."
-            log.warning("%s", mark.problem(f"{other} {result}. To order them, fill in decided_at."))
+    for row, item in matched:
+        last = latest[item.id, fold(row.reviewer)]
+        if row.time == last.time and (row.decision or row.note):
+            standing.append((row, item))
+        if counts(row) and row.decision != last.decision and row.time in (UNDATED, last.time):
+            result = "Both are kept" if row.time == last.time else "That one has a time, so it counts as the later"
+            other = f"This reviewer has a different decision on {quoted(item.id)} in {last.file}, line {last.line}."
+            log.warning("%s", row.problem(f"{other} {result}. To order them, fill in decided_at."))
     return standing
 
 
 def flags_without_responses(result: ItemResult, registry: Registry) -> set[str]:
-    """Return the codes that an accept covers if its file does not list any."""
+    """Return the codes of the flags that the item has without any responses.
+
+    An acceptance covers these flags if its file does not list the flags that the reviewer saw.
+    """
     if isinstance(result, ItemAnalysis):
         bare = ItemAnalysis(result.item, result.scale, result.traits, result.curves, result.cutoffs)
         flags = interpret(bare, registry, result.wording, None, lenient=True).flags
@@ -132,44 +149,51 @@ def flags_without_responses(result: ItemResult, registry: Registry) -> set[str]:
 
 
 def by_position(items: Sequence[Item]) -> dict[str, list[Item]]:
-    """Return the items that a redacted copy's `[7]` may mean: today's first, and then that of version 0.2.0."""
+    """Return the items that each position in a redacted copy, such as `[7]`, may mean.
+
+    The item in the bank's order comes first. Version 0.2.0 numbered the items without parameters last, so its item
+    comes second if it is different.
+    """
     found: dict[str, dict[str, Item]] = {}
     for order in (items, sorted(items, key=lambda item: bool(item.unestimated))):
-        for at, item in enumerate(order, 1):
-            if (name := public_id(item, at)).startswith("["):
+        for position, item in enumerate(order, 1):
+            if (name := public_id(item, position)).startswith("["):
                 found.setdefault(name, {})[item.id] = item
-    return {name: list(own.values()) for name, own in found.items()}
+    return {name: list(candidates.values()) for name, candidates in found.items()}
 
 
-class _Ids:
-    """Finds the item that a mark means, also by the name that it has in a redacted copy."""
+class _ItemFinder:
+    """An index that finds the item for a row of decisions, by its id, its fingerprint or its redacted id."""
 
     def __init__(self, bank: Bank) -> None:
         items = bank.everything
-        self.exact = {public_id(item, at): item for at, item in enumerate(items, 1)} | {item.id: item for item in items}
+        self.exact = {public_id(item, position): item for position, item in enumerate(items, 1)} | {
+            item.id: item for item in items
+        }
         self.by_position = by_position(items)
         self.ids = {item.id for item in items}
         self.bank = bank
-        self.alike: dict[str, list[Item]] = {}
-        self.by_digest: dict[str, list[Item]] = {}
+        self.by_normalized_id: dict[str, list[Item]] = {}
+        self.by_checksum: dict[str, list[Item]] = {}
         for item in items:
-            self.alike.setdefault(_as_typed(item.id), []).append(item)
-            self.by_digest.setdefault(id_digest(item.id), []).append(item)
+            self.by_normalized_id.setdefault(_normalized_id(item.id), []).append(item)
+            self.by_checksum.setdefault(id_checksum(item.id), []).append(item)
 
-    def find(self, mark: Mark) -> Item | None:
-        seen = Fingerprint.read(mark.fingerprint)
-        owners = self.by_digest.get(seen.id, []) if seen else []
-        if len(owners) == 1 and self.may_be_converted(mark.id) and not SAFE_NUMBER.fullmatch(owners[0].id):
+    def find(self, row: Mark) -> Item | None:
+        """Return the item that the row is about, or None if the bank has no such item."""
+        seen = Fingerprint.read(row.fingerprint)
+        owners = self.by_checksum.get(seen.id, []) if seen else []
+        if len(owners) == 1 and self.may_be_converted(row.id) and not SAFE_NUMBER.fullmatch(owners[0].id):
             return owners[0]
-        if seen and seen.id != id_digest(mark.id) and self.was_deleted(mark):
+        if seen and seen.id != id_checksum(row.id) and self.was_deleted(row):
             return None
-        if seen and mark.id not in self.ids and (item := self.at_position(mark.id, seen)):
+        if seen and row.id not in self.ids and (item := self.at_position(row.id, seen)):
             return item
-        alike = self.alike.get(_as_typed(mark.id), [])
-        return self.exact.get(mark.id) or (alike[0] if len(alike) == 1 else None)
+        by_normalized_id = self.by_normalized_id.get(_normalized_id(row.id), [])
+        return self.exact.get(row.id) or (by_normalized_id[0] if len(by_normalized_id) == 1 else None)
 
     def at_position(self, name: str, seen: Fingerprint) -> Item | None:
-        """Return the item that a redacted copy called `name`, where its curve must tell which of two that was."""
+        """Return the item that a redacted copy called `name`. If two are possible, the recorded curve decides."""
         candidates = self.by_position.get(name, [])
         if len(candidates) == 1:
             return candidates[0]
@@ -177,46 +201,51 @@ class _Ids:
         return next((item for item in candidates if not seen.differs_from(now[item.id], ROUNDING)), None)
 
     def may_be_converted(self, cell: str) -> bool:
-        """A spreadsheet saves the id 1.10 as 1.1, which may be another item's, and 1-2 as a date."""
+        """Return whether a spreadsheet may have made this cell from a different id.
+
+        A spreadsheet saves the id 1.10 as 1.1, which may be another item's id, and saves 1-2 as a date.
+        """
         if NUMBER_OR_DATE.fullmatch(cell):
             return True
         return bool(DATE_WITH_MONTH.fullmatch(cell)) and cell not in self.exact
 
-    def was_deleted(self, mark: Mark) -> bool:
-        """Whether its fingerprint shows that the id is no typing mistake."""
-        seen = Fingerprint.read(mark.fingerprint)
-        if seen is None or seen.id in self.by_digest:
+    def was_deleted(self, row: Mark) -> bool:
+        """Return whether the row's fingerprint shows that its item was deleted, and not that its id is mistyped."""
+        seen = Fingerprint.read(row.fingerprint)
+        if seen is None or seen.id in self.by_checksum:
             return False
-        return seen.id == id_digest(mark.id) or self.may_be_converted(mark.id)
+        return seen.id == id_checksum(row.id) or self.may_be_converted(row.id)
 
 
-def _as_typed(item_id: str) -> str:
-    """Without the letters' case, and what a spreadsheet adds to a whole number or takes from it."""
+def _normalized_id(item_id: str) -> str:
+    """Return an id without letter case, and without the zeros that a spreadsheet adds to or drops from a number."""
     whole = WHOLE.fullmatch(item_id)
     digits = whole[1] if whole else item_id
     return digits.lstrip("0") if digits.isdecimal() else fold(item_id)
 
 
-def _with_items(marks: Sequence[Mark], ids: _Ids, problems: list[Problem]) -> list[tuple[Mark, Item]]:
-    found = [(mark, ids.find(mark)) for mark in marks]
-    of_this_bank = {mark.file for mark, item in found if item}
-    for mark in (mark for mark, item in found if item is None):
-        if mark.file in of_this_bank and ids.was_deleted(mark):  # as a rejected item soon is
-            log.warning("%s", mark.problem(f"Item {quoted(mark.id)} is no longer in the bank, and is left out."))
-        elif not mark.id:
-            problems.append(mark.problem("This row has no id."))
+def _with_items(rows: Sequence[Mark], ids: _ItemFinder, problems: list[Problem]) -> list[tuple[Mark, Item]]:
+    """Return each row with its item. A row without an item is added to `problems`, unless the item was deleted."""
+    found = [(row, ids.find(row)) for row in rows]
+    of_this_bank = {row.file for row, item in found if item}
+    for row in (row for row, item in found if item is None):
+        if row.file in of_this_bank and ids.was_deleted(row):  # rejected items are often deleted
+            log.warning("%s", row.problem(f"Item {quoted(row.id)} is no longer in the bank, and is left out."))
+        elif not row.id:
+            problems.append(row.problem("This row has no id."))
         else:
-            hint = suggest(mark.id, (item.id for item in ids.exact.values())) if len(problems) < MOST_HINTS else ""
-            way_out = "If you have deleted the item, delete this row too." if mark.decision == "reject" else ""
-            said = [f"The bank has no item {quoted(mark.id)}.", way_out, hint]
-            problems.append(mark.problem(" ".join(filter(None, said))))
-    return [(mark, item) for mark, item in found if item]
+            hint = suggest(row.id, (item.id for item in ids.exact.values())) if len(problems) < MOST_HINTS else ""
+            advice = "If you have deleted the item, delete this row too." if row.decision == "reject" else ""
+            parts = [f"The bank has no item {quoted(row.id)}.", advice, hint]
+            problems.append(row.problem(" ".join(filter(None, parts))))
+    return [(row, item) for row, item in found if item]
 
 
 def _fingerprints(items: Collection[Item], bank: Bank) -> Mapping[str, Fingerprint]:
-    found = {item.id: Fingerprint.of(item, None) for item in items if item.unestimated}
+    """Return the current fingerprints of these items, by id."""
+    fingerprints = {item.id: Fingerprint.of(item, None) for item in items if item.unestimated}
     for name, members in items_by_scale(item for item in items if not item.unestimated).items():
         scale = bank.scales[name]
         curves = probabilities(members, scale, bank.registry, scale.population.at(POINTS))
-        found |= {item.id: Fingerprint.of(item, own) for item, own in zip(members, curves, strict=True)}
-    return found
+        fingerprints |= {item.id: Fingerprint.of(item, p) for item, p in zip(members, curves, strict=True)}
+    return fingerprints

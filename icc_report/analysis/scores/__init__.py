@@ -1,1 +1,1 @@
-"""People's totals, θ, reported scores and levels."""
+"""This package computes people's totals, θ, reported scores and levels."""

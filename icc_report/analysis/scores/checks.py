@@ -1,12 +1,12 @@
-"""What must be settled before people are given levels, and what the user should know of their scores."""
+"""This module checks that people can be given levels, and warns of anything that affects their scores."""
 
 import logging
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from icc_report.analysis.scores.given_items import Papers
-from icc_report.analysis.scores.wrong_test import misfitting
+from icc_report.analysis.scores.given_items import GivenItems
+from icc_report.analysis.scores.wrong_test import mismatched_items
 from icc_report.core.bank import Bank
 from icc_report.core.responses.data import BLANKS_NOT_GIVEN, CODES_NOT_GIVEN, ResponseData
 from icc_report.core.scales import Scale
@@ -18,38 +18,45 @@ log = logging.getLogger(__name__)
 
 
 def stale_curves(given: Bank, read: Bank) -> list[str]:
-    """Return the items whose curves were estimated under another key, and would count a right answer against people."""
+    """Return the ids of the scored items whose parameters were estimated under another key or reversal.
+
+    With such parameters, a right answer could lower a person's θ. `given` is the bank as the user gave it, and `read`
+    is the bank with the keys by which the responses were read.
+    """
     pairs = zip(given.items, read.items, strict=True) if given.calibration else ()
     return [now.id for then, now in pairs if now.is_scored and now.is_keyed_unlike(then)]
 
 
 def blanks_are_in_doubt(data: ResponseData) -> bool:
-    """Return whether an answer may be lacking without anything to say that its item was not given."""
+    """Return whether it is unknown if a missing answer is wrong or its item was not given."""
     only_codes = data.record.noted(CODES_NOT_GIVEN).count and not data.record.noted(BLANKS_NOT_GIVEN).count
     return data.blank is None and not only_codes
 
 
-def check(by_scale: Mapping[str, Papers], data: ResponseData, stale: Sequence[str], method: str) -> None:
-    """Stop at whatever leaves a level in doubt, and log the rest."""
+def check(by_scale: Mapping[str, GivenItems], data: ResponseData, stale: Sequence[str], method: str) -> None:
+    """Raise an error for anything that would make a level uncertain, and log the lesser problems."""
     if not by_scale:
-        raise IccReportError(f"{data.name}: None of its items counts. Check their status.")
-    scales = {papers: papers.bank.scales[name] for name, papers in by_scale.items()}
-    for papers, scale in scales.items():
+        raise IccReportError(
+            f"{data.name}: None of its items counts in a total. Check the items' status in the bank or key."
+        )
+    scales = {given_items: given_items.bank.scales[name] for name, given_items in by_scale.items()}
+    for given_items, scale in scales.items():
         _refuse_a_cut_out_of_reach(scale)
-        if method == "total" and not Totals(papers.items, scale, papers.bank.registry).are_ordered:
+        if method == "total" and not Totals(given_items.items, scale, given_items.bank.registry).are_ordered:
             raise IccReportError("--method total needs totals, and items with unordered categories have none.")
-    _ask_about_blanks([papers for papers, scale in scales.items() if scale.cut_scores], data)
+    _ask_about_blanks([given_items for given_items, scale in scales.items() if scale.cut_scores], data)
     if stale:
         log.warning(
             "The curves of %s were estimated under another key or reversal. These items count in the total, and not "
             "in θ. For θ to count them too, calibrate again with the new key.",
             some(stale),
         )
-    for papers, scale in scales.items():
-        _describe(papers, scale, stale, method)
+    for given_items, scale in scales.items():
+        _log_cautions(given_items, scale, stale, method)
 
 
 def _refuse_a_cut_out_of_reach(scale: Scale) -> None:
+    """Raise an error if a cut score is so far from the population that it is probably not a θ."""
     for name, theta in scale.cut_scores.items():
         if not scale.population.is_near(theta):
             raise IccReportError(
@@ -59,10 +66,11 @@ def _refuse_a_cut_out_of_reach(scale: Scale) -> None:
             )
 
 
-def _ask_about_blanks(with_cuts: Sequence[Papers], data: ResponseData) -> None:
+def _ask_about_blanks(with_cuts: Sequence[GivenItems], data: ResponseData) -> None:
+    """Raise QuestionError if levels depend on blanks whose meaning has not been stated."""
     if not with_cuts or not blanks_are_in_doubt(data):
         return
-    has_gaps = np.any([papers.has_gaps for papers in with_cuts], axis=0) & ~data.roster.is_unmarked
+    has_gaps = np.any([given_items.has_gaps for given_items in with_cuts], axis=0) & ~data.roster.is_unmarked
     if count := np.count_nonzero(has_gaps):
         readings = (
             Reading("A blank is a wrong answer, and the pass mark stays", ("--blank", "wrong")),
@@ -72,22 +80,27 @@ def _ask_about_blanks(with_cuts: Sequence[Papers], data: ResponseData) -> None:
         raise QuestionError(data.name, [Question(text, readings)])
 
 
-def _describe(papers: Papers, scale: Scale, stale: Sequence[str], method: str) -> None:
-    opening = f"{scale.name}: " if scale.name else ""
+def _log_cautions(given_items: GivenItems, scale: Scale, stale: Sequence[str], method: str) -> None:
+    """Log what the user should know about the results on one scale."""
+    prefix = f"{scale.name}: " if scale.name else ""
     if scale.cut_scores and not scale.is_by_total and method != "total":
-        log.info("%sLevels go by θ, so people with one total can differ. With --method total they do not.", opening)
-    if scale.cut_scores and (count := np.count_nonzero(papers.is_incomplete)):
+        log.info(
+            "%sLevels go by θ, so people with the same total can get different levels. To avoid that, use "
+            "--method total.",
+            prefix,
+        )
+    if scale.cut_scores and (count := np.count_nonzero(given_items.is_incomplete)):
         log.warning(
             "%sPeople who get no level, as they have under half of their form or fit several forms: %d. List any "
-            "shorter form under forms in the bank or the key, or name each person's with --map version=COLUMN.",
-            opening,
+            "shorter form under forms in the bank or the key, or name each person's form with --map version=COLUMN.",
+            prefix,
             count,
         )
-    if far := misfitting(papers, stale):
+    if misfits := mismatched_items(given_items, stale):
         log.warning(
             "%sThese answers do not fit the bank: %d items are much easier or harder than it says (%s). Check that "
             "they are answers to the same questions, under the same ids.",
-            opening,
-            len(far),
-            some(far),
+            prefix,
+            len(misfits),
+            some(misfits),
         )

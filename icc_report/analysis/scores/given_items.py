@@ -1,4 +1,4 @@
-"""What each person sat of one scale: the items of their form that they were given, and their marks on those."""
+"""This module finds which items of one scale count for each person, and the person's marks on those items."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -18,8 +18,11 @@ from icc_report.support.tables.cells import Mask
 
 
 @dataclass(frozen=True, eq=False)
-class Papers:
-    """`items` are those of the scale that count, and that the responses have."""
+class GivenItems:
+    """The items of one scale that each person was given, within their form.
+
+    `items` has the scale's items that count and that are in the responses. Each array has shape (people,).
+    """
 
     items: Sequence[Item]
     bank: Bank
@@ -27,24 +30,30 @@ class Papers:
 
     @property
     def people(self) -> int:
+        """The number of people."""
         return len(self.data.items[self.items[0].id].places)
 
     @cached_property
     def forms(self) -> Grouping:
+        """Each person's form. If there are no forms, everyone has the form "", which is the whole scale."""
         return with_forms_found(self.bank, self.data).forms or Grouping("form", ("",), np.zeros(self.people, np.intp))
 
     @cached_property
     def ids_by_form(self) -> list[set[str]]:
-        """Return the ids of each form's items. The last are all, for those whose form cannot be told."""
+        """The ids of each form's items. A last entry has all the ids, for people whose form is unknown."""
         every, forms = {item.id for item in self.items}, self.data.content.forms or self.bank.forms
         return [*(every.intersection(forms.get(name, every)) for name in self.forms.names), every]
 
     def _within_forms(self, item: Item, people: Mask) -> Mask:
+        """Return those of `people` whose form has the item."""
         has_it = np.array([item.id in ids for ids in self.ids_by_form])
         return people if has_it.all() else people & has_it[self.forms.places]
 
     def given(self, item: Item) -> Mask:
-        """Return for whom an item counts. A blank on a credited item counts, unless it means not given."""
+        """Return the people for whom the item counts.
+
+        A blank on a credited item counts too, unless the user has said that a blank means not given.
+        """
         given = self.data.items[item.id].given
         if not item.is_scored and self.data.blank is None:
             given = given | self._has_answers
@@ -52,10 +61,12 @@ class Papers:
 
     @cached_property
     def _has_answers(self) -> Mask:
+        """Whether each person answered any item of the scale."""
         return np.asarray(np.any([self.data.items[item.id].given for item in self.items], axis=0))
 
     @cached_property
     def answered(self) -> NDArray[np.int32]:
+        """The number of items that count for each person."""
         count = np.zeros(self.people, np.int32)
         for item in self.items:
             count += self.given(item)
@@ -63,19 +74,21 @@ class Papers:
 
     @cached_property
     def length(self) -> NDArray[np.int32]:
-        """Return how many items each person's form has."""
+        """The number of items in each person's form."""
         return np.array(list(map(len, self.ids_by_form)), np.int32)[self.forms.places]
 
     @property
     def has_gaps(self) -> Mask:
+        """Whether each person has some of their form's items, but not all."""
         return (self.answered > 0) & (self.answered < self.length)
 
     @property
     def is_incomplete(self) -> Mask:
-        """Return who has under half of their form, or no form that can be told."""
+        """Whether each person has answers, but to under half of their form or to no identifiable form."""
         return np.asarray((self.answered > 0) & ((2 * self.answered < self.length) | (self.forms.places == NO_GROUP)))
 
     def marks(self, item: Item) -> Array:
+        """Return each person's mark on the item. It is 0 for a person for whom the item does not count."""
         responses = self.data.items[item.id]
         if not item.is_scored:
             return np.asarray(responses.maximum * self.given(item), float)
@@ -83,11 +96,12 @@ class Papers:
         return marks if len(self.forms.names) == 1 else marks * self.given(item)
 
     def categories(self, item: Item) -> Scores:
+        """Return each person's category on the item, or NOT_GIVEN if it was not given or is not in their form."""
         scores = categories_of(item, self.data.items[item.id])
         return scores if len(self.forms.names) == 1 else np.where(self.given(item), scores, np.int8(NOT_GIVEN))
 
     def sum_of(self, by_item: Mapping[str, float]) -> NDArray[Any]:
-        """Return each person's sum of a number for each item, over the items that count for them."""
+        """Return each person's sum of the values in `by_item`, over the items that count for that person."""
         sums = np.array([sum(by_item[name] for name in sorted(ids)) for ids in self.ids_by_form], float)
         sums = sums[self.forms.places]
         if len(with_gaps := np.flatnonzero(self.has_gaps)):

@@ -1,4 +1,4 @@
-"""Each person's total, θ, reported score and level on each scale."""
+"""This module computes each person's total, θ, reported score and level on each scale."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from icc_report.analysis.observe import as_read, curves_of
 from icc_report.analysis.scores.checks import blanks_are_in_doubt, check, stale_curves
-from icc_report.analysis.scores.given_items import Papers
+from icc_report.analysis.scores.given_items import GivenItems
 from icc_report.analysis.scores.levels import level_names, levels_reached, within_levels
 from icc_report.analysis.scores.tables import conversion_of
 from icc_report.core.bank import Bank
@@ -21,12 +21,12 @@ from icc_report.irt.abilities import eap, maximum_likelihood
 from icc_report.irt.totals import ROUNDING, Totals
 from icc_report.support.tables.cells import Mask
 
-HALF_A_HUNDREDTH = 0.005  # by which rounding moves a mark
+HALF_A_HUNDREDTH = 0.005  # the most that rounding to two decimals changes a mark
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Judged:
-    """The results on one scale. Each array runs over the people of the responses, and a missing number is NaN."""
+class PersonResults:
+    """Everyone's results on one scale. Each array has shape (people,), and a missing number is NaN."""
 
     answered: NDArray[np.int32]
     total: Array
@@ -38,127 +38,143 @@ class Judged:
     level: NDArray[Any]  # names, or "" for none
     form: NDArray[Any]  # names, or "" for the whole scale
     is_incomplete: Mask
-    topics: Mapping[str, Array]  # the totals on each
+    topics: Mapping[str, Array]  # the totals by topic
     levels: tuple[str, ...]  # the names that `level` can have, from the lowest up
     counted: tuple[str, ...]  # the ids of the items that count
 
 
-def judge(bank: Bank, data: ResponseData, method: str = "eap", *, quietly: bool = False) -> dict[str, Judged]:
-    """Return everyone's results, by scale. With `quietly`, what would be asked or refused gives no level."""
+def person_results(
+    bank: Bank, data: ResponseData, method: str = "eap", *, quietly: bool = False
+) -> dict[str, PersonResults]:
+    """Return everyone's results, by scale.
+
+    A problem that makes levels uncertain raises an error. With `quietly`, nothing is raised or logged, and the people
+    affected get no level.
+    """
     read = as_read(bank, data)
     stale = stale_curves(bank, read)
     by_scale = items_by_scale(item for item in read.everything if item.id in data.items and item.counts)
-    papers = {name: Papers(items, read, data) for name, items in by_scale.items()}
+    given_items = {name: GivenItems(items, read, data) for name, items in by_scale.items()}
     if not quietly:
-        check(papers, data, stale, method)
-    return {name: _judged(each, read.scales[name], stale, method) for name, each in papers.items()}
+        check(given_items, data, stale, method)
+    return {name: _scale_results(each, read.scales[name], stale, method) for name, each in given_items.items()}
 
 
-def _judged(papers: Papers, scale: Scale, stale: list[str], method: str) -> Judged:
-    totals = Totals(papers.items, scale, papers.bank.registry)
-    total, topics = _totals(papers, totals.are_ordered)
-    total = _as_the_file_has_it(papers, total)
-    maximum = papers.sum_of({item.id: papers.data.items[item.id].maximum for item in papers.items}).round(6)
-    maximum[np.isnan(total) | (papers.forms.places == NO_GROUP)] = np.nan
-    theta, se = _abilities(papers, [item for item in totals.estimated if item.id not in stale], method)
+def _scale_results(given_items: GivenItems, scale: Scale, stale: list[str], method: str) -> PersonResults:
+    """Return everyone's results on one scale. The items in `stale` count in totals, but not in θ."""
+    totals = Totals(given_items.items, scale, given_items.bank.registry)
+    total, topics = _totals(given_items, totals.are_ordered)
+    total = _prefer_file_totals(given_items, total)
+    maximum = given_items.sum_of(
+        {item.id: given_items.data.items[item.id].maximum for item in given_items.items}
+    ).round(6)
+    maximum[np.isnan(total) | (given_items.forms.places == NO_GROUP)] = np.nan
+    theta, se = _abilities(given_items, [item for item in totals.estimated if item.id not in stale], method)
 
     reported_theta, goes_by_total = theta, totals.are_ordered and (scale.is_by_total or method == "total")
     if goes_by_total:
-        needed = (papers.sum_of(totals.needed_by_item(cut)) for cut in scale.rising_cuts)
-        places = levels_reached(total + ROUNDING, needed)
+        needed = (given_items.sum_of(totals.needed_by_item(cut)) for cut in scale.rising_cuts)
+        levels = levels_reached(total + ROUNDING, needed)
         if scale.reported or method == "total":
-            reported_theta, its_se = _by_total(papers, scale, total, theta, se)
-            theta, se = (reported_theta, its_se) if method == "total" else (theta, se)
+            reported_theta, total_se = _theta_by_total(given_items, scale, total, theta, se)
+            theta, se = (reported_theta, total_se) if method == "total" else (theta, se)
     else:
-        places = levels_reached(theta, map(scale.cut_scores.get, scale.rising_cuts))
-    reported = np.full(papers.people, np.nan)
+        levels = levels_reached(theta, map(scale.cut_scores.get, scale.rising_cuts))
+    reported = np.full(given_items.people, np.nan)
     if scale.reported:
-        reported = within_levels(scale, reported_theta, places) if goes_by_total else scale.reported.of(theta)
+        reported = within_levels(scale, reported_theta, levels) if goes_by_total else scale.reported.of(theta)
 
-    is_partial = papers.is_incomplete | papers.data.roster.is_unmarked
+    is_partial = given_items.is_incomplete | given_items.data.roster.is_unmarked
     if scale.cut_scores:
         reported[is_partial] = np.nan
 
     names = level_names(scale)
-    places[np.isnan(total if goes_by_total else theta) | _gets_no_level(papers, scale)] = -1
-    return Judged(
-        answered=papers.answered,
+    levels[np.isnan(total if goes_by_total else theta) | _gets_no_level(given_items, scale)] = -1
+    return PersonResults(
+        answered=given_items.answered,
         total=total,
         maximum=maximum,
         percent=100 * total / np.where((maximum > 0) & ~is_partial, maximum, np.nan),
         theta=theta,
         se=se,
         reported=reported,
-        level=np.array([*names, ""], object)[places],
-        form=np.array([*papers.forms.names, ""], object)[papers.forms.places],
-        is_incomplete=papers.is_incomplete,
+        level=np.array([*names, ""], object)[levels],
+        form=np.array([*given_items.forms.names, ""], object)[given_items.forms.places],
+        is_incomplete=given_items.is_incomplete,
         topics=topics,
         levels=names,
-        counted=tuple(item.id for item in papers.items),
+        counted=tuple(item.id for item in given_items.items),
     )
 
 
-def _gets_no_level(papers: Papers, scale: Scale) -> Mask:
-    data = papers.data
+def _gets_no_level(given_items: GivenItems, scale: Scale) -> Mask:
+    """Return the people whose level is uncertain, and so is left blank."""
+    data = given_items.data
     if data.questions or not all(map(scale.population.is_near, scale.cut_scores.values())):
-        return np.ones(papers.people, bool)
-    return papers.is_incomplete | data.roster.is_unmarked | (papers.has_gaps & blanks_are_in_doubt(data))
+        return np.ones(given_items.people, bool)
+    return given_items.is_incomplete | data.roster.is_unmarked | (given_items.has_gaps & blanks_are_in_doubt(data))
 
 
-def _totals(papers: Papers, are_ordered: bool) -> tuple[Array, dict[str, Array]]:
+def _totals(given_items: GivenItems, are_ordered: bool) -> tuple[Array, dict[str, Array]]:
     """Return each person's total, and their total on each topic of which they were given an item."""
-    total = np.zeros(papers.people)
-    topics = {topic: np.zeros(papers.people) for topic in dict.fromkeys(item.topic for item in papers.items) if topic}
-    has_topic = {topic: np.zeros(papers.people, bool) for topic in topics}
-    for item in papers.items:
-        marks = papers.marks(item)
+    total = np.zeros(given_items.people)
+    topics = {
+        topic: np.zeros(given_items.people)
+        for topic in dict.fromkeys(item.topic for item in given_items.items)
+        if topic
+    }
+    has_topic = {topic: np.zeros(given_items.people, bool) for topic in topics}
+    for item in given_items.items:
+        marks = given_items.marks(item)
         total += marks
         if item.topic:
             topics[item.topic] += marks
-            has_topic[item.topic] |= papers.given(item)
-    topics = {name: np.where(are_ordered & has_topic[name], own.round(6), np.nan) for name, own in topics.items()}
-    return np.where(are_ordered & (papers.answered > 0), total.round(6), np.nan), topics
+            has_topic[item.topic] |= given_items.given(item)
+    topics = {name: np.where(are_ordered & has_topic[name], totals.round(6), np.nan) for name, totals in topics.items()}
+    return np.where(are_ordered & (given_items.answered > 0), total.round(6), np.nan), topics
 
 
-def _as_the_file_has_it(papers: Papers, total: Array) -> Array:
-    """Return the file's own total where it differs only because marks such as 0.33 were rounded."""
-    data, roster = papers.data, papers.data.roster
-    has_other_rules = data.before or any(not item.is_scored for item in papers.items)
-    if roster.total_place is None or has_other_rules or len(papers.items) < len(data.items):
+def _prefer_file_totals(given_items: GivenItems, total: Array) -> Array:
+    """Return the totals, using the file's own where it differs only by the rounding of marks such as 0.33."""
+    data, roster = given_items.data, given_items.data.roster
+    has_other_rules = data.before or any(not item.is_scored for item in given_items.items)
+    if roster.total_place is None or has_other_rules or len(given_items.items) < len(data.items):
         return total
-    rounded = np.zeros(papers.people)
+    rounded = np.zeros(given_items.people)
     for responses in data.items.values():
         is_rounded = ~np.isclose(responses.levels * 20, (responses.levels * 20).round())
         if is_rounded.any():
             rounded += np.append(is_rounded, False)[responses.places]
     if not rounded.any():
         return total
-    own = roster.original_totals()[roster.places != NO_PLACE]
-    return np.where((rounded > 0) & (abs(own - total) <= HALF_A_HUNDREDTH * (rounded + 1)), own, total)
+    file_totals = roster.original_totals()[roster.places != NO_PLACE]
+    return np.where((rounded > 0) & (abs(file_totals - total) <= HALF_A_HUNDREDTH * (rounded + 1)), file_totals, total)
 
 
-def _abilities(papers: Papers, items: list[Item], method: str) -> Array:
-    """Return θ and its standard error. Without an answer to go on, the population's mean is no score."""
+def _abilities(given_items: GivenItems, items: list[Item], method: str) -> Array:
+    """Return θ and its standard error, with shape (2, people). Both are NaN for a person with no answers."""
     if not items:
-        return np.full((2, papers.people), np.nan)
-    population = papers.bank.scales[items[0].scale].population
-    scores, curves_at = list(map(papers.categories, items)), curves_of(items, papers.bank)
+        return np.full((2, given_items.people), np.nan)
+    population = given_items.bank.scales[items[0].scale].population
+    scores, curves_at = list(map(given_items.categories, items)), curves_of(items, given_items.bank)
     z, se = maximum_likelihood(scores, curves_at, weighted=True) if method == "wle" else eap(scores, curves_at)
     has_answers = np.maximum.reduce(scores) != NOT_GIVEN
     return np.where(has_answers, [population.mean + population.sd * z, population.sd * se], np.nan)
 
 
-def _by_total(papers: Papers, scale: Scale, total: Array, theta: Array, se: Array) -> Array:
-    """Return the θ of each total on the person's form, and its error.
+def _theta_by_total(given_items: GivenItems, scale: Scale, total: Array, theta: Array, se: Array) -> Array:
+    """Return the θ for each person's total on their form, and its standard error: shape (2, people).
 
-    Someone who lacks some of their form has no total on it, and keeps the θ of their answers.
+    A person who lacks some items of their form has no total on it, and keeps the θ from their answers.
     """
-    found = np.array([theta, se])
-    is_whole = papers.answered == papers.length
-    for place, ids in enumerate(papers.ids_by_form[:-1]):
-        people = is_whole & (papers.forms.places == place)
-        totals = Totals([item for item in papers.items if item.id in ids], scale, papers.bank.registry)
+    estimates = np.array([theta, se])
+    is_whole = given_items.answered == given_items.length
+    for index, ids in enumerate(given_items.ids_by_form[:-1]):
+        people = is_whole & (given_items.forms.places == index)
+        totals = Totals([item for item in given_items.items if item.id in ids], scale, given_items.bank.registry)
         if people.any() and totals.exist:
             table = conversion_of(totals)
-            found[:, people] = [np.interp(total[people], table.totals, column) for column in (table.theta, table.se)]
-    return found
+            estimates[:, people] = [
+                np.interp(total[people], table.totals, column) for column in (table.theta, table.se)
+            ]
+    return estimates

@@ -1,8 +1,8 @@
-"""What people's scores rest on, and how they came out: for a workbook's second sheet, and for the terminal."""
+"""This module lists the rules by which people were scored, for the second sheet of the workbook."""
 
 from collections.abc import Mapping
 
-from icc_report.analysis.scores.person_results import Judged
+from icc_report.analysis.scores.person_results import PersonResults
 from icc_report.core.bank import Bank
 from icc_report.core.responses.data import ResponseData
 from icc_report.core.scales import Scale
@@ -11,7 +11,7 @@ from icc_report.core.scores import Rule
 BLANKS = {"wrong": "wrong", "missing": "not given", None: "not stated"}
 
 
-def rules_of(bank: Bank, data: ResponseData, judged: Mapping[str, Judged], method: str) -> list[Rule]:
+def rules_of(bank: Bank, data: ResponseData, results: Mapping[str, PersonResults], method: str) -> list[Rule]:
     """Return the files, the method, the cut scores and each item's rules, as the rows of a sheet."""
     rules: list[Rule] = [("bank", bank.path.name if bank.path and bank.path not in data.files else "no file")]
     if bank.title:
@@ -21,7 +21,7 @@ def rules_of(bank: Bank, data: ResponseData, judged: Mapping[str, Judged], metho
     rules += [("method", method), ("blanks", BLANKS[data.blank])]
     if codes := data.content.responses.get("missing"):
         rules.append(("codes for no answer", ", ".join(codes)))
-    if cuts := [row for name in judged for row in _cuts(bank.scales[name])]:
+    if cuts := [row for name in results for row in _cuts(bank.scales[name])]:
         rules += [(), ("cut score", "scale", "stated as", "theta"), *cuts]
     rules += [(), ("item", "scale", "key", "points", "status", "reversed", "forms")]
     for item in data.content.everything:
@@ -32,10 +32,12 @@ def rules_of(bank: Bank, data: ResponseData, judged: Mapping[str, Judged], metho
 
 
 def _cuts(scale: Scale) -> list[Rule]:
+    """Return a row for each of the scale's cut scores."""
     return [(name, scale.name, _as_stated(scale, name), round(scale.cut_scores[name], 6)) for name in scale.rising_cuts]
 
 
 def _as_stated(scale: Scale, name: str) -> str:
+    """Return a cut score as text, in the unit in which the user stated it."""
     cut = scale.stated_cuts.get(name)
     if cut is None:
         return f"theta {scale.cut_scores[name]:g}"

@@ -1,4 +1,4 @@
-"""What people's scores rest on, and how they came out: for a workbook's second sheet, and for the terminal."""
+"""This module writes the summary of people's scores that is shown in the terminal."""
 
 import re
 from collections import Counter
@@ -7,33 +7,33 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from icc_report.analysis.scores.gradebook import statuses_on
-from icc_report.analysis.scores.person_results import Judged
+from icc_report.analysis.scores.person_results import PersonResults
 from icc_report.bank.cut_scores import totals_of
 from icc_report.core.bank import Bank
 from icc_report.core.responses.data import STATUSES, ResponseData
 from icc_report.support.language import rounded
 
-SHORTEST_RUN = 4  # of ids such as Q1, Q2, Q3 and Q4
+SHORTEST_RUN = 4  # this many consecutive ids, such as Q1, Q2, Q3 and Q4, are shown as a range
 
 
-def summary_of(bank: Bank, data: ResponseData, judged: Mapping[str, Judged]) -> list[str]:
+def summary_of(bank: Bank, data: ResponseData, results: Mapping[str, PersonResults]) -> list[str]:
     """Return lines that say which items counted, and how many people have each status and each level."""
     lines = []
-    for scale, each in judged.items():
+    for scale, each in results.items():
         items = [item for item in data.content.everything if item.scale == scale]
-        said = [f"Items counted: {len(each.counted):,} ({_listed(each.counted)})."]
+        scale_lines = [f"Items counted: {len(each.counted):,} ({_listed(each.counted)})."]
         for status in dict.fromkeys(item.status for item in items if not item.is_scored):
             ids = _listed([item.id for item in items if item.status == status])
-            said.append(
+            scale_lines.append(
                 f"Credited to everyone: {ids}." if status == "credited" else f"Not counted, as {status}: {ids}."
             )
         statuses = np.bincount(statuses_on(data.roster, each), minlength=len(STATUSES)).tolist()
-        said.append(f"Rows: {_counts((name, n) for name, n in zip(STATUSES, statuses, strict=True) if n)}.")
+        scale_lines.append(f"Rows: {_counts((name, n) for name, n in zip(STATUSES, statuses, strict=True) if n)}.")
         if each.levels:
-            said += _passing_totals(bank, scale)
+            scale_lines += _passing_totals(bank, scale)
             reached = Counter(each.level.tolist())
-            said.append(f"Levels: {_counts((name, reached[name]) for name in each.levels)}.")
-        lines += [f"{scale}:", *(f"  {line}" for line in said)] if scale else said
+            scale_lines.append(f"Levels: {_counts((name, reached[name]) for name in each.levels)}.")
+        lines += [f"{scale}:", *(f"  {line}" for line in scale_lines)] if scale else scale_lines
     return lines
 
 
@@ -53,7 +53,7 @@ def _counts(counts: Iterable[tuple[str, int]]) -> str:
 
 
 def _listed(ids: Sequence[str]) -> str:
-    """Return every id, with runs shortened, so that a column which is no item stands out."""
+    """Return all the ids, with consecutive ones as a range, so that a column that is not an item is easy to see."""
     runs: list[list[str]] = []
     for name in ids:
         if runs and name == _next_id(runs[-1][-1]):
@@ -64,4 +64,5 @@ def _listed(ids: Sequence[str]) -> str:
 
 
 def _next_id(name: str) -> str:
+    """Return the id with its final number increased by 1, keeping any leading zeros."""
     return re.sub(r"[0-9]{1,9}$", lambda number: str(int(number[0]) + 1).zfill(len(number[0])), name)

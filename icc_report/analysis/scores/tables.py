@@ -1,4 +1,4 @@
-"""What a total says of θ, and how well a passing total classifies people."""
+"""This module converts totals to θ, and computes how accurately a passing total classifies people."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -12,14 +12,18 @@ from icc_report.core.scores import Passing, ScoreRow
 from icc_report.irt.estimation.interpolation import cubic_weights
 from icc_report.irt.totals import ROUNDING, Totals
 
-LONGEST_TEST = 150  # items; more are taken for a pool, unless responses show otherwise
-MOST_TOTALS = 1001
-PARTS_OF_A_STEP = 10
-REACH, POINTS_A_SIDE = 6, 96
+LONGEST_TEST = 150  # items; a longer list is taken to be an item pool, unless responses show otherwise
+MOST_TOTALS = 1001  # the most rows of a score table
+PARTS_OF_A_STEP = 10  # each step of GRID is divided into this many for a long test
+REACH, NODES_PER_SIDE = 6, 96  # the range of integration in SDs, and the nodes on each side of a cut score
 
 
-class Conversion(NamedTuple):
-    """This holds each total's share of the population, and the posterior's mean and SD given only that total."""
+class TotalsToTheta(NamedTuple):
+    """A table from totals to θ.
+
+    For each total, it has the share of the population with that total, and the mean and SD of the posterior given only
+    that total.
+    """
 
     totals: Array
     shares: Array
@@ -27,11 +31,14 @@ class Conversion(NamedTuple):
     se: Array
 
 
-def conversion_of(totals: Totals) -> Conversion:
-    """Return what each total says of θ. Where the totals are too many to list, a total at a given θ is normal."""
+def conversion_of(totals: Totals) -> TotalsToTheta:
+    """Return the EAP estimate of θ for each total that can occur.
+
+    If there are over MOST_TOTALS totals, the distribution of the total at each θ is approximated by a normal one.
+    """
     nodes, weights = totals.scale.population.at(GRID), WEIGHTS
     if totals.count <= MOST_TOTALS:
-        values, chances = totals.values, totals.distribution(nodes)
+        values, probabilities = totals.values, totals.distribution(nodes)
     else:
         values, step = np.linspace(totals.values[0], totals.values[-1], MOST_TOTALS, retstep=True)
         # A long test's posterior is narrower than a step of the grid.
@@ -39,20 +46,22 @@ def conversion_of(totals: Totals) -> Conversion:
         mean, variance = to_finer @ totals.expected(nodes), to_finer @ totals.variance(nodes)
         nodes, weights = to_finer @ nodes, normal_weights(to_finer @ GRID)
         sd = np.sqrt(variance.clip(0) + min(step, 1) ** 2)
-        chances = step * np.exp(-(((values[:, None] - mean) / sd) ** 2) / 2) / (sd * np.sqrt(2 * np.pi))
-    joint = chances * weights
+        probabilities = step * np.exp(-(((values[:, None] - mean) / sd) ** 2) / 2) / (sd * np.sqrt(2 * np.pi))
+    joint = probabilities * weights
     shares = joint.sum(axis=1)
     occurs = shares > 0
     posterior = joint[occurs] / shares[occurs, None]
     theta = posterior @ nodes
     se = np.sqrt((posterior * (nodes - theta[:, None]) ** 2).sum(axis=1))
-    found = Conversion(values[occurs], shares[occurs], theta, se)
-    # With unequal weights the posterior's mean can fall as the total rises, which no grading can allow.
+    conversion = TotalsToTheta(values[occurs], shares[occurs], theta, se)
+    # With unequal weights, the posterior's mean can fall as the total rises. A higher total must never give a lower
+    # grade.
     must_rise = totals.scale.cut_scores and any(item.marks for item in totals.items)
-    return found._replace(theta=np.maximum.accumulate(found.theta)) if must_rise else found
+    return conversion._replace(theta=np.maximum.accumulate(conversion.theta)) if must_rise else conversion
 
 
 def with_score_table(result: ScaleAnalysis, totals: Totals) -> ScaleAnalysis:
+    """Return the scale's analysis with its score table and passing totals, if it can have them."""
     if not totals.exist or totals.count > MOST_TOTALS:
         return result
     table = _table(totals)
@@ -61,15 +70,17 @@ def with_score_table(result: ScaleAnalysis, totals: Totals) -> ScaleAnalysis:
 
 
 def _table(totals: Totals) -> tuple[ScoreRow, ...]:
-    """Return a row for each total. The percentile counts half of those with the same total."""
-    scale, found = totals.scale, conversion_of(totals)
-    reported = [None] * len(found.totals)
+    """Return a row for each total. A percentile includes half of the people who have exactly that total."""
+    scale, conversion = totals.scale, conversion_of(totals)
+    reported = [None] * len(conversion.totals)
     if scale.reported:
-        reached = levels_reached(found.totals + ROUNDING, map(totals.needed, scale.rising_cuts))
-        reported = within_levels(scale, found.theta, reached).tolist()
-    percentiles = 100 * (found.shares.cumsum() - found.shares / 2)
-    values = [int(total) if total % 1 == 0 else total for total in found.totals.tolist()]
-    return tuple(map(ScoreRow, values, found.theta.tolist(), found.se.tolist(), reported, percentiles.tolist()))
+        reached = levels_reached(conversion.totals + ROUNDING, map(totals.needed, scale.rising_cuts))
+        reported = within_levels(scale, conversion.theta, reached).tolist()
+    percentiles = 100 * (conversion.shares.cumsum() - conversion.shares / 2)
+    values = [int(total) if total % 1 == 0 else total for total in conversion.totals.tolist()]
+    return tuple(
+        map(ScoreRow, values, conversion.theta.tolist(), conversion.se.tolist(), reported, percentiles.tolist())
+    )
 
 
 def passing_total(totals: Totals, cut: str) -> float:
@@ -79,14 +90,18 @@ def passing_total(totals: Totals, cut: str) -> float:
 
 
 def _passing(totals: Totals, table: tuple[ScoreRow, ...], name: str) -> Passing | None:
-    """Lee's (2010) indices. Each side of the cut is integrated apart, as being right changes its meaning there."""
+    """Return a cut score's passing total, with its classification accuracy and consistency (Lee, 2010).
+
+    Return None if no total reaches the cut score. Each side of the cut score is integrated separately, by
+    Gauss-Legendre quadrature, because the correct classification changes there.
+    """
     cut, lowest = totals.scale.cut_scores[name], passing_total(totals, name)
     total = next((row.total for row in table if row.total >= lowest), None)
     if total is None:
         return None
     population = totals.scale.population
     middle = np.clip(population.standardized(cut), -REACH, REACH)
-    x, w = np.polynomial.legendre.leggauss(POINTS_A_SIDE)
+    x, w = np.polynomial.legendre.leggauss(NODES_PER_SIDE)
     sides = [(-REACH, middle), (middle, REACH)]
     z = np.concatenate([(low + high + x * (high - low)) / 2 for low, high in sides])
     weights = np.concatenate([w * (high - low) for low, high in sides]) * np.exp(-(z**2) / 2)

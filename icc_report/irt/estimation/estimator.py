@@ -17,7 +17,7 @@ from icc_report.irt.batch import expected_score
 from icc_report.irt.directions import directions, standardized_scores
 from icc_report.irt.estimation import common_slope
 from icc_report.irt.estimation.accelerate import TOLERANCE, fixed_point
-from icc_report.irt.estimation.item_sets import ItemSet, Prior, clipped_log
+from icc_report.irt.estimation.item_sets import ItemSet, NormalPrior, clipped_log
 from icc_report.irt.estimation.missing_information import ScoreFunction, missing_information, symmetric
 from icc_report.irt.estimation.moves import Rescaling, rescaling_to_anchors, rescaling_to_standard
 from icc_report.irt.estimation.populations import SMALLEST_SD, PopulationPart
@@ -183,14 +183,14 @@ class Estimator:
             free.append(np.asarray(item_set.estimation.start(shares, signs[rows]), float))
         return self.join(free, self.population.start())
 
-    def slope_priors(self, estimate: Array) -> tuple[list[Prior], float]:
+    def slope_priors(self, estimate: Array) -> tuple[list[NormalPrior], float]:
         """Return each item set's extra prior on its slopes in this cycle, and the log density of all those priors."""
         centres, precisions, log_density = np.zeros_like(estimate), np.zeros_like(estimate), 0.0
         for indices, strengths in self.pools:
             prior = common_slope.normal_approximation(estimate[indices], strengths)
             centres[indices], precisions[indices] = prior.centre, prior.precisions
             log_density += prior.log_density
-        return list(map(Prior, self.split(centres), self.split(precisions))), log_density
+        return list(map(NormalPrior, self.split(centres), self.split(precisions))), log_density
 
     def update(self, estimate: Array) -> tuple[Array, float]:
         """Run one cycle of EM. Return the next estimate, and the log posterior at the given estimate."""

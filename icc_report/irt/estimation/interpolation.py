@@ -63,7 +63,7 @@ def cubic_weights(nodes: int, parts: int) -> Array:
     points = np.arange((nodes - 1) * parts + 1) / parts
     first = (points.astype(int) - 1).clip(0, nodes - NEIGHBOURS)
     weights = np.zeros((len(points), nodes))
-    for own in range(NEIGHBOURS):
-        factors = [(points - first - other) / (own - other) for other in range(NEIGHBOURS) if other != own]
-        weights[np.arange(len(points)), first + own] = np.prod(factors, axis=0)
+    for neighbour in range(NEIGHBOURS):
+        factors = [(points - first - other) / (neighbour - other) for other in range(NEIGHBOURS) if other != neighbour]
+        weights[np.arange(len(points)), first + neighbour] = np.prod(factors, axis=0)
     return weights

@@ -29,7 +29,7 @@ FLATTEST = 0.002  # the smallest absolute slope that is written to a bank
 NEAREST_TO_BOUND = 0.05  # a starting value on a bound would be an infinite free value
 
 
-class Prior(NamedTuple):
+class NormalPrior(NamedTuple):
     """A normal prior for each free value of each item. A precision of 0 means no prior."""
 
     mean: Array
@@ -52,11 +52,11 @@ class Prior(NamedTuple):
         matrices: Array = np.eye(len(self.precision)) * (self.precision.T[:, None] + RIDGE)
         return matrices
 
-    def times(self, other: "Prior") -> "Prior":
+    def times(self, other: "NormalPrior") -> "NormalPrior":
         """Return the normal prior whose density is proportional to the product of the two densities."""
         precision = self.precision + other.precision
         weighted = self.precision * self.mean + other.precision * other.mean
-        return Prior(weighted / precision.clip(NEARLY_ZERO), precision)
+        return NormalPrior(weighted / precision.clip(NEARLY_ZERO), precision)
 
 
 class ItemSet:
@@ -69,7 +69,7 @@ class ItemSet:
         mean, sd = np.array(self.estimation.priors(categories), float).T[..., None]
         if not (sd > 0).all():
             raise ContractError("priors must give a (mean, SD) pair for each value, with an SD above 0")
-        self.prior = Prior(mean, np.maximum(priors, self.estimation.needs_priors) / sd**2)
+        self.prior = NormalPrior(mean, np.maximum(priors, self.estimation.needs_priors) / sd**2)
         self.values_per_item = len(sd)
 
     def parameters(self, free: Array) -> dict[str, Array]:
@@ -107,7 +107,7 @@ class ItemSet:
         below = np.array([self.log_p(free - offset, theta) for offset in offsets])
         return np.where(np.minimum(above, below) > np.log(LOST_P), (above - below) / (2 * STEP), 0)
 
-    def gradient(self, free: Array, score_functions: Array, counts: Array, prior: Prior) -> Array:
+    def gradient(self, free: Array, score_functions: Array, counts: Array, prior: NormalPrior) -> Array:
         """Return the gradient of the expected log posterior, in the shape of `free`.
 
         In this module's einsum strings, v and w are free values, k is categories, i is items and q is nodes.
@@ -115,7 +115,7 @@ class ItemSet:
         of_likelihood: Array = np.einsum("wkiq,kiq->wi", score_functions, counts)
         return of_likelihood + prior.gradient(free)
 
-    def m_step(self, free: Array, theta: Array, counts: Array, prior: Prior) -> Array:
+    def m_step(self, free: Array, theta: Array, counts: Array, prior: NormalPrior) -> Array:
         """Return the free values after one step of Fisher scoring for all the items.
 
         An item's step is halved until it does not lower that item's expected log posterior.

@@ -8,7 +8,7 @@ from icc_report.core.grid import Array
 from icc_report.core.responses.data import NOT_GIVEN, Scores
 from icc_report.irt.estimation.estimator import DIVERGED, Estimator, Fit
 from icc_report.irt.estimation.interpolation import InterpolatedPatterns
-from icc_report.irt.estimation.item_sets import RIDGE, STEP, ItemSet, Prior, products
+from icc_report.irt.estimation.item_sets import RIDGE, STEP, ItemSet, NormalPrior, products
 from icc_report.irt.estimation.moves import Rescaling
 from icc_report.irt.estimation.posterior import ExpectedCounts
 
@@ -36,7 +36,7 @@ class LargeEstimator(Estimator):
     def uses_parameter_expansion(self) -> bool:
         return True
 
-    def slope_priors(self, estimate: Array) -> tuple[list[Prior], float]:
+    def slope_priors(self, estimate: Array) -> tuple[list[NormalPrior], float]:
         """Return the usual priors on the slopes, combined with a prior that limits the steepest slopes.
 
         Among so many items, some separate the people perfectly by chance, and would have no finite slope.
@@ -46,7 +46,7 @@ class LargeEstimator(Estimator):
             precision = np.zeros_like(values)
             if item_set.estimation.slope_first:
                 precision[0] = (abs(values[0]) > STEEPEST) / STEEPEST_SD**2
-            limit = Prior(np.sign(values) * STEEPEST, precision)
+            limit = NormalPrior(np.sign(values) * STEEPEST, precision)
             slope_priors[index] = slope_priors[index].times(limit)
             log_density += limit.log_density(values).sum()
         return slope_priors, log_density
@@ -84,7 +84,13 @@ class LargeEstimator(Estimator):
 
 
 def _covariances(
-    item_set: ItemSet, free: Array, theta: Array, people: Array, prior: Prior, variance: float, rescaling: Rescaling
+    item_set: ItemSet,
+    free: Array,
+    theta: Array,
+    people: Array,
+    prior: NormalPrior,
+    variance: float,
+    rescaling: Rescaling,
 ) -> Array:
     """Return the covariances of each item's free values: shape (items, values per item, values per item).
 

@@ -102,7 +102,7 @@ def test_the_command_on_the_examples():
     first, second = (ROOT / "examples" / f"year-{year}.csv" for year in (1, 2))
     done("calibrate", first, "-o", "old.yaml")
     said = done("calibrate", second, "--anchor", "old.yaml", "-o", "new.yaml").output
-    assert "pull the scale: Q18. To estimate them as new items" in said
+    assert "distort the scale: Q18. To estimate them as new items" in said
     old, new = load_bank("old.yaml"), load_bank("new.yaml")
     assert [item.id for item in new.items] == [f"Q{number}" for number in range(13, 37)]
     assert new.items[:12] == old.items[12:] and new.items[0].se

@@ -50,8 +50,8 @@ def test_a_common_shift_is_told_from_noise_and_drift(shift, stretch, outliers, w
     b = rng.normal(size=30)
     moved = b + shift + rng.normal(0, 0.15, 30) - 2 * (np.arange(30) < outliers)
     old, new = (
-        analyze(make_bank([{"a": a, "b": each} for each in places], plugins=BUILT_IN))
-        for a, places in ((1, b), (stretch, moved))
+        analyze(make_bank([{"a": a, "b": each} for each in locations], plugins=BUILT_IN))
+        for a, locations in ((1, b), (stretch, moved))
     )
     assert bool(compare(old, new).shifts) == warned
 

@@ -272,7 +272,7 @@ def test_the_marks_that_the_released_page_stored_are_kept(tab, show):
     rows = {row["id"]: (row["decision"], row["note"]) for row in csv_rows(saved(tab, "first.csv"))}
     assert rows == {"LETTER": ("accept", ""), "CONSTANT": ("reject", ""), "NUMBER": ("revise", "Say “as a decimal”.")}
     assert left(tab) == "6 of 9 left"
-    # Another untitled bank has later marks on the same ids.
+    # Another untitled bank has later decisions on the same ids.
     show(bank=untitled)
     assert pressed(tab) == ["accept", "revise"] and tab.ask("[name=reviewer]", "it.value") == ""
     sign(tab, "Cy", "mine")

@@ -16,10 +16,10 @@ def pool(model, design):
     items = true_items(model, ITEMS, rng)
     table = scores(items, rng.normal(size=PEOPLE), rng).astype(float)
     if design == "booklets":
-        places = (np.arange(ITEMS) + 4 * rng.integers(ITEMS // 4, size=(PEOPLE, 1))) % ITEMS
+        positions = (np.arange(ITEMS) + 4 * rng.integers(ITEMS // 4, size=(PEOPLE, 1))) % ITEMS
     else:
-        places = rng.random((PEOPLE, ITEMS)).argsort(axis=1)
-    given = places < GIVEN
+        positions = rng.random((PEOPLE, ITEMS)).argsort(axis=1)
+    given = positions < GIVEN
     given[:, 0] = True  # an item that everyone has needs no indicator for 0
     given[:3] = True
     return items, np.where(given, table, np.nan)
@@ -30,7 +30,7 @@ def numbers(bank, field):
 
 
 def as_if_large(monkeypatch):
-    """Gives the names of the shortcuts that are then taken."""
+    """Force the shortcuts for large tables, and return a set that collects the names of those that are used."""
     monkeypatch.setattr(posterior, "MANY_CELLS", 0)
     monkeypatch.setattr(posterior, "BLOCK_CELLS", 50_000)
     monkeypatch.setattr(missing_information, "FEW_PAIRS", 0.1)
