@@ -21,7 +21,7 @@ from icc_report.core.items import Item, items_by_scale
 from icc_report.core.points import worth_points
 from icc_report.core.responses.data import DataRecord, Note, ResponseData
 from icc_report.core.responses.sample import Sample
-from icc_report.irt.estimation.people import estimate_distribution
+from icc_report.irt.estimation.latent_distribution import estimate_distribution
 from icc_report.irt.estimation.posterior import SMALLEST_PROBABILITY
 from icc_report.irt.item_batches import probabilities
 from icc_report.support.frozen import EMPTY

@@ -20,7 +20,7 @@ from icc_report.core.plugins.registry import Registry
 from icc_report.core.responses.data import NOT_GIVEN, ResponseData, Scores
 from icc_report.core.scales import FIXED_ANCHORS, LinkRecord, Population, Scale
 from icc_report.irt.estimation.estimator import FixedItems
-from icc_report.irt.estimation.people import misfitting_items
+from icc_report.irt.estimation.latent_distribution import misfitting_items
 from icc_report.irt.estimation.populations import FreeMeanAndSd
 from icc_report.irt.item_batches import probabilities
 from icc_report.irt.rescale import rescaled

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from icc_report.analysis.scores.bank_mismatch import mismatched_items
 from icc_report.analysis.scores.given_items import GivenItems
-from icc_report.analysis.scores.wrong_test import mismatched_items
 from icc_report.core.bank import Bank
 from icc_report.core.responses.data import BLANKS_NOT_GIVEN, CODES_NOT_GIVEN, ResponseData
 from icc_report.core.scales import Scale

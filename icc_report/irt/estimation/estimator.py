@@ -16,10 +16,10 @@ from icc_report.core.scales import Population
 from icc_report.irt.batch import expected_score
 from icc_report.irt.directions import directions, standardized_scores
 from icc_report.irt.estimation import common_slope
-from icc_report.irt.estimation.accelerate import TOLERANCE, fixed_point
+from icc_report.irt.estimation.acceleration import TOLERANCE, fixed_point
 from icc_report.irt.estimation.item_sets import ItemSet, NormalPrior, clipped_log
 from icc_report.irt.estimation.missing_information import ScoreFunction, missing_information, symmetric
-from icc_report.irt.estimation.moves import Rescaling, rescaling_to_anchors, rescaling_to_standard
+from icc_report.irt.estimation.parameter_expansion import Rescaling, rescaling_to_anchors, rescaling_to_standard
 from icc_report.irt.estimation.populations import SMALLEST_SD, PopulationPart
 from icc_report.irt.estimation.posterior import SHORT_TEST, ExpectedCounts, Patterns
 from icc_report.support.errors import IccReportError

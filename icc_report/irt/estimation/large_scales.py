@@ -9,7 +9,7 @@ from icc_report.core.responses.data import NOT_GIVEN, Scores
 from icc_report.irt.estimation.estimator import DIVERGED, Estimator, Fit
 from icc_report.irt.estimation.interpolation import InterpolatedPatterns
 from icc_report.irt.estimation.item_sets import RIDGE, STEP, ItemSet, NormalPrior, products
-from icc_report.irt.estimation.moves import Rescaling
+from icc_report.irt.estimation.parameter_expansion import Rescaling
 from icc_report.irt.estimation.posterior import ExpectedCounts
 
 HIGH_MAXIMUM_SCORE = 500  # the highest total score on the items that the average person was given

@@ -9,7 +9,7 @@ from icc_report import Registry, analyze, calibrate, load_bank, make_bank, write
 from icc_report.analysis.calibration import calibrate as calibration
 from icc_report.irt.estimation.booklets import Booklets
 from icc_report.irt.estimation.interpolation import cubic_weights
-from icc_report.irt.estimation.people import estimate_distribution
+from icc_report.irt.estimation.latent_distribution import estimate_distribution
 
 
 def simulated(model, people, count, seed=1, mean=0, sd=1):

@@ -17,7 +17,7 @@ from icc_report.core.responses.data import Scores
 from icc_report.core.responses.sample import Subgroup
 from icc_report.irt.abilities import CurvesAt
 from icc_report.irt.batch import NEARLY_ZERO
-from icc_report.irt.estimation.accelerate import fixed_point
+from icc_report.irt.estimation.acceleration import fixed_point
 from icc_report.irt.estimation.booklet_populations import BookletPopulations
 from icc_report.irt.estimation.booklets import Booklets, gain_needed
 from icc_report.irt.estimation.interpolation import InterpolatedPatterns, needs_interpolation
