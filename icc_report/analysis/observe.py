@@ -178,4 +178,5 @@ def curves_of(items: Sequence[Item], bank: Bank) -> Callable[..., list[Array]]:
 
 
 def _flat(categories: int, nodes: int) -> Array:
+    """Return curves that give every category the same probability at every node."""
     return np.full((categories, nodes), 1 / categories)

@@ -85,6 +85,7 @@ def _values(item: Item, name: str, derived: Derived) -> list[str]:
 
 
 def _meta_values(item: Item, name: str) -> list[str]:
+    """Return the values, as text, of the item's meta key that has this normalized name."""
     texts = []
     for key, value in item.meta.items():
         if fold(key) == name:

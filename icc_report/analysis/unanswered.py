@@ -38,4 +38,5 @@ def _likely_column(item_id: str, columns: Sequence[str]) -> str | None:
 
 
 def _numbers(name: str) -> list[str]:
+    """Return the numbers in a name, without leading zeros."""
     return [number.lstrip("0") for number in re.findall(r"\d+", name)]

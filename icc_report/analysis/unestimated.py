@@ -43,9 +43,9 @@ def _no_parameters(item: Item, evidence: ItemEvidence | None) -> Flag:
         text = _("It is the only item of its scale whose scores vary.")
         return flag("note", _("Alone on its scale"), text, _("Add items to its scale, or move it to another."))
     if evidence and evidence.mean == evidence.maximum:
-        text = _("Everyone who answered has the highest score, so it tells nobody apart.")
+        text = _("Everyone who answered has the highest score, so the item does not distinguish between people.")
         return flag("note", _("Everyone got it right"), text, _("That is no fault if it is meant to check the basics."))
-    text = _("Everyone who answered has the same score, so it tells nobody apart.")
+    text = _("Everyone who answered has the same score, so the item does not distinguish between people.")
     return flag("review", _("Everyone has the same score"), text, check)
 
 

@@ -65,9 +65,8 @@ def _scale_results(given_items: GivenItems, scale: Scale, stale: list[str], meth
     totals = Totals(given_items.items, scale, given_items.bank.registry)
     total, topics = _totals(given_items, totals.are_ordered)
     total = _prefer_file_totals(given_items, total)
-    maximum = given_items.sum_of(
-        {item.id: given_items.data.items[item.id].maximum for item in given_items.items}
-    ).round(6)
+    full_marks = {item.id: given_items.data.items[item.id].maximum for item in given_items.items}
+    maximum = given_items.sum_of(full_marks).round(6)
     maximum[np.isnan(total) | (given_items.forms.places == NO_GROUP)] = np.nan
     theta, se = _abilities(given_items, [item for item in totals.estimated if item.id not in stale], method)
 

@@ -49,6 +49,7 @@ def _passing_totals(bank: Bank, name: str) -> list[str]:
 
 
 def _counts(counts: Iterable[tuple[str, int]]) -> str:
+    """Return names and their counts as text, such as "20 scored, 1 absent"."""
     return ", ".join(f"{count:,} {name}" for name, count in counts)
 
 

@@ -47,8 +47,10 @@ def information(precisions: Array) -> Array:
 
 
 def _spread(centre: float) -> float:
+    """Return the scale of the t prior for this common slope."""
     return SPREAD * max(centre, 1)
 
 
 def _precisions(slopes: Array, centre: float) -> Array:
+    """Return each slope's weight in iteratively reweighted least squares, which is lower far from the centre."""
     return (DEGREES_OF_FREEDOM + 1) / (DEGREES_OF_FREEDOM * _spread(centre) ** 2 + (slopes - centre) ** 2)

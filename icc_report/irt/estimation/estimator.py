@@ -206,12 +206,10 @@ class Estimator:
         occupied = abs(expected.people) > NEGLIGIBLE_COUNT
         slope_priors, log_prior = self.slope_priors(estimate)
         improved = []
-        for item_set, values, counts, slope_prior in zip(
-            self.item_sets, free, self.counts(expected), slope_priors, strict=True
-        ):
-            improved.append(
-                item_set.m_step(values, theta[occupied], counts[..., occupied], item_set.prior.times(slope_prior))
-            )
+        by_set = zip(self.item_sets, free, self.counts(expected), slope_priors, strict=True)
+        for item_set, values, counts, slope_prior in by_set:
+            prior = item_set.prior.times(slope_prior)
+            improved.append(item_set.m_step(values, theta[occupied], counts[..., occupied], prior))
             log_prior += item_set.prior.log_density(values).sum()
         population_values = estimate[self.of_population]
         log_posterior = expected.log_likelihood + log_prior + self.population.log_prior(population_values)
@@ -263,9 +261,8 @@ class Estimator:
         score_functions: list[ScoreFunction] = []
         by_set = zip(self.item_sets, self.first_items, free, self.counts(expected), strict=True)
         for item_set, first, values, counts in by_set:
-            complete[_block_indices(len(score_functions), item_set)] = item_set.complete_information(
-                values, theta, counts
-            )
+            blocks = _block_indices(len(score_functions), item_set)
+            complete[blocks] = item_set.complete_information(values, theta, counts)
             for derivatives in item_set.score_functions(values, theta):
                 score_functions += [(first + item, derivatives[:, item]) for item in range(item_set.size)]
         part, z = self.of_population, self.patterns.z
