@@ -57,17 +57,30 @@ def _cut_scores(context: click.Context, option: click.Parameter, pairs: tuple[st
 
 
 def plugins(command: Command) -> Command:
-    debug = click.option("--debug", is_flag=True, expose_value=False, callback=_set_debug, help="Show tracebacks.")
+    debug = click.option(
+        "--debug", is_flag=True, expose_value=False, callback=_set_debug, help="Show Python's traceback with an error."
+    )
     plugin = click.option(
-        "--plugin", "plugins", multiple=True, metavar="FILE.py|MODULE", help="Load a plugin; may be repeated."
+        "--plugin",
+        "plugins",
+        multiple=True,
+        metavar="FILE.py|MODULE",
+        help="Load a plugin from a .py file, or by the name of its module. May be repeated.",
     )
     return plugin(debug(command))
 
 
 def look(command: Command) -> Command:
     sizes = click.Choice(["A4", "Letter"], case_sensitive=False)
-    paper = click.option("--paper", type=sizes, default="A4", help="The PDF's page size.")
-    templates = click.option("--templates", type=PATH, metavar="DIR", help="Templates and styles that override ours.")
+    paper = click.option(
+        "--paper", type=sizes, default="A4", help="Set the page size of a PDF or Word file. The default is A4."
+    )
+    templates = click.option(
+        "--templates",
+        type=PATH,
+        metavar="DIR",
+        help="Use the templates and styles in this folder instead of the built-in ones.",
+    )
     return paper(templates(command))
 
 
@@ -80,14 +93,37 @@ def _with(options: Sequence[Decorator], command: Command) -> Command:
 def _for_importing(model: Decorator) -> list[Decorator]:
     return [
         click.option(
-            "--preset", metavar="NAME", help="The file's layout, if it is not recognised: see 'plugins list'."
+            "--preset",
+            metavar="NAME",
+            help="Name the layout of a file of parameters, if it is not recognised. 'icc-report plugins list' shows "
+            "the names.",
         ),
-        click.option("--D", "-D", "D", type=float, help="The scaling constant of the file's calibration."),
+        click.option(
+            "--D",
+            "-D",
+            "D",
+            type=float,
+            help="Give the scaling constant with which a file of parameters was calibrated, usually 1 or 1.7.",
+        ),
         model,
-        click.option("--step-sign", type=click.Choice(["minus", "plus"]), help="Whether steps are b - d or b + d."),
+        click.option(
+            "--step-sign",
+            type=click.Choice(["minus", "plus"]),
+            help="Say whether an item's steps are b - d (minus) or b + d (plus), in a file of parameters that gives "
+            "b and d.",
+        ),
         columns,
-        click.option("--rest-meta", is_flag=True, help="Take every column that is not recognised or mapped for meta."),
-        click.option("--zeros", type=click.Choice(["padding", "steps"]), help="What a step of exactly 0 is."),
+        click.option(
+            "--rest-meta",
+            is_flag=True,
+            help="Keep every unknown column of a table of parameters as your own data about the items (meta).",
+        ),
+        click.option(
+            "--zeros",
+            type=click.Choice(["padding", "steps"]),
+            help="Say whether steps of exactly 0 in a table of parameters only fill the row (padding) or are real "
+            "(steps).",
+        ),
         sheet,
         encoding,
     ]
@@ -101,7 +137,11 @@ def importing(command: Command) -> Command:
         reading = import_options(given)
         return command(*arguments, reading=reading, **given)
 
-    model = click.option("--model", metavar="NAME", help="The model of rows that name none: grm or gpcm for b1, b2….")
+    model = click.option(
+        "--model",
+        metavar="NAME",
+        help="Name the model for rows of parameters that name none, such as grm or gpcm for columns b1, b2 and so on.",
+    )
     return _with(_for_importing(model), with_reading)
 
 
@@ -117,36 +157,88 @@ SCORING = {
         type=PATH,
         multiple=True,
         metavar="FILE",
-        help="A table of id and key, points, status, stem, scale or reverse; or a bank. A later one refines it.",
+        help="Read the right answers and other details of the items from a bank, or from a table with an id "
+        "column and any of key, points, status, stem, scale and reverse. May be repeated: a later file "
+        "overrides an earlier one.",
     ),
-    "items": _repeated("--items", "PATTERN", "The columns that are items, such as 'Q*'; may be repeated."),
-    "ignore": _repeated("--ignore", "PATTERN", "Columns of responses to leave out; may be repeated."),
+    "items": _repeated(
+        "--items",
+        "PATTERN",
+        'Name the columns that are items, by header or by a pattern such as "Q*". May be repeated.',
+    ),
+    "ignore": _repeated(
+        "--ignore", "PATTERN", "Leave out columns of the answers, by header or by a pattern. May be repeated."
+    ),
     "rows": click.option(
         "--row",
         "rows",
         multiple=True,
         metavar="ROLE=N",
         callback=_by_field,
-        help="A row's role: header, key, maximum, person, repeated or skip.",
+        help="Give the role of a row of the answers, such as header=3. The roles are header, key, maximum, "
+        "person, repeated and skip. N is the row's number in a spreadsheet. May be repeated.",
     ),
-    "transpose": click.option("--transpose", is_flag=True, help="People are in columns."),
-    "cells": click.option("--cells", type=click.Choice(["scores", "options"]), help="What the responses are."),
-    "kind": click.option("--kind", type=click.Choice(["test", "survey"]), help="What they are responses to."),
-    "blank": click.option("--blank", type=click.Choice(["wrong", "missing"]), help="What a blank means."),
+    "transpose": click.option(
+        "--transpose",
+        is_flag=True,
+        help="Read a table of answers that has a column for each person and a row for each item.",
+    ),
+    "cells": click.option(
+        "--cells",
+        type=click.Choice(["scores", "options"]),
+        help="Say whether the cells hold the marks earned (scores) or the options that people chose (options).",
+    ),
+    "kind": click.option(
+        "--kind",
+        type=click.Choice(["test", "survey"]),
+        help="Say whether the answers are to a test or a survey. This sets the report's words and the default "
+        "model. By default it is found from the bank or the file.",
+    ),
+    "blank": click.option(
+        "--blank",
+        type=click.Choice(["wrong", "missing"]),
+        help="Say whether an empty cell is a wrong answer (wrong) or an item that the person was not given (missing).",
+    ),
     "match": click.option(
-        "--match", type=click.Choice(["id", "wording"]), help="Which identifies a question, if the two conflict."
+        "--match",
+        type=click.Choice(["id", "wording"]),
+        help="Match questions to items by their id or by their wording, where the two disagree.",
     ),
-    "missing": _repeated("--missing", "CODE", "A response that means not given; may be repeated."),
-    "valid": _repeated("--valid", "CODE", "A response that only looks like such a code; may be repeated."),
+    "missing": _repeated(
+        "--missing", "CODE", "Treat this code, such as 99, as an item that the person was not given. May be repeated."
+    ),
+    "valid": _repeated(
+        "--valid",
+        "CODE",
+        "Treat this value as a real answer, although it looks like a code for a missing one. May be repeated.",
+    ),
     "lowest": click.option(
-        "--lowest-score", "lowest", type=click.IntRange(0, 1), metavar="0|1", help="Where scores start."
+        "--lowest-score",
+        "lowest",
+        type=click.IntRange(0, 1),
+        metavar="0|1",
+        help="Say whether the scores in the file start at 0 or at 1.",
     ),
-    "order": _repeated("--order", "ANSWER", "An answer in words; give each, lowest first."),
-    "reverse": _repeated("--reverse", "ID", "An item whose scores run the other way; may be repeated."),
+    "order": _repeated(
+        "--order",
+        "ANSWER",
+        "Give the order of ratings that are words. Repeat it for each rating, lowest first: --order Poor --order Good.",
+    ),
+    "reverse": _repeated(
+        "--reverse", "ID", "Reverse the scores of this item, as for a negatively worded question. May be repeated."
+    ),
     "group": _repeated(
-        "--group", "COLUMN", "A column of groups to compare: gender, or in bands age:30,45; may be repeated."
+        "--group",
+        "COLUMN",
+        "Compare the groups of people in this column, such as gender. For a column of numbers, add where "
+        "each band starts: age:30,45. May be repeated.",
     ),
-    "reference": _repeated("--reference", "VALUE", "The group to hold the others against.  [default: the largest]"),
+    "reference": _repeated(
+        "--reference",
+        "VALUE",
+        "Name the group with which the others are compared. The default is the largest. May be repeated, "
+        "once for each --group.",
+    ),
 }
 
 
@@ -181,11 +273,19 @@ def subject(command: Command) -> Command:
         "models",
         multiple=True,
         metavar="NAME",
-        help="The model to estimate, or that of rows which name none.",
+        help="Name the model to estimate from answers, such as rasch or 2pl. If you give several, each item "
+        "takes the first that suits it. For a table of parameters, name the model of rows that name none.",
     )
     for_responses = [
-        click.option("--responses", type=PATH, metavar="FILE", help="A table of responses to hold a bank against."),
-        click.option("--responses-sheet", metavar="NAME", help="Its sheet, if it has several."),
+        click.option(
+            "--responses",
+            type=PATH,
+            metavar="FILE",
+            help="Read people's answers from this table or export, and use them with the bank's parameters.",
+        ),
+        click.option(
+            "--responses-sheet", metavar="NAME", help="Name the sheet to read, if the --responses workbook has several."
+        ),
         priors,
         cut,
     ]
@@ -198,7 +298,9 @@ columns = click.option(
     multiple=True,
     metavar="ROLE=COLUMN",
     callback=_by_field,
-    help="A column's role. In answers: person, total, version, item, answer, key or score. In parameters: a field.",
+    help="Give the role of a column, such as person=Email. For answers, the roles are person, total, "
+    "version, item, answer, key and score. For parameters, a role is a field of the bank, such as id or "
+    "b. May be repeated.",
 )
 cut = click.option(
     "--cut",
@@ -206,25 +308,46 @@ cut = click.option(
     multiple=True,
     metavar="NAME=MARK",
     callback=_cut_scores,
-    help="A level's lowest total or percentage: pass=13 or pass=50%; may be repeated.",
+    help="Name a level and the lowest total or percentage that reaches it: pass=13 or pass=50%. May be repeated.",
 )
-priors = click.option("--priors", is_flag=True, help="Steady the estimates with weak priors, as the 3PL always is.")
-person = click.option("--person", metavar="COLUMN", help="The column of people's ids, if not the one that is found.")
-sheet = click.option("--sheet", metavar="NAME", help="The spreadsheet's sheet to read.")
-encoding = click.option("--encoding", metavar="NAME", help="The file's encoding, if it is guessed wrongly.")
-force = click.option("--force", is_flag=True, help="Replace files that icc-report did not write, or that were edited.")
+priors = click.option(
+    "--priors",
+    is_flag=True,
+    help="Use weak priors, which make the estimates more stable in a small sample. The 3PL always uses them.",
+)
+person = click.option(
+    "--person", metavar="COLUMN", help="Name the column of people's ids. By default it is found from the file."
+)
+sheet = click.option("--sheet", metavar="NAME", help="Name the sheet to read, if the workbook has several.")
+encoding = click.option(
+    "--encoding",
+    metavar="NAME",
+    help="Name the file's text encoding, such as cp1252 or gbk. By default it is detected.",
+)
+force = click.option(
+    "--force",
+    is_flag=True,
+    help="Replace an output file even if icc-report did not write it, or if it has been edited since.",
+)
 language = click.option(
-    "--language", metavar="CODE", help="The language of the words: en or zh-CN. Overrides the bank's."
+    "--language",
+    metavar="CODE",
+    help="Write in English (en) or Chinese (zh-CN). The default is the bank's language, or else English.",
 )
 decisions = click.option(
-    "--decisions", type=PATH, multiple=True, metavar="FILE", help="A reviewer's saved decisions; may be repeated."
+    "--decisions",
+    type=PATH,
+    multiple=True,
+    metavar="FILE",
+    help="Read a reviewer's decisions from this file. May be repeated.",
 )
 where = click.option(
     "--where",
     multiple=True,
     metavar="FIELD=VALUE",
     callback=_by_field,
-    help="Keep the items with this id, model, scale, topic, form, decision or meta value. May be repeated.",
+    help="Keep only the items with this value, such as topic=Algebra. FIELD is id, model, scale, topic, "
+    "status, form, decision or a meta field. May be repeated.",
 )
 
 

@@ -54,7 +54,10 @@ def _with_a_worker(command: options.Command) -> options.Command:
 @click.argument("file", type=PATH, default="sample_items.yaml")
 @options.force
 def init(file: Path, force: bool) -> None:
-    """Write the sample bank, a first lesson in the format."""
+    """Write a sample bank, with comments that explain the format.
+
+    The default FILE is sample_items.yaml.
+    """
     from importlib.resources import files
 
     from icc_report.support.saving.overwrite_guard import write_outputs
@@ -66,22 +69,42 @@ def init(file: Path, force: bool) -> None:
 
 @click.command(cls=GroupedCommand)
 @click.argument("file", type=PATH)
-@click.option("-o", "--output", "outputs", type=PATH, multiple=True, help="A file to write; may be repeated.")
-@click.option("--title", help="The report's title.")
-@click.option("--save-bank", type=PATH, metavar="BANK", help="Keep the bank that is estimated from responses.")
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    type=PATH,
+    multiple=True,
+    help="Write the report to this file, in the format of its suffix. The default is FILE's name with .html. "
+    "May be repeated.",
+)
+@click.option("--title", help="Set the report's title.")
+@click.option(
+    "--save-bank",
+    type=PATH,
+    metavar="BANK",
+    help="Also save the parameters that were estimated from the answers, as a YAML bank.",
+)
 @options.language
 @options.decisions
 @options.where
 @click.option(
     "--cards",
     type=click.Choice(["all", "full", "review", "none"], case_sensitive=False),
-    help="Which items get a card. With all, a sound item that has responses gets a short one.  "
-    "[default: all; of over 2,000 items with responses, the first 200 to review]",
+    help="Choose which items get a card: all, only those to review, or none. With all, an item that has "
+    "answers and no problem gets a short card in print; full prints every card whole. The default is "
+    "all, but with answers to over 2,000 items it is the first 200 to review.",
 )
-@click.option("--redact", is_flag=True, help="Leave out the items' content, and reviewers' names and notes.")
+@click.option(
+    "--redact",
+    is_flag=True,
+    help="Leave out the items' content, such as stems, options and keys, and the reviewers' names and notes.",
+)
 @options.look
 @options.force
-@click.option("--watch", is_flag=True, help="Build again whenever the bank, a part, an image or a template changes.")
+@click.option(
+    "--watch", is_flag=True, help="Keep running, and build again whenever an input file or a template changes."
+)
 @_with_a_worker
 @options.subject
 @options.plugins
@@ -102,10 +125,9 @@ def build(
     subject: Subject,
     plugins: tuple[str, ...],
 ) -> None:
-    """Write the report of a bank of parameters, or of a table or export of responses.
+    """Write a report from a bank of parameters, or from a table or export of answers.
 
-    Each output's suffix gives its format: .html, .pdf, .docx, .json, .md, .txt, .csv or .xlsx.
-    The default is FILE.html.
+    The suffix of each output gives its format: .html, .pdf, .docx, .json, .md, .txt, .csv or .xlsx.
     """
     outputs = outputs or (options.beside(file, ".html"),)
 

@@ -15,10 +15,29 @@ from icc_report.support.files import same_files
 
 @click.command(cls=GroupedCommand)
 @click.argument("responses", type=PATH)
-@click.option("-o", "--output", type=PATH, help="The bank to write.  [default: RESPONSES' name with .yaml]")
-@click.option("--model", "models", multiple=True, metavar="NAME", help="rasch, 2pl, 3pl, grm, gpcm, pcm or a plugin's.")
-@click.option("--anchor", type=PATH, metavar="OLD", help="A bank whose items keep their parameters, and set the scale.")
-@click.option("--exclude", multiple=True, metavar="ID", help="An item of OLD to estimate again; may be repeated.")
+@click.option(
+    "-o", "--output", type=PATH, help="Write the bank to this file. The default is the name of RESPONSES with .yaml."
+)
+@click.option(
+    "--model",
+    "models",
+    multiple=True,
+    metavar="NAME",
+    help="Name the model to estimate: rasch, 2pl, 3pl, grm, gpcm, pcm or a plugin's. If you give several, "
+    "each item takes the first that suits it. By default it is chosen from the answers.",
+)
+@click.option(
+    "--anchor",
+    type=PATH,
+    metavar="OLD",
+    help="Put the new items on the scale of this bank. Items that are in it keep their parameters.",
+)
+@click.option(
+    "--exclude",
+    multiple=True,
+    metavar="ID",
+    help="Estimate this item again, although it is in the --anchor bank. May be repeated.",
+)
 @options.priors
 @options.cut
 @options.force
@@ -42,10 +61,10 @@ def calibrate(
     encoding: str | None,
     plugins: tuple[str, ...],
 ) -> None:
-    """Estimate a bank's parameters from a table or an export of responses.
+    """Estimate the items' parameters from a table or export of answers, and save them as a bank.
 
-    Without --model, each item gets a slope, steadied by the others if the sample is small. With several,
-    each item takes the first that suits its scores. With --anchor, new items land on an old bank's scale.
+    Without --model, each item gets a discrimination of its own. In a small sample, these are pulled towards each other
+    to make them more stable.
     """
     from icc_report.support.saving.overwrite_guard import check_outputs
 

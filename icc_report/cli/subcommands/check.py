@@ -70,13 +70,22 @@ def _totals(findings: list[Finding]) -> str:
     "--fail-on",
     multiple=True,
     metavar="review|note|FLAG",
-    help="Exit with 1 on such a flag; note includes review. "
-    "With --decisions also: rejected, revise, disputed, undecided, stale.",
+    help="Exit with status 1 if an item has this flag, any flag for review (review), or any flag or note "
+    "(note). With --decisions, you can also name rejected, revise, disputed, undecided or stale. May be "
+    "repeated.",
 )
 @click.option(
-    "--format", "style", type=click.Choice(["text", "github", "json"]), default="text", help="How to print findings."
+    "--format",
+    "style",
+    type=click.Choice(["text", "github", "json"]),
+    default="text",
+    help="Print the findings as text, as GitHub annotations or as JSON. The default is text.",
 )
-@click.option("--only-banks", is_flag=True, help="Skip YAML files that are no bank or part of one, as a hook must.")
+@click.option(
+    "--only-banks",
+    is_flag=True,
+    help="Skip YAML files that are neither a bank nor part of one. Use this in a pre-commit hook.",
+)
 @options.decisions
 @options.language
 @options.subject
@@ -93,7 +102,10 @@ def check(
     subject: Subject,
     plugins: tuple[str, ...],
 ) -> None:
-    """List the mistakes and flags in banks, or in files of responses, without writing a report."""
+    """List the mistakes and flags in banks, or in files of answers, without writing a report.
+
+    The exit status is 2 if a file has a mistake, 1 if --fail-on names something that was found, and otherwise 0.
+    """
     banks = _banks_among(files, only_banks)
     if not banks:
         return
@@ -123,5 +135,8 @@ def check(
 @click.command(cls=GroupedCommand)
 @options.plugins
 def schema(plugins: tuple[str, ...]) -> None:
-    """Print a JSON Schema of the bank, with the loaded models, for completion in editors."""
+    """Print a JSON Schema of the bank format, with which an editor can complete and check a bank.
+
+    The schema includes the models of any plugins that are loaded.
+    """
     click.echo(json.dumps(icc_report.json_schema(plugins), indent=1))

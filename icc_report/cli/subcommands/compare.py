@@ -13,8 +13,21 @@ from icc_report.cli.options import PATH
 @click.command(cls=GroupedCommand)
 @click.argument("old", type=PATH)
 @click.argument("new", type=PATH)
-@click.option("-o", "--output", "outputs", type=PATH, multiple=True, help="A file to write instead, in any format.")
-@click.option("--format", "style", type=click.Choice(["text", "markdown"]), default="text", help="How to print it.")
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    type=PATH,
+    multiple=True,
+    help="Write the comparison to this file, in the format of its suffix, instead of printing it. May be repeated.",
+)
+@click.option(
+    "--format",
+    "style",
+    type=click.Choice(["text", "markdown"]),
+    default="text",
+    help="Print the comparison as text or as Markdown. The default is text.",
+)
 @options.force
 @options.language
 @options.look
@@ -32,7 +45,10 @@ def compare(
     reading: "icc_report.ImportOptions",
     plugins: tuple[str, ...],
 ) -> None:
-    """List what differs between two banks: first what changes people's scores, then the items that moved."""
+    """List the differences between two versions of a bank.
+
+    Changes that affect people's scores come first, and then the items whose curves moved.
+    """
     from icc_report.documents.comparison.document import comparison_document
     from icc_report.formats.plain_text import body_text
 

@@ -26,18 +26,41 @@ TEXT_WIDTH = 88
 
 
 @click.command(cls=GroupedCommand)
-@click.option("-a", multiple=True, metavar="NUMBER", help="Discrimination.  [default: 1]")
-@click.option("-b", multiple=True, metavar="NUMBER", help="Difficulty.")
-@click.option("-c", multiple=True, metavar="NUMBER", help="Guessing, the lower asymptote.  [default: 0]")
-@click.option("-u", multiple=True, metavar="NUMBER", help="The upper asymptote.")
-@click.option("--thresholds", multiple=True, metavar="LIST", help="A graded item's thresholds, such as -1,0.5.")
-@click.option("--steps", multiple=True, metavar="LIST", help="A partial-credit item's steps, such as -0.8,0.4.")
+@click.option("-a", multiple=True, metavar="NUMBER", help="Set the discrimination. The default is 1.")
+@click.option("-b", multiple=True, metavar="NUMBER", help="Set the difficulty.")
 @click.option(
-    "-p", "--parameter", "others", multiple=True, metavar="NAME=VALUE", help="A parameter of a plugin's model."
+    "-c",
+    multiple=True,
+    metavar="NUMBER",
+    help="Set the chance of guessing right (the lower asymptote). The default is 0.",
 )
-@click.option("--model", help="The model. The default follows from the parameters given.")
-@click.option("--D", "-D", "constant", default="1", metavar="NUMBER", help="The scaling constant.  [default: 1]")
-@click.option("-o", "--output", type=PATH, help="Also draw: .png, .svg or .pdf, or .html for a page with sliders.")
+@click.option(
+    "-u", multiple=True, metavar="NUMBER", help="Set the highest chance of a right answer (the upper asymptote)."
+)
+@click.option(
+    "--thresholds", multiple=True, metavar="LIST", help="Set the thresholds of a graded item, such as -1,0.5."
+)
+@click.option(
+    "--steps", multiple=True, metavar="LIST", help="Set the steps of a partial-credit item, such as -0.8,0.4."
+)
+@click.option(
+    "-p",
+    "--parameter",
+    "others",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="Set a parameter of a plugin's model. May be repeated.",
+)
+@click.option("--model", help="Name the model. By default it follows from the parameters that you give.")
+@click.option(
+    "--D", "-D", "constant", default="1", metavar="NUMBER", help="Set the scaling constant. The default is 1."
+)
+@click.option(
+    "-o",
+    "--output",
+    type=PATH,
+    help="Also draw the curve in a .png, .svg or .pdf file, or write an .html page with a slider for each parameter.",
+)
 @options.force
 @options.language
 @options.plugins
@@ -51,11 +74,11 @@ def curve(
     plugins: tuple[str, ...],
     **given: tuple[str, ...],
 ) -> None:
-    """Print an item's curve at θ = -3..3, and what it means.
+    """Print an item's curve from θ = -3 to 3, and explain what it means.
 
     Repeat a parameter to compare up to six curves. If several are repeated, their values are paired in order.
 
-    \b
+    
     icc-report curve -b -1 -a 1.7
     icc-report curve -a 0.5 -a 1 -a 2 -b 0 -o slopes.png
     icc-report curve -o explore.html

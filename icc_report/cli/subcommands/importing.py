@@ -13,14 +13,14 @@ from icc_report.support.errors import BankError
 
 @click.command("import", cls=GroupedCommand)
 @click.argument("file", type=PATH)
-@click.option("-o", "--output", type=PATH, help="The bank to write.  [default: FILE's name with .yaml]")
+@click.option("-o", "--output", type=PATH, help="Write the bank to this file. The default is FILE's name with .yaml.")
 @options.force
 @options.importing
 @options.plugins
 def import_bank(
     file: Path, output: Path | None, force: bool, reading: "icc_report.ImportOptions", plugins: tuple[str, ...]
 ) -> None:
-    """Turn a table or a calibration program's output into a bank."""
+    """Turn a table of parameters, or the output of a calibration program, into a YAML bank."""
     from icc_report.responses.recognize import holds_responses
     from icc_report.support.saving.overwrite_guard import check_outputs
 

@@ -31,8 +31,8 @@ WIDEST_CELL = 14
 def inspect(file: Path, subject: Subject, plugins: tuple[str, ...]) -> None:
     """Show how a file would be read, and write nothing.
 
-    It takes the options that build takes for reading. For answers, it shows the first rows with the role of each
-    row and column, the people and items that were found, and the check against the file's own total.
+    It takes the same options for reading as build. For answers, it shows the first rows with the role of each row and
+    column, the people and items that were found, and whether the marks add up to the file's own total.
     """
     from icc_report.bank.read import summary
     from icc_report.responses.read import inspect_responses

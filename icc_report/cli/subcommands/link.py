@@ -14,17 +14,25 @@ METHODS = click.Choice(["stocking-lord", "haebara", "mean-mean", "mean-sigma"], 
 
 @click.command(cls=GroupedCommand)
 @click.argument("new", type=PATH)
-@click.option("--to", "old", type=PATH, required=True, metavar="OLD", help="The bank whose scale is to be used.")
+@click.option("--to", "old", type=PATH, required=True, metavar="OLD", help="Name the bank whose scale is to be used.")
 @click.option(
     "-o",
     "--output",
     "outputs",
     type=PATH,
     multiple=True,
-    help="The linked bank (.yaml) or a document; may be repeated.",
+    help="Write the linked bank to this file if it ends in .yaml, or else a document about the linking. May "
+    "be repeated.",
 )
-@click.option("--method", type=METHODS, default="stocking-lord", show_default=True, help="How the constants are found.")
-@click.option("--exclude", multiple=True, metavar="ID", help="An item of NEW that is no anchor; may be repeated.")
+@click.option(
+    "--method",
+    type=METHODS,
+    default="stocking-lord",
+    help="Choose how the linking constants are calculated. The default is stocking-lord.",
+)
+@click.option(
+    "--exclude", multiple=True, metavar="ID", help="Do not use this item of NEW as an anchor. May be repeated."
+)
 @options.force
 @options.language
 @options.look
@@ -43,7 +51,10 @@ def link(
     reading: "icc_report.ImportOptions",
     plugins: tuple[str, ...],
 ) -> None:
-    """Put the bank NEW on the scale of OLD, by the items that both have. Without -o, the result is only printed."""
+    """Put the bank NEW on the scale of the bank OLD, using the items that they share.
+
+    Without -o, the result is only printed.
+    """
     from icc_report.documents.linking.document import linking_document, warnings
     from icc_report.formats.plain_text import body_text
 

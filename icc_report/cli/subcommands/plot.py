@@ -14,16 +14,20 @@ from icc_report.cli.options import PATH
 @click.command(cls=GroupedCommand)
 @click.argument("file", type=PATH)
 @click.argument("ids", nargs=-1, metavar="[ID]...")
-@click.option("-o", "--output", type=PATH, required=True, help="The figure to write: .png, .svg or .pdf.")
+@click.option("-o", "--output", type=PATH, required=True, help="Write the figure to this .png, .svg or .pdf file.")
 @click.option(
     "--show",
     metavar="CHART",
     is_flag=False,
     flag_value="",
-    help="The chart to draw, such as test-information or fit. With no name, it lists them.",
+    help="Name the chart to draw, such as test-information or fit. Give --show without a name to list the charts.",
 )
-@click.option("--size", metavar="WIDTH[xHEIGHT]", help="The figure's size in mm, cm or in, such as 85mm or 17x12cm.")
-@click.option("--dpi", type=int, metavar="N", help="A PNG's pixels per inch.  [default: 200]")
+@click.option(
+    "--size",
+    metavar="WIDTH[xHEIGHT]",
+    help="Set the figure's size in mm, cm or in, such as 17x12cm. A width alone, such as 85mm, keeps its proportions.",
+)
+@click.option("--dpi", type=int, metavar="N", help="Set the pixels per inch of a PNG. The default is 200.")
 @options.force
 @options.language
 @options.where
@@ -42,9 +46,9 @@ def plot(
     subject: Subject,
     plugins: tuple[str, ...],
 ) -> None:
-    """Draw one chart of the report, from a bank or from responses.
+    """Draw one chart of the report as a figure, from a bank or from answers.
 
-    With neither an ID nor --show, it draws the scale's charts.
+    Give IDs to draw only those items. With neither an ID nor --show, it draws the charts of the whole scale.
     """
     bank, responses = subject.load(file, icc_report.Registry(plugins))
     analysis = icc_report.analyze(bank, responses=responses, language=language, where=where)

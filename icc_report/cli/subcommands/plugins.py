@@ -14,13 +14,13 @@ from icc_report.support.errors import IccReportError
 
 @click.group()
 def plugins() -> None:
-    """List, write and check plugins."""
+    """List, create and check plugins."""
 
 
 @plugins.command("list", cls=GroupedCommand)
 @options.plugins
 def list_plugins(plugins: tuple[str, ...]) -> None:
-    """Show each loaded plugin, where it is from and what it adds."""
+    """List the loaded plugins, with where each comes from and what it adds."""
     from icc_report.core.plugins.declarations import kind_name
 
     registry = icc_report.Registry(plugins)
@@ -39,7 +39,7 @@ def list_plugins(plugins: tuple[str, ...]) -> None:
 @plugins.command(cls=GroupedCommand)
 @click.argument("name")
 def new(name: str) -> None:
-    """Write an installable package, with a model called NAME and its test, into the folder NAME."""
+    """Create a plugin package in the folder NAME, with a model called NAME and a test for it."""
     from icc_report.core.plugins.declarations import names_of
     from icc_report.formats.templating.environment import Templates
     from icc_report.support.saving.overwrite_guard import write_outputs
@@ -66,7 +66,11 @@ def new(name: str) -> None:
 @options.plugins
 @click.pass_context
 def check(context: click.Context, names: tuple[str, ...], plugins: tuple[str, ...]) -> None:
-    """Try each model for shape, range, sums, extremes, batches and derivatives."""
+    """Check that each model gives valid probabilities.
+
+    The checks cover the arrays' shapes, the range and sum of the probabilities, extreme values, batches of items and
+    derivatives. Without MODEL, every loaded model is checked.
+    """
     registry = icc_report.Registry(plugins)
     failed = 0
     models = [registry.model(name) for name in names or registry.models]

@@ -15,16 +15,33 @@ from icc_report.cli.options import PATH
 @click.command(cls=GroupedCommand)
 @click.argument("file", type=PATH)
 @click.option(
-    "-o", "--output", "outputs", type=PATH, multiple=True, help="A .csv, .xlsx or .sav.  [default: scores.csv]"
+    "-o",
+    "--output",
+    "outputs",
+    type=PATH,
+    multiple=True,
+    help="Write the scores to this .csv, .xlsx or .sav file. The default is scores.csv. May be repeated.",
 )
 @click.option(
     "--method",
     type=click.Choice(["eap", "wle", "total"], case_sensitive=False),
     default="eap",
-    help="How θ is estimated.",
+    help="Choose how ability (θ) is estimated: as the posterior mean (eap), by Warm's weighted likelihood "
+    "(wle), or from the total, so that equal totals on a form get equal scores (total). The default is "
+    "eap.",
 )
-@click.option("--keep", metavar="COLUMN", multiple=True, help="A column of the file to carry along; may be repeated.")
-@click.option("--wide", is_flag=True, help="One row for each person, with the scales side by side.")
+@click.option(
+    "--keep",
+    metavar="COLUMN",
+    multiple=True,
+    help="Copy this column of the answers, such as a name or a class, into the scores. May be repeated.",
+)
+@click.option(
+    "--wide",
+    is_flag=True,
+    help="Write one row for each person, with the scales side by side. By default each person has a row for "
+    "each scale.",
+)
 @options.person
 @options.force
 @options.subject
@@ -40,9 +57,10 @@ def score(
     subject: Subject,
     plugins: tuple[str, ...],
 ) -> None:
-    """Write each person's total, θ, reported score and level.
+    """Write each person's total, ability (θ), reported score and level.
 
-    FILE is a bank, with --responses; or the responses themselves, which are then calibrated first.
+    FILE is either a bank, with the answers given by --responses, or the answers themselves, from which the parameters
+    are then estimated first.
     """
     from icc_report.formats.data.person_scores import refuse_other_suffixes
     from icc_report.support.saving.overwrite_guard import check_outputs
