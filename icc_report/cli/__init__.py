@@ -1,4 +1,7 @@
-"""The command line: thin commands over the public API, which each imports only when it runs."""
+"""The command line.
+
+Each command is a thin layer over the public API. It imports the API only when it runs, so that --help is fast.
+"""
 
 import gc
 import logging
@@ -10,7 +13,7 @@ from typing import Any
 import click
 
 from icc_report.cli.options import command_line, report_error
-from icc_report.cli.questions import can_be_chosen, choose
+from icc_report.cli.questions import ask, can_ask
 from icc_report.cli.subcommands import (
     build,
     calibrate,
@@ -28,17 +31,19 @@ from icc_report.support import progress
 from icc_report.support.errors import IccReportError
 from icc_report.support.questions import QuestionError
 
-ARGUMENTS = "icc_report.arguments"  # the key of the command line in click's context
+ARGUMENTS = "icc_report.arguments"  # the key under which click's context keeps the command line
 
 
 class _Commands(click.Group):
+    """The group of all commands, which turns an error into a message and an exit status."""
+
     def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
         context.meta[ARGUMENTS] = list(arguments)
         return super().parse_args(context, arguments)
 
     def invoke(self, context: click.Context) -> Any:
         try:
-            return self._invoke_asking(context)
+            return self._invoke_with_questions(context)
         except IccReportError as error:
             report_error(error)
             context.exit(2)
@@ -49,8 +54,8 @@ class _Commands(click.Group):
             click.echo("Stopped.", err=True)
             context.exit(130)
 
-    def _invoke_asking(self, context: click.Context) -> Any:
-        """Run the command. On a terminal, let the user answer each question about the file, and run it again."""
+    def _invoke_with_questions(self, context: click.Context) -> Any:
+        """Run the command. On a terminal, ask each question about the file, and run it again with the answer."""
         given = context.meta[ARGUMENTS]
         end = given.index("--") if "--" in given else len(given)
         answers: list[str] = []
@@ -59,9 +64,9 @@ class _Commands(click.Group):
                 try:
                     return super().invoke(context)
                 except QuestionError as error:
-                    if not can_be_chosen(error):
+                    if not can_ask(error):
                         raise
-                    chosen = choose(error)
+                    chosen = ask(error)
                 if not chosen:
                     context.exit(2)
                 answers += chosen
@@ -72,6 +77,8 @@ class _Commands(click.Group):
 
 
 class _ToStderr(logging.Handler):
+    """A logging handler that prints each message to stderr."""
+
     def emit(self, record: logging.LogRecord) -> None:
         click.echo(("Warning: " if record.levelno >= logging.WARNING else "") + self.format(record), err=True)
 
@@ -98,9 +105,7 @@ class _ToStderr(logging.Handler):
 def commands() -> None:
     """Turn item response theory parameters, or an export of answers, into an item-analysis report.
 
-    \b
-    To try it:  icc-report init
-                icc-report build sample_items.yaml
+    To try it, run 'icc-report init' and then 'icc-report build sample_items.yaml'.
     """
     logger = logging.getLogger("icc_report")
     logger.handlers = [_ToStderr()]
@@ -109,19 +114,20 @@ def commands() -> None:
 
 
 def main() -> None:
-    # One BLAS thread starts faster, and sums in the same order on any number of cores.
+    """Set up the process and run the command that is named on the command line."""
+    # With one thread, BLAS starts faster and adds numbers in the same order on any number of cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # A run makes millions of objects and almost no garbage; looking for it often would take a third of the time.
+    # A run makes millions of objects and almost no garbage. Frequent collection would take a third of the time.
     gc.set_threshold(500_000, 5, 5)
-    if isinstance(sys.stdout, TextIOWrapper):  # a pipe on Windows would have no θ
+    if isinstance(sys.stdout, TextIOWrapper):  # on Windows, the default encoding of a pipe has no θ
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     progress.show(sys.stderr.isatty())
     try:
         # On Windows, click would replace a pattern such as --items Q* by the names of files.
         commands(help_option_names=["-h", "--help"], windows_expand_args=False)
     except OSError as error:  # click.echo flushes, so a full disk shows here
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would flush it again as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # otherwise Python flushes it again on exit
         report_error(IccReportError(f"{error.filename or 'The output'} cannot be written or read: {error.strerror}."))
         sys.exit(2)
     finally:
-        gc.freeze()  # or the interpreter would go through them all once more as it exits
+        gc.freeze()  # otherwise Python scans every object once more on exit

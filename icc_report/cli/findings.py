@@ -1,4 +1,4 @@
-"""What check finds in banks: mistakes, flags, bad formulas and reviewers' decisions."""
+"""Collect what `check` reports: mistakes, flags, formulas that cannot be typeset, and reviewers' decisions."""
 
 import re
 from collections import Counter
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import icc_report
-from icc_report.cli.inputs import Subject
+from icc_report.cli.inputs import InputOptions
 from icc_report.core.decisions import current_words
 from icc_report.support.errors import BankError, IccReportError, PluginError, Problem
 from icc_report.support.questions import QuestionError
@@ -19,14 +19,22 @@ if TYPE_CHECKING:
     from icc_report.core.results import Analysis
 
 LEVELS = ("error", "review", "decision", "warning", "note", "accepted")
-TALLY = {"accept": "accepted", "revise": "to revise", "reject": "rejected", "disputed": "disputed", "none": "undecided"}
+OUTCOME_WORDS = {
+    "accept": "accepted",
+    "revise": "to revise",
+    "reject": "rejected",
+    "disputed": "disputed",
+    "none": "undecided",
+}
 DECISION_CODES = ("rejected", "revise", "disputed", "undecided", "stale")
-BAD_FORMULA = "bad-formula"  # a warning, which fails a gate only if it is named
+BAD_FORMULA = "bad-formula"  # a warning, which makes check fail only if --fail-on names it
 FIRST_SUSPECTS = 10
-FORMULA_END = re.compile(r"\S\$")  # a bank without this has no formula, and need not load the typesetter
+FORMULA_END = re.compile(r"\S\$")  # a bank without this has no formula, so the typesetter is not loaded
 
 
 class Finding(NamedTuple):
+    """One thing that `check` found, with the file and line where it is."""
+
     file: str
     line: int | None
     item: str | None
@@ -34,24 +42,35 @@ class Finding(NamedTuple):
     level: str  # one of LEVELS
     message: str
     severity: float = 0
-    is_of_a_draft: bool = False
+    is_draft: bool = False
 
     def text(self) -> str:
+        """Return the finding as one line of text."""
         about = f"item {self.item}: " if self.item else ""
         level = "" if self.level == "error" else f" [{self.level}]"
         return " ".join(f"{self.file}:{self.line or 1}: {self.code} {about}{self.message}{level}".splitlines())
 
     def annotation(self, fails: bool) -> str:
-        kind = "error" if fails else "warning" if self.level in ("review", "decision", "warning") else "notice"
-        file, code = (
-            _escape(text).replace(":", "%3A").replace(",", "%2C") for text in (Path(self.file).as_posix(), self.code)
-        )
+        """Return the finding as a GitHub Actions annotation. `fails` says whether it makes the check fail."""
+        if fails:
+            kind = "error"
+        elif self.level in ("review", "decision", "warning"):
+            kind = "warning"
+        else:
+            kind = "notice"
+        file, code = _escape_property(Path(self.file).as_posix()), _escape_property(self.code)
         about = f"item {self.item}: " if self.item else ""
         return f"::{kind} file={file},line={self.line or 1},title={code}::{_escape(about + self.message)}"
 
 
 def _escape(text: str) -> str:
+    """Escape the characters that are special in the message of a GitHub annotation."""
     return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+
+
+def _escape_property(text: str) -> str:
+    """Escape an annotation's file name or title, in which colons and commas are special too."""
+    return _escape(text).replace(":", "%3A").replace(",", "%2C")
 
 
 def _finding(bank: str, item: "Item", code: str, level: str, message: str, severity: float = 0) -> Finding:
@@ -60,14 +79,17 @@ def _finding(bank: str, item: "Item", code: str, level: str, message: str, sever
     return Finding(file, item.line, item.id, code, level, message, severity, item.is_draft)
 
 
-def tally(outcomes: Mapping[str, int]) -> str:
-    """Return the line that counts the items with each outcome."""
-    counts = (f"{outcomes[outcome]:,} {words}" for outcome, words in TALLY.items())
+def decision_counts(outcomes: Mapping[str, int]) -> str:
+    """Return a line that gives the number of items with each outcome of the review."""
+    counts = (f"{outcomes[outcome]:,} {words}" for outcome, words in OUTCOME_WORDS.items())
     return f"Decisions: {', '.join(counts)}."
 
 
-def overview(analysis: "Analysis") -> list[str]:
-    """Return the counts by kind and the first suspects as lines of text, if the test is long."""
+def overview_lines(analysis: "Analysis") -> list[str]:
+    """Return a long test's overview as text: the number of faults of each kind, and the most suspect items.
+
+    The list is empty for a test that is not long.
+    """
     if not analysis.is_weighed:
         return []
     from icc_report.documents.report.suspects import counts_by_kind, suspects_of, suspects_table
@@ -81,6 +103,7 @@ def overview(analysis: "Analysis") -> list[str]:
 
 
 def _flags(file: str, analysis: "Analysis") -> Iterator[Finding]:
+    """Yield a finding for each flag on each item."""
     for result in analysis.all_flagged if analysis.is_weighed else analysis.everything:
         for flag in result.flags:
             level, more = (flag.level, flag.advice) if flag.accepted is None else ("accepted", flag.accepted)
@@ -89,6 +112,7 @@ def _flags(file: str, analysis: "Analysis") -> Iterator[Finding]:
 
 
 def _bad_formulas(file: str, analysis: "Analysis") -> Iterator[Finding]:
+    """Yield a warning for each formula in a stem or an option that cannot be typeset."""
     items = [result.item for result in analysis.everything]
     texts = [(item, text) for item in items for text in (item.stem, *item.options.values()) if FORMULA_END.search(text)]
     if not texts:
@@ -104,17 +128,20 @@ def _bad_formulas(file: str, analysis: "Analysis") -> Iterator[Finding]:
             yield _finding(file, item, BAD_FORMULA, "warning", complaint(latex))
 
 
-def _not_accepted(file: str, analysis: "Analysis") -> Iterator[Finding]:
-    """Names and notes are left out, as more people read a log than a report."""
+def _decision_findings(file: str, analysis: "Analysis") -> Iterator[Finding]:
+    """Yield findings for the items that are rejected, to be revised, disputed or undecided, or have a stale decision.
+
+    Reviewers' names and notes are left out, because more people read a log than a report.
+    """
     for result in analysis.everything:
         words = current_words(result.decisions)
         found = {}
         if "reject" in words:
-            found["rejected"] = "A reviewer rejects it."
+            found["rejected"] = "A reviewer has rejected this item."
         if "revise" in words:
-            found["revise"] = "A reviewer wants it revised."
+            found["revise"] = "A reviewer asks for this item to be revised."
         if result.outcome == "disputed":
-            found["disputed"] = "Its reviewers disagree."
+            found["disputed"] = "The reviewers disagree about this item."
         if any(each.has_lapsed for each in result.decisions):
             found["stale"] = "It has changed since a reviewer decided on it, so that decision does not count."
         if result.outcome in ("none", "disputed"):
@@ -124,11 +151,11 @@ def _not_accepted(file: str, analysis: "Analysis") -> Iterator[Finding]:
 
 
 @dataclass
-class Examination:
-    """The findings in any number of banks."""
+class BankChecker:
+    """Checks any number of banks, one at a time, and collects the findings."""
 
     registry: "Registry"
-    subject: Subject
+    inputs: InputOptions
     language: str | None
     decisions: tuple[Path, ...] = ()
     has_responses: bool = False
@@ -143,9 +170,10 @@ class Examination:
     def has_errors(self) -> bool:
         return any(finding.level == "error" for finding in self.findings)
 
-    def examine(self, path: Path) -> None:
+    def check(self, path: Path) -> None:
+        """Analyse the bank or the answers at `path`, and add the findings. A mistake in the file becomes a finding."""
         try:
-            bank, responses = self.subject.load(path, self.registry)
+            bank, responses = self.inputs.load(path, self.registry)
             analysis = icc_report.analyze(bank, responses=responses, decisions=self.decisions, language=self.language)
         except PluginError:
             raise
@@ -156,13 +184,14 @@ class Examination:
         self.has_responses |= responses is not None
         self.has_compared_groups |= any(result.observed and result.observed.dif for result in analysis.items)
         self.findings += _flags(str(path), analysis)
-        self.overviews += overview(analysis)
+        self.overviews += overview_lines(analysis)
         self.findings += _bad_formulas(str(path), analysis)
         if self.decisions:
             self.outcomes += analysis.outcomes
-            self.findings += _not_accepted(str(path), analysis)
+            self.findings += _decision_findings(str(path), analysis)
 
     def add_error(self, path: Path, error: IccReportError) -> None:
+        """Add a finding for each problem in the error. Keep any questions, so that they can be asked on a terminal."""
         if isinstance(error, QuestionError):
             self.questions = error
         if isinstance(error, BankError):

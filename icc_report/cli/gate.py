@@ -1,50 +1,57 @@
-"""Which findings make check fail."""
+"""Decide which findings make `check` fail."""
 
 from collections.abc import Iterable
 
 import click
 
-from icc_report.cli.findings import BAD_FORMULA, DECISION_CODES, Examination, Finding
+from icc_report.cli.findings import BAD_FORMULA, DECISION_CODES, BankChecker, Finding
 from icc_report.support.errors import suggest
 
 
 class Gate:
-    """What --fail-on names."""
+    """The levels and codes that --fail-on names."""
 
-    def __init__(self, given: Iterable[str], examination: Examination) -> None:
+    def __init__(self, given: Iterable[str], checker: BankChecker) -> None:
         typed = {name.strip().casefold() for names in given for name in names.split(",")}
         self.names = {"rejected" if name == "reject" else name for name in typed}
-        if mistake := _mistake(self.names, examination):
+        if mistake := _mistake(self.names, checker):
             raise click.BadParameter(mistake, param_hint="--fail-on")
         if "note" in self.names:
             self.names.add("review")
 
     def fails(self, finding: Finding) -> bool:
-        if finding.level in ("error", "accepted") or finding.is_of_a_draft:
-            return finding.level == "error"
+        """Return whether the finding makes the check fail. An error always does, and a flag on a draft never does."""
+        if finding.level == "error":
+            return True
+        if finding.level == "accepted" or finding.is_draft:
+            return False
         return finding.level in self.names or finding.code.casefold() in self.names
 
     def is_worth_listing(self, finding: Finding) -> bool:
-        """Most items of a large bank may be undecided."""
+        """Return whether to print the finding.
+
+        Most items of a large bank may be undecided, so these are printed only if they make the check fail.
+        """
         return (finding.level, finding.code) != ("decision", "undecided") or self.fails(finding)
 
 
-def _mistake(names: set[str], examination: Examination) -> str | None:
-    """A gate that could never fail is a mistake too, unless an error may have hidden what it looks for."""
-    registry = examination.registry
-    found = [finding.code for finding in examination.findings]
+def _mistake(names: set[str], checker: BankChecker) -> str | None:
+    """Return a message if the names in --fail-on have a mistake, or else None.
+
+    A name that could never make the check fail is a mistake too, unless an error in a bank may be the reason.
+    """
+    registry = checker.registry
+    found = [finding.code for finding in checker.findings]
     known = ["review", "note", BAD_FORMULA, *DECISION_CODES, *registry.flags, *found]
     if unknown := names - {name.casefold() for name in known}:
         return f"there is no flag '{min(unknown)}'. {suggest(min(unknown), known)}"
     need_responses = names & {code.casefold() for code in registry.response_flags}
-    if need_responses and not (examination.has_responses or examination.has_errors):
-        return (
-            f"only responses can raise '{min(need_responses)}', so this gate could never fail. Pass --responses FILE."
-        )
+    if need_responses and not (checker.has_responses or checker.has_errors):
+        return f"'{min(need_responses)}' can be found only in people's answers. Pass them with --responses FILE."
     need_decisions = names.intersection(DECISION_CODES).difference(registry.flags, found)
-    if need_decisions and not examination.decisions:
-        return f"'{min(need_decisions)}' is about decisions. Pass --decisions FILE."
+    if need_decisions and not checker.decisions:
+        return f"'{min(need_decisions)}' needs reviewers' decisions. Pass them with --decisions FILE."
     needs_groups = "dif" in names and registry.owner(registry.interpreters["dif"]).is_built_in
-    if needs_groups and not (examination.has_compared_groups or examination.has_errors):
-        return "no groups were compared, so this gate could never fail. Pass a --group with two large enough."
+    if needs_groups and not (checker.has_compared_groups or checker.has_errors):
+        return "no groups were compared, so 'dif' cannot be found. Pass --group COLUMN, with two large enough groups."
     return None

@@ -1,10 +1,10 @@
-"""What every command has: help with its options grouped by purpose, and a check for repeated options."""
+"""The class of every command. It groups the options in the help, and refuses an option that is repeated by mistake."""
 
 from collections import Counter
 
 import click
 
-OWN = "Options"  # the heading of a command's own options, which are those that no group names
+DEFAULT_HEADING = "Options"  # for the options that are in none of the groups
 GROUPS = {
     "What is shown": "--title --language --where --cards --redact --decisions --paper",
     "The model and the pass mark": "--model --D --anchor --cut",
@@ -23,7 +23,7 @@ class GroupedCommand(click.Command):
     """A command whose help lists each option under its heading in GROUPS."""
 
     def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
-        """Refuse an option that takes one value and is given several, of which click would keep only the last."""
+        """Refuse an option that takes one value and is given several times. click would keep only the last value."""
         _values, _rest, given = self.make_parser(context).parse_args(list(arguments))
         for option, count in Counter(given).items():
             if count > 1 and isinstance(option, click.Option) and not (option.multiple or option.is_flag):
@@ -32,7 +32,8 @@ class GroupedCommand(click.Command):
         return super().parse_args(context, arguments)
 
     def format_options(self, context: click.Context, formatter: click.HelpFormatter) -> None:
-        sections: dict[str, list[tuple[str, str]]] = {heading: [] for heading in (OWN, *GROUPS)}
+        """Write the options under their headings."""
+        sections: dict[str, list[tuple[str, str]]] = {heading: [] for heading in (DEFAULT_HEADING, *GROUPS)}
         for parameter in self.get_params(context):
             if isinstance(parameter, click.Option) and (record := parameter.get_help_record(context)):
                 sections[_heading_of(parameter)].append(record)
@@ -43,4 +44,6 @@ class GroupedCommand(click.Command):
 
 
 def _heading_of(option: click.Option) -> str:
-    return next((heading for heading, names in GROUPS.items() if set(names.split()) & set(option.opts)), OWN)
+    return next(
+        (heading for heading, names in GROUPS.items() if set(names.split()) & set(option.opts)), DEFAULT_HEADING
+    )

@@ -1,4 +1,4 @@
-"""What build and check work on: a bank, perhaps with responses, or a file of responses that is calibrated first."""
+"""Read a command's input, which is a bank, a bank with answers, or a file of answers alone."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Subject:
-    """The options that say how to read it."""
+class InputOptions:
+    """The command-line options that say how to read a bank and the answers."""
 
     reading: "icc_report.ImportOptions"
     models: tuple[str, ...]
@@ -28,14 +28,16 @@ class Subject:
 
     @property
     def files(self) -> list[Path]:
+        """The files that these options name: the answers and the keys."""
         return [file for file in (self.responses, *self.scoring.get("key", ())) if file]
 
     def load(
         self, path: Path, registry: "Registry", *, for_scores: bool = False
     ) -> "tuple[icc_report.Bank, icc_report.ResponseData | None]":
-        """Return the bank, which is estimated if the file holds responses, and any responses as they were read.
+        """Return the bank and the answers, if there are any. If `path` holds answers, estimate the bank from them.
 
-        With `for_scores`, a lone table is taken for responses however few they are, and they need not give curves.
+        With `for_scores`, a table that cannot be read as parameters is read as answers, however small it is. It is then
+        no error if the answers are too few to estimate parameters.
         """
         from icc_report.bank.cut_scores import typed_cuts, with_cuts
 
@@ -60,16 +62,19 @@ class Subject:
     def open(
         self, path: Path, registry: "Registry"
     ) -> "tuple[icc_report.Bank | None, icc_report.ResponseSource | None]":
-        """Return the bank unless the file holds responses, and the responses, if any, yet to be read."""
+        """Return the bank and the source of the answers, which are not read yet. Either one may be None."""
         is_yaml = path.suffix.lower() in YAML_SUFFIXES
         if not (self.responses or self.responses_sheet or is_yaml) and (source := self._as_responses(path, registry)):
             return None, source
         if self.priors or len(self.models) > 1:
-            raise IccReportError(f"{path} holds parameters, so --priors and a second --model cannot apply.")
+            raise IccReportError(
+                f"{path} holds parameters, so nothing is estimated. Remove --priors and any second --model."
+            )
         if not self.responses:
             if self.scoring or self.responses_sheet:
                 raise IccReportError(
-                    "--key, --cells and the like describe a table of responses. Pass --responses FILE."
+                    f"{path} holds parameters, but options such as --key and --cells describe a table of answers. "
+                    "Pass the answers with --responses FILE, or remove those options."
                 )
             return icc_report.load_bank(path, self.reading, plugins=registry), None
         roles = {role: name for role, name in self.reading.columns.items() if is_yaml or _is_only_for_answers(role)}
@@ -82,7 +87,10 @@ class Subject:
         return icc_report.ResponseSource(icc_report.Responses(path, cut_scores=self.cut_scores, **options))
 
     def _as_responses(self, path: Path, registry: "Registry") -> "icc_report.ResponseSource | None":
-        """Return the file as responses if it holds them. An option that serves only one kind of file settles that."""
+        """Return the file as a source of answers, or None if it holds parameters.
+
+        An option that applies to only one kind of file decides the matter. Otherwise the file's content does.
+        """
         from icc_report.core.responses.options import COLUMN_ROLES
         from icc_report.responses.recognize import holds_responses
 
@@ -97,11 +105,11 @@ class Subject:
 
 
 def _is_only_for_answers(role: str) -> bool:
-    """Return whether a role of --map can be no field of a table of parameters, as item, answer and key can."""
+    """Return whether a role of --map applies only to answers. Item, answer and key also apply to parameters."""
     return fold(role) in ("person", "total", "version", "score")
 
 
 def import_options(given: dict[str, Any]) -> "icc_report.ImportOptions":
-    """Takes them out of a command's arguments."""
+    """Remove the options for importing from a command's arguments, and return them as an ImportOptions."""
     given["columns"] = {field: ",".join(names) for field, names in given["columns"].items()}
     return icc_report.ImportOptions(**{field.name: given.pop(field.name) for field in fields(icc_report.ImportOptions)})

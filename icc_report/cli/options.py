@@ -12,21 +12,21 @@ from typing import Any
 import click
 
 import icc_report
-from icc_report.cli.inputs import Subject, import_options
+from icc_report.cli.inputs import InputOptions, import_options
 from icc_report.support.errors import BankError, DecisionsError, IccReportError
 from icc_report.support.files import YAML_SUFFIXES
 from icc_report.support.questions import QuestionError, shell_words
 
 
 class _HomePath(click.Path):
-    """A path in which ~ is the home folder on Windows too, where the shell leaves it as it is."""
+    """A path in which ~ means the home folder on Windows too, where the shell does not expand it."""
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         return super().convert(os.path.expanduser(value) if sys.platform == "win32" else value, param, ctx)
 
 
 PATH = _HomePath(path_type=Path)
-MOST_PROBLEMS = 200
+MAX_PROBLEMS = 200
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -39,7 +39,8 @@ def _set_debug(context: click.Context, option: click.Parameter, debug: bool) -> 
         log.setLevel(logging.DEBUG)
 
 
-def _by_field(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, list[str]]:
+def _parse_pairs(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, list[str]]:
+    """Parse an option's NAME=VALUE arguments, and return the values for each name."""
     values: dict[str, list[str]] = {}
     for pair in pairs:
         name, equals, value = pair.partition("=")
@@ -50,13 +51,15 @@ def _by_field(context: click.Context, option: click.Parameter, pairs: tuple[str,
 
 
 def _cut_scores(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
-    by_name = _by_field(context, option, pairs)
+    """Parse the arguments of --cut, and refuse a level that is named twice."""
+    by_name = _parse_pairs(context, option, pairs)
     if repeated := [name for name, values in by_name.items() if len(values) > 1]:
-        raise click.BadParameter(f"'{repeated[0]}' is given twice.")
+        raise click.BadParameter(f"'{repeated[0]}' is given twice. Give each level one cut score.")
     return {name: values[0] for name, values in by_name.items()}
 
 
 def plugins(command: Command) -> Command:
+    """Add --plugin and --debug to a command."""
     debug = click.option(
         "--debug", is_flag=True, expose_value=False, callback=_set_debug, help="Show Python's traceback with an error."
     )
@@ -70,7 +73,8 @@ def plugins(command: Command) -> Command:
     return plugin(debug(command))
 
 
-def look(command: Command) -> Command:
+def appearance(command: Command) -> Command:
+    """Add --paper and --templates to a command."""
     sizes = click.Choice(["A4", "Letter"], case_sensitive=False)
     paper = click.option(
         "--paper", type=sizes, default="A4", help="Set the page size of a PDF or Word file. The default is A4."
@@ -84,13 +88,15 @@ def look(command: Command) -> Command:
     return paper(templates(command))
 
 
-def _with(options: Sequence[Decorator], command: Command) -> Command:
+def _add_options(options: Sequence[Decorator], command: Command) -> Command:
+    """Add the options to a command, so that its help lists them in this order."""
     for option in reversed(options):
         command = option(command)
     return command
 
 
-def _for_importing(model: Decorator) -> list[Decorator]:
+def _importing_options(model: Decorator) -> list[Decorator]:
+    """Return the options for reading a file of parameters. `model` is the command's own --model option."""
     return [
         click.option(
             "--preset",
@@ -130,7 +136,10 @@ def _for_importing(model: Decorator) -> list[Decorator]:
 
 
 def importing(command: Command) -> Command:
-    """The options for a file that is not YAML. The command receives them as one ImportOptions, `reading`."""
+    """Add the options for a file of parameters that is not YAML.
+
+    The command receives them together, as the ImportOptions `reading`.
+    """
 
     @wraps(command)
     def with_reading(*arguments: Any, **given: Any) -> Any:
@@ -142,10 +151,10 @@ def importing(command: Command) -> Command:
         metavar="NAME",
         help="Name the model for rows of parameters that name none, such as grm or gpcm for columns b1, b2 and so on.",
     )
-    return _with(_for_importing(model), with_reading)
+    return _add_options(_importing_options(model), with_reading)
 
 
-def _repeated(name: str, metavar: str, text: str) -> Decorator:
+def _repeatable(name: str, metavar: str, text: str) -> Decorator:
     return click.option(name, multiple=True, metavar=metavar, help=text)
 
 
@@ -161,12 +170,12 @@ SCORING = {
         "column and any of key, points, status, stem, scale and reverse. May be repeated: a later file "
         "overrides an earlier one.",
     ),
-    "items": _repeated(
+    "items": _repeatable(
         "--items",
         "PATTERN",
         'Name the columns that are items, by header or by a pattern such as "Q*". May be repeated.',
     ),
-    "ignore": _repeated(
+    "ignore": _repeatable(
         "--ignore", "PATTERN", "Leave out columns of the answers, by header or by a pattern. May be repeated."
     ),
     "rows": click.option(
@@ -174,7 +183,7 @@ SCORING = {
         "rows",
         multiple=True,
         metavar="ROLE=N",
-        callback=_by_field,
+        callback=_parse_pairs,
         help="Give the role of a row of the answers, such as header=3. The roles are header, key, maximum, "
         "person, repeated and skip. N is the row's number in a spreadsheet. May be repeated.",
     ),
@@ -197,17 +206,19 @@ SCORING = {
     "blank": click.option(
         "--blank",
         type=click.Choice(["wrong", "missing"]),
-        help="Say whether an empty cell is a wrong answer (wrong) or an item that the person was not given (missing).",
+        help="Say whether an empty cell or NA is a wrong answer (wrong) or an item that the person was not given "
+        "(missing).",
     ),
     "match": click.option(
         "--match",
         type=click.Choice(["id", "wording"]),
-        help="Match questions to items by their id or by their wording, where the two disagree.",
+        help="Say whether the file's questions are matched to the bank's items by id or by wording, where the two "
+        "disagree.",
     ),
-    "missing": _repeated(
+    "missing": _repeatable(
         "--missing", "CODE", "Treat this code, such as 99, as an item that the person was not given. May be repeated."
     ),
-    "valid": _repeated(
+    "valid": _repeatable(
         "--valid",
         "CODE",
         "Treat this value as a real answer, although it looks like a code for a missing one. May be repeated.",
@@ -219,21 +230,22 @@ SCORING = {
         metavar="0|1",
         help="Say whether the scores in the file start at 0 or at 1.",
     ),
-    "order": _repeated(
+    "order": _repeatable(
         "--order",
         "ANSWER",
-        "Give the order of ratings that are words. Repeat it for each rating, lowest first: --order Poor --order Good.",
+        "Give the order of ratings that are words. Repeat the option for each rating, lowest first, as in "
+        "--order Poor --order Good.",
     ),
-    "reverse": _repeated(
+    "reverse": _repeatable(
         "--reverse", "ID", "Reverse the scores of this item, as for a negatively worded question. May be repeated."
     ),
-    "group": _repeated(
+    "group": _repeatable(
         "--group",
         "COLUMN",
         "Compare the groups of people in this column, such as gender. For a column of numbers, add where "
-        "each band starts: age:30,45. May be repeated.",
+        "each band starts, as in age:30,45, or add :each if the numbers are codes. May be repeated.",
     ),
-    "reference": _repeated(
+    "reference": _repeatable(
         "--reference",
         "VALUE",
         "Name the group with which the others are compared. The default is the largest. May be repeated, "
@@ -243,37 +255,46 @@ SCORING = {
 
 
 def scoring(command: Command) -> Command:
-    """The options for a response table. The command receives those that were given as `scoring`, for Responses."""
+    """Add the options for a table of answers.
+
+    The command receives those that were given as the dict `scoring`, which holds keywords for Responses.
+    """
 
     @wraps(command)
     def with_scoring(*arguments: Any, **given: Any) -> Any:
-        chosen = {name: given.pop(name) for name in SCORING}
-        return command(
-            *arguments, scoring={k: v for k, v in chosen.items() if v not in (None, (), {}) and v is not False}, **given
-        )
+        chosen = {}
+        for name in SCORING:
+            value = given.pop(name)
+            if value not in (None, (), {}) and value is not False:  # 0 is a value of --lowest-score
+                chosen[name] = value
+        return command(*arguments, scoring=chosen, **given)
 
-    return _with(list(SCORING.values()), with_scoring)
+    return _add_options(list(SCORING.values()), with_scoring)
 
 
-def subject(command: Command) -> Command:
-    """Every option for a bank or for responses. The command receives them as one Subject, `subject`."""
+def inputs(command: Command) -> Command:
+    """Add all the options for reading a bank and answers.
+
+    The command receives them together, as the InputOptions `inputs`.
+    """
 
     @wraps(command)
-    def with_subject(*arguments: Any, **given: Any) -> Any:
+    def with_inputs(*arguments: Any, **given: Any) -> Any:
         own = {
             name: given.pop(name)
             for name in ("models", "priors", "responses", "responses_sheet", "scoring", "cut_scores")
         }
         given["model"] = own["models"][0] if own["models"] else None
         reading = import_options(given)
-        return command(*arguments, subject=Subject(reading, **own), **given)
+        return command(*arguments, inputs=InputOptions(reading, **own), **given)
 
     model = click.option(
         "--model",
         "models",
         multiple=True,
         metavar="NAME",
-        help="Name the model to estimate from answers, such as rasch or 2pl. If you give several, each item "
+        help="Name the model to estimate from answers, such as rasch or 2pl. By default it is chosen from the "
+        "answers. If you give several, each item "
         "takes the first that suits it. For a table of parameters, name the model of rows that name none.",
     )
     for_responses = [
@@ -289,7 +310,7 @@ def subject(command: Command) -> Command:
         priors,
         cut,
     ]
-    return _with([*_for_importing(model), *for_responses], scoring(with_subject))
+    return _add_options([*_importing_options(model), *for_responses], scoring(with_inputs))
 
 
 columns = click.option(
@@ -297,7 +318,7 @@ columns = click.option(
     "columns",
     multiple=True,
     metavar="ROLE=COLUMN",
-    callback=_by_field,
+    callback=_parse_pairs,
     help="Give the role of a column, such as person=Email. For answers, the roles are person, total, "
     "version, item, answer, key and score. For parameters, a role is a field of the bank, such as id or "
     "b. May be repeated.",
@@ -308,7 +329,8 @@ cut = click.option(
     multiple=True,
     metavar="NAME=MARK",
     callback=_cut_scores,
-    help="Name a level and the lowest total or percentage that reaches it: pass=13 or pass=50%. May be repeated.",
+    help="Set a cut score: name a level and the lowest total or percentage that reaches it, such as pass=13 or "
+    "pass=50%. May be repeated.",
 )
 priors = click.option(
     "--priors",
@@ -345,35 +367,37 @@ where = click.option(
     "--where",
     multiple=True,
     metavar="FIELD=VALUE",
-    callback=_by_field,
+    callback=_parse_pairs,
     help="Keep only the items with this value, such as topic=Algebra. FIELD is id, model, scale, topic, "
-    "status, form, decision or a meta field. May be repeated.",
+    "status, form, decision or a meta field. May be repeated: an item must match every field that you name, "
+    "and any one of that field's values.",
 )
 
 
 def load_pair(
     paths: tuple[Path, Path], reading: "icc_report.ImportOptions", registry: "icc_report.Registry"
 ) -> "list[icc_report.Bank]":
-    """Return two banks. If only one of the files is YAML, the options for importing are for the other."""
+    """Load and return two banks. If only one of the files is YAML, the options for importing apply to the other."""
     imported = [path for path in paths if path.suffix.lower() not in YAML_SUFFIXES] or paths
     for_yaml = icc_report.ImportOptions(encoding=reading.encoding)
     return [icc_report.load_bank(path, reading if path in imported else for_yaml, plugins=registry) for path in paths]
 
 
 def report_error(error: IccReportError) -> None:
+    """Print an error and each of its problems to stderr. With --debug, print the traceback first."""
     if log.isEnabledFor(logging.DEBUG):
         click.echo("".join(traceback.format_exception(error)), err=True)
     if not isinstance(error, BankError):
         click.echo(f"Error: {error}", err=True)
         return
-    for problem in error.problems[:MOST_PROBLEMS]:
+    for problem in error.problems[:MAX_PROBLEMS]:
         click.echo(problem, err=True)
     if isinstance(error, QuestionError):
         if any(reading.options for question in error.questions for reading in question.readings):
-            click.echo("Run the command again with the options of the right reading.", err=True)
+            click.echo("Choose the right answer, and run the command again with its options.", err=True)
         return
     count = len(error.problems)
-    shown = f"; the first {MOST_PROBLEMS} are above" if count > MOST_PROBLEMS else ""
+    shown = f"; the first {MAX_PROBLEMS} are above" if count > MAX_PROBLEMS else ""
     if isinstance(error, DecisionsError):
         click.echo(f"Error: the decisions have {counted(count, 'problem')}{shown}.", err=True)
     elif all(problem.file.lower().endswith(YAML_SUFFIXES) for problem in error.problems):
@@ -384,14 +408,15 @@ def report_error(error: IccReportError) -> None:
 
 
 def command_line(*words: object) -> str:
-    """Return a command to paste."""
+    """Return an icc-report command with these arguments, quoted so that it can be pasted into a shell."""
     return shell_words(["icc-report", *words])
 
 
-def beside(path: Path, suffix: str) -> Path:
-    """The default output. Path.with_suffix would fail on a name such as '.'."""
+def default_output(path: Path, suffix: str) -> Path:
+    """Return `path` with another suffix. Path.with_suffix would fail on a name such as '.'."""
     return path.parent / f"{path.stem}{suffix}"
 
 
 def counted(count: int, noun: str) -> str:
+    """Return the count with its noun in the singular or the plural, such as "3 items"."""
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -1,4 +1,4 @@
-"""Asking a question about a file on a terminal."""
+"""Ask the user, on a terminal, how a file should be read."""
 
 import sys
 
@@ -13,13 +13,16 @@ def is_a_terminal() -> bool:
     return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
 
 
-def can_be_chosen(error: QuestionError) -> bool:
-    """Return whether a person is there to choose, and the first question has a reading that options select."""
+def can_ask(error: QuestionError) -> bool:
+    """Return whether the user is at a terminal and the first question can be answered by adding options."""
     return is_a_terminal() and any(reading.options for reading in error.questions[0].readings)
 
 
-def choose(error: QuestionError) -> tuple[str, ...]:
-    """Ask the first question, since the others may depend on it, and return the options of the chosen reading."""
+def ask(error: QuestionError) -> tuple[str, ...]:
+    """Ask the first question, and return the command-line options of the reading that the user chooses.
+
+    The other questions are not asked yet, because they may depend on this answer.
+    """
     question = error.questions[0]
     click.echo(Problem(error.file, question.line, None, str(question)), err=True)
     try:

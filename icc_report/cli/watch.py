@@ -1,4 +1,4 @@
-"""Building again whenever an input is saved."""
+"""Build the report again whenever an input file is saved."""
 
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
@@ -17,13 +17,16 @@ FIRST_WAIT = 200  # milliseconds until the watcher first reports, even with no c
 
 
 def watch(build: Callable[[], Iterable[Path]], given: Collection[Path], templates: Path | None) -> None:
-    """`build` returns the files that it read. Folders are watched, since editors save by replacing a file."""
+    """Call `build` now, and again after each change to its files, until the user stops the program.
+
+    `build` returns the files that it read. Whole folders are watched, because editors save by replacing a file.
+    """
     named = {path.resolve() for path in given}
     theme_folder = templates.resolve() if templates else None
     folders = _folders(named, theme_folder)
     read: set[Path] | None = None  # None after a failure, when any picture or part may be the one that was missing
 
-    def matters(path: Path) -> bool:
+    def needs_rebuild(path: Path) -> bool:
         suffix = path.suffix.lower()
         if path in named:
             return True
@@ -37,7 +40,7 @@ def watch(build: Callable[[], Iterable[Path]], given: Collection[Path], template
     )
     # The first build waits until the watcher is running, so that no save is missed.
     for turn, changes in enumerate(events):
-        if turn == 0 or any(matters(Path(path)) for _, path in changes) or (changes and _parts(named) != parts):
+        if turn == 0 or any(needs_rebuild(Path(path)) for _, path in changes) or (changes and _parts(named) != parts):
             parts = _parts(named)
             try:
                 read = {path.resolve() for path in build()}
@@ -48,6 +51,7 @@ def watch(build: Callable[[], Iterable[Path]], given: Collection[Path], template
 
 
 def _folders(files: Iterable[Path], theme_folder: Path | None) -> set[Path]:
+    """Return the folders to watch. Raise an error if one does not exist."""
     folders = {path.parent for path in files}
     if theme_folder:
         folders.add(theme_folder)
@@ -58,5 +62,5 @@ def _folders(files: Iterable[Path], theme_folder: Path | None) -> set[Path]:
 
 
 def _parts(files: Iterable[Path]) -> set[Path]:
-    """Return the parts and sittings that these files have now, which a pattern may find anew."""
+    """Return the parts and sittings of these banks. A pattern in a bank may match new files at any time."""
     return {path for found in map(parts_of, files) for path in (*found.files, *found.sittings)}

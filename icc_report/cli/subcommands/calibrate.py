@@ -1,4 +1,4 @@
-"""The calibrate command: a bank from responses."""
+"""The calibrate command, which estimates a bank from people's answers."""
 
 from pathlib import Path
 from typing import Any
@@ -68,7 +68,7 @@ def calibrate(
     """
     from icc_report.support.saving.overwrite_guard import check_outputs
 
-    output = output or options.beside(responses, ".yaml")
+    output = output or options.default_output(responses, ".yaml")
     roles = {role: ",".join(names) for role, names in columns.items()}
     source = icc_report.Responses(
         responses, **scoring, cut_scores=cut_scores, columns=roles, sheet=sheet, encoding=encoding
@@ -82,9 +82,9 @@ def calibrate(
     bank = icc_report.calibrate(source, models, priors=priors, anchor=old, exclude=exclude, plugins=plugins)
     icc_report.write_bank(bank, output, force=force)
     words = ["build", output, "--responses", responses]
-    for role, lines in source.rows.items():  # which the bank does not keep
+    for role, lines in source.rows.items():  # the bank does not store the roles of rows
         words += ["--row", f"{role}={','.join(map(str, lines))}"]
-    if bank.responses.get("reordered"):  # nor the order of a paper's versions
+    if bank.responses.get("reordered"):  # nor does it store the order of the items in each version
         words += [word for key in source.keys for word in ("--key", key)]
     if sheet:
         words += ["--responses-sheet", sheet]
@@ -92,12 +92,15 @@ def calibrate(
         words += ["--encoding", encoding]
     for plugin in plugins:
         words += ["--plugin", plugin]
-    following = options.command_line(*words)
-    click.echo(f"Wrote {output}: {counted(len(bank.everything), 'item')}. Next: {following}", err=True)
+    next_command = options.command_line(*words)
+    click.echo(f"Wrote {output}: {counted(len(bank.everything), 'item')}. Next: {next_command}", err=True)
 
 
 def _load_anchor(path: Path, plugins: tuple[str, ...]) -> "icc_report.Bank":
-    """Return the bank of --anchor. This command's options are for the responses, so they cannot answer a question."""
+    """Load the bank that --anchor names.
+
+    This command's options describe the answers, so they cannot settle a question about how to read the bank.
+    """
     try:
         return icc_report.load_bank(path, plugins=plugins)
     except icc_report.QuestionError as error:

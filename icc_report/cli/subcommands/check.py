@@ -1,4 +1,4 @@
-"""The commands that validate: check, a gate for CI, and schema, for editors."""
+"""The check command, which lists mistakes and flags, and the schema command, which helps editors to find mistakes."""
 
 import json
 import os
@@ -11,16 +11,16 @@ import click
 
 import icc_report
 from icc_report.cli import options
-from icc_report.cli.findings import LEVELS, Examination, Finding, tally
+from icc_report.cli.findings import LEVELS, BankChecker, Finding, decision_counts
 from icc_report.cli.gate import Gate
 from icc_report.cli.help import GroupedCommand
-from icc_report.cli.inputs import Subject
+from icc_report.cli.inputs import InputOptions
 from icc_report.cli.options import PATH, counted
-from icc_report.cli.questions import can_be_chosen
+from icc_report.cli.questions import can_ask
 
 
 def _expand_patterns(context: click.Context, argument: click.Parameter, paths: tuple[Path, ...]) -> tuple[Path, ...]:
-    """Return the files that patterns such as banks/*.yaml match. Other systems' shells have done this already."""
+    """Return the files that patterns such as banks/*.yaml match. Except on Windows, the shell has done this already."""
     if sys.platform != "win32":
         return paths
     files = []
@@ -31,7 +31,10 @@ def _expand_patterns(context: click.Context, argument: click.Parameter, paths: t
 
 
 def _banks_among(paths: tuple[Path, ...], only_banks: bool) -> list[Path]:
-    """Return each file once, with a part's banks in its place, since a part can be judged only in its bank."""
+    """Return the banks to check, each once.
+
+    A file that is part of a bank is replaced by that bank, because a part cannot be checked alone.
+    """
     from icc_report.bank.parts import banks_of, looks_like_a_bank
 
     found: dict[Path, Path] = {}
@@ -43,19 +46,21 @@ def _banks_among(paths: tuple[Path, ...], only_banks: bool) -> list[Path]:
 
 
 def _listing(findings: list[Finding], gate: Gate, style: str) -> str:
+    """Return the findings as text, as JSON or as GitHub annotations."""
     if style == "json":
         entries = [{**finding._asdict(), "fails": gate.fails(finding)} for finding in findings]
         for entry in entries:
-            del entry["severity"], entry["is_of_a_draft"]
+            del entry["severity"], entry["is_draft"]
         return json.dumps(entries, ensure_ascii=False, indent=1)
     if style == "text":
         return "\n".join(finding.text() for finding in findings)
-    # GitHub shows only ten annotations of each kind.
+    # GitHub shows only ten annotations of each kind, so the worst come first.
     worst_first = sorted(findings, key=lambda finding: (LEVELS.index(finding.level), -finding.severity))
     return "\n".join(finding.annotation(gate.fails(finding)) for finding in worst_first)
 
 
 def _totals(findings: list[Finding]) -> str:
+    """Return the numbers of errors, items to review, notes and warnings, as part of a sentence."""
     levels = Counter(finding.level for finding in findings)
     to_review = {(finding.file, finding.item) for finding in findings if finding.level == "review"}
     totals = [counted(levels["error"], "error"), f"{len(to_review):,} to review", counted(levels["note"], "note")]
@@ -70,9 +75,9 @@ def _totals(findings: list[Finding]) -> str:
     "--fail-on",
     multiple=True,
     metavar="review|note|FLAG",
-    help="Exit with status 1 if an item has this flag, any flag for review (review), or any flag or note "
-    "(note). With --decisions, you can also name rejected, revise, disputed, undecided or stale. May be "
-    "repeated.",
+    help="Exit with status 1 if an item has the flag with this code, such as high-guessing. Give review to fail on "
+    "every flag that needs review, or note to fail on notes as well. With --decisions, you can also give rejected, "
+    "revise, disputed, undecided or stale. May be repeated.",
 )
 @click.option(
     "--format",
@@ -88,7 +93,7 @@ def _totals(findings: list[Finding]) -> str:
 )
 @options.decisions
 @options.language
-@options.subject
+@options.inputs
 @options.plugins
 @click.pass_context
 def check(
@@ -99,7 +104,7 @@ def check(
     style: str,
     decisions: tuple[Path, ...],
     language: str | None,
-    subject: Subject,
+    inputs: InputOptions,
     plugins: tuple[str, ...],
 ) -> None:
     """List the mistakes and flags in banks, or in files of answers, without writing a report.
@@ -110,23 +115,23 @@ def check(
     if not banks:
         return
     if decisions and len(banks) > 1:
-        raise click.UsageError("--decisions are on one bank. Check each bank with its own.")
-    examination = Examination(icc_report.Registry(plugins), subject, language, decisions)
+        raise click.UsageError("--decisions applies to one bank. Check each bank separately, with its own decisions.")
+    checker = BankChecker(icc_report.Registry(plugins), inputs, language, decisions)
     for path in banks:
-        examination.examine(path)
-    if len(banks) == 1 and examination.questions and can_be_chosen(examination.questions):
-        raise examination.questions
-    gate = Gate(fail_on, examination)
-    findings = [finding for finding in examination.findings if gate.is_worth_listing(finding)]
+        checker.check(path)
+    if len(banks) == 1 and checker.questions and can_ask(checker.questions):
+        raise checker.questions
+    gate = Gate(fail_on, checker)
+    findings = [finding for finding in checker.findings if gate.is_worth_listing(finding)]
     if listing := _listing(findings, gate, style):
         click.echo(listing)
-    for line in examination.overviews:
+    for line in checker.overviews:
         click.echo(line, err=True)
-    checked = f"{counted(examination.item_count, 'item')} in {counted(len(banks), 'bank')}"
+    checked = f"{counted(checker.item_count, 'item')} in {counted(len(banks), 'bank')}"
     click.echo(f"{checked}: {_totals(findings)}.", err=True)
-    if examination.outcomes:
-        click.echo(tally(examination.outcomes), err=True)
-    if examination.has_errors:
+    if checker.outcomes:
+        click.echo(decision_counts(checker.outcomes), err=True)
+    if checker.has_errors:
         context.exit(2)
     if any(map(gate.fails, findings)):
         context.exit(1)

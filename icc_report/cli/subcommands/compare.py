@@ -1,4 +1,4 @@
-"""The compare command: what changed between two versions of a bank."""
+"""The compare command, which lists what changed between two versions of a bank."""
 
 from pathlib import Path
 
@@ -30,7 +30,7 @@ from icc_report.cli.options import PATH
 )
 @options.force
 @options.language
-@options.look
+@options.appearance
 @options.importing
 @options.plugins
 def compare(

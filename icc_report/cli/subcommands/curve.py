@@ -1,4 +1,4 @@
-"""The curve command: an item worked out as in a textbook, several to compare, or a page to explore."""
+"""The curve command, which works out an item's curve as a textbook does, or writes a page with sliders."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -19,13 +19,19 @@ if TYPE_CHECKING:
     from icc_report.core.plugins.registry import Registry
     from icc_report.core.results import Analysis
 
-DEFAULTS = {"a": 1, "c": 0}  # as the help promises, even for a model that is named
-MOST_CURVES = 6  # as many as a figure has colours
+DEFAULTS = {"a": 1, "c": 0}  # these hold even if --model is given, as the help says
+MAX_CURVES = 6  # a figure has this many colours
 PAGE_SUFFIXES = (".html", ".htm")
 TEXT_WIDTH = 88
+# click does not rewrap a paragraph that starts with \b.
+EXAMPLES = """\b
+Examples:
+  icc-report curve -b -1 -a 1.7
+  icc-report curve -a 0.5 -a 1 -a 2 -b 0 -o slopes.png
+  icc-report curve -o explore.html"""
 
 
-@click.command(cls=GroupedCommand)
+@click.command(cls=GroupedCommand, epilog=EXAMPLES)
 @click.option("-a", multiple=True, metavar="NUMBER", help="Set the discrimination. The default is 1.")
 @click.option("-b", multiple=True, metavar="NUMBER", help="Set the difficulty.")
 @click.option(
@@ -51,7 +57,11 @@ TEXT_WIDTH = 88
     metavar="NAME=VALUE",
     help="Set a parameter of a plugin's model. May be repeated.",
 )
-@click.option("--model", help="Name the model. By default it follows from the parameters that you give.")
+@click.option(
+    "--model",
+    metavar="NAME",
+    help="Name the model, such as 3pl. By default it follows from the parameters that you give.",
+)
 @click.option(
     "--D", "-D", "constant", default="1", metavar="NUMBER", help="Set the scaling constant. The default is 1."
 )
@@ -77,11 +87,6 @@ def curve(
     """Print an item's curve from θ = -3 to 3, and explain what it means.
 
     Repeat a parameter to compare up to six curves. If several are repeated, their values are paired in order.
-
-    
-    icc-report curve -b -1 -a 1.7
-    icc-report curve -a 0.5 -a 1 -a 2 -b 0 -o slopes.png
-    icc-report curve -o explore.html
     """
     registry = icc_report.Registry(plugins)
     named = registry.model(model) if model else None
@@ -94,7 +99,7 @@ def curve(
         raise click.UsageError("Give at least a difficulty, as in: icc-report curve -b -1 -a 1.7")
     curves = {name: _parameters(texts, named) for name, texts in _curves(typed).items()}
     if page:
-        curves = _where_sliders_start(curves, named, registry)
+        curves = _starting_values(curves, named, registry)
     items = [{"id": name, "model": model, **parameters} for name, parameters in curves.items()]
     try:
         bank = icc_report.make_bank({"D": constant, "items": items}, plugins=registry)
@@ -107,16 +112,19 @@ def curve(
         write_explorer(analysis, page, force=force)
     elif output:
         icc_report.write_figure(analysis, output, list(analysis), force=force)
-    for place, result in enumerate(analysis.items):
-        if place:
+    for index, result in enumerate(analysis.items):
+        if index:
             click.echo(f"\n{'-' * TEXT_WIDTH}\n")
-        _print(result, analysis)
+        _print_curve(result, analysis)
     if output:
         click.echo(f"Wrote {output}.", err=True)
 
 
 def _curves(typed: Mapping[str, Sequence[str]]) -> dict[str, dict[str, str]]:
-    """Return each curve's parameters, by its name in a legend. A parameter that is given once holds for all."""
+    """Return each curve's parameters, keyed by the curve's name in the legend.
+
+    A parameter that is given once applies to every curve.
+    """
     from icc_report.support.language import MINUS
 
     repeated = {name: texts for name, texts in typed.items() if len(texts) > 1}
@@ -125,18 +133,20 @@ def _curves(typed: Mapping[str, Sequence[str]]) -> dict[str, dict[str, str]]:
         found = " and ".join(f"{name} has {len(texts)} values" for name, texts in repeated.items())
         raise click.UsageError(f"{found}. Give each parameter once, or once for each curve.")
     count = max(counts, default=1)
-    if count > MOST_CURVES:
-        raise click.UsageError(f"At most {MOST_CURVES} curves can be compared, not {count}. Try -o explore.html.")
+    if count > MAX_CURVES:
+        raise click.UsageError(
+            f"At most {MAX_CURVES} curves can be compared, not {count}. For more, use -o explore.html."
+        )
     curves = {}
-    for place in range(count):
-        own = {name: texts[place if name in repeated else 0] for name, texts in typed.items()}
+    for index in range(count):
+        own = {name: texts[index if name in repeated else 0] for name, texts in typed.items()}
         legend = ", ".join(f"{name} = {own[name].strip().replace('-', MINUS)}" for name in sorted(repeated))
         curves[legend or "ICC"] = own
     return curves
 
 
 def _parameters(typed: Mapping[str, str], model: "Model | None") -> dict[str, Any]:
-    """Return the parameters as a bank would give them. They stay text, for its reader to check."""
+    """Return the parameters in the form that a bank gives them. They stay text, for the bank's reader to check."""
     declared = model.free if model else {}
     parameters: dict[str, Any] = {}
     for name, text in typed.items():
@@ -147,7 +157,7 @@ def _parameters(typed: Mapping[str, str], model: "Model | None") -> dict[str, An
 
 
 def _with_defaults(parameters: Mapping[str, Any], defaults: Mapping[str, float]) -> dict[str, Any]:
-    """Add the defaults of the parameters that are not given under any of their names."""
+    """Return the parameters, with a default for each one that is not given under any of its names."""
     from icc_report.core.items import PARAMETER_SPELLINGS
     from icc_report.support.text import fold
 
@@ -155,10 +165,10 @@ def _with_defaults(parameters: Mapping[str, Any], defaults: Mapping[str, float])
     return {**{name: value for name, value in defaults.items() if fold(name) not in given}, **parameters}
 
 
-def _where_sliders_start(
+def _starting_values(
     curves: Mapping[str, dict[str, Any]], model: "Model | None", registry: "Registry"
 ) -> dict[str, dict[str, Any]]:
-    """Return the one curve with a value for every slider. Unless a model is named, a, b and c all have one."""
+    """Return the single curve with a starting value for every slider. Without a model, the sliders are a, b and c."""
     from icc_report.analysis.explorer.sliders import require_numbers, usual_value
 
     if len(curves) > 1:
@@ -173,7 +183,8 @@ def _where_sliders_start(
     return {name: _with_defaults(parameters, {key: usual_value(each) for key, each in model.free.items()})}
 
 
-def _print(result: "ItemAnalysis", analysis: "Analysis") -> None:
+def _print_curve(result: "ItemAnalysis", analysis: "Analysis") -> None:
+    """Print an item's parameters, the table of its curve, what the parameters mean, and its flags."""
     from icc_report.documents.worked_example import working
     from icc_report.support.language import MINUS, sentences
 

@@ -1,4 +1,4 @@
-"""The import command: another program's parameters as a YAML bank."""
+"""The import command, which saves another program's parameters as a YAML bank."""
 
 from pathlib import Path
 
@@ -24,7 +24,7 @@ def import_bank(
     from icc_report.responses.recognize import holds_responses
     from icc_report.support.saving.overwrite_guard import check_outputs
 
-    output = output or options.beside(file, ".yaml")
+    output = output or options.default_output(file, ".yaml")
     check_outputs([output], [file], force=force)
     registry = icc_report.Registry(plugins)
     try:
@@ -32,7 +32,9 @@ def import_bank(
     except BankError:
         source = icc_report.ResponseSource(icc_report.Responses(file, sheet=reading.sheet, encoding=reading.encoding))
         if holds_responses(source, registry):
-            options.log.warning("%s seems to hold responses. For those, use %s.", file, command_line("calibrate", file))
+            options.log.warning(
+                "%s seems to hold answers. To estimate a bank from them, run: %s", file, command_line("calibrate", file)
+            )
         raise
     icc_report.write_bank(bank, output, force=force)
     click.echo(f"Wrote {output}: {counted(len(bank.items), 'item')}. Next: {command_line('build', output)}", err=True)

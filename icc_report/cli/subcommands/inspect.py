@@ -1,4 +1,4 @@
-"""The inspect command: how a file would be read."""
+"""The inspect command, which shows how a file would be read."""
 
 from collections.abc import Iterator
 from itertools import zip_longest
@@ -10,7 +10,7 @@ import click
 import icc_report
 from icc_report.cli import options
 from icc_report.cli.help import GroupedCommand
-from icc_report.cli.inputs import Subject
+from icc_report.cli.inputs import InputOptions
 from icc_report.cli.options import PATH, counted
 from icc_report.support.errors import some
 
@@ -19,16 +19,16 @@ if TYPE_CHECKING:
     from icc_report.support.tables.read import Row
 
 FIRST_ROWS = 6
-FIRST_COLUMNS = 8  # of a table whose layout is still in doubt
-FIRST_ITEMS = 4  # whose columns are shown, besides the last
+FIRST_COLUMNS = 8  # shown of a table whose layout is not known yet
+FIRST_ITEMS = 4  # the columns of this many items are shown, and those of the last item
 WIDEST_CELL = 14
 
 
 @click.command(cls=GroupedCommand)
 @click.argument("file", type=PATH)
-@options.subject
+@options.inputs
 @options.plugins
-def inspect(file: Path, subject: Subject, plugins: tuple[str, ...]) -> None:
+def inspect(file: Path, inputs: InputOptions, plugins: tuple[str, ...]) -> None:
     """Show how a file would be read, and write nothing.
 
     It takes the same options for reading as build. For answers, it shows the first rows with the role of each row and
@@ -38,12 +38,12 @@ def inspect(file: Path, subject: Subject, plugins: tuple[str, ...]) -> None:
     from icc_report.responses.read import inspect_responses
 
     registry = icc_report.Registry(plugins)
-    bank, source = subject.open(file, registry)
+    bank, source = inputs.open(file, registry)
     if source is None:
         assert bank
         click.echo("\n".join(bank.notes or [f"{file}: a bank.", *summary(bank)]))
         return
-    found = inspect_responses(source, bank, subject.models, registry)
+    found = inspect_responses(source, bank, inputs.models, registry)
     if found.layout and found.head:
         click.echo("\n".join(_table(found.head, found.header_line, found.layout)) + "\n")
     elif found.head:
@@ -56,16 +56,20 @@ def inspect(file: Path, subject: Subject, plugins: tuple[str, ...]) -> None:
 
 
 def _table(head: "list[Row]", header_line: int, layout: "Layout") -> Iterator[str]:
-    """Yield the first rows as aligned text, with each column's role above it and each row's before it."""
+    """Yield the first rows as aligned text, with each column's role above it and each row's role before it."""
     roles = _column_roles(layout)
     rows = head[: sum(row.line <= header_line for row in head) + FIRST_ROWS]
     width = max(len(row.cells) for row in rows)
-    hidden = [at for item in layout.items[FIRST_ITEMS:-1] for at in item[1:] if at is not None]
-    shown = [at for at in range(width) if at not in hidden and any("".join(row.cells[at : at + 1]) for row in rows)]
-    table = [["", "", *(roles.get(at, "-") for at in shown)]]
+    hidden = [column for item in layout.items[FIRST_ITEMS:-1] for column in item[1:] if column is not None]
+    shown = [
+        column
+        for column in range(width)
+        if column not in hidden and any("".join(row.cells[column : column + 1]) for row in rows)
+    ]
+    table = [["", "", *(roles.get(column, "-") for column in shown)]]
     for row in rows:
         role = _row_role(row.line, header_line, layout)
-        table.append([str(row.line), role, *(_short("".join(row.cells[at : at + 1])) for at in shown)])
+        table.append([str(row.line), role, *(_short("".join(row.cells[column : column + 1])) for column in shown)])
     yield from _aligned(table)
     if hidden:
         yield f"The columns of {counted(len(layout.items) - FIRST_ITEMS - 1, 'more item')} are not shown."
@@ -74,6 +78,7 @@ def _table(head: "list[Row]", header_line: int, layout: "Layout") -> Iterator[st
 
 
 def _aligned(table: list[list[str]]) -> Iterator[str]:
+    """Yield each row as a line of text, with its cells padded so that the columns line up."""
     widths = [max(map(len, column)) for column in zip_longest(*table, fillvalue="")]
     for cells in table:
         yield "  ".join(cell.ljust(size) for cell, size in zip(cells, widths, strict=False)).rstrip()
@@ -96,5 +101,6 @@ def _column_roles(layout: "Layout") -> dict[int | None, str]:
 
 
 def _short(cell: str) -> str:
+    """Return a cell's text on one line, cut to at most WIDEST_CELL characters."""
     text = "".join(filter(str.isprintable, " ".join(cell.split())))
     return text if len(text) <= WIDEST_CELL else text[: WIDEST_CELL - 1] + "…"

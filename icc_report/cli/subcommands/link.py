@@ -1,4 +1,4 @@
-"""The link command: a new calibration on an old one's scale."""
+"""The link command, which puts a new calibration on the scale of an old one."""
 
 from pathlib import Path
 
@@ -14,15 +14,15 @@ METHODS = click.Choice(["stocking-lord", "haebara", "mean-mean", "mean-sigma"], 
 
 @click.command(cls=GroupedCommand)
 @click.argument("new", type=PATH)
-@click.option("--to", "old", type=PATH, required=True, metavar="OLD", help="Name the bank whose scale is to be used.")
+@click.option("--to", "old", type=PATH, required=True, metavar="OLD", help="Put NEW on the scale of this bank.")
 @click.option(
     "-o",
     "--output",
     "outputs",
     type=PATH,
     multiple=True,
-    help="Write the linked bank to this file if it ends in .yaml, or else a document about the linking. May "
-    "be repeated.",
+    help="Write the linked bank to this file if its name ends in .yaml. With another suffix, such as .html, write a "
+    "report on the linking. May be repeated.",
 )
 @click.option(
     "--method",
@@ -35,7 +35,7 @@ METHODS = click.Choice(["stocking-lord", "haebara", "mean-mean", "mean-sigma"], 
 )
 @options.force
 @options.language
-@options.look
+@options.appearance
 @options.importing
 @options.plugins
 def link(
@@ -61,8 +61,8 @@ def link(
     new_bank, old_bank = options.load_pair((new, old), reading, icc_report.Registry(plugins))
     linking = icc_report.link(new_bank, old_bank, method, exclude)
     if not outputs:
-        with linking.speaking(language) as spoken:
-            click.echo(body_text(linking_document(linking, spoken)), nl=False)
+        with linking.speaking(language) as chosen_language:
+            click.echo(body_text(linking_document(linking, chosen_language)), nl=False)
         return
     icc_report.write_linking(linking, *outputs, language=language, templates=templates, paper=paper, force=force)
     for note, scale in zip(linking.bank.notes, linking.scales, strict=True):

@@ -1,4 +1,4 @@
-"""The command that draws a figure."""
+"""The plot command, which draws one chart as a figure."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ import click
 import icc_report
 from icc_report.cli import options
 from icc_report.cli.help import GroupedCommand
-from icc_report.cli.inputs import Subject
+from icc_report.cli.inputs import InputOptions
 from icc_report.cli.options import PATH
 
 
@@ -25,13 +25,14 @@ from icc_report.cli.options import PATH
 @click.option(
     "--size",
     metavar="WIDTH[xHEIGHT]",
-    help="Set the figure's size in mm, cm or in, such as 17x12cm. A width alone, such as 85mm, keeps its proportions.",
+    help="Set the figure's width and height in mm, cm or in, such as 17x12cm. If you give only a width, such as 85mm, "
+    "the height follows from it.",
 )
 @click.option("--dpi", type=int, metavar="N", help="Set the pixels per inch of a PNG. The default is 200.")
 @options.force
 @options.language
 @options.where
-@options.subject
+@options.inputs
 @options.plugins
 def plot(
     file: Path,
@@ -43,14 +44,14 @@ def plot(
     force: bool,
     language: str | None,
     where: dict[str, list[str]],
-    subject: Subject,
+    inputs: InputOptions,
     plugins: tuple[str, ...],
 ) -> None:
     """Draw one chart of the report as a figure, from a bank or from answers.
 
     Give IDs to draw only those items. With neither an ID nor --show, it draws the charts of the whole scale.
     """
-    bank, responses = subject.load(file, icc_report.Registry(plugins))
+    bank, responses = inputs.load(file, icc_report.Registry(plugins))
     analysis = icc_report.analyze(bank, responses=responses, language=language, where=where)
     icc_report.write_figure(analysis, output, ids, show=show and show.lower(), size=size, dpi=dpi, force=force)
     click.echo(f"Wrote {output}.", err=True)

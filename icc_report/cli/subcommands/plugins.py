@@ -1,4 +1,4 @@
-"""The plugins command: see what is loaded, start a package, and check models."""
+"""The plugins command, which lists the loaded plugins, creates a plugin package, and checks models."""
 
 import re
 from pathlib import Path

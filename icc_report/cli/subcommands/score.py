@@ -1,4 +1,4 @@
-"""The score command: each person's scores."""
+"""The score command, which writes each person's scores."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +8,7 @@ import click
 import icc_report
 from icc_report.cli import options
 from icc_report.cli.help import GroupedCommand
-from icc_report.cli.inputs import Subject
+from icc_report.cli.inputs import InputOptions
 from icc_report.cli.options import PATH
 
 
@@ -44,7 +44,7 @@ from icc_report.cli.options import PATH
 )
 @options.person
 @options.force
-@options.subject
+@options.inputs
 @options.plugins
 def score(
     file: Path,
@@ -54,7 +54,7 @@ def score(
     wide: bool,
     person: str | None,
     force: bool,
-    subject: Subject,
+    inputs: InputOptions,
     plugins: tuple[str, ...],
 ) -> None:
     """Write each person's total, ability (θ), reported score and level.
@@ -67,10 +67,10 @@ def score(
 
     outputs = outputs or (Path("scores.csv"),)
     refuse_other_suffixes(outputs)
-    check_outputs(outputs, [file, *subject.files], force=force)
+    check_outputs(outputs, [file, *inputs.files], force=force)
     if person:
-        subject = replace(subject, scoring={**subject.scoring, "person": person})
-    bank, responses = subject.load(file, icc_report.Registry(plugins), for_scores=True)
+        inputs = replace(inputs, scoring={**inputs.scoring, "person": person})
+    bank, responses = inputs.load(file, icc_report.Registry(plugins), for_scores=True)
     if responses is None:
         raise click.UsageError(f"{file} holds parameters. Pass the answers to score as --responses FILE.")
     scores = icc_report.score(bank, responses, method, keep=keep, wide=wide)
