@@ -9,10 +9,10 @@ from icc_report.core.charting import on_reported_scale
 from icc_report.core.item_results import ItemAnalysis
 from icc_report.core.results import Analysis
 from icc_report.documents.report.section_chapters import charts_of
-from icc_report.formats.figures import items, natural
+from icc_report.formats.figures import default_size, items
 from icc_report.formats.figures.layout import Plan, lay_out
 from icc_report.formats.figures.matplotlib_setup import style
-from icc_report.formats.figures.names import named_charts, require_one_scale
+from icc_report.formats.figures.named_charts import named_charts, require_one_scale
 from icc_report.formats.figures.size import MM, Size, grid_size
 from icc_report.formats.templating.theme import load_theme
 from icc_report.support.errors import IccReportError, quoted, suggest
@@ -37,7 +37,7 @@ def draw(analysis: Analysis, ids: Sequence[str], show: str | None, size: Size | 
         if not results:
             return _scale_figure(analysis, size)
         if size is None and show in (None, "curves"):
-            return natural.curves(results)
+            return default_size.curves(results)
         return lay_out(PLANS[show or "curves"](results), size)
 
 
@@ -61,8 +61,8 @@ def _scale_figure(analysis: Analysis, size: Size | None) -> Figure:
     require_one_scale(analysis)
     charts = charts_of(analysis.registry.sections["icc-report.scales"], analysis)
     if size is None:
-        return natural.scale(charts)
-    proportions = grid_size(len(charts), natural.SCALE_COLUMNS, natural.SCALE_CHART)
+        return default_size.scale(charts)
+    proportions = grid_size(len(charts), default_size.SCALE_COLUMNS, default_size.SCALE_CHART)
     return lay_out(Plan(charts, proportions, least=LEAST_SCALE_CHART, title_pad=SCALE_TITLE_PAD), size)
 
 
@@ -71,7 +71,7 @@ def _named_figure(charts: Sequence[Chart], size: Size | None, of_items: bool) ->
         shape = items.SINGLE if len(charts) == 1 else grid_size(len(charts), items.CURVE_COLUMNS, items.PANEL)
         return lay_out(Plan(charts, shape, least=LEAST_CARD_CHART), size)
     if all(chart.half for chart in charts):
-        shape = grid_size(len(charts), natural.SCALE_COLUMNS, natural.SCALE_CHART)
+        shape = grid_size(len(charts), default_size.SCALE_COLUMNS, default_size.SCALE_CHART)
     else:
-        shape = grid_size(len(charts), 1, (items.PAGE_WIDTH, natural.SCALE_CHART[1]))
+        shape = grid_size(len(charts), 1, (items.PAGE_WIDTH, default_size.SCALE_CHART[1]))
     return lay_out(Plan(charts, shape, least=LEAST_SCALE_CHART, title_pad=SCALE_TITLE_PAD), size)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup, escape
 
-from icc_report.formats.maths.drawn import Piece
+from icc_report.formats.maths.formula import Piece
 from icc_report.formats.maths.markup import as_html
 from icc_report.formats.maths.typeset import typeset
 

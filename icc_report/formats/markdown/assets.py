@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from icc_report.core.items import Image
 from icc_report.formats.markdown.escape import escape
-from icc_report.formats.maths.drawn import DrawnFormula, Piece
+from icc_report.formats.maths.formula import DrawnFormula, Piece
 
 FORMULA_SCALE = 0.85  # to suit text of 16 pixels
 LONGEST_SLUG, SLUG_HASH, CONTENT_HASH = 40, 10, 16  # characters

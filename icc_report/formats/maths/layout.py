@@ -10,8 +10,8 @@ from ziafont.glyph import CompoundGlyph, SimpleGlyph
 from ziamath.drawable import Glyph
 from ziamath.nodes.mrow import Mrow
 
-from icc_report.formats.maths.drawn import SIZE, DrawnFormula
 from icc_report.formats.maths.font import font_for
+from icc_report.formats.maths.formula import SIZE, DrawnFormula
 from icc_report.formats.maths.latex import parsed, tidied
 
 MOST_EFFORT = 20_000  # about a second

@@ -6,7 +6,7 @@ from contextvars import ContextVar
 
 from markupsafe import Markup, escape
 
-from icc_report.formats.maths.drawn import DrawnFormula, Piece
+from icc_report.formats.maths.formula import DrawnFormula, Piece
 from icc_report.formats.maths.typeset import typeset
 from icc_report.formats.templating.data_urls import data_url
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from icc_report.formats.maths.drawn import DrawnFormula, Piece
+from icc_report.formats.maths.formula import DrawnFormula, Piece
 from icc_report.formats.maths.latex import complain
 from icc_report.support.processes import jobs
 

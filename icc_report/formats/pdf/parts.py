@@ -8,7 +8,7 @@ from icc_report.core.blocks import Block, Chapter, Chart, Document, Listing, Tab
 from icc_report.core.plugins.hooks import WriteOptions
 from icc_report.formats.html.page import Page, Stretch
 from icc_report.formats.maths.markup import as_shapes, formulas_shown
-from icc_report.formats.pdf.binding import bind
+from icc_report.formats.pdf.joining import bind
 from icc_report.formats.pdf.layout import lay_out
 from icc_report.formats.templating.environment import Templates
 from icc_report.support.processes import jobs

@@ -16,7 +16,7 @@ from icc_report.core.blocks import Link, Prose, Span, Strong, Text, spans
 from icc_report.core.plugins.hooks import ContractError
 from icc_report.documents.cards import geometry
 from icc_report.formats.html.prose import prose
-from icc_report.formats.html.rows import in_rows
+from icc_report.formats.html.side_by_side import in_rows
 from icc_report.formats.maths.markup import as_image, formula, formulas_shown
 from icc_report.formats.templating.data_urls import data_url
 from icc_report.formats.templating.paints import paints

@@ -10,7 +10,7 @@ from icc_report.documents.cards.parts import CardParts
 from icc_report.documents.comparison.document import Changes
 from icc_report.documents.report.glossary import Glossary
 from icc_report.documents.report.summary import KeyFigures
-from icc_report.formats.html.rows import in_rows
+from icc_report.formats.html.side_by_side import in_rows
 from icc_report.formats.word import tables
 from icc_report.formats.word.cards import CardWriter
 from icc_report.formats.word.equations import equation

@@ -1,16 +1,21 @@
 """The whole document: its title, contents and chapters, and the page that they are set on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from icc_report.core.blocks import Chapter, Chart, Document, Heading, Link
+from icc_report.core.blocks import Block, Cell, Chapter, Chart, Document, Heading, Link, Table, Topic
 from icc_report.core.plugins.hooks import WriteOptions
+from icc_report.documents.cards.deck import Cards
+from icc_report.documents.cards.legend import MarksKey
 from icc_report.documents.cards.parts import CardParts
+from icc_report.documents.comparison.document import Changes
+from icc_report.documents.report.glossary import Glossary
+from icc_report.documents.report.index import Index
+from icc_report.documents.report.summary import KeyFigures
 from icc_report.formats.figures.charts import draw_ahead
 from icc_report.formats.templating.environment import Templates
 from icc_report.formats.word.body import Body
 from icc_report.formats.word.cards import width_of
-from icc_report.formats.word.listings import laid_out
 from icc_report.formats.word.markup import (
     FIELD_END,
     MILLIMETRE,
@@ -62,6 +67,28 @@ def render_word(document: Document, options: WriteOptions) -> bytes:
     package.add("numbering", numbering_part(references.list_starts))
     package.add("settings", _settings())
     return package.saved(part("document", tag("body", *text)), document.title, document.language)
+
+
+def laid_out(blocks: Iterable[Block]) -> Iterator[Block]:
+    for block in blocks:
+        if isinstance(block, Topic):
+            yield from replace(block, blocks=[]).plain()
+            yield from laid_out(block.blocks)
+        elif isinstance(block, Cards):
+            yield from block.parts
+        elif isinstance(block, Index):
+            yield _index_table(block)
+        elif isinstance(block, KeyFigures | Glossary | MarksKey | Changes):
+            yield block
+        else:
+            yield from block.plain()
+
+
+def _index_table(index: Index) -> Table:
+    """As in the PDF: without a word after each number, so that the numbers line up."""
+    columns = index.layout.columns
+    rows: list[list[Cell]] = [[index.name_of(card), *(each.text(card) for each in columns)] for card in index.cards]
+    return index.table(rows)
 
 
 def _anchors(chapter: Chapter) -> list[str]:

@@ -16,10 +16,10 @@ from icc_report.formats.figures.charts import svg_of
 from icc_report.formats.fonts import missing_glyphs
 from icc_report.formats.templating.environment import Templates
 from icc_report.formats.templating.theme import font_families
-from icc_report.formats.word.lettering import Lettering
+from icc_report.formats.word.installed_fonts import Lettering
 from icc_report.formats.word.markup import MILLIMETRE, NAMESPACES, escaped, legible, tag
 from icc_report.formats.word.package import Package
-from icc_report.formats.word.painter import Sketch, paint
+from icc_report.formats.word.rasterizer import Sketch, paint
 from icc_report.formats.word.styles import fonts
 from icc_report.support.errors import IccReportError, quoted
 from icc_report.support.processes import jobs

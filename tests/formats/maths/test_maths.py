@@ -11,7 +11,7 @@ from helpers import COMMAND, analysis_of, done, everything_in, pdf_text, run, sa
 
 from icc_report import write_report
 from icc_report.formats.maths import layout
-from icc_report.formats.maths.drawn import DrawnFormula
+from icc_report.formats.maths.formula import DrawnFormula
 from icc_report.formats.maths.typeset import typeset
 
 BROKEN = r"""

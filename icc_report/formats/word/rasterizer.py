@@ -20,7 +20,7 @@ from matplotlib.transforms import Affine2D, Transform
 from PIL import Image
 
 from icc_report.formats.figures.matplotlib_setup import defaults
-from icc_report.formats.word.lettering import SVG, Lettering
+from icc_report.formats.word.installed_fonts import SVG, Lettering
 
 ANCHORS = {"start": 0, "middle": 0.5, "end": 1}  # how much of a label lies before its x
 CODES = {"moveTo": Path.MOVETO, "lineTo": Path.LINETO, "curveTo": Path.CURVE4, "qCurveTo": Path.CURVE3}
