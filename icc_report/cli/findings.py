@@ -32,7 +32,7 @@ FIRST_SUSPECTS = 10
 FORMULA_END = re.compile(r"\S\$")  # a bank without this has no formula, so the typesetter is not loaded
 
 
-class Finding(NamedTuple):
+class CheckFinding(NamedTuple):
     """One thing that `check` found, with the file and line where it is."""
 
     file: str
@@ -73,10 +73,10 @@ def _escape_property(text: str) -> str:
     return _escape(text).replace(":", "%3A").replace(",", "%2C")
 
 
-def _finding(bank: str, item: "Item", code: str, level: str, message: str, severity: float = 0) -> Finding:
+def _finding(bank: str, item: "Item", code: str, level: str, message: str, severity: float = 0) -> CheckFinding:
     """Return a finding at the item's file and line. An item that was calibrated just now has no line in any file."""
     file = str(item.part) if item.part and item.line else bank
-    return Finding(file, item.line, item.id, code, level, message, severity, item.is_draft)
+    return CheckFinding(file, item.line, item.id, code, level, message, severity, item.is_draft)
 
 
 def decision_counts(outcomes: Mapping[str, int]) -> str:
@@ -102,7 +102,7 @@ def overview_lines(analysis: "Analysis") -> list[str]:
     return ["", "\n\n".join(texts), ""] if texts else []
 
 
-def _flags(file: str, analysis: "Analysis") -> Iterator[Finding]:
+def _flags(file: str, analysis: "Analysis") -> Iterator[CheckFinding]:
     """Yield a finding for each flag on each item."""
     for result in analysis.all_flagged if analysis.is_weighed else analysis.everything:
         for flag in result.flags:
@@ -111,24 +111,24 @@ def _flags(file: str, analysis: "Analysis") -> Iterator[Finding]:
             yield _finding(file, result.item, flag.code, level, message, flag.severity)
 
 
-def _bad_formulas(file: str, analysis: "Analysis") -> Iterator[Finding]:
+def _bad_formulas(file: str, analysis: "Analysis") -> Iterator[CheckFinding]:
     """Yield a warning for each formula in a stem or an option that cannot be typeset."""
     items = [result.item for result in analysis.everything]
     texts = [(item, text) for item in items for text in (item.stem, *item.options.values()) if FORMULA_END.search(text)]
     if not texts:
         return
     from icc_report.formats.html.prose import formulas_in
-    from icc_report.formats.maths.latex import complaint
+    from icc_report.formats.maths.latex import failure_message
     from icc_report.formats.maths.typeset import failures
 
     found = {(item.id, latex): item for item, text in texts for latex in formulas_in(text, analysis.markdown)}
     failed = failures(latex for _, latex in found)
     for (_, latex), item in found.items():
         if latex in failed:
-            yield _finding(file, item, BAD_FORMULA, "warning", complaint(latex))
+            yield _finding(file, item, BAD_FORMULA, "warning", failure_message(latex))
 
 
-def _decision_findings(file: str, analysis: "Analysis") -> Iterator[Finding]:
+def _decision_findings(file: str, analysis: "Analysis") -> Iterator[CheckFinding]:
     """Yield findings for the items that are rejected, to be revised, disputed or undecided, or have a stale decision.
 
     Reviewers' names and notes are left out, because more people read a log than a report.
@@ -161,7 +161,7 @@ class BankChecker:
     has_responses: bool = False
     has_compared_groups: bool = False
     item_count: int = 0
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[CheckFinding] = field(default_factory=list)
     outcomes: Counter[str] = field(default_factory=Counter)
     overviews: list[str] = field(default_factory=list)
     questions: QuestionError | None = None
@@ -199,4 +199,4 @@ class BankChecker:
         else:
             problems = [Problem(str(path), None, None, str(error).removeprefix(f"{path}: "))]
         for file, line, item, message in problems:
-            self.findings.append(Finding(file, line, item, "error", "error", message))
+            self.findings.append(CheckFinding(file, line, item, "error", "error", message))

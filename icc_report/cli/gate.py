@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import click
 
-from icc_report.cli.findings import BAD_FORMULA, DECISION_CODES, BankChecker, Finding
+from icc_report.cli.findings import BAD_FORMULA, DECISION_CODES, BankChecker, CheckFinding
 from icc_report.support.errors import suggest
 
 
@@ -19,7 +19,7 @@ class Gate:
         if "note" in self.names:
             self.names.add("review")
 
-    def fails(self, finding: Finding) -> bool:
+    def fails(self, finding: CheckFinding) -> bool:
         """Return whether the finding makes the check fail. An error always does, and a flag on a draft never does."""
         if finding.level == "error":
             return True
@@ -27,7 +27,7 @@ class Gate:
             return False
         return finding.level in self.names or finding.code.casefold() in self.names
 
-    def is_worth_listing(self, finding: Finding) -> bool:
+    def is_worth_listing(self, finding: CheckFinding) -> bool:
         """Return whether to print the finding.
 
         Most items of a large bank may be undecided, so these are printed only if they make the check fail.

@@ -1,1 +1,1 @@
-"""From a Document to bytes, and from bytes to files."""
+"""The output formats. Each one turns a Document into the bytes of a file."""

@@ -1,4 +1,4 @@
-"""Advice for when no installed font has a character: a report must never ship with boxes in it."""
+"""Tell the user which font to install when no installed font has a character."""
 
 import sys
 from collections.abc import Iterable
@@ -19,6 +19,7 @@ OTHER_FONT = {
 
 
 def missing_glyphs(characters: Iterable[str]) -> str:
+    """Return a message that lists the missing characters and says how to install a font that has them."""
     missing = sorted(set(characters))
     is_chinese = any(character.isalpha() and east_asian_width(character) == "W" for character in missing)
     advice = CHINESE_FONT if is_chinese else OTHER_FONT

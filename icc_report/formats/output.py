@@ -1,4 +1,4 @@
-"""Writing documents to files."""
+"""Write a report, a comparison or a linking to files, each in the format of its suffix."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -32,11 +32,14 @@ def write_report(
     paper: str = "A4",
     force: bool = False,
 ) -> None:
-    """Write the report to each path, in the format of its suffix. If one fails, none is changed.
+    """Write the report to each path, in the format of its suffix. If one file fails, none is changed.
 
-    `cards` says which items get one: all, those to review, or none. With full, no card is shortened.
-    By default all do but, of over 2,000 items with responses, only the first 200 to review.
-    A file that we did not write, or that has been edited since, is replaced only with `force`.
+    `cards` chooses the items that get a card: "all", "review" (those that need review) or "none". "full" is like "all",
+    but no card is shortened. The default is "all", except that with responses to over 2,000 items, only the first 200
+    that need review get a card.
+
+    `templates` is a folder of your own templates and styles. `paper` is "A4" or "Letter". A file that icc-report did
+    not write, or that has been edited since, is replaced only with `force`.
     """
     if cards is not None and cards not in CARD_CHOICES:
         raise IccReportError(f"cards must be all, full, review or none, not {cards!r}.")
@@ -51,7 +54,10 @@ def write_report(
 def write_comparison(
     comparison: Comparison, *paths: StrPath, templates: StrPath | None = None, paper: str = "A4", force: bool = False
 ) -> None:
-    """Write a comparison to each path, as `write_report` does."""
+    """Write a comparison of two banks to each path, in the format of its suffix.
+
+    The keywords are the same as for `write_report`.
+    """
     old, new = comparison.old, comparison.new
     with new.speaking(), jobs.remembering():
         outputs = _outputs(comparison_document(comparison), paths, _options(templates, paper), new.registry)
@@ -66,19 +72,23 @@ def write_linking(
     paper: str = "A4",
     force: bool = False,
 ) -> None:
-    """Write the linked bank to each path that ends in .yaml, and the linking document to the others."""
+    """Write the linked bank to each path that ends in .yaml, and a report on the linking to each other path."""
     inputs = [*linking.new.files, *linking.old.files, *linking.new.registry.files]
     banks = [path for path in map(Path, paths) if path.suffix.lower() in YAML_SUFFIXES]
     others = [path for path in paths if Path(path) not in banks]
     linked = with_free_picture_names(linking.bank, banks)
-    pictures = {place: data for path in banks for place, data in pictures_to_copy(linked, path).items()}
-    with linking.speaking(language) as spoken, jobs.remembering():
-        outputs = _outputs(linking_document(linking, spoken), others, _options(templates, paper), linking.new.registry)
+    pictures = {picture_path: data for path in banks for picture_path, data in pictures_to_copy(linked, path).items()}
+    with linking.speaking(language) as chosen_language, jobs.remembering():
+        outputs = _outputs(
+            linking_document(linking, chosen_language), others, _options(templates, paper), linking.new.registry
+        )
         outputs |= dict.fromkeys(banks, partial(render_bank, linked))
         write_outputs(outputs, inputs, force=force, copies=pictures)
 
 
 def report_document(analysis: Analysis, templates: Path | None, cards: str | None = None) -> Document:
+    """Return the report as a Document. Plugins' sections are rendered with the templates in the given folder."""
+
     def render_template(template: str | Path, context: Mapping[str, object]) -> str:
         from icc_report.formats.templating.environment import Templates
 
@@ -88,6 +98,7 @@ def report_document(analysis: Analysis, templates: Path | None, cards: str | Non
 
 
 def _options(templates: StrPath | None, paper: str) -> WriteOptions:
+    """Check the templates folder and the paper size, and return them as WriteOptions."""
     if paper.casefold() not in PAPERS:
         raise IccReportError(f"The paper must be A4 or Letter, not '{paper}'.")
     if templates and not Path(templates).is_dir():
@@ -109,6 +120,7 @@ def _outputs(
 
 
 def _output(writer: Writer, document: Document, options: WriteOptions) -> Output:
+    """Run a writer, and check that it returns bytes for files in the output's folder."""
     if writer.write and document.analysis is not None:
         output = writer.write(document.analysis, options)
     else:
@@ -123,7 +135,7 @@ def _output(writer: Writer, document: Document, options: WriteOptions) -> Output
 
 
 def chart_image(chart: Chart, options: WriteOptions, suffix: str = ".png") -> bytes:
-    """A chart in the report's style, as .png, .svg or .pdf."""
+    """Return a chart, drawn in the report's style, as the bytes of a .png, .svg or .pdf file."""
     from icc_report.formats.figures.matplotlib_setup import chart_figure, export, style
     from icc_report.formats.templating.theme import load_theme
 

@@ -1,4 +1,4 @@
-"""A document as plain text, for a terminal or an e-mail."""
+"""Write a document as plain text, for a terminal or an e-mail."""
 
 import re
 from itertools import pairwise
@@ -9,17 +9,19 @@ from icc_report.core.plugins.hooks import WriteOptions
 from icc_report.support.language import _
 from icc_report.support.saving import checksum
 
-WIDEST_ALIGNED = 40  # a longer cell pushes its own row along, and no other
-UNSEEN = re.compile(r"<(script|style|template)\b.*?</\1\s*>", re.DOTALL | re.IGNORECASE)
+WIDEST_ALIGNED = 40  # characters; a longer cell shifts the rest of its own row, and does not widen the column
+HIDDEN_ELEMENTS = re.compile(r"<(script|style|template)\b.*?</\1\s*>", re.DOTALL | re.IGNORECASE)
 BEFORE_A_BREAK = re.compile(r"(?=</?(?:br|p|div|li|d[td]|t[rhd]|h[1-6r]|caption|pre|blockquote)\b)", re.IGNORECASE)
 
 
 def render_text(document: Document, options: WriteOptions) -> bytes:
+    """Return the document as a text file, with its title and a checksum."""
     text = f"{_underlined(document.title, '=')}\n\n{body_text(document)}".encode()
     return checksum.add_to_text(text.rstrip(), checksum.TEXT_LINE)
 
 
 def body_text(document: Document) -> str:
+    """Return the document's chapters as text, without its title."""
     pieces = []
     for chapter in document.chapters:
         if chapter is not document.chapters[0]:
@@ -30,29 +32,29 @@ def body_text(document: Document) -> str:
 
 def _block(block: Block) -> str:
     if isinstance(block, Heading | Paragraph):
-        return _words(block.text)
+        return _inline_text(block.text)
     if isinstance(block, Table):
         return table_text(block)
     if isinstance(block, Formula):
         return f"{block.caption}\n{block.latex}".strip()
     if isinstance(block, Html):
-        return _html_words(block.markup)
+        return _html_text(block.markup)
     return ""
 
 
-def _html_words(html: str) -> str:
-    """With a space wherever a page would set them apart, as it does two cells."""
+def _html_text(html: str) -> str:
+    """Return the text of some HTML, with a space between blocks and between the cells of a table."""
     from markupsafe import Markup
 
-    return Markup(BEFORE_A_BREAK.sub(" ", UNSEEN.sub("", html))).striptags()
+    return Markup(BEFORE_A_BREAK.sub(" ", HIDDEN_ELEMENTS.sub("", html))).striptags()
 
 
-def _words(text: Text) -> str:
-    """A colon does the work of bold type, unless that is an option's letter."""
+def _inline_text(text: Text) -> str:
+    """Return text without its formatting. A bold lead-in gets a colon after it, unless it is an option's letter."""
     parts = []
     for part, following in pairwise([*spans(text), "\n"]):
-        leads = isinstance(part, Strong) and len(part.text) > 2 and following != "\n"
-        parts.append(f"{part}:" if leads else str(part))
+        is_lead_in = isinstance(part, Strong) and len(part.text) > 2 and following != "\n"
+        parts.append(f"{part}:" if is_lead_in else str(part))
     return "".join(parts)
 
 
@@ -61,21 +63,23 @@ def _one_line(text: str) -> str:
 
 
 def table_text(table: Table) -> str:
-    rows = [[_one_line(_words(cell)) for cell in row] for row in [table.head, *table.printed()]]
+    """Return a table as lines of text, with words aligned to the left and numbers to the right."""
+    rows = [[_one_line(_inline_text(cell)) for cell in row] for row in [table.head, *table.printed()]]
     widths = [min(max(map(_width, column)), WIDEST_ALIGNED) for column in zip(*rows, strict=True)]
     lines = [table.caption] if table.caption else []
     for row in rows:
         cells = []
-        for place, (cell, width) in enumerate(zip(row, widths, strict=True)):
+        for index, (cell, width) in enumerate(zip(row, widths, strict=True)):
             padding = " " * (width - _width(cell))
-            cells.append(cell + padding if place < table.text_columns else padding + cell)
+            cells.append(cell + padding if index < table.text_columns else padding + cell)
         lines.append("  ".join(cells).rstrip())
     return "\n".join(lines)
 
 
-def _underlined(text: str, mark: str) -> str:
-    return f"{text}\n{mark * _width(text)}"
+def _underlined(text: str, character: str) -> str:
+    return f"{text}\n{character * _width(text)}"
 
 
 def _width(text: str) -> int:
+    """Return the text's width in a terminal, where a Chinese character takes two columns."""
     return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)

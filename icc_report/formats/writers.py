@@ -1,4 +1,4 @@
-"""Each format as a Writer. Its libraries load only when it is used."""
+"""The built-in Writer for each output format."""
 
 from importlib import import_module
 
@@ -7,6 +7,8 @@ from icc_report.core.plugins.hooks import Output, WriteOptions, Writer
 
 
 def _writer(name: str, suffix: str, module: str) -> Writer:
+    """Return a Writer that calls `render_<name>` in the module, which is imported only when the format is used."""
+
     def write(document: Document, options: WriteOptions) -> Output:
         render = getattr(import_module(f"icc_report.formats.{module}"), f"render_{name}")
         output: Output = render(document, options)

@@ -1,4 +1,4 @@
-"""What a team's pipeline relies on: the gate, the schema, watching, and bytes that repeat."""
+"""What a CI pipeline relies on: check and --fail-on, the schema, --watch, and reproducible files."""
 
 import json
 import os

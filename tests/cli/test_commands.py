@@ -1,3 +1,5 @@
+"""The basic use of each command, and its exit status after a mistake."""
+
 import json
 import subprocess
 import sys

@@ -49,7 +49,7 @@ MOVE = """(labels) => {
 
 @pytest.fixture(scope="module")
 def pages(tmp_path_factory):
-    """A function that builds each page once. It returns the page and the options that name its model."""
+    """Return a function that builds each page once, and gives the page and the options that name its model."""
     folder = tmp_path_factory.mktemp("explorer")
     plugin = folder / "models.py"
     plugin.write_text(PLUGIN)

@@ -11,7 +11,7 @@ import click
 
 import icc_report
 from icc_report.cli import options
-from icc_report.cli.findings import LEVELS, BankChecker, Finding, decision_counts
+from icc_report.cli.findings import LEVELS, BankChecker, CheckFinding, decision_counts
 from icc_report.cli.gate import Gate
 from icc_report.cli.help import GroupedCommand
 from icc_report.cli.inputs import InputOptions
@@ -45,7 +45,7 @@ def _banks_among(paths: tuple[Path, ...], only_banks: bool) -> list[Path]:
     return list(found.values())
 
 
-def _listing(findings: list[Finding], gate: Gate, style: str) -> str:
+def _listing(findings: list[CheckFinding], gate: Gate, style: str) -> str:
     """Return the findings as text, as JSON or as GitHub annotations."""
     if style == "json":
         entries = [{**finding._asdict(), "fails": gate.fails(finding)} for finding in findings]
@@ -59,7 +59,7 @@ def _listing(findings: list[Finding], gate: Gate, style: str) -> str:
     return "\n".join(finding.annotation(gate.fails(finding)) for finding in worst_first)
 
 
-def _totals(findings: list[Finding]) -> str:
+def _totals(findings: list[CheckFinding]) -> str:
     """Return the numbers of errors, items to review, notes and warnings, as part of a sentence."""
     levels = Counter(finding.level for finding in findings)
     to_review = {(finding.file, finding.item) for finding in findings if finding.level == "review"}

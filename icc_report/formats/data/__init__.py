@@ -1,1 +1,1 @@
-"""Formats for numbers: JSON, CSV, XLSX and SPSS."""
+"""The formats for data: JSON, CSV, XLSX and SPSS."""

@@ -1,4 +1,4 @@
-"""A document's data as JSON."""
+"""Write a document's data as JSON."""
 
 import json
 from collections.abc import Iterator
@@ -8,7 +8,10 @@ from icc_report.core.plugins.hooks import WriteOptions
 
 
 def render_json(document: Document, options: WriteOptions) -> bytes:
-    """One line an entry of a list: readable in a diff, and several times as fast as indenting."""
+    """Return the document's data as JSON, with each entry of a top-level list on a line of its own.
+
+    That is easy to read in a diff, and several times as fast as indenting everything.
+    """
     dump = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
     members = []
     for key, value in document.data().items():

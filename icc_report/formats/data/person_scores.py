@@ -1,4 +1,4 @@
-"""People's scores as CSV, XLSX or an SPSS file."""
+"""Write people's scores as a CSV, XLSX or SPSS file."""
 
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Sequence
@@ -19,12 +19,15 @@ from icc_report.support.tables.read import FORMULA_STARTS, guarded
 
 DECIMALS = 6
 RULE_WIDTH = 20  # characters
-BLOCK = 20_000
-MOST_ROWS = 1_048_575  # in a sheet, under its header
+ROWS_PER_BATCH = 20_000
+MAX_ROWS = 1_048_575  # in a sheet, under its header
 
 
 def write_scores(scores: PersonScores, *paths: StrPath, force: bool = False) -> None:
-    """Write each path as .csv, .xlsx or .sav. A file that we did not write, or that was edited, needs `force`."""
+    """Write people's scores to each path, as .csv, .xlsx or .sav.
+
+    A file that icc-report did not write, or that has been edited since, is replaced only with `force`.
+    """
     files = list(map(Path, paths))
     refuse_other_suffixes(files)
     outputs = {path: partial(RENDERERS[path.suffix.lower()], scores) for path in files}
@@ -32,16 +35,17 @@ def write_scores(scores: PersonScores, *paths: StrPath, force: bool = False) -> 
 
 
 def refuse_other_suffixes(paths: Iterable[Path]) -> None:
+    """Raise an error if a path does not end in .csv, .xlsx or .sav."""
     for path in paths:
         if path.suffix.lower() not in RENDERERS:
             raise IccReportError(f"{path}: people's scores are written as .csv, .xlsx or .sav.")
 
 
 def _cells(column: NDArray[Any]) -> NDArray[Any]:
-    """Return Python's own values: whole numbers without decimals, and None for a missing number."""
+    """Return a column as Python values, with whole numbers as int and missing numbers as None."""
     if column.dtype.kind != "f":
         return column
-    rounded = column.round(DECIMALS) + 0.0  # which has no −0
+    rounded = column.round(DECIMALS) + 0.0  # adding zero turns −0 into 0
     cells: NDArray[Any] = rounded.astype(object)
     is_whole = rounded % 1 == 0
     cells[is_whole] = rounded[is_whole].astype(int)
@@ -50,31 +54,34 @@ def _cells(column: NDArray[Any]) -> NDArray[Any]:
 
 
 def _texts(column: NDArray[Any]) -> list[str]:
-    """Return a column as CSV text. Most columns have few different values, and each is worked out once."""
+    """Return a column as text for a CSV file. Most columns have few distinct values, and each is converted once."""
     if column.dtype.kind == "O":
         texts: list[str] = column.tolist()
         return list(map(guarded, texts)) if any(text.startswith(FORMULA_STARTS) for text in set(texts)) else texts
-    values, places = np.unique(column, return_inverse=True)
+    values, indexes = np.unique(column, return_inverse=True)
     written = ["" if value is None else str(value) for value in _cells(values).tolist()]
-    return list(np.array(written, object)[places].tolist())
+    return list(np.array(written, object)[indexes].tolist())
 
 
 def _arrays(scores: PersonScores) -> dict[str, NDArray[Any]]:
+    """Return each column as an array. A column of text has the dtype object."""
     arrays = {name: np.asarray(column) for name, column in scores.columns.items()}
     return {name: array.astype(object) if array.dtype.kind == "U" else array for name, array in arrays.items()}
 
 
 def _csv(scores: PersonScores) -> bytes:
     columns, parts = _arrays(scores), [csv_bytes([map(guarded, scores.columns)])]
-    for start in range(0, len(scores), BLOCK):
-        rows = zip(*(_texts(column[start : start + BLOCK]) for column in columns.values()), strict=True)
+    for start in range(0, len(scores), ROWS_PER_BATCH):
+        rows = zip(*(_texts(column[start : start + ROWS_PER_BATCH]) for column in columns.values()), strict=True)
         parts.append(csv_bytes(rows).removeprefix(BOM_UTF8))
     return b"".join(parts)
 
 
 def _xlsx(scores: PersonScores) -> bytes:
-    if len(scores) > MOST_ROWS:
-        raise IccReportError(f"A sheet holds {MOST_ROWS:,} rows, and there are {len(scores):,}. Write a .csv.")
+    if len(scores) > MAX_ROWS:
+        raise IccReportError(
+            f"The scores have {len(scores):,} rows, but an Excel sheet holds only {MAX_ROWS:,}. Write a .csv file."
+        )
     rows: list[Any] = [
         list(scores.columns),
         *zip(*(_cells(each).tolist() for each in _arrays(scores).values()), strict=True),
@@ -89,7 +96,7 @@ def _xlsx(scores: PersonScores) -> bytes:
 
 
 def _add_rules(book: Any, rules: Sequence[Rule]) -> None:
-    """Add the sheet of rules. It holds several small tables, and each has its header under an empty row."""
+    """Add the sheet of scoring rules. It holds several small tables, and a row after an empty row is a header."""
     sheet, bold = book.add_worksheet("rules"), book.add_format({"bold": True, "bottom": 1})
     sheet.set_column(0, max(map(len, rules)) - 1, RULE_WIDTH)
     for line, row in enumerate(rules):

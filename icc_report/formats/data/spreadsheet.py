@@ -1,4 +1,4 @@
-"""A document's sheets as XLSX, or the first of them as CSV."""
+"""Write a document's sheets as XLSX, or the first sheet as CSV."""
 
 import csv
 import logging
@@ -21,34 +21,37 @@ from icc_report.support.tables.read import guarded
 LONGEST_CELL = 32_767  # characters, in Excel
 LONGEST_SHEET_NAME = 31
 NUMBER_WIDTH, WIDEST_COLUMN = 8, 50  # in characters
-TO_FILL_IN = {"decision": 12, "note": 36, "reviewer": 14}  # with their widths
-TO_READ = ("stem", "key", "flag_text")
+REVIEWER_COLUMNS = {"decision": 12, "note": 36, "reviewer": 14}  # empty columns for a reviewer, with their widths
+FIRST_COLUMNS = ("stem", "key", "flag_text")  # a reviewer needs these most, so they come next
 
 log = logging.getLogger(__name__)
 
 
 def render_csv(document: Document, options: WriteOptions) -> bytes:
+    """Return the document's first sheet as CSV, and tell the user what the file leaves out."""
     sheets = document.sheets()
-    _say_what_is_lost(options.name, [*sheets.beyond_first, *sheets.beyond_all])
+    _log_omissions(options.name, [*sheets.beyond_first, *sheets.beyond_all])
     rows = next(iter(sheets.grids.values()))
     return csv_bytes([guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
 
 
 def csv_bytes(rows: Iterable[Iterable[object]]) -> bytes:
+    """Return rows as CSV in UTF-8."""
     text = StringIO()
     csv.writer(text).writerows(rows)
-    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel misreads all but ASCII
+    return text.getvalue().encode("utf-8-sig")  # without a byte order mark, Excel misreads non-ASCII text
 
 
 def render_xlsx(document: Document, options: WriteOptions) -> bytes:
+    """Return the document's sheets as a workbook, and tell the user what the file leaves out."""
     sheets = document.sheets()
-    cut = [words for grid in sheets.grids.values() for words in _cut_cells(grid)]
-    _say_what_is_lost(options.name, [*sheets.beyond_all, *cut])
+    cut = [words for grid in sheets.grids.values() for words in _truncated_cells(grid)]
+    _log_omissions(options.name, [*sheets.beyond_all, *cut])
 
     def add_sheets(book: Any) -> None:
         (name, first), *others = sheets.grids.items()
         if sheets.fingerprints:
-            _add_sheet_to_fill_in(book, name, first, sheets.fingerprints, sheets.decided_at)
+            _add_review_sheet(book, name, first, sheets.fingerprints, sheets.decided_at)
         else:
             add_sheet(book, name, first)
         for name, grid in others:
@@ -57,18 +60,18 @@ def render_xlsx(document: Document, options: WriteOptions) -> bytes:
     return workbook_bytes(document.title, add_sheets)
 
 
-def _add_sheet_to_fill_in(book: Any, name: str, grid: Grid, fingerprints: Sequence[str], time: str) -> None:
-    """With a reviewer's empty columns beside the id, and then what they need to read."""
+def _add_review_sheet(book: Any, name: str, grid: Grid, fingerprints: Sequence[str], time: str) -> None:
+    """Add the sheet of items, with empty columns after the id for a reviewer to fill in."""
     titles, *rows = grid
-    first = [titles.index(title) for title in TO_READ if title in titles]
+    first = [titles.index(title) for title in FIRST_COLUMNS if title in titles]
     order = [*first, *(column for column in range(1, len(titles)) if column not in first)]
-    widened: Grid = [[titles[0], *TO_FILL_IN, *(titles[column] for column in order), "decided_at", "fingerprint"]]
+    widened: Grid = [[titles[0], *REVIEWER_COLUMNS, *(titles[column] for column in order), "decided_at", "fingerprint"]]
     for row, fingerprint in zip(rows, fingerprints, strict=True):
-        widened.append([row[0], *[None] * len(TO_FILL_IN), *(row[column] for column in order), time, fingerprint])
+        widened.append([row[0], *[None] * len(REVIEWER_COLUMNS), *(row[column] for column in order), time, fingerprint])
     sheet = add_sheet(book, name, widened)
     # As text, a note that starts with = or - is not taken for a formula.
     blank = book.add_format({"num_format": "@", "bg_color": "#FFFBE6", "border": 1, "border_color": "#DDDDDD"})
-    for column, width in enumerate(TO_FILL_IN.values(), 1):
+    for column, width in enumerate(REVIEWER_COLUMNS.values(), 1):
         sheet.set_column(column, column, width)
         sheet.write_column(1, column, [None] * len(rows), blank)
     sheet.data_validation(1, 1, len(rows), 1, {"validate": "list", "source": list(WORDS)})
@@ -81,18 +84,19 @@ def workbook_bytes(title: str, add_sheets: Callable[[Any], object]) -> bytes:
 
     output = BytesIO()
     with xlsxwriter.Workbook(output, {"in_memory": True}) as book:
-        book.set_properties({"title": title, "created": datetime(2000, 1, 1)})  # fixed, so that bytes repeat
+        book.set_properties({"title": title, "created": datetime(2000, 1, 1)})  # fixed, for reproducible bytes
         add_sheets(book)
     with zipfile.ZipFile(output) as package:
         return zip_with_checksum({name: package.read(name) for name in package.namelist()})
 
 
-def _say_what_is_lost(name: str, lost: list[str]) -> None:
+def _log_omissions(name: str, lost: list[str]) -> None:
     if lost:
         log.info("%s cannot hold %s.", name, some(lost))
 
 
-def _cut_cells(grid: Grid) -> Iterator[str]:
+def _truncated_cells(grid: Grid) -> Iterator[str]:
+    """Yield a description of each cell that is too long for Excel."""
     for row in grid[1:]:
         for name, cell in zip(grid[0], row, strict=True):
             if isinstance(cell, str) and len(cell) > LONGEST_CELL:
@@ -100,6 +104,7 @@ def _cut_cells(grid: Grid) -> Iterator[str]:
 
 
 def add_sheet(book: Any, name: str, grid: Grid) -> Any:
+    """Add a sheet that holds the grid, with a frozen header row and a filter, and return the sheet."""
     name = re.sub(r"[^\w -]", "-", name.removeprefix("section-"))[-LONGEST_SHEET_NAME:]
     is_taken = name.casefold() in {sheet.name.casefold() for sheet in book.worksheets()}
     sheet = book.add_worksheet(None if is_taken else name)

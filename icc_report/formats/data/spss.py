@@ -1,4 +1,7 @@
-"""Columns as an SPSS system file. pyreadstat writes one only from pandas or Polars, which we do not depend on."""
+"""Write columns as an SPSS system file (.sav).
+
+pyreadstat can write one only from pandas or Polars, which icc-report does not depend on.
+"""
 
 import re
 import struct
@@ -20,14 +23,17 @@ UTF_8 = 65001
 
 
 def sav_bytes(columns: Mapping[str, NDArray[Any]]) -> bytes:
-    """Return the file, uncompressed. Each header is a variable's label, and its name as far as SPSS allows."""
+    """Return the columns as an uncompressed .sav file.
+
+    Each header becomes a variable's label. It also becomes the variable's name, changed as far as SPSS requires.
+    """
     arrays = [_stored(header, column) for header, column in columns.items()]
     slots = sum(array.itemsize for array in arrays) // SLOT
     start = b"$FL2" + b"@(#) SPSS DATA FILE icc-report".ljust(60)
     start += struct.pack("<5id", 2, slots, 0, 0, len(arrays[0]), 100)
-    start += b"01 Jan 0000:00:00" + b" " * 64 + bytes(3)  # a fixed time, so that bytes repeat, and no title
-    variables = [_variable(f"V{at}", *each) for at, each in enumerate(zip(columns, arrays, strict=True))]
-    names = "\t".join(f"V{at}={name}" for at, name in enumerate(_names(columns)))
+    start += b"01 Jan 0000:00:00" + b" " * 64 + bytes(3)  # a fixed time, for reproducible bytes, and no title
+    variables = [_variable(f"V{index}", *each) for index, each in enumerate(zip(columns, arrays, strict=True))]
+    names = "\t".join(f"V{index}={name}" for index, name in enumerate(_names(columns)))
     records = [
         _record(3, 4, struct.pack("<8i", 1, 0, 0, -1, 1, 1, 2, UTF_8)),  # IEEE numbers, with the low byte first
         _record(4, 8, struct.pack("<3d", MISSING, -MISSING, np.nextafter(MISSING, 0))),
@@ -47,7 +53,8 @@ def _stored(header: str, column: NDArray[Any]) -> NDArray[Any]:
     longest = max(map(len, texts)) or 1
     if longest > LONGEST_TEXT:
         raise IccReportError(
-            f"A .sav holds texts of {LONGEST_TEXT} bytes, and {quoted(header)} has a longer one. Write a .csv."
+            f"A .sav file holds texts of up to {LONGEST_TEXT} bytes, and the column {quoted(header)} has a longer one. "
+            "Write a .csv file."
         )
     width = longest + -longest % SLOT
     return np.array([text.ljust(width) for text in texts], f"S{width}")
@@ -61,23 +68,27 @@ def _variable(name: str, header: str, array: NDArray[Any]) -> bytes:
     else:
         width, decimals = 0, 3 if (array % 1).any() else 0
         shown = NUMBER_FORMAT << 16 | 10 << 8 | decimals
-    label = _cut(header, LONGEST_LABEL).encode()
+    label = _truncate(header, LONGEST_LABEL).encode()
     first = struct.pack("<6i8si", 2, width, 1, 0, shown, shown, name.encode().ljust(8), len(label))
     further = struct.pack("<6i8s", 2, -1, 0, 0, 0, 0, b" " * 8)
     return first + label + b" " * (-len(label) % 4) + further * (array.itemsize // SLOT - 1)
 
 
 def _record(kind: int, size: int, content: bytes) -> bytes:
+    """Return an extension record of the given subtype. `size` is the number of bytes in each of its elements."""
     return struct.pack("<4i", 7, kind, size, len(content) // size) + content
 
 
 def _names(headers: Iterable[str]) -> list[str]:
-    """Return names that start with a letter, have no signs, and differ in more than case."""
+    """Return a valid SPSS name for each header.
+
+    A name starts with a letter, has only letters, digits and underscores, and is unique even if case is ignored.
+    """
     names: dict[str, str] = {}
     for header in headers:
         stem = re.sub(r"\W+", "_", header).strip("_")
         stem = stem if stem[:1].isalpha() and stem.casefold() not in RESERVED else f"v_{stem}"
-        name = stem = _cut(stem, LONGEST_NAME).rstrip("_")
+        name = stem = _truncate(stem, LONGEST_NAME).rstrip("_")
         number = 1
         while name.casefold() in names:
             number += 1
@@ -86,5 +97,6 @@ def _names(headers: Iterable[str]) -> list[str]:
     return list(names.values())
 
 
-def _cut(text: str, size: int) -> str:
+def _truncate(text: str, size: int) -> str:
+    """Return as much of the text as fits in `size` bytes of UTF-8."""
     return text.encode()[:size].decode(errors="ignore")

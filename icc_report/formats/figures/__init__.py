@@ -1,1 +1,1 @@
-"""Figures to export, or to show in a notebook. `plotting` is the way in."""
+"""Figures to save or to show in a notebook. The public functions are in `plotting`."""

@@ -1,4 +1,4 @@
-"""A document's charts as SVG, each drawn once. Those that can be are drawn in workers, while the pages are made."""
+"""Draw a document's charts as SVG, each only once. Where possible, workers draw them while the pages are written."""
 
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
@@ -8,21 +8,25 @@ from icc_report.formats.templating.theme import Theme
 from icc_report.support.processes import jobs
 
 BATCH = 6
-FEWEST_FOR_WORKERS = 24  # take about as long as two workers' start
+FEWEST_FOR_WORKERS = 24  # this many charts take about as long as starting two workers
 
 
 class _Job(NamedTuple):
+    """Everything that is needed to draw a chart, in a form that can be hashed and sent to a worker."""
+
     draw: Callable[[Any], object]
     half: bool
     theme: tuple[tuple[str, str], ...]
 
 
-def draw_ahead(charts: Iterable[Chart], theme: Theme) -> None:
+def prefetch_charts(charts: Iterable[Chart], theme: Theme) -> None:
+    """Start to draw the charts that can be sent to a worker."""
     portable = [_job(chart, theme) for chart in charts if chart.portable]
     jobs.start(_draw, portable, batch=BATCH, is_much=len(portable) > FEWEST_FOR_WORKERS)
 
 
 def svg_of(chart: Chart, theme: Theme) -> bytes:
+    """Return a chart as SVG. It is drawn now unless it has been drawn, or started, already."""
     return jobs.result(_draw, _job(chart, theme))
 
 

@@ -1,4 +1,4 @@
-"""Figures for which no size is asked: each chart has its natural size, and the figure is as large as they need."""
+"""Draw figures for which no size is given. Each chart has its default size, and the figure is as large as they need."""
 
 import math
 from collections.abc import Sequence
@@ -12,8 +12,8 @@ from icc_report.core.printing import published_name
 from icc_report.documents.charts.item_charts import draw_item
 from icc_report.formats.figures import items
 from icc_report.formats.figures.items import CURVE_COLUMNS, OVERLAY, PANEL, SINGLE, Results
-from icc_report.formats.figures.layout import KEY_LINE
-from icc_report.formats.figures.matplotlib_setup import SIZE, ShownFigure
+from icc_report.formats.figures.layout import LEGEND_LINE
+from icc_report.formats.figures.matplotlib_setup import SIZE, NotebookFigure
 from icc_report.formats.figures.size import grid_size
 
 SCALE_CHART = (SIZE[0] + 0.3, SIZE[1] + 0.5)  # inches, with room for the labels beside it and for its title
@@ -24,7 +24,8 @@ SHORT_NAME = 16  # characters; a legend has room for three such names in a row
 
 
 def scale(charts: Sequence[Chart]) -> Figure:
-    figure, all_axes = _grid(len(charts), SCALE_COLUMNS, SCALE_CHART, fills=True)
+    """Return a figure of a scale's charts, in two columns."""
+    figure, all_axes = _grid(len(charts), SCALE_COLUMNS, SCALE_CHART, fill_last_row=True)
     for chart, axes in zip(charts, all_axes, strict=True):
         chart.draw(axes)
         axes.set_title(chart.title, y=SCALE_TITLE_Y)
@@ -32,6 +33,7 @@ def scale(charts: Sequence[Chart]) -> Figure:
 
 
 def curves(results: Results) -> Figure:
+    """Return a figure of the items' curves: on one chart if possible, and otherwise in a panel each."""
     if items.can_overlay_curves(results):
         return _overlay(results)
     if len(results) == 1:
@@ -44,7 +46,7 @@ def _overlay(results: Results) -> Figure:
     items.overlay_curves(axes, results)
     names = [fill(published_name(result.item), PANEL_TITLE) for result in results]
     columns = 3 if all(len(name) <= SHORT_NAME for name in names) else 2
-    figure.legend(axes.lines, names, loc="outside lower center", ncols=columns, handlelength=KEY_LINE)
+    figure.legend(axes.lines, names, loc="outside lower center", ncols=columns, handlelength=LEGEND_LINE)
     return figure
 
 
@@ -56,12 +58,14 @@ def _panels(results: Results, panel: tuple[float, float], titles: Sequence[str])
     return figure
 
 
-def _grid(count: int, columns: int, panel: tuple[float, float], fills: bool = False) -> tuple[Figure, list[Axes]]:
-    """If it `fills`, the last panel takes the rest of its row."""
+def _grid(
+    count: int, columns: int, panel: tuple[float, float], fill_last_row: bool = False
+) -> tuple[Figure, list[Axes]]:
+    """Return a figure and the axes of its panels. With `fill_last_row`, the last panel takes the rest of its row."""
     columns = min(columns, count)
     rows = math.ceil(count / columns)
-    figure = ShownFigure(grid_size(count, columns, panel), layout="constrained")
-    spans = [(place, place) for place in range(1, count + 1)]
-    if fills:
+    figure = NotebookFigure(grid_size(count, columns, panel), layout="constrained")
+    spans = [(index, index) for index in range(1, count + 1)]
+    if fill_last_row:
         spans[-1] = (count, rows * columns)
     return figure, [figure.add_subplot(rows, columns, span) for span in spans]

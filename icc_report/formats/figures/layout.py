@@ -1,4 +1,4 @@
-"""Charts laid out at a size that is asked for. Their text keeps its size, so it is the grid that gives way."""
+"""Lay out charts in a figure of a given size. Text keeps its size, so the number of rows and columns adapts."""
 
 import math
 import warnings
@@ -18,7 +18,7 @@ from matplotlib.transforms import Bbox, offset_copy
 
 from icc_report.core.blocks import Chart
 from icc_report.core.charting import colour
-from icc_report.formats.figures.matplotlib_setup import MISSING_GLYPH, ShownFigure
+from icc_report.formats.figures.matplotlib_setup import MISSING_GLYPH, NotebookFigure
 from icc_report.formats.figures.size import LONGEST_SIDE, MM, Size
 from icc_report.support.errors import IccReportError
 
@@ -35,53 +35,54 @@ LINE = 1.3 * TITLE * POINT  # the height of a line of text
 MARGIN = (11 * MM, 5 * MM)  # beside and below the grid, for the axes' labels
 GAP = (3 * MM, 6 * MM)  # beside and below each chart, with its ticks
 SHAPE = 0.65  # the height of a chart over its width, where there is a choice
-KEY_LINE = 3.5  # the length of a line in the legend, in ems: enough for two of the longest dashes
-KEY_ROOM = (KEY_LINE + 2) * TEXT * POINT  # beside each name in the legend
-MOST_TITLE_LINES = 3  # where there is a choice
+LEGEND_LINE = 3.5  # the length of a line in the legend, in ems: enough for two of the longest dashes
+LEGEND_ROOM = (LEGEND_LINE + 2) * TEXT * POINT  # beside each name in the legend
+MAX_TITLE_LINES = 3  # where there is a choice
 TICK_GAP = 3 * POINT
 LABEL_GAP = 2.5 * POINT  # between labels side by side
 LEAST_CHART = (21 * MM, 12 * MM)
 
-Look = Mapping[str, Any]  # how a line is drawn
+LineStyle = Mapping[str, Any]  # how a line is drawn
 
 
 @dataclass(frozen=True)
-class Plan:
-    """What a figure holds. Its `proportions` are a width and a height, and its size unless another is asked for."""
+class FigurePlan:
+    """The content of a figure. `proportions` is its width and height in inches if no size is given."""
 
     charts: Sequence[Chart]
     proportions: tuple[float, float]
     y_label: str = ""  # if the charts have one in common
-    legend: Mapping[str, Look] = field(default_factory=dict)
+    legend: Mapping[str, LineStyle] = field(default_factory=dict)
     least: tuple[float, float] = LEAST_CHART  # the smallest chart that can be read
     title_pad: float = 3  # points
 
 
-def lay_out(plan: Plan, size: Size | None) -> Figure:
+def lay_out(plan: FigurePlan, size: Size | None) -> Figure:
+    """Draw a planned figure at the given size. Raise an error if its text would not be readable at that size."""
     with mpl.rc_context(SETTINGS), warnings.catch_warnings():
         warnings.filterwarnings("ignore", MISSING_GLYPH)  # saving the figure says which font to install
         grid = _Grid(plan, size.width if size else plan.proportions[0])
         columns, height = grid.choose(size.height if size else None)
-        figure = ShownFigure((grid.width, height), layout="constrained")
-        _settle(figure, grid.draw(figure, columns, height), plan.title_pad)
-        # From here nothing moves, so what is clear now is clear in every format and at every dpi.
+        figure = NotebookFigure((grid.width, height), layout="constrained")
+        _fit_titles(figure, grid.draw(figure, columns, height), plan.title_pad)
+        # Nothing moves after this, so labels that do not overlap now will not overlap in any format or at any dpi.
         figure.set_layout_engine("none")
         for axes in figure.axes:
             _thin_ticks(axes)
-            _part_labels(axes)
+            _separate_labels(axes)
     return figure
 
 
 class _Grid:
-    """The room that a plan's charts have in a figure of some width."""
+    """The grid of a plan's charts in a figure of a given width."""
 
-    def __init__(self, plan: Plan, width: float) -> None:
+    def __init__(self, plan: FigurePlan, width: float) -> None:
         self.plan, self.width = plan, width
         self.widest_title = max((chart.title for chart in plan.charts), key=lambda title: _width(title, TITLE))
-        self.names = [_wrapped(name, width - KEY_ROOM - GAP[0], TEXT) for name in plan.legend]
+        self.names = [_wrapped(name, width - LEGEND_ROOM - GAP[0], TEXT) for name in plan.legend]
 
     def choose(self, height: float | None) -> tuple[int, float]:
-        """The number of columns, and the figure's height."""
+        """Return the best number of columns and the figure's height. With no `height`, it is as tall as necessary."""
         least_width, least_height = self.plan.least
         choices = [n for n in range(1, len(self.plan.charts) + 1) if self._chart_width(n) >= least_width]
         if not choices:
@@ -96,7 +97,7 @@ class _Grid:
                 f"At {self.width / MM:.0f} mm wide, this figure must be at least {needed} mm high for its text to be "
                 "read. Give a larger size or a width alone, or draw fewer items."
             )
-        columns = max((n for n in choices if self._title_lines(n) <= MOST_TITLE_LINES), default=1)
+        columns = max((n for n in choices if self._title_lines(n) <= MAX_TITLE_LINES), default=1)
         columns = math.ceil(len(self.plan.charts) / self._rows(columns))  # no more than those rows need
         return columns, self._height(columns, max(SHAPE * self._chart_width(columns), least_height))
 
@@ -108,31 +109,32 @@ class _Grid:
                 "Give a height too, or draw fewer items."
             )
         rows = self._rows(columns)
-        places = figure.add_gridspec(rows, columns)
+        cells = figure.add_gridspec(rows, columns)
         titles = {}
-        for place, chart in enumerate(self.plan.charts):
-            axes = figure.add_subplot(places[place])
+        for index, chart in enumerate(self.plan.charts):
+            axes = figure.add_subplot(cells[index])
             axes.set_title(_wrapped(chart.title, self._chart_width(columns), TITLE), pad=self.plan.title_pad)
             chart.draw(axes)
             titles[axes] = chart.title
         own_labels = {axes.get_ylabel() for axes in figure.axes}
-        in_common = own_labels.pop() if len(own_labels) == 1 and len(titles) > 1 else ""
-        if label := self.plan.y_label or in_common:
+        shared_label = own_labels.pop() if len(own_labels) == 1 and len(titles) > 1 else ""
+        if label := self.plan.y_label or shared_label:
             self._share_labels(figure, label, rows, self._chart_height(columns, height))
         if self.names:
-            lines = [Line2D([], [], **look) for look in self.plan.legend.values()]
+            lines = [Line2D([], [], **style) for style in self.plan.legend.values()]
             across = math.ceil(len(self.names) / self._legend_rows())
-            figure.legend(lines, self.names, loc="outside lower center", ncols=across, handlelength=KEY_LINE)
+            figure.legend(lines, self.names, loc="outside lower center", ncols=across, handlelength=LEGEND_LINE)
         return {axes: title for axes, title in titles.items() if axes in figure.axes}
 
     def _share_labels(self, figure: Figure, label: str, rows: int, chart_height: float) -> None:
+        """Give the charts one y label, and keep the x label only on the last row."""
         one_range = len({axes.get_ylim() for axes in figure.axes}) == 1
         for axes in figure.axes:
-            place = axes.get_subplotspec()
-            assert place is not None
+            cell = axes.get_subplotspec()
+            assert cell is not None
             axes.set_ylabel("")
-            axes.tick_params(labelleft=place.is_first_col() or not one_range)
-            if not place.is_last_row():
+            axes.tick_params(labelleft=cell.is_first_col() or not one_range)
+            if not cell.is_last_row():
                 axes.set_xlabel("")
         label = _wrapped(label, rows * chart_height, TEXT)
         if rows == 1:
@@ -150,6 +152,7 @@ class _Grid:
         return (height - self._height(columns, 0)) / self._rows(columns)
 
     def _height(self, columns: int, chart_height: float) -> float:
+        """Return the figure's height if it has this many columns and each chart is `chart_height` high."""
         row = chart_height + GAP[1] + LINE * self._title_lines(columns)
         legend = self._legend_rows() * max((name.count("\n") + 1.2 for name in self.names), default=0)
         return self._rows(columns) * row + MARGIN[1] + LINE * legend
@@ -159,16 +162,17 @@ class _Grid:
 
     def _legend_rows(self) -> int:
         widest = max((_width(name, TEXT) for name in self.names), default=0)
-        return math.ceil(len(self.names) / max(1, (self.width - GAP[0]) // (widest + KEY_ROOM)))
+        return math.ceil(len(self.names) / max(1, (self.width - GAP[0]) // (widest + LEGEND_ROOM)))
 
 
 def _width(text: str, points: float) -> float:
+    """Return the width in inches of the text's longest line, at this font size."""
     font = FontProperties(size=points)
     return POINT * max(text_to_path.get_text_width_height_descent(line, font, False)[0] for line in text.split("\n"))
 
 
 def _wrapped(text: str, room: float, points: float) -> str:
-    """By measure, as letters differ in width and an id may have no space to break at."""
+    """Wrap text to fit in `room` inches. It is measured, as letters differ in width, and may break inside a word."""
     wrapped = text
     while (width := _width(wrapped, points)) > room:
         longest = max(map(len, wrapped.splitlines()))
@@ -179,8 +183,8 @@ def _wrapped(text: str, room: float, points: float) -> str:
     return wrapped
 
 
-def _settle(figure: Figure, titles: Mapping[Axes, str], pad: float) -> None:
-    """The titles were wrapped to a guess at the charts' width, which only the layout can tell."""
+def _fit_titles(figure: Figure, titles: Mapping[Axes, str], pad: float) -> None:
+    """Run the layout, and wrap the titles again to the charts' real widths, which were only estimated before."""
     engine = figure.get_layout_engine()
     assert engine is not None
     engine.execute(figure)
@@ -193,14 +197,14 @@ def _settle(figure: Figure, titles: Mapping[Axes, str], pad: float) -> None:
 
 
 def _legend_above(axes: Axes) -> float:
-    """Return how many points a chart's legend rises above it, with a gap. The title must clear that."""
+    """Return how far a chart's legend rises above the chart, in points and with a gap. The title goes above that."""
     legend = axes.get_legend()
     rise = legend.get_window_extent().y1 - axes.bbox.y1 if legend else 0
     return (rise / axes.figure.dpi + TICK_GAP) / POINT if rise > 0 else 0
 
 
 def _thin_ticks(axes: Axes) -> None:
-    """Keep every other tick, until their labels are apart. If some labels are bold, keep those first."""
+    """Remove every other tick until no labels overlap. If only some labels are bold, remove the others first."""
     gap = TICK_GAP * axes.figure.dpi / 2
     for axis in (axes.xaxis, axes.yaxis):
         while True:
@@ -209,15 +213,15 @@ def _thin_ticks(axes: Axes) -> None:
             boxes = [label.get_window_extent().padded(gap if is_in_a_line else 0) for label in labels]
             if not any(box.overlaps(after) for box, after in pairwise(boxes)):
                 break
-            kept = [at for at, label in enumerate(labels) if label.get_fontweight() == "bold"]
+            kept = [index for index, label in enumerate(labels) if label.get_fontweight() == "bold"]
             if not 0 < len(kept) < len(labels):
                 kept = list(range(len(labels) // 2 % 2, len(labels), 2))  # so that the middle one stays
-            texts, weight = [labels[at].get_text() for at in kept], labels[kept[0]].get_fontweight()
+            texts, weight = [labels[index].get_text() for index in kept], labels[kept[0]].get_fontweight()
             axis.set_ticks(axis.get_ticklocs()[kept], texts, fontweight=weight)
 
 
-def _part_labels(axes: Axes) -> None:
-    """A label that would touch another moves a little aside, or up or down within the chart. Else it is left out."""
+def _separate_labels(axes: Axes) -> None:
+    """Move each label that touches another a little sideways, up or down. If it still does not fit, remove it."""
     dpi, frame = axes.figure.dpi, axes.bbox
     gap = LABEL_GAP * dpi
     taken: list[Bbox] = []

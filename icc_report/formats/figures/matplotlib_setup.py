@@ -1,4 +1,4 @@
-"""matplotlib figures in the report's style, saved so that their bytes repeat. No global state is changed."""
+"""Draw matplotlib figures in the report's style, and save them reproducibly. No global state is changed."""
 
 import re
 import warnings
@@ -31,14 +31,14 @@ METADATA: dict[str, Any] = {
 }
 MISSING_GLYPH = r"Glyph (\d+) .*missing"
 EXPORT_DPI = 200
-NOTEBOOK_DPI = 100  # half that of the picture, which keeps it sharp
+NOTEBOOK_DPI = 100  # half of EXPORT_DPI, which keeps the picture sharp
 # Read as a plain dict, since asking rcParams for its backend would choose one.
 DEFAULTS: Any = {key: value for key, value in dict.items(mpl.rcParamsDefault) if key != "backend"}
-DEFAULTS |= {"svg.hashsalt": "icc-report", "pdf.fonttype": 42}  # ids that repeat, and TrueType fonts
+DEFAULTS |= {"svg.hashsalt": "icc-report", "pdf.fonttype": 42}  # reproducible ids, and TrueType fonts
 
 
-class ShownFigure(Figure):
-    """A notebook shows a plain Figure only after pyplot has been imported, which changes global state."""
+class NotebookFigure(Figure):
+    """A Figure that a notebook can show. A plain Figure needs pyplot for that, which changes global state."""
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
         return export(self, Path("figure.png")), {"width": round(NOTEBOOK_DPI * self.get_figwidth())}
@@ -46,7 +46,10 @@ class ShownFigure(Figure):
 
 @contextmanager
 def style(theme: Theme, *, real_fonts: bool = True) -> Iterator[None]:
-    """Our settings over matplotlib's defaults, so that a user's matplotlibrc changes nothing."""
+    """Use the theme's style inside the `with` block, whatever the user's matplotlibrc says.
+
+    Without `real_fonts`, text is measured in matplotlib's own font, and stays text in an SVG.
+    """
     installed = {font.name for font in fontManager.ttflist} if real_fonts else set()
     settings: Any = {
         "font.family": [name for name in font_families(theme) if name in installed] or ["DejaVu Sans"],
@@ -72,7 +75,7 @@ def style(theme: Theme, *, real_fonts: bool = True) -> Iterator[None]:
         "ytick.color": theme["muted"],
         "xtick.major.size": 0,
         "ytick.major.size": 0,
-        "xtick.bottom": False,  # or marks of no size would be drawn
+        "xtick.bottom": False,  # otherwise ticks of zero length would be drawn
         "ytick.left": False,
     }
     with defaults(), palette(theme):
@@ -82,13 +85,16 @@ def style(theme: Theme, *, real_fonts: bool = True) -> Iterator[None]:
 
 @contextmanager
 def defaults() -> Iterator[None]:
-    """Only the settings that differ are set, as matplotlib checks each, and there are hundreds."""
+    """Use matplotlib's default settings inside the `with` block.
+
+    Only the settings that differ are set, because there are hundreds and matplotlib validates each one.
+    """
     with mpl.rc_context({key: value for key, value in DEFAULTS.items() if dict.get(mpl.rcParams, key) != value}):
         yield
 
 
 def chart_figure(chart: Chart) -> Figure:
-    """Two half charts share fixed margins, so that they line up. That is quicker, too."""
+    """Draw a chart on a new figure. Half-width charts have fixed margins, so that two of them line up."""
     if chart.half:
         figure = Figure(SIZE)
         chart.draw(figure.add_axes(HALF_FRAME))
@@ -99,7 +105,7 @@ def chart_figure(chart: Chart) -> Figure:
 
 
 def report_svg(chart: Chart, theme: Theme) -> bytes:
-    """A chart whose text stays text, for the page's own fonts to set."""
+    """Return a chart as SVG. Its text stays text, so that it is drawn in the page's fonts."""
     output = BytesIO()
     with style(theme, real_fonts=False), warnings.catch_warnings():
         warnings.filterwarnings("ignore", MISSING_GLYPH)
@@ -111,6 +117,7 @@ def report_svg(chart: Chart, theme: Theme) -> bytes:
 
 
 def export(figure: Figure, path: Path, dpi: float = EXPORT_DPI) -> bytes:
+    """Return a figure as PNG, SVG or PDF, by the suffix of `path`. Raise an error if no font has one of its letters."""
     kind = path.suffix[1:].lower()
     if kind not in METADATA:
         raise IccReportError(f"{path}: a figure's name must end in .png, .svg or .pdf.")

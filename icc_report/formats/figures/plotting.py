@@ -1,4 +1,4 @@
-"""Drawing a figure, and saving it. matplotlib is loaded only once the options have been checked."""
+"""Draw a figure, and save it. matplotlib is imported only after the size and the dpi have been checked."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -22,12 +22,13 @@ def plot(
     size: str | None = None,
     dpi: float | None = None,
 ) -> "Figure":
-    """Draw the chart that `show` names: of the given items, as "fit", or of the scale, as "test-information".
+    """Draw a chart of some items or of the scale, and return it as a matplotlib Figure.
 
-    A wrong name raises an error that lists those available. With no ids, "curves", "categories" and
-    "information" draw every item.
-    Without `show`: the curves of the given items or, with none, the charts of the scale.
-    `size` is a width, as "85mm", or a width and a height, as "17x12cm".
+    `show` names the chart, such as "fit" for items or "test-information" for the scale. A wrong name raises an error
+    that lists the right ones. With no ids, "curves", "categories" and "information" draw every item. Without `show`,
+    the figure has the curves of the given items or, if there are none, the charts of the scale.
+
+    `size` is a width, such as "85mm", or a width and a height, such as "17x12cm".
     """
     inches = None if size is None else read_size(size)
     if dpi is not None:
@@ -50,7 +51,7 @@ def write_figure(
     dpi: float | None = None,
     force: bool = False,
 ) -> None:
-    """Save what `plot` draws, as .png, .svg or .pdf."""
+    """Draw a figure as `plot` does, and save it as a .png, .svg or .pdf file."""
     file = Path(path)
 
     def render() -> bytes:

@@ -1,4 +1,4 @@
-"""The size and resolution that a figure is asked to have."""
+"""Read and check the size and the resolution of a figure."""
 
 import math
 import re
@@ -7,22 +7,25 @@ from typing import NamedTuple
 
 from icc_report.support.errors import IccReportError, quoted
 
-MM = 1 / 25.4  # inches, as is every length of a figure
+MM = 1 / 25.4  # in inches, like every length of a figure
 UNITS = {"in": 1.0, "cm": 10 * MM, "mm": MM}
 LENGTH = r"(\d+\.?\d*|\.\d+) *(in|cm|mm)?"
 SIZE = re.compile(rf"{LENGTH}(?: *[x×] *{LENGTH})?")
 LONGEST_TEXT = 60
 SHORTEST_SIDE, LONGEST_SIDE = 20, 1500  # mm
-LEAST_DPI, MOST_DPI = 50, 2400
-MOST_PIXELS = 100_000_000  # a journal's page at 1,200 dpi; each takes four bytes of memory
+MIN_DPI, MAX_DPI = 50, 2400
+MAX_PIXELS = 100_000_000  # a journal's page at 1,200 dpi; each takes four bytes of memory
 
 
 class Size(NamedTuple):
+    """A figure's width and height in inches. The height is None if only a width was given."""
+
     width: float
     height: float | None = None
 
 
 def read_size(text: object) -> Size:
+    """Parse a size such as "85mm" or "17x12cm". Raise an error if it is malformed or out of range."""
     match = None
     if isinstance(text, str) and len(text) <= LONGEST_TEXT:
         match = SIZE.fullmatch(text.strip().lower())
@@ -42,22 +45,24 @@ def read_size(text: object) -> Size:
     return Size(*sides)
 
 
-def grid_size(count: int, most_columns: int, panel: tuple[float, float]) -> tuple[float, float]:
-    """The width and height of so many panels in rows."""
-    columns = min(most_columns, count)
+def grid_size(count: int, max_columns: int, panel: tuple[float, float]) -> tuple[float, float]:
+    """Return the width and height of a grid of `count` panels, each of the size `panel`."""
+    columns = min(max_columns, count)
     return panel[0] * columns, panel[1] * math.ceil(count / columns)
 
 
 def check_dpi(dpi: float) -> None:
-    if not isinstance(dpi, Real) or not LEAST_DPI <= dpi <= MOST_DPI:
-        raise IccReportError(f"The dpi must be a number from {LEAST_DPI} to {MOST_DPI:,}, not {quoted(str(dpi))}.")
+    """Raise an error unless the dpi is a number in the allowed range."""
+    if not isinstance(dpi, Real) or not MIN_DPI <= dpi <= MAX_DPI:
+        raise IccReportError(f"The dpi must be a number from {MIN_DPI} to {MAX_DPI:,}, not {quoted(str(dpi))}.")
 
 
 def pixels(width: float, height: float, dpi: float) -> tuple[int, int]:
+    """Return a picture's width and height in pixels. Raise an error if it would have too many."""
     across, down = round(width * dpi), round(height * dpi)
-    if across * down > MOST_PIXELS:
+    if across * down > MAX_PIXELS:
         raise IccReportError(
-            f"The picture would have {across:,} × {down:,} pixels, and the limit is {MOST_PIXELS:,} in all. "
+            f"The picture would have {across:,} × {down:,} pixels, and the limit is {MAX_PIXELS:,} in all. "
             "Lower the size or the dpi, or write .svg or .pdf."
         )
     return across, down

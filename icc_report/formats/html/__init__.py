@@ -1,1 +1,1 @@
-"""A document as an HTML page."""
+"""The HTML format: the report's page, the page with sliders, and the view in a notebook."""

@@ -1,4 +1,4 @@
-"""A document as one HTML file that needs nothing else."""
+"""Write a document as one self-contained HTML file."""
 
 from typing import Any
 
@@ -22,26 +22,28 @@ EAGER_CARDS = 400  # beyond this many items the page shows them a batch at a tim
 
 
 def render_html(document: Document, options: WriteOptions) -> bytes:
+    """Return the document as an HTML page, with its styles, scripts and pictures inside it."""
     page = Page(document, Templates(options.templates), options)
     index = next((block for block in document.blocks() if isinstance(block, Index)), None)
     paged = index is not None and len(index.entries) > EAGER_CARDS
     with sharing_glyphs() as outlines:
         html = page.render(page.whole(), pdf=False, paged=paged, script_data=_script_data(index) if index else None)
-    html = _before_the_end(html, definitions(outlines).encode())
+    html = _append_to_body(html, definitions(outlines).encode())
     return checksum.add_to_text(html.rstrip(), checksum.MARKUP_LINE)
 
 
-def _before_the_end(html: bytes, addition: bytes) -> bytes:
-    """Here and not in the template, since a user's own may use formulas too."""
+def _append_to_body(html: bytes, addition: bytes) -> bytes:
+    """Insert HTML at the end of the body. The template cannot do this, as a user's template may replace it."""
     end = html.rfind(b"</body>")
     return html + addition if end < 0 else b"".join([html[:end], addition, html[end:]])
 
 
 def _script_data(index: Index) -> dict[str, Any]:
-    """For each item, what the script searches, filters and sorts by; and what the overlay and reviewing need."""
+    """Return the data for the page's script: for search, filters and sorting, the overlay of curves, and reviewing."""
     deck = index.layout.deck
     thetas = deck.pointer_thetas
     with_curves = [card for card in index.cards if isinstance(card, Card)]
+    with_cards = [card.result for card in index.cards if card.anchor not in deck.hidden]
     return {
         "items": [_item_data(card, index.layout) for card in index.cards],
         "scales": {
@@ -53,14 +55,15 @@ def _script_data(index: Index) -> dict[str, Any]:
             "range": _("Showing {first}–{last} of {total} cards."),
             "rangeOfMatches": _("Showing {first}–{last} of {total} matching cards."),
         },
-        "review": review_data(deck.analysis, [c.result for c in index.cards if c.anchor not in deck.hidden])
-        if deck.shown
-        else None,
+        "review": review_data(deck.analysis, with_cards) if deck.shown else None,
     }
 
 
 def _item_data(card: BasicCard, layout: IndexLayout) -> list[Any]:
-    """Of an item without a card, the page holds no text that it does not show, and no fingerprint."""
+    """Return an item's searchable text, filter values, sort keys, id, anchor and fingerprint.
+
+    For an item without a card, the question's text and the fingerprint are left out, since the page does not show them.
+    """
     item, has_card = card.item, card.anchor not in layout.deck.hidden
     content = [item.id, item.scale, item.topic, *(flag.title for flag in card.result.flags)]
     if has_card:
@@ -72,16 +75,20 @@ def _item_data(card: BasicCard, layout: IndexLayout) -> list[Any]:
 
 
 def _ticks(scale: ScaleAnalysis) -> list[tuple[int, str]]:
+    """Return the x position and the label of each tick on a scale's θ axis."""
     population = scale.scale.population
     positions = [x_of(population.standardized(theta)) for theta in population.ticks]
     return list(zip(positions, population.tick_labels, strict=True))
 
 
 def _has_own_overlay_curve(card: Card, deck: Deck) -> bool:
-    """That of an item with two categories is the one on its card, if it has one, whose values the page has already."""
+    """Return whether the overlay needs extra data for this item's curve.
+
+    An item with two categories needs none if it has a card, because the card's curve is already on the page.
+    """
     return bool(card.drawing.score) and (card.result.curves.maximum > 1 or card.anchor in deck.hidden)
 
 
 def _shares(card: Card) -> list[int]:
-    """The expected share of the maximum score, in hundredths, wherever the pointer stops."""
+    """Return the expected share of the maximum score, in hundredths, at each θ where the pointer can stop."""
     return hundredths(card.result.curves.expected_share[POINTER])

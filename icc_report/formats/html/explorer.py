@@ -1,9 +1,11 @@
-"""The explorer: one page with a slider for each parameter. It holds Python's results for every setting.
+"""Write the explorer, an HTML page with a slider for each parameter of a model.
 
-For each setting there is a row of probabilities, and a line of JSON with the marks and the words. Both are compressed.
-The settings are ordered so that a location changes fastest. Where it only shifts the curve, each row then repeats
-most of the one before, and costs a few bytes. Nothing is assumed of a model: if its page is too large, it gets
-coarser sliders.
+The page calculates nothing: it holds the results for every setting of the sliders. Each setting has a row of
+probabilities, and a line of JSON with the chart's markers and the explanations. Both are compressed.
+
+The settings are ordered so that the location changes fastest. If the location only shifts the curve, each row then
+repeats most of the row before, and takes only a few bytes. This is not assumed of every model: if a page is too large,
+its sliders get coarser steps.
 """
 
 import json
@@ -30,31 +32,33 @@ from icc_report.support.saving import checksum
 from icc_report.support.saving.overwrite_guard import write_outputs
 
 LARGEST_PAGE = 1_000_000  # bytes
-MOST_SETTINGS = 27_000  # a few seconds' work
+MAX_SETTINGS = 27_000  # a few seconds' work
 DECIMALS = 4
 POINTS = len(GRID[CHART])
 
 
 def write_explorer(analysis: Analysis, path: Path, *, force: bool = False) -> None:
-    """Write a page whose sliders start at the parameters of the analysis's one item."""
+    """Write a page whose sliders start at the parameters of the only item in the analysis."""
     with analysis.speaking():
         write_outputs({path: lambda: _page_that_fits(analysis)}, analysis.inputs, force=force)
 
 
 def _page_that_fits(analysis: Analysis) -> bytes:
+    """Return the page, using coarser and coarser sliders until it is smaller than LARGEST_PAGE."""
     (first,) = analysis.items
     model = analysis.registry.model(first.item.model)
     start: dict[str, Any] = {**model.implied, **first.item.parameters}
-    most_settings = MOST_SETTINGS
+    max_settings = MAX_SETTINGS
     while True:
-        values = sliders(model, start, most_settings)
+        values = sliders(model, start, max_settings)
         page = _page(analysis, model, values, start)
         if len(page) < LARGEST_PAGE:
             return page
-        most_settings = math.prod(map(len, values.values())) * LARGEST_PAGE // (len(page) + 1)
+        max_settings = math.prod(map(len, values.values())) * LARGEST_PAGE // (len(page) + 1)
 
 
 def _page(analysis: Analysis, model: Model, values: Sliders, start: dict[str, float]) -> bytes:
+    """Return the page for these values of the sliders."""
     (first,) = analysis.items
     order = sorted(values, key=lambda name: model.free[name].location or name == "b")
     settings = (dict(zip(order, each, strict=True)) for each in product(*(values[name] for name in order)))
@@ -63,7 +67,7 @@ def _page(analysis: Analysis, model: Model, values: Sliders, start: dict[str, fl
     for result in explore(analysis, settings):
         curves = no_curves if isinstance(result, str) else result.curves.drawn
         rows.append(np.rint(curves * (NUDGE * 10**DECIMALS)).astype("<u2").tobytes())
-        lines.append(json.dumps(_marks_and_words(result), ensure_ascii=False))
+        lines.append(json.dumps(_markers_and_text(result), ensure_ascii=False))
     html = Templates().render(
         "html/explorer.html.j2",
         language=analysis.language,
@@ -91,7 +95,8 @@ def _page(analysis: Analysis, model: Model, values: Sliders, start: dict[str, fl
     return checksum.add_to_text(html.rstrip(), checksum.MARKUP_LINE)
 
 
-def _marks_and_words(result: ItemAnalysis | str) -> dict[str, Any]:
+def _markers_and_text(result: ItemAnalysis | str) -> dict[str, Any]:
+    """Return what the page shows beside the curve. `result` is a message if the model refuses the setting."""
     if isinstance(result, str):
         return {"refusal": result}
     guides, marker = guides_and_marker(result)
@@ -108,4 +113,5 @@ def _labels(values: list[float]) -> list[str]:
 
 
 def _packed(data: bytes) -> str:
+    """Return the data compressed and encoded as base64."""
     return b64encode(zlib.compress(data)).decode()

@@ -1,4 +1,4 @@
-"""An analysis or an item in a notebook's cell, inside a frame that keeps its styles apart from the notebook's."""
+"""Show an analysis or an item in a notebook. An iframe keeps its styles apart from the notebook's."""
 
 from markupsafe import Markup
 
@@ -18,24 +18,29 @@ FRAME = Markup(
 
 @notebook_html.register
 def analysis_html(analysis: Analysis) -> str:
-    from icc_report.formats.html.document import render_html  # here, since Jinja is slow to load
+    """Return the whole report as HTML for a notebook's cell."""
+    from icc_report.formats.html.document import render_html  # imported late, since Jinja is slow to load
 
     with analysis.speaking(), jobs.remembering():
         page = render_html(report_document(analysis, None), WriteOptions())
-    return _frame(analysis.title, page.decode(), 720, fits=False)
+    return _frame(analysis.title, page.decode(), 720, fit_to_content=False)
 
 
 @notebook_html.register
 def item_html(result: ItemAnalysis) -> str:
+    """Return an item's card as HTML for a notebook's cell."""
     from icc_report.formats.templating.environment import Templates
 
     wording = result.wording
     with speaking(wording.language, result.scale.kind, wording.locales):
         (card,) = scale_cards([result], [result])
         page = Templates().render("html/notebook_item.html.j2", card=card, report=wording, pdf=False, paper="A4")
-    return _frame(result.item.id, page.decode(), 480, fits=True)
+    return _frame(result.item.id, page.decode(), 480, fit_to_content=True)
 
 
-def _frame(title: str, page: str, height: int, fits: bool) -> str:
+def _frame(title: str, page: str, height: int, fit_to_content: bool) -> str:
+    """Return an iframe that holds the page. `height` is in pixels."""
     # Without a base of its own, a link to an item would load the notebook into the frame.
-    return str(FRAME.format(title, height, page.replace("<head>", '<head><base href="about:srcdoc">', 1), int(fits)))
+    return str(
+        FRAME.format(title, height, page.replace("<head>", '<head><base href="about:srcdoc">', 1), int(fit_to_content))
+    )

@@ -1,4 +1,4 @@
-"""Stems and options as HTML: plain text or Markdown, with $…$ maths, and never markup of their own."""
+"""Turn stems and options into HTML. They are plain text or Markdown with $…$ maths; any HTML in them is escaped."""
 
 import re
 from collections.abc import Iterator
@@ -22,8 +22,8 @@ SEPARATORS = re.compile("[\N{LINE SEPARATOR}\N{PARAGRAPH SEPARATOR}]")  # as pas
 PLACEHOLDER = "\x1a"  # a bank cannot hold control characters
 
 
-def pieces(text: str, markdown: bool = False) -> Iterator[tuple[str, str]]:
-    """Each run of text with the LaTeX that follows it, which is empty where none does."""
+def split_at_formulas(text: str, markdown: bool = False) -> Iterator[tuple[str, str]]:
+    """Yield each run of text with the LaTeX of the formula after it, which is empty if there is none."""
     start = 0
     for match in (MATHS_OUTSIDE_CODE if markdown else MATHS).finditer(text):
         if markdown and match["code"]:
@@ -38,27 +38,30 @@ def pieces(text: str, markdown: bool = False) -> Iterator[tuple[str, str]]:
 
 
 def formulas_in(text: str, markdown: bool = False) -> list[str]:
-    return [latex for _, latex in pieces(_with_plain_breaks(text, markdown), markdown) if latex]
+    """Return the LaTeX of each formula in the text."""
+    return [latex for _, latex in split_at_formulas(_with_plain_breaks(text, markdown), markdown) if latex]
 
 
 def _with_plain_breaks(text: str, markdown: bool) -> str:
+    """Replace Unicode's line and paragraph separators with ordinary line breaks."""
     return SEPARATORS.sub("  \n" if markdown else "\n", text).strip("\n")
 
 
 def prose(text: str, markdown: bool = False) -> Markup:
+    """Return a stem or an option as HTML, with its formulas typeset."""
     if not markdown and "$" not in text:
         return escape(_with_plain_breaks(text, markdown))
     return as_html(typeset_prose(text, markdown))
 
 
 def prose_runs(text: str, markdown: bool = False) -> list[tuple[str, str]]:
-    """As `pieces`, but with plain line breaks, and with Markdown turned into HTML."""
-    runs = list(pieces(_with_plain_breaks(text, markdown), markdown))
+    """Return each run of text with the LaTeX after it. With `markdown`, the runs are already HTML."""
+    runs = list(split_at_formulas(_with_plain_breaks(text, markdown), markdown))
     return _rendered(runs) if markdown else runs
 
 
 def typeset_prose(text: str, markdown: bool = False) -> list[Piece]:
-    """Runs of HTML, with each formula between them."""
+    """Return the text as runs of HTML, with the typeset formulas between them."""
     typeset_pieces: list[Piece] = []
     for words, latex in prose_runs(text, markdown):
         typeset_pieces.append(escape(words))
@@ -68,7 +71,7 @@ def typeset_prose(text: str, markdown: bool = False) -> list[Piece]:
 
 
 def _rendered(runs: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    """Runs of Markdown as runs of HTML. They are parsed as one text, since emphasis or a list may span a formula."""
+    """Turn runs of Markdown into runs of HTML. They are parsed together, as emphasis or a list may span a formula."""
     source = "".join(words + PLACEHOLDER if latex else words for words, latex in runs)
     html = markdown_parser().render(source).strip()
     is_one_paragraph = html.startswith("<p>") and html.count("<p>") == 1 and html.endswith("</p>")
@@ -81,8 +84,9 @@ def _rendered(runs: list[tuple[str, str]]) -> list[tuple[str, str]]:
 
 @cache
 def markdown_parser() -> "MarkdownIt":
+    """Return the parser for stems and options, which allows tables but no links, images, headings or HTML."""
     from markdown_it import MarkdownIt
 
-    # A bank cannot name a URL, and a heading would enter the report's own outline.
-    outward = ["image", "link", "autolink", "reference", "heading", "lheading"]
-    return MarkdownIt("commonmark", {"html": False}).enable("table").disable(outward)
+    # A report must not lead to outside addresses, and a heading would become part of the report's outline.
+    disabled = ["image", "link", "autolink", "reference", "heading", "lheading"]
+    return MarkdownIt("commonmark", {"html": False}).enable("table").disable(disabled)

@@ -1,4 +1,4 @@
-"""What the HTML report's script needs, to let a reader review the items."""
+"""The data that the HTML report's script needs so that a reader can review the items."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -18,7 +18,11 @@ from icc_report.support.text import CONTROL, fold
 
 
 def review_data(analysis: Analysis, with_cards: Sequence[ItemResult]) -> dict[str, Any]:
-    """Return the words of reviewing, and the tables by which --decisions reads a file and finds what is stale."""
+    """Return the items, texts and rules that the page needs for reviewing.
+
+    The rules are those by which --decisions reads a file and finds stale decisions, so the page reads a file in the
+    same way.
+    """
     ids, version = analysis.bank_digests
     is_whole = len(analysis.everything) == analysis.bank_size
     positions = outcomes.by_position([result.item for result in analysis.everything]) if is_whole else {}
@@ -49,7 +53,7 @@ def review_data(analysis: Analysis, with_cards: Sequence[ItemResult]) -> dict[st
 
 
 def _item(result: ItemResult, analysis: Analysis) -> list[Any]:
-    """Return an item's id, its flags, those open for review, those that need no responses, and its old key."""
+    """Return an item's id, all its flags, those open for review, those that need no responses, and its former key."""
     item = result.item
     to_review = [(fold(flag.code), flag.title) for flag in result.open_flags if flag.level == "review"]
     covered = outcomes.flags_without_responses(result, analysis.registry) if to_review else set()
@@ -58,8 +62,8 @@ def _item(result: ItemResult, analysis: Analysis) -> list[Any]:
 
 
 def _patterns() -> dict[str, str]:
-    """Return the command's patterns in JavaScript's syntax, which has another name for a letter."""
-    of_cells = {
+    """Return the regular expressions that --decisions uses, in JavaScript's syntax."""
+    whole_cell = {
         "fingerprint": PRINTED,
         "time": decisions.TIME,
         "whole": WHOLE,
@@ -67,13 +71,14 @@ def _patterns() -> dict[str, str]:
         "dateWithMonth": outcomes.DATE_WITH_MONTH,
         "safeNumber": outcomes.SAFE_NUMBER,
     }
-    of_parts = {"flagCode": decisions.FLAG_CODE, "lineBreak": decisions.LINE_BREAK, "control": CONTROL}
-    patterns = {name: f"^(?:{each.pattern})$" for name, each in of_cells.items()}
-    patterns |= {name: each.pattern for name, each in of_parts.items()}
+    part_of_cell = {"flagCode": decisions.FLAG_CODE, "lineBreak": decisions.LINE_BREAK, "control": CONTROL}
+    patterns = {name: f"^(?:{each.pattern})$" for name, each in whole_cell.items()}
+    patterns |= {name: each.pattern for name, each in part_of_cell.items()}
     return {name: pattern.replace(r"[^\W\d]", r"\p{L}") for name, pattern in patterns.items()}
 
 
 def _page_words() -> dict[str, str]:
+    """Return the translated texts of the controls for reviewing."""
     return {
         "start": _("Review items"),
         "stop": _("Stop reviewing"),
@@ -96,6 +101,7 @@ def _page_words() -> dict[str, str]:
 
 
 def _file_words() -> dict[str, str]:
+    """Return the translated messages about saving and loading a file of decisions."""
     return {
         "saved": _("Decisions and notes saved to {file}: {count}."),
         "nothingToSave": _("There is no decision or note to save yet."),

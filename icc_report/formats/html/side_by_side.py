@@ -1,4 +1,4 @@
-"""Which blocks stand side by side on a page."""
+"""Decide which blocks stand side by side on a page."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ SMALL_TABLE = 8  # the most rows, and columns, that fit beside a half chart
 
 
 def in_rows(blocks: Sequence[Block]) -> list[list[Block]]:
-    """Each block has a row of its own, but a half chart shares its row with another, or with a small table."""
+    """Group the blocks into rows. A half-width chart shares its row with a second one or with a small table."""
     rows: list[list[Block]] = []
     has_room = False
     for block in blocks:

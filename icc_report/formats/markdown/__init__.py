@@ -1,1 +1,1 @@
-"""The report as Markdown pages with linked pictures, for GitHub and documentation sites."""
+"""The Markdown format: pages with linked pictures, for GitHub and documentation sites."""

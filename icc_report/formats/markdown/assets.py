@@ -22,12 +22,17 @@ FIRST_OR_LAST_SPACE = re.compile(rf"{LAST_SPACE.pattern}|^&#32;(?=[^&])")
 
 
 def slug(name: str) -> str:
-    """Safe in a file name or link. The hash keeps names apart that differ only in case or punctuation."""
+    """Return a form of the name that is safe in a file name or a link.
+
+    It ends in a hash, which keeps apart names that differ only in case or punctuation.
+    """
     readable = re.sub(r"[^a-z0-9]+", "-", name.lower())[:LONGEST_SLUG]
     return f"{readable}-{sha256(name.encode()).hexdigest()[:SLUG_HASH]}".strip("-").replace("--", "-")
 
 
-class Companions:
+class AssetFolder:
+    """Collects the files that go in the folder beside the report. `paper` is the background colour of pictures."""
+
     def __init__(self, stem: str, paper: str) -> None:
         self.folder = (stem if re.fullmatch(r"[\w-]+", stem, re.ASCII) else slug(stem)) + "-files"
         self.paper = paper
@@ -35,25 +40,31 @@ class Companions:
         self.prefix = f"{self.folder}/"  # from the page being written to this folder
 
     def add(self, name: str, data: bytes) -> Markup:
+        """Add a file, and return its address from the page that is being written."""
         self.files[f"{self.folder}/{name}"] = data
         return Markup(self.prefix + name)
 
     def svg(self, name: str, data: bytes) -> Markup:
-        """On its own paper, as the site's may be dark."""
+        """Add an SVG file with a background of its own, since the site's may be dark, and return its address."""
         opening = data.index(b">", data.index(b"<svg"))
         return self.add(f"{name}.svg", data[:opening] + f' style="background:{self.paper}"'.encode() + data[opening:])
 
     def picture(self, image: Image) -> Markup:
+        """Add an item's picture, named after its content, and return its address."""
         suffix = image.media_type.removeprefix("image/").removesuffix("+xml")
         return self.add(f"picture-{_digest(image.data)}.{suffix}", image.data)
 
     def formula(self, drawn: DrawnFormula) -> str:
+        """Add a formula as an SVG file, and return the Markdown that shows it."""
         scaled = re.sub(rb'(width|height)="([\d.]+)"', _scaled, drawn.svg, count=2)
         file = self.svg(f"formula-{_digest(drawn.svg)}", scaled)
         return f"![{escape(' '.join(drawn.latex.split()))}]({file})"
 
     def inline(self, pieces: Iterable[Piece]) -> Markup:
-        """A typeset stem or formula as one line of Markdown, whose pictures a site will copy."""
+        """Return a typeset stem or formula as one line of Markdown.
+
+        Formulas become Markdown images and not HTML, so that a site generator copies their files.
+        """
         line, html = "", Markup()
         for piece in pieces:
             if isinstance(piece, DrawnFormula):
@@ -66,15 +77,15 @@ class Companions:
 
 
 def _as_markdown(html: str, starts_line: bool) -> str:
-    """The tags stay as they are, and the text between them is escaped."""
+    """Return HTML for use in Markdown: the tags stay as they are, and the text between them is escaped."""
     parts = []
     if starts_line and html.startswith(BLOCK_TAGS):
         parts.append("<span></span>")  # a line that starts with a block's tag would not be read as Markdown
-    for at, part in enumerate(TAG.split(BREAK_AFTER_BLOCK_TAG.sub(r"\1", html))):
+    for index, part in enumerate(TAG.split(BREAK_AFTER_BLOCK_TAG.sub(r"\1", html))):
         if part.startswith("<"):
             parts.append(part)
         else:
-            spaces = LAST_SPACE if starts_line and at == 0 else FIRST_OR_LAST_SPACE
+            spaces = LAST_SPACE if starts_line and index == 0 else FIRST_OR_LAST_SPACE
             parts.append(spaces.sub(" ", escape(unescape(part))))
     return "".join(parts)
 

@@ -1,4 +1,7 @@
-"""Users' text as Markdown that shows it as typed. Character references are the one escape that every dialect shares."""
+"""Escape users' text so that Markdown shows it as typed.
+
+Character references are used, because they are the only escape that every dialect of Markdown understands.
+"""
 
 import re
 
@@ -18,6 +21,7 @@ SPECIAL = re.compile(
 
 
 def escape(value: object) -> Markup:
+    """Return the value as Markdown that shows it literally. Markup is returned unchanged."""
     if isinstance(value, Markup):
         return value
     lines = str(value).split("\n")
@@ -25,6 +29,6 @@ def escape(value: object) -> Markup:
 
 
 def _with_reference(match: re.Match[str]) -> str:
-    """Only the last character needs it: in a list's number, that is the stop."""
+    """Replace the last character of the match with a reference. In a list's number, that is the full stop."""
     before, last = match[0][:-1], match[0][-1]
     return f"{before}&#{ord(last)};"

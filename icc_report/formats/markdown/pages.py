@@ -1,4 +1,4 @@
-"""A document as a Markdown page. Many cards move to pages of their own, each with its part of the index."""
+"""Write a document as Markdown. If there are many cards, they go on separate pages, each with its part of the index."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -12,58 +12,64 @@ from icc_report.core.plugins.hooks import Output, WriteOptions
 from icc_report.documents.cards.card import anchor
 from icc_report.documents.cards.deck import Cards
 from icc_report.documents.report.index import Index
-from icc_report.formats.markdown.assets import Companions, slug
+from icc_report.formats.markdown.assets import AssetFolder, slug
 from icc_report.formats.markdown.escape import escape
 from icc_report.formats.markdown.syntax import MarkdownWriter
-from icc_report.formats.prefetch import work_ahead
+from icc_report.formats.prefetch import prefetch
 from icc_report.formats.templating.environment import Templates
 from icc_report.support.language import _
 from icc_report.support.progress import track
 from icc_report.support.saving import checksum
 
 PAGE_ITEMS = 100
-ORPHAN = "---\norphan: true\n---"  # or Sphinx would want the page in a toctree
+ORPHAN = "---\norphan: true\n---"  # otherwise Sphinx would want the page in a toctree
 
 
 class ItemPage(NamedTuple):
+    """A separate page of cards."""
+
     title: str
     file: str
     results: Sequence[ItemResult]
 
 
 def render_markdown(document: Document, options: WriteOptions) -> Output:
+    """Return the main page or, if there are pictures or further pages, all the files by name."""
     templates = Templates(options.templates)
-    work_ahead(document, templates.theme)
-    companions = Companions(PurePath(options.name).stem, templates.theme["paper"])
+    prefetch(document, templates.theme)
+    assets = AssetFolder(PurePath(options.name).stem, templates.theme["paper"])
     results = [result for block in document.blocks() if isinstance(block, Cards) for result in block.entries]
     pages = list(_pages(results)) if len(results) > PAGE_ITEMS else []
-    places = {anchor(result.item.id): f"#item-{slug(result.item.id)}" for result in results}
-    # Sites differ in how they link to a place on another page, so those links stop at the page.
-    elsewhere = {page.file: companions.prefix + page.file for page in pages}
-    elsewhere |= {anchor(result.item.id): elsewhere[page.file] for page in pages for result in page.results}
+    on_this_page = {anchor(result.item.id): f"#item-{slug(result.item.id)}" for result in results}
+    # Sites differ in how they link to an anchor on another page, so such links lead only to the page.
+    on_other_pages = {page.file: assets.prefix + page.file for page in pages}
+    on_other_pages |= {anchor(result.item.id): on_other_pages[page.file] for page in pages for result in page.results}
 
     opening, *chapters = document.chapters
     by_item = [chapter for chapter in chapters if isinstance(chapter.blocks[0], Index) or _has_cards(chapter)]
     if pages:
-        chapters = [_list_of(pages, chapter) for chapter in chapters if not _is_on_the_pages(chapter, results)]
-    writer = MarkdownWriter(templates, companions, places | elsewhere)
+        chapters = [
+            _with_page_list(pages, chapter) for chapter in chapters if not _is_redundant_index(chapter, results)
+        ]
+    writer = MarkdownWriter(templates, assets, on_this_page | on_other_pages)
     main = _joined(f"# {escape(document.title)}", writer.blocks(opening), *map(writer.chapter, chapters))
 
-    companions.prefix = ""
-    writer = MarkdownWriter(templates, companions, places)
+    assets.prefix = ""
+    writer = MarkdownWriter(templates, assets, on_this_page)
     back = f"[{escape(document.title)}](../{quote(options.name)})"
     for page in track(pages, "Writing pages"):
-        own = [writer.chapter(_only(page.results, chapter)) for chapter in by_item]
-        companions.add(page.file, _joined(ORPHAN, f"# {escape(page.title)}", back, *own))
+        own = [writer.chapter(_with_only(page.results, chapter)) for chapter in by_item]
+        assets.add(page.file, _joined(ORPHAN, f"# {escape(page.title)}", back, *own))
     main = checksum.add_to_text(main.rstrip(), checksum.MARKUP_LINE)
-    return {options.name: main, **companions.files} if companions.files else main
+    return {options.name: main, **assets.files} if assets.files else main
 
 
 def _joined(*pieces: str) -> bytes:
     return ("\n\n".join(pieces) + "\n").encode()
 
 
-def _is_on_the_pages(chapter: Chapter, with_cards: Sequence[ItemResult]) -> bool:
+def _is_redundant_index(chapter: Chapter, with_cards: Sequence[ItemResult]) -> bool:
+    """Return whether the chapter is an index whose items are all in the indexes of the separate pages."""
     index = chapter.blocks[0]
     return isinstance(index, Index) and len(index.entries) == len(with_cards)
 
@@ -72,13 +78,14 @@ def _has_cards(chapter: Chapter) -> bool:
     return isinstance(chapter.blocks[-1], Cards)
 
 
-def _only(results: Sequence[ItemResult], chapter: Chapter) -> Chapter:
+def _with_only(results: Sequence[ItemResult], chapter: Chapter) -> Chapter:
+    """Return the chapter with only its listings, and only these items in them."""
     blocks = [replace(block, entries=results) for block in chapter.blocks if isinstance(block, Listing)]
     return replace(chapter, blocks=blocks)
 
 
-def _list_of(pages: Sequence[ItemPage], chapter: Chapter) -> Chapter:
-    """In the place of the cards. Any other chapter stays as it is."""
+def _with_page_list(pages: Sequence[ItemPage], chapter: Chapter) -> Chapter:
+    """Return the chapter with a table of the pages instead of its cards. A chapter without cards is unchanged."""
     if not _has_cards(chapter):
         return chapter
     rows: list[list[Cell]] = [
@@ -96,7 +103,7 @@ def _grouped(results: Sequence[ItemResult], key: Callable[[ItemResult], str]) ->
 
 
 def _pages(results: Sequence[ItemResult]) -> Iterator[ItemPage]:
-    """A page for each scale; for a long one, for each topic; and for a long topic, for each hundred items."""
+    """Yield a page for each scale. A long scale gets one for each topic, and a long topic one for each 100 items."""
     scales = _grouped(results, lambda result: result.item.scale)
     for scale, members in scales.items():
         topics = _grouped(members, lambda result: result.item.topic) if len(members) > PAGE_ITEMS else {"": members}

@@ -1,4 +1,4 @@
-"""Each plain block in Markdown that needs no extension but tables."""
+"""Write each kind of block as Markdown. The only extension that it needs is tables."""
 
 from collections.abc import Iterable, Mapping
 
@@ -22,20 +22,20 @@ from icc_report.core.blocks import (
 from icc_report.documents.charts.item_charts import CardChart
 from icc_report.formats.figures.charts import svg_of
 from icc_report.formats.html.prose import typeset_prose
-from icc_report.formats.markdown.assets import Companions, slug
+from icc_report.formats.markdown.assets import AssetFolder, slug
 from icc_report.formats.markdown.escape import escape
 from icc_report.formats.maths.typeset import typeset
 from icc_report.formats.templating.environment import Templates
 
-MARKS = {"bullet": "- ", "alert": "> "}
+PREFIXES = {"bullet": "- ", "alert": "> "}
 
 
 class MarkdownWriter:
-    """`targets` has the address of each anchor that can be linked to."""
+    """Writes chapters and blocks as Markdown. `targets` has the address of each anchor that can be linked to."""
 
-    def __init__(self, templates: Templates, companions: Companions, targets: Mapping[str, str]) -> None:
+    def __init__(self, templates: Templates, assets: AssetFolder, targets: Mapping[str, str]) -> None:
         self.templates = templates
-        self.companions = companions
+        self.assets = assets
         self.targets = targets
 
     def chapter(self, chapter: Chapter) -> str:
@@ -61,13 +61,13 @@ class MarkdownWriter:
             heading = f"### {escape(block.text)}"
             return f'<a id="{target.removeprefix("#")}"></a>\n\n{heading}' if target else heading
         if isinstance(block, Paragraph):
-            return MARKS.get(block.style, "") + self.text(block.text)
+            return PREFIXES.get(block.style, "") + self.text(block.text)
         if isinstance(block, Table):
             return self.table(block)
         if isinstance(block, Picture):
-            return f"![{escape(' '.join(block.alt.split()))}]({self.companions.picture(block.image)})"
+            return f"![{escape(' '.join(block.alt.split()))}]({self.assets.picture(block.image)})"
         if isinstance(block, Formula):
-            picture = self.companions.inline([typeset(block.latex, inline=False)]) if block.latex else ""
+            picture = self.assets.inline([typeset(block.latex, inline=False)]) if block.latex else ""
             return "<br>".join(filter(None, [escape(block.caption), picture]))
         assert isinstance(block, Html)
         return f"<div>{' '.join(block.markup.split())}</div>"
@@ -88,7 +88,7 @@ class MarkdownWriter:
         if isinstance(span, Strong):
             return f"**{words}**"
         if isinstance(span, Prose):
-            return str(self.companions.inline(typeset_prose(span.text, span.markdown)))
+            return str(self.assets.inline(typeset_prose(span.text, span.markdown)))
         if isinstance(span, Link) and (target := self.targets.get(span.anchor)):
             return f'<a href="{target}">{words}</a>' if target.startswith("#") else f"[{words}]({target})"
         return words
@@ -99,17 +99,18 @@ class MarkdownWriter:
     def table(self, table: Table) -> str:
         head = self.row(table.head)
         rows = [self.row(cells) for cells in table.printed()]
-        rule = "|" + "".join("---|" if place < table.text_columns else "--:|" for place in range(len(table.head)))
+        rule = "|" + "".join("---|" if index < table.text_columns else "--:|" for index in range(len(table.head)))
         caption = f"**{escape(table.caption)}**\n\n" if table.caption else ""
         return caption + "\n".join([head, rule, *rows])
 
     def chart(self, chart: Chart, name: str, chapter: Chapter) -> str:
+        """Add a chart's file, and return the Markdown that shows it. `name` is a fallback for the file's name."""
         if isinstance(chart, CardChart):
             svg = self.templates.render("markdown/chart.svg.j2", card=chart.card, panel=chart.panel)
             name = f"{chart.panel.name if chart.panel else 'item'}-{slug(chart.card.item.id)}"
-            return f"![{escape(chart.title)}]({self.companions.svg(name, svg)})"
+            return f"![{escape(chart.title)}]({self.assets.svg(name, svg)})"
         is_safe = chart.name.replace("-", "").isalnum() and chart.name.isascii()
-        file = self.companions.svg(chart.name if is_safe else name, svg_of(chart, self.templates.theme))
+        file = self.assets.svg(chart.name if is_safe else name, svg_of(chart, self.templates.theme))
         picture = f"![{escape(chart.title or chart.caption or chapter.title)}]({file})"
         caption = self.text([Strong(chart.title), " ", chart.caption] if chart.title else chart.caption)
         return f"{caption.strip()}\n\n{picture}".lstrip()

@@ -1,1 +1,1 @@
-"""Formulas as pictures, so that they look the same in any browser, offline, and in the PDF."""
+"""Typeset formulas as pictures, so that they look the same in any browser, offline, and in the PDF."""

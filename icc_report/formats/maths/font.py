@@ -1,7 +1,7 @@
-"""The maths font, with room for the characters that it lacks, such as Chinese.
+"""The maths font, extended to leave room for characters that it lacks, such as Chinese.
 
-ziamath lays these out like any other glyph. They go into the picture as text, for the reader's fonts to set, so a
-formula's bytes do not depend on the fonts that are installed where it is drawn.
+ziamath lays out these characters like any other glyph. They go into the picture as text, which is drawn in the reader's
+fonts. So a formula's bytes do not depend on the fonts that are installed where the report is built.
 """
 
 from functools import cache
@@ -15,24 +15,26 @@ from ziamath.mathfont import MathFont
 from ziamath.styles import MathVariant
 from ziamath.zmath import loadedfonts
 
-OWN, WITH_TEXT = "default", "with text"  # among ziamath's fonts
+DEFAULT_FONT, FONT_WITH_TEXT = "default", "with text"  # keys in ziamath's table of loaded fonts
 MISSING = 0  # any font's index for a character that it lacks
-TEXT_SIZE = 0.92  # of the maths around it, whose letters run small
+TEXT_SIZE = 0.92  # relative to the maths around it, whose letters look small
 ASCENT, DESCENT = 0.88, 0.12  # of an ideograph's square, in ems
 
 
 def font_for(text: str) -> str:
-    """The name of a font in which ziamath can draw all of this text: if possible its own, which is loaded already."""
-    own = loadedfonts[OWN]
-    name = OWN if all(own.glyphindex(character) != MISSING for character in text) else WITH_TEXT
+    """Return the name of a font in which ziamath can draw the whole text. The default font is preferred."""
+    default = loadedfonts[DEFAULT_FONT]
+    name = DEFAULT_FONT if all(default.glyphindex(character) != MISSING for character in text) else FONT_WITH_TEXT
     if name not in loadedfonts:
-        loadedfonts[name] = _FontWithText(own.info.filename, own.basesize)
-    # A formula that fails among its words leaves the font set for words, which would alter the next one's scripts.
+        loadedfonts[name] = _FontWithText(default.info.filename, default.basesize)
+    # A formula that fails inside \text leaves the font in text mode, which would change the next formula's scripts.
     loadedfonts[name].language("math", "")  # type: ignore[no-untyped-call]
     return name
 
 
 class _FontWithText(MathFont):
+    """The maths font, with a _TextGlyph for each character that it lacks."""
+
     def findglyph(self, char: str, variant: MathVariant) -> SimpleGlyph:
         if self.glyphindex(char) != MISSING:
             return super().findglyph(char, variant)
@@ -47,6 +49,8 @@ class _FontWithText(MathFont):
 
 
 class _TextGlyph(SimpleGlyph):
+    """A character that takes up room in the layout, and is written as SVG text instead of an outline."""
+
     def __init__(self, character: str, bold: bool, font: Font) -> None:
         self.character, self.bold = character, bold
         em = TEXT_SIZE * font.info.layout.unitsperem
@@ -56,7 +60,7 @@ class _TextGlyph(SimpleGlyph):
         return int(self.bbox.xmax)
 
     def place(self, x: float, y: float, point_size: float) -> Element:
-        """Centred, since the reader's font may be narrower than the room that was kept."""
+        """Return the character as SVG text. It is centred, as the reader's font may be narrower than its room."""
         size = TEXT_SIZE * point_size
         centre = x + size * _width(self.character) / 2
         style = {"font-size": f"{size:.1f}", "font-family": _families(), "text-anchor": "middle"}
@@ -68,12 +72,15 @@ class _TextGlyph(SimpleGlyph):
 
 
 def _stands_alone(character: str) -> bool:
-    """WeasyPrint sets a picture's text letter by letter from the left, which would misspell Arabic or Thai."""
+    """Return whether a character can be drawn on its own.
+
+    WeasyPrint draws a picture's text letter by letter from the left, which would misspell Arabic or Thai.
+    """
     return not category(character).startswith("M") and bidirectional(character) not in ("R", "AL")
 
 
 def _width(character: str) -> float:
-    """In ems. DejaVu Sans, which ziafont brings, has most alphabets; what it lacks is taken to be square."""
+    """Return a character's width in ems, as in ziafont's DejaVu Sans. A character that this font lacks is square."""
     font = _dejavu()
     if font.glyphindex(character) == MISSING:
         return 1

@@ -1,4 +1,4 @@
-"""Laying out one formula with ziamath."""
+"""Lay out one formula with ziamath."""
 
 import re
 from functools import cache
@@ -14,7 +14,7 @@ from icc_report.formats.maths.font import font_for
 from icc_report.formats.maths.formula import SIZE, DrawnFormula
 from icc_report.formats.maths.latex import parsed, tidied
 
-MOST_EFFORT = 20_000  # about a second
+MAX_EFFORT = 20_000  # about a second
 NOT_ROWS = {"mfrac", "mroot", "msub", "msup", "msubsup", "munder", "mover", "munderover", "mtable", "mtr"}
 NEVER_STRETCHED = {*"+-−±×÷·⋅=≠≈<>≤≥,;:!"}
 RULE = re.compile(r'<rect x="(\S+)" y="(\S+)" width="(\S+)" height="([^"]+)"(?=/>)')  # a path is shorter
@@ -22,11 +22,12 @@ SPARE_SPACE = re.compile(r" (?=[-A-Z])|(?<=[A-Z]) ")
 
 
 def lay_out(latex: str, inline: bool) -> DrawnFormula:
+    """Typeset a formula. Raise an exception if it is malformed or would take too long."""
     ziamath.config.svg2 = False  # no <symbol>, which WeasyPrint clips
     ziamath.config.precision = 1
     mathml = parsed(ziamath.zmath.tex2mml(tidied(latex), inline))
     _unwrap(mathml)
-    if _effort(mathml) > MOST_EFFORT:
+    if _effort(mathml) > MAX_EFFORT:
         raise ValueError(latex)
     formula = ziamath.Math(mathml, size=SIZE, font=font_for("".join(mathml.itertext())))
     outlines: dict[str, str] = {}
@@ -40,7 +41,7 @@ def lay_out(latex: str, inline: bool) -> DrawnFormula:
 
 
 class _Row(Mrow, tag="mrow"):
-    """Skip the first of ziamath's two layouts of a row, which only finds how far its brackets must stretch.
+    """A row that skips the first of ziamath's two layouts, which only finds how far its brackets must stretch.
 
     Most rows have no brackets, so this halves the time that a formula takes.
     """
@@ -53,13 +54,14 @@ class _Row(Mrow, tag="mrow"):
 
 
 def _keeps_its_height(element: Element) -> bool:
+    """Return whether the element is certain not to stretch."""
     if element.tag == "mo":
         return element.text in NEVER_STRETCHED and element.get("stretchy") != "true"
     return element.tag != "mfenced" and (element.tag != "mi" or len(element.text or "") == 1)
 
 
 class _SharedGlyph:
-    """Stands in for a glyph while the formula is drawn."""
+    """Replaces a glyph while a formula is drawn, so that the SVG refers to the outline instead of repeating it."""
 
     def __init__(self, glyph: SimpleGlyph, outlines: dict[str, str]) -> None:
         self.glyph, self.outlines = glyph, outlines
@@ -70,12 +72,15 @@ class _SharedGlyph:
         if not outline:
             return None
         self.outlines[name] = outline
-        y = round(y, 1) + 0  # which has no −0
+        y = round(y, 1) + 0  # adding zero turns −0 into 0
         return Element("use", href=f"#{name}", x=f"{round(x, 1):g}", y=f"{y:g}")
 
 
 def _share_glyphs(node: Any, outlines: dict[str, str]) -> None:
-    """Those of the font. A bracket that is put together from parts, and a character that it lacks, stay as they are."""
+    """Replace each of the font's glyphs under this node with a _SharedGlyph.
+
+    Brackets that are assembled from parts, and characters that the font lacks, stay as they are.
+    """
     if isinstance(node, Glyph) and type(node.glyph) in (SimpleGlyph, CompoundGlyph):
         node.glyph = _SharedGlyph(node.glyph, outlines)  # type: ignore[assignment]
     for inner in getattr(node, "nodes", ()):
@@ -84,22 +89,23 @@ def _share_glyphs(node: Any, outlines: dict[str, str]) -> None:
 
 @cache
 def _outline(glyph: SimpleGlyph, size: float) -> tuple[str, str]:
+    """Return an id for the glyph at this size, and its outline as an SVG path."""
     path = glyph.svgpath(scale_factor=size / glyph.DFLT_SIZE_PT)
     name = f"g{glyph.index}" if size == SIZE else f"g{glyph.index}-{size:g}"
     return name, "" if path is None else SPARE_SPACE.sub("", path.attrib["d"])
 
 
 def _unwrap(parent: Element) -> None:
-    """Drop the rows that group nothing, as each level may double the time."""
-    for at, child in enumerate(parent):
+    """Remove the rows that group nothing, because each level of rows may double the time of the layout."""
+    for index, child in enumerate(parent):
         _unwrap(child)
         if child.tag == "mrow" and len(child) == 1 and not child.attrib and child[0].tag in ("mn", "mfrac", "msqrt"):
-            parent[at] = child[0]
+            parent[index] = child[0]
     if parent.tag == "math" and [child.tag for child in parent] == ["mrow"] and parent.find(".//mspace") is None:
         parent[:] = parent[0]
 
 
 def _effort(element: Element) -> int:
-    """How many elements ziamath may lay out."""
+    """Return the greatest number of elements that ziamath may have to lay out."""
     passes = 1 if element.tag in NOT_ROWS else 2
     return 1 + passes * sum(_effort(child) for child in element)

@@ -1,25 +1,28 @@
-"""A formula as a picture, typeset once for all of a command's outputs."""
+"""Typeset formulas as pictures. Each is typeset only once for all the outputs of a command."""
 
 from collections.abc import Iterable
 
 from icc_report.formats.maths.formula import DrawnFormula, Piece
-from icc_report.formats.maths.latex import complain
+from icc_report.formats.maths.latex import warn_of_failure
 from icc_report.support.processes import jobs
 
-BATCH = 100  # formulas that take about as long as starting a worker
+BATCH = 100  # this many formulas take about as long as starting a worker
 FEWEST_FOR_WORKERS = 300
 
 
 def typeset(latex: str, inline: bool = True) -> Piece:
-    """The formula as a picture, or as typed if it cannot be typeset."""
+    """Return the formula as a picture. If it cannot be typeset, warn the user and return it as typed."""
     if drawn := jobs.result(_draw, (latex, inline)):
         return drawn
-    complain(latex)
+    warn_of_failure(latex)
     return f"${latex}$"
 
 
-def typeset_ahead(formulas: Iterable[tuple[str, bool]], has_time: bool = False) -> None:
-    """Each is its LaTeX and whether it is inline. Many go to workers; a few are done here, if the caller `has_time`."""
+def prefetch_formulas(formulas: Iterable[tuple[str, bool]], has_time: bool = False) -> None:
+    """Start to typeset the formulas, each given as its LaTeX and whether it is inline.
+
+    A large number go to workers. A small number are typeset at once in this process, if the caller `has_time`.
+    """
     distinct = list(dict.fromkeys(formulas))
     are_many = len(distinct) > FEWEST_FOR_WORKERS
     if has_time and not are_many:
@@ -30,10 +33,10 @@ def typeset_ahead(formulas: Iterable[tuple[str, bool]], has_time: bool = False) 
 
 
 def failures(formulas: Iterable[str]) -> set[str]:
-    """Those of many inline formulas that cannot be typeset."""
+    """Return those of the inline formulas that cannot be typeset."""
     tasks = [(latex, True) for latex in formulas]
     with jobs.remembering():
-        typeset_ahead(tasks)
+        prefetch_formulas(tasks)
         return {task[0] for task in tasks if jobs.result(_draw, task) is None}
 
 

@@ -1,1 +1,1 @@
-"""The PDF: parts laid out by WeasyPrint, then bound into one document."""
+"""The PDF format. WeasyPrint lays out a document in parts, which are then joined into one file."""

@@ -1,7 +1,7 @@
-"""Embedding each font file on its own.
+"""Make WeasyPrint embed each font file separately.
 
-WeasyPrint knows a font by its family and style alone. If two versions of a family are installed, Pango takes letters
-from both, but only the first is embedded, and the second's glyph numbers then draw other letters.
+WeasyPrint identifies a font only by its family and style. If two versions of a family are installed, Pango takes
+letters from both, but only the first is embedded. The glyph numbers of the second then draw the wrong letters.
 """
 
 from hashlib import sha256
@@ -14,15 +14,16 @@ from weasyprint.text.ffi import ffi, harfbuzz, pango
 from weasyprint.text.fonts import get_pango_font_key
 
 HEADER = int.from_bytes(b"head")  # the table with a font's version, dates and checksum
-TAG_LENGTH = 6  # capitals, before the name of a font in a PDF
+TAG_LENGTH = 6  # a PDF puts this many capital letters before the name of an embedded font
 
 
-def tell_font_files_apart() -> None:
-    """Make WeasyPrint know a font by its file too. It has no hook for this, so one method is replaced."""
+def embed_each_font_file() -> None:
+    """Make WeasyPrint identify a font by its file too. It has no hook for this, so one method is replaced."""
     Stream.add_font = _add_font
 
 
 def _add_font(stream: Any, pango_font: Any) -> tuple[Any, float]:
+    """Replace WeasyPrint's Stream.add_font, with the font's head table as part of the font's identity."""
     style, description, size = get_pango_font_key(pango_font)
     header = _header(pango_font)
     if (style, header) not in stream._fonts:
@@ -36,6 +37,7 @@ def _add_font(stream: Any, pango_font: Any) -> tuple[Any, float]:
 
 
 def _header(pango_font: Any) -> bytes:
+    """Return the bytes of the font's head table."""
     face = harfbuzz.hb_font_get_face(pango.pango_font_get_hb_font(pango_font))
     table = ffi.gc(harfbuzz.hb_face_reference_table(face, HEADER), harfbuzz.hb_blob_destroy)
     length = ffi.new("unsigned int *")

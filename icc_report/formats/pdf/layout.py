@@ -1,4 +1,8 @@
-"""Laying out one part with WeasyPrint. Tags, links and bookmarks are lifted off, since they reach into other parts."""
+"""Lay out one part of a PDF with WeasyPrint.
+
+Tags, links and bookmarks may refer to other parts, so they are returned beside the PDF and added when the parts are
+joined.
+"""
 
 import logging
 import re
@@ -8,9 +12,9 @@ from typing import Any, NamedTuple
 
 from icc_report.formats.fonts import missing_glyphs
 from icc_report.formats.pdf.marked_content import renumbered, with_shapes
-from icc_report.formats.pdf.reading_order import TRANSLUCENT, Reader
-from icc_report.formats.pdf.shapes import MARK, Shapes, take_out_shapes
-from icc_report.formats.pdf.tags import Area, Tag, faults
+from icc_report.formats.pdf.reading_order import TRANSLUCENT, TagBuilder
+from icc_report.formats.pdf.shapes import SHAPES_ATTRIBUTE, Shapes, take_out_shapes
+from icc_report.formats.pdf.tags import LinkArea, Tag, faults
 from icc_report.support.errors import IccReportError
 
 PANGO_COMMANDS = {
@@ -22,28 +26,30 @@ PANGO_COMMANDS = {
     "linux": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 (or dnf install pango)",
 }
 
-LONGEST_COMPLAINT = 200  # characters
+LONGEST_ERROR = 200  # characters
 
 log = logging.getLogger(__name__)
 
 
-class PageMarks(NamedTuple):
-    """The places on one page that are led to, each by its y in CSS pixels from the top."""
+class PageInfo(NamedTuple):
+    """The anchors and bookmarks on one page, each with its y in CSS pixels from the top."""
 
     anchors: dict[str, float]
     bookmarks: list[tuple[int, str, float]]  # level, label, y
-    marks: int  # how many runs of text and pictures its tags refer to
+    content_count: int  # the number of pieces of marked content: runs of text, and pictures
 
 
-class LaidOut(NamedTuple):
+class PdfPart(NamedTuple):
+    """One part of a document after layout: its PDF, the details of each page, and its tags."""
+
     pdf: bytes
-    pages: list[PageMarks]
+    pages: list[PageInfo]
     tags: Tag
-    faults: set[str]  # against PDF/UA
+    faults: set[str]  # the ways in which it fails to meet PDF/UA
 
 
-class _Complaints(logging.Handler):
-    """WeasyPrint only logs a missing glyph or picture, and carries on."""
+class _ProblemLog(logging.Handler):
+    """Collects the missing glyphs and the errors, which WeasyPrint only logs before it carries on."""
 
     def __init__(self) -> None:
         super().__init__(logging.WARNING)
@@ -56,32 +62,33 @@ class _Complaints(logging.Handler):
             self.glyphs.update(chr(int(code, 16)) for code in re.findall(r"U\+([0-9A-F]+)", message))
         elif record.levelno >= logging.ERROR:
             without_data = re.sub(r"(data:[\w/+]+)\S+", r"\1", message)
-            self.errors.append(without_data[:LONGEST_COMPLAINT])
+            self.errors.append(without_data[:LONGEST_ERROR])
 
 
 def _weasyprint() -> Any:
+    """Import and return WeasyPrint. If Pango or fonts are missing, raise an error that says how to install them."""
     try:
         import weasyprint
     except OSError as error:
         command = PANGO_COMMANDS.get(sys.platform, PANGO_COMMANDS["linux"])
         raise IccReportError(
-            "PDF needs the Pango library. HTML does not, and nor does Word (-o report.docx), the other way to paper. "
+            "A PDF needs the Pango library, which could not be loaded. HTML and Word (-o report.docx) work without it. "
             f"To install it: {command}"
         ) from error
     except UserWarning as error:
         raise IccReportError(f"The PDF needs fonts, and none is installed. {missing_glyphs('A')}") from error
-    from icc_report.formats.pdf.embedding import tell_font_files_apart
+    from icc_report.formats.pdf.embedding import embed_each_font_file
 
-    tell_font_files_apart()
+    embed_each_font_file()
     return weasyprint
 
 
-class _WatchedPage:
-    """WeasyPrint's page, with a note of the number that each box had when it was drawn."""
+class _RecordingPage:
+    """A wrapper around WeasyPrint's page that records the number of each box's marked content as it is drawn."""
 
     def __init__(self, page: Any) -> None:
         self.page = page
-        self.links: list[Any] = []  # binding adds these three
+        self.links: list[Any] = []  # links, anchors and bookmarks are added when the parts are joined
         self.anchors: dict[str, Any] = {}
         self.bookmarks: list[Any] = []
 
@@ -89,71 +96,75 @@ class _WatchedPage:
         return getattr(self.page, name)
 
     def paint(self, stream: Any, scale: float) -> None:
-        stream._tags = {}  # so that it numbers what it draws; `pdf_tags` would also build a tree that we replace
+        stream._tags = {}  # makes WeasyPrint number what it draws; `pdf_tags` would also build an unwanted tree
         self.page.paint(stream, scale)
         self.stream = stream
-        self.drawn = {box: mark["mcid"] for box, mark in stream._tags.items()}
+        self.drawn = {box: tag["mcid"] for box, tag in stream._tags.items()}
 
 
-def lay_out(html: bytes) -> LaidOut:
-    laid_out = _lay_out(*take_out_shapes(html.decode()))
-    if TRANSLUCENT in laid_out.faults:  # it is drawn apart from its page, where no shapes can be put back
+def lay_out(html: bytes) -> PdfPart:
+    """Lay out the HTML of one part, and return its PDF with its tags."""
+    part = _lay_out(*take_out_shapes(html.decode()))
+    if TRANSLUCENT in part.faults:  # translucent content has its own stream, where shapes cannot be put back
         return _lay_out(html.decode(), {})
-    return laid_out
+    return part
 
 
-def _lay_out(html: str, shapes: Mapping[str, Shapes]) -> LaidOut:
+def _lay_out(html: str, shapes: Mapping[str, Shapes]) -> PdfPart:
     weasyprint = _weasyprint()
-    complaints = _Complaints()
+    problems = _ProblemLog()
     logger = logging.getLogger("weasyprint")
-    logger.addHandler(complaints)
-    reader = Reader()
+    logger.addHandler(problems)
+    builder = TagBuilder()
     try:
         fetcher = weasyprint.urls.URLFetcher(allowed_protocols=["data"])
         source = weasyprint.HTML(string=html, url_fetcher=fetcher)
-        _set_ids_aside(source.etree_element)
+        _rename_card_ids(source.etree_element)
         document = source.render()
-        watched = document.copy([_WatchedPage(page) for page in document.pages])
-        pdf = watched.write_pdf(finisher=lambda painted, _pdf: _finish(painted, reader, shapes))
+        recording = document.copy([_RecordingPage(page) for page in document.pages])
+        pdf = recording.write_pdf(finisher=lambda painted, _pdf: _finish(painted, builder, shapes))
     finally:
-        logger.removeHandler(complaints)
-    if complaints.glyphs:
-        raise IccReportError(missing_glyphs(complaints.glyphs))
-    if complaints.errors:
+        logger.removeHandler(problems)
+    if problems.glyphs:
+        raise IccReportError(missing_glyphs(problems.glyphs))
+    if problems.errors:
         hint = "In a template, embed files with asset('name')."
-        raise IccReportError(f"The PDF would be incomplete. {complaints.errors[0]}. {hint}")
-    tags = reader.document
+        raise IccReportError(f"The PDF would be incomplete. {problems.errors[0]}. {hint}")
+    tags = builder.document
     tags.drop_empty()
-    pages = list(map(_marks, document.pages, reader.counts, reader.anchors))
-    return LaidOut(pdf, pages, tags, {*reader.faults, *faults(tags)})
+    pages = list(map(_page_info, document.pages, builder.counts, builder.anchors))
+    return PdfPart(pdf, pages, tags, {*builder.faults, *faults(tags)})
 
 
-def _set_ids_aside(html: Any) -> None:
-    """WeasyPrint works out the styles of like elements once, but not within one that has an id."""
+def _rename_card_ids(html: Any) -> None:
+    """Move each card's id to the attribute data-anchor, which makes the layout faster.
+
+    WeasyPrint works out the styles of similar elements only once, but not inside an element that has an id.
+    """
     for card in html.iterfind(".//article[@id]"):
         card.set("data-anchor", card.attrib.pop("id"))
 
 
-def _finish(document: Any, reader: Reader, shapes: Mapping[str, Shapes]) -> None:
+def _finish(document: Any, builder: TagBuilder, shapes: Mapping[str, Shapes]) -> None:
     """Tag each page, and put the shapes back into its pictures."""
-    for number, watched in enumerate(document.pages):
+    for number, recording in enumerate(document.pages):
         links = {
-            box: Area(number, rectangle, target, kind)
-            for kind, target, rectangle, box in watched.page.links
+            box: LinkArea(number, rectangle, target, kind)
+            for kind, target, rectangle, box in recording.page.links
             if kind != "attachment"
         }
-        numbers = reader.read(watched.page._page_box, watched.drawn, links)
+        numbers = builder.read(recording.page._page_box, recording.drawn, links)
         pictures = {
             number: shapes[name].fitted(box.width, box.height)
-            for box, number in watched.drawn.items()
-            if hasattr(box, "replacement") and (name := box.element.get(MARK)) in shapes
+            for box, number in recording.drawn.items()
+            if hasattr(box, "replacement") and (name := box.element.get(SHAPES_ATTRIBUTE)) in shapes
         }
-        watched.stream.stream = list(renumbered(with_shapes(watched.stream.stream, pictures), numbers))
+        recording.stream.stream = list(renumbered(with_shapes(recording.stream.stream, pictures), numbers))
 
 
-def _marks(page: Any, count: int, set_aside: dict[str, float]) -> PageMarks:
-    return PageMarks(
-        anchors={name: position[1] for name, position in page.anchors.items()} | set_aside,
+def _page_info(page: Any, count: int, card_anchors: dict[str, float]) -> PageInfo:
+    return PageInfo(
+        anchors={name: position[1] for name, position in page.anchors.items()} | card_anchors,
         bookmarks=[(level, label, position[1]) for level, label, position, _ in page.bookmarks],
-        marks=count,
+        content_count=count,
     )

@@ -1,4 +1,8 @@
-"""Giving the marked content of a page our numbers, which its tags refer to."""
+"""Renumber the marked content of a page, so that the tags can refer to it.
+
+In a PDF, marked content is a run of drawing operations with a number (MCID). An artifact is content that a screen
+reader skips.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,12 +13,15 @@ ARTIFACT, END = b"/Artifact BMC", b"EMC"
 
 
 def with_shapes(operations: Sequence[Any], pictures: dict[int, bytes]) -> list[Any]:
-    """Return the operations with each picture's shapes, which follow the move to its corner. A hidden one has none."""
+    """Return the operations with each picture's shapes inserted after the move to the picture's corner.
+
+    `pictures` holds the shapes by MCID. A hidden picture has no such move, so it gets no shapes.
+    """
     result, waiting = [], None
-    for at, operation in enumerate(operations):
+    for index, operation in enumerate(operations):
         result.append(operation)
         if operation == b"BDC":
-            waiting = pictures.get(operations[at - 1]["MCID"])
+            waiting = pictures.get(operations[index - 1]["MCID"])
         elif waiting and isinstance(operation, bytes) and operation.endswith((b" cm", END)):
             if operation != END:
                 result.append(waiting)
@@ -23,32 +30,40 @@ def with_shapes(operations: Sequence[Any], pictures: dict[int, bytes]) -> list[A
 
 
 def renumbered(operations: Sequence[Any], numbers: dict[int, range]) -> Iterator[Any]:
-    """What has no number becomes an artifact, which is not read out. A line with several is cut at its tabs."""
+    """Yield the operations with the new numbers that `numbers` gives for each of WeasyPrint's.
+
+    Content with no new number becomes an artifact. A line with several new numbers is split at its tabs.
+    """
     start = 0
-    for at, operation in enumerate(operations):
+    for index, operation in enumerate(operations):
         if operation != b"BDC":
             continue
-        kind, properties = operations[at - 2 : at]
-        ours = numbers.get(properties["MCID"], range(0))
-        yield from operations[start : at - 2]
-        start = at + 1
-        if not ours:
+        kind, properties = operations[index - 2 : index]
+        new_numbers = numbers.get(properties["MCID"], range(0))
+        yield from operations[start : index - 2]
+        start = index + 1
+        if not new_numbers:
             yield ARTIFACT
-        elif len(ours) == 1:
-            yield begin(ours[0], kind)
+        elif len(new_numbers) == 1:
+            yield begin(new_numbers[0], kind)
         else:
             end = operations.index(END, start)
-            yield from _cut_at_tabs(operations[start:end], ours)
+            yield from _split_at_tabs(operations[start:end], new_numbers)
             start = end
     yield from operations[start:]
 
 
 def begin(number: int, kind: str = "/Span") -> bytes:
+    """Return the operation that begins the marked content with this number."""
     return f"{kind} <</MCID {number}>> BDC".encode()
 
 
-def _cut_at_tabs(operations: Sequence[Any], numbers: range) -> Iterator[Any]:
-    """Marks cannot straddle the ends of the text, so what is drawn around it, such as an underline, is an artifact."""
+def _split_at_tabs(operations: Sequence[Any], numbers: range) -> Iterator[Any]:
+    """Yield the operations of a line of text, with separate marked content for each cell between its tabs.
+
+    Marked content cannot cross the start or end of a text object. So anything that is drawn around the text, such as an
+    underline, becomes an artifact.
+    """
     waiting = list(reversed(numbers))
     yield ARTIFACT
     for operation in operations:

@@ -1,53 +1,58 @@
-"""Links and bookmarks for a joined book. A PDF measures in points, from the bottom of the page."""
+"""Add links and bookmarks to the joined PDF. A PDF measures in points, from the bottom of the page."""
 
 from collections.abc import Sequence
 
 import pikepdf
 from pikepdf import Array, Dictionary, Name
 
-from icc_report.formats.pdf.layout import PageMarks
+from icc_report.formats.pdf.layout import PageInfo
 from icc_report.formats.pdf.page_numbers import POINTS
-from icc_report.formats.pdf.tags import Area
+from icc_report.formats.pdf.tags import LinkArea
 
-HEADROOM = 6  # points left above the place that a link leads to
+HEADROOM = 6  # points left above the target of a link
 
-Place = tuple[int, float]  # a page's index, and y in CSS pixels
+Position = tuple[int, float]  # a page's index, and y in CSS pixels
 
 
 class Navigation:
-    def __init__(self, book: pikepdf.Pdf, pages: Sequence[PageMarks]) -> None:
-        self.book = book
+    """Knows the position of each anchor in the joined PDF, and adds the links and bookmarks that lead there."""
+
+    def __init__(self, pdf: pikepdf.Pdf, pages: Sequence[PageInfo]) -> None:
+        self.pdf = pdf
         self.pages = pages
-        self.sheets = [sheet.obj for sheet in book.pages]
-        self.height = float(self.sheets[0].MediaBox[3])
-        self.places: dict[str, Place] = {}  # where each anchor first appears
+        self.page_objects = [pdf_page.obj for pdf_page in pdf.pages]
+        self.height = float(self.page_objects[0].MediaBox[3])
+        self.positions: dict[str, Position] = {}  # where each anchor first appears
         for number, page in enumerate(pages):
-            self.sheets[number].Annots = Array()
+            self.page_objects[number].Annots = Array()
             for name, y in page.anchors.items():
-                self.places.setdefault(name, (number, y))
+                self.positions.setdefault(name, (number, y))
 
-    def place_of(self, area: Area) -> Place | None:
-        return None if area.kind == "external" else self.places.get(area.target)
+    def position_of(self, area: LinkArea) -> Position | None:
+        """Return the position of a link's target, or None if the target is not in this document."""
+        return None if area.kind == "external" else self.positions.get(area.target)
 
-    def destination(self, place: Place) -> Array:
-        number, y = place
-        return Array([self.sheets[number], Name.XYZ, 0, round(self.height - y * POINTS + HEADROOM), None])
+    def destination(self, position: Position) -> Array:
+        number, y = position
+        return Array([self.page_objects[number], Name.XYZ, 0, round(self.height - y * POINTS + HEADROOM), None])
 
-    def add_link(self, area: Area, description: str) -> pikepdf.Object:
+    def add_link(self, area: LinkArea, description: str) -> pikepdf.Object:
+        """Add a link's annotation to its page, and return the annotation."""
         left, top, right, bottom = area.rectangle
         edges = left * POINTS, self.height - bottom * POINTS, right * POINTS, self.height - top * POINTS
         box = [round(edge, 1) for edge in edges]
         link = Dictionary(Type=Name.Annot, Subtype=Name.Link, Rect=box, Border=[0, 0, 0], Contents=description)
-        if place := self.place_of(area):
-            link.Dest = self.destination(place)
+        if position := self.position_of(area):
+            link.Dest = self.destination(position)
         else:
             link.A = Dictionary(S=Name.URI, URI=area.target)
-        annotation = self.book.make_indirect(link)
-        self.sheets[area.page].Annots.append(annotation)
+        annotation = self.pdf.make_indirect(link)
+        self.page_objects[area.page].Annots.append(annotation)
         return annotation
 
     def add_bookmarks(self) -> None:
-        with self.book.open_outline() as outline:
+        """Add the bookmarks of all the pages, nested by their levels."""
+        with self.pdf.open_outline() as outline:
             branches = [(0, outline.root)]  # from the root to the last bookmark: each one's level and children
             for number, page in enumerate(self.pages):
                 for level, label, y in page.bookmarks:

@@ -1,4 +1,8 @@
-"""Printing page numbers on the bound pages, from one sheet on which they were all laid out."""
+"""Print page numbers on the joined PDF.
+
+No part knows its page numbers when it is laid out. So all the numbers are laid out on one extra sheet, and copied from
+there.
+"""
 
 import pikepdf
 from pikepdf import Name
@@ -9,45 +13,52 @@ from icc_report.formats.pdf.tags import Rectangle
 POINTS = 0.75  # in a CSS pixel
 
 
-class Stamps:
-    def __init__(self, book: pikepdf.Pdf) -> None:
-        self.book = book
-        self.blanks: dict[int, list[tuple[bytes, int]]] = {}  # by page: what leads to each, and the page that it shows
+class PageNumbers:
+    """Prints each page's footer, and the page numbers in the contents and the index."""
 
-    def fill(self, page: int, blank: Rectangle, shown_page: int, mark: int) -> None:
+    def __init__(self, pdf: pikepdf.Pdf) -> None:
+        self.pdf = pdf
+        # For each page: the operations that move to each blank, and the index of the page whose number goes there.
+        self.blanks: dict[int, list[tuple[bytes, int]]] = {}
+
+    def fill(self, page: int, blank: Rectangle, shown_page: int, content_number: int) -> None:
+        """Record that the number of `shown_page` is to be printed in a blank rectangle on `page`."""
         _left, top, right, bottom = blank
         move = f"q 1 0 0 1 {right:.2f} {(top + bottom) / 2:.2f} cm ".encode()
-        self.blanks.setdefault(page, []).append((move + begin(mark), shown_page))
+        self.blanks.setdefault(page, []).append((move + begin(content_number), shown_page))
 
     def print_from(self, source: pikepdf.Page) -> None:
-        """Print on every page. `source` has a line for each page's foot, and then one for each page's number."""
-        fonts = {str(_own(name)): font for name, font in self.book.copy_foreign(source.obj.Resources.Font).items()}
+        """Print the footers and the recorded numbers on every page.
+
+        `source` has one line for each page's footer, and then one line for each page's number.
+        """
+        fonts = {str(_font_name(name)): font for name, font in self.pdf.copy_foreign(source.obj.Resources.Font).items()}
         in_pixels = f"{POINTS} 0 0 {-POINTS} 0 {float(source.mediabox[3])} cm".encode()
         lines = _lines(source)
-        feet, numbers = lines[: len(lines) // 2], lines[len(lines) // 2 :]
-        for page, sheet in enumerate(self.book.pages):
+        footers, numbers = lines[: len(lines) // 2], lines[len(lines) // 2 :]
+        for page, pdf_page in enumerate(self.pdf.pages):
             for name, font in fonts.items():
-                sheet.obj.Resources.Font[name] = font
+                pdf_page.obj.Resources.Font[name] = font
             filled = [b"%b %b EMC Q" % (start, numbers[shown]) for start, shown in self.blanks.get(page, ())]
-            foot = b"/Artifact <</Type /Pagination /Subtype /Footer>> BDC", feet[page], b"EMC"
-            sheet.contents_add(b"q\n", prepend=True)
-            sheet.contents_add(b"\n".join((b"\nQ", in_pixels, *filled, *foot, b"")))
+            footer = b"/Artifact <</Type /Pagination /Subtype /Footer>> BDC", footers[page], b"EMC"
+            pdf_page.contents_add(b"q\n", prepend=True)
+            pdf_page.contents_add(b"\n".join((b"\nQ", in_pixels, *filled, *footer, b"")))
 
 
-def _own(font: str) -> Name:
-    """A part has other glyphs of the same font under the same name."""
+def _font_name(font: str) -> Name:
+    """Return a new name for a font of the numbers. A part may have other glyphs of that font under the old name."""
     return Name(f"{font}-stamp")
 
 
-def _lines(sheet: pikepdf.Page) -> list[bytes]:
-    """What draws each line of text, with its colour."""
+def _lines(pdf_page: pikepdf.Page) -> list[bytes]:
+    """Return, for each line of text on the page, the operations that draw it in its colour."""
     lines: list[bytes] = []
     line: list[bytes] = []
     colour = b""
-    for instruction in pikepdf.parse_content_stream(sheet, "rg Tm Tf TJ ET"):
+    for instruction in pikepdf.parse_content_stream(pdf_page, "rg Tm Tf TJ ET"):
         operands, operator = list(instruction.operands), instruction.operator
         if str(operator) == "Tf":
-            operands[0] = _own(str(operands[0]))
+            operands[0] = _font_name(str(operands[0]))
         written = pikepdf.unparse_content_stream([(operands, operator)])
         if str(operator) == "rg":
             colour = written

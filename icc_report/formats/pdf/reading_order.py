@@ -1,14 +1,14 @@
-"""Reading a part's boxes in order, to make its tags.
+"""Build the tags of one part of a PDF, by reading its laid-out boxes in order.
 
-WeasyPrint's own tags start again on each page, repeat a heading for its inner boxes, and know neither aria-hidden nor
-our tab-aligned tables. So we keep only its numbering of what it drew, and follow the HTML.
+WeasyPrint's own tags start again on each page, repeat a heading for its inner boxes, and understand neither aria-hidden
+nor tables that are aligned with tabs. So only its numbering of the drawn content is used, and the tags follow the HTML.
 """
 
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from icc_report.formats.pdf.tags import CELLS, Area, Mark, Tag
+from icc_report.formats.pdf.tags import CELLS, LinkArea, MarkedContent, Tag
 
 SVG = "{http://www.w3.org/2000/svg}"
 ROLES = {
@@ -29,8 +29,8 @@ LANGUAGE = re.compile(r"[A-Za-z]{1,8}(-[A-Za-z0-9]{1,8})*")
 TRANSLUCENT = "something translucent cannot be tagged"
 
 
-class Reader:
-    """Takes the pages of one part in turn. An element that runs over several keeps one tag."""
+class TagBuilder:
+    """Builds a part's tags, one page at a time. An element that runs over several pages has a single tag."""
 
     def __init__(self) -> None:
         self.document = Tag("Document")
@@ -38,23 +38,27 @@ class Reader:
         self.tags: dict[Any, Tag] = {}  # by HTML element
         self.head_rows: set[Tag] = set()
         self.repeated: set[Any] = set()
-        self.counts: list[int] = []  # of the marks on each page
+        self.counts: list[int] = []  # the number of pieces of marked content on each page
         self.anchors: list[dict[str, float]] = []  # each page's data-anchors, with their y
-        # Of the page in hand:
+        # For the current page:
         self.drawn: dict[Any, int] = {}
-        self.links: dict[Any, Area] = {}
+        self.links: dict[Any, LinkArea] = {}
         self.numbers: dict[int, range] = {}
 
     @property
     def page(self) -> int:
+        """The index of the current page."""
         return len(self.counts) - 1
 
-    def read(self, page_box: Any, drawn: dict[Any, int], links: dict[Any, Area]) -> dict[int, range]:
-        """For each of WeasyPrint's numbers in `drawn`, ours: one for each cell of a line. Any other is decoration."""
+    def read(self, page_box: Any, drawn: dict[Any, int], links: dict[Any, LinkArea]) -> dict[int, range]:
+        """Tag one page, and return the new numbers for each of WeasyPrint's numbers in `drawn`.
+
+        A line with tabs gets one number for each cell. Content that gets no number is decoration.
+        """
         self.counts.append(0)
         self.anchors.append({})
         self.drawn = drawn
-        self.links = {_placed(box): area for box, area in links.items()}
+        self.links = {_real_box(box): area for box, area in links.items()}
         self.numbers = {}
         for box in page_box.children:
             if not hasattr(box, "at_keyword") or box.at_keyword == "@footnote":  # not a running head
@@ -62,7 +66,10 @@ class Reader:
         return self.numbers
 
     def _visit(self, box: Any, parent: Tag, outer: Any, block: int) -> None:
-        """`outer` is the element of the box around this one, and `block` stands for the paragraph that it is in."""
+        """Tag a box and everything inside it.
+
+        `outer` is the HTML element of the box around this one. `block` identifies the paragraph that the box is in.
+        """
         if hasattr(box, "text"):
             self._add_text(box, parent, block)
             return
@@ -70,7 +77,7 @@ class Reader:
         is_own_box = element is not outer and element is not None
         if is_own_box and "data-anchor" in element.attrib:
             self.anchors[-1].setdefault(element.get("data-anchor"), box.border_box_y())
-        if box.style["opacity"] < 1:  # it is drawn apart from its page
+        if box.style["opacity"] < 1:  # translucent content is drawn in its own stream, outside the page's
             self.faults.add(TRANSLUCENT)
         elif is_own_box and self._is_decoration(box):
             return
@@ -91,10 +98,10 @@ class Reader:
         if type(box).__name__ == "LineBox":
             block = id(box.element)
         for child in box.children:
-            self._visit(_placed(child), parent, box.element, block)
+            self._visit(_real_box(child), parent, box.element, block)
 
     def _is_decoration(self, box: Any) -> bool:
-        """Hidden by the author, or repeated from an earlier page."""
+        """Return whether the box is hidden from screen readers, or is repeated from an earlier page."""
         element = box.element
         if element.get("aria-hidden") == "true" or (element.tag == "img" and element.get("alt") == ""):
             return True
@@ -105,6 +112,7 @@ class Reader:
         return False
 
     def _tag_for(self, box: Any, parent: Tag, block: int) -> Tag:
+        """Return the tag of the box's element, adding it if it is new. Return `parent` if the element needs no tag."""
         element = box.element
         if element not in self.tags:
             role = "Link" if box in self.links and element.tag == "a" else _role(box, parent)
@@ -124,15 +132,16 @@ class Reader:
             tag.kids.append(self.links[box])
         return tag
 
-    def _marks(self, box: Any, count: int = 1) -> list[Mark]:
+    def _number_content(self, box: Any, count: int = 1) -> list[MarkedContent]:
+        """Give a drawn box the next `count` numbers on the page, and return its marked content."""
         first = self.counts[-1]
         self.counts[-1] += count
         numbers = self.numbers[self.drawn[box]] = range(first, first + count)
-        return [Mark(self.page, number) for number in numbers]
+        return [MarkedContent(self.page, number) for number in numbers]
 
     def _add_text(self, box: Any, parent: Tag, block: int) -> None:
         if box in self.drawn and box.text.strip():
-            parent.room_for("Span", block).kids += self._marks(box)
+            parent.parent_for("Span", block).kids += self._number_content(box)
 
     def _add_picture(self, box: Any, parent: Tag, block: int) -> None:
         element = box.element
@@ -141,19 +150,23 @@ class Reader:
         tag = parent.add("Formula" if element.get("class") == "maths" else "Figure", block)
         description = element.get("alt") or element.get("aria-label") or element.findtext(f"{SVG}title") or ""
         tag.description = description.strip()
-        tag.kids += self._marks(box)
+        tag.kids += self._number_content(box)
 
     def _add_blank(self, box: Any, parent: Tag, block: int) -> None:
+        """Tag an empty box in which a page number will be printed."""
         left, top = box.content_box_x(), box.content_box_y()
         rectangle = left, top, left + box.width, top + box.height
-        parent.add("Link", block).kids.append(Area(self.page, rectangle, box.element.get("data-page-of"), "blank"))
+        parent.add("Link", block).kids.append(LinkArea(self.page, rectangle, box.element.get("data-page-of"), "blank"))
 
     def _add_tabbed(self, box: Any, parent: Tag) -> None:
-        """Lines with tabs are a table with headers above and on the left. In a real table, they are cells of a row."""
+        """Tag lines of text with tabs as a table that has headers above and on the left.
+
+        Inside a row of a real table, they become cells of that row instead.
+        """
         if parent.role == "TR":
             role = ROLES[box.element.tag]
-            for marks in self._cells(box):
-                _add_cell(parent, marks, scope="Column" if role == "TH" else None)
+            for contents in self._cells(box):
+                _add_cell(parent, contents, scope="Column" if role == "TH" else None)
             return
         if box.element not in self.tags:
             self.tags[box.element] = parent.add("Table")
@@ -163,12 +176,12 @@ class Reader:
             is_head = len(table.kids) == 1
             first, *others = self._cells(line)
             _add_cell(row, first, scope="Column" if is_head else "Row")
-            for marks in others:
-                _add_cell(row, marks, scope="Column" if is_head else None)
+            for contents in others:
+                _add_cell(row, contents, scope="Column" if is_head else None)
 
-    def _cells(self, line: Any) -> list[list[Mark]]:
-        """A cell ends at a tab, or with a <span>."""
-        cells: list[list[Mark]] = [[]]
+    def _cells(self, line: Any) -> list[list[MarkedContent]]:
+        """Return the marked content of each cell in a line. A cell ends at a tab, or at the end of a <span>."""
+        cells: list[list[MarkedContent]] = [[]]
         span = None
         for box in _texts(line):
             if span is not None and box.element is not span:
@@ -176,15 +189,16 @@ class Reader:
             span = box.element if box.element.tag == "span" else None
             count = box.text.count("\t") + 1
             if box.text.strip() and box in self.drawn:
-                first, *others = self._marks(box, count)
+                first, *others = self._number_content(box, count)
                 cells[-1].append(first)
-                cells += [[mark] for mark in others]
+                cells += [[content] for content in others]
             else:
                 cells += [[] for _tab in range(count - 1)]
         return cells
 
 
 def _role(box: Any, parent: Tag) -> str | None:
+    """Return the PDF role for the box's element, or None if it needs no tag."""
     element = box.element
     if element.get("role") in ARIA_ROLES:
         return ARIA_ROLES[element.get("role")]
@@ -208,17 +222,18 @@ def _cell_attributes(box: Any, is_in_head: bool) -> dict[str, str | int]:
     return attributes
 
 
-def _add_cell(row: Tag, marks: list[Mark], scope: str | None) -> None:
-    row.kids.append(Tag("TH", [*marks], attributes={"Scope": scope}) if scope else Tag("TD", [*marks]))
+def _add_cell(row: Tag, contents: list[MarkedContent], scope: str | None) -> None:
+    row.kids.append(Tag("TH", [*contents], attributes={"Scope": scope}) if scope else Tag("TD", [*contents]))
 
 
 def _texts(box: Any) -> Iterator[Any]:
+    """Yield every box of text inside this box."""
     if hasattr(box, "text"):
         yield box
     for child in box.children:
         yield from _texts(child)
 
 
-def _placed(box: Any) -> Any:
-    """A positioned box has a stand-in among its parent's children."""
+def _real_box(box: Any) -> Any:
+    """Return the box itself. WeasyPrint lists a positioned box among its parent's children as a placeholder."""
     return getattr(box, "_box", box)

@@ -1,7 +1,8 @@
-"""The lines of cards' charts and the outlines of formulas, written straight into the page.
+"""Write the lines of cards' charts and the outlines of formulas directly into a PDF page, for speed.
 
-WeasyPrint takes a sixth of a card's time to draw its chart, and as long again for each formula. So the plain shapes of
-an `<svg data-shapes>` are taken out before the layout. WeasyPrint places the picture, and draws what is left of it.
+WeasyPrint spends a sixth of a card's time on drawing its chart, and as much again on each formula. So the plain shapes
+of an `<svg data-shapes>` are taken out before the layout, and put back afterwards. WeasyPrint positions the picture and
+draws the rest of it. A plain shape is a path with opaque colours and no transform other than a shift.
 """
 
 import re
@@ -12,8 +13,8 @@ from xml.etree.ElementTree import Element, ParseError, fromstring, tostring
 from fontTools.pens.basePen import BasePen
 from fontTools.svgLib.path import parse_path
 
-MARK = "data-shapes"
-PICTURE = re.compile(rf"<svg {MARK}=.*?</svg>", re.DOTALL)
+SHAPES_ATTRIBUTE = "data-shapes"
+PICTURE = re.compile(rf"<svg {SHAPES_ATTRIBUTE}=.*?</svg>", re.DOTALL)
 PAINTS = ("fill", "stroke", "stroke-width", "stroke-dasharray", "stroke-linejoin")
 OPAQUE = re.compile(r"#[0-9a-f]{6}|none")
 TRANSLATION = re.compile(r"translate\((\S+) (\S+)\)")
@@ -23,11 +24,13 @@ Point = tuple[float, float]
 
 
 class Shapes(NamedTuple):
+    """The shapes that were taken out of one picture, as PDF operators in the coordinates of its view box."""
+
     view_box: str
     operators: str
 
     def fitted(self, width: float, height: float) -> bytes:
-        """Return the operators that draw the shapes as large as they fit in the middle of a box at the origin."""
+        """Return the operators that draw the shapes centred in a box at the origin, as large as will fit."""
         left, top, across, down = map(float, self.view_box.split())
         scale = min(width / across, height / down)
         x, y = width / 2 - scale * (left + across / 2), height / 2 - scale * (top + down / 2)
@@ -35,7 +38,7 @@ class Shapes(NamedTuple):
 
 
 def take_out_shapes(html: str) -> tuple[str, dict[str, Shapes]]:
-    """Return the HTML without the plain shapes, and those shapes by the new value of their picture's MARK."""
+    """Return the HTML without its plain shapes, and those shapes keyed by their picture's new data-shapes value."""
     taken: dict[str, Shapes] = {}
 
     def without_shapes(picture: re.Match[str]) -> str:
@@ -43,7 +46,7 @@ def take_out_shapes(html: str) -> tuple[str, dict[str, Shapes]]:
             svg = fromstring(picture[0])
         except ParseError:  # a user's template may write HTML that is not XML
             return picture[0]
-        name = svg.attrib[MARK] = str(len(taken))
+        name = svg.attrib[SHAPES_ATTRIBUTE] = str(len(taken))
         taken[name] = Shapes(svg.attrib["viewBox"], _take_out(svg))
         return tostring(svg, "unicode")
 
@@ -51,7 +54,10 @@ def take_out_shapes(html: str) -> tuple[str, dict[str, Shapes]]:
 
 
 def _take_out(svg: Element) -> str:
-    """Remove the picture's paths up to the first thing that is not plain, which may lie under those after it."""
+    """Remove the picture's plain paths, and return the operators that draw them.
+
+    This stops at the first element that is not plain, because the paths after it may have to be drawn on top of it.
+    """
     inherited = {name: svg.attrib[name] for name in PAINTS if name in svg.attrib}
     operators = []
     for child in list(svg):
@@ -98,13 +104,14 @@ def _colour(colour: str, operator: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _outline(path: str) -> str:
+    """Return an SVG path as PDF operators."""
     pen = _Pen()
     parse_path(path, pen)
     return " ".join(pen.operators)
 
 
 class _Pen(BasePen):  # type: ignore[misc]
-    """fontTools calls these methods for each piece of a path. It turns arcs and quadratic curves into cubic ones."""
+    """Collects PDF operators as fontTools parses a path. fontTools turns arcs and quadratic curves into cubic ones."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""The tags that tell a screen reader what a PDF holds, and the rules of PDF/UA for their nesting."""
+"""The tags that tell a screen reader what a PDF contains, and PDF/UA's rules for nesting them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -13,15 +13,15 @@ TABLE_KIDS = {"Table": {"TR", "Caption"}, "TR": CELLS}
 Rectangle = tuple[float, float, float, float]  # left, top, right and bottom, in CSS pixels
 
 
-class Mark(NamedTuple):
-    """A run of text, or a picture, by its number on a page of its part."""
+class MarkedContent(NamedTuple):
+    """A run of text or a picture, identified by its page and its number (MCID) on that page."""
 
     page: int
     number: int
 
 
-class Area(NamedTuple):
-    """Where a link can be clicked."""
+class LinkArea(NamedTuple):
+    """The rectangle in which a link can be clicked, and the link's target."""
 
     page: int
     rectangle: Rectangle
@@ -31,19 +31,22 @@ class Area(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Tag:
+    """A node in the structure tree, such as a paragraph or a table's cell. `kids` is PDF's word for children."""
+
     role: str
-    kids: "list[Tag | Mark | Area]" = field(default_factory=list)
+    kids: "list[Tag | MarkedContent | LinkArea]" = field(default_factory=list)
     description: str = ""  # of a picture or a link
     language: str = ""
     attributes: dict[str, str | int] | None = None  # of a table's cell
-    source: object = None  # of a tag that only wraps others: what they have in common
+    source: object = None  # for a tag that only wraps others: identifies the children that belong in it
 
     @property
     def tags(self) -> "list[Tag]":
+        """The children that are tags."""
         return [kid for kid in self.kids if isinstance(kid, Tag)]
 
     def walk(self) -> "Iterator[Tag]":
-        """In reading order."""
+        """Yield this tag and all the tags inside it, in reading order."""
         waiting = [self]
         while waiting:
             tag = waiting.pop()
@@ -51,33 +54,39 @@ class Tag:
             waiting += reversed(tag.tags)
 
     def add(self, role: str, block: int = 0) -> "Tag":
+        """Add a child with this role, inside any wrapper that it needs, and return the child."""
         tag = Tag(role)
-        self.room_for(role, block).kids.append(tag)
+        self.parent_for(role, block).kids.append(tag)
         return tag
 
-    def room_for(self, role: str, block: int) -> "Tag":
-        """This tag, or one within it that PDF wants around such a kid. `block` tells paragraphs apart."""
+    def parent_for(self, role: str, block: int) -> "Tag":
+        """Return the tag to which a child with this role should be added.
+
+        That is this tag, or a wrapper inside it that PDF requires, such as LI inside L. The wrapper is made if
+        necessary. `block` identifies the child's paragraph, so that different paragraphs get different wrappers.
+        """
         wrapper = _wrapper(self.role, role)
         if wrapper is None:
             return self
         source = block if wrapper in ("P", "TOCI") else wrapper
-        parent = self.room_for(wrapper, block)
+        parent = self.parent_for(wrapper, block)
         last = parent.kids[-1] if parent.kids else None
         starts_an_entry = role == "Lbl"
         if isinstance(last, Tag) and last.role == wrapper and last.source == source and not starts_an_entry:
-            return last.room_for(role, block)
+            return last.parent_for(role, block)
         wrapping = Tag(wrapper, source=source)
         parent.kids.append(wrapping)
-        return wrapping.room_for(role, block)
+        return wrapping.parent_for(role, block)
 
     def drop_empty(self) -> None:
-        """A cell stays, since the others are counted from it."""
+        """Remove the empty tags inside this one. An empty cell stays, so that the later cells keep their columns."""
         for tag in self.tags:
             tag.drop_empty()
         self.kids = [kid for kid in self.kids if not isinstance(kid, Tag) or kid.kids or kid.role in CELLS]
 
 
 def _wrapper(parent: str, kid: str) -> str | None:
+    """Return the role that must come between these two roles, or None if they can be parent and child."""
     if parent == "LI":
         return None if kid in ("Lbl", "LBody") else "LBody"
     if parent == "L":
@@ -90,7 +99,7 @@ def _wrapper(parent: str, kid: str) -> str | None:
 
 
 def close_heading_gaps(document: Tag) -> None:
-    """No heading may be more than one level below the one before it."""
+    """Change the headings' levels so that none is more than one level below the heading before it."""
     above: list[str] = []
     for tag in document.walk():
         if tag.role in HEADINGS:
@@ -99,7 +108,7 @@ def close_heading_gaps(document: Tag) -> None:
 
 
 def faults(document: Tag) -> Iterator[str]:
-    """What PDF/UA forbids, and only the author of the HTML can put right."""
+    """Yield each breach of PDF/UA that only the author of the HTML can correct."""
     for tag in document.walk():
         if tag.role in ("Figure", "Formula") and not tag.description:
             yield "a picture has no alt text"

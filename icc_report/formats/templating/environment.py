@@ -1,4 +1,4 @@
-"""Jinja, with a user's templates folder searched before ours."""
+"""Set up Jinja, so that a user's templates folder is searched before the built-in templates."""
 
 import mimetypes
 import re
@@ -17,7 +17,7 @@ from icc_report.core.plugins.hooks import ContractError
 from icc_report.documents.cards import geometry
 from icc_report.formats.html.prose import prose
 from icc_report.formats.html.side_by_side import in_rows
-from icc_report.formats.maths.markup import as_image, formula, formulas_shown
+from icc_report.formats.maths.markup import as_image, formula, render_formulas
 from icc_report.formats.templating.data_urls import data_url
 from icc_report.formats.templating.paints import paints
 from icc_report.formats.templating.template_checks import check_folder
@@ -28,19 +28,24 @@ from icc_report.support.files import read_bytes
 from icc_report.support.language import _, ngettext
 from icc_report.support.progress import track
 
-# A character is an entity or a letter; Chinese needs no space to break at.
+# An entity counts as one character. Chinese is left out, because it can break without a space.
 TAG_OR_LONG_WORD = re.compile(r"<[^>]*>|(?P<word>(?:&#?\w+;|[^\s<&\u2e80-\uffef]){25,})")
 FIGURE_SPACE, PUNCTUATION_SPACE = "\u2007", "\u2008"  # as wide as a digit, and about half that
 
 
 class Templates:
+    """The templates and the theme for one output: the user's if there is a folder, and otherwise the built-in ones."""
+
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder
         self.jinja = _default_environment() if folder is None else _environment(folder)
         self.theme = cast(Theme, self.jinja.globals["theme"])
 
     def render(self, template: str | jinja2.Template, /, **context: Any) -> bytes:
-        """As UTF-8, piece by piece: one long string with a single Chinese character takes twice the memory."""
+        """Render a template as UTF-8. A mistake in a user's template is reported with its file and line.
+
+        The output is encoded piece by piece, because one Chinese character doubles the memory of a long string.
+        """
         output = BytesIO()
         try:
             output.writelines(map(str.encode, self.jinja.get_template(template).generate(context)))
@@ -51,18 +56,20 @@ class Templates:
             raise IccReportError(f"{file}:{error.lineno}: {error.message}{hint}") from error
         except Exception as error:
             # Jinja rewrites the traceback, so that a template's frames carry its own file and line.
-            frames = [frame for frame in traceback.extract_tb(error.__traceback__) if self.is_users(frame.filename)]
+            frames = [
+                frame for frame in traceback.extract_tb(error.__traceback__) if self.is_user_template(frame.filename)
+            ]
             if not frames:
                 raise
             cause = f"there is no template {error}" if isinstance(error, jinja2.TemplateNotFound) else error
             raise IccReportError(f"{frames[-1].filename}:{frames[-1].lineno}: {cause}") from error
 
     def render_section(self, template: str | Path, context: Mapping[str, object]) -> str:
-        """A plugin's own template, as text or in a file."""
+        """Render a plugin's template, which is given as text or as the path of a file."""
         name = template.name if isinstance(template, Path) else "template"
         source = template.read_text("utf-8") if isinstance(template, Path) else template
         try:
-            with formulas_shown(as_image):  # the result serves every output
+            with render_formulas(as_image):  # images work in every output format
                 return self.jinja.from_string(source).render(context)
         except jinja2.TemplateSyntaxError as error:
             raise ContractError(f"{name}:{error.lineno}: {error.message}") from error
@@ -70,7 +77,8 @@ class Templates:
             frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == "<template>"]
             raise ContractError(f"{name}:{frames[-1].lineno}: {error.message}") from error
 
-    def is_users(self, file: str) -> bool:
+    def is_user_template(self, file: str) -> bool:
+        """Return whether the file is a template in the user's folder."""
         return (
             self.folder is not None
             and not file.endswith(".py")
@@ -84,10 +92,11 @@ def _default_environment() -> jinja2.Environment:
 
 
 def _environment(folder: Path | None) -> jinja2.Environment:
-    ours = jinja2.PackageLoader("icc_report.templates", "")
-    theirs = [jinja2.FileSystemLoader(folder, encoding="utf-8-sig")] if folder else []
+    """Return a Jinja environment with the globals and filters that templates may use."""
+    built_in = jinja2.PackageLoader("icc_report.templates", "")
+    custom = [jinja2.FileSystemLoader(folder, encoding="utf-8-sig")] if folder else []
     environment = jinja2.Environment(
-        loader=jinja2.ChoiceLoader([*theirs, ours, jinja2.PrefixLoader({"default": ours}, delimiter=":")]),
+        loader=jinja2.ChoiceLoader([*custom, built_in, jinja2.PrefixLoader({"default": built_in}, delimiter=":")]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -96,7 +105,7 @@ def _environment(folder: Path | None) -> jinja2.Environment:
     )
 
     def asset(name: str) -> Markup:
-        """A logo or font from the templates folder, as a data: URL."""
+        """Return a file from the templates folder, such as a logo or a font, as a data: URL."""
         if folder is None or not (folder / name).resolve().is_relative_to(folder.resolve()):
             raise IccReportError(f"the asset '{name}' must be inside the templates folder")
         media_type, _encoding = mimetypes.guess_type(name)
@@ -115,6 +124,7 @@ def _environment(folder: Path | None) -> jinja2.Environment:
 
 
 def _inline(text: Text) -> Markup:
+    """Return a line of text as HTML, with its bold type, links and formulas."""
     return Markup(TAG_OR_LONG_WORD.sub(_breakable, "".join(map(_span, spans(text)))))
 
 
@@ -139,7 +149,7 @@ def _in_cells(numbers: list[str], tag: str) -> Markup:
 
 
 def _tabbed(cells: list[str], width: int, centred: bool = False) -> str:
-    """A table row as one line. WeasyPrint lays out a line in the time it takes for one cell."""
+    """Return a table's row as one line with tabs. WeasyPrint lays out a whole line as fast as a single cell."""
     padded = []
     for cell in cells:
         spare = max(width - len(cell), 0)

@@ -1,4 +1,4 @@
-"""How each shape of a card's chart is coloured, as attributes to put in its tag."""
+"""The colour and line style of each shape in a card's chart, as SVG attributes."""
 
 from typing import NamedTuple
 
@@ -7,15 +7,19 @@ from markupsafe import Markup
 from icc_report.formats.templating.theme import Theme, families_in, svg_font
 
 
-class Paints(NamedTuple):
-    """A page's CSS does not reach inside an SVG in the PDF, or in a file of its own. There each shape has `inline`."""
+class ShapeStyles(NamedTuple):
+    """The attributes for each shape's tag, in two forms.
+
+    A page's CSS does not apply inside an SVG in the PDF, or to an SVG in a file of its own. There, use `inline`.
+    """
 
     inline: dict[str, Markup]
     classes: dict[str, Markup]  # for the screen, where the dark theme recolours them
     font: str
 
 
-def paints(theme: Theme) -> Paints:
+def paints(theme: Theme) -> ShapeStyles:
+    """Return the shapes' attributes for a theme. Templates receive the result as `paints`."""
     shapes: dict[str, dict[str, object]] = {
         "grid": {"stroke": theme["rule"], "stroke-width": 2.5},
         "base": {"stroke": theme["guide"], "stroke-width": 3},
@@ -27,7 +31,7 @@ def paints(theme: Theme) -> Paints:
         "leader": {"stroke": theme["guide"], "stroke-width": 2},
         "before": {"stroke": theme["series-2"], "stroke-width": 8, "stroke-dasharray": "26 16"},
     }
-    return Paints(
+    return ShapeStyles(
         inline={shape: _attributes(values) for shape, values in shapes.items()},
         classes={shape: _attributes({"class": shape}) for shape in shapes},
         font=svg_font(families_in(theme["font"])),

@@ -1,4 +1,4 @@
-"""Slips in a user's templates folder that would otherwise be passed over in silence."""
+"""Find mistakes in a user's templates folder that would otherwise go unnoticed."""
 
 import logging
 import re
@@ -10,14 +10,15 @@ from jinja2 import nodes
 from icc_report.support.errors import IccReportError, suggest
 
 OWN_TEMPLATES = ("*.j2", "html/*.j2", "markdown/*.j2")
-OUTSIDE = re.compile(r"url\(\s*+['\"]?+(?!data:|#|\{\{)")
+EXTERNAL_URL = re.compile(r"url\(\s*+['\"]?+(?!data:|#|\{\{)")
 
 log = logging.getLogger(__name__)
 
 
 def check_folder(folder: Path, environment: jinja2.Environment) -> None:
-    ours = (name.removeprefix("default:") for name in environment.list_templates() if name.startswith("default:"))
-    if not any((folder / name).is_file() for name in ["theme.css", *ours]):
+    """Warn about files in the folder that have no effect, and raise an error for a wrong block or an external URL."""
+    built_in = (name.removeprefix("default:") for name in environment.list_templates() if name.startswith("default:"))
+    if not any((folder / name).is_file() for name in ["theme.css", *built_in]):
         log.warning("%s changes nothing: it has neither a theme.css nor a report.html.j2.", folder)
     _check_overrides(folder, environment)
     report, sheet = folder / "report.html.j2", folder / "theme.css"
@@ -25,21 +26,25 @@ def check_folder(folder: Path, environment: jinja2.Environment) -> None:
         _check_blocks(report, environment)
     if sheet.is_file():
         for line, text in enumerate(sheet.read_text("utf-8-sig", "replace").split("\n"), 1):
-            if OUTSIDE.search(text):
-                raise IccReportError(f"{sheet}:{line}: a report fetches nothing. Write url({{{{ asset('name') }}}}).")
+            if EXTERNAL_URL.search(text):
+                raise IccReportError(
+                    f"{sheet}:{line}: a report fetches nothing from other files or addresses. "
+                    "Put the file in the templates folder, and write url({{ asset('name') }})."
+                )
 
 
 def _check_overrides(folder: Path, environment: jinja2.Environment) -> None:
-    """A template that replaces none of ours, and that no other names, is never used."""
+    """Warn about each template that replaces no built-in template and that no other template mentions."""
     own = {path.relative_to(folder).as_posix(): path for pattern in OWN_TEMPLATES for path in folder.glob(pattern)}
     texts = [path.read_text("utf-8-sig", "replace") for path in own.values() if path.is_file()]
-    ours = environment.list_templates()
+    built_in = environment.list_templates()
     for name, path in own.items():
-        if f"default:{name}" not in ours and not any(name in text for text in texts):
+        if f"default:{name}" not in built_in and not any(name in text for text in texts):
             log.warning("%s is not used: no template has that name, or includes it.", path)
 
 
 def _check_blocks(path: Path, environment: jinja2.Environment) -> None:
+    """Raise an error if report.html.j2 has blocks but extends nothing, or overrides a block that does not exist."""
     text = path.read_text("utf-8-sig", "replace")
     try:
         tree = environment.parse(text)

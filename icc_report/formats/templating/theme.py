@@ -1,4 +1,4 @@
-"""The stylesheet's variables, read back for the charts, which a page's CSS does not reach."""
+"""Read the stylesheet's CSS variables, so that charts and Word files can use the same colours and fonts."""
 
 import logging
 import re
@@ -21,46 +21,51 @@ SERIES = 6
 log = logging.getLogger(__name__)
 
 
-class Variable(NamedTuple):
+class CssVariable(NamedTuple):
+    """A CSS variable's name without the two dashes, its value, and the line that sets it."""
+
     name: str
     value: str
     line: int
 
 
 def load_theme(templates: Path | None = None) -> Theme:
+    """Return the value of each CSS variable. A theme.css in the `templates` folder overrides the defaults."""
     css = (files("icc_report.templates") / "style" / "variables.css").read_text("utf-8")
     defaults = {variable.name: variable.value for variable in _variables(css)}
     theme = dict(defaults)
-    places = {}  # of the user's variables, for messages
+    locations = {}  # of the user's variables, for messages
     if templates and (templates / "theme.css").is_file():
         sheet = templates / "theme.css"
         css = sheet.read_text("utf-8-sig", "replace")
         for name, value, line in _variables(css):
             theme[name] = value
-            places[name] = f"{sheet}:{line}: --{name}"
+            locations[name] = f"{sheet}:{line}: --{name}"
             if name not in defaults and f"var(--{name}" not in css:
-                log.warning("%s is not used. %s", places[name], suggest(name, defaults))
+                log.warning("%s is not used. %s", locations[name], suggest(name, defaults))
 
-    # The user's own variables come first, as ours may refer to them.
+    # The user's own variables come first, as the standard ones may refer to them.
     users_own = [name for name in theme if name not in defaults]
     for name in [*users_own, *defaults]:
         theme[name] = REFERENCE.sub(lambda used: theme.get(used[1], used[0]), theme[name])
         is_colour = name in defaults and "font" not in name
-        if is_colour and name in places:
-            theme[name] = _hex(theme[name], places[name])
+        if is_colour and name in locations:
+            theme[name] = _hex(theme[name], locations[name])
     return theme
 
 
-def _variables(css: str) -> Iterator[Variable]:
-    """Those set for the whole page, whatever the medium."""
-    # A theme.css is a template too, and the braces and quotes of its tags would derail the parser.
+def _variables(css: str) -> Iterator[CssVariable]:
+    """Yield the variables that are set for the whole page, outside any @media rule."""
+    # A theme.css is a template too, and the braces and quotes of its tags would confuse the CSS parser.
     css = JINJA.sub(lambda tag: "\n" * tag[0].count("\n"), css)
     for rule in tinycss2.parse_stylesheet(css):
         if rule.type != "qualified-rule" or not _selects_whole_page(rule):
             continue
         for declaration in tinycss2.parse_blocks_contents(rule.content):
             if declaration.type == "declaration" and declaration.name.startswith("--"):
-                yield Variable(declaration.name.removeprefix("--"), _text(declaration.value), declaration.source_line)
+                yield CssVariable(
+                    declaration.name.removeprefix("--"), _text(declaration.value), declaration.source_line
+                )
 
 
 def _selects_whole_page(rule: Any) -> bool:
@@ -74,6 +79,7 @@ def _text(tokens: list[Any]) -> str:
 
 
 def _hex(colour: str, where: str) -> str:
+    """Return a CSS colour in hexadecimal. `where` locates it for the error message."""
     from PIL.ImageColor import getrgb
 
     try:
@@ -83,17 +89,20 @@ def _hex(colour: str, where: str) -> str:
 
 
 def families_in(css_list: str) -> list[str]:
+    """Return the names in a CSS list of font families."""
     return [family.strip(" '\"") for family in css_list.split(",")]
 
 
 def font_families(theme: Theme) -> list[str]:
+    """Return the theme's font families, followed by its fallback families."""
     return families_in(theme["font"]) + families_in(theme["fallback-fonts"])
 
 
 def svg_font(families: list[str]) -> str:
-    """Without quotes or spaces between them, or WeasyPrint loses all but the first."""
+    """Return the families as an SVG font-family value. With quotes or spaces, WeasyPrint would keep only the first."""
     return ",".join(families)
 
 
 def series_colours(theme: Theme) -> list[str]:
+    """Return the theme's colours for the lines of a chart, in order."""
     return [theme[f"series-{number}"] for number in range(1, SERIES + 1)]

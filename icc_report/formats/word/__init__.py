@@ -1,1 +1,1 @@
-"""A document for Word, whose parts are written as XML text."""
+"""The Word format. The parts of the file are written directly as XML text."""

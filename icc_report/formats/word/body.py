@@ -1,4 +1,4 @@
-"""Each block as paragraphs and tables."""
+"""Write each kind of block as Word's paragraphs and tables."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -14,12 +14,12 @@ from icc_report.formats.html.side_by_side import in_rows
 from icc_report.formats.word import tables
 from icc_report.formats.word.cards import CardWriter
 from icc_report.formats.word.equations import equation
-from icc_report.formats.word.markup import MILLIMETRE, Look, field, paragraph, run, with_fields
+from icc_report.formats.word.markup import MILLIMETRE, RunFormat, field, paragraph, run, with_fields
 from icc_report.formats.word.pictures import Pictures
 from icc_report.formats.word.references import References
 from icc_report.formats.word.table_block import SHORT_TABLE, table_block
 from icc_report.formats.word.tables import GUTTER
-from icc_report.formats.word.text import Drawn, Place, html_paragraphs, paragraphs
+from icc_report.formats.word.text import PictureSpan, TextContext, html_paragraphs, paragraphs
 from icc_report.support.language import _
 from icc_report.support.progress import track
 
@@ -31,20 +31,24 @@ STYLES = {
     "alert": "Alert",
     "bullet": "ListBullet",
 }
-MARK, CHANGE_CHART = round(11 * MILLIMETRE), round(62 * MILLIMETRE)
+MARKER_WIDTH, CHANGE_CHART_WIDTH = round(11 * MILLIMETRE), round(62 * MILLIMETRE)
 
 
 class Body:
+    """Writes the blocks of a document as XML, and numbers the captions. `width` is the text's width in twips."""
+
     def __init__(self, pictures: Pictures, references: References, width: int) -> None:
         self.pictures = pictures
         self.references = references
-        self.page = Place("BodyText", width)
+        self.page = TextContext("BodyText", width)
         self.captions: Counter[str] = Counter()
 
     def heading(self, text: str, anchor: str, style: str) -> str:
+        """Return a heading with a bookmark at its anchor."""
         return paragraph(self.references.bookmark(anchor, run(text)), style)
 
     def blocks(self, blocks: Sequence[Block], chapter: str) -> str:
+        """Return the XML of a chapter's blocks. `chapter` is its title, the alt text for a chart that has none."""
         pieces = []
         for first, *beside in track(in_rows(blocks), "Writing for Word"):
             if isinstance(first, Chart) and first.half:
@@ -55,11 +59,12 @@ class Body:
                 pieces.append(self._block(first, self.page, chapter))
         return "".join(pieces)
 
-    def _block(self, block: Block, place: Place, chapter: str) -> str:
+    def _block(self, block: Block, context: TextContext, chapter: str) -> str:
+        """Return the XML of any block."""
         if isinstance(block, CardParts):
             return CardWriter(self.pictures, self.references, self._plain, self.page.room).card(block)
         if isinstance(block, MarksKey):
-            return self._marks_key(block)
+            return self._chart_legend(block)
         if isinstance(block, Changes):
             return self._changes(block)
         if isinstance(block, KeyFigures):
@@ -67,29 +72,30 @@ class Body:
         if isinstance(block, Glossary):
             return self._glossary(block)
         if isinstance(block, Chart):
-            picture = self.pictures.chart(block, _alt(block, chapter), place.room)
+            picture = self.pictures.chart(block, _alt(block, chapter), context.room)
             caption = self._caption("Figure", block.title, block.caption)
             return paragraph(picture, "Figure", keep=bool(caption)) + caption
-        return self._plain(block, place)
+        return self._plain(block, context)
 
-    def _plain(self, block: Block, place: Place) -> str:
+    def _plain(self, block: Block, context: TextContext) -> str:
+        """Return the XML of a heading, a paragraph, a table, a picture, a formula or some HTML."""
         if isinstance(block, Heading):
             return self.heading(block.text, block.anchor, "Heading2")
         if isinstance(block, Paragraph):
-            inner = place._replace(style=STYLES[block.style], keep=block.style == "intro")
+            inner = context._replace(style=STYLES[block.style], keep=block.style == "intro")
             return paragraphs(block.text, inner, self.references)
         if isinstance(block, Table):
-            return self._table(block, place)
+            return self._table(block, context)
         if isinstance(block, Picture):
-            return paragraph(self.pictures.picture(block, place.room), "Figure", keep=place.keep)
+            return paragraph(self.pictures.picture(block, context.room), "Figure", keep=context.keep)
         if isinstance(block, Formula):
             caption = paragraph(run(block.caption), "Note", keep=bool(block.latex)) if block.caption else ""
             return caption + (paragraph(equation(block.latex, inline=False), "Equation") if block.latex else "")
         assert isinstance(block, Html)
-        return html_paragraphs(block.markup, place, self.references)
+        return html_paragraphs(block.markup, context, self.references)
 
     def _caption(self, kind: str, title: str, words: str = "") -> str:
-        """Its number is a field, so that Word can refer to it and count again."""
+        """Return a numbered caption. The number is a field, so that Word can refer to it and renumber it."""
         if not title and not words:
             return ""
         self.captions[kind] += 1
@@ -98,33 +104,33 @@ class Body:
         )
         content = with_fields(label, number=field(rf"SEQ {kind} \* ARABIC", str(self.captions[kind])))
         if title:
-            content += run(" ") + run(title, Look("CaptionTitle"))
+            content += run(" ") + run(title, RunFormat("CaptionTitle"))
         if words:
             content += run(f"\n{words}" if title else f" {words}")
         return paragraph(content, "Caption" if kind == "Figure" else "TableCaption")
 
-    def _table(self, table: Table, place: Place, picture_width: int = 0) -> str:
+    def _table(self, table: Table, context: TextContext, picture_width: int = 0) -> str:
         if not table.head:
             return ""
-        is_inside = place.room < self.page.room
-        written = table_block(table, place, self.references, is_inside, picture_width)
+        is_inside = context.room < self.page.room
+        written = table_block(table, context, self.references, is_inside, picture_width)
         # Two tables with nothing between them would become one, and a cell must end in a paragraph.
-        end = paragraph("", "CellEnd" if is_inside else "TableEnd", keep=place.keep)
+        end = paragraph("", "CellEnd" if is_inside else "TableEnd", keep=context.keep)
         return self._caption("Table", table.caption) + written + end
 
     def _glossary(self, glossary: Glossary) -> str:
         entries = []
         for term in glossary.terms:
-            word = self.references.bookmark(term.anchor, run(term.word, Look("Strong")))
+            word = self.references.bookmark(term.anchor, run(term.word, RunFormat("Strong")))
             entries.append(paragraph(word + run(f"\N{EN SPACE}{term.meaning}"), "Note"))
         return "".join(entries)
 
     def _key_figures(self, figures: Sequence[tuple[str, str]]) -> str:
-        extents = []
+        ranges = []
         for label, value in figures:
-            words, whole = tables.extent_in("KeyLabel", [label]), tables.extent_in("KeyFigure", [value]).most
-            extents.append(tables.Extent(max(words.least, whole), max(words.most, whole)))
-        widths = tables.column_widths(extents, self.page.room)
+            words, whole = tables.width_range_in("KeyLabel", [label]), tables.width_range_in("KeyFigure", [value]).most
+            ranges.append(tables.WidthRange(max(words.least, whole), max(words.most, whole)))
+        widths = tables.column_widths(ranges, self.page.room)
         labels, values = [], []
         for (label, value), width in zip(figures, widths, strict=True):
             labels.append(tables.cell(paragraph(run(label), "KeyLabel"), width, at_bottom=True))
@@ -133,6 +139,7 @@ class Body:
         return tables.table(rows, widths, "KeyFigures") + paragraph("", "TableEnd")
 
     def _side_by_side(self, blocks: Sequence[Block], chapter: str) -> str:
+        """Return one or two half-width blocks. Two go in a table without borders."""
         half = (self.page.room - GUTTER) // 2
         contents = [self._block(block, self.page._replace(room=half), chapter) for block in blocks]
         if len(contents) == 1:
@@ -142,29 +149,33 @@ class Body:
         return tables.table([tables.row(cells)], [half, GUTTER, half], "SideBySide") + paragraph("", "CellEnd")
 
     def _in_halves(self, table: Table, chapter: str) -> str:
-        """Under one caption, and each half as wide as its side."""
+        """Return a long, narrow table as two halves side by side, under one caption."""
         pieces = [self._caption("Table", table.caption)]
         for pair in replace(table, caption="", halves=False).in_halves():
             pieces.append(self._side_by_side([half for half in pair if half.rows], chapter))
         return "".join(pieces)
 
-    def _marks_key(self, key: MarksKey) -> str:
-        """In two columns, each mark beside its meaning."""
-        widths = [MARK + GUTTER, self.page.room // 2 - MARK - GUTTER]
+    def _chart_legend(self, key: MarksKey) -> str:
+        """Return the legend of the cards' charts in two columns, with each marker beside its meaning."""
+        widths = [MARKER_WIDTH + GUTTER, self.page.room // 2 - MARKER_WIDTH - GUTTER]
         cells = []
-        for mark in key.marks:
-            svg = self.pictures.templates.render("word/mark.svg.j2", key=key, shape=mark.shape, pdf=True)
-            words = run(mark.name, Look("Strong")) + run(f" {mark.meaning}")
-            cells.append(tables.cell(paragraph(self.pictures.sketch(svg, mark.name, MARK), "KeyText"), widths[0]))
+        for marker in key.marks:
+            svg = self.pictures.templates.render("word/mark.svg.j2", key=key, shape=marker.shape, pdf=True)
+            words = run(marker.name, RunFormat("Strong")) + run(f" {marker.meaning}")
+            cells.append(
+                tables.cell(
+                    paragraph(self.pictures.from_template(svg, marker.name, MARKER_WIDTH), "KeyText"), widths[0]
+                )
+            )
             cells.append(tables.cell(paragraph(words, "KeyText"), widths[1]))
         if len(key.marks) % 2:
             cells += [tables.cell(paragraph("", "KeyText"), width) for width in widths]
         rows = [tables.row(cells[start : start + 4]) for start in range(0, len(cells), 4)]
-        title = paragraph(run(key.title, Look("Strong")), "Note", keep=True)
+        title = paragraph(run(key.title, RunFormat("Strong")), "Note", keep=True)
         return title + tables.table(rows, 2 * widths, "SideBySide") + paragraph("", "TableEnd")
 
     def _changes(self, changes: Changes) -> str:
-        """Their table, with the old and new curves of each item that moved."""
+        """Return the table of changes, with the old and new curves of each item whose curve moved."""
         (table,) = changes.plain()
         assert isinstance(table, Table)
         if not any(entry.change.moved for entry in changes.entries):
@@ -174,11 +185,13 @@ class Body:
             curves = ""
             if entry.change.moved:
                 svg = self.pictures.templates.render("word/change.svg.j2", entry=entry)
-                curves = self.pictures.sketch(svg, _("Old and new curves of item {id}", id=entry.id), CHANGE_CHART)
-            rows.append([*cells, Drawn("", curves)])
+                curves = self.pictures.from_template(
+                    svg, _("Old and new curves of item {id}", id=entry.id), CHANGE_CHART_WIDTH
+                )
+            rows.append([*cells, PictureSpan("", curves)])
         with_curves = replace(table, head=[*table.head, _("Curves")], rows=rows, text_columns=len(table.head) + 1)
         intro = paragraph(run(_("Old curves are dashed, and new ones solid.")), "BodyText", keep=True)
-        return intro + self._table(with_curves, self.page, picture_width=CHANGE_CHART)
+        return intro + self._table(with_curves, self.page, picture_width=CHANGE_CHART_WIDTH)
 
 
 def _alt(chart: Chart, chapter: str) -> str:

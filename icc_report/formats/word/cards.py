@@ -1,4 +1,7 @@
-"""A card: the question, then each chart with its words at its side, then the decision. It keeps to one page."""
+"""Write an item's card: the question, each chart with its text beside it, and the boxes for a decision.
+
+A card is kept on one page where possible.
+"""
 
 from collections.abc import Callable, Sequence
 
@@ -9,24 +12,27 @@ from icc_report.formats.word import tables
 from icc_report.formats.word.markup import MILLIMETRE, check_box, paragraph, run
 from icc_report.formats.word.pictures import Pictures
 from icc_report.formats.word.references import References
-from icc_report.formats.word.text import Place, Styled, paragraphs
+from icc_report.formats.word.text import StyledSpan, TextContext, paragraphs
 from icc_report.support.language import _
 
 CHART, SHORT_CHART, NOTES = round(76 * MILLIMETRE), round(47 * MILLIMETRE), round(10 * MILLIMETRE)
-LINE = 60  # characters beside a chart
-MOST_LINES = 45  # of what may not split
+LINE = 60  # the characters in a line beside a chart
+MAX_LINES = 45  # text with more lines than this may be split between pages
 FINDING_STYLES = {"alert": "Alert", "": "Flag", "bullet": "CardPoint"}  # for review, a note, and a symptom
 
 
 def width_of(chart: CardChart) -> int:
+    """Return the width of a card's chart, in twips."""
     return SHORT_CHART if chart.is_short else CHART
 
 
 class CardWriter:
+    """Writes a card as paragraphs and a table."""
+
     def __init__(
-        self, pictures: Pictures, references: References, plain: Callable[[Block, Place], str], width: int
+        self, pictures: Pictures, references: References, plain: Callable[[Block, TextContext], str], width: int
     ) -> None:
-        """`plain` writes any plain block."""
+        """Take `plain`, a function that writes any plain block, and the text's width in twips."""
         self.pictures = pictures
         self.references = references
         self.plain = plain
@@ -34,6 +40,7 @@ class CardWriter:
         self.columns = [CHART + tables.GUTTER, width - CHART - tables.GUTTER]
 
     def card(self, card: CardParts) -> str:
+        """Return the XML of a card."""
         if card.charts and card.charts[0].is_short:
             return self._short_card(card, card.charts[0])
         top = [self._block(block, style, self.width) for block, style in _above_the_charts(card)]
@@ -41,30 +48,35 @@ class CardWriter:
         for block in [*card.accepted, *card.decisions]:
             rows.append(self._whole_row(self._block(block, "Flag", self.width), [block]))
         notes = run(f"\N{EM SPACE}{_('Notes:')} ")
-        rows.append(self._whole_row(paragraph(_boxes() + notes, "Decision"), [], NOTES))
+        rows.append(self._whole_row(paragraph(_decision_boxes() + notes, "Decision"), [], NOTES))
         return "".join(top) + tables.table(rows, self.columns, "SideBySide")
 
     def _short_card(self, card: CardParts, chart: CardChart) -> str:
-        """Return a card with its chart and its decision at the left of everything but its heading."""
+        """Return a short card, with the chart and the decision on the left and the text on the right."""
         columns = [SHORT_CHART + tables.GUTTER, self.width - SHORT_CHART - tables.GUTTER]
         (heading, heading_style), *styled = _above_the_charts(card)
         styled += [(block, "CardDetail") for block in card.panels[0].beside]
         styled += [(block, "Flag") for block in [*card.accepted, *card.decisions]]
         left = paragraph(self.pictures.chart(chart, chart.title, SHORT_CHART), "CardLabel")
-        left += paragraph(_boxes(), "CardLabel")
+        left += paragraph(_decision_boxes(), "CardLabel")
         right = "".join(self._block(block, style, columns[1], may_keep=False) for block, style in styled)
         cells = list(map(tables.cell, [left, right], columns))
         row = tables.row(cells, may_split=_are_long([block for block, _style in styled]))
         return self._block(heading, heading_style, self.width) + tables.table([row], columns, "SideBySide")
 
     def _block(self, block: Block, style: str, room: int, may_keep: bool = True) -> str:
-        """A long passage is not kept to what follows, which would leave the heading alone on its page."""
-        place = Place(style, room, keep=may_keep and not _are_long([block]))
+        """Return one block of a card.
+
+        A long passage is not kept on the same page as what follows, since that could leave the heading alone on its
+        page.
+        """
+        context = TextContext(style, room, keep=may_keep and not _are_long([block]))
         if isinstance(block, Paragraph):
-            return paragraphs(block.text, place, self.references)
-        return self.plain(block, place)
+            return paragraphs(block.text, context, self.references)
+        return self.plain(block, context)
 
     def _chart_row(self, chart: CardChart | None, others: Sequence[Block]) -> str:
+        """Return a row with a chart on the left and other blocks on the right. With no chart, they fill the row."""
         if chart is None:
             content = "".join(self._block(block, "CardDetail", self.width) for block in others)
             return self._whole_row(content or paragraph("", "CellEnd", keep=True), others)
@@ -79,7 +91,7 @@ class CardWriter:
         return tables.row([tables.cell(content, self.width, span=2)], may_split=_are_long(blocks), height=height)
 
 
-def _boxes() -> str:
+def _decision_boxes() -> str:
     return "".join(check_box() + run(f" {word}\N{EM SPACE}") for word in (_("Accept"), _("Revise"), _("Reject")))
 
 
@@ -103,7 +115,7 @@ def _option_lines(question: QuestionParts) -> list[Paragraph]:
     for option in question.options:
         text: list[str | Span] = [option.label, "\N{EN SPACE}", option.text]
         if option.key_mark:
-            text.append(Styled(f" {option.key_mark}", "Key"))
+            text.append(StyledSpan(f" {option.key_mark}", "Key"))
         if lines and question.options_fit_a_line:
             lines[-1] += ["\N{EM SPACE}\N{EM SPACE}", *text]
         else:
@@ -123,6 +135,7 @@ def _chart_rows(card: CardParts) -> list[tuple[CardChart | None, list[Block]]]:
 
 
 def _are_long(blocks: Sequence[Block]) -> bool:
+    """Return whether the blocks have too many lines to be kept on one page."""
     texts = [plain_text(block.text) for block in blocks if isinstance(block, Paragraph)]
     texts += [" ".join(map(plain_text, row)) for block in blocks if isinstance(block, Table) for row in block.printed()]
-    return sum(1 + len(line) // LINE for text in texts for line in text.split("\n")) > MOST_LINES
+    return sum(1 + len(line) // LINE for text in texts for line in text.split("\n")) > MAX_LINES

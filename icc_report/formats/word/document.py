@@ -1,4 +1,4 @@
-"""The whole document: its title, contents and chapters, and the page that they are set on."""
+"""Write a document as a Word file: its title, contents and chapters, and the layout of its pages."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -12,7 +12,7 @@ from icc_report.documents.comparison.document import Changes
 from icc_report.documents.report.glossary import Glossary
 from icc_report.documents.report.index import Index
 from icc_report.documents.report.summary import KeyFigures
-from icc_report.formats.figures.charts import draw_ahead
+from icc_report.formats.figures.charts import prefetch_charts
 from icc_report.formats.templating.environment import Templates
 from icc_report.formats.word.body import Body
 from icc_report.formats.word.cards import width_of
@@ -36,20 +36,21 @@ from icc_report.support.language import _
 PAPERS = {"A4": (11906, 16838), "Letter": (12240, 15840)}
 MARGIN, EDGE = round(18 * MILLIMETRE), round(9 * MILLIMETRE)  # to the text, and to the header or footer
 RUNNING_TITLE = 70  # characters
-WORD_2013 = 15  # any less opens in compatibility mode
+WORD_2013 = 15  # with a lower version, Word opens the file in compatibility mode
 
 
 def render_word(document: Document, options: WriteOptions) -> bytes:
+    """Return the document as a .docx file."""
     document = document.for_print()
     templates = Templates(options.templates)
     package = Package()
-    chapters = [replace(chapter, blocks=list(laid_out(chapter.blocks))) for chapter in document.chapters]
+    chapters = [replace(chapter, blocks=list(_blocks_for_word(chapter.blocks))) for chapter in document.chapters]
     references = References(anchor for chapter in chapters for anchor in _anchors(chapter))
     pictures = Pictures(package, templates)
     blocks = [block for chapter in chapters for block in chapter.blocks]
-    draw_ahead((block for block in blocks if isinstance(block, Chart)), templates.theme)
+    prefetch_charts((block for block in blocks if isinstance(block, Chart)), templates.theme)
     cards = [block for block in blocks if isinstance(block, CardParts)]
-    pictures.paint_ahead((chart, width_of(chart)) for card in cards for chart in card.charts)
+    pictures.prefetch_charts((chart, width_of(chart)) for card in cards for chart in card.charts)
     body = Body(pictures, references, PAPERS[options.paper][0] - 2 * MARGIN)
 
     opening, *rest = chapters
@@ -69,11 +70,12 @@ def render_word(document: Document, options: WriteOptions) -> bytes:
     return package.saved(part("document", tag("body", *text)), document.title, document.language)
 
 
-def laid_out(blocks: Iterable[Block]) -> Iterator[Block]:
+def _blocks_for_word(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Yield the blocks that have a special layout in Word as they are, and all others as plain blocks."""
     for block in blocks:
         if isinstance(block, Topic):
             yield from replace(block, blocks=[]).plain()
-            yield from laid_out(block.blocks)
+            yield from _blocks_for_word(block.blocks)
         elif isinstance(block, Cards):
             yield from block.parts
         elif isinstance(block, Index):
@@ -85,7 +87,7 @@ def laid_out(blocks: Iterable[Block]) -> Iterator[Block]:
 
 
 def _index_table(index: Index) -> Table:
-    """As in the PDF: without a word after each number, so that the numbers line up."""
+    """Return the index as a table. As in the PDF, no label follows a number, so that the numbers line up."""
     columns = index.layout.columns
     rows: list[list[Cell]] = [[index.name_of(card), *(each.text(card) for each in columns)] for card in index.cards]
     return index.table(rows)
@@ -96,7 +98,10 @@ def _anchors(chapter: Chapter) -> list[str]:
 
 
 def _contents(chapters: Sequence[Chapter], references: References) -> str:
-    r"""A field with its entries. Only the reader's program knows the pages, so \n leaves their numbers out."""
+    r"""Return the table of contents, as a field with its entries filled in.
+
+    The \n switch leaves out the page numbers, which are not known until Word lays out the document.
+    """
     lines = [references.link(Link(chapter.title, chapter.anchor)) for chapter in chapters]
     lines[0] = field_start(r'TOC \o "1-1" \n \h') + lines[0]
     lines[-1] += FIELD_END
@@ -106,7 +111,7 @@ def _contents(chapters: Sequence[Chapter], references: References) -> str:
 
 
 def _section(package: Package, title: str, paper: str) -> str:
-    """The first page has the title itself, and so no header."""
+    """Add the headers and footers, and return the page settings. The first page has the title, and so no header."""
     running = title if len(title) <= RUNNING_TITLE else f"{title[:RUNNING_TITLE]}…"
     sentence = _("Page {page} of {pages}", page="{page}", pages="{pages}")
     numbers = with_fields(sentence, page=field("PAGE", ""), pages=field("NUMPAGES", ""))
@@ -128,6 +133,7 @@ def _section(package: Package, title: str, paper: str) -> str:
 
 
 def _settings() -> bytes:
+    """Return the part of the file that holds Word's settings."""
     mode = tag("compatSetting", name="compatibilityMode", uri="http://schemas.microsoft.com/office/word", val=WORD_2013)
     maths = '<m:mathPr><m:mathFont m:val="Cambria Math"/></m:mathPr>'
     return part("settings", tag("compat", mode), maths, tag("doNotAutoCompressPictures"))

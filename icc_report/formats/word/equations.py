@@ -1,22 +1,22 @@
-"""LaTeX as one of Word's own equations, by way of MathML."""
+"""Convert LaTeX to MathML, and MathML to Word's own equations (OMML)."""
 
 import re
 from collections.abc import Sequence
 from unicodedata import category, normalize
 from xml.etree.ElementTree import Element
 
-from icc_report.formats.maths.latex import complain, parsed, tidied
+from icc_report.formats.maths.latex import parsed, tidied, warn_of_failure
 from icc_report.formats.word.markup import escaped, run
 
 TOKENS = {"mi", "mn", "mo", "mtext"}
 ROWS = {"math", "mrow", "mstyle", "mpadded", "mtd"}
-# The places of the children that follow the base.
+# The roles of the children that follow the base.
 SCRIPTS = {"msub": ["sub"], "msup": ["sup"], "msubsup": ["sub", "sup"]}
 LIMITS = {"munder": ["sub"], "mover": ["sup"], "munderover": ["sub", "sup"]}
 LARGE_OPERATORS = set("∑∏∐∫∬∭∮⋃⋂⋁⋀")
 ENDS_AN_OPERAND = set("=≠<>≤≥≈≡∼→⇒+−±,;")
 OPENING, CLOSING = set("([{|‖⟨⌊⌈"), set(")]}|‖⟩⌋⌉")
-# Each as the combining character by which Word knows it.
+# For each accent, the combining character that Word uses.
 ACCENTS = dict(
     zip("^ˇ~˜˙¨´`˘˚→←↔", "\u0302\u030c\u0303\u0303\u0307\u0308\u0301\u0300\u0306\u030a\u20d7\u20d6\u20e1", strict=True)
 )
@@ -27,18 +27,18 @@ THIN_SPACE, EM_SPACE = "\u2009", "\u2003"
 NO_OPERAND = "\N{ZERO WIDTH SPACE}"  # where one is missing, Word shows a box and LibreOffice a red ¿
 SIGNS_OF_A_NUMBER = set("+−±∓")
 LOOKALIKES = str.maketrans("|~*", "∣∼∗")  # LibreOffice takes these for commands
-SPECIAL = set("_^#&%`\\")  # to Word or LibreOffice, unless they are text
+SPECIAL = set("_^#&%`\\")  # special to Word or LibreOffice, unless they are written as text
 DOUBLE_STRUCK = str.maketrans("CNPQRZ", "ℂℕℙℚℝℤ")
-NOT = re.compile(r'<mpadded width="0"><mtext>&#x029F8;</mtext></mpadded><(m[io])>([^<]+)')  # how \not arrives
+NOT = re.compile(r'<mpadded width="0"><mtext>&#x029F8;</mtext></mpadded><(m[io])>([^<]+)')  # the MathML for \not
 MATHS_FONT = '<w:rPr><w:rFonts w:ascii="Cambria Math" w:hAnsi="Cambria Math"/></w:rPr>'
 
 
 def equation(latex: str, inline: bool = True) -> str:
-    """As typed, if it cannot be converted."""
+    """Return LaTeX as a Word equation. If it cannot be converted, warn the user and return it as typed."""
     try:
         maths = _m("oMath", _convert(_mathml(latex, inline)))
     except Exception:  # latex2mathml raises many types
-        complain(latex)
+        warn_of_failure(latex)
         return run(f"${latex}$")
     return maths if inline else _m("oMathPara", _properties("oMathPara", jc="center"), maths)
 
@@ -53,19 +53,22 @@ def _mathml(latex: str, inline: bool) -> Element:
 
 
 def _m(name: str, *children: str) -> str:
+    """Return an element in the m: namespace. Its children are already XML."""
     return f"<m:{name}>{''.join(children)}</m:{name}>"
 
 
 def _properties(of: str, **values: object) -> str:
+    """Return the properties of the element called `of`."""
     return _m(f"{of}Pr", *(f'<m:{name} m:val="{escaped(str(value))}"/>' for name, value in values.items()))
 
 
 def _convert(element: Element) -> str:
-    """As a whole expression."""
+    """Convert an element as a complete expression."""
     return _row([element])
 
 
 def _term(element: Element) -> str:
+    """Convert an element that is one term of a row."""
     if element.tag in TOKENS:
         return _token(element)
     if element.tag in ROWS:
@@ -78,6 +81,7 @@ def _term(element: Element) -> str:
 
 
 def _structure(element: Element) -> str:
+    """Convert a fraction, a root, a matrix, an enclosure, a phantom or a space. Raise ValueError for anything else."""
     match element.tag, list(element):
         case "mfrac", [above, below]:
             kind = "noBar" if element.get("linethickness") == "0" else "bar"
@@ -101,50 +105,53 @@ def _text(text: str, properties: str) -> str:
     return _m("r", properties, MATHS_FONT, f'<m:t xml:space="preserve">{escaped(text)}</m:t>')
 
 
-def _as_words(text: str) -> str:
-    """Upright, and not read as maths."""
+def _upright_text(text: str) -> str:
+    """Return a run of upright text that Word does not interpret as maths."""
     return _text(text, _properties("r", nor=1))
 
 
 def _token(element: Element) -> str:
+    """Convert an identifier, a number, an operator or a piece of text."""
     text, variant = normalize("NFC", element.text or ""), element.get("mathvariant", "")
     is_upright = variant == "normal" and text.isalpha()
-    if element.tag == "mtext" or is_upright or _is_name(element):
-        return _as_words(text)
+    if element.tag == "mtext" or is_upright or _is_function_name(element):
+        return _upright_text(text)
     text = text.translate(LOOKALIKES)
     if text in OPENING | CLOSING or set(text) & SPECIAL:  # such a bracket has no partner
-        return _as_words(text)
+        return _upright_text(text)
     if variant in ALPHABETS:
         letters = text.translate(DOUBLE_STRUCK) if variant == "double-struck" else text
         return _text(letters, _properties("r", scr=variant, sty="p"))
     return _text(text, _properties("r", sty=WEIGHTS[variant]) if variant in WEIGHTS else "")
 
 
-def _is_name(element: Element) -> bool:
-    """Of a function, such as sin."""
+def _is_function_name(element: Element) -> bool:
+    """Return whether the element is the name of a function, such as sin."""
     text = element.text or ""
     return element.tag in ("mi", "mo") and len(text) > 1 and text[0].isalpha()
 
 
 def _space(width: str) -> str:
     ems = float(width.removesuffix("em")) if width.endswith("em") else 0
-    return _as_words(EM_SPACE * round(ems) or THIN_SPACE) if ems > 0 else ""
+    return _upright_text(EM_SPACE * round(ems) or THIN_SPACE) if ems > 0 else ""
 
 
 def _scripts(element: Element) -> dict[str, str]:
-    places = (SCRIPTS | LIMITS).get(element.tag, [])
-    return {place: _m(place, _convert(child)) for place, child in zip(places, element[1:], strict=True)}
+    """Convert an element's subscript and superscript, or its limits, and return them under "sub" and "sup"."""
+    roles = (SCRIPTS | LIMITS).get(element.tag, [])
+    return {role: _m(role, _convert(child)) for role, child in zip(roles, element[1:], strict=True)}
 
 
 def _with_scripts(base: str, element: Element) -> str:
-    name = "s" + "".join(place.title() for place in SCRIPTS[element.tag])
+    name = "s" + "".join(role.title() for role in SCRIPTS[element.tag])
     return _m(name, _m("e", base), *_scripts(element).values())
 
 
 def _with_limits(element: Element) -> str:
+    """Convert an element that has something under or over it: a bar, a brace, an accent or a limit."""
     base = _convert(element[0])
-    for place, mark in zip(LIMITS[element.tag], element[1:], strict=True):
-        sign, side = _sign(mark), "top" if place == "sup" else "bot"
+    for role, limit in zip(LIMITS[element.tag], element[1:], strict=True):
+        sign, side = _sign(limit), "top" if role == "sup" else "bot"
         if sign in BARS:
             base = _m("bar", _properties("bar", pos=side), _m("e", base))
         elif sign in BRACES:
@@ -153,7 +160,7 @@ def _with_limits(element: Element) -> str:
         elif sign in ACCENTS and side == "top":
             base = _m("acc", _properties("acc", chr=ACCENTS[sign]), _m("e", base))
         else:
-            base = _m("limUpp" if side == "top" else "limLow", _m("e", base), _m("lim", _convert(mark)))
+            base = _m("limUpp" if side == "top" else "limLow", _m("e", base), _m("lim", _convert(limit)))
     return base
 
 
@@ -172,10 +179,12 @@ def _matrix(rows: Sequence[Element]) -> str:
 
 
 def _sign(element: Element) -> str:
+    """Return an operator's character, or "" if the element is not an operator."""
     return (element.text or "") if element.tag == "mo" else ""
 
 
 def _base(element: Element) -> Element:
+    """Return the element without its scripts or limits."""
     return element[0] if element.tag in SCRIPTS | LIMITS else element
 
 
@@ -185,6 +194,7 @@ def _is_operator(element: Element) -> bool:
 
 
 def _lines(elements: list[Element]) -> str:
+    """Convert a row, which becomes an array of equations if it has line breaks."""
     lines: list[list[Element]] = [[]]
     for element in elements:
         if element.get("linebreak") == "newline":
@@ -199,6 +209,7 @@ def _no_operand() -> str:
 
 
 def _row(elements: list[Element]) -> str:
+    """Convert a row of elements. An operator that lacks an operand gets an invisible one."""
     if not elements:
         return _no_operand()
     first, last = elements[0], elements[-1]
@@ -206,22 +217,25 @@ def _row(elements: list[Element]) -> str:
         if last.get("form") == "postfix":
             return _fenced(_sign(first), elements[1:-1], _sign(last))
         return _fenced(_sign(first), elements[1:], "")
-    pieces, at = [], 0
-    while at < len(elements):
-        piece, used = _first_term(elements[at:])
-        is_operator = used == 1 and _is_operator(elements[at])
-        follows_operand = at > 0 and not _is_operator(elements[at - 1])
-        if is_operator and not follows_operand and elements[at].text not in SIGNS_OF_A_NUMBER:
+    pieces, index = [], 0
+    while index < len(elements):
+        piece, used = _first_term(elements[index:])
+        is_operator = used == 1 and _is_operator(elements[index])
+        follows_operand = index > 0 and not _is_operator(elements[index - 1])
+        if is_operator and not follows_operand and elements[index].text not in SIGNS_OF_A_NUMBER:
             piece = _no_operand() + piece
-        at += used
-        if is_operator and at == len(elements):
+        index += used
+        if is_operator and index == len(elements):
             piece += _no_operand()
         pieces.append(piece)
     return "".join(pieces)
 
 
 def _first_term(elements: list[Element]) -> tuple[str, int]:
-    """With how many elements it takes. MathML lists side by side what Word has inside a sum or a pair of brackets."""
+    """Convert the first term of a row, and return it with the number of elements that it uses.
+
+    MathML lists side by side the elements that Word nests inside a sum or a pair of brackets.
+    """
     first, *rest = elements
     if _sign(_base(first)) in LARGE_OPERATORS:
         operand = rest[: _operand_length(rest)]
@@ -230,33 +244,34 @@ def _first_term(elements: list[Element]) -> tuple[str, int]:
         last = rest[len(inside)]
         fenced = _fenced(_sign(first), inside, _sign(_base(last)))
         return _with_scripts(fenced, last) if last.tag in SCRIPTS else fenced, len(inside) + 2
-    if _is_name(_base(first)) and rest and _sign(rest[0]) not in OPENING:
-        return _term(first) + _as_words(THIN_SPACE), 1
+    if _is_function_name(_base(first)) and rest and _sign(rest[0]) not in OPENING:
+        return _term(first) + _upright_text(THIN_SPACE), 1
     return _term(first), 1
 
 
 def _operand_length(elements: Sequence[Element]) -> int:
+    """Return how many of the elements after a large operator, such as ∑, are its operand."""
     depth = 0
-    for at, element in enumerate(elements):
+    for index, element in enumerate(elements):
         sign = _sign(_base(element))
         depth += (sign in OPENING) - (sign in CLOSING)
-        if at and (depth < 0 or (depth == 0 and sign in ENDS_AN_OPERAND)):
-            return at
+        if index and (depth < 0 or (depth == 0 and sign in ENDS_AN_OPERAND)):
+            return index
     return len(elements)
 
 
 def _bracketed(elements: list[Element]) -> list[Element] | None:
-    """What lies between the first element and the bracket that closes it, if one does."""
+    """Return the elements between the first one and the bracket that closes it, or None if none closes it."""
     opening, depth = _sign(elements[0]), 0
-    for at, element in enumerate(elements[1:], 1):
+    for index, element in enumerate(elements[1:], 1):
         sign = _sign(element[0] if element.tag in SCRIPTS else element)
-        if opening in CLOSING:  # a bar, which only its like can close
+        if opening in CLOSING:  # a vertical bar, which only another such bar can close
             closes = sign == opening
         else:
             depth += (sign in OPENING) - (sign in CLOSING)
             closes = depth < 0
         if closes:
-            return elements[1:at]
+            return elements[1:index]
     return None
 
 

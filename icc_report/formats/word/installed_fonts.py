@@ -1,4 +1,4 @@
-"""Which of this machine's fonts can draw the words in a picture."""
+"""Find the installed fonts that can draw the text in a picture."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -11,42 +11,50 @@ from matplotlib.ft2font import FT2Font
 from icc_report.bank.images import SVG_NAMESPACE
 
 SVG = f"{{{SVG_NAMESPACE}}}"
-ONLY_BOXES = "Last Resort"
+PLACEHOLDER_FONT = "Last Resort"  # it draws every character as a box
 REGULAR = 400
 
 
 class Font(NamedTuple):
+    """A font's family, its file, and the index of its face in that file."""
+
     family: str
     file: str
     face: int
 
 
-class Lettering:
+class InstalledFonts:
+    """Chooses an installed font for each character, and records the characters that no font has."""
+
     def __init__(self, families: Sequence[str]) -> None:
-        """The families are tried first, and then any other."""
+        """Prefer the given families, in their order, to all other fonts."""
 
         def preference(entry: FontEntry) -> tuple[object, ...]:
-            place = families.index(entry.name) if entry.name in families else len(families)
+            rank = families.index(entry.name) if entry.name in families else len(families)
             is_special = entry.style != "normal" or entry.weight != REGULAR or entry.stretch != "normal"
-            return is_special, place, entry.name, entry.fname
+            return is_special, rank, entry.name, entry.fname
 
         entries = sorted(fontManager.ttflist, key=preference)
-        self.fonts = [Font(each.name, each.fname, each.index) for each in entries if ONLY_BOXES not in each.name]
+        self.fonts = [Font(each.name, each.fname, each.index) for each in entries if PLACEHOLDER_FONT not in each.name]
         self.missing: set[str] = set()
         self.chosen: dict[str, Font | None] = {}
 
     def font_with(self, character: str) -> Font | None:
+        """Return the most preferred font that has the character, or None."""
         if character not in self.chosen:
             self.chosen[character] = next((font for font in self.fonts if ord(character) in _characters(font)), None)
         return self.chosen[character]
 
     def fonts_for(self, text: str) -> list[Font]:
-        """The rarest first. One that has Chinese also has Latin letters, and so can set a whole label."""
+        """Return the fonts that the text needs, the least preferred first.
+
+        The first is then the most likely to cover a whole label: a Chinese font also has Latin letters.
+        """
         needed = {font for character in f"a{text}" if character.isprintable() and (font := self.font_with(character))}
         return sorted(needed, key=self.fonts.index, reverse=True)
 
     def drop_missing(self, svg: Element) -> bool:
-        """Empty each label that would show as boxes, and say whether there was one."""
+        """Empty each label that has a character that no font can draw. Return whether there was such a label."""
         dropped = False
         for label in svg.iter(f"{SVG}text"):
             words = "".join(label.itertext())

@@ -1,4 +1,4 @@
-"""WordprocessingML's small elements. Word refuses a file whose properties are out of the schema's order."""
+"""Build the basic elements of Word's XML. Word refuses a file whose properties are not in the schema's order."""
 
 import re
 from html import escape
@@ -27,8 +27,8 @@ POINT = 20  # in twips, the unit of all lengths here
 MILLIMETRE = 56.7
 
 
-class Look(NamedTuple):
-    """Of a run of text."""
+class RunFormat(NamedTuple):
+    """The formatting of a run, which is Word's term for a piece of text with one format."""
 
     style: str = ""
     bold: bool = False
@@ -36,41 +36,43 @@ class Look(NamedTuple):
     script: str = ""  # "subscript" or "superscript"
 
 
-USUAL = Look()
+PLAIN = RunFormat()
 
 
-def legible(text: str) -> str:
-    """With a visible sign for each character that XML cannot hold."""
+def xml_safe(text: str) -> str:
+    """Return the text with a visible symbol in place of each character that XML cannot hold."""
     return NOT_IN_XML.sub(lambda found: chr(CONTROL_PICTURES + ord(found[0])) if found[0] < " " else "\ufffd", text)
 
 
 def escaped(text: str) -> str:
-    return escape(legible(text))
+    """Return the text escaped for use in XML."""
+    return escape(xml_safe(text))
 
 
 def tag(element: str, /, *children: str, **attributes: object) -> str:
-    """An element of the w: namespace. Its children are XML already."""
+    """Return an element in the w: namespace. Its children are already XML."""
     written = "".join(f' w:{name}="{escaped(str(value))}"' for name, value in attributes.items())
     return f"<w:{element}{written}>{''.join(children)}</w:{element}>" if children else f"<w:{element}{written}/>"
 
 
 def part(root: str, *children: str) -> bytes:
+    """Return a whole XML part of the file, with its declaration and namespaces."""
     namespaces = " ".join(f'xmlns:{prefix}="{name}"' for prefix, name in NAMESPACES.items())
     return f'{DECLARATION}\n<w:{root} {namespaces} mc:Ignorable="w14">{"".join(children)}</w:{root}>'.encode()
 
 
-def run(text: str, look: Look = USUAL) -> str:
-    """Words that read from right to left get a run of their own, or Word would put them in the wrong order."""
-    properties = tag("rStyle", val=look.style) if look.style else ""
-    if look.bold:
+def run(text: str, run_format: RunFormat = PLAIN) -> str:
+    """Return text as runs. A right-to-left phrase gets its own run, or Word would put its words in the wrong order."""
+    properties = tag("rStyle", val=run_format.style) if run_format.style else ""
+    if run_format.bold:
         properties += "<w:b/>"
-    if look.italic:
+    if run_format.italic:
         properties += "<w:i/>"
-    if look.script:
-        properties += tag("vertAlign", val=look.script)
+    if run_format.script:
+        properties += tag("vertAlign", val=run_format.script)
     phrases = RIGHT_TO_LEFT_PHRASE.split(LINE_END.sub("\n", text))
     return "".join(
-        _run(words, properties + ("<w:rtl/>" if at % 2 else "")) for at, words in enumerate(phrases) if words
+        _run(words, properties + ("<w:rtl/>" if index % 2 else "")) for index, words in enumerate(phrases) if words
     )
 
 
@@ -81,11 +83,15 @@ def _run(text: str, properties: str) -> str:
 
 
 def paragraph(content: str, style: str, *, keep: bool = False, more: str = "") -> str:
-    """With `keep`, it stays on the page of what follows. `more` has properties that come later in the schema."""
+    """Return a paragraph in a named style.
+
+    With `keep`, it stays on the same page as the next one. `more` holds properties that come later in the schema.
+    """
     return f'<w:p><w:pPr><w:pStyle w:val="{style}"/>{"<w:keepNext/>" if keep else ""}{more}</w:pPr>{content}</w:p>'
 
 
 def field_start(instruction: str) -> str:
+    """Return the runs that begin a field. The field's text and FIELD_END must follow."""
     code = f'<w:instrText xml:space="preserve"> {instruction} </w:instrText>'
     return (
         tag("r", tag("fldChar", fldCharType="begin"))
@@ -98,18 +104,19 @@ FIELD_END = tag("r", tag("fldChar", fldCharType="end"))
 
 
 def field(instruction: str, shown: str) -> str:
+    """Return a field, which shows `shown` until Word updates it."""
     return field_start(instruction) + run(shown) + FIELD_END
 
 
 def with_fields(sentence: str, **fields: str) -> str:
-    """A translated sentence, with a field in the place of each {name}."""
+    """Return a translated sentence as runs, with a field in place of each {name}."""
     pieces = re.split(r"\{(\w+)\}", sentence)
-    return "".join(fields[piece] if at % 2 else run(piece) for at, piece in enumerate(pieces))
+    return "".join(fields[piece] if index % 2 else run(piece) for index, piece in enumerate(pieces))
 
 
 def check_box() -> str:
-    """One that a click ticks."""
+    """Return a check box that the reader can tick with a click."""
     states = '<w14:checkedState w14:val="2612" w14:font="MS Gothic"/>'
     states += '<w14:uncheckedState w14:val="2610" w14:font="MS Gothic"/>'
     control = f'<w14:checkbox><w14:checked w14:val="0"/>{states}</w14:checkbox>'
-    return tag("sdt", tag("sdtPr", control), tag("sdtContent", run("☐", Look("CheckBox"))))
+    return tag("sdt", tag("sdtPr", control), tag("sdtContent", run("☐", RunFormat("CheckBox"))))

@@ -1,4 +1,4 @@
-"""The parts of a Word file, and how they refer to each other."""
+"""Assemble the parts of a Word file, and the relationships between them, into a zip archive."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ from icc_report.formats.word.markup import DECLARATION, NAMESPACES, escaped
 from icc_report.support.saving.checksum import ZIP_PROPERTIES, zip_with_checksum
 
 LONGEST_PROPERTY = 255  # characters
-DATE = "2000-01-01T00:00:00Z"  # fixed, so that bytes repeat
+DATE = "2000-01-01T00:00:00Z"  # fixed, for reproducible bytes
 PACKAGE_SCHEMAS = "http://schemas.openxmlformats.org/package/2006"
 PACKAGE_TYPE = "application/vnd.openxmlformats-package.{}+xml"
 WORD_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.{}+xml"
@@ -18,6 +18,8 @@ PROPERTY_NAMESPACES = (
 
 
 class Part(NamedTuple):
+    """One file inside the archive."""
+
     name: str  # its path from the folder word/
     kind: str  # the last word of its relationship's type, such as "styles" or "image"
     content_type: str
@@ -32,10 +34,11 @@ class Package:
         self.images: dict[bytes, str] = {}
 
     def add(self, kind: str, xml: bytes, name: str = "") -> str:
+        """Add an XML part, such as the styles. Its file is named after its kind, unless `name` is given."""
         return self._add(Part(f"{name or kind}.xml", kind, WORD_TYPE.format(kind), xml))
 
     def add_image(self, data: bytes, media_type: str) -> str:
-        """Add a picture under a number, since its own name may give an answer away."""
+        """Add a picture, unless it is there already. Its file gets a number, as its name might reveal an answer."""
         if data not in self.images:
             suffix = media_type.removeprefix("image/").removesuffix("+xml")
             name = f"media/image{len(self.images) + 1}.{suffix}"

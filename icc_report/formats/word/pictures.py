@@ -1,4 +1,4 @@
-"""Charts and items' pictures, in the forms that every version of Word shows: PNG and JPEG."""
+"""Put charts and items' pictures into a Word file as PNG or JPEG, which every version of Word can show."""
 
 import logging
 import re
@@ -16,21 +16,21 @@ from icc_report.formats.figures.charts import svg_of
 from icc_report.formats.fonts import missing_glyphs
 from icc_report.formats.templating.environment import Templates
 from icc_report.formats.templating.theme import font_families
-from icc_report.formats.word.installed_fonts import Lettering
-from icc_report.formats.word.markup import MILLIMETRE, NAMESPACES, escaped, legible, tag
+from icc_report.formats.word.installed_fonts import InstalledFonts
+from icc_report.formats.word.markup import MILLIMETRE, NAMESPACES, escaped, tag, xml_safe
 from icc_report.formats.word.package import Package
-from icc_report.formats.word.rasterizer import Sketch, paint
+from icc_report.formats.word.rasterizer import RasterJob, rasterize
 from icc_report.formats.word.styles import fonts
 from icc_report.support.errors import IccReportError, quoted
 from icc_report.support.processes import jobs
 
 INCH, CSS_PIXEL = 1440, 15  # twips
-EMUS = 635  # to a twip; a drawing's unit
+EMUS = 635  # in one twip; drawings are measured in these English Metric Units
 DPI = 300
 BATCH = 25  # charts
 FEWEST_FOR_WORKERS = 100
 TALLEST = round(60 * MILLIMETRE)  # of an item's picture, as in the PDF
-ARIALS_TWIN = "Liberation Sans"
+ARIAL_SUBSTITUTE = "Liberation Sans"
 SVG_UNITS = {"": 1, "px": 1, "pt": 96 / 72, "pc": 16, "mm": 96 / 25.4, "cm": 96 / 2.54, "in": 96}  # in CSS pixels
 SVG_BLIP = (
     '<a:extLst><a:ext uri="{{96DAC541-7B7A-43D3-8B79-37D633B846F1}}"><svg:svgBlip r:embed="{}" '
@@ -41,13 +41,15 @@ log = logging.getLogger(__name__)
 
 
 class Pixels(NamedTuple):
+    """A picture as PNG or JPEG, and its SVG too if some labels could not be drawn."""
+
     data: bytes
     media_type: str = "image/png"
-    svg: bytes = b""  # where labels are missing from the pixels; Word shows it instead, in the reader's fonts
+    svg: bytes = b""  # Word 2019 and later show this instead, in the reader's fonts
 
 
 class Pictures:
-    """Each public method gives a run with the picture, no wider than `room`."""
+    """Adds pictures to a Word file. A method that takes `room` returns a run with a picture at most that wide."""
 
     def __init__(self, package: Package, templates: Templates) -> None:
         self.package = package
@@ -55,29 +57,31 @@ class Pictures:
         self.count = 0
         self.converted: dict[tuple[bytes, int], tuple[Pixels, float]] = {}
         self.lacks_labels = False
-        self.families = (fonts(templates.theme)[0], ARIALS_TWIN, *font_families(templates.theme))
-        self.lettering = Lettering(self.families)
+        self.families = (fonts(templates.theme)[0], ARIAL_SUBSTITUTE, *font_families(templates.theme))
+        self.installed_fonts = InstalledFonts(self.families)
 
-    def paint_ahead(self, charts: Iterable[tuple[CardChart, int]]) -> None:
-        """Start to paint the charts, each of which comes with its width."""
-        sketches = [self._sketch(self._source(chart), room)[0] for chart, room in charts]
-        jobs.start(paint, sketches, batch=BATCH, is_much=len(sketches) > FEWEST_FOR_WORKERS)
+    def prefetch_charts(self, charts: Iterable[tuple[CardChart, int]]) -> None:
+        """Start to draw the cards' charts, each of which is given with its width."""
+        raster_jobs = [self._raster_job(self._card_svg(chart), room)[0] for chart, room in charts]
+        jobs.start(rasterize, raster_jobs, batch=BATCH, is_much=len(raster_jobs) > FEWEST_FOR_WORKERS)
 
     def chart(self, chart: Chart, alt: str, room: int) -> str:
+        """Return a run with a chart."""
         if isinstance(chart, CardChart):
-            return self.sketch(self._source(chart), alt, room)
-        svg, fallback = self._parsed(_legible(svg_of(chart, self.templates.theme)))
+            return self.from_template(self._card_svg(chart), alt, room)
+        svg, fallback = self._parsed(_xml_safe(svg_of(chart, self.templates.theme)))
         for label in svg.iterfind(".//{*}text"):
-            family = self.lettering.fonts_for("".join(label.itertext()))[0].family
+            family = self.installed_fonts.fonts_for("".join(label.itertext()))[0].family
             label.set("style", f"{label.get('style', '')}; font-family: '{family}'")
         return self._run(Pixels(self._rendered(svg, room, None, any_font=False), svg=fallback), alt, room)
 
-    def sketch(self, source: bytes, alt: str, room: int) -> str:
-        """From one of our own SVG templates."""
-        sketch, fallback = self._sketch(source, room)
-        return self._run(Pixels(jobs.result(paint, sketch), svg=fallback), alt, room)
+    def from_template(self, source: bytes, alt: str, room: int) -> str:
+        """Return a run with a picture that was rendered from one of the built-in SVG templates."""
+        job, fallback = self._raster_job(source, room)
+        return self._run(Pixels(jobs.result(rasterize, job), svg=fallback), alt, room)
 
     def picture(self, picture: Picture, room: int) -> str:
+        """Return a run with an item's picture, at its natural size if that fits."""
         image = picture.image
         if (image.data, room) not in self.converted:
             try:
@@ -92,40 +96,45 @@ class Pictures:
         return self._run(pixels, picture.alt, min(natural_width, room, TALLEST * _aspect(pixels)))
 
     def warn_of_missing_labels(self, name: str) -> None:
+        """Warn the user if a label in the file called `name` could not be drawn for lack of a font."""
         if self.lacks_labels:
-            advice = missing_glyphs(self.lettering.missing)
+            advice = missing_glyphs(self.installed_fonts.missing)
             log.warning("Some labels in the pictures of %s will show only in Word 2019 or later. %s", name, advice)
 
-    def _source(self, chart: CardChart) -> bytes:
+    def _card_svg(self, chart: CardChart) -> bytes:
         name = "word/short.svg.j2" if chart.is_short else "markdown/chart.svg.j2"
         return self.templates.render(name, card=chart.card, panel=chart.panel)
 
-    def _sketch(self, source: bytes, room: int) -> tuple[Sketch, bytes]:
-        svg, fallback = self._parsed(_legible(source))
-        return Sketch(tostring(svg), _dots(room), self.families, self.templates.theme["paper"]), fallback
+    def _raster_job(self, source: bytes, room: int) -> tuple[RasterJob, bytes]:
+        svg, fallback = self._parsed(_xml_safe(source))
+        return RasterJob(tostring(svg), _to_pixels(room), self.families, self.templates.theme["paper"]), fallback
 
     def _parsed(self, source: bytes) -> tuple[Element, bytes]:
-        """Without the labels that this machine cannot draw, and with its source if there are such."""
+        """Parse an SVG, and empty the labels that no installed font can draw.
+
+        Return the tree and, if a label was emptied, the original SVG as a fallback.
+        """
         svg = fromstring(source)
-        if not self.lettering.drop_missing(svg):
+        if not self.installed_fonts.drop_missing(svg):
             return svg, b""
         self.lacks_labels = True
         return svg, source
 
     def _from_svg(self, source: bytes, room: int) -> tuple[Pixels, float]:
+        """Return an item's SVG picture as a PNG, and its natural width in twips."""
         svg, fallback = self._parsed(source)
         length = re.fullmatch(rf"\s*(\d*\.?\d+)({'|'.join(SVG_UNITS)})\s*", svg.get("width", ""))
         natural_width = float(length[1]) * SVG_UNITS[length[2]] * CSS_PIXEL if length else room
         return Pixels(self._rendered(svg, room, TALLEST, any_font=True), svg=fallback), natural_width
 
     def _rendered(self, svg: Element, width: int, height: int | None, any_font: bool) -> bytes:
-        """As large as fits those measures."""
-        needed = self.lettering.fonts_for("".join(svg.itertext()))
+        """Draw an SVG as a PNG with resvg, as large as will fit in this width and height."""
+        needed = self.installed_fonts.fonts_for("".join(svg.itertext()))
         family = needed[0].family
         return svg_to_bytes(
             tostring(svg, "unicode"),
-            width=_dots(width),
-            height=_dots(height) if height else None,
+            width=_to_pixels(width),
+            height=_to_pixels(height) if height else None,
             dpi=96,
             skip_system_fonts=not any_font,
             font_files=[font.file for font in needed],
@@ -135,6 +144,7 @@ class Pictures:
         )
 
     def _run(self, pixels: Pixels, alt: str, width: float) -> str:
+        """Add a picture to the file, and return the run that shows it at this width."""
         self.count += 1
         size = f'cx="{round(width * EMUS)}" cy="{round(width * EMUS / _aspect(pixels))}"'
         names = f'id="{self.count}" name="Picture {self.count}" descr="{escaped(" ".join(alt.split()))}"'
@@ -154,11 +164,11 @@ class Pictures:
         return tag("r", tag("drawing", inline))
 
 
-def _legible(svg: bytes) -> bytes:
-    return legible(svg.decode()).encode()
+def _xml_safe(svg: bytes) -> bytes:
+    return xml_safe(svg.decode()).encode()
 
 
-def _dots(twips: int) -> int:
+def _to_pixels(twips: int) -> int:
     return round(twips / INCH * DPI)
 
 
@@ -168,7 +178,10 @@ def _aspect(pixels: Pixels) -> float:
 
 
 def _from_raster(data: bytes) -> tuple[Pixels, float]:
-    """With its natural width. A photograph is turned upright, as Word does not read the camera's note."""
+    """Return an item's picture as PNG or JPEG, and its natural width in twips.
+
+    A photograph is turned upright, because Word ignores the orientation that the camera recorded.
+    """
     with Image.open(BytesIO(data)) as image:
         is_upright = image.getexif().get(ExifTags.Base.Orientation, 1) == 1
         if image.format in ("PNG", "JPEG") and image.mode != "CMYK" and is_upright:

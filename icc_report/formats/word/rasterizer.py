@@ -1,6 +1,6 @@
-"""A card's chart as pixels, from the SVG that the other formats show.
+"""Draw a card's chart as a PNG, from the SVG that the other formats show.
 
-That SVG has only paths and short labels, which matplotlib's renderer paints about three times as fast as resvg. With
+That SVG has only paths and short labels, which matplotlib's renderer draws about three times as fast as resvg. With
 resvg, a report of 500 cards takes about 80% more processor time.
 """
 
@@ -20,34 +20,39 @@ from matplotlib.transforms import Affine2D, Transform
 from PIL import Image
 
 from icc_report.formats.figures.matplotlib_setup import defaults
-from icc_report.formats.word.installed_fonts import SVG, Lettering
+from icc_report.formats.word.installed_fonts import SVG, InstalledFonts
 
 ANCHORS = {"start": 0, "middle": 0.5, "end": 1}  # how much of a label lies before its x
 CODES = {"moveTo": Path.MOVETO, "lineTo": Path.LINETO, "curveTo": Path.CURVE4, "qCurveTo": Path.CURVE3}
-POINTS_ARE_PIXELS = 72  # dots an inch
+POINTS_ARE_PIXELS = 72  # at this dpi, one point is one pixel
 QUICK_COMPRESSION = 2
 
 
-class Sketch(NamedTuple):
+class RasterJob(NamedTuple):
+    """An SVG picture to draw, with its width, the preferred font families and the background colour."""
+
     svg: bytes
     width: int  # in pixels
     families: tuple[str, ...]
     paper: str
 
 
-def paint(sketch: Sketch) -> bytes:
+def rasterize(job: RasterJob) -> bytes:
+    """Return the job's picture as a PNG."""
     with defaults():  # or a user's matplotlibrc would change it
-        return _Painter(fromstring(sketch.svg), sketch.width, _lettering(sketch.families)).png(sketch.paper)
+        return _Rasterizer(fromstring(job.svg), job.width, _installed_fonts(job.families)).png(job.paper)
 
 
-_lettering = lru_cache(maxsize=1)(Lettering)
+_installed_fonts = lru_cache(maxsize=1)(InstalledFonts)
 
 
-class _Painter:
-    def __init__(self, svg: Element, width: int, lettering: Lettering) -> None:
+class _Rasterizer:
+    """Draws the paths and labels of one SVG picture with matplotlib's Agg renderer."""
+
+    def __init__(self, svg: Element, width: int, installed_fonts: InstalledFonts) -> None:
         left, top, across, down = map(float, svg.attrib["viewBox"].split())
         self.svg = svg
-        self.lettering = lettering
+        self.installed_fonts = installed_fonts
         self.scale = width / across
         self.size = width, round(down * self.scale)
         self.placement = Affine2D().translate(-left, -top - down).scale(self.scale, -self.scale)
@@ -82,7 +87,7 @@ class _Painter:
             self.renderer.draw_path(pen, outline, self.placement)
 
     def _label(self, words: str, style: dict[str, str]) -> None:
-        families = tuple(font.family for font in self.lettering.fonts_for(words))
+        families = tuple(font.family for font in self.installed_fonts.fonts_for(words))
         outline, width = _letters(words, families, float(style["font-size"]))
         x = float(style["x"]) - width * ANCHORS[style.get("text-anchor", "start")]
         self._fill(outline, Affine2D().scale(1, -1).translate(x, float(style["y"])) + self.placement, style["fill"])
@@ -96,6 +101,7 @@ class _Painter:
 
 @lru_cache(maxsize=64)
 def _outline(path: str) -> Path:
+    """Return an SVG path as a matplotlib Path."""
     pen = RecordingPen()
     parse_path(path, pen)
     steps = [(point, CODES[step]) for step, points in pen.value for point in points]
@@ -104,7 +110,7 @@ def _outline(path: str) -> Path:
 
 @lru_cache(maxsize=1024)
 def _letters(words: str, families: tuple[str, ...], size: float) -> tuple[Path, float]:
-    """Their outline and its width."""
+    """Return the outline of the text, and its width."""
     font = FontProperties(family=list(families), size=size)
     width, _height, _descent = text_to_path.get_text_width_height_descent(words, font, ismath=False)
     return TextPath((0, 0), words.replace("$", r"\$"), prop=font), width

@@ -1,4 +1,4 @@
-"""The named styles, in the theme's colours. Changing one in Word changes the whole document."""
+"""Word's named styles, in the theme's colours. A reader who changes a style changes the whole document."""
 
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ BUILT_IN = {
 
 
 class Style(NamedTuple):
-    """Lengths are in points, and colours are names in the theme."""
+    """A paragraph or character style. Lengths are in points, and colours are names in the theme."""
 
     name: str
     based_on: str = "Normal"
@@ -95,17 +95,21 @@ CHARACTERS = {
 
 
 def fonts(theme: Theme) -> tuple[str, str]:
-    """For Latin letters and for Chinese: the first of a list that the user's theme sets, or else Word's usual ones."""
-    ours = load_theme()
+    """Return the fonts for Latin letters and for Chinese.
+
+    Each is the first in the list that the user's theme sets. If the theme sets none, it is a font that Word usually
+    has.
+    """
+    defaults = load_theme()
 
     def chosen(variable: str, usual: str) -> str:
-        return usual if theme[variable] == ours[variable] else families_in(theme[variable])[0]
+        return usual if theme[variable] == defaults[variable] else families_in(theme[variable])[0]
 
     return chosen("font", FONT), chosen("fallback-fonts", CHINESE_FONT)
 
 
 def fonts_part(theme: Theme) -> bytes:
-    """What a reader's machine should use if it lacks one of them."""
+    """Return the font table, which names a substitute for each font in case the reader's computer lacks it."""
     latin, chinese = fonts(theme)
     others = {latin: "Helvetica", chinese: "PingFang SC"}
     entries = [
@@ -115,7 +119,10 @@ def fonts_part(theme: Theme) -> bytes:
 
 
 def styles_part(theme: Theme, language: str) -> bytes:
-    """Latin letters have a language of their own: as Chinese, a word of them would break anywhere."""
+    """Return the part that defines all the styles.
+
+    In a Chinese document, Latin text is declared as English. Otherwise Word would break its words anywhere.
+    """
     latin, chinese = fonts(theme)
     text = tag(
         "rPr",
@@ -215,11 +222,11 @@ def _table_styles(theme: Theme) -> list[str]:
 
 
 def numbering_part(starts: list[int]) -> bytes:
-    """The bullets, and then a numbering for each numbered list, which starts where that list does."""
+    """Return the part that defines the bullets and each numbered list. `starts` has each list's first number."""
 
     def definition(number: int, kind: str, label: str) -> str:
-        marks = [tag("start", val=1), tag("numFmt", val=kind), tag("lvlText", val=label), tag("lvlJc", val="left")]
-        level = tag("lvl", *marks, tag("pPr", tag("ind", left=INDENT, hanging=INDENT)), ilvl=0)
+        settings = [tag("start", val=1), tag("numFmt", val=kind), tag("lvlText", val=label), tag("lvlJc", val="left")]
+        level = tag("lvl", *settings, tag("pPr", tag("ind", left=INDENT, hanging=INDENT)), ilvl=0)
         return tag("abstractNum", level, abstractNumId=number)
 
     lists = [

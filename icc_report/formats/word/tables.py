@@ -1,4 +1,4 @@
-"""Tables, and the widths of their columns."""
+"""Build Word's tables, and estimate the widths of their columns."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -13,43 +13,45 @@ NARROW = set(" \xa0.,:;!|'()[]-/fijlrtI")
 LONGEST_WORD = 12  # ems; a longer one may be broken
 UNBREAKABLE = re.compile("[^ \n\u2e80-\uffef]+|.")
 GUTTER = round(4 * MILLIMETRE)  # between things side by side
-MOST_UNSPLIT = 1500  # characters in a cell
+LONGEST_UNSPLIT_CELL = 1500  # characters in a cell
 LONGEST_CAPTION = 255  # characters
 
 
-class Extent(NamedTuple):
-    """The widths of a column's longest word and longest line."""
+class WidthRange(NamedTuple):
+    """The least and the most width that a column needs: that of its longest word, and of its longest line."""
 
     least: float
     most: float
 
 
-def extent(texts: Sequence[str], size: float) -> Extent:
+def width_range(texts: Sequence[str], size: float) -> WidthRange:
+    """Return the widths, in twips, that a column with these texts needs at this font size."""
     distinct = set(texts)
     word = max((_ems(word) for text in distinct for word in UNBREAKABLE.findall(text)), default=0)
     line = max((_ems(line) for text in distinct for line in text.split("\n")), default=0)
-    return Extent(_cell_width(min(word, LONGEST_WORD), size), _cell_width(line, size))
+    return WidthRange(_cell_width(min(word, LONGEST_WORD), size), _cell_width(line, size))
 
 
-def extent_in(style: str, texts: Sequence[str]) -> Extent:
+def width_range_in(style: str, texts: Sequence[str]) -> WidthRange:
+    """Return the widths, in twips, that a column with these texts needs in a named paragraph style."""
     size, indent = PARAGRAPHS[style].size, PARAGRAPHS[style].indent
     assert size
-    least, most = extent(texts, size)
-    return Extent(least + POINT * indent, most + POINT * indent)
+    least, most = width_range(texts, size)
+    return WidthRange(least + POINT * indent, most + POINT * indent)
 
 
-def snug(columns: Sequence[Extent], room: int) -> int:
-    """The width of a narrow table, whose rows would be hard to follow across a page."""
+def compact_width(columns: Sequence[WidthRange], room: int) -> int:
+    """Return the width for a narrow table, whose rows would be hard to follow across a whole page."""
     return min(room, round(2 * sum(column.most for column in columns)))
 
 
 def is_tall(cells: Iterable[str]) -> bool:
-    """Word cuts off a row that is taller than a page and may not split."""
-    return any(len(text) > MOST_UNSPLIT for text in cells)
+    """Return whether a row may be taller than a page. Word cuts off such a row unless it is allowed to split."""
+    return any(len(text) > LONGEST_UNSPLIT_CELL for text in cells)
 
 
 def _cell_width(ems: float, size: float) -> float:
-    """With a point to spare."""
+    """Return the width in twips of a cell for text of this many ems, with its margins and one point to spare."""
     return ems * size * POINT + 2 * CELL_MARGIN + POINT
 
 
@@ -65,8 +67,11 @@ def _letter_width(letter: str) -> float:
     return WIDE_LETTER if letter.isupper() or letter in "mw%" else LETTER
 
 
-def column_widths(columns: Sequence[Extent], room: int) -> list[int]:
-    """They fill the room. When it is short, the narrow columns keep their lines whole, and the wide ones wrap."""
+def column_widths(columns: Sequence[WidthRange], room: int) -> list[int]:
+    """Return widths for the columns that add up to `room`.
+
+    If there is too little room, the narrow columns keep their lines whole, and the wide ones wrap.
+    """
     least, most = sum(column.least for column in columns), sum(column.most for column in columns)
     if most <= room:
         return [round(column.most + (room - most) / len(columns)) for column in columns]
@@ -75,16 +80,17 @@ def column_widths(columns: Sequence[Extent], room: int) -> list[int]:
     widths = [column.least for column in columns]
     wants = [min(column.most, room) - column.least for column in columns]
     spare, weight = room - least, sum(want**0.5 for want in wants)
-    for at in sorted(range(len(columns)), key=wants.__getitem__):
-        if wants[at] > 0:
-            share = min(wants[at], spare * wants[at] ** 0.5 / weight)
-            widths[at] += share
+    for index in sorted(range(len(columns)), key=wants.__getitem__):
+        if wants[index] > 0:
+            share = min(wants[index], spare * wants[index] ** 0.5 / weight)
+            widths[index] += share
             spare -= share
-            weight -= wants[at] ** 0.5
+            weight -= wants[index] ** 0.5
     return [round(width) for width in widths]
 
 
 def cell(content: str, width: int, *, span: int = 1, at_bottom: bool = False) -> str:
+    """Return a table's cell. `span` is the number of columns that it covers."""
     properties = f'<w:tcW w:w="{width}" w:type="dxa"/>'
     if span > 1:
         properties += tag("gridSpan", val=span)
@@ -94,6 +100,7 @@ def cell(content: str, width: int, *, span: int = 1, at_bottom: bool = False) ->
 
 
 def row(cells: Sequence[str], *, is_head: bool = False, may_split: bool = False, height: int = 0) -> str:
+    """Return a table's row. A row that `is_head` is repeated on each page."""
     properties = "" if may_split else tag("cantSplit")
     if height:
         properties += tag("trHeight", val=height)
@@ -103,6 +110,7 @@ def row(cells: Sequence[str], *, is_head: bool = False, may_split: bool = False,
 
 
 def table(rows: Sequence[str], widths: Sequence[int], style: str, caption: str = "") -> str:
+    """Return a table with fixed column widths. `caption` is for screen readers, and is not shown."""
     properties = tag(
         "tblPr",
         tag("tblStyle", val=style),

@@ -1,4 +1,4 @@
-"""Lines of text with their links and formulas, and the HTML of a Markdown stem or a plugin's block."""
+"""Write text for Word: lines with links and formulas, and the HTML of a Markdown stem or a plugin's block."""
 
 import re
 from dataclasses import dataclass
@@ -11,12 +11,12 @@ from icc_report.core.blocks import Link, Prose, Span, Strong, Text, spans
 from icc_report.formats.html.prose import prose_runs
 from icc_report.formats.word import tables
 from icc_report.formats.word.equations import equation
-from icc_report.formats.word.markup import USUAL, Look, legible, paragraph, run, tag
+from icc_report.formats.word.markup import PLAIN, RunFormat, paragraph, run, tag, xml_safe
 from icc_report.formats.word.references import References
 from icc_report.formats.word.styles import BULLETS, INDENT, TABLE_SIZE
 
-FORMULA = "icc-formula"  # our own element, which carries one through the HTML
-UNSEEN = {"head", "script", "style", "template", "svg"}
+FORMULA = "icc-formula"  # a made-up element that carries a formula's LaTeX through the HTML
+HIDDEN_ELEMENTS = {"head", "script", "style", "template", "svg"}
 BLOCKS = {"p", "div", "section", "article", "header", "footer", "figure", "figcaption", "caption", "dt", "dd", "hr"}
 BLOCKS |= {"details", "summary", "aside", "li"}
 BLOCK_STYLES = {"pre": "CodeBlock", "blockquote": "Quote"} | {f"h{level}": "Heading2" for level in range(1, 7)}
@@ -25,107 +25,115 @@ SPACES = re.compile(r"[ \t\r\n]+")
 
 
 @dataclass(frozen=True)
-class Styled(Span):
+class StyledSpan(Span):
+    """Text in one of Word's character styles."""
+
     style: str
 
 
 @dataclass(frozen=True)
-class Drawn(Span):
-    run: str  # with a picture
+class PictureSpan(Span):
+    """A picture within a line of text."""
+
+    run: str  # the XML of the run that holds the picture
 
 
-class Place(NamedTuple):
-    """Where text is being set."""
+class TextContext(NamedTuple):
+    """The style, the available width and the other settings that apply where text is being written."""
 
     style: str
     room: int
     keep: bool = False
-    look: Look = USUAL
+    run_format: RunFormat = PLAIN
     depth: int = 0  # of lists
 
 
-def paragraphs(text: Text, place: Place, references: References) -> str:
-    """One paragraph, unless a stem in Markdown has more."""
-    flow = Flow(references)
+def paragraphs(text: Text, context: TextContext, references: References) -> str:
+    """Return text as one paragraph, or as several if it has a Markdown stem with several."""
+    builder = ParagraphBuilder(references)
     for span in spans(text):
-        flow.add_span(span, place)
-    return flow.finished(place)
+        builder.add_span(span, context)
+    return builder.finished(context)
 
 
-def html_paragraphs(html: str, place: Place, references: References) -> str:
-    flow = Flow(references)
-    flow.add_html(html, place)
-    return flow.finished(place)
+def html_paragraphs(html: str, context: TextContext, references: References) -> str:
+    """Return HTML as Word's paragraphs, lists and tables."""
+    builder = ParagraphBuilder(references)
+    builder.add_html(html, context)
+    return builder.finished(context)
 
 
-class Flow:
-    """Gathers runs into paragraphs."""
+class ParagraphBuilder:
+    """Collects runs of text into paragraphs."""
 
     def __init__(self, references: References) -> None:
         self.references = references
         self.done: list[str] = []
         self.line = ""
-        self.numbering = ""  # of a list's item, until its first paragraph ends
-        self.has_html = False  # whether the line has; an option's label shares the line of its first paragraph
+        self.numbering = ""  # the properties of a list's item, until its first paragraph ends
+        # Whether the line has text from HTML yet. If not, a new block continues it, as after an option's label.
+        self.has_html = False
 
-    def finished(self, place: Place) -> str:
-        self._end_line(place)
-        return "".join(self.done) or paragraph("", place.style, keep=place.keep)
+    def finished(self, context: TextContext) -> str:
+        """End the current paragraph, and return the XML of all the paragraphs. There is always at least one."""
+        self._end_line(context)
+        return "".join(self.done) or paragraph("", context.style, keep=context.keep)
 
-    def add_span(self, span: str | Span, place: Place) -> None:
+    def add_span(self, span: str | Span, context: TextContext) -> None:
         if isinstance(span, Link):
             self.line += self.references.link(span)
         elif isinstance(span, Strong):
-            self.line += run(span.text, Look("AlertTitle" if place.style == "Alert" else "Strong"))
-        elif isinstance(span, Styled):
-            self.line += run(span.text, Look(span.style))
-        elif isinstance(span, Drawn):
+            self.line += run(span.text, RunFormat("AlertTitle" if context.style == "Alert" else "Strong"))
+        elif isinstance(span, StyledSpan):
+            self.line += run(span.text, RunFormat(span.style))
+        elif isinstance(span, PictureSpan):
             self.line += span.run
         elif isinstance(span, Prose):
-            self._prose(span, place)
+            self._prose(span, context)
         else:
-            self.line += run(str(span), place.look)
+            self.line += run(str(span), context.run_format)
 
-    def add_html(self, html: str, place: Place) -> None:
+    def add_html(self, html: str, context: TextContext) -> None:
         import tinyhtml5
 
-        self._content(tinyhtml5.parse(legible(html), namespace_html_elements=False), place)
+        self._content(tinyhtml5.parse(xml_safe(html), namespace_html_elements=False), context)
 
-    def _prose(self, prose: Prose, place: Place) -> None:
+    def _prose(self, prose: Prose, context: TextContext) -> None:
         pieces = prose_runs(prose.text, prose.markdown)
         if prose.markdown:
-            self.add_html("".join(str(html) + _carrier(latex) for html, latex in pieces), place)
+            self.add_html("".join(str(html) + _formula_element(latex) for html, latex in pieces), context)
         else:
             for words, latex in pieces:
-                self.line += run(words, place.look) + (equation(latex) if latex else "")
+                self.line += run(words, context.run_format) + (equation(latex) if latex else "")
 
-    def _end_line(self, place: Place) -> None:
+    def _end_line(self, context: TextContext) -> None:
         if self.line:
-            indent = tag("ind", left=INDENT * place.depth) if place.depth else ""
-            self.done.append(paragraph(self.line, place.style, keep=place.keep, more=self.numbering + indent))
+            indent = tag("ind", left=INDENT * context.depth) if context.depth else ""
+            self.done.append(paragraph(self.line, context.style, keep=context.keep, more=self.numbering + indent))
             self.numbering = ""
         self.line, self.has_html = "", False
 
-    def _words(self, text: str | None, place: Place) -> None:
-        if text and place.style == "CodeBlock":
+    def _words(self, text: str | None, context: TextContext) -> None:
+        """Add text from HTML, with its white space collapsed unless it is in a code block."""
+        if text and context.style == "CodeBlock":
             words = text.removesuffix("\n")
         else:
             words = SPACES.sub(" ", text or "")
             if not self.has_html:
                 words = words.lstrip(" ")
         if words:
-            self.line += run(words, place.look)
+            self.line += run(words, context.run_format)
             self.has_html = True
 
-    def _content(self, element: Element, place: Place) -> None:
-        self._words(element.text, place)
+    def _content(self, element: Element, context: TextContext) -> None:
+        self._words(element.text, context)
         for child in element:
             is_comment = not isinstance(child.tag, str)
-            if not is_comment and child.tag.rpartition("}")[2] not in UNSEEN:
-                self._element(child, place)
-            self._words(child.tail, place)
+            if not is_comment and child.tag.rpartition("}")[2] not in HIDDEN_ELEMENTS:
+                self._element(child, context)
+            self._words(child.tail, context)
 
-    def _element(self, element: Element, place: Place) -> None:
+    def _element(self, element: Element, context: TextContext) -> None:
         if element.tag == FORMULA:
             self.line += equation(element.attrib["latex"])
             self.has_html = True
@@ -133,60 +141,68 @@ class Flow:
             self.line += run("\n")
             self.has_html = False
         elif element.tag == "img":
-            self._words(element.get("alt"), place)
+            self._words(element.get("alt"), context)
         elif element.tag in ("ul", "ol"):
-            self._list(element, place)
+            self._list(element, context)
         elif element.tag == "table":
-            self._table(element, place)
+            self._table(element, context)
         elif element.tag in BLOCKS or element.tag in BLOCK_STYLES:
             if self.has_html or element.tag in BLOCK_STYLES:
-                self._end_line(place)
-            inner = place._replace(style=BLOCK_STYLES.get(element.tag, place.style))
+                self._end_line(context)
+            inner = context._replace(style=BLOCK_STYLES.get(element.tag, context.style))
             self._content(element, inner)
             self._end_line(inner)
         else:
-            self._content(element, place._replace(look=_look_inside(element.tag, place.look)))
+            self._content(element, context._replace(run_format=_format_inside(element.tag, context.run_format)))
 
-    def _list(self, element: Element, place: Place) -> None:
-        self._end_line(place)
+    def _list(self, element: Element, context: TextContext) -> None:
+        self._end_line(context)
         number = self.references.new_list(_number(element, "start")) if element.tag == "ol" else BULLETS
-        inner = place._replace(style="ListNumber", depth=place.depth + 1)
+        inner = context._replace(style="ListNumber", depth=context.depth + 1)
         for item in element.iterfind("li"):
             self.numbering = tag("numPr", tag("ilvl", val=0), tag("numId", val=number))
             self._element(item, inner)
         self.numbering = ""
 
-    def _table(self, element: Element, place: Place) -> None:
-        self._end_line(place)
+    def _table(self, element: Element, context: TextContext) -> None:
+        self._end_line(context)
         for caption in element.iterfind("caption"):
-            self._element(caption, place._replace(style="TableCaption"))
+            self._element(caption, context._replace(style="TableCaption"))
         grid = _grid(element)
         if not any(grid):
             return
-        extents = [tables.extent(list(map(_shown, column)), TABLE_SIZE) for column in zip(*grid, strict=True)]
-        widths = tables.column_widths(extents, tables.snug(extents, place.room))
+        ranges = [tables.width_range(list(map(_cell_text, column)), TABLE_SIZE) for column in zip(*grid, strict=True)]
+        widths = tables.column_widths(ranges, tables.compact_width(ranges, context.room))
         rows: list[str] = []
         for cells in grid:
-            written = [self._cell(cell, place._replace(room=width)) for cell, width in zip(cells, widths, strict=True)]
+            written = [
+                self._cell(cell, context._replace(room=width)) for cell, width in zip(cells, widths, strict=True)
+            ]
             is_head = not rows and cells[0].tag == "th"
-            rows.append(tables.row(written, is_head=is_head, may_split=tables.is_tall(map(_shown, cells))))
-        self.done += [tables.table(rows, widths, "ReportTable"), paragraph("", "CellEnd", keep=place.keep)]
+            rows.append(tables.row(written, is_head=is_head, may_split=tables.is_tall(map(_cell_text, cells))))
+        self.done += [tables.table(rows, widths, "ReportTable"), paragraph("", "CellEnd", keep=context.keep)]
 
-    def _cell(self, element: Element, place: Place) -> str:
+    def _cell(self, element: Element, context: TextContext) -> str:
         style = "TableNumber" if re.search("text-align: ?right", element.get("style", "")) else "TableText"
-        inner = Place(style, place.room, place.keep, Look("ColumnTitle") if element.tag == "th" else USUAL)
-        flow = Flow(self.references)
-        flow._content(element, inner)
-        return tables.cell(flow.finished(inner), place.room)
+        inner = TextContext(
+            style, context.room, context.keep, RunFormat("ColumnTitle") if element.tag == "th" else PLAIN
+        )
+        builder = ParagraphBuilder(self.references)
+        builder._content(element, inner)
+        return tables.cell(builder.finished(inner), context.room)
 
 
 def _number(element: Element, attribute: str) -> int:
+    """Return an attribute as a whole number, or 1 if it is absent or is not one."""
     value = element.get(attribute, "")
     return int(value) if value.isdecimal() else 1
 
 
 def _grid(table: Element) -> list[list[Element]]:
-    """Rows of one length. A cell that spans several places stands in the first, and leaves the others empty."""
+    """Return an HTML table's cells in rows of equal length.
+
+    A cell that spans several rows or columns is in the first of its positions, and the others are empty.
+    """
     rows = table.findall("*/tr")
     empty = Element("td")
     cells: dict[tuple[int, int], Element] = {}
@@ -202,23 +218,29 @@ def _grid(table: Element) -> list[list[Element]]:
     return [[cells.get((line, column), empty) for column in range(count)] for line in range(len(rows))]
 
 
-def _carrier(latex: str) -> str:
+def _formula_element(latex: str) -> str:
     return f'<{FORMULA} latex="{escape(latex)}"></{FORMULA}>' if latex else ""
 
 
-def _shown(cell: Element) -> str:
+def _cell_text(cell: Element) -> str:
     return SPACES.sub(" ", "".join(cell.itertext()) + "".join(each.attrib["latex"] for each in cell.iter(FORMULA)))
 
 
-def _look_inside(element: str, look: Look) -> Look:
-    """A run has only one style, so emphasis inside another is set directly."""
+def _format_inside(element: str, run_format: RunFormat) -> RunFormat:
+    """Return the format of the text inside an inline HTML element.
+
+    A run can have only one style, so bold or italic inside another style is set directly.
+    """
     if element in ("b", "strong"):
-        return look._replace(bold=True) if look.style else look._replace(style="Strong")
+        return run_format._replace(bold=True) if run_format.style else run_format._replace(style="Strong")
     if element in ("i", "em"):
-        return look._replace(italic=True) if look.style else look._replace(style="Emphasis")
+        return run_format._replace(italic=True) if run_format.style else run_format._replace(style="Emphasis")
     if element == "code":
-        bold, italic = look.bold or look.style == "Strong", look.italic or look.style == "Emphasis"
-        return look._replace(style="Code", bold=bold, italic=italic)
+        bold, italic = (
+            run_format.bold or run_format.style == "Strong",
+            run_format.italic or run_format.style == "Emphasis",
+        )
+        return run_format._replace(style="Code", bold=bold, italic=italic)
     if element in SCRIPTS:
-        return look._replace(script=SCRIPTS[element])
-    return look
+        return run_format._replace(script=SCRIPTS[element])
+    return run_format

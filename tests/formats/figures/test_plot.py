@@ -1,4 +1,4 @@
-"""Figures for papers: what they draw, held against formulas.py, and the size and legibility of what is saved."""
+"""Figures for papers: their curves agree with formulas.py, and the saved files have the right size and are legible."""
 
 import re
 from itertools import combinations
@@ -48,7 +48,7 @@ def sample():
 
 
 def drawn(axes, scale):
-    """θ, which must span the population, and the height of each curve."""
+    """Return θ, which must span the population, and the height of each curve."""
     lines = [line for line in axes.lines if len(line.get_xdata()) > 2]
     theta = lines[0].get_xdata()
     assert [theta[0], theta[-1]] == approx(scale.theta([-3.5, 3.5])) == axes.get_xlim()
@@ -67,7 +67,7 @@ def legend(figure):
 
 
 def look(line):
-    """What is left of a line in greyscale."""
+    """Return the features of a line that can still be seen in greyscale."""
     return str(line._unscaled_dash_pattern)
 
 

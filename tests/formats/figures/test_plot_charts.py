@@ -41,7 +41,7 @@ def ticks_of(axes):
 
 
 def names_offered(analysis):
-    with pytest.raises(IccReportError, match="cannot show 'nothing'") as refusal:
+    with pytest.raises(IccReportError, match="no chart 'nothing'") as refusal:
         plot(analysis, show="nothing")
     return [line.split()[0] for line in str(refusal.value).splitlines() if line.startswith("  ")]
 
@@ -94,7 +94,7 @@ def test_dif_is_of_the_scale_or_of_a_flagged_item(year):
     assert (axes.get_title("left"), len(ticks_of(axes))) == ("language · second against first", 24)
     (axes,) = plot(year, "Q07", show="dif").axes
     assert [text.get_text() for text in axes.get_legend().texts] == ["first", "second"]
-    with pytest.raises(IccReportError, match=r"Of item 'Q03': curves, categories, information, fit\."):
+    with pytest.raises(IccReportError, match=r"Charts of item 'Q03': curves, categories, information, fit\."):
         plot(year, "Q03", show="dif")
 
 

@@ -1,4 +1,4 @@
-"""The page and --decisions read the same files alike."""
+"""The HTML page and --decisions read a file of decisions in the same way."""
 
 import logging.handlers
 import re
@@ -144,7 +144,7 @@ def inputs(kind, folder):
 
 
 def anns_mark(result):
-    """Return what the page should show: her decision if it counts, her notes, and whether it needs confirming."""
+    """Return what the page should show: the reviewer's valid decision and notes, and whether to confirm them."""
     own = [each for each in result.decisions if each.reviewer.casefold() == "ann"]
     words = {each.decision for each in own if each.decision and not each.stale}
     decision = words.pop() if len(words) == 1 and not result.is_reopened else ""
@@ -153,7 +153,7 @@ def anns_mark(result):
 
 
 def by_the_command(path, bank, options):
-    """Return the lines that are refused or warned of, and the marks unless the file is refused."""
+    """Return the lines that are refused or warned of, and the decisions unless the file is refused."""
     warnings = logging.handlers.BufferingHandler(100)
     logging.getLogger("icc_report").addHandler(warnings)
     try:
@@ -170,7 +170,7 @@ def by_the_command(path, bank, options):
 
 @pytest.fixture(scope="module", params=["typed", "keys", "redacted", "responses"])
 def expected(request, tmp_path_factory):
-    """A page, some files, and what the command makes of each."""
+    """Return a page, some files of decisions, and the command's reading of each file."""
     folder = tmp_path_factory.mktemp(request.param)
     bank, options, files = inputs(request.param, folder)
     write_report(analyze(bank, **options), folder / "report.html")

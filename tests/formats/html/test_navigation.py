@@ -1,4 +1,4 @@
-"""Finding an item and keeping one's place, in Chromium and Firefox."""
+"""A reader can find an item and return to the same position, in Chromium and Firefox."""
 
 import pytest
 from helpers import BUILT_IN, SAMPLE, pdf_text, save
@@ -33,7 +33,7 @@ def paged(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def exam(tmp_path_factory):
-    """A folder with the report of an exam with groups, with short cards and with full ones."""
+    """Return a folder with the report of an exam with groups, with short cards and with full ones."""
     folder = tmp_path_factory.mktemp("exam")
     responses = Responses(SAMPLE.parent / "examples" / "year-1.csv", group="language")
     analysis = analyze(calibrate(responses, plugins=BUILT_IN), responses=responses)
@@ -139,7 +139,7 @@ def test_full_cards_are_printed_whole(tab, exam):
 
 @pytest.fixture(scope="module", params=["en", "zh-CN"])
 def many_scales(request, tmp_path_factory):
-    """A page with long names of scales, and a plugin's chapters beside its own."""
+    """Return a page with long names of scales, and a plugin's chapters beside its own."""
     name = "Perceived_usefulness_of_learning_online" if request.param == "en" else "在线学习环境的感知有用性"
     folder = tmp_path_factory.mktemp("scales")
     items = [{"id": f"Q{n}", "scale": f"{name} {name} {name} {n}", "b": 0} for n in range(5)]

@@ -1,4 +1,4 @@
-"""Where things land on the screen and on paper: in Chromium and Firefox, on a desktop and on a phone."""
+"""The layout on the screen and on paper: in Chromium and Firefox, on a desktop and on a phone."""
 
 import math
 import re
@@ -23,7 +23,7 @@ def large(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def long(tmp_path_factory):
-    """As many rows as the page shows all at once, with a long id."""
+    """Return a report with the most rows that the page shows at once, and with a long id."""
     items = [*numbered_items(300), {"id": LONG_ID, "a": 1, "b": 0, "c": 0.2, "topic": "Algebra"}]
     return report_of(items, tmp_path_factory.mktemp("long"))
 

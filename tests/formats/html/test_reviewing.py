@@ -63,7 +63,7 @@ def decide(page, item, word, note=""):
 
 
 def marks(page):
-    """The pressed button and the note, for each item on show that has either."""
+    """Return the pressed button and the note of each visible item that has either."""
     shown = page.locator(".my-review").evaluate_all("""(all) => all.map((it) => [
         it.ariaLabel.split(" ").pop(), it.querySelector("[aria-pressed=true]")?.value ?? "",
         it.querySelector("textarea").value])""")

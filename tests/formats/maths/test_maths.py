@@ -29,7 +29,7 @@ def drawn(latex):
 
 
 def letters(latex):
-    """Those that the picture holds as text, each with its x, y and size."""
+    """Return the characters that the picture holds as text, each with its x, y and size."""
     texts = fromstring(drawn(latex).svg).findall("{*}text")
     return {text.text: [float(text.get(name)) for name in ("x", "y", "font-size")] for text in texts}
 

@@ -1,3 +1,5 @@
+"""The PDF's tags, links, bookmarks and page numbers, in one part and in several."""
+
 import re
 from collections import Counter, defaultdict
 from io import BytesIO
@@ -24,20 +26,20 @@ def bookmarks(pdf, entries):
 
 
 def assert_navigable(path, ids):
-    """Footers, bookmarks, links and the index's page numbers all agree with where the cards are."""
+    """Assert that the footers, bookmarks, links and the index's page numbers all agree with where the cards are."""
     pages = pages_of(path)
     for number, page in enumerate(pages, 1):
         assert f"Page {number} of {len(pages)}" in page
     with pikepdf.open(path) as pdf, pdf.open_outline() as outline:
-        marks = dict(bookmarks(pdf, outline.root))
-        index_pages = pdf.pages[marks["Index of items"] - 1 : marks["Item by item"]]
+        bookmark_pages = dict(bookmarks(pdf, outline.root))
+        index_pages = pdf.pages[bookmark_pages["Index of items"] - 1 : bookmark_pages["Item by item"]]
         linked = {pdf.pages.index(pikepdf.Page(link.Dest[0])) + 1 for page in index_pages for link in page.Annots}
-    index = "".join(pages[marks["Index of items"] - 1 :])
+    index = "".join(pages[bookmark_pages["Index of items"] - 1 :])
     for name in ids:
-        assert re.search(rf"{name}\s.*?Accept", pages[marks[name] - 1], re.DOTALL)
-        assert re.search(rf"{name}\s.*\s(\d+)\n", index)[1] == str(marks[name])
-    assert linked >= {marks[name] for name in ids}
-    assert re.search(r"Method\s+(\d+)", pages[0])[1] == str(marks["Method"])
+        assert re.search(rf"{name}\s.*?Accept", pages[bookmark_pages[name] - 1], re.DOTALL)
+        assert re.search(rf"{name}\s.*\s(\d+)\n", index)[1] == str(bookmark_pages[name])
+    assert linked >= {bookmark_pages[name] for name in ids}
+    assert re.search(r"Method\s+(\d+)", pages[0])[1] == str(bookmark_pages["Method"])
 
 
 def kids_of(tag):
@@ -49,31 +51,31 @@ def tags_in(tag):
 
 
 def tags_of(tag, *roles):
-    """This tag and all within it, in reading order; with `roles`, only those."""
+    """Return this tag and all the tags inside it, in reading order. With `roles`, return only those that have one."""
     own = [tag] if not roles or tag.S in roles else []
     return own + [inner for kid in tags_in(tag) for inner in tags_of(kid, *roles)]
 
 
 def texts_on(page):
-    """What each mark says, by its number."""
+    """Return the text of each piece of marked content on the page, by its number."""
     letters = {
         name: dict(re.findall(r"<(\w+)> <(\w+)>", font.ToUnicode.read_bytes().decode()))
         for name, font in page.Resources.Font.items()
     }
-    texts, mark = defaultdict(str), None
+    texts, number = defaultdict(str), None
     for operands, operator in pikepdf.parse_content_stream(page, "BDC BMC Tf TJ"):
         if str(operator) == "Tf":
             font = letters[str(operands[0])]
         elif str(operator) == "TJ":
             glyphs = "".join(bytes(run).hex() for run in operands[0] if isinstance(run, pikepdf.String))
-            texts[mark] += bytes.fromhex("".join(map(font.get, re.findall("....", glyphs)))).decode("utf-16-be")
+            texts[number] += bytes.fromhex("".join(map(font.get, re.findall("....", glyphs)))).decode("utf-16-be")
         else:
-            mark = None if operands[0] == "/Artifact" else operands[1].MCID
+            number = None if operands[0] == "/Artifact" else operands[1].MCID
     return texts
 
 
 def read_aloud(path):
-    """Each tag's role and then its words, in the order in which a screen reader meets them."""
+    """Return each tag's role and then its words, in the order in which a screen reader meets them."""
 
     def heard(tag):
         yield str(tag.S)[1:]
@@ -93,36 +95,38 @@ def read_aloud(path):
         return " ".join(" ".join(heard(pdf.Root.StructTreeRoot.K)).split())
 
 
-def marks_on(page):
-    """The numbers of a page's marked content. Whatever else it draws must be an artifact."""
-    marks, depth = [], 0
+def content_numbers_on(page):
+    """Return the numbers of a page's marked content. Assert that everything else that it draws is an artifact."""
+    numbers, depth = [], 0
     for operands, operator in pikepdf.parse_content_stream(page, "BDC BMC EMC TJ Do S f"):
         depth += {"BDC": 1, "BMC": 1, "EMC": -1}.get(str(operator), 0)
         assert depth == (0 if str(operator) == "EMC" else 1)
         if str(operator) in ("BDC", "BMC") and operands[0] != "/Artifact":
-            marks.append(operands[1].MCID)
-    return marks
+            numbers.append(operands[1].MCID)
+    return numbers
 
 
 def assert_tagged(pdf):
-    """One tree holds every mark and link once, and each of those leads back to its tag."""
+    """Assert that one tree holds all marked content and links once each, and that each leads back to its tag."""
     root = pdf.Root.StructTreeRoot
     assert root.K.S == "/Document" and len(tags_of(root.K, "/Document", "/H1")) == 2 and pdf.Root.MarkInfo.Marked
     assert all(page.Tabs == "/S" for page in pdf.pages)
     owners = pikepdf.NumberTree(pdf.make_indirect(root.ParentTree))
-    marks, links = [], []
+    contents, links = [], []
     for tag in tags_of(root.K):
         for kid in kids_of(tag):
             if isinstance(kid, int) or "/MCID" in kid:
                 page, number = (tag.Pg, kid) if isinstance(kid, int) else (kid.Pg, kid.MCID)
                 assert owners[page.StructParents][number].objgen == tag.objgen
-                marks.append((page.objgen, number))
+                contents.append((page.objgen, number))
             elif "/Obj" in kid:
                 assert tag.S == "/Link" and str(kid.Obj.Contents) and owners[kid.Obj.StructParent].objgen == tag.objgen
                 links.append(kid.Obj.objgen)
             else:
                 assert kid.P.objgen == tag.objgen
-    assert sorted(marks) == sorted((page.objgen, number) for page in pdf.pages for number in marks_on(page))
+    assert sorted(contents) == sorted(
+        (page.objgen, number) for page in pdf.pages for number in content_numbers_on(page)
+    )
     assert sorted(links) == sorted(link.objgen for page in pdf.pages for link in page.Annots)
     assert all(str(tag.Alt) for tag in tags_of(root.K, "/Figure", "/Formula"))
     assert pdf.open_metadata()["pdfuaid:part"] == "1"

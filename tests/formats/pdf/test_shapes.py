@@ -11,7 +11,7 @@ from helpers import ROOT, SAMPLE, done, save
 from PIL import Image
 
 from icc_report.formats.html.prose import prose
-from icc_report.formats.maths.markup import as_shapes, formulas_shown
+from icc_report.formats.maths.markup import as_shapes, render_formulas
 from icc_report.formats.pdf import parts
 from icc_report.formats.pdf.layout import lay_out
 from icc_report.formats.pdf.shapes import take_out_shapes
@@ -27,7 +27,7 @@ def picture(content, style=""):
 
 
 def maths(text):
-    with formulas_shown(as_shapes):
+    with render_formulas(as_shapes):
         return prose(text)
 
 

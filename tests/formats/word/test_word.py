@@ -59,7 +59,7 @@ class Word:
 
 
 def built(*items, options=(), **top):
-    """A report of items with these fields."""
+    """Return a report of items with these fields."""
     entries = [{"id": f"Q{number}", "a": 1, "b": 0} | item for number, item in enumerate(items, 1)]
     save("bank.yaml", yaml.safe_dump(top | {"items": entries}, allow_unicode=True))
     done("build", "bank.yaml", "-o", "report.docx", *options)
@@ -219,7 +219,7 @@ def test_markdown_becomes_words_own_lists_and_tables():
 
 
 def outline(element):
-    """An equation's structure, as name(content)."""
+    """Return an equation's structure, as name(content)."""
     name = etree.QName(element).localname
     if name == "r":
         return "".join(find(element, "m:t/text()")).replace("\u200b", "□").replace("\u2009", " ")
@@ -325,7 +325,7 @@ def test_a_plugins_blocks():
 
 
 def with_blocks(*blocks):
-    """A report with a plugin's chapter of these blocks, each given as Python."""
+    """Return a report with a plugin's chapter of these blocks, each given as Python."""
     plugin = f"""
         from icc_report import *
         @hookimpl
