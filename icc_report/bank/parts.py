@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
@@ -50,19 +51,50 @@ class Parts:
         self.entries: list[Entry] = []
         self.files: list[Path] = []
         self.sittings: list[Path] = []
+        self.sitting_problems: list[Problem] = []  # kept apart, since a key may not need its sittings
         self.problems: list[Problem] = []
         self.seen = {os.path.realpath(file)}
         self.open = [os.path.realpath(file)]  # the files whose includes are being read, the bank first
 
     def collect(self, root: Node) -> None:
-        """Collect the items of a bank. A pattern leaves out its sittings, which are banks of their own."""
+        """Find a bank's sittings, and collect its items.
+
+        The sittings are found first, so that a pattern under `include` does not take them for parts.
+        """
         keys = top_keys(root)
         if "sittings" in keys:
-            for name in FILE_NAMES.read(keys["sittings"], "sittings", lambda node, message: None):
-                with suppress(IccReportError):
-                    self.sittings += self.folder.yaml_files(str(name.value), "sittings")
-        self.seen.update(map(os.path.realpath, self.sittings))
+            # The bank's schema reports any invalid name.
+            self._find_sittings(FILE_NAMES.read(keys["sittings"], "sittings", lambda node, message: None))
         self._add(keys, None)
+
+    def _find_sittings(self, names: list[Node]) -> None:
+        """List the files of the sittings. A pattern may match none, as it does before the first sitting."""
+
+        def complain(node: Node, message: str) -> None:
+            self.sitting_problems.append(Problem(self.file, node.line, None, message))
+
+        for node in names:
+            try:
+                paths = self.folder.yaml_files(str(node.value), "sittings")
+            except IccReportError as error:
+                complain(node, str(error))
+                continue
+            for path in paths:
+                if path.suffix.lower() not in YAML_SUFFIXES:
+                    remedy = "'icc-report calibrate' makes one from answers, and 'icc-report import' from parameters."
+                    complain(node, f"sittings {quoted(str(node.value))} is not a YAML bank. {remedy}")
+                elif os.path.realpath(path) not in self.seen:
+                    self.seen.add(os.path.realpath(path))
+                    self.sittings.append(path)
+            if len(self.sittings) > limits.SITTINGS:
+                complain(node, f"The bank is past the limit of {limits.SITTINGS} sittings. List fewer.")
+                self.sittings = []
+                return
+
+    def sittings_by_name(self) -> dict[str, Path]:
+        """Return the sittings' files by name: the file's stem, or its path if several files have that stem."""
+        stems = Counter(path.stem for path in self.sittings)
+        return {path.stem if stems[path.stem] == 1 else self.folder.name_of(path): path for path in self.sittings}
 
     def _complain(self, part: Path | None, node: Node, message: str) -> None:
         self.problems.append(Problem(str(part or self.file), node.line, None, message))

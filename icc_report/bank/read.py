@@ -17,8 +17,7 @@ from icc_report.bank.item_reader import ItemReader
 from icc_report.bank.parts import HOW_TO_LIST, PART_KEYS, Entry, Parts, banks_of, top_keys
 from icc_report.bank.previews import preview
 from icc_report.bank.schema import SCALE, bank_schema
-from icc_report.bank.sitting_files import as_a_sitting, sitting_files
-from icc_report.bank.sittings import as_content, matched, with_parameters_of_sittings
+from icc_report.bank.sittings import as_a_sitting, as_content, matched, with_parameters_of_sittings
 from icc_report.bank.tree import Node, Usage, parse
 from icc_report.core.bank import FORMAT, Bank, Sitting
 from icc_report.core.items import DRAFT, UNUSED, Item
@@ -195,7 +194,7 @@ class _BankReader:
         top = schema.read(root, "The bank", self.complain)
         self.item_reader.has_sittings = "sittings" in self.nodes
         items = self.items(self.entries(root))
-        items, sittings = self.with_sittings(items, top.get("sittings", []))
+        items, sittings = self.with_sittings(items)
         declared = top.get("scales", {})
         if len({*declared, *(item.scale for item in items)}) > limits.SCALES:
             self.complain(root, f"The bank is past the limit of {limits.SCALES:,} scales. Split it.")
@@ -274,12 +273,12 @@ class _BankReader:
             self.complain(self.nodes.get("items", root), f"The bank has no items. {HOW_TO_LIST}")
         return self.parts.entries
 
-    def with_sittings(self, listed: list[Item], names: Sequence[Node]) -> tuple[list[Item], tuple[Sitting, ...]]:
+    def with_sittings(self, listed: list[Item]) -> tuple[list[Item], tuple[Sitting, ...]]:
         """Return the items and the sittings. A key that lists its items needs no sitting."""
         if not self.item_reader.has_sittings or (listed and self.item_reader.content_only):
             return listed, ()
-        own_files = [Path(self.file), *self.parts.files]
-        files = sitting_files(names, self.folder, own_files, self.complain)
+        self.problems += self.parts.sitting_problems
+        files = self.parts.sittings_by_name()
         banks = {name: bank for name, path in files.items() if (bank := self.sitting(path))}
         items, sittings = matched(listed, banks)
         if len(items) > limits.ITEMS:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 
+from icc_report.bank.folder import BankFolder
 from icc_report.core.bank import Bank, ReadingRules, Sitting
 from icc_report.core.identity import match_items, unused_id
 from icc_report.core.items import UNLINKED, UNUSED, Item, items_by_scale
@@ -23,6 +24,18 @@ FILLED_IN = (
     "reverse",
 )  # where the bank's item does not state them
 OF_A_SCALE = ("kind", "D", "population")
+
+
+def as_a_sitting(bank: Bank, folder: BankFolder) -> Bank:
+    """Return a sitting's bank with its origins stated, and its pictures' paths starting from the main bank's folder."""
+    assert bank.path is not None
+    scales = {name: replace(scale, origin=bank.origin_of(name)) for name, scale in bank.scales.items()}
+    renamed = [
+        replace(item, image=replace(item.image, name=folder.name_of(bank.path.parent / item.image.name)))
+        for item in bank.everything
+        if item.image
+    ]
+    return replace(bank.with_items(renamed), scales=scales, path=None, sources=bank.files)
 
 
 def matched(listed: Sequence[Item], banks: Mapping[str, Bank]) -> tuple[list[Item], tuple[Sitting, ...]]:
