@@ -1,1 +1,1 @@
-"""Reading a bank, with every problem traced to its line, and writing one."""
+"""Read a bank, reporting every problem with its line, and write a bank as YAML."""

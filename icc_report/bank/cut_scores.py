@@ -1,4 +1,4 @@
-"""Cut scores that are given on the reported scale, as totals or as percentages."""
+"""Read cut scores that are given as reported scores, totals or percentages, and convert them to θ."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
@@ -15,7 +15,7 @@ from icc_report.support.errors import IccReportError, quoted, some, suggest
 from icc_report.support.text import to_number
 
 KINDS = ("theta", "reported", "total", "percent")
-OF_A_TOTAL = ("form", "equated", "without")
+KEYS_OF_A_TOTAL = ("form", "equated", "without")
 PERCENT = NumberField(Parameter("", at_least=0, at_most=100))
 STATED = Record(
     {
@@ -30,7 +30,7 @@ PERCENT_SIGNS = ("%", "％")
 
 @dataclass(frozen=True)
 class CutScoreField:
-    """A θ, a percentage, or a mapping that says what kind of number it is."""
+    """A cut score in a bank: a θ, a percentage, or a mapping that says what kind of number it is."""
 
     def read(self, node: Node, name: str, complain: Complain) -> Any:
         if isinstance(node.value, str) and node.value.endswith(PERCENT_SIGNS):
@@ -39,8 +39,9 @@ class CutScoreField:
         if not isinstance(node.value, tuple):
             return NumberField().read(node, name, complain)
         given = STATED.read(node, name, complain)
-        if sum(kind in given for kind in KINDS) != 1 or (given.keys() & OF_A_TOTAL and "total" not in given):
-            complain(node, f"The cut score {name} needs one of {', '.join(KINDS)}; only a total has a form.")
+        if sum(kind in given for kind in KINDS) != 1 or (given.keys() & KEYS_OF_A_TOTAL and "total" not in given):
+            only_with_total = f"Use {', '.join(KEYS_OF_A_TOTAL)} only with total."
+            complain(node, f"The cut score {name} needs one of {', '.join(KINDS)}. {only_with_total}")
             return None
         return given["theta"] if "theta" in given else StatedCut(**given)
 
@@ -49,8 +50,11 @@ class CutScoreField:
 
 
 def typed_cuts(typed: Mapping[str, object], bank: Bank) -> dict[str, dict[str, StatedCut]]:
-    """Return the cut scores of --cut for each of a bank's scales. A plain number is a total."""
-    cuts = {name.strip(): _typed_cut(name.strip(), str(value).strip()) for name, value in typed.items()}
+    """Return the cut scores of --cut for each of a bank's scales.
+
+    A number without a percent sign is a total.
+    """
+    cuts = {name.strip(): _parse_cut(name.strip(), str(value).strip()) for name, value in typed.items()}
     if len(bank.scales) > 1 and any(cut.total is not None for cut in cuts.values()):
         raise IccReportError(
             "--cut gives a total, but there are several scales. Give a percentage, or put cut_scores under each scale "
@@ -61,6 +65,7 @@ def typed_cuts(typed: Mapping[str, object], bank: Bank) -> dict[str, dict[str, S
 
 
 def refuse_a_total_without_its_form(cuts: Mapping[str, StatedCut], bank: Bank) -> None:
+    """Raise an error if the bank has forms and a cut score is a total that names none of them."""
     for name, cut in cuts.items():
         if cut.total is not None and not cut.form and bank.forms:
             raise IccReportError(
@@ -70,7 +75,8 @@ def refuse_a_total_without_its_form(cuts: Mapping[str, StatedCut], bank: Bank) -
             )
 
 
-def _typed_cut(name: str, text: str) -> StatedCut:
+def _parse_cut(name: str, text: str) -> StatedCut:
+    """Return the cut score for one value of --cut, or raise an error if it is not a total or a percentage."""
     is_percent = text.endswith(PERCENT_SIGNS)
     number = to_number(text[:-1].strip() if is_percent else text)
     if (
@@ -87,40 +93,47 @@ def _typed_cut(name: str, text: str) -> StatedCut:
 
 
 def with_cuts(bank: Bank, cuts: CutsByScale, ids: Collection[str] | None = None) -> Bank:
-    """Return the bank with these cut scores, placed by its present curves. With `ids`, they are of those items."""
+    """Return the bank with these cut scores added, each converted to θ with the bank's present curves.
+
+    With `ids`, a total or a percentage refers to only the items with these ids.
+    """
     scales = dict(bank.scales)
     for name in cuts.keys() & {item.scale for item in bank.everything if not item.is_draft}:
         scale = scales[name]
-        places = {cut: _place(cut, stated, scale, bank, ids) for cut, stated in cuts[name].items()}
+        converted = {cut: _theta_and_stretch(cut, stated, scale, bank, ids) for cut, stated in cuts[name].items()}
         scales[name] = replace(
             scale,
             stated_cuts={**scale.stated_cuts, **cuts[name]},
-            cut_scores={**scale.cut_scores, **{cut: theta for cut, (theta, _) in places.items()}},
-            stretches={**scale.stretches, **{cut: stretch for cut, (_, stretch) in places.items()}},
+            cut_scores={**scale.cut_scores, **{cut: theta for cut, (theta, _) in converted.items()}},
+            stretches={**scale.stretches, **{cut: stretch for cut, (_, stretch) in converted.items()}},
         )
     return replace(bank, scales=scales)
 
 
 def with_cuts_placed(bank: Bank) -> Bank:
-    """Return the bank with a θ for each stated cut score, by its present curves."""
+    """Return the bank with the θ of each stated cut score computed again from its present curves."""
     return with_cuts(bank, {name: scale.stated_cuts for name, scale in bank.scales.items()})
 
 
 def with_stored_cuts_placed(bank: Bank) -> Bank:
-    """Return a bank as it was read, with its cut scores placed. Dropping an item from a bank keeps the standard.
+    """Return a bank that was just read, with its cut scores converted to θ.
 
-    So a total is of the dropped items too, unless it names them under `without`.
+    Dropping an item must not change the standard. So a stored total includes the dropped items, except any that it
+    lists under `without`. It is then restated as a total of the items that still count.
     """
     left_out = {name for scale in bank.scales.values() for cut in scale.stated_cuts.values() for name in cut.without}
-    since = [item for item in bank.everything if item.status == "dropped" and item.id not in left_out]
-    if not since:
+    dropped_later = [item for item in bank.everything if item.status == "dropped" and item.id not in left_out]
+    if not dropped_later:
         return with_cuts_placed(bank)
-    as_set = with_cuts_placed(bank.with_items(replace(item, status="") for item in since))
-    return with_cuts_restated(replace(bank, scales=as_set.scales))
+    before_dropping = with_cuts_placed(bank.with_items(replace(item, status="") for item in dropped_later))
+    return with_cuts_restated(replace(bank, scales=before_dropping.scales))
 
 
 def stored_cuts(scale: Scale, items: Iterable[Item]) -> dict[str, dict[str, Any]]:
-    """Return the keys of each stated cut score, as a bank stores them."""
+    """Return each stated cut score of a scale as the mapping that a bank stores.
+
+    A total lists the scale's dropped items under `without`, to record that it does not include them.
+    """
     dropped = [item.id for item in items if item.status == "dropped" and item.scale == scale.name]
     return {
         name: asdict(cut) | {"without": dropped if dropped and cut.total is not None else None}
@@ -129,8 +142,12 @@ def stored_cuts(scale: Scale, items: Iterable[Item]) -> dict[str, dict[str, Any]
 
 
 def with_cuts_restated(bank: Bank) -> Bank:
-    """Return the bank with the totals that its cut scores need, now that its items may count otherwise."""
-    scales, shares = {}, {}
+    """Return the bank with its cut scores updated after a change in how its items count.
+
+    A cut score that is a total becomes the total that is now needed to meet the same standard. A percentage stays the
+    same, and its θ is computed again.
+    """
+    scales, percentages = {}, {}
     for name, scale in bank.scales.items():
         stated = dict(scale.stated_cuts)
         for cut, given in scale.stated_cuts.items():
@@ -139,19 +156,19 @@ def with_cuts_restated(bank: Bank) -> Bank:
                 if abs(needed - given.total) > ROUNDING:
                     stated[cut] = StatedCut(total=round(needed, 6), form=given.form)
         scales[name] = replace(scale, stated_cuts=stated)
-        shares[name] = {cut: given for cut, given in stated.items() if given.percent is not None}
-    return with_cuts(replace(bank, scales=scales), shares)
+        percentages[name] = {cut: given for cut, given in stated.items() if given.percent is not None}
+    return with_cuts(replace(bank, scales=scales), percentages)
 
 
 def totals_of(bank: Bank, scale: str, form: str = "", ids: Collection[str] | None = None) -> Totals:
-    """Return the totals of all a scale's items, or of those in one form, or among `ids`."""
+    """Return the `Totals` of a scale's items, limited to one form or to `ids` if these are given."""
     in_form = set(bank.forms.get(form, ()))
     items = [item for item in bank.everything if item.scale == scale and (item.id in in_form or not form)]
     return Totals([item for item in items if ids is None or item.id in ids], bank.scales[scale], bank.registry)
 
 
-def _place(name: str, stated: StatedCut, scale: Scale, bank: Bank, ids: Collection[str] | None) -> tuple[float, float]:
-    """Return a cut score's θ and its stretch."""
+def _theta_and_stretch(name: str, stated: StatedCut, scale: Scale, bank: Bank, ids: Collection[str] | None) -> tuple[float, float]:
+    """Return a cut score's θ and its stretch, which makes the items' marks at that θ add up to the exact total."""
     about = f"The cut score {quoted(name)}"
     if stated.reported is not None:
         if scale.reported is None:
@@ -162,14 +179,14 @@ def _place(name: str, stated: StatedCut, scale: Scale, bank: Bank, ids: Collecti
         raise IccReportError(f"{about} is of the form {quoted(stated.form)}, which the bank lacks. {hint}")
     totals = totals_of(bank, scale.name, stated.form, ids)
     if not totals.are_ordered or (stated.total is not None and not totals.spans):
-        raise IccReportError(f"{about} is a total, but its items have none. Give it as a θ.")
+        raise IccReportError(f"{about} is a total, but its items' marks cannot be added up. Give it as a θ.")
     total = totals.maximum * (stated.percent or 0) / 100 if stated.total is None else stated.total
     if total > totals.maximum + ROUNDING:
         raise IccReportError(
             f"{about} is a total of {total:g}, but the most that can be earned is {totals.maximum:g}. "
             "Write a percentage with its sign, as in 50%."
         )
-    # A total that was edited since the link is a standard of its own.
+    # `equated` is the unrounded total from a link. It no longer applies if the user has since edited the total.
     is_rounded = stated.equated is not None and totals.exist and abs(stated.equated - total) < totals.step
     theta = totals.theta_for(stated.equated if is_rounded and stated.equated else total)
     return theta, totals.stretch_for(total, theta)

@@ -1,4 +1,4 @@
-"""Reading reviewers' files: what the HTML report saves, the filled-in workbook, or a table of their own."""
+"""Read reviewers' decisions from a file that the HTML report saved, a filled-in workbook, or any other table."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -31,7 +31,7 @@ SPELLINGS = {
     **dict.fromkeys(["", "undecided", "none", "na", "n/a", "-"]),
 }
 SINGLE = ("decision", "reviewer")  # fields that may have only one column
-JOINED = ("note", "flags")  # fields whose columns are joined; of any other, the first counts
+JOINED = ("note", "flags")  # fields whose columns are joined; any other field uses its first column
 WITHDRAWAL = "undecided"
 LINE_BREAK = re.compile(r"\r\n|[\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 TIME = re.compile(r"(\d{4}-\d\d-\d\d)(?:[T ]((?:[01]\d|2[0-3]):\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?)?")
@@ -41,7 +41,7 @@ FLAG_CODE = re.compile(r"(?:^|[;,])\s*([^\s;,:]+)(?=\s*(?:$|[;,:]))", re.MULTILI
 
 
 class Mark(NamedTuple):
-    """A row that holds a decision or a note, or takes an earlier one back."""
+    """A reviewer's row, which holds a decision or a note, or withdraws an earlier decision."""
 
     file: str
     line: int
@@ -55,29 +55,36 @@ class Mark(NamedTuple):
     is_withdrawal: bool
 
     def problem(self, message: str) -> Problem:
+        """Return a problem with this message, located at this row."""
         return Problem(self.file, self.line, None, message)
 
 
 def read_marks(paths: Sequence[Path], problems: list[Problem]) -> list[Mark]:
-    """A file that names no reviewer gives them its own name. Mistakes are added to `problems`."""
+    """Return the rows of the reviewers' files, and add any mistakes in them to `problems`.
+
+    If a file names no reviewer, the file's name is used as the reviewer's.
+    """
     if len(paths) > limits.DECISION_FILES:
-        raise IccReportError(f"That is past the limit of {limits.DECISION_FILES} files of decisions.")
+        raise IccReportError(f"The files of decisions are past the limit of {limits.DECISION_FILES}. Combine some.")
     stems = [path.stem for path in paths]
-    marks: list[Mark] = []
+    decisions: list[Mark] = []
     for path in paths:
         name = path.stem if stems.count(path.stem) == 1 else Path(*path.parts[-2:]).as_posix()
         source = Source(path, ImportOptions(), {})
         tables = _tables(source)
         for sheet, (header, body) in tables.items():
-            own = list(_marks(source, header, body, problems))
-            marks += _with_reviewer(own, name if len(tables) == 1 else f"{name} ({sheet})")
-        if len(marks) > limits.DECISIONS:
+            of_sheet = list(_read_rows(source, header, body, problems))
+            decisions += _with_reviewer(of_sheet, name if len(tables) == 1 else f"{name} ({sheet})")
+        if len(decisions) > limits.DECISIONS:
             source.refuse(f"With this file, the decisions are past the limit of {limits.DECISIONS:,}.")
-    return marks
+    return decisions
 
 
 def _tables(source: Source) -> dict[str, tuple[Row, list[Row]]]:
-    """By sheet, a header with id and decision, and the rows below it."""
+    """Return the header and the rows below it for each sheet that has the columns id and decision.
+
+    The file is refused if no sheet has them.
+    """
     tables = {}
     for sheet, rows in source.sheets.items():
         for at, row in enumerate(rows[:HEADER_DEPTH]):
@@ -91,14 +98,16 @@ def _tables(source: Source) -> dict[str, tuple[Row, list[Row]]]:
 
 
 def _fields(header: Row) -> list[str | None]:
+    """Return the field that each cell of a header names, or None for a cell that names none."""
     return [HEADERS.get(fold(cell)) for cell in header.cells]
 
 
-def _marks(source: Source, header: Row, body: Sequence[Row], problems: list[Problem]) -> Iterator[Mark]:
+def _read_rows(source: Source, header: Row, body: Sequence[Row], problems: list[Problem]) -> Iterator[Mark]:
+    """Yield the valid rows of one table, and add a problem for each invalid row."""
     fields = _fields(header)
     for name in SINGLE:
         if fields.count(name) > 1:
-            source.refuse(f"There are two columns for the {name}. Give each reviewer rows of their own.", header.line)
+            source.refuse(f"There are two columns for the {name}. Put each reviewer on separate rows.", header.line)
     is_csv = source.path.suffix.lower() not in SPREADSHEETS
     for row in padded(header, body, source.refuse):
         if _fields(row) == fields:  # files that were joined repeat the header
@@ -109,22 +118,25 @@ def _marks(source: Source, header: Row, body: Sequence[Row], problems: list[Prob
         decision, time = SPELLINGS.get(spelling), _time(when)
         seen = frozenset(FLAG_CODE.findall(fold(flags))) if "flags" in fields and fold(flags) != UNKNOWN_FLAGS else None
         is_withdrawal = bool(when) and spelling == WITHDRAWAL
-        place = str(source.path), row.line
-        mark = Mark(*place, item_id, decision, note, reviewer, fingerprint, time or UNDATED, seen, is_withdrawal)
+        location = str(source.path), row.line
+        entry = Mark(*location, item_id, decision, note, reviewer, fingerprint, time or UNDATED, seen, is_withdrawal)
         if spelling not in SPELLINGS:
-            problems.append(mark.problem(f"The decision is {quoted(word)}. Write one of: {', '.join(WORDS)}."))
+            problems.append(entry.problem(f"The decision is {quoted(word)}. Write one of: {', '.join(WORDS)}."))
         elif time is None:
-            problems.append(mark.problem(f"The time is {quoted(when)}. Write it as 2026-03-31 or 2026-03-31T14:05Z."))
-        elif len(mark.note) > limits.TEXT_CHARACTERS:
-            problems.append(mark.problem(f"The note is past the limit of {limits.TEXT_CHARACTERS:,} characters."))
-        elif len(mark.reviewer) > limits.NAME_CHARACTERS:
-            problems.append(mark.problem(f"The name is past the limit of {limits.NAME_CHARACTERS} characters."))
+            problems.append(entry.problem(f"The time is {quoted(when)}. Write it as 2026-03-31 or 2026-03-31T14:05Z."))
+        elif len(entry.note) > limits.TEXT_CHARACTERS:
+            problems.append(entry.problem(f"The note is past the limit of {limits.TEXT_CHARACTERS:,} characters."))
+        elif len(entry.reviewer) > limits.NAME_CHARACTERS:
+            problems.append(entry.problem(f"The name is past the limit of {limits.NAME_CHARACTERS} characters."))
         else:
-            yield mark
+            yield entry
 
 
 def _time(cell: str) -> datetime | None:
-    """Return the time in a cell, which is in UTC unless it names a zone, or None if it cannot be read."""
+    """Return the time in a cell, or None if it cannot be read.
+
+    A time without a zone is in UTC. An empty cell gives `UNDATED`.
+    """
     if not TIME.fullmatch(cell.upper()):
         return None if cell else UNDATED
     try:
@@ -135,19 +147,25 @@ def _time(cell: str) -> datetime | None:
 
 
 def _printable(cell: str) -> str:
-    """Text that is pasted from Word or a PDF brings other line breaks, and characters that no font has."""
+    """Return a cell with ordinary line breaks and no control characters.
+
+    Text that is pasted from Word or a PDF often has other line breaks, and characters that no font can show.
+    """
     return CONTROL.sub("", LINE_BREAK.sub("\n", cell)).strip()
 
 
 def _cell(name: str, fields: Sequence[str | None], texts: Sequence[str]) -> str:
     """Return a field's text in a row."""
-    own = [text for field, text in zip(fields, texts, strict=True) if field == name]
-    return "\n".join(filter(None, own if name in JOINED else own[:1]))
+    found = [text for field, text in zip(fields, texts, strict=True) if field == name]
+    return "\n".join(filter(None, found if name in JOINED else found[:1]))
 
 
-def _with_reviewer(marks: Sequence[Mark], unnamed: str) -> list[Mark]:
-    """One name, typed once, holds for the whole table. Rows that say nothing are dropped."""
-    names = {fold(mark.reviewer): mark.reviewer for mark in marks if mark.reviewer}
+def _with_reviewer(decisions: Sequence[Mark], unnamed: str) -> list[Mark]:
+    """Return the rows that have a decision, a note or a withdrawal, each with a reviewer's name.
+
+    If the table has exactly one name, it applies to every row. Otherwise a row without a name gets `unnamed`.
+    """
+    names = {fold(entry.reviewer): entry.reviewer for entry in decisions if entry.reviewer}
     usual = names.popitem()[1] if len(names) == 1 else unnamed
-    said = [mark for mark in marks if mark.decision or mark.note or mark.is_withdrawal]
-    return [mark._replace(reviewer=mark.reviewer or usual) for mark in said]
+    filled = [entry for entry in decisions if entry.decision or entry.note or entry.is_withdrawal]
+    return [entry._replace(reviewer=entry.reviewer or usual) for entry in filled]

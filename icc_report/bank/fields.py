@@ -1,6 +1,7 @@
-"""The kinds of value in a bank. Each reads a node, and describes itself in JSON Schema.
+"""The kinds of value in a bank, each with a reader and a JSON Schema.
 
-A reader tells `complain` what is wrong and returns None, so that one pass finds every problem.
+A reader passes each mistake to `complain` and returns None instead of raising an error, so that one pass finds every
+problem.
 """
 
 import math
@@ -32,22 +33,31 @@ LARGEST_USUAL_STEP = 4  # a larger whole number is more likely the digits after 
 
 
 class Field(Protocol):
+    """The interface that every kind of value in a bank implements.
+
+    `read` returns the value of a node, which its messages call `name`. `json` returns the JSON Schema of the value.
+    """
+
     def read(self, node: Node, name: str, complain: Complain) -> Any: ...
     def json(self) -> Json: ...
 
 
 def describe(node: Node) -> str:
+    """Return a node as a message shows it: its text in quotes, "empty", "a list" or "a mapping"."""
     if isinstance(node.value, str):
         return quoted(node.value) if node.value else "empty"
     return "a list" if isinstance(node.value, list) else "a mapping"
 
 
 def is_null(node: Node) -> bool:
+    """Return whether a node is one of YAML's spellings of null."""
     return isinstance(node.value, str) and node.value in NULLS
 
 
 @dataclass(frozen=True)
 class TextField:
+    """A text of at most `longest` characters, which YAML has not changed or cut short."""
+
     longest: int = limits.NAME_CHARACTERS
 
     def read(self, node: Node, name: str, complain: Complain) -> str | None:
@@ -71,6 +81,8 @@ class TextField:
 
 @dataclass(frozen=True)
 class NumberField:
+    """A finite number within the bounds of a parameter."""
+
     bounds: Parameter = Parameter("")
     whole: bool = False
     largest: float = limits.MAGNITUDE
@@ -92,20 +104,22 @@ class NumberField:
         return None
 
     def percent_hint(self, value: float) -> str:
+        """Return advice for a proportion that seems to be written as a percentage, or else an empty text."""
         if value > 1 and self.bounds.span[1] == 1 and self.bounds.allows(value / 100):
             digits = 2 if value.is_integer() else 4
             return f" If that is a percentage, write {value / 100:.{digits}f}."
         return ""
 
     def limits(self) -> Iterator[tuple[str, str, float]]:
-        """Each bound that is set: its name in words, its name in JSON Schema, and its value."""
+        """Yield each bound that is set: its name in words, its name in JSON Schema, and its value."""
         names = {"at_least": "minimum", "above": "exclusiveMinimum", "at_most": "maximum", "below": "exclusiveMaximum"}
-        for ours, theirs in names.items():
-            bound = getattr(self.bounds, ours)
+        for attribute, keyword in names.items():
+            bound = getattr(self.bounds, attribute)
             if math.isfinite(bound):
-                yield ours.replace("_", " "), theirs, bound
+                yield attribute.replace("_", " "), keyword, bound
 
     def range(self) -> str:
+        """Return the bounds in words, such as "at least 0 and below 1"."""
         return " and ".join(f"{words} {bound:g}" for words, _, bound in self.limits())
 
     def json(self) -> Json:
@@ -114,6 +128,8 @@ class NumberField:
 
 @dataclass(frozen=True)
 class NumberListField:
+    """A list of one or more numbers, such as an item's steps."""
+
     each: NumberField
 
     def read(self, node: Node, name: str, complain: Complain) -> tuple[float, ...] | None:
@@ -135,7 +151,7 @@ class NumberListField:
 
 @dataclass(frozen=True)
 class TextListField:
-    """A list of short texts, or just one."""
+    """A list of short texts, or a single text."""
 
     def read(self, node: Node, name: str, complain: Complain) -> tuple[str, ...]:
         texts = [
@@ -149,7 +165,10 @@ class TextListField:
 
 
 def _has_decimal_commas(entries: Sequence[Node]) -> bool:
-    """Tell [-0,8, 0,4] and [1,5,2,0] from the compact but honest [-1,0,1]."""
+    """Return whether YAML seems to have split a list's numbers at their decimal commas.
+
+    That is so for [-0,8, 0,4] and [1,5,2,0], but not for [-1,0,1], which only has no spaces.
+    """
     texts = [str(entry.value) for entry in entries]
     # For each comma: could it be the decimal comma of one number?
     could_be_decimal = [
@@ -169,6 +188,8 @@ def _has_decimal_commas(entries: Sequence[Node]) -> bool:
 
 @dataclass(frozen=True)
 class Choice:
+    """One of a fixed set of words, in any letter case. `meanings` gives the value of each word."""
+
     meanings: Mapping[str, Any]
 
     def read(self, node: Node, name: str, complain: Complain) -> Any:
@@ -183,7 +204,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class Anything:
-    """Text, or lists and mappings of it."""
+    """A text, or lists and mappings of texts, nested in any way."""
 
     def read(self, node: Node, name: str, complain: Complain) -> Any:
         if isinstance(node.value, list):
@@ -195,8 +216,11 @@ class Anything:
         return {}
 
 
-def entries(node: Node, name: str, complain: Complain, same: Callable[[str], str]) -> dict[str, tuple[str, Node]]:
-    """A mapping's keys as typed and their values, by the form under which two keys are the `same`."""
+def entries(node: Node, name: str, complain: Complain, normalize: Callable[[str], str]) -> dict[str, tuple[str, Node]]:
+    """Return a mapping's entries as (key as typed, value), and report any key that is repeated or split.
+
+    The result is indexed by `normalize(key)`. Two keys are the same if that gives the same text.
+    """
     found: dict[str, tuple[str, Node]] = {}
     if not isinstance(node.value, tuple):
         if node.value and not is_null(node):
@@ -204,31 +228,34 @@ def entries(node: Node, name: str, complain: Complain, same: Callable[[str], str
         return found
     last = Node("", None)
     for key, value in node.value:
-        form = same(key)
+        normalized = normalize(key)
         if _is_cut_off(key, value, last):
             is_number = key.isdecimal() and COMMA_CUT.match(last.after)
             remedy = DECIMAL_COMMA if is_number else "Put text with a comma in single quotes, and ': ' after a key."
-            complain(value, f"A comma parts {quoted(key)} from {describe(last)}. {remedy}")
-        elif form in found:
-            first, earlier = found[form]
+            complain(value, f"A comma separates {quoted(key)} from {describe(last)}. {remedy}")
+        elif normalized in found:
+            first, earlier = found[normalized]
             spelling = "" if first == key else f" as {quoted(first)}"
             where = f" on line {earlier.line}" if earlier.line else ""
             complain(value, f"{quoted(key)} is given twice, first{spelling}{where}. Keep one.")
         else:
-            found[form] = (key, value)
+            found[normalized] = (key, value)
         last = value
     return found
 
 
 def _is_cut_off(key: str, value: Node, last: Node) -> bool:
-    """In {b: 0,5}, YAML reads 5 as a key without a value. A single letter may really be one: an empty option."""
+    """Return whether a key is really the end of the previous value, which YAML split at a comma.
+
+    In {b: 0,5}, YAML reads 5 as a key without a value. A single letter is accepted, as it may label an empty option.
+    """
     follows_a_comma = value.line == last.line and last.after.startswith(",")
     return follows_a_comma and value.value == "" and key not in SINGLE_LETTERS
 
 
 @dataclass(frozen=True)
 class Named:
-    """A mapping whose keys are the user's own names."""
+    """A mapping whose keys are names that the user chooses."""
 
     each: Field
 
@@ -247,7 +274,7 @@ class Named:
 
 @dataclass(frozen=True)
 class Record:
-    """A mapping with known keys, in any letter case."""
+    """A mapping with known keys, in any letter case. `spellings` maps other accepted names to these keys."""
 
     fields: Mapping[str, Field]
     help: Mapping[str, str] = field(default_factory=dict)
@@ -257,6 +284,7 @@ class Record:
         object.__setattr__(self, "spellings", {**self.spellings, **{fold(name): name for name in self.fields}})
 
     def name(self, key: str) -> str:
+        """Return the standard name of a key as it was typed."""
         folded = fold(key)
         return self.spellings.get(folded, folded)
 
@@ -264,6 +292,7 @@ class Record:
         return self.read_entries(entries(node, name, complain, self.name), complain)
 
     def read_entries(self, given: Mapping[str, tuple[str, Node]], complain: Complain) -> dict[str, Any]:
+        """Return the valid values among the entries, and report unknown keys and invalid values."""
         values = {}
         for name, (key, node) in given.items():
             reader = self.fields.get(name)

@@ -1,4 +1,4 @@
-"""The bank's folder, which holds every file that a bank may name."""
+"""Find the files that a bank names, and refuse any that are outside the bank's folder."""
 
 import os
 import re
@@ -12,21 +12,25 @@ DIGITS = re.compile(r"([0-9]+)")
 
 
 class BankFolder:
-    """Finds files by name or pattern. `base` is the folder of the file that names them, by default the bank's."""
+    """The folder of a bank, in which files are found by name or pattern.
+
+    In each method, `key` is the bank's key that gave the name, for use in messages. `base` is the folder of the file
+    that gave the name, and is the bank's folder by default.
+    """
 
     def __init__(self, path: Path | None) -> None:
         self.path = path
         self.real = path and path.resolve()
 
     def file(self, name: str, key: str, base: Path | None = None) -> Path:
-        """Return the file that `name` gives under the bank's `key`, or raise an error that says why there is none."""
+        """Return the path of the named file, or raise an error that says why it cannot be used."""
         path = self._inside(name, key, base)
         if not os.path.isfile(path):
             raise IccReportError(f"{key} {quoted(name)} was not found. Give its path from this file's folder.")
         return path
 
     def yaml_files(self, name: str, key: str, base: Path | None = None) -> list[Path]:
-        """Return the file with this name or else the YAML files that it matches, with Q2 before Q10."""
+        """Return the file with this name, or else the YAML files that match it as a pattern, with Q2 before Q10."""
         path = self._inside(name, key, base)
         if os.path.isdir(path):
             pattern = quoted(f"{name.rstrip('/') or '.'}/*.yaml")
@@ -37,7 +41,8 @@ class BankFolder:
         try:
             matches = [match.relative_to(start) for match in start.glob(name.replace("\\", "/"))]
         except (OSError, ValueError) as error:
-            raise IccReportError(f"{key} {quoted(name)} is no pattern. Write one such as 'items/**/*.yaml'.") from error
+            remedy = "Write one such as 'items/**/*.yaml'."
+            raise IccReportError(f"{key} {quoted(name)} is not a valid pattern. {remedy}") from error
         names = sorted((match.as_posix() for match in matches if _is_visible_yaml(match)), key=_natural_order)
         return [self.file(each, key, base) for each in names]
 
@@ -46,6 +51,7 @@ class BankFolder:
         return Path(os.path.relpath(path, self.path)).as_posix()
 
     def _inside(self, name: str, key: str, base: Path | None) -> Path:
+        """Return the path for a name, or raise an error if it leads outside the bank's folder."""
         if self.path is None or self.real is None:
             raise IccReportError(f"{key} {quoted(name)} needs a folder to be read from. Pass one as `folder`.")
         path = os.path.normpath(os.path.join(base or self.path, name.replace("\\", "/")))

@@ -1,4 +1,4 @@
-"""Pictures for items: only from the bank's folder, and only ones that do nothing but show."""
+"""Load items' pictures from the bank's folder, and refuse any that could run a script or fetch a file."""
 
 import re
 import warnings
@@ -20,13 +20,18 @@ OUTSIDE_STYLE = re.compile(rf"@import|image-set|\\|url\(\s*+['\"]?+(?!{INSIDE})"
 
 
 class ImageFolder:
+    """A loader of one bank's pictures, which checks each file once and limits their total size."""
+
     def __init__(self, folder: BankFolder) -> None:
         self.folder = folder
         self.loaded: dict[str, Image] = {}
         self.embedded = 0  # bytes, counting a picture for each card that shows it
 
     def load(self, name: str, part: Path | None) -> Image:
-        """Return the picture that the bank, or a part of it, names. Its name is its path from the bank's folder."""
+        """Return the picture that the bank or one of its parts names.
+
+        The picture's name in the result is its path from the bank's folder.
+        """
         if self.embedded > limits.ALL_IMAGE_BYTES:
             limit = limits.ALL_IMAGE_BYTES // limits.MEGABYTE
             raise IccReportError(f"The items' images are past the limit of {limit} MB in all. Scale them down.")
@@ -42,6 +47,7 @@ class ImageFolder:
 
 
 def _check_raster(data: bytes, name: str) -> str:
+    """Return the media type of a PNG, JPEG, GIF or WebP picture. Raise an error if it is damaged or too large."""
     import PIL.Image
 
     too_large = IccReportError(f"{name} is past the limit of {limits.IMAGE_PIXELS:,} pixels. Scale it down.")
@@ -58,6 +64,7 @@ def _check_raster(data: bytes, name: str) -> str:
 
 
 def _check_svg(data: bytes, name: str) -> str:
+    """Return the media type of an SVG picture. Raise an error if it is damaged or unsafe."""
     active = IccReportError(f"{name} holds a script, HTML or a link to another file. Export it as plain SVG or PNG.")
     if re.search(rb"<!ENTITY|<\?xml-stylesheet", data.replace(b"\0", b"")):
         raise active
@@ -73,20 +80,21 @@ def _check_svg(data: bytes, name: str) -> str:
 
 
 def _is_active(element: Element) -> bool:
-    """Whether it could run, or fetch, anything."""
-    tag = _local(element.tag)
+    """Return whether an SVG element could run a script or fetch a file."""
+    tag = _local_name(element.tag)
     if tag in ACTIVE_ELEMENTS or "xhtml" in element.tag:
         return True
     if tag == "style" and OUTSIDE_STYLE.search("".join(element.itertext())):
         return True
     for key, value in element.attrib.items():
-        links_outside = _local(key) in ("href", "src", "base") and not re.match(INSIDE, value)
-        is_event_handler = _local(key).startswith("on")
-        is_svgs_own = not key.startswith("{")  # an editor's own attributes may hold any text, such as a path
-        if links_outside or is_event_handler or (is_svgs_own and OUTSIDE_STYLE.search(value)):
+        links_outside = _local_name(key) in ("href", "src", "base") and not re.match(INSIDE, value)
+        is_event_handler = _local_name(key).startswith("on")
+        is_svg_attribute = not key.startswith("{")  # attributes in an editor's namespace may hold any text
+        if links_outside or is_event_handler or (is_svg_attribute and OUTSIDE_STYLE.search(value)):
             return True
     return False
 
 
-def _local(name: str) -> str:
+def _local_name(name: str) -> str:
+    """Return the name of an XML element or attribute in lower case, without its namespace."""
     return name.rpartition("}")[2].lower()

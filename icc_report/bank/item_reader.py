@@ -1,4 +1,4 @@
-"""One item: its model, its parameters and its content."""
+"""Read and check one item of a bank: its model, its parameters and its content."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -19,7 +19,7 @@ from icc_report.support.text import fold
 
 Given = Mapping[str, tuple[str, Node]]
 
-OF_A_CALIBRATION = ("scores", "marks", "mark_means", "unestimated")
+CALIBRATED_FIELDS = ("scores", "marks", "mark_means", "unestimated")
 WHAT_D_MEANS = (
     "'d' means different things in different programs. For an intercept, write b = -d/a; for an upper asymptote, u; "
     "for steps, their absolute positions as steps: [...]. The scaling constant D belongs at the top of the bank."
@@ -27,22 +27,24 @@ WHAT_D_MEANS = (
 
 
 class ItemReader:
+    """A reader for the items of one bank. With `content_only`, it ignores their parameters."""
+
     def __init__(self, registry: Registry, folder: BankFolder, content_only: bool) -> None:
         self.content_only = content_only
-        self.has_parameters = False  # among content, where they are passed over
-        self.has_sittings = False  # from which an item may take its parameters
+        self.has_parameters = False  # whether any item had parameters that were ignored
+        self.has_sittings = False  # if so, an item may take its parameters from a sitting
         self.registry = registry
         self.images = ImageFolder(folder)
         models = registry.models.values()
         self.schemas = {model.name: (parameter_schema(model), error_schema(model)) for model in models}
-        self.owners: dict[str, list[str]] = {}
+        self.models_by_parameter: dict[str, list[str]] = {}
         for model in models:
             for name in model.free:
-                self.owners.setdefault(fold(name), []).append(model.name)
+                self.models_by_parameter.setdefault(fold(name), []).append(model.name)
         self.inferences: dict[frozenset[str], Model] = {}
 
     def read(self, node: Node, part: Path | None, position: int, problems: list[tuple[Node, str]]) -> Item:
-        """The item as far as it could be read; it is valid only if nothing was added to `problems`."""
+        """Return the item as far as it could be read. It is valid only if nothing was added to `problems`."""
 
         def complain(where: Node, message: str) -> None:
             problems.append((where, message))
@@ -60,46 +62,57 @@ class ItemReader:
                 complain(node, "This item is empty. Give it at least a difficulty, as in {b: 0.5}.")
         elif self.content_only or values.get("status") == DRAFT:
             self.check_known(numbers, complain)
-            values = {name: value for name, value in values.items() if name not in OF_A_CALIBRATION}
-            values["model"] = self.model_asked_for(named, numbers, model_node, complain)
+            values = {name: value for name, value in values.items() if name not in CALIBRATED_FIELDS}
+            values["model"] = self.requested_model(named, numbers, model_node, complain)
         elif values.get("unestimated"):
             check_unestimated(values, bool(named or numbers), given, complain)
         elif self.has_sittings and not numbers:
             values["unestimated"] = UNUSED  # until a sitting gives it parameters
-        elif model := self.model(named, numbers, model_node, complain):
+        elif model := self.find_model(named, numbers, model_node, complain):
             values["model"] = model.name
-            values["parameters"] = self.parameters(model, bool(named), numbers, node, complain)
+            values["parameters"] = self.read_parameters(model, bool(named), numbers, node, complain)
             values["se"] = self.standard_errors(model, values["parameters"], errors, complain)
             if not problems:
                 check_marks(values, max(model.category_counts(values["parameters"])), given, complain)
         self.read_content(values, given, part, complain)
         item = Item(**values, line=node.line, part=part)
-        return item if problems or self.content_only else self.in_points(item)
+        return item if problems or self.content_only else self.scale_to_points(item)
 
-    def in_points(self, item: Item) -> Item:
+    def scale_to_points(self, item: Item) -> Item:
+        """Return the item with its marks scaled to its `points`, if it has any."""
         return worth_points(item, item.points, self.registry.categories_of(item)) if item.points else item
 
     def check_known(self, numbers: Given, complain: Complain) -> None:
-        """Before calibration any model's parameters are passed over, but a misspelt key is not."""
-        for name, (key, value) in numbers.items():
-            if name not in self.owners:
-                complain(value, self.unknown(key))
+        """Report each key that is not a parameter of any model.
 
-    def model_asked_for(self, name: str, numbers: Given, node: Node, complain: Complain) -> str:
-        """A model that comes with parameters is that of an earlier calibration."""
+        An item that is yet to be calibrated may have any model's parameters, but a misspelt key is still a mistake.
+        """
+        for name, (key, value) in numbers.items():
+            if name not in self.models_by_parameter:
+                complain(value, self.unknown_key_message(key))
+
+    def requested_model(self, name: str, numbers: Given, node: Node, complain: Complain) -> str:
+        """Return the name of the model that an item requests for its calibration, or an empty text.
+
+        A model that comes with parameters is from an earlier calibration, and so is not a request.
+        """
         self.has_parameters |= bool(numbers)
-        model = self.model(name, numbers, node, complain) if name and not numbers else None
+        model = self.find_model(name, numbers, node, complain) if name and not numbers else None
         return model.name if model else ""
 
-    def model(self, name: str, numbers: Given, node: Node, complain: Complain) -> Model | None:
+    def find_model(self, name: str, numbers: Given, node: Node, complain: Complain) -> Model | None:
+        """Return the named model, or the one that fits the parameters. Report an unknown name and return None."""
         try:
-            return self.registry.model(name or self.infer(frozenset(numbers)).name)
+            return self.registry.model(name or self.infer_model(frozenset(numbers)).name)
         except IccReportError as error:
             complain(node, str(error))
             return None
 
-    def infer(self, keys: frozenset[str]) -> Model:
-        """The smallest model that has the given parameters and lacks none."""
+    def infer_model(self, keys: frozenset[str]) -> Model:
+        """Return the model that best fits the given names of parameters.
+
+        A model that needs no further parameter is preferred, then one that uses more of the names, then the smallest.
+        """
 
         def fit(model: Model) -> tuple[bool, int, int]:
             names = {fold(name) for name in model.free}
@@ -111,33 +124,38 @@ class ItemReader:
             self.inferences[keys] = max(candidates, key=fit)
         return self.inferences[keys]
 
-    def parameters(self, model: Model, named: bool, numbers: Given, node: Node, complain: Complain) -> Values:
+    def read_parameters(self, model: Model, named: bool, numbers: Given, node: Node, complain: Complain) -> Values:
+        """Return the item's parameters, and report any that are missing, invalid or not in the model.
+
+        `named` says whether the item names its model. If it does not, the model's defaults fill in missing parameters.
+        """
         schema = self.schemas[model.name][0]
-        own = {}
+        of_model = {}
         for name, (key, value) in numbers.items():
             if name in schema.spellings:
-                own[schema.spellings[name]] = (key, value)
+                of_model[schema.spellings[name]] = (key, value)
             else:
-                complain(value, self.stray(name, key, model))
-        read = schema.read_entries(own, complain)
+                complain(value, self.stray_key_message(name, key, model))
+        read = schema.read_entries(of_model, complain)
         for name in read:
             if name not in model.free and read[name] != model.implied[name]:
                 fixed = f"{name} is {read[name]:g}, but the {model.name} model fixes it at {model.implied[name]:g}."
-                complain(own[name][1], f"{fixed} Remove it, or name a model that has it: {self.models_with(name)}.")
+                complain(of_model[name][1], f"{fixed} Remove it, or name a model that has it: {self.models_with(name)}.")
         known = read if named else {**(model.inferred or {}), **read}
         values = {name: known[name] for name in model.free if name in known}
         missing = [name for name in model.free if name not in known and name not in model.implied]
-        absent = [name for name in missing if name not in own]
-        has_strays = len(own) < len(numbers)  # one of which is probably the absent parameter, misspelt
+        absent = [name for name in missing if name not in of_model]
+        has_strays = len(of_model) < len(numbers)  # one is probably the absent parameter, misspelt
         if absent and not has_strays:
             or_draft = "" if numbers else " If the item is still being written, give it status: draft."
             complain(node, f"The {model.name} model needs {some(model.free)}. Add {some(absent)}.{or_draft}")
-        is_complete = not missing and len(read) == len(own)
-        if is_complete and (message := self.impossible(model, values)):
+        is_complete = not missing and len(read) == len(of_model)
+        if is_complete and (message := self.why_impossible(model, values)):
             complain(node, message)
         return values
 
-    def impossible(self, model: Model, values: Values) -> str | None:
+    def why_impossible(self, model: Model, values: Values) -> str | None:
+        """Return why the parameters are impossible in combination, or None if they are valid."""
         counts = model.category_counts(values)
         if len(counts) > 1 or min(counts) < 2:
             lists = ", ".join(f"{p.name} has one value per {p.per}" for p in model.parameters if p.per)
@@ -150,22 +168,26 @@ class ItemReader:
                 raise ContractError(f"check must return a message or None, not {message!r}")
         return message
 
-    def stray(self, name: str, key: str, model: Model) -> str:
-        if name in self.owners:
+    def stray_key_message(self, name: str, key: str, model: Model) -> str:
+        """Return the message for a key that is not a parameter of the item's model."""
+        if name in self.models_by_parameter:
             others = self.models_with(name)
             return f"{quoted(key)} is not a parameter of the {model.name} model. Remove it, or use {others}."
         if name == "d":
             return WHAT_D_MEANS
-        return self.unknown(key)
+        return self.unknown_key_message(key)
 
-    def unknown(self, key: str) -> str:
-        hint = suggest(key, [*ITEM.spellings, *self.owners])
+    def unknown_key_message(self, key: str) -> str:
+        """Return the message for a key that is neither a field of an item nor a parameter of any model."""
+        hint = suggest(key, [*ITEM.spellings, *self.models_by_parameter])
         return f"Unknown key {quoted(key)}. {hint} Your own fields go under meta."
 
     def models_with(self, name: str) -> str:
-        return some(self.owners.get(fold(name), ()))
+        """Return the models that estimate a parameter, as a short list for a message."""
+        return some(self.models_by_parameter.get(fold(name), ()))
 
     def standard_errors(self, model: Model, parameters: Values, node: Node | None, complain: Complain) -> Values:
+        """Return the standard errors under the key `se`, and report any that do not match the parameters."""
         if node is None:
             return {}
         errors = self.schemas[model.name][1].read(node, "se", complain)
@@ -177,6 +199,7 @@ class ItemReader:
         return {name: errors[name] for name in parameters if name in errors}
 
     def read_content(self, values: dict[str, Any], given: Given, part: Path | None, complain: Complain) -> None:
+        """Check the item's options, key, picture and accepted flags, and update `values` with their final forms."""
         options = values.get("options")
         if isinstance(options, int):
             values["option_count"] = values.pop("options")
@@ -193,6 +216,7 @@ class ItemReader:
             self.check_accepted(code, reason, given["accept"][1], complain)
 
     def key_labels(self, key: str, options: Mapping[str, str], node: Node, complain: Complain) -> str:
+        """Return the key written as the labels of options, or report why that is not possible."""
         try:
             return in_labels(key, options)
         except IccReportError as error:
@@ -200,6 +224,7 @@ class ItemReader:
             return key
 
     def check_accepted(self, code: str, reason: str, node: Node, complain: Complain) -> None:
+        """Report an accepted flag that is unknown or has no reason."""
         if code not in self.registry.flags:
             complain(node, f"accept names no known flag: {quoted(code)}. {suggest(code, self.registry.flags)}")
         elif not reason.strip():
@@ -207,12 +232,17 @@ class ItemReader:
 
 
 def check_unestimated(values: Mapping[str, Any], has_numbers: bool, given: Given, complain: Complain) -> None:
+    """Report an unestimated item that has a model or parameters, or whose marks are invalid."""
     if has_numbers:
         complain(given["unestimated"][1], "This item is marked unestimated, but has a model or parameters. Remove one.")
     check_marks(values, None, given, complain)
 
 
 def check_marks(values: Mapping[str, Any], categories: int | None, given: Given, complain: Complain) -> None:
+    """Report any mistake in an item's scores, marks, mark_means and mark_range.
+
+    `categories` is the number of categories in the item's model, or None if the item has no parameters.
+    """
     marks = values.get("marks", ())
     count = categories or len(marks)
     for name in ("scores", "marks", "mark_means"):

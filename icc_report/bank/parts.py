@@ -1,4 +1,4 @@
-"""The files that a bank includes, and the banks that include a file."""
+"""Find the files that a bank includes (its parts), and the banks that include a given file."""
 
 import os
 import re
@@ -24,12 +24,12 @@ NAMES_FILES = re.compile(rb"""(include|sittings)["']? *:""", re.IGNORECASE)
 BANK_NAME = re.compile(r"(^|[/_-])(items|banks?)([/_-].*)?\.ya?ml$", re.IGNORECASE)
 # A bank's outermost key, after any byte order mark; or a difficulty in a bare list of items
 BANK_LINE = re.compile(rb"^[\x80-\xff]*(items|include|sittings) *:|^(- \{?|- \{.*, |  )(b|difficulty) *:", re.M)
-FOLDERS_SEARCHED = 5  # for the bank of a part: its own folder and those above it
+FOLDERS_SEARCHED = 5  # for the bank of a part, from the part's folder upwards
 HOW_TO_LIST = "Under 'items:', start each item with '- ', as in '- {id: Q1, b: 0.5}'."
 
 
-class Entry(NamedTuple):
-    """An item as it was typed, and the part that holds it, unless the bank's own file does."""
+class ItemEntry(NamedTuple):
+    """An item as it was typed, and the part that holds it. `part` is None for the bank's main file."""
 
     node: Node
     part: Path | None
@@ -41,14 +41,17 @@ def top_keys(root: Node) -> dict[str, Node]:
 
 
 class Parts:
-    """Collects a bank's items: its own, and then those of each file that it includes. No file is read twice."""
+    """A collector of a bank's items: first from its main file, then from each included file.
+
+    No file is read twice.
+    """
 
     def __init__(self, file: str, folder: BankFolder, usage: Usage, encoding: str | None = None) -> None:
         self.file = file
         self.folder = folder
         self.usage = usage
         self.encoding = encoding
-        self.entries: list[Entry] = []
+        self.entries: list[ItemEntry] = []
         self.files: list[Path] = []
         self.sittings: list[Path] = []
         self.sitting_problems: list[Problem] = []  # kept apart, since a key may not need its sittings
@@ -100,6 +103,7 @@ class Parts:
         self.problems.append(Problem(str(part or self.file), node.line, None, message))
 
     def _add(self, keys: dict[str, Node], part: Path | None) -> None:
+        """Collect the items that a file lists, and then read the files that it includes."""
         if items := keys.get("items"):
             self._add_items(items, part)
         if "include" in keys:
@@ -109,13 +113,14 @@ class Parts:
 
     def _add_items(self, items: Node, part: Path | None) -> None:
         if isinstance(items.value, list):
-            self.entries += (Entry(node, part) for node in items.value)
+            self.entries += (ItemEntry(node, part) for node in items.value)
         elif items.value and not is_null(items):
             self._complain(part, items, f"items is {describe(items)}, not a list. {HOW_TO_LIST}")
         if len(self.entries) > limits.ITEMS:
             raise BankError([Problem(self.file, None, None, limits.TOO_MANY_ITEMS)])
 
     def _files_named(self, node: Node, part: Path | None) -> list[Path]:
+        """Return the files that one entry of `include` names, or report a problem and return none."""
         name, base = str(node.value), part.parent if part else self.folder.path
         try:
             paths = self.folder.yaml_files(name, "include", base)
@@ -132,14 +137,15 @@ class Parts:
         if base and os.path.realpath(base / name) in self.open:
             self._complain(part, node, f"include {quoted(name)} makes a loop: it leads back to this file. Remove it.")
         elif len(self.open) > limits.NESTING:
-            self._complain(part, node, f"Includes are past the limit of {limits.NESTING} levels.")
+            self._complain(part, node, f"Includes are past the limit of {limits.NESTING} levels. Nest them less deeply.")
         elif paths[0].suffix.lower() not in YAML_SUFFIXES:
-            self._complain(part, node, f"include {quoted(name)} is no YAML file. 'icc-report import' converts a table.")
+            self._complain(part, node, f"include {quoted(name)} is not YAML. 'icc-report import' converts a table.")
         else:
             return paths
         return []
 
     def _read(self, part: Path) -> None:
+        """Collect the items of an included file, unless it was already seen."""
         real = os.path.realpath(part)
         if real in self.seen:
             return
@@ -151,6 +157,7 @@ class Parts:
             self.open.pop()
 
     def _parsed(self, part: Path) -> Node | None:
+        """Return a part's YAML tree, or record its problems and return None."""
         try:
             return parse(decode(read_bytes(part), part, self.encoding), str(part), self.usage)
         except BankError as error:
@@ -162,7 +169,7 @@ class Parts:
         return None
 
     def _keys_of(self, root: Node, part: Path) -> dict[str, Node]:
-        """Return a part's `items` and `include`, also where it is only a list of items, or one item."""
+        """Return a part's `items` and `include`. A part that is only a list, or one item, is treated as `items`."""
         if isinstance(root.value, str):
             self._complain(part, root, "This part holds no item. Write one, as in '{id: Q1, b: 0.5}', or delete it.")
             return {}
@@ -171,14 +178,14 @@ class Parts:
         given = entries(root, "This part", lambda *problem: self._complain(part, *problem), fold)
         if others := [entry for name, entry in given.items() if name not in (*PART_KEYS, "format")]:
             key, node = others[0]
-            remedy = f"Move it to {Path(self.file).name} or, if this is a bank of its own, do not include it."
+            remedy = f"Move it to {Path(self.file).name} or, if this is a separate bank, do not include it."
             self._complain(part, node, f"A part holds only items and include, not {quoted(key)}. {remedy}")
             return {}
         return top_keys(root)
 
 
 def parts_of(bank: Path) -> Parts:
-    """Return a bank's parts, as far as it can be read."""
+    """Return the `Parts` of the bank at a path, as far as they can be read. Mistakes in the bank raise no error."""
     parts = Parts(str(bank), BankFolder(bank.parent), Usage())
     with suppress(IccReportError):
         if _may_name_files(bank):
@@ -187,7 +194,10 @@ def parts_of(bank: Path) -> Parts:
 
 
 def banks_of(paths: Iterable[Path]) -> dict[Path, list[Path]]:
-    """Return, for each file, the banks in its folder or above that include it and are no parts themselves."""
+    """Return, for each file, the banks that include it and are not parts themselves.
+
+    Banks are looked for in the file's folder and in the folders above it.
+    """
 
     @cache
     def parts_in(bank: Path) -> set[Path]:
@@ -215,11 +225,12 @@ def looks_like_a_bank(path: Path) -> bool:
 
 
 def _may_name_files(file: Path) -> bool:
+    """Return whether a file may have `include` or `sittings`, without taking the time to parse it."""
     return bool(NAMES_FILES.search(_yaml_bytes(file)))
 
 
 def _yaml_bytes(file: Path) -> bytes:
-    """Return a YAML file's bytes without the zeros of UTF-16, or nothing for any other file."""
+    """Return a YAML file's bytes without the zero bytes of UTF-16. Any other file gives no bytes."""
     with suppress(IccReportError):
         if file.suffix.lower() in YAML_SUFFIXES and os.path.isfile(file):
             return read_bytes(file).replace(b"\0", b"")
@@ -227,6 +238,7 @@ def _yaml_bytes(file: Path) -> bytes:
 
 
 def _folders_above(file: Path) -> Iterator[Path]:
+    """Yield a file's folder and the few above it, stopping at the root of a Git repository."""
     for folder in file.parents[:FOLDERS_SEARCHED]:
         yield folder
         if os.path.exists(folder / ".git"):

@@ -1,4 +1,4 @@
-"""What each reading of a file of parameters would give, to show beside a question."""
+"""Show beside a question what each possible reading of a file of parameters would give."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -12,7 +12,10 @@ from icc_report.support.questions import QuestionError
 
 
 def preview(source: Source, read: Callable[[Source], Bank], words: Sequence[str]) -> str:
-    """Return what the file gives with further options, or nothing if we cannot try them."""
+    """Return a short description of what the file gives when `words` are added to the command line.
+
+    The result is empty if the words are not an option that can be tried here.
+    """
     options = _with_words(source.options, words)
     if options is None:
         return ""
@@ -28,7 +31,7 @@ def preview(source: Source, read: Callable[[Source], Bank], words: Sequence[str]
 
 
 def _with_words(options: ImportOptions, words: Sequence[str]) -> ImportOptions | None:
-    """Return the options with one more from the command line, or None for others that a plugin may ask for."""
+    """Return the options with one command-line option added, or None if it is unknown, as a plugin's may be."""
     match words:
         case ["--map", pair]:
             field, _, column = pair.partition("=")
@@ -48,6 +51,7 @@ def _with_words(options: ImportOptions, words: Sequence[str]) -> ImportOptions |
 
 
 def _describe(bank: Bank) -> str:
+    """Return the number of items of each model, and the parameters of one item as an example."""
     models = Counter(item.model for item in bank.items).most_common()
     # Most questions are about steps, which a table's first item may not have.
     with_steps = (item for item in bank.items if any(isinstance(value, tuple) for value in item.parameters.values()))

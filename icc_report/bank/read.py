@@ -1,4 +1,4 @@
-"""From a file or plain data to a valid Bank, or to a BankError with every problem."""
+"""Turn a file or plain data into a valid `Bank`, or raise a `BankError` that lists every problem."""
 
 import logging
 import re
@@ -14,10 +14,10 @@ from typing import Any
 from icc_report.bank.cut_scores import with_stored_cuts_placed
 from icc_report.bank.folder import BankFolder
 from icc_report.bank.item_reader import ItemReader
-from icc_report.bank.parts import HOW_TO_LIST, PART_KEYS, Entry, Parts, banks_of, top_keys
+from icc_report.bank.parts import HOW_TO_LIST, PART_KEYS, ItemEntry, Parts, banks_of, top_keys
 from icc_report.bank.previews import preview
 from icc_report.bank.schema import SCALE, bank_schema
-from icc_report.bank.sittings import as_a_sitting, as_content, matched, with_parameters_of_sittings
+from icc_report.bank.sittings import as_a_sitting, as_content, match_sittings, with_parameters_of_sittings
 from icc_report.bank.tree import Node, Usage, parse
 from icc_report.core.bank import FORMAT, Bank, Sitting
 from icc_report.core.items import DRAFT, UNUSED, Item
@@ -47,9 +47,10 @@ log = logging.getLogger(__name__)
 def load_bank(
     path: StrPath, options: ImportOptions | None = None, *, plugins: Registry | Iterable[object] = ()
 ) -> Bank:
-    """Read a YAML bank, or any file that an importer knows.
+    """Read a `Bank` from a YAML file, or from any file of parameters that an importer recognises.
 
-    `plugins` are files, module names or modules to load beside the installed ones.
+    `options` say how to import the file. `plugins` are files, module names or modules to load beside the installed
+    ones. A `BankError` lists every problem that was found.
     """
     registry = as_registry(plugins)
     source = Source(Path(path), options or ImportOptions(), registry.models)
@@ -65,6 +66,7 @@ def load_bank(
 
 
 def _read_yaml(source: Source, reader: "_BankReader") -> Bank:
+    """Read the source as a YAML bank, and refuse any options that are only for importing."""
     if replace(source.options, encoding=None) != ImportOptions():
         source.refuse("This is read as a YAML bank, so the options for importing do not apply. Edit the file.")
     root = parse(source.text, str(source.path), reader.parts.usage)
@@ -73,7 +75,10 @@ def _read_yaml(source: Source, reader: "_BankReader") -> Bank:
 
 
 def _refuse_a_part(source: Source, root: Node) -> None:
-    """Refuse a part of a bank. Without the bank's settings, such as D, it would have other curves."""
+    """Raise an error if the file is a part of a bank, or a single item.
+
+    Without the bank's settings, such as D, the items would have different curves.
+    """
     keys = top_keys(root).keys()
     is_one_item = keys.isdisjoint({*PART_KEYS, "sittings"}) and not keys.isdisjoint({"id", "stem", "b"})
     if (is_one_item or keys <= {*PART_KEYS, "format"}) and (banks := banks_of([source.path])[source.path]):
@@ -85,6 +90,7 @@ def _refuse_a_part(source: Source, root: Node) -> None:
 
 
 def _read_source(source: Source, registry: Registry) -> Bank:
+    """Read the source with the importer that recognises it, or as YAML if none does."""
     path = source.path
     reader = _BankReader(str(path), registry, path.parent, encoding=source.options.encoding)
     importer = registry.importer_for(source)
@@ -95,7 +101,7 @@ def _read_source(source: Source, registry: Registry) -> Bank:
             if path.suffix.lower() in YAML_SUFFIXES or BANK_CONTENT.search(source.text):
                 raise
         refuse_known_text(path)
-        source.refuse("This is no bank, and no importer knows it. If it is a table, save it as .csv or .xlsx.")
+        source.refuse("This is not a bank, and no importer recognises it. If it is a table, save it as .csv or .xlsx.")
     if importer.name == "table":
         refuse_known_text(path)
     with registry.blame(importer):
@@ -113,12 +119,13 @@ def _read_source(source: Source, registry: Registry) -> Bank:
         f"Imported from {source.path.name}, with the preset {importer.name}.",
         *imported.notes,
         *summary(bank),
-        *_assumed(bank),
+        *_population_note(bank),
     )
     return replace(bank, path=source.path, notes=notes)
 
 
 def summary(bank: Bank) -> Iterator[str]:
+    """Yield the lines that summarise a bank: its number of items by model, its D, and its scales if it has several."""
     models = Counter(item.model for item in bank.items).most_common()
     constants = dict.fromkeys(f"{scale.D:g}" for scale in bank.scales.values())
     yield f"Items: {', '.join(f'{count:,} {model}' for model, count in models)}. D = {', '.join(constants)}."
@@ -126,7 +133,8 @@ def summary(bank: Bank) -> Iterator[str]:
         yield f"Scales: {some((name or '(unnamed)' for name in bank.scales), SCALES_NAMED)}."
 
 
-def _assumed(bank: Bank) -> Iterator[str]:
+def _population_note(bank: Bank) -> Iterator[str]:
+    """Yield a note if a scale of Rasch or partial-credit items has only the default population."""
     with_slopes = {item.scale for item in bank.items if item.model not in ("rasch", "pcm")}
     if any(scale.population == Population() and name not in with_slopes for name, scale in bank.scales.items()):
         yield (
@@ -141,25 +149,34 @@ def make_bank(
     plugins: Registry | Iterable[object] = (),
     folder: StrPath | None = None,
 ) -> Bank:
-    """Build a bank from dicts and lists shaped like the YAML. Images and parts are read from `folder`."""
+    """Build a `Bank` from dicts and lists that have the same shape as a YAML bank.
+
+    Pictures and included files are read from `folder`. `plugins` are as in `load_bank`.
+    """
     return _BankReader("bank", as_registry(plugins), Path(folder) if folder else None).read(Node.of(data))
 
 
 def read_content(root: Node, path: Path | None, registry: Registry) -> Bank:
-    """A bank that is yet to be calibrated: its items have no parameters, and a model only if they ask for one."""
+    """Read a bank that is yet to be calibrated, ignoring any parameters in it.
+
+    An item has a model only if it requests one for the calibration.
+    """
     reader = _BankReader(str(path), registry, path and path.parent, content_only=True)
     bank = replace(reader.read(root), path=path)
     if not reader.item_reader.has_parameters:
         return bank
-    # The population goes with the parameters that it belongs to.
+    # The population belongs to the parameters that were ignored, so it is reset too.
     return replace(bank, scales={name: replace(scale, population=Population()) for name, scale in bank.scales.items()})
 
 
 def _pairs(node: Node) -> tuple[tuple[str, Node], ...]:
+    """Return the (key, value) pairs of a mapping. Any other node has none."""
     return node.value if isinstance(node.value, tuple) else ()
 
 
 class _BankReader:
+    """A reader of one bank's YAML tree, which collects every problem before it raises an error."""
+
     def __init__(
         self,
         file: str,
@@ -177,12 +194,15 @@ class _BankReader:
         self.nodes: dict[str, Node] = {}
 
     def complain(self, node: Node, message: str) -> None:
+        """Record a problem at a node of the bank's main file."""
         self.problems.append(Problem(self.file, node.line, None, message))
 
     def complain_of(self, item: Item, line: int | None, message: str) -> None:
+        """Record a problem with an item, in the file that holds the item."""
         self.problems.append(Problem(str(item.part or self.file), line, item.id, message))
 
     def read(self, root: Node) -> Bank:
+        """Return the bank that the tree describes, or raise a `BankError` with every problem."""
         if isinstance(root.value, str):
             found = "does not look like a YAML bank" if root.value else "is empty"
             raise BankError([Problem(self.file, None, None, f"The file {found}. 'icc-report init' writes an example.")])
@@ -193,24 +213,24 @@ class _BankReader:
         self.refuse_newer_format()
         top = schema.read(root, "The bank", self.complain)
         self.item_reader.has_sittings = "sittings" in self.nodes
-        items = self.items(self.entries(root))
+        items = self.read_items(self.collect_entries(root))
         items, sittings = self.with_sittings(items)
         declared = top.get("scales", {})
         if len({*declared, *(item.scale for item in items)}) > limits.SCALES:
             self.complain(root, f"The bank is past the limit of {limits.SCALES:,} scales. Split it.")
             raise BankError(self.problems)
-        items = self.place(items, declared)
+        items = self.assign_scales(items, declared)
         bank = Bank(
             title=top.get("title", ""),
             language=self.language(top.get("language") or "en"),
             markdown=top.get("markdown", False),
-            scales=self.scales(dict.fromkeys(item.scale for item in items), declared, top),
+            scales=self.build_scales(dict.fromkeys(item.scale for item in items), declared, top),
             everything=tuple(items),
             responses=top.get("responses", {}),
-            cutoffs=self.cutoffs(top.get("cutoffs", {})),
+            cutoffs=self.build_cutoffs(top.get("cutoffs", {})),
             calibration=top.get("calibration", {}),
             registry=self.registry,
-            forms=self.forms(top.get("forms", {}), items),
+            forms=self.check_forms(top.get("forms", {}), items),
             observed=top.get("observed", {}),
             sources=(*self.parts.files, *(file for each in sittings for file in each.bank.files)),
             sittings=sittings,
@@ -222,12 +242,13 @@ class _BankReader:
         elif items and all(item.unestimated not in ("", DRAFT, UNUSED) for item in items):
             self.complain(root, "Every item is marked unestimated, so there is nothing to report on.")
         if not self.problems and not self.item_reader.content_only:
-            bank = self.placed(bank)
+            bank = self.place_cuts(bank)
         if self.problems:
             raise BankError(self.problems)
         return bank
 
-    def placed(self, bank: Bank) -> Bank:
+    def place_cuts(self, bank: Bank) -> Bank:
+        """Return the bank with its cut scores converted to θ, or record why they cannot be converted."""
         try:
             return with_stored_cuts_placed(bank)
         except PluginError:
@@ -236,24 +257,26 @@ class _BankReader:
             self.complain(self.nodes.get("cut_scores") or self.nodes["scales"], str(error))
             return bank
 
-    def forms(self, forms: Mapping[str, tuple[str, ...]], items: list[Item]) -> Mapping[str, tuple[str, ...]]:
+    def check_forms(self, forms: Mapping[str, tuple[str, ...]], items: list[Item]) -> Mapping[str, tuple[str, ...]]:
+        """Return the forms, and report any that is empty or has an unknown or repeated item."""
         known = dict.fromkeys(item.id for item in items)
         if len(forms) > limits.FORMS:
-            self.complain(self.nodes["forms"], f"The bank is past the limit of {limits.FORMS} forms.")
+            self.complain(self.nodes["forms"], f"The bank is past the limit of {limits.FORMS} forms. Split it.")
             return {}
         nodes = {key.strip(): node for key, node in _pairs(self.nodes["forms"])} if forms else {}
         for name, ids in forms.items():
             node, about = nodes.get(name, self.nodes["forms"]), f"The form {quoted(name)}"
             if unknown := [each for each in ids if each not in known]:
-                self.complain(node, f"{about} has {quoted(unknown[0])}, which is no item. {suggest(unknown[0], known)}")
+                self.complain(node, f"{about} has {quoted(unknown[0])}, an unknown id. {suggest(unknown[0], known)}")
             elif repeated := [each for each, count in Counter(ids).items() if count > 1]:
-                self.complain(node, f"{about} has {quoted(repeated[0])} twice.")
+                self.complain(node, f"{about} has {quoted(repeated[0])} twice. Remove one.")
             elif not ids:
                 self.complain(node, f"{about} has no items. List their ids, as in [Q1, Q2].")
         return forms
 
     def refuse_newer_format(self) -> None:
-        # Alone, since the other keys of a newer bank would only add noise.
+        """Raise an error if the bank's format is newer than this version can read."""
+        # This is reported alone, since errors about the new keys of such a bank would only distract.
         node = self.nodes.get("format")
         if node and (to_number(str(node.value)) or 0) > FORMAT:
             self.complain(node, f"format is {node.value}, but this version reads format {FORMAT}. Upgrade icc-report.")
@@ -266,7 +289,8 @@ class _BankReader:
             self.complain(self.nodes["language"], str(error))
             return name
 
-    def entries(self, root: Node) -> list[Entry]:
+    def collect_entries(self, root: Node) -> list[ItemEntry]:
+        """Return the items as typed in the bank and its parts, and report a bank that has none."""
         self.parts.collect(root)
         self.problems += self.parts.problems
         if not (self.parts.entries or self.parts.problems or self.item_reader.has_sittings):
@@ -274,26 +298,30 @@ class _BankReader:
         return self.parts.entries
 
     def with_sittings(self, listed: list[Item]) -> tuple[list[Item], tuple[Sitting, ...]]:
-        """Return the items and the sittings. A key that lists its items needs no sitting."""
+        """Read the bank's sittings, and return its items and the sittings matched to them.
+
+        The sittings are not read if the bank is used as a key and lists its items.
+        """
         if not self.item_reader.has_sittings or (listed and self.item_reader.content_only):
             return listed, ()
         self.problems += self.parts.sitting_problems
         files = self.parts.sittings_by_name()
-        banks = {name: bank for name, path in files.items() if (bank := self.sitting(path))}
-        items, sittings = matched(listed, banks)
+        banks = {name: bank for name, path in files.items() if (bank := self.read_sitting(path))}
+        items, sittings = match_sittings(listed, banks)
         if len(items) > limits.ITEMS:
             self.complain(self.nodes["sittings"], limits.TOO_MANY_ITEMS)
         elif not items and not self.problems:
             self.complain(self.nodes["sittings"], "The bank has no items, and no file matches its sittings.")
         return items, sittings
 
-    def sitting(self, path: Path) -> Bank | None:
+    def read_sitting(self, path: Path) -> Bank | None:
+        """Return the bank in a sitting's file, or record its problems and return None."""
         reader = _BankReader(str(path), self.registry, path.parent)
         reader.parts.usage = self.parts.usage
         try:
             root = parse(decode(read_bytes(path), path), str(path), self.parts.usage)
-            if own := top_keys(root).get("sittings"):
-                raise BankError([Problem(str(path), own.line, None, "A sitting cannot have sittings of its own.")])
+            if nested := top_keys(root).get("sittings"):
+                raise BankError([Problem(str(path), nested.line, None, "A sitting cannot have sittings of its own.")])
             return as_a_sitting(replace(reader.read(root), path=path), self.folder)
         except BankError as error:
             if self.parts.usage.is_past_a_limit:
@@ -301,7 +329,8 @@ class _BankReader:
             self.problems += error.problems
             return None
 
-    def items(self, entries: Sequence[Entry]) -> list[Item]:
+    def read_items(self, entries: Sequence[ItemEntry]) -> list[Item]:
+        """Return the items, and report their problems and any repeated id."""
         by_id: dict[str, Item] = {}
         for position, (node, part) in enumerate(track(entries, "Checking items"), 1):
             problems: list[tuple[Node, str]] = []
@@ -310,13 +339,16 @@ class _BankReader:
             if first is not item:
                 where = f"the item on line {first.line}" if first.line else "an earlier item"
                 where += "" if first.part == part else f" of {first.part or self.file}"
-                problems.append((node, f"The id {quoted(item.id)} is taken by {where}. Give each item its own."))
+                problems.append((node, f"The id {quoted(item.id)} is taken by {where}. Give each item a unique id."))
             for where_found, message in problems:
                 self.complain_of(item, where_found.line, message)
         return list(by_id.values())
 
-    def place(self, items: list[Item], declared: Mapping[str, Any]) -> list[Item]:
-        """Give the only declared scale to items that name none, and catch misspelt scale names."""
+    def assign_scales(self, items: list[Item], declared: Mapping[str, Any]) -> list[Item]:
+        """Return the items, with the bank's only scale given to any that name none.
+
+        Misspelt names of scales, and declared scales without items, are reported.
+        """
         firsts = {item.scale: item for item in reversed(items) if item.scale}
         if len(declared) == 1 and firsts.keys() <= declared.keys():
             return [item if item.scale else replace(item, scale=next(iter(declared))) for item in items]
@@ -337,9 +369,10 @@ class _BankReader:
                     self.complain(self.nodes["scales"], message)
         return items
 
-    def scales(
+    def build_scales(
         self, names: Mapping[str, None], declared: Mapping[str, Any], top: Mapping[str, Any]
     ) -> dict[str, Scale]:
+        """Return the scales by name. A scale's settings override the ones at the top of the bank."""
         if top.get("cut_scores") and len(names) > 1:
             self.complain(
                 self.nodes["cut_scores"], "The bank has several scales. Move cut_scores under each, in scales."
@@ -347,25 +380,26 @@ class _BankReader:
         shared = {key: top[key] for key in SCALE.fields if key in top}
         scales = {}
         for name in names:
-            own = declared.get(name, {})
-            population = Population(**(shared.get("population", {}) | own.get("population", {})))
-            settings = shared | own | {"population": population}
+            stated = declared.get(name, {})
+            population = Population(**(shared.get("population", {}) | stated.get("population", {})))
+            settings = shared | stated | {"population": population}
             if "reported" in settings:
                 settings["reported"] = Reported(**settings["reported"])
             if "linked" in settings:
                 settings["linked"] = LinkRecord(**settings["linked"])
             cuts = settings.get("cut_scores", {})
             settings["stated_cuts"] = {cut: each for cut, each in cuts.items() if isinstance(each, StatedCut)}
-            settings["cut_scores"] = {**cuts, **dict.fromkeys(settings["stated_cuts"], 0.0)}  # until they are placed
+            settings["cut_scores"] = {**cuts, **dict.fromkeys(settings["stated_cuts"], 0.0)}  # θ is computed later
             scales[name] = Scale(name, **settings)
         return scales
 
-    def cutoffs(self, given: Mapping[str, Any]) -> dict[str, Cutoffs]:
+    def build_cutoffs(self, given: Mapping[str, Any]) -> dict[str, Cutoffs]:
+        """Return each interpreter's cut-offs, with the bank's values in place of the defaults."""
         in_force = {name: interpreter.cutoffs for name, interpreter in self.registry.interpreters.items()}
         for name, default in in_force.items():
-            if own := given.get(name):
-                bands = {label: own.get(label, start) for label, start in default.bands.items()}
-                thresholds = {label: own.get(label, limit) for label, limit in default.limits.items()}
+            if stated := given.get(name):
+                bands = {label: stated.get(label, start) for label, start in default.bands.items()}
+                thresholds = {label: stated.get(label, limit) for label, limit in default.limits.items()}
                 in_force[name] = Cutoffs(bands, thresholds, given.get("source") or N_("Set in this bank"))
                 for (lower, low), (upper, high) in pairwise(bands.items()):
                     if low >= high:

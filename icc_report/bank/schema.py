@@ -1,4 +1,4 @@
-"""The bank format, declared once for both the reader and `icc-report schema`."""
+"""The bank format, declared once for both the reader and the command `icc-report schema`."""
 
 import math
 from dataclasses import dataclass
@@ -43,7 +43,7 @@ OPTION_LABELS = [*ascii_uppercase, *(first + second for first in "ABC" for secon
 
 @dataclass(frozen=True)
 class Options:
-    """Options by label, a list of them, or just their number."""
+    """An item's options: a mapping by label, a list, or only their number."""
 
     count = NumberField(Parameter("", at_least=2, at_most=limits.OPTIONS), whole=True)
 
@@ -69,14 +69,17 @@ class Options:
 
 
 def _splits_a_number(options: list[Node]) -> bool:
-    """As in [1,000, 2,000], where only some of the commas have a space after them."""
+    """Return whether YAML seems to have split an option at a comma inside a number.
+
+    The sign of this is that only some commas have a space after them, as in [1,000, 2,000].
+    """
     endings = [option.after for option in options]
     return any(COMMA_CUT.match(ending) for ending in endings) and any(ending.startswith(", ") for ending in endings)
 
 
 @dataclass(frozen=True)
-class Later:
-    """A value whose reading depends on its neighbours: the node itself is handed on."""
+class Deferred:
+    """A value that is read later, because it depends on other keys. The reader returns the node unchanged."""
 
     def read(self, node: Node, name: str, complain: Complain) -> Node:
         return node
@@ -86,7 +89,10 @@ class Later:
 
 
 class FileNames:
-    """Names or patterns of files, or just one. Each comes as its node, so that a message can give its line."""
+    """A list of file names or patterns, or a single one.
+
+    The reader returns the nodes, so that a later message can give the line of a name.
+    """
 
     each = TextField(1000)
 
@@ -102,7 +108,7 @@ FILE_NAMES = FileNames()
 
 
 class KeyField:
-    """One answer, or a list of answers of which any is right."""
+    """An item's key: one answer, or a list of answers of which any is right."""
 
     def read(self, node: Node, name: str, complain: Complain) -> str | None:
         if isinstance(node.value, list):
@@ -122,7 +128,7 @@ READERS_BY_KIND: dict[str, Field] = {
     "whole numbers": NumberListField(NumberField(Parameter("", at_least=0, below=limits.CATEGORIES), whole=True)),
 }
 SPECIAL_READERS: dict[str, Field] = {
-    "se": Later(),
+    "se": Deferred(),
     "key": KeyField(),
     "image": TextField(1000),
     "options": Options(),
@@ -132,6 +138,7 @@ SPECIAL_READERS: dict[str, Field] = {
 
 
 def _reader(name: str, declared: ItemField) -> Field:
+    """Return the reader for a field of an item."""
     if name in SPECIAL_READERS:
         return SPECIAL_READERS[name]
     if declared.kind == "choice":
@@ -164,11 +171,11 @@ SCALE = Record(
         ),
     },
     help={
-        "kind": "A survey's words speak of endorsing and trait level.",
+        "kind": "A test or a survey. A survey's report speaks of endorsing and trait level.",
         "D": "The scaling constant that multiplies every logistic slope. The default is 1.",
-        "population": "The mean and SD of the people whom the words refer to.",
+        "population": "The mean and SD of θ in the population that the report describes.",
         "reported": "The scale on which scores are published: slope × θ + intercept.",
-        "cut_scores": "Named positions: each a θ, 50%, {reported: 60}, or {total: 18} with an optional form.",
+        "cut_scores": "Cut scores by name: each a θ, 50%, {reported: 60}, or {total: 18} with an optional form.",
         "origin": "A name for the scale's zero and unit. Banks with the same origin are on one scale.",
         "linked": "How the parameters were put on an older bank's scale.",
     },
@@ -178,7 +185,7 @@ SCALE = Record(
 
 @dataclass(frozen=True)
 class BookletList:
-    """The booklets that had their own mean and SD in a calibration."""
+    """The booklets for which a calibration estimated a separate mean and SD."""
 
     each = Record({"scale": TextField(), "name": TextField(), "n": COUNT, "mean": NumberField(), "sd": POSITIVE})
     required = ("name", "n", "mean", "sd")
@@ -197,7 +204,7 @@ class BookletList:
 
 @dataclass(frozen=True)
 class SummaryField:
-    """How many people answered an item, and their mean mark."""
+    """The number of people who answered an item, and their mean mark."""
 
     record = Record({"n": COUNT, "mean": NumberField()})
 
@@ -244,6 +251,7 @@ RESPONSES = Record(
 
 
 def bank_schema(registry: "Registry") -> Record:
+    """Return the reader of a bank's top-level keys, including the cut-offs of the registry's interpreters."""
     cutoffs: dict[str, Field] = {"source": TextField()}
     for name, interpreter in registry.interpreters.items():
         defaults = {**interpreter.cutoffs.bands, **interpreter.cutoffs.limits}
@@ -261,7 +269,7 @@ def bank_schema(registry: "Registry") -> Record:
             "cutoffs": Record(cutoffs),
             "calibration": CALIBRATION,
             "responses": RESPONSES,
-            "items": Later(),
+            "items": Deferred(),
             "include": FILE_NAMES,
             "sittings": FILE_NAMES,
             "observed": Named(SummaryField()),
@@ -277,7 +285,7 @@ def bank_schema(registry: "Registry") -> Record:
             "forms": "Sets of items that people really take, each a list of ids.",
             "cutoffs": "Your own cut-offs: the value from which each label applies.",
             "calibration": "How the parameters were estimated.",
-            "responses": "How a table of responses is to be read, as the options of these names say.",
+            "responses": "How to read a table of responses. Each key works like the option of the same name.",
             "observed": "How many people answered each item in the calibration, and their mean mark.",
             **SCALE.help,
         },
@@ -286,6 +294,7 @@ def bank_schema(registry: "Registry") -> Record:
 
 
 def parameter_schema(model: Model) -> Record:
+    """Return the reader of a model's parameters."""
     fields: dict[str, Field] = {
         p.name: NumberListField(NumberField(p)) if p.per else NumberField(p) for p in model.parameters
     }
@@ -293,6 +302,7 @@ def parameter_schema(model: Model) -> Record:
 
 
 def error_schema(model: Model) -> Record:
+    """Return the reader of the standard errors of a model's parameters."""
     error = NumberField(Parameter("", at_least=0))
     return Record(
         {p.name: NumberListField(error) if p.per else error for p in model.parameters}, spellings=_spellings(model)
@@ -300,4 +310,5 @@ def error_schema(model: Model) -> Record:
 
 
 def _spellings(model: Model) -> dict[str, str]:
+    """Return the long names, such as "difficulty", of the model's parameters, each with its short name."""
     return {long: short for long, short in PARAMETER_SPELLINGS.items() if short in {p.name for p in model.parameters}}

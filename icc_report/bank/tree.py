@@ -1,4 +1,7 @@
-"""YAML as a tree of text with line numbers. The schema, not YAML, decides what is a number."""
+"""Parse YAML into a tree of texts with line numbers.
+
+Every value stays text here, so that the bank's schema decides what is a number, and YAML does not.
+"""
 
 import re
 from collections.abc import Mapping
@@ -17,11 +20,14 @@ WIDE_SPACES = "\N{IDEOGRAPHIC SPACE}\N{NO-BREAK SPACE}"
 PLAIN_SPACES = "Indent with ordinary spaces, not tabs or full-width or no-break spaces."
 LOOK_AHEAD = 3  # characters kept in Node.after: enough for ' #x'
 ITEMS_DEPTH = 2  # of the list of items, in a bank with settings
-LONG_TEXT = 100_000  # characters, from which a file gets a progress bar of its own
+LONG_TEXT = 100_000  # characters, from which a file gets a separate progress bar
 
 
 class Node:
-    """Text, a list of nodes, or a tuple of (key, node) pairs, which keeps repeated keys."""
+    """A YAML value and its line: a text, a list of nodes, or a mapping.
+
+    A mapping is a tuple of (key, node) pairs, so that a repeated key is kept and can be reported.
+    """
 
     __slots__ = ("after", "line", "value")
 
@@ -33,7 +39,7 @@ class Node:
 
     @classmethod
     def of(cls, data: Any, line: int | None = None) -> "Node":
-        """The tree of plain Python data."""
+        """Return the tree for plain Python data, with every node on `line`. Keys whose value is None are left out."""
         if isinstance(data, Mapping):
             return cls(tuple((str(key), cls.of(value, line)) for key, value in data.items() if value is not None), line)
         if hasattr(data, "tolist"):
@@ -45,7 +51,7 @@ class Node:
 
 @dataclass
 class Usage:
-    """What a bank's files have used of the limits, which hold for all of them together."""
+    """The amount of each size limit that a bank has used. The limits apply to all its files together."""
 
     size: int = 0
     values: int = 0
@@ -66,13 +72,17 @@ class Usage:
 
 
 def parse(text: str, file: str, usage: Usage | None = None) -> Node:
+    """Return the tree of a YAML text, or raise a `BankError` if it is invalid or past a limit.
+
+    `file` names the text in messages. The text's size is added to `usage`.
+    """
     usage = usage or Usage()
     usage.size += len(text)
     usage.values += limits.count_values(text)
     if usage.is_too_large:
         limit = f"{limits.FILE_BYTES // limits.MEGABYTE} MB or {limits.VALUES:,} lines, separators and brackets"
         raise BankError([Problem(file, None, None, f"With this file, the bank is past the limit of {limit}.")])
-    # Counted ahead, as parsing so many items would take seconds.
+    # Count the items first, since parsing too many would take seconds.
     first = FIRST_ITEM.search(text)
     if first and text.count(f"\n{first[1]}- ") > limits.ITEMS:
         raise BankError([Problem(file, None, None, limits.TOO_MANY_ITEMS)])
@@ -86,10 +96,11 @@ def parse(text: str, file: str, usage: Usage | None = None) -> Node:
 
 
 def _syntax_problem(error: yaml.MarkedYAMLError, text: str, file: str) -> Problem:
-    # Where a bracket, quote or key was left open, the line on which it began is the one to mend.
+    """Return a YAML syntax error as a problem, with the line to correct and the most likely remedy."""
+    # Where a bracket, quote or key was left open, the line on which it began is the one to correct.
     unclosed = any(words in str(error.context) for words in ("flow", "quoted", "simple key"))
-    mark = error.context_mark if unclosed else error.problem_mark
-    line = mark.line + 1 if mark else 1
+    position = error.context_mark if unclosed else error.problem_mark
+    line = position.line + 1 if position else 1
     lines = text.split("\n")
     found = lines[line - 1] if line <= len(lines) else ""
     with_line_above = "".join(lines[max(line - 2, 0) : line])
@@ -112,7 +123,10 @@ def _syntax_problem(error: yaml.MarkedYAMLError, text: str, file: str) -> Proble
 
 
 class _Parser:
-    """Reading the C parser's events is five times as fast as loading, and keeps the lines."""
+    """A builder of the tree from the events of YAML's C parser.
+
+    This is five times as fast as loading the YAML, and keeps the line numbers.
+    """
 
     def __init__(self, text: str, file: str, usage: Usage) -> None:
         self.text = text
@@ -125,6 +139,7 @@ class _Parser:
         raise BankError([Problem(self.file, line, None, message)])
 
     def document(self) -> Node:
+        """Return the file's only document, and refuse a second one that is not empty."""
         found = None
         for event in iter(self.next, None):
             if not isinstance(event, yaml.NodeEvent):
@@ -138,6 +153,7 @@ class _Parser:
         return found or Node("", 1)
 
     def node(self, event: Any, depth: int) -> Node:
+        """Return the node that starts with this event."""
         line = event.start_mark.line + 1
         kind = type(event)
         if kind is yaml.AliasEvent:
@@ -149,7 +165,7 @@ class _Parser:
             after = event.style or self.text[end : end + LOOK_AHEAD]
             node = Node(event.value, line, "" if event.tag else after)
         elif depth == limits.NESTING:
-            self.refuse(line, f"Nesting is past the limit of {limits.NESTING} levels.")
+            self.refuse(line, f"Nesting is past the limit of {limits.NESTING} levels. Nest less deeply.")
         elif kind is yaml.MappingStartEvent:
             node = Node(self.pairs(depth + 1), line)
         else:
@@ -159,6 +175,7 @@ class _Parser:
         return node
 
     def entries(self, depth: int, line: int) -> list[Node]:
+        """Read the rest of a list, and return its entries."""
         entries: list[Node] = []
         events = iter(self.next, None)
         if depth <= ITEMS_DEPTH and len(self.text) > LONG_TEXT:
@@ -172,6 +189,7 @@ class _Parser:
         return entries
 
     def pairs(self, depth: int) -> tuple[tuple[str, Node], ...]:
+        """Read the rest of a mapping, and return its (key, node) pairs."""
         pairs: list[tuple[str, Node]] = []
         merged: list[Node] = []
         for event in iter(self.next, None):
@@ -193,7 +211,7 @@ class _Parser:
         return tuple(pairs)
 
     def merge(self, pairs: list[tuple[str, Node]], sources: list[Node]) -> None:
-        """YAML's '<<' adds the keys that a mapping does not have yet."""
+        """Add to `pairs` the keys of `sources` that it does not have yet, as YAML's '<<' does."""
         for source in sources:
             if not isinstance(source.value, tuple):
                 self.refuse(source.line, "'<<' needs the alias of a mapping, such as *defaults.")
@@ -201,6 +219,7 @@ class _Parser:
             pairs += [pair for pair in source.value if pair[0] not in taken]
 
     def alias(self, name: str, line: int, depth: int) -> Node:
+        """Return the node that an alias refers to, and count its size against the limits."""
         if name not in self.anchors:
             self.refuse(line, f"YAML reads '*{name}' as an alias, but no '&{name}' is complete above. {QUOTE_IT}")
         node, values, characters, height = self.anchors[name]
@@ -208,14 +227,14 @@ class _Parser:
         self.usage.aliased_characters += characters
         if self.usage.has_too_many_aliases:
             limit = f"{limits.ALIAS_VALUES:,} values or {limits.ALIAS_CHARACTERS:,} characters"
-            self.refuse(line, f"Aliases expand past the limit of {limit}.")
+            self.refuse(line, f"Aliases expand past the limit of {limit}. Use fewer aliases.")
         if depth + height > limits.NESTING:
-            self.refuse(line, f"Nesting is past the limit of {limits.NESTING} levels.")
+            self.refuse(line, f"Nesting is past the limit of {limits.NESTING} levels. Nest less deeply.")
         return Node(node.value, line, node.after)
 
 
 def _size(node: Node) -> tuple[int, int, int]:
-    """The values, characters and levels that an alias of this node expands to."""
+    """Return the numbers of values, characters and levels that an alias of this node expands to."""
     if isinstance(node.value, str):
         return 1, len(node.value), 0
     values, characters, height = 1, 0, 0

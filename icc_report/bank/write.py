@@ -1,4 +1,4 @@
-"""A bank as tidy YAML that reads back equal."""
+"""Write a bank as tidy YAML, which gives an equal bank when it is read again."""
 
 import math
 import re
@@ -29,13 +29,14 @@ RESOLVER = yaml.resolver.Resolver()
 
 
 class OneLine(dict[str, Any]):
-    """A mapping to write in braces."""
+    """A mapping that is written on one line, in braces."""
 
 
 def write_bank(bank: Bank, path: StrPath, *, force: bool = False, sealed: bool = True) -> None:
-    """Write a bank as YAML, with its pictures beside it. A file that we did not write, or was edited, needs `force`.
+    """Write a bank to a YAML file, and copy its pictures beside it.
 
-    `sealed` is not used, but scripts for version 0.2 pass it.
+    An existing file that icc-report did not write, or that was edited since, is replaced only with `force`. `sealed`
+    has no effect. It is accepted because scripts for version 0.2 pass it.
     """
     file = Path(path)
     refuse_other_suffix(file)
@@ -44,39 +45,46 @@ def write_bank(bank: Bank, path: StrPath, *, force: bool = False, sealed: bool =
 
 
 def with_free_picture_names(bank: Bank, paths: Sequence[Path]) -> Bank:
-    """Return the bank with a checksum in the name of each picture whose name another picture has beside `paths`."""
+    """Return the bank with new names for the pictures that would overwrite different files beside `paths`.
+
+    A new name is the old one with a checksum added.
+    """
     renamed = []
     for item in bank.everything:
         if image := item.image:
             name = PurePosixPath(image.name.replace("\\", "/"))
-            places = [path.parent / name for path in paths]
-            if any(place.is_file() and place.read_bytes() != image.data for place in places):
+            destinations = [path.parent / name for path in paths]
+            if any(destination.is_file() and destination.read_bytes() != image.data for destination in destinations):
                 free = name.with_stem(f"{name.stem}-{sha256(image.data).hexdigest()[:8]}")
                 renamed.append(replace(item, image=replace(image, name=str(free))))
     return bank.with_items(renamed)
 
 
 def pictures_to_copy(bank: Bank, path: Path) -> dict[Path, bytes]:
-    """Return the pictures that are missing beside `path`. None is ever replaced, since another bank may use it."""
+    """Return the contents of the bank's pictures that are missing beside `path`, by their destinations.
+
+    An existing picture is never replaced, since another bank may use it. If it differs, an error is raised.
+    """
     images = [item.image for item in bank.everything if item.image]
     pictures = {path.parent / image.name.replace("\\", "/"): image.data for image in images}
-    for place, data in pictures.items():
-        is_inside = place.resolve().is_relative_to(path.parent.resolve())
-        if not is_inside or (place.exists() and place.read_bytes() != data):
-            raise IccReportError(f"The picture {place} cannot be written there. Choose another folder for the bank.")
-    return {place: data for place, data in pictures.items() if not place.exists()}
+    for destination, data in pictures.items():
+        is_inside = destination.resolve().is_relative_to(path.parent.resolve())
+        if not is_inside or (destination.exists() and destination.read_bytes() != data):
+            raise IccReportError(f"The picture {destination} cannot be written there. Choose another folder for the bank.")
+    return {destination: data for destination, data in pictures.items() if not destination.exists()}
 
 
 def render_bank(bank: Bank) -> bytes:
     """Return the bank as YAML, with its notes in a first comment and its checksum in a last one."""
     lines = (line for note in bank.notes for line in wrap(_printable(note), COMMENT_WIDTH, subsequent_indent="  "))
-    events = [yaml.StreamStartEvent(), yaml.DocumentStartEvent(), *_events(_bank(bank)), yaml.DocumentEndEvent()]
+    events = [yaml.StreamStartEvent(), yaml.DocumentStartEvent(), *_events(_bank_data(bank)), yaml.DocumentEndEvent()]
     body = yaml.emit([*events, yaml.StreamEndEvent()], Dumper=yaml.CDumper, allow_unicode=True, width=-1)
     text = ("".join(f"# {line}\n" for line in lines) + body).encode()
     return checksum.add_to_text(text, checksum.YAML_LINE)
 
 
 def refuse_other_suffix(path: Path) -> None:
+    """Raise an error unless the path has the suffix of a YAML file."""
     if path.suffix.lower() not in YAML_SUFFIXES:
         raise IccReportError(f"{path}: a bank's name must end in .yaml.")
 
@@ -85,14 +93,16 @@ def _printable(text: str) -> str:
     return "".join(character if character.isprintable() else " " for character in text)
 
 
-def _given(values: Mapping[str, Any]) -> dict[str, Any]:
+def _without_empty(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the mapping without its empty, zero or false values."""
     return {name: value for name, value in values.items() if value}
 
 
 def _settings(scale: Scale) -> dict[str, Any]:
+    """Return a scale's settings, except its cut scores, as a bank stores them."""
     population = OneLine(mean=scale.population.mean, sd=scale.population.sd)
     reported = scale.reported and OneLine(asdict(scale.reported))
-    linked = scale.linked and OneLine(_given(asdict(scale.linked)))
+    linked = scale.linked and OneLine(_without_empty(asdict(scale.linked)))
     return {
         "kind": scale.kind,
         "D": scale.D,
@@ -103,7 +113,8 @@ def _settings(scale: Scale) -> dict[str, Any]:
     }
 
 
-def cuts_as_given(scale: Scale, items: Iterable[Item] = ()) -> dict[str, Any]:
+def _cuts_as_given(scale: Scale, items: Iterable[Item] = ()) -> dict[str, Any]:
+    """Return a scale's cut scores in the form in which the user gave them: a θ, a percentage or a mapping."""
     cuts: dict[str, Any] = dict(scale.cut_scores)
     for name, stored in stored_cuts(scale, items).items():
         parts = OneLine({kind: value for kind, value in stored.items() if value not in (None, "")})
@@ -111,41 +122,42 @@ def cuts_as_given(scale: Scale, items: Iterable[Item] = ()) -> dict[str, Any]:
     return cuts
 
 
-def _bank(bank: Bank) -> dict[str, Any]:
+def _bank_data(bank: Bank) -> dict[str, Any]:
+    """Return the bank as plain data. Settings that all scales share are written once, at the top."""
     first, *others = bank.scales.values()
     usual = _settings(Scale())
     shared = {key: value for key, value in _settings(first).items() if all(_settings(s)[key] == value for s in others)}
-    own = {}
+    specific = {}
     for scale in bank.scales.values():
         differing = {key: value for key, value in _settings(scale).items() if key not in shared and value}
-        own[scale.name] = differing | _given({"cut_scores": cuts_as_given(scale, bank.everything)})
+        specific[scale.name] = differing | _without_empty({"cut_scores": _cuts_as_given(scale, bank.everything)})
     language = "" if bank.language == "en" else bank.language
     return {
         "format": FORMAT,
-        **_given({"title": bank.title, "language": language, "markdown": bank.markdown}),
+        **_without_empty({"title": bank.title, "language": language, "markdown": bank.markdown}),
         **{key: value for key, value in shared.items() if key == "D" or value != usual[key]},
-        **({"scales": own} if others else own[first.name]),
-        **_given({"forms": bank.forms}),
-        **_given({"cutoffs": own_cutoffs(bank.cutoffs, bank.registry), "calibration": OneLine(bank.calibration)}),
-        **_given({"responses": OneLine(bank.responses)}),
-        "items": list(map(_item, bank.everything)),
-        **_given({"observed": {name: OneLine(each._asdict()) for name, each in bank.observed.items()}}),
+        **({"scales": specific} if others else specific[first.name]),
+        **_without_empty({"forms": bank.forms}),
+        **_without_empty({"cutoffs": own_cutoffs(bank.cutoffs, bank.registry), "calibration": OneLine(bank.calibration)}),
+        **_without_empty({"responses": OneLine(bank.responses)}),
+        "items": list(map(_item_data, bank.everything)),
+        **_without_empty({"observed": {name: OneLine(each._asdict()) for name, each in bank.observed.items()}}),
     }
 
 
 def own_cutoffs(in_force: Mapping[str, Cutoffs], registry: Registry) -> dict[str, Any]:
-    """The cut-offs that are not the defaults, as a bank gives them."""
-    own: dict[str, Any] = {}
+    """Return the cut-offs that differ from the defaults, as a bank stores them."""
+    specific: dict[str, Any] = {}
     for name, cutoffs in in_force.items():
         if cutoffs != registry.interpreters[name].cutoffs:
             numbers = {**cutoffs.bands, **cutoffs.limits}
-            own["source"] = cutoffs.source
-            own[name] = OneLine({label: number for label, number in numbers.items() if math.isfinite(number)})
-    return own
+            specific["source"] = cutoffs.source
+            specific[name] = OneLine({label: number for label, number in numbers.items() if math.isfinite(number)})
+    return specific
 
 
-def _item(item: Item) -> dict[str, Any]:
-    """Return an item's keys as a bank has them. An item that is only numbers and names takes one line."""
+def _item_data(item: Item) -> dict[str, Any]:
+    """Return an item as plain data. An item that has only numbers and names is written on one line."""
     values = {name: getattr(item, name) for name in ITEM_FIELDS}
     values["se"] = OneLine(item.se)
     values["key"] = item.key.splitlines() if "\n" in item.key.strip() else item.key
@@ -153,22 +165,23 @@ def _item(item: Item) -> dict[str, Any]:
     values["options"] = item.options or item.option_count
     values["unestimated"] = "" if item.is_draft else item.unestimated
     first = {"id": item.id, "model": item.model, "unestimated": values["unestimated"]}
-    fields = _given(first) | dict(item.parameters) | _given(values)
+    fields = _without_empty(first) | dict(item.parameters) | _without_empty(values)
     texts = [values[name] for name, declared in ITEM_FIELDS.items() if declared.kind == "text" and name != "key"]
     return fields if any([*texts, item.image, item.options, item.meta, item.accept]) else OneLine(fields)
 
 
 def _events(value: Any) -> Iterator[yaml.Event]:
+    """Yield the YAML events that write a value."""
     if isinstance(value, Mapping):
         yield yaml.MappingStartEvent(None, None, True, flow_style=isinstance(value, OneLine))
-        yield from _each(part for pair in value.items() for part in pair)
+        yield from _events_of_each(part for pair in value.items() for part in pair)
         yield yaml.MappingEndEvent()
     elif isinstance(value, list | tuple):
         yield yaml.SequenceStartEvent(None, None, True, flow_style=isinstance(value, tuple))
-        yield from _each(value)
+        yield from _events_of_each(value)
         yield yaml.SequenceEndEvent()
     elif isinstance(value, str):
-        # Quoted wherever any YAML reader would see a number, and tagged where ours would suspect a lost backslash.
+        # Quote text that a YAML reader could take for a number. Tag text in which we would suspect a lost backslash.
         plain = value == value.strip() and RESOLVER.resolve(yaml.ScalarNode, value, (True, False)) == TEXT_TAG
         implicit = (False, False) if LATEX_ESCAPE.search(value) else (plain, True)
         yield yaml.ScalarEvent(None, TEXT_TAG, implicit, value, style="|" if "\n" in value else None)
@@ -177,10 +190,11 @@ def _events(value: Any) -> Iterator[yaml.Event]:
 
 
 def _number_text(value: float | bool) -> str:
+    """Return a number or a boolean as text that any YAML reader gives the same type."""
     text = str(value).lower().removesuffix(".0")
     return re.sub(r"^(-?\d)e", r"\1.0e", text)  # without a point, YAML 1.1 reads 1e-05 as text
 
 
-def _each(values: Iterable[Any]) -> Iterator[yaml.Event]:
+def _events_of_each(values: Iterable[Any]) -> Iterator[yaml.Event]:
     for value in values:
         yield from _events(value)

@@ -1,1 +1,1 @@
-"""Our own plugins. They import only what a third party may: `icc_report` and `icc_report.toolkit`."""
+"""The built-in plugins. They import only `icc_report`, `icc_report.toolkit` and `icc_report.internal`."""

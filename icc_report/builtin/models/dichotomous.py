@@ -1,4 +1,4 @@
-"""Right-or-wrong items: the logistic family (Birnbaum, 1968; Barton and Lord, 1981) and the normal ogive."""
+"""Models for right-or-wrong items: the logistic family (Birnbaum, 1968; Barton and Lord, 1981) and the normal ogive."""
 
 import math
 from dataclasses import replace
@@ -20,46 +20,54 @@ NO_CEILING = replace(CEILING, fixed=1)
 
 OGIVE_TO_LOGISTIC = 1.7
 LARGEST_EXPONENT = 700  # just short of overflow, where a probability is already 1e-304
-N_("Normal-ogive")  # the name as the cards print it
+N_("Normal-ogive")  # marks for translation the name that the cards print
 
 
 def sigmoid(x: Array) -> Array:
+    """Return 1 / (1 + exp(-x)), without overflow."""
     odds_against: Array = np.exp(np.minimum(-x, LARGEST_EXPONENT))
     return 1 / (1 + odds_against)
 
 
 def logistic(theta: Array, a: Array, b: Array, c: Array, u: Array) -> Array:
+    """Return the probability of a right answer in the four-parameter logistic model."""
     return c + (u - c) * sigmoid(a * (theta - b))
 
 
 def logistic_derivative(theta: Array, a: Array, b: Array, c: Array, u: Array) -> Array:
-    tail = sigmoid(-abs(a * (theta - b)))  # the smaller of P and 1 - P, which keeps its digits
+    """Return the derivative of `logistic` with respect to θ."""
+    tail = sigmoid(-abs(a * (theta - b)))  # the smaller of P and 1 - P, which keeps its precision
     return (u - c) * a * tail * (1 - tail)
 
 
 def logistic_traits(a: Array, b: Array, c: Array, u: Array) -> dict[str, Array]:
+    """Return the discrimination, difficulty and guessing of logistic items."""
     return {"discrimination": a, "difficulty": b, "guessing": c}
 
 
 def logistic_working(theta: Array, a: Array, b: Array, c: Array, u: Array) -> dict[str, Array]:
+    """Return the intermediate values that a worked example of the logistic curve shows."""
     logit = a * (theta - b)
     return {"L": logit, "exp(-L)": np.exp(-logit), "1 + exp(-L)": 1 + np.exp(-logit)}
 
 
-def asymptotes_in_order(a: float, b: float, c: float, u: float) -> str | None:
+def check_asymptotes(a: float, b: float, c: float, u: float) -> str | None:
+    """Return an error message if the upper asymptote is not above the lower one, or else None."""
     if u <= c:
         return f"u is {u:g} and c is {c:g}, but the upper asymptote u must be above c. Check both."
     return None
 
 
 def ogive(theta: Array, a: Array, b: Array, c: Array, u: Array) -> Array:
-    # math.erfc spares `check` the quarter second that importing SciPy takes.
+    """Return the probability of a right answer in the normal ogive model."""
+    # math.erfc avoids importing SciPy, which would add a quarter of a second to the command `check`.
     erfc = np.frompyfunc(math.erfc, 1, 1)
     normal: Array = np.asarray(erfc(a * (b - theta) / math.sqrt(2)), float) / 2
     return c + (u - c) * normal
 
 
 def ogive_derivative(theta: Array, a: Array, b: Array, c: Array, u: Array) -> Array:
+    """Return the derivative of `ogive` with respect to θ."""
     return (u - c) * a * np.exp(-((a * (theta - b)) ** 2) / 2) / math.sqrt(2 * math.pi)
 
 
@@ -98,7 +106,7 @@ MODELS = [
     _logistic(
         "4pl",
         [SLOPE, LOCATION, FLOOR, CEILING],
-        check=asymptotes_in_order,
+        check=check_asymptotes,
         title=N_("Four-parameter logistic model"),
         formula=r"P(\theta) = c + \frac{u - c}{1 + e^{-Da(\theta - b)}}",
     ),

@@ -1,4 +1,7 @@
-"""How the built-in models are estimated: by slope and intercepts, because with b fixed a slope cannot cross zero."""
+"""The slope-intercept form in which the built-in models are estimated.
+
+It is used instead of a and b because, with b held fixed, a slope cannot pass through zero.
+"""
 
 from dataclasses import dataclass
 
@@ -12,22 +15,29 @@ INTERCEPT_PRIOR = (0.0, 4.0)
 LOGIT_C_PRIOR = (-1.4, 0.6)  # c is about 0.2, and between 0.07 and 0.44
 SPREAD = 1.2  # an intercept is about this many times the logit of the population's share
 STARTING_C = 0.2
-LEAST_KNOWING = 0.05  # the share taken to know an item that fewer get right than would by guessing
-REVERSED_SLOPE = -0.2  # the start for an item that goes against the others
-NEARLY_FLAT = 1e-12  # stands in for a slope of exactly 0, which has no position
+LEAST_KNOWING = 0.05  # the least share assumed to know an item, even if it scores below chance
+REVERSED_SLOPE = -0.2  # the starting slope of an item that correlates negatively with the others
+NEARLY_FLAT = 1e-12  # replaces a slope of exactly 0, for which b is undefined
 
 
 def slope_and_intercepts(
     name: str, *, slope: bool = True, guessing: bool = False, adjacent: bool = False
 ) -> Estimation:
-    """`name` is the position or the list of them. The `adjacent` ones compare a score with the one below."""
+    """Return the `Estimation` of a model in slope-intercept form.
+
+    `name` is the model's location parameter: b, steps or thresholds. `slope` and `guessing` say whether a and c are
+    estimated. With `adjacent`, each intercept compares a category with the one below it, as in partial credit.
+    """
     form = _SlopeInterceptForm(name, slope, guessing, adjacent)
     return Estimation(form.start, form.parameters, form.priors, needs_priors=guessing, slope_first=slope)
 
 
 @dataclass(frozen=True)
 class _SlopeInterceptForm:
-    """An item's free values are its slope, if it has one; its intercepts; and the logit of c, if it has guessing."""
+    """The conversion between an item's parameters and the free values that the estimator changes.
+
+    The free values are, in order: the slope (if any), the intercepts, and the logit of c (if there is guessing).
+    """
 
     name: str
     slope: bool
@@ -35,6 +45,7 @@ class _SlopeInterceptForm:
     adjacent: bool
 
     def start(self, shares: Array, signs: Array) -> Array:
+        """Return starting free values, from the share of people in each category and the direction of each item."""
         at_least = 1 - shares.cumsum(axis=0)[:-1]
         if self.guessing:
             at_least = ((at_least - STARTING_C) / (1 - STARTING_C)).clip(LEAST_KNOWING)
@@ -48,6 +59,7 @@ class _SlopeInterceptForm:
         return np.vstack(rows)
 
     def parameters(self, free: Array) -> dict[str, Array]:
+        """Return the model's parameters for the free values."""
         found = {}
         intercepts = free
         if self.slope:
@@ -62,6 +74,7 @@ class _SlopeInterceptForm:
         return found
 
     def priors(self, categories: int) -> list[tuple[float, float]]:
+        """Return the mean and SD of the normal prior of each free value."""
         pairs = [INTERCEPT_PRIOR] * (categories - 1)
         if self.slope:
             pairs.insert(0, SLOPE_PRIOR)

@@ -1,6 +1,7 @@
-"""Items with several ordered scores: graded response (Samejima, 1969) and partial credit (Masters, 1982; Muraki, 1992).
+"""Models for items with several ordered categories.
 
-The functions ignore c and u, which are declared only so that `c: 0` and `u: 1` are harmless.
+They are graded response (Samejima, 1969) and partial credit (Masters, 1982; Muraki, 1992). The functions ignore c and
+u, which are declared only so that a bank may state `c: 0` and `u: 1`.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -25,7 +26,10 @@ EXTREME_STEP_RULE = N_("A step or threshold is over 6 SD from the mean. With res
 
 
 def _differences(first: float, cumulative: Array) -> Array:
-    """From each score or a higher one, to each score alone. `first` is the value for 0 or higher."""
+    """Convert values for "category k or higher" to values for "exactly category k".
+
+    `cumulative` starts at category 1, and `first` is the value for category 0 or higher.
+    """
     alone = np.empty((len(cumulative) + 1, *cumulative.shape[1:]))
     alone[0], alone[1:] = first, cumulative
     alone[:-1] -= cumulative
@@ -33,15 +37,18 @@ def _differences(first: float, cumulative: Array) -> Array:
 
 
 def graded(theta: Array, a: Array, thresholds: Array, **unused: Array) -> Array:
+    """Return the probability of each category in the graded response model."""
     return _differences(1, sigmoid(a * (theta - thresholds)))
 
 
 def graded_derivative(theta: Array, a: Array, thresholds: Array, **unused: Array) -> Array:
+    """Return the derivative of `graded` with respect to θ."""
     at_least = sigmoid(a * (theta - thresholds))
     return _differences(0, a * at_least * (1 - at_least))
 
 
-def thresholds_in_order(a: float, thresholds: Sequence[float], **unused: float) -> str | None:
+def check_thresholds(a: float, thresholds: Sequence[float], **unused: float) -> str | None:
+    """Return an error message if the order of the thresholds would give a negative probability, or else None."""
     for first, second in pairwise(thresholds):
         if a * (second - first) < 0:
             order = "rise" if a > 0 else "fall, as a is negative"
@@ -53,8 +60,9 @@ def thresholds_in_order(a: float, thresholds: Sequence[float], **unused: float) 
 
 
 def partial_credit(theta: Array, a: Array, steps: Array, **unused: Array) -> Array:
+    """Return the probability of each category in the generalized partial credit model."""
     rises = a * (theta - steps)
-    logits = np.zeros((len(rises) + 1, *rises.shape[1:]))  # that of the score 0 stays 0
+    logits = np.zeros((len(rises) + 1, *rises.shape[1:]))  # the logit of category 0 stays 0
     np.cumsum(rises, axis=0, out=logits[1:])
     weights = np.exp(logits - logits.max(axis=0))
     probabilities: Array = weights / weights.sum(axis=0)
@@ -62,13 +70,18 @@ def partial_credit(theta: Array, a: Array, steps: Array, **unused: Array) -> Arr
 
 
 def partial_credit_derivative(theta: Array, a: Array, steps: Array, **unused: Array) -> Array:
+    """Return the derivative of `partial_credit` with respect to θ."""
     p = partial_credit(theta, a, steps)
     scores = np.arange(len(p))[:, None, None]
     return a * p * (scores - expected_score(p))
 
 
 def _traits(curve: Callable[[Array, Array, Array], Array], a: Array, positions: Array) -> dict[str, Array]:
-    """The expected score passes half the maximum between the lowest and the highest position."""
+    """Return the discrimination, difficulty and guessing of polytomous items.
+
+    The difficulty is the θ at which the expected score is half the maximum. It always lies between the lowest and the
+    highest step or threshold.
+    """
     difficulty = find_root(
         lambda theta: np.sign(a) * (expected_score(curve(theta, a, positions)) - len(positions) / 2),
         positions.min(axis=0),
@@ -78,7 +91,10 @@ def _traits(curve: Callable[[Array, Array, Array], Array], a: Array, positions: 
 
 
 def extreme_steps(result: ItemAnalysis) -> Iterator[Flag]:
-    """What a calibration leaves where nobody, or almost nobody, got some score."""
+    """Yield a flag if a step or threshold is very far from the population's mean.
+
+    A calibration gives such a value when nobody, or almost nobody, got one of the scores.
+    """
     parameters, population = result.item.parameters, result.scale.population
     positions = parameters.get("steps") or parameters["thresholds"]
     distances = [abs(position - population.mean) / population.sd for position in positions]
@@ -102,15 +118,17 @@ def extreme_steps(result: ItemAnalysis) -> Iterator[Flag]:
 
 
 def inspect_steps(result: ItemAnalysis) -> Iterator[Flag]:
+    """Yield the flags of a partial-credit item, for extreme steps and for reversed steps."""
     yield from extreme_steps(result)
     yield from reversed_steps(result)
 
 
 def reversed_steps(result: ItemAnalysis) -> Iterator[Flag]:
+    """Yield a note if an item's partial-credit steps are out of order."""
     a, steps = result.item.parameters.get("a", 1), result.item.parameters["steps"]
     names = category_names(result.item, result.curves.maximum)
     scores = [names[score] for score, (first, second) in enumerate(pairwise(steps), 1) if a * (second - first) < 0]
-    if scores and not result.item.mark_means:  # those categories are ours, and not the author's
+    if scores and not result.item.mark_means:  # with mark_means, we chose the categories, not the author
         yield Flag(
             "reversed-steps",
             "note",
@@ -138,7 +156,7 @@ MODELS = [
         graded,
         derivative=graded_derivative,
         traits=lambda a, thresholds, **unused: _traits(graded, a, thresholds),
-        check=thresholds_in_order,
+        check=check_thresholds,
         inspect=extreme_steps,
         flags={"extreme-step": EXTREME_STEP_RULE},
         inferred={"a": 1.0},
