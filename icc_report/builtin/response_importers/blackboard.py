@@ -8,7 +8,7 @@ import numpy as np
 
 from icc_report import ResponseSource
 from icc_report.builtin.response_importers.attempts import later_attempts
-from icc_report.builtin.response_importers.headers import importer_by_header, without_markup
+from icc_report.builtin.response_importers.common import importer_by_header, without_markup
 from icc_report.builtin.response_importers.shuffled import Slot, by_question, with_columns
 from icc_report.internal import LaidOut, Layout, without
 from icc_report.toolkit import ABSENT, N_, Cells, Frame, fold, spread_long

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from icc_report import ItemColumn, ResponseSource
 from icc_report.builtin.response_importers.attempts import later_attempts
-from icc_report.builtin.response_importers.headers import (
+from icc_report.builtin.response_importers.common import (
     importer_by_header,
     title_from_name,
     with_repeats_restored,

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from icc_report import ItemColumn, ResponseSource
 from icc_report.builtin.response_importers.attempts import addresses, later_attempts
-from icc_report.builtin.response_importers.headers import importer_by_header, title_from_name, with_repeats_restored
+from icc_report.builtin.response_importers.common import importer_by_header, title_from_name, with_repeats_restored
 from icc_report.internal import ItemPlaces, LaidOut, Layout
 from icc_report.toolkit import N_, Frame, fold
 

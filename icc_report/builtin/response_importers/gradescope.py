@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from icc_report import ItemColumn, ResponseSource
-from icc_report.builtin.response_importers.headers import importer_by_header, title_from_name
+from icc_report.builtin.response_importers.common import importer_by_header, title_from_name
 from icc_report.internal import ItemPlaces, LaidOut, Layout, roles_of
 from icc_report.toolkit import N_, Frame, fold, to_number
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from icc_report import ItemColumn, ResponseSource
 from icc_report.builtin.response_importers.attempts import addresses, later_attempts
-from icc_report.builtin.response_importers.headers import importer_by_header, title_from_name
+from icc_report.builtin.response_importers.common import importer_by_header, title_from_name
 from icc_report.builtin.response_importers.moodle_weights import exact_marks, exact_maximums, weighted
 from icc_report.builtin.response_importers.shuffled import (
     Slot,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from icc_report import ItemColumn, ResponseImporter, ResponseSource
-from icc_report.builtin.response_importers.headers import title_from_name, with_blanks_restored, without_markup
+from icc_report.builtin.response_importers.common import title_from_name, with_blanks_restored, without_markup
 from icc_report.internal import ItemPlaces, LaidOut, Layout, RowRole, find_rows, roles_of, without
 from icc_report.toolkit import N_, Frame, Row, fold
 

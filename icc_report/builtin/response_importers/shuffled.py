@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from icc_report import ItemColumn, ResponseSource
-from icc_report.builtin.response_importers.headers import without_markup
+from icc_report.builtin.response_importers.common import without_markup
 from icc_report.internal import ItemPlaces, LaidOut, Layout
 from icc_report.toolkit import ABSENT, N_, Cells, Frame, Mask, Places, refuse_too_many, to_number
 

@@ -4,7 +4,7 @@ import math
 
 from icc_report import ItemSample, Statistic
 from icc_report.builtin.statistics.classical import correlation
-from icc_report.builtin.statistics.points import SMALLEST_GROUP
+from icc_report.builtin.statistics.observed_points import SMALLEST_GROUP
 from icc_report.toolkit import OMITTED, OTHER, Mask, OptionEvidence
 
 

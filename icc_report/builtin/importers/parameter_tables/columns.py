@@ -9,9 +9,9 @@ from typing import NoReturn
 
 from icc_report import Question
 from icc_report.builtin.importers.parameter_tables import unknown_columns
+from icc_report.builtin.importers.parameter_tables.conversion import ASK_ZEROS, PADDED_LISTS
 from icc_report.builtin.importers.parameter_tables.headers import Column, Headers, matches, normal
 from icc_report.builtin.importers.parameter_tables.model_names import POLYTOMOUS, model_name
-from icc_report.builtin.importers.parameter_tables.parameters import ASK_ZEROS, PADDED_LISTS
 from icc_report.internal import Reading
 from icc_report.toolkit import MISSING, Row, fold, quoted, some, to_number
 

@@ -7,10 +7,10 @@ from functools import partial
 
 from icc_report import Question, Source
 from icc_report.builtin.importers.collector import Collector, Fields, RowError, number, tidy
+from icc_report.builtin.importers.parameter_tables.conversion import Conventions, Conversion
 from icc_report.builtin.importers.parameter_tables.headers import SETTINGS, Column, normal
 from icc_report.builtin.importers.parameter_tables.missing_codes import find_codes, refuse_codes
 from icc_report.builtin.importers.parameter_tables.model_names import LISTS, model_name
-from icc_report.builtin.importers.parameter_tables.parameters import Conventions, Conversion
 from icc_report.builtin.importers.parameter_tables.presets import Layout
 from icc_report.builtin.importers.parameter_tables.statements import StatedModels
 from icc_report.internal import ITEM_FIELDS

@@ -4,9 +4,9 @@ import re
 from functools import partial
 
 from icc_report import Imported, Importer, Source
-from icc_report.builtin.importers.parameter_tables.blocks import Block, count_numbers, find_blocks, first_block
-from icc_report.builtin.importers.parameter_tables.brackets import split_errors
+from icc_report.builtin.importers.parameter_tables.bracketed_errors import split_errors
 from icc_report.builtin.importers.parameter_tables.columns import Columns
+from icc_report.builtin.importers.parameter_tables.find_tables import Block, count_numbers, find_blocks, first_block
 from icc_report.builtin.importers.parameter_tables.headers import Headers, matches
 from icc_report.builtin.importers.parameter_tables.presets import Layout
 from icc_report.builtin.importers.parameter_tables.rows import RowReader

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from icc_report import Question
 from icc_report.builtin.importers.collector import Fields
-from icc_report.builtin.importers.parameter_tables.blocks import Block, count_numbers
+from icc_report.builtin.importers.parameter_tables.find_tables import Block, count_numbers
 from icc_report.builtin.importers.parameter_tables.headers import Column
 from icc_report.builtin.importers.parameter_tables.model_names import LISTS, LOGISTIC, POLYTOMOUS, mentioned
 from icc_report.internal import Reading

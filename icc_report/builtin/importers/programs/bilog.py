@@ -4,7 +4,7 @@ import re
 
 from icc_report import Imported, Source
 from icc_report.builtin.importers.collector import Collector, RowError
-from icc_report.builtin.importers.programs.fixed_width import columns, estimates, lines, require_constant
+from icc_report.builtin.importers.programs.text_files import columns, estimates, lines, require_constant
 
 COUNTS = re.compile(r" *(\d{1,4}) +(\d{1,5}) *")  # subtests and items
 HEADER_LINES = 4

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from icc_report import Imported, Source
 from icc_report.builtin.importers.collector import Collector, Fields, RowError, number, position, tidy
-from icc_report.builtin.importers.programs.fixed_width import lines
+from icc_report.builtin.importers.programs.text_files import lines
 
 ITEM_ROW = re.compile(r"1\t[^\t]+(\t\d+){4}(\t[-+\d.e]+){2,}\s*")
 IRTPRO_ROW = re.compile(r"[^\t]+(\t\d+){3}(\t[-+\d.e]+){2,}\s*")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from icc_report import Imported, Source
 from icc_report.builtin.importers.collector import Collector, Fields, RowError, number, tidy
-from icc_report.builtin.importers.programs.fixed_width import FIELD_WIDTH, columns, estimates, lines, require_constant
+from icc_report.builtin.importers.programs.text_files import FIELD_WIDTH, columns, estimates, lines, require_constant
 
 HEADER = re.compile(r".{8}" + r"([ \d]{4}\d)" * 5 + " *")  # name, blocks, items, model code and two more
 GRADED_LOGISTIC = 3

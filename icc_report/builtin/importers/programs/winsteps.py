@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from icc_report import Imported, Source
 from icc_report.builtin.importers.collector import Collector, RowError, number
-from icc_report.builtin.importers.programs.fixed_width import estimates, lines
+from icc_report.builtin.importers.programs.text_files import estimates, lines
 
 HEADER = re.compile(r"\W*ENTRY\W+MEASURE\W+(ST|STTS|STATUS)\W+COUNT\W+SCORE\b", re.IGNORECASE)
 HEAD_LINES = 8  # within which the header is looked for

@@ -8,8 +8,8 @@ import numpy as np
 from icc_report import Array, Cutoffs, Sample
 from icc_report.builtin.statistics.fairness.crossing import SIGNIFICANT_CROSSING, Crossing, crossing
 from icc_report.builtin.statistics.fairness.mantel import LARGE, NEGLIGIBLE, Outcome, compare
-from icc_report.builtin.statistics.fairness.many_groups import allowing_for_chance
 from icc_report.builtin.statistics.fairness.matching import ByTheta, ByTotal
+from icc_report.builtin.statistics.fairness.multiple_comparisons import allowing_for_chance
 from icc_report.toolkit import NOT_GIVEN, Dif, GroupComparison, Grouping, GroupPoint, ItemId, track
 
 CUTOFFS = Cutoffs(limits={"tentative": 200, "smallest": 20, "crossing": 0.05}, source="icc-report")

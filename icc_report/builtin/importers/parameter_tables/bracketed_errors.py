@@ -2,7 +2,7 @@
 
 import re
 
-from icc_report.builtin.importers.parameter_tables.blocks import Block
+from icc_report.builtin.importers.parameter_tables.find_tables import Block
 from icc_report.builtin.importers.parameter_tables.headers import Column, Headers
 from icc_report.toolkit import Row, to_number
 
