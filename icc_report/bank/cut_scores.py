@@ -115,7 +115,7 @@ def with_cuts_placed(bank: Bank) -> Bank:
     return with_cuts(bank, {name: scale.stated_cuts for name, scale in bank.scales.items()})
 
 
-def with_stored_cuts_placed(bank: Bank) -> Bank:
+def with_stored_cuts_converted(bank: Bank) -> Bank:
     """Return a bank that was just read, with its cut scores converted to θ.
 
     Dropping an item must not change the standard. So a stored total includes the dropped items, except any that it
@@ -167,8 +167,13 @@ def totals_of(bank: Bank, scale: str, form: str = "", ids: Collection[str] | Non
     return Totals([item for item in items if ids is None or item.id in ids], bank.scales[scale], bank.registry)
 
 
-def _theta_and_stretch(name: str, stated: StatedCut, scale: Scale, bank: Bank, ids: Collection[str] | None) -> tuple[float, float]:
-    """Return a cut score's θ and its stretch, which makes the items' marks at that θ add up to the exact total."""
+def _theta_and_stretch(
+    name: str, stated: StatedCut, scale: Scale, bank: Bank, ids: Collection[str] | None
+) -> tuple[float, float]:
+    """Return the θ of a stated cut score, and its stretch.
+
+    The stretch is the adjustment that makes the items' expected marks at that θ add up to exactly the stated total.
+    """
     about = f"The cut score {quoted(name)}"
     if stated.reported is not None:
         if scale.reported is None:
@@ -176,7 +181,7 @@ def _theta_and_stretch(name: str, stated: StatedCut, scale: Scale, bank: Bank, i
         return (stated.reported - scale.reported.intercept) / scale.reported.slope, 0
     if stated.form and stated.form not in bank.forms:
         hint = suggest(stated.form, bank.forms) if bank.forms else "Add it under forms."
-        raise IccReportError(f"{about} is of the form {quoted(stated.form)}, which the bank lacks. {hint}")
+        raise IccReportError(f"{about} names the form {quoted(stated.form)}, which the bank lacks. {hint}")
     totals = totals_of(bank, scale.name, stated.form, ids)
     if not totals.are_ordered or (stated.total is not None and not totals.spans):
         raise IccReportError(f"{about} is a total, but its items' marks cannot be added up. Give it as a θ.")

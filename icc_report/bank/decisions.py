@@ -87,9 +87,9 @@ def _tables(source: Source) -> dict[str, tuple[Row, list[Row]]]:
     """
     tables = {}
     for sheet, rows in source.sheets.items():
-        for at, row in enumerate(rows[:HEADER_DEPTH]):
+        for index, row in enumerate(rows[:HEADER_DEPTH]):
             if {"id", "decision"} <= set(_fields(row)):
-                tables[sheet] = row, rows[at + 1 :]
+                tables[sheet] = row, rows[index + 1 :]
                 break
     if not tables:
         first = [quoted(cell) for rows in source.sheets.values() for row in rows[:1] for cell in row.cells]

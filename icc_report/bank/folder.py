@@ -70,4 +70,4 @@ def _is_visible_yaml(path: Path) -> bool:
 def _natural_order(name: str) -> tuple[list[list[str | int]], str]:
     """Return a sort key that is the same on every system, and compares digits as numbers."""
     parts = [DIGITS.split(part) for part in os.path.splitext(name)[0].casefold().split("/")]
-    return [[int(piece) if at % 2 else piece for at, piece in enumerate(pieces)] for pieces in parts], name
+    return [[int(piece) if index % 2 else piece for index, piece in enumerate(pieces)] for pieces in parts], name

@@ -140,7 +140,9 @@ class ItemReader:
         for name in read:
             if name not in model.free and read[name] != model.implied[name]:
                 fixed = f"{name} is {read[name]:g}, but the {model.name} model fixes it at {model.implied[name]:g}."
-                complain(of_model[name][1], f"{fixed} Remove it, or name a model that has it: {self.models_with(name)}.")
+                complain(
+                    of_model[name][1], f"{fixed} Remove it, or name a model that has it: {self.models_with(name)}."
+                )
         known = read if named else {**(model.inferred or {}), **read}
         values = {name: known[name] for name in model.free if name in known}
         missing = [name for name in model.free if name not in known and name not in model.implied]
@@ -234,7 +236,8 @@ class ItemReader:
 def check_unestimated(values: Mapping[str, Any], has_numbers: bool, given: Given, complain: Complain) -> None:
     """Report an unestimated item that has a model or parameters, or whose marks are invalid."""
     if has_numbers:
-        complain(given["unestimated"][1], "This item is marked unestimated, but has a model or parameters. Remove one.")
+        message = "This item has both the key unestimated and a model or parameters. Remove one or the other."
+        complain(given["unestimated"][1], message)
     check_marks(values, None, given, complain)
 
 
@@ -256,4 +259,5 @@ def check_marks(values: Mapping[str, Any], categories: int | None, given: Given,
             complain(given[name][1], f"{name} needs marks, the mark at which each category starts.")
     span = values.get("mark_range")
     if span and (len(span) != 2 or span[0] > span[1] or not all(span[0] <= mark <= span[1] for mark in marks)):
-        complain(given["mark_range"][1], "mark_range must be two numbers, the least and the most, around the marks.")
+        message = "mark_range must be two numbers, the lowest and the highest mark, with all the marks between them."
+        complain(given["mark_range"][1], message)

@@ -18,7 +18,11 @@ def json_schema(plugins: Registry | Iterable[object] = ()) -> Json:
     fields = item["properties"]
     fields["model"] |= {"enum": [name for model in models for name in _names(model)]}
     fields["accept"] |= {"properties": dict.fromkeys(registry.flags, PROSE.json())}
-    fields["se"] |= {"type": "object", "properties": _merged_properties(map(error_schema, models)), "additionalProperties": False}
+    fields["se"] |= {
+        "type": "object",
+        "properties": _merged_properties(map(error_schema, models)),
+        "additionalProperties": False,
+    }
     item["properties"] = fields | _merged_properties(map(parameter_schema, models))
     item["allOf"] = [_model_rule(model, list(fields)) for model in models]
     items = {"type": "array", "items": {"$ref": "#/definitions/item"}, "minItems": 1}

@@ -137,7 +137,9 @@ class Parts:
         if base and os.path.realpath(base / name) in self.open:
             self._complain(part, node, f"include {quoted(name)} makes a loop: it leads back to this file. Remove it.")
         elif len(self.open) > limits.NESTING:
-            self._complain(part, node, f"Includes are past the limit of {limits.NESTING} levels. Nest them less deeply.")
+            self._complain(
+                part, node, f"Includes are past the limit of {limits.NESTING} levels. Nest them less deeply."
+            )
         elif paths[0].suffix.lower() not in YAML_SUFFIXES:
             self._complain(part, node, f"include {quoted(name)} is not YAML. 'icc-report import' converts a table.")
         else:

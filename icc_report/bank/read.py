@@ -11,7 +11,7 @@ from itertools import chain, pairwise, repeat
 from pathlib import Path
 from typing import Any
 
-from icc_report.bank.cut_scores import with_stored_cuts_placed
+from icc_report.bank.cut_scores import with_stored_cuts_converted
 from icc_report.bank.folder import BankFolder
 from icc_report.bank.item_reader import ItemReader
 from icc_report.bank.parts import HOW_TO_LIST, PART_KEYS, ItemEntry, Parts, banks_of, top_keys
@@ -82,7 +82,7 @@ def _refuse_a_part(source: Source, root: Node) -> None:
     keys = top_keys(root).keys()
     is_one_item = keys.isdisjoint({*PART_KEYS, "sittings"}) and not keys.isdisjoint({"id", "stem", "b"})
     if (is_one_item or keys <= {*PART_KEYS, "format"}) and (banks := banks_of([source.path])[source.path]):
-        source.refuse(f"This is a part of {banks[0]}. Give that file instead. In build, --where chooses some items.")
+        source.refuse(f"This is a part of {banks[0]}. Give that file instead. To build only some items, add --where.")
     if is_one_item:
         source.refuse(
             "This is one item, and no bank includes it. Name it under a bank's include, or list it under items."
@@ -197,7 +197,7 @@ class _BankReader:
         """Record a problem at a node of the bank's main file."""
         self.problems.append(Problem(self.file, node.line, None, message))
 
-    def complain_of(self, item: Item, line: int | None, message: str) -> None:
+    def complain_about_item(self, item: Item, line: int | None, message: str) -> None:
         """Record a problem with an item, in the file that holds the item."""
         self.problems.append(Problem(str(item.part or self.file), line, item.id, message))
 
@@ -240,17 +240,17 @@ class _BankReader:
         elif sittings and not self.problems:
             bank = with_parameters_of_sittings(bank, lambda scale: {*top, *declared.get(scale, ())})
         elif items and all(item.unestimated not in ("", DRAFT, UNUSED) for item in items):
-            self.complain(root, "Every item is marked unestimated, so there is nothing to report on.")
+            self.complain(root, "Every item is unestimated, so there is nothing to report on. Give some parameters.")
         if not self.problems and not self.item_reader.content_only:
-            bank = self.place_cuts(bank)
+            bank = self.convert_cuts(bank)
         if self.problems:
             raise BankError(self.problems)
         return bank
 
-    def place_cuts(self, bank: Bank) -> Bank:
+    def convert_cuts(self, bank: Bank) -> Bank:
         """Return the bank with its cut scores converted to θ, or record why they cannot be converted."""
         try:
-            return with_stored_cuts_placed(bank)
+            return with_stored_cuts_converted(bank)
         except PluginError:
             raise
         except IccReportError as error:
@@ -283,6 +283,7 @@ class _BankReader:
             raise BankError(self.problems)
 
     def language(self, name: str) -> str:
+        """Return the standard code of a language, or report an unknown one and return it unchanged."""
         try:
             return find_language(name)
         except IccReportError as error:
@@ -321,7 +322,8 @@ class _BankReader:
         try:
             root = parse(decode(read_bytes(path), path), str(path), self.parts.usage)
             if nested := top_keys(root).get("sittings"):
-                raise BankError([Problem(str(path), nested.line, None, "A sitting cannot have sittings of its own.")])
+                message = "A sitting cannot have sittings of its own. List them in the main bank."
+                raise BankError([Problem(str(path), nested.line, None, message)])
             return as_a_sitting(replace(reader.read(root), path=path), self.folder)
         except BankError as error:
             if self.parts.usage.is_past_a_limit:
@@ -341,7 +343,7 @@ class _BankReader:
                 where += "" if first.part == part else f" of {first.part or self.file}"
                 problems.append((node, f"The id {quoted(item.id)} is taken by {where}. Give each item a unique id."))
             for where_found, message in problems:
-                self.complain_of(item, where_found.line, message)
+                self.complain_about_item(item, where_found.line, message)
         return list(by_id.values())
 
     def assign_scales(self, items: list[Item], declared: Mapping[str, Any]) -> list[Item]:
@@ -360,7 +362,7 @@ class _BankReader:
             near = [usual] if usual != name else get_close_matches(name, declared, n=1, cutoff=MISSPELLING)
             if near:
                 message = f"scale is {quoted(name)}. Did you mean {quoted(near[0])}? If not, list both under scales."
-                self.complain_of(firsts[name], firsts[name].line, message)
+                self.complain_about_item(firsts[name], firsts[name].line, message)
         if not self.problems:
             used = {item.scale for item in items}
             for name in declared:

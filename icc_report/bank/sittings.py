@@ -12,7 +12,17 @@ from icc_report.core.scales import Scale
 from icc_report.core.wording import Wording
 from icc_report.irt.rescale import rescaled
 
-CALIBRATED_FIELDS = ("model", "parameters", "se", "scores", "marks", "mark_means", "mark_range", "out_of", "unestimated")
+CALIBRATED_FIELDS = (
+    "model",
+    "parameters",
+    "se",
+    "scores",
+    "marks",
+    "mark_means",
+    "mark_range",
+    "out_of",
+    "unestimated",
+)
 # An item takes these from a sitting if the bank does not state them.
 FILLED_IN = (
     "scale",
@@ -95,7 +105,10 @@ def with_parameters_of_sittings(bank: Bank, stated: Callable[[str], Collection[s
     Each item gets the latest parameters that are on the bank's scale. `stated` gives the names of the settings that the
     bank's file states for a scale. The other settings come from the sittings.
     """
-    scales = {name: _scale_with_origin(bank, members, stated(name)) for name, members in items_by_scale(bank.everything).items()}
+    scales = {
+        name: _scale_with_origin(bank, members, stated(name))
+        for name, members in items_by_scale(bank.everything).items()
+    }
     last = bank.sittings[-1]
     bank = replace(bank, scales=scales, responses=bank.responses or _reading_rules(last))
     if "markdown" not in stated("") and not any(item.line for item in bank.everything):

@@ -70,7 +70,9 @@ def pictures_to_copy(bank: Bank, path: Path) -> dict[Path, bytes]:
     for destination, data in pictures.items():
         is_inside = destination.resolve().is_relative_to(path.parent.resolve())
         if not is_inside or (destination.exists() and destination.read_bytes() != data):
-            raise IccReportError(f"The picture {destination} cannot be written there. Choose another folder for the bank.")
+            raise IccReportError(
+                f"The picture {destination} cannot be written there. Choose another folder for the bank."
+            )
     return {destination: data for destination, data in pictures.items() if not destination.exists()}
 
 
@@ -138,7 +140,9 @@ def _bank_data(bank: Bank) -> dict[str, Any]:
         **{key: value for key, value in shared.items() if key == "D" or value != usual[key]},
         **({"scales": specific} if others else specific[first.name]),
         **_without_empty({"forms": bank.forms}),
-        **_without_empty({"cutoffs": own_cutoffs(bank.cutoffs, bank.registry), "calibration": OneLine(bank.calibration)}),
+        **_without_empty(
+            {"cutoffs": own_cutoffs(bank.cutoffs, bank.registry), "calibration": OneLine(bank.calibration)}
+        ),
         **_without_empty({"responses": OneLine(bank.responses)}),
         "items": list(map(_item_data, bank.everything)),
         **_without_empty({"observed": {name: OneLine(each._asdict()) for name, each in bank.observed.items()}}),

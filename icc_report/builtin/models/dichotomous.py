@@ -20,7 +20,7 @@ NO_CEILING = replace(CEILING, fixed=1)
 
 OGIVE_TO_LOGISTIC = 1.7
 LARGEST_EXPONENT = 700  # just short of overflow, where a probability is already 1e-304
-N_("Normal-ogive")  # marks for translation the name that the cards print
+N_("Normal-ogive")  # the cards print this name, so it needs a translation
 
 
 def sigmoid(x: Array) -> Array:

@@ -128,7 +128,7 @@ def reversed_steps(result: ItemAnalysis) -> Iterator[Flag]:
     a, steps = result.item.parameters.get("a", 1), result.item.parameters["steps"]
     names = category_names(result.item, result.curves.maximum)
     scores = [names[score] for score, (first, second) in enumerate(pairwise(steps), 1) if a * (second - first) < 0]
-    if scores and not result.item.mark_means:  # with mark_means, we chose the categories, not the author
+    if scores and not result.item.mark_means:  # with mark_means, the calibration chose the categories
         yield Flag(
             "reversed-steps",
             "note",
