@@ -2,14 +2,15 @@
 
 from icc_report import Importer, hookimpl
 from icc_report.builtin.importers.parameter_tables import sheets
-from icc_report.builtin.importers.parameter_tables.presets import LAYOUTS
+from icc_report.builtin.importers.parameter_tables.presets import PRESETS
 from icc_report.builtin.importers.programs import bilog, flexmirt, parscale, pyirt, winsteps
 
 
 @hookimpl
 def icc_importers() -> list[Importer]:
+    """Return the importers of programs' files, followed by one importer for each preset of a table."""
     programs = {"flexmirt": flexmirt, "bilog": bilog, "parscale": parscale, "winsteps": winsteps, "py-irt": pyirt}
     return [
         *(Importer(name, module.recognizes, module.read) for name, module in programs.items()),
-        *map(sheets.importer, LAYOUTS),
+        *map(sheets.importer, PRESETS),
     ]

@@ -1,4 +1,4 @@
-"""Collecting an importer's items, so that repeats merge and no row is lost without a word."""
+"""Collect an importer's items, merging repeated ones and reporting every row that is left out."""
 
 import math
 from collections import Counter
@@ -10,36 +10,39 @@ from icc_report import BankError, Imported, Problem, Question, QuestionError, So
 from icc_report.toolkit import limits, quoted, some, to_number
 
 Fields = dict[str, Any]
-TEXT = {"scale", "topic", "stem", "image", "alt", "options", "key"}
-FIRST_IS_KEPT = TEXT | {"se"}  # where two rows of one item differ
-ITEMS_NAMED = 20  # in one note
+TEXT_FIELDS = {"scale", "topic", "stem", "image", "alt", "options", "key"}
+FIRST_IS_KEPT = TEXT_FIELDS | {"se"}  # if two rows of one item differ in these fields, the first row is used
+ITEMS_NAMED = 20  # the most items that one note lists
 LONGEST_REFUSAL = 1000  # characters
 
 
 class RowError(Exception):
-    """What is wrong with one row, and how to mend it."""
+    """A mistake in one row. Its message says what is wrong and how to correct it."""
 
 
 def number(text: str, name: str) -> float:
+    """Return the finite number in a cell, or raise a `RowError` that calls the cell `name`."""
     value = to_number(text)
     if value is None or not math.isfinite(value):
         raise RowError(f"{name} is {quoted(text.strip())}, not a number. Write one such as 0.5.")
     return value
 
 
-def tidy(value: float) -> float:
-    """A computed number, without the noise in its last digits."""
+def round_noise(value: float) -> float:
+    """Return a computed number rounded to 12 significant digits, which removes floating-point noise."""
     return float(f"{value:z.12g}")
 
 
-def position(intercept: float, slope: float) -> float:
-    """Where slope × θ + intercept is 0."""
+def location_from_intercept(intercept: float, slope: float) -> float:
+    """Return the θ at which slope × θ + intercept is 0."""
     if slope == 0:
         raise RowError("The slope is 0, so the intercept gives no difficulty. Remove the item.")
-    return tidy(-intercept / slope)
+    return round_noise(-intercept / slope)
 
 
 class Collector:
+    """The items, problems, questions and notes that an importer gathers while it reads a file."""
+
     def __init__(self, source: Source, *notes: str) -> None:
         self.source = source
         self.notes = list(notes)
@@ -47,31 +50,36 @@ class Collector:
         self.problems: list[Problem] = []
         self.questions: dict[str, Question] = {}
         self.remarks: dict[str, dict[str, None]] = {}
-        self.aside: dict[str, dict[str, None]] = {}
+        self.left_out: dict[str, dict[str, None]] = {}
         self.repeats = 0
 
     @contextmanager
     def row(self, line: int, name: str | None = None) -> Iterator[None]:
+        """Record a `RowError` in the `with` block as a problem on this line, so that reading can continue."""
         try:
             yield
         except RowError as error:
             self.problems.append(Problem(str(self.source.path), line, name, str(error)))
 
     def ask(self, question: Question) -> None:
-        """Keep a question for later, so that all questions come at once."""
+        """Keep a question for later, so that the user gets all the questions at once."""
         self.questions.setdefault(question.text, question)
 
     def raise_questions(self) -> None:
+        """Raise a `QuestionError` if any question was asked."""
         if self.questions:
             raise QuestionError(str(self.source.path), self.questions.values())
 
     def remark(self, what: str, name: str) -> None:
+        """Add an item's name to the note that starts with the text `what`."""
         self.remarks.setdefault(what, {})[name] = None
 
     def set_aside(self, why: str, name: str) -> None:
-        self.aside.setdefault(why, {})[name] = None
+        """Record that a row or a sheet was left out, and why."""
+        self.left_out.setdefault(why, {})[name] = None
 
     def add(self, line: int, item: Fields) -> None:
+        """Add an item, or merge it with an earlier item that has the same scale and id."""
         first_line, first = self.items.setdefault((item.get("scale", ""), item["id"]), (line, item))
         if len(self.items) > limits.ITEMS:
             self.source.refuse(limits.TOO_MANY_ITEMS)
@@ -81,6 +89,7 @@ class Collector:
         self._merge(first, first_line, item)
 
     def _merge(self, first: Fields, first_line: int, repeat: Fields) -> None:
+        """Add a repeated row's content to the first row's item. Raise a `RowError` if their parameters differ."""
         must_agree = [name for name in first | repeat if name not in FIRST_IS_KEPT and name != "meta"]
         differing = [name for name in must_agree if first.get(name) != repeat.get(name)]
         if differing:
@@ -96,7 +105,11 @@ class Collector:
                 meta[name] = [*known_values, value]
 
     def finish(self, top: Mapping[str, Any]) -> Imported:
-        self.raise_questions()  # first, as their answers may mend the problems
+        """Return the imported bank, or raise an error with all the questions or problems.
+
+        `top` holds the bank's top-level keys.
+        """
+        self.raise_questions()  # first, because the answers may solve the problems
         if self.problems:
             raise BankError(self.problems)
         counts = Counter(name for _, name in self.items)
@@ -111,11 +124,12 @@ class Collector:
         return Imported({**top, "items": list(items)}, notes, lines)
 
     def _all_notes(self, kept: Container[str]) -> list[str]:
+        """Return every note about the import. `kept` holds the ids of the items that are in the bank."""
         notes = list(self.notes)
         if self.repeats:
             notes.append(f"{self.repeats:,} rows repeated an item, and were merged.")
         notes += [f"{what}: {some(names, ITEMS_NAMED)}." for what, names in self.remarks.items()]
-        for why, names in self.aside.items():
+        for why, names in self.left_out.items():
             listed = (f"{name} (kept from another row)" if name in kept else name for name in names)
             notes.append(f"Set aside, {why}: {', '.join(listed)}.")
         return notes

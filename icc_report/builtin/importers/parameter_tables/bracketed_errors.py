@@ -1,46 +1,50 @@
-"""Cells such as 1.20 (0.10), in which journals print an estimate and its standard error."""
+"""Split cells such as 1.20 (0.10), in which journals print an estimate and its standard error."""
 
 import re
 
-from icc_report.builtin.importers.parameter_tables.find_tables import Block
-from icc_report.builtin.importers.parameter_tables.headers import Column, Headers
+from icc_report.builtin.importers.parameter_tables.find_tables import SheetTable
+from icc_report.builtin.importers.parameter_tables.headers import Column, HeaderReader
 from icc_report.toolkit import Row, to_number
 
 PAIR = re.compile(r"([^()]+)\(([^()]+)\)")
 
 
-def split_errors(headers: Headers, block: Block) -> Block:
-    """The table, with a column headed SE after each parameter whose cells hold both."""
+def split_errors(headers: HeaderReader, table: SheetTable) -> SheetTable:
+    """Return the table with each column of estimates and errors split into two, the second headed SE."""
     titles = {}
-    for column in headers.read(block.header):
-        if column.is_parameter and any(_parts(row.cells[column.at])[1] for row in block.rows):
+    for column in headers.read(table.header):
+        if column.is_parameter and any(_estimate_and_error(row.cells[column.position])[1] for row in table.rows):
             title = _title_of_estimate(headers, column)
             if title is not None:
-                titles[column.at] = title
+                titles[column.position] = title
     if not titles:
-        return block
+        return table
     header = []
-    for at, cell in enumerate(block.header.cells):
-        header += [titles[at], "SE"] if at in titles else [cell]
+    for index, cell in enumerate(table.header.cells):
+        header += [titles[index], "SE"] if index in titles else [cell]
     rows = []
-    for row in block.rows:
+    for row in table.rows:
         cells: list[str] = []
-        for at, cell in enumerate(row.cells):
-            cells += _parts(cell) if at in titles else [cell]
+        for index, cell in enumerate(row.cells):
+            cells += _estimate_and_error(cell) if index in titles else [cell]
         rows.append(Row(row.line, cells))
-    return Block(Row(block.header.line, header), rows)
+    return SheetTable(Row(table.header.line, header), rows)
 
 
-def _parts(cell: str) -> tuple[str, str]:
+def _estimate_and_error(cell: str) -> tuple[str, str]:
+    """Return a cell's estimate and its standard error. Any other cell is returned whole, with an empty error."""
     pair = PAIR.fullmatch(cell.strip())
     if pair and to_number(pair[1]) is not None and to_number(pair[2]) is not None:
         return pair[1].strip(), pair[2].strip()
     return cell, ""
 
 
-def _title_of_estimate(headers: Headers, column: Column) -> str | None:
-    """Over such cells 'a (SE)' heads the estimate too, and not its error alone."""
+def _title_of_estimate(headers: HeaderReader, column: Column) -> str | None:
+    """Return the header for the estimates of a column that is split, or None if it holds only errors.
+
+    Above cells such as 1.20 (0.10), the header 'a (SE)' names both the estimate and its error.
+    """
     if not column.is_error:
         return column.header
     title = column.header.rpartition("(")[0].strip()
-    return title if f"se_{headers.guess(column.at, title).field}" == column.field else None
+    return title if f"se_{headers.guess(column.position, title).field}" == column.field else None

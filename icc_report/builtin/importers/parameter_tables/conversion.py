@@ -1,4 +1,4 @@
-"""From a row's numbers, in the terms of its layout, to our parameters."""
+"""Convert the numbers in one row from a program's form to the parameters that a bank uses."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -6,16 +6,16 @@ from itertools import pairwise
 from statistics import fmean
 
 from icc_report import Question
-from icc_report.builtin.importers.collector import Fields, RowError, position, tidy
-from icc_report.builtin.importers.parameter_tables.model_names import LISTS
+from icc_report.builtin.importers.collector import Fields, RowError, location_from_intercept, round_noise
+from icc_report.builtin.importers.parameter_tables.model_names import LIST_PARAMETERS
 from icc_report.builtin.importers.parameter_tables.presets import POSITIONAL
 from icc_report.builtin.importers.parameter_tables.statements import LIST_MODELS, StatedModels
 from icc_report.internal import Reading
 from icc_report.toolkit import quoted
 
-ROUNDING = 0.011
+ROUNDING = 0.011  # the largest difference that rounding to two decimals can cause between b and a mean
 PADDED_LISTS = ("offsets", "steps", "thresholds", "positions", "intercepts", "sums")
-UNUSED = {"c": 0, "u": 1}
+NEUTRAL_VALUES = {"c": 0, "u": 1}
 
 ASK_MODEL = Question(
     "The table does not say whether its positions are graded thresholds or partial-credit steps.", LIST_MODELS
@@ -33,9 +33,12 @@ LIST_MEANINGS = {"intercepts": "graded intercepts", "thresholds": "graded thresh
 
 @dataclass(frozen=True)
 class Conventions:
-    """What the layout and the user say of a whole table. What is None is asked if a row needs it."""
+    """What the preset and the user say about a whole table.
 
-    model: str | None  # of positions that the row does not explain
+    If a row needs a setting that is not given, the user is asked for it.
+    """
+
+    model: str | None  # for rows that name no model
     step_sign: str | None
     zeros: str | None
     stated: StatedModels
@@ -43,42 +46,46 @@ class Conventions:
     ask: Callable[[Question], None]
 
     def ask_about_offsets(self) -> None:
+        """Ask what the columns d1, d2… hold in a table that has no b."""
         headers = ",".join(self.headers["offsets"])
         readings = (Reading(f"They are {what}", ("--map", f"{name}={headers}")) for name, what in LIST_MEANINGS.items())
-        self.ask(Question(f"The columns {quoted(headers)} have no b beside them.", tuple(readings)))
+        self.ask(Question(f"The columns {quoted(headers)} have no b beside them. What do they hold?", tuple(readings)))
 
     def ask_about_sign(self) -> None:
+        """Ask whether offsets are added to b or subtracted from it."""
         readings = list(STEP_SIGNS)
         for header in self.headers.get("b", ()):
-            readings.append(Reading("They are no offsets, and b is other information", ("--map", f"meta={header}")))
+            readings.append(Reading("They are not offsets, and b is other information", ("--map", f"meta={header}")))
         text = "Steps are given as offsets d from b, and programs differ in their sign."
         self.ask(Question(text, tuple(readings)))
 
 
 @dataclass
-class Conversion:
-    """One row, whose `values` and `se` are rewritten step by step."""
+class RowConversion:
+    """The conversion of one row. Each of its steps rewrites `values` and their standard errors, `se`."""
 
     line: int
     values: Fields
     se: Fields
-    model: str  # the row's own, or empty
+    model: str  # empty if the row has none
     table: Conventions
     remark: Callable[[str], None]
     meta: Fields = field(default_factory=dict)
 
     @property
     def list_name(self) -> str | None:
-        return LISTS.get(self.model or self.table.model or "")
+        """The name of the model's list parameter, "steps" or "thresholds", or None if it is not known."""
+        return LIST_PARAMETERS.get(self.model or self.table.model or "")
 
     def item(self) -> Fields:
+        """Run every step, and return the item's model, parameters, standard errors and meta."""
         if "values" in self.values:
             self.from_numbered_columns()
         self.drop_padding()
-        self.name_the_list()
+        self.rename_list_for_model()
         self.from_intercepts()
         self.from_offsets()
-        self.hold_against_words()
+        self.check_stated_model()
         self.from_positions()
         self.simplify()
         errors = {name: error for name, error in self.se.items() if name in self.values}
@@ -87,22 +94,25 @@ class Conversion:
         return {**named, **self.values, "se": errors, "meta": self.meta}
 
     def rename(self, old: str, new: str) -> None:
+        """Rename a parameter and its standard error."""
         for numbers in (self.values, self.se):
             if old in numbers:
                 numbers[new] = numbers.pop(old)
 
     def from_numbered_columns(self) -> None:
+        """Name the values of the columns PAR1, PAR2…, whose meaning depends on the model."""
         self.values = _by_position(self.values.pop("values"), self.model) | self.values
         self.se = _by_position(self.se.pop("values", []), self.model) | self.se
 
     def drop_padding(self) -> None:
+        """Remove the zeros that only fill the end of a list, and ask if they could be real steps."""
         for name in self.values.keys() & PADDED_LISTS:
             numbers = self.values[name]
             if numbers[-1] != 0:
                 continue
             if name == "offsets" and not any(numbers):
                 self.remark("All offsets are 0, so read as right or wrong")
-            elif self.table.zeros == "steps" or (self.table.zeros is None and _counts_up(numbers)):
+            elif self.table.zeros == "steps" or (self.table.zeros is None and _are_rising_integers(numbers)):
                 continue
             elif self.table.zeros is None:
                 self.table.ask(ASK_ZEROS)
@@ -113,12 +123,13 @@ class Conversion:
             if not numbers:
                 del self.values[name]
 
-    def name_the_list(self) -> None:
-        """Many say thresholds for steps, so the model decides."""
+    def rename_list_for_model(self) -> None:
+        """Rename the list to suit the model, because many tables say "thresholds" for steps."""
         if self.list_name and self.list_name not in self.values:
             self.rename("steps" if self.list_name == "thresholds" else "thresholds", self.list_name)
 
     def from_intercepts(self) -> None:
+        """Convert intercepts to a difficulty, steps or thresholds."""
         values = self.values
         a = values.get("a", 1)
         scoring = values.pop("scoring", [])
@@ -126,25 +137,30 @@ class Conversion:
         if "intercept" in values and "b" in values:
             self.meta["intercept"] = values.pop("intercept")
         elif "intercept" in values:
-            values["b"] = position(values.pop("intercept"), a)
-        if sums := values.pop("sums", None):  # TAM: minus each category's intercept; `scoring` has the slopes after a
+            values["b"] = location_from_intercept(values.pop("intercept"), a)
+        if sums := values.pop("sums", None):  # TAM's negated intercepts; `scoring` has the later categories' slopes
             _require_even(scoring[: len(sums) - 1], [a * k for k in range(2, len(sums) + 1)])
-            values["steps"] = [position(lower - upper, a) for lower, upper in pairwise([0, *sums])]
+            values["steps"] = [location_from_intercept(lower - upper, a) for lower, upper in pairwise([0, *sums])]
         intercepts = values.pop("intercepts", None)
         if not intercepts:
             return
         if scoring or base is not None:  # mirt's partial credit
             _require_even(scoring, list(range(len(intercepts) + 1)))
-            values["steps"] = [position(upper - lower, a) for lower, upper in pairwise([base or 0, *intercepts])]
+            values["steps"] = [
+                location_from_intercept(upper - lower, a) for lower, upper in pairwise([base or 0, *intercepts])
+            ]
         elif self.list_name == "steps":
             raise RowError(
-                "Intercepts are read as partial credit only beside mirt's ak or d0 columns. Export those too."
+                "Intercepts are read as partial credit only if the table has mirt's ak or d0 columns. Export those too."
             )
         else:
-            values["thresholds"] = [position(intercept, a) for intercept in intercepts]
+            values["thresholds"] = [location_from_intercept(intercept, a) for intercept in intercepts]
 
     def from_offsets(self) -> None:
-        """Any list beside a b holds offsets from it, unless b is only the list's mean."""
+        """Convert offsets from b to positions on θ.
+
+        Any list in a row that also has b is taken to hold offsets, unless b is simply the mean of that list.
+        """
         given = next((name for name in ("offsets", "steps", "thresholds", "positions") if name in self.values), None)
         if given == "offsets" and "b" not in self.values:
             self.table.ask_about_offsets()
@@ -152,18 +168,20 @@ class Conversion:
             return
         location, numbers, sign = self.values.pop("b"), self.values[given], self.table.step_sign
         self.meta["SE of location"] = self.se.pop("b", None)
-        is_their_mean = abs(fmean(numbers) - location) < ROUNDING < abs(location) / 2  # that of offsets would be 0
+        is_their_mean = abs(fmean(numbers) - location) < ROUNDING < abs(location) / 2  # offsets would average 0
         if given != "offsets" and sign is None and is_their_mean:
             self.meta["location"] = location
             return
         if sign is None:
             self.table.ask_about_sign()
         self.meta["SE of offsets"] = self.se.pop(given, None)
-        self.values[given] = [tidy(location + offset if sign == "plus" else location - offset) for offset in numbers]
+        self.values[given] = [
+            round_noise(location + offset if sign == "plus" else location - offset) for offset in numbers
+        ]
         self.rename("offsets", self.list_name or "steps")
 
-    def hold_against_words(self) -> None:
-        """The headers alone have named the list so far, and a title or a cell may say otherwise."""
+    def check_stated_model(self) -> None:
+        """Ask if a title or a cell names a model that disagrees with the headers of the list."""
         for name in ("steps", "thresholds"):
             if self.list_name or len(self.values.get(name, ())) < 2:
                 continue
@@ -171,35 +189,40 @@ class Conversion:
                 self.table.ask(question)
 
     def from_positions(self) -> None:
+        """Rename positions to steps or thresholds, and ask which they are if the model is not known."""
         if len(self.values.get("positions", ())) > 1 and not self.list_name:
             self.table.ask(ASK_MODEL)
         self.rename("positions", self.list_name or "steps")
 
     def simplify(self) -> None:
+        """Write the item in its usual form: one step becomes b, and c = 0 and u = 1 are removed."""
         for name in ("steps", "thresholds"):
-            if len(self.values.get(name, ())) == 1 and self.model not in LISTS:  # every model is then the same curve
+            if (
+                len(self.values.get(name, ())) == 1 and self.model not in LIST_PARAMETERS
+            ):  # with one step, the models agree
                 self.values["b"] = self.values.pop(name)[0]
                 if errors := self.se.pop(name, None):
                     self.se["b"] = errors[0]
         if self.model == "rasch" and self.values.get("a", 1) != 1:  # a 1PL with a common slope
             self.model = "2pl"
-        for name, unused in UNUSED.items():
+        for name, unused in NEUTRAL_VALUES.items():
             if not self.model and self.values.get(name) == unused:
                 del self.values[name]
 
 
-def _counts_up(numbers: list[float]) -> bool:
-    """As in -2, -1, 0, where the 0 was typed like the others."""
+def _are_rising_integers(numbers: list[float]) -> bool:
+    """Return whether the numbers are rising whole numbers. In -2, -1, 0, the last is a real step, not padding."""
     return len(numbers) > 1 and all(low.is_integer() and low < high for low, high in pairwise(numbers))
 
 
 def _by_position(numbers: list[float], model: str) -> Fields:
+    """Return the numbers of the columns PAR1, PAR2… under the names that the model gives them."""
     if model not in POSITIONAL:
         raise RowError(
             f"The model is {quoted(model)}, so its PAR columns cannot be read. Use 1PL, 2PL, 3PL, PC, GPC or GR."
         )
     names = POSITIONAL[model]
-    if model in LISTS and len(numbers) >= len(names):
+    if model in LIST_PARAMETERS and len(numbers) >= len(names):
         singles = len(names) - 1
         return dict(zip(names, [*numbers[:singles], numbers[singles:]], strict=True))
     if len(numbers) > len(names):
@@ -208,5 +231,6 @@ def _by_position(numbers: list[float], model: str) -> Fields:
 
 
 def _require_even(scores: list[float], even: list[float]) -> None:
+    """Raise a `RowError` if the row has scoring coefficients and they differ from the evenly spaced ones."""
     if scores and (len(scores) != len(even) or any(abs(s - e) > 0.01 for s, e in zip(scores, even, strict=True))):
         raise RowError("Its categories are not scored 0, 1, 2…: the nominal model is not supported.")

@@ -1,4 +1,4 @@
-"""Which field each header names."""
+"""Work out which field each header of a table names."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,31 +8,37 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from icc_report import Source
-from icc_report.builtin.importers.parameter_tables.presets import ANY_TABLE, LAYOUTS, Layout
+from icc_report.builtin.importers.parameter_tables.presets import ANY_TABLE, PRESETS, Preset
 from icc_report.internal import ITEM_FIELDS
 from icc_report.toolkit import Row, fold, quoted, suggest, to_number
 
-FILLER = re.compile(r"\b(irt|param|parameter|parameters|est|estimate|value|par(?! \d))\b|参数|系数|估计值")
-ERROR = re.compile(r"(?:^|_)(?:se|s_e|sem|stderr|(?:std|standard)_err(?:or)?|error|标准误差?)(?:_of)?(?:_|$)")
+FILLER_WORDS = re.compile(r"\b(irt|param|parameter|parameters|est|estimate|value|par(?! \d))\b|参数|系数|估计值")
+ERROR_WORDS = re.compile(r"(?:^|_)(?:se|s_e|sem|stderr|(?:std|standard)_err(?:or)?|error|标准误差?)(?:_of)?(?:_|$)")
 PREFIXED = re.compile(
     r"meta_(?P<meta>.+)|accept_(?P<accept>.+)|(?:option[_ ]|选项 ?)(?!count$|数$)(?P<option>.+)",
     re.IGNORECASE | re.DOTALL,
 )
 NOT_NUMBERS = {*ITEM_FIELDS, "kind", "option", "accepted_flags", "dropped", "reason", "ignore"} - {"se"}
-CHOSEN = -1  # the rank of a column that --map names
+MAPPED_RANK = -1  # the rank of a column that --map names
 SETTINGS = {"scaling_constant", "population_mean", "population_sd", "population_variance"}
 
 
 class Column(NamedTuple):
-    at: int
+    """A column of a table, and the field that it holds.
+
+    A field that ends in _# is one value of a list, such as the steps. One that starts with se_ is a standard error.
+    """
+
+    position: int  # from 0
     header: str
     field: str  # empty if it is not known
-    key: int | str = 0  # a list's order, an option's label or a meta name
-    rank: int = 0  # lower wins, among columns for the same text
+    key: int | str = 0  # its number in a list, an option's label, or a name under meta
+    rank: int = 0  # of several columns for one field, the one with the lowest rank is used
 
     @property
-    def is_chosen(self) -> bool:
-        return self.rank == CHOSEN
+    def is_mapped(self) -> bool:
+        """Whether the user named this column with --map."""
+        return self.rank == MAPPED_RANK
 
     @property
     def is_list(self) -> bool:
@@ -44,35 +50,43 @@ class Column(NamedTuple):
 
     @property
     def order(self) -> int:
+        """The column's number within its list, or 0 if it is not part of a list."""
         return self.key if isinstance(self.key, int) else 0
 
     @property
     def is_number(self) -> bool:
+        """Whether the column's field is numeric."""
         return bool(self.field) and self.field not in NOT_NUMBERS
 
     @property
     def is_parameter(self) -> bool:
+        """Whether the column holds an item's parameter or its standard error."""
         return self.is_number and self.field not in SETTINGS and self.field != "option_count"
 
 
 @lru_cache(4096)
-def normal(header: str) -> str:
+def normalize_header(header: str) -> str:
+    """Return a header in the form that patterns are matched against: 'tau.Cat1' becomes tau_cat_1.
+
+    Words that add nothing, such as "parameter" and "estimate", are removed.
+    """
     words = " ".join(re.findall(r"[a-z]+|\d+|[^\W\da-z_]+", normalize("NFKC", header[:200]).casefold()))
-    return "_".join(FILLER.sub(" ", words).split())
+    return "_".join(FILLER_WORDS.sub(" ", words).split())
 
 
 def matches(pattern: str, header: str) -> re.Match[str] | None:
-    return re.fullmatch(pattern.replace("#", r"\d+"), normal(header))
+    """Match a whole header against a preset's pattern, in which # stands for any number."""
+    return re.fullmatch(pattern.replace("#", r"\d+"), normalize_header(header))
 
 
 def names_a_parameter(header: str) -> bool:
-    """In any layout."""
-    patterns = [pair for columns in (ANY_TABLE, *(layout.columns for layout in LAYOUTS)) for pair in columns.items()]
+    """Return whether a header names a parameter in any preset."""
+    patterns = [pair for columns in (ANY_TABLE, *(preset.columns for preset in PRESETS)) for pair in columns.items()]
     return any(Column(0, header, field).is_parameter and matches(pattern, header) for field, pattern in patterns)
 
 
 def _split_titles(wanted: str, headers: Sequence[str]) -> Iterator[str]:
-    """Yield the titles of a list that has commas between them. A header may itself hold a comma."""
+    """Yield the headers in a comma-separated list. A header of the table may itself contain a comma."""
     parts = wanted.split(",")
     while parts:
         end = next((end for end in range(len(parts), 1, -1) if ",".join(parts[:end]) in headers), 1)
@@ -80,59 +94,73 @@ def _split_titles(wanted: str, headers: Sequence[str]) -> Iterator[str]:
         del parts[:end]
 
 
-class Headers:
-    def __init__(self, source: Source, layout: Layout) -> None:
+class HeaderReader:
+    """A reader of header rows, which uses --map, one preset's patterns and the models' names for parameters."""
+
+    def __init__(self, source: Source, preset: Preset) -> None:
         self.source = source
-        self.layout = layout
-        self.patterns = [*layout.columns.items(), *ANY_TABLE.items()]
+        self.preset = preset
+        self.patterns = [*preset.columns.items(), *ANY_TABLE.items()]
         for model in source.models.values():
             for parameter in model.parameters:
                 suffix = "_#" if parameter.per else ""
-                pattern = (parameter.name + suffix, re.escape(normal(parameter.name)) + suffix)
+                pattern = (parameter.name + suffix, re.escape(normalize_header(parameter.name)) + suffix)
                 if pattern not in self.patterns:
                     self.patterns.append(pattern)
 
-    def guess(self, at: int, header: str) -> Column:
-        if to_number(header) is not None:  # a row of data, in the search for the header
-            return Column(at, header, "")
-        if fold(header) in self.layout.ignored:
-            return Column(at, header, "ignore")
+    def guess(self, position: int, header: str) -> Column:
+        """Return the column that a header describes, without regard to --map or to the other headers."""
+        if to_number(header) is not None:  # rows of data are also tried while the header is looked for
+            return Column(position, header, "")
+        if fold(header) in self.preset.ignored:
+            return Column(position, header, "ignore")
         prefixed = PREFIXED.fullmatch(header)
-        if prefixed and (prefixed.lastgroup != "accept" or self.layout.verbatim):
-            return Column(at, header, str(prefixed.lastgroup), prefixed[str(prefixed.lastgroup)])
-        if column := self.named(at, header, header):
+        if prefixed and (prefixed.lastgroup != "accept" or self.preset.verbatim):
+            return Column(position, header, str(prefixed.lastgroup), prefixed[str(prefixed.lastgroup)])
+        if column := self.match_field(position, header, header):
             return column
-        of_error = self.named(at, header, ERROR.sub(" ", normal(header)))
+        of_error = self.match_field(position, header, ERROR_WORDS.sub(" ", normalize_header(header)))
         if of_error and of_error.is_number:
             return of_error._replace(field=f"se_{of_error.field}")
-        of_item = self.named(at, header, normal(header).removeprefix("item_"))
-        return of_item if of_item and of_item.is_number else Column(at, header, "")
+        of_item = self.match_field(position, header, normalize_header(header).removeprefix("item_"))
+        return of_item if of_item and of_item.is_number else Column(position, header, "")
 
-    def named(self, at: int, header: str, name: str) -> Column | None:
-        """The column, if `name` is a field's. Earlier patterns, and earlier spellings in one, rank first."""
-        for tier, (field, pattern) in enumerate(self.patterns):
+    def match_field(self, position: int, header: str, name: str) -> Column | None:
+        """Return the column if `name` matches a field's pattern, or else None.
+
+        An earlier pattern gives a better rank, and so does an earlier spelling within one pattern.
+        """
+        for pattern_index, (field, pattern) in enumerate(self.patterns):
             if matches(pattern, name):
-                order = int(re.findall(r"\d+", normal(name))[0][:9]) if field.endswith("_#") else 0
+                order = int(re.findall(r"\d+", normalize_header(name))[0][:9]) if field.endswith("_#") else 0
                 spellings = pattern.split("|")
-                place = spellings.index(normal(name)) if normal(name) in spellings else 0
-                return Column(at, header, field, order, 100 * tier + place)
+                spelling_index = spellings.index(normalize_header(name)) if normalize_header(name) in spellings else 0
+                return Column(position, header, field, order, 100 * pattern_index + spelling_index)
         return None
 
-    def chosen(self, headers: Sequence[str]) -> Iterator[Column]:
-        """The columns that --map names. One that this row lacks is at -1."""
+    def mapped_columns(self, headers: Sequence[str]) -> Iterator[Column]:
+        """Yield the columns that --map names. A column that is not among the headers has the position -1."""
         for name, wanted in self.source.options.columns.items():
-            field, own_key = self.chosen_field(name)
+            field, own_key = self.mapped_field(name)
             for order, title in enumerate(_split_titles(wanted, headers), 1):
-                key = own_key or (title if field == "meta" else order if field.endswith("_#") else 0)
-                places = [at for at, header in enumerate(headers) if header == title]
-                places = places or [at for at, header in enumerate(headers) if fold(header) == fold(title)]
-                if not places:
+                if own_key:
+                    key = own_key
+                elif field == "meta":
+                    key = title
+                else:
+                    key = order if field.endswith("_#") else 0
+                positions = [position for position, header in enumerate(headers) if header == title]
+                positions = positions or [
+                    position for position, header in enumerate(headers) if fold(header) == fold(title)
+                ]
+                if not positions:
                     yield Column(-1, title, field)
-                for at in places:
-                    yield Column(at, headers[at], field, key, CHOSEN)
+                for position in positions:
+                    yield Column(position, headers[position], field, key, MAPPED_RANK)
 
-    def chosen_field(self, name: str) -> tuple[str, int | str]:
-        fields = {field for field, _ in self.patterns} | {field for layout in LAYOUTS for field in layout.columns}
+    def mapped_field(self, name: str) -> tuple[str, int | str]:
+        """Return the field and the key for a name in --map, or refuse an unknown name."""
+        fields = {field for field, _ in self.patterns} | {field for preset in PRESETS for field in preset.columns}
         known = {field.removesuffix("_#") for field in fields}
         guessed = self.guess(0, name)
         field = fold(name) if fold(name).removeprefix("se_") in {*known, "meta"} else guessed.field
@@ -143,17 +171,25 @@ class Headers:
         return field, guessed.key
 
     def read(self, row: Row) -> list[Column]:
+        """Return the column for each cell of a header row.
+
+        Some columns are known only from their neighbours. For example, SE is the error of the column before it.
+        """
         headers = [cell.strip() for cell in row.cells]
-        chosen = {column.at: column for column in self.chosen(headers) if column.at >= 0}
-        columns = [chosen.get(at) or self.guess(at, header) for at, header in enumerate(headers)]
+        mapped_columns = {column.position: column for column in self.mapped_columns(headers) if column.position >= 0}
+        columns = [
+            mapped_columns.get(position) or self.guess(position, header) for position, header in enumerate(headers)
+        ]
         for before, column in pairwise(list(columns)):
-            is_bare_error = ERROR.fullmatch(re.sub(r"_\d+$", "", normal(column.header))) and not column.field
-            if before.is_number and (is_bare_error or (self.layout.merged_headers and not column.header)):
+            is_bare_error = (
+                ERROR_WORDS.fullmatch(re.sub(r"_\d+$", "", normalize_header(column.header))) and not column.field
+            )
+            if before.is_number and (is_bare_error or (self.preset.merged_headers and not column.header)):
                 field, header = f"se_{before.field}", f"SE of {before.header}"
-                columns[column.at] = before._replace(at=column.at, header=header, field=field)
-            elif before.field in self.layout.followers and not column.is_chosen:
-                columns[column.at] = column._replace(field=self.layout.followers[before.field])
-        first = next((column.at for column in columns if column.is_number), 0)
-        if self.layout.merged_headers and first and not columns[first - 1].header:
+                columns[column.position] = before._replace(position=column.position, header=header, field=field)
+            elif before.field in self.preset.followers and not column.is_mapped:
+                columns[column.position] = column._replace(field=self.preset.followers[before.field])
+        first = next((column.position for column in columns if column.is_number), 0)
+        if self.preset.merged_headers and first and not columns[first - 1].header:
             columns[first - 1] = Column(first - 1, "Item", "id")
         return columns

@@ -1,4 +1,4 @@
-"""Numbers such as -9, 888 and 99.99, which stand for a value that is missing."""
+"""Find numbers such as -9, 888 and 99.99 that stand for a missing parameter."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -8,14 +8,14 @@ from icc_report.builtin.importers.collector import RowError
 from icc_report.builtin.importers.parameter_tables.headers import Column
 from icc_report.toolkit import to_number
 
-CODE = re.compile(r"-?(([789])\2*\.0|99+\.9+)")  # as Python prints the number
-FAR = 7  # typical distances from the median
+CODE = re.compile(r"-?(([789])\2*\.0|99+\.9+)")  # matched against the number as Python prints it
+CODE_DISTANCE = 7  # a code is more than this many median absolute deviations from the median
 
 
 def find_codes(texts: Mapping[Column, Sequence[str]]) -> set[tuple[str, str]]:
-    """Return each field and cell that is written as a code, and is far from the field's other values.
+    """Return each (field, cell) that looks like a missing-value code and is far from the field's other values.
 
-    The distance matters because on a wide scale 99 may be real.
+    The distance matters, because 99 may be a real value on a wide scale.
     """
     cells: dict[str, list[str]] = {}
     for column, column_cells in texts.items():
@@ -28,11 +28,12 @@ def find_codes(texts: Mapping[Column, Sequence[str]]) -> set[tuple[str, str]]:
         others = [value for cell, value in values.items() if cell not in suspects] or [0]
         middle = median(others)
         distance = max(1, median(abs(value - middle) for value in others))
-        codes |= {(field, cell) for cell in suspects if abs(values[cell] - middle) > FAR * distance}
+        codes |= {(field, cell) for cell in suspects if abs(values[cell] - middle) > CODE_DISTANCE * distance}
     return codes
 
 
 def refuse_codes(cells: Mapping[Column, str], codes: set[tuple[str, str]]) -> None:
+    """Raise a `RowError` if any of a row's cells is one of the `codes`."""
     found = [f"{column.header} is {cell}" for column, cell in cells.items() if (column.field, cell) in codes]
     if found:
         raise RowError(

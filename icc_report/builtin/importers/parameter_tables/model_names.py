@@ -1,11 +1,11 @@
-"""Which model a cell or a title names."""
+"""Recognise the names of models in cells and titles."""
 
 import re
 from collections.abc import Collection
 from functools import lru_cache
 from unicodedata import normalize
 
-# Patterns of lower-case words, parted by single spaces. An earlier one claims its words first.
+# Patterns of lower-case words with single spaces. Words that match one pattern are not tried against later ones.
 SPELLINGS = {
     "gpcm": "generali[sz]ed partial credit|(two|2) parameter partial credit|gpcm|2ppc|广义分部评分",
     "pcm": "partial credit|pcm|分部评分",
@@ -20,15 +20,15 @@ SPELLINGS = {
 }
 MENTION = {model: re.compile(f"(?<![a-z0-9])({words})(?![a-z0-9])") for model, words in SPELLINGS.items()}
 ANY_SPELLING = re.compile("|".join(SPELLINGS.values()))
-# These mean a model only as a whole cell. The logit is the link of any model that names no other.
+# These name a model only if they are the whole cell. "Logit" names none, because it is the default link function.
 CODES = {"gr": "grm", "graded": "grm", "gpc": "gpcm", "pc": "pcm", "logit": "", "logistic": ""}
-LISTS = {"grm": "thresholds", "gpcm": "steps", "pcm": "steps"}
-POLYTOMOUS = {*LISTS, "nominal", "sequential"}
-LOGISTIC = {"rasch": set(), "2pl": {"a"}, "3pl": {"a", "c"}, "4pl": {"a", "c", "u"}}  # with their parameters beside b
+LIST_PARAMETERS = {"grm": "thresholds", "gpcm": "steps", "pcm": "steps"}  # the name of each model's list parameter
+POLYTOMOUS = {*LIST_PARAMETERS, "nominal", "sequential"}
+LOGISTIC = {"rasch": set(), "2pl": {"a"}, "3pl": {"a", "c"}, "4pl": {"a", "c", "u"}}  # parameters other than b
 
 
 def model_name(text: str, known: Collection[str]) -> str:
-    """The name of the model in a cell that should hold one, or the text itself if we know no such name."""
+    """Return the standard name of the model in a cell, or the cell's text if it is not a known name."""
     if text.strip() in known:
         return text.strip()
     model = whole_name(text)
@@ -37,7 +37,7 @@ def model_name(text: str, known: Collection[str]) -> str:
 
 @lru_cache(4096)
 def whole_name(text: str) -> str | None:
-    """The model, if the text says nothing else, as in 'Graded response model (GRM)'."""
+    """Return the model if the text is only its name, as in 'Graded response model (GRM)', or else None."""
     models, rest = _search(text)
     rest = re.sub(r"\b(model|irt)\b|模型", "", rest).replace(" ", "")
     if not models:
@@ -46,15 +46,16 @@ def whole_name(text: str) -> str | None:
 
 
 def mentioned(text: str) -> tuple[str, ...]:
+    """Return the models that a text mentions anywhere."""
     model = whole_name(text)
     return (model,) if model else _search(text)[0]
 
 
 @lru_cache(4096)
 def _search(text: str) -> tuple[tuple[str, ...], str]:
-    """The models that a text mentions, and its other words."""
+    """Return the models that a text mentions, and the rest of its words."""
     words = " ".join(re.findall(r"[^\W_]+", normalize("NFKC", text[:1000]).casefold()))
-    if not ANY_SPELLING.search(words):  # most cells, which this spares a search for each model
+    if not ANY_SPELLING.search(words):  # true of most cells, and quicker than a search for each model
         return (), words
     models = []
     for model, pattern in MENTION.items():

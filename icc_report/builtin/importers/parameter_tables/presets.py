@@ -1,7 +1,7 @@
-"""The table layouts that we know, as data.
+"""The presets, which describe the tables of known programs and studies.
 
-Patterns match a whole header in the form that `headers.normal` gives: 'tau.Cat1' is tau_cat_1.
-A field that ends in _# is a list, in the order of the headers' numbers.
+A pattern must match a whole header, in the form that `normalize_header` gives: 'tau.Cat1' is tau_cat_1. A field that
+ends in _# is a list, in the order of the numbers in its headers.
 """
 
 from collections.abc import Mapping, Sequence
@@ -10,24 +10,27 @@ from typing import NamedTuple
 from icc_report.internal import ITEM_FIELDS
 
 
-class Layout(NamedTuple):
+class Preset(NamedTuple):
+    """How to recognise and read one kind of table."""
+
     name: str
     title: str
-    signatures: Sequence[Sequence[str]] = ()  # each a set of headers that is unmistakable; with none, it must be named
-    columns: Mapping[str, str] = {}  # patterns by field, tried before those of any table
-    followers: Mapping[str, str] = {}  # the field of the column after a field's, whatever its header
+    # Sets of headers, any of which identifies the table. Without any, the user must pass --preset.
+    signatures: Sequence[Sequence[str]] = ()
+    columns: Mapping[str, str] = {}  # patterns by field, which are tried before `ANY_TABLE`
+    followers: Mapping[str, str] = {}  # for a field, the field of the next column, whatever that column's header
     ignored: Sequence[str] = ()  # headers as typed, in lower case
-    id_prefix: str = ""  # what the program puts before each id; part of the signature
-    complete: bool = False  # the program has no parameters but these, so other columns need no question
-    refused: Mapping[str, str] = {}  # reasons by pattern
-    refused_ids: Mapping[str, str] = {}
-    settings: Mapping[str, object] = {}  # the bank's own keys
-    each: Mapping[str, object] = {}  # every item's
+    id_prefix: str = ""  # the text that the program puts before each id, which also identifies the table
+    complete: bool = False  # whether the program has no other parameters, so that unknown columns need no question
+    refused: Mapping[str, str] = {}  # patterns of unsupported headers, each with its message
+    refused_ids: Mapping[str, str] = {}  # the same for ids
+    settings: Mapping[str, object] = {}  # top-level keys of the bank
+    item_fields: Mapping[str, object] = {}  # fields that every item gets
     step_sign: str | None = None
-    model: str | None = None  # of positions, where no column names it
+    model: str | None = None  # the model of items with positions, if no column names one
     scale_from: Sequence[str] = ()  # the headers that name the scale, if their values vary
-    verbatim: bool = False  # text is exactly as meant, even NA and 7.0
-    merged_headers: bool = False  # a header spans a value and its error, and the id stands before the first
+    verbatim: bool = False  # whether text is kept exactly as written, even NA and 7.0
+    merged_headers: bool = False  # whether a header spans a value and its error, and the ids have no header
 
 
 A = "a|slope|discrimination|discrim|disc|dscrmn|alpha|区分度|区分|斜率"
@@ -35,7 +38,7 @@ B = "b|difficulty|diff|dffclt|measure|location|beta|threshold|难度|位置"
 C = "c|g|guess|guessing|pseudo_guessing|gussng|(pseudo_)?chance|lower_asymptote|猜测|猜测度|猜测率|下渐近线"
 U = "u|upper_asymptote|上渐近线"
 
-# The first pattern of a field has precedence, where two columns could be the id or the topic.
+# If two columns match one field, such as the id or the topic, the earlier spelling in its pattern is preferred.
 ANY_TABLE = {
     **{name: f"({words})(_({words}))?" for name, words in {"a": A, "b": B, "c": C, "u": U}.items()},
     "intercept": "intercept|截距",
@@ -61,13 +64,13 @@ ANY_TABLE = {
 
 MULTIDIMENSIONAL = "Multidimensional models are not supported"
 
-LAYOUTS = [
-    Layout(
+PRESETS = [
+    Preset(
         "icc-report",
         "A table written by icc-report",
         signatures=[["scaling_constant", "population_sd", "peak_information"]],
         columns={
-            **{name: name for name, each in ITEM_FIELDS.items() if each.kind != "special"},
+            **{name: name for name, declared in ITEM_FIELDS.items() if declared.kind != "special"},
             "accepted_flags": "accepted_flags",
             "ignore": ".+_(standardized|number|label|text)|expected_percent|peak_.+|flags|evidence_.+|"
             "flag_levels|finding_.+|current_key|suggested_key|decision|note|reviewer|decided_at|fingerprint",
@@ -75,7 +78,7 @@ LAYOUTS = [
         complete=True,
         verbatim=True,
     ),
-    Layout(
+    Preset(
         "mirt",
         "mirt coefficients",
         signatures=[["(items_)?a_1", "(items_)?(d|[bcd]_#)"], ["items_.+", "means"], ["omega", "xi_1"]],
@@ -92,7 +95,7 @@ LAYOUTS = [
             "population_mean": "means",
             "population_variance": "f_1|cov",
         },
-        followers={"population_mean": "population_variance"},  # which is headed by the factor's name
+        followers={"population_mean": "population_variance"},  # its header is the factor's name
         refused={
             "(items_)?c_#": "mirt's nominal model is not supported",
             "(items_)?a_2": MULTIDIMENSIONAL,
@@ -102,7 +105,7 @@ LAYOUTS = [
             "(items_)?omega": "mirt's monopoly type is not supported",
         },
     ),
-    Layout(
+    Preset(
         "tam",
         "TAM item parameters",
         signatures=[["tau_cat_#|axsi_cat_#|se_xsi"]],
@@ -117,7 +120,7 @@ LAYOUTS = [
         complete=True,
         step_sign="plus",
     ),
-    Layout(
+    Preset(
         "ltm",
         "ltm coefficients",
         signatures=[["dscrmn"], ["intercept", "z_1"], ["beta_i", "beta"], ["beta_1_i", "beta_2_i"], ["beta_2", "beta"]],
@@ -135,7 +138,7 @@ LAYOUTS = [
             "beta_#": "Fit ltm's grm with IRT.param=TRUE or, if the table is not ltm's, pass --preset table",
         },
     ),
-    Layout(
+    Preset(
         "erm",
         "eRm easiness parameters",
         signatures=[["beta|x"]],
@@ -143,7 +146,7 @@ LAYOUTS = [
         id_prefix="beta ",
         refused_ids={r".*\.c\d+": "eRm's category parameters are not supported. Export thresholds(fit) as a table."},
     ),
-    Layout(
+    Preset(
         "catr",
         "catR item bank",
         signatures=[["alphaj", "(betaj|deltaj)_#|bj"], ["lambdaj", "delta_#"]],
@@ -159,21 +162,21 @@ LAYOUTS = [
         refused={"bj|alpha_#|c_#": "catR's MGRM and NRM matrices are not supported"},
         step_sign="plus",
     ),
-    Layout(
+    Preset(
         "testdesign",
         "TestDesign item pool",
         signatures=[["id", "model", "par_1"]],
         columns={"values_#": "par_#", "se_values_#": "se_#"},
         complete=True,
     ),
-    Layout(
+    Preset(
         "promis",
         "PROMIS item bank",
         signatures=[["item_model", "cb_1"]],
         settings={"kind": "survey"},
         model="grm",
     ),
-    Layout(
+    Preset(
         "timss",
         "TIMSS item parameters",
         signatures=[["slope_a[ij]", "location_b[ij]", "guessing_c[ij]"]],
@@ -183,7 +186,7 @@ LAYOUTS = [
         complete=True,
         merged_headers=True,
     ),
-    Layout(
+    Preset(
         "naep",
         "NAEP item parameters",
         signatures=[["naepid", "subtest"]],
@@ -192,13 +195,13 @@ LAYOUTS = [
         step_sign="minus",
         scale_from=["subject", "year", "level", "assessmentcode", "accommodations", "subtest"],
     ),
-    Layout(
+    Preset(
         "pisa",
         "PISA item parameters, up to 2012",
         refused={A: "The preset is for cycles up to 2012, which have no slopes. Drop it, and pass --D and --step-sign"},
         step_sign="plus",
     ),
-    Layout(
+    Preset(
         "enem",
         "ENEM item table",
         signatures=[["co_item", "nu_a", "nu_b"]],
@@ -214,13 +217,13 @@ LAYOUTS = [
             "reason": "tx_motivo_aban",
             "ignore": "co_posicao|tx_cor|co_prova|in_item_adaptado|tp_versao_digital",  # these describe a booklet
         },
-        each={"options": 5},
+        item_fields={"options": 5},
         complete=True,
     ),
-    Layout("table", "A plain table"),
+    Preset("table", "A plain table"),
 ]
 
-# What PAR1, PAR2… hold for each model. A list takes all that remain.
+# What PAR1, PAR2… hold for each model. A list takes all the remaining columns.
 POSITIONAL = {
     "rasch": ["b"],
     "2pl": ["a", "b"],

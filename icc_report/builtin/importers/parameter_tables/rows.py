@@ -1,4 +1,4 @@
-"""From the rows of a table whose columns are settled to items."""
+"""Turn the rows of a table into items, once the field of each column is known."""
 
 import math
 import re
@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from functools import partial
 
 from icc_report import Question, Source
-from icc_report.builtin.importers.collector import Collector, Fields, RowError, number, tidy
-from icc_report.builtin.importers.parameter_tables.conversion import Conventions, Conversion
-from icc_report.builtin.importers.parameter_tables.headers import SETTINGS, Column, normal
+from icc_report.builtin.importers.collector import Collector, Fields, RowError, number, round_noise
+from icc_report.builtin.importers.parameter_tables.conversion import Conventions, RowConversion
+from icc_report.builtin.importers.parameter_tables.headers import SETTINGS, Column, normalize_header
 from icc_report.builtin.importers.parameter_tables.missing_codes import find_codes, refuse_codes
-from icc_report.builtin.importers.parameter_tables.model_names import LISTS, model_name
-from icc_report.builtin.importers.parameter_tables.presets import Layout
+from icc_report.builtin.importers.parameter_tables.model_names import LIST_PARAMETERS, model_name
+from icc_report.builtin.importers.parameter_tables.presets import Preset
 from icc_report.builtin.importers.parameter_tables.statements import StatedModels
 from icc_report.internal import ITEM_FIELDS
 from icc_report.toolkit import (
@@ -31,42 +31,46 @@ NOT_AVAILABLE = {"NA", "N/A", "#N/A", "NaN", "NULL"}
 CONTENT = [name for name, each in ITEM_FIELDS.items() if each.kind != "special" and name not in ("id", "model")]
 ACCEPTED_FLAG = re.compile(r"(?:^|; )(misfit|[a-z]+(?:-[a-z]+)+): ")
 
-Cells = dict[Column, str]  # a row's cells that are not empty
-Texts = dict[Column, list[str]]
+RowCells = dict[Column, str]  # a row's cells that are not empty
+ColumnCells = dict[Column, list[str]]  # all the cells of each column
 
 
 class RowReader:
-    def __init__(self, source: Source, layout: Layout) -> None:
+    """A reader of the rows of one file's tables, which adds their items to `collector`."""
+
+    def __init__(self, source: Source, preset: Preset) -> None:
         self.source = source
-        self.layout = layout
-        self.sign = source.options.step_sign or layout.step_sign
-        self.fallback = model_name(source.options.model or layout.model or "", source.models)
-        self.collector = Collector(source, f"{layout.title}.")
+        self.preset = preset
+        self.sign = source.options.step_sign or preset.step_sign
+        self.default_model = model_name(source.options.model or preset.model or "", source.models)
+        self.collector = Collector(source, f"{preset.title}.")
         self.settings: dict[str, Fields] = {}
 
     def read_table(self, columns: list[Column], header: Row, rows: list[Row], sheet: str, notes: list[Row]) -> None:
+        """Add the items of one table. `notes` are its titles and footnotes."""
+
         def ask(question: Question) -> None:
             self.collector.ask(question._replace(line=question.line or header.line))
 
         headers: dict[str, list[str]] = {}
         for column in columns:
             headers.setdefault(column.field.removesuffix("_#"), []).append(column.header or "(no header)")
-        self.describe(headers, sheet)
+        self.note_columns(headers, sheet)
         texts = {column: self.texts(column, rows) for column in columns}
         stated = StatedModels(notes, columns, rows)
         zeros = self.source.options.zeros or self.zeros(texts)
-        conventions = Conventions(self.fallback, self.sign, zeros, stated, headers, ask)
+        conventions = Conventions(self.default_model, self.sign, zeros, stated, headers, ask)
         scales = self.scale_names(texts, len(rows))
-        ids, slopes = _of_field(texts, "id"), _of_field(texts, "a")
-        summaries = _summaries(ids) if self.layout.name == "table" else set()
-        estimated = [to_number(slope) for at, slope in enumerate(slopes) if slope and at not in summaries]
+        ids, slopes = _cells_of_field(texts, "id"), _cells_of_field(texts, "a")
+        summaries = _summary_rows(ids) if self.preset.name == "table" else set()
+        estimated = [to_number(slope) for index, slope in enumerate(slopes) if slope and index not in summaries]
         is_rasch = len(estimated) > 1 and set(estimated) == {1}
-        codes = set() if self.layout.verbatim else find_codes(texts)
-        read = []
-        for at, row in enumerate(track(rows, "Reading rows")):
-            cells = {column: column_cells[at] for column, column_cells in texts.items() if column_cells[at]}
+        codes = set() if self.preset.verbatim else find_codes(texts)
+        converted = []
+        for index, row in enumerate(track(rows, "Reading rows")):
+            cells = {column: column_cells[index] for column, column_cells in texts.items() if column_cells[index]}
             text = {column.field: cell for column, cell in cells.items() if not column.is_number}
-            text["scale"] = scales[at] or sheet
+            text["scale"] = scales[index] or sheet
             name = text.get("id") or (f"line {row.line}" if ids else str(len(self.collector.items) + 1))
             with self.collector.row(row.line, name):
                 if text.get("dropped", "0") != "0":
@@ -75,23 +79,26 @@ class RowReader:
                     self.collector.add(row.line, self.item(name, {"meta": {}}, cells, text))
                 elif not any(column.is_parameter for column in cells):
                     self.collector.set_aside("no parameters", name if "id" in text else f"line {row.line}")
-                elif at in summaries:
+                elif index in summaries:
                     self.collector.set_aside("a summary row", name)
                 else:
                     refuse_codes(cells, codes)
                     parameters = self.parameters(row.line, name, cells, text, conventions)
                     _require_a_slope(parameters, bool(slopes))
                     if is_rasch:
-                        _fix_the_slope(parameters)
+                        _remove_fixed_slope(parameters)
                     self.collector.add(row.line, self.item(name, parameters, cells, text))
-                    read.append(parameters)
-        # An open question may be about the very column that is missing.
-        if not self.collector.questions and (question := stated.question_about_parameters(read, self.fallback)):
+                    converted.append(parameters)
+        # An earlier question may be about the column that seems to be missing, so that question comes first.
+        if not self.collector.questions and (
+            question := stated.question_about_parameters(converted, self.default_model)
+        ):
             ask(question)
 
-    def describe(self, fields: dict[str, list[str]], sheet: str) -> None:
+    def note_columns(self, fields: dict[str, list[str]], sheet: str) -> None:
+        """Add notes that say how the columns were read."""
         notes = self.collector.notes
-        if fields and not self.layout.verbatim:
+        if fields and not self.preset.verbatim:
             listed = "; ".join(f"{field} = {some(names)}" for field, names in fields.items())
             notes.append(f"Columns of {sheet}: {listed}." if sheet else f"Columns: {listed}.")
         if self.sign and "b" in fields and fields.keys() & {"offsets", "steps", "thresholds", "positions"}:
@@ -100,61 +107,77 @@ class RowReader:
             notes.append("The logit is slope × θ + intercept.")
 
     def texts(self, column: Column, rows: Sequence[Row]) -> list[str]:
-        cells = [row.cells[column.at] for row in rows]
+        """Return a column's cells, cleaned, with an empty text for each missing value."""
+        cells = [row.cells[column.position] for row in rows]
         if self.source.path.suffix.lower() not in SPREADSHEETS:
             cells = list(map(unguarded, cells))
         if column.is_number:
             return ["" if fold(cell) in MISSING else cell.strip() for cell in cells]
-        if self.layout.verbatim:
+        if self.preset.verbatim:
             return cells
         cells = [cell.strip() for cell in cells]
         if column.field == "id":
-            cells = [cell.removeprefix(self.layout.id_prefix) for cell in cells]
+            cells = [cell.removeprefix(self.preset.id_prefix) for cell in cells]
         else:
             cells = ["" if cell in NOT_AVAILABLE else cell for cell in cells]
         return whole_numbers(cells) if column.field in {"id", "key", "scale", "topic", "dropped"} else cells
 
-    def zeros(self, texts: Texts) -> str | None:
-        """A table that leaves an item's unused steps empty has no need to fill them with zeros."""
+    def zeros(self, texts: ColumnCells) -> str | None:
+        """Return "steps" if the table shows that its zeros are real steps, or else None.
+
+        A table that leaves some unused steps empty does not fill others with zeros.
+        """
         lists = [cells for column, cells in texts.items() if column.is_list and not column.is_error]
         has_gaps = any(any(row) and not all(row) for row in zip(*lists, strict=True))
-        return "steps" if has_gaps or self.layout.verbatim else None
+        return "steps" if has_gaps or self.preset.verbatim else None
 
-    def scale_names(self, texts: Texts, count: int) -> list[str]:
-        if not self.layout.scale_from:
-            return _of_field(texts, "scale") or [""] * count
-        by_header = {normal(column.header): cells for column, cells in texts.items()}
-        varying = [by_header[name] for name in self.layout.scale_from if len(set(by_header.get(name, ()))) > 1]
-        return [" ".join(cells[at] for cells in varying if cells[at]) for at in range(count)]
+    def scale_names(self, texts: ColumnCells, count: int) -> list[str]:
+        """Return the name of each row's scale, which is empty if the table gives none."""
+        if not self.preset.scale_from:
+            return _cells_of_field(texts, "scale") or [""] * count
+        by_header = {normalize_header(column.header): cells for column, cells in texts.items()}
+        varying = [by_header[name] for name in self.preset.scale_from if len(set(by_header.get(name, ()))) > 1]
+        return [" ".join(cells[index] for cells in varying if cells[index]) for index in range(count)]
 
-    def parameters(self, line: int, name: str, cells: Cells, text: dict[str, str], conventions: Conventions) -> Fields:
-        for pattern, reason in self.layout.refused_ids.items():
+    def parameters(
+        self, line: int, name: str, cells: RowCells, text: dict[str, str], conventions: Conventions
+    ) -> Fields:
+        """Return one row's model, parameters, standard errors and meta."""
+        for pattern, reason in self.preset.refused_ids.items():
             if re.fullmatch(pattern, name):
                 raise RowError(reason)
         values = _numbers({column: cell for column, cell in cells.items() if column.is_parameter})
         errors = {field.removeprefix("se_"): values.pop(field) for field in list(values) if field.startswith("se_")}
         model = model_name(text.get("model", ""), self.source.models)
-        if not model and self.fallback not in LISTS:
-            model = self.fallback
-        return Conversion(line, values, errors, model, conventions, partial(self.collector.remark, name=name)).item()
+        if not model and self.default_model not in LIST_PARAMETERS:
+            model = self.default_model
+        return RowConversion(line, values, errors, model, conventions, partial(self.collector.remark, name=name)).item()
 
-    def item(self, name: str, parameters: Fields, cells: Cells, text: dict[str, str]) -> Fields:
+    def item(self, name: str, parameters: Fields, cells: RowCells, text: dict[str, str]) -> Fields:
+        """Return a whole item from its parameters and the row's other cells."""
+
         def by_key(field: str) -> Fields:
             return {str(column.key): cell for column, cell in cells.items() if column.field == field}
 
         others = _numbers({c: cell for c, cell in cells.items() if c.is_number and not c.is_parameter})
-        self.keep_settings(text["scale"], {key: others[key] for key in SETTINGS & others.keys()}, text.get("kind"))
+        self.record_settings(text["scale"], {key: others[key] for key in SETTINGS & others.keys()}, text.get("kind"))
         content = {key: _from_cell(key, text.get(key, "")) for key in CONTENT} | {
             "image": text.get("image"),
             "options": by_key("option") or others.get("option_count"),
             "accept": by_key("accept") or _accepted_flags(text.get("accepted_flags", "")),
             "meta": parameters["meta"] | by_key("meta"),
         }
-        return {"id": name, **self.layout.each, **parameters, **{key: value for key, value in content.items() if value}}
+        return {
+            "id": name,
+            **self.preset.item_fields,
+            **parameters,
+            **{key: value for key, value in content.items() if value},
+        }
 
-    def keep_settings(self, scale: str, numbers: Fields, kind: str | None) -> None:
+    def record_settings(self, scale: str, numbers: Fields, kind: str | None) -> None:
+        """Record the D, population and kind that a row states for its scale, and refuse a conflict."""
         if "population_variance" in numbers:
-            numbers["population_sd"] = tidy(math.sqrt(max(numbers["population_variance"], 0)))
+            numbers["population_sd"] = round_noise(math.sqrt(max(numbers["population_variance"], 0)))
         population = {key: numbers[f"population_{key}"] for key in ("mean", "sd") if f"population_{key}" in numbers}
         stated = {"D": numbers.get("scaling_constant"), "population": population or None, "kind": kind}
         if self.source.options.D is not None and stated["D"] not in (None, self.source.options.D):
@@ -165,44 +188,57 @@ class RowReader:
 
 
 def _from_cell(name: str, cell: str) -> str | list[str]:
-    """Return the cell of an item's field as a bank has it, which for some kinds is a list."""
+    """Return a cell as a bank would hold that field: a list for fields that have several numbers, or else text."""
     separator = {"numbers": ";", "whole numbers": ","}.get(ITEM_FIELDS[name].kind)
     return cell.replace(separator, " ").split() if separator else cell
 
 
-def _of_field(texts: Texts, field: str) -> list[str]:
+def _cells_of_field(texts: ColumnCells, field: str) -> list[str]:
+    """Return the cells of the first column that has this field, or an empty list."""
     return next((cells for column, cells in texts.items() if column.field == field), [])
 
 
 def _require_a_slope(parameters: Fields, others_have_one: bool) -> None:
+    """Raise a `RowError` if an item has neither a slope nor a model, although the table has slopes."""
     if others_have_one and not {"a", "model"} & parameters.keys():
         raise RowError("It has no slope, though other items do. Write 1 if it is a Rasch item.")
 
 
-def _fix_the_slope(parameters: Fields) -> None:
-    """Where every slope is exactly 1 the model fixed it, so the items are Rasch or partial credit."""
+def _remove_fixed_slope(parameters: Fields) -> None:
+    """Remove an item's slope, so that the item is read as Rasch or partial credit.
+
+    This is for tables in which every slope is exactly 1, which shows that the slopes were fixed and not estimated.
+    """
     if not parameters.keys() & {"model", "c", "u", "thresholds"}:
         del parameters["a"]
         parameters["se"].pop("a", None)
 
 
 def _accepted_flags(text: str) -> Fields:
+    """Return the reason for each flag code in a cell of the form 'code: reason; code: reason'."""
     codes_and_reasons = ACCEPTED_FLAG.split(text)[1:]
     return dict(zip(codes_and_reasons[::2], codes_and_reasons[1::2], strict=True))
 
 
-def _summaries(ids: Sequence[str]) -> set[int]:
-    """Rows such as Mean and SD. Where ids are words, as in a vocabulary test, only the closing ones count."""
-    found = {at for at, name in enumerate(ids) if SUMMARY.fullmatch(fold(name)) or ids[at : at + 2] == ["M", "SD"]}
+def _summary_rows(ids: Sequence[str]) -> set[int]:
+    """Return the indexes of summary rows, such as Mean and SD.
+
+    If most ids are words, as in a vocabulary test, only rows after the last item can be summaries.
+    """
+    found = {
+        index
+        for index, name in enumerate(ids)
+        if SUMMARY.fullmatch(fold(name)) or ids[index : index + 2] == ["M", "SD"]
+    }
     numbered = sum(bool(re.search(r"\d", name)) for name in ids)
     if 2 * numbered >= len(ids) - len(found):
         return found
-    last_item = max((at for at, name in enumerate(ids) if name and at not in found), default=-1)
-    return {at for at in found if at > last_item}
+    last_item = max((index for index, name in enumerate(ids) if name and index not in found), default=-1)
+    return {index for index in found if index > last_item}
 
 
-def _numbers(cells: Cells) -> Fields:
-    """The number, or the list of them, under each field."""
+def _numbers(cells: RowCells) -> Fields:
+    """Return the number, or the list of numbers, for each field in a row. A gap in a list raises a `RowError`."""
     found: Fields = {}
     last: dict[str, int] = {}
     for column, cell in cells.items():

@@ -1,127 +1,143 @@
-"""From a file's sheets to a bank: its tables, their columns, then their rows."""
+"""Import a file of parameter tables: find the tables in its sheets, assign their columns, and read their rows."""
 
 import re
 from functools import partial
 
 from icc_report import Imported, Importer, Source
 from icc_report.builtin.importers.parameter_tables.bracketed_errors import split_errors
-from icc_report.builtin.importers.parameter_tables.columns import Columns
-from icc_report.builtin.importers.parameter_tables.find_tables import Block, count_numbers, find_blocks, first_block
-from icc_report.builtin.importers.parameter_tables.headers import Headers, matches
-from icc_report.builtin.importers.parameter_tables.presets import Layout
+from icc_report.builtin.importers.parameter_tables.columns import ColumnResolver
+from icc_report.builtin.importers.parameter_tables.find_tables import (
+    SheetTable,
+    count_numbers,
+    find_tables,
+    table_without_known_header,
+)
+from icc_report.builtin.importers.parameter_tables.headers import HeaderReader, matches
+from icc_report.builtin.importers.parameter_tables.presets import Preset
 from icc_report.builtin.importers.parameter_tables.rows import RowReader
-from icc_report.builtin.importers.parameter_tables.statements import notes_of_blocks, question_about_metric, text_cells
+from icc_report.builtin.importers.parameter_tables.statements import notes_of_tables, question_about_metric, text_cells
 from icc_report.builtin.importers.parameter_tables.workbook import bank_settings, item_summaries
 from icc_report.toolkit import HEADER_DEPTH, SPREADSHEETS, Row, quoted, some, suggest
 
-TABLES = {".csv", ".tsv", ".tab", ".txt", ".dat", *SPREADSHEETS}
+TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".txt", ".dat", *SPREADSHEETS}
 SHEETS_NAMED = 20
 NUMBER_START = re.compile(r"\W*\d")
 
 
-def importer(layout: Layout) -> Importer:
-    return Importer(layout.name, partial(_recognizes, layout), partial(_read, layout))
+def importer(preset: Preset) -> Importer:
+    """Return the importer for a preset."""
+    return Importer(preset.name, partial(_recognizes, preset), partial(_read, preset))
 
 
-def _recognizes(layout: Layout, source: Source) -> bool:
-    if source.path.suffix.lower() not in TABLES:
+def _recognizes(preset: Preset, source: Source) -> bool:
+    """Return whether a file is a table with the preset's headers. The preset "table" accepts any table."""
+    if source.path.suffix.lower() not in TABLE_SUFFIXES:
         return False
-    if layout.name == "table":
+    if preset.name == "table":
         return True
     for rows in source.sheets.values():
-        for at, row in enumerate(rows[:HEADER_DEPTH]):
-            if _has_signature(layout, row) and _has_prefix(layout, rows[at + 1 :]):
+        for index, row in enumerate(rows[:HEADER_DEPTH]):
+            if _has_signature(preset, row) and _has_prefix(preset, rows[index + 1 :]):
                 return True
     return False
 
 
-def _has_signature(layout: Layout, header: Row) -> bool:
+def _has_signature(preset: Preset, header: Row) -> bool:
+    """Return whether a row has all the headers of one of the preset's signatures."""
     return any(
         all(any(matches(pattern, cell) for cell in header.cells) for pattern in signature)
-        for signature in layout.signatures
+        for signature in preset.signatures
     )
 
 
-def _has_prefix(layout: Layout, rows: list[Row]) -> bool:
-    return not layout.id_prefix or any(row.cells[0].startswith(layout.id_prefix) for row in rows)
+def _has_prefix(preset: Preset, rows: list[Row]) -> bool:
+    """Return whether some id starts with the preset's prefix. This is true if the preset has no prefix."""
+    return not preset.id_prefix or any(row.cells[0].startswith(preset.id_prefix) for row in rows)
 
 
-def _read(layout: Layout, source: Source) -> Imported:
-    headers, reader = Headers(source, layout), RowReader(source, layout)
+def _read(preset: Preset, source: Source) -> Imported:
+    """Return the bank in a file's tables, or raise an error with its questions or problems."""
+    headers, reader = HeaderReader(source, preset), RowReader(source, preset)
     collector = reader.collector
     sheets = dict(source.sheets)
     settings = {}
-    if layout.verbatim and sheets.keys() >= {"items", "scales"}:  # any others are the tables of plugins
+    if preset.verbatim and sheets.keys() >= {"items", "scales"}:  # other sheets are plugins' tables
         settings = bank_settings(sheets["scales"], source)
         if summaries := sheets.get("observed"):
             settings["observed"] = item_summaries(summaries, source)
         sheets = {"items": sheets["items"]}
-    tables = {
-        name: [split_errors(headers, block) for block in find_blocks(headers, rows)] for name, rows in sheets.items()
+    tables_by_sheet = {
+        name: [split_errors(headers, table) for table in find_tables(headers, rows)] for name, rows in sheets.items()
     }
-    tables = {name: blocks for name, blocks in tables.items() if blocks}
+    tables_by_sheet = {name: tables for name, tables in tables_by_sheet.items() if tables}
     # A sheet of notes may explain what a and b mean, and so seem to have a header.
-    with_numbers = {name: blocks for name, blocks in tables.items() if _have_parameters(headers, blocks)}
+    with_numbers = {name: tables for name, tables in tables_by_sheet.items() if _have_parameters(headers, tables)}
     if with_numbers or len(sheets) > 1:
-        tables = with_numbers
-    if not tables:
-        _refuse_unnamed(headers, reader)
-    _refuse_absent_choices(headers, [block.header for blocks in tables.values() for block in blocks])
+        tables_by_sheet = with_numbers
+    if not tables_by_sheet:
+        _refuse_unknown_headers(headers, reader)
+    _refuse_unknown_mapped_columns(headers, [table.header for tables in tables_by_sheet.values() for table in tables])
     notes: list[Row] = []
     cells: list[tuple[int, str, str]] = []
     for name, rows in sheets.items():
-        if name not in tables:
+        if name not in tables_by_sheet:
             collector.set_aside("sheets without parameters", name)
             notes += rows
             continue
-        _set_aside_above(reader, rows, tables[name][0])
-        for (header, body), own_notes in zip(tables[name], notes_of_blocks(rows, tables[name]), strict=True):
-            columns = Columns(headers, header, body, collector.ask).settle()
-            reader.read_table(columns, header, body, name if len(tables) > 1 else "", own_notes)
-            notes += own_notes
+        _set_aside_above(reader, rows, tables_by_sheet[name][0])
+        for (header, body), table_notes in zip(
+            tables_by_sheet[name], notes_of_tables(rows, tables_by_sheet[name]), strict=True
+        ):
+            columns = ColumnResolver(headers, header, body, collector.ask).resolve()
+            reader.read_table(columns, header, body, name if len(tables_by_sheet) > 1 else "", table_notes)
+            notes += table_notes
             cells += text_cells(columns, body)
-    stated = [layout.settings, *reader.settings.values()]
+    stated = [preset.settings, *reader.settings.values()]
     has_constant = source.options.D is not None or any("D" in each for each in stated)
     items = [item for _, item in collector.items.values()]
     if not has_constant and (question := question_about_metric(notes, cells, items)):
         collector.ask(question)
-    own = settings.pop("scales", {})
-    scales = {name: reader.settings.get(name, {}) | own.get(name, {}) for name, _ in collector.items}
-    return collector.finish({**layout.settings, **settings, "scales": scales})
+    of_workbook = settings.pop("scales", {})
+    scales = {name: reader.settings.get(name, {}) | of_workbook.get(name, {}) for name, _ in collector.items}
+    return collector.finish({**preset.settings, **settings, "scales": scales})
 
 
-def _set_aside_above(reader: RowReader, rows: list[Row], first: Block) -> None:
+def _set_aside_above(reader: RowReader, rows: list[Row], first: SheetTable) -> None:
+    """Record that rows with numbers above the first header were left out."""
     for row in rows:
         if row.line < first.header.line and count_numbers(row):
             reader.collector.set_aside("above the header", f"line {row.line}")
 
 
-def _have_parameters(headers: Headers, blocks: list[Block]) -> bool:
-    """Return whether any cell under a parameter's header starts as a number does, even if it is mistyped."""
-    for header, rows in blocks:
+def _have_parameters(headers: HeaderReader, tables: list[SheetTable]) -> bool:
+    """Return whether any cell under a parameter's header starts like a number, even a mistyped one."""
+    for header, rows in tables:
         columns = [column for column in headers.read(header) if column.is_parameter]
-        if any(NUMBER_START.match(row.cells[column.at]) for row in rows for column in columns):
+        if any(NUMBER_START.match(row.cells[column.position]) for row in rows for column in columns):
             return True
     return False
 
 
-def _refuse_absent_choices(headers: Headers, header_rows: list[Row]) -> None:
-    """Refuse a --map whose column is in none of the tables."""
+def _refuse_unknown_mapped_columns(headers: HeaderReader, header_rows: list[Row]) -> None:
+    """Refuse a --map that names a column that is in none of the tables."""
     known = [cell.strip() for row in header_rows for cell in row.cells]
-    for column in headers.chosen(known):
-        if column.at < 0:
+    for column in headers.mapped_columns(known):
+        if column.position < 0:
             message = f"There is no column {quoted(column.header)}. {suggest(column.header, filter(None, known))}"
             headers.source.refuse(message, header_rows[0].line)
 
 
-def _refuse_unnamed(headers: Headers, reader: RowReader) -> None:
-    """Ask about the columns that could be parameters, or else refuse the file. No header names a parameter."""
+def _refuse_unknown_headers(headers: HeaderReader, reader: RowReader) -> None:
+    """Raise an error for a file in which no header names a parameter.
+
+    If some columns could be parameters, the error is a question about them.
+    """
     source = headers.source
-    blocks = [block for rows in source.sheets.values() if (block := first_block(source, rows))]
-    if blocks:
-        _refuse_absent_choices(headers, [block.header for block in blocks])
-    for block in blocks:
-        Columns(headers, *block, reader.collector.ask).settle()
+    tables = [table for rows in source.sheets.values() if (table := table_without_known_header(source, rows))]
+    if tables:
+        _refuse_unknown_mapped_columns(headers, [table.header for table in tables])
+    for table in tables:
+        ColumnResolver(headers, *table, reader.collector.ask).resolve()
     reader.collector.raise_questions()
     if len(source.sheets) > 1:
         found = f"The sheets are {some(map(quoted, source.sheets), SHEETS_NAMED)}, and --sheet NAME chooses one."

@@ -1,4 +1,4 @@
-"""What a table says in words, in titles, footnotes and cells of text, held against how its numbers are read."""
+"""Check how a table's numbers are read against what its titles, footnotes and text cells say."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from icc_report import Question
 from icc_report.builtin.importers.collector import Fields
-from icc_report.builtin.importers.parameter_tables.find_tables import Block, count_numbers
+from icc_report.builtin.importers.parameter_tables.find_tables import SheetTable, count_numbers
 from icc_report.builtin.importers.parameter_tables.headers import Column
-from icc_report.builtin.importers.parameter_tables.model_names import LISTS, LOGISTIC, POLYTOMOUS, mentioned
+from icc_report.builtin.importers.parameter_tables.model_names import LIST_PARAMETERS, LOGISTIC, POLYTOMOUS, mentioned
 from icc_report.internal import Reading
 from icc_report.toolkit import SUMMARY, Row, fold, quoted, to_number
 
@@ -25,15 +25,15 @@ D_IS_ONE = Reading("The curves are logistic, with D = 1", ("--D", "1"))
 
 
 class Statement(NamedTuple):
-    """A model that the table names, outside its column of models."""
+    """A mention of a model anywhere in a table except in its column of models."""
 
     model: str
-    where: str  # as the subject of a sentence
-    line: int | None = None  # of a title or footnote
+    where: str  # worded as the subject of a sentence, such as "This line"
+    line: int | None = None  # only for a title or a footnote
 
 
 class StatedModels:
-    """The models that one table's words name."""
+    """The models that are mentioned in one table's titles, footnotes and text cells."""
 
     def __init__(self, notes: Sequence[Row], columns: Sequence[Column], rows: Sequence[Row]) -> None:
         self.of_table = [
@@ -45,67 +45,74 @@ class StatedModels:
                 self.of_row.setdefault(line, []).append(Statement(model, f"The column {quoted(header)}"))
 
     def question_about_list(self, line: int, read: str) -> Question | None:
-        """Return a question if the words name a model that has no `read`, which is steps or thresholds.
+        """Return a question if a mentioned model disagrees with how a row's list was read.
 
-        A row's own words come before the title's.
+        `read` is "steps" or "thresholds". A model in the row itself takes precedence over one in the title.
         """
         named = [each for each in self.of_row.get(line, ()) if each.model in POLYTOMOUS]
         named = named or [each for each in self.of_table if each.model in POLYTOMOUS]
-        if not named or any(LISTS.get(each.model) == read for each in named):
+        if not named or any(LIST_PARAMETERS.get(each.model) == read for each in named):
             return None
         meaning = "graded thresholds" if read == "thresholds" else "partial-credit steps"
         text = f"{named[0].where} names the model {named[0].model}, but the headers give {meaning}."
         return Question(text, LIST_MODELS, named[0].line)
 
     def question_about_parameters(self, items: Sequence[Fields], given_model: str) -> Question | None:
-        """Return a question if a title such as 3PL does not fit the parameters.
+        """Return a question if a title such as 3PL does not fit the items' parameters.
 
-        The title holds for the table as a whole, as some of its items may have no guessing.
+        The title is compared with the table as a whole, because some items of a 3PL table may have no guessing.
         """
         named = [each for each in self.of_table if each.model in LOGISTIC]
         items = [item for item in items if "b" in item and "model" not in item]
         if not named or not items:
             return None
         given = {name for item in items for name in item.keys() & LOGISTIC["4pl"]}
-        has_one_slope = len({item.get("a") for item in items}) == 1  # which a 1PL may have, and a 2PL need not show
-        excused = {"a"} if has_one_slope else set()
-        if any(LOGISTIC[each.model] - excused == given - excused for each in named):
+        # A slope that all items share fits both the 1PL and the 2PL.
+        has_one_slope = len({item.get("a") for item in items}) == 1
+        ignored = {"a"} if has_one_slope else set()
+        if any(LOGISTIC[each.model] - ignored == given - ignored for each in named):
             return None
         read = next(model for model, parameters in LOGISTIC.items() if given <= parameters)
         text = f"{named[0].where} names the model {named[0].model}, but the parameters are those of {read}."
         meaning = "The parameters are right as they are"
-        # --model takes one model, so it cannot answer this if it is already in use.
+        # --model takes only one model, so it cannot answer this question if it was already given.
         are_right = Reading(f"{meaning}. {MODEL_COLUMN}") if given_model else Reading(meaning, ("--model", read))
         are_wrong = Reading("A column is missing or misread. Add it, or name it with --map FIELD=COLUMN.")
         return Question(text, (are_right, are_wrong), named[0].line)
 
 
 def text_cells(columns: Sequence[Column], rows: Sequence[Row]) -> Iterator[tuple[int, str, str]]:
-    """The line, header and text of each cell that describes an item, unless the user has said what its column is."""
+    """Yield the line, header and text of each meta or scale cell that is not a number.
+
+    Columns that the user named with --map are skipped.
+    """
     for column in columns:
-        if column.field in ("meta", "scale") and not column.is_chosen:
+        if column.field in ("meta", "scale") and not column.is_mapped:
             for row in rows:
-                cell = row.cells[column.at].strip()
+                cell = row.cells[column.position].strip()
                 if cell and to_number(cell) is None:
                     yield row.line, column.header, cell
 
 
-def notes_of_blocks(rows: Sequence[Row], blocks: Sequence[Block]) -> list[list[Row]]:
-    """Each table's lines that are no items. Those between two tables count as the title of the lower one."""
-    notes: list[list[Row]] = [[] for _ in blocks]
-    items = {row.line for block in blocks for row in block.rows if _is_item(row)}
-    last_lines = [max([block.header.line, *(row.line for row in block.rows if row.line in items)]) for block in blocks]
-    at = 0
+def notes_of_tables(rows: Sequence[Row], tables: Sequence[SheetTable]) -> list[list[Row]]:
+    """Return each table's rows that are not items, such as its title, header and footnotes.
+
+    Rows between two tables count as the title of the lower table.
+    """
+    notes: list[list[Row]] = [[] for _ in tables]
+    items = {row.line for table in tables for row in table.rows if _is_item(row)}
+    last_lines = [max([table.header.line, *(row.line for row in table.rows if row.line in items)]) for table in tables]
+    index = 0
     for row in rows:
-        if at + 1 < len(blocks) and row.line > last_lines[at]:
-            at += 1
+        if index + 1 < len(tables) and row.line > last_lines[index]:
+            index += 1
         if row.line not in items:
-            notes[at].append(row)
+            notes[index].append(row)
     return notes
 
 
 def _is_item(row: Row) -> bool:
-    """A footnote has no cell that is a number, or only the constant that it states."""
+    """Return whether a row has a number, unless that number only states the scaling constant."""
     numbers = [cell for cell in row.cells if to_number(cell) is not None]
     states_constant = len(numbers) == 1 and re.search(r"\bD\b|[Cc]onstant|常数", row.cells[0])
     return bool(numbers) and not states_constant
@@ -114,7 +121,7 @@ def _is_item(row: Row) -> bool:
 def question_about_metric(
     notes: Iterable[Row], cells: Iterable[tuple[int, str, str]], items: Sequence[Fields]
 ) -> Question | None:
-    """Return a question if a title, header, footnote or cell says that D is not the 1 that we would take."""
+    """Return a question if a title, header, footnote or cell suggests that D is not the default of 1."""
     texts = []
     for row in notes:
         if count_numbers(row) > 2 or SUMMARY.fullmatch(fold(row.cells[0])):
@@ -123,19 +130,19 @@ def question_about_metric(
         if found := STATED_CONSTANT.search(text):
             constant = f"{to_number(found[0]):g}"
             text = f"This line says {constant}, the usual scaling constant."
-            return Question(text, (D_IS_ONE, _with_constant(constant)), row.line)
+            return Question(text, (D_IS_ONE, _reading_with_constant(constant)), row.line)
         texts.append((row.line, text))
-    if not {item.get("model", "") for item in items} & {"", *LOGISTIC, *LISTS}:
+    if not {item.get("model", "") for item in items} & {"", *LOGISTIC, *LIST_PARAMETERS}:
         return None
     texts += [(line, f"{cell} {header}") for line, header, cell in cells]  # so that "normal" under "Metric" is found
     for line, text in texts:
         if found := NORMAL_METRIC.search(text):
-            readings = [D_IS_ONE, _with_constant("1.7")]
+            readings = [D_IS_ONE, _reading_with_constant("1.7")]
             if all("b" in item and "model" not in item for item in items):
                 readings.append(Reading("The curves are normal ogives", ("--model", "normal-ogive")))
             return Question(f"This line says {quoted(found[0])}.", tuple(readings), line)
     return None
 
 
-def _with_constant(constant: str) -> Reading:
+def _reading_with_constant(constant: str) -> Reading:
     return Reading(f"The curves are logistic, with D = {constant}", ("--D", constant))

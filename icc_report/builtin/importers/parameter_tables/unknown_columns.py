@@ -1,11 +1,14 @@
-"""Columns of numbers whose headers name no field. One becomes meta unasked only if it is plainly no parameter."""
+"""Judge columns of numbers whose headers name no field.
+
+Such a column becomes meta without a question only if it is clearly not a parameter.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
 from statistics import median
 from typing import NamedTuple
 
-from icc_report.builtin.importers.parameter_tables.headers import ERROR, Column, Headers, normal
+from icc_report.builtin.importers.parameter_tables.headers import ERROR_WORDS, Column, HeaderReader, normalize_header
 from icc_report.toolkit import quoted
 
 # A header made of these words alone names a statistic or a fact about the item.
@@ -20,7 +23,7 @@ STATISTIC_WORDS = re.compile(
     r"通过率|正确率|得分率|点二列相关|题总相关|相关|拟合|人数|平均分|标准差|曝光率|分值|满分|年级"
 )
 SQUARED = re.compile(r"(?<![a-z])(x|g|r|chi)_2")
-# A header with two of these bounds an interval. One alone may be a parameter: lower, upper, or ci for c.
+# A header that matches two of these is a limit of an interval. With one, it may be a parameter: lower, upper or ci.
 INTERVAL_WORDS = (
     re.compile(r"ci|cl|confidence|credible|hpd|置信区间"),
     re.compile(r"lower|upper|low|high|lo|hi|ll|ul|lb|ub|interval|下限|上限"),
@@ -30,15 +33,15 @@ LARGEST_WHOLE_SLOPE = 4
 SCALING_CONSTANTS = {1.7, 1.701, 1.702}
 LOCATIONS = {"b", "intercept", "steps_#", "thresholds_#", "positions_#", "intercepts_#", "sums_#", "values_#"}
 
-# Near relatives of a missing parameter, which no --map would turn into it.
-RELATIVES = {
+# Quantities that are related to a parameter but cannot be read as that parameter, each with its message.
+RELATED_QUANTITIES = {
     "a": (
         re.compile("loading|lambda|载荷"),
         "Factor loadings and their thresholds are not IRT parameters. Export the IRT slopes and difficulties",
     ),
     "b": (
         re.compile("easiness|ease"),
-        "Easiness runs against difficulty. If the logit is slope × θ + easiness, pass --map intercept=COLUMN",
+        "Easiness is the opposite of difficulty. If the logit is slope × θ + easiness, pass --map intercept=COLUMN",
     ),
     "u": (
         re.compile("(^|_)(slip|lapse|careless|失误)"),
@@ -47,27 +50,27 @@ RELATIVES = {
 }
 
 
-class Unknown(NamedTuple):
+class UnknownColumn(NamedTuple):
     """A column of numbers whose header names no field."""
 
     column: Column
     values: list[float]
 
 
-def may_be_parameter(unknown: Unknown, known: Sequence[Column], headers: Headers) -> bool:
-    """Return whether the column must be asked about."""
-    name = normal(unknown.column.header)
+def may_be_parameter(unknown: UnknownColumn, known: Sequence[Column], headers: HeaderReader) -> bool:
+    """Return whether an unknown column could be a parameter, so that the user must be asked."""
+    name = normalize_header(unknown.column.header)
     words = SQUARED.sub(r"\1", name).split("_")
-    if ERROR.search(name) or all(STATISTIC_WORDS.fullmatch(word) for word in words):
+    if ERROR_WORDS.search(name) or all(STATISTIC_WORDS.fullmatch(word) for word in words):
         return False
     if sum(any(map(pattern.fullmatch, words)) for pattern in INTERVAL_WORDS) > 1:
         return False
     hinted = {headers.guess(0, word).field for word in words if len(word) > 1}
-    if hinted & {column.field for column in known if column.is_chosen}:
-        return False  # a rival of the column that the user chose
+    if hinted & {column.field for column in known if column.is_mapped}:
+        return False  # the user has already chosen another column for that field
     if name == "d" or not all(value.is_integer() for value in unknown.values):
         return True
-    # Counts, years and codes are whole numbers. So are percentages of guessing, and some typed slopes.
+    # Whole numbers are usually counts, years or codes, but may be percentages of guessing or slopes typed by hand.
     missing = _missing(known)
     distinct = set(unknown.values)
     if min(distinct) < 0 and missing & {"a", "b"}:
@@ -77,28 +80,28 @@ def may_be_parameter(unknown: Unknown, known: Sequence[Column], headers: Headers
     return bool(hinted & missing) or ("a" in missing and like_slopes and not is_row_number)
 
 
-def unusable(unknowns: Sequence[Unknown], known: Sequence[Column]) -> str | None:
-    """Return why the table cannot be read, if a column holds a relative of a parameter in its place."""
-    for field in sorted(_missing(known) & RELATIVES.keys()):
-        pattern, reason = RELATIVES[field]
+def why_unusable(unknowns: Sequence[UnknownColumn], known: Sequence[Column]) -> str | None:
+    """Return why the table cannot be read, if it has a related quantity instead of a parameter, or else None."""
+    for field in sorted(_missing(known) & RELATED_QUANTITIES.keys()):
+        pattern, reason = RELATED_QUANTITIES[field]
         for column, _ in unknowns:
-            if pattern.search(normal(column.header)):
+            if pattern.search(normalize_header(column.header)):
                 return f"The table has a column {quoted(column.header)}. {reason}."
     return None
 
 
 def possible_fields(values: Sequence[float], known: Sequence[Column], is_alone: bool) -> Iterator[tuple[str, str]]:
     """Yield each field that the table lacks and that could have these values, with its meaning."""
-    missing, chosen = _missing(known), {column.field for column in known if column.is_chosen}
+    missing, mapped_fields = _missing(known), {column.field for column in known if column.is_mapped}
     if "a" in missing and median(values) > 0:
         yield "a", "the slope"
     if "b" in missing:
         yield "b", "the difficulty"
         yield "intercept", "the intercept, as in slope × θ + intercept"
     may_start_a_list = missing >= {"b", "c", "u"} and not is_alone
-    if may_start_a_list or "steps_#" in chosen:
+    if may_start_a_list or "steps_#" in mapped_fields:
         yield "steps", "the next partial-credit step"
-    if may_start_a_list or "thresholds_#" in chosen:
+    if may_start_a_list or "thresholds_#" in mapped_fields:
         yield "thresholds", "the next graded threshold"
     if "c" in missing and min(values) >= 0 and max(values) < 1:
         yield "c", "the lower asymptote (guessing)"
@@ -109,6 +112,7 @@ def possible_fields(values: Sequence[float], known: Sequence[Column], is_alone: 
 
 
 def _missing(known: Sequence[Column]) -> set[str]:
+    """Return which of a, b, c and u the known columns do not give."""
     fields = {column.field for column in known}
     missing = {"a", "c", "u"} - fields
     if not fields & LOCATIONS:

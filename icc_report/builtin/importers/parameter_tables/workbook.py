@@ -1,4 +1,4 @@
-"""The sheets "scales" and "observed" of our own workbook, which hold the bank's settings."""
+"""Read a bank's settings from the sheets "scales" and "observed" of a workbook that icc-report wrote."""
 
 import json
 import re
@@ -13,11 +13,11 @@ CUT_SCORE = re.compile(r"cut_(.*)_theta", re.DOTALL)
 STATED_CUT = re.compile(r"stated_(reported|total|form|percent|equated|without)_(.*)", re.DOTALL)
 BANK_KEYS = ("title", "language", "markdown")
 NESTED_KEYS = ("cutoffs.", "calibration.", "responses.")
-LISTS = ("responses.missing", "responses.valid", "responses.rescored")
+LIST_KEYS = ("responses.missing", "responses.valid", "responses.rescored")
 
 
 def bank_settings(rows: Sequence[Row], source: Source) -> Fields:
-    """The bank's own keys, and under `scales` each scale's cut scores and reported scale."""
+    """Return the bank's top-level keys from the sheet "scales", with each scale's settings under `scales`."""
     settings: Fields = {"scales": {}}
     for row in padded(rows[0], rows[1:], source.refuse):
         cells = {header: cell for header, cell in zip(rows[0].cells, row.cells, strict=True) if cell}
@@ -32,7 +32,7 @@ def bank_settings(rows: Sequence[Row], source: Source) -> Fields:
                 for parent in parents:
                     inner = inner.setdefault(parent, {})
                 inner[last] = _nested_value(header, cell)
-        settings["scales"][cells.get("scale", "")] = _of_the_scale(cells)
+        settings["scales"][cells.get("scale", "")] = _scale_settings(cells)
     return settings
 
 
@@ -43,14 +43,15 @@ def item_summaries(rows: Sequence[Row], source: Source) -> Fields:
 
 
 def _nested_value(header: str, cell: str) -> object:
-    """Return what a cell stands for. Text that should be JSON and is not stays text, for the schema to report."""
+    """Return the value in a cell. Invalid JSON stays text, so that the bank's schema reports it."""
     if header == "calibration.booklets":
         with suppress(ValueError, RecursionError):
             return [json.loads(line) for line in cell.splitlines()]
-    return cell.splitlines() if header in LISTS else cell
+    return cell.splitlines() if header in LIST_KEYS else cell
 
 
-def _of_the_scale(cells: Mapping[str, str]) -> Fields:
+def _scale_settings(cells: Mapping[str, str]) -> Fields:
+    """Return a scale's cut scores, reported scale, origin and record of linking, from its row."""
     cuts: Fields = {cut[1]: cell for header, cell in cells.items() if (cut := CUT_SCORE.fullmatch(header))}
     stated: Fields = {}
     for header, cell in cells.items():

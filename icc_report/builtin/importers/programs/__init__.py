@@ -1,1 +1,1 @@
-"""The output files of calibration programs."""
+"""The importers for the output files of calibration programs."""

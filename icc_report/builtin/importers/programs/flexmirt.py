@@ -1,12 +1,19 @@
-"""flexMIRT's -prm.txt: a tab-separated row for each item and group, in slope-intercept form."""
+"""Import flexMIRT's -prm.txt, which has a tab-separated row for each item and group, in slope-intercept form."""
 
 import math
 import re
 from itertools import pairwise
 
 from icc_report import Imported, Source
-from icc_report.builtin.importers.collector import Collector, Fields, RowError, number, position, tidy
-from icc_report.builtin.importers.programs.text_files import lines
+from icc_report.builtin.importers.collector import (
+    Collector,
+    Fields,
+    RowError,
+    location_from_intercept,
+    number,
+    round_noise,
+)
+from icc_report.builtin.importers.programs.text_files import text_lines
 
 ITEM_ROW = re.compile(r"1\t[^\t]+(\t\d+){4}(\t[-+\d.e]+){2,}\s*")
 IRTPRO_ROW = re.compile(r"[^\t]+(\t\d+){3}(\t[-+\d.e]+){2,}\s*")
@@ -18,13 +25,16 @@ TREND = 0  # a nominal item's kind of contrast
 
 
 def recognizes(source: Source) -> bool:
-    first = next(filter(str.strip, lines(source, 5)), "")
-    is_irtpro = source.path.name.lower().endswith("-prm.txt") and IRTPRO_ROW.fullmatch(first)  # to be refused by name
+    """Return whether the file is flexMIRT's -prm.txt, or IRTPRO's file of the same name."""
+    first = next(filter(str.strip, text_lines(source, 5)), "")
+    # IRTPRO's file is recognised only so that the refusal can name the program.
+    is_irtpro = source.path.name.lower().endswith("-prm.txt") and IRTPRO_ROW.fullmatch(first)
     return bool(ITEM_ROW.fullmatch(first) or is_irtpro)
 
 
 def read(source: Source) -> Imported:
-    rows = [(line, row.strip().split("\t")) for line, row in enumerate(lines(source), 1) if row.strip()]
+    """Return the items in the file. If it has several groups, each group becomes a scale."""
+    rows = [(line, row.strip().split("\t")) for line, row in enumerate(text_lines(source), 1) if row.strip()]
     if not rows or not ITEM_ROW.fullmatch("\t".join(rows[0][1])):
         source.refuse("This is not flexMIRT's -prm.txt. IRTPRO's file of that name is not supported: use a table.")
     groups = {cells[2]: cells[1] for _, cells in rows if cells[0] == GROUP and len(cells) > 2}
@@ -36,9 +46,9 @@ def read(source: Source) -> Imported:
     for line, cells in rows:
         with collector.row(line, cells[1] if len(cells) > 1 else None):
             if len(cells) < FEWEST_CELLS or cells[0] not in (GROUP, ITEM):
-                raise RowError("This is neither an item's row nor a group's.")
+                raise RowError("This is neither an item's row nor a group's. Delete it, or export the file again.")
             kind, name, group = cells[:3]
-            numbers = [number(cell, f"Field {at}") for at, cell in enumerate(cells[3:], 4)]
+            numbers = [number(cell, f"Field {field_number}") for field_number, cell in enumerate(cells[3:], 4)]
             dimensions, model, *values = numbers
             if dimensions != 1:
                 source.refuse(
@@ -53,22 +63,26 @@ def read(source: Source) -> Imported:
 
 
 def _population(kind: float, values: list[float]) -> Fields:
-    """A histogram's row gives its number of points and its reach before the mean and variance."""
+    """Return the mean and SD in a group's row.
+
+    For a histogram, the number of points and their range come before the mean and the variance.
+    """
     moments = values[2:4] if kind == HISTOGRAM else values[:2]
     if kind not in (NORMAL, HISTOGRAM) or len(moments) < 2 or moments[1] <= 0:
-        raise RowError("The group's row has no mean and variance that we can read. Delete it to assume 0 and 1.")
+        raise RowError("The group's row has no readable mean and variance. Delete it to assume 0 and 1.")
     mean, variance = moments
-    return {"mean": mean, "sd": tidy(math.sqrt(variance))}
+    return {"mean": mean, "sd": round_noise(math.sqrt(variance))}
 
 
 def _item(model: float, categories: int, values: list[float]) -> Fields:
+    """Return an item's parameters, converted from slope-intercept form."""
     if model == THREE_PL and len(values) == 3:
         logit, intercept, a = values
         c = (1 + math.tanh(logit / 2)) / 2  # the inverse logit, in a form that cannot overflow
-        return {"a": a, "b": position(intercept, a), "c": tidy(c)}
+        return {"a": a, "b": location_from_intercept(intercept, a), "c": round_noise(c)}
     if model == GRADED and len(values) == categories:
         *intercepts, a = values
-        thresholds = [position(intercept, a) for intercept in intercepts]
+        thresholds = [location_from_intercept(intercept, a) for intercept in intercepts]
         return {"a": a, "b": thresholds[0]} if categories == 2 else {"a": a, "thresholds": thresholds}
     if model == NOMINAL:
         return _partial_credit(categories, values)
@@ -76,18 +90,21 @@ def _item(model: float, categories: int, values: list[float]) -> Fields:
 
 
 def _partial_credit(categories: int, values: list[float]) -> Fields:
-    """A nominal item whose trend contrasts fix the scores at 0, 1, 2…; its gammas are a sine series of intercepts."""
+    """Return the slope and steps of a partial-credit item, which flexMIRT writes as a nominal item.
+
+    Its trend contrasts must fix the scores at 0, 1, 2… Its gammas give the intercepts as a line plus a sine series.
+    """
     top = categories - 1
     unsupported = RowError("flexMIRT's nominal model is supported only as a GPCM with trend contrasts.")
     if top < 1 or len(values) != 2 * top + 3:
         raise unsupported
     scoring_contrast, *alphas = values[: top + 1]
-    a, intercept_contrast, linear, *waves = values[top + 1 :]
+    a, intercept_contrast, linear, *sine_terms = values[top + 1 :]
     has_even_scores = alphas[0] == 1 and not any(alphas[1:])
     if scoring_contrast != TREND or intercept_contrast != TREND or not has_even_scores:
         raise unsupported
     intercepts = [
-        k * linear + sum(gamma * math.sin(math.pi * j * k / top) for j, gamma in enumerate(waves, 1))
+        k * linear + sum(gamma * math.sin(math.pi * j * k / top) for j, gamma in enumerate(sine_terms, 1))
         for k in range(categories)
     ]
-    return {"a": a, "steps": [position(upper - lower, a) for lower, upper in pairwise(intercepts)]}
+    return {"a": a, "steps": [location_from_intercept(upper - lower, a) for lower, upper in pairwise(intercepts)]}

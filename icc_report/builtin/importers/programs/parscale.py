@@ -1,11 +1,17 @@
-"""PARSCALE's .PAR file: blocks of items, each followed by the category parameters that they share."""
+"""Import PARSCALE's .PAR file, in which each block of items is followed by their shared category parameters."""
 
 import re
 from collections.abc import Iterator
 
 from icc_report import Imported, Source
-from icc_report.builtin.importers.collector import Collector, Fields, RowError, number, tidy
-from icc_report.builtin.importers.programs.text_files import FIELD_WIDTH, columns, estimates, lines, require_constant
+from icc_report.builtin.importers.collector import Collector, Fields, RowError, number, round_noise
+from icc_report.builtin.importers.programs.text_files import (
+    FIELD_WIDTH,
+    estimates,
+    fixed_width_numbers,
+    require_constant,
+    text_lines,
+)
 
 HEADER = re.compile(r".{8}" + r"([ \d]{4}\d)" * 5 + " *")  # name, blocks, items, model code and two more
 GRADED_LOGISTIC = 3
@@ -14,14 +20,16 @@ SHORTEST_LINE = 77
 
 
 def recognizes(source: Source) -> bool:
-    head = lines(source, 4)
+    """Return whether the file starts like a PARSCALE .PAR file."""
+    head = text_lines(source, 4)
     return len(head) == 4 and bool(HEADER.fullmatch(head[2])) and head[3].replace(" ", "").isdecimal()
 
 
 def read(source: Source) -> Imported:
+    """Return the items in the file. Only the graded logistic model is supported, and the user must give D."""
     if not recognizes(source):
         source.refuse("This is not a PARSCALE .PAR file as the program writes it, with its two title lines.")
-    text = lines(source)
+    text = text_lines(source)
     header_fields = HEADER.findall(text[2])[0]
     blocks, total, code = [int(field.split()[-1]) for field in header_fields[:3]]
     if code != GRADED_LOGISTIC:
@@ -44,6 +52,7 @@ def read(source: Source) -> Imported:
 
 
 def _read_block(rows: Iterator[tuple[int, str]], size: int, collector: Collector) -> None:
+    """Read the next `size` items and their two lines of category parameters, and add them to `collector`."""
     items = [next(rows) for _ in range(size)]
     _, offsets = next(rows)
     _, errors = next(rows)
@@ -53,16 +62,21 @@ def _read_block(rows: Iterator[tuple[int, str]], size: int, collector: Collector
         with collector.row(line, name):
             steps = number(row[CATEGORIES], "The number of categories") - 1
             if not 1 <= steps < offset_count or len(row.rstrip()) < SHORTEST_LINE:
-                raise RowError("The line, or its block's line of categories, is cut short.")
-            item = _item(columns(row, NAME.stop, 6), columns(offsets, 0, int(steps)), columns(errors, 0, int(steps)))
+                raise RowError("The line, or its block's line of categories, is cut short. Export the file again.")
+            item = _item(
+                fixed_width_numbers(row, NAME.stop, 6),
+                fixed_width_numbers(offsets, 0, int(steps)),
+                fixed_width_numbers(errors, 0, int(steps)),
+            )
             collector.add(line, {"id": name, **item})
 
 
 def _item(values: list[float], offsets: list[float], errors: list[float]) -> Fields:
+    """Return an item's parameters from the numbers on its line and its block's category parameters."""
     a, a_se, location, location_se, c, c_se = values
-    thresholds = [tidy(location - offset) for offset in offsets]
+    thresholds = [round_noise(location - offset) for offset in offsets]
     if len(thresholds) == 1:
         return estimates(a=(a, a_se), b=(thresholds[0], location_se), c=(c, c_se))
-    # A threshold's own error would need a covariance that the file lacks.
+    # The standard error of a threshold would need a covariance that is not in the file.
     meta = {"SE of location": location_se, "SE of offsets": errors}
     return estimates(a=(a, a_se), c=(c, c_se)) | {"thresholds": thresholds, "meta": meta}

@@ -1,4 +1,7 @@
-"""py-irt's best_parameters.json: parallel arrays. Its abilities and subject ids are about people, and are not read."""
+"""Import py-irt's best_parameters.json, which has one array for each parameter.
+
+Its abilities and subject ids describe people, and are not read.
+"""
 
 import json
 
@@ -14,10 +17,12 @@ ARRAYS = {
 
 
 def recognizes(source: Source) -> bool:
+    """Return whether the file is JSON with py-irt's keys."""
     return source.path.suffix.lower() == ".json" and '"irt_model"' in source.text and '"diff"' in source.text
 
 
 def read(source: Source) -> Imported:
+    """Return the items in the file."""
     try:
         data = json.loads(source.text)
         model = str(data["irt_model"]).lower()
@@ -25,9 +30,9 @@ def read(source: Source) -> Imported:
             source.refuse(f"py-irt's {model} model is not supported, nor any multidimensional one; 1pl to 4pl are.")
         rows = zip(*(list(data[array]) for array in ARRAYS[model].values()), strict=True)
         items = []
-        for at, row in enumerate(rows):
+        for index, row in enumerate(rows):
             parameters = dict(zip(ARRAYS[model], row, strict=True))
-            items.append({**parameters, "id": data["item_ids"][str(at)]})
+            items.append({**parameters, "id": data["item_ids"][str(index)]})
     except (ValueError, LookupError, TypeError, RecursionError) as error:
         source.refuse(f"This is not py-irt's best_parameters.json, or it is damaged ({type(error).__name__}: {error}).")
     if any(not isinstance(value, int | float | str) for item in items for value in item.values()):

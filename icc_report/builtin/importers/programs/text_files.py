@@ -1,4 +1,4 @@
-"""What the readers of programs' text files share."""
+"""Helpers for reading the text files that calibration programs write."""
 
 import re
 
@@ -11,8 +11,8 @@ FIELD_WIDTH = 10
 DOS_END_OF_FILE = "\x1a"
 
 
-def lines(source: Source, most: int = 0) -> list[str]:
-    """The file's lines, or only its first few. A spreadsheet has none."""
+def text_lines(source: Source, most: int = 0) -> list[str]:
+    """Return the file's lines, or only the first `most` of them. A spreadsheet gives no lines."""
     if source.path.suffix.lower() in SPREADSHEETS:
         return []
     if not most and max(source.text.count("\r"), source.text.count("\n")) > limits.TABLE_ROWS:
@@ -21,14 +21,17 @@ def lines(source: Source, most: int = 0) -> list[str]:
     return found[:most] if most else found
 
 
-def columns(line: str, start: int, count: int) -> list[float]:
-    """Numbers ten characters wide, which may touch. A blank one is 0."""
-    cells = (line[at : at + FIELD_WIDTH] for at in range(start, start + FIELD_WIDTH * count, FIELD_WIDTH))
-    return [number(cell.strip() or "0", f"Field {place}") for place, cell in enumerate(cells, 1)]
+def fixed_width_numbers(line: str, start: int, count: int) -> list[float]:
+    """Return `count` numbers from fields that are ten characters wide and may touch. A blank field is 0."""
+    cells = (line[offset : offset + FIELD_WIDTH] for offset in range(start, start + FIELD_WIDTH * count, FIELD_WIDTH))
+    return [number(cell.strip() or "0", f"Field {field_number}") for field_number, cell in enumerate(cells, 1)]
 
 
 def estimates(**pairs: tuple[float, float]) -> Fields:
-    """Parameters with their standard errors. These programs write 0 for an unused c and for no error."""
+    """Return an item's parameters and their standard errors, from (value, error) pairs.
+
+    These programs write 0 for an unused c and for a missing error, so such zeros are left out.
+    """
     values, errors = {}, {}
     for name, (value, se) in pairs.items():
         if name == "c" and value == 0:
@@ -40,6 +43,7 @@ def estimates(**pairs: tuple[float, float]) -> Fields:
 
 
 def require_constant(source: Source, program: str, rule: str) -> None:
+    """Ask for the scaling constant unless --D gives it. `rule` tells the user how to find it."""
     if source.options.D is None:
         readings = (Reading("D is 1", ("--D", "1")), Reading("D is 1.7", ("--D", "1.7")))
         text = f"A {program} file does not record its scaling constant: {rule}."

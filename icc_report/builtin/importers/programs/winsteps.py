@@ -1,4 +1,4 @@
-"""Winsteps' IFILE, with spaces, commas or tabs between its fields, or as a spreadsheet."""
+"""Import Winsteps' IFILE, from a spreadsheet or from text with spaces, commas or tabs between its fields."""
 
 import math
 import re
@@ -6,16 +6,18 @@ from collections.abc import Iterator, Mapping
 
 from icc_report import Imported, Source
 from icc_report.builtin.importers.collector import Collector, RowError, number
-from icc_report.builtin.importers.programs.text_files import estimates, lines
+from icc_report.builtin.importers.programs.text_files import estimates, text_lines
 
 HEADER = re.compile(r"\W*ENTRY\W+MEASURE\W+(ST|STTS|STATUS)\W+COUNT\W+SCORE\b", re.IGNORECASE)
-HEAD_LINES = 8  # within which the header is looked for
+HEAD_LINES = 8  # the header must be among this many first lines
 SYNONYMS = {"STTS": "ST", "STATUS": "ST", "ERROR": "MODLSE", "REALSE": "MODLSE"}
-ESTIMATED, EXTREME = 1, -1  # the lowest status of an item that was estimated, and of one that is all right or all wrong
+ESTIMATED = 1  # the lowest status of an item that was estimated
+EXTREME = -1  # the lowest status of an item that everyone got right or everyone got wrong
 LARGEST_LOGIT = 15
-# In logits, a 0/1 item's error is at least 1/√(COUNT·p·(1 - p)). It is this many times that if the people's SD is 3.5.
+# In logits, the standard error of a 0/1 item is at least 1/√(COUNT·p·(1 - p)). Even if the people's SD is as large as
+# 3.5, the error is only this many times that minimum.
 LARGEST_ERROR_RATIO = 1.7
-SMALLEST_ERROR_RATIO = 0.98  # a little under 1, as estimates stop short of convergence
+SMALLEST_ERROR_RATIO = 0.98  # a little under 1, because estimation stops before it has fully converged
 ERROR_ROUNDING = 0.005
 
 NOT_ZERO_OR_ONE = (
@@ -29,23 +31,32 @@ RESCALED = (
 
 
 def _head(source: Source) -> list[str]:
-    return lines(source, HEAD_LINES) or [
+    """Return the first few lines of the file, or the first few rows of a spreadsheet as text."""
+    return text_lines(source, HEAD_LINES) or [
         " ".join(row.cells) for rows in source.sheets.values() for row in rows[:HEAD_LINES]
     ]
 
 
 def recognizes(source: Source) -> bool:
+    """Return whether one of the file's first lines is the header of a Winsteps file."""
     return any(map(HEADER.match, _head(source)))
 
 
 def _rows(source: Source) -> Iterator[tuple[int, Mapping[str, str]]]:
-    """A semicolon starts the header, and also the row of an item that was not estimated."""
+    """Yield the line number of each row below the header, and its cells by column name.
+
+    The semicolon that starts the header, and the row of an item that was not estimated, is removed.
+    """
     header = next(filter(HEADER.match, _head(source)))
-    if lines(source, 1) and " MEASURE " in header:
+    if text_lines(source, 1) and " MEASURE " in header:
         width = len(header.replace(";", " ").split())
-        rows = [(at, row.lstrip("; ").rstrip().split(None, width - 1)) for at, row in enumerate(lines(source), 1)]
+        rows = [
+            (line, row.lstrip("; ").rstrip().split(None, width - 1)) for line, row in enumerate(text_lines(source), 1)
+        ]
     else:
-        rows = [(at, [cell.strip("; ") for cell in cells]) for sheet in source.sheets.values() for at, cells in sheet]
+        rows = [
+            (line, [cell.strip("; ") for cell in cells]) for sheet in source.sheets.values() for line, cells in sheet
+        ]
     names: list[str] = []
     for line, cells in rows:
         if names and cells:
@@ -55,6 +66,7 @@ def _rows(source: Source) -> Iterator[tuple[int, Mapping[str, str]]]:
 
 
 def read(source: Source) -> Imported:
+    """Return the file's items as right-or-wrong Rasch items. Rating scales and rescaled measures are refused."""
     if not recognizes(source):
         source.refuse("A Winsteps IFILE needs its header line, which starts ENTRY MEASURE. Export it with HLINES=Y.")
     if re.match(r"\W*PERSON\b", _head(source)[0]):
@@ -86,7 +98,10 @@ def read(source: Source) -> Imported:
 
 
 def _error_ratio(error: float, score: float, count: float) -> float:
-    """How many times as large the error is as the smallest that a 0/1 item can have in logits."""
+    """Return a standard error as a multiple of the smallest that a right-or-wrong item can have in logits.
+
+    A smaller error raises a `RowError`.
+    """
     smallest_error = 1 / math.sqrt(score * (1 - score / count))
     if error + ERROR_ROUNDING < SMALLEST_ERROR_RATIO * smallest_error:
         raise RowError(NOT_ZERO_OR_ONE)
