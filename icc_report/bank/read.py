@@ -240,7 +240,9 @@ class _BankReader:
         elif sittings and not self.problems:
             bank = with_parameters_of_sittings(bank, lambda scale: {*top, *declared.get(scale, ())})
         elif items and all(item.unestimated not in ("", DRAFT, UNUSED) for item in items):
-            self.complain(root, "Every item is unestimated, so there is nothing to report on. Give some parameters.")
+            self.complain(
+                root, "Every item is unestimated, so there is nothing to report on. Add parameters to an item."
+            )
         if not self.problems and not self.item_reader.content_only:
             bank = self.convert_cuts(bank)
         if self.problems:

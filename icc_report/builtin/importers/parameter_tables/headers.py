@@ -176,14 +176,11 @@ class HeaderReader:
         Some columns are known only from their neighbours. For example, SE is the error of the column before it.
         """
         headers = [cell.strip() for cell in row.cells]
-        mapped_columns = {column.position: column for column in self.mapped_columns(headers) if column.position >= 0}
-        columns = [
-            mapped_columns.get(position) or self.guess(position, header) for position, header in enumerate(headers)
-        ]
+        mapped = {column.position: column for column in self.mapped_columns(headers) if column.position >= 0}
+        columns = [mapped.get(position) or self.guess(position, header) for position, header in enumerate(headers)]
         for before, column in pairwise(list(columns)):
-            is_bare_error = (
-                ERROR_WORDS.fullmatch(re.sub(r"_\d+$", "", normalize_header(column.header))) and not column.field
-            )
+            without_number = re.sub(r"_\d+$", "", normalize_header(column.header))
+            is_bare_error = ERROR_WORDS.fullmatch(without_number) and not column.field
             if before.is_number and (is_bare_error or (self.preset.merged_headers and not column.header)):
                 field, header = f"se_{before.field}", f"SE of {before.header}"
                 columns[column.position] = before._replace(position=column.position, header=header, field=field)

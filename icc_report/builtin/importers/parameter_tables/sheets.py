@@ -84,10 +84,9 @@ def _read(preset: Preset, source: Source) -> Imported:
             collector.set_aside("sheets without parameters", name)
             notes += rows
             continue
-        _set_aside_above(reader, rows, tables_by_sheet[name][0])
-        for (header, body), table_notes in zip(
-            tables_by_sheet[name], notes_of_tables(rows, tables_by_sheet[name]), strict=True
-        ):
+        tables = tables_by_sheet[name]
+        _set_aside_above(reader, rows, tables[0])
+        for (header, body), table_notes in zip(tables, notes_of_tables(rows, tables), strict=True):
             columns = ColumnResolver(headers, header, body, collector.ask).resolve()
             reader.read_table(columns, header, body, name if len(tables_by_sheet) > 1 else "", table_notes)
             notes += table_notes

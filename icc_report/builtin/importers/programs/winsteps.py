@@ -45,7 +45,7 @@ def recognizes(source: Source) -> bool:
 def _rows(source: Source) -> Iterator[tuple[int, Mapping[str, str]]]:
     """Yield the line number of each row below the header, and its cells by column name.
 
-    The semicolon that starts the header, and the row of an item that was not estimated, is removed.
+    Winsteps starts the header and the rows of unestimated items with a semicolon, which is removed.
     """
     header = next(filter(HEADER.match, _head(source)))
     if text_lines(source, 1) and " MEASURE " in header:
