@@ -1,4 +1,4 @@
-"""The built-in response importers, in the order in which they are asked."""
+"""The built-in response importers, in the order in which they are asked whether they recognise a file."""
 
 from icc_report import ResponseImporter, hookimpl
 from icc_report.builtin.response_importers import (
@@ -20,6 +20,7 @@ from icc_report.builtin.response_importers import (
 
 @hookimpl
 def icc_response_importers() -> list[ResponseImporter]:
+    """Return the built-in response importers. The plain table is last, as it accepts the most files."""
     not_tables = [statistical_files, pyirt, json_lines]
     tools = [gradescope, canvas, blackboard, zipgrade, qualtrics, wjx, microsoft_forms, google_forms, moodle]
     return [module.IMPORTER for module in [*not_tables, *tools, table]]

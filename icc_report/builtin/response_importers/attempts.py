@@ -1,4 +1,4 @@
-"""Keeping one row for each person: the first attempt, which is the only one made without practice."""
+"""Keep only each person's first attempt, because it is the only one made without practice."""
 
 import re
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from icc_report.toolkit import N_, Cells, Frame, Mask, identities
 
 EMAIL = re.compile(r"\S+@\S+\.\w+")
 LONGEST_EMAIL = 254
-FEWEST_ANONYMOUS = 10  # rows under one name that show it to be nobody's
+FEWEST_ANONYMOUS = 10  # a name on this many rows, and on half of all rows, is a placeholder such as "Anonymous"
 
 
 def later_attempts(
@@ -25,7 +25,11 @@ def later_attempts(
     serial: Cells | None = None,
     started: Cells | None = None,
 ) -> dict[int, RowRole]:
-    """Return the rows of later attempts: by `serial` numbers, or else by `started`, or else by the file's order."""
+    """Return the role "later" for each row that is not a person's first attempt, by its line.
+
+    `person` holds the columns that identify someone. Attempts are ordered by `serial` numbers if these are given, or
+    else by the times in `started`, or else by their order in the file.
+    """
     if not person or not len(frame):
         return {}
     who = identities(person)
@@ -33,7 +37,7 @@ def later_attempts(
     is_named = np.any([column.where(bool) for column in person], axis=0)
     is_anonymous = rows_of_each >= max(FEWEST_ANONYMOUS, len(frame) / 2)
     is_repeated = is_named & ~is_anonymous & (rows_of_each > 1)
-    is_repeated &= ~np.isin(frame.lines, source.options.rows.get("repeated", ()))  # these cannot be the first
+    is_repeated &= ~np.isin(frame.lines, source.options.rows.get("repeated", ()))  # the user has ruled these out
     if not is_repeated.any():
         return {}
     who = who[is_repeated]
@@ -49,7 +53,7 @@ def later_attempts(
 
 
 def _are_later(who: NDArray[np.intp], order: Array) -> Mask:
-    """Every row but each person's lowest in `order`. Of equal rows, the one listed first is kept."""
+    """Return a mask of every row except each person's lowest in `order`. In a tie, the first row is kept."""
     rows = np.argsort(order, kind="stable")
     _, firsts = np.unique(who[rows], return_index=True)
     is_later = np.ones(len(who), bool)
@@ -58,22 +62,30 @@ def _are_later(who: NDArray[np.intp], order: Array) -> Mask:
 
 
 def _started_later(source: ResponseSource, who: NDArray[np.intp], started: Cells, rows: Mask) -> Mask:
+    """Return which of the chosen rows started after the person's first attempt.
+
+    The file is refused if the dates cannot be read, or if the result depends on whether the day or the month is first.
+    """
     dates = started.take(rows)
-    verdicts = [_are_later(who, _seconds(dates, times)) for times in possible_readings(dates.counts, started.counts)]
-    if not verdicts or (verdicts[0] != verdicts[-1]).any():
+    results = [_are_later(who, _seconds(dates, times)) for times in possible_readings(dates.counts, started.counts)]
+    if not results or (results[0] != results[-1]).any():
         source.refuse(
             "Some people have several attempts, and the dates do not show which attempt came first. "
             "Write the dates as in 2026-03-25 14:30, or delete the later attempts."
         )
-    return verdicts[0]
+    return results[0]
 
 
 def _seconds(dates: Cells, times: Times) -> Array:
+    """Return each row's time as a number of seconds, for sorting."""
     return dates.each(lambda text: (times[text] - datetime.min).total_seconds())
 
 
 def addresses(columns: Sequence[Cells]) -> list[Cells]:
-    """The column of people's own e-mail addresses, if there is one. A column of their teachers' would have fewer."""
+    """Return a list with the column of people's e-mail addresses, or an empty list if there is none.
+
+    Of several such columns, the one with the most different addresses is chosen, as another may hold their teachers'.
+    """
     found = [column for column in columns if column.share(_is_address) > 0.9]
     return [max(found, key=lambda column: len(column.counts))] if found else []
 

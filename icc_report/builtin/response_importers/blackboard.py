@@ -1,4 +1,4 @@
-"""Blackboard's Download Results, by user (wide) or by question and user (long)."""
+"""Import Blackboard's Download Results, either by user (wide) or by question and user (long)."""
 
 import re
 from collections import Counter
@@ -25,8 +25,9 @@ def _is_header(header: Sequence[str]) -> bool:
 
 
 def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
+    """Return the table with one item for each question, matched by its text if the order was random."""
     if frame.find("auto score") is not None:
-        frame = _wide(source, frame)
+        frame = _to_wide(source, frame)
     person = frame.place(PERSON)
     rows = later_attempts(source, frame, [] if person is None else [frame[person]])
     by_name = dict(zip(map(fold, frame.header), without(frame, rows).columns, strict=True))
@@ -35,16 +36,19 @@ def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
     return with_columns(frame, Layout(N_("Blackboard results"), (), rows=rows, person=person), columns)
 
 
-def _wide(source: ResponseSource, long: Frame) -> Frame:
-    """Return a row for each attempt. The nth time that a person meets a position is in their nth attempt."""
+def _to_wide(source: ResponseSource, long: Frame) -> Frame:
+    """Convert the long form to the wide form, which has one row for each attempt.
+
+    A person's nth row for a question id belongs to that person's nth attempt.
+    """
     person, position = long.find(PERSON), long.find("question id")
     if person is None or position is None:
-        source.refuse("This Blackboard file needs its columns Username and Question ID.")
-    times_met: Counter[tuple[int, int]] = Counter()
+        source.refuse("This Blackboard file needs its columns Username and Question ID. Download it again.")
+    times_seen: Counter[tuple[int, int]] = Counter()
     attempts = []
     for who, where in zip(person.codes.tolist(), position.codes.tolist(), strict=True):
-        times_met[who, where] += 1
-        attempts.append(f"{who} {times_met[who, where]}")
+        times_seen[who, where] += 1
+        attempts.append(f"{who} {times_seen[who, where]}")
     parts = {part: cells for part in PARTS if (cells := long.find(part)) is not None}
     spread = spread_long(Cells.of(attempts), position, list(parts.values()), long.lines, source.refuse)
     first_rows = long.take(np.searchsorted(long.lines, spread.lines))
@@ -56,9 +60,10 @@ def _wide(source: ResponseSource, long: Frame) -> Frame:
 
 
 def _slot(source: ResponseSource, by_name: dict[str, Cells], number: str) -> Slot:
+    """Return the columns of the question with this number. A manual score replaces the automatic one."""
     for part in NEEDED_PARTS:
         if f"{part} {number}" not in by_name:
-            source.refuse(f"This Blackboard file lacks the column {part.title()} {number}.")
+            source.refuse(f"This Blackboard file lacks the column {part.title()} {number}. Download it again.")
     question, answer, possible, mark = (by_name[f"{part} {number}"] for part in NEEDED_PARTS)
     if manual := by_name.get(f"manual score {number}"):
         mark = mark.put(np.isfinite(manual.numbers()), manual)

@@ -1,4 +1,4 @@
-"""Canvas's Student Analysis, of a classic quiz or of New Quizzes."""
+"""Import the Student Analysis report of the learning platform Canvas, for a classic quiz or for New Quizzes."""
 
 import re
 from collections.abc import Sequence
@@ -14,87 +14,101 @@ from icc_report.builtin.response_importers.common import (
 from icc_report.internal import ItemPlaces, LaidOut, Layout, RowRole, roles_of
 from icc_report.toolkit import ABSENT, N_, Cells, Frame, fold, quoted, to_number
 
-QUESTION = re.compile(
-    r"\d+:( .*)?", re.DOTALL
-)  # its id and text, which a picture lacks; the next header is its maximum
-MAXIMUM = re.compile(r"\d+([.,]\d+)?(\.\d+)?")  # pandas makes 1.0.1 of the second 1.0
-OWN_HEADERS = {"section_id", "submitted", "attempt", "n correct"}
-SHORTEST_SURE_ID = 3  # digits; '1: Never' may be an answer in some other table
-NEW_QUESTION = ["itemid", "itemtype"]  # then the question, and EarnedPoints
+# A question's id and its text, which is missing if it is only a picture. The next header is its full marks.
+QUESTION = re.compile(r"\d+:( .*)?", re.DOTALL)
+MAXIMUM = re.compile(r"\d+([.,]\d+)?(\.\d+)?")  # pandas renames a second 1.0 to 1.0.1
+CANVAS_HEADERS = {"section_id", "submitted", "attempt", "n correct"}
+SHORTEST_SURE_ID = 3  # digits; a header such as '1: Never' may be from another kind of table
+NEW_QUESTION = ["itemid", "itemtype"]  # followed by the question and EarnedPoints
 FILE_NAME = r"(.+?)(?: Quiz| Survey)?[ _]Student[ _]Analysis[ _]Report"
 
 
-def _classic_places(header: Sequence[str]) -> list[int]:
-    return [at for at, name in enumerate(header[:-1]) if QUESTION.fullmatch(name) and MAXIMUM.fullmatch(header[at + 1])]
+def _classic_question_indexes(header: Sequence[str]) -> list[int]:
+    """Return the indexes of the columns of a classic quiz's questions."""
+    return [
+        index
+        for index, name in enumerate(header[:-1])
+        if QUESTION.fullmatch(name) and MAXIMUM.fullmatch(header[index + 1])
+    ]
 
 
-def _new_places(header: Sequence[str]) -> list[int]:
+def _new_question_indexes(header: Sequence[str]) -> list[int]:
+    """Return the indexes of the columns of questions in New Quizzes."""
     names = [re.sub(r"[\W\d]", "", fold(name)) for name in header]
-    return [at + 2 for at in range(len(names) - 3) if names[at : at + 2] == NEW_QUESTION]
+    return [index + 2 for index in range(len(names) - 3) if names[index : index + 2] == NEW_QUESTION]
 
 
 def _is_header(header: Sequence[str]) -> bool:
-    ids = [header[at].partition(":")[0] for at in _classic_places(header)]
+    """Return whether a row is the header of a Student Analysis report."""
+    ids = [header[index].partition(":")[0] for index in _classic_question_indexes(header)]
     if not ids:
-        return bool(_new_places(header))
-    return min(map(len, ids)) >= SHORTEST_SURE_ID or not OWN_HEADERS.isdisjoint(map(fold, header))
+        return bool(_new_question_indexes(header))
+    return min(map(len, ids)) >= SHORTEST_SURE_ID or not CANVAS_HEADERS.isdisjoint(map(fold, header))
 
 
 def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
-    if places := _classic_places(frame.header):
-        for at, name in enumerate(frame.header):
-            if QUESTION.fullmatch(name) and at not in places:
+    """Return the table and its layout. Each question has a column of answers and then a column of marks."""
+    if indexes := _classic_question_indexes(frame.header):
+        for index, name in enumerate(frame.header):
+            if QUESTION.fullmatch(name) and index not in indexes:
                 source.refuse(f"The column after {quoted(name)} must be headed by that question's points, such as 1.0.")
-        stems = [frame.header[at].partition(": ")[2] for at in places]
-        maximums = _maximums(frame, places)
+        stems = [frame.header[index].partition(": ")[2] for index in indexes]
+        maximums = _maximums(frame, indexes)
     else:
-        places = _new_places(frame.header)
+        indexes = _new_question_indexes(frame.header)
         frame = with_repeats_restored(frame)
-        stems = [frame.header[at] for at in places]
-        maximums = [None] * len(places)  # New Quizzes states none
+        stems = [frame.header[index] for index in indexes]
+        maximums = [None] * len(indexes)  # New Quizzes does not state them
     items, cells = [], {}
-    for number, (at, stem, maximum) in enumerate(zip(places, stems, maximums, strict=True), 1):
+    for number, (index, stem, maximum) in enumerate(zip(indexes, stems, maximums, strict=True), 1):
         about = ItemColumn(
-            frame.header[at], id="" if all(stems) else f"Q{number}", stem=without_markup(stem), maximum=maximum
+            frame.header[index], id="" if all(stems) else f"Q{number}", stem=without_markup(stem), maximum=maximum
         )
-        items.append(ItemPlaces(about, answer=at, score=at + 1))
-        not_drawn = ~frame[at].where(bool) & ~frame[at + 1].where(bool)  # from a question group
-        cells[at] = frame[at].map(without_markup).put(not_drawn, ABSENT)
-        cells[at + 1] = frame[at + 1].put(not_drawn, ABSENT)
-    rows, total = _later_attempts(source, frame, places[0]), frame.place("(overall ?)?score")
+        items.append(ItemPlaces(about, answer=index, score=index + 1))
+        not_drawn = ~frame[index].where(bool) & ~frame[index + 1].where(bool)  # a question group did not draw it
+        cells[index] = frame[index].map(without_markup).put(not_drawn, ABSENT)
+        cells[index + 1] = frame[index + 1].put(not_drawn, ABSENT)
+    rows, total = _later_attempts(source, frame, indexes[0]), frame.place("(overall ?)?score")
     title = title_from_name(source, FILE_NAME)
     layout = Layout(N_("Canvas student analysis"), tuple(items), rows=rows, total=total, marked=True, title=title)
     return LaidOut(frame.with_columns(cells), layout)
 
 
 def _later_attempts(source: ResponseSource, frame: Frame, first_question: int) -> dict[int, RowRole]:
-    lead = Frame(frame.header[:first_question], frame.columns[:first_question], frame.lines)
-    person, attempt = lead.find("id"), _attempt_numbers(lead)
+    """Return the role "later" for each row that is not a person's first attempt."""
+    leading = Frame(frame.header[:first_question], frame.columns[:first_question], frame.lines)
+    person, attempt = leading.find("id"), _attempt_numbers(leading)
     if person:
-        return later_attempts(source, frame, [person], serial=attempt, started=lead.find("submitted"))
-    return roles_of(source, frame, attempt.numbers() > 1, "later") if attempt else {}  # of an anonymous quiz
+        return later_attempts(source, frame, [person], serial=attempt, started=leading.find("submitted"))
+    return roles_of(source, frame, attempt.numbers() > 1, "later") if attempt else {}  # the quiz is anonymous
 
 
-def _attempt_numbers(lead: Frame) -> Cells | None:
-    """In any language, they stand between the time and the questions."""
-    if named := lead.find("attempt"):
+def _attempt_numbers(leading: Frame) -> Cells | None:
+    """Return the column of attempt numbers among the columns before the questions, or None.
+
+    In any language, it comes between the time and the first question.
+    """
+    if named := leading.find("attempt"):
         return named
-    if len(lead.columns) < 2:
+    if len(leading.columns) < 2:
         return None
-    follows_a_time = lead[-2].share(lambda text: ":" in text) == 1
-    return lead[-1] if follows_a_time and lead[-1].share(str.isdecimal) == 1 else None
+    follows_a_time = leading[-2].share(lambda text: ":" in text) == 1
+    return leading[-1] if follows_a_time and leading[-1].share(str.isdecimal) == 1 else None
 
 
-def _maximums(frame: Frame, places: Sequence[int]) -> list[float | None]:
-    """pandas calls a second 1 '1.1', which only the marks tell from a question that is worth 1.1."""
-    headers = [frame.header[at + 1] for at in places]
+def _maximums(frame: Frame, indexes: Sequence[int]) -> list[float | None]:
+    """Return the full marks of each question, from the header of its column of marks.
+
+    pandas renames a second header '1' to '1.1'. Only the marks show whether that is a question worth 1 or 1.1.
+    """
+    headers = [frame.header[index + 1] for index in indexes]
     may_be_renamed = len(set(headers)) == len(headers)
     maximums = []
-    for at, header in zip(places, headers, strict=True):
+    for index, header in zip(indexes, headers, strict=True):
         stated = to_number(header)
         original = header.rpartition(".")[0]
         shorter = to_number(original)
-        is_a_copy = may_be_renamed and original in headers and (frame[at + 1].highest() or 0) <= (shorter or 0)
+        is_a_copy = may_be_renamed and original in headers and (frame[index + 1].highest() or 0) <= (shorter or 0)
         maximums.append(shorter if stated is None or is_a_copy else stated)
     return maximums
 

@@ -1,4 +1,4 @@
-"""Knowing a tool's table by its header, and its quiz by the file's name."""
+"""Helpers for tools' exports: find the header, undo changes made by R and pandas, and take a title from a name."""
 
 import re
 from collections import Counter
@@ -18,7 +18,10 @@ DOWNLOADED_AGAIN = r"(?: ?\(\d+\))?"  # a browser adds (1) to the name
 def importer_by_header(
     name: str, is_header: Callable[[Sequence[str]], bool], lay_out: Callable[[ResponseSource, Frame], LaidOut]
 ) -> ResponseImporter:
-    """Return a tool's importer. `lay_out` is given the table without its rows of totals and the like."""
+    """Return an importer that recognises a tool's export by its header.
+
+    `lay_out` receives the table without the rows that are not people, such as rows of averages.
+    """
 
     def recognizes(source: ResponseSource) -> bool:
         return source.header(is_header) is not None
@@ -35,24 +38,30 @@ def importer_by_header(
 
 
 def with_blanks_restored(frame: Frame) -> Frame:
-    """Return the table with an empty cell for each NA, if R has saved it. Otherwise NA may be an answer."""
-    with_na = [at for at, cells in enumerate(frame.columns) if "NA" in cells.counts]
-    if not any(frame[at].share(lambda text: text == "NA" or to_number(text) is not None) > 0.9 for at in with_na):
+    """Return the table with each NA as an empty cell, if the file seems to have been saved by R.
+
+    The sign of this is NA in a column of numbers. Otherwise NA may be a real answer.
+    """
+    with_na = [index for index, cells in enumerate(frame.columns) if "NA" in cells.counts]
+    if not any(frame[index].share(lambda text: text == "NA" or to_number(text) is not None) > 0.9 for index in with_na):
         return frame
-    return frame.with_columns({at: frame[at].map(lambda text: "" if text == "NA" else text) for at in with_na})
+    return frame.with_columns({index: frame[index].map(lambda text: "" if text == "NA" else text) for index in with_na})
 
 
 def without_markup(text: str) -> str:
-    """Return the words of some HTML. A text that is nothing but markup, such as a picture, stays as it is."""
+    """Return the text of some HTML. HTML without any text, such as a picture, is returned unchanged."""
     if not MARKUP.search(text):
         return text
     return Markup(text).striptags() or text
 
 
 def with_repeats_restored(frame: Frame) -> Frame:
-    """pandas calls the second column of a name 'name.1', and the third 'name.2'."""
+    """Return the table with its repeated headers as they were before pandas renamed them.
+
+    pandas renames the second 'name' to 'name.1', and the third to 'name.2'.
+    """
     filled = [name for name in frame.header if name]
-    if len(set(filled)) < len(filled):  # pandas would have left no repeats
+    if len(set(filled)) < len(filled):  # so pandas did not save this file
         return frame
     seen: Counter[str] = Counter()
     header = []
@@ -66,7 +75,10 @@ def with_repeats_restored(frame: Frame) -> Frame:
 
 
 def title_from_name(source: ResponseSource, pattern: str) -> str:
-    """`pattern` is the file's name as the tool gives it, with the title as its group."""
+    """Return the quiz's title from the name of the file, or an empty text.
+
+    `pattern` matches the name that the tool gives the file, and its first group is the title.
+    """
     if source.path is None:
         return ""
     found = re.fullmatch(pattern + DOWNLOADED_AGAIN, source.path.stem, re.IGNORECASE)

@@ -1,4 +1,4 @@
-"""The times of attempts, in any language, and as spreadsheets rewrite them."""
+"""Read the times of attempts, in any language and in the forms to which spreadsheets change them."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -14,21 +14,26 @@ Times = dict[str, datetime]
 
 
 def possible_readings(texts: Collection[str], all_texts: Iterable[str]) -> list[Times]:
-    """Two if either number may be the month, and none if a text is no date. `all_texts` may show which it is."""
+    """Return each possible reading of the dates, as a mapping from text to time.
+
+    There are two readings if either the day or the month could be first, and none if a text is not a date. `all_texts`
+    holds every date in the column, which may show the order.
+    """
     numeric = [found for text in all_texts if (found := YEAR_LAST.fullmatch(text))]
-    orders = []
+    day_first_choices = []
     if all(int(found[3]) <= 12 for found in numeric):
-        orders.append(True)
-    # Nobody who writes the month first uses dots.
+        day_first_choices.append(True)
+    # Dates with dots always have the day first.
     if numeric and all(int(found[1]) <= 12 and found[2] != "." for found in numeric):
-        orders.append(False)
+        day_first_choices.append(False)
     try:
-        return [_read(texts, is_day_first) for is_day_first in orders]
+        return [_read(texts, is_day_first) for is_day_first in day_first_choices]
     except ValueError:
         return []
 
 
 def _read(texts: Iterable[str], is_day_first: bool) -> Times:
+    """Return the time for each text, or raise a `ValueError` if one is not a date."""
     times, worded = {}, []
     for text in texts:
         if found := YEAR_FIRST.fullmatch(text):
@@ -44,6 +49,7 @@ def _read(texts: Iterable[str], is_day_first: bool) -> Times:
 
 
 def _from_numbers(year: str, month: str, day: str, rest: str) -> datetime:
+    """Return the time for a numeric date. `rest` is the text after the date, which may give the time of day."""
     clock = TIME_OF_DAY.search(rest)
     hour, minute, second = map(int, clock.groups("0")) if clock else (0, 0, 0)
     if AFTERNOON.search(rest):
@@ -55,6 +61,7 @@ def _from_numbers(year: str, month: str, day: str, rest: str) -> datetime:
 
 
 def _from_words(texts: Iterable[str]) -> Times:
+    """Return the times for dates that have the month as a word, or raise a `ValueError`."""
     from dateparser.date import DateDataParser  # slow to load, and seldom needed
 
     parser = DateDataParser(try_previous_locales=True, settings={"PARSERS": ["absolute-time"], "STRICT_PARSING": True})

@@ -1,4 +1,4 @@
-"""Gradescope's Download Grades, of one assignment."""
+"""Import Gradescope's Download Grades for one assignment."""
 
 import re
 from collections.abc import Sequence
@@ -13,19 +13,21 @@ FILE_NAME = "(.+)_scores"
 
 
 def _is_header(header: Sequence[str]) -> bool:
+    """Return whether a row is the header of an assignment's grades, or of a whole course's."""
     names = {fold(name) for name in header}
     if names & {"total score", "submission id"} and any(map(QUESTION.fullmatch, header)):
         return True
-    # A whole course's grades are recognised only to be refused by name.
+    # A whole course's grades are recognised only so that the refusal can say what to download instead.
     return "sid" in names and any(name.endswith(" - max points") for name in names)
 
 
 def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
+    """Return the table and its layout. A student whose submission is missing is absent."""
     items = []
-    for at, name in enumerate(frame.header):
+    for index, name in enumerate(frame.header):
         if found := QUESTION.fullmatch(name):
             number, title, points = found.groups("")
-            items.append(ItemPlaces(ItemColumn(name, id=number, stem=title, maximum=to_number(points)), score=at))
+            items.append(ItemPlaces(ItemColumn(name, id=number, stem=title, maximum=to_number(points)), score=index))
     if not items:
         source.refuse(
             "These are a Gradescope course's grades, with no marks by question. "
@@ -33,7 +35,7 @@ def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
         )
     status = frame.find("status")
     rows = roles_of(source, frame, status.where(lambda text: fold(text) == "missing"), "absent") if status else {}
-    # An omission gets a 0 from its marker.
+    # A grader gives 0 for an omitted answer, so an empty cell has not been marked yet.
     marks = {
         item.score: frame[item.score].map(lambda text: text or "ungraded") for item in items if item.score is not None
     }

@@ -1,4 +1,4 @@
-"""Microsoft Forms: the workbook of a quiz or of a survey."""
+"""Import the workbook of a Microsoft Forms quiz or survey."""
 
 import re
 from collections.abc import Sequence
@@ -12,13 +12,16 @@ from icc_report.internal import ItemPlaces, LaidOut, Layout
 from icc_report.toolkit import N_, Frame, fold
 
 STARTED = "start time|startzeit|heure de début|hora de in[ií]cio|ora di inizio|begintijd|开始时间|開始時刻"
-LEAD = 5  # columns: the id, two times, the address and the name
+LEADING_COLUMNS = 5  # the id, two times, the e-mail address and the name
 ABOUT = re.compile(r"[^\W\d][^-–:]{0,20}(?: [-–] |\s?: )(.+)", re.DOTALL)  # Points - question
 FILE_NAME = r"(.+?) ?\(\d+-\d+\)"
 
 
 def _is_about(question: str, name: str) -> bool:
-    """A header that is taken already gets a digit at its end, which its points and feedback need not share."""
+    """Return whether a header belongs to the question, as 'Points - question' does.
+
+    Final digits are ignored, because Forms adds one to a repeated header but not always to its points and feedback.
+    """
     found = ABOUT.fullmatch(name)
     if not found or not question:
         return False
@@ -28,47 +31,54 @@ def _is_about(question: str, name: str) -> bool:
     return subject.rstrip(digits) == question.rstrip(digits)
 
 
-def _marked_places(header: Sequence[str]) -> list[int]:
-    """Of the questions that have their points and their feedback after them."""
-    places = []
-    for at, name in enumerate(header[:-2]):
-        if _is_about(name, header[at + 1]) and _is_about(name, header[at + 2]):
-            places.append(at)
-    return places
+def _marked_question_indexes(header: Sequence[str]) -> list[int]:
+    """Return the indexes of the questions that are followed by their points and their feedback."""
+    indexes = []
+    for index, name in enumerate(header[:-2]):
+        if _is_about(name, header[index + 1]) and _is_about(name, header[index + 2]):
+            indexes.append(index)
+    return indexes
 
 
-def _id_place(header: Sequence[str]) -> int | None:
-    """It is the first, unless someone has put a column before it."""
-    for at in range(len(header) - LEAD):
-        if fold(header[at]) == "id" and re.fullmatch(STARTED, fold(header[at + 1])):
-            return at
+def _find_id_index(header: Sequence[str]) -> int | None:
+    """Return the index of the column ID, or None. It is the first column unless the user has added others."""
+    for index in range(len(header) - LEADING_COLUMNS):
+        if fold(header[index]) == "id" and re.fullmatch(STARTED, fold(header[index + 1])):
+            return index
     return None
 
 
 def _is_header(header: Sequence[str]) -> bool:
-    return _id_place(header) is not None or bool(_marked_places(header))
+    return _find_id_index(header) is not None or bool(_marked_question_indexes(header))
 
 
 def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
+    """Return the table and its layout, as a quiz if any question has points and otherwise as a survey."""
     frame = with_repeats_restored(frame)
-    places, id_place = _marked_places(frame.header), _id_place(frame.header)
-    first_question = places[0] if places else (id_place or 0) + LEAD
-    serial = None if id_place is None else frame[id_place]  # it counts the responses as they come in
+    indexes, id_index = _marked_question_indexes(frame.header), _find_id_index(frame.header)
+    first_question = indexes[0] if indexes else (id_index or 0) + LEADING_COLUMNS
+    serial = None if id_index is None else frame[id_index]  # ids rise in the order of submission
     rows = later_attempts(
         source, frame, addresses(frame.columns[:first_question]), serial=serial, started=frame.find(STARTED)
     )
-    person = None if id_place is None else _person_place(frame, id_place)
+    person = None if id_index is None else _person_index(frame, id_index)
     layout = Layout(N_("Microsoft Forms quiz"), (), rows=rows, person=person, title=title_from_name(source, FILE_NAME))
-    if places:
-        items = (ItemPlaces(ItemColumn(frame.header[at], stem=frame.header[at]), at, score=at + 1) for at in places)
+    if indexes:
+        items = (
+            ItemPlaces(ItemColumn(frame.header[index], stem=frame.header[index]), index, score=index + 1)
+            for index in indexes
+        )
         return LaidOut(frame, replace(layout, items=tuple(items), total=frame.place("total points"), marked=True))
-    items = (ItemPlaces(ItemColumn(frame.header[at]), at) for at in range(first_question, len(frame.header)))
+    items = (ItemPlaces(ItemColumn(frame.header[index]), index) for index in range(first_question, len(frame.header)))
     return LaidOut(frame, replace(layout, kind=N_("Microsoft Forms survey"), items=tuple(items), survey=True))
 
 
-def _person_place(frame: Frame, id_place: int) -> int:
-    """The address, or else the name, as the column that is headed ID only counts the responses."""
-    address, name = id_place + LEAD - 2, id_place + LEAD - 1
+def _person_index(frame: Frame, id_index: int) -> int:
+    """Return the index of the e-mail addresses, or of the names if there are no addresses.
+
+    The column ID does not identify people. It only numbers the responses.
+    """
+    address, name = id_index + LEADING_COLUMNS - 2, id_index + LEADING_COLUMNS - 1
     return address if addresses([frame[address]]) else name
 
 

@@ -1,4 +1,7 @@
-"""Moodle's Grades and Responses reports. They are told by their shape, which is the same in every language."""
+"""Import Moodle's Grades and Responses reports.
+
+They are recognised by the form of their headers, which is the same in every language.
+"""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -40,16 +43,16 @@ RESPONSE = re.compile(
 UNNUMBERED_RIGHT_ANSWER = "risposta giusta"  # Italian has no number in this header
 TIME = re.compile(r"\d:\d\d")
 FILE_NAME = r"(.+)-(?:grades|responses)"
-ROUNDING = 0.005 + 1e-9  # of a question's mark
+ROUNDING = 0.005 + 1e-9  # the largest rounding error in a question's mark
 USE_GRADES = "Download the quiz's Grades report instead: Results, Grades."
 
 
-def _grade_place(header: Sequence[str]) -> int | None:
-    """Of the total, if there are questions after it."""
-    place = next((at for at, name in enumerate(header) if GRADE.fullmatch(name)), None)
-    if place is None or not any(map(_is_a_question, header[place:])):
+def _grade_index(header: Sequence[str]) -> int | None:
+    """Return the index of the column of total grades, or None if there is none with questions after it."""
+    grade_index = next((index for index, name in enumerate(header) if GRADE.fullmatch(name)), None)
+    if grade_index is None or not any(map(_is_a_question, header[grade_index:])):
         return None
-    return place
+    return grade_index
 
 
 def _is_a_question(name: str) -> bool:
@@ -57,40 +60,44 @@ def _is_a_question(name: str) -> bool:
 
 
 def _is_header(header: Sequence[str]) -> bool:
-    return _grade_place(header) is not None
+    return _grade_index(header) is not None
 
 
 def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
-    grade = _grade_place(frame.header)
+    """Return the table and its layout. A Responses report is marked against its own right answers."""
+    grade = _grade_index(frame.header)
     assert grade is not None
-    items = _marks(frame)
+    items = _items_with_marks(frame)
     if not items and not frame[grade].where(bool).all():
         source.refuse(
             "This Moodle Responses report has tries without a grade. Download it again, with 'Which tries' set to "
             "'Last try'. Or: " + USE_GRADES
         )
-    frame = frame.with_columns({at: _cleaned(frame[at]) for at in range(grade, len(frame.header))})
+    frame = frame.with_columns({index: _cleaned(frame[index]) for index in range(grade, len(frame.header))})
     rows = _attempts_that_do_not_count(source, frame, grade)
     title = title_from_name(source, FILE_NAME)
-    about = tuple(range((_started_place(frame, grade) or 0) - 1))  # the attempt's state stands before its times
-    layout = Layout(N_("Moodle grades"), items, rows=rows, identifying=about, total=grade, marked=True, title=title)
+    identifying = tuple(range((_started_index(frame, grade) or 0) - 1))  # the last column before the times is the state
+    layout = Layout(
+        N_("Moodle grades"), items, rows=rows, identifying=identifying, total=grade, marked=True, title=title
+    )
     if items:
         return _without_rounding(frame, layout, grade)
-    questions = _responses(source, without(frame, rows), grade)
+    questions = _marked_responses(source, without(frame, rows), grade)
     return with_columns(frame, replace(layout, kind=N_("Moodle responses")), questions)
 
 
 def _cleaned(cells: Cells) -> Cells:
-    """Return the cells without Moodle's dash for nothing, and its apostrophe before a seeming formula."""
+    """Return the cells without the dash that Moodle writes for a blank, or its apostrophe before a formula."""
     return cells.map(unguarded).map(lambda text: "" if text == "-" else text)
 
 
 def _attempts_that_do_not_count(source: ResponseSource, frame: Frame, grade: int) -> dict[int, RowRole]:
-    started = _started_place(frame, grade)
+    """Return the roles of the rows that are unfinished or later attempts."""
+    started = _started_index(frame, grade)
     unfinished = roles_of(source, frame, ~frame[grade].where(bool), "unfinished")
     frame = without(frame, unfinished)
     address = addresses(frame.columns[:grade])
-    person = address or _names(frame, grade, started)
+    person = address or _name_columns(frame, grade, started)
     later = later_attempts(source, frame, person, started=None if started is None else frame[started])
     if not address:
         _ask_about_namesakes(source, frame, person, later)
@@ -98,7 +105,7 @@ def _attempts_that_do_not_count(source: ResponseSource, frame: Frame, grade: int
 
 
 def _ask_about_namesakes(source: ResponseSource, frame: Frame, person: Sequence[Cells], later: Iterable[int]) -> None:
-    """Ask about the later attempts that only a name ties to an earlier one."""
+    """Ask about rows that seem to be later attempts only because they repeat a name."""
     is_in_doubt = np.isin(frame.lines, list(later))
     for name, cells in zip(frame.header, frame.columns, strict=True):
         if is_in_doubt.any() and cells in person and _holds_ids(name, cells):
@@ -114,47 +121,59 @@ def _ask_about_namesakes(source: ResponseSource, frame: Frame, person: Sequence[
 
 
 def _holds_ids(header: str, cells: Cells) -> bool:
+    """Return whether a column holds people's ids, judged by its cells or its header."""
     is_numbered = cells.share(str.isdecimal) > 0.9 and len(cells.counts) > len(cells) / 4 + 1
     return is_numbered or vocabulary.says(f"{vocabulary.PERSON_NUMBER}|{vocabulary.OTHER_ID}", header)
 
 
-def _started_place(frame: Frame, grade: int) -> int | None:
-    """The time of completion follows it, which tells it from a column of times that someone added."""
-    times = [at for at in range(grade) if frame[at].share(TIME.search)]
-    paired = [at for at in times if at + 1 in times]
+def _started_index(frame: Frame, grade: int) -> int | None:
+    """Return the index of the column of starting times, or None.
+
+    It is followed by the time of completion, which distinguishes it from a column of times that the user added.
+    """
+    times = [index for index in range(grade) if frame[index].share(TIME.search)]
+    paired = [index for index in times if index + 1 in times]
     return min(paired or times, default=None)
 
 
-def _names(frame: Frame, grade: int, started: int | None) -> list[Cells]:
-    """From the surname up to the times. Without those, any column after the two names may be about the attempt."""
-    first = next((at for at, name in enumerate(frame.header) if vocabulary.says(vocabulary.LAST_NAME, name)), 0)
+def _name_columns(frame: Frame, grade: int, started: int | None) -> list[Cells]:
+    """Return the columns that identify a person: from the surname up to the starting time.
+
+    Without a starting time, only the two names are used, because any later column may describe the attempt.
+    """
+    first = next((index for index, name in enumerate(frame.header) if vocabulary.says(vocabulary.LAST_NAME, name)), 0)
     end = min(first + 2, grade) if started is None else started
     return [cells for cells in frame.columns[first:end] if not _numbers_the_rows(cells)]
 
 
 def _numbers_the_rows(cells: Cells) -> bool:
+    """Return whether a column holds numbers that rise from each row to the next."""
     return bool((np.diff(cells.numbers()) > 0).all())
 
 
-def _marks(frame: Frame) -> tuple[ItemPlaces, ...]:
+def _items_with_marks(frame: Frame) -> tuple[ItemPlaces, ...]:
+    """Return the items of a Grades report. A Responses report gives none."""
     items = []
-    for at, name in enumerate(frame.header):
+    for index, name in enumerate(frame.header):
         if found := MARK.fullmatch(name):
-            items.append(ItemPlaces(ItemColumn(name, id=f"Q{found[1]}", maximum=to_number(found[2])), score=at))
+            items.append(ItemPlaces(ItemColumn(name, id=f"Q{found[1]}", maximum=to_number(found[2])), score=index))
         elif found := OLD_MARK.fullmatch(name):
-            items.append(ItemPlaces(ItemColumn(name, id=f"Q{found[1]}"), score=at))
+            items.append(ItemPlaces(ItemColumn(name, id=f"Q{found[1]}"), score=index))
     return tuple(items)
 
 
 def _out_of(header: str) -> tuple[float, float]:
-    """Return the highest grade, and by how much the report's rounding can move a number."""
+    """Return the quiz's maximum grade, and the largest error that the report's rounding can cause."""
     found = GRADE.fullmatch(header)
     assert found
     return to_number(found[1]) or 0, 0.5 * 0.1 ** len(found[2] or "") + 1e-9
 
 
 def _without_rounding(frame: Frame, layout: Layout, grade: int) -> LaidOut:
-    """Return the marks of a quiz that Moodle has rescaled as they were before it rounded them: 0.33 may be a third."""
+    """Return the table with the marks as they were before Moodle rounded them.
+
+    Moodle rescales the marks to the quiz's maximum grade, so 0.33 may stand for a third.
+    """
     printed = [item.about.maximum or 0 for item in layout.items]
     out_of, rounding = _out_of(frame.header[grade])
     rounding = min(rounding, ROUNDING)
@@ -167,29 +186,36 @@ def _without_rounding(frame: Frame, layout: Layout, grade: int) -> LaidOut:
     return LaidOut(frame.with_columns(marks), replace(layout, items=tuple(items)))
 
 
-def _responses(source: ResponseSource, frame: Frame, grade: int) -> list[ItemColumn]:
-    """Return the questions, marked against their right answers, as this report has no marks."""
-    numbers = {at: found[1] for at, name in enumerate(frame.header) if (found := RESPONSE.fullmatch(fold(name)))}
-    rights = {at: _right_answers(source, frame, at, number) for at, number in numbers.items()}
+def _marked_responses(source: ResponseSource, frame: Frame, grade: int) -> list[ItemColumn]:
+    """Return the questions of a Responses report, marked against its right answers.
+
+    The report has no marks. It is refused unless the marks that are worked out here add up to its grades.
+    """
+    numbers = {index: found[1] for index, name in enumerate(frame.header) if (found := RESPONSE.fullmatch(fold(name)))}
+    rights = {index: _right_answers(source, frame, index, number) for index, number in numbers.items()}
     # The teacher chooses whether letter case counts in a written answer, and only the grades show it.
-    markings = ([_slot(frame, at, numbers[at], rights[at], is_exact) for at in numbers] for is_exact in (False, True))
+    markings = (
+        [_slot(frame, index, numbers[index], rights[index], is_exact) for index in numbers]
+        for is_exact in (False, True)
+    )
     grades = frame[grade].numbers()
     for slots in markings:
-        attempt = source.with_options(source.options)  # whose notes are kept only if it succeeds
-        columns = _questions(attempt, slots, list(rights.values()))
+        trial = source.with_options(source.options)  # a copy, so that a failed marking leaves no notes
+        columns = _questions(trial, slots, list(rights.values()))
         marked = weighted(columns, source.full_marks, grades, *_out_of(frame.header[grade])) if len(frame) else columns
         if marked is not None:
             break
     else:
         _refuse_without_marks(source)
-    for note in attempt.notes:
+    for note in trial.notes:
         source.note(*note)
     source.note(N_("Questions marked against the file’s right answers, with weights from its grades"), len(marked))
     return marked
 
 
 def _questions(source: ResponseSource, slots: Sequence[Slot], rights: Sequence[Cells]) -> list[ItemColumn]:
-    # Without a random question's text, only its right answer shows that it differs.
+    """Return the items for the slots, matching random questions by their text where the report has it."""
+    # If the report lacks the questions' texts, only differing right answers show that a question was drawn at random.
     pairs = zip(slots, rights, strict=True)
     unknown = [slot for slot, right in pairs if not any(slot.question.counts) and differs_by_person(right)]
     known = [slot for slot in slots if slot not in unknown]
@@ -204,25 +230,29 @@ def _refuse_without_marks(source: ResponseSource) -> NoReturn:
 
 
 def _has_number(name: str, number: str) -> bool:
-    """As 'Question 1' has, and 'Grade/1' has not."""
+    """Return whether a header is a word and this number, as 'Question 1' is and 'Grade/1' is not."""
     return bool(re.fullmatch(rf"[^\d./]+{number}", name))
 
 
 def _right_answers(source: ResponseSource, frame: Frame, response: int, number: str) -> Cells:
-    """They follow the responses, if that was ticked."""
+    """Return the column of right answers that follows a column of responses, or refuse the file."""
     name = frame.header[response + 1] if response + 1 < len(frame.header) else ""
     if not _has_number(name, number) and not fold(name).startswith(UNNUMBERED_RIGHT_ANSWER):
         source.refuse(f"This Moodle Responses report lacks the right answers. Tick 'right answer'. Or: {USE_GRADES}")
     right = frame[response + 1]
-    if len(frame) and not right.where(bool).any():  # an essay
+    if len(frame) and not right.where(bool).any():  # an essay has no right answer
         _refuse_without_marks(source)
     return right
 
 
 def _slot(frame: Frame, response: int, number: str, right: Cells, is_exact: bool) -> Slot:
+    """Return one question's columns, with a mark of 1 for each response that equals the right answer.
+
+    With `is_exact`, or if the question has options, letter case and spacing must also agree.
+    """
     answers = frame[response]
     question = frame[response - 1] if _has_number(frame.header[response - 1], number) else Cells.of([""] * len(frame))
-    has_options = question.share(lambda text: "\n: " in text) == 1  # which may differ in case alone
+    has_options = question.share(lambda text: "\n: " in text) == 1  # options may differ only in letter case
     both = Cells.joined([answers, right])
     given, wanted = (both if is_exact or has_options else both.map(normalize_answer)).codes.reshape(2, len(frame))
     marks = Cells(["0", "1"], ((given == wanted) & answers.where(bool)).astype(np.uint8))

@@ -1,4 +1,4 @@
-"""py-irt's JSON lines: a line a subject, with its responses by item."""
+"""Import py-irt's JSON Lines, in which each line has one subject's responses by item."""
 
 import json
 import re
@@ -13,11 +13,15 @@ LINE_END = re.compile(r"\r\n?|\n")  # splitlines would also break at characters 
 
 
 def recognizes(source: ResponseSource) -> bool:
+    """Return whether the file starts with a JSON object that has the key "responses"."""
     return bool(SIGNATURE.match(source.start.replace(b"\0", b"")))
 
 
 def read(source: ResponseSource) -> Export:
-    """Only the responses that were given are held, as each subject may have had a few of very many items."""
+    """Return the responses, with a column for each item.
+
+    While the file is read, only the responses that were given are stored, because a subject may have few of many items.
+    """
     names, values = Places(), Places()
     lines, ids, items, responses = [], [], [], []
     for line, text in enumerate(LINE_END.split(source.text()), 1):
@@ -45,7 +49,7 @@ def read(source: ResponseSource) -> Export:
 
 
 def _subject(source: ResponseSource, text: str, line: int) -> tuple[str, dict[str, object]]:
-    """Its id and its responses."""
+    """Return the subject's id and responses in one line, or refuse the file."""
     try:
         subject = json.loads(text)
         responses = subject["responses"]

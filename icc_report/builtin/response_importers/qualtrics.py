@@ -1,4 +1,4 @@
-"""Qualtrics's export, present and legacy, with numeric values or choice text."""
+"""Import a Qualtrics export, in the present or the legacy format, with numeric values or choice text."""
 
 import re
 from collections.abc import Sequence
@@ -12,8 +12,8 @@ from icc_report.builtin.response_importers.common import title_from_name, with_b
 from icc_report.internal import ItemPlaces, LaidOut, Layout, RowRole, find_rows, roles_of, without
 from icc_report.toolkit import N_, Frame, Row, fold
 
-# These two are matched without case or spaces, so that the row of labels serves where the first row was deleted.
-OWN_NAMES = {"startdate", "recordeddate", "responseid", "distributionchannel"}
+# These two ignore letter case and spaces, so that the row of labels can be the header if the first row was deleted.
+QUALTRICS_HEADERS = {"startdate", "recordeddate", "responseid", "distributionchannel"}
 METADATA = re.compile(
     r"(start|end|recorded)date|status|ipaddress|progress|duration\(inseconds\)|finished|response(id|set|type)|"
     r"recipient\w+|external(data)?reference|location(latitude|longitude|accuracy)|distributionchannel|userlanguage|"
@@ -32,7 +32,7 @@ LEGACY_NAMES = {
     "V10": "Finished",
 }
 # Text entry, display order, timers, topics and Qualtrics's own fields, by a column's name or its ImportId.
-NO_RATING = re.compile(
+NOT_AN_ITEM = re.compile(
     r"_TEXT\b|_DO(_|\b)|(?i:(first|last)[ _]click|page[ _]submit|click[ _]count)| - Topics$|^Q_[A-Z][A-Za-z]{2,}"
 )
 SCORE = re.compile(r"SC\d+(_\d+)?")
@@ -44,33 +44,37 @@ FILE_NAME = r"(.+)_\w+[ +]\d+,[ +]\d{4}_\d+\.\d+"
 
 
 class Labels(NamedTuple):
-    """The two rows under the header."""
+    """The two rows below the header, which give each column's question text and its ImportId."""
 
     stems: list[str]
     import_ids: list[str]
 
 
-def _squeezed(name: str) -> str:
+def _without_spaces(name: str) -> str:
+    """Return a header in lower case and without spaces."""
     return fold(name).replace(" ", "")
 
 
-def _has_own_names(header: Sequence[str]) -> bool:
-    return len(OWN_NAMES.intersection(map(_squeezed, header))) > 1
+def _has_qualtrics_headers(header: Sequence[str]) -> bool:
+    """Return whether a row has at least two of the headers that Qualtrics itself adds."""
+    return len(QUALTRICS_HEADERS.intersection(map(_without_spaces, header))) > 1
 
 
 def _has_legacy_names(header: Sequence[str]) -> bool:
-    """R also calls columns V1, V2 and so on, but would go past V10."""
+    """Return whether a row has the legacy headers V1 to V10. R uses these too, but goes on to V11."""
     return {"V1", "V8"} <= set(header) and "V11" not in header
 
 
 def _header(source: ResponseSource) -> Row | None:
-    present, legacy = source.header(_has_own_names), source.header(_has_legacy_names)
+    """Return the header row of a Qualtrics export, or None if the file is not one."""
+    present, legacy = source.header(_has_qualtrics_headers), source.header(_has_legacy_names)
     if legacy and (present or "LocationLatitude" in legacy.cells):
         return legacy
     return present
 
 
 def read(source: ResponseSource) -> LaidOut:
+    """Return the table and its layout. Every column is an item except metadata, text entry, timers and scores."""
     header = _header(source)
     assert header
     frame = with_blanks_restored(source.frame(header))
@@ -78,19 +82,19 @@ def read(source: ResponseSource) -> LaidOut:
         frame = replace(frame, header=[LEGACY_NAMES.get(name, name) for name in frame.header])
     frame, labels = _without_label_rows(frame)
     rows = find_rows(source, frame)
-    rows |= _unreal_or_unfinished(source, without(frame, rows))
-    has_scoring = "SC0" in frame.header  # else SC1 is the name that someone gave an item
+    rows |= _previews_and_unfinished(source, without(frame, rows))
+    has_scoring = "SC0" in frame.header  # otherwise SC1 is an ordinary item's name
     items, answers = [], {}
-    for at, (name, stem, import_id) in enumerate(zip(frame.header, *labels, strict=True)):
-        if not name or METADATA.fullmatch(_squeezed(name)):
+    for index, (name, stem, import_id) in enumerate(zip(frame.header, *labels, strict=True)):
+        if not name or METADATA.fullmatch(_without_spaces(name)):
             continue
-        if NO_RATING.search(name) or NO_RATING.search(import_id) or (has_scoring and SCORE.fullmatch(name)):
+        if NOT_AN_ITEM.search(name) or NOT_AN_ITEM.search(import_id) or (has_scoring and SCORE.fullmatch(name)):
             source.note(N_("Columns that are no items, set aside"), names=[name])
             continue
-        answers[at] = frame[at].map(lambda text: "" if text == SEEN_BUT_UNANSWERED else text)
+        answers[index] = frame[index].map(lambda text: "" if text == SEEN_BUT_UNANSWERED else text)
         has_a_stem = stem not in ("", name)  # if not, the header may be the question itself
         items.append(
-            ItemPlaces(ItemColumn(name, id=name, stem=without_markup(stem)) if has_a_stem else ItemColumn(name), at)
+            ItemPlaces(ItemColumn(name, id=name, stem=without_markup(stem)) if has_a_stem else ItemColumn(name), index)
         )
     layout = Layout(
         N_("Qualtrics export"), tuple(items), rows=rows, survey=True, title=title_from_name(source, FILE_NAME)
@@ -99,20 +103,24 @@ def read(source: ResponseSource) -> LaidOut:
 
 
 def _without_label_rows(frame: Frame) -> tuple[Frame, Labels]:
-    """People often delete either row. A response has a digit in its date and in its id, and a label has none."""
-    telling = frame.find("(start|recorded) ?date|response ?id")
+    """Return the table without its rows of labels, and those labels.
+
+    Users often delete either row. A real response has a digit in its date and in its id, and a label does not.
+    """
+    date_or_id = frame.find("(start|recorded) ?date|response ?id")
     stems = import_ids = [""] * len(frame.header)
     is_label = np.zeros(len(frame), bool)
     for row in range(min(2, len(frame))):
         cells = [column[row] for column in frame.columns]
         if any("ImportId" in cell for cell in cells):
             import_ids, is_label[row] = cells, True
-        elif telling and telling[row] and not re.search(r"\d|^R_", telling[row]):
+        elif date_or_id and date_or_id[row] and not re.search(r"\d|^R_", date_or_id[row]):
             stems, is_label[row] = cells, True
     return frame.take(~is_label), Labels(stems, import_ids)
 
 
-def _unreal_or_unfinished(source: ResponseSource, frame: Frame) -> dict[int, RowRole]:
+def _previews_and_unfinished(source: ResponseSource, frame: Frame) -> dict[int, RowRole]:
+    """Return the roles of the rows that are previews, tests, spam or unfinished."""
     is_test = np.zeros(len(frame), bool)
     if status := frame.find("status|response type"):
         is_test |= status.where(_is_a_test)
@@ -124,6 +132,7 @@ def _unreal_or_unfinished(source: ResponseSource, frame: Frame) -> dict[int, Row
 
 
 def _is_a_test(status: str) -> bool:
+    """Return whether a status, as a code or in words, is that of a preview, a test or spam."""
     code = status.removesuffix(".0")
     if code.isdecimal():
         return code not in REAL_STATUS

@@ -1,4 +1,7 @@
-"""Exports whose columns are positions in each person's own quiz, which may have other questions in another order."""
+"""Match the questions of quizzes in which people get different questions, or the same ones in a different order.
+
+In such an export, a column is a position in each person's own quiz and not one question.
+"""
 
 import re
 from collections.abc import Sequence
@@ -13,14 +16,14 @@ from icc_report.builtin.response_importers.common import without_markup
 from icc_report.internal import ItemPlaces, LaidOut, Layout
 from icc_report.toolkit import ABSENT, N_, Cells, Frame, Mask, Places, refuse_too_many, to_number
 
-FEWEST_PEOPLE = 3  # for each wording, on average; with fewer, each person had numbers of their own in it
+FEWEST_PEOPLE = 3  # for each text, on average; with fewer, the questions probably have random numbers in them
 NO_QUESTION = 0
 
-Asked = NDArray[np.intp]  # a row a slot and a column a person, with a number for each different question
+Asked = NDArray[np.intp]  # (slots, people), with a number for each different question
 
 
 class Slot(NamedTuple):
-    """One position, whose question may differ from row to row."""
+    """The columns for one position in a quiz. The question in it may differ from person to person."""
 
     id: str
     question: Cells
@@ -30,7 +33,7 @@ class Slot(NamedTuple):
 
 
 def by_question(source: ResponseSource, slots: Sequence[Slot]) -> list[ItemColumn]:
-    """Return a column for each question, wherever it stood."""
+    """Return one item for each question, whatever its position in each person's quiz."""
     varies = [differs_by_person(slot.question) and not _is_calculated(slot) for slot in slots]
     fixed = [slot for slot, is_varying in zip(slots, varies, strict=True) if not is_varying]
     columns = [as_one_item(source, slot) if differs_by_person(slot.question) else _column(slot) for slot in fixed]
@@ -41,11 +44,14 @@ def by_question(source: ResponseSource, slots: Sequence[Slot]) -> list[ItemColum
 
 
 def with_columns(frame: Frame, layout: Layout, columns: Sequence[ItemColumn]) -> LaidOut:
-    """Return the table with further columns as its items. The questions have no cells for rows with a role."""
+    """Return the table with the given items appended as new columns, and the layout that names them.
+
+    The items have cells only for the rows that are people, and not for those in `layout.rows`.
+    """
     is_kept = ~np.isin(frame.lines, list(layout.rows))
     if not is_kept.any():
         frame, is_kept = frame.take(is_kept), is_kept[:0]
-    rows = (is_kept.cumsum() - 1).clip(0)  # a row with a role borrows cells, which are never read
+    rows = (is_kept.cumsum() - 1).clip(0)  # other rows repeat a person's cells, which are never read
     cells, items = list(frame.columns), []
     for column in columns:
         answer = None if column.answers is None else len(cells)
@@ -56,35 +62,43 @@ def with_columns(frame: Frame, layout: Layout, columns: Sequence[ItemColumn]) ->
 
 
 def _is_calculated(slot: Slot) -> bool:
-    """Return whether a question is the same for all but for its numbers, and is answered with a number."""
-    wordings = {_identity(re.sub(r"-?\d+([.,]\d+)?", "#", text)) for text in slot.question.counts if text}
+    """Return whether a question differs between people only in its numbers, and is answered with a number."""
+    wordings = {_question_identity(re.sub(r"-?\d+([.,]\d+)?", "#", text)) for text in slot.question.counts if text}
     return len(wordings) == 1 and slot.answer.share(lambda text: to_number(text) is not None) > 0.5
 
 
 def differs_by_person(texts: Cells) -> bool:
-    return len({_identity(text) for text in texts.counts if text}) > 1
+    """Return whether a column has different texts, apart from the order of any options in them."""
+    return len({_question_identity(text) for text in texts.counts if text}) > 1
 
 
 def as_one_item(source: ResponseSource, slot: Slot) -> ItemColumn:
-    """With no stem or options, as those of different questions must not be pooled."""
+    """Return a position as one item, although people had different questions in it.
+
+    The item has no stem or options, because those of different questions must not be pooled.
+    """
     source.note(N_("Positions whose question differs by person, each taken as one item"), 1)
     return ItemColumn(slot.id, None, slot.mark, id=slot.id, maximum=slot.maximum.highest())
 
 
-def _identity(text: str) -> tuple[str, ...]:
-    """What stays the same when a question's options are shuffled."""
+def _question_identity(text: str) -> tuple[str, ...]:
+    """Return a form of a question's text that stays the same when its options are shuffled."""
     first, *others = (part.strip() for part in re.split(r"[:;] ", text))
     return first, *sorted(others)
 
 
 def _matched_by_text(source: ResponseSource, slots: Sequence[Slot]) -> list[ItemColumn]:
+    """Return one item for each different question in the slots.
+
+    If too few people share each text, each slot is one item instead.
+    """
     numbers = Places()
-    numbers[_identity("")] = NO_QUESTION
-    asked = np.array([slot.question.each(lambda text: numbers[_identity(text)], np.intp) for slot in slots])
+    numbers[_question_identity("")] = NO_QUESTION
+    asked = np.array([slot.question.each(lambda text: numbers[_question_identity(text)], np.intp) for slot in slots])
     count = len(numbers) - 1
     if (asked != NO_QUESTION).sum() < FEWEST_PEOPLE * count:
         return [as_one_item(source, slot) for slot in slots]
-    if _anyone_has_one_twice(asked):
+    if _has_repeated_question(asked):
         source.refuse(
             "The questions were asked in a random order, and some have the same text, so they cannot be told apart. "
             "Give each question a text of its own, and export the results again."
@@ -98,29 +112,34 @@ def _matched_by_text(source: ResponseSource, slots: Sequence[Slot]) -> list[Item
         Cells.joined([slot.mark for slot in slots]),
         Cells.joined([slot.maximum for slot in slots]),
     )
-    return [_column(_gathered(stacked, asked == number)) for number in range(1, count + 1)]
+    return [_column(_one_question(stacked, asked == number)) for number in range(1, count + 1)]
 
 
-def _anyone_has_one_twice(asked: Asked) -> bool:
+def _has_repeated_question(asked: Asked) -> bool:
+    """Return whether any person has the same question in two positions."""
     in_order = np.sort(asked, axis=0)
     is_repeat = (in_order[1:] == in_order[:-1]) & (in_order[1:] != NO_QUESTION)
     return bool(is_repeat.any())
 
 
-def _gathered(stacked: Slot, is_here: Mask) -> Slot:
-    """One question's cells, from all the slots one under another."""
+def _one_question(stacked: Slot, is_here: Mask) -> Slot:
+    """Return one question's cells for every person.
+
+    `stacked` holds all the slots, one below another. `is_here` says in which slot each person had the question.
+    """
     people = is_here.shape[1]
     rows = is_here.argmax(axis=0) * people + np.arange(people)
     not_asked: Mask = np.logical_not(is_here.any(axis=0))
 
-    def own(cells: Cells) -> Cells:
-        # Made anew, so that it does not carry every other question's texts.
+    def gather(cells: Cells) -> Cells:
+        # New cells are built, so that they do not keep the texts of all the other questions.
         return Cells.of(cells[row] for row in rows).put(not_asked, ABSENT)
 
-    return Slot("", own(stacked.question), own(stacked.answer), own(stacked.mark), own(stacked.maximum))
+    return Slot("", gather(stacked.question), gather(stacked.answer), gather(stacked.mark), gather(stacked.maximum))
 
 
 def _column(slot: Slot) -> ItemColumn:
+    """Return the item for a slot in which everyone has the same question."""
     wordings = [text for text in slot.question.counts if text not in ("", ABSENT)]
     stem = without_markup(_without_options(wordings[0], slot.answer)) if wordings else ""
     offered = [each.strip() for each in wordings[0].partition("\n: ")[2].split("\n; ") if each] if wordings else []
@@ -130,16 +149,20 @@ def _column(slot: Slot) -> ItemColumn:
 
 
 def _without_options(wording: str, answers: Cells) -> str:
-    """Moodle writes 'question: option; option'. Either may have a colon too, so people's answers show which it is."""
-    chosen = {option for answer in answers.counts if answer not in ("", ABSENT) for option in _listed(answer)}
-    # Moodle's own colon usually starts a line. Else the last is tried first, as any before it would pass too.
+    """Return a question's text without the options that Moodle adds, as in 'question: option; option'.
+
+    The question and the options may contain colons too, so people's answers are used to find the right colon.
+    """
+    chosen = {option for answer in answers.counts if answer not in ("", ABSENT) for option in _split_options(answer)}
+    # Moodle's colon usually starts a line. The last colon is tried first, because any earlier one would also fit.
     colons = list(re.finditer("\n: ", wording)) or list(re.finditer(": ", wording))
     for colon in reversed(colons):
-        options = _listed(wording[colon.end() :])
+        options = _split_options(wording[colon.end() :])
         if len(options) > 1 and chosen <= options:
             return wording[: colon.start()].strip()
     return wording
 
 
-def _listed(text: str) -> set[str]:
+def _split_options(text: str) -> set[str]:
+    """Return the parts of a text that semicolons separate."""
     return {part.strip() for part in text.split("; ")}

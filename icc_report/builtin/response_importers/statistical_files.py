@@ -1,4 +1,4 @@
-"""SPSS and Stata files, with their variable labels, value labels and declared missing codes."""
+"""Import SPSS and Stata files, with their variable labels, value labels and declared missing codes."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -25,10 +25,12 @@ from icc_report.toolkit import (
 
 MOST_CELLS = limits.SPREADSHEET_CELLS * 4  # each is a Python object while it is read
 TOO_LARGE = f"it is past the limit of {MOST_CELLS:,} cells. Save it as CSV."
-MOST_STEPS = 12  # of a rating
+MOST_RATING_VALUES = 12  # the most different values that a rating has
 
 
-class Variable(NamedTuple):
+class LabelledVariable(NamedTuple):
+    """One variable of an SPSS or Stata file. `labels` are its value labels, and `missing` its missing codes."""
+
     name: str
     label: str
     cells: Cells
@@ -37,37 +39,43 @@ class Variable(NamedTuple):
 
 
 def recognizes(source: ResponseSource) -> bool:
+    """Return whether the file starts with the signature of an SPSS or a Stata file."""
     return bool(SPSS.match(source.start) or STATA.match(source.start))
 
 
 def read(source: ResponseSource) -> LaidOut:
+    """Return the table and its layout. It is a survey if most variables have value labels or look like ratings."""
     is_spss = bool(SPSS.match(source.start))
     try:
         title, variables = in_a_worker(_variables, (source.data, is_spss), preload="pyreadstat")
     except IccReportError as error:
         source.refuse(f"This {'SPSS' if is_spss else 'Stata'} file cannot be read: {error}")
     if not variables:
-        source.refuse("The file has no variables.")
+        source.refuse("The file has no variables. Save it again with its data.")
     columns = [_column(variable) for variable in variables]
-    asked = [column for column in columns if not source.options.describes_people(column.header)] or columns
-    labelled = sum(len(column.labels) > 2 for column in asked)
-    is_survey = labelled > len(asked) / 2 or _are_ratings(asked)
+    questions = [column for column in columns if not source.options.describes_people(column.header)] or columns
+    labelled = sum(len(column.labels) > 2 for column in questions)
+    is_survey = labelled > len(questions) / 2 or _are_ratings(questions)
     table = Frame(
         [each.header for each in columns], [each.cells for each in columns], np.arange(len(columns[0].cells)) + 1
     )
-    items = tuple(ItemPlaces(replace(column, answers=None), at) for at, column in enumerate(columns))
+    items = tuple(ItemPlaces(replace(column, answers=None), index) for index, column in enumerate(columns))
     rows: dict[int, RowRole] = dict.fromkeys(source.options.rows.get("skip", ()), "skip")
     kind = N_("SPSS file") if is_spss else N_("Stata file")
     return LaidOut(table, Layout(kind, items, rows=rows, survey=is_survey, title=title))
 
 
 def _are_ratings(columns: Sequence[ItemColumn]) -> bool:
-    """Without labels, small codes might be chosen options. Those would not rise and fall together."""
-    coded = [column.cells.numbers() for column in columns if 3 <= len(column.cells.counts) <= MOST_STEPS]
+    """Return whether columns of small codes look like ratings.
+
+    Without labels, the codes could also be chosen options, but those would not correlate with each other.
+    """
+    coded = [column.cells.numbers() for column in columns if 3 <= len(column.cells.counts) <= MOST_RATING_VALUES]
     return len(coded) >= len(columns) / 2 and are_related(coded)
 
 
-def _column(variable: Variable) -> ItemColumn:
+def _column(variable: LabelledVariable) -> ItemColumn:
+    """Return the item for a variable, with its declared missing codes read as absent."""
     missing = {code: variable.cells.counts.get(code, 0) for code in variable.missing}
     labels = {code: label for code, label in variable.labels.items() if code not in missing}
     cells = variable.cells.put(variable.cells.where(missing.__contains__), ABSENT)
@@ -77,6 +85,7 @@ def _column(variable: Variable) -> ItemColumn:
 
 
 def _parse(data: bytes, is_spss: bool, **options: Any) -> Any:
+    """Return the data and the metadata that pyreadstat reads, or raise an `IccReportError`."""
     import pyreadstat
 
     read_file: Any = pyreadstat.read_sav if is_spss else pyreadstat.read_dta
@@ -86,8 +95,11 @@ def _parse(data: bytes, is_spss: bool, **options: Any) -> Any:
         raise IccReportError(f"{str(error).rstrip('.')}. Save it again, or as CSV.") from None
 
 
-def _variables(task: tuple[bytes, bool]) -> tuple[str, list[Variable]]:
-    """It runs apart, as a damaged file can crash the library."""
+def _variables(task: tuple[bytes, bool]) -> tuple[str, list[LabelledVariable]]:
+    """Return the file's label and its variables, from its bytes and whether it is SPSS.
+
+    This runs in a separate process, because a damaged file can crash pyreadstat.
+    """
     _, meta = _parse(*task, metadataonly=True)
     if meta.number_columns > limits.ITEMS:
         raise IccReportError(f"it is past the limit of {limits.ITEMS:,} variables.")
@@ -102,13 +114,13 @@ def _variables(task: tuple[bytes, bool]) -> tuple[str, list[Variable]]:
     for name, column in table.items():
         cells = Cells.of(map(as_text, column))
         labels = {as_text(code): label for code, label in meta.variable_value_labels.get(name, {}).items()}
-        missing = [text for text in dict.fromkeys([*cells.texts, *labels]) if _is_declared(text, name, meta)]
-        variables.append(Variable(name, meta.column_names_to_labels.get(name) or "", cells, labels, missing))
+        missing = [text for text in dict.fromkeys([*cells.texts, *labels]) if _is_declared_missing(text, name, meta)]
+        variables.append(LabelledVariable(name, meta.column_names_to_labels.get(name) or "", cells, labels, missing))
     return meta.file_label or "", variables
 
 
-def _is_declared(text: str, name: str, meta: Any) -> bool:
-    """SPSS declares ranges, and Stata has the codes .a to .z."""
+def _is_declared_missing(text: str, name: str, meta: Any) -> bool:
+    """Return whether a value is declared as missing: by a range in SPSS, or as one of .a to .z in Stata."""
     number = to_number(text)
     for span in meta.missing_ranges.get(name, ()):
         if isinstance(span["lo"], str):

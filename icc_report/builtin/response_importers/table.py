@@ -1,4 +1,4 @@
-"""Telling a plain table of responses from one of parameters."""
+"""Import a plain table of responses, and distinguish it from a table of parameters."""
 
 import math
 from collections.abc import Sequence
@@ -9,9 +9,9 @@ from icc_report.builtin.importers.parameter_tables.headers import names_a_parame
 from icc_report.internal import header_row, holds_strings, is_long_header, propose_layout, vocabulary
 from icc_report.toolkit import MISSING, fold, to_number
 
-LARGEST_CODE = 200  # under a parameter's name, a larger number is taken for that parameter
+LARGEST_CODE = 200  # a larger number under a parameter's header is taken to be that parameter
 FEWEST_PEOPLE = 5
-PARTS_OF_A_MARK = (2, 3, 4)
+PARTS_OF_A_MARK = (2, 3, 4)  # marks come in halves, thirds or quarters
 
 
 def recognizes(source: ResponseSource) -> bool:
@@ -25,7 +25,7 @@ def recognizes(source: ResponseSource) -> bool:
     with_decimals = [name for table in tables for name, cells in table if any(map(_is_unlike_a_code, set(cells)))]
     if any(map(names_a_parameter, with_decimals)):
         return False
-    return any(map(_is_of_answers, tables))
+    return any(map(_is_table_of_answers, tables))
 
 
 def _columns(source: ResponseSource) -> list[tuple[str, Sequence[str]]]:
@@ -35,8 +35,11 @@ def _columns(source: ResponseSource) -> list[tuple[str, Sequence[str]]]:
     return list(zip(header.cells, zip_longest(*rows, fillvalue=""), strict=False))
 
 
-def _is_of_answers(table: Sequence[tuple[str, Sequence[str]]]) -> bool:
-    """Return whether most columns repeat and are round. Parameters have decimals, and are all different."""
+def _is_table_of_answers(table: Sequence[tuple[str, Sequence[str]]]) -> bool:
+    """Return whether most of a table's columns look like answers.
+
+    Answers repeat and are round numbers or words. Parameters have decimals and are all different.
+    """
     estimates = sum(_holds_estimates(cells) for _, cells in table)
     answers = sum(_holds_answers(cells) for _, cells in table)
     if not table or len(table[0][1]) < FEWEST_PEOPLE - 1:
@@ -44,12 +47,13 @@ def _is_of_answers(table: Sequence[tuple[str, Sequence[str]]]) -> bool:
     name, first = table[0]
     if vocabulary.says(vocabulary.ITEM, name):
         is_long = len(set(first)) < len(first) / 2 and not estimates
-        has_a_column_a_person = answers > max(FEWEST_PEOPLE, 5 * estimates)
-        return (is_long or has_a_column_a_person) and not any(names_a_parameter(name) for name, _ in table)
+        is_transposed = answers > max(FEWEST_PEOPLE, 5 * estimates)
+        return (is_long or is_transposed) and not any(names_a_parameter(name) for name, _ in table)
     return answers >= 2 and answers > 2 * estimates
 
 
 def _is_unlike_a_code(cell: str) -> bool:
+    """Return whether a cell is a fraction, or a number too large or too low to be an answer's code."""
     number = to_number(cell)
     if number is None or number in (-1, -9, -99, 999):
         return False
@@ -57,12 +61,14 @@ def _is_unlike_a_code(cell: str) -> bool:
 
 
 def _holds_estimates(cells: Sequence[str]) -> bool:
+    """Return whether a column has many different numbers that are not whole, halves, thirds or quarters."""
     numbers = {number for cell in set(cells) if (number := to_number(cell)) is not None and math.isfinite(number)}
     uneven = [n for n in numbers if all(abs(n * parts - round(n * parts)) > 0.02 for parts in PARTS_OF_A_MARK)]
     return len(uneven) > len(cells) / 3
 
 
 def _holds_answers(cells: Sequence[str]) -> bool:
+    """Return whether a column has round numbers, or texts that repeat."""
     filled = [cell for cell in cells if fold(cell) not in MISSING]
     if filled and all(to_number(cell) is not None for cell in set(filled)):
         return not _holds_estimates(cells)

@@ -1,4 +1,4 @@
-"""问卷星's download of answers, by number or by text."""
+"""Import the answers that 问卷星 (Wenjuanxing) exports, by number or by text."""
 
 import re
 from collections.abc import Sequence
@@ -19,10 +19,11 @@ def _is_header(header: Sequence[str]) -> bool:
 
 
 def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
-    after_the_time = range(frame.header.index(SUBMITTED), len(frame.header))  # no question stands before it
-    places = [at for at in after_the_time if frame.header[at] not in METADATA]
-    answers = {at: frame[at].map(lambda text: "" if NO_ANSWER.fullmatch(text) else text) for at in places}
-    items = tuple(ItemPlaces(ItemColumn(frame.header[at]), answer=at) for at in places)
+    """Return the table and its layout, as a survey."""
+    after_the_time = range(frame.header.index(SUBMITTED), len(frame.header))  # no question comes before the time
+    indexes = [index for index in after_the_time if frame.header[index] not in METADATA]
+    answers = {index: frame[index].map(lambda text: "" if NO_ANSWER.fullmatch(text) else text) for index in indexes}
+    items = tuple(ItemPlaces(ItemColumn(frame.header[index]), answer=index) for index in indexes)
     layout = Layout(N_("问卷星 export"), items, survey=True, title=title_from_name(source, FILE_NAME))
     return LaidOut(frame.with_columns(answers), layout)
 

@@ -1,4 +1,4 @@
-"""ZipGrade's full export, in its present layout and that of 2018."""
+"""Import ZipGrade's full export, in its present layout or that of 2018."""
 
 import re
 from collections.abc import Sequence
@@ -15,27 +15,31 @@ def _is_header(header: Sequence[str]) -> bool:
 
 
 def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
+    """Return the table and its layout. If the quiz has several versions, only the marks are used."""
     numbers = [found[1] for name in frame.header if (found := re.fullmatch(r"stu(\d+)", fold(name)))]
     keys = [frame.place(f"(pri)?key{number}") for number in numbers]
     # Two versions may share a question's key, and still have its other options in another order.
-    has_versions = any(len(_filled(frame, place)) > 1 for place in [frame.place("key ?version"), *keys])
+    has_versions = any(len(_distinct_texts(frame, index)) > 1 for index in [frame.place("key ?version"), *keys])
     if has_versions:
         source.note(N_("Items whose options are not analysed, as the file has several key versions"), len(numbers))
     items = []
     for number, key in zip(numbers, keys, strict=True):
         answer, score = frame.place(f"stu{number}"), frame.place(f"(points|earnedpt){number}")
         if score is None:
-            source.refuse(f"This ZipGrade file has answers to question {number}, but no points for it.")
+            source.refuse(
+                f"This ZipGrade file has answers to question {number}, but no points for it. Export it again."
+            )
         possible = frame.find(f"posspt{number}")
         about = ItemColumn(f"Q{number}", maximum=possible.highest() if possible else None)
         items.append(ItemPlaces(about, score=score) if has_versions else ItemPlaces(about, answer, key, score))
-    titles, total = _filled(frame, frame.place("quiz ?name")), frame.place("earned ?(points|pts)")
+    titles, total = _distinct_texts(frame, frame.place("quiz ?name")), frame.place("earned ?(points|pts)")
     title = titles[0] if len(titles) == 1 else ""
     return LaidOut(frame, Layout(N_("ZipGrade export"), tuple(items), total=total, marked=True, title=title))
 
 
-def _filled(frame: Frame, place: int | None) -> list[str]:
-    return [] if place is None else [text for text in frame[place].counts if text]
+def _distinct_texts(frame: Frame, index: int | None) -> list[str]:
+    """Return the different texts in a column, except the empty one. A missing column gives none."""
+    return [] if index is None else [text for text in frame[index].counts if text]
 
 
 IMPORTER = importer_by_header("zipgrade", _is_header, lay_out)
