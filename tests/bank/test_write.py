@@ -1,3 +1,5 @@
+"""A bank that is written as YAML and read again is unchanged."""
+
 from pathlib import Path
 
 import pytest

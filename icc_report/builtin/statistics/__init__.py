@@ -1,4 +1,4 @@
-"""The built-in statistics. Each may use the values of those before it."""
+"""The built-in statistics of items and scales."""
 
 from icc_report import Statistic, hookimpl
 from icc_report.builtin.statistics import (
@@ -19,9 +19,10 @@ from icc_report.builtin.statistics import (
 
 @hookimpl
 def icc_statistics() -> list[Statistic]:
+    """Return the built-in statistics. The order matters, because each may use the values of earlier ones."""
     return [
         *classical.STATISTICS,
-        totals.OF_AN_ITEM,
+        totals.ALPHA_WITHOUT,
         *frequencies.STATISTICS,
         *fit.STATISTICS,
         *rasch_fit.STATISTICS,

@@ -1,4 +1,4 @@
-"""Where the sample's people are on θ."""
+"""Statistics of the people's abilities: the distribution of θ, and the reliability of its estimates."""
 
 import numpy as np
 
@@ -7,19 +7,20 @@ from icc_report.toolkit import BIN_EDGES, Abilities, eap
 
 
 def ability_counts(sample: Sample) -> list[int]:
+    """Return the number of people in each bar of the histogram of θ."""
     population = sample.scale.population
     z = (sample.abilities - population.mean) / population.sd
     return list(np.histogram(z.clip(BIN_EDGES[0], BIN_EDGES[-1]), BIN_EDGES)[0])
 
 
 def scored(sample: Sample) -> Abilities:
-    """Each person's θ as it is reported: the EAP in the bank's population."""
-    places = [place for place, item in enumerate(sample.items) if item.is_scored]
-    return eap([sample.scores[place] for place in places], lambda z: sample.curves_at(z, places))
+    """Return each person's θ as it is reported (the EAP in the bank's population), with its standard error."""
+    indexes = [index for index, item in enumerate(sample.items) if item.is_scored]
+    return eap([sample.scores[index] for index in indexes], lambda z: sample.curves_at(z, indexes))
 
 
 def reliability(sample: Sample) -> float | None:
-    """Of the EAPs: their variance, as a share of that and their mean squared standard error."""
+    """Return the empirical reliability of the EAPs: their variance / (their variance + their mean squared SE)."""
     if not any(item.is_scored for item in sample.items):
         return None
     z, se = sample.shared(scored)

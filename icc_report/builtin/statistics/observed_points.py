@@ -1,19 +1,20 @@
-"""The groups of people that are drawn against an item's curve, placed so that a true curve passes through them."""
+"""The observed points that are drawn with an item's curve, one for each ability group."""
 
 import numpy as np
 
 from icc_report import Array, ItemSample, Statistic
 from icc_report.toolkit import Z_95, ObservedPoint
 
-SMALLEST_GROUP = 5  # fewer people are not drawn
+SMALLEST_GROUP = 5  # a group with fewer people is not drawn
 NEARLY_CERTAIN = 1e-9
 
 
 def points(item: ItemSample) -> list[ObservedPoint]:
-    """A group is spread along θ, so its expected shares are not the curves' values at its centre.
+    """Return a point for each ability group, positioned so that a correct curve is expected to pass through it.
 
-    It stands where the curve has its expected score. With two categories that is all. With more, each category's
-    odds are also multiplied by what the spread costs it.
+    A group is spread along θ, so its expected shares are not the curves' values at its mean θ. Each point is therefore
+    put at the θ where the curve gives the group's expected score. With more than two categories, each category's odds
+    are also corrected for the spread.
     """
     counts, expected_counts = item.observed_and_expected
     sizes = counts.sum(axis=1, keepdims=True)
@@ -33,17 +34,27 @@ def points(item: ItemSample) -> list[ObservedPoint]:
     shares, low, high = (each * odds / (each * odds + 1 - each) for each in (observed, *_wilson(observed, sizes)))
     means = _means(observed, expected, sizes[:, 0]) if item.ordered and len(curves) > 1 else np.empty((len(sizes), 0))
     return [
-        ObservedPoint(thetas[at], int(sizes[at, 0]), tuple(shares[at]), tuple(low[at]), tuple(high[at]), *means[at])
-        for at in np.flatnonzero(sizes >= SMALLEST_GROUP)
+        ObservedPoint(
+            thetas[index],
+            int(sizes[index, 0]),
+            tuple(shares[index]),
+            tuple(low[index]),
+            tuple(high[index]),
+            *means[index],
+        )
+        for index in np.flatnonzero(sizes >= SMALLEST_GROUP)
     ]
 
 
 def _means(observed: Array, expected: Array, sizes: Array) -> Array:
-    """With their intervals. Scores between the ends vary less than right or wrong ones, as if the group were larger."""
+    """Return each group's mean score, as a share of the highest, and its 95% interval.
+
+    Scores with middle categories vary less than right-or-wrong scores, so the interval is that of a larger group.
+    """
     values = np.linspace(0, 1, observed.shape[1])
-    mean, due = observed @ values, expected @ values
-    variance = (expected @ values**2 - due**2).clip(NEARLY_CERTAIN)
-    return np.column_stack([mean, *_wilson(mean, sizes * (due * (1 - due) / variance).clip(1))])
+    mean, expected_mean = observed @ values, expected @ values
+    variance = (expected @ values**2 - expected_mean**2).clip(NEARLY_CERTAIN)
+    return np.column_stack([mean, *_wilson(mean, sizes * (expected_mean * (1 - expected_mean) / variance).clip(1))])
 
 
 def _logit(share: Array) -> Array:
@@ -52,13 +63,14 @@ def _logit(share: Array) -> Array:
 
 
 def _nearest_root(x: Array, y: Array, near: float) -> float:
-    """The nearest place where y passes 0. A flat curve has none, and then any place is right."""
+    """Return the x nearest to `near` at which y crosses 0, or `near` itself if y never does."""
     before = np.flatnonzero((y[:-1] * y[1:] <= 0) & (abs(y[:-1] - y[1:]) > NEARLY_CERTAIN))
-    places = x[before] + (x[before + 1] - x[before]) * y[before] / (y[before] - y[before + 1])
-    return float(min(places, key=lambda place: abs(place - near), default=near))
+    roots = x[before] + (x[before + 1] - x[before]) * y[before] / (y[before] - y[before + 1])
+    return float(min(roots, key=lambda root: abs(root - near), default=near))
 
 
 def _wilson(share: Array, n: Array) -> tuple[Array, Array]:
+    """Return the limits of Wilson's 95% interval for a proportion."""
     centre = (n * share + Z_95**2 / 2) / (n + Z_95**2)
     half = Z_95 * np.sqrt(n * share * (1 - share).clip(0) + Z_95**2 / 4) / (n + Z_95**2)
     return (centre - half).clip(0, 1), (centre + half).clip(0, 1)

@@ -1,4 +1,4 @@
-"""Two sets of items that run against each other, as when reversed wordings were not reversed in scoring."""
+"""Find two sets of items that correlate negatively, as when negatively worded items were not reversed."""
 
 import numpy as np
 
@@ -7,17 +7,18 @@ from icc_report.builtin.statistics.classical import correlation
 from icc_report.builtin.statistics.peaked import peaked
 from icc_report.toolkit import NOT_GIVEN, ItemId, OpposedSets, directions, standardized_scores
 
-ENOUGH_PEOPLE = 3000
-CLEAR = 2.5  # standard errors of an item's correlation with the others, which two on each side must reach
-WEAKEST = 0.1
+ENOUGH_PEOPLE = 3000  # a much larger sample is thinned to about this size
+CLEAR_Z = 2.5  # two items in each set must correlate with the others by this many standard errors
+WEAKEST_CORRELATION = 0.1  # an item that correlates less with the others is in neither set
 
 
-def _sets(sample: Sample) -> OpposedSets | None:
-    places = [place for place in sample.summable if not sample.items[place].unestimated]
-    if len(places) < 4 or sample.is_very_long or sample.shared(peaked):
+def _find_sets(sample: Sample) -> OpposedSets | None:
+    """Return the two opposed sets of a scale's items, or None if there are not clearly two."""
+    indexes = [index for index in sample.summable if not sample.items[index].unestimated]
+    if len(indexes) < 4 or sample.is_very_long or sample.shared(peaked):
         return None
-    every = max(len(sample.complete) // ENOUGH_PEOPLE, 1)
-    columns = [sample.scores[place][::every] for place in places]
+    stride = max(len(sample.complete) // ENOUGH_PEOPLE, 1)
+    columns = [sample.scores[index][::stride] for index in indexes]
     weights = np.ones(len(columns[0]))
     scores = standardized_scores(columns, weights)
     signs = directions(scores, weights)
@@ -26,21 +27,24 @@ def _sets(sample: Sample) -> OpposedSets | None:
     total = signs @ scores
     sides: dict[float, list[ItemId]] = {1: [], -1: []}
     clear = {1: 0, -1: 0}
-    for place, column, own, sign in zip(places, columns, scores, signs, strict=True):
+    for index, column, item_scores, sign in zip(indexes, columns, scores, signs, strict=True):
         given = column != NOT_GIVEN
-        agreement = correlation(sign * own[given], (total - sign * own)[given]) if given.any() else None
-        # In a test, an item's own options show what is wrong with it.
-        has_a_key = sample.responses[place].choices is not None and sample.scale.kind != "survey"
-        if agreement and agreement > WEAKEST and (sign > 0 or not has_a_key):
-            sides[sign].append(ItemId(sample.items[place].id))
-            clear[sign] += agreement > CLEAR / np.sqrt(given.sum())
+        agreement = correlation(sign * item_scores[given], (total - sign * item_scores)[given]) if given.any() else None
+        # A test item with options is left to the analysis of its options, which finds a wrong key.
+        has_a_key = sample.responses[index].choices is not None and sample.scale.kind != "survey"
+        if agreement and agreement > WEAKEST_CORRELATION and (sign > 0 or not has_a_key):
+            sides[sign].append(ItemId(sample.items[index].id))
+            clear[sign] += agreement > CLEAR_Z / np.sqrt(given.sum())
     fewer, more = sorted([sides[-1], sides[1]], key=len)
     return OpposedSets(tuple(fewer), tuple(more)) if min(clear.values()) > 1 else None
 
 
 def opposed(item: ItemSample) -> OpposedSets | None:
-    """Also for the larger set, unless it is so much larger that it is plainly the right way round."""
-    sets = item.sample.shared(_sets)
+    """Return the opposed sets if this item may be scored the wrong way round, or else None.
+
+    That is so for the smaller set. It is also so for the larger set, unless that is more than twice as large.
+    """
+    sets = item.sample.shared(_find_sets)
     if sets is None:
         return None
     is_in_doubt = item.item.id in sets.more and len(sets.more) <= 2 * len(sets.fewer)

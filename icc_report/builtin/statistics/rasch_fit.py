@@ -1,4 +1,4 @@
-"""Infit and outfit, as Rasch programs give them: at each person's maximum likelihood θ, without extreme scores."""
+"""Infit and outfit, as Rasch programs compute them: at each person's maximum likelihood θ, without extreme totals."""
 
 from typing import NamedTuple
 
@@ -11,34 +11,38 @@ RASCH_MODELS = ("rasch", "pcm")
 
 
 class MeanSquares(NamedTuple):
+    """An item's infit and outfit mean squares."""
+
     infit: float
     outfit: float
 
 
 def _mean_squares(sample: Sample) -> dict[int, MeanSquares]:
-    """By the item's place."""
-    places = [place for place, item in enumerate(sample.items) if item.model in RASCH_MODELS]
-    if not places:
+    """Return the mean squares of each Rasch or partial-credit item, by the item's index."""
+    indexes = [index for index, item in enumerate(sample.items) if item.model in RASCH_MODELS]
+    if not indexes:
         return {}
     z = maximum_likelihood(sample.scores, sample.curves_at).z
     found = {}
-    for place in places:
-        counted = np.isfinite(z) & (sample.scores[place] != NOT_GIVEN)
+    for index in indexes:
+        counted = np.isfinite(z) & (sample.scores[index] != NOT_GIVEN)
         if counted.any():
-            (p,) = sample.curves_at(z[counted], [place])
+            (p,) = sample.curves_at(z[counted], [index])
             expected = expected_score(p)
-            squares = (sample.scores[place][counted] - expected) ** 2
+            squares = (sample.scores[index][counted] - expected) ** 2
             variances = ((np.arange(len(p))[:, None] - expected) ** 2 * p).sum(axis=0).clip(1e-300)
-            found[place] = MeanSquares(squares.sum() / variances.sum(), (squares / variances).mean())
+            found[index] = MeanSquares(squares.sum() / variances.sum(), (squares / variances).mean())
     return found
 
 
 def infit(item: ItemSample) -> float | None:
+    """Return the item's information-weighted mean square, or None if it is not a Rasch or partial-credit item."""
     found = item.sample.shared(_mean_squares).get(item.place)
     return found.infit if found else None
 
 
 def outfit(item: ItemSample) -> float | None:
+    """Return the item's unweighted mean square, or None if it is not a Rasch or partial-credit item."""
     found = item.sample.shared(_mean_squares).get(item.place)
     return found.outfit if found else None
 

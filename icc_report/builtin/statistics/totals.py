@@ -1,4 +1,4 @@
-"""The classical figures of a scale: its total score's mean, spread, reliability and distribution."""
+"""The classical statistics of a scale: the mean, spread, reliability and distribution of its total score."""
 
 import math
 from typing import NamedTuple
@@ -10,36 +10,41 @@ from icc_report.builtin.statistics.peaked import peaked
 from icc_report.internal import ScoreBins
 from icc_report.toolkit import N_, Mask, _, decimal
 
-MOST_STEPS = 1000  # of a total that keeps a bar for each of its values
-BARS = 25  # otherwise, about
+MOST_STEPS = 1000  # a total with more possible values is grouped into wider bars
+BARS = 25  # roughly how many bars a grouped total has
 
 
-class Totals(NamedTuple):
+class TotalScores(NamedTuple):
+    """The total scores of the people who were given every item, and the variances of the items among them."""
+
     people: Mask
     scores: Array
-    item_variances: dict[int, float]  # by place
-    summed_variance: float  # of the items
+    item_variances: dict[int, float]  # by the item's index
+    summed_variance: float  # the sum of `item_variances`
 
 
-def _totals(sample: Sample) -> Totals | None:
-    """Of those who were given every item, unless they are too few to stand for the sample."""
+def _totals(sample: Sample) -> TotalScores | None:
+    """Return the totals of the people who were given every item, or None if they are under half of the sample."""
     if sample.total is None or sample.complete.mean() < 0.5:
         return None
     people = sample.complete
-    variances = {place: float(sample.responses[place].marks()[people].var()) for place in sample.summable}
-    return Totals(people, sample.total[people], variances, sum(variances.values()))
+    variances = {index: float(sample.responses[index].marks()[people].var()) for index in sample.summable}
+    return TotalScores(people, sample.total[people], variances, sum(variances.values()))
 
 
 def _alpha(count: int, item_variances: float, variance: float) -> float | None:
+    """Return Cronbach's alpha from the number of items, the sum of their variances and the total's variance."""
     return count / (count - 1) * (1 - item_variances / variance) if count > 1 and variance > 1e-12 else None
 
 
 def alpha(sample: Sample) -> float | None:
+    """Return Cronbach's alpha, or None if it does not apply."""
     totals = None if sample.shared(peaked) else sample.shared(_totals)
     return totals and _alpha(len(sample.summable), totals.summed_variance, float(totals.scores.var()))
 
 
 def alpha_without(item: ItemSample) -> float | None:
+    """Return Cronbach's alpha of the scale without this item, or None if it does not apply."""
     totals = item.sample.shared(_totals)
     if totals is None or item.place not in totals.item_variances or item.sample.shared(peaked):
         return None
@@ -49,21 +54,25 @@ def alpha_without(item: ItemSample) -> float | None:
 
 
 def mean(sample: Sample) -> float | None:
+    """Return the mean of the total scores."""
     totals = sample.shared(_totals)
     return totals and float(totals.scores.mean())
 
 
 def median(sample: Sample) -> float | None:
+    """Return the median of the total scores."""
     totals = sample.shared(_totals)
     return totals and float(np.median(totals.scores))
 
 
 def sd(sample: Sample) -> float | None:
+    """Return the standard deviation of the total scores."""
     totals = sample.shared(_totals)
     return float(totals.scores.std(ddof=1)) if totals and len(totals.scores) > 1 else None
 
 
 def sem(sample: Sample) -> float | None:
+    """Return the classical standard error of measurement, SD × √(1 - alpha)."""
     spread, reliability = sd(sample), alpha(sample)
     if spread is None or reliability is None or reliability < 0:
         return None
@@ -71,35 +80,42 @@ def sem(sample: Sample) -> float | None:
 
 
 def maximum(sample: Sample) -> float | None:
-    most = sample.credit + sum(sample.responses[place].maximum for place in sample.summable)
+    """Return the highest possible total, including the marks for credited items."""
+    most = sample.credit + sum(sample.responses[index].maximum for index in sample.summable)
     return round(most, 6) if sample.summable else None
 
 
 def score_bins(sample: Sample) -> ScoreBins | None:
+    """Return the start and the width of the bars in the histogram of totals.
+
+    Each possible total has its own bar, unless that would make too many bars.
+    """
     totals, top = sample.shared(_totals), maximum(sample)
     if totals is None or top is None:
         return None
-    responses = [sample.responses[place] for place in sample.summable]
+    responses = [sample.responses[index] for index in sample.summable]
     bottom = sample.credit + sum(each.minimum for each in responses)
     hundredths = np.concatenate([each.levels - each.minimum for each in responses]) * 100
     step = np.gcd.reduce(hundredths.round().astype(int)) / 100 or 1
-    is_grouped = any(sample.items[place].mark_means for place in sample.summable)
+    is_grouped = any(sample.items[index].mark_means for index in sample.summable)
     if (top - bottom) / step > (2 * BARS if is_grouped or step < 1 else MOST_STEPS):
         wanted = (top - bottom) / BARS
-        step = min(size for digit in (1, 2, 5, 10) if (size := digit * 10 ** math.floor(math.log10(wanted))) >= wanted)
+        power_of_ten = 10 ** math.floor(math.log10(wanted))
+        step = min(digit * power_of_ten for digit in (1, 2, 5, 10) if digit * power_of_ten >= wanted)
         bottom = math.floor(bottom / step) * step
     return ScoreBins(float(bottom), float(step))
 
 
 def score_counts(sample: Sample) -> list[int]:
+    """Return the number of people in each bar of the histogram of totals."""
     totals, top, bins = sample.shared(_totals), maximum(sample), sample.shared(score_bins)
     if totals is None or top is None or bins is None:
         return []
-    places = np.floor((np.append(totals.scores, top) - bins.start) / bins.step + 1e-6).astype(int).clip(0)
-    return list(np.bincount(places[:-1], minlength=places[-1] + 1))
+    bars = np.floor((np.append(totals.scores, top) - bins.start) / bins.step + 1e-6).astype(int).clip(0)
+    return list(np.bincount(bars[:-1], minlength=bars[-1] + 1))
 
 
-OF_AN_ITEM = Statistic(
+ALPHA_WITHOUT = Statistic(
     "alpha_without",
     alpha_without,
     title=N_("Alpha without it"),

@@ -1,3 +1,5 @@
+"""The statistics that responses give for items and scales, and how a report shows them."""
+
 import json
 import re
 import shlex

@@ -1,4 +1,4 @@
-"""Whether a scale measures one thing."""
+"""Statistics that show whether a scale measures one thing, and whether its items are locally independent."""
 
 from icc_report import Statistic
 from icc_report.builtin.statistics.dimensions.correlations import srmsr
@@ -8,7 +8,7 @@ from icc_report.toolkit import N_
 
 STATISTICS = [
     Statistic("eigenvalues", eigenvalues, per="scale", places=[], public=True),
-    # These two have no description for the method, as a report shows their figures only with a finding, if at all.
+    # These two have no description in the chapter on method, because a report shows them only as part of a finding.
     Statistic("dimensions", dimensions, per="scale", places=[], public=True),
     Statistic("srmsr", srmsr, per="scale", title=N_("SRMSR"), places=["sheet"], public=True),
     Statistic(

@@ -1,4 +1,4 @@
-"""The correlations between a scale's items, and those that the curves give."""
+"""The observed correlations between a scale's items, and the correlations that their curves imply."""
 
 import numpy as np
 
@@ -7,18 +7,26 @@ from icc_report.builtin.statistics.dimensions.pairs import NO_SPREAD, Pairs, fro
 from icc_report.toolkit import NOT_GIVEN, normal_weights
 
 
-def paired_places(sample: Sample) -> list[int]:
-    places = [place for place in sample.summable if not sample.items[place].unestimated]
-    return places if len(places) >= 2 and not sample.is_very_long else []
+def paired_indexes(sample: Sample) -> list[int]:
+    """Return the indexes of the items that take part in statistics of pairs.
+
+    These are the items in the total that have parameters. A very long test has none.
+    """
+    indexes = [index for index in sample.summable if not sample.items[index].unestimated]
+    return indexes if len(indexes) >= 2 and not sample.is_very_long else []
 
 
 def observed(sample: Sample) -> Pairs | None:
-    columns = [sample.scores[place] for place in sample.shared(paired_places)]
+    """Return the observed correlations between the items' scores, or None if there are no pairs."""
+    columns = [sample.scores[index] for index in sample.shared(paired_indexes)]
     return pairwise(columns) if columns else None
 
 
 def implied(curves: list[Array], weights: Array) -> Array:
-    """From each item's (categories, nodes), and the share of people at each node."""
+    """Return the correlations that the items' curves imply.
+
+    Each curve is (categories, nodes), and `weights` is the share of people at each node.
+    """
     means, mean_squares = _moments(curves)
     overall = means @ weights
     spreads = np.sqrt((mean_squares @ weights - overall**2).clip(NO_SPREAD))
@@ -33,15 +41,16 @@ def _moments(curves: list[Array]) -> tuple[Array, Array]:
     return np.array([np.arange(len(p)) @ p for p in curves]), np.array([np.arange(len(p)) ** 2 @ p for p in curves])
 
 
-def implied_in_subgroups(sample: Sample, places: list[int]) -> Array:
-    """Return the correlation that the curves give for each pair, among the people who were given both items.
+def implied_in_subgroups(sample: Sample, indexes: list[int]) -> Array:
+    """Return the correlation that the curves imply for each pair, among the people given both items.
 
-    A pair that only one booklet has correlates less than it would among all people, as that group is more alike.
+    A pair that is in only one booklet correlates less than it would among all people, if that booklet's people are more
+    alike in ability.
     """
-    means, mean_squares = _moments([sample.curves[place] for place in places])
-    people, sums, squares, products = np.zeros((4, len(places), len(places)))
+    means, mean_squares = _moments([sample.curves[index] for index in indexes])
+    people, sums, squares, products = np.zeros((4, len(indexes), len(indexes)))
     for who, weights in sample.subgroups:
-        given = np.array([sample.scores[place][who] != NOT_GIVEN for place in places], np.float32)
+        given = np.array([sample.scores[index][who] != NOT_GIVEN for index in indexes], np.float32)
         both = given @ given.T
         people += both
         sums += both * (means @ weights)[:, None]
@@ -51,14 +60,14 @@ def implied_in_subgroups(sample: Sample, places: list[int]) -> Array:
 
 
 def srmsr(sample: Sample) -> float | None:
-    """Maydeu-Olivares (2013)."""
+    """Return the standardized root mean square residual of the correlations (Maydeu-Olivares, 2013)."""
     pairs = sample.shared(observed)
     if pairs is None:
         return None
-    places, z = sample.shared(paired_places), np.linspace(-6, 6, 121)
+    indexes, z = sample.shared(paired_indexes), np.linspace(-6, 6, 121)
     if sample.subgroups:
-        gaps = pairs.correlations - implied_in_subgroups(sample, places)
+        residuals = pairs.correlations - implied_in_subgroups(sample, indexes)
     else:
-        gaps = pairs.correlations - implied(sample.curves_at(z, places), normal_weights(z))
-    known = gaps[np.triu(np.isfinite(gaps), 1)]
+        residuals = pairs.correlations - implied(sample.curves_at(z, indexes), normal_weights(z))
+    known = residuals[np.triu(np.isfinite(residuals), 1)]
     return float(np.sqrt(np.mean(known**2))) if len(known) else None

@@ -1,4 +1,4 @@
-"""Differential item functioning (DIF): whether people of equal ability do differently on an item by their group."""
+"""Differential item functioning (DIF): whether people of equal ability in different groups do equally well."""
 
 import math
 
@@ -8,21 +8,23 @@ from icc_report import Array, ItemSample, Sample, Statistic
 from icc_report.builtin.statistics.fairness.comparisons import CUTOFFS, comparisons, shown_groups
 from icc_report.toolkit import N_, NO_GROUP, Dif, Group, Groups, Mask, _, rounded
 
-DIGITS = 1  # of a group's mean total
+DIGITS = 1  # decimals in a group's mean total
 
 
 def groups(sample: Sample) -> list[Groups]:
+    """Return a summary of the groups in each grouping column. Groups that are too small are only counted."""
     found = []
     for grouping in sample.groupings:
-        places = shown_groups(sample, grouping)
-        too_small = len(np.unique(grouping.places[grouping.places != NO_GROUP])) - len(places)
-        others = int((~np.isin(grouping.places, places)).sum()) if too_small else 0
-        shown = [_group(sample, grouping.names[at], grouping.places == at, others) for at in places]
+        indexes = shown_groups(sample, grouping)
+        too_small = len(np.unique(grouping.places[grouping.places != NO_GROUP])) - len(indexes)
+        others = int((~np.isin(grouping.places, indexes)).sum()) if too_small else 0
+        shown = [_group(sample, grouping.names[index], grouping.places == index, others) for index in indexes]
         found.append(Groups(grouping.column, tuple(shown), too_small, int((grouping.places == NO_GROUP).sum())))
     return found
 
 
 def _group(sample: Sample, name: str, members: Mask, others: int) -> Group:
+    """Return a group's size, mean θ, and mean and SD of the total. `others` counts the people in no shown group."""
     smallest = sample.limits("dif", CUTOFFS)["smallest"]
     hidden = others if others < smallest else 0
     digits = _safe_digits(sample.abilities, hidden, DIGITS + 1 - sample.scale.population.magnitude)
@@ -35,7 +37,11 @@ def _group(sample: Sample, name: str, members: Mask, others: int) -> Group:
 
 
 def _safe_digits(everyone: Array, hidden: int, usual: int) -> int:
-    """The hidden people's mean follows from the others'. Rounding must blur it as much as a guess would be off."""
+    """Return how many decimals of a group's mean can be shown without revealing the `hidden` people's mean.
+
+    Their mean can be computed from the overall mean and the shown groups' means. Rounding must make that result as
+    uncertain as a guess would be.
+    """
     if not hidden or not everyone.std():
         return usual
     step = 2 * everyone.std() * math.sqrt(hidden) / max(len(everyone) - hidden, 1)
@@ -43,10 +49,12 @@ def _safe_digits(everyone: Array, hidden: int, usual: int) -> int:
 
 
 def dif(item: ItemSample) -> list[Dif]:
-    return [by_place[item.place] for _summary, by_place in item.sample.shared(comparisons) if item.place in by_place]
+    """Return the item's result in each comparison of two groups."""
+    return [by_index[item.place] for _summary, by_index in item.sample.shared(comparisons) if item.place in by_index]
 
 
 def dif_class(item: ItemSample) -> str | None:
+    """Return the item's most serious DIF class in any comparison, or None if it is in no comparison."""
     return max((each.adjusted_class for each in item.evidence["dif"]), default=None)
 
 
@@ -67,7 +75,7 @@ STATISTICS = [
     Statistic("groups", groups, per="scale", places=[], public=True),
     Statistic(
         "comparisons",
-        lambda sample: [summary for summary, _by_place in sample.shared(comparisons)],
+        lambda sample: [summary for summary, _by_index in sample.shared(comparisons)],
         per="scale",
         places=[],
         public=True,

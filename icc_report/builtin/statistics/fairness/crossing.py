@@ -1,26 +1,34 @@
-"""Whether two groups' curves cross, by logistic regression on the matching score (Swaminathan and Rogers, 1990)."""
+"""Test whether two groups' curves cross, by logistic regression (Swaminathan and Rogers, 1990)."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from icc_report import Array
-from icc_report.builtin.statistics.fairness.mantel import p_of
+from icc_report.builtin.statistics.fairness.mantel import chi_square_p
 
-STEPS, SETTLED, LONGEST_STEP = 30, 1e-7, 3
-RIDGE = 1e-9
+MOST_ITERATIONS = 30
+TOLERANCE = 1e-7
+LONGEST_STEP = 3
+RIDGE = 1e-9  # keeps the information matrix invertible
 SIGNIFICANT_CROSSING = 0.01
 
 
 class Crossing(NamedTuple):
+    """The result of a test for crossing curves, or non-uniform DIF."""
+
     p: float
     size: float  # how much of the gap between the curves cancels out, as a probability
-    gap_low: float  # the focal group's mean lead among its people below the crossing
-    gap_high: float  # and among those above it
+    gap_low: float  # the focal group's mean advantage below the crossing point
+    gap_high: float  # the same above the crossing point
 
 
 def crossing(table: Array) -> Crossing:
-    """From counts of (strata, groups, two scores). A stratum's place is its matching score."""
+    """Test for crossing curves in counts of (strata, groups, two scores).
+
+    A stratum's index is its matching score. The test compares models with and without an interaction of score and
+    group.
+    """
     strata, groups = np.nonzero(table.sum(axis=2))
     people, right = table.sum(axis=2)[strata, groups], table[strata, groups, 1]
     centre = np.average(strata, weights=people)
@@ -30,29 +38,30 @@ def crossing(table: Array) -> Crossing:
     free, free_fit = _fit(design, people, right, np.append(parallel, 0))
 
     focal = design[groups == 1]
-    gaps = _chance(focal @ free) - _chance(focal[:, :2] @ free[:2])
+    gaps = _inverse_logit(focal @ free) - _inverse_logit(focal[:, :2] @ free[:2])
     weights = people[groups == 1] / people[groups == 1].sum()
     size = float(weights @ abs(gaps) - abs(weights @ gaps))
     is_low = gaps * free[3] < 0
     low, high = (float(gaps[side] @ weights[side] / (weights[side].sum() or 1)) for side in (is_low, ~is_low))
-    return Crossing(p_of(2 * (free_fit - parallel_fit)), size, low, high)
+    return Crossing(chi_square_p(2 * (free_fit - parallel_fit)), size, low, high)
 
 
-def _chance(logit: Array) -> Array:
+def _inverse_logit(logit: Array) -> Array:
+    """Return the inverse logit, in a form that cannot overflow."""
     chance: Array = (1 + np.tanh(logit / 2)) / 2
     return chance
 
 
 def _fit(design: Array, people: Array, right: Array, start: Array) -> tuple[Array, float]:
-    """The coefficients and their log likelihood, by Newton's method."""
+    """Return the coefficients of a logistic regression and their log likelihood, by Newton's method."""
     coefficients, ridge = start, RIDGE * np.eye(len(start))
-    for _ in range(STEPS):
-        chance = _chance(design @ coefficients)
+    for _ in range(MOST_ITERATIONS):
+        chance = _inverse_logit(design @ coefficients)
         information = design.T * (people * chance * (1 - chance)) @ design + ridge
         step = np.linalg.solve(information, design.T @ (right - people * chance))
         longest = abs(step).max()
         coefficients = coefficients + step / max(longest / LONGEST_STEP, 1)
-        if longest < SETTLED:
+        if longest < TOLERANCE:
             break
     logit = design @ coefficients
     return coefficients, float(right @ logit - people @ np.logaddexp(0, logit))

@@ -1,4 +1,4 @@
-"""Sorting the people of two groups into strata of equal ability."""
+"""Sort the people of two groups into strata of equal ability."""
 
 from collections.abc import Collection
 from typing import Any
@@ -9,31 +9,38 @@ from numpy.typing import NDArray
 from icc_report import Array, Sample
 from icc_report.toolkit import posterior_of
 
-STRATUM = 0.2  # its width on θ, in the sample's SDs
+STRATUM_WIDTH = 0.2  # on θ, in the sample's SDs
 
 Strata = NDArray[np.intp]
 
 
 class ByTotal:
-    """Some items may be left out of the total, but an item always counts in its own."""
+    """Matching on the total score.
+
+    The items in `left_out` are not in the total, except that an item always counts when it is itself being tested.
+    """
 
     name = "total"
 
     def __init__(self, sample: Sample, people: NDArray[np.intp], left_out: Collection[int]) -> None:
         self.left_out = left_out
         self.total = np.zeros(len(sample.complete), np.intp)
-        for place in sample.summable:
-            if place not in left_out:
-                self.total += sample.scores[place]
+        for index in sample.summable:
+            if index not in left_out:
+                self.total += sample.scores[index]
         self.total = self.total[people]
 
-    def strata(self, place: int, given: Any, scores: NDArray[Any]) -> Strata:
+    def strata(self, index: int, given: Any, scores: NDArray[Any]) -> Strata:
+        """Return the stratum of each person who was given the item, whose scores on it are `scores`."""
         strata: Strata = self.total[given]
-        return strata + scores if place in self.left_out else strata
+        return strata + scores if index in self.left_out else strata
 
 
 class ByTheta:
-    """The same with θ in the place of the total, for people who were given different items, or very many."""
+    """Matching on θ, for people who were given different items or very many items.
+
+    Items are left out in the same way as in `ByTotal`.
+    """
 
     name = "theta"
 
@@ -41,20 +48,22 @@ class ByTheta:
         self.sample, self.left_out = sample, left_out
         self.z = (sample.nodes - sample.mean) / sample.sd
         if left_out:
-            kept = [place for place in range(len(sample.items)) if place not in left_out]
-            curves = [sample.curves[place] for place in kept]
-            self.posterior = posterior_of([sample.scores[place][people] for place in kept], curves, self.z)
+            kept = [index for index in range(len(sample.items)) if index not in left_out]
+            curves = [sample.curves[index] for index in kept]
+            self.posterior = posterior_of([sample.scores[index][people] for index in kept], curves, self.z)
         else:
             self.posterior = sample.posterior[people]
         self.of_everyone = self._strata(self.posterior @ self.z)
 
-    def strata(self, place: int, given: Any, scores: NDArray[Any]) -> Strata:
-        if place not in self.left_out:
+    def strata(self, index: int, given: Any, scores: NDArray[Any]) -> Strata:
+        """Return the stratum of each person who was given the item, whose scores on it are `scores`."""
+        if index not in self.left_out:
             strata: Strata = self.of_everyone[given]
             return strata
-        posterior = self.posterior[given] * self.sample.curves[place][scores]
+        posterior = self.posterior[given] * self.sample.curves[index][scores]
         return self._strata(posterior @ self.z / posterior.sum(axis=1))
 
     def _strata(self, z: Array) -> Strata:
-        strata: Strata = ((z - self.z[0]) / STRATUM).astype(np.intp).clip(0)
+        """Return the stratum of each θ, which is given in the sample's SDs."""
+        strata: Strata = ((z - self.z[0]) / STRATUM_WIDTH).astype(np.intp).clip(0)
         return strata
