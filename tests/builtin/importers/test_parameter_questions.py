@@ -1,4 +1,4 @@
-"""A question about a file of parameters lists its readings, and choosing among them ends in a bank."""
+"""A question about a file of parameters lists the possible readings, and answering the questions gives a bank."""
 
 import sys
 
@@ -10,7 +10,7 @@ from icc_report import BankError, QuestionError, analyze, load_bank, write_repor
 from icc_report.cli.inputs import import_options
 from icc_report.cli.subcommands.importing import import_bank
 
-# Headers that are in no list of ours. The first item's parameters follow each table.
+# Headers that no preset knows. The first item's parameters follow each table.
 UNLISTED = {
     "german": ("Aufgabe;Trennschärfe;Schwierigkeit\nx;1,3;-0,4\ny;0,8;0,9", {"a": 1.3, "b": -0.4}),
     "spanish": ("item,pendiente,b,azar\nx,1.3,-0.4,0.2\ny,0.8,0.9,0.1", {"a": 1.3, "b": -0.4, "c": 0.2}),

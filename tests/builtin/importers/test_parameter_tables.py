@@ -1,4 +1,4 @@
-"""Each layout, in a small file of our own. Parameters are those of published items, or converted by hand."""
+"""Each preset reads a small file. The expected parameters are published ones, or were converted by hand."""
 
 from pathlib import Path
 

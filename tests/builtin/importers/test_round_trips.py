@@ -1,4 +1,4 @@
-"""Text and settings survive the way in and out of a table, or the loss is said."""
+"""Text and settings are unchanged when a table is written and read again, or else a note says what was lost."""
 
 from pathlib import Path
 

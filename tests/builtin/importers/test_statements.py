@@ -1,4 +1,4 @@
-"""What a table says in words, or by a code, must not be passed over on the way to a curve."""
+"""A table's titles, footnotes and missing-value codes are taken into account when its parameters are read."""
 
 import logging
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The numbers, against textbook values, R's mirt and the models' own properties."""
+"""The models' values agree with textbooks, with R's mirt, and with the models' mathematical properties."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""DIF. benchmarks/fairness.py measures its error rates, and validation/ holds it against R."""
+"""Tests of DIF. benchmarks/fairness.py measures its error rates, and validation/ compares it with R."""
 
 import json
 import re
