@@ -105,7 +105,7 @@ def extreme_steps(result: ItemAnalysis) -> Iterator[Flag]:
             "extreme-step",
             "review" if result.evidence is None else "note",  # the responses show how rare the score is
             _(
-                "The boundary between scores {lower} and {upper} is at θ = {theta}, where nobody is.",
+                "The boundary between scores {lower} and {upper} is at θ = {theta}, far beyond almost everyone.",
                 lower=names[step],
                 upper=names[step + 1],
                 theta=population.show(positions[step]),
@@ -133,7 +133,7 @@ def reversed_steps(result: ItemAnalysis) -> Iterator[Flag]:
             "reversed-steps",
             "note",
             _("The steps on either side of score {scores} are out of order.", scores=listing(scores)),
-            _("One of its scores is never the most likely. That is no fault, but fewer levels may be enough."),
+            _("One of its scores is never the most likely. That is not a fault, but fewer scores may be enough."),
             title=_("Reversed steps"),
             family=CURVE,
         )

@@ -17,7 +17,7 @@ STATISTICS = [
         per="scale",
         title=N_("Q3"),
         description=N_(
-            "The correlation of two items’ scores, less what θ predicts. Adjusted Q3 is that minus all pairs’ mean."
+            "The correlation of two items’ scores after allowing for θ. Adjusted Q3 is Q3 minus the mean of all pairs."
         ),
         places=[],
         public=True,
