@@ -67,7 +67,8 @@ class TextField:
         elif len(text) > self.longest:
             complain(node, f"{name} has {len(text):,} characters, past the limit of {self.longest:,}. Shorten it.")
         elif CONTROL.search(text) or (node.after == '"' and LATEX_ESCAPE.search(text)):
-            complain(node, f"{name} holds a control character. Put text with a backslash in single quotes.")
+            remedy = "Delete it or, in YAML, put text with a backslash in single quotes."
+            complain(node, f"{name} holds a control character. {remedy}")
         elif COMMENT_CUT.match(node.after):
             remedy = "Put the text in single quotes, or a space after the '#' of a comment."
             complain(node, f"{name} ends at {quoted(text)}, because ' #' starts a comment. {remedy}")
