@@ -48,7 +48,10 @@ def import_answers(
     with naming_the_kind(source.path, wants_responses=True):
         whole, layout = import_questions(source, registry, versions)
         if not len(whole.lines):
-            source.refuse("There are no responses under the header, or none of a finished attempt.")
+            source.refuse(
+                "There are no responses under the header, or none from a finished attempt. Check that this is the "
+                "right file."
+            )
         every, person = [*known, *old], options.person or options.columns.get("person")
         group_columns = find_background(source, whole, every, "--group", options.group)
         id_column = find_background(source, whole, every, "--person", [person] if person else [])

@@ -124,7 +124,7 @@ def with_keys_in_order(source: ResponseSource, items: Sequence[Item], keys: Sequ
     if len(keys) != len(items):
         source.refuse(
             f"The key {source.options.key_name} has {len(keys):,} keys and no ids, but there are {len(items):,} items. "
-            "Give it the columns id and key, or name the items with --items."
+            "Give the key file the columns id and key, or name the item columns with --items."
         )
     is_refined = len(source.options.keys) > 1
     return [item if is_refined and item.key else replace(item, key=key) for item, key in zip(items, keys, strict=True)]
@@ -143,7 +143,10 @@ def refuse_an_idle_key(source: ResponseSource, key: Bank, has_options: bool) -> 
     says_more = any(item.stem or item.scale or item.topic or item.options or not item.key for item in key.items)
     if not (says_more or has_options or any(map(changes_marks, key.items))):
         name = source.options.key_name
-        source.refuse(f"The key {name} cannot apply: the file has scores, and no options to hold it against.")
+        source.refuse(
+            f"The key {name} cannot apply, because the file holds scores and not the options that people chose. Leave "
+            "out --key, or use an export that has the chosen options."
+        )
 
 
 def _with_ids(source: ResponseSource, file: Source, rows: Sequence[Row], registry: Registry) -> Key:
@@ -181,7 +184,10 @@ def _order(file: Source, header: Row, body: Sequence[Row], ids: Sequence[str]) -
         for name, position, typed, row in zip(ids, positions, options, body, strict=True):
             labels = "".join(re.findall(r"\w", typed.upper()))
             if "".join(sorted(labels)) not in (ascii_uppercase[: len(labels)], digits[1 : len(labels) + 1]):
-                file.refuse(f"The options {quoted(typed)} must have each label once, as CADB or 3142 do.", row.line)
+                file.refuse(
+                    f"The order of options {quoted(typed)} must have each label once. Write it like CADB or 3142.",
+                    row.line,
+                )
             if name:
                 placings.setdefault(name, Placing(position, labels))
     return order
@@ -195,11 +201,14 @@ def _ask_about_other_columns(source: ResponseSource, file: Source, header: Row, 
     source.key_columns += names
     if OUR_TABLE not in header.cells and (unused := [name for name in names if not source.options.ignores(name)]):
         readings = [
-            Reading("They are to be left out", tuple(word for name in unused for word in ("--ignore", name))),
-            Reading("Head them key, points, status, scale, topic, stem or reverse. Give a further answer a row."),
+            Reading("Ignore these columns", tuple(word for name in unused for word in ("--ignore", name))),
+            Reading(
+                "To use them, rename each to key, points, status, scale, topic, stem or reverse. For a second right "
+                "answer, add another row with the same id."
+            ),
         ]
         source.ask(
-            f"The key {file.path} has columns that we do not know: {some(map(quoted, unused))}.", readings=readings
+            f"The key {file.path} has columns that are not recognised: {some(map(quoted, unused))}.", readings=readings
         )
 
 
@@ -220,8 +229,9 @@ def _two_rows(source: Source, rows: Sequence[Row]) -> tuple[Row, Row]:
     keys = marked or rows[1:]
     if len(keys) != 1:
         source.refuse(
-            "A key needs the columns id and key, or a row of ids with one row of keys, marked KEY, below. "
-            "A codebook needs id, and any of scale, stem and reverse."
+            "The layout of this key is not recognised. A key needs the columns id and key, or a row of ids above one "
+            "row of right answers that is labelled KEY. A codebook needs the column id, and at least one of scale, "
+            "stem and reverse."
         )
     above = [row for row in rows[:HEADER_DEPTH] if row.line < keys[0].line]
     widest = max(sum(map(bool, row.cells)) for row in above)
@@ -248,7 +258,11 @@ def _bank(source: Source, cells: dict[str, list[str]], lines: Sequence[int], reg
         if "key" in earlier and "key" in fields:
             fields["key"] = either([*split_key(earlier["key"], ()), *split_key(fields["key"], ())])
         if others := [name for name in fields if name != "key" and earlier.get(name, fields[name]) != fields[name]]:
-            source.refuse(f"item {fields['id']} has another {others[0]} in an earlier row. Keep one.", line)
+            source.refuse(
+                f"item {fields['id']} has a different value for {others[0]} in an earlier row. Keep only one of the "
+                "two values.",
+                line,
+            )
         if fields["id"]:
             items[fields["id"]] = earlier | fields
             first_lines.setdefault(fields["id"], line)
@@ -258,5 +272,5 @@ def _bank(source: Source, cells: dict[str, list[str]], lines: Sequence[int], reg
 
 def _is_reversed(source: Source, cell: str, line: int) -> str:
     if fold(cell) not in REVERSED | NOT_REVERSED:
-        source.refuse(f"reverse is {quoted(cell)}. Write yes or no.", line)
+        source.refuse(f"The column reverse has {quoted(cell)}. Write yes or no.", line)
     return "true" if fold(cell) in REVERSED else "false"

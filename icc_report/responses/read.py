@@ -63,7 +63,10 @@ def read_responses(
         return responses
     source = as_source(responses)
     if bank and anchor:
-        source.refuse("Responses are read against a bank, or with anchors for a new one. Pass only one of the two.")
+        source.refuse(
+            "Both a bank and anchors were given. Pass only one of the two: a bank to use its parameters as they are, "
+            "or anchors to calibrate a new bank."
+        )
     earlier = bank or anchor
     reader = _Reader(bank, model, anchor, earlier.registry if earlier else as_registry(plugins))
     source = source.with_options(recalled(source, earlier))
@@ -98,7 +101,7 @@ def inspect_responses(
         return Inspection(source.head, source.header_line, layout, [], error)
     said = [*describe(data.record), f"Items: {some(data.items, 20)}.", f"That gives {result_of(data)}."]
     if data.record.total is None:
-        said.append("No total of the file's own was checked.")
+        said.append("The items were not checked against a total in the file.")
     return Inspection(source.head, source.header_line, data.layout, said, error)
 
 

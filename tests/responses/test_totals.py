@@ -169,7 +169,7 @@ def test_a_key_in_the_file_that_the_total_contradicts_is_a_question():
     path = write(
         {"Name": [f"P{at}" for at in range(150)]} | named(CHOSEN) | {"Score": RIGHT.sum(axis=1)}, ["KEY", *"BADCAE", 6]
     )
-    assert "follows another key than the file's, for Q6" in run("build", path).stderr
+    assert "a different key from the one in the file, for Q6" in run("build", path).stderr
 
 
 def test_a_key_that_is_given_outweighs_the_total():

@@ -14,7 +14,7 @@ from icc_report.core.scales import Population
 from icc_report.support.errors import quoted
 
 # In English alone, as it is for a calibration's notes.
-OTHER_KEY = "Anchors for which the file has another key than the old bank's, which is the one used"
+OTHER_KEY = "Anchors for which the file has another key (the old bank's key is used)"
 
 
 def merged(source: ResponseSource, column: ItemColumn, entry: Item | None, old: Item, registry: Registry) -> Item:
@@ -57,7 +57,9 @@ def _refuse_a_contradiction(source: ResponseSource, entry: Item, anchor: Item) -
         )
     if entry.scale and entry.scale != anchor.scale:
         there = f"has it on {quoted(anchor.scale)}" if anchor.scale else "names no scale for it"
-        source.refuse(f"{gives} the scale {quoted(entry.scale)}, but the old bank {there}. Write both alike.")
+        source.refuse(
+            f"{gives} the scale {quoted(entry.scale)}, but the old bank {there}. Give it the same scale in both files."
+        )
 
 
 def joined(items: Sequence[Item], shared: Sequence[Item | None], old: Bank) -> list[Item]:
@@ -74,7 +76,10 @@ def joined(items: Sequence[Item], shared: Sequence[Item | None], old: Bank) -> l
 
 def refuse_a_population(source: ResponseSource, key: Bank | None) -> None:
     if key and any(scale.population != Population() for scale in key.scales.values()):
-        source.refuse("The key has a population, but with anchors it is estimated. Remove it.")
+        source.refuse(
+            "The key has a population, but a calibration with anchors estimates its own. Remove population from the "
+            "key."
+        )
 
 
 def with_settings(content: Bank, old: Bank, kind: str | None) -> Bank:

@@ -46,16 +46,21 @@ def note_edits(source: ResponseSource, columns: Mapping[int, ItemColumn], items:
 
 
 def _ask(source: ResponseSource, doubts: Sequence[tuple[ItemColumn, Item]], has_ids: bool, has_pairs: bool) -> None:
-    lines = [f"The ids and the wording leave in doubt which item these are: {some(each.id for each, _ in doubts)}."]
+    lines = [
+        "By their ids and wording, it is not clear which items of the bank or the key these questions are: "
+        f"{some(each.id for each, _ in doubts)}."
+    ]
     for column, item in doubts[:MOST_SHOWN]:
         lines += [f"  {column.id} is {column.stem[:LONGEST_SHOWN]!r}", f"  {item.id} was {item.stem[:LONGEST_SHOWN]!r}"]
-    by_id = [Reading("The same id means the same question, reworded", ("--match", "id"))] if has_ids else []
+    by_id = [Reading("Match by id, because the questions were only reworded", ("--match", "id"))] if has_ids else []
     by_wording = (
-        Reading("The wording decides, and a question that it does not find is new", ("--match", "wording"))
+        Reading("Match by wording, and treat a question without a match as new", ("--match", "wording"))
         if has_pairs
         else Reading("This is another test. Analyse it without that bank or key.")
     )
-    one_by_one = Reading("Only some are the same. In the bank or the key, give those the stem that they now have.")
+    one_by_one = Reading(
+        "If only some are the same questions, copy their new wording into their stems in the bank or the key."
+    )
     source.stop_to_ask("\n".join(lines), [*by_id, by_wording, one_by_one])
 
 

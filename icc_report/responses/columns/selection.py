@@ -89,7 +89,10 @@ def choose_items(
             stated = {*items, *shared} & set(free)
             chosen = sorted({*found_items(source, export, checker, finding, profiles, totals, stated), *stated})
     if not chosen:
-        source.refuse("No column holds answers. Under a header of item ids, give a row a person; or name --items.")
+        source.refuse(
+            "No column seems to hold answers. The table needs a header row of item ids, and then a row for each "
+            "person. If it has those, name the item columns with --items."
+        )
     _refuse_repeats(source, [columns[at] for at in chosen], list(columns.values()))
     if not only_known and (len(source.options.keys) > 1 or not items.keys() >= set(chosen)):
         is_worded = all(columns[at].stem for at in chosen)  # then an entry with a stem is another question, and no slip
@@ -136,10 +139,12 @@ def _ask_about_the_rest(
     shapes = {shape(columns[at].id) for at in keyed} - {""}
     if rest := [columns[at].id for at in others if shape(columns[at].id) in shapes]:
         readings = [
-            Reading("They do not count", tuple(word for name in rest for word in ("--ignore", name))),
-            Reading("They count. Add a row for each to the key."),
+            Reading(
+                "They do not count, so leave them out", tuple(word for name in rest for word in ("--ignore", name))
+            ),
+            Reading("If they count, add a row for each of them to the key."),
         ]
-        source.ask(f"The key lacks these columns, which are headed like its items: {some(rest)}.", readings=readings)
+        source.ask(f"These columns look like items, but are not in the key: {some(rest)}.", readings=readings)
 
 
 def _named_in_full(source: ResponseSource, columns: Sequence[ItemColumn]) -> set[int]:
@@ -221,15 +226,24 @@ def _known_items(
     items = match(source, columns, known)
     if export.headed:
         if not items and any(column.stem for column in columns.values()) and all(item.stem for item in known):
-            source.refuse("No question has the wording of an item of the bank or the key. Analyse it without them.")
+            source.refuse(
+                "No question in this file has the wording of an item in the bank or the key. Check that they are for "
+                "the same test, or analyse the file without the bank or the key."
+            )
         if not items:
             ids = some((item.id for item in known), 3)
-            source.refuse(f"No column is headed by an item's id, such as {ids}. If items are rows, pass --transpose.")
+            source.refuse(
+                f"No column is headed by an item's id, such as {ids}. Make the headers match the ids in the bank or "
+                "the key. If each row is an item, pass --transpose."
+            )
         return items
     if len(items) == len(known):
         return items
     if len(columns) != len(known):
-        source.refuse(f"The table has no header and {len(columns):,} answers a row, for {len(known):,} items. Add one.")
+        source.refuse(
+            f"The table has no header and {len(columns):,} answers in each row, but the bank or the key has "
+            f"{len(known):,} items. Add a header row of item ids."
+        )
     source.note(N_("Columns matched to the items by position"), len(columns))
     return dict(zip(columns, known, strict=True))
 
@@ -269,4 +283,7 @@ def _refuse_repeats(source: ResponseSource, chosen: Sequence[ItemColumn], column
     for column in chosen:
         count = spellings[fold(column.id)]
         if exact[column.id] > 1 or count > chosen_spellings[fold(column.id)]:
-            source.refuse(f"{count} columns are headed {quoted(column.id)}. The header must name each item once.")
+            source.refuse(
+                f"{count} columns are headed {quoted(column.id)}. Each item needs a header of its own, so rename or "
+                "remove the extra columns."
+            )

@@ -116,12 +116,16 @@ def _ask(
     taking = tuple(word for pattern in _patterns(columns, [*items, *doubtful]) for word in ("--items", pattern))
     if len(doubtful) == 1:
         text = f"It is not clear whether the column {listed(doubtful)} is an item."
-        readings = [Reading("It is no item", ignoring), Reading("It is an item", taking)]
+        readings = [Reading("It is not an item", ignoring), Reading("It is an item", taking)]
     else:
         text = f"It is not clear whether these columns are items: {listed(doubtful)}."
-        readings = [Reading("None of them is", ignoring), Reading("All of them are", taking)]
-        readings.append(Reading("If some are, name all the items with --items, by name or by a pattern such as 'Q*'."))
-    source.ask(f"{text} These are not: {listed(set_aside)}." if set_aside else text, readings=readings)
+        readings = [Reading("None of them is an item", ignoring), Reading("All of them are items", taking)]
+        readings.append(
+            Reading(
+                "If only some are items, list all the item columns with --items, by name or by a pattern such as 'Q*'."
+            )
+        )
+    source.ask(f"{text} Already set aside: {listed(set_aside)}." if set_aside else text, readings=readings)
 
 
 def _name(column: ItemColumn) -> str:

@@ -70,7 +70,10 @@ def mapped(source: ResponseSource, table: Frame) -> list[ItemPlaces]:
             source.refuse(f"--map {role}={quoted(pattern)} matches no column. {suggest(pattern, table.header)}")
     if len(set(map(len, matches.values()))) > 1 or patterns.keys() == {"key"}:
         counts = some(f"{role} matches {len(found):,}" for role, found in matches.items())
-        source.refuse(f"Each question needs its answer or its score, and one column of each role, but {counts}.")
+        source.refuse(
+            f"With --map, each question needs an answer or a score, and one column of each role, but {counts}. Change "
+            "the patterns so that each matches one column for every question."
+        )
     names = (matches.get("answer") or matches["score"]).values()
     items = []
     for name, *places in zip(names, *matches.values(), strict=True):
@@ -96,5 +99,5 @@ def place_of(source: ResponseSource, table: Frame, role: str) -> int | None:
     named = [item for item in one_each(table) if fold(name) == fold(item.about.header)]
     places = [item.answer for item in named] or [at for at, _ in _matching(name, table.header)]
     if len(places) != 1:
-        source.refuse(f"--map {role}={quoted(name)} must name one column. {suggest(name, table.header)}")
+        source.refuse(f"--map {role}={quoted(name)} must match exactly one column. {suggest(name, table.header)}")
     return places[0]

@@ -37,7 +37,10 @@ def import_questions(source: ResponseSource, registry: Registry, versions: Versi
         found = propose_layout(source)  # an export has no columns that other roles could be given to
     layout = _with_options(source, found)
     if versions.order and layout.item is not None:
-        source.refuse("The key gives each version's order, which needs a table with a row for each person.")
+        source.refuse(
+            "The key gives each version's order, but this table has a row for each answer. Use a table with a row for "
+            "each person, or remove the order from the key."
+        )
     return apply_layout(source, found.table, layout, versions), layout
 
 

@@ -30,7 +30,9 @@ def header_row(source: ResponseSource) -> Row:
 def _stated(source: ResponseSource) -> Row | None:
     header = source.header(any)
     if header is None and source.options.rows["header"] != (0,):
-        source.refuse("--row header must name one of the first 30 rows that are not empty, or 0 for no header.")
+        source.refuse(
+            "--row header must name one of the first 30 rows that are not empty, or be 0 if the table has no header."
+        )
     return header
 
 

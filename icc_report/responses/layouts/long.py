@@ -44,7 +44,10 @@ def long_layout(source: ResponseSource, table: Frame) -> Layout | None:
     person = _person_column(source, table, item)
     if person is None:
         if "item" in options.columns:
-            source.refuse("With --map item, a row is one answer. Say whose it is with --map person=COLUMN.")
+            source.refuse(
+                "With --map item, each row is one answer, but no column was found that says who gave it. Name that "
+                "column with --map person=COLUMN."
+            )
         return None
     long = LongTable(source, table, person, item)
     topic = _topic_column(long)
@@ -142,9 +145,11 @@ def refuse_several_answers(source: ResponseSource, table: Frame, layout: Layout)
         at for at, name in enumerate(table.header) if name and at not in given and table[at][row] != table[at][earlier]
     ]
     text = f"This person has another answer to the same item on line {table.lines[earlier]}."
-    advice = f"The rows also differ in {some(quoted(table.header[at]) for at in others)}: keep one rater or attempt."
+    headers = some(quoted(table.header[at]) for at in others)
+    advice = f"The two rows also differ in {headers}. Keep the rows of only one rater or attempt, and delete the rest."
     # A column that names the items repeats for many people, and tells each person's rows apart.
     shared = [at for at in others if len(table[at].counts) <= len(table) / 5]
     finer = [table.header[at] for at in shared if not _first_conflict(table, [layout.person, at], given)]
-    readings = [Reading(f"{quoted(name)} names the item", ("--map", f"item={name}")) for name in finer]
-    source.stop_to_ask(text, [*readings, Reading(advice if others else "Keep one.")], int(table.lines[row]))
+    readings = [Reading(f"The column {quoted(name)} holds the item ids", ("--map", f"item={name}")) for name in finer]
+    readings.append(Reading(advice if others else "Delete one of the two rows."))
+    source.stop_to_ask(text, readings, int(table.lines[row]))

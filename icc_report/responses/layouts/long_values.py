@@ -63,8 +63,12 @@ class LongTable(NamedTuple):
             words = tuple(word for each in maps for word in ("--map", each))
             return Reading(f"The column {quoted(self.table.header[place])}", words)
 
-        more = [Reading("For chosen options, pass --map answer=COLUMN.")] if role == "score" else []
-        self.source.stop_to_ask(f"A row is one answer. {text}", [*map(reading, candidates), *more])
+        more = (
+            [Reading("If the table holds chosen options instead of scores, pass --map answer=COLUMN.")]
+            if role == "score"
+            else []
+        )
+        self.source.stop_to_ask(f"This table has a row for each answer. {text}", [*map(reading, candidates), *more])
 
 
 def varies_within(table: Frame, item: int, place: int) -> bool:
@@ -103,7 +107,7 @@ def _score(long: LongTable, has_answers: bool) -> int | None:
     scores = [at for at in marks if mentions(SCORE, table.header[at]) and not says(KEY, table.header[at])]
     scores = scores if long.headed(SCORE) else []
     if len(scores) > 1 or not (has_answers or scores):
-        long.ask("Which column has its score?", "score", scores or marks, {})
+        long.ask("Which column has the score?", "score", scores or marks, {})
     return _first(scores)
 
 

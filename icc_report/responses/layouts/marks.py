@@ -25,14 +25,20 @@ def marked_questions(source: ResponseSource, export: Export) -> Export:
     items, spare = [], []
     for column in export.columns:
         if not 0 <= (column.maximum or 0) <= limits.MAGNITUDE:
-            source.refuse(f"The question {quoted(column.header)} cannot be worth {column.maximum:g} marks. Correct it.")
+            source.refuse(
+                f"The question {quoted(column.header)} cannot be worth {column.maximum:g} marks. Correct its maximum "
+                "in the file."
+            )
         if _carries_marks(column):
             items.append(_settled(source, column))
         else:
             source.note(N_("Questions that carry no marks, set aside"), names=[column.header])
             spare.append(column)
     if not items and len(export.lines):
-        source.refuse(f"No question in this {export.kind} file carries marks.")
+        source.refuse(
+            f"No question in this {export.kind} file carries marks. Export it again, with each question's marks "
+            "included."
+        )
     return replace(export, columns=items, spare=spare, certain=True, blank="wrong")
 
 

@@ -40,8 +40,8 @@ def ask_what_a_row_is(source: ResponseSource, table: Frame) -> None:
     if not columns or _is_settled(source, next(iter(columns))):
         return
     if readings := _long_readings(columns, len(table)):
-        readings.append(Reading("Each row is a person. Name the items with --items."))
-        source.stop_to_ask("Each row may be one answer, and not one person.", readings)
+        readings.append(Reading("If each row is a person, name the item columns with --items."))
+        source.stop_to_ask("It is not clear whether each row is one person or one answer.", readings)
     (name, first), *others = columns.items()
     has_names = any(_is_a_label(cells) and score_of(cells[0]) is None for _, cells in others)
     if not has_names and (_may_number_items(name, first) or (not table.header[0] and _is_a_label(first))):
@@ -76,7 +76,7 @@ def _long_readings(columns: dict[str, Cells], rows: int) -> list[Reading]:
     readings = []
     for person, item in permutations(repeating, 2) if len(columns) <= MOST_COLUMNS else ():
         if _is_a_grid(columns[person], columns[item]) and _has_answers(columns, [columns[person], columns[item]]):
-            meaning = f"Each row is an answer of {quoted(person)} to {quoted(item)}"
+            meaning = f"Each row is one answer, with the person in {quoted(person)} and the item in {quoted(item)}"
             readings.append(Reading(meaning, ("--map", f"person={person}", "--map", f"item={item}")))
     return readings
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from icc_report.core.responses.data import SPARE_COLUMNS
 from icc_report.core.responses.exports import ItemColumn
 from icc_report.core.responses.layout import ItemPlaces, LaidOut, Layout, RowRole
 from icc_report.core.responses.source import ResponseSource
@@ -28,7 +29,9 @@ def propose_layout(source: ResponseSource) -> LaidOut:
     if not source.head:
         if source.why_no_table:
             raise source.why_no_table
-        source.refuse("There are no responses. The table needs a header of item ids, then a row a person.")
+        source.refuse(
+            "There are no responses. The table needs a header row of item ids, and then a row for each person."
+        )
     if header := source.header(lambda cells: is_long_header(cells, source.options)):
         table = source.frame(header)
         if layout := long_layout(source, table):
@@ -65,7 +68,7 @@ def _without_a_header(source: ResponseSource, table: Frame) -> Layout:
     """Return a layout in which each column is an item, named by its position, unless it names people."""
     rows = find_rows(source, table)
     names = [at for at, cells in enumerate(without(table, rows).columns) if _names_people(cells)]
-    source.note(N_("Columns that are no items, set aside"), len(names))
+    source.note(SPARE_COLUMNS, len(names))
     places = [at for at in range(len(table.header)) if at not in names]
     items = tuple(ItemPlaces(ItemColumn(str(number)), answer=at) for number, at in enumerate(places, 1))
     return Layout(N_("Table without a header"), items, rows=rows, person=next(iter(names), None), headed=False)
@@ -96,11 +99,12 @@ def _repeated(source: ResponseSource, people: Frame) -> dict[int, RowRole]:
     if differs.any() and "person" not in options.columns:
         name = people.header[place]
         readings = [
-            Reading("Each person's first row counts", ("--map", f"person={name}")),
-            Reading("Each row is another person", ("--ignore", name)),
+            Reading("They are the same people, so use only each person's first row", ("--map", f"person={name}")),
+            Reading("They are different people, so use every row", ("--ignore", name)),
         ]
         text = (
-            f"{differs.sum():,} of the rows, such as this one, repeat an earlier id in {quoted(name)} with other cells."
+            f"{differs.sum():,} of the rows, such as this one, repeat an earlier id in {quoted(name)}, but differ from "
+            "the earlier row in other columns."
         )
         source.ask(text, line=int(people.lines[differs.argmax()]), readings=readings)
     return roles_of(source, people, is_later, "repeated")

@@ -21,8 +21,8 @@ from icc_report.support.tables.read import whole_numbers
 from icc_report.support.text import fold
 
 HOW = (
-    "Give --key a table with the columns id and 'position B', which has each question's number in version B. "
-    "The row Q1,17 says that Q1 is the 17th question there."
+    "Give --key a table with the columns id and 'position B', where 'position B' holds each question's number in "
+    "version B. For example, the row Q1,17 means that Q1 is the 17th question in version B."
 )
 
 Keys = Mapping[int | None, Cells]  # each person's key, by the place of the column
@@ -54,7 +54,11 @@ def in_one_order(
     for version in order.keys() & takers.keys():
         if stray := {item[1:]: item for item in printed[version]}.keys() - {item[1:] for item in homes}:
             header = next(item.about.header for item in printed[version] if item[1:] in stray)
-            _refuse(source, f"puts a question at {quoted(header)} in version {version.upper()}, but has no row for it.")
+            _refuse(
+                source,
+                f"puts a question in the column {quoted(header)} in version {version.upper()}, but has no row for the "
+                "question that is usually in that column.",
+            )
         rows = takers[version]
         for home, there, placing in zip(homes, printed[version], order[version].values(), strict=True):
             for role in ("answer", "key", "score"):
@@ -83,8 +87,12 @@ def ask_for_the_order(source: ResponseSource, people: Frame, layout: Layout) -> 
         and people.columns
         and not source.options.ignores(name := people.header[layout.version])
     ):
-        readings = [Reading("Every version in this file has the bank's order", ("--ignore", name)), Reading(HOW)]
-        source.stop_to_ask("The bank was made from versions in different orders. What is the order here?", readings)
+        readings = [Reading("Every version in this file is in the bank's order", ("--ignore", name)), Reading(HOW)]
+        source.stop_to_ask(
+            "The bank was made from test versions with their questions in different orders, and this file has "
+            "versions too. What is the order here?",
+            readings,
+        )
 
 
 def _takers(source: ResponseSource, people: Frame, layout: Layout, order: Order) -> dict[str, Mask]:
@@ -93,7 +101,7 @@ def _takers(source: ResponseSource, people: Frame, layout: Layout, order: Order)
         columns = zip(people.header, people.columns, strict=True)
         names = [name for name, cells in columns if order.keys() <= set(map(fold, cells.counts))]
         readings = [Reading(f"The column {quoted(name)}", ("--map", f"version={name}")) for name in names[:3]]
-        readings.append(Reading("Pass --map version=COLUMN, or add a column that is headed Version."))
+        readings.append(Reading("Name the column with --map version=COLUMN, or add a column with the header Version."))
         source.stop_to_ask("The key gives each version's order. Which column has each person's version?", readings)
     cells = people[layout.version].map(fold)
     answers = [people[at] for item in layout.items if (at := item.answer) not in (None, layout.version)]
@@ -103,7 +111,11 @@ def _takers(source: ResponseSource, people: Frame, layout: Layout, order: Order)
     if len(others) > 1 or "" in others:
         line = int(people.lines[(cells.where(others[0].__eq__) & has_answers).argmax()])
         found = f"The key gives no order for the version {quoted(others[0].upper())}."
-        source.refuse(f"{found} Correct the cell, or give the key a column 'position VERSION' for it.", line)
+        source.refuse(
+            f"{found} Correct the version on this line, or add a column such as 'position B' to the key for that "
+            "version.",
+            line,
+        )
     return {version: cells.where(version.__eq__) for version in {*taken, *order}}
 
 
@@ -133,7 +145,7 @@ class _Finder:
 
 
 def _refuse(source: ResponseSource, fault: str) -> NoReturn:
-    source.refuse(f"The key {source.options.key_name} {fault} Correct its table of the versions' order.")
+    source.refuse(f"The key {source.options.key_name} {fault} Correct its id and position columns.")
 
 
 def _relabelled(cells: Cells, options: str) -> Cells:

@@ -25,7 +25,7 @@ from icc_report.responses.vocabulary import (
     USUAL_CODES,
     says,
 )
-from icc_report.support.errors import some
+from icc_report.support.errors import quoted, some
 from icc_report.support.questions import Reading
 from icc_report.support.tables.cells import Cells, Mask
 from icc_report.support.tables.frames import Frame
@@ -41,8 +41,13 @@ MOST_ROWS = 2000  # nobody keeps a longer table by hand, so there only the edges
 FEWEST_DETAILS = 3  # such as a first name, an address and a time
 NEARLY_ALL = 0.85
 LARGEST = 1e12
-KEY_OR_NAME = "Key may be this row's label, or someone's name."
-MEANINGS = {"key": "The key", "maximum": "The maximums", "skip": "No person", "person": "A person"}
+KEY_OR_NAME = "This row is labelled 'Key'. It could be the answer key, or a person with that name."
+MEANINGS = {
+    "key": "Use as the answer key",
+    "maximum": "Use as each item's maximum mark",
+    "skip": "Leave out",
+    "person": "Count as a person",
+}
 
 
 def find_rows(source: ResponseSource, table: Frame) -> dict[int, RowRole]:
@@ -54,7 +59,10 @@ def find_rows(source: ResponseSource, table: Frame) -> dict[int, RowRole]:
         for line in [*stated, *people, *source.options.rows.get("repeated", ())]
         if line > table.lines.max(initial=0)
     ]:
-        source.refuse(f"--row names row {unknown[0]}, but the table ends in row {table.lines.max(initial=0)}.")
+        source.refuse(
+            f"--row names row {unknown[0]}, but the table ends in row {table.lines.max(initial=0)}. Give the row "
+            "number that a spreadsheet shows."
+        )
     labelled = [*_labelled(source, table), *_rows_of_topics(source, table)]
     found = {line: role for line, role in labelled if line not in people} | stated
     others = without(table, found)
@@ -97,7 +105,7 @@ def _labelled(source: ResponseSource, table: Frame) -> Iterator[tuple[int, RowRo
                 yield from _row_of_keys(source, table, row, at)
             elif is_a_label:
                 if _has_another_name(table, row, at):
-                    text = f"{table[at][row]} may be this row's label, or someone's name."
+                    text = f"This row has {quoted(table[at][row])}, which could be a label or a person's name."
                     _ask_before_marking(source, int(table.lines[row]), text, role)
                 yield int(table.lines[row]), role
 
@@ -268,7 +276,9 @@ def _by_arithmetic(source: ResponseSource, table: Frame, summaries: Sequence[int
     if doubtful:
         subject = "This row is" if len(doubtful) == 1 else f"The rows {some(lines[row] for row in doubtful)} are"
         may_be_maximums = ["maximum"] if len(doubtful) == 1 and compared.is_highest(doubtful[0]) else []
-        text = f"{subject} unlike the others or under a summary, as means or totals would be."
+        text = (
+            f"{subject} unlike the other rows or below a summary row, and may hold means or totals instead of answers."
+        )
         _ask(source, [lines[row] for row in doubtful], text, ["skip", *may_be_maximums, "person"])
         roles |= dict.fromkeys((lines[row] for row in doubtful), "skip")
     for row in dict.fromkeys([*people[:1], *people[-1:]]):
@@ -277,7 +287,9 @@ def _by_arithmetic(source: ResponseSource, table: Frame, summaries: Sequence[int
     _ask_about_keys(source, compared, [row for row in people if lines[row] not in roles], lines)
     for row, line in enumerate(lines):
         if roles.get(line, "skip") != "skip" and compared.may_be_someone(row):
-            _ask_before_marking(source, line, "This row is unlike the others, but may be someone's.", roles[line])
+            _ask_before_marking(
+                source, line, "This row is unlike the other rows, but it could still be a person's.", roles[line]
+            )
     return roles
 
 
@@ -306,7 +318,13 @@ def _holds_the_maximums(
         return False
     is_named = compared.has_a_name_in_words(row)
     if is_the_only_gap or (is_named and (compared.is_far_ahead(row, people) or compared.is_named_otherwise(row))):
-        _ask(source, [line], "This row has the highest mark on every item.", ["maximum", "person"])
+        _ask(
+            source,
+            [line],
+            "This row has the highest mark on every item. It could list the maximum marks, or be a person with a "
+            "perfect result.",
+            ["maximum", "person"],
+        )
     return False
 
 
@@ -317,7 +335,7 @@ def _ask_about_keys(source: ResponseSource, compared: _Comparison, people: list[
         return
     has_options = compared.numbers.shape[1] < len(compared.answers) / 2
     if (has_options or compared.is_nameless[rows].all()) and (compared.given[rows] > len(compared.answers) / 2).all():
-        text = "This row lacks a name, an id or a total, which the people have."
+        text = "This row lacks a name, an id or a total that the other rows have, so it may not be a person's."
         _ask(source, [lines[row] for row in rows], text, ["key", "skip", "person"])
 
 

@@ -127,7 +127,11 @@ def _fixed_width(source: ResponseSource) -> tuple[Frame, list[str]]:
     lines = [line for line in texts if line >= first]
     for line in lines:
         if starts[line] and texts[line][starts[line] - 1 : starts[line]].strip():
-            source.refuse(f"The answers start in column {usual + 1} in most lines, but not in this one.", line)
+            source.refuse(
+                f"The answers start at character {usual + 1} in most lines, but not in this one. Align this line with "
+                "the others.",
+                line,
+            )
     labels = Frame([""], [Cells.of(texts[line][: starts[line]] for line in lines)], np.array(lines))
     return labels, [texts[line][starts[line] :] for line in lines]
 

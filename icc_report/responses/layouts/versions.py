@@ -64,9 +64,9 @@ def have_other_options(source: ResponseSource, people: Frame, layout: Layout, ke
     differing = [people.header[at or 0] for at, cells in keys.items() if len(_different(cells)) > 1]
     if differing and any(placing.options for version in order.values() for placing in version.values()):
         source.refuse(
-            f"By the order in {source.options.key_name}, the versions' keys name different options in "
-            f"{some(differing)}. Correct the order or the keys. The options CADB mean that this version's A is the "
-            "usual C."
+            f"After the order in {source.options.key_name} is applied, the versions' keys name different options for "
+            f"{some(differing)}. Correct the order or the keys. For example, the order CADB means that this version's "
+            "option A is the usual option C."
         )
     if (differing or (keys and order)) and layout.version is not None and "version" not in source.options.columns:
         _ask_about_the_order(source, people, layout.version, keys, bool(order))
@@ -97,7 +97,7 @@ def _versions_of_people(source: ResponseSource, people: Frame, layout: Layout, v
     if layout.version is None:
         names = [name for name, cells in zip(people.header, people.columns, strict=True) if _are_among(cells, versions)]
         readings = [Reading(f"The column {quoted(name)}", ("--map", f"version={name}")) for name in names]
-        readings.append(Reading("Name each key's version in its row, and pass --map version=COLUMN."))
+        readings.append(Reading("Write each key's version in its row, and name that column with --map version=COLUMN."))
         source.stop_to_ask(f"There are {len(versions)} keys. Which column has each person's version?", readings)
     cells = people[layout.version].map(fold)
     has_answers = np.mean([column.where(bool) for column in people.columns], axis=0) > 0.5
@@ -107,8 +107,8 @@ def _versions_of_people(source: ResponseSource, people: Frame, layout: Layout, v
     name = people.header[layout.version]
     if versions == [""] and not source.options.ignores(name):
         readings = [
-            Reading("That key holds for every version", ("--ignore", name)),
-            Reading("Add a row of keys for each version, with the version's name in that column."),
+            Reading("The same key applies to every version", ("--ignore", name)),
+            Reading("If the keys differ, add a row of keys for each version, with the version's name in that column."),
         ]
         source.ask(f"There is one key, but {quoted(name)} has the versions {some(taken)}.", readings=readings)
     elif (unknown := set(taken) - set(versions) - ({""} if len(versions) == 1 else set())) and versions != [""]:
@@ -145,7 +145,10 @@ def _ask_about_the_order(source: ResponseSource, people: Frame, place: int, keys
     as_it_is = "The key's order is right" if has_an_order else "Each column is the same question in every version"
     otherwise = "The key's order is wrong." if has_an_order else "The questions are in another order."
     readings = [Reading(as_it_is, ("--map", f"version={people.header[place]}")), Reading(f"{otherwise} {HOW}")]
-    source.ask("The versions disagree on which questions are hard, so their order may differ.", readings=readings)
+    source.ask(
+        "The versions differ in which questions are hard, so they may have their questions in different orders.",
+        readings=readings,
+    )
 
 
 def _is_right(answers: Cells, keys: Cells) -> np.ndarray:

@@ -15,9 +15,10 @@ from icc_report.support.text import fold
 MOST_OPTION_CODES = 9
 ENOUGH_PEOPLE = 5000  # to show which way each item points
 MANY_OPPOSED = 0.2  # of the items
-AS_RATINGS = Reading("They are a survey's ratings", ("--kind", "survey"))
+AS_RATINGS = Reading("They are ratings in a survey", ("--kind", "survey"))
 AS_OPTIONS = Reading(
-    "If they are options, pass --cells options and --key FILE, or name the key's row with --row key=N."
+    "If they are chosen options, pass --cells options, and give the right answers with --key FILE or, if they are in "
+    "row N of this file, with --row key=N."
 )
 
 
@@ -46,7 +47,10 @@ def ask_if_options(context: Context, columns: Sequence[Numbers]) -> None:
             context.source.ask(ASK_CELLS, readings=[AS_SCORES, AS_RATINGS, AS_OPTIONS])
     truths = [column for column in columns if column.values and all(fold(t) in TRUE | FALSE for t in column.values)]
     if len(truths) > 2 and not context.has_bank and _disagree(truths):
-        context.source.ask(f"Many items disagree with the rest. {ASK_CELLS}", readings=[AS_SCORES, AS_OPTIONS])
+        context.source.ask(
+            f"Many items correlate negatively with the rest, as unmarked true-or-false answers would. {ASK_CELLS}",
+            readings=[AS_SCORES, AS_OPTIONS],
+        )
 
 
 def _disagree(columns: Sequence[Numbers]) -> bool:

@@ -63,7 +63,10 @@ def _has_the_same(earlier: Scale, scale: Scale, cut: str) -> bool:
 
 def _scale_of(source: ResponseSource, name: str, content: Bank) -> str:
     if name not in content.scales and len(content.scales) > 1:
-        source.refuse(f"The key has cut scores for no scale of the bank. Put them under one of {some(content.scales)}.")
+        source.refuse(
+            "The key's cut scores do not belong to any scale of the bank. In the key, put them under one of these "
+            f"scales: {some(content.scales)}."
+        )
     return name if name in content.scales else next(iter(content.scales))
 
 
@@ -71,9 +74,12 @@ def _ask_about_a_bare_number(source: ResponseSource, name: str, number: float) -
     readings = [
         Reading("It is a total", ("--cut", f"{name}={number:g}")),
         Reading("It is a percentage", ("--cut", f"{name}={number:g}%")),
-        Reading("It is a θ, which belongs to a bank's parameters. Move it from the key to the calibrated bank."),
+        Reading(
+            "If it is an ability (θ), move it from the key to the calibrated bank, because a θ depends on that bank's "
+            "parameters."
+        ),
     ]
-    source.ask(f"The key's cut score {quoted(name)} is {number:g}, with nothing to say of what.", readings=readings)
+    source.ask(f"The key's cut score {quoted(name)} is {number:g}, but its unit is not stated.", readings=readings)
 
 
 def _refuse_a_total_of_other_items(source: ResponseSource, key: Bank, scale: Scale, name: str, content: Bank) -> None:
@@ -85,8 +91,8 @@ def _refuse_a_total_of_other_items(source: ResponseSource, key: Bank, scale: Sca
     if cut.total is not None and lacking:
         source.refuse(
             f"The key's cut score {quoted(name)} is a total of items that include {some(lacking)}, which the responses "
-            f"lack. To keep the standard, read them and give them the status dropped in a second --key. Or give the "
-            f"total for the other items: --cut {name}=TOTAL."
+            "lack. To keep the same standard, include those items in the responses and give them the status dropped "
+            f"in a second --key. Or give a cut score for the remaining items with --cut {name}=TOTAL."
         )
 
 
@@ -105,11 +111,16 @@ def ask_about_other_items(
     sat = no_column if "" in taken else {name for form in taken for name in bank.forms.get(form, ())} & no_column
     if lacking := [item.id for item in known if item.id in sat and item.counts and standing.get(item.scale)]:
         readings = [
-            Reading("They were sat under other headers. Make each id and its column's header the same."),
-            Reading("They were added after the cut scores were set. In the bank, give them the status pretest."),
-            Reading("They were left out of this sitting. Drop them with --key, or list the others as a form."),
+            Reading("If they are in the file under other headers, make each header match the item's id."),
+            Reading("If they were added after the cut scores were set, give them the status pretest in the bank."),
+            Reading(
+                "If they were left out of this sitting, give them the status dropped in a --key file, or list the "
+                "other items as a form in the bank."
+            ),
         ]
-        source.ask_before_marking(f"The bank has cut scores, and no column for {some(lacking, 12)}.", readings)
+        source.ask_before_marking(
+            f"The bank's cut scores count items for which this file has no column: {some(lacking, 12)}.", readings
+        )
     stated = [
         (name, cut)
         for scale in bank.scales.values()
@@ -119,8 +130,17 @@ def ask_about_other_items(
     totals = [quoted(name) for name, cut in stated if cut.total is not None and not cut.form]
     if totals and like_items:
         readings = [
-            Reading("They never counted", tuple(word for name in like_items for word in ("--ignore", name))),
-            Reading("They were deleted from the bank. Put them back, and drop them with --key to keep the standard."),
+            Reading(
+                "These columns never counted towards the total",
+                tuple(word for name in like_items for word in ("--ignore", name)),
+            ),
+            Reading(
+                "If these items were deleted from the bank, put them back and give them the status dropped in a --key "
+                "file. That keeps the same standard."
+            ),
         ]
-        text = f"{some(totals)} is a total of all the bank's items, and the file has more: {some(like_items, 12)}."
+        text = (
+            f"The cut score {some(totals)} is a total of all the bank's items, but the file has more columns that look "
+            f"like items: {some(like_items, 12)}."
+        )
         source.ask_before_marking(text, readings)

@@ -35,8 +35,11 @@ def _ask_if_nobody_gave_it(context: Context, chosen: Chosen, counts: Mapping[str
         if normalize_answer(answer) not in context.valid:
             text = f"Nobody gave item {item.id}'s key, {quoted(answer)}."
             readings = [
-                Reading(f"Write it as one of: {some_answers(counts)}. Give each further right answer a row."),
-                Reading("It is right, and nobody gave it", ("--valid", answer)),
+                Reading(
+                    f"Write it as one of: {some_answers(counts)}. If several answers are right, give each its own row "
+                    "in the key."
+                ),
+                Reading("The key is right, although nobody gave that answer", ("--valid", answer)),
             ]
             if answer in item.options or (len(answer) == 1 and any(len(each) == 1 for each in counts)):
                 context.source.ask_before_marking(text, readings)
@@ -51,8 +54,8 @@ def _ask_if_both_are_needed(context: Context, chosen: Chosen, counts: Mapping[st
     has_all = len(labels) > 1 and ticks_of("".join(labels)) in set(map(ticks_of, counts)) - {""}
     if has_all and "," in item.key and several >= max(FEWEST_TICKED, MANY_TICKED * sum(counts.values())):
         readings = [
-            Reading("Any one of them is right", ("--valid", item.key)),
-            Reading(f"All of them are needed. Write the key as {'+'.join(labels).upper()}."),
+            Reading("Any one of the key's options is a right answer", ("--valid", item.key)),
+            Reading(f"If a right answer needs all of them, write the key as {'+'.join(labels).upper()}."),
         ]
         text = f"item {item.id} has the key {quoted(item.key)}, and {several:,} people ticked several options."
         context.source.ask(text, readings=readings)
@@ -66,8 +69,11 @@ def _ask_if_case_counts(context: Context, chosen: Chosen) -> None:
         return
     if others := [text for text in answers if text.lower() == key.lower() and text not in (key, key.lower())]:
         readings = [
-            Reading("Letter case does not count", ("--valid", key)),
-            Reading("It counts. List the item's options in a key that is a bank."),
+            Reading("Letter case does not matter, so both are right", ("--valid", key)),
+            Reading("If letter case matters, give --key a YAML file that lists this item's options."),
         ]
-        text = f"item {chosen.item.id} has the key {quoted(key)}, and the answer {quoted(others[0])}."
+        text = (
+            f"item {chosen.item.id} has the key {quoted(key)}, and the answer {quoted(others[0])} differs from it only "
+            "in letter case."
+        )
         context.source.ask(text, readings=readings)

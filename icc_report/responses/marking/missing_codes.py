@@ -108,5 +108,5 @@ def _ask(context: Context, code: float, holders: Sequence[Numbers]) -> None:
     first, count = holders[0], sum(column.counts[code] for column in holders)
     text = first.text_of(code)
     named = f"{code:g}" if to_number(text) is not None else text
-    found = f"item {first.id} has {quoted(named)}, which may mean no answer ({count:,} in all)."
+    found = f"item {first.id} has {quoted(named)}, which may mean no answer ({count:,} in the whole file)."
     ask_about_a_code(context, found, named, "a real score", context.line_of(first.cells, text))

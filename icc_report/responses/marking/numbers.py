@@ -98,8 +98,13 @@ def ask_about_strays(context: Context, strays: dict[str, list[Chosen]]) -> None:
         readings = [Reading("It means no answer", ("--missing", text))] if is_nameable(text, count) else []
         lines = context.export.lines[np.any([each.column.cells.where(text.__eq__) for each in holders], axis=0)]
         if len(lines) <= MOST_STRAYS:
-            readings.append(Reading("Such a row is left out", ("--row", f"skip={','.join(map(str, lines))}")))
-        readings.append(Reading("Correct the cell or empty it. If it is an option, give the item's key with --key."))
+            readings.append(Reading("Leave out every row that has it", ("--row", f"skip={','.join(map(str, lines))}")))
+        readings.append(
+            Reading(
+                "If it is a mistake, correct the cell or empty it. If it is a chosen option, give the right answers "
+                "with --key FILE."
+            )
+        )
         context.source.ask(found, line=line, readings=readings)
 
 

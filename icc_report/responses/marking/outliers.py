@@ -50,7 +50,7 @@ def _ask(context: Context, column: Numbers, value: float) -> None:
     readings = [
         Reading("It is a real score", ("--valid", text)),
         Reading("It means no answer", ("--missing", text)),
-        Reading("If it is a slip, correct the cell."),
+        Reading("If it is a typing mistake, correct the cell."),
     ]
     found = f"item {column.id} has {quoted(text)}, which is far outside its other scores."
     context.source.ask(found, line=context.line_of(column.cells, text), readings=readings)

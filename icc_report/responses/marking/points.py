@@ -42,12 +42,20 @@ def ask_for_points(context: Context, chosen: Sequence[Chosen], rescored_ids: Seq
     changed = [each for each in changed if not _has_a_full_mark(each)]
     if ids := dict.fromkeys(each.item.id for each in changed if not each.item.points and _needs_points(each)):
         text = f"The file does not show what these items are worth: {some(ids)}."
-        context.source.ask(text, readings=[Reading("Give each its points in the key, in a column headed points.")])
+        context.source.ask(
+            text, readings=[Reading("Add a column named points to the key, and fill it in for these items.")]
+        )
     rescaled_ids = [each.item.id for each in changed if each.item.points and each.item.is_scored and _has_parts(each)]
     if rescaled_ids:
-        text = f"The file does not show the full mark of these items, which points would rescale: {some(rescaled_ids)}."
+        text = (
+            "These items cannot be rescaled to their points, because the file does not show their full marks: "
+            f"{some(rescaled_ids)}."
+        )
         readings = [
-            Reading("Give it in the key, in a column headed out_of, or name the file's row with --row maximum=N.")
+            Reading(
+                "Add a column named out_of to the key, with each item's full mark. Or, if row N of this file has the "
+                "full marks, pass --row maximum=N."
+            )
         ]
         context.source.ask(text, readings=readings)
 
@@ -77,8 +85,8 @@ def ask_if_right_or_wrong(context: Context, unkeyed: Sequence[Chosen]) -> None:
     if highest - {None, 0} == {1} and "1" not in context.valid:
         item = weighted[0].item
         readings = [
-            Reading("1 is one mark", ("--valid", "1")),
-            Reading("1 is a right answer. In the bank or a key, give each such item its points, and out_of: 1."),
+            Reading("A 1 means one mark", ("--valid", "1")),
+            Reading("If a 1 means a right answer, give each such item its points and out_of: 1, in the bank or a key."),
         ]
         text = f"item {item.id} has the marks {item.marks[0]:g} and {item.marks[1]:g}, but the file has 0 and 1."
         context.source.ask(text, readings=readings)

@@ -46,7 +46,11 @@ def _lowest(context: Context, columns: Sequence[Numbers]) -> int:
         return 0
     if tops and not any(max(column.counts, default=0) > top for column, top in tops):
         readings = [Reading(f"Scores start at {start}", ("--lowest-score", start)) for start in "01"]
-        context.source.ask("Nobody has a score of 0, nor one above the maximum.", readings=readings)
+        context.source.ask(
+            "It is not clear whether scores start at 0 or at 1: nobody has a 0, and nobody has a score that is too "
+            "high for a start at 0.",
+            readings=readings,
+        )
     return 1
 
 

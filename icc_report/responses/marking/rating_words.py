@@ -22,7 +22,10 @@ def with_options(context: Context, unkeyed: Sequence[Chosen]) -> list[Chosen]:
     worded = [each for each in unkeyed if words_of.get(each.item.id)]
     order = context.options.order
     if order and not worded:
-        context.source.refuse("--order cannot apply: no item without options is answered in words.")
+        context.source.refuse(
+            "--order cannot apply, because it is only for items that are answered in words and have no list of "
+            "options. Leave it out."
+        )
     pooled = sum((words_of[each.item.id] for each in worded), Counter[str]())
     spelt = {normalize_answer(text): text for each in worded for text in each.column.cells.counts}
     found = {}
@@ -71,12 +74,20 @@ def _from_a_known_scale(words: Counter[str], pooled: Counter[str], spelt: dict[s
 def _ask_for_an_order(context: Context, name: str, words: Counter[str]) -> None:
     answers = some(dict.fromkeys(shown(word, count) for word, count in words.most_common(6)))
     readings = [
-        Reading("If one answer is right, pass --key FILE, a table of id and key, or name its row with --row key=N.")
+        Reading(
+            "If the item has a right answer, pass --key FILE, a table with the columns id and key. If the right "
+            "answers are in row N of this file, pass --row key=N."
+        )
     ]
     if any(len(word) > 1 and count >= FEWEST_TO_NAME for word, count in words.items()):
-        readings.append(Reading("If they are ratings, give each with --order, lowest first."))
-    readings.append(Reading("It is no item", ("--ignore", name)))
-    text = f"item {name} has answers that are no scores: {answers}. {context.export.without_key}"
+        readings.append(
+            Reading(
+                "If the answers are ratings, list them from lowest to highest, as in --order never --order sometimes "
+                "--order often."
+            )
+        )
+    readings.append(Reading("The column is not an item", ("--ignore", name)))
+    text = f"item {name} has answers that are not scores: {answers}. {context.export.without_key}"
     context.source.stop_to_ask(text.strip(), readings)
 
 

@@ -51,7 +51,10 @@ def with_rules(source: ResponseSource, bank: Bank, key: Bank) -> list[Item]:
     items = list(bank.everything)
     entries = _entries(source, items, key)
     if not entries:
-        source.refuse(f"The key {source.options.key_name} has none of the bank's items, such as {items[0].id}.")
+        source.refuse(
+            f"The key {source.options.key_name} has none of the bank's items. Use the same ids as the bank, such as "
+            f"{items[0].id}."
+        )
     if len(entries) < len(items):
         refuse_unknown_ids(source, key.everything, list(entries.values()), [item.id for item in items])
     for at, entry in entries.items():
@@ -103,7 +106,9 @@ def refuse_unknown_ids(source: ResponseSource, key: Sequence[Item], used: Sequen
     known = {entry.id for entry in used}
     if unknown := [entry.id for entry in key if entry.id not in known and (entry.key or changes_marks(entry))]:
         name = source.options.key_name
-        source.refuse(f"The key {name} has a rule for {some(unknown)}, which is no item. {suggest(unknown[0], ids)}")
+        source.refuse(
+            f"The key {name} has a rule for {some(unknown)}, which is not an item. {suggest(unknown[0], ids)}"
+        )
 
 
 def ask_about_scales(source: ResponseSource, key: Bank) -> None:
@@ -115,10 +120,13 @@ def ask_about_scales(source: ResponseSource, key: Bank) -> None:
         alike = alike or (get_close_matches(name, larger, 1, LIKE_ENOUGH) if size == 1 else [])
         if alike and name not in source.options.valid:
             readings = [
-                Reading(f"It is the same scale. Write it as {quoted(alike[0])} in {key.path}."),
-                Reading("It is a scale of its own", ("--valid", name)),
+                Reading(f"If they are the same scale, write {quoted(alike[0])} throughout {key.path}."),
+                Reading("They are different scales", ("--valid", name)),
             ]
-            source.ask(f"The key has a scale {quoted(name)}, beside the larger {quoted(alike[0])}.", readings=readings)
+            source.ask(
+                f"The key has a scale {quoted(name)}, which may be a misspelling of {quoted(alike[0])}.",
+                readings=readings,
+            )
 
 
 def _letters(name: str) -> str:

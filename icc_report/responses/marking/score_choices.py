@@ -29,7 +29,7 @@ MOST_IN_A_CLOSED_QUESTION = 6  # different answers. Then one that two people gav
 FEWEST_TO_JUDGE = 10  # people, whose answers can show that a key is not written as they are
 RARE_CODE, STRAY = 0.02, 0.005  # of all answers
 LETTERED = re.compile(r"\(?([a-z])[.)] ")  # an answer that is written with its letter, as "(c) Helicase"
-ASK_CELLS = "The cells could be scores or chosen options."
+ASK_CELLS = "It is not clear whether the cells are scores or the options that people chose."
 AS_SCORES = Reading("They are scores", ("--cells", "scores"))
 
 
@@ -105,7 +105,13 @@ def hold_options(context: Context, keyed: Sequence[Chosen]) -> bool:
         if not all(right <= values for right in rights):
             return False
         if not values <= TRUE | FALSE:
-            source.ask(ASK_CELLS, readings=[AS_SCORES, Reading("They are options", ("--cells", "options"))])
+            source.ask(
+                ASK_CELLS,
+                readings=[
+                    AS_SCORES,
+                    Reading("They are chosen options, to be marked by the key", ("--cells", "options")),
+                ],
+            )
             return "0" not in values
     unmet = [at for at, right in enumerate(rights) if not right & tallies[at].keys()]
     # A few people may well have most answers wrong.
@@ -113,8 +119,11 @@ def hold_options(context: Context, keyed: Sequence[Chosen]) -> bool:
     are_few = len(context.export.lines) < FEWEST_TO_JUDGE
     if len(unmet) >= len(keyed) / 2 and not (are_few and are_alike):
         item, answers = keyed[unmet[0]].item, some_answers(tallies[unmet[0]])
-        found = f"item {item.id} has the key {quoted(item.key)}, and the answers {answers}"
-        source.refuse(f"Nobody chose most of the keys: {found}. Write both alike, or pass --cells scores.")
+        found = f"item {item.id} has the key {quoted(item.key)}, but its answers are {answers}"
+        source.refuse(
+            f"Nobody chose most of the keys: {found}. Write the keys in the same way as the answers. If the cells are "
+            "already scores, pass --cells scores."
+        )
     return True
 
 
@@ -153,19 +162,27 @@ def ask_about_codes(context: Context, keyed: Sequence[Chosen]) -> set[str]:
     for answer in sorted(pooled.keys() - options - context.valid):
         number = to_number(answer)
         if says(NOT_GIVEN_WORDS, answer) and all(len(option) == 1 for option in options):
-            ask_about_a_code(context, f"{pooled[answer]:,} answers are {quoted(answer)}.", answer, "a wrong answer")
+            ask_about_a_code(
+                context,
+                f"{pooled[answer]:,} answers are {quoted(answer)}, which may mean that the item was not given.",
+                answer,
+                "a wrong answer",
+            )
         if number not in {0, *USUAL_CODES} or (numbers and not are_digits):
             continue
         if are_digits and number and normalize_answer(f"{number - 1:g}") in pooled.keys() - omissions and number < 8:
             continue
         if are_digits and pooled[answer] < RARE_CODE * pooled.total():
             context.source.note(
-                N_("Answers with a rare code that is no option, counted as omitted"), pooled[answer], [answer]
+                N_("Answers with a rare code that is not an option, counted as omitted"), pooled[answer], [answer]
             )
             omissions.add(answer)
             continue
         ask_about_a_code(
-            context, f"{pooled[answer]:,} answers are {answer}, which is no option.", answer, "a wrong answer"
+            context,
+            f"{pooled[answer]:,} answers are {answer}, which is not one of the options.",
+            answer,
+            "a wrong answer",
         )
     return omissions
 
@@ -231,6 +248,7 @@ def score_options(context: Context, keyed: Sequence[Chosen]) -> dict[str, ItemRe
     note_blanks(context, sum(cells.counts[text] for _, cells, text in blanks))
     if blanks:
         name, cells, text = blanks[0]
-        found = f"item {name} has {quoted(text)}, which may be an omission."
+        cell = quoted(text) if text else "a blank"
+        found = f"item {name} has {cell}. The person may have skipped the item, or may not have been given it."
         ask_what_blanks_mean(context, found, context.line_of(cells, text))
     return scored

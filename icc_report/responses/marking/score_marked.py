@@ -57,9 +57,9 @@ def is_rescored(context: Context, chosen: Chosen) -> bool:
     if not (by_the_key or item.id in context.stated_keys or column.key):
         readings = [
             Reading("The file's marks are right", ("--key", context.options.name)),
-            Reading("The bank's key is right. Pass the bank as --key too."),
+            Reading("If the bank's key is right, pass the bank's file with --key as well, to mark the item again."),
         ]
-        text = f"The file gives full marks on item {item.id} for another answer than the bank's key."
+        text = f"The file gives full marks on item {item.id} to an answer that is not the bank's key."
         context.source.ask_before_marking(text, readings)
         return False
     return True

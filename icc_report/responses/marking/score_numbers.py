@@ -56,13 +56,20 @@ def _refuse_strange_scores(context: Context, column: Numbers, span: Span) -> Non
     item, top, given = column.chosen.item, column.chosen.top, column.chosen.column
     low, high = span
     if given.maximum and given.marks is None and max(column.counts, default=0) > given.maximum:
-        _refuse(context, column, max(column.counts), f"but its maximum is {given.maximum:g}. Correct one of them.")
+        _refuse(
+            context,
+            column,
+            max(column.counts),
+            f"but its maximum is {given.maximum:g}. Correct the cell or the maximum.",
+        )
     if top is None or item.mark_means:
         return
     steps = np.linspace(low, high, top + 1)
     for value in column.counts:
         if not low <= value <= high:
-            advice = "If these are chosen options, pass --key FILE; if it means no answer, pass --missing."
+            advice = (
+                f"If the cells are chosen options, pass --key FILE. If it means no answer, pass --missing {value:g}."
+            )
             _refuse(context, column, value, f"but its model has the scores {low:g} to {high:g}. {advice}")
         if not (item.marks or item.scores or value in steps or np.isclose(steps, value).any()):
             advice = "In the bank, give the mark at which each category starts, as in marks: [0, 0.5, 1]."

@@ -66,7 +66,9 @@ def score(context: Context, chosen: Sequence[Chosen], is_survey: bool) -> tuple[
             items[name], responses[name] = with_choices(context, each, responses[name])
     source.raise_questions()
     if not any(each.given.any() for each in responses.values()):
-        source.refuse("Every response is empty or missing.")
+        source.refuse(
+            "Every response is empty or a code for no answer. Check the file, and any codes given with --missing."
+        )
     return [in_points(item, responses[name]) for name, item in items.items()], is_survey
 
 
@@ -74,12 +76,16 @@ def _refuse_what_cannot_apply(context: Context, keyed: Sequence[Chosen], unkeyed
     source, options = context.source, context.options
     has_marks = any(each.column.marks is not None for each in unkeyed)
     if options.cells == "options" and not keyed and not any(each.item.key for each in unkeyed):
-        source.refuse("Options need a key. Give each item's key in the bank, or pass --key FILE.")
+        source.refuse(
+            "Options need a key before they can be marked. Give each item's key in the bank, or pass --key FILE."
+        )
     if options.lowest is not None and (not unkeyed or (has_marks and options.lowest)):
-        source.refuse("--lowest-score cannot apply: the file's cells are options, or marks that start at 0.")
+        source.refuse(
+            "--lowest-score cannot apply, because the cells are chosen options, or marks that start at 0. Leave it out."
+        )
     for each in keyed:
         if each.item.reverse:
             source.refuse(
-                f"item {each.item.id} is scored by its key, so it cannot be reversed. "
-                "To turn it round, give it the opposite answer as its key."
+                f"item {each.item.id} is marked by its key, so it cannot be reversed. Remove the reversal, and make "
+                "the opposite answer its key instead."
             )

@@ -29,7 +29,10 @@ def who_answered(source: ResponseSource, export: Export, items: Iterable[Item]) 
             has_a_zero |= cells.where(blanks.__contains__)
     answered: Mask = has_an_answer | (has_a_zero & ~is_excused)
     if not answered.any():
-        source.refuse("There are no responses under the header.")
+        source.refuse(
+            "There are no responses under the header: every row is blank or says that the person was absent. Check "
+            "that this is the right file."
+        )
     source.note(N_("Rows with no answers, set aside"), int((~answered).sum()))
     return answered
 

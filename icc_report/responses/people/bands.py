@@ -9,7 +9,7 @@ from icc_report.support import limits
 from icc_report.support.questions import Reading
 
 EACH = "each"  # in the place of the bands, it makes each value a group
-PARTS = {"Halves": 2, "Thirds": 3}
+PARTS = {"Split the people into halves": 2, "Split the people into thirds": 3}
 
 
 def band_name(number: float, starts: Sequence[float], are_whole: bool) -> str:
@@ -34,10 +34,12 @@ def band_readings(header: str, numbers: Sequence[float]) -> Iterator[Reading]:
             sizes = np.bincount(np.searchsorted(starts, numbers, side="right"))
             result = f"groups of {', '.join(f'{size:,}' for size in sizes[:-1])} and {sizes[-1]:,} people"
             yield Reading(meaning, ("--group", f"{header}:{','.join(map(_written, starts))}"), result)
-    yield Reading("Bands of your own. Add a colon and the number at which each starts, as in --group age:30,45,60.")
+    yield Reading(
+        "To choose your own bands, add a colon and the number at which each band starts, as in --group age:30,45,60."
+    )
     count = len(set(numbers))
     if count <= limits.GROUPS:
-        yield Reading("Each value is a group", ("--group", f"{header}:{EACH}"), f"{count} groups")
+        yield Reading("Make each number its own group", ("--group", f"{header}:{EACH}"), f"{count} groups")
 
 
 def _written(number: float) -> str:

@@ -123,21 +123,22 @@ def _question(source: ResponseSource, column: Background, values: Values) -> Que
     if not column.bands and len(set(numbers.values())) > MOST_NUMBERS:
         counts = _a_cell_each(source, column, _of_groups(values)).counts
         everyones = [number for text, number in numbers.items() for _ in range(counts.get(text, 0))]
-        text = f"The column {quoted(header)} has {len(set(everyones)):,} different numbers. How do they make groups?"
+        text = f"The column {quoted(header)} has {len(set(everyones)):,} different numbers. How should they be grouped?"
         return Question(text, tuple(band_readings(header, everyones)))
     real = set(map(_same, [*source.options.valid, *source.options.reference]))
     for group, size in _sizes(source, column, values).most_common(1):
         value = next(value for value in values.values() if value.group == group)
         if _means_no_group(value.name) and not value.is_among(real):
             readings = (
-                Reading("It is a group", ("--valid", value.name), f"a group of {size:,} people"),
+                Reading("It is the name of a group", ("--valid", value.name), f"a group of {size:,} people"),
                 Reading(
-                    "It means not given, here and in any item",
+                    "It is a missing value, in this column and in the items",
                     ("--missing", value.name),
                     f"{size:,} people with no group",
                 ),
             )
-            return Question(f"The commonest value of the column {quoted(header)} is {quoted(value.name)}.", readings)
+            text = f"The most common value in the column {quoted(header)} is {quoted(value.name)}. What does it mean?"
+            return Question(text, readings)
     return None
 
 
@@ -147,7 +148,10 @@ def _in_bands(source: ResponseSource, column: Background, values: Values) -> Val
         return values
     starts, numbers = sorted(set(map(float, column.bands.split(",")))), _numbers(values)
     if not numbers:
-        source.refuse(f"The column {quoted(column.column.header)} has no numbers. Give --group no bands for it.")
+        source.refuse(
+            f"The column {quoted(column.column.header)} has no numbers, so it cannot be split into bands. Remove the "
+            "colon and the numbers from --group."
+        )
     are_whole = all(number.is_integer() for number in [*starts, *numbers.values()])
     names = {text: band_name(number, starts, are_whole) for text, number in numbers.items()}
     return values | {text: Value(name, _same(name), values[text].code) for text, name in names.items()}
@@ -156,8 +160,8 @@ def _in_bands(source: ResponseSource, column: Background, values: Values) -> Val
 def _refuse_too_many(source: ResponseSource, column: Background, values: Values) -> None:
     if len({value.group for value in _of_groups(values).values()}) > limits.GROUPS:
         source.refuse(
-            f"The column {quoted(column.column.header)} is past the limit of {limits.GROUPS} groups. "
-            "Merge some, or name another column."
+            f"The column {quoted(column.column.header)} has more values than the limit of {limits.GROUPS} groups. "
+            "Merge some groups in the file, or give --group another column."
         )
 
 
@@ -183,14 +187,14 @@ def _references(source: ResponseSource, columns: Sequence[Background], values: S
         if not any(_group_called(name, each) for each in values):
             known = [group for each in zip(columns, values, strict=True) for group in _large_groups(source, *each)]
             advice = suggest(name, known) if known else "Check its spelling."
-            source.refuse(f"--reference {quoted(name)} is in no --group column. {advice}")
+            source.refuse(f"--reference {quoted(name)} is not a value of any --group column. {advice}")
     references = []
     for column, each in zip(columns, values, strict=True):
         found = {group for name in names if (group := _group_called(name, each))}
         if len(found) > 1:
             source.refuse(
                 f"--reference names {len(found)} groups of the column {quoted(column.column.header)}. "
-                "Give one for each --group, in the same order."
+                "Give one --reference for each --group, in the same order."
             )
         references.append(found.pop() if found else None)
     return references
@@ -207,7 +211,8 @@ def _grouping(source: ResponseSource, column: Background, values: Values, refere
     if len(names) < 2:
         source.refuse(
             f"The column {quoted(column.column.header)} has {'only one group' if names else 'no groups'}, and --group "
-            "needs two or more. Blanks, NA and --missing codes are no group, unless --valid names them."
+            "needs two or more. Blanks, NA and --missing codes do not count as groups. If NA is a real group, pass "
+            "--valid NA."
         )
     # Labelled codes have the order that their author gave them.
     order = list(dict.fromkeys(values[text].group for text in sorted(values, key=_naturally)))
@@ -234,7 +239,7 @@ def _a_cell_each(source: ResponseSource, column: Background, values: Values) -> 
         row = differing[0]
         source.refuse(
             f"This person has another {quoted(column.column.header)} on line {column.lines[telling[owners[row]]]}. "
-            "All of a person's rows must name the same group.",
+            "Correct one of the two rows, so that all of a person's rows name the same group.",
             int(column.lines[row]),
         )
     return column.cells.take(telling[owners[column.rows]])

@@ -59,7 +59,7 @@ def id_places(
     if len(unknown) > 1:
         names = [table.header[at] for at in unknown]
         readings = [Reading(f"The column {quoted(name)}", ("--person", name)) for name in names]
-        source.ask_before_marking("Several columns could name the people. Which has their ids?", readings)
+        source.ask_before_marking("Several columns could identify the people. Which one holds their ids?", readings)
         return []
     return unknown
 

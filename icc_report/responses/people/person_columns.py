@@ -68,7 +68,8 @@ def find_background(
         each = _named(source, option, name, exported, in_table)
         if each.place in items or (each.place is None and fold(each.column.header) in ids):
             source.refuse(
-                f"{option} {quoted(name)} is an item of the bank or the key. Take it out there, or name another."
+                f"{option} {quoted(name)} is an item of the bank or the key. Remove that item from the bank or the "
+                "key, or name another column."
             )
         source.withdraw(each.column.header)
         found[id(each)] = each._replace(bands=bands)
@@ -91,5 +92,7 @@ def _named(
         source.refuse(f"{option} {quoted(name)} matches no column. {suggest(name, known)}")
     if len(found) > 1:
         headers = some(quoted(each.column.header) for each in found)
-        source.refuse(f"{option} {quoted(name)} matches {len(found):,} columns: {headers}. It must name one.")
+        source.refuse(
+            f"{option} {quoted(name)} matches {len(found):,} columns: {headers}. Give the exact header of one column."
+        )
     return found[0]

@@ -15,19 +15,24 @@ def ask_about_the_total(source: ResponseSource, export: Export, finding: Finding
     assert finding.check
     name, check = finding.check.column, finding.check
     if rekeyed:
-        text, line = f"The total {quoted(name)} follows another key than the file's, for {some(rekeyed)}.", None
-        mend = "If the total is right, correct the file's key."
+        text = (
+            f"The total {quoted(name)} was calculated with a different key from the one in the file, for "
+            f"{some(rekeyed)}."
+        )
+        line = None
+        mend = "If the total is right, correct the key in the file."
     else:
         direction = "higher" if finding.difference > 0 else "lower"
         text = (
             f"The items do not add up to {quoted(name)} for {check.differing:,} of {check.people:,} people, such as "
-            f"this one. The total is typically {direction} by {brief(round(abs(finding.difference), 2))}."
+            f"the person on this line. The total is typically {direction} by "
+            f"{brief(round(abs(finding.difference), 2))}."
         )
         line = int(export.lines[finding.first_row])
         mend = (
             "If a question is missing, export the file again. If another column is the total, pass --map total=COLUMN."
         )
-    readings = [Reading("The items are right, and the total is not theirs alone", ("--ignore", name)), Reading(mend)]
+    readings = [Reading("The items are right, so ignore this total", ("--ignore", name)), Reading(mend)]
     source.ask(text, line=line, readings=readings)
 
 
@@ -38,7 +43,7 @@ def ask_about_reversal(source: ResponseSource, finding: Finding, columns: Sequen
     assert finding.check
     name, ids = finding.check.column, [column.id for column in columns]
     readings = [
-        Reading("Their scores are to be reversed", tuple(word for each in ids for word in ("--reverse", each))),
-        Reading("Their scores stay as they are", ("--ignore", name)),
+        Reading("Reverse these items, as the total does", tuple(word for each in ids for word in ("--reverse", each))),
+        Reading("Keep these items as they are, and ignore the total", ("--ignore", name)),
     ]
-    source.ask(f"The total {quoted(name)} counts these items the other way round: {some(ids)}.", readings=readings)
+    source.ask(f"The total {quoted(name)} treats these items as reverse-scored: {some(ids)}.", readings=readings)

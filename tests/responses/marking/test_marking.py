@@ -103,22 +103,22 @@ def test_a_key_that_nobody_gave_is_a_question(key):
 
 def test_a_column_that_the_key_lacks_is_a_question():
     short = KEY.replace("Q6,B\n", "")
-    assert "headed like its items: Q6" in stop(named(LETTERS), short)
+    assert "look like items, but are not in the key: Q6" in stop(named(LETTERS), short)
     assert totals(named(LETTERS), short, ignore="Q6") == MARKED[:, :5].sum(axis=1).tolist()
 
 
 @pytest.mark.parametrize("rule", ["id,weight\nQ1,2\nQ2,2", "id,key,weight,note\nQ1,B,2,see minutes"])
 def test_a_column_of_the_key_that_would_be_ignored_is_a_question(rule):
-    assert "we do not know: 'weight'." in stop(named(LETTERS), KEY, rule)
+    assert "are not recognised: 'weight'." in stop(named(LETTERS), KEY, rule)
     assert totals(named(LETTERS), KEY, rule, ignore="weight") == MARKED.sum(axis=1).tolist()
 
 
 @pytest.mark.parametrize(
     ("rule", "words"),
     [
-        ("id,status\nQ16,dropped", "Q16, which is no item"),
+        ("id,status\nQ16,dropped", "Q16, which is not an item"),
         ("id,status\nQ1,void", "credited"),
-        ("id,points\nQ1,2\nQ1,3", "another points in an earlier row"),
+        ("id,points\nQ1,2\nQ1,3", "a different value for points in an earlier row"),
         ("id,points\nQ1,-2", "points is -2"),
     ],
 )
@@ -135,7 +135,7 @@ def bank_of_letters():
 @pytest.mark.parametrize("slip", ["Belonging.", "Belongin"])
 def test_a_slip_in_a_scales_name_is_a_question(slip):
     book = "id,scale\n" + "".join(f"Q{n},{slip if n == 3 else 'Belonging'}\n" for n in range(1, 7))
-    assert f"a scale '{slip}', beside the larger 'Belonging'" in stop(named(simulated(4) + 1), book)
+    assert f"a scale '{slip}', which may be a misspelling of 'Belonging'" in stop(named(simulated(4) + 1), book)
 
 
 def test_scales_may_differ_by_a_number_or_a_letter():
@@ -170,9 +170,7 @@ def test_a_rule_for_one_item_leaves_the_other_columns_in():
 
 def test_points_need_the_full_mark_of_an_item_with_partial_credit():
     sheet = simulated(4, 120)
-    assert "does not show the full mark of these items, which points would rescale: Q1" in stop(
-        named(sheet), "id,points\nQ1,10"
-    )
+    assert "the file does not show their full marks: Q1" in stop(named(sheet), "id,points\nQ1,10")
     assert totals(named(sheet), "id,points,out_of\nQ1,10,5") == (sheet @ [2, 1, 1, 1, 1, 1]).tolist()
     assert "what these items are worth: Q1" in stop(named(sheet), "id,status\nQ1,credited")
 

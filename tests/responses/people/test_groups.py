@@ -178,7 +178,7 @@ def test_references_find_their_columns():
     [
         ({"group": "gendre"}, "matches no column. Did you mean 'gender'?"),
         ({"group": "Q*"}, "matches 6 columns"),
-        ({"group": "gender", "reference": "femal"}, "is in no --group column. Did you mean 'female'?"),
+        ({"group": "gender", "reference": "femal"}, "is not a value of any --group column. Did you mean 'female'?"),
         ({"reference": "male"}, "needs --group"),
         ({"group": "gender:30"}, "has no numbers"),
         ({"group": "empty"}, "has no groups"),
