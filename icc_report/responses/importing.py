@@ -1,4 +1,4 @@
-"""Importing a file, and keeping the columns that are items and the rows of those who answered."""
+"""Import a file of responses, and keep only the item columns and the people who answered."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -24,6 +24,8 @@ from icc_report.support.tables.unsupported import naming_the_kind
 
 
 class Imported(NamedTuple):
+    """The items and people of a file, before any answer is marked."""
+
     export: Export  # of the selected columns, and the people who answered any
     layout: Layout
     selection: Selection
@@ -40,7 +42,11 @@ def import_answers(
     versions: Versions,
     only_known: bool,
 ) -> Imported:
-    """Return a file's items and people. `known` are a bank's or a key's items, and `old` those of the anchors."""
+    """Import a file, choose its item columns, and find its people and their groups.
+
+    `known` holds the items of the bank or the key, and `old_items` those of the bank that supplies the anchors. If
+    `only_known` is true, a column can be an item only if it matches one of `known`.
+    """
     options = source.options
     source.known = [item.id for item in known or old]
     source.has_bank = only_known
@@ -68,7 +74,7 @@ def import_answers(
 
 
 def _final(layout: Layout, whole: Export, selection: Selection, everyone: Roster) -> Layout:
-    """Return the layout with only the chosen items, and with the columns of the total and the ids that were found."""
+    """Return the layout reduced to the chosen items, with the total column and the id column that were found."""
     chosen = {column.header for column in selection.columns} | {column.id for column in selection.columns}
     items = [item for item in layout.items if layout.item is not None or chosen & {item.about.header, item.about.id}]
     if whole.table is None:

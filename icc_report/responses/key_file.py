@@ -1,4 +1,7 @@
-"""The answer key or codebook: a table, or a bank whose items need have no parameters."""
+"""Read the answer keys and codebooks that --key names.
+
+Such a file is either a table or a YAML bank. The items of a bank that is used as a key need no parameters.
+"""
 
 import re
 from collections.abc import Sequence
@@ -62,7 +65,11 @@ NOT_REVERSED = {"", "false", "no", "n", "0", "-", "na", "否", "falsch", "faux"}
 
 
 class Key(NamedTuple):
-    """What --key gives: items by their ids, the keys and order of each version, or keys alone in the items' order."""
+    """The combined content of the --key files.
+
+    `bank` holds the entries that have item ids. `versions` holds each test version's keys and question order.
+    `in_order` holds the right answers of a key that has no ids, in the order of the items.
+    """
 
     bank: Bank | None = None
     versions: Versions = Versions()
@@ -70,7 +77,11 @@ class Key(NamedTuple):
 
 
 def named_key(source: ResponseSource, registry: Registry) -> Key:
-    """Return the key that the files of --key make together. A file's own row of keys is used anyway."""
+    """Read and combine the --key files. A later file overrides an earlier one.
+
+    If --key names the file of responses itself, that file is skipped here, because its row of keys is read with the
+    rest of its table.
+    """
     paths = [path for path in source.options.keys if not _is_the_file(source, path)]
     keys = [_read_key(source, path, registry) for path in paths]
     banks = [key.bank for key in keys if key.bank]
@@ -83,6 +94,7 @@ def named_key(source: ResponseSource, registry: Registry) -> Key:
 
 
 def _read_key(source: ResponseSource, path: Path, registry: Registry) -> Key:
+    """Read one --key file, whichever of the supported layouts it has."""
     file = Source(path, ImportOptions(encoding=source.options.encoding), registry.models)
     if path.suffix.lower() in YAML_SUFFIXES:
         return Key(read_content(parse(file.text, str(path)), path, registry))
@@ -95,7 +107,10 @@ def _read_key(source: ResponseSource, path: Path, registry: Registry) -> Key:
 
 
 def _without_ids(rows: Sequence[Row]) -> list[str]:
-    """Return the keys of a file that is one row or one column, after any label. One cell has a letter for each."""
+    """Return the right answers from a key that is a single row or column, or an empty list for any other key.
+
+    A first cell such as "key" is a label and is skipped. A single cell such as BADC has one character for each item.
+    """
     filled = [[cell.strip() for cell in row.cells if cell.strip()] for row in rows]
     if len(rows) > 1 and max(map(len, filled)) > 1:
         return []
@@ -105,7 +120,10 @@ def _without_ids(rows: Sequence[Row]) -> list[str]:
 
 
 def _by_version(rows: Sequence[Row], options: Responses) -> VersionKeys:
-    """Return the keys of a table that has a row for each version, or for each version and item."""
+    """Return each version's keys, or an empty mapping unless the table has several versions.
+
+    The table may have a row for each version, or a row for each version and item.
+    """
     header = rows[0].cells if rows else []
     place = next((at for at, name in enumerate(header) if says(VERSION, name) or options.maps("version", name)), None)
     if place is None:
@@ -121,6 +139,7 @@ def _by_version(rows: Sequence[Row], options: Responses) -> VersionKeys:
 
 
 def with_keys_in_order(source: ResponseSource, items: Sequence[Item], keys: Sequence[str]) -> list[Item]:
+    """Return the items with the right answers from a key that has no ids, matched by position."""
     if len(keys) != len(items):
         source.refuse(
             f"The key {source.options.key_name} has {len(keys):,} keys and no ids, but there are {len(items):,} items. "
@@ -131,6 +150,7 @@ def with_keys_in_order(source: ResponseSource, items: Sequence[Item], keys: Sequ
 
 
 def is_its_own_key(source: ResponseSource) -> bool:
+    """Return whether --key names the file of responses itself, so that the file's keys override a bank's."""
     return any(_is_the_file(source, path) for path in source.options.keys)
 
 
@@ -139,7 +159,10 @@ def _is_the_file(source: ResponseSource, path: Path) -> bool:
 
 
 def refuse_an_idle_key(source: ResponseSource, key: Bank, has_options: bool) -> None:
-    """Stop at a key that has only right answers, for a file that has only scores."""
+    """Raise an error if the key can have no effect.
+
+    That is so if the key holds only right answers, and the file holds only scores.
+    """
     says_more = any(item.stem or item.scale or item.topic or item.options or not item.key for item in key.items)
     if not (says_more or has_options or any(map(changes_marks, key.items))):
         name = source.options.key_name
@@ -150,6 +173,7 @@ def refuse_an_idle_key(source: ResponseSource, key: Bank, has_options: bool) -> 
 
 
 def _with_ids(source: ResponseSource, file: Source, rows: Sequence[Row], registry: Registry) -> Key:
+    """Read a key that names its items: either in an id column, or in a row of ids above a row of keys."""
     for at, header in enumerate(rows[:HEADER_DEPTH]):
         places, body = _places(header), rows[at + 1 :]
         has_rows_of_items = len(places) > 1 or _order_places(header) or (len(body) > 1 and len(header.cells) == 2)
@@ -170,13 +194,16 @@ def _with_ids(source: ResponseSource, file: Source, rows: Sequence[Row], registr
 
 
 def _order_places(header: Row) -> dict[tuple[str, str], int]:
-    """Return the places of columns such as 'position B' and 'options B', by that word and the version."""
+    """Return the index of each column such as 'position B' or 'options B', by its first word and its version."""
     found = ((ORDER.fullmatch(fold(cell)), at) for at, cell in enumerate(header.cells))
     return {(ORDER_WORDS[each[1]], each[2]): at for each, at in found if each}
 
 
 def _order(file: Source, header: Row, body: Sequence[Row], ids: Sequence[str]) -> Order:
-    """Return where each version has each question. A question's first row says so."""
+    """Return the position and option order of each question in each version.
+
+    If a question has several rows, the first is used.
+    """
     cells = {name: whole_numbers(_column(body, at)) for name, at in _order_places(header).items()}
     order: dict[str, dict[str, Placing]] = {version: {} for _, version in cells}
     for version, placings in order.items():
@@ -194,7 +221,7 @@ def _order(file: Source, header: Row, body: Sequence[Row], ids: Sequence[str]) -
 
 
 def _ask_about_other_columns(source: ResponseSource, file: Source, header: Row, body: Sequence[Row]) -> None:
-    """Ask about a key's columns that would have no effect, as they may be meant to change the marks."""
+    """Ask the user about unrecognised columns of a key, which may have been meant to change the marks."""
     used = {*_places(header).values(), *_order_places(header).values()}
     names = [name.strip() for at, name in enumerate(header.cells) if at not in used and any(_column(body, at))]
     names = [name for name in names if fold(name) not in REMARKS]
@@ -213,6 +240,7 @@ def _ask_about_other_columns(source: ResponseSource, file: Source, header: Row, 
 
 
 def _places(header: Row) -> dict[str, int]:
+    """Return the index of each recognised column of a key, by the item field that it holds."""
     places: dict[str, int] = {}
     for place, cell in enumerate(header.cells):
         field = HEADERS.get(fold(cell))
@@ -224,7 +252,7 @@ def _places(header: Row) -> dict[str, int]:
 
 
 def _two_rows(source: Source, rows: Sequence[Row]) -> tuple[Row, Row]:
-    """A row of ids, and a row of keys."""
+    """Return the row of ids and the row of right answers, from a key that has a column for each item."""
     marked = [row for row in rows[1:] if any(HEADERS.get(fold(cell)) == "key" for cell in row.cells[:3])]
     keys = marked or rows[1:]
     if len(keys) != 1:
@@ -243,7 +271,11 @@ def _column(rows: Sequence[Row], place: int) -> list[str]:
 
 
 def _bank(source: Source, cells: dict[str, list[str]], lines: Sequence[int], registry: Registry) -> Bank:
-    """Return a table's items. Several rows for one id each give an answer that is right."""
+    """Return the entries of a key table as a bank.
+
+    Several rows with the same id each add an accepted answer. An item with 0 points gets the status dropped, unless it
+    has another status.
+    """
     columns = {name: whole_numbers(column) for name, column in cells.items()}
     items: dict[str, dict[str, str]] = {}
     first_lines: dict[str, int] = {}
@@ -271,6 +303,7 @@ def _bank(source: Source, cells: dict[str, list[str]], lines: Sequence[int], reg
 
 
 def _is_reversed(source: Source, cell: str, line: int) -> str:
+    """Return "true" or "false" for a cell of the reverse column, or raise an error if the cell means neither."""
     if fold(cell) not in REVERSED | NOT_REVERSED:
         source.refuse(f"The column reverse has {quoted(cell)}. Write yes or no.", line)
     return "true" if fold(cell) in REVERSED else "false"

@@ -1,4 +1,4 @@
-"""From a file or a table to ResponseData: import it, choose its items, and score them."""
+"""Read a file or table of responses into `ResponseData`: import it, choose its items, and mark them."""
 
 import logging
 from collections.abc import Iterable, Sequence
@@ -55,9 +55,11 @@ def read_responses(
     anchor: Bank | None = None,
     plugins: Registry | Iterable[object] = (),
 ) -> ResponseData:
-    """Read and score responses once, for `calibrate` and `analyze`: to a bank's items, or for the models named.
+    """Read and mark responses once, so that `calibrate` and `analyze` can both use the result.
 
-    With `anchor`, the items of that bank are read as they would be against it, and the others as for a calibration.
+    With `bank`, the columns are matched to the bank's items. Otherwise the responses are read for a calibration with
+    the models that `model` names. With `anchor`, the items that are in the anchor bank are read by that bank's rules,
+    and the other items are read as for a calibration.
     """
     if isinstance(responses, ResponseData):
         return responses
@@ -76,7 +78,10 @@ def read_responses(
 
 
 class Inspection(NamedTuple):
-    """How far a file could be read. With an error, the rest is what the file gives if nothing is added."""
+    """What the `inspect` command shows about a file of responses.
+
+    If `error` is set, the other fields describe as much as could be read with the present options.
+    """
 
     head: list[Row]
     header_line: int
@@ -88,6 +93,7 @@ class Inspection(NamedTuple):
 def inspect_responses(
     source: ResponseSource, bank: Bank | None, model: Sequence[str], registry: Registry
 ) -> Inspection:
+    """Read a file as far as possible, and return what was found together with any error or question."""
     reader, source = _Reader(bank, model, None, registry), source.with_options(recalled(source, bank))
     data, layout, error = None, None, None
     try:
@@ -106,27 +112,29 @@ def inspect_responses(
 
 
 def _trial(source: ResponseSource, words: Sequence[str] = ()) -> ResponseSource:
-    """Return a reading of the file with further options, which goes on whatever else is left in doubt."""
+    """Return a fresh source for the same file, with extra command-line `words`, that skips open questions."""
     trial = source.with_options(source.options.with_words(words))
     trial.is_a_trial = True
     return trial
 
 
 def result_of(data: ResponseData) -> str:
-    """Return in a few words what a reading gives."""
+    """Return a phrase with the number of people, the number of items and the mean total."""
     totals = sum(data.items[item.id].marks(not_given=0) for item in data.content.everything if item.counts)
     mean = np.sum(totals) / data.record.people
     return f"{data.record.people:,} people and {data.record.items:,} items, with a mean total of {rounded(mean):,.2f}"
 
 
 class _Reader(NamedTuple):
+    """The settings for reading one file, which may be read several times with different options."""
+
     bank: Bank | None
     model: str | Sequence[str]
     anchor: Bank | None
     registry: Registry
 
     def read(self, source: ResponseSource) -> ResponseData:
-        """Return the responses, or raise the file's questions with what each of their readings would give."""
+        """Return the marked responses, or raise the open questions with the result of each possible answer."""
         try:
             return self.attempt(source)
         except QuestionError as error:
@@ -136,7 +144,11 @@ class _Reader(NamedTuple):
         return _read(source, *self)
 
     def before_the_regrade(self, source: ResponseSource, data: ResponseData) -> ResponseData | None:
-        """Return the responses as they are marked without the last key, if they can be and that changes a mark."""
+        """Return the responses as they were marked before a regrade, that is, without the last --key file.
+
+        Return None if there is no regrade, if the file cannot be marked without that key, or if the key changes
+        nothing.
+        """
         keys = source.options.keys
         is_a_regrade = self.bank or len(keys) > 1 or data.record.noted(RESCORED).count
         if self.anchor or not keys or not (is_a_regrade or any(map(changes_marks, data.content.everything))):
@@ -158,6 +170,7 @@ class _Reader(NamedTuple):
 def _read(
     source: ResponseSource, bank: Bank | None, model: str | Sequence[str], anchor: Bank | None, registry: Registry
 ) -> ResponseData:
+    """Run every step of reading once, with the options that `source` holds."""
     options, earlier = source.options, bank or anchor
     key, versions, in_order = named_key(source, registry)
     old = anchor.everything if anchor else ()
@@ -231,26 +244,30 @@ def _read(
 
 
 def _versions(source: ResponseSource, export: Export, layout: Layout) -> Cells | None:
+    """Return each person's cell in the column of test versions, or None if there is no such column."""
     table, rows = table_behind(source, export)
     return table[layout.version].take(rows) if layout.version is not None and table.columns else None
 
 
 def as_source(responses: ResponseTable | Responses | ResponseSource) -> ResponseSource:
+    """Return the responses as a `ResponseSource`, wrapping a path, a table or a `Responses` if necessary."""
     if isinstance(responses, ResponseSource):
         return responses
     return ResponseSource(responses if isinstance(responses, Responses) else Responses(responses))
 
 
 def named_models(names: str | Sequence[str], registry: Registry) -> list[Model]:
+    """Return the registered model for each of one or several names."""
     return [registry.model(name) for name in ([names] if isinstance(names, str) else names)]
 
 
 def top_of(model: Model) -> int:
+    """Return the highest score that a model allows, or the general limit if it takes any number of categories."""
     return ANY_TOP if any(parameter.per for parameter in model.parameters) else model.categories - 1
 
 
 def describe(record: DataRecord) -> list[str]:
-    """In English, for the terminal and a bank's comment."""
+    """Return lines of English that describe how a file was read, for the terminal and a saved bank's comment."""
     said = [f"{record.file or 'Responses'}: {record.kind}, with {record.people:,} people and {record.items:,} items."]
     for note in record.notes:
         names = some((name if len(name) < 40 else name[:37] + "..." for name in note.names), 12)
@@ -263,7 +280,10 @@ def describe(record: DataRecord) -> list[str]:
 
 
 def _top_to_estimate(names: str | Sequence[str], items: Sequence[Item], registry: Registry) -> int | None:
-    """The highest category that the models named, and those that a key gives its items, allow."""
+    """Return the highest score that any model to be estimated allows, or None if no model was named.
+
+    Models that a key gives to single items count too.
+    """
     named = named_models(names, registry)
     if not named:
         return None
@@ -272,12 +292,17 @@ def _top_to_estimate(names: str | Sequence[str], items: Sequence[Item], registry
 
 
 def _top(item: Item, registry: Registry) -> int | None:
+    """Return the highest score of an item's model, or None if the item has no parameters."""
     categories = registry.categories_of(item)
     return categories - 1 if categories else None
 
 
 def _note_missing_codes(source: ResponseSource, export: Export) -> list[str]:
-    """Gives those that are not to be named: a remark in a cell or two may be about a person."""
+    """Record how often each --missing code occurs, and return the codes that must stay private.
+
+    A text that occurs in only a few cells may be a remark about a person, so neither the report nor a saved bank may
+    quote it.
+    """
     unnamed = []
     for code in source.options.missing:
         cells = (column.cells.counts for column in export.columns)

@@ -1,4 +1,4 @@
-"""Whether a file that was given in the place of a bank holds responses."""
+"""Tell a file of responses from a bank or a file of parameters."""
 
 from icc_report.core.plugins.registry import Registry
 from icc_report.core.responses.source import ResponseSource
@@ -9,7 +9,10 @@ from icc_report.support.tables.read import SPREADSHEETS
 
 
 def holds_responses(source: ResponseSource, registry: Registry) -> bool:
-    """A file that cannot be read at all is left to the importers of parameters, which say why."""
+    """Return whether the file holds people's responses.
+
+    The answer is False for a file that cannot be read at all, so that the importers of parameters report the reason.
+    """
     assert source.path
     if source.path.suffix.casefold() in YAML_SUFFIXES:
         return False
@@ -23,7 +26,11 @@ def holds_responses(source: ResponseSource, registry: Registry) -> bool:
 
 
 def _has_a_signature(source: ResponseSource, registry: Registry) -> bool:
-    """A program's output may be all round numbers. Our own importers of tables are spared, as they read every row."""
+    """Return whether an importer of parameters recognises the file as the output of a particular program.
+
+    Such output may consist of round numbers, and so look like responses. For a CSV or TSV file or a spreadsheet, the
+    built-in importers are not tried, because they would read every row.
+    """
     assert source.path
     options = ImportOptions(sheet=source.options.sheet, encoding=source.options.encoding)
     is_a_table = source.path.suffix.casefold() in {".csv", ".tsv", *SPREADSHEETS}

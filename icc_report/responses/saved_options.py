@@ -1,4 +1,4 @@
-"""A calibrated bank remembers how its responses were read, so that no question is asked twice."""
+"""Save the reading options in a calibrated bank and restore them, so that no question is asked twice."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -11,7 +11,11 @@ from icc_report.support.text import fold
 
 
 def to_remember(options: Responses, secret: Collection[str]) -> ReadingRules:
-    """Return the options that the bank keeps. Its items hold the rest: the columns, marks, order and reversal."""
+    """Return the user's options that a saved bank keeps, leaving out any code that is in `private_codes`.
+
+    The choice of columns, the marks, the order of options and any reversal are not among them, because the bank's items
+    already record those.
+    """
     rules: ReadingRules = {}
     if options.cells:
         rules["cells"] = options.cells
@@ -29,7 +33,10 @@ def to_remember(options: Responses, secret: Collection[str]) -> ReadingRules:
 
 
 def worked_out(source: ResponseSource, scored: Scored, has_marks: bool) -> ReadingRules:
-    """Return what this file's answers have shown, and what one person's answers alone could not show."""
+    """Return the reading rules that were inferred from this file's answers.
+
+    The bank keeps them because a later file, perhaps of a single person, may be too small to show them again.
+    """
     rules: ReadingRules = {}
     keys = [answer for item, each in scored if each.choices for answer in item.key_answers]
     if keys and all(map(str.isdecimal, keys)) and not has_marks:
@@ -42,7 +49,7 @@ def worked_out(source: ResponseSource, scored: Scored, has_marks: bool) -> Readi
 
 
 def recalled(source: ResponseSource, bank: Bank | None) -> Responses:
-    """Return the options with those that the bank keeps. What is given now comes first."""
+    """Return the user's options merged with those saved in the bank. The user's options take priority."""
     options = source.options
     if bank is None:
         return options

@@ -1,4 +1,4 @@
-"""What one cell means."""
+"""Interpret single cells, and decide which of them a message may quote."""
 
 from collections.abc import Collection, Iterable, Mapping
 
@@ -14,11 +14,15 @@ LONGEST_CODE = 3  # characters
 
 
 def is_blank(text: str) -> bool:
-    """Among scores, where None can mean nothing else."""
+    """Return whether a cell is empty or holds a usual sign for a missing value, such as NA.
+
+    The word None counts as blank here. Where None could be a chosen option, use `normalize_answer` instead.
+    """
     return fold(text) in MISSING
 
 
 def score_of(text: str) -> float | None:
+    """Return a cell as a number, or None. Words such as "true" and "wrong" give 1 and 0."""
     word = fold(text)
     if word in TRUE or word in FALSE:
         return float(word in TRUE)
@@ -26,7 +30,7 @@ def score_of(text: str) -> float | None:
 
 
 def answered(cells: Cells, missing: Collection[str]) -> dict[str, int]:
-    """How many gave each answer."""
+    """Return how many people gave each answer, leaving out blanks and the `missing` codes."""
     counts = cells.counts.items()
     return {
         text: n for text, n in counts if text != ABSENT and not is_blank(text) and normalize_answer(text) not in missing
@@ -34,7 +38,10 @@ def answered(cells: Cells, missing: Collection[str]) -> dict[str, int]:
 
 
 def codes_apart(values: Iterable[float]) -> set[float]:
-    """The usual codes for no answer that stand apart from an item's other values."""
+    """Return the values of an item that are usual missing-value codes and lie apart from its other values.
+
+    For example, 9 is returned from 1, 2, 3, 9, but not from 6, 7, 8, 9.
+    """
     rising = sorted(set(values))
     ordinary = [value for value in rising if value not in USUAL_CODES]
     bottom = min([0, *ordinary])
@@ -53,15 +60,19 @@ def codes_apart(values: Iterable[float]) -> set[float]:
 
 
 def is_nameable(text: str, count: int) -> bool:
-    """What one or two people wrote may be about them."""
+    """Return whether an answer that `count` people gave may be quoted in a message or a report.
+
+    Codes and numbers always may. Free text that few people wrote may not, because it could identify them.
+    """
     is_code = len(text) <= LONGEST_CODE or to_number(text) is not None or says(rf"({NO_OPINION}).{{0,12}}", text)
     return is_code or (count >= FEWEST_TO_NAME and "@" not in text)
 
 
 def shown(text: str, count: int) -> str:
-    """For a message."""
+    """Return an answer in quotes for a message, or the words "some text" if it must stay private."""
     return quoted(text) if is_nameable(text, count) else "some text"
 
 
 def some_answers(counts: Mapping[str, int]) -> str:
+    """Return a short list of the answers for a message, without quoting any private text."""
     return some(sorted({shown(answer, count) for answer, count in counts.items()}), 6)

@@ -1,6 +1,7 @@
-"""The words that headers, labels and cells are known by.
+"""This module lists the words by which headers, row labels and cells are recognised.
 
-A word can propose a role or raise a question. It never removes a column whose cells look like the items'.
+Most constants are regular expressions that are matched against the result of `words_of`. A word can suggest a role, or
+cause a question to the user. It never removes a column whose cells look like those of the items.
 """
 
 import re
@@ -9,22 +10,26 @@ from icc_report.support.text import fold
 
 
 def words_of(text: str) -> str:
-    """Return a header in lower case, with one space between its words, also in StudentID or item_no."""
+    """Return a text in lower case with one space between its words, so that StudentID gives "student id"."""
     parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text[:300])
     return " ".join(re.findall(r"[^\W\d_]+|\d+|[#%]", fold(parted)))
 
 
 def says(pattern: str, text: str) -> bool:
-    """Return whether a header or a label is, as a whole, one of the pattern's."""
+    """Return whether the whole of a header or label matches the pattern."""
     return bool(re.fullmatch(pattern, words_of(text)))
 
 
 def mentions(pattern: str, text: str) -> bool:
-    """Return whether a header has one of the pattern's words. Chinese has no spaces between its words."""
+    """Return whether a header contains a word that matches the pattern, or its plural.
+
+    Only Latin letters count as part of the same word, because Chinese has no spaces between words.
+    """
     return bool(re.search(rf"(?<![a-z])({pattern})s?(?![a-z])", words_of(text)))
 
 
 def is_headed_as_a_total(header: str) -> bool:
+    """Return whether a header names a total, as "Total" and "Score out of 20" do."""
     return says(f"({TOTAL}){OUT_OF}", header)
 
 

@@ -1,1 +1,1 @@
-"""Deciding which columns are items, and which item each of them is."""
+"""This package decides which columns are items, and matches each to its item in a bank or a key."""

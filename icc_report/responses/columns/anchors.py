@@ -1,4 +1,7 @@
-"""Responses that share items with an old bank: what it says of those items comes before a key and the file."""
+"""Build the items of a sitting that shares anchor items with an old bank.
+
+For an anchor, the old bank takes priority over both the key and the file.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,7 +21,7 @@ OTHER_KEY = "Anchors for which the file has another key (the old bank's key is u
 
 
 def merged(source: ResponseSource, column: ItemColumn, entry: Item | None, old: Item, registry: Registry) -> Item:
-    """The old bank's item, with what the key's `entry` adds to it."""
+    """Return the old bank's item, with any gaps filled in from the key's `entry`."""
     entry = entry or Item(old.id, "", {})
     item = replace(
         old,
@@ -49,6 +52,7 @@ def merged(source: ResponseSource, column: ItemColumn, entry: Item | None, old: 
 
 
 def _refuse_a_contradiction(source: ResponseSource, entry: Item, anchor: Item) -> None:
+    """Raise an error if the key gives an anchor a different right answer or scale from the old bank's."""
     gives = f"The key {source.options.key_name} gives the anchor {anchor.id}"
     if anchor.has_another_key(entry.key):
         source.refuse(
@@ -63,7 +67,11 @@ def _refuse_a_contradiction(source: ResponseSource, entry: Item, anchor: Item) -
 
 
 def joined(items: Sequence[Item], shared: Sequence[Item | None], old: Bank) -> list[Item]:
-    """The new items get ids that the old bank lacks, and its scale if it has but one and they name none."""
+    """Return the items with ids and scales that fit the old bank.
+
+    A new item is renamed if the old bank uses its id for another item. If the old bank has only one scale, items that
+    name no scale are put on it.
+    """
     old_ids = {item.id for item in old.everything}
     taken = old_ids | {item.id for item in items}
     only_scale = next(iter(old.scales)) if len(old.scales) == 1 else ""
@@ -75,6 +83,7 @@ def joined(items: Sequence[Item], shared: Sequence[Item | None], old: Bank) -> l
 
 
 def refuse_a_population(source: ResponseSource, key: Bank | None) -> None:
+    """Raise an error if the key states a population, because an anchored calibration estimates its own."""
     if key and any(scale.population != Population() for scale in key.scales.values()):
         source.refuse(
             "The key has a population, but a calibration with anchors estimates its own. Remove population from the "
@@ -83,7 +92,10 @@ def refuse_a_population(source: ResponseSource, key: Bank | None) -> None:
 
 
 def with_settings(content: Bank, old: Bank, kind: str | None) -> Bank:
-    """The anchors' stems need the old bank's Markdown. Its path keeps the new bank from being written over it."""
+    """Return the new bank with the old bank's kinds of scale, Markdown setting and path.
+
+    The anchors' stems need the Markdown setting. The path prevents the new bank from overwriting the old one.
+    """
     scales = {
         name: replace(scale, kind=kind or old.scales.get(name, scale).kind) for name, scale in content.scales.items()
     }

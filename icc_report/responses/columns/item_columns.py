@@ -1,8 +1,9 @@
-"""Telling items from other columns where no total shows them.
+"""Decide which columns are items when no total shows them.
 
-The items are the largest family of like headers, such as Q1 and Q2a, with any other large family whose cells are like
-its own; without a family, they are the columns whose cells are alike. Ids, free text, and columns such as age that are
-unlike the items are set aside. Any other column is a question.
+A family is a set of headers with the same pattern, such as Q1, Q2 and Q3a. The items are the largest family, together
+with any other large family whose cells are similar. If there is no family, the items are the columns whose cells
+resemble each other. Ids, free text, and columns such as age that are unlike the items are set aside. The user is asked
+about any other column.
 """
 
 import re
@@ -25,13 +26,18 @@ Profiles = Mapping[int, Profile]
 
 
 class Sorted(NamedTuple):
+    """The indices of the columns that are items, and of those that the user must be asked about."""
+
     items: list[int]
     doubtful: list[int]
     shapes: frozenset[str] = frozenset()  # of the items' headers, if they are families
 
 
 def shape(name: str) -> str:
-    """Return what the headers of one family share: Q1 and Q12b have the shape q#. A name of its own has none."""
+    """Return the pattern that the headers of one family share, or "" if the header has no number or letter.
+
+    For example, Q1 and Q12b both give "q#", and "Part A" gives "part@".
+    """
     if re.search(r"\d", name):
         return fold(re.sub(r"\d+([_.]\d+)*( ?\([a-z\d]+\)|[a-z]\b)?", "#", fold(name)))
     lettered = re.fullmatch(r"(.+[_. -])?[A-Za-z]", name)
@@ -39,13 +45,14 @@ def shape(name: str) -> str:
 
 
 def is_about_people(column: ItemColumn) -> bool:
+    """Return whether a column's header or stem suggests a personal detail, such as age or class."""
     if column.stem:
         return mentions(PERSONAL_QUESTION, column.stem) or says("gender|sex|age", column.stem)
     return not column.topic and mentions(ABOUT_PEOPLE, column.header)
 
 
 def sort_columns(columns: Columns, profiles: Profiles, is_survey: bool) -> Sorted:
-    """Return which of the columns in `profiles` are items, and which are in doubt. The others are set aside."""
+    """Split the columns in `profiles` into items and uncertain columns. Any in neither list is set aside."""
     possible = [at for at, each in profiles.items() if each.may_hold_answers or columns[at].key]
     families: dict[str, list[int]] = {}
     for at in possible:
@@ -71,13 +78,17 @@ def sort_columns(columns: Columns, profiles: Profiles, is_survey: bool) -> Sorte
 
 
 def _size(members: Sequence[int], columns: Columns, profiles: Profiles) -> tuple[int, float]:
-    """Return a family's rank. Where answers and their times are as many, the items have the narrower range."""
+    """Return a sort key by which the main family is the greatest.
+
+    Size counts first. Between families of equal size, such as answers and their response times, the one with the lower
+    maximum wins.
+    """
     count = sum(not is_about_people(columns[at]) for at in members)
     return count or len(members) - 1, -usual_profile([profiles[at] for at in members]).high
 
 
 def _is_a_second_family(members: Sequence[int], main: Sequence[int], columns: Columns, profiles: Profiles) -> bool:
-    """Return whether a family holds further items, as a questionnaire's second scale does."""
+    """Return whether a family holds further items, such as the second scale of a questionnaire."""
     usual = usual_profile([profiles[at] for at in main])
     is_large = len(members) >= min(max(len(main) / 2, SMALL_FAMILY), LARGE_FAMILY)
     is_alike = all(columns[at].key or profiles[at].fits(usual) for at in members)
@@ -97,13 +108,17 @@ def _belongs(column: ItemColumn, profile: Profile, usual: Profile, is_uniform: b
 
 
 def _without_outsiders(items: Sequence[int], columns: Columns, profiles: Profiles, usual: Profile) -> list[int]:
-    """Return a survey's items without any, such as consent, that is in no grid and uses little of the scale."""
+    """Return a survey's items without stray questions, such as a consent box.
+
+    A stray question is not part of a grid of questions, and its answers are unlike the usual ratings.
+    """
     grids = {at: re.sub(r"\d+\D?$", "", columns[at].id) for at in items}
     sizes = Counter(grids.values())
     return [at for at in items if sizes[grids[at]] > 1 or profiles[at].is_like(usual)]
 
 
 def _is_in_doubt(column: ItemColumn, profile: Profile, usual: Profile, is_of_the_family: bool) -> bool:
+    """Return whether a column that was not taken as an item could still be one."""
     if column.key or profile.is_like(usual):
         return True
     could_be_marks = profile.is_ordered and not profile.is_constant
@@ -111,7 +126,7 @@ def _is_in_doubt(column: ItemColumn, profile: Profile, usual: Profile, is_of_the
 
 
 def _without_copies(items: Sequence[int], columns: Columns) -> list[int]:
-    """Return the items without any such as Q1r, which repeats or reverses the item that it is named after."""
+    """Return the items without recoded copies, such as a column Q1r that repeats or reverses Q1."""
     by_id = {fold(columns[at].id): at for at in items}
     originals = {
         at: by_id.get(re.sub(r"^r_?(?=\w+\d)|(?<=\d)[_.]?[a-z]+$", "", fold(columns[at].id)), at) for at in items
@@ -127,7 +142,7 @@ def _is_a_copy(column: ItemColumn, original: ItemColumn) -> bool:
 
 
 def _by_their_cells(columns: Columns, profiles: Profiles) -> Sorted:
-    """Return the items of a table whose headers have no family."""
+    """Classify the columns by their cells, for a table whose headers form no family."""
     keyed = [at for at in profiles if columns[at].key]
     plain = keyed or [at for at in profiles if not is_about_people(columns[at])] or list(profiles)
     if not plain:

@@ -1,4 +1,4 @@
-"""Each column's item, from what a bank, a key and the file say of it."""
+"""Build each column's `Item` from what the bank, the key and the file say about it."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -24,7 +24,7 @@ from icc_report.support.text import to_number
 
 
 def known_items(source: ResponseSource, bank: Bank | None, key: Bank | None) -> list[Item]:
-    """Return the bank's items with the key's rules, or else the key's own items."""
+    """Return the bank's items with the key's rules applied, or the items of whichever of the two is given."""
     if bank and key:
         return with_rules(source, bank, key)
     either = bank or key
@@ -32,7 +32,7 @@ def known_items(source: ResponseSource, bank: Bank | None, key: Bank | None) -> 
 
 
 def keyed_places(source: ResponseSource, selection: Selection, bank: Bank | None, key: Bank | None) -> set[int]:
-    """Return the places of the columns whose right answer the key gives."""
+    """Return the indices, in the selection, of the columns for which --key gives a right answer."""
     known = {at: item for at, item in enumerate(selection.known) if item and key}
     if bank and key:
         ids = keyed_ids(source, bank.everything, key)
@@ -41,7 +41,11 @@ def keyed_places(source: ResponseSource, selection: Selection, bank: Bank | None
 
 
 def items_of(source: ResponseSource, selection: Selection, keyed: Collection[int], registry: Registry) -> list[Item]:
-    """The file's keys come before a bank's if it is named as the key. With no key named, a difference is noted."""
+    """Return the item for each selected column.
+
+    Where the file and the bank have different keys, the bank's key is used, unless --key names the file itself. If
+    there is no --key at all, the difference is noted for the report.
+    """
     items = _assembled(source, selection.columns, selection.known, registry)
     pairs = zip(items, selection.columns, strict=True)
     others = {item.id: column.key for item, column in pairs if item.has_another_key(column.key)}
@@ -54,6 +58,7 @@ def items_of(source: ResponseSource, selection: Selection, keyed: Collection[int
 
 
 def items_with_anchors(source: ResponseSource, selection: Selection, anchor: Bank) -> list[Item]:
+    """Return the item for each selected column, taking the anchors from the old bank."""
     known = [
         anchors.merged(source, column, entry, old, anchor.registry) if old else entry
         for column, entry, old in zip(selection.columns, selection.known, selection.shared, strict=True)
@@ -65,6 +70,7 @@ def items_with_anchors(source: ResponseSource, selection: Selection, anchor: Ban
 def _assembled(
     source: ResponseSource, columns: Sequence[ItemColumn], known: Sequence[Item | None], registry: Registry
 ) -> list[Item]:
+    """Return each column's item: the known item completed from the file, and reversed if --reverse names it."""
     missing = set(map(normalize_answer, source.options.missing))
     fields = [_fields(column, missing) for column in columns]
     from_file = read_content(Node.of(fields), Path(source.options.name), registry).items
@@ -76,7 +82,7 @@ def _assembled(
 
 
 def _fields(column: ItemColumn, missing: set[str]) -> dict[str, Any]:
-    """As a bank would have them."""
+    """Return what the file says about a column's item, as the fields of a bank entry."""
     codes = [code for code in column.labels if to_number(code) is not None and normalize_answer(code) not in missing]
     options = {code: column.labels[code] for code in sorted(codes, key=lambda code: to_number(code) or 0)}
     has_options = 1 < len(options) <= limits.OPTIONS
@@ -85,7 +91,7 @@ def _fields(column: ItemColumn, missing: set[str]) -> dict[str, Any]:
 
 
 def _completed(given: Item | None, from_file: Item) -> Item:
-    """What a bank or a key says of an item comes before what the file says."""
+    """Return the item of the bank or the key, with its empty fields filled in from the file."""
     if given is None:
         return replace(from_file, line=None)
     options = given.options if given.options or given.key else from_file.options
@@ -94,7 +100,7 @@ def _completed(given: Item | None, from_file: Item) -> Item:
 
 
 def as_a_bank(base: Bank | None, items: Sequence[Item], kind: str | None, registry: Registry) -> Bank:
-    """With the settings of `base`, which is the bank or the key."""
+    """Return a bank of these items with the settings of `base`, which is the user's bank or key, if any."""
     base = base or read_content(Node.of([{"id": "1"}]), None, registry)  # for the defaults, as no bank is empty
     scales = {name: base.scales.get(name, Scale(name)) for name in dict.fromkeys(item.scale for item in items)}
     if kind and all(scale.kind == "test" for scale in scales.values()):

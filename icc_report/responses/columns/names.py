@@ -1,4 +1,4 @@
-"""Each column's id and stem."""
+"""Derive each column's item id and stem from its header."""
 
 import re
 from collections import Counter
@@ -17,6 +17,7 @@ FEWEST_WORDS, FEWEST_CHINESE = 4, 7  # in a header that is a question
 
 
 def is_question(header: str) -> bool:
+    """Return whether a header reads like the text of a question rather than an id."""
     chinese = len(re.findall(r"[\u3040-\u9fff]", header))
     is_long = len(header) > LONGEST_ID or len(header.split()) >= FEWEST_WORDS or chinese >= FEWEST_CHINESE
     is_abbreviated = fold(header).endswith((" no.", " nr."))  # as in Student No.
@@ -24,7 +25,11 @@ def is_question(header: str) -> bool:
 
 
 def with_names(columns: Sequence[ItemColumn]) -> list[ItemColumn]:
-    """A question that is used as a header becomes the stem, and its item is called by its place among the questions."""
+    """Return the columns, each with an id and, where the header gives one, a stem.
+
+    A header that is the text of a question becomes the stem. Its id is Q followed by the number in the header or, if
+    there is none, by a running number.
+    """
     named, numbers = [], []
     questions = [is_question(column.header) for column in columns]
     for at, column in enumerate(columns):
@@ -52,4 +57,5 @@ def with_names(columns: Sequence[ItemColumn]) -> list[ItemColumn]:
 
 
 def tidy(text: str, longest: int) -> str:
+    """Return a text on one line, without control characters, and cut to at most `longest` characters."""
     return "".join(filter(str.isprintable, " ".join(text.split())))[:longest]

@@ -1,4 +1,4 @@
-"""The item that a bank or a key has for each column, by the rule of `core.identity`."""
+"""Match each column to an item of a bank or a key, by the rule in `core.identity`."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -20,7 +20,10 @@ MOST_SHOWN, LONGEST_SHOWN = 3, 200  # questions in doubt, and characters of each
 
 
 def match(source: ResponseSource, columns: Mapping[int, ItemColumn], items: Sequence[Item]) -> dict[int, Item]:
-    """Return the item of each column that has one. Where the id and the wording conflict, the user is asked."""
+    """Return the matching item of each column that has one, by the column's index.
+
+    If the ids and the wording suggest different matches, the user is asked, unless --match has settled it.
+    """
     choice, places, own = source.options.match, list(columns), list(columns.values())
     namesakes = _namesakes(own, items)
     questions = [
@@ -40,12 +43,13 @@ def match(source: ResponseSource, columns: Mapping[int, ItemColumn], items: Sequ
 
 
 def note_edits(source: ResponseSource, columns: Mapping[int, ItemColumn], items: Mapping[int, Item]) -> None:
-    """Name the items whose columns have another stem, or other options."""
+    """Note for the report which items have a different stem or different options in the file."""
     both = ((Wording(_as_an_item(columns[at], False)), Wording(item)) for at, item in items.items() if columns[at].stem)
     source.note(EDITED, names=[old.item.id for new, old in both if {*old.differences(new)} - {"key"}])
 
 
 def _ask(source: ResponseSource, doubts: Sequence[tuple[ItemColumn, Item]], has_ids: bool, has_pairs: bool) -> None:
+    """Stop and ask the user whether columns are to be matched by id or by wording."""
     lines = [
         "By their ids and wording, it is not clear which items of the bank or the key these questions are: "
         f"{some(each.id for each, _ in doubts)}."
@@ -65,7 +69,10 @@ def _ask(source: ResponseSource, doubts: Sequence[tuple[ItemColumn, Item]], has_
 
 
 def _as_an_item(column: ItemColumn, keeps_its_id: bool) -> Item:
-    """Return what a column says of its question. An id that no item has cannot tell it apart, and is left out."""
+    """Return a column as an `Item` that can be compared with those of the bank.
+
+    The id is left out unless `keeps_its_id` is true, because an id that matches no item is no evidence either way.
+    """
     name = column.id if keeps_its_id else ""
     if not column.stem:
         return Item(name)
@@ -74,7 +81,7 @@ def _as_an_item(column: ItemColumn, keeps_its_id: bool) -> Item:
 
 
 def _key_of(column: ItemColumn) -> str:
-    """Return the file's key, or else the one answer that has the highest mark."""
+    """Return the file's key for a column, or else the answer that earns full marks if there is exactly one."""
     if column.key or column.answers is None or column.marks is None or not (highest := column.marks.highest()):
         return column.key
     best = column.answers.take(column.marks.numbers() == max(highest, column.maximum or 0)).counts.keys() - {"", ABSENT}
@@ -82,13 +89,16 @@ def _key_of(column: ItemColumn) -> str:
 
 
 def loosely(name: str) -> str:
-    """Return a name in the form in which Q 3, q03 and Q3 are one, and Q1.1 and Q11 are not."""
+    """Return an id in a form in which Q 3, q03 and Q3 are equal, but Q1.1 and Q11 are not."""
     parts = re.findall(r"\d+|[^\W\d_]+", fold(whole_numbers([name.strip()])[0]))
     return " ".join(part.lstrip("0") or "0" for part in parts)
 
 
 def _namesakes(columns: Sequence[ItemColumn], items: Sequence[Item]) -> dict[int, int]:
-    """Return the place of the item that each column is named after, by the closest spelling first."""
+    """Return, by column index, the index of the item whose id matches the column's header.
+
+    Exact matches are made first, and looser spellings afterwards.
+    """
     headers, ids = [column.header for column in columns], [item.id for item in items]
     loose = [loosely(column.id) for column in columns]
     spellings = [

@@ -1,4 +1,4 @@
-"""What a column's cells are like, and whether two columns are alike."""
+"""Summarise a column's cells in a `Profile`, so that columns can be compared with each other."""
 
 import re
 from collections import Counter
@@ -21,6 +21,8 @@ LETTERS = re.compile(r"\w|[A-H]([,; ]*[A-H])+")
 
 
 class Profile(NamedTuple):
+    """A summary of a column's cells: their kind, and their range or most common answers."""
+
     kind: Literal["numbers", "letters", "ratings", "words", "text", "empty"]  # ids count as text
     low: float = 0
     high: float = 0  # without codes for no answer
@@ -40,19 +42,20 @@ class Profile(NamedTuple):
         return self.kind == "numbers" and self.low == self.high
 
     def fits(self, usual: "Profile") -> bool:
-        """Return whether the cells are of the usual kind, and within the usual range."""
+        """Return whether the cells are of the same kind as `usual`, and roughly within its range."""
         slack = (usual.high - usual.low) // 3  # in a small sample, nobody may have chosen a scale's end
         is_within = usual.low - slack <= self.low and self.high <= usual.high + slack
         has_their_words = self.kind != "words" or len(self.words & usual.words) >= len(self.words) / 2
         return self.kind == usual.kind and is_within and has_their_words and self.is_whole >= usual.is_whole
 
     def is_like(self, usual: "Profile") -> bool:
-        """Return whether the cells fit, and also cover much of the usual range or options."""
+        """Return whether the cells fit `usual`, and also cover much of its range or use mostly its letters."""
         has_their_letters = self.kind != "letters" or len(self.words & usual.words) > len(self.words) / 2
         return self.fits(usual) and has_their_letters and self.high - self.low >= (usual.high - usual.low) / 2
 
 
 def profile(column: ItemColumn, missing: Collection[str]) -> Profile:
+    """Return the profile of a column, ignoring blanks and the `missing` codes."""
     cells = (
         column.cells
         if len(column.cells.texts) <= MOST_VALUES
@@ -82,6 +85,7 @@ def _number(text: str) -> float | None:
 
 
 def _of_numbers(numbers: set[float], total: int) -> Profile:
+    """Return the profile of a numeric column with `total` answers. Ids and large numbers count as text."""
     values = sorted(numbers - codes_apart(numbers)) or sorted(numbers)
     is_whole = all(value % 1 == 0 for value in values)
     is_a_run = total > 7 and max(numbers) - min(numbers) == total - 1
@@ -92,6 +96,7 @@ def _of_numbers(numbers: set[float], total: int) -> Profile:
 
 
 def usual_profile(profiles: Sequence[Profile]) -> Profile:
+    """Return the typical profile of several columns: their most common kind, with its median range."""
     kind = Counter(each.kind for each in profiles).most_common(1)[0][0]
     alike = [each for each in profiles if each.kind == kind]
     words = Counter(word for each in alike for word in each.words)

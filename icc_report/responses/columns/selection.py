@@ -1,4 +1,4 @@
-"""Which columns are items: those that a bank, a key or the user names, or else those that the file shows."""
+"""Choose the item columns: those that a bank, a key or the user names, or else those that the file suggests."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -35,6 +35,8 @@ OUTSIDE = -1  # the place of a total that is not among the export's columns
 
 
 class Selection(NamedTuple):
+    """The item columns of a file, each with its matching item in a bank or a key."""
+
     columns: list[ItemColumn]
     known: list[Item | None]  # the item that a bank or a key has for each
     shared: list[Item | None]  # the item that an old bank, which gives the anchors, has for each
@@ -50,7 +52,12 @@ def choose_items(
     background: Sequence[Background],
     only_known: bool,
 ) -> Selection:
-    """Return the export's items. The background columns are named with the rest, so that no id depends on them."""
+    """Choose which of the export's columns are items, and check them against the file's total.
+
+    `known` holds the items of the bank or the key, and `old_items` those of the bank that supplies the anchors.
+    `person_columns` are never items. They are removed only after ids are assigned, so that options such as --group do
+    not change any item's id.
+    """
     everything = with_names(export.columns)
     ignored = matching(source, "--ignore", source.options.ignore, everything)
     named = matching(source, "--items", source.options.items, everything)
@@ -123,7 +130,7 @@ def choose_items(
 def _like_items(
     columns: Mapping[int, ItemColumn], chosen: Sequence[int], spare: Sequence[int], missing: set[str], certain: bool
 ) -> list[str]:
-    """Return the headers of the spare columns that would be items if nothing named the items."""
+    """Return the ids of the unused columns that would have been items without the bank or the key."""
     profiles = {at: profile(columns[at], missing) for at in spare}
     spare = [at for at in spare if profiles[at].may_hold_answers]
     if spare and not certain:
@@ -135,7 +142,7 @@ def _like_items(
 def _ask_about_the_rest(
     source: ResponseSource, columns: Mapping[int, ItemColumn], keyed: Collection[int], others: Sequence[int]
 ) -> None:
-    """Ask about columns that are headed like the key's items, and that the key lacks."""
+    """Ask the user about columns that are missing from the key, although their headers look like its ids."""
     shapes = {shape(columns[at].id) for at in keyed} - {""}
     if rest := [columns[at].id for at in others if shape(columns[at].id) in shapes]:
         readings = [
@@ -148,7 +155,7 @@ def _ask_about_the_rest(
 
 
 def _named_in_full(source: ResponseSource, columns: Sequence[ItemColumn]) -> set[int]:
-    """Return the columns that --items names without a pattern."""
+    """Return the indices of the columns that --items names exactly, rather than by a pattern."""
     names = set(map(fold, source.options.items))
     return {at for at, column in enumerate(columns) if fold(column.header) in names or fold(column.id) in names}
 
@@ -156,7 +163,11 @@ def _named_in_full(source: ResponseSource, columns: Sequence[ItemColumn]) -> set
 def _totals(
     source: ResponseSource, export: Export, columns: Mapping[int, ItemColumn], sure: Collection[int]
 ) -> dict[int, ItemColumn]:
-    """Return the column that --map or the tool calls the total, or else those that are headed so."""
+    """Return the candidates for the total column, by index.
+
+    The column that --map total or the tool names is the only candidate. Otherwise every column with a header such as
+    Total is one, unless it is among `sure`, the columns that are known to be items.
+    """
     if name := source.options.columns.get("total"):
         (found,) = find_background(source, export, (), "--map total", [name])
         return {
@@ -175,7 +186,10 @@ def _totals(
 
 
 def _is_unchecked(source: ResponseSource, column: ItemColumn) -> bool:
-    """Return whether a column is a total that the user has said to ignore. An ignored item still counts in a total."""
+    """Return whether a column is a total that --ignore names.
+
+    Other ignored columns stay in the check, because the file's total may still include them.
+    """
     return source.options.ignores(column.header) and is_headed_as_a_total(column.header)
 
 
@@ -187,7 +201,10 @@ def _with_the_totals_keys(
     known: Mapping[int, Item],
     may_ask: bool,
 ) -> dict[int, ItemColumn]:
-    """Return the columns whose key the total shows, and ask if the total contradicts the file."""
+    """Return the columns that lacked a key, each with the key that was inferred from the total.
+
+    If `may_ask` is true, also ask the user about a total that contradicts the items or the file's own key.
+    """
     own = [at for at, key in finding.keys.items() if Item(key=columns[at].key).has_another_key(key)]
     if may_ask and finding.check and (own or not finding.is_met):
         ask_about_the_total(source, export, finding, [columns[at].id for at in own])
@@ -199,7 +216,10 @@ def _with_the_totals_keys(
 
 
 def matching(source: ResponseSource, option: str, patterns: Sequence[str], columns: Sequence[ItemColumn]) -> set[int]:
-    """A pattern that is a column's very name means that column, whatever signs it holds."""
+    """Return the indices of the columns that an option's names or patterns match.
+
+    An exact header or id is taken literally, even if it contains * or ?. It is an error if a pattern matches nothing.
+    """
     names = [(fold(column.header), fold(column.id)) for column in columns]
     found = set()
     for pattern in patterns:
@@ -213,7 +233,7 @@ def matching(source: ResponseSource, option: str, patterns: Sequence[str], colum
 
 
 def _is_in_the_header(source: ResponseSource, pattern: str, option: str) -> bool:
-    """Return whether --ignore names a column of the key, or one that the importer has set aside already."""
+    """Return whether --ignore names a column of the key, or one that the importer has already set aside."""
     names = [*source.key_columns, *(source.taken.header if source.taken else ())]
     return option == "--ignore" and any(matches(name, pattern) for name in names)
 
@@ -221,6 +241,7 @@ def _is_in_the_header(source: ResponseSource, pattern: str, option: str) -> bool
 def _known_items(
     source: ResponseSource, export: Export, columns: Mapping[int, ItemColumn], known: Sequence[Item]
 ) -> dict[int, Item]:
+    """Return the matching item of each column, by index. A table without a header may be matched by position."""
     if not known:
         return {}
     items = match(source, columns, known)
@@ -255,7 +276,10 @@ def _shared_items(
     keyed: Mapping[int, Item],
     old: Sequence[Item],
 ) -> dict[int, Item]:
-    """Return the old bank's item of each column that has one. Where a key has named a column, that name counts."""
+    """Return the old bank's item for each column that has one.
+
+    A column that the key has matched is looked up under the id that it has in the key.
+    """
     if not old or not (export.headed or keyed):
         return _known_items(source, export, columns, old)
     named = {
@@ -268,7 +292,7 @@ def _shared_items(
 def _renamed(
     source: ResponseSource, columns: Mapping[int, ItemColumn], new: Sequence[int], ids: set[str]
 ) -> dict[int, ItemColumn]:
-    """Return the new columns, with ids that no other column or item has."""
+    """Return the columns at the indices `new`, each with an id that no other column or item has."""
     taken = ids | {column.id for column in columns.values()}
     renamed = {at: replace(columns[at], id=unused_id(columns[at].id, taken)) for at in new}
     source.note(RENAMED, names=[column.id for column in renamed.values()])
@@ -276,7 +300,10 @@ def _renamed(
 
 
 def _refuse_repeats(source: ResponseSource, chosen: Sequence[ItemColumn], columns: Sequence[ItemColumn]) -> None:
-    """Two ids may differ in case alone, if both are items."""
+    """Raise an error if an item's id heads several columns.
+
+    Ids that differ only in letter case are allowed if all of them are items.
+    """
     exact = Counter(column.id for column in columns)
     spellings = Counter(fold(column.id) for column in columns)
     chosen_spellings = Counter(fold(column.id) for column in chosen)

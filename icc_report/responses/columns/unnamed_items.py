@@ -1,4 +1,4 @@
-"""Choosing the items of a table that nothing names: by its total, or else by its headers and cells."""
+"""Choose the item columns when the user has not named them: by the total, or else by headers and cells."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -27,9 +27,9 @@ def found_items(
     totals: Collection[int],
     stated: Collection[int],
 ) -> list[int]:
-    """Return the places of the items among `profiles`, and ask about the rest.
+    """Return the indices of the item columns among `profiles`, and ask the user about uncertain columns.
 
-    `totals` are headed as one, and `stated` are items because a key names them.
+    `totals` are the columns with a header such as Total. `stated` are columns that a key or the anchors make items.
     """
     columns = checker.columns
     profiles = {at: each for at, each in profiles.items() if at not in finding.sums and at != finding.total}
@@ -53,7 +53,11 @@ def found_items(
 
 
 def _counted(checker: Checker, finding: Finding, profiles: Profiles, by_rule: Sorted) -> set[int]:
-    """Return the columns that the total counts, with those that another scale's sum counts or no sum can show."""
+    """Return the columns that the total shows to be items.
+
+    These are the columns that it adds up, the parts of any other sum of similar columns (such as a second scale), and
+    columns with similar headers that no sum could reveal because they are empty or all 0.
+    """
     counted = set(finding.counted & profiles.keys())
     if not counted:
         return counted
@@ -70,7 +74,7 @@ def _counted(checker: Checker, finding: Finding, profiles: Profiles, by_rule: So
 def _may_be_a_subtotal(
     checker: Checker, finding: Finding, profiles: Profiles, by_rule: Sorted, counted: Collection[int]
 ) -> bool:
-    """Return whether a sum that is not headed as the total leaves out columns that may be items."""
+    """Return whether a sum that has no header such as Total may cover only some of the items."""
     assert finding.total is not None
     if not counted:
         return True
@@ -93,7 +97,10 @@ def _may_be_a_subtotal(
 
 
 def _rises_with(column: np.ndarray, total: np.ndarray, errors: float) -> bool:
-    """Return whether a column goes with the total beyond chance, as an item does, and is not a grade made from it."""
+    """Return whether a column correlates with the total, as an item would, by over `errors` standard errors.
+
+    A column that never falls as the total rises is a grade made from the total, and gives False.
+    """
     given = np.isfinite(column + total)
     column, total = column[given], total[given]
     steps = np.diff(column[np.lexsort((column, total))])
@@ -109,6 +116,8 @@ def _ask(
     doubtful: Sequence[int],
     set_aside: Sequence[int],
 ) -> None:
+    """Ask the user whether the `doubtful` columns are items."""
+
     def listed(places: Sequence[int]) -> str:
         return some((quoted(columns[at].header) for at in places), 20)
 
@@ -129,11 +138,12 @@ def _ask(
 
 
 def _name(column: ItemColumn) -> str:
+    """Return the name by which an option can refer to a column: its id if it has a stem, or else its header."""
     return column.id if column.stem else column.header
 
 
 def _patterns(columns: Mapping[int, ItemColumn], chosen: Collection[int]) -> list[str]:
-    """Return a pattern for each family that is chosen whole, and a name for each other column."""
+    """Return values for --items that select exactly these columns, using a pattern such as Q* where possible."""
     others = [name for at in columns.keys() - set(chosen) for name in (columns[at].id, columns[at].header)]
     starts = {at: re.match(r"[^\d[*?]*(?=\d)", columns[at].id) for at in sorted(chosen)}
     wildcards = {at: f"{start[0]}*" for at, start in starts.items() if start}

@@ -1,1 +1,1 @@
-"""Finding the role of each row and column of a table, and applying that layout."""
+"""This package finds a table's layout, which is the role of each row and column, and applies it."""

@@ -1,4 +1,4 @@
-"""Applying a layout to its table, which gives each question's cells for the people alone."""
+"""Apply a layout to its table, which gives an `Export` with each question's cells for the people only."""
 
 import re
 from collections import Counter
@@ -42,7 +42,7 @@ HEADER_WITH_MAXIMUM = re.compile(
 
 
 def apply_layout(source: ResponseSource, table: Frame, layout: Layout, versions: Versions) -> Export:
-    """Return the questions of a table."""
+    """Return the table's questions as an `Export`, without the rows that are not people."""
     note_rows(source, layout.rows)
     people = without(table, layout.rows)
     lines = people.lines
@@ -73,6 +73,7 @@ def apply_layout(source: ResponseSource, table: Frame, layout: Layout, versions:
 
 
 def note_rows(source: ResponseSource, rows: Rows) -> None:
+    """Note for the report how many rows have each special role."""
     counts = Counter(rows.values())
     for role, what in NOTES.items():
         source.note(what, counts[role])
@@ -83,7 +84,7 @@ def _evenly_spaced(text: str) -> str:
 
 
 def _spread(source: ResponseSource, table: Frame, layout: Layout) -> tuple[list[ItemColumn], np.ndarray]:
-    """Return the questions of a long table, and the line of each person's first row."""
+    """Return a column for each question of a long table, and the line number of each person's first row."""
     assert layout.person is not None and layout.item is not None
     if layout.topic is not None:
         table = with_whole_ids(table, layout.person, layout.item, layout.topic)
@@ -101,7 +102,7 @@ def _spread(source: ResponseSource, table: Frame, layout: Layout) -> tuple[list[
 
 
 def _topics(table: Frame, item: int, topic: int | None) -> dict[str, str]:
-    """Return each item's topic: the one that most of its rows have."""
+    """Return each item's topic, which is the most common topic in its rows."""
     if topic is None:
         return {}
     _pairs, firsts, counts = np.unique(identities([table[item], table[topic]]), return_index=True, return_counts=True)
@@ -109,6 +110,7 @@ def _topics(table: Frame, item: int, topic: int | None) -> dict[str, str]:
 
 
 def _wide(source: ResponseSource, table: Frame, people: Frame, layout: Layout, versions: Versions) -> list[ItemColumn]:
+    """Return a column for each question of a wide table, with any key, stem, topic and maximum."""
     maximums, wordings = (_only_row(source, table, layout.rows, role) for role in ("maximum", "wording"))
     topics = _only_row(source, table, layout.rows, "topic")
     keys = keys_of(source, table, people, layout, versions.keys)
@@ -131,19 +133,26 @@ def _wide(source: ResponseSource, table: Frame, people: Frame, layout: Layout, v
 
 
 def _as_typed(column: ItemColumn, places: ItemPlaces | None = None) -> ItemColumn:
-    """Return scores that stand alone as answers. No tool vouches for them, so they may hold codes for no answer."""
+    """Return the column with its marks treated as answers, if the table has no answer column for the item.
+
+    Marks that stand alone may have been typed by hand, so they must be checked for missing-value codes as answers are.
+    """
     is_alone = column.answers is None and (places is None or places.answer is None)
     return replace(column, answers=column.marks, marks=None) if is_alone else column
 
 
 def _only_row(source: ResponseSource, table: Frame, rows: Rows, role: RowRole) -> list[str]:
+    """Return the cells of the first row with this role, without its label, or empty cells if there is none."""
     found = [table.row(at) for at in np.flatnonzero(np.isin(table.lines, [n for n in rows if rows[n] == role]))]
     cells = [["" if role_of_label(cell) else cell for cell in row] for row in found]
     return cells[0] if cells else [""] * len(table.header)
 
 
 def _described(column: ItemColumn, item: ItemPlaces, maximums: Sequence[str], wordings: Sequence[str]) -> ItemColumn:
-    """Return the column with its wording and its maximum, which a row, its header or its cells may give."""
+    """Return the column with its stem and its maximum.
+
+    The maximum can come from a row of maximums, from a header such as "Q1 (5 marks)", or from cells such as 3/5.
+    """
     place = item.score if item.score is not None else item.answer
     assert place is not None
     stem, maximum = column.stem or wordings[place], maximums[place]

@@ -1,4 +1,4 @@
-"""Finding the columns of each question in a wide table: its answer, and perhaps its key and its score."""
+"""Find the columns of each question in a wide table: its answer, and perhaps its key and its score."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -19,14 +19,17 @@ ITEM_ROLES = tuple(ROLES)
 
 
 def one_each(table: Frame) -> list[ItemPlaces]:
-    """Return each column as a possible item. One without a header is called by its number, if it is not empty."""
+    """Return every column as a separate possible item.
+
+    A column without a header is named by its number, as in "column 3", or left out if it is empty.
+    """
     names = [name or f"column {at}" for at, name in enumerate(whole_numbers(list(table.header)), 1)]
     used = [at for at, name in enumerate(table.header) if name or any(table[at].counts)]
     return [ItemPlaces(ItemColumn(names[at]), answer=at) for at in used]
 
 
 def grouped(table: Frame) -> list[ItemPlaces]:
-    """Return the possible items, where headers such as 'Q1', 'Q1 Key' and 'Q1 Marks' make one question."""
+    """Return the possible items, combining columns such as 'Q1', 'Q1 Key' and 'Q1 Marks' into one question."""
     questions: dict[str, dict[str, int]] = {}
     for at, header in enumerate(table.header):
         role, name = _role_and_name(header)
@@ -43,7 +46,7 @@ def grouped(table: Frame) -> list[ItemPlaces]:
 
 
 def _role_and_name(header: str) -> tuple[str, str]:
-    """Return the role that a header's first or last words give, and the rest of it."""
+    """Return the role that a header's first or last words indicate, and the rest of the header."""
     words = words_of(header)
     for role, pattern in ROLES.items():
         if found := re.fullmatch(rf"(?:{pattern}) (?P<after>.+)|(?P<before>.+?) (?:{pattern})", words):
@@ -52,6 +55,7 @@ def _role_and_name(header: str) -> tuple[str, str]:
 
 
 def _question(table: Frame, name: str, places: dict[str, int]) -> ItemPlaces:
+    """Return one question from the indices of its columns by role, with an id that is derived from `name`."""
     header = table.header[places.get("answer", min(places.values()))]
     number = re.fullmatch(r"(?:q|question|item)? ?(\d+(?: ?[a-z])?)", name)
     is_plain = words_of(header) == name
@@ -60,7 +64,10 @@ def _question(table: Frame, name: str, places: dict[str, int]) -> ItemPlaces:
 
 
 def mapped(source: ResponseSource, table: Frame) -> list[ItemPlaces]:
-    """Return the questions that --map describes. The nth column that each role's pattern matches is the nth's."""
+    """Return the questions that the patterns of --map answer, key and score describe.
+
+    The first column that each pattern matches belongs to the first question, the second to the second, and so on.
+    """
     patterns = {role: source.options.columns[role] for role in ROLES if role in source.options.columns}
     matches: dict[str, dict[int, str]] = {}
     for role, pattern in patterns.items():
@@ -84,7 +91,7 @@ def mapped(source: ResponseSource, table: Frame) -> list[ItemPlaces]:
 
 
 def _matching(pattern: str, header: Sequence[str]) -> Iterator[tuple[int, str]]:
-    """Yield the place of each column that a pattern matches, with the text that its * stands for."""
+    """Yield the index of each column that a pattern matches, with the text that its * stands for."""
     regex = re.escape(fold(pattern)).replace(r"\*", "(.*)").replace(r"\?", ".")
     for at, name in enumerate(header):
         if found := re.fullmatch(regex, name, re.IGNORECASE | re.DOTALL):
@@ -92,7 +99,7 @@ def _matching(pattern: str, header: Sequence[str]) -> Iterator[tuple[int, str]]:
 
 
 def place_of(source: ResponseSource, table: Frame, role: str) -> int | None:
-    """Return the place of the one column that --map gives this role, if it does."""
+    """Return the index of the column that --map gives this role, or None if --map does not name the role."""
     name = source.options.columns.get(role)
     if name is None:
         return None

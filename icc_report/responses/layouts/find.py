@@ -1,4 +1,7 @@
-"""From a file to its questions. The user's options come first, then a tool's signature, then the table's shape."""
+"""Choose the importer for a file, and get the file's questions and layout from it.
+
+The user's options take priority, then the known layout of a particular tool, and then the shape of the table.
+"""
 
 from dataclasses import replace
 
@@ -21,7 +24,7 @@ from icc_report.support.tables.unsupported import refuse_known_text
 
 
 def import_questions(source: ResponseSource, registry: Registry, versions: Versions) -> tuple[Export, Layout]:
-    """Return every question that may be an item, with the layout by which it was read."""
+    """Return an `Export` of every question that may be an item, and the layout by which it was read."""
     importer = registry.response_importer_for(source) or registry.plain_table
     if importer is registry.plain_table:
         refuse_known_text(source.path)
@@ -45,6 +48,7 @@ def import_questions(source: ResponseSource, registry: Registry, versions: Versi
 
 
 def _with_options(source: ResponseSource, found: LaidOut) -> Layout:
+    """Return the importer's layout, changed as --map, --items and --row repeated require."""
     table, layout = found
     mapped = source.options.columns
     if "item" in mapped and layout.item is None:
@@ -62,11 +66,12 @@ def _with_options(source: ResponseSource, found: LaidOut) -> Layout:
 
 
 def _repeated(source: ResponseSource) -> dict[int, RowRole]:
+    """Return the role "repeated" for each line that --row repeated names."""
     return dict.fromkeys(source.options.rows.get("repeated", ()), "repeated")
 
 
 def _named_besides(source: ResponseSource, found: LaidOut) -> list[ItemPlaces]:
-    """Return the columns that --items names one by one, though the tool's signature does not make them items."""
+    """Return the columns that --items names exactly, but that the importer did not take as items."""
     used = {place for item in found.layout.items for place in item[1:]}
     named = [name for name in source.options.items if not any(sign in name for sign in "*?")]
     others = [item for item in columns.one_each(found.table) if item.answer not in used] if named else []

@@ -1,4 +1,4 @@
-"""Finding the header of a table that no particular tool wrote."""
+"""Find the header row of a plain table, which is a table that no known tool wrote."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ DEPTH = 4  # full rows, among which the header is. A key or the maximums may sta
 
 
 def header_row(source: ResponseSource) -> Row:
-    """Return the header, completed from the rows above it. If the table has none, all its cells are empty."""
+    """Return the header row, completed from the rows above it. All its cells are empty if the table has none."""
     head = source.head
     if source.path is None and not source.options.transpose:
         return head[0]
@@ -28,6 +28,7 @@ def header_row(source: ResponseSource) -> Row:
 
 
 def _stated(source: ResponseSource) -> Row | None:
+    """Return the row that --row header names, or None for --row header=0."""
     header = source.header(any)
     if header is None and source.options.rows["header"] != (0,):
         source.refuse(
@@ -37,14 +38,18 @@ def _stated(source: ResponseSource) -> Row | None:
 
 
 def _naming_known_items(source: ResponseSource) -> Row | None:
-    """Return the row that names most of the items of a bank or a key."""
+    """Return the row with the most ids of the bank or the key, or None unless it has over half of them."""
     known, rows = set(map(fold, source.known)), source.head
     counts = [len(known.intersection(whole_numbers(list(map(fold, set(row.cells)))))) for row in rows]
     return rows[counts.index(max(counts))] if max(counts) > len(known) / 2 else None
 
 
 def _by_shape(full: Sequence[Row]) -> Row | None:
-    """Return the first row that names about as many columns as any does."""
+    """Return the row that looks most like a header, or None if every row looks like a person's.
+
+    That is the first row that is unlike the people's and has nearly as many distinct cells as any such row. If it has
+    merged cells, the next such row is taken instead.
+    """
     unlike = [row for at, row in enumerate(full[:DEPTH]) if is_unlike_people(row, full[at + 1 :])]
     names = {row.line: len(set(_filled(row))) for row in unlike}
     header = next((row for row in unlike if names[row.line] >= max(0.75 * max(names.values()), 2)), None)
@@ -55,13 +60,13 @@ def _by_shape(full: Sequence[Row]) -> Row | None:
 
 
 def _continues(header: Row, following: Row) -> bool:
-    """Return whether a row names the parts of cells that are merged in the header above it."""
+    """Return whether a row is the second line of a header, which names the columns under merged cells."""
     pairs = zip(header.cells, following.cells, strict=False)
     return sum(bool(lower.strip()) and not upper.strip() for upper, lower in pairs) > 1
 
 
 def is_unlike_people(row: Row, below: Sequence[Row]) -> bool:
-    """Return whether a row numbers the columns, or has mostly words that the rows below it lack."""
+    """Return whether a row numbers the columns, or mostly holds words that the rows below it do not have."""
     filled = _filled(row)
     numbers = [number for cell in filled if (number := to_number(cell)) is not None]
     if len(numbers) > max(len(filled) / 2, 2) and all(low < high for low, high in pairwise(numbers)):
@@ -78,7 +83,7 @@ def _is_in_column(text: str, place: int, rows: Sequence[Sequence[str]]) -> bool:
 
 
 def _completed(header: Row, above: Sequence[Row]) -> Row:
-    """Return the header, in which an empty or repeated name is completed by the text above it."""
+    """Return the header with each empty or repeated name completed by the text above it."""
     own = [cell.strip() for cell in header.cells]
     titles = [row.cells[: len(own)] + [""] * (len(own) - len(row.cells)) for row in above if len(_filled(row)) > 1]
     if not titles:

@@ -1,4 +1,4 @@
-"""Tables with a row for each answer: the person, the item, and the answer or its score or both."""
+"""Find the layout of a long table, in which each row holds one person's answer or score on one item."""
 
 from collections.abc import Sequence
 
@@ -22,7 +22,10 @@ LONGEST_ID = 100  # characters. A longer text is a wording
 
 
 def is_long_header(header: Sequence[str], options: Responses) -> bool:
-    """Return whether a header names an item, a person, and an answer or a score."""
+    """Return whether a header has columns for an item, a person, and an answer or a score.
+
+    With --map item, the item column alone is enough.
+    """
     names = set(header)
     if "item" in options.columns:
         return any(options.maps("item", name) for name in names)
@@ -38,7 +41,7 @@ def _may_name_people(name: str, options: Responses) -> bool:
 
 
 def long_layout(source: ResponseSource, table: Frame) -> Layout | None:
-    """Return the layout of a table that has such a header, or None if it has only one row for each person."""
+    """Return the layout of a table with a long table's header, or None if each person has only one row."""
     options = source.options
     item = _item_column(source, table)
     person = _person_column(source, table, item)
@@ -65,7 +68,11 @@ def long_layout(source: ResponseSource, table: Frame) -> Layout | None:
 
 
 def _item_column(source: ResponseSource, table: Frame) -> int:
-    """Return the column that names the items: the finest whose values repeat, and an id before a wording."""
+    """Return the index of the column that names each row's item.
+
+    Among several candidates, prefer one whose values repeat, then one that holds ids rather than topics or wordings,
+    and then the one with the most distinct values.
+    """
     if (mapped := place_of(source, table, "item")) is not None:
         return mapped
 
@@ -82,9 +89,11 @@ def _item_column(source: ResponseSource, table: Frame) -> int:
 
 
 def _person_column(source: ResponseSource, table: Frame, item: int) -> int | None:
-    """Return the finest column of people whose values repeat, since an id may number the rows and a name be shared.
+    """Return the index of the column that names each row's person, or None if no candidate has repeated values.
 
-    A column such as "subject" may be the items' topic, so it must show that it tells an item's rows apart.
+    A column without repeats only numbers the rows. Among the others, the one with the most distinct values is
+    preferred, because two people may share a name. A header such as "subject" may also mean the topic, so such a column
+    ranks lower unless it distinguishes the rows of each item.
     """
     if (mapped := place_of(source, table, "person")) is not None:
         return mapped
@@ -99,7 +108,10 @@ def _person_column(source: ResponseSource, table: Frame, item: int) -> int | Non
 
 
 def _topic_column(long: LongTable) -> int | None:
-    """Return the column that gives each item a topic, or within whose topics the items are numbered."""
+    """Return the index of the topic column, or None if there is none.
+
+    Either each item has one topic, or the items are numbered separately within each topic.
+    """
     table = long.table
     for place in long.headed(TOPIC):
         if long.source.options.ignores(table.header[place]) or max(map(len, table[place].texts)) > LONGEST_ID:
@@ -113,11 +125,12 @@ def _topic_column(long: LongTable) -> int | None:
 
 
 def _has_no_repeats(table: Frame, places: Sequence[int]) -> bool:
+    """Return whether every row has a different combination of values in these columns."""
     return bool(identities([table[at] for at in places]).max() + 1 == len(table))
 
 
 def with_whole_ids(table: Frame, person: int, item: int, topic: int) -> Frame:
-    """Return the table with ids such as algebra/12, if each topic numbers its own items."""
+    """Return the table with item ids such as algebra/12, if the items are numbered separately in each topic."""
     if not _first_conflict(table, [person, item], [topic]):
         return table
     pairs = identities([table[topic], table[item]])
@@ -126,7 +139,10 @@ def with_whole_ids(table: Frame, person: int, item: int, topic: int) -> Frame:
 
 
 def _first_conflict(table: Frame, pair: Sequence[int], given: Sequence[int]) -> tuple[int, int] | None:
-    """Return the first row that has the same person and item as an earlier one but other values, and that one."""
+    """Find the first row that equals an earlier row in the columns `pair`, but differs in the columns `given`.
+
+    Return the indices of that row and the earlier one, or None if there is no such row.
+    """
     pairs, whole = (identities([table[at] for at in places]) for places in (pair, [*pair, *given]))
     first = np.unique(pairs, return_index=True)[1][pairs]
     differs = np.flatnonzero(whole != whole[first])
@@ -134,7 +150,7 @@ def _first_conflict(table: Frame, pair: Sequence[int], given: Sequence[int]) -> 
 
 
 def refuse_several_answers(source: ResponseSource, table: Frame, layout: Layout) -> None:
-    """Stop at a long table in which someone has different answers to one item. A repeated row is harmless."""
+    """Stop with a question if a person has different answers to one item. Exact duplicates are allowed."""
     assert layout.person is not None and layout.item is not None
     given = [at for at in (layout.items[0].answer, layout.items[0].score) if at is not None]
     conflict = _first_conflict(table, [layout.person, layout.item], given)

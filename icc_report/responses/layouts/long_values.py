@@ -1,7 +1,7 @@
-"""Which columns of a long table hold the answer, the key and the score.
+"""Find which columns of a long table hold the answer, the key and the score.
 
-A column headed "answer" may hold what was given or what is right. The cells settle it: a key is the same in all of an
-item's rows, and people often give it.
+A column with the header "answer" may hold either the given answer or the right one. The cells decide: a key is the same
+in all the rows of an item, and people's answers often match it.
 """
 
 from collections.abc import Sequence
@@ -28,13 +28,15 @@ Places = dict[str, int | None]  # by role
 
 
 class LongTable(NamedTuple):
+    """A long table whose person and item columns are known."""
+
     source: ResponseSource
     table: Frame
     person: int
     item: int
 
     def headed(self, pattern: str) -> list[int]:
-        """Return the places of the other columns that have such a header."""
+        """Return the indices of the columns whose headers match the pattern, except person, item and groups."""
         options = self.source.options
         return [
             at
@@ -43,19 +45,21 @@ class LongTable(NamedTuple):
         ]
 
     def varies(self, place: int) -> bool:
-        """Return whether a column differs among the people who had one item."""
+        """Return whether a column's value differs between the rows of any one item."""
         return varies_within(self.table, self.item, place)
 
     def differ(self, first: int, second: int) -> bool:
+        """Return whether two columns differ in any row."""
         return bool((self.table[first].each(str, object) != self.table[second].each(str, object)).any())
 
     def matches(self, answer: int, key: int) -> bool:
+        """Return whether the answers match the column `key` often enough for it to be their key."""
         rows = np.random.default_rng(0).permutation(len(self.table))[:ROWS_TO_COMPARE].tolist()
         pairs = [(self.table[key][row], self.table[answer][row]) for row in rows]
         return sum(accepts(right, given) for right, given in pairs if right) >= OFTEN * len(pairs)
 
     def ask(self, text: str, role: str, candidates: Sequence[int], others: Places) -> None:
-        """Stop to ask which column has this role. Each reading states the other roles too."""
+        """Stop and ask the user which column has this role. Each choice also sets the roles in `others`."""
 
         def reading(place: int) -> Reading:
             stated = {**others, role: place}
@@ -72,11 +76,15 @@ class LongTable(NamedTuple):
 
 
 def varies_within(table: Frame, item: int, place: int) -> bool:
+    """Return whether the column at `index` has different values in the rows of any one item."""
     return bool(identities([table[item], table[place]]).max() >= len(table[item].counts))
 
 
 def value_places(long: LongTable) -> Places:
-    """Return the places of the answer, the key and the score. If --map names the first or the last, it says all."""
+    """Return the indices of the answer, key and score columns, with None for any that the table lacks.
+
+    If --map names the answer or the score, only the columns that --map names are used.
+    """
     places = {role: place_of(long.source, long.table, role) for role in ("answer", "key", "score")}
     if places["answer"] is not None or places["score"] is not None:
         return places
@@ -100,7 +108,10 @@ def _first(places: Sequence[int]) -> int | None:
 
 
 def _score(long: LongTable, has_answers: bool) -> int | None:
-    """Return the column of scores: numbers that differ among people, unlike an item's maximum."""
+    """Return the index of the score column, asking the user if it is not clear.
+
+    Scores are numbers that differ between people, which an item's maximum does not.
+    """
     table = long.table
     others = (at for at in range(len(table.header)) if at not in (long.person, long.item))
     marks = [at for at in others if table[at].share(lambda text: score_of(text) is not None) > 0.5 and long.varies(at)]
@@ -112,9 +123,10 @@ def _score(long: LongTable, has_answers: bool) -> int | None:
 
 
 def _keys(long: LongTable, answers: Sequence[int], is_needed: bool) -> list[int]:
-    """Return the columns whose headers may mean a key, and whose cells show that they do.
+    """Return the indices of the columns that have a header like a key's and that match the answers.
 
-    Where a key is needed, one that does not match is kept, so that marking refuses it with an example.
+    If a key is needed and none matches, all the candidates are returned, so that marking fails with an example of the
+    mismatch.
     """
     header, options = long.table.header, long.source.options
     named = [*long.headed(GOLD), *(at for at in long.headed(MAYBE_GOLD) if not long.varies(at))]

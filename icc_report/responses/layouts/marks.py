@@ -1,4 +1,4 @@
-"""Settling what a tool's marks mean: an omission, an answer that is not yet marked, or a survey without any."""
+"""Interpret the marks in a testing tool's export: omissions, answers not yet marked, and surveys."""
 
 import re
 from dataclasses import replace
@@ -18,7 +18,10 @@ OWN_ANSWERS = 0.8  # the share of different answers from which each person has w
 
 
 def marked_questions(source: ResponseSource, export: Export) -> Export:
-    """Return a tool's export with its marks settled. A question that is worth nothing is no item."""
+    """Return a tool's export with its marks cleaned, and with the questions that carry no marks set aside.
+
+    If the export turns out to be a survey, its marks are dropped and its answers are kept.
+    """
     if _is_a_survey(source, export):
         questions = [replace(column, marks=None, maximum=None, key="") for column in export.columns if column.answers]
         return replace(export, columns=questions, certain=False, survey=True, blank="missing", total=None)
@@ -43,7 +46,10 @@ def marked_questions(source: ResponseSource, export: Export) -> Export:
 
 
 def _is_a_survey(source: ResponseSource, export: Export) -> bool:
-    """Return whether the answers are ratings. Canvas gives a point to the first option of a survey's question."""
+    """Return whether the export is a survey: the user says so, nobody has a mark, or most answers are ratings.
+
+    The marks alone cannot show it, because Canvas gives a point for the first option of a survey question.
+    """
     answers = [column.answers for column in export.columns if column.answers]
     if not answers or source.options.kind == "test":
         return False
@@ -53,7 +59,11 @@ def _is_a_survey(source: ResponseSource, export: Export) -> bool:
 
 
 def _carries_marks(column: ItemColumn) -> bool:
-    """Return whether a question is worth marks. Without a maximum, its answers tell a name from a failed question."""
+    """Return whether a question is worth any marks.
+
+    If no maximum is given and everyone has 0, the answers decide. Answers that nearly all differ, such as names, show
+    that the question is not marked; otherwise everyone got it wrong.
+    """
     if column.maximum is not None:
         return column.maximum > 0
     highest = column.cells.highest()
@@ -61,11 +71,12 @@ def _carries_marks(column: ItemColumn) -> bool:
 
 
 def _are_own_words(answers: Cells | None) -> bool:
+    """Return whether nearly everyone gave a different answer, as they do to an open question."""
     return answers is not None and len(answers.counts) > max(OWN_ANSWERS * answers.where(bool).sum(), 5)
 
 
 def _settled(source: ResponseSource, column: ItemColumn) -> ItemColumn:
-    """Return the column with a blank for an omission, and ABSENT for an answer that has no mark yet."""
+    """Return the column with a blank mark for each omission, and ABSENT for each answer not yet marked."""
     marks = column.cells
     is_waiting = marks.where(_is_a_word)
     if column.answers is not None:
@@ -84,5 +95,5 @@ def _settled(source: ResponseSource, column: ItemColumn) -> ItemColumn:
 
 
 def _is_a_word(mark: str) -> bool:
-    """Return whether a mark is words such as 'Requires grading', in any language."""
+    """Return whether a mark cell holds words such as 'Requires grading', in any language, instead of a number."""
     return mark not in ("", ABSENT) and not re.search(r"\d", mark) and not says(ABSENCE, mark)

@@ -1,4 +1,4 @@
-"""Noticing that the rows of a table may not be people: they may be items, or single answers."""
+"""Detect tables whose rows may be items or single answers rather than people, and ask the user."""
 
 import re
 from itertools import permutations
@@ -21,7 +21,7 @@ FEWEST_PEOPLE = 5
 
 
 def ask_if_rows_are_items(source: ResponseSource, table: Frame) -> None:
-    """Ask if the first column names items, or the header names people."""
+    """Ask whether the table is transposed, if its first column seems to name items or its header people."""
     first = next(iter(one_each(table)), None)
     if first is None or first.answer is None or _is_settled(source, first.about.header):
         return
@@ -35,7 +35,10 @@ def ask_if_rows_are_items(source: ResponseSource, table: Frame) -> None:
 
 
 def ask_what_a_row_is(source: ResponseSource, table: Frame) -> None:
-    """Ask if a table whose headers do not show its items may have a row for each answer, or for each item."""
+    """Ask whether the table is long or transposed, if its cells suggest either.
+
+    This is for tables whose headers do not show which columns are items.
+    """
     columns = {item.about.header: table[item.answer] for item in one_each(table) if item.answer is not None}
     if not columns or _is_settled(source, next(iter(columns))):
         return
@@ -49,11 +52,13 @@ def ask_what_a_row_is(source: ResponseSource, table: Frame) -> None:
 
 
 def _may_number_items(header: str, cells: Cells) -> bool:
+    """Return whether a column could hold item ids: distinct labels with digits, under a neutral header."""
     is_numbered = _is_a_label(cells) and all(re.search(r"\d", text) for text in _some(cells))
     return is_numbered and not mentions(ABOUT_PEOPLE, header)
 
 
 def _is_settled(source: ResponseSource, first: str) -> bool:
+    """Return whether the options, the bank or the key already show what a row is. `first` is the first header."""
     options = source.options
     has_known_items = not set(map(fold, source.known)).isdisjoint(
         map(fold, source.taken.header if source.taken else ())
@@ -63,6 +68,7 @@ def _is_settled(source: ResponseSource, first: str) -> bool:
 
 
 def _ask_which_way(source: ResponseSource, first: str) -> None:
+    """Stop and ask the user whether the people are in the rows or in the columns."""
     readings = [
         Reading("Each row is a person", ("--map", f"person={first}")),
         Reading("Each column is a person", ("--transpose",)),
@@ -71,7 +77,7 @@ def _ask_which_way(source: ResponseSource, first: str) -> None:
 
 
 def _long_readings(columns: dict[str, Cells], rows: int) -> list[Reading]:
-    """Return a reading for each pair of columns that name every row as a person and an item would."""
+    """Return a choice for each pair of columns that could be the person and the item of a long table."""
     repeating = {name: cells for name, cells in columns.items() if 2 < len(cells.counts) <= rows / 3}
     readings = []
     for person, item in permutations(repeating, 2) if len(columns) <= MOST_COLUMNS else ():
@@ -82,7 +88,7 @@ def _long_readings(columns: dict[str, Cells], rows: int) -> list[Reading]:
 
 
 def _is_a_grid(person: Cells, item: Cells) -> bool:
-    """Return whether most people have a row for most items, and hardly anyone has two for one item."""
+    """Return whether there is about one row for each person and item, allowing for gaps but hardly any repeats."""
     named = item.where(bool)
     person, item = person.take(named), item.take(named)
     people, items, rows = len(person.counts), len(item.counts), len(item)
@@ -91,16 +97,17 @@ def _is_a_grid(person: Cells, item: Cells) -> bool:
 
 
 def _has_answers(columns: dict[str, Cells], pair: list[Cells]) -> bool:
-    """Return whether some column has few values, and describes neither the person nor the item alone."""
+    """Return whether some column could hold answers: it has few values, and varies by both person and item."""
     closed = [cells for cells in columns.values() if len(cells.counts) <= len(cells) / 3]
     return any(all(identities([each, cells]).max() >= len(each.counts) for each in pair) for cells in closed)
 
 
 def _is_a_label(cells: Cells) -> bool:
+    """Return whether nearly every cell of a column is different."""
     return len(cells) > 2 and len(cells.counts) >= 0.9 * len(cells)
 
 
 def _some(cells: Cells) -> list[str]:
-    """Return the middle cells of a column, as its first and last may be labels of other rows."""
+    """Return up to three cells from the middle of a column, since the first and last may label special rows."""
     middle = len(cells) // 2
     return [cells[row] for row in range(max(middle - 1, 0), min(middle + 2, len(cells)))]

@@ -1,4 +1,4 @@
-"""Proposing a layout for a table that no particular tool wrote, from its shape."""
+"""Propose a layout for a plain table, which is a table that no known tool wrote, from its shape."""
 
 from dataclasses import replace
 
@@ -25,7 +25,7 @@ from icc_report.support.text import to_number
 
 
 def propose_layout(source: ResponseSource) -> LaidOut:
-    """Return a plain table with its layout: long, answer strings, or wide with or without a header."""
+    """Return a plain table and its layout: long, answer strings, or wide with or without a header."""
     if not source.head:
         if source.why_no_table:
             raise source.why_no_table
@@ -53,7 +53,7 @@ def propose_layout(source: ResponseSource) -> LaidOut:
 
 
 def _with_rows_above(source: ResponseSource, header: Row, table: Frame) -> Frame:
-    """Return the table with any key or maximums that stand above its header."""
+    """Return the table extended by any special rows above its header, such as a key or the maximums."""
     stated = [line for lines in source.options.rows.values() for line in lines]
     above = [row for row in source.head if row.line < header.line and sum(map(bool, row.cells)) > 2]
     above = [row for row in above if row.line in stated or any(map(role_of_label, row.cells[:LABEL_COLUMNS]))]
@@ -65,7 +65,7 @@ def _with_rows_above(source: ResponseSource, header: Row, table: Frame) -> Frame
 
 
 def _without_a_header(source: ResponseSource, table: Frame) -> Layout:
-    """Return a layout in which each column is an item, named by its position, unless it names people."""
+    """Return a layout in which the items are numbered from 1, leaving out columns of names or ids."""
     rows = find_rows(source, table)
     names = [at for at, cells in enumerate(without(table, rows).columns) if _names_people(cells)]
     source.note(SPARE_COLUMNS, len(names))
@@ -75,13 +75,17 @@ def _without_a_header(source: ResponseSource, table: Frame) -> Layout:
 
 
 def _names_people(cells: Cells) -> bool:
+    """Return whether a column without a header is empty, or holds names or ids rather than answers."""
     filled = [text for text in cells.counts if not is_blank(text)]
     is_wordy = cells.share(lambda text: len(text) > 2 and to_number(text) is None) > 0.5
     return not filled or is_wordy or len(filled) == len(cells) > 7
 
 
 def _repeated(source: ResponseSource, people: Frame) -> dict[int, RowRole]:
-    """Return the rows that repeat an earlier id. If their answers differ, only --map person sets them aside."""
+    """Return the rows that repeat an earlier person's id, each with the role "repeated".
+
+    If such a row differs from the earlier one, the user is asked, unless --map person has named the id column.
+    """
     options = source.options
     people = without(people, dict.fromkeys(options.rows.get("repeated", ()), "repeated"))
     place = columns.place_of(source, people, "person")
@@ -111,7 +115,7 @@ def _repeated(source: ResponseSource, people: Frame) -> dict[int, RowRole]:
 
 
 def _is_first(cells: list[Cells]) -> np.ndarray[tuple[int], np.dtype[np.bool_]]:
-    """Return which rows are the first to have their values in these columns."""
+    """Return a mask of the rows that are the first with their combination of values in these columns."""
     is_first = np.zeros(len(cells[0]), bool)
     is_first[np.unique(identities(cells), return_index=True)[1]] = True
     return is_first

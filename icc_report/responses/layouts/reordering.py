@@ -1,4 +1,4 @@
-"""Versions of a paper that have its questions or options in another order, which are put back into one order."""
+"""Put test versions whose questions or options are shuffled back into one common order."""
 
 import re
 from collections import Counter
@@ -29,7 +29,7 @@ Keys = Mapping[int | None, Cells]  # each person's key, by the place of the colu
 
 
 class Placing(NamedTuple):
-    """Where a version has a question, and how it orders the options."""
+    """The position of a question in one version, and the order of its options there."""
 
     position: str  # the question's number, or its column's header. If empty, the column is that of its id
     options: str  # the usual labels, in the order of this version. CADB means that its first option is the usual C
@@ -41,7 +41,7 @@ Order = Mapping[str, Mapping[str, Placing]]  # by version in lower case, and by 
 def in_one_order(
     source: ResponseSource, people: Frame, layout: Layout, keys: Keys, order: Order
 ) -> tuple[Frame, Layout, Keys]:
-    """Return the table, its layout and its keys as if everyone had taken the same version."""
+    """Return the table, its layout and its keys, rearranged as if everyone had taken the same version."""
     takers = _takers(source, people, layout, order)
     finder = _Finder(source, layout.items)
     ids = list(next(iter(order.values())))
@@ -81,7 +81,10 @@ def in_one_order(
 
 
 def ask_for_the_order(source: ResponseSource, people: Frame, layout: Layout) -> None:
-    """Ask about a file with versions, for a bank whose own versions had different orders."""
+    """Ask the user for the versions' order, if the file has a version column that is not ignored.
+
+    This is for a bank that was itself calibrated from shuffled versions.
+    """
     if (
         layout.version is not None
         and people.columns
@@ -96,7 +99,10 @@ def ask_for_the_order(source: ResponseSource, people: Frame, layout: Layout) -> 
 
 
 def _takers(source: ResponseSource, people: Frame, layout: Layout, order: Order) -> dict[str, Mask]:
-    """Return who took each version. The table of the order may leave out one: that which the ids follow."""
+    """Return a mask of the people who took each version.
+
+    The key may omit one version, which is then taken to be in the common order already.
+    """
     if layout.version is None:
         columns = zip(people.header, people.columns, strict=True)
         names = [name for name, cells in columns if order.keys() <= set(map(fold, cells.counts))]
@@ -120,7 +126,7 @@ def _takers(source: ResponseSource, people: Frame, layout: Layout, order: Order)
 
 
 class _Finder:
-    """Finds a question's column by its header or its number."""
+    """A lookup of question columns by header or by question number."""
 
     def __init__(self, source: ResponseSource, items: Sequence[ItemPlaces]) -> None:
         self.source = source
@@ -131,13 +137,16 @@ class _Finder:
         self.named = {name: item for item, name in names}
 
     def find(self, name: str) -> ItemPlaces | None:
+        """Return the question with this header or number, or None."""
         name = loosely(name)
         return self.named.get(name) or self.named.get(f"q {name}") or self.numbered.get(name)
 
     def column(self, name: str) -> ItemPlaces:
+        """Return the question with this header or number, or raise an error."""
         return self.find(name) or _refuse(self.source, f"names the question {quoted(name)}, which has no column.")
 
     def columns_of(self, version: str, placings: Mapping[str, Placing]) -> list[ItemPlaces]:
+        """Return the column that each question has in one version, in the order of `positions`."""
         found = [self.column(placing.position or name) for name, placing in placings.items()]
         if twice := [header for header, count in Counter(item.about.header for item in found).items() if count > 1]:
             _refuse(self.source, f"puts several questions at {some(twice)} in version {version.upper()}.")
@@ -149,7 +158,7 @@ def _refuse(source: ResponseSource, fault: str) -> NoReturn:
 
 
 def _relabelled(cells: Cells, options: str) -> Cells:
-    """Return answers with each label of a version replaced by the usual label of that option."""
+    """Return the answers with one version's option labels translated into the common labels."""
     usual = dict(zip(sorted(options), options, strict=True))
 
     def relabel(answer: str) -> str:

@@ -1,6 +1,7 @@
-"""Deciding which rows are not people, for every importer.
+"""Decide which rows of a table are not people, such as keys, maximums and means. Every importer uses this.
 
-Options come first, then a row's label, and then arithmetic. A row that is still unlike the others is a question.
+The --row option takes priority, then a row's label, and then a comparison of its cells with the other rows. The user is
+asked about an unusual row that none of these explains.
 """
 
 import warnings
@@ -51,7 +52,7 @@ MEANINGS = {
 
 
 def find_rows(source: ResponseSource, table: Frame) -> dict[int, RowRole]:
-    """Return the role of each row that is not a person, by its line."""
+    """Return the role of each row that is not a person, by line number."""
     stated = {line: role for role in STATED for line in source.options.rows.get(role, ())}
     people = source.options.rows.get("person", ())
     if unknown := [
@@ -73,24 +74,28 @@ def find_rows(source: ResponseSource, table: Frame) -> dict[int, RowRole]:
 
 
 def roles_of(source: ResponseSource, table: Frame, rows: Mask, role: RowRole) -> dict[int, RowRole]:
-    """Return one role for all these rows, but for those that the user has called people."""
+    """Return `role` for each row in the mask, by line number, except the rows that --row person names."""
     return {line: role for line in table.lines[rows].tolist() if line not in source.options.rows.get("person", ())}
 
 
 def without(table: Frame, rows: Rows) -> Frame:
-    """Return the table without the rows that have a role."""
+    """Return the table without the rows that have a special role."""
     has_a_role = np.isin(table.lines, list(rows))
     return table.take(~has_a_role) if has_a_role.any() else table
 
 
 def role_of_label(text: str) -> RowRole | None:
+    """Return the role that a row label such as KEY, "Out of" or Mean indicates, or None for any other text."""
     if len(text) > LONGEST_LABEL or text[-2:].isdecimal():  # most ids end so, and a table may have very many
         return None
     return next((role for role, pattern in LABELS.items() if says(pattern, text)), None)
 
 
 def _labelled(source: ResponseSource, table: Frame) -> Iterator[tuple[int, RowRole]]:
-    """Yield the rows with a label such as Mean. In a column of answers or of groups, that word is no label."""
+    """Yield the line number and role of each row that has a label such as Mean.
+
+    The same word is not a label in a group column, or where it is repeated among a column's answers.
+    """
     places = [at for at, name in enumerate(table.header) if not source.options.names_groups(name)]
     part = table.take(_looked_at(table))
     for at in dict.fromkeys([*places[:LABEL_COLUMNS], *filter(lambda at: _names_people(table[at]), places[-1:])]):
@@ -111,7 +116,7 @@ def _labelled(source: ResponseSource, table: Frame) -> Iterator[tuple[int, RowRo
 
 
 def _rows_of_topics(source: ResponseSource, table: Frame) -> Iterator[tuple[int, RowRole]]:
-    """Yield the rows that were columns of words, headed like a topic, before the table was transposed."""
+    """Yield the line number and role of each row of a transposed table that holds the items' topics."""
     if source.options.transpose:
         for row in np.flatnonzero(table[0].where(lambda text: says(TOPIC, text))).tolist():
             if any(len(cell) > 1 and to_number(cell) is None and not is_blank(cell) for cell in table.row(row)[1:]):
@@ -119,7 +124,10 @@ def _rows_of_topics(source: ResponseSource, table: Frame) -> Iterator[tuple[int,
 
 
 def _row_of_keys(source: ResponseSource, table: Frame, row: int, place: int) -> Iterator[tuple[int, RowRole]]:
-    """Yield the row's role. Correct may also label how many were right, and Key is also a surname."""
+    """Yield the line number and role of a row whose label suggests a key, or ask the user about it.
+
+    The label can mislead: "Correct" may head the numbers of right answers, and Key is also a surname.
+    """
     line, cells = int(table.lines[row]), table.row(row)
     if sum((to_number(cell) or 0) > 9 or "%" in cell or "." in cell for cell in cells) > len(cells) / 2:
         yield line, "summary"
@@ -133,44 +141,52 @@ def _row_of_keys(source: ResponseSource, table: Frame, row: int, place: int) -> 
 
 
 def _has_another_name(table: Frame, row: int, place: int) -> bool:
-    """Return whether a row with a label also has an id, an address or a first name."""
+    """Return whether a labelled row also has an id, an email address or a first name of its own."""
     others = [at for at, name in enumerate(table.header) if at != place and table[at][row]]
     others = [at for at in others if says(f"{PERSON}|{FIRST_NAME}", table.header[at])]
     return any(table[at].counts[table[at][row]] == 1 and not role_of_label(table[at][row]) for at in others)
 
 
 def _is_at_an_edge(table: Frame, row: int) -> bool:
+    """Return whether a row is among the first two or the last two, or has only labelled rows below it."""
     later = range(row + 1, len(table))
     return row < 2 or len(later) < 2 or all(any(map(role_of_label, table.row(at)[:LABEL_COLUMNS])) for at in later)
 
 
 def _identifiers(table: Frame, row: int) -> int:
+    """Return how many of the leading columns of names or ids are filled in this row."""
     return sum(bool(cells[row]) for cells in table.columns[:LABEL_COLUMNS] if _names_people(cells))
 
 
 def _names_people(cells: Cells) -> bool:
+    """Return whether a column has mostly different values, as names and ids do."""
     return len(cells.counts) > len(cells) * 0.6
 
 
 def _looked_at(table: Frame) -> NDArray[np.intp]:
+    """Return the indices of the rows to examine: all of them, or only the top and bottom of a very long table."""
     rows = np.arange(len(table))
     return rows if len(table) <= MOST_ROWS else np.concatenate([rows[: MOST_ROWS // 4], rows[-MOST_ROWS // 4 :]])
 
 
 def _ask(source: ResponseSource, lines: Sequence[int], text: str, roles: Sequence[str]) -> None:
+    """Ask the user which of these roles the rows have."""
     listed = ",".join(map(str, lines))
     source.ask(text, line=lines[0], readings=[Reading(MEANINGS[role], ("--row", f"{role}={listed}")) for role in roles])
 
 
 def _ask_before_marking(source: ResponseSource, line: int, text: str, role: RowRole) -> None:
-    """Ask about a row that is set aside. A sample can spare one person, but nobody may lose their marks by a guess."""
+    """Record a question about a row that was set aside, which must be answered before people are scored.
+
+    A report is hardly affected by one missing person, but nobody may lose their marks because of a guess.
+    """
     if not any(line in lines for lines in source.options.rows.values()):
         roles = [role if role in STATED else "skip", "person"]
         source.ask_before_marking(text, [Reading(MEANINGS[each], ("--row", f"{each}={line}")) for each in roles], line)
 
 
 class _Comparison:
-    """How each row differs from the others. Each array has an entry for every row of the table."""
+    """A comparison of each row of a table with the other rows. Each array has an entry for every row."""
 
     def __init__(self, table: Frame) -> None:
         filled = [cells for cells in table.columns if cells.counts.get("", 0) < len(table) / 2]
@@ -199,21 +215,26 @@ class _Comparison:
         self.ordinary = self.numbers[~self.is_unusual & (self.gaps == 0)]
 
     def texts(self, row: int) -> list[str]:
+        """Return the row's cells in the columns that may hold answers."""
         return [cells[row] for cells in self.answers]
 
     def may_be_someone(self, row: int) -> bool:
-        """Return whether a row is named as people are. A tool's row of means lacks their other details."""
+        """Return whether a row could be a person's: it has a name, and is not a tool's row of means.
+
+        A tool's row of means has computed values, and lacks the other details that people have.
+        """
         is_named = not self.labels or any(cells[row] for cells in self.labels)
         return is_named and not (self.empty_details[row] >= FEWEST_DETAILS and self.is_computed(row))
 
     def is_one_code(self, row: int) -> bool:
-        """Return whether a named row has the same word or code nearly throughout, such as ABS or 99."""
+        """Return whether a named row has one word or code, such as ABS or 99, in most of its cells."""
         text, count = Counter(filter(None, self.texts(row))).most_common(1)[0]
         is_a_code = to_number(text) in {None, *USUAL_CODES}
         is_throughout = count > len(self.answers) / 2 or says(ABSENCE, text)
         return is_a_code and not self.is_nameless[row] and is_throughout
 
     def is_words(self, row: int) -> bool:
+        """Return whether a row holds mostly varied text, as a row of question wordings does."""
         words = {text for text in self.texts(row) if text and to_number(text.rstrip("%")) is None}
         return (
             len(words) > min(len(self.answers) / 2, 3)
@@ -221,31 +242,32 @@ class _Comparison:
         )
 
     def is_highest(self, row: int) -> bool:
+        """Return whether a row has the highest mark in nearly every column."""
         reached = self.reaches_the_top(row)
         return len(reached) >= max(len(self.answers) / 2, 3) and bool(reached.mean() >= NEARLY_ALL)
 
     def reaches_the_top(self, row: int) -> Mask:
-        """Return for each of a row's numbers whether it is as high as any in its column."""
+        """Return, for each of a row's numbers, whether it is at least as high as any ordinary row's."""
         highest = np.nan_to_num(self.ordinary, nan=-np.inf).max(axis=0, initial=-np.inf)
         reached: Mask = (self.numbers[row] >= highest)[np.isfinite(self.numbers[row])]
         return reached
 
     def is_far_ahead(self, row: int, people: Sequence[int]) -> bool:
-        """Return whether the row's sum is the best: by an SD, unless it is the first row."""
+        """Return whether the row's sum beats everyone else's: by one SD, or by any amount if it is the first."""
         sums = np.nansum(self.numbers[[other for other in people if other != row]], axis=1)
         return bool(np.nansum(self.numbers[row]) > sums.max() + (sums.std() if row > people[0] else 0))
 
     def is_named_otherwise(self, row: int) -> bool:
-        """Return whether hardly any other name has as many words, with capitals in the same places."""
+        """Return whether at most one other name has the same number of words and pattern of capitals."""
         forms = self.labels[0].map(lambda text: "".join("a" if word[0].islower() else "A" for word in text.split()))
         return forms.counts[forms[row]] <= 2
 
     def has_a_name_in_words(self, row: int) -> bool:
-        """Return whether a row has only a name, where a label could stand. A date or an id would show a person."""
+        """Return whether a row is identified only by words that could be a label, and not by an id or a date."""
         return len(self.labels) == 1 and not self.labels[0][row][-1:].isdecimal()
 
     def is_computed(self, row: int) -> bool:
-        """Return whether a row is the others' means, sums or SDs, or their means as a share of the highest mark."""
+        """Return whether a row holds the other rows' means, sums or SDs, or their means relative to the maximum."""
         people, given = self.ordinary, np.isfinite(self.numbers[row])
         if given.sum() < 2 or not len(people):
             return False
@@ -259,7 +281,10 @@ class _Comparison:
 
 
 def _by_arithmetic(source: ResponseSource, table: Frame, summaries: Sequence[int]) -> dict[int, RowRole]:
-    """Return the rows without a label that are no people, and ask about those that may not be."""
+    """Return the roles of unlabelled rows whose cells show that they are not people, and ask about unclear rows.
+
+    `summaries` holds the line numbers of the summary rows that their labels have already shown.
+    """
     compared, lines = _Comparison(table), table.lines.tolist()
     open_rows = {row for row, line in enumerate(lines) if line not in source.options.rows.get("person", ())}
     rows = [row for row in np.flatnonzero(compared.given > 1).tolist() if row in open_rows]
@@ -294,6 +319,7 @@ def _by_arithmetic(source: ResponseSource, table: Frame, summaries: Sequence[int
 
 
 def _role_of_unusual(compared: _Comparison, row: int) -> RowRole | None:
+    """Return the role of a row with unusual cells, or None if the cells do not show it."""
     if row == 0 and compared.is_words(row):
         return "wording"
     if compared.is_computed(row):
@@ -306,7 +332,7 @@ def _role_of_unusual(compared: _Comparison, row: int) -> RowRole | None:
 def _holds_the_maximums(
     source: ResponseSource, compared: _Comparison, row: int, people: Sequence[int], line: int
 ) -> bool:
-    """Return whether the first or last row holds the maximums. If it may hold them, ask."""
+    """Return whether the first or last row clearly holds the maximums. If it only might, ask the user."""
     if not compared.is_highest(row):
         return False
     is_the_only_gap = compared.gaps[row] and np.count_nonzero(compared.gaps[people]) == 1
@@ -329,7 +355,7 @@ def _holds_the_maximums(
 
 
 def _ask_about_keys(source: ResponseSource, compared: _Comparison, people: list[int], lines: Sequence[int]) -> None:
-    """Ask about the first or last rows if they alone lack a name or a total, as rows of keys would."""
+    """Ask the user about rows at the top or bottom that alone lack a name or a total, as rows of keys would."""
     rows = [row for row in people if compared.gaps[row]]
     if not rows or rows not in (people[: len(rows)], people[-len(rows) :]) or any(map(compared.is_highest, rows)):
         return
@@ -344,13 +370,13 @@ def _is_empty(text: str) -> bool:
 
 
 def _holds_marks(cells: Cells) -> bool:
-    """Return whether a column is mostly numbers, and does not give each row a whole number of its own."""
+    """Return whether a column is mostly numbers, and is not a column of numeric ids."""
     is_an_id = len(cells.counts) > 0.95 * (len(cells) - EDGE / 2) and cells.share(str.isdecimal) > NEARLY_ALL
     return cells.share(lambda text: to_number(text) is not None) > 0.5 and not is_an_id
 
 
 def _unusual(cells: Cells) -> Mask:
-    """Return which cells are unlike the rest of their column: a rare word, a rare fraction, or far too large."""
+    """Return a mask of the cells that are unlike their column: a rare word, a rare fraction, or far too large."""
     numbers = {
         text: number for text in cells.counts if (number := to_number(text)) is not None and abs(number) < LARGEST
     }

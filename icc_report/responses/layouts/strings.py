@@ -1,4 +1,4 @@
-"""Answer strings, as scanners write them: a character an item, after the person's id."""
+"""Read answer strings as scanners write them: the person's id, and then one character for each item."""
 
 import re
 from collections import Counter
@@ -26,13 +26,16 @@ OMITTED = " -._"
 
 
 def _last(row: Row) -> str:
-    """Return the cell that would be a row's answers: the last, unless a total follows the letters."""
+    """Return the cell that could be a row's answer string: a long run of letters, or else the last filled cell."""
     filled = [cell.strip() for cell in row.cells if cell.strip()]
     return next((cell for cell in filled if LETTERS.fullmatch(cell)), filled[-1] if filled else "")
 
 
 def _head(source: ResponseSource) -> list[Row]:
-    """Return the head with the groups and named ids blank, as they may follow the strings or look like them."""
+    """Return the first rows, with the columns that --group and --person name made blank.
+
+    Those columns could otherwise be mistaken for the answer strings.
+    """
     is_named = source.options.describes_people
     header = source.header(lambda cells: any(map(is_named, cells)))
     named = {at for at, cell in enumerate(header.cells if header else ()) if is_named(cell)}
@@ -42,7 +45,7 @@ def _head(source: ResponseSource) -> list[Row]:
 
 
 def holds_strings(source: ResponseSource) -> bool:
-    """Return whether most rows end in a long run of the same few characters."""
+    """Return whether the file holds answer strings: most rows end in a run of the same few characters."""
     if has_joined_fields(source):
         return True
     rows = _head(source)
@@ -57,7 +60,7 @@ def holds_strings(source: ResponseSource) -> bool:
 
 
 def has_joined_fields(source: ResponseSource) -> bool:
-    """Return whether every line is one field of the same length that ends in answers, with no gap after the id."""
+    """Return whether the lines are all of one length, with no gap between the id and the answers."""
     lines = [cell for row in source.head for cell in row.cells]
     is_one_field = len(lines) == len(source.head) >= FEWEST_LINES and len(set(map(len, lines))) == 1
     return (
@@ -66,7 +69,7 @@ def has_joined_fields(source: ResponseSource) -> bool:
 
 
 def lay_out(source: ResponseSource) -> LaidOut:
-    """Return the table with a further column for each character of the strings, which are the items."""
+    """Return the table, extended by a column for each character of the strings, and its layout."""
     if has_joined_fields(source):
         source.refuse(
             "This is fixed-width data, in which nothing shows where the id ends and the answers begin. "
@@ -106,7 +109,7 @@ def lay_out(source: ResponseSource) -> LaidOut:
 
 
 def _delimited(source: ResponseSource) -> tuple[Frame, list[str]]:
-    """Return the table, under its header if it has one, and the strings."""
+    """Return the table and the answer strings of a spreadsheet or a delimited file."""
     first = next(row for row in _head(source) if ANSWERS.fullmatch(_last(row)))
     frame = source.frame(Row(first.line - 1, [""] * len(first.cells)))
     at = max(place for place, cell in enumerate(first.cells) if cell.strip() == _last(first))
@@ -117,7 +120,10 @@ def _delimited(source: ResponseSource) -> tuple[Frame, list[str]]:
 
 
 def _fixed_width(source: ResponseSource) -> tuple[Frame, list[str]]:
-    """Return the ids and the strings. A string with spaces, which are omissions, starts where most strings do."""
+    """Return a table of the ids, and the answer strings, of a fixed-width file.
+
+    A space in a string is an omission, so such a string is taken to start in the same column as most others.
+    """
     texts = {line: text.rstrip() for line, text in enumerate(source.text().splitlines(), 1) if text.strip()}
     widths = {line: len(text.split()[-1]) for line, text in texts.items()}
     width = mode(widths.values())
@@ -137,4 +143,5 @@ def _fixed_width(source: ResponseSource) -> tuple[Frame, list[str]]:
 
 
 def _is_a_persons(text: str, start: int) -> bool:
+    """Return whether a line holds answers or a key, rather than a title or a header."""
     return bool(ANSWERS.fullmatch(text[start:]) or role_of_label(text[:start]) == "key")

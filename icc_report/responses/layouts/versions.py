@@ -1,4 +1,4 @@
-"""Keys that stand in the table: one for all, one for each version of the test, or one in each person's row."""
+"""Find each person's key, which may be common to all, depend on the test version, or be in their own row."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -30,14 +30,17 @@ CLEAR = 4  # standard errors
 
 
 class Versions(NamedTuple):
-    """What --key says about the versions of a test."""
+    """The keys and the question order of each test version, as --key gives them."""
 
     keys: VersionKeys = EMPTY
     order: Order = EMPTY
 
 
 def keys_of(source: ResponseSource, table: Frame, people: Frame, layout: Layout, given: VersionKeys) -> Keys:
-    """Return each person's key for every column that has one, by the column's place."""
+    """Return each person's key for every column that has one, by the column's index.
+
+    The keys come from `given` if --key lists them by version, and otherwise from the table's rows of keys.
+    """
     rows = np.flatnonzero(np.isin(table.lines, [line for line, role in layout.rows.items() if role == "key"]))
     by_version = {_version_of(table.row(row), layout): _without_labels(table.row(row)) for row in rows.tolist()}
     if given:
@@ -60,7 +63,11 @@ def keys_of(source: ResponseSource, table: Frame, people: Frame, layout: Layout,
 
 
 def have_other_options(source: ResponseSource, people: Frame, layout: Layout, keys: Keys, order: Order) -> bool:
-    """Return whether the versions order their options in ways that are not known, once their questions are in line."""
+    """Return whether the versions' keys differ, which means that their options are in different, unknown orders.
+
+    Call this after any reordering. It is an error if the keys still differ although --key gave the order of the
+    options. The user is asked if the answers suggest that the order of the questions differs too.
+    """
     differing = [people.header[at or 0] for at, cells in keys.items() if len(_different(cells)) > 1]
     if differing and any(placing.options for version in order.values() for placing in version.values()):
         source.refuse(
@@ -74,7 +81,7 @@ def have_other_options(source: ResponseSource, people: Frame, layout: Layout, ke
 
 
 def _different(keys: Cells) -> list[str]:
-    """Return the keys that people have for one question, with one spelling of each."""
+    """Return the distinct keys that people have for one question, with one spelling of each."""
     return list({key_answers(key, ()): key for key in reversed(keys.counts) if key not in ("", ABSENT)}.values())
 
 
@@ -83,7 +90,7 @@ def _without_labels(row: Sequence[str]) -> list[str]:
 
 
 def _version_of(row: Sequence[str], layout: Layout) -> str:
-    """Return the version that a row of keys is for: it is in the column of versions, or in a label such as 'Key B'."""
+    """Return the version that a row of keys is for, from the version column or from a label such as 'Key B'."""
     if layout.version is not None and row[layout.version] and not role_of_label(row[layout.version]):
         return fold(row[layout.version])
     label = next((cell for cell in row if role_of_label(cell) == "key"), "").split()
@@ -91,7 +98,7 @@ def _version_of(row: Sequence[str], layout: Layout) -> str:
 
 
 def _versions_of_people(source: ResponseSource, people: Frame, layout: Layout, versions: list[str]) -> np.ndarray:
-    """Return the place of each person's version among those that have a key."""
+    """Return the index of each person's version in `versions`, the list of versions that have a key."""
     if layout.version is None and len(versions) == 1:
         return np.zeros(len(people), np.uint8)
     if layout.version is None:
@@ -119,11 +126,15 @@ def _versions_of_people(source: ResponseSource, people: Frame, layout: Layout, v
 
 
 def _are_among(cells: Cells, versions: Sequence[str]) -> bool:
+    """Return whether the filled cells of a column are exactly these versions."""
     return {fold(text) for text in cells.counts if text} == set(versions)
 
 
 def _differ_in_difficulty(people: Frame, keys: Keys, which: np.ndarray) -> bool:
-    """Return whether the versions disagree on which columns are hard, as they do if the questions were reordered."""
+    """Return whether the versions disagree on which columns are hard, as they would if questions were shuffled.
+
+    This is a chi-squared test of the interaction between item and version.
+    """
     right = np.array([_is_right(people[at], cells) for at, cells in keys.items() if at is not None], float)
     right -= right.mean(axis=0)  # so that it does not matter which version the abler people took
     right -= right.mean(axis=1, keepdims=True)
@@ -134,7 +145,7 @@ def _differ_in_difficulty(people: Frame, keys: Keys, which: np.ndarray) -> bool:
 
 
 def _ask_about_the_order(source: ResponseSource, people: Frame, place: int, keys: Keys, has_an_order: bool) -> None:
-    """Ask if the answers suggest that a column is not the same question in every version."""
+    """Ask the user about the order, if the answers suggest that a column is not one question in all versions."""
     versions = people[place].map(fold)
     named = versions.where(bool)
     own_keys = {at: cells.take(named) for at, cells in keys.items()}
@@ -152,7 +163,7 @@ def _ask_about_the_order(source: ResponseSource, people: Frame, place: int, keys
 
 
 def _is_right(answers: Cells, keys: Cells) -> np.ndarray:
-    """Return whether each person gave their own key. Each different pair of answer and key is judged once."""
+    """Return whether each person's answer matches their own key. Each distinct pair is compared only once."""
     pair = identities([answers, keys])
     firsts = np.unique(pair, return_index=True)[1].tolist()
     judged = [accepts(keys[row], answers[row]) for row in firsts]
@@ -160,7 +171,10 @@ def _is_right(answers: Cells, keys: Cells) -> np.ndarray:
 
 
 def with_keys(source: ResponseSource, column: ItemColumn, keys: Cells | None, is_shuffled: bool = False) -> ItemColumn:
-    """Return the column with its key. Where people have different keys or orders of options, those cannot be pooled."""
+    """Return the column with its key, or with marks instead of answers if people had different keys.
+
+    Answers cannot be pooled when the same label means different options in different versions.
+    """
     different = _different(keys) if keys else []
     if keys is None or not (is_shuffled or len(different) > 1) or column.answers is None:
         return replace(column, key=different[0]) if len(different) == 1 else column
@@ -175,7 +189,7 @@ def with_keys(source: ResponseSource, column: ItemColumn, keys: Cells | None, is
 
 
 def refuse_one_key_for_all(source: ResponseSource, keyed: Sequence[ItemColumn]) -> None:
-    """Stop at a key of --key for a question whose labels mean other options in each version."""
+    """Raise an error if --key gives one right answer for a question whose options differ between versions."""
     if names := [column.id for column in keyed if column.is_marked_by_version]:
         source.refuse(
             f"The key {source.options.key_name} cannot apply to {some(names)}, as each version has its own key. "

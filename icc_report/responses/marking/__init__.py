@@ -1,1 +1,1 @@
-"""From answers to marks, by the rules that the bank, the key or the file states."""
+"""This package turns answers into marks, by the rules that the bank, the key or the file states."""

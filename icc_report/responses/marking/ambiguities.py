@@ -1,4 +1,4 @@
-"""Numbers that may not be what they seem: chosen options, or blanks that stand for 0."""
+"""Ask the user about numeric cells that could be chosen options, and about blanks that could stand for 0."""
 
 from collections.abc import Sequence
 
@@ -23,7 +23,10 @@ AS_OPTIONS = Reading(
 
 
 def ask_about_blanks(context: Context, columns: Sequence[Numbers]) -> None:
-    """Ask what a blank means where it may stand for 0. Among other scores, it means not given."""
+    """Ask the user what a blank means, if the file looks like a mark sheet on which it could stand for 0.
+
+    In any other table of scores, a blank means that the item was not given.
+    """
     values = pooled_values(columns)
     with_blanks = [column for column in columns if "" in column.blanks]
     may_be_ratings = are_codes(values, HIGHEST_RATING) and not (context.options.cells or context.options.kind)
@@ -35,7 +38,7 @@ def ask_about_blanks(context: Context, columns: Sequence[Numbers]) -> None:
 
 
 def ask_if_options(context: Context, columns: Sequence[Numbers]) -> None:
-    """Ask about codes from 1 up, and TRUE or FALSE, which may be what people chose in a quiz whose key we lack."""
+    """Ask the user whether cells such as 1 to 4, or TRUE and FALSE, are scores or options that need a key."""
     values = pooled_values(columns)
     has_parameters = any(column.chosen.top is not None for column in columns)
     is_settled = context.has_bank or has_parameters or context.model_top is not None
@@ -54,7 +57,10 @@ def ask_if_options(context: Context, columns: Sequence[Numbers]) -> None:
 
 
 def _disagree(columns: Sequence[Numbers]) -> bool:
-    """Return whether those who say 'true' to one question say 'false' to another, as in a true-or-false quiz."""
+    """Return whether many items run against the rest, as the raw answers to a true-or-false quiz do.
+
+    The test is the sign of each item's loading on the first principal component.
+    """
     table = np.nan_to_num([column.array() for column in columns])
     table -= table.mean(axis=1, keepdims=True)
     loadings = np.linalg.svd(table[:, :ENOUGH_PEOPLE], full_matrices=False)[0][:, 0]

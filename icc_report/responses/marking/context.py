@@ -1,4 +1,4 @@
-"""What the steps of scoring share."""
+"""This module holds the data that all the steps of marking share."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from icc_report.support.tables.cells import Cells
 
 
 class Chosen(NamedTuple):
-    """A column that is an item's."""
+    """A column that was chosen as an item, together with that item."""
 
     column: ItemColumn
     item: Item
@@ -23,6 +23,8 @@ class Chosen(NamedTuple):
 
 @dataclass(frozen=True)
 class Context:
+    """The file that is being marked, and what is known about it so far."""
+
     source: ResponseSource
     export: Export
     has_bank: bool
@@ -38,21 +40,24 @@ class Context:
 
     @cached_property
     def missing(self) -> set[str]:
+        """The --missing codes, normalised for comparison with answers."""
         return set(map(normalize_answer, self.options.missing))
 
     @cached_property
     def valid(self) -> set[str]:
+        """The --valid codes, normalised for comparison with answers."""
         return set(map(normalize_answer, self.options.valid))
 
     @property
     def holds_scores(self) -> bool:
-        """Return whether a total or --map shows that numbers are scores, and not the codes of options."""
+        """Whether a total or --map score shows that the numbers are scores rather than option codes."""
         return self.is_totalled or "score" in self.options.columns
 
     @property
     def blank(self) -> str | None:
+        """What a blank means: "wrong", "missing", or None if neither the user nor the export says."""
         return self.options.blank or self.export.blank
 
     def line_of(self, cells: Cells, text: str) -> int:
-        """The first line that has this text."""
+        """Return the line number of the first cell that has this text."""
         return int(self.export.lines[cells.where(text.__eq__).argmax()])

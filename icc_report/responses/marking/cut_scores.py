@@ -1,4 +1,4 @@
-"""The cut scores that come with responses, and whether the file has the items for which a cut score was stated."""
+"""Collect the cut scores from --cut and the key, and check that the file has the items that they were set for."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -20,7 +20,7 @@ from icc_report.support.questions import Reading
 
 
 def calibrated_key(source: ResponseSource, registry: Registry) -> Bank | None:
-    """Return the first key that is a whole bank, with its parameters."""
+    """Return the first --key file that is a complete bank with parameters, or None."""
     for path in source.options.keys:
         if path.suffix.lower() in YAML_SUFFIXES:
             with suppress(BankError):
@@ -38,7 +38,10 @@ def given_cuts(
     bank: Bank | None,
     anchor: Bank | None,
 ) -> CutsByScale:
-    """Return the cut scores of --cut, and those by which a key refines a bank."""
+    """Return the cut scores that --cut gives, and those that the key adds to or changes in a calibrated bank.
+
+    `content` holds the items as they were read, and `calibrated` is the key that has parameters, if any.
+    """
     cuts = typed_cuts(source.options.cut_scores, content)
     for scale in key.scales.values() if key else ():
         earlier = [each.scales[scale.name] for each in (bank, calibrated) if each and scale.name in each.scales]
@@ -56,12 +59,14 @@ def given_cuts(
 
 
 def _has_the_same(earlier: Scale, scale: Scale, cut: str) -> bool:
+    """Return whether two scales have the same value for the cut score named `cut`."""
     if cut in scale.stated_cuts:
         return earlier.stated_cuts.get(cut) == scale.stated_cuts[cut]
     return earlier.cut_scores.get(cut) == scale.cut_scores[cut]
 
 
 def _scale_of(source: ResponseSource, name: str, content: Bank) -> str:
+    """Return the scale to which a key's cut scores apply: the one with that name, or else the only scale."""
     if name not in content.scales and len(content.scales) > 1:
         source.refuse(
             "The key's cut scores do not belong to any scale of the bank. In the key, put them under one of these "
@@ -71,6 +76,7 @@ def _scale_of(source: ResponseSource, name: str, content: Bank) -> str:
 
 
 def _ask_about_a_bare_number(source: ResponseSource, name: str, number: float) -> None:
+    """Ask the user whether a key's cut score that has no unit is a total, a percentage or a θ."""
     readings = [
         Reading("It is a total", ("--cut", f"{name}={number:g}")),
         Reading("It is a percentage", ("--cut", f"{name}={number:g}%")),
@@ -83,7 +89,10 @@ def _ask_about_a_bare_number(source: ResponseSource, name: str, number: float) -
 
 
 def _refuse_a_total_of_other_items(source: ResponseSource, key: Bank, scale: Scale, name: str, content: Bank) -> None:
-    """Refuse a key's total if some of its items are left out. No curve can then say what they were worth."""
+    """Raise an error if a key's cut score is a total that includes items which the responses lack.
+
+    Those items have no parameters, so the cut score cannot be adjusted for their absence.
+    """
     cut, present = scale.stated_cuts[name], {item.id for item in content.everything}
     ids = key.forms.get(cut.form)
     own = [item.id for item in key.everything if item.scale == scale.name and item.counts]
@@ -104,7 +113,10 @@ def ask_about_other_items(
     given: CutsByScale,
     like_items: Sequence[str],
 ) -> None:
-    """Ask before levels are given, if the file has fewer or more items than those of the bank's cut scores."""
+    """Ask the user if the file has fewer or more items than the bank's cut scores were set for.
+
+    These questions stop the scoring of people, but not a report.
+    """
     standing = {name: scale.cut_scores.keys() - given.get(name, {}).keys() for name, scale in bank.scales.items()}
     taken = [forms.names[at] for at in np.unique(forms.places) if at != NO_GROUP] if forms else [""]
     no_column = {name for note in source.notes if note.what == NO_COLUMN for name in note.names}

@@ -1,4 +1,4 @@
-"""Which of the bank's forms each person took, and so which of their blanks were never given to them."""
+"""Work out which form each person took, and so which of their blanks are items that they were never given."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -17,9 +17,10 @@ WHOLE_BANK = ""
 
 
 def forms_taken(context: Context, chosen: Sequence[Chosen], bank: Bank, versions: Cells | None) -> Grouping:
-    """Return each person's form, by the cells that hold an answer.
+    """Return each person's form, judged by which items they answered.
 
-    The file's column of versions decides where those cannot, and for everyone if --map names it.
+    The file's version column decides where the answers are ambiguous. It decides for everyone if --map version names
+    it.
     """
     answered = {each.item.id: _has_an_answer(context, each) for each in chosen if each.item.counts}
     forms = forms_holding(answered, len(context.export.lines), bank)
@@ -32,9 +33,10 @@ def forms_taken(context: Context, chosen: Sequence[Chosen], bank: Bank, versions
 
 
 def forms_holding(answered: Mapping[str, Mask], people: int, bank: Bank) -> Grouping:
-    """Return each person's form: the one that holds most of their answers, and of such forms the shortest.
+    """Return each person's form: the shortest of the forms that contain the most of their answers.
 
-    Someone whose answers go well beyond every form took the whole bank.
+    A person whose answers go well beyond every form is taken to have had the whole bank. A person whose answers fit
+    several forms equally gets NO_GROUP, unless the shortest of those is part of all the others.
     """
     forms = sorted(bank.forms, key=lambda name: len(bank.forms[name]))
     inside = np.zeros((len(forms), people), np.int32)
@@ -56,13 +58,19 @@ def forms_holding(answered: Mapping[str, Mask], people: int, bank: Bank) -> Grou
 
 
 def _has_an_answer(context: Context, chosen: Chosen) -> Mask:
-    """Return who answered an item. A tool's blank is an omission, which shows that the item was given."""
+    """Return a mask of the people who answered an item.
+
+    A blank in a tool's marks counts as an answer, because it is an omission and so shows that the item was given.
+    """
     is_a_tools = chosen.column.marks is not None and context.export.blank == "wrong"
     return chosen.column.cells.where(lambda text: text != ABSENT and (is_a_tools or not is_blank(text)))
 
 
 def with_blanks_settled(context: Context, chosen: Chosen, bank: Bank | None, forms: Grouping | None) -> Chosen:
-    """Return the item without the blanks of those whose form lacks it. In a long table, no row is a blank."""
+    """Return the item with its blanks set to "not given" for people whose form does not contain it.
+
+    In a long table with --blank wrong, a missing row first becomes a blank.
+    """
     column, is_blank_cell = chosen.column, np.zeros(len(chosen.column.cells), bool)
     if context.export.long and not context.export.blank and context.options.blank == "wrong":
         is_blank_cell = column.cells.where(ABSENT.__eq__)

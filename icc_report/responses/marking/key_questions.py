@@ -1,4 +1,4 @@
-"""Questions about a key that may not say what its author meant."""
+"""Ask the user about keys that may not say what their author meant."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -16,6 +16,7 @@ LONGEST_SYMBOL = 3  # letters, as in Co and pH
 
 
 def ask_about_keys(context: Context, keyed: Sequence[Chosen]) -> None:
+    """Ask about each key that nobody gave, that may need several options, or in which letter case may matter."""
     for chosen in keyed:
         assert chosen.column.answers is not None
         counts = tally(context, chosen.column.answers, form_of(context, chosen))
@@ -27,7 +28,11 @@ def ask_about_keys(context: Context, keyed: Sequence[Chosen]) -> None:
 
 
 def _ask_if_nobody_gave_it(context: Context, chosen: Chosen, counts: Mapping[str, int]) -> None:
-    """Ask about a right answer that nobody gave. A report has a flag for a letter that nobody chose."""
+    """Ask the user about a right answer that nobody gave, since it may be mistyped.
+
+    If that answer is an option's label, the question stops only the scoring of people, because a report flags the item
+    anyway.
+    """
     item, form = chosen.item, form_of(context, chosen)
     for answer in split_key(item.key, item.options):
         if right_answers(replace(item, key=answer), counts, form) & counts.keys():
@@ -48,6 +53,7 @@ def _ask_if_nobody_gave_it(context: Context, chosen: Chosen, counts: Mapping[str
 
 
 def _ask_if_both_are_needed(context: Context, chosen: Chosen, counts: Mapping[str, int]) -> None:
+    """Ask whether a key such as "A, C" means either option or both, if many people ticked several options."""
     item = chosen.item
     labels = split_key(item.key, item.options)
     several = sum(count for answer, count in counts.items() if ticks_of(answer))
@@ -62,7 +68,7 @@ def _ask_if_both_are_needed(context: Context, chosen: Chosen, counts: Mapping[st
 
 
 def _ask_if_case_counts(context: Context, chosen: Chosen) -> None:
-    """Ask about a key such as Co, where people also gave CO."""
+    """Ask whether letter case matters for a key such as Co, if people also answered CO."""
     key, answers = chosen.item.key, chosen.column.cells.counts
     is_a_symbol = len(key) <= LONGEST_SYMBOL and key.isalpha() and key not in (key.lower(), key.upper())
     if not is_a_symbol or chosen.item.options or case_counts(key, ()) or key.lower() in TRUE | FALSE:

@@ -1,4 +1,4 @@
-"""Numbers among scores that may mean no answer. None is ever dropped or kept by a guess: the user is asked."""
+"""Find numbers among the scores that may be missing-value codes, such as 99, and ask the user about each."""
 
 import math
 from collections import Counter
@@ -20,7 +20,7 @@ CLEAR = 3  # standard errors
 
 
 def without_doubtful_codes(context: Context, columns: Sequence[Numbers]) -> list[Numbers]:
-    """Asks about each, and goes on as if it were missing."""
+    """Ask the user about each possible missing-value code, and return the columns without those codes."""
     unsettled = [column for column in columns if not column.has_marks]
     highest = float(np.median([_highest(column) for column in unsettled] or 0))
     doubts = {column.id: _apart(column, highest) | _labelled(column) for column in unsettled}
@@ -38,21 +38,26 @@ def without_doubtful_codes(context: Context, columns: Sequence[Numbers]) -> list
 
 
 def _highest(column: Numbers) -> float:
+    """Return a column's highest value, ignoring any that look like missing-value codes."""
     return max(column.counts.keys() - codes_apart(column.counts), default=0)
 
 
 def _apart(column: Numbers, usual_highest: float) -> set[float]:
-    """Where most items reach a code step by step, a gap below it is chance."""
+    """Return the values of a column that look like missing-value codes.
+
+    A value that most other items reach as an ordinary score is left out, because the gap below it is probably chance.
+    """
     return {code for code in codes_apart(column.counts) if not 4 <= _highest(column) < code <= usual_highest}
 
 
 def _labelled(column: Numbers) -> set[float]:
+    """Return the values of a column that have a label such as "Don't know" or "Not applicable"."""
     labels = column.chosen.column.labels
     return {value for text, value in column.values.items() if mentions(NO_OPINION, labels.get(text, text))}
 
 
 def _is_real(context: Context, column: Numbers, code: float, is_labelled: bool) -> bool:
-    """Return whether the user, the bank or the file says that a number is a real score."""
+    """Return whether --valid, the bank, the file or its total shows that a number is a real score."""
     if context.valid & {normalize_answer(f"{code:g}"), normalize_answer(column.text_of(code))}:
         return True
     is_counted = context.is_totalled and 0 < code <= 9 and _highest(column) >= 3
@@ -60,7 +65,7 @@ def _is_real(context: Context, column: Numbers, code: float, is_labelled: bool) 
 
 
 def admits(column: Numbers, code: float) -> bool:
-    """Return whether the bank or the file says that the item can have this score."""
+    """Return whether a number is within the range that the bank or the file states for the item."""
     item, top, maximum = column.chosen.item, column.chosen.top, column.chosen.column.maximum
     if span := item.mark_span:
         return span[0] <= code <= span[1]
@@ -72,7 +77,7 @@ def admits(column: Numbers, code: float) -> bool:
 
 
 def _at_the_ends(context: Context, columns: Sequence[Numbers]) -> list[float]:
-    """An 8 or 9 on top of a rating scale, or a rare 0 below it, unless the answers show it to be a real step."""
+    """Return any 8 or 9 at the top of a rating scale, or a rare 0 at its bottom, that may mean no answer."""
     pooled = sum((Counter(column.counts) for column in columns), Counter[float]())
     if not pooled or any(value % 1 for value in pooled):
         return []
@@ -86,7 +91,11 @@ def _at_the_ends(context: Context, columns: Sequence[Numbers]) -> list[float]:
 
 
 def _is_a_step(columns: Sequence[Numbers], code: float, doubtful: set[float]) -> bool:
-    """Those who choose a scale's end are also more extreme on the other items than those who choose the next step."""
+    """Return whether a code behaves like a real end point of the rating scale.
+
+    People who choose a real end point are clearly more extreme than average on the other items, and about as extreme as
+    those who choose the neighbouring rating, or more so.
+    """
     table = np.array([column.array() for column in columns])
     known = np.where(np.isin(table, list(doubtful)), np.nan, table)
     filled = np.isfinite(known)
@@ -105,6 +114,7 @@ def _is_a_step(columns: Sequence[Numbers], code: float, doubtful: set[float]) ->
 
 
 def _ask(context: Context, code: float, holders: Sequence[Numbers]) -> None:
+    """Ask the user whether a number that occurs in these columns means no answer."""
     first, count = holders[0], sum(column.counts[code] for column in holders)
     text = first.text_of(code)
     named = f"{code:g}" if to_number(text) is not None else text

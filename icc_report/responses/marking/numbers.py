@@ -1,4 +1,4 @@
-"""Each unkeyed column's cells as numbers, before their range is settled."""
+"""Convert the cells of columns that are not marked by a key into numbers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,6 +23,8 @@ MOST_STRAYS = 10  # that one message asks about
 
 @dataclass(frozen=True)
 class Numbers:
+    """An item's column with its cells converted to numbers, before its range is known."""
+
     chosen: Chosen
     values: dict[str, float]  # of each text that is a score
     blanks: list[str]
@@ -43,30 +45,33 @@ class Numbers:
 
     @property
     def is_bare(self) -> bool:
-        """Whether neither the file nor a list of options says what these numbers are."""
+        """Whether the numbers are unexplained: the file does not call them marks, and no options list them."""
         return not self.has_marks and not self.stated
 
     @cached_property
     def counts(self) -> dict[float, int]:
-        """By rising value."""
+        """The number of people with each value, in ascending order of value."""
         counts = dict.fromkeys(sorted(set(self.values.values())), 0)
         for text, value in self.values.items():
             counts[value] += self.cells.counts[text]
         return counts
 
     def array(self) -> Array:
+        """Return each person's number, or NaN if they have none."""
         return self.cells.each(self.values.get)
 
     def text_of(self, value: float) -> str:
+        """Return a value as it is written in the file."""
         return next(text for text, own in self.values.items() if own == value)
 
     def without(self, codes: set[float]) -> "Numbers":
+        """Return the column with these values treated as not given."""
         kept = {text: value for text, value in self.values.items() if value not in codes}
         return Numbers(self.chosen, kept, self.blanks, self.stated)
 
 
 def as_numbers(context: Context, chosen: Chosen, strays: dict[str, list[Chosen]]) -> Numbers:
-    """Cells that are no score are added to `strays`."""
+    """Convert a column's cells to numbers, and add any that are neither numbers nor blanks to `invalid_cells`."""
     codes = option_codes(context, chosen) if chosen.column.marks is None else {}
     values, blanks = {}, []
     for text in chosen.column.cells.counts:
@@ -85,12 +90,14 @@ def as_numbers(context: Context, chosen: Chosen, strays: dict[str, list[Chosen]]
 
 
 def _stated(chosen: Chosen, codes: dict[str, float]) -> tuple[float, float] | None:
+    """Return the lowest and highest code of the item's options, or None if it has a key or no such codes."""
     listed: list[float | None] = [*codes.values()] or [to_number(label) for label in chosen.item.options]
     numbers = [number for number in listed if number is not None]
     return (min(numbers), max(numbers)) if len(numbers) == len(listed) > 1 and not chosen.item.key else None
 
 
 def ask_about_strays(context: Context, strays: dict[str, list[Chosen]]) -> None:
+    """Ask the user about the first few texts that stand where a score was expected."""
     for text, holders in list(strays.items())[:MOST_STRAYS]:
         cells = holders[0].column.cells
         line, count = context.line_of(cells, text), sum(each.column.cells.counts[text] for each in holders)
@@ -109,10 +116,13 @@ def ask_about_strays(context: Context, strays: dict[str, list[Chosen]]) -> None:
 
 
 def pooled_values(columns: Sequence[Numbers]) -> list[float]:
-    """Each once, rising."""
+    """Return the distinct values of all the columns, in ascending order."""
     return sorted({value for column in columns for value in column.counts})
 
 
 def are_codes(values: Sequence[float], highest: int) -> bool:
-    """Whether these rising values are whole numbers from 1 to `highest`."""
+    """Return whether there are several values, and all are whole numbers from 1 to `highest`.
+
+    The values must be in ascending order.
+    """
     return len(values) > 1 and values[0] >= 1 and values[-1] <= highest and all(value % 1 == 0 for value in values)

@@ -1,4 +1,4 @@
-"""Scores that lie far outside their column, as 11 typed for 1 does."""
+"""Find scores that are far outside the rest of their column, such as 11 typed for 1."""
 
 from collections.abc import Sequence
 from statistics import median
@@ -16,7 +16,7 @@ FEWEST_OTHERS = 5  # cells, which show what is usual
 
 
 def without_outliers(context: Context, columns: Sequence[Numbers]) -> list[Numbers]:
-    """Ask about each such score, and return the columns without them."""
+    """Ask the user about outlying scores, and return the columns without them."""
     usual_top = median([max(column.counts) for column in columns if column.counts] or [0])
     found = [
         {value for value in _far_out(column, usual_top) if not _is_real(context, column, value)} for column in columns
@@ -28,7 +28,7 @@ def without_outliers(context: Context, columns: Sequence[Numbers]) -> list[Numbe
 
 
 def _far_out(column: Numbers, usual_top: float) -> list[float]:
-    """Return the few values that are over twice the size of the rest, and beyond what most items give."""
+    """Return the rare values that are over twice as large as the column's others, and above most items' maximum."""
     values, everyone = sorted(column.counts, key=abs), sum(column.counts.values())
     others, size = 0, max(column.chosen.column.maximum or 0, 1)
     for at, value in enumerate(values):
@@ -40,7 +40,11 @@ def _far_out(column: Numbers, usual_top: float) -> list[float]:
 
 
 def _is_real(context: Context, column: Numbers, value: float) -> bool:
-    """Return whether the user, the bank or a tool that states no maximum vouches for a score."""
+    """Return whether an outlying score is to be trusted.
+
+    It is trusted if --valid names it, if it is within the item's stated range, or if it is a tool's mark for an item
+    without a stated maximum.
+    """
     is_valid = bool(context.valid & {normalize_answer(f"{value:g}"), normalize_answer(column.text_of(value))})
     return is_valid or admits(column, value) or (column.has_marks and not column.chosen.column.maximum)
 

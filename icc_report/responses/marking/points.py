@@ -1,4 +1,4 @@
-"""Counting an item's marks in the points that it is worth."""
+"""Rescale each item's marks to the points that the item is worth."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,7 +12,7 @@ from icc_report.support.questions import Reading
 
 
 def in_the_files_marks(chosen: Chosen) -> Chosen:
-    """Return the item with its marks as the file has them, in which its cells are checked."""
+    """Return the item with its marks converted to the file's units, so that the cells can be checked against it."""
     column, item, _top = chosen
     full = column.maximum or item.out_of
     if full and not item.points and item.mark_span and 1e-6 < abs(item.mark_span[1] - full) <= MARK_ROUNDING:
@@ -23,7 +23,7 @@ def in_the_files_marks(chosen: Chosen) -> Chosen:
 
 
 def in_points(item: Item, responses: ItemResponses) -> tuple[Item, ItemResponses]:
-    """Return an item and its responses with a full mark that is the item's points."""
+    """Return an item and its responses, rescaled so that the full mark equals the item's points."""
     if not item.points or responses.maximum <= 0:
         return item, responses
     factor = item.points / responses.maximum
@@ -35,7 +35,7 @@ def in_points(item: Item, responses: ItemResponses) -> tuple[Item, ItemResponses
 
 
 def ask_for_points(context: Context, chosen: Sequence[Chosen], rescored_ids: Sequence[str]) -> None:
-    """Ask for what a regrade needs to know of an item's worth, where neither the file nor a bank shows it."""
+    """Ask the user for an item's points or full mark, if a regrade needs it and no file states it."""
     changed = [each for each in chosen if each.item.id in rescored_ids or each.item.points or not each.item.is_scored]
     if any(not each.column.has_a_sure_weight for each in changed):
         changed += [each for each in chosen if not each.column.has_a_sure_weight]
@@ -61,24 +61,26 @@ def ask_for_points(context: Context, chosen: Sequence[Chosen], rescored_ids: Seq
 
 
 def _has_a_full_mark(chosen: Chosen) -> bool:
+    """Return whether the file or the bank shows the item's full mark."""
     column, item, top = chosen
     return bool((column.maximum and column.has_a_sure_weight) or item.mark_span or top)
 
 
 def _needs_points(chosen: Chosen) -> bool:
+    """Return whether the item's worth cannot be inferred from its cells."""
     column, item, _top = chosen
     has_no_right_answer = column.marks is not None and not column.marks.highest()
     return not column.has_a_sure_weight or (item.counts and (has_no_right_answer or _has_parts(chosen)))
 
 
 def _has_parts(chosen: Chosen) -> bool:
-    """Return whether typed scores are more than right or wrong, so that nobody may have the full mark."""
+    """Return whether typed scores go beyond 0 and 1, so that the highest of them may not be the full mark."""
     column, item, _top = chosen
     return column.marks is None and not item.key and not item.options and column.cells.highest() not in (None, 0, 1)
 
 
 def ask_if_right_or_wrong(context: Context, unkeyed: Sequence[Chosen]) -> None:
-    """Ask about cells of 0 and 1 for items to which a bank gives only other marks, such as 0 and 2."""
+    """Ask the user what 1 means, if the file has 0 and 1 for items whose marks in the bank are, say, 0 and 2."""
     weighted = [each for each in unkeyed if len(each.item.marks) == 2 and each.item.marks[0] <= 0]
     weighted = [each for each in weighted if each.item.marks[1] != 1 and not each.item.mark_means]
     highest = {each.column.cells.highest() for each in weighted if not each.column.maximum}

@@ -1,4 +1,4 @@
-"""Where each item's marks or codes start and end, which the answers alone may not show."""
+"""Find each item's lowest and highest possible mark, which the answers alone may not show."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,7 +14,7 @@ Span = tuple[float, float]
 
 
 def spans_of(context: Context, columns: Sequence[Numbers], is_survey: bool) -> dict[str, Span]:
-    """By each item's id, scale by scale."""
+    """Return the lowest and highest possible mark of each item, by id. Ratings on one scale share their range."""
     unmarked = [column for column in columns if column.is_bare and not column.chosen.item.marks]
     lowest = _lowest(context, unmarked)
     anchors = [] if context.has_bank else [column for column in unmarked if column.chosen.top is not None]
@@ -31,7 +31,10 @@ def spans_of(context: Context, columns: Sequence[Numbers], is_survey: bool) -> d
 
 
 def _lowest(context: Context, columns: Sequence[Numbers]) -> int:
-    """Where scores start: at 1 if they are ratings and nobody has a 0."""
+    """Return the lowest possible score: 1 if the cells look like ratings and nobody has a 0, or else 0.
+
+    A value from --lowest-score or the bank takes priority. If the items' models would fit either, the user is asked.
+    """
     if context.lowest is not None:
         return context.lowest
     if context.blank == "wrong" and any(column.blanks for column in columns):
@@ -55,6 +58,7 @@ def _lowest(context: Context, columns: Sequence[Numbers]) -> int:
 
 
 def _top(context: Context, column: Numbers) -> int | None:
+    """Return the highest score that the item, or the model to be estimated, allows. Return None if not known."""
     item, top = column.chosen.item, column.chosen.top
     if item.scores:
         return item.scores[-1]
@@ -62,7 +66,10 @@ def _top(context: Context, column: Numbers) -> int | None:
 
 
 def _shared_span(columns: Sequence[Numbers], lowest: int, is_survey: bool) -> Span | None:
-    """A scale's ratings share their ends, though on one item nobody may have chosen an end."""
+    """Return the range that the ratings of one scale share, or None if the cells are not ratings.
+
+    The items are pooled because, on a single item, nobody may have chosen an end point.
+    """
     values = pooled_values([column for column in columns if not column.has_marks])
     is_rated = is_survey or lowest == 1 or any(column.chosen.item.reverse for column in columns)
     if not values or not is_rated or any(value % 1 for value in values):
@@ -73,7 +80,7 @@ def _shared_span(columns: Sequence[Numbers], lowest: int, is_survey: bool) -> Sp
 
 
 def _span(column: Numbers, lowest: int, shared: Span | None) -> Span:
-    """The least and the most that the item can give, from the surest source that says."""
+    """Return an item's lowest and highest possible mark, from the most reliable source that gives them."""
     item, top, given = column.chosen.item, column.chosen.top, column.chosen.column
     values = list(column.counts) or [0.0]
     if item.mark_span:

@@ -1,4 +1,4 @@
-"""Answers in words that have a well-known order."""
+"""Recognise well-known rating scales, such as "strongly disagree" to "strongly agree"."""
 
 import re
 from collections.abc import Collection
@@ -48,12 +48,16 @@ NUMBERED = re.compile(r"(-?\d{1,2})\s*[-–=.:)]?\s+\D.*|\D.*\((-?\d{1,2})\)")  
 
 
 def number_in(answer: str) -> int | None:
+    """Return the number in an answer such as "1 - Never" or "Never (1)", or None if it has none."""
     found = NUMBERED.fullmatch(answer)
     return int(found[1] or found[2]) if found else None
 
 
 def rating_scale_of(answers: Collection[str]) -> list[list[str]] | None:
-    """Return the steps of the scale that holds most of these answers, if it holds more than half."""
+    """Return the known scale that contains the most of these answers, or None unless it has over half of them.
+
+    The scale is a list of steps from lowest to highest, and each step is a list of synonyms.
+    """
     words = {fold(answer) for answer in answers}
     scales = [[step.split("|") for step in scale] for scale in SCALES]
     held = [sum(word in words for step in scale for word in step) for scale in scales]
@@ -61,7 +65,7 @@ def rating_scale_of(answers: Collection[str]) -> list[list[str]] | None:
 
 
 def are_ratings(answers: Collection[str]) -> bool:
-    """Return whether some answers are three or more steps of a well-known scale, and little else."""
+    """Return whether the answers include three or more terms of a known scale, and at most one other text."""
     given = {fold(answer) for answer in answers if answer}
     words = {word for step in rating_scale_of(given) or () for word in step}
     return len(given & words) >= max(len(given) - 1, 3)

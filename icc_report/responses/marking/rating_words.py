@@ -1,4 +1,4 @@
-"""Answers in words, as numbers: by the item's options, the file's labels, --order, or a well-known scale."""
+"""Convert answers in words to numbers, by the item's options, --order, or a well-known rating scale."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -17,7 +17,10 @@ Codes = dict[str, float]  # by each answer's plain form
 
 
 def with_options(context: Context, unkeyed: Sequence[Chosen]) -> list[Chosen]:
-    """Give each item that is answered in words its options, lowest first."""
+    """Return the items, with options from lowest to highest for each that is answered in words and has none.
+
+    If the order of an item's answers cannot be found, stop and ask the user.
+    """
     words_of = {each.item.id: _words(context, each) for each in unkeyed if not each.item.options}
     worded = [each for each in unkeyed if words_of.get(each.item.id)]
     order = context.options.order
@@ -49,7 +52,7 @@ def with_options(context: Context, unkeyed: Sequence[Chosen]) -> list[Chosen]:
 
 
 def _words(context: Context, chosen: Chosen) -> Counter[str]:
-    """How many gave each answer, if most of them are words."""
+    """Return how many people gave each answer in words, or no counts unless most answers are words."""
     counts = answered(chosen.column.cells, context.missing)
     words: Counter[str] = Counter()
     for text, count in counts.items():
@@ -60,7 +63,10 @@ def _words(context: Context, chosen: Chosen) -> Counter[str]:
 
 
 def _from_a_known_scale(words: Counter[str], pooled: Counter[str], spelt: dict[str, str]) -> dict[str, str]:
-    """All items' answers choose the scale, as on one item nobody may have been neutral."""
+    """Return an item's options by code, from a well-known rating scale, or no options if none fits.
+
+    The pooled answers of all items choose the scale, because on a single item nobody may have chosen the neutral step.
+    """
     scale = rating_scale_of(pooled)
     if not scale or sum(any(word in step for step in scale) for word in words) <= len(words) / 2:
         scale = rating_scale_of(words)
@@ -72,6 +78,7 @@ def _from_a_known_scale(words: Counter[str], pooled: Counter[str], spelt: dict[s
 
 
 def _ask_for_an_order(context: Context, name: str, words: Counter[str]) -> None:
+    """Stop and ask the user how to mark an item whose answers are words with no key and no known order."""
     answers = some(dict.fromkeys(shown(word, count) for word, count in words.most_common(6)))
     readings = [
         Reading(
@@ -92,7 +99,10 @@ def _ask_for_an_order(context: Context, name: str, words: Counter[str]) -> None:
 
 
 def option_codes(context: Context, chosen: Chosen) -> Codes:
-    """An option counts as its label if all labels are numbers, and else as its place, from 1."""
+    """Return the number for each option's label and text, or an empty mapping if no answer names one in words.
+
+    An option's number is its label if all the labels are numbers, and otherwise its position, counted from 1.
+    """
     options = chosen.item.options
     numbers = [number for label in options if (number := to_number(label)) is not None]
     values = numbers if len(numbers) == len(options) else range(1, len(options) + 1)

@@ -1,4 +1,4 @@
-"""The rules for marking, as a key refines a bank or an earlier key."""
+"""Apply a key's marking rules, such as right answers, points and statuses, to a bank or an earlier key."""
 
 import re
 from collections import Counter
@@ -26,7 +26,7 @@ LIKE_ENOUGH = 0.85  # for one scale's name to be a slip for another's
 
 
 def changes_marks(entry: Item) -> bool:
-    """Return whether a key's entry says more about marks than which answer is right."""
+    """Return whether a key's entry gives the item a status or points."""
     return bool(entry.status or entry.points)
 
 
@@ -36,7 +36,7 @@ def keyed_ids(source: ResponseSource, items: Sequence[Item], key: Bank) -> set[s
 
 
 def is_marked_otherwise(before: ResponseData, after: ResponseData) -> bool:
-    """Return whether two readings have the same people and items, and differ in how some item counts."""
+    """Return whether two markings of the same people and items differ in a mark, or in whether an item counts."""
     if before.items.keys() != after.items.keys() or not np.array_equal(before.roster.places, after.roster.places):
         return False
     for old, new in zip(before.content.everything, after.content.everything, strict=True):
@@ -47,7 +47,10 @@ def is_marked_otherwise(before: ResponseData, after: ResponseData) -> bool:
 
 
 def with_rules(source: ResponseSource, bank: Bank, key: Bank) -> list[Item]:
-    """Return a bank's items with the key's rules. A key for only some of them may name no others."""
+    """Return a bank's items with the key's rules applied.
+
+    If the key covers only some of the bank's items, a rule for an unknown id is an error.
+    """
     items = list(bank.everything)
     entries = _entries(source, items, key)
     if not entries:
@@ -63,7 +66,7 @@ def with_rules(source: ResponseSource, bank: Bank, key: Bank) -> list[Item]:
 
 
 def refined_key(source: ResponseSource, earlier: Bank, later: Bank) -> Bank:
-    """Return the key that two files make. Whatever the later one states comes first."""
+    """Return two keys combined into one. Where both state something, the later key takes priority."""
     items = list(earlier.everything)
     entries = _entries(source, items, later)
     for at, entry in entries.items():
@@ -78,7 +81,7 @@ def refined_key(source: ResponseSource, earlier: Bank, later: Bank) -> Bank:
 
 
 def _entries(source: ResponseSource, items: Sequence[Item], key: Bank) -> dict[int, Item]:
-    """Return the key's entry for each item that has one, by the item's place."""
+    """Return the key's entry for each item that has one, by the item's index."""
     columns = {
         at: ItemColumn(
             item.id, id=item.id, stem=item.stem, key="\n".join(Wording(item).key), offered=[*item.options.values()]
@@ -89,6 +92,7 @@ def _entries(source: ResponseSource, items: Sequence[Item], key: Bank) -> dict[i
 
 
 def _refined(source: ResponseSource, item: Item, entry: Item, categories: int) -> Item:
+    """Return the item with whatever the key's entry states: its right answer, reversal, status and points."""
     key = entry.key
     if key and item.options:
         try:
@@ -102,7 +106,7 @@ def _refined(source: ResponseSource, item: Item, entry: Item, categories: int) -
 
 
 def refuse_unknown_ids(source: ResponseSource, key: Sequence[Item], used: Sequence[Item], ids: Sequence[str]) -> None:
-    """Stop at a rule for an item that is not there, since its id is probably mistyped."""
+    """Raise an error if the key has a rule for an id that matches no item, since it is probably mistyped."""
     known = {entry.id for entry in used}
     if unknown := [entry.id for entry in key if entry.id not in known and (entry.key or changes_marks(entry))]:
         name = source.options.key_name
@@ -112,7 +116,11 @@ def refuse_unknown_ids(source: ResponseSource, key: Sequence[Item], used: Sequen
 
 
 def ask_about_scales(source: ResponseSource, key: Bank) -> None:
-    """Ask about a scale whose name is nearly another's, if it has one item or differs only in case and signs."""
+    """Ask the user about a scale name that may be a misspelling of another scale's name.
+
+    That is so if the names differ only in case, spacing or punctuation, or if they are similar and the scale has only
+    one item.
+    """
     sizes = Counter(item.scale for item in key.everything if item.scale)
     for name, size in sizes.items():
         larger = [other for other in sizes if (sizes[other], other) > (size, name) and _marks(other) == _marks(name)]
@@ -130,9 +138,10 @@ def ask_about_scales(source: ResponseSource, key: Bank) -> None:
 
 
 def _letters(name: str) -> str:
+    """Return a name in lower case, without spaces or common punctuation."""
     return re.sub(r"[\s.,;:_]", "", fold(name))
 
 
 def _marks(name: str) -> list[str]:
-    """Return the numbers and single letters in a name, by which scales such as Part A and Part B differ."""
+    """Return the numbers and single letters in a name, which distinguish scales such as Part A and Part B."""
     return re.findall(r"\d+|\b\w\b", fold(name))

@@ -1,4 +1,4 @@
-"""Chosen options: which are right, and what each is called."""
+"""Mark chosen options against the key, and record which option each person chose."""
 
 import re
 from collections import Counter
@@ -34,7 +34,7 @@ AS_SCORES = Reading("They are scores", ("--cells", "scores"))
 
 
 def tally(context: Context, cells: Cells, form: Form = normalize_answer) -> Counter[str]:
-    """Return how many gave each answer."""
+    """Return how many people gave each normalised answer, leaving out blanks and --missing codes."""
     counts: Counter[str] = Counter()
     for text, count in cells.counts.items():
         if text != ABSENT and form(text) not in MISSING and normalize_answer(text) not in context.missing:
@@ -43,9 +43,10 @@ def tally(context: Context, cells: Cells, form: Form = normalize_answer) -> Coun
 
 
 def form_of(context: Context, chosen: Chosen) -> Form:
-    """Return the function that says which of a column's answers are the same.
+    """Return the function that normalises this column's answers, so that equivalent answers become equal.
 
-    A tool leaves an omission empty, so its NA is an option. Letter case counts if it changes the mark, as in Aa and AA.
+    Letter case is kept if it affects the mark, as with the genotypes Aa and AA. In a tool's export, NA is a real
+    answer, because the tool leaves an omission empty.
     """
     column, item, _top = chosen
     is_exact = bool(item.key) and case_counts(item.key, item.options.values())
@@ -66,11 +67,15 @@ def form_of(context: Context, chosen: Chosen) -> Form:
 
 
 def _as_typed(text: str) -> str:
+    """Normalise an answer while keeping its letter case and spacing. Only blanks are normalised as usual."""
     return normalize_answer(text) if normalize_answer(text) in MISSING else f"'{text}'"
 
 
 def option_labels(item: Item, counts: Mapping[str, int], form: Form = normalize_answer) -> dict[str, str]:
-    """Return the option that each answer names: by its label or, if more answers do, by its text."""
+    """Return a mapping from each normalised answer that names an option to that option's label.
+
+    Answers are taken to be the options' labels, unless more of them match the options' texts.
+    """
     by_label = {form(label): label for label in item.options}
     by_text = {form(text): label for label, text in item.options.items()}
     as_labels, as_texts = (sum(counts.get(answer, 0) for answer in named) for named in (by_label, by_text))
@@ -78,7 +83,10 @@ def option_labels(item: Item, counts: Mapping[str, int], form: Form = normalize_
 
 
 def right_answers(item: Item, counts: Mapping[str, int], form: Form = normalize_answer) -> set[str]:
-    """Return the forms of the right answers: those that the key names, and those given for all of a key like A+C."""
+    """Return the normalised answers that the item's key accepts.
+
+    For a key such as A+C, these are the answers in `counts` that name exactly those options.
+    """
     keys = split_key(item.key, item.options)
     named = {answer for answer, label in option_labels(item, counts, form).items() if label in keys}
     if named:
@@ -93,7 +101,11 @@ def right_answers(item: Item, counts: Mapping[str, int], form: Form = normalize_
 
 
 def hold_options(context: Context, keyed: Sequence[Chosen]) -> bool:
-    """Whether the cells of the items that have a key are chosen options, and not scores."""
+    """Return whether the cells of the items with a key are chosen options rather than scores.
+
+    If they could be either, the user is asked. It is an error if at least half of the keys match no answer, unless
+    there are too few people to tell.
+    """
     source, cells = context.source, context.options.cells
     if not keyed or cells == "scores":
         return False
@@ -128,11 +140,15 @@ def hold_options(context: Context, keyed: Sequence[Chosen]) -> bool:
 
 
 def _are_labels(answers: set[str]) -> bool:
+    """Return whether the answers are all single letters, or all single digits."""
     return any(all(re.fullmatch(pattern, answer) for answer in answers) for pattern in ("[a-z]", r"\d"))
 
 
 def _usual_values(tallies: Sequence[Counter[str]]) -> set[str]:
-    """Return the answers without codes for no answer, or a stray cell. Where most answers are rare, none is stray."""
+    """Return the distinct answers of all the items, without missing-value codes and very rare answers.
+
+    Very rare answers are kept if together they make up most of the cells.
+    """
     pooled: Counter[str] = Counter()
     for counts in tallies:
         pooled.update(counts)
@@ -147,7 +163,10 @@ def _usual_values(tallies: Sequence[Counter[str]]) -> set[str]:
 
 
 def ask_about_codes(context: Context, keyed: Sequence[Chosen]) -> set[str]:
-    """The codes that count as omissions. A number that can be no item's option may mean that it was not given."""
+    """Return the rare codes that count as omissions, and ask the user about other possible missing-value codes.
+
+    The candidates are words such as "absent", and numbers such as 0 or 9 that are not an option of any item.
+    """
     pooled: Counter[str] = Counter()
     options = set()
     for each in keyed:
@@ -188,6 +207,11 @@ def ask_about_codes(context: Context, keyed: Sequence[Chosen]) -> set[str]:
 
 
 def choices_of(context: Context, item: Item, cells: Cells, right: set[str], omissions: set[str], form: Form) -> Choices:
+    """Return an item's option labels, which of them are right, and each person's choice.
+
+    If the item lists no options, its common answers serve as options. Rare free text is counted under OTHER, so that
+    the report never quotes it.
+    """
     counts = tally(context, cells, form)
     named = option_labels(item, counts, form)
     common = [] if named else [answer for answer, _ in counts.most_common(MOST_OPTIONS) if answer not in omissions]
@@ -220,7 +244,10 @@ def choices_of(context: Context, item: Item, cells: Cells, right: set[str], omis
 
 
 def _outside_the_options(item: Item, counts: Mapping[str, int], right: set[str], form: Form) -> set[str]:
-    """Return the answers that name no option. An item that lists none has options if its key is one character."""
+    """Return the answers that are not among the item's options.
+
+    If the item lists no options but its key is one character, these are the longer answers that are not numbers.
+    """
     if options := option_labels(item, counts, form):
         return counts.keys() - options.keys() - right
     if all(len(answer) == 1 for answer in right):
@@ -229,7 +256,7 @@ def _outside_the_options(item: Item, counts: Mapping[str, int], right: set[str],
 
 
 def score_options(context: Context, keyed: Sequence[Chosen]) -> dict[str, ItemResponses]:
-    """Any answer but the key is wrong."""
+    """Mark each item's chosen options, and return the responses by item id. Any answer but the key is wrong."""
     omissions = ask_about_codes(context, keyed)
     scored, blanks = {}, []
     for chosen in keyed:

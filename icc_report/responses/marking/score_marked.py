@@ -1,4 +1,7 @@
-"""Answers that come with their marks. The marks hold, unless a key that is given says otherwise."""
+"""Handle items for which the file has both answers and marks.
+
+The file's marks are used, unless a key from the user or the bank disagrees with them.
+"""
 
 from dataclasses import replace
 from string import ascii_lowercase
@@ -21,7 +24,7 @@ FEWEST_RIGHT = 2  # who wrote the same words for full marks, which shows them to
 
 
 def marked_right(chosen: Chosen, form: Form) -> set[str]:
-    """The answers for which most who gave them have full marks."""
+    """Return the normalised answers that earned full marks for most of the people who gave them."""
     answers, marks = chosen.column.answers, chosen.column.marks
     assert answers is not None and marks is not None
     earned = np.nan_to_num(marks.numbers())
@@ -33,7 +36,10 @@ def marked_right(chosen: Chosen, form: Form) -> set[str]:
 
 
 def with_its_letters_spelt_out(context: Context, chosen: Chosen) -> Chosen:
-    """Return the item with a key such as B replaced by the second option, if the file lists them in one order."""
+    """Return the item with a letter key, such as B, replaced by the text of that option.
+
+    This applies only to a key from --key, and only if the file shows that everyone saw the options in the same order.
+    """
     column, item, _top = chosen
     by_letter = dict(zip(ascii_lowercase, column.listed, strict=False))
     if item.id not in context.stated_keys or not by_letter.keys().isdisjoint(map(fold, column.listed)):
@@ -43,7 +49,10 @@ def with_its_letters_spelt_out(context: Context, chosen: Chosen) -> Chosen:
 
 
 def is_rescored(context: Context, chosen: Chosen) -> bool:
-    """Return whether an item's key is to replace the file's marks, which it does where the two differ."""
+    """Return whether an item must be marked again, because its key disagrees with the file's marks.
+
+    If nobody gave the bank's key and nothing else confirms it, the file's marks stay and the user is asked.
+    """
     column, item, _top = chosen
     if column.answers is None or not item.key or (column.key and not item.has_another_key(column.key)):
         return False
@@ -66,7 +75,11 @@ def is_rescored(context: Context, chosen: Chosen) -> bool:
 
 
 def rescored(context: Context, chosen: Chosen) -> Chosen:
-    """Return the item with the marks that its key gives. Whoever was wrong and still is keeps their mark."""
+    """Return the item marked again by its key.
+
+    A right answer gets the full mark. An answer that loses its full mark gets 0, or the item's penalty if it has one.
+    Every other answer keeps its mark.
+    """
     column, item, _top = chosen
     assert column.answers is not None and column.marks is not None
     form, old = form_of(context, chosen), column.marks.numbers()
@@ -79,7 +92,10 @@ def rescored(context: Context, chosen: Chosen) -> Chosen:
 
 
 def with_choices(context: Context, chosen: Chosen, scored: ItemResponses) -> tuple[Item, ItemResponses]:
-    """The item with its key, if the marks show one, and the responses with the options that were chosen."""
+    """Return the item with any key that its marks reveal, and its responses with the options that were chosen.
+
+    Both are returned unchanged for an open question, so that the report quotes nobody's own words.
+    """
     column, item, _top = chosen
     if column.answers is None:
         return item, scored
@@ -101,7 +117,7 @@ def with_choices(context: Context, chosen: Chosen, scored: ItemResponses) -> tup
 
 
 def _of_the_marked(choices: Choices, scored: ItemResponses) -> Choices:
-    """Exactly those who have a mark have a choice."""
+    """Return the choices, adjusted so that a person has a choice if and only if they have a mark."""
     omitted = len(choices.labels) - 1
     chosen = np.where(choices.chosen == NOT_GIVEN, omitted, choices.chosen)
     return choices._replace(chosen=np.where(scored.given, chosen, NOT_GIVEN).astype(np.int8))

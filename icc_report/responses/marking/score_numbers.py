@@ -1,4 +1,4 @@
-"""Scoring cells that are marks or codes, and reversing them."""
+"""Mark the items whose cells are already marks or rating codes, and reverse them where required."""
 
 from collections.abc import Sequence
 from typing import NoReturn
@@ -17,6 +17,10 @@ from icc_report.support.language import N_
 
 
 def score_numbers(context: Context, unkeyed: Sequence[Chosen], is_survey: bool) -> dict[str, ItemResponses]:
+    """Return the responses of the items that are not marked by a key, by item id.
+
+    The user is asked about invalid cells, possible missing-value codes, outliers and ambiguous blanks.
+    """
     strays: dict[str, list[Chosen]] = {}
     columns = [as_numbers(context, each, strays) for each in unkeyed]
     ask_about_strays(context, strays)
@@ -33,6 +37,7 @@ def score_numbers(context: Context, unkeyed: Sequence[Chosen], is_survey: bool) 
 
 
 def _responses(context: Context, column: Numbers, span: Span, is_survey: bool) -> ItemResponses:
+    """Return one item's responses, after reversing it and counting blanks as wrong where that is required."""
     item, (low, high) = column.chosen.item, span
     _refuse_strange_scores(context, column, span)
     values = dict(column.values)
@@ -53,6 +58,7 @@ def _responses(context: Context, column: Numbers, span: Span, is_survey: bool) -
 
 
 def _refuse_strange_scores(context: Context, column: Numbers, span: Span) -> None:
+    """Raise an error if a score is above the item's maximum, or is not one that its model allows."""
     item, top, given = column.chosen.item, column.chosen.top, column.chosen.column
     low, high = span
     if given.maximum and given.marks is None and max(column.counts, default=0) > given.maximum:

@@ -1,4 +1,4 @@
-"""From the chosen columns to each item's responses, by whichever way suits the column."""
+"""Mark every chosen column by the method that suits its cells: options, numbers, words or a tool's marks."""
 
 from collections.abc import Sequence
 
@@ -22,7 +22,7 @@ Scored = list[tuple[Item, ItemResponses]]
 
 
 def seems_a_survey(export: Export, items: Sequence[Item], bank: Bank | None, key: Bank | None) -> bool:
-    """Return whether the file is a survey, before its answers are scored. If there is a bank, its kind decides."""
+    """Return whether the file is a survey, as far as is known before marking. If there is a bank, it decides."""
     if bank:
         return _has_a_survey(bank)
     if (key and _has_a_survey(key)) or export.survey or any(item.reverse for item in items):
@@ -38,7 +38,11 @@ def _has_a_survey(bank: Bank) -> bool:
 
 
 def score(context: Context, chosen: Sequence[Chosen], is_survey: bool) -> tuple[Scored, bool]:
-    """Each item, with what its answers have shown of it, and whether they turn out to be a survey's."""
+    """Mark every item, and return the items with their responses, and whether the file is a survey.
+
+    Each item is completed with what its answers reveal, such as its key or options. Any questions that are still open
+    for the user are raised here.
+    """
     source, options = context.source, context.options
     chosen = [in_the_files_marks(with_its_letters_spelt_out(context, each)) for each in chosen]
     with_keys = [each for each in chosen if each.item.key and each.top in (None, 1) and each.column.answers]
@@ -73,6 +77,7 @@ def score(context: Context, chosen: Sequence[Chosen], is_survey: bool) -> tuple[
 
 
 def _refuse_what_cannot_apply(context: Context, keyed: Sequence[Chosen], unkeyed: Sequence[Chosen]) -> None:
+    """Raise an error if --cells options, --lowest-score or a reversal makes no sense for these items."""
     source, options = context.source, context.options
     has_marks = any(each.column.marks is not None for each in unkeyed)
     if options.cells == "options" and not keyed and not any(each.item.key for each in unkeyed):

@@ -1,1 +1,1 @@
-"""Finding who the people are: their ids, their groups and who was absent."""
+"""This package finds the people in a file: their ids, their groups, and who was absent."""

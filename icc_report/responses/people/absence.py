@@ -1,4 +1,4 @@
-"""Telling those who answered from those who were absent."""
+"""Tell the people who answered from those who were absent."""
 
 from collections.abc import Iterable
 
@@ -15,7 +15,11 @@ from icc_report.support.tables.read import MISSING
 
 
 def who_answered(source: ResponseSource, export: Export, items: Iterable[Item]) -> Mask:
-    """Return whose row holds more than blanks and words such as ABS. In a tool's marks, a blank alone is a mark."""
+    """Return a mask of the people whose row holds something besides blanks and words such as ABS.
+
+    In the marks of a testing tool, a blank is an omission and earns 0. A row of such blanks therefore counts as
+    answered, unless it also has a word for absence.
+    """
     real = _stated_answers(source, export, items)
     has_an_answer, has_a_zero, is_excused = np.zeros((3, len(export.lines)), bool)
     for column in export.columns:
@@ -38,7 +42,10 @@ def who_answered(source: ResponseSource, export: Export, items: Iterable[Item]) 
 
 
 def _stated_answers(source: ResponseSource, export: Export, items: Iterable[Item]) -> set[str]:
-    """Return what the user, the bank or the file calls an answer. On a list of symptoms, Absent is one."""
+    """Return the texts that the user, the bank or the file declares to be real answers.
+
+    These never mean absence. In a checklist of symptoms, for example, "Absent" is an answer.
+    """
     texts = [*source.options.valid, *source.options.order]
     for item in items:
         texts += [item.key, *item.options, *item.options.values()]

@@ -1,4 +1,4 @@
-"""Groups that are bands of a column of numbers, as in --group age:30,45."""
+"""Divide a numeric column into bands that serve as groups, as in --group age:30,45."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,10 @@ PARTS = {"Split the people into halves": 2, "Split the people into thirds": 3}
 
 
 def band_name(number: float, starts: Sequence[float], are_whole: bool) -> str:
-    """Return the name of a number's band. `starts` rise, and each is the lowest value of a band."""
+    """Return the name of the band that contains a number, such as "<30" or "45+".
+
+    `starts` holds the lowest value of each band after the first, in ascending order.
+    """
     index = bisect_right(starts, number)
     if index == 0:
         return f"<{_written(starts[0])}"
@@ -26,7 +29,7 @@ def band_name(number: float, starts: Sequence[float], are_whole: bool) -> str:
 
 
 def band_readings(header: str, numbers: Sequence[float]) -> Iterator[Reading]:
-    """Yield the ways to make groups of people's numbers."""
+    """Yield the ways of grouping a numeric column that the user can choose from."""
     for meaning, parts in PARTS.items():
         quantiles = np.quantile(numbers, np.arange(1, parts) / parts, method="higher")
         starts = sorted({float(_written(start)) for start in quantiles} - {min(numbers)})
@@ -43,4 +46,5 @@ def band_readings(header: str, numbers: Sequence[float]) -> Iterator[Reading]:
 
 
 def _written(number: float) -> str:
+    """Return a number as text, with at most six decimals and no trailing zeros."""
     return f"{number:.6f}".rstrip("0").removesuffix(".")

@@ -1,4 +1,4 @@
-"""Each person's group, from a column as people really fill it in."""
+"""Find each person's group in the --group columns, allowing for blanks and different spellings."""
 
 import math
 import re
@@ -29,13 +29,14 @@ FEWEST_TO_LIST = 20  # people. A smaller group may be someone's name, and the re
 
 
 class Value(NamedTuple):
-    """What a cell says."""
+    """The meaning of one cell in a group column."""
 
     name: str  # its label, if it has one
     group: str  # the name and the code, in the form in which two are the same
     code: str
 
     def is_among(self, forms: Collection[str]) -> bool:
+        """Return whether the label or the code is one of these normalised texts."""
         return self.group in forms or self.code in forms
 
 
@@ -43,7 +44,10 @@ Values = dict[str, Value]  # by a cell's text
 
 
 def groupings(source: ResponseSource, columns: Sequence[Background], people: Mask) -> tuple[Grouping, ...]:
-    """Of those of the export's people who are kept."""
+    """Return a `Grouping` for each group column, for the rows that the mask `people` selects.
+
+    If any column needs a question to the user, record the questions and return no groupings.
+    """
     columns = [column._replace(rows=column.rows[people]) for column in columns]
     values = [_in_bands(source, column, _values(source, column)) for column in columns]
     found = (_question(source, column, each) for column, each in zip(columns, values, strict=True))
@@ -59,7 +63,7 @@ def groupings(source: ResponseSource, columns: Sequence[Background], people: Mas
 def codes_of_groups_alone(
     codes: Sequence[str], columns: Sequence[Background], items: Sequence[ItemColumn]
 ) -> list[str]:
-    """Those that a group column has, and no item."""
+    """Return the codes that occur in a group column but in no item column."""
     if not codes or not columns:
         return []
     texts = (text for column in columns for text in (*column.cells.counts, *column.column.labels.values()))
@@ -68,20 +72,26 @@ def codes_of_groups_alone(
 
 
 def _same(text: str) -> str:
-    """Without regard to case, spacing, a full stop, or the way in which accents and wide letters are encoded."""
+    """Return a group's name in the form in which names are compared.
+
+    That form ignores letter case, spacing, a final full stop, and how accents and full-width letters are encoded.
+    """
     text = fold(unicodedata.normalize("NFKC", text))
     return normalize_answer(text.rstrip(".。") or text)
 
 
 def _own_rows(column: Background) -> NDArray[np.intp]:
-    """Those of the people, and not of keys, labels or attempts that were set aside."""
+    """Return the indices of the rows that belong to the people, leaving out any rows that were set aside."""
     if column.owners is None:
         return column.rows
     return np.flatnonzero(np.isin(column.owners.codes, column.owners.codes[column.rows]))
 
 
 def _values(source: ResponseSource, column: Background) -> Values:
-    """Return what each cell says, but for empty cells and --missing codes. NA is kept, as it may be a group."""
+    """Return the meaning of each distinct cell, except empty cells and --missing codes.
+
+    NA is kept at this step, because it may be the name of a group.
+    """
     missing = set(map(_same, source.options.missing))
     values = {}
     for code in np.unique(column.cells.codes[_own_rows(column)]).tolist():
@@ -94,16 +104,20 @@ def _values(source: ResponseSource, column: Background) -> Values:
 
 
 def _means_no_group(name: str) -> bool:
-    """Return whether a cell is a sign for a missing value. None is an answer, as in None, Extra time and Reader."""
+    """Return whether a cell is a sign for a missing value.
+
+    "None" is not such a sign here: it is a real group in a column with None, Extra time and Reader.
+    """
     return is_blank(name) and fold(name) != "none"
 
 
 def _of_groups(values: Values) -> Values:
+    """Return the values without those that are signs for a missing value."""
     return {text: value for text, value in values.items() if not _means_no_group(value.name)}
 
 
 def _numbers(values: Values) -> dict[str, float]:
-    """Return the number of each cell that is one. A code that has a label is not."""
+    """Return the number in each numeric cell. A code whose label is a word does not count as numeric."""
     numbers = {text: to_number(value.name) for text, value in values.items()}
     return {text: number for text, number in numbers.items() if number is not None and math.isfinite(number)}
 
@@ -118,7 +132,11 @@ def _sizes(source: ResponseSource, column: Background, values: Values) -> Counte
 
 
 def _question(source: ResponseSource, column: Background, values: Values) -> Question | None:
-    """Return a question if the column has many numbers, or if its commonest value would be taken for no group."""
+    """Return a question for the user if a group column is ambiguous, or else None.
+
+    A column is ambiguous if it has many different numbers, or if its most common value looks like a sign for a missing
+    value.
+    """
     header, numbers = column.column.header, _numbers(values)
     if not column.bands and len(set(numbers.values())) > MOST_NUMBERS:
         counts = _a_cell_each(source, column, _of_groups(values)).counts
@@ -143,7 +161,7 @@ def _question(source: ResponseSource, column: Background, values: Values) -> Que
 
 
 def _in_bands(source: ResponseSource, column: Background, values: Values) -> Values:
-    """Return the values with each number in its band, if --group gives bands. A word stays a group of its own."""
+    """Return the values with each number replaced by its band, if --group gives bands. Words are unchanged."""
     if column.bands in ("", EACH):
         return values
     starts, numbers = sorted(set(map(float, column.bands.split(",")))), _numbers(values)
@@ -166,20 +184,24 @@ def _refuse_too_many(source: ResponseSource, column: Background, values: Values)
 
 
 def _large_groups(source: ResponseSource, column: Background, values: Values) -> list[str]:
-    """Return the names of the groups that a message may list."""
+    """Return the names of the groups that are large enough for a message to list."""
     sizes = _sizes(source, column, values)
     return [value.name for value in _of_groups(values).values() if sizes[value.group] >= FEWEST_TO_LIST]
 
 
 def _group_called(name: str, values: Values) -> str | None:
-    """A label comes before a code."""
+    """Return the group that has this label or, failing that, this code. Return None if there is neither."""
     by_form = {value.code: value.group for value in values.values()}
     by_form |= {value.group: value.group for value in values.values()}
     return by_form.get(_same(name))
 
 
 def _references(source: ResponseSource, columns: Sequence[Background], values: Sequence[Values]) -> list[str | None]:
-    """One for each column, in their order; or else each holds in every column that has it."""
+    """Return the reference group that --reference names in each group column, or None where it names none.
+
+    If there is one name for each column, and each is found there, they are paired in order. Otherwise each name applies
+    to every column that contains it.
+    """
     names = source.options.reference
     if len(names) == len(columns) and all(paired := list(map(_group_called, names, values))):
         return paired
@@ -201,6 +223,10 @@ def _references(source: ResponseSource, columns: Sequence[Background], values: S
 
 
 def _grouping(source: ResponseSource, column: Background, values: Values, reference: str | None) -> Grouping:
+    """Return the grouping for one column, with the reference group first.
+
+    The reference is the largest group unless one is given. Each group is named by its most common spelling.
+    """
     real = {reference or "", *map(_same, source.options.valid)}
     values = {text: value for text, value in values.items() if not _means_no_group(value.name) or value.is_among(real)}
     cells = _a_cell_each(source, column, values)
@@ -223,7 +249,10 @@ def _grouping(source: ResponseSource, column: Background, values: Values, refere
 
 
 def _a_cell_each(source: ResponseSource, column: Background, values: Values) -> Cells:
-    """A long table may give a person's group in only some of their rows."""
+    """Return one cell of the group column for each person.
+
+    A long table may give a person's group in only some of their rows. It is an error if those rows disagree.
+    """
     if column.owners is None:
         return column.cells.take(column.rows)
     rows = _own_rows(column)
@@ -246,7 +275,7 @@ def _a_cell_each(source: ResponseSource, column: Background, values: Values) -> 
 
 
 def _naturally(text: str) -> tuple[bool, float, str]:
-    """Numbers by their value, and Year 9 before Year 10."""
+    """Return a sort key that orders numbers by value, and puts "Year 9" before "Year 10"."""
     number = to_number(text)
     padded = re.sub(r"\d+", lambda digits: digits[0].zfill(20), " ".join(fold(text).split()))
     return number is None, number or 0, padded

@@ -1,4 +1,4 @@
-"""The column of people's ids, as a layout or a header shows it."""
+"""Find the column that holds people's ids, from the layout, the headers and the cells."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -39,7 +39,11 @@ NAMES = [(FIRST_NAME, LAST_NAME), ("name", LAST_NAME), ("姓氏?", "名字?"), (
 def id_places(
     source: ResponseSource, table: Frame, rows: NDArray[np.intp], person: int | None, items: Collection[str]
 ) -> Sequence[int]:
-    """Return the place of the ids, or of a name's parts, or none. `person` is the importer's choice."""
+    """Return the index of the id column, or the indices of the parts of a name, or an empty list.
+
+    `person` is the column that the importer suggests, and `items` holds the headers of the item columns. If several
+    columns with unfamiliar headers could hold the ids, the user is asked before people are scored.
+    """
     sample = rows[:SAMPLE].tolist()
     free = {
         at: re.sub(r"\d", "", name)
@@ -65,18 +69,18 @@ def id_places(
 
 
 def identifying_places(table: Frame, items: Collection[str]) -> list[int]:
-    """Return the columns whose headers say that they identify people."""
+    """Return the indices of the columns whose headers show that they identify people."""
     pattern = f"({ASKING})({IDENTIFYING})"
     return [at for at, name in enumerate(table.header) if name not in items and says(pattern, name)]
 
 
 def _may_head_ids(header: str) -> bool:
-    """Return whether a header leaves that open. School does not, and School ID does."""
+    """Return whether a column with this header could hold ids. "School ID" could, but "School" could not."""
     return bool(header) and (mentions("id", header) or not mentions(NO_ID, header))
 
 
 def _may_be_ids(texts: Sequence[str], is_before_the_items: bool) -> bool:
-    """Return whether cells are ids or names, and no times, measurements or remarks."""
+    """Return whether the cells look like ids or names, rather than times, measurements or remarks."""
     filled = [text for text in texts if text]
     short = [text for text in filled if len(text.split()) <= LONGEST_NAME and not MEASUREMENT.search(text)]
     is_numbered = len(set(filled)) == len(texts) and all(re.fullmatch(r"\S*\d", text) for text in filled)
@@ -86,6 +90,8 @@ def _may_be_ids(texts: Sequence[str], is_before_the_items: bool) -> bool:
 
 
 def _likeliest_first(table: Frame, free: Mapping[int, str], row: int, person: int | None) -> Iterator[Sequence[int]]:
+    """Yield the candidates for the id column, the most reliable first. A name in parts has several columns."""
+
     def headed(pattern: str) -> list[int]:
         return [at for at, name in free.items() if says(f"({ASKING})({pattern})", name)]
 

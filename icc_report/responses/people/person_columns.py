@@ -1,4 +1,7 @@
-"""Columns that describe the people, found among an export's columns or else in the table behind it."""
+"""Find the columns that the user names with options such as --group and --person.
+
+A column is looked for among the export's columns first, and then in the table from which the export was made.
+"""
 
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
@@ -20,6 +23,8 @@ from icc_report.support.text import fold
 
 
 class Background(NamedTuple):
+    """A column that describes the people, such as their ids or groups, and is not an item."""
+
     column: ItemColumn
     rows: NDArray[np.intp]  # each person's in the column
     lines: NDArray[np.intp]  # of the column's rows
@@ -29,12 +34,15 @@ class Background(NamedTuple):
 
     @property
     def cells(self) -> Cells:
-        """What people answered, and not what that earned."""
+        """The answers in the column, even if a tool has also given them marks."""
         return self.column.cells if self.column.answers is None else self.column.answers
 
 
 def table_behind(source: ResponseSource, export: Export) -> tuple[Frame, NDArray[np.intp]]:
-    """With each person's row. It has no columns if the export's lines are not the table's."""
+    """Return the table from which an export was made, and each person's row index in it.
+
+    If the export's lines cannot be found in that table, the table that is returned has no columns.
+    """
     table = source.taken if export.table is None else export.table
     if table is not None and len(table):
         rows = np.searchsorted(table.lines, export.lines).clip(max=len(table) - 1)
@@ -46,7 +54,10 @@ def table_behind(source: ResponseSource, export: Export) -> tuple[Frame, NDArray
 def find_background(
     source: ResponseSource, export: Export, known: Sequence[Item], option: str, names: Sequence[str]
 ) -> list[Background]:
-    """The column of each name, and none twice."""
+    """Return the column that each name matches, without duplicates.
+
+    `option` is the command-line option to mention in an error. It is an error to name one of the `known` items.
+    """
     if not names:
         return []
     columns, people = with_names(export.columns), np.arange(len(export.lines))
@@ -79,7 +90,11 @@ def find_background(
 def _named(
     source: ResponseSource, option: str, name: str, exported: Sequence[Background], in_table: Sequence[Background]
 ) -> Background:
-    """The export's columns come first, as its importer has dealt with their labels and codes for no answer."""
+    """Return the one column that a name matches: by header or id, or else by stem, or else as a pattern.
+
+    The export's columns are preferred to the table's, because the importer has applied their labels and missing-value
+    codes.
+    """
     tests: list[Callable[[ItemColumn], bool]] = [
         lambda column: fold(name) in (fold(column.header), fold(column.id)),
         lambda column: fold(name) == fold(column.stem),

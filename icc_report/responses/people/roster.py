@@ -1,4 +1,4 @@
-"""Who the people of a file are, with those whose rows are not marked."""
+"""List everyone in a file, including people whose rows are not marked, such as those who were absent."""
 
 import re
 from collections.abc import Sequence
@@ -38,7 +38,10 @@ def roster(
     answered: Mask,
     named: Background | None,
 ) -> Roster:
-    """Return a row for each person of the file. `named` is the column that --person names."""
+    """Return the roster, which has each person's row, status and id columns.
+
+    `named` is the column that --person names, if any.
+    """
     table = _whole_table(source, export)
     rows = _rows_of(table, export.lines)
     items = {column.header for column in selection.columns}
@@ -81,7 +84,10 @@ def roster(
 
 
 def with_the_unmarked(everyone: Roster, export: Export, scored: Sequence[tuple[Item, ItemResponses]]) -> Roster:
-    """Return the roster with those who wait for a mark that would count. A key may have marked the answer since."""
+    """Return the roster with a record of who has an answer that would count but has no mark yet.
+
+    This runs after marking, because a key may have marked an answer that the tool left unmarked.
+    """
     is_unmarked = np.zeros(len(export.lines), bool)
     for column, (item, responses) in zip(export.columns, scored, strict=True):
         if column.unmarked is not None and item.is_scored:
@@ -90,7 +96,7 @@ def with_the_unmarked(everyone: Roster, export: Export, scored: Sequence[tuple[I
 
 
 def _whole_table(source: ResponseSource, export: Export) -> Frame:
-    """Return the table with the rows that were set aside, or else the export's own columns."""
+    """Return the table including any rows that were set aside, or else a table of the export's own columns."""
     table = table_behind(source, export)[0] if export.whole_table is None else export.whole_table
     if table.columns:
         return table
@@ -98,11 +104,12 @@ def _whole_table(source: ResponseSource, export: Export) -> Frame:
 
 
 def _rows_of(table: Frame, lines: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Return the table's row index for each of these line numbers."""
     return np.arange(len(lines)) if np.array_equal(table.lines, lines) else np.searchsorted(table.lines, lines)
 
 
 def _total_place(table: Frame, export: Export, selection: Selection, items: set[str]) -> int | None:
-    """Return the place of the file's own total, even if the items were not checked against it."""
+    """Return the index of the file's total column, even if the items were not checked against it."""
     if selection.check and selection.check.column in table.header:
         return table.header.index(selection.check.column)
     headed = [at for at, name in enumerate(table.header) if name not in items and is_headed_as_a_total(name)]
@@ -110,7 +117,11 @@ def _total_place(table: Frame, export: Export, selection: Selection, items: set[
 
 
 def _footnotes(table: Frame, rows: NDArray[np.intp], answered: Mask, identifying: Sequence[int]) -> Mask:
-    """Return the rows below the last answers whose one cell is neither a name or an id, nor like the cells above it."""
+    """Return a mask of the rows that are footnotes rather than absent people.
+
+    A footnote is below the last row with answers and has a single filled cell. That cell is not a name or an id, and
+    does not resemble the cells above it.
+    """
     found = np.zeros(len(rows), bool)
     people = rows[answered][:SAMPLE].tolist()
     end = len(rows) - int(answered[::-1].argmax())
@@ -124,6 +135,7 @@ def _footnotes(table: Frame, rows: NDArray[np.intp], answered: Mask, identifying
 
 
 def _is_like(cells: Cells, row: int, others: Sequence[int]) -> bool:
+    """Return whether a cell resembles those in the rows `others` in its digits, word count and punctuation."""
     text, usual = cells[row], list(filter(None, map(cells.__getitem__, others)))
     if not usual:
         return False

@@ -1,1 +1,1 @@
-"""Checking the items against the file's own total."""
+"""This package checks the item columns against the file's own total."""

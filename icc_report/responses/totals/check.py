@@ -1,4 +1,4 @@
-"""Holding a table's columns against its own total, which shows the items, their keys and their weights."""
+"""Compare a table's columns with its total column, which can reveal the items, their keys and their weights."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
@@ -27,7 +27,7 @@ MOST_TOTALS_FOR_KEYS = 4  # columns that are tried as the total of unknown keys,
 
 
 class Term(NamedTuple):
-    """What a column may add to the total: its marks, or 1 for one of its options."""
+    """One possible part of a total: a column's marks, or 1 for choosing a particular option in that column."""
 
     place: int
     value: Callable[[str], float | None]
@@ -35,7 +35,7 @@ class Term(NamedTuple):
 
 
 class Finding(NamedTuple):
-    """What the sums in a table show. Columns are given by their places."""
+    """What the sums in a table reveal. Columns are identified by their indices."""
 
     total: int | None = None
     check: TotalCheck | None = None
@@ -48,12 +48,21 @@ class Finding(NamedTuple):
 
     @property
     def is_met(self) -> bool:
+        """Whether the counted columns add up to the total for nearly everyone."""
         return bool(self.check and self.check.is_met)
 
 
 class Checker:
+    """A search for the columns that add up to a total.
+
+    The search uses a sample of the people, and its result is then checked on everyone.
+    """
+
     def __init__(self, columns: Mapping[int, ItemColumn], known: Mapping[int, Item], missing: Collection[str]) -> None:
-        """`known` has the item that a bank or a key gives a column, and `missing` the codes for no answer."""
+        """Take the sample, and convert each column to numbers where that is possible.
+
+        `known` maps a column's index to its item in a bank or a key. `missing` holds the codes for no answer.
+        """
         self.columns = columns
         people = min((len(column.cells) for column in columns.values()), default=0)
         rows = np.unique(np.linspace(0, people - 1, min(people, SAMPLE)).astype(int))
@@ -66,7 +75,11 @@ class Checker:
         self.values = {at: self._values(term) for at, term in self.terms.items()}
 
     def check(self, totals: Sequence[int], likely: Collection[int], is_a_tools: bool) -> Finding:
-        """Return what the total shows. `totals` are headed as one, and `likely` look like the items."""
+        """Find the total column and the columns that it adds up.
+
+        `totals` are the candidates for the total, and `likely` are the columns that look like items. `is_from_a_tool`
+        means that a tool's export names the total, so that no other sums are searched for.
+        """
         totals = [at for at in totals if at in self.terms and (is_a_tools or len(self.answers[at]) > 1)]
         guess = [self.terms[at] for at in likely if at in self.terms and at not in totals]
         for total in totals if guess else ():
@@ -81,11 +94,11 @@ class Checker:
         return self._mismatch(totals[0], guess)._replace(sums=sums) if totals and guess else Finding(sums=sums)
 
     def leaves_out(self, finding: Finding, places: Collection[int]) -> bool:
-        """Return whether one of these columns has marks that the total does not count."""
+        """Return whether any of these columns has marks that the total does not count."""
         return any(np.nan_to_num(self.values.get(at, 0)).any() for at in set(places) - finding.counted)
 
     def _term(self, place: int, item: Item | None, missing: Collection[str]) -> Term | None:
-        """Return what each cell of a column earns, or None if that takes a key which we lack."""
+        """Return the term that gives a column's marks, or None if its cells cannot be turned into numbers."""
         column, answers = self.columns[place], self.answers[place]
         item = item if item and item.key and not column.key else Item(key=column.key)
         forms = {normalize_answer(text): count for text, count in answers.items()}
@@ -97,11 +110,15 @@ class Checker:
         return Term(place, lambda text: steps.get(normalize_answer(text))) if steps else None
 
     def _values(self, term: Term, everyone: bool = False) -> Array:
+        """Return a term's value for each person in the sample, or for everyone."""
         cells = self.columns[term.place].cells if everyone else self.samples[term.place]
         return cells.each(term.value).clip(-limits.MAGNITUDE, limits.MAGNITUDE)
 
     def _explain(self, total: int, atoms: Sequence[Term]) -> Finding | None:
-        """Return the first way in which the other columns give a column that is headed as the total."""
+        """Return the first way found in which the other columns add up to `total`, or None.
+
+        The marks are tried as they are, then without codes such as 99, and then as chosen options with unknown keys.
+        """
         signed = partial(sum_of_some, signed=True)
         return (
             self._fit(total, atoms, signed)
@@ -113,6 +130,7 @@ class Checker:
     def _unheaded(
         self, sums: Mapping[int, Collection[int]], atoms: Sequence[Term], likely: Collection[int]
     ) -> Iterator[Finding | None]:
+        """Yield possible results for a table in which no header names a total."""
         if sums:
             # Of a total and its percentage, the plain sum is the total.
             total = max(sums, key=lambda at: (len(sums[at]), self._is_plain(at, sums[at])))
@@ -127,10 +145,11 @@ class Checker:
                 yield self._fit(total, self._with_options(total, atoms, of_numbers=False), sum_of_some)
 
     def _is_plain(self, total: int, parts: Collection[int]) -> bool:
+        """Return whether a column is the unweighted sum of these parts for most people."""
         return bool(np.isclose(np.nansum([self.values[at] for at in parts], axis=0), self.values[total]).mean() > 0.5)
 
     def _without_codes(self, terms: Sequence[Term]) -> list[Term]:
-        """Return the terms without codes such as 99, or nothing if no column has one."""
+        """Return the terms with codes such as 99 treated as missing, or an empty list if there are no such codes."""
         codes = {
             term.place: codes_apart(self.values[term.place][np.isfinite(self.values[term.place])]) for term in terms
         }
@@ -139,7 +158,10 @@ class Checker:
         return [term._replace(value=partial(_unless_among, term.value, codes[term.place])) for term in terms]
 
     def _with_options(self, total: int, atoms: Sequence[Term], of_numbers: bool) -> list[Term]:
-        """Return a term for each option of the columns that hold options, and the other columns' own terms."""
+        """Return the terms with each column of chosen options replaced by one term for each option.
+
+        Columns of numbers count as options only if `of_numbers` is true. The list is empty if no column holds options.
+        """
         options = {}
         for at, answers in self.answers.items():
             forms = {normalize_answer(text): text for text in answers}
@@ -155,7 +177,7 @@ class Checker:
         return [*others, *(term for own in options.values() for term in own)] if options else []
 
     def _fit(self, total: int, terms: Sequence[Term], search: Callable[[Array, Array], Sum | None]) -> Finding | None:
-        """Return what the total shows if these terms give it, for nearly everyone."""
+        """Return the result if `search` finds weights by which these terms give nearly everyone's total."""
         given = np.isfinite(self.values[total])
         if not terms or not given.any():
             return None
@@ -180,12 +202,13 @@ class Checker:
         return Finding(total, check, counted, keys=keys, reversed=negative & counted) if len(counted) > 1 else None
 
     def _differences(self, total: int, terms: Sequence[tuple[Term, float]]) -> Array:
-        """Return by how much each person's total is higher than their sum. It is NaN for those without a total."""
+        """Return each person's total minus the weighted sum of the terms, or NaN if they have no total."""
         sums = sum(weight * np.nan_to_num(self._values(term, everyone=True)) for term, weight in terms)
         differences: Array = self._values(self.terms[total], everyone=True) - sums
         return differences
 
     def _mismatch(self, total: int, terms: Sequence[Term]) -> Finding:
+        """Return a result that describes how the total differs from the plain sum of these terms."""
         differences = self._differences(total, [(term, 1) for term in terms])
         differs = abs(differences) > 0.005 * len(terms)
         check = TotalCheck(self.columns[total].header, int(np.isfinite(differences).sum()), int(differs.sum()), False)
@@ -198,7 +221,11 @@ class Checker:
 
 
 def _keys(terms: Sequence[Term]) -> dict[int, str] | None:
-    """Return the options that count, by column. Several can be a key only if they are letters."""
+    """Return each column's key, which consists of the options that add to the total.
+
+    Return None if a column has several such options and they are not all single letters, as that is not a plausible
+    key.
+    """
     options: dict[int, list[str]] = {}
     for term in terms:
         if term.option:
@@ -209,7 +236,7 @@ def _keys(terms: Sequence[Term]) -> dict[int, str] | None:
 
 
 def _number(text: str) -> float | None:
-    """Return a cell as a number, also from 85% and from 3 / 5."""
+    """Return a cell as a number, or None. For example, "85%" gives 85 and "3 / 5" gives 3."""
     number = score_of(text.removesuffix("%").partition("/")[0] if text.count("/") < 2 else text)
     return number_in(text) if number is None else number
 

@@ -1,4 +1,4 @@
-"""Asking about a total that contradicts the items as they stand."""
+"""Ask the user about a total that contradicts the item columns."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,10 @@ from icc_report.support.questions import Reading
 
 
 def ask_about_the_total(source: ResponseSource, export: Export, finding: Finding, rekeyed: Sequence[str]) -> None:
-    """Say how the items differ from the file's own total, and ask which of the two is right."""
+    """Tell the user how the items differ from the file's total, and ask which is right.
+
+    `rekeyed` holds the ids of any items for which the total implies a different key from the file's.
+    """
     assert finding.check
     name, check = finding.check.column, finding.check
     if rekeyed:
@@ -37,7 +40,7 @@ def ask_about_the_total(source: ResponseSource, export: Export, finding: Finding
 
 
 def ask_about_reversal(source: ResponseSource, finding: Finding, columns: Sequence[ItemColumn]) -> None:
-    """Ask about the columns that the total counts the other way round, unless the user has reversed any."""
+    """Ask the user about columns that the total counts in reverse, unless --reverse was given."""
     if not columns or source.options.reverse:
         return
     assert finding.check

@@ -1,4 +1,4 @@
-"""Finding which columns of numbers add up to another, allowing for rounding, rescaling and a few exceptions."""
+"""Find which numeric columns add up to another, allowing for rounding, rescaling and a few exceptions."""
 
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -21,20 +21,20 @@ PREDICTABLE = 0.75  # the share of a column's variance that the others must expl
 
 
 class Sum(NamedTuple):
-    """A total is the offset plus each part times its weight, to within the tolerance."""
+    """A formula for a total: the offset plus each part times its weight, to within the tolerance."""
 
     weights: Array
     offset: float
     tolerance: float
 
     def differs(self, parts: Array, total: Array) -> Mask:
-        """Return whose total is another. `parts` has a row for each person."""
+        """Return a mask of the people whose total does not fit the formula. `parts` has a row for each person."""
         differs: Mask = abs(parts @ self.weights + self.offset - total) > self.tolerance
         return differs
 
 
 def sum_of_all(parts: Array, total: Array) -> Sum | None:
-    """Return the total as the sum of all the parts, perhaps rescaled, or None if it is not."""
+    """Return the formula if the total is the sum of all the parts, perhaps rescaled, or else None."""
     ones, sums = np.ones(parts.shape[1]), parts.sum(axis=1)
     scales = [1.0]
     if (sums > 0).any():
@@ -45,9 +45,9 @@ def sum_of_all(parts: Array, total: Array) -> Sum | None:
 
 
 def sum_of_some(parts: Array, total: Array, *, signed: bool = False) -> Sum | None:
-    """Return the total as a sum of some parts, with equal weights if those fit, or None if no weights fit.
+    """Return a formula for the total as a weighted sum of some of the parts, or None if no weights fit.
 
-    With `signed`, a part may also count against the total, and a constant may be added.
+    Equal weights are preferred. With `signed`, weights may be negative and a constant may be added.
     """
     found = sum_of_all(parts, total)
     if (found and _is_exact(found, parts, total)) or parts.shape[1] > MOST_PARTS or len(total) < FEWEST_PEOPLE:
@@ -61,7 +61,7 @@ def sum_of_some(parts: Array, total: Array, *, signed: bool = False) -> Sum | No
 
 
 def _weighted(parts: Array, total: Array, signed: bool) -> Iterator[Sum]:
-    """Yield the sum with estimated weights: first with equal ones, and then with one for each part."""
+    """Yield candidate formulas with estimated weights: first one common weight, then a weight for each part."""
     extended = np.column_stack([parts, np.full(len(total), float(signed))])
     rough = _least_deviations(extended, total, -np.inf if signed else 0, np.inf)
     rounding = max(_rounding(total), EXACT)
@@ -77,7 +77,10 @@ def _weighted(parts: Array, total: Array, signed: bool) -> Iterator[Sum]:
 
 
 def _least_deviations(parts: Array, total: Array, lowest: float, highest: float) -> Array:
-    """Return the weights with the least absolute error, which a few exceptions do not move."""
+    """Return the weights, within the bounds, that give the least absolute error.
+
+    Unlike least squares, this fit is not distorted by a few people whose totals are exceptions.
+    """
     from scipy.optimize import linprog
     from scipy.sparse import csr_array, eye_array, hstack
 
@@ -91,7 +94,7 @@ def _least_deviations(parts: Array, total: Array, lowest: float, highest: float)
 
 
 def _best(sums: Collection[Sum] | Iterator[Sum], parts: Array, total: Array) -> Sum | None:
-    """Return the first sum with the fewest exceptions, if those are few enough."""
+    """Return the formula with the fewest exceptions (the first, in a tie), or None if all have too many."""
     best, fewest = None, np.inf
     for each in sums:
         each = each._replace(tolerance=_tolerance(each.weights, parts, total))
@@ -108,7 +111,10 @@ def _is_exact(found: Sum, parts: Array, total: Array) -> bool:
 
 
 def _tolerance(weights: Array, parts: Array, total: Array) -> float:
-    """Return how far rounding can move the total. Thirds and the like are rounded in each part too."""
+    """Return the largest difference that rounding can explain.
+
+    The total may be rounded, and so may each part that has values such as thirds.
+    """
     own = _rounding(total) * (1 if set(weights) <= {0, 1} else 1.2)
     of_parts = sum(
         abs(weight) * size
@@ -119,14 +125,14 @@ def _tolerance(weights: Array, parts: Array, total: Array) -> float:
 
 
 def _rounding(numbers: Array) -> float:
-    """Return half of the step to which these numbers are rounded."""
+    """Return the largest rounding error of these numbers, which is half the step to which they are rounded."""
     return next((step / 2 for step in STEPS if abs(numbers / step - np.round(numbers / step)).max() < EXACT), EXACT)
 
 
 def find_sums(columns: Mapping[int, Array], expected: Collection[int]) -> dict[int, dict[int, float]]:
-    """Return each column that is a sum of others, with the weights of its parts. No part is itself a sum.
+    """Return each column that is a sum of other columns, with the weight of each part.
 
-    The `expected` columns are always tried, and the others where they look like sums.
+    No part is itself a sum. The `expected` columns are tried even if they do not look like sums.
     """
     pool, derived = dict(columns), []
     tried: set[int] = set()
@@ -145,7 +151,10 @@ def find_sums(columns: Mapping[int, Array], expected: Collection[int]) -> dict[i
 
 
 def _may_be_a_sum(place: int, pool: Mapping[int, Array]) -> bool:
-    """Return whether positive weights come near a column. That is quick, and rules out the parts of a total."""
+    """Return whether the other columns, with non-negative weights, come close to this column.
+
+    This quick test spares the slower search for most columns that are not sums.
+    """
     from scipy.optimize import nnls
 
     given = np.isfinite(pool[place])
@@ -157,6 +166,7 @@ def _may_be_a_sum(place: int, pool: Mapping[int, Array]) -> bool:
 
 
 def _parts_of(place: int, pool: Mapping[int, Array]) -> dict[int, float]:
+    """Return the weight of each column that adds up to this one, or an empty mapping if it is not a sum."""
     others, given = [at for at in pool if at != place], np.isfinite(pool[place])
     if not others or given.sum() < FEWEST_PEOPLE:
         return {}
@@ -165,7 +175,10 @@ def _parts_of(place: int, pool: Mapping[int, Array]) -> dict[int, float]:
 
 
 def _next_to_try(pool: Mapping[int, Array], tried: Collection[int], expected: Collection[int]) -> int | None:
-    """Return the column that is most likely a sum. A sum has more different values than most of its parts."""
+    """Return the index of the untried column that is most likely to be a sum, or None if none is likely.
+
+    A sum can be predicted from the other columns, and has more distinct values than most of its parts.
+    """
     values = {at: len(np.unique(column)) for at, column in pool.items()}
     untried = [at for at in pool if at not in tried and values[at] > 2]
     if not untried:
