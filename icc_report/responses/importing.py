@@ -26,12 +26,12 @@ from icc_report.support.tables.unsupported import naming_the_kind
 class Imported(NamedTuple):
     """The items and people of a file, before any answer is marked."""
 
-    export: Export  # of the selected columns, and the people who answered any
+    export: Export  # only the item columns, and the people who answered at least one
     layout: Layout
     selection: Selection
     roster: Roster
     groupings: tuple[Grouping, ...]
-    codes_of_groups: list[str]  # those of --missing and --valid that no item has
+    codes_of_groups: list[str]  # the --missing and --valid codes that occur only in group columns
 
 
 def import_answers(

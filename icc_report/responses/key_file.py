@@ -46,20 +46,11 @@ HEADERS = {
     **dict.fromkeys(["out of", "out_of", "满分"], "out_of"),
     **dict.fromkeys(["status", "状态"], "status"),
 }
-REMARKS = {
-    "",
-    "note",
-    "notes",
-    "comment",
-    "comments",
-    "remark",
-    "remarks",
-    "reason",
-    "备注",
-}  # columns that are for people to read
+# Columns with these headers are for people to read, and are ignored without a question.
+REMARKS = {"", "note", "notes", "comment", "comments", "remark", "remarks", "reason", "备注"}
 ORDER_WORDS = {"position": "position", "位置": "position", "options": "options", "选项": "options"}
 ORDER = re.compile(rf"({'|'.join(ORDER_WORDS)})[ _.]+(?:in )?(?:version |form )?(.+)")  # as in 'position B'
-OUR_TABLE = "scaling_constant"  # a header that shows a table which we wrote
+OUR_TABLE = "scaling_constant"  # only a table that icc-report wrote has this header
 REVERSED = {"true", "yes", "y", "x", "r", "1", "reverse", "reversed", "是", "wahr", "vrai"}
 NOT_REVERSED = {"", "false", "no", "n", "0", "-", "na", "否", "falsch", "faux"}
 
@@ -115,7 +106,8 @@ def _without_ids(rows: Sequence[Row]) -> list[str]:
     if len(rows) > 1 and max(map(len, filled)) > 1:
         return []
     keys = [cell for row in filled for cell in row]
-    keys = keys[1:] if keys and (HEADERS.get(fold(keys[0])) == "key" or fold(keys[0]) == "x") else keys  # R writes x
+    if keys and (HEADERS.get(fold(keys[0])) == "key" or fold(keys[0]) == "x"):  # R gives a vector the header x
+        keys = keys[1:]
     return list(keys[0]) if len(keys) == 1 else keys
 
 

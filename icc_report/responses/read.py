@@ -42,7 +42,7 @@ from icc_report.support.tables.cells import Cells
 from icc_report.support.tables.read import Row
 
 AnyResponses = ResponseTable | Responses | ResponseSource | ResponseData  # what the public functions take
-ANY_TOP = limits.CATEGORIES - 1  # of a model that takes any number of scores
+ANY_TOP = limits.CATEGORIES - 1  # the highest score of a model that takes any number of categories
 
 log = logging.getLogger(__name__)
 
@@ -86,7 +86,7 @@ class Inspection(NamedTuple):
     head: list[Row]
     header_line: int
     layout: Layout | None
-    said: list[str]
+    said: list[str]  # the lines of the summary
     error: IccReportError | None
 
 
@@ -156,11 +156,10 @@ class _Reader(NamedTuple):
         earlier = source.with_options(replace(source.options, key=keys[:-1]))
         earlier.key_columns = source.key_columns
         try:
-            if (
-                named_key(earlier, self.registry).versions.order
-                != named_key(_trial(source), self.registry).versions.order
-            ):
-                return None  # without the order, the marks were never anyone's
+            order_before = named_key(earlier, self.registry).versions.order
+            order_now = named_key(_trial(source), self.registry).versions.order
+            if order_before != order_now:
+                return None  # marks that ignore the versions' order are meaningless, so this is not a regrade
             before = self.attempt(earlier)
         except IccReportError:
             return None
@@ -214,9 +213,8 @@ def _read(
     content = as_a_bank(bank or key, [item for item, _ in scored], kind, registry)
     if anchor:
         content = anchors.with_settings(content, anchor, options.kind)
-    remembered = worked_out(source, scored, any(each.marks is not None for each in export.columns)) | to_remember(
-        options, secret_codes
-    )
+    has_marks = any(column.marks is not None for column in export.columns)
+    remembered = worked_out(source, scored, has_marks) | to_remember(options, secret_codes)
     if versions.order:
         remembered["reordered"] = True
     content = replace(content, title=content.title or export.title, responses=remembered)

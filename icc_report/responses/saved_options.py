@@ -56,10 +56,10 @@ def recalled(source: ResponseSource, bank: Bank | None) -> Responses:
     memory = bank.responses
     missing = [code for code in memory.get("missing", ()) if code not in options.valid]
     valid = [code for code in memory.get("valid", ()) if code not in options.missing]
-    # The next file may be laid out in another way, so a role is kept only where its column is still there.
-    headers = (
-        {fold(cell) for row in source.head for cell in row.cells} if "map" in memory or "transpose" in memory else set()
-    )
+    # This file may have a different layout, so a saved role applies only if its column is still there.
+    headers: set[str] = set()
+    if "map" in memory or "transpose" in memory:
+        headers = {fold(cell) for row in source.head for cell in row.cells}
     columns = {
         role: name for role, name in memory.get("map", {}).items() if any(matches(each, name) for each in headers)
     }

@@ -9,7 +9,7 @@ from icc_report.support.tables.cells import ABSENT, Cells
 from icc_report.support.tables.read import MISSING
 from icc_report.support.text import fold, to_number
 
-FEWEST_TO_NAME = 5  # an answer in someone's own words is shown only if so many gave it
+FEWEST_TO_NAME = 5  # free text is quoted only if at least this many people gave it
 LONGEST_CODE = 3  # characters
 
 
@@ -50,7 +50,7 @@ def codes_apart(values: Iterable[float]) -> set[float]:
     for value in rising:
         if value <= top:
             continue
-        # Marks out of 100 have gaps, so a large code must be far off.
+        # Marks out of 100 often have gaps, so a large value counts as a code only if it is far above the rest.
         is_apart = value > top + 1 if value < 10 else value > 2 * top
         if is_apart and (ordinary or apart or value > 9):
             apart.add(value)

@@ -33,7 +33,7 @@ def is_headed_as_a_total(header: str) -> bool:
     return says(f"({TOTAL}){OUT_OF}", header)
 
 
-# Columns that name people, from the surest to the least sure.
+# Headers of columns that identify people, from the most reliable to the least.
 WHO = (
     "person|student|respondent|examinee|candidate|participant|subject|pupil|user|case|learner|model|player|test ?taker"
 )
@@ -53,9 +53,9 @@ NAME = rf"(full|{WHO})? ?name|{WHO}|姓名|考生|学生"
 SERIAL = r"response ?id|no|序号"
 PERSON = "|".join([PERSON_NUMBER, OTHER_ID, ADDRESS, NAME, rf"({WHO})s"])
 IDENTIFYING = rf"{PERSON}|{FIRST_NAME}|{LAST_NAME}|名字?|response ?id|sis login id|section( sis)?( id)?|sections"
-ASKING = r"(what (is|s) )?(your )?|(请(输入|填写))?([您你]的)?"  # as a form asks for an id
+ASKING = r"(what (is|s) )?(your )?|(请(输入|填写))?([您你]的)?"  # as in "What is your name?"
 
-# Other columns. The last two lists spare a question about a column unlike the items, and raise one about any other.
+# Headers of other columns.
 ITEM = rf"(item|question|task|q)s? ?({NUMBER}|name|identifier)?|题号|题目"
 ANSWER = r"resp|responses?|answers?|options?|choices?|value|rating|作答|答案"
 KEY = r"(answer )?keys?|solutions?|(correct|right) (answers?|responses?|options?)|gold|(正确|标准|参考)答案"
@@ -75,13 +75,15 @@ TOTAL = (
     r"((grand|overall|raw|test|exam|quiz) )?(total|sum)( (scores?|marks?|points?|correct))?|(raw )?score|"
     r"summe|gesamt(punkte|punktzahl)?|somme|totaal|totale|suma|razem|总分|总成绩|合计|合計"
 )
-OUT_OF = r"( (out of|of|max))? ?\d*( (marks|points|pts|分))?"  # after a total's name
+OUT_OF = r"( (out of|of|max))? ?\d*( (marks|points|pts|分))?"  # may follow a total's name, as in "out of 20"
+# A column with one of these words is set aside if it is unlike the items. If it is like them, the user is asked.
 ABOUT_PEOPLE = (
     rf"{WHO}|[sp]?id|name|surname|e?mail|class|group|school|grade|period|section|teacher|year|gender|sex|female|male|"
     r"age|education|race|ethnicity|country|form|version|booklet|weight|date|time|timestamp|duration|rank|percent|"
     r"percentage|total|sum|score|mean|average|correct|result|unnamed|index|no|%|"
     r"学号|考号|姓名|考生|序号|编号|班级|学校|性别|年龄|年级|学历|总分|得分|成绩|分数|排名"
 )
+# A column with one of these words does not hold people's ids, unless its header also says "id".
 NO_ID = (
     r"class|group|school|grade|period|section|teacher|year|gender|sex|age|country|form|version|booklet|weight|date|"
     r"time|timestamp|duration|seconds|rank|percent|percentage|total|sum|score|mean|average|correct|result|comment|"
@@ -89,7 +91,7 @@ NO_ID = (
 )
 PERSONAL_QUESTION = r"your (gender|sex|age|name|class|year|grade|school|ethnicity|race)|how old|性别|年龄|年级|学历"
 
-# Labels of rows. Max, Min and Sum are left out, as they are also names.
+# Labels of rows. Max, Min and Sum are left out, because they are also people's names.
 KEY_ROW = rf"({KEY})( \w)?|correct|answers|lösung|corrigé|clave|chiave|sleutel|gabarito|klucz|答案|正[答解]"
 MAXIMUM_ROW = (
     r"out of|max(imum|imale?)? (points?|marks?|scores?|punkte?|punktzahl|punten|puntos)|maximum|full marks|"
@@ -101,7 +103,7 @@ SUMMARY_ROW = (
     r"平均[值分]?|均值|合计|总计|标准差|最[高低]分"
 )
 
-# Cells.
+# Words and codes in cells.
 TRUE = {"true", "yes", "correct", "right", "wahr", "vrai", "verdadero", "ja", "oui", "sí", "是", "对", "正确", "✓", "√"}
 FALSE = {"false", "no", "incorrect", "wrong", "falsch", "faux", "falso", "nein", "non", "否", "错", "错误", "✗", "×"}
 NOT_GIVEN_WORDS = r"abs|absent|excused|exempt|not (reached|given|administered)|缺考"

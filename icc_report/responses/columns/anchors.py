@@ -16,7 +16,7 @@ from icc_report.core.responses.source import ResponseSource
 from icc_report.core.scales import Population
 from icc_report.support.errors import quoted
 
-# In English alone, as it is for a calibration's notes.
+# This is not translated, because it appears only in a calibration's notes, which are in English.
 OTHER_KEY = "Anchors for which the file has another key (the old bank's key is used)"
 
 
@@ -33,11 +33,11 @@ def merged(source: ResponseSource, column: ItemColumn, entry: Item | None, old: 
         status=entry.status or old.status,
         line=None,
     )
-    if old.unestimated:  # it has no parameters to keep, so it is a new item whose content is known
+    if old.unestimated:  # it has no parameters to fix, so it is calibrated like a new item
         blank = replace(item, unestimated="", scores=(), marks=(), mark_means=(), mark_range=())
         return replace(
             blank,
-            stem=column.stem if column.stem and old.unestimated != UNUSED else item.stem,  # as it is estimated now
+            stem=column.stem if column.stem and old.unestimated != UNUSED else item.stem,  # the present wording
             key=entry.key or old.key,
             points=entry.points or old.points,
             model=entry.model,

@@ -18,7 +18,7 @@ from icc_report.responses.columns.profiles import Profile, usual_profile
 from icc_report.responses.vocabulary import ABOUT_PEOPLE, PERSONAL_QUESTION, mentions, says
 from icc_report.support.text import fold
 
-UNIFORM = 0.6  # the share of a family's members that must be alike for its range to count
+UNIFORM = 0.6  # the share of a family's columns that must be alike for the family to have a usual range
 SMALL_FAMILY, LARGE_FAMILY = 3, 5
 
 Columns = Mapping[int, ItemColumn]
@@ -30,7 +30,7 @@ class Sorted(NamedTuple):
 
     items: list[int]
     doubtful: list[int]
-    shapes: frozenset[str] = frozenset()  # of the items' headers, if they are families
+    shapes: frozenset[str] = frozenset()  # the patterns of the items' headers, if they form families
 
 
 def shape(name: str) -> str:
@@ -103,7 +103,7 @@ def _belongs(column: ItemColumn, profile: Profile, usual: Profile, is_uniform: b
         return False
     if profile.fits(usual) or (profile.kind == usual.kind and not is_uniform):
         return True
-    # A test may have a few questions that are worth more than the rest, and on those someone scores little.
+    # A few questions of a test may be worth more than the rest, but their marks still start at 0.
     return profile.kind == "numbers" and not is_survey and usual.low <= 0 and profile.low <= 0
 
 

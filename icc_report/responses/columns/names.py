@@ -12,8 +12,8 @@ from icc_report.support.text import fold
 NUMBERED_QUESTION = re.compile(
     r"(?:Q ?)?(\d+[a-z]?)(?:[、．]|[.:)]\s|\.(?=[^\x00-\x7f])|\s(?=\S+ \S+ ))\s*(.+)", re.DOTALL
 )
-LONGEST_ID = 40
-FEWEST_WORDS, FEWEST_CHINESE = 4, 7  # in a header that is a question
+LONGEST_ID = 40  # characters
+FEWEST_WORDS, FEWEST_CHINESE = 4, 7  # the words, or Chinese characters, that make a header a question
 
 
 def is_question(header: str) -> bool:
@@ -43,7 +43,7 @@ def with_names(columns: Sequence[ItemColumn]) -> list[ItemColumn]:
         elif not name and not stem:
             name, stem = ("", column.header) if questions[at] or is_among_questions else (column.header, "")
         named.append(replace(column, id=tidy(name, limits.NAME_CHARACTERS), stem=tidy(stem, limits.TEXT_CHARACTERS)))
-    shared = {name for name, count in Counter(numbers).items() if count > 1}  # by the rows of a grid
+    shared = {name for name, count in Counter(numbers).items() if count > 1}  # the rows of a grid share one number
     taken = {fold(column.id) for column in named}
     parts: Counter[str] = Counter()
     for at, column in enumerate(named):

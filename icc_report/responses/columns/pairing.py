@@ -16,7 +16,7 @@ from icc_report.support.tables.read import whole_numbers
 from icc_report.support.text import fold
 
 EDITED = N_("Questions whose wording differs from that in the bank or the key")
-MOST_SHOWN, LONGEST_SHOWN = 3, 200  # questions in doubt, and characters of each
+MOST_SHOWN, LONGEST_SHOWN = 3, 200  # the conflicts that a message shows, and the characters of each stem
 
 
 def match(source: ResponseSource, columns: Mapping[int, ItemColumn], items: Sequence[Item]) -> dict[int, Item]:

@@ -13,8 +13,8 @@ from icc_report.core.responses.exports import ItemColumn
 from icc_report.responses.marking.rating_scales import number_in, rating_scale_of
 from icc_report.responses.values import answered, codes_apart, score_of
 
-MOST_WORDS = 12  # different answers that make up nearly all of a closed question's
-MOST_VALUES = 1000  # of a column with more, only so many cells are looked at
+MOST_WORDS = 12  # in a closed question, this many different answers cover nearly everyone
+MOST_VALUES = 1000  # if a column has more distinct values, only this many cells are examined
 LARGEST_MARK = 200  # a column whose numbers are mostly larger holds years, seconds or ids
 FEWEST_IDS = 30  # among fewer people, marks out of 100 may well all differ
 LETTERS = re.compile(r"\w|[A-H]([,; ]*[A-H])+")
@@ -46,7 +46,8 @@ class Profile(NamedTuple):
         slack = (usual.high - usual.low) // 3  # in a small sample, nobody may have chosen a scale's end
         is_within = usual.low - slack <= self.low and self.high <= usual.high + slack
         has_their_words = self.kind != "words" or len(self.words & usual.words) >= len(self.words) / 2
-        return self.kind == usual.kind and is_within and has_their_words and self.is_whole >= usual.is_whole
+        keeps_whole_numbers = self.is_whole or not usual.is_whole
+        return self.kind == usual.kind and is_within and has_their_words and keeps_whole_numbers
 
     def is_like(self, usual: "Profile") -> bool:
         """Return whether the cells fit `usual`, and also cover much of its range or use mostly its letters."""
@@ -56,11 +57,9 @@ class Profile(NamedTuple):
 
 def profile(column: ItemColumn, missing: Collection[str]) -> Profile:
     """Return the profile of a column, ignoring blanks and the `missing` codes."""
-    cells = (
-        column.cells
-        if len(column.cells.texts) <= MOST_VALUES
-        else column.cells.take(np.arange(MOST_VALUES) % len(column.cells))
-    )
+    cells = column.cells
+    if len(cells.texts) > MOST_VALUES:
+        cells = cells.take(np.arange(MOST_VALUES) % len(cells))
     counts = answered(cells, missing)
     total = sum(counts.values())
     if not total:

@@ -31,17 +31,17 @@ from icc_report.support.text import fold
 
 RENAMED = N_("New questions that are renamed, as other items have their ids")
 NOT_IN_THE_BANK = N_("New questions, which the bank lacks, set aside")
-OUTSIDE = -1  # the place of a total that is not among the export's columns
+OUTSIDE = -1  # the index that is used for a total which is not among the export's columns
 
 
 class Selection(NamedTuple):
     """The item columns of a file, each with its matching item in a bank or a key."""
 
     columns: list[ItemColumn]
-    known: list[Item | None]  # the item that a bank or a key has for each
-    shared: list[Item | None]  # the item that an old bank, which gives the anchors, has for each
+    known: list[Item | None]  # each column's item in the bank or the key
+    shared: list[Item | None]  # each column's item in the old bank that supplies the anchors
     check: TotalCheck | None
-    like_items: list[str]  # the columns that a bank or a key leaves out, though they look like its items
+    like_items: list[str]  # the ids of columns that look like items, but that the bank or the key leaves out
 
 
 def choose_items(
@@ -73,7 +73,7 @@ def choose_items(
     checker = Checker(checked | totals, items, missing)
     check = partial(checker.check, list(totals), is_a_tools=export.total is not None)
 
-    # A key that changes some marks, or corrects the file's own key, does not say which columns are the items.
+    # A key that only changes some marks, or corrects the file's own key, is not a complete list of the items.
     is_whole_key = sum(bool(item.key) for item in items.values()) > len(columns) / 2
     has_own_keys = any(column.key or column.is_marked_by_version for column in columns.values())
     refines = (any(map(changes_marks, known)) and not is_whole_key) or has_own_keys
@@ -102,20 +102,22 @@ def choose_items(
         )
     _refuse_repeats(source, [columns[at] for at in chosen], list(columns.values()))
     if not only_known and (len(source.options.keys) > 1 or not items.keys() >= set(chosen)):
-        is_worded = all(columns[at].stem for at in chosen)  # then an entry with a stem is another question, and no slip
+        # If every column has a stem, an unmatched entry with a stem is another question and not a mistyped id.
+        is_worded = all(columns[at].stem for at in chosen)
         by_id = [item for item in known if not (is_worded and item.stem)]
         refuse_unknown_ids(source, by_id, list(items.values()), [columns[at].id for at in chosen])
     if finding.total not in totals and (finding.total in ignored or checker.leaves_out(finding, chosen)):
-        finding = Finding()  # that sum is no total of these items
+        finding = Finding()  # the sum that was found is not the total of the chosen items
     ask_about_reversal(source, finding, [columns[at] for at in chosen if at in finding.reversed and at not in items])
     columns |= _with_the_totals_keys(source, export, finding, columns, items, may_ask=not (named or only_known))
 
     source.note(N_("Columns left out as asked"), names=[columns[at].header for at in columns if at in ignored])
     ids = {item.id for item in (*known, *old)}
-    new = [at for at in free if columns[at].id in ids and at not in items and at not in shared]  # in an item's place
+    # These columns have the id of a known item, but were not matched to it, so they are new questions.
+    new = [at for at in free if columns[at].id in ids and at not in items and at not in shared]
     columns |= _renamed(source, columns, sorted(set(new) & set(chosen)), ids)
     source.note(NOT_IN_THE_BANK, names=[columns[at].id for at in sorted(set(new) - set(chosen))])
-    corner = [0] if source.options.transpose else []  # in the file, it heads the items' ids, which are used
+    corner = [0] if source.options.transpose else []  # this cell heads the item ids, so it is not reported as unused
     unused = sorted(columns.keys() - {*ignored, *chosen, *new, *corner})
     source.note(SPARE_COLUMNS, names=[columns[at].header for at in unused])
     note_edits(source, columns, items | shared)
@@ -170,11 +172,8 @@ def _totals(
     """
     if name := source.options.columns.get("total"):
         (found,) = find_background(source, export, (), "--map total", [name])
-        return {
-            OUTSIDE if found.place is None else found.place: ItemColumn(
-                found.column.header, found.cells.take(found.rows)
-            )
-        }
+        index = OUTSIDE if found.place is None else found.place
+        return {index: ItemColumn(found.column.header, found.cells.take(found.rows))}
     table, rows = table_behind(source, export)
     if export.total is not None and table.columns:
         totals = {OUTSIDE: ItemColumn(table.header[export.total], table[export.total].take(rows))}

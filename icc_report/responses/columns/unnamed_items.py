@@ -36,7 +36,7 @@ def found_items(
     by_rule = sort_columns(columns, profiles, export.survey and source.options.kind != "test")
     if finding.is_met:
         if "total" in source.options.columns:
-            finding = finding._replace(sums={})  # no other sum adds items
+            finding = finding._replace(sums={})  # the user named the total, so other sums add no items
         counted = _counted(checker, finding, profiles, by_rule)
         if finding.total in totals or not (totals or _may_be_a_subtotal(checker, finding, profiles, by_rule, counted)):
             return sorted(counted)
@@ -44,7 +44,7 @@ def found_items(
         ask_what_a_row_is(source, export.table)
     items, doubtful = by_rule.items, by_rule.doubtful
     if finding.total is not None and finding.is_met and shape(columns[finding.total].id) in by_rule.shapes:
-        # The headers cannot tell the items if a sum is headed as they are.
+        # The sum has a header like those of the items, so the headers cannot show which columns are items.
         items, doubtful = [at for at in items if at in counted], sorted({*items, *doubtful} - counted)
     items, doubtful = sorted({*items, *stated}), [at for at in doubtful if at not in stated]
     if doubtful:

@@ -158,7 +158,7 @@ def _described(column: ItemColumn, item: ItemPlaces, maximums: Sequence[str], wo
     stem, maximum = column.stem or wordings[place], maximums[place]
     name = column.id or (column.header if wordings[place] or column.topic else "")
     if stated := HEADER_WITH_MAXIMUM.fullmatch(column.header):
-        before, *ways = stated.groups("")  # only one way of writing it has matched
+        before, *ways = stated.groups("")  # all but one of the groups for the maximum are empty
         name, maximum = before if len(before.split()) <= 2 else "", "".join(ways)
     cells = column.cells
     out_of = {found[2] for text in list(cells.counts)[:200] if (found := CELL_WITH_MAXIMUM.fullmatch(text))}

@@ -34,7 +34,7 @@ def grouped(table: Frame) -> list[ItemPlaces]:
     for at, header in enumerate(table.header):
         role, name = _role_and_name(header)
         if role == "score" and table[at].share(lambda text: score_of(text) is not None) < 0.5:
-            role = "key"  # as under 'Q1 correct'
+            role = "key"  # a column such as 'Q1 correct' that holds letters is the key
         questions.setdefault(name, {}).setdefault(role, at)
     several = {name: places for name, places in questions.items() if name and len(places) > 1}
     if len(several) < 2:

@@ -37,7 +37,7 @@ def import_questions(source: ResponseSource, registry: Registry, versions: Versi
     if isinstance(found, Export):
         if source.options.columns.keys() <= {"person", "total"} and not versions.order:
             return _of_people_alone(source, found)
-        found = propose_layout(source)  # an export has no columns that other roles could be given to
+        found = propose_layout(source)  # these options need the columns of a table, which an Export lacks
     layout = _with_options(source, found)
     if versions.order and layout.item is not None:
         source.refuse(

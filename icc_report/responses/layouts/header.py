@@ -8,7 +8,7 @@ from icc_report.core.responses.source import ResponseSource
 from icc_report.support.tables.read import Row, whole_numbers
 from icc_report.support.text import fold, to_number
 
-DEPTH = 4  # full rows, among which the header is. A key or the maximums may stand above it
+DEPTH = 4  # the header is among this many full rows, since a key or the maximums may be above it
 
 
 def header_row(source: ResponseSource) -> Row:
@@ -23,7 +23,7 @@ def header_row(source: ResponseSource) -> Row:
         return Row(full[0].line - 1, [""] * max(len(row.cells) for row in full))
     below = [row for row in full if row.line > header.line]
     if below and all(len(row.cells) == len(header.cells) + 1 and row.cells[-1] for row in below):
-        return Row(header.line, ["", *header.cells])  # R writes no header over its rows' names
+        return Row(header.line, ["", *header.cells])  # R writes no header above the row names
     return _completed(header, [row for row in head if row.line < header.line])
 
 

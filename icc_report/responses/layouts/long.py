@@ -17,8 +17,8 @@ from icc_report.support.questions import Reading
 from icc_report.support.tables.cells import Cells, identities
 from icc_report.support.tables.frames import Frame
 
-STRAY_TOPICS = 0.1  # the share of items that may have a second topic, as by a slip
-LONGEST_ID = 100  # characters. A longer text is a wording
+STRAY_TOPICS = 0.1  # the share of items that may have a second topic, for example through a typing mistake
+LONGEST_ID = 100  # characters. A longer text is a question's wording and not an id
 
 
 def is_long_header(header: Sequence[str], options: Responses) -> bool:

@@ -22,9 +22,9 @@ from icc_report.support.tables.frames import Frame
 
 UNLIKE_THE_ANSWERS = N_("Columns that are headed like a key but do not match the answers, set aside")
 ROWS_TO_COMPARE = 5000
-OFTEN = 0.05  # of the answers. People give a key more often, even in a very hard test
+OFTEN = 0.05  # the least share of answers that match a real key, even in a very hard test
 
-Places = dict[str, int | None]  # by role
+Places = dict[str, int | None]  # the index of the column with each role
 
 
 class LongTable(NamedTuple):

@@ -14,7 +14,7 @@ from icc_report.support.errors import quoted
 from icc_report.support.language import N_
 from icc_report.support.tables.cells import ABSENT, Cells, Mask
 
-OWN_ANSWERS = 0.8  # the share of different answers from which each person has written their own
+OWN_ANSWERS = 0.8  # above this ratio of distinct answers to people, a question is an open one
 
 
 def marked_questions(source: ResponseSource, export: Export) -> Export:

@@ -16,7 +16,7 @@ from icc_report.support.text import fold
 NUMBERED_ITEM = rf"({ITEM}|第)( \d+)+( \w)?"
 NUMBERED_PERSON = rf"({WHO}) \d+|\d{{4,}}"
 FULL_NAME = re.compile(r"[A-ZÀ-Ý][^\W\d]+,?( [A-ZÀ-Ý][^\W\d]*\.?)+")
-MOST_COLUMNS = 40  # of a long table
+MOST_COLUMNS = 40  # a wider table is not tested for being a long table
 FEWEST_PEOPLE = 5
 
 
@@ -27,7 +27,7 @@ def ask_if_rows_are_items(source: ResponseSource, table: Frame) -> None:
         return
     name, cells = first.about.header, table[first.answer]
     has_items = _is_a_label(cells) and (says(ITEM, name) or all(says(NUMBERED_ITEM, text) for text in _some(cells)))
-    is_counted = "1" in table.header  # so 1000 is the number of a column, and not a person's
+    is_counted = "1" in table.header  # the columns are numbered from 1, so a header such as 1000 is not a person's id
     numbered = 0 if is_counted else sum(says(NUMBERED_PERSON, each) for each in table.header)
     named = sum(bool(FULL_NAME.fullmatch(each)) for each in table.header) if _may_number_items(name, cells) else 0
     if has_items or max(numbered, named) > len(table.header) / 2:

@@ -41,7 +41,7 @@ def propose_layout(source: ResponseSource) -> LaidOut:
     header = header_row(source)
     table = _with_rows_above(source, header, source.frame(header))
     if "item" in source.options.columns:
-        columns.place_of(source, table, "item")  # which refuses it, since no header has that name
+        columns.place_of(source, table, "item")  # this raises the error that no header has that name
     if not any(table.header):
         return LaidOut(table, _without_a_header(source, table))
     ask_if_rows_are_items(source, table)
@@ -95,10 +95,9 @@ def _repeated(source: ResponseSource, people: Frame) -> dict[int, RowRole]:
     if place is None or len(people[place].counts) == len(people) or options.ignores(people.header[place]):
         return {}
     is_later = ~_is_first([people[place]]) & ~people[place].where(is_blank)
-    # A scanner numbers or dates each sheet anew, so columns that never repeat are left out.
-    differs = is_later & _is_first(
-        [cells for cells in people.columns if len(cells.counts) < max(len(people), FEWEST_PEOPLE)]
-    )
+    # A scanner gives each sheet a new number or time, so columns without any repeated value are not compared.
+    compared = [cells for cells in people.columns if len(cells.counts) < max(len(people), FEWEST_PEOPLE)]
+    differs = is_later & _is_first(compared)
     differs &= ~np.isin(people.lines, options.rows.get("person", ()))
     if differs.any() and "person" not in options.columns:
         name = people.header[place]

@@ -25,13 +25,13 @@ HOW = (
     "version B. For example, the row Q1,17 means that Q1 is the 17th question in version B."
 )
 
-Keys = Mapping[int | None, Cells]  # each person's key, by the place of the column
+Keys = Mapping[int | None, Cells]  # each person's key, by the index of the column
 
 
 class Placing(NamedTuple):
     """The position of a question in one version, and the order of its options there."""
 
-    position: str  # the question's number, or its column's header. If empty, the column is that of its id
+    position: str  # the question's number or its column's header. If it is empty, the id names the column
     options: str  # the usual labels, in the order of this version. CADB means that its first option is the usual C
 
 
@@ -46,7 +46,7 @@ def in_one_order(
     finder = _Finder(source, layout.items)
     ids = list(next(iter(order.values())))
     printed = {version: finder.columns_of(version, order[version]) for version in order}
-    # Ids that head no column are the user's own names, and the first version then gives the order.
+    # If no id matches a header, the ids are the user's own names, and the first version gives the common order.
     has_own_ids = not any(map(finder.find, ids)) and takers.keys() <= order.keys()
     homes = next(iter(printed.values())) if has_own_ids else [finder.column(name) for name in ids]
     cells: dict[int, Cells] = {}
@@ -85,11 +85,10 @@ def ask_for_the_order(source: ResponseSource, people: Frame, layout: Layout) -> 
 
     This is for a bank that was itself calibrated from shuffled versions.
     """
-    if (
-        layout.version is not None
-        and people.columns
-        and not source.options.ignores(name := people.header[layout.version])
-    ):
+    if layout.version is None or not people.columns:
+        return
+    name = people.header[layout.version]
+    if not source.options.ignores(name):
         readings = [Reading("Every version in this file is in the bank's order", ("--ignore", name)), Reading(HOW)]
         source.stop_to_ask(
             "The bank was made from test versions with their questions in different orders, and this file has "

@@ -34,12 +34,12 @@ from icc_report.support.text import to_number
 
 LABELS: dict[RowRole, str] = {"key": KEY_ROW, "maximum": MAXIMUM_ROW, "summary": SUMMARY_ROW}
 STATED: tuple[RowRole, ...] = ("key", "maximum", "skip")
-LABEL_COLUMNS = 3  # at the start, besides the last
+LABEL_COLUMNS = 3  # a row's label is looked for in this many leading columns, and in the last column
 LONGEST_LABEL = 30  # characters
-FEWEST_PEOPLE = 10  # among whom a row can stand out
-EDGE = 12  # rows at the top and at the foot
-MOST_ROWS = 2000  # nobody keeps a longer table by hand, so there only the edges are looked at
-FEWEST_DETAILS = 3  # such as a first name, an address and a time
+FEWEST_PEOPLE = 10  # rows are compared with each other only if there are more than this
+EDGE = 12  # the most special rows that are expected at the top or the bottom of a table
+MOST_ROWS = 2000  # a longer table is not kept by hand, so only its top and bottom are examined
+FEWEST_DETAILS = 3  # the empty cells, such as a first name, an address and a time, that show a row is not a person
 NEARLY_ALL = 0.85
 LARGEST = 1e12
 KEY_OR_NAME = "This row is labelled 'Key'. It could be the answer key, or a person with that name."
@@ -55,14 +55,11 @@ def find_rows(source: ResponseSource, table: Frame) -> dict[int, RowRole]:
     """Return the role of each row that is not a person, by line number."""
     stated = {line: role for role in STATED for line in source.options.rows.get(role, ())}
     people = source.options.rows.get("person", ())
-    if unknown := [
-        line
-        for line in [*stated, *people, *source.options.rows.get("repeated", ())]
-        if line > table.lines.max(initial=0)
-    ]:
+    repeated, last_line = source.options.rows.get("repeated", ()), table.lines.max(initial=0)
+    if unknown := [line for line in [*stated, *people, *repeated] if line > last_line]:
         source.refuse(
-            f"--row names row {unknown[0]}, but the table ends in row {table.lines.max(initial=0)}. Give the row "
-            "number that a spreadsheet shows."
+            f"--row names row {unknown[0]}, but the table ends in row {last_line}. Give the row number that a "
+            "spreadsheet shows."
         )
     labelled = [*_labelled(source, table), *_rows_of_topics(source, table)]
     found = {line: role for line, role in labelled if line not in people} | stated
@@ -86,7 +83,7 @@ def without(table: Frame, rows: Rows) -> Frame:
 
 def role_of_label(text: str) -> RowRole | None:
     """Return the role that a row label such as KEY, "Out of" or Mean indicates, or None for any other text."""
-    if len(text) > LONGEST_LABEL or text[-2:].isdecimal():  # most ids end so, and a table may have very many
+    if len(text) > LONGEST_LABEL or text[-2:].isdecimal():  # a quick exit for ids, which mostly end in digits
         return None
     return next((role for role, pattern in LABELS.items() if says(pattern, text)), None)
 
@@ -133,7 +130,7 @@ def _row_of_keys(source: ResponseSource, table: Frame, row: int, place: int) -> 
         yield line, "summary"
     elif cells[place] != "Key" or (_is_at_an_edge(table, row) and _identifiers(table, row) == 1):
         has_names = table[place].share(lambda text: text[-1].isdecimal()) < 0.5
-        if cells[place] == "Key" and source.known and has_names:  # with another key at hand, none is needed here
+        if cells[place] == "Key" and source.known and has_names:  # the bank or --key may already give the keys
             _ask_before_marking(source, line, KEY_OR_NAME, "key")
         yield line, "key"
     elif line not in source.options.rows.get("person", ()) + source.options.rows.get("key", ()):
@@ -191,7 +188,7 @@ class _Comparison:
     def __init__(self, table: Frame) -> None:
         filled = [cells for cells in table.columns if cells.counts.get("", 0) < len(table) / 2]
         self.names = [cells for cells in filled if _names_people(cells) and not _holds_marks(cells)]
-        # Further right, different numbers are totals and not ids.
+        # Beyond the leading columns, a column of distinct numbers holds totals and not ids.
         self.labels = [cells for cells in self.names if cells in filled[:LABEL_COLUMNS] or not cells.highest()]
         self.answers = [cells for cells in filled if _holds_marks(cells) or not _names_people(cells)]
         marks = [cells.numbers() for cells in self.answers if _holds_marks(cells)]
@@ -210,7 +207,8 @@ class _Comparison:
             if len(cells.counts) > 7 and cells.where(is_blank).sum() <= min(EDGE, len(table) / 4)
         ]
         self.gaps = count(cells.where(_is_empty) for cells in own)
-        self.is_nameless = count(cells.where(_is_empty) for cells in self.names) == (len(self.names) or -1)
+        empty_names = count(cells.where(_is_empty) for cells in self.names)
+        self.is_nameless = (empty_names > 0) & (empty_names == len(self.names))
         self.empty_details = count(cells.where(_is_empty) for cells in filled if not _holds_marks(cells))
         self.ordinary = self.numbers[~self.is_unusual & (self.gaps == 0)]
 
@@ -271,7 +269,7 @@ class _Comparison:
         people, given = self.ordinary, np.isfinite(self.numbers[row])
         if given.sum() < 2 or not len(people):
             return False
-        with warnings.catch_warnings(action="ignore"):  # about columns without numbers
+        with warnings.catch_warnings(action="ignore"):  # NumPy warns about columns without numbers
             mean, top = np.nanmean(people, axis=0), np.nanmax(people, axis=0)
             results = [mean, mean / top, 100 * mean / top, np.nansum(people, axis=0), np.nanstd(people, axis=0)]
         matches = [np.isclose(self.numbers[row], each, rtol=0.03, atol=0.051) for each in results]
@@ -289,11 +287,11 @@ def _by_arithmetic(source: ResponseSource, table: Frame, summaries: Sequence[int
     open_rows = {row for row, line in enumerate(lines) if line not in source.options.rows.get("person", ())}
     rows = [row for row in np.flatnonzero(compared.given > 1).tolist() if row in open_rows]
     unusual = [row for row in rows if compared.is_unusual[row] and not compared.is_one_code(row)]
-    if len(unusual) > max(EDGE, len(table) / 5):  # then such cells are usual here
+    if len(unusual) > max(EDGE, len(table) / 5):  # with so many, such rows are normal in this table
         unusual = []
     roles = {lines[row]: role for row in unusual if (role := _role_of_unusual(compared, row))}
     last_summary = max([*summaries, *(line for line, role in roles.items() if role == "summary")], default=0)
-    # Under a summary near the foot, a row with a gap is another summary. Any other row there may be one.
+    # Below a summary near the bottom, a row with a gap is another summary. The user is asked about other rows there.
     footer = {row for row in open_rows if lines[row] > last_summary >= lines[-EDGE:][0] and lines[row] not in roles}
     roles |= {lines[row]: "summary" for row in footer if compared.is_nameless[row] or compared.gaps[row]}
     doubtful = [row for row in rows if lines[row] not in roles and (row in unusual or row in footer)]

@@ -20,7 +20,7 @@ from icc_report.support.tables.read import Row
 ANSWERS = re.compile(r"[a-h \-.*_?#x0-9]{4,}", re.IGNORECASE)
 LETTERS = re.compile(r"[A-H.*_?-]{10,}")
 MOST_FIELDS = 5  # an id, a name in parts, and the string
-MOST_SYMBOLS = 8  # an id has all ten digits
+MOST_SYMBOLS = 8  # fewer than ten, so that a column of numeric ids is not taken for answers
 FEWEST_LINES = 5
 OMITTED = " -._"
 
@@ -97,7 +97,7 @@ def lay_out(source: ResponseSource) -> LaidOut:
     table = Frame([*table.header, *[""] * width], [*kept, *columns], table.lines)
     items = tuple(ItemPlaces(ItemColumn(str(at + 1)), answer=own + at) for at in range(width))
     others = [at for at in range(own) if not is_the_strings[at] and not source.options.names_groups(table.header[at])]
-    # Among several headed columns, the headers tell an id from a name.
+    # If several columns have headers, the id column is chosen later, by its header.
     person = others[0] if len(others) == 1 or (others and not any(table.header)) else None
     version = next((at for at in others if says(VERSION, table.header[at])), None)
     total = next((at for at in others if says(TOTAL, table.header[at])), None)

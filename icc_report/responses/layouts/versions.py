@@ -48,13 +48,13 @@ def keys_of(source: ResponseSource, table: Frame, people: Frame, layout: Layout,
     if not by_version:
         return {}
     if len(rows) > len(by_version) and not given and len({tuple(_without_labels(table.row(row))) for row in rows}) > 1:
-        by_version = {str(row): [] for row in rows}  # which no person has, so that the user is asked
+        by_version = {str(row): [] for row in rows}  # no person has these versions, so the user is asked
     which = _versions_of_people(source, people, layout, list(by_version))
     keys: dict[int | None, Cells] = {}
     for place, column in enumerate(zip(*by_version.values(), strict=True)):
         if any(column) and place != layout.version and not is_headed_as_a_total(table.header[place]):
             keys[place] = Cells(column, which)
-    # A row of keys may also fill in an id, in a column that is headed otherwise and has many values.
+    # A row of keys may have an id too. Skip columns that have many values and a header unlike those of the items.
     usual = Counter(shape(table.header[at or 0]) for at in keys).most_common(1)[0][0] if keys else ""
     for place in [at for at in keys if at is not None and shape(table.header[at]) != usual]:
         if len(people[place].counts) > min(MOST_OPTIONS, len(people) / 2):
@@ -136,7 +136,7 @@ def _differ_in_difficulty(people: Frame, keys: Keys, which: np.ndarray) -> bool:
     This is a chi-squared test of the interaction between item and version.
     """
     right = np.array([_is_right(people[at], cells) for at, cells in keys.items() if at is not None], float)
-    right -= right.mean(axis=0)  # so that it does not matter which version the abler people took
+    right -= right.mean(axis=0)  # remove ability, since one version may have had stronger people
     right -= right.mean(axis=1, keepdims=True)
     groups = [right[:, which == version] for version in np.unique(which)]
     between = sum(group.shape[1] * group.mean(axis=1) ** 2 for group in groups) / right.var(axis=1).clip(1e-9)
@@ -149,9 +149,9 @@ def _ask_about_the_order(source: ResponseSource, people: Frame, place: int, keys
     versions = people[place].map(fold)
     named = versions.where(bool)
     own_keys = {at: cells.take(named) for at, cells in keys.items()}
-    if len(versions.counts.keys() - {""}) < 2 or not _differ_in_difficulty(
-        people.take(named), own_keys, versions.codes[named]
-    ):
+    if len(versions.counts.keys() - {""}) < 2:
+        return
+    if not _differ_in_difficulty(people.take(named), own_keys, versions.codes[named]):
         return
     as_it_is = "The key's order is right" if has_an_order else "Each column is the same question in every version"
     otherwise = "The key's order is wrong." if has_an_order else "The questions are in another order."

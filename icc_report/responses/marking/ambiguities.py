@@ -13,8 +13,8 @@ from icc_report.support.questions import Reading
 from icc_report.support.text import fold
 
 MOST_OPTION_CODES = 9
-ENOUGH_PEOPLE = 5000  # to show which way each item points
-MANY_OPPOSED = 0.2  # of the items
+ENOUGH_PEOPLE = 5000  # this many are enough to find the sign of each item's loading
+MANY_OPPOSED = 0.2  # the share of items that must run against the rest
 AS_RATINGS = Reading("They are ratings in a survey", ("--kind", "survey"))
 AS_OPTIONS = Reading(
     "If they are chosen options, pass --cells options, and give the right answers with --key FILE or, if they are in "

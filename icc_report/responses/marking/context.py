@@ -18,7 +18,7 @@ class Chosen(NamedTuple):
 
     column: ItemColumn
     item: Item
-    top: int | None  # the highest category of its model, if it has parameters
+    top: int | None  # the highest score of the item's model, if the item has parameters
 
 
 @dataclass(frozen=True)
@@ -28,11 +28,11 @@ class Context:
     source: ResponseSource
     export: Export
     has_bank: bool
-    model_top: int | None  # the highest category that the models to be estimated allow, if any were named
+    model_top: int | None  # the highest score that the models to be estimated allow, if any were named
     has_a_total: bool
-    is_totalled: bool  # whether the cells add up to it
+    is_totalled: bool  # whether the items add up to that total
     stated_keys: Collection[str]  # the items whose key comes from --key, now or when the bank was calibrated
-    lowest: int | None  # where scores start, if the user or the bank says
+    lowest: int | None  # the lowest possible score, if the user or the bank states it
 
     @property
     def options(self) -> Responses:

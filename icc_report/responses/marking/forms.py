@@ -12,8 +12,8 @@ from icc_report.responses.values import is_blank
 from icc_report.support.tables.cells import ABSENT, Cells, Mask
 from icc_report.support.text import fold
 
-MOSTLY = 0.8
-WHOLE_BANK = ""
+MOSTLY = 0.8  # the share of a person's answers that their form must contain
+WHOLE_BANK = ""  # the name of the form that has every item
 
 
 def forms_taken(context: Context, chosen: Sequence[Chosen], bank: Bank, versions: Cells | None) -> Grouping:

@@ -11,7 +11,7 @@ from icc_report.responses.vocabulary import FALSE, TRUE
 from icc_report.support.errors import quoted
 from icc_report.support.questions import Reading
 
-MANY_TICKED, FEWEST_TICKED = 0.1, 3  # the share and the number of people from which an item may ask for several
+MANY_TICKED, FEWEST_TICKED = 0.1, 3  # the share and the number of people who must have ticked several options
 LONGEST_SYMBOL = 3  # letters, as in Co and pH
 
 

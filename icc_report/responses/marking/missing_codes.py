@@ -15,7 +15,7 @@ from icc_report.responses.vocabulary import NO_OPINION, mentions
 from icc_report.support.errors import quoted
 from icc_report.support.text import to_number
 
-RARE = 0.05  # of all answers
+RARE = 0.05  # a share of all the answers
 CLEAR = 3  # standard errors
 
 
@@ -100,7 +100,7 @@ def _is_a_step(columns: Sequence[Numbers], code: float, doubtful: set[float]) ->
     known = np.where(np.isin(table, list(doubtful)), np.nan, table)
     filled = np.isfinite(known)
     others = filled.sum(axis=0) - filled
-    # Someone who gave the code nearly throughout has left the test, and shows nothing about the step.
+    # A person with such codes on most items probably left the test, so their answers are no evidence.
     has_enough = others >= np.maximum((np.isfinite(table).sum(axis=0) - 1) / 2, 1)
     rest = np.where(has_enough, (np.nansum(known, axis=0) - np.nan_to_num(known)) / others.clip(1), np.nan)
     direction, neighbour = (-1, 1) if code == 0 else (1, 7)

@@ -18,7 +18,7 @@ from icc_report.support.tables.cells import ABSENT, Cells
 from icc_report.support.text import THOUSANDS, to_number
 
 HIGHEST_RATING = 10
-MOST_STRAYS = 10  # that one message asks about
+MOST_STRAYS = 10  # the most invalid cells or outliers that are asked about at once
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,8 @@ class Numbers:
     """An item's column with its cells converted to numbers, before its range is known."""
 
     chosen: Chosen
-    values: dict[str, float]  # of each text that is a score
-    blanks: list[str]
+    values: dict[str, float]  # the number for each cell text that is a score
+    blanks: list[str]  # the cell texts that are blank, such as "" and NA
     stated: tuple[float, float] | None  # the lowest and highest code, where options or labels list them
 
     @property
@@ -79,7 +79,7 @@ def as_numbers(context: Context, chosen: Chosen, strays: dict[str, list[Chosen]]
             continue
         value = codes[normalize_answer(text)] if normalize_answer(text) in codes else score_of(text)
         if value is None and chosen.column.marks is None:
-            value = number_in(text)  # of a scale on which only the ends have words
+            value = number_in(text)  # as on a scale where only the end points have words
         if value is not None and abs(value) <= limits.MAGNITUDE and not THOUSANDS.fullmatch(text):
             values[text] = float(np.round(value, 6)) + 0  # adding 0 makes 0.0 of -0.0
         elif is_blank(text):

@@ -11,8 +11,8 @@ from icc_report.support.errors import quoted
 from icc_report.support.questions import Reading
 
 SMALLEST_GAP = 4  # marks
-RARE = 0.02  # of a column's cells, though two are always few
-FEWEST_OTHERS = 5  # cells, which show what is usual
+RARE = 0.02  # the share of a column's cells that can be outliers. Two cells always can
+FEWEST_OTHERS = 5  # the ordinary cells that are needed to show what is usual
 
 
 def without_outliers(context: Context, columns: Sequence[Numbers]) -> list[Numbers]:

@@ -16,7 +16,7 @@ def in_the_files_marks(chosen: Chosen) -> Chosen:
     column, item, _top = chosen
     full = column.maximum or item.out_of
     if full and not item.points and item.mark_span and 1e-6 < abs(item.mark_span[1] - full) <= MARK_ROUNDING:
-        item = worth_points(item, full)  # the bank has 0.33 for a third
+        item = worth_points(item, full)  # the bank may have a rounded mark, such as 0.33 for a third
     if not (item.points and full):
         return chosen
     return chosen._replace(column=replace(column, maximum=full), item=rescaled(item, full / item.points))
@@ -29,9 +29,8 @@ def in_points(item: Item, responses: ItemResponses) -> tuple[Item, ItemResponses
     factor = item.points / responses.maximum
     own = rescaled(item, item.points / item.mark_span[1]) if item.mark_span and item.mark_span[1] > 0 else item
     levels, lowest = (responses.levels * factor).round(DECIMALS), round(responses.minimum * factor, DECIMALS)
-    return replace(own, out_of=responses.maximum), responses._replace(
-        levels=levels, minimum=lowest, maximum=item.points
-    )
+    rescaled_responses = responses._replace(levels=levels, minimum=lowest, maximum=item.points)
+    return replace(own, out_of=responses.maximum), rescaled_responses
 
 
 def ask_for_points(context: Context, chosen: Sequence[Chosen], rescored_ids: Sequence[str]) -> None:

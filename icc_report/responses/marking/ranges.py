@@ -18,7 +18,7 @@ def spans_of(context: Context, columns: Sequence[Numbers], is_survey: bool) -> d
     unmarked = [column for column in columns if column.is_bare and not column.chosen.item.marks]
     lowest = _lowest(context, unmarked)
     anchors = [] if context.has_bank else [column for column in unmarked if column.chosen.top is not None]
-    # An anchor's scores start where they would against its own bank, whatever the new items have.
+    # An anchor's lowest score is found as if it were read with its own bank, so the new items cannot affect it.
     starts = dict.fromkeys((column.id for column in anchors), _lowest(replace(context, has_bank=True), anchors))
     by_scale: dict[str, list[Numbers]] = {}
     for column in columns:

@@ -6,10 +6,8 @@ from collections.abc import Collection
 from icc_report.support.text import fold
 
 NEUTRAL = "neither agree nor disagree|neither disagree nor agree|neutral|undecided|neither"
-DISAGREE, AGREE = (
-    "strongly disagree|completely disagree|totally disagree",
-    "strongly agree|completely agree|totally agree",
-)
+DISAGREE = "strongly disagree|completely disagree|totally disagree"
+AGREE = "strongly agree|completely agree|totally agree"
 A_LITTLE = "somewhat {0}|slightly {0}|{0} a little|{0} somewhat|rather {0}"
 MILD_NO, MILD_YES = A_LITTLE.format("disagree"), A_LITTLE.format("agree")
 
@@ -19,7 +17,7 @@ def _in_chinese(word: str, middle: list[str]) -> list[str]:
     return [*against, *middle, f"{word}|比较{word}", f"非常{word}|很{word}|完全{word}"]
 
 
-# Lowest first, with | between words for the same step. Of the scales that hold all the answers, the first is taken.
+# Each scale lists its steps from lowest to highest, with | between synonyms. If several fit equally, the first is used.
 SCALES = [
     [DISAGREE, "disagree", "agree", AGREE],
     [DISAGREE, "disagree", NEUTRAL, "agree", AGREE],

@@ -13,7 +13,7 @@ from icc_report.support.language import N_
 from icc_report.support.questions import Reading
 from icc_report.support.text import to_number
 
-Codes = dict[str, float]  # by each answer's plain form
+Codes = dict[str, float]  # the number for each normalised answer
 
 
 def with_options(context: Context, unkeyed: Sequence[Chosen]) -> list[Chosen]:

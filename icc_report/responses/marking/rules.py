@@ -22,7 +22,7 @@ from icc_report.support.errors import IccReportError, quoted, some, suggest
 from icc_report.support.questions import Reading
 from icc_report.support.text import fold
 
-LIKE_ENOUGH = 0.85  # for one scale's name to be a slip for another's
+LIKE_ENOUGH = 0.85  # the similarity at which one scale's name may be a misspelling of another's
 
 
 def changes_marks(entry: Item) -> bool:

@@ -22,12 +22,13 @@ from icc_report.support.tables.cells import ABSENT, Cells
 from icc_report.support.tables.read import MISSING
 from icc_report.support.text import fold, to_number
 
-Form = Callable[[str], str]  # gives the form in which two answers are the same
+Form = Callable[[str], str]  # a function that makes equivalent answers equal
 
 MOST_OPTIONS = 12
-MOST_IN_A_CLOSED_QUESTION = 6  # different answers. Then one that two people gave is an option, and neither's own words
-FEWEST_TO_JUDGE = 10  # people, whose answers can show that a key is not written as they are
-RARE_CODE, STRAY = 0.02, 0.005  # of all answers
+# With at most this many different answers, an answer that two people gave is an option and not free text.
+MOST_IN_A_CLOSED_QUESTION = 6
+FEWEST_TO_JUDGE = 10  # the people who are needed to show that a key is written differently from the answers
+RARE_CODE, STRAY = 0.02, 0.005  # shares of all the answers
 LETTERED = re.compile(r"\(?([a-z])[.)] ")  # an answer that is written with its letter, as "(c) Helicase"
 ASK_CELLS = "It is not clear whether the cells are scores or the options that people chose."
 AS_SCORES = Reading("They are scores", ("--cells", "scores"))
@@ -126,7 +127,7 @@ def hold_options(context: Context, keyed: Sequence[Chosen]) -> bool:
             )
             return "0" not in values
     unmet = [at for at, right in enumerate(rights) if not right & tallies[at].keys()]
-    # A few people may well have most answers wrong.
+    # In a very small file, it can happen that nobody got most of the items right.
     are_alike = cells == "options" or len(unmet) < len(keyed) or _are_labels(values.union(*rights))
     are_few = len(context.export.lines) < FEWEST_TO_JUDGE
     if len(unmet) >= len(keyed) / 2 and not (are_few and are_alike):

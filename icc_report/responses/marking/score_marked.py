@@ -20,7 +20,7 @@ from icc_report.support.tables.cells import ABSENT
 from icc_report.support.tables.read import MISSING
 from icc_report.support.text import fold
 
-FEWEST_RIGHT = 2  # who wrote the same words for full marks, which shows them to be the answer and nobody's own
+FEWEST_RIGHT = 2  # the people who must have earned full marks with the same words, before those are shown as the key
 
 
 def marked_right(chosen: Chosen, form: Form) -> set[str]:
@@ -103,7 +103,7 @@ def with_choices(context: Context, chosen: Chosen, scored: ItemResponses) -> tup
     counts = tally(context, column.answers, form)
     right = marked_right(chosen, form) or ({form(key) for key in split_key(column.key, ())} if column.key else set())
     if len(right) > 1 and not column.key and not all(len(answer) == 1 for answer in right):
-        return item, scored  # an open question, where each writes their own
+        return item, scored  # an open question, with answers in people's own words
     if any(len(answer) > 1 and counts[answer] < FEWEST_RIGHT for answer in right) and not column.key:
         return item, scored
     choices = choices_of(context, item, column.answers, right, set(), form)

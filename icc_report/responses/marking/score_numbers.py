@@ -51,7 +51,7 @@ def _responses(context: Context, column: Numbers, span: Span, is_survey: bool) -
     kind = np.int8 if len(levels) < 127 else np.int32
     placed = column.cells.each(lambda text: places[values[text]] if text in values else NOT_GIVEN, kind)
     low, high = min([low, *levels]), max([high, *levels])
-    may_be_ratings = is_survey or (low == -high and context.blank != "wrong")  # as from -2 to 2
+    may_be_ratings = is_survey or (low == -high and context.blank != "wrong")  # such as a scale from -2 to 2
     return ItemResponses(
         np.array(levels, float), placed, low, high, has_a_penalty=low < 0 < high and not may_be_ratings
     )

@@ -8,7 +8,7 @@ import numpy as np
 from icc_report.support import limits
 from icc_report.support.questions import Reading
 
-EACH = "each"  # in the place of the bands, it makes each value a group
+EACH = "each"  # as in --group age:each, which makes each value a group
 PARTS = {"Split the people into halves": 2, "Split the people into thirds": 3}
 
 

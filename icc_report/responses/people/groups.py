@@ -24,16 +24,16 @@ from icc_report.support.questions import Question, Reading
 from icc_report.support.tables.cells import ABSENT, Cells, Mask
 from icc_report.support.text import fold, to_number
 
-MOST_NUMBERS = 12  # that are groups unasked, as the years of school are
-FEWEST_TO_LIST = 20  # people. A smaller group may be someone's name, and the report does not name it either
+MOST_NUMBERS = 12  # up to this many different numbers, such as school years, are groups without a question
+FEWEST_TO_LIST = 20  # people in a group that a message may name. The name of a smaller group could identify someone
 
 
 class Value(NamedTuple):
     """The meaning of one cell in a group column."""
 
-    name: str  # its label, if it has one
-    group: str  # the name and the code, in the form in which two are the same
-    code: str
+    name: str  # the cell's label if it has one, or else its text
+    group: str  # the name, normalised for comparison
+    code: str  # the cell's text, normalised for comparison
 
     def is_among(self, forms: Collection[str]) -> bool:
         """Return whether the label or the code is one of these normalised texts."""
@@ -240,7 +240,7 @@ def _grouping(source: ResponseSource, column: Background, values: Values, refere
             "needs two or more. Blanks, NA and --missing codes do not count as groups. If NA is a real group, pass "
             "--valid NA."
         )
-    # Labelled codes have the order that their author gave them.
+    # Sort by the cell's text and not its label, so that labelled codes keep their author's order.
     order = list(dict.fromkeys(values[text].group for text in sorted(values, key=_naturally)))
     reference = reference or max(order, key=lambda group: spellings[group].total())
     order.sort(key=lambda group: group != reference)
@@ -259,7 +259,7 @@ def _a_cell_each(source: ResponseSource, column: Background, values: Values) -> 
     rows = rows[column.cells.where(values.__contains__)[rows]]
     owners = column.owners.codes
     _, firsts = np.unique(owners[rows], return_index=True)
-    telling = np.zeros(len(column.owners.texts), np.intp)  # each owner's row that shows the group
+    telling = np.zeros(len(column.owners.texts), np.intp)  # for each person, the row that gives their group
     telling[owners[column.rows]] = column.rows
     telling[owners[rows[firsts]]] = rows[firsts]
     groups = column.cells.map(lambda text: values[text].group if text in values else "").codes

@@ -27,11 +27,10 @@ from icc_report.support.errors import quoted
 from icc_report.support.questions import Reading
 from icc_report.support.tables.frames import Frame
 
-SAMPLE = 500  # people, by whom a column is judged
+SAMPLE = 500  # the number of people whose cells are examined
 LONGEST_NAME = 5  # words
-MEASUREMENT = re.compile(
-    r"\d:\d\d|^\d{1,4}([-/.])\d\d?\1\d{2,4}$|^-?\d+[.,]\d*[1-9]\d*$|%$"
-)  # a time, date or fraction
+# A time, a date, a decimal fraction or a percentage.
+MEASUREMENT = re.compile(r"\d:\d\d|^\d{1,4}([-/.])\d\d?\1\d{2,4}$|^-?\d+[.,]\d*[1-9]\d*$|%$")
 
 NAMES = [(FIRST_NAME, LAST_NAME), ("name", LAST_NAME), ("姓氏?", "名字?"), (NAME,), (LAST_NAME,), (FIRST_NAME,)]
 
@@ -52,7 +51,7 @@ def id_places(
     }
 
     def tells_apart(places: Sequence[int]) -> bool:
-        # A tool writes its column of addresses even where that is empty, or says 'anonymous' throughout.
+        # A tool may write a column of email addresses that is empty, or that says 'anonymous' in every row.
         return len({joined_id(table[at][row] for at in places) for row in sample} - {""}) >= len(sample) / 2
 
     if known := next(filter(tells_apart, _likeliest_first(table, free, sample[0], person)), None):
@@ -84,7 +83,7 @@ def _may_be_ids(texts: Sequence[str], is_before_the_items: bool) -> bool:
     filled = [text for text in texts if text]
     short = [text for text in filled if len(text.split()) <= LONGEST_NAME and not MEASUREMENT.search(text)]
     is_numbered = len(set(filled)) == len(texts) and all(re.fullmatch(r"\S*\d", text) for text in filled)
-    if not (is_before_the_items or is_numbered):  # after the items, counts and written answers are usual
+    if not (is_before_the_items or is_numbered):  # columns after the items often hold counts or free text
         short = [text for text in short if "@" in text or (not text.isdecimal() and text == text.title())]
     return len(short) > 0.8 * len(filled)
 
@@ -95,14 +94,14 @@ def _likeliest_first(table: Frame, free: Mapping[int, str], row: int, person: in
     def headed(pattern: str) -> list[int]:
         return [at for at, name in free.items() if says(f"({ASKING})({pattern})", name)]
 
-    yield from zip(headed(PERSON_NUMBER))
+    yield from ([at] for at in headed(PERSON_NUMBER))
     if person is not None:
         yield [person]
-    yield from zip(headed(OTHER_ID))
+    yield from ([at] for at in headed(OTHER_ID))
     yield from ([at] for at in headed(WHO) if re.search(r"\d", table[at][row]))  # without digits it is a name
-    yield from zip(headed(ADDRESS))
+    yield from ([at] for at in headed(ADDRESS))
     for parts in NAMES:
         yield from zip(*map(headed, parts), strict=False)
-    yield from zip(headed(SERIAL))
-    if 0 in free and not table.header[0] and any(table.header):  # as R and pandas write their rows' names
+    yield from ([at] for at in headed(SERIAL))
+    if 0 in free and not table.header[0] and any(table.header):  # R and pandas write row names without a header
         yield [0]

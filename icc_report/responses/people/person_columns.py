@@ -26,10 +26,10 @@ class Background(NamedTuple):
     """A column that describes the people, such as their ids or groups, and is not an item."""
 
     column: ItemColumn
-    rows: NDArray[np.intp]  # each person's in the column
-    lines: NDArray[np.intp]  # of the column's rows
-    place: int | None = None  # among the export's columns
-    owners: Cells | None = None  # whose each row is, if a person has several
+    rows: NDArray[np.intp]  # each person's row index in the column
+    lines: NDArray[np.intp]  # the line number of each of the column's rows
+    place: int | None = None  # the index among the export's columns, if it is one of them
+    owners: Cells | None = None  # the person of each row, if the table is long
     bands: str = ""  # what follows the colon in --group age:30,45
 
     @property

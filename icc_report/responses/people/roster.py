@@ -21,7 +21,7 @@ from icc_report.support.tables.frames import Frame
 
 MOST_FOOTNOTES = 20
 NAME_OR_ID = re.compile(r"\w[\w.,'’@/-]*( [\w.,'’-]+){0,4}")
-# A row with any other role is no person's.
+# Rows with these roles belong to people. Rows with any other role are left out of the roster.
 STATUS_OF_ROLE: dict[RowRole, str] = {
     "absent": "absent",
     "unfinished": "unfinished",

@@ -20,10 +20,10 @@ from icc_report.support import limits
 from icc_report.support.frozen import EMPTY
 from icc_report.support.tables.cells import Cells
 
-SAMPLE = 400  # people, among whom the weights are searched for. They are then checked on everyone
+SAMPLE = 400  # the number of people who are used to search for the weights
 MOST_OPTIONS = 12
-RELATED = 0.5
-MOST_TOTALS_FOR_KEYS = 4  # columns that are tried as the total of unknown keys, if none is headed so
+RELATED = 0.5  # a column headed Score that correlates less than this with the items is from another test
+MOST_TOTALS_FOR_KEYS = 4  # the columns to try as the total when the keys are unknown and no header names a total
 
 
 class Term(NamedTuple):
@@ -39,12 +39,12 @@ class Finding(NamedTuple):
 
     total: int | None = None
     check: TotalCheck | None = None
-    counted: frozenset[int] = frozenset()  # by the total
-    sums: Mapping[int, Collection[int]] = EMPTY  # each sum with its parts
-    keys: Mapping[int, str] = EMPTY  # those that the total shows
-    reversed: frozenset[int] = frozenset()  # those that it counts the other way round
-    difference: float = 0  # by how much the total is typically higher, where it is not met
-    first_row: int = 0  # in which it differs
+    counted: frozenset[int] = frozenset()  # the columns that the total adds up
+    sums: Mapping[int, Collection[int]] = EMPTY  # the parts of each column that is a sum
+    keys: Mapping[int, str] = EMPTY  # the keys that were inferred from the total
+    reversed: frozenset[int] = frozenset()  # the columns that the total counts in reverse
+    difference: float = 0  # the median of the total minus the items' sum, among the people for whom they differ
+    first_row: int = 0  # the index of the first of those people
 
     @property
     def is_met(self) -> bool:
@@ -132,16 +132,15 @@ class Checker:
     ) -> Iterator[Finding | None]:
         """Yield possible results for a table in which no header names a total."""
         if sums:
-            # Of a total and its percentage, the plain sum is the total.
+            # If both a sum and its percentage are present, the plain sum is the total.
             total = max(sums, key=lambda at: (len(sums[at]), self._is_plain(at, sums[at])))
-            # Where columns repeat each other, several sets give the total, and the likely one is preferred.
+            # If columns duplicate each other, several sets give the total, so the likely items are tried first.
             yield self._fit(total, [term for term in atoms if term.place in likely], sum_of_all)
             yield self._fit(total, [self.terms[at] for at in sums[total]], sum_of_some)
         varied = sorted((term.place for term in atoms), key=lambda at: -len(self.answers[at]))
         if sum(len(self.answers[at]) <= MOST_OPTIONS for at in self.columns.keys() - self.terms.keys()) > len(atoms):
-            for total in [at for at in varied if 2 < len(self.answers[at]) < len(self.values[at])][
-                :MOST_TOTALS_FOR_KEYS
-            ]:
+            candidates = [at for at in varied if 2 < len(self.answers[at]) < len(self.values[at])]
+            for total in candidates[:MOST_TOTALS_FOR_KEYS]:
                 yield self._fit(total, self._with_options(total, atoms, of_numbers=False), sum_of_some)
 
     def _is_plain(self, total: int, parts: Collection[int]) -> bool:
@@ -166,12 +165,8 @@ class Checker:
         for at, answers in self.answers.items():
             forms = {normalize_answer(text): text for text in answers}
             is_numeric = all(score_of(text) is not None for text in answers)
-            if (
-                at != total
-                and self.columns[at].marks is None
-                and len(forms) <= MOST_OPTIONS
-                and is_numeric <= of_numbers
-            ):
+            may_hold_options = len(forms) <= MOST_OPTIONS and (of_numbers or not is_numeric)
+            if at != total and self.columns[at].marks is None and may_hold_options:
                 options[at] = [Term(at, partial(_is_option, form), text) for form, text in forms.items()]
         others = [term for term in atoms if term.place not in options and term.place != total]
         return [*others, *(term for own in options.values() for term in own)] if options else []
@@ -191,7 +186,8 @@ class Checker:
         keys = _keys([term for term, _weight in used])
         if differing > max(EXCEPTIONS * people, 1) or keys is None:
             return None
-        # What only takes marks away is a penalty. With a constant added, a negative weight is a reversed item's.
+        # A column that only takes marks away is a penalty and not an item. But if the formula also adds a
+        # constant, a negative weight means a reversed item.
         adding = [term for term, weight in used if np.nanmax(weight * self._values(term), initial=0) > 0]
         counted = frozenset(
             term.place for term in (adding if found.offset <= found.tolerance else [t for t, _ in used])
@@ -212,7 +208,7 @@ class Checker:
         differences = self._differences(total, [(term, 1) for term in terms])
         differs = abs(differences) > 0.005 * len(terms)
         check = TotalCheck(self.columns[total].header, int(np.isfinite(differences).sum()), int(differs.sum()), False)
-        # A score that has little to do with the items is another test's.
+        # A score that hardly correlates with the items probably comes from another test.
         own, sums = np.nan_to_num([self.values[total], sum(np.nan_to_num(self._values(term)) for term in terms)])
         is_unrelated = not (own.std() and sums.std()) or np.corrcoef(own, sums)[0, 1] < RELATED
         if not differs.any() or (is_unrelated and says("score", check.column)):

@@ -10,13 +10,13 @@ from icc_report.support.tables.cells import Mask
 
 EXCEPTIONS = 0.1  # the share of people whose total may differ, as after a penalty
 FEWEST_PEOPLE = 12  # among fewer, columns agree by chance
-SPARE_PEOPLE = 8  # beyond one for each weight that is estimated
-STEPS = (1, 0.5, 0.25, 0.1, 0.01, 0.001, 0.0001)  # to which numbers are rounded
+SPARE_PEOPLE = 8  # the people who are needed in addition to 1.25 for each estimated weight
+STEPS = (1, 0.5, 0.25, 0.1, 0.01, 0.001, 0.0001)  # the steps to which numbers may be rounded
 EXACT = 1e-6
-COARSEST_ROUNDING = 0.2  # in the total's SDs. Any rating is its scale's mean to within more than this
-MOST_PARTS = 400  # among which a sum is searched for
+COARSEST_ROUNDING = 0.2  # in SDs of the total. With more tolerance, a single rating could pass for a rounded mean
+MOST_PARTS = 400  # with more columns than this, no subset of them is searched for
 MOST_SUMS = 200
-NEAR = 0.2  # in the total's SDs
+NEAR = 0.2  # in SDs of the total
 PREDICTABLE = 0.75  # the share of a column's variance that the others must explain, for it to be tried as a sum
 
 
@@ -98,10 +98,12 @@ def _best(sums: Collection[Sum] | Iterator[Sum], parts: Array, total: Array) -> 
     best, fewest = None, np.inf
     for each in sums:
         each = each._replace(tolerance=_tolerance(each.weights, parts, total))
-        # People with nothing but zeros would make any rare symptom the sum of two others.
+        # People with only zeros fit any formula, so they do not count. Otherwise any rare symptom would seem to be
+        # the sum of two others.
         telling = int(((parts @ each.weights != 0) | (total != 0)).sum())
         exceptions = int(each.differs(parts, total).sum())
-        if exceptions <= max(EXCEPTIONS * telling, telling > 5) and exceptions < fewest and each.weights.any():
+        allowed = max(EXCEPTIONS * telling, 1 if telling > 5 else 0)
+        if exceptions <= allowed and exceptions < fewest and each.weights.any():
             best, fewest = each, exceptions
     return best
 
@@ -141,7 +143,7 @@ def find_sums(columns: Mapping[int, Array], expected: Collection[int]) -> dict[i
         if (place in expected or _may_be_a_sum(place, pool)) and (parts := _parts_of(place, pool)):
             derived.append((place, parts))
             del pool[place]
-    # A column that only copies another is no sum, unless the other is one.
+    # A copy of another column does not count as a sum, unless that other column is a sum.
     pool |= {place: columns[place] for place, parts in derived if len(parts) == 1 and parts.keys() <= pool.keys()}
     sums = {}
     for place, parts in derived:
@@ -161,7 +163,7 @@ def _may_be_a_sum(place: int, pool: Mapping[int, Array]) -> bool:
     others, total = np.nan_to_num([pool[at][given] for at in pool if at != place]).T, pool[place][given]
     if not others.size or others.shape[1] > MOST_PARTS:
         return bool(others.size)
-    # The median, as a few exceptions may be large.
+    # Use the median error, because a few exceptions may be large.
     return bool(np.median(abs(others @ nnls(others, total, maxiter=50 * len(total))[0] - total)) < NEAR * total.std())
 
 
