@@ -20,8 +20,8 @@ from icc_report.core.plugins.registry import Registry
 from icc_report.core.responses.options import Responses
 from icc_report.core.responses.source import ResponseSource
 from icc_report.core.source import ImportOptions, Source
-from icc_report.responses.columns.item_columns import shape
-from icc_report.responses.layouts.reordering import Order, Placing
+from icc_report.responses.columns.item_columns import header_pattern
+from icc_report.responses.layouts.reordering import Order, QuestionPosition
 from icc_report.responses.layouts.versions import VersionKeys, Versions
 from icc_report.responses.marking.rules import ask_about_scales, changes_marks, refined_key
 from icc_report.responses.vocabulary import ABOUT_PEOPLE, VERSION, mentions, says
@@ -50,12 +50,12 @@ HEADERS = {
 REMARKS = {"", "note", "notes", "comment", "comments", "remark", "remarks", "reason", "备注"}
 ORDER_WORDS = {"position": "position", "位置": "position", "options": "options", "选项": "options"}
 ORDER = re.compile(rf"({'|'.join(ORDER_WORDS)})[ _.]+(?:in )?(?:version |form )?(.+)")  # as in 'position B'
-OUR_TABLE = "scaling_constant"  # only a table that icc-report wrote has this header
+OWN_TABLE_HEADER = "scaling_constant"  # only a table that icc-report wrote has this header
 REVERSED = {"true", "yes", "y", "x", "r", "1", "reverse", "reversed", "是", "wahr", "vrai"}
 NOT_REVERSED = {"", "false", "no", "n", "0", "-", "na", "否", "falsch", "faux"}
 
 
-class Key(NamedTuple):
+class KeyFiles(NamedTuple):
     """The combined content of the --key files.
 
     `bank` holds the entries that have item ids. `versions` holds each test version's keys and question order.
@@ -67,13 +67,13 @@ class Key(NamedTuple):
     in_order: Sequence[str] = ()
 
 
-def named_key(source: ResponseSource, registry: Registry) -> Key:
+def read_key_files(source: ResponseSource, registry: Registry) -> KeyFiles:
     """Read and combine the --key files. A later file overrides an earlier one.
 
     If --key names the file of responses itself, that file is skipped here, because its row of keys is read with the
     rest of its table.
     """
-    paths = [path for path in source.options.keys if not _is_the_file(source, path)]
+    paths = [path for path in source.options.keys if not _is_the_response_file(source, path)]
     keys = [_read_key(source, path, registry) for path in paths]
     banks = [key.bank for key in keys if key.bank]
     for bank in banks:
@@ -81,23 +81,25 @@ def named_key(source: ResponseSource, registry: Registry) -> Key:
     by_version: VersionKeys = next((key.versions.keys for key in reversed(keys) if key.versions.keys), EMPTY)
     order: Order = next((key.versions.order for key in reversed(keys) if key.versions.order), EMPTY)
     in_order = next((key.in_order for key in reversed(keys) if key.in_order), ())
-    return Key(reduce(partial(refined_key, source), banks) if banks else None, Versions(by_version, order), in_order)
+    return KeyFiles(
+        reduce(partial(refined_key, source), banks) if banks else None, Versions(by_version, order), in_order
+    )
 
 
-def _read_key(source: ResponseSource, path: Path, registry: Registry) -> Key:
+def _read_key(source: ResponseSource, path: Path, registry: Registry) -> KeyFiles:
     """Read one --key file, whichever of the supported layouts it has."""
     file = Source(path, ImportOptions(encoding=source.options.encoding), registry.models)
     if path.suffix.lower() in YAML_SUFFIXES:
-        return Key(read_content(parse(file.text, str(path)), path, registry))
+        return KeyFiles(read_content(parse(file.text, str(path)), path, registry))
     rows = next(iter(file.sheets.values()), [])
-    if in_order := _without_ids(rows):
-        return Key(in_order=in_order)
-    if by_version := _by_version(rows, source.options):
-        return Key(versions=Versions(by_version))
-    return _with_ids(source, file, rows, registry)
+    if in_order := _keys_without_ids(rows):
+        return KeyFiles(in_order=in_order)
+    if by_version := _keys_by_version(rows, source.options):
+        return KeyFiles(versions=Versions(by_version))
+    return _key_with_ids(source, file, rows, registry)
 
 
-def _without_ids(rows: Sequence[Row]) -> list[str]:
+def _keys_without_ids(rows: Sequence[Row]) -> list[str]:
     """Return the right answers from a key that is a single row or column, or an empty list for any other key.
 
     A first cell such as "key" is a label and is skipped. A single cell such as BADC has one character for each item.
@@ -111,22 +113,22 @@ def _without_ids(rows: Sequence[Row]) -> list[str]:
     return list(keys[0]) if len(keys) == 1 else keys
 
 
-def _by_version(rows: Sequence[Row], options: Responses) -> VersionKeys:
+def _keys_by_version(rows: Sequence[Row], options: Responses) -> VersionKeys:
     """Return each version's keys, or an empty mapping unless the table has several versions.
 
     The table may have a row for each version, or a row for each version and item.
     """
     header = rows[0].cells if rows else []
-    place = next((at for at, name in enumerate(header) if says(VERSION, name) or options.maps("version", name)), None)
-    if place is None:
+    index = next((i for i, name in enumerate(header) if says(VERSION, name) or options.maps("version", name)), None)
+    if index is None:
         return {}
     keys: dict[str, dict[str, str]] = {}
-    places = _places(rows[0])
+    indices = _field_columns(rows[0])
     for row in rows[1:]:
         cells = [cell.strip() for cell in row.cells] + [""] * len(header)
-        is_long = places.keys() >= {"id", "key"}
-        pairs = [(cells[places["id"]], cells[places["key"]])] if is_long else zip(header, cells, strict=False)
-        keys.setdefault(cells[place], {}).update({fold(name): key for name, key in pairs})
+        is_long = indices.keys() >= {"id", "key"}
+        pairs = [(cells[indices["id"]], cells[indices["key"]])] if is_long else zip(header, cells, strict=False)
+        keys.setdefault(cells[index], {}).update({fold(name): key for name, key in pairs})
     return keys if len(keys) > 1 else {}
 
 
@@ -143,20 +145,22 @@ def with_keys_in_order(source: ResponseSource, items: Sequence[Item], keys: Sequ
 
 def is_its_own_key(source: ResponseSource) -> bool:
     """Return whether --key names the file of responses itself, so that the file's keys override a bank's."""
-    return any(_is_the_file(source, path) for path in source.options.keys)
+    return any(_is_the_response_file(source, path) for path in source.options.keys)
 
 
-def _is_the_file(source: ResponseSource, path: Path) -> bool:
+def _is_the_response_file(source: ResponseSource, path: Path) -> bool:
     return bool(source.path and same_files([path], [source.path]))
 
 
-def refuse_an_idle_key(source: ResponseSource, key: Bank, has_options: bool) -> None:
+def refuse_an_unusable_key(source: ResponseSource, key: Bank, has_options: bool) -> None:
     """Raise an error if the key can have no effect.
 
     That is so if the key holds only right answers, and the file holds only scores.
     """
-    says_more = any(item.stem or item.scale or item.topic or item.options or not item.key for item in key.items)
-    if not (says_more or has_options or any(map(changes_marks, key.items))):
+    has_more_than_keys = any(
+        item.stem or item.scale or item.topic or item.options or not item.key for item in key.items
+    )
+    if not (has_more_than_keys or has_options or any(map(changes_marks, key.items))):
         name = source.options.key_name
         source.refuse(
             f"The key {name} cannot apply, because the file holds scores and not the options that people chose. Leave "
@@ -164,42 +168,46 @@ def refuse_an_idle_key(source: ResponseSource, key: Bank, has_options: bool) -> 
         )
 
 
-def _with_ids(source: ResponseSource, file: Source, rows: Sequence[Row], registry: Registry) -> Key:
+def _key_with_ids(source: ResponseSource, file: Source, rows: Sequence[Row], registry: Registry) -> KeyFiles:
     """Read a key that names its items: either in an id column, or in a row of ids above a row of keys."""
-    for at, header in enumerate(rows[:HEADER_DEPTH]):
-        places, body = _places(header), rows[at + 1 :]
-        has_rows_of_items = len(places) > 1 or _order_places(header) or (len(body) > 1 and len(header.cells) == 2)
-        if "id" in places and body and has_rows_of_items:
+    for i, header in enumerate(rows[:HEADER_DEPTH]):
+        indices, body = _field_columns(header), rows[i + 1 :]
+        has_rows_of_items = len(indices) > 1 or _order_columns(header) or (len(body) > 1 and len(header.cells) == 2)
+        if "id" in indices and body and has_rows_of_items:
             _ask_about_other_columns(source, file, header, body)
-            cells = {name: _column(body, place) for name, place in places.items()}
-            order = _order(file, header, body, whole_numbers(cells["id"]))
-            bank = None if order and len(cells) == 1 else _bank(file, cells, [row.line for row in body], registry)
-            return Key(bank, Versions(order=order))
-    ids, keys = _two_rows(file, rows)
+            cells = {name: _column(body, index) for name, index in indices.items()}
+            order = _version_order(file, header, body, whole_numbers(cells["id"]))
+            bank = (
+                None
+                if order and len(cells) == 1
+                else _bank_of_entries(file, cells, [row.line for row in body], registry)
+            )
+            return KeyFiles(bank, Versions(order=order))
+    ids, keys = _id_and_key_rows(file, rows)
     pairs = [
         (name.strip(), key.strip())
         for name, key in zip(ids.cells, keys.cells, strict=False)
-        if HEADERS.get(fold(key)) != "key" and (shape(name) or not mentions(ABOUT_PEOPLE, name))
+        if HEADERS.get(fold(key)) != "key" and (header_pattern(name) or not mentions(ABOUT_PEOPLE, name))
     ]
     cells = {"id": [name for name, _ in pairs], "key": [key for _, key in pairs]}
-    return Key(_bank(file, cells, [keys.line] * len(pairs), registry))
+    return KeyFiles(_bank_of_entries(file, cells, [keys.line] * len(pairs), registry))
 
 
-def _order_places(header: Row) -> dict[tuple[str, str], int]:
+def _order_columns(header: Row) -> dict[tuple[str, str], int]:
     """Return the index of each column such as 'position B' or 'options B', by its first word and its version."""
-    found = ((ORDER.fullmatch(fold(cell)), at) for at, cell in enumerate(header.cells))
-    return {(ORDER_WORDS[each[1]], each[2]): at for each, at in found if each}
+    found = ((ORDER.fullmatch(fold(cell)), i) for i, cell in enumerate(header.cells))
+    return {(ORDER_WORDS[each[1]], each[2]): i for each, i in found if each}
 
 
-def _order(file: Source, header: Row, body: Sequence[Row], ids: Sequence[str]) -> Order:
+def _version_order(file: Source, header: Row, body: Sequence[Row], ids: Sequence[str]) -> Order:
     """Return the position and option order of each question in each version.
 
     If a question has several rows, the first is used.
     """
-    cells = {name: whole_numbers(_column(body, at)) for name, at in _order_places(header).items()}
-    order: dict[str, dict[str, Placing]] = {version: {} for _, version in cells}
-    for version, placings in order.items():
-        positions, options = (cells.get((word, version), [""] * len(body)) for word in Placing._fields)
+    cells = {name: whole_numbers(_column(body, i)) for name, i in _order_columns(header).items()}
+    order: dict[str, dict[str, QuestionPosition]] = {version: {} for _, version in cells}
+    for version, by_id in order.items():
+        positions, options = (cells.get((word, version), [""] * len(body)) for word in QuestionPosition._fields)
         for name, position, typed, row in zip(ids, positions, options, body, strict=True):
             labels = "".join(re.findall(r"\w", typed.upper()))
             if "".join(sorted(labels)) not in (ascii_uppercase[: len(labels)], digits[1 : len(labels) + 1]):
@@ -208,17 +216,19 @@ def _order(file: Source, header: Row, body: Sequence[Row], ids: Sequence[str]) -
                     row.line,
                 )
             if name:
-                placings.setdefault(name, Placing(position, labels))
+                by_id.setdefault(name, QuestionPosition(position, labels))
     return order
 
 
 def _ask_about_other_columns(source: ResponseSource, file: Source, header: Row, body: Sequence[Row]) -> None:
     """Ask the user about unrecognised columns of a key, which may have been meant to change the marks."""
-    used = {*_places(header).values(), *_order_places(header).values()}
-    names = [name.strip() for at, name in enumerate(header.cells) if at not in used and any(_column(body, at))]
+    used = {*_field_columns(header).values(), *_order_columns(header).values()}
+    names = [name.strip() for i, name in enumerate(header.cells) if i not in used and any(_column(body, i))]
     names = [name for name in names if fold(name) not in REMARKS]
     source.key_columns += names
-    if OUR_TABLE not in header.cells and (unused := [name for name in names if not source.options.ignores(name)]):
+    if OWN_TABLE_HEADER not in header.cells and (
+        unused := [name for name in names if not source.options.ignores(name)]
+    ):
         readings = [
             Reading("Ignore these columns", tuple(word for name in unused for word in ("--ignore", name))),
             Reading(
@@ -231,22 +241,22 @@ def _ask_about_other_columns(source: ResponseSource, file: Source, header: Row, 
         )
 
 
-def _places(header: Row) -> dict[str, int]:
+def _field_columns(header: Row) -> dict[str, int]:
     """Return the index of each recognised column of a key, by the item field that it holds."""
-    places: dict[str, int] = {}
-    for place, cell in enumerate(header.cells):
+    indices: dict[str, int] = {}
+    for index, cell in enumerate(header.cells):
         field = HEADERS.get(fold(cell))
-        if field == "id" and "id" in places and fold(cell) == "question":
+        if field == "id" and "id" in indices and fold(cell) == "question":
             field = "stem"
         if field:
-            places.setdefault(field, place)
-    return places
+            indices.setdefault(field, index)
+    return indices
 
 
-def _two_rows(source: Source, rows: Sequence[Row]) -> tuple[Row, Row]:
+def _id_and_key_rows(source: Source, rows: Sequence[Row]) -> tuple[Row, Row]:
     """Return the row of ids and the row of right answers, from a key that has a column for each item."""
-    marked = [row for row in rows[1:] if any(HEADERS.get(fold(cell)) == "key" for cell in row.cells[:3])]
-    keys = marked or rows[1:]
+    labelled = [row for row in rows[1:] if any(HEADERS.get(fold(cell)) == "key" for cell in row.cells[:3])]
+    keys = labelled or rows[1:]
     if len(keys) != 1:
         source.refuse(
             "The layout of this key is not recognised. A key needs the columns id and key, or a row of ids above one "
@@ -258,11 +268,11 @@ def _two_rows(source: Source, rows: Sequence[Row]) -> tuple[Row, Row]:
     return next(row for row in above if sum(map(bool, row.cells)) >= 0.75 * widest), keys[0]
 
 
-def _column(rows: Sequence[Row], place: int) -> list[str]:
-    return ["".join(row.cells[place : place + 1]).strip() for row in rows]
+def _column(rows: Sequence[Row], index: int) -> list[str]:
+    return ["".join(row.cells[index : index + 1]).strip() for row in rows]
 
 
-def _bank(source: Source, cells: dict[str, list[str]], lines: Sequence[int], registry: Registry) -> Bank:
+def _bank_of_entries(source: Source, cells: dict[str, list[str]], lines: Sequence[int], registry: Registry) -> Bank:
     """Return the entries of a key table as a bank.
 
     Several rows with the same id each add an accepted answer. An item with 0 points gets the status dropped, unless it
@@ -271,8 +281,8 @@ def _bank(source: Source, cells: dict[str, list[str]], lines: Sequence[int], reg
     columns = {name: whole_numbers(column) for name, column in cells.items()}
     items: dict[str, dict[str, str]] = {}
     first_lines: dict[str, int] = {}
-    for at, line in enumerate(lines):
-        fields = {name: column[at] for name, column in columns.items() if name == "id" or column[at] not in ("", "NA")}
+    for i, line in enumerate(lines):
+        fields = {name: column[i] for name, column in columns.items() if name == "id" or column[i] not in ("", "NA")}
         if "reverse" in fields:
             fields["reverse"] = _is_reversed(source, fields["reverse"], line)
         if to_number(fields.get("points", "")) == 0:

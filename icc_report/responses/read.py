@@ -19,21 +19,21 @@ from icc_report.core.responses.layout import Layout
 from icc_report.core.responses.options import Responses, ResponseTable
 from icc_report.core.responses.source import ResponseSource
 from icc_report.responses.columns import anchors
-from icc_report.responses.columns.items import as_a_bank, items_of, items_with_anchors, keyed_places, known_items
+from icc_report.responses.columns.items import as_a_bank, items_of, items_with_anchors, keyed_columns, known_items
 from icc_report.responses.importing import import_answers
-from icc_report.responses.key_file import is_its_own_key, named_key, refuse_an_idle_key, with_keys_in_order
+from icc_report.responses.key_file import is_its_own_key, read_key_files, refuse_an_unusable_key, with_keys_in_order
 from icc_report.responses.layouts.find import import_questions
 from icc_report.responses.layouts.reordering import ask_for_the_order
 from icc_report.responses.layouts.versions import Versions, refuse_one_key_for_all
-from icc_report.responses.marking.context import Chosen, Context
+from icc_report.responses.marking.context import ChosenItem, MarkingContext
 from icc_report.responses.marking.cut_scores import ask_about_other_items, calibrated_key, given_cuts
-from icc_report.responses.marking.forms import forms_taken, with_blanks_settled
-from icc_report.responses.marking.rules import changes_marks, is_marked_otherwise
-from icc_report.responses.marking.scoring import RESCORED, score, seems_a_survey
-from icc_report.responses.people.person_columns import table_behind
-from icc_report.responses.people.roster import with_the_unmarked
-from icc_report.responses.saved_options import recalled, to_remember, worked_out
-from icc_report.responses.values import is_nameable
+from icc_report.responses.marking.forms import forms_taken, with_blanks_by_form
+from icc_report.responses.marking.rules import changes_marks, marks_differ
+from icc_report.responses.marking.scoring import RESCORED, mark_items, seems_a_survey
+from icc_report.responses.people.person_columns import source_table
+from icc_report.responses.people.roster import with_unmarked_people
+from icc_report.responses.saved_options import inferred_rules, options_to_save, with_saved_options
+from icc_report.responses.values import may_be_quoted
 from icc_report.support import limits
 from icc_report.support.errors import IccReportError, quoted, some
 from icc_report.support.language import rounded
@@ -70,8 +70,8 @@ def read_responses(
             "or anchors to calibrate a new bank."
         )
     earlier = bank or anchor
-    reader = _Reader(bank, model, anchor, earlier.registry if earlier else as_registry(plugins))
-    source = source.with_options(recalled(source, earlier))
+    reader = _ResponseReader(bank, model, anchor, earlier.registry if earlier else as_registry(plugins))
+    source = source.with_options(with_saved_options(source, earlier))
     data = reader.read(source)
     log.info("%s", "\n  ".join(describe(data.record)))
     return replace(data, before=reader.before_the_regrade(source, data))
@@ -94,38 +94,38 @@ def inspect_responses(
     source: ResponseSource, bank: Bank | None, model: Sequence[str], registry: Registry
 ) -> Inspection:
     """Read a file as far as possible, and return what was found together with any error or question."""
-    reader, source = _Reader(bank, model, None, registry), source.with_options(recalled(source, bank))
+    reader, source = _ResponseReader(bank, model, None, registry), source.with_options(with_saved_options(source, bank))
     data, layout, error = None, None, None
     try:
         data = reader.read(source)
     except IccReportError as found:
         error = found
         with suppress(IccReportError):
-            layout = import_questions(_trial(source), registry, Versions())[1]
-            data = reader.attempt(_trial(source))
+            layout = import_questions(_trial_source(source), registry, Versions())[1]
+            data = reader.read_once(_trial_source(source))
     if data is None:
         return Inspection(source.head, source.header_line, layout, [], error)
-    said = [*describe(data.record), f"Items: {some(data.items, 20)}.", f"That gives {result_of(data)}."]
+    lines = [*describe(data.record), f"Items: {some(data.items, 20)}.", f"That gives {summarize_result(data)}."]
     if data.record.total is None:
-        said.append("The items were not checked against a total in the file.")
-    return Inspection(source.head, source.header_line, data.layout, said, error)
+        lines.append("The items were not checked against a total in the file.")
+    return Inspection(source.head, source.header_line, data.layout, lines, error)
 
 
-def _trial(source: ResponseSource, words: Sequence[str] = ()) -> ResponseSource:
+def _trial_source(source: ResponseSource, words: Sequence[str] = ()) -> ResponseSource:
     """Return a fresh source for the same file, with extra command-line `words`, that skips open questions."""
     trial = source.with_options(source.options.with_words(words))
     trial.is_a_trial = True
     return trial
 
 
-def result_of(data: ResponseData) -> str:
+def summarize_result(data: ResponseData) -> str:
     """Return a phrase with the number of people, the number of items and the mean total."""
     totals = sum(data.items[item.id].marks(not_given=0) for item in data.content.everything if item.counts)
     mean = np.sum(totals) / data.record.people
     return f"{data.record.people:,} people and {data.record.items:,} items, with a mean total of {rounded(mean):,.2f}"
 
 
-class _Reader(NamedTuple):
+class _ResponseReader(NamedTuple):
     """The settings for reading one file, which may be read several times with different options."""
 
     bank: Bank | None
@@ -136,11 +136,13 @@ class _Reader(NamedTuple):
     def read(self, source: ResponseSource) -> ResponseData:
         """Return the marked responses, or raise the open questions with the result of each possible answer."""
         try:
-            return self.attempt(source)
+            return self.read_once(source)
         except QuestionError as error:
-            raise error.with_results(lambda words: result_of(self.attempt(_trial(source, words)))) from None
+            raise error.with_results(
+                lambda words: summarize_result(self.read_once(_trial_source(source, words)))
+            ) from None
 
-    def attempt(self, source: ResponseSource) -> ResponseData:
+    def read_once(self, source: ResponseSource) -> ResponseData:
         return _read(source, *self)
 
     def before_the_regrade(self, source: ResponseSource, data: ResponseData) -> ResponseData | None:
@@ -156,14 +158,14 @@ class _Reader(NamedTuple):
         earlier = source.with_options(replace(source.options, key=keys[:-1]))
         earlier.key_columns = source.key_columns
         try:
-            order_before = named_key(earlier, self.registry).versions.order
-            order_now = named_key(_trial(source), self.registry).versions.order
+            order_before = read_key_files(earlier, self.registry).versions.order
+            order_now = read_key_files(_trial_source(source), self.registry).versions.order
             if order_before != order_now:
                 return None  # marks that ignore the versions' order are meaningless, so this is not a regrade
-            before = self.attempt(earlier)
+            before = self.read_once(earlier)
         except IccReportError:
             return None
-        return before if is_marked_otherwise(before, data) else None
+        return before if marks_differ(before, data) else None
 
 
 def _read(
@@ -171,15 +173,15 @@ def _read(
 ) -> ResponseData:
     """Run every step of reading once, with the options that `source` holds."""
     options, earlier = source.options, bank or anchor
-    key, versions, in_order = named_key(source, registry)
-    old = anchor.everything if anchor else ()
+    key, versions, in_order = read_key_files(source, registry)
+    old_items = anchor.everything if anchor else ()
     known = known_items(source, bank, key)
-    imported = import_answers(source, registry, known, old, versions, only_known=bank is not None)
+    imported = import_answers(source, registry, known, old_items, versions, only_known=bank is not None)
     export, selection = imported.export, imported.selection
     if earlier and earlier.responses.get("reordered") and not versions.order:
-        ask_for_the_order(source, table_behind(source, export)[0], imported.layout)
-    keyed = keyed_places(source, selection, bank, key)
-    refuse_one_key_for_all(source, [selection.columns[at] for at in sorted(keyed)])
+        ask_for_the_order(source, source_table(source, export)[0], imported.layout)
+    keyed = keyed_columns(source, selection, bank, key)
+    refuse_one_key_for_all(source, [selection.columns[i] for i in sorted(keyed)])
 
     if anchor:
         anchors.refuse_a_population(source, key)
@@ -190,31 +192,38 @@ def _read(
         items = with_keys_in_order(source, items, in_order)
 
     rescored = earlier.responses.get("rescored", ()) if earlier and not is_its_own_key(source) else ()
-    context = Context(
+    context = MarkingContext(
         source,
         export,
         has_bank=bank is not None,
-        model_top=_top_to_estimate(model, items, registry),
+        model_highest_score=_highest_score_to_estimate(model, items, registry),
         has_a_total=selection.check is not None,
-        is_totalled=bool(selection.check and selection.check.is_met),
-        stated_keys={*rescored, *(items[at].id for at in keyed)},
+        matches_total=bool(selection.check and selection.check.is_met),
+        stated_keys={*rescored, *(items[i].id for i in keyed)},
         lowest=(bank.responses.get("lowest") if bank else None) if options.lowest is None else options.lowest,
     )
-    chosen = [Chosen(column, item, _top(item, registry)) for column, item in zip(export.columns, items, strict=True)]
+    chosen = [
+        ChosenItem(column, item, _highest_score(item, registry))
+        for column, item in zip(export.columns, items, strict=True)
+    ]
     with_forms = next((each for each in (bank, key) if each and each.forms), None)
-    forms = forms_taken(context, chosen, with_forms, _versions(source, export, imported.layout)) if with_forms else None
-    chosen = [with_blanks_settled(context, each, with_forms, forms) for each in chosen]
-    scored, is_survey = score(context, chosen, seems_a_survey(export, items, earlier, key))
+    forms = (
+        forms_taken(context, chosen, with_forms, _version_cells(source, export, imported.layout))
+        if with_forms
+        else None
+    )
+    chosen = [with_blanks_by_form(context, each, with_forms, forms) for each in chosen]
+    marked, is_survey = mark_items(context, chosen, seems_a_survey(export, items, earlier, key))
     if key and not bank:
-        refuse_an_idle_key(source, key, any(each.choices is not None for _, each in scored))
-    secret_codes = [*_note_missing_codes(source, export), *imported.codes_of_groups]
+        refuse_an_unusable_key(source, key, any(each.choices is not None for _, each in marked))
+    private_codes = [*_note_missing_codes(source, export), *imported.group_only_codes]
 
     kind = options.kind or ("survey" if is_survey else None)
-    content = as_a_bank(bank or key, [item for item, _ in scored], kind, registry)
+    content = as_a_bank(bank or key, [item for item, _ in marked], kind, registry)
     if anchor:
-        content = anchors.with_settings(content, anchor, options.kind)
+        content = anchors.with_old_bank_settings(content, anchor, options.kind)
     has_marks = any(column.marks is not None for column in export.columns)
-    remembered = worked_out(source, scored, has_marks) | to_remember(options, secret_codes)
+    remembered = inferred_rules(source, marked, has_marks) | options_to_save(options, private_codes)
     if versions.order:
         remembered["reordered"] = True
     content = replace(content, title=content.title or export.title, responses=remembered)
@@ -222,14 +231,14 @@ def _read(
     calibrated = calibrated_key(source, registry)
     cuts = given_cuts(source, content, key, calibrated, bank, anchor)
     if old_rules := bank or (None if anchor else calibrated):
-        ask_about_other_items(source, old_rules, known, forms, cuts, selection.like_items)
-    people = int(np.any([each.given for _, each in scored], axis=0).sum())
+        ask_about_other_items(source, old_rules, known, forms, cuts, selection.item_like_ids)
+    people = int(np.any([each.given for _, each in marked], axis=0).sum())
     file = source.path.name if source.path else ""
     return ResponseData(
-        {item.id: each for item, each in scored},
+        {item.id: each for item, each in marked},
         content,
-        DataRecord(export.kind, file, people, len(scored), source.notes, selection.check),
-        with_the_unmarked(imported.roster, export, scored),
+        DataRecord(export.kind, file, people, len(marked), source.notes, selection.check),
+        with_unmarked_people(imported.roster, export, marked),
         options.files,
         imported.groupings,
         imported.layout,
@@ -241,9 +250,9 @@ def _read(
     )
 
 
-def _versions(source: ResponseSource, export: Export, layout: Layout) -> Cells | None:
+def _version_cells(source: ResponseSource, export: Export, layout: Layout) -> Cells | None:
     """Return each person's cell in the column of test versions, or None if there is no such column."""
-    table, rows = table_behind(source, export)
+    table, rows = source_table(source, export)
     return table[layout.version].take(rows) if layout.version is not None and table.columns else None
 
 
@@ -266,18 +275,18 @@ def top_of(model: Model) -> int:
 
 def describe(record: DataRecord) -> list[str]:
     """Return lines of English that describe how a file was read, for the terminal and a saved bank's comment."""
-    said = [f"{record.file or 'Responses'}: {record.kind}, with {record.people:,} people and {record.items:,} items."]
+    lines = [f"{record.file or 'Responses'}: {record.kind}, with {record.people:,} people and {record.items:,} items."]
     for note in record.notes:
         names = some((name if len(name) < 40 else name[:37] + "..." for name in note.names), 12)
-        said.append(f"{note.what}: {note.count:,}" + (f" ({names})." if names else "."))
+        lines.append(f"{note.what}: {note.count:,}" + (f" ({names})." if names else "."))
     if check := record.total:
         verb = "add" if check.is_met else "do not add"
         agreement = f"{check.people - check.differing:,} of {check.people:,} people agree"
-        said.append(f"The columns {verb} up to the file's total {quoted(check.column)}: {agreement}.")
-    return said
+        lines.append(f"The columns {verb} up to the file's total {quoted(check.column)}: {agreement}.")
+    return lines
 
 
-def _top_to_estimate(names: str | Sequence[str], items: Sequence[Item], registry: Registry) -> int | None:
+def _highest_score_to_estimate(names: str | Sequence[str], items: Sequence[Item], registry: Registry) -> int | None:
     """Return the highest score that any model to be estimated allows, or None if no model was named.
 
     Models that a key gives to single items count too.
@@ -289,7 +298,7 @@ def _top_to_estimate(names: str | Sequence[str], items: Sequence[Item], registry
     return max(top_of(model) for model in [*named, *own])
 
 
-def _top(item: Item, registry: Registry) -> int | None:
+def _highest_score(item: Item, registry: Registry) -> int | None:
     """Return the highest score of an item's model, or None if the item has no parameters."""
     categories = registry.categories_of(item)
     return categories - 1 if categories else None
@@ -301,14 +310,14 @@ def _note_missing_codes(source: ResponseSource, export: Export) -> list[str]:
     A text that occurs in only a few cells may be a remark about a person, so neither the report nor a saved bank may
     quote it.
     """
-    unnamed = []
+    private_codes = []
     for code in source.options.missing:
         cells = (column.cells.counts for column in export.columns)
         count = sum(
             n for counts in cells for text, n in counts.items() if normalize_answer(text) == normalize_answer(code)
         )
-        if count and not is_nameable(code, count):
-            unnamed.append(code)
-        names = [] if code in unnamed else [code]
+        if count and not may_be_quoted(code, count):
+            private_codes.append(code)
+        names = [] if code in private_codes else [code]
         source.note(CODES_NOT_GIVEN, count, names)
-    return unnamed
+    return private_codes

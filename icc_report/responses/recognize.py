@@ -22,10 +22,10 @@ def holds_responses(source: ResponseSource, registry: Registry) -> bool:
         raise
     except IccReportError:
         return False
-    return importer is not None and (importer is not registry.plain_table or not _has_a_signature(source, registry))
+    return importer is not None and (importer is not registry.plain_table or not _is_program_output(source, registry))
 
 
-def _has_a_signature(source: ResponseSource, registry: Registry) -> bool:
+def _is_program_output(source: ResponseSource, registry: Registry) -> bool:
     """Return whether an importer of parameters recognises the file as the output of a particular program.
 
     Such output may consist of round numbers, and so look like responses. For a CSV or TSV file or a spreadsheet, the

@@ -9,7 +9,7 @@ from icc_report.support.tables.cells import ABSENT, Cells
 from icc_report.support.tables.read import MISSING
 from icc_report.support.text import fold, to_number
 
-FEWEST_TO_NAME = 5  # free text is quoted only if at least this many people gave it
+FEWEST_TO_QUOTE = 5  # free text is quoted only if at least this many people gave it
 LONGEST_CODE = 3  # characters
 
 
@@ -29,7 +29,7 @@ def score_of(text: str) -> float | None:
     return to_number(text)
 
 
-def answered(cells: Cells, missing: Collection[str]) -> dict[str, int]:
+def answer_counts(cells: Cells, missing: Collection[str]) -> dict[str, int]:
     """Return how many people gave each answer, leaving out blanks and the `missing` codes."""
     counts = cells.counts.items()
     return {
@@ -37,42 +37,42 @@ def answered(cells: Cells, missing: Collection[str]) -> dict[str, int]:
     }
 
 
-def codes_apart(values: Iterable[float]) -> set[float]:
+def likely_missing_codes(values: Iterable[float]) -> set[float]:
     """Return the values of an item that are usual missing-value codes and lie apart from its other values.
 
     For example, 9 is returned from 1, 2, 3, 9, but not from 6, 7, 8, 9.
     """
-    rising = sorted(set(values))
-    ordinary = [value for value in rising if value not in USUAL_CODES]
-    bottom = min([0, *ordinary])
-    apart = {value for value in rising if value < bottom and value in USUAL_CODES}
-    top = max(ordinary, default=0)
-    for value in rising:
-        if value <= top:
+    ascending = sorted(set(values))
+    ordinary = [value for value in ascending if value not in USUAL_CODES]
+    lowest = min([0, *ordinary])
+    apart = {value for value in ascending if value < lowest and value in USUAL_CODES}
+    highest = max(ordinary, default=0)
+    for value in ascending:
+        if value <= highest:
             continue
         # Marks out of 100 often have gaps, so a large value counts as a code only if it is far above the rest.
-        is_apart = value > top + 1 if value < 10 else value > 2 * top
+        is_apart = value > highest + 1 if value < 10 else value > 2 * highest
         if is_apart and (ordinary or apart or value > 9):
             apart.add(value)
         else:
-            top = value
+            highest = value
     return apart
 
 
-def is_nameable(text: str, count: int) -> bool:
+def may_be_quoted(text: str, count: int) -> bool:
     """Return whether an answer that `count` people gave may be quoted in a message or a report.
 
     Codes and numbers always may. Free text that few people wrote may not, because it could identify them.
     """
     is_code = len(text) <= LONGEST_CODE or to_number(text) is not None or says(rf"({NO_OPINION}).{{0,12}}", text)
-    return is_code or (count >= FEWEST_TO_NAME and "@" not in text)
+    return is_code or (count >= FEWEST_TO_QUOTE and "@" not in text)
 
 
-def shown(text: str, count: int) -> str:
+def quote_unless_private(text: str, count: int) -> str:
     """Return an answer in quotes for a message, or the words "some text" if it must stay private."""
-    return quoted(text) if is_nameable(text, count) else "some text"
+    return quoted(text) if may_be_quoted(text, count) else "some text"
 
 
-def some_answers(counts: Mapping[str, int]) -> str:
+def list_answers(counts: Mapping[str, int]) -> str:
     """Return a short list of the answers for a message, without quoting any private text."""
-    return some(sorted({shown(answer, count) for answer, count in counts.items()}), 6)
+    return some(sorted({quote_unless_private(answer, count) for answer, count in counts.items()}), 6)

@@ -20,7 +20,7 @@ from icc_report.support.errors import quoted
 OTHER_KEY = "Anchors for which the file has another key (the old bank's key is used)"
 
 
-def merged(source: ResponseSource, column: ItemColumn, entry: Item | None, old: Item, registry: Registry) -> Item:
+def merge_anchor(source: ResponseSource, column: ItemColumn, entry: Item | None, old: Item, registry: Registry) -> Item:
     """Return the old bank's item, with any gaps filled in from the key's `entry`."""
     entry = entry or Item(old.id, "", {})
     item = replace(
@@ -66,7 +66,7 @@ def _refuse_a_contradiction(source: ResponseSource, entry: Item, anchor: Item) -
         )
 
 
-def joined(items: Sequence[Item], shared: Sequence[Item | None], old: Bank) -> list[Item]:
+def fit_to_old_bank(items: Sequence[Item], shared: Sequence[Item | None], old: Bank) -> list[Item]:
     """Return the items with ids and scales that fit the old bank.
 
     A new item is renamed if the old bank uses its id for another item. If the old bank has only one scale, items that
@@ -91,7 +91,7 @@ def refuse_a_population(source: ResponseSource, key: Bank | None) -> None:
         )
 
 
-def with_settings(content: Bank, old: Bank, kind: str | None) -> Bank:
+def with_old_bank_settings(content: Bank, old: Bank, kind: str | None) -> Bank:
     """Return the new bank with the old bank's kinds of scale, Markdown setting and path.
 
     The anchors' stems need the Markdown setting. The path prevents the new bank from overwriting the old one.

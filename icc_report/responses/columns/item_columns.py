@@ -25,15 +25,15 @@ Columns = Mapping[int, ItemColumn]
 Profiles = Mapping[int, Profile]
 
 
-class Sorted(NamedTuple):
+class ColumnClasses(NamedTuple):
     """The indices of the columns that are items, and of those that the user must be asked about."""
 
     items: list[int]
-    doubtful: list[int]
-    shapes: frozenset[str] = frozenset()  # the patterns of the items' headers, if they form families
+    uncertain: list[int]
+    patterns: frozenset[str] = frozenset()  # the patterns of the items' headers, if they form families
 
 
-def shape(name: str) -> str:
+def header_pattern(name: str) -> str:
     """Return the pattern that the headers of one family share, or "" if the header has no number or letter.
 
     For example, Q1 and Q12b both give "q#", and "Part A" gives "part@".
@@ -51,48 +51,50 @@ def is_about_people(column: ItemColumn) -> bool:
     return not column.topic and mentions(ABOUT_PEOPLE, column.header)
 
 
-def sort_columns(columns: Columns, profiles: Profiles, is_survey: bool) -> Sorted:
+def classify_columns(columns: Columns, profiles: Profiles, is_survey: bool) -> ColumnClasses:
     """Split the columns in `profiles` into items and uncertain columns. Any in neither list is set aside."""
-    possible = [at for at, each in profiles.items() if each.may_hold_answers or columns[at].key]
+    possible = [i for i, each in profiles.items() if each.may_hold_answers or columns[i].key]
     families: dict[str, list[int]] = {}
-    for at in possible:
-        families.setdefault(shape(columns[at].id), []).append(at)
-    loners = families.pop("", [])
-    main = max(families.values(), key=lambda members: _size(members, columns, profiles), default=[])
-    if len(main) < max(len(loners) / 3, 2):
-        return _by_their_cells(columns, {at: profiles[at] for at in possible})
-    usual = usual_profile([profiles[at] for at in main])
-    is_uniform = is_survey or sum(profiles[at].fits(usual) for at in main) >= UNIFORM * len(main)
-    items = [at for at in main if columns[at].key or _belongs(columns[at], profiles[at], usual, is_uniform, is_survey)]
+    for i in possible:
+        families.setdefault(header_pattern(columns[i].id), []).append(i)
+    without_family = families.pop("", [])
+    main = max(families.values(), key=lambda members: _family_rank(members, columns, profiles), default=[])
+    if len(main) < max(len(without_family) / 3, 2):
+        return _classify_by_cells(columns, {i: profiles[i] for i in possible})
+    usual = usual_profile([profiles[i] for i in main])
+    is_uniform = is_survey or sum(profiles[i].fits(usual) for i in main) >= UNIFORM * len(main)
+    items = [i for i in main if columns[i].key or _belongs(columns[i], profiles[i], usual, is_uniform, is_survey)]
     if is_survey:
-        items = _without_outsiders(items, columns, profiles, usual)
+        items = _without_stray_questions(items, columns, profiles, usual)
     for members in families.values():
         if members is not main and _is_a_second_family(members, main, columns, profiles):
             items += members
     items = _without_copies(items, columns)
-    shapes = frozenset(shape(columns[at].id) for at in items)
-    others = [at for at in possible if at not in set(items)] if len(items) < len(possible) else []
-    doubtful = [at for at in others if _is_in_doubt(columns[at], profiles[at], usual, at in main)]
-    unanswered = [at for at, each in profiles.items() if each.kind == "empty" and shape(columns[at].id) in shapes]
-    return Sorted(sorted({*items, *(() if is_survey else unanswered)}), doubtful, shapes)
+    patterns = frozenset(header_pattern(columns[i].id) for i in items)
+    others = [i for i in possible if i not in set(items)] if len(items) < len(possible) else []
+    uncertain = [i for i in others if _is_uncertain(columns[i], profiles[i], usual, i in main)]
+    unanswered = [
+        i for i, each in profiles.items() if each.kind == "empty" and header_pattern(columns[i].id) in patterns
+    ]
+    return ColumnClasses(sorted({*items, *(() if is_survey else unanswered)}), uncertain, patterns)
 
 
-def _size(members: Sequence[int], columns: Columns, profiles: Profiles) -> tuple[int, float]:
+def _family_rank(members: Sequence[int], columns: Columns, profiles: Profiles) -> tuple[int, float]:
     """Return a sort key by which the main family is the greatest.
 
     Size counts first. Between families of equal size, such as answers and their response times, the one with the lower
     maximum wins.
     """
-    count = sum(not is_about_people(columns[at]) for at in members)
-    return count or len(members) - 1, -usual_profile([profiles[at] for at in members]).high
+    count = sum(not is_about_people(columns[i]) for i in members)
+    return count or len(members) - 1, -usual_profile([profiles[i] for i in members]).high
 
 
 def _is_a_second_family(members: Sequence[int], main: Sequence[int], columns: Columns, profiles: Profiles) -> bool:
     """Return whether a family holds further items, such as the second scale of a questionnaire."""
-    usual = usual_profile([profiles[at] for at in main])
+    usual = usual_profile([profiles[i] for i in main])
     is_large = len(members) >= min(max(len(main) / 2, SMALL_FAMILY), LARGE_FAMILY)
-    is_alike = all(columns[at].key or profiles[at].fits(usual) for at in members)
-    if not (is_large and is_alike) or any(is_about_people(columns[at]) for at in members):
+    is_alike = all(columns[i].key or profiles[i].fits(usual) for i in members)
+    if not (is_large and is_alike) or any(is_about_people(columns[i]) for i in members):
         return False
     return not all(_is_a_copy(columns[own], columns[other]) for own, other in zip(members, main, strict=False))
 
@@ -107,17 +109,17 @@ def _belongs(column: ItemColumn, profile: Profile, usual: Profile, is_uniform: b
     return profile.kind == "numbers" and not is_survey and usual.low <= 0 and profile.low <= 0
 
 
-def _without_outsiders(items: Sequence[int], columns: Columns, profiles: Profiles, usual: Profile) -> list[int]:
+def _without_stray_questions(items: Sequence[int], columns: Columns, profiles: Profiles, usual: Profile) -> list[int]:
     """Return a survey's items without stray questions, such as a consent box.
 
     A stray question is not part of a grid of questions, and its answers are unlike the usual ratings.
     """
-    grids = {at: re.sub(r"\d+\D?$", "", columns[at].id) for at in items}
+    grids = {i: re.sub(r"\d+\D?$", "", columns[i].id) for i in items}
     sizes = Counter(grids.values())
-    return [at for at in items if sizes[grids[at]] > 1 or profiles[at].is_like(usual)]
+    return [i for i in items if sizes[grids[i]] > 1 or profiles[i].is_like(usual)]
 
 
-def _is_in_doubt(column: ItemColumn, profile: Profile, usual: Profile, is_of_the_family: bool) -> bool:
+def _is_uncertain(column: ItemColumn, profile: Profile, usual: Profile, is_of_the_family: bool) -> bool:
     """Return whether a column that was not taken as an item could still be one."""
     if column.key or profile.is_like(usual):
         return True
@@ -127,11 +129,9 @@ def _is_in_doubt(column: ItemColumn, profile: Profile, usual: Profile, is_of_the
 
 def _without_copies(items: Sequence[int], columns: Columns) -> list[int]:
     """Return the items without recoded copies, such as a column Q1r that repeats or reverses Q1."""
-    by_id = {fold(columns[at].id): at for at in items}
-    originals = {
-        at: by_id.get(re.sub(r"^r_?(?=\w+\d)|(?<=\d)[_.]?[a-z]+$", "", fold(columns[at].id)), at) for at in items
-    }
-    return [at for at in items if originals[at] == at or not _is_a_copy(columns[at], columns[originals[at]])]
+    by_id = {fold(columns[i].id): i for i in items}
+    originals = {i: by_id.get(re.sub(r"^r_?(?=\w+\d)|(?<=\d)[_.]?[a-z]+$", "", fold(columns[i].id)), i) for i in items}
+    return [i for i in items if originals[i] == i or not _is_a_copy(columns[i], columns[originals[i]])]
 
 
 def _is_a_copy(column: ItemColumn, original: ItemColumn) -> bool:
@@ -141,15 +141,15 @@ def _is_a_copy(column: ItemColumn, original: ItemColumn) -> bool:
     return bool(given.any()) and 0 in (np.ptp((own - other)[given]), np.ptp((own + other)[given]))
 
 
-def _by_their_cells(columns: Columns, profiles: Profiles) -> Sorted:
+def _classify_by_cells(columns: Columns, profiles: Profiles) -> ColumnClasses:
     """Classify the columns by their cells, for a table whose headers form no family."""
-    keyed = [at for at in profiles if columns[at].key]
-    plain = keyed or [at for at in profiles if not is_about_people(columns[at])] or list(profiles)
+    keyed = [i for i in profiles if columns[i].key]
+    plain = keyed or [i for i in profiles if not is_about_people(columns[i])] or list(profiles)
     if not plain:
-        return Sorted([], [])
-    ordered = [at for at in plain if profiles[at].is_ordered]
-    usual = usual_profile([profiles[at] for at in (ordered if len(ordered) > 1 and not keyed else plain)])
-    items = keyed or [at for at in plain if profiles[at].is_like(usual) and not is_about_people(columns[at])]
-    others = [at for at in profiles if at not in items]
-    doubtful = [at for at in others if _is_in_doubt(columns[at], profiles[at], usual, profiles[at].fits(usual))]
-    return Sorted(items, doubtful)
+        return ColumnClasses([], [])
+    ordered = [i for i in plain if profiles[i].is_ordered]
+    usual = usual_profile([profiles[i] for i in (ordered if len(ordered) > 1 and not keyed else plain)])
+    items = keyed or [i for i in plain if profiles[i].is_like(usual) and not is_about_people(columns[i])]
+    others = [i for i in profiles if i not in items]
+    uncertain = [i for i in others if _is_uncertain(columns[i], profiles[i], usual, profiles[i].fits(usual))]
+    return ColumnClasses(items, uncertain)

@@ -16,7 +16,7 @@ from icc_report.core.responses.exports import ItemColumn
 from icc_report.core.responses.source import ResponseSource
 from icc_report.core.scales import Scale
 from icc_report.responses.columns import anchors
-from icc_report.responses.columns.selection import Selection, matching
+from icc_report.responses.columns.selection import ItemColumnChoice, matching_columns
 from icc_report.responses.key_file import is_its_own_key
 from icc_report.responses.marking.rules import keyed_ids, with_rules
 from icc_report.support import limits
@@ -27,61 +27,63 @@ def known_items(source: ResponseSource, bank: Bank | None, key: Bank | None) -> 
     """Return the bank's items with the key's rules applied, or the items of whichever of the two is given."""
     if bank and key:
         return with_rules(source, bank, key)
-    either = bank or key
-    return list(either.everything) if either else []
+    source_of_items = bank or key
+    return list(source_of_items.everything) if source_of_items else []
 
 
-def keyed_places(source: ResponseSource, selection: Selection, bank: Bank | None, key: Bank | None) -> set[int]:
+def keyed_columns(source: ResponseSource, selection: ItemColumnChoice, bank: Bank | None, key: Bank | None) -> set[int]:
     """Return the indices, in the selection, of the columns for which --key gives a right answer."""
-    known = {at: item for at, item in enumerate(selection.known) if item and key}
+    known = {i: item for i, item in enumerate(selection.known) if item and key}
     if bank and key:
         ids = keyed_ids(source, bank.everything, key)
-        return {at for at, item in known.items() if item.id in ids}
-    return {at for at, entry in known.items() if entry.key}
+        return {i for i, item in known.items() if item.id in ids}
+    return {i for i, entry in known.items() if entry.key}
 
 
-def items_of(source: ResponseSource, selection: Selection, keyed: Collection[int], registry: Registry) -> list[Item]:
+def items_of(
+    source: ResponseSource, selection: ItemColumnChoice, keyed: Collection[int], registry: Registry
+) -> list[Item]:
     """Return the item for each selected column.
 
     Where the file and the bank have different keys, the bank's key is used, unless --key names the file itself. If
     there is no --key at all, the difference is noted for the report.
     """
-    items = _assembled(source, selection.columns, selection.known, registry)
+    items = _build_items(source, selection.columns, selection.known, registry)
     pairs = zip(items, selection.columns, strict=True)
     others = {item.id: column.key for item, column in pairs if item.has_another_key(column.key)}
     if is_its_own_key(source):
-        refined = {items[at].id for at in keyed}
+        refined = {items[i].id for i in keyed}
         return [item if item.id in refined else replace(item, key=others.get(item.id, item.key)) for item in items]
     if not source.options.key:
         source.note(OTHER_KEYS, names=others)
     return items
 
 
-def items_with_anchors(source: ResponseSource, selection: Selection, anchor: Bank) -> list[Item]:
+def items_with_anchors(source: ResponseSource, selection: ItemColumnChoice, anchor: Bank) -> list[Item]:
     """Return the item for each selected column, taking the anchors from the old bank."""
     known = [
-        anchors.merged(source, column, entry, old, anchor.registry) if old else entry
+        anchors.merge_anchor(source, column, entry, old, anchor.registry) if old else entry
         for column, entry, old in zip(selection.columns, selection.known, selection.shared, strict=True)
     ]
-    items = _assembled(source, selection.columns, known, anchor.registry)
-    return anchors.joined(items, selection.shared, anchor)
+    items = _build_items(source, selection.columns, known, anchor.registry)
+    return anchors.fit_to_old_bank(items, selection.shared, anchor)
 
 
-def _assembled(
+def _build_items(
     source: ResponseSource, columns: Sequence[ItemColumn], known: Sequence[Item | None], registry: Registry
 ) -> list[Item]:
     """Return each column's item: the known item completed from the file, and reversed if --reverse names it."""
     missing = set(map(normalize_answer, source.options.missing))
-    fields = [_fields(column, missing) for column in columns]
+    fields = [_bank_fields(column, missing) for column in columns]
     from_file = read_content(Node.of(fields), Path(source.options.name), registry).items
     items = [_completed(given, own) for given, own in zip(known, from_file, strict=True)]
     named = [replace(column, id=item.id) for column, item in zip(columns, items, strict=True)]
-    for at in matching(source, "--reverse", source.options.reverse, named):
-        items[at] = replace(items[at], reverse=True)
+    for i in matching_columns(source, "--reverse", source.options.reverse, named):
+        items[i] = replace(items[i], reverse=True)
     return items
 
 
-def _fields(column: ItemColumn, missing: set[str]) -> dict[str, Any]:
+def _bank_fields(column: ItemColumn, missing: set[str]) -> dict[str, Any]:
     """Return what the file says about a column's item, as the fields of a bank entry."""
     codes = [code for code in column.labels if to_number(code) is not None and normalize_answer(code) not in missing]
     options = {code: column.labels[code] for code in sorted(codes, key=lambda code: to_number(code) or 0)}

@@ -32,27 +32,27 @@ def with_names(columns: Sequence[ItemColumn]) -> list[ItemColumn]:
     """
     named, numbers = [], []
     questions = [is_question(column.header) for column in columns]
-    for at, column in enumerate(columns):
+    for i, column in enumerate(columns):
         is_among_questions = (
-            " " in column.header and any(questions[max(at - 2, 0) : at]) and any(questions[at + 1 : at + 2])
+            " " in column.header and any(questions[max(i - 2, 0) : i]) and any(questions[i + 1 : i + 2])
         )
         name, stem = column.id, column.stem
         if not name and not stem and (numbered := NUMBERED_QUESTION.fullmatch(column.header)):
             name, stem = f"Q{numbered[1]}", numbered[2]
             numbers.append(name)
         elif not name and not stem:
-            name, stem = ("", column.header) if questions[at] or is_among_questions else (column.header, "")
+            name, stem = ("", column.header) if questions[i] or is_among_questions else (column.header, "")
         named.append(replace(column, id=tidy(name, limits.NAME_CHARACTERS), stem=tidy(stem, limits.TEXT_CHARACTERS)))
     shared = {name for name, count in Counter(numbers).items() if count > 1}  # the rows of a grid share one number
     taken = {fold(column.id) for column in named}
     parts: Counter[str] = Counter()
-    for at, column in enumerate(named):
+    for i, column in enumerate(named):
         if not column.id or column.id in shared:
             prefix = f"{column.id}_" if column.id else "Q"
             parts[prefix] += 1
             while fold(f"{prefix}{parts[prefix]}") in taken:
                 parts[prefix] += 1
-            named[at] = replace(column, id=f"{prefix}{parts[prefix]}")
+            named[i] = replace(column, id=f"{prefix}{parts[prefix]}")
     return named
 
 

@@ -19,42 +19,46 @@ EDITED = N_("Questions whose wording differs from that in the bank or the key")
 MOST_SHOWN, LONGEST_SHOWN = 3, 200  # the conflicts that a message shows, and the characters of each stem
 
 
-def match(source: ResponseSource, columns: Mapping[int, ItemColumn], items: Sequence[Item]) -> dict[int, Item]:
+def match_items(source: ResponseSource, columns: Mapping[int, ItemColumn], items: Sequence[Item]) -> dict[int, Item]:
     """Return the matching item of each column that has one, by the column's index.
 
     If the ids and the wording suggest different matches, the user is asked, unless --match has settled it.
     """
-    choice, places, own = source.options.match, list(columns), list(columns.values())
-    namesakes = _namesakes(own, items)
+    choice, column_indices, own = source.options.match, list(columns), list(columns.values())
+    id_matches = _matches_by_id(own, items)
     questions = [
-        _as_an_item(column, at in namesakes and (choice != "wording" or not column.stem))
-        for at, column in enumerate(own)
+        _as_an_item(column, i in id_matches and (choice != "wording" or not column.stem))
+        for i, column in enumerate(own)
     ]
-    pairing = Pairing(items, questions, namesakes)
+    pairing = Pairing(items, questions, id_matches)
     pairs = dict(pairing.pairs)
-    ignored = {at for at, column in enumerate(own) if any(map(source.options.ignores, (column.header, column.id)))}
-    doubts = {at: place for at, place in pairing.conflicts().items() if at not in ignored}
-    by_id = {at: place for at, place in doubts.items() if namesakes.get(at) == place}
+    ignored = {i for i, column in enumerate(own) if any(map(source.options.ignores, (column.header, column.id)))}
+    conflicts = {i: item_index for i, item_index in pairing.conflicts().items() if i not in ignored}
+    by_id = {i: item_index for i, item_index in conflicts.items() if id_matches.get(i) == item_index}
     if choice == "id":
         pairs |= by_id
-    elif doubts and not choice:
-        _ask(source, [(own[at], items[place]) for at, place in doubts.items()], bool(by_id), bool(pairs))
-    return {places[at]: items[place] for at, place in sorted(pairs.items())}
+    elif conflicts and not choice:
+        _ask_how_to_match(
+            source, [(own[i], items[item_index]) for i, item_index in conflicts.items()], bool(by_id), bool(pairs)
+        )
+    return {column_indices[i]: items[item_index] for i, item_index in sorted(pairs.items())}
 
 
 def note_edits(source: ResponseSource, columns: Mapping[int, ItemColumn], items: Mapping[int, Item]) -> None:
     """Note for the report which items have a different stem or different options in the file."""
-    both = ((Wording(_as_an_item(columns[at], False)), Wording(item)) for at, item in items.items() if columns[at].stem)
+    both = ((Wording(_as_an_item(columns[i], False)), Wording(item)) for i, item in items.items() if columns[i].stem)
     source.note(EDITED, names=[old.item.id for new, old in both if {*old.differences(new)} - {"key"}])
 
 
-def _ask(source: ResponseSource, doubts: Sequence[tuple[ItemColumn, Item]], has_ids: bool, has_pairs: bool) -> None:
+def _ask_how_to_match(
+    source: ResponseSource, conflicts: Sequence[tuple[ItemColumn, Item]], has_ids: bool, has_pairs: bool
+) -> None:
     """Stop and ask the user whether columns are to be matched by id or by wording."""
     lines = [
         "By their ids and wording, it is not clear which items of the bank or the key these questions are: "
-        f"{some(each.id for each, _ in doubts)}."
+        f"{some(each.id for each, _ in conflicts)}."
     ]
-    for column, item in doubts[:MOST_SHOWN]:
+    for column, item in conflicts[:MOST_SHOWN]:
         lines += [f"  {column.id} is {column.stem[:LONGEST_SHOWN]!r}", f"  {item.id} was {item.stem[:LONGEST_SHOWN]!r}"]
     by_id = [Reading("Match by id, because the questions were only reworded", ("--match", "id"))] if has_ids else []
     by_wording = (
@@ -88,30 +92,34 @@ def _key_of(column: ItemColumn) -> str:
     return best.pop() if len(best) == 1 else ""
 
 
-def loosely(name: str) -> str:
+def normalize_id(name: str) -> str:
     """Return an id in a form in which Q 3, q03 and Q3 are equal, but Q1.1 and Q11 are not."""
     parts = re.findall(r"\d+|[^\W\d_]+", fold(whole_numbers([name.strip()])[0]))
     return " ".join(part.lstrip("0") or "0" for part in parts)
 
 
-def _namesakes(columns: Sequence[ItemColumn], items: Sequence[Item]) -> dict[int, int]:
+def _matches_by_id(columns: Sequence[ItemColumn], items: Sequence[Item]) -> dict[int, int]:
     """Return, by column index, the index of the item whose id matches the column's header.
 
     Exact matches are made first, and looser spellings afterwards.
     """
     headers, ids = [column.header for column in columns], [item.id for item in items]
-    loose = [loosely(column.id) for column in columns]
+    loose = [normalize_id(column.id) for column in columns]
     spellings = [
         (headers, [name.strip() for name in ids]),
         (list(map(fold, headers)), list(map(fold, ids))),
-        (loose, list(map(loosely, ids))),
-        (loose, [loosely(f"Q{name}") for name in ids]),
+        (loose, list(map(normalize_id, ids))),
+        (loose, [normalize_id(f"Q{name}") for name in ids]),
     ]
     found: dict[int, int] = {}
     for of_columns, of_items in spellings:
         taken = set(found.values())
-        free = {name: place for place, name in reversed(list(enumerate(of_items))) if name and place not in taken}
-        for at, name in enumerate(of_columns):
-            if at not in found and name in free:
-                found[at] = free.pop(name)
+        free = {
+            name: item_index
+            for item_index, name in reversed(list(enumerate(of_items)))
+            if name and item_index not in taken
+        }
+        for i, name in enumerate(of_columns):
+            if i not in found and name in free:
+                found[i] = free.pop(name)
     return found

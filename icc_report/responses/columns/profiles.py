@@ -11,7 +11,7 @@ import numpy as np
 from icc_report.core.keys import normalize_answer
 from icc_report.core.responses.exports import ItemColumn
 from icc_report.responses.marking.rating_scales import number_in, rating_scale_of
-from icc_report.responses.values import answered, codes_apart, score_of
+from icc_report.responses.values import answer_counts, likely_missing_codes, score_of
 
 MOST_WORDS = 12  # in a closed question, this many different answers cover nearly everyone
 MOST_VALUES = 1000  # if a column has more distinct values, only this many cells are examined
@@ -60,13 +60,13 @@ def profile(column: ItemColumn, missing: Collection[str]) -> Profile:
     cells = column.cells
     if len(cells.texts) > MOST_VALUES:
         cells = cells.take(np.arange(MOST_VALUES) % len(cells))
-    counts = answered(cells, missing)
+    counts = answer_counts(cells, missing)
     total = sum(counts.values())
     if not total:
         return Profile("empty")
     scores = {text: number for text in counts if (number := _number(text)) is not None}
     if sum(counts[text] for text in scores) > total / 2:
-        return _of_numbers(set(scores.values()), total)
+        return _numeric_profile(set(scores.values()), total)
     words = Counter[str]()
     for text, count in counts.items():
         words[normalize_answer(text)] += count
@@ -83,9 +83,9 @@ def _number(text: str) -> float | None:
     return number_in(text) if score is None else score
 
 
-def _of_numbers(numbers: set[float], total: int) -> Profile:
+def _numeric_profile(numbers: set[float], total: int) -> Profile:
     """Return the profile of a numeric column with `total` answers. Ids and large numbers count as text."""
-    values = sorted(numbers - codes_apart(numbers)) or sorted(numbers)
+    values = sorted(numbers - likely_missing_codes(numbers)) or sorted(numbers)
     is_whole = all(value % 1 == 0 for value in values)
     is_a_run = total > 7 and max(numbers) - min(numbers) == total - 1
     is_an_id = is_whole and len(numbers) == total and (total >= FEWEST_IDS or is_a_run)

@@ -14,14 +14,14 @@ from icc_report.core.responses.data import NO_COLUMN, SPARE_COLUMNS, TotalCheck
 from icc_report.core.responses.exports import Export, ItemColumn
 from icc_report.core.responses.options import matches
 from icc_report.core.responses.source import ResponseSource
-from icc_report.responses.columns.item_columns import shape, sort_columns
+from icc_report.responses.columns.item_columns import classify_columns, header_pattern
 from icc_report.responses.columns.names import with_names
-from icc_report.responses.columns.pairing import match, note_edits
+from icc_report.responses.columns.pairing import match_items, note_edits
 from icc_report.responses.columns.profiles import profile
-from icc_report.responses.columns.unnamed_items import found_items
+from icc_report.responses.columns.unnamed_items import infer_items
 from icc_report.responses.marking.rules import changes_marks, refuse_unknown_ids
-from icc_report.responses.people.person_columns import Background, find_background, table_behind
-from icc_report.responses.totals.check import Checker, Finding
+from icc_report.responses.people.person_columns import PersonColumn, find_person_columns, source_table
+from icc_report.responses.totals.check import TotalChecker, TotalMatch
 from icc_report.responses.totals.questions import ask_about_reversal, ask_about_the_total
 from icc_report.responses.vocabulary import is_headed_as_a_total
 from icc_report.support.errors import quoted, some, suggest
@@ -34,24 +34,24 @@ NOT_IN_THE_BANK = N_("New questions, which the bank lacks, set aside")
 OUTSIDE = -1  # the index that is used for a total which is not among the export's columns
 
 
-class Selection(NamedTuple):
+class ItemColumnChoice(NamedTuple):
     """The item columns of a file, each with its matching item in a bank or a key."""
 
     columns: list[ItemColumn]
     known: list[Item | None]  # each column's item in the bank or the key
     shared: list[Item | None]  # each column's item in the old bank that supplies the anchors
     check: TotalCheck | None
-    like_items: list[str]  # the ids of columns that look like items, but that the bank or the key leaves out
+    item_like_ids: list[str]  # the ids of columns that look like items, but that the bank or the key leaves out
 
 
 def choose_items(
     source: ResponseSource,
     export: Export,
     known: Sequence[Item],
-    old: Sequence[Item],
-    background: Sequence[Background],
+    old_items: Sequence[Item],
+    person_columns: Sequence[PersonColumn],
     only_known: bool,
-) -> Selection:
+) -> ItemColumnChoice:
     """Choose which of the export's columns are items, and check them against the file's total.
 
     `known` holds the items of the bank or the key, and `old_items` those of the bank that supplies the anchors.
@@ -59,94 +59,100 @@ def choose_items(
     not change any item's id.
     """
     everything = with_names(export.columns)
-    ignored = matching(source, "--ignore", source.options.ignore, everything)
-    named = matching(source, "--items", source.options.items, everything)
-    taken = {each.place for each in background}
-    columns = {at: column for at, column in enumerate(everything) if at not in taken}
+    ignored = matching_columns(source, "--ignore", source.options.ignore, everything)
+    named = matching_columns(source, "--items", source.options.items, everything)
+    taken = {each.column_index for each in person_columns}
+    columns = {i: column for i, column in enumerate(everything) if i not in taken}
     items = _known_items(source, export, columns, known)
-    shared = _shared_items(source, export, columns, items, old)
-    free = [at for at in columns if at not in ignored and (at in named or not named)]
-    sure = {*items, *shared, *_named_in_full(source, everything), *(at for at in columns if columns[at].key)}
-    totals = _totals(source, export, columns, sure)
+    shared = _shared_items(source, export, columns, items, old_items)
+    candidates = [i for i in columns if i not in ignored and (i in named or not named)]
+    sure = {*items, *shared, *_named_exactly(source, everything), *(i for i in columns if columns[i].key)}
+    totals = _total_candidates(source, export, columns, sure)
     missing = set(map(normalize_answer, source.options.missing))
-    checked = {at: column for at, column in columns.items() if not _is_unchecked(source, column)}
-    checker = Checker(checked | totals, items, missing)
-    check = partial(checker.check, list(totals), is_a_tools=export.total is not None)
+    checked = {i: column for i, column in columns.items() if not _is_ignored_total(source, column)}
+    checker = TotalChecker(checked | totals, items, missing)
+    check = partial(checker.check, list(totals), is_from_a_tool=export.total is not None)
 
     # A key that only changes some marks, or corrects the file's own key, is not a complete list of the items.
     is_whole_key = sum(bool(item.key) for item in items.values()) > len(columns) / 2
     has_own_keys = any(column.key or column.is_marked_by_version for column in columns.values())
     refines = (any(map(changes_marks, known)) and not is_whole_key) or has_own_keys
     if known and (only_known or not (export.certain or named or refines)):
-        finding = check([*items, *shared])
-        chosen = [at for at in free if at in items or at in shared]
+        total_match = check([*items, *shared])
+        chosen = [i for i in candidates if i in items or i in shared]
         if not only_known and any(item.key for item in known):
-            _ask_about_the_rest(source, columns, chosen, sorted(set(free) - {*chosen, *finding.sums, *totals}))
+            _ask_about_columns_not_in_key(
+                source, columns, chosen, sorted(set(candidates) - {*chosen, *total_match.sums, *totals})
+            )
     elif export.certain:
-        finding = check(free)
-        no_items = {*finding.sums, *totals} - sure
-        chosen = [at for at in free if at not in no_items]
+        total_match = check(candidates)
+        not_items = {*total_match.sums, *totals} - sure
+        chosen = [i for i in candidates if i not in not_items]
     else:
-        profiles = {at: profile(columns[at], missing) for at in free if at not in shared}
-        finding = check({*items, *shared, *sort_columns(columns, profiles, is_survey=False).items})
+        profiles = {i: profile(columns[i], missing) for i in candidates if i not in shared}
+        total_match = check({*items, *shared, *classify_columns(columns, profiles, is_survey=False).items})
         if named:
-            no_items = {*finding.sums, *totals, *(at for at in profiles if profiles[at].kind == "text")} - sure
-            chosen = [at for at in free if at not in no_items]
+            not_items = {*total_match.sums, *totals, *(i for i in profiles if profiles[i].kind == "text")} - sure
+            chosen = [i for i in candidates if i not in not_items]
         else:
-            stated = {*items, *shared} & set(free)
-            chosen = sorted({*found_items(source, export, checker, finding, profiles, totals, stated), *stated})
+            stated = {*items, *shared} & set(candidates)
+            chosen = sorted({*infer_items(source, export, checker, total_match, profiles, totals, stated), *stated})
     if not chosen:
         source.refuse(
             "No column seems to hold answers. The table needs a header row of item ids, and then a row for each "
             "person. If it has those, name the item columns with --items."
         )
-    _refuse_repeats(source, [columns[at] for at in chosen], list(columns.values()))
+    _refuse_repeats(source, [columns[i] for i in chosen], list(columns.values()))
     if not only_known and (len(source.options.keys) > 1 or not items.keys() >= set(chosen)):
         # If every column has a stem, an unmatched entry with a stem is another question and not a mistyped id.
-        is_worded = all(columns[at].stem for at in chosen)
+        is_worded = all(columns[i].stem for i in chosen)
         by_id = [item for item in known if not (is_worded and item.stem)]
-        refuse_unknown_ids(source, by_id, list(items.values()), [columns[at].id for at in chosen])
-    if finding.total not in totals and (finding.total in ignored or checker.leaves_out(finding, chosen)):
-        finding = Finding()  # the sum that was found is not the total of the chosen items
-    ask_about_reversal(source, finding, [columns[at] for at in chosen if at in finding.reversed and at not in items])
-    columns |= _with_the_totals_keys(source, export, finding, columns, items, may_ask=not (named or only_known))
+        refuse_unknown_ids(source, by_id, list(items.values()), [columns[i].id for i in chosen])
+    if total_match.total not in totals and (total_match.total in ignored or checker.leaves_out(total_match, chosen)):
+        total_match = TotalMatch()  # the sum that was found is not the total of the chosen items
+    ask_about_reversal(
+        source, total_match, [columns[i] for i in chosen if i in total_match.reversed and i not in items]
+    )
+    columns |= _with_inferred_keys(source, export, total_match, columns, items, may_ask=not (named or only_known))
 
-    source.note(N_("Columns left out as asked"), names=[columns[at].header for at in columns if at in ignored])
-    ids = {item.id for item in (*known, *old)}
+    source.note(N_("Columns left out as asked"), names=[columns[i].header for i in columns if i in ignored])
+    ids = {item.id for item in (*known, *old_items)}
     # These columns have the id of a known item, but were not matched to it, so they are new questions.
-    new = [at for at in free if columns[at].id in ids and at not in items and at not in shared]
+    new = [i for i in candidates if columns[i].id in ids and i not in items and i not in shared]
     columns |= _renamed(source, columns, sorted(set(new) & set(chosen)), ids)
-    source.note(NOT_IN_THE_BANK, names=[columns[at].id for at in sorted(set(new) - set(chosen))])
+    source.note(NOT_IN_THE_BANK, names=[columns[i].id for i in sorted(set(new) - set(chosen))])
     corner = [0] if source.options.transpose else []  # this cell heads the item ids, so it is not reported as unused
     unused = sorted(columns.keys() - {*ignored, *chosen, *new, *corner})
-    source.note(SPARE_COLUMNS, names=[columns[at].header for at in unused])
+    source.note(SPARE_COLUMNS, names=[columns[i].header for i in unused])
     note_edits(source, columns, items | shared)
     with_columns = {item.id for item in items.values()}
     source.note(NO_COLUMN, names=[item.id for item in known if item.id not in with_columns and not item.is_out_of_use])
-    of_known, of_old = [items.get(at) for at in chosen], [shared.get(at) for at in chosen]
-    spare = sorted(set(free) - {*chosen, *finding.sums, *totals}) if known else []
-    like_items = _like_items(columns, chosen, spare, missing, export.certain)
-    return Selection([columns[at] for at in chosen], of_known, of_old, finding.check, like_items)
+    of_known, of_old = [items.get(i) for i in chosen], [shared.get(i) for i in chosen]
+    spare = sorted(set(candidates) - {*chosen, *total_match.sums, *totals}) if known else []
+    item_like_ids = _unused_item_like_columns(columns, chosen, spare, missing, export.certain)
+    return ItemColumnChoice([columns[i] for i in chosen], of_known, of_old, total_match.check, item_like_ids)
 
 
-def _like_items(
+def _unused_item_like_columns(
     columns: Mapping[int, ItemColumn], chosen: Sequence[int], spare: Sequence[int], missing: set[str], certain: bool
 ) -> list[str]:
     """Return the ids of the unused columns that would have been items without the bank or the key."""
-    profiles = {at: profile(columns[at], missing) for at in spare}
-    spare = [at for at in spare if profiles[at].may_hold_answers]
+    profiles = {i: profile(columns[i], missing) for i in spare}
+    spare = [i for i in spare if profiles[i].may_hold_answers]
     if spare and not certain:
-        profiles |= {at: profile(columns[at], missing) for at in chosen}
-        spare = sorted(set(spare) & set(sort_columns(columns, dict(sorted(profiles.items())), is_survey=False).items))
-    return [columns[at].id for at in spare]
+        profiles |= {i: profile(columns[i], missing) for i in chosen}
+        spare = sorted(
+            set(spare) & set(classify_columns(columns, dict(sorted(profiles.items())), is_survey=False).items)
+        )
+    return [columns[i].id for i in spare]
 
 
-def _ask_about_the_rest(
+def _ask_about_columns_not_in_key(
     source: ResponseSource, columns: Mapping[int, ItemColumn], keyed: Collection[int], others: Sequence[int]
 ) -> None:
     """Ask the user about columns that are missing from the key, although their headers look like its ids."""
-    shapes = {shape(columns[at].id) for at in keyed} - {""}
-    if rest := [columns[at].id for at in others if shape(columns[at].id) in shapes]:
+    header_patterns = {header_pattern(columns[i].id) for i in keyed} - {""}
+    if rest := [columns[i].id for i in others if header_pattern(columns[i].id) in header_patterns]:
         readings = [
             Reading(
                 "They do not count, so leave them out", tuple(word for name in rest for word in ("--ignore", name))
@@ -156,13 +162,13 @@ def _ask_about_the_rest(
         source.ask(f"These columns look like items, but are not in the key: {some(rest)}.", readings=readings)
 
 
-def _named_in_full(source: ResponseSource, columns: Sequence[ItemColumn]) -> set[int]:
+def _named_exactly(source: ResponseSource, columns: Sequence[ItemColumn]) -> set[int]:
     """Return the indices of the columns that --items names exactly, rather than by a pattern."""
     names = set(map(fold, source.options.items))
-    return {at for at, column in enumerate(columns) if fold(column.header) in names or fold(column.id) in names}
+    return {i for i, column in enumerate(columns) if fold(column.header) in names or fold(column.id) in names}
 
 
-def _totals(
+def _total_candidates(
     source: ResponseSource, export: Export, columns: Mapping[int, ItemColumn], sure: Collection[int]
 ) -> dict[int, ItemColumn]:
     """Return the candidates for the total column, by index.
@@ -171,20 +177,18 @@ def _totals(
     Total is one, unless it is among `sure`, the columns that are known to be items.
     """
     if name := source.options.columns.get("total"):
-        (found,) = find_background(source, export, (), "--map total", [name])
-        index = OUTSIDE if found.place is None else found.place
+        (found,) = find_person_columns(source, export, (), "--map total", [name])
+        index = OUTSIDE if found.column_index is None else found.column_index
         return {index: ItemColumn(found.column.header, found.cells.take(found.rows))}
-    table, rows = table_behind(source, export)
+    table, rows = source_table(source, export)
     if export.total is not None and table.columns:
         totals = {OUTSIDE: ItemColumn(table.header[export.total], table[export.total].take(rows))}
     else:
-        totals = {
-            at: column for at, column in columns.items() if at not in sure and is_headed_as_a_total(column.header)
-        }
-    return {at: column for at, column in totals.items() if not source.options.ignores(column.header)}
+        totals = {i: column for i, column in columns.items() if i not in sure and is_headed_as_a_total(column.header)}
+    return {i: column for i, column in totals.items() if not source.options.ignores(column.header)}
 
 
-def _is_unchecked(source: ResponseSource, column: ItemColumn) -> bool:
+def _is_ignored_total(source: ResponseSource, column: ItemColumn) -> bool:
     """Return whether a column is a total that --ignore names.
 
     Other ignored columns stay in the check, because the file's total may still include them.
@@ -192,10 +196,10 @@ def _is_unchecked(source: ResponseSource, column: ItemColumn) -> bool:
     return source.options.ignores(column.header) and is_headed_as_a_total(column.header)
 
 
-def _with_the_totals_keys(
+def _with_inferred_keys(
     source: ResponseSource,
     export: Export,
-    finding: Finding,
+    total_match: TotalMatch,
     columns: Mapping[int, ItemColumn],
     known: Mapping[int, Item],
     may_ask: bool,
@@ -204,17 +208,19 @@ def _with_the_totals_keys(
 
     If `may_ask` is true, also ask the user about a total that contradicts the items or the file's own key.
     """
-    own = [at for at, key in finding.keys.items() if Item(key=columns[at].key).has_another_key(key)]
-    if may_ask and finding.check and (own or not finding.is_met):
-        ask_about_the_total(source, export, finding, [columns[at].id for at in own])
-    given = [known[at].id for at, key in finding.keys.items() if at in known and known[at].has_another_key(key)]
+    own = [i for i, key in total_match.keys.items() if Item(key=columns[i].key).has_another_key(key)]
+    if may_ask and total_match.check and (own or not total_match.is_met):
+        ask_about_the_total(source, export, total_match, [columns[i].id for i in own])
+    given = [known[i].id for i, key in total_match.keys.items() if i in known and known[i].has_another_key(key)]
     source.note(N_("Items for which the file’s total follows another key"), names=given)
-    found = {at: key for at, key in finding.keys.items() if not columns[at].key and not (at in known and known[at].key)}
+    found = {i: key for i, key in total_match.keys.items() if not columns[i].key and not (i in known and known[i].key)}
     source.note(N_("Keys that were worked out from the file’s total"), len(found))
-    return {at: replace(columns[at], key=key) for at, key in found.items()}
+    return {i: replace(columns[i], key=key) for i, key in found.items()}
 
 
-def matching(source: ResponseSource, option: str, patterns: Sequence[str], columns: Sequence[ItemColumn]) -> set[int]:
+def matching_columns(
+    source: ResponseSource, option: str, patterns: Sequence[str], columns: Sequence[ItemColumn]
+) -> set[int]:
     """Return the indices of the columns that an option's names or patterns match.
 
     An exact header or id is taken literally, even if it contains * or ?. It is an error if a pattern matches nothing.
@@ -222,12 +228,12 @@ def matching(source: ResponseSource, option: str, patterns: Sequence[str], colum
     names = [(fold(column.header), fold(column.id)) for column in columns]
     found = set()
     for pattern in patterns:
-        places = [at for at, own in enumerate(names) if fold(pattern) in own]
-        places = places or [at for at, own in enumerate(names) if any(fnmatchcase(n, fold(pattern)) for n in own)]
-        if not places and not _is_in_the_header(source, pattern, option):
+        indices = [i for i, own in enumerate(names) if fold(pattern) in own]
+        indices = indices or [i for i, own in enumerate(names) if any(fnmatchcase(n, fold(pattern)) for n in own)]
+        if not indices and not _is_in_the_header(source, pattern, option):
             hint = suggest(pattern, [column.id for column in columns])
             source.refuse(f"{option} {quoted(pattern)} matches no column. {hint}")
-        found.update(places)
+        found.update(indices)
     return found
 
 
@@ -243,7 +249,7 @@ def _known_items(
     """Return the matching item of each column, by index. A table without a header may be matched by position."""
     if not known:
         return {}
-    items = match(source, columns, known)
+    items = match_items(source, columns, known)
     if export.headed:
         if not items and any(column.stem for column in columns.values()) and all(item.stem for item in known):
             source.refuse(
@@ -273,19 +279,19 @@ def _shared_items(
     export: Export,
     columns: Mapping[int, ItemColumn],
     keyed: Mapping[int, Item],
-    old: Sequence[Item],
+    old_items: Sequence[Item],
 ) -> dict[int, Item]:
     """Return the old bank's item for each column that has one.
 
     A column that the key has matched is looked up under the id that it has in the key.
     """
-    if not old or not (export.headed or keyed):
-        return _known_items(source, export, columns, old)
+    if not old_items or not (export.headed or keyed):
+        return _known_items(source, export, columns, old_items)
     named = {
-        at: replace(columns[at], header=item.id, id=item.id, stem=columns[at].stem or item.stem)
-        for at, item in keyed.items()
+        i: replace(columns[i], header=item.id, id=item.id, stem=columns[i].stem or item.stem)
+        for i, item in keyed.items()
     }
-    return match(source, {**columns, **named}, old)
+    return match_items(source, {**columns, **named}, old_items)
 
 
 def _renamed(
@@ -293,7 +299,7 @@ def _renamed(
 ) -> dict[int, ItemColumn]:
     """Return the columns at the indices `new`, each with an id that no other column or item has."""
     taken = ids | {column.id for column in columns.values()}
-    renamed = {at: replace(columns[at], id=unused_id(columns[at].id, taken)) for at in new}
+    renamed = {i: replace(columns[i], id=unused_id(columns[i].id, taken)) for i in new}
     source.note(RENAMED, names=[column.id for column in renamed.values()])
     return renamed
 

@@ -8,21 +8,27 @@ import numpy as np
 from icc_report.core.responses.exports import Export, ItemColumn
 from icc_report.core.responses.options import matches
 from icc_report.core.responses.source import ResponseSource
-from icc_report.responses.columns.item_columns import Profiles, Sorted, is_about_people, shape, sort_columns
+from icc_report.responses.columns.item_columns import (
+    ColumnClasses,
+    Profiles,
+    classify_columns,
+    header_pattern,
+    is_about_people,
+)
 from icc_report.responses.columns.profiles import usual_profile
 from icc_report.responses.layouts.orientation import ask_what_a_row_is
-from icc_report.responses.totals.check import Checker, Finding
+from icc_report.responses.totals.check import TotalChecker, TotalMatch
 from icc_report.support.errors import quoted, some
 from icc_report.support.questions import Reading
 
 CLEAR, LIKELY = 3, 2  # standard errors of a correlation
 
 
-def found_items(
+def infer_items(
     source: ResponseSource,
     export: Export,
-    checker: Checker,
-    finding: Finding,
+    checker: TotalChecker,
+    total_match: TotalMatch,
     profiles: Profiles,
     totals: Collection[int],
     stated: Collection[int],
@@ -32,71 +38,79 @@ def found_items(
     `totals` are the columns with a header such as Total. `stated` are columns that a key or the anchors make items.
     """
     columns = checker.columns
-    profiles = {at: each for at, each in profiles.items() if at not in finding.sums and at != finding.total}
-    by_rule = sort_columns(columns, profiles, export.survey and source.options.kind != "test")
-    if finding.is_met:
+    profiles = {i: each for i, each in profiles.items() if i not in total_match.sums and i != total_match.total}
+    by_rule = classify_columns(columns, profiles, export.survey and source.options.kind != "test")
+    if total_match.is_met:
         if "total" in source.options.columns:
-            finding = finding._replace(sums={})  # the user named the total, so other sums add no items
-        counted = _counted(checker, finding, profiles, by_rule)
-        if finding.total in totals or not (totals or _may_be_a_subtotal(checker, finding, profiles, by_rule, counted)):
+            total_match = total_match._replace(sums={})  # the user named the total, so other sums add no items
+        counted = _columns_in_total(checker, total_match, profiles, by_rule)
+        if total_match.total in totals or not (
+            totals or _may_be_a_subtotal(checker, total_match, profiles, by_rule, counted)
+        ):
             return sorted(counted)
-    if not by_rule.shapes and export.table is not None and export.headed:
+    if not by_rule.patterns and export.table is not None and export.headed:
         ask_what_a_row_is(source, export.table)
-    items, doubtful = by_rule.items, by_rule.doubtful
-    if finding.total is not None and finding.is_met and shape(columns[finding.total].id) in by_rule.shapes:
+    items, uncertain = by_rule.items, by_rule.uncertain
+    if (
+        total_match.total is not None
+        and total_match.is_met
+        and header_pattern(columns[total_match.total].id) in by_rule.patterns
+    ):
         # The sum has a header like those of the items, so the headers cannot show which columns are items.
-        items, doubtful = [at for at in items if at in counted], sorted({*items, *doubtful} - counted)
-    items, doubtful = sorted({*items, *stated}), [at for at in doubtful if at not in stated]
-    if doubtful:
-        _ask(source, columns, items, doubtful, [at for at in profiles if at not in {*items, *doubtful}])
-    return items or doubtful
+        items, uncertain = [i for i in items if i in counted], sorted({*items, *uncertain} - counted)
+    items, uncertain = sorted({*items, *stated}), [i for i in uncertain if i not in stated]
+    if uncertain:
+        _ask_if_items(source, columns, items, uncertain, [i for i in profiles if i not in {*items, *uncertain}])
+    return items or uncertain
 
 
-def _counted(checker: Checker, finding: Finding, profiles: Profiles, by_rule: Sorted) -> set[int]:
+def _columns_in_total(
+    checker: TotalChecker, total_match: TotalMatch, profiles: Profiles, by_rule: ColumnClasses
+) -> set[int]:
     """Return the columns that the total shows to be items.
 
     These are the columns that it adds up, the parts of any other sum of similar columns (such as a second scale), and
     columns with similar headers that no sum could reveal because they are empty or all 0.
     """
-    counted = set(finding.counted & profiles.keys())
+    counted = set(total_match.counted & profiles.keys())
     if not counted:
         return counted
-    usual = usual_profile([profiles[at] for at in counted])
-    for parts in finding.sums.values():
-        if all(at in counted or (at in profiles and profiles[at].fits(usual)) for at in parts):
+    usual = usual_profile([profiles[i] for i in counted])
+    for parts in total_match.sums.values():
+        if all(i in counted or (i in profiles and profiles[i].fits(usual)) for i in parts):
             counted |= set(parts) & profiles.keys()
-    shapes = {shape(checker.columns[at].id) for at in counted}
-    unseen = [at for at in by_rule.items if at not in checker.values or not np.nan_to_num(checker.values[at]).any()]
-    unseen = [at for at in unseen if profiles[at].kind in (usual.kind, "empty")]
-    return counted | {at for at in unseen if shape(checker.columns[at].id) in shapes - {""}}
+    patterns = {header_pattern(checker.columns[i].id) for i in counted}
+    unseen = [i for i in by_rule.items if i not in checker.values or not np.nan_to_num(checker.values[i]).any()]
+    unseen = [i for i in unseen if profiles[i].kind in (usual.kind, "empty")]
+    return counted | {i for i in unseen if header_pattern(checker.columns[i].id) in patterns - {""}}
 
 
 def _may_be_a_subtotal(
-    checker: Checker, finding: Finding, profiles: Profiles, by_rule: Sorted, counted: Collection[int]
+    checker: TotalChecker, total_match: TotalMatch, profiles: Profiles, by_rule: ColumnClasses, counted: Collection[int]
 ) -> bool:
     """Return whether a sum that has no header such as Total may cover only some of the items."""
-    assert finding.total is not None
+    assert total_match.total is not None
     if not counted:
         return True
-    columns, usual = checker.columns, usual_profile([profiles[at] for at in counted])
-    of_a_family = {at for at in by_rule.items if shape(columns[at].id) in by_rule.shapes}
+    columns, usual = checker.columns, usual_profile([profiles[i] for i in counted])
+    of_a_family = {i for i in by_rule.items if header_pattern(columns[i].id) in by_rule.patterns}
     splits_a_family = len(of_a_family & set(counted)) > len(counted) / 2 and not of_a_family <= set(counted)
-    if splits_a_family and shape(columns[finding.total].id) not in by_rule.shapes:
+    if splits_a_family and header_pattern(columns[total_match.total].id) not in by_rule.patterns:
         return True
     if len(set(by_rule.items) - set(counted)) >= len(counted):
         return True
-    others = [at for at in profiles if at not in counted and at in checker.values and profiles[at].is_ordered]
-    parts = {checker.values[at].tobytes() for at in counted if at in checker.values}
-    others = [at for at in others if checker.values[at].tobytes() not in parts]
-    alike = [at for at in others if profiles[at].is_like(usual)]
-    unnamed = [at for at in others if at in alike or not is_about_people(columns[at])]
-    total = checker.values[finding.total]
-    if len(alike) >= len(counted) or any(_rises_with(checker.values[at], total, CLEAR) for at in unnamed):
+    others = [i for i in profiles if i not in counted and i in checker.values and profiles[i].is_ordered]
+    parts = {checker.values[i].tobytes() for i in counted if i in checker.values}
+    others = [i for i in others if checker.values[i].tobytes() not in parts]
+    alike = [i for i in others if profiles[i].is_like(usual)]
+    possible_items = [i for i in others if i in alike or not is_about_people(columns[i])]
+    total = checker.values[total_match.total]
+    if len(alike) >= len(counted) or any(_correlates_with(checker.values[i], total, CLEAR) for i in possible_items):
         return True
-    return len(alike) > 1 and _rises_with(np.sum([checker.values[at] for at in alike], axis=0), total, LIKELY)
+    return len(alike) > 1 and _correlates_with(np.sum([checker.values[i] for i in alike], axis=0), total, LIKELY)
 
 
-def _rises_with(column: np.ndarray, total: np.ndarray, errors: float) -> bool:
+def _correlates_with(column: np.ndarray, total: np.ndarray, errors: float) -> bool:
     """Return whether a column correlates with the total, as an item would, by over `errors` standard errors.
 
     A column that never falls as the total rises is a grade made from the total, and gives False.
@@ -109,25 +123,25 @@ def _rises_with(column: np.ndarray, total: np.ndarray, errors: float) -> bool:
     return bool(np.corrcoef(column, total)[0, 1] > errors / np.sqrt(len(column)))
 
 
-def _ask(
+def _ask_if_items(
     source: ResponseSource,
     columns: Mapping[int, ItemColumn],
     items: Sequence[int],
-    doubtful: Sequence[int],
+    uncertain: Sequence[int],
     set_aside: Sequence[int],
 ) -> None:
     """Ask the user whether the `doubtful` columns are items."""
 
-    def listed(places: Sequence[int]) -> str:
-        return some((quoted(columns[at].header) for at in places), 20)
+    def listed(indices: Sequence[int]) -> str:
+        return some((quoted(columns[i].header) for i in indices), 20)
 
-    ignoring = tuple(word for at in doubtful for word in ("--ignore", _name(columns[at])))
-    taking = tuple(word for pattern in _patterns(columns, [*items, *doubtful]) for word in ("--items", pattern))
-    if len(doubtful) == 1:
-        text = f"It is not clear whether the column {listed(doubtful)} is an item."
+    ignoring = tuple(word for i in uncertain for word in ("--ignore", _option_name(columns[i])))
+    taking = tuple(word for pattern in _item_options(columns, [*items, *uncertain]) for word in ("--items", pattern))
+    if len(uncertain) == 1:
+        text = f"It is not clear whether the column {listed(uncertain)} is an item."
         readings = [Reading("It is not an item", ignoring), Reading("It is an item", taking)]
     else:
-        text = f"It is not clear whether these columns are items: {listed(doubtful)}."
+        text = f"It is not clear whether these columns are items: {listed(uncertain)}."
         readings = [Reading("None of them is an item", ignoring), Reading("All of them are items", taking)]
         readings.append(
             Reading(
@@ -137,15 +151,15 @@ def _ask(
     source.ask(f"{text} Already set aside: {listed(set_aside)}." if set_aside else text, readings=readings)
 
 
-def _name(column: ItemColumn) -> str:
+def _option_name(column: ItemColumn) -> str:
     """Return the name by which an option can refer to a column: its id if it has a stem, or else its header."""
     return column.id if column.stem else column.header
 
 
-def _patterns(columns: Mapping[int, ItemColumn], chosen: Collection[int]) -> list[str]:
+def _item_options(columns: Mapping[int, ItemColumn], chosen: Collection[int]) -> list[str]:
     """Return values for --items that select exactly these columns, using a pattern such as Q* where possible."""
-    others = [name for at in columns.keys() - set(chosen) for name in (columns[at].id, columns[at].header)]
-    starts = {at: re.match(r"[^\d[*?]*(?=\d)", columns[at].id) for at in sorted(chosen)}
-    wildcards = {at: f"{start[0]}*" for at, start in starts.items() if start}
+    others = [name for i in columns.keys() - set(chosen) for name in (columns[i].id, columns[i].header)]
+    starts = {i: re.match(r"[^\d[*?]*(?=\d)", columns[i].id) for i in sorted(chosen)}
+    wildcards = {i: f"{start[0]}*" for i, start in starts.items() if start}
     exact = {each for each in set(wildcards.values()) if not any(matches(name, each) for name in others)}
-    return list(dict.fromkeys(wildcards[at] if wildcards.get(at) in exact else _name(columns[at]) for at in starts))
+    return list(dict.fromkeys(wildcards[i] if wildcards.get(i) in exact else _option_name(columns[i]) for i in starts))

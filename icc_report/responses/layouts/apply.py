@@ -10,11 +10,11 @@ import numpy as np
 from icc_report.core.responses.exports import Export, ItemColumn
 from icc_report.core.responses.layout import ItemPlaces, Layout, RowRole, Rows
 from icc_report.core.responses.source import ResponseSource
-from icc_report.responses.layouts.long import refuse_several_answers, with_whole_ids
-from icc_report.responses.layouts.marks import marked_questions
+from icc_report.responses.layouts.long import refuse_several_answers, with_topic_in_ids
+from icc_report.responses.layouts.marks import interpret_tool_marks
 from icc_report.responses.layouts.reordering import in_one_order
 from icc_report.responses.layouts.rows import role_of_label, without
-from icc_report.responses.layouts.versions import Versions, have_other_options, keys_of, with_keys
+from icc_report.responses.layouts.versions import Versions, have_shuffled_options, keys_of, with_keys
 from icc_report.support.language import N_
 from icc_report.support.tables.cells import identities
 from icc_report.support.tables.frames import Frame
@@ -49,10 +49,10 @@ def apply_layout(source: ResponseSource, table: Frame, layout: Layout, versions:
     if layout.item is not None:
         assert layout.person is not None
         people = people.take(people[layout.item].where(bool))
-        people = people.with_columns({at: people[at].map(_evenly_spaced) for at in (layout.person, layout.item)})
-        columns, lines = _spread(source, people, layout)
+        people = people.with_columns({i: people[i].map(_collapse_spaces) for i in (layout.person, layout.item)})
+        columns, lines = _long_columns(source, people, layout)
     else:
-        columns = _wide(source, table, people, layout, versions)
+        columns = _wide_columns(source, table, people, layout, versions)
     export = Export(
         layout.kind,
         columns,
@@ -69,7 +69,7 @@ def apply_layout(source: ResponseSource, table: Frame, layout: Layout, versions:
         total=layout.total,
         long=layout.item is not None,
     )
-    return marked_questions(source, export) if layout.marked else export
+    return interpret_tool_marks(source, export) if layout.marked else export
 
 
 def note_rows(source: ResponseSource, rows: Rows) -> None:
@@ -79,26 +79,26 @@ def note_rows(source: ResponseSource, rows: Rows) -> None:
         source.note(what, counts[role])
 
 
-def _evenly_spaced(text: str) -> str:
+def _collapse_spaces(text: str) -> str:
     return " ".join(text.split())
 
 
-def _spread(source: ResponseSource, table: Frame, layout: Layout) -> tuple[list[ItemColumn], np.ndarray]:
+def _long_columns(source: ResponseSource, table: Frame, layout: Layout) -> tuple[list[ItemColumn], np.ndarray]:
     """Return a column for each question of a long table, and the line number of each person's first row."""
     assert layout.person is not None and layout.item is not None
     if layout.topic is not None:
-        table = with_whole_ids(table, layout.person, layout.item, layout.topic)
+        table = with_topic_in_ids(table, layout.person, layout.item, layout.topic)
     refuse_several_answers(source, table, layout)
     topics = _topics(table, layout.item, layout.topic)
-    places = {role: at for role, at in layout.items[0]._asdict().items() if isinstance(at, int)}
-    values = [table[at] for at in places.values()]
+    indices = {role: i for role, i in layout.items[0]._asdict().items() if isinstance(i, int)}
+    values = [table[i] for i in indices.values()]
     spread = spread_long(table[layout.person], table[layout.item], values, table.lines, source.refuse)
     columns = []
     for name, cells in spread.columns.items():
-        own = dict(zip(places, cells, strict=True))
+        own = dict(zip(indices, cells, strict=True))
         column = ItemColumn(name, own.get("answer"), own.get("score"), topic=topics.get(name, ""))
         columns.append(with_keys(source, column, own.get("key")))
-    return [_as_typed(column) for column in columns], spread.lines
+    return [_lone_marks_as_answers(column) for column in columns], spread.lines
 
 
 def _topics(table: Frame, item: int, topic: int | None) -> dict[str, str]:
@@ -109,14 +109,16 @@ def _topics(table: Frame, item: int, topic: int | None) -> dict[str, str]:
     return {table[item][row]: table[topic][row] for row in firsts[counts.argsort(kind="stable")].tolist()}
 
 
-def _wide(source: ResponseSource, table: Frame, people: Frame, layout: Layout, versions: Versions) -> list[ItemColumn]:
+def _wide_columns(
+    source: ResponseSource, table: Frame, people: Frame, layout: Layout, versions: Versions
+) -> list[ItemColumn]:
     """Return a column for each question of a wide table, with any key, stem, topic and maximum."""
-    maximums, wordings = (_only_row(source, table, layout.rows, role) for role in ("maximum", "wording"))
-    topics = _only_row(source, table, layout.rows, "topic")
+    maximums, wordings = (_first_row_with_role(source, table, layout.rows, role) for role in ("maximum", "wording"))
+    topics = _first_row_with_role(source, table, layout.rows, "topic")
     keys = keys_of(source, table, people, layout, versions.keys)
     if versions.order:
         people, layout, keys = in_one_order(source, people, layout, keys, versions.order)
-    is_shuffled = have_other_options(source, people, layout, keys, versions.order)
+    is_shuffled = have_shuffled_options(source, people, layout, keys, versions.order)
     columns = []
     for item in layout.items:
         if (keys or versions.order) and item.answer is not None and item.answer == layout.version:
@@ -128,35 +130,41 @@ def _wide(source: ResponseSource, table: Frame, people: Frame, layout: Layout, v
             marks=None if item.score is None else people[item.score],
         )
         column = with_keys(source, column, keys.get(item.answer) if item.key is None else people[item.key], is_shuffled)
-        columns.append(column if layout.marked else _described(_as_typed(column, item), item, maximums, wordings))
+        columns.append(
+            column
+            if layout.marked
+            else _with_stem_and_maximum(_lone_marks_as_answers(column, item), item, maximums, wordings)
+        )
     return columns
 
 
-def _as_typed(column: ItemColumn, places: ItemPlaces | None = None) -> ItemColumn:
+def _lone_marks_as_answers(column: ItemColumn, item_columns: ItemPlaces | None = None) -> ItemColumn:
     """Return the column with its marks treated as answers, if the table has no answer column for the item.
 
     Marks that stand alone may have been typed by hand, so they must be checked for missing-value codes as answers are.
     """
-    is_alone = column.answers is None and (places is None or places.answer is None)
+    is_alone = column.answers is None and (item_columns is None or item_columns.answer is None)
     return replace(column, answers=column.marks, marks=None) if is_alone else column
 
 
-def _only_row(source: ResponseSource, table: Frame, rows: Rows, role: RowRole) -> list[str]:
+def _first_row_with_role(source: ResponseSource, table: Frame, rows: Rows, role: RowRole) -> list[str]:
     """Return the cells of the first row with this role, without its label, or empty cells if there is none."""
-    found = [table.row(at) for at in np.flatnonzero(np.isin(table.lines, [n for n in rows if rows[n] == role]))]
+    found = [table.row(i) for i in np.flatnonzero(np.isin(table.lines, [n for n in rows if rows[n] == role]))]
     cells = [["" if role_of_label(cell) else cell for cell in row] for row in found]
     return cells[0] if cells else [""] * len(table.header)
 
 
-def _described(column: ItemColumn, item: ItemPlaces, maximums: Sequence[str], wordings: Sequence[str]) -> ItemColumn:
+def _with_stem_and_maximum(
+    column: ItemColumn, item: ItemPlaces, maximums: Sequence[str], wordings: Sequence[str]
+) -> ItemColumn:
     """Return the column with its stem and its maximum.
 
     The maximum can come from a row of maximums, from a header such as "Q1 (5 marks)", or from cells such as 3/5.
     """
-    place = item.score if item.score is not None else item.answer
-    assert place is not None
-    stem, maximum = column.stem or wordings[place], maximums[place]
-    name = column.id or (column.header if wordings[place] or column.topic else "")
+    index = item.score if item.score is not None else item.answer
+    assert index is not None
+    stem, maximum = column.stem or wordings[index], maximums[index]
+    name = column.id or (column.header if wordings[index] or column.topic else "")
     if stated := HEADER_WITH_MAXIMUM.fullmatch(column.header):
         before, *ways = stated.groups("")  # all but one of the groups for the maximum are empty
         name, maximum = before if len(before.split()) <= 2 else "", "".join(ways)

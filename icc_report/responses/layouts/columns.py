@@ -18,30 +18,30 @@ ROLES = {"key": KEY, "score": SCORE, "answer": ANSWER}  # in the order in which 
 ITEM_ROLES = tuple(ROLES)
 
 
-def one_each(table: Frame) -> list[ItemPlaces]:
+def columns_as_items(table: Frame) -> list[ItemPlaces]:
     """Return every column as a separate possible item.
 
     A column without a header is named by its number, as in "column 3", or left out if it is empty.
     """
-    names = [name or f"column {at}" for at, name in enumerate(whole_numbers(list(table.header)), 1)]
-    used = [at for at, name in enumerate(table.header) if name or any(table[at].counts)]
-    return [ItemPlaces(ItemColumn(names[at]), answer=at) for at in used]
+    names = [name or f"column {i}" for i, name in enumerate(whole_numbers(list(table.header)), 1)]
+    used = [i for i, name in enumerate(table.header) if name or any(table[i].counts)]
+    return [ItemPlaces(ItemColumn(names[i]), answer=i) for i in used]
 
 
-def grouped(table: Frame) -> list[ItemPlaces]:
+def group_question_columns(table: Frame) -> list[ItemPlaces]:
     """Return the possible items, combining columns such as 'Q1', 'Q1 Key' and 'Q1 Marks' into one question."""
     questions: dict[str, dict[str, int]] = {}
-    for at, header in enumerate(table.header):
+    for i, header in enumerate(table.header):
         role, name = _role_and_name(header)
-        if role == "score" and table[at].share(lambda text: score_of(text) is not None) < 0.5:
+        if role == "score" and table[i].share(lambda text: score_of(text) is not None) < 0.5:
             role = "key"  # a column such as 'Q1 correct' that holds letters is the key
-        questions.setdefault(name, {}).setdefault(role, at)
-    several = {name: places for name, places in questions.items() if name and len(places) > 1}
+        questions.setdefault(name, {}).setdefault(role, i)
+    several = {name: indices for name, indices in questions.items() if name and len(indices) > 1}
     if len(several) < 2:
-        return one_each(table)
-    taken = {at for places in several.values() for at in places.values()}
-    found = [_question(table, name, places) for name, places in several.items()]
-    found += [item for item in one_each(table) if item.answer not in taken]
+        return columns_as_items(table)
+    taken = {i for indices in several.values() for i in indices.values()}
+    found = [_question(table, name, indices) for name, indices in several.items()]
+    found += [item for item in columns_as_items(table) if item.answer not in taken]
     return sorted(found, key=lambda item: item.answer or item.score or 0)
 
 
@@ -54,16 +54,16 @@ def _role_and_name(header: str) -> tuple[str, str]:
     return "answer", words
 
 
-def _question(table: Frame, name: str, places: dict[str, int]) -> ItemPlaces:
+def _question(table: Frame, name: str, indices: dict[str, int]) -> ItemPlaces:
     """Return one question from the indices of its columns by role, with an id that is derived from `name`."""
-    header = table.header[places.get("answer", min(places.values()))]
+    header = table.header[indices.get("answer", min(indices.values()))]
     number = re.fullmatch(r"(?:q|question|item)? ?(\d+(?: ?[a-z])?)", name)
     is_plain = words_of(header) == name
     about = ItemColumn(header, id="" if is_plain else f"Q{number[1].replace(' ', '')}" if number else name)
-    return ItemPlaces(about, **places)
+    return ItemPlaces(about, **indices)
 
 
-def mapped(source: ResponseSource, table: Frame) -> list[ItemPlaces]:
+def mapped_questions(source: ResponseSource, table: Frame) -> list[ItemPlaces]:
     """Return the questions that the patterns of --map answer, key and score describe.
 
     The first column that each pattern matches belongs to the first question, the second to the second, and so on.
@@ -71,8 +71,8 @@ def mapped(source: ResponseSource, table: Frame) -> list[ItemPlaces]:
     patterns = {role: source.options.columns[role] for role in ROLES if role in source.options.columns}
     matches: dict[str, dict[int, str]] = {}
     for role, pattern in patterns.items():
-        taken = {at for found in matches.values() for at in found}
-        matches[role] = {at: name for at, name in _matching(pattern, table.header) if at not in taken}
+        taken = {i for found in matches.values() for i in found}
+        matches[role] = {i: name for i, name in _matching(pattern, table.header) if i not in taken}
         if not matches[role]:
             source.refuse(f"--map {role}={quoted(pattern)} matches no column. {suggest(pattern, table.header)}")
     if len(set(map(len, matches.values()))) > 1 or patterns.keys() == {"key"}:
@@ -83,8 +83,8 @@ def mapped(source: ResponseSource, table: Frame) -> list[ItemPlaces]:
         )
     names = (matches.get("answer") or matches["score"]).values()
     items = []
-    for name, *places in zip(names, *matches.values(), strict=True):
-        item = _question(table, words_of(name), dict(zip(matches, places, strict=True)))
+    for name, *indices in zip(names, *matches.values(), strict=True):
+        item = _question(table, words_of(name), dict(zip(matches, indices, strict=True)))
         is_a_stem = len(name.split()) > 3
         items.append(item._replace(about=replace(item.about, id="", stem=name)) if is_a_stem else item)
     return items
@@ -93,18 +93,18 @@ def mapped(source: ResponseSource, table: Frame) -> list[ItemPlaces]:
 def _matching(pattern: str, header: Sequence[str]) -> Iterator[tuple[int, str]]:
     """Yield the index of each column that a pattern matches, with the text that its * stands for."""
     regex = re.escape(fold(pattern)).replace(r"\*", "(.*)").replace(r"\?", ".")
-    for at, name in enumerate(header):
+    for i, name in enumerate(header):
         if found := re.fullmatch(regex, name, re.IGNORECASE | re.DOTALL):
-            yield at, " ".join(found.groups()).strip(" -–:._") or name
+            yield i, " ".join(found.groups()).strip(" -–:._") or name
 
 
-def place_of(source: ResponseSource, table: Frame, role: str) -> int | None:
+def mapped_column(source: ResponseSource, table: Frame, role: str) -> int | None:
     """Return the index of the column that --map gives this role, or None if --map does not name the role."""
     name = source.options.columns.get(role)
     if name is None:
         return None
-    named = [item for item in one_each(table) if fold(name) == fold(item.about.header)]
-    places = [item.answer for item in named] or [at for at, _ in _matching(name, table.header)]
-    if len(places) != 1:
+    named = [item for item in columns_as_items(table) if fold(name) == fold(item.about.header)]
+    indices = [item.answer for item in named] or [i for i, _ in _matching(name, table.header)]
+    if len(indices) != 1:
         source.refuse(f"--map {role}={quoted(name)} must match exactly one column. {suggest(name, table.header)}")
-    return places[0]
+    return indices[0]

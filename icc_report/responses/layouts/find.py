@@ -19,7 +19,7 @@ from icc_report.responses.layouts.long import long_layout
 from icc_report.responses.layouts.propose import propose_layout
 from icc_report.responses.layouts.rows import find_rows
 from icc_report.responses.layouts.versions import Versions
-from icc_report.responses.people.person_columns import table_behind
+from icc_report.responses.people.person_columns import source_table
 from icc_report.support.tables.unsupported import refuse_known_text
 
 
@@ -36,7 +36,7 @@ def import_questions(source: ResponseSource, registry: Registry, versions: Versi
             raise ContractError("each column of an Export needs a cell for each of its lines")
     if isinstance(found, Export):
         if source.options.columns.keys() <= {"person", "total"} and not versions.order:
-            return _of_people_alone(source, found)
+            return _without_special_rows(source, found)
         found = propose_layout(source)  # these options need the columns of a table, which an Export lacks
     layout = _with_options(source, found)
     if versions.order and layout.item is not None:
@@ -54,40 +54,40 @@ def _with_options(source: ResponseSource, found: LaidOut) -> Layout:
     if "item" in mapped and layout.item is None:
         layout = long_layout(source, table) or layout
     elif layout.item is None and not mapped.keys().isdisjoint(columns.ITEM_ROLES):
-        items = tuple(columns.mapped(source, table))
+        items = tuple(columns.mapped_questions(source, table))
         layout = replace(layout, items=items, certain=True, marked=layout.marked and "score" in mapped)
     elif layout.item is None and layout.headed:
-        layout = replace(layout, items=(*layout.items, *_named_besides(source, found)))
+        layout = replace(layout, items=(*layout.items, *_extra_named_items(source, found)))
     if layout.item is None:
-        layout = replace(layout, rows={**layout.rows, **_repeated(source)})
+        layout = replace(layout, rows={**layout.rows, **_stated_repeats(source)})
     if "version" in mapped:
-        layout = replace(layout, version=columns.place_of(source, table, "version"))
+        layout = replace(layout, version=columns.mapped_column(source, table, "version"))
     return layout
 
 
-def _repeated(source: ResponseSource) -> dict[int, RowRole]:
+def _stated_repeats(source: ResponseSource) -> dict[int, RowRole]:
     """Return the role "repeated" for each line that --row repeated names."""
     return dict.fromkeys(source.options.rows.get("repeated", ()), "repeated")
 
 
-def _named_besides(source: ResponseSource, found: LaidOut) -> list[ItemPlaces]:
+def _extra_named_items(source: ResponseSource, found: LaidOut) -> list[ItemPlaces]:
     """Return the columns that --items names exactly, but that the importer did not take as items."""
-    used = {place for item in found.layout.items for place in item[1:]}
+    used = {index for item in found.layout.items for index in item[1:]}
     named = [name for name in source.options.items if not any(sign in name for sign in "*?")]
-    others = [item for item in columns.one_each(found.table) if item.answer not in used] if named else []
+    others = [item for item in columns.columns_as_items(found.table) if item.answer not in used] if named else []
     others = [item for item in others if any(matches(item.about.header, name) for name in named)]
     return [item._replace(answer=None, score=item.answer) if found.layout.marked else item for item in others]
 
 
-def _of_people_alone(source: ResponseSource, export: Export) -> tuple[Export, Layout]:
+def _without_special_rows(source: ResponseSource, export: Export) -> tuple[Export, Layout]:
     """Return an importer's export without the rows that are not people, and a layout that describes it."""
-    table, rows = table_behind(source, export)
+    table, rows = source_table(source, export)
     roles = find_rows(source, table.take(rows)) if table.columns else {}
-    roles |= _repeated(source)
+    roles |= _stated_repeats(source)
     note_rows(source, roles)
-    places = {name: at for at, name in enumerate(table.header)}
+    indices = {name: i for i, name in enumerate(table.header)}
     items = tuple(
-        ItemPlaces(replace(each, answers=None, marks=None), places.get(each.header)) for each in export.columns
+        ItemPlaces(replace(each, answers=None, marks=None), indices.get(each.header)) for each in export.columns
     )
     layout = Layout(export.kind, items, rows=roles, person=export.person, total=export.total)
     return export.among(~np.isin(export.lines, list(roles))), layout

@@ -18,7 +18,11 @@ def header_row(source: ResponseSource) -> Row:
         return head[0]
     widest = max(len(_filled(row)) for row in head)
     full = [row for row in head if len(_filled(row)) >= max(widest / 2, min(widest, 2))]
-    header = _stated(source) if "header" in source.options.rows else _naming_known_items(source) or _by_shape(full)
+    header = (
+        _stated_header(source)
+        if "header" in source.options.rows
+        else _row_with_known_ids(source) or _header_by_shape(full)
+    )
     if header is None:
         return Row(full[0].line - 1, [""] * max(len(row.cells) for row in full))
     below = [row for row in full if row.line > header.line]
@@ -27,7 +31,7 @@ def header_row(source: ResponseSource) -> Row:
     return _completed(header, [row for row in head if row.line < header.line])
 
 
-def _stated(source: ResponseSource) -> Row | None:
+def _stated_header(source: ResponseSource) -> Row | None:
     """Return the row that --row header names, or None for --row header=0."""
     header = source.header(any)
     if header is None and source.options.rows["header"] != (0,):
@@ -37,29 +41,29 @@ def _stated(source: ResponseSource) -> Row | None:
     return header
 
 
-def _naming_known_items(source: ResponseSource) -> Row | None:
+def _row_with_known_ids(source: ResponseSource) -> Row | None:
     """Return the row with the most ids of the bank or the key, or None unless it has over half of them."""
     known, rows = set(map(fold, source.known)), source.head
     counts = [len(known.intersection(whole_numbers(list(map(fold, set(row.cells)))))) for row in rows]
     return rows[counts.index(max(counts))] if max(counts) > len(known) / 2 else None
 
 
-def _by_shape(full: Sequence[Row]) -> Row | None:
+def _header_by_shape(full: Sequence[Row]) -> Row | None:
     """Return the row that looks most like a header, or None if every row looks like a person's.
 
     That is the first row that is unlike the people's and has nearly as many distinct cells as any such row. If it has
     merged cells, the next such row is taken instead.
     """
-    unlike = [row for at, row in enumerate(full[:DEPTH]) if is_unlike_people(row, full[at + 1 :])]
+    unlike = [row for i, row in enumerate(full[:DEPTH]) if is_unlike_people(row, full[i + 1 :])]
     names = {row.line: len(set(_filled(row))) for row in unlike}
     header = next((row for row in unlike if names[row.line] >= max(0.75 * max(names.values()), 2)), None)
     following = next((row for row in unlike if header and row.line > header.line), None)
-    if header and following and _continues(header, following):
+    if header and following and _is_second_header_row(header, following):
         return following
     return header or next(iter(unlike), None)
 
 
-def _continues(header: Row, following: Row) -> bool:
+def _is_second_header_row(header: Row, following: Row) -> bool:
     """Return whether a row is the second line of a header, which names the columns under merged cells."""
     pairs = zip(header.cells, following.cells, strict=False)
     return sum(bool(lower.strip()) and not upper.strip() for upper, lower in pairs) > 1
@@ -72,14 +76,14 @@ def is_unlike_people(row: Row, below: Sequence[Row]) -> bool:
     if len(numbers) > max(len(filled) / 2, 2) and all(low < high for low, high in pairwise(numbers)):
         return True
     others = [other.cells for other in below if other.cells != row.cells]
-    words = [(at, cell.strip()) for at, cell in enumerate(row.cells) if cell.strip() and to_number(cell) is None]
+    words = [(i, cell.strip()) for i, cell in enumerate(row.cells) if cell.strip() and to_number(cell) is None]
     texts = {cell.strip() for cell in set().union(*others)}
-    own = [text for at, text in words if text not in texts or (len(text) > 1 and not _is_in_column(text, at, others))]
+    own = [text for i, text in words if text not in texts or (len(text) > 1 and not _is_in_column(text, i, others))]
     return len(own) >= len(filled) / 2 and (len(set(own)) > 1 or len(filled) == 1)
 
 
-def _is_in_column(text: str, place: int, rows: Sequence[Sequence[str]]) -> bool:
-    return any(place < len(cells) and cells[place].strip() == text for cells in rows)
+def _is_in_column(text: str, index: int, rows: Sequence[Sequence[str]]) -> bool:
+    return any(index < len(cells) and cells[index].strip() == text for cells in rows)
 
 
 def _completed(header: Row, above: Sequence[Row]) -> Row:
@@ -89,15 +93,15 @@ def _completed(header: Row, above: Sequence[Row]) -> Row:
     if not titles:
         return header
     merged = [cell.strip() for cell in titles[-1]]
-    for at in range(1, len(merged)):  # a merged cell spans to the right
-        merged[at] = merged[at] or merged[at - 1]
+    for i in range(1, len(merged)):  # a merged cell spans to the right
+        merged[i] = merged[i] or merged[i - 1]
     counts = Counter(own)
     names = []
-    for at, name in enumerate(own):
+    for i, name in enumerate(own):
         if not name:
-            name = next((title[at] for title in reversed(titles) if title[at].strip()), "")
+            name = next((title[i] for title in reversed(titles) if title[i].strip()), "")
         elif counts[name] > 1:
-            name = f"{merged[at]} {name}"
+            name = f"{merged[i]} {name}"
         names.append(name)
     return Row(header.line, names)
 

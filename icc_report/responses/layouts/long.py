@@ -8,8 +8,8 @@ from icc_report.core.responses.exports import ItemColumn
 from icc_report.core.responses.layout import ItemPlaces, Layout
 from icc_report.core.responses.options import Responses
 from icc_report.core.responses.source import ResponseSource
-from icc_report.responses.layouts.columns import place_of
-from icc_report.responses.layouts.long_values import LongTable, value_places, varies_within
+from icc_report.responses.layouts.columns import mapped_column
+from icc_report.responses.layouts.long_values import LongTable, value_columns, varies_within
 from icc_report.responses.vocabulary import LONG_ITEM, LONG_VALUE, PERSON, TOPIC, WHO, says
 from icc_report.support.errors import quoted, some
 from icc_report.support.language import N_
@@ -17,7 +17,7 @@ from icc_report.support.questions import Reading
 from icc_report.support.tables.cells import Cells, identities
 from icc_report.support.tables.frames import Frame
 
-STRAY_TOPICS = 0.1  # the share of items that may have a second topic, for example through a typing mistake
+SECOND_TOPIC_SHARE = 0.1  # the share of items that may have a second topic, for example through a typing mistake
 LONGEST_ID = 100  # characters. A longer text is a question's wording and not an id
 
 
@@ -55,15 +55,15 @@ def long_layout(source: ResponseSource, table: Frame) -> Layout | None:
     long = LongTable(source, table, person, item)
     topic = _topic_column(long)
     if topic is not None:
-        table = with_whole_ids(table, person, item, topic)
-    places = value_places(long._replace(table=table))
-    if options.cells == "options" and places["answer"] is not None:
-        places["score"] = None
-    is_rated = places["answer"] is not None and says("rating", table.header[places["answer"]])
-    varies = {role: _first_conflict(table, [person, item], [at]) for role, at in places.items() if at is not None}
+        table = with_topic_in_ids(table, person, item, topic)
+    indices = value_columns(long._replace(table=table))
+    if options.cells == "options" and indices["answer"] is not None:
+        indices["score"] = None
+    is_rated = indices["answer"] is not None and says("rating", table.header[indices["answer"]])
+    varies = {role: _first_conflict(table, [person, item], [i]) for role, i in indices.items() if i is not None}
     if "score" in varies and varies.get("answer") and not varies["score"]:
-        places["answer"] = None  # there is a row for each option, and each repeats the question's score
-    items = (ItemPlaces(ItemColumn(""), **places),)
+        indices["answer"] = None  # there is a row for each option, and each repeats the question's score
+    items = (ItemPlaces(ItemColumn(""), **indices),)
     return Layout(N_("Long table"), items, person=person, item=item, topic=topic, certain=True, survey=is_rated)
 
 
@@ -73,19 +73,17 @@ def _item_column(source: ResponseSource, table: Frame) -> int:
     Among several candidates, prefer one whose values repeat, then one that holds ids rather than topics or wordings,
     and then the one with the most distinct values.
     """
-    if (mapped := place_of(source, table, "item")) is not None:
+    if (mapped := mapped_column(source, table, "item")) is not None:
         return mapped
 
-    def merit(place: int) -> tuple[bool, bool, int]:
-        names = table[place].counts
-        is_a_topic = says(TOPIC, table.header[place])
+    def preference(index: int) -> tuple[bool, bool, int]:
+        names = table[index].counts
+        is_a_topic = says(TOPIC, table.header[index])
         return len(names) < len(table), not is_a_topic and max(map(len, names), default=0) <= LONGEST_ID, len(names)
 
     options = source.options
-    headed = [
-        at for at, name in enumerate(table.header) if says(LONG_ITEM, name) and not options.describes_people(name)
-    ]
-    return max(headed, key=merit)
+    headed = [i for i, name in enumerate(table.header) if says(LONG_ITEM, name) and not options.describes_people(name)]
+    return max(headed, key=preference)
 
 
 def _person_column(source: ResponseSource, table: Frame, item: int) -> int | None:
@@ -95,16 +93,16 @@ def _person_column(source: ResponseSource, table: Frame, item: int) -> int | Non
     preferred, because two people may share a name. A header such as "subject" may also mean the topic, so such a column
     ranks lower unless it distinguishes the rows of each item.
     """
-    if (mapped := place_of(source, table, "person")) is not None:
+    if (mapped := mapped_column(source, table, "person")) is not None:
         return mapped
-    people = [at for at, name in enumerate(table.header) if _may_name_people(name, source.options)]
-    repeating = [at for at in people if len(table[at].counts) < len(table)]
+    people = [i for i, name in enumerate(table.header) if _may_name_people(name, source.options)]
+    repeating = [i for i in people if len(table[i].counts) < len(table)]
 
-    def merit(place: int) -> tuple[bool, bool, int]:
-        is_sure = not says(TOPIC, table.header[place]) or _has_no_repeats(table, [place, item])
-        return varies_within(table, item, place), is_sure, len(table[place].counts)
+    def preference(index: int) -> tuple[bool, bool, int]:
+        is_sure = not says(TOPIC, table.header[index]) or _has_no_repeats(table, [index, item])
+        return varies_within(table, item, index), is_sure, len(table[index].counts)
 
-    return max(repeating, key=merit) if len(repeating) > 1 else next(iter(repeating), None)
+    return max(repeating, key=preference) if len(repeating) > 1 else next(iter(repeating), None)
 
 
 def _topic_column(long: LongTable) -> int | None:
@@ -113,23 +111,23 @@ def _topic_column(long: LongTable) -> int | None:
     Either each item has one topic, or the items are numbered separately within each topic.
     """
     table = long.table
-    for place in long.headed(TOPIC):
-        if long.source.options.ignores(table.header[place]) or max(map(len, table[place].texts)) > LONGEST_ID:
+    for index in long.headed(TOPIC):
+        if long.source.options.ignores(table.header[index]) or max(map(len, table[index].texts)) > LONGEST_ID:
             continue
         pair = [long.person, long.item]
-        is_needed = _first_conflict(table, pair, [place]) and _has_no_repeats(table, [*pair, place])
-        pairs = identities([table[long.item], table[place]]).max() + 1
-        if is_needed or pairs <= (1 + STRAY_TOPICS) * len(table[long.item].counts):
-            return place
+        is_needed = _first_conflict(table, pair, [index]) and _has_no_repeats(table, [*pair, index])
+        pairs = identities([table[long.item], table[index]]).max() + 1
+        if is_needed or pairs <= (1 + SECOND_TOPIC_SHARE) * len(table[long.item].counts):
+            return index
     return None
 
 
-def _has_no_repeats(table: Frame, places: Sequence[int]) -> bool:
+def _has_no_repeats(table: Frame, indices: Sequence[int]) -> bool:
     """Return whether every row has a different combination of values in these columns."""
-    return bool(identities([table[at] for at in places]).max() + 1 == len(table))
+    return bool(identities([table[i] for i in indices]).max() + 1 == len(table))
 
 
-def with_whole_ids(table: Frame, person: int, item: int, topic: int) -> Frame:
+def with_topic_in_ids(table: Frame, person: int, item: int, topic: int) -> Frame:
     """Return the table with item ids such as algebra/12, if the items are numbered separately in each topic."""
     if not _first_conflict(table, [person, item], [topic]):
         return table
@@ -143,7 +141,7 @@ def _first_conflict(table: Frame, pair: Sequence[int], given: Sequence[int]) -> 
 
     Return the indices of that row and the earlier one, or None if there is no such row.
     """
-    pairs, whole = (identities([table[at] for at in places]) for places in (pair, [*pair, *given]))
+    pairs, whole = (identities([table[i] for i in indices]) for indices in (pair, [*pair, *given]))
     first = np.unique(pairs, return_index=True)[1][pairs]
     differs = np.flatnonzero(whole != whole[first])
     return (int(differs[0]), int(first[differs[0]])) if len(differs) else None
@@ -152,20 +150,20 @@ def _first_conflict(table: Frame, pair: Sequence[int], given: Sequence[int]) -> 
 def refuse_several_answers(source: ResponseSource, table: Frame, layout: Layout) -> None:
     """Stop with a question if a person has different answers to one item. Exact duplicates are allowed."""
     assert layout.person is not None and layout.item is not None
-    given = [at for at in (layout.items[0].answer, layout.items[0].score) if at is not None]
+    given = [i for i in (layout.items[0].answer, layout.items[0].score) if i is not None]
     conflict = _first_conflict(table, [layout.person, layout.item], given)
     if conflict is None:
         return
     row, earlier = conflict
     others = [
-        at for at, name in enumerate(table.header) if name and at not in given and table[at][row] != table[at][earlier]
+        i for i, name in enumerate(table.header) if name and i not in given and table[i][row] != table[i][earlier]
     ]
     text = f"This person has another answer to the same item on line {table.lines[earlier]}."
-    headers = some(quoted(table.header[at]) for at in others)
+    headers = some(quoted(table.header[i]) for i in others)
     advice = f"The two rows also differ in {headers}. Keep the rows of only one rater or attempt, and delete the rest."
     # A column that names the items repeats for many people, and tells each person's rows apart.
-    shared = [at for at in others if len(table[at].counts) <= len(table) / 5]
-    finer = [table.header[at] for at in shared if not _first_conflict(table, [layout.person, at], given)]
+    shared = [i for i in others if len(table[i].counts) <= len(table) / 5]
+    finer = [table.header[i] for i in shared if not _first_conflict(table, [layout.person, i], given)]
     readings = [Reading(f"The column {quoted(name)} holds the item ids", ("--map", f"item={name}")) for name in finer]
     readings.append(Reading(advice if others else "Delete one of the two rows."))
     source.stop_to_ask(text, readings, int(table.lines[row]))

@@ -11,7 +11,7 @@ import numpy as np
 
 from icc_report.core.keys import accepts
 from icc_report.core.responses.source import ResponseSource
-from icc_report.responses.layouts.columns import place_of
+from icc_report.responses.layouts.columns import mapped_column
 from icc_report.responses.values import score_of
 from icc_report.responses.vocabulary import ANSWER, GOLD, KEY, MAYBE_GOLD, PREDICTION, SCORE, mentions, says
 from icc_report.support.errors import quoted
@@ -22,9 +22,9 @@ from icc_report.support.tables.frames import Frame
 
 UNLIKE_THE_ANSWERS = N_("Columns that are headed like a key but do not match the answers, set aside")
 ROWS_TO_COMPARE = 5000
-OFTEN = 0.05  # the least share of answers that match a real key, even in a very hard test
+LEAST_MATCHING_SHARE = 0.05  # the least share of answers that match a real key, even in a very hard test
 
-Places = dict[str, int | None]  # the index of the column with each role
+RoleColumns = dict[str, int | None]  # the index of the column with each role
 
 
 class LongTable(NamedTuple):
@@ -39,14 +39,14 @@ class LongTable(NamedTuple):
         """Return the indices of the columns whose headers match the pattern, except person, item and groups."""
         options = self.source.options
         return [
-            at
-            for at, name in enumerate(self.table.header)
-            if at not in (self.person, self.item) and says(pattern, name) and not options.describes_people(name)
+            i
+            for i, name in enumerate(self.table.header)
+            if i not in (self.person, self.item) and says(pattern, name) and not options.describes_people(name)
         ]
 
-    def varies(self, place: int) -> bool:
+    def varies(self, index: int) -> bool:
         """Return whether a column's value differs between the rows of any one item."""
-        return varies_within(self.table, self.item, place)
+        return varies_within(self.table, self.item, index)
 
     def differ(self, first: int, second: int) -> bool:
         """Return whether two columns differ in any row."""
@@ -56,16 +56,16 @@ class LongTable(NamedTuple):
         """Return whether the answers match the column `key` often enough for it to be their key."""
         rows = np.random.default_rng(0).permutation(len(self.table))[:ROWS_TO_COMPARE].tolist()
         pairs = [(self.table[key][row], self.table[answer][row]) for row in rows]
-        return sum(accepts(right, given) for right, given in pairs if right) >= OFTEN * len(pairs)
+        return sum(accepts(right, given) for right, given in pairs if right) >= LEAST_MATCHING_SHARE * len(pairs)
 
-    def ask(self, text: str, role: str, candidates: Sequence[int], others: Places) -> None:
+    def ask(self, text: str, role: str, candidates: Sequence[int], others: RoleColumns) -> None:
         """Stop and ask the user which column has this role. Each choice also sets the roles in `others`."""
 
-        def reading(place: int) -> Reading:
-            stated = {**others, role: place}
-            maps = [f"{each}={self.table.header[at]}" for each, at in stated.items() if at is not None]
+        def reading(index: int) -> Reading:
+            stated = {**others, role: index}
+            maps = [f"{each}={self.table.header[i]}" for each, i in stated.items() if i is not None]
             words = tuple(word for each in maps for word in ("--map", each))
-            return Reading(f"The column {quoted(self.table.header[place])}", words)
+            return Reading(f"The column {quoted(self.table.header[index])}", words)
 
         more = (
             [Reading("If the table holds chosen options instead of scores, pass --map answer=COLUMN.")]
@@ -75,65 +75,65 @@ class LongTable(NamedTuple):
         self.source.stop_to_ask(f"This table has a row for each answer. {text}", [*map(reading, candidates), *more])
 
 
-def varies_within(table: Frame, item: int, place: int) -> bool:
+def varies_within(table: Frame, item: int, index: int) -> bool:
     """Return whether the column at `index` has different values in the rows of any one item."""
-    return bool(identities([table[item], table[place]]).max() >= len(table[item].counts))
+    return bool(identities([table[item], table[index]]).max() >= len(table[item].counts))
 
 
-def value_places(long: LongTable) -> Places:
+def value_columns(long: LongTable) -> RoleColumns:
     """Return the indices of the answer, key and score columns, with None for any that the table lacks.
 
     If --map names the answer or the score, only the columns that --map names are used.
     """
-    places = {role: place_of(long.source, long.table, role) for role in ("answer", "key", "score")}
-    if places["answer"] is not None or places["score"] is not None:
-        return places
-    key = places["key"] if places["key"] is not None else _first(long.headed(KEY))
-    answers = [at for at in long.headed(f"{ANSWER}|{PREDICTION}") if at != key]
-    score = _score(long, has_answers=bool(answers))
+    indices = {role: mapped_column(long.source, long.table, role) for role in ("answer", "key", "score")}
+    if indices["answer"] is not None or indices["score"] is not None:
+        return indices
+    key = indices["key"] if indices["key"] is not None else _first(long.headed(KEY))
+    answers = [i for i in long.headed(f"{ANSWER}|{PREDICTION}") if i != key]
+    score = _score_column(long, has_answers=bool(answers))
     if (given := list(filter(long.varies, answers))) or score is not None:
         answers = given
     are_predictions = not set(answers).isdisjoint(long.headed(PREDICTION))
-    keys = _keys(long, answers, is_needed=are_predictions and score is None) if key is None else [key]
-    places = {"answer": _first(answers), "key": _first(keys), "score": score}
+    keys = _key_columns(long, answers, is_needed=are_predictions and score is None) if key is None else [key]
+    indices = {"answer": _first(answers), "key": _first(keys), "score": score}
     if len(answers) > 1 and (keys or are_predictions):
-        long.ask("Which column has the answer that was given?", "answer", answers, places)
+        long.ask("Which column has the answer that was given?", "answer", answers, indices)
     if any(long.differ(keys[0], other) for other in keys[1:]):
-        long.ask("Which column has the right answer?", "key", keys, places)
-    return places
+        long.ask("Which column has the right answer?", "key", keys, indices)
+    return indices
 
 
-def _first(places: Sequence[int]) -> int | None:
-    return next(iter(places), None)
+def _first(indices: Sequence[int]) -> int | None:
+    return next(iter(indices), None)
 
 
-def _score(long: LongTable, has_answers: bool) -> int | None:
+def _score_column(long: LongTable, has_answers: bool) -> int | None:
     """Return the index of the score column, asking the user if it is not clear.
 
     Scores are numbers that differ between people, which an item's maximum does not.
     """
     table = long.table
-    others = (at for at in range(len(table.header)) if at not in (long.person, long.item))
-    marks = [at for at in others if table[at].share(lambda text: score_of(text) is not None) > 0.5 and long.varies(at)]
-    scores = [at for at in marks if mentions(SCORE, table.header[at]) and not says(KEY, table.header[at])]
+    others = (i for i in range(len(table.header)) if i not in (long.person, long.item))
+    marks = [i for i in others if table[i].share(lambda text: score_of(text) is not None) > 0.5 and long.varies(i)]
+    scores = [i for i in marks if mentions(SCORE, table.header[i]) and not says(KEY, table.header[i])]
     scores = scores if long.headed(SCORE) else []
     if len(scores) > 1 or not (has_answers or scores):
         long.ask("Which column has the score?", "score", scores or marks, {})
     return _first(scores)
 
 
-def _keys(long: LongTable, answers: Sequence[int], is_needed: bool) -> list[int]:
+def _key_columns(long: LongTable, answers: Sequence[int], is_needed: bool) -> list[int]:
     """Return the indices of the columns that have a header like a key's and that match the answers.
 
     If a key is needed and none matches, all the candidates are returned, so that marking fails with an example of the
     mismatch.
     """
     header, options = long.table.header, long.source.options
-    named = [*long.headed(GOLD), *(at for at in long.headed(MAYBE_GOLD) if not long.varies(at))]
-    candidates = [at for at in named if answers and at not in answers and not options.ignores(header[at])]
-    keys = [at for at in candidates if any(long.matches(answer, at) for answer in answers)]
+    named = [*long.headed(GOLD), *(i for i in long.headed(MAYBE_GOLD) if not long.varies(i))]
+    candidates = [i for i in named if answers and i not in answers and not options.ignores(header[i])]
+    keys = [i for i in candidates if any(long.matches(answer, i) for answer in answers)]
     if not keys and is_needed:
         return candidates
     if not keys:
-        long.source.note(UNLIKE_THE_ANSWERS, names=[header[at] for at in candidates])
+        long.source.note(UNLIKE_THE_ANSWERS, names=[header[i] for i in candidates])
     return keys

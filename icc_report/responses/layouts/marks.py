@@ -14,10 +14,10 @@ from icc_report.support.errors import quoted
 from icc_report.support.language import N_
 from icc_report.support.tables.cells import ABSENT, Cells, Mask
 
-OWN_ANSWERS = 0.8  # above this ratio of distinct answers to people, a question is an open one
+FREE_TEXT_SHARE = 0.8  # above this ratio of distinct answers to people, a question is an open one
 
 
-def marked_questions(source: ResponseSource, export: Export) -> Export:
+def interpret_tool_marks(source: ResponseSource, export: Export) -> Export:
     """Return a tool's export with its marks cleaned, and with the questions that carry no marks set aside.
 
     If the export turns out to be a survey, its marks are dropped and its answers are kept.
@@ -33,7 +33,7 @@ def marked_questions(source: ResponseSource, export: Export) -> Export:
                 "in the file."
             )
         if _carries_marks(column):
-            items.append(_settled(source, column))
+            items.append(_with_clean_marks(source, column))
         else:
             source.note(N_("Questions that carry no marks, set aside"), names=[column.header])
             spare.append(column)
@@ -67,30 +67,30 @@ def _carries_marks(column: ItemColumn) -> bool:
     if column.maximum is not None:
         return column.maximum > 0
     highest = column.cells.highest()
-    return highest is not None and not (highest == 0 and _are_own_words(column.answers))
+    return highest is not None and not (highest == 0 and _are_free_text(column.answers))
 
 
-def _are_own_words(answers: Cells | None) -> bool:
+def _are_free_text(answers: Cells | None) -> bool:
     """Return whether nearly everyone gave a different answer, as they do to an open question."""
-    return answers is not None and len(answers.counts) > max(OWN_ANSWERS * answers.where(bool).sum(), 5)
+    return answers is not None and len(answers.counts) > max(FREE_TEXT_SHARE * answers.where(bool).sum(), 5)
 
 
-def _settled(source: ResponseSource, column: ItemColumn) -> ItemColumn:
+def _with_clean_marks(source: ResponseSource, column: ItemColumn) -> ItemColumn:
     """Return the column with a blank mark for each omission, and ABSENT for each answer not yet marked."""
     marks = column.cells
-    is_waiting = marks.where(_is_a_word)
+    is_unmarked = marks.where(_is_a_word)
     if column.answers is not None:
         is_omitted = ~column.answers.where(bool)
-        is_waiting |= ~is_omitted & ~marks.where(bool)
+        is_unmarked |= ~is_omitted & ~marks.where(bool)
         marks = marks.put(is_omitted & (marks.numbers() == 0), "")
-        if _are_own_words(column.answers) and (marks.numbers() == 0).any():
+        if _are_free_text(column.answers) and (marks.numbers() == 0).any():
             what = N_("Written answers with a mark of 0, which some tools also give before marking")
             source.note(what, int((marks.numbers() == 0).sum()), [column.id or column.stem or column.header])
-    source.note(N_("Answers not yet marked, counted as not given"), int(is_waiting.sum()))
-    if not is_waiting.any():
+    source.note(N_("Answers not yet marked, counted as not given"), int(is_unmarked.sum()))
+    if not is_unmarked.any():
         return replace(column, marks=marks)
     # If nothing is marked yet, an estimate from the omissions alone would say that everyone failed.
-    has_no_mark: Mask = np.ones(len(marks), bool) if marks.highest() is None and not source.has_bank else is_waiting
+    has_no_mark: Mask = np.ones(len(marks), bool) if marks.highest() is None and not source.has_bank else is_unmarked
     return replace(column, marks=marks.put(has_no_mark, ABSENT), unmarked=has_no_mark)
 
 

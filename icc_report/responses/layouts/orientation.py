@@ -4,7 +4,7 @@ import re
 from itertools import permutations
 
 from icc_report.core.responses.source import ResponseSource
-from icc_report.responses.layouts.columns import one_each
+from icc_report.responses.layouts.columns import columns_as_items
 from icc_report.responses.values import score_of
 from icc_report.responses.vocabulary import ABOUT_PEOPLE, ITEM, WHO, mentions, says
 from icc_report.support.errors import quoted
@@ -22,16 +22,18 @@ FEWEST_PEOPLE = 5
 
 def ask_if_rows_are_items(source: ResponseSource, table: Frame) -> None:
     """Ask whether the table is transposed, if its first column seems to name items or its header people."""
-    first = next(iter(one_each(table)), None)
-    if first is None or first.answer is None or _is_settled(source, first.about.header):
+    first = next(iter(columns_as_items(table)), None)
+    if first is None or first.answer is None or _is_orientation_known(source, first.about.header):
         return
     name, cells = first.about.header, table[first.answer]
-    has_items = _is_a_label(cells) and (says(ITEM, name) or all(says(NUMBERED_ITEM, text) for text in _some(cells)))
+    has_items = _is_mostly_unique(cells) and (
+        says(ITEM, name) or all(says(NUMBERED_ITEM, text) for text in _middle_cells(cells))
+    )
     is_counted = "1" in table.header  # the columns are numbered from 1, so a header such as 1000 is not a person's id
     numbered = 0 if is_counted else sum(says(NUMBERED_PERSON, each) for each in table.header)
     named = sum(bool(FULL_NAME.fullmatch(each)) for each in table.header) if _may_number_items(name, cells) else 0
     if has_items or max(numbered, named) > len(table.header) / 2:
-        _ask_which_way(source, name)
+        _ask_about_transposing(source, name)
 
 
 def ask_what_a_row_is(source: ResponseSource, table: Frame) -> None:
@@ -39,25 +41,25 @@ def ask_what_a_row_is(source: ResponseSource, table: Frame) -> None:
 
     This is for tables whose headers do not show which columns are items.
     """
-    columns = {item.about.header: table[item.answer] for item in one_each(table) if item.answer is not None}
-    if not columns or _is_settled(source, next(iter(columns))):
+    columns = {item.about.header: table[item.answer] for item in columns_as_items(table) if item.answer is not None}
+    if not columns or _is_orientation_known(source, next(iter(columns))):
         return
     if readings := _long_readings(columns, len(table)):
         readings.append(Reading("If each row is a person, name the item columns with --items."))
         source.stop_to_ask("It is not clear whether each row is one person or one answer.", readings)
     (name, first), *others = columns.items()
-    has_names = any(_is_a_label(cells) and score_of(cells[0]) is None for _, cells in others)
-    if not has_names and (_may_number_items(name, first) or (not table.header[0] and _is_a_label(first))):
-        _ask_which_way(source, name)
+    has_names = any(_is_mostly_unique(cells) and score_of(cells[0]) is None for _, cells in others)
+    if not has_names and (_may_number_items(name, first) or (not table.header[0] and _is_mostly_unique(first))):
+        _ask_about_transposing(source, name)
 
 
 def _may_number_items(header: str, cells: Cells) -> bool:
     """Return whether a column could hold item ids: distinct labels with digits, under a neutral header."""
-    is_numbered = _is_a_label(cells) and all(re.search(r"\d", text) for text in _some(cells))
+    is_numbered = _is_mostly_unique(cells) and all(re.search(r"\d", text) for text in _middle_cells(cells))
     return is_numbered and not mentions(ABOUT_PEOPLE, header)
 
 
-def _is_settled(source: ResponseSource, first: str) -> bool:
+def _is_orientation_known(source: ResponseSource, first: str) -> bool:
     """Return whether the options, the bank or the key already show what a row is. `first` is the first header."""
     options = source.options
     has_known_items = not set(map(fold, source.known)).isdisjoint(
@@ -67,7 +69,7 @@ def _is_settled(source: ResponseSource, first: str) -> bool:
     return options.transpose or "person" in options.columns or is_described or has_known_items
 
 
-def _ask_which_way(source: ResponseSource, first: str) -> None:
+def _ask_about_transposing(source: ResponseSource, first: str) -> None:
     """Stop and ask the user whether the people are in the rows or in the columns."""
     readings = [
         Reading("Each row is a person", ("--map", f"person={first}")),
@@ -102,12 +104,12 @@ def _has_answers(columns: dict[str, Cells], pair: list[Cells]) -> bool:
     return any(all(identities([each, cells]).max() >= len(each.counts) for each in pair) for cells in closed)
 
 
-def _is_a_label(cells: Cells) -> bool:
+def _is_mostly_unique(cells: Cells) -> bool:
     """Return whether nearly every cell of a column is different."""
     return len(cells) > 2 and len(cells.counts) >= 0.9 * len(cells)
 
 
-def _some(cells: Cells) -> list[str]:
+def _middle_cells(cells: Cells) -> list[str]:
     """Return up to three cells from the middle of a column, since the first and last may label special rows."""
     middle = len(cells) // 2
     return [cells[row] for row in range(max(middle - 1, 0), min(middle + 2, len(cells)))]

@@ -41,15 +41,17 @@ def propose_layout(source: ResponseSource) -> LaidOut:
     header = header_row(source)
     table = _with_rows_above(source, header, source.frame(header))
     if "item" in source.options.columns:
-        columns.place_of(source, table, "item")  # this raises the error that no header has that name
+        columns.mapped_column(source, table, "item")  # this raises the error that no header has that name
     if not any(table.header):
-        return LaidOut(table, _without_a_header(source, table))
+        return LaidOut(table, _layout_without_header(source, table))
     ask_if_rows_are_items(source, table)
     rows = find_rows(source, table)
     people = without(table, rows)
-    rows |= _repeated(source, people)
-    version = next((at for at, name in enumerate(table.header) if says(VERSION, name)), None)
-    return LaidOut(table, Layout(N_("Table"), tuple(columns.grouped(people)), rows=rows, version=version))
+    rows |= _repeated_rows(source, people)
+    version = next((i for i, name in enumerate(table.header) if says(VERSION, name)), None)
+    return LaidOut(
+        table, Layout(N_("Table"), tuple(columns.group_question_columns(people)), rows=rows, version=version)
+    )
 
 
 def _with_rows_above(source: ResponseSource, header: Row, table: Frame) -> Frame:
@@ -60,17 +62,17 @@ def _with_rows_above(source: ResponseSource, header: Row, table: Frame) -> Frame
     if not above:
         return table
     padded = [[*row.cells, *[""] * len(table.header)] for row in above]
-    joined = [Cells.joined([Cells.of(row[at] for row in padded), cells]) for at, cells in enumerate(table.columns)]
+    joined = [Cells.joined([Cells.of(row[i] for row in padded), cells]) for i, cells in enumerate(table.columns)]
     return Frame(table.header, joined, np.array([*(row.line for row in above), *table.lines]))
 
 
-def _without_a_header(source: ResponseSource, table: Frame) -> Layout:
+def _layout_without_header(source: ResponseSource, table: Frame) -> Layout:
     """Return a layout in which the items are numbered from 1, leaving out columns of names or ids."""
     rows = find_rows(source, table)
-    names = [at for at, cells in enumerate(without(table, rows).columns) if _names_people(cells)]
+    names = [i for i, cells in enumerate(without(table, rows).columns) if _names_people(cells)]
     source.note(SPARE_COLUMNS, len(names))
-    places = [at for at in range(len(table.header)) if at not in names]
-    items = tuple(ItemPlaces(ItemColumn(str(number)), answer=at) for number, at in enumerate(places, 1))
+    indices = [i for i in range(len(table.header)) if i not in names]
+    items = tuple(ItemPlaces(ItemColumn(str(number)), answer=i) for number, i in enumerate(indices, 1))
     return Layout(N_("Table without a header"), items, rows=rows, person=next(iter(names), None), headed=False)
 
 
@@ -81,26 +83,26 @@ def _names_people(cells: Cells) -> bool:
     return not filled or is_wordy or len(filled) == len(cells) > 7
 
 
-def _repeated(source: ResponseSource, people: Frame) -> dict[int, RowRole]:
+def _repeated_rows(source: ResponseSource, people: Frame) -> dict[int, RowRole]:
     """Return the rows that repeat an earlier person's id, each with the role "repeated".
 
     If such a row differs from the earlier one, the user is asked, unless --map person has named the id column.
     """
     options = source.options
     people = without(people, dict.fromkeys(options.rows.get("repeated", ()), "repeated"))
-    place = columns.place_of(source, people, "person")
-    if place is None and not options.person:
-        ids = (at for at, name in enumerate(people.header) if says(f"{PERSON_NUMBER}|{OTHER_ID}", name))
-        place = max(ids, key=lambda at: len(people[at].counts), default=None)
-    if place is None or len(people[place].counts) == len(people) or options.ignores(people.header[place]):
+    index = columns.mapped_column(source, people, "person")
+    if index is None and not options.person:
+        ids = (i for i, name in enumerate(people.header) if says(f"{PERSON_NUMBER}|{OTHER_ID}", name))
+        index = max(ids, key=lambda i: len(people[i].counts), default=None)
+    if index is None or len(people[index].counts) == len(people) or options.ignores(people.header[index]):
         return {}
-    is_later = ~_is_first([people[place]]) & ~people[place].where(is_blank)
+    is_later = ~_is_first([people[index]]) & ~people[index].where(is_blank)
     # A scanner gives each sheet a new number or time, so columns without any repeated value are not compared.
     compared = [cells for cells in people.columns if len(cells.counts) < max(len(people), FEWEST_PEOPLE)]
     differs = is_later & _is_first(compared)
     differs &= ~np.isin(people.lines, options.rows.get("person", ()))
     if differs.any() and "person" not in options.columns:
-        name = people.header[place]
+        name = people.header[index]
         readings = [
             Reading("They are the same people, so use only each person's first row", ("--map", f"person={name}")),
             Reading("They are different people, so use every row", ("--ignore", name)),

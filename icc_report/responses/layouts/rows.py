@@ -61,12 +61,12 @@ def find_rows(source: ResponseSource, table: Frame) -> dict[int, RowRole]:
             f"--row names row {unknown[0]}, but the table ends in row {last_line}. Give the row number that a "
             "spreadsheet shows."
         )
-    labelled = [*_labelled(source, table), *_rows_of_topics(source, table)]
+    labelled = [*_labelled_rows(source, table), *_rows_of_topics(source, table)]
     found = {line: role for line, role in labelled if line not in people} | stated
     others = without(table, found)
     if len(others) > FEWEST_PEOPLE:
         summaries = [line for line, role in found.items() if role == "summary"]
-        found |= _by_arithmetic(source, others.take(_looked_at(others)), summaries)
+        found |= _unlabelled_roles(source, others.take(_rows_to_examine(others)), summaries)
     return found
 
 
@@ -88,26 +88,26 @@ def role_of_label(text: str) -> RowRole | None:
     return next((role for role, pattern in LABELS.items() if says(pattern, text)), None)
 
 
-def _labelled(source: ResponseSource, table: Frame) -> Iterator[tuple[int, RowRole]]:
+def _labelled_rows(source: ResponseSource, table: Frame) -> Iterator[tuple[int, RowRole]]:
     """Yield the line number and role of each row that has a label such as Mean.
 
     The same word is not a label in a group column, or where it is repeated among a column's answers.
     """
-    places = [at for at, name in enumerate(table.header) if not source.options.names_groups(name)]
-    part = table.take(_looked_at(table))
-    for at in dict.fromkeys([*places[:LABEL_COLUMNS], *filter(lambda at: _names_people(table[at]), places[-1:])]):
-        labels = {text: role for text in part[at].counts if (role := role_of_label(text))}
+    indices = [i for i, name in enumerate(table.header) if not source.options.names_groups(name)]
+    part = table.take(_rows_to_examine(table))
+    for i in dict.fromkeys([*indices[:LABEL_COLUMNS], *filter(lambda i: _names_people(table[i]), indices[-1:])]):
+        labels = {text: role for text in part[i].counts if (role := role_of_label(text))}
         if not labels:
             continue
-        rows = np.flatnonzero(table[at].where(labels.__contains__)).tolist()
+        rows = np.flatnonzero(table[i].where(labels.__contains__)).tolist()
         for row in rows:
-            role = labels[table[at][row]]
-            is_a_label = _names_people(table[at]) or table[at].counts[table[at][row]] == 1
+            role = labels[table[i][row]]
+            is_a_label = _names_people(table[i]) or table[i].counts[table[i][row]] == 1
             if is_a_label and role == "key":
-                yield from _row_of_keys(source, table, row, at)
+                yield from _row_of_keys(source, table, row, i)
             elif is_a_label:
-                if _has_another_name(table, row, at):
-                    text = f"This row has {quoted(table[at][row])}, which could be a label or a person's name."
+                if _has_another_name(table, row, i):
+                    text = f"This row has {quoted(table[i][row])}, which could be a label or a person's name."
                     _ask_before_marking(source, int(table.lines[row]), text, role)
                 yield int(table.lines[row]), role
 
@@ -120,7 +120,7 @@ def _rows_of_topics(source: ResponseSource, table: Frame) -> Iterator[tuple[int,
                 yield int(table.lines[row]), "topic"
 
 
-def _row_of_keys(source: ResponseSource, table: Frame, row: int, place: int) -> Iterator[tuple[int, RowRole]]:
+def _row_of_keys(source: ResponseSource, table: Frame, row: int, index: int) -> Iterator[tuple[int, RowRole]]:
     """Yield the line number and role of a row whose label suggests a key, or ask the user about it.
 
     The label can mislead: "Correct" may head the numbers of right answers, and Key is also a surname.
@@ -128,29 +128,29 @@ def _row_of_keys(source: ResponseSource, table: Frame, row: int, place: int) -> 
     line, cells = int(table.lines[row]), table.row(row)
     if sum((to_number(cell) or 0) > 9 or "%" in cell or "." in cell for cell in cells) > len(cells) / 2:
         yield line, "summary"
-    elif cells[place] != "Key" or (_is_at_an_edge(table, row) and _identifiers(table, row) == 1):
-        has_names = table[place].share(lambda text: text[-1].isdecimal()) < 0.5
-        if cells[place] == "Key" and source.known and has_names:  # the bank or --key may already give the keys
+    elif cells[index] != "Key" or (_is_at_an_edge(table, row) and _count_identifiers(table, row) == 1):
+        has_names = table[index].share(lambda text: text[-1].isdecimal()) < 0.5
+        if cells[index] == "Key" and source.known and has_names:  # the bank or --key may already give the keys
             _ask_before_marking(source, line, KEY_OR_NAME, "key")
         yield line, "key"
     elif line not in source.options.rows.get("person", ()) + source.options.rows.get("key", ()):
         _ask(source, [line], KEY_OR_NAME, ["key", "person"])
 
 
-def _has_another_name(table: Frame, row: int, place: int) -> bool:
+def _has_another_name(table: Frame, row: int, index: int) -> bool:
     """Return whether a labelled row also has an id, an email address or a first name of its own."""
-    others = [at for at, name in enumerate(table.header) if at != place and table[at][row]]
-    others = [at for at in others if says(f"{PERSON}|{FIRST_NAME}", table.header[at])]
-    return any(table[at].counts[table[at][row]] == 1 and not role_of_label(table[at][row]) for at in others)
+    others = [i for i, name in enumerate(table.header) if i != index and table[i][row]]
+    others = [i for i in others if says(f"{PERSON}|{FIRST_NAME}", table.header[i])]
+    return any(table[i].counts[table[i][row]] == 1 and not role_of_label(table[i][row]) for i in others)
 
 
 def _is_at_an_edge(table: Frame, row: int) -> bool:
     """Return whether a row is among the first two or the last two, or has only labelled rows below it."""
     later = range(row + 1, len(table))
-    return row < 2 or len(later) < 2 or all(any(map(role_of_label, table.row(at)[:LABEL_COLUMNS])) for at in later)
+    return row < 2 or len(later) < 2 or all(any(map(role_of_label, table.row(i)[:LABEL_COLUMNS])) for i in later)
 
 
-def _identifiers(table: Frame, row: int) -> int:
+def _count_identifiers(table: Frame, row: int) -> int:
     """Return how many of the leading columns of names or ids are filled in this row."""
     return sum(bool(cells[row]) for cells in table.columns[:LABEL_COLUMNS] if _names_people(cells))
 
@@ -160,7 +160,7 @@ def _names_people(cells: Cells) -> bool:
     return len(cells.counts) > len(cells) * 0.6
 
 
-def _looked_at(table: Frame) -> NDArray[np.intp]:
+def _rows_to_examine(table: Frame) -> NDArray[np.intp]:
     """Return the indices of the rows to examine: all of them, or only the top and bottom of a very long table."""
     rows = np.arange(len(table))
     return rows if len(table) <= MOST_ROWS else np.concatenate([rows[: MOST_ROWS // 4], rows[-MOST_ROWS // 4 :]])
@@ -182,7 +182,7 @@ def _ask_before_marking(source: ResponseSource, line: int, text: str, role: RowR
         source.ask_before_marking(text, [Reading(MEANINGS[each], ("--row", f"{each}={line}")) for each in roles], line)
 
 
-class _Comparison:
+class RowComparison:
     """A comparison of each row of a table with the other rows. Each array has an entry for every row."""
 
     def __init__(self, table: Frame) -> None:
@@ -199,7 +199,7 @@ class _Comparison:
             return counts
 
         self.given = count(~cells.where(is_blank) for cells in self.answers)
-        self.is_unusual = count(map(_unusual, self.answers)) >= np.maximum(0.4 * self.given, 2)
+        self.is_unusual = count(map(_unusual_cells, self.answers)) >= np.maximum(0.4 * self.given, 2)
         # A gap is an empty cell where nearly everyone has a value of their own, such as a name or a total.
         own = [
             cells
@@ -216,7 +216,7 @@ class _Comparison:
         """Return the row's cells in the columns that may hold answers."""
         return [cells[row] for cells in self.answers]
 
-    def may_be_someone(self, row: int) -> bool:
+    def may_be_a_person(self, row: int) -> bool:
         """Return whether a row could be a person's: it has a name, and is not a tool's row of means.
 
         A tool's row of means has computed values, and lacks the other details that people have.
@@ -231,7 +231,7 @@ class _Comparison:
         is_throughout = count > len(self.answers) / 2 or says(ABSENCE, text)
         return is_a_code and not self.is_nameless[row] and is_throughout
 
-    def is_words(self, row: int) -> bool:
+    def holds_text(self, row: int) -> bool:
         """Return whether a row holds mostly varied text, as a row of question wordings does."""
         words = {text for text in self.texts(row) if text and to_number(text.rstrip("%")) is None}
         return (
@@ -239,12 +239,12 @@ class _Comparison:
             and sum(text in words for text in self.texts(row)) > len(self.answers) / 2
         )
 
-    def is_highest(self, row: int) -> bool:
+    def has_highest_marks(self, row: int) -> bool:
         """Return whether a row has the highest mark in nearly every column."""
-        reached = self.reaches_the_top(row)
+        reached = self.reaches_highest_marks(row)
         return len(reached) >= max(len(self.answers) / 2, 3) and bool(reached.mean() >= NEARLY_ALL)
 
-    def reaches_the_top(self, row: int) -> Mask:
+    def reaches_highest_marks(self, row: int) -> Mask:
         """Return, for each of a row's numbers, whether it is at least as high as any ordinary row's."""
         highest = np.nan_to_num(self.ordinary, nan=-np.inf).max(axis=0, initial=-np.inf)
         reached: Mask = (self.numbers[row] >= highest)[np.isfinite(self.numbers[row])]
@@ -255,7 +255,7 @@ class _Comparison:
         sums = np.nansum(self.numbers[[other for other in people if other != row]], axis=1)
         return bool(np.nansum(self.numbers[row]) > sums.max() + (sums.std() if row > people[0] else 0))
 
-    def is_named_otherwise(self, row: int) -> bool:
+    def has_an_unusual_name(self, row: int) -> bool:
         """Return whether at most one other name has the same number of words and pattern of capitals."""
         forms = self.labels[0].map(lambda text: "".join("a" if word[0].islower() else "A" for word in text.split()))
         return forms.counts[forms[row]] <= 2
@@ -278,12 +278,12 @@ class _Comparison:
         return any(match[given].mean() >= 0.7 for match in matches)
 
 
-def _by_arithmetic(source: ResponseSource, table: Frame, summaries: Sequence[int]) -> dict[int, RowRole]:
+def _unlabelled_roles(source: ResponseSource, table: Frame, summaries: Sequence[int]) -> dict[int, RowRole]:
     """Return the roles of unlabelled rows whose cells show that they are not people, and ask about unclear rows.
 
     `summaries` holds the line numbers of the summary rows that their labels have already shown.
     """
-    compared, lines = _Comparison(table), table.lines.tolist()
+    compared, lines = RowComparison(table), table.lines.tolist()
     open_rows = {row for row, line in enumerate(lines) if line not in source.options.rows.get("person", ())}
     rows = [row for row in np.flatnonzero(compared.given > 1).tolist() if row in open_rows]
     unusual = [row for row in rows if compared.is_unusual[row] and not compared.is_one_code(row)]
@@ -294,54 +294,54 @@ def _by_arithmetic(source: ResponseSource, table: Frame, summaries: Sequence[int
     # Below a summary near the bottom, a row with a gap is another summary. The user is asked about other rows there.
     footer = {row for row in open_rows if lines[row] > last_summary >= lines[-EDGE:][0] and lines[row] not in roles}
     roles |= {lines[row]: "summary" for row in footer if compared.is_nameless[row] or compared.gaps[row]}
-    doubtful = [row for row in rows if lines[row] not in roles and (row in unusual or row in footer)]
-    people = [row for row in rows if lines[row] not in roles and row not in doubtful]
-    if doubtful:
-        subject = "This row is" if len(doubtful) == 1 else f"The rows {some(lines[row] for row in doubtful)} are"
-        may_be_maximums = ["maximum"] if len(doubtful) == 1 and compared.is_highest(doubtful[0]) else []
+    uncertain = [row for row in rows if lines[row] not in roles and (row in unusual or row in footer)]
+    people = [row for row in rows if lines[row] not in roles and row not in uncertain]
+    if uncertain:
+        subject = "This row is" if len(uncertain) == 1 else f"The rows {some(lines[row] for row in uncertain)} are"
+        may_be_maximums = ["maximum"] if len(uncertain) == 1 and compared.has_highest_marks(uncertain[0]) else []
         text = (
             f"{subject} unlike the other rows or below a summary row, and may hold means or totals instead of answers."
         )
-        _ask(source, [lines[row] for row in doubtful], text, ["skip", *may_be_maximums, "person"])
-        roles |= dict.fromkeys((lines[row] for row in doubtful), "skip")
+        _ask(source, [lines[row] for row in uncertain], text, ["skip", *may_be_maximums, "person"])
+        roles |= dict.fromkeys((lines[row] for row in uncertain), "skip")
     for row in dict.fromkeys([*people[:1], *people[-1:]]):
         if _holds_the_maximums(source, compared, row, people, lines[row]):
             roles[lines[row]] = "maximum"
     _ask_about_keys(source, compared, [row for row in people if lines[row] not in roles], lines)
     for row, line in enumerate(lines):
-        if roles.get(line, "skip") != "skip" and compared.may_be_someone(row):
+        if roles.get(line, "skip") != "skip" and compared.may_be_a_person(row):
             _ask_before_marking(
                 source, line, "This row is unlike the other rows, but it could still be a person's.", roles[line]
             )
     return roles
 
 
-def _role_of_unusual(compared: _Comparison, row: int) -> RowRole | None:
+def _role_of_unusual(compared: RowComparison, row: int) -> RowRole | None:
     """Return the role of a row with unusual cells, or None if the cells do not show it."""
-    if row == 0 and compared.is_words(row):
+    if row == 0 and compared.holds_text(row):
         return "wording"
     if compared.is_computed(row):
         return "summary"
     if compared.is_nameless[row] or compared.gaps[row] > 1:
-        return "maximum" if row == 0 and compared.is_highest(row) else "summary"
+        return "maximum" if row == 0 and compared.has_highest_marks(row) else "summary"
     return None
 
 
 def _holds_the_maximums(
-    source: ResponseSource, compared: _Comparison, row: int, people: Sequence[int], line: int
+    source: ResponseSource, compared: RowComparison, row: int, people: Sequence[int], line: int
 ) -> bool:
     """Return whether the first or last row clearly holds the maximums. If it only might, ask the user."""
-    if not compared.is_highest(row):
+    if not compared.has_highest_marks(row):
         return False
     is_the_only_gap = compared.gaps[row] and np.count_nonzero(compared.gaps[people]) == 1
     if compared.is_nameless[row] and is_the_only_gap:
         return True
     # The last number may be a grade, of which 1 is the best.
-    reached, numbers = compared.reaches_the_top(row), compared.numbers[row]
+    reached, numbers = compared.reaches_highest_marks(row), compared.numbers[row]
     if not reached[:-1].all() or not (reached[-1] or numbers[np.isfinite(numbers)][-1] == 1):
         return False
     is_named = compared.has_a_name_in_words(row)
-    if is_the_only_gap or (is_named and (compared.is_far_ahead(row, people) or compared.is_named_otherwise(row))):
+    if is_the_only_gap or (is_named and (compared.is_far_ahead(row, people) or compared.has_an_unusual_name(row))):
         _ask(
             source,
             [line],
@@ -352,10 +352,14 @@ def _holds_the_maximums(
     return False
 
 
-def _ask_about_keys(source: ResponseSource, compared: _Comparison, people: list[int], lines: Sequence[int]) -> None:
+def _ask_about_keys(source: ResponseSource, compared: RowComparison, people: list[int], lines: Sequence[int]) -> None:
     """Ask the user about rows at the top or bottom that alone lack a name or a total, as rows of keys would."""
     rows = [row for row in people if compared.gaps[row]]
-    if not rows or rows not in (people[: len(rows)], people[-len(rows) :]) or any(map(compared.is_highest, rows)):
+    if (
+        not rows
+        or rows not in (people[: len(rows)], people[-len(rows) :])
+        or any(map(compared.has_highest_marks, rows))
+    ):
         return
     has_options = compared.numbers.shape[1] < len(compared.answers) / 2
     if (has_options or compared.is_nameless[rows].all()) and (compared.given[rows] > len(compared.answers) / 2).all():
@@ -373,7 +377,7 @@ def _holds_marks(cells: Cells) -> bool:
     return cells.share(lambda text: to_number(text) is not None) > 0.5 and not is_an_id
 
 
-def _unusual(cells: Cells) -> Mask:
+def _unusual_cells(cells: Cells) -> Mask:
     """Return a mask of the cells that are unlike their column: a rare word, a rare fraction, or far too large."""
     numbers = {
         text: number for text in cells.counts if (number := to_number(text)) is not None and abs(number) < LARGEST

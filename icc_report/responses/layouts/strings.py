@@ -25,7 +25,7 @@ FEWEST_LINES = 5
 OMITTED = " -._"
 
 
-def _last(row: Row) -> str:
+def _answer_string(row: Row) -> str:
     """Return the cell that could be a row's answer string: a long run of letters, or else the last filled cell."""
     filled = [cell.strip() for cell in row.cells if cell.strip()]
     return next((cell for cell in filled if LETTERS.fullmatch(cell)), filled[-1] if filled else "")
@@ -38,10 +38,10 @@ def _head(source: ResponseSource) -> list[Row]:
     """
     is_named = source.options.describes_people
     header = source.header(lambda cells: any(map(is_named, cells)))
-    named = {at for at, cell in enumerate(header.cells if header else ()) if is_named(cell)}
+    named = {i for i, cell in enumerate(header.cells if header else ()) if is_named(cell)}
     if not named:
         return source.head
-    return [Row(line, ["" if at in named else cell for at, cell in enumerate(cells)]) for line, cells in source.head]
+    return [Row(line, ["" if i in named else cell for i, cell in enumerate(cells)]) for line, cells in source.head]
 
 
 def holds_strings(source: ResponseSource) -> bool:
@@ -49,7 +49,7 @@ def holds_strings(source: ResponseSource) -> bool:
     if has_joined_fields(source):
         return True
     rows = _head(source)
-    strings = [_last(row) for row in rows if sum(map(bool, row.cells)) <= MOST_FIELDS]
+    strings = [_answer_string(row) for row in rows if sum(map(bool, row.cells)) <= MOST_FIELDS]
     strings = [text for text in strings if ANSWERS.fullmatch(text) and not re.fullmatch(r"-?\d*\.\d+", text)]
     strings = [text for text in strings if text.count(" ") < len(text) / 3]  # more would be separators
     if len(strings) < max(len(rows) / 2, 2):
@@ -95,12 +95,12 @@ def lay_out(source: ResponseSource) -> LaidOut:
         for each, cells in zip(is_the_strings, table.columns, strict=True)
     ]
     table = Frame([*table.header, *[""] * width], [*kept, *columns], table.lines)
-    items = tuple(ItemPlaces(ItemColumn(str(at + 1)), answer=own + at) for at in range(width))
-    others = [at for at in range(own) if not is_the_strings[at] and not source.options.names_groups(table.header[at])]
+    items = tuple(ItemPlaces(ItemColumn(str(i + 1)), answer=own + i) for i in range(width))
+    others = [i for i in range(own) if not is_the_strings[i] and not source.options.names_groups(table.header[i])]
     # If several columns have headers, the id column is chosen later, by its header.
     person = others[0] if len(others) == 1 or (others and not any(table.header)) else None
-    version = next((at for at in others if says(VERSION, table.header[at])), None)
-    total = next((at for at in others if says(TOTAL, table.header[at])), None)
+    version = next((i for i in others if says(VERSION, table.header[i])), None)
+    total = next((i for i in others if says(TOTAL, table.header[i])), None)
     rows = find_rows(source, table)
     layout = Layout(
         N_("Answer strings"), items, rows=rows, person=person, version=version, total=total, certain=True, headed=False
@@ -110,13 +110,13 @@ def lay_out(source: ResponseSource) -> LaidOut:
 
 def _delimited(source: ResponseSource) -> tuple[Frame, list[str]]:
     """Return the table and the answer strings of a spreadsheet or a delimited file."""
-    first = next(row for row in _head(source) if ANSWERS.fullmatch(_last(row)))
+    first = next(row for row in _head(source) if ANSWERS.fullmatch(_answer_string(row)))
     frame = source.frame(Row(first.line - 1, [""] * len(first.cells)))
-    at = max(place for place, cell in enumerate(first.cells) if cell.strip() == _last(first))
+    i = max(index for index, cell in enumerate(first.cells) if cell.strip() == _answer_string(first))
     above = [row.cells for row in source.head if row.line < first.line and len(row.cells) == len(first.cells)]
     if above:
         frame = replace(frame, header=[name.strip() for name in above[-1]])
-    return frame, [frame[at][row] for row in range(len(frame))]
+    return frame, [frame[i][row] for row in range(len(frame))]
 
 
 def _fixed_width(source: ResponseSource) -> tuple[Frame, list[str]]:
@@ -129,7 +129,7 @@ def _fixed_width(source: ResponseSource) -> tuple[Frame, list[str]]:
     width = mode(widths.values())
     usual = mode(len(text) - widths[line] for line, text in texts.items())
     starts = {line: len(text) - width if widths[line] == width else usual for line, text in texts.items()}
-    first = next((line for line, text in texts.items() if _is_a_persons(text, starts[line])), 0)
+    first = next((line for line, text in texts.items() if _is_a_data_line(text, starts[line])), 0)
     lines = [line for line in texts if line >= first]
     for line in lines:
         if starts[line] and texts[line][starts[line] - 1 : starts[line]].strip():
@@ -142,6 +142,6 @@ def _fixed_width(source: ResponseSource) -> tuple[Frame, list[str]]:
     return labels, [texts[line][starts[line] :] for line in lines]
 
 
-def _is_a_persons(text: str, start: int) -> bool:
+def _is_a_data_line(text: str, start: int) -> bool:
     """Return whether a line holds answers or a key, rather than a title or a header."""
     return bool(ANSWERS.fullmatch(text[start:]) or role_of_label(text[:start]) == "key")

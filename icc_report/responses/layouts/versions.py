@@ -11,8 +11,8 @@ from icc_report.core.keys import accepts, key_answers, normalize_answer
 from icc_report.core.responses.exports import ItemColumn
 from icc_report.core.responses.layout import Layout
 from icc_report.core.responses.source import ResponseSource
-from icc_report.responses.columns.item_columns import shape
-from icc_report.responses.layouts.reordering import HOW, Keys, Order
+from icc_report.responses.columns.item_columns import header_pattern
+from icc_report.responses.layouts.reordering import HOW_TO_GIVE_ORDER, Keys, Order
 from icc_report.responses.layouts.rows import role_of_label
 from icc_report.responses.values import is_blank
 from icc_report.responses.vocabulary import is_headed_as_a_total
@@ -49,27 +49,27 @@ def keys_of(source: ResponseSource, table: Frame, people: Frame, layout: Layout,
         return {}
     if len(rows) > len(by_version) and not given and len({tuple(_without_labels(table.row(row))) for row in rows}) > 1:
         by_version = {str(row): [] for row in rows}  # no person has these versions, so the user is asked
-    which = _versions_of_people(source, people, layout, list(by_version))
+    version_indices = _versions_of_people(source, people, layout, list(by_version))
     keys: dict[int | None, Cells] = {}
-    for place, column in enumerate(zip(*by_version.values(), strict=True)):
-        if any(column) and place != layout.version and not is_headed_as_a_total(table.header[place]):
-            keys[place] = Cells(column, which)
+    for index, column in enumerate(zip(*by_version.values(), strict=True)):
+        if any(column) and index != layout.version and not is_headed_as_a_total(table.header[index]):
+            keys[index] = Cells(column, version_indices)
     # A row of keys may have an id too. Skip columns that have many values and a header unlike those of the items.
-    usual = Counter(shape(table.header[at or 0]) for at in keys).most_common(1)[0][0] if keys else ""
-    for place in [at for at in keys if at is not None and shape(table.header[at]) != usual]:
-        if len(people[place].counts) > min(MOST_OPTIONS, len(people) / 2):
-            del keys[place]
+    usual = Counter(header_pattern(table.header[i or 0]) for i in keys).most_common(1)[0][0] if keys else ""
+    for index in [i for i in keys if i is not None and header_pattern(table.header[i]) != usual]:
+        if len(people[index].counts) > min(MOST_OPTIONS, len(people) / 2):
+            del keys[index]
     return keys
 
 
-def have_other_options(source: ResponseSource, people: Frame, layout: Layout, keys: Keys, order: Order) -> bool:
+def have_shuffled_options(source: ResponseSource, people: Frame, layout: Layout, keys: Keys, order: Order) -> bool:
     """Return whether the versions' keys differ, which means that their options are in different, unknown orders.
 
     Call this after any reordering. It is an error if the keys still differ although --key gave the order of the
     options. The user is asked if the answers suggest that the order of the questions differs too.
     """
-    differing = [people.header[at or 0] for at, cells in keys.items() if len(_different(cells)) > 1]
-    if differing and any(placing.options for version in order.values() for placing in version.values()):
+    differing = [people.header[i or 0] for i, cells in keys.items() if len(_distinct_keys(cells)) > 1]
+    if differing and any(position.options for version in order.values() for position in version.values()):
         source.refuse(
             f"After the order in {source.options.key_name} is applied, the versions' keys name different options for "
             f"{some(differing)}. Correct the order or the keys. For example, the order CADB means that this version's "
@@ -80,7 +80,7 @@ def have_other_options(source: ResponseSource, people: Frame, layout: Layout, ke
     return bool(differing)
 
 
-def _different(keys: Cells) -> list[str]:
+def _distinct_keys(keys: Cells) -> list[str]:
     """Return the distinct keys that people have for one question, with one spelling of each."""
     return list({key_answers(key, ()): key for key in reversed(keys.counts) if key not in ("", ABSENT)}.values())
 
@@ -102,7 +102,11 @@ def _versions_of_people(source: ResponseSource, people: Frame, layout: Layout, v
     if layout.version is None and len(versions) == 1:
         return np.zeros(len(people), np.uint8)
     if layout.version is None:
-        names = [name for name, cells in zip(people.header, people.columns, strict=True) if _are_among(cells, versions)]
+        names = [
+            name
+            for name, cells in zip(people.header, people.columns, strict=True)
+            if _holds_these_versions(cells, versions)
+        ]
         readings = [Reading(f"The column {quoted(name)}", ("--map", f"version={name}")) for name in names]
         readings.append(Reading("Write each key's version in its row, and name that column with --map version=COLUMN."))
         source.stop_to_ask(f"There are {len(versions)} keys. Which column has each person's version?", readings)
@@ -125,37 +129,40 @@ def _versions_of_people(source: ResponseSource, people: Frame, layout: Layout, v
     return cells.each(lambda text: versions.index(text) if text in versions else 0, np.uint8)
 
 
-def _are_among(cells: Cells, versions: Sequence[str]) -> bool:
+def _holds_these_versions(cells: Cells, versions: Sequence[str]) -> bool:
     """Return whether the filled cells of a column are exactly these versions."""
     return {fold(text) for text in cells.counts if text} == set(versions)
 
 
-def _differ_in_difficulty(people: Frame, keys: Keys, which: np.ndarray) -> bool:
+def _differ_in_difficulty(people: Frame, keys: Keys, version_indices: np.ndarray) -> bool:
     """Return whether the versions disagree on which columns are hard, as they would if questions were shuffled.
 
     This is a chi-squared test of the interaction between item and version.
     """
-    right = np.array([_is_right(people[at], cells) for at, cells in keys.items() if at is not None], float)
+    right = np.array([_is_right(people[i], cells) for i, cells in keys.items() if i is not None], float)
     right -= right.mean(axis=0)  # remove ability, since one version may have had stronger people
     right -= right.mean(axis=1, keepdims=True)
-    groups = [right[:, which == version] for version in np.unique(which)]
+    groups = [right[:, version_indices == version] for version in np.unique(version_indices)]
     between = sum(group.shape[1] * group.mean(axis=1) ** 2 for group in groups) / right.var(axis=1).clip(1e-9)
     freedom = (len(groups) - 1) * len(right)
     return bool(np.sum(between) > freedom + CLEAR * np.sqrt(2 * freedom))
 
 
-def _ask_about_the_order(source: ResponseSource, people: Frame, place: int, keys: Keys, has_an_order: bool) -> None:
+def _ask_about_the_order(source: ResponseSource, people: Frame, index: int, keys: Keys, has_an_order: bool) -> None:
     """Ask the user about the order, if the answers suggest that a column is not one question in all versions."""
-    versions = people[place].map(fold)
+    versions = people[index].map(fold)
     named = versions.where(bool)
-    own_keys = {at: cells.take(named) for at, cells in keys.items()}
+    own_keys = {i: cells.take(named) for i, cells in keys.items()}
     if len(versions.counts.keys() - {""}) < 2:
         return
     if not _differ_in_difficulty(people.take(named), own_keys, versions.codes[named]):
         return
     as_it_is = "The key's order is right" if has_an_order else "Each column is the same question in every version"
     otherwise = "The key's order is wrong." if has_an_order else "The questions are in another order."
-    readings = [Reading(as_it_is, ("--map", f"version={people.header[place]}")), Reading(f"{otherwise} {HOW}")]
+    readings = [
+        Reading(as_it_is, ("--map", f"version={people.header[index]}")),
+        Reading(f"{otherwise} {HOW_TO_GIVE_ORDER}"),
+    ]
     source.ask(
         "The versions differ in which questions are hard, so they may have their questions in different orders.",
         readings=readings,
@@ -175,7 +182,7 @@ def with_keys(source: ResponseSource, column: ItemColumn, keys: Cells | None, is
 
     Answers cannot be pooled when the same label means different options in different versions.
     """
-    different = _different(keys) if keys else []
+    different = _distinct_keys(keys) if keys else []
     if keys is None or not (is_shuffled or len(different) > 1) or column.answers is None:
         return replace(column, key=different[0]) if len(different) == 1 else column
     source.note(N_("Items whose options are not analysed, as the file has several key versions"), 1)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from icc_report.responses.marking.blanks import ask_what_blanks_mean
-from icc_report.responses.marking.context import Context
-from icc_report.responses.marking.numbers import HIGHEST_RATING, Numbers, are_codes, pooled_values
+from icc_report.responses.marking.context import MarkingContext
+from icc_report.responses.marking.numbers import HIGHEST_RATING, NumberColumn, are_codes, pooled_values
 from icc_report.responses.marking.score_choices import AS_SCORES, ASK_CELLS
 from icc_report.responses.vocabulary import FALSE, TRUE
 from icc_report.support.questions import Reading
@@ -22,7 +22,7 @@ AS_OPTIONS = Reading(
 )
 
 
-def ask_about_blanks(context: Context, columns: Sequence[Numbers]) -> None:
+def ask_about_blanks(context: MarkingContext, columns: Sequence[NumberColumn]) -> None:
     """Ask the user what a blank means, if the file looks like a mark sheet on which it could stand for 0.
 
     In any other table of scores, a blank means that the item was not given.
@@ -37,26 +37,26 @@ def ask_about_blanks(context: Context, columns: Sequence[Numbers]) -> None:
         ask_what_blanks_mean(context, found, context.line_of(first.cells, ""))
 
 
-def ask_if_options(context: Context, columns: Sequence[Numbers]) -> None:
+def ask_if_options(context: MarkingContext, columns: Sequence[NumberColumn]) -> None:
     """Ask the user whether cells such as 1 to 4, or TRUE and FALSE, are scores or options that need a key."""
     values = pooled_values(columns)
-    has_parameters = any(column.chosen.top is not None for column in columns)
-    is_settled = context.has_bank or has_parameters or context.model_top is not None
+    has_parameters = any(column.chosen.highest_score is not None for column in columns)
+    is_settled = context.has_bank or has_parameters or context.model_highest_score is not None
     has_maximums = all(column.chosen.column.maximum for column in columns)
     if are_codes(values, MOST_OPTION_CODES) and context.options.lowest is None and not has_maximums:
         if values == [1, 2] and not any(column.chosen.item.marks for column in columns):
             context.source.ask(ASK_CELLS, readings=[AS_SCORES, AS_OPTIONS])
         elif not is_settled:
             context.source.ask(ASK_CELLS, readings=[AS_SCORES, AS_RATINGS, AS_OPTIONS])
-    truths = [column for column in columns if column.values and all(fold(t) in TRUE | FALSE for t in column.values)]
-    if len(truths) > 2 and not context.has_bank and _disagree(truths):
+    true_false = [column for column in columns if column.values and all(fold(t) in TRUE | FALSE for t in column.values)]
+    if len(true_false) > 2 and not context.has_bank and _have_opposed_items(true_false):
         context.source.ask(
             f"Many items correlate negatively with the rest, as unmarked true-or-false answers would. {ASK_CELLS}",
             readings=[AS_SCORES, AS_OPTIONS],
         )
 
 
-def _disagree(columns: Sequence[Numbers]) -> bool:
+def _have_opposed_items(columns: Sequence[NumberColumn]) -> bool:
     """Return whether many items run against the rest, as the raw answers to a true-or-false quiz do.
 
     The test is the sign of each item's loading on the first principal component.

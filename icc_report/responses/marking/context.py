@@ -13,24 +13,24 @@ from icc_report.core.responses.source import ResponseSource
 from icc_report.support.tables.cells import Cells
 
 
-class Chosen(NamedTuple):
+class ChosenItem(NamedTuple):
     """A column that was chosen as an item, together with that item."""
 
     column: ItemColumn
     item: Item
-    top: int | None  # the highest score of the item's model, if the item has parameters
+    highest_score: int | None  # the highest score of the item's model, if the item has parameters
 
 
 @dataclass(frozen=True)
-class Context:
+class MarkingContext:
     """The file that is being marked, and what is known about it so far."""
 
     source: ResponseSource
     export: Export
     has_bank: bool
-    model_top: int | None  # the highest score that the models to be estimated allow, if any were named
+    model_highest_score: int | None  # the highest score that the models to be estimated allow, if any were named
     has_a_total: bool
-    is_totalled: bool  # whether the items add up to that total
+    matches_total: bool  # whether the items add up to that total
     stated_keys: Collection[str]  # the items whose key comes from --key, now or when the bank was calibrated
     lowest: int | None  # the lowest possible score, if the user or the bank states it
 
@@ -51,7 +51,7 @@ class Context:
     @property
     def holds_scores(self) -> bool:
         """Whether a total or --map score shows that the numbers are scores rather than option codes."""
-        return self.is_totalled or "score" in self.options.columns
+        return self.matches_total or "score" in self.options.columns
 
     @property
     def blank(self) -> str | None:

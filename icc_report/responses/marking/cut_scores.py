@@ -46,7 +46,7 @@ def given_cuts(
     for scale in key.scales.values() if key else ():
         earlier = [each.scales[scale.name] for each in (bank, calibrated) if each and scale.name in each.scales]
         for name in scale.cut_scores:
-            if name in source.options.cut_scores or any(_has_the_same(each, scale, name) for each in earlier):
+            if name in source.options.cut_scores or any(_has_the_same_cut(each, scale, name) for each in earlier):
                 continue
             if name not in scale.stated_cuts:
                 _ask_about_a_bare_number(source, name, scale.cut_scores[name])
@@ -58,7 +58,7 @@ def given_cuts(
     return cuts
 
 
-def _has_the_same(earlier: Scale, scale: Scale, cut: str) -> bool:
+def _has_the_same_cut(earlier: Scale, scale: Scale, cut: str) -> bool:
     """Return whether two scales have the same value for the cut score named `cut`."""
     if cut in scale.stated_cuts:
         return earlier.stated_cuts.get(cut) == scale.stated_cuts[cut]
@@ -111,17 +111,17 @@ def ask_about_other_items(
     known: Sequence[Item],
     forms: Grouping | None,
     given: CutsByScale,
-    like_items: Sequence[str],
+    item_like_ids: Sequence[str],
 ) -> None:
     """Ask the user if the file has fewer or more items than the bank's cut scores were set for.
 
     These questions stop the scoring of people, but not a report.
     """
-    standing = {name: scale.cut_scores.keys() - given.get(name, {}).keys() for name, scale in bank.scales.items()}
-    taken = [forms.names[at] for at in np.unique(forms.places) if at != NO_GROUP] if forms else [""]
+    unchanged_cuts = {name: scale.cut_scores.keys() - given.get(name, {}).keys() for name, scale in bank.scales.items()}
+    taken = [forms.names[i] for i in np.unique(forms.places) if i != NO_GROUP] if forms else [""]
     no_column = {name for note in source.notes if note.what == NO_COLUMN for name in note.names}
-    sat = no_column if "" in taken else {name for form in taken for name in bank.forms.get(form, ())} & no_column
-    if lacking := [item.id for item in known if item.id in sat and item.counts and standing.get(item.scale)]:
+    expected = no_column if "" in taken else {name for form in taken for name in bank.forms.get(form, ())} & no_column
+    if lacking := [item.id for item in known if item.id in expected and item.counts and unchanged_cuts.get(item.scale)]:
         readings = [
             Reading("If they are in the file under other headers, make each header match the item's id."),
             Reading("If they were added after the cut scores were set, give them the status pretest in the bank."),
@@ -137,14 +137,14 @@ def ask_about_other_items(
         (name, cut)
         for scale in bank.scales.values()
         for name, cut in scale.stated_cuts.items()
-        if name in standing[scale.name]
+        if name in unchanged_cuts[scale.name]
     ]
     totals = [quoted(name) for name, cut in stated if cut.total is not None and not cut.form]
-    if totals and like_items:
+    if totals and item_like_ids:
         readings = [
             Reading(
                 "These columns never counted towards the total",
-                tuple(word for name in like_items for word in ("--ignore", name)),
+                tuple(word for name in item_like_ids for word in ("--ignore", name)),
             ),
             Reading(
                 "If these items were deleted from the bank, put them back and give them the status dropped in a --key "
@@ -153,6 +153,6 @@ def ask_about_other_items(
         ]
         text = (
             f"The cut score {some(totals)} is a total of all the bank's items, but the file has more columns that look "
-            f"like items: {some(like_items, 12)}."
+            f"like items: {some(item_like_ids, 12)}."
         )
         source.ask_before_marking(text, readings)

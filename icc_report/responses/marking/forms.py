@@ -7,7 +7,7 @@ import numpy as np
 
 from icc_report.core.bank import Bank
 from icc_report.core.responses.data import NO_GROUP, Grouping
-from icc_report.responses.marking.context import Chosen, Context
+from icc_report.responses.marking.context import ChosenItem, MarkingContext
 from icc_report.responses.values import is_blank
 from icc_report.support.tables.cells import ABSENT, Cells, Mask
 from icc_report.support.text import fold
@@ -16,7 +16,7 @@ MOSTLY = 0.8  # the share of a person's answers that their form must contain
 WHOLE_BANK = ""  # the name of the form that has every item
 
 
-def forms_taken(context: Context, chosen: Sequence[Chosen], bank: Bank, versions: Cells | None) -> Grouping:
+def forms_taken(context: MarkingContext, chosen: Sequence[ChosenItem], bank: Bank, versions: Cells | None) -> Grouping:
     """Return each person's form, judged by which items they answered.
 
     The file's version column decides where the answers are ambiguous. It decides for everyone if --map version names
@@ -26,7 +26,7 @@ def forms_taken(context: Context, chosen: Sequence[Chosen], bank: Bank, versions
     forms = forms_holding(answered, len(context.export.lines), bank)
     if versions is None:
         return forms
-    by_name = {fold(name): at for at, name in enumerate(bank.forms)}
+    by_name = {fold(name): i for i, name in enumerate(bank.forms)}
     stated = versions.each(lambda text: by_name.get(fold(text), NO_GROUP), np.intp)
     decides = (forms.places == NO_GROUP) | ("version" in context.options.columns)
     return forms._replace(places=np.where(decides & (stated != NO_GROUP), stated, forms.places))
@@ -45,28 +45,30 @@ def forms_holding(answered: Mapping[str, Mask], people: int, bank: Bank) -> Grou
             counts += answered[item]
     best, most = inside.argmax(axis=0), inside.max(axis=0)
     ids = [set(bank.forms[name]) for name in forms]
-    places = best.copy()
-    for at, counts in enumerate(inside):
-        is_another_form = np.array([not own <= ids[at] for own in ids])
-        places[(counts == most) & is_another_form[best]] = NO_GROUP
+    indices = best.copy()
+    for i, counts in enumerate(inside):
+        is_another_form = np.array([not own <= ids[i] for own in ids])
+        indices[(counts == most) & is_another_form[best]] = NO_GROUP
     count = sum(answered.values(), np.zeros_like(most))
-    places[most < MOSTLY * count] = len(forms)
+    indices[most < MOSTLY * count] = len(forms)
     if not any(cut.form for scale in bank.scales.values() for cut in scale.stated_cuts.values()):
-        places[(most < count) & (count >= MOSTLY * len(answered))] = len(forms)
+        indices[(most < count) & (count >= MOSTLY * len(answered))] = len(forms)
     order = [*bank.forms, WHOLE_BANK]
-    return Grouping("form", tuple(order), np.array([*map(order.index, [*forms, WHOLE_BANK]), NO_GROUP])[places])
+    return Grouping("form", tuple(order), np.array([*map(order.index, [*forms, WHOLE_BANK]), NO_GROUP])[indices])
 
 
-def _has_an_answer(context: Context, chosen: Chosen) -> Mask:
+def _has_an_answer(context: MarkingContext, chosen: ChosenItem) -> Mask:
     """Return a mask of the people who answered an item.
 
     A blank in a tool's marks counts as an answer, because it is an omission and so shows that the item was given.
     """
-    is_a_tools = chosen.column.marks is not None and context.export.blank == "wrong"
-    return chosen.column.cells.where(lambda text: text != ABSENT and (is_a_tools or not is_blank(text)))
+    is_from_a_tool = chosen.column.marks is not None and context.export.blank == "wrong"
+    return chosen.column.cells.where(lambda text: text != ABSENT and (is_from_a_tool or not is_blank(text)))
 
 
-def with_blanks_settled(context: Context, chosen: Chosen, bank: Bank | None, forms: Grouping | None) -> Chosen:
+def with_blanks_by_form(
+    context: MarkingContext, chosen: ChosenItem, bank: Bank | None, forms: Grouping | None
+) -> ChosenItem:
     """Return the item with its blanks set to "not given" for people whose form does not contain it.
 
     In a long table with --blank wrong, a missing row first becomes a blank.

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from icc_report.core.keys import case_counts, normalize_answer, split_key, ticks_of
-from icc_report.responses.marking.context import Chosen, Context
-from icc_report.responses.marking.score_choices import FEWEST_TO_JUDGE, form_of, right_answers, tally
-from icc_report.responses.values import some_answers
+from icc_report.responses.marking.context import ChosenItem, MarkingContext
+from icc_report.responses.marking.score_choices import FEWEST_TO_JUDGE, answer_normalizer, count_answers, right_answers
+from icc_report.responses.values import list_answers
 from icc_report.responses.vocabulary import FALSE, TRUE
 from icc_report.support.errors import quoted
 from icc_report.support.questions import Reading
@@ -15,11 +15,11 @@ MANY_TICKED, FEWEST_TICKED = 0.1, 3  # the share and the number of people who mu
 LONGEST_SYMBOL = 3  # letters, as in Co and pH
 
 
-def ask_about_keys(context: Context, keyed: Sequence[Chosen]) -> None:
+def ask_about_keys(context: MarkingContext, keyed: Sequence[ChosenItem]) -> None:
     """Ask about each key that nobody gave, that may need several options, or in which letter case may matter."""
     for chosen in keyed:
         assert chosen.column.answers is not None
-        counts = tally(context, chosen.column.answers, form_of(context, chosen))
+        counts = count_answers(context, chosen.column.answers, answer_normalizer(context, chosen))
         if chosen.item.id in context.stated_keys and counts.total() >= FEWEST_TO_JUDGE:
             _ask_if_nobody_gave_it(context, chosen, counts)
         if chosen.column.marks is None and normalize_answer(chosen.item.key) not in context.valid:
@@ -27,21 +27,21 @@ def ask_about_keys(context: Context, keyed: Sequence[Chosen]) -> None:
             _ask_if_case_counts(context, chosen)
 
 
-def _ask_if_nobody_gave_it(context: Context, chosen: Chosen, counts: Mapping[str, int]) -> None:
+def _ask_if_nobody_gave_it(context: MarkingContext, chosen: ChosenItem, counts: Mapping[str, int]) -> None:
     """Ask the user about a right answer that nobody gave, since it may be mistyped.
 
     If that answer is an option's label, the question stops only the scoring of people, because a report flags the item
     anyway.
     """
-    item, form = chosen.item, form_of(context, chosen)
+    item, normalize = chosen.item, answer_normalizer(context, chosen)
     for answer in split_key(item.key, item.options):
-        if right_answers(replace(item, key=answer), counts, form) & counts.keys():
+        if right_answers(replace(item, key=answer), counts, normalize) & counts.keys():
             continue
         if normalize_answer(answer) not in context.valid:
             text = f"Nobody gave item {item.id}'s key, {quoted(answer)}."
             readings = [
                 Reading(
-                    f"Write it as one of: {some_answers(counts)}. If several answers are right, give each its own row "
+                    f"Write it as one of: {list_answers(counts)}. If several answers are right, give each its own row "
                     "in the key."
                 ),
                 Reading("The key is right, although nobody gave that answer", ("--valid", answer)),
@@ -52,7 +52,7 @@ def _ask_if_nobody_gave_it(context: Context, chosen: Chosen, counts: Mapping[str
                 context.source.ask(text, readings=readings)
 
 
-def _ask_if_both_are_needed(context: Context, chosen: Chosen, counts: Mapping[str, int]) -> None:
+def _ask_if_both_are_needed(context: MarkingContext, chosen: ChosenItem, counts: Mapping[str, int]) -> None:
     """Ask whether a key such as "A, C" means either option or both, if many people ticked several options."""
     item = chosen.item
     labels = split_key(item.key, item.options)
@@ -67,7 +67,7 @@ def _ask_if_both_are_needed(context: Context, chosen: Chosen, counts: Mapping[st
         context.source.ask(text, readings=readings)
 
 
-def _ask_if_case_counts(context: Context, chosen: Chosen) -> None:
+def _ask_if_case_counts(context: MarkingContext, chosen: ChosenItem) -> None:
     """Ask whether letter case matters for a key such as Co, if people also answered CO."""
     key, answers = chosen.item.key, chosen.column.cells.counts
     is_a_symbol = len(key) <= LONGEST_SYMBOL and key.isalpha() and key not in (key.lower(), key.upper())

@@ -8,9 +8,9 @@ import numpy as np
 
 from icc_report.core.keys import normalize_answer
 from icc_report.responses.marking.blanks import ask_about_a_code
-from icc_report.responses.marking.context import Context
-from icc_report.responses.marking.numbers import Numbers
-from icc_report.responses.values import codes_apart
+from icc_report.responses.marking.context import MarkingContext
+from icc_report.responses.marking.numbers import NumberColumn
+from icc_report.responses.values import likely_missing_codes
 from icc_report.responses.vocabulary import NO_OPINION, mentions
 from icc_report.support.errors import quoted
 from icc_report.support.text import to_number
@@ -19,85 +19,89 @@ RARE = 0.05  # a share of all the answers
 CLEAR = 3  # standard errors
 
 
-def without_doubtful_codes(context: Context, columns: Sequence[Numbers]) -> list[Numbers]:
+def without_possible_codes(context: MarkingContext, columns: Sequence[NumberColumn]) -> list[NumberColumn]:
     """Ask the user about each possible missing-value code, and return the columns without those codes."""
-    unsettled = [column for column in columns if not column.has_marks]
-    highest = float(np.median([_highest(column) for column in unsettled] or 0))
-    doubts = {column.id: _apart(column, highest) | _labelled(column) for column in unsettled}
-    rest = [column.without(doubts[column.id]) for column in unsettled]
-    for code in _at_the_ends(context, rest):
+    unmarked = [column for column in columns if not column.has_marks]
+    highest = float(np.median([_highest(column) for column in unmarked] or 0))
+    suspects = {column.id: _isolated_codes(column, highest) | _labelled_codes(column) for column in unmarked}
+    rest = [column.without(suspects[column.id]) for column in unmarked]
+    for code in _codes_at_scale_ends(context, rest):
         for column in rest:
-            doubts[column.id] |= {code} & column.counts.keys()
-    for column in unsettled:
-        labelled = _labelled(column)
-        unsure = {code for code in doubts[column.id] if not _is_real(context, column, code, code in labelled)}
-        doubts[column.id] = unsure
-    for code in sorted(set().union(*doubts.values())):
-        _ask(context, code, [column for column in unsettled if code in doubts[column.id]])
-    return [column.without(doubts.get(column.id, set())) for column in columns]
+            suspects[column.id] |= {code} & column.counts.keys()
+    for column in unmarked:
+        labelled = _labelled_codes(column)
+        unsure = {code for code in suspects[column.id] if not _is_real(context, column, code, code in labelled)}
+        suspects[column.id] = unsure
+    for code in sorted(set().union(*suspects.values())):
+        _ask(context, code, [column for column in unmarked if code in suspects[column.id]])
+    return [column.without(suspects.get(column.id, set())) for column in columns]
 
 
-def _highest(column: Numbers) -> float:
+def _highest(column: NumberColumn) -> float:
     """Return a column's highest value, ignoring any that look like missing-value codes."""
-    return max(column.counts.keys() - codes_apart(column.counts), default=0)
+    return max(column.counts.keys() - likely_missing_codes(column.counts), default=0)
 
 
-def _apart(column: Numbers, usual_highest: float) -> set[float]:
+def _isolated_codes(column: NumberColumn, usual_highest: float) -> set[float]:
     """Return the values of a column that look like missing-value codes.
 
     A value that most other items reach as an ordinary score is left out, because the gap below it is probably chance.
     """
-    return {code for code in codes_apart(column.counts) if not 4 <= _highest(column) < code <= usual_highest}
+    return {code for code in likely_missing_codes(column.counts) if not 4 <= _highest(column) < code <= usual_highest}
 
 
-def _labelled(column: Numbers) -> set[float]:
+def _labelled_codes(column: NumberColumn) -> set[float]:
     """Return the values of a column that have a label such as "Don't know" or "Not applicable"."""
     labels = column.chosen.column.labels
     return {value for text, value in column.values.items() if mentions(NO_OPINION, labels.get(text, text))}
 
 
-def _is_real(context: Context, column: Numbers, code: float, is_labelled: bool) -> bool:
+def _is_real(context: MarkingContext, column: NumberColumn, code: float, is_labelled: bool) -> bool:
     """Return whether --valid, the bank, the file or its total shows that a number is a real score."""
     if context.valid & {normalize_answer(f"{code:g}"), normalize_answer(column.text_of(code))}:
         return True
-    is_counted = context.is_totalled and 0 < code <= 9 and _highest(column) >= 3
-    return not is_labelled and (is_counted or admits(column, code))
+    is_counted = context.matches_total and 0 < code <= 9 and _highest(column) >= 3
+    return not is_labelled and (is_counted or is_within_stated_range(column, code))
 
 
-def admits(column: Numbers, code: float) -> bool:
+def is_within_stated_range(column: NumberColumn, code: float) -> bool:
     """Return whether a number is within the range that the bank or the file states for the item."""
-    item, top, maximum = column.chosen.item, column.chosen.top, column.chosen.column.maximum
+    item, highest_score, maximum = column.chosen.item, column.chosen.highest_score, column.chosen.column.maximum
     if span := item.mark_span:
         return span[0] <= code <= span[1]
-    if top is not None and code >= 0:
-        return max(code, _highest(column)) <= top or (code == top + 1 and 0 not in column.counts)
+    if highest_score is not None and code >= 0:
+        return max(code, _highest(column)) <= highest_score or (code == highest_score + 1 and 0 not in column.counts)
     if column.stated and not column.chosen.column.labels:
         return column.stated[0] <= code <= column.stated[1]
     return maximum is not None and 0 <= code <= maximum
 
 
-def _at_the_ends(context: Context, columns: Sequence[Numbers]) -> list[float]:
+def _codes_at_scale_ends(context: MarkingContext, columns: Sequence[NumberColumn]) -> list[float]:
     """Return any 8 or 9 at the top of a rating scale, or a rare 0 at its bottom, that may mean no answer."""
     pooled = sum((Counter(column.counts) for column in columns), Counter[float]())
     if not pooled or any(value % 1 for value in pooled):
         return []
-    top = max(pooled)
-    codes = [code for code in (8.0, 9.0) if code in pooled and top <= 9 and min(pooled) <= 2]
+    highest = max(pooled)
+    codes = [code for code in (8.0, 9.0) if code in pooled and highest <= 9 and min(pooled) <= 2]
     is_rare = 0 < pooled[0] < min(RARE * pooled.total(), pooled[1] / 3)
-    if is_rare and min(pooled) == 0 and 2 <= top <= 10 and context.options.lowest != 0:
+    if is_rare and min(pooled) == 0 and 2 <= highest <= 10 and context.options.lowest != 0:
         codes.append(0.0)
-    codes = [code for code in codes if not all(admits(column, code) for column in columns if code in column.counts)]
-    return [code for code in codes if not _is_a_step(columns, code, set(codes))]
+    codes = [
+        code
+        for code in codes
+        if not all(is_within_stated_range(column, code) for column in columns if code in column.counts)
+    ]
+    return [code for code in codes if not _is_a_real_end_point(columns, code, set(codes))]
 
 
-def _is_a_step(columns: Sequence[Numbers], code: float, doubtful: set[float]) -> bool:
+def _is_a_real_end_point(columns: Sequence[NumberColumn], code: float, suspects: set[float]) -> bool:
     """Return whether a code behaves like a real end point of the rating scale.
 
     People who choose a real end point are clearly more extreme than average on the other items, and about as extreme as
     those who choose the neighbouring rating, or more so.
     """
     table = np.array([column.array() for column in columns])
-    known = np.where(np.isin(table, list(doubtful)), np.nan, table)
+    known = np.where(np.isin(table, list(suspects)), np.nan, table)
     filled = np.isfinite(known)
     others = filled.sum(axis=0) - filled
     # A person with such codes on most items probably left the test, so their answers are no evidence.
@@ -113,9 +117,9 @@ def _is_a_step(columns: Sequence[Numbers], code: float, doubtful: set[float]) ->
     return bool(is_extreme and direction * (own.mean() - next_step.mean()) > -error)
 
 
-def _ask(context: Context, code: float, holders: Sequence[Numbers]) -> None:
+def _ask(context: MarkingContext, code: float, columns: Sequence[NumberColumn]) -> None:
     """Ask the user whether a number that occurs in these columns means no answer."""
-    first, count = holders[0], sum(column.counts[code] for column in holders)
+    first, count = columns[0], sum(column.counts[code] for column in columns)
     text = first.text_of(code)
     named = f"{code:g}" if to_number(text) is not None else text
     found = f"item {first.id} has {quoted(named)}, which may mean no answer ({count:,} in the whole file)."

@@ -8,24 +8,24 @@ import numpy as np
 
 from icc_report.core.grid import Array
 from icc_report.core.keys import normalize_answer
-from icc_report.responses.marking.context import Chosen, Context
+from icc_report.responses.marking.context import ChosenItem, MarkingContext
 from icc_report.responses.marking.rating_scales import number_in
 from icc_report.responses.marking.rating_words import option_codes
-from icc_report.responses.values import is_blank, is_nameable, score_of, shown
+from icc_report.responses.values import is_blank, may_be_quoted, quote_unless_private, score_of
 from icc_report.support import limits
 from icc_report.support.questions import Reading
 from icc_report.support.tables.cells import ABSENT, Cells
 from icc_report.support.text import THOUSANDS, to_number
 
 HIGHEST_RATING = 10
-MOST_STRAYS = 10  # the most invalid cells or outliers that are asked about at once
+MOST_CELLS_TO_ASK = 10  # the most invalid cells or outliers that are asked about at once
 
 
 @dataclass(frozen=True)
-class Numbers:
+class NumberColumn:
     """An item's column with its cells converted to numbers, before its range is known."""
 
-    chosen: Chosen
+    chosen: ChosenItem
     values: dict[str, float]  # the number for each cell text that is a score
     blanks: list[str]  # the cell texts that are blank, such as "" and NA
     stated: tuple[float, float] | None  # the lowest and highest code, where options or labels list them
@@ -44,7 +44,7 @@ class Numbers:
         return self.chosen.column.marks is not None
 
     @property
-    def is_bare(self) -> bool:
+    def is_unexplained(self) -> bool:
         """Whether the numbers are unexplained: the file does not call them marks, and no options list them."""
         return not self.has_marks and not self.stated
 
@@ -64,13 +64,13 @@ class Numbers:
         """Return a value as it is written in the file."""
         return next(text for text, own in self.values.items() if own == value)
 
-    def without(self, codes: set[float]) -> "Numbers":
+    def without(self, codes: set[float]) -> "NumberColumn":
         """Return the column with these values treated as not given."""
         kept = {text: value for text, value in self.values.items() if value not in codes}
-        return Numbers(self.chosen, kept, self.blanks, self.stated)
+        return NumberColumn(self.chosen, kept, self.blanks, self.stated)
 
 
-def as_numbers(context: Context, chosen: Chosen, strays: dict[str, list[Chosen]]) -> Numbers:
+def as_numbers(context: MarkingContext, chosen: ChosenItem, invalid_cells: dict[str, list[ChosenItem]]) -> NumberColumn:
     """Convert a column's cells to numbers, and add any that are neither numbers nor blanks to `invalid_cells`."""
     codes = option_codes(context, chosen) if chosen.column.marks is None else {}
     values, blanks = {}, []
@@ -85,26 +85,26 @@ def as_numbers(context: Context, chosen: Chosen, strays: dict[str, list[Chosen]]
         elif is_blank(text):
             blanks.append(text)
         else:
-            strays.setdefault(text, []).append(chosen)
-    return Numbers(chosen, values, blanks, _stated(chosen, codes))
+            invalid_cells.setdefault(text, []).append(chosen)
+    return NumberColumn(chosen, values, blanks, _stated_range(chosen, codes))
 
 
-def _stated(chosen: Chosen, codes: dict[str, float]) -> tuple[float, float] | None:
+def _stated_range(chosen: ChosenItem, codes: dict[str, float]) -> tuple[float, float] | None:
     """Return the lowest and highest code of the item's options, or None if it has a key or no such codes."""
     listed: list[float | None] = [*codes.values()] or [to_number(label) for label in chosen.item.options]
     numbers = [number for number in listed if number is not None]
     return (min(numbers), max(numbers)) if len(numbers) == len(listed) > 1 and not chosen.item.key else None
 
 
-def ask_about_strays(context: Context, strays: dict[str, list[Chosen]]) -> None:
+def ask_about_invalid_cells(context: MarkingContext, invalid_cells: dict[str, list[ChosenItem]]) -> None:
     """Ask the user about the first few texts that stand where a score was expected."""
-    for text, holders in list(strays.items())[:MOST_STRAYS]:
-        cells = holders[0].column.cells
-        line, count = context.line_of(cells, text), sum(each.column.cells.counts[text] for each in holders)
-        found = f"item {holders[0].item.id} has {shown(text, count)}, which is not a score."
-        readings = [Reading("It means no answer", ("--missing", text))] if is_nameable(text, count) else []
-        lines = context.export.lines[np.any([each.column.cells.where(text.__eq__) for each in holders], axis=0)]
-        if len(lines) <= MOST_STRAYS:
+    for text, items in list(invalid_cells.items())[:MOST_CELLS_TO_ASK]:
+        cells = items[0].column.cells
+        line, count = context.line_of(cells, text), sum(each.column.cells.counts[text] for each in items)
+        found = f"item {items[0].item.id} has {quote_unless_private(text, count)}, which is not a score."
+        readings = [Reading("It means no answer", ("--missing", text))] if may_be_quoted(text, count) else []
+        lines = context.export.lines[np.any([each.column.cells.where(text.__eq__) for each in items], axis=0)]
+        if len(lines) <= MOST_CELLS_TO_ASK:
             readings.append(Reading("Leave out every row that has it", ("--row", f"skip={','.join(map(str, lines))}")))
         readings.append(
             Reading(
@@ -115,7 +115,7 @@ def ask_about_strays(context: Context, strays: dict[str, list[Chosen]]) -> None:
         context.source.ask(found, line=line, readings=readings)
 
 
-def pooled_values(columns: Sequence[Numbers]) -> list[float]:
+def pooled_values(columns: Sequence[NumberColumn]) -> list[float]:
     """Return the distinct values of all the columns, in ascending order."""
     return sorted({value for column in columns for value in column.counts})
 

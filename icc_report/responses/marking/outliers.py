@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from statistics import median
 
 from icc_report.core.keys import normalize_answer
-from icc_report.responses.marking.context import Context
-from icc_report.responses.marking.missing_codes import admits
-from icc_report.responses.marking.numbers import MOST_STRAYS, Numbers
+from icc_report.responses.marking.context import MarkingContext
+from icc_report.responses.marking.missing_codes import is_within_stated_range
+from icc_report.responses.marking.numbers import MOST_CELLS_TO_ASK, NumberColumn
 from icc_report.support.errors import quoted
 from icc_report.support.questions import Reading
 
@@ -15,41 +15,42 @@ RARE = 0.02  # the share of a column's cells that can be outliers. Two cells alw
 FEWEST_OTHERS = 5  # the ordinary cells that are needed to show what is usual
 
 
-def without_outliers(context: Context, columns: Sequence[Numbers]) -> list[Numbers]:
+def without_outliers(context: MarkingContext, columns: Sequence[NumberColumn]) -> list[NumberColumn]:
     """Ask the user about outlying scores, and return the columns without them."""
-    usual_top = median([max(column.counts) for column in columns if column.counts] or [0])
+    usual_highest = median([max(column.counts) for column in columns if column.counts] or [0])
     found = [
-        {value for value in _far_out(column, usual_top) if not _is_real(context, column, value)} for column in columns
+        {value for value in _outliers(column, usual_highest) if not _is_real(context, column, value)}
+        for column in columns
     ]
     cells = [(column, value) for column, values in zip(columns, found, strict=True) for value in sorted(values)]
-    for column, value in cells[:MOST_STRAYS]:
+    for column, value in cells[:MOST_CELLS_TO_ASK]:
         _ask(context, column, value)
     return [column.without(values) if values else column for column, values in zip(columns, found, strict=True)]
 
 
-def _far_out(column: Numbers, usual_top: float) -> list[float]:
+def _outliers(column: NumberColumn, usual_highest: float) -> list[float]:
     """Return the rare values that are over twice as large as the column's others, and above most items' maximum."""
     values, everyone = sorted(column.counts, key=abs), sum(column.counts.values())
     others, size = 0, max(column.chosen.column.maximum or 0, 1)
-    for at, value in enumerate(values):
+    for i, value in enumerate(values):
         is_rare = others >= FEWEST_OTHERS and everyone - others <= max(RARE * everyone, 2)
-        if is_rare and abs(value) > max(2 * size, usual_top) and abs(value) >= size + SMALLEST_GAP:
-            return values[at:]
+        if is_rare and abs(value) > max(2 * size, usual_highest) and abs(value) >= size + SMALLEST_GAP:
+            return values[i:]
         others, size = others + column.counts[value], max(size, abs(value))
     return []
 
 
-def _is_real(context: Context, column: Numbers, value: float) -> bool:
+def _is_real(context: MarkingContext, column: NumberColumn, value: float) -> bool:
     """Return whether an outlying score is to be trusted.
 
     It is trusted if --valid names it, if it is within the item's stated range, or if it is a tool's mark for an item
     without a stated maximum.
     """
     is_valid = bool(context.valid & {normalize_answer(f"{value:g}"), normalize_answer(column.text_of(value))})
-    return is_valid or admits(column, value) or (column.has_marks and not column.chosen.column.maximum)
+    return is_valid or is_within_stated_range(column, value) or (column.has_marks and not column.chosen.column.maximum)
 
 
-def _ask(context: Context, column: Numbers, value: float) -> None:
+def _ask(context: MarkingContext, column: NumberColumn, value: float) -> None:
     text = column.text_of(value)
     readings = [
         Reading("It is a real score", ("--valid", text)),

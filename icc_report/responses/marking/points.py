@@ -6,14 +6,14 @@ from dataclasses import replace
 from icc_report.core.items import Item
 from icc_report.core.points import DECIMALS, MARK_ROUNDING, rescaled, worth_points
 from icc_report.core.responses.data import ItemResponses
-from icc_report.responses.marking.context import Chosen, Context
+from icc_report.responses.marking.context import ChosenItem, MarkingContext
 from icc_report.support.errors import some
 from icc_report.support.questions import Reading
 
 
-def in_the_files_marks(chosen: Chosen) -> Chosen:
+def in_file_units(chosen: ChosenItem) -> ChosenItem:
     """Return the item with its marks converted to the file's units, so that the cells can be checked against it."""
-    column, item, _top = chosen
+    column, item, _ = chosen
     full = column.maximum or item.out_of
     if full and not item.points and item.mark_span and 1e-6 < abs(item.mark_span[1] - full) <= MARK_ROUNDING:
         item = worth_points(item, full)  # the bank may have a rounded mark, such as 0.33 for a third
@@ -33,9 +33,9 @@ def in_points(item: Item, responses: ItemResponses) -> tuple[Item, ItemResponses
     return replace(own, out_of=responses.maximum), rescaled_responses
 
 
-def ask_for_points(context: Context, chosen: Sequence[Chosen], rescored_ids: Sequence[str]) -> None:
+def ask_for_points(context: MarkingContext, chosen: Sequence[ChosenItem], remarked_ids: Sequence[str]) -> None:
     """Ask the user for an item's points or full mark, if a regrade needs it and no file states it."""
-    changed = [each for each in chosen if each.item.id in rescored_ids or each.item.points or not each.item.is_scored]
+    changed = [each for each in chosen if each.item.id in remarked_ids or each.item.points or not each.item.is_scored]
     if any(not each.column.has_a_sure_weight for each in changed):
         changed += [each for each in chosen if not each.column.has_a_sure_weight]
     changed = [each for each in changed if not _has_a_full_mark(each)]
@@ -44,7 +44,9 @@ def ask_for_points(context: Context, chosen: Sequence[Chosen], rescored_ids: Seq
         context.source.ask(
             text, readings=[Reading("Add a column named points to the key, and fill it in for these items.")]
         )
-    rescaled_ids = [each.item.id for each in changed if each.item.points and each.item.is_scored and _has_parts(each)]
+    rescaled_ids = [
+        each.item.id for each in changed if each.item.points and each.item.is_scored and _has_partial_credit(each)
+    ]
     if rescaled_ids:
         text = (
             "These items cannot be rescaled to their points, because the file does not show their full marks: "
@@ -59,26 +61,26 @@ def ask_for_points(context: Context, chosen: Sequence[Chosen], rescored_ids: Seq
         context.source.ask(text, readings=readings)
 
 
-def _has_a_full_mark(chosen: Chosen) -> bool:
+def _has_a_full_mark(chosen: ChosenItem) -> bool:
     """Return whether the file or the bank shows the item's full mark."""
-    column, item, top = chosen
-    return bool((column.maximum and column.has_a_sure_weight) or item.mark_span or top)
+    column, item, highest_score = chosen
+    return bool((column.maximum and column.has_a_sure_weight) or item.mark_span or highest_score)
 
 
-def _needs_points(chosen: Chosen) -> bool:
+def _needs_points(chosen: ChosenItem) -> bool:
     """Return whether the item's worth cannot be inferred from its cells."""
-    column, item, _top = chosen
+    column, item, _ = chosen
     has_no_right_answer = column.marks is not None and not column.marks.highest()
-    return not column.has_a_sure_weight or (item.counts and (has_no_right_answer or _has_parts(chosen)))
+    return not column.has_a_sure_weight or (item.counts and (has_no_right_answer or _has_partial_credit(chosen)))
 
 
-def _has_parts(chosen: Chosen) -> bool:
+def _has_partial_credit(chosen: ChosenItem) -> bool:
     """Return whether typed scores go beyond 0 and 1, so that the highest of them may not be the full mark."""
-    column, item, _top = chosen
+    column, item, _ = chosen
     return column.marks is None and not item.key and not item.options and column.cells.highest() not in (None, 0, 1)
 
 
-def ask_if_right_or_wrong(context: Context, unkeyed: Sequence[Chosen]) -> None:
+def ask_if_right_or_wrong(context: MarkingContext, unkeyed: Sequence[ChosenItem]) -> None:
     """Ask the user what 1 means, if the file has 0 and 1 for items whose marks in the bank are, say, 0 and 2."""
     weighted = [each for each in unkeyed if len(each.item.marks) == 2 and each.item.marks[0] <= 0]
     weighted = [each for each in weighted if each.item.marks[1] != 1 and not each.item.mark_means]

@@ -5,22 +5,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from icc_report.responses.marking.context import Context
-from icc_report.responses.marking.numbers import HIGHEST_RATING, Numbers, are_codes, pooled_values
+from icc_report.responses.marking.context import MarkingContext
+from icc_report.responses.marking.numbers import HIGHEST_RATING, NumberColumn, are_codes, pooled_values
 from icc_report.support import limits
 from icc_report.support.questions import Reading
 
 Span = tuple[float, float]
 
 
-def spans_of(context: Context, columns: Sequence[Numbers], is_survey: bool) -> dict[str, Span]:
+def spans_of(context: MarkingContext, columns: Sequence[NumberColumn], is_survey: bool) -> dict[str, Span]:
     """Return the lowest and highest possible mark of each item, by id. Ratings on one scale share their range."""
-    unmarked = [column for column in columns if column.is_bare and not column.chosen.item.marks]
-    lowest = _lowest(context, unmarked)
-    anchors = [] if context.has_bank else [column for column in unmarked if column.chosen.top is not None]
+    unmarked = [column for column in columns if column.is_unexplained and not column.chosen.item.marks]
+    lowest = _lowest_score(context, unmarked)
+    anchors = [] if context.has_bank else [column for column in unmarked if column.chosen.highest_score is not None]
     # An anchor's lowest score is found as if it were read with its own bank, so the new items cannot affect it.
-    starts = dict.fromkeys((column.id for column in anchors), _lowest(replace(context, has_bank=True), anchors))
-    by_scale: dict[str, list[Numbers]] = {}
+    starts = dict.fromkeys((column.id for column in anchors), _lowest_score(replace(context, has_bank=True), anchors))
+    by_scale: dict[str, list[NumberColumn]] = {}
     for column in columns:
         by_scale.setdefault(column.chosen.item.scale, []).append(column)
     spans: dict[str, Span] = {}
@@ -30,7 +30,7 @@ def spans_of(context: Context, columns: Sequence[Numbers], is_survey: bool) -> d
     return spans
 
 
-def _lowest(context: Context, columns: Sequence[Numbers]) -> int:
+def _lowest_score(context: MarkingContext, columns: Sequence[NumberColumn]) -> int:
     """Return the lowest possible score: 1 if the cells look like ratings and nobody has a 0, or else 0.
 
     A value from --lowest-score or the bank takes priority. If the items' models would fit either, the user is asked.
@@ -40,14 +40,18 @@ def _lowest(context: Context, columns: Sequence[Numbers]) -> int:
     if context.blank == "wrong" and any(column.blanks for column in columns):
         return 0
     values = pooled_values(columns)
-    tops = [(column, top) for column in columns if (top := _top(context, column)) is not None]
-    are_ratings = any(top > 1 for _, top in tops)
+    maximums = [
+        (column, highest_score)
+        for column in columns
+        if (highest_score := _highest_allowed(context, column)) is not None
+    ]
+    are_ratings = any(highest_score > 1 for _, highest_score in maximums)
     are_all_high = context.has_bank and len(values) == 1 and (values[0] > 1 or (values[0] == 1 and are_ratings))
-    if not (are_all_high or are_codes(values, limits.CATEGORIES if tops else HIGHEST_RATING)):
+    if not (are_all_high or are_codes(values, limits.CATEGORIES if maximums else HIGHEST_RATING)):
         return 0
     if any(column.chosen.column.maximum for column in columns):
         return 0
-    if tops and not any(max(column.counts, default=0) > top for column, top in tops):
+    if maximums and not any(max(column.counts, default=0) > highest_score for column, highest_score in maximums):
         readings = [Reading(f"Scores start at {start}", ("--lowest-score", start)) for start in "01"]
         context.source.ask(
             "It is not clear whether scores start at 0 or at 1: nobody has a 0, and nobody has a score that is too "
@@ -57,15 +61,19 @@ def _lowest(context: Context, columns: Sequence[Numbers]) -> int:
     return 1
 
 
-def _top(context: Context, column: Numbers) -> int | None:
+def _highest_allowed(context: MarkingContext, column: NumberColumn) -> int | None:
     """Return the highest score that the item, or the model to be estimated, allows. Return None if not known."""
-    item, top = column.chosen.item, column.chosen.top
+    item, highest_score = column.chosen.item, column.chosen.highest_score
     if item.scores:
         return item.scores[-1]
-    return top if context.has_bank or context.model_top == limits.CATEGORIES - 1 else context.model_top
+    return (
+        highest_score
+        if context.has_bank or context.model_highest_score == limits.CATEGORIES - 1
+        else context.model_highest_score
+    )
 
 
-def _shared_span(columns: Sequence[Numbers], lowest: int, is_survey: bool) -> Span | None:
+def _shared_span(columns: Sequence[NumberColumn], lowest: int, is_survey: bool) -> Span | None:
     """Return the range that the ratings of one scale share, or None if the cells are not ratings.
 
     The items are pooled because, on a single item, nobody may have chosen an end point.
@@ -74,23 +82,23 @@ def _shared_span(columns: Sequence[Numbers], lowest: int, is_survey: bool) -> Sp
     is_rated = is_survey or lowest == 1 or any(column.chosen.item.reverse for column in columns)
     if not values or not is_rated or any(value % 1 for value in values):
         return None
-    tops = [max(column.counts) for column in columns if column.counts]
-    usual_top = float(np.median(tops))
-    return min(values[0], lowest), values[-1] if usual_top >= values[-1] - 1 else usual_top
+    maximums = [max(column.counts) for column in columns if column.counts]
+    usual_highest = float(np.median(maximums))
+    return min(values[0], lowest), values[-1] if usual_highest >= values[-1] - 1 else usual_highest
 
 
-def _span(column: Numbers, lowest: int, shared: Span | None) -> Span:
+def _span(column: NumberColumn, lowest: int, shared: Span | None) -> Span:
     """Return an item's lowest and highest possible mark, from the most reliable source that gives them."""
-    item, top, given = column.chosen.item, column.chosen.top, column.chosen.column
+    item, highest_score, given = column.chosen.item, column.chosen.highest_score, column.chosen.column
     values = list(column.counts) or [0.0]
     if item.mark_span:
         return item.mark_span
-    if column.stated and (top is None or column.stated[1] - column.stated[0] == top):
+    if column.stated and (highest_score is None or column.stated[1] - column.stated[0] == highest_score):
         return min(column.stated[0], values[0]), max(column.stated[1], values[-1])
     if given.marks is not None or given.maximum:
-        return min(values[0], 0), max(given.maximum or top or 1, values[-1])
-    if top is not None:
-        return lowest, lowest + (item.scores[-1] if item.scores else top)
+        return min(values[0], 0), max(given.maximum or highest_score or 1, values[-1])
+    if highest_score is not None:
+        return lowest, lowest + (item.scores[-1] if item.scores else highest_score)
     if shared:
         return shared[0], max(shared[1], values[-1])
     return min(values[0], 0), max(values[-1], 1)

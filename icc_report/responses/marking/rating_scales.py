@@ -12,7 +12,7 @@ A_LITTLE = "somewhat {0}|slightly {0}|{0} a little|{0} somewhat|rather {0}"
 MILD_NO, MILD_YES = A_LITTLE.format("disagree"), A_LITTLE.format("agree")
 
 
-def _in_chinese(word: str, middle: list[str]) -> list[str]:
+def _chinese_scale(word: str, middle: list[str]) -> list[str]:
     against = [f"非常不{word}|很不{word}|完全不{word}", f"不{word}|比较不{word}|不太{word}"]
     return [*against, *middle, f"{word}|比较{word}", f"非常{word}|很{word}|完全{word}"]
 
@@ -36,7 +36,7 @@ SCALES = [
     ["very dissatisfied", "dissatisfied", "satisfied", "very satisfied"],
     ["very dissatisfied", "dissatisfied", "neutral|neither satisfied nor dissatisfied", "satisfied", "very satisfied"],
     *(
-        _in_chinese(word, middle)
+        _chinese_scale(word, middle)
         for word in ("同意", "满意", "符合", "重要", "认同")
         for middle in ([], ["一般|不确定|中立"])
     ),

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from icc_report.core.keys import normalize_answer
-from icc_report.responses.marking.context import Chosen, Context
+from icc_report.responses.marking.context import ChosenItem, MarkingContext
 from icc_report.responses.marking.rating_scales import number_in, rating_scale_of
-from icc_report.responses.values import FEWEST_TO_NAME, answered, score_of, shown
+from icc_report.responses.values import FEWEST_TO_QUOTE, answer_counts, quote_unless_private, score_of
 from icc_report.support.errors import some
 from icc_report.support.language import N_
 from icc_report.support.questions import Reading
@@ -16,44 +16,44 @@ from icc_report.support.text import to_number
 Codes = dict[str, float]  # the number for each normalised answer
 
 
-def with_options(context: Context, unkeyed: Sequence[Chosen]) -> list[Chosen]:
+def with_options(context: MarkingContext, unkeyed: Sequence[ChosenItem]) -> list[ChosenItem]:
     """Return the items, with options from lowest to highest for each that is answered in words and has none.
 
     If the order of an item's answers cannot be found, stop and ask the user.
     """
-    words_of = {each.item.id: _words(context, each) for each in unkeyed if not each.item.options}
-    worded = [each for each in unkeyed if words_of.get(each.item.id)]
+    words_by_id = {each.item.id: _words(context, each) for each in unkeyed if not each.item.options}
+    worded = [each for each in unkeyed if words_by_id.get(each.item.id)]
     order = context.options.order
     if order and not worded:
         context.source.refuse(
             "--order cannot apply, because it is only for items that are answered in words and have no list of "
             "options. Leave it out."
         )
-    pooled = sum((words_of[each.item.id] for each in worded), Counter[str]())
+    pooled = sum((words_by_id[each.item.id] for each in worded), Counter[str]())
     spelt = {normalize_answer(text): text for each in worded for text in each.column.cells.counts}
     found = {}
     for each in worded:
-        words = words_of[each.item.id]
+        words = words_by_id[each.item.id]
         if order:
             options = {str(code): word for code, word in enumerate(order, 1)}
         elif all(number_in(word) is not None for word in words):
-            if len(words) < len(answered(each.column.cells, context.missing)):
+            if len(words) < len(answer_counts(each.column.cells, context.missing)):
                 found[each.item.id] = each  # its other steps are bare numbers
                 continue
-            rising = sorted(words, key=lambda word: number_in(word) or 0)
-            options = {str(number_in(word)): spelt[word] for word in rising}
+            ascending = sorted(words, key=lambda word: number_in(word) or 0)
+            options = {str(number_in(word)): spelt[word] for word in ascending}
         else:
             options = _from_a_known_scale(words, pooled, spelt)
         if options:
             found[each.item.id] = each._replace(item=replace(each.item, options=options, option_count=len(options)))
     if unordered := [each.item.id for each in worded if each.item.id not in found]:
-        _ask_for_an_order(context, unordered[0], words_of[unordered[0]])
+        _ask_for_an_order(context, unordered[0], words_by_id[unordered[0]])
     return [found.get(each.item.id, each) for each in unkeyed]
 
 
-def _words(context: Context, chosen: Chosen) -> Counter[str]:
+def _words(context: MarkingContext, chosen: ChosenItem) -> Counter[str]:
     """Return how many people gave each answer in words, or no counts unless most answers are words."""
-    counts = answered(chosen.column.cells, context.missing)
+    counts = answer_counts(chosen.column.cells, context.missing)
     words: Counter[str] = Counter()
     for text, count in counts.items():
         if score_of(text) is None:
@@ -77,16 +77,16 @@ def _from_a_known_scale(words: Counter[str], pooled: Counter[str], spelt: dict[s
     return options
 
 
-def _ask_for_an_order(context: Context, name: str, words: Counter[str]) -> None:
+def _ask_for_an_order(context: MarkingContext, name: str, words: Counter[str]) -> None:
     """Stop and ask the user how to mark an item whose answers are words with no key and no known order."""
-    answers = some(dict.fromkeys(shown(word, count) for word, count in words.most_common(6)))
+    answers = some(dict.fromkeys(quote_unless_private(word, count) for word, count in words.most_common(6)))
     readings = [
         Reading(
             "If the item has a right answer, pass --key FILE, a table with the columns id and key. If the right "
             "answers are in row N of this file, pass --row key=N."
         )
     ]
-    if any(len(word) > 1 and count >= FEWEST_TO_NAME for word, count in words.items()):
+    if any(len(word) > 1 and count >= FEWEST_TO_QUOTE for word, count in words.items()):
         readings.append(
             Reading(
                 "If the answers are ratings, list them from lowest to highest, as in --order never --order sometimes "
@@ -98,7 +98,7 @@ def _ask_for_an_order(context: Context, name: str, words: Counter[str]) -> None:
     context.source.stop_to_ask(text.strip(), readings)
 
 
-def option_codes(context: Context, chosen: Chosen) -> Codes:
+def option_codes(context: MarkingContext, chosen: ChosenItem) -> Codes:
     """Return the number for each option's label and text, or an empty mapping if no answer names one in words.
 
     An option's number is its label if all the labels are numbers, and otherwise its position, counted from 1.
@@ -109,7 +109,7 @@ def option_codes(context: Context, chosen: Chosen) -> Codes:
     codes: Codes = {}
     for (label, text), value in zip(options.items(), values, strict=True):
         codes[normalize_answer(label)] = codes[normalize_answer(text)] = value
-    used = [text for text in answered(chosen.column.cells, context.missing) if to_number(text) is None]
+    used = [text for text in answer_counts(chosen.column.cells, context.missing) if to_number(text) is None]
     if not any(normalize_answer(text) in codes for text in used):
         return {}
     if not context.has_bank:

@@ -17,12 +17,12 @@ from icc_report.core.responses.data import ResponseData
 from icc_report.core.responses.exports import ItemColumn
 from icc_report.core.responses.source import ResponseSource
 from icc_report.core.wording import Wording
-from icc_report.responses.columns.pairing import match
+from icc_report.responses.columns.pairing import match_items
 from icc_report.support.errors import IccReportError, quoted, some, suggest
 from icc_report.support.questions import Reading
 from icc_report.support.text import fold
 
-LIKE_ENOUGH = 0.85  # the similarity at which one scale's name may be a misspelling of another's
+LEAST_SIMILARITY = 0.85  # the similarity at which one scale's name may be a misspelling of another's
 
 
 def changes_marks(entry: Item) -> bool:
@@ -32,10 +32,10 @@ def changes_marks(entry: Item) -> bool:
 
 def keyed_ids(source: ResponseSource, items: Sequence[Item], key: Bank) -> set[str]:
     """Return the ids of the items whose right answer the key gives."""
-    return {items[at].id for at, entry in _entries(source, items, key).items() if entry.key}
+    return {items[i].id for i, entry in _entries(source, items, key).items() if entry.key}
 
 
-def is_marked_otherwise(before: ResponseData, after: ResponseData) -> bool:
+def marks_differ(before: ResponseData, after: ResponseData) -> bool:
     """Return whether two markings of the same people and items differ in a mark, or in whether an item counts."""
     if before.items.keys() != after.items.keys() or not np.array_equal(before.roster.places, after.roster.places):
         return False
@@ -60,8 +60,8 @@ def with_rules(source: ResponseSource, bank: Bank, key: Bank) -> list[Item]:
         )
     if len(entries) < len(items):
         refuse_unknown_ids(source, key.everything, list(entries.values()), [item.id for item in items])
-    for at, entry in entries.items():
-        items[at] = _refined(source, items[at], entry, bank.registry.categories_of(items[at]))
+    for i, entry in entries.items():
+        items[i] = _refined(source, items[i], entry, bank.registry.categories_of(items[i]))
     return items
 
 
@@ -69,9 +69,9 @@ def refined_key(source: ResponseSource, earlier: Bank, later: Bank) -> Bank:
     """Return two keys combined into one. Where both state something, the later key takes priority."""
     items = list(earlier.everything)
     entries = _entries(source, items, later)
-    for at, entry in entries.items():
-        content = {name: getattr(entry, name) or getattr(items[at], name) for name in ("stem", "topic", "scale")}
-        items[at] = replace(_refined(source, items[at], entry, categories=0), **content)
+    for i, entry in entries.items():
+        content = {name: getattr(entry, name) or getattr(items[i], name) for name in ("stem", "topic", "scale")}
+        items[i] = replace(_refined(source, items[i], entry, categories=0), **content)
     taken = {entry.id for entry in entries.values()}
     ids = {item.id for item in items}
     items += [replace(entry, id=unused_id(entry.id, ids)) for entry in later.everything if entry.id not in taken]
@@ -83,12 +83,12 @@ def refined_key(source: ResponseSource, earlier: Bank, later: Bank) -> Bank:
 def _entries(source: ResponseSource, items: Sequence[Item], key: Bank) -> dict[int, Item]:
     """Return the key's entry for each item that has one, by the item's index."""
     columns = {
-        at: ItemColumn(
+        i: ItemColumn(
             item.id, id=item.id, stem=item.stem, key="\n".join(Wording(item).key), offered=[*item.options.values()]
         )
-        for at, item in enumerate(items)
+        for i, item in enumerate(items)
     }
-    return match(source, columns, key.everything)
+    return match_items(source, columns, key.everything)
 
 
 def _refined(source: ResponseSource, item: Item, entry: Item, categories: int) -> Item:
@@ -123,9 +123,13 @@ def ask_about_scales(source: ResponseSource, key: Bank) -> None:
     """
     sizes = Counter(item.scale for item in key.everything if item.scale)
     for name, size in sizes.items():
-        larger = [other for other in sizes if (sizes[other], other) > (size, name) and _marks(other) == _marks(name)]
-        alike = [other for other in larger if _letters(other) == _letters(name)]
-        alike = alike or (get_close_matches(name, larger, 1, LIKE_ENOUGH) if size == 1 else [])
+        larger = [
+            other
+            for other in sizes
+            if (sizes[other], other) > (size, name) and _numbers_and_initials(other) == _numbers_and_initials(name)
+        ]
+        alike = [other for other in larger if _without_punctuation(other) == _without_punctuation(name)]
+        alike = alike or (get_close_matches(name, larger, 1, LEAST_SIMILARITY) if size == 1 else [])
         if alike and name not in source.options.valid:
             readings = [
                 Reading(f"If they are the same scale, write {quoted(alike[0])} throughout {key.path}."),
@@ -137,11 +141,11 @@ def ask_about_scales(source: ResponseSource, key: Bank) -> None:
             )
 
 
-def _letters(name: str) -> str:
+def _without_punctuation(name: str) -> str:
     """Return a name in lower case, without spaces or common punctuation."""
     return re.sub(r"[\s.,;:_]", "", fold(name))
 
 
-def _marks(name: str) -> list[str]:
+def _numbers_and_initials(name: str) -> list[str]:
     """Return the numbers and single letters in a name, which distinguish scales such as Part A and Part B."""
     return re.findall(r"\d+|\b\w\b", fold(name))

@@ -11,8 +11,8 @@ from icc_report.core.items import Item
 from icc_report.core.keys import accepts, case_counts, normalize_answer, split_key, ticks_of
 from icc_report.core.responses.data import NOT_GIVEN, Choices, ItemResponses
 from icc_report.responses.marking.blanks import ask_about_a_code, ask_what_blanks_mean, note_blanks
-from icc_report.responses.marking.context import Chosen, Context
-from icc_report.responses.values import FEWEST_TO_NAME, is_blank, some_answers
+from icc_report.responses.marking.context import ChosenItem, MarkingContext
+from icc_report.responses.values import FEWEST_TO_QUOTE, is_blank, list_answers
 from icc_report.responses.vocabulary import FALSE, NOT_GIVEN_WORDS, TRUE, USUAL_CODES, says
 from icc_report.support import limits
 from icc_report.support.errors import quoted
@@ -22,7 +22,7 @@ from icc_report.support.tables.cells import ABSENT, Cells
 from icc_report.support.tables.read import MISSING
 from icc_report.support.text import fold, to_number
 
-Form = Callable[[str], str]  # a function that makes equivalent answers equal
+Normalizer = Callable[[str], str]  # a function that makes equivalent answers equal
 
 MOST_OPTIONS = 12
 # With at most this many different answers, an answer that two people gave is an option and not free text.
@@ -34,25 +34,25 @@ ASK_CELLS = "It is not clear whether the cells are scores or the options that pe
 AS_SCORES = Reading("They are scores", ("--cells", "scores"))
 
 
-def tally(context: Context, cells: Cells, form: Form = normalize_answer) -> Counter[str]:
+def count_answers(context: MarkingContext, cells: Cells, normalize: Normalizer = normalize_answer) -> Counter[str]:
     """Return how many people gave each normalised answer, leaving out blanks and --missing codes."""
     counts: Counter[str] = Counter()
     for text, count in cells.counts.items():
-        if text != ABSENT and form(text) not in MISSING and normalize_answer(text) not in context.missing:
-            counts[form(text)] += count
+        if text != ABSENT and normalize(text) not in MISSING and normalize_answer(text) not in context.missing:
+            counts[normalize(text)] += count
     return counts
 
 
-def form_of(context: Context, chosen: Chosen) -> Form:
+def answer_normalizer(context: MarkingContext, chosen: ChosenItem) -> Normalizer:
     """Return the function that normalises this column's answers, so that equivalent answers become equal.
 
     Letter case is kept if it affects the mark, as with the genotypes Aa and AA. In a tool's export, NA is a real
     answer, because the tool leaves an omission empty.
     """
-    column, item, _top = chosen
+    column, item, _ = chosen
     is_exact = bool(item.key) and case_counts(item.key, item.options.values())
     if column.marks is None or column.answers is None:
-        return _as_typed if is_exact else normalize_answer
+        return _keeping_case if is_exact else normalize_answer
     earned = np.bincount(column.answers.codes, np.nan_to_num(column.marks.numbers()) > 0, len(column.answers.texts))
     outcomes: dict[str, set[bool]] = {}
     for text, right in zip(column.answers.texts, earned.tolist(), strict=True):
@@ -60,48 +60,48 @@ def form_of(context: Context, chosen: Chosen) -> Form:
             outcomes.setdefault(normalize_answer(text), set()).add(right > column.answers.counts[text] / 2)
     is_exact |= any(len(found) > 1 for found in outcomes.values())
 
-    def form(text: str) -> str:
+    def normalize(text: str) -> str:
         is_literal = context.export.blank == "wrong" and normalize_answer(text) in MISSING
         return f"'{text}'" if text and (is_exact or is_literal) else normalize_answer(text)
 
-    return form
+    return normalize
 
 
-def _as_typed(text: str) -> str:
+def _keeping_case(text: str) -> str:
     """Normalise an answer while keeping its letter case and spacing. Only blanks are normalised as usual."""
     return normalize_answer(text) if normalize_answer(text) in MISSING else f"'{text}'"
 
 
-def option_labels(item: Item, counts: Mapping[str, int], form: Form = normalize_answer) -> dict[str, str]:
+def option_labels(item: Item, counts: Mapping[str, int], normalize: Normalizer = normalize_answer) -> dict[str, str]:
     """Return a mapping from each normalised answer that names an option to that option's label.
 
     Answers are taken to be the options' labels, unless more of them match the options' texts.
     """
-    by_label = {form(label): label for label in item.options}
-    by_text = {form(text): label for label, text in item.options.items()}
+    by_label = {normalize(label): label for label in item.options}
+    by_text = {normalize(text): label for label, text in item.options.items()}
     as_labels, as_texts = (sum(counts.get(answer, 0) for answer in named) for named in (by_label, by_text))
     return by_text if as_texts > as_labels else by_label
 
 
-def right_answers(item: Item, counts: Mapping[str, int], form: Form = normalize_answer) -> set[str]:
+def right_answers(item: Item, counts: Mapping[str, int], normalize: Normalizer = normalize_answer) -> set[str]:
     """Return the normalised answers that the item's key accepts.
 
     For a key such as A+C, these are the answers in `counts` that name exactly those options.
     """
     keys = split_key(item.key, item.options)
-    named = {answer for answer, label in option_labels(item, counts, form).items() if label in keys}
+    named = {answer for answer, label in option_labels(item, counts, normalize).items() if label in keys}
     if named:
         return named
     named = {
         answer for answer in counts if "+" in item.key and ticks_of(answer) and accepts(item.key, answer, item.options)
     }
-    as_typed = set(map(form, keys))
+    as_typed = set(map(normalize, keys))
     letters = {key.strip("().'") for key in map(fold, keys)}
     named |= {answer for answer in counts if (found := LETTERED.match(answer.strip("'"))) and found[1] in letters}
     return named | (as_typed & counts.keys()) if named else as_typed
 
 
-def hold_options(context: Context, keyed: Sequence[Chosen]) -> bool:
+def cells_are_options(context: MarkingContext, keyed: Sequence[ChosenItem]) -> bool:
     """Return whether the cells of the items with a key are chosen options rather than scores.
 
     If they could be either, the user is asked. It is an error if at least half of the keys match no answer, unless
@@ -110,7 +110,7 @@ def hold_options(context: Context, keyed: Sequence[Chosen]) -> bool:
     source, cells = context.source, context.options.cells
     if not keyed or cells == "scores":
         return False
-    tallies = [tally(context, each.column.cells) for each in keyed]
+    tallies = [count_answers(context, each.column.cells) for each in keyed]
     rights = [right_answers(each.item, counts) for each, counts in zip(keyed, tallies, strict=True)]
     values = _usual_values(tallies)
     marks = {normalize_answer(f"{mark:g}") for each in keyed for mark in each.item.marks}
@@ -126,12 +126,12 @@ def hold_options(context: Context, keyed: Sequence[Chosen]) -> bool:
                 ],
             )
             return "0" not in values
-    unmet = [at for at, right in enumerate(rights) if not right & tallies[at].keys()]
+    unmet = [i for i, right in enumerate(rights) if not right & tallies[i].keys()]
     # In a very small file, it can happen that nobody got most of the items right.
     are_alike = cells == "options" or len(unmet) < len(keyed) or _are_labels(values.union(*rights))
     are_few = len(context.export.lines) < FEWEST_TO_JUDGE
     if len(unmet) >= len(keyed) / 2 and not (are_few and are_alike):
-        item, answers = keyed[unmet[0]].item, some_answers(tallies[unmet[0]])
+        item, answers = keyed[unmet[0]].item, list_answers(tallies[unmet[0]])
         found = f"item {item.id} has the key {quoted(item.key)}, but its answers are {answers}"
         source.refuse(
             f"Nobody chose most of the keys: {found}. Write the keys in the same way as the answers. If the cells are "
@@ -163,7 +163,7 @@ def _usual_values(tallies: Sequence[Counter[str]]) -> set[str]:
     }
 
 
-def ask_about_codes(context: Context, keyed: Sequence[Chosen]) -> set[str]:
+def ask_about_codes(context: MarkingContext, keyed: Sequence[ChosenItem]) -> set[str]:
     """Return the rare codes that count as omissions, and ask the user about other possible missing-value codes.
 
     The candidates are words such as "absent", and numbers such as 0 or 9 that are not an option of any item.
@@ -171,7 +171,7 @@ def ask_about_codes(context: Context, keyed: Sequence[Chosen]) -> set[str]:
     pooled: Counter[str] = Counter()
     options = set()
     for each in keyed:
-        counts = tally(context, each.column.answers or each.column.cells)
+        counts = count_answers(context, each.column.answers or each.column.cells)
         pooled.update(counts)
         options |= option_labels(each.item, counts).keys() | right_answers(each.item, counts)
     numbers = [number for answer in options if (number := to_number(answer)) is not None]
@@ -207,76 +207,78 @@ def ask_about_codes(context: Context, keyed: Sequence[Chosen]) -> set[str]:
     return omissions
 
 
-def choices_of(context: Context, item: Item, cells: Cells, right: set[str], omissions: set[str], form: Form) -> Choices:
+def choices_of(
+    context: MarkingContext, item: Item, cells: Cells, right: set[str], omissions: set[str], normalize: Normalizer
+) -> Choices:
     """Return an item's option labels, which of them are right, and each person's choice.
 
     If the item lists no options, its common answers serve as options. Rare free text is counted under OTHER, so that
     the report never quotes it.
     """
-    counts = tally(context, cells, form)
-    named = option_labels(item, counts, form)
+    counts = count_answers(context, cells, normalize)
+    named = option_labels(item, counts, normalize)
     common = [] if named else [answer for answer, _ in counts.most_common(MOST_OPTIONS) if answer not in omissions]
     is_closed = context.export.certain and context.export.blank and len(counts) <= MOST_IN_A_CLOSED_QUESTION
-    fewest = 2 if is_closed else FEWEST_TO_NAME
+    fewest = 2 if is_closed else FEWEST_TO_QUOTE
     nameable = {answer for answer in common if len(answer) == 1 or counts[answer] >= fewest}
-    keys = {form(key): key for key in split_key(item.key, item.options)}
-    spelt = {form(text): " ".join(text.split()) for text in reversed(cells.counts)}
+    keys = {normalize(key): key for key in split_key(item.key, item.options)}
+    spelt = {normalize(text): " ".join(text.split()) for text in reversed(cells.counts)}
     for answer in sorted((nameable | right) - named.keys(), key=lambda answer: (len(answer), answer)):
         has_zeros = re.fullmatch(r"0\d+", spelt.get(answer, ""))  # as where 00100 stands for the third box
         is_code = len(answer) == 1 or (to_number(answer) is not None and not has_zeros)
         named[answer] = (
             answer.upper() if is_code else spelt.get(answer, keys.get(answer, item.key))[: limits.NAME_CHARACTERS]
         )
-    places = {answer: at for at, answer in enumerate(named)}
+    index_of = {answer: i for i, answer in enumerate(named)}
     other, omitted = len(named), len(named) + 1
 
-    def place(text: str) -> int:
-        answer = form(text)
+    def choice_index(text: str) -> int:
+        answer = normalize(text)
         if text == ABSENT or normalize_answer(text) in context.missing:
             return NOT_GIVEN
-        if answer in places:
-            return places[answer]
+        if answer in index_of:
+            return index_of[answer]
         if answer in MISSING:
             return NOT_GIVEN if context.blank == "missing" else omitted
         return omitted if answer in omissions else other
 
     labels = [*named.values(), OTHER, OMITTED]
-    return Choices(labels, [*(answer in right for answer in named), False, False], cells.each(place, np.int8))
+    return Choices(labels, [*(answer in right for answer in named), False, False], cells.each(choice_index, np.int8))
 
 
-def _outside_the_options(item: Item, counts: Mapping[str, int], right: set[str], form: Form) -> set[str]:
+def _outside_the_options(item: Item, counts: Mapping[str, int], right: set[str], normalize: Normalizer) -> set[str]:
     """Return the answers that are not among the item's options.
 
     If the item lists no options but its key is one character, these are the longer answers that are not numbers.
     """
-    if options := option_labels(item, counts, form):
+    if options := option_labels(item, counts, normalize):
         return counts.keys() - options.keys() - right
     if all(len(answer) == 1 for answer in right):
         return {answer for answer in counts if len(answer) > 1 and to_number(answer) is None}
     return set()
 
 
-def score_options(context: Context, keyed: Sequence[Chosen]) -> dict[str, ItemResponses]:
+def mark_choices(context: MarkingContext, keyed: Sequence[ChosenItem]) -> dict[str, ItemResponses]:
     """Mark each item's chosen options, and return the responses by item id. Any answer but the key is wrong."""
     omissions = ask_about_codes(context, keyed)
-    scored, blanks = {}, []
+    marked, blanks = {}, []
     for chosen in keyed:
-        cells, item, form = chosen.column.answers, chosen.item, form_of(context, chosen)
+        cells, item, normalize = chosen.column.answers, chosen.item, answer_normalizer(context, chosen)
         assert cells is not None
-        counts = tally(context, cells, form)
-        right = right_answers(item, counts, form)
-        outside = sum(counts[answer] for answer in _outside_the_options(item, counts, right, form) - omissions)
+        counts = count_answers(context, cells, normalize)
+        right = right_answers(item, counts, normalize)
+        outside = sum(counts[answer] for answer in _outside_the_options(item, counts, right, normalize) - omissions)
         context.source.note(N_("Answers that are not among the options, counted as wrong"), outside)
-        choices = choices_of(context, item, cells, right, omissions, form)
-        places = np.array([*choices.right, NOT_GIVEN], np.int8)[choices.chosen]
+        choices = choices_of(context, item, cells, right, omissions, normalize)
+        level_indices = np.array([*choices.right, NOT_GIVEN], np.int8)[choices.chosen]
         low, high = item.mark_span or (0, chosen.column.maximum or 1)
-        scored[item.id] = ItemResponses(np.array([low, high], float), places, low, high, choices)
+        marked[item.id] = ItemResponses(np.array([low, high], float), level_indices, low, high, choices)
         unnamed = MISSING - context.missing - option_labels(item, {}).keys() - {normalize_answer(item.key)}
-        blanks += [(item.id, cells, text) for text in cells.counts if form(text) in unnamed]
+        blanks += [(item.id, cells, text) for text in cells.counts if normalize(text) in unnamed]
     note_blanks(context, sum(cells.counts[text] for _, cells, text in blanks))
     if blanks:
         name, cells, text = blanks[0]
         cell = quoted(text) if text else "a blank"
         found = f"item {name} has {cell}. The person may have skipped the item, or may not have been given it."
         ask_what_blanks_mean(context, found, context.line_of(cells, text))
-    return scored
+    return marked

@@ -6,19 +6,24 @@ from icc_report.core.bank import Bank
 from icc_report.core.items import Item
 from icc_report.core.responses.data import ItemResponses
 from icc_report.core.responses.exports import Export
-from icc_report.responses.marking.context import Chosen, Context
+from icc_report.responses.marking.context import ChosenItem, MarkingContext
 from icc_report.responses.marking.key_questions import ask_about_keys
-from icc_report.responses.marking.points import ask_for_points, ask_if_right_or_wrong, in_points, in_the_files_marks
+from icc_report.responses.marking.points import ask_for_points, ask_if_right_or_wrong, in_file_units, in_points
 from icc_report.responses.marking.rating_words import with_options
-from icc_report.responses.marking.score_choices import hold_options, score_options
-from icc_report.responses.marking.score_marked import is_rescored, rescored, with_choices, with_its_letters_spelt_out
-from icc_report.responses.marking.score_numbers import score_numbers
+from icc_report.responses.marking.score_choices import cells_are_options, mark_choices
+from icc_report.responses.marking.score_marked import (
+    marked_again,
+    needs_marking_again,
+    with_choices,
+    with_key_as_option_text,
+)
+from icc_report.responses.marking.score_numbers import mark_numbers
 from icc_report.support.files import YAML_SUFFIXES
 from icc_report.support.language import N_
 
 RESCORED = N_("Items scored again with the key that was given")
 
-Scored = list[tuple[Item, ItemResponses]]
+MarkedItems = list[tuple[Item, ItemResponses]]
 
 
 def seems_a_survey(export: Export, items: Sequence[Item], bank: Bank | None, key: Bank | None) -> bool:
@@ -37,23 +42,23 @@ def _has_a_survey(bank: Bank) -> bool:
     return any(scale.kind == "survey" for scale in bank.scales.values())
 
 
-def score(context: Context, chosen: Sequence[Chosen], is_survey: bool) -> tuple[Scored, bool]:
+def mark_items(context: MarkingContext, chosen: Sequence[ChosenItem], is_survey: bool) -> tuple[MarkedItems, bool]:
     """Mark every item, and return the items with their responses, and whether the file is a survey.
 
     Each item is completed with what its answers reveal, such as its key or options. Any questions that are still open
     for the user are raised here.
     """
     source, options = context.source, context.options
-    chosen = [in_the_files_marks(with_its_letters_spelt_out(context, each)) for each in chosen]
-    with_keys = [each for each in chosen if each.item.key and each.top in (None, 1) and each.column.answers]
+    chosen = [in_file_units(with_key_as_option_text(context, each)) for each in chosen]
+    with_keys = [each for each in chosen if each.item.key and each.highest_score in (None, 1) and each.column.answers]
     unmarked = [each for each in with_keys if each.column.marks is None]
-    keyed = unmarked if hold_options(context, unmarked) else []
+    keyed = unmarked if cells_are_options(context, unmarked) else []
     with_marks = [each for each in with_keys if each.column.marks is not None]
     ask_about_keys(context, [*keyed, *with_marks])
-    again = [each.item.id for each in with_marks if is_rescored(context, each)]
-    source.note(RESCORED, names=again)
-    ask_for_points(context, chosen, again)
-    chosen = [rescored(context, each) if each.item.id in again else each for each in chosen]
+    remarked_ids = [each.item.id for each in with_marks if needs_marking_again(context, each)]
+    source.note(RESCORED, names=remarked_ids)
+    ask_for_points(context, chosen, remarked_ids)
+    chosen = [marked_again(context, each) if each.item.id in remarked_ids else each for each in chosen]
     keyed_ids = {each.item.id for each in keyed}
     before = [each for each in chosen if each.item.id not in keyed_ids]
     _refuse_what_cannot_apply(context, keyed, before)
@@ -63,7 +68,7 @@ def score(context: Context, chosen: Sequence[Chosen], is_survey: bool) -> tuple[
     is_survey = options.kind == "survey" or (options.kind is None and not keyed and (is_survey or is_worded))
 
     items = {each.item.id: each.item for each in [*chosen, *unkeyed]}
-    responses = score_options(context, keyed) | score_numbers(context, unkeyed, is_survey)
+    responses = mark_choices(context, keyed) | mark_numbers(context, unkeyed, is_survey)
     for each in unkeyed:
         if each.column.marks is not None:
             name = each.item.id
@@ -76,7 +81,9 @@ def score(context: Context, chosen: Sequence[Chosen], is_survey: bool) -> tuple[
     return [in_points(item, responses[name]) for name, item in items.items()], is_survey
 
 
-def _refuse_what_cannot_apply(context: Context, keyed: Sequence[Chosen], unkeyed: Sequence[Chosen]) -> None:
+def _refuse_what_cannot_apply(
+    context: MarkingContext, keyed: Sequence[ChosenItem], unkeyed: Sequence[ChosenItem]
+) -> None:
     """Raise an error if --cells options, --lowest-score or a reversal makes no sense for these items."""
     source, options = context.source, context.options
     has_marks = any(each.column.marks is not None for each in unkeyed)

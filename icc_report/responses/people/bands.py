@@ -19,24 +19,24 @@ def band_name(number: float, starts: Sequence[float], are_whole: bool) -> str:
     """
     index = bisect_right(starts, number)
     if index == 0:
-        return f"<{_written(starts[0])}"
+        return f"<{_format_number(starts[0])}"
     if index == len(starts):
-        return f"{_written(starts[-1])}+"
+        return f"{_format_number(starts[-1])}+"
     low, high = starts[index - 1], starts[index]
     if not are_whole:
-        return f"{_written(low)}\N{EN DASH}<{_written(high)}"
-    return _written(low) if low == high - 1 else f"{_written(low)}\N{EN DASH}{_written(high - 1)}"
+        return f"{_format_number(low)}\N{EN DASH}<{_format_number(high)}"
+    return _format_number(low) if low == high - 1 else f"{_format_number(low)}\N{EN DASH}{_format_number(high - 1)}"
 
 
 def band_readings(header: str, numbers: Sequence[float]) -> Iterator[Reading]:
     """Yield the ways of grouping a numeric column that the user can choose from."""
     for meaning, parts in PARTS.items():
         quantiles = np.quantile(numbers, np.arange(1, parts) / parts, method="higher")
-        starts = sorted({float(_written(start)) for start in quantiles} - {min(numbers)})
+        starts = sorted({float(_format_number(start)) for start in quantiles} - {min(numbers)})
         if len(starts) == parts - 1:
             sizes = np.bincount(np.searchsorted(starts, numbers, side="right"))
             result = f"groups of {', '.join(f'{size:,}' for size in sizes[:-1])} and {sizes[-1]:,} people"
-            yield Reading(meaning, ("--group", f"{header}:{','.join(map(_written, starts))}"), result)
+            yield Reading(meaning, ("--group", f"{header}:{','.join(map(_format_number, starts))}"), result)
     yield Reading(
         "To choose your own bands, add a colon and the number at which each band starts, as in --group age:30,45,60."
     )
@@ -45,6 +45,6 @@ def band_readings(header: str, numbers: Sequence[float]) -> Iterator[Reading]:
         yield Reading("Make each number its own group", ("--group", f"{header}:{EACH}"), f"{count} groups")
 
 
-def _written(number: float) -> str:
+def _format_number(number: float) -> str:
     """Return a number as text, with at most six decimals and no trailing zeros."""
     return f"{number:.6f}".rstrip("0").removesuffix(".")

@@ -16,7 +16,7 @@ from icc_report.core.responses.exports import ItemColumn
 from icc_report.core.responses.source import ResponseSource
 from icc_report.responses.columns.names import tidy
 from icc_report.responses.people.bands import EACH, band_name, band_readings
-from icc_report.responses.people.person_columns import Background
+from icc_report.responses.people.person_columns import PersonColumn
 from icc_report.responses.values import is_blank
 from icc_report.support import limits
 from icc_report.support.errors import quoted, suggest
@@ -28,29 +28,29 @@ MOST_NUMBERS = 12  # up to this many different numbers, such as school years, ar
 FEWEST_TO_LIST = 20  # people in a group that a message may name. The name of a smaller group could identify someone
 
 
-class Value(NamedTuple):
+class GroupValue(NamedTuple):
     """The meaning of one cell in a group column."""
 
     name: str  # the cell's label if it has one, or else its text
     group: str  # the name, normalised for comparison
     code: str  # the cell's text, normalised for comparison
 
-    def is_among(self, forms: Collection[str]) -> bool:
+    def is_among(self, normalized: Collection[str]) -> bool:
         """Return whether the label or the code is one of these normalised texts."""
-        return self.group in forms or self.code in forms
+        return self.group in normalized or self.code in normalized
 
 
-Values = dict[str, Value]  # by a cell's text
+GroupValues = dict[str, GroupValue]  # by a cell's text
 
 
-def groupings(source: ResponseSource, columns: Sequence[Background], people: Mask) -> tuple[Grouping, ...]:
+def find_groupings(source: ResponseSource, columns: Sequence[PersonColumn], people: Mask) -> tuple[Grouping, ...]:
     """Return a `Grouping` for each group column, for the rows that the mask `people` selects.
 
     If any column needs a question to the user, record the questions and return no groupings.
     """
     columns = [column._replace(rows=column.rows[people]) for column in columns]
-    values = [_in_bands(source, column, _values(source, column)) for column in columns]
-    found = (_question(source, column, each) for column, each in zip(columns, values, strict=True))
+    values = [_in_bands(source, column, _cell_values(source, column)) for column in columns]
+    found = (_question_about_column(source, column, each) for column, each in zip(columns, values, strict=True))
     if questions := [question for question in found if question]:
         source.questions.extend(questions)
         return ()
@@ -60,18 +60,20 @@ def groupings(source: ResponseSource, columns: Sequence[Background], people: Mas
     return tuple(_grouping(source, *each) for each in zip(columns, values, references, strict=True))
 
 
-def codes_of_groups_alone(
-    codes: Sequence[str], columns: Sequence[Background], items: Sequence[ItemColumn]
+def codes_only_in_groups(
+    codes: Sequence[str], columns: Sequence[PersonColumn], items: Sequence[ItemColumn]
 ) -> list[str]:
     """Return the codes that occur in a group column but in no item column."""
     if not codes or not columns:
         return []
     texts = (text for column in columns for text in (*column.cells.counts, *column.column.labels.values()))
-    forms = set(map(_same, texts)) - {_same(text) for item in items for text in (item.answers or item.cells).counts}
-    return [code for code in codes if _same(code) in forms]
+    normalized = set(map(_normalize_group, texts)) - {
+        _normalize_group(text) for item in items for text in (item.answers or item.cells).counts
+    }
+    return [code for code in codes if _normalize_group(code) in normalized]
 
 
-def _same(text: str) -> str:
+def _normalize_group(text: str) -> str:
     """Return a group's name in the form in which names are compared.
 
     That form ignores letter case, spacing, a final full stop, and how accents and full-width letters are encoded.
@@ -80,30 +82,30 @@ def _same(text: str) -> str:
     return normalize_answer(text.rstrip(".。") or text)
 
 
-def _own_rows(column: Background) -> NDArray[np.intp]:
+def _rows_of_people(column: PersonColumn) -> NDArray[np.intp]:
     """Return the indices of the rows that belong to the people, leaving out any rows that were set aside."""
     if column.owners is None:
         return column.rows
     return np.flatnonzero(np.isin(column.owners.codes, column.owners.codes[column.rows]))
 
 
-def _values(source: ResponseSource, column: Background) -> Values:
+def _cell_values(source: ResponseSource, column: PersonColumn) -> GroupValues:
     """Return the meaning of each distinct cell, except empty cells and --missing codes.
 
     NA is kept at this step, because it may be the name of a group.
     """
-    missing = set(map(_same, source.options.missing))
+    missing = set(map(_normalize_group, source.options.missing))
     values = {}
-    for code in np.unique(column.cells.codes[_own_rows(column)]).tolist():
+    for code in np.unique(column.cells.codes[_rows_of_people(column)]).tolist():
         text = column.cells.texts[code]
         name = tidy(column.column.labels.get(text) or text, limits.NAME_CHARACTERS)
-        value = Value(name, _same(name), _same(text))
+        value = GroupValue(name, _normalize_group(name), _normalize_group(text))
         if name and text != ABSENT and not value.is_among(missing):
             values[text] = value
     return values
 
 
-def _means_no_group(name: str) -> bool:
+def _is_missing_sign(name: str) -> bool:
     """Return whether a cell is a sign for a missing value.
 
     "None" is not such a sign here: it is a real group in a column with None, Extra time and Reader.
@@ -111,27 +113,27 @@ def _means_no_group(name: str) -> bool:
     return is_blank(name) and fold(name) != "none"
 
 
-def _of_groups(values: Values) -> Values:
+def _without_missing_signs(values: GroupValues) -> GroupValues:
     """Return the values without those that are signs for a missing value."""
-    return {text: value for text, value in values.items() if not _means_no_group(value.name)}
+    return {text: value for text, value in values.items() if not _is_missing_sign(value.name)}
 
 
-def _numbers(values: Values) -> dict[str, float]:
+def _numbers(values: GroupValues) -> dict[str, float]:
     """Return the number in each numeric cell. A code whose label is a word does not count as numeric."""
     numbers = {text: to_number(value.name) for text, value in values.items()}
     return {text: number for text, number in numbers.items() if number is not None and math.isfinite(number)}
 
 
-def _sizes(source: ResponseSource, column: Background, values: Values) -> Counter[str]:
+def _group_sizes(source: ResponseSource, column: PersonColumn, values: GroupValues) -> Counter[str]:
     """Return the number of people in each group."""
     sizes: Counter[str] = Counter()
-    for text, count in _a_cell_each(source, column, _of_groups(values)).counts.items():
+    for text, count in _cell_per_person(source, column, _without_missing_signs(values)).counts.items():
         if text in values:
             sizes[values[text].group] += count
     return sizes
 
 
-def _question(source: ResponseSource, column: Background, values: Values) -> Question | None:
+def _question_about_column(source: ResponseSource, column: PersonColumn, values: GroupValues) -> Question | None:
     """Return a question for the user if a group column is ambiguous, or else None.
 
     A column is ambiguous if it has many different numbers, or if its most common value looks like a sign for a missing
@@ -139,14 +141,16 @@ def _question(source: ResponseSource, column: Background, values: Values) -> Que
     """
     header, numbers = column.column.header, _numbers(values)
     if not column.bands and len(set(numbers.values())) > MOST_NUMBERS:
-        counts = _a_cell_each(source, column, _of_groups(values)).counts
-        everyones = [number for text, number in numbers.items() for _ in range(counts.get(text, 0))]
-        text = f"The column {quoted(header)} has {len(set(everyones)):,} different numbers. How should they be grouped?"
-        return Question(text, tuple(band_readings(header, everyones)))
-    real = set(map(_same, [*source.options.valid, *source.options.reference]))
-    for group, size in _sizes(source, column, values).most_common(1):
+        counts = _cell_per_person(source, column, _without_missing_signs(values)).counts
+        all_numbers = [number for text, number in numbers.items() for _ in range(counts.get(text, 0))]
+        text = (
+            f"The column {quoted(header)} has {len(set(all_numbers)):,} different numbers. How should they be grouped?"
+        )
+        return Question(text, tuple(band_readings(header, all_numbers)))
+    real = set(map(_normalize_group, [*source.options.valid, *source.options.reference]))
+    for group, size in _group_sizes(source, column, values).most_common(1):
         value = next(value for value in values.values() if value.group == group)
-        if _means_no_group(value.name) and not value.is_among(real):
+        if _is_missing_sign(value.name) and not value.is_among(real):
             readings = (
                 Reading("It is the name of a group", ("--valid", value.name), f"a group of {size:,} people"),
                 Reading(
@@ -160,7 +164,7 @@ def _question(source: ResponseSource, column: Background, values: Values) -> Que
     return None
 
 
-def _in_bands(source: ResponseSource, column: Background, values: Values) -> Values:
+def _in_bands(source: ResponseSource, column: PersonColumn, values: GroupValues) -> GroupValues:
     """Return the values with each number replaced by its band, if --group gives bands. Words are unchanged."""
     if column.bands in ("", EACH):
         return values
@@ -172,47 +176,49 @@ def _in_bands(source: ResponseSource, column: Background, values: Values) -> Val
         )
     are_whole = all(number.is_integer() for number in [*starts, *numbers.values()])
     names = {text: band_name(number, starts, are_whole) for text, number in numbers.items()}
-    return values | {text: Value(name, _same(name), values[text].code) for text, name in names.items()}
+    return values | {text: GroupValue(name, _normalize_group(name), values[text].code) for text, name in names.items()}
 
 
-def _refuse_too_many(source: ResponseSource, column: Background, values: Values) -> None:
-    if len({value.group for value in _of_groups(values).values()}) > limits.GROUPS:
+def _refuse_too_many(source: ResponseSource, column: PersonColumn, values: GroupValues) -> None:
+    if len({value.group for value in _without_missing_signs(values).values()}) > limits.GROUPS:
         source.refuse(
             f"The column {quoted(column.column.header)} has more values than the limit of {limits.GROUPS} groups. "
             "Merge some groups in the file, or give --group another column."
         )
 
 
-def _large_groups(source: ResponseSource, column: Background, values: Values) -> list[str]:
+def _large_groups(source: ResponseSource, column: PersonColumn, values: GroupValues) -> list[str]:
     """Return the names of the groups that are large enough for a message to list."""
-    sizes = _sizes(source, column, values)
-    return [value.name for value in _of_groups(values).values() if sizes[value.group] >= FEWEST_TO_LIST]
+    sizes = _group_sizes(source, column, values)
+    return [value.name for value in _without_missing_signs(values).values() if sizes[value.group] >= FEWEST_TO_LIST]
 
 
-def _group_called(name: str, values: Values) -> str | None:
+def _find_group(name: str, values: GroupValues) -> str | None:
     """Return the group that has this label or, failing that, this code. Return None if there is neither."""
-    by_form = {value.code: value.group for value in values.values()}
-    by_form |= {value.group: value.group for value in values.values()}
-    return by_form.get(_same(name))
+    by_name = {value.code: value.group for value in values.values()}
+    by_name |= {value.group: value.group for value in values.values()}
+    return by_name.get(_normalize_group(name))
 
 
-def _references(source: ResponseSource, columns: Sequence[Background], values: Sequence[Values]) -> list[str | None]:
+def _references(
+    source: ResponseSource, columns: Sequence[PersonColumn], values: Sequence[GroupValues]
+) -> list[str | None]:
     """Return the reference group that --reference names in each group column, or None where it names none.
 
     If there is one name for each column, and each is found there, they are paired in order. Otherwise each name applies
     to every column that contains it.
     """
     names = source.options.reference
-    if len(names) == len(columns) and all(paired := list(map(_group_called, names, values))):
+    if len(names) == len(columns) and all(paired := list(map(_find_group, names, values))):
         return paired
     for name in names:
-        if not any(_group_called(name, each) for each in values):
+        if not any(_find_group(name, each) for each in values):
             known = [group for each in zip(columns, values, strict=True) for group in _large_groups(source, *each)]
             advice = suggest(name, known) if known else "Check its spelling."
             source.refuse(f"--reference {quoted(name)} is not a value of any --group column. {advice}")
     references = []
     for column, each in zip(columns, values, strict=True):
-        found = {group for name in names if (group := _group_called(name, each))}
+        found = {group for name in names if (group := _find_group(name, each))}
         if len(found) > 1:
             source.refuse(
                 f"--reference names {len(found)} groups of the column {quoted(column.column.header)}. "
@@ -222,14 +228,14 @@ def _references(source: ResponseSource, columns: Sequence[Background], values: S
     return references
 
 
-def _grouping(source: ResponseSource, column: Background, values: Values, reference: str | None) -> Grouping:
+def _grouping(source: ResponseSource, column: PersonColumn, values: GroupValues, reference: str | None) -> Grouping:
     """Return the grouping for one column, with the reference group first.
 
     The reference is the largest group unless one is given. Each group is named by its most common spelling.
     """
-    real = {reference or "", *map(_same, source.options.valid)}
-    values = {text: value for text, value in values.items() if not _means_no_group(value.name) or value.is_among(real)}
-    cells = _a_cell_each(source, column, values)
+    real = {reference or "", *map(_normalize_group, source.options.valid)}
+    values = {text: value for text, value in values.items() if not _is_missing_sign(value.name) or value.is_among(real)}
+    cells = _cell_per_person(source, column, values)
     spellings: dict[str, Counter[str]] = {}
     for text in sorted(cells.counts.keys() & values.keys()):
         spellings.setdefault(values[text].group, Counter())[values[text].name] += cells.counts[text]
@@ -241,40 +247,40 @@ def _grouping(source: ResponseSource, column: Background, values: Values, refere
             "--valid NA."
         )
     # Sort by the cell's text and not its label, so that labelled codes keep their author's order.
-    order = list(dict.fromkeys(values[text].group for text in sorted(values, key=_naturally)))
+    order = list(dict.fromkeys(values[text].group for text in sorted(values, key=_natural_sort_key)))
     reference = reference or max(order, key=lambda group: spellings[group].total())
     order.sort(key=lambda group: group != reference)
-    places = cells.each(lambda text: order.index(values[text].group) if text in values else NO_GROUP, np.intp)
-    return Grouping(column.column.header, tuple(names[group] for group in order), places)
+    group_indices = cells.each(lambda text: order.index(values[text].group) if text in values else NO_GROUP, np.intp)
+    return Grouping(column.column.header, tuple(names[group] for group in order), group_indices)
 
 
-def _a_cell_each(source: ResponseSource, column: Background, values: Values) -> Cells:
+def _cell_per_person(source: ResponseSource, column: PersonColumn, values: GroupValues) -> Cells:
     """Return one cell of the group column for each person.
 
     A long table may give a person's group in only some of their rows. It is an error if those rows disagree.
     """
     if column.owners is None:
         return column.cells.take(column.rows)
-    rows = _own_rows(column)
+    rows = _rows_of_people(column)
     rows = rows[column.cells.where(values.__contains__)[rows]]
     owners = column.owners.codes
     _, firsts = np.unique(owners[rows], return_index=True)
-    telling = np.zeros(len(column.owners.texts), np.intp)  # for each person, the row that gives their group
-    telling[owners[column.rows]] = column.rows
-    telling[owners[rows[firsts]]] = rows[firsts]
+    group_rows = np.zeros(len(column.owners.texts), np.intp)  # for each person, the row that gives their group
+    group_rows[owners[column.rows]] = column.rows
+    group_rows[owners[rows[firsts]]] = rows[firsts]
     groups = column.cells.map(lambda text: values[text].group if text in values else "").codes
-    differing = rows[groups[rows] != groups[telling[owners[rows]]]]
+    differing = rows[groups[rows] != groups[group_rows[owners[rows]]]]
     if len(differing):
         row = differing[0]
         source.refuse(
-            f"This person has another {quoted(column.column.header)} on line {column.lines[telling[owners[row]]]}. "
+            f"This person has another {quoted(column.column.header)} on line {column.lines[group_rows[owners[row]]]}. "
             "Correct one of the two rows, so that all of a person's rows name the same group.",
             int(column.lines[row]),
         )
-    return column.cells.take(telling[owners[column.rows]])
+    return column.cells.take(group_rows[owners[column.rows]])
 
 
-def _naturally(text: str) -> tuple[bool, float, str]:
+def _natural_sort_key(text: str) -> tuple[bool, float, str]:
     """Return a sort key that orders numbers by value, and puts "Year 9" before "Year 10"."""
     number = to_number(text)
     padded = re.sub(r"\d+", lambda digits: digits[0].zfill(20), " ".join(fold(text).split()))

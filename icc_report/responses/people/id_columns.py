@@ -35,7 +35,7 @@ MEASUREMENT = re.compile(r"\d:\d\d|^\d{1,4}([-/.])\d\d?\1\d{2,4}$|^-?\d+[.,]\d*[
 NAMES = [(FIRST_NAME, LAST_NAME), ("name", LAST_NAME), ("姓氏?", "名字?"), (NAME,), (LAST_NAME,), (FIRST_NAME,)]
 
 
-def id_places(
+def find_id_columns(
     source: ResponseSource, table: Frame, rows: NDArray[np.intp], person: int | None, items: Collection[str]
 ) -> Sequence[int]:
     """Return the index of the id column, or the indices of the parts of a name, or an empty list.
@@ -45,35 +45,35 @@ def id_places(
     """
     sample = rows[:SAMPLE].tolist()
     free = {
-        at: re.sub(r"\d", "", name)
-        for at, name in enumerate(table.header)
+        i: re.sub(r"\d", "", name)
+        for i, name in enumerate(table.header)
         if name not in items and not source.options.names_groups(name)
     }
 
-    def tells_apart(places: Sequence[int]) -> bool:
+    def distinguishes_people(indices: Sequence[int]) -> bool:
         # A tool may write a column of email addresses that is empty, or that says 'anonymous' in every row.
-        return len({joined_id(table[at][row] for at in places) for row in sample} - {""}) >= len(sample) / 2
+        return len({joined_id(table[i][row] for i in indices) for row in sample} - {""}) >= len(sample) / 2
 
-    if known := next(filter(tells_apart, _likeliest_first(table, free, sample[0], person)), None):
+    if known := next(filter(distinguishes_people, _candidate_columns(table, free, sample[0], person)), None):
         return known
-    first_item = next((at for at, name in enumerate(table.header) if name in items), 0)
-    unknown = [at for at in free if _may_head_ids(table.header[at]) and tells_apart([at])]
-    unknown = [at for at in unknown if _may_be_ids([table[at][row] for row in sample], at < first_item)]
+    first_item = next((i for i, name in enumerate(table.header) if name in items), 0)
+    unknown = [i for i in free if _may_be_id_header(table.header[i]) and distinguishes_people([i])]
+    unknown = [i for i in unknown if _may_be_ids([table[i][row] for row in sample], i < first_item)]
     if len(unknown) > 1:
-        names = [table.header[at] for at in unknown]
+        names = [table.header[i] for i in unknown]
         readings = [Reading(f"The column {quoted(name)}", ("--person", name)) for name in names]
         source.ask_before_marking("Several columns could identify the people. Which one holds their ids?", readings)
         return []
     return unknown
 
 
-def identifying_places(table: Frame, items: Collection[str]) -> list[int]:
+def identifying_columns(table: Frame, items: Collection[str]) -> list[int]:
     """Return the indices of the columns whose headers show that they identify people."""
     pattern = f"({ASKING})({IDENTIFYING})"
-    return [at for at, name in enumerate(table.header) if name not in items and says(pattern, name)]
+    return [i for i, name in enumerate(table.header) if name not in items and says(pattern, name)]
 
 
-def _may_head_ids(header: str) -> bool:
+def _may_be_id_header(header: str) -> bool:
     """Return whether a column with this header could hold ids. "School ID" could, but "School" could not."""
     return bool(header) and (mentions("id", header) or not mentions(NO_ID, header))
 
@@ -88,20 +88,20 @@ def _may_be_ids(texts: Sequence[str], is_before_the_items: bool) -> bool:
     return len(short) > 0.8 * len(filled)
 
 
-def _likeliest_first(table: Frame, free: Mapping[int, str], row: int, person: int | None) -> Iterator[Sequence[int]]:
+def _candidate_columns(table: Frame, free: Mapping[int, str], row: int, person: int | None) -> Iterator[Sequence[int]]:
     """Yield the candidates for the id column, the most reliable first. A name in parts has several columns."""
 
     def headed(pattern: str) -> list[int]:
-        return [at for at, name in free.items() if says(f"({ASKING})({pattern})", name)]
+        return [i for i, name in free.items() if says(f"({ASKING})({pattern})", name)]
 
-    yield from ([at] for at in headed(PERSON_NUMBER))
+    yield from ([i] for i in headed(PERSON_NUMBER))
     if person is not None:
         yield [person]
-    yield from ([at] for at in headed(OTHER_ID))
-    yield from ([at] for at in headed(WHO) if re.search(r"\d", table[at][row]))  # without digits it is a name
-    yield from ([at] for at in headed(ADDRESS))
+    yield from ([i] for i in headed(OTHER_ID))
+    yield from ([i] for i in headed(WHO) if re.search(r"\d", table[i][row]))  # without digits it is a name
+    yield from ([i] for i in headed(ADDRESS))
     for parts in NAMES:
         yield from zip(*map(headed, parts), strict=False)
-    yield from ([at] for at in headed(SERIAL))
+    yield from ([i] for i in headed(SERIAL))
     if 0 in free and not table.header[0] and any(table.header):  # R and pandas write row names without a header
         yield [0]

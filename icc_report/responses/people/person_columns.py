@@ -15,20 +15,20 @@ from icc_report.core.responses.exports import Export, ItemColumn
 from icc_report.core.responses.options import split_bands
 from icc_report.core.responses.source import ResponseSource
 from icc_report.responses.columns.names import with_names
-from icc_report.responses.columns.pairing import match
+from icc_report.responses.columns.pairing import match_items
 from icc_report.support.errors import quoted, some, suggest
 from icc_report.support.tables.cells import Cells
 from icc_report.support.tables.frames import Frame
 from icc_report.support.text import fold
 
 
-class Background(NamedTuple):
+class PersonColumn(NamedTuple):
     """A column that describes the people, such as their ids or groups, and is not an item."""
 
     column: ItemColumn
     rows: NDArray[np.intp]  # each person's row index in the column
     lines: NDArray[np.intp]  # the line number of each of the column's rows
-    place: int | None = None  # the index among the export's columns, if it is one of them
+    column_index: int | None = None  # the index among the export's columns, if it is one of them
     owners: Cells | None = None  # the person of each row, if the table is long
     bands: str = ""  # what follows the colon in --group age:30,45
 
@@ -38,7 +38,7 @@ class Background(NamedTuple):
         return self.column.cells if self.column.answers is None else self.column.answers
 
 
-def table_behind(source: ResponseSource, export: Export) -> tuple[Frame, NDArray[np.intp]]:
+def source_table(source: ResponseSource, export: Export) -> tuple[Frame, NDArray[np.intp]]:
     """Return the table from which an export was made, and each person's row index in it.
 
     If the export's lines cannot be found in that table, the table that is returned has no columns.
@@ -51,9 +51,9 @@ def table_behind(source: ResponseSource, export: Export) -> tuple[Frame, NDArray
     return Frame([], [], export.lines), np.arange(len(export.lines))
 
 
-def find_background(
+def find_person_columns(
     source: ResponseSource, export: Export, known: Sequence[Item], option: str, names: Sequence[str]
-) -> list[Background]:
+) -> list[PersonColumn]:
     """Return the column that each name matches, without duplicates.
 
     `option` is the command-line option to mention in an error. It is an error to name one of the `known` items.
@@ -61,23 +61,23 @@ def find_background(
     if not names:
         return []
     columns, people = with_names(export.columns), np.arange(len(export.lines))
-    exported = [Background(column, people, export.lines, at) for at, column in enumerate(columns)]
-    exported += [Background(column, people, export.lines) for column in export.spare]
-    table, rows = table_behind(source, export)
+    exported = [PersonColumn(column, people, export.lines, i) for i, column in enumerate(columns)]
+    exported += [PersonColumn(column, people, export.lines) for column in export.spare]
+    table, rows = source_table(source, export)
     owners = table[export.person] if export.long and export.person is not None and table.columns else None
     in_table = [
-        Background(ItemColumn(header, cells), rows, table.lines, owners=owners)
+        PersonColumn(ItemColumn(header, cells), rows, table.lines, owners=owners)
         for header, cells in zip(table.header, table.columns, strict=True)
         if header
     ]
-    items = match(source, dict(enumerate(columns)), known) if export.headed else {}
+    items = match_items(source, dict(enumerate(columns)), known) if export.headed else {}
     ids = {fold(item.id) for item in known} if export.headed else set()
     found = {}
     headers = {fold(each.column.header) for each in (*exported, *in_table)}
     for given in names:
         name, bands = (given, "") if fold(given) in headers else split_bands(given)
-        each = _named(source, option, name, exported, in_table)
-        if each.place in items or (each.place is None and fold(each.column.header) in ids):
+        each = _column_named(source, option, name, exported, in_table)
+        if each.column_index in items or (each.column_index is None and fold(each.column.header) in ids):
             source.refuse(
                 f"{option} {quoted(name)} is an item of the bank or the key. Remove that item from the bank or the "
                 "key, or name another column."
@@ -87,9 +87,9 @@ def find_background(
     return list(found.values())
 
 
-def _named(
-    source: ResponseSource, option: str, name: str, exported: Sequence[Background], in_table: Sequence[Background]
-) -> Background:
+def _column_named(
+    source: ResponseSource, option: str, name: str, exported: Sequence[PersonColumn], in_table: Sequence[PersonColumn]
+) -> PersonColumn:
     """Return the one column that a name matches: by header or id, or else by stem, or else as a pattern.
 
     The export's columns are preferred to the table's, because the importer has applied their labels and missing-value

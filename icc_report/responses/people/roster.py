@@ -12,9 +12,9 @@ from icc_report.core.responses.data import NO_PLACE, STATUSES, ItemResponses, Ro
 from icc_report.core.responses.exports import Export
 from icc_report.core.responses.layout import Layout, RowRole
 from icc_report.core.responses.source import ResponseSource
-from icc_report.responses.columns.selection import Selection
-from icc_report.responses.people.id_columns import SAMPLE, id_places, identifying_places
-from icc_report.responses.people.person_columns import Background, table_behind
+from icc_report.responses.columns.selection import ItemColumnChoice
+from icc_report.responses.people.id_columns import SAMPLE, find_id_columns, identifying_columns
+from icc_report.responses.people.person_columns import PersonColumn, source_table
 from icc_report.responses.vocabulary import is_headed_as_a_total
 from icc_report.support.tables.cells import Cells, Mask
 from icc_report.support.tables.frames import Frame
@@ -30,22 +30,22 @@ STATUS_OF_ROLE: dict[RowRole, str] = {
 }
 
 
-def roster(
+def build_roster(
     source: ResponseSource,
     export: Export,
     layout: Layout,
-    selection: Selection,
+    selection: ItemColumnChoice,
     answered: Mask,
-    named: Background | None,
+    named: PersonColumn | None,
 ) -> Roster:
     """Return the roster, which has each person's row, status and id columns.
 
     `named` is the column that --person names, if any.
     """
     table = _whole_table(source, export)
-    rows = _rows_of(table, export.lines)
+    rows = _row_indices(table, export.lines)
     items = {column.header for column in selection.columns}
-    total = _total_place(table, export, selection, items)
+    total = _total_index(table, export, selection, items)
     if named and table.header.count(named.column.header) == 1:  # an importer may have read 12/2026 as a mark
         ids = [table.header.index(named.column.header)]
     elif named:
@@ -56,14 +56,14 @@ def roster(
     elif export.long and export.person is not None:
         ids = [export.person]
     else:
-        ids = list(id_places(source, table, rows[answered], export.person, items))
+        ids = list(find_id_columns(source, table, rows[answered], export.person, items))
 
     is_person = np.zeros(len(table), bool)
-    identifying = sorted({*ids, *layout.identifying, *identifying_places(table, items)})
+    identifying = sorted({*ids, *layout.identifying, *identifying_columns(table, items)})
     is_person[rows] = ~_footnotes(table, rows, answered, identifying)
-    places = np.full(len(table), NO_PLACE)
-    places[rows[answered]] = np.arange(answered.sum())
-    statuses = np.where(places == NO_PLACE, STATUSES.index("absent"), STATUSES.index("scored")).astype(np.int8)
+    indices = np.full(len(table), NO_PLACE)
+    indices[rows[answered]] = np.arange(answered.sum())
+    statuses = np.where(indices == NO_PLACE, STATUSES.index("absent"), STATUSES.index("scored")).astype(np.int8)
     for column in selection.columns:
         if column.unmarked is not None:
             statuses[rows[column.unmarked & ~answered]] = STATUSES.index("unmarked")
@@ -72,7 +72,7 @@ def roster(
         statuses[has_the_role] = STATUSES.index(status)
         is_person |= has_the_role
     return Roster(
-        places[is_person],
+        indices[is_person],
         statuses[is_person],
         np.zeros(answered.sum(), bool),
         table,
@@ -83,13 +83,13 @@ def roster(
     )
 
 
-def with_the_unmarked(everyone: Roster, export: Export, scored: Sequence[tuple[Item, ItemResponses]]) -> Roster:
+def with_unmarked_people(everyone: Roster, export: Export, marked: Sequence[tuple[Item, ItemResponses]]) -> Roster:
     """Return the roster with a record of who has an answer that would count but has no mark yet.
 
     This runs after marking, because a key may have marked an answer that the tool left unmarked.
     """
     is_unmarked = np.zeros(len(export.lines), bool)
-    for column, (item, responses) in zip(export.columns, scored, strict=True):
+    for column, (item, responses) in zip(export.columns, marked, strict=True):
         if column.unmarked is not None and item.is_scored:
             is_unmarked |= column.unmarked & ~responses.given
     return replace(everyone, is_unmarked=is_unmarked)
@@ -97,22 +97,22 @@ def with_the_unmarked(everyone: Roster, export: Export, scored: Sequence[tuple[I
 
 def _whole_table(source: ResponseSource, export: Export) -> Frame:
     """Return the table including any rows that were set aside, or else a table of the export's own columns."""
-    table = table_behind(source, export)[0] if export.whole_table is None else export.whole_table
+    table = source_table(source, export)[0] if export.whole_table is None else export.whole_table
     if table.columns:
         return table
     return Frame([each.header for each in export.columns], [each.cells for each in export.columns], export.lines)
 
 
-def _rows_of(table: Frame, lines: NDArray[np.intp]) -> NDArray[np.intp]:
+def _row_indices(table: Frame, lines: NDArray[np.intp]) -> NDArray[np.intp]:
     """Return the table's row index for each of these line numbers."""
     return np.arange(len(lines)) if np.array_equal(table.lines, lines) else np.searchsorted(table.lines, lines)
 
 
-def _total_place(table: Frame, export: Export, selection: Selection, items: set[str]) -> int | None:
+def _total_index(table: Frame, export: Export, selection: ItemColumnChoice, items: set[str]) -> int | None:
     """Return the index of the file's total column, even if the items were not checked against it."""
     if selection.check and selection.check.column in table.header:
         return table.header.index(selection.check.column)
-    headed = [at for at, name in enumerate(table.header) if name not in items and is_headed_as_a_total(name)]
+    headed = [i for i, name in enumerate(table.header) if name not in items and is_headed_as_a_total(name)]
     return headed[0] if export.total is None and len(headed) == 1 and not export.long else export.total
 
 
@@ -125,16 +125,16 @@ def _footnotes(table: Frame, rows: NDArray[np.intp], answered: Mask, identifying
     found = np.zeros(len(rows), bool)
     people = rows[answered][:SAMPLE].tolist()
     end = len(rows) - int(answered[::-1].argmax())
-    for at in range(max(end, len(rows) - MOST_FOOTNOTES), len(rows)):
-        filled = [place for place, text in enumerate(table.row(rows[at])) if text]
+    for i in range(max(end, len(rows) - MOST_FOOTNOTES), len(rows)):
+        filled = [index for index, text in enumerate(table.row(rows[i])) if text]
         if len(filled) == 1:
             cells = table[filled[0]]
-            is_named = filled[0] in identifying and NAME_OR_ID.fullmatch(cells[rows[at]])
-            found[at] = not (is_named or _is_like(cells, rows[at], people))
+            is_named = filled[0] in identifying and NAME_OR_ID.fullmatch(cells[rows[i]])
+            found[i] = not (is_named or _resembles_other_cells(cells, rows[i], people))
     return found
 
 
-def _is_like(cells: Cells, row: int, others: Sequence[int]) -> bool:
+def _resembles_other_cells(cells: Cells, row: int, others: Sequence[int]) -> bool:
     """Return whether a cell resembles those in the rows `others` in its digits, word count and punctuation."""
     text, usual = cells[row], list(filter(None, map(cells.__getitem__, others)))
     if not usual:

@@ -13,8 +13,8 @@ from icc_report.core.responses.data import TotalCheck
 from icc_report.core.responses.exports import ItemColumn
 from icc_report.responses.marking.rating_scales import number_in, rating_scale_of
 from icc_report.responses.marking.score_choices import right_answers
-from icc_report.responses.totals.sums import EXCEPTIONS, Sum, find_sums, sum_of_all, sum_of_some
-from icc_report.responses.values import answered, codes_apart, score_of
+from icc_report.responses.totals.sums import EXCEPTIONS, SumFormula, find_sums, sum_of_all, sum_of_some
+from icc_report.responses.values import answer_counts, likely_missing_codes, score_of
 from icc_report.responses.vocabulary import says
 from icc_report.support import limits
 from icc_report.support.frozen import EMPTY
@@ -26,15 +26,15 @@ RELATED = 0.5  # a column headed Score that correlates less than this with the i
 MOST_TOTALS_FOR_KEYS = 4  # the columns to try as the total when the keys are unknown and no header names a total
 
 
-class Term(NamedTuple):
+class TotalTerm(NamedTuple):
     """One possible part of a total: a column's marks, or 1 for choosing a particular option in that column."""
 
-    place: int
+    column_index: int
     value: Callable[[str], float | None]
     option: str = ""
 
 
-class Finding(NamedTuple):
+class TotalMatch(NamedTuple):
     """What the sums in a table reveal. Columns are identified by their indices."""
 
     total: int | None = None
@@ -52,7 +52,7 @@ class Finding(NamedTuple):
         return bool(self.check and self.check.is_met)
 
 
-class Checker:
+class TotalChecker:
     """A search for the columns that add up to a total.
 
     The search uses a sample of the people, and its result is then checked on everyone.
@@ -67,111 +67,120 @@ class Checker:
         people = min((len(column.cells) for column in columns.values()), default=0)
         rows = np.unique(np.linspace(0, people - 1, min(people, SAMPLE)).astype(int))
         self.samples = {
-            at: Cells.compacted(column.cells.texts, column.cells.codes[rows]) for at, column in columns.items()
+            i: Cells.compacted(column.cells.texts, column.cells.codes[rows]) for i, column in columns.items()
         }
-        self.answers = {at: answered(cells, missing) for at, cells in self.samples.items()}
-        terms = (self._term(at, known.get(at), missing) for at in columns)
-        self.terms = {term.place: term for term in terms if term}
-        self.values = {at: self._values(term) for at, term in self.terms.items()}
+        self.answers = {i: answer_counts(cells, missing) for i, cells in self.samples.items()}
+        terms = (self._term(i, known.get(i), missing) for i in columns)
+        self.terms = {term.column_index: term for term in terms if term}
+        self.values = {i: self._values(term) for i, term in self.terms.items()}
 
-    def check(self, totals: Sequence[int], likely: Collection[int], is_a_tools: bool) -> Finding:
+    def check(self, totals: Sequence[int], likely: Collection[int], is_from_a_tool: bool) -> TotalMatch:
         """Find the total column and the columns that it adds up.
 
         `totals` are the candidates for the total, and `likely` are the columns that look like items. `is_from_a_tool`
         means that a tool's export names the total, so that no other sums are searched for.
         """
-        totals = [at for at in totals if at in self.terms and (is_a_tools or len(self.answers[at]) > 1)]
-        guess = [self.terms[at] for at in likely if at in self.terms and at not in totals]
+        totals = [i for i in totals if i in self.terms and (is_from_a_tool or len(self.answers[i]) > 1)]
+        guess = [self.terms[i] for i in likely if i in self.terms and i not in totals]
         for total in totals if guess else ():
             if (found := self._fit(total, guess, sum_of_all)) and found.check and not found.check.differing:
                 return found._replace(sums={total: found.counted})
-        sums = {} if is_a_tools else find_sums(self.values, totals)
-        atoms = [term for at, term in self.terms.items() if at not in sums and at not in totals]
-        findings = [self._explain(total, atoms) for total in totals] or list(self._unheaded(sums, atoms, likely))
+        sums = {} if is_from_a_tool else find_sums(self.values, totals)
+        basic_terms = [term for i, term in self.terms.items() if i not in sums and i not in totals]
+        findings = [self._explain_total(total, basic_terms) for total in totals] or list(
+            self._find_unnamed_total(sums, basic_terms, likely)
+        )
         if best := max(filter(None, findings), key=lambda found: len(found.counted), default=None):
             assert best.total is not None
             return best._replace(sums={**sums, best.total: best.counted})
-        return self._mismatch(totals[0], guess)._replace(sums=sums) if totals and guess else Finding(sums=sums)
+        return self._mismatch(totals[0], guess)._replace(sums=sums) if totals and guess else TotalMatch(sums=sums)
 
-    def leaves_out(self, finding: Finding, places: Collection[int]) -> bool:
+    def leaves_out(self, total_match: TotalMatch, indices: Collection[int]) -> bool:
         """Return whether any of these columns has marks that the total does not count."""
-        return any(np.nan_to_num(self.values.get(at, 0)).any() for at in set(places) - finding.counted)
+        return any(np.nan_to_num(self.values.get(i, 0)).any() for i in set(indices) - total_match.counted)
 
-    def _term(self, place: int, item: Item | None, missing: Collection[str]) -> Term | None:
+    def _term(self, index: int, item: Item | None, missing: Collection[str]) -> TotalTerm | None:
         """Return the term that gives a column's marks, or None if its cells cannot be turned into numbers."""
-        column, answers = self.columns[place], self.answers[place]
+        column, answers = self.columns[index], self.answers[index]
         item = item if item and item.key and not column.key else Item(key=column.key)
-        forms = {normalize_answer(text): count for text, count in answers.items()}
-        if column.marks is None and item.key and (right := right_answers(item, forms) & forms.keys()):
-            return Term(place, lambda text: float(normalize_answer(text) in right))
+        normalized = {normalize_answer(text): count for text, count in answers.items()}
+        if column.marks is None and item.key and (right := right_answers(item, normalized) & normalized.keys()):
+            return TotalTerm(index, lambda text: float(normalize_answer(text) in right))
         if sum(count for text, count in answers.items() if _number(text) is not None) >= sum(answers.values()) / 2:
-            return Term(place, lambda text: None if normalize_answer(text) in missing else _number(text))
+            return TotalTerm(index, lambda text: None if normalize_answer(text) in missing else _number(text))
         steps = {word: code for code, step in enumerate(rating_scale_of(answers) or (), 1) for word in step}
-        return Term(place, lambda text: steps.get(normalize_answer(text))) if steps else None
+        return TotalTerm(index, lambda text: steps.get(normalize_answer(text))) if steps else None
 
-    def _values(self, term: Term, everyone: bool = False) -> Array:
+    def _values(self, term: TotalTerm, everyone: bool = False) -> Array:
         """Return a term's value for each person in the sample, or for everyone."""
-        cells = self.columns[term.place].cells if everyone else self.samples[term.place]
+        cells = self.columns[term.column_index].cells if everyone else self.samples[term.column_index]
         return cells.each(term.value).clip(-limits.MAGNITUDE, limits.MAGNITUDE)
 
-    def _explain(self, total: int, atoms: Sequence[Term]) -> Finding | None:
+    def _explain_total(self, total: int, basic_terms: Sequence[TotalTerm]) -> TotalMatch | None:
         """Return the first way found in which the other columns add up to `total`, or None.
 
         The marks are tried as they are, then without codes such as 99, and then as chosen options with unknown keys.
         """
         signed = partial(sum_of_some, signed=True)
         return (
-            self._fit(total, atoms, signed)
-            or self._fit(total, self._without_codes(atoms), signed)
-            or self._fit(total, self._with_options(total, atoms, of_numbers=False), sum_of_some)
-            or self._fit(total, self._with_options(total, atoms, of_numbers=True), sum_of_some)
+            self._fit(total, basic_terms, signed)
+            or self._fit(total, self._without_codes(basic_terms), signed)
+            or self._fit(total, self._with_options(total, basic_terms, of_numbers=False), sum_of_some)
+            or self._fit(total, self._with_options(total, basic_terms, of_numbers=True), sum_of_some)
         )
 
-    def _unheaded(
-        self, sums: Mapping[int, Collection[int]], atoms: Sequence[Term], likely: Collection[int]
-    ) -> Iterator[Finding | None]:
+    def _find_unnamed_total(
+        self, sums: Mapping[int, Collection[int]], basic_terms: Sequence[TotalTerm], likely: Collection[int]
+    ) -> Iterator[TotalMatch | None]:
         """Yield possible results for a table in which no header names a total."""
         if sums:
             # If both a sum and its percentage are present, the plain sum is the total.
-            total = max(sums, key=lambda at: (len(sums[at]), self._is_plain(at, sums[at])))
+            total = max(sums, key=lambda i: (len(sums[i]), self._is_plain_sum(i, sums[i])))
             # If columns duplicate each other, several sets give the total, so the likely items are tried first.
-            yield self._fit(total, [term for term in atoms if term.place in likely], sum_of_all)
-            yield self._fit(total, [self.terms[at] for at in sums[total]], sum_of_some)
-        varied = sorted((term.place for term in atoms), key=lambda at: -len(self.answers[at]))
-        if sum(len(self.answers[at]) <= MOST_OPTIONS for at in self.columns.keys() - self.terms.keys()) > len(atoms):
-            candidates = [at for at in varied if 2 < len(self.answers[at]) < len(self.values[at])]
+            yield self._fit(total, [term for term in basic_terms if term.column_index in likely], sum_of_all)
+            yield self._fit(total, [self.terms[i] for i in sums[total]], sum_of_some)
+        varied = sorted((term.column_index for term in basic_terms), key=lambda i: -len(self.answers[i]))
+        if sum(len(self.answers[i]) <= MOST_OPTIONS for i in self.columns.keys() - self.terms.keys()) > len(
+            basic_terms
+        ):
+            candidates = [i for i in varied if 2 < len(self.answers[i]) < len(self.values[i])]
             for total in candidates[:MOST_TOTALS_FOR_KEYS]:
-                yield self._fit(total, self._with_options(total, atoms, of_numbers=False), sum_of_some)
+                yield self._fit(total, self._with_options(total, basic_terms, of_numbers=False), sum_of_some)
 
-    def _is_plain(self, total: int, parts: Collection[int]) -> bool:
+    def _is_plain_sum(self, total: int, parts: Collection[int]) -> bool:
         """Return whether a column is the unweighted sum of these parts for most people."""
-        return bool(np.isclose(np.nansum([self.values[at] for at in parts], axis=0), self.values[total]).mean() > 0.5)
+        return bool(np.isclose(np.nansum([self.values[i] for i in parts], axis=0), self.values[total]).mean() > 0.5)
 
-    def _without_codes(self, terms: Sequence[Term]) -> list[Term]:
+    def _without_codes(self, terms: Sequence[TotalTerm]) -> list[TotalTerm]:
         """Return the terms with codes such as 99 treated as missing, or an empty list if there are no such codes."""
         codes = {
-            term.place: codes_apart(self.values[term.place][np.isfinite(self.values[term.place])]) for term in terms
+            term.column_index: likely_missing_codes(
+                self.values[term.column_index][np.isfinite(self.values[term.column_index])]
+            )
+            for term in terms
         }
         if not any(codes.values()):
             return []
-        return [term._replace(value=partial(_unless_among, term.value, codes[term.place])) for term in terms]
+        return [term._replace(value=partial(_unless_among, term.value, codes[term.column_index])) for term in terms]
 
-    def _with_options(self, total: int, atoms: Sequence[Term], of_numbers: bool) -> list[Term]:
+    def _with_options(self, total: int, basic_terms: Sequence[TotalTerm], of_numbers: bool) -> list[TotalTerm]:
         """Return the terms with each column of chosen options replaced by one term for each option.
 
         Columns of numbers count as options only if `of_numbers` is true. The list is empty if no column holds options.
         """
         options = {}
-        for at, answers in self.answers.items():
-            forms = {normalize_answer(text): text for text in answers}
+        for i, answers in self.answers.items():
+            normalized = {normalize_answer(text): text for text in answers}
             is_numeric = all(score_of(text) is not None for text in answers)
-            may_hold_options = len(forms) <= MOST_OPTIONS and (of_numbers or not is_numeric)
-            if at != total and self.columns[at].marks is None and may_hold_options:
-                options[at] = [Term(at, partial(_is_option, form), text) for form, text in forms.items()]
-        others = [term for term in atoms if term.place not in options and term.place != total]
+            may_hold_options = len(normalized) <= MOST_OPTIONS and (of_numbers or not is_numeric)
+            if i != total and self.columns[i].marks is None and may_hold_options:
+                options[i] = [TotalTerm(i, partial(_is_option, option), text) for option, text in normalized.items()]
+        others = [term for term in basic_terms if term.column_index not in options and term.column_index != total]
         return [*others, *(term for own in options.values() for term in own)] if options else []
 
-    def _fit(self, total: int, terms: Sequence[Term], search: Callable[[Array, Array], Sum | None]) -> Finding | None:
+    def _fit(
+        self, total: int, terms: Sequence[TotalTerm], search: Callable[[Array, Array], SumFormula | None]
+    ) -> TotalMatch | None:
         """Return the result if `search` finds weights by which these terms give nearly everyone's total."""
         given = np.isfinite(self.values[total])
         if not terms or not given.any():
@@ -190,20 +199,20 @@ class Checker:
         # constant, a negative weight means a reversed item.
         adding = [term for term, weight in used if np.nanmax(weight * self._values(term), initial=0) > 0]
         counted = frozenset(
-            term.place for term in (adding if found.offset <= found.tolerance else [t for t, _ in used])
+            term.column_index for term in (adding if found.offset <= found.tolerance else [t for t, _ in used])
         )
         is_weighted = np.ptp([abs(weight) for _term, weight in used]) > 1e-3
         check = TotalCheck(self.columns[total].header, people, differing, is_met=True, is_weighted=bool(is_weighted))
-        negative = frozenset(term.place for term, weight in used if weight < 0)
-        return Finding(total, check, counted, keys=keys, reversed=negative & counted) if len(counted) > 1 else None
+        negative = frozenset(term.column_index for term, weight in used if weight < 0)
+        return TotalMatch(total, check, counted, keys=keys, reversed=negative & counted) if len(counted) > 1 else None
 
-    def _differences(self, total: int, terms: Sequence[tuple[Term, float]]) -> Array:
+    def _differences(self, total: int, terms: Sequence[tuple[TotalTerm, float]]) -> Array:
         """Return each person's total minus the weighted sum of the terms, or NaN if they have no total."""
         sums = sum(weight * np.nan_to_num(self._values(term, everyone=True)) for term, weight in terms)
         differences: Array = self._values(self.terms[total], everyone=True) - sums
         return differences
 
-    def _mismatch(self, total: int, terms: Sequence[Term]) -> Finding:
+    def _mismatch(self, total: int, terms: Sequence[TotalTerm]) -> TotalMatch:
         """Return a result that describes how the total differs from the plain sum of these terms."""
         differences = self._differences(total, [(term, 1) for term in terms])
         differs = abs(differences) > 0.005 * len(terms)
@@ -212,11 +221,13 @@ class Checker:
         own, sums = np.nan_to_num([self.values[total], sum(np.nan_to_num(self._values(term)) for term in terms)])
         is_unrelated = not (own.std() and sums.std()) or np.corrcoef(own, sums)[0, 1] < RELATED
         if not differs.any() or (is_unrelated and says("score", check.column)):
-            return Finding()
-        return Finding(total, check, difference=float(np.median(differences[differs])), first_row=int(differs.argmax()))
+            return TotalMatch()
+        return TotalMatch(
+            total, check, difference=float(np.median(differences[differs])), first_row=int(differs.argmax())
+        )
 
 
-def _keys(terms: Sequence[Term]) -> dict[int, str] | None:
+def _keys(terms: Sequence[TotalTerm]) -> dict[int, str] | None:
     """Return each column's key, which consists of the options that add to the total.
 
     Return None if a column has several such options and they are not all single letters, as that is not a plausible
@@ -225,10 +236,10 @@ def _keys(terms: Sequence[Term]) -> dict[int, str] | None:
     options: dict[int, list[str]] = {}
     for term in terms:
         if term.option:
-            options.setdefault(term.place, []).append(term.option)
+            options.setdefault(term.column_index, []).append(term.option)
     if any(len(own) > 1 and not all(len(text) == 1 and text.isalpha() for text in own) for own in options.values()):
         return None
-    return {place: ", ".join(sorted(own)) for place, own in options.items()}
+    return {index: ", ".join(sorted(own)) for index, own in options.items()}
 
 
 def _number(text: str) -> float | None:
@@ -237,8 +248,8 @@ def _number(text: str) -> float | None:
     return number_in(text) if number is None else number
 
 
-def _is_option(form: str, text: str) -> float:
-    return float(normalize_answer(text) == form)
+def _is_option(option: str, text: str) -> float:
+    return float(normalize_answer(text) == option)
 
 
 def _unless_among(value: Callable[[str], float | None], codes: Collection[float], text: str) -> float | None:

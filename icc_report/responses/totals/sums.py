@@ -20,7 +20,7 @@ NEAR = 0.2  # in SDs of the total
 PREDICTABLE = 0.75  # the share of a column's variance that the others must explain, for it to be tried as a sum
 
 
-class Sum(NamedTuple):
+class SumFormula(NamedTuple):
     """A formula for a total: the offset plus each part times its weight, to within the tolerance."""
 
     weights: Array
@@ -33,7 +33,7 @@ class Sum(NamedTuple):
         return differs
 
 
-def sum_of_all(parts: Array, total: Array) -> Sum | None:
+def sum_of_all(parts: Array, total: Array) -> SumFormula | None:
     """Return the formula if the total is the sum of all the parts, perhaps rescaled, or else None."""
     ones, sums = np.ones(parts.shape[1]), parts.sum(axis=1)
     scales = [1.0]
@@ -41,10 +41,10 @@ def sum_of_all(parts: Array, total: Array) -> Sum | None:
         typical = np.median(total[sums > 0] / sums[sums > 0])
         near = abs(typical * sums - total) <= 2 * _rounding(total) + 0.02 * abs(total)
         scales.append(total[near].sum() / sums[near].sum() if sums[near].sum() else typical)
-    return _best((Sum(scale * ones, 0, 0) for scale in scales if scale > 0), parts, total)
+    return _best((SumFormula(scale * ones, 0, 0) for scale in scales if scale > 0), parts, total)
 
 
-def sum_of_some(parts: Array, total: Array, *, signed: bool = False) -> Sum | None:
+def sum_of_some(parts: Array, total: Array, *, signed: bool = False) -> SumFormula | None:
     """Return a formula for the total as a weighted sum of some of the parts, or None if no weights fit.
 
     Equal weights are preferred. With `signed`, weights may be negative and a constant may be added.
@@ -52,7 +52,7 @@ def sum_of_some(parts: Array, total: Array, *, signed: bool = False) -> Sum | No
     found = sum_of_all(parts, total)
     if (found and _is_exact(found, parts, total)) or parts.shape[1] > MOST_PARTS or len(total) < FEWEST_PEOPLE:
         return found
-    plain = Sum(_least_deviations(parts, total, 0, 1).round(), 0, 0)
+    plain = SumFormula(_least_deviations(parts, total, 0, 1).round(), 0, 0)
     found = _best([plain, *([found] if found else [])], parts, total)
     if found and not found.differs(parts, total).any():
         return found
@@ -60,7 +60,7 @@ def sum_of_some(parts: Array, total: Array, *, signed: bool = False) -> Sum | No
     return found or _best(others, parts, total)
 
 
-def _weighted(parts: Array, total: Array, signed: bool) -> Iterator[Sum]:
+def _weighted(parts: Array, total: Array, signed: bool) -> Iterator[SumFormula]:
     """Yield candidate formulas with estimated weights: first one common weight, then a weight for each part."""
     extended = np.column_stack([parts, np.full(len(total), float(signed))])
     rough = _least_deviations(extended, total, -np.inf if signed else 0, np.inf)
@@ -70,10 +70,10 @@ def _weighted(parts: Array, total: Array, signed: bool) -> Iterator[Sum]:
     if near.sum() < 1.25 * counts.sum() + SPARE_PEOPLE or not counts[:-1].any():
         return
     if not signed and (equal := sum_of_all(parts[:, counts[:-1]], total)):
-        yield Sum(counts[:-1] * equal.weights[0], 0, 0)
+        yield SumFormula(counts[:-1] * equal.weights[0], 0, 0)
     weights = np.zeros(len(counts))
     weights[counts] = np.linalg.lstsq(extended[near][:, counts], total[near])[0]
-    yield Sum(weights[:-1], weights[-1], 0)
+    yield SumFormula(weights[:-1], weights[-1], 0)
 
 
 def _least_deviations(parts: Array, total: Array, lowest: float, highest: float) -> Array:
@@ -93,22 +93,22 @@ def _least_deviations(parts: Array, total: Array, lowest: float, highest: float)
     return np.zeros(count) if solution is None else solution[:count]
 
 
-def _best(sums: Collection[Sum] | Iterator[Sum], parts: Array, total: Array) -> Sum | None:
+def _best(sums: Collection[SumFormula] | Iterator[SumFormula], parts: Array, total: Array) -> SumFormula | None:
     """Return the formula with the fewest exceptions (the first, in a tie), or None if all have too many."""
     best, fewest = None, np.inf
     for each in sums:
         each = each._replace(tolerance=_tolerance(each.weights, parts, total))
         # People with only zeros fit any formula, so they do not count. Otherwise any rare symptom would seem to be
         # the sum of two others.
-        telling = int(((parts @ each.weights != 0) | (total != 0)).sum())
+        informative = int(((parts @ each.weights != 0) | (total != 0)).sum())
         exceptions = int(each.differs(parts, total).sum())
-        allowed = max(EXCEPTIONS * telling, 1 if telling > 5 else 0)
+        allowed = max(EXCEPTIONS * informative, 1 if informative > 5 else 0)
         if exceptions <= allowed and exceptions < fewest and each.weights.any():
             best, fewest = each, exceptions
     return best
 
 
-def _is_exact(found: Sum, parts: Array, total: Array) -> bool:
+def _is_exact(found: SumFormula, parts: Array, total: Array) -> bool:
     return not found.differs(parts, total).any()
 
 
@@ -138,42 +138,42 @@ def find_sums(columns: Mapping[int, Array], expected: Collection[int]) -> dict[i
     """
     pool, derived = dict(columns), []
     tried: set[int] = set()
-    while len(tried) < MOST_SUMS and (place := _next_to_try(pool, tried, expected)) is not None:
-        tried.add(place)
-        if (place in expected or _may_be_a_sum(place, pool)) and (parts := _parts_of(place, pool)):
-            derived.append((place, parts))
-            del pool[place]
+    while len(tried) < MOST_SUMS and (index := _next_to_try(pool, tried, expected)) is not None:
+        tried.add(index)
+        if (index in expected or _may_be_a_sum(index, pool)) and (parts := _parts_of(index, pool)):
+            derived.append((index, parts))
+            del pool[index]
     # A copy of another column does not count as a sum, unless that other column is a sum.
-    pool |= {place: columns[place] for place, parts in derived if len(parts) == 1 and parts.keys() <= pool.keys()}
+    pool |= {index: columns[index] for index, parts in derived if len(parts) == 1 and parts.keys() <= pool.keys()}
     sums = {}
-    for place, parts in derived:
-        if place not in pool:
-            sums[place] = parts if parts.keys() <= pool.keys() else _parts_of(place, pool | {place: columns[place]})
+    for index, parts in derived:
+        if index not in pool:
+            sums[index] = parts if parts.keys() <= pool.keys() else _parts_of(index, pool | {index: columns[index]})
     return sums
 
 
-def _may_be_a_sum(place: int, pool: Mapping[int, Array]) -> bool:
+def _may_be_a_sum(index: int, pool: Mapping[int, Array]) -> bool:
     """Return whether the other columns, with non-negative weights, come close to this column.
 
     This quick test spares the slower search for most columns that are not sums.
     """
     from scipy.optimize import nnls
 
-    given = np.isfinite(pool[place])
-    others, total = np.nan_to_num([pool[at][given] for at in pool if at != place]).T, pool[place][given]
+    given = np.isfinite(pool[index])
+    others, total = np.nan_to_num([pool[i][given] for i in pool if i != index]).T, pool[index][given]
     if not others.size or others.shape[1] > MOST_PARTS:
         return bool(others.size)
     # Use the median error, because a few exceptions may be large.
     return bool(np.median(abs(others @ nnls(others, total, maxiter=50 * len(total))[0] - total)) < NEAR * total.std())
 
 
-def _parts_of(place: int, pool: Mapping[int, Array]) -> dict[int, float]:
+def _parts_of(index: int, pool: Mapping[int, Array]) -> dict[int, float]:
     """Return the weight of each column that adds up to this one, or an empty mapping if it is not a sum."""
-    others, given = [at for at in pool if at != place], np.isfinite(pool[place])
+    others, given = [i for i in pool if i != index], np.isfinite(pool[index])
     if not others or given.sum() < FEWEST_PEOPLE:
         return {}
-    found = sum_of_some(np.nan_to_num([pool[at][given] for at in others]).T, pool[place][given])
-    return {at: weight for at, weight in zip(others, found.weights.tolist(), strict=True) if weight} if found else {}
+    found = sum_of_some(np.nan_to_num([pool[i][given] for i in others]).T, pool[index][given])
+    return {i: weight for i, weight in zip(others, found.weights.tolist(), strict=True) if weight} if found else {}
 
 
 def _next_to_try(pool: Mapping[int, Array], tried: Collection[int], expected: Collection[int]) -> int | None:
@@ -181,8 +181,8 @@ def _next_to_try(pool: Mapping[int, Array], tried: Collection[int], expected: Co
 
     A sum can be predicted from the other columns, and has more distinct values than most of its parts.
     """
-    values = {at: len(np.unique(column)) for at, column in pool.items()}
-    untried = [at for at in pool if at not in tried and values[at] > 2]
+    values = {i: len(np.unique(column)) for i, column in pool.items()}
+    untried = [i for i in pool if i not in tried and values[i] > 2]
     if not untried:
         return None
     table = np.nan_to_num(list(pool.values()))
@@ -190,9 +190,9 @@ def _next_to_try(pool: Mapping[int, Array], tried: Collection[int], expected: Co
         scaled = (table - table.mean(axis=1, keepdims=True)) / table.std(axis=1, keepdims=True).clip(EXACT)
         inverse = np.linalg.inv(scaled @ scaled.T / table.shape[1] + EXACT * np.eye(len(table)))
         unexplained = table.shape[1] / (table.shape[1] - len(table)) / inverse.diagonal()
-        likely = {at for at, share in zip(pool, unexplained, strict=True) if share < 1 - PREDICTABLE}
+        likely = {i for i, share in zip(pool, unexplained, strict=True) if share < 1 - PREDICTABLE}
     else:
         usual = np.median(list(values.values()))
-        likely = {at for at in untried if values[at] > usual + 1}
-    candidates = [at for at in untried if at in likely or at in expected]
-    return max(candidates, key=lambda at: (values[at], np.nanvar(pool[at])), default=None)
+        likely = {i for i in untried if values[i] > usual + 1}
+    candidates = [i for i in untried if i in likely or i in expected]
+    return max(candidates, key=lambda i: (values[i], np.nanvar(pool[i])), default=None)
