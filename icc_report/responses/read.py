@@ -28,8 +28,8 @@ from icc_report.responses.layouts.versions import Versions, refuse_one_key_for_a
 from icc_report.responses.marking.context import ChosenItem, MarkingContext
 from icc_report.responses.marking.cut_scores import ask_about_other_items, calibrated_key, given_cuts
 from icc_report.responses.marking.forms import forms_taken, with_blanks_by_form
+from icc_report.responses.marking.mark_items import RESCORED, mark_items, seems_a_survey
 from icc_report.responses.marking.rules import changes_marks, marks_differ
-from icc_report.responses.marking.scoring import RESCORED, mark_items, seems_a_survey
 from icc_report.responses.people.person_columns import source_table
 from icc_report.responses.people.roster import with_unmarked_people
 from icc_report.responses.saved_options import inferred_rules, options_to_save, with_saved_options

@@ -6,7 +6,7 @@ from dataclasses import replace
 from icc_report.core.bank import Bank, ReadingRules
 from icc_report.core.responses.options import Responses, matches
 from icc_report.core.responses.source import ResponseSource
-from icc_report.responses.marking.scoring import RESCORED, MarkedItems
+from icc_report.responses.marking.mark_items import RESCORED, MarkedItems
 from icc_report.support.text import fold
 
 

@@ -11,9 +11,9 @@ from icc_report.core.responses.exports import Export, ItemColumn
 from icc_report.core.responses.layout import ItemPlaces, Layout, RowRole, Rows
 from icc_report.core.responses.source import ResponseSource
 from icc_report.responses.layouts.long import refuse_several_answers, with_topic_in_ids
-from icc_report.responses.layouts.marks import interpret_tool_marks
 from icc_report.responses.layouts.reordering import in_one_order
 from icc_report.responses.layouts.rows import role_of_label, without
+from icc_report.responses.layouts.tool_marks import interpret_tool_marks
 from icc_report.responses.layouts.versions import Versions, have_shuffled_options, keys_of, with_keys
 from icc_report.support.language import N_
 from icc_report.support.tables.cells import identities

@@ -12,7 +12,8 @@ from icc_report.responses.layouts import columns, strings
 from icc_report.responses.layouts.header import header_row
 from icc_report.responses.layouts.long import is_long_header, long_layout
 from icc_report.responses.layouts.orientation import ask_if_rows_are_items
-from icc_report.responses.layouts.rows import FEWEST_PEOPLE, LABEL_COLUMNS, find_rows, role_of_label, roles_of, without
+from icc_report.responses.layouts.row_comparison import LABEL_COLUMNS
+from icc_report.responses.layouts.rows import FEWEST_PEOPLE, find_rows, role_of_label, roles_of, without
 from icc_report.responses.values import is_blank
 from icc_report.responses.vocabulary import OTHER_ID, PERSON_NUMBER, VERSION, says
 from icc_report.support.errors import quoted

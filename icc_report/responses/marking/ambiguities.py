@@ -6,8 +6,8 @@ import numpy as np
 
 from icc_report.responses.marking.blanks import ask_what_blanks_mean
 from icc_report.responses.marking.context import MarkingContext
-from icc_report.responses.marking.numbers import HIGHEST_RATING, NumberColumn, are_codes, pooled_values
-from icc_report.responses.marking.score_choices import AS_SCORES, ASK_CELLS
+from icc_report.responses.marking.mark_choices import AS_SCORES, ASK_CELLS
+from icc_report.responses.marking.number_columns import HIGHEST_RATING, NumberColumn, are_codes, pooled_values
 from icc_report.responses.vocabulary import FALSE, TRUE
 from icc_report.support.questions import Reading
 from icc_report.support.text import fold

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from icc_report.core.keys import case_counts, normalize_answer, split_key, ticks_of
 from icc_report.responses.marking.context import ChosenItem, MarkingContext
-from icc_report.responses.marking.score_choices import FEWEST_TO_JUDGE, answer_normalizer, count_answers, right_answers
+from icc_report.responses.marking.mark_choices import FEWEST_TO_JUDGE, answer_normalizer, count_answers, right_answers
 from icc_report.responses.values import list_answers
 from icc_report.responses.vocabulary import FALSE, TRUE
 from icc_report.support.errors import quoted

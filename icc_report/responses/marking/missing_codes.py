@@ -9,7 +9,7 @@ import numpy as np
 from icc_report.core.keys import normalize_answer
 from icc_report.responses.marking.blanks import ask_about_a_code
 from icc_report.responses.marking.context import MarkingContext
-from icc_report.responses.marking.numbers import NumberColumn
+from icc_report.responses.marking.number_columns import NumberColumn
 from icc_report.responses.values import likely_missing_codes
 from icc_report.responses.vocabulary import NO_OPINION, mentions
 from icc_report.support.errors import quoted

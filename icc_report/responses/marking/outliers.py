@@ -6,7 +6,7 @@ from statistics import median
 from icc_report.core.keys import normalize_answer
 from icc_report.responses.marking.context import MarkingContext
 from icc_report.responses.marking.missing_codes import is_within_stated_range
-from icc_report.responses.marking.numbers import MOST_CELLS_TO_ASK, NumberColumn
+from icc_report.responses.marking.number_columns import MOST_CELLS_TO_ASK, NumberColumn
 from icc_report.support.errors import quoted
 from icc_report.support.questions import Reading
 

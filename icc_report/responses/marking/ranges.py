@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from icc_report.responses.marking.context import MarkingContext
-from icc_report.responses.marking.numbers import HIGHEST_RATING, NumberColumn, are_codes, pooled_values
+from icc_report.responses.marking.number_columns import HIGHEST_RATING, NumberColumn, are_codes, pooled_values
 from icc_report.support import limits
 from icc_report.support.questions import Reading
 

@@ -11,8 +11,8 @@ from icc_report.core.items import Item
 from icc_report.core.keys import normalize_answer
 from icc_report.core.responses.data import TotalCheck
 from icc_report.core.responses.exports import ItemColumn
+from icc_report.responses.marking.mark_choices import right_answers
 from icc_report.responses.marking.rating_scales import number_in, rating_scale_of
-from icc_report.responses.marking.score_choices import right_answers
 from icc_report.responses.totals.sums import EXCEPTIONS, SumFormula, find_sums, sum_of_all, sum_of_some
 from icc_report.responses.values import answer_counts, likely_missing_codes, score_of
 from icc_report.responses.vocabulary import says

@@ -10,7 +10,7 @@ from icc_report.responses.marking.ambiguities import ask_about_blanks, ask_if_op
 from icc_report.responses.marking.blanks import note_blanks
 from icc_report.responses.marking.context import ChosenItem, MarkingContext
 from icc_report.responses.marking.missing_codes import without_possible_codes
-from icc_report.responses.marking.numbers import NumberColumn, as_numbers, ask_about_invalid_cells
+from icc_report.responses.marking.number_columns import NumberColumn, as_numbers, ask_about_invalid_cells
 from icc_report.responses.marking.outliers import without_outliers
 from icc_report.responses.marking.ranges import Span, spans_of
 from icc_report.support.language import N_

@@ -13,7 +13,7 @@ from icc_report.core.keys import either, split_key
 from icc_report.core.responses.data import NOT_GIVEN, Choices, ItemResponses
 from icc_report.responses.key_file import is_its_own_key
 from icc_report.responses.marking.context import ChosenItem, MarkingContext
-from icc_report.responses.marking.score_choices import (
+from icc_report.responses.marking.mark_choices import (
     Normalizer,
     answer_normalizer,
     choices_of,

@@ -7,17 +7,17 @@ from icc_report.core.items import Item
 from icc_report.core.responses.data import ItemResponses
 from icc_report.core.responses.exports import Export
 from icc_report.responses.marking.context import ChosenItem, MarkingContext
-from icc_report.responses.marking.key_questions import ask_about_keys
-from icc_report.responses.marking.points import ask_for_points, ask_if_right_or_wrong, in_file_units, in_points
-from icc_report.responses.marking.rating_words import with_options
-from icc_report.responses.marking.score_choices import cells_are_options, mark_choices
-from icc_report.responses.marking.score_marked import (
+from icc_report.responses.marking.file_marks import (
     marked_again,
     needs_marking_again,
     with_choices,
     with_key_as_option_text,
 )
-from icc_report.responses.marking.score_numbers import mark_numbers
+from icc_report.responses.marking.key_questions import ask_about_keys
+from icc_report.responses.marking.mark_choices import cells_are_options, mark_choices
+from icc_report.responses.marking.mark_numbers import mark_numbers
+from icc_report.responses.marking.points import ask_for_points, ask_if_right_or_wrong, in_file_units, in_points
+from icc_report.responses.marking.rating_words import with_options
 from icc_report.support.files import YAML_SUFFIXES
 from icc_report.support.language import N_
 
