@@ -70,9 +70,8 @@ def import_answers(
     groups = find_groupings(source, group_columns, answered)
     export = selected.among(answered)
     group_only_codes = codes_only_in_groups([*options.missing, *options.valid], group_columns, export.columns)
-    return ImportedAnswers(
-        export, _final_layout(layout, whole_export, selection, everyone), selection, everyone, groups, group_only_codes
-    )
+    layout = _final_layout(layout, whole_export, selection, everyone)
+    return ImportedAnswers(export, layout, selection, everyone, groups, group_only_codes)
 
 
 def _final_layout(layout: Layout, whole_export: Export, selection: ItemColumnChoice, everyone: Roster) -> Layout:

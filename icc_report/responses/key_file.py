@@ -81,9 +81,8 @@ def read_key_files(source: ResponseSource, registry: Registry) -> KeyFiles:
     by_version: VersionKeys = next((key.versions.keys for key in reversed(keys) if key.versions.keys), EMPTY)
     order: Order = next((key.versions.order for key in reversed(keys) if key.versions.order), EMPTY)
     in_order = next((key.in_order for key in reversed(keys) if key.in_order), ())
-    return KeyFiles(
-        reduce(partial(refined_key, source), banks) if banks else None, Versions(by_version, order), in_order
-    )
+    combined = reduce(partial(refined_key, source), banks) if banks else None
+    return KeyFiles(combined, Versions(by_version, order), in_order)
 
 
 def _read_key(source: ResponseSource, path: Path, registry: Registry) -> KeyFiles:
@@ -177,11 +176,9 @@ def _key_with_ids(source: ResponseSource, file: Source, rows: Sequence[Row], reg
             _ask_about_other_columns(source, file, header, body)
             cells = {name: _column(body, index) for name, index in indices.items()}
             order = _version_order(file, header, body, whole_numbers(cells["id"]))
-            bank = (
-                None
-                if order and len(cells) == 1
-                else _bank_of_entries(file, cells, [row.line for row in body], registry)
-            )
+            if order and len(cells) == 1:  # the table gives only the order, and nothing else about the items
+                return KeyFiles(versions=Versions(order=order))
+            bank = _bank_of_entries(file, cells, [row.line for row in body], registry)
             return KeyFiles(bank, Versions(order=order))
     ids, keys = _id_and_key_rows(file, rows)
     pairs = [
@@ -226,9 +223,8 @@ def _ask_about_other_columns(source: ResponseSource, file: Source, header: Row, 
     names = [name.strip() for i, name in enumerate(header.cells) if i not in used and any(_column(body, i))]
     names = [name for name in names if fold(name) not in REMARKS]
     source.key_columns += names
-    if OWN_TABLE_HEADER not in header.cells and (
-        unused := [name for name in names if not source.options.ignores(name)]
-    ):
+    unused = [name for name in names if not source.options.ignores(name)]
+    if unused and OWN_TABLE_HEADER not in header.cells:
         readings = [
             Reading("Ignore these columns", tuple(word for name in unused for word in ("--ignore", name))),
             Reading(

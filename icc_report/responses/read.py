@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -138,9 +139,11 @@ class _ResponseReader(NamedTuple):
         try:
             return self.read_once(source)
         except QuestionError as error:
-            raise error.with_results(
-                lambda words: summarize_result(self.read_once(_trial_source(source, words)))
-            ) from None
+            raise error.with_results(partial(self.result_with, source)) from None
+
+    def result_with(self, source: ResponseSource, words: Sequence[str]) -> str:
+        """Return a summary of what the file would give with these extra command-line words."""
+        return summarize_result(self.read_once(_trial_source(source, words)))
 
     def read_once(self, source: ResponseSource) -> ResponseData:
         return _read(source, *self)
@@ -207,11 +210,9 @@ def _read(
         for column, item in zip(export.columns, items, strict=True)
     ]
     with_forms = next((each for each in (bank, key) if each and each.forms), None)
-    forms = (
-        forms_taken(context, chosen, with_forms, _version_cells(source, export, imported.layout))
-        if with_forms
-        else None
-    )
+    forms = None
+    if with_forms:
+        forms = forms_taken(context, chosen, with_forms, _version_cells(source, export, imported.layout))
     chosen = [with_blanks_by_form(context, each, with_forms, forms) for each in chosen]
     marked, is_survey = mark_items(context, chosen, seems_a_survey(export, items, earlier, key))
     if key and not bank:
@@ -312,10 +313,11 @@ def _note_missing_codes(source: ResponseSource, export: Export) -> list[str]:
     """
     private_codes = []
     for code in source.options.missing:
-        cells = (column.cells.counts for column in export.columns)
-        count = sum(
-            n for counts in cells for text, n in counts.items() if normalize_answer(text) == normalize_answer(code)
-        )
+        count = 0
+        for column in export.columns:
+            count += sum(
+                n for text, n in column.cells.counts.items() if normalize_answer(text) == normalize_answer(code)
+            )
         if count and not may_be_quoted(code, count):
             private_codes.append(code)
         names = [] if code in private_codes else [code]

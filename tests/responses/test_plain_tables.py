@@ -1,4 +1,4 @@
-"""Plain tables of answers, as people keep them."""
+"""Plain tables of answers are read correctly, with the extra rows, columns and codes that people add to them."""
 
 from pathlib import Path
 
@@ -308,7 +308,7 @@ def test_a_second_header_row_and_cells_with_their_maximum():
     assert (data["items"][0]["stem"], data["items"][0]["evidence"]["maximum"]) == ("Solve part Q1.", 5)
 
 
-def test_a_long_tables_total_is_no_item():
+def test_a_long_tables_total_is_not_an_item():
     scores = named(MARK_SHEET) | TOTAL
     rows = "".join(f"{at},{name},{marks[at]}\n" for at in range(60) for name, marks in scores.items())
     assert means(save("long.csv", "student,question,score\n" + rows)) == truth(named(MARK_SHEET))

@@ -38,9 +38,8 @@ def match_items(source: ResponseSource, columns: Mapping[int, ItemColumn], items
     if choice == "id":
         pairs |= by_id
     elif conflicts and not choice:
-        _ask_how_to_match(
-            source, [(own[i], items[item_index]) for i, item_index in conflicts.items()], bool(by_id), bool(pairs)
-        )
+        conflicting = [(own[i], items[item_index]) for i, item_index in conflicts.items()]
+        _ask_how_to_match(source, conflicting, has_ids=bool(by_id), has_pairs=bool(pairs))
     return {column_indices[i]: items[item_index] for i, item_index in sorted(pairs.items())}
 
 
@@ -114,11 +113,7 @@ def _matches_by_id(columns: Sequence[ItemColumn], items: Sequence[Item]) -> dict
     found: dict[int, int] = {}
     for of_columns, of_items in spellings:
         taken = set(found.values())
-        free = {
-            name: item_index
-            for item_index, name in reversed(list(enumerate(of_items)))
-            if name and item_index not in taken
-        }
+        free = {name: j for j, name in reversed(list(enumerate(of_items))) if name and j not in taken}
         for i, name in enumerate(of_columns):
             if i not in found and name in free:
                 found[i] = free.pop(name)

@@ -78,17 +78,19 @@ def choose_items(
     has_own_keys = any(column.key or column.is_marked_by_version for column in columns.values())
     refines = (any(map(changes_marks, known)) and not is_whole_key) or has_own_keys
     if known and (only_known or not (export.certain or named or refines)):
+        # The bank or the key lists the items.
         total_match = check([*items, *shared])
         chosen = [i for i in candidates if i in items or i in shared]
         if not only_known and any(item.key for item in known):
-            _ask_about_columns_not_in_key(
-                source, columns, chosen, sorted(set(candidates) - {*chosen, *total_match.sums, *totals})
-            )
+            others = sorted(set(candidates) - {*chosen, *total_match.sums, *totals})
+            _ask_about_columns_not_in_key(source, columns, chosen, others)
     elif export.certain:
+        # The importer knows that every column is an item, unless it is a sum.
         total_match = check(candidates)
         not_items = {*total_match.sums, *totals} - sure
         chosen = [i for i in candidates if i not in not_items]
     else:
+        # The items are those that --items names, or else must be inferred.
         profiles = {i: profile(columns[i], missing) for i in candidates if i not in shared}
         total_match = check({*items, *shared, *classify_columns(columns, profiles, is_survey=False).items})
         if named:
@@ -110,9 +112,8 @@ def choose_items(
         refuse_unknown_ids(source, by_id, list(items.values()), [columns[i].id for i in chosen])
     if total_match.total not in totals and (total_match.total in ignored or checker.leaves_out(total_match, chosen)):
         total_match = TotalMatch()  # the sum that was found is not the total of the chosen items
-    ask_about_reversal(
-        source, total_match, [columns[i] for i in chosen if i in total_match.reversed and i not in items]
-    )
+    reversed_columns = [columns[i] for i in chosen if i in total_match.reversed and i not in items]
+    ask_about_reversal(source, total_match, reversed_columns)
     columns |= _with_inferred_keys(source, export, total_match, columns, items, may_ask=not (named or only_known))
 
     source.note(N_("Columns left out as asked"), names=[columns[i].header for i in columns if i in ignored])
@@ -141,9 +142,8 @@ def _unused_item_like_columns(
     spare = [i for i in spare if profiles[i].may_hold_answers]
     if spare and not certain:
         profiles |= {i: profile(columns[i], missing) for i in chosen}
-        spare = sorted(
-            set(spare) & set(classify_columns(columns, dict(sorted(profiles.items())), is_survey=False).items)
-        )
+        classes = classify_columns(columns, dict(sorted(profiles.items())), is_survey=False)
+        spare = sorted(set(spare) & set(classes.items))
     return [columns[i].id for i in spare]
 
 

@@ -44,18 +44,15 @@ def infer_items(
         if "total" in source.options.columns:
             total_match = total_match._replace(sums={})  # the user named the total, so other sums add no items
         counted = _columns_in_total(checker, total_match, profiles, by_rule)
-        if total_match.total in totals or not (
-            totals or _may_be_a_subtotal(checker, total_match, profiles, by_rule, counted)
-        ):
+        if total_match.total in totals:
+            return sorted(counted)
+        if not totals and not _may_be_a_subtotal(checker, total_match, profiles, by_rule, counted):
             return sorted(counted)
     if not by_rule.patterns and export.table is not None and export.headed:
         ask_what_a_row_is(source, export.table)
     items, uncertain = by_rule.items, by_rule.uncertain
-    if (
-        total_match.total is not None
-        and total_match.is_met
-        and header_pattern(columns[total_match.total].id) in by_rule.patterns
-    ):
+    total = total_match.total
+    if total is not None and total_match.is_met and header_pattern(columns[total].id) in by_rule.patterns:
         # The sum has a header like those of the items, so the headers cannot show which columns are items.
         items, uncertain = [i for i in items if i in counted], sorted({*items, *uncertain} - counted)
     items, uncertain = sorted({*items, *stated}), [i for i in uncertain if i not in stated]
@@ -130,7 +127,7 @@ def _ask_if_items(
     uncertain: Sequence[int],
     set_aside: Sequence[int],
 ) -> None:
-    """Ask the user whether the `doubtful` columns are items."""
+    """Ask the user whether the `uncertain` columns are items."""
 
     def listed(indices: Sequence[int]) -> str:
         return some((quoted(columns[i].header) for i in indices), 20)

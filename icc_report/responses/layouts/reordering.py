@@ -149,7 +149,7 @@ class _QuestionFinder:
 
     def columns_of(self, version: str, positions: Mapping[str, QuestionPosition]) -> list[ItemPlaces]:
         """Return the column that each question has in one version, in the order of `positions`."""
-        found = [self.column(position.position or name) for name, position in positions.items()]
+        found = [self.column(each.position or name) for name, each in positions.items()]
         if twice := [header for header, count in Counter(item.about.header for item in found).items() if count > 1]:
             _refuse(self.source, f"puts several questions at {some(twice)} in version {version.upper()}.")
         return found

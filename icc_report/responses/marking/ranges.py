@@ -40,18 +40,14 @@ def _lowest_score(context: MarkingContext, columns: Sequence[NumberColumn]) -> i
     if context.blank == "wrong" and any(column.blanks for column in columns):
         return 0
     values = pooled_values(columns)
-    maximums = [
-        (column, highest_score)
-        for column in columns
-        if (highest_score := _highest_allowed(context, column)) is not None
-    ]
-    are_ratings = any(highest_score > 1 for _, highest_score in maximums)
+    maximums = [(column, most) for column in columns if (most := _highest_allowed(context, column)) is not None]
+    are_ratings = any(most > 1 for _, most in maximums)
     are_all_high = context.has_bank and len(values) == 1 and (values[0] > 1 or (values[0] == 1 and are_ratings))
     if not (are_all_high or are_codes(values, limits.CATEGORIES if maximums else HIGHEST_RATING)):
         return 0
     if any(column.chosen.column.maximum for column in columns):
         return 0
-    if maximums and not any(max(column.counts, default=0) > highest_score for column, highest_score in maximums):
+    if maximums and not any(max(column.counts, default=0) > most for column, most in maximums):
         readings = [Reading(f"Scores start at {start}", ("--lowest-score", start)) for start in "01"]
         context.source.ask(
             "It is not clear whether scores start at 0 or at 1: nobody has a 0, and nobody has a score that is too "
@@ -66,11 +62,9 @@ def _highest_allowed(context: MarkingContext, column: NumberColumn) -> int | Non
     item, highest_score = column.chosen.item, column.chosen.highest_score
     if item.scores:
         return item.scores[-1]
-    return (
-        highest_score
-        if context.has_bank or context.model_highest_score == limits.CATEGORIES - 1
-        else context.model_highest_score
-    )
+    if context.has_bank or context.model_highest_score == limits.CATEGORIES - 1:
+        return highest_score
+    return context.model_highest_score
 
 
 def _shared_span(columns: Sequence[NumberColumn], lowest: int, is_survey: bool) -> Span | None:

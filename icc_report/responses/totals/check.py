@@ -87,10 +87,11 @@ class TotalChecker:
                 return found._replace(sums={total: found.counted})
         sums = {} if is_from_a_tool else find_sums(self.values, totals)
         basic_terms = [term for i, term in self.terms.items() if i not in sums and i not in totals]
-        findings = [self._explain_total(total, basic_terms) for total in totals] or list(
-            self._find_unnamed_total(sums, basic_terms, likely)
-        )
-        if best := max(filter(None, findings), key=lambda found: len(found.counted), default=None):
+        if totals:
+            results = [self._explain_total(total, basic_terms) for total in totals]
+        else:
+            results = list(self._find_unnamed_total(sums, basic_terms, likely))
+        if best := max(filter(None, results), key=lambda found: len(found.counted), default=None):
             assert best.total is not None
             return best._replace(sums={**sums, best.total: best.counted})
         return self._mismatch(totals[0], guess)._replace(sums=sums) if totals and guess else TotalMatch(sums=sums)
@@ -140,9 +141,8 @@ class TotalChecker:
             yield self._fit(total, [term for term in basic_terms if term.column_index in likely], sum_of_all)
             yield self._fit(total, [self.terms[i] for i in sums[total]], sum_of_some)
         varied = sorted((term.column_index for term in basic_terms), key=lambda i: -len(self.answers[i]))
-        if sum(len(self.answers[i]) <= MOST_OPTIONS for i in self.columns.keys() - self.terms.keys()) > len(
-            basic_terms
-        ):
+        unkeyed = sum(len(self.answers[i]) <= MOST_OPTIONS for i in self.columns.keys() - self.terms.keys())
+        if unkeyed > len(basic_terms):
             candidates = [i for i in varied if 2 < len(self.answers[i]) < len(self.values[i])]
             for total in candidates[:MOST_TOTALS_FOR_KEYS]:
                 yield self._fit(total, self._with_options(total, basic_terms, of_numbers=False), sum_of_some)
@@ -153,12 +153,10 @@ class TotalChecker:
 
     def _without_codes(self, terms: Sequence[TotalTerm]) -> list[TotalTerm]:
         """Return the terms with codes such as 99 treated as missing, or an empty list if there are no such codes."""
-        codes = {
-            term.column_index: likely_missing_codes(
-                self.values[term.column_index][np.isfinite(self.values[term.column_index])]
-            )
-            for term in terms
-        }
+        codes = {}
+        for term in terms:
+            values = self.values[term.column_index]
+            codes[term.column_index] = likely_missing_codes(values[np.isfinite(values)])
         if not any(codes.values()):
             return []
         return [term._replace(value=partial(_unless_among, term.value, codes[term.column_index])) for term in terms]
@@ -197,9 +195,10 @@ class TotalChecker:
             return None
         # A column that only takes marks away is a penalty and not an item. But if the formula also adds a
         # constant, a negative weight means a reversed item.
-        adding = [term for term, weight in used if np.nanmax(weight * self._values(term), initial=0) > 0]
         counted = frozenset(
-            term.column_index for term in (adding if found.offset <= found.tolerance else [t for t, _ in used])
+            term.column_index
+            for term, weight in used
+            if found.offset > found.tolerance or np.nanmax(weight * self._values(term), initial=0) > 0
         )
         is_weighted = np.ptp([abs(weight) for _term, weight in used]) > 1e-3
         check = TotalCheck(self.columns[total].header, people, differing, is_met=True, is_weighted=bool(is_weighted))
@@ -222,9 +221,8 @@ class TotalChecker:
         is_unrelated = not (own.std() and sums.std()) or np.corrcoef(own, sums)[0, 1] < RELATED
         if not differs.any() or (is_unrelated and says("score", check.column)):
             return TotalMatch()
-        return TotalMatch(
-            total, check, difference=float(np.median(differences[differs])), first_row=int(differs.argmax())
-        )
+        typical = float(np.median(differences[differs]))
+        return TotalMatch(total, check, difference=typical, first_row=int(differs.argmax()))
 
 
 def _keys(terms: Sequence[TotalTerm]) -> dict[int, str] | None:

@@ -34,7 +34,7 @@ def people(cells, *before):
     return [[name, *(column[at] for column in before), *cells[at]] for at, name in enumerate(NAMES)]
 
 
-def test_the_version_of_a_scanners_file_is_no_item():
+def test_the_version_of_a_scanners_file_is_not_an_item():
     path = table([["Name", "Version", *IDS], ["KEY", "A", *KEY]], people(CHOSEN, "A" * PEOPLE))
     assert means(path) == TRUTH
 
@@ -172,7 +172,7 @@ def test_spacing_makes_no_other_person_in_a_long_table():
 
 def test_every_column_that_may_name_the_items_is_offered():
     order = np.random.default_rng(0).permuted(np.tile(np.arange(6), (PEOPLE, 1)), axis=1).ravel()
-    rows = [[place, *row] for place, row in zip(order, long_rows(), strict=True)]
+    rows = [[position, *row] for position, row in zip(order, long_rows(), strict=True)]
     message = run("build", table([["Trial", "Who", "Word", "Hit"]], rows)).stderr
     assert "item=Trial" in message and "item=Word" in message
 
@@ -226,7 +226,7 @@ def test_too_many_columns_are_refused():
     assert result.exit_code == 2 and "may have 50,000 columns" in result.stderr
 
 
-def test_inspect_marks_the_roles_and_writes_nothing():
+def test_inspect_shows_the_roles_and_writes_nothing():
     rows = [[*row, total] for row, total in zip(people(CHOSEN, "x" * PEOPLE), RIGHT.sum(axis=1), strict=True)]
     path = table([["Quiz 3"], ["Name", "Room", *IDS, "Total"], ["KEY", "", *KEY]], rows, [["Mean", *[""] * 7, 3.1]])
     lines = [" ".join(line.split()) for line in run("inspect", path).stdout.splitlines()]

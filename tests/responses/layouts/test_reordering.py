@@ -1,4 +1,4 @@
-"""Versions of a paper that have their questions and options in another order."""
+"""Test versions with shuffled questions or options are put back into one order."""
 
 import random
 from collections import Counter
@@ -12,8 +12,8 @@ from icc_report import IccReportError, Responses, read_responses
 IDS = [f"Q{number}" for number in range(1, 13)]
 RANDOM = random.Random(3)
 KEYS = RANDOM.choices("ABCD", k=12)
-PLACES = {"A": list(range(12)), "B": RANDOM.sample(range(12), 12), "C": RANDOM.sample(range(12), 12)}
-OPTIONS = {name: ["ABCD" if name == "A" else "".join(RANDOM.sample("ABCD", 4)) for _ in IDS] for name in PLACES}
+POSITIONS = {"A": list(range(12)), "B": RANDOM.sample(range(12), 12), "C": RANDOM.sample(range(12), 12)}
+OPTIONS = {name: ["ABCD" if name == "A" else "".join(RANDOM.sample("ABCD", 4)) for _ in IDS] for name in POSITIONS}
 # What each person meant, by the labels of version A. The questions get harder.
 MEANT = [
     [key if RANDOM.random() > at / 12 else RANDOM.choice("ABCD") for at, key in enumerate(KEYS)] for _ in range(240)
@@ -22,21 +22,22 @@ MARKS = {name: [int(row[at] == KEYS[at]) for row in MEANT] for at, name in enume
 
 
 def as_printed(version, answers):
-    placed = {PLACES[version][at]: "ABCD"[OPTIONS[version][at].index(answer)] for at, answer in enumerate(answers)}
-    return [placed[place] for place in range(12)]
+    printed = {POSITIONS[version][at]: "ABCD"[OPTIONS[version][at].index(answer)] for at, answer in enumerate(answers)}
+    return [printed[position] for position in range(12)]
 
 
 def scan(with_keys=True, versions="ABC" * 80):
-    keys = [["KEY", name, *as_printed(name, KEYS)] for name in PLACES if with_keys]
+    keys = [["KEY", name, *as_printed(name, KEYS)] for name in POSITIONS if with_keys]
     people = [
-        [f"S{at:04}", name, *as_printed(name if name in PLACES else "A", MEANT[at])] for at, name in enumerate(versions)
+        [f"S{at:04}", name, *as_printed(name if name in POSITIONS else "A", MEANT[at])]
+        for at, name in enumerate(versions)
     ]
     exports.as_csv("scan", [["StudentID", "Version", *IDS], *keys, *people])
     return "scan.csv"
 
 
 def order(options=False, versions="BC", **others):
-    columns = {"id": IDS} | {f"position {name}": [place + 1 for place in PLACES[name]] for name in versions}
+    columns = {"id": IDS} | {f"position {name}": [position + 1 for position in POSITIONS[name]] for name in versions}
     columns |= {f"options {name}": OPTIONS[name] for name in versions if options} | others
     exports.as_csv("order", [list(columns), *map(list, zip(*columns.values(), strict=True))])
     return "order.csv"

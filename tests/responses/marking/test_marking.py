@@ -1,4 +1,4 @@
-"""Marks follow the rules of the bank and the keys, and a rule that is in doubt is a question."""
+"""Marks follow the rules of the bank and the keys, and the user is asked about an ambiguous rule."""
 
 from dataclasses import replace
 
@@ -132,10 +132,10 @@ def bank_of_letters():
     return calibrate(read(named(LETTERS), KEY))
 
 
-@pytest.mark.parametrize("slip", ["Belonging.", "Belongin"])
-def test_a_slip_in_a_scales_name_is_a_question(slip):
-    book = "id,scale\n" + "".join(f"Q{n},{slip if n == 3 else 'Belonging'}\n" for n in range(1, 7))
-    assert f"a scale '{slip}', which may be a misspelling of 'Belonging'" in stop(named(simulated(4) + 1), book)
+@pytest.mark.parametrize("misspelt", ["Belonging.", "Belongin"])
+def test_a_misspelt_scale_name_is_a_question(misspelt):
+    book = "id,scale\n" + "".join(f"Q{n},{misspelt if n == 3 else 'Belonging'}\n" for n in range(1, 7))
+    assert f"a scale '{misspelt}', which may be a misspelling of 'Belonging'" in stop(named(simulated(4) + 1), book)
 
 
 def test_scales_may_differ_by_a_number_or_a_letter():

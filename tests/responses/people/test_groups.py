@@ -15,7 +15,7 @@ from icc_report.toolkit import limits
 
 
 def house_of(row, truth):
-    """Everyone has their own, so that a slip of one row shows."""
+    """Return a different house for each person, so that a shift by one row makes the test fail."""
     if "微信" in row:
         return f"H{truth.first[row[0] - 1].person}"
     found = re.search(r"(?:Person |Given|R_)(\d+)", str(row))
@@ -50,7 +50,7 @@ def test_a_question_of_the_form_gives_the_groups(name):
     assert data.record == read(as_csv(layout.file, layout.rows(truth))).record
 
 
-def test_a_question_is_found_by_its_id_and_the_tools_code_for_a_skip_is_no_group():
+def test_a_question_is_found_by_its_id_and_the_tools_code_for_a_skip_is_not_a_group():
     truth = survey().with_question(Question("您的性别", "", 0), lambda a: ("", [1, 2, 2, -3][a.person % 4]))
     data = read(exports.wjx(truth), group="q7")
     assert groups(data) == [["1", "2", "2", None][attempt.person % 4] for attempt in truth.first]

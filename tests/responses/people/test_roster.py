@@ -1,4 +1,4 @@
-"""The roster has everyone's id as in the file, and nothing else does."""
+"""The roster holds each person's id as it is in the file, and no other result holds any id."""
 
 import logging
 import pickle
@@ -92,7 +92,7 @@ def test_absent_people_are_listed_and_other_rows_are_not(people, footnote):
     assert roster.places.tolist() == [0, 1, -1, *range(2, PEOPLE - 2), -1]
 
 
-def test_the_column_that_is_named_is_no_item():
+def test_the_column_that_is_named_is_not_an_item():
     codes = [f"{at}/2026" for at in range(PEOPLE)]
     data = read(wide(id=NUMBERS, Q7=codes), person="q7")
     assert (list(data.roster.ids), list(data.items)) == (codes, ITEMS)

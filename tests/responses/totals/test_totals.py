@@ -116,7 +116,7 @@ def test_a_few_late_penalties_are_counted_in_the_report():
     assert "77 of 80" in " ".join(everything_in("report.txt").split())
 
 
-def test_a_column_of_penalties_is_no_item():
+def test_a_column_of_penalties_is_not_an_item():
     late = 2 * (np.arange(80) % 4 == 0)
     assert means(TOPICS | {"Late": late, "Total": SUMS - late}) == truth(TOPICS)
 
