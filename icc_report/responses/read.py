@@ -146,6 +146,7 @@ class _ResponseReader(NamedTuple):
         return summarize_result(self.read_once(_trial_source(source, words)))
 
     def read_once(self, source: ResponseSource) -> ResponseData:
+        """Return the marked responses, or raise the open questions without trying their possible answers."""
         return _read(source, *self)
 
     def before_the_regrade(self, source: ResponseSource, data: ResponseData) -> ResponseData | None:

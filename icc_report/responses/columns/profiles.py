@@ -79,6 +79,7 @@ def profile(column: ItemColumn, missing: Collection[str]) -> Profile:
 
 
 def _number(text: str) -> float | None:
+    """Return a cell as a number, also from "true" or from "1 - Never", or else None."""
     score = score_of(text)
     return number_in(text) if score is None else score
 

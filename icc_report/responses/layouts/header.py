@@ -107,4 +107,5 @@ def _completed(header: Row, above: Sequence[Row]) -> Row:
 
 
 def _filled(row: Row) -> list[str]:
+    """Return a row's cells that are not empty, without surrounding spaces."""
     return list(filter(None, map(str.strip, row.cells)))

@@ -37,6 +37,7 @@ def is_long_header(header: Sequence[str], options: Responses) -> bool:
 
 
 def _may_name_people(name: str, options: Responses) -> bool:
+    """Return whether a header could be that of a long table's person column."""
     return options.names_people(name) or says(PERSON, name) or says(rf"({WHO}) \w+", name)
 
 

@@ -156,6 +156,7 @@ class _QuestionFinder:
 
 
 def _refuse(source: ResponseSource, fault: str) -> NoReturn:
+    """Raise an error about the key's table of the order. `fault` continues the sentence "The key ..."."""
     source.refuse(f"The key {source.options.key_name} {fault} Correct its id and position columns.")
 
 

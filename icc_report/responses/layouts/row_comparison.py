@@ -9,11 +9,7 @@ from numpy.typing import NDArray
 
 from icc_report.core.grid import Array
 from icc_report.responses.values import is_blank
-from icc_report.responses.vocabulary import (
-    ABSENCE,
-    USUAL_CODES,
-    says,
-)
+from icc_report.responses.vocabulary import ABSENCE, USUAL_CODES, says
 from icc_report.support.tables.cells import Cells, Mask
 from icc_report.support.tables.frames import Frame
 from icc_report.support.text import to_number

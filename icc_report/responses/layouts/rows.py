@@ -13,15 +13,7 @@ from icc_report.core.responses.layout import RowRole, Rows
 from icc_report.core.responses.source import ResponseSource
 from icc_report.responses.layouts.row_comparison import EDGE, LABEL_COLUMNS, RowComparison, has_varied_values
 from icc_report.responses.values import is_blank
-from icc_report.responses.vocabulary import (
-    FIRST_NAME,
-    KEY_ROW,
-    MAXIMUM_ROW,
-    PERSON,
-    SUMMARY_ROW,
-    TOPIC,
-    says,
-)
+from icc_report.responses.vocabulary import FIRST_NAME, KEY_ROW, MAXIMUM_ROW, PERSON, SUMMARY_ROW, TOPIC, says
 from icc_report.support.errors import quoted, some
 from icc_report.support.questions import Reading
 from icc_report.support.tables.cells import Mask

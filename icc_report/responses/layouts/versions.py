@@ -86,6 +86,7 @@ def _distinct_keys(keys: Cells) -> list[str]:
 
 
 def _without_labels(row: Sequence[str]) -> list[str]:
+    """Return a row's cells, with any label such as KEY made empty."""
     return ["" if role_of_label(cell) else cell for cell in row]
 
 

@@ -83,5 +83,6 @@ def _refuse_impossible_scores(context: MarkingContext, column: NumberColumn, spa
 
 
 def _refuse(context: MarkingContext, column: NumberColumn, value: float, why: str) -> NoReturn:
+    """Raise an error at the first line that has this value. `why` completes the sentence."""
     line = context.line_of(column.cells, column.text_of(value))
     context.source.refuse(f"item {column.id} has '{value:g}', {why}", line)

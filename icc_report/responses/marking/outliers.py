@@ -51,6 +51,7 @@ def _is_real(context: MarkingContext, column: NumberColumn, value: float) -> boo
 
 
 def _ask(context: MarkingContext, column: NumberColumn, value: float) -> None:
+    """Ask the user whether an outlying value is a real score."""
     text = column.text_of(value)
     readings = [
         Reading("It is a real score", ("--valid", text)),

@@ -13,6 +13,7 @@ MILD_NO, MILD_YES = A_LITTLE.format("disagree"), A_LITTLE.format("agree")
 
 
 def _chinese_scale(word: str, middle: list[str]) -> list[str]:
+    """Return the Chinese rating scale that is built on a word such as 同意 (agree), with these middle steps."""
     against = [f"非常不{word}|很不{word}|完全不{word}", f"不{word}|比较不{word}|不太{word}"]
     return [*against, *middle, f"{word}|比较{word}", f"非常{word}|很{word}|完全{word}"]
 

@@ -180,6 +180,7 @@ def _in_bands(source: ResponseSource, column: PersonColumn, values: GroupValues)
 
 
 def _refuse_too_many(source: ResponseSource, column: PersonColumn, values: GroupValues) -> None:
+    """Raise an error if a column has more groups than the limit."""
     if len({value.group for value in _without_missing_signs(values).values()}) > limits.GROUPS:
         source.refuse(
             f"The column {quoted(column.column.header)} has more values than the limit of {limits.GROUPS} groups. "

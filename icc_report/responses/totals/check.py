@@ -247,8 +247,10 @@ def _number(text: str) -> float | None:
 
 
 def _is_option(option: str, text: str) -> float:
+    """Return 1 if a cell is this normalised option, and otherwise 0."""
     return float(normalize_answer(text) == option)
 
 
 def _unless_among(value: Callable[[str], float | None], codes: Collection[float], text: str) -> float | None:
+    """Return a cell's value, or None if that value is one of the codes."""
     return None if value(text) in codes else value(text)
