@@ -1,1 +1,1 @@
-"""Plumbing that knows nothing of item response theory."""
+"""General tools that do not depend on item response theory: files, tables, processes, translation and errors."""

@@ -1,4 +1,7 @@
-"""Mistakes that a user can mend. The command line prints these without a traceback."""
+"""The errors that a user can correct, and helpers for wording their messages.
+
+The command line prints these errors without a traceback.
+"""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,15 +9,24 @@ from typing import NamedTuple
 
 
 class IccReportError(Exception):
-    """Bad input or usage."""
+    """An error in the user's input or options. It is the base class of all the errors of icc-report."""
 
 
 class PluginError(IccReportError):
-    """A plugin could not be loaded, or misbehaved."""
+    """The error for a plugin that could not be loaded, raised an exception, or returned an invalid value.
+
+    The message names the plugin, the cause and, if there is one, the item.
+    """
 
 
 class Problem(NamedTuple):
-    """One mistake in a file: where it is, what was found and how to mend it."""
+    """One mistake in a file, with its location.
+
+    - `file`: the file's name.
+    - `line`: the line number, or None if the mistake is not on one line.
+    - `item`: the item's id, or None if the mistake is not in one item.
+    - `message`: what is wrong, and how to correct it.
+    """
 
     file: str
     line: int | None
@@ -22,12 +34,15 @@ class Problem(NamedTuple):
     message: str
 
     def __str__(self) -> str:
-        place = f"{self.file}:{self.line}" if self.line else self.file
-        return f"{place}: item {self.item}: {self.message}" if self.item else f"{place}: {self.message}"
+        location = f"{self.file}:{self.line}" if self.line else self.file
+        return f"{location}: item {self.item}: {self.message}" if self.item else f"{location}: {self.message}"
 
 
 class BankError(IccReportError):
-    """Every problem of a bank, in the order of its lines."""
+    """The error for a file that has mistakes, such as a bank or a table of parameters.
+
+    `problems` lists every `Problem`, sorted by file and line. The error's text has one line for each.
+    """
 
     def __init__(self, problems: Iterable[Problem]) -> None:
         self.problems = sorted(dict.fromkeys(problems), key=lambda problem: (problem.file, problem.line or 0))
@@ -38,24 +53,24 @@ class BankError(IccReportError):
 
 
 class DecisionsError(BankError):
-    """Every problem of the reviewers' files."""
+    """The error for reviewers' files of decisions that have mistakes."""
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
-    """A sentence that names the nearest known word, or else all of them."""
-    by_folded = {name.casefold(): name for name in known}
-    if close := get_close_matches(word.casefold()[:60], by_folded, n=1, cutoff=0.7):
-        return f"Did you mean '{by_folded[close[0]]}'?"
-    return f"Choose from: {some(by_folded.values(), 30)}."
+    """Return a sentence that suggests the known word nearest to `word`, or lists the known words if none is near."""
+    by_lower_case = {name.casefold(): name for name in known}
+    if close := get_close_matches(word.casefold()[:60], by_lower_case, n=1, cutoff=0.7):
+        return f"Did you mean '{by_lower_case[close[0]]}'?"
+    return f"Choose from: {some(by_lower_case.values(), 30)}."
 
 
 def some(names: Iterable[object], most: int = 8) -> str:
-    """A list short enough for a message."""
+    """Return the names joined by commas, for a message. After `most` names, the list ends with "and 5 more"."""
     listed = [str(name) for name in names]
     more = f" and {len(listed) - most:,} more" if len(listed) > most else ""
     return ", ".join(listed[:most]) + more
 
 
 def quoted(text: str) -> str:
-    """A user's text, safe and short enough to show on one line of a terminal."""
+    """Return a user's text in quotes for a message, cut to 60 characters and with control characters escaped."""
     return repr(text if len(text) <= 60 else text[:57] + "...")

@@ -1,4 +1,7 @@
-"""Containers that refuse change. Unlike MappingProxyType, they can be pickled, compared and written as JSON."""
+"""Read-only dicts and lists.
+
+Unlike MappingProxyType, they can be pickled, compared and written as JSON.
+"""
 
 from collections.abc import Mapping
 from typing import Any, NoReturn, TypeVar
@@ -7,31 +10,38 @@ Key = TypeVar("Key")
 Value = TypeVar("Value")
 
 
-def _refuse(*arguments: object, **keywords: object) -> NoReturn:
+def _refuse_change(*arguments: object, **keywords: object) -> NoReturn:
     raise TypeError("a bank and its analysis cannot be changed. Work on a copy, such as dict(item.parameters)")
 
 
 class FrozenDict(dict[Key, Value]):
-    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+    """A dict that raises TypeError on any change."""
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse_change
 
     def __reduce__(self) -> tuple[Any, ...]:
         return FrozenDict, (dict(self),)
 
 
 class FrozenList(list[Value]):
-    __setitem__ = __delitem__ = __iadd__ = __imul__ = append = clear = extend = insert = _refuse
-    pop = remove = reverse = sort = _refuse
+    """A list that raises TypeError on any change."""
+
+    __setitem__ = __delitem__ = __iadd__ = __imul__ = append = clear = extend = insert = _refuse_change
+    pop = remove = reverse = sort = _refuse_change
 
     def __reduce__(self) -> tuple[Any, ...]:
         return FrozenList, (list(self),)
 
 
-UNCHANGING = (str, float, tuple, FrozenDict, FrozenList)
+IMMUTABLE_TYPES = (str, float, tuple, FrozenDict, FrozenList)
 
 
 def frozen(value: Any) -> Any:
-    """A copy in which no mapping or list, however deep, can be changed."""
-    if isinstance(value, UNCHANGING):
+    """Return the value with its mappings and lists replaced by read-only copies, including the nested ones.
+
+    A tuple is returned as it is.
+    """
+    if isinstance(value, IMMUTABLE_TYPES):
         return value
     if isinstance(value, Mapping):
         return FrozenDict({key: frozen(inner) for key, inner in value.items()}) if value else EMPTY
@@ -39,7 +49,7 @@ def frozen(value: Any) -> Any:
 
 
 def freeze_fields(record: object, *names: str) -> None:
-    """For the __post_init__ of a frozen dataclass."""
+    """Make the named fields of a frozen dataclass read-only. Call this from its `__post_init__`."""
     for name in names:
         object.__setattr__(record, name, frozen(getattr(record, name)))
 

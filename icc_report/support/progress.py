@@ -1,4 +1,7 @@
-"""Progress bars. They are off unless the command line turns them on, and wait until it has run for a second."""
+"""Progress bars.
+
+They are off unless the command line turns them on. No bar appears in the first second of a command.
+"""
 
 import time
 from collections.abc import Iterable
@@ -6,17 +9,22 @@ from typing import TypeVar
 
 Step = TypeVar("Step")
 
-_due: float | None = None
+_show_from: float | None = None  # the time from which bars appear; None if they are off
 
 
 def show(wanted: bool) -> None:
-    global _due
-    _due = time.monotonic() + 1 if wanted else None
+    """Turn progress bars on or off."""
+    global _show_from
+    _show_from = time.monotonic() + 1 if wanted else None
 
 
 def track(steps: Iterable[Step], doing: str, total: int | None = None) -> Iterable[Step]:
-    if _due is None:
+    """Return `steps` to loop over, with a progress bar if the command line has turned progress bars on.
+
+    `doing` is the bar's label. `total` is the number of steps, which is needed only if `steps` has no length.
+    """
+    if _show_from is None:
         return steps
     from tqdm import tqdm
 
-    return tqdm(steps, doing, total, leave=False, unit="", delay=max(_due - time.monotonic(), 0.05))
+    return tqdm(steps, doing, total, leave=False, unit="", delay=max(_show_from - time.monotonic(), 0.05))

@@ -1,4 +1,7 @@
-"""Questions about a file that can be read in several ways. A question lists the readings, and favours none."""
+"""Questions to the user about a file that can be read in several ways.
+
+A question lists the possible readings, and recommends none of them.
+"""
 
 import re
 import shlex
@@ -9,15 +12,20 @@ from typing import NamedTuple
 
 from icc_report.support.errors import BankError, IccReportError, Problem
 
-MOST_TRIED = 12  # readings, as each is tried on the whole file
+MOST_READINGS_TRIED = 12  # trying a reading means reading the whole file again
 
 
 class Reading(NamedTuple):
-    """One way to read a file."""
+    """One way to read a file, which is one possible answer to a `Question`.
+
+    - `meaning`: a sentence that describes the reading. If there are no options, it says what the user must do.
+    - `options`: the command-line arguments that select this reading.
+    - `result`: what the file gives when it is read in this way. It is empty if that is not known.
+    """
 
     meaning: str
-    options: tuple[str, ...] = ()  # words of the command line. Without any, `meaning` says what to do
-    result: str = ""  # what the file would then give
+    options: tuple[str, ...] = ()
+    result: str = ""
 
     def __str__(self) -> str:
         chosen_by = f": {shell_words(self.options)}" if self.options else ""
@@ -25,7 +33,13 @@ class Reading(NamedTuple):
 
 
 class Question(NamedTuple):
-    """Something that a file leaves in doubt, and that would change a number."""
+    """A question about a file that can be read in several ways, where the choice would change the results.
+
+    - `text`: the question.
+    - `readings`: the possible answers. Each has a `meaning`, the command-line `options` that select it, and the
+      `result` that it would give.
+    - `line`: the line of the file that the question is about, or None.
+    """
 
     text: str
     readings: tuple[Reading, ...] = ()
@@ -36,7 +50,11 @@ class Question(NamedTuple):
 
 
 class QuestionError(BankError):
-    """Every question about a file. Options settle them."""
+    """The error for a file that can be read in several ways, so that the user must choose.
+
+    `file` is the file's name, and `questions` lists every `Question`. To answer one, read the file again with the
+    options of one of its readings.
+    """
 
     def __init__(self, file: str, questions: Iterable[Question]) -> None:
         self.file, self.questions = file, list(dict.fromkeys(questions))
@@ -44,12 +62,15 @@ class QuestionError(BankError):
         self.args = (file, self.questions)
 
     def with_results(self, result_of: Callable[[Sequence[str]], str]) -> "QuestionError":
-        """Return the same questions with each reading's result. `result_of` reads the file with further options."""
+        """Return a copy of the error in which the readings have their results.
+
+        `result_of` reads the file with the given command-line arguments added, and describes what it finds.
+        """
         readings = [each for question in self.questions for each in question.readings if each.options]
         readings = [each for each in readings if not each.result]
         results = {}
-        for reading in readings[:MOST_TRIED]:
-            with suppress(IccReportError):  # choosing that reading shows the error itself
+        for reading in readings[:MOST_READINGS_TRIED]:
+            with suppress(IccReportError):  # the user sees this error on choosing the reading
                 results[reading] = reading._replace(result=result_of(reading.options))
         questions = [
             question._replace(readings=tuple(results.get(each, each) for each in question.readings))
@@ -59,7 +80,10 @@ class QuestionError(BankError):
 
 
 def shell_words(words: Iterable[object]) -> str:
-    """Return words quoted for this system's command line. cmd.exe knows only double quotes."""
+    """Return the arguments as one command line, quoted for this system's shell.
+
+    On Windows they get double quotes, because cmd.exe does not understand single quotes.
+    """
     texts = list(map(str, words))
     if sys.platform != "win32":
         return shlex.join(texts)

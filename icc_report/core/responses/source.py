@@ -15,7 +15,7 @@ from icc_report.support.files import decode, read_bytes
 from icc_report.support.questions import Question, QuestionError, Reading
 from icc_report.support.tables.cells import Mask
 from icc_report.support.tables.frames import Frame, frame_of_columns, frame_of_rows, refuse_too_many
-from icc_report.support.tables.read import HEADER_DEPTH, Row, is_a_workbook, read_sheets, transposed
+from icc_report.support.tables.read import HEADER_DEPTH, Row, is_workbook, read_sheets, transposed
 from icc_report.support.tables.unsupported import SPSS, STATA
 
 START_BYTES = 4096
@@ -160,7 +160,7 @@ class ResponseSource:
     @property
     def _sheets(self) -> dict[str, list[Row]]:
         """Return a workbook's sheets that hold a table, or all of them if none does."""
-        if not (self.path and is_a_workbook(self.data, self.path)):
+        if not (self.path and is_workbook(self.data, self.path)):
             return {}
         every = self._once(("sheets", None), lambda: self._unpack(None))
         if name := self.options.sheet:
@@ -183,7 +183,7 @@ class ResponseSource:
             rows = chain([Row(0, list(frame.header))], (Row(at + 1, frame.row(at)) for at in range(len(frame))))
         elif SPSS.match(self.start) or STATA.match(self.start):
             return iter(())
-        elif is_a_workbook(self.data, self.path):
+        elif is_workbook(self.data, self.path):
             rows = iter(next(iter(self._sheets.values()), []))
         else:
             rows = read_sheets(self.data, self.path, self.options.sheet, self.text)[""]

@@ -1,1 +1,1 @@
-"""Doing slow work in other processes."""
+"""Running slow work in other processes."""

@@ -1,6 +1,7 @@
-"""Slow pieces of work that several outputs need, such as charts: each is done once, and ahead in workers if that pays.
+"""A cache for slow jobs that several outputs need, such as drawing a chart.
 
-Nothing is kept beyond the outermost `remembering` block, as it may be secret.
+A job is a function with one argument, its task. Each job runs once. When there are many, they run in worker processes
+before their results are needed. The results may show secret items, so the cache lasts only for one `with` block.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -16,74 +17,85 @@ Task = TypeVar("Task", bound=Hashable)
 Result = TypeVar("Result")
 
 
-class _Memory:
+class _JobCache:
+    """The results of the finished jobs, the jobs that are running, and the workers that run them."""
+
     def __init__(self, stack: ExitStack) -> None:
         self.stack = stack
         self.workers: Workers | None = None
         self.done: dict[Hashable, Any] = {}
-        self.started: dict[Hashable, tuple[Future[list[Any]], int]] = {}  # a batch, and the place in it
+        self.started: dict[Hashable, tuple[Future[list[Any]], int]] = {}  # each job's batch, and its index in the batch
 
-    def hire(self, *preload: str) -> None:
+    def start_workers(self, *preload: str) -> None:
+        """Start the workers, unless they are running already or the machine has only one core."""
         if self.workers is None and cores() > 1:
             self.workers = self.stack.enter_context(Workers(*preload))
 
 
-_memory: ContextVar[_Memory | None] = ContextVar("jobs", default=None)
+_current_cache: ContextVar[_JobCache | None] = ContextVar("jobs", default=None)
 
 
 @contextmanager
 def remembering(preload: Sequence[str] = ()) -> Iterator[None]:
-    """With `preload`, a worker starts at once and imports those modules."""
-    if _memory.get():
+    """Keep the results of jobs within a `with` block. A nested block shares the cache of the outer block.
+
+    If `preload` names modules, a worker starts at once and imports them.
+    """
+    if _current_cache.get():
         yield
         return
     with ExitStack() as stack:
-        memory = _Memory(stack)
-        token = _memory.set(memory)
-        stack.callback(_memory.reset, token)
+        cache = _JobCache(stack)
+        token = _current_cache.set(cache)
+        stack.callback(_current_cache.reset, token)
         if preload:
-            memory.hire(*preload)
+            cache.start_workers(*preload)
         yield
 
 
 def start(function: Callable[[Task], Any], tasks: Sequence[Task], batch: int, is_much: bool) -> None:
-    """Share out much work among workers. A little goes to one that is there already, or is left to `result`."""
-    memory = _memory.get()
-    if memory is None:
+    """Start the tasks in the background, `batch` tasks at a time. Call `result` to get each result.
+
+    A large job starts workers. A small job uses a worker only if one is running already; otherwise `result` computes
+    it. Without a cache, this function does nothing.
+    """
+    cache = _current_cache.get()
+    if cache is None:
         return
     if is_much:
-        memory.hire(function.__module__)
-    if memory.workers is None:
+        cache.start_workers(function.__module__)
+    if cache.workers is None:
         return
-    new = [task for task in tasks if (function, task) not in memory.done and (function, task) not in memory.started]
+    new = [task for task in tasks if (function, task) not in cache.done and (function, task) not in cache.started]
     for first in range(0, len(new), batch):
-        some = new[first : first + batch]
-        future = memory.workers.submit(partial(_each, function), some, may_grow=is_much)
-        memory.started |= {(function, task): (future, place) for place, task in enumerate(some)}
+        batch_tasks = new[first : first + batch]
+        future = cache.workers.submit(partial(_run_batch, function), batch_tasks, may_grow=is_much)
+        cache.started |= {(function, task): (future, index) for index, task in enumerate(batch_tasks)}
 
 
 @contextmanager
 def workers(preload: str) -> Iterator[Workers]:
-    """Yield the workers that are there already, or else new ones, for work that must not run in this process."""
-    memory = _memory.get()
-    if memory and memory.workers:
-        yield memory.workers
+    """Provide the running workers, or else new ones, for work that must not run in this process."""
+    cache = _current_cache.get()
+    if cache and cache.workers:
+        yield cache.workers
     else:
         with Workers(preload) as own:
             yield own
 
 
 def result(function: Callable[[Task], Result], task: Task) -> Result:
-    memory, job = _memory.get(), (function, task)
-    if memory is None:
+    """Return `function(task)`: from the cache, from the worker that is computing it, or by computing it now."""
+    cache, job = _current_cache.get(), (function, task)
+    if cache is None:
         return function(task)
-    if job in memory.started:
-        future, place = memory.started[job]
-        return cast(Result, future.result()[place])
-    if job not in memory.done:
-        memory.done[job] = function(task)
-    return cast(Result, memory.done[job])
+    if job in cache.started:
+        future, index = cache.started[job]
+        return cast(Result, future.result()[index])
+    if job not in cache.done:
+        cache.done[job] = function(task)
+    return cast(Result, cache.done[job])
 
 
-def _each(function: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
+def _run_batch(function: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
     return list(map(function, tasks))

@@ -1,7 +1,7 @@
-"""Checksums that are stored inside the files that we write, so that a later run can see an edit.
+"""Checksums that are stored inside the output files, so that a later run can tell whether a file was edited.
 
-A stored checksum is that of the file as it was before the checksum was added. These forms are in users' files, so
-they must stay valid.
+A stored checksum is computed from the file as it was before the checksum was added. Users' files already hold checksums
+in these forms, so the forms must stay valid.
 """
 
 import re
@@ -25,13 +25,13 @@ ZIP_START = b"PK\x03\x04"
 ZIP_PROPERTIES = "docProps/core.xml"
 ZIP_PROPERTIES_END = b"</cp:coreProperties>"
 ZIP_IDENTIFIER = b"<dc:identifier>icc-report:%s</dc:identifier>"
-ZIP_DATE = (2000, 1, 1, 0, 0, 0)  # fixed, so that bytes repeat
+ZIP_DATE = (2000, 1, 1, 0, 0, 0)  # fixed, so that the output is reproducible
 
 Entry = tuple[str, int, int]  # the name, size and CRC of a part of a zip package
 
 
 def checksum(data: bytes) -> str:
-    """Return the checksum of the data. Line ends do not count, because git may convert them."""
+    """Return the checksum of the data. CRLF and LF line ends give the same checksum, because git may convert them."""
     return sha256(data.replace(b"\r\n", b"\n")).hexdigest()[:LENGTH]
 
 
@@ -88,6 +88,7 @@ def _zip_checksum(entries: list[Entry]) -> bytes:
 
 
 def _zip_has_valid_checksum(data: bytes) -> bool:
+    """Return whether a Word or Excel file has a checksum that matches the names, sizes and CRCs of its parts."""
     try:
         with zipfile.ZipFile(BytesIO(data)) as package:
             listed = [(info.filename, info.file_size, info.CRC) for info in package.infolist()]
@@ -96,5 +97,5 @@ def _zip_has_valid_checksum(data: bytes) -> bool:
         return False
     original = _entry(ZIP_PROPERTIES, re.sub(ZIP_IDENTIFIER % rb"\w+", b"", properties))
     entries = [original if entry[0] == ZIP_PROPERTIES else entry for entry in listed]
-    without_properties = [entry for entry in entries if entry != original]  # as version 0.2 summed a Word file
+    without_properties = [entry for entry in entries if entry != original]  # version 0.2 did so for Word files
     return any(ZIP_IDENTIFIER % _zip_checksum(each) in properties for each in (entries, without_properties))

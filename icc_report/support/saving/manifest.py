@@ -1,15 +1,22 @@
-"""The hidden file beside an output that lists checksums: of its companion files, and of itself if it holds none."""
+"""The manifest: a hidden file beside an output that lists checksums.
+
+It has the checksum of each companion file, such as the pictures of a Markdown report. It also has the checksum of the
+output itself, if the output's format cannot store one.
+"""
 
 import json
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from icc_report.support.saving.atomic_write import Change
+from icc_report.support.saving.atomic_write import FileChange
 from icc_report.support.saving.checksum import checksum, has_valid_checksum
 
 
 class Manifest:
-    """The checksums that an earlier run recorded for an output. A file has two if a run was killed as it wrote."""
+    """The checksums that an earlier run recorded for an output and its companion files.
+
+    A file has two checksums, the old and the new, if a run was killed while it was writing.
+    """
 
     def __init__(self, output: Path) -> None:
         self.output = output
@@ -33,7 +40,7 @@ class Manifest:
         regular = [path for path in unneeded if path.is_file() and not path.is_symlink()]
         return [path for path in regular if self.lists(path, path.read_bytes())]
 
-    def changes(self, files: Mapping[Path, bytes], stale: Collection[Path]) -> list[Change]:
+    def changes(self, files: Mapping[Path, bytes], stale: Collection[Path]) -> list[FileChange]:
         """Return the changes that write the files, remove the stale ones and update the manifest.
 
         The manifest first lists both the old and the new checksums, so that a killed run leaves no unknown file.
@@ -42,13 +49,13 @@ class Manifest:
         new = {path: [checksum(data)] for path, data in files.items() if path != needs_no_entry}
         both = {path: [*self.checksums.get(path, []), *new.get(path, [])] for path in [*files, *stale]}
         return [
-            self._saving(both),
-            *(Change(path, data) for path, data in files.items()),
-            *(Change(path, None) for path in stale),
-            self._saving(new),
+            self._change_to_save(both),
+            *(FileChange(path, data) for path, data in files.items()),
+            *(FileChange(path, None) for path in stale),
+            self._change_to_save(new),
         ]
 
-    def _saving(self, checksums: Mapping[Path, list[str]]) -> Change:
+    def _change_to_save(self, checksums: Mapping[Path, list[str]]) -> FileChange:
         """Return the change that saves these checksums, or removes the manifest if there are none."""
         listed = {
             path.relative_to(self.folder).as_posix(): " ".join(sorted(set(values)))
@@ -56,4 +63,4 @@ class Manifest:
             if values
         }
         text = json.dumps(listed, indent=0, sort_keys=True) + "\n"
-        return Change(self.path, text.encode() if listed else None)
+        return FileChange(self.path, text.encode() if listed else None)

@@ -1,4 +1,4 @@
-"""From a row an answer to a row a person."""
+"""Turning a long table, with a row for each answer, into a wide table, with a row for each person."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,28 +10,47 @@ from icc_report.support.tables.cells import ABSENT, Cells
 from icc_report.support.tables.frames import Refuse, refuse_too_many
 
 
-class Spread(NamedTuple):
-    columns: dict[str, list[Cells]]  # by item, one for each of the values
-    lines: NDArray[np.intp]  # of each person's first row
+class WideTable(NamedTuple):
+    """The result of `spread_long`."""
+
+    columns: dict[str, list[Cells]]  # by item: one column for each of the long table's value columns
+    lines: NDArray[np.intp]  # the line of each person's first row
 
 
-def spread_long(person: Cells, item: Cells, values: Sequence[Cells], lines: NDArray[np.intp], refuse: Refuse) -> Spread:
-    """People and items keep the order in which they first appear. A pair that has no row is ABSENT."""
+def spread_long(
+    person: Cells, item: Cells, values: Sequence[Cells], lines: NDArray[np.intp], refuse: Refuse
+) -> WideTable:
+    """Turn a table with a row for each answer into columns with a row for each person.
+
+    `person` and `item` are the columns that say whose answer a row holds, and to which item. `values` are the columns
+    to spread, such as answers and marks. `lines` has each row's line number, and `refuse` is the source's method of
+    that name.
+
+    The result has `columns`, which gives for each item one `Cells` for each of `values`, and `lines`, the line of each
+    person's first row. People and items keep the order in which they first appear. If a person has no row for an item,
+    the cell is `ABSENT`.
+    """
     refuse_too_many(len(person.counts), len(item.counts), refuse)
-    (who, first_rows), (what, item_rows) = _in_order(person), _in_order(item)
+    (person_index, first_rows), (item_index, item_rows) = (
+        _index_by_first_appearance(person),
+        _index_by_first_appearance(item),
+    )
     tables = []
     for cells in values:
         table = np.full((len(item_rows), len(first_rows)), len(cells.texts), np.min_scalar_type(len(cells.texts)))
-        table[what, who] = cells.codes
+        table[item_index, person_index] = cells.codes
         tables.append(([*cells.texts, ABSENT], table))
     columns = {
-        item[row]: [Cells.compacted(texts, table[at]) for texts, table in tables]
-        for at, row in enumerate(item_rows.tolist())
+        item[row]: [Cells.compacted(texts, table[index]) for texts, table in tables]
+        for index, row in enumerate(item_rows.tolist())
     }
-    return Spread(columns, lines[first_rows])
+    return WideTable(columns, lines[first_rows])
 
 
-def _in_order(cells: Cells) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Each cell's place among the different ones, and the first row of each."""
-    _, first_rows, places = np.unique(cells.codes, return_index=True, return_inverse=True)
-    return first_rows.argsort().argsort()[places], np.sort(first_rows)
+def _index_by_first_appearance(cells: Cells) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Give each different value a number, in the order in which the values first appear.
+
+    Return the number of each cell's value, and the first row of each value.
+    """
+    _, first_rows, indices = np.unique(cells.codes, return_index=True, return_inverse=True)
+    return first_rows.argsort().argsort()[indices], np.sort(first_rows)

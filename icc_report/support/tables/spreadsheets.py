@@ -1,4 +1,7 @@
-"""Unpacking a workbook, in a worker with little memory: a few bytes of one can describe billions of cells."""
+"""Reading the cells of a workbook.
+
+This is done in a worker with limited memory, because a very small workbook can describe billions of cells.
+"""
 
 import re
 import sys
@@ -12,21 +15,22 @@ from icc_report.support import limits
 from icc_report.support.errors import IccReportError, quoted, suggest
 from icc_report.support.processes.workers import WorkerLostError, in_a_worker
 
-Grids = dict[str, tuple[int, list[list[str]]]]  # by sheet, its first line and its rows
+Grids = dict[str, tuple[int, list[list[str]]]]  # by sheet name: the number of its first line, and its rows
 
 STATED_CORNER = re.compile(rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
 FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
-SHEET_HEAD = 4000  # bytes, within which a sheet states its extent
-ZIP_HEAD = 100  # bytes, within which an ODS file names its type
-MOST_CELLS_TO_UNPACK = 2 * limits.SPREADSHEET_CELLS  # a sheet that is not read may be somewhat past the limit
+SHEET_HEAD = 4000  # a sheet states its size within this many bytes
+ZIP_HEAD = 100  # an ODS file names its type within this many bytes
+MOST_CELLS_TO_UNPACK = 2 * limits.SPREADSHEET_CELLS  # a sheet that is not selected may be a little past the limit
 TOO_LARGE = (
     f"the spreadsheet is past the limit of {limits.SPREADSHEET_CELLS:,} cells or "
-    f"{limits.SPREADSHEET_BYTES // limits.MEGABYTE} MB unpacked. Delete stray far cells, or save it as CSV."
+    f"{limits.SPREADSHEET_BYTES // limits.MEGABYTE} MB unpacked. "
+    "Delete any cells that lie far outside the table, or save it as CSV."
 )
 
 
 def unpack(data: bytes, path: Path, sheet: str | None) -> Grids:
-    """The chosen sheet, or else every visible one that is not empty."""
+    """Return the cells of the named sheet or, if `sheet` is None, of every visible sheet that is not empty."""
     try:
         return in_a_worker(_unpack, (data, sheet), preload="python_calamine")
     except MemoryError as error:
@@ -37,7 +41,10 @@ def unpack(data: bytes, path: Path, sheet: str | None) -> Grids:
 
 
 def as_text(value: object) -> str:
-    """A cell, which may be a number, a date or an error such as #DIV/0!."""
+    """Return the value of a spreadsheet's cell as text: "" for None, and "7" for 7.0.
+
+    The value may also be a date, or an error such as #DIV/0!.
+    """
     if value is None:
         return ""
     if isinstance(value, float):
@@ -46,10 +53,11 @@ def as_text(value: object) -> str:
 
 
 def _unpack(task: tuple[bytes, str | None]) -> Grids:
+    """Limit the worker's memory, and read the workbook in it. `task` is the file's bytes and the sheet's name."""
     if sys.platform == "linux":
         import resource
 
-        with suppress(ValueError):  # it is lower already
+        with suppress(ValueError):  # the limit is lower already
             resource.setrlimit(resource.RLIMIT_DATA, (limits.SPREADSHEET_MEMORY, limits.SPREADSHEET_MEMORY))
     try:
         return _grids(*task)
@@ -85,20 +93,23 @@ def _grids(data: bytes, chosen: str | None) -> Grids:
 
 
 def _check_size(archive: zipfile.ZipFile) -> None:
-    """Before calamine fills in every cell up to the last one: only on Linux is a worker's memory capped."""
+    """Raise MemoryError if the workbook is too large to read.
+
+    calamine creates every cell up to the last one that is filled, and a worker's memory can be limited only on Linux.
+    """
     if sum(file.file_size for file in archive.filelist) > limits.SPREADSHEET_BYTES:
         raise MemoryError
     for name in archive.namelist():
         if name.startswith("xl/worksheets/sheet"):
             with archive.open(name) as sheet:
-                # The stated extent takes in cells that only have a format, so where it is large the values decide.
+                # The stated size includes cells that have only a format. So if it is large, check the filled cells.
                 is_small = _extent(STATED_CORNER.findall(sheet.read(SHEET_HEAD))) <= MOST_CELLS_TO_UNPACK
             if not is_small and _extent(FILLED_CELL.findall(archive.read(name))) > MOST_CELLS_TO_UNPACK:
                 raise MemoryError
 
 
 def _extent(cells: list[tuple[bytes, bytes]]) -> int:
-    """The number of cells from A1 to the last column and row of these."""
+    """Return the number of cells in the range from A1 to the last column and the last row of these cells."""
     letters = max({column for column, _ in cells}, key=lambda column: (len(column), column), default=b"")
     columns = 0
     for letter in letters:  # a number in base 26, where A is 1
@@ -107,9 +118,10 @@ def _extent(cells: list[tuple[bytes, bytes]]) -> int:
 
 
 def _rows(grid: Any, merged: Any) -> list[list[str]]:
+    """Return the rows of a calamine sheet as text. `merged` has the corners of its merged cells."""
     rows = [list(map(as_text, row)) for row in grid.to_python(preserve_errors=True)]
     for (top, left), (bottom, _) in merged or ():
-        # A cell that is merged downwards, such as a scale's name, holds for each of its rows.
+        # Repeat a cell that is merged downwards, such as a scale's name, in each of its rows.
         top, bottom, left = top - grid.start[0], bottom - grid.start[0], left - grid.start[1]
         starts_among_values = top >= 0 and 0 <= left < len(rows[0])
         if not starts_among_values:

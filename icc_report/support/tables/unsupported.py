@@ -1,4 +1,4 @@
-"""Files that we cannot read, named for what they are, with the way to one that we can."""
+"""Recognising kinds of file that cannot be read, so that the error can say what the file is and how to convert it."""
 
 import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
@@ -14,14 +14,14 @@ QUESTIONS_ONLY = "which holds questions, but neither parameters nor responses. E
 
 SPSS = re.compile(rb"\$FL[23]")
 STATA = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\0")  # an older one starts with its version
-OF_RESPONSES = {
+RESPONSE_FILE_KINDS = {
     SPSS.pattern: "an SPSS file, which holds responses. Pass it to build or calibrate, which can make a bank of it",
     STATA.pattern: "a Stata file, which holds responses. Pass it to build or calibrate, which can make a bank of it",
 }
 PRINTED = "printed output, which is not supported. Put the estimates in a table with a row for each item"
 ZIP = "a ZIP archive. Unpack it, and give the file inside"
 WEB_PAGE = rb"(?i)\s*(<[?!][^>]*>\s*)*<(html|head|meta|body|table)[\s>]"
-TEXTS = {
+TEXT_KINDS = {
     rb".{0,5000}Q#[^\n]{0,200}Facility index[^\n]{0,200}Discriminative efficiency": (
         "Moodle's report of statistics, which has no answers. In the quiz's Results, download Responses or Grades"
     ),
@@ -47,29 +47,33 @@ KINDS = {
     rb"\x1f\x8b|BZh|\xfd7zXZ|RD[AX][23]\n": "an R data file or a compressed one. Unpack it, or use write.csv in R",
     rb"PAR1": "a Parquet file. Save it as CSV",
     rb"PK\x03\x04(?!.*(xl/|opendocument|\[Content_Types\]))": ZIP,
-    WEB_PAGE: TEXTS[WEB_PAGE],  # saved as .xls, it fails before any importer can recognise it
+    WEB_PAGE: TEXT_KINDS[WEB_PAGE],  # saved as .xls, it fails before any importer can recognise it
 }
 
 
 def refuse_known_text(path: Path | None) -> None:
-    """Refuse a text of a kind that we know and cannot read. Call this only if no tool's importer has claimed it.
+    """Raise BankError if the file is text of a known kind that cannot be read, such as JSON or a web page.
 
-    Almost any text can be read as some table, so we cannot wait for an error.
+    Call this only if no tool's importer has recognised the file. Almost any text can be read as a table, so reading
+    such a file might give no error.
     """
-    if path and (kind := _kind_of(path, TEXTS)):
+    if path and (kind := _kind_of(path, TEXT_KINDS)):
         raise BankError([Problem(str(path), None, None, f"This is {kind}.")])
 
 
 @contextmanager
 def naming_the_kind(path: Path | None, wants_responses: bool = False) -> Iterator[None]:
-    """Say what kind of file it is, instead of how reading it failed, if we know the kind."""
+    """Replace an error in the `with` block by one that names the kind of file, if it is a known unsupported kind.
+
+    Without `wants_responses`, SPSS and Stata files count as unsupported too, because they hold no parameters.
+    """
     try:
         yield
     except (PluginError, QuestionError):
         raise
     except IccReportError as error:
-        kinds = KINDS if wants_responses else OF_RESPONSES | KINDS
-        if path and path.suffix.lower() == ".zip":  # it may hold a workbook, and then looks like one
+        kinds = KINDS if wants_responses else RESPONSE_FILE_KINDS | KINDS
+        if path and path.suffix.lower() == ".zip":  # an archive that holds a workbook looks like a workbook
             kinds = kinds | {rb"PK\x03\x04": ZIP}
         if path and (kind := _kind_of(path, kinds)):
             raise BankError([Problem(str(path), None, None, f"This is {kind}.")]) from error
@@ -77,9 +81,9 @@ def naming_the_kind(path: Path | None, wants_responses: bool = False) -> Iterato
 
 
 def _kind_of(path: Path, kinds: dict[bytes, str]) -> str | None:
-    """Return the name of the first kind whose pattern matches the start of the file."""
+    """Return the description of the first kind whose pattern matches the start of the file, or None."""
     try:
-        if not path.is_file():  # what is read from a pipe is lost to the importer
+        if not path.is_file():  # reading from a pipe would take the data away from the importer
             return None
         with path.open("rb") as file:
             head = file.read(HEAD_BYTES)
