@@ -1,6 +1,15 @@
-"""Item-analysis reports from item response theory parameters.
+"""Item-analysis reports, from item response theory parameters or from people's responses.
 
-write_report(analyze(load_bank("items.yaml")), "report.pdf")
+To make a report from a bank of parameters:
+
+    write_report(analyze(load_bank("items.yaml")), "report.pdf")
+
+To estimate the parameters from responses first:
+
+    data = read_responses("answers.csv")
+    write_report(analyze(calibrate(data), responses=data), "report.html")
+
+`icc_report.toolkit` has more helpers for plugins.
 """
 
 from importlib import import_module
@@ -12,7 +21,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        # On first use, so that `icc-report --help` loads none of it.
+        # The API is imported on first use, so that `icc-report --help` starts quickly.
         if name == "__version__":
             return import_module("importlib.metadata").version("icc-report")
         if (name.startswith("__") and name != "__all__") or find_spec(f"icc_report.{name}"):

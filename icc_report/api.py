@@ -1,4 +1,4 @@
-"""The public API, which `icc_report` re-exports."""
+"""The public names. Import them from `icc_report`, which re-exports them."""
 
 from icc_report.analysis.analyze import analyze
 from icc_report.analysis.calibration.calibrate import calibrate

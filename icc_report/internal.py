@@ -1,4 +1,4 @@
-"""What the built-in plugins import besides the public names. It is not documented, and may change in any release."""
+"""The private names that the built-in plugins share. They are not documented, and may change in any release."""
 
 from icc_report.analysis.suspects import check_the_option
 from icc_report.core.blocks import Strong

@@ -1,4 +1,4 @@
-"""Helpers for plugins, ours and anyone's. docs/toolkit.md is the reference."""
+"""Public helpers for writing plugins: translation, printing numbers, charts, statistics and tables."""
 
 from icc_report.core.charting import colour, theta_axis
 from icc_report.core.evidence import (

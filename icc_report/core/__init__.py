@@ -1,1 +1,1 @@
-"""The types that every stage shares, the hooks that plugins fill, and the registry that holds them."""
+"""The types that all the stages share, the hooks for plugins, and the registry of plugins."""

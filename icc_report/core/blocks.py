@@ -1,4 +1,7 @@
-"""A Document: chapters of blocks, which every format can show. docs/hooks.md is the reference."""
+"""The content of a document, independent of any output format.
+
+A `Document` has chapters, a chapter has blocks, and the text of a block may have spans.
+"""
 
 from __future__ import annotations
 
@@ -17,12 +20,12 @@ if TYPE_CHECKING:
     from icc_report.core.items import Image
     from icc_report.core.results import Analysis
 
-LONGEST_HALF = 20  # rows
+MOST_ROWS_IN_A_HALF = 20  # of a table that is set in two halves
 
 
 @dataclass(frozen=True)
 class Span:
-    """A piece of a line that is more than plain text."""
+    """The base class for a piece of text that has a style or a meaning, such as bold text or a link."""
 
     text: str
 
@@ -32,24 +35,29 @@ class Span:
 
 @dataclass(frozen=True)
 class Strong(Span):
-    """Bold."""
+    """Bold `text` within a paragraph or a table's cell."""
 
 
 @dataclass(frozen=True)
 class Link(Span):
+    """A link within the document. It shows `text`, and leads to the heading, chapter or card that has `anchor`."""
+
     anchor: str
 
 
 @dataclass(frozen=True)
 class Prose(Span):
-    """A stem or an option, with $…$ maths."""
+    """An author's `text`, such as a stem or an option, in which $…$ is LaTeX maths.
+
+    If `markdown` is true, the text is also read as Markdown.
+    """
 
     markdown: bool = False
 
 
 @dataclass(frozen=True)
 class Number(Span):
-    """A number with its own way of being printed."""
+    """A number that is printed as `text`, while JSON and spreadsheets get its `value`."""
 
     value: float | None
 
@@ -59,58 +67,85 @@ Cell = Text | float | None
 
 
 def spans(text: Text) -> Sequence[str | Span]:
+    """Return the text of a paragraph or a cell as a sequence of strings and spans."""
     return [text] if isinstance(text, str | Span) else text
 
 
 def plain_text(text: Text) -> str:
+    """Return the text of a paragraph or a cell as one string, without any styles or links."""
     return "".join(map(str, spans(text)))
 
 
 class Block:
+    """The base class for the parts of a chapter, such as `Paragraph`, `Table` and `Chart`."""
+
     @property
     def kind(self) -> str:
+        """The name of the block's class, by which a template chooses how to show it."""
         return type(self).__name__
 
     def plain(self) -> Iterable[Block]:
-        """The same content as Heading, Paragraph, Table, Chart, Picture, Formula and Html."""
+        """Return the same content as basic blocks: Heading, Paragraph, Table, Chart, Picture, Formula and Html.
+
+        A writer needs to know only those seven.
+        """
         return [self]
 
 
 @dataclass(frozen=True)
 class Heading(Block):
+    """A heading within a chapter. It shows `text`, and a `Link` can lead to its `anchor`."""
+
     text: str
     anchor: str = ""
 
 
 @dataclass(frozen=True)
 class Paragraph(Block):
+    """A paragraph of text.
+
+    - `text`: a string, a span such as `Strong` or `Link`, or a list of both. Strings are escaped.
+    - `style`: "opening", "intro", "note", "alert", "bullet", or "" for ordinary text.
+    """
+
     text: Text
     style: Literal["", "opening", "intro", "note", "alert", "bullet"] = ""
 
 
 @dataclass(frozen=True)
 class Table(Block):
-    """Its cells keep their values, and are printed when a page needs them."""
+    """A table whose cells keep their values, so that JSON and spreadsheets get numbers.
+
+    - `head`: the heading of each column.
+    - `rows`: the cells of each row. A cell is text, a number or None.
+    - `caption`: the table's caption.
+    - `text_columns`: how many columns of text come before the columns of numbers.
+    - `digits`: the decimals with which floats are printed.
+    - `halves`: whether a page may set this long, narrow table in two halves side by side.
+    """
 
     head: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     caption: str = ""
     _: KW_ONLY
-    text_columns: int = 1  # the columns after these hold numbers
+    text_columns: int = 1
     digits: int = 2
-    halves: bool = False  # a long and narrow one, which a page may set in two halves side by side
+    halves: bool = False
 
     def printed(self) -> list[list[Text]]:
+        """Return the rows with every number printed as text. None, NaN and infinity become a dash."""
         return [[self._printed(cell) for cell in row] for row in self.rows]
 
     def in_halves(self) -> Iterator[tuple[Table, Table]]:
-        """Pairs that are short enough to stay on one page."""
-        size = math.ceil(len(self.rows) / math.ceil(len(self.rows) / (2 * LONGEST_HALF)) / 2)
+        """Yield the table as pairs of a left and a right half, each pair short enough for one page."""
+        pairs = math.ceil(len(self.rows) / (2 * MOST_ROWS_IN_A_HALF))
+        size = math.ceil(len(self.rows) / pairs / 2)
         for start in range(0, len(self.rows), 2 * size):
             left, right = self.rows[start : start + size], self.rows[start + size : start + 2 * size]
             yield replace(self, rows=left), replace(self, rows=right)
 
     def values(self) -> list[list[str | float | None]]:
+        """Return the rows with numbers as numbers and text as plain strings. NaN and infinity become None."""
         return [[_value(cell) for cell in row] for row in self.rows]
 
     def _printed(self, cell: Cell) -> Text:
@@ -134,45 +169,64 @@ def _value(cell: Cell) -> str | float | None:
 
 @dataclass(frozen=True)
 class Chart(Block):
+    """A chart that is drawn with matplotlib, when an output format needs it.
+
+    - `title`, `caption`: the words that go with the chart.
+    - `draw`: a function that draws on a matplotlib `Axes`.
+    - `half`: whether the chart takes half of the page's width, beside another chart.
+    - `name`: the name of the chart's file, and its name in `icc-report plot --show`.
+    - `portable`: whether `draw` can be pickled and translates nothing, so that a worker process may run it. It has no
+      effect on a plugin's chart.
+    """
+
     title: str
     draw: Callable[[Axes], object]
     caption: str = ""
     _: KW_ONLY
-    half: bool = False  # of the page's width, beside another
-    name: str = ""  # of its file, where it has one
-    portable: bool = False  # `draw` can be pickled and translates nothing, so a worker may run it; built-ins only
+    half: bool = False
+    name: str = ""
+    portable: bool = False
 
     @property
     def kind(self) -> str:
-        return "Chart"  # also of the kinds that add to it
+        return "Chart"  # subclasses are shown as charts too
 
 
 @dataclass(frozen=True)
 class Picture(Block):
+    """A picture. `image` is the picture itself, such as an item's `image`, and `alt` describes it in words."""
+
     image: Image
     alt: str
 
 
 @dataclass(frozen=True)
 class Formula(Block):
+    """A formula on a line of its own, written in `latex`, with an optional `caption`."""
+
     latex: str
     caption: str = ""
 
 
 @dataclass(frozen=True)
 class Html(Block):
-    """Trusted markup, or a function that gives it. A format that cannot hold it shows its text, or nothing."""
+    """A piece of HTML, which is trusted and is not escaped.
+
+    `source` is the markup, or a function that returns it. A format that cannot hold HTML shows only its text, or
+    nothing.
+    """
 
     source: str | Callable[[], str]
 
     @cached_property
     def markup(self) -> str:
+        """The HTML as a string."""
         return self.source if isinstance(self.source, str) else self.source()
 
 
 @dataclass(frozen=True)
 class Topic(Block):
-    """Blocks under a heading. One with an anchor is listed in the contents."""
+    """A group of `blocks` under a heading, its `title`. A topic that has an `anchor` is listed in the contents."""
 
     title: str
     blocks: Sequence[Block]
@@ -180,10 +234,12 @@ class Topic(Block):
 
     @property
     def charts(self) -> list[Chart]:
+        """The charts among the topic's own blocks."""
         return [block for block in self.blocks if isinstance(block, Chart)]
 
     @property
     def tables(self) -> list[Table]:
+        """The tables among the topic's own blocks."""
         return [block for block in self.blocks if isinstance(block, Table)]
 
     def plain(self) -> Iterator[Block]:
@@ -195,25 +251,34 @@ class Topic(Block):
 
 @dataclass(frozen=True)
 class Listing(Block):
-    """A block with an entry for each item. A long one is cut into several."""
+    """The base class for a block that has an entry for each item. A PDF cuts a long listing into parts."""
 
     entries: Sequence[Any]
 
     @property
     def work(self) -> float:
-        """Return the work of laying out one entry, in full cards."""
+        """The time that it takes to lay out one entry, where a full card takes 1."""
         return 1
 
 
 @dataclass(frozen=True)
 class Chapter:
+    """One chapter of a document.
+
+    - `anchor`: the name by which a `Link` leads to the chapter.
+    - `title`: its heading.
+    - `blocks`: its content.
+    - `in_print`: whether PDF and Word include the chapter.
+    """
+
     anchor: str
     title: str
     blocks: Sequence[Block]
     _: KW_ONLY
-    in_print: bool = True  # whether PDF and Word have it
+    in_print: bool = True
 
     def plain(self) -> list[Block]:
+        """Return the chapter's content as the seven basic kinds of block. See `Block.plain`."""
         return [plain for block in self.blocks for plain in block.plain()]
 
 
@@ -221,33 +286,42 @@ Grid = list[list[str | float | None]]  # a header, then the rows
 
 
 class Sheets(NamedTuple):
-    """A document's numbers as tables. A format of one table takes the first."""
+    """A document's numbers as the sheets of a workbook. A format with one table, such as CSV, takes the first."""
 
     grids: Mapping[str, Grid]
-    beyond_first: Sequence[str] = ()  # what only the other sheets hold
-    beyond_all: Sequence[str] = ()
-    fingerprints: Sequence[str] = ()  # of the first grid's rows, if reviewers are to decide on them
-    decided_at: str = ""  # the time that those decisions count as having
+    beyond_first: Sequence[str] = ()  # descriptions of what only the other sheets hold
+    beyond_all: Sequence[str] = ()  # descriptions of what no sheet can hold
+    fingerprints: Sequence[str] = ()  # one for each row of the first sheet, if reviewers will enter decisions
+    decided_at: str = ""  # the time that is recorded for those decisions
 
 
 @dataclass(frozen=True)
 class Document:
-    """The first chapter is the opening, which stands under the title without a heading of its own."""
+    """A report, a comparison or a linking, as chapters of blocks that any output format can write.
+
+    - `kind`: "report", "comparison" or "linking".
+    - `title`, `subtitle`, `language`: the document's title, the line below it, and the code of its language.
+    - `chapters`: the first is the opening, which comes right under the title and has no heading.
+    - `data`: a function that returns the content of the JSON output.
+    - `sheets`: a function whose result has `grids`: the workbook's sheets by name, each a header and then rows.
+    - `analysis`: the `Analysis` of a report; None for the other kinds.
+    """
 
     kind: str
     title: str
     language: str
     chapters: Sequence[Chapter]
-    data: Callable[[], Mapping[str, Any]]  # every number, for JSON
+    data: Callable[[], Mapping[str, Any]]
     sheets: Callable[[], Sheets]
     _: KW_ONLY
     subtitle: str = ""
-    analysis: Analysis | None = field(default=None, repr=False)  # of a report
+    analysis: Analysis | None = field(default=None, repr=False)
 
     def for_print(self) -> Document:
         """Return the document without the chapters that are only for a screen."""
         return replace(self, chapters=[chapter for chapter in self.chapters if chapter.in_print])
 
     def blocks(self) -> Iterator[Block]:
+        """Yield the blocks of all the chapters, in order."""
         for chapter in self.chapters:
             yield from chapter.blocks

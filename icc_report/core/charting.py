@@ -1,4 +1,4 @@
-"""What the functions that draw charts share. matplotlib itself is loaded only when one is drawn."""
+"""The colours and the θ axis that all charts share. This module does not load matplotlib."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -17,12 +17,13 @@ _reported: ContextVar[Reported | None] = ContextVar("reported", default=None)
 
 
 def colour(name: str) -> str:
-    """One of the theme's colours, such as "accent", while a chart is being drawn."""
+    """Return one of the theme's colours by its name, such as "accent". Call it only while a chart is being drawn."""
     return _palette.get()[name]
 
 
 @contextmanager
 def palette(colours: Mapping[str, str]) -> Iterator[None]:
+    """Make `colour` use these colours within a `with` block."""
     token = _palette.set(colours)
     try:
         yield
@@ -32,7 +33,10 @@ def palette(colours: Mapping[str, str]) -> Iterator[None]:
 
 @contextmanager
 def on_reported_scale(reported: Reported | None) -> Iterator[None]:
-    """Within this block, an axis of θ is labelled with reported scores. What is drawn is still placed by θ."""
+    """Make `theta_axis` label its ticks with reported scores within a `with` block.
+
+    The chart's x coordinates are still values of θ.
+    """
     token = _reported.set(reported)
     try:
         yield
@@ -41,12 +45,16 @@ def on_reported_scale(reported: Reported | None) -> Iterator[None]:
 
 
 def axis_unit() -> float:
-    """Return how far the horizontal axis's labels rise for one unit of θ."""
+    """Return how many units of the horizontal axis's labels make one unit of θ."""
     reported = _reported.get()
     return reported.slope if reported else 1
 
 
 def theta_axis(axes: "Axes", population: Population, label: str = "") -> None:
+    """Set the limits, ticks and label of a matplotlib chart's horizontal axis, as in the report's charts of θ.
+
+    The axis covers 3.5 SDs on each side of the population's mean. The default label is "Ability".
+    """
     reach = CHART_REACH * population.sd
     axes.set_xlim(population.mean - reach, population.mean + reach)
     label = label or _("Ability")

@@ -1,4 +1,4 @@
-"""What reviewers decided about an item."""
+"""Reviewers' decisions on an item, and the outcome that they lead to."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -8,23 +8,35 @@ OUTCOMES = ("disputed", "reject", "revise", "accept", "none")  # in the order th
 
 
 class Decision(NamedTuple):
+    """One reviewer's decision on one item.
+
+    - `reviewer`: the reviewer's name.
+    - `decision`: "accept", "revise" or "reject", or None if the reviewer left only a note.
+    - `note`: the reviewer's note, which may be empty.
+    - `stale`: whether the item has changed since the reviewer saw it. A stale decision does not count.
+    """
+
     reviewer: str
-    decision: str | None  # one of WORDS; None if the reviewer left only a note
+    decision: str | None
     note: str
-    stale: bool  # the item has changed since
+    stale: bool
 
     @property
     def has_lapsed(self) -> bool:
-        """It would count if it were not stale. A note alone never would."""
+        """Whether the reviewer made a decision, not only a note, and it is stale."""
         return self.stale and self.decision is not None
 
 
 def current_words(decisions: Iterable[Decision]) -> set[str]:
+    """Return which of "accept", "revise" and "reject" occur among the decisions that are not stale."""
     return {each.decision for each in decisions if each.decision and not each.stale}
 
 
 def outcome_of(decisions: Iterable[Decision], is_reopened: bool) -> str:
-    """Return what the decisions come to. There is no vote: one reviewer who disagrees makes a dispute."""
+    """Return the outcome of an item's decisions, which is one of OUTCOMES.
+
+    There is no vote: if any two reviewers disagree, the outcome is "disputed". A reopened item has the outcome "none".
+    """
     words = set() if is_reopened else current_words(decisions)
     if len(words) > 1:
         return "disputed"

@@ -1,4 +1,7 @@
-"""What responses say about an item or a scale. Everything here describes a group; nothing describes a person."""
+"""The types that hold the statistics of an item or a scale, which are computed from responses.
+
+Every value describes a group of people, and never one person.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields
@@ -10,25 +13,26 @@ from icc_report.core.items import ItemId
 from icc_report.support.frozen import frozen
 from icc_report.support.language import N_
 
-OMITTED, OTHER = N_("(omitted)"), N_("(other)")  # the labels of answers that are no option
-ENOUGH_TO_JUDGE = 100  # responses to an item
-NEARLY_EVERYONE = 0.9  # the share who must have been given every item for it to be one test
-MANY_ITEMS, MOST_ITEMS = 300, 2000
+OMITTED, OTHER = N_("(omitted)"), N_("(other)")  # labels for no answer, and for one that is not an option
+ENOUGH_TO_JUDGE = 100  # with fewer responses to an item, the report warns that its statistics are uncertain
+NEARLY_EVERYONE = 0.9  # if this share of people were given every item, they count as having taken the same test
+MANY_ITEMS, MOST_ITEMS = 300, 2000  # see is_very_long
 
 
 def is_very_long(items: int, people: int) -> bool:
-    """Return whether a scale is too long for the statistics whose cost grows with the square of its items.
+    """Return whether a scale is too long for the statistics whose cost grows with the square of its length.
 
-    With more items than people they also say little: hardly two people share a total, and the pairs are mostly chance.
+    With more items than people, those statistics also say little: few people share a total, and most of the high
+    correlations between items are due to chance.
     """
     return items > MOST_ITEMS or items > max(MANY_ITEMS, people)
 
 
 class Evidence:
-    """Each statistic's value by its name, as `evidence.item_rest` or `evidence["item_rest"]`.
+    """The statistics of an item or a scale by name, read as `evidence.item_rest` or `evidence["item_rest"]`.
 
-    A plugin's statistic takes the place of a built-in one that has its name. So the package itself reads the typed
-    `ItemEvidence` and `ScaleEvidence`, and uses this only to list the statistics.
+    It has the built-in statistics and those of plugins, and cannot be changed. Iteration gives the names. If a plugin's
+    statistic has the name of a built-in one, the plugin's value is the one here.
     """
 
     def __init__(self, values: Mapping[str, Any]) -> None:
@@ -54,38 +58,57 @@ class Evidence:
 
 
 class ObservedPoint(NamedTuple):
-    """People of similar θ, as the other items place them, and their share in each category."""
+    """An item's observed results in one group of people with similar θ. It is an entry of `evidence.points`.
+
+    - `theta`, `n`: the group's θ, estimated from the other items, and its size.
+    - `observed`: the share of the group in each category.
+    - `low`, `high`: the 95% interval of each share.
+    - `mean`: the group's mean category as a share of the highest category, or None if the categories are not ordered.
+    - `mean_low`, `mean_high`: the 95% interval of `mean`.
+    """
 
     theta: float
     n: int
     observed: tuple[float, ...]
     low: tuple[float, ...]
     high: tuple[float, ...]
-    mean: float | None = None  # their mean category, as a share of the highest; None if categories are no scores
+    mean: float | None = None
     mean_low: float | None = None
     mean_high: float | None = None
 
 
 class OptionEvidence(NamedTuple):
+    """The statistics of one option of an item. It is an entry of `evidence.options`.
+
+    - `label`, `is_key`: the option's label, and whether the option is right.
+    - `n`, `share`: the number and the share of people who chose it.
+    - `rest`: the correlation between choosing it and the rest score.
+    - `lead`: for a distractor, its correlation minus the key's, in standard errors.
+    - `shares`: the share who chose it in each group of `evidence.points`.
+    """
+
     label: str
     is_key: bool
     n: int
     share: float
-    rest: float | None  # the correlation of choosing it with the rest score
-    lead: float | None  # a distractor's correlation minus the key's, in standard errors
-    shares: tuple[float, ...]  # at each point
+    rest: float | None
+    lead: float | None
+    shares: tuple[float, ...]
 
 
 class Suspicion(NamedTuple):
-    """How likely an item of a long test is to have any fault, and to have a wrong key."""
+    """The probabilities that an item of a long test has any fault, and that it has a wrong key."""
 
     faulty: float
     wrong_key: float
-    log_odds: float  # of a wrong key, which still ranks the items whose probability rounds to 1
+    log_odds: float  # the log odds of a wrong key, which still rank items whose probability rounds to 1
 
 
 class Frequency(NamedTuple):
-    """Those whose marks are from `low` to `high`."""
+    """The number `n` and the `share` of people whose mark on an item is from `low` to `high`.
+
+    It is an entry of `evidence.frequencies`.
+    """
 
     low: float
     high: float
@@ -94,24 +117,39 @@ class Frequency(NamedTuple):
 
 
 class ChiSquare(NamedTuple):
+    """A chi-square test, such as `evidence.s_x2`: its `value`, its degrees of freedom `df`, and its p-value `p`."""
+
     value: float
     df: int
     p: float
 
 
 class ScoreBins(NamedTuple):
-    """The bars of a histogram of totals: the first begins at `start`, and each spans `step`."""
+    """The bins of a histogram of totals: the first begins at `start`, and each has the width `step`."""
 
     start: float
     step: float
 
 
 class OpposedSets(NamedTuple):
+    """Two sets of items that correlate negatively with each other. It is the value of `evidence.opposed`.
+
+    `fewer` has the ids of the smaller set, and `more` those of the larger set.
+    """
+
     fewer: tuple[ItemId, ...]
     more: tuple[ItemId, ...]
 
 
 class DependentPair(NamedTuple):
+    """Two items that are more closely related than θ explains. It is an entry of `evidence.dependent_pairs`.
+
+    - `items`: the two ids.
+    - `q3`: Yen's Q3, the correlation of the two items' residuals.
+    - `adjusted`: Q3 minus its mean over the scale's pairs.
+    - `n`: the number of people who were given both items.
+    """
+
     items: tuple[ItemId, ItemId]
     q3: float
     adjusted: float
@@ -119,13 +157,26 @@ class DependentPair(NamedTuple):
 
 
 class Twins(NamedTuple):
+    """Two items that nearly duplicate each other. It is the value of `evidence.twins`.
+
+    - `items`: the two ids.
+    - `correlation`: the correlation between the two items.
+    - `expected`: the correlation that is expected from their correlations with the other items.
+    """
+
     items: tuple[ItemId, ItemId]
     correlation: float
-    expected: float  # from their correlations with the other items
+    expected: float
 
 
 class Dimensions(NamedTuple):
-    """The first eigenvalues, and those of one dimension. A second beyond `limit` gives the items on its `sides`."""
+    """The test for a second dimension in a scale. It is the value of `evidence.dimensions`.
+
+    - `observed`: the first eigenvalues of the items' correlations.
+    - `expected`: the eigenvalues that are expected if the scale has one dimension.
+    - `limit`: the value above which the second eigenvalue shows a second dimension.
+    - `sides`: if there is a second dimension, the ids of the items at each of its two ends.
+    """
 
     observed: tuple[float, ...]
     expected: tuple[float, ...]
@@ -144,19 +195,25 @@ class ScaleCorrelation(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class TypedEvidence:
-    """The built-in statistics as fields, and the plugins' in `extra`. docs/data.md defines each."""
+    """The base class for statistics as typed fields. Plugins' statistics are in `extra`.
+
+    The package reads the built-in statistics from these fields and never from `Evidence`, where a plugin's statistic
+    can replace a built-in one.
+    """
 
     extra: Mapping[str, Any] = field(default_factory=dict)
 
     @cached_property
     def by_name(self) -> Evidence:
-        """Return every statistic under its name."""
+        """All the statistics by name, including those of plugins."""
         built_in = {each.name: getattr(self, each.name) for each in fields(self) if each.name != "extra"}
         return Evidence({**built_in, **self.extra})
 
 
 @dataclass(frozen=True, kw_only=True)
 class ItemEvidence(TypedEvidence):
+    """The built-in statistics of one item. docs/data.md defines each."""
+
     n: int
     mean: float | None
     maximum: float
@@ -187,6 +244,8 @@ class ItemEvidence(TypedEvidence):
 
 @dataclass(frozen=True, kw_only=True)
 class ScaleEvidence(TypedEvidence):
+    """The built-in statistics of one scale. docs/data.md defines each."""
+
     n: int
     items: int
     complete: int
@@ -212,5 +271,5 @@ class ScaleEvidence(TypedEvidence):
 
     @property
     def is_very_long(self) -> bool:
-        """Return whether the scale has too many items for S-X², for statistics of pairs, and to match on totals."""
+        """Whether the scale is too long for S-X², for statistics of item pairs, and for matching people on totals."""
         return is_very_long(self.items, self.n)

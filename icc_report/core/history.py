@@ -1,4 +1,4 @@
-"""What a report shows of a bank's sittings."""
+"""The history of a bank's items and scales in earlier sittings, as a report shows it."""
 
 from typing import NamedTuple
 
@@ -8,28 +8,28 @@ from icc_report.core.scales import LinkRecord, Population
 
 
 class Use(NamedTuple):
-    """One item in one sitting."""
+    """The use of one item in one sitting."""
 
     sitting: str
-    n: int | None  # None if the sitting's bank does not say
-    mean: float | None  # in the sitting's marks
+    n: int | None  # the number of people; None if the sitting's bank does not state it
+    mean: float | None  # the mean mark, in the sitting's own marks
     share: float | None  # the mean, from 0 at the lowest mark to 1 at the highest
     model: str
-    parameters: Values  # empty if the sitting could give it none
+    parameters: Values  # empty if the sitting could not estimate the item
     on_scale: bool  # the sitting is known to be on the bank's scale
-    drifted: bool
-    edited: tuple[str, ...]  # of stem, options and key: those that the bank has changed since
-    difficulty: float | None = None  # these two only on the bank's scale
-    curve: Array | None = None  # the expected share, at the chart's points
+    drifted: bool  # the item's parameters had drifted in this sitting
+    edited: tuple[str, ...]  # which of stem, options and key have changed since the sitting
+    difficulty: float | None = None  # None unless `on_scale`, as is `curve`
+    curve: Array | None = None  # the expected score as a share of the item's range, at a chart's points
 
 
 class SittingSummary(NamedTuple):
-    """One sitting's part in one scale of the bank."""
+    """The summary of one sitting, for one scale of the bank."""
 
     sitting: str
     people: int | None
     items: int
-    left_out: int  # its items that the bank does not list
+    left_out: int  # the number of the sitting's items that the bank does not list
     on_scale: bool
     population: Population
-    linked: LinkRecord | None  # without the ids of items
+    linked: LinkRecord | None  # the sitting's link, without the ids of items

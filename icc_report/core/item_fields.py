@@ -1,21 +1,22 @@
-"""How a field of an item is declared.
+"""Declaring the fields of an item.
 
-The bank's schema and writer, redaction, comparison, JSON, the sheets and their importer all work from this.
+The bank's schema and writer, redaction, comparison, JSON, and the writer and importer of spreadsheets all follow these
+declarations.
 """
 
 from dataclasses import field, fields
 from typing import Any, Literal, NamedTuple
 
-# A field of the kind "special" has code of its own wherever it is read or written.
+# A field of the kind "special" needs its own code wherever it is read or written.
 Kind = Literal["name", "text", "choice", "yes or no", "number", "numbers", "whole numbers", "special"]
 
 
 class ItemField(NamedTuple):
-    """One key of an item in a bank."""
+    """The declaration of one field of `Item`, which is also a key of an item in a bank."""
 
     kind: Kind
-    help: str  # shown by editors
-    title: str  # what a comparison calls it
+    help: str  # the description in the JSON Schema, which text editors show
+    title: str  # the field's name in a comparison of two banks
     public: bool  # whether a redacted copy keeps it
     choices: tuple[str, ...]
 
@@ -23,7 +24,7 @@ class ItemField(NamedTuple):
 def item_field(
     default: Any, kind: Kind, help: str, *, title: str = "", public: bool = False, choices: tuple[str, ...] = ()
 ) -> Any:
-    """Declare a field of `Item` as a key of the bank. It is secret unless it is declared public."""
+    """Declare a field of `Item` as a key of the bank. A redacted report hides the field unless it is `public`."""
     return field(default_factory=lambda: default, metadata={ItemField: ItemField(kind, help, title, public, choices)})
 
 

@@ -27,7 +27,13 @@ TRAITS = ("discrimination", "difficulty", "guessing")
 
 
 class Trait(NamedTuple):
-    """`standardized` is on the population's scale. `assumed` means that no parameter of the item moves it."""
+    """One property of an item's curve: its discrimination, its difficulty or its guessing.
+
+    - `value`: the trait on the bank's own scale.
+    - `standardized`: the trait on a scale on which the population has mean 0 and SD 1. Labels are based on this.
+    - `se`, `standardized_se`: the standard errors of the two, or None if they are not known.
+    - `assumed`: whether the model fixes the trait, so that it says nothing about this item.
+    """
 
     value: float
     standardized: float
@@ -37,14 +43,14 @@ class Trait(NamedTuple):
 
     @property
     def interval(self) -> tuple[float, float] | None:
-        """The 95% interval of `standardized`."""
+        """The 95% interval of `standardized`, or None without a standard error."""
         if not self.standardized_se:
             return None
         return self.standardized - Z_95 * self.standardized_se, self.standardized + Z_95 * self.standardized_se
 
 
 class Traits(NamedTuple):
-    """A trait is None where the model does not define it."""
+    """The three traits of an item. A trait is None if the item's model does not define it."""
 
     discrimination: Trait | None
     difficulty: Trait | None
@@ -52,36 +58,40 @@ class Traits(NamedTuple):
 
 
 class Marked(NamedTuple):
-    """An item's expected score in the file's own marks or codes."""
+    """An item's expected score in the marks or codes of the responses, where those differ from its categories."""
 
-    expected: Array
+    expected: Array  # at a chart's points
     at_difficulty: float | None
     minimum: float
     maximum: float
 
 
 class Curves(NamedTuple):
-    """One item's curves at the chart's points; `[TABLE]` picks the table's seven. Arrays are read-only."""
+    """One item's curves at a chart's 141 points of θ, and the numbers that are read from them.
+
+    The arrays are read-only. Indexing the points with `TABLE` selects those at -3, -2, ... 3 SDs.
+    """
 
     probabilities: Array  # (categories, points)
     information: Array
     expected_score: Array | None  # None if the categories are not ordered
-    expected_percent: float | None
+    expected_percent: float | None  # the population's mean score, as a percentage of the item's range
     peak_theta: float | None  # None if the information has no peak
     peak_information: float
     score_at_difficulty: float | None  # with two categories, the probability of the upper one
     slope_at_difficulty: float | None
-    asymptotes: tuple[float, ...]  # the curve's two ends; none with more than two categories
+    asymptotes: tuple[float, ...]  # the curve's lower and upper limits; empty with more than two categories
     marked: Marked | None = None  # None if the item's marks are its categories
     at_ticks: Array | None = None  # a row for each category and one for information, at the population's ticks
 
     @property
     def maximum(self) -> int:
+        """The highest category."""
         return len(self.probabilities) - 1
 
     @property
     def expected_share(self) -> Array:
-        """The expected score, from 0 at the least that the item can give to 1 at the most."""
+        """The expected score as a share of the item's range: 0 at its lowest mark, and 1 at its highest."""
         assert self.expected_score is not None
         if self.marked is None:
             return self.expected_score / self.maximum
@@ -89,18 +99,18 @@ class Curves(NamedTuple):
 
     @property
     def drawn(self) -> Array:
-        """The curves that a chart shows: of two categories, only the upper."""
+        """The curves that a chart shows: one for each category or, with two categories, only the upper one."""
         return self.probabilities[1:] if self.maximum == 1 else self.probabilities
 
     @property
     def inner_asymptotes(self) -> list[float]:
-        """Those that do not print as 0 or 1."""
+        """The asymptotes that do not round to 0 or 1."""
         return [level for level in self.asymptotes if 0 < rounded(level) < 1]
 
 
 @dataclass(frozen=True)
 class Wording:
-    """What an item needs from its report in order to be shown alone."""
+    """The report's settings that an item needs in order to be shown on its own, as in a notebook."""
 
     language: str = "en"
     markdown: bool = False
@@ -108,15 +118,20 @@ class Wording:
 
     @property
     def locales(self) -> tuple[Path, ...]:
+        """The folders of the plugins' catalogues."""
         return self.registry.locales if self.registry else ()
 
     @property
     def statistics(self) -> list[Statistic]:
+        """The declarations of the statistics of an item."""
         return list(self.registry.item_statistics.values()) if self.registry else []
 
 
 class Finding(NamedTuple):
-    """The worst of a family of flags, and the others, which are taken as its symptoms."""
+    """One problem with an item, made of the flags that have a common cause.
+
+    `flag` is the most serious flag of one family. `symptoms` are the family's other flags on the item.
+    """
 
     flag: Flag
     symptoms: tuple[Flag, ...]
@@ -130,63 +145,85 @@ def notebook_html(result: object) -> str:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class ItemResult:
-    """What is known of any item, with or without parameters."""
+    """The results that every item has, with or without parameters.
+
+    `ItemAnalysis` and `Unestimated` describe the fields.
+    """
 
     item: Item
     scale: Scale = field(repr=False)
     _: KW_ONLY
     verdicts: Mapping[str, Verdict] = field(default_factory=dict)
-    flags: tuple[Flag, ...] = ()  # worst first
+    flags: tuple[Flag, ...] = ()
     observed: ItemEvidence | None = field(default=None, repr=False)
     decisions: tuple[Decision, ...] = field(default=(), repr=False)
-    is_reopened: bool = field(default=False, repr=False)  # it was accepted, but has a flag that no reviewer saw
-    history: tuple[Use, ...] = field(default=(), repr=False)  # the oldest sitting first
+    is_reopened: bool = field(default=False, repr=False)
+    history: tuple[Use, ...] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
         freeze_fields(self, "verdicts")
 
     @property
     def evidence(self) -> Evidence | None:
-        """Return the statistics by name, with the plugins', or None without responses."""
+        """The item's statistics by name, including those of plugins, or None without responses."""
         return self.observed.by_name if self.observed else None
 
     @property
     def sample_size(self) -> int | None:
-        """Return how many people answered it in the responses or, without any, in its largest sitting."""
+        """The number of people who were given the item, or None if that is not known.
+
+        Without responses, it is the number in the item's largest sitting.
+        """
         if self.observed:
             return self.observed.n
         return max((use.n for use in self.history if use.n), default=None)
 
     @property
     def open_flags(self) -> list[Flag]:
+        """The flags that have not been accepted."""
         return [flag for flag in self.flags if flag.accepted is None]
 
     @property
     def findings(self) -> list[Finding]:
-        """The open flags by cause, worst first."""
+        """The open flags grouped by their family, with the most serious finding first."""
         families: dict[str | int, list[Flag]] = {}
-        for place, flag in enumerate(self.open_flags):
-            families.setdefault(flag.family or place, []).append(flag)
+        for index, flag in enumerate(self.open_flags):
+            families.setdefault(flag.family or index, []).append(flag)
         return [Finding(worst, tuple(others)) for worst, *others in families.values()]
 
     @property
     def needs_review(self) -> bool:
+        """Whether the item has an open flag of the level "review"."""
         return any(flag.level == "review" and flag.accepted is None for flag in self.flags)
 
     @property
     def outcome(self) -> str:
-        """Accept, revise, reject, disputed or none."""
+        """The outcome of the reviewers' decisions: "accept", "revise", "reject", "disputed" or "none"."""
         return outcome_of(self.decisions, self.is_reopened)
 
     @property
     def is_unsettled(self) -> bool:
-        """Its reviewers disagree, or have decided only on an earlier version of it or before a new flag."""
+        """Whether the reviewers disagree, or all their decisions came before an edit of the item or a new flag."""
         return self.outcome == "disputed" or (self.outcome == "none" and any(each.decision for each in self.decisions))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class ItemAnalysis(ItemResult):
-    """The numbers and words of an item that has parameters. An interpreter sees the verdicts of those before it."""
+    """The results for one item that has parameters: its traits, curves, verdicts and flags.
+
+    - `item`, `scale`: the bank's `Item` and its `Scale`.
+    - `traits`: `discrimination`, `difficulty` and `guessing`, each a `Trait` or None.
+    - `curves`: `probabilities`, `information` and `expected_score` at 141 points of θ, and numbers such as
+      `expected_percent`, `peak_theta` and `peak_information`.
+    - `verdicts`: each `Verdict`, by the name of its interpreter. An interpreter sees those of the interpreters before
+      it.
+    - `flags`: each `Flag`, the most serious first. See also `findings` and `needs_review`.
+    - `evidence`: the statistics from responses, or None. `observed` has the built-in ones as typed fields.
+    - `decisions`: each reviewer's `Decision`. See also `outcome`.
+    - `is_reopened`: whether reviewers accepted the item, but it now has a flag that none of them saw.
+    - `history`: each use of the item in a sitting, the oldest first.
+    - `cutoffs`: the `Cutoffs` in force, by the name of their interpreter.
+    """
 
     traits: Traits
     curves: Curves = field(repr=False)
@@ -195,7 +232,7 @@ class ItemAnalysis(ItemResult):
 
     @property
     def shown_difficulty(self) -> Trait | None:
-        """A falling curve has a midpoint too, but the words call its difficulty undefined."""
+        """The difficulty to show, or None if its verdict is "undefined", as it is for a falling curve."""
         verdict = self.verdicts.get("difficulty")
         return None if verdict and verdict.label == "undefined" else self.traits.difficulty
 
@@ -205,18 +242,26 @@ class ItemAnalysis(ItemResult):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Unestimated(ItemResult):
-    """An item without parameters: a draft, or one that could get none."""
+    """The results for one item without parameters: a draft, or an item that could not be estimated.
+
+    `reason` is a sentence that says why it has none. It has no traits or curves. Like an `ItemAnalysis`, it has `item`,
+    `scale`, `flags`, `needs_review`, `evidence`, `decisions`, `outcome` and `history`.
+    """
 
     reason: str
 
 
 def rank(flag: Flag) -> tuple[bool, bool, float]:
+    """Return the key for sorting flags: open flags first, then those for review, then the most severe."""
     return flag.accepted is not None, flag.level != "review", -flag.severity
 
 
 def worst_first(result: ItemResult) -> list[tuple[bool, bool, float]]:
-    return [*map(rank, result.flags), (True, True, float("inf"))]
+    """Return the key for sorting items by their flags, with the most serious first."""
+    no_more_flags = (True, True, float("inf"))  # sorts after any flag, so an item with further flags comes first
+    return [*map(rank, result.flags), no_more_flags]
 
 
 def count_to_review(results: Sequence[ItemResult]) -> int:
+    """Return how many of the items need review."""
     return sum(result.needs_review for result in results)

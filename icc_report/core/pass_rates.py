@@ -1,4 +1,7 @@
-"""How many people reached each level, and what a regrade did to that. Everything here describes a group."""
+"""The types that hold how many people reached each level, and how a regrade changed the results.
+
+Every value describes a group of people, and never one person.
+"""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -7,27 +10,28 @@ from icc_report.core.items import ItemId
 
 
 class LevelCounts(NamedTuple):
-    """The people of one group who sat."""
+    """The number of people at each level, in one group of those who sat the test."""
 
     name: str
-    at_level: tuple[int, ...]  # below the lowest cut score, and then at each from the lowest up
-    no_level: int
+    at_level: tuple[int, ...]  # those below the lowest cut score, and then those at each cut score from the lowest up
+    no_level: int  # those who sat the test but could not be given a level
 
     @property
     def n(self) -> int:
+        """The number of people in the group."""
         return sum(self.at_level) + self.no_level
 
 
 class Breakdown(NamedTuple):
-    """The people by form or by a column of groups."""
+    """The counts at each level for each form, or for each group that one column defines."""
 
-    column: str  # empty for the forms
+    column: str  # empty in the breakdown by form
     shown: tuple[LevelCounts, ...]
-    others: LevelCounts | None  # everyone else together
+    others: LevelCounts | None  # all the people who are not in `shown`
 
 
 class Reached(NamedTuple):
-    """This counts the people who sat, as `n`, and those who reached a cut score or a higher one, as `passed`."""
+    """The counts at one cut score: `n` people sat the test, and `passed` reached this cut score or a higher one."""
 
     n: int
     passed: int
@@ -35,20 +39,22 @@ class Reached(NamedTuple):
 
 
 class PassRates(NamedTuple):
-    cuts: tuple[str, ...]  # from the lowest up
+    """The counts at each level of one scale: for everyone, by form and by group."""
+
+    cuts: tuple[str, ...]  # the names of the cut scores, the lowest first
     everyone: LevelCounts
     by_form: Breakdown | None
     by_group: tuple[Breakdown, ...]
-    not_sat: int  # rows of the file that have no answer that counts
+    not_sat: int  # the number of people in the file who have no answer that counts
 
     def reached(self, cut: str, among: LevelCounts | None = None) -> Reached:
-        """Return how many reached a cut score, of everyone or of one group."""
+        """Return how many people reached a cut score, in the group `among` or, by default, in all."""
         counts = among or self.everyone
         return Reached(counts.n, sum(counts.at_level[self.cuts.index(cut) + 1 :]), counts.no_level)
 
 
 class RuleChange(NamedTuple):
-    """One rule of one item. Both values are None where they are withheld."""
+    """A change that a regrade made to one marking rule of one item. Both values are None if they are hidden."""
 
     item: ItemId
     rule: str  # key, status, points or reverse
@@ -57,21 +63,24 @@ class RuleChange(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """The results under one set of rules."""
+    """The results of a test under one set of marking rules: those before a regrade, or those after it."""
 
-    mean: float | None  # of the totals
+    mean: float | None  # the mean total
     maximum: float | None  # None if it differs between people
     mean_percent: float | None
     reliability: float | None
     levels: LevelCounts | None
-    cut_totals: Mapping[str, float]  # the lowest that reaches each, if levels go by the total on one test
+    # The lowest total that reaches each cut score, if totals on one test decide the levels.
+    cut_totals: Mapping[str, float]
 
 
 class Regrade(NamedTuple):
+    """The rules that a regrade changed, and the results of the same `n` people before and after it."""
+
     changes: tuple[RuleChange, ...]
     n: int
     before: Outcome
     after: Outcome
-    is_alpha: bool  # or else the reliability is that of θ
-    moved_up: int | None  # these two with cut scores
+    is_alpha: bool  # whether the reliability is Cronbach's alpha; otherwise it is the reliability of θ
+    moved_up: int | None  # the number of people whose level rose; None without cut scores, as is `moved_down`
     moved_down: int | None

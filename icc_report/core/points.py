@@ -1,16 +1,16 @@
-"""An item's marks in points, where it is worth more or less than its full mark in the responses."""
+"""Converting an item's marks to points, when the item is worth more or less than its full mark in the responses."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 
 from icc_report.core.items import Item
 
-DECIMALS = 6
-MARK_ROUNDING = 0.006  # of a mark that was printed with two decimals
+DECIMALS = 6  # to which converted marks are rounded
+MARK_ROUNDING = 0.006  # the largest rounding error allowed for a mark that was printed with two decimals
 
 
 def rescaled(item: Item, factor: float) -> Item:
-    """Return the item with each of its marks multiplied."""
+    """Return the item with each of its marks multiplied by `factor`."""
 
     def times(marks: tuple[float, ...]) -> tuple[float, ...]:
         return tuple(round(mark * factor, DECIMALS) for mark in marks)
@@ -19,7 +19,10 @@ def rescaled(item: Item, factor: float) -> Item:
 
 
 def worth_points(item: Item, points: float, categories: int = 0) -> Item:
-    """Return the item with a highest mark of `points`. `categories` are its model's, if it has parameters."""
+    """Return the item with its marks rescaled so that the highest is `points`.
+
+    `categories` is the number of categories in the item's model, or 0 if the item has no parameters.
+    """
     if categories and not item.marks:
         item = replace(item, marks=tuple(map(float, item.scores or range(categories))), scores=())
     highest = item.mark_span[1] if item.mark_span else 0
@@ -29,10 +32,11 @@ def worth_points(item: Item, points: float, categories: int = 0) -> Item:
 
 
 def full_marks(items: Iterable[Item]) -> dict[str, float]:
-    """Return what items give at most in the responses, by their ids and their stems, where they state that."""
+    """Return each item's full mark in the responses, by its id and also by its stem, if the full mark is known."""
     found: dict[str, float] = {}
     for item in items:
-        highest = item.mark_span[1] if item.mark_span else 1 if item.parameters else 0
+        default = 1 if item.parameters else 0
+        highest = item.mark_span[1] if item.mark_span else default
         if full := item.out_of or item.points or highest:
             found |= {name: float(full) for name in (item.id, item.stem) if name}
     return found

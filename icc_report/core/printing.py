@@ -1,4 +1,4 @@
-"""How each kind of number is printed."""
+"""Printing parameters, standard errors, information and the names of categories."""
 
 import math
 from itertools import pairwise
@@ -8,11 +8,14 @@ from icc_report.core.scales import Population
 from icc_report.support.language import NOTHING, _, brief, decimal
 
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-LARGEST_ERROR = 100  # in SDs; the digits of a larger one say nothing
+LARGEST_ERROR = 100  # in SDs. A larger standard error is printed only as "over" this limit
 
 
 def parameter(value: float, population: Population) -> str:
-    """Three decimals on the usual scale. On a wide one, slopes need more and positions fewer."""
+    """Return a parameter as text, with three decimals on the usual scale.
+
+    On a scale with a large SD, such as 100, slopes get more decimals and locations get fewer.
+    """
     if population.magnitude <= 0:
         return decimal(value, 3)
     if abs(value) >= 10:
@@ -23,12 +26,15 @@ def parameter(value: float, population: Population) -> str:
 
 
 def published_name(item: Item) -> str:
-    """In a table or figure that leaves the report, with the usual sign of a reversed item."""
+    """Return an item's id for a table or a figure, followed by "(R)" if the item is reverse-scored."""
     return f"{item.id} (R)" if item.reverse else item.id
 
 
 def estimates(item: Item, name: str, population: Population) -> list[str]:
-    """A parameter's one value or several, each with its standard error in brackets. Empty if the item lacks it."""
+    """Return each value of an item's parameter as text, with its standard error in brackets if it has one.
+
+    The list is empty if the item does not have the parameter.
+    """
     values, errors = item.parameters.get(name, ()), item.se.get(name)
     if not isinstance(values, tuple):
         values, errors = (values,), (errors,)
@@ -39,7 +45,7 @@ def estimates(item: Item, name: str, population: Population) -> list[str]:
 
 
 def compact(value: float) -> str:
-    """A non-negative number in about four characters."""
+    """Return a number of 0 or more as text of about four characters, such as "0.25", "12.5" or "1250"."""
     if value < 9.995:  # from here it would round to 10.00
         return decimal(value)
     if value < 99.95:
@@ -50,16 +56,25 @@ def compact(value: float) -> str:
 
 
 def information_unit(population: Population) -> float:
-    """Information is in 1/θ², so on a scale with an SD of 100 it is printed times 10⁴."""
+    """Return the factor by which information is multiplied before it is printed.
+
+    Information is in units of 1/θ², so it is very small on a scale with a large SD. The factor is 1 for an SD of 1, and
+    10⁴ for an SD of 100.
+    """
     return 100.0**population.magnitude
 
 
 def information_label(label: str, population: Population) -> str:
+    """Return a label for information with the factor of `information_unit` added, such as "×10⁴", if it is not 1."""
     power = str(2 * population.magnitude).translate(SUPERSCRIPTS)
     return f"{label}×10{power}" if population.magnitude else label
 
 
 def standard_error(value: float, population: Population) -> str:
+    """Return a standard error of θ as text, with the decimals that suit the population's scale.
+
+    NaN and infinity give a dash, and a value of 100 SDs or more gives a text such as "over 100".
+    """
     if not math.isfinite(value):
         return NOTHING
     largest = LARGEST_ERROR * population.sd
@@ -69,7 +84,10 @@ def standard_error(value: float, population: Population) -> str:
 
 
 def category_names(item: Item, top: int) -> list[str]:
-    """Each category's mark or code. One that holds several marks is called by its ends, as 25–<30."""
+    """Return the name of each of an item's categories, which is its mark or code as text.
+
+    `top` is the highest category. A category that covers several marks is named by its range, such as "25–<30".
+    """
     names = [brief(mark) for mark in item.marks or range(top + 1)]
     if not item.mark_means:
         return names

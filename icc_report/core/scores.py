@@ -1,15 +1,21 @@
-"""From totals to scores, and people's own scores."""
+"""The types for scores: the table that converts totals to scores, and the scores of individual people."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-Rule = tuple[str | float, ...]  # a row of the sheet that records how people were scored
+Rule = tuple[str | float, ...]  # one row of the sheet that records how people were scored
 
 
 class ScoreRow(NamedTuple):
-    """What is known of someone from their total alone."""
+    """One row of a scale's `score_table`, which converts a total to a score.
+
+    - `total`: the total.
+    - `theta`, `se`: the estimate of θ for a person with this total, and its standard error.
+    - `reported`: that θ as a reported score, or None if the scale has no reported scores.
+    - `percentile`: the percentile rank of the total in the population.
+    """
 
     total: float
     theta: float
@@ -19,7 +25,7 @@ class ScoreRow(NamedTuple):
 
 
 class Passing(NamedTuple):
-    """At a cut score: the lowest total that passes, and how well people are classified by it."""
+    """The lowest total that reaches a cut score, and the accuracy and consistency of classifying people by it."""
 
     total: float
     accuracy: float
@@ -27,25 +33,34 @@ class Passing(NamedTuple):
 
 
 class FormSample(NamedTuple):
-    """The totals on one form, among the people who were given it."""
+    """The statistics of the totals on one form, among the people who were given it."""
 
     n: int
     mean: float | None
     sd: float | None
     reliability: float | None
-    is_alpha: bool
+    is_alpha: bool  # whether the reliability is Cronbach's alpha; otherwise it is the reliability of θ
     correlation: float | None  # with the total of all the scale's items
 
 
 @dataclass(frozen=True, eq=False)
 class PersonScores:
-    """A row for each person and scale. It is the only result that holds people."""
+    """The result of `score`: a table of people's scores. It is the only result that holds data on individuals.
 
-    columns: Mapping[str, Sequence[Any]] = field(repr=False)  # a number that is missing is NaN
+    `len` gives the number of rows, and iteration gives a dict for each row. Save it with `write_scores`.
+
+    - `columns`: each column by its name, as a DataFrame takes them. A missing number is NaN.
+    - `method`: the scoring method, such as "eap".
+    - `inputs`: the files that were read, which no output may replace.
+    - `rules`: the rows of the workbook's sheet that records how people were scored.
+    - `summary`: lines of text that say which items counted, and how many people have each status and level.
+    """
+
+    columns: Mapping[str, Sequence[Any]] = field(repr=False)
     method: str
     inputs: tuple[Path, ...] = field(repr=False)
     rules: Sequence[Rule] = field(default=(), repr=False)
-    summary: Sequence[str] = field(default=(), repr=False)  # lines on what counted, and on the statuses and levels
+    summary: Sequence[str] = field(default=(), repr=False)
 
     def __len__(self) -> int:
         return len(self.columns["person"])

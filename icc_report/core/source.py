@@ -1,4 +1,4 @@
-"""A file as importers see it, with what the user said about it."""
+"""A file of item parameters as an importer sees it, and the user's options for reading it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -18,7 +18,18 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ImportOptions:
-    """What a file cannot say of itself."""
+    """The options for importing item parameters, for what the file itself does not say. Pass them to `load_bank`.
+
+    - `preset`: the name of the file's layout, if it is not recognised.
+    - `D`: the scaling constant with which the parameters were estimated.
+    - `model`: the model of the rows that name none.
+    - `step_sign`: "minus" if a step's location is b - d, and "plus" if it is b + d.
+    - `columns`: the header of the column that holds each field, such as `{"b": "Location"}`.
+    - `sheet`: the name of the workbook's sheet to read.
+    - `encoding`: the file's text encoding, if it is detected wrongly.
+    - `zeros`: whether a step of exactly 0 is "padding" for an absent step, or one of the real "steps".
+    - `rest_meta`: whether to put every column that is not recognised into the items' `meta`.
+    """
 
     preset: str | None = None
     D: float | None = None
@@ -33,7 +44,14 @@ class ImportOptions:
 
 @dataclass(frozen=True)
 class Source:
-    """Each form of the file is read once, when an importer first asks for it."""
+    """A file of item parameters, as it is given to an `Importer`.
+
+    The content is available as `data`, `text` and `sheets`. Each is read once, when it is first used.
+
+    - `path`: the file.
+    - `options`: the user's `ImportOptions`.
+    - `models`: every known `Model`, by name.
+    """
 
     path: Path
     options: ImportOptions
@@ -41,10 +59,12 @@ class Source:
 
     @cached_property
     def data(self) -> bytes:
+        """The file's bytes."""
         return read_bytes(self.path)
 
     @cached_property
     def text(self) -> str:
+        """The file's content as decoded text."""
         text = decode(self.data, self.path, self.options.encoding)
         if limits.count_values(text) > limits.VALUES:
             self.refuse(f"The file is past the limit of {limits.VALUES:,} lines, separators and brackets. Split it.")
@@ -52,23 +72,25 @@ class Source:
 
     @cached_property
     def sheets(self) -> dict[str, list[Row]]:
+        """The rows that are not blank, by the name of their sheet. A CSV file has one sheet, named ""."""
         read = read_sheets(self.data, self.path, self.options.sheet, lambda: self.text)
         sheets = {name: list(islice(rows, limits.TABLE_ROWS + 1)) for name, rows in read.items()}
         if sum(map(len, sheets.values())) > limits.TABLE_ROWS:
             self.refuse(f"The table is past the limit of {limits.TABLE_ROWS:,} rows. Split it.")
         if any(len(row.cells) > limits.TABLE_COLUMNS for rows in sheets.values() for row in rows):
             self.refuse(
-                f"The table is past the limit of {limits.TABLE_COLUMNS} columns for parameters, whose items go in "
-                f"rows. A table of answers may have {limits.ITEMS:,} columns."
+                f"The table is past the limit of {limits.TABLE_COLUMNS} columns for parameters. Give each item a "
+                f"row, not a column. A table of answers may have {limits.ITEMS:,} columns."
             )
         return sheets
 
     def with_options(self, options: ImportOptions) -> "Source":
-        """Return the same file with other options, without decoding it again where that would give the same."""
+        """Return the same file with other options. What was read is reused if the sheet and encoding are the same."""
         other = replace(self, options=options)
         if (options.sheet, options.encoding) == (self.options.sheet, self.options.encoding):
             vars(other).update(vars(self), options=options)
         return other
 
     def refuse(self, message: str, line: int | None = None) -> NoReturn:
+        """Raise a BankError with this message about the file, or about one of its lines."""
         raise BankError([Problem(str(self.path), line, None, message)])

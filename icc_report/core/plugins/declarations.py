@@ -1,4 +1,4 @@
-"""What a plugin must get right when it declares its hooks and values."""
+"""Checking that a plugin declares its hooks and values correctly."""
 
 import inspect
 import re
@@ -9,7 +9,7 @@ import pluggy
 
 from icc_report.core.items import ITEM_FIELDS, PARAMETER_SPELLINGS
 from icc_report.core.plugins.hooks import (
-    PLACES,
+    SHOWN_IN,
     ContractError,
     Cutoffs,
     Importer,
@@ -23,6 +23,7 @@ from icc_report.core.plugins.hooks import (
 )
 from icc_report.support.errors import suggest
 
+# A value that a hook returns.
 Contribution = Model | Interpreter | Importer | ResponseImporter | Writer | Section | Statistic
 
 HOOKS: dict[str, type[Contribution]] = {
@@ -37,7 +38,7 @@ HOOKS: dict[str, type[Contribution]] = {
 
 
 def names_of(value: Contribution) -> list[str]:
-    """The names that a value claims: no other value of its kind may share one."""
+    """Return the names that a value claims. No other value of its kind may have one of these names."""
     if isinstance(value, Writer):
         return [value.suffix.casefold()]
     if isinstance(value, Statistic):
@@ -47,16 +48,20 @@ def names_of(value: Contribution) -> list[str]:
 
 
 def kind_name(kind: type) -> str:
+    """Return the name of a class as lower-case words, such as "response importer"."""
     return re.sub(r"\B(?=[A-Z])", " ", kind.__name__).lower()
 
 
 def cause_of(error: BaseException) -> str:
-    """What went wrong in a plugin, without a full stop."""
+    """Return a description of an exception from a plugin, without a final full stop."""
     return (str(error) if isinstance(error, ContractError) else f"{type(error).__name__}: {error}").rstrip(".")
 
 
 def check_hook_names(plugin: object, manager: pluggy.PluginManager) -> None:
-    """pluggy passes over a hook that is misspelt or lacks its decorator; say so instead."""
+    """Raise ContractError if a plugin has no hook, misspells a hook's name, or omits @hookimpl.
+
+    pluggy itself would ignore such a function without a message.
+    """
     found = False
     for name in dir(plugin):
         options = manager.parse_hookimpl_opts(plugin, name)
@@ -66,10 +71,11 @@ def check_hook_names(plugin: object, manager: pluggy.PluginManager) -> None:
             raise ContractError(f"there is no hook '{name}'. {suggest(name, HOOKS)}")
         found = found or options is not None
     if not found:
-        raise ContractError(f"it has no function marked @hookimpl. The hooks are {', '.join(HOOKS)}")
+        raise ContractError(f"it has no function with the decorator @hookimpl. The hooks are {', '.join(HOOKS)}")
 
 
 def check_declaration(value: Contribution, kind: type[Contribution], hook: str) -> None:
+    """Raise ContractError if a value that `hook` returned is not a valid instance of `kind`."""
     if type(value) is not kind:
         raise ContractError(f"{hook} must return a list of {kind.__name__}, but gave {type(value).__name__}")
     if not re.fullmatch(r"\w[\w.-]*", value.name):
@@ -101,8 +107,8 @@ def _check_translations(folder: Path, name: str) -> None:
 def _check_statistic(statistic: Statistic) -> None:
     if statistic.per not in ("item", "scale"):
         raise ContractError(f"per='{statistic.per}' must be 'item' or 'scale'")
-    if isinstance(statistic.places, str) or not set(statistic.places) <= set(PLACES):
-        raise ContractError(f"the places of '{statistic.name}' must be a list from: {', '.join(PLACES)}")
+    if isinstance(statistic.places, str) or not set(statistic.places) <= set(SHOWN_IN):
+        raise ContractError(f"the places of '{statistic.name}' must be a list from: {', '.join(SHOWN_IN)}")
 
 
 def _check_section(section: Section) -> None:

@@ -1,4 +1,4 @@
-"""The plugins of one run: finding them, settling their names, and naming the one at fault."""
+"""The registry of one run's plugins. It loads them, resolves clashes of names, and names a plugin that fails."""
 
 import importlib
 import importlib.util
@@ -49,7 +49,8 @@ BUILTIN = [
     for kind in ("models", "statistics", "interpreters", "sections", "importers", "response_importers", "writers")
 ]
 
-# No plugin may take these. Any other built-in name gives way to a plugin's, so that adding one breaks no plugin.
+# No plugin may use these names. For any other built-in name, a plugin's value replaces the built-in one, so that a new
+# built-in name never breaks a plugin.
 RESERVED: dict[type, set[str]] = {
     Model: {"rasch", "1pl", "2pl", "3pl", "4pl", "normal-ogive", "normal ogive", "normal_ogive", "grm", "gpcm", "pcm"},
     Interpreter: {"discrimination", "difficulty", "guessing", "evidence"},
@@ -73,6 +74,8 @@ log = logging.getLogger(__name__)
 
 
 class Plugin(NamedTuple):
+    """One loaded plugin, with the values that its hooks returned."""
+
     name: str
     version: str
     source: str  # "built in", "installed", or where it was loaded from
@@ -80,11 +83,22 @@ class Plugin(NamedTuple):
 
     @property
     def is_built_in(self) -> bool:
+        """Whether the plugin is part of icc-report."""
         return self.source == "built in"
 
 
 class Registry:
-    """The built-in plugins, the installed ones, and any `plugins` given as files, module names or objects."""
+    """A set of loaded plugins: the built-in ones, the installed ones, and any that are given.
+
+    `plugins` may be paths of .py files, names of modules, or modules and other objects that have hooks. With
+    `installed=False`, installed plugins are left out. PluginError is raised if a given plugin cannot be loaded.
+
+    Pass a registry as `plugins` to functions such as `load_bank`, so that the plugins are loaded only once.
+
+    - `plugins`: a record of each plugin that was loaded.
+    - `broken`: a message for each installed plugin that could not be loaded.
+    - `files`: the plugins' files that were given.
+    """
 
     def __init__(self, plugins: Iterable[object] = (), *, installed: bool = True) -> None:
         self.plugins: list[Plugin] = []
@@ -105,19 +119,21 @@ class Registry:
             self._add_given(plugin)
         for (kind, name), claims in self._claims.items():
             is_given = any(self.owner(claim).source not in ("built in", "installed") for claim in claims)
-            if kind is Model and len(claims) > 1 and is_given:  # its author would otherwise get the other model
+            # Raise now, or the given plugin's author could be testing the other model.
+            if kind is Model and len(claims) > 1 and is_given:
                 raise self._clash(kind, name)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Plugins are code, so a copy loads them again."""
+        """Pickle only where the plugins come from, so that a copy loads them again."""
         return partial(Registry, installed=self._installed), (self._loadable,)
 
     @property
     def clashes(self) -> list[str]:
-        """Each stops only a run that needs the name."""
+        """A message for each name that several plugins claim. A clash stops only a run that needs the name."""
         return [str(self._clash(*key)) for key, claims in self._claims.items() if len(claims) > 1]
 
     def _add_installed(self) -> None:
+        """Add the installed plugins. One that cannot be loaded gives a warning, and is left out."""
         for entry in sorted(entry_points(group=hooks.PROJECT), key=lambda entry: entry.value):
             name, version = (entry.dist.name, entry.dist.version) if entry.dist else (entry.name, "")
             try:
@@ -128,6 +144,7 @@ class Registry:
                 log.warning("%s It is left out.", error, exc_info=log.isEnabledFor(logging.DEBUG))
 
     def _add_given(self, plugin: object) -> None:
+        """Add a plugin that is given as a file's path, a module's name or an object."""
         if isinstance(plugin, str | os.PathLike):
             source = os.fspath(plugin)
             is_file = source.endswith(".py")
@@ -140,6 +157,7 @@ class Registry:
             self._add(Plugin(name, str(getattr(plugin, "__version__", "")), source), plugin)
 
     def _import_file(self, path: Path) -> object:
+        """Import a plugin's file, or return its module if that is loaded already."""
         if not path.is_file():
             raise PluginError(f"The plugin file {path} was not found.")
         self.files.append(path)
@@ -152,13 +170,14 @@ class Registry:
         return module
 
     def _add(self, plugin: Plugin, module: object) -> None:
+        """Call a plugin's hooks, check the values that they return, and record the names that those claim."""
         if self._manager.is_registered(module):
             return
         check_hook_names(module, self._manager)
         self._manager.register(module, name=str(id(module)))
         contributions = []
         for hook, kind in HOOKS.items():
-            # One plugin at a time, as a plain hook call would not say whose result or exception it was.
+            # Call this plugin alone. A call of all plugins would not show which one gave a result or an exception.
             others = [other for other in self._manager.get_plugins() if other is not module]
             for result in self._manager.subset_hook_caller(hook, others)():
                 for value in [result] if isinstance(result, kind) else result:
@@ -170,7 +189,7 @@ class Registry:
             self._owners[id(value)] = plugin
             for name in names_of(value):
                 claims = self._claims.setdefault((type(value), name), [])
-                if claims and self.owner(claims[0]).is_built_in and _displaces(value, name):
+                if claims and self.owner(claims[0]).is_built_in and _replaces_built_in(value, name):
                     claims.clear()
                 claims.append(value)
 
@@ -180,9 +199,11 @@ class Registry:
         return PluginError(f"The {kind_name(kind)} '{name}' is claimed by both {owners}. Rename one{hint}.")
 
     def _claimed(self, kind: type[Kind]) -> dict[str, Kind]:
+        """Return the first value that claims each name of this kind, even if the name clashes."""
         return {name: claims[0] for (_, name), claims in self._claims.items() if isinstance(claims[0], kind)}
 
     def _only(self, kind: type[Kind], name: str) -> Kind:
+        """Return the value that has this name. Raise PluginError if several claim it."""
         claims: list[Any] = self._claims[kind, name]
         if len(claims) > 1:
             raise self._clash(kind, name)
@@ -190,22 +211,27 @@ class Registry:
         return only
 
     def _all(self, kind: type[Kind]) -> dict[str, Kind]:
+        """Return all the values of this kind by name. Raise PluginError if any name clashes."""
         return {value.name: self._only(kind, name) for name, value in self._claimed(kind).items()}
 
     @cached_property
     def models(self) -> dict[str, Model]:
+        """Every `Model`, by name."""
         return {model.name: model for model in self._claimed(Model).values()}
 
     @cached_property
     def interpreters(self) -> dict[str, Interpreter]:
+        """Every `Interpreter` by name, in the order in which they run."""
         return self._all(Interpreter)
 
     @cached_property
     def item_statistics(self) -> dict[str, Statistic]:
+        """Every `Statistic` of an item, by name."""
         return self._statistics("item")
 
     @cached_property
     def scale_statistics(self) -> dict[str, Statistic]:
+        """Every `Statistic` of a scale, by name."""
         return self._statistics("scale")
 
     def _statistics(self, per: str) -> dict[str, Statistic]:
@@ -214,24 +240,25 @@ class Registry:
 
     @cached_property
     def built_in_statistics(self) -> dict[str, list[Statistic]]:
-        """Return our own statistics per "item" and per "scale", also those whose names a plugin has taken."""
+        """The built-in statistics under the keys "item" and "scale", even those whose name a plugin has taken."""
         ours = [each for each in self._contributions(Statistic) if self.owner(each).is_built_in]
         return {per: [each for each in ours if each.per == per] for per in ("item", "scale")}
 
     @cached_property
     def plugins_statistics(self) -> dict[str, list[Statistic]]:
-        """Return the plugins' statistics per "item" and per "scale"."""
+        """The statistics that are not built in, under the keys "item" and "scale"."""
         named = [*self.item_statistics.values(), *self.scale_statistics.values()]
         theirs = [each for each in named if not self.owner(each).is_built_in]
         return {per: [each for each in theirs if each.per == per] for per in ("item", "scale")}
 
     @cached_property
     def sections(self) -> dict[str, Section]:
+        """Every `Section`, by name."""
         return self._all(Section)
 
     @cached_property
     def flags(self) -> list[str]:
-        """The code of every flag that a model or interpreter declares."""
+        """The code of every flag that a model, an interpreter or the analysis itself can raise."""
         sources: list[Model | Interpreter] = [*self.interpreters.values(), *self.models.values()]
         return list(
             dict.fromkeys([*(code for source in sources for code in source.flags), NO_PARAMETERS, NO_RESPONSES, DRIFT])
@@ -239,17 +266,19 @@ class Registry:
 
     @cached_property
     def response_flags(self) -> set[str]:
-        """The flags that only responses can raise."""
+        """The codes of the flags that can be raised only with responses."""
         interpreters = [each for each in self.interpreters.values() if not each.needs_responses]
         sources: list[Model | Interpreter] = [*interpreters, *self.models.values()]
         return set(self.flags) - {NO_PARAMETERS, DRIFT} - {code for source in sources for code in source.flags}
 
     @cached_property
     def locales(self) -> tuple[Path, ...]:
+        """The folders of the plugins' catalogues."""
         folders = (getattr(value, "translations", None) for plugin in self.plugins for value in plugin.contributions)
         return tuple(dict.fromkeys(Path(folder) for folder in folders if folder))
 
     def model(self, name: str) -> Model:
+        """Return the model that has this name or alias, in any letter case. Raise IccReportError if there is none."""
         folded = name.strip().casefold()
         if (Model, folded) not in self._claims:
             known = f"Known models: {some(self.models, 50)}. A plugin's model needs --plugin, or the plugin installed."
@@ -261,6 +290,10 @@ class Registry:
         return max(self.models[item.model].category_counts(item.parameters)) if item.parameters else 0
 
     def writer_for(self, path: Path, of_report: bool) -> Writer:
+        """Return the writer for a path's suffix. Raise IccReportError if there is none.
+
+        `of_report` is False for a comparison or a linking, which need a writer that has `document`.
+        """
         suffix = path.suffix.casefold()
         if (Writer, suffix) not in self._claims:
             hint = suggest(suffix, self._claimed(Writer))
@@ -268,18 +301,22 @@ class Registry:
         writer = self._only(Writer, suffix)
         if of_report or writer.document:
             return writer
-        for other in self._contributions(Writer):  # ours, which gave way to it
+        for other in self._contributions(Writer):  # a built-in writer that the plugin's replaced
             if other.suffix == suffix and other.document:
                 return other
-        raise IccReportError(f"{path}: the writer '{writer.name}' writes only reports.")
+        raise IccReportError(f"{path}: the writer '{writer.name}' writes only reports. Choose another format.")
 
     def _contributions(self, kind: type[Kind]) -> list[Kind]:
-        """The plugins' before ours."""
+        """Return every value of this kind, with those of plugins before the built-in ones."""
         plugins = sorted(self.plugins, key=lambda plugin: plugin.is_built_in)
         return [value for plugin in plugins for value in plugin.contributions if isinstance(value, kind)]
 
     def importer_for(self, source: Source, built_in: bool = True) -> Importer | None:
-        """The preset, or else the first to recognise the file. Plugins are asked before the built-in ones."""
+        """Return the importer for a file of parameters, or None if the file is YAML or no importer recognises it.
+
+        A preset selects its importer. Otherwise the plugins' importers are asked and then, if `built_in` is true, the
+        built-in ones.
+        """
         if preset := source.options.preset:
             if (Importer, preset.casefold()) not in self._claims:
                 known = self._claimed(Importer)
@@ -294,6 +331,7 @@ class Registry:
         return None
 
     def response_importer_for(self, source: ResponseSource) -> ResponseImporter | None:
+        """Return the first importer that recognises a file of responses, or None. Plugins are asked first."""
         for importer in self._contributions(ResponseImporter):
             with self.blame(importer):
                 if importer.recognizes(source):
@@ -302,19 +340,24 @@ class Registry:
 
     @property
     def plain_table(self) -> ResponseImporter:
-        """For a file that is said to hold responses, and that no importer recognises."""
+        """The importer for a file of responses that no importer recognises."""
         return self._only(ResponseImporter, "table")
 
     def owner(self, value: Contribution) -> Plugin:
+        """Return the plugin that provided a value."""
         return self._owners[id(value)]
 
     def fault(self, value: Contribution, error: BaseException, item: str | None = None) -> PluginError:
-        """The one message for a plugin's failure: the plugin, the item and the cause."""
+        """Return a PluginError for an exception in a plugin's value. It names the plugin, the item and the cause."""
         where = f" on item {item}" if item else ""
         return _failure(self.owner(value).name, f"failed{where}, in its {kind_name(type(value))} '{value.name}'", error)
 
     @contextmanager
     def blame(self, value: Contribution, item: str | None = None) -> Iterator[None]:
+        """Turn an exception in the `with` block into a PluginError that names the plugin which provided `value`.
+
+        An IccReportError or a MemoryError passes through unchanged.
+        """
         try:
             yield
         except (IccReportError, MemoryError):
@@ -323,12 +366,14 @@ class Registry:
             raise self.fault(value, error, item) from error
 
 
-def _displaces(value: Contribution, name: str) -> bool:
+def _replaces_built_in(value: Contribution, name: str) -> bool:
+    """Return whether a plugin's value may replace the built-in value that has this name."""
     is_reserved = name in RESERVED.get(type(value), ())
     return not is_reserved or (isinstance(value, Interpreter) and value.replaces)
 
 
 def _loadable(plugin: object) -> object:
+    """Return a plugin in a form that can be pickled and loaded again from any working directory."""
     if isinstance(plugin, ModuleType):
         return plugin.__name__
     is_file = isinstance(plugin, str | os.PathLike) and os.fspath(plugin).endswith(".py")
@@ -336,11 +381,13 @@ def _loadable(plugin: object) -> object:
 
 
 def as_registry(plugins: Registry | Iterable[object]) -> Registry:
+    """Return `plugins` if it is a registry already, or else a new registry with those plugins."""
     return plugins if isinstance(plugins, Registry) else Registry(plugins)
 
 
 @contextmanager
 def _loading(plugin: str) -> Iterator[None]:
+    """Turn an exception in the `with` block into a PluginError that says that the plugin could not be loaded."""
     try:
         yield
     except PluginError:
@@ -350,6 +397,7 @@ def _loading(plugin: str) -> Iterator[None]:
 
 
 def _failure(plugin: str, what: str, error: BaseException) -> PluginError:
+    """Return a PluginError, with a hint if the plugin seems to treat arrays as single numbers."""
     cause = cause_of(error)
     for_arrays = re.search("0-dimensional arrays|length-1 arrays|truth value of an array", cause)
     hint = " The arguments are arrays: use np.exp and np.where, not math.exp and if." if for_arrays else ""

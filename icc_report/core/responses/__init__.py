@@ -1,1 +1,1 @@
-"""The types that describe responses, from the file to the sample."""
+"""The types that hold responses at each stage, from the file to the sample that statistics are computed from."""

@@ -1,4 +1,4 @@
-"""Responses, once they are read and keyed."""
+"""Responses after they have been read and marked."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
@@ -19,92 +19,113 @@ from icc_report.support.tables.cells import ABSENT, Mask
 from icc_report.support.tables.frames import Frame
 from icc_report.support.text import to_number
 
-Scores = NDArray[np.int8]  # NOT_GIVEN, or from 0 up
+Scores = NDArray[np.int8]  # a category from 0 up for each person, or NOT_GIVEN
 
-NOT_GIVEN = NO_GROUP = NO_PLACE = -1
+NOT_GIVEN = -1  # the score of a person who was not given the item
+NO_GROUP = -1  # the group index of a person who is in no group
+NO_PLACE = -1  # the index in a Roster of a person whose row is not marked
 STATUSES = ("scored", "absent", "unfinished", "unmarked", "incomplete", "repeated")  # of a person's row
+
+# The texts of the notes that other modules look up.
 OTHER_KEYS = N_("Items for which the file has another key than the bank’s, which is the one used")
-SPARE_COLUMNS, NO_COLUMN = N_("Columns that are no items, set aside"), N_("Items with no column")  # two of the notes
+SPARE_COLUMNS = N_("Columns that are no items, set aside")
+NO_COLUMN = N_("Items with no column")
 BLANKS_NOT_GIVEN = N_("Blanks, counted as not given")
 CODES_NOT_GIVEN = N_("Answers with a code for no answer, counted as not given")
 
 
 class Choices(NamedTuple):
+    """The options of one item, and the option that each person chose."""
+
     labels: list[str]
-    right: list[bool]
-    chosen: Scores  # into `labels`
+    right: list[bool]  # for each label
+    chosen: Scores  # each person's index into `labels`
 
     def among(self, people: Mask) -> "Choices":
+        """Return the choices of the selected people only."""
         return self._replace(chosen=self.chosen[people])
 
 
 class ItemResponses(NamedTuple):
-    """What each person earned on one item, in the file's own marks or codes, after any reversal."""
+    """The mark that each person earned on one item, in the file's own marks or codes, after any reversal."""
 
-    levels: Array  # the different marks, rising
-    places: NDArray[Any]  # each person's in `levels`, or NOT_GIVEN
+    levels: Array  # the different marks, in rising order
+    places: NDArray[Any]  # each person's index into `levels`, or NOT_GIVEN
     minimum: float
     maximum: float
     choices: Choices | None = None
-    has_a_penalty: bool = False  # for a wrong answer, so that a mark of 0 is no partial credit
+    has_a_penalty: bool = False  # a wrong answer costs marks, so a mark of 0 is not partial credit
 
     @property
     def given(self) -> Mask:
+        """A mask of the people who were given the item."""
         given: Mask = self.places != NOT_GIVEN
         return given
 
     def marks(self, not_given: float = np.nan) -> Array:
-        return np.append(self.levels, not_given).take(self.places)
+        """Return each person's mark, with `not_given` for the people who were not given the item."""
+        return np.append(self.levels, not_given).take(self.places)  # NOT_GIVEN is -1, so it takes the last value
 
     def counts(self) -> NDArray[np.intp]:
+        """Return the number of people who have each of `levels`."""
         return np.bincount(self.places + 1, minlength=len(self.levels) + 1)[1:]
 
     def among(self, people: Mask) -> "ItemResponses":
+        """Return the responses of the selected people only."""
         return self._replace(places=self.places[people], choices=self.choices and self.choices.among(people))
 
 
 class Grouping(NamedTuple):
-    """A column that divides the people, such as by gender or country."""
+    """A division of the people into groups, such as by gender or country.
+
+    - `column`: the name of the column that defines the groups.
+    - `names`: the names of the groups, with the reference group first.
+    - `places`: each person's index into `names`, or `NO_GROUP`.
+    """
 
     column: str
-    names: tuple[str, ...]  # of its groups, the reference first
-    places: NDArray[np.intp]  # each person's in `names`, or NO_GROUP
+    names: tuple[str, ...]
+    places: NDArray[np.intp]
 
     def among(self, people: Mask) -> "Grouping":
+        """Return the grouping of the selected people only."""
         return self._replace(places=self.places[people])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Roster:
-    """Every person of the file, in its order. No report may hold these ids."""
+    """Every person in the file, in the file's order, including those whose rows are not marked.
 
-    places: NDArray[np.intp]  # each person's among the people of the items, or NO_PLACE if their row is not marked
-    statuses: NDArray[np.int8]  # each person's in STATUSES, as far as the file alone shows
-    is_unmarked: Mask  # which people of the items have an answer that would count, and has no mark yet
-    table: Frame  # the file's
-    rows: NDArray[np.intp]  # each person's in the table
+    It has people's ids, so it must never become part of a report.
+    """
+
+    places: NDArray[np.intp]  # each person's index in the arrays of ItemResponses, or NO_PLACE
+    statuses: NDArray[np.int8]  # each person's index into STATUSES, judged from the file alone
+    is_unmarked: Mask  # indexed like ItemResponses: who has an answer that counts but has no mark yet
+    table: Frame  # the file's table
+    rows: NDArray[np.intp]  # each person's row index in `table`
     _: KW_ONLY
-    id_places: tuple[int, ...]  # in the table: the id's, or those of the parts of a name
-    identifying: tuple[int, ...]  # the places of all the columns that say who someone is
-    total_place: int | None
+    id_places: tuple[int, ...]  # the index of the id's column, or the indices of the columns of a name's parts
+    identifying: tuple[int, ...]  # the indices of all the columns that identify a person
+    total_place: int | None  # the index of the column with the file's own total
 
     @cached_property
     def ids(self) -> tuple[str, ...]:
-        """Return the ids as in the file, so some may be blank or repeated. Without any, people are counted from 1."""
+        """Each person's id as the file has it, so ids may be blank or repeated. Without ids, people count from 1."""
         if not self.id_places:
             return tuple(map(str, range(1, len(self.places) + 1)))
-        parts = [self.texts(place).tolist() for place in self.id_places]
+        parts = [self.texts(column).tolist() for column in self.id_places]
         return tuple(parts[0] if len(parts) == 1 else map(joined_id, zip(*parts, strict=True)))
 
     def original_totals(self) -> Array:
-        """Return each person's total as the file has it, or NaN."""
+        """Return each person's total as the file states it, or NaN."""
         if self.total_place is None:
             return np.full(len(self.rows), np.nan)
         return self.table[self.total_place].each(lambda text: to_number(text.partition("/")[0].strip()))[self.rows]
 
-    def texts(self, place: int) -> NDArray[Any]:
-        """Return each person's cell in a column of the table."""
-        cells = self.table[place]
+    def texts(self, column: int) -> NDArray[Any]:
+        """Return each person's cell in the column that has this index."""
+        cells = self.table[column]
         texts = np.array(cells.texts, object)
         if ABSENT in cells.texts:
             texts[cells.texts.index(ABSENT)] = ""
@@ -112,11 +133,16 @@ class Roster:
 
 
 def joined_id(parts: Iterable[str]) -> str:
+    """Return the parts of a person's name or id joined by spaces, without the empty parts."""
     return " ".join(text for text in parts if text not in ("", ABSENT))
 
 
 class Note(NamedTuple):
-    """Something that was set aside or recoded. `what` is in English, and is translated for the report."""
+    """A record of something in the responses that was set aside or recoded.
+
+    `what` describes it in English, and is translated for the report. `count` says how often it occurred, and `names`
+    lists the columns, items or codes.
+    """
 
     what: str
     count: int  # type: ignore[assignment]
@@ -124,17 +150,17 @@ class Note(NamedTuple):
 
 
 class TotalCheck(NamedTuple):
-    """How the file's columns agree with its own total."""
+    """The result of checking that the items add up to the file's own column of totals."""
 
     column: str
-    people: int  # who have a total
-    differing: int
-    is_met: bool  # by nearly everyone
+    people: int  # the number of people who have a total
+    differing: int  # the number of those whose items do not add up to it
+    is_met: bool  # whether the items add up for nearly everyone
     is_weighted: bool = False
 
 
 class DataRecord(NamedTuple):
-    """What a report says of the file behind it."""
+    """The summary of a file of responses that a report shows: its kind, name and size, and how it was read."""
 
     kind: str
     file: str
@@ -144,25 +170,44 @@ class DataRecord(NamedTuple):
     total: TotalCheck | None = None
 
     def noted(self, what: str) -> Note:
+        """Return the note that has this text, or one with a count of 0 if there is none."""
         return next((note for note in self.notes if note.what == what), Note(what, 0, ()))
 
 
 @dataclass(frozen=True)
 class ResponseData:
+    """Responses that have been read and marked. It is the result of `read_responses`.
+
+    Pass it to `calibrate` and `analyze`, so that the file is read only once.
+
+    - `items`: the responses to each item, by id. Each has `marks()`, an array with every person's mark.
+    - `content`: a `Bank` of those items, with what the file, a key or a bank says about them.
+    - `record`: how the file was read: its `kind`, `file`, `people`, `items` and `notes`.
+    - `roster`: every person's id in `ids` and, in `places`, their index in `marks()` or -1 if their row is not marked.
+    - `files`: the files that were read.
+    - `groupings`: a `Grouping` for each column of groups.
+    - `forms`: a `Grouping` by the form that each person took, or None. The name "" stands for the whole bank.
+    - `blank`: "wrong" or "missing", if the user, the bank or the tool has said what a blank cell means.
+    """
+
     items: Mapping[str, ItemResponses] = field(repr=False)
-    content: Bank = field(repr=False)  # those items, with what the file, a key or a bank says of them
+    content: Bank = field(repr=False)
     record: DataRecord
     roster: Roster = field(repr=False)
     files: tuple[Path, ...] = ()
     groupings: tuple[Grouping, ...] = field(default=(), repr=False)
-    layout: Layout | None = field(default=None, repr=False)  # by which the file was read
-    blank: str | None = None  # wrong or missing, if the user, the bank or the tool has said what a blank means
-    forms: Grouping | None = field(default=None, repr=False)  # which of the bank's each took. "" is the whole bank
-    questions: tuple[Question, ...] = field(default=(), repr=False)  # to be answered before anyone is given a mark
-    cut_scores: CutsByScale = field(default_factory=dict, repr=False)  # stated for these very items, as they now count
-    calibrated_key: Bank | None = field(default=None, repr=False)  # the key with its parameters, if it has any
-    before: "ResponseData | None" = field(default=None, repr=False)  # the same people without a regrade's key
+    layout: Layout | None = field(default=None, repr=False)  # the layout by which the file was read
+    blank: str | None = None
+    forms: Grouping | None = field(default=None, repr=False)
+    # Questions that must be answered before people are scored.
+    questions: tuple[Question, ...] = field(default=(), repr=False)
+    # Cut scores that were stated for these items, as they count after any regrade.
+    cut_scores: CutsByScale = field(default_factory=dict, repr=False)
+    calibrated_key: Bank | None = field(default=None, repr=False)  # the key as a bank, if it has parameters
+    # The same responses, marked without a regrade's key.
+    before: "ResponseData | None" = field(default=None, repr=False)
 
     @property
     def name(self) -> str:
+        """The name for these responses in a message: the file's path, or "responses" for a table in memory."""
         return str(self.files[0]) if self.record.file else "responses"

@@ -1,4 +1,4 @@
-"""What a response importer makes of a file: columns that may be items, with all that the file says of them."""
+"""The result of a response importer: the columns that may be items, with all that the file says about them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
@@ -13,7 +13,25 @@ from icc_report.support.tables.frames import Frame
 
 @dataclass(frozen=True)
 class ItemColumn:
-    """`answers` are what people gave, as options, words or scores. `marks` are what the file says they earned."""
+    """The responses to one question in an `Export`. It needs `answers` or `marks`, or both.
+
+    - `header`: the column's heading.
+    - `answers`: what each person answered, as `Cells` of options, words or scores.
+    - `marks`: the mark that the file gives each person, as `Cells`.
+    - `id`: the item's id, if it is not to be made from the header.
+    - `stem`, `topic`, `key`, `maximum`: the item's question, topic, key and full mark, if the file has them.
+    - `labels`: the words for each code.
+    - `listed`: the options' texts, if everyone saw them in this order, so that a key can name one by its letter.
+    - `offered`: the options' texts in any order, if the file shows them all.
+    - `is_marked_by_version`: whether each version of the test has been marked with its own key, after which no other
+      key can apply. icc-report sets this.
+    - `has_a_sure_weight`: False if the marks were derived from totals that other marks would also give.
+    - `declared_missing`: the number of cells that had each code which the file declares as missing.
+    - `unmarked`: a mask of the people whose answer has no mark yet, or None.
+
+    Use the cell `ABSENT` for a person who was not given the item, for a declared missing code, and for a mark that is
+    not there yet.
+    """
 
     header: str
     answers: Cells | None = None
@@ -24,17 +42,17 @@ class ItemColumn:
     topic: str = ""
     key: str = ""
     maximum: float | None = None
-    labels: Mapping[str, str] = field(default_factory=dict)  # the words for each code
-    listed: Sequence[str] = ()  # the options, if everyone saw them in this order
-    offered: Sequence[str] = ()  # the options in any order, if the file shows them all
-    is_marked_by_version: bool = False  # so its answers are gone, and no other key can apply
-    has_a_sure_weight: bool = True  # if not, other marks would give the file's totals too
-    declared_missing: Mapping[str, int] = field(default_factory=dict)  # how many had each such code, now ABSENT
-    unmarked: Mask | None = field(default=None, compare=False)  # whose answer has no mark yet, if anyone's
+    labels: Mapping[str, str] = field(default_factory=dict)
+    listed: Sequence[str] = ()
+    offered: Sequence[str] = ()
+    is_marked_by_version: bool = False
+    has_a_sure_weight: bool = True
+    declared_missing: Mapping[str, int] = field(default_factory=dict)
+    unmarked: Mask | None = field(default=None, compare=False)
 
     @property
     def cells(self) -> Cells:
-        """The marks if there are any, and else the answers."""
+        """The marks if the column has them, and otherwise the answers."""
         cells = self.answers if self.marks is None else self.marks
         assert cells is not None
         return cells
@@ -42,27 +60,44 @@ class ItemColumn:
 
 @dataclass(frozen=True)
 class Export:
-    """Every column has a cell for each of `lines`, which are the people's."""
+    """A file of responses, as a `ResponseImporter` describes it.
+
+    - `kind`: what the report calls such a file.
+    - `columns`: an `ItemColumn` for each question, with one cell for each of `lines`.
+    - `lines`: each person's line number in the file.
+    - `certain`: whether every column is an item. Otherwise columns such as names and totals are set aside.
+    - `headed`: False if the headers are only positions.
+    - `survey`: whether such files hold surveys.
+    - `blank`: what an empty cell means, "wrong" or "missing", unless the user says otherwise.
+    - `title`: the test's title.
+    - `without_key`: advice to show if the answers need a key and the user gave none.
+    - `spare`: an `ItemColumn` for each question that is not an item, but that `--group` may name.
+    - `table`: the `Frame` that has each person's other columns. The default is the one that `source.frame` returned.
+    - `whole_table`: that `Frame` including the rows that were set aside. icc-report sets this.
+    - `person`: the index in `table` of the column of people's ids, if the headers do not show it.
+    - `total`: the index in `table` of the tool's own total, against which the items are checked.
+    - `long`: whether `table` has a row for each answer, and so several rows for each person.
+    """
 
     kind: str
     columns: Sequence[ItemColumn]
     lines: NDArray[np.intp]
     _: KW_ONLY
-    certain: bool = False  # that every column is an item
-    headed: bool = True  # if not, the headers are positions
+    certain: bool = False
+    headed: bool = True
     survey: bool = False
-    blank: Literal["wrong", "missing"] | None = None  # what an empty cell means in such a file
+    blank: Literal["wrong", "missing"] | None = None
     title: str = ""
-    without_key: str = ""  # advice, if the answers turn out to need a key
-    spare: Sequence[ItemColumn] = ()  # questions that are no items, but may describe the people
-    table: Frame | None = None  # in which `lines` find each person's row, if it is not the source's frame
-    whole_table: Frame | None = None  # the same with the rows that were set aside, such as later attempts
-    person: int | None = None  # the place in that table of the column that says whose a row is
-    total: int | None = None  # the place there of the tool's own total
-    long: bool = False  # that all the rows which agree in that column are one person's
+    without_key: str = ""
+    spare: Sequence[ItemColumn] = ()
+    table: Frame | None = None
+    whole_table: Frame | None = None
+    person: int | None = None
+    total: int | None = None
+    long: bool = False
 
     def among(self, people: Mask) -> "Export":
-        """Return the export of these people alone."""
+        """Return the export of the selected people only."""
         if people.all():
             return self
 

@@ -1,4 +1,4 @@
-"""The role of every row and column in a table of answers."""
+"""The layout of a table of responses: the role of each row and column."""
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
@@ -11,13 +11,16 @@ from icc_report.support.tables.frames import Frame
 RowRole = Literal[
     "key", "maximum", "wording", "topic", "summary", "skip", "absent", "unfinished", "later", "preview", "repeated"
 ]
-Rows = Mapping[int, RowRole]  # by line
+Rows = Mapping[int, RowRole]  # the role of each special row, by its line number
 
 
 class ItemPlaces(NamedTuple):
-    """The columns of one question. In a long table, one of these stands for every question."""
+    """The indices of the columns that hold one question's answer, key and mark.
 
-    about: ItemColumn  # what the header says of it, without any cells
+    A long table has only one of these, which applies to all its questions.
+    """
+
+    about: ItemColumn  # what the header says about the question; it has no cells
     answer: int | None = None
     key: int | None = None
     score: int | None = None
@@ -25,32 +28,35 @@ class ItemPlaces(NamedTuple):
 
 @dataclass(frozen=True)
 class Layout:
-    """Columns are given by their places in the table, and rows by their lines in the file."""
+    """The role of each row and column in a table of responses.
+
+    Columns are given by their index in the table, and rows by their line number in the file.
+    """
 
     kind: str  # what the report calls such a file
     items: tuple[ItemPlaces, ...]
     _: KW_ONLY
-    rows: Rows = field(default_factory=dict)  # any other row under the header is a person's
+    rows: Rows = field(default_factory=dict)  # every other row below the header is a person
     person: int | None = None
-    identifying: tuple[int, ...] = ()  # the columns that a tool fills with who someone is, whatever their headers
+    identifying: tuple[int, ...] = ()  # the columns that identify a person in this tool's files, whatever their headers
     total: int | None = None
     version: int | None = None
     item: int | None = None  # the column that names each row's item, if the table is long
-    topic: int | None = None  # the column of such a table that has the item's topic
-    certain: bool = False  # that all of `items` are items. Otherwise the total or the headers must choose among them
+    topic: int | None = None  # the column that names each row's topic, if the table is long
+    certain: bool = False  # all of `items` are items. Otherwise the total or the headers decide which are
     headed: bool = True  # if not, the items are named by their positions
-    marked: bool = False  # by a tool, which gives every omission a 0
+    marked: bool = False  # a tool has marked the answers, and gave 0 for every omitted one
     survey: bool = False
     blank: Literal["wrong", "missing"] | None = None
     title: str = ""
-    without_key: str = ""  # advice, if the answers turn out to need a key
+    without_key: str = ""  # advice to show if the answers need a key and the user gave none
 
     def __post_init__(self) -> None:
         freeze_fields(self, "rows")
 
 
 class LaidOut(NamedTuple):
-    """A table, and how to read it."""
+    """A table of responses together with its layout."""
 
     table: Frame
     layout: Layout

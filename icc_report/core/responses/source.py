@@ -1,4 +1,4 @@
-"""A table of responses as importers see it, and the record of what is set aside, recoded or left in doubt."""
+"""A table of responses as an importer sees it, with the notes and questions that arise while it is read."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -19,55 +19,69 @@ from icc_report.support.tables.read import HEADER_DEPTH, Row, is_workbook, read_
 from icc_report.support.tables.unsupported import SPSS, STATA
 
 START_BYTES = 4096
-NARROWEST_TABLE = 3  # columns. A sheet with fewer holds notes
-MOST_REPEATS = 100  # of the average text in a header
+NARROWEST_TABLE = 3  # a sheet with fewer columns holds notes, and not responses
+MOST_REPEATS = 100  # a row is not a header if its texts occur this many times on average
 
 Value = TypeVar("Value")
 
 
 class ResponseSource:
-    """One reading of a file: `start` and `head` show what it is, and one importer then takes the `frame`."""
+    """A table of responses, as it is given to a `ResponseImporter`.
+
+    To recognise the file, look at `start`, `head` or `header`. To read it, call `frame`. While reading, call `note` to
+    record what is set aside, `ask` to ask the user, and `refuse` to stop with an error.
+
+    - `path`: the file, or None for a table in memory.
+    - `options`: the user's `Responses`.
+    - `known`: the items' ids, if a bank or a key has them.
+    """
 
     def __init__(self, options: Responses) -> None:
         self.options = options
         self.path = options.path
-        self.known: Collection[str] = ()  # the items' ids, if a bank or a key has them
+        self.known: Collection[str] = ()
         self.has_bank = False
-        self.full_marks: Mapping[str, float] = {}  # of those items, by their ids and their stems
-        self.key_columns: list[str] = []  # those of a key that have no use, which --ignore may name
+        self.full_marks: Mapping[str, float] = {}  # of the known items, by id and also by stem
+        self.key_columns: list[str] = []  # a key file's unused columns, which --ignore may name
         self.questions: list[Question] = []
-        self.marking_questions: list[Question] = []  # which a report can leave open, and a person's mark cannot
-        self.is_a_trial = False  # which goes on past every question, to see what the options would give
-        self.why_no_table: IccReportError | None = None
+        self.marking_questions: list[Question] = []  # these stop the scoring of people, but not a report
+        self.is_a_trial = False  # a trial continues despite questions, to find what some options would give
+        self.why_no_table: IccReportError | None = None  # the error that made `head` empty
         self.taken: Frame | None = None  # the frame that the importer was given
-        self.header_line = 0  # of that frame
+        self.header_line = 0  # the line number of that frame's header
         self._notes: dict[str, Note] = {}
         self._cache: dict[tuple[object, ...], Any] = {}
 
     def with_options(self, options: Responses) -> "ResponseSource":
-        """Return a new reading of the same file. It shares what has been read, and has no notes or questions yet."""
+        """Return a source for the same file with other options.
+
+        It reuses what has been read, and starts without notes or questions.
+        """
         other = ResponseSource(options)
         other._cache = self._cache
         return other
 
     @property
     def data(self) -> bytes:
-        return self._once(("data",), lambda: read_bytes(self.path, limits.RESPONSE_BYTES) if self.path else b"")
+        """All the file's bytes. A table in memory has none."""
+        return self._cached(("data",), lambda: read_bytes(self.path, limits.RESPONSE_BYTES) if self.path else b"")
 
     @property
     def start(self) -> bytes:
+        """The file's first 4,096 bytes."""
         return self.data[:START_BYTES]
 
     def text(self) -> str:
+        """Return the file's content as decoded text."""
         assert self.path
         return decode(self.data, self.path, self.options.encoding)
 
     @property
     def head(self) -> list[Row]:
-        """Return the first rows that are not blank. A file that is no table has none."""
+        """The first 30 rows that are not blank. The list is empty if the file cannot be read as a table."""
         try:
-            return self._once(("head", *self._view), self._read_head)
-        except IccReportError as error:  # an importer that is yet to be asked may read it in another way
+            return self._cached(("head", *self._sheet_and_orientation), self._read_head)
+        except IccReportError as error:  # another importer may be able to read the file in its own way
             if self.path is None:
                 raise
             self.why_no_table = error
@@ -75,37 +89,55 @@ class ResponseSource:
 
     @property
     def possible_headers(self) -> list[Row]:
-        """Return the head without the rows that repeat a few texts hundreds of times, as only answers do."""
-        return self._once(("headers", *self._view), lambda: list(filter(_may_be_a_header, self.head)))
+        """The rows of `head`, except those that repeat a few texts hundreds of times, as only answers do."""
+        return self._cached(
+            ("headers", *self._sheet_and_orientation), lambda: list(filter(_may_be_a_header, self.head))
+        )
 
     def header(self, test: Callable[[Sequence[str]], object]) -> Row | None:
-        """Return the first row of the head whose cells pass the test, unless the user has named another."""
+        """Return the first row of `head` whose cells pass the test, or None.
+
+        If the user has named the header's row, only that row is tested.
+        """
         stated = self.options.rows.get("header")
         rows = [row for row in self.head if row.line in stated] if stated else self.possible_headers
         return next((row for row in rows if test([cell.strip() for cell in row.cells])), None)
 
     def frame(self, header: Row) -> Frame:
-        """Return the rows below `header`, without any that repeat it."""
+        """Read the whole file, and return the rows below `header` as a `Frame`.
+
+        Rows that repeat the header are left out. If several sheets hold a table, QuestionError is raised.
+        """
         if len(sheets := self.each_sheet()) > 1:
             readings = [Reading(f"The sheet {name!r}", ("--sheet", name)) for name in sheets]
             readings.append(Reading("To analyse several together, copy their rows under one header."))
             self.stop_to_ask("Several sheets hold a table. Which has the answers?", readings)
-        self.taken = self._once(("frame", *self._view, header.line, *header.cells), lambda: self._read_frame(header))
+        self.taken = self._cached(
+            ("frame", *self._sheet_and_orientation, header.line, *header.cells), lambda: self._read_frame(header)
+        )
         self.header_line = header.line
         return self.taken
 
     def each_sheet(self) -> dict[str, "ResponseSource"]:
-        """Return a reading of each sheet that may hold the answers. Any file but a workbook is one sheet."""
+        """Return a source for each sheet that may hold the responses, by name.
+
+        If there is only one such sheet, or the file is not a workbook, the result has this source under the name "".
+        """
         if len(self._sheets) < 2:
             return {"": self}
         return {name: self.with_options(replace(self.options, sheet=name)) for name in self._sheets}
 
     @property
     def notes(self) -> tuple[Note, ...]:
+        """The notes that have been recorded so far."""
         return tuple(self._notes.values())
 
     def note(self, what: str, count: int | None = None, names: Iterable[str] = ()) -> None:
-        """Add to the report's account of the data. `names` are of columns, items or codes, and never of people."""
+        """Record for the report that something was set aside or recoded.
+
+        `what` describes it in English. `names` may list columns, items or codes, but never people. `count` is the
+        number of `names` by default. Notes with the same text are added together, and a count of 0 records nothing.
+        """
         listed = tuple(names)
         count = len(listed) if count is None else int(count)
         if count:
@@ -113,58 +145,74 @@ class ResponseSource:
             self._notes[what] = Note(what, before.count + count, tuple(dict.fromkeys(before.names + listed)))
 
     def withdraw(self, header: str) -> None:
-        """Take a column out of the notes that set it aside, as it has a use after all."""
+        """Remove a column from the notes that list it as set aside, because it is used after all."""
         notes, self._notes = self.notes, {}
         for note in notes:
-            self.note(note.what, note.count - (header in note.names), (name for name in note.names if name != header))
+            count = note.count - 1 if header in note.names else note.count
+            self.note(note.what, count, [name for name in note.names if name != header])
 
     def without(self, frame: Frame, rows: Mask, what: str) -> Frame:
-        """Set rows aside, and say why."""
+        """Return the frame without the rows of a mask, and record a note with the text `what`.
+
+        A row that the user has named as a person is kept.
+        """
         rows = rows & ~np.isin(frame.lines, self.options.rows.get("person", ()))
         self.note(what, int(rows.sum()))
         return frame.take(~rows) if rows.any() else frame
 
     def ask(self, text: str, *answer: str, line: int | None = None, readings: Iterable[Reading] = ()) -> None:
-        """Ask a question, and go on. The run stops later, with all the questions together."""
-        listed = (Reading("One answer", answer),) if answer else tuple(readings)
+        """Record a question for the user, and return. The run stops later, with all the questions together.
+
+        `answer` has the command-line arguments that select one reading of the file; describe the other readings in
+        `text`. `line` is the line that the question is about. After asking, continue with any reading.
+        """
+        listed = (Reading("One possible answer", answer),) if answer else tuple(readings)
         self.questions.append(Question(text, listed, line))
 
     def ask_before_marking(self, text: str, readings: Iterable[Reading], line: int | None = None) -> None:
-        """Keep a question that stops only the scoring of people."""
+        """Record a question that must be answered before people are scored, but that does not stop a report."""
         self.marking_questions.append(Question(text, tuple(readings), line))
 
     def stop_to_ask(self, text: str, readings: Iterable[Reading], line: int | None = None) -> NoReturn:
-        """Ask a question without whose answer the reading cannot go on."""
+        """Raise QuestionError at once, for a question that must be answered before reading can continue."""
         self.ask(text, line=line, readings=readings)
         raise QuestionError(self.options.name, self.questions)
 
     def raise_questions(self) -> None:
+        """Raise QuestionError if any question has been recorded, unless this is a trial."""
         if self.questions and not self.is_a_trial:
             raise QuestionError(self.options.name, self.questions)
 
     def refuse(self, message: str, line: int | None = None) -> NoReturn:
-        """Stop with an error. Any open question comes first, as the fault may follow from it."""
+        """Raise an IccReportError with this message about the table, or about one of its lines.
+
+        If questions have been recorded, they are raised instead, because answering them may remove the error.
+        """
         self.raise_questions()
         self.options.refuse(message, line)
 
-    def _once(self, key: tuple[object, ...], read: Callable[[], Value]) -> Value:
+    def _cached(self, key: tuple[object, ...], read: Callable[[], Value]) -> Value:
+        """Return `read()`, which is called only once for each key."""
         if key not in self._cache:
             self._cache[key] = read()
         value: Value = self._cache[key]
         return value
 
     @property
-    def _view(self) -> tuple[str | None, bool]:
+    def _sheet_and_orientation(self) -> tuple[str | None, bool]:
         return self.options.sheet, self.options.transpose
 
     @property
     def _sheets(self) -> dict[str, list[Row]]:
-        """Return a workbook's sheets that hold a table, or all of them if none does."""
+        """The rows of a workbook's selected sheet or, by default, of each sheet that holds a table.
+
+        If no sheet holds a table, all are included. A file that is not a workbook has no sheets.
+        """
         if not (self.path and is_workbook(self.data, self.path)):
             return {}
-        every = self._once(("sheets", None), lambda: self._unpack(None))
+        every = self._cached(("sheets", None), lambda: self._unpack(None))
         if name := self.options.sheet:
-            return {name: every[name]} if name in every else self._once(("sheets", name), lambda: self._unpack(name))
+            return {name: every[name]} if name in every else self._cached(("sheets", name), lambda: self._unpack(name))
         return {name: rows for name, rows in every.items() if _holds_a_table(rows)} or every
 
     def _unpack(self, sheet: str | None) -> dict[str, list[Row]]:
@@ -179,8 +227,10 @@ class ResponseSource:
     def _read_rows(self) -> Iterator[Row]:
         rows: Iterator[Row]
         if self.path is None:
-            frame = self._once(("memory",), self._in_memory)
-            rows = chain([Row(0, list(frame.header))], (Row(at + 1, frame.row(at)) for at in range(len(frame))))
+            frame = self._cached(("memory",), self._in_memory)
+            rows = chain(
+                [Row(0, list(frame.header))], (Row(index + 1, frame.row(index)) for index in range(len(frame)))
+            )
         elif SPSS.match(self.start) or STATA.match(self.start):
             return iter(())
         elif is_workbook(self.data, self.path):
@@ -190,7 +240,8 @@ class ResponseSource:
         return transposed(rows) if self.options.transpose else rows
 
     def _read_head(self) -> list[Row]:
-        rows = self._cache["rest", *self._view] = self._read_rows()
+        """Read the first rows, and keep the iterator so that `_read_frame` can continue from there."""
+        rows = self._cache["rest", *self._sheet_and_orientation] = self._read_rows()
         head = list(islice(rows, 1))
         if head:
             refuse_too_many(0, len(head[0].cells), self.refuse)
@@ -198,8 +249,8 @@ class ResponseSource:
 
     def _read_frame(self, header: Row) -> Frame:
         if self.path is None and not self.options.transpose:
-            return self._once(("memory",), self._in_memory)
-        head, rest = self.head, self._cache.pop(("rest", *self._view), None)
+            return self._cached(("memory",), self._in_memory)
+        head, rest = self.head, self._cache.pop(("rest", *self._sheet_and_orientation), None)
         rows = chain(head, rest) if rest else self._read_rows()
         as_written = next((row.cells for row in head if row.line == header.line), None)
         below = (row for row in rows if row.line > header.line and row.cells != as_written)
@@ -211,4 +262,5 @@ def _may_be_a_header(row: Row) -> bool:
 
 
 def _holds_a_table(rows: Sequence[Row]) -> bool:
+    """Return whether at least two of a sheet's first rows have enough filled cells for a table."""
     return sum(sum(map(bool, row.cells)) >= NARROWEST_TABLE for row in rows[:HEADER_DEPTH]) > 1
