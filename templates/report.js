@@ -1,9 +1,9 @@
-// The page reads whole without this script. Its files share one scope.
+// The report's script. The page can be read in full without it. The included files share one scope.
 (() => {
 "use strict";
 {% include "script/basics.js" +%}
 {% include "script/pointer.js" +%}
-if (!one("#filters")) return; // a template replaced the index
+if (!one("#filters")) return; // a custom template has replaced the index
 {% include "script/items.js" +%}
 {% include "script/filters.js" +%}
 {% include "script/listing.js" +%}

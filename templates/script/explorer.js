@@ -1,7 +1,9 @@
-// The explorer looks up the sliders' setting among Python's results, and shows it. It knows nothing of the model.
+// The page with sliders. Python has computed the results for every setting of the sliders, so this script only looks up
+// the current setting and shows it.
 const find = (selector) => document.querySelector(selector);
 const findAll = (selector) => [...document.querySelectorAll(selector)];
 
+// Returns the bytes of data that was compressed and then encoded in Base64.
 async function unpack(text) {
   const bytes = Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
@@ -18,21 +20,22 @@ function labelOf(slider) {
   return slider.dataset.labels.split(" ")[slider.value];
 }
 
-function currentPlace() {
-  return sliders.reduce((place, slider) => place + slider.value * slider.dataset.stride, 0);
+// Returns the index of the sliders' setting among the computed results.
+function currentSetting() {
+  return sliders.reduce((setting, slider) => setting + slider.value * slider.dataset.stride, 0);
 }
 
-// Each curve is a list of probabilities, at evenly spaced points across the chart.
-function curvesAt(place) {
+// Returns a setting's curves. Each is a list of probabilities, at evenly spaced points across the chart.
+function curvesAt(setting) {
   const curves = [];
   for (let curve = 0; curve < curveCount; curve++) {
-    const start = (place * curveCount + curve) * data.points;
+    const start = (setting * curveCount + curve) * data.points;
     curves.push(Array.from(probabilities.subarray(start, start + data.points), (whole) => whole / 10 ** data.decimals));
   }
   return curves;
 }
 
-// The group is "current" or "pinned". With no curves, it is emptied.
+// Draws the curves of the group "current" or "pinned", and fills in its table. With no curves, it clears the group.
 function showCurves(group, curves) {
   findAll(`#${group}-curves polyline`).forEach((line, index) => {
     const points = (curves[index] ?? []).map((p, point) => [point * WIDTH / (data.points - 1), FLOOR - (FLOOR - TOP) * p]);
@@ -66,9 +69,9 @@ function show() {
     slider.setAttribute("aria-valuetext", labelOf(slider));
     slider.previousElementSibling.textContent = labelOf(slider);
   }
-  const place = currentPlace();
-  const { refusal = "", guides = "", marker = "", verdicts = [], flags = [] } = JSON.parse(settings[place]);
-  showCurves("current", refusal ? [] : curvesAt(place));
+  const setting = currentSetting();
+  const { refusal = "", guides = "", marker = "", verdicts = [], flags = [] } = JSON.parse(settings[setting]);
+  showCurves("current", refusal ? [] : curvesAt(setting));
   find("#guides").setAttribute("d", guides);
   find("#marker").setAttribute("d", marker);
   find("#verdicts").replaceChildren(...verdicts.map(verdictElement));
@@ -85,7 +88,7 @@ function showPinned(curves) {
 }
 
 find("#controls").addEventListener("input", show);
-find("#pin").addEventListener("click", () => showPinned(curvesAt(currentPlace())));
+find("#pin").addEventListener("click", () => showPinned(curvesAt(currentSetting())));
 find("#unpin").addEventListener("click", () => {
   showPinned([]);
   (find("#pin").disabled ? sliders[0] : find("#pin")).focus();

@@ -1,7 +1,7 @@
-// The search, the menus and the sort: which items they choose, and how they are written in the address.
+// The search, the menus and the sorting: which items they select, and how they are stored in the page's address.
 const form = one("#filters");
 const searchBox = one("input", form);
-// Each menu, with the test that an item must pass once an option is chosen.
+// Each menu, with the test that an item must pass when one of the menu's options is chosen.
 const menus = new Map(
   all("select", form).map((menu, facet) => [menu, (item, option) => item.facets[facet].includes(Number(option))]),
 );
@@ -9,22 +9,22 @@ const sortHeaders = all("thead th[data-name]", table);
 const notFound = one("#not-found");
 const collator = new Intl.Collator(language, { numeric: true });
 
-// Text as a plain keyboard would type it: no capitals, accents, curly quotes or long dashes.
-function plain(text) {
+// Returns text as it is typed on a basic keyboard: without capitals, accents, curly quotes or long dashes.
+function keyboardForm(text) {
   return text
     .replace(/[‘’ʼ´]/g, "'")
     .replace(/[“”„]/g, '"')
     .replace(/[‐‑–—−]/g, "-")
     .normalize("NFKD")
-    .replace(/⁄/g, "/") // as in ⅜, once it is taken apart
+    .replace(/⁄/g, "/") // the fraction slash, which NFKD makes from ⅜
     .toLowerCase()
-    .replace(/(\p{L})[\u0300-\u036f]+/gu, "$1") // only after a letter, as ≠ is = with a mark
+    .replace(/(\p{L})[\u0300-\u036f]+/gu, "$1") // only after a letter, because NFKD splits ≠ into = and an accent
     .normalize("NFC");
 }
 
-// Formulas as a reader would type them: no LaTeX, and no spaces around signs or Chinese characters.
+// Returns text in the form that is searched: without LaTeX, and without spaces around signs or Chinese characters.
 function searchable(text) {
-  return plain(text)
+  return keyboardForm(text)
     .replace(/\\[dt]?frac\s*(\{[^{}]*\}|\w)\s*(\{[^{}]*\}|\w)/g, "$1/$2")
     .replace(/\\(times|cdot)|[×·]/g, "*")
     .replace(/\\(left|right|[,;!()[\]])|[\\${}]/g, "")
@@ -37,13 +37,13 @@ function hasWord(item, word) {
   return item.searchable.includes(word);
 }
 
-// An exact name comes first, as two may differ only in case.
+// Returns the thing that has this name. An exact match is preferred, because two names may differ only in case.
 function findNamed(things, nameOf, name) {
-  const plainName = plain(name);
-  return things.find((each) => nameOf(each) === name) ?? things.find((each) => plain(nameOf(each)) === plainName);
+  const typedName = keyboardForm(name);
+  return things.find((each) => nameOf(each) === name) ?? things.find((each) => keyboardForm(nameOf(each)) === typedName);
 }
 
-// The items that a search lists, if it holds nothing but ids. Ids with spaces in them need commas between.
+// Returns the items that a search names, if it is only a list of ids. Ids that contain spaces need commas between them.
 function itemsListedIn(search) {
   for (const separator of [/[,;，；、]/, /[\s,;，；、]/]) {
     const ids = search.split(separator).map((id) => id.trim()).filter(Boolean);
@@ -61,6 +61,7 @@ function sortedHeader() {
   return sortHeaders.find((header) => header.hasAttribute("aria-sort"));
 }
 
+// Returns the items that pass the menus and the search, in the chosen order.
 function matchingItems() {
   let found = items;
   for (const menu of chosenMenus()) {
@@ -74,7 +75,7 @@ function matchingItems() {
   return sortedHeader() ? sortedBy(sortedHeader(), found) : found;
 }
 
-// Blanks come last in either direction.
+// Returns the items sorted by a column. Blank cells come last in both directions.
 function sortedBy(header, unsorted) {
   const column = header.cellIndex;
   const sign = header.getAttribute("aria-sort") === "ascending" ? 1 : -1;
@@ -100,7 +101,8 @@ function filtersInWords() {
   return named.map(([name, value]) => fill(form.dataset.filter, { name, value })).join(" · ");
 }
 
-// A query holds names, not positions, so that a saved link survives a rebuild. Parameters that are not ours stay.
+// Writes the filters into an address's query, and keeps its other parameters. The query holds names and not positions,
+// so that a saved link still works after the report is rebuilt.
 function writeFilters(query) {
   const write = (name, value) => {
     for (const key of [...query.keys()]) if (key !== name && key.toLowerCase() === name) query.delete(key);
@@ -117,6 +119,7 @@ function valuesIn(query, name) {
   return [...query].filter(([key]) => key.toLowerCase() === name).map(([, value]) => value);
 }
 
+// Sets the search, the menus and the sorting from an address's query.
 function readFilters(query) {
   const read = (name) => valuesIn(query, name)[0] ?? "";
   searchBox.value = read("search");
@@ -125,17 +128,17 @@ function readFilters(query) {
     menu.value = option?.value ?? "";
   }
   const header = findLinked(sortHeaders, (each) => each.dataset.name, read("sort"));
-  setSort(header, plain(read("order")) === "descending" ? "descending" : "ascending");
+  setSort(header, keyboardForm(read("order")) === "descending" ? "descending" : "ascending");
 }
 
-// What the address names. The reader is told if the report has no such thing.
+// Returns the thing that the address names. If the report has no such thing, it tells the reader.
 function findLinked(things, nameOf, name) {
   const found = name ? findNamed(things, nameOf, name) : undefined;
-  if (name && !found) sayNotFound(name);
+  if (name && !found) showNotFound(name);
   return found;
 }
 
-function sayNotFound(name) {
+function showNotFound(name) {
   const message = fill(notFound.dataset.message, { name });
   if (!notFound.textContent.includes(message)) notFound.append(message, " ");
 }
@@ -152,7 +155,7 @@ for (const header of sortHeaders) {
 form.addEventListener("input", (event) => filtersChanged(event.target));
 form.addEventListener("submit", (event) => event.preventDefault());
 form.addEventListener("reset", (event) => {
-  event.preventDefault(); // the browser's own reset would blank the count too
+  event.preventDefault(); // the browser's own reset would also clear the count
   clearFilters();
   filtersChanged(form);
 });

@@ -1,4 +1,5 @@
-// Each item with its row and any card. A large report holds both as text, and builds them when they are first shown.
+// The items, each with its row of the index and its card, if it has one. A large report holds rows and cards as text,
+// and builds each when it is first shown.
 const indexBox = one("#index-box");
 const table = one("table.index");
 const rowList = table.tBodies[0] ?? table.createTBody();
@@ -11,14 +12,14 @@ function readItems() {
   const rows = isPaged ? one("#rows").textContent.match(/<tr [^]*?<\/tr>/g) : [...rowList.rows];
   const cards = [...cardList.children].values();
   one("#rows")?.remove();
-  return data.items.map(([text, facets, sortKeys, id, anchor, fingerprint], place) => ({
+  return data.items.map(([text, facets, sortKeys, id, anchor, fingerprint], index) => ({
     id,
     anchor,
     fingerprint, // only an item with a card has one
     text,
     facets,
-    sortKeys: [id, null, ...sortKeys], // one for each column; the curve has none
-    row: rows[place],
+    sortKeys: [id, null, ...sortKeys], // one for each column; the column of curves cannot be sorted
+    row: rows[index],
     card: fingerprint && cards.next().value,
   }));
 }

@@ -1,18 +1,19 @@
-// The rows and cards on show: all that match, or in a large report a range of them.
+// Showing the rows and cards that match the filters. A large report shows only a range of them at a time.
 const BATCH = isPaged ? 100 : items.length;
 const FIRST_BATCH = { start: 0, end: BATCH };
 const output = one("output", form);
 const rowListing = newListing(items, output.dataset);
-// Where each row has a card, the two are paged together.
+// If every row has a card, rows and cards share one listing, and so show the same range.
 const cardListing = itemsWithCards.length === items.length ? rowListing : newListing(itemsWithCards, data.cardCounts);
 const listings = [...new Set([rowListing, cardListing])];
-const afterShowing = []; // functions that add to the rows and cards on show
+const afterShowing = []; // functions to call whenever the visible rows and cards change
 
+// A listing has all its `members`, the `matches` among them, and the `range` of those that is shown.
 function newListing(members, counts) {
   return { members: new Set(members), counts, matches: members, range: FIRST_BATCH };
 }
 
-// The one that a pager or a notice stands beside.
+// Returns the listing that a pager or a notice belongs to.
 function listingAt(element) {
   return element.parentNode === cardList.parentNode ? cardListing : rowListing;
 }
@@ -21,11 +22,12 @@ function shownIn({ matches, range }) {
   return matches.slice(range.start, range.end);
 }
 
+// Applies the filters. Each listing shows its range from `ranges` if that is still valid, or else its first batch.
 function showMatches(ranges = []) {
   const found = matchingItems();
-  listings.forEach((listing, at) => {
+  listings.forEach((listing, index) => {
     listing.matches = found.filter((item) => listing.members.has(item));
-    listing.range = ranges[at]?.start < listing.matches.length ? ranges[at] : FIRST_BATCH;
+    listing.range = ranges[index]?.start < listing.matches.length ? ranges[index] : FIRST_BATCH;
   });
   showRanges();
 }
@@ -45,10 +47,10 @@ function showBatchOf(item, listing) {
   showRanges();
 }
 
-// Putting the same elements back would lose the focus, and the browser's layout of them.
+// Replaces the children only if they differ, because replacing them loses the focus and the browser's layout.
 function setChildren(parent, elements) {
   const before = [...parent.children];
-  if (before.length === elements.length && before.every((child, at) => child === elements[at])) return;
+  if (before.length === elements.length && before.every((child, index) => child === elements[index])) return;
   parent.replaceChildren(...elements);
 }
 
@@ -73,11 +75,12 @@ function showCounts() {
     notice.hidden = !filters;
     notice.textContent = fill(form.dataset.filtered, { filters });
     const isWhole = shownIn(listing).length === listing.matches.length;
-    if (isWhole) notice.append(" ", countInWords(listing)); // otherwise the pagers have it
+    if (isWhole) notice.append(" ", countInWords(listing)); // otherwise the pagers show the count
   }
 }
 
-// The reader goes on from the item at the range's old edge, and the focus moves to the new one next to it.
+// Shows one more batch. The item at the old end of the range stays where it is on the screen, and the focus moves to
+// the first new item beside it.
 function extendRange(pager) {
   const listing = listingAt(pager);
   const { start, end } = listing.range;
@@ -92,13 +95,13 @@ function extendRange(pager) {
   scrollToOffset(held, top);
   if (isAtCards) focusHeading(cardOf(next));
   else focusRow(rowOf(next));
-  rememberPlace();
+  saveScrollState();
 }
 
-// Goes to the match at the position that was typed, or to the nearest that there is.
+// Goes to the match whose number was typed in a pager, or to the nearest one if there is no such number.
 function jump(pager) {
   const box = one("input", pager);
-  const digits = plain(box.value).replace(/\D/g, "");
+  const digits = keyboardForm(box.value).replace(/\D/g, "");
   box.value = "";
   if (!digits) return;
   const listing = listingAt(pager);
@@ -108,25 +111,26 @@ function jump(pager) {
   scrollToTopOf(isAtCards ? cardOf(item) : indexBox);
   if (isAtCards) focusHeading(cardOf(item));
   else focusRow(rowOf(item));
-  rememberPlace();
+  saveScrollState();
 }
 
 for (const pager of all(".pager")) {
   one("button", pager).addEventListener("click", () => extendRange(pager));
-  one("input", pager).addEventListener("change", () => setTimeout(jump, 0, pager)); // or Enter would follow the row's link
+  // Delayed, or Enter would follow the row's link.
+  one("input", pager).addEventListener("change", () => setTimeout(jump, 0, pager));
 }
 
-// Paper gets every match.
-let placeBeforePrinting = null;
+// Printing shows all the matches, and restores the ranges afterwards.
+let stateBeforePrinting = null;
 addEventListener("beforeprint", () => {
-  placeBeforePrinting ??= currentPlace();
+  stateBeforePrinting ??= currentScrollState();
   for (const listing of listings) listing.range = { start: 0, end: items.length };
   showRanges();
 });
 addEventListener("afterprint", () => {
-  if (!placeBeforePrinting) return;
-  listings.forEach((listing, at) => (listing.range = placeBeforePrinting.ranges[at]));
+  if (!stateBeforePrinting) return;
+  listings.forEach((listing, index) => (listing.range = stateBeforePrinting.ranges[index]));
   showRanges();
-  scrollToPlace(placeBeforePrinting);
-  placeBeforePrinting = null;
+  restoreScrollState(stateBeforePrinting);
+  stateBeforePrinting = null;
 });

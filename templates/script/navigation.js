@@ -1,5 +1,5 @@
-// Links and the browser's history. An entry's query has the filters and the overlay, its fragment the link that was
-// followed, and its state the place that the reader had reached.
+// Links and the browser's history. In each history entry, the query holds the filters and the overlay, the fragment
+// holds the link that was followed, and the state holds the reader's scroll position.
 const SCROLL_PAUSE = 150; // milliseconds
 let lastControl = null;
 let scrollTimer;
@@ -8,12 +8,12 @@ function writeHistory(method, state, address) {
   try {
     history[method](state, "", address);
   } catch {
-    // A notebook's frame refuses, and Safari does when asked too often. The page works on without it.
+    // A notebook's frame forbids this, and Safari limits how often it is done. The page still works without it.
   }
 }
 
-function rememberPlace() {
-  if (!placeBeforePrinting) writeHistory("replaceState", currentPlace(), location.href);
+function saveScrollState() {
+  if (!stateBeforePrinting) writeHistory("replaceState", currentScrollState(), location.href);
 }
 
 function addressOf(fragment) {
@@ -28,30 +28,31 @@ function anchorOf(fragment) {
   try {
     return decodeURIComponent(fragment.slice(1));
   } catch {
-    return ""; // a stray %
+    return ""; // the fragment has an invalid % sequence
   }
 }
 
-// Changes to one control in a row, such as the letters of a search, are one step for Back.
+// Shows the new matches. Successive changes to one control, such as the letters of a search, make one history entry.
 function filtersChanged(control) {
   notFound.replaceChildren();
   showMatches();
   indexBox.scrollTop = 0;
-  writeHistory(control === lastControl ? "replaceState" : "pushState", currentPlace(), addressOf("#index"));
+  writeHistory(control === lastControl ? "replaceState" : "pushState", currentScrollState(), addressOf("#index"));
   lastControl = control;
 }
 
-// Ticking an item is not a step for Back.
+// Updates the address without adding a history entry.
 function overlayChanged() {
-  writeHistory("replaceState", currentPlace(), addressOf(location.hash));
+  writeHistory("replaceState", currentScrollState(), addressOf(location.hash));
 }
 
-// A link may be typed by hand, with the id as the report shows it.
+// Returns the item that a link names: by its anchor or, as a link may be typed by hand, by its id.
 function itemLinkedAs(name) {
   return findNamed(items, (item) => item.anchor, `item-${name}`) ?? findNamed(items, (item) => item.id, name);
 }
 
-// A link works even if its card is filtered out or not yet built. An item without a card is shown in the index.
+// Scrolls to a link's target, even a card that is filtered out or not yet built. An item without a card is shown in the
+// index.
 function goTo(fragment) {
   const anchor = anchorOf(fragment);
   const name = anchor.replace(/^item-/i, "");
@@ -64,15 +65,16 @@ function goTo(fragment) {
   }
   if (item) showBatchOf(item, listing);
   const isRowOnly = item && !item.card;
-  const target = isRowOnly ? indexBox : document.getElementById(item?.anchor ?? anchor) ?? document.getElementById(anchor.toLowerCase());
+  const linked = document.getElementById(item?.anchor ?? anchor) ?? document.getElementById(anchor.toLowerCase());
+  const target = isRowOnly ? indexBox : linked;
   if (!target) {
-    if (name) sayNotFound(name);
+    if (name) showNotFound(name);
     return;
   }
   scrollToTopOf(target);
   if (isRowOnly) focusRow(rowOf(item));
   else focusHeading(target);
-  writeHistory("replaceState", currentPlace(), addressOf(fragment));
+  writeHistory("replaceState", currentScrollState(), addressOf(fragment));
 }
 
 function followLink(event) {
@@ -83,44 +85,45 @@ function followLink(event) {
   event.preventDefault();
   notFound.replaceChildren();
   link.focus({ preventScroll: true }); // Safari does not focus a link that is clicked
-  rememberPlace();
+  saveScrollState();
   if (anchorOf(fragment) !== anchorOf(location.hash)) writeHistory("pushState", null, addressOf(fragment));
   lastControl = null;
   goTo(fragment);
 }
 
-function showEntry(place) {
+// Restores the filters, the overlay and the scroll position of a history entry.
+function showEntry(state) {
   lastControl = null;
   notFound.replaceChildren();
   const query = new URLSearchParams(location.search);
   readFilters(query);
   readOverlay(query);
-  showMatches(place?.ranges);
-  scrollToEntry(place);
+  showMatches(state?.ranges);
+  scrollToEntry(state);
 }
 
-function scrollToEntry(place) {
-  if (!place) {
+function scrollToEntry(state) {
+  if (!state) {
     goTo(location.hash);
     return;
   }
-  scrollToPlace(place);
+  restoreScrollState(state);
   const linked = document.getElementById(anchorOf(location.hash));
-  const followed = place.link && linksTo(place.link.fragment)[place.link.position];
+  const followed = state.link && linksTo(state.link.fragment)[state.link.position];
   if (followed) followed.focus({ preventScroll: true });
   else if (linked && isInView(linked)) focusHeading(linked);
 }
 
-history.scrollRestoration = "manual"; // the browser would scroll before the rows and cards are back
+history.scrollRestoration = "manual"; // the browser would scroll before the rows and cards are restored
 addEventListener("click", followLink);
 notFound.addEventListener("click", () => notFound.replaceChildren());
 addEventListener("scroll", () => {
   clearTimeout(scrollTimer);
-  scrollTimer = setTimeout(rememberPlace, SCROLL_PAUSE);
+  scrollTimer = setTimeout(saveScrollState, SCROLL_PAUSE);
 }, { capture: true });
 addEventListener("popstate", (event) => {
   showEntry(event.state);
-  // After a fragment is typed in, the browser makes its own jump, which takes the focus. It may after Back too.
+  // Scroll again, because the browser makes its own jump after a typed fragment, and sometimes after Back.
   setTimeout(() => scrollToEntry(event.state));
 });
 
@@ -129,6 +132,6 @@ addEventListener("pageshow", (event) => event.persisted && setTimeout(showEntry,
 
 addEventListener("resize", measureMenu);
 measureMenu();
-const placeOnOpening = history.state;
-showEntry(placeOnOpening);
-addEventListener("load", () => setTimeout(() => scrollToEntry(placeOnOpening))); // the charts above now have their heights
+const stateOnOpening = history.state;
+showEntry(stateOnOpening);
+addEventListener("load", () => setTimeout(() => scrollToEntry(stateOnOpening))); // the charts now have their heights

@@ -1,9 +1,9 @@
-// The tick boxes, and the overlay of the ticked items' curves.
+// The tick boxes in the index, and the overlay: a chart with the curves of the ticked items.
 const DASHES = ["none", "34 16", "10 14", "44 14 10 14", "70 14", "22 10 10 10 10 10"]; // one for each colour
-const ROOM_FOR_BOTH = 1000; // pixels
+const SIDE_BY_SIDE_WIDTH = 1000; // pixels that the window needs to show the overlay beside the index
 const overlay = one("#overlay");
 const overlayFigure = one("figure", overlay);
-const ticked = new Map(); // each item's series, which is its own until it is unticked
+const ticked = new Map(); // each ticked item's index into DASHES and the colours, kept until it is unticked
 
 function curveOf(item) {
   return one("path", rowOf(item))?.getAttribute("d");
@@ -13,8 +13,8 @@ function scaleOf(item) {
   return rowOf(item).dataset.scale;
 }
 
-// Empty if the item can be ticked.
-function reasonAgainst(item) {
+// Returns the reason why an item cannot be ticked, or "" if it can.
+function whyNotTickable(item) {
   const [first] = ticked.keys();
   if (ticked.has(item)) return "";
   if (!curveOf(item)) return overlay.dataset.noCurve;
@@ -30,7 +30,7 @@ function updateTickBox(item) {
     item.tickBox.addEventListener("change", () => toggle(item));
     rowOf(item).cells[0].prepend(item.tickBox);
   }
-  const reason = reasonAgainst(item);
+  const reason = whyNotTickable(item);
   item.tickBox.checked = ticked.has(item);
   item.tickBox.disabled = reason !== "";
   item.tickBox.title = reason;
@@ -49,7 +49,7 @@ function toggle(item) {
   overlayChanged();
   if (isOpening) {
     placeOverlay();
-    // Where the overlay is below the index, that gets shorter to make room.
+    // An overlay below the index makes the index shorter, which can hide the tick box.
     overlay.scrollIntoView({ block: "nearest" });
     item.tickBox.scrollIntoView({ block: "nearest" });
   }
@@ -62,18 +62,18 @@ function writeOverlay(query) {
 
 function readOverlay(query) {
   const linked = valuesIn(query, "overlay").map((id) => findLinked(items, (item) => item.id, id));
-  if (linked.length === ticked.size && linked.every((item) => ticked.has(item))) return; // the colours stay
+  if (linked.length === ticked.size && linked.every((item) => ticked.has(item))) return; // keep the colours
   ticked.clear();
-  for (const item of new Set(linked)) if (item && !reasonAgainst(item)) ticked.set(item, ticked.size);
+  for (const item of new Set(linked)) if (item && !whyNotTickable(item)) ticked.set(item, ticked.size);
   drawOverlay();
   placeOverlay();
 }
 
-// Beside the index only if all its columns still fit.
+// Puts the overlay beside the index if all the index's columns still fit, and otherwise below it.
 function placeOverlay() {
   if (overlay.hidden) return;
   overlay.parentNode.classList.add("beside");
-  const fits = innerWidth >= ROOM_FOR_BOTH && indexBox.scrollWidth <= indexBox.clientWidth;
+  const fits = innerWidth >= SIDE_BY_SIDE_WIDTH && indexBox.scrollWidth <= indexBox.clientWidth;
   overlay.parentNode.classList.toggle("beside", fits);
 }
 
@@ -109,16 +109,17 @@ function drawOverlay() {
   one("[role=status]", overlay).textContent = limitInWords();
 }
 
-// A box's title is of no use to a finger.
+// Returns a sentence on which items cannot be ticked. A touch screen does not show the tick boxes' tooltips.
 function limitInWords() {
   if (ticked.size === DASHES.length) return overlay.dataset.full;
   return Object.keys(data.scales).length > 1 ? overlay.dataset.otherScale : "";
 }
 
+// Returns the id and the values of each ticked item, for the tooltip.
 function overlayRows() {
   const rows = [];
   for (const item of ticked.keys()) {
-    // The curve of an item that is right or wrong is its card's, so the page holds its values only once.
+    // A right-or-wrong item's values are stored only on its card, to keep the page small.
     const figure = item.card && one("figure[data-values]", cardOf(item));
     const values = data.shares[item.anchor] ?? (figure && JSON.parse(figure.dataset.values)[0]);
     if (values) rows.push([item.id, values]);

@@ -1,9 +1,10 @@
-// A chart's values under the mouse, or at a tap.
+// The tooltip that shows a chart's values under the mouse, or where the reader taps.
 const MOUSE_GAP = 16; // pixels
 const FINGER_GAP = 32;
 const tip = one("#pointer");
 const hairline = buildShape('<path class="base"/>');
-// Each kind of chart: where its hairline ends, and its rows of values as [name, hundredths at each θ].
+// For each kind of chart: the y at which its vertical line ends, and a function that returns its curves as [name, the
+// value at each θ in hundredths].
 const chartKinds = [{ selector: "figure[data-values] svg", floor: tip.dataset.floor, rowsOf: cardRows }];
 let pointer = null;
 
@@ -36,7 +37,7 @@ function showValues() {
 function placeTip() {
   const { clientWidth, clientHeight } = document.documentElement;
   const { offsetWidth: width, offsetHeight: height } = tip;
-  // A hand hides what is below the finger.
+  // On a touch screen the tooltip goes above the finger, because the hand hides what is below.
   const left = pointer.isFinger ? pointer.x - width / 2 : pointer.x + MOUSE_GAP;
   const top = pointer.isFinger ? pointer.y - height - FINGER_GAP : pointer.y + MOUSE_GAP;
   tip.style.left = `${Math.max(0, Math.min(left, clientWidth - width))}px`;
@@ -57,7 +58,7 @@ addEventListener("pointermove", followPointer);
 addEventListener("pointerdown", followPointer);
 addEventListener("pointercancel", forgetPointer);
 document.documentElement.addEventListener("pointerleave", (event) => {
-  if (event.pointerType !== "touch") forgetPointer(); // a tap's values stay when the finger lifts
+  if (event.pointerType !== "touch") forgetPointer(); // after a tap, the tooltip stays
 });
-// The wheel brings another chart under a mouse that has not moved.
+// Scrolling can bring another chart under a mouse that has not moved.
 addEventListener("scroll", () => (pointer?.isFinger ? forgetPointer() : showValues()));

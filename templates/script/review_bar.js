@@ -1,5 +1,6 @@
-// The way into reviewing, and the bar with the progress, the name, the filter and the file.
-const OTHER_TAB_PAUSE = 50; // milliseconds; a file that is loaded there comes as many changes
+// The button that starts reviewing, and the bar with the progress, the reviewer's name, the filter, and saving and
+// loading.
+const OTHER_TAB_PAUSE = 50; // milliseconds. Loading a file in another tab causes many storage events
 const REVIEWING_KEY = `${BANK_KEY}reviewing`;
 const reviewSwitch = reviewPart("#review-switch");
 const bar = reviewPart("#review-bar");
@@ -12,12 +13,13 @@ function isReviewing() {
   return bar.isConnected;
 }
 
+// Returns whether a key press may be a shortcut: the reader is reviewing, is not typing, and holds no modifier key.
 function isShortcut(event) {
   const isTyping = event.target.closest("input:not([type=checkbox]), textarea, select, dialog");
   return isReviewing() && !isTyping && !event.ctrlKey && !event.metaKey && !event.altKey;
 }
 
-function say(message) {
+function showStatus(message) {
   one(".said", bar).textContent = message;
 }
 
@@ -28,7 +30,7 @@ function passesOwnMenu(item) {
   return (decisionOn(item) || "undecided") === ownMenu.value;
 }
 
-// Those that pass the index's filters. The bar's own filter only hides some of them.
+// Returns the items with cards that pass the index's filters, ignoring the bar's own filter.
 function itemsToDecide() {
   if (ownMenu.value === "") return cardListing.matches;
   menus.delete(ownMenu);
@@ -44,59 +46,62 @@ function showProgress() {
   const parts = [fill(left > 0 ? words.left : words.noneLeft, { left, total })];
   if (stale > 0) parts.push(fill(words.toConfirm, { count: stale }));
   const progress = one(".progress", bar);
-  if (progress.textContent !== parts.join(" · ")) progress.textContent = parts.join(" · "); // or it is read out again
+  const text = parts.join(" · ");
+  if (progress.textContent !== text) progress.textContent = text; // a screen reader repeats the text whenever it is set
   bar.style.setProperty("--done", `${100 * (1 - left / (total || 1))}%`);
   one("[name=next]", bar).disabled = left === 0;
   one("[name=undo]", bar).hidden = undoable.length === 0;
-  one("[role=alert]", bar).hidden = refused.size === 0;
+  one("[role=alert]", bar).hidden = unstored.size === 0;
 }
 
 function showReview() {
-  if (!isReviewing() || placeBeforePrinting) return;
+  if (!isReviewing() || stateBeforePrinting) return;
   shownIn(cardListing).forEach(showControls);
   shownIn(rowListing).forEach(showSign);
   if (document.activeElement !== nameBox) nameBox.value = reviewer;
   showProgress();
 }
 
-function catchUp() {
+// Reads the reviews from storage again, because another tab may have changed them.
+function reloadReviews() {
   if (!isReviewing()) return;
-  readMarks();
+  readReviews();
   showReview();
 }
 
-// In the order on show, from the item at hand and round again.
+// Goes to the first undecided item after the current one, in the order shown. After the last item it starts again.
 function goToNextUndecided() {
   const order = cardListing.matches;
-  const after = order.indexOf(itemAtHand) + 1;
+  const after = order.indexOf(currentItem) + 1;
   const next = [...order.slice(after), ...order.slice(0, after), ...itemsToDecide()].find((item) => !decisionOn(item));
   if (!next) return;
   if (ownMenu.value !== "") showMatches();
   showOptions(false);
   goTo(`#${next.anchor}`);
-  itemAtHand = next;
+  currentItem = next;
 }
 
 function save() {
   if (!reviewer) {
-    say(words.noName);
+    showStatus(words.noName);
     showOptions(true);
     nameBox.focus();
     return;
   }
-  catchUp();
-  const here = itemsWithCards.map((item) => item.mark).filter(Boolean);
-  const marks = [...here, ...[...ownMarks.values()].filter((mark) => !reviewedById.has(mark.id))];
-  const count = marks.filter(saysSomething).length;
-  say(marks.length > 0 ? fill(words.saved, { count, file: saveFile(marks) }) : words.nothingToSave);
+  reloadReviews();
+  const here = itemsWithCards.map((item) => item.review).filter(Boolean);
+  const reviews = [...here, ...[...ownReviews.values()].filter((review) => !reviewedById.has(review.id))];
+  const count = reviews.filter(hasContent).length;
+  showStatus(reviews.length > 0 ? fill(words.saved, { count, file: saveFile(reviews) }) : words.nothingToSave);
 }
 
-// Work goes to a new name only if that person says that it is theirs, or has just done it without a name.
+// Switches to the name that was typed. The stored reviews move to that name only if the reader confirms that they are
+// theirs, or made them without a name since the page was opened.
 async function changeName() {
   const name = nameBox.value.trim();
-  const marks = storedMarks().filter(saysSomething);
-  let isTheirs = !reviewer && marks.every((mark) => mark.time >= performance.timeOrigin);
-  if (name && marks.length > 0 && !isTheirs && name.toLowerCase() !== reviewer.toLowerCase()) {
+  const reviews = storedReviews().filter(hasContent);
+  let isTheirs = !reviewer && reviews.every((review) => review.time >= performance.timeOrigin);
+  if (name && reviews.length > 0 && !isTheirs && name.toLowerCase() !== reviewer.toLowerCase()) {
     const origin = reviewer ? fill(words.workOf, { name: reviewer }) : words.unnamedWork;
     isTheirs = Boolean(await ask(words.whose, [withText("p", origin)], ["apart", "mine"]));
   }
@@ -105,11 +110,11 @@ async function changeName() {
     for (const item of itemsWithCards) item.cleared = null;
   }
   setReviewer(name, isTheirs);
-  say("");
+  showStatus("");
   showReview();
 }
 
-// On a phone, the name, the filter and the file fold away.
+// Opens or closes the part of the bar with the name, the filter and the file. It can be closed only on a phone.
 function showOptions(isOpen) {
   one("[name=options]", bar).setAttribute("aria-expanded", isOpen);
 }
@@ -117,11 +122,11 @@ function showOptions(isOpen) {
 function setReviewing(isOn) {
   document.documentElement.classList.toggle("reviewing", isOn);
   reviewSwitch.textContent = isOn ? words.stop : words.start;
-  store(REVIEWING_KEY, isOn); // which also shows at once whether the browser stores anything
+  store(REVIEWING_KEY, isOn); // this also tests whether the browser can store anything
   if (isOn) {
     one("nav").after(bar);
     menus.set(ownMenu, passesOwnMenu);
-    readMarks();
+    readReviews();
     showOptions(!reviewer);
   } else {
     bar.remove();
@@ -134,10 +139,10 @@ reviewSwitch.addEventListener("click", () => {
     ownMenu.value = "";
     filtersChanged(ownMenu);
   }
-  const place = currentPlace();
+  const state = currentScrollState();
   setReviewing(!isReviewing());
   showReview();
-  scrollToPlace(place);
+  restoreScrollState(state);
 });
 nameBox.addEventListener("change", changeName);
 ownMenu.addEventListener("input", () => {
@@ -163,16 +168,16 @@ addEventListener("keydown", (event) => {
 });
 addEventListener("storage", () => {
   clearTimeout(otherTabTimer);
-  otherTabTimer = setTimeout(catchUp, OTHER_TAB_PAUSE);
+  otherTabTimer = setTimeout(reloadReviews, OTHER_TAB_PAUSE);
 });
-addEventListener("pageshow", (event) => event.persisted && catchUp());
+addEventListener("pageshow", (event) => event.persisted && reloadReviews());
 new ResizeObserver(() => document.documentElement.style.setProperty("--bar", `${bar.offsetHeight}px`)).observe(bar);
 
 afterShowing.push(showReview);
 reviewSwitch.textContent = words.start;
 one("nav div").append(reviewSwitch);
 if (stored(REVIEWING_KEY)) {
-  readMarks();
-  // All banks without a title share that key, so the marks must be this one's.
-  if (data.review.title || itemsWithCards.some((item) => item.mark)) setReviewing(true);
+  readReviews();
+  // All banks without a title share REVIEWING_KEY, so such a bank resumes only if it has reviews of its own.
+  if (data.review.title || itemsWithCards.some((item) => item.review)) setReviewing(true);
 }

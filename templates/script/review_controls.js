@@ -1,27 +1,28 @@
-// The buttons and the note under each item, and the sign in its row of the index.
+// The buttons and the note under each card, and the decision's symbol in the item's row of the index.
 const SIGNS = { accept: "\u2713", revise: "\u270e", reject: "\u2715" }; // a tick, a pencil and a cross
-let itemAtHand = null; // the last to have the focus
-const undoable = []; // each decision of this visit, as the item and its mark before
+let currentItem = null; // the item whose card last had the focus
+const undoable = []; // for each decision since the page was opened: the item, and its earlier review
 
+// Returns a copy of an element of the template html/review.html.j2.
 function reviewPart(selector) {
   return document.importNode(one(selector, one("#review-parts").content), true);
 }
 
-function wordFor(mark) {
-  return words[mark.decision || (mark.note ? "comment" : "none")];
+function wordFor(review) {
+  return words[review.decision || (review.note ? "comment" : "none")];
 }
 
 function change(item, changes) {
   item.cleared = null;
-  changeMark(item, changes);
+  changeReview(item, changes);
   showControls(item);
   showSign(item);
   showProgress();
-  say("");
+  showStatus("");
 }
 
 function decide(item, decision) {
-  undoable.push([item, item.mark]);
+  undoable.push([item, item.review]);
   change(item, { decision, fingerprint: item.fingerprint, flags: item.flags });
 }
 
@@ -38,12 +39,13 @@ function isCardInView(item) {
   return bottom > one("nav").getBoundingClientRect().bottom && top < bar.getBoundingClientRect().top;
 }
 
+// Clears an item's review or, if it has just been cleared, restores it.
 function clearOrUndo(item) {
-  if (!saysSomething(item.mark)) {
-    change(item, { ...item.cleared, time: item.mark.time + 1 });
+  if (!hasContent(item.review)) {
+    change(item, { ...item.cleared, time: item.review.time + 1 });
     return;
   }
-  const before = item.mark;
+  const before = item.review;
   change(item, { decision: "", note: "" });
   item.cleared = before;
   showControls(item);
@@ -71,29 +73,29 @@ function addControls(item) {
   }
   one("[name=clear]", controls).addEventListener("click", () => clearOrUndo(item));
   one("[name=confirm]", controls).addEventListener("click", () => {
-    decide(item, item.mark.decision);
-    note.focus(); // the button has gone
+    decide(item, item.review.decision);
+    note.focus(); // the button is now hidden
   });
   item.controls = controls;
   cardOf(item).append(controls);
-  cardOf(item).addEventListener("focusin", () => (itemAtHand = item));
+  cardOf(item).addEventListener("focusin", () => (currentItem = item));
   cardOf(item).addEventListener("keydown", (event) => onCardKey(item, event));
 }
 
 function showControls(item) {
   if (!item.controls) addControls(item);
-  const { controls, mark } = item;
+  const { controls, review } = item;
   const note = one("textarea", controls);
   const clear = one("[name=clear]", controls);
-  if (note.value !== (mark?.note ?? "")) note.value = mark?.note ?? ""; // setting it moves the caret
+  if (note.value !== (review?.note ?? "")) note.value = review?.note ?? ""; // setting it moves the cursor
   for (const button of all("[value]", controls)) button.setAttribute("aria-pressed", button.value === decisionOn(item));
   controls.dataset.decision = decisionOn(item);
-  clear.disabled = !saysSomething(mark) && !item.cleared;
-  clear.textContent = !saysSomething(mark) && item.cleared ? words.undo : words.clear;
+  clear.disabled = !hasContent(review) && !item.cleared;
+  clear.textContent = !hasContent(review) && item.cleared ? words.undo : words.clear;
   one(".stale", controls).hidden = !isStale(item);
   if (!isStale(item)) return;
-  const reason = hasChanged(item, mark.fingerprint) ? words.stale : words.newFlag;
-  one(".stale span", controls).textContent = fill(reason, { decision: wordFor(mark), flag: newFlagOn(item)?.[1] });
+  const reason = hasChanged(item, review.fingerprint) ? words.stale : words.newFlag;
+  one(".stale span", controls).textContent = fill(reason, { decision: wordFor(review), flag: newFlagOn(item)?.[1] });
 }
 
 function showSign(item) {

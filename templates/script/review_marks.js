@@ -1,23 +1,25 @@
-// The reviewer's marks, and their place in the browser's storage.
-// A mark is { id, decision, note, fingerprint, flags, time, ids, title }, with the item and its bank as they were seen.
-// Each has a key of its own, with the reviewer and the bank's version, so that no tab, person or bank wipes another's.
+// The reviews, and how they are kept in the browser's storage.
+// A review is one reviewer's decision and note on one item, with a record of the item and its bank as they were seen:
+// { id, decision, note, fingerprint, flags, time, ids, title, neighbours }.
+// Each review has its own storage key, which includes the reviewer and the bank's version. So no tab, reviewer or bank
+// overwrites another's reviews.
 const DECISIONS = ["accept", "revise", "reject"];
 const words = data.review.words;
 const reviewedById = new Map(itemsWithCards.map((item) => [item.id, item]));
 const BANK_KEY = `icc-report ${JSON.stringify([data.review.title, data.review.redacted])} `;
-const MARK_KEY = "icc-report mark ";
+const REVIEW_KEY = "icc-report mark "; // browsers already hold keys with this text, so it must not change
 const NAME_KEY = "icc-report reviewer";
 const PATTERNS = Object.fromEntries(Object.entries(data.review.patterns).map(([name, each]) => [name, new RegExp(each, "u")]));
-const reviewedByDigest = new Map(itemsWithCards.map((item) => [idDigest(item.fingerprint), item]));
+const reviewedByChecksum = new Map(itemsWithCards.map((item) => [idChecksum(item.fingerprint), item]));
 const wordings = new Set(itemsWithCards.map((item) => wordingOf(item.fingerprint)));
-let ownMarks = new Map(); // the reviewer's latest on this bank by id, also on items that this page leaves out
-let reviewer = ""; // whose marks this tab shows
-const refused = new Map(); // what the browser would not store, by key
-let hasUnsavedWork = false; // since the last file was saved
+let ownReviews = new Map(); // the latest review by item id, including items that this page leaves out
+let reviewer = ""; // the name of the reviewer whose reviews this tab shows
+const unstored = new Map(); // the values that the browser refused to store, by key
+let hasUnsavedWork = false; // whether a review has changed since the last file was saved
 
 function stored(key) {
   try {
-    return refused.get(key) ?? JSON.parse(localStorage.getItem(key));
+    return unstored.get(key) ?? JSON.parse(localStorage.getItem(key));
   } catch {
     return null;
   }
@@ -26,42 +28,45 @@ function stored(key) {
 function store(key, value) {
   try {
     localStorage.setItem(key, JSON.stringify(value));
-    refused.delete(key);
+    unstored.delete(key);
   } catch {
-    refused.set(key, value);
+    unstored.set(key, value);
   }
 }
 
 function storedKeys() {
   try {
-    return [...Object.keys(localStorage), ...refused.keys()];
+    return [...Object.keys(localStorage), ...unstored.keys()];
   } catch {
-    return [...refused.keys()];
+    return [...unstored.keys()];
   }
 }
 
 function forget(key) {
-  if (!refused.delete(key)) localStorage.removeItem(key);
+  if (!unstored.delete(key)) localStorage.removeItem(key);
 }
 
 function keyOf(id, name = reviewer, version = data.review.version) {
-  return MARK_KEY + JSON.stringify([data.review.redacted, name.toLowerCase(), version, id]);
+  return REVIEW_KEY + JSON.stringify([data.review.redacted, name.toLowerCase(), version, id]);
 }
 
-function fold(text) {
-  return text.trim().toUpperCase().toLowerCase(); // as Python's casefold, which takes ß for ss
+function normalizeName(text) {
+  return text.trim().toUpperCase().toLowerCase(); // like Python's casefold, which turns ß into ss
 }
 
-function idDigest(fingerprint) {
+// Returns the part of a fingerprint that is a checksum of the item's id.
+function idChecksum(fingerprint) {
   return fingerprint.match(PATTERNS.fingerprint)?.[1];
 }
 
-// A fingerprint's first two parts are of the item's id and content, which stay when it is estimated again.
+// Returns the parts of a fingerprint for the item's id and content. They stay the same when the item is estimated
+// again.
 function wordingOf(fingerprint) {
   return fingerprint.split("-", 3).join();
 }
 
-// The measure of Fingerprint.differs_from, with its weights and limits.
+// Returns whether an item has changed since it had this fingerprint. It follows the rule in
+// analysis/review/fingerprint.py, and gets its weights and limits from there.
 function hasChanged(item, fingerprint) {
   if (!fingerprint || !item.fingerprint || fingerprint === item.fingerprint) return false;
   const [then, now] = [fingerprint, item.fingerprint].map((each) => each.match(PATTERNS.fingerprint));
@@ -71,92 +76,95 @@ function hasChanged(item, fingerprint) {
   if ([content, key].some(([a, b]) => a && b && a !== b)) return true;
   if (!curve[0] || !curve[1]) return curve[0] !== curve[1];
   const [before, after] = curve.map((hex) => hex.match(/../g).map((byte) => parseInt(byte, 16)));
-  const square = data.review.weights.reduce((sum, weight, at) => sum + weight * (after[at] - before[at]) ** 2, 0);
+  const square = data.review.weights.reduce((sum, weight, index) => sum + weight * (after[index] - before[index]) ** 2, 0);
   const isByPosition = then[1] !== now[1] || (data.review.redacted && item.id.startsWith("["));
   return Math.sqrt(square) > data.review.leeway[isByPosition ? "byPosition" : "named"];
 }
 
-// Whether this page has the wording of a marked item or its neighbour, under the same title.
-function sharesTitleAndWording(mark) {
-  const seen = [mark.fingerprint, ...mark.neighbours];
-  return mark.title !== "" && mark.title === data.review.title && seen.some((each) => wordings.has(wordingOf(each)));
+// Returns whether this page has the review's title, and the wording of the reviewed item or of an item beside it.
+function sharesTitleAndWording(review) {
+  const seen = [review.fingerprint, ...review.neighbours];
+  return review.title !== "" && review.title === data.review.title && seen.some((each) => wordings.has(wordingOf(each)));
 }
 
-// Whether marks that were made on another version are on this bank. A title alone does not say: banks may share one.
-function areOfThisBank(marks) {
-  const here = marks.filter((mark) => mark.fingerprint && reviewedById.has(mark.id));
-  if (here.length === 0) return marks.some((mark) => mark.title === data.review.title && mark.ids === data.review.ids);
-  const unchanged = here.filter((mark) => !hasChanged(reviewedById.get(mark.id), mark.fingerprint));
+// Returns whether reviews that were stored for another version belong to this bank. The title is not enough, because
+// different banks may share a title.
+function areOfThisBank(reviews) {
+  const here = reviews.filter((review) => review.fingerprint && reviewedById.has(review.id));
+  if (here.length === 0) return reviews.some((review) => review.title === data.review.title && review.ids === data.review.ids);
+  const unchanged = here.filter((review) => !hasChanged(reviewedById.get(review.id), review.fingerprint));
   return 2 * unchanged.length >= here.length || here.some(sharesTitleAndWording);
 }
 
-// The reviewer's marks on every version of this bank, each with its key and that version.
-function storedMarks() {
+// Returns the reviewer's reviews on every version of this bank, the oldest first, each with its key and version.
+function storedReviews() {
   const byVersion = new Map();
-  for (const key of storedKeys().filter((each) => each.startsWith(MARK_KEY))) {
-    const [redacted, name, version] = JSON.parse(key.slice(MARK_KEY.length));
+  for (const key of storedKeys().filter((each) => each.startsWith(REVIEW_KEY))) {
+    const [redacted, name, version] = JSON.parse(key.slice(REVIEW_KEY.length));
     if (redacted !== data.review.redacted || name !== reviewer.toLowerCase()) continue;
     if (!byVersion.has(version)) byVersion.set(version, []);
     byVersion.get(version).push({ ...stored(key), key, version });
   }
-  const own = [...byVersion].filter(([version, marks]) => version === data.review.version || areOfThisBank(marks));
-  return own.flatMap(([, marks]) => marks).sort((a, b) => a.time - b.time);
+  const own = [...byVersion].filter(([version, reviews]) => version === data.review.version || areOfThisBank(reviews));
+  return own.flatMap(([, reviews]) => reviews).sort((a, b) => a.time - b.time);
 }
 
-function readMarks() {
-  ownMarks = new Map(storedMarks().map((mark) => [mark.id, mark]));
-  for (const item of itemsWithCards) item.mark = ownMarks.get(item.id) ?? null;
+function readReviews() {
+  ownReviews = new Map(storedReviews().map((review) => [review.id, review]));
+  for (const item of itemsWithCards) item.review = ownReviews.get(item.id) ?? null;
 }
 
-// A mark that is cleared is stored blank, or an earlier one would come back.
-function changeMark(item, changes) {
+// Changes an item's review and stores it. A cleared review is stored as a blank one, because deleting it would bring
+// back the review of an earlier version.
+function changeReview(item, changes) {
   const blank = { decision: "", note: "", fingerprint: item.fingerprint, flags: item.flags };
-  const before = stored(keyOf(item.id)) ?? ownMarks.get(item.id); // another tab may be ahead of this one
+  const before = stored(keyOf(item.id)) ?? ownReviews.get(item.id); // another tab may have a newer review
   const time = Math.max(Date.now(), (before?.time ?? 0) + 1);
-  const neighbours = [itemsWithCards[item.place - 1], itemsWithCards[item.place + 1]].filter(Boolean);
+  const neighbours = [itemsWithCards[item.cardIndex - 1], itemsWithCards[item.cardIndex + 1]].filter(Boolean);
   const bank = { ids: data.review.ids, title: data.review.title, neighbours: neighbours.map((each) => each.fingerprint) };
-  item.mark = { ...blank, ...(saysSomething(before) && before), time, ...changes, ...bank, id: item.id };
-  ownMarks.set(item.id, item.mark);
-  store(keyOf(item.id), item.mark);
+  item.review = { ...blank, ...(hasContent(before) && before), time, ...changes, ...bank, id: item.id };
+  ownReviews.set(item.id, item.review);
+  store(keyOf(item.id), item.review);
   hasUnsavedWork = true;
 }
 
-function saysSomething(mark) {
-  return Boolean(mark?.decision || mark?.note.trim());
+function hasContent(review) {
+  return Boolean(review?.decision || review?.note.trim());
 }
 
-// The code and title of a flag that reopens the reviewer's accept, if there is one.
-function newFlagOn({ mark, toReview, withoutResponses }) {
-  return mark.decision === "accept" && toReview.find(([code]) => !(mark.flags ?? withoutResponses).includes(code));
+// Returns the code and title of a flag that the reviewer did not see when accepting the item, if there is one.
+function newFlagOn({ review, toReview, withoutResponses }) {
+  return review.decision === "accept" && toReview.find(([code]) => !(review.flags ?? withoutResponses).includes(code));
 }
 
-// Whether the mark waits to be confirmed.
+// Returns whether the reviewer must confirm the review, because the item has changed or has a new flag.
 function isStale(item) {
-  return Boolean(item.card) && saysSomething(item.mark) && (hasChanged(item, item.mark.fingerprint) || Boolean(newFlagOn(item)));
+  return Boolean(item.card) && hasContent(item.review) && (hasChanged(item, item.review.fingerprint) || Boolean(newFlagOn(item)));
 }
 
-// Empty unless it counts.
+// Returns the decision on an item, or "" if there is none or it is stale.
 function decisionOn(item) {
-  return isStale(item) ? "" : (item.mark?.decision ?? "");
+  return isStale(item) ? "" : (item.review?.decision ?? "");
 }
 
-function setReviewer(name, takesTheWork) {
-  const moved = takesTheWork ? storedMarks() : [];
+// Switches to another reviewer's name. With `movesReviews`, the current reviews move to that name.
+function setReviewer(name, movesReviews) {
+  const moved = movesReviews ? storedReviews() : [];
   reviewer = name;
   store(NAME_KEY, name);
-  for (const { key, version, ...mark } of moved) {
-    const newKey = keyOf(mark.id, name, version);
-    if (!(stored(newKey)?.time > mark.time)) store(newKey, mark);
-    if (newKey !== key && (refused.has(key) || !refused.has(newKey))) forget(key);
+  for (const { key, version, ...review } of moved) {
+    const newKey = keyOf(review.id, name, version);
+    if (!(stored(newKey)?.time > review.time)) store(newKey, review);
+    if (newKey !== key && (unstored.has(key) || !unstored.has(newKey))) forget(key);
   }
-  readMarks();
+  readReviews();
 }
 
 reviewer = stored(NAME_KEY) ?? "";
 for (const [id, flags, toReview, withoutResponses, formerKey] of data.review.items) {
   Object.assign(reviewedById.get(id), { flags, toReview, withoutResponses, formerKey });
 }
-itemsWithCards.forEach((item, place) => (item.place = place));
+itemsWithCards.forEach((item, cardIndex) => (item.cardIndex = cardIndex));
 addEventListener("beforeunload", (event) => {
-  if (hasUnsavedWork && [...refused.keys()].some((key) => key.startsWith(MARK_KEY))) event.preventDefault();
+  if (hasUnsavedWork && [...unstored.keys()].some((key) => key.startsWith(REVIEW_KEY))) event.preventDefault();
 });

@@ -1,57 +1,63 @@
-// A loaded file's rows, held against the items as analysis/review/outcomes.py does it.
+// Matching the rows of a loaded file to the items, by the same rules as analysis/review/outcomes.py.
 const POSITIONS = new Map(Object.entries(data.review.positions));
 const indexedById = new Map(items.map((item) => [item.id, item]));
 
-function asTyped(id) {
+// Returns an id in a form that survives a spreadsheet, which may turn 007 into 7 or 7.0.
+function normalizeId(id) {
   const digits = id.match(PATTERNS.whole)?.[1] ?? id;
-  return /^\d+$/.test(digits) ? digits.replace(/^0+/, "") : fold(id);
+  return /^\d+$/.test(digits) ? digits.replace(/^0+/, "") : normalizeName(id);
 }
 
-// The item that a redacted copy called so. Where that may be either of two, the curve tells.
+// Returns the item that a redacted report names by its position, such as [7]. If the name could mean two items, the
+// fingerprint decides.
 function itemAtPosition(name, fingerprint) {
   const candidates = POSITIONS.get(name).map((id) => indexedById.get(id));
-  const isInDoubt = candidates.length > 1 && idDigest(fingerprint);
-  return (isInDoubt && candidates.find((item) => item.card && !hasChanged(item, fingerprint))) || candidates[0];
+  const isAmbiguous = candidates.length > 1 && idChecksum(fingerprint);
+  return (isAmbiguous && candidates.find((item) => item.card && !hasChanged(item, fingerprint))) || candidates[0];
 }
 
-// A function from a row to its item. A page that shows part of the bank takes the other ids on trust, to save them again.
+// Returns a function that finds a record's item. A page that shows only part of the bank accepts unknown ids, so that
+// their rows are kept when the file is saved again.
 function itemFinder() {
   const alike = new Map();
-  for (const item of items) alike.set(asTyped(item.id), alike.has(asTyped(item.id)) ? null : item);
+  for (const item of items) alike.set(normalizeId(item.id), alike.has(normalizeId(item.id)) ? null : item);
   const elsewhere = new Map();
-  return ({ id, mark: { fingerprint } }) => {
-    const digest = idDigest(fingerprint);
-    const owner = reviewedByDigest.get(digest);
+  return ({ id, review: { fingerprint } }) => {
+    const checksum = idChecksum(fingerprint);
+    const owner = reviewedByChecksum.get(checksum);
     const mayBeConverted = PATTERNS.numberOrDate.test(id) || (PATTERNS.dateWithMonth.test(id) && !indexedById.has(id));
     if (owner && mayBeConverted && !PATTERNS.safeNumber.test(owner.id)) return owner;
     const isPosition = POSITIONS.has(id) && (data.review.redacted || !indexedById.has(id));
-    const item = isPosition ? itemAtPosition(id, fingerprint) : (indexedById.get(id) ?? alike.get(asTyped(id)));
-    if (item?.card && digest && !owner && mayBeConverted) return null; // the row is of an item that has gone
+    const item = isPosition ? itemAtPosition(id, fingerprint) : (indexedById.get(id) ?? alike.get(normalizeId(id)));
+    if (item?.card && checksum && !owner && mayBeConverted) return null; // the row is about a removed item
     if (item || !id || data.review.isWhole) return item;
     if (!elsewhere.has(id)) elsewhere.set(id, { id });
     return elsewhere.get(id);
   };
 }
 
-// What an item's rows come to. The latest stand, and two that differ are no decision.
-function markOf(item, records) {
-  const time = records.reduce((latest, { mark }) => Math.max(latest, mark.time), -Infinity);
-  const latest = records.filter(({ mark }) => mark.time === time);
-  const decided = latest.filter(({ mark }) => mark.decision);
-  const current = decided.filter(({ mark }) => !hasChanged(item, mark.fingerprint));
-  const { mark } = current.at(-1) ?? decided.at(-1) ?? latest.at(-1);
-  const rival = current.find((record) => record.mark.decision !== mark.decision);
-  if (rival) rival.mistake = words.twoDecisions;
-  const note = [...new Set(latest.map((record) => record.mark.note))].filter(Boolean).join("\n");
-  return { ...mark, note, decision: rival ? "" : mark.decision, fingerprint: mark.fingerprint || item.fingerprint || "" };
+// Returns the review that an item's records amount to. Only the latest records count, and if they disagree the item is
+// left undecided.
+function reviewOf(item, records) {
+  const time = records.reduce((latest, { review }) => Math.max(latest, review.time), -Infinity);
+  const latest = records.filter(({ review }) => review.time === time);
+  const decided = latest.filter(({ review }) => review.decision);
+  const current = decided.filter(({ review }) => !hasChanged(item, review.fingerprint));
+  const { review } = current.at(-1) ?? decided.at(-1) ?? latest.at(-1);
+  const conflicting = current.find((record) => record.review.decision !== review.decision);
+  if (conflicting) conflicting.mistake = words.twoDecisions;
+  const note = [...new Set(latest.map((record) => record.review.note))].filter(Boolean).join("\n");
+  const fingerprint = review.fingerprint || item.fingerprint || "";
+  return { ...review, note, decision: conflicting ? "" : review.decision, fingerprint };
 }
 
-// The file's marks by item, the rows that cannot be used, and the doubts to put to the reviewer. It changes nothing.
+// Returns the file's reviews by item, a message for each row that cannot be used, and warnings for the reviewer. It
+// changes nothing.
 function readDecisions(bytes) {
   const { text, isGuessed } = decoded(bytes);
   const { name, records } = recordsOf(text);
   const itemOf = itemFinder();
-  if (!records.some((record) => itemOf(record)?.anchor)) throw new Unreadable(words.otherBank);
+  if (!records.some((record) => itemOf(record)?.anchor)) throw new UnreadableFile(words.otherBank);
   const byItem = new Map();
   for (const record of records.filter((each) => !each.mistake)) {
     const item = itemOf(record);
@@ -59,12 +65,13 @@ function readDecisions(bytes) {
     else if (byItem.has(item)) byItem.get(item).push(record);
     else byItem.set(item, [record]);
   }
-  const marks = new Map([...byItem].map(([item, own]) => [item, markOf(item, own)]));
+  const reviews = new Map([...byItem].map(([item, own]) => [item, reviewOf(item, own)]));
   const problems = records.filter((record) => record.mistake).map((record) => fill(record.mistake, record));
-  const isAnothers = name && reviewer && fold(name) !== fold(reviewer);
-  const doubts = [];
-  if (isGuessed) doubts.push(fill(words.guessedText, { sample: text.match(/\p{L}*[^\0-\x7f][^\n",;\t]{0,30}/u)[0] }));
-  if (marks.size > 0 && [...marks].every(([item, mark]) => hasChanged(item, mark.fingerprint))) doubts.push(words.allStale);
-  if (isAnothers) doubts.push(fill(words.otherReviewer, { name, own: reviewer }));
-  return { name, marks, problems, doubts, isAnothers };
+  const isOtherReviewer = name && reviewer && normalizeName(name) !== normalizeName(reviewer);
+  const warnings = [];
+  if (isGuessed) warnings.push(fill(words.guessedText, { sample: text.match(/\p{L}*[^\0-\x7f][^\n",;\t]{0,30}/u)[0] }));
+  const areAllStale = [...reviews].every(([item, review]) => hasChanged(item, review.fingerprint));
+  if (reviews.size > 0 && areAllStale) warnings.push(words.allStale);
+  if (isOtherReviewer) warnings.push(fill(words.otherReviewer, { name, own: reviewer }));
+  return { name, reviews, problems, warnings, isOtherReviewer };
 }

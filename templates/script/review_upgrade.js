@@ -1,37 +1,43 @@
-// The marks that version 0.2.0 left in the browser. It kept them, and one name, under the report's title.
+// Importing the reviews that version 0.2.0 left in the browser. It stored them, and one reviewer's name, under the
+// report's title.
 const OLD_KEY = /^(icc-report (\[.*\]) )mark \S+ ([^]*)$/;
 
-function oldMarks() {
+// Returns the old reviews that have not been imported yet, each with its key and its reviewer's name.
+function oldReviews() {
   return storedKeys().flatMap((key) => {
     const [, prefix, bank, id] = key.match(OLD_KEY) ?? [];
     const [title, redacted] = JSON.parse(bank ?? "[]");
-    const mark = redacted === data.review.redacted && stored(key);
-    if (!mark || mark.adopted === mark.time) return [];
-    return [{ key, name: (stored(`${prefix}name`) ?? "").trim(), mark: { ...mark, id, title, flags: null } }];
+    const review = redacted === data.review.redacted && stored(key);
+    if (!review || review.adopted === review.time) return [];
+    return [{ key, name: (stored(`${prefix}name`) ?? "").trim(), review: { ...review, id, title, flags: null } }];
   });
 }
 
-// They do not name their bank, so each is known by its item and the two beside it.
-function isOldMarkOfThisBank(mark) {
-  const item = reviewedById.get(mark.id);
-  if (mark.title === data.review.title && item?.fingerprint === mark.fingerprint) return true;
-  const isHere = (each) => reviewedByDigest.has(idDigest(each)) && !hasChanged(reviewedByDigest.get(idDigest(each)), each);
-  return sharesTitleAndWording(mark) || [mark.fingerprint, ...mark.neighbours].filter(isHere).length > 1;
+// Returns whether an old review belongs to this bank. It does not name its bank, so this is judged from its item and
+// the two items beside that.
+function isOldReviewOfThisBank(review) {
+  const item = reviewedById.get(review.id);
+  if (review.title === data.review.title && item?.fingerprint === review.fingerprint) return true;
+  const isHere = (fingerprint) => {
+    const found = reviewedByChecksum.get(idChecksum(fingerprint));
+    return Boolean(found) && !hasChanged(found, fingerprint);
+  };
+  return sharesTitleAndWording(review) || [review.fingerprint, ...review.neighbours].filter(isHere).length > 1;
 }
 
-// Each is taken once, and the page then shows the work of whoever made it.
-function adoptOldMarks() {
-  const old = oldMarks();
-  const known = new Set(old.filter(({ mark }) => isOldMarkOfThisBank(mark)));
-  const hasTitle = [...known].some(({ mark }) => sharesTitleAndWording(mark));
+// Imports each old review of this bank once. The page then shows the reviews of the person who made them.
+function adoptOldReviews() {
+  const old = oldReviews();
+  const known = new Set(old.filter(({ review }) => isOldReviewOfThisBank(review)));
+  const hasTitle = [...known].some(({ review }) => sharesTitleAndWording(review));
   const isLeftOut = ({ id, title }) => hasTitle && title === data.review.title && !data.review.isWhole && !reviewedById.has(id);
-  for (const { key, name, mark } of old.filter((each) => known.has(each) || isLeftOut(each.mark))) {
-    const newKey = keyOf(mark.id, name);
-    if (!(stored(newKey)?.time >= mark.time)) store(newKey, { ...mark, ids: data.review.ids });
-    if (!refused.has(newKey)) store(key, { ...stored(key), adopted: mark.time });
+  for (const { key, name, review } of old.filter((each) => known.has(each) || isLeftOut(each.review))) {
+    const newKey = keyOf(review.id, name);
+    if (!(stored(newKey)?.time >= review.time)) store(newKey, { ...review, ids: data.review.ids });
+    if (!unstored.has(newKey)) store(key, { ...stored(key), adopted: review.time });
     reviewer = name;
     store(NAME_KEY, name);
   }
 }
 
-adoptOldMarks();
+adoptOldReviews();

@@ -1,8 +1,8 @@
-// Scrolling that ends where it was meant to.
-const SCREENS_LAID_OUT = 3; // more than any browser looks ahead
+// Scrolling to an exact position, although cards that are off the screen have only estimated heights.
+const SCREENS_LAID_OUT = 3; // more than any browser lays out in advance
 
-// A card out of sight has a guessed height until it comes near the screen (content-visibility). Its true height would
-// then push away what we scrolled to, so the cards just above get theirs first.
+// Gives the cards just above an element their true heights, and returns those cards. Otherwise they would get their
+// true heights only when they came near the screen (content-visibility), which would move the element.
 function layOutCardsAbove(element) {
   const isAfterCards = cardList.compareDocumentPosition(element) === Node.DOCUMENT_POSITION_FOLLOWING;
   let card = isAfterCards ? cardList.lastElementChild : element.closest("#card-list > *");
@@ -17,7 +17,7 @@ function layOutCardsAbove(element) {
   return laidOut;
 }
 
-// Puts an element so many pixels below the top of the window.
+// Scrolls until an element is `offset` pixels below the top of the window.
 function scrollToOffset(element, offset) {
   const scroll = () => scrollBy(0, element.getBoundingClientRect().top - offset);
   const pictures = layOutCardsAbove(element).flatMap((card) => all("img", card));
@@ -26,7 +26,7 @@ function scrollToOffset(element, offset) {
   if (loading.length) Promise.allSettled(loading.map((picture) => picture.decode())).then(scroll);
 }
 
-// The menu may wrap onto several lines, and must not cover what a link leads to.
+// Stores the menu's height in a CSS variable, so that a menu of several lines does not cover a link's target.
 function measureMenu() {
   document.documentElement.style.setProperty("--menu", `${one("nav")?.offsetHeight ?? 0}px`);
 }
@@ -58,22 +58,24 @@ function linksTo(fragment) {
   return all(`a[href="${CSS.escape(fragment)}"]`);
 }
 
-// The history can hold no element, so a link is known by where it leads and its position among those that do.
+// Returns the focused link as its target and its position among the links to that target. The history cannot store the
+// element itself.
 function focusedLink() {
   const fragment = document.activeElement?.getAttribute("href");
   return fragment ? { fragment, position: linksTo(fragment).indexOf(document.activeElement) } : null;
 }
 
-// Among the cards, a place is measured from one of them, as the heights of those above may be guesses.
-function currentPlace() {
+// Returns what is needed to restore the reader's view. Among the cards, the offset is measured from a visible card,
+// because the heights of the cards above may be estimates.
+function currentScrollState() {
   const card = [...cardList.children].findLast((each) => each.getBoundingClientRect().top < innerHeight / 2);
   const offset = (card ?? document.documentElement).getBoundingClientRect().top;
   const ranges = listings.map((listing) => listing.range);
   return { ranges, anchor: card?.id, offset, indexTop: indexBox.scrollTop, link: focusedLink() };
 }
 
-function scrollToPlace(place) {
-  const card = place.anchor && document.getElementById(place.anchor);
-  scrollToOffset(card || document.documentElement, place.offset);
-  indexBox.scrollTop = place.indexTop;
+function restoreScrollState(state) {
+  const card = state.anchor && document.getElementById(state.anchor);
+  scrollToOffset(card || document.documentElement, state.offset);
+  indexBox.scrollTop = state.indexTop;
 }
