@@ -12,7 +12,7 @@ def test_a_long_stem_is_flagged():
     assert short.verdicts["reading"].label == "light"
 
 
-def test_the_report_has_the_section_and_the_look(tmp_path):
+def test_the_report_has_the_section_and_the_footer(tmp_path):
     analysis = analyze(make_bank(ITEMS, plugins=[plugin]))
     write_report(analysis, tmp_path / "report.html", templates=Path(__file__).with_name("templates"))
     html = (tmp_path / "report.html").read_text("utf-8")

@@ -1,4 +1,6 @@
-"""Bock's (1972) nominal response model: a slope and an intercept for each category, in no order.
+"""Bock's (1972) nominal response model: the categories are unordered, and each has a slope and an intercept.
+
+An item in a bank looks like this:
 
     - {model: nominal, slopes: [0, 0.8, 1.6], intercepts: [0, 0.9, 0.3]}
 
@@ -11,9 +13,12 @@ from icc_report import Array, Model, Parameter, hookimpl
 
 
 def curve(theta: Array, slopes: Array, intercepts: Array) -> Array:
-    """A list parameter has its values along axis 0, and the result has its categories there."""
+    """Return the probability of each category.
+
+    A list parameter has its values along axis 0, and the result has its categories along the same axis.
+    """
     logits = slopes * theta + intercepts
-    weights = np.exp(logits - logits.max(axis=0))  # the same ratios, without overflow
+    weights = np.exp(logits - logits.max(axis=0))  # subtracting the maximum prevents overflow
     probabilities: Array = weights / weights.sum(axis=0)
     return probabilities
 
@@ -30,4 +35,5 @@ MODEL = Model(
 
 @hookimpl
 def icc_models() -> list[Model]:
+    """Return the nominal response model."""
     return [MODEL]

@@ -1,4 +1,7 @@
-"""A house style: a rule of its own about stems, and a section on topics. The look is in the templates folder."""
+"""An example of a house style: a rule on the length of stems, and a chapter on the coverage of topics.
+
+The logo and the colours are in the templates folder.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -12,6 +15,7 @@ if TYPE_CHECKING:
 
 
 def reading_load(result: ItemAnalysis) -> Iterator[Verdict | Flag]:
+    """Yield a verdict on the number of words in an item's stem, and a flag if there are too many."""
     if words := len(result.item.stem.split()):
         label = result.cutoffs["reading"].label(words)  # the bank's cut-offs, if it sets any
         yield Verdict(label, f"Words in the stem: {words}.")
@@ -20,10 +24,12 @@ def reading_load(result: ItemAnalysis) -> Iterator[Verdict | Flag]:
 
 
 def topics(analysis: Analysis) -> Counter[str]:
+    """Return the number of items in each topic."""
     return Counter(result.item.topic or "No topic" for result in analysis.items)
 
 
 def draw_topics(analysis: Analysis, figure: "Figure") -> None:
+    """Draw a bar chart of the number of items in the twelve largest topics."""
     names, counts = zip(*topics(analysis).most_common(12), strict=True)
     axes = figure.add_subplot(xlabel="Items")
     axes.barh(names[::-1], counts[::-1], height=0.6)
@@ -32,6 +38,7 @@ def draw_topics(analysis: Analysis, figure: "Figure") -> None:
 
 @hookimpl
 def icc_interpreters() -> list[Interpreter]:
+    """Return the interpreter for the reading load."""
     return [
         Interpreter(
             "reading",
@@ -46,6 +53,7 @@ def icc_interpreters() -> list[Interpreter]:
 
 @hookimpl
 def icc_sections() -> list[Section]:
+    """Return the chapter on the coverage of topics."""
     return [
         Section(
             "coverage",

@@ -1,7 +1,7 @@
 """Samejima's (2000) logistic positive exponent model: a 2PL curve raised to the power xi.
 
-With xi above 1 an item behaves as if it took several steps, all of which must succeed. Its curve is then asymmetric and
-its difficulty lies above b. icc-report reads that difficulty off the curve, so this file declares no traits.
+With xi above 1, an item behaves as if it had several steps that must all succeed. Its curve is then asymmetric, and its
+difficulty is above b. icc-report finds that difficulty from the curve, so this file declares no traits.
 """
 
 from pathlib import Path
@@ -12,12 +12,16 @@ from icc_report import Array, Model, Parameter, hookimpl
 
 
 def curve(theta: Array, a: Array, b: Array, xi: Array) -> Array:
+    """Return the probability of a right answer."""
     log_logistic: Array = -np.logaddexp(0, -a * (theta - b))
     return np.exp(xi * log_logistic)
 
 
 def derivative(theta: Array, a: Array, b: Array, xi: Array) -> Array:
-    """Optional: without it the curve is differentiated numerically."""
+    """Return the slope of the curve in θ.
+
+    This function is optional. Without it, the curve is differentiated numerically.
+    """
     return xi * a * curve(theta, a, b, xi) * curve(theta, -a, b, np.ones_like(xi))
 
 
@@ -38,4 +42,5 @@ MODEL = Model(
 
 @hookimpl
 def icc_models() -> list[Model]:
+    """Return the logistic positive exponent model."""
     return [MODEL]
