@@ -31,12 +31,11 @@ def match_items(old: Sequence[Item], new: Sequence[Item]) -> dict[str, Match]:
     old_indices = {item.id: index for index, item in enumerate(old)}
     same_id = {index: old_indices[item.id] for index, item in enumerate(new) if item.id in old_indices}
     pairing = Pairing(old, new, same_id)
-    return {
-        new[new_index].id: Match(
-            old[old_index], new[new_index], pairing.old[old_index].differences(pairing.new[new_index])
-        )
-        for new_index, old_index in sorted(pairing.pairs.items())
-    }
+    matches = {}
+    for new_index, old_index in sorted(pairing.pairs.items()):
+        edited = pairing.old[old_index].differences(pairing.new[new_index])
+        matches[new[new_index].id] = Match(old[old_index], new[new_index], edited)
+    return matches
 
 
 def is_positional_id(name: str) -> bool:
