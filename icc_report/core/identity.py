@@ -121,10 +121,9 @@ class Pairing:
         """Return whether both items are unpaired, and neither chosen ids nor options show that they differ."""
         if new_index in self.pairs or old_index not in self._unpaired_old:
             return False
-        have_different_chosen_ids = new_index in self._with_chosen_id and not is_positional_id(
-            self.old[old_index].item.id
-        )
-        return not have_different_chosen_ids and not self.old[old_index].has_other_options(self.new[new_index])
+        old, new = self.old[old_index], self.new[new_index]
+        have_different_chosen_ids = new_index in self._with_chosen_id and not is_positional_id(old.item.id)
+        return not have_different_chosen_ids and not old.has_other_options(new)
 
     def _pair_by(self, content: Callable[[Wording], Hashable]) -> None:
         """Pair the items for which `content` gives the same value, if no other item in either list has that value."""
@@ -144,9 +143,7 @@ class Pairing:
         for new_index, each in unpaired.items():
             lists = (with_phrase.get((each.numbers_and_signs, phrase), ()) for phrase in each.phrases())
             shared = Counter(index for indices in lists if len(indices) <= MOST_WITH_A_PHRASE for index in indices)
-            likely = [
-                old_index for old_index, _ in shared.most_common(MOST_COMPARED) if self._may_pair(new_index, old_index)
-            ]
+            likely = [index for index, _ in shared.most_common(MOST_COMPARED) if self._may_pair(new_index, index)]
             edits += [(new_index, old_index) for old_index in likely if each.is_small_edit_of(self.old[old_index])]
         of_new = Counter(new_index for new_index, _ in edits)
         of_old = Counter(old_index for _, old_index in edits)

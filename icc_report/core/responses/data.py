@@ -111,7 +111,7 @@ class Roster:
 
     @cached_property
     def ids(self) -> tuple[str, ...]:
-        """Each person's id as the file has it, so ids may be blank or repeated. Without ids, people count from 1."""
+        """Each person's id as the file has it, so ids may be blank or repeated. Without ids, they are 1, 2, 3…"""
         if not self.id_places:
             return tuple(map(str, range(1, len(self.places) + 1)))
         parts = [self.texts(column).tolist() for column in self.id_places]
