@@ -23,11 +23,9 @@ def flag(result: icc.ItemAnalysis) -> icc.Flag | None:
 def chapter(analysis: icc.Analysis) -> list[icc.Block]:
     """Return a table and a histogram of the items' indices, or no blocks if there are no responses."""
     values = {result.item.id: result.evidence.upper_lower for result in analysis.items if result.evidence}
-    if not values:
-        return []
     table = icc.Table(["Item", TITLE], sorted(values.items(), key=lambda row: row[1]))
     chart = icc.Chart(TITLE, lambda axes: axes.hist(list(values.values())), "How many items have each value.")
-    return [table, chart]
+    return [table, chart] if values else []
 
 
 @icc.hookimpl

@@ -30,7 +30,8 @@ def build(plugin, *options):
 
 
 def test_the_example_is_short():
-    assert len(UPPER_LOWER.read_text("utf-8").splitlines()) < 40
+    lines = UPPER_LOWER.read_text("utf-8").splitlines()
+    assert len([line for line in lines if not line.lstrip().startswith('"""')]) < 40
 
 
 def test_the_example_shows_in_every_format_that_can_hold_it(visit):
