@@ -1,7 +1,8 @@
-"""The manual's examples run, the example plugins install, and the references leave nothing out."""
+"""The manual's examples run, the example plugins install, and the references are current and leave nothing out."""
 
 import dataclasses
 import re
+import runpy
 import shutil
 from pathlib import Path
 
@@ -11,7 +12,24 @@ from helpers import ROOT, SAMPLE, blocks, page, pdf_text, read_json, run, save, 
 from icc_report import api, toolkit
 from icc_report.core.plugins import hooks
 from icc_report.core.plugins.declarations import HOOKS
-from icc_report.core.plugins.registry import RESERVED
+
+PAGES = sorted(path.name for path in (ROOT / "docs").glob("*.md"))
+
+
+@pytest.fixture(scope="module")
+def reference():
+    """The names of scripts/reference.py."""
+    return runpy.run_path(str(ROOT / "scripts/reference.py"))
+
+
+def test_no_generated_part_is_stale(reference):
+    stale = [name for name in PAGES if reference["regenerated"](page(name)) != page(name)]
+    assert stale == [], "Run `make reference`."
+
+
+def test_every_generated_part_is_on_one_page(reference):
+    found = [match[2] for name in PAGES for match in reference["GENERATED"].finditer(page(name))]
+    assert sorted(found) == sorted([*reference["PARTS"], *reference["NAME_GROUPS"]])
 
 
 @pytest.mark.slow
@@ -36,7 +54,7 @@ def code_in(text):
     return re.findall(r"`([^`]+)`", text)
 
 
-@pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "docs").glob("*.md")))
+@pytest.mark.parametrize("name", PAGES)
 def test_no_code_in_a_table_has_a_bar(name):
     """Escaped, the site shows its backslash; bare, GitHub ends the cell there. So name the choices in words."""
     rows = [line for line in page(name).splitlines() if line.startswith("|")]
@@ -44,13 +62,12 @@ def test_no_code_in_a_table_has_a_bar(name):
 
 
 def test_every_page_is_in_the_navigation_and_the_readme():
-    pages = {path.name for path in (ROOT / "docs").glob("*.md")}
-    assert set(re.findall(r"[\w.-]+\.md", page("../mkdocs.yml"))) == pages
-    assert set(re.findall(r"\(docs/([\w.-]+\.md)", page("../README.md"))) == pages - {"index.md"}
+    assert set(re.findall(r"[\w.-]+\.md", page("../mkdocs.yml"))) == set(PAGES)
+    assert set(re.findall(r"\(docs/([\w.-]+\.md)", page("../README.md"))) == set(PAGES) - {"index.md"}
 
 
-def test_importing_opens_with_the_words_that_people_search_for():
-    opening = page("importing.md").partition("\n## ")[0]
+def test_the_page_on_parameters_opens_with_the_words_that_people_search_for():
+    opening = page("parameters.md").partition("\n## ")[0]
     assert "Excel" in opening and "spreadsheet" in opening
 
 
@@ -60,52 +77,35 @@ def first_column(text, heading):
     return [name for table in tables for row in table.splitlines()[2:] for name in code_in(row.split("|")[1])]
 
 
-def fields_by_type(text, types):
-    """A type's fields are in its own table; else in its row of a table; else in the prose that follows its name.
-
-    A paragraph that names no type is about the first that its section's prose named.
-    """
-    prose = {kind: [] for kind in types}
-    for section in re.sub(r"(?ms)^```.*?^```", "", text).split("\n## ")[1:]:
-        subject = None
-        for paragraph in (block for block in section.split("\n\n") if not block.startswith("|")):
-            owner = subject
-            for name in code_in(paragraph):
-                if name in types:
-                    owner, subject = name, subject or name
-                elif owner:
-                    prose[owner].append(name)
-    rows = {kind: code_in("".join(re.findall(rf"(?m)^\| `{kind}` \|(.*)", text))) for kind in types}
-    return {kind: first_column(text, f"`{kind}`") or rows[kind] or prose[kind] for kind in types}
-
-
-def test_every_hook_and_field_is_documented():
-    reference = page("hooks.md")
-    assert {name for name in vars(hooks) if name.startswith("icc_")} == set(HOOKS)
-    assert [hook for hook in HOOKS if f"\n## {hook}\n" not in reference] == []
-    public = [getattr(api, name) for name in api.__all__]
-    others = [value for value in public if value.__module__.rpartition(".")[2] in ("blocks", "exports", "sample")]
-    values = [value for value in [*vars(hooks).values(), *others] if dataclasses.is_dataclass(value)]
-    documented = fields_by_type(reference, [value.__name__ for value in values])
-    fields = [(value.__name__, field.name) for value in values for field in dataclasses.fields(value)]
-    missing = [(kind, name) for kind, name in fields if name not in documented[kind] and not name.startswith("_")]
-    assert len(fields) > 50 and missing == []
-
-
 def leading_names(spans):
     return {re.match(r"@?(\w*)", span)[1] for span in spans}
 
 
+def explained_fields(text, kind):
+    """The names down the first column of a type's own table, or else those in its row of the tables of types."""
+    rows = [row for block in text.split("\n\n") if block.startswith("| Type |") for row in block.splitlines()]
+    in_its_row = [name for row in rows if f"`{kind}`" in row.split("|")[1] for name in code_in(row.split("|")[2])]
+    return leading_names([*first_column(text, "Every type"), *(first_column(text, f"`{kind}`") or in_its_row)])
+
+
+def test_every_hook_and_field_is_explained():
+    """A generated signature only lists a field, so this looks at the written tables."""
+    text = page("hooks.md")
+    assert {name for name in vars(hooks) if name.startswith("icc_")} == set(HOOKS)
+    assert [hook for hook in HOOKS if f"\n## {hook}\n" not in text] == []
+    public = [getattr(api, name) for name in api.__all__]
+    others = [value for value in public if value.__module__.rpartition(".")[2] in ("blocks", "exports", "sample")]
+    values = [value for value in [*vars(hooks).values(), *others] if dataclasses.is_dataclass(value)]
+    fields = [(value.__name__, field.name) for value in values for field in dataclasses.fields(value)]
+    missing = [(kind, name) for kind, name in fields if name not in explained_fields(text, kind) and name[0] != "_"]
+    assert len(fields) > 50 and missing == []
+
+
 def test_every_public_name_is_documented():
+    """Functions and classes are in generated tables, but constants have no docstring to generate a row from."""
     prose = re.sub(r"(?ms)^```.*?^```", "", page("python.md") + page("hooks.md"))
     assert sorted(set(api.__all__) - leading_names(code_in(prose))) == []
     assert leading_names(first_column(page("toolkit.md"), "Name")) == set(toolkit.__all__)
-
-
-def test_the_reserved_names_are_documented():
-    table = page("hooks.md").partition("| Kind | Reserved |")[2].partition("\n\n")[0]
-    reserved = {name.partition(" per ")[0] for names in RESERVED.values() for name in names}
-    assert reserved - set(code_in(table)) == {"normal ogive", "normal_ogive"}
 
 
 def test_every_statistic_is_defined():
@@ -140,13 +140,6 @@ def test_the_response_importer_and_statistic_examples(examples):
     assert (report["data"]["kind"], report["data"]["people"]) == ("Handset export", 8)
     assert {"what": "Unfinished attempts, set aside", "count": 1, "names": []} in report["data"]["notes"]
     assert [item["evidence"]["zeros"] for item in report["items"]] == [3 / 8, 4 / 8, 5 / 8]
-
-
-def test_every_template_file_is_documented():
-    folder = ROOT / "templates"
-    patterns = ("base.*", "*.js", "html/*", "markdown/*", "word/*", "style/*")
-    files = [path.relative_to(folder).as_posix() for pattern in patterns for path in folder.glob(pattern)]
-    assert sorted(first_column(page("templates.md"), "File")) == sorted(files)
 
 
 def test_every_block_and_variable_is_documented():
