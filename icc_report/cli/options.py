@@ -294,8 +294,8 @@ def inputs(command: Command) -> Command:
         multiple=True,
         metavar="NAME",
         help="Name the model to estimate from answers, such as rasch or 2pl. By default it is chosen from the "
-        "answers. If you give several, each item "
-        "takes the first that suits it. For a table of parameters, name the model of rows that name none.",
+        "answers. If you give several, each item takes the first that suits it. For a table of parameters, name the "
+        "model for rows that do not name one.",
     )
     for_responses = [
         click.option(
