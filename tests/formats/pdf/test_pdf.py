@@ -235,7 +235,13 @@ def test_a_pdf_in_many_parts_is_navigable(monkeypatch):
         chapters = tags_in(pdf.Root.StructTreeRoot.K)
         assert all({"/H1", "/H2"} & {str(tag.S) for tag in tags_in(chapter)[:2]} for chapter in chapters)
         assert [count for chapter in chapters if (count := len(tags_of(chapter, "/Art")))] == [30]
-    assert re.findall(r"H3 (Q\d+)", read_aloud("report.pdf")) == ids
+    heard = read_aloud("report.pdf")
+    assert re.findall(r"H3 (Q\d+)", heard) == ids
+    assert heard.count("Item by item") == 2  # in the contents and as a heading, but not as a running head
+    with_cards = [page for page in pages_of("report.pdf") if "Accept" in page]
+    only_cards = with_cards[1:-1]  # the first and the last page are shared with other chapters
+    heads = {" ".join(page.strip().splitlines()[0].split()) for page in only_cards}
+    assert heads == {"Item analysis Item by item"}
 
 
 @pytest.mark.slow
