@@ -7,47 +7,38 @@ extra_css: [manual.css]
 nav:
   - Overview: index.md
   - install.md
-  - gallery.md
-  - Start from parameters:
+  - Jobs:
       - parameters.md
-      - importing.md
-  - Start from answers:
       - exports.md
-      - responses.md
       - regrade.md
       - surveys.md
-      - fairness.md
-      - wrong-labels.md
-  - Read and share the report:
+      - cycle.md
+      - ci.md
+      - plugin-tutorial.md
+  - Guides:
       - reading.md
       - reading.zh-CN.md
+      - gallery.md
       - outputs.md
-      - pdf.md
-      - word.md
-      - figures.md
-  - Work with a committee:
       - review.md
-  - From year to year:
-      - cycle.md
-      - scores.md
-      - linking.md
-  - Automate:
-      - ci.md
-      - python.md
-  - Extend:
-      - plugin-tutorial.md
-      - hooks.md
-      - toolkit.md
-      - templates.md
+      - fairness.md
+      - wrong-labels.md
   - Reference:
       - commands.md
       - bank-format.md
       - import-rules.md
       - response-rules.md
+      - scores.md
+      - linking.md
       - data.md
+      - python.md
+      - hooks.md
+      - toolkit.md
+      - templates.md
       - method.md
       - calibration.md
       - evidence.md
       - validation.md
       - speed.md
+  - For contributors:
       - architecture.md

@@ -11,12 +11,12 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, SAMPLE, blocks, run, save, shell, workbook
+from helpers import ROOT, SAMPLE, blocks, run, save, shell
 
 PAGES = ["../README.md", "../README.zh-CN.md", *sorted(path.name for path in (ROOT / "docs").glob("*.md"))]
 # These set up the machine, or need the network or R.
 NOT_RUN = re.compile(
-    r"^(python3 -m venv|\. \.venv|pip install|sudo |brew |pacman |uv |make validate|\.venv/bin/python validation).*\n",
+    r"^(python3 -m venv|\. \.venv|pip install|sudo |brew |pacman |uv |make (demo|test|validate)|\.venv/bin/python validation).*\n",
     re.MULTILINE,
 )
 
@@ -37,9 +37,10 @@ def prepare(name, language):
     if language == "python":
         shutil.copy(SAMPLE, "bank.yaml")
         save("items.csv", "id,a,Location 2026,d1,d2\nQ1,1.1,0.3,0.5,-0.5\n")
-    elif name == "importing.md":
-        workbook("parameters.xlsx", Sheet1=[["id", "a", "b"], ["Q1", 1.2, 0.5]])
-        save("items.csv", "id,a,b,gamma\nQ1,1.2,0.5,0.2\nQ2,0.8,-1,0.25\n")
+    elif name == "parameters.md":
+        (table,) = (text for _, title, text in blocks(name) if title == "parameters.csv")
+        save("parameters.csv", table)
+        save("gamma.csv", table.replace(",c,", ",gamma,"))
     elif name == "ci.md":
         save("banks/maths.yaml", "#\n" * 30 + "- {id: NUM-04, a: -0.75, b: 0}")
         save("bank.yaml", "- {id: Q1, b: 0}")
@@ -66,7 +67,7 @@ def test_a_transcript(name, text):
     prepare(name, "console")
     command, *expected = text.removeprefix("$ ").splitlines()
     *printed, status = shell(f"{command} 2>&1 && echo 0 || echo $?").splitlines()
-    assert status == {"ci.md": "1", "importing.md": "2"}[name]
+    assert status == {"ci.md": "1", "parameters.md": "2"}[name]
     for line in expected:
         assert re.search(".*".join(map(re.escape, line.split("…"))), "\n".join(printed))
     for offered in re.findall(r"^  (icc-report .*)", text, re.MULTILINE):
@@ -94,6 +95,24 @@ def test_python(name, text, capsys):
         "responses.md": r"^-0\.2",
     }
     assert re.search(printed.get(name, ""), capsys.readouterr().out)
+
+
+def ids_to_review(*arguments):
+    return list(dict.fromkeys(re.findall(r"item (\w+): .*\[review\]", run("check", *arguments).stdout)))
+
+
+def test_the_table_of_parameters_shows_what_its_page_says():
+    prepare("parameters.md", "sh")
+    assert ids_to_review("parameters.csv", "--D", "1") == ["Q3"]
+
+
+def test_the_regrade_is_the_printed_table_and_corrects_the_wrong_key():
+    prepare("regrade.md", "sh")
+    (table,) = (text for language, _, text in blocks("regrade.md") if language == "csv")
+    assert table == Path("examples/regrade.csv").read_text("utf-8")
+    quiz = ["examples/answers.csv", "--key", "examples/quiz.yaml", "--blank", "wrong"]
+    assert ids_to_review(*quiz) == ["Q9"]
+    assert ids_to_review(*quiz, "--key", "examples/regrade.csv") == []
 
 
 def test_the_survey_is_what_its_script_prints_and_shows_what_its_page_says():
