@@ -16,7 +16,8 @@ from helpers import ROOT, SAMPLE, blocks, run, save, shell
 PAGES = ["../README.md", "../README.zh-CN.md", *sorted(path.name for path in (ROOT / "docs").glob("*.md"))]
 # These set up the machine, or need the network or R.
 NOT_RUN = re.compile(
-    r"^(python3 -m venv|\. \.venv|pip install|sudo |brew |pacman |uv |make (demo|test|validate)|\.venv/bin/python validation).*\n",
+    r"^(python3 -m venv|\. \.venv|pip install|sudo |brew |pacman |uv "
+    r"|make (demo|test|validate)|\.venv/bin/python validation).*\n",
     re.MULTILINE,
 )
 
