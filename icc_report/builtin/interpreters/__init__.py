@@ -1,4 +1,7 @@
-"""The built-in interpreters. They read traits, curves and evidence only, so their words hold for any model."""
+"""The built-in interpreters turn an item's numbers into verdicts and flags.
+
+They read only traits, curves and evidence, so their sentences are true for any model.
+"""
 
 from icc_report import Interpreter, hookimpl
 from icc_report.builtin.interpreters import dependence, dif, difficulty, discrimination, guessing, responses
@@ -6,4 +9,5 @@ from icc_report.builtin.interpreters import dependence, dif, difficulty, discrim
 
 @hookimpl
 def icc_interpreters() -> list[Interpreter]:
+    """Return the built-in interpreters, in the order of their verdicts on a card."""
     return [each.INTERPRETER for each in (discrimination, difficulty, guessing, responses, dif, dependence)]

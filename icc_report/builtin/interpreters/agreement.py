@@ -1,4 +1,4 @@
-"""Whether an item's responses agree with the other items', and with its own curve."""
+"""Flag an item whose responses are inconsistent with the other items or with its own curve."""
 
 import math
 from collections.abc import Iterator
@@ -8,25 +8,29 @@ from icc_report.builtin.interpreters.dif import percentage_points
 from icc_report.internal import ItemEvidence
 from icc_report.toolkit import CURVE, OpposedSets, _, decimal, rounded, sentences, some_of
 
-SIGNIFICANT = 0.01  # for the scale as a whole
+SIGNIFICANCE_LEVEL = 0.01  # the significance level for all of a scale's items together
 BEYOND_CHANCE = 2.8  # standard errors of a correlation
 ADEQUATE_SLOPE = 0.35
-ABOUT_AS_LITTLE = 0.05  # above the limit for a weak correlation
+WEAK_MARGIN = 0.05  # a correlation this far above the limit still counts as weak
 
 
-def agreement_flags(result: ItemAnalysis, evidence: ItemEvidence) -> Iterator[Flag]:
+def consistency_flags(result: ItemAnalysis, evidence: ItemEvidence) -> Iterator[Flag]:
+    """Yield the flags for opposed sets of items, a weak item-rest correlation and misfit."""
     limits = result.cutoffs["evidence"].limits
     if evidence.opposed:
-        yield _opposed(result, evidence.opposed)
+        yield _opposed_flag(result, evidence.opposed)
     if evidence.item_rest is not None and rounded(evidence.item_rest) < limits["weak"]:
-        yield _weak(result, evidence, evidence.item_rest, limits["weak"])
-    is_significant = evidence.misfit_p is not None and evidence.misfit_p < SIGNIFICANT
+        yield _weak_correlation_flag(result, evidence, evidence.item_rest, limits["weak"])
+    is_significant = evidence.misfit_p is not None and evidence.misfit_p < SIGNIFICANCE_LEVEL
     if is_significant and evidence.rmsd is not None and rounded(evidence.rmsd, 3) >= limits["misfit"]:
-        yield _misfit(evidence.rmsd)
+        yield _misfit_flag(evidence.rmsd)
 
 
-def _opposed(result: ItemAnalysis, sets: OpposedSets) -> Flag:
-    """The smaller set is put up for review, as turning it round is the smaller change."""
+def _opposed_flag(result: ItemAnalysis, sets: OpposedSets) -> Flag:
+    """Return the flag for an item in one of two sets of items that correlate negatively.
+
+    Only the smaller set is put up for review, because reversing that set is the smaller change.
+    """
     fewer, more = sets
     if result.scale.kind != "survey" and result.curves.maximum == 1:
         advice = _(
@@ -53,28 +57,32 @@ def _opposed(result: ItemAnalysis, sets: OpposedSets) -> Flag:
     )
 
 
-def _weak(result: ItemAnalysis, evidence: ItemEvidence, value: float, limit: float) -> Flag:
-    """For review only if a sound item should do better, by more than chance."""
+def _weak_correlation_flag(result: ItemAnalysis, evidence: ItemEvidence, value: float, limit: float) -> Flag:
+    """Return the flag for a low item-rest correlation.
+
+    It is for review only if the correlation is significantly below what a sound item would have. Otherwise it is a
+    note.
+    """
     slope, expected = result.traits.discrimination, evidence.expected_item_rest or 0
-    at_best = value + BEYOND_CHANCE / math.sqrt(evidence.n)
+    upper_bound = value + BEYOND_CHANCE / math.sqrt(evidence.n)
     is_adequate = slope is None or slope.standardized >= ADEQUATE_SLOPE
-    due = expected if is_adequate else max(expected, limit + ABOUT_AS_LITTLE)
+    expected_if_sound = expected if is_adequate else max(expected, limit + WEAK_MARGIN)
     if rounded(value) < 0:
         found = _("Those who score high on it score lower on the other items (correlation {r}).", r=decimal(value))
     else:
         found = _("Those who score high on it score hardly higher on the others (correlation {r}).", r=decimal(value))
     advice = _("Check that it measures what the other items do, and that its difficulty suits these examinees.")
-    excuse = ""
-    if due < min(limit, at_best) + ABOUT_AS_LITTLE:
-        excuse = _("Its curve predicts about as little here, {value}.", value=decimal(expected))
-    elif at_best > due:
-        excuse, advice = _("That may be chance."), _("Look again when more have answered.")
-    elif at_best < 0:
+    explanation = ""
+    if expected_if_sound < min(limit, upper_bound) + WEAK_MARGIN:
+        explanation = _("Its curve predicts about as little here, {value}.", value=decimal(expected))
+    elif upper_bound > expected_if_sound:
+        explanation, advice = _("That may be chance."), _("Look again when more have answered.")
+    elif upper_bound < 0:
         advice = _("Check the key, and whether the item needs reverse scoring.")
     return Flag(
         "weak-item-rest",
-        "note" if excuse else "review",
-        sentences([found, excuse]),
+        "note" if explanation else "review",
+        sentences([found, explanation]),
         advice,
         title=_("Weak link to the other items"),
         severity=65 - value,
@@ -82,7 +90,8 @@ def _weak(result: ItemAnalysis, evidence: ItemEvidence, value: float, limit: flo
     )
 
 
-def _misfit(rmsd: float) -> Flag:
+def _misfit_flag(rmsd: float) -> Flag:
+    """Return the flag for responses that lie too far from the item's curve."""
     return Flag(
         "misfit",
         "review",

@@ -1,4 +1,4 @@
-"""Items that go together more than ability explains."""
+"""Flag local dependence: items that correlate more than ability explains."""
 
 import math
 from collections.abc import Iterator
@@ -9,10 +9,13 @@ from icc_report.toolkit import N_, Z_95, Twins, _, decimal, rounded, some_of
 
 
 def interpret(result: ItemAnalysis) -> Iterator[Flag]:
-    """Both items of a pair get the same sentence, so that the list shows them as one finding."""
+    """Yield the flags for an item that nearly duplicates another, or that depends on others.
+
+    Both items of a pair get the same sentence, so that the list of findings shows them as one finding.
+    """
     assert result.observed is not None
     if twins := result.observed.twins:
-        yield _twins(twins)
+        yield _duplicate_flag(twins)
     if not (pairs := result.observed.dependent_on):
         return
     strongest, limits = pairs[0].adjusted, result.cutoffs["dependence"].limits
@@ -42,7 +45,8 @@ def interpret(result: ItemAnalysis) -> Iterator[Flag]:
     )
 
 
-def _twins(twins: Twins) -> Flag:
+def _duplicate_flag(twins: Twins) -> Flag:
+    """Return the flag for two items that nearly duplicate each other."""
     text = _(
         "{first} and {second} nearly repeat each other: they correlate {value}, where the other items would predict "
         "{expected}. The scale follows these two, which distorts all its curves.",

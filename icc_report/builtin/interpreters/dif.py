@@ -1,4 +1,4 @@
-"""Items on which people of equal ability do differently by their group."""
+"""Flag differential item functioning (DIF): people of equal ability do differently, depending on their group."""
 
 from collections.abc import Iterator
 
@@ -6,11 +6,12 @@ from icc_report import Flag, Interpreter, ItemAnalysis, Lines
 from icc_report.builtin.statistics.fairness.comparisons import CUTOFFS
 from icc_report.toolkit import N_, Z_95, Dif, _, decimal, ngettext, p_value, sentences
 
-DELTAS_PER_EFFECT = 6  # the classes' limits are about so many times as large in delta as in effect size
-LARGEST_SIZE = 4  # so that firmness orders the flags only within their class
+DELTAS_PER_EFFECT = 6  # the limits of the classes are about 6 times as large in delta as in effect size
+LARGEST_SIZE = 4  # a cap, so that the strength of the evidence orders flags only within their class
 
 
 def interpret(result: ItemAnalysis) -> Iterator[Flag]:
+    """Yield a flag for each comparison of groups in which the item shows DIF."""
     assert result.observed is not None
     for dif in result.observed.dif:
         if dif.is_flagged:
@@ -18,9 +19,10 @@ def interpret(result: ItemAnalysis) -> Iterator[Flag]:
 
 
 def _flag(result: ItemAnalysis, dif: Dif) -> Flag:
-    said = [_difference(result, dif) if dif.differs else "", _crossing(dif) if dif.crosses else ""]
+    """Return the flag for one comparison. Only a large difference is for review."""
+    parts = [_difference_sentence(result, dif) if dif.differs else "", _crossing_sentence(dif) if dif.crosses else ""]
     if dif.tentative:
-        said.append(_("With only {n} people in one group, this is tentative.", n=min(dif.n_reference, dif.n_focal)))
+        parts.append(_("With only {n} people in one group, this is tentative.", n=min(dif.n_reference, dif.n_focal)))
     if dif.is_large:
         title, severity = _("Large difference between groups"), 80
     elif dif.differs:
@@ -30,27 +32,31 @@ def _flag(result: ItemAnalysis, dif: Dif) -> Flag:
     return Flag(
         "dif",
         "review" if dif.is_large else "note",
-        sentences(said),
+        sentences(parts),
         _(
             "A difference by “{column}” is not proof of bias. Read the item for anything that one group would "
             "know better.",
             column=dif.column,
         ),
         title=title,
-        severity=severity + firmness(dif),
+        severity=severity + evidence_strength(dif),
         family="dif",
         lines=_lines(dif),
     )
 
 
-def firmness(dif: Dif) -> float:
-    """Return a number that orders findings: the tentative last, and then by the smallest size in their interval."""
+def evidence_strength(dif: Dif) -> float:
+    """Return a number that ranks DIF findings by the strength of their evidence.
+
+    Tentative findings rank below all others. Within each kind, the rank is the smallest effect in the 95% interval.
+    """
     effect, se = effect_of(dif)
     at_least = (abs(effect) - Z_95 * se) * (DELTAS_PER_EFFECT if dif.delta is None else 1)
     return min(max(at_least, 0), LARGEST_SIZE) + (0 if dif.tentative else LARGEST_SIZE + 1)
 
 
-def _difference(result: ItemAnalysis, dif: Dif) -> str:
+def _difference_sentence(result: ItemAnalysis, dif: Dif) -> str:
+    """Return the sentence that says which group the item favours, and by how much."""
     ahead, behind = (dif.focal, dif.reference) if dif.favours == "focal" else (dif.reference, dif.focal)
     groups = {"column": dif.column, "ahead": ahead, "behind": behind}
     if dif.delta is None:
@@ -63,12 +69,12 @@ def _difference(result: ItemAnalysis, dif: Dif) -> str:
     return _(
         "By “{column}”, it favours “{ahead}”: among people of equal ability, they get it right {points} more often "
         "than “{behind}”.",
-        points=size_of(result, dif),
+        points=difference_in_words(result, dif),
         **groups,
     )
 
 
-def size_of(result: ItemAnalysis, dif: Dif) -> str:
+def difference_in_words(result: ItemAnalysis, dif: Dif) -> str:
     """Return the difference in words: in percentage points if the item has two scores, and otherwise in marks."""
     if dif.delta is None:
         return _("{marks} marks", marks=decimal(abs(dif.difference)))
@@ -77,27 +83,30 @@ def size_of(result: ItemAnalysis, dif: Dif) -> str:
 
 
 def percentage_points(gap: float) -> str:
+    """Return the size of a difference between two proportions, such as "12 percentage points"."""
     return ngettext("{n} percentage point", "{n} percentage points", int(decimal(100 * abs(gap), 0)))
 
 
-def favoured_in_turn(dif: Dif) -> dict[str, str]:
-    """Return the group that crossing curves favour at `low` ability, and the one at `high`."""
+def favoured_groups(dif: Dif) -> dict[str, str]:
+    """Return the groups that crossing curves favour at low and at high ability, under the keys `low` and `high`."""
     low, high = (dif.focal, dif.reference) if (dif.gap_low or 0) > 0 else (dif.reference, dif.focal)
     return {"low": low, "high": high}
 
 
-def _crossing(dif: Dif) -> str:
+def _crossing_sentence(dif: Dif) -> str:
+    """Return the sentence on curves that cross."""
     return _(
         "By “{column}”, the curves cross: it favours “{low}” by {below} at low ability, and “{high}” by {above} at "
         "high.",
         column=dif.column,
         below=percentage_points(dif.gap_low or 0),
         above=percentage_points(dif.gap_high or 0),
-        **favoured_in_turn(dif),
+        **favoured_groups(dif),
     )
 
 
 def _lines(dif: Dif) -> Lines | None:
+    """Return the chart of both groups' results against θ, or None if there are no points to draw."""
     if not dif.points:
         return None
     theta, reference, focal = zip(*dif.points, strict=True)
@@ -105,11 +114,12 @@ def _lines(dif: Dif) -> Lines | None:
         _("Each group’s results, at equal ability"),
         theta,
         {dif.reference: reference, dif.focal: focal},
-        sentences([_sizes(dif), _figures(dif)]),
+        sentences([_sizes_sentence(dif), _effect_sentence(dif)]),
     )
 
 
-def _sizes(dif: Dif) -> str:
+def _sizes_sentence(dif: Dif) -> str:
+    """Return the sentence that names the two groups and gives their sizes."""
     return _(
         "{column}: {focal} ({n_focal} people) against {reference} ({n_reference}).",
         column=dif.column,
@@ -120,7 +130,8 @@ def _sizes(dif: Dif) -> str:
     )
 
 
-def _figures(dif: Dif) -> str:
+def _effect_sentence(dif: Dif) -> str:
+    """Return the sentences that give the effect, its interval, its class and the test."""
     effect, se = effect_of(dif)
     return _(
         "{name} {effect}, with a 95% interval of {low} to {high}; class {grade}. χ²(1) = {chi_square}, {p}.",
@@ -135,7 +146,10 @@ def _figures(dif: Dif) -> str:
 
 
 def effect_of(dif: Dif) -> tuple[float, float]:
-    """The figure that its class rests on, and its standard error."""
+    """Return the effect that decides the DIF class, and its standard error.
+
+    The effect is the Mantel-Haenszel delta for an item with two scores, and otherwise the effect size.
+    """
     return (dif.effect_size or 0, dif.effect_se or 0) if dif.delta is None else (dif.delta, dif.delta_se or 0)
 
 

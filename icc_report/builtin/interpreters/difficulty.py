@@ -1,4 +1,4 @@
-"""Where on the scale an item does its work."""
+"""Label an item's difficulty, and flag an extreme one."""
 
 import math
 from collections.abc import Iterator
@@ -14,11 +14,12 @@ CUTOFFS = Cutoffs(
     source="icc-report",
 )
 
-FLAT_BELOW = 0.35  # a discrimination so low that the difficulty could be anywhere
+FLAT_BELOW = 0.35  # below this discrimination, the difficulty is poorly determined
 NEARLY_ALL, NEARLY_NONE, TOO_FEW = 90, 10, 2  # percent correct
 
 
 def interpret(result: ItemAnalysis) -> Iterator[Verdict | Flag]:
+    """Yield the verdict on an item's difficulty, and a flag if the difficulty is extreme."""
     trait, slope = result.traits.difficulty, result.traits.discrimination
     if slope and (slope.value if slope.assumed else rounded(slope.standardized)) <= 0:
         yield Verdict("undefined", _("The score does not rise with ability, so the item is neither easy nor hard."))
@@ -31,15 +32,15 @@ def interpret(result: ItemAnalysis) -> Iterator[Verdict | Flag]:
     if slope and not slope.assumed and rounded(slope.standardized) < FLAT_BELOW and result.curves.maximum == 1:
         text = _("Its curve is so flat that this number says little.")
     else:
-        reach = interval_sentence(trait.interval, cutoffs, show=lambda z: population.show(population.at(z)))
-        text = sentences([_scores(result, theta), reach])
+        interval = interval_sentence(trait.interval, cutoffs, show=lambda z: population.show(population.at(z)))
+        text = sentences([_expected_score_sentence(result, theta), interval])
     yield Verdict(cutoffs.label(trait.standardized), text, number=trait.standardized, printed=theta)
     if abs(rounded(trait.standardized)) > cutoffs.limits["extreme"]:
-        yield _as_answered(result, _extreme(trait.standardized, theta), is_hard=trait.standardized > 0)
+        yield _in_view_of_responses(result, _extreme_flag(trait.standardized, theta), is_hard=trait.standardized > 0)
 
 
-def _scores(result: ItemAnalysis, theta: str) -> str:
-    """What an average examinee earns, and someone at the item's difficulty."""
+def _expected_score_sentence(result: ItemAnalysis, theta: str) -> str:
+    """Return the sentence that gives the expected score at the population's mean and at the item's difficulty."""
     curves = result.curves
     if curves.score_at_difficulty is None:
         return ""
@@ -61,7 +62,8 @@ def _scores(result: ItemAnalysis, theta: str) -> str:
     )
 
 
-def _extreme(distance: float, theta: str) -> Flag:
+def _extreme_flag(distance: float, theta: str) -> Flag:
+    """Return the flag for a difficulty that lies `distance` SDs from the population's mean."""
     if distance > 0:
         title = _("Extremely hard")
         text = _("Its difficulty, {theta}, is above nearly everyone’s ability.", theta=theta)
@@ -73,8 +75,12 @@ def _extreme(distance: float, theta: str) -> Flag:
     return Flag("extreme-difficulty", "review", text, advice, title=title, severity=severity, family=CURVE)
 
 
-def _as_answered(result: ItemAnalysis, flag: Flag, is_hard: bool) -> Flag:
-    """Responses show whether such an item is faulty, by other flags. In itself it is then seldom more than a note."""
+def _in_view_of_responses(result: ItemAnalysis, flag: Flag, is_hard: bool) -> Flag:
+    """Return the flag for an extreme difficulty, reworded for an item that was estimated from or checked on responses.
+
+    With responses, other flags show whether the item is faulty. This flag is then a note, unless almost nobody got the
+    item right.
+    """
     if result.sample_size is None:
         return flag
     flag = replace(flag, level="note", advice=_("Keep it if it has a purpose besides telling examinees apart."))
@@ -82,14 +88,15 @@ def _as_answered(result: ItemAnalysis, flag: Flag, is_hard: bool) -> Flag:
     if correct is None or result.curves.maximum > 1:
         return flag
     text = _("{share} got it right, so it tells few examinees apart.", share=percent(correct / 100))
-    explains = replace(flag, text=text, severity=75)  # why its slope and its correlation are in doubt
+    # This explains a doubtful slope and a weak correlation, so it must rank above those flags.
+    cause = replace(flag, text=text, severity=75)
     if not is_hard and correct >= NEARLY_ALL:
         advice = _("That is no fault if it is meant to check the basics.")
-        return replace(explains, title=_("Nearly everyone got it right"), advice=advice)
+        return replace(cause, title=_("Nearly everyone got it right"), advice=advice)
     if is_hard and correct <= NEARLY_NONE:
         advice = _("Check its key and its wording, and whether it was taught.")
         level: Level = "review" if correct <= TOO_FEW else "note"
-        return replace(explains, title=_("Nearly everyone got it wrong"), advice=advice, level=level)
+        return replace(cause, title=_("Nearly everyone got it wrong"), advice=advice, level=level)
     return flag
 
 

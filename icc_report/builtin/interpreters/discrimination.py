@@ -1,4 +1,4 @@
-"""How well an item tells stronger examinees from weaker ones."""
+"""Label how well an item separates stronger examinees from weaker ones, and flag a low or extreme value."""
 
 import math
 from collections.abc import Iterator
@@ -24,11 +24,12 @@ CUTOFFS = Cutoffs(
 
 SMALL_SAMPLE = 200
 MAY_BE_SOUND = 0.5  # where guessing is not modelled, the slope of a sound hard item can be this low
-MAY_BE_SOUND_IN_A_CLASS = 0.35  # among so few people, some sound item of a test often looks flat
-ONE_SD = [2, 4]  # below and above the mean, among a table's points
+MAY_BE_SOUND_IN_A_CLASS = 0.35  # in a small class, one of a test's sound items often looks flat by chance
+ONE_SD = [2, 4]  # the indices of θ = −1 SD and +1 SD among the points of TABLE
 
 
 def interpret(result: ItemAnalysis) -> Iterator[Verdict | Flag]:
+    """Yield the verdict on an item's discrimination, and any flags."""
     trait = result.traits.discrimination
     if trait is None:
         yield Verdict(N_("undefined"), _("No single slope describes this item. Read its curves instead."))
@@ -39,21 +40,24 @@ def interpret(result: ItemAnalysis) -> Iterator[Verdict | Flag]:
         text = _("Where the model gives all its items one slope, there is no discrimination to report.")
         yield Verdict(label, text, word=_("fixed by the model"))
         return
-    is_flattering = label in ("moderate", "high", "very high")
-    said = [
-        _rise(result),
-        _("The responses do not bear this out.") if is_flattering and is_contradicted(result) else "",
-        _("The slope is for each of its steps, and together they separate more.") if _adds_up(result, trait) else "",
+    is_favourable = label in ("moderate", "high", "very high")
+    parts = [
+        _weaker_and_stronger_sentence(result),
+        _("The responses do not bear this out.") if is_favourable and is_contradicted(result) else "",
+        _("The slope is for each of its steps, and together they separate more.")
+        if _steps_add_up(result, trait)
+        else "",
         interval_sentence(trait.interval, cutoffs),
     ]
-    yield Verdict(label, sentences(said), number=trait.standardized)
-    if not _adds_up(result, trait):
-        yield from _too_low(result, trait, label)
+    yield Verdict(label, sentences(parts), number=trait.standardized)
+    if not _steps_add_up(result, trait):
+        yield from _low_flags(result, trait, label)
     if abs(rounded(trait.standardized)) > cutoffs.limits["extreme"] and result.scale.kind != "survey":
-        yield _too_high(result, trait)
+        yield _extreme_flag(result, trait)
 
 
-def _rise(result: ItemAnalysis) -> str:
+def _weaker_and_stronger_sentence(result: ItemAnalysis) -> str:
+    """Return the sentence that compares examinees one SD below the mean with those one SD above it."""
     curves = result.curves
     if curves.expected_score is None:
         return ""
@@ -65,18 +69,22 @@ def _rise(result: ItemAnalysis) -> str:
     return _("Weaker examinees score {low} on average, and stronger ones {high}.", low=low, high=high)
 
 
-def _adds_up(result: ItemAnalysis, trait: Trait) -> bool:
-    """Whether a low slope over many scores gives the information of a moderate right-or-wrong item."""
+def _steps_add_up(result: ItemAnalysis, trait: Trait) -> bool:
+    """Return whether an item with several steps and a low slope is as informative as a moderate right-or-wrong item."""
     moderate = result.cutoffs["discrimination"].bands["moderate"]
-    as_if = 2 * math.sqrt(result.curves.peak_information) * result.scale.population.sd
-    return result.curves.maximum > 1 and 0 < trait.standardized < moderate <= as_if
+    equivalent_slope = 2 * math.sqrt(result.curves.peak_information) * result.scale.population.sd
+    return result.curves.maximum > 1 and 0 < trait.standardized < moderate <= equivalent_slope
 
 
-def _too_low(result: ItemAnalysis, trait: Trait, label: str) -> Iterator[Flag]:
-    """With responses, these are notes while the item could still be sound: a small class shows little."""
+def _low_flags(result: ItemAnalysis, trait: Trait, label: str) -> Iterator[Flag]:
+    """Yield the flags for a negative, low or uncertain discrimination.
+
+    With responses, a flag is only a note if the 95% interval reaches the slope of a sound item, as it often does in a
+    small class.
+    """
     value, bounds = decimal(trait.standardized), trait.interval
-    is_a_class = result.sample_size and result.sample_size < ENOUGH_TO_JUDGE
-    may_be_sound = bounds and bounds[1] >= (MAY_BE_SOUND_IN_A_CLASS if is_a_class else MAY_BE_SOUND)
+    is_small_sample = result.sample_size and result.sample_size < ENOUGH_TO_JUDGE
+    may_be_sound = bounds and bounds[1] >= (MAY_BE_SOUND_IN_A_CLASS if is_small_sample else MAY_BE_SOUND)
     level: Level = "note" if result.sample_size and may_be_sound else "review"
     if label == "negative":
         yield Flag(
@@ -117,7 +125,8 @@ def _too_low(result: ItemAnalysis, trait: Trait, label: str) -> Iterator[Flag]:
         )
 
 
-def _too_high(result: ItemAnalysis, trait: Trait) -> Flag:
+def _extreme_flag(result: ItemAnalysis, trait: Trait) -> Flag:
+    """Return the note on an unusually high discrimination."""
     advice = [_("Check whether another item gives this one away.")]
     if result.observed is None or result.observed.n < SMALL_SAMPLE:
         advice.append(_("A small sample can also inflate a slope."))

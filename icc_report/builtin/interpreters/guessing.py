@@ -1,4 +1,4 @@
-"""How often the weakest examinees get an item right."""
+"""Label an item's guessing parameter, and flag a high one."""
 
 import math
 from collections.abc import Iterator
@@ -15,6 +15,7 @@ CUTOFFS = Cutoffs(
 
 
 def interpret(result: ItemAnalysis) -> Iterator[Verdict | Flag]:
+    """Yield the verdict on an item's lower asymptote, and a flag if it is unacceptably high."""
     trait, slope = result.traits.guessing, result.traits.discrimination
     if trait is None:
         return
@@ -39,11 +40,11 @@ def interpret(result: ItemAnalysis) -> Iterator[Verdict | Flag]:
     chance = (
         _("A blind guess among {n} options gives {chance}.", n=options, chance=percent(1 / options)) if options else ""
     )
-    reach = ""
+    interval = ""
     if bounds := trait.interval:
         low, high = max(bounds[0], 0), min(bounds[1], 1)
-        reach = interval_sentence((low, high), cutoffs, lambda band: allowing_for_chance(band, high))
-    yield Verdict(label, sentences([meaning, chance, reach]), number=trait.value)
+        interval = interval_sentence((low, high), cutoffs, lambda band: allowing_for_chance(band, high))
+    yield Verdict(label, sentences([meaning, chance, interval]), number=trait.value)
     if label == "unacceptable":
         yield Flag(
             "high-guessing",

@@ -1,4 +1,4 @@
-"""How sure a label is, given the trait's standard error."""
+"""Describe a trait's 95% interval, with the labels that its two ends would get."""
 
 from collections.abc import Callable
 
@@ -12,6 +12,10 @@ def interval_sentence(
     rename: Callable[[str], str] = str,
     show: Callable[[float], str] = decimal,
 ) -> str:
+    """Return the sentence that gives an interval, or "" if there is none.
+
+    If the two ends have different labels, the sentence names both. `rename` adjusts a label, and `show` formats an end.
+    """
     if bounds is None:
         return ""
     low, high = map(show, bounds)

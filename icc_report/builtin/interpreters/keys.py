@@ -1,4 +1,4 @@
-"""What the options that people chose say about an item's key and its distractors."""
+"""Flag a doubtful key and unused distractors, from the options that people chose."""
 
 import math
 from collections.abc import Iterator
@@ -12,26 +12,27 @@ from icc_report.toolkit import CURVE, OptionEvidence, _, listing, percent
 
 SIGNIFICANT_LEAD = 1.96
 FEWEST_CHOOSERS = 3
-# A favourite option's case is its margin in popularity plus twice its lead, in standard errors. The simulation in
-# benchmarks/findings.py shows what these limits find and how often they are wrong.
-LIKELY_CASE, LOWEST_LEAD = 2, -0.5
+# The evidence for a rival option is its margin in popularity plus twice its lead in correlation, both in standard
+# errors. The simulation in benchmarks/findings.py shows what these limits find and how often they are wrong.
+RIVAL_EVIDENCE, LOWEST_LEAD = 2, -0.5
 FEWEST_TO_FIND_UNUSED = 20
 RELIABLE_REST = 0.5  # below this alpha, the other items hardly show who is strong, and sound items look like guesses
 
 
 def key_flags(result: ItemAnalysis, evidence: ItemEvidence) -> Iterator[Flag]:
-    """Yield the causes that would explain the choices, and a note on unused options."""
+    """Yield the flags for a wrong key, a second answer or guessing, and a note on unused options."""
     yield from filter(None, _causes(result, evidence))
-    yield from _unused(result, evidence)
+    yield from _unused_option_flags(result, evidence)
 
 
 def _causes(result: ItemAnalysis, evidence: ItemEvidence) -> list[Flag | None]:
-    wrong_key = _wrong_key(evidence)
+    """Return the flags for the likely causes of an item's pattern of choices. An entry is None if it does not apply."""
+    wrong_key = _wrong_key_flag(evidence)
     if evidence.alpha_without is not None and evidence.alpha_without < RELIABLE_REST:
         return [wrong_key]
-    # A key that tells little is more likely wrong than one of two right answers.
-    key_holds = (evidence.item_rest or 0) >= result.cutoffs["evidence"].limits["weak"]
-    if (key_holds or not wrong_key) and (second := second_answer_flag(evidence)):
+    # If the key hardly discriminates, it is more likely to be wrong than to be one of two right answers.
+    key_discriminates = (evidence.item_rest or 0) >= result.cutoffs["evidence"].limits["weak"]
+    if (key_discriminates or not wrong_key) and (second := second_answer_flag(evidence)):
         is_key_proven = (evidence.item_rest or 0) * math.sqrt(evidence.n) > BEYOND_CHANCE
         return [second] if is_key_proven else [second, wrong_key]
     if wrong_key and wrong_key.code == "possible-miskey":
@@ -39,42 +40,49 @@ def _causes(result: ItemAnalysis, evidence: ItemEvidence) -> list[Flag | None]:
     return [wrong_key, chance_flag(result, evidence)]
 
 
-def _wrong_key(evidence: ItemEvidence) -> Flag | None:
+def _wrong_key_flag(evidence: ItemEvidence) -> Flag | None:
+    """Return a flag if a wrong option correlates significantly better than the key, or rivals the key."""
     candidates = [
         option
         for option in evidence.options
         if option.lead is not None and (option.rest or 0) > 0 and option.n >= FEWEST_CHOOSERS
     ]
     if proven := [option for option in candidates if (option.lead or 0) > SIGNIFICANT_LEAD]:
-        return _miskey(max(proven, key=lambda option: option.lead or 0), evidence)
+        return _miskey_flag(max(proven, key=lambda option: option.lead or 0), evidence)
     if likely := [option for option in candidates if _is_a_rival(option, evidence)]:
-        return _rival(likely[0], evidence)
+        return _rival_flag(likely[0], evidence)
     return None
 
 
 def _is_a_rival(option: OptionEvidence, evidence: ItemEvidence) -> bool:
-    """A hard item's distractors share its wrong answers. After a wrong key, one option has the most by far."""
+    """Return whether an option is so popular, and correlates so well, that it may be the right answer.
+
+    On a hard item, the wrong answers are spread over the distractors. With a wrong key, one option gets most of them.
+    """
     others = [other.n for other in evidence.options if other is not option and other.lead is not None]
-    runner_up = max([_keyed(evidence), *others])
+    runner_up = max([_key_count(evidence), *others])
     margin, lead = (option.n - runner_up) / math.sqrt(option.n + runner_up), option.lead or 0
-    return margin > 0 and lead > LOWEST_LEAD and margin + 2 * lead > LIKELY_CASE
+    return margin > 0 and lead > LOWEST_LEAD and margin + 2 * lead > RIVAL_EVIDENCE
 
 
-def _keyed(evidence: ItemEvidence) -> int:
+def _key_count(evidence: ItemEvidence) -> int:
+    """Return how many people chose the key."""
     return sum(option.n for option in evidence.options if option.is_key)
 
 
 def _shares(option: OptionEvidence, evidence: ItemEvidence) -> dict[str, str]:
-    return {"option": option.label, "share": percent(option.share), "keyed": percent(_keyed(evidence) / evidence.n)}
+    """Return the fields of a sentence that compares an option with the key."""
+    return {"option": option.label, "share": percent(option.share), "keyed": percent(_key_count(evidence) / evidence.n)}
 
 
 def _flag(code: str, title: str, text: str, option: OptionEvidence, severity: float) -> Flag:
+    """Return a flag that suggests `option` as the key."""
     severity += math.tanh((option.lead or 0) / 10)
     advice = check_the_option(option.label)
     return Flag(code, "review", text, advice, title=title, severity=severity, family=CURVE, suggested_key=option.label)
 
 
-def _miskey(option: OptionEvidence, evidence: ItemEvidence) -> Flag:
+def _miskey_flag(option: OptionEvidence, evidence: ItemEvidence) -> Flag:
     text = _(
         "Stronger examinees prefer option {option} to the key. Of all examinees, {share} chose it and {keyed} the key.",
         **_shares(option, evidence),
@@ -82,7 +90,7 @@ def _miskey(option: OptionEvidence, evidence: ItemEvidence) -> Flag:
     return _flag("possible-miskey", _("Possible miskey"), text, option, 95)
 
 
-def _rival(option: OptionEvidence, evidence: ItemEvidence) -> Flag:
+def _rival_flag(option: OptionEvidence, evidence: ItemEvidence) -> Flag:
     text = _(
         "More chose option {option} ({share}) than the key ({keyed}), and they did about as well or better on the "
         "other items. That suggests a wrong key, but does not prove it.",
@@ -91,7 +99,8 @@ def _rival(option: OptionEvidence, evidence: ItemEvidence) -> Flag:
     return _flag("rival-option", _("An option rivals the key"), text, option, 93)
 
 
-def _unused(result: ItemAnalysis, evidence: ItemEvidence) -> Iterator[Flag]:
+def _unused_option_flags(result: ItemAnalysis, evidence: ItemEvidence) -> Iterator[Flag]:
+    """Yield a note if almost nobody chose one of the distractors."""
     limit = result.cutoffs["evidence"].limits["unused"]
     wrong = result.item.options.keys() - keyed_labels(result.item.key, result.item.options)
     distractors = [option for option in evidence.options if option.label in wrong and not option.is_key]

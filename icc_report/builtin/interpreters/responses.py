@@ -1,9 +1,9 @@
-"""What the responses say against an item."""
+"""The interpreter "evidence" flags the faults that an item's responses show."""
 
 from collections.abc import Iterator
 
 from icc_report import Cutoffs, Flag, Interpreter, ItemAnalysis
-from icc_report.builtin.interpreters.agreement import agreement_flags
+from icc_report.builtin.interpreters.agreement import consistency_flags
 from icc_report.builtin.interpreters.keys import key_flags
 from icc_report.toolkit import N_
 
@@ -11,14 +11,16 @@ CUTOFFS = Cutoffs(limits={"weak": 0.1, "misfit": 0.05, "unused": 0.01}, source="
 
 
 def interpret(result: ItemAnalysis) -> Iterator[Flag]:
+    """Yield the flags on an item's key and options, and on its consistency with the other items."""
     assert result.observed is not None
     if result.scale.kind != "survey":  # a survey's key gives the direction of an item, and no answer is wrong
         yield from key_flags(result, result.observed)
-    yield from agreement_flags(result, result.observed)
+    yield from consistency_flags(result, result.observed)
 
 
 def is_contradicted(result: ItemAnalysis) -> bool:
-    """Whether the responses speak against a flattering label."""
+    """Return whether the responses show a fault that contradicts a favourable label for the discrimination."""
+    # A plugin may have replaced this interpreter, and its limits with it.
     is_replaced = not result.cutoffs["evidence"].limits.keys() >= CUTOFFS.limits.keys()
     if result.observed is None or is_replaced:
         return False

@@ -1,4 +1,4 @@
-"""Whether stronger people divide between the key and one other option."""
+"""Flag an item on which the stronger examinees divide between the key and one other option."""
 
 import math
 from collections.abc import Sequence
@@ -9,13 +9,13 @@ from icc_report.internal import ItemEvidence, either
 from icc_report.toolkit import CURVE, OptionEvidence, _, percent
 
 # These three are in standard errors. benchmarks/findings.py shows what they find and how often they are wrong.
-AHEAD_OF_THE_OTHERS, APART, MORE_POPULAR = 1.96, 1.645, 1.645
-ALIKE = 0.2  # SDs of the rest score; a large sample proves smaller gaps, which mean nothing
+AHEAD_Z, APART_Z, MORE_POPULAR_Z = 1.96, 1.645, 1.645
+NEGLIGIBLE_GAP = 0.2  # SDs of the rest score. A smaller gap is ignored, even if it is significant in a large sample
 SMALLEST_SHARE = 0.15
 
 
 class Choosers(NamedTuple):
-    """This holds how many people chose some options, and their mean rest score in SDs from everyone's."""
+    """The number of people who chose some options, and their mean rest score in SDs from the overall mean."""
 
     n: int
     mean: float
@@ -33,9 +33,9 @@ def second_answer_flag(evidence: ItemEvidence) -> Flag | None:
         return None
     favourite, runner_up = wrong[:2]
     margin = (favourite.n - runner_up.n) / math.sqrt(favourite.n + runner_up.n)
-    if margin < MORE_POPULAR or favourite.share < SMALLEST_SHARE or (favourite.rest or 0) <= 0:
+    if margin < MORE_POPULAR_Z or favourite.share < SMALLEST_SHARE or (favourite.rest or 0) <= 0:
         return None
-    if not _stand_together(_choosers(keys), _choosers([favourite]), _choosers(wrong[1:])):
+    if not _are_alike_and_ahead(_choosers(keys), _choosers([favourite]), _choosers(wrong[1:])):
         return None
     text = _(
         "{share} chose option {option}. On the other items they did about as well as those who chose the key, and "
@@ -62,16 +62,17 @@ def _choosers(options: Sequence[OptionEvidence]) -> Choosers:
     return Choosers(n, total / n)
 
 
-def _stand_together(keyed: Choosers, second: Choosers, others: Choosers) -> bool:
+def _are_alike_and_ahead(keyed: Choosers, second: Choosers, others: Choosers) -> bool:
     """Return whether the first two groups are alike, and both ahead of the third."""
     gap = abs(keyed.mean - second.mean)
-    is_alike = gap < max(APART * keyed.error(second), ALIKE)
+    is_alike = gap < max(APART_Z * keyed.error(second), NEGLIGIBLE_GAP)
     return is_alike and all(
-        group.mean - others.mean > max(AHEAD_OF_THE_OTHERS * group.error(others), gap) for group in (keyed, second)
+        group.mean - others.mean > max(AHEAD_Z * group.error(others), gap) for group in (keyed, second)
     )
 
 
 def _advice(keys: Sequence[OptionEvidence], option: OptionEvidence) -> str:
+    """Return the advice on how to regrade with both answers."""
     labels = sorted(each.label for each in (*keys, option))
     if all(len(label) == 1 and label.isascii() and label.isalpha() for label in labels):
         return _(

@@ -1,4 +1,4 @@
-"""The built-in chapters."""
+"""The built-in sections add the chapters on the test as a whole."""
 
 from icc_report import Section, hookimpl
 from icc_report.builtin.sections import correlations, dimensions, fairness, forms, levels, regrade, scales, scores
@@ -6,6 +6,7 @@ from icc_report.builtin.sections import correlations, dimensions, fairness, form
 
 @hookimpl
 def icc_sections() -> list[Section]:
+    """Return the built-in sections, in the order of their chapters."""
     return [
         Section("icc-report.levels", "", blocks=levels.chapter),
         Section("icc-report.regrade", "", blocks=regrade.chapter),

@@ -1,4 +1,4 @@
-"""Every item's DIF with its interval, on the bands of the classes."""
+"""Draw every item's DIF with its 95% interval, over shaded bands for the DIF classes."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MOST_LABELLED, MOST_NAMED, LONGEST_NAME = 60, 12, 14
-MARKS = {"A": ("o", "accent"), "B": ("s", "note"), "C": ("^", "review")}
+MARKERS = {"A": ("o", "accent"), "B": ("s", "note"), "C": ("^", "review")}
 
 Compared = Sequence[tuple[ItemAnalysis, Dif]]
 
@@ -33,7 +33,7 @@ def compared_items(scale: ScaleAnalysis) -> list[tuple[GroupComparison, Compared
 
 
 def dif_charts(comparison: GroupComparison, compared: Compared, name: str) -> Iterator[Chart]:
-    """Yield a chart of the items with two scores and one of those with more, as they have different units."""
+    """Yield one chart for the items with two scores and one for those with more, because their units differ."""
     caption = _(
         "Each item with its 95% interval. Above 0 it favours “{focal}”, and below, “{reference}”. Squares and "
         "triangles are beyond chance.",
@@ -41,40 +41,42 @@ def dif_charts(comparison: GroupComparison, compared: Compared, name: str) -> It
         reference=comparison.reference,
     )
     for has_delta, title in ((True, _("Delta")), (False, _("Effect size"))):
-        if some := [(result, dif) for result, dif in compared if (dif.delta is not None) == has_delta]:
-            labels = short_labels([result.item.id for result, _dif in some], LONGEST_NAME)
-            draw = partial(_draw, labels, [dif for _result, dif in some], title)
-            yield Chart("", draw, caption, half=len(some) <= MOST_NAMED, name=name, portable=True)
+        if selected := [(result, dif) for result, dif in compared if (dif.delta is not None) == has_delta]:
+            labels = short_labels([result.item.id for result, _dif in selected], LONGEST_NAME)
+            draw = partial(_draw, labels, [dif for _result, dif in selected], title)
+            yield Chart("", draw, caption, half=len(selected) <= MOST_NAMED, name=name, portable=True)
             caption, name = _("The same for the items with more than two scores."), f"{name}-polytomous"
 
 
 def _draw(ids: Sequence[str], compared: Sequence[Dif], title: str, axes: Axes) -> None:
+    """Draw each item's effect as a marker with its interval. With many items, only those of class C are named."""
     effects, errors = np.array([effect_of(dif) for dif in compared]).T
     has_delta = compared[0].delta is not None
     slight, large = DELTA_BANDS if has_delta else EFFECT_BANDS
-    reach = float(np.clip(1.15 * abs(effects).max(), 1.6 * large, 4 * large))
-    _bands(axes, slight, large, reach, 1 if has_delta else 2)
-    places, shown = np.arange(len(compared)), effects.clip(-reach, reach)
+    y_limit = float(np.clip(1.15 * abs(effects).max(), 1.6 * large, 4 * large))
+    _draw_bands(axes, slight, large, y_limit, 1 if has_delta else 2)
+    xs, shown = np.arange(len(compared)), effects.clip(-y_limit, y_limit)
     is_crowded = len(compared) > MOST_LABELLED
     low, high = effects - Z_95 * errors, effects + Z_95 * errors
-    bars = np.column_stack([low, high, np.full_like(low, np.nan)]).ravel()  # one broken line is the quickest to draw
-    axes.plot(places.repeat(3), bars, color=colour("guide"), linewidth=0.4 if is_crowded else 1)
+    bars = np.column_stack([low, high, np.full_like(low, np.nan)]).ravel()  # one line with gaps is fastest to draw
+    axes.plot(xs.repeat(3), bars, color=colour("guide"), linewidth=0.4 if is_crowded else 1)
     classes = np.array([dif.adjusted_class[0] for dif in compared])
-    for name, (marker, paint) in MARKS.items():
+    for name, (marker, colour_name) in MARKERS.items():
         size = (2 if is_crowded else 4) + (name == "C")
-        axes.plot(places[classes == name], shown[classes == name], marker, color=colour(paint), markersize=size)
-    labelled = np.flatnonzero(classes == "C")[:MOST_NAMED] if is_crowded else places
-    axes.set_xticks(labelled, [ids[at] for at in labelled], rotation=90, fontsize=6.5)
-    for at, label in zip(labelled, axes.get_xticklabels(), strict=True):
-        label.set_fontweight("normal" if classes[at] == "A" else "bold")
-    axes.set(xlim=(-0.8, len(compared) - 0.2), ylim=(-1.04 * reach, 1.04 * reach), ylabel=title)
+        axes.plot(xs[classes == name], shown[classes == name], marker, color=colour(colour_name), markersize=size)
+    labelled = np.flatnonzero(classes == "C")[:MOST_NAMED] if is_crowded else xs
+    axes.set_xticks(labelled, [ids[index] for index in labelled], rotation=90, fontsize=6.5)
+    for index, label in zip(labelled, axes.get_xticklabels(), strict=True):
+        label.set_fontweight("normal" if classes[index] == "A" else "bold")
+    axes.set(xlim=(-0.8, len(compared) - 0.2), ylim=(-1.04 * y_limit, 1.04 * y_limit), ylabel=title)
 
 
-def _bands(axes: Axes, slight: float, large: float, reach: float, letters: int) -> None:
+def _draw_bands(axes: Axes, slight: float, large: float, y_limit: float, letters: int) -> None:
+    """Shade and label the bands of the classes. `letters` is 1 for A, B and C, and 2 for AA, BB and CC."""
     write = partial(axes.text, transform=axes.get_yaxis_transform(), va="center", fontsize=7, color=colour("muted"))
     axes.axhline(0, color=colour("guide"), linewidth=0.6)
     write(1.008, 0, "A" * letters)
     for sign in (1, -1):
-        for name, start, end in (("B", slight, large), ("C", large, 1.04 * reach)):
-            axes.axhspan(sign * start, sign * end, color=colour(MARKS[name][1]), alpha=0.1, linewidth=0)
+        for name, start, end in (("B", slight, large), ("C", large, 1.04 * y_limit)):
+            axes.axhspan(sign * start, sign * end, color=colour(MARKERS[name][1]), alpha=0.1, linewidth=0)
             write(1.008, sign * (start + end) / 2, name * letters)

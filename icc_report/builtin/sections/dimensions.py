@@ -1,4 +1,4 @@
-"""Whether each scale measures one thing: a sentence in the summary, and a chapter if something is found."""
+"""Report whether each scale measures one thing: a sentence in the summary, and a chapter if something is found."""
 
 from __future__ import annotations
 
@@ -26,21 +26,26 @@ if TYPE_CHECKING:
 MOST_PAIRS = 10
 
 
-def _is_split(scale: ScaleAnalysis) -> bool:
+def _has_second_dimension(scale: ScaleAnalysis) -> bool:
+    """Return whether the scale's items show a second dimension."""
     return bool(scale.observed and scale.observed.dimensions and scale.observed.dimensions.sides)
 
 
 def _can_tell(scale: ScaleAnalysis) -> bool:
-    """A small sample can show a second dimension, but cannot rule one out."""
+    """Return whether the responses can say if the scale has one dimension.
+
+    A small sample can show a second dimension, but cannot rule one out.
+    """
     evidence = scale.observed
-    return _is_split(scale) or bool(evidence and evidence.dimensions and evidence.n >= ENOUGH_TO_JUDGE)
+    return _has_second_dimension(scale) or bool(evidence and evidence.dimensions and evidence.n >= ENOUGH_TO_JUDGE)
 
 
 def opening(analysis: Analysis) -> str:
+    """Return the summary's sentence on dimensions, or "" if there are no responses."""
     scales = [scale for scale in analysis.scales if scale.observed]
     if len(analysis.scales) == 1:
         return _verdict(scales[0]) if scales else ""
-    if split := [scale_title(scale) for scale in scales if _is_split(scale)]:
+    if split := [scale_title(scale) for scale in scales if _has_second_dimension(scale)]:
         return ngettext(
             "{scales} seems to measure more than one thing.",
             "{scales} each seem to measure more than one thing.",
@@ -53,7 +58,8 @@ def opening(analysis: Analysis) -> str:
 
 
 def _verdict(scale: ScaleAnalysis) -> str:
-    if _is_split(scale):
+    """Return the sentence that says whether one scale measures one thing."""
+    if _has_second_dimension(scale):
         return _("The items seem to measure more than one thing.")
     if _can_tell(scale):
         return _("The items seem to measure one thing.")
@@ -63,16 +69,19 @@ def _verdict(scale: ScaleAnalysis) -> str:
 
 
 def chapter(analysis: Analysis) -> Chapter:
-    words: list[Block] = []
-    drawn: list[Block] = []
+    """Return the chapter on second dimensions and locally dependent pairs. It is empty if neither was found."""
+    paragraphs: list[Block] = []
+    scree_plots: list[Block] = []
     for number, scale in enumerate(analysis.scales, 1):
         if scale.observed and (found := scale.observed.dimensions) and found.sides:
             with analysis.speaking(scale.scale):
                 text = sentences([_verdict(scale), *_reasons(found)])
-            words.append(Paragraph([Strong(scale_title(scale)), " · ", text] if len(analysis.scales) > 1 else text))
-            drawn.append(_chart(analysis, number, found))
-    title = _("Does it measure one thing?") if words else _("Items that overlap")
-    return Chapter("dimensions", title, [*words, *drawn, *_pairs(analysis)])
+            paragraphs.append(
+                Paragraph([Strong(scale_title(scale)), " · ", text] if len(analysis.scales) > 1 else text)
+            )
+            scree_plots.append(_chart(analysis, number, found))
+    title = _("Does it measure one thing?") if paragraphs else _("Items that overlap")
+    return Chapter("dimensions", title, [*paragraphs, *scree_plots, *_pairs_table(analysis)])
 
 
 def charts(analysis: Analysis) -> list[Chart]:
@@ -85,6 +94,7 @@ def charts(analysis: Analysis) -> list[Chart]:
 
 
 def _chart(analysis: Analysis, number: int, found: Dimensions) -> Chart:
+    """Return the scree plot of the scale with this number, counted from 1."""
     title = scale_title(analysis.scales[number - 1]) if len(analysis.scales) > 1 else _("Eigenvalues")
     caption = _(
         "The eigenvalues of the items’ correlations. With one dimension they stay near the dashed line, which is "
@@ -94,6 +104,7 @@ def _chart(analysis: Analysis, number: int, found: Dimensions) -> Chart:
 
 
 def _reasons(found: Dimensions) -> Iterator[str]:
+    """Yield the sentences that name the two sets of items, advise on them, and give the second eigenvalue."""
     if len(found.sides) == 2:
         first, second = map(some_of, found.sides)
         yield _("On one side are {first}; on the other, {second}.", first=first, second=second)
@@ -107,7 +118,8 @@ def _reasons(found: Dimensions) -> Iterator[str]:
     )
 
 
-def _pairs(analysis: Analysis) -> Iterator[Block]:
+def _pairs_table(analysis: Analysis) -> Iterator[Block]:
+    """Yield the table of the most strongly dependent pairs of items, if there are any."""
     pairs = [pair for scale in analysis.scales if scale.observed for pair in scale.observed.dependent_pairs]
     pairs.sort(key=lambda pair: -pair.adjusted)
 
@@ -124,6 +136,7 @@ def _pairs(analysis: Analysis) -> Iterator[Block]:
 
 
 def _scree_drawing(found: Dimensions) -> partial[None]:
+    """Return a function that draws the scree plot, with its labels already translated."""
     return partial(
         _draw,
         found=found,
@@ -135,12 +148,12 @@ def _scree_drawing(found: Dimensions) -> partial[None]:
 
 
 def _draw(axes: Axes, found: Dimensions, observed_label: str, expected_label: str, x_label: str, y_label: str) -> None:
-    places = range(1, len(found.observed) + 1)
-    axes.plot(places, found.observed, "o-", color=colour("accent"), markersize=4, label=observed_label)
-    axes.plot(places, found.expected, "--", color=colour("series-2"), linewidth=1.1, label=expected_label)
+    numbers = range(1, len(found.observed) + 1)
+    axes.plot(numbers, found.observed, "o-", color=colour("accent"), markersize=4, label=observed_label)
+    axes.plot(numbers, found.expected, "--", color=colour("series-2"), linewidth=1.1, label=expected_label)
     if found.sides:
         axes.plot(2, found.observed[1], "^", color=colour("review"), markersize=7)
-    axes.set(xticks=places, xlabel=x_label, ylabel=y_label, ylim=(0, None))
+    axes.set(xticks=numbers, xlabel=x_label, ylabel=y_label, ylim=(0, None))
     axes.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
     axes.grid(axis="y")
     axes.legend()

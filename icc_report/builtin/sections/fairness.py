@@ -1,4 +1,4 @@
-"""The chapter on fairness: one table of the groups, and a section for each comparison that finds something."""
+"""Build the chapter on fairness: one table of the groups, and a section for each comparison that finds DIF."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -18,9 +18,15 @@ from icc_report import (
     ScaleAnalysis,
     Table,
 )
-from icc_report.builtin.interpreters.dif import effect_of, favoured_in_turn, firmness, percentage_points, size_of
+from icc_report.builtin.interpreters.dif import (
+    difference_in_words,
+    effect_of,
+    evidence_strength,
+    favoured_groups,
+    percentage_points,
+)
 from icc_report.builtin.sections.dif_chart import Compared, compared_items, dif_charts
-from icc_report.builtin.sections.group_table import group_table, left_out
+from icc_report.builtin.sections.group_table import group_table, left_out_notes
 from icc_report.toolkit import (
     Dif,
     GroupComparison,
@@ -34,10 +40,12 @@ from icc_report.toolkit import (
     some_of,
 )
 
-MOST_CHARTS = 4  # the sections after so many have their table alone
+MOST_CHARTS = 4  # later comparisons get a table but no chart
 
 
 class _Comparison(NamedTuple):
+    """One comparison of two groups on one scale, with each item's result."""
+
     scale: ScaleAnalysis
     summary: GroupComparison
     compared: Compared
@@ -49,31 +57,34 @@ class _Comparison(NamedTuple):
 
     @property
     def flagged(self) -> Compared:
-        """Return the items with a finding, the firmest first."""
+        """Return the items with a finding, the strongest evidence first."""
         flagged = [(result, dif) for result, dif in self.compared if dif.is_flagged]
-        return sorted(flagged, key=lambda pair: _weight(pair[1]), reverse=True)
+        return sorted(flagged, key=lambda pair: _sort_key(pair[1]), reverse=True)
 
 
-def _weight(dif: Dif) -> tuple[bool, bool, float]:
-    return dif.is_large, dif.differs, firmness(dif)
+def _sort_key(dif: Dif) -> tuple[bool, bool, float]:
+    """Return a sort key that ranks large differences above smaller ones, and those above crossing curves."""
+    return dif.is_large, dif.differs, evidence_strength(dif)
 
 
 def _comparisons(analysis: Analysis) -> list[_Comparison]:
     """Return the comparisons in which at least one item could be judged."""
     return [
-        _Comparison(scale, summary, compared, f"scale-{number}-dif-{place}")
+        _Comparison(scale, summary, compared, f"scale-{number}-dif-{index}")
         for number, scale in enumerate(analysis.scales, 1)
-        for place, (summary, compared) in enumerate(compared_items(scale), 1)
+        for index, (summary, compared) in enumerate(compared_items(scale), 1)
         if compared
     ]
 
 
 def _with_findings(comparisons: list[_Comparison]) -> list[_Comparison]:
+    """Return the comparisons that flag an item, the one with the strongest finding first."""
     found = [each for each in comparisons if each.flagged]
-    return sorted(found, key=lambda each: _weight(each.flagged[0][1]), reverse=True)
+    return sorted(found, key=lambda each: _sort_key(each.flagged[0][1]), reverse=True)
 
 
 def opening(analysis: Analysis) -> str:
+    """Return the summary's sentences on DIF, or "" if the responses have no groups."""
     if not any(scale.observed and scale.observed.groups for scale in analysis.scales):
         return ""
     if not (comparisons := _comparisons(analysis)):
@@ -81,17 +92,18 @@ def opening(analysis: Analysis) -> str:
     flagged: dict[str, list[tuple[ItemAnalysis, Dif]]] = {}
     for each in _with_findings(comparisons):
         flagged.setdefault(each.summary.column, []).extend(each.flagged)
-    said = []
+    parts = []
     for column, found in flagged.items():
-        said += [*_verdicts(column, found), _if_tentative(found)]
+        parts += [*_verdicts(column, found), _if_tentative(found)]
     if others := [each for each in comparisons if each.summary.column not in flagged]:
         columns = listing(list(dict.fromkeys(f"“{each.summary.column}”" for each in others)))
-        said.append(_("By {columns}, no item favours one group among people of equal ability.", columns=columns))
-        said.append(_if_tentative([pair for each in others for pair in each.compared]))
-    return sentences(said)
+        parts.append(_("By {columns}, no item favours one group among people of equal ability.", columns=columns))
+        parts.append(_if_tentative([pair for each in others for pair in each.compared]))
+    return sentences(parts)
 
 
 def _verdicts(column: str, flagged: Compared) -> Iterator[str]:
+    """Yield the summary's sentences on the flagged items of one grouping column."""
     large = {result.item.id for result, dif in flagged if dif.is_large}
     differing = {result.item.id for result, dif in flagged if dif.differs}
     crossing = [(result, dif) for result, dif in flagged if dif.crosses and result.item.id not in large]
@@ -114,7 +126,7 @@ def _verdicts(column: str, flagged: Compared) -> Iterator[str]:
             "By “{column}”, {item} favours “{low}” at low ability, and “{high}” at high.",
             column=column,
             item=result.item.id,
-            **favoured_in_turn(dif),
+            **favoured_groups(dif),
         )
     elif crossing:
         yield _(
@@ -125,23 +137,25 @@ def _verdicts(column: str, flagged: Compared) -> Iterator[str]:
 
 
 def _if_tentative(compared: Compared) -> str:
+    """Return a caution if all these results come from small groups, and otherwise ""."""
     return _("The groups are small, so that is tentative.") if all(dif.tentative for _result, dif in compared) else ""
 
 
 def chapter(analysis: Analysis) -> Chapter:
+    """Return the chapter on fairness. It is empty if the responses have no groups."""
     comparisons = _comparisons(analysis)
     blocks: list[Block] = []
     if comparisons:
         blocks.append(Paragraph(_introduction(comparisons), "intro"))
     if table := group_table(analysis):
         blocks.append(table)
-    blocks += [Paragraph(line, "note") for line in left_out(analysis)]
-    for place, each in enumerate(_with_findings(comparisons)):
+    blocks += [Paragraph(line, "note") for line in left_out_notes(analysis)]
+    for index, each in enumerate(_with_findings(comparisons)):
         with analysis.speaking(each.scale.scale):
             blocks += [Heading(_title(each, analysis)), _flagged_table(each.flagged)]
             if remarks := sentences(_remarks(each)):
                 blocks.append(Paragraph(remarks))
-            if place < MOST_CHARTS and any(dif.is_large for _result, dif in each.flagged):
+            if index < MOST_CHARTS and any(dif.is_large for _result, dif in each.flagged):
                 blocks += dif_charts(each.summary, each.compared, each.name)
     return Chapter("fairness", _("Is it fair to each group?"), blocks)
 
@@ -174,6 +188,7 @@ def _title(comparison: _Comparison, analysis: Analysis) -> str:
 
 
 def _remarks(comparison: _Comparison) -> Iterator[str]:
+    """Yield sentences on a comparison's net effect, on small groups, and on how people were matched."""
     summary = comparison.summary
     if summary.net_effect:
         yield _(
@@ -205,8 +220,8 @@ def _flagged_table(flagged: Compared) -> Table:
 
 
 def _favoured(result: ItemAnalysis, dif: Dif) -> tuple[str, str]:
-    """Return whom an item favours, and by how much."""
+    """Return which group an item favours, and by how much."""
     if dif.differs:
-        return dif.focal if dif.favours == "focal" else dif.reference, size_of(result, dif)
+        return dif.focal if dif.favours == "focal" else dif.reference, difference_in_words(result, dif)
     gaps = [percentage_points(gap or 0) for gap in (dif.gap_low, dif.gap_high)]
-    return _("{low} at low ability; {high} at high", **favoured_in_turn(dif)), _("; ").join(gaps)
+    return _("{low} at low ability; {high} at high", **favoured_groups(dif)), _("; ").join(gaps)

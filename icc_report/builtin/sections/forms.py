@@ -1,4 +1,4 @@
-"""The chapter that sets a scale's forms side by side."""
+"""Build the chapter that compares a scale's forms side by side."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from itertools import cycle
 from typing import TYPE_CHECKING
 
 from icc_report import Analysis, Block, Chapter, Chart, Heading, Paragraph, ScaleAnalysis
-from icc_report.builtin.sections.form_tables import FORMS_ACROSS, LONGEST_NAME, conversions, side_by_side
+from icc_report.builtin.sections.form_tables import FORMS_ACROSS, LONGEST_NAME, comparison_tables, conversion_tables
 from icc_report.internal import AbilityAxis
 from icc_report.toolkit import (
     _,
@@ -24,32 +24,35 @@ from icc_report.toolkit import (
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-LONGEST_LABEL, HANDLE_LETTERS, LEGEND_LETTERS = 16, 7, 48  # the widths of a name, of its line and of the legend
+# The widths, in letters, of a form's name, of the sample of its line, and of the whole legend.
+LONGEST_LABEL, HANDLE_LETTERS, LEGEND_LETTERS = 16, 7, 48
 LEGEND_ROW = 0.09  # of the chart's height
 DASHES = ["-", (0, (5, 2)), (0, (1, 1.5)), (0, (6, 2, 1, 2))]
 
 
 def chapter(analysis: Analysis) -> Chapter:
+    """Return the chapter on the forms. It is empty if no scale has forms."""
     blocks: list[Block] = []
     for number, scale in enumerate(analysis.scales, 1):
         if scale.forms:
             with analysis.speaking(scale.scale):
                 if len(analysis.scales) > 1:
                     blocks.append(Heading(scale_title(scale)))
-                blocks += _of_a_scale(scale, number)
+                blocks += _scale_blocks(scale, number)
     return Chapter("forms", _("The forms"), blocks)
 
 
-def _of_a_scale(scale: ScaleAnalysis, number: int) -> Iterator[Block]:
-    tests = {_("All items"): scale, **scale.forms} if _stands_beside_its_forms(scale) else scale.forms
-    yield from side_by_side(scale, tests)
+def _scale_blocks(scale: ScaleAnalysis, number: int) -> Iterator[Block]:
+    """Yield the tables and charts of one scale's forms."""
+    tests = {_("All items"): scale, **scale.forms} if _is_whole_scale_taken(scale) else scale.forms
+    yield from comparison_tables(scale, tests)
     yield from _other_people(scale)
     yield from _charts(scale, tests, number)
     if scale.needs_conversion or scale.tests_taken:  # totals on different forms can be compared only as scores
-        yield from conversions(scale)
+        yield from conversion_tables(scale)
 
 
-def _stands_beside_its_forms(scale: ScaleAnalysis) -> bool:
+def _is_whole_scale_taken(scale: ScaleAnalysis) -> bool:
     """Return whether people take the whole scale too, so that its forms are short forms of it."""
     is_a_form_itself = any(form.item_count == scale.item_count for form in scale.forms.values())
     is_taken = scale.people if scale.tests_taken else scale.score_table
@@ -57,6 +60,8 @@ def _stands_beside_its_forms(scale: ScaleAnalysis) -> bool:
 
 
 def _charts(scale: ScaleAnalysis, tests: Mapping[str, ScaleAnalysis], number: int) -> Iterator[Chart]:
+    """Yield the charts of the forms' information and expected total scores."""
+
     def chart(name: str, title: str, caption: str, label: str, lines: Mapping[str, object]) -> Chart:
         draw = partial(_draw, AbilityAxis.of(scale), label, lines)
         return Chart(title, draw, caption, half=True, name=f"scale-{number}-forms-{name}", portable=True)
@@ -72,6 +77,7 @@ def _charts(scale: ScaleAnalysis, tests: Mapping[str, ScaleAnalysis], number: in
 
 
 def _draw(axis: AbilityAxis, label: str, lines: Mapping[str, object], axes: Axes) -> None:
+    """Draw a curve for each form, and a line at each cut score."""
     is_crowded = len(lines) > FORMS_ACROSS
     for line, dashes in zip(lines.values(), cycle(DASHES)):
         style = {"color": colour("accent"), "linewidth": 0.7, "alpha": 0.6} if is_crowded else {"linestyle": dashes}
@@ -89,13 +95,13 @@ def _draw(axis: AbilityAxis, label: str, lines: Mapping[str, object], axes: Axes
 
 
 def _legend(axes: Axes, names: list[str]) -> None:
-    """Name the curves in a space that is added above them."""
+    """Add the legend in extra space above the curves, so that it covers none of them."""
     labels = short_labels(names, LONGEST_LABEL)
     across = min(LEGEND_LETTERS // (max(map(len, labels)) + HANDLE_LETTERS), len(labels))
     axes.set_ylim(top=axes.get_ylim()[1] / (1 - LEGEND_ROW * math.ceil(len(labels) / across)))
     spacing = {"handlelength": 2.6, "handletextpad": 0.5, "columnspacing": 1, "labelspacing": 0.3, "borderaxespad": 0.2}
-    paper = {"frameon": True, "framealpha": 1, "facecolor": colour("paper"), "edgecolor": "none", "borderpad": 0.2}
-    axes.legend(axes.lines, labels, loc="upper left", ncols=across, fontsize=7, **spacing, **paper)
+    background = {"frameon": True, "framealpha": 1, "facecolor": colour("paper"), "edgecolor": "none", "borderpad": 0.2}
+    axes.legend(axes.lines, labels, loc="upper left", ncols=across, fontsize=7, **spacing, **background)
 
 
 def _other_people(scale: ScaleAnalysis) -> Iterator[Paragraph]:

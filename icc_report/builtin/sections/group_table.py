@@ -1,4 +1,4 @@
-"""The one table of all the groups, with their scores and a count of the items that differ."""
+"""Build the table of all the groups, with their scores and the number of items that show DIF."""
 
 from collections.abc import Iterator
 
@@ -19,19 +19,26 @@ def group_table(analysis: Analysis) -> Table | None:
     has_totals = any(group.mean is not None for _scale, groups in listed for group in groups.shown)
     rows = []
     for scale, groups in listed:
-        before = [scale_title(scale)] * has_scales + [groups.column] * has_columns
+        first_cells = [scale_title(scale)] if has_scales else []
+        if has_columns:
+            first_cells.append(groups.column)
         with analysis.speaking(scale.scale):
-            rows += [[*before, *row] for row in _rows(scale, groups, has_totals)]
-    words = [_("Scale")] * has_scales + ([_("Column"), _("Group")] if has_columns else names) + [_("Items that differ")]
-    numbers = [_("People"), *[_("Mean total"), _("SD")] * has_totals, _("Mean θ")]
-    return Table([*words, *numbers], rows, text_columns=len(words))
+            rows += [[*first_cells, *row] for row in _rows(scale, groups, has_totals)]
+    text_headers = [_("Scale")] if has_scales else []
+    text_headers += [_("Column"), _("Group")] if has_columns else names
+    text_headers.append(_("Items that differ"))
+    totals = [_("Mean total"), _("SD")] if has_totals else []
+    number_headers = [_("People"), *totals, _("Mean θ")]
+    return Table([*text_headers, *number_headers], rows, text_columns=len(text_headers))
 
 
 def _columns(analysis: Analysis) -> list[tuple[ScaleAnalysis, Groups]]:
+    """Return the groups of each grouping column, for each scale."""
     return [(scale, groups) for scale in analysis.scales if scale.observed for groups in scale.observed.groups]
 
 
 def _rows(scale: ScaleAnalysis, groups: Groups, has_totals: bool) -> Iterator[list[Cell]]:
+    """Yield a row for each group that is large enough to be shown."""
     found: dict[str, str] = {}
     for comparison, compared in compared_items(scale):
         if comparison.column == groups.column and compared:
@@ -46,6 +53,7 @@ def _rows(scale: ScaleAnalysis, groups: Groups, has_totals: bool) -> Iterator[li
 
 
 def _counts(compared: Compared) -> str:
+    """Return in words how many items show a large difference, a smaller one, or crossing curves."""
     large = sum(dif.is_large for _result, dif in compared)
     slight = sum(dif.differs for _result, dif in compared) - large
     crossing = sum(dif.crosses and not dif.differs for _result, dif in compared)
@@ -58,19 +66,21 @@ def _counts(compared: Compared) -> str:
     return _("{found} (tentative)", found=text) if all(dif.tentative for _result, dif in compared) else text
 
 
-def left_out(analysis: Analysis) -> list[str]:
-    """Return a line for each column that leaves people out. What holds for several scales is said once."""
+def left_out_notes(analysis: Analysis) -> list[str]:
+    """Return a note for each grouping column that leaves people out. A note that fits several scales is given once."""
     lines: dict[tuple[str, str], list[str]] = {}
     for scale, groups in _columns(analysis):
-        if text := sentences(_left_out(groups, analysis)):
+        if text := sentences(_left_out_sentences(groups, analysis)):
             lines.setdefault((groups.column, text), []).append(scale_title(scale))
-    return [
-        _("{name}: {text}", name=" · ".join([*scales * (len(scales) < len(analysis.scales)), column]), text=text)
-        for (column, text), scales in lines.items()
-    ]
+    notes = []
+    for (column, text), scales in lines.items():
+        names = [*scales, column] if len(scales) < len(analysis.scales) else [column]
+        notes.append(_("{name}: {text}", name=" · ".join(names), text=text))
+    return notes
 
 
-def _left_out(groups: Groups, analysis: Analysis) -> Iterator[str]:
+def _left_out_sentences(groups: Groups, analysis: Analysis) -> Iterator[str]:
+    """Yield sentences on the people who have no group, and on the groups that are too small to show."""
     if groups.without:
         yield ngettext(
             "{n} person has no group, and is left out here alone.",

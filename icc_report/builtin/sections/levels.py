@@ -1,4 +1,4 @@
-"""The chapter on how many people reached each level."""
+"""Build the chapter on how many people reached each level."""
 
 from collections.abc import Iterator
 
@@ -6,24 +6,25 @@ from icc_report import Analysis, Block, Chapter, Heading, Number, Paragraph, Tab
 from icc_report.internal import Breakdown, LevelCounts, PassRates, share_of
 from icc_report.toolkit import _, ngettext, scale_title, sentences
 
-LEVELS_ACROSS = 5  # with their shares; more have only their counts
+LEVELS_ACROSS = 5  # with more levels than this, a table has room for the counts but not the shares
 
 
 def chapter(analysis: Analysis) -> Chapter:
+    """Return the chapter on the levels. It is empty unless there are both cut scores and responses."""
     blocks: list[Block] = []
     for scale in analysis.scales:
         if scale.pass_rates:
             with analysis.speaking(scale.scale):
                 if len(analysis.scales) > 1:
                     blocks.append(Heading(scale_title(scale)))
-                blocks += _of_a_scale(scale.pass_rates, has_forms_table=bool(scale.tests_taken))
+                blocks += _scale_blocks(scale.pass_rates, has_forms_table=bool(scale.tests_taken))
     if blocks:
-        said = [_("These are counts of the people who sat, and not predictions.")]
+        parts = [_("These are counts of the people who sat, and not predictions.")]
         if any(scale.pass_rates and not scale.scale.is_by_total for scale in analysis.scales):
-            said.append(_("A level goes by θ, so two people with the same total near a cut score can differ."))
+            parts.append(_("A level goes by θ, so two people with the same total near a cut score can differ."))
         if analysis.where:
-            said.append(_("A level rests on all of a person’s items, whichever are selected here."))
-        blocks.insert(0, Paragraph(sentences(said), "intro"))
+            parts.append(_("A level rests on all of a person’s items, whichever are selected here."))
+        blocks.insert(0, Paragraph(sentences(parts), "intro"))
     return Chapter("levels", _("Levels reached"), blocks)
 
 
@@ -32,14 +33,15 @@ def level_names(cuts: tuple[str, ...]) -> list[str]:
     return [_("below {cut}", cut=cuts[0]), *cuts]
 
 
-def _of_a_scale(rates: PassRates, has_forms_table: bool) -> Iterator[Block]:
-    yield _everyone(rates)
+def _scale_blocks(rates: PassRates, has_forms_table: bool) -> Iterator[Block]:
+    """Yield one scale's tables: everyone first, then by form and by group."""
+    yield _levels_table(rates)
     if missing := _not_counted(rates):
         yield Paragraph(missing, "note")
     breakdowns = [each for each in (rates.by_form, *rates.by_group) if each]
-    if rates.by_form and _is_said_elsewhere(rates.by_form, rates, has_forms_table):
+    if rates.by_form and _is_shown_elsewhere(rates.by_form, rates, has_forms_table):
         del breakdowns[0]
-    yield from (_by(each, rates) for each in breakdowns if each.shown)
+    yield from (_breakdown_table(each, rates) for each in breakdowns if each.shown)
     if any(each.others and any(each.others.at_level) for each in breakdowns):
         text = _(
             "A small group has no row of its own. Where its results could be worked out from the other rows, the next "
@@ -48,8 +50,8 @@ def _of_a_scale(rates: PassRates, has_forms_table: bool) -> Iterator[Block]:
         yield Paragraph(text, "note")
 
 
-def _is_said_elsewhere(by_form: Breakdown, rates: PassRates, has_forms_table: bool) -> bool:
-    """Return whether the first table has the counts by form, or the chapter on the forms has them all."""
+def _is_shown_elsewhere(by_form: Breakdown, rates: PassRates, has_forms_table: bool) -> bool:
+    """Return whether a table by form would only repeat the first table or the chapter on the forms."""
     if by_form.others:
         return False
     return len(by_form.shown) == 1 or (has_forms_table and len(rates.cuts) == 1 and not rates.everyone.no_level)
@@ -59,8 +61,8 @@ def _share(count: int, of: int) -> Number:
     return Number(share_of(count, of), count / of)
 
 
-def _everyone(rates: PassRates) -> Table:
-    """Return the table of levels, from the highest down, so that its last columns add up as they are read."""
+def _levels_table(rates: PassRates) -> Table:
+    """Return the table of levels. The highest level is first, so that the cumulative columns grow downwards."""
     counts, n = rates.everyone, rates.everyone.n
     has_several = len(rates.cuts) > 1
     rows: list[list[str | int | Number]] = []
@@ -77,26 +79,28 @@ def _everyone(rates: PassRates) -> Table:
 
 
 def _not_counted(rates: PassRates) -> str:
-    said = []
+    """Return sentences on the people who have no level, and on the rows that were left out."""
+    parts = []
     if rates.everyone.no_level:
-        said.append(
+        parts.append(
             _(
                 "People get no level if their answers are incomplete or not yet marked, or if it is not k"
                 "nown what their blanks mean. The score command has the details."
             )
         )
     if rates.not_sat:
-        said.append(
+        parts.append(
             ngettext(
                 "{n} more row of the file is left out, such as that of someone who was absent.",
                 "{n} more rows of the file are left out, such as those of people who were absent.",
                 rates.not_sat,
             )
         )
-    return sentences(said)
+    return sentences(parts)
 
 
-def _by(breakdown: Breakdown, rates: PassRates) -> Table:
+def _breakdown_table(breakdown: Breakdown, rates: PassRates) -> Table:
+    """Return the table of levels by form, or by the groups of one column."""
     names = level_names(rates.cuts)
     has_no_level = bool(rates.everyone.no_level)
 

@@ -1,4 +1,4 @@
-"""The chapter on what a regrade changed."""
+"""Build the chapter on what a regrade changed."""
 
 from collections.abc import Iterator
 
@@ -11,6 +11,7 @@ RULES = {"key": N_("Key"), "status": N_("Status"), "points": N_("Points"), "reve
 
 
 def chapter(analysis: Analysis) -> Chapter:
+    """Return the chapter on the regrade. It is empty if there was none."""
     blocks: list[Block] = []
     for scale in analysis.scales:
         if scale.regrade:
@@ -27,6 +28,7 @@ def chapter(analysis: Analysis) -> Chapter:
 
 
 def _rules(regrade: Regrade, analysis: Analysis) -> Table:
+    """Return the table of the rules that changed, with their old and new values."""
     shown = {result.item.id for result in analysis.everything}
     rows: list[list[str | Link]] = [
         [
@@ -41,6 +43,7 @@ def _rules(regrade: Regrade, analysis: Analysis) -> Table:
 
 
 def _value(value: str | float | None, change: RuleChange) -> str:
+    """Return a rule's old or new value as text. The value is None in a redacted copy."""
     if value is None:
         return _("withheld")
     if change.rule == "reverse":
@@ -51,6 +54,7 @@ def _value(value: str | float | None, change: RuleChange) -> str:
 
 
 def _effects(regrade: Regrade, scale: ScaleAnalysis) -> Table:
+    """Return the table of the results before and after the regrade."""
     return Table([_("Figure"), _("Before"), _("After")], list(_effect_rows(regrade, scale)), _("The results"))
 
 

@@ -1,4 +1,4 @@
-"""The charts of a whole scale: which there are, and the words and numbers that each is drawn from."""
+"""Choose the charts of a whole scale, and prepare the labels and numbers from which each is drawn."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,7 +11,7 @@ from icc_report.toolkit import CHART_REACH, _, brief, information_label, ngettex
 
 
 def scale_charts(scale: ScaleAnalysis, analysis: Analysis, prefix: str) -> list[Chart]:
-    """Return the charts that this scale has something to show in."""
+    """Return the charts for which this scale has data. Each chart's name starts with `prefix`."""
     charts = []
 
     def add(name: str, title: str, caption: str, draw: Callable[..., None]) -> None:
@@ -89,9 +89,11 @@ def _score_distribution(scale: ScaleAnalysis) -> partial[None]:
 
 
 def _positions(result: ItemAnalysis) -> Array:
-    """An item's places on the map, in SDs. With several scores, where each or a higher one becomes 50% likely.
+    """Return an item's positions on the item map, in SDs from the population's mean.
 
-    These are read off the curves, so any model has them. One beyond the chart is infinite.
+    A right-or-wrong item has one, its difficulty. An item with several scores has one for each score above 0: the θ at
+    which that score or a higher one becomes 50% likely. These are read from the curves, so that any model has them. A
+    threshold beyond the chart is infinite.
     """
     difficulty = item_scatter.difficulty_of(result)
     if np.isnan(difficulty):
@@ -101,29 +103,30 @@ def _positions(result: ItemAnalysis) -> Array:
     reaching = 1 - result.curves.probabilities[:-1].cumsum(axis=0)
     z = np.linspace(-CHART_REACH, CHART_REACH, reaching.shape[1])
     found = [np.interp(0.5, np.maximum.accumulate(curve), z, left=-np.inf, right=np.inf) for curve in reaching]
-    return np.round(found, 6)  # so that a threshold on the edge of a bar falls as a difficulty there does
+    return np.round(found, 6)  # so that a threshold on the edge between two bars is counted as a difficulty would be
 
 
 def _has_thresholds(scale: ScaleAnalysis) -> bool:
+    """Return whether the item map shows an item with more than two scores."""
     return any(result.curves.maximum > 1 and np.isfinite(item_scatter.difficulty_of(result)) for result in scale.in_use)
 
 
 def _item_map_caption(scale: ScaleAnalysis, positions: Array) -> str:
     beyond = int((abs(positions) > CHART_REACH).sum())
     if _has_thresholds(scale):
-        said = [
+        parts = [
             _("Where the population is (above) and where each step up in an item’s score becomes 50% likely (below).")
         ]
         at_edge = ngettext(
             "{n} threshold beyond the axis is at its edge.", "{n} thresholds beyond the axis are at its edge.", beyond
         )
     else:
-        said = [_("Where the population is (above) and where the items’ difficulties are (below).")]
+        parts = [_("Where the population is (above) and where the items’ difficulties are (below).")]
         at_edge = ngettext(
             "{n} item beyond the axis is at its edge.", "{n} items beyond the axis are at its edge.", beyond
         )
     if beyond:
-        said.append(at_edge)
+        parts.append(at_edge)
     if left_out := int(np.isnan(item_scatter.difficulties(scale)).sum()):
-        said.append(ngettext("{n} item has no place on the map.", "{n} items have no place on the map.", left_out))
-    return sentences(said)
+        parts.append(ngettext("{n} item has no place on the map.", "{n} items have no place on the map.", left_out))
+    return sentences(parts)

@@ -1,4 +1,4 @@
-"""The chapter on the scales: each one's charts and tables."""
+"""Build the chapter on the scales, with each scale's charts and tables."""
 
 from icc_report import Analysis, Block, Chapter, Chart, Number, Paragraph, Population, ScaleAnalysis, Table, Topic
 from icc_report.builtin.sections.scale_charts import scale_charts
@@ -20,26 +20,28 @@ from icc_report.toolkit import (
     standard_error,
 )
 
-OF_A_TEST = ("scores", "information", "item-map")
-OF_A_POOL = ("item-map", "discrimination")  # the chapter on the forms has the curves of what people took
+# The charts of a report with responses, in order of preference.
+TEST_CHARTS = ("scores", "information", "item-map")
+POOL_CHARTS = ("item-map", "discrimination")  # the chapter on the forms has the information of each form
 
 
 def chapter(analysis: Analysis) -> Chapter:
+    """Return the chapter on the scales, with a topic for each scale that is in use."""
     several = len(analysis.scales) > 1
     topics = []
     for number, scale in enumerate(analysis.scales, 1):
         if scale.is_retired:
             continue
         with analysis.speaking(scale.scale):
-            said = ["" if scale.tests_taken else describe_precision(scale), describe_sample(scale)]
-            if several:  # the opening gives the verdict on an only scale
-                said = [describe_quality(scale), describe_weakness(scale), *said]
-            blocks: list[Block] = [Paragraph(sentences(said), "intro")] if any(said) else []
+            parts = ["" if scale.tests_taken else describe_precision(scale), describe_sample(scale)]
+            if several:  # with one scale, these sentences are in the summary
+                parts = [describe_quality(scale), describe_weakness(scale), *parts]
+            blocks: list[Block] = [Paragraph(sentences(parts), "intro")] if any(parts) else []
             anchor = f"scale-{number}"
             charts = scale_charts(scale, analysis, anchor)
-            blocks += _two_of(charts, scale, anchor) if scale.observed else charts
+            blocks += _main_charts(charts, scale, anchor) if scale.observed else charts
             blocks += _tables(scale, analysis)
-            if not scale.needs_conversion:  # or else they stand above the table of totals
+            if not scale.needs_conversion:  # otherwise these sentences are above the conversion table
                 blocks += cut_sentences(scale)
             topics.append(Topic(scale_title(scale) if several else scale.scale.name, blocks, anchor))
     return Chapter("scales", _("The scales") if several else _("The scale"), topics)
@@ -51,14 +53,15 @@ def every_chart(analysis: Analysis) -> list[Chart]:
     return [chart for number, scale in numbered for chart in scale_charts(scale, analysis, f"scale-{number}")]
 
 
-def _two_of(charts: list[Chart], scale: ScaleAnalysis, anchor: str) -> list[Chart]:
+def _main_charts(charts: list[Chart], scale: ScaleAnalysis, anchor: str) -> list[Chart]:
     """Return the two charts that matter most to a reader who has responses."""
     by_name = {chart.name.removeprefix(f"{anchor}-"): chart for chart in charts}
-    wanted = OF_A_POOL if scale.tests_taken else OF_A_TEST
+    wanted = POOL_CHARTS if scale.tests_taken else TEST_CHARTS
     return [by_name[name] for name in wanted if name in by_name][:2]
 
 
 def _tables(scale: ScaleAnalysis, analysis: Analysis) -> list[Table]:
+    """Return the tables for which this scale has data."""
     tables = [] if scale.observed else [_along_the_scale(scale)]
     if scale.cuts and not scale.is_part:
         tables.append(_at_cut_scores(scale))
@@ -70,6 +73,7 @@ def _tables(scale: ScaleAnalysis, analysis: Analysis) -> list[Table]:
 
 
 def _along_the_scale(scale: ScaleAnalysis) -> Table:
+    """Return the table of information, standard error and expected score at round values of θ."""
     population = scale.scale.population
     information = [point.information * information_unit(population) for point in scale.at_ticks]
     errors = [point.standard_error for point in scale.at_ticks]
@@ -94,7 +98,7 @@ def _score_heading(scale: ScaleAnalysis) -> str:
 
 
 def _at_cut_scores(scale: ScaleAnalysis) -> Table:
-    """Return the table of the cut scores. If people took forms, the chapter on those has each one's totals."""
+    """Return the table of the cut scores. If people took forms, the totals are in the chapter on the forms instead."""
     units, rates = Units(scale.scale), scale.pass_rates
     rows = []
     for name in scale.cuts:
@@ -137,10 +141,12 @@ def _by_topic(scale: ScaleAnalysis) -> Table:
 
 
 def _in_theta(z: float | None, population: Population) -> Number | None:
+    """Return the cell for the θ that lies `z` SDs from the population's mean."""
     return None if z is None else Number(population.show(population.at(z)), population.at(z))
 
 
 def _statistics(scale: ScaleAnalysis, analysis: Analysis) -> Table | None:
+    """Return the table of the scale's statistics that are shown on cards, or None if there are none."""
     if scale.evidence is None:
         return None
     shown = [each for each in analysis.registry.scale_statistics.values() if "card" in each.places]

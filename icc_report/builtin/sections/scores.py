@@ -1,4 +1,4 @@
-"""The chapter that turns totals into scores, and says how well each cut score classifies."""
+"""Build the chapter that converts totals to scores, and says how well each cut score classifies people."""
 
 from collections.abc import Iterator, Sequence
 
@@ -8,6 +8,7 @@ from icc_report.toolkit import ScoreRow, _, brief, decimal, rounded, scale_title
 
 
 def chapter(analysis: Analysis) -> Chapter:
+    """Return the chapter with the conversion tables. It is empty if no scale needs one."""
     blocks: list[Block] = []
     for scale in analysis.scales:
         if scale.score_table and scale.needs_conversion:
@@ -25,7 +26,10 @@ def chapter(analysis: Analysis) -> Chapter:
 
 
 def opening(analysis: Analysis) -> str:
-    """With several scales or cut scores, the chapter says it better."""
+    """Return the summary's sentence on the cut score, if there is one scale with one cut score.
+
+    With several scales or cut scores, the sentences are left to the chapter.
+    """
     scale = analysis.scales[0]
     if len(analysis.scales) > 1 or len(scale.cuts) != 1:
         return ""
@@ -51,7 +55,7 @@ def opening(analysis: Analysis) -> str:
 
 
 def cautions(tests: Sequence[ScaleAnalysis]) -> Iterator[Paragraph]:
-    """Yield what must be known to use the tables of a scale or of its forms."""
+    """Yield the warnings that a reader needs before using the conversion tables of a scale or of its forms."""
     slopes = {result.item.id: result.traits.discrimination for test in tests for result in test.counted}
     if opposed := [name for name, slope in slopes.items() if slope and slope.value < 0]:
         text = _(
@@ -69,7 +73,10 @@ def cautions(tests: Sequence[ScaleAnalysis]) -> Iterator[Paragraph]:
 
 
 def _has_a_row_across_a_cut(test: ScaleAnalysis) -> bool:
-    """A reported score is kept within its level, so this happens only to θ."""
+    """Return whether some row's total and its θ are on different sides of a cut score.
+
+    This cannot happen to a reported score, which is kept within its level.
+    """
     return test.scale.reported is None and any(
         (row.total >= passing.total) != (row.theta >= test.scale.cut_scores[name])
         for name, passing in test.passing.items()
@@ -103,13 +110,19 @@ def _table(scale: ScaleAnalysis) -> Table:
 
 
 def _level(row: ScoreRow, scale: ScaleAnalysis) -> str:
+    """Return the highest level that a row's total reaches, or "" if it reaches none."""
     reached = {name for name, passing in scale.passing.items() if row.total >= passing.total}
     return next((name for name in reversed(scale.scale.rising_cuts) if name in reached), "")
 
 
 def _row(row: ScoreRow, scale: ScaleAnalysis) -> list[str]:
     units = Units(scale.scale)
-    rank = "<1" if row.percentile < 1 else ">99" if row.percentile > 99 else decimal(row.percentile, 0)
+    if row.percentile < 1:
+        rank = "<1"
+    elif row.percentile > 99:
+        rank = ">99"
+    else:
+        rank = decimal(row.percentile, 0)
     return [brief(rounded(row.total)), units.show(score_of(row)), units.error(row.se), rank]
 
 
