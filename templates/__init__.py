@@ -1,1 +1,1 @@
-"""Shipped as icc_report.templates. Editable installs cannot find the folder without this file."""
+"""The templates, which are installed as icc_report.templates. An editable install needs this file to find them."""

@@ -1,1 +1,4 @@
-"""From results to a Document: what is said, and in what order. Nothing here computes psychometrics."""
+"""Turn results into a Document, which says what a report contains and in what order.
+
+Nothing here computes psychometrics, and nothing here writes a file.
+"""

@@ -1,4 +1,4 @@
-"""How a decision is worded, wherever it is shown."""
+"""Put reviewers' decisions into words, in the same way wherever they are shown."""
 
 from icc_report.core.blocks import Span, Strong, Text
 from icc_report.core.decisions import Decision
@@ -15,10 +15,12 @@ OUTCOME_WORDS = {
 
 
 def outcome_word(outcome: str) -> str:
+    """Return the word for a decision or an outcome, in the report's language."""
     return _(OUTCOME_WORDS[outcome])
 
 
 def decision_line(decision: Decision) -> list[str | Span]:
+    """Return one decision as a line: the reviewer and the decision in bold, and then any note."""
     word = outcome_word(decision.decision) if decision.decision else _("Comment")
     if decision.stale:
         word = _("{decision} (stale)", decision=word)

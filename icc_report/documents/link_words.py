@@ -1,4 +1,4 @@
-"""Words that a report, a linking and a comparison share: how a bank was linked, and an item with two ids."""
+"""Provide the phrases that a report, a linking and a comparison share: how a bank was linked, and an item's two ids."""
 
 from icc_report.core.results import Analysis
 from icc_report.core.scales import FIXED_ANCHORS, LinkRecord
@@ -18,27 +18,29 @@ def both_ids(new: str, old: str) -> str:
 
 
 def how_it_was_linked(analysis: Analysis) -> list[str]:
-    """Return sentences on each scale that was put on an older bank's."""
-    said = {each.scale.name: _link(each.scale.linked) for each in analysis.scales if each.scale.linked}
-    if len(said) == len(analysis.scales) and len(set(said.values())) == 1:
-        return list(said.values())[:1]
-    return [_("{name}: {text}", name=name, text=text) if name else text for name, text in said.items()]
+    """Return sentences on each scale that was linked to an earlier bank. If all were linked alike, say so once."""
+    texts = {each.scale.name: _link(each.scale.linked) for each in analysis.scales if each.scale.linked}
+    if len(texts) == len(analysis.scales) and len(set(texts.values())) == 1:
+        return list(texts.values())[:1]
+    return [_("{name}: {text}", name=name, text=text) if name else text for name, text in texts.items()]
 
 
 def fixed_anchors(count: int) -> str:
+    """Return the sentence that says how many anchors kept their parameters."""
     return ngettext(
         "{n} anchor kept an earlier bank’s parameters.", "{n} anchors kept an earlier bank’s parameters.", count
     )
 
 
 def _link(record: LinkRecord) -> str:
-    said = [_("The parameters are linked to an earlier bank’s scale.")]
+    """Return the sentences on one link: its target, its method, and the anchors that were left out or drifted."""
+    texts = [_("The parameters are linked to an earlier bank’s scale.")]
     if record.to:
-        said = [_("The parameters are linked to the scale of {bank}.", bank=record.to)]
+        texts = [_("The parameters are linked to the scale of {bank}.", bank=record.to)]
     if record.anchors and record.method == FIXED_ANCHORS:
-        said.append(fixed_anchors(record.anchors))
+        texts.append(fixed_anchors(record.anchors))
     elif record.anchors and record.method in METHOD_TITLES:
-        said.append(
+        texts.append(
             ngettext(
                 "The link is by {method}, on {n} anchor.",
                 "The link is by {method}, on {n} anchors.",
@@ -47,7 +49,7 @@ def _link(record: LinkRecord) -> str:
             )
         )
     if record.excluded:
-        said.append(_("Left out of the anchors: {items}.", items=some_of(record.excluded)))
+        texts.append(_("Left out of the anchors: {items}.", items=some_of(record.excluded)))
     if record.drifted:
-        said.append(_("Drifted: {items}.", items=some_of(record.drifted)))
-    return sentences(said)
+        texts.append(_("Drifted: {items}.", items=some_of(record.drifted)))
+    return sentences(texts)

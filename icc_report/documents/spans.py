@@ -1,4 +1,4 @@
-"""Putting links and bold words into a translated sentence."""
+"""Put links and bold words into a translated sentence."""
 
 from collections.abc import Sequence
 
@@ -7,12 +7,13 @@ from icc_report.support.language import FIELD, _
 
 
 def filled(message: str, **values: str | Span) -> list[str | Span]:
-    """The message with each {field} replaced, which leaves a span as a span."""
-    parts = FIELD.split(message)  # text and fields' names by turns
-    return [values[part] if at % 2 else part for at, part in enumerate(parts)]
+    """Return the parts of a message, with each {field} replaced by its value. A link or other span stays a span."""
+    parts = FIELD.split(message)  # text and the names of fields alternate
+    return [values[part] if index % 2 else part for index, part in enumerate(parts)]
 
 
 def with_commas(spans: Sequence[Span]) -> list[str | Span]:
+    """Return the spans with the language's comma between them."""
     listed: list[str | Span] = []
     for span in spans:
         listed += [span, _(", ")]

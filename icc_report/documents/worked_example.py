@@ -1,4 +1,4 @@
-"""An item's probabilities at θ = -3..3, with the steps of the calculation that its model offers."""
+"""Tabulate an item's probabilities from θ = −3 to 3, with any steps of the calculation that its model provides."""
 
 import numpy as np
 
@@ -11,6 +11,7 @@ LARGEST_IN_FULL = 1e9  # a larger step is printed with an exponent
 
 
 def working(result: ItemAnalysis, registry: Registry) -> dict[str, list[str]]:
+    """Return the columns of the worked example as text: θ, each step of the calculation, and each probability."""
     _, batch = next(batches([result.item], result.scale, registry))
     theta = batch.theta(range(-3, 4))
     columns = {"θ": [f"{value:g}" for value in theta[0]]}

@@ -1,4 +1,4 @@
-"""Wherever a count, a maximum or a pass mark appears twice in a report, it agrees, and it is the true one."""
+"""Test that a count, a maximum or a cut score's total is right wherever it appears in a report."""
 
 import re
 from collections import defaultdict
@@ -48,7 +48,7 @@ def random_case(seed):
 
 
 def statements(report):
-    """Every value that the report gives for each figure of its whole test."""
+    """Return every value that the report gives for each statistic of the whole test."""
     said = defaultdict(set)
 
     def note(figure, text):

@@ -33,7 +33,7 @@ def to_review(case, items):
 
 
 def information_unit(scale):
-    """On a wide scale, information is printed times a power of ten."""
+    """Return the power of ten by which information is multiplied when it is printed on a wide scale."""
     return {10: 10**2, 120: 10**4}.get(scale.sd, 1)
 
 
@@ -44,7 +44,7 @@ def information_row(table, scale):
 
 
 def labelled(scale, item):
-    """The values that an item's labels are read from."""
+    """Return the values on which an item's labels are based."""
     values = {
         "Discrimination": scale.discrimination(item),
         "Difficulty": scale.difficulty(item),
@@ -54,7 +54,7 @@ def labelled(scale, item):
 
 
 def use_of(words):
-    """What a verdict says that the scores are good enough for."""
+    """Return what a verdict says that the scores are good enough for."""
     said = re.search(r"That is (?:good enough for (\w+ \w+)|too low to rely on)", words.text)
     return said[1] or "nothing yet"
 
@@ -558,7 +558,7 @@ def test_the_table_of_items(case):
 @pytest.mark.slow
 @pytest.mark.parametrize("case", ["sample", "quiz"], indirect=True)
 def test_the_pdf_prints_the_figures_of_the_page(case):
-    """In the same order; the index has no words beside them."""
+    """The figures come in the same order, but the PDF's index has no labels beside them."""
     page, text = case.page(), " ".join(pdf_text(case.file("pdf"), "-raw").split())
     chapters = [page.under(title) for title in ("The scale", "Item by item")]
     rows = [row.text for chapter in chapters for row in chapter.all("tr") if row.all("td")]

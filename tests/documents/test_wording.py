@@ -1,4 +1,4 @@
-"""With responses too, a report has no word of the wrong kind or language; and the manual quotes it truly."""
+"""Test that a report with responses has no word of the wrong kind or language, and that the manual quotes it truly."""
 
 import re
 from pathlib import Path
@@ -37,7 +37,7 @@ SYMBOLS = {
 
 
 def survey(language):
-    """Ratings and yes-or-no items, with each kind of fault."""
+    """Return two analyses of a survey with ratings and yes-or-no items, which has each kind of fault."""
     rng = np.random.default_rng(0)
     items = true_items("grm", 8, rng) + true_items("2pl", 3, rng)
     items[2]["a"], items[8]["b"], items[9]["b"] = 0.05, -4, 4

@@ -43,7 +43,7 @@ from icc_report.toolkit import (
 MOST_CHARTS = 4  # later comparisons get a table but no chart
 
 
-class _Comparison(NamedTuple):
+class _ComparedGroups(NamedTuple):
     """One comparison of two groups on one scale, with each item's result."""
 
     scale: ScaleAnalysis
@@ -67,17 +67,17 @@ def _sort_key(dif: Dif) -> tuple[bool, bool, float]:
     return dif.is_large, dif.differs, evidence_strength(dif)
 
 
-def _comparisons(analysis: Analysis) -> list[_Comparison]:
+def _comparisons(analysis: Analysis) -> list[_ComparedGroups]:
     """Return the comparisons in which at least one item could be judged."""
     return [
-        _Comparison(scale, summary, compared, f"scale-{number}-dif-{index}")
+        _ComparedGroups(scale, summary, compared, f"scale-{number}-dif-{index}")
         for number, scale in enumerate(analysis.scales, 1)
         for index, (summary, compared) in enumerate(compared_items(scale), 1)
         if compared
     ]
 
 
-def _with_findings(comparisons: list[_Comparison]) -> list[_Comparison]:
+def _with_findings(comparisons: list[_ComparedGroups]) -> list[_ComparedGroups]:
     """Return the comparisons that flag an item, the one with the strongest finding first."""
     found = [each for each in comparisons if each.flagged]
     return sorted(found, key=lambda each: _sort_key(each.flagged[0][1]), reverse=True)
@@ -169,7 +169,7 @@ def charts(analysis: Analysis) -> list[Chart]:
     ]
 
 
-def _introduction(comparisons: list[_Comparison]) -> str:
+def _introduction(comparisons: list[_ComparedGroups]) -> str:
     text = _(
         "Groups may differ in their scores though every item is fair, so each item is judged among people of equal "
         "ability. A bias that all the items share cannot be seen in this way."
@@ -180,14 +180,14 @@ def _introduction(comparisons: list[_Comparison]) -> str:
     return sentences([text, allowance if are_many else ""])
 
 
-def _title(comparison: _Comparison, analysis: Analysis) -> str:
+def _title(comparison: _ComparedGroups, analysis: Analysis) -> str:
     summary = comparison.summary
     scale = [scale_title(comparison.scale)] if len(analysis.scales) > 1 else []
     groups = _("{focal} against {reference}", focal=summary.focal, reference=summary.reference)
     return " · ".join([*scale, summary.column, groups])
 
 
-def _remarks(comparison: _Comparison) -> Iterator[str]:
+def _remarks(comparison: _ComparedGroups) -> Iterator[str]:
     """Yield sentences on a comparison's net effect, on small groups, and on how people were matched."""
     summary = comparison.summary
     if summary.net_effect:

@@ -84,7 +84,7 @@ def _along_the_scale(scale: ScaleAnalysis) -> Table:
     if scale.scale.reported:
         units = Units(scale.scale)
         rows[1:] = [
-            [units.name, *map(units.place, population.ticks)],
+            [units.name, *map(units.at, population.ticks)],
             [_("Standard error ({units})", units=units.name), *map(units.error, errors)],
         ]
     if scale.expected_score is not None:
@@ -107,7 +107,7 @@ def _at_cut_scores(scale: ScaleAnalysis) -> Table:
         if rates:
             reached = rates.reached(name)
             cells[_("Observed at or above")] = f"{reached.passed:,}\xa0({share_of(reached.passed, reached.n)})"
-        cells[units.name] = units.place(point.theta)
+        cells[units.name] = units.at(point.theta)
         error = _("Standard error on the forms") if scale.tests_taken else _("Standard error")
         cells[error] = units.error(point.standard_error)
         if not scale.tests_taken:

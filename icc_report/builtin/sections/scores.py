@@ -93,7 +93,7 @@ def cut_sentences(scale: ScaleAnalysis) -> Iterator[Paragraph]:
             "their true side of it, and {consistency} would get the same result from a second set of like items.",
             name=name,
             total=brief(passing.total),
-            place=f"{units.name} = {units.place(scale.scale.cut_scores[name])}",
+            place=f"{units.name} = {units.at(scale.scale.cut_scores[name])}",
             accuracy=int(rounded(100 * passing.accuracy, 0)),
             consistency=int(rounded(100 * passing.consistency, 0)),
         )

@@ -1,1 +1,1 @@
-"""The card of each item."""
+"""Build the card that a report shows for each item."""

@@ -1,4 +1,4 @@
-"""One item's card: its content, its curves, and what they mean."""
+"""Collect what one item's card shows: the item's content, its curves, and the verdicts and flags on it."""
 
 import re
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ from icc_report.documents.cards.short import ShortCard, is_sound, short_card
 from icc_report.documents.cards.values import CardValues, card_values
 from icc_report.documents.decision_words import decision_lines
 from icc_report.documents.report.history import history_panel
-from icc_report.documents.report.shared_notes import for_one_item, has_one_model, is_assumed, statistics_for
+from icc_report.documents.report.shared_notes import has_one_model, is_assumed, statistics_for, statistics_for_item
 from icc_report.documents.report.statuses import status_meaning, status_word
 from icc_report.support.language import NOTHING, _, brief, percent
 from icc_report.support.progress import track
@@ -29,6 +29,8 @@ MOST_FLAG_CHARTS = 3
 
 
 class Option(NamedTuple):
+    """One option of a multiple-choice item, as a card lists it."""
+
     label: str
     text: str
     is_key: bool
@@ -36,7 +38,7 @@ class Option(NamedTuple):
 
 @dataclass(slots=True)
 class BasicCard:
-    """What every card has. It is the whole card of an item without parameters."""
+    """The fields that every card has. An item without parameters has only these."""
 
     result: ItemResult
     item: Item
@@ -48,7 +50,7 @@ class BasicCard:
     meta: list[tuple[str, str]]
     findings: list[Finding]
     accepted: list[Flag]
-    status: str  # review, note, or empty
+    status: str  # "review", "note", or "" if the item has no flag
     picture_alt: str
     decisions: list[Text]
     instead_of_curves: list[Block]
@@ -63,12 +65,14 @@ class BasicCard:
 
     @property
     def index_curve(self) -> str:
-        """Return the path of the small curve in the index, or nothing if there is none."""
+        """Return the SVG path of the small curve in the index, or "" if there is none."""
         return self.drawing.score if isinstance(self, Card) else ""
 
 
 @dataclass(slots=True)
 class Card(BasicCard):
+    """The card of an item that has parameters, and so has curves and verdicts."""
+
     result: ItemAnalysis
     parameters: list[str]
     facts: list[str]
@@ -83,16 +87,20 @@ class Card(BasicCard):
 
 
 def anchor(item_id: str) -> str:
-    """A link to an item that stays the same as the bank changes."""
+    """Return the name by which links refer to an item's card.
+
+    It depends only on the item's id, so a link stays valid when the bank changes.
+    """
     return "item-" + re.sub(r"[^\w.-]", lambda match: f"~{ord(match[0]):x}~", item_id)
 
 
 def item_link(item_id: str) -> Link:
+    """Return a link to an item's card, with the item's id as its text."""
     return Link(item_id, anchor(item_id))
 
 
 def model_name(result: ItemAnalysis) -> str:
-    """Return the name of an item's model as it is printed. A plugin's model goes by its title, if it has one."""
+    """Return the printed name of an item's model. A plugin's model is called by its title, if it has one."""
     name, registry = result.item.model, result.wording.registry
     if registry and (model := registry.models[name]).title and not registry.owner(model).is_built_in:
         return _(model.title)
@@ -103,20 +111,28 @@ def model_name(result: ItemAnalysis) -> str:
 def scale_cards(
     results: Sequence[ItemAnalysis], in_the_report: Sequence[ItemAnalysis], may_shorten: bool = False
 ) -> list[Card]:
-    """Return the cards of items that share a scale."""
+    """Return the cards of some items of one scale.
+
+    `in_the_report` holds all the items of the report: a card names its model unless they all share one. With
+    `may_shorten`, an item with nothing to act on gets a short card.
+    """
     statistics = statistics_for("card", results)
     pairs = zip(track(results, "Drawing"), draw_cards(results), strict=True)
     names_models = not has_one_model(in_the_report)
     return [
         _card(
-            result, drawing, for_one_item(statistics, result.observed), names_models, may_shorten and is_sound(result)
+            result,
+            drawing,
+            statistics_for_item(statistics, result.observed),
+            names_models,
+            may_shorten and is_sound(result),
         )
         for result, drawing in pairs
     ]
 
 
 def shared_fields(result: ItemResult, markdown: bool, model: str = "") -> dict[str, Any]:
-    """Return the fields of a card that need no curves."""
+    """Return the fields of a BasicCard that do not depend on the item's curves."""
     item = result.item
     keys = keyed_labels(item.key, item.options) if item.options else []
     return {
@@ -128,12 +144,18 @@ def shared_fields(result: ItemResult, markdown: bool, model: str = "") -> dict[s
         "options": [Option(label, text, label in keys) for label, text in item.options.items()],
         "options_fit_a_line": _options_fit_a_line(item),
         "meta": _meta(item, key_is_ticked=bool(keys) or _is_ticked_among_the_answers(result)),
-        "findings": list(map(_said_once, result.findings)),
+        "findings": list(map(_without_repeated_texts, result.findings)),
         "accepted": [_without_repeat(flag, flag.accepted) for flag in result.flags if flag.accepted is not None],
-        "status": "review" if result.needs_review else "note" if result.flags else "",
+        "status": _flag_level(result),
         "picture_alt": _picture_alt(item),
         "decisions": decision_lines(result),
     }
+
+
+def _flag_level(result: ItemResult) -> str:
+    if result.needs_review:
+        return "review"
+    return "note" if result.flags else ""
 
 
 def _card(
@@ -160,7 +182,7 @@ def _card(
 
 
 def _verdict(result: ItemAnalysis, name: str) -> Verdict:
-    """Return a verdict as a card words it. A curve that rises under a doubtful key earns no praise."""
+    """Return a verdict as the card shows it. If the key may be wrong, the discrimination is called "in doubt"."""
     verdict = result.verdicts[name]
     is_suspect = any(flag.code == MISKEY and flag.level == "review" for flag in result.open_flags)
     if name == "discrimination" and is_suspect and verdict.label != "negative":
@@ -169,17 +191,21 @@ def _verdict(result: ItemAnalysis, name: str) -> Verdict:
     return verdict
 
 
-def _said_once(finding: Finding) -> Finding:
+def _without_repeated_texts(finding: Finding) -> Finding:
+    """Return a finding in which no symptom repeats the text of the main flag."""
     return Finding(finding.flag, tuple(_without_repeat(each, finding.flag.text) for each in finding.symptoms))
 
 
-def _without_repeat(flag: Flag, said: str) -> Flag:
-    """Return a flag without its text if that is said beside it, as when a redacted copy withholds both."""
-    return replace(flag, text="") if flag.text == said else flag
+def _without_repeat(flag: Flag, text_beside: str) -> Flag:
+    """Return the flag without its text, if that text is the same as `text_beside`.
+
+    This happens in a redacted copy, where several texts are replaced by the same sentence.
+    """
+    return replace(flag, text="") if flag.text == text_beside else flag
 
 
 def _is_ticked_among_the_answers(result: ItemResult) -> bool:
-    """Return whether the answers that people gave have the whole key, so that it needs no line of its own."""
+    """Return whether the table of answers already ticks the whole key, so that the key needs no line of its own."""
     options = result.observed.options if result.observed else ()
     return [option.label for option in options if option.is_key] == [result.item.key]
 
@@ -189,12 +215,14 @@ def _options_fit_a_line(item: Item) -> bool:
 
 
 def _panels(result: ItemAnalysis) -> list[Panel]:
+    """Return the card's further charts: those of its flags, of its options and of its history."""
     charts = [flag.lines for flag in result.open_flags if flag.lines][:MOST_FLAG_CHARTS]
     panels = [panel_of(lines, f"flag-{number}", result.scale.population) for number, lines in enumerate(charts, 1)]
     return [*panels, *filter(None, [options_panel(result), history_panel(result)])]
 
 
 def _meta(item: Item, key_is_ticked: bool) -> list[tuple[str, str]]:
+    """Return the labelled details under the question: the status, the key, the scoring and the user's own fields."""
     meta = [] if item.is_scored else [(_("Status"), status_meaning(item))]
     if item.key and not key_is_ticked:
         meta.append((_("Key"), " / ".join(item.key.splitlines())))
@@ -214,6 +242,7 @@ def _meta(item: Item, key_is_ticked: bool) -> list[tuple[str, str]]:
 
 
 def _reversal(item: Item) -> str:
+    """Return the words that explain how a reversed item is scored."""
     if item.mark_span is None:
         return _("reversed")
     low, high = map(brief, item.mark_span)
@@ -221,12 +250,13 @@ def _reversal(item: Item) -> str:
 
 
 def parameters(result: ItemAnalysis) -> list[str]:
+    """Return each of an item's parameters as text, such as "a = 1.20", with any standard error."""
     item, population = result.item, result.scale.population
-
     return [f"{_(name)}\xa0=\xa0{', '.join(printing.estimates(item, name, population))}" for name in item.parameters]
 
 
 def _facts(result: ItemAnalysis, expected: str) -> list[str]:
+    """Return the phrases on the expected score and the peak of information, where they add something."""
     curves, population = result.curves, result.scale.population
     facts = []
     if curves.expected_percent is not None and not result.observed:

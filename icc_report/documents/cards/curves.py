@@ -1,4 +1,4 @@
-"""The small chart on each card, as coordinates for the SVG in templates/html/card_chart.html.j2.
+"""Compute the SVG paths of the small chart on each card, for templates/html/card_chart.html.j2.
 
 A matplotlib figure for each item would take hundreds of times as long.
 """
@@ -27,20 +27,22 @@ from icc_report.documents.cards.geometry import (
 )
 from icc_report.irt.batch import NEARLY_ZERO
 
-TOLERANCE = 0.6  # how far a drawn line may stray from its curve
+TOLERANCE = 0.6  # how far a drawn line may depart from its curve, in SVG units
 BATCH = 500  # items whose paths are computed together
-USUAL_PEAK = 0.9  # the quantile of the items' highest information that fills the strip
+USUAL_PEAK = 0.9  # this quantile of the items' peaks of information fills the height of the strip
 DOT_RADIUS = 11
 ARROW_Y = FLOOR + 30
 LABEL_MARGIN = 25  # labels keep a 25th of the width from either edge
 LABEL_BELOW_FROM = 0.88  # above this probability, a label over the curve would leave the chart
 ABOVE_CURVE, BELOW_CURVE = -16, 62  # from a curve to its label's baseline
 
-_printed = cache(str)  # the paths have millions of steps, but few different ones
+_cached_str = cache(str)  # the paths have millions of steps, but few different ones
 
 
 class Drawing(NamedTuple):
-    curves: list[str]  # the upper category's path, or one for each of several categories
+    """The SVG paths and labels of one card's chart."""
+
+    curves: list[str]  # one path for a right-or-wrong item, and otherwise one for each category
     labels: list[tuple[str, int, int]]  # score, x, y
     score: str  # the expected score as a share of its maximum; empty if the categories are not ordered
     information: str
@@ -49,13 +51,16 @@ class Drawing(NamedTuple):
 
 
 def circle(x: int, y: int, radius: int) -> str:
-    """As a path of two half circles."""
+    """Return the SVG path of a circle, made of two half circles."""
     arc = f"a{radius} {radius} 0 0 0"
     return f"M{x - radius} {y}{arc} {2 * radius} 0{arc}-{2 * radius} 0"
 
 
 def _points_needed(heights: Array) -> NDArray[np.bool_]:
-    """Which points to draw. A chord over n steps strays from its curve by n²/8 times the second difference."""
+    """Return a mask of the points that must be drawn to keep each line within TOLERANCE of its curve.
+
+    A straight line over n steps departs from the curve by n²/8 times the second difference.
+    """
     chords_per_step = np.minimum(np.sqrt(abs(np.diff(heights, 2)) / (8 * TOLERANCE)), 1)
     chords_so_far = np.floor(chords_per_step.cumsum(axis=1))
     needed = np.ones(heights.shape, bool)
@@ -64,13 +69,13 @@ def _points_needed(heights: Array) -> NDArray[np.bool_]:
 
 
 def paths(heights: Array) -> Iterator[str]:
-    """A path through each row of y values, with its points spaced by how much it bends."""
+    """Yield an SVG path through each row of y values. The points are closer together where the curve bends more."""
     needed = _points_needed(heights)
     # All rows' points are rounded in one array, for speed.
     _, columns = np.nonzero(needed)
     xs = np.linspace(0, WIDTH, heights.shape[1])[columns]
     points = np.column_stack([xs, heights[needed]]).round().astype(int)
-    steps = list(map(_printed, np.diff(points, axis=0).ravel().tolist()))  # dx, dy, dx, dy…
+    steps = list(map(_cached_str, np.diff(points, axis=0).ravel().tolist()))  # dx, dy, dx, dy…
     start = 0
     for count, first_y in zip(needed.sum(axis=1).tolist(), heights[:, 0].round().tolist(), strict=True):
         moves = " ".join(steps[2 * start : 2 * (start + count - 1)])
@@ -79,11 +84,15 @@ def paths(heights: Array) -> Iterator[str]:
 
 
 def probability_paths(curves: Array) -> Iterator[str]:
+    """Yield an SVG path for each row of probabilities, scaled to the chart."""
     return paths(FLOOR - (FLOOR - TOP) * curves)
 
 
 def draw_cards(results: Sequence[ItemAnalysis]) -> Iterator[Drawing]:
-    """The drawings of one scale's items. They share an information axis, unless one is too tall for it."""
+    """Yield the drawing of each of a scale's items.
+
+    The items share one axis for information. An item whose peak is too high for that axis gets its own.
+    """
     peaks = np.array([result.curves.information for result in results]).max(axis=1)
     usual_peak = max(float(np.sort(peaks)[int(USUAL_PEAK * (len(peaks) - 1))]), NEARLY_ZERO)
     axis_maxima = np.maximum(peaks, usual_peak)
@@ -92,7 +101,7 @@ def draw_cards(results: Sequence[ItemAnalysis]) -> Iterator[Drawing]:
 
 
 def _draw(results: Sequence[ItemAnalysis], axis_maxima: Array) -> Iterator[Drawing]:
-    """The paths of each kind are made together, then dealt out to the items in turn."""
+    """Yield the drawings of one batch of items. For speed, all the paths of each kind are computed together."""
     all_curves = [result.curves for result in results]
     category_paths = probability_paths(np.vstack([curves.drawn for curves in all_curves]))
     shares = [c.expected_share for c in all_curves if c.maximum > 1 and c.expected_score is not None]
@@ -122,14 +131,14 @@ def _draw(results: Sequence[ItemAnalysis], axis_maxima: Array) -> Iterator[Drawi
 
 
 def guides_and_marker(result: ItemAnalysis) -> tuple[str, str]:
-    """Return the paths of a drawing's `guides` and `marker`."""
-    difficulty_line, marker = _difficulty_marks(result)
+    """Return the paths for the fields `guides` and `marker` of an item's Drawing."""
+    difficulty_line, marker = _difficulty_line_and_marker(result)
     asymptotes = "".join(level_line(height_of(level)) for level in result.curves.inner_asymptotes)
     return asymptotes + difficulty_line, marker
 
 
-def _difficulty_marks(result: ItemAnalysis) -> tuple[str, str]:
-    """A line from the curve down to the difficulty, and a marker. Either may be empty."""
+def _difficulty_line_and_marker(result: ItemAnalysis) -> tuple[str, str]:
+    """Return the paths of the line from the curve down to the difficulty, and of its marker. Either may be ""."""
     curves, difficulty = result.curves, result.shown_difficulty
     if difficulty is None:
         return "", ""
@@ -146,14 +155,14 @@ def _difficulty_marks(result: ItemAnalysis) -> tuple[str, str]:
 
 
 def label_points(probabilities: Array) -> Iterator[tuple[int, float]]:
-    """For each category, the index and height of the point that its label belongs to."""
+    """Return, for each category, the index and the probability of its curve's highest point away from the edges."""
     margin = probabilities.shape[1] // LABEL_MARGIN
     inner = probabilities[:, margin:-margin]
     return zip((margin + inner.argmax(axis=1)).tolist(), inner.max(axis=1).tolist(), strict=True)
 
 
 def _labels(probabilities: Array, names: Sequence[str]) -> list[tuple[str, int, int]]:
-    """Each label moves away from its curve until it is clear of those before it."""
+    """Return each category's label with its position. A label is moved until it overlaps no earlier label."""
     placed: list[tuple[str, int, int]] = []
     for score, (point, probability) in enumerate(label_points(probabilities)):
         goes_below = probability > LABEL_BELOW_FROM

@@ -1,4 +1,4 @@
-"""The set of cards in a report: which items get one, and the block that lists them."""
+"""Decide which items of a report get a card, and hold the block that lists the cards."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,17 +9,13 @@ from icc_report.core.blocks import Block, Listing
 from icc_report.core.item_results import ItemAnalysis, ItemResult, worst_first
 from icc_report.core.results import Analysis
 from icc_report.documents.cards.card import BasicCard, Card, anchor, scale_cards, shared_fields
-from icc_report.documents.cards.parts import (
-    CardParts,
-    card_parts,
-    short_card_parts,
-)
+from icc_report.documents.cards.parts import CardParts, card_parts, short_card_parts
 from icc_report.documents.cards.short import is_sound
 from icc_report.documents.cards.unestimated import instead_of_curves
 from icc_report.documents.cards.values import pointer_thetas
 
-MOST_CARDS = 200  # that a large test gets by default
-SHORT_WORK = 0.5  # of laying out a short card, in full ones
+MOST_CARDS = 200  # the most cards that a large test gets by default
+SHORT_WORK = 0.5  # the time to lay out a short card, as a share of the time for a full card
 CARD_CHOICES: dict[str, Callable[[ItemResult], bool]] = {
     "all": lambda result: True,
     "full": lambda result: True,
@@ -29,11 +25,16 @@ CARD_CHOICES: dict[str, Callable[[ItemResult], bool]] = {
 
 
 def _awaits_a_decision(result: ItemResult) -> bool:
+    """Return whether the item is a draft on which the reviewers have not decided."""
     return result.item.is_draft and result.outcome == "none"
 
 
 class Deck:
-    """An analysis's cards, built when they are first needed. The index has the `listed` items."""
+    """The cards of one report, which are built when they are first needed.
+
+    `shown` holds the items that get a card, and `listed` those that get a row in the index. `cards` is a key of
+    CARD_CHOICES, or None for the default.
+    """
 
     def __init__(self, analysis: Analysis, cards: str | None = None) -> None:
         self.analysis = analysis
@@ -54,22 +55,24 @@ class Deck:
     @cached_property
     def by_id(self) -> dict[str, BasicCard]:
         cards: dict[str, BasicCard] = {}
-        is_listed = set(self.listed).__contains__
+        listed = set(self.listed)
         for scale in self.analysis.scales:
             with self.analysis.speaking(scale.scale):
-                if results := list(filter(is_listed, scale.items)):
+                if results := [result for result in scale.items if result in listed]:
                     own = scale_cards(results, self.analysis.items, self.may_shorten)
                     cards |= {card.item.id: card for card in own}
-        for result in filter(is_listed, self.analysis.unestimated):
+        for result in [each for each in self.analysis.unestimated if each in listed]:
             with self.analysis.speaking(result.scale):
                 shared = shared_fields(result, self.analysis.markdown)
                 cards[result.item.id] = BasicCard(**shared, instead_of_curves=instead_of_curves(result, self.analysis))
         return cards
 
     def is_short(self, result: ItemResult) -> bool:
+        """Return whether the item gets a short card."""
         return self.may_shorten and isinstance(result, ItemAnalysis) and is_sound(result)
 
     def of(self, results: Sequence[ItemResult]) -> list[BasicCard]:
+        """Return the cards of these items, which must be among those `listed`."""
         return [self.by_id[result.item.id] for result in results]
 
     @property
@@ -79,6 +82,8 @@ class Deck:
 
 @dataclass(frozen=True)
 class Cards(Listing):
+    """The block that lists the cards."""
+
     entries: Sequence[ItemResult]
     deck: Deck
 
@@ -96,9 +101,10 @@ class Cards(Listing):
 
     @property
     def work(self) -> float:
+        """Return the mean time to lay out one of these cards, as a multiple of the time for a full card."""
         return fmean([SHORT_WORK if self.deck.is_short(result) else 1 for result in self.entries] or [1])
 
     def plain(self) -> Iterator[Block]:
-        """Yield every card in full, since plain text has no pages to save."""
+        """Yield the blocks of every card in full. Short cards only save pages, which plain text does not have."""
         for card in self.cards:
             yield from card_parts(card).plain()

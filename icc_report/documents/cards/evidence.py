@@ -1,4 +1,4 @@
-"""The evidence from responses, as a card shows it."""
+"""Prepare the evidence from responses for a card: the statistics, the observed points and the options."""
 
 from collections.abc import Mapping, Sequence
 from string import ascii_lowercase
@@ -8,33 +8,38 @@ from icc_report.core.blocks import Paragraph, Strong, Table
 from icc_report.core.evidence import OMITTED, OTHER, ItemEvidence, OptionEvidence
 from icc_report.core.item_results import ItemAnalysis
 from icc_report.core.plugins.hooks import Statistic
-from icc_report.documents.cards.observed_points import mean_line, observed_marks, shows_means
-from icc_report.documents.cards.panels import COLOURS, DASHES, Line, Panel, placed, text_width
+from icc_report.documents.cards.observed_points import mean_line, observed_paths, shows_means
+from icc_report.documents.cards.panels import COLOURS, DASHES, Line, Panel, text_width, with_end_labels
 from icc_report.support.frozen import EMPTY
 from icc_report.support.language import _, decimal, percent
 
 POOLED = (OMITTED, OTHER)
-LONGEST_LABEL = 5  # letters; where an answer is longer, the chart and the table call each by a letter
+LONGEST_LABEL = 5  # letters. If any answer is longer, the chart and the table call the answers (a), (b), …
 
 
 class CardEvidence(NamedTuple):
+    """The statistics and the observed points that one card shows."""
+
     figures: list[str]
-    marks: list[str]  # a path of points and intervals for each curve that has them
-    mean_line: str  # empty unless the marks are mean scores
+    points: list[str]  # a path of points and intervals for each curve that has them
+    mean_line: str  # empty unless the points are mean scores
 
 
 def card_evidence(result: ItemAnalysis, statistics: Sequence[Statistic]) -> CardEvidence | None:
+    """Return the evidence for an item's card, or None if the item has no responses."""
     if result.observed is None:
         return None
     line = mean_line(result) if shows_means(result) else ""
-    return CardEvidence(figures(result.observed, statistics), observed_marks(result), line)
+    return CardEvidence(statistic_phrases(result.observed, statistics), observed_paths(result), line)
 
 
-def responses_line(figures: Sequence[str]) -> Paragraph:
-    return Paragraph([Strong(_("Responses")), " ", " · ".join(figures)])
+def responses_line(statistic_phrases: Sequence[str]) -> Paragraph:
+    """Return the line headed "Responses", with these phrases."""
+    return Paragraph([Strong(_("Responses")), " ", " · ".join(statistic_phrases)])
 
 
 def options_panel(result: ItemAnalysis) -> Panel | None:
+    """Return the chart and table of the options that people chose, or None if the options are not known."""
     evidence = result.observed
     if evidence is None or not evidence.options:
         return None
@@ -45,17 +50,21 @@ def options_panel(result: ItemAnalysis) -> Panel | None:
         caption=_("The share who chose each option") if has_all else _("The share who chose the commonest options"),
         alt=_("The share who chose each option of item {id}, by ability.", id=result.item.id),
         theta=theta,
-        lines=placed(_styled(options), theta, result.scale.population),
+        lines=with_end_labels(_styled(options), theta, result.scale.population),
         table=option_table(evidence, options),
     )
 
 
 def _chosen(evidence: ItemEvidence) -> list[OptionEvidence]:
+    """Return the options that somebody chose, without the rows for omitted and other answers."""
     return [option for option in evidence.options if option.label not in POOLED and option.n]
 
 
 def charted_options(evidence: ItemEvidence) -> list[OptionEvidence]:
-    """The key and the commonest of the others, as many as can be told apart, in the table's order."""
+    """Return the options that get a line in the chart, in the order of the table.
+
+    These are the key and the most chosen of the others, up to the number of dash patterns.
+    """
     if len(evidence.points) < 2:
         return []
     chosen = _chosen(evidence)
@@ -64,12 +73,14 @@ def charted_options(evidence: ItemEvidence) -> list[OptionEvidence]:
 
 
 def _letters(options: Sequence[OptionEvidence]) -> dict[str, str]:
+    """Return a letter to stand for each option if any label is too long for the chart, and otherwise nothing."""
     if all(text_width(option.label) <= LONGEST_LABEL for option in options):
         return {}
     return {option.label: f"({letter})" for option, letter in zip(options, ascii_lowercase, strict=False)}
 
 
 def _styled(options: Sequence[OptionEvidence]) -> list[Line]:
+    """Return each option's line, with its label, colour and dash pattern."""
     letters = _letters(options)
     keys_first = sorted(options, key=lambda option: not option.is_key)
     colours = iter(COLOURS)
@@ -84,13 +95,15 @@ def _styled(options: Sequence[OptionEvidence]) -> list[Line]:
     ]
 
 
-def figures(evidence: ItemEvidence, statistics: Sequence[Statistic]) -> list[str]:
+def statistic_phrases(evidence: ItemEvidence, statistics: Sequence[Statistic]) -> list[str]:
+    """Return a phrase for each of these statistics that has a value, such as "73% correct"."""
     values = evidence.by_name
     phrases = (each.phrase(values[each.name]) for each in statistics if values[each.name] is not None)
     return [phrase.replace(" = ", "\xa0=\xa0") for phrase in phrases if phrase]
 
 
 def option_table(evidence: ItemEvidence, charted: Sequence[OptionEvidence] = ()) -> Table | None:
+    """Return the table of options with their counts, shares and correlations, or None if there are no options."""
     letters = _letters(charted)
     rows = [
         [option_label(each, letters), f"{each.n:,}", percent(each.share), decimal(each.rest)]
@@ -100,6 +113,7 @@ def option_table(evidence: ItemEvidence, charted: Sequence[OptionEvidence] = ())
 
 
 def option_label(option: OptionEvidence, letters: Mapping[str, str] = EMPTY) -> str:
+    """Return an option's label for a table, with its letter in the chart, and with a tick if it is a key."""
     if option.label in POOLED:
         return _(option.label)
     label = f"{letters[option.label]}\xa0{option.label}" if option.label in letters else option.label

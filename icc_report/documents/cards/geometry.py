@@ -1,6 +1,6 @@
-"""The measures of a card's chart, in SVG units, where y grows downwards. Templates know this module as `geometry`.
+"""Define the dimensions of a card's chart, in SVG units, where y grows downwards.
 
-The probability panel is on top, with a strip of information below it.
+The probability panel is on top, with a strip of information below it. Templates know this module as `geometry`.
 """
 
 from functools import lru_cache
@@ -19,37 +19,40 @@ TEXT_DROP = 14  # from the middle of a label to its baseline
 
 
 def height_of(probability: float) -> int:
+    """Return the y coordinate of a probability."""
     return round(FLOOR - (FLOOR - TOP) * probability)
 
 
 def x_of(z: float) -> int:
-    """`z` is in SDs from the population's mean."""
+    """Return the x coordinate of the θ that lies `z` SDs from the population's mean."""
     return round((z / CHART_REACH + 1) * WIDTH / 2)
 
 
 def level_line(y: int) -> str:
+    """Return the path of a horizontal line across the chart."""
     return f"M0 {y}H{WIDTH}"
 
 
 class Ticks(NamedTuple):
-    """A population's round values of θ. They are evenly spaced, but may start anywhere."""
+    """The ticks on the θ axis, which are at round values. They are evenly spaced, but may start anywhere."""
 
     labels: list[str]
     xs: list[int]
-    marks: str  # a path, under the strip
+    path: str  # of the small lines under the strip
     spacing: float
-    are_usual: bool  # at the seven whole SDs, which the style sheets assume
+    are_usual: bool  # whether they are at the seven whole SDs, as the style sheets assume
 
 
 @lru_cache
 def ticks_of(population: Population) -> Ticks:
+    """Return the ticks for a population's θ axis."""
     xs = [x_of(population.standardized(theta)) for theta in population.ticks]
     spacing = (xs[-1] - xs[0]) / (len(xs) - 1)
-    return Ticks(population.tick_labels, xs, _tick_marks(xs), spacing, xs == [x_of(z) for z in range(-3, 4)])
+    return Ticks(population.tick_labels, xs, _ticks_path(xs), spacing, xs == [x_of(z) for z in range(-3, 4)])
 
 
-def _tick_marks(xs: list[int]) -> str:
-    """Drawn down and up by turns, which makes the shortest path."""
+def _ticks_path(xs: list[int]) -> str:
+    """Return the path of the ticks. They are drawn downwards and upwards in turn, which gives the shortest path."""
     path = f"M{xs[0]} {STRIP_FLOOR}v{TICK_LENGTH}"
     for tick in range(1, len(xs)):
         path += f"m{xs[tick] - xs[tick - 1]} 0v{-TICK_LENGTH if tick % 2 else TICK_LENGTH}"
@@ -57,7 +60,7 @@ def _tick_marks(xs: list[int]) -> str:
 
 
 def _view_box(bottom: int, left: int = 0, top: int = 0, right: int = 0) -> str:
-    """The chart down to `bottom`, with margins for labels."""
+    """Return the SVG viewBox that shows the chart down to `bottom`, with margins for labels."""
     return f"{-left} {-top} {left + WIDTH + right} {top + bottom}"
 
 
@@ -72,7 +75,8 @@ STRIP_LABEL_Y = STRIP_FLOOR - 40
 PANEL_TICKS_Y, OVERLAY_TICKS_Y, STRIP_TICKS_Y = FLOOR + 64, FLOOR + 70, STRIP_FLOOR + 68
 SHORT_TICKS_Y, SHORT_LETTERS = FLOOR + 104, 82  # a short card's chart is smaller, so its letters are larger
 
-# A panel is the probability panel alone. A bare chart's labels are text around the SVG; a file's are all inside it.
+# A "panel" is the probability panel without the strip. The labels of a "bare" chart are HTML around the SVG, and
+# those of a "file" are inside the SVG.
 VIEW_BOXES = {
     "bare card": _view_box(STRIP_FLOOR + PADDING),
     "bare panel": _view_box(FLOOR + PADDING),

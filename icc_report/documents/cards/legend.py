@@ -1,4 +1,4 @@
-"""The key to the marks on the cards' charts. templates/html/marks_key.html.j2 draws each."""
+"""Build the legend that explains the cards' charts. templates/html/marks_key.html.j2 draws its symbols."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from icc_report.documents.cards.evidence import charted_options
 from icc_report.documents.cards.observed_points import shows_means
 from icc_report.support.language import N_, _
 
-WORDS = {
+SYMBOLS = {
     "curve": (
         N_("Curve"),
         N_("The chance of a correct answer, from low ability (θ) on the left to high on the right."),
@@ -46,7 +46,9 @@ WORDS = {
 }
 
 
-class Mark(NamedTuple):
+class LegendEntry(NamedTuple):
+    """One symbol of the legend, with its name and its meaning."""
+
     shape: str
     name: str
     meaning: str
@@ -54,23 +56,26 @@ class Mark(NamedTuple):
 
 @dataclass(frozen=True)
 class MarksKey(Block):
+    """The block headed "How to read the charts"."""
+
     title: str
-    marks: Sequence[Mark]
+    marks: Sequence[LegendEntry]
 
     def plain(self) -> Iterator[Block]:
         yield Paragraph(Strong(self.title))
-        for mark in self.marks:
-            yield Paragraph([Strong(mark.name), " ", mark.meaning], "bullet")
+        for entry in self.marks:
+            yield Paragraph([Strong(entry.name), " ", entry.meaning], "bullet")
 
 
-def marks_key(results: Sequence[ItemAnalysis]) -> list[Block]:
-    """Only the marks that some card has."""
+def chart_legend(results: Sequence[ItemAnalysis]) -> list[Block]:
+    """Return the legend, with only the symbols that occur on these items' cards."""
     used = {shape for result in results for shape in _shapes(result)}
-    marks = [Mark(shape, _(name), _(meaning)) for shape, (name, meaning) in WORDS.items() if shape in used]
-    return [MarksKey(_("How to read the charts"), marks)] if marks else []
+    entries = [LegendEntry(shape, _(name), _(meaning)) for shape, (name, meaning) in SYMBOLS.items() if shape in used]
+    return [MarksKey(_("How to read the charts"), entries)] if entries else []
 
 
 def _shapes(result: ItemAnalysis) -> Iterator[str]:
+    """Yield the name of each symbol on an item's card."""
     curves, difficulty, evidence = result.curves, result.shown_difficulty, result.observed
     yield "curve" if curves.maximum == 1 else "categories"
     yield "strip"

@@ -1,4 +1,4 @@
-"""Observed shares, in the coordinates of a card's chart."""
+"""Compute the rings and bars that show the observed shares on a card's chart."""
 
 from typing import NamedTuple
 
@@ -9,12 +9,12 @@ from icc_report.documents.cards.geometry import WIDTH, height_of, x_of
 
 RADIUS = 9
 EDGE = 14  # a point beyond the axis is drawn this far inside it, so that its ring shows whole
-MOST_RINGED = 3  # categories; rings and bars for each of more would be a tangle
-MOST_BARRED = 5  # categories in no order, which have no mean to show instead
+MOST_WITH_RINGS = 3  # with more categories, the rings show the mean score, because rings for each would overlap
+MOST_WITH_BARS = 5  # unordered categories have no mean. With more of them than this, the rings have no bars
 
 
 class Share(NamedTuple):
-    """What was observed among people of similar θ, with its 95% interval."""
+    """The share that was observed in a group of people of similar θ, with its 95% interval."""
 
     theta: float
     share: float
@@ -23,24 +23,29 @@ class Share(NamedTuple):
 
 
 def x_within(theta: float, population: Population) -> int:
+    """Return the x coordinate of a θ, moved inside the chart if it lies beyond an edge."""
     return min(max(x_of(population.standardized(theta)), EDGE), WIDTH - EDGE)
 
 
 def shows_means(result: ItemAnalysis) -> bool:
-    """Whether a ring is a group's mean score, rather than its share in one category."""
+    """Return whether a ring shows a group's mean score, rather than its share in one category."""
     points = result.observed.points if result.observed else []
-    return bool(points) and len(points[0].observed) > MOST_RINGED and points[0].mean is not None
+    return bool(points) and len(points[0].observed) > MOST_WITH_RINGS and points[0].mean is not None
 
 
 def mean_line(result: ItemAnalysis) -> str:
-    """The expected category as a share of the top one, for the groups' means to be held against."""
+    """Return the path of the expected score as a share of the highest, with which the groups' means are compared."""
     curves = result.curves
     assert curves.expected_score is not None
     return next(probability_paths(curves.expected_score[None] / curves.maximum))
 
 
 def observed_shares(result: ItemAnalysis) -> list[list[Share]]:
-    """Return the shares for each curve that has rings: the mean's, or each category's but the lower of two."""
+    """Return the observed shares for each curve that has rings.
+
+    That is the mean score if there are many categories, the upper category if there are two, and otherwise each
+    category.
+    """
     points = result.observed.points if result.observed else []
     if not points:
         return []
@@ -51,19 +56,21 @@ def observed_shares(result: ItemAnalysis) -> list[list[Share]]:
     return [[Share(each.theta, each.observed[k], each.low[k], each.high[k]) for each in points] for k in scores]
 
 
-def observed_marks(result: ItemAnalysis) -> list[str]:
-    """Return a path for each curve that has rings."""
+def observed_paths(result: ItemAnalysis) -> list[str]:
+    """Return the SVG path of the rings and bars for each curve that has them."""
     curves, population = observed_shares(result), result.scale.population
-    if len(curves) > MOST_BARRED:
+    if len(curves) > MOST_WITH_BARS:
         return [
             "".join(circle(x_within(each.theta, population), height_of(each.share), RADIUS) for each in curve)
             for curve in curves
         ]
-    return ["".join(_mark(x_within(theta, population), *shares) for theta, *shares in curve) for curve in curves]
+    return [
+        "".join(_ring_and_bar(x_within(theta, population), *shares) for theta, *shares in curve) for curve in curves
+    ]
 
 
-def _mark(x: int, share: float, low: float, high: float) -> str:
-    """A ring at the observed share, and its interval as a line above and below the ring."""
+def _ring_and_bar(x: int, share: float, low: float, high: float) -> str:
+    """Return the path of a ring at the observed share, with its interval as a line above and below the ring."""
     y = height_of(share)
     top, bottom = min(height_of(high), y - RADIUS), max(height_of(low), y + RADIUS)
     return f"{circle(x, y, RADIUS)}M{x} {top}V{y - RADIUS}m0 {2 * RADIUS}V{bottom}"

@@ -1,4 +1,4 @@
-"""A card's further charts, of shares against θ: the options that were chosen, and those that come with a flag."""
+"""Lay out a card's further charts of shares against θ: those of its options, its flags and its history."""
 
 from collections.abc import Mapping, Sequence
 from statistics import fmean
@@ -12,9 +12,9 @@ from icc_report.documents.cards.observed_points import x_within
 from icc_report.support.labels import short_labels
 
 LETTER_WIDTH = 28
-ROW = 56  # from one label to the next
-LEADER, SAMPLE, GAP = 60, 110, 10  # from a line's end to its label: a leader, then a sample of the line
-LONGEST_TABBED = 11  # letters in the first column of the PDF's quick table
+ROW = 56  # the vertical distance from one label to the next
+LEADER, SAMPLE, GAP = 60, 110, 10  # the widths of what lies between a line's end and its label
+LONGEST_TABBED = 11  # letters in the first column of the PDF's table that is aligned with tabs
 LONGEST_NAME = 12
 # Every line has its own dashes, for print without colour. The third colour comes last, as it is near the key's green.
 DASHES = [(), (30, 12), (6, 10), (36, 10, 6, 10), (14, 10), (64, 14), (24, 9, 6, 9, 6, 9), (6, 8, 6, 28)]
@@ -22,6 +22,8 @@ COLOURS = ["series-1", "series-2", "series-4", "ink", "series-5", "series-6", "n
 
 
 class Line(NamedTuple):
+    """One line of a panel, with its label and style."""
+
     shares: Sequence[float]
     label: str
     series: str  # the name of its colour
@@ -29,6 +31,8 @@ class Line(NamedTuple):
 
 
 class PlacedLine(NamedTuple):
+    """A line with its SVG path and the position of its label."""
+
     drawn: Line
     path: str  # with the sample beside its label
     leader: str
@@ -37,7 +41,7 @@ class PlacedLine(NamedTuple):
 
 
 class Panel(NamedTuple):
-    """A chart, if there are lines, with a table or words beside it."""
+    """A further chart on a card, with a table or a text beside it. If there are no lines, no chart is drawn."""
 
     name: str
     caption: str
@@ -49,19 +53,24 @@ class Panel(NamedTuple):
 
     @property
     def has_long_rows(self) -> bool:
+        """Return whether a row's label is too long for the PDF's fast table, which is aligned with tabs."""
         return self.table is not None and any(text_width(str(row[0])) > LONGEST_TABBED for row in self.table.rows)
 
 
 def panel_of(given: Lines, name: str, population: Population) -> Panel:
+    """Return the panel for the lines that come with a flag."""
     lines = _lines(given.shares)
-    drawn = placed(lines, given.theta, population) if len(given.theta) > 1 else []
+    drawn = with_end_labels(lines, given.theta, population) if len(given.theta) > 1 else []
     return Panel(name, given.caption, given.caption, given.theta, drawn, words=given.words)
 
 
 def with_a_legend(
     curves: Mapping[str, Sequence[float]], theta: Sequence[float], population: Population
 ) -> list[PlacedLine]:
-    """Return lines that cross the whole chart, with their labels in the corner that rising curves leave freer."""
+    """Return lines that cross the whole chart, with their labels as a legend in a corner.
+
+    The legend is at the bottom right if the curves are mostly high, and otherwise at the top left.
+    """
     lines = _lines(curves)
     xs = [x_of(population.standardized(each)) for each in theta]
     left, top = GAP, TOP + ROW // 2 + GAP
@@ -86,12 +95,15 @@ def _lines(curves: Mapping[str, Sequence[float]]) -> list[Line]:
 
 
 def text_width(text: str) -> int:
-    """In letters. A Chinese character takes two."""
+    """Return the width of a text in Latin letters. A Chinese or other non-ASCII character counts as two."""
     return sum(1 if letter.isascii() else 2 for letter in text)
 
 
-def placed(given: Sequence[Line], theta: Sequence[float], population: Population) -> list[PlacedLine]:
-    """Lines often end close together, so each label has a sample of its line, and a leader to it."""
+def with_end_labels(given: Sequence[Line], theta: Sequence[float], population: Population) -> list[PlacedLine]:
+    """Return the lines with a label at one end of each, on the side of the chart that has room.
+
+    Lines often end close together, so each label has a sample of its line, and a leader line that points to the end.
+    """
     if not given:
         return []
     xs = [x_within(each, population) for each in theta]
@@ -106,25 +118,28 @@ def placed(given: Sequence[Line], theta: Sequence[float], population: Population
         label_x, leader_x = left, sample_x + SAMPLE + GAP
     ends = [height_of(each.shares[end]) for each in given]
     lines = []
-    for each, end_y, y in zip(given, ends, _spread(ends), strict=True):
+    for each, end_y, y in zip(given, ends, _label_heights(ends), strict=True):
         leader = f"M{xs[end]} {end_y} {leader_x} {y}"
         lines.append(PlacedLine(each, f"{_path(each, xs)}M{sample_x} {y}h{SAMPLE}", leader, label_x, y + TEXT_DROP))
     return lines
 
 
-def _spread(wanted: Sequence[int]) -> list[int]:
-    """Heights in the same order, clear of each other and on the chart. Those that crowd share the way out evenly."""
+def _label_heights(wanted: Sequence[int]) -> list[int]:
+    """Return a height for each label, near the wanted one, so that the labels do not overlap or leave the chart.
 
-    def top_of(crowd: list[int]) -> int:
-        span = ROW * (len(crowd) - 1)
-        return round(min(max(fmean(crowd) - span / 2, TOP + TEXT_DROP), FLOOR - ROW / 2 - span))
+    The labels keep their order. Labels that would overlap form a cluster, which is centred on their mean height.
+    """
 
-    order = sorted(range(len(wanted)), key=lambda at: wanted[at])
-    crowds: list[list[int]] = []
-    for at in order:
-        crowd = [wanted[at]]
-        while crowds and top_of(crowds[-1]) + ROW * len(crowds[-1]) > top_of(crowd):
-            crowd = crowds.pop() + crowd
-        crowds.append(crowd)
-    heights = [top_of(crowd) + ROW * place for crowd in crowds for place in range(len(crowd))]
+    def top_of(cluster: list[int]) -> int:
+        span = ROW * (len(cluster) - 1)
+        return round(min(max(fmean(cluster) - span / 2, TOP + TEXT_DROP), FLOOR - ROW / 2 - span))
+
+    order = sorted(range(len(wanted)), key=lambda index: wanted[index])
+    clusters: list[list[int]] = []
+    for index in order:
+        cluster = [wanted[index]]
+        while clusters and top_of(clusters[-1]) + ROW * len(clusters[-1]) > top_of(cluster):
+            cluster = clusters.pop() + cluster
+        clusters.append(cluster)
+    heights = [top_of(cluster) + ROW * row for cluster in clusters for row in range(len(cluster))]
     return [height for _, height in sorted(zip(order, heights, strict=True))]

@@ -1,4 +1,4 @@
-"""The named parts of an item's card. A format reads them by name, or joins them with `plain`."""
+"""Arrange an item's card as named parts. A format reads the parts by name, or joins them with `plain`."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -18,6 +18,8 @@ SEPARATOR = " · "
 
 
 class OptionParts(NamedTuple):
+    """One option of the question, with its label and its text."""
+
     label: Strong
     text: Prose
     key_mark: str  # empty unless the option is a key
@@ -25,7 +27,7 @@ class OptionParts(NamedTuple):
 
 @dataclass(frozen=True)
 class QuestionParts(Block):
-    """What the bank says of an item."""
+    """The item's content from the bank: its stem, picture, options and details."""
 
     stem: Paragraph | None
     picture: Picture | None
@@ -53,7 +55,7 @@ class PanelParts(NamedTuple):
 
 @dataclass(frozen=True)
 class CardParts(Block):
-    """One card. The fields are in the order in which they are read."""
+    """The parts of one card, in the order in which they are read."""
 
     heading: Heading
     tags: Paragraph | None
@@ -82,6 +84,7 @@ class CardParts(Block):
 
 
 def card_parts(card: BasicCard) -> CardParts:
+    """Return the parts of a full card."""
     return CardParts(
         heading=Heading(card.item.id, card.anchor),
         tags=_line_of(card.tags),
@@ -94,12 +97,14 @@ def card_parts(card: BasicCard) -> CardParts:
 
 
 def short_card_parts(card: Card, short: ShortCard) -> CardParts:
+    """Return the parts of a short card, which has one small chart and gives no advice with its notes."""
     beside = [responses_line(short.responses), *map(_verdict_paragraph, short.verdicts)]
     notes = [Paragraph([Strong(flag.title), " ", flag.text]) for flag, _symptoms in card.findings]
     return replace(card_parts(card), findings=notes, panels=[PanelParts(CardChart.of_short(card), beside)])
 
 
 def _charted_parts(card: Card) -> list[PanelParts]:
+    """Return the panels of an item with curves: first the curves, then each further chart."""
     head, *rows = ([label, *cells] for label, cells in card.values.table)
     beside: list[Block] = [Table(head, rows)]
     if card.evidence:

@@ -1,4 +1,4 @@
-"""The short card of an item whose responses show nothing to act on."""
+"""Build the short card of an item whose responses show nothing to act on."""
 
 import re
 from collections.abc import Sequence
@@ -8,27 +8,32 @@ from typing import NamedTuple
 from icc_report.core.evidence import ItemEvidence
 from icc_report.core.item_results import TRAITS, ItemAnalysis
 from icc_report.core.plugins.hooks import Statistic, Verdict
-from icc_report.documents.cards.evidence import figures, option_label
+from icc_report.documents.cards.evidence import option_label, statistic_phrases
 from icc_report.support.language import percent
 
-SHOWN = ("n", "mean", "percent_correct", "frequencies")  # of the built-in statistics
+SHOWN = ("n", "mean", "percent_correct", "frequencies")  # the built-in statistics on a short card
 FIRST_SENTENCE = re.compile(r".*?(\.\s|。|$)", re.DOTALL)
 
 
 class ShortCard(NamedTuple):
+    """The text of a short card, and the details that the web page folds away."""
+
     responses: list[str]  # each option's share, or else the mean
-    verdicts: list[Verdict]  # each with its first sentence
-    details: list[Verdict]  # with the sentences that are left
+    verdicts: list[Verdict]  # each cut to its first sentence
+    details: list[Verdict]  # the same verdicts, with their remaining sentences
 
 
 def is_sound(result: ItemAnalysis) -> bool:
-    """Return whether an item has responses, and nothing that a reader must weigh: at most a plain note."""
+    """Return whether an item has responses and nothing for a reader to act on.
+
+    It may have a note without a chart. It has no flag for review, no unsettled decision and no history.
+    """
     has_a_finding = any(flag.level == "review" or flag.lines for flag in result.flags)
     return bool(result.observed) and not (has_a_finding or result.is_unsettled or result.history)
 
 
 def short_card(result: ItemAnalysis, verdicts: Sequence[str], statistics: Sequence[Statistic]) -> ShortCard:
-    """Return what a short card shows of these verdicts and statistics. What a plugin adds is shown whole."""
+    """Return what a short card shows of these verdicts and statistics. Those of plugins are shown in full."""
     evidence = result.observed
     assert evidence
     built_in = ("n",) if evidence.options else SHOWN
@@ -41,8 +46,9 @@ def short_card(result: ItemAnalysis, verdicts: Sequence[str], statistics: Sequen
         kept.append(replace(verdict, text=verdict.text[:end].strip().replace(" = ", "\xa0=\xa0")))
         if rest := verdict.text[end:].strip():
             details.append(replace(verdict, text=rest))
-    return ShortCard([*_shares(evidence), *figures(evidence, shown)], kept, details)
+    return ShortCard([*_shares(evidence), *statistic_phrases(evidence, shown)], kept, details)
 
 
 def _shares(evidence: ItemEvidence) -> list[str]:
+    """Return a phrase for each option, with the share of people who chose it."""
     return [f"{option_label(option)}:\xa0{percent(option.share)}" for option in evidence.options]

@@ -1,4 +1,4 @@
-"""The numbers that go with a card's chart: its ticks, the table under it, and the values under the pointer."""
+"""Compute the numbers that go with a card's chart: its ticks, its table, and the values shown under the pointer."""
 
 from typing import Any, NamedTuple
 
@@ -21,15 +21,17 @@ VALUE_LENGTH = 4  # characters, of which one is a narrow decimal point
 
 
 class TabStops(NamedTuple):
-    """Where the columns of a table stand in the PDF, in mm."""
+    """The positions of the columns of a card's table in the PDF, in mm."""
 
     first: float
     spacing: int  # in pixels, since WeasyPrint would drop a fraction of one
-    label_room: float  # before the first; a long label reaches into the page's margin
+    label_room: float  # the room before the first column. A long label reaches into the page's margin
     length: int  # of a cell, in characters
 
 
 class CardValues(NamedTuple):
+    """The ticks, the table and the pointer's values of one card's chart."""
+
     ticks: Ticks
     table: list[tuple[str, list[str]]]  # a label and a value at each tick
     information_label: str
@@ -37,13 +39,16 @@ class CardValues(NamedTuple):
 
     @property
     def column_shifts(self) -> tuple[float, float]:
-        """From equal columns to the ticks, in percent of a column: for the first, and how much more for each next."""
+        """Return how far the table's equal columns must move to lie under the ticks, in percent of a column.
+
+        The first number is the shift of the first column. The second is the further shift of each next column.
+        """
         column = WIDTH / len(self.ticks.xs)
         return round(100 * self.ticks.xs[0] / column - 50, 1), round(100 * self.ticks.spacing / column - 100, 1)
 
     @property
     def tab_stops(self) -> TabStops | None:
-        """None if the style sheet's own will do."""
+        """Return the positions of the table's columns in the PDF, or None if the style sheet's defaults fit."""
         length = max(VALUE_LENGTH, *map(len, self.ticks.labels))
         xs, unit = self.ticks.xs, CHART_WIDTH / WIDTH
         spacing = round(unit * self.ticks.spacing / TAB_PIXEL)
@@ -57,6 +62,7 @@ class CardValues(NamedTuple):
 
 
 def card_values(result: ItemAnalysis) -> CardValues:
+    """Return the numbers that go with an item's chart."""
     curves, population = result.curves, result.scale.population
     assert curves.at_ticks is not None
     unit = printing.information_unit(population)
@@ -82,4 +88,5 @@ def hundredths(values: Array) -> list[Any]:
 
 
 def pointer_thetas(scale: ScaleAnalysis) -> list[str]:
+    """Return, as text, the values of θ at which the pointer shows a chart's values."""
     return list(map(scale.scale.population.show, scale.theta[POINTER]))

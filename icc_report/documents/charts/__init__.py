@@ -1,1 +1,1 @@
-"""The charts that matplotlib draws for a report."""
+"""Draw the charts of a report that need matplotlib."""

@@ -1,4 +1,4 @@
-"""The horizontal axis of a scale's charts."""
+"""Describe the horizontal axis of a scale's charts."""
 
 from __future__ import annotations
 
@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 
 
 class AbilityAxis(NamedTuple):
-    """The axis as plain data. Its label is translated already, since a worker does not know the report's language."""
+    """The θ axis as plain data, which can be sent to a worker process.
+
+    Its label is already translated, because a worker does not know the report's language.
+    """
 
     theta: Array
     population: Population

@@ -1,4 +1,4 @@
-"""An item's curves with matplotlib: for exported figures, and for a writer that cannot use the cards' own SVG."""
+"""Draw an item's curves with matplotlib, for exported figures and for writers that cannot use the cards' SVG."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -12,7 +12,7 @@ from icc_report.core.grid import CHART, GRID
 from icc_report.core.item_results import ItemAnalysis
 from icc_report.core.printing import category_names
 from icc_report.documents.cards.curves import label_points
-from icc_report.documents.cards.observed_points import MOST_BARRED, observed_shares, shows_means
+from icc_report.documents.cards.observed_points import MOST_WITH_BARS, observed_shares, shows_means
 from icc_report.documents.cards.panels import Panel
 from icc_report.support.language import _
 
@@ -22,16 +22,16 @@ if TYPE_CHECKING:
     from icc_report.documents.cards.card import Card
 
 LABEL_BELOW_FROM = 0.9  # above this probability, a label over the curve would leave the chart
-DASH_UNIT = 6  # matplotlib measures dashes in line widths, and this is that of an option's line on a card
+DASH_UNIT = 6  # the width of an option's line on a card. matplotlib measures dashes in line widths
 
 
 @dataclass(frozen=True, kw_only=True)
 class CardChart(Chart):
-    """A chart that is also there as a card's SVG paths, which are hundreds of times as quick to write."""
+    """A chart on a card. A writer can draw it with matplotlib or, far faster, from the card's SVG paths."""
 
     card: "Card"
     panel: Panel | None = None
-    is_short: bool = False  # that of a short card: smaller, and without the information
+    is_short: bool = False  # a short card's chart is smaller, and has no strip of information
 
     @classmethod
     def of_curves(cls, card: "Card") -> "CardChart":
@@ -48,12 +48,14 @@ class CardChart(Chart):
 
 
 def probability_axes(axes: "Axes", result: ItemAnalysis, label: str) -> None:
+    """Set up axes with θ across and a probability from 0 to 1 upwards."""
     theta_axis(axes, result.scale.population)
     axes.set(ylim=(-0.02, 1.02), yticks=[0, 0.25, 0.5, 0.75, 1], ylabel=label)
     axes.grid(axis="y")
 
 
 def draw_item(axes: "Axes", result: ItemAnalysis) -> None:
+    """Draw an item's curves, with its asymptotes and its difficulty."""
     curves, population = result.curves, result.scale.population
     theta = population.at(GRID[CHART])
     if curves.maximum == 1:
@@ -68,11 +70,11 @@ def draw_item(axes: "Axes", result: ItemAnalysis) -> None:
         probability_axes(axes, result, _("Probability of each score"))
     for level in curves.inner_asymptotes:
         axes.axhline(level, color=colour("guide"), linewidth=0.8, linestyle=":")
-    _mark_difficulty(axes, result, theta[0], theta[-1])
+    _draw_difficulty(axes, result, theta[0], theta[-1])
 
 
 def draw_fit(axes: "Axes", result: ItemAnalysis) -> None:
-    """Draw what was observed, as rings with their 95% intervals, on the curves that the model expects."""
+    """Draw the observed shares, as rings with their 95% intervals, on the curves that the model expects."""
     population = result.scale.population
     if shows_means(result):
         assert result.curves.expected_score is not None
@@ -83,13 +85,14 @@ def draw_fit(axes: "Axes", result: ItemAnalysis) -> None:
     curves = observed_shares(result)
     for line, shares in zip(list(axes.lines), curves, strict=False):  # the guides come after the curves
         theta, observed, low, high = zip(*shares, strict=True)
-        paint, places = line.get_color(), np.clip(theta, *axes.get_xlim())
-        if len(curves) <= MOST_BARRED:
-            axes.vlines(places, low, high, color=paint, linewidth=0.7)
-        axes.plot(places, observed, "o", color=paint, markerfacecolor="white", markersize=3.5, clip_on=False)
+        line_colour, xs = line.get_color(), np.clip(theta, *axes.get_xlim())
+        if len(curves) <= MOST_WITH_BARS:
+            axes.vlines(xs, low, high, color=line_colour, linewidth=0.7)
+        axes.plot(xs, observed, "o", color=line_colour, markerfacecolor="white", markersize=3.5, clip_on=False)
 
 
-def _mark_difficulty(axes: "Axes", result: ItemAnalysis, left: float, right: float) -> None:
+def _draw_difficulty(axes: "Axes", result: ItemAnalysis, left: float, right: float) -> None:
+    """Draw a dashed line at the difficulty, or an arrowhead at the edge if the difficulty is beyond the chart."""
     curves, difficulty = result.curves, result.shown_difficulty
     if difficulty is None:
         return
@@ -102,6 +105,7 @@ def _mark_difficulty(axes: "Axes", result: ItemAnalysis, left: float, right: flo
 
 
 def draw_panel(axes: "Axes", panel: Panel, result: ItemAnalysis) -> None:
+    """Draw the lines of a card's panel, with a legend."""
     lines = [line.drawn for line in panel.lines]
     for shares, _label, series, dashes in lines:
         pattern = (0, [length / DASH_UNIT for length in dashes]) if dashes else "-"

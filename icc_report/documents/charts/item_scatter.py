@@ -1,4 +1,4 @@
-"""The chart of discrimination against difficulty, with a mark for each item."""
+"""Draw the scatter plot of discrimination against difficulty, with a marker for each item."""
 
 from __future__ import annotations
 
@@ -23,9 +23,9 @@ if TYPE_CHECKING:
 
 MOST_LARGE_DOTS = 60
 MOST_DOTS = 600  # beyond this, items that would overlap are drawn once
-CELLS = np.array([50, 36])  # across and up, within which dots overlap
+CELLS = np.array([50, 36])  # the columns and rows of a grid. Dots in the same cell overlap
 MOST_NAMED = 8
-LINES_HIGH = 22  # of small text, that the chart has room for
+LINES_HIGH = 22  # the chart's height, in lines of small text
 LETTER_WIDTH, WIDE_LETTER_WIDTH = 0.17, 0.25  # in SDs on the axis
 MARGIN = 1.4  # SDs left of the axis, for the items that have no difficulty
 
@@ -47,17 +47,18 @@ class Scatter(NamedTuple):
 
 
 def difficulty_of(result: ItemAnalysis) -> float:
-    """Standardized, or NaN."""
+    """Return an item's standardized difficulty, or NaN if none is shown."""
     trait = result.shown_difficulty
     return trait.standardized if trait else np.nan
 
 
 def difficulties(scale: ScaleAnalysis) -> Array:
+    """Return the standardized difficulty of each item in use, with NaN where none is shown."""
     return np.array([difficulty_of(result) for result in scale.in_use])
 
 
 def discriminations(scale: ScaleAnalysis) -> Array:
-    """Standardized; NaN where an item has none, or the model fixes it."""
+    """Return the standardized discrimination of each item in use, with NaN if it has none or the model fixes it."""
     traits = [result.traits.discrimination for result in scale.in_use]
     return np.array([trait.standardized if trait and not trait.assumed else np.nan for trait in traits])
 
@@ -66,7 +67,7 @@ def scatter_drawing(scale: ScaleAnalysis, cutoffs: Mapping[str, Cutoffs]) -> par
     """Return a function that draws the items that have a discrimination."""
     slopes = discriminations(scale)
     known = np.flatnonzero(np.isfinite(slopes))
-    results = [scale.in_use[at] for at in known]
+    results = [scale.in_use[index] for index in known]
     scatter = Scatter(
         axis=AbilityAxis.of(scale)._replace(label=_("Difficulty (θ)")),
         ids=[result.item.id for result in results],
@@ -84,7 +85,7 @@ def scatter_drawing(scale: ScaleAnalysis, cutoffs: Mapping[str, Cutoffs]) -> par
 def _draw(scatter: Scatter, axes: Axes) -> None:
     population, slopes = scatter.axis.population, scatter.slopes
     low = max(min(0, slopes.min() - 0.25), -2)
-    high = min(max(2.2, 1.08 * slopes.max()), max(5, 1.5 * float(np.median(slopes))))  # a wild slope sits at the edge
+    high = min(max(2.2, 1.08 * slopes.max()), max(5, 1.5 * float(np.median(slopes))))  # an outlier is drawn at the edge
     difficulty = scatter.difficulties.clip(-CHART_REACH, CHART_REACH)
     z = np.nan_to_num(difficulty, nan=-CHART_REACH - MARGIN / 2)
     points = np.column_stack([population.at(z), slopes.clip(low, high)])
@@ -94,11 +95,11 @@ def _draw(scatter: Scatter, axes: Axes) -> None:
     edge, right = population.at(-CHART_REACH), population.at(CHART_REACH)
     left = edge - MARGIN * population.sd if np.isnan(difficulty).any() else edge
     if left < edge:
-        _margin_for_the_undefined(axes, left, edge, right, scatter.undefined_label)
+        _add_undefined_margin(axes, left, edge, right, scatter.undefined_label)
     review = np.array(scatter.needs_review)
-    size = 4.5 if len(points) <= MOST_LARGE_DOTS else 3 if len(points) <= MOST_DOTS else 2
+    size = _marker_size(len(points))
     for chosen, marker, name, larger in ((~review, "o", "accent", 0), (review, "^", "review", 1)):
-        if not chosen.any():  # a layout would take unclipped marks without data for one in the figure's corner
+        if not chosen.any():  # matplotlib's layout would treat an empty, unclipped line as a point in the corner
             continue
         shown = (
             _thinned(points[chosen], 2 * CHART_REACH * population.sd, high - low)
@@ -109,13 +110,22 @@ def _draw(scatter: Scatter, axes: Axes) -> None:
             *shown.T, marker, color=colour(name), markersize=size + larger, markeredgewidth=0, alpha=0.8, clip_on=False
         )
     if review.sum() <= MOST_NAMED:
-        names = {int(at): scatter.ids[int(at)] for at in np.flatnonzero(review)}
+        names = {int(index): scatter.ids[int(index)] for index in np.flatnonzero(review)}
         _name_points(axes, points, names, (left, right, low, high), population.sd)
     _label_bands(axes, scatter, low, high)
 
 
-def _margin_for_the_undefined(axes: Axes, left: float, edge: float, right: float, label: str) -> None:
-    """They have no place along the axis, but are often the items that most need to be seen."""
+def _marker_size(count: int) -> float:
+    if count <= MOST_LARGE_DOTS:
+        return 4.5
+    return 3 if count <= MOST_DOTS else 2
+
+
+def _add_undefined_margin(axes: Axes, left: float, edge: float, right: float, label: str) -> None:
+    """Add a shaded margin at the left for the items that have no difficulty.
+
+    These items have no position on the axis, but they are often the ones that most need to be seen.
+    """
     axes.set_xlim(left, right)
     axes.spines["bottom"].set_bounds(edge, right)
     axes.axvspan(left, edge, color=colour("guide"), alpha=0.15, linewidth=0)
@@ -123,30 +133,32 @@ def _margin_for_the_undefined(axes: Axes, left: float, edge: float, right: float
 
 
 def _thinned(points: Array, width: float, height: float) -> Array:
+    """Return one point from each cell of a grid, so that overlapping markers are drawn only once."""
     cells = (points / [width, height] * CELLS).round()
     thinned: Array = points[np.unique(cells, axis=0, return_index=True)[1]]
     return thinned
 
 
 def _name_points(axes: Axes, points: Array, names: Mapping[int, str], frame: Sequence[float], sd: float) -> None:
-    """Write each name beside its point, on a side where it covers nothing."""
+    """Write each name beside its point, on a side where it covers nothing. If there is no such side, leave it out."""
     x, y = points.T
     left, right, low, high = frame
     line_height = (high - low) / LINES_HIGH
     write = partial(axes.text, va="center", fontsize=6.5, color=colour("review"))
-    for at, name in names.items():
+    for index, name in names.items():
         width = sd * (0.3 + sum(LETTER_WIDTH if letter.isascii() else WIDE_LETTER_WIDTH for letter in name))
         for side, align in ((1, "left"), (-1, "right")):
-            along = side * (x - x[at])
-            covers = (along >= 0) & (along < width) & (abs(y - y[at]) < line_height)
-            if covers.sum() == 1 and left < x[at] + side * width < right:
-                write(x[at] + 0.13 * sd * side, y[at], name, ha=align)
-                taken = x[at] + side * np.linspace(0.2 * sd, width, 6)
-                x, y = np.append(x, taken), np.append(y, np.full(6, y[at]))
+            along = side * (x - x[index])
+            covers = (along >= 0) & (along < width) & (abs(y - y[index]) < line_height)
+            if covers.sum() == 1 and left < x[index] + side * width < right:
+                write(x[index] + 0.13 * sd * side, y[index], name, ha=align)
+                taken = x[index] + side * np.linspace(0.2 * sd, width, 6)
+                x, y = np.append(x, taken), np.append(y, np.full(6, y[index]))
                 break
 
 
 def _write_band(axes: Axes, x: float, y: float, word: str, **placing: Any) -> None:
+    """Write the label of a band in small, muted letters."""
     axes.text(x, y, word, fontsize=6.5, color=colour("muted"), **placing)
 
 
@@ -165,6 +177,7 @@ def _label_bands(axes: Axes, scatter: Scatter, low: float, high: float) -> None:
 
 
 def _bands(bands: Bands, low: float, high: float) -> list[tuple[str, float, float]]:
+    """Return the label, start and end of each band that lies at least partly between `low` and `high`."""
     starts = [start for _word, start in bands]
     edges = pairwise(np.clip([*starts, high], low, high))
     return [(word, start, end) for (word, _start), (start, end) in zip(bands, edges, strict=True) if end > start]

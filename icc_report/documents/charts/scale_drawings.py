@@ -1,7 +1,7 @@
-"""Drawing the charts of a whole scale. Each stays legible from one item to many thousands.
+"""Draw the charts of a whole scale. Each stays legible from one item to many thousands.
 
-These functions may run in a worker, so they take plain data and text that is translated already. They are outside
-`builtin/` so that the worker need not load the whole package, which would delay every small report.
+These functions may run in a worker process, so they take plain data and text that is already translated. They are
+outside `builtin/` so that the worker need not load the whole package, which would delay every small report.
 """
 
 from __future__ import annotations
@@ -28,6 +28,7 @@ LETTER_WIDTH, WIDE_LETTER_WIDTH = 0.13, 0.24  # in SDs on the axis
 
 
 def _round_step(least: float, steps: Sequence[float] = ROUND_STEPS) -> float:
+    """Return the smallest round number that is at least `least`: one of `steps`, times a power of ten."""
     unit = 10.0 ** math.floor(math.log10(least))
     return next(step * unit for step in steps if step * unit >= least * (1 - 1e-9))
 
@@ -43,7 +44,8 @@ def _value_axis(axes: Axes, label: str, top: float, unit: float = 1, steps: Sequ
     return ticks / unit
 
 
-def _cut_scores(axes: Axes, axis: AbilityAxis) -> None:
+def _draw_cut_scores(axes: Axes, axis: AbilityAxis) -> None:
+    """Draw a dotted line at each cut score, with its name if there is room."""
     last = -np.inf
     for name, theta in sorted(axis.cut_scores.items(), key=lambda cut: cut[1]):
         if axis.theta[0] < theta < axis.theta[-1]:
@@ -63,18 +65,19 @@ def information(
     label: str,
     error_label: str,
 ) -> None:
+    """Draw the test information and the standard error, and shade the ranges where measurement is precise."""
     for low, high in precise:
         axes.axvspan(low, high, color=colour("accent"), alpha=0.09, linewidth=0)
     axes.plot(axis.theta, values, color=colour("accent"))
     ticks = _value_axis(axes, label, 1.03 * values.max(), information_unit(axis.population))
     axes.grid(axis="y")
     axis.draw(axes)
-    _cut_scores(axes, axis)
+    _draw_cut_scores(axes, axis)
     if np.isfinite(errors).any():
-        _standard_error(axes, axis, errors, ticks, error_label)
+        _draw_standard_error(axes, axis, errors, ticks, error_label)
 
 
-def _standard_error(axes: Axes, axis: AbilityAxis, errors: Array, ticks: Array, label: str) -> None:
+def _draw_standard_error(axes: Axes, axis: AbilityAxis, errors: Array, ticks: Array, label: str) -> None:
     """Draw the errors on a second axis, which has as many ticks so that it shares the grid lines."""
     orange = colour("series-2")
     errors = errors * axis_unit()
@@ -91,12 +94,13 @@ def _standard_error(axes: Axes, axis: AbilityAxis, errors: Array, ticks: Array, 
 
 
 def expected_score(axes: Axes, axis: AbilityAxis, scores: Array, maximum: float, label: str) -> None:
+    """Draw the test characteristic curve: the expected total score at each θ."""
     axes.plot(axis.theta, scores, color=colour("accent"))
     _value_axis(axes, label, maximum)
     axes.set_ylim(0, 1.01 * maximum)
     axes.grid(axis="y")
     axis.draw(axes)
-    _cut_scores(axes, axis)
+    _draw_cut_scores(axes, axis)
 
 
 def item_map(
@@ -108,11 +112,12 @@ def item_map(
     people_label: str,
     population_label: str,
 ) -> None:
+    """Draw the distribution of people above the axis, and a histogram of the items' positions below it."""
     population = axis.population
     edges = np.linspace(axis.theta[0], axis.theta[-1], len(BIN_EDGES))
     counts = np.histogram(positions.clip(-CHART_REACH, CHART_REACH), BIN_EDGES)[0]
     depth = max(int(counts.max()), 3)
-    _bars(axes, edges, -counts)
+    _draw_bars(axes, edges, -counts)
     density = 0.75 * depth * np.exp(-(((axis.theta - population.mean) / population.sd) ** 2) / 2)
     axes.fill_between(axis.theta, density, color=colour("guide"), alpha=0.3, linewidth=0)
     if people is not None:
@@ -127,18 +132,19 @@ def item_map(
     axes.set_ylabel(label, y=0.28)
     axes.grid(axis="y")
     axis.draw(axes)
-    _cut_scores(axes, axis)
+    _draw_cut_scores(axes, axis)
 
 
 def score_distribution(axes: Axes, counts: Array, start: float, step: float, x_label: str, y_label: str) -> None:
-    _bars(axes, start + step * (np.arange(len(counts) + 1) - 0.5), counts)
+    """Draw the histogram of the total scores."""
+    _draw_bars(axes, start + step * (np.arange(len(counts) + 1) - 0.5), counts)
     _value_axis(axes, y_label, max(counts.max(), 4), steps=WHOLE_STEPS)
     axes.set(xlim=(start - 0.8 * step, start + step * (len(counts) - 0.2)), xlabel=x_label)
     axes.locator_params(axis="x", nbins=8, integer=True, steps=WHOLE_STEPS)
     axes.grid(axis="y")
 
 
-def _bars(axes: Axes, edges: Array, heights: Array) -> None:
+def _draw_bars(axes: Axes, edges: Array, heights: Array) -> None:
     """Draw the bars as one shape, which is many times as fast as a rectangle for each."""
     gap = 0.12 * (edges[1] - edges[0])
     outline = np.column_stack([edges[:-1] + gap, edges[:-1] + gap, edges[1:] - gap, edges[1:] - gap]).ravel()

@@ -1,1 +1,1 @@
-"""The document that compares two versions of a bank."""
+"""Build the document that compares two versions of a bank."""

@@ -1,4 +1,4 @@
-"""The numbers of a comparison, for JSON and for sheets. docs/data.md describes them."""
+"""Collect the numbers of a comparison, for JSON and for sheets. docs/data.md describes them."""
 
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -7,14 +7,15 @@ from typing import Any
 from icc_report.analysis.comparison.compare import Comparison
 from icc_report.core.blocks import Grid, Sheets
 from icc_report.core.item_results import ItemResult
-from icc_report.documents.comparison.item_changes import lines_of
+from icc_report.documents.comparison.item_changes import change_lines
 from icc_report.documents.comparison.model_fit import shared_fit
-from icc_report.documents.comparison.summary import of_scale, scoring_rows, settings
+from icc_report.documents.comparison.summary import scale_label, scoring_rows, settings
 from icc_report.documents.data.report_data import FORMAT
 from icc_report.support.language import _
 
 
 def comparison_data(comparison: Comparison) -> dict[str, Any]:
+    """Return a comparison as the data of its JSON file."""
     return {
         "format": FORMAT,
         "title": comparison.new.title,
@@ -60,10 +61,11 @@ def comparison_data(comparison: Comparison) -> dict[str, Any]:
 
 
 def _cuts(comparison: Comparison) -> Iterator[dict[str, Any]]:
+    """Yield an entry for each changed cut score, both as θ and as the banks state it."""
     old_scales = {new.name: old for old, new in comparison.kept_scales}
     for scale, name, old, new in comparison.cuts:
         yield {
-            "name": of_scale(scale, _("Cut score"), name),
+            "name": scale_label(scale, _("Cut score"), name),
             "old": old_scales[scale.name].cut_scores.get(name),
             "new": scale.cut_scores.get(name),
             "old_stated": old and old._asdict(),
@@ -72,6 +74,7 @@ def _cuts(comparison: Comparison) -> Iterator[dict[str, Any]]:
 
 
 def _state(result: ItemResult) -> dict[str, Any]:
+    """Return an item's model, parameters, labels and open flags in one of the two banks."""
     return {
         "model": result.item.model,
         "D": result.scale.D,
@@ -82,9 +85,10 @@ def _state(result: ItemResult) -> dict[str, Any]:
 
 
 def comparison_sheets(comparison: Comparison) -> Sheets:
+    """Return the sheet of changed items and, if people's scores can change, a sheet that says why."""
     grid: Grid = [["id", "change", "movement", "differences", "old_id"]]
     for change in comparison.changed:
-        differences = _("; ").join(lines_of(comparison, change))
+        differences = _("; ").join(change_lines(comparison, change))
         grid.append([change.new.item.id, "changed", change.movement, differences, change.old.item.id])
     grid += [[result.item.id, "added", None, None, None] for result in comparison.added]
     grid += [[result.item.id, "removed", None, None, result.item.id] for result in comparison.removed]

@@ -1,4 +1,7 @@
-"""A comparison of two banks as a document. Content is named but never quoted, as it may be secret."""
+"""Build the document that compares two banks.
+
+The document says which content changed but never quotes it, because the content may be secret.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +14,7 @@ from icc_report.core.item_results import ItemAnalysis, ItemResult
 from icc_report.documents.cards.card import anchor, parameters
 from icc_report.documents.cards.curves import probability_paths
 from icc_report.documents.comparison.data import comparison_data, comparison_sheets
-from icc_report.documents.comparison.item_changes import lines_of, model_of, name_of
+from icc_report.documents.comparison.item_changes import change_lines, model_of, name_of
 from icc_report.documents.comparison.model_fit import model_fit
 from icc_report.documents.comparison.summary import opening
 from icc_report.documents.report.statuses import status_word
@@ -19,6 +22,8 @@ from icc_report.support.language import _, decimal
 
 
 class ChangedItem(NamedTuple):
+    """One changed item, with a line of text for each change."""
+
     change: Change
     id: str
     anchor: str
@@ -27,12 +32,14 @@ class ChangedItem(NamedTuple):
 
     @property
     def paths(self) -> tuple[str, str]:
-        """The old curves and the new, as a card draws them."""
+        """The SVG paths of the old curves and of the new ones."""
         return "".join(probability_paths(self.change.old_curves)), "".join(probability_paths(self.change.new_curves))
 
 
 @dataclass(frozen=True)
 class Changes(Listing):
+    """The block that lists the changed items."""
+
     entries: Sequence[ChangedItem]
     work = 0.5
 
@@ -42,15 +49,16 @@ class Changes(Listing):
 
 
 def comparison_document(comparison: Comparison) -> Document:
+    """Return the document of a comparison, without its empty chapters."""
     new = comparison.new
     title = _("Changes to {title}", title=new.title) if new.title else _("Changes to the bank")
     changed = [_changed_item(comparison, change) for change in comparison.changed if not change.is_minor]
     chapters = [
         Chapter("opening", _("Summary"), opening(comparison)),
         Chapter("fit", _("Which fits better?"), model_fit(comparison)),
-        Chapter("changed", _("Changed items"), _changed(changed)),
-        Chapter("added", _("Added items"), _listed(comparison.added)),
-        Chapter("removed", _("Removed items"), _listed(comparison.removed)),
+        Chapter("changed", _("Changed items"), _changed_blocks(changed)),
+        Chapter("added", _("Added items"), _items_table(comparison.added)),
+        Chapter("removed", _("Removed items"), _items_table(comparison.removed)),
     ]
     return Document(
         "comparison",
@@ -63,11 +71,12 @@ def comparison_document(comparison: Comparison) -> Document:
 
 
 def _changed_item(comparison: Comparison, change: Change) -> ChangedItem:
-    lines = lines_of(comparison, change)
+    lines = change_lines(comparison, change)
     return ChangedItem(change, name_of(change), anchor(change.new.item.id), decimal(change.movement, 3), lines)
 
 
-def _changed(entries: Sequence[ChangedItem]) -> list[Block]:
+def _changed_blocks(entries: Sequence[ChangedItem]) -> list[Block]:
+    """Return the chapter on the changed items. It explains "movement" if any item has one."""
     if not entries:
         return []
     method = _(
@@ -78,7 +87,8 @@ def _changed(entries: Sequence[ChangedItem]) -> list[Block]:
     return [Paragraph(method, "intro"), Changes(entries)] if has_movement else [Changes(entries)]
 
 
-def _listed(results: Sequence[ItemResult]) -> list[Block]:
+def _items_table(results: Sequence[ItemResult]) -> list[Block]:
+    """Return a table of added or removed items, or nothing if there are none."""
     rows = []
     for result in results:
         values = parameters(result) if isinstance(result, ItemAnalysis) else []

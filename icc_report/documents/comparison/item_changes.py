@@ -1,4 +1,4 @@
-"""The words for what changed in one item. Content is named but never quoted, as it may be secret."""
+"""Describe what changed in one item. Content is named but never quoted, as it may be secret."""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,25 +10,33 @@ from icc_report.documents.link_words import both_ids
 from icc_report.documents.report.statuses import STATUS_WORDS
 from icc_report.support.language import NOTHING, _, brief, listing
 
-WITH_THEIR_OWN_LINE = {"model", "parameters", "D", "scale", "key", "reverse", "status"}  # the others are only named
+# A change to one of these fields gets a line of its own. Other fields are only named, after "Edited:".
+WITH_THEIR_OWN_LINE = {"model", "parameters", "D", "scale", "key", "reverse", "status"}
+# These fields change along with the points or the parameters, so they are not named again.
 FOLLOW_THE_POINTS = {"points", "out_of", "marks", "mark_means", "mark_range"}
 FOLLOW_THE_PARAMETERS = {"se", "mark_means"}
 
 
 def name_of(change: Change) -> str:
+    """Return a changed item's id, with its old id if that differs."""
     return both_ids(change.new.item.id, change.old.item.id)
 
 
-def arrow(name: str, old: str, new: str) -> str:
+def old_to_new(name: str, old: str, new: str) -> str:
+    """Return a line of the form "name: old → new"."""
     return _("{name}: {text}", name=name, text=f"{old} → {new}")
 
 
 def model_of(result: ItemResult) -> str:
+    """Return the name of an item's model, or "No parameters"."""
     return model_name(result) if isinstance(result, ItemAnalysis) else _("No parameters")
 
 
-def lines_of(comparison: Comparison, change: Change) -> list[str]:
-    """Return the lines in the words of the item's own scale, as a bank may hold both a test and a survey."""
+def change_lines(comparison: Comparison, change: Change) -> list[str]:
+    """Return a line for each change to an item.
+
+    The lines use the wording of the item's own scale, because a bank may hold both a test and a survey.
+    """
     implied = set(WITH_THEIR_OWN_LINE)
     if "parameters" in change.fields:
         implied |= FOLLOW_THE_PARAMETERS
@@ -49,39 +57,41 @@ def scoring_lines(change: Change) -> Iterator[str]:
     if "reverse" in change.fields:
         yield _("Now reverse-scored") if new.item.reverse else _("No longer reverse-scored")
     if "status" in change.fields:
-        yield arrow(_("Status"), *(_(STATUS_WORDS[each.item.status or "scored"]) for each in (old, new)))
+        yield old_to_new(_("Status"), *(_(STATUS_WORDS[each.item.status or "scored"]) for each in (old, new)))
     if change.reweighted:
-        yield arrow(_("Points"), *(_number(points_of(each)) for each in (old, new)))
+        yield old_to_new(_("Points"), *(_number(points_of(each)) for each in (old, new)))
     if "scale" in change.fields:
-        yield arrow(_("Scale"), old.scale.name or NOTHING, new.scale.name or NOTHING)
+        yield old_to_new(_("Scale"), old.scale.name or NOTHING, new.scale.name or NOTHING)
 
 
 def _measurement(change: Change) -> Iterator[str]:
+    """Yield the changes to the model and the parameters, and say if a key was added or removed."""
     old, new = change.old, change.new
     if "key" in change.fields and not change.rekeyed:
         yield _("A key was added") if new.item.key else _("The key was removed")
     if "scale" in change.fields and "D" in change.fields:  # otherwise the summary says so, for the whole scale
-        yield arrow(_("Scaling constant D"), brief(old.scale.D), brief(new.scale.D))
+        yield old_to_new(_("Scaling constant D"), brief(old.scale.D), brief(new.scale.D))
     if "model" in change.fields:
-        yield arrow(_("Model"), model_of(old), model_of(new))
+        yield old_to_new(_("Model"), model_of(old), model_of(new))
     for name in {**old.item.parameters, **new.item.parameters} if "parameters" in change.fields else ():
         before, after = _number(old.item.parameters.get(name)), _number(new.item.parameters.get(name))
         if before != after:
-            yield arrow(_(name), before, after)
+            yield old_to_new(_(name), before, after)
 
 
 def _number(value: float | tuple[float, ...] | None) -> str:
-    """Return a value to four significant digits."""
+    """Return a value, or a list of values, as text with four significant digits."""
     if isinstance(value, tuple):
         return f"[{', '.join(map(_number, value))}]"
     return NOTHING if value is None else brief(float(f"{value:.4g}"))
 
 
 def _findings(change: Change) -> Iterator[str]:
+    """Yield the changes to an item's labels and flags."""
     old, new = change.old.verdicts, change.new.verdicts
     for name in change.labels:
         was, now = old.get(name), new.get(name)
-        yield arrow((now or old[name]).title, was.word if was else NOTHING, now.word if now else NOTHING)
+        yield old_to_new((now or old[name]).title, was.word if was else NOTHING, now.word if now else NOTHING)
     for title in _flag_titles(change.new, change.flags).values():
         yield _("New flag: {title}", title=title)
     accepted = {flag.code for flag in change.new.flags}

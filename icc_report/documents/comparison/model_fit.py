@@ -1,4 +1,4 @@
-"""Two fits to the same data, side by side."""
+"""Compare the fit of two calibrations of the same responses."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -8,11 +8,15 @@ from icc_report.core.blocks import Block, Paragraph, Table
 from icc_report.support.language import _, sentences
 
 FIGURES = ("log_likelihood", "parameters", "aic", "bic")
-ABOUT_EQUAL = 2
+ABOUT_EQUAL = 2  # a difference in AIC or BIC up to this size favours neither fit
 
 
 def shared_fit(comparison: Comparison) -> dict[str, dict[str, Any]] | None:
-    """Likelihoods of different data cannot be compared. An edited copy has the same record, which says nothing."""
+    """Return the fit statistics of the old and the new bank, or None if they cannot be compared.
+
+    Likelihoods of different responses cannot be compared. Equal values of AIC mean that one bank is an edited copy of
+    the other, so that there is only one fit.
+    """
     old, new = comparison.old.calibration, comparison.new.calibration
     if not all(name in each for name in (*FIGURES, "data") for each in (old, new)):
         return None
@@ -26,6 +30,7 @@ def _figures(calibration: Mapping[str, object]) -> dict[str, object]:
 
 
 def model_fit(comparison: Comparison) -> list[Block]:
+    """Return the chapter that says which fit AIC and BIC prefer, or nothing if the fits cannot be compared."""
     fit = shared_fit(comparison)
     if fit is None:
         return []
@@ -36,9 +41,9 @@ def model_fit(comparison: Comparison) -> list[Block]:
         verdict = _("AIC and BIC both prefer the old fit.")
     else:
         verdict = _("AIC and BIC do not agree on either, so the simpler one will do.")
-    said = [_("Both banks were estimated from the same responses."), verdict, _("Lower is better.")]
+    parts = [_("Both banks were estimated from the same responses."), verdict, _("Lower is better.")]
     if any(each.calibration.get("priors") for each in (comparison.old, comparison.new)):
-        said.append(_("With priors, they are only a rough guide."))
+        parts.append(_("With priors, they are only a rough guide."))
     rows = [[_("Old"), *fit["old"].values()], [_("New"), *fit["new"].values()]]
     head = [_("Fit"), _("Log likelihood"), _("Parameters"), "AIC", "BIC"]
-    return [Paragraph(sentences(said)), Table(head, rows, digits=1)]
+    return [Paragraph(sentences(parts)), Table(head, rows, digits=1)]

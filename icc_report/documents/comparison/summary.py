@@ -1,4 +1,4 @@
-"""The opening of a comparison: first what changes people's scores, then the items, then the scales' settings."""
+"""Write the summary of a comparison: first what changes people's scores, then the items, then the scales' settings."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from icc_report.analysis.comparison.changed_settings import Cut, FormChange
 from icc_report.analysis.comparison.compare import Comparison, Shift
 from icc_report.core.blocks import Block, Paragraph, Table
 from icc_report.core.scales import Reported, Scale
-from icc_report.documents.comparison.item_changes import arrow, name_of, scoring_lines
+from icc_report.documents.comparison.item_changes import name_of, old_to_new, scoring_lines
 from icc_report.documents.link_words import both_ids
 from icc_report.support.language import (
     N_,
@@ -23,40 +23,43 @@ from icc_report.support.language import (
 )
 
 KINDS = {"test": N_("a test"), "survey": N_("a survey")}
-MOST_OF_A_FORM, MOST_IN_PASSING = 40, 6  # ids in one list
+MOST_OF_A_FORM, MOST_IN_A_SENTENCE = 40, 6  # the most ids in a list: of a form's items, and within a sentence
 
 
 class Setting(NamedTuple):
+    """A setting of a scale that changed, with its old and new value."""
+
     name: str
     old: float | None
     new: float | None
 
 
 def opening(comparison: Comparison) -> list[Block]:
+    """Return the blocks of a comparison's summary."""
     blocks: list[Block] = []
     if rows := scoring_rows(comparison):
         blocks.append(Paragraph(_("These changes can alter people’s scores."), "opening"))
         blocks.append(Table([_("Change"), _("Details")], rows, text_columns=2))
-    said = list(_items(comparison))
-    if not (said or rows or comparison.apart):
-        said = [_("No item has changed.")]
-    blocks += [Paragraph(text, "opening") for text in said]
+    texts = list(_items(comparison))
+    if not (texts or rows or comparison.apart):
+        texts = [_("No item has changed.")]
+    blocks += [Paragraph(text, "opening") for text in texts]
     warnings = list(_scale_changes(comparison))
     if warnings:
         warnings.append(
             _("Such a change can alter an item’s labels and flags. That alone does not count as a change to the item.")
         )
-    return blocks + [Paragraph(warning, "alert") for warning in [*_other_scales(comparison), *warnings]]
+    return blocks + [Paragraph(warning, "alert") for warning in [*_unlinked_warnings(comparison), *warnings]]
 
 
 def scoring_rows(comparison: Comparison) -> list[tuple[str, str]]:
     """Return a row for each kind of change to people's scores, with its items or its old and new value."""
     rows: list[tuple[str, str]] = [(line, some_of(ids)) for line, ids in _rescored(comparison).items() if ids]
     for cut in comparison.cuts:
-        rows.append((of_scale(cut.scale, _("Cut score"), cut.name), f"{_cut(cut.old)} → {_cut(cut.new)}"))
+        rows.append((scale_label(cut.scale, _("Cut score"), cut.name), f"{_cut(cut.old)} → {_cut(cut.new)}"))
     for old, new in comparison.kept_scales:
         if (was := _reported(old.reported)) != (now := _reported(new.reported)):
-            rows.append((of_scale(new, _("Reported score")), f"{was} → {now}"))
+            rows.append((scale_label(new, _("Reported score")), f"{was} → {now}"))
     rows += [(" · ".join([_("Form"), form.name]), _form(form)) for form in comparison.forms]
     if comparison.rules:
         rows.append((_("How responses are read"), _("Edited: {fields}", fields=listing(comparison.rules))))
@@ -64,14 +67,14 @@ def scoring_rows(comparison: Comparison) -> list[tuple[str, str]]:
 
 
 def _rescored(comparison: Comparison) -> dict[str, list[str]]:
-    """Return the items' ids under each line that is said of them."""
+    """Return, for each kind of change to the scoring, the ids of the items that have it."""
     ids: dict[str, list[str]] = {}
     for change in comparison.changed:
         if change.rescored:
             with comparison.new.speaking(change.new.scale):
                 for line in scoring_lines(change):
                     ids.setdefault(line, []).append(name_of(change))
-    # Where there are forms, only their items count, and their own rows name those.
+    # If a bank has forms, only the items on them count, and the forms' own rows name those items.
     if not comparison.new.forms:
         ids[_("Added to the items that count")] = [each.item.id for each in comparison.added if each.item.counts]
     if not comparison.old.forms:
@@ -80,6 +83,7 @@ def _rescored(comparison: Comparison) -> dict[str, list[str]]:
 
 
 def _cut(cut: Cut | None) -> str:
+    """Return a cut score as the bank states it, with the total that reaches it if that adds something."""
     if cut is None:
         return NOTHING
     value = brief(cut.value)
@@ -97,6 +101,7 @@ def _cut(cut: Cut | None) -> str:
 
 
 def _reported(reported: Reported | None) -> str:
+    """Return the formula of a reported score."""
     if reported is None:
         return NOTHING
     formula = f"{brief(reported.slope)} × θ {'−' if reported.intercept < 0 else '+'} {brief(abs(reported.intercept))}"
@@ -104,6 +109,7 @@ def _reported(reported: Reported | None) -> str:
 
 
 def _form(form: FormChange) -> str:
+    """Return the text that says how a form changed."""
     if form.change == "removed":
         return _("The form was removed")
     if form.change == "added":
@@ -113,6 +119,7 @@ def _form(form: FormChange) -> str:
 
 
 def _items(comparison: Comparison) -> Iterator[str]:
+    """Yield sentences that count the added, removed, changed and renamed items."""
     notable = [change for change in comparison.changed if not change.is_minor]
     if comparison.added or comparison.removed or notable:
         yield _(
@@ -130,58 +137,59 @@ def _items(comparison: Comparison) -> Iterator[str]:
             "{n} items have only slightly different parameters, and their curves moved by at most {movement}: {items}.",
             len(minor),
             movement=decimal(minor[0].movement, 3),
-            items=some_of(list(map(name_of, minor)), MOST_IN_PASSING),
+            items=some_of(list(map(name_of, minor)), MOST_IN_A_SENTENCE),
         )
     if renamed := [both_ids(new, old) for new, old in comparison.old_ids.items() if new != old]:
         yield ngettext(
             "{n} item was found by its wording, under another id: {items}.",
             "{n} items were found by their wording, under other ids: {items}.",
             len(renamed),
-            items=some_of(renamed, MOST_IN_PASSING),
+            items=some_of(renamed, MOST_IN_A_SENTENCE),
         )
 
 
 def _scale_changes(comparison: Comparison) -> Iterator[str]:
-    """Yield what holds for many items at once, and so is not said of each."""
+    """Yield the changes that affect many items at once, and so are not repeated for each item."""
     new = comparison.new
     for name, was, now in settings(comparison):
-        yield arrow(name, *(NOTHING if each is None else brief(each) for each in (was, now)))
+        yield old_to_new(name, *(NOTHING if each is None else brief(each) for each in (was, now)))
     for old_scale, scale in comparison.kept_scales:
         if old_scale.kind != scale.kind:
-            yield arrow(of_scale(scale, _("Treated as")), _(KINDS[old_scale.kind]), _(KINDS[scale.kind]))
+            yield old_to_new(scale_label(scale, _("Treated as")), _(KINDS[old_scale.kind]), _(KINDS[scale.kind]))
     for name, interpreter in new.registry.interpreters.items():
         if comparison.old.cutoffs.get(name) != new.cutoffs.get(name):
             yield _("{name}: {text}", name=interpreter.heading, text=_("The cut-offs have changed."))
 
 
-def _other_scales(comparison: Comparison) -> list[str]:
-    """Return a warning for each scale on which the two banks' θ is not the same, or seems not to be."""
+def _unlinked_warnings(comparison: Comparison) -> list[str]:
+    """Return a warning for each scale on which θ does not mean the same in both banks, or seems not to."""
     scales = {result.scale.name: result.scale for result in comparison.new.scales}
-    said = {}
+    texts = {}
     for shift in comparison.shifts:
         with comparison.new.speaking(scales[shift.scale]):
-            said[shift.scale] = _shift(shift)
+            texts[shift.scale] = _shift(shift)
     apart = _(
         "The two banks were calibrated separately and are not on one scale, so their parameters are not compared. "
         "Put them on one scale first, with icc-report link."
     )
-    said |= dict.fromkeys(comparison.apart, apart)
-    return [_("{name}: {text}", name=name, text=text) if name else text for name, text in said.items()]
+    texts |= dict.fromkeys(comparison.apart, apart)
+    return [_("{name}: {text}", name=name, text=text) if name else text for name, text in texts.items()]
 
 
 def _shift(shift: Shift) -> str:
-    said = []
+    """Return the warning that nearly all of a scale's parameters moved together."""
+    texts = []
     if shift.distance:
-        said.append(_("Nearly all difficulties shifted together, by {distance} SD.", distance=decimal(shift.distance)))
+        texts.append(_("Nearly all difficulties shifted together, by {distance} SD.", distance=decimal(shift.distance)))
     if shift.factor:
-        said.append(_("Nearly all slopes changed together, by a factor of {factor}.", factor=decimal(shift.factor)))
-    said.append(
+        texts.append(_("Nearly all slopes changed together, by a factor of {factor}.", factor=decimal(shift.factor)))
+    texts.append(
         _(
             "The two versions probably measure from a different zero or in different units. "
             "Put them on one scale, with icc-report link, before you judge single items."
         )
     )
-    return sentences(said)
+    return sentences(texts)
 
 
 def settings(comparison: Comparison) -> Iterator[Setting]:
@@ -194,8 +202,9 @@ def settings(comparison: Comparison) -> Iterator[Setting]:
         names = [(_("Population"), _("Mean")), (_("Population"), _("SD")), (_("Scaling constant D"),)]
         for words, before, after in zip(names, was, now, strict=True):
             if before != after:
-                yield Setting(of_scale(new, *words), before, after)
+                yield Setting(scale_label(new, *words), before, after)
 
 
-def of_scale(scale: Scale, *words: str) -> str:
+def scale_label(scale: Scale, *words: str) -> str:
+    """Return a label that starts with the scale's name, if the scale has one."""
     return " · ".join(filter(None, [scale.name, *words]))

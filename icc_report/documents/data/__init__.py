@@ -1,1 +1,1 @@
-"""A report's numbers, for JSON and for spreadsheets."""
+"""Collect a report's numbers, for JSON and for spreadsheets."""

@@ -1,4 +1,4 @@
-"""Every number of the report, at full precision, for JSON. docs/data.md describes the keys."""
+"""Collect every number of the report, at full precision, for JSON. docs/data.md describes the keys."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -21,13 +21,16 @@ from icc_report.documents.report.pass_rates import observed_at_cut
 from icc_report.irt.totals import certain_mark, mark_span
 
 FORMAT = 1
-# These always have a key of their own. The other fields have one where they are given.
+# The fields that get a key only if the item has a value for them. The four that are left out have their own keys.
 CONTENT = [name for name in ITEM_FIELDS if name not in ("id", "model", "scale", "unestimated")]
 Json = dict[str, Any]
 
 
 def report_data(analysis: Analysis, chapters: Sequence[Chapter]) -> Json:
-    """`chapters` are the plugins', whose numbers are nowhere else."""
+    """Return a report as the data of its JSON file.
+
+    `chapters` are those of third-party plugins, whose numbers are not in the analysis.
+    """
     return {
         "format": FORMAT,
         "title": analysis.title,
@@ -38,7 +41,7 @@ def report_data(analysis: Analysis, chapters: Sequence[Chapter]) -> Json:
         "calibration": analysis.calibration or None,
         "to_review": analysis.to_review,
         "cutoffs": {name: _cutoffs(cutoffs) for name, cutoffs in analysis.cutoffs.items()},
-        "scales": [_scale(_of_the_curves(scale, analysis.registry)) for scale in analysis.scales],
+        "scales": [_scale(_estimated_items_only(scale, analysis.registry)) for scale in analysis.scales],
         **({"correlations": _objects(analysis.correlations)} if analysis.correlations else {}),
         "items": (_item(result, analysis) for result in analysis.items),
         "unestimated": [_unestimated(result, analysis) for result in analysis.unestimated],
@@ -52,6 +55,7 @@ def _finite(value: float | None) -> float | None:
 
 
 def _table(curve: Array | None) -> Any:
+    """Return a curve's values at the seven whole SDs from −3 to 3."""
     return None if curve is None else curve[..., TABLE].tolist()
 
 
@@ -60,12 +64,12 @@ def _point(point: ScalePoint) -> Json:
 
 
 def fields_of(record: Any) -> Json:
-    """A field that is named like one of Python's keywords ends in _, which JSON does not need."""
+    """Return a named tuple's fields as a dict. A name such as `class_` loses its final underscore."""
     return {name.removesuffix("_"): value for name, value in record._asdict().items()}
 
 
 def _objects(value: Any) -> Any:
-    """Named tuples as objects."""
+    """Return a value with every named tuple in it turned into a dict, and every other tuple into a list."""
     if hasattr(value, "_asdict"):
         value = fields_of(value)
     if isinstance(value, Mapping):
@@ -83,8 +87,8 @@ def _cutoffs(cutoffs: Cutoffs) -> Json:
     return {"bands": bands, "limits": limits, "source": cutoffs.source}
 
 
-def _of_the_curves(result: ScaleAnalysis, registry: Registry) -> ScaleAnalysis:
-    """Return a scale with the counts and scores of its items that have parameters. JSON lists the others apart."""
+def _estimated_items_only(result: ScaleAnalysis, registry: Registry) -> ScaleAnalysis:
+    """Return a scale whose counts and scores cover only its items with parameters. JSON lists the others separately."""
     others = [each.item for each in result.everything if each.item.unestimated and each.item.counts]
     counted = [item for item in others if item.id not in result.in_no_form]
     mark = sum(certain_mark(item, registry) for item in counted)
@@ -100,7 +104,7 @@ def _of_the_curves(result: ScaleAnalysis, registry: Registry) -> ScaleAnalysis:
         maximum_score=int(maximum) if maximum % 1 == 0 else maximum,
         peak=without_them(result.peak),
         cuts={name: without_them(point) for name, point in result.cuts.items()},
-        forms={name: _of_the_curves(form, registry) for name, form in result.forms.items()},
+        forms={name: _estimated_items_only(form, registry) for name, form in result.forms.items()},
     )
 
 
@@ -153,7 +157,7 @@ def _cut(result: ScaleAnalysis, name: str) -> Json:
 
 
 def _curves(result: ScaleAnalysis) -> Json:
-    """What a scale and a form have alike."""
+    """Return the entries that a scale and a form both have."""
     return {
         "item_count": result.item_count,
         "theta": _table(result.theta),
@@ -189,6 +193,7 @@ def _flags(result: ItemResult, analysis: Analysis) -> Json:
 
 
 def _content(item: Item) -> Json:
+    """Return the item's fields from the bank, without the empty ones."""
     content = {name: getattr(item, name) for name in CONTENT}
     content["image"] = item.image and item.image.name
     content["option_count"] = item.option_count
@@ -215,6 +220,7 @@ def _history(result: ItemResult) -> Json:
 
 
 def _use(use: Use) -> Json:
+    """Return the entry for one sitting of an item's history, without its curve."""
     return {name: value for name, value in use._asdict().items() if name != "curve"}
 
 
@@ -263,7 +269,7 @@ def _item(result: ItemAnalysis, analysis: Analysis) -> Json:
     }
     if result.evidence is None:
         return entry
-    # A table of its own stands beside the evidence, if it has rows.
+    # A statistic that is a table moves out of "evidence", and gets a key of its own if it has rows.
     for name, statistic in analysis.registry.item_statistics.items():
         if "table" in statistic.places and name not in entry and (rows := entry["evidence"].pop(name)):
             entry[name] = rows
@@ -271,6 +277,7 @@ def _item(result: ItemAnalysis, analysis: Analysis) -> Json:
 
 
 def _chapter(chapter: Chapter) -> Json:
+    """Return a plugin's chapter, with the blocks that JSON can hold."""
     blocks = [data for block in chapter.plain() if (data := _block(block))]
     return {"name": chapter.anchor.removeprefix("section-"), "title": chapter.title, "blocks": blocks}
 

@@ -1,4 +1,4 @@
-"""The report as tables: one with a row an item, one with a row a scale, and those of plugins' chapters."""
+"""Arrange the report as sheets: one with a row for each item, one with a row for each scale, and further tables."""
 
 import json
 import re
@@ -24,15 +24,19 @@ from icc_report.documents.decision_words import decision_line
 from icc_report.documents.report.pass_rates import level_rows
 from icc_report.support.language import _, sentences
 
-# These stand with the item's numbers, and each special field has columns of its own.
+# These fields come before the item's content. A field of the kind "special" has columns of its own.
 PLACED_FIRST = ("id", "scale", "topic", "model", "unestimated")
 CONTENT = {name: each.kind for name, each in ITEM_FIELDS.items() if name not in PLACED_FIRST and each.kind != "special"}
-MOST_OF_A_KIND = 300  # columns, such as those of meta
-SHARED = re.compile(r"more_\w+_text")
+MOST_IN_A_GROUP = 300  # the most columns in one group, such as the group for `meta`
+OVERFLOW_COLUMN = re.compile(r"more_\w+_text")
 SheetRow = list[Cells]  # groups of columns, so that a column first met in a late row joins its own group
 
 
 def report_sheets(analysis: Analysis, chapters: Sequence[Chapter]) -> Sheets:
+    """Return the sheets of a report's workbook, with lists of what a CSV file or a workbook cannot hold.
+
+    `chapters` are those of third-party plugins. Each of their tables becomes a sheet.
+    """
     settings = _settings(analysis)
     grids = {
         "items": _grid(_item_row(result, analysis) for result in analysis.everything),
@@ -65,12 +69,17 @@ def report_sheets(analysis: Analysis, chapters: Sequence[Chapter]) -> Sheets:
         if tables:
             beyond_items.append(f"the tables of {chapter.title}")
     fingerprints = [fingerprint(result, analysis.redacted) for result in analysis.everything]
-    crowded = [f"a column for each name in {name}" for name in map(str, grids["items"][0]) if SHARED.fullmatch(name)]
+    crowded = [
+        f"a column for each name in {name}" for name in map(str, grids["items"][0]) if OVERFLOW_COLUMN.fullmatch(name)
+    ]
     return Sheets(grids, beyond_items, [*_beyond_cells(analysis), *crowded], fingerprints, analysis.next_decision_time)
 
 
 def _decision_rows(analysis: Analysis) -> Iterator[SheetRow]:
-    """No column is called decision, or a filled-in workbook would bring these back as its own."""
+    """Yield a row for each decision that the reviewers have already made.
+
+    No column is called "decision". Otherwise, reading a filled-in workbook would take these rows for new decisions.
+    """
     for result in analysis.everything:
         for each in result.decisions:
             cells = {"id": result.item.id, "reviewer": each.reviewer, "decided": each.decision, "note": each.note}
@@ -78,14 +87,16 @@ def _decision_rows(analysis: Analysis) -> Iterator[SheetRow]:
 
 
 def _history_rows(analysis: Analysis) -> Iterator[SheetRow]:
+    """Yield a row for each sitting of each item."""
     for result in analysis.everything:
         for use in result.history:
             counts: Cells = {"id": result.item.id, "sitting": use.sitting, "n": use.n, "mean": use.mean}
-            marks: Cells = {"on_scale": str(use.on_scale).lower(), "drifted": str(use.drifted).lower()}
-            yield [counts, marks, {"edited": ", ".join(use.edited), "model": use.model}, _spread(use.parameters)]
+            states: Cells = {"on_scale": str(use.on_scale).lower(), "drifted": str(use.drifted).lower()}
+            yield [counts, states, {"edited": ", ".join(use.edited), "model": use.model}, _flattened(use.parameters)]
 
 
 def _score_rows(analysis: Analysis) -> Iterator[SheetRow]:
+    """Yield a row for each possible total of each scale and form."""
     for scale in analysis.scales:
         for name, form in {"": scale, **scale.forms}.items():
             for row in form.score_table:
@@ -93,7 +104,7 @@ def _score_rows(analysis: Analysis) -> Iterator[SheetRow]:
 
 
 def _records(statistic: str, analysis: Analysis) -> Iterator[SheetRow]:
-    """A row for each of an item's records, without any lists in them."""
+    """Yield a row for each record of a statistic that is a table. Fields that hold lists are left out."""
     for result in analysis.everything:
         for record in (result.evidence and result.evidence[statistic]) or ():
             fields = record if isinstance(record, Mapping) else fields_of(record)
@@ -102,6 +113,7 @@ def _records(statistic: str, analysis: Analysis) -> Iterator[SheetRow]:
 
 
 def _beyond_items(analysis: Analysis) -> Iterator[str]:
+    """Return the names of the bank's settings that the sheet of items cannot hold."""
     settings = {
         "the title": analysis.title,
         "the language": analysis.language != "en",
@@ -116,6 +128,7 @@ def _beyond_items(analysis: Analysis) -> Iterator[str]:
 
 
 def _beyond_cells(analysis: Analysis) -> Iterator[str]:
+    """Yield the names of the things in the bank that no sheet can hold."""
     items = [result.item for result in analysis.everything]
     if any(item.image for item in items):
         yield "the pictures"
@@ -124,13 +137,13 @@ def _beyond_cells(analysis: Analysis) -> Iterator[str]:
 
 
 def _grid(rows: Iterable[SheetRow]) -> Grid:
-    """A header and the rows, without the columns that are empty throughout."""
-    columns = [_within_bounds(groups) for groups in zip(*rows, strict=True)]
+    """Return a header and the rows, without the columns that are empty throughout."""
+    columns = [_limit_columns(groups) for groups in zip(*rows, strict=True)]
     names: list[str] = []
     for groups in columns:
         used = {name for group in groups for name, cell in group.items() if cell not in (None, "")}
         in_order = dict.fromkeys(name for group in groups for name in group if name in used)
-        names += sorted(in_order, key=lambda name: bool(SHARED.fullmatch(name)))
+        names += sorted(in_order, key=lambda name: bool(OVERFLOW_COLUMN.fullmatch(name)))
     grid: Grid = [list(names)]
     for row in zip(*columns, strict=True):
         cells = {name: cell for group in row for name, cell in group.items()}
@@ -138,12 +151,16 @@ def _grid(rows: Iterable[SheetRow]) -> Grid:
     return grid
 
 
-def _within_bounds(groups: Sequence[Cells]) -> Sequence[Cells]:
-    """If each row had names of its own, the table would grow as the square of its rows. The rarest share a cell."""
+def _limit_columns(groups: Sequence[Cells]) -> Sequence[Cells]:
+    """Return one group of columns for every row, limited to MOST_IN_A_GROUP columns.
+
+    If each row had column names of its own, the table would grow as the square of its rows. So the rarest columns are
+    joined into one cell of text.
+    """
     counts = Counter(name for group in groups for name in group)
-    if len(counts) <= MOST_OF_A_KIND:
+    if len(counts) <= MOST_IN_A_GROUP:
         return groups
-    kept = {name for name, _count in counts.most_common(MOST_OF_A_KIND)}
+    kept = {name for name, _count in counts.most_common(MOST_IN_A_GROUP)}
     shared = f"more_{next(iter(counts)).partition('_')[0]}_text"
     bounded = []
     for group in groups:
@@ -152,8 +169,8 @@ def _within_bounds(groups: Sequence[Cells]) -> Sequence[Cells]:
     return bounded
 
 
-def _spread(values: Mapping[str, Any], prefix: str = "") -> Cells:
-    """A column for each number: steps_1, steps_2, or s_x2, s_x2_df."""
+def _flattened(values: Mapping[str, Any], prefix: str = "") -> Cells:
+    """Return nested values with a column for each number, such as steps_1 and steps_2, or s_x2 and s_x2_df."""
     cells: Cells = {}
     for name, value in values.items():
         if hasattr(value, "_asdict"):
@@ -162,7 +179,7 @@ def _spread(values: Mapping[str, Any], prefix: str = "") -> Cells:
             value = dict(enumerate(value, 1))
         if isinstance(value, Mapping):
             parts = {name if part == "value" else f"{name}_{part}": inner for part, inner in value.items()}
-            cells |= _spread(parts, prefix)
+            cells |= _flattened(parts, prefix)
         else:
             cells[prefix + name] = value
     return cells
@@ -171,10 +188,11 @@ def _spread(values: Mapping[str, Any], prefix: str = "") -> Cells:
 def _statistics(evidence: Evidence | None, statistics: Mapping[str, Statistic], prefix: str) -> Cells:
     if evidence is None:
         return {}
-    return _spread({name: evidence[name] for name, each in statistics.items() if "sheet" in each.places}, prefix)
+    return _flattened({name: evidence[name] for name, each in statistics.items() if "sheet" in each.places}, prefix)
 
 
 def _item_row(result: ItemResult, analysis: Analysis) -> SheetRow:
+    """Return an item's row, as groups of columns."""
     item, scale = result.item, result.scale
     estimated = result if isinstance(result, ItemAnalysis) else None
     accepted = [f"{flag.code}: {flag.accepted}" for flag in result.flags if flag.accepted is not None]
@@ -188,9 +206,9 @@ def _item_row(result: ItemResult, analysis: Analysis) -> SheetRow:
             "suggested_key": suggested,
         },
         {"model": item.model, "scaling_constant": scale.D},
-        _spread({name: value for name, value in item.parameters.items() if not isinstance(value, tuple)}),
-        _spread({name: value for name, value in item.parameters.items() if isinstance(value, tuple)}),
-        _spread(item.se, "se_"),
+        _flattened({name: value for name, value in item.parameters.items() if not isinstance(value, tuple)}),
+        _flattened({name: value for name, value in item.parameters.items() if isinstance(value, tuple)}),
+        _flattened(item.se, "se_"),
         _verdicts(estimated, analysis) if estimated else {},
         _curves(estimated) if estimated else {},
         {
@@ -260,6 +278,7 @@ def _options(evidence: ItemEvidence | None) -> Cells:
 
 
 def _scale_row(result: ScaleAnalysis, analysis: Analysis) -> SheetRow:
+    """Return a scale's row, as groups of columns."""
     scale = result.scale
     return [
         {
@@ -274,9 +293,9 @@ def _scale_row(result: ScaleAnalysis, analysis: Analysis) -> SheetRow:
             "maximum_score": result.maximum_score,
         },
         _statistics(result.evidence, analysis.registry.scale_statistics, "sample_"),
-        _spread({"peak": result.peak}),
+        _flattened({"peak": result.peak}),
         _cuts(result),
-        _spread({"reported": asdict(scale.reported)} if scale.reported else {}),
+        _flattened({"reported": asdict(scale.reported)} if scale.reported else {}),
         {"origin": scale.origin},
         {f"linked_{name}": _setting(value) for name, value in (asdict(scale.linked) if scale.linked else {}).items()},
         {
@@ -290,8 +309,10 @@ def _scale_row(result: ScaleAnalysis, analysis: Analysis) -> SheetRow:
 def _cuts(result: ScaleAnalysis) -> Cells:
     cells: Cells = {}
     if rates := result.pass_rates:
-        cells |= _spread({name: rates.reached(name) for name in rates.cuts}, "sample_cut_")
-    cells |= _spread({name: result.at_cut(name) for name in result.cuts}, "cut_") | _spread(result.passing, "cut_")
+        cells |= _flattened({name: rates.reached(name) for name in rates.cuts}, "sample_cut_")
+    cells |= _flattened({name: result.at_cut(name) for name in result.cuts}, "cut_") | _flattened(
+        result.passing, "cut_"
+    )
     for name in result.cuts:
         if indices := result.classification(name):
             cells[f"cut_{name}_accuracy"], cells[f"cut_{name}_consistency"] = indices
@@ -299,7 +320,7 @@ def _cuts(result: ScaleAnalysis) -> Cells:
 
 
 def _settings(analysis: Analysis) -> Cells:
-    """The bank's own keys, so that the workbook can be imported as the same bank."""
+    """Return the bank's settings under the bank's own keys, so that importing the workbook gives the same bank."""
     cells: Cells = {"title": analysis.title, "language": analysis.language}
     cells["markdown"] = "true" if analysis.markdown else None
     for name, own in own_cutoffs(analysis.cutoffs, analysis.registry).items():

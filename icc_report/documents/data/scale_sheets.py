@@ -1,4 +1,4 @@
-"""The workbook's sheets on dimensions, groups and correlations, of which a report shows only a part."""
+"""Build the workbook's sheets on dimensions, groups and correlations, of which the report shows only a part."""
 
 from collections.abc import Iterator
 
@@ -9,7 +9,7 @@ Cells = dict[str, str | float | None]
 
 
 def scale_sheets(analysis: Analysis) -> dict[str, list[Cells]]:
-    """Return each sheet's rows by its name. A sheet may have none."""
+    """Return the rows of each sheet, by the sheet's name. A sheet may have no rows."""
     observed = {each.scale.name: each.observed for each in analysis.scales if each.observed}
     builders = {"eigenvalues": _eigenvalues, "dependent_pairs": _pairs, "groups": _groups, "comparisons": _comparisons}
     sheets: dict[str, list[Cells]] = {"correlations": [pair._asdict() for pair in analysis.correlations]}
@@ -19,6 +19,7 @@ def scale_sheets(analysis: Analysis) -> dict[str, list[Cells]]:
 
 
 def _eigenvalues(evidence: ScaleEvidence) -> Iterator[Cells]:
+    """Yield a row for each eigenvalue. The second row also has the limit and the two sets of items."""
     found = evidence.dimensions
     rows: dict[int, Cells] = {}
     columns = {"eigenvalue": evidence.eigenvalues or ()}

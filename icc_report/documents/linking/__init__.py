@@ -1,1 +1,1 @@
-"""The document that describes a link between two banks."""
+"""Build the document that describes a link between two banks."""

@@ -1,4 +1,4 @@
-"""The numbers of a linking, for JSON and for sheets. docs/linking.md describes them."""
+"""Collect the numbers of a linking, for JSON and for sheets. docs/linking.md describes them."""
 
 import math
 from dataclasses import asdict
@@ -15,6 +15,7 @@ ANCHOR_COLUMNS = ["scale", "id", "gap", "drifted", "edited", *TRAIT_COLUMNS, "ol
 
 
 def linking_data(linking: Linking, language: str) -> dict[str, Any]:
+    """Return a linking as the data of its JSON file."""
     return {
         "format": FORMAT,
         "title": linking.new.title,
@@ -29,6 +30,7 @@ def _constants(constants: Constants | None) -> dict[str, float] | None:
 
 
 def _other_link(link: ScaleLink | None) -> dict[str, Any] | None:
+    """Return the constants and cut scores of the link that keeps the excluded items, if there is one."""
     return {**link.constants._asdict(), "cut_scores": [each._asdict() for each in link.standards]} if link else None
 
 
@@ -57,6 +59,7 @@ def _scale(linking: Linking, link: ScaleLink) -> dict[str, Any]:
 
 
 def traits_of(link: ScaleLink) -> list[dict[str, float | None]]:
+    """Return each anchor's old and new difficulty and discrimination, under the names in TRAIT_COLUMNS."""
     pairs = parameter_pairs(link)
     rows = zip(*pairs["difficulty"].tolist(), *pairs["discrimination"].tolist(), strict=True)
     return [
@@ -66,6 +69,7 @@ def traits_of(link: ScaleLink) -> list[dict[str, float | None]]:
 
 
 def linking_sheets(linking: Linking) -> Sheets:
+    """Return the sheets of the anchors, the constants, the equivalent totals and any items that are not anchors."""
     anchors: Grid = [list(ANCHOR_COLUMNS)]
     constants: Grid = [["scale", "method", "A", "B", "used"]]
     equating: Grid = [["scale", "new_total", "theta", "old_total"]]
@@ -86,5 +90,5 @@ def linking_sheets(linking: Linking) -> Sheets:
     beyond_anchors = ["the constants and the equivalent totals"]
     if len(unused) > 1:
         grids["not_anchors"] = unused
-        beyond_anchors.append("the shared items that are no anchors")
+        beyond_anchors.append("the shared items that are not anchors")
     return Sheets(grids, beyond_anchors)

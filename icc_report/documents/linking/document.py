@@ -1,4 +1,7 @@
-"""A linking as a document. Content is named but never quoted, as it may be secret."""
+"""Build the document that describes a linking.
+
+The document says which content changed but never quotes it, because the content may be secret.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
@@ -24,11 +27,14 @@ from icc_report.support.language import (
     some_of,
 )
 
-FEWEST_ANCHORS, SMALLEST_SHARE, AMPLE = 5, 0.2, 20
+# A safe link needs at least 5 anchors, and also either a fifth of the items or 20 anchors.
+FEWEST_ANCHORS, SMALLEST_SHARE, ENOUGH_ANCHORS = 5, 0.2, 20
 MOST_DESCRIBED = 3
 
 
 def linking_document(linking: Linking, language: str) -> Document:
+    """Return the document of a linking, without its empty chapters."""
+
     def by_scale(anchor: str, title: str, blocks_of: Callable[[ScaleLink], Iterator[Block]]) -> Chapter:
         blocks: list[Block] = []
         for link in linking.scales:
@@ -67,6 +73,7 @@ def _title(linking: Linking) -> str:
 
 
 def _opening(linking: Linking, link: ScaleLink) -> Iterator[Block]:
+    """Yield the summary of one scale's link: the formula, the two populations, any warnings and the cut scores."""
     A, B = link.constants
     old, linked = link.old_scale.population, link.scale.population
     formula = f"{decimal(A, 3)} × θ {'−' if B < 0 else '+'} {decimal(abs(B), 3)}"
@@ -85,8 +92,8 @@ def _opening(linking: Linking, link: ScaleLink) -> Iterator[Block]:
         old_sd=old.show(old.sd),
     )
     yield Paragraph(sentences([how, who]), "opening")
-    if doubts := list(warnings(link)):
-        yield from (Paragraph(doubt, "alert") for doubt in doubts)
+    if alerts := list(warnings(link)):
+        yield from (Paragraph(alert, "alert") for alert in alerts)
     else:
         yield Paragraph(_("No anchor that was used has drifted."), "opening")
     if link.excluded:
@@ -104,11 +111,12 @@ def _opening(linking: Linking, link: ScaleLink) -> Iterator[Block]:
 
 
 def _named(link: ScaleLink, ids: Iterable[str]) -> str:
+    """Return a list of items as text, each with its old id if that differs."""
     return some_of([both_ids(name, link.old_ids[name]) for name in ids])
 
 
 def _effects(link: ScaleLink, with_all: ScaleLink | None) -> Iterator[str]:
-    """Yield what leaving items out did to the population and to each pass mark."""
+    """Yield sentences on how excluding items changed the population's mean and the total for each cut score."""
     if with_all is None:
         return
     before, after = _mean(link, with_all.constants), _mean(link, link.constants)
@@ -127,13 +135,13 @@ def _effects(link: ScaleLink, with_all: ScaleLink | None) -> Iterator[str]:
 
 
 def _totals(by_form: Mapping[str, float]) -> str:
-    """Where a bank has forms, they are what people take."""
+    """Return a cut score's total as text. If the bank has forms, give each form's total, because people take forms."""
     named = [f"{form}: {brief(rounded(total))}" for form, total in by_form.items() if form]
     return "; ".join(named or [brief(rounded(total)) for total in by_form.values()]) or NOTHING
 
 
 def warnings(link: ScaleLink) -> Iterator[str]:
-    """Yield each reason to doubt a link."""
+    """Yield a warning for each reason to doubt a link."""
     if link.collapsed:
         yield sentences(_collapsed(link))
     show = link.old_scale.population.show
@@ -147,7 +155,7 @@ def warnings(link: ScaleLink) -> Iterator[str]:
                 theta=show(standard.theta),
             )
     count = len(link.anchors)
-    if count < FEWEST_ANCHORS or count < min(SMALLEST_SHARE * link.size, AMPLE):
+    if count < FEWEST_ANCHORS or count < min(SMALLEST_SHARE * link.size, ENOUGH_ANCHORS):
         yield _(
             "The anchors are too few for a safe link: {count}, of {size} items. The usual advice is a fifth of the "
             "items, or 20, and never under 5.",
@@ -161,7 +169,7 @@ def warnings(link: ScaleLink) -> Iterator[str]:
             len(drifted),
             items=_named(link, drifted),
         )
-        yield sentences([found, _without(link)])
+        yield sentences([found, _effect_of_drift(link)])
     for fields in dict.fromkeys(anchor.edited for anchor in link.anchors if anchor.edited):
         yield _(
             "Edited since the old bank ({fields}): {items}. An edited item may not be the same item; if in doubt, "
@@ -170,8 +178,10 @@ def warnings(link: ScaleLink) -> Iterator[str]:
             items=_named(link, (anchor.id for anchor in link.anchors if anchor.edited == fields)),
         )
     slopes = parameter_pairs(link)["discrimination"]
-    if turned := [anchor.id for anchor, (was, now) in zip(link.anchors, slopes.T, strict=True) if was * now < 0]:
-        yield _("The slope has changed its sign in {items}. Check the key in both banks.", items=_named(link, turned))
+    if sign_changed := [anchor.id for anchor, (was, now) in zip(link.anchors, slopes.T, strict=True) if was * now < 0]:
+        yield _(
+            "The slope has changed its sign in {items}. Check the key in both banks.", items=_named(link, sign_changed)
+        )
     if link.unlike:
         yield _("Not anchors, as their numbers of scores differ: {items}.", items=_named(link, link.unlike))
     if link.without_curve:
@@ -179,6 +189,7 @@ def warnings(link: ScaleLink) -> Iterator[str]:
 
 
 def _collapsed(link: ScaleLink) -> Iterator[str]:
+    """Yield sentences on the shared items on which everyone now has the same score."""
     yield ngettext(
         "The worst drift is in {items}. Everyone has the same score on it, so it has no curve and is no anchor.",
         "The worst drift is in {items}. Everyone has the same score on each, so none has a curve or is an anchor.",
@@ -195,10 +206,12 @@ def _collapsed(link: ScaleLink) -> Iterator[str]:
 
 
 def _mean(link: ScaleLink, constants: Constants) -> str:
+    """Return, as text, the new population's mean on the old scale under these constants."""
     return link.old_scale.population.show(constants.A * link.new_scale.population.mean + constants.B)
 
 
-def _without(link: ScaleLink) -> str:
+def _effect_of_drift(link: ScaleLink) -> str:
+    """Return the sentence on the new population's mean without the drifted anchors, or "" if it is not known."""
     if link.without_drifted is None:
         return ""
     mean, other = _mean(link, link.constants), _mean(link, link.without_drifted)
@@ -212,6 +225,8 @@ def _without(link: ScaleLink) -> str:
 
 
 def _constants(linking: Linking, link: ScaleLink) -> Iterator[Block]:
+    """Yield the table of the constants A and B by each method."""
+
     def row(title: str, constants: Constants | None) -> list[Cell]:
         return [title, *constants, _mean(link, constants)] if constants else [title, None, None, None]
 
@@ -234,6 +249,7 @@ def _chart_prefix(linking: Linking, link: ScaleLink) -> str:
 
 
 def _drift(linking: Linking, link: ScaleLink) -> Iterator[Block]:
+    """Yield the advice on the anchors that drifted, and their charts."""
     if charts := list(drift_charts(link, _chart_prefix(linking, link))):
         advice = _(
             "An anchor drifts when it has leaked, has been moved or edited, or is taught differently. Look for such a "
@@ -244,6 +260,7 @@ def _drift(linking: Linking, link: ScaleLink) -> Iterator[Block]:
 
 
 def _left_out(linking: Linking, link: ScaleLink) -> Iterator[Block]:
+    """Yield the table and the charts of the items that the user excluded."""
     if link.left_out:
         rows: list[list[Cell]] = [[_named(link, [each.id]), each.gap] for each in link.left_out]
         yield Table([_("Item"), _("Gap")], rows, text_columns=2, digits=3)
@@ -251,6 +268,7 @@ def _left_out(linking: Linking, link: ScaleLink) -> Iterator[Block]:
 
 
 def _anchors(linking: Linking, link: ScaleLink) -> Iterator[Block]:
+    """Yield the charts and the table of all the anchors."""
     yield from anchor_charts(link, _chart_prefix(linking, link))
     show = link.old_scale.population.show
     rows: list[list[Cell]] = []
@@ -268,6 +286,7 @@ def _anchors(linking: Linking, link: ScaleLink) -> Iterator[Block]:
 
 
 def _equating(link: ScaleLink) -> Iterator[Block]:
+    """Yield the table that gives the old total for each new total."""
     if not link.equating:
         return
     yield Paragraph(_("The total on all the old items that stands for the same θ as each total on the new."), "intro")

@@ -1,1 +1,1 @@
-"""The chapters of a report."""
+"""Build the chapters of a report."""

@@ -1,4 +1,4 @@
-"""What a person should act on, by cause and worst first; then the notes."""
+"""Build the chapter "Items that need attention": the findings to review, worst first, and then the notes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,12 +15,12 @@ from icc_report.support.language import _
 
 NEARLY_ALL = 0.8
 FEWEST_TO_SHARE = 5
-MOST_NAMED = 20  # items of one note. The index or the CSV has them all
-MOST_LISTED = 200  # findings to review, in a test of thousands
+MOST_NAMED = 20  # the most items that one note names. The index or the CSV has them all
+MOST_LISTED = 200  # the most findings to review that a large test lists
 
 
-class Entry(NamedTuple):
-    """A finding, and the items of which it says the same."""
+class ReviewEntry(NamedTuple):
+    """A finding, with all the items that have the same text for it."""
 
     links: list[Span]
     flag: Flag
@@ -32,7 +32,7 @@ class Entry(NamedTuple):
 
     @property
     def anchor(self) -> str:
-        """That of the first item with a card."""
+        """The anchor of the first of these items that has a card, or ""."""
         return next((link.anchor for link in self.links if isinstance(link, Link)), "")
 
     @property
@@ -42,7 +42,9 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class ReviewList(Listing):
-    entries: Sequence[Entry]
+    """The block that lists the findings to review."""
+
+    entries: Sequence[ReviewEntry]
     work = 0.25
 
     def plain(self) -> list[Block]:
@@ -57,6 +59,11 @@ Found = list[tuple[Link, Finding]]
 
 
 def attention(analysis: Analysis) -> list[Block]:
+    """Return the blocks of the chapter.
+
+    A finding that nearly all items share is reported once. The possible miskeys come next, then the other findings to
+    review, the notes, and the accepted flags.
+    """
     found = [
         (item_link(result.item.id), finding)
         for result in analysis.all_flagged
@@ -67,10 +74,12 @@ def attention(analysis: Analysis) -> list[Block]:
     for link, finding in found:
         by_kind.setdefault((finding.flag.title, finding.flag.level), []).append((link, finding))
     shared = [
-        kind for kind, members in by_kind.items() if _are_nearly_all(len(members), analysis) and kind[1] == "review"
+        (title, level)
+        for (title, level), members in by_kind.items()
+        if level == "review" and _are_nearly_all(len(members), analysis)
     ]
 
-    blocks: list[Block] = [_shared(by_kind[kind], analysis) for kind in shared]
+    blocks: list[Block] = [_shared_alert(by_kind[kind], analysis) for kind in shared]
     blocks += filter(None, [counts_by_kind(analysis)])
     ranked = suspects(analysis)
     blocks += ranked
@@ -78,8 +87,8 @@ def attention(analysis: Analysis) -> list[Block]:
     if review := [(link, each) for link, each in own if each.flag.level == "review"]:
         blocks += [Heading(_("Other items to review"))] if ranked else []
         blocks += _review_list(review, analysis)
-    said = {each.flag.text for _link, each in review}
-    noted = [(link, each) for link, each in own if each.flag.level == "note" and each.flag.text not in said]
+    review_texts = {each.flag.text for _link, each in review}
+    noted = [(link, each) for link, each in own if each.flag.level == "note" and each.flag.text not in review_texts]
     if notes := _notes(noted, analysis):
         blocks.append(Topic(_("Notes"), notes))
     if accepted := _accepted(analysis):
@@ -97,16 +106,18 @@ def _are_nearly_all(count: int, analysis: Analysis) -> bool:
     return count >= max(FEWEST_TO_SHARE, NEARLY_ALL * len(analysis.everything))
 
 
-def _entries(found: Found) -> list[Entry]:
-    entries: dict[tuple[str, str, str], Entry] = {}
+def _entries(found: Found) -> list[ReviewEntry]:
+    """Return the findings as entries. Findings with the same title, text and advice share an entry."""
+    entries: dict[tuple[str, str, str], ReviewEntry] = {}
     for link, (flag, symptoms) in found:
-        entry = entries.setdefault((flag.title, flag.text, flag.advice), Entry([], flag, []))
+        entry = entries.setdefault((flag.title, flag.text, flag.advice), ReviewEntry([], flag, []))
         entry.links.append(link)
         entry.symptoms.extend(each.title for each in symptoms if each.title not in entry.symptoms)
     return list(entries.values())
 
 
-def _shared(members: Found, analysis: Analysis) -> Paragraph:
+def _shared_alert(members: Found, analysis: Analysis) -> Paragraph:
+    """Return the alert for a finding that nearly all items have."""
     text = _(
         "{count} of the {total} items are flagged “{title}”. When nearly all items share a flag, look first at "
         "the whole bank: its scaling constant, population and direction of scoring.",
@@ -118,16 +129,17 @@ def _shared(members: Found, analysis: Analysis) -> Paragraph:
 
 
 def _all_but(links: Sequence[Link], analysis: Analysis) -> list[str | Span]:
+    """Return "Every item", with the items that are not among `links` as the exceptions."""
     included = {link.text for link in links}
     others = [item_link(result.item.id) for result in analysis.everything if result.item.id not in included]
     if not others:
         return [_("Every item.")]
     before, _field, after = filled(_("Every item but {items}."), items="")
-    return [before, *_some(others), after]
+    return [before, *_short_list(others), after]
 
 
-def _some(links: Sequence[Link]) -> list[str | Span]:
-    """Return the links or, of a long list, the first ones and how many others there are."""
+def _short_list(links: Sequence[Link]) -> list[str | Span]:
+    """Return the links with commas. A long list is cut short, and ends with the number of the others."""
     if len(links) <= MOST_NAMED:
         return with_commas(links)
     shown = links[: MOST_NAMED // 2]
@@ -135,23 +147,25 @@ def _some(links: Sequence[Link]) -> list[str | Span]:
 
 
 def _notes(found: Found, analysis: Analysis) -> list[Paragraph]:
+    """Return a paragraph for each kind of note, with its advice and its items."""
     by_advice: dict[tuple[str, str], list[Link]] = {}
     for link, (flag, _symptoms) in found:
         by_advice.setdefault((flag.title, flag.advice), []).append(link)
     notes = []
     for (title, advice), links in by_advice.items():
-        items = _all_but(links, analysis) if _are_nearly_all(len(links), analysis) else _some(links)
+        items = _all_but(links, analysis) if _are_nearly_all(len(links), analysis) else _short_list(links)
         notes.append(Paragraph([Strong(title), " ", advice, "\n", *items], "note"))
     return notes
 
 
 def _accepted(analysis: Analysis) -> list[Paragraph]:
+    """Return a paragraph for each accepted flag and reason, with its items."""
     by_reason: dict[tuple[str, str], list[Link]] = {}
     for result in analysis.all_flagged:
         for flag in result.flags:
             if flag.accepted is not None:
                 by_reason.setdefault((flag.title, flag.accepted), []).append(item_link(result.item.id))
     return [
-        Paragraph([*_some(links), " ", Strong(title), " ", reason], "note")
+        Paragraph([*_short_list(links), " ", Strong(title), " ", reason], "note")
         for (title, reason), links in by_reason.items()
     ]

@@ -1,4 +1,4 @@
-"""The account of the data: what was read, what was set aside or recoded, and how the parameters were estimated."""
+"""Build the chapter "Data": what was read, what was set aside or recoded, and how the parameters were estimated."""
 
 from collections.abc import Sequence
 
@@ -16,12 +16,13 @@ MOST_NAMES, LONGEST_NAME = 30, 60
 ONE_SLOPE = {"rasch", "pcm"}
 
 
-def data(analysis: Analysis) -> list[Block]:
+def data_chapter(analysis: Analysis) -> list[Block]:
+    """Return the blocks of the chapter, or nothing if the report has no responses."""
     record = analysis.data
     if record is None:
         return []
     blocks: list[Block] = [Paragraph(sentences([_source(record), _("No report holds anything about one person.")]))]
-    blocks.append(Paragraph(_check(record.total)))
+    blocks.append(Paragraph(_total_check(record.total)))
     if record.notes:
         blocks.append(_notes(record.notes))
     else:
@@ -44,8 +45,8 @@ def _source(record: DataRecord) -> str:
     )
 
 
-def _check(check: TotalCheck | None) -> str:
-    """Return whether the file's columns were found to add up to its own total."""
+def _total_check(check: TotalCheck | None) -> str:
+    """Return sentences that say whether the items' marks add up to the file's own total."""
     if check is None:
         return _("The reading was not checked against a total of the file’s own.")
     counts = {"people": f"{check.people:,}", "met": f"{check.people - check.differing:,}"}
@@ -53,16 +54,17 @@ def _check(check: TotalCheck | None) -> str:
         return _(
             "The file’s columns do not add up to its own total. They agree for {met} of {people} people.", **counts
         )
-    said = [_("The file’s columns add up to its own total for all {people} people.", **counts)]
+    parts = [_("The file’s columns add up to its own total for all {people} people.", **counts)]
     if check.differing:
-        said = [_("The file’s columns add up to its own total for {met} of {people} people.", **counts)]
-        said.append(_("The others may have had a penalty or a correction, which this report leaves out."))
+        parts = [_("The file’s columns add up to its own total for {met} of {people} people.", **counts)]
+        parts.append(_("The others may have had a penalty or a correction, which this report leaves out."))
     if check.is_weighted:
-        said.append(_("That total weights the items, and this report does not."))
-    return sentences(said)
+        parts.append(_("That total weights the items, and this report does not."))
+    return sentences(parts)
 
 
 def _notes(notes: Sequence[Note]) -> Table:
+    """Return the table of what was set aside or recoded."""
     if not any(note.names for note in notes):
         return Table([_("Set aside or recoded"), _("How many")], [[_(note.what), note.count] for note in notes])
     rows: list[list[Cell]] = [[_(note.what), _names(note.names), note.count] for note in notes]
@@ -70,11 +72,13 @@ def _notes(notes: Sequence[Note]) -> Table:
 
 
 def _names(names: tuple[str, ...]) -> str:
+    """Return a list of names as text, with long names and a long list cut short."""
     shown = [name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…" for name in names[:MOST_NAMES]]
     return _(", ").join([*shown, "…"] if len(names) > MOST_NAMES else shown)
 
 
 def _estimation(analysis: Analysis) -> str:
+    """Return the paragraph on where the parameters come from."""
     calibration = analysis.calibration
     if not {"n", "log_likelihood"} <= calibration.keys():
         return _("The parameters come from the bank, and were not estimated from these responses.")
@@ -91,42 +95,42 @@ def _estimation(analysis: Analysis) -> str:
             "normal population. The log likelihood is {value}."
         )
     names = listing([*dict.fromkeys(map(model_name, analysis.items))])
-    said = [_(method, models=names, people=f"{calibration['n']:,}", value=decimal(calibration["log_likelihood"]))]
+    parts = [_(method, models=names, people=f"{calibration['n']:,}", value=decimal(calibration["log_likelihood"]))]
     if anchors := calibration.get("anchors"):
-        if not any(scale.scale.linked for scale in analysis.scales):  # or else the summary says so
-            said.append(fixed_anchors(anchors))
+        if not any(scale.scale.linked for scale in analysis.scales):  # otherwise the summary says so
+            parts.append(fixed_anchors(anchors))
     elif not any(scale.observed and scale.observed.calibrated for scale in analysis.scales):
-        said.append(_("The responses in this report are not the same as theirs."))
+        parts.append(_("The responses in this report are not the same as theirs."))
     if {"aic", "bic"} <= calibration.keys():
-        said.append(
+        parts.append(
             _("AIC is {aic}, and BIC {bic}.", aic=decimal(calibration["aic"], 1), bic=decimal(calibration["bic"], 1))
         )
-    said += _priors_and_errors(calibration)
+    parts += _priors_and_errors(calibration)
     if models.keys() <= ONE_SLOPE:
-        said.append(_("All items share one slope, so the item-rest correlation is what shows how well each works."))
-    return sentences([*said, *booklets])
+        parts.append(_("All items share one slope, so the item-rest correlation is what shows how well each works."))
+    return sentences([*parts, *booklets])
 
 
 def _priors_and_errors(calibration: Calibration) -> list[str]:
     """Return sentences on how the estimates differ from plain maximum likelihood."""
-    said = []
+    parts = []
     if calibration.get("shrunk"):
-        said.append(_("Slopes are drawn towards their common value: the fewer the answers, the further."))
+        parts.append(_("Slopes are drawn towards their common value: the fewer the answers, the further."))
     elif calibration.get("priors"):
-        said.append(_("Weak priors steady the estimates."))
+        parts.append(_("Weak priors steady the estimates."))
     if calibration.get("large"):
-        said.append(
+        parts.append(
             _(
                 "With so many items, standard errors are approximated item by item, and a prior holds back any slope "
                 "above 6."
             )
         )
-    return said
+    return parts
 
 
 def _booklets(analysis: Analysis) -> list[str]:
     """Return sentences that give the booklets' means and SDs, if the calibration gave each its own."""
-    said = []
+    parts = []
     for scale in analysis.scales:
         show = scale.scale.population.show
         booklets = [
@@ -140,13 +144,13 @@ def _booklets(analysis: Analysis) -> list[str]:
             for each in booklets_on(scale.scale.name, analysis.calibration)
         ]
         if booklets and len(analysis.scales) > 1:
-            said.append(_("On {scale}: {booklets}.", scale=scale_title(scale), booklets=listing(booklets)))
+            parts.append(_("On {scale}: {booklets}.", scale=scale_title(scale), booklets=listing(booklets)))
         elif booklets:
-            said.append(_("They are {booklets}.", booklets=listing(booklets)))
-    if not said:
+            parts.append(_("They are {booklets}.", booklets=listing(booklets)))
+    if not parts:
         return []
     return [
         _("The booklets were given to groups that differ, so each group had its own mean and SD of θ."),
-        *said,
+        *parts,
         _("The population in this report is all groups together, and nobody’s score depends on their group."),
     ]

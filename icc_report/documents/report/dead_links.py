@@ -1,4 +1,4 @@
-"""In a report with fewer cards than items, a link to an item without a card becomes its text."""
+"""Remove the links to items that have no card, in a report with fewer cards than items."""
 
 from collections.abc import Container
 from dataclasses import replace
@@ -10,6 +10,8 @@ from icc_report.documents.report.decisions import DecisionList
 
 
 def without_links(block: Block, anchors: Container[str]) -> Block:
+    """Return the block with each link to one of these anchors replaced by the link's text."""
+
     def unlinked(content: Any) -> Any:
         if isinstance(content, Link) and content.anchor in anchors:
             return Span(content.text)

@@ -1,4 +1,4 @@
-"""What the reviewers decided: a tally, and each item's decisions, the disputed first."""
+"""Build the chapter "Decisions": a tally of the outcomes, and then each item's decisions, the disputed first."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -16,19 +16,23 @@ from icc_report.documents.spans import with_commas
 from icc_report.support.language import _, ngettext
 
 LONGEST_STEM = 160  # characters
-LONGEST_LIST = 30  # items; more become a count
+LONGEST_LIST = 30  # items. A longer list is replaced by a count
 
 
-class Decided(NamedTuple):
+class DecidedItem(NamedTuple):
+    """One item with its outcome and its reviewers' decisions."""
+
     item: Span
-    stem: Prose | None  # if it is short
+    stem: Prose | None  # None if the stem is empty or too long
     outcome: str
     decisions: Sequence[Decision]
 
 
 @dataclass(frozen=True)
 class DecisionList(Listing):
-    entries: Sequence[Decided]
+    """The block that lists the items whose decisions need to be read."""
+
+    entries: Sequence[DecidedItem]
     work = 0.25
 
     def plain(self) -> list[Block]:
@@ -44,14 +48,15 @@ class DecisionList(Listing):
 
 
 def decisions(analysis: Analysis) -> list[Block]:
+    """Return the blocks of the chapter, or nothing if no decisions were given."""
     if not analysis.is_reviewed:
         return []
     results = analysis.everything
     tally = [(outcome_word(outcome), f"{analysis.outcomes[outcome]:,}") for outcome in (*WORDS, "disputed", "none")]
-    blocks: list[Block] = [Paragraph(_rule(results), "intro"), KeyFigures(tally)]
-    if listed := sorted(filter(_has_something_to_read, results), key=_most_open_first):
+    blocks: list[Block] = [Paragraph(_introduction(results), "intro"), KeyFigures(tally)]
+    if listed := sorted(filter(_has_something_to_read, results), key=_disputed_first):
         blocks.append(DecisionList([_decided(each, analysis.markdown) for each in listed]))
-    blocks += _the_rest(results, analysis.redacted)
+    blocks += _other_items(results, analysis.redacted)
     if reopened := [item_link(each.item.id) for each in results if each.is_reopened]:
         blocks.append(Paragraph([Strong(_("Reopened by a new flag")), " ", *with_commas(reopened)], "note"))
     if reviewers := _by_reviewer(results):
@@ -59,15 +64,16 @@ def decisions(analysis: Analysis) -> list[Block]:
     return blocks
 
 
-def _decided(result: ItemResult, markdown: bool) -> Decided:
+def _decided(result: ItemResult, markdown: bool) -> DecidedItem:
     item = result.item
     is_short = 0 < len(item.stem) <= LONGEST_STEM and "\n" not in item.stem
     stem = Prose(item.stem, markdown) if is_short else None
-    return Decided(item_link(item.id), stem, result.outcome, result.decisions)
+    return DecidedItem(item_link(item.id), stem, result.outcome, result.decisions)
 
 
-def _rule(results: Sequence[ItemResult]) -> list[str | Span]:
-    said: list[str | Span] = [
+def _introduction(results: Sequence[ItemResult]) -> list[str | Span]:
+    """Return the introduction, which explains the outcomes and counts the stale decisions."""
+    parts: list[str | Span] = [
         _("An item is disputed if its reviewers disagree. An accept closes the flags that were seen.")
     ]
     if stale := sum(decision.has_lapsed for result in results for decision in result.decisions):
@@ -76,19 +82,22 @@ def _rule(results: Sequence[ItemResult]) -> list[str | Span]:
             "{n} decisions are stale: their items have changed since, so they do not count.",
             stale,
         )
-        said += [" ", Strong(text)]
-    return said
+        parts += [" ", Strong(text)]
+    return parts
 
 
 def _has_something_to_read(result: ItemResult) -> bool:
+    """Return whether an item has a note, a stale decision, or any decision other than "accept"."""
     return any(each.note or each.stale or each.decision != "accept" for each in result.decisions)
 
 
-def _most_open_first(result: ItemResult) -> tuple[bool, bool, int]:
+def _disputed_first(result: ItemResult) -> tuple[bool, bool, int]:
+    """Return a sort key that puts disputed items first, and then the other unsettled items."""
     return result.outcome != "disputed", not result.is_unsettled, OUTCOMES.index(result.outcome)
 
 
-def _the_rest(results: Sequence[ItemResult], is_redacted: bool) -> Iterator[Paragraph]:
+def _other_items(results: Sequence[ItemResult], is_redacted: bool) -> Iterator[Paragraph]:
+    """Yield a line for each group of items outside the table: accepted, undecided to review, and other undecided."""
     accepted = [each for each in results if each.outcome == "accept" and not _has_something_to_read(each)]
     waiting = [each for each in results if each.needs_review and each.outcome == "none"]
     others = [each for each in results if not each.needs_review and each.outcome == "none"]
@@ -107,6 +116,7 @@ def _the_rest(results: Sequence[ItemResult], is_redacted: bool) -> Iterator[Para
 
 
 def _by_reviewer(results: Sequence[ItemResult]) -> Table | None:
+    """Return the table of each reviewer's counts, or None if there are fewer than two reviewers."""
     counts: dict[str, Counter[str | None]] = {}
     for result in results:
         for each in result.decisions:

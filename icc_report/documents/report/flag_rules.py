@@ -1,4 +1,4 @@
-"""The rule behind each flag that a report has."""
+"""Build the method's table that gives the rule behind each flag in the report."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,16 +8,20 @@ from icc_report.core.plugins.hooks import DRIFT, MISKEY, NO_PARAMETERS, NO_RESPO
 from icc_report.core.results import Analysis
 from icc_report.support.language import FIELD, N_, _, brief, heading
 
-# The headings of the rules that have limits, for when no flag gives its title.
+# A rule that flagged no item is headed by its code, in words. This line puts those headings in the catalogues.
 N_("Extreme difficulty"), N_("Weak item rest"), N_("Misfit")
 
 
 def with_limits(text: str, cutoffs: Cutoffs) -> str:
+    """Return a rule in the report's language, with its {fields} filled in from the limits in force."""
     return _(text, **{name: brief(limit) for name, limit in cutoffs.limits.items()})
 
 
 def flag_rules(analysis: Analysis, models: Sequence[Model]) -> Table | None:
-    """A rule that raised nothing is listed only if the bank has changed its limits."""
+    """Return the table of rules, or None if it has no rows.
+
+    A rule that flagged no item is listed only if the bank has changed its limits.
+    """
     rules = {
         NO_PARAMETERS: _("Its responses cannot give it a curve. It is a note if everyone has the highest score."),
         NO_RESPONSES: _("The responses have no answers to it. It is a note if most of the bank was not given."),

@@ -1,4 +1,4 @@
-"""The terms of a report with their meanings, and links to them from the method."""
+"""Define the terms that a report uses, and link to them from the method."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -29,7 +29,9 @@ WITH_RESPONSES = {
 }
 
 
-class Term(NamedTuple):
+class GlossaryTerm(NamedTuple):
+    """One term, with its meaning and the anchor that links refer to."""
+
     word: str
     meaning: str
     anchor: str
@@ -37,14 +39,19 @@ class Term(NamedTuple):
 
 @dataclass(frozen=True)
 class Glossary(Block):
-    terms: Sequence[Term]
+    """The block that lists the terms."""
+
+    terms: Sequence[GlossaryTerm]
 
     @classmethod
     def of(cls, analysis: Analysis) -> "Glossary":
+        """Return the glossary of the terms that this report uses."""
         meanings = ALWAYS | WITH_RESPONSES if analysis.has_evidence else ALWAYS
         if not any(result.observed and result.observed.s_x2 for result in analysis.items):
             meanings = {word: meaning for word, meaning in meanings.items() if word != "S-X²"}
-        return cls([Term(_(word), _(meanings[word]), f"term-{number}") for number, word in enumerate(meanings, 1)])
+        return cls(
+            [GlossaryTerm(_(word), _(meanings[word]), f"term-{number}") for number, word in enumerate(meanings, 1)]
+        )
 
     def plain(self) -> Iterator[Block]:
         for term in self.terms:
@@ -52,7 +59,7 @@ class Glossary(Block):
             yield Paragraph(term.meaning)
 
     def linked(self, text: str) -> list[str | Span]:
-        """The text, with a link at the first mention of each term."""
+        """Return the text, with a link at the first mention of each term."""
         anchors = {term.word.lower(): term.anchor for term in self.terms}
         any_term = "|".join(map(re.escape, sorted(anchors, key=len, reverse=True)))
         parts = re.split(rf"(?<![A-Za-z/])({any_term})(?![A-Za-z²])", text, flags=re.IGNORECASE)

@@ -1,4 +1,4 @@
-"""The history of a bank's items over its sittings: a panel on each card, and a chapter."""
+"""Show the history of a bank's items over its sittings, as a panel on each card and as a chapter."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -16,11 +16,14 @@ from icc_report.support.language import NOTHING, _, decimal, ngettext, percent, 
 MOST_CURVES = 5  # on a card
 EVERY_NTH_POINT = 3
 SITTINGS_IN_A_TABLE = 8
-DRIFT_MARK = "▲"
+DRIFT_MARKER = "▲"
 
 
 def history_panel(result: ItemResult) -> Panel | None:
-    """Return a table of an item's sittings, beside its curves if it has had more than one."""
+    """Return the panel with the table of an item's sittings, or None if the item has no history.
+
+    The panel has a chart too, if the item has had more than one curve.
+    """
     if not result.history:
         return None
     population = result.scale.population
@@ -37,7 +40,7 @@ def history_panel(result: ItemResult) -> Panel | None:
 
 
 def _new_curves(result: ItemResult) -> list[tuple[str, Array]]:
-    """Return the latest sittings that gave the item a curve, each with it. One that held it fixed gave none."""
+    """Return the name and the curve of the latest sittings in which the item's parameters changed."""
     found, last = [], None
     for use in result.history:
         if use.curve is not None and use.parameters != last:
@@ -47,6 +50,7 @@ def _new_curves(result: ItemResult) -> list[tuple[str, Array]]:
 
 
 def history_table(result: ItemResult) -> Table:
+    """Return the table of an item's sittings, with the number of people, the mean and the difficulty in each."""
     rows = [
         [use.sitting, NOTHING if use.n is None else f"{use.n:,}", _mean(use, result), _difficulty(use, result)]
         for use in result.history
@@ -55,15 +59,17 @@ def history_table(result: ItemResult) -> Table:
 
 
 def _mean(use: Use, result: ItemResult) -> str:
+    """Return an item's mean in one sitting: as a percentage of the maximum in a test, and as a number in a survey."""
     if use.mean is None:
         return NOTHING
     return decimal(use.mean) if use.share is None or result.scale.kind == "survey" else percent(use.share)
 
 
 def _difficulty(use: Use, result: ItemResult) -> str:
+    """Return an item's difficulty in one sitting, with a sign if it drifted or a remark if it was edited since."""
     value = result.scale.population.show(use.difficulty) if use.on_scale else _("own scale")
     if use.drifted:
-        return f"{DRIFT_MARK}\xa0{value}"
+        return f"{DRIFT_MARKER}\xa0{value}"
     if use.edited:
         remark = _("(other key)") if "key" in use.edited else _("(edited since)")
         return f"{remark} {value}"
@@ -71,7 +77,7 @@ def _difficulty(use: Use, result: ItemResult) -> str:
 
 
 def history(analysis: Analysis, link_to: Callable[[str], Link]) -> list[Block]:
-    """Return the chapter. `link_to` gives the link to an item's card."""
+    """Return the blocks of the chapter. `link_to` gives the link to an item's card."""
     blocks: list[Block] = []
     for scale in analysis.scales:
         used = [(link_to(result.item.id), result) for result in scale.everything if result.history]
@@ -85,6 +91,7 @@ def history(analysis: Analysis, link_to: Callable[[str], Link]) -> list[Block]:
 
 
 def _about_the_sittings(scale: ScaleAnalysis) -> Iterator[Block]:
+    """Yield the table of a scale's sittings, with notes on the sittings and items that are not used."""
     show = scale.scale.population.show
     rows: list[list[Cell]] = []
     for each in scale.sittings:
@@ -100,13 +107,14 @@ def _about_the_sittings(scale: ScaleAnalysis) -> Iterator[Block]:
             sittings=some_of(apart),
         )
         yield Paragraph(text, "note")
-    if short := [f"{each.sitting} ({each.left_out:,})" for each in scale.sittings if each.left_out]:
+    if incomplete := [f"{each.sitting} ({each.left_out:,})" for each in scale.sittings if each.left_out]:
         yield Paragraph(
-            _("Items that the bank does not list are left out: {sittings}.", sittings=some_of(short)), "note"
+            _("Items that the bank does not list are left out: {sittings}.", sittings=some_of(incomplete)), "note"
         )
 
 
 def _scale_of(sitting: SittingSummary) -> str:
+    """Return the words that say which scale a sitting is on, and how it was put there."""
     if not sitting.on_scale:
         return _("Its own")
     if sitting.linked is None:
@@ -117,12 +125,13 @@ def _scale_of(sitting: SittingSummary) -> str:
 
 
 def _items_by_sitting(scale: ScaleAnalysis, used: Sequence[tuple[Link, ItemResult]]) -> Iterator[Block]:
-    said = [_("Each cell is an item’s mean score in a sitting. That depends on the people, as well as on the item.")]
+    """Yield the tables of each item's mean score in each sitting, after an introduction."""
+    parts = [_("Each cell is an item’s mean score in a sitting. That depends on the people, as well as on the item.")]
     if any(use.drifted for _link, result in used for use in result.history):
-        said.append(_("{mark} marks drift: a change in its curve, which allows for the people.", mark=DRIFT_MARK))
+        parts.append(_("{mark} marks drift: a change in its curve, which allows for the people.", mark=DRIFT_MARKER))
     elif any(sum(use.on_scale for use in result.history) > 1 for _link, result in used):
-        said.append(_("No drift was found among the sittings that are on the bank’s scale."))
-    yield Paragraph(sentences(said))
+        parts.append(_("No drift was found among the sittings that are on the bank’s scale."))
+    yield Paragraph(sentences(parts))
     names = [each.sitting for each in scale.sittings]
     for start in range(0, len(names), SITTINGS_IN_A_TABLE):
         shown = names[start : start + SITTINGS_IN_A_TABLE]
@@ -134,5 +143,5 @@ def _cells(result: ItemResult, sittings: Sequence[str]) -> list[Cell]:
     cells: dict[str, Cell] = {}
     for use in result.history:
         mean = _("used") if use.mean is None else _mean(use, result)
-        cells[use.sitting] = Strong(f"{DRIFT_MARK}\xa0{mean}") if use.drifted else mean
+        cells[use.sitting] = Strong(f"{DRIFT_MARKER}\xa0{mean}") if use.drifted else mean
     return [cells.get(name, "") for name in sittings]

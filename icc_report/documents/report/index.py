@@ -1,4 +1,4 @@
-"""The index: a row an item, and the filters above it."""
+"""Build the index of items, which has a row for each item and filters above it."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -19,6 +19,8 @@ from icc_report.support.language import NOTHING, _
 
 
 class IndexColumn(NamedTuple):
+    """One column of the index, with the functions that give a card's text and its sort key."""
+
     title: str
     text: Callable[[BasicCard], str]
     sort_key: Callable[[BasicCard], str | float | None]
@@ -27,25 +29,28 @@ class IndexColumn(NamedTuple):
 
 
 class Facet(NamedTuple):
+    """One filter of the index. `of` gives the values that a card has, and `options` lists the menu."""
+
     title: str
     of: Callable[[BasicCard], Iterable[str]]
     options: dict[str, int]  # each value's position in the menu
 
 
 class IndexLayout:
-    """What all the parts of a long index share."""
+    """The columns and filters of the index. All the parts of a long index share one layout."""
 
     def __init__(self, deck: Deck) -> None:
         self.deck = deck
 
     @cached_property
     def columns(self) -> list[IndexColumn]:
-        """The columns after the id. One with nothing to show is left out."""
+        """The columns after the id, without those that have nothing to show."""
         cards = self.deck.by_id.values()
         candidates = _columns(self.deck.analysis)
         return [column for column in candidates if any(column.text(card) not in ("", NOTHING) for card in cards)]
 
     def numbers(self, card: BasicCard) -> list[str]:
+        """Return the texts of a card's numeric columns."""
         return [column.text(card) for column in self.columns if column.numeric]
 
     @cached_property
@@ -55,6 +60,8 @@ class IndexLayout:
 
 @dataclass(frozen=True)
 class Index(Listing):
+    """The block that lists the items, with a row for each."""
+
     entries: Sequence[ItemResult]
     layout: IndexLayout
     work = 0.15
@@ -64,6 +71,7 @@ class Index(Listing):
         return self.layout.deck.of(self.entries)
 
     def name_of(self, card: BasicCard) -> str | Link:
+        """Return an item's id, as a link if the item has a card."""
         return card.item.id if card.anchor in self.layout.deck.hidden else item_link(card.item.id)
 
     def plain(self) -> list[Block]:
@@ -83,10 +91,11 @@ def _with_word(column: IndexColumn, card: BasicCard) -> str:
 
 
 def _columns(analysis: Analysis) -> list[IndexColumn]:
+    """Return every column that the index may have."""
     registry = analysis.registry
-    worst_first = {result.item.id: place for place, result in enumerate(analysis.all_flagged)}
+    worst_first = {result.item.id: rank for rank, result in enumerate(analysis.all_flagged)}
     one_model = has_one_model(analysis.items)
-    # On the people from whom it was estimated, an item's expected score is its observed one.
+    # In the calibration sample, an item's expected score equals its observed mean, so that column would add nothing.
     is_calibrated = all(scale.observed and scale.observed.calibrated for scale in analysis.scales)
     statuses = {"review": _("review"), "note": _("note"), "": ""}
     return [
@@ -121,6 +130,8 @@ def _expected_key(card: BasicCard) -> float | None:
 
 
 def _trait_column(name: str, title: str) -> IndexColumn:
+    """Return the column of a trait, such as difficulty, with its number and its label."""
+
     def number(card: BasicCard) -> float | None:
         verdict = card.result.verdicts.get(name)
         return None if verdict is None or verdict.number is None else round(verdict.number, 4)
@@ -148,12 +159,13 @@ def _statistic_column(statistic: Statistic) -> IndexColumn:
 
 
 def _words(card: BasicCard, name: str) -> list[str]:
+    """Return the label of the card's verdict with this name, as a list that is empty if there is no such verdict."""
     verdict = card.result.verdicts.get(name)
     return [verdict.word] if verdict else []
 
 
 def _facets(analysis: Analysis, cards: Sequence[BasicCard]) -> list[Facet]:
-    """A filter for each thing that items differ in."""
+    """Return a filter for each property in which the items differ."""
     to_review, unflagged = _("Any to review"), _("No flag")
 
     def flags(card: BasicCard) -> list[str]:
@@ -161,7 +173,7 @@ def _facets(analysis: Analysis, cards: Sequence[BasicCard]) -> list[Facet]:
         return [to_review, *titles] if card.status == "review" else titles
 
     def varies(facet: Facet | None) -> bool:
-        """Return whether the items with curves differ in it, as those without have no model and no verdicts."""
+        """Return whether the items with curves differ in this facet. The others have no model and no verdicts."""
         return facet is not None and len({tuple(facet.of(card)) for card in cards if card.has_curves}) > 1
 
     def by_verdict(name: str) -> Facet | None:
@@ -191,6 +203,7 @@ def _facets(analysis: Analysis, cards: Sequence[BasicCard]) -> list[Facet]:
 def _facet(
     title: str, of: Callable[[BasicCard], Iterable[str]], cards: Sequence[BasicCard], leading: Sequence[str] = ()
 ) -> Facet | None:
+    """Return a filter, or None if all the cards have the same values. Values in `leading` come first in the menu."""
     combinations = dict.fromkeys(tuple(of(card)) for card in cards)
     if len(combinations) < 2:
         return None

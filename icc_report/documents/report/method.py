@@ -1,4 +1,4 @@
-"""The method section: the models, population and cut-offs that this report rests on."""
+"""Build the chapter "Method": the models, the population and the cut-offs that this report uses."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -22,12 +22,12 @@ from icc_report.support.language import _, brief, decimal, ngettext, rounded, se
 
 
 def method(analysis: Analysis, has_cards: bool) -> list[Topic]:
-    """Return the method of what the report shows, and of nothing else."""
+    """Return the topics of the chapter. They cover only what this report shows."""
     if not analysis.scales:
         return [_software(analysis)]
     used = {result.item.model for result in analysis.items}
     models = [model for name, model in analysis.registry.models.items() if name in used]
-    topics = [Topic(_("What this report cannot show"), [Paragraph(_limits(analysis))])]
+    topics = [Topic(_("What this report cannot show"), [Paragraph(_limitations(analysis))])]
     topics += [_models(models, analysis), _precision(analysis)]
     if analysis.has_evidence:
         topics.append(_evidence(analysis, has_cards))
@@ -42,6 +42,7 @@ def method(analysis: Analysis, has_cards: bool) -> list[Topic]:
 
 
 def _with_links(topic: Topic, glossary: Glossary) -> Topic:
+    """Return the topic with links from its paragraphs to the glossary."""
     blocks = [
         Paragraph(glossary.linked(block.text))
         if isinstance(block, Paragraph) and isinstance(block.text, str)
@@ -51,7 +52,8 @@ def _with_links(topic: Topic, glossary: Glossary) -> Topic:
     return replace(topic, blocks=blocks)
 
 
-def _limits(analysis: Analysis) -> str:
+def _limitations(analysis: Analysis) -> str:
+    """Return the paragraph on what the report cannot show."""
     if analysis.has_evidence:
         cannot = _("Figures cannot show that the items cover what they should, or that their wording is sound.")
         if not any(scale.observed and scale.observed.comparisons for scale in analysis.scales):
@@ -65,6 +67,7 @@ def _limits(analysis: Analysis) -> str:
 
 
 def _models(models: Sequence[Model], analysis: Analysis) -> Topic:
+    """Return the topic that gives each model's formula and its number of items."""
     blocks: list[Block] = []
     for model in models:
         results = [result for result in analysis.items if result.item.model == model.name]
@@ -81,6 +84,7 @@ def _models(models: Sequence[Model], analysis: Analysis) -> Topic:
 
 
 def _evidence(analysis: Analysis, has_cards: bool) -> Topic:
+    """Return the topic on how the statistics from responses were computed."""
     paragraphs = [sentences(_totals(analysis)), sentences(_fit(analysis, has_cards))]
     if has_cards and any(result.observed and result.observed.floor is not None for result in analysis.items):
         paragraphs.append(_("Floor and ceiling are the shares with the lowest and the highest possible score."))
@@ -94,6 +98,7 @@ def _evidence(analysis: Analysis, has_cards: bool) -> Topic:
 
 
 def _totals(analysis: Analysis) -> Iterator[str]:
+    """Yield sentences on how totals, reliability and item-rest correlations were computed."""
     yield _("Means, totals and correlations are in the file’s own marks.")
     observed = [scale for scale in analysis.scales if scale.observed]
     if any(scale.observed and scale.observed.complete < scale.observed.n for scale in observed):
@@ -117,6 +122,7 @@ def _has_too_many_totals(scale: ScaleAnalysis) -> bool:
 
 
 def _fit(analysis: Analysis, has_cards: bool) -> Iterator[str]:
+    """Yield sentences on how the items' fit was shown and tested."""
     evidence = [result.observed for result in analysis.items if result.observed]
     scales = [scale.observed for scale in analysis.scales if scale.observed]
     very_long = [scale.items for scale in scales if scale.is_very_long]
@@ -141,24 +147,26 @@ def _fit(analysis: Analysis, has_cards: bool) -> Iterator[str]:
 
 
 def _scores(analysis: Analysis) -> Topic:
-    said = [
+    """Return the topic on how totals were converted to scores."""
+    parts = [
         _(
             "A total’s θ and standard error are the mean and SD of θ among those of the population who get that "
             "total, by Lord and Wingersky’s recursion."
         )
     ]
     if any(scale.cuts for scale in analysis.scales):
-        said.append(
+        parts.append(
             _(
                 "A cut score takes the lowest total that reaches the expected total at its θ. Accuracy and "
                 "consistency are Lee’s, for the population."
             )
         )
-    return Topic(_("From totals to scores"), [Paragraph(sentences(said))])
+    return Topic(_("From totals to scores"), [Paragraph(sentences(parts))])
 
 
 def _precision(analysis: Analysis) -> Topic:
-    said = [
+    """Return the topic that defines information and precision, and gives each scale's D and population."""
+    parts = [
         _(
             "Information is Σ P′²/P over an item’s scores, and the standard error of θ is 1/√I for the scale’s summed "
             "information I. Measurement is called precise where I/(I + 1/SD²) reaches {level}.",
@@ -166,14 +174,14 @@ def _precision(analysis: Analysis) -> Topic:
         )
     ]
     if any(scale.forms or not Reliability.of(scale).is_observed for scale in analysis.scales):
-        said.append(_("Reliability that is predicted from the curves is the mean of that ratio over the population."))
-    said.append(
+        parts.append(_("Reliability that is predicted from the curves is the mean of that ratio over the population."))
+    parts.append(
         _(
             "By convention, a reliability of 0.5 serves for groups, 0.7 for low stakes, 0.8 for individuals and 0.9 "
             "for important decisions."
         )
     )
-    definitions = sentences(said)
+    definitions = sentences(parts)
     settings = [
         (brief(s.scale.D), brief(rounded(s.scale.population.mean, 3)), brief(rounded(s.scale.population.sd, 3)))
         for s in analysis.scales
@@ -195,6 +203,7 @@ def _precision(analysis: Analysis) -> Topic:
 
 
 def _bands(cutoffs: Cutoffs) -> str:
+    """Return the range of each label as text, such as "low: 0.35 to 0.64"."""
     ranges = []
     for (label, start), (_next, end) in pairwise([*cutoffs.bands.items(), ("", math.inf)]):
         # Labels apply to the number as printed, so each band runs between two printable numbers.
@@ -212,6 +221,7 @@ def _bands(cutoffs: Cutoffs) -> str:
 
 
 def _labels(analysis: Analysis) -> Topic:
+    """Return the topic with the table of the labels' ranges and their sources."""
     rows = []
     for name, interpreter in analysis.registry.interpreters.items():
         cutoffs = analysis.cutoffs[name]
@@ -225,7 +235,7 @@ def _labels(analysis: Analysis) -> Topic:
 
 def _software(analysis: Analysis) -> Topic:
     plugins = [f"{each.name} {each.version}".strip() for each in analysis.registry.plugins if not each.is_built_in]
-    said = [_("Made with icc-report {version}.", version=version("icc-report"))]
+    parts = [_("Made with icc-report {version}.", version=version("icc-report"))]
     if plugins:
-        said.append(_("Third-party plugins: {names}.", names=_(", ").join(plugins)))
-    return Topic(_("Software"), [Paragraph(sentences(said))])
+        parts.append(_("Third-party plugins: {names}.", names=_(", ").join(plugins)))
+    return Topic(_("Software"), [Paragraph(sentences(parts))])

@@ -1,4 +1,4 @@
-"""For each scale, one table of parameters, standard errors and fit, to go into a paper as it is."""
+"""Build each scale's table of parameters, standard errors and fit, in a form that can go straight into a paper."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
@@ -15,7 +15,7 @@ from icc_report.documents.report.scale_words import scale_title
 from icc_report.documents.report.statuses import status_word
 from icc_report.support.language import N_, _, brief, decimal, listing, sentences
 
-MOST_ACROSS = 6  # parameters side by side on a page; beyond, a list of them shares a cell
+MOST_ACROSS = 6  # the most columns of parameters. With more, an item's thresholds or steps share one cell
 SMALLEST_P = 0.001
 SINGULARS = {"thresholds": N_("Threshold"), "steps": N_("Step")}
 
@@ -23,12 +23,18 @@ Value = TypeVar("Value")
 
 
 class _Column(NamedTuple):
+    """One column of the table, with the function that gives an item's cell."""
+
     title: str
     cell: Callable[[ItemAnalysis], Cell]
 
 
 def parameter_tables(analysis: Analysis, in_full: bool) -> list[Block]:
-    """Return the tables that a paper might print: not of a whole pool, nor of a small class unless `in_full`."""
+    """Return a table and its note for each scale.
+
+    A scale that is too long to be one test gets no table. Neither does one that was calibrated on a small class, unless
+    `in_full` is true.
+    """
     blocks: list[Block] = []
     for scale in analysis.scales:
         is_a_small_class = scale.observed and scale.observed.calibrated and scale.observed.n < ENOUGH_TO_JUDGE
@@ -54,6 +60,7 @@ def _table(results: Sequence[ItemAnalysis], caption: str) -> Table:
 
 
 def _parameter_columns(results: Sequence[ItemAnalysis]) -> Iterator[_Column]:
+    """Yield a column for each parameter. Thresholds or steps get a column each, if there is room."""
     lengths: dict[str, int] = {}  # 0 for a single number
     for result in results:
         for name, value in result.item.parameters.items():
@@ -61,9 +68,9 @@ def _parameter_columns(results: Sequence[ItemAnalysis]) -> Iterator[_Column]:
     is_spread = sum(length or 1 for length in lengths.values()) <= MOST_ACROSS
     for name, length in sorted(lengths.items(), key=lambda entry: entry[1] > 0):
         if length and is_spread:
-            for place in range(length):
-                title = f"{_(SINGULARS.get(name, name))}\xa0{place + 1}"
-                yield _parameter_column(title, name, slice(place, place + 1))
+            for index in range(length):
+                title = f"{_(SINGULARS.get(name, name))}\xa0{index + 1}"
+                yield _parameter_column(title, name, slice(index, index + 1))
         else:
             yield _parameter_column(_(name), name, slice(None))
 
@@ -77,6 +84,7 @@ def _parameter_column(title: str, name: str, part: slice) -> _Column:
 
 
 def _fit_columns(results: Sequence[ItemAnalysis]) -> list[_Column]:
+    """Return the columns on item fit, with a column for n first if the items have different numbers of responses."""
     by_totals = _has_s_x2(results)
 
     def test(evidence: ItemEvidence) -> ChiSquare | None:
@@ -114,9 +122,10 @@ def _p(fit: ChiSquare) -> Number:
 
 
 def _note(scale: ScaleAnalysis, analysis: Analysis) -> str:
+    """Return the note under the table, which names the model, the estimation and the fit statistics."""
     results, population = scale.items, scale.scale.population
     models = dict.fromkeys(model_name(result) for result in results)
-    said = [
+    parts = [
         _(
             "{models}, with D = {D}; θ has mean {mean} and SD {sd}.",
             models=listing(list(models)),
@@ -127,20 +136,22 @@ def _note(scale: ScaleAnalysis, analysis: Analysis) -> str:
     ]
     if "log_likelihood" in analysis.calibration:
         with_priors = analysis.calibration.get("priors") or analysis.calibration.get("shrunk")
-        said.append(
+        parts.append(
             _("Estimated by marginal maximum likelihood, with priors.")
             if with_priors
             else _("Estimated by marginal maximum likelihood.")
         )
     if any(result.item.reverse for result in results):
-        said.append(_("(R) marks a reversed item."))
+        parts.append(_("(R) marks a reversed item."))
     if any(result.item.se for result in results):
-        said.append(_("Standard errors stand in brackets."))
+        parts.append(_("Standard errors stand in brackets."))
     if scale.observed:
-        said.append(_("N = {people}.", people=f"{scale.observed.n:,}"))
+        parts.append(_("N = {people}.", people=f"{scale.observed.n:,}"))
         if _has_s_x2(results):
-            said.append(_("S\u2011X² is Orlando and Thissen’s test of item fit."))
+            parts.append(_("S\u2011X² is Orlando and Thissen’s test of item fit."))
         else:
-            said.append(_("χ² tests item fit on groups of like θ."))
-        said.append(_("p is not adjusted for the number of items. RMSD is the gap between observed and fitted curves."))
-    return sentences(said)
+            parts.append(_("χ² tests item fit on groups of like θ."))
+        parts.append(
+            _("p is not adjusted for the number of items. RMSD is the gap between observed and fitted curves.")
+        )
+    return sentences(parts)

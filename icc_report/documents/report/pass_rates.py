@@ -1,4 +1,4 @@
-"""The observed counts at each level: for the opening, for JSON and for the workbook."""
+"""Report how many people reached each level: in the summary, in JSON and in the workbook."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -10,11 +10,11 @@ from icc_report.core.scale_results import ScaleAnalysis
 from icc_report.documents.report.scale_words import scale_title
 from icc_report.support.language import _, ngettext, percent, sentences
 
-MOST_SCALES = 3  # in the opening; the chapter has them all
+MOST_SCALES = 3  # the most scales in the summary. The chapter on the levels has them all
 
 
 def who_passed(analysis: Analysis) -> str:
-    """Return the sentences that open a report with cut scores and responses."""
+    """Return the summary's sentences on how many people reached each cut score, or "" if that is not known."""
     with_levels = [(scale, scale.pass_rates) for scale in analysis.scales if scale.pass_rates]
     if len(analysis.scales) == 1:
         return sentences(_in_words(rates) for _scale, rates in with_levels)
@@ -35,23 +35,23 @@ def _in_words(rates: PassRates) -> str:
             parts.append(_("{count} ({share}) reached “{cut}”", **numbers))
         else:
             parts.append(_("{count} ({share}) reached “{cut}” or higher", **numbers))
-    said = [_("Of the {people} people who sat, {reached}.", people=f"{n:,}", reached=_("; ").join(parts))]
+    texts = [_("Of the {people} people who sat, {reached}.", people=f"{n:,}", reached=_("; ").join(parts))]
     if no_level := rates.everyone.no_level:
-        said.append(ngettext("{n} person has no level.", "{n} people have no level.", no_level))
+        texts.append(ngettext("{n} person has no level.", "{n} people have no level.", no_level))
     if no_level > (1 - NEARLY_EVERYONE) * n:
-        said.append(_("With so many left open, these are not yet pass rates."))
-    return sentences(said)
+        texts.append(_("With so many left open, these are not yet pass rates."))
+    return sentences(texts)
 
 
 def share_of(count: int, people: int) -> str:
-    """Return a share of some people, which reads 0% only for nobody and 100% only for everyone."""
+    """Return `count` out of `people` as a percentage, which is 0% only for nobody and 100% only for everyone."""
     if 0 < count < people / 100:
         return f"<{percent(0.01)}"
     return f">{percent(0.99)}" if 0 < people - count < people / 100 else percent(count / people)
 
 
 def what_was_regraded(analysis: Analysis) -> str:
-    """Return the opening's sentences on a regrade, if there was one."""
+    """Return the summary's sentences on a regrade, or "" if there was none."""
     regrades = [scale.regrade for scale in analysis.scales if scale.regrade]
     if not regrades:
         return ""
@@ -61,7 +61,7 @@ def what_was_regraded(analysis: Analysis) -> str:
 
 
 def who_moved(regrade: Regrade) -> str:
-    """Return the sentence on how many changed level, or nothing without cut scores."""
+    """Return the sentence on how many people a regrade moved to another level, or "" if there are no cut scores."""
     if regrade.moved_up is None or regrade.moved_down is None:
         return ""
     if not regrade.moved_up and not regrade.moved_down:

@@ -1,4 +1,4 @@
-"""The one reliability that a scale is judged by, and what it is good enough for."""
+"""Choose the one reliability by which a scale is judged, and say what it is good enough for."""
 
 from typing import NamedTuple
 
@@ -7,39 +7,49 @@ from icc_report.core.scale_results import ScaleAnalysis
 from icc_report.support.language import N_, _, decimal, ngettext, rounded
 
 
-class Grade(NamedTuple):
+class ReliabilityBand(NamedTuple):
+    """A band of reliability, with the uses that it is good enough for."""
+
     start: float
-    use: str  # for a table
-    verdict: str
+    use: str  # a few words, for a table
+    verdict: str  # a whole sentence
 
 
-GRADES = [
-    Grade(0.9, N_("important decisions"), N_("That is good enough for important decisions about individuals.")),
-    Grade(
+BANDS = [
+    ReliabilityBand(
+        0.9, N_("important decisions"), N_("That is good enough for important decisions about individuals.")
+    ),
+    ReliabilityBand(
         0.8,
         N_("grading individuals"),
         N_("That is good enough for grading individuals, though close calls need a second look."),
     ),
-    Grade(
+    ReliabilityBand(
         0.7,
         N_("classroom use"),
         N_("That is good enough for classroom use and for comparing groups, but not as the only ground for a grade."),
     ),
-    Grade(
+    ReliabilityBand(
         0.5, N_("comparing groups"), N_("That is good enough for comparing groups, but not for judging individuals.")
     ),
-    Grade(-float("inf"), N_("nothing yet"), N_("That is too low to rely on: the scores are mostly chance.")),
+    ReliabilityBand(-float("inf"), N_("nothing yet"), N_("That is too low to rely on: the scores are mostly chance.")),
 ]
 
 
 class Reliability(NamedTuple):
+    """A scale's reliability: Cronbach's alpha, the observed reliability of θ, or a prediction from the curves."""
+
     value: float
     is_alpha: bool = False
     is_observed: bool = False
 
     @classmethod
     def of(cls, scale: ScaleAnalysis) -> "Reliability":
-        """Of the test that people took: of their totals if all took the same items, and else of their θ."""
+        """Return the reliability of the test that people took.
+
+        That is alpha if nearly everyone took all the items, and otherwise the reliability of their θ. Without
+        responses, it is predicted from the curves.
+        """
         evidence = scale.observed
         if evidence and evidence.alpha is not None and evidence.complete >= NEARLY_EVERYONE * evidence.n:
             return cls(evidence.alpha, is_alpha=True, is_observed=True)
@@ -48,12 +58,12 @@ class Reliability(NamedTuple):
         return cls(scale.reliability)
 
     @property
-    def grade(self) -> Grade:
-        return next(grade for grade in GRADES if rounded(self.value) >= grade.start)
+    def band(self) -> ReliabilityBand:
+        return next(band for band in BANDS if rounded(self.value) >= band.start)
 
     @property
     def is_negative(self) -> bool:
-        """Return whether it is an alpha below zero, which is no reliability."""
+        """Return whether the value is below zero. Alpha can be, and then it cannot be read as a reliability."""
         return self.value < 0
 
     @property
@@ -63,6 +73,7 @@ class Reliability(NamedTuple):
         return _("Reliability (alpha)") if self.is_alpha else _("Reliability")
 
     def sentence(self, item_count: int) -> str:
+        """Return the sentence that states the reliability, and says what it is the reliability of."""
         value = decimal(self.value)
         if self.is_negative:
             return _("The total scores cannot be relied on: the items do not rise together.")

@@ -1,4 +1,4 @@
-"""Sentences about one scale, for the opening and for the scale's own chapter."""
+"""Write the sentences about one scale, for the summary and for the chapter on the scales."""
 
 import numpy as np
 
@@ -13,34 +13,35 @@ from icc_report.irt.precision import local_reliability
 from icc_report.support.language import _, brief, decimal, listing, sentences
 
 ENDS = 1.5  # SDs from the mean to the weakest and the strongest, about 7% each
-FEW_OPPOSED = 0.05  # of the items. So few that run against the others hardly move the reliability
-FAR_LESS = 0.6  # of the most information between the ends
+FEW_OPPOSED = 0.05  # up to this share of the items, opposed items hardly change the reliability
+FAR_LESS = 0.6  # as a share of the highest information between the two ends
 
 
 def scale_title(scale: ScaleAnalysis) -> str:
+    """Return a scale's name, or "Items with no scale" if it has none."""
     return scale.scale.name or _("Items with no scale")
 
 
 def describe_quality(scale: ScaleAnalysis) -> str:
-    """What its reliability is good enough for."""
+    """Return sentences that give a scale's reliability and say what it is good enough for."""
     reliability = Reliability.of(scale)
-    said = [reliability.sentence(len(scale.counted))]
+    parts = [reliability.sentence(len(scale.counted))]
     if reliability.is_negative:
-        return sentences([*said, _despite_falling_curves(scale)])
+        return sentences([*parts, _despite_falling_curves(scale)])
     opposed = sum(bool(result.observed and result.observed.opposed) for result in scale.in_use)
     if opposed > FEW_OPPOSED * len(scale.in_use):
-        return sentences([*said, _("That means little while some of the items run against the others.")])
-    said.append(_(reliability.grade.verdict))
+        return sentences([*parts, _("That means little while some of the items run against the others.")])
+    parts.append(_(reliability.band.verdict))
     if reliability.is_alpha and scale.observed and scale.observed.sem:
         margin = brief(float(f"{Z_95 * scale.observed.sem:.2g}"))
-        said.append(_("Allow a margin of about ±{margin} around each total.", margin=margin))
+        parts.append(_("Allow a margin of about ±{margin} around each total.", margin=margin))
     if not reliability.is_observed:
-        said.append(_assumed_population(scale))
-    return sentences(said)
+        parts.append(_assumed_population(scale))
+    return sentences(parts)
 
 
 def _despite_falling_curves(scale: ScaleAnalysis) -> str:
-    """Return the reliability of θ, if opposed items spoil the totals and their curves allow for that."""
+    """Return the sentence on the reliability of θ, if opposed items spoil the totals but have falling curves."""
     slopes = [each.traits.discrimination for each in scale.in_use if each.observed and each.observed.opposed]
     if not (scale.observed and scale.observed.reliability and any(slope and slope.value < 0 for slope in slopes)):
         return ""
@@ -51,7 +52,11 @@ def _despite_falling_curves(scale: ScaleAnalysis) -> str:
 
 
 def _assumed_population(scale: ScaleAnalysis) -> str:
-    """Estimated slopes set the scale's unit. With fixed ones, the population's SD must be estimated instead."""
+    """Return a caution if the slopes are fixed and the population is the default one, and otherwise "".
+
+    If slopes are estimated, they set the scale's unit. If they are fixed, the population's SD must be estimated
+    instead, and it is seldom 1.
+    """
     slopes = [result.traits.discrimination for result in scale.in_use]
     if scale.scale.population != Population() or not all(slope and slope.assumed for slope in slopes):
         return ""
@@ -59,7 +64,10 @@ def _assumed_population(scale: ScaleAnalysis) -> str:
 
 
 def describe_weakness(scale: ScaleAnalysis) -> str:
-    """An end is weak if it is not measured precisely, and far less well than the best."""
+    """Return a sentence that says which levels of ability a scale measures least well.
+
+    A level counts as weak if it is not measured precisely, and has far less information than the best level.
+    """
     if not scale.peak.information:
         return _("The items give no information about ability.")
     people = (
@@ -80,33 +88,36 @@ def describe_weakness(scale: ScaleAnalysis) -> str:
 
 
 def describe_precision(scale: ScaleAnalysis) -> str:
-    """Where on θ the scale is precise."""
+    """Return sentences that say where a scale's standard error is smallest, and where measurement is precise."""
     if not scale.peak.information:
         return ""
     population, units = scale.scale.population, Units(scale.scale)
     best = _(
         "The standard error of {units} is smallest near {place}, where it is {error}.",
         units=units.name,
-        place=units.place(scale.peak.theta),
+        place=units.at(scale.peak.theta),
         error=units.error(scale.peak.standard_error),
     )
     if not scale.precise:
         return best
     lowest, highest = population.at(-CHART_REACH), population.at(CHART_REACH)
     within = [(max(low, lowest), min(high, highest)) for low, high in scale.precise if low < highest and high > lowest]
-    ends = [(units.place(low), units.place(high)) for low, high in within]
-    stretches = [_("from {low} to {high}", low=low, high=high) for low, high in ends if low != high]
-    return sentences([best, _("Measurement is precise {where}.", where=listing(stretches)) if stretches else ""])
+    ends = [(units.at(low), units.at(high)) for low, high in within]
+    ranges = [_("from {low} to {high}", low=low, high=high) for low, high in ends if low != high]
+    return sentences([best, _("Measurement is precise {where}.", where=listing(ranges)) if ranges else ""])
 
 
 def describe_sample(scale: ScaleAnalysis) -> str:
-    """Whom the figures are of, and where those people are on θ, unless they are the ones who define it."""
+    """Return sentences that say which people a scale's statistics cover, and how their θ compares with the population.
+
+    The comparison is left out if the scale was calibrated on these people. Without responses, the result is "".
+    """
     evidence, population = scale.observed, scale.scale.population
     if evidence is None:
         return ""
-    said = []
+    parts = []
     if evidence.sd is not None and evidence.complete < evidence.n:
-        said.append(
+        parts.append(
             _(
                 "Figures for the total score are of the {count} people, out of {n}, who were given every item.",
                 count=f"{evidence.complete:,}",
@@ -114,7 +125,7 @@ def describe_sample(scale: ScaleAnalysis) -> str:
             )
         )
     if not evidence.calibrated:
-        said.append(
+        parts.append(
             _(
                 "These people’s θ has a mean of {mean} and an SD of {sd}, where the bank’s population has {own_mean} "
                 "and {own_sd}.",
@@ -124,4 +135,4 @@ def describe_sample(scale: ScaleAnalysis) -> str:
                 own_sd=brief(population.sd),
             )
         )
-    return sentences(said)
+    return sentences(parts)

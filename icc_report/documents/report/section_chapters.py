@@ -1,4 +1,7 @@
-"""A Section's chapter. Its plugin takes the blame for whatever goes wrong, also when a chart is drawn later."""
+"""Turn a plugin's Section into a chapter.
+
+Any error is reported as the plugin's, even if it happens later, when a chart is drawn.
+"""
 
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
@@ -20,6 +23,7 @@ RenderTemplate = Callable[[str | Path, Mapping[str, object]], str]
 
 
 def chapter_of(section: Section, analysis: Analysis, render_template: RenderTemplate) -> Chapter:
+    """Return a section's chapter: its template, its figure and its blocks, in that order."""
     blame = partial(analysis.registry.blame, section)
     is_built_in = analysis.registry.owner(section).is_built_in
 
@@ -45,7 +49,7 @@ def chapter_of(section: Section, analysis: Analysis, render_template: RenderTemp
 
 
 def charts_of(section: Section, analysis: Analysis) -> list[Chart]:
-    """Return the charts that `plot` can draw of a section. One without a name takes the section's."""
+    """Return the charts of a section that `plot` can draw. A chart without a name gets the section's name."""
     blame = partial(analysis.registry.blame, section)
     if section.charts:
         with blame():
@@ -58,8 +62,9 @@ def charts_of(section: Section, analysis: Analysis) -> list[Chart]:
 
 
 def _checked(block: Block, blame: Blame, is_built_in: bool) -> Block:
+    """Return a section's block, ready to be written. Raise ContractError if it is not a valid block."""
     if not isinstance(block, Block):
-        raise ContractError(f"blocks must give a Paragraph, Table, Chart or the like, not {block!r:.60}")
+        raise ContractError(f"blocks must give a Paragraph, Table, Chart or another Block, not {block!r:.60}")
     if isinstance(block, Topic):
         return replace(block, blocks=[_checked(inner, blame, is_built_in) for inner in block.blocks])
     if isinstance(block, Chart) and not is_built_in:
@@ -76,6 +81,7 @@ def _draw(chart: Chart, blame: Blame, axes: "Axes") -> None:
 
 
 def _checked_table(table: Table) -> Table:
+    """Return the table with its rows as lists. Raise ContractError if a row has the wrong number of cells."""
     table = replace(table, rows=[list(row) for row in table.rows])
     if any(len(row) != len(table.head) for row in table.values()):
         raise ContractError(f"each row of a table needs {len(table.head)} cells, as its head has")

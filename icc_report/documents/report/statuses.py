@@ -1,4 +1,4 @@
-"""The words for items that do not count by their answers."""
+"""Put an item's status into words, and say which items do not count in the usual way."""
 
 from icc_report.core.items import Item
 from icc_report.core.results import Analysis
@@ -15,7 +15,7 @@ STATUS_WORDS = {
 
 
 def status_word(item: Item) -> str:
-    """Return an item's status in the report's language, or nothing if it is scored."""
+    """Return an item's status in the report's language, or "" if the item is scored as usual."""
     return "" if item.is_scored else _(STATUS_WORDS[item.status])
 
 
@@ -27,15 +27,15 @@ def status_meaning(item: Item) -> str:
 
 
 def what_counts(analysis: Analysis) -> list[str]:
-    """Return a sentence on the items that do not count, and one on those that are credited, if there are any."""
-    items, said = [result.item for result in analysis.everything], []
+    """Return sentences on the items that do not count, are in no form, or are credited, if there are any."""
+    items, texts = [result.item for result in analysis.everything], []
     in_no_form = [each.item.id for scale in analysis.scales for each in scale.items if each.item.id in scale.in_no_form]
     if left_out := sum(not item.counts and not item.is_out_of_use for item in items):
-        said.append(
+        texts.append(
             ngettext("{n} item is analysed, but does not count.", "{n} items are analysed, but do not count.", left_out)
         )
     if in_no_form:
-        said.append(
+        texts.append(
             ngettext(
                 "{n} item is in no form that people took, so it does not count: {items}.",
                 "{n} items are in no form that people took, so they do not count: {items}.",
@@ -44,5 +44,5 @@ def what_counts(analysis: Analysis) -> list[str]:
             )
         )
     if credited := sum(item.status == "credited" for item in items):
-        said.append(ngettext("{n} item is credited to everyone.", "{n} items are credited to everyone.", credited))
-    return said
+        texts.append(ngettext("{n} item is credited to everyone.", "{n} items are credited to everyone.", credited))
+    return texts

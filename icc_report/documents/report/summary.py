@@ -1,4 +1,4 @@
-"""The opening: what the test is good enough for, where it is weak, and what to do first."""
+"""Build the summary: what to do first, what the test is good enough for, and where it is weak."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -24,6 +24,8 @@ from icc_report.support.language import MINUS, NOTHING, _, brief, decimal, ngett
 
 @dataclass(frozen=True)
 class KeyFigures(Block):
+    """The block that shows a row of large numbers, each with its label."""
+
     figures: list[tuple[str, str]]  # each a label and its value
 
     def plain(self) -> list[Block]:
@@ -32,14 +34,15 @@ class KeyFigures(Block):
 
 
 def summary(analysis: Analysis) -> list[Block]:
+    """Return the blocks of the summary."""
     scales = tuple(scale for scale in analysis.scales if not scale.is_retired)
     more: list[str]
     if not scales:
         verdict, more = _("These items are not in use, so there are no figures for a test."), []
     elif len(scales) == 1:
-        verdict, more = describe_quality(scales[0]), [describe_weakness(scales[0]), *_of_the_sections(analysis)]
+        verdict, more = describe_quality(scales[0]), [describe_weakness(scales[0]), *_section_openings(analysis)]
     else:
-        verdict, more = _across_the_scales(scales), _of_the_sections(analysis)
+        verdict, more = _across_the_scales(scales), _section_openings(analysis)
     results = sentences([who_passed(analysis), what_was_regraded(analysis)])
     blocks: list[Block] = [
         Paragraph(text, "opening")
@@ -56,16 +59,18 @@ def summary(analysis: Analysis) -> list[Block]:
     return blocks
 
 
-def _of_the_sections(analysis: Analysis) -> list[str]:
-    said = []
+def _section_openings(analysis: Analysis) -> list[str]:
+    """Return the sentences that the sections add to the summary."""
+    openings = []
     for section in analysis.registry.sections.values():
         if section.opening:
             with analysis.registry.blame(section):
-                said.append(sentences([section.opening(analysis)]))
-    return said
+                openings.append(sentences([section.opening(analysis)]))
+    return openings
 
 
 def _across_the_scales(scales: tuple[ScaleAnalysis, ...]) -> str:
+    """Return the sentences on the reliabilities of several scales."""
     lowest, *_middle, highest = sorted(scales, key=lambda scale: Reliability.of(scale).value)
     low, high = (decimal(Reliability.of(scale).value) for scale in (lowest, highest))
     if Reliability.of(lowest).is_negative:
@@ -93,22 +98,24 @@ def _across_the_scales(scales: tuple[ScaleAnalysis, ...]) -> str:
 
 
 def _decided(analysis: Analysis) -> Text:
+    """Return the sentence that counts the outcomes of the review, or "" if no decisions were given."""
     if not analysis.is_reviewed:
         return ""
-    said = _(
+    text = _(
         "{decisions}: {accept} to accept, {revise} to revise, {reject} to reject, {disputed} disputed and {none} "
         "undecided.",
         decisions="{decisions}",
         **{outcome: f"{analysis.outcomes[outcome]:,}" for outcome in OUTCOMES},
     )
-    return filled(said, decisions=Link(_("Decisions"), "decisions"))
+    return filled(text, decisions=Link(_("Decisions"), "decisions"))
 
 
 def _first_step(analysis: Analysis) -> Text:
+    """Return the sentences that say how many items need review, and where to start."""
     if not analysis.to_review:
         return _("No item needs review.") if analysis.scales and not analysis.outcomes["disputed"] else ""
     if (miskeys := sum(flag.level == "review" for _result, flag in suspects_of(analysis))) > 1:
-        said = sentences(
+        text = sentences(
             [
                 _("{n} items need review.", n=f"{analysis.to_review:,}"),
                 _("All of them probably have a wrong key.")
@@ -117,7 +124,7 @@ def _first_step(analysis: Analysis) -> Text:
                 _("Start at the top of {list}.", list="{list}"),
             ]
         )
-        return filled(said, list=Link(_("the list of possible miskeys"), "miskeys"))
+        return filled(text, list=Link(_("the list of possible miskeys"), "miskeys"))
     worst = analysis.all_flagged[0]
     flag = worst.findings[0].flag
     start = ngettext(
@@ -132,27 +139,29 @@ def _first_step(analysis: Analysis) -> Text:
 
 
 def _selection(analysis: Analysis) -> str:
-    count, said = len(analysis.everything), []
+    """Return the sentences that say which items the report covers, if it does not cover them all."""
+    count, parts = len(analysis.everything), []
     if count < analysis.bank_size:
         covers = _("This report covers {count} of {total} items.", count=f"{count:,}", total=f"{analysis.bank_size:,}")
-        said.append(covers)
+        parts.append(covers)
     if analysis.where:
-        said.append(_("Selected by: {conditions}.", conditions="; ".join(analysis.where)))
+        parts.append(_("Selected by: {conditions}.", conditions="; ".join(analysis.where)))
     if analysis.undecided_left_out:
-        said.append(
+        parts.append(
             ngettext(
                 "{n} undecided item is left out.", "{n} undecided items are left out.", analysis.undecided_left_out
             )
         )
     if analysis.has_wider_evidence:
-        said.append(_("Reliability and total scores are of all the items."))
-    return sentences(said)
+        parts.append(_("Reliability and total scores are of all the items."))
+    return sentences(parts)
 
 
 def _caveats(analysis: Analysis) -> list[str]:
-    said = [*how_it_was_linked(analysis), *what_counts(analysis)]
+    """Return sentences on what limits the report, such as unchecked items or a small sample."""
+    parts = [*how_it_was_linked(analysis), *what_counts(analysis)]
     if unchecked := analysis.data.noted(NO_COLUMN).count if analysis.data else 0:
-        said.append(
+        parts.append(
             ngettext(
                 "{n} item has no column in the responses, and was not checked.",
                 "{n} items have no column in the responses, and were not checked.",
@@ -160,9 +169,9 @@ def _caveats(analysis: Analysis) -> list[str]:
             )
         )
     if unestimated := sum(not result.item.is_draft for result in analysis.unestimated):
-        said.append(ngettext("{n} item could get no curve.", "{n} items could get no curve.", unestimated))
+        parts.append(ngettext("{n} item could get no curve.", "{n} items could get no curve.", unestimated))
     if any(result.observed and result.observed.n < ENOUGH_TO_JUDGE for result in analysis.items):
-        said.append(
+        parts.append(
             _(
                 "The sample is small: with fewer than {enough} responses to an item, its figures are only hints, and "
                 "a fault may be missed.",
@@ -170,8 +179,8 @@ def _caveats(analysis: Analysis) -> list[str]:
             )
         )
     if analysis.redacted:
-        said.append(_("Item content is withheld from this copy."))
-    return said
+        parts.append(_("Item content is withheld from this copy."))
+    return parts
 
 
 def _key_figures(analysis: Analysis, scales: tuple[ScaleAnalysis, ...]) -> KeyFigures:
@@ -194,23 +203,26 @@ def _key_figures(analysis: Analysis, scales: tuple[ScaleAnalysis, ...]) -> KeyFi
 
 
 def _classical_head(evidence: ScaleEvidence | None = None) -> list[str]:
+    """Return the headings of the statistics in `_classical`. With `evidence`, the first names the maximum."""
     mean = _("Mean, of {maximum}", maximum=_total(evidence.maximum or 0, evidence, brief)) if evidence else _("Mean")
     return [mean, _("Median"), _("SD"), _("SEM")]
 
 
 def _classical(evidence: ScaleEvidence) -> list[str]:
+    """Return the mean, median, SD and SEM of the total score, as text."""
     median = _total(evidence.median, evidence, lambda value: brief(rounded(value)))
     return [_total(evidence.mean, evidence), median, _total(evidence.sd, evidence), _total(evidence.sem, evidence)]
 
 
 def _total(value: float | None, evidence: ScaleEvidence, show: Callable[[float], str] = decimal) -> str:
-    """Return a figure in total scores as it is printed. Where totals run to thousands, it is a whole number."""
+    """Return a statistic of the total score as text. It is a whole number if the maximum is 1,000 or more."""
     if value is None:
         return NOTHING
     return f"{rounded(value, 0):z,.0f}".replace("-", MINUS) if (evidence.maximum or 0) >= 1000 else show(value)
 
 
 def _totals_table(analysis: Analysis) -> Table:
+    """Return the table of each scale's total-score statistics."""
     head = [_("Scale"), _("People with every item"), _("Maximum"), *_classical_head(), _("Alpha")]
     rows: list[list[Cell]] = []
     for scale in analysis.scales:
@@ -225,12 +237,13 @@ def _totals_table(analysis: Analysis) -> Table:
 
 
 def _scales_table(analysis: Analysis) -> Table:
+    """Return the table of each scale's reliability, and what it is good enough for."""
     rows: list[list[Cell]] = []
     for number, scale in enumerate(analysis.scales, 1):
         if scale.is_retired:
             continue
         with analysis.speaking(scale.scale):
             reliability, link = Reliability.of(scale), Link(scale_title(scale), f"scale-{number}")
-            rows.append([link, _(reliability.grade.use), reliability.value, scale.item_count, scale.to_review])
+            rows.append([link, _(reliability.band.use), reliability.value, scale.item_count, scale.to_review])
     head = [_("Scale"), _("Good enough for"), _("Reliability"), _("Items"), _("To review")]
     return Table(head, rows, text_columns=2)

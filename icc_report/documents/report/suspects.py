@@ -1,4 +1,7 @@
-"""The findings of a long test: how many there are of each kind, and the possible miskeys in order of their evidence."""
+"""Summarize the findings of a long test: their counts by kind, and the possible miskeys in order of evidence.
+
+A suspect is an item that is flagged as a possible miskey, and has an estimated probability that its key is wrong.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -11,7 +14,7 @@ from icc_report.core.results import Analysis
 from icc_report.documents.cards.card import item_link
 from icc_report.support.language import NOTHING, _, ngettext, percent, sentences
 
-FEW_TO_REVIEW = 20  # items, whose list needs no overview
+FEW_TO_REVIEW = 20  # a list of up to this many items needs no overview
 MOST_SUSPECTS = 1000
 LONGEST_KEY = 30  # characters
 
@@ -22,13 +25,13 @@ def is_suspect(result: ItemResult, flag: Flag) -> bool:
 
 
 def suspects_of(analysis: Analysis) -> list[tuple[ItemResult, Flag]]:
-    """Return the suspects, with the strongest evidence first."""
+    """Return each suspect with its flag, the strongest evidence first."""
     flags = ((result, flag) for result in analysis.all_flagged for flag in result.open_flags)
     return [(result, flag) for result, flag in flags if is_suspect(result, flag)]
 
 
 def counts_by_kind(analysis: Analysis) -> Table | None:
-    """Return how many items have each finding, unless the findings are few enough to take in at once."""
+    """Return a table of how many items have each finding, or None if there are too few to need an overview."""
     flags = [finding.flag for result in analysis.all_flagged for finding in result.findings]
     if not flags or not (analysis.is_weighed or analysis.to_review > FEW_TO_REVIEW):
         return None
@@ -40,27 +43,29 @@ def counts_by_kind(analysis: Analysis) -> Table | None:
 
 
 def suspects(analysis: Analysis) -> list[Block]:
+    """Return the topic "Possible miskeys", or nothing if there are no suspects."""
     found = suspects_of(analysis)
     if not found:
         return []
-    said = [_("The strongest evidence comes first. Work each question yourself, and correct its key if it is wrong.")]
+    parts = [_("The strongest evidence comes first. Work each question yourself, and correct its key if it is wrong.")]
     if to_review := [result for result, flag in found if flag.level == "review"]:
-        expected = sum(1 - _wrong_key(result) for result in to_review)
+        expected = sum(1 - _miskey_probability(result) for result in to_review)
         keys = ngettext(
             "Of those to review, expect about {n} key to be right after all.",
             "Of those to review, expect about {n} keys to be right after all.",
             max(round(expected), 1),
         )
-        said.append(keys)
+        parts.append(keys)
     if len(to_review) < len(found):
-        said.append(_("An item with a probability under 50% is only a note."))
+        parts.append(_("An item with a probability under 50% is only a note."))
     if len(found) > MOST_SUSPECTS:
-        said.append(first_of(MOST_SUSPECTS, len(found)))
-    blocks = [Paragraph(sentences(said), "intro"), suspects_table(found[:MOST_SUSPECTS])]
+        parts.append(first_of(MOST_SUSPECTS, len(found)))
+    blocks = [Paragraph(sentences(parts), "intro"), suspects_table(found[:MOST_SUSPECTS])]
     return [Topic(_("Possible miskeys"), blocks, "miskeys")]
 
 
 def first_of(shown: int, total: int) -> str:
+    """Return the sentences that say that a list is cut short, and where to find all of it."""
     return _(
         "These are the first {shown} of {total}. The CSV and the workbook have them all.",
         shown=f"{shown:,}",
@@ -69,16 +74,16 @@ def first_of(shown: int, total: int) -> str:
 
 
 def suspects_table(found: Sequence[tuple[ItemResult, Flag]]) -> Table:
-    """Return a row for each suspect. A column with nothing to show is left out."""
+    """Return the table with a row for each suspect. A column with nothing to show is left out."""
     words = [_("Item"), _("Topic"), _("Key"), _("Suggested key")]
     right = _("Chose the key") if any(flag.suggested_key for _result, flag in found) else _("Correct")
     head = [*words, right, _("Chose the suggestion"), _("Probability")]
     rows = [_row(*each) for each in found]
-    shown = [at for at in range(len(head)) if any(row[at] for row in rows)]
+    shown = [index for index in range(len(head)) if any(row[index] for row in rows)]
     return Table(
-        [head[at] for at in shown],
-        [[row[at] or NOTHING for at in shown] for row in rows],
-        text_columns=sum(at < len(words) for at in shown),
+        [head[index] for index in shown],
+        [[row[index] or NOTHING for index in shown] for row in rows],
+        text_columns=sum(index < len(words) for index in shown),
     )
 
 
@@ -93,11 +98,12 @@ def _row(result: ItemResult, flag: Flag) -> list[Cell]:
         _shortened(flag.suggested_key),
         Number(percent(right), right),
         None if chosen is None else Number(percent(chosen), chosen),
-        Number(probability(_wrong_key(result)), _wrong_key(result)),
+        Number(probability(_miskey_probability(result)), _miskey_probability(result)),
     ]
 
 
-def _wrong_key(result: ItemResult) -> float:
+def _miskey_probability(result: ItemResult) -> float:
+    """Return the probability that a suspect's key is wrong."""
     assert result.observed and result.observed.suspicion
     return result.observed.suspicion.wrong_key
 

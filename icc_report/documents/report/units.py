@@ -1,4 +1,4 @@
-"""The units in which a scale's scores are printed: the reported scale's if it has one, and otherwise θ."""
+"""Print a scale's scores in the units of its reported score if it has one, and otherwise as θ."""
 
 from dataclasses import dataclass
 
@@ -9,18 +9,20 @@ from icc_report.support.language import NOTHING, _, decimal
 
 @dataclass(frozen=True)
 class Units:
+    """The units in which one scale's scores and standard errors are printed."""
+
     scale: Scale
 
     @property
     def name(self) -> str:
         return (self.scale.reported.name or _("Score")) if self.scale.reported else "θ"
 
-    def place(self, theta: float) -> str:
-        """Return the score at a θ."""
+    def at(self, theta: float) -> str:
+        """Return, as text, the score at a θ."""
         return self.show(self.scale.reported.of(theta) if self.scale.reported else theta)
 
     def error(self, of_theta: float) -> str:
-        """Return the standard error of a score, from that of θ."""
+        """Return, as text, the standard error of a score, given that of θ."""
         if self.scale.reported is None:
             return standard_error(of_theta, self.scale.population)
         if of_theta < LARGEST_ERROR * self.scale.population.sd:
@@ -28,6 +30,6 @@ class Units:
         return NOTHING
 
     def show(self, value: float) -> str:
-        """Return a number that is in these units already."""
+        """Return, as text, a number that is already in these units."""
         reported, population = self.scale.reported, self.scale.population
         return decimal(value, reported.decimals(population)) if reported else population.show(value)

@@ -1,4 +1,4 @@
-"""The findings that a lecturer acts on, and advice that fits the kind of item. benchmarks/findings.py has the rates."""
+"""Test the findings that a lecturer acts on, and their advice. benchmarks/findings.py measures their error rates."""
 
 from pathlib import Path
 
@@ -30,7 +30,7 @@ def right_or_wrong(slopes, people=600):
 
 
 def a_class(people=84):
-    """Return answers whose key is A. The first three items are dealt out from the weakest person to the strongest."""
+    """Return answers whose key is A. On the first three items, the answers go by the people's rank."""
     knows = right_or_wrong([1.4] * 20, people)
     chosen = np.where(knows, "A", np.random.default_rng(1).choice(list("BCD"), knows.shape))
     rising = np.argsort(knows[:, 3:].sum(axis=1), kind="stable")

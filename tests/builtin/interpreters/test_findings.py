@@ -1,4 +1,4 @@
-"""What the report concludes from responses. benchmarks/findings.py measures how often it is wrong."""
+"""Test what the report concludes from responses. benchmarks/findings.py measures how often it is wrong."""
 
 import json
 import re

@@ -1,3 +1,5 @@
+"""Test the labels, sentences and flags that the built-in interpreters give from parameters alone."""
+
 import pytest
 from helpers import analysis_of, codes, item_of, problems_of
 

@@ -1,4 +1,4 @@
-"""What each reader is shown of a scale and its forms, and that its figures agree in every view."""
+"""Test what the report shows of a scale and its forms, and that the numbers agree wherever they appear."""
 
 import re
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""The short card of a sound item, and what else keeps a report to its reader's size."""
+"""Test the short card of a sound item, and the other things that keep a report short."""
 
 import re
 
@@ -13,7 +13,7 @@ ITEMS = 10
 
 @pytest.fixture(scope="module")
 def quiz(tmp_path_factory):
-    """Ten questions with four options. The key of the third is wrong."""
+    """Return a quiz of ten questions with four options. The key of the third is wrong."""
     rng = np.random.default_rng(5)
     right = rng.logistic(size=(400, ITEMS)) < 1.5 * (rng.normal(size=(400, 1)) - np.linspace(-1.2, 0.6, ITEMS))
     answers = np.where(right, "A", rng.choice(list("BCD"), right.shape))

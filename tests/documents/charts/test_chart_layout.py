@@ -1,4 +1,4 @@
-"""Where charts and their labels stand on the page, and whether a reader can tell their marks apart."""
+"""Test where charts and their labels are on the page, and that a reader can tell their lines apart."""
 
 import re
 import subprocess
@@ -32,12 +32,12 @@ def bank_on(mean, sd, shift=0):
 
 
 def along(mean, sd):
-    """The ticks, as shares of a chart's width."""
+    """Return the positions of the ticks, as shares of a chart's width."""
     return ((Scale([], mean=mean, sd=sd).ticks - mean) / sd + 3.5) / 7
 
 
 def middles(locator):
-    """Of each element's text, rather than of its box."""
+    """Return the middle of each element's text, rather than of its box."""
     return locator.evaluate_all("""(elements) => elements.map((element) => {
         const range = document.createRange();
         range.selectNodeContents(element);
@@ -47,7 +47,7 @@ def middles(locator):
 
 
 def printed_rows(path):
-    """Each line's words, with their left and right edges in mm."""
+    """Return each line's words, with their left and right edges in mm."""
     rows = {}
     html = subprocess.run(["pdftotext", "-bbox", path, "-"], capture_output=True, check=True, encoding="utf-8").stdout
     for number, page in enumerate(parse(html).all("page")):
@@ -91,7 +91,7 @@ def test_a_comparisons_labels_stand_at_their_values(visit, mean, sd):
 
 
 def report_of_answers(answers, suffix, ability=0):
-    """Twelve items, of which the first is answered with these. Its key is the first of them."""
+    """Return a report on twelve items. The first item has these answers, and the first answer is its key."""
     rng = np.random.default_rng(1)
     theta = rng.normal(ability, 1, 600)
     columns = [(theta + rng.logistic(size=600) > ability).astype(int) for _ in range(12)]
@@ -172,8 +172,8 @@ def test_a_scales_heading_stays_with_its_two_charts(case):
     assert [name for names in found for name in names] == list(case.scales)
 
 
-def marks_in(page):
-    """The names in the key, which comes before the first card."""
+def legend_of(page):
+    """Return the names in the legend, which comes before the first card."""
     chapter = page.under("Item by item")
     nodes = chapter.all()
     title, *names = (node.text for node in nodes[: nodes.index(chapter.all("h3")[0])] if node.tag in ("b", "strong"))
@@ -190,14 +190,14 @@ def marks_in(page):
         ("{steps: [0, 1]}", ["Numbered curves", "Upright dashes", "Shaded strip"]),
     ],
 )
-def test_the_key_lists_only_the_marks_that_are_drawn(item, marks, suffix):
+def test_the_legend_lists_only_the_symbols_that_are_drawn(item, marks, suffix):
     write_report(analysis_of(f"- {item}"), f"report.{suffix}")
-    assert marks_in(read(f"report.{suffix}")) == marks
+    assert legend_of(read(f"report.{suffix}")) == marks
 
 
 @pytest.mark.parametrize("case", ["quiz"], indirect=True)
-def test_the_key_explains_the_marks_of_responses_and_draws_each(case, suffix):
-    names = marks_in(case.page(suffix))
+def test_the_legend_explains_the_symbols_of_responses_and_draws_each(case, suffix):
+    names = legend_of(case.page(suffix))
     assert names[-3:] == ["Rings with bars", "Line with rings", "Line with a ✓"]
     if suffix == "html":
         pictures = [svg for svg in case.page().under("Item by item").all("svg") if not svg.alternative]

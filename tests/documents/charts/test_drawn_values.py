@@ -1,4 +1,4 @@
-"""What a report draws is read back by the labels on its axes, and held against formulas.py."""
+"""Read back what a report draws, by the labels on its axes, and compare it with formulas.py."""
 
 import json
 from functools import partial
@@ -29,7 +29,7 @@ def shows_means(case, item):
 
 
 def standardized(scale, strokes):
-    """Each stroke's points with θ in SDs, so that one tolerance suits both axes."""
+    """Return each stroke's points with θ in SDs, so that one tolerance suits both axes."""
     return [(stroke.points - [scale.mean, 0]) / [scale.sd, 1] for stroke in strokes]
 
 
@@ -176,7 +176,7 @@ def analysis(case, name):
 
 @pytest.fixture(scope="session")
 def panels():
-    """A scale's figure, as its axes by title. Their tick labels are checked, so data can be read as it stands."""
+    """Return the axes of a scale's figure by title. Their tick labels are checked, so their data can be trusted."""
     made = {}
 
     def of(case, name=""):
@@ -195,7 +195,7 @@ def long_lines(axes):
 
 
 def bars(axes):
-    """Each bar's middle and height."""
+    """Return each bar's middle and height."""
     corners = axes.patches[0].get_xy()
     corners = corners[: len(corners) // 4 * 4].reshape(-1, 4, 2)
     return corners[:, :, 0].mean(axis=1), corners[:, 1, 1]

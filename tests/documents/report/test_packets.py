@@ -1,4 +1,4 @@
-"""Reports with fewer cards, and the table of parameters."""
+"""Test reports with fewer cards than items, and the table of parameters."""
 
 import re
 from pathlib import Path

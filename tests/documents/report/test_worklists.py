@@ -1,4 +1,4 @@
-"""What someone who looks for wrong keys, or for what is still to decide, reads."""
+"""Test the lists for someone who looks for wrong keys, or for the items that are still undecided."""
 
 import numpy as np
 import pytest
