@@ -4,10 +4,10 @@ They read only traits, curves and evidence, so their sentences are true for any 
 """
 
 from icc_report import Interpreter, hookimpl
-from icc_report.builtin.interpreters import dependence, dif, difficulty, discrimination, guessing, responses
+from icc_report.builtin.interpreters import dependence, dif, difficulty, discrimination, evidence, guessing
 
 
 @hookimpl
 def icc_interpreters() -> list[Interpreter]:
     """Return the built-in interpreters, in the order of their verdicts on a card."""
-    return [each.INTERPRETER for each in (discrimination, difficulty, guessing, responses, dif, dependence)]
+    return [each.INTERPRETER for each in (discrimination, difficulty, guessing, evidence, dif, dependence)]

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 
 from icc_report import Cutoffs, Flag, Interpreter, ItemAnalysis, Trait, Verdict
+from icc_report.builtin.interpreters.evidence import is_contradicted
 from icc_report.builtin.interpreters.interval import interval_sentence
-from icc_report.builtin.interpreters.responses import is_contradicted
 from icc_report.toolkit import CURVE, ENOUGH_TO_JUDGE, N_, TABLE, Level, _, decimal, percent, rounded, sentences
 
 CUTOFFS = Cutoffs(

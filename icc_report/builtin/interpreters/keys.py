@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 
 from icc_report import Flag, ItemAnalysis
-from icc_report.builtin.interpreters.agreement import BEYOND_CHANCE
 from icc_report.builtin.interpreters.chance import chance_flag
+from icc_report.builtin.interpreters.consistency import BEYOND_CHANCE
 from icc_report.builtin.interpreters.second_answer import second_answer_flag
 from icc_report.internal import ItemEvidence, check_the_option, keyed_labels
 from icc_report.toolkit import CURVE, OptionEvidence, _, listing, percent

@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
-from icc_report.core.blocks import Block, Listing
-from icc_report.core.item_results import ItemAnalysis, ItemResult, worst_first
+from icc_report.core.blocks import Block, Listing, Paragraph
+from icc_report.core.item_results import ItemAnalysis, ItemResult, Unestimated, worst_first
 from icc_report.core.results import Analysis
 from icc_report.documents.cards.card import BasicCard, Card, anchor, scale_cards, shared_fields
+from icc_report.documents.cards.evidence import option_table, responses_line, statistic_phrases
 from icc_report.documents.cards.parts import CardParts, card_parts, short_card_parts
 from icc_report.documents.cards.short import is_sound
-from icc_report.documents.cards.unestimated import instead_of_curves
 from icc_report.documents.cards.values import pointer_thetas
+from icc_report.documents.report.history import history_table
+from icc_report.documents.report.shared_notes import statistics_for_item
+from icc_report.support.language import _, sentences
 
 MOST_CARDS = 200  # the most cards that a large test gets by default
 SHORT_WORK = 0.5  # the time to lay out a short card, as a share of the time for a full card
@@ -27,6 +30,25 @@ CARD_CHOICES: dict[str, Callable[[ItemResult], bool]] = {
 def _awaits_a_decision(result: ItemResult) -> bool:
     """Return whether the item is a draft on which the reviewers have not decided."""
     return result.item.is_draft and result.outcome == "none"
+
+
+def instead_of_curves(result: Unestimated, analysis: Analysis) -> list[Block]:
+    """Return the blocks that replace the curves on the card of an item without parameters.
+
+    They give the reason (unless a flag gives it), the evidence from any responses, and any history.
+    """
+    parts = [] if any(flag.text == result.reason for flag in result.flags) else [result.reason]
+    if result.item.is_scored and (result.observed or result.item.marks):
+        parts.append(_("It has no curve, but counts in the total scores and in alpha."))
+    blocks: list[Block] = [Paragraph(sentences(parts))] if parts else []
+    if evidence := result.observed:
+        statistics = [each for each in analysis.registry.item_statistics.values() if "card" in each.places]
+        blocks.append(responses_line(statistic_phrases(evidence, statistics_for_item(statistics, evidence))))
+        if table := option_table(evidence):
+            blocks.append(table)
+    if result.history:
+        blocks.append(history_table(result))
+    return blocks
 
 
 class Deck:

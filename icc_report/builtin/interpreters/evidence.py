@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from icc_report import Cutoffs, Flag, Interpreter, ItemAnalysis
-from icc_report.builtin.interpreters.agreement import consistency_flags
+from icc_report.builtin.interpreters.consistency import consistency_flags
 from icc_report.builtin.interpreters.keys import key_flags
 from icc_report.toolkit import N_
 
