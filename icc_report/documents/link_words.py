@@ -42,8 +42,8 @@ def _link(record: LinkRecord) -> str:
     elif record.anchors and record.method in METHOD_TITLES:
         texts.append(
             ngettext(
-                "The link is by {method}, on {n} anchor.",
-                "The link is by {method}, on {n} anchors.",
+                "The link uses the {method} method and {n} anchor.",
+                "The link uses the {method} method and {n} anchors.",
                 record.anchors,
                 method=_(METHOD_TITLES[record.method]),
             )

@@ -342,7 +342,7 @@ def test_the_cards_intervals(case, suffix):
         ("sample", "DAT-03", "could be zero", interval(0.28, 0.16)),
         ("sample", "GEO-03", "never falls", [0.44]),
         ("wide", "FALL", "its discrimination is", [1.7 * -0.004 * 120]),
-        ("wide", "W4", "unusually steep", [1.7 * 0.019 * 120]),
+        ("wide", "W4", "unusually high", [1.7 * 0.019 * 120]),
         ("wide", "W5", "out of order", [1]),
         ("wide", "ABOVE", "is above nearly everyone", [990]),
         ("wide", "BELOW", "is below nearly everyone", [20]),
@@ -360,7 +360,7 @@ def test_the_figures_in_flags(case, suffix, item, words, expected):
 @pytest.mark.parametrize("case", ["wide"], indirect=True)
 def test_a_caption_counts_what_the_item_map_cannot_place(case, suffix):
     assert case.page(suffix).says("beyond the axis") == [4]  # ABOVE, BELOW and both of STEP
-    assert case.page(suffix).says("no place on the map") == [1]
+    assert case.page(suffix).says("not on the map") == [1]
 
 
 @with_responses
@@ -377,7 +377,7 @@ def test_the_words_on_the_sample(case, suffix):
 @with_responses
 def test_an_item_far_from_its_curve_is_named(case, suffix):
     assert [item["id"] for _, item, evidence in case.evidence if evidence.rmsd > 0.08] == FAR_OFF[case.name]
-    named = re.findall(r"help in judging the other items: (\w+)", case.page(suffix).under("Data").text)
+    named = re.findall(r"be used in judging the other items: (\w+)", case.page(suffix).under("Data").text)
     assert named == FAR_OFF[case.name]
 
 

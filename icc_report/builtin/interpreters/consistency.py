@@ -46,7 +46,7 @@ def _opposed_flag(result: ItemAnalysis, sets: OpposedSets) -> Flag:
         "opposed-items",
         "review" if result.item.id in fewer else "note",
         _(
-            "{fewer} run against {more}: high scores on one set go with low scores on the other.",
+            "{fewer} go in the opposite direction to {more}: high scores on one set go with low scores on the other.",
             fewer=some_of(fewer),
             more=some_of(more),
         ),
@@ -74,7 +74,7 @@ def _weak_correlation_flag(result: ItemAnalysis, evidence: ItemEvidence, value: 
     advice = _("Check that it measures what the other items do, and that its difficulty suits these examinees.")
     explanation = ""
     if expected_if_sound < min(limit, upper_bound) + WEAK_MARGIN:
-        explanation = _("Its curve predicts about as little here, {value}.", value=decimal(expected))
+        explanation = _("Its curve predicts a similarly low value for these people, {value}.", value=decimal(expected))
     elif upper_bound > expected_if_sound:
         explanation, advice = _("That may be chance."), _("Look again when more have answered.")
     elif upper_bound < 0:

@@ -39,7 +39,10 @@ def interpret(result: ItemAnalysis) -> Iterator[Flag]:
         "local-dependence",
         "review" if is_sure and rounded(strongest) >= limits["strong"] else "note",
         text,
-        _("See whether they share a passage, or one gives another away. If so, mark them as one item or drop one."),
+        _(
+            "See whether they share a passage, or whether one reveals the answer to another. If so, mark them as one "
+            "item or drop one."
+        ),
         title=_("Items that overlap"),
         severity=25 + strongest,
     )
@@ -49,7 +52,7 @@ def _duplicate_flag(twins: Twins) -> Flag:
     """Return the flag for two items that nearly duplicate each other."""
     text = _(
         "{first} and {second} nearly repeat each other: they correlate {value}, where the other items would predict "
-        "{expected}. The scale follows these two, which distorts all its curves.",
+        "{expected}. These two items dominate the scale, which distorts all its curves.",
         first=twins.items[0],
         second=twins.items[1],
         value=decimal(twins.correlation),
@@ -66,8 +69,9 @@ INTERPRETER = Interpreter(
     needs_responses=True,
     flags={
         "local-dependence": N_(
-            "Its adjusted Q3 with another item is above {dependent}, and beyond chance. It is a note below {strong}, "
-            "or if its 95% interval reaches down to {dependent}. Or the two correlate far more than the others predict."
+            "Its adjusted Q3 with another item is above {dependent}, and beyond chance. That is only a note if Q3 is "
+            "below {strong}, or if its 95% interval reaches down to {dependent}. Two items that correlate far more "
+            "than the others predict are flagged too."
         )
     },
 )

@@ -160,9 +160,9 @@ INTERPRETER = Interpreter(
     needs_responses=True,
     flags={
         "dif": N_(
-            "For review if the DIF class is C or CC; a note if it is B or BB, or if the curves cross by {crossing} and "
-            "beyond chance. With under {tentative} people in a group it is tentative, and a group of under "
-            "{smallest} is not compared."
+            "The DIF class is C or CC. It is a note if the class is B or BB, or if the curves cross by at least "
+            "{crossing} and beyond chance. The result is tentative if a group has under {tentative} people, and a "
+            "group of under {smallest} is not compared."
         )
     },
 )

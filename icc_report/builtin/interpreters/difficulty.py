@@ -105,8 +105,8 @@ INTERPRETER = Interpreter(
     interpret,
     title=N_("Difficulty"),
     description=N_(
-        "The θ at which the expected score is midway between its lowest and its highest. Labels count SDs from the "
-        "population’s mean. It is undefined unless the score rises with θ."
+        "The θ at which the expected score is midway between its lowest and highest values. The label depends on its "
+        "distance from the population’s mean, in SDs. It is undefined unless the score rises with θ."
     ),
     cutoffs=CUTOFFS,
     flags={

@@ -43,8 +43,8 @@ def interpret(result: ItemAnalysis) -> Iterator[Verdict | Flag]:
     is_favourable = label in ("moderate", "high", "very high")
     parts = [
         _weaker_and_stronger_sentence(result),
-        _("The responses do not bear this out.") if is_favourable and is_contradicted(result) else "",
-        _("The slope is for each of its steps, and together they separate more.")
+        _("The responses do not support this.") if is_favourable and is_contradicted(result) else "",
+        _("This slope is for one step. Together, the item’s steps separate people better than that.")
         if _steps_add_up(result, trait)
         else "",
         interval_sentence(trait.interval, cutoffs),
@@ -127,13 +127,13 @@ def _low_flags(result: ItemAnalysis, trait: Trait, label: str) -> Iterator[Flag]
 
 def _extreme_flag(result: ItemAnalysis, trait: Trait) -> Flag:
     """Return the note on an unusually high discrimination."""
-    advice = [_("Check whether another item gives this one away.")]
+    advice = [_("Check whether another item reveals the answer to this one.")]
     if result.observed is None or result.observed.n < SMALL_SAMPLE:
         advice.append(_("A small sample can also inflate a slope."))
     return Flag(
         "extreme-discrimination",
         "note",
-        _("A discrimination of {value} is unusually steep.", value=decimal(trait.standardized)),
+        _("A discrimination of {value} is unusually high.", value=decimal(trait.standardized)),
         sentences(advice),
         title=_("Extreme discrimination"),
         severity=20 + math.tanh(abs(trait.standardized) / 10),

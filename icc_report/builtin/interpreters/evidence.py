@@ -37,12 +37,12 @@ INTERPRETER = Interpreter(
             "A wrong option correlates positively with the rest score, and significantly more than the key does."
         ),
         "rival-option": N_(
-            "The most chosen option is not the key, correlates positively with the rest score, and is far enough "
-            "ahead in popularity and correlation together."
+            "The most chosen option is not the key, correlates positively with the rest score, and is clearly ahead "
+            "when its popularity and its correlation are taken together."
         ),
         "second-answer": N_(
-            "One wrong option is clearly the most chosen. Its choosers’ rest scores are like those of the key’s, and "
-            "both are significantly above those of the other options’."
+            "One wrong option is chosen clearly more often than the other wrong ones. Those who chose it have rest "
+            "scores like those who chose the key, and both groups score significantly above everyone else."
         ),
         "below-chance": N_(
             "Significantly fewer chose the key than guessing gives, and the item-rest correlation is below {weak} and "
@@ -52,10 +52,13 @@ INTERPRETER = Interpreter(
             "The options are chosen about equally often, and the item-rest correlation is below {weak} and too low "
             "for a hard but sound item."
         ),
-        "opposed-items": N_("Two or more items rise together and fall as the others rise, each beyond chance."),
+        "opposed-items": N_(
+            "Two or more items correlate positively with each other and negatively with the other items, each beyond "
+            "chance."
+        ),
         "weak-item-rest": N_(
-            "The item-rest correlation is below {weak}. It is a note if that may be chance, or if an adequate curve "
-            "predicts about as little."
+            "The item-rest correlation is below {weak}. It is a note if that may be chance, or if the item’s curve is "
+            "steep enough and predicts a similarly low value."
         ),
         "misfit": N_(
             "The test of fit is significant at 1%, allowing for the number of items, and RMSD reaches {misfit}."

@@ -62,8 +62,8 @@ INTERPRETER = Interpreter(
     interpret,
     title=N_("Guessing"),
     description=N_(
-        "The probability at which the curve levels off at its low end. An “unacceptable” value is “at chance” "
-        "if it is at most {margin} above one in the number of options."
+        "The probability at which the curve levels off at its low end. An “unacceptable” value is labelled “at "
+        "chance” if it is at most {margin} above the chance of a random choice."
     ),
     cutoffs=CUTOFFS,
     flags={"high-guessing": N_("Guessing is “unacceptable”.")},

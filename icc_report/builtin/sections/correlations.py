@@ -9,7 +9,7 @@ MATRIX_SIZES = range(4, 11)  # numbers of scales. Fewer have at most three pairs
 
 def chapter(analysis: Analysis) -> Chapter:
     """Return the chapter, with a matrix or a list of the strongest pairs. It is empty if there are no correlations."""
-    title = _("How the scales go together")
+    title = _("Correlations between the scales")
     if not analysis.correlations:
         return Chapter("correlations", title, [])
     named = {name for pair in analysis.correlations for name in (pair.first, pair.second)}
@@ -28,7 +28,7 @@ def _what_is_correlated(analysis: Analysis) -> str:
         people=most if fewest == most else _("{low} to {high}", low=fewest, high=most),
     )
     is_reversed = any(result.item.reverse for result in analysis.everything)
-    return sentences([text, _("Reversed items count as reversed.") if is_reversed else ""])
+    return sentences([text, _("Reversed items were reverse-scored first.") if is_reversed else ""])
 
 
 def _matrix(analysis: Analysis, titles: dict[str, str]) -> Table:
@@ -47,4 +47,6 @@ def _strongest(analysis: Analysis, titles: dict[str, str]) -> Table:
     pairs = sorted(analysis.correlations, key=lambda pair: -abs(pair.correlation))
     rows = [(titles[pair.first], titles[pair.second], pair.correlation) for pair in pairs[:MOST_PAIRS]]
     caption = _("The {shown} strongest of {n} pairs", shown=MOST_PAIRS, n=f"{len(pairs):,}")
-    return Table([_("Scale"), _("With"), _("Correlation")], rows, caption if pairs[MOST_PAIRS:] else "", text_columns=2)
+    return Table(
+        [_("Scale"), _("Paired with"), _("Correlation")], rows, caption if pairs[MOST_PAIRS:] else "", text_columns=2
+    )

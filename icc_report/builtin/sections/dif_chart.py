@@ -35,8 +35,8 @@ def compared_items(scale: ScaleAnalysis) -> list[tuple[GroupComparison, Compared
 def dif_charts(comparison: GroupComparison, compared: Compared, name: str) -> Iterator[Chart]:
     """Yield one chart for the items with two scores and one for those with more, because their units differ."""
     caption = _(
-        "Each item with its 95% interval. Above 0 it favours “{focal}”, and below, “{reference}”. Squares and "
-        "triangles are beyond chance.",
+        "Each item’s effect, with its 95% interval. Above 0 it favours “{focal}”, and below 0 “{reference}”. Squares "
+        "and triangles are differences beyond chance.",
         focal=comparison.focal,
         reference=comparison.reference,
     )
@@ -45,7 +45,7 @@ def dif_charts(comparison: GroupComparison, compared: Compared, name: str) -> It
             labels = short_labels([result.item.id for result, _dif in selected], LONGEST_NAME)
             draw = partial(_draw, labels, [dif for _result, dif in selected], title)
             yield Chart("", draw, caption, half=len(selected) <= MOST_NAMED, name=name, portable=True)
-            caption, name = _("The same for the items with more than two scores."), f"{name}-polytomous"
+            caption, name = _("The same chart for the items with more than two scores."), f"{name}-polytomous"
 
 
 def _draw(ids: Sequence[str], compared: Sequence[Dif], title: str, axes: Axes) -> None:

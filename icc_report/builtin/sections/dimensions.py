@@ -64,7 +64,7 @@ def _verdict(scale: ScaleAnalysis) -> str:
     if _can_tell(scale):
         return _("The items seem to measure one thing.")
     if scale.observed and scale.observed.is_very_long:
-        return _("The items are too many to check whether they measure one thing.")
+        return _("There are too many items to check whether they measure one thing.")
     return _("These responses cannot show whether the items measure one thing.")
 
 
@@ -107,10 +107,10 @@ def _reasons(found: Dimensions) -> Iterator[str]:
     """Yield the sentences that name the two sets of items, advise on them, and give the second eigenvalue."""
     if len(found.sides) == 2:
         first, second = map(some_of, found.sides)
-        yield _("On one side are {first}; on the other, {second}.", first=first, second=second)
+        yield _("One set of items is {first}; the other is {second}.", first=first, second=second)
     else:
         yield _("{items} stand apart from the others.", items=some_of(found.sides[0]))
-    yield _("If the two sides differ in content, consider a score for each.")
+    yield _("If the two sets differ in content, consider a separate score for each.")
     yield _(
         "The second eigenvalue is {value}, where one dimension would give about {expected}.",
         value=decimal(found.observed[1]),
@@ -128,7 +128,7 @@ def _pairs_table(analysis: Analysis) -> Iterator[Block]:
 
     if pairs:
         rows = [[*map(linked, pair.items), pair.q3, pair.adjusted] for pair in pairs[:MOST_PAIRS]]
-        head = [_("Item"), _("With"), _("Yen’s Q3"), _("Adjusted")]
+        head = [_("Item"), _("Paired with"), _("Yen’s Q3"), _("Adjusted")]
         caption = _("Pairs that overlap")
         if len(pairs) > MOST_PAIRS:
             caption = _("The {shown} strongest of {n} pairs that overlap", shown=MOST_PAIRS, n=f"{len(pairs):,}")

@@ -116,7 +116,8 @@ def _verdicts(column: str, flagged: Compared) -> Iterator[str]:
         )
     elif differing:
         yield _(
-            "By {columns}, no item shows a large difference between people of equal ability, and {n} a smaller one.",
+            "By {columns}, no item shows a large difference between people of equal ability. Items with a smaller "
+            "difference: {n}.",
             n=len(differing),
             columns=f"“{column}”",
         )
@@ -192,7 +193,7 @@ def _remarks(comparison: _ComparedGroups) -> Iterator[str]:
     summary = comparison.summary
     if summary.net_effect:
         yield _(
-            "In all, the differences add {marks} to the total of someone in “{group}”.",
+            "In all, the differences add {marks} to the total score of someone in “{group}”.",
             marks=decimal(abs(summary.net_effect)),
             group=summary.focal if summary.net_effect > 0 else summary.reference,
         )
@@ -201,9 +202,14 @@ def _remarks(comparison: _ComparedGroups) -> Iterator[str]:
     if summary.matched_on == "theta" and not comparison.is_very_long:
         yield _("Not everyone was given every item, so people are matched on θ.")
     if summary.left_out:
-        yield _("People were matched a second time, without {items}.", items=some_of(summary.left_out, most=4))
+        yield _(
+            "The comparison was repeated, with people matched on a score that leaves out {items}.",
+            items=some_of(summary.left_out, most=4),
+        )
     if not summary.purified:
-        yield _("So many items differ that too few are left to match on; these results match on them all.")
+        yield _(
+            "So many items differ that too few are left to match people on, so people are matched on all the items."
+        )
 
 
 def _flagged_table(flagged: Compared) -> Table:
@@ -216,7 +222,9 @@ def _flagged_table(flagged: Compared) -> Table:
         ]
         for result, dif in flagged
     ]
-    return Table([_("Item"), _("Class"), _("Favours"), _("By"), _("Effect (standard error)")], rows, text_columns=4)
+    return Table(
+        [_("Item"), _("Class"), _("Favours"), _("By how much"), _("Effect (standard error)")], rows, text_columns=4
+    )
 
 
 def _favoured(result: ItemAnalysis, dif: Dif) -> tuple[str, str]:

@@ -69,7 +69,13 @@ def _charts(scale: ScaleAnalysis, tests: Mapping[str, ScaleAnalysis], number: in
     population = scale.scale.population
     lines = {name: form.information * information_unit(population) for name, form in tests.items()}
     label = information_label(_("Information"), population)
-    yield chart("information", _("Information"), _("The higher, the more precise the form is there."), label, lines)
+    yield chart(
+        "information",
+        _("Information"),
+        _("The higher a form’s curve, the more precise the form is at that θ."),
+        label,
+        lines,
+    )
     scores = {name: form.expected_score for name, form in tests.items() if form.expected_score is not None}
     if scores:
         caption = _("The total that each form gives at the same θ.")

@@ -83,8 +83,8 @@ def _left_out_sentences(groups: Groups, analysis: Analysis) -> Iterator[str]:
     """Yield sentences on the people who have no group, and on the groups that are too small to show."""
     if groups.without:
         yield ngettext(
-            "{n} person has no group, and is left out here alone.",
-            "{n} people have no group, and are left out here alone.",
+            "{n} person has no group, and is left out of this chapter only.",
+            "{n} people have no group, and are left out of this chapter only.",
             groups.without,
         )
     if groups.too_small:
@@ -97,4 +97,4 @@ def _left_out_sentences(groups: Groups, analysis: Analysis) -> Iterator[str]:
     if len(groups.shown) < 2:
         yield _("No group could be compared with the reference.")
     elif groups.too_small:
-        yield _("The others’ scores are rounded, so as to give nothing away.")
+        yield _("The other groups’ scores are rounded, so that a hidden group’s scores cannot be worked out.")

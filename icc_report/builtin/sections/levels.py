@@ -19,11 +19,13 @@ def chapter(analysis: Analysis) -> Chapter:
                     blocks.append(Heading(scale_title(scale)))
                 blocks += _scale_blocks(scale.pass_rates, has_forms_table=bool(scale.tests_taken))
     if blocks:
-        parts = [_("These are counts of the people who sat, and not predictions.")]
+        parts = [_("These are counts of the people who took part, not predictions.")]
         if any(scale.pass_rates and not scale.scale.is_by_total for scale in analysis.scales):
-            parts.append(_("A level goes by θ, so two people with the same total near a cut score can differ."))
+            parts.append(
+                _("Levels are based on θ, so near a cut score two people with the same total can get different levels.")
+            )
         if analysis.where:
-            parts.append(_("A level rests on all of a person’s items, whichever are selected here."))
+            parts.append(_("Levels are based on all of a person’s items, not only on those selected for this report."))
         blocks.insert(0, Paragraph(sentences(parts), "intro"))
     return Chapter("levels", _("Levels reached"), blocks)
 
@@ -84,8 +86,8 @@ def _not_counted(rates: PassRates) -> str:
     if rates.everyone.no_level:
         parts.append(
             _(
-                "People get no level if their answers are incomplete or not yet marked, or if it is not k"
-                "nown what their blanks mean. The score command has the details."
+                "People get no level if their answers are incomplete or not yet marked, or if it is not known what "
+                "their blanks mean. Run icc-report score for the details."
             )
         )
     if rates.not_sat:

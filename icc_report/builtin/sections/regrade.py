@@ -22,7 +22,10 @@ def chapter(analysis: Analysis) -> Chapter:
                     blocks.append(Paragraph(moves))
                 blocks += [_rules(scale.regrade, analysis), _effects(scale.regrade, scale)]
     if blocks:
-        intro = _("These are the same answers under the old rules and the new, which the rest of the report follows.")
+        intro = _(
+            "The same answers are scored here under the old rules and the new. The rest of the report uses the new "
+            "rules."
+        )
         blocks.insert(0, Paragraph(intro, "intro"))
     return Chapter("regrade", _("The regrade"), blocks)
 

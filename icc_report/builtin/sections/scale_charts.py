@@ -28,14 +28,16 @@ def scale_charts(scale: ScaleAnalysis, analysis: Analysis, prefix: str) -> list[
         positions = np.concatenate([_positions(result) for result in scale.in_use])
         add("item-map", _("Item map"), _item_map_caption(scale, positions), _item_map(scale, positions))
     if np.isfinite(difficulty + item_scatter.discriminations(scale)).any():
-        caption = _("Each mark is an item, and triangles need review. Any beyond the axes sit at the edge.")
+        caption = _("Each point is an item, and triangles need review. A point beyond the axes is drawn at the edge.")
         draw = item_scatter.scatter_drawing(scale, analysis.cutoffs)
         add("discrimination", _("Discrimination against difficulty"), caption, draw)
     if scale.observed and scale.observed.score_bins:
         caption = _("How many people have each total score.")
         if scale.observed.score_bins.step > 1:
             step = brief(scale.observed.score_bins.step)
-            caption = sentences([caption, _("A bar holds the scores from its own, in steps of {step}.", step=step)])
+            caption = sentences(
+                [caption, _("Each bar covers a range of {step}, starting at the score under it.", step=step)]
+            )
         add("scores", _("Score distribution"), caption, _score_distribution(scale))
     return charts
 
@@ -118,15 +120,23 @@ def _item_map_caption(scale: ScaleAnalysis, positions: Array) -> str:
             _("Where the population is (above) and where each step up in an item’s score becomes 50% likely (below).")
         ]
         at_edge = ngettext(
-            "{n} threshold beyond the axis is at its edge.", "{n} thresholds beyond the axis are at its edge.", beyond
+            "{n} threshold beyond the axis is drawn at its edge.",
+            "{n} thresholds beyond the axis are drawn at its edge.",
+            beyond,
         )
     else:
         parts = [_("Where the population is (above) and where the items’ difficulties are (below).")]
         at_edge = ngettext(
-            "{n} item beyond the axis is at its edge.", "{n} items beyond the axis are at its edge.", beyond
+            "{n} item beyond the axis is drawn at its edge.", "{n} items beyond the axis are drawn at its edge.", beyond
         )
     if beyond:
         parts.append(at_edge)
     if left_out := int(np.isnan(item_scatter.difficulties(scale)).sum()):
-        parts.append(ngettext("{n} item has no place on the map.", "{n} items have no place on the map.", left_out))
+        parts.append(
+            ngettext(
+                "{n} item has no position, so it is not on the map.",
+                "{n} items have no position, so they are not on the map.",
+                left_out,
+            )
+        )
     return sentences(parts)

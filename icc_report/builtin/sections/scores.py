@@ -19,7 +19,7 @@ def chapter(analysis: Analysis) -> Chapter:
     if blocks:
         intro = _(
             "For someone who was given every item, each total gives a score, with its standard error. The percentile "
-            "is the share of the population with a lower total, and half of those with the same."
+            "is the share of the population with a lower total, plus half of the share with the same total."
         )
         blocks.insert(0, Paragraph(intro, "intro"))
     return Chapter("scores", _("From totals to scores"), blocks)
@@ -41,13 +41,14 @@ def opening(analysis: Analysis) -> str:
     totals = {each.test.passing[name].total for each in scale.tests_taken} or {scale.passing[name].total}
     if len(totals) > 1:
         return _(
-            "The total that reaches “{name}” depends on the form, and puts about {accuracy} people in 100 on their "
-            "true side of it.",
+            "The total that reaches “{name}” depends on the form. About {accuracy} people in 100 end up on the side "
+            "of this cut score where they truly belong.",
             name=name,
             accuracy=accuracy,
         )
     return _(
-        "A total of {total} reaches “{name}”, and puts about {accuracy} people in 100 on their true side of it.",
+        "A total of {total} reaches “{name}”. About {accuracy} people in 100 end up on the side of this cut score "
+        "where they truly belong.",
         name=name,
         total=brief(totals.pop()),
         accuracy=accuracy,
@@ -66,8 +67,8 @@ def cautions(tests: Sequence[ScaleAnalysis]) -> Iterator[Paragraph]:
         yield Paragraph(text, "alert")
     if any(map(_has_a_row_across_a_cut, tests)):
         text = _(
-            "A level’s total is the one expected of someone exactly at the cut score. The table’s θ is drawn towards "
-            "the mean, so a row near a cut score can lie on its other side."
+            "The total needed for a level is the expected total of someone exactly at the cut score. The table’s θ is "
+            "pulled towards the mean, so near a cut score a row’s θ can be on the other side from its total."
         )
         yield Paragraph(text, "note")
 
@@ -89,11 +90,12 @@ def cut_sentences(scale: ScaleAnalysis) -> Iterator[Paragraph]:
     units = Units(scale.scale)
     for name, passing in scale.passing.items():
         text = _(
-            "The cut score “{name}” ({place}) takes a total of {total}. Of 100 people, about {accuracy} end up on "
-            "their true side of it, and {consistency} would get the same result from a second set of like items.",
+            "The cut score “{name}” ({score}) needs a total of {total}. Of 100 people, about {accuracy} end up on the "
+            "side where they truly belong, and {consistency} would get the same result from a second set of similar "
+            "items.",
             name=name,
             total=brief(passing.total),
-            place=f"{units.name} = {units.at(scale.scale.cut_scores[name])}",
+            score=f"{units.name} = {units.at(scale.scale.cut_scores[name])}",
             accuracy=int(rounded(100 * passing.accuracy, 0)),
             consistency=int(rounded(100 * passing.consistency, 0)),
         )

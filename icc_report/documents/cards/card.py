@@ -235,7 +235,7 @@ def _meta(item: Item, key_is_ticked: bool) -> list[tuple[str, str]]:
         low, high = span
         meta.append((_("Scores"), _("{low} to {high}", low=brief(low), high=brief(high))))
     if item.mark_means:
-        meta.append((_("Grouped for the model, from"), _(", ").join(map(brief, item.marks))))
+        meta.append((_("Grouped for the model, starting at"), _(", ").join(map(brief, item.marks))))
     if item.reverse:
         meta.append((_("Scoring"), _reversal(item)))
     return meta + [(name, meta_text(value)) for name, value in item.meta.items()]

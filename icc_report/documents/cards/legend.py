@@ -21,8 +21,8 @@ SYMBOLS = {
         N_("The chance of each score, from low ability (θ) on the left to high on the right."),
     ),
     "dot": (N_("Dot"), N_("The item’s difficulty, where its curve is halfway up.")),
-    "upright": (N_("Upright dashes"), N_("They point down to the item’s difficulty on the scale.")),
-    "level": (N_("Level dashes"), N_("A floor or a ceiling that the curve never passes.")),
+    "upright": (N_("Vertical dashes"), N_("They point down to the item’s difficulty on the scale.")),
+    "level": (N_("Horizontal dashes"), N_("A floor or a ceiling that the curve never passes.")),
     "arrowhead": (N_("Arrowhead"), N_("The item’s difficulty lies beyond this edge of the chart.")),
     "strip": (
         N_("Shaded strip"),

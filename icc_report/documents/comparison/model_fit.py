@@ -40,10 +40,10 @@ def model_fit(comparison: Comparison) -> list[Block]:
     elif max(gains) < -ABOUT_EQUAL:
         verdict = _("AIC and BIC both prefer the old fit.")
     else:
-        verdict = _("AIC and BIC do not agree on either, so the simpler one will do.")
-    parts = [_("Both banks were estimated from the same responses."), verdict, _("Lower is better.")]
+        verdict = _("AIC and BIC do not agree that either fit is better, so the simpler one will do.")
+    parts = [_("Both banks were estimated from the same responses."), verdict, _("A lower AIC or BIC is better.")]
     if any(each.calibration.get("priors") for each in (comparison.old, comparison.new)):
-        parts.append(_("With priors, they are only a rough guide."))
+        parts.append(_("Because priors were used, these figures are only a rough guide."))
     rows = [[_("Old"), *fit["old"].values()], [_("New"), *fit["new"].values()]]
     head = [_("Fit"), _("Log likelihood"), _("Parameters"), "AIC", "BIC"]
     return [Paragraph(sentences(parts)), Table(head, rows, digits=1)]

@@ -141,8 +141,8 @@ def _items(comparison: Comparison) -> Iterator[str]:
         )
     if renamed := [both_ids(new, old) for new, old in comparison.old_ids.items() if new != old]:
         yield ngettext(
-            "{n} item was found by its wording, under another id: {items}.",
-            "{n} items were found by their wording, under other ids: {items}.",
+            "{n} item has a new id, and was matched by its wording: {items}.",
+            "{n} items have new ids, and were matched by their wording: {items}.",
             len(renamed),
             items=some_of(renamed, MOST_IN_A_SENTENCE),
         )

@@ -84,7 +84,7 @@ def _unused_charts(link: ScaleLink, items: Sequence[Unused], prefix: str) -> Ite
 
 
 def _item_chart(link: ScaleLink, item: str, draw: Callable[[Axes], None], name: str) -> Chart:
-    caption = _("Its two curves, as the other anchors link them.")
+    caption = _("Its old and new curves, after linking on the other anchors.")
     return Chart(both_ids(item, link.old_ids[item]), draw, caption, half=True, name=name)
 
 

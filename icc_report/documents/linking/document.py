@@ -78,14 +78,15 @@ def _opening(linking: Linking, link: ScaleLink) -> Iterator[Block]:
     old, linked = link.old_scale.population, link.scale.population
     formula = f"{decimal(A, 3)} × θ {'−' if B < 0 else '+'} {decimal(abs(B), 3)}"
     how = ngettext(
-        "By {method}, on {n} anchor, a θ of the new bank is {formula} on the old scale.",
-        "By {method}, on {n} anchors, a θ of the new bank is {formula} on the old scale.",
+        "By the {method} method with {n} anchor, a θ of the new bank is {formula} on the old scale.",
+        "By the {method} method with {n} anchors, a θ of the new bank is {formula} on the old scale.",
         len(link.anchors),
         method=_(METHOD_TITLES[linking.method]),
         formula=formula,
     )
     who = _(
-        "There, the new population has a mean of {mean} and an SD of {sd}; the old has {old_mean} and {old_sd}.",
+        "On that scale, the new population has a mean of {mean} and an SD of {sd}; the old has {old_mean} and "
+        "{old_sd}.",
         mean=old.show(linked.mean),
         sd=old.show(linked.sd),
         old_mean=old.show(old.mean),
@@ -127,9 +128,7 @@ def _effects(link: ScaleLink, with_all: ScaleLink | None) -> Iterator[str]:
     for was, now in zip(with_all.standards, link.standards, strict=True):
         before, after = _totals(was.new_totals), _totals(now.new_totals)
         if before != after:
-            yield _(
-                "It moved the total for “{name}” from {before} to {after}.", name=now.name, before=before, after=after
-            )
+            yield _("The total for “{name}” moved from {before} to {after}.", name=now.name, before=before, after=after)
         elif now.new_totals:
             yield _("The total for “{name}” is {after} either way.", name=now.name, after=after)
 
@@ -148,8 +147,8 @@ def warnings(link: ScaleLink) -> Iterator[str]:
     for standard in link.standards:
         if standard.own_theta is not None:
             yield _(
-                "The new bank’s own “{name}” is another standard than the old one: θ = {own}, against {theta}. To keep "
-                "the old standards, remove its cut scores and link again.",
+                "The new bank’s own cut score “{name}” differs from the old one: θ = {own}, against {theta}. To keep "
+                "the old standards, remove the new bank’s cut scores and link again.",
                 name=standard.name,
                 own=show(standard.own_theta),
                 theta=show(standard.theta),
@@ -157,8 +156,8 @@ def warnings(link: ScaleLink) -> Iterator[str]:
     count = len(link.anchors)
     if count < FEWEST_ANCHORS or count < min(SMALLEST_SHARE * link.size, ENOUGH_ANCHORS):
         yield _(
-            "The anchors are too few for a safe link: {count}, of {size} items. The usual advice is a fifth of the "
-            "items, or 20, and never under 5.",
+            "There are too few anchors for a safe link: {count} of {size} items. The usual advice is at least a fifth "
+            "of the items or 20 anchors, and never fewer than 5.",
             count=count,
             size=f"{link.size:,}",
         )
@@ -183,7 +182,10 @@ def warnings(link: ScaleLink) -> Iterator[str]:
             "The slope has changed its sign in {items}. Check the key in both banks.", items=_named(link, sign_changed)
         )
     if link.unlike:
-        yield _("Not anchors, as their numbers of scores differ: {items}.", items=_named(link, link.unlike))
+        yield _(
+            "Not anchors, as their number of possible scores differs between the banks: {items}.",
+            items=_named(link, link.unlike),
+        )
     if link.without_curve:
         yield _("Not anchors, as the new bank has no curve for them: {items}.", items=_named(link, link.without_curve))
 
@@ -191,14 +193,15 @@ def warnings(link: ScaleLink) -> Iterator[str]:
 def _collapsed(link: ScaleLink) -> Iterator[str]:
     """Yield sentences on the shared items on which everyone now has the same score."""
     yield ngettext(
-        "The worst drift is in {items}. Everyone has the same score on it, so it has no curve and is no anchor.",
-        "The worst drift is in {items}. Everyone has the same score on each, so none has a curve or is an anchor.",
+        "The worst drift is in {items}. Everyone has the same score on it, so it has no curve and is not an anchor.",
+        "The worst drift is in {items}. Everyone has the same score on each, so they have no curves and are not "
+        "anchors.",
         len(link.collapsed),
         items=_named(link, (each.id for each in link.collapsed)),
     )
     for each in link.collapsed[:MOST_DESCRIBED]:
         yield _(
-            "On {id}, that is {share} of the top score, where the old curve expects {expected}.",
+            "On {id}, everyone scores {share} of the maximum, where the old curve expects {expected}.",
             id=each.id,
             share=percent(each.new[0] / each.top),
             expected=percent(each.expected),
@@ -236,7 +239,7 @@ def _constants(linking: Linking, link: ScaleLink) -> Iterator[Block]:
         for name, constants in link.methods.items()
     ]
     if link.without_drifted:
-        rows.append(row(_("{method}, without the drifted", method=used), link.without_drifted))
+        rows.append(row(_("{method}, without the drifted anchors", method=used), link.without_drifted))
     if with_all := linking.with_excluded.get(link.scale.name):
         rows.append(row(_("{method}, with nothing left out", method=used), with_all.constants))
     yield Table([_("Method"), "A", "B", _("New population’s mean")], rows, digits=4)
@@ -289,7 +292,10 @@ def _equating(link: ScaleLink) -> Iterator[Block]:
     """Yield the table that gives the old total for each new total."""
     if not link.equating:
         return
-    yield Paragraph(_("The total on all the old items that stands for the same θ as each total on the new."), "intro")
+    yield Paragraph(
+        _("For each total on all the new items, the table gives the total on all the old items that has the same θ."),
+        "intro",
+    )
     population = link.old_scale.population
 
     def show(theta: float | None) -> str:
@@ -302,19 +308,20 @@ def _equating(link: ScaleLink) -> Iterator[Block]:
 def _method() -> Iterator[Block]:
     yield Paragraph(
         _(
-            "Anchors are the items that both banks have. With θ on the old scale = A × θ on the new + B, each location "
-            "becomes A × itself + B, and each slope is divided by A. Mean-mean takes A from the anchors’ mean slopes, "
-            "and mean-sigma from the spread of their locations. Haebara’s method brings their curves together, and "
-            "Stocking and Lord’s their expected total: both on 161 points over ±4 SD of the old population, with "
-            "normal weights, and not symmetrically."
+            "Anchors are the items that both banks have. A θ on the new scale becomes A × θ + B on the old. Each "
+            "location is converted in the same way, and each slope is divided by A. The mean-mean method takes A from "
+            "the anchors’ mean slopes, and the mean-sigma method from the spread of their locations. Haebara’s method "
+            "brings the anchors’ curves as close together as it can, and Stocking and Lord’s does the same for their "
+            "expected total. These two use 161 points over ±4 SD of the old population, with normal weights, and "
+            "compare the curves on the old scale only."
         )
     )
     yield Paragraph(
         _(
-            "An anchor’s gap is the root mean square difference between its two curves, as a share of its top score, "
-            "after Haebara’s link on the anchors that have not drifted. It has drifted if that is over 0.05 and, for "
-            "the spread of its scores, far beyond both the median gap and what the samples’ sizes would explain. "
-            "Equivalent totals are true scores; "
-            "below what guessing gives, they are in proportion."
+            "An anchor’s gap is the root mean square difference between its old and new curves, as a share of its top "
+            "score. It is measured after Haebara’s link on the anchors that have not drifted. An anchor has drifted "
+            "if its gap is over 0.05 and, allowing for the spread of its scores, is far beyond both the median gap "
+            "and what the sample sizes would explain. Equivalent totals come from true-score equating. Below the "
+            "total that guessing gives, they are converted in proportion."
         )
     )

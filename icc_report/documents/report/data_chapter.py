@@ -21,7 +21,7 @@ def data_chapter(analysis: Analysis) -> list[Block]:
     record = analysis.data
     if record is None:
         return []
-    blocks: list[Block] = [Paragraph(sentences([_source(record), _("No report holds anything about one person.")]))]
+    blocks: list[Block] = [Paragraph(sentences([_source(record), _("The report holds no data on any individual.")]))]
     blocks.append(Paragraph(_total_check(record.total)))
     if record.notes:
         blocks.append(_notes(record.notes))
@@ -31,7 +31,11 @@ def data_chapter(analysis: Analysis) -> list[Block]:
     counted = [result for scale in analysis.scales for result in scale.counted]
     if distrusted := [result for result in counted if result.observed and not result.observed.trusted]:
         links = with_commas([item_link(result.item.id) for result in distrusted])
-        blocks.append(Paragraph([_("Too far from their curves to help in judging the other items:"), " ", *links]))
+        blocks.append(
+            Paragraph(
+                [_("These items fit their curves too poorly to be used in judging the other items:"), " ", *links]
+            )
+        )
     return blocks
 
 
@@ -48,7 +52,7 @@ def _source(record: DataRecord) -> str:
 def _total_check(check: TotalCheck | None) -> str:
     """Return sentences that say whether the items' marks add up to the file's own total."""
     if check is None:
-        return _("The reading was not checked against a total of the file’s own.")
+        return _("The scores that were read were not checked against a total in the file.")
     counts = {"people": f"{check.people:,}", "met": f"{check.people - check.differing:,}"}
     if not check.is_met:
         return _(
@@ -100,7 +104,7 @@ def _estimation(analysis: Analysis) -> str:
         if not any(scale.scale.linked for scale in analysis.scales):  # otherwise the summary says so
             parts.append(fixed_anchors(anchors))
     elif not any(scale.observed and scale.observed.calibrated for scale in analysis.scales):
-        parts.append(_("The responses in this report are not the same as theirs."))
+        parts.append(_("The parameters were estimated from other responses than those in this report."))
     if {"aic", "bic"} <= calibration.keys():
         parts.append(
             _("AIC is {aic}, and BIC {bic}.", aic=decimal(calibration["aic"], 1), bic=decimal(calibration["bic"], 1))
@@ -115,9 +119,9 @@ def _priors_and_errors(calibration: Calibration) -> list[str]:
     """Return sentences on how the estimates differ from plain maximum likelihood."""
     parts = []
     if calibration.get("shrunk"):
-        parts.append(_("Slopes are drawn towards their common value: the fewer the answers, the further."))
+        parts.append(_("Slopes are pulled towards their common value, and more so if there are few answers."))
     elif calibration.get("priors"):
-        parts.append(_("Weak priors steady the estimates."))
+        parts.append(_("Weak priors keep the estimates stable."))
     if calibration.get("large"):
         parts.append(
             _(
@@ -146,7 +150,7 @@ def _booklets(analysis: Analysis) -> list[str]:
         if booklets and len(analysis.scales) > 1:
             parts.append(_("On {scale}: {booklets}.", scale=scale_title(scale), booklets=listing(booklets)))
         elif booklets:
-            parts.append(_("They are {booklets}.", booklets=listing(booklets)))
+            parts.append(_("The groups are {booklets}.", booklets=listing(booklets)))
     if not parts:
         return []
     return [

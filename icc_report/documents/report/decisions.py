@@ -74,7 +74,7 @@ def _decided(result: ItemResult, markdown: bool) -> DecidedItem:
 def _introduction(results: Sequence[ItemResult]) -> list[str | Span]:
     """Return the introduction, which explains the outcomes and counts the stale decisions."""
     parts: list[str | Span] = [
-        _("An item is disputed if its reviewers disagree. An accept closes the flags that were seen.")
+        _("An item is disputed if its reviewers disagree. Accepting an item closes the flags that the reviewer saw.")
     ]
     if stale := sum(decision.has_lapsed for result in results for decision in result.decisions):
         text = ngettext(

@@ -23,11 +23,13 @@ def flag_rules(analysis: Analysis, models: Sequence[Model]) -> Table | None:
     A rule that flagged no item is listed only if the bank has changed its limits.
     """
     rules = {
-        NO_PARAMETERS: _("Its responses cannot give it a curve. It is a note if everyone has the highest score."),
-        NO_RESPONSES: _("The responses have no answers to it. It is a note if most of the bank was not given."),
+        NO_PARAMETERS: _(
+            "No curve can be estimated from its responses. It is a note if everyone has the highest score."
+        ),
+        NO_RESPONSES: _("The file of responses has no answers to it. It is a note if most of the bank was not given."),
         DRIFT: _(
-            "Its curve is further from its last one than chance and the other items allow, by the rule for a link’s "
-            "anchors. It is a note if the item has been steady since, or is out of use."
+            "Its curve has moved since its last sitting, by the rule for drift in a link: more than chance and the "
+            "other items explain. It is a note if the item has been stable since, or is out of use."
         ),
     }
     changed = set()

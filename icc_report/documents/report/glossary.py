@@ -14,7 +14,9 @@ ALWAYS = {
     N_("Population"): N_("The people whom the test is meant for, taken to lie on a bell curve along θ."),
     N_("SD"): N_("Standard deviation: the usual distance from the mean. Two people in three are within one SD."),
     N_("Information"): N_("How much an item, or all of them, can say about someone at a given θ."),
-    N_("Standard error"): N_("How far an estimate is likely to be off. A 95% interval reaches about two on each side."),
+    N_("Standard error"): N_(
+        "How far an estimate is likely to be off. A 95% interval reaches about two standard errors to each side."
+    ),
     N_("Reliability"): N_("The share of the differences between scores that is real and not chance, from 0 to 1."),
 }
 WITH_RESPONSES = {
@@ -25,7 +27,7 @@ WITH_RESPONSES = {
         "How closely an item’s score follows the rest score, from −1 to 1. From 0.2 it is usually satisfactory."
     ),
     N_("S-X²"): N_("A test of whether the responses follow the item’s curve. A very small p says that they do not."),
-    N_("RMSD"): N_("The typical gap between the responses and the curve, less what chance would give."),
+    N_("RMSD"): N_("The typical gap between the responses and the curve, after allowing for chance."),
 }
 
 

@@ -109,7 +109,11 @@ def _about_the_sittings(scale: ScaleAnalysis) -> Iterator[Block]:
         yield Paragraph(text, "note")
     if incomplete := [f"{each.sitting} ({each.left_out:,})" for each in scale.sittings if each.left_out]:
         yield Paragraph(
-            _("Items that the bank does not list are left out: {sittings}.", sittings=some_of(incomplete)), "note"
+            _(
+                "These sittings have items that the bank does not list, which are left out: {sittings}.",
+                sittings=some_of(incomplete),
+            ),
+            "note",
         )
 
 
@@ -128,7 +132,12 @@ def _items_by_sitting(scale: ScaleAnalysis, used: Sequence[tuple[Link, ItemResul
     """Yield the tables of each item's mean score in each sitting, after an introduction."""
     parts = [_("Each cell is an item’s mean score in a sitting. That depends on the people, as well as on the item.")]
     if any(use.drifted for _link, result in used for use in result.history):
-        parts.append(_("{mark} marks drift: a change in its curve, which allows for the people.", mark=DRIFT_MARKER))
+        parts.append(
+            _(
+                "{marker} shows drift: the item’s curve has changed, even allowing for who answered it.",
+                marker=DRIFT_MARKER,
+            )
+        )
     elif any(sum(use.on_scale for use in result.history) > 1 for _link, result in used):
         parts.append(_("No drift was found among the sittings that are on the bank’s scale."))
     yield Paragraph(sentences(parts))

@@ -99,21 +99,23 @@ def _evidence(analysis: Analysis, has_cards: bool) -> Topic:
 
 def _totals(analysis: Analysis) -> Iterator[str]:
     """Yield sentences on how totals, reliability and item-rest correlations were computed."""
-    yield _("Means, totals and correlations are in the file’s own marks.")
+    yield _("Means, totals and correlations use the marks as they are in the file.")
     observed = [scale for scale in analysis.scales if scale.observed]
     if any(scale.observed and scale.observed.complete < scale.observed.n for scale in observed):
-        yield _("Alpha, the SEM and the total’s other figures are of those who were given every item.")
+        yield _(
+            "Alpha, the SEM and the other figures for the total score cover only the people who were given every item."
+        )
     if any((scale.cuts or scale.scale.reported) and _has_too_many_totals(scale) for scale in observed):
         yield _(
-            "The possible totals are too many for a table that turns them into scores, or to work out how accurately "
-            "a cut score classifies people."
+            "There are too many possible totals to list a score for each, or to work out how accurately a cut score "
+            "classifies people."
         )
     if all(Reliability.of(scale).is_alpha for scale in observed):
-        yield _("The item-rest correlation is Pearson’s, with the rest score.")
+        yield _("The item-rest correlation is Pearson’s correlation with the rest score.")
     else:
         yield _(
-            "If over a tenth were not given every item, reliability is that of each person’s estimated θ, and the "
-            "item-rest correlation is Pearson’s with the θ from the other items."
+            "If over a tenth of the people were not given every item, reliability is that of the estimates of θ, and "
+            "the item-rest correlation is Pearson’s correlation with the θ from the other items."
         )
 
 
@@ -128,8 +130,9 @@ def _fit(analysis: Analysis, has_cards: bool) -> Iterator[str]:
     very_long = [scale.items for scale in scales if scale.is_very_long]
     if has_cards:
         yield _(
-            "The rings on a card are up to eight groups of people, formed by the other items. Each stands at the θ "
-            "where the curve gives the group’s expected score, so a true curve passes through 95% of their bars."
+            "Each ring on a card is one of up to eight groups of people, grouped by their results on the other items. "
+            "It is drawn at the θ where the curve gives the group’s expected score, so a curve that fits passes "
+            "through 95% of the bars."
         )
         if any(each.group_x2 for each in evidence) and len(very_long) < len(scales):
             yield _("Where people were given different items, a χ² on those groups tests an item’s fit.")
@@ -157,8 +160,8 @@ def _scores(analysis: Analysis) -> Topic:
     if any(scale.cuts for scale in analysis.scales):
         parts.append(
             _(
-                "A cut score takes the lowest total that reaches the expected total at its θ. Accuracy and "
-                "consistency are Lee’s, for the population."
+                "The total needed for a cut score is the lowest one that reaches the expected total at its θ. "
+                "Accuracy and consistency are computed for the population, by Lee’s method."
             )
         )
     return Topic(_("From totals to scores"), [Paragraph(sentences(parts))])
@@ -229,7 +232,7 @@ def _labels(analysis: Analysis) -> Topic:
         if (interpreter.description or cutoffs.bands) and is_given:
             bands = _bands(cutoffs) if cutoffs.bands else ""
             rows.append([interpreter.heading, with_limits(interpreter.description, cutoffs), bands, _(cutoffs.source)])
-    table = Table([_("Verdict"), _("Number"), _("Labels"), _("Whose cut-offs")], rows, text_columns=4)
+    table = Table([_("Verdict"), _("Number"), _("Labels"), _("Source of cut-offs")], rows, text_columns=4)
     return Topic(_("Labels"), [Paragraph(_("Labels apply to numbers as rounded to two decimals.")), table])
 
 

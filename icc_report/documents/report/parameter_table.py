@@ -142,15 +142,15 @@ def _note(scale: ScaleAnalysis, analysis: Analysis) -> str:
             else _("Estimated by marginal maximum likelihood.")
         )
     if any(result.item.reverse for result in results):
-        parts.append(_("(R) marks a reversed item."))
+        parts.append(_("(R) indicates a reversed item."))
     if any(result.item.se for result in results):
-        parts.append(_("Standard errors stand in brackets."))
+        parts.append(_("Standard errors are in brackets."))
     if scale.observed:
         parts.append(_("N = {people}.", people=f"{scale.observed.n:,}"))
         if _has_s_x2(results):
             parts.append(_("S\u2011X² is Orlando and Thissen’s test of item fit."))
         else:
-            parts.append(_("χ² tests item fit on groups of like θ."))
+            parts.append(_("χ² tests item fit on groups of people with similar θ."))
         parts.append(
             _("p is not adjusted for the number of items. RMSD is the gap between observed and fitted curves.")
         )

@@ -27,7 +27,7 @@ def who_passed(analysis: Analysis) -> str:
 def _in_words(rates: PassRates) -> str:
     n, parts = rates.everyone.n, []
     if rates.everyone.no_level == n:
-        return _("Nobody could be given a level. The score command says what must be settled first.")
+        return _("Nobody could be given a level. Run icc-report score to see what must be settled first.")
     for cut in rates.cuts:
         passed = rates.reached(cut).passed
         numbers = {"count": f"{passed:,}", "share": share_of(passed, n), "cut": cut}
@@ -39,7 +39,7 @@ def _in_words(rates: PassRates) -> str:
     if no_level := rates.everyone.no_level:
         texts.append(ngettext("{n} person has no level.", "{n} people have no level.", no_level))
     if no_level > (1 - NEARLY_EVERYONE) * n:
-        texts.append(_("With so many left open, these are not yet pass rates."))
+        texts.append(_("With so many people still without a level, these are not yet pass rates."))
     return sentences(texts)
 
 

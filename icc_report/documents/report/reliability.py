@@ -22,7 +22,7 @@ BANDS = [
     ReliabilityBand(
         0.8,
         N_("grading individuals"),
-        N_("That is good enough for grading individuals, though close calls need a second look."),
+        N_("That is good enough for grading individuals, though borderline cases need a second look."),
     ),
     ReliabilityBand(
         0.7,
@@ -76,7 +76,7 @@ class Reliability(NamedTuple):
         """Return the sentence that states the reliability, and says what it is the reliability of."""
         value = decimal(self.value)
         if self.is_negative:
-            return _("The total scores cannot be relied on: the items do not rise together.")
+            return _("The total scores cannot be relied on: high scores on some items go with low scores on others.")
         if self.is_alpha:
             return _("The total scores have a reliability of {value}.", value=value)
         if self.is_observed:

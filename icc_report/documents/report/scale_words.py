@@ -30,7 +30,7 @@ def describe_quality(scale: ScaleAnalysis) -> str:
         return sentences([*parts, _despite_falling_curves(scale)])
     opposed = sum(bool(result.observed and result.observed.opposed) for result in scale.in_use)
     if opposed > FEW_OPPOSED * len(scale.in_use):
-        return sentences([*parts, _("That means little while some of the items run against the others.")])
+        return sentences([*parts, _("That means little while some items go in the opposite direction to the others.")])
     parts.append(_(reliability.band.verdict))
     if reliability.is_alpha and scale.observed and scale.observed.sem:
         margin = brief(float(f"{Z_95 * scale.observed.sem:.2g}"))
@@ -46,7 +46,7 @@ def _despite_falling_curves(scale: ScaleAnalysis) -> str:
     if not (scale.observed and scale.observed.reliability and any(slope and slope.value < 0 for slope in slopes)):
         return ""
     return _(
-        "Scores from the curves (θ) allow for the items that fall, and have a reliability of {value}.",
+        "Scores from the curves (θ) allow for the items whose curves fall, and have a reliability of {value}.",
         value=decimal(scale.observed.reliability),
     )
 
@@ -60,7 +60,7 @@ def _assumed_population(scale: ScaleAnalysis) -> str:
     slopes = [result.traits.discrimination for result in scale.in_use]
     if scale.scale.population != Population() or not all(slope and slope.assumed for slope in slopes):
         return ""
-    return _("The figure assumes a population with mean 0 and SD 1, which a Rasch fit seldom finds.")
+    return _("The figure assumes a population with mean 0 and SD 1, but in a Rasch fit the SD is seldom 1.")
 
 
 def describe_weakness(scale: ScaleAnalysis) -> str:
@@ -93,9 +93,9 @@ def describe_precision(scale: ScaleAnalysis) -> str:
         return ""
     population, units = scale.scale.population, Units(scale.scale)
     best = _(
-        "The standard error of {units} is smallest near {place}, where it is {error}.",
+        "The standard error of {units} is smallest near {score}, where it is {error}.",
         units=units.name,
-        place=units.at(scale.peak.theta),
+        score=units.at(scale.peak.theta),
         error=units.error(scale.peak.standard_error),
     )
     if not scale.precise:
@@ -119,7 +119,7 @@ def describe_sample(scale: ScaleAnalysis) -> str:
     if evidence.sd is not None and evidence.complete < evidence.n:
         parts.append(
             _(
-                "Figures for the total score are of the {count} people, out of {n}, who were given every item.",
+                "Figures for the total score cover only the {count} people, out of {n}, who were given every item.",
                 count=f"{evidence.complete:,}",
                 n=f"{evidence.n:,}",
             )

@@ -55,7 +55,7 @@ def note_above_cards(analysis: Analysis) -> list[Block]:
         parts += dict.fromkeys(result.verdicts[name].text for result in assumed)
     parts.append(_discrimination_and_a(analysis))
     if any(result.item.se for result in analysis.items):
-        parts.append(_("Standard errors stand in brackets."))
+        parts.append(_("Standard errors are in brackets."))
     return [Paragraph(sentences(parts), "note")]
 
 

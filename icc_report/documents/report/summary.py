@@ -76,7 +76,7 @@ def _across_the_scales(scales: tuple[ScaleAnalysis, ...]) -> str:
     if Reliability.of(lowest).is_negative:
         return _(
             "The items form {n} scales, which are analysed separately. The totals of {weakest} cannot be relied on: "
-            "its items do not rise together.",
+            "high scores on some of its items go with low scores on others.",
             n=len(scales),
             weakest=scale_title(lowest),
         )
@@ -153,7 +153,7 @@ def _selection(analysis: Analysis) -> str:
             )
         )
     if analysis.has_wider_evidence:
-        parts.append(_("Reliability and total scores are of all the items."))
+        parts.append(_("Reliability and total scores are based on all the items."))
     return sentences(parts)
 
 
@@ -169,7 +169,11 @@ def _caveats(analysis: Analysis) -> list[str]:
             )
         )
     if unestimated := sum(not result.item.is_draft for result in analysis.unestimated):
-        parts.append(ngettext("{n} item could get no curve.", "{n} items could get no curve.", unestimated))
+        parts.append(
+            ngettext(
+                "No curve could be estimated for {n} item.", "No curve could be estimated for {n} items.", unestimated
+            )
+        )
     if any(result.observed and result.observed.n < ENOUGH_TO_JUDGE for result in analysis.items):
         parts.append(
             _(

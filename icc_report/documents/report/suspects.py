@@ -47,7 +47,9 @@ def suspects(analysis: Analysis) -> list[Block]:
     found = suspects_of(analysis)
     if not found:
         return []
-    parts = [_("The strongest evidence comes first. Work each question yourself, and correct its key if it is wrong.")]
+    parts = [
+        _("The strongest evidence comes first. Answer each question yourself, and correct its key if it is wrong.")
+    ]
     if to_review := [result for result, flag in found if flag.level == "review"]:
         expected = sum(1 - _miskey_probability(result) for result in to_review)
         keys = ngettext(

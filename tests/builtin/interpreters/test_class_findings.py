@@ -67,7 +67,7 @@ def test_each_fault_is_one_finding_that_names_its_regrade(people):
     assert "regrade with the key “A, B”" in second.flag.advice
     assert all("“credited” or “dropped”" in each.flag.advice for each in (guessed, below))
     assert "25% are right where guessing gives 25%" in guessed.flag.text
-    assert "do not bear this out" not in analysis.items[0].verdicts["discrimination"].text
+    assert "do not support this" not in analysis.items[0].verdicts["discrimination"].text
 
 
 def test_a_wrong_key_that_tempts_average_people_is_a_miskey_and_no_second_answer():
@@ -135,7 +135,7 @@ def test_falling_curves_in_a_test_point_to_the_keys():
     text, evidence = text_of(analysis), analysis.scales[0].evidence
     assert evidence.alpha < 0 and "reliability of −" not in text and "Reverse the scoring" not in text
     assert "Check the keys of 7, 8, 9 and 10" in text and "The total scores cannot be relied on" in text
-    assert f"the items that fall, and have a reliability of {evidence.reliability:.2f}" in text
+    assert f"the items whose curves fall, and have a reliability of {evidence.reliability:.2f}" in text
 
 
 def unfolding(theta, b):

@@ -174,7 +174,10 @@ def test_opposed_items_are_named_as_sets(people, count, turned):
     assert to_review(analysis) == fewer
     sets = [" and ".join([", ".join(ids[:-1]), ids[-1]]) for ids in (fewer, more)]
     attention = text_of(analysis).partition("The scale\n")[0]
-    assert attention.count(f"{sets[0]} run against {sets[1]}") == 1 and "needs reverse scoring" not in attention
+    assert (
+        attention.count(f"{sets[0]} go in the opposite direction to {sets[1]}") == 1
+        and "needs reverse scoring" not in attention
+    )
 
 
 def test_a_redacted_copy_does_not_name_opposed_items_by_their_wording():
@@ -275,4 +278,4 @@ def test_a_key_cannot_set_the_population():
 
 def test_a_low_slope_over_many_marks_is_not_called_useless():
     result = analysis_of("- {a: 0.3, steps: [-1, -0.8, -0.6, -0.4, -0.2, 0, 0.2, 0.4, 0.6, 0.8]}").items[0]
-    assert not result.flags and "together they separate more" in result.verdicts["discrimination"].text
+    assert not result.flags and "steps separate people better" in result.verdicts["discrimination"].text

@@ -22,7 +22,7 @@ def test_a_class_test_has_two_charts_and_its_table_of_totals_is_only_in_the_data
         "Score distribution",
         "Information and standard error",
     ]
-    assert "scores" not in report.chapters and "takes a total of 8." in report.text("scales")
+    assert "scores" not in report.chapters and "needs a total of 8." in report.text("scales")
     write_report(analysis, "report.json")
     assert len(read_json("report.json")["scales"][0]["score_table"]) == 15
 

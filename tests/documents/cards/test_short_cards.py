@@ -75,7 +75,7 @@ def test_the_summary_starts_with_what_to_do(quiz):
 def test_the_method_covers_only_what_is_shown(quiz):
     write_report(quiz[0], "all.md")
     write_report(quiz[0], "none.md", cards="none")
-    for words in ("on a card are up to eight groups", "Whose cut-offs"):
+    for words in ("on a card is one of up to eight groups", "Source of cut-offs"):
         assert words in everything_in("all.md") and words not in everything_in("none.md")
     assert "over a tenth" not in everything_in("all.md") and "predicted from the curves" not in everything_in("all.md")
 

@@ -184,10 +184,10 @@ def legend_of(page):
 @pytest.mark.parametrize(
     ("item", "marks"),
     [
-        ("{b: 0}", ["Curve", "Dot", "Upright dashes", "Shaded strip"]),
-        ("{a: 1, b: 5, c: 0.2}", ["Curve", "Level dashes", "Arrowhead", "Shaded strip"]),
+        ("{b: 0}", ["Curve", "Dot", "Vertical dashes", "Shaded strip"]),
+        ("{a: 1, b: 5, c: 0.2}", ["Curve", "Horizontal dashes", "Arrowhead", "Shaded strip"]),
         ("{a: -1, b: 0}", ["Curve", "Shaded strip"]),
-        ("{steps: [0, 1]}", ["Numbered curves", "Upright dashes", "Shaded strip"]),
+        ("{steps: [0, 1]}", ["Numbered curves", "Vertical dashes", "Shaded strip"]),
     ],
 )
 def test_the_legend_lists_only_the_symbols_that_are_drawn(item, marks, suffix):

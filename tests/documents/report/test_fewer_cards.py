@@ -100,6 +100,6 @@ def test_what_goes_into_a_paper_says_which_items_are_reversed_and_how_they_were_
     done("build", *survey, "--priors", "--save-bank", "bank.yaml", "-o", "report.txt")
     analysis, text = analyze(load_bank("bank.yaml", plugins=BUILT_IN)), everything_in("report.txt")
     name = next(result.item.id for result in analysis.items if result.item.reverse)
-    assert f"{name} (R)" in text and "maximum likelihood, with priors. (R) marks a reversed item." in text
+    assert f"{name} (R)" in text and "maximum likelihood, with priors. (R) indicates a reversed item." in text
     assert "Scoring: reversed, so the answer 1 counts as 5 in every chart" in text
     assert plot(analysis, name, show="categories").axes[0].get_title("left").startswith(f"{name} (R)")
