@@ -62,6 +62,7 @@ def _effects(regrade: Regrade, scale: ScaleAnalysis) -> Table:
 
 
 def _effect_rows(regrade: Regrade, scale: ScaleAnalysis) -> Iterator[list[str | int]]:
+    """Yield a row for each result that is known both before and after the regrade."""
     both = regrade.before, regrade.after
     if all(each.mean is not None for each in both):
         yield [_("Mean total"), *(decimal(each.mean) for each in both)]

@@ -114,6 +114,7 @@ def _has_thresholds(scale: ScaleAnalysis) -> bool:
 
 
 def _item_map_caption(scale: ScaleAnalysis, positions: Array) -> str:
+    """Return the item map's caption, which also counts what lies beyond the axis or is not on the map."""
     beyond = int((abs(positions) > CHART_REACH).sum())
     if _has_thresholds(scale):
         parts = [

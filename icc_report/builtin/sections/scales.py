@@ -118,6 +118,7 @@ def _at_cut_scores(scale: ScaleAnalysis) -> Table:
 
 
 def _by_topic(scale: ScaleAnalysis) -> Table:
+    """Return the table with a row for each topic of the scale."""
     head = [
         _("Topic"),
         _("Items"),

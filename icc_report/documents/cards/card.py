@@ -161,6 +161,7 @@ def _flag_level(result: ItemResult) -> str:
 def _card(
     result: ItemAnalysis, drawing: Drawing, statistics: Sequence[Statistic], names_model: bool, is_short: bool
 ) -> Card:
+    """Return the card of one item with parameters. With `names_model`, the model is among its tags."""
     item, curves = result.item, result.curves
     expected = NOTHING if curves.expected_percent is None else percent(curves.expected_percent / 100)
     model = model_name(result) if names_model else ""

@@ -83,6 +83,7 @@ def scatter_drawing(scale: ScaleAnalysis, cutoffs: Mapping[str, Cutoffs]) -> par
 
 
 def _draw(scatter: Scatter, axes: Axes) -> None:
+    """Draw a dot for each item and a triangle for each item to review, over the bands of the labels."""
     population, slopes = scatter.axis.population, scatter.slopes
     low = max(min(0, slopes.min() - 0.25), -2)
     high = min(max(2.2, 1.08 * slopes.max()), max(5, 1.5 * float(np.median(slopes))))  # an outlier is drawn at the edge

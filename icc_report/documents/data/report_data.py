@@ -109,6 +109,7 @@ def _estimated_items_only(result: ScaleAnalysis, registry: Registry) -> ScaleAna
 
 
 def _scale(result: ScaleAnalysis) -> Json:
+    """Return the entry of one scale, with its forms and its evidence."""
     scale = result.scale
     return {
         "name": scale.name,
@@ -241,6 +242,7 @@ def _review(result: ItemResult, analysis: Analysis) -> Json:
 
 
 def _item(result: ItemAnalysis, analysis: Analysis) -> Json:
+    """Return the entry of one item with parameters."""
     item, curves = result.item, result.curves
     model = analysis.registry.models[item.model]
     entry = {

@@ -35,6 +35,7 @@ def _other_link(link: ScaleLink | None) -> dict[str, Any] | None:
 
 
 def _scale(linking: Linking, link: ScaleLink) -> dict[str, Any]:
+    """Return the entry of one scale's link."""
     return {
         "name": link.scale.name,
         "anchors": [anchor.id for anchor in link.anchors],

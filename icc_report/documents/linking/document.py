@@ -306,6 +306,7 @@ def _equating(link: ScaleLink) -> Iterator[Block]:
 
 
 def _method() -> Iterator[Block]:
+    """Yield the paragraphs that explain the linking methods and the rule for drift."""
     yield Paragraph(
         _(
             "Anchors are the items that both banks have. A θ on the new scale becomes A × θ + B on the old. Each "

@@ -25,6 +25,7 @@ def who_passed(analysis: Analysis) -> str:
 
 
 def _in_words(rates: PassRates) -> str:
+    """Return sentences on how many people reached each of one scale's cut scores, and how many have no level."""
     n, parts = rates.everyone.n, []
     if rates.everyone.no_level == n:
         return _("Nobody could be given a level. Run icc-report score to see what must be settled first.")

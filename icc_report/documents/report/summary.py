@@ -188,6 +188,7 @@ def _caveats(analysis: Analysis) -> list[str]:
 
 
 def _key_figures(analysis: Analysis, scales: tuple[ScaleAnalysis, ...]) -> KeyFigures:
+    """Return the key figures: the counts and, if there is one scale, its total-score statistics and reliability."""
     counts = Counter(result.item.status if result.item.is_out_of_use else "" for result in analysis.everything)
     names = {"": _("Items"), DRAFT: _("Drafts"), "retired": _("Retired")}
     figures = [(name, f"{counts[status]:,}") for status, name in names.items() if counts[status]]
