@@ -89,13 +89,14 @@ def test_python(name, text, capsys):
     prepare(name, "python")
     exec(text if "import " in text else f"from icc_report import *\n{text}", {})
     assert_outputs_exist(text)
-    printed = {
-        "../README.md": "85% for an average examinee",
-        "../README.zh-CN.md": "85%",
-        "importing.md": "Location 2026",
-        "responses.md": r"^-0\.2",
+    expected = {  # by a part of the example
+        '"bank.yaml"))': "85% for an average examinee",
+        'language="zh-CN"': "85%",
+        "ImportOptions(": "Location 2026",
+        'Responses("examples/answers.csv"': r"^-0\.2",
     }
-    assert re.search(printed.get(name, ""), capsys.readouterr().out)
+    printed = capsys.readouterr().out
+    assert [pattern for part, pattern in expected.items() if part in text and not re.search(pattern, printed)] == []
 
 
 def ids_to_review(*arguments):
