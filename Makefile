@@ -7,7 +7,7 @@ SERVE = $(BIN)/python -m http.server --bind 127.0.0.1 --directory site
 PYTEST = trap 'find icc_report -name __pycache__ -prune -exec rm -r {} +' EXIT; \
 	$(BIN)/python -m compileall -q -j 0 icc_report && OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist loadgroup
 
-.PHONY: demo test quick golden lint docs bench findings fuzz validate accessible wheel messages system-demo system-test
+.PHONY: demo test quick golden lint docs reference bench findings fuzz validate accessible wheel messages system-demo system-test
 
 demo: .venv/installed  ## The sample's report, in out/
 	$(BIN)/icc-report build sample_items.yaml -o out/sample.html -o out/sample.pdf -o out/sample.docx
@@ -36,6 +36,9 @@ docs: .venv/developing  ## The documentation site, in site/, served if run in a 
 	$(BIN)/zensical build --strict --clean
 	@echo "The site is in site/. Its search needs a server: $(SERVE)"
 	@if [ -t 0 ] && [ -t 1 ]; then $(SERVE); fi
+
+reference: .venv/developing  ## Rewrite the generated tables of the manual
+	$(BIN)/python scripts/reference.py
 
 bench: system-test .venv/installed  ## The figures of docs/speed.md; takes about 25 minutes
 	$(BIN)/python -m pip install --quiet -e '.[bench]'

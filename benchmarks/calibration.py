@@ -52,7 +52,7 @@ def by_mirt(table: np.ndarray) -> list[dict]:
 
 
 def fastest(fit: Callable[[], list[dict]], calls: int) -> tuple[float, list[dict]]:
-    """A first call may also compile and import, so a quick fit needs several."""
+    """Time the fastest of several calls, because a first call may also compile and import."""
     seconds = []
     for _ in range(calls):
         start = time.perf_counter()

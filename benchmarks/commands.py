@@ -101,7 +101,7 @@ def link(count: int) -> Work:
 
 
 def sitting(people: int) -> None:
-    """Writes test.yaml, and answers.csv with a column of two groups."""
+    """Write test.yaml, and answers.csv with a column of two groups."""
     rng = np.random.default_rng(SEED)
     items = [item | {"id": f"Q{item['id']}"} for item in true_items("2pl", QUESTIONS, rng)]
     icc.write_bank(icc.make_bank(items), "test.yaml")

@@ -15,7 +15,7 @@ ANCHORS, OWN, PEOPLE, SHIFT = 15, 15, 1000, 0.8
 
 
 def one_run(rng, model):
-    """The second year is 0.4 SD abler. The first anchor, which is like any other, has moved either way."""
+    """Simulate and link two years. The second is 0.4 SD abler, and its first anchor has drifted up or down."""
     a, b, c = sound_items(rng, model, ANCHORS + 2 * OWN)
     banks = []
     for year in (0, 1):

@@ -20,7 +20,7 @@ def analysed(scores, **groups):
 
 
 def classes(rng, model, each, length, shift=0.0, booklets=False):
-    """The groups are a full SD apart. The first item is an ordinary one, and `shift` harder for the second group."""
+    """Simulate two groups that are one SD apart. The first item is `shift` harder for the second group."""
     a, b, c = sound_items(rng, model, length)
     a[0], b[0] = 1.2, rng.uniform(-0.5, 0.5)
     is_focal = np.arange(2 * each) % 2

@@ -32,7 +32,7 @@ def chance(theta, a, b, c):
 
 
 def answers(rng, people, a, b, c):
-    """A is right. The three wrong options are not equally tempting."""
+    """Simulate the chosen options. A is right, and the three wrong options are not equally tempting."""
     is_right = rng.random((people, len(a))) < chance(rng.normal(size=(people, 1)), a, b, c)
     edges, draw = rng.dirichlet([5, 5, 5], len(a)).cumsum(axis=1), rng.random(is_right.shape)
     wrong = 1 + (draw > edges[:, 0]).astype(int) + (draw > edges[:, 1])
@@ -46,7 +46,7 @@ def bank_of(a, b, c, first_key="A"):
 
 
 def by_default(table, bank):
-    """The bank gives only the keys, as its parameters are estimated anew."""
+    """Analyse the answers. The bank gives only the keys, because the parameters are estimated again."""
     data = read_responses(Responses(table), bank)
     return analyze(calibrate(data), responses=data)
 

@@ -30,7 +30,7 @@ LEAST_SPEED = 2
 
 
 def write_files(bank: Path, answers: Path) -> None:
-    """The second group is half an SD lower, and finds three items harder, so that matching is purified."""
+    """Simulate two groups. The second is half an SD lower and finds three items harder, so matching is purified."""
     rng = np.random.default_rng(SEED)
     items, theta = true_items("2pl", ITEMS, rng), rng.normal(size=(2, PEOPLE // 2))
     harder = [{**item, "b": item["b"] + (at < 3)} for at, item in enumerate(items)]
@@ -96,7 +96,7 @@ def race_q3(sample: Sample) -> float:
 
 
 def commands(bank: Path, answers: Path) -> list[Cost]:
-    """The median run without groups, and that with."""
+    """Return the median run without groups, and the median run with them."""
     build = COMMAND, "build", bank, "--responses", answers
     turns = [[cost(*build), cost(*build, "--group", "group")] for _ in range(RUNS)]
     return [sorted(runs)[RUNS // 2] for runs in zip(*turns, strict=True)]

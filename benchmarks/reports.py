@@ -48,7 +48,7 @@ def saved(kind: str, count: int, variant: str = "") -> Path:
 
 
 def against_the_baseline() -> None:
-    """The baseline reads only plain banks, so all three kinds are held against that."""
+    """Time each report against the baseline. The baseline reads only plain banks, so it always gets one."""
     heading("Report", "Bank", "Ours", "Baseline", "Its runs", "Speed", "Memory", "Bytes")
     for (suffix, count), runs in BASELINE_RUNS.items():
         theirs = folder / f"theirs.{suffix}"

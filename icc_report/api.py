@@ -63,8 +63,9 @@ from icc_report.core.scores import PersonScores
 from icc_report.core.source import ImportOptions, Source
 from icc_report.formats.data.person_scores import write_scores
 from icc_report.formats.figures.plotting import plot, write_figure
+from icc_report.formats.html import notebook  # noqa: F401 (it lets results display themselves)
 from icc_report.formats.output import write_comparison, write_linking, write_report
-from icc_report.irt.checks import check_model
+from icc_report.irt.model_checks import check_model
 from icc_report.responses.read import read_responses
 from icc_report.support.errors import BankError, IccReportError, PluginError, Problem
 from icc_report.support.language import _ as gettext

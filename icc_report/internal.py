@@ -1,13 +1,13 @@
 """The private names that the built-in plugins share. They are not documented, and may change in any release."""
 
-from icc_report.analysis.suspects import check_the_option
+from icc_report.analysis.long_test_flags import advice_to_check_option
 from icc_report.core.blocks import Strong
 from icc_report.core.evidence import ItemEvidence, ScoreBins, Suspicion
 from icc_report.core.grid import Array
 from icc_report.core.items import ITEM_FIELDS
-from icc_report.core.keys import either, keyed_labels, normalize_answer
+from icc_report.core.keys import key_accepting, keyed_labels, normalize_answer
 from icc_report.core.pass_rates import Breakdown, LevelCounts, PassRates, Regrade, RuleChange
-from icc_report.core.responses.layout import ItemPlaces, LaidOut, Layout, RowRole
+from icc_report.core.responses.layout import ItemIndices, Layout, RowRole, TableWithLayout
 from icc_report.documents.charts import item_scatter, scale_drawings
 from icc_report.documents.charts.ability_axis import AbilityAxis
 from icc_report.documents.report.pass_rates import share_of, who_moved
@@ -18,8 +18,8 @@ from icc_report.responses import vocabulary
 from icc_report.responses.layouts.header import header_row
 from icc_report.responses.layouts.long import is_long_header, long_layout
 from icc_report.responses.layouts.propose import propose_layout
-from icc_report.responses.layouts.rows import find_rows, roles_of, without
-from icc_report.responses.layouts.strings import holds_strings
+from icc_report.responses.layouts.rows import assign_role, find_rows, without_rows
+from icc_report.responses.layouts.strings import holds_answer_strings
 from icc_report.responses.totals.sums import sum_of_some
 from icc_report.support.questions import Reading
 from icc_report.support.tables.frames import frame_of_rows
@@ -32,8 +32,7 @@ __all__ = [
     "Array",
     "Breakdown",
     "ItemEvidence",
-    "ItemPlaces",
-    "LaidOut",
+    "ItemIndices",
     "Layout",
     "LevelCounts",
     "PassRates",
@@ -45,25 +44,26 @@ __all__ = [
     "ScoreBins",
     "Strong",
     "Suspicion",
+    "TableWithLayout",
     "Units",
-    "check_the_option",
+    "advice_to_check_option",
+    "assign_role",
     "connected_sets",
-    "either",
     "find_rows",
     "frame_of_rows",
     "header_row",
-    "holds_strings",
+    "holds_answer_strings",
     "is_long_header",
     "item_scatter",
+    "key_accepting",
     "keyed_labels",
     "long_layout",
     "normalize_answer",
     "propose_layout",
-    "roles_of",
     "scale_drawings",
     "share_of",
     "sum_of_some",
     "vocabulary",
     "who_moved",
-    "without",
+    "without_rows",
 ]

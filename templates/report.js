@@ -10,7 +10,7 @@ if (!one("#filters")) return; // a custom template has replaced the index
 {% include "script/scrolling.js" +%}
 {% include "script/overlay.js" +%}
 {% if script_data.review %}
-{% include "script/review_marks.js" +%}
+{% include "script/review_storage.js" +%}
 {% include "script/review_upgrade.js" +%}
 {% include "script/csv.js" +%}
 {% include "script/review_file.js" +%}

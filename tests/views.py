@@ -46,7 +46,7 @@ class Report:
     """A report's chapters as printed, without drawing its charts."""
 
     def __init__(self, analysis):
-        with analysis.speaking():
+        with analysis.use_language():
             document = report_document(analysis, None, "none")
             self.chapters = {each.anchor: each.plain() for each in document.chapters if each.anchor != "index"}
 

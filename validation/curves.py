@@ -11,7 +11,7 @@ CLOSE = Within(1e-8)
 
 
 def draw_item(random: np.random.Generator, model: str) -> dict[str, Any]:
-    """Some slopes are negative, and steps come in any order."""
+    """Compare the curves of random items. Some slopes are negative, and steps come in any order."""
     item: dict[str, Any] = {"model": model}
     if model not in ("rasch", "pcm"):
         item["a"] = random.uniform(0.3, 2.5) * (-1 if model == "2pl" and random.random() < 0.2 else 1)
@@ -36,7 +36,7 @@ def random_scales(work: Workspace) -> Iterator[tuple[str, Any, Any, Any]]:
 
 
 def given_scales(work: Workspace) -> Iterator[tuple[str, Any, Any, Any]]:
-    """The same for the user's files. R is given the parameters as we read them."""
+    """Compare the curves of the user's files. R is given the parameters as we read them."""
     for path in work.banks:
         report = work.report(path.resolve())
         for scale in report["scales"]:

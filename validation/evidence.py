@@ -34,7 +34,7 @@ def checks(work: Workspace) -> Iterator[Check]:
 
 
 def s_x2(where: str, ours: Any, theirs: Any, calibrated: bool) -> Iterator[Check]:
-    """The programs pool sparse cells differently, so only a table without any has one right answer."""
+    """Compare S-X². The programs pool sparse cells differently, so only a table without them is judged."""
     if theirs["sparse"]:
         yield Check("S-X², sparse cells", where, ours["value"], theirs["value"], None)
         if calibrated:

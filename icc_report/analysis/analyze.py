@@ -40,7 +40,7 @@ from icc_report.analysis.unanswered import no_responses
 from icc_report.analysis.unestimated import explain
 from icc_report.core.bank import Bank
 from icc_report.core.evidence import ScaleCorrelation
-from icc_report.core.item_results import ItemAnalysis, ItemResult, Wording
+from icc_report.core.item_results import ItemAnalysis, ItemResult, WordingSettings
 from icc_report.core.items import Item, items_by_scale
 from icc_report.core.responses.data import SPARE_COLUMNS, ResponseData
 from icc_report.core.results import Analysis
@@ -51,7 +51,7 @@ from icc_report.irt.totals import Totals
 from icc_report.responses.read import AnyResponses, read_responses
 from icc_report.support.errors import IccReportError
 from icc_report.support.files import StrPath
-from icc_report.support.language import find_language, speaking
+from icc_report.support.language import find_language, use_language
 from icc_report.support.progress import track
 from icc_report.support.tables.cells import Mask
 from icc_report.support.text import fold
@@ -115,7 +115,7 @@ def _analysis(
     }
     shown = {item.id: names[item.id] for item in selected}
     bank = replace(bank, scales={name: _with_shown_ids(scale, shown, redact) for name, scale in bank.scales.items()})
-    wording = Wording(language, bank.markdown, bank.registry)
+    wording = WordingSettings(language, bank.markdown, bank.registry)
     selects_by_decision = set(map(fold, wanted)) <= {"decision", "scale", "form"}
     analyzer = _ScaleAnalyzer(
         bank,
@@ -133,7 +133,7 @@ def _analysis(
     results: dict[str, ItemResult] = {}
     scales = []
     for name, members in items_by_scale(selected).items():
-        with speaking(language, bank.scales[name].kind, bank.registry.locales):
+        with use_language(language, bank.scales[name].kind, bank.registry.locales):
             scale, scale_results = analyzer.scale(members)
         results |= scale_results
         if scale:
@@ -271,7 +271,7 @@ class _ScaleAnalyzer:
     bank: Bank
     observed: Observed
     forms: Mapping[str, Form]
-    wording: Wording
+    wording: WordingSettings
     review: Review
     public_names: dict[str, str] | None  # by id; None unless the copy is redacted
     takers: Mapping[str, Mask]  # by form, who took it, as in `_CoveredResponses`

@@ -12,7 +12,7 @@ import numpy as np
 from icc_report.core.bank import Bank
 from icc_report.core.responses.data import Note, ResponseData
 from icc_report.irt.estimation.booklets import Booklets
-from icc_report.responses.marking.forms import forms_holding
+from icc_report.responses.marking.forms import infer_forms
 from icc_report.support.language import N_
 from icc_report.support.tables.cells import Mask
 
@@ -68,7 +68,7 @@ def with_forms_found(bank: Bank, data: ResponseData) -> ResponseData:
     if data.forms is not None or not bank.forms:
         return data
     given = {item.id: data.items[item.id].given for item in data.content.everything if item.counts}
-    return replace(data, forms=forms_holding(given, len(next(iter(data.items.values())).places), bank))
+    return replace(data, forms=infer_forms(given, len(next(iter(data.items.values())).places), bank))
 
 
 def takers_of(forms: Mapping[str, Form], data: ResponseData) -> dict[str, Mask]:

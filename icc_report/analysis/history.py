@@ -8,8 +8,8 @@ from icc_report.analysis.linking.constants import AnchorPairs
 from icc_report.analysis.linking.drift import drifted
 from icc_report.analysis.measure import measure
 from icc_report.core.bank import Bank, Sitting
-from icc_report.core.history import SittingSummary, Use
-from icc_report.core.item_results import ItemAnalysis, ItemResult, rank
+from icc_report.core.history import ItemUse, SittingSummary
+from icc_report.core.item_results import ItemAnalysis, ItemResult, flag_sort_key
 from icc_report.core.items import Item
 from icc_report.core.plugins.hooks import DRIFT, Flag, Level
 from icc_report.core.scales import Scale
@@ -23,7 +23,7 @@ class History(NamedTuple):
     """The sittings of one scale, and each item's use in them."""
 
     sittings: tuple[SittingSummary, ...]
-    uses: Mapping[str, Sequence[Use]]  # by item id, with the oldest sitting first
+    uses: Mapping[str, Sequence[ItemUse]]  # by item id, with the oldest sitting first
 
 
 class _Estimate(NamedTuple):
@@ -43,7 +43,7 @@ def history_of(bank: Bank, name: str) -> History:
     scale = bank.scales[name]
     members = [item for item in bank.everything if item.scale == name]
     summaries = []
-    uses: dict[str, list[Use]] = {}
+    uses: dict[str, list[ItemUse]] = {}
     last: dict[str, _Estimate] = {}
     for sitting in bank.sittings:
         sitting_scale = sitting.scale_of(members)
@@ -97,14 +97,14 @@ def _can_be_linked(old: ItemAnalysis, new: ItemAnalysis, bank: Bank) -> bool:
     return have_locations and old.curves.maximum == new.curves.maximum
 
 
-def _use(sitting: Sitting, item_id: str, result: ItemAnalysis | None, on_scale: bool, has_moved: bool) -> Use:
+def _use(sitting: Sitting, item_id: str, result: ItemAnalysis | None, on_scale: bool, has_moved: bool) -> ItemUse:
     """Return the record of one item in one sitting."""
     item = sitting.items[item_id]
     n, mean = sitting.bank.observed.get(item.id, (None, None))
     least, most = mark_span(item, sitting.bank.registry)
     linked = sitting.bank.scales[item.scale].linked
     difficulty = result and result.traits.difficulty
-    return Use(
+    return ItemUse(
         sitting.name,
         n,
         mean,
@@ -129,17 +129,17 @@ def _summary(sitting: Sitting, sitting_scale: Scale, used: int, on_scale: bool) 
     return SittingSummary(sitting.name, people, used, left_out, on_scale, sitting_scale.population, linked)
 
 
-def with_history(result: ItemResult, uses: Sequence[Use]) -> ItemResult:
+def with_history(result: ItemResult, uses: Sequence[ItemUse]) -> ItemResult:
     """Return the result with the item's history, and with a flag if the item has drifted."""
     if not uses:
         return result
     flags = result.flags
     if any(use.drifted for use in uses):
-        flags = tuple(sorted([*flags, _drift_flag(result.item, uses)], key=rank))
+        flags = tuple(sorted([*flags, _drift_flag(result.item, uses)], key=flag_sort_key))
     return replace(result, history=tuple(uses), flags=flags)
 
 
-def _drift_flag(item: Item, uses: Sequence[Use]) -> Flag:
+def _drift_flag(item: Item, uses: Sequence[ItemUse]) -> Flag:
     """Return the flag for an item's latest drift.
 
     It is only a note if the item has been stable since, or is no longer in use.

@@ -6,9 +6,9 @@ from dataclasses import replace
 from types import MappingProxyType
 from typing import Any
 
-from icc_report.analysis.suspects import adjusted_for_long_test
+from icc_report.analysis.long_test_flags import adjusted_for_long_test
 from icc_report.core.evidence import ItemEvidence
-from icc_report.core.item_results import ItemAnalysis, Wording, rank
+from icc_report.core.item_results import ItemAnalysis, WordingSettings, flag_sort_key
 from icc_report.core.items import Item
 from icc_report.core.plugins.hooks import NO_RESPONSES, ContractError, Flag, Interpreter, Model, Verdict
 from icc_report.core.plugins.registry import Registry
@@ -18,7 +18,11 @@ RESOLVING_STATUSES = ("credited", "dropped", "retired")  # the answers to such a
 
 
 def interpret(
-    measured: ItemAnalysis, registry: Registry, wording: Wording, evidence: ItemEvidence | None, lenient: bool = False
+    measured: ItemAnalysis,
+    registry: Registry,
+    wording: WordingSettings,
+    evidence: ItemEvidence | None,
+    lenient: bool = False,
 ) -> ItemAnalysis:
     """Return the item's analysis with its verdicts and flags, including any flags that it already has.
 
@@ -73,7 +77,9 @@ def _finish_flag(flag: Flag) -> Flag:
 
 def final_flags(flags: Iterable[Flag], item: Item, evidence: ItemEvidence | None) -> tuple[Flag, ...]:
     """Return an item's flags as they are reported, with the worst first."""
-    return tuple(sorted((_with_resolution(flag, item) for flag in adjusted_for_long_test(flags, evidence)), key=rank))
+    return tuple(
+        sorted((_with_resolution(flag, item) for flag in adjusted_for_long_test(flags, evidence)), key=flag_sort_key)
+    )
 
 
 def _with_resolution(flag: Flag, item: Item) -> Flag:

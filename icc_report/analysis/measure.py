@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from icc_report.core.grid import CHART, GRID, WEIGHTS, Array
-from icc_report.core.item_results import Curves, ItemAnalysis, Marked, Traits
+from icc_report.core.item_results import Curves, ExpectedMarks, ItemAnalysis, Traits
 from icc_report.core.items import Item
 from icc_report.core.plugins.hooks import ContractError, Cutoffs
 from icc_report.core.plugins.registry import Registry
@@ -19,7 +19,7 @@ from icc_report.irt.totals import certain_mark, mark_span
 from icc_report.irt.traits import item_traits
 from icc_report.support.progress import track
 
-PRECISE = 0.8  # measurement is called precise where the local reliability is at least this
+PRECISE_RELIABILITY = 0.8  # measurement is called precise where the local reliability is at least this
 
 
 def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs], registry: Registry) -> ScaleAnalysis:
@@ -30,7 +30,7 @@ def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs],
     """
     population = scale.population
     # The cut scores and the axis ticks are appended to the grid, so that each curve is evaluated only once.
-    theta = np.append(population.at(GRID), [*scale.cut_scores.values(), *population.ticks])
+    theta = np.append(population.theta(GRID), [*scale.cut_scores.values(), *population.ticks])
     first_tick = len(theta) - len(population.ticks)
     information, score = np.zeros_like(theta), np.zeros_like(theta)
     maximum: float = 0
@@ -74,7 +74,7 @@ def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs],
             expected_score=float(score[index]) if has_score else None,
         )
 
-    precise_information = PRECISE / (1 - PRECISE) / population.sd**2
+    precise_information = PRECISE_RELIABILITY / (1 - PRECISE_RELIABILITY) / population.sd**2
     intervals = intervals_above(on_grid, precise_information)
     return ScaleAnalysis(
         scale=scale,
@@ -86,7 +86,7 @@ def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs],
         maximum_score=int(maximum) if maximum % 1 == 0 else round(maximum, 6),
         reliability=reliability(on_grid, population.sd),
         peak=point(int(on_grid.argmax())),
-        precise=tuple((population.at(low), population.at(high)) for low, high in intervals),
+        precise=tuple((population.theta(low), population.theta(high)) for low, high in intervals),
         cuts={name: point(index) for index, name in enumerate(scale.cut_scores, len(GRID))},
         at_ticks=tuple(point(index) for index in range(first_tick, len(theta))),
     )
@@ -129,7 +129,7 @@ def _curves_in_marks(curves: Curves, item: Item, on_grid: Array, at_difficulty: 
     on_chart = expected[CHART].copy()
     on_chart.flags.writeable = False
     mark_at_difficulty = None if curves.score_at_difficulty is None else float(marks @ at_difficulty)
-    curves = curves._replace(marked=Marked(on_chart, mark_at_difficulty, low, high))
+    curves = curves._replace(marked=ExpectedMarks(on_chart, mark_at_difficulty, low, high))
     if np.allclose(marks, np.linspace(low, high, len(marks))):
         return curves
     return curves._replace(expected_percent=float(100 * (expected @ WEIGHTS - low) / (high - low)))

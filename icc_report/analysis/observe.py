@@ -18,7 +18,7 @@ from icc_report.core.bank import Bank
 from icc_report.core.evidence import ItemEvidence, ScaleEvidence
 from icc_report.core.grid import Array
 from icc_report.core.items import Item, items_by_scale
-from icc_report.core.points import worth_points
+from icc_report.core.points import with_points
 from icc_report.core.responses.data import DataRecord, Note, ResponseData
 from icc_report.core.responses.sample import Sample
 from icc_report.irt.estimation.latent_distribution import estimate_distribution
@@ -59,7 +59,7 @@ def as_read(bank: Bank, data: ResponseData) -> Bank:
         )
         if read_item.points:
             item = replace(
-                worth_points(item, read_item.points, bank.registry.categories_of(item)), out_of=read_item.out_of
+                with_points(item, read_item.points, bank.registry.categories_of(item)), out_of=read_item.out_of
             )
         if item.unestimated:
             if item.mark_span:
@@ -107,8 +107,8 @@ def _record(items: Sequence[Item], data: ResponseData) -> DataRecord:
     grouped = [item.id for item in items if item.mark_means]
     merged = [item.id for item in items if has_marks_between(item, data.items[item.id])]
     found = {
-        N_("Items whose marks are grouped for the model alone"): grouped,
-        N_("Items with marks that have no category, and count in the next lower one"): merged,
+        N_("Items whose marks are grouped, only for fitting the model"): grouped,
+        N_("Items with marks that match no category, counted in the next lower category"): merged,
     }
     notes = [Note(what, len(names), tuple(names)) for what, names in found.items() if names]
     return data.record._replace(notes=(*data.record.notes, *notes))

@@ -18,7 +18,7 @@ from icc_report.core.plugins.hooks import Flag, Statistic, Verdict
 from icc_report.core.plugins.registry import Registry
 from icc_report.core.responses.data import DataRecord
 from icc_report.support.frozen import frozen
-from icc_report.support.language import NOTHING, _, decimal
+from icc_report.support.language import NO_VALUE_DASH, _, decimal
 
 PUBLIC_FIELDS = ["parameters", "option_count", "line", *(name for name, each in ITEM_FIELDS.items() if each.public)]
 PUBLIC_CONDITIONS = ("model", "scale", "topic", "decision")
@@ -112,7 +112,7 @@ def public_evidence(evidence: AnyEvidence, registry: Registry, names: Mapping[st
     """Return the evidence with the secret statistics emptied, and with public ids for any items that it names."""
     per = "item" if isinstance(evidence, ItemEvidence) else "scale"
     built_in = _public_values(vars(evidence), registry.built_in_statistics[per], names)
-    extra = _public_values(evidence.extra, registry.plugins_statistics[per], names)
+    extra = _public_values(evidence.extra, registry.plugin_statistics[per], names)
     return type(evidence)(**built_in, extra=frozen(extra))
 
 
@@ -162,7 +162,7 @@ def _public_verdict(verdict: Verdict, blind: Verdict | None, secrets: list[str],
         return replace(kept, word=blind.word, title=blind.title)
     words = f"{verdict.label}\n{verdict.word}"
     if any(re.search(rf"(?<!\w){re.escape(secret)}(?!\w)", words) for secret in secrets):
-        return replace(kept, label="withheld", word=NOTHING)
+        return replace(kept, label="withheld", word=NO_VALUE_DASH)
     return kept
 
 

@@ -17,7 +17,7 @@ from icc_report.support.progress import track
 def scale_evidence(sample: Sample, registry: Registry) -> ScaleEvidence:
     """Return the values of all the statistics of a scale."""
     built_in = {each.name: _compute(each, sample, registry) for each in registry.built_in_statistics["scale"]}
-    extra = {each.name: _compute(each, sample, registry) for each in registry.plugins_statistics["scale"]}
+    extra = {each.name: _compute(each, sample, registry) for each in registry.plugin_statistics["scale"]}
     return ScaleEvidence(**built_in, extra=frozen(extra))
 
 
@@ -31,7 +31,7 @@ def item_evidence(sample: Sample, registry: Registry) -> dict[str, ItemEvidence]
 
     Items are taken one at a time to save memory, because each needs arrays as long as the sample.
     """
-    built_in_statistics, plugin_statistics = registry.built_in_statistics["item"], registry.plugins_statistics["item"]
+    built_in_statistics, plugin_statistics = registry.built_in_statistics["item"], registry.plugin_statistics["item"]
     evidence = {}
     for index, item in enumerate(track(sample.items, "Computing item statistics")):
         responses = ItemSample(sample, index)

@@ -1,7 +1,7 @@
 """This module explains why an item has no parameters, and decides whether that needs review."""
 
 from icc_report.analysis.interpret import final_flags
-from icc_report.analysis.suspects import check_the_option
+from icc_report.analysis.long_test_flags import advice_to_check_option
 from icc_report.core.evidence import OMITTED, OTHER, ItemEvidence
 from icc_report.core.item_results import Unestimated
 from icc_report.core.items import DRAFT, UNLINKED, UNUSED, Item
@@ -44,7 +44,7 @@ def _no_parameters(item: Item, evidence: ItemEvidence | None) -> Flag:
         return flag("note", _("Alone on its scale"), text, _("Add items to its scale, or move it to another."))
     if evidence and evidence.mean == evidence.maximum:
         text = _("Everyone who answered has the highest score, so the item does not distinguish between people.")
-        return flag("note", _("Everyone got it right"), text, _("That is no fault if it is meant to check the basics."))
+        return flag("note", _("Everyone got it right"), text, _("That is fine if it is meant to check the basics."))
     text = _("Everyone who answered has the same score, so the item does not distinguish between people.")
     return flag("review", _("Everyone has the same score"), text, check)
 
@@ -65,7 +65,7 @@ def _unchosen_key(evidence: ItemEvidence | None) -> Flag | None:
         MISKEY,
         "review",
         text,
-        check_the_option(favourite.label),
+        advice_to_check_option(favourite.label),
         title=_("Possible miskey"),
         severity=MISKEY_SEVERITY,
         suggested_key=favourite.label,

@@ -49,7 +49,7 @@ class CutScoreField:
         return {"anyOf": [NumberField().json(), {"type": "string", "pattern": "[%％]$"}, STATED.json()]}
 
 
-def typed_cuts(typed: Mapping[str, object], bank: Bank) -> dict[str, dict[str, StatedCut]]:
+def parse_cut_options(typed: Mapping[str, object], bank: Bank) -> dict[str, dict[str, StatedCut]]:
     """Return the cut scores of --cut for each of a bank's scales.
 
     A number without a percent sign is a total.
@@ -110,7 +110,7 @@ def with_cuts(bank: Bank, cuts: CutsByScale, ids: Collection[str] | None = None)
     return replace(bank, scales=scales)
 
 
-def with_cuts_placed(bank: Bank) -> Bank:
+def with_cuts_converted(bank: Bank) -> Bank:
     """Return the bank with the θ of each stated cut score computed again from its present curves."""
     return with_cuts(bank, {name: scale.stated_cuts for name, scale in bank.scales.items()})
 
@@ -124,8 +124,8 @@ def with_stored_cuts_converted(bank: Bank) -> Bank:
     left_out = {name for scale in bank.scales.values() for cut in scale.stated_cuts.values() for name in cut.without}
     dropped_later = [item for item in bank.everything if item.status == "dropped" and item.id not in left_out]
     if not dropped_later:
-        return with_cuts_placed(bank)
-    before_dropping = with_cuts_placed(bank.with_items(replace(item, status="") for item in dropped_later))
+        return with_cuts_converted(bank)
+    before_dropping = with_cuts_converted(bank.with_items(replace(item, status="") for item in dropped_later))
     return with_cuts_restated(replace(bank, scales=before_dropping.scales))
 
 

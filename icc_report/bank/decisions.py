@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
-from icc_report.core.decisions import WORDS
+from icc_report.core.decisions import DECISION_WORDS
 from icc_report.core.source import ImportOptions, Source
 from icc_report.support import limits
 from icc_report.support.errors import IccReportError, Problem, quoted, some
@@ -40,7 +40,7 @@ UNKNOWN_FLAGS = "unknown"
 FLAG_CODE = re.compile(r"(?:^|[;,])\s*([^\s;,:]+)(?=\s*(?:$|[;,:]))", re.MULTILINE)  # a reason may follow a colon
 
 
-class Mark(NamedTuple):
+class DecisionRow(NamedTuple):
     """A reviewer's row, which holds a decision or a note, or withdraws an earlier decision."""
 
     file: str
@@ -59,7 +59,7 @@ class Mark(NamedTuple):
         return Problem(self.file, self.line, None, message)
 
 
-def read_marks(paths: Sequence[Path], problems: list[Problem]) -> list[Mark]:
+def read_decision_rows(paths: Sequence[Path], problems: list[Problem]) -> list[DecisionRow]:
     """Return the rows of the reviewers' files, and add any mistakes in them to `problems`.
 
     If a file names no reviewer, the file's name is used as the reviewer's.
@@ -67,7 +67,7 @@ def read_marks(paths: Sequence[Path], problems: list[Problem]) -> list[Mark]:
     if len(paths) > limits.DECISION_FILES:
         raise IccReportError(f"The files of decisions are past the limit of {limits.DECISION_FILES}. Combine some.")
     stems = [path.stem for path in paths]
-    decisions: list[Mark] = []
+    decisions: list[DecisionRow] = []
     for path in paths:
         name = path.stem if stems.count(path.stem) == 1 else Path(*path.parts[-2:]).as_posix()
         source = Source(path, ImportOptions(), {})
@@ -102,7 +102,7 @@ def _fields(header: Row) -> list[str | None]:
     return [HEADERS.get(fold(cell)) for cell in header.cells]
 
 
-def _read_rows(source: Source, header: Row, body: Sequence[Row], problems: list[Problem]) -> Iterator[Mark]:
+def _read_rows(source: Source, header: Row, body: Sequence[Row], problems: list[Problem]) -> Iterator[DecisionRow]:
     """Yield the valid rows of one table, and add a problem for each invalid row."""
     fields = _fields(header)
     for name in SINGLE:
@@ -119,9 +119,13 @@ def _read_rows(source: Source, header: Row, body: Sequence[Row], problems: list[
         seen = frozenset(FLAG_CODE.findall(fold(flags))) if "flags" in fields and fold(flags) != UNKNOWN_FLAGS else None
         is_withdrawal = bool(when) and spelling == WITHDRAWAL
         location = str(source.path), row.line
-        entry = Mark(*location, item_id, decision, note, reviewer, fingerprint, time or UNDATED, seen, is_withdrawal)
+        entry = DecisionRow(
+            *location, item_id, decision, note, reviewer, fingerprint, time or UNDATED, seen, is_withdrawal
+        )
         if spelling not in SPELLINGS:
-            problems.append(entry.problem(f"The decision is {quoted(word)}. Write one of: {', '.join(WORDS)}."))
+            problems.append(
+                entry.problem(f"The decision is {quoted(word)}. Write one of: {', '.join(DECISION_WORDS)}.")
+            )
         elif time is None:
             problems.append(entry.problem(f"The time is {quoted(when)}. Write it as 2026-03-31 or 2026-03-31T14:05Z."))
         elif len(entry.note) > limits.TEXT_CHARACTERS:
@@ -160,7 +164,7 @@ def _cell(name: str, fields: Sequence[str | None], texts: Sequence[str]) -> str:
     return "\n".join(filter(None, found if name in JOINED else found[:1]))
 
 
-def _with_reviewer(decisions: Sequence[Mark], unnamed: str) -> list[Mark]:
+def _with_reviewer(decisions: Sequence[DecisionRow], unnamed: str) -> list[DecisionRow]:
     """Return the rows that have a decision, a note or a withdrawal, each with a reviewer's name.
 
     If the table has exactly one name, it applies to every row. Otherwise a row without a name gets `unnamed`.

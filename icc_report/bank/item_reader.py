@@ -10,10 +10,10 @@ from icc_report.bank.images import ImageFolder
 from icc_report.bank.schema import ITEM, error_schema, parameter_schema
 from icc_report.bank.tree import Node
 from icc_report.core.items import DRAFT, UNUSED, Item, Values
-from icc_report.core.keys import in_labels
+from icc_report.core.keys import key_as_labels
 from icc_report.core.plugins.hooks import ContractError, Model
 from icc_report.core.plugins.registry import Registry
-from icc_report.core.points import worth_points
+from icc_report.core.points import with_points
 from icc_report.support.errors import IccReportError, quoted, some, suggest
 from icc_report.support.text import fold
 
@@ -80,7 +80,7 @@ class ItemReader:
 
     def scale_to_points(self, item: Item) -> Item:
         """Return the item with its marks scaled to its `points`, if it has any."""
-        return worth_points(item, item.points, self.registry.categories_of(item)) if item.points else item
+        return with_points(item, item.points, self.registry.categories_of(item)) if item.points else item
 
     def check_known(self, numbers: Given, complain: Complain) -> None:
         """Report each key that is not a parameter of any model.
@@ -220,7 +220,7 @@ class ItemReader:
     def key_labels(self, key: str, options: Mapping[str, str], node: Node, complain: Complain) -> str:
         """Return the key written as the labels of options, or report why that is not possible."""
         try:
-            return in_labels(key, options)
+            return key_as_labels(key, options)
         except IccReportError as error:
             complain(node, str(error))
             return key

@@ -31,7 +31,7 @@ from icc_report.support.files import YAML_SUFFIXES, StrPath, decode, read_bytes
 from icc_report.support.language import N_, find_language
 from icc_report.support.progress import track
 from icc_report.support.questions import QuestionError
-from icc_report.support.tables.unsupported import naming_the_kind, refuse_known_text
+from icc_report.support.tables.unsupported import explain_unsupported_file, refuse_unsupported_text
 from icc_report.support.text import fold, to_number
 
 SCALES_NAMED = 20  # in the summary
@@ -56,7 +56,7 @@ def load_bank(
     source = Source(Path(path), options or ImportOptions(), registry.models)
     read = partial(_read_source, registry=registry)
     try:
-        with naming_the_kind(source.path):
+        with explain_unsupported_file(source.path):
             bank = read(source)
     except QuestionError as error:
         raise error.with_results(partial(preview, source, read)) from None
@@ -100,10 +100,10 @@ def _read_source(source: Source, registry: Registry) -> Bank:
         except BankError:
             if path.suffix.lower() in YAML_SUFFIXES or BANK_CONTENT.search(source.text):
                 raise
-        refuse_known_text(path)
+        refuse_unsupported_text(path)
         source.refuse("This is not a bank, and no importer recognises it. If it is a table, save it as .csv or .xlsx.")
     if importer.name == "table":
-        refuse_known_text(path)
+        refuse_unsupported_text(path)
     with registry.blame(importer):
         imported = importer.read(source)
         if not isinstance(imported, Imported) or isinstance(imported.notes, str):

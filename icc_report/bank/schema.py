@@ -25,7 +25,7 @@ from icc_report.bank.tree import Node
 from icc_report.core.bank import ItemSummary
 from icc_report.core.item_fields import ItemField
 from icc_report.core.items import ITEM_FIELDS, PARAMETER_SPELLINGS
-from icc_report.core.keys import either
+from icc_report.core.keys import key_accepting
 from icc_report.core.plugins.hooks import Model, Parameter
 from icc_report.core.responses.options import COLUMN_ROLES
 from icc_report.support import limits
@@ -112,7 +112,7 @@ class KeyField:
 
     def read(self, node: Node, name: str, complain: Complain) -> str | None:
         if isinstance(node.value, list):
-            return either(PROSE.read(each, name, complain) or "" for each in node.value)
+            return key_accepting(PROSE.read(each, name, complain) or "" for each in node.value)
         return PROSE.read(node, name, complain)
 
     def json(self) -> Json:

@@ -7,7 +7,7 @@ from icc_report.bank.folder import BankFolder
 from icc_report.core.bank import Bank, ReadingRules, Sitting
 from icc_report.core.identity import match_items, unused_id
 from icc_report.core.items import UNLINKED, UNUSED, Item, items_by_scale
-from icc_report.core.points import worth_points
+from icc_report.core.points import with_points
 from icc_report.core.scales import Scale
 from icc_report.core.wording import Wording
 from icc_report.irt.rescale import rescaled
@@ -171,5 +171,5 @@ def _with_parameters(item: Item, bank: Bank) -> Item:
     latest = next((each for each in usable if each.parameters), usable[0])
     taken = replace(item, **{name: getattr(latest, name) for name in CALIBRATED_FIELDS})
     if item.points and item.points != latest.points:
-        return worth_points(taken, item.points, bank.registry.categories_of(taken))
+        return with_points(taken, item.points, bank.registry.categories_of(taken))
     return taken

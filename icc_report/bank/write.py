@@ -141,7 +141,7 @@ def _bank_data(bank: Bank) -> dict[str, Any]:
         **({"scales": specific} if others else specific[first.name]),
         **_without_empty({"forms": bank.forms}),
         **_without_empty(
-            {"cutoffs": own_cutoffs(bank.cutoffs, bank.registry), "calibration": OneLine(bank.calibration)}
+            {"cutoffs": custom_cutoffs(bank.cutoffs, bank.registry), "calibration": OneLine(bank.calibration)}
         ),
         **_without_empty({"responses": OneLine(bank.responses)}),
         "items": list(map(_item_data, bank.everything)),
@@ -149,7 +149,7 @@ def _bank_data(bank: Bank) -> dict[str, Any]:
     }
 
 
-def own_cutoffs(in_force: Mapping[str, Cutoffs], registry: Registry) -> dict[str, Any]:
+def custom_cutoffs(in_force: Mapping[str, Cutoffs], registry: Registry) -> dict[str, Any]:
     """Return the cut-offs that differ from the defaults, as a bank stores them."""
     specific: dict[str, Any] = {}
     for name, cutoffs in in_force.items():

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import icc_report
 from icc_report.cli.inputs import InputOptions
-from icc_report.core.decisions import current_words
+from icc_report.core.decisions import current_decision_words
 from icc_report.support.errors import BankError, IccReportError, PluginError, Problem
 from icc_report.support.questions import QuestionError
 
@@ -90,12 +90,12 @@ def overview_lines(analysis: "Analysis") -> list[str]:
 
     The list is empty for a test that is not long.
     """
-    if not analysis.is_weighed:
+    if not analysis.has_fault_probabilities:
         return []
     from icc_report.documents.report.suspects import counts_by_kind, suspects_of, suspects_table
     from icc_report.formats.plain_text import table_text
 
-    with analysis.speaking():
+    with analysis.use_language():
         first = suspects_of(analysis)[:FIRST_SUSPECTS]
         tables = [counts_by_kind(analysis), suspects_table(first) if first else None]
         texts = [table_text(table) for table in tables if table]
@@ -104,7 +104,7 @@ def overview_lines(analysis: "Analysis") -> list[str]:
 
 def _flags(file: str, analysis: "Analysis") -> Iterator[CheckFinding]:
     """Yield a finding for each flag on each item."""
-    for result in analysis.all_flagged if analysis.is_weighed else analysis.everything:
+    for result in analysis.all_flagged if analysis.has_fault_probabilities else analysis.everything:
         for flag in result.flags:
             level, more = (flag.level, flag.advice) if flag.accepted is None else ("accepted", flag.accepted)
             message = f"{flag.text} {more}".strip()
@@ -134,7 +134,7 @@ def _decision_findings(file: str, analysis: "Analysis") -> Iterator[CheckFinding
     Reviewers' names and notes are left out, because more people read a log than a report.
     """
     for result in analysis.everything:
-        words = current_words(result.decisions)
+        words = current_decision_words(result.decisions)
         found = {}
         if "reject" in words:
             found["rejected"] = "A reviewer has rejected this item."
@@ -142,7 +142,7 @@ def _decision_findings(file: str, analysis: "Analysis") -> Iterator[CheckFinding
             found["revise"] = "A reviewer asks for this item to be revised."
         if result.outcome == "disputed":
             found["disputed"] = "The reviewers disagree about this item."
-        if any(each.has_lapsed for each in result.decisions):
+        if any(each.is_stale_decision for each in result.decisions):
             found["stale"] = "It has changed since a reviewer decided on it, so that decision does not count."
         if result.outcome in ("none", "disputed"):
             found["undecided"] = "A new flag has reopened it." if result.is_reopened else "It has no agreed decision."

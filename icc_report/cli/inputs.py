@@ -39,7 +39,7 @@ class InputOptions:
         With `for_scores`, a table that cannot be read as parameters is read as answers, however small it is. It is then
         no error if the answers are too few to estimate parameters.
         """
-        from icc_report.bank.cut_scores import typed_cuts, with_cuts
+        from icc_report.bank.cut_scores import parse_cut_options, with_cuts
 
         try:
             bank, source = self.open(path, registry)
@@ -50,7 +50,7 @@ class InputOptions:
         if bank and source:
             return bank, icc_report.read_responses(source, bank)
         if bank:
-            return with_cuts(bank, typed_cuts(self.cut_scores, bank)), None
+            return with_cuts(bank, parse_cut_options(self.cut_scores, bank)), None
         assert source
         data = icc_report.read_responses(source, model=self.models, plugins=registry)
         if for_scores:

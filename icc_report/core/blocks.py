@@ -12,7 +12,7 @@ from functools import cached_property
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from icc_report.support.language import NOTHING, decimal
+from icc_report.support.language import NO_VALUE_DASH, decimal
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -153,7 +153,7 @@ class Table(Block):
             return cell
         value = _value(cell)
         if value is None:
-            return NOTHING
+            return NO_VALUE_DASH
         return f"{value:,}" if isinstance(value, int) else decimal(float(value), self.digits)
 
 
@@ -282,13 +282,13 @@ class Chapter:
         return [plain for block in self.blocks for plain in block.plain()]
 
 
-Grid = list[list[str | float | None]]  # a header, then the rows
+SheetRows = list[list[str | float | None]]  # a header, then the rows
 
 
 class Sheets(NamedTuple):
     """A document's numbers as the sheets of a workbook. A format with one table, such as CSV, takes the first."""
 
-    grids: Mapping[str, Grid]
+    grids: Mapping[str, SheetRows]
     beyond_first: Sequence[str] = ()  # descriptions of what only the other sheets hold
     beyond_all: Sequence[str] = ()  # descriptions of what no sheet can hold
     fingerprints: Sequence[str] = ()  # one for each row of the first sheet, if reviewers will enter decisions

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-WORDS = ("accept", "revise", "reject")
+DECISION_WORDS = ("accept", "revise", "reject")
 OUTCOMES = ("disputed", "reject", "revise", "accept", "none")  # in the order that a report lists them
 
 
@@ -22,12 +22,12 @@ class Decision(NamedTuple):
     stale: bool
 
     @property
-    def has_lapsed(self) -> bool:
+    def is_stale_decision(self) -> bool:
         """Whether the reviewer made a decision, not only a note, and it is stale."""
         return self.stale and self.decision is not None
 
 
-def current_words(decisions: Iterable[Decision]) -> set[str]:
+def current_decision_words(decisions: Iterable[Decision]) -> set[str]:
     """Return which of "accept", "revise" and "reject" occur among the decisions that are not stale."""
     return {each.decision for each in decisions if each.decision and not each.stale}
 
@@ -37,7 +37,7 @@ def outcome_of(decisions: Iterable[Decision], is_reopened: bool) -> str:
 
     There is no vote: if any two reviewers disagree, the outcome is "disputed". A reopened item has the outcome "none".
     """
-    words = set() if is_reopened else current_words(decisions)
+    words = set() if is_reopened else current_decision_words(decisions)
     if len(words) > 1:
         return "disputed"
     return words.pop() if words else "none"

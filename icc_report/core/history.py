@@ -7,7 +7,7 @@ from icc_report.core.items import Values
 from icc_report.core.scales import LinkRecord, Population
 
 
-class Use(NamedTuple):
+class ItemUse(NamedTuple):
     """The use of one item in one sitting."""
 
     sitting: str

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from icc_report.core.decisions import Decision, outcome_of
 from icc_report.core.evidence import Evidence, ItemEvidence
 from icc_report.core.grid import Array
-from icc_report.core.history import Use
+from icc_report.core.history import ItemUse
 from icc_report.core.items import Item
 from icc_report.core.plugins.hooks import Cutoffs, Flag, Statistic, Verdict
 from icc_report.core.scales import Scale
@@ -57,7 +57,7 @@ class Traits(NamedTuple):
     guessing: Trait | None
 
 
-class Marked(NamedTuple):
+class ExpectedMarks(NamedTuple):
     """An item's expected score in the marks or codes of the responses, where those differ from its categories."""
 
     expected: Array  # at a chart's points
@@ -81,7 +81,7 @@ class Curves(NamedTuple):
     score_at_difficulty: float | None  # with two categories, the probability of the upper one
     slope_at_difficulty: float | None
     asymptotes: tuple[float, ...]  # the curve's lower and upper limits; empty with more than two categories
-    marked: Marked | None = None  # None if the item's marks are its categories
+    marked: ExpectedMarks | None = None  # None if the item's marks are its categories
     at_ticks: Array | None = None  # a row for each category and one for information, at the population's ticks
 
     @property
@@ -109,7 +109,7 @@ class Curves(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Wording:
+class WordingSettings:
     """The report's settings that an item needs in order to be shown on its own, as in a notebook."""
 
     language: str = "en"
@@ -158,7 +158,7 @@ class ItemResult:
     observed: ItemEvidence | None = field(default=None, repr=False)
     decisions: tuple[Decision, ...] = field(default=(), repr=False)
     is_reopened: bool = field(default=False, repr=False)
-    history: tuple[Use, ...] = field(default=(), repr=False)
+    history: tuple[ItemUse, ...] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
         freeze_fields(self, "verdicts")
@@ -228,7 +228,7 @@ class ItemAnalysis(ItemResult):
     traits: Traits
     curves: Curves = field(repr=False)
     cutoffs: Mapping[str, Cutoffs] = field(repr=False)
-    wording: Wording = field(default=Wording(), repr=False)
+    wording: WordingSettings = field(default=WordingSettings(), repr=False)
 
     @property
     def shown_difficulty(self) -> Trait | None:
@@ -251,15 +251,15 @@ class Unestimated(ItemResult):
     reason: str
 
 
-def rank(flag: Flag) -> tuple[bool, bool, float]:
+def flag_sort_key(flag: Flag) -> tuple[bool, bool, float]:
     """Return the key for sorting flags: open flags first, then those for review, then the most severe."""
     return flag.accepted is not None, flag.level != "review", -flag.severity
 
 
-def worst_first(result: ItemResult) -> list[tuple[bool, bool, float]]:
+def item_sort_key(result: ItemResult) -> list[tuple[bool, bool, float]]:
     """Return the key for sorting items by their flags, with the most serious first."""
     no_more_flags = (True, True, float("inf"))  # sorts after any flag, so an item with further flags comes first
-    return [*map(rank, result.flags), no_more_flags]
+    return [*map(flag_sort_key, result.flags), no_more_flags]
 
 
 def count_to_review(results: Sequence[ItemResult]) -> int:

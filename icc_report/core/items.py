@@ -188,7 +188,7 @@ class Item:
         """Return whether `key` accepts different answers from the item's key. Return False if either is empty."""
         return bool(key and self.key) and key_answers(key, self.options) != self.key_answers
 
-    def is_keyed_unlike(self, other: Item) -> bool:
+    def differs_in_key_or_reversal(self, other: Item) -> bool:
         """Return whether the two items have different keys, or only one of them is reverse-scored."""
         return self.has_another_key(other.key) or self.reverse != other.reverse
 

@@ -40,7 +40,7 @@ def keyed_labels(key: str, labels: Iterable[str]) -> list[str]:
     return []
 
 
-def in_labels(key: str, options: Mapping[str, str]) -> str:
+def key_as_labels(key: str, options: Mapping[str, str]) -> str:
     """Return a key written as option labels. Raise IccReportError if it does not name options.
 
     The key may give an option's text in place of its label. A number is never taken as an option's text, because it
@@ -58,7 +58,7 @@ def in_labels(key: str, options: Mapping[str, str]) -> str:
     return "\n".join(found) if "+" in key else ", ".join(found)
 
 
-def either(answers: Iterable[str]) -> str:
+def key_accepting(answers: Iterable[str]) -> str:
     """Return a key that accepts any one of these answers.
 
     Single labels are joined by commas. Other answers may contain commas, so each gets a line of its own.
@@ -91,13 +91,13 @@ def _requires_several_options(key: str, labels: Collection[str]) -> bool:
     return has_labels or bool(LABELS_WITH_PLUS.fullmatch(key.strip()))
 
 
-def ticks_of(answer: str) -> str:
+def normalize_multiple_response(answer: str) -> str:
     """Return an answer that names several options, such as 'C,A' or 'ac', as 'a+c'. Return '' for other answers."""
     text = fold(answer)
     return "+".join(sorted(re.findall(r"\w", text))) if MULTIPLE_RESPONSE.fullmatch(text) else ""
 
 
-def case_counts(key: str, labels: Collection[str]) -> bool:
+def is_case_sensitive(key: str, labels: Collection[str]) -> bool:
     """Return whether letter case matters in an item's answers, as in a genotype or the options Co and CO."""
     is_a_genotype = all(GENOTYPE.fullmatch(answer) for answer in split_key(key, ()))
     return is_a_genotype or len(set(map(normalize_answer, labels))) < len(set(labels))
@@ -108,16 +108,19 @@ def key_answers(key: str, labels: Collection[str]) -> frozenset[str]:
     if not key:
         return frozenset()
     answers = split_key(key, labels)
-    if case_counts(key, labels):
+    if is_case_sensitive(key, labels):
         return frozenset(answers)
     return frozenset(
-        ticks_of(each) if _requires_several_options(each, labels) else normalize_answer(each) for each in answers
+        normalize_multiple_response(each) if _requires_several_options(each, labels) else normalize_answer(each)
+        for each in answers
     )
 
 
 def accepts(key: str, answer: str, labels: Collection[str] = ()) -> bool:
     """Return whether an answer, as the person typed it, is right by this key."""
-    if case_counts(key, labels):
+    if is_case_sensitive(key, labels):
         return answer in key_answers(key, labels)
-    of_several = {ticks_of(each) for each in split_key(key, labels) if _requires_several_options(each, labels)} - {""}
-    return normalize_answer(answer) in key_answers(key, labels) or ticks_of(answer) in of_several
+    of_several = {
+        normalize_multiple_response(each) for each in split_key(key, labels) if _requires_several_options(each, labels)
+    } - {""}
+    return normalize_answer(answer) in key_answers(key, labels) or normalize_multiple_response(answer) in of_several

@@ -62,7 +62,7 @@ class RuleChange(NamedTuple):
     after: str | float | None
 
 
-class Outcome(NamedTuple):
+class MarkingResults(NamedTuple):
     """The results of a test under one set of marking rules: those before a regrade, or those after it."""
 
     mean: float | None  # the mean total
@@ -79,8 +79,8 @@ class Regrade(NamedTuple):
 
     changes: tuple[RuleChange, ...]
     n: int
-    before: Outcome
-    after: Outcome
+    before: MarkingResults
+    after: MarkingResults
     is_alpha: bool  # whether the reliability is Cronbach's alpha; otherwise it is the reliability of θ
     moved_up: int | None  # the number of people whose level rose; None without cut scores, as is `moved_down`
     moved_down: int | None

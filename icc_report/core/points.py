@@ -18,7 +18,7 @@ def rescaled(item: Item, factor: float) -> Item:
     return replace(item, marks=times(item.marks), mark_means=times(item.mark_means), mark_range=times(item.mark_range))
 
 
-def worth_points(item: Item, points: float, categories: int = 0) -> Item:
+def with_points(item: Item, points: float, categories: int = 0) -> Item:
     """Return the item with its marks rescaled so that the highest is `points`.
 
     `categories` is the number of categories in the item's model, or 0 if the item has no parameters.

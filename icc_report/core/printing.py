@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from icc_report.core.items import Item
 from icc_report.core.scales import Population
-from icc_report.support.language import NOTHING, _, brief, decimal
+from icc_report.support.language import NO_VALUE_DASH, _, brief, decimal
 
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 LARGEST_ERROR = 100  # in SDs. A larger standard error is printed only as "over" this limit
@@ -76,7 +76,7 @@ def standard_error(value: float, population: Population) -> str:
     NaN and infinity give a dash, and a value of 100 SDs or more gives a text such as "over 100".
     """
     if not math.isfinite(value):
-        return NOTHING
+        return NO_VALUE_DASH
     largest = LARGEST_ERROR * population.sd
     if value < largest:
         return population.show(value)

@@ -17,14 +17,14 @@ from icc_report.core.item_results import (
     ItemResult,
     Unestimated,
     count_to_review,
+    item_sort_key,
     notebook_html,
-    worst_first,
 )
 from icc_report.core.plugins.hooks import Cutoffs
 from icc_report.core.responses.data import DataRecord
 from icc_report.core.scale_results import ScaleAnalysis
 from icc_report.core.scales import Scale
-from icc_report.support.language import speaking
+from icc_report.support.language import use_language
 
 if TYPE_CHECKING:
     from icc_report.core.plugins.registry import Registry
@@ -122,7 +122,7 @@ class Analysis:
         return any(scale.observed for scale in self.scales)
 
     @cached_property
-    def is_weighed(self) -> bool:
+    def has_fault_probabilities(self) -> bool:
         """Whether the items have probabilities of a fault, as the items of a long test do."""
         return any(result.observed and result.observed.suspicion for result in self.everything)
 
@@ -134,7 +134,7 @@ class Analysis:
     @cached_property
     def all_flagged(self) -> list[ItemResult]:
         """The items that have a flag, with or without parameters, the most serious first."""
-        return sorted((result for result in self.everything if result.flags), key=worst_first)
+        return sorted((result for result in self.everything if result.flags), key=item_sort_key)
 
     @cached_property
     def finding_ranks(self) -> dict[str, int]:
@@ -147,10 +147,10 @@ class Analysis:
         """The items that have parameters and a flag, the most serious first."""
         return [result for result in self.all_flagged if isinstance(result, ItemAnalysis)]
 
-    def speaking(self, scale: Scale | None = None) -> AbstractContextManager[None]:
+    def use_language(self, scale: Scale | None = None) -> AbstractContextManager[None]:
         """Return a context manager within which messages are translated into the report's language.
 
         A survey's wording is used if `scale` is a survey or, without `scale`, if all the scales are surveys.
         """
         kinds = {scale.kind} if scale else {result.scale.kind for result in self.scales}
-        return speaking(self.language, "survey" if kinds == {"survey"} else "test", self.registry.locales)
+        return use_language(self.language, "survey" if kinds == {"survey"} else "test", self.registry.locales)

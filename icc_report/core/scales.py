@@ -60,10 +60,6 @@ class Population:
         """The `ticks` as text."""
         return [brief(tick) for tick in self.ticks]
 
-    def at(self, z: Position) -> Position:
-        """Return the θ that lies `z` SDs from the mean."""
-        return self.mean + self.sd * z
-
     def standardized(self, theta: float) -> float:
         """Return how many SDs a θ lies above the mean."""
         return (theta - self.mean) / self.sd

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from icc_report.core.items import Item
-from icc_report.core.keys import case_counts, keyed_labels, split_key
+from icc_report.core.keys import is_case_sensitive, keyed_labels, split_key
 
 # A number, a Chinese or Japanese character, a word, or a sign. Punctuation and markup are none of these.
 TOKEN = re.compile(
@@ -75,7 +75,7 @@ class Wording:
             return True
         if self.item.key_answers == other.item.key_answers and not (self.options and other.key <= self.options):
             return False  # the key's label is the same, and its option was reworded or has no text
-        return case_counts(self.item.key, ()) or _loose_forms(self.key) != _loose_forms(other.key)
+        return is_case_sensitive(self.item.key, ()) or _loose_forms(self.key) != _loose_forms(other.key)
 
     def has_other_options(self, other: "Wording") -> bool:
         """Return whether the options show that the two items are different questions.

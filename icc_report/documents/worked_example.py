@@ -10,7 +10,7 @@ from icc_report.irt.item_batches import batches
 LARGEST_IN_FULL = 1e9  # a larger step is printed with an exponent
 
 
-def working(result: ItemAnalysis, registry: Registry) -> dict[str, list[str]]:
+def worked_example(result: ItemAnalysis, registry: Registry) -> dict[str, list[str]]:
     """Return the columns of the worked example as text: θ, each step of the calculation, and each probability."""
     _, batch = next(batches([result.item], result.scale, registry))
     theta = batch.theta(range(-3, 4))

@@ -44,10 +44,10 @@ def write_report(
     if cards is not None and cards not in CARD_CHOICES:
         raise IccReportError(f"cards must be all, full, review or none, not {cards!r}.")
     options = _options(templates, paper)
-    with analysis.speaking():
+    with analysis.use_language():
         document = report_document(analysis, options.templates, cards)
         outputs = _outputs(document, paths, options, analysis.registry)
-        with jobs.remembering():
+        with jobs.job_cache():
             write_outputs(outputs, analysis.inputs, force=force, redacted=analysis.redacted)
 
 
@@ -59,7 +59,7 @@ def write_comparison(
     The keywords are the same as for `write_report`.
     """
     old, new = comparison.old, comparison.new
-    with new.speaking(), jobs.remembering():
+    with new.use_language(), jobs.job_cache():
         outputs = _outputs(comparison_document(comparison), paths, _options(templates, paper), new.registry)
         write_outputs(outputs, [*old.inputs, *new.inputs], force=force)
 
@@ -78,7 +78,7 @@ def write_linking(
     others = [path for path in paths if Path(path) not in banks]
     linked = with_free_picture_names(linking.bank, banks)
     pictures = {picture_path: data for path in banks for picture_path, data in pictures_to_copy(linked, path).items()}
-    with linking.speaking(language) as chosen_language, jobs.remembering():
+    with linking.use_language(language) as chosen_language, jobs.job_cache():
         outputs = _outputs(
             linking_document(linking, chosen_language), others, _options(templates, paper), linking.new.registry
         )

@@ -60,13 +60,13 @@ def _rescaled_item(item: Item, A: float, B: float, ratio_of_D: float, registry: 
         """Return the number by which this parameter is multiplied."""
         if parameter.location:
             return A
-        if not parameter.is_per_theta:
+        if not parameter.acts_as_slope:
             return 1
         return ratio_of_D / A if parameter.slope else 1 / A
 
     parameters, errors = {}, {}
     for name, parameter in model.free.items():
-        if name in item.parameters or parameter.is_per_theta:
+        if name in item.parameters or parameter.acts_as_slope:
             parameters[name] = rescaled_value(given[name], factor(parameter), B if parameter.location else 0)
         if name in item.se:
             errors[name] = rescaled_value(item.se[name], factor(parameter), 0)

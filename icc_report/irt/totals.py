@@ -151,7 +151,7 @@ class Totals:
         lowest, highest = self.expected_range
         margin = min(self.step / 2, (highest - lowest) / 4)
         theta = self.theta_at(np.clip([total], lowest + margin, highest - margin))[0]
-        low, high = (population.at(side * (FARTHEST - 1e-6)) for side in (-1, 1))
+        low, high = (population.theta(side * (FARTHEST - 1e-6)) for side in (-1, 1))
         return population.mean if np.isnan(theta) else float(np.clip(theta, low, high))
 
     def stretch_for(self, total: float, theta: float) -> float:

@@ -20,7 +20,7 @@ from icc_report.responses.people.groups import codes_only_in_groups, find_groupi
 from icc_report.responses.people.person_columns import find_person_columns
 from icc_report.responses.people.roster import build_roster
 from icc_report.support.language import N_
-from icc_report.support.tables.unsupported import naming_the_kind
+from icc_report.support.tables.unsupported import explain_unsupported_file
 
 
 class ImportedAnswers(NamedTuple):
@@ -51,7 +51,7 @@ def import_answers(
     source.known = [item.id for item in known or old_items]
     source.has_bank = only_known
     source.full_marks = full_marks(known or old_items)
-    with naming_the_kind(source.path, wants_responses=True):
+    with explain_unsupported_file(source.path, wants_responses=True):
         whole_export, layout = import_questions(source, registry, versions)
         if not len(whole_export.lines):
             source.refuse(
@@ -82,5 +82,5 @@ def _final_layout(layout: Layout, whole_export: Export, selection: ItemColumnCho
         return replace(layout, items=tuple(items))
     headers = {item.about.header: item.answer for item in columns_as_items(whole_export.table)}
     total = headers.get(selection.check.column) if selection.check else None
-    person = next((i for i in everyone.id_places if i < len(whole_export.table.header)), None)
+    person = next((i for i in everyone.id_indices if i < len(whole_export.table.header)), None)
     return replace(layout, items=tuple(items), total=total, person=person)

@@ -15,7 +15,7 @@ from icc_report.bank.read import read_content
 from icc_report.bank.tree import Node, parse
 from icc_report.core.bank import Bank
 from icc_report.core.items import Item
-from icc_report.core.keys import either, split_key
+from icc_report.core.keys import key_accepting, split_key
 from icc_report.core.plugins.registry import Registry
 from icc_report.core.responses.options import Responses
 from icc_report.core.responses.source import ResponseSource
@@ -24,7 +24,7 @@ from icc_report.responses.columns.item_columns import header_pattern
 from icc_report.responses.layouts.reordering import Order, QuestionPosition
 from icc_report.responses.layouts.versions import VersionKeys, Versions
 from icc_report.responses.marking.rules import ask_about_scales, changes_marks, refined_key
-from icc_report.responses.vocabulary import ABOUT_PEOPLE, VERSION, mentions, says
+from icc_report.responses.vocabulary import ABOUT_PEOPLE, VERSION, is_one_of, mentions
 from icc_report.support.errors import quoted, some
 from icc_report.support.files import YAML_SUFFIXES, same_files
 from icc_report.support.frozen import EMPTY
@@ -118,7 +118,9 @@ def _keys_by_version(rows: Sequence[Row], options: Responses) -> VersionKeys:
     The table may have a row for each version, or a row for each version and item.
     """
     header = rows[0].cells if rows else []
-    index = next((i for i, name in enumerate(header) if says(VERSION, name) or options.maps("version", name)), None)
+    index = next(
+        (i for i, name in enumerate(header) if is_one_of(VERSION, name) or options.maps("version", name)), None
+    )
     if index is None:
         return {}
     keys: dict[str, dict[str, str]] = {}
@@ -286,7 +288,7 @@ def _bank_of_entries(source: Source, cells: dict[str, list[str]], lines: Sequenc
             fields.setdefault("status", "dropped")
         earlier = items.get(fields["id"], {})
         if "key" in earlier and "key" in fields:
-            fields["key"] = either([*split_key(earlier["key"], ()), *split_key(fields["key"], ())])
+            fields["key"] = key_accepting([*split_key(earlier["key"], ()), *split_key(fields["key"], ())])
         if others := [name for name in fields if name != "key" and earlier.get(name, fields[name]) != fields[name]]:
             source.refuse(
                 f"item {fields['id']} has a different value for {others[0]} in an earlier row. Keep only one of the "

@@ -43,7 +43,7 @@ from icc_report.support.tables.cells import Cells
 from icc_report.support.tables.read import Row
 
 AnyResponses = ResponseTable | Responses | ResponseSource | ResponseData  # what the public functions take
-ANY_TOP = limits.CATEGORIES - 1  # the highest score of a model that takes any number of categories
+ANY_HIGHEST_SCORE = limits.CATEGORIES - 1  # the highest score of a model that takes any number of categories
 
 log = logging.getLogger(__name__)
 
@@ -74,7 +74,7 @@ def read_responses(
     reader = _ResponseReader(bank, model, anchor, earlier.registry if earlier else as_registry(plugins))
     source = source.with_options(with_saved_options(source, earlier))
     data = reader.read(source)
-    log.info("%s", "\n  ".join(describe(data.record)))
+    log.info("%s", "\n  ".join(describe_record(data.record)))
     return replace(data, before=reader.before_the_regrade(source, data))
 
 
@@ -106,7 +106,7 @@ def inspect_responses(
             data = reader.read_once(_trial_source(source))
     if data is None:
         return Inspection(source.head, source.header_line, layout, [], error)
-    lines = [*describe(data.record), f"Items: {some(data.items, 20)}.", f"That gives {summarize_result(data)}."]
+    lines = [*describe_record(data.record), f"Items: {some(data.items, 20)}.", f"That gives {summarize_result(data)}."]
     if data.record.total is None:
         lines.append("The items were not checked against a total in the file.")
     return Inspection(source.head, source.header_line, data.layout, lines, error)
@@ -114,8 +114,8 @@ def inspect_responses(
 
 def _trial_source(source: ResponseSource, words: Sequence[str] = ()) -> ResponseSource:
     """Return a fresh source for the same file, with extra command-line `words`, that skips open questions."""
-    trial = source.with_options(source.options.with_words(words))
-    trial.is_a_trial = True
+    trial = source.with_options(source.options.with_arguments(words))
+    trial.is_trial = True
     return trial
 
 
@@ -270,12 +270,12 @@ def named_models(names: str | Sequence[str], registry: Registry) -> list[Model]:
     return [registry.model(name) for name in ([names] if isinstance(names, str) else names)]
 
 
-def top_of(model: Model) -> int:
+def highest_score_of(model: Model) -> int:
     """Return the highest score that a model allows, or the general limit if it takes any number of categories."""
-    return ANY_TOP if any(parameter.per for parameter in model.parameters) else model.categories - 1
+    return ANY_HIGHEST_SCORE if any(parameter.per for parameter in model.parameters) else model.categories - 1
 
 
-def describe(record: DataRecord) -> list[str]:
+def describe_record(record: DataRecord) -> list[str]:
     """Return lines of English that describe how a file was read, for the terminal and a saved bank's comment."""
     lines = [f"{record.file or 'Responses'}: {record.kind}, with {record.people:,} people and {record.items:,} items."]
     for note in record.notes:
@@ -297,7 +297,7 @@ def _highest_score_to_estimate(names: str | Sequence[str], items: Sequence[Item]
     if not named:
         return None
     own = named_models([item.model for item in items if item.model and not item.parameters], registry)
-    return max(top_of(model) for model in [*named, *own])
+    return max(highest_score_of(model) for model in [*named, *own])
 
 
 def _highest_score(item: Item, registry: Registry) -> int | None:

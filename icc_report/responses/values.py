@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 
 from icc_report.core.keys import normalize_answer
-from icc_report.responses.vocabulary import FALSE, NO_OPINION, TRUE, USUAL_CODES, says
+from icc_report.responses.vocabulary import FALSE, NO_OPINION, TRUE, USUAL_CODES, is_one_of
 from icc_report.support.errors import quoted, some
 from icc_report.support.tables.cells import ABSENT, Cells
 from icc_report.support.tables.read import MISSING
@@ -64,7 +64,7 @@ def may_be_quoted(text: str, count: int) -> bool:
 
     Codes and numbers always may. Free text that few people wrote may not, because it could identify them.
     """
-    is_code = len(text) <= LONGEST_CODE or to_number(text) is not None or says(rf"({NO_OPINION}).{{0,12}}", text)
+    is_code = len(text) <= LONGEST_CODE or to_number(text) is not None or is_one_of(rf"({NO_OPINION}).{{0,12}}", text)
     return is_code or (count >= FEWEST_TO_QUOTE and "@" not in text)
 
 

@@ -15,7 +15,7 @@ def words_of(text: str) -> str:
     return " ".join(re.findall(r"[^\W\d_]+|\d+|[#%]", fold(parted)))
 
 
-def says(pattern: str, text: str) -> bool:
+def is_one_of(pattern: str, text: str) -> bool:
     """Return whether the whole of a header or label matches the pattern."""
     return bool(re.fullmatch(pattern, words_of(text)))
 
@@ -30,7 +30,7 @@ def mentions(pattern: str, text: str) -> bool:
 
 def is_headed_as_a_total(header: str) -> bool:
     """Return whether a header names a total, as "Total" and "Score out of 20" do."""
-    return says(f"({TOTAL}){OUT_OF}", header)
+    return is_one_of(f"({TOTAL}){OUT_OF}", header)
 
 
 # Headers of columns that identify people, from the most reliable to the least.

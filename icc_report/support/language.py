@@ -18,9 +18,9 @@ from icc_report.support.errors import IccReportError, suggest
 LOCALES = Path(__file__).parent.parent / "locales"
 FIELD = re.compile(r"\{(\w+)\}")
 MINUS = "\N{MINUS SIGN}"
-NOTHING = "\N{EN DASH}"  # printed where there is no value
+NO_VALUE_DASH = "\N{EN DASH}"  # printed where there is no value
 # 0.235 is stored as 0.23499999999999999, which would round down. Multiplying by this factor makes it round up.
-NUDGE = 1 + 1e-13
+ROUND_UP_FACTOR = 1 + 1e-13
 
 _current = ContextVar("translations", default=NullTranslations())  # noqa: B039 (never mutated)
 
@@ -68,7 +68,7 @@ def find_language(name: str) -> str:
 
 
 @contextmanager
-def speaking(language: str, kind: str, plugin_locales: tuple[Path, ...] = ()) -> Iterator[None]:
+def use_language(language: str, kind: str, plugin_locales: tuple[Path, ...] = ()) -> Iterator[None]:
     """Make `_` and `ngettext` translate into `language` within a `with` block.
 
     `kind` is "test" or "survey". `plugin_locales` are the folders of the plugins' catalogues.
@@ -126,7 +126,7 @@ def rounded(value: float, digits: int = 2) -> float:
 
     Compare this number with a cut-off, so that a label or a flag agrees with the printed number.
     """
-    return round(float(value) * NUDGE, digits)
+    return round(float(value) * ROUND_UP_FACTOR, digits)
 
 
 def decimal(value: float | None, digits: int = 2) -> str:
@@ -134,7 +134,7 @@ def decimal(value: float | None, digits: int = 2) -> str:
 
     Halves are rounded away from zero. A value that rounds to zero has no minus sign.
     """
-    return NOTHING if value is None else f"{value * NUDGE:z.{digits}f}".replace("-", MINUS)
+    return NO_VALUE_DASH if value is None else f"{value * ROUND_UP_FACTOR:z.{digits}f}".replace("-", MINUS)
 
 
 def brief(value: float) -> str:
@@ -142,12 +142,12 @@ def brief(value: float) -> str:
 
     Use it for a number that the user typed, such as a mark or a cut score.
     """
-    return f"{value * NUDGE:z.7g}".replace("-", MINUS)
+    return f"{value * ROUND_UP_FACTOR:z.7g}".replace("-", MINUS)
 
 
 def percent(share: float) -> str:
     """Return a proportion from 0 to 1 as a whole percentage, such as "73%"."""
-    return f"{share * NUDGE:z.0%}"
+    return f"{share * ROUND_UP_FACTOR:z.0%}"
 
 
 def sentences(parts: Iterable[str]) -> str:

@@ -116,7 +116,7 @@ def test_marks_stay_as_they_are():
     assert sum(scale["evidence"]["score_counts"]) == 60
     run("build", "t.csv", "-o", "report.txt")
     text = Path("report.txt").read_text("utf-8")
-    assert "Grouped for the model, from: 5" in text and "P(5–<" in text and "P(0.5)" in text
+    assert "Grouped for the model, starting at: 5" in text and "P(5–<" in text and "P(0.5)" in text
 
 
 def test_the_workbook_of_such_marks_imports_as_the_same_bank():
@@ -386,7 +386,7 @@ def test_a_redacted_report_counts_the_columns_that_were_set_aside_without_naming
     path = write(named(simulated(1)) | {"Why is the answer seven?": [f"Because {at}" for at in range(60)]})
     assert report(path)["data"]["notes"][0]["names"] == ["Why is the answer seven?"]
     assert report(path, "--redact")["data"]["notes"][0] == {
-        "what": "Columns that are no items, set aside",
+        "what": "Columns that are not items, set aside",
         "count": 1,
         "names": [],
     }

@@ -11,7 +11,7 @@ from babel.messages.pofile import read_po
 from helpers import BUILT_IN, ROOT, SAMPLE, analysis_of, everything_in, pdf_text, save, shown_text
 
 from icc_report import IccReportError, analyze, gettext, load_bank, write_report
-from icc_report.support.language import LOCALES, speaking
+from icc_report.support.language import LOCALES, use_language
 
 EVERY_KIND_OF_ITEM = """
     cut_scores: {"1": 0}
@@ -93,7 +93,7 @@ def test_chinese_text_needs_a_font_in_any_report():
 
 def test_a_catalogue_needs_no_header_and_its_drafts_are_left_out():
     text = 'msgid "Mine"\nmsgstr "我的"\n\n#, fuzzy\nmsgid "Draft"\nmsgstr "草稿"\n\nmsgid "Blank"\nmsgstr ""\n'
-    with speaking("zh-CN", "test", (save("words/zh_CN.po", text).parent.resolve(),)):
+    with use_language("zh-CN", "test", (save("words/zh_CN.po", text).parent.resolve(),)):
         assert [gettext(message) for message in ("Mine", "Draft", "Blank")] == ["我的", "Draft", "Blank"]
 
 
@@ -108,5 +108,5 @@ def test_a_catalogue_needs_no_header_and_its_drafts_are_left_out():
 )
 def test_a_faulty_catalogue_is_refused(data, words):
     Path("zh_CN.po").write_bytes(data)
-    with pytest.raises(IccReportError, match=re.escape(words)), speaking("zh-CN", "test", (Path.cwd(),)):
+    with pytest.raises(IccReportError, match=re.escape(words)), use_language("zh-CN", "test", (Path.cwd(),)):
         pass

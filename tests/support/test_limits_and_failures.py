@@ -314,7 +314,7 @@ def test_a_worker_that_fails_to_start_says_why(monkeypatch, script):
 def test_a_far_cell_is_refused_unread_where_memory_cannot_be_capped():
     far_cell("t.xlsx")
     script = (
-        "from icc_report.support import spreadsheets\n"
+        "from icc_report.support.tables import spreadsheets\n"
         "try: spreadsheets._grids(open('t.xlsx', 'rb').read(), None)\n"
         "except MemoryError: print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
     )

@@ -44,7 +44,7 @@ from icc_report.irt.estimation.booklets import Booklets, gain_needed
 from icc_report.irt.estimation.estimator import NO_FIXED_ITEMS, Estimator, Fit, FixedItems, UnconvergedError
 from icc_report.irt.estimation.large_scales import LargeEstimator, is_large
 from icc_report.irt.estimation.populations import FreeSd, PopulationPart, StandardNormal
-from icc_report.responses.read import AnyResponses, describe, named_models, read_responses
+from icc_report.responses.read import AnyResponses, describe_record, named_models, read_responses
 from icc_report.support.errors import IccReportError, some
 
 ANCHORS_TOO_WEAK = (
@@ -100,7 +100,7 @@ def calibrate(
         *(note for each in anchors.values() for note in anchor_notes(bank, data, each)),
     ]
     log.info("%s", "\n  ".join(notes))
-    return replace(bank, notes=(*describe(data.record), *notes))
+    return replace(bank, notes=(*describe_record(data.record), *notes))
 
 
 class _CalibratedScale(NamedTuple):

@@ -26,7 +26,7 @@ def with_categories(item: Item, responses: ItemResponses) -> Item:
     if len(levels) > MOST_DENSE or (len(levels) > MOST_SPARSE and counts.mean() < ENOUGH_FOR_A_MARK):
         middles = (counts.cumsum() - counts / 2) / counts.sum()
         starts = np.unique((middles * GROUPS).astype(int), return_index=True)[1]
-    if responses.has_a_penalty:
+    if responses.has_penalty:
         starts = starts[(starts == 0) | (levels[starts] > 0)]
     if len(starts) < len(levels):
         means = (np.add.reduceat(levels * counts, starts) / np.add.reduceat(counts, starts)).round(4)

@@ -11,7 +11,7 @@ from icc_report.analysis.linking.link import link
 from icc_report.analysis.observe import as_read
 from icc_report.bank.cut_scores import refuse_a_total_without_its_form, with_cuts, with_cuts_restated
 from icc_report.core.bank import Bank
-from icc_report.core.points import worth_points
+from icc_report.core.points import with_points
 from icc_report.core.responses.data import ResponseData
 from icc_report.core.scales import StatedCut
 from icc_report.support.errors import IccReportError, some
@@ -63,7 +63,7 @@ def _with_cuts_regraded(bank: Bank, data: ResponseData, before: ResponseData) ->
     items = []
     for item in bank.everything:
         was, now = before.items[item.id].maximum, data.items[item.id].maximum
-        weighted = item if was == now else worth_points(item, was, bank.registry.categories_of(item))
+        weighted = item if was == now else with_points(item, was, bank.registry.categories_of(item))
         items.append(replace(weighted, status="pretest" if item.status == "pretest" else statuses[item.id]))
     kept: dict[str, dict[str, StatedCut]] = {}
     for name, scale in bank.scales.items():
@@ -88,7 +88,7 @@ def _on_the_old_scale(bank: Bank, old: Bank, data: ResponseData) -> Bank:
     read = as_read(old, data)
     estimated = {item.id for item in bank.items}
     pairs = zip(old.items, read.items, strict=True)
-    changed = [now.id for then, now in pairs if now.id in estimated and now.is_keyed_unlike(then)]
+    changed = [now.id for then, now in pairs if now.id in estimated and now.differs_in_key_or_reversal(then)]
     without_cuts = replace(
         bank, scales={name: replace(each, cut_scores={}, stated_cuts={}) for name, each in bank.scales.items()}
     )

@@ -12,7 +12,7 @@ from icc_report.core.items import Item, items_by_scale
 from icc_report.core.plugins.hooks import Model
 from icc_report.core.responses.data import NOT_GIVEN, ResponseData, Scores
 from icc_report.irt.connected import connected_sets
-from icc_report.responses.read import ANY_TOP, named_models, top_of
+from icc_report.responses.read import ANY_HIGHEST_SCORE, highest_score_of, named_models
 from icc_report.support.errors import IccReportError, quoted, some
 
 ENOUGH_FOR_SLOPES = 500  # with this many answers, an item's slope is not shrunk
@@ -87,7 +87,9 @@ def plan_for(
         return ItemPlan(item, scores, _model_for(data, item.id, scores, candidates), False, priors, shrinkage=0)
     is_survey = data.content.scales[item.scale].kind == "survey"
     # If the anchors have both kinds of model, a right-or-wrong item prefers one such as the 3PL to the GPCM.
-    inherited = sorted(anchors.models if anchors else (), key=lambda model: top_of(model) == ANY_TOP)
+    inherited = sorted(
+        anchors.models if anchors else (), key=lambda model: highest_score_of(model) == ANY_HIGHEST_SCORE
+    )
     defaults = named_models(FOR_SURVEYS if is_survey else FOR_TESTS, registry)
     model = _model_for(data, item.id, scores, [*inherited, *defaults])
     may_shrink = bool(model.estimation and model.estimation.slope_first)
@@ -129,7 +131,7 @@ def _listed(sets: Sequence[Sequence[str]]) -> str:
 def _model_for(data: ResponseData, name: str, column: Scores, models: Sequence[Model]) -> Model:
     """Return the first of the models that allows the item's number of scores, or raise an error."""
     for model in models:
-        if top_of(model) in (column.max(), ANY_TOP):
+        if highest_score_of(model) in (column.max(), ANY_HIGHEST_SCORE):
             return model
     refuse(
         data,

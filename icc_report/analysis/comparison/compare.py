@@ -307,7 +307,7 @@ def _probabilities(results: Sequence[ItemResult], analysis: Analysis, population
     found: dict[str, Array] = {}
     for scale in {result.scale.name: result.scale for result in results}.values():
         items = [result.item for result in results if result.scale is scale]
-        curves = probabilities(items, scale, analysis.registry, population.at(GRID))
+        curves = probabilities(items, scale, analysis.registry, population.theta(GRID))
         found.update(zip((item.id for item in items), curves, strict=True))
     return found
 

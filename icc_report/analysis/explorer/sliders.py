@@ -30,7 +30,7 @@ def require_numbers(model: Model) -> None:
 def usual_value(parameter: Parameter) -> float:
     """Return a starting value within the parameter's bounds, for a slider that the user did not set."""
     low, high = parameter.span
-    for value in (parameter.default, parameter.example, 1 if parameter.is_per_theta else 0):
+    for value in (parameter.default, parameter.example, 1 if parameter.acts_as_slope else 0):
         if isinstance(value, int | float) and parameter.allows(value):
             return value
     if math.isfinite(high - low):
@@ -55,7 +55,7 @@ def sliders(model: Model, start: Mapping[str, float], most_settings: int) -> Sli
     return {name: versions[0] for name, versions in choices.items()}
 
 
-def meaning(parameter: Parameter) -> str:
+def slider_label(parameter: Parameter) -> str:
     """Return a slider's label: the usual term for a standard a, b, c or u, and otherwise the description."""
     if parameter.name == "a":
         return _("Discrimination")
@@ -78,7 +78,7 @@ def _ends(parameter: Parameter) -> tuple[float, float]:
     if math.isfinite(high - low):
         return low, high
     centre = 0 if parameter.location and parameter.allows(0) else usual_value(parameter)
-    reach = max(SLOPE_REACH if parameter.is_per_theta else REACH, abs(centre))
+    reach = max(SLOPE_REACH if parameter.acts_as_slope else REACH, abs(centre))
     return max(low, centre - reach), min(high, centre + reach)
 
 

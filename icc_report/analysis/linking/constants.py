@@ -43,7 +43,7 @@ class AnchorPairs:
     @cached_property
     def theta(self) -> Array:
         """The values of θ, on the old scale, at which curves are compared."""
-        return self.old[0].scale.population.at(Z)
+        return self.old[0].scale.population.theta(Z)
 
     @cached_property
     def old_curves(self) -> list[Array]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from icc_report.analysis.scores.tables import LONGEST_TEST, MOST_TOTALS, passing_total
-from icc_report.bank.cut_scores import totals_of, with_cuts_placed
+from icc_report.bank.cut_scores import totals_of, with_cuts_converted
 from icc_report.core.bank import Bank, Calibration
 from icc_report.core.scales import Scale, StatedCut
 from icc_report.irt.totals import Totals
@@ -73,7 +73,7 @@ def linked_cut_scores(old: Bank, old_scale: Scale, linked: Bank, scale: str) -> 
     """Return each cut score of the old scale, with its passing totals in the old bank and in the linked bank."""
     old, old_scale = _source_of_cut_scores(old, old_scale)
     cuts = []
-    carried = with_cuts_placed(
+    carried = with_cuts_converted(
         replace(linked, scales={**linked.scales, scale: carried_over(old, old_scale, linked, scale)})
     )
     for name, theta in old_scale.cut_scores.items():

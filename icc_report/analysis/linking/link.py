@@ -16,9 +16,9 @@ from icc_report.analysis.linking.cut_scores import (
 )
 from icc_report.analysis.linking.drift import drifted, gaps
 from icc_report.analysis.linking.equating import Equivalent, equating_table
-from icc_report.analysis.linking.unused import Unused, compare_non_anchor
+from icc_report.analysis.linking.non_anchors import NonAnchor, compare_non_anchor
 from icc_report.analysis.measure import measure
-from icc_report.bank.cut_scores import totals_of, with_cuts_placed
+from icc_report.bank.cut_scores import totals_of, with_cuts_converted
 from icc_report.core.bank import Bank, BookletPopulation, Calibration, booklets_on
 from icc_report.core.grid import Array
 from icc_report.core.identity import Match, match_items
@@ -27,7 +27,7 @@ from icc_report.core.scales import LinkRecord, Population, Reported, Scale
 from icc_report.irt.rescale import require_locations, rescaled, rescaled_value
 from icc_report.irt.totals import Totals
 from icc_report.support.errors import IccReportError, quoted, some, suggest
-from icc_report.support.language import find_language, speaking
+from icc_report.support.language import find_language, use_language
 
 
 class Anchor(NamedTuple):
@@ -59,8 +59,8 @@ class ScaleLink:
     size: int = field(repr=False)  # the number of items on the new scale
     old_ids: Mapping[str, str] = field(repr=False)  # each shared item's old id, by its new id
     # Shared items on which everyone now has the same score, against their old curve. The largest gap is first.
-    collapsed: tuple[Unused, ...] = field(repr=False)
-    left_out: tuple[Unused, ...] = field(repr=False)  # the excluded items whose curves can be compared
+    collapsed: tuple[NonAnchor, ...] = field(repr=False)
+    left_out: tuple[NonAnchor, ...] = field(repr=False)  # the excluded items whose curves can be compared
     without_curve: tuple[str, ...] = field(repr=False)  # the other shared items that have no new parameters
     standards: tuple[LinkedCutScore, ...] = field(default=(), repr=False)
 
@@ -92,11 +92,11 @@ class Linking:
         return {actual.scale.name: other for actual, other in pairs if len(other.anchors) > len(actual.anchors)}
 
     @contextmanager
-    def speaking(self, language: str | None) -> Iterator[str]:
+    def use_language(self, language: str | None) -> Iterator[str]:
         """Use `language`, or else the new bank's language, within a `with` block, and yield its code."""
         spoken = find_language(language) if language else self.new.language
         is_survey = all(link.scale.kind == "survey" for link in self.scales)
-        with speaking(spoken, "survey" if is_survey else "test", self.new.registry.locales):
+        with use_language(spoken, "survey" if is_survey else "test", self.new.registry.locales):
             yield spoken
 
 
@@ -168,7 +168,7 @@ def _with_cut_scores(bank: Bank, old: Bank, links: Sequence[ScaleLink]) -> Bank:
     """Return the bank with the old bank's cut scores on each scale that has none of its own."""
     without = [each for each in links if not each.new_scale.cut_scores]
     carried = {each.scale.name: carried_over(old, each.old_scale, bank, each.scale.name) for each in without}
-    return with_cuts_placed(replace(bank, scales={**bank.scales, **carried}))
+    return with_cuts_converted(replace(bank, scales={**bank.scales, **carried}))
 
 
 def _link_scale(
@@ -238,7 +238,7 @@ def _link_scale(
     ), items
 
 
-def _worst_first(collapsed: Iterable[Unused], anchors: Sequence[Anchor]) -> tuple[str, ...]:
+def _worst_first(collapsed: Iterable[NonAnchor], anchors: Sequence[Anchor]) -> tuple[str, ...]:
     """Return the ids of the collapsed items, and then of the drifted anchors by falling gap."""
     widest_first = sorted(anchors, key=lambda anchor: -anchor.gap)
     return (*(each.id for each in collapsed), *(anchor.id for anchor in widest_first if anchor.drifted))

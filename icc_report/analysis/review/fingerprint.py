@@ -18,14 +18,14 @@ from icc_report.core.keys import keyed_labels
 from icc_report.irt.batch import expected_score
 from icc_report.support.text import fold
 
-POINTS = GRID[CHART][TABLE]  # where the curve is recorded, in SDs
-LEVELS = 255  # the curve's height is rounded to this many steps, so that it fits in a byte
+CURVE_POINTS = GRID[CHART][TABLE]  # where the curve is recorded, in SDs
+HEIGHT_STEPS = 255  # the curve's height is rounded to this many steps, so that it fits in a byte
 # The largest root mean square movement of a curve that is not a change. Calibrating again after another item is
 # corrected moves a curve by less.
-STILL = 0.02
-ROUNDING = 1 / LEVELS
+LARGEST_IGNORED_MOVEMENT = 0.02
+ROUNDING = 1 / HEIGHT_STEPS
 # A fingerprint starts with letters, so that no spreadsheet converts it to a number.
-PRINTED = re.compile(r"fp-([0-9a-f]{6})-([0-9a-f]{8})?-([0-9a-f]{4})?-([0-9a-f]{14})?")
+FINGERPRINT_PATTERN = re.compile(r"fp-([0-9a-f]{6})-([0-9a-f]{8})?-([0-9a-f]{4})?-([0-9a-f]{14})?")
 
 
 class Fingerprint(NamedTuple):
@@ -59,12 +59,12 @@ class Fingerprint(NamedTuple):
     @classmethod
     def read(cls, text: str) -> "Fingerprint | None":
         """Return the fingerprint that the text holds, or None if the text is not a fingerprint."""
-        found = PRINTED.fullmatch(fold(text))
+        found = FINGERPRINT_PATTERN.fullmatch(fold(text))
         return cls(*found.groups("")) if found else None
 
     def migrated(self, item: Item) -> "Fingerprint":
         """Return a stored fingerprint in the current form, converting the key's checksum if version 0.2.0 wrote it."""
-        if self.key == former_key(item):
+        if self.key == former_key_checksum(item):
             return self._replace(key=Fingerprint.of(item, None).key)
         return self
 
@@ -79,8 +79,8 @@ class Fingerprint(NamedTuple):
             return True
         if not (self.curve and now.curve):
             return self.curve != now.curve
-        before, after = (np.array(list(bytes.fromhex(each.curve))) / LEVELS for each in (self, now))
-        return bool(np.sqrt((after - before) ** 2 @ normal_weights(POINTS)) > tolerance)
+        before, after = (np.array(list(bytes.fromhex(each.curve))) / HEIGHT_STEPS for each in (self, now))
+        return bool(np.sqrt((after - before) ** 2 @ normal_weights(CURVE_POINTS)) > tolerance)
 
 
 def fingerprint(result: ItemResult, redacted: bool) -> str:
@@ -103,7 +103,7 @@ def bank_checksums(items: Sequence[Item], names: Mapping[str, str], redacted: bo
     return _checksum(ids, 12), _checksum([*ids, *contents], 12)
 
 
-def former_key(item: Item) -> str:
+def former_key_checksum(item: Item) -> str:
     """Return the key's checksum as version 0.2.0 computed it, from the key as it was typed."""
     return _checksum(sorted(map(fold, keyed_labels(item.key, item.options) or item.key.split(","))), 4)
 
@@ -120,4 +120,4 @@ def _checksum(texts: list[str], digits: int) -> str:
 def _heights(probabilities: Array) -> bytes:
     """Return the expected share of the top score at each point, as one byte each."""
     share = expected_score(probabilities) / (len(probabilities) - 1)
-    return bytes(round(LEVELS * height) for height in share.tolist())
+    return bytes(round(HEIGHT_STEPS * height) for height in share.tolist())

@@ -10,9 +10,15 @@ from typing import NamedTuple
 
 from icc_report.analysis.interpret import interpret
 from icc_report.analysis.redact import public_id
-from icc_report.analysis.review.fingerprint import POINTS, ROUNDING, STILL, Fingerprint, id_checksum
+from icc_report.analysis.review.fingerprint import (
+    CURVE_POINTS,
+    LARGEST_IGNORED_MOVEMENT,
+    ROUNDING,
+    Fingerprint,
+    id_checksum,
+)
 from icc_report.analysis.unestimated import explain
-from icc_report.bank.decisions import UNDATED, Mark, read_marks
+from icc_report.bank.decisions import UNDATED, DecisionRow, read_decision_rows
 from icc_report.core.bank import Bank
 from icc_report.core.decisions import Decision, outcome_of
 from icc_report.core.item_results import ItemAnalysis, ItemResult
@@ -79,7 +85,7 @@ def read_decisions(paths: Sequence[Path], bank: Bank) -> Review:
         return Review({}, {}, "")
     problems: list[Problem] = []
     try:
-        rows = read_marks(paths, problems)
+        rows = read_decision_rows(paths, problems)
     except BankError as error:
         raise DecisionsError([*problems, *error.problems]) from error
     matched = _with_items(rows, _ItemFinder(bank), problems)
@@ -102,25 +108,27 @@ def read_decisions(paths: Sequence[Path], bank: Bank) -> Review:
     return Review(distinct, flags, next_time.astimezone(UTC).isoformat(timespec="milliseconds"), paths)
 
 
-def _is_stale(row: Mark, item: Item, now: Fingerprint) -> bool:
+def _is_stale(row: DecisionRow, item: Item, now: Fingerprint) -> bool:
     """Return whether the item has changed since the decision in this row was made."""
     if (seen := Fingerprint.read(row.fingerprint)) is None:
         return True
     # After the bank is reordered, a position in a redacted copy means another item. Only the curve can show that, so it
     # must match exactly.
-    return seen.migrated(item).differs_from(now, STILL if seen.id == now.id else ROUNDING)
+    return seen.migrated(item).differs_from(now, LARGEST_IGNORED_MOVEMENT if seen.id == now.id else ROUNDING)
 
 
-def _latest(matched: Sequence[tuple[Mark, Item]], stale: Collection[Mark]) -> list[tuple[Mark, Item]]:
+def _latest(
+    matched: Sequence[tuple[DecisionRow, Item]], stale: Collection[DecisionRow]
+) -> list[tuple[DecisionRow, Item]]:
     """Return each reviewer's latest rows on each item. Rows with the same time are all kept.
 
     Log a warning if a reviewer's decisions conflict and their order is unclear.
     """
 
-    def counts(row: Mark) -> bool:
+    def counts(row: DecisionRow) -> bool:
         return bool(row.decision) and row not in stale
 
-    latest: dict[tuple[str, str], Mark] = {}
+    latest: dict[tuple[str, str], DecisionRow] = {}
     for row, item in sorted(matched, key=lambda pair: (pair[0].time, counts(pair[0]))):
         latest[item.id, fold(row.reviewer)] = row
     standing = []
@@ -179,7 +187,7 @@ class _ItemFinder:
             self.by_normalized_id.setdefault(_normalized_id(item.id), []).append(item)
             self.by_checksum.setdefault(id_checksum(item.id), []).append(item)
 
-    def find(self, row: Mark) -> Item | None:
+    def find(self, row: DecisionRow) -> Item | None:
         """Return the item that the row is about, or None if the bank has no such item."""
         seen = Fingerprint.read(row.fingerprint)
         owners = self.by_checksum.get(seen.id, []) if seen else []
@@ -209,7 +217,7 @@ class _ItemFinder:
             return True
         return bool(DATE_WITH_MONTH.fullmatch(cell)) and cell not in self.exact
 
-    def was_deleted(self, row: Mark) -> bool:
+    def was_deleted(self, row: DecisionRow) -> bool:
         """Return whether the row's fingerprint shows that its item was deleted, and not that its id is mistyped."""
         seen = Fingerprint.read(row.fingerprint)
         if seen is None or seen.id in self.by_checksum:
@@ -224,7 +232,9 @@ def _normalized_id(item_id: str) -> str:
     return digits.lstrip("0") if digits.isdecimal() else fold(item_id)
 
 
-def _with_items(rows: Sequence[Mark], ids: _ItemFinder, problems: list[Problem]) -> list[tuple[Mark, Item]]:
+def _with_items(
+    rows: Sequence[DecisionRow], ids: _ItemFinder, problems: list[Problem]
+) -> list[tuple[DecisionRow, Item]]:
     """Return each row with its item. A row without an item is added to `problems`, unless the item was deleted."""
     found = [(row, ids.find(row)) for row in rows]
     of_this_bank = {row.file for row, item in found if item}
@@ -246,6 +256,6 @@ def _fingerprints(items: Collection[Item], bank: Bank) -> Mapping[str, Fingerpri
     fingerprints = {item.id: Fingerprint.of(item, None) for item in items if item.unestimated}
     for name, members in items_by_scale(item for item in items if not item.unestimated).items():
         scale = bank.scales[name]
-        curves = probabilities(members, scale, bank.registry, scale.population.at(POINTS))
+        curves = probabilities(members, scale, bank.registry, scale.population.theta(CURVE_POINTS))
         fingerprints |= {item.id: Fingerprint.of(item, p) for item, p in zip(members, curves, strict=True)}
     return fingerprints

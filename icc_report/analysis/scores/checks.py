@@ -24,7 +24,7 @@ def stale_curves(given: Bank, read: Bank) -> list[str]:
     is the bank with the keys by which the responses were read.
     """
     pairs = zip(given.items, read.items, strict=True) if given.calibration else ()
-    return [now.id for then, now in pairs if now.is_scored and now.is_keyed_unlike(then)]
+    return [now.id for then, now in pairs if now.is_scored and now.differs_in_key_or_reversal(then)]
 
 
 def blanks_are_in_doubt(data: ResponseData) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from icc_report.analysis.scores.person_results import PersonResults
-from icc_report.core.responses.data import NO_PLACE, STATUSES, ResponseData, Roster
+from icc_report.core.responses.data import NO_INDEX, STATUSES, ResponseData, Roster
 from icc_report.core.responses.options import matches
 from icc_report.support.errors import IccReportError, quoted, suggest
 from icc_report.support.text import fold
@@ -44,7 +44,7 @@ def gradebook(data: ResponseData, results: Mapping[str, PersonResults], keep: Se
     columns = {"person": ids, **_wide_columns(roster, results)} if wide else _long_columns(roster, results, ids)
     for index in dict.fromkeys([*roster.identifying, *keep]):
         name = roster.table.header[index]
-        if not name or (name == "person" and roster.id_places == (index,)):
+        if not name or (name == "person" and roster.id_indices == (index,)):
             continue
         while name in columns:
             name = f"original_{name}"
@@ -70,7 +70,7 @@ def statuses_on(roster: Roster, results: PersonResults) -> NDArray[np.int8]:
     """Return each row's status on one scale, as an index into STATUSES."""
     reasons = [roster.is_unmarked, results.answered == 0, results.is_incomplete]
     statuses = np.select(reasons, [UNMARKED, ABSENT, INCOMPLETE], SCORED).astype(np.int8)
-    return np.where(roster.places == NO_PLACE, roster.statuses, statuses[roster.places])
+    return np.where(roster.places == NO_INDEX, roster.statuses, statuses[roster.places])
 
 
 def _long_columns(roster: Roster, results: Mapping[str, PersonResults], ids: NDArray[Any]) -> Columns:
@@ -110,7 +110,7 @@ def _wide_columns(roster: Roster, results: Mapping[str, PersonResults]) -> Colum
 def _by_row(roster: Roster, values: NDArray[Any], empty: object) -> NDArray[Any]:
     """Return a value for each row of the roster, with `empty` in the rows that are not marked."""
     column: NDArray[Any] = values[roster.places]
-    column[roster.places == NO_PLACE] = empty
+    column[roster.places == NO_INDEX] = empty
     return column
 
 

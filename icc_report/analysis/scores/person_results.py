@@ -15,7 +15,7 @@ from icc_report.analysis.scores.tables import conversion_of
 from icc_report.core.bank import Bank
 from icc_report.core.grid import Array
 from icc_report.core.items import Item, items_by_scale
-from icc_report.core.responses.data import NO_GROUP, NO_PLACE, NOT_GIVEN, ResponseData
+from icc_report.core.responses.data import NO_GROUP, NO_INDEX, NOT_GIVEN, ResponseData
 from icc_report.core.scales import Scale
 from icc_report.irt.abilities import eap, maximum_likelihood
 from icc_report.irt.totals import ROUNDING, Totals
@@ -137,7 +137,7 @@ def _prefer_file_totals(given_items: GivenItems, total: Array) -> Array:
     """Return the totals, using the file's own where it differs only by the rounding of marks such as 0.33."""
     data, roster = given_items.data, given_items.data.roster
     has_other_rules = data.before or any(not item.is_scored for item in given_items.items)
-    if roster.total_place is None or has_other_rules or len(given_items.items) < len(data.items):
+    if roster.total_index is None or has_other_rules or len(given_items.items) < len(data.items):
         return total
     rounded = np.zeros(given_items.people)
     for responses in data.items.values():
@@ -146,7 +146,7 @@ def _prefer_file_totals(given_items: GivenItems, total: Array) -> Array:
             rounded += np.append(is_rounded, False)[responses.places]
     if not rounded.any():
         return total
-    file_totals = roster.original_totals()[roster.places != NO_PLACE]
+    file_totals = roster.original_totals()[roster.places != NO_INDEX]
     return np.where((rounded > 0) & (abs(file_totals - total) <= HALF_A_HUNDREDTH * (rounded + 1)), file_totals, total)
 
 

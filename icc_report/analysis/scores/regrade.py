@@ -16,8 +16,8 @@ from icc_report.bank.cut_scores import totals_of, with_cuts_restated
 from icc_report.core.bank import Bank
 from icc_report.core.evidence import NEARLY_EVERYONE, ScaleEvidence
 from icc_report.core.items import Item, ItemId
-from icc_report.core.pass_rates import Outcome, Regrade, RuleChange
-from icc_report.core.points import worth_points
+from icc_report.core.pass_rates import MarkingResults, Regrade, RuleChange
+from icc_report.core.points import with_points
 from icc_report.core.responses.data import ResponseData
 from icc_report.support.tables.cells import Mask
 
@@ -68,7 +68,7 @@ def marking_before(now: Marking) -> Marking | None:
 def _as_before(item: Item, old: Item, data: ResponseData, bank: Bank) -> Item:
     """Return a bank's item with the status and the points that it had before the regrade."""
     if item.points and item.points != old.points:
-        item = worth_points(item, float(data.items[item.id].maximum), bank.registry.categories_of(item))
+        item = with_points(item, float(data.items[item.id].maximum), bank.registry.categories_of(item))
     return replace(item, status=old.status)
 
 
@@ -133,15 +133,15 @@ def _reliability(marking: Marking, ids: Collection[str], who: Mask, statistic: s
     return value
 
 
-def _outcome(marking: Marking, scale: str, sat: Mask, reliability: float | None) -> Outcome:
+def _outcome(marking: Marking, scale: str, sat: Mask, reliability: float | None) -> MarkingResults:
     """Return the mean, the reliability and the counts at each level under one marking, for the people in `sat`."""
     results = marking.results[scale]
     levels = level_counts("", ranks_of(results)[sat], results.levels) if results.levels else None
     has_total = sat & np.isfinite(results.total) & np.isfinite(results.percent)
     if not has_total.any():
-        return Outcome(None, None, None, reliability, levels, {})
+        return MarkingResults(None, None, None, reliability, levels, {})
     maximum = results.maximum[has_total]
-    return Outcome(
+    return MarkingResults(
         mean=float(results.total[has_total].mean()),
         maximum=float(maximum[0]) if np.allclose(maximum, maximum[0]) else None,
         mean_percent=float(results.percent[has_total].mean()),

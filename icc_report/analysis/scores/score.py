@@ -11,7 +11,7 @@ from icc_report.analysis.scores.person_results import person_results
 from icc_report.analysis.scores.rules_sheet import rules_of
 from icc_report.analysis.scores.summary import summary_of
 from icc_report.core.bank import Bank
-from icc_report.core.responses.data import NO_PLACE, OTHER_KEYS, ResponseData
+from icc_report.core.responses.data import NO_INDEX, OTHER_KEYS, ResponseData
 from icc_report.core.scores import PersonScores
 from icc_report.responses.read import AnyResponses, read_responses
 from icc_report.support.errors import IccReportError, some
@@ -63,7 +63,7 @@ def _warn(bank: Bank, data: ResponseData) -> None:
     scored = [item for item in bank.items if item.id in data.items]
     if falling := [item.id for item in scored if item.parameters.get("a", 0) < 0]:
         log.warning("A higher score lowers θ on %s, whose slope is negative. Check the key.", some(falling))
-    ids = list(filter(None, compress(data.roster.ids, (data.roster.places != NO_PLACE).tolist())))
+    ids = list(filter(None, compress(data.roster.ids, (data.roster.places != NO_INDEX).tolist())))
     if len(set(ids)) < len(ids):
         shared = sum(count for count in Counter(ids).values() if count > 1)
         log.warning("%d rows share their id with another. Each row is scored separately.", shared)

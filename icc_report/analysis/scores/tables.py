@@ -36,7 +36,7 @@ def conversion_of(totals: Totals) -> TotalsToTheta:
 
     If there are over MOST_TOTALS totals, the distribution of the total at each θ is approximated by a normal one.
     """
-    nodes, weights = totals.scale.population.at(GRID), WEIGHTS
+    nodes, weights = totals.scale.population.theta(GRID), WEIGHTS
     if totals.count <= MOST_TOTALS:
         values, probabilities = totals.values, totals.distribution(nodes)
     else:
@@ -105,6 +105,6 @@ def _passing(totals: Totals, table: tuple[ScoreRow, ...], name: str) -> Passing 
     sides = [(-REACH, middle), (middle, REACH)]
     z = np.concatenate([(low + high + x * (high - low)) / 2 for low, high in sides])
     weights = np.concatenate([w * (high - low) for low, high in sides]) * np.exp(-(z**2) / 2)
-    passes = totals.distribution(population.at(z))[totals.values >= total].sum(axis=0)
+    passes = totals.distribution(population.theta(z))[totals.values >= total].sum(axis=0)
     accuracy = np.average(np.where(z > middle, passes, 1 - passes), weights=weights)
     return Passing(total, float(accuracy), float(np.average(passes**2 + (1 - passes) ** 2, weights=weights)))

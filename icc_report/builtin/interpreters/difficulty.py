@@ -32,7 +32,7 @@ def interpret(result: ItemAnalysis) -> Iterator[Verdict | Flag]:
     if slope and not slope.assumed and rounded(slope.standardized) < FLAT_BELOW and result.curves.maximum == 1:
         text = _("Its curve is so flat that this number says little.")
     else:
-        interval = interval_sentence(trait.interval, cutoffs, show=lambda z: population.show(population.at(z)))
+        interval = interval_sentence(trait.interval, cutoffs, show=lambda z: population.show(population.theta(z)))
         text = sentences([_expected_score_sentence(result, theta), interval])
     yield Verdict(cutoffs.label(trait.standardized), text, number=trait.standardized, printed=theta)
     if abs(rounded(trait.standardized)) > cutoffs.limits["extreme"]:
@@ -91,7 +91,7 @@ def _in_view_of_responses(result: ItemAnalysis, flag: Flag, is_hard: bool) -> Fl
     # This explains a doubtful slope and a weak correlation, so it must rank above those flags.
     cause = replace(flag, text=text, severity=75)
     if not is_hard and correct >= NEARLY_ALL:
-        advice = _("That is no fault if it is meant to check the basics.")
+        advice = _("That is fine if it is meant to check the basics.")
         return replace(cause, title=_("Nearly everyone got it right"), advice=advice)
     if is_hard and correct <= NEARLY_NONE:
         advice = _("Check its key and its wording, and whether it was taught.")

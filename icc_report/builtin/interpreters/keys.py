@@ -7,7 +7,7 @@ from icc_report import Flag, ItemAnalysis
 from icc_report.builtin.interpreters.chance import chance_flag
 from icc_report.builtin.interpreters.consistency import BEYOND_CHANCE
 from icc_report.builtin.interpreters.second_answer import second_answer_flag
-from icc_report.internal import ItemEvidence, check_the_option, keyed_labels
+from icc_report.internal import ItemEvidence, advice_to_check_option, keyed_labels
 from icc_report.toolkit import CURVE, OptionEvidence, _, listing, percent
 
 SIGNIFICANT_LEAD = 1.96
@@ -78,7 +78,7 @@ def _shares(option: OptionEvidence, evidence: ItemEvidence) -> dict[str, str]:
 def _flag(code: str, title: str, text: str, option: OptionEvidence, severity: float) -> Flag:
     """Return a flag that suggests `option` as the key."""
     severity += math.tanh((option.lead or 0) / 10)
-    advice = check_the_option(option.label)
+    advice = advice_to_check_option(option.label)
     return Flag(code, "review", text, advice, title=title, severity=severity, family=CURVE, suggested_key=option.label)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from icc_report import Flag
-from icc_report.internal import ItemEvidence, either
+from icc_report.internal import ItemEvidence, key_accepting
 from icc_report.toolkit import CURVE, OptionEvidence, _, percent
 
 # These three are in standard errors. benchmarks/findings.py shows what they find and how often they are wrong.
@@ -51,7 +51,7 @@ def second_answer_flag(evidence: ItemEvidence) -> Flag | None:
         title=_("Possible second answer"),
         severity=94.5,
         family=CURVE,
-        suggested_key=either(sorted(each.label for each in (*keys, favourite))),
+        suggested_key=key_accepting(sorted(each.label for each in (*keys, favourite))),
     )
 
 

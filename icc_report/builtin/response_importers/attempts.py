@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from icc_report import Array, ResponseSource
 from icc_report.builtin.response_importers.dates import Times, possible_readings
-from icc_report.internal import RowRole, roles_of
+from icc_report.internal import RowRole, assign_role
 from icc_report.toolkit import N_, Cells, Frame, Mask, identities
 
 EMAIL = re.compile(r"\S+@\S+\.\w+")
@@ -47,9 +47,9 @@ def later_attempts(
     elif started is not None:
         is_later[is_repeated] = _started_later(source, who, started, is_repeated)
     else:
-        source.note(N_("People whose attempts have no times, so that the first listed counts"), len(set(who)))
+        source.note(N_("People with undated attempts, whose first listed attempt counts"), len(set(who)))
         is_later[is_repeated] = _are_later(who, np.zeros(len(who)))
-    return roles_of(source, frame, is_later, "later")
+    return assign_role(source, frame, is_later, "later")
 
 
 def _are_later(who: NDArray[np.intp], order: Array) -> Mask:

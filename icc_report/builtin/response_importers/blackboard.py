@@ -10,7 +10,7 @@ from icc_report import ResponseSource
 from icc_report.builtin.response_importers.attempts import later_attempts
 from icc_report.builtin.response_importers.common import importer_by_header, without_markup
 from icc_report.builtin.response_importers.shuffled import Slot, by_question, with_columns
-from icc_report.internal import LaidOut, Layout, without
+from icc_report.internal import Layout, TableWithLayout, without_rows
 from icc_report.toolkit import ABSENT, N_, Cells, Frame, fold, spread_long
 
 NEEDED_PARTS = ("question", "answer", "possible points", "auto score")
@@ -24,13 +24,13 @@ def _is_header(header: Sequence[str]) -> bool:
     return parts.issuperset(NEEDED_PARTS)
 
 
-def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
+def lay_out(source: ResponseSource, frame: Frame) -> TableWithLayout:
     """Return the table with one item for each question, matched by its text if the order was random."""
     if frame.find("auto score") is not None:
         frame = _to_wide(source, frame)
     person = frame.place(PERSON)
     rows = later_attempts(source, frame, [] if person is None else [frame[person]])
-    by_name = dict(zip(map(fold, frame.header), without(frame, rows).columns, strict=True))
+    by_name = dict(zip(map(fold, frame.header), without_rows(frame, rows).columns, strict=True))
     numbers = [found[1] for name in by_name if (found := re.fullmatch(r"auto score (\d+)", name))]
     columns = by_question(source, [_slot(source, by_name, number) for number in numbers])
     return with_columns(frame, Layout(N_("Blackboard results"), (), rows=rows, person=person), columns)

@@ -11,7 +11,7 @@ from icc_report.builtin.response_importers.common import (
     with_repeats_restored,
     without_markup,
 )
-from icc_report.internal import ItemPlaces, LaidOut, Layout, RowRole, roles_of
+from icc_report.internal import ItemIndices, Layout, RowRole, TableWithLayout, assign_role
 from icc_report.toolkit import ABSENT, N_, Cells, Frame, fold, quoted, to_number
 
 # A question's id and its text, which is missing if it is only a picture. The next header is its full marks.
@@ -46,7 +46,7 @@ def _is_header(header: Sequence[str]) -> bool:
     return min(map(len, ids)) >= SHORTEST_SURE_ID or not CANVAS_HEADERS.isdisjoint(map(fold, header))
 
 
-def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
+def lay_out(source: ResponseSource, frame: Frame) -> TableWithLayout:
     """Return the table and its layout. Each question has a column of answers and then a column of marks."""
     if indexes := _classic_question_indexes(frame.header):
         for index, name in enumerate(frame.header):
@@ -64,14 +64,14 @@ def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
         about = ItemColumn(
             frame.header[index], id="" if all(stems) else f"Q{number}", stem=without_markup(stem), maximum=maximum
         )
-        items.append(ItemPlaces(about, answer=index, score=index + 1))
+        items.append(ItemIndices(about, answer=index, score=index + 1))
         not_drawn = ~frame[index].where(bool) & ~frame[index + 1].where(bool)  # a question group did not draw it
         cells[index] = frame[index].map(without_markup).put(not_drawn, ABSENT)
         cells[index + 1] = frame[index + 1].put(not_drawn, ABSENT)
     rows, total = _later_attempts(source, frame, indexes[0]), frame.place("(overall ?)?score")
     title = title_from_name(source, FILE_NAME)
     layout = Layout(N_("Canvas student analysis"), tuple(items), rows=rows, total=total, marked=True, title=title)
-    return LaidOut(frame.with_columns(cells), layout)
+    return TableWithLayout(frame.with_columns(cells), layout)
 
 
 def _later_attempts(source: ResponseSource, frame: Frame, first_question: int) -> dict[int, RowRole]:
@@ -80,7 +80,7 @@ def _later_attempts(source: ResponseSource, frame: Frame, first_question: int) -
     person, attempt = leading.find("id"), _attempt_numbers(leading)
     if person:
         return later_attempts(source, frame, [person], serial=attempt, started=leading.find("submitted"))
-    return roles_of(source, frame, attempt.numbers() > 1, "later") if attempt else {}  # the quiz is anonymous
+    return assign_role(source, frame, attempt.numbers() > 1, "later") if attempt else {}  # the quiz is anonymous
 
 
 def _attempt_numbers(leading: Frame) -> Cells | None:

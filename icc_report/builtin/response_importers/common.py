@@ -8,7 +8,7 @@ from dataclasses import replace
 from markupsafe import Markup
 
 from icc_report import ResponseImporter, ResponseSource
-from icc_report.internal import LaidOut, find_rows, without
+from icc_report.internal import TableWithLayout, find_rows, without_rows
 from icc_report.toolkit import Frame, to_number
 
 MARKUP = re.compile(r"</\w+>|<br ?/?>|<img ")
@@ -16,7 +16,7 @@ DOWNLOADED_AGAIN = r"(?: ?\(\d+\))?"  # a browser adds (1) to the name
 
 
 def importer_by_header(
-    name: str, is_header: Callable[[Sequence[str]], bool], lay_out: Callable[[ResponseSource, Frame], LaidOut]
+    name: str, is_header: Callable[[Sequence[str]], bool], lay_out: Callable[[ResponseSource, Frame], TableWithLayout]
 ) -> ResponseImporter:
     """Return an importer that recognises a tool's export by its header.
 
@@ -26,13 +26,13 @@ def importer_by_header(
     def recognizes(source: ResponseSource) -> bool:
         return source.header(is_header) is not None
 
-    def read(source: ResponseSource) -> LaidOut:
+    def read(source: ResponseSource) -> TableWithLayout:
         header = source.header(is_header)
         assert header
         table = with_blanks_restored(source.frame(header))
         rows = find_rows(source, table)
-        people, layout = lay_out(source, without(table, rows))
-        return LaidOut(people, replace(layout, rows={**rows, **layout.rows}))
+        people, layout = lay_out(source, without_rows(table, rows))
+        return TableWithLayout(people, replace(layout, rows={**rows, **layout.rows}))
 
     return ResponseImporter(name, recognizes, read)
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from icc_report import ItemColumn, ResponseSource
 from icc_report.builtin.response_importers.attempts import addresses, later_attempts
 from icc_report.builtin.response_importers.common import importer_by_header, title_from_name, with_repeats_restored
-from icc_report.internal import ItemPlaces, LaidOut, Layout
+from icc_report.internal import ItemIndices, Layout, TableWithLayout
 from icc_report.toolkit import N_, Frame, fold
 
 TIMESTAMP = (
@@ -45,7 +45,7 @@ def _are_mostly_questions(names: Sequence[str]) -> bool:
     return sum(" " in name or not name.isascii() for name in names) > len(names) / 2
 
 
-def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
+def lay_out(source: ResponseSource, frame: Frame) -> TableWithLayout:
     """Return the table and its layout, as a quiz with marks, a quiz without marks, or a survey."""
     frame = with_repeats_restored(frame)
     indexes = [index for index in range(len(frame.header) - 1) if _has_marks(frame, index)]
@@ -59,13 +59,13 @@ def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
             index + 1: frame[index + 1].map(lambda text: text.partition(" / ")[0].replace("--", ""))
             for index in indexes
         }
-        items = tuple(ItemPlaces(_describe_question(frame, index), answer=index, score=index + 1) for index in indexes)
-        return LaidOut(frame.with_columns(marks), replace(layout, items=items, marked=True))
+        items = tuple(ItemIndices(_describe_question(frame, index), answer=index, score=index + 1) for index in indexes)
+        return TableWithLayout(frame.with_columns(marks), replace(layout, items=items, marked=True))
     questions = [index for index in range(time + 1, len(frame.header)) if index != total]
-    layout = replace(layout, items=tuple(ItemPlaces(ItemColumn(frame.header[index]), index) for index in questions))
+    layout = replace(layout, items=tuple(ItemIndices(ItemColumn(frame.header[index]), index) for index in questions))
     if total is not None:
-        return LaidOut(frame, replace(layout, blank="wrong", without_key=NO_MARKS))
-    return LaidOut(frame, replace(layout, kind=N_("Google Forms survey"), survey=True))
+        return TableWithLayout(frame, replace(layout, blank="wrong", without_key=NO_MARKS))
+    return TableWithLayout(frame, replace(layout, kind=N_("Google Forms survey"), survey=True))
 
 
 def _has_marks(frame: Frame, index: int) -> bool:

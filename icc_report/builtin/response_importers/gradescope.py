@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from icc_report import ItemColumn, ResponseSource
 from icc_report.builtin.response_importers.common import importer_by_header, title_from_name
-from icc_report.internal import ItemPlaces, LaidOut, Layout, roles_of
+from icc_report.internal import ItemIndices, Layout, TableWithLayout, assign_role
 from icc_report.toolkit import N_, Frame, fold, to_number
 
 QUESTION = re.compile(r"(\d[\d.,]*)(?:: ?(.*?))? \((\d+(?:[.,]\d+)?) pts?\)", re.DOTALL)  # 1.2: Title (3.0 pts)
@@ -21,27 +21,27 @@ def _is_header(header: Sequence[str]) -> bool:
     return "sid" in names and any(name.endswith(" - max points") for name in names)
 
 
-def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
+def lay_out(source: ResponseSource, frame: Frame) -> TableWithLayout:
     """Return the table and its layout. A student whose submission is missing is absent."""
     items = []
     for index, name in enumerate(frame.header):
         if found := QUESTION.fullmatch(name):
             number, title, points = found.groups("")
-            items.append(ItemPlaces(ItemColumn(name, id=number, stem=title, maximum=to_number(points)), score=index))
+            items.append(ItemIndices(ItemColumn(name, id=number, stem=title, maximum=to_number(points)), score=index))
     if not items:
         source.refuse(
             "These are a Gradescope course's grades, with no marks by question. "
             "Open one assignment, and choose Review Grades, Download Grades."
         )
     status = frame.find("status")
-    rows = roles_of(source, frame, status.where(lambda text: fold(text) == "missing"), "absent") if status else {}
+    rows = assign_role(source, frame, status.where(lambda text: fold(text) == "missing"), "absent") if status else {}
     # A grader gives 0 for an omitted answer, so an empty cell has not been marked yet.
     marks = {
         item.score: frame[item.score].map(lambda text: text or "ungraded") for item in items if item.score is not None
     }
     total, title = frame.place("total score"), title_from_name(source, FILE_NAME)
     layout = Layout(N_("Gradescope grades"), tuple(items), rows=rows, total=total, marked=True, title=title)
-    return LaidOut(frame.with_columns(marks), layout)
+    return TableWithLayout(frame.with_columns(marks), layout)
 
 
 IMPORTER = importer_by_header("gradescope", _is_header, lay_out)

@@ -6,7 +6,7 @@ from itertools import islice
 
 from icc_report import ResponseImporter, ResponseSource
 from icc_report.builtin.response_importers.pyirt import LINE_END
-from icc_report.internal import LaidOut, Row, frame_of_rows, is_long_header, long_layout
+from icc_report.internal import Row, TableWithLayout, frame_of_rows, is_long_header, long_layout
 from icc_report.toolkit import as_text
 
 HEADER_LINES = 1000  # the header is made from the keys in this many first lines
@@ -20,7 +20,7 @@ def recognizes(source: ResponseSource) -> bool:
     return first is not None and is_long_header(list(first), source.options)
 
 
-def read(source: ResponseSource) -> LaidOut:
+def read(source: ResponseSource) -> TableWithLayout:
     """Return the table and its layout. A missing key is a blank, and so is null."""
     lines = LINE_END.split(source.text())
     names = list(dict.fromkeys(name for _line, each in islice(_objects(source, lines), HEADER_LINES) for name in each))
@@ -31,7 +31,7 @@ def read(source: ResponseSource) -> LaidOut:
         source.refuse(
             "Each line is one answer, but nobody has more than one line. Check the key that names the person."
         )
-    return LaidOut(table, layout)
+    return TableWithLayout(table, layout)
 
 
 def _objects(source: ResponseSource, lines: list[str]) -> Iterator[tuple[int, dict[str, object]]]:

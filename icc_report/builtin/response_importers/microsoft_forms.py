@@ -8,7 +8,7 @@ from string import digits
 from icc_report import ItemColumn, ResponseSource
 from icc_report.builtin.response_importers.attempts import addresses, later_attempts
 from icc_report.builtin.response_importers.common import importer_by_header, title_from_name, with_repeats_restored
-from icc_report.internal import ItemPlaces, LaidOut, Layout
+from icc_report.internal import ItemIndices, Layout, TableWithLayout
 from icc_report.toolkit import N_, Frame, fold
 
 STARTED = "start time|startzeit|heure de début|hora de in[ií]cio|ora di inizio|begintijd|开始时间|開始時刻"
@@ -52,7 +52,7 @@ def _is_header(header: Sequence[str]) -> bool:
     return _find_id_index(header) is not None or bool(_marked_question_indexes(header))
 
 
-def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
+def lay_out(source: ResponseSource, frame: Frame) -> TableWithLayout:
     """Return the table and its layout, as a quiz if any question has points and otherwise as a survey."""
     frame = with_repeats_restored(frame)
     indexes, id_index = _marked_question_indexes(frame.header), _find_id_index(frame.header)
@@ -65,12 +65,14 @@ def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
     layout = Layout(N_("Microsoft Forms quiz"), (), rows=rows, person=person, title=title_from_name(source, FILE_NAME))
     if indexes:
         items = (
-            ItemPlaces(ItemColumn(frame.header[index], stem=frame.header[index]), index, score=index + 1)
+            ItemIndices(ItemColumn(frame.header[index], stem=frame.header[index]), index, score=index + 1)
             for index in indexes
         )
-        return LaidOut(frame, replace(layout, items=tuple(items), total=frame.place("total points"), marked=True))
-    items = (ItemPlaces(ItemColumn(frame.header[index]), index) for index in range(first_question, len(frame.header)))
-    return LaidOut(frame, replace(layout, kind=N_("Microsoft Forms survey"), items=tuple(items), survey=True))
+        return TableWithLayout(
+            frame, replace(layout, items=tuple(items), total=frame.place("total points"), marked=True)
+        )
+    items = (ItemIndices(ItemColumn(frame.header[index]), index) for index in range(first_question, len(frame.header)))
+    return TableWithLayout(frame, replace(layout, kind=N_("Microsoft Forms survey"), items=tuple(items), survey=True))
 
 
 def _person_index(frame: Frame, id_index: int) -> int:

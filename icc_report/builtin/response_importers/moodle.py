@@ -22,15 +22,15 @@ from icc_report.builtin.response_importers.shuffled import (
     with_columns,
 )
 from icc_report.internal import (
-    ItemPlaces,
-    LaidOut,
+    ItemIndices,
     Layout,
     Reading,
     RowRole,
+    TableWithLayout,
+    assign_role,
     normalize_answer,
-    roles_of,
     vocabulary,
-    without,
+    without_rows,
 )
 from icc_report.toolkit import N_, Cells, Frame, fold, to_number, unguarded
 
@@ -63,7 +63,7 @@ def _is_header(header: Sequence[str]) -> bool:
     return _grade_index(header) is not None
 
 
-def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
+def lay_out(source: ResponseSource, frame: Frame) -> TableWithLayout:
     """Return the table and its layout. A Responses report is marked against its own right answers."""
     grade = _grade_index(frame.header)
     assert grade is not None
@@ -82,7 +82,7 @@ def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
     )
     if items:
         return _without_rounding(frame, layout, grade)
-    questions = _marked_responses(source, without(frame, rows), grade)
+    questions = _marked_responses(source, without_rows(frame, rows), grade)
     return with_columns(frame, replace(layout, kind=N_("Moodle responses")), questions)
 
 
@@ -94,8 +94,8 @@ def _cleaned(cells: Cells) -> Cells:
 def _attempts_that_do_not_count(source: ResponseSource, frame: Frame, grade: int) -> dict[int, RowRole]:
     """Return the roles of the rows that are unfinished or later attempts."""
     started = _started_index(frame, grade)
-    unfinished = roles_of(source, frame, ~frame[grade].where(bool), "unfinished")
-    frame = without(frame, unfinished)
+    unfinished = assign_role(source, frame, ~frame[grade].where(bool), "unfinished")
+    frame = without_rows(frame, unfinished)
     address = addresses(frame.columns[:grade])
     person = address or _name_columns(frame, grade, started)
     later = later_attempts(source, frame, person, started=None if started is None else frame[started])
@@ -123,7 +123,7 @@ def _ask_about_namesakes(source: ResponseSource, frame: Frame, person: Sequence[
 def _holds_ids(header: str, cells: Cells) -> bool:
     """Return whether a column holds people's ids, judged by its cells or its header."""
     is_numbered = cells.share(str.isdecimal) > 0.9 and len(cells.counts) > len(cells) / 4 + 1
-    return is_numbered or vocabulary.says(f"{vocabulary.PERSON_NUMBER}|{vocabulary.OTHER_ID}", header)
+    return is_numbered or vocabulary.is_one_of(f"{vocabulary.PERSON_NUMBER}|{vocabulary.OTHER_ID}", header)
 
 
 def _started_index(frame: Frame, grade: int) -> int | None:
@@ -141,7 +141,9 @@ def _name_columns(frame: Frame, grade: int, started: int | None) -> list[Cells]:
 
     Without a starting time, only the two names are used, because any later column may describe the attempt.
     """
-    first = next((index for index, name in enumerate(frame.header) if vocabulary.says(vocabulary.LAST_NAME, name)), 0)
+    first = next(
+        (index for index, name in enumerate(frame.header) if vocabulary.is_one_of(vocabulary.LAST_NAME, name)), 0
+    )
     end = min(first + 2, grade) if started is None else started
     return [cells for cells in frame.columns[first:end] if not _numbers_the_rows(cells)]
 
@@ -151,14 +153,14 @@ def _numbers_the_rows(cells: Cells) -> bool:
     return bool((np.diff(cells.numbers()) > 0).all())
 
 
-def _items_with_marks(frame: Frame) -> tuple[ItemPlaces, ...]:
+def _items_with_marks(frame: Frame) -> tuple[ItemIndices, ...]:
     """Return the items of a Grades report. A Responses report gives none."""
     items = []
     for index, name in enumerate(frame.header):
         if found := MARK.fullmatch(name):
-            items.append(ItemPlaces(ItemColumn(name, id=f"Q{found[1]}", maximum=to_number(found[2])), score=index))
+            items.append(ItemIndices(ItemColumn(name, id=f"Q{found[1]}", maximum=to_number(found[2])), score=index))
         elif found := OLD_MARK.fullmatch(name):
-            items.append(ItemPlaces(ItemColumn(name, id=f"Q{found[1]}"), score=index))
+            items.append(ItemIndices(ItemColumn(name, id=f"Q{found[1]}"), score=index))
     return tuple(items)
 
 
@@ -169,7 +171,7 @@ def _out_of(header: str) -> tuple[float, float]:
     return to_number(found[1]) or 0, 0.5 * 0.1 ** len(found[2] or "") + 1e-9
 
 
-def _without_rounding(frame: Frame, layout: Layout, grade: int) -> LaidOut:
+def _without_rounding(frame: Frame, layout: Layout, grade: int) -> TableWithLayout:
     """Return the table with the marks as they were before Moodle rounded them.
 
     Moodle rescales the marks to the quiz's maximum grade, so 0.33 may stand for a third.
@@ -183,7 +185,7 @@ def _without_rounding(frame: Frame, layout: Layout, grade: int) -> LaidOut:
             marks[item.score] = exact_marks(frame[item.score], maximum, rounding)
             item = item._replace(about=replace(item.about, maximum=maximum))
         items.append(item)
-    return LaidOut(frame.with_columns(marks), replace(layout, items=tuple(items)))
+    return TableWithLayout(frame.with_columns(marks), replace(layout, items=tuple(items)))
 
 
 def _marked_responses(source: ResponseSource, frame: Frame, grade: int) -> list[ItemColumn]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from icc_report import ItemColumn, ResponseImporter, ResponseSource
 from icc_report.builtin.response_importers.common import title_from_name, with_blanks_restored, without_markup
-from icc_report.internal import ItemPlaces, LaidOut, Layout, RowRole, find_rows, roles_of, without
+from icc_report.internal import ItemIndices, Layout, RowRole, TableWithLayout, assign_role, find_rows, without_rows
 from icc_report.toolkit import N_, Frame, Row, fold
 
 # These two ignore letter case and spaces, so that the row of labels can be the header if the first row was deleted.
@@ -73,7 +73,7 @@ def _header(source: ResponseSource) -> Row | None:
     return present
 
 
-def read(source: ResponseSource) -> LaidOut:
+def read(source: ResponseSource) -> TableWithLayout:
     """Return the table and its layout. Every column is an item except metadata, text entry, timers and scores."""
     header = _header(source)
     assert header
@@ -82,24 +82,24 @@ def read(source: ResponseSource) -> LaidOut:
         frame = replace(frame, header=[LEGACY_NAMES.get(name, name) for name in frame.header])
     frame, labels = _without_label_rows(frame)
     rows = find_rows(source, frame)
-    rows |= _previews_and_unfinished(source, without(frame, rows))
+    rows |= _previews_and_unfinished(source, without_rows(frame, rows))
     has_scoring = "SC0" in frame.header  # otherwise SC1 is an ordinary item's name
     items, answers = [], {}
     for index, (name, stem, import_id) in enumerate(zip(frame.header, *labels, strict=True)):
         if not name or METADATA.fullmatch(_without_spaces(name)):
             continue
         if NOT_AN_ITEM.search(name) or NOT_AN_ITEM.search(import_id) or (has_scoring and SCORE.fullmatch(name)):
-            source.note(N_("Columns that are no items, set aside"), names=[name])
+            source.note(N_("Columns that are not items, set aside"), names=[name])
             continue
         answers[index] = frame[index].map(lambda text: "" if text == SEEN_BUT_UNANSWERED else text)
         has_a_stem = stem not in ("", name)  # if not, the header may be the question itself
         items.append(
-            ItemPlaces(ItemColumn(name, id=name, stem=without_markup(stem)) if has_a_stem else ItemColumn(name), index)
+            ItemIndices(ItemColumn(name, id=name, stem=without_markup(stem)) if has_a_stem else ItemColumn(name), index)
         )
     layout = Layout(
         N_("Qualtrics export"), tuple(items), rows=rows, survey=True, title=title_from_name(source, FILE_NAME)
     )
-    return LaidOut(frame.with_columns(answers), layout)
+    return TableWithLayout(frame.with_columns(answers), layout)
 
 
 def _without_label_rows(frame: Frame) -> tuple[Frame, Labels]:
@@ -127,8 +127,10 @@ def _previews_and_unfinished(source: ResponseSource, frame: Frame) -> dict[int, 
     if channel := frame.find("distribution ?channel"):  # unlike the status, it is never translated
         is_test |= channel.where(NOT_REAL.fullmatch)
     finished = frame.find("finished")
-    rows = roles_of(source, frame, finished.where(lambda text: fold(text) in FALSE), "unfinished") if finished else {}
-    return rows | roles_of(source, frame, is_test, "preview")
+    rows = (
+        assign_role(source, frame, finished.where(lambda text: fold(text) in FALSE), "unfinished") if finished else {}
+    )
+    return rows | assign_role(source, frame, is_test, "preview")
 
 
 def _is_a_test(status: str) -> bool:

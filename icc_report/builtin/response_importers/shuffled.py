@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from icc_report import ItemColumn, ResponseSource
 from icc_report.builtin.response_importers.common import without_markup
-from icc_report.internal import ItemPlaces, LaidOut, Layout
+from icc_report.internal import ItemIndices, Layout, TableWithLayout
 from icc_report.toolkit import ABSENT, N_, Cells, Frame, Mask, Places, refuse_too_many, to_number
 
 FEWEST_PEOPLE = 3  # for each text, on average; with fewer, the questions probably have random numbers in them
@@ -43,7 +43,7 @@ def by_question(source: ResponseSource, slots: Sequence[Slot]) -> list[ItemColum
     return columns
 
 
-def with_columns(frame: Frame, layout: Layout, columns: Sequence[ItemColumn]) -> LaidOut:
+def with_columns(frame: Frame, layout: Layout, columns: Sequence[ItemColumn]) -> TableWithLayout:
     """Return the table with the given items appended as new columns, and the layout that names them.
 
     The items have cells only for the rows that are people, and not for those in `layout.rows`.
@@ -56,9 +56,9 @@ def with_columns(frame: Frame, layout: Layout, columns: Sequence[ItemColumn]) ->
     for column in columns:
         answer = None if column.answers is None else len(cells)
         cells += [each.take(rows) for each in (column.answers, column.cells) if each is not None]
-        items.append(ItemPlaces(replace(column, answers=None, marks=None), answer, score=len(cells) - 1))
+        items.append(ItemIndices(replace(column, answers=None, marks=None), answer, score=len(cells) - 1))
     header = [*frame.header, *[""] * (len(cells) - len(frame.header))]
-    return LaidOut(Frame(header, cells, frame.lines), replace(layout, items=tuple(items), marked=True))
+    return TableWithLayout(Frame(header, cells, frame.lines), replace(layout, items=tuple(items), marked=True))
 
 
 def _is_calculated(slot: Slot) -> bool:

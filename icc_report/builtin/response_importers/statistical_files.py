@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from icc_report import IccReportError, ItemColumn, ResponseImporter, ResponseSource
-from icc_report.internal import ItemPlaces, LaidOut, Layout, RowRole
+from icc_report.internal import ItemIndices, Layout, RowRole, TableWithLayout
 from icc_report.toolkit import (
     ABSENT,
     N_,
@@ -43,7 +43,7 @@ def recognizes(source: ResponseSource) -> bool:
     return bool(SPSS.match(source.start) or STATA.match(source.start))
 
 
-def read(source: ResponseSource) -> LaidOut:
+def read(source: ResponseSource) -> TableWithLayout:
     """Return the table and its layout. It is a survey if most variables have value labels or look like ratings."""
     is_spss = bool(SPSS.match(source.start))
     try:
@@ -59,10 +59,10 @@ def read(source: ResponseSource) -> LaidOut:
     table = Frame(
         [each.header for each in columns], [each.cells for each in columns], np.arange(len(columns[0].cells)) + 1
     )
-    items = tuple(ItemPlaces(replace(column, answers=None), index) for index, column in enumerate(columns))
+    items = tuple(ItemIndices(replace(column, answers=None), index) for index, column in enumerate(columns))
     rows: dict[int, RowRole] = dict.fromkeys(source.options.rows.get("skip", ()), "skip")
     kind = N_("SPSS file") if is_spss else N_("Stata file")
-    return LaidOut(table, Layout(kind, items, rows=rows, survey=is_survey, title=title))
+    return TableWithLayout(table, Layout(kind, items, rows=rows, survey=is_survey, title=title))
 
 
 def _are_ratings(columns: Sequence[ItemColumn]) -> bool:

@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from icc_report import ResponseImporter, ResponseSource
 from icc_report.builtin.importers.parameter_tables.headers import names_a_parameter
-from icc_report.internal import header_row, holds_strings, is_long_header, propose_layout, vocabulary
+from icc_report.internal import header_row, holds_answer_strings, is_long_header, propose_layout, vocabulary
 from icc_report.toolkit import MISSING, fold, to_number
 
 LARGEST_CODE = 200  # a larger number under a parameter's header is taken to be that parameter
@@ -18,7 +18,8 @@ def recognizes(source: ResponseSource) -> bool:
     """Return whether some sheet holds answers, and none holds parameters."""
     sheets = [sheet for sheet in source.each_sheet().values() if sheet.head]
     if any(
-        sheet.header(lambda cells: is_long_header(cells, source.options)) or holds_strings(sheet) for sheet in sheets
+        sheet.header(lambda cells: is_long_header(cells, source.options)) or holds_answer_strings(sheet)
+        for sheet in sheets
     ):
         return True
     tables = list(map(_columns, sheets))
@@ -45,7 +46,7 @@ def _is_table_of_answers(table: Sequence[tuple[str, Sequence[str]]]) -> bool:
     if not table or len(table[0][1]) < FEWEST_PEOPLE - 1:
         return False
     name, first = table[0]
-    if vocabulary.says(vocabulary.ITEM, name):
+    if vocabulary.is_one_of(vocabulary.ITEM, name):
         is_long = len(set(first)) < len(first) / 2 and not estimates
         is_transposed = answers > max(FEWEST_PEOPLE, 5 * estimates)
         return (is_long or is_transposed) and not any(names_a_parameter(name) for name, _ in table)

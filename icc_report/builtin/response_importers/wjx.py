@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from icc_report import ItemColumn, ResponseSource
 from icc_report.builtin.response_importers.common import importer_by_header, title_from_name
-from icc_report.internal import ItemPlaces, LaidOut, Layout
+from icc_report.internal import ItemIndices, Layout, TableWithLayout
 from icc_report.toolkit import N_, Frame
 
 SUBMITTED = "提交答卷时间"
@@ -18,14 +18,14 @@ def _is_header(header: Sequence[str]) -> bool:
     return SUBMITTED in header
 
 
-def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
+def lay_out(source: ResponseSource, frame: Frame) -> TableWithLayout:
     """Return the table and its layout, as a survey."""
     after_the_time = range(frame.header.index(SUBMITTED), len(frame.header))  # no question comes before the time
     indexes = [index for index in after_the_time if frame.header[index] not in METADATA]
     answers = {index: frame[index].map(lambda text: "" if NO_ANSWER.fullmatch(text) else text) for index in indexes}
-    items = tuple(ItemPlaces(ItemColumn(frame.header[index]), answer=index) for index in indexes)
+    items = tuple(ItemIndices(ItemColumn(frame.header[index]), answer=index) for index in indexes)
     layout = Layout(N_("问卷星 export"), items, survey=True, title=title_from_name(source, FILE_NAME))
-    return LaidOut(frame.with_columns(answers), layout)
+    return TableWithLayout(frame.with_columns(answers), layout)
 
 
 IMPORTER = importer_by_header("wjx", _is_header, lay_out)

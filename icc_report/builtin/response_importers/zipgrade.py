@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from icc_report import ItemColumn, ResponseSource
 from icc_report.builtin.response_importers.common import importer_by_header
-from icc_report.internal import ItemPlaces, LaidOut, Layout
+from icc_report.internal import ItemIndices, Layout, TableWithLayout
 from icc_report.toolkit import N_, Frame, fold
 
 
@@ -14,7 +14,7 @@ def _is_header(header: Sequence[str]) -> bool:
     return "stu1" in names and bool(names & {"points1", "earnedpt1"})
 
 
-def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
+def lay_out(source: ResponseSource, frame: Frame) -> TableWithLayout:
     """Return the table and its layout. If the quiz has several versions, only the marks are used."""
     numbers = [found[1] for name in frame.header if (found := re.fullmatch(r"stu(\d+)", fold(name)))]
     keys = [frame.place(f"(pri)?key{number}") for number in numbers]
@@ -31,10 +31,10 @@ def lay_out(source: ResponseSource, frame: Frame) -> LaidOut:
             )
         possible = frame.find(f"posspt{number}")
         about = ItemColumn(f"Q{number}", maximum=possible.highest() if possible else None)
-        items.append(ItemPlaces(about, score=score) if has_versions else ItemPlaces(about, answer, key, score))
+        items.append(ItemIndices(about, score=score) if has_versions else ItemIndices(about, answer, key, score))
     titles, total = _distinct_texts(frame, frame.place("quiz ?name")), frame.place("earned ?(points|pts)")
     title = titles[0] if len(titles) == 1 else ""
-    return LaidOut(frame, Layout(N_("ZipGrade export"), tuple(items), total=total, marked=True, title=title))
+    return TableWithLayout(frame, Layout(N_("ZipGrade export"), tuple(items), total=total, marked=True, title=title))
 
 
 def _distinct_texts(frame: Frame, index: int | None) -> list[str]:

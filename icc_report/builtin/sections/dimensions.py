@@ -74,7 +74,7 @@ def chapter(analysis: Analysis) -> Chapter:
     scree_plots: list[Block] = []
     for number, scale in enumerate(analysis.scales, 1):
         if scale.observed and (found := scale.observed.dimensions) and found.sides:
-            with analysis.speaking(scale.scale):
+            with analysis.use_language(scale.scale):
                 text = sentences([_verdict(scale), *_reasons(found)])
             paragraphs.append(
                 Paragraph([Strong(scale_title(scale)), " · ", text] if len(analysis.scales) > 1 else text)

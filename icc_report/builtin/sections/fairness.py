@@ -152,7 +152,7 @@ def chapter(analysis: Analysis) -> Chapter:
         blocks.append(table)
     blocks += [Paragraph(line, "note") for line in left_out_notes(analysis)]
     for index, each in enumerate(_with_findings(comparisons)):
-        with analysis.speaking(each.scale.scale):
+        with analysis.use_language(each.scale.scale):
             blocks += [Heading(_title(each, analysis)), _flagged_table(each.flagged)]
             if remarks := sentences(_remarks(each)):
                 blocks.append(Paragraph(remarks))

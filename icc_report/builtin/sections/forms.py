@@ -35,7 +35,7 @@ def chapter(analysis: Analysis) -> Chapter:
     blocks: list[Block] = []
     for number, scale in enumerate(analysis.scales, 1):
         if scale.forms:
-            with analysis.speaking(scale.scale):
+            with analysis.use_language(scale.scale):
                 if len(analysis.scales) > 1:
                     blocks.append(Heading(scale_title(scale)))
                 blocks += _scale_blocks(scale, number)

@@ -22,7 +22,7 @@ def group_table(analysis: Analysis) -> Table | None:
         first_cells = [scale_title(scale)] if has_scales else []
         if has_columns:
             first_cells.append(groups.column)
-        with analysis.speaking(scale.scale):
+        with analysis.use_language(scale.scale):
             rows += [[*first_cells, *row] for row in _rows(scale, groups, has_totals)]
     text_headers = [_("Scale")] if has_scales else []
     text_headers += [_("Column"), _("Group")] if has_columns else names

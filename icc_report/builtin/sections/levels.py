@@ -14,7 +14,7 @@ def chapter(analysis: Analysis) -> Chapter:
     blocks: list[Block] = []
     for scale in analysis.scales:
         if scale.pass_rates:
-            with analysis.speaking(scale.scale):
+            with analysis.use_language(scale.scale):
                 if len(analysis.scales) > 1:
                     blocks.append(Heading(scale_title(scale)))
                 blocks += _scale_blocks(scale.pass_rates, has_forms_table=bool(scale.tests_taken))

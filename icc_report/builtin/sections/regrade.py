@@ -15,7 +15,7 @@ def chapter(analysis: Analysis) -> Chapter:
     blocks: list[Block] = []
     for scale in analysis.scales:
         if scale.regrade:
-            with analysis.speaking(scale.scale):
+            with analysis.use_language(scale.scale):
                 if len(analysis.scales) > 1:
                     blocks.append(Heading(scale_title(scale)))
                 if moves := who_moved(scale.regrade):

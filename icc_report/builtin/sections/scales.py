@@ -32,7 +32,7 @@ def chapter(analysis: Analysis) -> Chapter:
     for number, scale in enumerate(analysis.scales, 1):
         if scale.is_retired:
             continue
-        with analysis.speaking(scale.scale):
+        with analysis.use_language(scale.scale):
             parts = ["" if scale.tests_taken else describe_precision(scale), describe_sample(scale)]
             if several:  # with one scale, these sentences are in the summary
                 parts = [describe_quality(scale), describe_weakness(scale), *parts]
@@ -143,7 +143,7 @@ def _by_topic(scale: ScaleAnalysis) -> Table:
 
 def _in_theta(z: float | None, population: Population) -> Number | None:
     """Return the cell for the θ that lies `z` SDs from the population's mean."""
-    return None if z is None else Number(population.show(population.at(z)), population.at(z))
+    return None if z is None else Number(population.show(population.theta(z)), population.theta(z))
 
 
 def _statistics(scale: ScaleAnalysis, analysis: Analysis) -> Table | None:

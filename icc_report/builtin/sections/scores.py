@@ -12,7 +12,7 @@ def chapter(analysis: Analysis) -> Chapter:
     blocks: list[Block] = []
     for scale in analysis.scales:
         if scale.score_table and scale.needs_conversion:
-            with analysis.speaking(scale.scale):
+            with analysis.use_language(scale.scale):
                 if len(analysis.scales) > 1:
                     blocks.append(Heading(scale_title(scale)))
                 blocks += [*cut_sentences(scale), *cautions([scale]), _table(scale)]

@@ -54,7 +54,7 @@ STATISTICS = [
         title=N_("Infit"),
         description=N_(
             "The squared gaps between scores and the curve, as a multiple of what the Rasch model expects. Outfit "
-            "gives more weight to surprises far from the item. From 0.7 to 1.3 is usual. Both use each person’s "
+            "is more sensitive to people far from the item’s θ. From 0.7 to 1.3 is usual. Both use each person’s "
             "maximum likelihood θ, and leave out those with the lowest or the highest possible total."
         ),
         show=lambda value: _("infit {value}", value=decimal(value)),

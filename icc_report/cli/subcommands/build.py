@@ -45,7 +45,7 @@ def _with_a_worker(command: options.Command) -> options.Command:
 
         if given["watch"] or "matplotlib" in sys.modules:
             return command(**given)
-        with jobs.remembering(preload=_slow_modules(given["file"], given["responses"], given["outputs"])):
+        with jobs.job_cache(preload=_slow_modules(given["file"], given["responses"], given["outputs"])):
             return command(**given)
 
     return with_a_worker

@@ -61,7 +61,7 @@ def compare(
         icc_report.write_comparison(comparison, *outputs, templates=templates, paper=paper, force=force)
         click.echo(f"Wrote {', '.join(map(str, outputs))}.", err=True)
         return
-    with comparison.new.speaking():
+    with comparison.new.use_language():
         document = comparison_document(comparison)
         if style == "text":
             click.echo(body_text(document), nl=False)

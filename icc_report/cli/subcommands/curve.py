@@ -185,14 +185,14 @@ def _starting_values(
 
 def _print_curve(result: "ItemAnalysis", analysis: "Analysis") -> None:
     """Print an item's parameters, the table of its curve, what the parameters mean, and its flags."""
-    from icc_report.documents.worked_example import working
+    from icc_report.documents.worked_example import worked_example
     from icc_report.support.language import MINUS, sentences
 
     listed = []
     for name, value in {**result.item.parameters, "D": result.scale.D}.items():
         listed.append(f"{name} = {list(value)}" if isinstance(value, tuple) else f"{name} = {value:g}")
     click.echo(f"{result.item.model}: {', '.join(listed)}\n")
-    _print_table(working(result, analysis.registry))
+    _print_table(worked_example(result, analysis.registry))
     for verdict in result.verdicts.values():
         title = f"{verdict.title} {verdict.printed}".rstrip().replace(MINUS, "-")
         _print_paragraph(f"{title}: {verdict.word}", verdict.text)

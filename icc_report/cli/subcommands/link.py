@@ -55,16 +55,16 @@ def link(
 
     Without -o, the result is only printed.
     """
-    from icc_report.documents.linking.document import linking_document, warnings
+    from icc_report.documents.linking.document import link_warnings, linking_document
     from icc_report.formats.plain_text import body_text
 
     new_bank, old_bank = options.load_pair((new, old), reading, icc_report.Registry(plugins))
     linking = icc_report.link(new_bank, old_bank, method, exclude)
     if not outputs:
-        with linking.speaking(language) as chosen_language:
+        with linking.use_language(language) as chosen_language:
             click.echo(body_text(linking_document(linking, chosen_language)), nl=False)
         return
     icc_report.write_linking(linking, *outputs, language=language, templates=templates, paper=paper, force=force)
     for note, scale in zip(linking.bank.notes, linking.scales, strict=True):
-        click.echo("\n  ".join([note, *warnings(scale)]), err=True)
+        click.echo("\n  ".join([note, *link_warnings(scale)]), err=True)
     click.echo(f"Wrote {', '.join(map(str, outputs))}.", err=True)

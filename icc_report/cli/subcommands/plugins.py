@@ -40,13 +40,13 @@ def list_plugins(plugins: tuple[str, ...]) -> None:
 @click.argument("name")
 def new(name: str) -> None:
     """Create a plugin package in the folder NAME, with a model called NAME and a test for it."""
-    from icc_report.core.plugins.declarations import names_of
+    from icc_report.core.plugins.declarations import claimed_names
     from icc_report.formats.templating.environment import Templates
     from icc_report.support.saving.overwrite_guard import write_outputs
 
     if not re.fullmatch(r"[a-z\d]+([-_][a-z\d]+)*", name, re.ASCII | re.IGNORECASE):
         raise IccReportError(f"The name '{name}' must be letters and digits, with '-' or '_' between words.")
-    if any(name.lower() in names_of(model) for model in icc_report.Registry().models.values()):
+    if any(name.lower() in claimed_names(model) for model in icc_report.Registry().models.values()):
         raise IccReportError(f"There is already a model '{name}'. Choose another name.")
     folder, module = Path(name), "icc_report_" + name.lower().replace("-", "_")
     if folder.is_file() or any(folder.glob("*")):

@@ -37,7 +37,7 @@ HOOKS: dict[str, type[Contribution]] = {
 }
 
 
-def names_of(value: Contribution) -> list[str]:
+def claimed_names(value: Contribution) -> list[str]:
     """Return the names that a value claims. No other value of its kind may have one of these names."""
     if isinstance(value, Writer):
         return [value.suffix.casefold()]
@@ -52,7 +52,7 @@ def kind_name(kind: type) -> str:
     return re.sub(r"\B(?=[A-Z])", " ", kind.__name__).lower()
 
 
-def cause_of(error: BaseException) -> str:
+def describe_error(error: BaseException) -> str:
     """Return a description of an exception from a plugin, without a final full stop."""
     return (str(error) if isinstance(error, ContractError) else f"{type(error).__name__}: {error}").rstrip(".")
 

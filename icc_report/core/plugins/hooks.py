@@ -13,7 +13,7 @@ import pluggy
 
 from icc_report.core.blocks import Chart
 from icc_report.support.frozen import freeze_fields
-from icc_report.support.language import NOTHING, decimal, heading, rounded
+from icc_report.support.language import NO_VALUE_DASH, decimal, heading, rounded
 from icc_report.support.language import _ as translate
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from icc_report.core.blocks import Block, Chapter, Document
     from icc_report.core.item_results import ItemAnalysis
     from icc_report.core.responses.exports import Export
-    from icc_report.core.responses.layout import LaidOut
+    from icc_report.core.responses.layout import TableWithLayout
     from icc_report.core.responses.source import ResponseSource
     from icc_report.core.results import Analysis
     from icc_report.core.source import Source
@@ -82,7 +82,7 @@ class Parameter:
     description: str = ""
 
     @property
-    def is_per_theta(self) -> bool:
+    def acts_as_slope(self) -> bool:
         """Whether the parameter is a slope, and so changes with the unit of θ.
 
         This includes the normal ogive's `a`, which is not declared with `slope` because D does not multiply it.
@@ -242,7 +242,7 @@ class Model:
     @property
     def has_slope(self) -> bool:
         """Whether the model has a slope that is not fixed."""
-        return any(parameter.is_per_theta for parameter in self.free.values())
+        return any(parameter.acts_as_slope for parameter in self.free.values())
 
     def category_counts(self, values: Mapping[str, Any]) -> set[int]:
         """Return the numbers of categories that an item's list parameters imply. A valid item gives one number."""
@@ -358,7 +358,7 @@ class Statistic:
             return ", ".join(map(self.printed, value))
         if isinstance(value, int):
             return f"{value:,}"
-        return NOTHING if value is None else str(value)
+        return NO_VALUE_DASH if value is None else str(value)
 
     def phrase(self, value: Any) -> str:
         """Return the phrase that a card shows for a value: the result of `show`, or else the heading and the value."""
@@ -472,7 +472,7 @@ class ResponseImporter:
 
     name: str
     recognizes: Callable[[ResponseSource], bool]
-    read: Callable[[ResponseSource], Export | LaidOut]
+    read: Callable[[ResponseSource], Export | TableWithLayout]
     _: KW_ONLY
     translations: Path | None = None
 

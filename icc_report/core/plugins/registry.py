@@ -21,11 +21,11 @@ from icc_report.core.plugins import hooks
 from icc_report.core.plugins.declarations import (
     HOOKS,
     Contribution,
-    cause_of,
     check_declaration,
     check_hook_names,
+    claimed_names,
+    describe_error,
     kind_name,
-    names_of,
 )
 from icc_report.core.plugins.hooks import (
     DRIFT,
@@ -187,7 +187,7 @@ class Registry:
         self.plugins.append(plugin)
         for value in contributions:
             self._owners[id(value)] = plugin
-            for name in names_of(value):
+            for name in claimed_names(value):
                 claims = self._claims.setdefault((type(value), name), [])
                 if claims and self.owner(claims[0]).is_built_in and _replaces_built_in(value, name):
                     claims.clear()
@@ -245,7 +245,7 @@ class Registry:
         return {per: [each for each in ours if each.per == per] for per in ("item", "scale")}
 
     @cached_property
-    def plugins_statistics(self) -> dict[str, list[Statistic]]:
+    def plugin_statistics(self) -> dict[str, list[Statistic]]:
         """The statistics that are not built in, under the keys "item" and "scale"."""
         named = [*self.item_statistics.values(), *self.scale_statistics.values()]
         theirs = [each for each in named if not self.owner(each).is_built_in]
@@ -398,7 +398,7 @@ def _loading(plugin: str) -> Iterator[None]:
 
 def _failure(plugin: str, what: str, error: BaseException) -> PluginError:
     """Return a PluginError, with a hint if the plugin seems to treat arrays as single numbers."""
-    cause = cause_of(error)
+    cause = describe_error(error)
     for_arrays = re.search("0-dimensional arrays|length-1 arrays|truth value of an array", cause)
     hint = " The arguments are arrays: use np.exp and np.where, not math.exp and if." if for_arrays else ""
     return PluginError(f"Plugin {plugin} {what}: {cause}.{hint}")

@@ -23,12 +23,12 @@ Scores = NDArray[np.int8]  # a category from 0 up for each person, or NOT_GIVEN
 
 NOT_GIVEN = -1  # the score of a person who was not given the item
 NO_GROUP = -1  # the group index of a person who is in no group
-NO_PLACE = -1  # the index in a Roster of a person whose row is not marked
+NO_INDEX = -1  # the index in a Roster of a person whose row is not marked
 STATUSES = ("scored", "absent", "unfinished", "unmarked", "incomplete", "repeated")  # of a person's row
 
 # The texts of the notes that other modules look up.
-OTHER_KEYS = N_("Items for which the file has another key than the bank’s, which is the one used")
-SPARE_COLUMNS = N_("Columns that are no items, set aside")
+OTHER_KEYS = N_("Items whose key in the file differs from the bank’s, marked with the bank’s key")
+SPARE_COLUMNS = N_("Columns that are not items, set aside")
 NO_COLUMN = N_("Items with no column")
 BLANKS_NOT_GIVEN = N_("Blanks, counted as not given")
 CODES_NOT_GIVEN = N_("Answers with a code for no answer, counted as not given")
@@ -54,7 +54,7 @@ class ItemResponses(NamedTuple):
     minimum: float
     maximum: float
     choices: Choices | None = None
-    has_a_penalty: bool = False  # a wrong answer costs marks, so a mark of 0 is not partial credit
+    has_penalty: bool = False  # a wrong answer costs marks, so a mark of 0 is not partial credit
 
     @property
     def given(self) -> Mask:
@@ -105,23 +105,23 @@ class Roster:
     table: Frame  # the file's table
     rows: NDArray[np.intp]  # each person's row index in `table`
     _: KW_ONLY
-    id_places: tuple[int, ...]  # the index of the id's column, or the indices of the columns of a name's parts
+    id_indices: tuple[int, ...]  # the index of the id's column, or the indices of the columns of a name's parts
     identifying: tuple[int, ...]  # the indices of all the columns that identify a person
-    total_place: int | None  # the index of the column with the file's own total
+    total_index: int | None  # the index of the column with the file's own total
 
     @cached_property
     def ids(self) -> tuple[str, ...]:
-        """Each person's id as the file has it, so ids may be blank or repeated. Without ids, they are 1, 2, 3…"""
-        if not self.id_places:
+        """Each person's id as the file has it, so ids may be blank or repeated. Without ids, they are numbered."""
+        if not self.id_indices:
             return tuple(map(str, range(1, len(self.places) + 1)))
-        parts = [self.texts(column).tolist() for column in self.id_places]
+        parts = [self.texts(column).tolist() for column in self.id_indices]
         return tuple(parts[0] if len(parts) == 1 else map(joined_id, zip(*parts, strict=True)))
 
     def original_totals(self) -> Array:
         """Return each person's total as the file states it, or NaN."""
-        if self.total_place is None:
+        if self.total_index is None:
             return np.full(len(self.rows), np.nan)
-        return self.table[self.total_place].each(lambda text: to_number(text.partition("/")[0].strip()))[self.rows]
+        return self.table[self.total_index].each(lambda text: to_number(text.partition("/")[0].strip()))[self.rows]
 
     def texts(self, column: int) -> NDArray[Any]:
         """Return each person's cell in the column that has this index."""

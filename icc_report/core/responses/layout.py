@@ -14,7 +14,7 @@ RowRole = Literal[
 Rows = Mapping[int, RowRole]  # the role of each special row, by its line number
 
 
-class ItemPlaces(NamedTuple):
+class ItemIndices(NamedTuple):
     """The indices of the columns that hold one question's answer, key and mark.
 
     A long table has only one of these, which applies to all its questions.
@@ -34,7 +34,7 @@ class Layout:
     """
 
     kind: str  # what the report calls such a file
-    items: tuple[ItemPlaces, ...]
+    items: tuple[ItemIndices, ...]
     _: KW_ONLY
     rows: Rows = field(default_factory=dict)  # every other row below the header is a person
     person: int | None = None
@@ -55,7 +55,7 @@ class Layout:
         freeze_fields(self, "rows")
 
 
-class LaidOut(NamedTuple):
+class TableWithLayout(NamedTuple):
     """A table of responses together with its layout."""
 
     table: Frame

@@ -120,7 +120,7 @@ class Responses:
             self.refuse(f"--row takes the number that a spreadsheet shows for the row, not {quoted(wrong[0])}.")
         return tuple(map(int, texts))
 
-    def with_words(self, words: Sequence[str]) -> "Responses":
+    def with_arguments(self, words: Sequence[str]) -> "Responses":
         """Return a copy with more options, given as command-line arguments such as `["--ignore", "age"]`."""
         changed: dict[str, Any] = {"columns": dict(self.columns), "rows": dict(self.rows)}
         remaining = iter(words)

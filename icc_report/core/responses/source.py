@@ -45,8 +45,8 @@ class ResponseSource:
         self.key_columns: list[str] = []  # a key file's unused columns, which --ignore may name
         self.questions: list[Question] = []
         self.marking_questions: list[Question] = []  # these stop the scoring of people, but not a report
-        self.is_a_trial = False  # a trial continues despite questions, to find what some options would give
-        self.why_no_table: IccReportError | None = None  # the error that made `head` empty
+        self.is_trial = False  # a trial continues despite questions, to find what some options would give
+        self.table_error: IccReportError | None = None  # the error that made `head` empty
         self.taken: Frame | None = None  # the frame that the importer was given
         self.header_line = 0  # the line number of that frame's header
         self._notes: dict[str, Note] = {}
@@ -84,7 +84,7 @@ class ResponseSource:
         except IccReportError as error:  # another importer may be able to read the file in its own way
             if self.path is None:
                 raise
-            self.why_no_table = error
+            self.table_error = error
             return []
 
     @property
@@ -180,7 +180,7 @@ class ResponseSource:
 
     def raise_questions(self) -> None:
         """Raise QuestionError if any question has been recorded, unless this is a trial."""
-        if self.questions and not self.is_a_trial:
+        if self.questions and not self.is_trial:
             raise QuestionError(self.options.name, self.questions)
 
     def refuse(self, message: str, line: int | None = None) -> NoReturn:

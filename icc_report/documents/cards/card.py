@@ -20,7 +20,7 @@ from icc_report.documents.decision_words import decision_lines
 from icc_report.documents.report.history import history_panel
 from icc_report.documents.report.shared_notes import has_one_model, is_assumed, statistics_for, statistics_for_item
 from icc_report.documents.report.statuses import status_meaning, status_word
-from icc_report.support.language import NOTHING, _, brief, percent
+from icc_report.support.language import NO_VALUE_DASH, _, brief, percent
 from icc_report.support.progress import track
 
 LINE_CHARACTERS = 90
@@ -163,7 +163,7 @@ def _card(
 ) -> Card:
     """Return the card of one item with parameters. With `names_model`, the model is among its tags."""
     item, curves = result.item, result.curves
-    expected = NOTHING if curves.expected_percent is None else percent(curves.expected_percent / 100)
+    expected = NO_VALUE_DASH if curves.expected_percent is None else percent(curves.expected_percent / 100)
     model = model_name(result) if names_model else ""
     verdicts = [name for name in result.verdicts if not is_assumed(result, name)]
     return Card(

@@ -6,7 +6,7 @@ from functools import cached_property
 from statistics import fmean
 
 from icc_report.core.blocks import Block, Listing, Paragraph
-from icc_report.core.item_results import ItemAnalysis, ItemResult, Unestimated, worst_first
+from icc_report.core.item_results import ItemAnalysis, ItemResult, Unestimated, item_sort_key
 from icc_report.core.results import Analysis
 from icc_report.documents.cards.card import BasicCard, Card, anchor, scale_cards, shared_fields
 from icc_report.documents.cards.evidence import option_table, responses_line, statistic_phrases
@@ -65,7 +65,7 @@ class Deck:
         has_a_card = CARD_CHOICES[cards or ("review" if self.is_brief else "all")]
         self.shown = list(filter(has_a_card, analysis.everything))
         if self.is_brief:
-            self.shown = sorted(self.shown, key=worst_first)[: None if cards else MOST_CARDS]
+            self.shown = sorted(self.shown, key=item_sort_key)[: None if cards else MOST_CARDS]
         self.listed = self.shown if self.is_brief else analysis.everything
 
     @cached_property
@@ -79,12 +79,12 @@ class Deck:
         cards: dict[str, BasicCard] = {}
         listed = set(self.listed)
         for scale in self.analysis.scales:
-            with self.analysis.speaking(scale.scale):
+            with self.analysis.use_language(scale.scale):
                 if results := [result for result in scale.items if result in listed]:
                     own = scale_cards(results, self.analysis.items, self.may_shorten)
                     cards |= {card.item.id: card for card in own}
         for result in [each for each in self.analysis.unestimated if each in listed]:
-            with self.analysis.speaking(result.scale):
+            with self.analysis.use_language(result.scale):
                 shared = shared_fields(result, self.analysis.markdown)
                 cards[result.item.id] = BasicCard(**shared, instead_of_curves=instead_of_curves(result, self.analysis))
         return cards

@@ -55,15 +55,15 @@ class LegendEntry(NamedTuple):
 
 
 @dataclass(frozen=True)
-class MarksKey(Block):
+class ChartLegend(Block):
     """The block headed "How to read the charts"."""
 
     title: str
-    marks: Sequence[LegendEntry]
+    entries: Sequence[LegendEntry]
 
     def plain(self) -> Iterator[Block]:
         yield Paragraph(Strong(self.title))
-        for entry in self.marks:
+        for entry in self.entries:
             yield Paragraph([Strong(entry.name), " ", entry.meaning], "bullet")
 
 
@@ -71,7 +71,7 @@ def chart_legend(results: Sequence[ItemAnalysis]) -> list[Block]:
     """Return the legend, with only the symbols that occur on these items' cards."""
     used = {shape for result in results for shape in _shapes(result)}
     entries = [LegendEntry(shape, _(name), _(meaning)) for shape, (name, meaning) in SYMBOLS.items() if shape in used]
-    return [MarksKey(_("How to read the charts"), entries)] if entries else []
+    return [ChartLegend(_("How to read the charts"), entries)] if entries else []
 
 
 def _shapes(result: ItemAnalysis) -> Iterator[str]:

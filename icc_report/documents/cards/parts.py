@@ -22,7 +22,7 @@ class OptionParts(NamedTuple):
 
     label: Strong
     text: Prose
-    key_mark: str  # empty unless the option is a key
+    key_label: str  # empty unless the option is a key
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,8 @@ class QuestionParts(Block):
         yield from filter(None, [self.stem, self.picture])
         for option in self.options:
             text: list[str | Span] = [option.label, " ", option.text]
-            if option.key_mark:
-                text.append(f" {option.key_mark}")
+            if option.key_label:
+                text.append(f" {option.key_label}")
             yield Paragraph(text, "bullet")
         if self.meta:
             yield self.meta

@@ -9,7 +9,7 @@ from icc_report.core.grid import PER_SD, Array
 from icc_report.core.item_results import ItemAnalysis
 from icc_report.core.scale_results import ScaleAnalysis
 from icc_report.documents.cards.geometry import WIDTH, Ticks, ticks_of
-from icc_report.support.language import NUDGE, _
+from icc_report.support.language import ROUND_UP_FACTOR, _
 
 POINTER = slice(None, None, PER_SD // 4)  # the chart's points at which values show under the pointer
 
@@ -83,7 +83,7 @@ def card_values(result: ItemAnalysis) -> CardValues:
 
 def hundredths(values: Array) -> list[Any]:
     """Return the values as whole numbers of hundredths, in lists of the array's shape."""
-    whole: list[Any] = np.rint(values * 100 * NUDGE).astype(int).tolist()
+    whole: list[Any] = np.rint(values * 100 * ROUND_UP_FACTOR).astype(int).tolist()
     return whole
 
 

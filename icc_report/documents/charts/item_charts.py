@@ -57,7 +57,7 @@ def probability_axes(axes: "Axes", result: ItemAnalysis, label: str) -> None:
 def draw_item(axes: "Axes", result: ItemAnalysis) -> None:
     """Draw an item's curves, with its asymptotes and its difficulty."""
     curves, population = result.curves, result.scale.population
-    theta = population.at(GRID[CHART])
+    theta = population.theta(GRID[CHART])
     if curves.maximum == 1:
         axes.plot(theta, curves.probabilities[1], color=colour("accent"))
         probability_axes(axes, result, _("Probability of Correct Response"))
@@ -78,7 +78,7 @@ def draw_fit(axes: "Axes", result: ItemAnalysis) -> None:
     population = result.scale.population
     if shows_means(result):
         assert result.curves.expected_score is not None
-        axes.plot(population.at(GRID[CHART]), result.curves.expected_score / result.curves.maximum)
+        axes.plot(population.theta(GRID[CHART]), result.curves.expected_score / result.curves.maximum)
         probability_axes(axes, result, _("Expected share of the maximum score"))
     else:
         draw_item(axes, result)

@@ -89,11 +89,11 @@ def _draw(scatter: Scatter, axes: Axes) -> None:
     high = min(max(2.2, 1.08 * slopes.max()), max(5, 1.5 * float(np.median(slopes))))  # an outlier is drawn at the edge
     difficulty = scatter.difficulties.clip(-CHART_REACH, CHART_REACH)
     z = np.nan_to_num(difficulty, nan=-CHART_REACH - MARGIN / 2)
-    points = np.column_stack([population.at(z), slopes.clip(low, high)])
+    points = np.column_stack([population.theta(z), slopes.clip(low, high)])
     scatter.axis.draw(axes)
     axes.set(ylim=(low, high), ylabel=scatter.slope_label)
     axes.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
-    edge, right = population.at(-CHART_REACH), population.at(CHART_REACH)
+    edge, right = population.theta(-CHART_REACH), population.theta(CHART_REACH)
     left = edge - MARGIN * population.sd if np.isnan(difficulty).any() else edge
     if left < edge:
         _add_undefined_margin(axes, left, edge, right, scatter.undefined_label)
@@ -171,9 +171,9 @@ def _label_bands(axes: Axes, scatter: Scatter, low: float, high: float) -> None:
         if end - start > (high - low) / 19:
             _write_band(axes, 1.02, (start + end) / 2, word, transform=axes.get_yaxis_transform(), va="center")
     for word, start, end in _bands(scatter.difficulty_bands, -CHART_REACH, CHART_REACH):
-        axes.axvline(population.at(start), color=colour("rule"), linewidth=0.6, zorder=0)
+        axes.axvline(population.theta(start), color=colour("rule"), linewidth=0.6, zorder=0)
         if end - start > 0.9:
-            middle = population.at((start + end) / 2)
+            middle = population.theta((start + end) / 2)
             _write_band(axes, middle, 1.025, word, transform=axes.get_xaxis_transform(), ha="center")
 
 

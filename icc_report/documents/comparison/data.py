@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from icc_report.analysis.comparison.compare import Comparison
-from icc_report.core.blocks import Grid, Sheets
+from icc_report.core.blocks import SheetRows, Sheets
 from icc_report.core.item_results import ItemResult
 from icc_report.documents.comparison.item_changes import change_lines
 from icc_report.documents.comparison.model_fit import shared_fit
@@ -86,14 +86,14 @@ def _state(result: ItemResult) -> dict[str, Any]:
 
 def comparison_sheets(comparison: Comparison) -> Sheets:
     """Return the sheet of changed items and, if people's scores can change, a sheet that says why."""
-    grid: Grid = [["id", "change", "movement", "differences", "old_id"]]
+    grid: SheetRows = [["id", "change", "movement", "differences", "old_id"]]
     for change in comparison.changed:
         differences = _("; ").join(change_lines(comparison, change))
         grid.append([change.new.item.id, "changed", change.movement, differences, change.old.item.id])
     grid += [[result.item.id, "added", None, None, None] for result in comparison.added]
     grid += [[result.item.id, "removed", None, None, result.item.id] for result in comparison.removed]
     if rows := scoring_rows(comparison):
-        scoring: Grid = [["change", "details"]]
+        scoring: SheetRows = [["change", "details"]]
         scoring += [[change, details] for change, details in rows]
         return Sheets({"changes": grid, "scoring": scoring}, ["the list of what changes people's scores"])
     return Sheets({"changes": grid})

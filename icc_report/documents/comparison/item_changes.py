@@ -8,7 +8,7 @@ from icc_report.core.items import ITEM_FIELDS
 from icc_report.documents.cards.card import model_name
 from icc_report.documents.link_words import both_ids
 from icc_report.documents.report.statuses import STATUS_WORDS
-from icc_report.support.language import NOTHING, _, brief, listing
+from icc_report.support.language import NO_VALUE_DASH, _, brief, listing
 
 # A change to one of these fields gets a line of its own. Other fields are only named, after "Edited:".
 WITH_THEIR_OWN_LINE = {"model", "parameters", "D", "scale", "key", "reverse", "status"}
@@ -42,7 +42,7 @@ def change_lines(comparison: Comparison, change: Change) -> list[str]:
         implied |= FOLLOW_THE_PARAMETERS
     if change.reweighted:
         implied |= FOLLOW_THE_POINTS
-    with comparison.new.speaking(change.new.scale):
+    with comparison.new.use_language(change.new.scale):
         lines = [*scoring_lines(change), *_measurement(change), *_findings(change)]
         if edited := [_(ITEM_FIELDS[name].title or name) for name in change.fields if name not in implied]:
             lines.append(_("Edited: {fields}", fields=listing(edited)))
@@ -61,7 +61,7 @@ def scoring_lines(change: Change) -> Iterator[str]:
     if change.reweighted:
         yield old_to_new(_("Points"), *(_number(points_of(each)) for each in (old, new)))
     if "scale" in change.fields:
-        yield old_to_new(_("Scale"), old.scale.name or NOTHING, new.scale.name or NOTHING)
+        yield old_to_new(_("Scale"), old.scale.name or NO_VALUE_DASH, new.scale.name or NO_VALUE_DASH)
 
 
 def _measurement(change: Change) -> Iterator[str]:
@@ -83,7 +83,7 @@ def _number(value: float | tuple[float, ...] | None) -> str:
     """Return a value, or a list of values, as text with four significant digits."""
     if isinstance(value, tuple):
         return f"[{', '.join(map(_number, value))}]"
-    return NOTHING if value is None else brief(float(f"{value:.4g}"))
+    return NO_VALUE_DASH if value is None else brief(float(f"{value:.4g}"))
 
 
 def _findings(change: Change) -> Iterator[str]:
@@ -91,7 +91,9 @@ def _findings(change: Change) -> Iterator[str]:
     old, new = change.old.verdicts, change.new.verdicts
     for name in change.labels:
         was, now = old.get(name), new.get(name)
-        yield old_to_new((now or old[name]).title, was.word if was else NOTHING, now.word if now else NOTHING)
+        yield old_to_new(
+            (now or old[name]).title, was.word if was else NO_VALUE_DASH, now.word if now else NO_VALUE_DASH
+        )
     for title in _flag_titles(change.new, change.flags).values():
         yield _("New flag: {title}", title=title)
     accepted = {flag.code for flag in change.new.flags}

@@ -11,7 +11,7 @@ from icc_report.documents.comparison.item_changes import name_of, old_to_new, sc
 from icc_report.documents.link_words import both_ids
 from icc_report.support.language import (
     N_,
-    NOTHING,
+    NO_VALUE_DASH,
     _,
     brief,
     decimal,
@@ -71,7 +71,7 @@ def _rescored(comparison: Comparison) -> dict[str, list[str]]:
     ids: dict[str, list[str]] = {}
     for change in comparison.changed:
         if change.rescored:
-            with comparison.new.speaking(change.new.scale):
+            with comparison.new.use_language(change.new.scale):
                 for line in scoring_lines(change):
                     ids.setdefault(line, []).append(name_of(change))
     # If a bank has forms, only the items on them count, and the forms' own rows name those items.
@@ -85,7 +85,7 @@ def _rescored(comparison: Comparison) -> dict[str, list[str]]:
 def _cut(cut: Cut | None) -> str:
     """Return a cut score as the bank states it, with the total that reaches it if that adds something."""
     if cut is None:
-        return NOTHING
+        return NO_VALUE_DASH
     value = brief(cut.value)
     text = {
         "theta": f"θ = {value}",
@@ -103,7 +103,7 @@ def _cut(cut: Cut | None) -> str:
 def _reported(reported: Reported | None) -> str:
     """Return the formula of a reported score."""
     if reported is None:
-        return NOTHING
+        return NO_VALUE_DASH
     formula = f"{brief(reported.slope)} × θ {'−' if reported.intercept < 0 else '+'} {brief(abs(reported.intercept))}"
     return f"{reported.name} = {formula}" if reported.name else formula
 
@@ -152,7 +152,7 @@ def _scale_changes(comparison: Comparison) -> Iterator[str]:
     """Yield the changes that affect many items at once, and so are not repeated for each item."""
     new = comparison.new
     for name, was, now in settings(comparison):
-        yield old_to_new(name, *(NOTHING if each is None else brief(each) for each in (was, now)))
+        yield old_to_new(name, *(NO_VALUE_DASH if each is None else brief(each) for each in (was, now)))
     for old_scale, scale in comparison.kept_scales:
         if old_scale.kind != scale.kind:
             yield old_to_new(scale_label(scale, _("Treated as")), _(KINDS[old_scale.kind]), _(KINDS[scale.kind]))
@@ -166,7 +166,7 @@ def _unlinked_warnings(comparison: Comparison) -> list[str]:
     scales = {result.scale.name: result.scale for result in comparison.new.scales}
     texts = {}
     for shift in comparison.shifts:
-        with comparison.new.speaking(scales[shift.scale]):
+        with comparison.new.use_language(scales[shift.scale]):
             texts[shift.scale] = _shift(shift)
     apart = _(
         "The two banks were calibrated separately and are not on one scale, so their parameters are not compared. "

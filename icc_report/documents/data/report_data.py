@@ -9,7 +9,7 @@ from icc_report.analysis.review.fingerprint import fingerprint
 from icc_report.core.blocks import Block, Chapter, Chart, Heading, Paragraph, Table, plain_text
 from icc_report.core.evidence import Evidence
 from icc_report.core.grid import TABLE, Array
-from icc_report.core.history import Use
+from icc_report.core.history import ItemUse
 from icc_report.core.item_results import TRAITS, ItemAnalysis, ItemResult, Trait, Unestimated
 from icc_report.core.items import ITEM_FIELDS, Item
 from icc_report.core.pass_rates import PassRates, Regrade
@@ -220,7 +220,7 @@ def _history(result: ItemResult) -> Json:
     return {"history": list(map(_use, result.history))} if result.history else {}
 
 
-def _use(use: Use) -> Json:
+def _use(use: ItemUse) -> Json:
     """Return the entry for one sitting of an item's history, without its curve."""
     return {name: value for name, value in use._asdict().items() if name != "curve"}
 

@@ -9,8 +9,8 @@ from typing import Any
 
 from icc_report.analysis.review.fingerprint import fingerprint
 from icc_report.bank.cut_scores import stored_cuts
-from icc_report.bank.write import own_cutoffs
-from icc_report.core.blocks import Chapter, Grid, Sheets, Table, plain_text
+from icc_report.bank.write import custom_cutoffs
+from icc_report.core.blocks import Chapter, SheetRows, Sheets, Table, plain_text
 from icc_report.core.evidence import Evidence, ItemEvidence
 from icc_report.core.item_fields import Kind
 from icc_report.core.item_results import TRAITS, ItemAnalysis, ItemResult
@@ -50,7 +50,7 @@ def report_sheets(analysis: Analysis, chapters: Sequence[Chapter]) -> Sheets:
     grids |= {name: _grid(rows) for name, rows in optional.items() if rows}
     grids |= {name: _grid([row] for row in rows) for name, rows in scale_sheets(analysis).items() if rows}
     if analysis.data and analysis.data.notes:
-        notes: Grid = [[_(note.what), note.count, ", ".join(note.names)] for note in analysis.data.notes]
+        notes: SheetRows = [[_(note.what), note.count, ", ".join(note.names)] for note in analysis.data.notes]
         grids["data"] = [["what", "count", "which"], *notes]
     if decided := list(_decision_rows(analysis)):
         grids["decisions"] = _grid(decided)
@@ -122,7 +122,7 @@ def _beyond_items(analysis: Analysis) -> Iterator[str]:
         "the reported scale": any(scale.scale.reported for scale in analysis.scales),
         "the forms": analysis.forms,
         "the history": any(scale.sittings for scale in analysis.scales),
-        "the cut-offs": own_cutoffs(analysis.cutoffs, analysis.registry),
+        "the cut-offs": custom_cutoffs(analysis.cutoffs, analysis.registry),
     }
     return (name for name, is_given in settings.items() if is_given)
 
@@ -136,7 +136,7 @@ def _beyond_cells(analysis: Analysis) -> Iterator[str]:
         yield "lists in meta, except as text"
 
 
-def _grid(rows: Iterable[SheetRow]) -> Grid:
+def _grid(rows: Iterable[SheetRow]) -> SheetRows:
     """Return a header and the rows, without the columns that are empty throughout."""
     columns = [_limit_columns(groups) for groups in zip(*rows, strict=True)]
     names: list[str] = []
@@ -144,7 +144,7 @@ def _grid(rows: Iterable[SheetRow]) -> Grid:
         used = {name for group in groups for name, cell in group.items() if cell not in (None, "")}
         in_order = dict.fromkeys(name for group in groups for name in group if name in used)
         names += sorted(in_order, key=lambda name: bool(OVERFLOW_COLUMN.fullmatch(name)))
-    grid: Grid = [list(names)]
+    grid: SheetRows = [list(names)]
     for row in zip(*columns, strict=True):
         cells = {name: cell for group in row for name, cell in group.items()}
         grid.append([cells.get(name) for name in names])
@@ -323,7 +323,7 @@ def _settings(analysis: Analysis) -> Cells:
     """Return the bank's settings under the bank's own keys, so that importing the workbook gives the same bank."""
     cells: Cells = {"title": analysis.title, "language": analysis.language}
     cells["markdown"] = "true" if analysis.markdown else None
-    for name, own in own_cutoffs(analysis.cutoffs, analysis.registry).items():
+    for name, own in custom_cutoffs(analysis.cutoffs, analysis.registry).items():
         if name == "source":
             cells["cutoffs.source"] = own
         else:

@@ -10,7 +10,7 @@ import numpy as np
 
 from icc_report.analysis.linking.constants import Constants
 from icc_report.analysis.linking.link import ScaleLink
-from icc_report.analysis.linking.unused import Unused
+from icc_report.analysis.linking.non_anchors import NonAnchor
 from icc_report.core.blocks import Chart
 from icc_report.core.charting import colour, theta_axis
 from icc_report.core.grid import Array
@@ -75,7 +75,7 @@ def left_out_charts(link: ScaleLink, prefix: str) -> Iterator[Chart]:
     return _unused_charts(link, link.left_out, f"{prefix}-left-out")
 
 
-def _unused_charts(link: ScaleLink, items: Sequence[Unused], prefix: str) -> Iterator[Chart]:
+def _unused_charts(link: ScaleLink, items: Sequence[NonAnchor], prefix: str) -> Iterator[Chart]:
     """Yield the old and new curves of shared items that are not anchors."""
     for number, each in enumerate(items[:MOST_DRIFTED], 1):
         yield _item_chart(

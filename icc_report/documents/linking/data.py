@@ -6,7 +6,7 @@ from typing import Any
 
 from icc_report.analysis.linking.constants import Constants
 from icc_report.analysis.linking.link import Linking, ScaleLink
-from icc_report.core.blocks import Grid, Sheets
+from icc_report.core.blocks import SheetRows, Sheets
 from icc_report.documents.data.report_data import FORMAT
 from icc_report.documents.linking.charts import parameter_pairs
 
@@ -71,10 +71,10 @@ def traits_of(link: ScaleLink) -> list[dict[str, float | None]]:
 
 def linking_sheets(linking: Linking) -> Sheets:
     """Return the sheets of the anchors, the constants, the equivalent totals and any items that are not anchors."""
-    anchors: Grid = [list(ANCHOR_COLUMNS)]
-    constants: Grid = [["scale", "method", "A", "B", "used"]]
-    equating: Grid = [["scale", "new_total", "theta", "old_total"]]
-    unused: Grid = [["scale", "id", "old_id", "gap", "why"]]
+    anchors: SheetRows = [list(ANCHOR_COLUMNS)]
+    constants: SheetRows = [["scale", "method", "A", "B", "used"]]
+    equating: SheetRows = [["scale", "new_total", "theta", "old_total"]]
+    unused: SheetRows = [["scale", "id", "old_id", "gap", "why"]]
     for link in linking.scales:
         scale = link.scale.name
         for anchor, traits in zip(link.anchors, traits_of(link), strict=True):

@@ -15,7 +15,7 @@ from icc_report.documents.link_words import METHOD_TITLES, both_ids
 from icc_report.documents.linking.charts import anchor_charts, drift_charts, left_out_charts, parameter_pairs
 from icc_report.documents.linking.data import linking_data, linking_sheets, traits_of
 from icc_report.support.language import (
-    NOTHING,
+    NO_VALUE_DASH,
     _,
     brief,
     decimal,
@@ -93,7 +93,7 @@ def _opening(linking: Linking, link: ScaleLink) -> Iterator[Block]:
         old_sd=old.show(old.sd),
     )
     yield Paragraph(sentences([how, who]), "opening")
-    if alerts := list(warnings(link)):
+    if alerts := list(link_warnings(link)):
         yield from (Paragraph(alert, "alert") for alert in alerts)
     else:
         yield Paragraph(_("No anchor that was used has drifted."), "opening")
@@ -136,10 +136,10 @@ def _effects(link: ScaleLink, with_all: ScaleLink | None) -> Iterator[str]:
 def _totals(by_form: Mapping[str, float]) -> str:
     """Return a cut score's total as text. If the bank has forms, give each form's total, because people take forms."""
     named = [f"{form}: {brief(rounded(total))}" for form, total in by_form.items() if form]
-    return "; ".join(named or [brief(rounded(total)) for total in by_form.values()]) or NOTHING
+    return "; ".join(named or [brief(rounded(total)) for total in by_form.values()]) or NO_VALUE_DASH
 
 
-def warnings(link: ScaleLink) -> Iterator[str]:
+def link_warnings(link: ScaleLink) -> Iterator[str]:
     """Yield a warning for each reason to doubt a link."""
     if link.collapsed:
         yield sentences(_collapsed(link))

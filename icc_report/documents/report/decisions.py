@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from icc_report.core.blocks import Block, Cell, Listing, Paragraph, Prose, Span, Strong, Table
-from icc_report.core.decisions import OUTCOMES, WORDS, Decision
+from icc_report.core.decisions import DECISION_WORDS, OUTCOMES, Decision
 from icc_report.core.item_results import ItemResult
 from icc_report.core.results import Analysis
 from icc_report.documents.cards.card import item_link
@@ -52,7 +52,9 @@ def decisions(analysis: Analysis) -> list[Block]:
     if not analysis.is_reviewed:
         return []
     results = analysis.everything
-    tally = [(outcome_word(outcome), f"{analysis.outcomes[outcome]:,}") for outcome in (*WORDS, "disputed", "none")]
+    tally = [
+        (outcome_word(outcome), f"{analysis.outcomes[outcome]:,}") for outcome in (*DECISION_WORDS, "disputed", "none")
+    ]
     blocks: list[Block] = [Paragraph(_introduction(results), "intro"), KeyFigures(tally)]
     if listed := sorted(filter(_has_something_to_read, results), key=_disputed_first):
         blocks.append(DecisionList([_decided(each, analysis.markdown) for each in listed]))
@@ -76,7 +78,7 @@ def _introduction(results: Sequence[ItemResult]) -> list[str | Span]:
     parts: list[str | Span] = [
         _("An item is disputed if its reviewers disagree. Accepting an item closes the flags that the reviewer saw.")
     ]
-    if stale := sum(decision.has_lapsed for result in results for decision in result.decisions):
+    if stale := sum(decision.is_stale_decision for result in results for decision in result.decisions):
         text = ngettext(
             "{n} decision is stale: its item has changed since, so it does not count.",
             "{n} decisions are stale: their items have changed since, so they do not count.",
@@ -120,8 +122,10 @@ def _by_reviewer(results: Sequence[ItemResult]) -> Table | None:
     counts: dict[str, Counter[str | None]] = {}
     for result in results:
         for each in result.decisions:
-            counts.setdefault(each.reviewer, Counter())["stale" if each.has_lapsed else each.decision] += 1
+            counts.setdefault(each.reviewer, Counter())["stale" if each.is_stale_decision else each.decision] += 1
     if len(counts) < 2:
         return None
-    rows: list[list[Cell]] = [[name, *(own[word] for word in (*WORDS, "stale"))] for name, own in counts.items()]
-    return Table([_("Reviewer"), *map(outcome_word, WORDS), _("Stale")], rows, _("By reviewer"))
+    rows: list[list[Cell]] = [
+        [name, *(own[word] for word in (*DECISION_WORDS, "stale"))] for name, own in counts.items()
+    ]
+    return Table([_("Reviewer"), *map(outcome_word, DECISION_WORDS), _("Stale")], rows, _("By reviewer"))

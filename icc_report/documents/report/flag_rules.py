@@ -44,7 +44,7 @@ def flag_rules(analysis: Analysis, models: Sequence[Model]) -> Table | None:
                 changed.add(code)
     rules |= {code: _(rule) for model in models for code, rule in model.flags.items()}
 
-    if analysis.is_weighed:
+    if analysis.has_fault_probabilities:
         rules[MISKEY] = _(
             "The probability of a wrong key is at least 50%, or 25% for a note. It is estimated by empirical Bayes, "
             "from who chose what and from what is usual among this test’s items. Any other flag that chance can "

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 
 from icc_report.core.blocks import Block, Cell, Heading, Link, Number, Paragraph, Strong, Table
 from icc_report.core.grid import CHART, GRID, Array
-from icc_report.core.history import SittingSummary, Use
+from icc_report.core.history import ItemUse, SittingSummary
 from icc_report.core.item_results import ItemResult
 from icc_report.core.results import Analysis
 from icc_report.core.scale_results import ScaleAnalysis
 from icc_report.core.scales import FIXED_ANCHORS
 from icc_report.documents.cards.panels import Panel, with_a_legend
 from icc_report.documents.report.scale_words import scale_title
-from icc_report.support.language import NOTHING, _, decimal, ngettext, percent, sentences, some_of
+from icc_report.support.language import NO_VALUE_DASH, _, decimal, ngettext, percent, sentences, some_of
 
 MOST_CURVES = 5  # on a card
 EVERY_NTH_POINT = 3
@@ -28,7 +28,7 @@ def history_panel(result: ItemResult) -> Panel | None:
         return None
     population = result.scale.population
     curves = {sitting: curve[::EVERY_NTH_POINT].tolist() for sitting, curve in _new_curves(result)}
-    theta = population.at(GRID[CHART][::EVERY_NTH_POINT]).tolist()
+    theta = population.theta(GRID[CHART][::EVERY_NTH_POINT]).tolist()
     return Panel(
         "history",
         caption=_("Its curve in each sitting"),
@@ -52,20 +52,20 @@ def _new_curves(result: ItemResult) -> list[tuple[str, Array]]:
 def history_table(result: ItemResult) -> Table:
     """Return the table of an item's sittings, with the number of people, the mean and the difficulty in each."""
     rows = [
-        [use.sitting, NOTHING if use.n is None else f"{use.n:,}", _mean(use, result), _difficulty(use, result)]
+        [use.sitting, NO_VALUE_DASH if use.n is None else f"{use.n:,}", _mean(use, result), _difficulty(use, result)]
         for use in result.history
     ]
     return Table([_("Sitting"), "n", _("Mean"), _("Difficulty")], rows)
 
 
-def _mean(use: Use, result: ItemResult) -> str:
+def _mean(use: ItemUse, result: ItemResult) -> str:
     """Return an item's mean in one sitting: as a percentage of the maximum in a test, and as a number in a survey."""
     if use.mean is None:
-        return NOTHING
+        return NO_VALUE_DASH
     return decimal(use.mean) if use.share is None or result.scale.kind == "survey" else percent(use.share)
 
 
-def _difficulty(use: Use, result: ItemResult) -> str:
+def _difficulty(use: ItemUse, result: ItemResult) -> str:
     """Return an item's difficulty in one sitting, with a sign if it drifted or a remark if it was edited since."""
     value = result.scale.population.show(use.difficulty) if use.on_scale else _("own scale")
     if use.drifted:
@@ -85,7 +85,7 @@ def history(analysis: Analysis, link_to: Callable[[str], Link]) -> list[Block]:
             continue
         if len(analysis.scales) > 1:
             blocks.append(Heading(scale_title(scale)))
-        with analysis.speaking(scale.scale):
+        with analysis.use_language(scale.scale):
             blocks += [*_about_the_sittings(scale), *_items_by_sitting(scale, used)]
     return blocks
 

@@ -15,7 +15,7 @@ from icc_report.documents.cards.deck import Deck
 from icc_report.documents.decision_words import outcome_word
 from icc_report.documents.report.shared_notes import has_one_model, is_assumed, statistics_for
 from icc_report.documents.report.statuses import status_word
-from icc_report.support.language import NOTHING, _
+from icc_report.support.language import NO_VALUE_DASH, _
 
 
 class IndexColumn(NamedTuple):
@@ -47,7 +47,7 @@ class IndexLayout:
         """The columns after the id, without those that have nothing to show."""
         cards = self.deck.by_id.values()
         candidates = _columns(self.deck.analysis)
-        return [column for column in candidates if any(column.text(card) not in ("", NOTHING) for card in cards)]
+        return [column for column in candidates if any(column.text(card) not in ("", NO_VALUE_DASH) for card in cards)]
 
     def numbers(self, card: BasicCard) -> list[str]:
         """Return the texts of a card's numeric columns."""
@@ -118,11 +118,11 @@ def _text_column(title: str, text: Callable[[BasicCard], str]) -> IndexColumn:
 
 
 def _outcome(card: BasicCard) -> str:
-    return NOTHING if card.result.outcome == "none" else outcome_word(card.result.outcome)
+    return NO_VALUE_DASH if card.result.outcome == "none" else outcome_word(card.result.outcome)
 
 
 def _expected(card: BasicCard) -> str:
-    return card.expected if isinstance(card, Card) else NOTHING
+    return card.expected if isinstance(card, Card) else NO_VALUE_DASH
 
 
 def _expected_key(card: BasicCard) -> float | None:
@@ -138,7 +138,7 @@ def _trait_column(name: str, title: str) -> IndexColumn:
 
     def text(card: BasicCard) -> str:
         verdict = card.result.verdicts.get(name)
-        return verdict.printed if verdict and verdict.printed else NOTHING
+        return verdict.printed if verdict and verdict.printed else NO_VALUE_DASH
 
     def word(card: BasicCard) -> str:
         return "" if isinstance(card, Card) and is_assumed(card.result, name) else "".join(_words(card, name))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from importlib.metadata import version
 from itertools import pairwise
 
-from icc_report.analysis.measure import PRECISE
+from icc_report.analysis.measure import PRECISE_RELIABILITY
 from icc_report.analysis.scores.tables import MOST_TOTALS
 from icc_report.core.blocks import Block, Formula, Paragraph, Table, Topic
 from icc_report.core.plugins.hooks import Cutoffs, Model
@@ -173,7 +173,7 @@ def _precision(analysis: Analysis) -> Topic:
         _(
             "Information is Σ P′²/P over an item’s scores, and the standard error of θ is 1/√I for the scale’s summed "
             "information I. Measurement is called precise where I/(I + 1/SD²) reaches {level}.",
-            level=decimal(PRECISE),
+            level=decimal(PRECISE_RELIABILITY),
         )
     ]
     if any(scale.forms or not Reliability.of(scale).is_observed for scale in analysis.scales):

@@ -39,7 +39,7 @@ def parameter_tables(analysis: Analysis, in_full: bool) -> list[Block]:
     for scale in analysis.scales:
         is_a_small_class = scale.observed and scale.observed.calibrated and scale.observed.n < ENOUGH_TO_JUDGE
         if len(scale.items) <= LONGEST_TEST and (in_full or not is_a_small_class):
-            with analysis.speaking(scale.scale):
+            with analysis.use_language(scale.scale):
                 caption = _("Item parameters and fit") if scale.observed else _("Item parameters")
                 if len(analysis.scales) > 1:
                     caption = _("{name}: {text}", name=scale_title(scale), text=caption)

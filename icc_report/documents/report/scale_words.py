@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from icc_report.analysis.measure import PRECISE
+from icc_report.analysis.measure import PRECISE_RELIABILITY
 from icc_report.core.grid import CHART_REACH
 from icc_report.core.item_results import Z_95
 from icc_report.core.scale_results import ScaleAnalysis
@@ -73,8 +73,10 @@ def describe_weakness(scale: ScaleAnalysis) -> str:
     people = (
         Population(scale.observed.theta_mean, scale.observed.theta_sd) if scale.observed else scale.scale.population
     )
-    information = np.interp(np.linspace(people.at(-ENDS), people.at(ENDS), 31), scale.theta, scale.information)
-    is_weak = (information < FAR_LESS * information.max()) & (local_reliability(information, people.sd) < PRECISE)
+    information = np.interp(np.linspace(people.theta(-ENDS), people.theta(ENDS), 31), scale.theta, scale.information)
+    is_weak = (information < FAR_LESS * information.max()) & (
+        local_reliability(information, people.sd) < PRECISE_RELIABILITY
+    )
     ends = information[[0, -1]]
     if is_weak[0] and is_weak[-1] and ends.min() > FAR_LESS * ends.max():
         return _("The items measure average examinees best, and the weakest and the strongest less well.")
@@ -100,7 +102,7 @@ def describe_precision(scale: ScaleAnalysis) -> str:
     )
     if not scale.precise:
         return best
-    lowest, highest = population.at(-CHART_REACH), population.at(CHART_REACH)
+    lowest, highest = population.theta(-CHART_REACH), population.theta(CHART_REACH)
     within = [(max(low, lowest), min(high, highest)) for low, high in scale.precise if low < highest and high > lowest]
     ends = [(units.at(low), units.at(high)) for low, high in within]
     ranges = [_("from {low} to {high}", low=low, high=high) for low, high in ends if low != high]

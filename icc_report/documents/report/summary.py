@@ -19,7 +19,7 @@ from icc_report.documents.report.scale_words import describe_quality, describe_w
 from icc_report.documents.report.statuses import what_counts
 from icc_report.documents.report.suspects import suspects_of
 from icc_report.documents.spans import filled
-from icc_report.support.language import MINUS, NOTHING, _, brief, decimal, ngettext, rounded, sentences
+from icc_report.support.language import MINUS, NO_VALUE_DASH, _, brief, decimal, ngettext, rounded, sentences
 
 
 @dataclass(frozen=True)
@@ -222,7 +222,7 @@ def _classical(evidence: ScaleEvidence) -> list[str]:
 def _total(value: float | None, evidence: ScaleEvidence, show: Callable[[float], str] = decimal) -> str:
     """Return a statistic of the total score as text. It is a whole number if the maximum is 1,000 or more."""
     if value is None:
-        return NOTHING
+        return NO_VALUE_DASH
     return f"{rounded(value, 0):z,.0f}".replace("-", MINUS) if (evidence.maximum or 0) >= 1000 else show(value)
 
 
@@ -247,7 +247,7 @@ def _scales_table(analysis: Analysis) -> Table:
     for number, scale in enumerate(analysis.scales, 1):
         if scale.is_retired:
             continue
-        with analysis.speaking(scale.scale):
+        with analysis.use_language(scale.scale):
             reliability, link = Reliability.of(scale), Link(scale_title(scale), f"scale-{number}")
             rows.append([link, _(reliability.band.use), reliability.value, scale.item_count, scale.to_review])
     head = [_("Scale"), _("Good enough for"), _("Reliability"), _("Items"), _("To review")]

@@ -6,13 +6,13 @@ A suspect is an item that is flagged as a possible miskey, and has an estimated 
 from collections import Counter
 from collections.abc import Sequence
 
-from icc_report.analysis.suspects import probability
+from icc_report.analysis.long_test_flags import format_probability
 from icc_report.core.blocks import Block, Cell, Number, Paragraph, Table, Topic
 from icc_report.core.item_results import ItemResult
 from icc_report.core.plugins.hooks import MISKEY, Flag
 from icc_report.core.results import Analysis
 from icc_report.documents.cards.card import item_link
-from icc_report.support.language import NOTHING, _, ngettext, percent, sentences
+from icc_report.support.language import NO_VALUE_DASH, _, ngettext, percent, sentences
 
 FEW_TO_REVIEW = 20  # a list of up to this many items needs no overview
 MOST_SUSPECTS = 1000
@@ -33,7 +33,7 @@ def suspects_of(analysis: Analysis) -> list[tuple[ItemResult, Flag]]:
 def counts_by_kind(analysis: Analysis) -> Table | None:
     """Return a table of how many items have each finding, or None if there are too few to need an overview."""
     flags = [finding.flag for result in analysis.all_flagged for finding in result.findings]
-    if not flags or not (analysis.is_weighed or analysis.to_review > FEW_TO_REVIEW):
+    if not flags or not (analysis.has_fault_probabilities or analysis.to_review > FEW_TO_REVIEW):
         return None
     counts = Counter((flag.title, flag.level) for flag in flags)
     kinds = [(title, counts[title, "review"], counts[title, "note"]) for title in dict.fromkeys(f.title for f in flags)]
@@ -84,7 +84,7 @@ def suspects_table(found: Sequence[tuple[ItemResult, Flag]]) -> Table:
     shown = [index for index in range(len(head)) if any(row[index] for row in rows)]
     return Table(
         [head[index] for index in shown],
-        [[row[index] or NOTHING for index in shown] for row in rows],
+        [[row[index] or NO_VALUE_DASH for index in shown] for row in rows],
         text_columns=sum(index < len(words) for index in shown),
     )
 
@@ -100,7 +100,7 @@ def _row(result: ItemResult, flag: Flag) -> list[Cell]:
         _shortened(flag.suggested_key),
         Number(percent(right), right),
         None if chosen is None else Number(percent(chosen), chosen),
-        Number(probability(_miskey_probability(result)), _miskey_probability(result)),
+        Number(format_probability(_miskey_probability(result)), _miskey_probability(result)),
     ]
 
 

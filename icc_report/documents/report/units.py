@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from icc_report.core.printing import LARGEST_ERROR, standard_error
 from icc_report.core.scales import Scale
-from icc_report.support.language import NOTHING, _, decimal
+from icc_report.support.language import NO_VALUE_DASH, _, decimal
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Units:
             return standard_error(of_theta, self.scale.population)
         if of_theta < LARGEST_ERROR * self.scale.population.sd:
             return self.show(self.scale.reported.slope * of_theta)
-        return NOTHING
+        return NO_VALUE_DASH
 
     def show(self, value: float) -> str:
         """Return, as text, a number that is already in these units."""

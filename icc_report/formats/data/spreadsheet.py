@@ -10,8 +10,8 @@ from datetime import datetime
 from io import BytesIO, StringIO
 from typing import Any
 
-from icc_report.core.blocks import Document, Grid
-from icc_report.core.decisions import WORDS
+from icc_report.core.blocks import Document, SheetRows
+from icc_report.core.decisions import DECISION_WORDS
 from icc_report.core.plugins.hooks import WriteOptions
 from icc_report.support.errors import some
 from icc_report.support.progress import track
@@ -60,12 +60,14 @@ def render_xlsx(document: Document, options: WriteOptions) -> bytes:
     return workbook_bytes(document.title, add_sheets)
 
 
-def _add_review_sheet(book: Any, name: str, grid: Grid, fingerprints: Sequence[str], time: str) -> None:
+def _add_review_sheet(book: Any, name: str, grid: SheetRows, fingerprints: Sequence[str], time: str) -> None:
     """Add the sheet of items, with empty columns after the id for a reviewer to fill in."""
     titles, *rows = grid
     first = [titles.index(title) for title in FIRST_COLUMNS if title in titles]
     order = [*first, *(column for column in range(1, len(titles)) if column not in first)]
-    widened: Grid = [[titles[0], *REVIEWER_COLUMNS, *(titles[column] for column in order), "decided_at", "fingerprint"]]
+    widened: SheetRows = [
+        [titles[0], *REVIEWER_COLUMNS, *(titles[column] for column in order), "decided_at", "fingerprint"]
+    ]
     for row, fingerprint in zip(rows, fingerprints, strict=True):
         widened.append([row[0], *[None] * len(REVIEWER_COLUMNS), *(row[column] for column in order), time, fingerprint])
     sheet = add_sheet(book, name, widened)
@@ -74,7 +76,7 @@ def _add_review_sheet(book: Any, name: str, grid: Grid, fingerprints: Sequence[s
     for column, width in enumerate(REVIEWER_COLUMNS.values(), 1):
         sheet.set_column(column, column, width)
         sheet.write_column(1, column, [None] * len(rows), blank)
-    sheet.data_validation(1, 1, len(rows), 1, {"validate": "list", "source": list(WORDS)})
+    sheet.data_validation(1, 1, len(rows), 1, {"validate": "list", "source": list(DECISION_WORDS)})
     sheet.freeze_panes(1, 2)
 
 
@@ -95,7 +97,7 @@ def _log_omissions(name: str, lost: list[str]) -> None:
         log.info("%s cannot hold %s.", name, some(lost))
 
 
-def _truncated_cells(grid: Grid) -> Iterator[str]:
+def _truncated_cells(grid: SheetRows) -> Iterator[str]:
     """Yield a description of each cell that is too long for Excel."""
     for row in grid[1:]:
         for name, cell in zip(grid[0], row, strict=True):
@@ -103,7 +105,7 @@ def _truncated_cells(grid: Grid) -> Iterator[str]:
                 yield f"all of item {row[0]}'s {name}, which is cut at {LONGEST_CELL:,} characters"
 
 
-def add_sheet(book: Any, name: str, grid: Grid) -> Any:
+def add_sheet(book: Any, name: str, grid: SheetRows) -> Any:
     """Add a sheet that holds the grid, with a frozen header row and a filter, and return the sheet."""
     name = re.sub(r"[^\w -]", "-", name.removeprefix("section-"))[-LONGEST_SHEET_NAME:]
     is_taken = name.casefold() in {sheet.name.casefold() for sheet in book.worksheets()}

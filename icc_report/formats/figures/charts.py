@@ -22,7 +22,7 @@ class _Job(NamedTuple):
 def prefetch_charts(charts: Iterable[Chart], theme: Theme) -> None:
     """Start to draw the charts that can be sent to a worker."""
     portable = [_job(chart, theme) for chart in charts if chart.portable]
-    jobs.start(_draw, portable, batch=BATCH, is_much=len(portable) > FEWEST_FOR_WORKERS)
+    jobs.start(_draw, portable, batch=BATCH, is_large_job=len(portable) > FEWEST_FOR_WORKERS)
 
 
 def svg_of(chart: Chart, theme: Theme) -> bytes:

@@ -30,7 +30,7 @@ def draw(analysis: Analysis, ids: Sequence[str], show: str | None, size: Size | 
     reported = {scale.reported for scale in scales}
     with (
         style(load_theme()),
-        analysis.speaking(scales[0] if len(scales) == 1 else None),
+        analysis.use_language(scales[0] if len(scales) == 1 else None),
         on_reported_scale(reported.pop() if len(reported) == 1 else None),
     ):
         if show is not None and show not in PLANS:

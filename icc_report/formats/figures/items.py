@@ -127,7 +127,7 @@ def card_charts(result: ItemAnalysis) -> list[Chart]:
 
 
 def _theta(result: ItemAnalysis) -> Array:
-    return result.scale.population.at(GRID[CHART])
+    return result.scale.population.theta(GRID[CHART])
 
 
 def _line_style(index: int) -> LineStyle:

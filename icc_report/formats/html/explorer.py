@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 
 from icc_report.analysis.explorer.explore import explore
-from icc_report.analysis.explorer.sliders import Sliders, meaning, sliders
+from icc_report.analysis.explorer.sliders import Sliders, slider_label, sliders
 from icc_report.core.grid import CHART, GRID, TABLE
 from icc_report.core.item_results import ItemAnalysis
 from icc_report.core.plugins.hooks import Model
@@ -27,7 +27,7 @@ from icc_report.core.results import Analysis
 from icc_report.documents.cards.curves import guides_and_marker
 from icc_report.documents.worked_example import probability_names
 from icc_report.formats.templating.environment import Templates
-from icc_report.support.language import MINUS, NUDGE, brief, sentences
+from icc_report.support.language import MINUS, ROUND_UP_FACTOR, brief, sentences
 from icc_report.support.saving import checksum
 from icc_report.support.saving.overwrite_guard import write_outputs
 
@@ -39,7 +39,7 @@ POINTS = len(GRID[CHART])
 
 def write_explorer(analysis: Analysis, path: Path, *, force: bool = False) -> None:
     """Write a page whose sliders start at the parameters of the only item in the analysis."""
-    with analysis.speaking():
+    with analysis.use_language():
         write_outputs({path: lambda: _page_that_fits(analysis)}, analysis.inputs, force=force)
 
 
@@ -66,7 +66,7 @@ def _page(analysis: Analysis, model: Model, values: Sliders, start: dict[str, fl
     rows, lines = [], []
     for result in explore(analysis, settings):
         curves = no_curves if isinstance(result, str) else result.curves.drawn
-        rows.append(np.rint(curves * (NUDGE * 10**DECIMALS)).astype("<u2").tobytes())
+        rows.append(np.rint(curves * (ROUND_UP_FACTOR * 10**DECIMALS)).astype("<u2").tobytes())
         lines.append(json.dumps(_markers_and_text(result), ensure_ascii=False))
     html = Templates().render(
         "html/explorer.html.j2",
@@ -77,7 +77,7 @@ def _page(analysis: Analysis, model: Model, values: Sliders, start: dict[str, fl
         sliders=[
             {
                 "name": name,
-                "meaning": meaning(model.free[name]),
+                "meaning": slider_label(model.free[name]),
                 "labels": _labels(own),
                 "start": own.index(start[name]),
                 "stride": math.prod(len(values[later]) for later in order[order.index(name) + 1 :]),

@@ -7,7 +7,7 @@ from icc_report.core.plugins.hooks import WriteOptions
 from icc_report.core.results import Analysis
 from icc_report.documents.cards.card import scale_cards
 from icc_report.formats.output import report_document
-from icc_report.support.language import speaking
+from icc_report.support.language import use_language
 from icc_report.support.processes import jobs
 
 FRAME = Markup(
@@ -21,7 +21,7 @@ def analysis_html(analysis: Analysis) -> str:
     """Return the whole report as HTML for a notebook's cell."""
     from icc_report.formats.html.document import render_html  # imported late, since Jinja is slow to load
 
-    with analysis.speaking(), jobs.remembering():
+    with analysis.use_language(), jobs.job_cache():
         page = render_html(report_document(analysis, None), WriteOptions())
     return _frame(analysis.title, page.decode(), 720, fit_to_content=False)
 
@@ -32,7 +32,7 @@ def item_html(result: ItemAnalysis) -> str:
     from icc_report.formats.templating.environment import Templates
 
     wording = result.wording
-    with speaking(wording.language, result.scale.kind, wording.locales):
+    with use_language(wording.language, result.scale.kind, wording.locales):
         (card,) = scale_cards([result], [result])
         page = Templates().render("html/notebook_item.html.j2", card=card, report=wording, pdf=False, paper="A4")
     return _frame(result.item.id, page.decode(), 480, fit_to_content=True)

@@ -4,9 +4,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from icc_report.analysis.review import outcomes
-from icc_report.analysis.review.fingerprint import LEVELS, POINTS, PRINTED, ROUNDING, STILL, former_key
+from icc_report.analysis.review.fingerprint import (
+    CURVE_POINTS,
+    FINGERPRINT_PATTERN,
+    HEIGHT_STEPS,
+    LARGEST_IGNORED_MOVEMENT,
+    ROUNDING,
+    former_key_checksum,
+)
 from icc_report.bank import decisions
-from icc_report.core.decisions import WORDS
+from icc_report.core.decisions import DECISION_WORDS
 from icc_report.core.grid import normal_weights
 from icc_report.core.item_results import ItemResult
 from icc_report.core.results import Analysis
@@ -41,14 +48,14 @@ def review_data(analysis: Analysis, with_cards: Sequence[ItemResult]) -> dict[st
         "withdrawal": decisions.WITHDRAWAL,
         "unknownFlags": decisions.UNKNOWN_FLAGS,
         "patterns": _patterns(),
-        "weights": [round(weight, 9) for weight in normal_weights(POINTS).tolist()],
-        "leeway": {"named": STILL * LEVELS, "byPosition": ROUNDING * LEVELS},
+        "weights": [round(weight, 9) for weight in normal_weights(CURVE_POINTS).tolist()],
+        "leeway": {"named": LARGEST_IGNORED_MOVEMENT * HEIGHT_STEPS, "byPosition": ROUNDING * HEIGHT_STEPS},
         "title": analysis.title,
         "redacted": analysis.redacted,
         "mostName": limits.NAME_CHARACTERS,
         "mostNote": limits.TEXT_CHARACTERS,
         "mostBytes": limits.FILE_BYTES,
-        "words": {word: outcome_word(word) for word in (*WORDS, "none")} | _page_words() | _file_words(),
+        "words": {word: outcome_word(word) for word in (*DECISION_WORDS, "none")} | _page_words() | _file_words(),
     }
 
 
@@ -58,13 +65,13 @@ def _item(result: ItemResult, analysis: Analysis) -> list[Any]:
     to_review = [(fold(flag.code), flag.title) for flag in result.open_flags if flag.level == "review"]
     covered = outcomes.flags_without_responses(result, analysis.registry) if to_review else set()
     flags = [fold(flag.code) for flag in result.flags]
-    return [item.id, flags, to_review, sorted(covered), item.key and former_key(item)]
+    return [item.id, flags, to_review, sorted(covered), item.key and former_key_checksum(item)]
 
 
 def _patterns() -> dict[str, str]:
     """Return the regular expressions that --decisions uses, in JavaScript's syntax."""
     whole_cell = {
-        "fingerprint": PRINTED,
+        "fingerprint": FINGERPRINT_PATTERN,
         "time": decisions.TIME,
         "whole": WHOLE,
         "numberOrDate": outcomes.NUMBER_OR_DATE,
@@ -89,7 +96,7 @@ def _page_words() -> dict[str, str]:
         "note": _("Note on {id}"),
         "sign": _("You decided: {decision}"),
         "stale": _("Your review ({decision}) was of another version of this item. It counts here once you confirm it."),
-        "newFlag": _("Your accept does not cover the flag “{flag}”. Confirm it, or decide again."),
+        "newFlag": _("You accepted this item without the flag “{flag}”. Confirm, or decide again."),
         "noName": _("Type your name, and then save."),
         "whose": _("Is the work in this browser yours?"),
         "workOf": _("It was done under the name {name}."),
@@ -125,7 +132,7 @@ def _file_words() -> dict[str, str]:
         "twoColumns": _("Line {line} has two columns for the decision or the reviewer."),
         "badTime": _("Line {line}: the time cannot be read."),
         "tooLong": _("Line {line}: the note or the name is too long."),
-        "twoDecisions": _("Line {line}: a row of the same time decides otherwise on “{id}”, so it is left undecided."),
+        "twoDecisions": _("Line {line}: another row with the same time disagrees on “{id}”, so it is left undecided."),
         "unknownWord": _("Line {line}: the decision is “{word}”. Write accept, revise or reject."),
         "allStale": _(
             "Its items all differ from those here, so it may be for another bank, or another version of this one. "

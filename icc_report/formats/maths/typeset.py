@@ -29,13 +29,13 @@ def prefetch_formulas(formulas: Iterable[tuple[str, bool]], has_time: bool = Fal
         for task in distinct:
             jobs.result(_draw, task)
     else:
-        jobs.start(_draw, distinct, batch=BATCH, is_much=are_many)
+        jobs.start(_draw, distinct, batch=BATCH, is_large_job=are_many)
 
 
 def failures(formulas: Iterable[str]) -> set[str]:
     """Return those of the inline formulas that cannot be typeset."""
     tasks = [(latex, True) for latex in formulas]
-    with jobs.remembering():
+    with jobs.job_cache():
         prefetch_formulas(tasks)
         return {task[0] for task in tasks if jobs.result(_draw, task) is None}
 

@@ -39,7 +39,9 @@ def render_pdf(document: Document, options: WriteOptions) -> bytes:
         parts = [done[index] for index in sorted(done)]
         total = sum(len(part.pages) for part in parts)
         context = {"total": total, "paper": options.paper, "language": document.language, "pdf": True}
-        numbers = workers.submit(lay_out, templates.render("html/page_numbers.html.j2", **context), may_grow=False)
+        numbers = workers.submit(
+            lay_out, templates.render("html/page_numbers.html.j2", **context), may_add_worker=False
+        )
         return join_parts(parts, [not part[0].opens for part in contents], numbers, document.title, document.language)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from icc_report.core.blocks import Block, Cell, Chart, Formula, Heading, Html, Paragraph, Picture, Table
-from icc_report.documents.cards.legend import MarksKey
+from icc_report.documents.cards.legend import ChartLegend
 from icc_report.documents.cards.parts import CardParts
 from icc_report.documents.comparison.document import Changes
 from icc_report.documents.report.glossary import Glossary
@@ -63,7 +63,7 @@ class Body:
         """Return the XML of any block."""
         if isinstance(block, CardParts):
             return CardWriter(self.pictures, self.references, self._plain, self.page.room).card(block)
-        if isinstance(block, MarksKey):
+        if isinstance(block, ChartLegend):
             return self._chart_legend(block)
         if isinstance(block, Changes):
             return self._changes(block)
@@ -155,11 +155,11 @@ class Body:
             pieces.append(self._side_by_side([half for half in pair if half.rows], chapter))
         return "".join(pieces)
 
-    def _chart_legend(self, key: MarksKey) -> str:
+    def _chart_legend(self, key: ChartLegend) -> str:
         """Return the legend of the cards' charts in two columns, with each marker beside its meaning."""
         widths = [MARKER_WIDTH + GUTTER, self.page.room // 2 - MARKER_WIDTH - GUTTER]
         cells = []
-        for marker in key.marks:
+        for marker in key.entries:
             svg = self.pictures.templates.render("word/mark.svg.j2", key=key, shape=marker.shape, pdf=True)
             words = run(marker.name, RunFormat("Strong")) + run(f" {marker.meaning}")
             cells.append(
@@ -168,7 +168,7 @@ class Body:
                 )
             )
             cells.append(tables.cell(paragraph(words, "KeyText"), widths[1]))
-        if len(key.marks) % 2:
+        if len(key.entries) % 2:
             cells += [tables.cell(paragraph("", "KeyText"), width) for width in widths]
         rows = [tables.row(cells[start : start + 4]) for start in range(0, len(cells), 4)]
         title = paragraph(run(key.title, RunFormat("Strong")), "Note", keep=True)

@@ -114,8 +114,8 @@ def _option_lines(question: QuestionParts) -> list[Paragraph]:
     lines: list[list[str | Span]] = []
     for option in question.options:
         text: list[str | Span] = [option.label, "\N{EN SPACE}", option.text]
-        if option.key_mark:
-            text.append(StyledSpan(f" {option.key_mark}", "Key"))
+        if option.key_label:
+            text.append(StyledSpan(f" {option.key_label}", "Key"))
         if lines and question.options_fit_a_line:
             lines[-1] += ["\N{EM SPACE}\N{EM SPACE}", *text]
         else:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from icc_report.core.blocks import Block, Cell, Chapter, Chart, Document, Heading, Link, Table, Topic
 from icc_report.core.plugins.hooks import WriteOptions
 from icc_report.documents.cards.deck import Cards
-from icc_report.documents.cards.legend import MarksKey
+from icc_report.documents.cards.legend import ChartLegend
 from icc_report.documents.cards.parts import CardParts
 from icc_report.documents.comparison.document import Changes
 from icc_report.documents.report.glossary import Glossary
@@ -80,7 +80,7 @@ def _blocks_for_word(blocks: Iterable[Block]) -> Iterator[Block]:
             yield from block.parts
         elif isinstance(block, Index):
             yield _index_table(block)
-        elif isinstance(block, KeyFigures | Glossary | MarksKey | Changes):
+        elif isinstance(block, KeyFigures | Glossary | ChartLegend | Changes):
             yield block
         else:
             yield from block.plain()

@@ -63,7 +63,7 @@ class Pictures:
     def prefetch_charts(self, charts: Iterable[tuple[CardChart, int]]) -> None:
         """Start to draw the cards' charts, each of which is given with its width."""
         raster_jobs = [self._raster_job(self._card_svg(chart), room)[0] for chart, room in charts]
-        jobs.start(rasterize, raster_jobs, batch=BATCH, is_much=len(raster_jobs) > FEWEST_FOR_WORKERS)
+        jobs.start(rasterize, raster_jobs, batch=BATCH, is_large_job=len(raster_jobs) > FEWEST_FOR_WORKERS)
 
     def chart(self, chart: Chart, alt: str, room: int) -> str:
         """Return a run with a chart."""

@@ -9,9 +9,9 @@ from icc_report.formats.word.markup import PLAIN, RunFormat
 from icc_report.formats.word.references import References
 from icc_report.formats.word.styles import TABLE_SIZE
 from icc_report.formats.word.text import TextContext, paragraphs
-from icc_report.support.language import NOTHING
+from icc_report.support.language import NO_VALUE_DASH
 
-NUMBER = re.compile(rf"[-+−]?[\d.,]+%?|{NOTHING}|")
+NUMBER = re.compile(rf"[-+−]?[\d.,]+%?|{NO_VALUE_DASH}|")
 SHORT_TABLE = 12  # with fewer rows than this, it stays on one page
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from icc_report.core.grid import Array
 from icc_report.core.plugins.hooks import ContractError, Estimation, Model, Parameter
 from icc_report.irt.batch import NEARLY_ZERO, Batch
-from icc_report.irt.checks import list_length, typical
+from icc_report.irt.model_checks import list_length, typical
 from icc_report.support import limits
 
 STEP = 1e-5  # of a numerical derivative

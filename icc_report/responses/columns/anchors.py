@@ -10,7 +10,7 @@ from icc_report.core.bank import Bank
 from icc_report.core.identity import unused_id
 from icc_report.core.items import UNUSED, Item
 from icc_report.core.plugins.registry import Registry
-from icc_report.core.points import worth_points
+from icc_report.core.points import with_points
 from icc_report.core.responses.exports import ItemColumn
 from icc_report.core.responses.source import ResponseSource
 from icc_report.core.scales import Population
@@ -45,7 +45,7 @@ def merge_anchor(source: ResponseSource, column: ItemColumn, entry: Item | None,
         )
     _refuse_a_contradiction(source, entry, item)
     if entry.points:
-        item = worth_points(item, entry.points, registry.categories_of(item))
+        item = with_points(item, entry.points, registry.categories_of(item))
     if item.has_another_key(column.key):
         source.note(OTHER_KEY, names=[item.id])
     return item

@@ -15,7 +15,7 @@ import numpy as np
 
 from icc_report.core.responses.exports import ItemColumn
 from icc_report.responses.columns.profiles import Profile, usual_profile
-from icc_report.responses.vocabulary import ABOUT_PEOPLE, PERSONAL_QUESTION, mentions, says
+from icc_report.responses.vocabulary import ABOUT_PEOPLE, PERSONAL_QUESTION, is_one_of, mentions
 from icc_report.support.text import fold
 
 UNIFORM = 0.6  # the share of a family's columns that must be alike for the family to have a usual range
@@ -47,7 +47,7 @@ def header_pattern(name: str) -> str:
 def is_about_people(column: ItemColumn) -> bool:
     """Return whether a column's header or stem suggests a personal detail, such as age or class."""
     if column.stem:
-        return mentions(PERSONAL_QUESTION, column.stem) or says("gender|sex|age", column.stem)
+        return mentions(PERSONAL_QUESTION, column.stem) or is_one_of("gender|sex|age", column.stem)
     return not column.topic and mentions(ABOUT_PEOPLE, column.header)
 
 

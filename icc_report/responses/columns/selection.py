@@ -29,7 +29,7 @@ from icc_report.support.language import N_
 from icc_report.support.questions import Reading
 from icc_report.support.text import fold
 
-RENAMED = N_("New questions that are renamed, as other items have their ids")
+RENAMED = N_("New questions that were renamed, as their ids were already in use")
 NOT_IN_THE_BANK = N_("New questions, which the bank lacks, set aside")
 OUTSIDE = -1  # the index that is used for a total which is not among the export's columns
 

@@ -8,11 +8,11 @@ from dataclasses import replace
 import numpy as np
 
 from icc_report.core.responses.exports import Export, ItemColumn
-from icc_report.core.responses.layout import ItemPlaces, Layout, RowRole, Rows
+from icc_report.core.responses.layout import ItemIndices, Layout, RowRole, Rows
 from icc_report.core.responses.source import ResponseSource
 from icc_report.responses.layouts.long import refuse_several_answers, with_topic_in_ids
 from icc_report.responses.layouts.reordering import in_one_order
-from icc_report.responses.layouts.rows import role_of_label, without
+from icc_report.responses.layouts.rows import role_of_label, without_rows
 from icc_report.responses.layouts.tool_marks import interpret_tool_marks
 from icc_report.responses.layouts.versions import Versions, have_shuffled_options, keys_of, with_keys
 from icc_report.support.language import N_
@@ -44,7 +44,7 @@ HEADER_WITH_MAXIMUM = re.compile(
 def apply_layout(source: ResponseSource, table: Frame, layout: Layout, versions: Versions) -> Export:
     """Return the table's questions as an `Export`, without the rows that are not people."""
     note_rows(source, layout.rows)
-    people = without(table, layout.rows)
+    people = without_rows(table, layout.rows)
     lines = people.lines
     if layout.item is not None:
         assert layout.person is not None
@@ -138,7 +138,7 @@ def _wide_columns(
     return columns
 
 
-def _lone_marks_as_answers(column: ItemColumn, item_columns: ItemPlaces | None = None) -> ItemColumn:
+def _lone_marks_as_answers(column: ItemColumn, item_columns: ItemIndices | None = None) -> ItemColumn:
     """Return the column with its marks treated as answers, if the table has no answer column for the item.
 
     Marks that stand alone may have been typed by hand, so they must be checked for missing-value codes as answers are.
@@ -155,7 +155,7 @@ def _first_row_with_role(source: ResponseSource, table: Frame, rows: Rows, role:
 
 
 def _with_stem_and_maximum(
-    column: ItemColumn, item: ItemPlaces, maximums: Sequence[str], wordings: Sequence[str]
+    column: ItemColumn, item: ItemIndices, maximums: Sequence[str], wordings: Sequence[str]
 ) -> ItemColumn:
     """Return the column with its stem and its maximum.
 

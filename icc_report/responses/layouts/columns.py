@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from icc_report.core.responses.exports import ItemColumn
-from icc_report.core.responses.layout import ItemPlaces
+from icc_report.core.responses.layout import ItemIndices
 from icc_report.core.responses.source import ResponseSource
 from icc_report.responses.values import score_of
 from icc_report.responses.vocabulary import ANSWER, KEY, SCORE, words_of
@@ -18,17 +18,17 @@ ROLES = {"key": KEY, "score": SCORE, "answer": ANSWER}  # in the order in which 
 ITEM_ROLES = tuple(ROLES)
 
 
-def columns_as_items(table: Frame) -> list[ItemPlaces]:
+def columns_as_items(table: Frame) -> list[ItemIndices]:
     """Return every column as a separate possible item.
 
     A column without a header is named by its number, as in "column 3", or left out if it is empty.
     """
     names = [name or f"column {i}" for i, name in enumerate(whole_numbers(list(table.header)), 1)]
     used = [i for i, name in enumerate(table.header) if name or any(table[i].counts)]
-    return [ItemPlaces(ItemColumn(names[i]), answer=i) for i in used]
+    return [ItemIndices(ItemColumn(names[i]), answer=i) for i in used]
 
 
-def group_question_columns(table: Frame) -> list[ItemPlaces]:
+def group_question_columns(table: Frame) -> list[ItemIndices]:
     """Return the possible items, combining columns such as 'Q1', 'Q1 Key' and 'Q1 Marks' into one question."""
     questions: dict[str, dict[str, int]] = {}
     for i, header in enumerate(table.header):
@@ -54,16 +54,16 @@ def _role_and_name(header: str) -> tuple[str, str]:
     return "answer", words
 
 
-def _question(table: Frame, name: str, indices: dict[str, int]) -> ItemPlaces:
+def _question(table: Frame, name: str, indices: dict[str, int]) -> ItemIndices:
     """Return one question from the indices of its columns by role, with an id that is derived from `name`."""
     header = table.header[indices.get("answer", min(indices.values()))]
     number = re.fullmatch(r"(?:q|question|item)? ?(\d+(?: ?[a-z])?)", name)
     is_plain = words_of(header) == name
     about = ItemColumn(header, id="" if is_plain else f"Q{number[1].replace(' ', '')}" if number else name)
-    return ItemPlaces(about, **indices)
+    return ItemIndices(about, **indices)
 
 
-def mapped_questions(source: ResponseSource, table: Frame) -> list[ItemPlaces]:
+def mapped_questions(source: ResponseSource, table: Frame) -> list[ItemIndices]:
     """Return the questions that the patterns of --map answer, key and score describe.
 
     The first column that each pattern matches belongs to the first question, the second to the second, and so on.

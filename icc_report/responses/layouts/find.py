@@ -10,7 +10,7 @@ import numpy as np
 from icc_report.core.plugins.hooks import ContractError
 from icc_report.core.plugins.registry import Registry
 from icc_report.core.responses.exports import Export
-from icc_report.core.responses.layout import ItemPlaces, LaidOut, Layout, RowRole
+from icc_report.core.responses.layout import ItemIndices, Layout, RowRole, TableWithLayout
 from icc_report.core.responses.options import matches
 from icc_report.core.responses.source import ResponseSource
 from icc_report.responses.layouts import columns
@@ -20,17 +20,17 @@ from icc_report.responses.layouts.propose import propose_layout
 from icc_report.responses.layouts.rows import find_rows
 from icc_report.responses.layouts.versions import Versions
 from icc_report.responses.people.person_columns import source_table
-from icc_report.support.tables.unsupported import refuse_known_text
+from icc_report.support.tables.unsupported import refuse_unsupported_text
 
 
 def import_questions(source: ResponseSource, registry: Registry, versions: Versions) -> tuple[Export, Layout]:
     """Return an `Export` of every question that may be an item, and the layout by which it was read."""
     importer = registry.response_importer_for(source) or registry.plain_table
     if importer is registry.plain_table:
-        refuse_known_text(source.path)
+        refuse_unsupported_text(source.path)
     with registry.blame(importer):
         found = importer.read(source)
-        if not isinstance(found, Export | LaidOut):
+        if not isinstance(found, Export | TableWithLayout):
             raise ContractError("read must return an Export")
         if isinstance(found, Export) and any(len(column.cells) != len(found.lines) for column in found.columns):
             raise ContractError("each column of an Export needs a cell for each of its lines")
@@ -47,7 +47,7 @@ def import_questions(source: ResponseSource, registry: Registry, versions: Versi
     return apply_layout(source, found.table, layout, versions), layout
 
 
-def _with_options(source: ResponseSource, found: LaidOut) -> Layout:
+def _with_options(source: ResponseSource, found: TableWithLayout) -> Layout:
     """Return the importer's layout, changed as --map, --items and --row repeated require."""
     table, layout = found
     mapped = source.options.columns
@@ -70,7 +70,7 @@ def _stated_repeats(source: ResponseSource) -> dict[int, RowRole]:
     return dict.fromkeys(source.options.rows.get("repeated", ()), "repeated")
 
 
-def _extra_named_items(source: ResponseSource, found: LaidOut) -> list[ItemPlaces]:
+def _extra_named_items(source: ResponseSource, found: TableWithLayout) -> list[ItemIndices]:
     """Return the columns that --items names exactly, but that the importer did not take as items."""
     used = {index for item in found.layout.items for index in item[1:]}
     named = [name for name in source.options.items if not any(sign in name for sign in "*?")]
@@ -87,7 +87,7 @@ def _without_special_rows(source: ResponseSource, export: Export) -> tuple[Expor
     note_rows(source, roles)
     indices = {name: i for i, name in enumerate(table.header)}
     items = tuple(
-        ItemPlaces(replace(each, answers=None, marks=None), indices.get(each.header)) for each in export.columns
+        ItemIndices(replace(each, answers=None, marks=None), indices.get(each.header)) for each in export.columns
     )
     layout = Layout(export.kind, items, rows=roles, person=export.person, total=export.total)
     return export.among(~np.isin(export.lines, list(roles))), layout

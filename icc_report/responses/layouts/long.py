@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from icc_report.core.responses.exports import ItemColumn
-from icc_report.core.responses.layout import ItemPlaces, Layout
+from icc_report.core.responses.layout import ItemIndices, Layout
 from icc_report.core.responses.options import Responses
 from icc_report.core.responses.source import ResponseSource
 from icc_report.responses.layouts.columns import mapped_column
 from icc_report.responses.layouts.long_values import LongTable, value_columns, varies_within
-from icc_report.responses.vocabulary import LONG_ITEM, LONG_VALUE, PERSON, TOPIC, WHO, says
+from icc_report.responses.vocabulary import LONG_ITEM, LONG_VALUE, PERSON, TOPIC, WHO, is_one_of
 from icc_report.support.errors import quoted, some
 from icc_report.support.language import N_
 from icc_report.support.questions import Reading
@@ -29,16 +29,16 @@ def is_long_header(header: Sequence[str], options: Responses) -> bool:
     names = set(header)
     if "item" in options.columns:
         return any(options.maps("item", name) for name in names)
-    has_an_item = any(says(LONG_ITEM, name) and not options.describes_people(name) for name in names)
+    has_an_item = any(is_one_of(LONG_ITEM, name) and not options.describes_people(name) for name in names)
     has_a_value = has_an_item and any(
-        says(LONG_VALUE, name) or options.maps("answer", name) or options.maps("score", name) for name in names
+        is_one_of(LONG_VALUE, name) or options.maps("answer", name) or options.maps("score", name) for name in names
     )
     return has_a_value and any(_may_name_people(name, options) for name in names)
 
 
 def _may_name_people(name: str, options: Responses) -> bool:
     """Return whether a header could be that of a long table's person column."""
-    return options.names_people(name) or says(PERSON, name) or says(rf"({WHO}) \w+", name)
+    return options.names_people(name) or is_one_of(PERSON, name) or is_one_of(rf"({WHO}) \w+", name)
 
 
 def long_layout(source: ResponseSource, table: Frame) -> Layout | None:
@@ -60,11 +60,11 @@ def long_layout(source: ResponseSource, table: Frame) -> Layout | None:
     indices = value_columns(long._replace(table=table))
     if options.cells == "options" and indices["answer"] is not None:
         indices["score"] = None
-    is_rated = indices["answer"] is not None and says("rating", table.header[indices["answer"]])
+    is_rated = indices["answer"] is not None and is_one_of("rating", table.header[indices["answer"]])
     varies = {role: _first_conflict(table, [person, item], [i]) for role, i in indices.items() if i is not None}
     if "score" in varies and varies.get("answer") and not varies["score"]:
         indices["answer"] = None  # there is a row for each option, and each repeats the question's score
-    items = (ItemPlaces(ItemColumn(""), **indices),)
+    items = (ItemIndices(ItemColumn(""), **indices),)
     return Layout(N_("Long table"), items, person=person, item=item, topic=topic, certain=True, survey=is_rated)
 
 
@@ -79,11 +79,13 @@ def _item_column(source: ResponseSource, table: Frame) -> int:
 
     def preference(index: int) -> tuple[bool, bool, int]:
         names = table[index].counts
-        is_a_topic = says(TOPIC, table.header[index])
+        is_a_topic = is_one_of(TOPIC, table.header[index])
         return len(names) < len(table), not is_a_topic and max(map(len, names), default=0) <= LONGEST_ID, len(names)
 
     options = source.options
-    headed = [i for i, name in enumerate(table.header) if says(LONG_ITEM, name) and not options.describes_people(name)]
+    headed = [
+        i for i, name in enumerate(table.header) if is_one_of(LONG_ITEM, name) and not options.describes_people(name)
+    ]
     return max(headed, key=preference)
 
 
@@ -100,7 +102,7 @@ def _person_column(source: ResponseSource, table: Frame, item: int) -> int | Non
     repeating = [i for i in people if len(table[i].counts) < len(table)]
 
     def preference(index: int) -> tuple[bool, bool, int]:
-        is_sure = not says(TOPIC, table.header[index]) or _has_no_repeats(table, [index, item])
+        is_sure = not is_one_of(TOPIC, table.header[index]) or _has_no_repeats(table, [index, item])
         return varies_within(table, item, index), is_sure, len(table[index].counts)
 
     return max(repeating, key=preference) if len(repeating) > 1 else next(iter(repeating), None)

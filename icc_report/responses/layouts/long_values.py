@@ -13,7 +13,7 @@ from icc_report.core.keys import accepts
 from icc_report.core.responses.source import ResponseSource
 from icc_report.responses.layouts.columns import mapped_column
 from icc_report.responses.values import score_of
-from icc_report.responses.vocabulary import ANSWER, GOLD, KEY, MAYBE_GOLD, PREDICTION, SCORE, mentions, says
+from icc_report.responses.vocabulary import ANSWER, GOLD, KEY, MAYBE_GOLD, PREDICTION, SCORE, is_one_of, mentions
 from icc_report.support.errors import quoted
 from icc_report.support.language import N_
 from icc_report.support.questions import Reading
@@ -41,7 +41,7 @@ class LongTable(NamedTuple):
         return [
             i
             for i, name in enumerate(self.table.header)
-            if i not in (self.person, self.item) and says(pattern, name) and not options.describes_people(name)
+            if i not in (self.person, self.item) and is_one_of(pattern, name) and not options.describes_people(name)
         ]
 
     def varies(self, index: int) -> bool:
@@ -115,7 +115,7 @@ def _score_column(long: LongTable, has_answers: bool) -> int | None:
     table = long.table
     others = (i for i in range(len(table.header)) if i not in (long.person, long.item))
     marks = [i for i in others if table[i].share(lambda text: score_of(text) is not None) > 0.5 and long.varies(i)]
-    scores = [i for i in marks if mentions(SCORE, table.header[i]) and not says(KEY, table.header[i])]
+    scores = [i for i in marks if mentions(SCORE, table.header[i]) and not is_one_of(KEY, table.header[i])]
     scores = scores if long.headed(SCORE) else []
     if len(scores) > 1 or not (has_answers or scores):
         long.ask("Which column has the score?", "score", scores or marks, {})

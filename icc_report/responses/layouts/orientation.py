@@ -6,7 +6,7 @@ from itertools import permutations
 from icc_report.core.responses.source import ResponseSource
 from icc_report.responses.layouts.columns import columns_as_items
 from icc_report.responses.values import score_of
-from icc_report.responses.vocabulary import ABOUT_PEOPLE, ITEM, WHO, mentions, says
+from icc_report.responses.vocabulary import ABOUT_PEOPLE, ITEM, WHO, is_one_of, mentions
 from icc_report.support.errors import quoted
 from icc_report.support.questions import Reading
 from icc_report.support.tables.cells import Cells, identities
@@ -27,10 +27,10 @@ def ask_if_rows_are_items(source: ResponseSource, table: Frame) -> None:
         return
     name, cells = first.about.header, table[first.answer]
     has_items = _is_mostly_unique(cells) and (
-        says(ITEM, name) or all(says(NUMBERED_ITEM, text) for text in _middle_cells(cells))
+        is_one_of(ITEM, name) or all(is_one_of(NUMBERED_ITEM, text) for text in _middle_cells(cells))
     )
     is_counted = "1" in table.header  # the columns are numbered from 1, so a header such as 1000 is not a person's id
-    numbered = 0 if is_counted else sum(says(NUMBERED_PERSON, each) for each in table.header)
+    numbered = 0 if is_counted else sum(is_one_of(NUMBERED_PERSON, each) for each in table.header)
     named = sum(bool(FULL_NAME.fullmatch(each)) for each in table.header) if _may_number_items(name, cells) else 0
     if has_items or max(numbered, named) > len(table.header) / 2:
         _ask_about_transposing(source, name)

@@ -6,16 +6,16 @@ import numpy as np
 
 from icc_report.core.responses.data import SPARE_COLUMNS
 from icc_report.core.responses.exports import ItemColumn
-from icc_report.core.responses.layout import ItemPlaces, LaidOut, Layout, RowRole
+from icc_report.core.responses.layout import ItemIndices, Layout, RowRole, TableWithLayout
 from icc_report.core.responses.source import ResponseSource
 from icc_report.responses.layouts import columns, strings
 from icc_report.responses.layouts.header import header_row
 from icc_report.responses.layouts.long import is_long_header, long_layout
 from icc_report.responses.layouts.orientation import ask_if_rows_are_items
 from icc_report.responses.layouts.row_comparison import LABEL_COLUMNS
-from icc_report.responses.layouts.rows import FEWEST_PEOPLE, find_rows, role_of_label, roles_of, without
+from icc_report.responses.layouts.rows import FEWEST_PEOPLE, assign_role, find_rows, role_of_label, without_rows
 from icc_report.responses.values import is_blank
-from icc_report.responses.vocabulary import OTHER_ID, PERSON_NUMBER, VERSION, says
+from icc_report.responses.vocabulary import OTHER_ID, PERSON_NUMBER, VERSION, is_one_of
 from icc_report.support.errors import quoted
 from icc_report.support.language import N_
 from icc_report.support.questions import Reading
@@ -25,32 +25,34 @@ from icc_report.support.tables.read import Row
 from icc_report.support.text import to_number
 
 
-def propose_layout(source: ResponseSource) -> LaidOut:
+def propose_layout(source: ResponseSource) -> TableWithLayout:
     """Return a plain table and its layout: long, answer strings, or wide with or without a header."""
     if not source.head:
-        if source.why_no_table:
-            raise source.why_no_table
+        if source.table_error:
+            raise source.table_error
         source.refuse(
             "There are no responses. The table needs a header row of item ids, and then a row for each person."
         )
     if header := source.header(lambda cells: is_long_header(cells, source.options)):
         table = source.frame(header)
         if layout := long_layout(source, table):
-            return LaidOut(table, replace(layout, rows=dict.fromkeys(source.options.rows.get("skip", ()), "skip")))
-    if source.path and strings.holds_strings(source):
+            return TableWithLayout(
+                table, replace(layout, rows=dict.fromkeys(source.options.rows.get("skip", ()), "skip"))
+            )
+    if source.path and strings.holds_answer_strings(source):
         return strings.lay_out(source)
     header = header_row(source)
     table = _with_rows_above(source, header, source.frame(header))
     if "item" in source.options.columns:
         columns.mapped_column(source, table, "item")  # this raises the error that no header has that name
     if not any(table.header):
-        return LaidOut(table, _layout_without_header(source, table))
+        return TableWithLayout(table, _layout_without_header(source, table))
     ask_if_rows_are_items(source, table)
     rows = find_rows(source, table)
-    people = without(table, rows)
+    people = without_rows(table, rows)
     rows |= _repeated_rows(source, people)
-    version = next((i for i, name in enumerate(table.header) if says(VERSION, name)), None)
-    return LaidOut(
+    version = next((i for i, name in enumerate(table.header) if is_one_of(VERSION, name)), None)
+    return TableWithLayout(
         table, Layout(N_("Table"), tuple(columns.group_question_columns(people)), rows=rows, version=version)
     )
 
@@ -70,10 +72,10 @@ def _with_rows_above(source: ResponseSource, header: Row, table: Frame) -> Frame
 def _layout_without_header(source: ResponseSource, table: Frame) -> Layout:
     """Return a layout in which the items are numbered from 1, leaving out columns of names or ids."""
     rows = find_rows(source, table)
-    names = [i for i, cells in enumerate(without(table, rows).columns) if _names_people(cells)]
+    names = [i for i, cells in enumerate(without_rows(table, rows).columns) if _names_people(cells)]
     source.note(SPARE_COLUMNS, len(names))
     indices = [i for i in range(len(table.header)) if i not in names]
-    items = tuple(ItemPlaces(ItemColumn(str(number)), answer=i) for number, i in enumerate(indices, 1))
+    items = tuple(ItemIndices(ItemColumn(str(number)), answer=i) for number, i in enumerate(indices, 1))
     return Layout(N_("Table without a header"), items, rows=rows, person=next(iter(names), None), headed=False)
 
 
@@ -90,10 +92,10 @@ def _repeated_rows(source: ResponseSource, people: Frame) -> dict[int, RowRole]:
     If such a row differs from the earlier one, the user is asked, unless --map person has named the id column.
     """
     options = source.options
-    people = without(people, dict.fromkeys(options.rows.get("repeated", ()), "repeated"))
+    people = without_rows(people, dict.fromkeys(options.rows.get("repeated", ()), "repeated"))
     index = columns.mapped_column(source, people, "person")
     if index is None and not options.person:
-        ids = (i for i, name in enumerate(people.header) if says(f"{PERSON_NUMBER}|{OTHER_ID}", name))
+        ids = (i for i, name in enumerate(people.header) if is_one_of(f"{PERSON_NUMBER}|{OTHER_ID}", name))
         index = max(ids, key=lambda i: len(people[i].counts), default=None)
     if index is None or len(people[index].counts) == len(people) or options.ignores(people.header[index]):
         return {}
@@ -113,7 +115,7 @@ def _repeated_rows(source: ResponseSource, people: Frame) -> dict[int, RowRole]:
             "the earlier row in other columns."
         )
         source.ask(text, line=int(people.lines[differs.argmax()]), readings=readings)
-    return roles_of(source, people, is_later, "repeated")
+    return assign_role(source, people, is_later, "repeated")
 
 
 def _is_first(cells: list[Cells]) -> np.ndarray[tuple[int], np.dtype[np.bool_]]:

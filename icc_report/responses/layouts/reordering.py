@@ -8,7 +8,7 @@ from typing import NamedTuple, NoReturn
 
 import numpy as np
 
-from icc_report.core.responses.layout import ItemPlaces, Layout
+from icc_report.core.responses.layout import ItemIndices, Layout
 from icc_report.core.responses.source import ResponseSource
 from icc_report.responses.columns.pairing import normalize_id
 from icc_report.responses.values import is_blank
@@ -130,7 +130,7 @@ def _people_by_version(source: ResponseSource, people: Frame, layout: Layout, or
 class _QuestionFinder:
     """A lookup of question columns by header or by question number."""
 
-    def __init__(self, source: ResponseSource, items: Sequence[ItemPlaces]) -> None:
+    def __init__(self, source: ResponseSource, items: Sequence[ItemIndices]) -> None:
         self.source = source
         names = [(item, normalize_id(item.about.id or item.about.header)) for item in items]
         numbers = [("".join(re.findall(r"\d+", name)[:1]), item) for item, name in names]
@@ -138,16 +138,16 @@ class _QuestionFinder:
         self.numbered = {number: item for number, item in numbers if number and counts[number] == 1}
         self.named = {name: item for item, name in names}
 
-    def find(self, name: str) -> ItemPlaces | None:
+    def find(self, name: str) -> ItemIndices | None:
         """Return the question with this header or number, or None."""
         name = normalize_id(name)
         return self.named.get(name) or self.named.get(f"q {name}") or self.numbered.get(name)
 
-    def column(self, name: str) -> ItemPlaces:
+    def column(self, name: str) -> ItemIndices:
         """Return the question with this header or number, or raise an error."""
         return self.find(name) or _refuse(self.source, f"names the question {quoted(name)}, which has no column.")
 
-    def columns_of(self, version: str, positions: Mapping[str, QuestionPosition]) -> list[ItemPlaces]:
+    def columns_of(self, version: str, positions: Mapping[str, QuestionPosition]) -> list[ItemIndices]:
         """Return the column that each question has in one version, in the order of `positions`."""
         found = [self.column(each.position or name) for name, each in positions.items()]
         if twice := [header for header, count in Counter(item.about.header for item in found).items() if count > 1]:

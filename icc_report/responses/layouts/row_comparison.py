@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from icc_report.core.grid import Array
 from icc_report.responses.values import is_blank
-from icc_report.responses.vocabulary import ABSENCE, USUAL_CODES, says
+from icc_report.responses.vocabulary import ABSENCE, USUAL_CODES, is_one_of
 from icc_report.support.tables.cells import Cells, Mask
 from icc_report.support.tables.frames import Frame
 from icc_report.support.text import to_number
@@ -67,7 +67,7 @@ class RowComparison:
         """Return whether a named row has one word or code, such as ABS or 99, in most of its cells."""
         text, count = Counter(filter(None, self.texts(row))).most_common(1)[0]
         is_a_code = to_number(text) in {None, *USUAL_CODES}
-        is_throughout = count > len(self.answers) / 2 or says(ABSENCE, text)
+        is_throughout = count > len(self.answers) / 2 or is_one_of(ABSENCE, text)
         return is_a_code and not self.is_nameless[row] and is_throughout
 
     def holds_text(self, row: int) -> bool:

@@ -13,7 +13,7 @@ from icc_report.core.responses.layout import RowRole, Rows
 from icc_report.core.responses.source import ResponseSource
 from icc_report.responses.layouts.row_comparison import EDGE, LABEL_COLUMNS, RowComparison, has_varied_values
 from icc_report.responses.values import is_blank
-from icc_report.responses.vocabulary import FIRST_NAME, KEY_ROW, MAXIMUM_ROW, PERSON, SUMMARY_ROW, TOPIC, says
+from icc_report.responses.vocabulary import FIRST_NAME, KEY_ROW, MAXIMUM_ROW, PERSON, SUMMARY_ROW, TOPIC, is_one_of
 from icc_report.support.errors import quoted, some
 from icc_report.support.questions import Reading
 from icc_report.support.tables.cells import Mask
@@ -46,19 +46,19 @@ def find_rows(source: ResponseSource, table: Frame) -> dict[int, RowRole]:
         )
     labelled = [*_labelled_rows(source, table), *_rows_of_topics(source, table)]
     found = {line: role for line, role in labelled if line not in people} | stated
-    others = without(table, found)
+    others = without_rows(table, found)
     if len(others) > FEWEST_PEOPLE:
         summaries = [line for line, role in found.items() if role == "summary"]
         found |= _unlabelled_roles(source, others.take(_rows_to_examine(others)), summaries)
     return found
 
 
-def roles_of(source: ResponseSource, table: Frame, rows: Mask, role: RowRole) -> dict[int, RowRole]:
+def assign_role(source: ResponseSource, table: Frame, rows: Mask, role: RowRole) -> dict[int, RowRole]:
     """Return `role` for each row in the mask, by line number, except the rows that --row person names."""
     return {line: role for line in table.lines[rows].tolist() if line not in source.options.rows.get("person", ())}
 
 
-def without(table: Frame, rows: Rows) -> Frame:
+def without_rows(table: Frame, rows: Rows) -> Frame:
     """Return the table without the rows that have a special role."""
     has_a_role = np.isin(table.lines, list(rows))
     return table.take(~has_a_role) if has_a_role.any() else table
@@ -68,7 +68,7 @@ def role_of_label(text: str) -> RowRole | None:
     """Return the role that a row label such as KEY, "Out of" or Mean indicates, or None for any other text."""
     if len(text) > LONGEST_LABEL or text[-2:].isdecimal():  # a quick exit for ids, which mostly end in digits
         return None
-    return next((role for role, pattern in LABELS.items() if says(pattern, text)), None)
+    return next((role for role, pattern in LABELS.items() if is_one_of(pattern, text)), None)
 
 
 def _labelled_rows(source: ResponseSource, table: Frame) -> Iterator[tuple[int, RowRole]]:
@@ -98,7 +98,7 @@ def _labelled_rows(source: ResponseSource, table: Frame) -> Iterator[tuple[int, 
 def _rows_of_topics(source: ResponseSource, table: Frame) -> Iterator[tuple[int, RowRole]]:
     """Yield the line number and role of each row of a transposed table that holds the items' topics."""
     if source.options.transpose:
-        for row in np.flatnonzero(table[0].where(lambda text: says(TOPIC, text))).tolist():
+        for row in np.flatnonzero(table[0].where(lambda text: is_one_of(TOPIC, text))).tolist():
             if any(len(cell) > 1 and to_number(cell) is None and not is_blank(cell) for cell in table.row(row)[1:]):
                 yield int(table.lines[row]), "topic"
 
@@ -123,7 +123,7 @@ def _row_of_keys(source: ResponseSource, table: Frame, row: int, index: int) -> 
 def _has_another_name(table: Frame, row: int, index: int) -> bool:
     """Return whether a labelled row also has an id, an email address or a first name of its own."""
     others = [i for i, name in enumerate(table.header) if i != index and table[i][row]]
-    others = [i for i in others if says(f"{PERSON}|{FIRST_NAME}", table.header[i])]
+    others = [i for i in others if is_one_of(f"{PERSON}|{FIRST_NAME}", table.header[i])]
     return any(table[i].counts[table[i][row]] == 1 and not role_of_label(table[i][row]) for i in others)
 
 

@@ -8,10 +8,10 @@ from statistics import mode
 import numpy as np
 
 from icc_report.core.responses.exports import ItemColumn
-from icc_report.core.responses.layout import ItemPlaces, LaidOut, Layout
+from icc_report.core.responses.layout import ItemIndices, Layout, TableWithLayout
 from icc_report.core.responses.source import ResponseSource
 from icc_report.responses.layouts.rows import find_rows, role_of_label
-from icc_report.responses.vocabulary import TOTAL, VERSION, says
+from icc_report.responses.vocabulary import TOTAL, VERSION, is_one_of
 from icc_report.support.language import N_
 from icc_report.support.tables.cells import Cells
 from icc_report.support.tables.frames import Frame, refuse_too_many
@@ -44,7 +44,7 @@ def _head(source: ResponseSource) -> list[Row]:
     return [Row(line, ["" if i in named else cell for i, cell in enumerate(cells)]) for line, cells in source.head]
 
 
-def holds_strings(source: ResponseSource) -> bool:
+def holds_answer_strings(source: ResponseSource) -> bool:
     """Return whether the file holds answer strings: most rows end in a run of the same few characters."""
     if has_joined_fields(source):
         return True
@@ -68,7 +68,7 @@ def has_joined_fields(source: ResponseSource) -> bool:
     )
 
 
-def lay_out(source: ResponseSource) -> LaidOut:
+def lay_out(source: ResponseSource) -> TableWithLayout:
     """Return the table, extended by a column for each character of the strings, and its layout."""
     if has_joined_fields(source):
         source.refuse(
@@ -95,17 +95,17 @@ def lay_out(source: ResponseSource) -> LaidOut:
         for each, cells in zip(is_the_strings, table.columns, strict=True)
     ]
     table = Frame([*table.header, *[""] * width], [*kept, *columns], table.lines)
-    items = tuple(ItemPlaces(ItemColumn(str(i + 1)), answer=own + i) for i in range(width))
+    items = tuple(ItemIndices(ItemColumn(str(i + 1)), answer=own + i) for i in range(width))
     others = [i for i in range(own) if not is_the_strings[i] and not source.options.names_groups(table.header[i])]
     # If several columns have headers, the id column is chosen later, by its header.
     person = others[0] if len(others) == 1 or (others and not any(table.header)) else None
-    version = next((i for i in others if says(VERSION, table.header[i])), None)
-    total = next((i for i in others if says(TOTAL, table.header[i])), None)
+    version = next((i for i in others if is_one_of(VERSION, table.header[i])), None)
+    total = next((i for i in others if is_one_of(TOTAL, table.header[i])), None)
     rows = find_rows(source, table)
     layout = Layout(
         N_("Answer strings"), items, rows=rows, person=person, version=version, total=total, certain=True, headed=False
     )
-    return LaidOut(table, layout)
+    return TableWithLayout(table, layout)
 
 
 def _delimited(source: ResponseSource) -> tuple[Frame, list[str]]:

@@ -8,7 +8,7 @@ import numpy as np
 from icc_report.core.responses.exports import Export, ItemColumn
 from icc_report.core.responses.source import ResponseSource
 from icc_report.responses.marking.rating_scales import are_ratings
-from icc_report.responses.vocabulary import ABSENCE, says
+from icc_report.responses.vocabulary import ABSENCE, is_one_of
 from icc_report.support import limits
 from icc_report.support.errors import quoted
 from icc_report.support.language import N_
@@ -96,4 +96,4 @@ def _with_clean_marks(source: ResponseSource, column: ItemColumn) -> ItemColumn:
 
 def _is_a_word(mark: str) -> bool:
     """Return whether a mark cell holds words such as 'Requires grading', in any language, instead of a number."""
-    return mark not in ("", ABSENT) and not re.search(r"\d", mark) and not says(ABSENCE, mark)
+    return mark not in ("", ABSENT) and not re.search(r"\d", mark) and not is_one_of(ABSENCE, mark)

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from icc_report.bank.cut_scores import typed_cuts
+from icc_report.bank.cut_scores import parse_cut_options
 from icc_report.bank.read import load_bank
 from icc_report.core.bank import Bank
 from icc_report.core.items import Item
@@ -42,7 +42,7 @@ def given_cuts(
 
     `content` holds the items as they were read, and `calibrated` is the key that has parameters, if any.
     """
-    cuts = typed_cuts(source.options.cut_scores, content)
+    cuts = parse_cut_options(source.options.cut_scores, content)
     for scale in key.scales.values() if key else ():
         earlier = [each.scales[scale.name] for each in (bank, calibrated) if each and scale.name in each.scales]
         for name in scale.cut_scores:

@@ -9,7 +9,7 @@ from string import ascii_lowercase
 import numpy as np
 
 from icc_report.core.items import Item
-from icc_report.core.keys import either, split_key
+from icc_report.core.keys import key_accepting, split_key
 from icc_report.core.responses.data import NOT_GIVEN, Choices, ItemResponses
 from icc_report.responses.key_file import is_its_own_key
 from icc_report.responses.marking.context import ChosenItem, MarkingContext
@@ -51,7 +51,7 @@ def with_key_as_option_text(context: MarkingContext, chosen: ChosenItem) -> Chos
     if item.id not in context.stated_keys or not by_letter.keys().isdisjoint(map(fold, column.listed)):
         return chosen
     answers = [by_letter.get(fold(answer), answer) for answer in split_key(item.key, item.options)]
-    return chosen._replace(item=replace(item, key=either(answers))) if by_letter and not item.options else chosen
+    return chosen._replace(item=replace(item, key=key_accepting(answers))) if by_letter and not item.options else chosen
 
 
 def needs_marking_again(context: MarkingContext, chosen: ChosenItem) -> bool:
@@ -120,7 +120,7 @@ def with_choices(context: MarkingContext, chosen: ChosenItem, responses: ItemRes
         return item, responses
     keys = [label for label, is_right in zip(choices.labels, choices.right, strict=True) if is_right]
     if not item.key and not item.options and all(len(key) < limits.NAME_CHARACTERS for key in keys):
-        item = replace(item, key=either(keys))
+        item = replace(item, key=key_accepting(keys))
     return item, responses._replace(choices=_aligned_with_marks(choices, responses))
 
 

@@ -23,7 +23,7 @@ def forms_taken(context: MarkingContext, chosen: Sequence[ChosenItem], bank: Ban
     it.
     """
     answered = {each.item.id: _has_an_answer(context, each) for each in chosen if each.item.counts}
-    forms = forms_holding(answered, len(context.export.lines), bank)
+    forms = infer_forms(answered, len(context.export.lines), bank)
     if versions is None:
         return forms
     by_name = {fold(name): i for i, name in enumerate(bank.forms)}
@@ -32,7 +32,7 @@ def forms_taken(context: MarkingContext, chosen: Sequence[ChosenItem], bank: Ban
     return forms._replace(places=np.where(decides & (stated != NO_GROUP), stated, forms.places))
 
 
-def forms_holding(answered: Mapping[str, Mask], people: int, bank: Bank) -> Grouping:
+def infer_forms(answered: Mapping[str, Mask], people: int, bank: Bank) -> Grouping:
     """Return each person's form: the shortest of the forms that contain the most of their answers.
 
     A person whose answers go well beyond every form is taken to have had the whole bank. A person whose answers fit

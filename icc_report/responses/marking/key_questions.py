@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from icc_report.core.keys import case_counts, normalize_answer, split_key, ticks_of
+from icc_report.core.keys import is_case_sensitive, normalize_answer, normalize_multiple_response, split_key
 from icc_report.responses.marking.context import ChosenItem, MarkingContext
 from icc_report.responses.marking.mark_choices import FEWEST_TO_JUDGE, answer_normalizer, count_answers, right_answers
 from icc_report.responses.values import list_answers
@@ -56,8 +56,10 @@ def _ask_if_both_are_needed(context: MarkingContext, chosen: ChosenItem, counts:
     """Ask whether a key such as "A, C" means either option or both, if many people ticked several options."""
     item = chosen.item
     labels = split_key(item.key, item.options)
-    several = sum(count for answer, count in counts.items() if ticks_of(answer))
-    has_all = len(labels) > 1 and ticks_of("".join(labels)) in set(map(ticks_of, counts)) - {""}
+    several = sum(count for answer, count in counts.items() if normalize_multiple_response(answer))
+    has_all = len(labels) > 1 and normalize_multiple_response("".join(labels)) in set(
+        map(normalize_multiple_response, counts)
+    ) - {""}
     if has_all and "," in item.key and several >= max(FEWEST_TICKED, MANY_TICKED * sum(counts.values())):
         readings = [
             Reading("Any one of the key's options is a right answer", ("--valid", item.key)),
@@ -71,7 +73,7 @@ def _ask_if_case_counts(context: MarkingContext, chosen: ChosenItem) -> None:
     """Ask whether letter case matters for a key such as Co, if people also answered CO."""
     key, answers = chosen.item.key, chosen.column.cells.counts
     is_a_symbol = len(key) <= LONGEST_SYMBOL and key.isalpha() and key not in (key.lower(), key.upper())
-    if not is_a_symbol or chosen.item.options or case_counts(key, ()) or key.lower() in TRUE | FALSE:
+    if not is_a_symbol or chosen.item.options or is_case_sensitive(key, ()) or key.lower() in TRUE | FALSE:
         return
     if others := [text for text in answers if text.lower() == key.lower() and text not in (key, key.lower())]:
         readings = [

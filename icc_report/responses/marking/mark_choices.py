@@ -8,12 +8,12 @@ import numpy as np
 
 from icc_report.core.evidence import OMITTED, OTHER
 from icc_report.core.items import Item
-from icc_report.core.keys import accepts, case_counts, normalize_answer, split_key, ticks_of
+from icc_report.core.keys import accepts, is_case_sensitive, normalize_answer, normalize_multiple_response, split_key
 from icc_report.core.responses.data import NOT_GIVEN, Choices, ItemResponses
 from icc_report.responses.marking.blanks import ask_about_a_code, ask_what_blanks_mean, note_blanks
 from icc_report.responses.marking.context import ChosenItem, MarkingContext
 from icc_report.responses.values import FEWEST_TO_QUOTE, is_blank, list_answers
-from icc_report.responses.vocabulary import FALSE, NOT_GIVEN_WORDS, TRUE, USUAL_CODES, says
+from icc_report.responses.vocabulary import FALSE, NOT_GIVEN_WORDS, TRUE, USUAL_CODES, is_one_of
 from icc_report.support import limits
 from icc_report.support.errors import quoted
 from icc_report.support.language import N_
@@ -50,7 +50,7 @@ def answer_normalizer(context: MarkingContext, chosen: ChosenItem) -> Normalizer
     answer, because the tool leaves an omission empty.
     """
     column, item, _ = chosen
-    is_exact = bool(item.key) and case_counts(item.key, item.options.values())
+    is_exact = bool(item.key) and is_case_sensitive(item.key, item.options.values())
     if column.marks is None or column.answers is None:
         return _keeping_case if is_exact else normalize_answer
     earned = np.bincount(column.answers.codes, np.nan_to_num(column.marks.numbers()) > 0, len(column.answers.texts))
@@ -93,7 +93,9 @@ def right_answers(item: Item, counts: Mapping[str, int], normalize: Normalizer =
     if named:
         return named
     named = {
-        answer for answer in counts if "+" in item.key and ticks_of(answer) and accepts(item.key, answer, item.options)
+        answer
+        for answer in counts
+        if "+" in item.key and normalize_multiple_response(answer) and accepts(item.key, answer, item.options)
     }
     as_typed = set(map(normalize, keys))
     letters = {key.strip("().'") for key in map(fold, keys)}
@@ -181,7 +183,7 @@ def ask_about_codes(context: MarkingContext, keyed: Sequence[ChosenItem]) -> set
     omissions: set[str] = set()
     for answer in sorted(pooled.keys() - options - context.valid):
         number = to_number(answer)
-        if says(NOT_GIVEN_WORDS, answer) and all(len(option) == 1 for option in options):
+        if is_one_of(NOT_GIVEN_WORDS, answer) and all(len(option) == 1 for option in options):
             ask_about_a_code(
                 context,
                 f"{pooled[answer]:,} answers are {quoted(answer)}, which may mean that the item was not given.",

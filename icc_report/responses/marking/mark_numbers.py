@@ -53,7 +53,7 @@ def _responses(context: MarkingContext, column: NumberColumn, span: Span, is_sur
     low, high = min([low, *levels]), max([high, *levels])
     may_be_ratings = is_survey or (low == -high and context.blank != "wrong")  # such as a scale from -2 to 2
     return ItemResponses(
-        np.array(levels, float), level_indices, low, high, has_a_penalty=low < 0 < high and not may_be_ratings
+        np.array(levels, float), level_indices, low, high, has_penalty=low < 0 < high and not may_be_ratings
     )
 
 

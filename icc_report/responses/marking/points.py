@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from icc_report.core.items import Item
-from icc_report.core.points import DECIMALS, MARK_ROUNDING, rescaled, worth_points
+from icc_report.core.points import DECIMALS, MARK_ROUNDING, rescaled, with_points
 from icc_report.core.responses.data import ItemResponses
 from icc_report.responses.marking.context import ChosenItem, MarkingContext
 from icc_report.support.errors import some
@@ -16,7 +16,7 @@ def in_file_units(chosen: ChosenItem) -> ChosenItem:
     column, item, _ = chosen
     full = column.maximum or item.out_of
     if full and not item.points and item.mark_span and 1e-6 < abs(item.mark_span[1] - full) <= MARK_ROUNDING:
-        item = worth_points(item, full)  # the bank may have a rounded mark, such as 0.33 for a third
+        item = with_points(item, full)  # the bank may have a rounded mark, such as 0.33 for a third
     if not (item.points and full):
         return chosen
     return chosen._replace(column=replace(column, maximum=full), item=rescaled(item, full / item.points))

@@ -11,8 +11,8 @@ import numpy as np
 from icc_report.core.bank import Bank
 from icc_report.core.identity import unused_id
 from icc_report.core.items import Item
-from icc_report.core.keys import in_labels
-from icc_report.core.points import worth_points
+from icc_report.core.keys import key_as_labels
+from icc_report.core.points import with_points
 from icc_report.core.responses.data import ResponseData
 from icc_report.core.responses.exports import ItemColumn
 from icc_report.core.responses.source import ResponseSource
@@ -96,12 +96,12 @@ def _refined(source: ResponseSource, item: Item, entry: Item, categories: int) -
     key = entry.key
     if key and item.options:
         try:
-            key = in_labels(key, item.options)
+            key = key_as_labels(key, item.options)
         except IccReportError as error:
             source.refuse(f"In {source.options.key_name}, item {item.id}: {error}")
     item = replace(item, key=key or item.key, reverse=entry.reverse or item.reverse, status=entry.status or item.status)
     if entry.points:
-        item = worth_points(item, entry.points, categories)
+        item = with_points(item, entry.points, categories)
     return replace(item, out_of=entry.out_of or item.out_of)
 
 

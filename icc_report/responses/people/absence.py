@@ -8,7 +8,7 @@ from icc_report.core.items import Item
 from icc_report.core.keys import normalize_answer
 from icc_report.core.responses.exports import Export
 from icc_report.core.responses.source import ResponseSource
-from icc_report.responses.vocabulary import ABSENCE, says, words_of
+from icc_report.responses.vocabulary import ABSENCE, is_one_of, words_of
 from icc_report.support.language import N_
 from icc_report.support.tables.cells import ABSENT, Mask
 from icc_report.support.tables.read import MISSING
@@ -25,7 +25,7 @@ def who_answered(source: ResponseSource, export: Export, items: Iterable[Item]) 
     for column in export.columns:
         cells = column.cells
         blanks = {text for text in cells.counts if normalize_answer(text) in MISSING}
-        excuses = {text for text in cells.counts if says(ABSENCE, text) and words_of(text) not in real}
+        excuses = {text for text in cells.counts if is_one_of(ABSENCE, text) and words_of(text) not in real}
         has_an_answer |= cells.where((cells.counts.keys() - blanks - excuses - {ABSENT}).__contains__)
         if excuses:
             is_excused |= cells.where(excuses.__contains__)

@@ -20,8 +20,8 @@ from icc_report.responses.vocabulary import (
     PERSON_NUMBER,
     SERIAL,
     WHO,
+    is_one_of,
     mentions,
-    says,
 )
 from icc_report.support.errors import quoted
 from icc_report.support.questions import Reading
@@ -70,7 +70,7 @@ def find_id_columns(
 def identifying_columns(table: Frame, items: Collection[str]) -> list[int]:
     """Return the indices of the columns whose headers show that they identify people."""
     pattern = f"({ASKING})({IDENTIFYING})"
-    return [i for i, name in enumerate(table.header) if name not in items and says(pattern, name)]
+    return [i for i, name in enumerate(table.header) if name not in items and is_one_of(pattern, name)]
 
 
 def _may_be_id_header(header: str) -> bool:
@@ -92,7 +92,7 @@ def _candidate_columns(table: Frame, free: Mapping[int, str], row: int, person: 
     """Yield the candidates for the id column, the most reliable first. A name in parts has several columns."""
 
     def headed(pattern: str) -> list[int]:
-        return [i for i, name in free.items() if says(f"({ASKING})({pattern})", name)]
+        return [i for i, name in free.items() if is_one_of(f"({ASKING})({pattern})", name)]
 
     yield from ([i] for i in headed(PERSON_NUMBER))
     if person is not None:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from icc_report.core.items import Item
-from icc_report.core.responses.data import NO_PLACE, STATUSES, ItemResponses, Roster
+from icc_report.core.responses.data import NO_INDEX, STATUSES, ItemResponses, Roster
 from icc_report.core.responses.exports import Export
 from icc_report.core.responses.layout import Layout, RowRole
 from icc_report.core.responses.source import ResponseSource
@@ -61,9 +61,9 @@ def build_roster(
     is_person = np.zeros(len(table), bool)
     identifying = sorted({*ids, *layout.identifying, *identifying_columns(table, items)})
     is_person[rows] = ~_footnotes(table, rows, answered, identifying)
-    indices = np.full(len(table), NO_PLACE)
+    indices = np.full(len(table), NO_INDEX)
     indices[rows[answered]] = np.arange(answered.sum())
-    statuses = np.where(indices == NO_PLACE, STATUSES.index("absent"), STATUSES.index("scored")).astype(np.int8)
+    statuses = np.where(indices == NO_INDEX, STATUSES.index("absent"), STATUSES.index("scored")).astype(np.int8)
     for column in selection.columns:
         if column.unmarked is not None:
             statuses[rows[column.unmarked & ~answered]] = STATUSES.index("unmarked")
@@ -77,9 +77,9 @@ def build_roster(
         np.zeros(answered.sum(), bool),
         table,
         np.flatnonzero(is_person),
-        id_places=tuple(ids),
+        id_indices=tuple(ids),
         identifying=tuple(identifying),
-        total_place=total,
+        total_index=total,
     )
 
 

@@ -15,7 +15,7 @@ from icc_report.responses.marking.mark_choices import right_answers
 from icc_report.responses.marking.rating_scales import number_in, rating_scale_of
 from icc_report.responses.totals.sums import EXCEPTIONS, SumFormula, find_sums, sum_of_all, sum_of_some
 from icc_report.responses.values import answer_counts, likely_missing_codes, score_of
-from icc_report.responses.vocabulary import says
+from icc_report.responses.vocabulary import is_one_of
 from icc_report.support import limits
 from icc_report.support.frozen import EMPTY
 from icc_report.support.tables.cells import Cells
@@ -219,7 +219,7 @@ class TotalChecker:
         # A score that hardly correlates with the items probably comes from another test.
         own, sums = np.nan_to_num([self.values[total], sum(np.nan_to_num(self._values(term)) for term in terms)])
         is_unrelated = not (own.std() and sums.std()) or np.corrcoef(own, sums)[0, 1] < RELATED
-        if not differs.any() or (is_unrelated and says("score", check.column)):
+        if not differs.any() or (is_unrelated and is_one_of("score", check.column)):
             return TotalMatch()
         typical = float(np.median(differences[differs]))
         return TotalMatch(total, check, difference=typical, first_row=int(differs.argmax()))

@@ -36,7 +36,7 @@ _current_cache: ContextVar[_JobCache | None] = ContextVar("jobs", default=None)
 
 
 @contextmanager
-def remembering(preload: Sequence[str] = ()) -> Iterator[None]:
+def job_cache(preload: Sequence[str] = ()) -> Iterator[None]:
     """Keep the results of jobs within a `with` block. A nested block shares the cache of the outer block.
 
     If `preload` names modules, a worker starts at once and imports them.
@@ -53,7 +53,7 @@ def remembering(preload: Sequence[str] = ()) -> Iterator[None]:
         yield
 
 
-def start(function: Callable[[Task], Any], tasks: Sequence[Task], batch: int, is_much: bool) -> None:
+def start(function: Callable[[Task], Any], tasks: Sequence[Task], batch: int, is_large_job: bool) -> None:
     """Start the tasks in the background, `batch` tasks at a time. Call `result` to get each result.
 
     A large job starts workers. A small job uses a worker only if one is running already; otherwise `result` computes
@@ -62,14 +62,14 @@ def start(function: Callable[[Task], Any], tasks: Sequence[Task], batch: int, is
     cache = _current_cache.get()
     if cache is None:
         return
-    if is_much:
+    if is_large_job:
         cache.start_workers(function.__module__)
     if cache.workers is None:
         return
     new = [task for task in tasks if (function, task) not in cache.done and (function, task) not in cache.started]
     for first in range(0, len(new), batch):
         batch_tasks = new[first : first + batch]
-        future = cache.workers.submit(partial(_run_batch, function), batch_tasks, may_grow=is_much)
+        future = cache.workers.submit(partial(_run_batch, function), batch_tasks, may_add_worker=is_large_job)
         cache.started |= {(function, task): (future, index) for index, task in enumerate(batch_tasks)}
 
 

@@ -95,13 +95,13 @@ class Workers:
             with suppress(OSError), messages, worker:
                 pass  # leaving the block closes the file and the pipes, and waits for the process
 
-    def submit(self, function: Callable[[Task], Result], task: Task, may_grow: bool = True) -> Future[Result]:
+    def submit(self, function: Callable[[Task], Result], task: Task, may_add_worker: bool = True) -> Future[Result]:
         """Start `function(task)` in a worker, and return its future.
 
         If all the workers are busy, another is started, unless the caller forbids that or the pool is full.
         """
         self.unfinished = [future for future in self.unfinished if not future.done()]
-        if may_grow and len(self.started) < min(len(self.unfinished) + 1, self.count):
+        if may_add_worker and len(self.started) < min(len(self.unfinished) + 1, self.count):
             self._start()  # its task will import what it needs
         future = self.threads.submit(self._call, function, task)
         self.unfinished.append(future)

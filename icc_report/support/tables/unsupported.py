@@ -51,7 +51,7 @@ KINDS = {
 }
 
 
-def refuse_known_text(path: Path | None) -> None:
+def refuse_unsupported_text(path: Path | None) -> None:
     """Raise BankError if the file is text of a known kind that cannot be read, such as JSON or a web page.
 
     Call this only if no tool's importer has recognised the file. Almost any text can be read as a table, so reading
@@ -62,7 +62,7 @@ def refuse_known_text(path: Path | None) -> None:
 
 
 @contextmanager
-def naming_the_kind(path: Path | None, wants_responses: bool = False) -> Iterator[None]:
+def explain_unsupported_file(path: Path | None, wants_responses: bool = False) -> Iterator[None]:
     """Replace an error in the `with` block by one that names the kind of file, if it is a known unsupported kind.
 
     Without `wants_responses`, SPSS and Stata files count as unsupported too, because they hold no parameters.

@@ -119,8 +119,8 @@ def test_the_old_banks_cut_scores_and_reported_scale_carry_over():
 
 def test_a_cut_score_that_moves_the_standard_is_named():
     old, new = (bank_of(items, cut_scores={"pass": {"total": 7}}) for items in (mixed(), mixed()[:6]))
-    assert "own “pass” is another standard" in " ".join(text_of(link(new, old)).split())
-    assert "another standard" not in " ".join(text_of(link(old, old)).split())
+    assert "own cut score “pass” differs from the old one" in " ".join(text_of(link(new, old)).split())
+    assert "differs from the old one" not in " ".join(text_of(link(old, old)).split())
 
 
 def test_drift_and_edits_are_named_and_only_exclude_drops_an_anchor():
@@ -141,7 +141,8 @@ def test_drift_and_edits_are_named_and_only_exclude_drops_an_anchor():
 def test_too_few_or_unlike_anchors_are_said():
     new = [*mixed()[:3], {"id": "Q3", "a": 1, "b": 0}]
     text = text_of(link(bank_of(new), bank_of(mixed())))
-    assert "too few for a safe link: 3, of 4 items" in text and "numbers of scores differ: Q3" in text
+    assert "too few anchors for a safe link: 3 of 4 items" in text
+    assert "number of possible scores differs between the banks: Q3" in text
     with pytest.raises(IccReportError, match="shares no id"):
         link(bank_of([{"id": "other", "b": 0}]), bank_of(mixed()))
     with pytest.raises(IccReportError, match="Did you mean 'Q1'"):

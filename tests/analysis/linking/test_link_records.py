@@ -55,11 +55,12 @@ def test_an_anchor_on_which_everyone_has_one_score_is_the_worst_drift(mark, shar
     new = calibrate(sitting(1, A5=np.full(600, mark)), plugins=BUILT_IN)
     linking = link(new, bank_of(easier(ITEMS, "A2")))
     text = linking_text(linking)
-    assert "The worst drift is in A5. Everyone has the same score on it" in text and f"is {share} of the top" in text
+    assert "The worst drift is in A5. Everyone has the same score on it" in text
+    assert f"everyone scores {share} of the maximum" in text
     assert "A2 has drifted, and is still an anchor" in text and "Drifted: A5 and A2." in text
     assert read_json("link.json")["scales"][0]["drifted"] == ["A5", "A2"]
     assert linking.bank.scales[""].linked == LinkRecord("", "stocking-lord", 11, (), ("A5", "A2"))
-    assert Path("link.html").read_text("utf-8").count("Its two curves") >= 2
+    assert Path("link.html").read_text("utf-8").count("Its old and new curves") >= 2
     assert "worst drift" not in linking_text(link(new, bank_of(ITEMS), exclude="A5"))
 
 
@@ -79,9 +80,9 @@ def test_an_excluded_item_has_its_curves_and_its_effect_on_the_pass_mark():
     linking = link(new, old, exclude=["A1", "A2"])
     text = linking_text(linking)
     before, after = (each.scales[0].standards[0].new_totals[""] for each in (link(new, old), linking))
-    assert before < after and f"It moved the total for “pass” from {before:g} to {after:g}." in text
+    assert before < after and f"The total for “pass” moved from {before:g} to {after:g}." in text
     assert f"mean from {link(new, old).scales[0].constants.B:.2f} to 0.00" in text
-    assert Path("link.html").read_text("utf-8").count("Its two curves") >= 2
+    assert Path("link.html").read_text("utf-8").count("Its old and new curves") >= 2
     (scale,) = read_json("link.json")["scales"]
     assert scale["with_excluded"]["cut_scores"][0]["new_totals"] == {"": before}
     theta, weights = np.polynomial.hermite_e.hermegauss(60)
@@ -111,7 +112,7 @@ def test_a_years_report_says_how_it_was_linked_and_keeps_that_in_its_workbook():
     old = bank_of(ITEMS, title="Exam 2025")
     bank = link(bank_of(easier(ITEMS, "A2")), old, "haebara", exclude="A7").bank
     assert (
-        "The parameters are linked to the scale of Exam 2025. The link is by Haebara, on 11 anchors. "
+        "The parameters are linked to the scale of Exam 2025. The link uses the Haebara method and 11 anchors. "
         "Left out of the anchors: A7. Drifted: A2."
     ) in report_text(bank)
     write_report(analyze(bank), "report.json", "report.xlsx")
@@ -177,5 +178,5 @@ def test_another_sitting_of_the_same_size_is_not_the_calibration_sample():
     for each in (bank, without_summaries):
         assert is_the_sample(each, reordered) and not is_the_sample(each, second)
     assert is_the_sample(bank, {name: first[name] for name in list(first)[1:]})
-    assert "not the same as theirs" in report_text(bank, responses=second)
-    assert "not the same as theirs" not in report_text(bank, responses=first)
+    assert "estimated from other responses" in report_text(bank, responses=second)
+    assert "estimated from other responses" not in report_text(bank, responses=first)

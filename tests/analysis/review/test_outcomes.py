@@ -261,7 +261,7 @@ def test_the_accepted_items_have_their_own_totals_and_alpha():
     kept, evidence = scores[:, :3], read_json("a.json")["scales"][0]["evidence"]
     assert evidence["mean"] == pytest.approx(kept.sum(axis=1).mean())
     assert evidence["alpha"] == pytest.approx(1.5 * (1 - kept.var(axis=0).sum() / kept.sum(axis=1).var()))
-    assert "of all the items" not in everything_in("a.txt")
+    assert "based on all the items" not in everything_in("a.txt")
 
 
 def sheet(path, name):

@@ -91,7 +91,7 @@ def test_only_the_items_that_count_make_up_a_scale():
         assert item["evidence"]["s_x2"]
     assert "pretest, so it does not count" in text()
     assert "credited, so everyone gets its full marks" in text()
-    assert "Too far from their curves" not in text()
+    assert "fit their curves too poorly" not in text()
 
     bank(8, name="short.yaml")
     (short,) = report(file="short.yaml")["scales"]
@@ -153,7 +153,7 @@ def test_people_without_a_level_are_counted():
     bank(cut_scores=CUTS)
     observed = report("--blank", "missing")["scales"][0]["cut_scores"]["pass"]["observed"]
     assert (observed["n"], observed["no_level"], observed["passed"]) == (300, 40, (cells[40:].sum(axis=1) >= 6).sum())
-    assert "40 people have no level. With so many left open" in text()
+    assert "40 people have no level. With so many people still without a level" in text()
 
 
 @pytest.mark.parametrize("odd_one", ["attic", ""])

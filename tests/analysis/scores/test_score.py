@@ -111,7 +111,7 @@ def test_accuracy_and_consistency_are_those_of_two_sittings():
     assert (accuracy, consistency) == pytest.approx(
         ((first == (theta >= 0.3)).mean(), (first == second).mean()), abs=0.003
     )
-    assert f"takes a total of {total}. Of 100 people, about {100 * accuracy:.0f} end up on their true side" in text_of(
+    assert f"needs a total of {total}. Of 100 people, about {100 * accuracy:.0f} end up on the side where" in text_of(
         analysis
     )
 

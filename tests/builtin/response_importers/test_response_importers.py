@@ -226,7 +226,7 @@ def test_dates_whose_day_may_be_the_month(style):
 
 def test_attempts_with_no_times_are_said_to_be_taken_in_the_order_of_the_file():
     data = read(exports.blackboard(quiz()))
-    assert notes(data)["People whose attempts have no times, so that the first listed counts"] == RETAKERS
+    assert notes(data)["People with undated attempts, whose first listed attempt counts"] == RETAKERS
 
 
 @pytest.mark.parametrize("options", [WORDS, ["Mix: red", "Mix: blue", "Mix: green", "Mix: grey"]])

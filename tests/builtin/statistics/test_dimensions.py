@@ -96,7 +96,7 @@ def test_a_second_dimension_is_found_and_its_sides_named(booklets):
     one, other = (set(map(int, side)) for side in analysis.scales[0].evidence.dimensions.sides)
     assert one == set(range(1, 8)) and other <= set(range(8, 19)) and len(other) > 8
     opening, _, rest = text_of(analysis).partition("\n---")
-    assert "seem to measure more than one thing" in opening and "On one side are 1, 2, 3, 4, 5, 6 and 7;" in rest
+    assert "seem to measure more than one thing" in opening and "One set of items is 1, 2, 3, 4, 5, 6 and 7;" in rest
 
 
 @pytest.mark.parametrize(("people", "words"), [(60, "cannot show whether"), (20_000, "seem to measure one thing")])

@@ -135,7 +135,7 @@ def test_with_too_few_items_left_the_first_pass_stands():
     analysis = analysed(items, table[:, [0, 0, 2, 3]], groups)
     expected = by_mantel_haenszel(table[:, 2], table[:, [0, 0, 2, 3]].sum(axis=1), groups)[1]
     assert analysis.items[2].evidence.dif[0].delta == pytest.approx(expected)
-    assert "too few are left to match on" in text_of(analysis)
+    assert "too few are left to match people on" in text_of(analysis)
 
 
 def test_an_item_that_one_group_never_gets_right_is_in_class_c():

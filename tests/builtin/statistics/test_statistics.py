@@ -101,7 +101,7 @@ def test_a_flattering_label_is_contradicted_and_an_idle_option_noted():
     result = evidence_of(items, options(table, rng)).items[0]
     assert (
         result.verdicts["discrimination"].label == "very high"
-        and "do not bear this out" in result.verdicts["discrimination"].text
+        and "do not support this" in result.verdicts["discrimination"].text
     )
     assert "weak-item-rest" in codes(result) and "chose option E" in result.flags[-1].text
 
@@ -139,7 +139,7 @@ def test_a_blank_may_be_wrong_but_an_empty_row_is_nobody():
 @pytest.mark.parametrize(
     ("bank", "table", "words"),
     [
-        (KEYED, "Q1,7\nB,A\nB,", "answers.csv:3: item 7 has '', which may be an omission."),
+        (KEYED, "Q1,7\nB,A\nB,", "answers.csv:3: item 7 has a blank. The person may have skipped the item"),
         (KEYED, "Q1,7\n2,1\n3,4", "Nobody chose most of the keys"),
         ("[{id: Q1, b: 0, key: '1'}, {id: Q2, b: 0, key: '2'}]", "Q1,Q2\n1,2\n2,1", "--cells"),
         (SCORED, "Q1,7\n1,2\n4,5\n3,1", "pass --key"),

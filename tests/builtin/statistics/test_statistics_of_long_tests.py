@@ -153,9 +153,9 @@ def test_the_report_says_what_a_very_long_scale_lacks(analysis):
     write_report(analysis, "report.md")
     said = " ".join(Path("report.md").read_text("utf-8").split())
     assert "A scale of 2,100 items is too long for S" in said
-    assert "too many to check whether they measure one thing" in said
+    assert "too many items to check whether they measure one thing" in said
     assert "people are matched on θ, as few share a total" in said
-    assert "The possible totals are too many" in said
+    assert "There are too many possible totals" in said
 
 
 def test_a_few_people_on_hundreds_of_items_make_none_of_them_distrusted():

@@ -61,7 +61,7 @@ def test_python_names_the_choices():
 
 
 def parameter_tables(analysis):
-    with analysis.speaking():
+    with analysis.use_language():
         chapters = report_document(analysis, None).chapters
     tables = [block for each in chapters if each.anchor == "parameters" for block in each.blocks]
     printed = [[table.head, *table.printed()] for table in tables if isinstance(table, Table)]

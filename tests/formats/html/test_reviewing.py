@@ -210,7 +210,7 @@ def test_a_file_in_doubt_names_the_cause_and_changes_nothing(page):
         ("id,decision,fingerprint\nQ2,accept,fp-0", "may be for another bank"),
         ('id,decision,note\nQ2,accept,"a\nb"\n<b>Z,accept,', "Line 4: this report has no item “<b>Z”"),
         ("id,decision\n\nQ2,maybe", "Line 3: the decision is “maybe”"),
-        ("id,decision\nQ2,accept\nQ2,reject", "Line 2: a row of the same time decides otherwise on “Q2”"),
+        ("id,decision\nQ2,accept\nQ2,reject", "Line 2: another row with the same time disagrees on “Q2”"),
         ('id,decision,note\nQ2,accept,"open', "Line 2 cannot be read"),
         ("id,decision,note\nQ2,accept,a,b", "Line 2 has more cells"),
         ("id,decision,reviewer\nQ2,accept,Al\n007,accept,Bo", "several reviewers"),

@@ -12,7 +12,7 @@ from icc_report import IccReportError, analyze, make_bank, write_report
 from icc_report.formats.pdf import parts
 from icc_report.formats.pdf.layout import lay_out
 from icc_report.formats.templating.environment import Templates
-from icc_report.support.language import speaking
+from icc_report.support.language import use_language
 
 
 def pages_of(path):
@@ -247,7 +247,7 @@ def test_a_pdf_in_many_parts_is_navigable(monkeypatch):
 @pytest.mark.slow
 def test_each_page_of_a_long_chinese_pdf_has_its_number_in_the_same_place():
     context = {"total": 150, "paper": "A4", "language": "zh-CN", "pdf": True}
-    with speaking("zh-CN", "test"):
+    with use_language("zh-CN", "test"):
         sheet = lay_out(Templates().render("html/page_numbers.html.j2", **context))
     with pikepdf.open(BytesIO(sheet.pdf)) as pdf:
         heights = Counter(line.operands[5] for line in pikepdf.parse_content_stream(pdf.pages[0], "Tm"))

@@ -51,7 +51,7 @@ def test_an_archive_is_named_even_if_it_holds_a_workbook(command):
 
 def test_an_unknown_text_is_not_called_yaml():
     message = run("build", save("notes.log", "Run: 1: ok\n  more: text")).stderr
-    assert "no importer knows it" in message and "YAML" not in message
+    assert "no importer recognises it" in message and "YAML" not in message
 
 
 @pytest.mark.parametrize("name", ["bank.yaml", "bank"])

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from icc_report.core.grid import GRID
-from icc_report.core.plugins.declarations import cause_of, check_declaration
+from icc_report.core.plugins.declarations import check_declaration, describe_error
 from icc_report.core.plugins.hooks import ContractError, Model, Parameter
 from icc_report.irt.batch import Batch
 from icc_report.irt.curves import item_curves
@@ -32,13 +32,13 @@ def check_model(model: Model) -> list[str]:
         items = _example_items(model)
         batch = Batch.of(model, items)
     except Exception as error:
-        return [f"{name}: {cause_of(error)}."]
+        return [f"{name}: {describe_error(error)}."]
     findings: dict[str, str] = {}
     for name, check in CHECKS.items():
         try:
             check(batch)
         except Exception as error:
-            cause = cause_of(error)
+            cause = describe_error(error)
             if isinstance(error, ContractError) and error.row is not None:
                 cause += f", for {_format_item(items[error.row])}"
             findings.setdefault(cause, name)

@@ -60,11 +60,11 @@ def _miskey(evidence: ItemEvidence, suspicion: Suspicion) -> Flag:
             option=option.label,
             keyed=right,
         )
-        advice = check_the_option(option.label)
+        advice = advice_to_check_option(option.label)
     else:
         observation = _("{share} got it right.", share=right)
         advice = _("Check its key. If that is wrong, correct it and mark again.")
-    likely = _("The probability of a wrong key is {probability}.", probability=probability(suspicion.wrong_key))
+    likely = _("The probability of a wrong key is {probability}.", probability=format_probability(suspicion.wrong_key))
     return Flag(
         MISKEY,
         "review" if suspicion.wrong_key >= LIKELY else "note",
@@ -77,11 +77,11 @@ def _miskey(evidence: ItemEvidence, suspicion: Suspicion) -> Flag:
     )
 
 
-def check_the_option(label: str) -> str:
+def advice_to_check_option(label: str) -> str:
     """Return the advice to check whether the option with this label is the right answer."""
     return _("Check whether option {option} is right. If it is, correct the key and mark again.", option=label)
 
 
-def probability(value: float) -> str:
+def format_probability(value: float) -> str:
     """Return a probability as a percentage. It is an estimate from a model, so it is never shown as 100%."""
     return _("over 99%") if value > 0.99 else percent(value)

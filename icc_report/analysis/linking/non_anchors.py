@@ -19,7 +19,7 @@ from icc_report.irt.item_batches import probabilities
 BY_CHANCE = 0.001  # a result that is less probable than this is not attributed to chance
 
 
-class Unused(NamedTuple):
+class NonAnchor(NamedTuple):
     """A shared item that is not an anchor, with its old and new expected scores at the anchors' values of θ."""
 
     id: str
@@ -31,7 +31,9 @@ class Unused(NamedTuple):
     has_collapsed: bool  # whether everyone now has the same score, which the old curve makes very unlikely
 
 
-def compare_non_anchor(match: Match, old: Bank, new: Bank, anchors: AnchorPairs, constants: Constants) -> Unused | None:
+def compare_non_anchor(
+    match: Match, old: Bank, new: Bank, anchors: AnchorPairs, constants: Constants
+) -> NonAnchor | None:
     """Return an item's old and new curves after linking, or None if they cannot be compared."""
     old_scale, new_scale = anchors.old[0].scale, anchors.new[0].scale
     if not match.old.parameters or match.old.scale != old_scale.name:
@@ -54,7 +56,7 @@ def compare_non_anchor(match: Match, old: Bank, new: Bank, anchors: AnchorPairs,
     before, after = expected_score(was), expected_score(now)
     gap = float(np.sqrt((after - before) ** 2 @ population_weights(anchors, constants))) / top
     expected = float(before @ new_weights) / top
-    return Unused(match.new.id, gap, before, after, top, expected, is_unlikely and gap > SMALLEST_DRIFT)
+    return NonAnchor(match.new.id, gap, before, after, top, expected, is_unlikely and gap > SMALLEST_DRIFT)
 
 
 def _share_of_everyone(item: Item) -> float | None:
