@@ -11,7 +11,7 @@ CLOSE = Within(1e-8)
 
 
 def draw_item(random: np.random.Generator, model: str) -> dict[str, Any]:
-    """Compare the curves of random items. Some slopes are negative, and steps come in any order."""
+    """Return a random item. Some slopes are negative, and steps come in any order."""
     item: dict[str, Any] = {"model": model}
     if model not in ("rasch", "pcm"):
         item["a"] = random.uniform(0.3, 2.5) * (-1 if model == "2pl" and random.random() < 0.2 else 1)

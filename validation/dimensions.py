@@ -30,7 +30,7 @@ def checks(work: Workspace) -> Iterator[Check]:
 
 
 def every_q3(work: Workspace, name: str) -> np.ndarray:
-    """Compare the Q3 of the flagged pairs, which are the only pairs that a report has."""
+    """Return the Q3 of every pair. A report has only the pairs that it flags."""
     bank = load_bank(work.folder / f"{name}.yaml")
     data = read_responses(Responses(work.folder / f"{name}.csv"), bank)
     return q3(sample_of(bank.items, bank, data, calibrated=False)).correlations

@@ -1,4 +1,4 @@
-# The exports that docs/importing.md describes, with the curves of the fits that they came from.
+# The exports that docs/import-rules.md describes, with the curves of the fits that they came from.
 source(commandArgs(TRUE)[1])
 
 responses <- function(models) simulate(draw_items(rep_len(models, 8)), 1000, sd = 1.3)

@@ -15,7 +15,7 @@ from scipy.optimize import brentq
 from scipy.stats import norm
 
 SEVEN = np.arange(-3, 4)
-# By the rules in docs/evidence.md and docs/responses.md.
+# By the rules in docs/evidence.md and docs/response-rules.md.
 TO_REVIEW = {
     "sample": {"NUM-04", "GEO-03", "DAT-03"},
     "wide": {"FALL", "ABOVE", "BELOW", "STEP"},

@@ -167,7 +167,7 @@ def test_option_codes_are_not_calibrated_as_scores(model, words):
 @pytest.fixture
 def example():
     shutil.copytree(ROOT / "examples", "examples")
-    commands = next(text for language, _, text in blocks("responses.md") if language == "sh")
+    commands = next(text for _, _, text in blocks("exports.md") if "--save-bank" in text)
     assert [run(*shlex.split(line)[1:]).exit_code for line in commands.splitlines()] == [0, 0]
     return shlex.split(commands.splitlines()[1])[1:-2]
 

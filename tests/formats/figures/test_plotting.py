@@ -266,8 +266,7 @@ def test_too_low_a_figure_is_refused_with_a_height_that_works():
 @pytest.mark.slow
 def test_the_examples_in_the_docs():
     done("init")
-    (_, _, of_bank), (_, _, of_answers), (_, _, code) = blocks("figures.md")
-    commands = f"{of_bank}\n{of_answers}"
+    commands, code = (text for _, _, text in blocks("outputs.md") if "plot" in text)
     for command in filter(None, commands.splitlines()):
         done(*(ROOT / word if word.startswith("examples/") else word for word in command.split()[1:]))
     exec(code, {})
