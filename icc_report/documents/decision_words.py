@@ -15,7 +15,7 @@ OUTCOME_WORDS = {
 
 
 def outcome_word(outcome: str) -> str:
-    """Return the word for a decision or an outcome, in the report's language."""
+    """Return the translated word for "accept", "revise", "reject", "disputed" or "none"."""
     return _(OUTCOME_WORDS[outcome])
 
 
@@ -29,6 +29,6 @@ def decision_line(decision: Decision) -> list[str | Span]:
 
 
 def decision_lines(result: ItemResult) -> list[Text]:
-    """Return what each reviewer said of an item, and whether a flag has reopened it since."""
+    """Return a line for each decision on an item, and a last line if a new flag has cancelled its acceptance."""
     lines: list[Text] = [decision_line(each) for each in result.decisions]
     return [*lines, [Strong(_("Reopened by a new flag"))]] if result.is_reopened else lines

@@ -18,7 +18,10 @@ def both_ids(new: str, old: str) -> str:
 
 
 def how_it_was_linked(analysis: Analysis) -> list[str]:
-    """Return sentences on each scale that was linked to an earlier bank. If all were linked alike, say so once."""
+    """Return a text for each scale that was linked to an earlier bank, which says how it was linked.
+
+    If every scale would get the same text, that text is returned only once.
+    """
     texts = {each.scale.name: _link(each.scale.linked) for each in analysis.scales if each.scale.linked}
     if len(texts) == len(analysis.scales) and len(set(texts.values())) == 1:
         return list(texts.values())[:1]
@@ -33,7 +36,7 @@ def fixed_anchors(count: int) -> str:
 
 
 def _link(record: LinkRecord) -> str:
-    """Return the sentences on one link: its target, its method, and the anchors that were left out or drifted."""
+    """Return sentences that name the earlier bank, the linking method, and any excluded or drifted anchors."""
     texts = [_("The parameters are linked to an earlier bank’s scale.")]
     if record.to:
         texts = [_("The parameters are linked to the scale of {bank}.", bank=record.to)]

@@ -1,4 +1,4 @@
-"""Tabulate an item's probabilities from θ = −3 to 3, with any steps of the calculation that its model provides."""
+"""Tabulate an item's probabilities from θ = −3 to 3, with any intermediate values that its model provides."""
 
 import numpy as np
 
@@ -7,11 +7,11 @@ from icc_report.core.item_results import ItemAnalysis
 from icc_report.core.plugins.registry import Registry
 from icc_report.irt.item_batches import batches
 
-LARGEST_IN_FULL = 1e9  # a larger step is printed with an exponent
+LARGEST_IN_FULL = 1e9  # a larger intermediate value is printed with an exponent
 
 
 def worked_example(result: ItemAnalysis, registry: Registry) -> dict[str, list[str]]:
-    """Return the columns of the worked example as text: θ, each step of the calculation, and each probability."""
+    """Return the table's columns as text, by heading: θ, each intermediate value, and each probability."""
     _, batch = next(batches([result.item], result.scale, registry))
     theta = batch.theta(range(-3, 4))
     columns = {"θ": [f"{value:g}" for value in theta[0]]}

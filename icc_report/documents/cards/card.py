@@ -113,8 +113,8 @@ def scale_cards(
 ) -> list[Card]:
     """Return the cards of some items of one scale.
 
-    `in_the_report` holds all the items of the report: a card names its model unless they all share one. With
-    `may_shorten`, an item with nothing to act on gets a short card.
+    `in_the_report` holds all the items of the report. A card names its item's model, unless all those items have the
+    same model. With `may_shorten`, an item gets a short card if `is_sound` is true of it.
     """
     statistics = statistics_for("card", results)
     pairs = zip(track(results, "Drawing"), draw_cards(results), strict=True)
@@ -132,7 +132,7 @@ def scale_cards(
 
 
 def shared_fields(result: ItemResult, markdown: bool, model: str = "") -> dict[str, Any]:
-    """Return the fields of a BasicCard that do not depend on the item's curves."""
+    """Return the values for a BasicCard's fields, by name, except for `instead_of_curves`."""
     item = result.item
     keys = keyed_labels(item.key, item.options) if item.options else []
     return {
@@ -161,7 +161,7 @@ def _flag_level(result: ItemResult) -> str:
 def _card(
     result: ItemAnalysis, drawing: Drawing, statistics: Sequence[Statistic], names_model: bool, is_short: bool
 ) -> Card:
-    """Return the card of one item with parameters. With `names_model`, the model is among its tags."""
+    """Return the card of an item with parameters. If `names_model` is true, the card shows the model's name."""
     item, curves = result.item, result.curves
     expected = NO_VALUE_DASH if curves.expected_percent is None else percent(curves.expected_percent / 100)
     model = model_name(result) if names_model else ""
@@ -193,7 +193,7 @@ def _verdict(result: ItemAnalysis, name: str) -> Verdict:
 
 
 def _without_repeated_texts(finding: Finding) -> Finding:
-    """Return a finding in which no symptom repeats the text of the main flag."""
+    """Return the finding without the text of any secondary flag (symptom) that repeats the main flag's text."""
     return Finding(finding.flag, tuple(_without_repeat(each, finding.flag.text) for each in finding.symptoms))
 
 
@@ -206,7 +206,7 @@ def _without_repeat(flag: Flag, text_beside: str) -> Flag:
 
 
 def _is_ticked_among_the_answers(result: ItemResult) -> bool:
-    """Return whether the table of answers already ticks the whole key, so that the key needs no line of its own."""
+    """Return whether the table of options shows a ✓ at exactly the key, so that the card need not print the key too."""
     options = result.observed.options if result.observed else ()
     return [option.label for option in options if option.is_key] == [result.item.key]
 
@@ -216,7 +216,7 @@ def _options_fit_a_line(item: Item) -> bool:
 
 
 def _panels(result: ItemAnalysis) -> list[Panel]:
-    """Return the card's further charts: those of its flags, of its options and of its history."""
+    """Return the charts that follow the item's curves: for its flags, its options and its earlier sittings."""
     charts = [flag.lines for flag in result.open_flags if flag.lines][:MOST_FLAG_CHARTS]
     panels = [panel_of(lines, f"flag-{number}", result.scale.population) for number, lines in enumerate(charts, 1)]
     return [*panels, *filter(None, [options_panel(result), history_panel(result)])]
@@ -227,7 +227,7 @@ def _meta(item: Item, key_is_ticked: bool) -> list[tuple[str, str]]:
     meta = [] if item.is_scored else [(_("Status"), status_meaning(item))]
     if item.key and not key_is_ticked:
         meta.append((_("Key"), " / ".join(item.key.splitlines())))
-    elif "+" in item.key and item.key not in item.options:  # ticks alone would read as alternatives
+    elif "+" in item.key and item.key not in item.options:  # ticks alone would suggest that one is enough
         meta.append((_("Key"), _("{options} (all are needed)", options=" / ".join(item.key.splitlines()))))
     if item.scores:
         meta.append((_("Scores of the categories"), ", ".join(map(str, item.scores))))
@@ -257,7 +257,11 @@ def parameters(result: ItemAnalysis) -> list[str]:
 
 
 def _facts(result: ItemAnalysis, expected: str) -> list[str]:
-    """Return the phrases on the expected score and the peak of information, where they add something."""
+    """Return the phrases that give the item's expected score and the θ at which it is most informative.
+
+    The expected score is left out if there are responses. The θ is left out if it prints the same as the difficulty, or
+    is far from the population's mean.
+    """
     curves, population = result.curves, result.scale.population
     facts = []
     if curves.expected_percent is not None and not result.observed:

@@ -29,7 +29,7 @@ from icc_report.irt.batch import NEARLY_ZERO
 
 TOLERANCE = 0.6  # how far a drawn line may depart from its curve, in SVG units
 BATCH = 500  # items whose paths are computed together
-USUAL_PEAK = 0.9  # this quantile of the items' peaks of information fills the height of the strip
+USUAL_PEAK = 0.9  # this quantile of the items' peaks of information is the top of the information axis
 DOT_RADIUS = 11
 ARROW_Y = FLOOR + 30
 LABEL_MARGIN = 25  # labels keep a 25th of the width from either edge
@@ -91,7 +91,8 @@ def probability_paths(curves: Array) -> Iterator[str]:
 def draw_cards(results: Sequence[ItemAnalysis]) -> Iterator[Drawing]:
     """Yield the drawing of each of a scale's items.
 
-    The items share one axis for information. An item whose peak is too high for that axis gets its own.
+    The items' information curves share one vertical range. An item whose peak is above that range is drawn with a range
+    that ends at its own peak.
     """
     peaks = np.array([result.curves.information for result in results]).max(axis=1)
     usual_peak = max(float(np.sort(peaks)[int(USUAL_PEAK * (len(peaks) - 1))]), NEARLY_ZERO)
@@ -138,7 +139,10 @@ def guides_and_marker(result: ItemAnalysis) -> tuple[str, str]:
 
 
 def _difficulty_line_and_marker(result: ItemAnalysis) -> tuple[str, str]:
-    """Return the paths of the line from the curve down to the difficulty, and of its marker. Either may be ""."""
+    """Return the SVG paths of the vertical line at the item's difficulty, and of the dot or arrowhead that shows it.
+
+    Either path may be "".
+    """
     curves, difficulty = result.curves, result.shown_difficulty
     if difficulty is None:
         return "", ""

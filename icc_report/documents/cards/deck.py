@@ -35,7 +35,8 @@ def _awaits_a_decision(result: ItemResult) -> bool:
 def instead_of_curves(result: Unestimated, analysis: Analysis) -> list[Block]:
     """Return the blocks that replace the curves on the card of an item without parameters.
 
-    They give the reason (unless a flag gives it), the evidence from any responses, and any history.
+    The blocks say why the item has no parameters, unless a flag already says so. They also give its statistics from any
+    responses, and the table of any earlier sittings.
     """
     parts = [] if any(flag.text == result.reason for flag in result.flags) else [result.reason]
     if result.item.is_scored and (result.observed or result.item.marks):
@@ -54,8 +55,8 @@ def instead_of_curves(result: Unestimated, analysis: Analysis) -> list[Block]:
 class Deck:
     """The cards of one report, which are built when they are first needed.
 
-    `shown` holds the items that get a card, and `listed` those that get a row in the index. `cards` is a key of
-    CARD_CHOICES, or None for the default.
+    `shown` holds the items that get a card, and `listed` those that get a row in the index of items. `cards` is a key
+    of CARD_CHOICES, or None for the default.
     """
 
     def __init__(self, analysis: Analysis, cards: str | None = None) -> None:
@@ -70,7 +71,7 @@ class Deck:
 
     @cached_property
     def hidden(self) -> set[str]:
-        """The anchors of the cards that are left out."""
+        """The link targets, such as "item-Q1", of the items that get no card."""
         shown = {result.item.id for result in self.shown}
         return {anchor(result.item.id) for result in self.analysis.everything if result.item.id not in shown}
 

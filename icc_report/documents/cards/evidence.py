@@ -1,4 +1,4 @@
-"""Prepare the evidence from responses for a card: the statistics, the observed points and the options."""
+"""Prepare what a card shows of the responses: the statistics, the observed points and the options chosen."""
 
 from collections.abc import Mapping, Sequence
 from string import ascii_lowercase
@@ -26,7 +26,7 @@ class CardEvidence(NamedTuple):
 
 
 def card_evidence(result: ItemAnalysis, statistics: Sequence[Statistic]) -> CardEvidence | None:
-    """Return the evidence for an item's card, or None if the item has no responses."""
+    """Return the statistics and the observed points for an item's card, or None if the item has no responses."""
     if result.observed is None:
         return None
     line = mean_line(result) if shows_means(result) else ""
@@ -63,7 +63,7 @@ def _chosen(evidence: ItemEvidence) -> list[OptionEvidence]:
 def charted_options(evidence: ItemEvidence) -> list[OptionEvidence]:
     """Return the options that get a line in the chart, in the order of the table.
 
-    These are the key and the most chosen of the others, up to the number of dash patterns.
+    These are the key and the most often chosen distractors. There are at most as many as there are patterns in DASHES.
     """
     if len(evidence.points) < 2:
         return []
@@ -73,7 +73,7 @@ def charted_options(evidence: ItemEvidence) -> list[OptionEvidence]:
 
 
 def _letters(options: Sequence[OptionEvidence]) -> dict[str, str]:
-    """Return a letter to stand for each option if any label is too long for the chart, and otherwise nothing."""
+    """Return a short label, such as "(a)", for each option. Return {} if all the real labels fit in the chart."""
     if all(text_width(option.label) <= LONGEST_LABEL for option in options):
         return {}
     return {option.label: f"({letter})" for option, letter in zip(options, ascii_lowercase, strict=False)}
@@ -113,7 +113,7 @@ def option_table(evidence: ItemEvidence, charted: Sequence[OptionEvidence] = ())
 
 
 def option_label(option: OptionEvidence, letters: Mapping[str, str] = EMPTY) -> str:
-    """Return an option's label for a table, with its letter in the chart, and with a tick if it is a key."""
+    """Return an option's label for a table, after any short label from `letters`, and with a ✓ if it is a key."""
     if option.label in POOLED:
         return _(option.label)
     label = f"{letters[option.label]}\xa0{option.label}" if option.label in letters else option.label

@@ -1,6 +1,7 @@
 """Define the dimensions of a card's chart, in SVG units, where y grows downwards.
 
-The probability panel is on top, with a strip of information below it. Templates know this module as `geometry`.
+The chart of probabilities is on top. Below it is "the strip", a low chart of the item's information. A "floor" is the y
+of zero in either chart. Templates know this module as `geometry`.
 """
 
 from functools import lru_cache
@@ -40,7 +41,7 @@ class Ticks(NamedTuple):
     xs: list[int]
     path: str  # of the small lines under the strip
     spacing: float
-    are_usual: bool  # whether they are at the seven whole SDs, as the style sheets assume
+    are_usual: bool  # whether they are at −3, −2, … 3 SDs from the mean, as the style sheets assume
 
 
 @lru_cache

@@ -68,7 +68,7 @@ class ChartLegend(Block):
 
 
 def chart_legend(results: Sequence[ItemAnalysis]) -> list[Block]:
-    """Return the legend, with only the symbols that occur on these items' cards."""
+    """Return the legend as a list of one block, with only the symbols on these items' cards. Return [] if none."""
     used = {shape for result in results for shape in _shapes(result)}
     entries = [LegendEntry(shape, _(name), _(meaning)) for shape, (name, meaning) in SYMBOLS.items() if shape in used]
     return [ChartLegend(_("How to read the charts"), entries)] if entries else []

@@ -1,4 +1,4 @@
-"""Compute the rings and bars that show the observed shares on a card's chart."""
+"""Compute the observed points on a card's chart: a ring for each group of people, and a bar for its 95% interval."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ MOST_WITH_BARS = 5  # unordered categories have no mean. With more of them than 
 
 
 class Share(NamedTuple):
-    """The share that was observed in a group of people of similar θ, with its 95% interval."""
+    """The observed proportion (or mean score) in a group of people of similar θ, with its 95% interval."""
 
     theta: float
     share: float
@@ -34,17 +34,17 @@ def shows_means(result: ItemAnalysis) -> bool:
 
 
 def mean_line(result: ItemAnalysis) -> str:
-    """Return the path of the expected score as a share of the highest, with which the groups' means are compared."""
+    """Return the SVG path of the item's expected score divided by its maximum score."""
     curves = result.curves
     assert curves.expected_score is not None
     return next(probability_paths(curves.expected_score[None] / curves.maximum))
 
 
 def observed_shares(result: ItemAnalysis) -> list[list[Share]]:
-    """Return the observed shares for each curve that has rings.
+    """Return a list of observed points for each curve that is drawn with such points.
 
-    That is the mean score if there are many categories, the upper category if there are two, and otherwise each
-    category.
+    With two categories, that is only the curve of the upper category. If `shows_means` is true, it is only the curve of
+    the expected score. Otherwise it is the curve of each category.
     """
     points = result.observed.points if result.observed else []
     if not points:

@@ -1,4 +1,4 @@
-"""Lay out a card's further charts of shares against θ: those of its options, its flags and its history."""
+"""Lay out a card's extra charts of proportions against θ: for the item's options, flags and earlier sittings."""
 
 from collections.abc import Mapping, Sequence
 from statistics import fmean
@@ -41,7 +41,7 @@ class PlacedLine(NamedTuple):
 
 
 class Panel(NamedTuple):
-    """A further chart on a card, with a table or a text beside it. If there are no lines, no chart is drawn."""
+    """An extra chart on a card, with a table or a text beside it. If `lines` is empty, no chart is drawn."""
 
     name: str
     caption: str
@@ -58,7 +58,7 @@ class Panel(NamedTuple):
 
 
 def panel_of(given: Lines, name: str, population: Population) -> Panel:
-    """Return the panel for the lines that come with a flag."""
+    """Return a Panel that draws a flag's `lines`, such as the two groups' results for a DIF flag."""
     lines = _lines(given.shares)
     drawn = with_end_labels(lines, given.theta, population) if len(given.theta) > 1 else []
     return Panel(name, given.caption, given.caption, given.theta, drawn, words=given.words)
@@ -102,7 +102,8 @@ def text_width(text: str) -> int:
 def with_end_labels(given: Sequence[Line], theta: Sequence[float], population: Population) -> list[PlacedLine]:
     """Return the lines with a label at one end of each, on the side of the chart that has room.
 
-    Lines often end close together, so each label has a sample of its line, and a leader line that points to the end.
+    Lines often end close together. So each label has a short piece of line in the same style (the sample), and a thin
+    line (the leader) that points to the end of its line.
     """
     if not given:
         return []
@@ -125,7 +126,7 @@ def with_end_labels(given: Sequence[Line], theta: Sequence[float], population: P
 
 
 def _label_heights(wanted: Sequence[int]) -> list[int]:
-    """Return a height for each label, near the wanted one, so that the labels do not overlap or leave the chart.
+    """Return a y for each label, as near to its y in `wanted` as it can be without overlapping or leaving the chart.
 
     The labels keep their order. Labels that would overlap form a cluster, which is centred on their mean height.
     """

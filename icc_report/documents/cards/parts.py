@@ -97,14 +97,14 @@ def card_parts(card: BasicCard) -> CardParts:
 
 
 def short_card_parts(card: Card, short: ShortCard) -> CardParts:
-    """Return the parts of a short card, which has one small chart and gives no advice with its notes."""
+    """Return the parts of a short card. It has one small chart, and it lists the item's flags without their advice."""
     beside = [responses_line(short.responses), *map(_verdict_paragraph, short.verdicts)]
     notes = [Paragraph([Strong(flag.title), " ", flag.text]) for flag, _symptoms in card.findings]
     return replace(card_parts(card), findings=notes, panels=[PanelParts(CardChart.of_short(card), beside)])
 
 
 def _charted_parts(card: Card) -> list[PanelParts]:
-    """Return the panels of an item with curves: first the curves, then each further chart."""
+    """Return the charts of an item with parameters, each with its text: first the curves, then any extra charts."""
     head, *rows = ([label, *cells] for label, cells in card.values.table)
     beside: list[Block] = [Table(head, rows)]
     if card.evidence:
@@ -146,7 +146,7 @@ def _panel_parts(card: Card, panel: Panel) -> PanelParts:
 
 
 def _finding_paragraphs(findings: Sequence[Finding]) -> Iterator[Paragraph]:
-    """Yield each finding with its advice, followed by its symptoms."""
+    """Yield a paragraph for each finding's main flag and its advice, and then one for each of its other flags."""
     for flag, symptoms in findings:
         status = _("review") if flag.level == "review" else _("note")
         text: list[str | Span] = [Strong(f"{flag.title}{SEPARATOR}{status}"), " ", sentences([flag.text, flag.advice])]

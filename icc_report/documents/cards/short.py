@@ -1,4 +1,4 @@
-"""Build the short card of an item whose responses show nothing to act on."""
+"""Build the short card, which an item gets if it has responses and no problem that needs a reader's attention."""
 
 import re
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ FIRST_SENTENCE = re.compile(r".*?(\.\s|。|$)", re.DOTALL)
 
 
 class ShortCard(NamedTuple):
-    """The text of a short card, and the details that the web page folds away."""
+    """The text of a short card, and the details that the web page hides until the reader opens them."""
 
     responses: list[str]  # each option's share, or else the mean
     verdicts: list[Verdict]  # each cut to its first sentence
@@ -24,16 +24,20 @@ class ShortCard(NamedTuple):
 
 
 def is_sound(result: ItemAnalysis) -> bool:
-    """Return whether an item has responses and nothing for a reader to act on.
+    """Return whether an item has responses and no problem that needs a reader's attention.
 
-    It may have a note without a chart. It has no flag for review, no unsettled decision and no history.
+    The result is false if the item has a flag for review, a flag with a chart, or earlier sittings. It is also false if
+    the reviewers disagree, or if their decisions are all out of date.
     """
     has_a_finding = any(flag.level == "review" or flag.lines for flag in result.flags)
     return bool(result.observed) and not (has_a_finding or result.is_unsettled or result.history)
 
 
 def short_card(result: ItemAnalysis, verdicts: Sequence[str], statistics: Sequence[Statistic]) -> ShortCard:
-    """Return what a short card shows of these verdicts and statistics. Those of plugins are shown in full."""
+    """Return what a short card shows of these verdicts and statistics.
+
+    A built-in verdict is cut to its first sentence. Plugins' verdicts and statistics are shown in full.
+    """
     evidence = result.observed
     assert evidence
     built_in = ("n",) if evidence.options else SHOWN

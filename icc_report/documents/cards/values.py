@@ -1,4 +1,4 @@
-"""Compute the numbers that go with a card's chart: its ticks, its table, and the values shown under the pointer."""
+"""Compute the numbers that go with a card's chart: its ticks, its table, and the values shown at the mouse pointer."""
 
 from typing import Any, NamedTuple
 
@@ -30,7 +30,7 @@ class TabStops(NamedTuple):
 
 
 class CardValues(NamedTuple):
-    """The ticks, the table and the pointer's values of one card's chart."""
+    """The ticks and the table of one card's chart, and the values that are shown at the mouse pointer."""
 
     ticks: Ticks
     table: list[tuple[str, list[str]]]  # a label and a value at each tick
@@ -82,11 +82,11 @@ def card_values(result: ItemAnalysis) -> CardValues:
 
 
 def hundredths(values: Array) -> list[Any]:
-    """Return the values as whole numbers of hundredths, in lists of the array's shape."""
+    """Return the values times 100, rounded to whole numbers, as nested lists: 0.734 becomes 73."""
     whole: list[Any] = np.rint(values * 100 * ROUND_UP_FACTOR).astype(int).tolist()
     return whole
 
 
 def pointer_thetas(scale: ScaleAnalysis) -> list[str]:
-    """Return, as text, the values of θ at which the pointer shows a chart's values."""
+    """Return, as text, each θ at which a chart shows its values when the mouse pointer is there."""
     return list(map(scale.scale.population.show, scale.theta[POINTER]))

@@ -74,7 +74,7 @@ def draw_item(axes: "Axes", result: ItemAnalysis) -> None:
 
 
 def draw_fit(axes: "Axes", result: ItemAnalysis) -> None:
-    """Draw the observed shares, as rings with their 95% intervals, on the curves that the model expects."""
+    """Draw the curves that the model expects, and on them the observed proportions with their 95% intervals."""
     population = result.scale.population
     if shows_means(result):
         assert result.curves.expected_score is not None

@@ -33,7 +33,10 @@ Bands = Sequence[tuple[str, float]]  # each band's translated word, and where it
 
 
 class Scatter(NamedTuple):
-    """The chart's numbers and translated words, as plain data for a worker. The arrays are standardized."""
+    """The chart's numbers and translated words, as plain data that can be sent to a worker process.
+
+    `difficulties` and `slopes` are standardized to a population with mean 0 and SD 1.
+    """
 
     axis: AbilityAxis
     ids: Sequence[str]
@@ -64,7 +67,7 @@ def discriminations(scale: ScaleAnalysis) -> Array:
 
 
 def scatter_drawing(scale: ScaleAnalysis, cutoffs: Mapping[str, Cutoffs]) -> partial[None]:
-    """Return a function that draws the items that have a discrimination."""
+    """Return a function that draws the scatter plot. Items with no discrimination, or a fixed one, are left out."""
     slopes = discriminations(scale)
     known = np.flatnonzero(np.isfinite(slopes))
     results = [scale.in_use[index] for index in known]
@@ -83,7 +86,7 @@ def scatter_drawing(scale: ScaleAnalysis, cutoffs: Mapping[str, Cutoffs]) -> par
 
 
 def _draw(scatter: Scatter, axes: Axes) -> None:
-    """Draw a dot for each item and a triangle for each item to review, over the bands of the labels."""
+    """Draw a dot for each item, or a triangle if it needs review, over the ranges of labels such as "easy"."""
     population, slopes = scatter.axis.population, scatter.slopes
     low = max(min(0, slopes.min() - 0.25), -2)
     high = min(max(2.2, 1.08 * slopes.max()), max(5, 1.5 * float(np.median(slopes))))  # an outlier is drawn at the edge
@@ -141,7 +144,7 @@ def _thinned(points: Array, width: float, height: float) -> Array:
 
 
 def _name_points(axes: Axes, points: Array, names: Mapping[int, str], frame: Sequence[float], sd: float) -> None:
-    """Write each name beside its point, on a side where it covers nothing. If there is no such side, leave it out."""
+    """Write each name to the right or left of its point. Leave a name out if it would cover something on both sides."""
     x, y = points.T
     left, right, low, high = frame
     line_height = (high - low) / LINES_HIGH
@@ -159,12 +162,12 @@ def _name_points(axes: Axes, points: Array, names: Mapping[int, str], frame: Seq
 
 
 def _write_band(axes: Axes, x: float, y: float, word: str, **placing: Any) -> None:
-    """Write the label of a band in small, muted letters."""
+    """Write the name of a range of values, such as "easy", in small grey letters."""
     axes.text(x, y, word, fontsize=6.5, color=colour("muted"), **placing)
 
 
 def _label_bands(axes: Axes, scatter: Scatter, low: float, high: float) -> None:
-    """Draw each band's line, and its word if the band has room for it."""
+    """Draw a line at the start of each range, such as "easy" or "low", and write the range's name if there is room."""
     population = scatter.axis.population
     for word, start, end in _bands(scatter.slope_bands, low, high):
         axes.axhline(start, color=colour("rule"), linewidth=0.6, zorder=0)

@@ -78,7 +78,7 @@ def information(
 
 
 def _draw_standard_error(axes: Axes, axis: AbilityAxis, errors: Array, ticks: Array, label: str) -> None:
-    """Draw the errors on a second axis, which has as many ticks so that it shares the grid lines."""
+    """Draw the standard errors against an axis on the right, whose ticks are on the left axis's grid lines."""
     orange = colour("series-2")
     errors = errors * axis_unit()
     typical = np.median(errors[np.isfinite(errors)])

@@ -61,7 +61,7 @@ def comparison_data(comparison: Comparison) -> dict[str, Any]:
 
 
 def _cuts(comparison: Comparison) -> Iterator[dict[str, Any]]:
-    """Yield an entry for each changed cut score, both as θ and as the banks state it."""
+    """Yield the old and new value of each changed cut score, both as θ and in the bank's own unit, such as a total."""
     old_scales = {new.name: old for old, new in comparison.kept_scales}
     for scale, name, old, new in comparison.cuts:
         yield {

@@ -1,6 +1,6 @@
 """Build the document that compares two banks.
 
-The document says which content changed but never quotes it, because the content may be secret.
+The document says that an item's stem, options or key changed, but never quotes them, because they may be secret.
 """
 
 from collections.abc import Sequence
@@ -76,7 +76,7 @@ def _changed_item(comparison: Comparison, change: Change) -> ChangedItem:
 
 
 def _changed_blocks(entries: Sequence[ChangedItem]) -> list[Block]:
-    """Return the chapter on the changed items. It explains "movement" if any item has one."""
+    """Return the blocks that list the changed items, after a definition of "movement" if that column has a value."""
     if not entries:
         return []
     method = _(

@@ -1,4 +1,4 @@
-"""Describe what changed in one item. Content is named but never quoted, as it may be secret."""
+"""Describe what changed in one item. Its stem, options and key may be secret, so they are never quoted."""
 
 from collections.abc import Iterator, Sequence
 
@@ -35,7 +35,7 @@ def model_of(result: ItemResult) -> str:
 def change_lines(comparison: Comparison, change: Change) -> list[str]:
     """Return a line for each change to an item.
 
-    The lines use the wording of the item's own scale, because a bank may hold both a test and a survey.
+    The lines use the words for a test or for a survey, as the item's own scale requires. A bank may hold both kinds.
     """
     implied = set(WITH_THEIR_OWN_LINE)
     if "parameters" in change.fields:
@@ -87,7 +87,7 @@ def _number(value: float | tuple[float, ...] | None) -> str:
 
 
 def _findings(change: Change) -> Iterator[str]:
-    """Yield the changes to an item's labels and flags."""
+    """Yield a line for each change in an item's labels (such as "easy" → "hard") and in its flags."""
     old, new = change.old.verdicts, change.new.verdicts
     for name in change.labels:
         was, now = old.get(name), new.get(name)

@@ -83,7 +83,7 @@ def _rescored(comparison: Comparison) -> dict[str, list[str]]:
 
 
 def _cut(cut: Cut | None) -> str:
-    """Return a cut score as the bank states it, with the total that reaches it if that adds something."""
+    """Return a cut score in the bank's own unit, followed by the lowest total that reaches it if that differs."""
     if cut is None:
         return NO_VALUE_DASH
     value = brief(cut.value)
@@ -149,7 +149,7 @@ def _items(comparison: Comparison) -> Iterator[str]:
 
 
 def _scale_changes(comparison: Comparison) -> Iterator[str]:
-    """Yield the changes that affect many items at once, and so are not repeated for each item."""
+    """Yield a line for each change that affects many items, such as a new population mean or scaling constant."""
     new = comparison.new
     for name, was, now in settings(comparison):
         yield old_to_new(name, *(NO_VALUE_DASH if each is None else brief(each) for each in (was, now)))
@@ -177,7 +177,7 @@ def _unlinked_warnings(comparison: Comparison) -> list[str]:
 
 
 def _shift(shift: Shift) -> str:
-    """Return the warning that nearly all of a scale's parameters moved together."""
+    """Return the warning that nearly all of a scale's difficulties, or slopes, changed by about the same amount."""
     texts = []
     if shift.distance:
         texts.append(_("Nearly all difficulties shifted together, by {distance} SD.", distance=decimal(shift.distance)))
@@ -193,7 +193,7 @@ def _shift(shift: Shift) -> str:
 
 
 def settings(comparison: Comparison) -> Iterator[Setting]:
-    """Yield each changed mean, SD and D of the scales on which both banks have the same θ."""
+    """Yield each change in a scale's population mean, SD or D. Scales whose θ is not comparable are left out."""
     for old, new in comparison.comparable_scales:
         digits = 2 - new.population.magnitude
         was, now = (

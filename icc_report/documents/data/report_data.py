@@ -55,7 +55,7 @@ def _finite(value: float | None) -> float | None:
 
 
 def _table(curve: Array | None) -> Any:
-    """Return a curve's values at the seven whole SDs from −3 to 3."""
+    """Return a curve's values at −3, −2, … 3 SDs from the population's mean."""
     return None if curve is None else curve[..., TABLE].tolist()
 
 
@@ -109,7 +109,7 @@ def _estimated_items_only(result: ScaleAnalysis, registry: Registry) -> ScaleAna
 
 
 def _scale(result: ScaleAnalysis) -> Json:
-    """Return the entry of one scale, with its forms and its evidence."""
+    """Return the JSON object for one scale, with its forms and its statistics from responses."""
     scale = result.scale
     return {
         "name": scale.name,
@@ -158,7 +158,7 @@ def _cut(result: ScaleAnalysis, name: str) -> Json:
 
 
 def _curves(result: ScaleAnalysis) -> Json:
-    """Return the entries that a scale and a form both have."""
+    """Return the JSON keys that a scale and a form both have, such as "information" and "reliability"."""
     return {
         "item_count": result.item_count,
         "theta": _table(result.theta),
@@ -221,7 +221,7 @@ def _history(result: ItemResult) -> Json:
 
 
 def _use(use: ItemUse) -> Json:
-    """Return the entry for one sitting of an item's history, without its curve."""
+    """Return the JSON object for an item's results in one sitting, without its curve."""
     return {name: value for name, value in use._asdict().items() if name != "curve"}
 
 
@@ -242,7 +242,7 @@ def _review(result: ItemResult, analysis: Analysis) -> Json:
 
 
 def _item(result: ItemAnalysis, analysis: Analysis) -> Json:
-    """Return the entry of one item with parameters."""
+    """Return the JSON object for one item with parameters."""
     item, curves = result.item, result.curves
     model = analysis.registry.models[item.model]
     entry = {

@@ -78,7 +78,8 @@ def report_sheets(analysis: Analysis, chapters: Sequence[Chapter]) -> Sheets:
 def _decision_rows(analysis: Analysis) -> Iterator[SheetRow]:
     """Yield a row for each decision that the reviewers have already made.
 
-    No column is called "decision". Otherwise, reading a filled-in workbook would take these rows for new decisions.
+    No column is called "decision". Otherwise, when a reviewer returns the workbook, these rows would be read as new
+    decisions.
     """
     for result in analysis.everything:
         for each in result.decisions:
@@ -104,7 +105,7 @@ def _score_rows(analysis: Analysis) -> Iterator[SheetRow]:
 
 
 def _records(statistic: str, analysis: Analysis) -> Iterator[SheetRow]:
-    """Yield a row for each record of a statistic that is a table. Fields that hold lists are left out."""
+    """Yield each row of an item statistic whose value is a table, for every item. Lists in a row are left out."""
     for result in analysis.everything:
         for record in (result.evidence and result.evidence[statistic]) or ():
             fields = record if isinstance(record, Mapping) else fields_of(record)
@@ -113,7 +114,7 @@ def _records(statistic: str, analysis: Analysis) -> Iterator[SheetRow]:
 
 
 def _beyond_items(analysis: Analysis) -> Iterator[str]:
-    """Return the names of the bank's settings that the sheet of items cannot hold."""
+    """Return the names of the bank's settings that the sheet "items", and so a CSV file, cannot hold."""
     settings = {
         "the title": analysis.title,
         "the language": analysis.language != "en",
@@ -152,10 +153,10 @@ def _grid(rows: Iterable[SheetRow]) -> SheetRows:
 
 
 def _limit_columns(groups: Sequence[Cells]) -> Sequence[Cells]:
-    """Return one group of columns for every row, limited to MOST_IN_A_GROUP columns.
+    """Return the cells of one group of columns, such as the meta_ columns, in at most MOST_IN_A_GROUP + 1 columns.
 
-    If each row had column names of its own, the table would grow as the square of its rows. So the rarest columns are
-    joined into one cell of text.
+    `groups` has one entry for each row. If each row had column names of its own, the table would grow as the square of
+    the number of rows. So all but the MOST_IN_A_GROUP commonest columns are joined into one column of text.
     """
     counts = Counter(name for group in groups for name in group)
     if len(counts) <= MOST_IN_A_GROUP:

@@ -19,7 +19,11 @@ def scale_sheets(analysis: Analysis) -> dict[str, list[Cells]]:
 
 
 def _eigenvalues(evidence: ScaleEvidence) -> Iterator[Cells]:
-    """Yield a row for each eigenvalue. The second row also has the limit and the two sets of items."""
+    """Yield a row for each eigenvalue.
+
+    The second row also has the limit above which the second eigenvalue shows a second dimension, and the items at each
+    end of that dimension.
+    """
     found = evidence.dimensions
     rows: dict[int, Cells] = {}
     columns = {"eigenvalue": evidence.eigenvalues or ()}

@@ -46,7 +46,7 @@ def parameter_pairs(link: ScaleLink) -> dict[str, Array]:
 
 
 def anchor_charts(link: ScaleLink, prefix: str) -> Iterator[Chart]:
-    """Yield the charts of all the anchors: new against old parameters, and the expected total before and after."""
+    """Yield charts of the anchors' new against old parameters, and of their expected total before and after linking."""
     has_drifted = any(anchor.drifted for anchor in link.anchors)
     caption = sentences([_("Anchors should be near the line."), _("Triangles have drifted.") if has_drifted else ""])
     titles = {"difficulty": _("Difficulty"), "discrimination": _("Discrimination")}
@@ -60,7 +60,10 @@ def anchor_charts(link: ScaleLink, prefix: str) -> Iterator[Chart]:
 
 
 def drift_charts(link: ScaleLink, prefix: str) -> Iterator[Chart]:
-    """Yield the old and new curves of the items that drifted most."""
+    """Yield a chart of the old and new curves for each of the shared items that drifted most.
+
+    The items on which everyone now has the same score come first.
+    """
     yield from _unused_charts(link, link.collapsed, f"{prefix}-same-score")
     drifted = [index for index, anchor in enumerate(link.anchors) if anchor.drifted]
     new_curves = link.items.new_curves(link.sound_constants)
@@ -76,7 +79,7 @@ def left_out_charts(link: ScaleLink, prefix: str) -> Iterator[Chart]:
 
 
 def _unused_charts(link: ScaleLink, items: Sequence[NonAnchor], prefix: str) -> Iterator[Chart]:
-    """Yield the old and new curves of shared items that are not anchors."""
+    """Yield a chart of the old and new curves for each of these items, up to MOST_DRIFTED. They are not anchors."""
     for number, each in enumerate(items[:MOST_DRIFTED], 1):
         yield _item_chart(
             link, each.id, partial(_draw_curves, link, each.old, each.new, each.top), f"{prefix}-{number}"

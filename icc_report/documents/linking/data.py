@@ -30,7 +30,7 @@ def _constants(constants: Constants | None) -> dict[str, float] | None:
 
 
 def _other_link(link: ScaleLink | None) -> dict[str, Any] | None:
-    """Return the constants and cut scores of the link that keeps the excluded items, if there is one."""
+    """Return the constants and cut scores of `link`, which was made without excluding any item, or else None."""
     return {**link.constants._asdict(), "cut_scores": [each._asdict() for each in link.standards]} if link else None
 
 

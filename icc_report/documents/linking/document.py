@@ -1,6 +1,6 @@
 """Build the document that describes a linking.
 
-The document says which content changed but never quotes it, because the content may be secret.
+The document says that an item's stem, options or key changed, but never quotes them, because they may be secret.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -134,7 +134,7 @@ def _effects(link: ScaleLink, with_all: ScaleLink | None) -> Iterator[str]:
 
 
 def _totals(by_form: Mapping[str, float]) -> str:
-    """Return a cut score's total as text. If the bank has forms, give each form's total, because people take forms."""
+    """Return the total that reaches a cut score, as text. If the bank has forms, give the total on each form."""
     named = [f"{form}: {brief(rounded(total))}" for form, total in by_form.items() if form]
     return "; ".join(named or [brief(rounded(total)) for total in by_form.values()]) or NO_VALUE_DASH
 
@@ -289,7 +289,7 @@ def _anchors(linking: Linking, link: ScaleLink) -> Iterator[Block]:
 
 
 def _equating(link: ScaleLink) -> Iterator[Block]:
-    """Yield the table that gives the old total for each new total."""
+    """Yield the table that converts each total score on the new items to the equivalent total on the old items."""
     if not link.equating:
         return
     yield Paragraph(

@@ -20,7 +20,7 @@ MOST_LISTED = 200  # the most findings to review that a large test lists
 
 
 class ReviewEntry(NamedTuple):
-    """A finding, with all the items that have the same text for it."""
+    """One row of the list of items to review: a flag, and links to all the items whose flag has the same text."""
 
     links: list[Span]
     flag: Flag
@@ -32,7 +32,7 @@ class ReviewEntry(NamedTuple):
 
     @property
     def anchor(self) -> str:
-        """The anchor of the first of these items that has a card, or ""."""
+        """The link target of the first of these items that has a card, or ""."""
         return next((link.anchor for link in self.links if isinstance(link, Link)), "")
 
     @property
@@ -61,8 +61,8 @@ Found = list[tuple[Link, Finding]]
 def attention(analysis: Analysis) -> list[Block]:
     """Return the blocks of the chapter.
 
-    A finding that nearly all items share is reported once. The possible miskeys come next, then the other findings to
-    review, the notes, and the accepted flags.
+    First comes one alert for each finding that nearly all items have. Then come the possible miskeys, the other
+    findings to review, the flags that are only notes, and the accepted flags.
     """
     found = [
         (item_link(result.item.id), finding)
@@ -129,7 +129,7 @@ def _shared_alert(members: Found, analysis: Analysis) -> Paragraph:
 
 
 def _all_but(links: Sequence[Link], analysis: Analysis) -> list[str | Span]:
-    """Return "Every item", with the items that are not among `links` as the exceptions."""
+    """Return "Every item.", or "Every item but …" with the items that are not among `links`."""
     included = {link.text for link in links}
     others = [item_link(result.item.id) for result in analysis.everything if result.item.id not in included]
     if not others:
@@ -139,7 +139,7 @@ def _all_but(links: Sequence[Link], analysis: Analysis) -> list[str | Span]:
 
 
 def _short_list(links: Sequence[Link]) -> list[str | Span]:
-    """Return the links with commas. A long list is cut short, and ends with the number of the others."""
+    """Return the links with commas between them. A long list is shortened, and ends with words such as "15 others"."""
     if len(links) <= MOST_NAMED:
         return with_commas(links)
     shown = links[: MOST_NAMED // 2]
@@ -147,7 +147,7 @@ def _short_list(links: Sequence[Link]) -> list[str | Span]:
 
 
 def _notes(found: Found, analysis: Analysis) -> list[Paragraph]:
-    """Return a paragraph for each kind of note, with its advice and its items."""
+    """Return a paragraph for each kind of flag that is only a note, with its advice and its items."""
     by_advice: dict[tuple[str, str], list[Link]] = {}
     for link, (flag, _symptoms) in found:
         by_advice.setdefault((flag.title, flag.advice), []).append(link)

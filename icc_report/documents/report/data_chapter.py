@@ -1,4 +1,4 @@
-"""Build the chapter "Data": what was read, what was set aside or recoded, and how the parameters were estimated."""
+"""Build the chapter "Data": what was read, what was left out or recoded, and how the parameters were estimated."""
 
 from collections.abc import Sequence
 
@@ -68,7 +68,7 @@ def _total_check(check: TotalCheck | None) -> str:
 
 
 def _notes(notes: Sequence[Note]) -> Table:
-    """Return the table of what was set aside or recoded."""
+    """Return the table of the rows, columns and answers that were left out or recoded when the file was read."""
     if not any(note.names for note in notes):
         return Table([_("Set aside or recoded"), _("How many")], [[_(note.what), note.count] for note in notes])
     rows: list[list[Cell]] = [[_(note.what), _names(note.names), note.count] for note in notes]

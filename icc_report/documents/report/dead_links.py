@@ -10,7 +10,7 @@ from icc_report.documents.report.decisions import DecisionList
 
 
 def without_links(block: Block, anchors: Container[str]) -> Block:
-    """Return the block with each link to one of these anchors replaced by the link's text."""
+    """Return the block, with plain text in place of each link whose target is in `anchors`."""
 
     def unlinked(content: Any) -> Any:
         if isinstance(content, Link) and content.anchor in anchors:

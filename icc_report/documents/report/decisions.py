@@ -1,4 +1,4 @@
-"""Build the chapter "Decisions": a tally of the outcomes, and then each item's decisions, the disputed first."""
+"""Build the chapter "Decisions": how many items were accepted, rejected and so on, and then each item's decisions."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,7 @@ LONGEST_LIST = 30  # items. A longer list is replaced by a count
 
 
 class DecidedItem(NamedTuple):
-    """One item with its outcome and its reviewers' decisions."""
+    """One item with its reviewers' decisions and their combined outcome, such as "accept" or "disputed"."""
 
     item: Span
     stem: Prose | None  # None if the stem is empty or too long
@@ -30,7 +30,7 @@ class DecidedItem(NamedTuple):
 
 @dataclass(frozen=True)
 class DecisionList(Listing):
-    """The block that lists the items whose decisions need to be read."""
+    """The block that lists the items with a reviewer's note, a stale decision, or a decision other than "accept"."""
 
     entries: Sequence[DecidedItem]
     work = 0.25
@@ -74,7 +74,7 @@ def _decided(result: ItemResult, markdown: bool) -> DecidedItem:
 
 
 def _introduction(results: Sequence[ItemResult]) -> list[str | Span]:
-    """Return the introduction, which explains the outcomes and counts the stale decisions."""
+    """Return the introduction, which explains "disputed" and counts the decisions whose items have since changed."""
     parts: list[str | Span] = [
         _("An item is disputed if its reviewers disagree. Accepting an item closes the flags that the reviewer saw.")
     ]
@@ -94,12 +94,16 @@ def _has_something_to_read(result: ItemResult) -> bool:
 
 
 def _disputed_first(result: ItemResult) -> tuple[bool, bool, int]:
-    """Return a sort key that puts disputed items first, and then the other unsettled items."""
+    """Return a sort key that puts disputed items first, and then the items whose decisions are all out of date."""
     return result.outcome != "disputed", not result.is_unsettled, OUTCOMES.index(result.outcome)
 
 
 def _other_items(results: Sequence[ItemResult], is_redacted: bool) -> Iterator[Paragraph]:
-    """Yield a line for each group of items outside the table: accepted, undecided to review, and other undecided."""
+    """Yield a line for each of three groups of items.
+
+    The groups are the items accepted without a note, the undecided items that need review, and the other undecided
+    items.
+    """
     accepted = [each for each in results if each.outcome == "accept" and not _has_something_to_read(each)]
     waiting = [each for each in results if each.needs_review and each.outcome == "none"]
     others = [each for each in results if not each.needs_review and each.outcome == "none"]
@@ -118,7 +122,7 @@ def _other_items(results: Sequence[ItemResult], is_redacted: bool) -> Iterator[P
 
 
 def _by_reviewer(results: Sequence[ItemResult]) -> Table | None:
-    """Return the table of each reviewer's counts, or None if there are fewer than two reviewers."""
+    """Return a table of each reviewer's decisions, counted by kind, or None with fewer than two reviewers."""
     counts: dict[str, Counter[str | None]] = {}
     for result in results:
         for each in result.decisions:

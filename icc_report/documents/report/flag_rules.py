@@ -1,4 +1,4 @@
-"""Build the method's table that gives the rule behind each flag in the report."""
+"""Build the table in the chapter "Method" that says when each flag is raised."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -13,14 +13,14 @@ N_("Extreme difficulty"), N_("Weak item rest"), N_("Misfit")
 
 
 def with_limits(text: str, cutoffs: Cutoffs) -> str:
-    """Return a rule in the report's language, with its {fields} filled in from the limits in force."""
+    """Translate `text`, and replace each field such as {weak} with the limit of that name in `cutoffs`."""
     return _(text, **{name: brief(limit) for name, limit in cutoffs.limits.items()})
 
 
 def flag_rules(analysis: Analysis, models: Sequence[Model]) -> Table | None:
     """Return the table of rules, or None if it has no rows.
 
-    A rule that flagged no item is listed only if the bank has changed its limits.
+    A rule that flagged no item is listed only if the bank has changed a limit that the rule uses.
     """
     rules = {
         NO_PARAMETERS: _(

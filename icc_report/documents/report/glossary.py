@@ -1,4 +1,4 @@
-"""Define the terms that a report uses, and link to them from the method."""
+"""Define the technical words that a report uses, and link to their definitions from the chapter "Method"."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -32,7 +32,7 @@ WITH_RESPONSES = {
 
 
 class GlossaryTerm(NamedTuple):
-    """One term, with its meaning and the anchor that links refer to."""
+    """One word or phrase of the glossary, with its meaning and its link target."""
 
     word: str
     meaning: str
@@ -41,7 +41,7 @@ class GlossaryTerm(NamedTuple):
 
 @dataclass(frozen=True)
 class Glossary(Block):
-    """The block that lists the terms."""
+    """The block that lists the technical words with their meanings."""
 
     terms: Sequence[GlossaryTerm]
 

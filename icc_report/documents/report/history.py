@@ -66,7 +66,7 @@ def _mean(use: ItemUse, result: ItemResult) -> str:
 
 
 def _difficulty(use: ItemUse, result: ItemResult) -> str:
-    """Return an item's difficulty in one sitting, with a sign if it drifted or a remark if it was edited since."""
+    """Return an item's difficulty in one sitting as text, with ▲ if it drifted, or a remark if it was edited later."""
     value = result.scale.population.show(use.difficulty) if use.on_scale else _("own scale")
     if use.drifted:
         return f"{DRIFT_MARKER}\xa0{value}"
@@ -91,7 +91,7 @@ def history(analysis: Analysis, link_to: Callable[[str], Link]) -> list[Block]:
 
 
 def _about_the_sittings(scale: ScaleAnalysis) -> Iterator[Block]:
-    """Yield the table of a scale's sittings, with notes on the sittings and items that are not used."""
+    """Yield the table of a scale's sittings, and notes on those that are on another scale or have unlisted items."""
     show = scale.scale.population.show
     rows: list[list[Cell]] = []
     for each in scale.sittings:

@@ -130,7 +130,7 @@ def _expected_key(card: BasicCard) -> float | None:
 
 
 def _trait_column(name: str, title: str) -> IndexColumn:
-    """Return the column of a trait, such as difficulty, with its number and its label."""
+    """Return the column for discrimination, difficulty or guessing, with the value and a label such as "easy"."""
 
     def number(card: BasicCard) -> float | None:
         verdict = card.result.verdicts.get(name)
@@ -173,7 +173,7 @@ def _facets(analysis: Analysis, cards: Sequence[BasicCard]) -> list[Facet]:
         return [to_review, *titles] if card.status == "review" else titles
 
     def varies(facet: Facet | None) -> bool:
-        """Return whether the items with curves differ in this facet. The others have no model and no verdicts."""
+        """Return whether this filter separates the items that have parameters. Only those have models and verdicts."""
         return facet is not None and len({tuple(facet.of(card)) for card in cards if card.has_curves}) > 1
 
     def by_verdict(name: str) -> Facet | None:

@@ -22,7 +22,7 @@ from icc_report.support.language import _, brief, decimal, ngettext, rounded, se
 
 
 def method(analysis: Analysis, has_cards: bool) -> list[Topic]:
-    """Return the topics of the chapter. They cover only what this report shows."""
+    """Return the subsections of the chapter. They explain only the methods that this report uses."""
     if not analysis.scales:
         return [_software(analysis)]
     used = {result.item.model for result in analysis.items}
@@ -42,7 +42,7 @@ def method(analysis: Analysis, has_cards: bool) -> list[Topic]:
 
 
 def _with_links(topic: Topic, glossary: Glossary) -> Topic:
-    """Return the topic with links from its paragraphs to the glossary."""
+    """Return the subsection with links from its paragraphs to the glossary."""
     blocks = [
         Paragraph(glossary.linked(block.text))
         if isinstance(block, Paragraph) and isinstance(block.text, str)
@@ -67,7 +67,7 @@ def _limitations(analysis: Analysis) -> str:
 
 
 def _models(models: Sequence[Model], analysis: Analysis) -> Topic:
-    """Return the topic that gives each model's formula and its number of items."""
+    """Return the subsection that gives each model's formula and its number of items."""
     blocks: list[Block] = []
     for model in models:
         results = [result for result in analysis.items if result.item.model == model.name]
@@ -84,7 +84,7 @@ def _models(models: Sequence[Model], analysis: Analysis) -> Topic:
 
 
 def _evidence(analysis: Analysis, has_cards: bool) -> Topic:
-    """Return the topic on how the statistics from responses were computed."""
+    """Return the subsection on how the statistics from responses were computed."""
     paragraphs = [sentences(_totals(analysis)), sentences(_fit(analysis, has_cards))]
     if has_cards and any(result.observed and result.observed.floor is not None for result in analysis.items):
         paragraphs.append(_("Floor and ceiling are the shares with the lowest and the highest possible score."))
@@ -150,7 +150,7 @@ def _fit(analysis: Analysis, has_cards: bool) -> Iterator[str]:
 
 
 def _scores(analysis: Analysis) -> Topic:
-    """Return the topic on how totals were converted to scores."""
+    """Return the subsection on how totals were converted to θ or to reported scores."""
     parts = [
         _(
             "A total’s θ and standard error are the mean and SD of θ among those of the population who get that "
@@ -168,7 +168,7 @@ def _scores(analysis: Analysis) -> Topic:
 
 
 def _precision(analysis: Analysis) -> Topic:
-    """Return the topic that defines information and precision, and gives each scale's D and population."""
+    """Return the subsection that defines information and precision, and gives each scale's D and population."""
     parts = [
         _(
             "Information is Σ P′²/P over an item’s scores, and the standard error of θ is 1/√I for the scale’s summed "
@@ -224,7 +224,7 @@ def _bands(cutoffs: Cutoffs) -> str:
 
 
 def _labels(analysis: Analysis) -> Topic:
-    """Return the topic with the table of the labels' ranges and their sources."""
+    """Return the subsection that gives the range of each label, such as "easy", and the source of those ranges."""
     rows = []
     for name, interpreter in analysis.registry.interpreters.items():
         cutoffs = analysis.cutoffs[name]

@@ -32,8 +32,8 @@ class _Column(NamedTuple):
 def parameter_tables(analysis: Analysis, in_full: bool) -> list[Block]:
     """Return a table and its note for each scale.
 
-    A scale that is too long to be one test gets no table. Neither does one that was calibrated on a small class, unless
-    `in_full` is true.
+    A scale with more than LONGEST_TEST items gets no table. Unless `in_full` is true, neither does a scale that was
+    calibrated on this report's responses from fewer than ENOUGH_TO_JUDGE people.
     """
     blocks: list[Block] = []
     for scale in analysis.scales:
@@ -104,7 +104,7 @@ def _fit_columns(results: Sequence[ItemAnalysis]) -> list[_Column]:
 
 
 def _column(title: str, statistic: Callable[[ItemEvidence], Value | None], show: Callable[[Value], Cell]) -> _Column:
-    """Return the column of one statistic. It is empty for an item that lacks it."""
+    """Return the column of one statistic. The cell is empty for an item that has no value for the statistic."""
 
     def cell(result: ItemAnalysis) -> Cell:
         value = statistic(result.observed) if result.observed else None

@@ -1,4 +1,4 @@
-"""Report how many people reached each level: in the summary, in JSON and in the workbook."""
+"""Report how many people reached each performance level, such as pass: in the summary, in JSON and in the workbook."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -25,7 +25,7 @@ def who_passed(analysis: Analysis) -> str:
 
 
 def _in_words(rates: PassRates) -> str:
-    """Return sentences on how many people reached each of one scale's cut scores, and how many have no level."""
+    """Return sentences on how many people reached each of a scale's cut scores, and how many were not classified."""
     n, parts = rates.everyone.n, []
     if rates.everyone.no_level == n:
         return _("Nobody could be given a level. Run icc-report score to see what must be settled first.")
@@ -62,7 +62,7 @@ def what_was_regraded(analysis: Analysis) -> str:
 
 
 def who_moved(regrade: Regrade) -> str:
-    """Return the sentence on how many people a regrade moved to another level, or "" if there are no cut scores."""
+    """Return the sentence on how many people crossed a cut score in a regrade, or "" if there are no cut scores."""
     if regrade.moved_up is None or regrade.moved_down is None:
         return ""
     if not regrade.moved_up and not regrade.moved_down:
@@ -72,7 +72,7 @@ def who_moved(regrade: Regrade) -> str:
 
 
 def observed_at_cut(rates: PassRates, cut: str) -> dict[str, Any]:
-    """Return the counts at one cut score, for JSON."""
+    """Return, for JSON, how many people reached one cut score: overall, by form and by group."""
 
     def counted(counts: LevelCounts) -> dict[str, int]:
         return rates.reached(cut, counts)._asdict()
@@ -89,7 +89,7 @@ def observed_at_cut(rates: PassRates, cut: str) -> dict[str, Any]:
 
 
 def level_rows(scale: ScaleAnalysis) -> Iterator[dict[str, str | float | None]]:
-    """Yield a row for each level of each group, for the workbook."""
+    """Yield the workbook's rows that count the people at each performance level: overall, by form and by group."""
     rates = scale.pass_rates
     if rates is None:
         return

@@ -8,7 +8,7 @@ from icc_report.support.language import N_, _, decimal, ngettext, rounded
 
 
 class ReliabilityBand(NamedTuple):
-    """A band of reliability, with the uses that it is good enough for."""
+    """A range of reliability from `start` upwards, with the uses that it is good enough for."""
 
     start: float
     use: str  # a few words, for a table
@@ -73,7 +73,7 @@ class Reliability(NamedTuple):
         return _("Reliability (alpha)") if self.is_alpha else _("Reliability")
 
     def sentence(self, item_count: int) -> str:
-        """Return the sentence that states the reliability, and says what it is the reliability of."""
+        """Return the sentence that gives the reliability, and says whether it is of totals, of θ, or only predicted."""
         value = decimal(self.value)
         if self.is_negative:
             return _("The total scores cannot be relied on: high scores on some items go with low scores on others.")

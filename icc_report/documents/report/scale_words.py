@@ -12,9 +12,9 @@ from icc_report.documents.report.units import Units
 from icc_report.irt.precision import local_reliability
 from icc_report.support.language import _, brief, decimal, listing, sentences
 
-ENDS = 1.5  # SDs from the mean to the weakest and the strongest, about 7% each
-FEW_OPPOSED = 0.05  # up to this share of the items, opposed items hardly change the reliability
-FAR_LESS = 0.6  # as a share of the highest information between the two ends
+ENDS = 1.5  # SDs from the mean. The people beyond this, about 7% at each end, are "the weakest" and "the strongest"
+FEW_OPPOSED = 0.05  # up to this share, items that correlate negatively with the rest hardly change the reliability
+FAR_LESS = 0.6  # as a share of the highest information within ENDS SDs of the mean
 
 
 def scale_title(scale: ScaleAnalysis) -> str:
@@ -41,7 +41,10 @@ def describe_quality(scale: ScaleAnalysis) -> str:
 
 
 def _despite_falling_curves(scale: ScaleAnalysis) -> str:
-    """Return the sentence on the reliability of θ, if opposed items spoil the totals but have falling curves."""
+    """Return the sentence that gives the reliability of θ, for a scale whose alpha is negative.
+
+    Return "" unless an item that correlates negatively with the others has a negative slope, so that θ allows for it.
+    """
     slopes = [each.traits.discrimination for each in scale.in_use if each.observed and each.observed.opposed]
     if not (scale.observed and scale.observed.reliability and any(slope and slope.value < 0 for slope in slopes)):
         return ""
@@ -66,7 +69,8 @@ def _assumed_population(scale: ScaleAnalysis) -> str:
 def describe_weakness(scale: ScaleAnalysis) -> str:
     """Return a sentence that says which levels of ability a scale measures least well.
 
-    A level counts as weak if it is not measured precisely, and has far less information than the best level.
+    Measurement counts as weak at a θ if it is not precise there, and the information is under 60% of the highest
+    information within 1.5 SDs of the mean.
     """
     if not scale.peak.information:
         return _("The items give no information about ability.")

@@ -62,7 +62,7 @@ def charts_of(section: Section, analysis: Analysis) -> list[Chart]:
 
 
 def _checked(block: Block, blame: Blame, is_built_in: bool) -> Block:
-    """Return a section's block, ready to be written. Raise ContractError if it is not a valid block."""
+    """Return a section's block, ready to be written. Raise ContractError for a non-Block or a malformed table."""
     if not isinstance(block, Block):
         raise ContractError(f"blocks must give a Paragraph, Table, Chart or another Block, not {block!r:.60}")
     if isinstance(block, Topic):

@@ -11,7 +11,7 @@ from icc_report.support.language import _, brief, decimal, rounded, sentences
 
 
 def is_assumed(result: ItemAnalysis, name: str) -> bool:
-    """Return whether the built-in verdict of this name is about a value that the model fixes for all items."""
+    """Return whether the verdict `name` is about a value that the model fixes, such as a Rasch item's slope."""
     trait = getattr(result.traits, name) if name in TRAITS else None
     return bool(trait and trait.assumed and name in result.verdicts and result.verdicts[name].number is None)
 
@@ -48,7 +48,7 @@ def _is_right_or_wrong(evidence: ItemEvidence) -> bool:
 
 
 def note_above_cards(analysis: Analysis) -> list[Block]:
-    """Return the note above the cards, with what applies to all of them."""
+    """Return the paragraph above the cards, which explains once what would otherwise be repeated on every card."""
     parts = [_("“Weaker” and “stronger” examinees are one SD below and above the population’s mean.")]
     for name in TRAITS:
         assumed = [result for result in analysis.items if is_assumed(result, name)]

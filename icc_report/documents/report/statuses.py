@@ -1,4 +1,4 @@
-"""Put an item's status into words, and say which items do not count in the usual way."""
+"""Put an item's status into words, and say which items do not count towards the total in the usual way."""
 
 from icc_report.core.items import Item
 from icc_report.core.results import Analysis
@@ -20,7 +20,7 @@ def status_word(item: Item) -> str:
 
 
 def status_meaning(item: Item) -> str:
-    """Return the status of an item that is not scored, with what follows from it."""
+    """Return an item's status with its effect, such as "dropped, so it does not count"."""
     if item.counts:
         return _("{status}, so everyone gets its full marks", status=status_word(item))
     return _("{status}, so it does not count", status=status_word(item))

@@ -98,7 +98,7 @@ def _across_the_scales(scales: tuple[ScaleAnalysis, ...]) -> str:
 
 
 def _decided(analysis: Analysis) -> Text:
-    """Return the sentence that counts the outcomes of the review, or "" if no decisions were given."""
+    """Return the sentence on how many items were accepted, rejected and so on, or "" if no decisions were given."""
     if not analysis.is_reviewed:
         return ""
     text = _(
@@ -188,7 +188,11 @@ def _caveats(analysis: Analysis) -> list[str]:
 
 
 def _key_figures(analysis: Analysis, scales: tuple[ScaleAnalysis, ...]) -> KeyFigures:
-    """Return the key figures: the counts and, if there is one scale, its total-score statistics and reliability."""
+    """Return the row of large numbers in the summary.
+
+    It counts the people, the items and the items to review. With one scale, it also has the statistics of the total
+    score and the reliability.
+    """
     counts = Counter(result.item.status if result.item.is_out_of_use else "" for result in analysis.everything)
     names = {"": _("Items"), DRAFT: _("Drafts"), "retired": _("Retired")}
     figures = [(name, f"{counts[status]:,}") for status, name in names.items() if counts[status]]
@@ -208,7 +212,7 @@ def _key_figures(analysis: Analysis, scales: tuple[ScaleAnalysis, ...]) -> KeyFi
 
 
 def _classical_head(evidence: ScaleEvidence | None = None) -> list[str]:
-    """Return the headings of the statistics in `_classical`. With `evidence`, the first names the maximum."""
+    """Return the headings for `_classical`. With `evidence`, the first gives the maximum, as in "Mean, of 40"."""
     mean = _("Mean, of {maximum}", maximum=_total(evidence.maximum or 0, evidence, brief)) if evidence else _("Mean")
     return [mean, _("Median"), _("SD"), _("SEM")]
 

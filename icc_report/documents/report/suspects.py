@@ -1,4 +1,4 @@
-"""Summarize the findings of a long test: their counts by kind, and the possible miskeys in order of evidence.
+"""Summarize the findings of a long test: how many there are of each kind, and the possible miskeys, likeliest first.
 
 A suspect is an item that is flagged as a possible miskey, and has an estimated probability that its key is wrong.
 """
@@ -43,7 +43,7 @@ def counts_by_kind(analysis: Analysis) -> Table | None:
 
 
 def suspects(analysis: Analysis) -> list[Block]:
-    """Return the topic "Possible miskeys", or nothing if there are no suspects."""
+    """Return the subsection "Possible miskeys" as a list of one block, or [] if there are no suspects."""
     found = suspects_of(analysis)
     if not found:
         return []
