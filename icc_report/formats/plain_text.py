@@ -50,7 +50,10 @@ def _html_text(html: str) -> str:
 
 
 def _inline_text(text: Text) -> str:
-    """Return text without its formatting. A bold lead-in gets a colon after it, unless it is an option's letter."""
+    """Return text without its formatting.
+
+    Bold words get a colon after them, unless they end a line or are as short as an option's letter.
+    """
     parts = []
     for part, following in pairwise([*spans(text), "\n"]):
         is_lead_in = isinstance(part, Strong) and len(part.text) > 2 and following != "\n"

@@ -96,7 +96,7 @@ def _xlsx(scores: PersonScores) -> bytes:
 
 
 def _add_rules(book: Any, rules: Sequence[Rule]) -> None:
-    """Add the sheet of scoring rules. It holds several small tables, and a row after an empty row is a header."""
+    """Add the sheet "rules", which says how people were scored. A row that follows an empty row is a bold header."""
     sheet, bold = book.add_worksheet("rules"), book.add_format({"bold": True, "bottom": 1})
     sheet.set_column(0, max(map(len, rules)) - 1, RULE_WIDTH)
     for line, row in enumerate(rules):

@@ -46,7 +46,7 @@ def sav_bytes(columns: Mapping[str, NDArray[Any]]) -> bytes:
 
 
 def _stored(header: str, column: NDArray[Any]) -> NDArray[Any]:
-    """Return a column as doubles, or as texts that are padded to whole slots."""
+    """Return a column as 8-byte floats, or as texts that are padded with spaces to a multiple of 8 bytes."""
     if column.dtype.kind != "O":
         return np.where(np.isnan(column), MISSING, column).astype("<f8")
     texts = [text.encode() for text in column.tolist()]
@@ -61,7 +61,7 @@ def _stored(header: str, column: NDArray[Any]) -> NDArray[Any]:
 
 
 def _variable(name: str, header: str, array: NDArray[Any]) -> bytes:
-    """Return a variable's record, and one more for each further slot of a text."""
+    """Return the record that describes a variable, and a continuation record for each further 8 bytes of a text."""
     if array.dtype.kind == "S":
         width = min(array.itemsize, LONGEST_TEXT)
         shown = TEXT_FORMAT << 16 | width << 8

@@ -1,4 +1,4 @@
-"""Draw a document's charts as SVG, each only once. Where possible, workers draw them while the pages are written."""
+"""Draw each chart of a document as SVG, only once. Worker processes may draw them while the pages are written."""
 
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
@@ -26,7 +26,7 @@ def prefetch_charts(charts: Iterable[Chart], theme: Theme) -> None:
 
 
 def svg_of(chart: Chart, theme: Theme) -> bytes:
-    """Return a chart as SVG. It is drawn now unless it has been drawn, or started, already."""
+    """Return a chart as SVG. Draw it now, unless it has been drawn already or a worker process is drawing it."""
     return jobs.result(_draw, _job(chart, theme))
 
 

@@ -24,7 +24,11 @@ SCALE_TITLE_PAD = 13  # points: above the names of the cut scores
 
 
 def draw(analysis: Analysis, ids: Sequence[str], show: str | None, size: Size | None) -> Figure:
-    """Return the figure that `show` names, for these items or, if there are none, for the scale."""
+    """Return the figure that `show` names, for the items in `ids`.
+
+    If `ids` is empty, "curves", "categories" and "information" draw every item. Any other name, or None, then draws
+    charts of the whole scale.
+    """
     results = _items_to_draw(analysis, list(analysis) if show in PLANS and not ids else ids)
     scales = list({each.scale.name: each.scale for each in results or analysis.scales}.values())
     reported = {scale.reported for scale in scales}

@@ -172,7 +172,7 @@ def _proportions(count: int) -> tuple[float, float]:
 
 
 def _category_legend(results: Results) -> dict[str, LineStyle]:
-    """Return a line style for each score, to be used in every panel. Return none if there are too many scores."""
+    """Return a line style for each category's name, for use in every panel. Return {} if there are too many names."""
     marks: dict[str, float] = {}
     for result in results:
         item, top = result.item, result.curves.maximum
@@ -185,7 +185,7 @@ def _style_categories(
 ) -> None:
     """Give each category's line its style. If there is no legend, label each line at its peak.
 
-    `lines` belong to the item's highest categories.
+    If there are fewer `lines` than categories, they are the lines of the highest categories.
     """
     names = category_names(result.item, result.curves.maximum)[-len(lines) :]
     peaks = label_points(result.curves.probabilities[-len(lines) :])

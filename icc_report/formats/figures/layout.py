@@ -102,7 +102,7 @@ class _Grid:
         return columns, self._height(columns, max(SHAPE * self._chart_width(columns), least_height))
 
     def draw(self, figure: Figure, columns: int, height: float) -> dict[Axes, str]:
-        """Draw the charts, and return the title of each one's axes. A plugin's chart may add or remove axes."""
+        """Draw the charts, and return their titles, keyed by axes. A plugin's chart may add or remove axes."""
         if height > LONGEST_SIDE * MM:
             raise IccReportError(
                 f"The figure would be {height / MM:,.0f} mm high, and the limit is {LONGEST_SIDE:,}. "
@@ -172,7 +172,7 @@ def _width(text: str, points: float) -> float:
 
 
 def _wrapped(text: str, room: float, points: float) -> str:
-    """Wrap text to fit in `room` inches. It is measured, as letters differ in width, and may break inside a word."""
+    """Wrap text to fit in `room` inches, by measuring it at this font size. A long word may be broken."""
     wrapped = text
     while (width := _width(wrapped, points)) > room:
         longest = max(map(len, wrapped.splitlines()))
@@ -197,14 +197,14 @@ def _fit_titles(figure: Figure, titles: Mapping[Axes, str], pad: float) -> None:
 
 
 def _legend_above(axes: Axes) -> float:
-    """Return how far a chart's legend rises above the chart, in points and with a gap. The title goes above that."""
+    """Return how many points a chart's legend reaches above the chart, plus a gap, or 0. The title must go higher."""
     legend = axes.get_legend()
     rise = legend.get_window_extent().y1 - axes.bbox.y1 if legend else 0
     return (rise / axes.figure.dpi + TICK_GAP) / POINT if rise > 0 else 0
 
 
 def _thin_ticks(axes: Axes) -> None:
-    """Remove every other tick until no labels overlap. If only some labels are bold, remove the others first."""
+    """Remove every second tick until no labels overlap. If only some labels are bold, first keep only those."""
     gap = TICK_GAP * axes.figure.dpi / 2
     for axis in (axes.xaxis, axes.yaxis):
         while True:

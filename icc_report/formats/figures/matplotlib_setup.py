@@ -105,7 +105,7 @@ def chart_figure(chart: Chart) -> Figure:
 
 
 def report_svg(chart: Chart, theme: Theme) -> bytes:
-    """Return a chart as SVG. Its text stays text, so that it is drawn in the page's fonts."""
+    """Return a chart as SVG. Its labels are <text> elements and not outlines, so they are drawn in the page's fonts."""
     output = BytesIO()
     with style(theme, real_fonts=False), warnings.catch_warnings():
         warnings.filterwarnings("ignore", MISSING_GLYPH)
@@ -117,7 +117,7 @@ def report_svg(chart: Chart, theme: Theme) -> bytes:
 
 
 def export(figure: Figure, path: Path, dpi: float = EXPORT_DPI) -> bytes:
-    """Return a figure as PNG, SVG or PDF, by the suffix of `path`. Raise an error if no font has one of its letters."""
+    """Return a figure as PNG, SVG or PDF, by the suffix of `path`. Raise an error if a character is in no font."""
     kind = path.suffix[1:].lower()
     if kind not in METADATA:
         raise IccReportError(f"{path}: a figure's name must end in .png, .svg or .pdf.")

@@ -11,7 +11,7 @@ from icc_report.documents.report.section_chapters import charts_of
 from icc_report.formats.figures.items import card_charts
 from icc_report.support.errors import IccReportError, quoted, some
 
-# Charts whose name for --show differs from their name in the report. "information" alone means that of items.
+# Charts whose name for --show differs from their name in the report. "information" means item information.
 RENAMED = {"information": "test-information", "scree": "eigenvalues"}
 
 
@@ -54,7 +54,10 @@ def _scale_charts(analysis: Analysis) -> list[Chart]:
 
 
 def _matching(name: str, charts: Sequence[Chart]) -> list[Chart]:
-    """Return the charts with this name or, if there are none, those whose names start with it: "dif" finds "dif-1"."""
+    """Return the charts called `name`. If there are none, return those whose names start with `name` and a hyphen.
+
+    For example, "dif" finds "dif-1".
+    """
     exact = [chart for chart in charts if chart.name == name]
     return exact or [chart for chart in charts if chart.name.startswith(f"{name}-")]
 

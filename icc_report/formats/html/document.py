@@ -33,13 +33,13 @@ def render_html(document: Document, options: WriteOptions) -> bytes:
 
 
 def _append_to_body(html: bytes, addition: bytes) -> bytes:
-    """Insert HTML at the end of the body. The template cannot do this, as a user's template may replace it."""
+    """Insert HTML before </body>. The built-in template cannot do this, as a user may replace that template."""
     end = html.rfind(b"</body>")
     return html + addition if end < 0 else b"".join([html[:end], addition, html[end:]])
 
 
 def _script_data(index: Index) -> dict[str, Any]:
-    """Return the data for the page's script: for search, filters and sorting, the overlay of curves, and reviewing."""
+    """Return the data that the page's script needs to search, filter, sort, compare curves and record decisions."""
     deck = index.layout.deck
     thetas = deck.pointer_thetas
     with_curves = [card for card in index.cards if isinstance(card, Card)]
@@ -82,7 +82,7 @@ def _ticks(scale: ScaleAnalysis) -> list[tuple[int, str]]:
 
 
 def _has_own_overlay_curve(card: Card, deck: Deck) -> bool:
-    """Return whether the overlay needs extra data for this item's curve.
+    """Return whether the page's chart that compares items' curves needs extra data for this item.
 
     An item with two categories needs none if it has a card, because the card's curve is already on the page.
     """
@@ -90,5 +90,5 @@ def _has_own_overlay_curve(card: Card, deck: Deck) -> bool:
 
 
 def _shares(card: Card) -> list[int]:
-    """Return the expected share of the maximum score, in hundredths, at each θ where the pointer can stop."""
+    """Return the expected score as a percentage of the maximum, at each θ where the mouse pointer shows values."""
     return hundredths(card.result.curves.expected_share[POINTER])

@@ -1,11 +1,12 @@
 """Write the explorer, an HTML page with a slider for each parameter of a model.
 
-The page calculates nothing: it holds the results for every setting of the sliders. Each setting has a row of
-probabilities, and a line of JSON with the chart's markers and the explanations. Both are compressed.
+The page calculates nothing. It holds the results for every "setting", which is one combination of the sliders' values.
+Each setting has a row of probabilities, and a line of JSON with the chart's markers and the explanations. Both are
+compressed.
 
-The settings are ordered so that the location changes fastest. If the location only shifts the curve, each row then
-repeats most of the row before, and takes only a few bytes. This is not assumed of every model: if a page is too large,
-its sliders get coarser steps.
+The settings are ordered so that the location parameter, such as b, changes fastest. If that parameter only shifts the
+curve, each row repeats most of the row before, and compresses to a few bytes. Other models may compress less well, so
+if a page is too large, its sliders get larger steps.
 """
 
 import json
@@ -44,7 +45,7 @@ def write_explorer(analysis: Analysis, path: Path, *, force: bool = False) -> No
 
 
 def _page_that_fits(analysis: Analysis) -> bytes:
-    """Return the page, using coarser and coarser sliders until it is smaller than LARGEST_PAGE."""
+    """Return the page, giving the sliders larger and larger steps until the page is smaller than LARGEST_PAGE."""
     (first,) = analysis.items
     model = analysis.registry.model(first.item.model)
     start: dict[str, Any] = {**model.implied, **first.item.parameters}
@@ -96,7 +97,7 @@ def _page(analysis: Analysis, model: Model, values: Sliders, start: dict[str, fl
 
 
 def _markers_and_text(result: ItemAnalysis | str) -> dict[str, Any]:
-    """Return what the page shows beside the curve. `result` is a message if the model refuses the setting."""
+    """Return what the page shows beside the curve. `result` is an error message if the parameters are not valid."""
     if isinstance(result, str):
         return {"refusal": result}
     guides, marker = guides_and_marker(result)

@@ -23,7 +23,7 @@ PLACEHOLDER = "\x1a"  # a bank cannot hold control characters
 
 
 def split_at_formulas(text: str, markdown: bool = False) -> Iterator[tuple[str, str]]:
-    """Yield each run of text with the LaTeX of the formula after it, which is empty if there is none."""
+    """Yield pairs of the text before a formula and that formula's LaTeX. The LaTeX is "" if no formula follows."""
     start = 0
     for match in (MATHS_OUTSIDE_CODE if markdown else MATHS).finditer(text):
         if markdown and match["code"]:
@@ -55,13 +55,13 @@ def prose(text: str, markdown: bool = False) -> Markup:
 
 
 def prose_runs(text: str, markdown: bool = False) -> list[tuple[str, str]]:
-    """Return each run of text with the LaTeX after it. With `markdown`, the runs are already HTML."""
+    """Return pairs of the text before a formula and that formula's LaTeX. With `markdown`, the text is HTML."""
     runs = list(split_at_formulas(_with_plain_breaks(text, markdown), markdown))
     return _rendered(runs) if markdown else runs
 
 
 def typeset_prose(text: str, markdown: bool = False) -> list[Piece]:
-    """Return the text as runs of HTML, with the typeset formulas between them."""
+    """Return the text as pieces of HTML, with the typeset formulas between them."""
     typeset_pieces: list[Piece] = []
     for words, latex in prose_runs(text, markdown):
         typeset_pieces.append(escape(words))
@@ -71,7 +71,10 @@ def typeset_prose(text: str, markdown: bool = False) -> list[Piece]:
 
 
 def _rendered(runs: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    """Turn runs of Markdown into runs of HTML. They are parsed together, as emphasis or a list may span a formula."""
+    """Convert the Markdown in each (text, LaTeX) pair to HTML.
+
+    The texts are parsed together, because emphasis or a list may continue after a formula.
+    """
     source = "".join(words + PLACEHOLDER if latex else words for words, latex in runs)
     html = markdown_parser().render(source).strip()
     is_one_paragraph = html.startswith("<p>") and html.count("<p>") == 1 and html.endswith("</p>")

@@ -60,7 +60,12 @@ def review_data(analysis: Analysis, with_cards: Sequence[ItemResult]) -> dict[st
 
 
 def _item(result: ItemResult, analysis: Analysis) -> list[Any]:
-    """Return an item's id, all its flags, those open for review, those that need no responses, and its former key."""
+    """Return what the page's script needs to know of one item, as a list.
+
+    The list holds the item's id, the codes of all its flags, and the code and title of each open flag for review. Then
+    come the codes of the flags that it would have without responses (only if it needs review), and its key's checksum
+    as version 0.2.0 computed it.
+    """
     item = result.item
     to_review = [(fold(flag.code), flag.title) for flag in result.open_flags if flag.level == "review"]
     covered = outcomes.flags_without_responses(result, analysis.registry) if to_review else set()

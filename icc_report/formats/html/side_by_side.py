@@ -8,7 +8,7 @@ SMALL_TABLE = 8  # the most rows, and columns, that fit beside a half chart
 
 
 def in_rows(blocks: Sequence[Block]) -> list[list[Block]]:
-    """Group the blocks into rows. A half-width chart shares its row with a second one or with a small table."""
+    """Group the blocks into rows. A half-width chart shares a row with the next half-width chart or small table."""
     rows: list[list[Block]] = []
     has_room = False
     for block in blocks:

@@ -24,7 +24,7 @@ FIRST_OR_LAST_SPACE = re.compile(rf"{LAST_SPACE.pattern}|^&#32;(?=[^&])")
 def slug(name: str) -> str:
     """Return a form of the name that is safe in a file name or a link.
 
-    It ends in a hash, which keeps apart names that differ only in case or punctuation.
+    It ends in a hash, so that names which differ only in case or punctuation give different results.
     """
     readable = re.sub(r"[^a-z0-9]+", "-", name.lower())[:LONGEST_SLUG]
     return f"{readable}-{sha256(name.encode()).hexdigest()[:SLUG_HASH]}".strip("-").replace("--", "-")
@@ -45,7 +45,7 @@ class AssetFolder:
         return Markup(self.prefix + name)
 
     def svg(self, name: str, data: bytes) -> Markup:
-        """Add an SVG file with a background of its own, since the site's may be dark, and return its address."""
+        """Add an SVG file, and return its address. It gets a background colour, because the website's may be dark."""
         opening = data.index(b">", data.index(b"<svg"))
         return self.add(f"{name}.svg", data[:opening] + f' style="background:{self.paper}"'.encode() + data[opening:])
 

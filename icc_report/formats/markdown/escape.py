@@ -29,6 +29,6 @@ def escape(value: object) -> Markup:
 
 
 def _with_reference(match: re.Match[str]) -> str:
-    """Replace the last character of the match with a reference. In a list's number, that is the full stop."""
+    """Replace the match's last character with an HTML character reference. For example, "1." becomes "1&#46;"."""
     before, last = match[0][:-1], match[0][-1]
     return f"{before}&#{ord(last)};"

@@ -79,7 +79,7 @@ def _has_cards(chapter: Chapter) -> bool:
 
 
 def _with_only(results: Sequence[ItemResult], chapter: Chapter) -> Chapter:
-    """Return the chapter with only its listings, and only these items in them."""
+    """Return the chapter with only its index or its cards, and with only these items in them."""
     blocks = [replace(block, entries=results) for block in chapter.blocks if isinstance(block, Listing)]
     return replace(chapter, blocks=blocks)
 

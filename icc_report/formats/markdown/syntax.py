@@ -1,4 +1,4 @@
-"""Write each kind of block as Markdown. The only extension that it needs is tables."""
+"""Write each kind of block as Markdown. The output needs no extension of standard Markdown except tables."""
 
 from collections.abc import Iterable, Mapping
 
@@ -31,7 +31,7 @@ PREFIXES = {"bullet": "- ", "alert": "> "}
 
 
 class MarkdownWriter:
-    """Writes chapters and blocks as Markdown. `targets` has the address of each anchor that can be linked to."""
+    """Writes chapters and blocks as Markdown. `targets` maps each Link's `anchor` to its address."""
 
     def __init__(self, templates: Templates, assets: AssetFolder, targets: Mapping[str, str]) -> None:
         self.templates = templates

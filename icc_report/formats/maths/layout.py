@@ -41,9 +41,10 @@ def lay_out(latex: str, inline: bool) -> DrawnFormula:
 
 
 class _Row(Mrow, tag="mrow"):
-    """A row that skips the first of ziamath's two layouts, which only finds how far its brackets must stretch.
+    """A row of a formula that is laid out only once if it has no brackets to stretch.
 
-    Most rows have no brackets, so this halves the time that a formula takes.
+    ziamath lays out each row twice, and the first time only finds how far its brackets must stretch. Most rows have no
+    brackets, so this halves the time that a formula takes.
     """
 
     def _get_height_nostretch(self, line: list[Element], **settings: Any) -> tuple[float, float]:
@@ -96,7 +97,7 @@ def _outline(glyph: SimpleGlyph, size: float) -> tuple[str, str]:
 
 
 def _unwrap(parent: Element) -> None:
-    """Remove the rows that group nothing, because each level of rows may double the time of the layout."""
+    """Remove each <mrow> that groups nothing, because each level of <mrow> may double the time of the layout."""
     for index, child in enumerate(parent):
         _unwrap(child)
         if child.tag == "mrow" and len(child) == 1 and not child.attrib and child[0].tag in ("mn", "mfrac", "msqrt"):

@@ -40,7 +40,7 @@ def render_formulas(renderer: Renderer) -> Iterator[None]:
 def sharing_glyphs() -> Iterator[dict[str, str]]:
     """Render formulas as SVG that refers to shared outlines, and collect those outlines.
 
-    The page must then include them, by way of `definitions`.
+    The page must then include the HTML that `definitions(outlines)` returns.
     """
     outlines: dict[str, str] = {}
 

@@ -21,7 +21,8 @@ def typeset(latex: str, inline: bool = True) -> Piece:
 def prefetch_formulas(formulas: Iterable[tuple[str, bool]], has_time: bool = False) -> None:
     """Start to typeset the formulas, each given as its LaTeX and whether it is inline.
 
-    A large number go to workers. A small number are typeset at once in this process, if the caller `has_time`.
+    More than FEWEST_FOR_WORKERS go to worker processes. Fewer are typeset in this process before the function returns,
+    if `has_time` is true.
     """
     distinct = list(dict.fromkeys(formulas))
     are_many = len(distinct) > FEWEST_FOR_WORKERS

@@ -23,7 +23,7 @@ def embed_each_font_file() -> None:
 
 
 def _add_font(stream: Any, pango_font: Any) -> tuple[Any, float]:
-    """Replace WeasyPrint's Stream.add_font, with the font's head table as part of the font's identity."""
+    """Do the work of WeasyPrint's Stream.add_font, but treat fonts with different "head" tables as different fonts."""
     style, description, size = get_pango_font_key(pango_font)
     header = _header(pango_font)
     if (style, header) not in stream._fonts:

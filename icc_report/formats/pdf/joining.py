@@ -24,8 +24,8 @@ def join_parts(
 ) -> bytes:
     """Return the parts as one PDF file.
 
-    `continues_chapter` says, for each part, whether it starts in the middle of a chapter. `numbers` gives the sheet of
-    page numbers, which a worker lays out in the meantime.
+    `continues_chapter` says, for each part, whether it starts in the middle of a chapter. `numbers` will give an extra
+    PDF page on which all the page numbers are printed. A worker process lays it out while the parts are joined.
     """
     pages = [page for part in parts for page in part.pages]
     faults = sorted({fault for part in parts for fault in part.faults})

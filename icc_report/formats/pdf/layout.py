@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 
 
 class PageInfo(NamedTuple):
-    """The anchors and bookmarks on one page, each with its y in CSS pixels from the top."""
+    """The link targets (anchors) and bookmarks on one page, each with its y in CSS pixels from the top."""
 
     anchors: dict[str, float]
     bookmarks: list[tuple[int, str, float]]  # level, label, y
@@ -146,7 +146,7 @@ def _rename_card_ids(html: Any) -> None:
 
 
 def _finish(document: Any, builder: TagBuilder, shapes: Mapping[str, Shapes]) -> None:
-    """Tag each page, and put the shapes back into its pictures."""
+    """Add each page's content to the tags, and draw the shapes that `take_out_shapes` removed from its pictures."""
     for number, recording in enumerate(document.pages):
         links = {
             box: LinkArea(number, rectangle, target, kind)

@@ -30,9 +30,9 @@ def with_shapes(operations: Sequence[Any], pictures: dict[int, bytes]) -> list[A
 
 
 def renumbered(operations: Sequence[Any], numbers: dict[int, range]) -> Iterator[Any]:
-    """Yield the operations with the new numbers that `numbers` gives for each of WeasyPrint's.
+    """Yield the drawing operations with new MCIDs. `numbers` maps each of WeasyPrint's MCIDs to its new ones.
 
-    Content with no new number becomes an artifact. A line with several new numbers is split at its tabs.
+    Content with no new MCID becomes an artifact. A line of text with several new MCIDs is split at its tabs.
     """
     start = 0
     for index, operation in enumerate(operations):

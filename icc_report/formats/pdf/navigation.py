@@ -15,7 +15,7 @@ Position = tuple[int, float]  # a page's index, and y in CSS pixels
 
 
 class Navigation:
-    """Knows the position of each anchor in the joined PDF, and adds the links and bookmarks that lead there."""
+    """Knows the position of each link target in the joined PDF, and adds the links and bookmarks that lead there."""
 
     def __init__(self, pdf: pikepdf.Pdf, pages: Sequence[PageInfo]) -> None:
         self.pdf = pdf

@@ -1,7 +1,7 @@
 """Print page numbers on the joined PDF.
 
-No part knows its page numbers when it is laid out. So all the numbers are laid out on one extra sheet, and copied from
-there.
+The PDF is laid out in parts, and a part's page numbers are not known until all the parts are done. So all the numbers
+are laid out on one extra page, and copied from there.
 """
 
 import pikepdf
@@ -46,7 +46,10 @@ class PageNumbers:
 
 
 def _font_name(font: str) -> Name:
-    """Return a new name for a font of the numbers. A part may have other glyphs of that font under the old name."""
+    """Return a new name for a font in which the page numbers are printed.
+
+    A page may already use the old name for a copy of that font that has different glyphs.
+    """
     return Name(f"{font}-stamp")
 
 

@@ -17,7 +17,7 @@ from icc_report.support.progress import track
 # The unit of work is the time to lay out one card. The parts depend only on these estimates, so the file is the same
 # on any number of cores.
 PART_WORK = 150
-JOINED_WORK = 80  # chapters share a part up to this much work; more is worth a second core
+JOINED_WORK = 80  # chapters share a part up to this much work; beyond it, two parts on two cores are faster
 CHART_WORK = 2.5
 CELL_WORK = 0.035
 BLOCK_WORK = 0.4
@@ -76,7 +76,7 @@ def split(chapters: Sequence[Chapter]) -> Iterator[list[ChapterPart]]:
 
 
 def _split_chapter(chapter: Chapter) -> list[ChapterPart]:
-    """Split a chapter into runs of blocks that each fit in one part."""
+    """Split a chapter into pieces, each of which is short enough for one part of the PDF."""
     runs: list[list[Block]] = [[]]
     load = 0.0
     for block in chapter.blocks:
@@ -99,7 +99,7 @@ def _split_listing(block: Block) -> list[Block]:
 
 
 def _piece_sizes(count: int, work: float) -> Iterator[int]:
-    """Yield the number of entries in each piece of a listing. `work` is the work for one entry.
+    """Yield how many of a listing's `count` entries go in each piece. `work` is the time for one entry, in cards.
 
     The last pieces get smaller and smaller, so that the workers finish at about the same time.
     """
@@ -113,7 +113,7 @@ def _piece_sizes(count: int, work: float) -> Iterator[int]:
 
 
 def _work(block: Block) -> float:
-    """Estimate the time to lay out a block, in cards."""
+    """Estimate the time to lay out a block, as a multiple of the time for one full card."""
     if isinstance(block, Listing):
         return block.work * len(block.entries)
     if isinstance(block, Topic):

@@ -51,9 +51,10 @@ class TagBuilder:
         return len(self.counts) - 1
 
     def read(self, page_box: Any, drawn: dict[Any, int], links: dict[Any, LinkArea]) -> dict[int, range]:
-        """Tag one page, and return the new numbers for each of WeasyPrint's numbers in `drawn`.
+        """Tag one page, and return a mapping from WeasyPrint's MCIDs (the values of `drawn`) to the new MCIDs.
 
-        A line with tabs gets one number for each cell. Content that gets no number is decoration.
+        An MCID is the number of a piece of marked content. A line with tabs gets one MCID for each cell. Content that
+        gets none is decoration, which a screen reader skips.
         """
         self.counts.append(0)
         self.anchors.append({})
@@ -133,7 +134,7 @@ class TagBuilder:
         return tag
 
     def _number_content(self, box: Any, count: int = 1) -> list[MarkedContent]:
-        """Give a drawn box the next `count` numbers on the page, and return its marked content."""
+        """Give a drawn box the page's next `count` MCIDs, and return a MarkedContent for each."""
         first = self.counts[-1]
         self.counts[-1] += count
         numbers = self.numbers[self.drawn[box]] = range(first, first + count)
@@ -235,5 +236,5 @@ def _texts(box: Any) -> Iterator[Any]:
 
 
 def _real_box(box: Any) -> Any:
-    """Return the box itself. WeasyPrint lists a positioned box among its parent's children as a placeholder."""
+    """Return the box that a WeasyPrint placeholder stands for, or `box` itself if it is not a placeholder."""
     return getattr(box, "_box", box)

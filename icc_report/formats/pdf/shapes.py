@@ -72,7 +72,7 @@ def _take_out(svg: Element) -> str:
 
 
 def _drawing(attributes: dict[str, str]) -> str | None:
-    """Return the operators for a path, or None if it is not plain."""
+    """Return the PDF operators that draw an SVG path, or None if the path is not a plain shape as defined above."""
     path = attributes.pop("d", "")
     shift = TRANSLATION.fullmatch(attributes.pop("transform", "translate(0 0)"))
     try:
@@ -84,7 +84,10 @@ def _drawing(attributes: dict[str, str]) -> str | None:
 
 @lru_cache
 def _paint(attributes: tuple[tuple[str, str], ...]) -> tuple[str, str]:
-    """Return the operators that go before and after a path's outline. Raise ValueError if its paint is not plain."""
+    """Return the PDF operators that go before and after a path's outline.
+
+    Raise ValueError if a colour is not opaque, or if an attribute is not one of PAINTS.
+    """
     style = dict(attributes)
     fill, stroke = style.pop("fill", "#000000"), style.pop("stroke", "none")
     width = float(style.pop("stroke-width", 1))

@@ -108,7 +108,7 @@ def close_heading_gaps(document: Tag) -> None:
 
 
 def faults(document: Tag) -> Iterator[str]:
-    """Yield each breach of PDF/UA that only the author of the HTML can correct."""
+    """Yield a message for each broken rule of PDF/UA that only a change to the HTML can fix."""
     for tag in document.walk():
         if tag.role in ("Figure", "Formula") and not tag.description:
             yield "a picture has no alt text"

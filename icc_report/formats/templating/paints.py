@@ -8,7 +8,7 @@ from icc_report.formats.templating.theme import Theme, families_in, svg_font
 
 
 class ShapeStyles(NamedTuple):
-    """The attributes for each shape's tag, in two forms.
+    """The SVG attributes for each kind of shape, in two versions: `inline` styles and CSS `classes`.
 
     A page's CSS does not apply inside an SVG in the PDF, or to an SVG in a file of its own. There, use `inline`.
     """

@@ -79,7 +79,7 @@ def _text(tokens: list[Any]) -> str:
 
 
 def _hex(colour: str, where: str) -> str:
-    """Return a CSS colour in hexadecimal. `where` locates it for the error message."""
+    """Return a CSS colour in hexadecimal. `where` names the file, line and variable for the error message."""
     from PIL.ImageColor import getrgb
 
     try:

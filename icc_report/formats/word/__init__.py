@@ -1,1 +1,1 @@
-"""The Word format. The parts of the file are written directly as XML text."""
+"""The Word format. A .docx file is a zip archive of XML files, called parts, which are written directly as text."""

@@ -35,7 +35,10 @@ MARKER_WIDTH, CHANGE_CHART_WIDTH = round(11 * MILLIMETRE), round(62 * MILLIMETRE
 
 
 class Body:
-    """Writes the blocks of a document as XML, and numbers the captions. `width` is the text's width in twips."""
+    """Writes the blocks of a document as XML, and numbers the captions.
+
+    `width` is the width of the page's text, in twips (1/20 point).
+    """
 
     def __init__(self, pictures: Pictures, references: References, width: int) -> None:
         self.pictures = pictures
@@ -44,11 +47,11 @@ class Body:
         self.captions: Counter[str] = Counter()
 
     def heading(self, text: str, anchor: str, style: str) -> str:
-        """Return a heading with a bookmark at its anchor."""
+        """Return a heading with a bookmark, so that links to `anchor` lead to it."""
         return paragraph(self.references.bookmark(anchor, run(text)), style)
 
     def blocks(self, blocks: Sequence[Block], chapter: str) -> str:
-        """Return the XML of a chapter's blocks. `chapter` is its title, the alt text for a chart that has none."""
+        """Return the XML of a chapter's blocks. `chapter` is its title, which is the alt text of any untitled chart."""
         pieces = []
         for first, *beside in track(in_rows(blocks), "Writing for Word"):
             if isinstance(first, Chart) and first.half:
@@ -175,7 +178,7 @@ class Body:
         return title + tables.table(rows, 2 * widths, "SideBySide") + paragraph("", "TableEnd")
 
     def _changes(self, changes: Changes) -> str:
-        """Return the table of changes, with the old and new curves of each item whose curve moved."""
+        """Return the table of the items that differ between two banks, with a picture of each curve that moved."""
         (table,) = changes.plain()
         assert isinstance(table, Table)
         if not any(entry.change.moved for entry in changes.entries):

@@ -1,4 +1,4 @@
-"""Write an item's card: the question, each chart with its text beside it, and the boxes for a decision.
+"""Write an item's card: the question, each chart with its text beside it, and the Accept/Revise/Reject boxes.
 
 A card is kept on one page where possible.
 """
@@ -22,7 +22,7 @@ FINDING_STYLES = {"alert": "Alert", "": "Flag", "bullet": "CardPoint"}  # for re
 
 
 def width_of(chart: CardChart) -> int:
-    """Return the width of a card's chart, in twips."""
+    """Return the width of a card's chart, in twips (1/20 point)."""
     return SHORT_CHART if chart.is_short else CHART
 
 
@@ -32,7 +32,7 @@ class CardWriter:
     def __init__(
         self, pictures: Pictures, references: References, plain: Callable[[Block, TextContext], str], width: int
     ) -> None:
-        """Take `plain`, a function that writes any plain block, and the text's width in twips."""
+        """Take `plain`, a function that writes a heading, table or picture as XML, and the text's width in twips."""
         self.pictures = pictures
         self.references = references
         self.plain = plain
@@ -52,7 +52,10 @@ class CardWriter:
         return "".join(top) + tables.table(rows, self.columns, "SideBySide")
 
     def _short_card(self, card: CardParts, chart: CardChart) -> str:
-        """Return a short card, with the chart and the decision on the left and the text on the right."""
+        """Return the XML of a short card.
+
+        The chart and the Accept/Revise/Reject boxes are on the left, and the text is on the right.
+        """
         columns = [SHORT_CHART + tables.GUTTER, self.width - SHORT_CHART - tables.GUTTER]
         (heading, heading_style), *styled = _above_the_charts(card)
         styled += [(block, "CardDetail") for block in card.panels[0].beside]
@@ -65,10 +68,10 @@ class CardWriter:
         return self._block(heading, heading_style, self.width) + tables.table([row], columns, "SideBySide")
 
     def _block(self, block: Block, style: str, room: int, may_keep: bool = True) -> str:
-        """Return one block of a card.
+        """Return the XML of one block of a card.
 
-        A long passage is not kept on the same page as what follows, since that could leave the heading alone on its
-        page.
+        With `may_keep`, Word keeps the block on the same page as the next one. A long block is never kept in this way,
+        because that could leave the card's heading alone on a page.
         """
         context = TextContext(style, room, keep=may_keep and not _are_long([block]))
         if isinstance(block, Paragraph):
@@ -96,7 +99,10 @@ def _decision_boxes() -> str:
 
 
 def _above_the_charts(card: CardParts) -> list[tuple[Block, str]]:
-    """Return the parts that stand above a full card's charts, each with its style."""
+    """Return a card's heading, tags, question and flags as blocks, each with the name of its Word paragraph style.
+
+    On a full card, these blocks are above the charts. On a short card, all but the heading are beside the chart.
+    """
     parts: list[tuple[Block | None, str]] = [
         (card.heading, "Heading2"),
         (card.tags, "CardLabel"),
@@ -124,7 +130,7 @@ def _option_lines(question: QuestionParts) -> list[Paragraph]:
 
 
 def _chart_rows(card: CardParts) -> list[tuple[CardChart | None, list[Block]]]:
-    """Return each chart with the blocks beside it. A panel without a chart joins the row above."""
+    """Return each chart with the blocks that go beside it. Blocks that have no chart go beside the previous chart."""
     rows: list[tuple[CardChart | None, list[Block]]] = []
     for panel in card.panels:
         if panel.chart or not rows:

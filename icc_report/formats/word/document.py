@@ -71,7 +71,7 @@ def render_word(document: Document, options: WriteOptions) -> bytes:
 
 
 def _blocks_for_word(blocks: Iterable[Block]) -> Iterator[Block]:
-    """Yield the blocks that have a special layout in Word as they are, and all others as plain blocks."""
+    """Yield the blocks to write. A block that has no layout of its own in Word is replaced by its `plain()` blocks."""
     for block in blocks:
         if isinstance(block, Topic):
             yield from replace(block, blocks=[]).plain()
@@ -87,7 +87,7 @@ def _blocks_for_word(blocks: Iterable[Block]) -> Iterator[Block]:
 
 
 def _index_table(index: Index) -> Table:
-    """Return the index as a table. As in the PDF, no label follows a number, so that the numbers line up."""
+    """Return the index of items as a table. Labels such as "easy" are left out, so that the numbers line up."""
     columns = index.layout.columns
     rows: list[list[Cell]] = [[index.name_of(card), *(each.text(card) for each in columns)] for card in index.cards]
     return index.table(rows)

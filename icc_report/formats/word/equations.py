@@ -137,7 +137,7 @@ def _space(width: str) -> str:
 
 
 def _scripts(element: Element) -> dict[str, str]:
-    """Convert an element's subscript and superscript, or its limits, and return them under "sub" and "sup"."""
+    """Convert the subscript and superscript, or the lower and upper limit, and return them under "sub" and "sup"."""
     roles = (SCRIPTS | LIMITS).get(element.tag, [])
     return {role: _m(role, _convert(child)) for role, child in zip(roles, element[1:], strict=True)}
 
@@ -232,9 +232,10 @@ def _row(elements: list[Element]) -> str:
 
 
 def _first_term(elements: list[Element]) -> tuple[str, int]:
-    """Convert the first term of a row, and return it with the number of elements that it uses.
+    """Convert the first term of a row, and return its XML and the number of `elements` that it uses.
 
-    MathML lists side by side the elements that Word nests inside a sum or a pair of brackets.
+    A term may use several elements. In MathML, the content of a sum or of brackets follows the ∑ or the opening
+    bracket. In Word, that content must be nested inside the sum or the brackets.
     """
     first, *rest = elements
     if _sign(_base(first)) in LARGE_OPERATORS:

@@ -48,7 +48,8 @@ class InstalledFonts:
     def fonts_for(self, text: str) -> list[Font]:
         """Return the fonts that the text needs, the least preferred first.
 
-        The first is then the most likely to cover a whole label: a Chinese font also has Latin letters.
+        The least preferred font is the most likely to have every character of the text. For example, a Chinese font
+        also has Latin letters.
         """
         needed = {font for character in f"a{text}" if character.isprintable() and (font := self.font_with(character))}
         return sorted(needed, key=self.fonts.index, reverse=True)

@@ -23,7 +23,7 @@ RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
 RIGHT_TO_LEFT_PHRASE = re.compile(rf"({RIGHT_TO_LEFT}(?:[ ,.:]*{RIGHT_TO_LEFT})*)")
 LINE_END = re.compile(rf"\r\n?|{SEPARATORS.pattern}")
 BREAKS = {"\n": "<w:br/>", "\t": "<w:tab/>"}
-POINT = 20  # in twips, the unit of all lengths here
+POINT = 20  # in twips, Word's unit of length, which all lengths here use
 MILLIMETRE = 56.7
 
 
@@ -62,7 +62,10 @@ def part(root: str, *children: str) -> bytes:
 
 
 def run(text: str, run_format: RunFormat = PLAIN) -> str:
-    """Return text as runs. A right-to-left phrase gets its own run, or Word would put its words in the wrong order."""
+    """Return the XML of text as Word's runs, which are pieces of text with one format.
+
+    A right-to-left phrase gets its own run. Otherwise Word would put its words in the wrong order.
+    """
     properties = tag("rStyle", val=run_format.style) if run_format.style else ""
     if run_format.bold:
         properties += "<w:b/>"
@@ -85,7 +88,8 @@ def _run(text: str, properties: str) -> str:
 def paragraph(content: str, style: str, *, keep: bool = False, more: str = "") -> str:
     """Return a paragraph in a named style.
 
-    With `keep`, it stays on the same page as the next one. `more` holds properties that come later in the schema.
+    With `keep`, it stays on the same page as the next paragraph. `more` is the XML of further paragraph properties,
+    which must be ones that Word's schema lists after keepNext.
     """
     return f'<w:p><w:pPr><w:pStyle w:val="{style}"/>{"<w:keepNext/>" if keep else ""}{more}</w:pPr>{content}</w:p>'
 
@@ -104,7 +108,7 @@ FIELD_END = tag("r", tag("fldChar", fldCharType="end"))
 
 
 def field(instruction: str, shown: str) -> str:
-    """Return a field, which shows `shown` until Word updates it."""
+    """Return a Word field: text that Word computes, such as a page number. It shows `shown` until Word updates it."""
     return field_start(instruction) + run(shown) + FIELD_END
 
 

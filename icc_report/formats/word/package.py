@@ -38,7 +38,10 @@ class Package:
         return self._add(Part(f"{name or kind}.xml", kind, WORD_TYPE.format(kind), xml))
 
     def add_image(self, data: bytes, media_type: str) -> str:
-        """Add a picture, unless it is there already. Its file gets a number, as its name might reveal an answer."""
+        """Add a picture, unless the same picture was added before, and return its id.
+
+        Its file is named image1, image2 and so on, because the original name might reveal an item's answer.
+        """
         if data not in self.images:
             suffix = media_type.removeprefix("image/").removesuffix("+xml")
             name = f"media/image{len(self.images) + 1}.{suffix}"
@@ -51,7 +54,7 @@ class Package:
         return reference
 
     def saved(self, text: bytes, title: str, language: str) -> bytes:
-        """Return the whole file, with `text` as its main part."""
+        """Return the bytes of the .docx file. `text` is the XML of word/document.xml."""
         content_types = {
             MAIN_PART: WORD_TYPE.format("document.main"),
             ZIP_PROPERTIES: PACKAGE_TYPE.format("core-properties"),

@@ -49,7 +49,11 @@ class Pixels(NamedTuple):
 
 
 class Pictures:
-    """Adds pictures to a Word file. A method that takes `room` returns a run with a picture at most that wide."""
+    """Adds pictures to a Word file.
+
+    Its methods return the XML of a run, which is Word's term for a piece of a paragraph, that shows the picture. `room`
+    is the greatest width that the picture may have, in twips (1/20 point).
+    """
 
     def __init__(self, package: Package, templates: Templates) -> None:
         self.package = package

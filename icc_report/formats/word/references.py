@@ -11,7 +11,7 @@ READABLE_NAME = 30  # characters; Word allows 40 in a bookmark's name
 
 
 class References:
-    """The bookmarks and the numbered lists of one document. `anchors` are the targets that links may have."""
+    """The bookmarks and the numbered lists of one document. `anchors` are the names that links may point to."""
 
     def __init__(self, anchors: Iterable[str]) -> None:
         self.numbers = {anchor: number for number, anchor in enumerate(dict.fromkeys(filter(None, anchors)), 1)}
@@ -26,7 +26,7 @@ class References:
         return f"r{self.numbers[anchor]}_{re.sub('[^A-Za-z0-9]+', '_', anchor)[:READABLE_NAME]}"
 
     def bookmark(self, anchor: str, content: str) -> str:
-        """Return the content inside a bookmark, unless the anchor is empty or already has one."""
+        """Return `content` inside a bookmark, or unchanged if `anchor` is "" or already has a bookmark."""
         if not anchor or anchor in self.placed:
             return content
         self.placed.add(anchor)

@@ -97,8 +97,8 @@ CHARACTERS = {
 def fonts(theme: Theme) -> tuple[str, str]:
     """Return the fonts for Latin letters and for Chinese.
 
-    Each is the first in the list that the user's theme sets. If the theme sets none, it is a font that Word usually
-    has.
+    They are the first fonts in the user's CSS variables --font and --fallback-fonts. If the user has not set a
+    variable, Arial or Microsoft YaHei is used instead.
     """
     defaults = load_theme()
 

@@ -70,7 +70,7 @@ def _letter_width(letter: str) -> float:
 def column_widths(columns: Sequence[WidthRange], room: int) -> list[int]:
     """Return widths for the columns that add up to `room`.
 
-    If there is too little room, the narrow columns keep their lines whole, and the wide ones wrap.
+    If there is too little room, the text in narrow columns stays on one line, and the text in wide columns wraps.
     """
     least, most = sum(column.least for column in columns), sum(column.most for column in columns)
     if most <= room:

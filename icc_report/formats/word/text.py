@@ -49,7 +49,7 @@ class TextContext(NamedTuple):
 
 
 def paragraphs(text: Text, context: TextContext, references: References) -> str:
-    """Return text as one paragraph, or as several if it has a Markdown stem with several."""
+    """Return the XML of text as one paragraph, or as several if the text has Markdown with several paragraphs."""
     builder = ParagraphBuilder(references)
     for span in spans(text):
         builder.add_span(span, context)
