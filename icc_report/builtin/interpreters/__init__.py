@@ -1,6 +1,7 @@
 """The built-in interpreters turn an item's numbers into verdicts and flags.
 
-They read only traits, curves and evidence, so their sentences are true for any model.
+They read only an item's curves, its statistics from responses, and its discrimination, difficulty and guessing. They
+never read a model's own parameters, so their sentences are true for any model.
 """
 
 from icc_report import Interpreter, hookimpl

@@ -41,14 +41,18 @@ def chance_flag(result: ItemAnalysis, evidence: ItemEvidence) -> Flag | None:
 
 
 def _does_not_discriminate(item_rest: float, n: int, chance: float, weak: float) -> bool:
-    """Return whether a correlation is weak, not significantly above zero, and significantly below a sound item's."""
+    """Return whether an item-rest correlation is too low for a hard but sound item.
+
+    It must be below `weak`, and significantly below such an item's correlation. It must also be either not
+    significantly above zero, or below NEGLIGIBLE.
+    """
     error = 1 / math.sqrt(n)
     is_below_sound = item_rest + Z_ONE_SIDED * error < SOUND_CORRELATION * (1 - chance)
     return rounded(item_rest) < weak and item_rest < max(Z_TWO_SIDED * error, NEGLIGIBLE) and is_below_sound
 
 
 def _offered_options(evidence: ItemEvidence) -> list[OptionEvidence]:
-    """Return the options that a person could guess among. There are none for typed or multiple-response items."""
+    """Return the options that a person could guess among, or [] for a typed, multiple-response or polytomous item."""
     is_typed = any(option.label == OTHER and option.share > MOST_OTHER_ANSWERS for option in evidence.options)
     is_multiple_response = any(MULTIPLE_RESPONSE.fullmatch(option.label) for option in evidence.options)
     options = [option for option in evidence.options if option.label not in (OTHER, OMITTED)]
@@ -67,8 +71,9 @@ def _are_about_equal(counts: Sequence[int]) -> bool:
 def _is_worse_than_a_hard_item(share: float, item_rest: float, n: int, chance: float) -> bool:
     """Return whether the share correct and the correlation, added together, are too low for a hard but sound item.
 
-    Under pure guessing both standardized terms are 0, with a standard error of 1/√n. With fewer options, knowing the
-    answer raises both terms less, so the limit is lower.
+    The share correct is first turned into its distance from `chance`, in SDs. Under pure guessing, that distance and
+    the correlation are both 0, each with a standard error of 1/√n. With fewer options, knowing the answer raises both
+    numbers less, so the limit for their sum is lower.
     """
     excess = (share - chance) / math.sqrt(chance * (1 - chance))
     return excess + item_rest + SHORTFALL_Z * math.sqrt(2 / n) < SOUND_SUM * math.sqrt(1 / chance - 1)

@@ -15,7 +15,7 @@ WEAK_MARGIN = 0.05  # a correlation this far above the limit still counts as wea
 
 
 def consistency_flags(result: ItemAnalysis, evidence: ItemEvidence) -> Iterator[Flag]:
-    """Yield the flags for opposed sets of items, a weak item-rest correlation and misfit."""
+    """Yield the flags for sets of items that correlate negatively, for a weak item-rest correlation, and for misfit."""
     limits = result.cutoffs["evidence"].limits
     if evidence.opposed:
         yield _opposed_flag(result, evidence.opposed)
@@ -29,7 +29,8 @@ def consistency_flags(result: ItemAnalysis, evidence: ItemEvidence) -> Iterator[
 def _opposed_flag(result: ItemAnalysis, sets: OpposedSets) -> Flag:
     """Return the flag for an item in one of two sets of items that correlate negatively.
 
-    Only the smaller set is put up for review, because reversing that set is the smaller change.
+    The flag asks for review only if the item is in the smaller set, because reversing that set changes fewer items. For
+    the other set, it is a note.
     """
     fewer, more = sets
     if result.scale.kind != "survey" and result.curves.maximum == 1:

@@ -11,7 +11,7 @@ from icc_report.toolkit import N_, Z_95, Twins, _, decimal, rounded, some_of
 def interpret(result: ItemAnalysis) -> Iterator[Flag]:
     """Yield the flags for an item that nearly duplicates another, or that depends on others.
 
-    Both items of a pair get the same sentence, so that the list of findings shows them as one finding.
+    If two items depend only on each other, both get the same sentence, so the report lists them in one row.
     """
     assert result.observed is not None
     if twins := result.observed.twins:

@@ -19,7 +19,7 @@ def interpret(result: ItemAnalysis) -> Iterator[Flag]:
 
 
 def _flag(result: ItemAnalysis, dif: Dif) -> Flag:
-    """Return the flag for one comparison. Only a large difference is for review."""
+    """Return the DIF flag for one pair of groups. It asks for review only in class C or CC, and is otherwise a note."""
     parts = [_difference_sentence(result, dif) if dif.differs else "", _crossing_sentence(dif) if dif.crosses else ""]
     if dif.tentative:
         parts.append(_("With only {n} people in one group, this is tentative.", n=min(dif.n_reference, dif.n_focal)))
@@ -48,7 +48,8 @@ def _flag(result: ItemAnalysis, dif: Dif) -> Flag:
 def evidence_strength(dif: Dif) -> float:
     """Return a number that ranks DIF findings by the strength of their evidence.
 
-    Tentative findings rank below all others. Within each kind, the rank is the smallest effect in the 95% interval.
+    A tentative finding, which is one from a small group, ranks below every finding that is not tentative. Apart from
+    that, findings rank by the smallest absolute effect in their 95% interval.
     """
     effect, se = effect_of(dif)
     at_least = (abs(effect) - Z_95 * se) * (DELTAS_PER_EFFECT if dif.delta is None else 1)
@@ -94,7 +95,7 @@ def favoured_groups(dif: Dif) -> dict[str, str]:
 
 
 def _crossing_sentence(dif: Dif) -> str:
-    """Return the sentence on curves that cross."""
+    """Return the sentence for an item that favours one group at low ability and the other group at high ability."""
     return _(
         "By “{column}”, the curves cross: it favours “{low}” by {below} at low ability, and “{high}” by {above} at "
         "high.",
@@ -131,7 +132,7 @@ def _sizes_sentence(dif: Dif) -> str:
 
 
 def _effect_sentence(dif: Dif) -> str:
-    """Return the sentences that give the effect, its interval, its class and the test."""
+    """Return the sentences that give the DIF effect, its 95% interval, its class (A, B or C) and its χ² test."""
     effect, se = effect_of(dif)
     return _(
         "{name} {effect}, with a 95% interval of {low} to {high}; class {grade}. χ²(1) = {chi_square}, {p}.",

@@ -88,7 +88,7 @@ def _in_view_of_responses(result: ItemAnalysis, flag: Flag, is_hard: bool) -> Fl
     if correct is None or result.curves.maximum > 1:
         return flag
     text = _("{share} got it right, so it tells few examinees apart.", share=percent(correct / 100))
-    # This explains a doubtful slope and a weak correlation, so it must rank above those flags.
+    # An extreme share correct explains a low slope and a weak correlation, so this flag must rank above theirs.
     cause = replace(flag, text=text, severity=75)
     if not is_hard and correct >= NEARLY_ALL:
         advice = _("That is fine if it is meant to check the basics.")

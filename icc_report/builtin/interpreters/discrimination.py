@@ -70,7 +70,10 @@ def _weaker_and_stronger_sentence(result: ItemAnalysis) -> str:
 
 
 def _steps_add_up(result: ItemAnalysis, trait: Trait) -> bool:
-    """Return whether an item with several steps and a low slope is as informative as a moderate right-or-wrong item."""
+    """Return whether a polytomous item has a low slope, but still gives much information.
+
+    Its peak information must be at least that of a right-or-wrong item whose discrimination is labelled "moderate".
+    """
     moderate = result.cutoffs["discrimination"].bands["moderate"]
     equivalent_slope = 2 * math.sqrt(result.curves.peak_information) * result.scale.population.sd
     return result.curves.maximum > 1 and 0 < trait.standardized < moderate <= equivalent_slope
@@ -79,8 +82,8 @@ def _steps_add_up(result: ItemAnalysis, trait: Trait) -> bool:
 def _low_flags(result: ItemAnalysis, trait: Trait, label: str) -> Iterator[Flag]:
     """Yield the flags for a negative, low or uncertain discrimination.
 
-    With responses, a flag is only a note if the 95% interval reaches the slope of a sound item, as it often does in a
-    small class.
+    With responses, a flag is only a note if the top of the 95% interval is a slope that a sound item could have. That
+    is often so in a small sample.
     """
     value, bounds = decimal(trait.standardized), trait.interval
     is_small_sample = result.sample_size and result.sample_size < ENOUGH_TO_JUDGE

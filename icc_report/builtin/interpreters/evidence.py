@@ -19,7 +19,7 @@ def interpret(result: ItemAnalysis) -> Iterator[Flag]:
 
 
 def is_contradicted(result: ItemAnalysis) -> bool:
-    """Return whether the responses show a fault that contradicts a favourable label for the discrimination."""
+    """Return whether the responses show a fault, such as a wrong key, that contradicts a good discrimination."""
     # A plugin may have replaced this interpreter, and its limits with it.
     is_replaced = not result.cutoffs["evidence"].limits.keys() >= CUTOFFS.limits.keys()
     if result.observed is None or is_replaced:

@@ -1,4 +1,4 @@
-"""Describe a trait's 95% interval, with the labels that its two ends would get."""
+"""Describe the 95% interval of a value such as difficulty, with the label (such as "easy") of each of its ends."""
 
 from collections.abc import Callable
 

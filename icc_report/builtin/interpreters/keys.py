@@ -1,4 +1,4 @@
-"""Flag a doubtful key and unused distractors, from the options that people chose."""
+"""Flag a key that may be wrong, and distractors that almost nobody chose."""
 
 import math
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ RELIABLE_REST = 0.5  # below this alpha, the other items hardly show who is stro
 
 
 def key_flags(result: ItemAnalysis, evidence: ItemEvidence) -> Iterator[Flag]:
-    """Yield the flags for a wrong key, a second answer or guessing, and a note on unused options."""
+    """Yield the flags for a wrong key, a second right answer or blind guessing, and a note on unused distractors."""
     yield from filter(None, _causes(result, evidence))
     yield from _unused_option_flags(result, evidence)
 
@@ -41,7 +41,7 @@ def _causes(result: ItemAnalysis, evidence: ItemEvidence) -> list[Flag | None]:
 
 
 def _wrong_key_flag(evidence: ItemEvidence) -> Flag | None:
-    """Return a flag if a wrong option correlates significantly better than the key, or rivals the key."""
+    """Return a flag if a distractor correlates significantly better than the key, or passes `_is_a_rival`."""
     candidates = [
         option
         for option in evidence.options
@@ -71,7 +71,7 @@ def _key_count(evidence: ItemEvidence) -> int:
 
 
 def _shares(option: OptionEvidence, evidence: ItemEvidence) -> dict[str, str]:
-    """Return the fields of a sentence that compares an option with the key."""
+    """Return the option's label, and the percentages of people who chose it and who chose the key, for a message."""
     return {"option": option.label, "share": percent(option.share), "keyed": percent(_key_count(evidence) / evidence.n)}
 
 

@@ -1,4 +1,4 @@
-"""Flag an item on which the stronger examinees divide between the key and one other option."""
+"""Flag an item that may have a second right answer: some strong examinees chose the key, and some one distractor."""
 
 import math
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ class Choosers(NamedTuple):
 
 
 def second_answer_flag(evidence: ItemEvidence) -> Flag | None:
-    """Return a flag if the favourite wrong option is chosen by people like those who chose the key."""
+    """Return a flag if those who chose the commonest distractor have rest scores like those who chose the key."""
     keys = [option for option in evidence.options if option.is_key and option.rest is not None]
     wrong = sorted((option for option in evidence.options if option.lead is not None), key=lambda option: -option.n)
     if not keys or len(wrong) < 2:
@@ -56,14 +56,17 @@ def second_answer_flag(evidence: ItemEvidence) -> Flag | None:
 
 
 def _choosers(options: Sequence[OptionEvidence]) -> Choosers:
-    """Return the group that chose these options. Each option's mean follows from its correlation and its share."""
+    """Return the number of people who chose these options, and their mean standardized rest score.
+
+    Each option's mean is computed from its correlation with the rest score and the share of people who chose it.
+    """
     n = sum(option.n for option in options)
     total = sum(option.n * (option.rest or 0) * math.sqrt(1 / option.share - 1) for option in options)
     return Choosers(n, total / n)
 
 
 def _are_alike_and_ahead(keyed: Choosers, second: Choosers, others: Choosers) -> bool:
-    """Return whether the first two groups are alike, and both ahead of the third."""
+    """Return whether `keyed` and `second` have similar mean rest scores, both clearly above the mean of `others`."""
     gap = abs(keyed.mean - second.mean)
     is_alike = gap < max(APART_Z * keyed.error(second), NEGLIGIBLE_GAP)
     return is_alike and all(
@@ -72,7 +75,7 @@ def _are_alike_and_ahead(keyed: Choosers, second: Choosers, others: Choosers) ->
 
 
 def _advice(keys: Sequence[OptionEvidence], option: OptionEvidence) -> str:
-    """Return the advice on how to regrade with both answers."""
+    """Return the advice on how to regrade so that both the key and `option` count as right."""
     labels = sorted(each.label for each in (*keys, option))
     if all(len(label) == 1 and label.isascii() and label.isalpha() for label in labels):
         return _(

@@ -23,7 +23,7 @@ Compared = Sequence[tuple[ItemAnalysis, Dif]]
 
 
 def compared_items(scale: ScaleAnalysis) -> list[tuple[GroupComparison, Compared]]:
-    """Return each of a scale's comparisons, with its items' results."""
+    """Return each pair of groups that was compared on a scale, with every item's DIF result for that pair."""
     by_group: dict[tuple[str, str], list[tuple[ItemAnalysis, Dif]]] = {}
     for result in scale.items:
         for dif in result.observed.dif if result.observed else ():

@@ -104,7 +104,7 @@ def _chart(analysis: Analysis, number: int, found: Dimensions) -> Chart:
 
 
 def _reasons(found: Dimensions) -> Iterator[str]:
-    """Yield the sentences that name the two sets of items, advise on them, and give the second eigenvalue."""
+    """Yield sentences that name the items at each end of the second dimension, give advice, and give its eigenvalue."""
     if len(found.sides) == 2:
         first, second = map(some_of, found.sides)
         yield _("One set of items is {first}; the other is {second}.", first=first, second=second)

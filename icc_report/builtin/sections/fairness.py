@@ -57,7 +57,7 @@ class _ComparedGroups(NamedTuple):
 
     @property
     def flagged(self) -> Compared:
-        """Return the items with a finding, the strongest evidence first."""
+        """Return the items that are flagged for DIF, the strongest evidence first."""
         flagged = [(result, dif) for result, dif in self.compared if dif.is_flagged]
         return sorted(flagged, key=lambda pair: _sort_key(pair[1]), reverse=True)
 
@@ -68,7 +68,7 @@ def _sort_key(dif: Dif) -> tuple[bool, bool, float]:
 
 
 def _comparisons(analysis: Analysis) -> list[_ComparedGroups]:
-    """Return the comparisons in which at least one item could be judged."""
+    """Return each comparison of two groups, on each scale, in which at least one item was tested for DIF."""
     return [
         _ComparedGroups(scale, summary, compared, f"scale-{number}-dif-{index}")
         for number, scale in enumerate(analysis.scales, 1)
@@ -189,7 +189,7 @@ def _title(comparison: _ComparedGroups, analysis: Analysis) -> str:
 
 
 def _remarks(comparison: _ComparedGroups) -> Iterator[str]:
-    """Yield sentences on a comparison's net effect, on small groups, and on how people were matched."""
+    """Yield sentences on how much DIF adds to one group's total, on small groups, and on how people were matched."""
     summary = comparison.summary
     if summary.net_effect:
         yield _(

@@ -25,7 +25,7 @@ def comparison_tables(scale: ScaleAnalysis, tests: Forms) -> Iterator[Table]:
 
 
 def _tables(title: str, names: list[str], rows: list[Row]) -> Iterator[Table]:
-    """Yield the rows that have any value, in as many tables as the number of forms needs."""
+    """Yield tables with a column for each name, at most FORMS_ACROSS in each. Rows with no value are left out."""
     rows = [(label, cells) for label, cells in rows if any(cell is not None for cell in cells)]
     for start in range(0, len(names) if rows else 0, FORMS_ACROSS):
         columns = slice(start, start + FORMS_ACROSS)
@@ -127,7 +127,7 @@ def _conversion_table(forms: Forms) -> Table:
 
 
 def _scores_by_total(form: ScaleAnalysis) -> dict[float, str | Strong]:
-    """Return the cell for each total. The lowest total that reaches a cut score is bold."""
+    """Return each total's score and standard error, as text. The lowest total to reach a cut score is bold."""
     units, passing = Units(form.scale), {each.total for each in form.passing.values()}
     cells = {row.total: f"{units.show(score_of(row))}\xa0({units.error(row.se)})" for row in form.score_table}
     return {total: Strong(cell) if total in passing else cell for total, cell in cells.items()}

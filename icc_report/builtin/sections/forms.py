@@ -111,7 +111,7 @@ def _legend(axes: Axes, names: list[str]) -> None:
 
 
 def _other_people(scale: ScaleAnalysis) -> Iterator[Paragraph]:
-    """Yield a note on the people whom the table of forms leaves out, if people took forms."""
+    """Yield a note that counts the people who took none of the scale's forms, if there are any."""
     if not scale.observed or not scale.tests_taken or scale.is_part:
         return
     if (others := scale.observed.n - sum(each.people for each in scale.tests_taken)) > 0:

@@ -10,7 +10,7 @@ Cell = str | int | Number | None
 
 
 def group_table(analysis: Analysis) -> Table | None:
-    """Return the table, or None if no column has two groups that are large enough to be named."""
+    """Return the table of groups, or None if no --group column has two groups that are large enough to be shown."""
     listed = [(scale, groups) for scale, groups in _columns(analysis) if len(groups.shown) > 1]
     if not listed:
         return None
@@ -67,7 +67,10 @@ def _counts(compared: Compared) -> str:
 
 
 def left_out_notes(analysis: Analysis) -> list[str]:
-    """Return a note for each grouping column that leaves people out. A note that fits several scales is given once."""
+    """Return a note for each --group column in which some people have no group or are in too small a group.
+
+    If several scales would get the same note, it is given once.
+    """
     lines: dict[tuple[str, str], list[str]] = {}
     for scale, groups in _columns(analysis):
         if text := sentences(_left_out_sentences(groups, analysis)):

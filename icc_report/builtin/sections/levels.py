@@ -1,4 +1,4 @@
-"""Build the chapter on how many people reached each level."""
+"""Build the chapter on how many people reached each performance level, such as pass or distinction."""
 
 from collections.abc import Iterator
 
@@ -31,7 +31,7 @@ def chapter(analysis: Analysis) -> Chapter:
 
 
 def level_names(cuts: tuple[str, ...]) -> list[str]:
-    """Return the levels' names, from the lowest up."""
+    """Return the names of the performance levels, lowest first, such as "below pass", "pass" and "merit"."""
     return [_("below {cut}", cut=cuts[0]), *cuts]
 
 
@@ -53,7 +53,7 @@ def _scale_blocks(rates: PassRates, has_forms_table: bool) -> Iterator[Block]:
 
 
 def _is_shown_elsewhere(by_form: Breakdown, rates: PassRates, has_forms_table: bool) -> bool:
-    """Return whether a table by form would only repeat the first table or the chapter on the forms."""
+    """Return whether a table of levels by form would only repeat the table for everyone or the chapter on the forms."""
     if by_form.others:
         return False
     return len(by_form.shown) == 1 or (has_forms_table and len(rates.cuts) == 1 and not rates.everyone.no_level)
@@ -81,7 +81,7 @@ def _levels_table(rates: PassRates) -> Table:
 
 
 def _not_counted(rates: PassRates) -> str:
-    """Return sentences on the people who have no level, and on the rows that were left out."""
+    """Return sentences on the people who could not be given a level, and on the file's rows that were left out."""
     parts = []
     if rates.everyone.no_level:
         parts.append(

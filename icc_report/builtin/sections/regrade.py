@@ -31,7 +31,7 @@ def chapter(analysis: Analysis) -> Chapter:
 
 
 def _rules(regrade: Regrade, analysis: Analysis) -> Table:
-    """Return the table of the rules that changed, with their old and new values."""
+    """Return the table of each key, status, number of points or reversal that changed, with its old and new value."""
     shown = {result.item.id for result in analysis.everything}
     rows: list[list[str | Link]] = [
         [
@@ -57,12 +57,12 @@ def _value(value: str | float | None, change: RuleChange) -> str:
 
 
 def _effects(regrade: Regrade, scale: ScaleAnalysis) -> Table:
-    """Return the table of the results before and after the regrade."""
+    """Return the table of the mean, the reliability and the people at each level, before and after the regrade."""
     return Table([_("Figure"), _("Before"), _("After")], list(_effect_rows(regrade, scale)), _("The results"))
 
 
 def _effect_rows(regrade: Regrade, scale: ScaleAnalysis) -> Iterator[list[str | int]]:
-    """Yield a row for each result that is known both before and after the regrade."""
+    """Yield a row for each statistic, such as the mean total, with its value before and after the regrade."""
     both = regrade.before, regrade.after
     if all(each.mean is not None for each in both):
         yield [_("Mean total"), *(decimal(each.mean) for each in both)]

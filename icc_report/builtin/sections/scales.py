@@ -26,7 +26,7 @@ POOL_CHARTS = ("item-map", "discrimination")  # the chapter on the forms has the
 
 
 def chapter(analysis: Analysis) -> Chapter:
-    """Return the chapter on the scales, with a topic for each scale that is in use."""
+    """Return the chapter on the scales, with a subsection for each scale that is not retired."""
     several = len(analysis.scales) > 1
     topics = []
     for number, scale in enumerate(analysis.scales, 1):
@@ -54,7 +54,7 @@ def every_chart(analysis: Analysis) -> list[Chart]:
 
 
 def _main_charts(charts: list[Chart], scale: ScaleAnalysis, anchor: str) -> list[Chart]:
-    """Return the two charts that matter most to a reader who has responses."""
+    """Return the charts for a report with responses: the first two of TEST_CHARTS or POOL_CHARTS that exist."""
     by_name = {chart.name.removeprefix(f"{anchor}-"): chart for chart in charts}
     wanted = POOL_CHARTS if scale.tests_taken else TEST_CHARTS
     return [by_name[name] for name in wanted if name in by_name][:2]
@@ -147,7 +147,7 @@ def _in_theta(z: float | None, population: Population) -> Number | None:
 
 
 def _statistics(scale: ScaleAnalysis, analysis: Analysis) -> Table | None:
-    """Return the table of the scale's statistics that are shown on cards, or None if there are none."""
+    """Return the table of the scale statistics whose `places` include "card", or None if there are none."""
     if scale.evidence is None:
         return None
     shown = [each for each in analysis.registry.scale_statistics.values() if "card" in each.places]

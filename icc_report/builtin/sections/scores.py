@@ -28,7 +28,7 @@ def chapter(analysis: Analysis) -> Chapter:
 def opening(analysis: Analysis) -> str:
     """Return the summary's sentence on the cut score, if there is one scale with one cut score.
 
-    With several scales or cut scores, the sentences are left to the chapter.
+    With several scales or cut scores, return "". The report then describes the cut scores only in its chapters.
     """
     scale = analysis.scales[0]
     if len(analysis.scales) > 1 or len(scale.cuts) != 1:
@@ -74,9 +74,9 @@ def cautions(tests: Sequence[ScaleAnalysis]) -> Iterator[Paragraph]:
 
 
 def _has_a_row_across_a_cut(test: ScaleAnalysis) -> bool:
-    """Return whether some row's total and its θ are on different sides of a cut score.
+    """Return whether, in some row of the conversion table, only one of the total and θ reaches a cut score.
 
-    This cannot happen to a reported score, which is kept within its level.
+    The result is false if the table shows reported scores, because those are adjusted to agree with the total.
     """
     return test.scale.reported is None and any(
         (row.total >= passing.total) != (row.theta >= test.scale.cut_scores[name])
@@ -112,7 +112,7 @@ def _table(scale: ScaleAnalysis) -> Table:
 
 
 def _level(row: ScoreRow, scale: ScaleAnalysis) -> str:
-    """Return the highest level that a row's total reaches, or "" if it reaches none."""
+    """Return the name of the highest cut score that a row's total reaches, or "" if it reaches none."""
     reached = {name for name, passing in scale.passing.items() if row.total >= passing.total}
     return next((name for name in reversed(scale.scale.rising_cuts) if name in reached), "")
 
