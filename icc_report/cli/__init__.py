@@ -55,7 +55,7 @@ class _Commands(click.Group):
             context.exit(130)
 
     def _invoke_with_questions(self, context: click.Context) -> Any:
-        """Run the command. On a terminal, ask each question about the file, and run it again with the answer."""
+        """Run the command. If a file is ambiguous, ask the user on a terminal, and rerun with the options chosen."""
         given = context.meta[ARGUMENTS]
         end = given.index("--") if "--" in given else len(given)
         answers: list[str] = []

@@ -80,15 +80,15 @@ def _finding(bank: str, item: "Item", code: str, level: str, message: str, sever
 
 
 def decision_counts(outcomes: Mapping[str, int]) -> str:
-    """Return a line that gives the number of items with each outcome of the review."""
+    """Return a line that says how many items are accepted, to revise, rejected, disputed and undecided."""
     counts = (f"{outcomes[outcome]:,} {words}" for outcome, words in OUTCOME_WORDS.items())
     return f"Decisions: {', '.join(counts)}."
 
 
 def overview_lines(analysis: "Analysis") -> list[str]:
-    """Return a long test's overview as text: the number of faults of each kind, and the most suspect items.
+    """Return lines of text with the number of findings of each kind, and the items most likely to have a wrong key.
 
-    The list is empty for a test that is not long.
+    The list is empty unless `analysis.has_fault_probabilities`, which needs responses to a long test.
     """
     if not analysis.has_fault_probabilities:
         return []
@@ -191,7 +191,7 @@ class BankChecker:
             self.findings += _decision_findings(str(path), analysis)
 
     def add_error(self, path: Path, error: IccReportError) -> None:
-        """Add a finding for each problem in the error. Keep any questions, so that they can be asked on a terminal."""
+        """Add a finding for each problem in the error. Keep a QuestionError, so that the user can be asked later."""
         if isinstance(error, QuestionError):
             self.questions = error
         if isinstance(error, BankError):

@@ -9,7 +9,7 @@ from icc_report.support.errors import suggest
 
 
 class Gate:
-    """The levels and codes that --fail-on names."""
+    """The flag levels (review, note) and the codes that --fail-on names."""
 
     def __init__(self, given: Iterable[str], checker: BankChecker) -> None:
         typed = {name.strip().casefold() for names in given for name in names.split(",")}
@@ -30,7 +30,8 @@ class Gate:
     def is_worth_listing(self, finding: CheckFinding) -> bool:
         """Return whether to print the finding.
 
-        Most items of a large bank may be undecided, so these are printed only if they make the check fail.
+        Most items of a large bank may be undecided, so an "undecided" finding is printed only if it makes the check
+        fail.
         """
         return (finding.level, finding.code) != ("decision", "undecided") or self.fails(finding)
 
@@ -38,7 +39,8 @@ class Gate:
 def _mistake(names: set[str], checker: BankChecker) -> str | None:
     """Return a message if the names in --fail-on have a mistake, or else None.
 
-    A name that could never make the check fail is a mistake too, unless an error in a bank may be the reason.
+    A name that could never make the check fail is a mistake too, such as "dif" when no groups were compared. That is
+    not reported if a file had an error, because the error may be why no responses or groups were read.
     """
     registry = checker.registry
     found = [finding.code for finding in checker.findings]

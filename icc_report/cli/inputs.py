@@ -36,8 +36,8 @@ class InputOptions:
     ) -> "tuple[icc_report.Bank, icc_report.ResponseData | None]":
         """Return the bank and the answers, if there are any. If `path` holds answers, estimate the bank from them.
 
-        With `for_scores`, a table that cannot be read as parameters is read as answers, however small it is. It is then
-        no error if the answers are too few to estimate parameters.
+        With `for_scores`, a table that cannot be read as parameters is read as answers, however small it is. With
+        `for_scores`, it is also not an error if there are too few answers to estimate parameters.
         """
         from icc_report.bank.cut_scores import parse_cut_options, with_cuts
 
@@ -62,7 +62,7 @@ class InputOptions:
     def open(
         self, path: Path, registry: "Registry"
     ) -> "tuple[icc_report.Bank | None, icc_report.ResponseSource | None]":
-        """Return the bank and the source of the answers, which are not read yet. Either one may be None."""
+        """Return the bank and a ResponseSource from which the answers can be read later. Either one may be None."""
         is_yaml = path.suffix.lower() in YAML_SUFFIXES
         if not (self.responses or self.responses_sheet or is_yaml) and (source := self._as_responses(path, registry)):
             return None, source
@@ -89,7 +89,8 @@ class InputOptions:
     def _as_responses(self, path: Path, registry: "Registry") -> "icc_report.ResponseSource | None":
         """Return the file as a source of answers, or None if it holds parameters.
 
-        An option that applies to only one kind of file decides the matter. Otherwise the file's content does.
+        An option that applies to only one kind of file, such as --key or --D, shows which kind this is. Without such an
+        option, the kind is found from the file's content.
         """
         from icc_report.core.responses.options import COLUMN_ROLES
         from icc_report.responses.recognize import holds_responses

@@ -51,7 +51,7 @@ def _parse_pairs(context: click.Context, option: click.Parameter, pairs: tuple[s
 
 
 def _cut_scores(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
-    """Parse the arguments of --cut, and refuse a level that is named twice."""
+    """Parse the arguments of --cut, such as pass=13, and refuse a name that is given twice."""
     by_name = _parse_pairs(context, option, pairs)
     if repeated := [name for name, values in by_name.items() if len(values) > 1]:
         raise click.BadParameter(f"'{repeated[0]}' is given twice. Give each level one cut score.")
@@ -138,7 +138,7 @@ def _importing_options(model: Decorator) -> list[Decorator]:
 def importing(command: Command) -> Command:
     """Add the options for a file of parameters that is not YAML.
 
-    The command receives them together, as the ImportOptions `reading`.
+    The command receives them as one ImportOptions object, in its argument `reading`.
     """
 
     @wraps(command)
@@ -257,7 +257,7 @@ SCORING = {
 def scoring(command: Command) -> Command:
     """Add the options for a table of answers.
 
-    The command receives those that were given as the dict `scoring`, which holds keywords for Responses.
+    The command receives the options that were given as one dict of keywords for Responses, in its argument `scoring`.
     """
 
     @wraps(command)
@@ -275,7 +275,7 @@ def scoring(command: Command) -> Command:
 def inputs(command: Command) -> Command:
     """Add all the options for reading a bank and answers.
 
-    The command receives them together, as the InputOptions `inputs`.
+    The command receives them as one InputOptions object, in its argument `inputs`.
     """
 
     @wraps(command)
@@ -377,7 +377,7 @@ where = click.option(
 def load_pair(
     paths: tuple[Path, Path], reading: "icc_report.ImportOptions", registry: "icc_report.Registry"
 ) -> "list[icc_report.Bank]":
-    """Load and return two banks. If only one of the files is YAML, the options for importing apply to the other."""
+    """Load and return two banks. If only one file is YAML, `reading` applies to the other, except for its encoding."""
     imported = [path for path in paths if path.suffix.lower() not in YAML_SUFFIXES] or paths
     for_yaml = icc_report.ImportOptions(encoding=reading.encoding)
     return [icc_report.load_bank(path, reading if path in imported else for_yaml, plugins=registry) for path in paths]

@@ -62,5 +62,5 @@ def _folders(files: Iterable[Path], theme_folder: Path | None) -> set[Path]:
 
 
 def _parts(files: Iterable[Path]) -> set[Path]:
-    """Return the parts and sittings of these banks. A pattern in a bank may match new files at any time."""
+    """Return the files that these banks include or list as sittings. A pattern such as *.yaml may match new files."""
     return {path for found in map(parts_of, files) for path in (*found.files, *found.sittings)}

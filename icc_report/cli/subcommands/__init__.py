@@ -1,1 +1,1 @@
-"""The commands, each in a module of its own or with one that is closely related."""
+"""The commands. Each has its own module, except that init is with build, and schema is with check."""

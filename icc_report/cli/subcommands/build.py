@@ -33,7 +33,7 @@ def _slow_modules(file: Path, responses: Path | None, outputs: tuple[Path, ...])
 
 
 def _with_a_worker(command: options.Command) -> options.Command:
-    """Start a worker process that imports the outputs' libraries while the command reads its input.
+    """Wrap a command, so that a worker process imports matplotlib or WeasyPrint while the command reads its input.
 
     Those libraries take as long to import as everything else together. Put this decorator above any decorator that
     imports the rest of the package.

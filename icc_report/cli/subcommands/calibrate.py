@@ -99,7 +99,8 @@ def calibrate(
 def _load_anchor(path: Path, plugins: tuple[str, ...]) -> "icc_report.Bank":
     """Load the bank that --anchor names.
 
-    This command's options describe the answers, so they cannot settle a question about how to read the bank.
+    If that file is ambiguous, the error tells the user to run `import` on it first. This command's options describe
+    only the answers, so they cannot say how to read the bank.
     """
     try:
         return icc_report.load_bank(path, plugins=plugins)

@@ -33,7 +33,7 @@ def _expand_patterns(context: click.Context, argument: click.Parameter, paths: t
 def _banks_among(paths: tuple[Path, ...], only_banks: bool) -> list[Path]:
     """Return the banks to check, each once.
 
-    A file that is part of a bank is replaced by that bank, because a part cannot be checked alone.
+    A file that a bank includes is replaced by that bank, because an included file cannot be checked alone.
     """
     from icc_report.bank.parts import banks_of, looks_like_a_bank
 

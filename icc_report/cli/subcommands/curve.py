@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from icc_report.core.plugins.registry import Registry
     from icc_report.core.results import Analysis
 
-DEFAULTS = {"a": 1, "c": 0}  # these hold even if --model is given, as the help says
+DEFAULTS = {"a": 1, "c": 0}  # these apply even if --model is given, as the help says
 MAX_CURVES = 6  # a figure has this many colours
 PAGE_SUFFIXES = (".html", ".htm")
 TEXT_WIDTH = 88
@@ -168,7 +168,10 @@ def _with_defaults(parameters: Mapping[str, Any], defaults: Mapping[str, float])
 def _starting_values(
     curves: Mapping[str, dict[str, Any]], model: "Model | None", registry: "Registry"
 ) -> dict[str, dict[str, Any]]:
-    """Return the single curve with a starting value for every slider. Without a model, the sliders are a, b and c."""
+    """Return `curves`, which must hold one curve, with a starting value added for each slider that has none.
+
+    If `model` is None, the sliders are a, b and c.
+    """
     from icc_report.analysis.explorer.sliders import require_numbers, usual_value
 
     if len(curves) > 1:
