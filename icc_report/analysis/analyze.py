@@ -1,7 +1,7 @@
 """This module runs the whole analysis of a bank.
 
-The steps are: select the items, compute the evidence from any responses, compute the curves, interpret them, and redact
-the results if that is asked for.
+The steps are: select the items, compute statistics from any responses, compute the curves, give each item its verdicts
+and flags, and remove the items' content if `redact` is true.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -68,7 +68,7 @@ def analyze(
 ) -> Analysis:
     """Compute a bank's curves, interpret them, and return an `Analysis`.
 
-    `responses` adds evidence from people's answers. It is a `Responses`, a file, a table, or the result of
+    `responses` adds statistics from people's answers. It is a `Responses`, a file, a table, or the result of
     `read_responses`. `decisions` names reviewers' files. `language` overrides the bank's language.
 
     `where` selects items by their id, model, scale, topic, status, form, decision or meta values. `redact` removes
@@ -83,7 +83,7 @@ def analyze(
     files = [Path(decisions)] if isinstance(decisions, str | PathLike) else list(map(Path, decisions))
     review, wanted = read_decisions(files, bank), conditions(where or {})
     analysis_of = partial(_analysis, bank, data, marking, histories, language)
-    # A new flag reopens an accepted item, so these two selections need every item's flags first.
+    # A new flag makes an accepted item undecided again. So selecting by "accept" or "none" needs all the flags first.
     if review.seen and _wanted("decision", wanted) & {"accept", "none"}:
         whole = analysis_of(review, {}, redact=False).everything
         review = review._replace(reopened=frozenset(result.item.id for result in whole if result.is_reopened))
@@ -168,7 +168,7 @@ def _analysis(
 
 
 class _CoveredResponses(NamedTuple):
-    """The part of the responses that a report covers."""
+    """The part of the responses that a report uses, such as the answers of the people who took one form."""
 
     data: ResponseData
     who: Mask  # which of all the people in the responses are covered
@@ -178,10 +178,11 @@ class _CoveredResponses(NamedTuple):
 def _covered_responses(
     data: ResponseData, selected: Sequence[Item], forms: Mapping[str, Form], where: Conditions
 ) -> _CoveredResponses:
-    """Return the part of the responses that the report covers.
+    """Return the part of the responses that the report uses.
 
-    A report on one form covers the people who took that form. A report on the accepted items treats those items as the
-    whole test. Any other selection uses all the responses, so that it changes no finding.
+    A report on one form uses only the people who took that form. A report on the accepted items treats those items as
+    the whole test. Any other selection uses all the responses, so that an item's statistics and flags do not depend on
+    the selection.
     """
     part, who = data, np.ones(len(next(iter(data.items.values())).places), bool)
     chosen = [form for name, form in forms.items() if fold(name) in _wanted("form", where)]
@@ -201,7 +202,10 @@ def _with_pass_rates(
     names: Mapping[str, str],
     open_ids: Collection[str],
 ) -> Iterator[ScaleAnalysis]:
-    """Yield each scale with its pass rates and the effects of a regrade. Only `open_ids` may show their keys."""
+    """Yield each scale with its pass rates and the effects of a regrade.
+
+    The results may show an item's key only if its id is in `open_ids`.
+    """
     before = marking_before(now)
     for scale in scales:
         name, rates, changed = scale.scale.name, None, None
@@ -225,7 +229,7 @@ def _correlations(
 
 
 def _wanted(field: str, where: Conditions) -> set[str]:
-    """Return the normalized values that the selection asks for in one field."""
+    """Return the values, in lower case, that `where` asks for in one field."""
     return {fold(value) for name, values in where.items() if fold(name) == field for value in values}
 
 
@@ -244,7 +248,7 @@ def _selected_forms(bank: Bank, names: Mapping[str, str]) -> dict[str, tuple[str
 
 
 def _with_shown_ids(scale: Scale, names: Mapping[str, str], redact: bool) -> Scale:
-    """Return the scale with a link record that names only the report's items.
+    """Return the scale with a `LinkRecord` that names only the report's items, by the ids that the report shows.
 
     A redacted copy also omits the old bank's title or file name.
     """
@@ -256,7 +260,7 @@ def _with_shown_ids(scale: Scale, names: Mapping[str, str], redact: bool) -> Sca
 
 
 def _conditions_as_text(where: Conditions, redact: bool) -> tuple[str, ...]:
-    """Return the conditions of the selection as text. A redacted copy shows only those on public fields."""
+    """Return each condition as text, such as "topic = Algebra". A redacted copy shows only PUBLIC_CONDITIONS."""
     return tuple(
         f"{name} = {' | '.join(wanted)}"
         for name, wanted in where.items()
@@ -306,7 +310,7 @@ class _ScaleAnalyzer:
         return analysis, results
 
     def _with_items(self, measured: ScaleAnalysis, results: Mapping[str, ItemResult]) -> ScaleAnalysis:
-        """Return the scale's analysis with its items' finished results."""
+        """Return the scale's analysis with these results, which have verdicts and flags, as its items."""
         return replace(
             measured,
             items=tuple(result for result in results.values() if isinstance(result, ItemAnalysis)),
@@ -319,7 +323,10 @@ class _ScaleAnalyzer:
         return {item.id for item in items if item.counts and item.id not in self.in_no_form}
 
     def _is_part(self, members: Sequence[Item]) -> bool:
-        """Return whether the selected items give a total that nobody gets: neither the scale's nor a form's."""
+        """Return whether the selected items are only part of a test: neither the whole scale nor a whole form.
+
+        A selection of the accepted items counts as a whole test.
+        """
         whole = self._counted(item for item in self.bank.everything if item.scale == members[0].scale)
         tests = [whole, *(whole & form.ids for form in self.forms.values())]
         return not self.is_a_new_test and self._counted(members) not in tests
@@ -342,7 +349,7 @@ class _ScaleAnalyzer:
         return [name for name in self.takers if not name or ids <= self.forms[name].ids]
 
     def _sample(self, members: Sequence[Item], who: Mask | None) -> FormSample | None:
-        """Return the statistics of the total on these items. `who` is a mask over the people that the report covers."""
+        """Return the statistics of the total on these items. `who` is a mask over the people in `self.part`."""
         if self.part is None or who is None:
             return None
         ids, data = {item.id for item in members}, self.part.data
@@ -364,7 +371,7 @@ class _ScaleAnalyzer:
 
     @cached_property
     def _covered_forms(self) -> dict[str, Form]:
-        """The forms, with their takers as masks over only the people that the report covers."""
+        """The forms, each with its `takers` as a mask over only the people in `self.part`."""
         assert self.part
         takers = {name: people[self.part.who] for name, people in self.takers.items()}
         return {name: Form(form.ids, takers.get(name)) for name, form in self.forms.items()}
@@ -387,7 +394,7 @@ class _ScaleAnalyzer:
         return self.review.applied_to(with_history(result, uses), item.id, without_responses)
 
     def _measured(self, members: Sequence[Item], is_taken_whole: bool) -> ScaleAnalysis:
-        """Return the curves of these items, with a score table if people take all of them."""
+        """Return the scale's analysis for these items, with curves and, if `is_taken_whole`, a score table."""
         scale, registry = self.bank.scales[members[0].scale], self.bank.registry
         members = [replace(item, status="pretest") if item.id in self.in_no_form else item for item in members]
         measured = measure(members, scale, self.bank.cutoffs, registry)
@@ -396,7 +403,8 @@ class _ScaleAnalyzer:
     def _is_taken_whole(self, members: Sequence[Item]) -> bool:
         """Return whether people take all these items as one test, so that a total has a meaning.
 
-        Forms, responses or sittings show that. Without any of them, a long list of items is taken to be an item pool.
+        This is decided from the forms, the responses or the sittings. Without any of those, a list of more than
+        LONGEST_TEST items is assumed to be an item pool, and not a test.
         """
         ids = self._counted(members)
         if any(ids <= form.ids for form in self.forms.values()):
@@ -426,7 +434,7 @@ class _ScaleAnalyzer:
                 yield name, replace(measured, people=self._people(name), sample=self._sample_of_form(name, form_items))
 
     def _flag_if_unanswered(self, result: ItemAnalysis) -> ItemAnalysis:
-        """Return the result with a flag if there are responses, but none to this item."""
+        """Return `result`, with a flag if responses were given but nobody answered this item."""
         record = self.observed.record
         if record is None or result.item.id in self.observed.items or result.item.is_out_of_use:
             return result

@@ -52,7 +52,7 @@ def forms_of(bank: Bank, data: ResponseData | None) -> dict[str, Form]:
 
 
 def booklets_of(ids: Sequence[str], data: ResponseData, forms: Mapping[str, Form]) -> Booklets:
-    """Return the booklets in which enough people answered any of these items, and who took each."""
+    """Return the booklets in which at least FEWEST_PEOPLE answered any of these items, and who took each."""
     answered = np.any([data.items[each].given for each in ids], axis=0)
     takers = {name: form.takers & answered for name, form in forms.items() if form.takers is not None}
     names = [name for name in takers if np.count_nonzero(takers[name]) >= FEWEST_PEOPLE]
@@ -64,7 +64,7 @@ def booklets_of(ids: Sequence[str], data: ResponseData, forms: Mapping[str, Form
 
 
 def with_forms_found(bank: Bank, data: ResponseData) -> ResponseData:
-    """Return the responses with each person's form, if the bank got its forms after the file was read."""
+    """Return the responses with each person's form inferred, if the bank has forms but `data` does not record them."""
     if data.forms is not None or not bank.forms:
         return data
     given = {item.id: data.items[item.id].given for item in data.content.everything if item.counts}
@@ -100,15 +100,15 @@ def in_no_form(bank: Bank, data: ResponseData) -> frozenset[str]:
 
 
 def as_counted(bank: Bank, data: ResponseData) -> Bank:
-    """Return the bank with the status `pretest` for the items that are in nobody's form, as they count in no total."""
+    """Return the bank with the status `pretest` for the items in no form that was taken, so that no total has them."""
     outside = in_no_form(bank, data)
     return bank.with_items(replace(item, status="pretest") for item in bank.everything if item.id in outside)
 
 
 def who_took(form: Form, data: ResponseData) -> Mask | None:
-    """Return who took a form or, failing that, who was given most of its items.
+    """Return who took a form or, if too few are known to have taken it, who was given most of its items.
 
-    Return None if there are too few such people, as for a form that is only planned.
+    Return None if that is still fewer than FEWEST_PEOPLE, as for a form that nobody has taken yet.
     """
     given = [responses.given for name, responses in data.items.items() if name in form.ids]
     for took in (form.takers, np.sum(given, axis=0) >= MOSTLY * len(form.ids)):
@@ -118,7 +118,7 @@ def who_took(form: Form, data: ResponseData) -> Mask | None:
 
 
 def part_of(data: ResponseData, ids: Collection[str], who: Mask) -> ResponseData:
-    """Return the responses of some people to some items."""
+    """Return the responses of only the people in `who` to only the items in `ids`."""
     items = {name: responses.among(who) for name, responses in data.items.items() if name in ids}
     record = data.record
     if others := int(np.count_nonzero(~who)):
@@ -133,8 +133,8 @@ def part_of(data: ResponseData, ids: Collection[str], who: Mask) -> ResponseData
 def _booklets(data: ResponseData) -> list[Form]:
     """Return the booklets that the pattern of missing answers shows, or none if there is no clear design.
 
-    A booklet is a common set of items, unless it is nearly the whole of a more common one. So a person who ran out of
-    time still belongs to their booklet.
+    A booklet is a set of items that many people were given. A set that lacks only a few items of a more frequent set is
+    counted with the more frequent one. So a person who ran out of time still belongs to their booklet.
     """
     given = np.array([responses.given for responses in data.items.values()])
     # an answer that is not yet marked was still given

@@ -20,7 +20,7 @@ DRIFT_SEVERITY = 75
 
 
 class History(NamedTuple):
-    """The sittings of one scale, and each item's use in them."""
+    """The sittings of one scale, and each item's results in each sitting."""
 
     sittings: tuple[SittingSummary, ...]
     uses: Mapping[str, Sequence[ItemUse]]  # by item id, with the oldest sitting first
@@ -79,7 +79,7 @@ def _drifted(
     last: Mapping[str, _Estimate],
     bank: Bank,
 ) -> set[str]:
-    """Return the ids of the items whose curves in this sitting have drifted from their `last` ones."""
+    """Return the ids of the items whose curves in this sitting have drifted from their earlier curves in `last`."""
     ids = [name for name, now in results.items() if name in last and _can_be_linked(last[name].result, now, bank)]
     if not ids:
         return set()
@@ -130,7 +130,7 @@ def _summary(sitting: Sitting, sitting_scale: Scale, used: int, on_scale: bool) 
 
 
 def with_history(result: ItemResult, uses: Sequence[ItemUse]) -> ItemResult:
-    """Return the result with the item's history, and with a flag if the item has drifted."""
+    """Return `result` with `uses` as its history, and with a flag if the item has drifted."""
     if not uses:
         return result
     flags = result.flags
@@ -142,7 +142,7 @@ def with_history(result: ItemResult, uses: Sequence[ItemUse]) -> ItemResult:
 def _drift_flag(item: Item, uses: Sequence[ItemUse]) -> Flag:
     """Return the flag for an item's latest drift.
 
-    It is only a note if the item has been stable since, or is no longer in use.
+    The flag is only a note if the item did not drift in its latest sitting, or is now dropped or retired.
     """
     on_scale = [use for use in uses if use.on_scale]
     latest = max(index for index, use in enumerate(on_scale) if use.drifted)

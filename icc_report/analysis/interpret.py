@@ -1,4 +1,4 @@
-"""This module runs the interpreters on an item, and the `inspect` function of the item's model."""
+"""This module gives an item its verdicts and flags, by calling each `Interpreter` and the model's `inspect`."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator
@@ -76,14 +76,17 @@ def _finish_flag(flag: Flag) -> Flag:
 
 
 def final_flags(flags: Iterable[Flag], item: Item, evidence: ItemEvidence | None) -> tuple[Flag, ...]:
-    """Return an item's flags as they are reported, with the worst first."""
+    """Return an item's flags as the report shows them: adjusted for test length and item status, the worst first."""
     return tuple(
         sorted((_with_resolution(flag, item) for flag in adjusted_for_long_test(flags, evidence)), key=flag_sort_key)
     )
 
 
 def _with_resolution(flag: Flag, item: Item) -> Flag:
-    """Return the flag with any reason for accepting it, and as a note if the item's answers no longer count."""
+    """Return the flag with the bank's reason for accepting it, if any.
+
+    If the item is credited, dropped or retired, a flag for review becomes a note.
+    """
     # Only people who were given a credited item get the credit, so a missing column still changes their totals.
     is_resolved = item.status in RESOLVING_STATUSES and not (flag.code == NO_RESPONSES and item.counts)
     if is_resolved and flag.level == "review":

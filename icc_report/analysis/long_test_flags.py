@@ -1,6 +1,7 @@
-"""This module adjusts the flags of a long test, in which chance alone would put many items up for review.
+"""This module adjusts the flags of a long test, in which many good items would be flagged by chance alone.
 
-A flag that can arise by chance stays at the level "review" only if its item is more likely faulty than sound.
+A flag that can arise by chance keeps the level "review" only if the probability that its item is faulty is at least one
+half, or the item has many responses.
 """
 
 from collections.abc import Iterable
@@ -41,7 +42,7 @@ def _as_a_note(flag: Flag, evidence: ItemEvidence) -> Flag:
     """Return the flag lowered to a note, if it is for review and can arise by chance."""
     if flag.level != "review" or flag.code not in CHANCE_FLAGS:
         return flag
-    # A wrong key for a typed answer gives just this result, so this note is ranked first.
+    # If a typed answer has a wrong key, nobody gets it right. So this note is ranked first.
     if evidence.percent_correct == 0:
         advice = _("It may only be hard. Check its key, since the answers cannot show that it is right.")
         return replace(flag, level="note", title=_("Nobody got it right"), advice=advice, severity=95)

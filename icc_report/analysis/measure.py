@@ -25,8 +25,9 @@ PRECISE_RELIABILITY = 0.8  # measurement is called precise where the local relia
 def measure(items: Sequence[Item], scale: Scale, cutoffs: Mapping[str, Cutoffs], registry: Registry) -> ScaleAnalysis:
     """Return the scale's analysis, with items that have their curves but no verdicts or flags yet.
 
-    The sums are over the items that count. An item without parameters adds to the maximum, and adds to the expected
-    total the mark that everyone earned on it.
+    The test information and the expected total leave out the items that add nothing to a total, such as pretest items.
+    An item without parameters adds its full mark to the highest total. If everyone earned the same mark on it, that
+    mark is added to the expected total.
     """
     population = scale.population
     # The cut scores and the axis ticks are appended to the grid, so that each curve is evaluated only once.
@@ -102,7 +103,7 @@ def _earned(item: Item, categories: int) -> tuple[float, ...]:
 def _with_expected_marks(
     items: Sequence[Item], batch: Batch, traits: Sequence[Traits], curves: list[Curves], p: Array
 ) -> list[Curves]:
-    """Return a batch's curves, with the expected marks of each item that has marks of its own."""
+    """Return a batch's curves, with the expected marks added for each item that has `marks`."""
     if not any(item.marks for item in items):
         return curves
     difficulties = [[each.difficulty.value if each.difficulty else batch.mean] for each in traits]
@@ -121,8 +122,8 @@ def _mark_span(item: Item, categories: int) -> tuple[float, float]:
 def _curves_in_marks(curves: Curves, item: Item, on_grid: Array, at_difficulty: Array) -> Curves:
     """Return one item's curves with its expected marks, in the marks or codes of the user's file.
 
-    `on_grid` has its probabilities on GRID, with shape (categories, points). `at_difficulty` has them at its
-    difficulty, with shape (categories,).
+    `on_grid` has its probabilities on GRID, with shape (categories, points). `at_difficulty` has its probabilities at θ
+    = its difficulty, with shape (categories,).
     """
     marks, (low, high) = np.array(item.worth(len(on_grid)), float), _mark_span(item, len(on_grid))
     expected = marks @ on_grid

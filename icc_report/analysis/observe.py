@@ -1,6 +1,6 @@
-"""This module computes the evidence that responses give about a bank's items and scales.
+"""This module computes the statistics of a bank's items and scales from responses.
 
-The whole bank is always used, so that selecting items changes no finding.
+The whole bank is always used, so that an item's statistics do not depend on which items a report selects.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -29,7 +29,7 @@ from icc_report.support.language import N_
 
 
 class Observed(NamedTuple):
-    """The evidence by scale name and by item id, and the record of how the responses were read."""
+    """The statistics by scale name and by item id, and the record of how the responses were read."""
 
     scales: dict[str, ScaleEvidence]
     items: dict[str, ItemEvidence]
@@ -39,8 +39,8 @@ class Observed(NamedTuple):
 def as_read(bank: Bank, data: ResponseData) -> Bank:
     """Return the bank with the keys, rules, stems and marks that were used to read the responses.
 
-    The bank's cut scores are restated so that they keep their standard. Cut scores that came with the responses are
-    added.
+    If the items that count have changed, each cut score that is a total is adjusted so that it requires the same
+    ability as before. Cut scores that were given with the responses are added.
     """
     read = {item.id: item for item in data.content.everything}
 
@@ -78,7 +78,7 @@ def as_read(bank: Bank, data: ResponseData) -> Bank:
 
 
 def observe_bank(bank: Bank, data: ResponseData) -> Observed:
-    """Return the evidence for every item that has answers, and for the scales of those items."""
+    """Return the statistics of every item that anyone answered, and of the scales of those items."""
     answered = [item for item in bank.everything if item.id in data.items and data.items[item.id].given.any()]
     is_calibration_sample = _is_the_calibration_sample([item for item in answered if not item.unestimated], bank, data)
     observed = Observed({}, {}, _record(answered, data))
@@ -117,9 +117,10 @@ def _record(items: Sequence[Item], data: ResponseData) -> DataRecord:
 def sample_of(
     items: Sequence[Item], bank: Bank, data: ResponseData, calibrated: bool, forms: Mapping[str, Form] = EMPTY
 ) -> Sample:
-    """Return the `Sample` that the statistics see, for these items of one scale.
+    """Return the `Sample` from which statistics are computed, for these items of one scale.
 
-    It has the people who answered any of the items. `calibrated` says whether the parameters were estimated from them.
+    The sample has the people who answered any of the items. `calibrated` says whether the items' parameters were
+    estimated from these same people.
     """
     scale = bank.scales[items[0].scale]
     population = scale.population

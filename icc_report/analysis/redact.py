@@ -41,9 +41,9 @@ CODE = re.compile(
 
 
 def public_id(item: Item, position: int) -> str:
-    """Return the id that a redacted copy shows: the item's own if it is a code, or else its position, as in [7].
+    """Return the id that a redacted copy shows: the item's own if it is like Q7, or else its position, as in [7].
 
-    No code has square brackets, so a position can never be another item's id.
+    An id is shown only if it matches CODE. No such id has square brackets, so a position is never another item's id.
     """
     name = item.id.removesuffix(f" ({item.scale})")  # importing adds this suffix where two scales share an id
     return item.id if CODE.fullmatch(name) else f"[{position}]"
@@ -53,7 +53,7 @@ def redact(result: ItemResult, names: Mapping[str, str], registry: Registry) -> 
     """Return a result without the item's content. `names` has each item's public id, by its real id.
 
     Any sentence might quote the item. So the item is interpreted again without its content, and a sentence is kept only
-    if it appears both times.
+    if it is the same with and without the content.
     """
     withheld = _("The details are withheld from this copy.")
     item = _public_item(result.item, names[result.item.id], withheld)
@@ -71,7 +71,7 @@ def redact(result: ItemResult, names: Mapping[str, str], registry: Registry) -> 
 def _interpret_without_content(
     result: ItemResult, item: Item, evidence: ItemEvidence | None, registry: Registry
 ) -> ItemResult:
-    """Return the item's result as it would be if only its public fields and evidence were known."""
+    """Return the item's result as it would be if only its public fields and public statistics were known."""
     if not isinstance(result, ItemAnalysis):
         return explain(item, result.scale, evidence)
     bare = ItemAnalysis(item, result.scale, result.traits, result.curves, result.cutoffs, history=result.history)
@@ -151,9 +151,10 @@ def _secrets(item: Item, public_name: str) -> list[str]:
 
 
 def _public_verdict(verdict: Verdict, blind: Verdict | None, secrets: list[str], withheld: str) -> Verdict:
-    """Return the verdict for a redacted copy. `blind` is the verdict that was reached without the content.
+    """Return the verdict for a redacted copy. `blind` is the verdict on the item without its content.
 
-    If the two differ, the sentence is withheld. The label is kept, unless it contains the key or another secret text.
+    If `verdict` and `blind` differ, the verdict's sentence is hidden. The label is kept, unless it contains the key or
+    another secret text.
     """
     if blind == verdict:
         return verdict
@@ -167,7 +168,7 @@ def _public_verdict(verdict: Verdict, blind: Verdict | None, secrets: list[str],
 
 
 def _public_flag(flag: Flag, blind: ItemResult, withheld: str) -> Flag:
-    """Return the flag for a redacted copy. Its details are withheld unless it also arises without the content."""
+    """Return the flag for a redacted copy. Its details are hidden unless the item without content gets it too."""
     accepted = blind.item.accept.get(flag.code)
     if (candidate := replace(flag, accepted=accepted)) in blind.flags:
         return candidate

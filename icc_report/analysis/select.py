@@ -76,7 +76,7 @@ def _forms_of(forms: Mapping[str, Form], item: Item) -> list[str]:
 
 
 def _values(item: Item, name: str, derived: Derived) -> list[str]:
-    """Return the item's values in a field, which is one of FIELDS, a derived field or a key of its meta."""
+    """Return the item's values in the field `name`, which is in FIELDS, in `derived` or in the item's `meta`."""
     if fold(name) in FIELDS:
         return [getattr(item, fold(name))]
     if fold(name) in derived:

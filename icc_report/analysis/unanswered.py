@@ -14,7 +14,8 @@ LEAST_SIMILARITY = 0.75
 def no_responses(item: Item, spare_columns: Sequence[str], is_a_pool: bool) -> Flag:
     """Return the flag for an item without answers, naming an unused column that may be the item's.
 
-    In an item pool most items are not given, so there the flag is only a note, unless such a column exists.
+    In an item pool, most items are not given. So with `is_a_pool` the flag is only a note, unless an unused column may
+    be the item's.
     """
     column = _likely_column(item.id, spare_columns)
     parts = [_("The file has no answers to it, so it was not checked.")]
@@ -28,8 +29,8 @@ def no_responses(item: Item, spare_columns: Sequence[str], is_a_pool: bool) -> F
 def _likely_column(item_id: str, columns: Sequence[str]) -> str | None:
     """Return the column that is most likely the item's, or None.
 
-    It must have the same numbers as the id, as "Question 3" has for Q3. If the id has no numbers, the spelling must be
-    similar.
+    The column's header must have the same numbers as the id, as "Question 3" has for Q3. If the id has no numbers, the
+    spelling must be similar.
     """
     numbers = _numbers(item_id)
     candidates = [column for column in columns if _numbers(column) == numbers]

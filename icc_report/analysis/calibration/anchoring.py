@@ -108,7 +108,7 @@ class WorkingScale:
 def _with_writable_errors(item: Item) -> Item:
     """Return the item with its standard errors limited to the largest number that a bank may hold.
 
-    A nearly flat item's location can have a larger error than that, on a scale with a large unit.
+    The location of an item with a nearly flat curve can exceed that limit, on a scale with a large SD.
     """
     capped = {name: np.minimum(error, limits.MAGNITUDE).tolist() for name, error in item.se.items()}
     return replace(item, se={name: tuple(each) if isinstance(each, list) else each for name, each in capped.items()})
@@ -145,7 +145,7 @@ def anchors_by_scale(data: ResponseData, old: Bank, excluded: Sequence[str] = ()
 
 
 def _as_read(item: Item, data: ResponseData) -> Item:
-    """Return an anchor with its categories in the marks of the responses' file."""
+    """Return an anchor with `marks` that say which mark in the responses belongs to each of its categories."""
     categories = data.content.registry.categories_of(item)
     return in_the_files_units(replace(item, line=None), data.items[item.id], categories)
 
@@ -205,7 +205,7 @@ def anchor_notes(bank: Bank, data: ResponseData, anchors: FixedAnchors) -> Itera
 
 
 def _misfitting_anchors(bank: Bank, data: ResponseData, anchors: FixedAnchors) -> list[str]:
-    """Return the ids of the anchors that misfit. People's θ is estimated from all items, old and new."""
+    """Return the ids of the anchors whose fixed curves do not fit the responses. θ is estimated from all items."""
     items = [item for item in bank.items if item.scale == anchors.scale.name]
     scores = [categories_of(item, data.items[item.id]) for item in items]
     fixed = {item.id for item in anchors.items}

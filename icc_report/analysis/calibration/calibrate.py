@@ -71,10 +71,11 @@ def calibrate(
     """Estimate item parameters from responses, and return a `Bank`.
 
     `responses` is a `Responses`, a file or a table. If `model` names several models, each item gets the first that
-    suits its number of scores. `priors` adds priors, which make the estimates more stable in a small sample.
+    allows its number of categories. `priors` adds priors, which make the estimates more stable in a small sample.
 
-    If `anchor` is an old bank, the items that it has keep their parameters, the other items are put on its scale, and
-    its plugins are used. `exclude` names items of that bank that are to be estimated again.
+    If `anchor` is an old bank, the items that are in the old bank keep their parameters, and the new items are put on
+    the old bank's scale. The old bank's plugins are used. `exclude` names items of that bank that are to be estimated
+    again.
     """
     excluded = [exclude] if isinstance(exclude, str) else list(exclude)
     if excluded and not anchor:
@@ -117,14 +118,14 @@ class NoFitError(NoCurvesError):
 
 
 def _refuse_a_population(data: ResponseData) -> None:
-    """Raise an error if a key without parameters states a population."""
+    """Raise an error if the key file has no item parameters but sets `population`, which a calibration estimates."""
     is_a_key = not any(item.parameters for item in data.content.everything)
     if is_a_key and any(scale.population != Population() for scale in data.content.scales.values()):
         refuse(data, "The key has a population, but a calibration sets its own, with a mean of 0. Remove it.")
 
 
 def _with_the_keys_settings(bank: Bank, data: ResponseData) -> Bank:
-    """Apply the key's forms and cut scores, and name the responses' file in any error."""
+    """Apply the key file's forms and cut scores, and name the responses' file in any error."""
     try:
         return with_the_keys_settings(bank, data)
     except IccReportError as error:
@@ -132,10 +133,11 @@ def _with_the_keys_settings(bank: Bank, data: ResponseData) -> Bank:
 
 
 def calibrate_if_possible(data: ResponseData, model: Sequence[str], priors: bool) -> Bank:
-    """Return the calibrated bank, or a substitute if the responses cannot be calibrated.
+    """Return the calibrated bank or, if the responses cannot be calibrated, a bank that can still give totals.
 
-    Totals, and levels that go by total, need no parameters. So the substitute is the key if it has a scale to keep, and
-    otherwise a bank without parameters. If a cut score needs new parameters, the error is raised.
+    Totals need no parameters, nor do cut scores that are given as totals. So if calibration fails, the result is the
+    bank that was given as the key (see `scale_to_keep`), or else a bank without parameters. The error is raised only if
+    a cut score or the key's scale needs new parameters.
     """
     try:
         return calibrate(data, model, priors=priors)
@@ -157,14 +159,14 @@ def calibrate_if_possible(data: ResponseData, model: Sequence[str], priors: bool
 
 
 def _with_stated_cuts_only(scale: Scale) -> Scale:
-    """Return a key's scale without the cut scores given as θ, because a new calibration has a new θ scale."""
+    """Return the scale without the cut scores given as θ, because a new calibration has a new θ scale."""
     return replace(scale, cut_scores={cut: scale.cut_scores[cut] for cut in scale.stated_cuts})
 
 
 def _estimate_with_retry(data: ResponseData, plans: Sequence[ItemPlan], anchors: Mapping[str, FixedAnchors]) -> Bank:
     """Estimate the items. If a default model does not converge, try again with full shrinkage of the slopes.
 
-    A user who names no model wants a report, even if the responses are too few to estimate each slope.
+    This gives a user who names no model a report, even if the responses are too few to estimate each slope.
     """
     try:
         return _estimate(data, plans, anchors)
@@ -233,7 +235,7 @@ def _on_the_old_scale(
 
 
 def _booklet_records(scale: Scale, booklets: Booklets, populations: Sequence[Population]) -> list[BookletPopulation]:
-    """Return the bank's record of each booklet's population. `populations` is empty if all share one."""
+    """Return the bank's record of each booklet's mean and SD. `populations` is empty if the booklets do not differ."""
     records: list[BookletPopulation] = []
     for name, size, population in zip(booklets.names, booklets.sizes, populations, strict=False):
         records.append({"name": name, "n": int(size), "mean": _rounded(population.mean), "sd": _rounded(population.sd)})
@@ -243,7 +245,7 @@ def _booklet_records(scale: Scale, booklets: Booklets, populations: Sequence[Pop
 
 
 def _with_parameters(data: ResponseData, plans: Sequence[ItemPlan], fit: Fit) -> list[Item]:
-    """Return the items with their rounded estimates, after the same checks as for a bank that is read."""
+    """Return the items with their rounded estimates, validated in the same way as a bank that is read from a file."""
     numbers = [
         {"id": plan.item.id, "model": plan.model.name, **_rounded(parameters), "se": _rounded(errors)}
         for plan, parameters, errors in zip(plans, fit.parameters, fit.errors, strict=True)
@@ -335,7 +337,7 @@ def _best_fit(
     population: PopulationPart,
     fixed: FixedItems = NO_FIXED_ITEMS,
 ) -> Fit:
-    """Return the fit with one population, or the fit with one for each booklet if that is sufficiently better."""
+    """Return the fit with one population or, if it is clearly better, the fit with a population for each booklet."""
     single_group = _fit(data, plans, population, fixed)
     needed = gain_needed(booklets, [*(plan.scores for plan in plans), *fixed.columns])
     if needed is None:
@@ -370,7 +372,7 @@ def _fit(data: ResponseData, plans: Sequence[ItemPlan], population: PopulationPa
 
 
 def _why_no_fit(unconverged: Sequence[str], models: Sequence[Model], priors: bool) -> str:
-    """Return the message for a fit that did not converge. `unconverged` has the ids of the items at fault."""
+    """Return the message for a fit that did not converge. `unconverged` has the ids of the unstable items."""
     if not unconverged:
         return "The fit did not converge: the items' scores are unrelated. Check the key and any reversed items."
     remedies = f"{'' if priors else '--priors, '}a simpler model such as rasch, or --ignore for those items"

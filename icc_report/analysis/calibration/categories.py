@@ -35,10 +35,10 @@ def with_categories(item: Item, responses: ItemResponses) -> Item:
 
 
 def in_the_files_units(item: Item, responses: ItemResponses, categories: int) -> Item:
-    """Return an item that has parameters, with the mark in the responses for each of its categories.
+    """Return the item, which has parameters, with `marks` that give each category's mark in the responses.
 
-    An item that lists its marks keeps them. Otherwise they follow from its `scores`, or are spaced evenly from the
-    lowest to the highest mark in the responses.
+    An item that already has `marks` keeps them. Otherwise the marks are computed from the item's `scores`, or are
+    spaced evenly from the lowest to the highest mark in the responses.
     """
     is_from_zero = categories > 1 and (responses.minimum, responses.maximum) == (0, categories - 1)
     if item.marks or (is_from_zero and not item.scores and not item.mark_range):
@@ -51,7 +51,7 @@ def in_the_files_units(item: Item, responses: ItemResponses, categories: int) ->
 
 
 def _with_marks(item: Item, marks: tuple[float, ...], responses: ItemResponses) -> Item:
-    """Return the item with these marks and the responses' range, omitting whichever the defaults imply."""
+    """Return the item with `marks` and `mark_range` set. Each is left empty if it equals its default."""
     span = (float(responses.minimum), float(responses.maximum))
     is_implied = len(marks) > 1 and span == (marks[0], marks[-1])
     if is_implied and marks == tuple(range(len(marks))):

@@ -1,6 +1,6 @@
-"""This module carries a key's settings over to a new calibration.
+"""This module copies the settings of a key file (--key) to a new calibration.
 
-The settings are the forms, the cut scores and, if the key is a calibrated bank, its scale.
+The settings are the forms, the cut scores and, if the key file is a calibrated bank, its θ scale.
 """
 
 from collections.abc import Mapping
@@ -18,7 +18,7 @@ from icc_report.support.errors import IccReportError, some
 
 
 def with_the_keys_settings(bank: Bank, data: ResponseData) -> Bank:
-    """Return the new bank with the key's forms, and with its cut scores converted to θ on the new curves."""
+    """Return the new bank with the key file's forms and cut scores. Cut scores are converted to the new θ."""
     bank = replace(bank, forms=_forms(bank, data), notes=())
     if not data.content.forms:
         for given in data.cut_scores.values():
@@ -32,9 +32,10 @@ def with_the_keys_settings(bank: Bank, data: ResponseData) -> Bank:
 
 
 def scale_to_keep(data: ResponseData) -> Bank | None:
-    """Return the key if it is a calibrated bank whose scale must be kept, or else None.
+    """Return the bank that was given as the key, if the new calibration must be linked to it, or else None.
 
-    A scale must be kept if it has cut scores, a reported scale, or a population mean that is not 0, as after a link.
+    A link is needed if a scale of that bank has cut scores, reported scores, or a population mean that is not 0 (as
+    after an earlier link).
     """
     old = data.calibrated_key
     scales = old.scales.values() if old else ()
@@ -42,7 +43,10 @@ def scale_to_keep(data: ResponseData) -> Bank | None:
 
 
 def _forms(bank: Bank, data: ResponseData) -> Mapping[str, tuple[str, ...]]:
-    """Return the key's forms whose items are all in the bank or, if it has no forms, the booklets of a test."""
+    """Return the key file's forms whose items are all in the bank.
+
+    If the key file has no forms, return the booklets found in the responses, unless the bank is a survey.
+    """
     ids = [item.id for item in bank.everything]
     if bank.forms:
         return {name: form_ids for name, form_ids in bank.forms.items() if set(form_ids).issubset(ids)}
@@ -55,9 +59,10 @@ def _forms(bank: Bank, data: ResponseData) -> Mapping[str, tuple[str, ...]]:
 
 
 def _with_cuts_regraded(bank: Bank, data: ResponseData, before: ResponseData) -> Bank:
-    """Return the bank with the key's cut scores restated for the rules of a regrade.
+    """Return the bank with the key file's cut scores adjusted for a regrade, such as a dropped item.
 
-    `before` is the responses without the regrade. The cut scores were set under those rules, and keep that standard.
+    `before` is the responses as they were marked before the regrade, when the cut scores were set. Each cut score that
+    is a total is adjusted so that it requires the same ability as it did then.
     """
     statuses = {item.id: item.status for item in before.content.everything}
     items = []
@@ -81,9 +86,9 @@ def _with_cuts_regraded(bank: Bank, data: ResponseData, before: ResponseData) ->
 
 
 def _on_the_old_scale(bank: Bank, old: Bank, data: ResponseData) -> Bank:
-    """Return the bank linked to its key's scale.
+    """Return the new bank linked to the θ scale of `old`, the calibrated bank that was given as the key.
 
-    The anchors are the items whose key and reversal are unchanged, and that have not drifted.
+    The anchors are the items that have the same key and the same `reverse` in both banks, and have not drifted.
     """
     read = as_read(old, data)
     estimated = {item.id for item in bank.items}

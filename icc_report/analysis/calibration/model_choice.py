@@ -1,4 +1,4 @@
-"""This module chooses each item's model for a calibration, or finds the reason why the item can have none."""
+"""This module chooses each item's model for a calibration, or finds the reason why the item cannot be estimated."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -48,7 +48,7 @@ def items_to_calibrate(data: ResponseData, anchors: Mapping[str, FixedAnchors]) 
 
 
 def _prepared(data: ResponseData, item: Item) -> Item:
-    """Return the item with its categories and without parameters. It is unestimated if its scores do not vary."""
+    """Return the item with its categories and without parameters. If its scores do not vary, `unestimated` is set."""
     responses = data.items[item.id]
     different = np.count_nonzero(responses.counts())
     reason = {0: "no-answers", 1: "same-score"}.get(int(different), "")
@@ -58,9 +58,9 @@ def _prepared(data: ResponseData, item: Item) -> Item:
 
 
 def _alone(data: ResponseData, items: Sequence[Item]) -> Collection[str]:
-    """Return the ids of the items that are the only one on their scale whose scores vary.
+    """Return the ids of the items that cannot be estimated because no other item on their scale has varying scores.
 
-    Raise NoCurvesError if no scale has two such items.
+    A scale needs at least two items on which people's scores differ. Raise NoCurvesError if every scale has fewer.
     """
     varied = items_by_scale(item for item in items if not item.unestimated)
     alone = [members[0].id for members in varied.values() if len(members) == 1]
@@ -78,9 +78,9 @@ def plan_for(
 ) -> ItemPlan:
     """Return how an item is to be estimated.
 
-    The model is the item's own if it has one, or else one of the `named` models, or else one of the anchors' or a
-    default. Only in the last case is the slope shrunk. The shrinkage falls smoothly to 0 as the answers increase, so
-    that one more answer never changes an estimate much.
+    The model is the item's own if it has one, or else one of the `named` models, or else a model of the anchors or a
+    default model. The slope is shrunk only if neither the item nor `named` gives the model. The shrinkage falls
+    smoothly to 0 as the number of answers grows, so that one more answer never changes an estimate much.
     """
     registry, scores = data.content.registry, categories_of(item, data.items[item.id])
     if candidates := [registry.model(item.model)] if item.model else named:
@@ -99,7 +99,10 @@ def plan_for(
 
 
 def refuse_unconnected(data: ResponseData, plans: Sequence[ItemPlan], anchors: FixedAnchors | None) -> None:
-    """Raise an error if a scale's items form sets that share no person, unless each set has an anchor."""
+    """Raise an error if a scale's items split into sets that no person connects, unless each set has an anchor.
+
+    For example, one class answered only items 1 to 10, and another class only items 11 to 20.
+    """
     anchor_ids = [item.id for item in anchors.answered] if anchors else []
     ids = [*(plan.item.id for plan in plans), *anchor_ids]
     sets = [[ids[index] for index in indices] for indices in connected_sets(data.items[name].given for name in ids)]

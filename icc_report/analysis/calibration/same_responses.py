@@ -31,8 +31,8 @@ def summaries_of(data: ResponseData) -> dict[str, ItemSummary]:
 def are_of_the_same_people(one: Mapping[str, ItemSummary], other: Mapping[str, ItemSummary]) -> bool:
     """Return whether two sets of summaries seem to come from the same people.
 
-    They do if most shared items have the same count and mean. Unlike the checksum, this test still passes after a
-    regrade, or after an item is deleted.
+    The result is True if most items that are in both have the same count and mean. Unlike a comparison of `checksum`,
+    it is still True after a regrade, or after an item is deleted.
     """
     pairs = [(one[name], other[name]) for name in one.keys() & other.keys()]
     same = sum(a.n == b.n and math.isclose(a.mean, b.mean, abs_tol=1e-6) for a, b in pairs)

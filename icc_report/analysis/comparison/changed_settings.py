@@ -16,7 +16,7 @@ class Cut(NamedTuple):
     value: float
     unit: str  # theta, reported, total or percent
     form: str = ""
-    passing: float | None = None  # the lowest total that reaches it, if levels go by total
+    passing: float | None = None  # the lowest total that reaches it, if the scale's cut scores apply to totals
 
 
 class CutChange(NamedTuple):
@@ -38,7 +38,7 @@ class FormChange(NamedTuple):
 
 
 def changed_cuts(old: ScaleAnalysis, new: ScaleAnalysis) -> Iterator[CutChange]:
-    """Yield the cut scores that differ. A cut score that is stated as a total does not change when its θ does."""
+    """Yield the cut scores that differ. If a cut score is given as a total, a change of only its θ is ignored."""
     for name in {**old.scale.cut_scores, **new.scale.cut_scores}:
         was, now = _cut(old, name), _cut(new, name)
         if was and now and None in (was.passing, now.passing):

@@ -68,7 +68,7 @@ class Change(NamedTuple):
 
     @property
     def is_minor(self) -> bool:
-        """Whether only the estimates differ, and by too little to matter. A change with a new flag is never minor."""
+        """Whether only the estimates differ, and by too little to matter. False if the item has a new flag."""
         is_slight = self.movement is not None and self.movement < SMALL_MOVEMENT
         has_a_new_flag = not _codes(self.new).isdisjoint(self.flags)
         return (
@@ -112,7 +112,7 @@ def points_of(result: ItemResult) -> float | None:
 
 
 class Shift(NamedTuple):
-    """A movement that nearly all of a scale's items share.
+    """A change of difficulty or slope that nearly all of a scale's items share.
 
     `distance` is the change of difficulty in SDs, and `factor` is the ratio of the new slopes to the old. Either may be
     None.
@@ -159,7 +159,7 @@ class Comparison:
 def compare(old: Analysis, new: Analysis) -> Comparison:
     """Compare the analyses of two versions of a bank, and return a `Comparison`.
 
-    An item's movement is the root mean square gap between its old and new curves, over the new population.
+    An item's movement is the root mean square gap between its old and new curves, weighted by the new population.
     """
     before = {result.item.id: result for result in old.everything}
     after = {result.item.id: result for result in new.everything}
@@ -195,12 +195,12 @@ def compare(old: Analysis, new: Analysis) -> Comparison:
 def _have_different_origins(
     pairs: Sequence[tuple[ItemResult, ItemResult]], old: Analysis, new: Analysis, old_ids: Mapping[str, str]
 ) -> bool:
-    """Return whether a scale's new parameters come from a calibration with a different origin and unit."""
+    """Return whether a scale's old and new parameters are on different θ scales, with another zero point or unit."""
     estimated = [(was, now) for was, now in pairs if was.item.parameters and now.item.parameters]
     if not estimated or any(was.item.parameters == now.item.parameters for was, now in estimated):
         return False
     was, now = (result.scale for result in estimated[0])
-    # Without a stated origin, different parameters may only be an edit by hand.
+    # If the new scale has no `origin`, different parameters may only be an edit by hand.
     if not now.origin or now.origin == old.origins[was.name]:
         return False
     # Two calibrations of the same people, as in a regrade, have the same origin and unit.
@@ -210,9 +210,10 @@ def _have_different_origins(
 
 
 def _importance(change: Change) -> tuple[bool, bool, float]:
-    """Return the sort key of a change. Rescored items rank highest, because they alter people's results.
+    """Return the sort key of a change. A change to how an item is marked ranks highest, as it alters totals.
 
-    The others rank by movement. Curves that cannot be compared count as having moved as far as possible.
+    Other changes rank by how far the curve moved. Curves that cannot be compared count as having moved as far as
+    possible.
     """
     movement = change.movement
     if movement is None:
@@ -223,7 +224,7 @@ def _importance(change: Change) -> tuple[bool, bool, float]:
 
 
 def _changes_of_content(pairs: Sequence[tuple[ItemResult, ItemResult]]) -> Iterator[Change]:
-    """Yield the changes that do not depend on a scale's origin and unit."""
+    """Yield the changes to fields other than the estimates, for items whose two versions are on different θ scales."""
     for was, now in pairs:
         if fields := [name for name in _changed_fields(was, now) if name not in ESTIMATED_FIELDS and name != "D"]:
             yield Change(was, now, fields, labels=[], flags=[], is_apart=True)
@@ -232,7 +233,7 @@ def _changes_of_content(pairs: Sequence[tuple[ItemResult, ItemResult]]) -> Itera
 def _changes(
     pairs: Sequence[tuple[ItemResult, ItemResult]], old: Analysis, new: Analysis, population: Population
 ) -> Iterator[Change]:
-    """Yield the changes to the items of one scale, with the movement of each."""
+    """Yield the changes to the items of one scale, each with the distance that its curve moved."""
     changes = []
     for was, now in pairs:
         fields, labels, flags = _changed_fields(was, now), [], []
@@ -283,8 +284,8 @@ def _comparable_value(item: Item, field: str) -> object:
 def _changed_labels(old: ItemResult, new: ItemResult) -> list[str]:
     """Return the names of the interpreters whose verdict differs.
 
-    The displayed word must differ as well as the label, because a slope that the model fixes has the same word under
-    every label.
+    Both `label` and the displayed `word` must differ. If the model fixes the slope, the same word is displayed whatever
+    the label, so a reader would see no change.
     """
     if old.item.unestimated or new.item.unestimated:
         return []
@@ -297,7 +298,7 @@ def _changed_labels(old: ItemResult, new: ItemResult) -> list[str]:
 
 
 def _codes(result: ItemResult) -> set[str]:
-    """Return the codes of the item's open flags."""
+    """Return the codes of the item's flags that have not been accepted."""
     return {flag.code for flag in result.open_flags}
 
 
@@ -313,7 +314,7 @@ def _probabilities(results: Sequence[ItemResult], analysis: Analysis, population
 
 
 def _with_movement(change: Change, old_p: Array, new_p: Array) -> Change:
-    """Return the change with its movement, and with the old and new curves for its chart."""
+    """Return `change` with the distance between its old and new curves, and with both curves for its chart."""
     gap = None
     if _is_ordered(change.old) and _is_ordered(change.new):
         old_p, new_p = _share_of_maximum(old_p), _share_of_maximum(new_p)
@@ -336,7 +337,7 @@ def _share_of_maximum(p: Array) -> Array:
 
 
 def _shift(scale: str, pairs: Sequence[tuple[ItemResult, ItemResult]], population: Population) -> Iterator[Shift]:
-    """Yield the movement that nearly all of a scale's items share, if there is one."""
+    """Yield the change of difficulty or slope that nearly all of a scale's items share, if there is one."""
     distances, log_ratios = [], []
     for old, new in pairs:
         if not (isinstance(old, ItemAnalysis) and isinstance(new, ItemAnalysis)):
@@ -354,7 +355,7 @@ def _shift(scale: str, pairs: Sequence[tuple[ItemResult, ItemResult]], populatio
 
 
 def _common_move(moves: Sequence[float]) -> float | None:
-    """Return the median move, if nearly all moves have its sign and it is too large to be chance. Else return None."""
+    """Return the median of `moves`, if nearly all have the same sign and it is too large to be chance, or else None."""
     if len(moves) < FEWEST_TO_SHIFT:
         return None
     typical = float(np.median(moves))

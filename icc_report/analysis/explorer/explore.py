@@ -1,4 +1,4 @@
-"""This module analyses one item at every setting of the explorer's sliders."""
+"""This module analyses one item at every setting of the explorer's sliders. A setting is a value for each slider."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -40,7 +40,7 @@ def _name(setting: Setting) -> str:
 def _refusals(analysis: Analysis, settings: Sequence[Setting]) -> list[str | None]:
     """Return, for each setting, the reason why it is invalid, or None if it is valid.
 
-    The model's own check comes first. The curve is then tried too, because a plugin may not declare all its bounds.
+    The model's `check` is called first. The curve is then computed too, because a plugin may omit some bounds.
     """
     (first,) = analysis.items
     model = analysis.registry.model(first.item.model)

@@ -56,7 +56,7 @@ def sliders(model: Model, start: Mapping[str, float], most_settings: int) -> Sli
 
 
 def slider_label(parameter: Parameter) -> str:
-    """Return a slider's label: the usual term for a standard a, b, c or u, and otherwise the description."""
+    """Return a slider's label: "Discrimination" and so on for a, b, c and u, or else the parameter's description."""
     if parameter.name == "a":
         return _("Discrimination")
     if parameter.name == "b" and parameter.location:

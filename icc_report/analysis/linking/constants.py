@@ -67,7 +67,7 @@ class AnchorPairs:
         return self.new[0].scale.D / self.old[0].scale.D
 
     def by(self, method: str) -> Constants | None:
-        """Return the constants by the named method, or None if it gives none, as mean-sigma does for one location."""
+        """Return the constants by the named method, or None if it fails, as mean-sigma does with only one b."""
         if method == "haebara":
             return self._least_squares(lambda curves: np.vstack([p[1:] if len(p) == 2 else p for p in curves]))
         if method == "stocking-lord":
@@ -90,8 +90,8 @@ class AnchorPairs:
     def _least_squares(self, summary: Callable[[list[Array]], Array]) -> Constants | None:
         """Return the constants that minimize the squared difference between a summary of the old and the new curves.
 
-        Return None if the search fails. It starts where the anchors' median locations agree, and measures the shift in
-        SDs of the old population.
+        Return None if the search fails. The search starts from the constants that make the old and the new median
+        location equal. It measures the shift in SDs of the old population.
         """
         from scipy.optimize import least_squares
 
@@ -114,6 +114,6 @@ class AnchorPairs:
 
 
 def _mean_slope(results: Sequence[ItemAnalysis]) -> np.float64:
-    """Return the items' mean discrimination. That includes D, so banks with different D can be linked."""
+    """Return the items' mean discrimination. Each slope is multiplied by D, so banks with different D can be linked."""
     slopes = [result.traits.discrimination for result in results]
     return np.float64(np.mean([slope.value if slope else np.nan for slope in slopes]))

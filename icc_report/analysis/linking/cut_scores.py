@@ -1,4 +1,4 @@
-"""This module carries the old bank's cut scores over to a new bank, and finds their totals on each bank's items."""
+"""This module transfers the old bank's cut scores to a new bank, and finds the passing totals in both banks."""
 
 import math
 from collections.abc import Iterator
@@ -36,7 +36,7 @@ def last_test(old: Bank, scale: Scale) -> tuple[Bank, Scale]:
 
 
 def refuse_a_sitting_again(old: Bank, calibration: Calibration) -> None:
-    """Raise an error if the responses are already one of the bank's sittings, and so their own anchors."""
+    """Raise an error if the responses are already a sitting of the old bank, which would link them to themselves."""
     for sitting in old.sittings:
         if "data" in calibration and sitting.bank.calibration.get("data") == calibration["data"]:
             raise IccReportError(
@@ -55,10 +55,11 @@ def _sittings_on(old: Bank, scale: Scale) -> Iterator[tuple[Bank, Scale]]:
 
 
 def _source_of_cut_scores(old: Bank, scale: Scale) -> tuple[Bank, Scale]:
-    """Return the bank and the scale whose cut scores carry over.
+    """Return the bank and the scale whose cut scores the new bank inherits.
 
-    That is the old bank if its own cut scores fix a standard, and otherwise its latest sitting that has any. A total or
-    a percentage without a form fixes no standard, because a bank's items change over the years.
+    That is the old bank if it has cut scores with a fixed meaning, and otherwise its latest sitting that has cut
+    scores. A total or a percentage that names no form has no fixed meaning, because a bank's items change over the
+    years.
     """
     moves_with_the_items = any(cut.is_by_total and not cut.form for cut in scale.stated_cuts.values())
     if scale.cut_scores and not moves_with_the_items:
@@ -106,7 +107,7 @@ def carried_over(old: Bank, old_scale: Scale, bank: Bank, name: str) -> Scale:
 
 
 def _form_like(form: str, old: Bank, new: Bank) -> str:
-    """Return the new bank's form that has the old form's items or, failing that, its name. Otherwise return ""."""
+    """Return the new bank's form with the same items as `form`, or else the same name. Otherwise return ""."""
     ids = set(old.forms.get(form, ()))
     return next(
         (name for name, form_ids in new.forms.items() if set(form_ids) == ids), form if form in new.forms else ""

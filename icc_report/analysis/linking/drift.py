@@ -48,7 +48,8 @@ def drifted(anchors: AnchorPairs, sample_sizes: list[int]) -> tuple[list[int], C
     """Return the indices of the anchors that have drifted, and the constants of the link without them.
 
     The worst are removed first and the link is estimated again, because each drifted anchor distorts the link.
-    Haebara's method is used, because a total can fit well even when its items do not.
+    Haebara's method is used, because it compares each item's curves. Two test characteristic curves can agree even when
+    the items' curves do not.
     """
     by_chance = BEYOND_CHANCE * np.sqrt(sum(1 / size for size in sample_sizes))
     medians = MEDIAN_GAPS if len(sample_sizes) == 2 else MEDIAN_GAPS_WITHOUT_SIZES

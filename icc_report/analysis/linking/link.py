@@ -58,7 +58,7 @@ class ScaleLink:
     sound_constants: Constants = field(repr=False)  # the constants with which drift was judged
     size: int = field(repr=False)  # the number of items on the new scale
     old_ids: Mapping[str, str] = field(repr=False)  # each shared item's old id, by its new id
-    # Shared items on which everyone now has the same score, against their old curve. The largest gap is first.
+    # Shared items on which everyone now has the same score, which their old curve makes unlikely. Largest gap first.
     collapsed: tuple[NonAnchor, ...] = field(repr=False)
     left_out: tuple[NonAnchor, ...] = field(repr=False)  # the excluded items whose curves can be compared
     without_curve: tuple[str, ...] = field(repr=False)  # the other shared items that have no new parameters
@@ -112,7 +112,7 @@ def link(new: Bank, old: Bank, method: str = "stocking-lord", exclude: Sequence[
         raise IccReportError("The new bank has only drafts, so there are no parameters to link.")
     matches = match_items(old.everything, new.everything)
     refuse_a_sitting_again(old, new.calibration)
-    if old.sittings:  # the statuses in such a bank are the current ones, so they apply to the new bank too
+    if old.sittings:  # a bank with sittings has each item's current status, which applies to the new bank too
         stated = (match for match in matches.values() if not (match.new.status or match.old.is_draft))
         new = new.with_items(replace(match.new, status=match.old.status) for match in stated)
     excluded = [exclude] if isinstance(exclude, str) else list(exclude)
@@ -239,7 +239,7 @@ def _link_scale(
 
 
 def _worst_first(collapsed: Iterable[NonAnchor], anchors: Sequence[Anchor]) -> tuple[str, ...]:
-    """Return the ids of the collapsed items, and then of the drifted anchors by falling gap."""
+    """Return the ids in `collapsed`, and then those of the drifted anchors, with the largest gap first."""
     widest_first = sorted(anchors, key=lambda anchor: -anchor.gap)
     return (*(each.id for each in collapsed), *(anchor.id for anchor in widest_first if anchor.drifted))
 
@@ -265,7 +265,7 @@ def _old_scale(pairs: Sequence[tuple[Item, Item]], members: Sequence[Item], old:
 
 
 def _linked_scale(new: Scale, old: Scale, constants: Constants) -> Scale:
-    """Return the new scale transformed to the old one. If the old scale has reported scores, those are used."""
+    """Return the new scale transformed to the old θ. It takes the old scale's `reported`, if there is one."""
     A, B = constants
     reported = old.reported
     if new.reported and not reported:

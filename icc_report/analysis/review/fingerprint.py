@@ -44,7 +44,7 @@ class Fingerprint(NamedTuple):
 
     @classmethod
     def of(cls, item: Item, probabilities: Array | None) -> "Fingerprint":
-        """Return an item's fingerprint. `probabilities` is at POINTS, with shape (categories, points), or is None."""
+        """Return an item's fingerprint. `probabilities` is (categories, points) at CURVE_POINTS, or None."""
         wording = [item.stem, *(f"{label} {text}" for label, text in sorted(item.options.items()) if text)]
         picture = sha256(item.image.data).hexdigest() if item.image else ""
         categories = 0 if probabilities is None else len(probabilities)
@@ -86,7 +86,8 @@ class Fingerprint(NamedTuple):
 def fingerprint(result: ItemResult, redacted: bool) -> str:
     """Return the item's fingerprint as text.
 
-    A redacted copy omits the checksums of the content and the key, because they would let a reader test a guess.
+    A redacted copy omits the checksums of the content and the key, because a reader could find the key by computing the
+    checksum of each option.
     """
     probabilities = result.curves.probabilities[:, TABLE] if isinstance(result, ItemAnalysis) else None
     whole = Fingerprint.of(result.item, probabilities)
@@ -94,9 +95,9 @@ def fingerprint(result: ItemResult, redacted: bool) -> str:
 
 
 def bank_checksums(items: Sequence[Item], names: Mapping[str, str], redacted: bool) -> tuple[str, str]:
-    """Return two checksums of the whole bank: one of its shown ids, and one of this version of its items.
+    """Return two checksums of the whole bank: one of its shown ids, and one of its ids, stems and parameters.
 
-    Neither depends on which items a report selects.
+    Neither depends on which items a report selects. With `redacted`, the stems are left out.
     """
     ids = list(names.values())
     contents = [f"{'' if redacted else item.stem} {item.parameters}" for item in items]

@@ -59,8 +59,9 @@ class Review(NamedTuple):
     def applied_to(self, result: ItemResult, item_id: str, without_responses: Callable[[], set[str]]) -> ItemResult:
         """Return the item's result with its decisions.
 
-        If the item is accepted, the flags that a reviewer saw are closed, and any other flag for review reopens the
-        item. `without_responses` gives the codes that count as seen when a file does not list them.
+        If the item is accepted, the flags that a reviewer saw become accepted too. Any other flag for review reopens
+        the item, which makes it undecided again. If a reviewer's file does not list the flags seen, `without_responses`
+        gives their codes.
         """
         if not (decisions := self.decisions.get(item_id)):
             return result
@@ -146,7 +147,7 @@ def _latest(
 def flags_without_responses(result: ItemResult, registry: Registry) -> set[str]:
     """Return the codes of the flags that the item has without any responses.
 
-    An acceptance covers these flags if its file does not list the flags that the reviewer saw.
+    If a reviewer's file does not list the flags that the reviewer saw, accepting the item accepts these flags.
     """
     if isinstance(result, ItemAnalysis):
         bare = ItemAnalysis(result.item, result.scale, result.traits, result.curves, result.cutoffs)
@@ -159,8 +160,8 @@ def flags_without_responses(result: ItemResult, registry: Registry) -> set[str]:
 def by_position(items: Sequence[Item]) -> dict[str, list[Item]]:
     """Return the items that each position in a redacted copy, such as `[7]`, may mean.
 
-    The item in the bank's order comes first. Version 0.2.0 numbered the items without parameters last, so its item
-    comes second if it is different.
+    The first is the item at that position in the bank. Version 0.2.0 numbered the items without parameters last. If
+    that numbering gives a different item, that item is listed second.
     """
     found: dict[str, dict[str, Item]] = {}
     for order in (items, sorted(items, key=lambda item: bool(item.unestimated))):
@@ -201,7 +202,7 @@ class _ItemFinder:
         return self.exact.get(row.id) or (by_normalized_id[0] if len(by_normalized_id) == 1 else None)
 
     def at_position(self, name: str, seen: Fingerprint) -> Item | None:
-        """Return the item that a redacted copy called `name`. If two are possible, the recorded curve decides."""
+        """Return the item that a redacted copy called `name`. If two are possible, the curve in `seen` decides."""
         candidates = self.by_position.get(name, [])
         if len(candidates) == 1:
             return candidates[0]
