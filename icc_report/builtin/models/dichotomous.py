@@ -46,7 +46,7 @@ def logistic_traits(a: Array, b: Array, c: Array, u: Array) -> dict[str, Array]:
 
 
 def logistic_working(theta: Array, a: Array, b: Array, c: Array, u: Array) -> dict[str, Array]:
-    """Return the intermediate values that a worked example of the logistic curve shows."""
+    """Return the intermediate values of the logistic formula, which `icc-report curve` prints."""
     logit = a * (theta - b)
     return {"L": logit, "exp(-L)": np.exp(-logit), "1 + exp(-L)": 1 + np.exp(-logit)}
 

@@ -1,6 +1,7 @@
 """The slope-intercept form in which the built-in models are estimated.
 
-It is used instead of a and b because, with b held fixed, a slope cannot pass through zero.
+The logit is a·θ + intercept. In the form a(θ - b), b becomes infinite as a nears 0, so an estimate of a could not
+change its sign.
 """
 
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ INTERCEPT_PRIOR = (0.0, 4.0)
 LOGIT_C_PRIOR = (-1.4, 0.6)  # c is about 0.2, and between 0.07 and 0.44
 SPREAD = 1.2  # an intercept is about this many times the logit of the population's share
 STARTING_C = 0.2
-LEAST_KNOWING = 0.05  # the least share assumed to know an item, even if it scores below chance
+LEAST_KNOWING = 0.05  # the least share assumed to know the answer, even if fewer are right than by guessing
 REVERSED_SLOPE = -0.2  # the starting slope of an item that correlates negatively with the others
 NEARLY_FLAT = 1e-12  # replaces a slope of exactly 0, for which b is undefined
 
@@ -45,7 +46,7 @@ class _SlopeInterceptForm:
     adjacent: bool
 
     def start(self, shares: Array, signs: Array) -> Array:
-        """Return starting free values, from the share of people in each category and the direction of each item."""
+        """Return starting free values, from the share of people in each category and each item's sign, 1 or -1."""
         at_least = 1 - shares.cumsum(axis=0)[:-1]
         if self.guessing:
             at_least = ((at_least - STARTING_C) / (1 - STARTING_C)).clip(LEAST_KNOWING)

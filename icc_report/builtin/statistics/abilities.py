@@ -14,7 +14,7 @@ def ability_counts(sample: Sample) -> list[int]:
 
 
 def scored(sample: Sample) -> Abilities:
-    """Return each person's θ as it is reported (the EAP in the bank's population), with its standard error."""
+    """Return each person's EAP in SDs from the mean of the bank's population, with its standard error."""
     indexes = [index for index, item in enumerate(sample.items) if item.is_scored]
     return eap([sample.scores[index] for index in indexes], lambda z: sample.curves_at(z, indexes))
 

@@ -1,4 +1,4 @@
-"""The distribution of marks on an item that has more than two, and its floor and ceiling."""
+"""The distribution of marks on an item with more than two marks, and the shares at its lowest and highest mark."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ MOST_STEPS = 10  # a longer range is not treated as a rating scale
 
 
 def frequencies(item: ItemSample) -> list[Frequency] | None:
-    """Return how many people have each mark, or None if the item has fewer than three.
+    """Return how many people have each mark, or None if the item has fewer than three different marks.
 
     If the calibration grouped the marks into categories, there is one entry for each category.
     """
@@ -35,7 +35,7 @@ def _rating_points(item: ItemSample) -> range:
 
 
 def _share_at(item: ItemSample, end: float) -> float | None:
-    """Return the share of people with the mark `end`, or None if the item has no frequencies or no order."""
+    """Return the share of people with the mark `end`, or None if the item has under three marks or is not ordered."""
     return float(np.isclose(item.marks, end).mean()) if item.ordered and item.evidence["frequencies"] else None
 
 

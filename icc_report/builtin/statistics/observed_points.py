@@ -12,9 +12,9 @@ NEARLY_CERTAIN = 1e-9
 def points(item: ItemSample) -> list[ObservedPoint]:
     """Return a point for each ability group, positioned so that a correct curve is expected to pass through it.
 
-    A group is spread along θ, so its expected shares are not the curves' values at its mean θ. Each point is therefore
-    put at the θ where the curve gives the group's expected score. With more than two categories, each category's odds
-    are also corrected for the spread.
+    The people of a group differ in θ, so the group's expected shares are not the curves' values at its mean θ. Each
+    point is therefore put at the θ where the curve gives the group's expected score. With more than two categories,
+    each category's odds are also corrected for the spread of θ within the group.
     """
     counts, expected_counts = item.observed_and_expected
     sizes = counts.sum(axis=1, keepdims=True)
@@ -49,7 +49,8 @@ def points(item: ItemSample) -> list[ObservedPoint]:
 def _means(observed: Array, expected: Array, sizes: Array) -> Array:
     """Return each group's mean score, as a share of the highest, and its 95% interval.
 
-    Scores with middle categories vary less than right-or-wrong scores, so the interval is that of a larger group.
+    Scores with middle categories vary less than right-or-wrong scores, so Wilson's interval is computed with a
+    correspondingly larger n.
     """
     values = np.linspace(0, 1, observed.shape[1])
     mean, expected_mean = observed @ values, expected @ values

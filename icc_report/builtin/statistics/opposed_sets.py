@@ -13,7 +13,7 @@ WEAKEST_CORRELATION = 0.1  # an item that correlates less with the others is in 
 
 
 def _find_sets(sample: Sample) -> OpposedSets | None:
-    """Return the two opposed sets of a scale's items, or None if there are not clearly two."""
+    """Return two sets of a scale's items that correlate negatively with each other, or None if there are none."""
     indexes = [index for index in sample.summable if not sample.items[index].unestimated]
     if len(indexes) < 4 or sample.is_very_long or sample.shared(peaked):
         return None
@@ -40,9 +40,10 @@ def _find_sets(sample: Sample) -> OpposedSets | None:
 
 
 def opposed(item: ItemSample) -> OpposedSets | None:
-    """Return the opposed sets if this item may be scored the wrong way round, or else None.
+    """Return the two negatively correlated sets of items if this item may need to be reversed, or else None.
 
-    That is so for the smaller set. It is also so for the larger set, unless that is more than twice as large.
+    Any item of the smaller set may need it. So may an item of the larger set, unless the larger set has more than twice
+    as many items.
     """
     sets = item.sample.shared(_find_sets)
     if sets is None:

@@ -1,4 +1,4 @@
-"""Statistics of the people who chose each option. They are not public, because they reveal the key."""
+"""Statistics of the people who chose each option. A redacted report omits them, because they reveal the key."""
 
 import math
 

@@ -1,8 +1,9 @@
 """Estimate how likely each right-or-wrong item of a long test is to be faulty, by empirical Bayes.
 
-Each possible explanation of an item's answers gets a likelihood, averaged over a grid of curves. The prior probability
-of each explanation and each curve is estimated from the test's own items, so more evidence is needed where faults are
-rare. docs/evidence.md describes the method.
+An item's answers have four kinds of explanation: the item is sound (it has no fault), is unrelated to ability, has two
+right answers, or has a wrong key. Each explanation gets a likelihood, averaged over a grid of curves. The prior
+probability of each explanation and each curve is estimated from the test's own items, so more evidence is needed where
+faults are rare. docs/evidence.md describes the method.
 """
 
 from collections.abc import Sequence
@@ -33,7 +34,7 @@ WRONG_KEY_SHARES = np.array(
 DISTRACTORS_TRIED = len(
     WRONG_KEY_SHARES
 )  # With options: how many of the most chosen distractors are tried as the true key
-# The explanations, in order: sound, unrelated to ability, two right answers, and a wrong key for each rival.
+# The explanations, in order: sound, unrelated to ability, two right answers, and a wrong key for each distractor.
 SOUND, FLAT, SECOND, WRONG_KEY = range(4)
 KINDS = np.array([SOUND, FLAT, SECOND, *[WRONG_KEY] * DISTRACTORS_TRIED])
 RIGHT_ANSWERS = [
@@ -43,7 +44,7 @@ RIGHT_ANSWERS = [
     *([distractor] for distractor in range(1, DISTRACTORS_TRIED + 1)),
 ]  # for each explanation; 0 is the key
 STARTING_SHARES = np.array([0.94, 0.02, 0.01, 0.03])
-FEWEST_WRONG = 0.01  # a share of the keys. Without this minimum, correcting the clearest would hide the others
+FEWEST_WRONG = 0.01  # a share of the keys. Otherwise, correcting the obvious wrong keys would hide the rest
 STARTING_WEIGHT = 20  # the starting prior counts as this many items
 
 
@@ -65,7 +66,8 @@ class FaultPrior(NamedTuple):
 class Likelihoods(NamedTuple):
     """The three factors of each explanation's likelihood.
 
-    `curves` and `splits` are scaled so that their largest value is 1, and `log_scale` is the logarithm of the rest.
+    `curves` and `splits` are scaled so that their largest value is 1, and `log_scale` is the logarithm of the remaining
+    factor.
     """
 
     curves: Array  # (items, explanations, curves)
@@ -79,7 +81,7 @@ class Likelihoods(NamedTuple):
 
 
 def _estimate_faults(sample: Sample) -> dict[int, tuple[Suspicion, str | None]]:
-    """Return each item's probabilities of being faulty and its most likely other key, by the item's index."""
+    """Return each item's `Suspicion` and the distractor most likely to be the true key, by the item's index."""
     indexes = [index for index in range(len(sample.items)) if _is_right_or_wrong(sample, index)]
     if len(indexes) <= LONG_TEST or not sample.abilities.std():
         return {}
@@ -94,7 +96,7 @@ def _estimate_faults(sample: Sample) -> dict[int, tuple[Suspicion, str | None]]:
 
 
 def _is_right_or_wrong(sample: Sample, index: int) -> bool:
-    """Return whether an item is in a test, and has only its lowest and its highest mark."""
+    """Return whether an item is not in a survey, and its only marks are its lowest and its highest."""
     responses = sample.responses[index]
     has_two_marks = set(responses.levels.tolist()) <= {responses.minimum, responses.maximum}
     return has_two_marks and sample.ordered[index] and sample.scale.kind != "survey"
@@ -230,7 +232,7 @@ def _estimate_prior(likelihoods: Likelihoods) -> FaultPrior:
 
 
 def _summarize(logs: Array, answers: AnswerCounts) -> tuple[Suspicion, str | None]:
-    """Return an item's probabilities and its most likely other key, from its log posterior."""
+    """Return an item's `Suspicion` and the distractor most likely to be the true key, from its log posterior."""
     wrong_key, otherwise = np.logaddexp.reduce(logs[WRONG_KEY:]), np.logaddexp.reduce(logs[:WRONG_KEY])
     total = np.logaddexp(wrong_key, otherwise)
     suspicion = Suspicion(abs(np.expm1(logs[SOUND] - total)), np.exp(wrong_key - total), wrong_key - otherwise)

@@ -24,7 +24,7 @@ class TotalScores(NamedTuple):
 
 
 def _totals(sample: Sample) -> TotalScores | None:
-    """Return the totals of the people who were given every item, or None if they are under half of the sample."""
+    """Return the totals of the people who were given every item, or None if fewer than half of the people were."""
     if sample.total is None or sample.complete.mean() < 0.5:
         return None
     people = sample.complete

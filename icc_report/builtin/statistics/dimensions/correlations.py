@@ -8,9 +8,9 @@ from icc_report.toolkit import NOT_GIVEN, normal_weights
 
 
 def paired_indexes(sample: Sample) -> list[int]:
-    """Return the indexes of the items that take part in statistics of pairs.
+    """Return the indexes of the items for which statistics of pairs, such as Q3, are computed.
 
-    These are the items in the total that have parameters. A very long test has none.
+    These are the items that count in the total and have parameters. For a very long test, the list is empty.
     """
     indexes = [index for index in sample.summable if not sample.items[index].unestimated]
     return indexes if len(indexes) >= 2 and not sample.is_very_long else []

@@ -1,6 +1,6 @@
 """Find two near-duplicate items.
 
-Such a pair dominates the estimate of θ. Its own Q3 is then small, and the Q3 of the other pairs is large.
+Two near-duplicates dominate the estimate of θ. The Q3 between them is then small, and the Q3 of other pairs is large.
 """
 
 import math

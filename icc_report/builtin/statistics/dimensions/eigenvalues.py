@@ -44,8 +44,9 @@ def _sorted_eigenvalues(correlations: Array) -> Array:
 def dimensions(sample: Sample) -> Dimensions | None:
     """Return the observed and expected eigenvalues, and the items of any second dimension.
 
-    A pair of items that too few people were given gets the correlation that the curves imply, both in the data and in
-    the simulations. The result is None if there are too few or too many items, or too few known pairs.
+    If too few people were given both items of a pair, the correlation that the curves imply is used, both in the data
+    and in the simulations. The result is None if there are too few or too many items, or too few pairs with enough
+    people.
     """
     pairs, paired = sample.shared(observed), sample.shared(paired_indexes)
     rows = [row for row, index in enumerate(paired) if sample.trusted[index]]
@@ -94,9 +95,10 @@ def _separates_easy_from_hard(sample: Sample, indexes: list[int], observed_matri
 
 
 def _simulated(sample: Sample, indexes: list[int], is_known: Mask, implied_matrix: Array) -> Array:
-    """Return the correlation matrices of samples that are simulated from the curves, for people like these.
+    """Return the correlation matrices of samples that are simulated from the curves and these people's posteriors.
 
-    For a large sample, smaller ones are simulated, and their variation is reduced to that of the real size.
+    At most MOST_SIMULATED people are simulated. If the real sample is larger, the variation between the matrices is
+    reduced to what samples of the real size would have.
     """
     rng = np.random.default_rng(0)
     people = len(sample.complete)
@@ -122,7 +124,10 @@ def _simulated(sample: Sample, indexes: list[int], is_known: Mask, implied_matri
 def _sides(
     sample: Sample, indexes: list[int], observed_matrix: Array, expected: Array
 ) -> tuple[tuple[ItemId, ...], ...]:
-    """Return the ids of the items at each end of the largest residual component, the smaller set first."""
+    """Return the ids of the items with high positive, and high negative, loadings on the largest residual component.
+
+    The smaller set is first.
+    """
     general = np.linalg.eigh(observed_matrix)[1][:, -1]
     projection = np.eye(len(observed_matrix)) - np.outer(general, general)
     contrast = np.linalg.eigh(projection @ (observed_matrix - expected) @ projection)[1][:, -1] * np.sign(general)

@@ -1,4 +1,4 @@
-"""Compute Pearson's correlations of many items at once, each among the people who were given both items."""
+"""Compute Pearson's correlation for every pair of items, among the people who were given both items."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple

@@ -54,7 +54,8 @@ def q3(sample: Sample) -> Pairs:
 def dependent_pairs(sample: Sample) -> list[DependentPair]:
     """Return the locally dependent pairs of items, the strongest first.
 
-    There are none if Q3 misses two near-duplicate items, because those items then cause the other pairs' high Q3.
+    The list is empty if the scale has two near-duplicate items that Q3 does not find, because those two items make the
+    Q3 of other pairs falsely high.
     """
     return [] if sample.shared(hidden_twins) else sample.shared(_pairs_by_q3)
 
@@ -74,7 +75,7 @@ def twin_of(item: ItemSample) -> Twins | None:
 def _pairs_by_q3(sample: Sample) -> list[DependentPair]:
     """Return the pairs whose adjusted Q3 is large and significant, the strongest first.
 
-    Pairs with an item that is far from its curve are skipped, because their Q3 has no meaning.
+    A pair is skipped if either item fits its curve very badly, because Q3 then has no meaning.
     """
     indexes = sample.shared(paired_indexes)
     trusted = np.array(sample.trusted)[indexes]

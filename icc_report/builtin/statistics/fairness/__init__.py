@@ -24,7 +24,7 @@ def groups(sample: Sample) -> list[Groups]:
 
 
 def _group(sample: Sample, name: str, members: Mask, others: int) -> Group:
-    """Return a group's size, mean θ, and mean and SD of the total. `others` counts the people in no shown group."""
+    """Return a group's size, mean θ, and mean and SD of the total. `others` counts the people in unreported groups."""
     smallest = sample.limits("dif", CUTOFFS)["smallest"]
     hidden = others if others < smallest else 0
     digits = _safe_digits(sample.abilities, hidden, DIGITS + 1 - sample.scale.population.magnitude)
@@ -37,10 +37,10 @@ def _group(sample: Sample, name: str, members: Mask, others: int) -> Group:
 
 
 def _safe_digits(everyone: Array, hidden: int, usual: int) -> int:
-    """Return how many decimals of a group's mean can be shown without revealing the `hidden` people's mean.
+    """Return how many decimals of a group's mean can be shown without revealing the mean of the unreported people.
 
-    Their mean can be computed from the overall mean and the shown groups' means. Rounding must make that result as
-    uncertain as a guess would be.
+    `hidden` is the number of those people. A reader could compute their mean from the overall mean and the reported
+    groups' means. The rounding must make that computed mean as uncertain as a guess.
     """
     if not hidden or not everyone.std():
         return usual

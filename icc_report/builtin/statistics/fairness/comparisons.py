@@ -88,7 +88,7 @@ class TwoGroups:
         return summary, results
 
     def tables(self, left_out: Collection[int]) -> Iterator[tuple[int, Array]]:
-        """Yield each item's index and its counts as (strata, groups, marks), without matching on `left_out`.
+        """Yield each item's index and its counts as (strata, groups, marks). The matching score omits `left_out`.
 
         An item is skipped if too few people in either group were given it.
         """
@@ -156,8 +156,8 @@ class TwoGroups:
     def points(self, index: int, table: Array) -> Iterator[GroupPoint]:
         """Yield the points for the chart of the two groups' mean marks against θ.
 
-        Neighbouring strata are joined until each point has enough people from both groups. Within a point, the strata
-        have the same weights for both groups.
+        Neighbouring strata are joined until each point has enough people from both groups. When strata are joined, both
+        groups' means use the same weight for each stratum.
         """
         responses, sizes = self.sample.responses[index], table.sum(axis=2)
         shares = (responses.levels - responses.minimum) / (responses.maximum - responses.minimum)

@@ -24,7 +24,7 @@ class Crossing(NamedTuple):
 
 
 def crossing(table: Array) -> Crossing:
-    """Test for crossing curves in counts of (strata, groups, two scores).
+    """Test for crossing curves. `table` has the counts of people, with shape (strata, 2 groups, 2 scores).
 
     A stratum's index is its matching score. The test compares models with and without an interaction of score and
     group.

@@ -1,6 +1,6 @@
 """The Mantel-Haenszel and Mantel tests of one item.
 
-A table of counts is (strata, groups, marks), with the reference group first.
+A table of counts has the shape (strata, groups, marks), with the reference group first.
 """
 
 import math
@@ -36,7 +36,7 @@ def chi_square_p(chi_square: float) -> float:
 def compare(table: Array, marks: Array) -> MantelResult | None:
     """Test an item for DIF: by Mantel-Haenszel if it has two marks, and by Mantel's test if it has more.
 
-    Return None if no stratum has both groups and different marks.
+    Return None unless some stratum has people from both groups, and their marks vary.
     """
     shared = table[(table.sum(axis=2) > 0).all(axis=1)]
     sizes, sums = shared.sum(axis=2), shared @ marks
@@ -76,7 +76,7 @@ def _mantel_haenszel(table: Array, chi_square: float, difference: float) -> Mant
 
 
 def _mantel(chi_square: float, difference: float, sd: float, se: float) -> MantelResult:
-    """Return the result for an item with more marks: the standardized difference, and the class AA, BB or CC."""
+    """Return the result for an item with over two marks: the standardized difference, and the class AA, BB or CC."""
     effect, p = difference / sd, chi_square_p(chi_square)
     slight, large = EFFECT_BANDS
     class_ = "AA"

@@ -12,7 +12,7 @@ def adjust_for_multiple_tests(comparisons: Sequence[dict[int, Dif]]) -> list[dic
     """Return a scale's results with their p-values adjusted for multiple comparisons.
 
     Tests are adjusted within each grouping column, and uniform and crossing tests separately. Each column has an equal
-    share of the error rate, so that a column with many groups does not hide another's findings.
+    share of the error rate, so that a column with many groups does not make the DIF in another column non-significant.
     """
     columns: dict[str, dict[Test, Dif]] = {}
     for number, results in enumerate(comparisons):
@@ -29,7 +29,7 @@ def adjust_for_multiple_tests(comparisons: Sequence[dict[int, Dif]]) -> list[dic
 
 
 def _with_adjusted_p(dif: Dif, p: float, crossing_p: float) -> Dif:
-    """Return a result with its adjusted p-value, and without a crossing that is no longer significant."""
+    """Return `dif` with `p` as its adjusted p-value, and with `crosses` false if `crossing_p` is not significant."""
     dif = dif._replace(adjusted_p=p)
     if crossing_p >= SIGNIFICANT_CROSSING:
         dif = dif._replace(crosses=False, gap_low=None, gap_high=None)
