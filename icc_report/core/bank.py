@@ -78,7 +78,7 @@ class ItemSummary(NamedTuple):
 
 @dataclass(frozen=True)
 class Sitting:
-    """One earlier administration of a test: a calibrated bank that another bank, the main bank, lists as history."""
+    """One earlier administration of a test: a calibrated bank that the main bank lists under `sittings`."""
 
     name: str
     bank: Bank = field(repr=False)  # the sitting's own bank, in which each scale states its origin
@@ -106,7 +106,7 @@ class Bank:
     - `markdown`: whether stems and options are written in Markdown.
     - `scales`: each `Scale`, by name.
     - `everything`: every `Item`, in the bank's order. `items` has those with parameters, and `unestimated` the others.
-    - `cutoffs`: the `Cutoffs` in force, by the name of their interpreter.
+    - `cutoffs`: the `Cutoffs` that apply, by the name of their interpreter.
     - `calibration`: a dict that records how the parameters were estimated. It may be empty.
     - `registry`: the plugins with which the bank was read.
     - `path`: the bank's file, or None.
@@ -115,7 +115,7 @@ class Bank:
     - `forms`: the ids of the items of each form, by the form's name.
     - `observed`: each item's `n` and `mean` mark in the calibration, by id.
     - `sources`: the other YAML files that the bank names.
-    - `sittings`: the calibrated banks that it lists as its history, the oldest first.
+    - `sittings`: the calibrated banks of earlier administrations that this bank lists, the oldest first.
     """
 
     title: str
@@ -148,10 +148,10 @@ class Bank:
         return tuple(item for item in self.everything if item.unestimated)
 
     def origin_of(self, scale: str) -> str:
-        """Return a scale's origin: a name for its zero and unit. Scales with the same origin share one θ.
+        """Return a scale's origin: an id for its zero point and unit. Scales with the same id have comparable θ.
 
-        If the bank states no origin, it is a checksum of the parameters of the scale's first three items. So adding
-        items at the end does not change it.
+        If the bank states no origin, the id is a checksum of the parameters of the scale's first three items. So adding
+        items at the end does not change the id.
         """
         if stated := self.scales[scale].origin:
             return stated

@@ -1,6 +1,6 @@
 """The content of a document, independent of any output format.
 
-A `Document` has chapters, a chapter has blocks, and the text of a block may have spans.
+A `Document` has chapters, a chapter has blocks, and the text of a block may have spans, such as bold words or links.
 """
 
 from __future__ import annotations
@@ -87,7 +87,7 @@ class Block:
     def plain(self) -> Iterable[Block]:
         """Return the same content as basic blocks: Heading, Paragraph, Table, Chart, Picture, Formula and Html.
 
-        A writer needs to know only those seven.
+        So an output format needs to support only those seven kinds.
         """
         return [self]
 
@@ -121,7 +121,7 @@ class Table(Block):
     - `caption`: the table's caption.
     - `text_columns`: how many columns of text come before the columns of numbers.
     - `digits`: the decimals with which floats are printed.
-    - `halves`: whether a page may set this long, narrow table in two halves side by side.
+    - `halves`: whether this long, narrow table may be split into two halves that are printed side by side.
     """
 
     head: Sequence[str]
@@ -257,7 +257,7 @@ class Listing(Block):
 
     @property
     def work(self) -> float:
-        """The time that it takes to lay out one entry, where a full card takes 1."""
+        """The time that it takes to lay out one entry, relative to one item's full card."""
         return 1
 
 
@@ -286,7 +286,7 @@ SheetRows = list[list[str | float | None]]  # a header, then the rows
 
 
 class Sheets(NamedTuple):
-    """A document's numbers as the sheets of a workbook. A format with one table, such as CSV, takes the first."""
+    """A document's numbers as the sheets of a workbook. A format such as CSV writes only the first sheet."""
 
     grids: Mapping[str, SheetRows]
     beyond_first: Sequence[str] = ()  # descriptions of what only the other sheets hold
@@ -301,7 +301,7 @@ class Document:
 
     - `kind`: "report", "comparison" or "linking".
     - `title`, `subtitle`, `language`: the document's title, the line below it, and the code of its language.
-    - `chapters`: the first is the opening, which comes right under the title and has no heading.
+    - `chapters`: each `Chapter`. The first is printed directly under the title, without a heading.
     - `data`: a function that returns the content of the JSON output.
     - `sheets`: a function whose result has `grids`: the workbook's sheets by name, each a header and then rows.
     - `analysis`: the `Analysis` of a report; None for the other kinds.

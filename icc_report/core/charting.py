@@ -45,7 +45,7 @@ def on_reported_scale(reported: Reported | None) -> Iterator[None]:
 
 
 def axis_unit() -> float:
-    """Return how many units of the horizontal axis's labels make one unit of θ."""
+    """Return how many reported score points make one unit of θ, or 1 if the axis is labelled with θ."""
     reported = _reported.get()
     return reported.slope if reported else 1
 

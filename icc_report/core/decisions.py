@@ -35,7 +35,8 @@ def current_decision_words(decisions: Iterable[Decision]) -> set[str]:
 def outcome_of(decisions: Iterable[Decision], is_reopened: bool) -> str:
     """Return the outcome of an item's decisions, which is one of OUTCOMES.
 
-    There is no vote: if any two reviewers disagree, the outcome is "disputed". A reopened item has the outcome "none".
+    There is no vote: if any two reviewers disagree, the outcome is "disputed". If `is_reopened` (the item was accepted,
+    but has a new flag), the outcome is "none".
     """
     words = set() if is_reopened else current_decision_words(decisions)
     if len(words) > 1:

@@ -32,7 +32,7 @@ class Evidence:
     """The statistics of an item or a scale by name, read as `evidence.item_rest` or `evidence["item_rest"]`.
 
     It has the built-in statistics and those of plugins, and cannot be changed. Iteration gives the names. If a plugin's
-    statistic has the name of a built-in one, the plugin's value is the one here.
+    statistic has the name of a built-in one, the name gives the plugin's value.
     """
 
     def __init__(self, values: Mapping[str, Any]) -> None:
@@ -175,7 +175,8 @@ class Dimensions(NamedTuple):
     - `observed`: the first eigenvalues of the items' correlations.
     - `expected`: the eigenvalues that are expected if the scale has one dimension.
     - `limit`: the value above which the second eigenvalue shows a second dimension.
-    - `sides`: if there is a second dimension, the ids of the items at each of its two ends.
+    - `sides`: if there is a second dimension, the ids of the items that load on it positively, and of those that load
+      negatively. The smaller set is first.
     """
 
     observed: tuple[float, ...]
@@ -197,8 +198,8 @@ class ScaleCorrelation(NamedTuple):
 class TypedEvidence:
     """The base class for statistics as typed fields. Plugins' statistics are in `extra`.
 
-    The package reads the built-in statistics from these fields and never from `Evidence`, where a plugin's statistic
-    can replace a built-in one.
+    icc-report's own code reads the built-in statistics from these fields and never from `Evidence`, where a plugin's
+    statistic can replace a built-in one.
     """
 
     extra: Mapping[str, Any] = field(default_factory=dict)

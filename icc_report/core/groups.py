@@ -11,7 +11,7 @@ class Group(NamedTuple):
     """The results of one group of people on a scale. It is an entry of `Groups.shown`.
 
     - `name`, `n`: the group's name and size.
-    - `mean`, `sd`: those of the total score, or None if people did not take the same items.
+    - `mean`, `sd`: the mean and SD of the total score, or None if people did not take the same items.
     - `theta`: the mean of the people's θ (EAP).
     """
 
@@ -81,7 +81,7 @@ class Dif(NamedTuple):
     - `chi_square`, `p`: the Mantel-Haenszel test or, with more than two categories, Mantel's test.
     - `class_`: the ETS class, A, B or C. With more than two categories it is AA, BB or CC.
     - `favours`: "reference" or "focal".
-    - `difference`: the focal group's lead in marks, among people of equal ability.
+    - `difference`: the focal group's mean mark minus the reference group's, among people of equal ability.
     - `delta`, `delta_se`: with two categories, the ETS delta and its standard error.
     - `nonuniform_p`, `crosses`: with two categories, the p-value for non-uniform DIF, and whether the groups' curves
       cross by a sizeable amount.
@@ -89,8 +89,8 @@ class Dif(NamedTuple):
     - `tentative`: whether a group is small, so that the result is uncertain.
     - `points`: the `GroupPoint`s for a chart, only if the item is flagged.
     - `adjusted_p`: `p`, corrected for the scale's other comparisons of groups.
-    - `gap_low`, `gap_high`: if the curves cross, the focal group's lead in the probability of the upper category, below
-      and above the crossing.
+    - `gap_low`, `gap_high`: if the curves cross, the focal group's probability of the upper category minus the
+      reference group's, below and above the crossing.
     """
 
     column: str
@@ -117,7 +117,7 @@ class Dif(NamedTuple):
 
     @property
     def adjusted_class(self) -> str:
-        """The class, or A (negligible) if `adjusted_p` is not significant."""
+        """The DIF class, or A or AA (negligible) if `adjusted_p` is not significant."""
         return self.class_ if self.adjusted_p < SIGNIFICANT else "A" * len(self.class_)
 
     @property

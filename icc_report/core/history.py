@@ -8,7 +8,7 @@ from icc_report.core.scales import LinkRecord, Population
 
 
 class ItemUse(NamedTuple):
-    """The use of one item in one sitting."""
+    """The results of one item in one sitting."""
 
     sitting: str
     n: int | None  # the number of people; None if the sitting's bank does not state it

@@ -82,7 +82,10 @@ class Pairing:
                 self._pair(new_index, old_index)
 
     def conflicts(self) -> dict[int, int]:
-        """Return the doubtful pairs, whose ids and wording disagree, as a mapping from new index to old index."""
+        """Return the pairs that may or may not be the same item, as a mapping from new index to old index.
+
+        In each pair, the ids and the wording suggest different pairings.
+        """
         old_stems, new_stems = ({each.stem for each in items} for items in (self.old, self.new))
         found = {}
         # Two items have the same chosen id, but one of them has exactly the stem of a third item.
@@ -112,13 +115,13 @@ class Pairing:
         return {new_index: each for new_index, each in enumerate(self.new) if new_index not in self.pairs}
 
     def _unpaired_with_same_id(self) -> list[tuple[int, int]]:
-        """Return the (new, old) indices of unpaired items with equal ids, or none if questions have moved."""
+        """Return the (new, old) indices of unpaired items with equal ids, or none if any question changed position."""
         if self._have_moved:
             return []
         return [(new, old) for new, old in self.same_id.items() if new not in self.pairs and old in self._unpaired_old]
 
     def _may_pair(self, new_index: int, old_index: int) -> bool:
-        """Return whether both items are unpaired, and neither chosen ids nor options show that they differ."""
+        """Return whether both items are unpaired, and neither user-chosen ids nor options show that they differ."""
         if new_index in self.pairs or old_index not in self._unpaired_old:
             return False
         old, new = self.old[old_index], self.new[new_index]
@@ -152,7 +155,7 @@ class Pairing:
                 self._pair(new_index, old_index)
 
     def _unpaired_old_by_phrase(self) -> dict[object, list[int]]:
-        """Return the indices of the unpaired old items, by the numbers and signs of their stem and each phrase."""
+        """Return the indices of the unpaired old items, by (`numbers_and_signs`, phrase) for each of `phrases`."""
         indices: defaultdict[object, list[int]] = defaultdict(list)
         for index, wording in self._unpaired_old.items():
             if wording.stem:

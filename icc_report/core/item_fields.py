@@ -24,7 +24,7 @@ class ItemField(NamedTuple):
 def item_field(
     default: Any, kind: Kind, help: str, *, title: str = "", public: bool = False, choices: tuple[str, ...] = ()
 ) -> Any:
-    """Declare a field of `Item` as a key of the bank. A redacted report hides the field unless it is `public`."""
+    """Declare a field of `Item` that a bank's file may set. A redacted report hides it unless it is `public`."""
     return field(default_factory=lambda: default, metadata={ItemField: ItemField(kind, help, title, public, choices)})
 
 

@@ -30,8 +30,9 @@ class Trait(NamedTuple):
     """One property of an item's curve: its discrimination, its difficulty or its guessing.
 
     - `value`: the trait on the bank's own scale.
-    - `standardized`: the trait on a scale on which the population has mean 0 and SD 1. Labels are based on this.
-    - `se`, `standardized_se`: the standard errors of the two, or None if they are not known.
+    - `standardized`: the trait on a scale on which the population has mean 0 and SD 1. Labels such as "easy" are based
+      on this value.
+    - `se`, `standardized_se`: the standard errors of `value` and `standardized`, or None if they are not known.
     - `assumed`: whether the model fixes the trait, so that it says nothing about this item.
     """
 
@@ -50,7 +51,7 @@ class Trait(NamedTuple):
 
 
 class Traits(NamedTuple):
-    """The three traits of an item. A trait is None if the item's model does not define it."""
+    """The discrimination, difficulty and guessing of an item. Each is None if the item's model does not define it."""
 
     discrimination: Trait | None
     difficulty: Trait | None
@@ -118,19 +119,19 @@ class WordingSettings:
 
     @property
     def locales(self) -> tuple[Path, ...]:
-        """The folders of the plugins' catalogues."""
+        """The folders of the plugins' translations (.po files)."""
         return self.registry.locales if self.registry else ()
 
     @property
     def statistics(self) -> list[Statistic]:
-        """The declarations of the statistics of an item."""
+        """Every `Statistic` that is computed for an item."""
         return list(self.registry.item_statistics.values()) if self.registry else []
 
 
 class Finding(NamedTuple):
     """One problem with an item, made of the flags that have a common cause.
 
-    `flag` is the most serious flag of one family. `symptoms` are the family's other flags on the item.
+    These flags have the same `family`. `flag` is the most serious of them, and `symptoms` are the others.
     """
 
     flag: Flag
@@ -185,7 +186,7 @@ class ItemResult:
 
     @property
     def findings(self) -> list[Finding]:
-        """The open flags grouped by their family, with the most serious finding first."""
+        """The flags that have not been accepted, grouped by their `family`, with the most serious group first."""
         families: dict[str | int, list[Flag]] = {}
         for index, flag in enumerate(self.open_flags):
             families.setdefault(flag.family or index, []).append(flag)
@@ -193,7 +194,7 @@ class ItemResult:
 
     @property
     def needs_review(self) -> bool:
-        """Whether the item has an open flag of the level "review"."""
+        """Whether the item has a flag of the level "review" that has not been accepted."""
         return any(flag.level == "review" and flag.accepted is None for flag in self.flags)
 
     @property
@@ -215,14 +216,14 @@ class ItemAnalysis(ItemResult):
     - `traits`: `discrimination`, `difficulty` and `guessing`, each a `Trait` or None.
     - `curves`: `probabilities`, `information` and `expected_score` at 141 points of θ, and numbers such as
       `expected_percent`, `peak_theta` and `peak_information`.
-    - `verdicts`: each `Verdict`, by the name of its interpreter. An interpreter sees those of the interpreters before
-      it.
+    - `verdicts`: each `Verdict`, by the name of its interpreter. While an interpreter runs, this has the verdicts of
+      the earlier interpreters.
     - `flags`: each `Flag`, the most serious first. See also `findings` and `needs_review`.
     - `evidence`: the statistics from responses, or None. `observed` has the built-in ones as typed fields.
     - `decisions`: each reviewer's `Decision`. See also `outcome`.
     - `is_reopened`: whether reviewers accepted the item, but it now has a flag that none of them saw.
-    - `history`: each use of the item in a sitting, the oldest first.
-    - `cutoffs`: the `Cutoffs` in force, by the name of their interpreter.
+    - `history`: the item's results in each sitting, the oldest first.
+    - `cutoffs`: the `Cutoffs` that apply, by the name of their interpreter.
     """
 
     traits: Traits
@@ -244,15 +245,15 @@ class ItemAnalysis(ItemResult):
 class Unestimated(ItemResult):
     """The results for one item without parameters: a draft, or an item that could not be estimated.
 
-    `reason` is a sentence that says why it has none. It has no traits or curves. Like an `ItemAnalysis`, it has `item`,
-    `scale`, `flags`, `needs_review`, `evidence`, `decisions`, `outcome` and `history`.
+    `reason` is a sentence that says why the item has no parameters. The result has no traits or curves. Like an
+    `ItemAnalysis`, it has `item`, `scale`, `flags`, `needs_review`, `evidence`, `decisions`, `outcome` and `history`.
     """
 
     reason: str
 
 
 def flag_sort_key(flag: Flag) -> tuple[bool, bool, float]:
-    """Return the key for sorting flags: open flags first, then those for review, then the most severe."""
+    """Return the key for sorting flags: unaccepted flags first, then those for review, then the most severe."""
     return flag.accepted is not None, flag.level != "review", -flag.severity
 
 

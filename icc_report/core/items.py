@@ -45,7 +45,7 @@ class Item:
     - `model`, `parameters`, `se`: the model's name, and the parameters and their standard errors by name.
     - `stem`, `image`, `alt`: the question, its picture, and the picture's description.
     - `options`, `option_count`, `key`: the options' texts by label, their number, and the right answer.
-    - `scores`: the score in the responses that each category stands for.
+    - `scores`: the score that each category stands for, counted from the lowest score in the responses.
     - `marks`, `mark_means`: the mark at which each category starts, and the mean mark in each category.
     - `mark_range`: the lowest and the highest possible mark.
     - `points`, `out_of`: what the item is worth, and its full mark in the responses.
@@ -54,7 +54,7 @@ class Item:
     - `unestimated`: a code that says why the item has no parameters, or "" if it has them.
     - `meta`: any other details.
     - `accept`: the reason for each accepted flag, by the flag's code.
-    - `line`, `part`: the item's line number, and its file if that is one that the bank includes.
+    - `line`, `part`: the item's line number and, if the item is in a file that the bank includes, that file.
     """
 
     id: str = item_field("", "name", "The item's name, kept exactly as typed. The default is its position.")
@@ -199,7 +199,7 @@ class Item:
         return (marks[0], marks[-1]) if marks else None
 
     def worth(self, categories: int) -> tuple[float, ...]:
-        """Return the mark that each category earns. `categories` is their number."""
+        """Return the mark that each category earns. `categories` is the number of categories."""
         return self.mark_means or self.marks or tuple(range(categories))
 
 

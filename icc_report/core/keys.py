@@ -104,7 +104,7 @@ def is_case_sensitive(key: str, labels: Collection[str]) -> bool:
 
 
 def key_answers(key: str, labels: Collection[str]) -> frozenset[str]:
-    """Return a key in the form in which keys are compared: two keys are the same if these sets are equal."""
+    """Return the normalized answers that a key accepts. Two keys are the same if these sets are equal."""
     if not key:
         return frozenset()
     answers = split_key(key, labels)

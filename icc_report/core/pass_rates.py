@@ -1,4 +1,4 @@
-"""The types that hold how many people reached each level, and how a regrade changed the results.
+"""The types that hold how many people reached each level, such as pass, and how a regrade changed the results.
 
 Every value describes a group of people, and never one person.
 """
@@ -10,7 +10,7 @@ from icc_report.core.items import ItemId
 
 
 class LevelCounts(NamedTuple):
-    """The number of people at each level, in one group of those who sat the test."""
+    """The number of people at each level, such as fail or pass, in one group of those who took the test."""
 
     name: str
     at_level: tuple[int, ...]  # those below the lowest cut score, and then those at each cut score from the lowest up
@@ -31,7 +31,7 @@ class Breakdown(NamedTuple):
 
 
 class Reached(NamedTuple):
-    """The counts at one cut score: `n` people sat the test, and `passed` reached this cut score or a higher one."""
+    """The counts at one cut score: `n` people took the test, and `passed` reached this cut score or a higher one."""
 
     n: int
     passed: int
@@ -54,7 +54,7 @@ class PassRates(NamedTuple):
 
 
 class RuleChange(NamedTuple):
-    """A change that a regrade made to one marking rule of one item. Both values are None if they are hidden."""
+    """A change that a regrade made to one marking rule of one item. A redacted report may show None as both values."""
 
     item: ItemId
     rule: str  # key, status, points or reverse

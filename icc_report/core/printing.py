@@ -12,7 +12,7 @@ LARGEST_ERROR = 100  # in SDs. A larger standard error is printed only as "over"
 
 
 def parameter(value: float, population: Population) -> str:
-    """Return a parameter as text, with three decimals on the usual scale.
+    """Return a parameter as text, with three decimals if the population's SD is about 1.
 
     On a scale with a large SD, such as 100, slopes get more decimals and locations get fewer.
     """

@@ -47,7 +47,7 @@ class Analysis:
     - `to_review`: the number of items that need review.
     - `correlations`: the correlation of the totals for each pair of scales.
     - `data`: the record of how the responses were read, or None without responses.
-    - `cutoffs`, `calibration`, `forms`: as in the `Bank`.
+    - `cutoffs`, `calibration`, `forms`: as in the `Bank`, but `forms` has only the forms whose items are all selected.
     - `where`, `bank_size`: the conditions that selected the items, and the number of items before the selection.
     - `redacted`: whether the items' content is left out.
     """
@@ -66,7 +66,7 @@ class Analysis:
     redacted: bool = field(default=False, repr=False)
     data: DataRecord | None = field(default=None, repr=False)
     responses: ReadingRules = field(default_factory=ReadingRules, repr=False)
-    forms: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)  # only the selected items
+    forms: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
     summaries: Mapping[str, ItemSummary] = field(default_factory=dict, repr=False)  # from Bank.observed
     origins: Mapping[str, str] = field(default_factory=dict, repr=False)  # by scale; see Bank.origin_of
     has_wider_evidence: bool = field(default=False, repr=False)  # the totals include items that are not selected
@@ -123,7 +123,7 @@ class Analysis:
 
     @cached_property
     def has_fault_probabilities(self) -> bool:
-        """Whether the items have probabilities of a fault, as the items of a long test do."""
+        """Whether any item has an estimated probability of being faulty. Only the items of a long test have one."""
         return any(result.observed and result.observed.suspicion for result in self.everything)
 
     @property
@@ -138,7 +138,7 @@ class Analysis:
 
     @cached_property
     def finding_ranks(self) -> dict[str, int]:
-        """The rank of each item that has an open flag, by its id. The most serious has rank 1."""
+        """The rank of each item that has an unaccepted flag, by its id. The most serious has rank 1."""
         ids = (result.item.id for result in self.all_flagged if result.open_flags)
         return {item_id: position for position, item_id in enumerate(ids, 1)}
 

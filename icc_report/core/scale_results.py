@@ -81,7 +81,7 @@ class ScaleAnalysis:
     - `passing`: for each cut score, the lowest passing `total`, and the `accuracy` and `consistency` of classification.
     - `forms`: the `ScaleAnalysis` of each form, by name.
     - `evidence`: the statistics from responses, or None. `observed` has the built-in ones as typed fields.
-    - `pass_rates`: with responses and cut scores, the number of people at each level.
+    - `pass_rates`: with responses and cut scores, the number of people at each level, such as fail or pass.
     - `regrade`: after a regrade, the rules that changed and the results before and after.
     - `sittings`: a summary of each earlier sitting.
     """
@@ -102,7 +102,7 @@ class ScaleAnalysis:
     score_table: tuple[ScoreRow, ...] = field(default=(), repr=False)
     passing: Mapping[str, Passing] = field(default_factory=dict, repr=False)
     forms: Mapping[str, ScaleAnalysis] = field(default_factory=dict, repr=False)
-    people: int | None = field(default=None, repr=False)  # if people took forms: how many took exactly these items
+    people: int | None = field(default=None, repr=False)  # if people took forms: how many took all these items
     # The ids of the items that are in no form, and so count for nobody.
     in_no_form: frozenset[str] = field(default=frozenset(), repr=False)
     pass_rates: PassRates | None = field(default=None, repr=False)
@@ -145,7 +145,8 @@ class ScaleAnalysis:
     def needs_conversion(self) -> bool:
         """Whether readers need a table that converts totals to scores.
 
-        They do if there are no responses, or if the scale has reported scores. Otherwise the totals are the results.
+        They do if there are no responses, or if the scale has reported scores. Otherwise people are simply told their
+        totals.
         """
         return self.observed is None or (self.scale.reported is not None and not self.is_part)
 
@@ -161,12 +162,12 @@ class ScaleAnalysis:
 
     @cached_property
     def tests_taken(self) -> list[TestTaken]:
-        """The forms that people took, and the whole scale if others took that. Empty if nobody took a form."""
+        """The forms that people took, and the whole scale if some took all items. Empty if nobody took a form."""
         taken = [TestTaken(name, form, form.people) for name, form in self.forms.items() if form.people]
         return [*taken, TestTaken("", self, self.people)] if taken and self.people else taken
 
     def at_cut(self, name: str) -> ScalePoint:
-        """Return the scale's values at a cut score.
+        """Return the scale's information, standard error and expected total at the named cut score.
 
         If people took forms, the information is the mean over those people, and the standard error follows from it.
         """

@@ -46,7 +46,7 @@ class Population:
 
     @cached_property
     def ticks(self) -> tuple[float, ...]:
-        """Round values of θ for axes and tables, with the smallest step that gives at most seven values."""
+        """The values of θ, such as -3, -2… 3, that label axes and tables: at most seven evenly spaced round numbers."""
         low, high = self.mean - TICK_REACH * self.sd, self.mean + TICK_REACH * self.sd
         unit = 10.0 ** math.floor(math.log10(self.sd))
         for step in (unit * size for size in ROUND_STEPS):
@@ -133,9 +133,9 @@ class Scale:
     - `D`: the scaling constant by which slopes are multiplied, usually 1 or 1.7.
     - `population`: the `Population`.
     - `cut_scores`: each cut score as a θ, by name.
-    - `stated_cuts`: the cut scores that were given as a total, a percentage or a reported score, in that form.
+    - `stated_cuts`: the cut scores that were given as a total, a percentage or a reported score, as they were given.
     - `reported`: the `name`, `slope` and `intercept` of the scale on which scores are published, or None.
-    - `origin`: the name of the scale's zero and unit, if the bank states it. See `Bank.origin_of`.
+    - `origin`: an id for the scale's zero point and unit, if the bank states it. See `Bank.origin_of`.
     - `linked`: the record of how the scale was linked to an older bank, or None.
     """
 
@@ -162,5 +162,5 @@ class Scale:
 
     @property
     def is_by_total(self) -> bool:
-        """Whether totals decide people's levels, as they do if any cut score is a total or a percentage."""
+        """Whether people pass by their total and not by θ, which is so if any cut score is a total or a percentage."""
         return any(cut.is_by_total for cut in self.stated_cuts.values())

@@ -53,7 +53,8 @@ class PersonScores:
     - `method`: the scoring method, such as "eap".
     - `inputs`: the files that were read, which no output may replace.
     - `rules`: the rows of the workbook's sheet that records how people were scored.
-    - `summary`: lines of text that say which items counted, and how many people have each status and level.
+    - `summary`: lines of text that say which items counted, and how many people have each `status` (such as scored) and
+      each `level` (such as pass).
     """
 
     columns: Mapping[str, Sequence[Any]] = field(repr=False)

@@ -85,7 +85,7 @@ class Source:
         return sheets
 
     def with_options(self, options: ImportOptions) -> "Source":
-        """Return the same file with other options. What was read is reused if the sheet and encoding are the same."""
+        """Return a `Source` for the same file with `options`. The file is reread only for a new sheet or encoding."""
         other = replace(self, options=options)
         if (options.sheet, options.encoding) == (self.options.sheet, self.options.encoding):
             vars(other).update(vars(self), options=options)

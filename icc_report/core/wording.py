@@ -95,8 +95,8 @@ class Wording:
     def is_small_edit_of(self, other: "Wording") -> bool:
         """Return whether the two items are one question before and after a small edit of the stem.
 
-        The stems may differ by typing errors. If the items share a distinctive key, the stems may also differ by a few
-        words.
+        The stems may differ by typing errors. If the items share a right answer that few questions have, such as
+        "Paris", the stems may also differ by a few words.
         """
         if (
             self.numbers_and_signs != other.numbers_and_signs
@@ -124,7 +124,7 @@ def _loose_forms(texts: Iterable[str]) -> set[str]:
 
 
 def _is_distinctive(answer: str) -> bool:
-    """Return whether an answer is one that unrelated questions seldom share: words, and not a label or a number."""
+    """Return whether unrelated questions seldom share this answer: true for "Paris", but not for "B", "12" or "yes"."""
     return sum(map(str.isalpha, answer)) > 1 and answer.casefold() not in COMMON_ANSWERS
 
 
@@ -132,7 +132,8 @@ def _is_typo(word: str, other: str, has_distinctive_key: bool) -> bool:
     """Return whether two words are the same, or differ only by a typing error of one letter.
 
     Changing a letter, or adding one at the start, often makes another real word: alkane and alkene, or typical and
-    atypical. Such a difference counts as a typing error only if a distinctive key shows that the question is the same.
+    atypical. Such a difference counts as a typing error only with `has_distinctive_key`: both items have the same
+    unusual right answer.
     """
     if word == other:
         return True

@@ -1,4 +1,4 @@
-"""Checking that a plugin declares its hooks and values correctly."""
+"""Checking that a plugin declares its hooks, and the objects that they return, correctly."""
 
 import inspect
 import re
@@ -38,7 +38,7 @@ HOOKS: dict[str, type[Contribution]] = {
 
 
 def claimed_names(value: Contribution) -> list[str]:
-    """Return the names that a value claims. No other value of its kind may have one of these names."""
+    """Return the names under which a model, writer and so on is registered. No two of one kind may share a name."""
     if isinstance(value, Writer):
         return [value.suffix.casefold()]
     if isinstance(value, Statistic):

@@ -44,7 +44,7 @@ SHOWN_IN = ("card", "index", "sheet", "table")  # the values that Statistic.plac
 class ContractError(Exception):
     """The error for a plugin that breaks a rule of this API.
 
-    If a call handled several items at once, `row` is the index of the item that caused the error.
+    If one call handled several items, `row` is the index of the item that caused the error.
     """
 
     def __init__(self, message: str, row: int | None = None) -> None:
@@ -59,7 +59,7 @@ class Parameter:
     - `name`: its key in a bank, and its keyword in the model's functions.
     - `slope`: whether the model's functions receive it multiplied by the scaling constant D.
     - `location`: whether it is a position on θ. A model must declare its locations in order to be linked.
-    - `per`: makes it a list, with one value for each "category" or for each "step" between categories.
+    - `per`: if given, the parameter is a list with one value for each "category" or for each "step" between categories.
     - `default`: its value if an item does not give it.
     - `fixed`: the only value that it may have.
     - `at_least`, `above`, `at_most`, `below`: its bounds. A value outside them is an error.
@@ -119,7 +119,7 @@ class Lines:
 class Flag:
     """A problem or a remark about an item, which a reviewer should see.
 
-    - `code`: the flag's name, such as "long-stem", by which a bank can accept it.
+    - `code`: the flag's name, such as "long-stem", which an item's `accept` uses to accept the flag.
     - `level`: "review" if someone should act, and "note" if not.
     - `text`, `advice`: a sentence that says what was found, and one that says what to do.
     - `severity`: a number by which flags are sorted, the highest first. The built-in flags range from 0 to 100.
@@ -165,17 +165,19 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Estimation:
-    """Instructions for calibrating a `Model` in unbounded values that differ from its parameters.
+    """Instructions for calibrating a `Model` by estimating unbounded values, from which its parameters are computed.
 
     For example, a model with thresholds may be estimated as a slope and intercepts.
 
     - `start`: a function of `(shares, signs)` that returns the starting values, with the shape (values, items).
-      `shares` has each category's share of the answers, and `signs` has each item's direction, 1 or -1.
+      `shares` has each category's share of the answers, and `signs` has 1 for each item, or -1 if the item correlates
+      negatively with the others.
     - `parameters`: a function that takes the values, with the shape (values, items, 1), and returns a dict of
       parameters.
     - `priors`: a function of the number of categories that returns each value's normal prior as (mean, SD).
     - `needs_priors`: whether the priors are always used.
-    - `slope_first`: whether the first value is a slope, which a small sample may shrink towards the other slopes.
+    - `slope_first`: whether the first value is a slope, which may be shrunk towards the other slopes if the sample is
+      small.
     """
 
     start: Callable[[Any, Any], ArrayLike]
@@ -203,9 +205,12 @@ class Model:
     - `check`: a function of one item's `(**parameters)` that returns a message if they are impossible together.
     - `inspect`: a function of an `ItemAnalysis` that yields the model's own flags.
     - `flags`: a sentence that gives the rule of each of those flags, by the flag's code.
-    - `working`: a function like `curve` that returns named columns for `icc-report curve` to print.
-    - `estimation`: an `Estimation`, if the model is not to be calibrated in its own parameters.
-    - `inferred`: values for absent parameters. If it is given, an item that names no model may get this model.
+    - `working`: a function like `curve` that returns the formula's intermediate values by name, for `icc-report curve`
+      to print.
+    - `estimation`: an `Estimation`, if calibration should estimate other values, such as intercepts, in place of the
+      parameters.
+    - `inferred`: if this dict is given, an item that names no model may get this model. It has the value of each
+      parameter that such an item may omit.
     - `translations`: a folder of .po catalogues.
     """
 
@@ -289,7 +294,8 @@ class Interpreter:
     - `interpret`: a function of an `ItemAnalysis` that returns or yields the verdict and flags, or returns None.
     - `title`: its heading. The default is made from the name.
     - `description`: what its number means, for the report's section on method.
-    - `cutoffs`: its default `Cutoffs`. Those in force are in `result.cutoffs[name]`.
+    - `cutoffs`: its default `Cutoffs`. The cut-offs that apply, after any overrides by the bank, are in
+      `result.cutoffs[name]`.
     - `flags`: a sentence that gives the rule of each flag, by the flag's code. A bank can accept only these flags.
     - `replaces`: whether it replaces the built-in interpreter that has the same name.
     - `needs_responses`: whether it is called only for items that have `evidence`.
@@ -325,8 +331,9 @@ class Statistic:
     - `description`: its definition, for the report's section on method.
     - `digits`: the decimals with which it is printed.
     - `show`: a function of the value that returns the whole phrase for a card, which may be empty.
-    - `places`: where it is shown: any of "card", "index" and "sheet". A list of dicts can instead have "table", which
-      gives it a sheet of its own. JSON always has the statistic.
+    - `places`: where it is shown: any of "card" (the item's card), "index" (the chapter "Index of items") and "sheet"
+      (the workbook and CSV). A list of dicts can instead have "table", which gives it a sheet of its own. JSON always
+      has the statistic.
     - `public`: whether a redacted report keeps it.
     - `translations`: a folder of .po catalogues.
     """
@@ -408,10 +415,12 @@ class Section:
     - `name`, `title`: its key in JSON, and its heading.
     - `template`: a Jinja template for HTML, as text or as a `Path`. The template can use `analysis`.
     - `blocks`: a function of the analysis that returns the chapter's blocks, or a whole `Chapter`.
-    - `opening`: a function of the analysis that returns a sentence for the report's opening, which may be empty.
+    - `opening`: a function of the analysis that returns a sentence for the summary at the top of the report, which may
+      be empty.
     - `context`: a function of the analysis that returns more variables for the template.
     - `figure`, `caption`: a function of `(analysis, figure)` that draws on a matplotlib `Figure`, and its caption.
-    - `charts`: a function of the analysis that returns the charts for `plot`, if they differ from the chapter's.
+    - `charts`: a function of the analysis that returns the charts for `plot`, if they differ from the charts in the
+      chapter.
     - `translations`: a folder of .po catalogues.
 
     The chapter shows the template, then the figure, then the blocks. An empty chapter is left out. Prefer blocks,

@@ -1,4 +1,4 @@
-"""The registry of one run's plugins. It loads them, resolves clashes of names, and names a plugin that fails."""
+"""The registry of one run's plugins. It loads them, handles duplicate names, and reports which plugin failed."""
 
 import importlib
 import importlib.util
@@ -88,7 +88,7 @@ class Plugin(NamedTuple):
 
 
 class Registry:
-    """A set of loaded plugins: the built-in ones, the installed ones, and any that are given.
+    """A set of loaded plugins: the built-in ones, the installed ones, and any that the caller passes.
 
     `plugins` may be paths of .py files, names of modules, or modules and other objects that have hooks. With
     `installed=False`, installed plugins are left out. PluginError is raised if a given plugin cannot be loaded.
@@ -97,7 +97,7 @@ class Registry:
 
     - `plugins`: a record of each plugin that was loaded.
     - `broken`: a message for each installed plugin that could not be loaded.
-    - `files`: the plugins' files that were given.
+    - `files`: the .py files among the plugins that the caller passed.
     """
 
     def __init__(self, plugins: Iterable[object] = (), *, installed: bool = True) -> None:
@@ -129,7 +129,7 @@ class Registry:
 
     @property
     def clashes(self) -> list[str]:
-        """A message for each name that several plugins claim. A clash stops only a run that needs the name."""
+        """A message for each name that several plugins use. Such a name causes an error only when it is needed."""
         return [str(self._clash(*key)) for key, claims in self._claims.items() if len(claims) > 1]
 
     def _add_installed(self) -> None:
@@ -170,7 +170,7 @@ class Registry:
         return module
 
     def _add(self, plugin: Plugin, module: object) -> None:
-        """Call a plugin's hooks, check the values that they return, and record the names that those claim."""
+        """Call a plugin's hooks, check the objects that they return, and register each object under its names."""
         if self._manager.is_registered(module):
             return
         check_hook_names(module, self._manager)
@@ -199,11 +199,11 @@ class Registry:
         return PluginError(f"The {kind_name(kind)} '{name}' is claimed by both {owners}. Rename one{hint}.")
 
     def _claimed(self, kind: type[Kind]) -> dict[str, Kind]:
-        """Return the first value that claims each name of this kind, even if the name clashes."""
+        """Return the first object of this kind that was registered under each name, even if others have that name."""
         return {name: claims[0] for (_, name), claims in self._claims.items() if isinstance(claims[0], kind)}
 
     def _only(self, kind: type[Kind], name: str) -> Kind:
-        """Return the value that has this name. Raise PluginError if several claim it."""
+        """Return the object of this kind that has this name. Raise PluginError if several have it."""
         claims: list[Any] = self._claims[kind, name]
         if len(claims) > 1:
             raise self._clash(kind, name)
@@ -211,7 +211,7 @@ class Registry:
         return only
 
     def _all(self, kind: type[Kind]) -> dict[str, Kind]:
-        """Return all the values of this kind by name. Raise PluginError if any name clashes."""
+        """Return all the objects of this kind by name. Raise PluginError if two have the same name."""
         return {value.name: self._only(kind, name) for name, value in self._claimed(kind).items()}
 
     @cached_property
@@ -273,7 +273,7 @@ class Registry:
 
     @cached_property
     def locales(self) -> tuple[Path, ...]:
-        """The folders of the plugins' catalogues."""
+        """The folders of the plugins' translations (.po files)."""
         folders = (getattr(value, "translations", None) for plugin in self.plugins for value in plugin.contributions)
         return tuple(dict.fromkeys(Path(folder) for folder in folders if folder))
 
@@ -307,15 +307,15 @@ class Registry:
         raise IccReportError(f"{path}: the writer '{writer.name}' writes only reports. Choose another format.")
 
     def _contributions(self, kind: type[Kind]) -> list[Kind]:
-        """Return every value of this kind, with those of plugins before the built-in ones."""
+        """Return every object of this kind, such as every `Writer`, with those of plugins before the built-in ones."""
         plugins = sorted(self.plugins, key=lambda plugin: plugin.is_built_in)
         return [value for plugin in plugins for value in plugin.contributions if isinstance(value, kind)]
 
     def importer_for(self, source: Source, built_in: bool = True) -> Importer | None:
         """Return the importer for a file of parameters, or None if the file is YAML or no importer recognises it.
 
-        A preset selects its importer. Otherwise the plugins' importers are asked and then, if `built_in` is true, the
-        built-in ones.
+        If the user gave --preset, it names the importer. Otherwise the plugins' importers are asked and then, if
+        `built_in` is true, the built-in ones.
         """
         if preset := source.options.preset:
             if (Importer, preset.casefold()) not in self._claims:
@@ -344,11 +344,11 @@ class Registry:
         return self._only(ResponseImporter, "table")
 
     def owner(self, value: Contribution) -> Plugin:
-        """Return the plugin that provided a value."""
+        """Return the plugin that provided `value`, which is a model, an interpreter or the like."""
         return self._owners[id(value)]
 
     def fault(self, value: Contribution, error: BaseException, item: str | None = None) -> PluginError:
-        """Return a PluginError for an exception in a plugin's value. It names the plugin, the item and the cause."""
+        """Return a PluginError for an exception that `value` raised. It names the plugin, the item and the cause."""
         where = f" on item {item}" if item else ""
         return _failure(self.owner(value).name, f"failed{where}, in its {kind_name(type(value))} '{value.name}'", error)
 
@@ -367,7 +367,7 @@ class Registry:
 
 
 def _replaces_built_in(value: Contribution, name: str) -> bool:
-    """Return whether a plugin's value may replace the built-in value that has this name."""
+    """Return whether `value`, from a plugin, may replace the built-in object that has this name."""
     is_reserved = name in RESERVED.get(type(value), ())
     return not is_reserved or (isinstance(value, Interpreter) and value.replaces)
 
