@@ -81,7 +81,7 @@ def posterior_of(scores: Sequence[Scores], curves: Sequence[Array], z: Array) ->
 
 
 def _patterns(scores: Sequence[Scores], curves: Sequence[Array]) -> Patterns:
-    """Return the response patterns, in the class that suits the length of the test."""
+    """Return the response patterns as `Patterns` or, for a very long test, as `InterpolatedPatterns`."""
     patterns_type = InterpolatedPatterns if needs_interpolation(scores) else Patterns
     return patterns_type(scores, [len(p) for p in curves])
 

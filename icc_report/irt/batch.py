@@ -120,7 +120,7 @@ class Batch:
         return information
 
     def _by_category(self, result: Any, theta: Array, total: int) -> Array:
-        """Return a model's result as an array of shape (categories, items, points).
+        """Return `result`, from one of the model's functions, as an array of shape (categories, items, points).
 
         A model with two categories may return only the upper one. The lower one is then `total` minus the upper.
         """

@@ -1,4 +1,4 @@
-"""This module finds the sets of items, or of booklets, that are connected by what they share."""
+"""This module finds the sets of items that are connected by shared people, or of booklets by shared items."""
 
 from collections.abc import Iterable
 

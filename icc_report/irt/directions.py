@@ -29,7 +29,8 @@ def directions(standardized: Array, weights: Array) -> Array:
     """Return a sign for each item, 1 or -1, such that no item correlates negatively with the signed sum of the rest.
 
     `standardized` has shape (items, people). Most of the signs are 1; in a tie, the first sign is 1. Signs are changed
-    one at a time, which also separates two opposed sets of equal size, whose plain total says nothing.
+    one at a time, which also works if half of the items are reversed, so that the items cancel each other in the plain
+    total.
     """
     signs: Array = np.ones(len(standardized))
     sums_of_squares = standardized**2 @ weights

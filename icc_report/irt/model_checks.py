@@ -106,7 +106,7 @@ def _varied(parameter: Parameter, value: Any, by: float) -> Any:
 
 
 def _example_categories(model: Model) -> int:
-    """Return the number of categories that is implied by the first example that is a list."""
+    """Return the number of categories that the first list among the parameters' `example` values implies."""
     for parameter in model.parameters:
         example = np.asarray(parameter.example)
         if parameter.per and example.ndim:
@@ -121,7 +121,7 @@ def _as_in_a_bank(value: Any) -> Any:
 
 
 def _example_items(model: Model) -> list[dict[str, Any]]:
-    """Return the example item and some variations of it, without any that the model's own check refuses."""
+    """Return an item with typical parameters and some variations of it, except those that `model.check` refuses."""
     categories = _example_categories(model)
     example = {name: typical(parameter, categories) for name, parameter in model.free.items()}
     items = [
@@ -145,8 +145,8 @@ def _check_extremes(batch: Batch) -> None:
 def _check_one_by_one(batch: Batch) -> None:
     """Check that an item's curve does not depend on the other items or on the other points.
 
-    In the batch, each item gets different points. Alone, it gets only some of them. So a sum over either wrong axis
-    changes the result.
+    In the batch, each item gets different points. Each item is then computed alone, at only some of its points. So a
+    mistaken sum over items or over points changes the result.
     """
     some_points = slice(None, None, 7)
     theta = batch.theta(GRID + np.arange(batch.size)[:, None] / 10)

@@ -84,7 +84,7 @@ def _with_a_slope(model: Model, registry: Registry) -> Model:
 
 
 def rescaled_value(value: Any, factor: float, shift: float) -> Any:
-    """Return factor × value + shift, rounded to DIGITS. The value may also be a tuple of numbers, or None."""
+    """Return factor × value + shift, to DIGITS significant digits. `value` may also be a tuple of numbers, or None."""
     if isinstance(value, tuple):
         return tuple(rescaled_value(each, factor, shift) for each in value)
     return value if value is None else float(f"{factor * value + shift:.{DIGITS}g}")

@@ -1,4 +1,4 @@
-"""This module finds the roots and maxima of many functions at once.
+"""This module finds the roots and maxima of many functions together, in one array.
 
 A function that is passed in takes an array, and returns an array of the same shape.
 """

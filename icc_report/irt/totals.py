@@ -31,7 +31,8 @@ class Totals:
     """The model's predictions for the total of the marks on a set of items.
 
     A credited item adds its full marks. An item without parameters adds the mark that everyone earned, if everyone
-    earned the same. An item that does not count adds nothing. In every method, `theta` has shape (points,).
+    earned the same. A dropped, retired, draft or pretest item adds nothing. In every method, `theta` has shape
+    (points,).
     """
 
     items: Sequence[Item]
@@ -121,8 +122,8 @@ class Totals:
     def _before_credit(self) -> "Totals":
         """The same totals with every credited item scored as usual.
 
-        A credited item keeps its earlier part of a cut score. If the credit raised the cut score, people who had the
-        item right could pass before the credit and fail after it.
+        Cut scores are computed from these, so that giving everyone full marks for an item does not raise a cut score.
+        If it did, people who had the item right could pass before the credit and fail after it.
         """
         items = [replace(item, status="") if item.status == "credited" else item for item in self.items]
         return replace(self, items=items)
@@ -131,7 +132,7 @@ class Totals:
         """Return each item's expected mark at `theta`, adjusted by `stretch`.
 
         A positive stretch moves each mark that fraction of the way to the item's highest mark, and a negative stretch
-        moves it towards the lowest. So the parts can add up to a total that is not expected at any θ.
+        moves it towards the lowest. So the adjusted marks can add up to a total that is not expected at any θ.
         """
         expected = self._before_credit.expected_by_item(np.array([theta]))
         parts = {}
@@ -155,7 +156,7 @@ class Totals:
         return population.mean if np.isnan(theta) else float(np.clip(theta, low, high))
 
     def stretch_for(self, total: float, theta: float) -> float:
-        """Return the stretch for which the items' parts at `theta` add up to exactly this total; see `_parts`."""
+        """Return the `stretch` for which the marks from `_parts(theta, stretch)` add up to exactly this total."""
         expected = sum(self._parts(theta, 0).values())
         room = abs(sum(self._parts(theta, 1 if total > expected else -1).values()) - expected)
         return (total - expected) / room if room else 0

@@ -1,6 +1,6 @@
 """This module finds the three traits of an item under any model: discrimination, difficulty and guessing.
 
-A model may declare a trait. Otherwise the trait is derived from the item's curve.
+A model's `traits` function may give a trait. Otherwise the trait is derived from the item's curve.
 """
 
 import math
@@ -56,8 +56,8 @@ def _derived_traits(batch: Batch) -> Array:
     """Derive the traits from the items' curves, with shape (3, items).
 
     The direction and the difficulty come from the expected score. With more than two categories, the slope of the
-    expected score also depends on the distances between the thresholds. So the discrimination is then the mean over the
-    curves of reaching each score, which gives the usual slope for the graded response model.
+    expected score also depends on the distances between the thresholds. So the discrimination is then the mean of the
+    discriminations of the curves P(score ≥ k), which gives the usual slope for the graded response model.
     """
     p, scores = wide_curves(batch), np.arange(batch.categories)
     traits = _traits_of_curve(batch, p, scores / scores[-1])
@@ -108,8 +108,9 @@ def item_traits(batch: Batch, given: Sequence[str], errors: Sequence[Mapping[str
     """Return each item's traits with their standard errors.
 
     Each of the `given` parameters is changed slightly, to see which traits depend on it. A trait that depends on none
-    is marked as assumed. A trait that depends on a single number gets a standard error from that number's, in `errors`.
-    With more numbers, the standard error would need covariances, which a bank does not hold.
+    gets `assumed=True`. If a trait depends on one parameter that is not a list, its standard error is computed from
+    that parameter's standard error in `errors`. Otherwise the standard error would need covariances, which a bank does
+    not hold.
     """
     values = trait_values(batch)
     sources, se = _sources_and_errors(batch, values, given, errors)

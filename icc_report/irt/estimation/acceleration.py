@@ -20,8 +20,8 @@ def fixed_point(
 ) -> tuple[Array, Array]:
     """Repeat `update` from `start` until it converges, or for at most `cycles` cycles.
 
-    `update` takes an estimate, and returns the next estimate and the objective at the estimate that it took. An
-    extrapolation that lowers the objective is undone.
+    `update` takes an estimate, and returns the next estimate and the objective (such as the log likelihood) at its
+    argument. An extrapolation that lowers the objective is undone.
 
     Return the last estimate, and the size of each value's last change. That size is 0 if it is within `tolerance`.
     """

@@ -30,7 +30,7 @@ class Booklets(NamedTuple):
 
 
 class _Association(NamedTuple):
-    """How well one score predicts a person's booklet."""
+    """How well people's scores on one item, or their totals on several, predict which booklet they took."""
 
     gain: float  # the gain in log likelihood, which is half of G²
     df: int
@@ -39,9 +39,10 @@ class _Association(NamedTuple):
 def gain_needed(booklets: Booklets, scores: Sequence[Scores]) -> float | None:
     """Return the gain in log likelihood that would justify a mean and SD for each booklet.
 
-    Return None if such a fit is not worth trying. The gain must be enough to lower BIC. The fit must also have a better
-    BIC than a model in which the items that all booklets share decide each person's booklet. That model describes a
-    multistage test, for which one population is right and several would bias the estimates.
+    Return None if a fit with separate means and SDs is not worth trying. The gain must be enough to lower BIC. That fit
+    must also have a better BIC than a routing model, in which a person's scores on the items common to all booklets
+    decide their booklet. The routing model describes a multistage test, for which one population is right and several
+    would bias the estimates.
     """
     if len(booklets.names) < 2 or _are_stages_of_one_test(booklets.items):
         return None
@@ -66,7 +67,8 @@ def gain_needed(booklets: Booklets, scores: Sequence[Scores]) -> float | None:
 def _are_stages_of_one_test(items: Mask) -> bool:
     """Return whether all booklets have the same items, or there are three or more and each extends the one before.
 
-    A rule such as "stop after three wrong answers" produces the second pattern. In both cases one population is right.
+    A rule such as "stop after three wrong answers" produces booklets that extend each other. In both cases one
+    population is right.
     """
     different = sorted(np.unique(items, axis=0), key=np.count_nonzero)
     return len(different) != 2 and all((shorter <= longer).all() for shorter, longer in pairwise(different))
@@ -81,9 +83,10 @@ def _shared_blocks(items: Mask) -> Iterator[tuple[Mask, list[int]]]:
 
 
 def _is_beyond_chance(associations: Sequence[_Association]) -> bool:
-    """Return whether the booklets differ significantly on the items that they share.
+    """Return whether the people of different booklets score significantly differently on the items that they share.
 
-    If booklets were assigned at random, this test usually avoids a second fit.
+    If they do not, as when booklets were assigned at random, the slow fit with a mean and SD for each booklet can
+    usually be skipped.
     """
     chi_square, df = 2 * sum(each.gain for each in associations), sum(each.df for each in associations)
     return chi_square > df + BEYOND_CHANCE * math.sqrt(2 * df)

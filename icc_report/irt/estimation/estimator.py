@@ -37,7 +37,8 @@ NAMING_RATIO = 3  # an error names every item whose problem is within this facto
 class UnconvergedError(IccReportError):
     """The estimates did not converge.
 
-    `items` has the indices of the items at fault. If it is empty, the population's estimates are at fault.
+    `items` has the indices of the items whose estimates are unstable. If it is empty, the population's mean or SD is
+    unstable.
     """
 
     def __init__(self, items: Sequence[int]) -> None:
@@ -63,7 +64,7 @@ class FixedItems(NamedTuple):
     curves_at: Callable[[Array], list[Array]]  # from θ to each item's probabilities: shape (categories, nodes)
 
     def oriented(self, signs: Array) -> Array:
-        """Return the items' signs, all reversed if they contradict the curves of the fixed items.
+        """Return `signs`, or `-signs` if the fixed items' signs mostly disagree with whether their curves rise or fall.
 
         `signs` has 1 or -1 for every item, with the fixed items last.
         """
@@ -84,8 +85,8 @@ class SlopePool(NamedTuple):
 class Estimator:
     """The EM algorithm for one scale.
 
-    The estimate is one vector, with the free values of each item set and then those of the population. Inside this
-    class, items are numbered set by set, and the fixed items come last. `order` has the caller's index of each
+    `estimate` is always one vector, with the free values of each `ItemSet` and then those of the population. Inside
+    this class, items are numbered set by set, and the fixed items come last. `order` has the caller's index of each
     estimated item.
     """
 
@@ -169,7 +170,7 @@ class Estimator:
         ]
 
     def start(self) -> Array:
-        """Return starting values, based on the share of people with each score and on each item's direction."""
+        """Return starting values, from the share of people with each score and whether each item seems reversed."""
         stride = max(len(self.patterns.weights) // STARTING_SAMPLE, 1)
         items = len(self.order) + len(self.fixed.columns)
         scores, weights = self.patterns.scores[:items, ::stride], self.patterns.weights[::stride]
@@ -184,7 +185,7 @@ class Estimator:
         return self.join(free, self.population.start())
 
     def slope_priors(self, estimate: Array) -> tuple[list[NormalPrior], float]:
-        """Return each item set's extra prior on its slopes in this cycle, and the log density of all those priors."""
+        """Return each item set's shrinkage prior on its slopes in this cycle, and the priors' total log density."""
         centres, precisions, log_density = np.zeros_like(estimate), np.zeros_like(estimate), 0.0
         for indices, strengths in self.pools:
             prior = common_slope.normal_approximation(estimate[indices], strengths)
@@ -223,7 +224,7 @@ class Estimator:
         return bool(self.pools) or self.patterns.mean_maximum_score > SHORT_TEST
 
     def rescaling(self, estimate: Array, expected: ExpectedCounts) -> Rescaling:
-        """Return the rescaling of θ that restores the scale's origin and unit.
+        """Return the linear change of θ that gives mean 0 and SD 1 or, with fixed items, fits their curves better.
 
         If any model has a fixed slope, θ is only shifted, because such an item cannot follow a change of unit.
         """
@@ -345,7 +346,7 @@ def _quick_inverse(information: Array) -> Array | None:
 
 
 def _pools(item_of_value: Sequence[int], models: Sequence[Model], shrinkage: Array) -> list[SlopePool]:
-    """Return a pool of slopes for each model that has shrinkage, because slopes of different models are not comparable.
+    """Return a `SlopePool` for each model that has shrinkage, because slopes of different models are not comparable.
 
     An item's slope is its first free value.
     """

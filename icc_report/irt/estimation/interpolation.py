@@ -26,7 +26,7 @@ def most_given(columns: Sequence[Scores]) -> int:
 
 
 def needs_interpolation(columns: Sequence[Scores]) -> bool:
-    """Return whether, with fixed items, the posteriors of these scores need `InterpolatedPatterns`."""
+    """Return whether anyone was given so many items that estimating θ needs `InterpolatedPatterns`."""
     return len(columns) > MANY_ITEMS and most_given(columns) > MANY_ITEMS
 
 
@@ -59,7 +59,10 @@ class InterpolatedPatterns(Patterns):
 
 
 def cubic_weights(nodes: int, parts: int) -> Array:
-    """Return Lagrange's weights from evenly spaced nodes to points that cut each gap into parts: (points, nodes)."""
+    """Return the weights of cubic interpolation from evenly spaced nodes to a finer grid: shape (points, nodes).
+
+    The finer grid divides each gap between two nodes into `parts` parts.
+    """
     points = np.arange((nodes - 1) * parts + 1) / parts
     first = (points.astype(int) - 1).clip(0, nodes - NEIGHBOURS)
     weights = np.zeros((len(points), nodes))

@@ -170,7 +170,7 @@ class ItemSet:
 def clipped_log(p: Array) -> Array:
     """Return the log of probabilities, after raising each to at least LOST_P.
 
-    So the log does not drop suddenly where a probability rounds to 0.
+    This keeps the log from dropping suddenly where a probability rounds to 0.
     """
     logs: Array = np.log(p.clip(LOST_P))
     return logs

@@ -37,7 +37,7 @@ class LargeEstimator(Estimator):
         return True
 
     def slope_priors(self, estimate: Array) -> tuple[list[NormalPrior], float]:
-        """Return the usual priors on the slopes, combined with a prior that limits the steepest slopes.
+        """Return the priors of `Estimator.slope_priors`, combined with a prior that limits the steepest slopes.
 
         Among so many items, some separate the people perfectly by chance, and would have no finite slope.
         """
@@ -54,8 +54,8 @@ class LargeEstimator(Estimator):
     def covariances(self, estimate: Array, log_p: Array, expected: ExpectedCounts) -> list[Array]:
         """Return approximate covariances, computed for each item separately.
 
-        The items' estimates depend on each other through the scale's origin and unit, so the error of those is added to
-        every item's.
+        The items' estimates depend on each other through the scale's zero point and unit. So the sampling error of the
+        zero point and unit is added to every item's covariance.
         """
         theta, rescaling, (slope_priors, _) = (
             self.nodes(estimate),

@@ -50,7 +50,8 @@ class _CovarianceSum:
     """A running sum of the people's posterior covariances, of which only the upper triangle is valid.
 
     `table` has the derivatives of all the score functions, with a row for each free value and category. A person's
-    scores select their rows. The first row is all zeros, for items that were not given.
+    score on an item selects one row for each of the item's free values. The first row is all zeros, for items that were
+    not given.
     """
 
     def __init__(self, patterns: Patterns, score_functions: Sequence[ScoreFunction]) -> None:

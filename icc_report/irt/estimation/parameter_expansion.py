@@ -1,8 +1,8 @@
 """This module rescales θ in each cycle, as in parameter-expanded EM (Liu, Rubin and Wu, 1998).
 
-The items determine each person's θ relative to other people's, but not the origin and the unit of the scale. With many
-items, plain EM needs thousands of cycles to find those. Also, the priors of many items outweigh a few people: they
-would spread the people's θ too widely, and make every slope too flat.
+The items determine each person's θ relative to other people's, but not the zero point and the unit of the scale. With
+many items, plain EM needs thousands of cycles to find the zero point and unit. Also, with many items and few people,
+the items' priors would spread the people's θ too widely, and make every slope too flat.
 
 `theta` is the quadrature nodes, and `people` is the expected number of people at each node.
 """

@@ -1,4 +1,4 @@
-"""This module has the population's part of the estimate: no free value, the SD, or the mean and SD.
+"""This module estimates the population's distribution of θ: its mean and SD, only its SD, or neither.
 
 The population is normal. `values` is its free values, `z` is the quadrature nodes in SDs from its mean, and `expected`
 is the result of the E-step.
@@ -46,7 +46,7 @@ class PopulationPart(ABC):
         """Return the information if θ were known, with shape (free values, free values)."""
 
     def of_booklets(self, values: Array) -> list[Population]:
-        """Return each booklet's mean and SD, if they have their own."""
+        """Return each booklet's mean and SD, or an empty list if all booklets share one population."""
         return []
 
     def log_ratios(self, values: Array, z: Array) -> Array:
@@ -98,7 +98,7 @@ class FreeSd(PopulationPart):
 
 @dataclass(frozen=True)
 class FreeMeanAndSd(PopulationPart):
-    """A population on a scale that fixed items set. The free values are the mean and the log SD."""
+    """A population whose θ scale is set by anchors. The free values are the mean and the log SD."""
 
     starting_sd: float
 

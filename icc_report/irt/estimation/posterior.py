@@ -85,7 +85,7 @@ class Patterns:
     ) -> Iterator[tuple[slice, NDArray[Any], NDArray[Any]]]:
         """Yield, block by block, each person's sum of `constant` and the rows of `table` that their scores select.
 
-        `table` has a row for each category of each item. Each result has the block's people as a slice, their
+        `table` has a row for each category of each item. Each yielded tuple has the block's people as a slice, their
         indicators, and the sums with shape (columns of the table, people).
         """
         precision = precision or self.precision
