@@ -65,7 +65,7 @@ def suggest(word: str, known: Iterable[str]) -> str:
 
 
 def some(names: Iterable[object], most: int = 8) -> str:
-    """Return the names joined by commas, for a message. After `most` names, the list ends with "and 5 more"."""
+    """Return the names joined by commas, for a message. After `most` names, the rest are counted: "and 5 more"."""
     listed = [str(name) for name in names]
     more = f" and {len(listed) - most:,} more" if len(listed) > most else ""
     return ", ".join(listed[:most]) + more

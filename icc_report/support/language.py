@@ -43,7 +43,7 @@ def ngettext(one: str, many: str, n: int, /, **values: object) -> str:
 
 
 def N_(message: str) -> str:  # noqa: N802 (gettext's name)
-    """Return the message unchanged, so that it is collected for the catalogues and can be translated later by `_`.
+    """Return the message unchanged, so that it is listed in the .po files and can be translated later by `_`.
 
     Use it for a constant, which is defined before the report's language is known.
     """
@@ -51,12 +51,12 @@ def N_(message: str) -> str:  # noqa: N802 (gettext's name)
 
 
 def languages() -> list[str]:
-    """Return the codes of the languages that have a catalogue, such as en and zh-CN."""
+    """Return the codes of the languages that have a .po file of translations, such as en and zh-CN."""
     return sorted({path.name.partition(".")[0].replace("_", "-") for path in LOCALES.glob("*.po")})
 
 
 def find_language(name: str) -> str:
-    """Return a language's code as the catalogues spell it. Raise IccReportError if there is no catalogue.
+    """Return a language's standard code. Raise IccReportError if there is no translation into the language.
 
     For example, zh_cn and zh give zh-CN, and en-GB gives en.
     """
@@ -71,7 +71,7 @@ def find_language(name: str) -> str:
 def use_language(language: str, kind: str, plugin_locales: tuple[Path, ...] = ()) -> Iterator[None]:
     """Make `_` and `ngettext` translate into `language` within a `with` block.
 
-    `kind` is "test" or "survey". `plugin_locales` are the folders of the plugins' catalogues.
+    `kind` is "test" or "survey". `plugin_locales` are the folders of the plugins' .po files.
     """
     token = _current.set(_translations(language, kind, plugin_locales))
     try:
@@ -82,7 +82,7 @@ def use_language(language: str, kind: str, plugin_locales: tuple[Path, ...] = ()
 
 @cache
 def _translations(language: str, kind: str, plugin_locales: tuple[Path, ...]) -> NullTranslations:
-    """Return the catalogues of a language, chained so that the wording for `kind` is looked up first."""
+    """Return the translations from all of a language's .po files. The wording for `kind` is looked up first."""
     stem = language.replace("-", "_")
     paths = [folder / name for name in (f"{stem}.{kind}.po", f"{stem}.po") for folder in (LOCALES, *plugin_locales)]
     catalogues = [_compile(path) for path in paths if path.exists()]
@@ -166,7 +166,7 @@ def listing(words: Sequence[str]) -> str:
 
 
 def some_of(words: Sequence[str], most: int = 12) -> str:
-    """Return the words as `listing` does, but end a list of more than `most` words with "and 9 others"."""
+    """Return the words as `listing` does, but shorten a list of more than `most`, as in "a, b and 9 others"."""
     if len(words) <= most:
         return listing(words)
     return listing([*words[: most - 2], _("{n} others", n=f"{len(words) - most + 2:,}")])

@@ -1,6 +1,6 @@
-"""Questions to the user about a file that can be read in several ways.
+"""Questions to the user about a file that can be understood in several ways.
 
-A question lists the possible readings, and recommends none of them.
+A question lists the possible ways to read the file, each as a `Reading`, and recommends none of them.
 """
 
 import re
@@ -18,9 +18,10 @@ MOST_READINGS_TRIED = 12  # trying a reading means reading the whole file again
 class Reading(NamedTuple):
     """One way to read a file, which is one possible answer to a `Question`.
 
-    - `meaning`: a sentence that describes the reading. If there are no options, it says what the user must do.
-    - `options`: the command-line arguments that select this reading.
-    - `result`: what the file gives when it is read in this way. It is empty if that is not known.
+    - `meaning`: a sentence that describes this way of reading the file. If `options` is empty, the sentence says what
+      the user must do.
+    - `options`: the command-line arguments that make icc-report read the file in this way.
+    - `result`: a short description of what is found when the file is read in this way, or "" if that is not known.
     """
 
     meaning: str
@@ -53,7 +54,7 @@ class QuestionError(BankError):
     """The error for a file that can be read in several ways, so that the user must choose.
 
     `file` is the file's name, and `questions` lists every `Question`. To answer one, read the file again with the
-    options of one of its readings.
+    `options` of one entry of its `readings`.
     """
 
     def __init__(self, file: str, questions: Iterable[Question]) -> None:
@@ -62,7 +63,7 @@ class QuestionError(BankError):
         self.args = (file, self.questions)
 
     def with_results(self, result_of: Callable[[Sequence[str]], str]) -> "QuestionError":
-        """Return a copy of the error in which the readings have their results.
+        """Return a copy of the error in which each `Reading` has its `result` filled in.
 
         `result_of` reads the file with the given command-line arguments added, and describes what it finds.
         """

@@ -1,7 +1,7 @@
 """A cache for slow jobs that several outputs need, such as drawing a chart.
 
-A job is a function with one argument, its task. Each job runs once. When there are many, they run in worker processes
-before their results are needed. The results may show secret items, so the cache lasts only for one `with` block.
+A job is one call `function(task)`. Each job runs once. When there are many, they run in worker processes before their
+results are needed. The results may show secret items, so the cache lasts only for one `with` block.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -39,7 +39,7 @@ _current_cache: ContextVar[_JobCache | None] = ContextVar("jobs", default=None)
 def job_cache(preload: Sequence[str] = ()) -> Iterator[None]:
     """Keep the results of jobs within a `with` block. A nested block shares the cache of the outer block.
 
-    If `preload` names modules, a worker starts at once and imports them.
+    If `preload` names modules, a worker starts immediately and imports them.
     """
     if _current_cache.get():
         yield
@@ -56,8 +56,8 @@ def job_cache(preload: Sequence[str] = ()) -> Iterator[None]:
 def start(function: Callable[[Task], Any], tasks: Sequence[Task], batch: int, is_large_job: bool) -> None:
     """Start the tasks in the background, `batch` tasks at a time. Call `result` to get each result.
 
-    A large job starts workers. A small job uses a worker only if one is running already; otherwise `result` computes
-    it. Without a cache, this function does nothing.
+    With `is_large_job`, workers are started. Without it, a worker is used only if one is running already; otherwise
+    `result` computes each task later. Outside a `job_cache` block, this function does nothing.
     """
     cache = _current_cache.get()
     if cache is None:

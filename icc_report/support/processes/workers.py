@@ -71,8 +71,8 @@ def in_a_worker(function: Callable[[Task], Result], task: Task, preload: str) ->
 class Workers:
     """A pool of worker processes, to be used in a `with` block.
 
-    One worker starts at once, and imports the modules in `preload` while the caller prepares its tasks. More workers
-    start when they are needed.
+    One worker starts on entering the block, and imports the modules in `preload` while the caller prepares its tasks.
+    More workers start when they are needed.
     """
 
     def __init__(self, *preload: str) -> None:
@@ -98,7 +98,7 @@ class Workers:
     def submit(self, function: Callable[[Task], Result], task: Task, may_add_worker: bool = True) -> Future[Result]:
         """Start `function(task)` in a worker, and return its future.
 
-        If all the workers are busy, another is started, unless the caller forbids that or the pool is full.
+        If all the workers are busy, another is started, unless `may_add_worker` is false or the pool is full.
         """
         self.unfinished = [future for future in self.unfinished if not future.done()]
         if may_add_worker and len(self.started) < min(len(self.unfinished) + 1, self.count):
@@ -110,7 +110,7 @@ class Workers:
     def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
         """Yield the result of each task, in order.
 
-        Only a few tasks are taken from `tasks` ahead of their results, because a task may be large.
+        To save memory, `tasks` is read lazily: only a few tasks are waiting or running at any time.
         """
         pending: deque[Future[Result]] = deque()
         for task in tasks:

@@ -1,7 +1,7 @@
 """The manifest: a hidden file beside an output that lists checksums.
 
-It has the checksum of each companion file, such as the pictures of a Markdown report. It also has the checksum of the
-output itself, if the output's format cannot store one.
+It has the checksum of each companion file: a file written with the output, such as a picture of a Markdown report. It
+also has the checksum of the output itself, if the output's format cannot store one.
 """
 
 import json
@@ -43,7 +43,8 @@ class Manifest:
     def changes(self, files: Mapping[Path, bytes], stale: Collection[Path]) -> list[FileChange]:
         """Return the changes that write the files, remove the stale ones and update the manifest.
 
-        The manifest first lists both the old and the new checksums, so that a killed run leaves no unknown file.
+        The manifest first lists both the old and the new checksums, so that it matches every file even if the run is
+        killed midway.
         """
         needs_no_entry = self.output if has_valid_checksum(files[self.output]) else None
         new = {path: [checksum(data)] for path, data in files.items() if path != needs_no_entry}

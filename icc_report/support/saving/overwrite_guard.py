@@ -33,7 +33,8 @@ def write_outputs(
     """Render and write all the outputs, or raise an error and change nothing.
 
     A file that icc-report did not write, or that was edited, is replaced only with `force`. One of the `inputs` is
-    never replaced. With `redacted`, a folder of companion files may hold no other files.
+    never replaced. With `redacted`, a folder that is written with an output, such as its folder of pictures, must hold
+    no other files.
 
     An output whose format stores no checksum is recorded in a manifest. `copies` are files that belong to the user from
     now on, such as a bank's pictures, so they are not recorded.
@@ -56,8 +57,8 @@ def write_outputs(
 def check_outputs(paths: Collection[Path], inputs: Collection[Path], *, force: bool) -> None:
     """Raise those errors of `write_outputs` that can be found before the outputs are rendered.
 
-    A format that stores no checksum, such as CSV, is not checked yet. Even without a manifest, such a file may be
-    replaced if it equals the new output.
+    A format that stores no checksum, such as CSV, is not checked yet. Such a file may be replaced if it equals the new
+    output, which is known only after rendering.
     """
     refuse_overwriting(paths, inputs)
     if not force:
@@ -107,7 +108,7 @@ def _refuse_if_edited(path: Path, manifest: Manifest, new: bytes = b"") -> None:
 
 
 def _refuse_leftovers(output: Path, files: Collection[Path], stale: Collection[Path]) -> None:
-    """Raise an error if a folder of companion files holds other files, which could show redacted content."""
+    """Raise an error if a folder written with a redacted output holds other files, which could show secret items."""
     known = {*files, *stale}
     for folder in sorted({path.parent for path in files} - {output.parent}):
         atomic_write.remove_abandoned_files(folder)
