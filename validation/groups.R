@@ -6,7 +6,7 @@ mantel_haenszel <- function(score, focal, total) {
   counts <- counts[, , apply(counts, 3, sum) > 1]
   test <- mantelhaen.test(counts)
   excess <- abs(sum(apply(counts, 3, function(x) x[1, 1] - sum(x[1, ]) * sum(x[, 1]) / sum(x))))
-  # R drops the continuity correction where it would overshoot. ETS's formula, which is ours, keeps it.
+  # R drops the continuity correction where it would overshoot. ETS's formula keeps it, as we do in all but the sparsest tables.
   overshoots <- excess < 0.5
   chi_square <- test$statistic[[1]] * if (overshoots) (1 - 0.5 / excess)^2 else 1
   delta <- -2.35 * log(test$estimate[[1]])

@@ -86,7 +86,7 @@ def test_the_sentence_says_whom_it_favours_and_by_how_much():
     gap = np.average([r.mean() - f.mean() for r, f in pairs], weights=[len(f) for _, f in pairs])
     text = text_of(analysed(items, table, groups))
     assert f"it favours “R”: among people of equal ability, they get it right {100 * gap:.0f} percentage points" in text
-    assert f"add {gap:.2f} to the total of someone in “R”" in text and "not proof of bias" in text
+    assert f"add {gap:.2f} to the total score of someone in “R”" in text and "not proof of bias" in text
     assert "tentative" not in text.partition("\nMethod\n")[0]
 
 
@@ -196,7 +196,7 @@ def test_a_redacted_copy_keeps_the_finding_and_hides_the_ids():
     items = [item | {"id": f"secret wording {chr(97 + at)}"} for at, item in enumerate(items)]
     write_report(analysed(items, table, groups, options={"redact": True}), "report.json", "report.txt")
     text = everything_in("report.txt")
-    assert "it favours “R”" in text and "without [1]" in text and "secret" not in text + everything_in("report.json")
+    assert "it favours “R”" in text and "leaves out [1]" in text and "secret" not in text + everything_in("report.json")
 
 
 def test_the_gate():
@@ -249,6 +249,12 @@ def one_stratum(size, reference_right, focal_right):
 def test_the_edges_of_the_ets_classes(size, reference_right, focal_right, class_):
     for table in (one_stratum(size, reference_right, focal_right), one_stratum(size, focal_right, reference_right)):
         assert mantel.compare(table, np.array([0.0, 1.0])).class_ == class_
+
+
+def test_one_wrong_answer_is_no_evidence_of_dif():
+    """The count is 0.02 from its expected value, so the continuity correction overshoots by three of its SDs."""
+    table = np.array([[[1, 39], [0, 1]], [[0, 100], [0, 100]]], float)
+    assert mantel.compare(table, np.array([0.0, 1.0])).p == 1
 
 
 @pytest.mark.parametrize(

@@ -49,8 +49,11 @@ def compare(table: Array, marks: Array) -> MantelResult | None:
     weights = focal / focal.sum()
     difference = float(weights @ (sums[:, 1] / focal - sums[:, 0] / reference))
     if len(marks) == 2:
-        span = marks[1] - marks[0]
-        return _mantel_haenszel(shared, (abs(excess) - span / 2) ** 2 / variances.sum(), difference)
+        correction = (marks[1] - marks[0]) / 2
+        corrected = abs(excess) - correction
+        if variances.sum() < correction**2:  # in so sparse a table, the overshoot alone could be significant
+            corrected = max(corrected, 0)
+        return _mantel_haenszel(shared, corrected**2 / variances.sum(), difference)
     counts = table.sum(axis=(0, 1))
     sd = math.sqrt(counts @ (marks - counts @ marks / counts.sum()) ** 2 / (counts.sum() - 1))
     se = math.sqrt((weights * (1 / focal + 1 / reference)) ** 2 @ variances)  # Zwick and Thayer (1996)
