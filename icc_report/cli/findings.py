@@ -114,7 +114,7 @@ def _flags(file: str, analysis: "Analysis") -> Iterator[CheckFinding]:
 def _bad_formulas(file: str, analysis: "Analysis") -> Iterator[CheckFinding]:
     """Yield a warning for each formula in a stem or an option that cannot be typeset."""
     items = [result.item for result in analysis.everything]
-    texts = [(item, text) for item in items for text in (item.stem, *item.options.values()) if FORMULA_END.search(text)]
+    texts = [(item, text) for item in items for text in item.texts if FORMULA_END.search(text)]
     if not texts:
         return
     from icc_report.formats.html.prose import formulas_in

@@ -9,7 +9,7 @@ GROUPS = {
     "What is shown": "--title --language --where --cards --redact --decisions --paper",
     "The model and the pass mark": "--model --D --anchor --cut",
     "Reading any table": "--sheet --map --row --transpose",
-    "Reading responses": "--responses --key --items --ignore --person --cells --kind --blank --missing",
+    "Reading responses": "--responses --key --items --ignore --person --cells --kind --blank --missing --match",
     "Reading a survey's ratings": "--order --reverse",
     "Comparing groups of people": "--group --reference",
     "Rarely needed": (

@@ -180,6 +180,11 @@ class Item:
         return self.is_scored or self.status == "credited"
 
     @property
+    def texts(self) -> tuple[str, ...]:
+        """The texts of the question, which may hold formulas: the stem and each option."""
+        return (self.stem, *self.options.values())
+
+    @property
     def key_answers(self) -> frozenset[str]:
         """The answers that the key accepts, in the form in which keys are compared. Empty without a key."""
         return key_answers(self.key, self.options)

@@ -37,5 +37,5 @@ def _formulas(block: Block) -> Iterator[tuple[str, bool]]:
         yield block.latex, False
     if isinstance(block, Cards):
         for result in block.entries:
-            texts = [text for text in (result.item.stem, *result.item.options.values()) if "$" in text]
+            texts = [text for text in result.item.texts if "$" in text]
             yield from ((latex, True) for text in texts for latex in formulas_in(text, block.deck.analysis.markdown))

@@ -67,7 +67,7 @@ def _item_data(card: BasicCard, layout: IndexLayout) -> list[Any]:
     item, has_card = card.item, card.anchor not in layout.deck.hidden
     content = [item.id, item.scale, item.topic, *(flag.title for flag in card.result.flags)]
     if has_card:
-        content += [item.stem, *item.options.values(), *(text for _name, text in card.meta)]
+        content += [*item.texts, *(text for _name, text in card.meta)]
     facets = [[facet.options[value] for value in facet.of(card)] for facet in layout.facets]
     sort_keys = [column.sort_key(card) for column in layout.columns]
     row = [" ".join(filter(None, content)), facets, sort_keys, item.id, card.anchor]

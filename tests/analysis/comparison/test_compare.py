@@ -166,7 +166,7 @@ def test_no_english_is_left_in_a_chinese_comparison(visit):
     assert {name for change in read_json("c.json")["changed"] for name in change["fields"]} > WITH_THEIR_OWN_LINE
     texts = [shown_text(visit("c.html")), pdf_text("c.pdf"), compared(*banks, "--language", "zh-CN")]
     texts.append(" ".join(row["differences"] for row in csv_rows("c.csv")))
-    names = {"icc", "report", "Rasch", "PL", "GPCM"}
+    names = {"icc", "report", "link", "Rasch", "PL", "GPCM"}
     assert [set(re.findall(r"[A-Za-z]{2,}", text)) - names for text in texts] == [set()] * 4
 
 

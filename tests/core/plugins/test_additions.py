@@ -38,7 +38,7 @@ def test_the_example_shows_in_every_format_that_can_hold_it(visit):
     build(UPPER_LOWER, *(f"-o{name}" for name in [*FORMATS, "report.txt"]))
     for name in ("report.html", "report.pdf", "report.md", "report.txt"):
         text = " ".join(everything_in(name).split())
-        wanted = ["Upper-lower index 1.00", "Upper and lower groups", "does little better", "less that of the bottom"]
+        wanted = ["Upper-lower index 1.00", "Upper and lower groups", "does little better", "minus that of the bottom"]
         assert [words for words in wanted if words not in text] == [], name
     page = visit("report.html")
     assert "Upper-lower index" in page.inner_text(".index thead") and page.locator("figure.wide img").count() == 1
