@@ -377,13 +377,13 @@ def gradescope(truth):
 def zipgrade(truth, versions=1, old=False):
     """The second version has each option one letter later."""
     parts = ["Stu", "Key", "EarnedPt", "PossPt"] if old else ["Stu", "PriKey", "Points", "Mark"]
-    lead = ["QuizName", "FirstName", "LastName", "StudentID", "Earned Points", "Key Version"]
+    lead = ["QuizName", "FirstName", "LastName", "StudentID", "Earned Points", "Possible Points", "Key Version"]
     rows = [lead + [f"{part}{n}" for n in truth.numbers for part in parts]]
     for attempt in truth.first:
         version = attempt.person % versions
         letters = str.maketrans("ABCD", "BCDA" if version else "ABCD")
         row = [TITLE, f"Given{attempt.person}", f"Family{attempt.person}", 400 + attempt.person]
-        row += [number(attempt.total, "g"), version + 1]
+        row += [number(attempt.total, "g"), number(sum(each.maximum for each in truth.questions), "g"), version + 1]
         for question, answer, mark in responses(truth, attempt):
             row += [answer.translate(letters), question.key.translate(letters), number(mark, "g")]
             row.append(number(question.maximum, "g") if old else "XC"[bool(mark)])

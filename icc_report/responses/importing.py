@@ -61,7 +61,8 @@ def import_answers(
         all_items, person = [*known, *old_items], options.person or options.columns.get("person")
         group_columns = find_person_columns(source, whole_export, all_items, "--group", options.group)
         id_column = find_person_columns(source, whole_export, all_items, "--person", [person] if person else [])
-        selection = choose_items(source, whole_export, known, old_items, [*group_columns, *id_column], only_known)
+        person_columns = [*group_columns, *id_column]
+        selection = choose_items(source, whole_export, layout, known, old_items, person_columns, only_known)
     for codes in (column.declared_missing for column in selection.columns):
         source.note(N_("Answers with a code that the file declares missing"), sum(codes.values()), codes)
     selected = replace(whole_export, columns=selection.columns)

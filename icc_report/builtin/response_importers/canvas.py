@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from icc_report import ItemColumn, ResponseSource
 from icc_report.builtin.response_importers.attempts import later_attempts
@@ -71,7 +72,7 @@ def lay_out(source: ResponseSource, frame: Frame) -> TableWithLayout:
     rows, total = _later_attempts(source, frame, indexes[0]), frame.place("(overall ?)?score")
     title = title_from_name(source, FILE_NAME)
     layout = Layout(N_("Canvas student analysis"), tuple(items), rows=rows, total=total, marked=True, title=title)
-    return TableWithLayout(frame.with_columns(cells), layout)
+    return TableWithLayout(frame.with_columns(cells), replace(layout, maximum=frame.place("points ?possible")))
 
 
 def _later_attempts(source: ResponseSource, frame: Frame, first_question: int) -> dict[int, RowRole]:

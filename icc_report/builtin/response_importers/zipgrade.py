@@ -34,7 +34,9 @@ def lay_out(source: ResponseSource, frame: Frame) -> TableWithLayout:
         items.append(ItemIndices(about, score=score) if has_versions else ItemIndices(about, answer, key, score))
     titles, total = _distinct_texts(frame, frame.place("quiz ?name")), frame.place("earned ?(points|pts)")
     title = titles[0] if len(titles) == 1 else ""
-    return TableWithLayout(frame, Layout(N_("ZipGrade export"), tuple(items), total=total, marked=True, title=title))
+    maximum = frame.place("possible ?(points|pts)")
+    layout = Layout(N_("ZipGrade export"), tuple(items), total=total, maximum=maximum, marked=True, title=title)
+    return TableWithLayout(frame, layout)
 
 
 def _distinct_texts(frame: Frame, index: int | None) -> list[str]:

@@ -40,6 +40,7 @@ class Layout:
     person: int | None = None
     identifying: tuple[int, ...] = ()  # the columns that identify a person in this tool's files, whatever their headers
     total: int | None = None
+    maximum: int | None = None  # the column with the most that each person could earn on the whole test
     version: int | None = None
     item: int | None = None  # the column that names each row's item, if the table is long
     topic: int | None = None  # the column that names each row's topic, if the table is long

@@ -1,5 +1,6 @@
 """Choose the item columns: those that a bank, a key or the user names, or else those that the file suggests."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -7,11 +8,14 @@ from fnmatch import fnmatchcase
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
+
 from icc_report.core.identity import unused_id
 from icc_report.core.items import Item
 from icc_report.core.keys import normalize_answer
 from icc_report.core.responses.data import NO_COLUMN, SPARE_COLUMNS, TotalCheck
 from icc_report.core.responses.exports import Export, ItemColumn
+from icc_report.core.responses.layout import Layout
 from icc_report.core.responses.options import matches
 from icc_report.core.responses.source import ResponseSource
 from icc_report.responses.columns.item_columns import classify_columns, header_pattern
@@ -19,11 +23,13 @@ from icc_report.responses.columns.names import with_names
 from icc_report.responses.columns.pairing import match_items, note_edits
 from icc_report.responses.columns.profiles import profile
 from icc_report.responses.columns.unnamed_items import infer_items
+from icc_report.responses.layouts.tool_marks import NO_MARKS
 from icc_report.responses.marking.rules import changes_marks, refuse_unknown_ids
 from icc_report.responses.people.person_columns import PersonColumn, find_person_columns, source_table
 from icc_report.responses.totals.check import TotalChecker, TotalMatch
+from icc_report.responses.totals.maximum import StatedMaximum, full_marks_from
 from icc_report.responses.totals.questions import ask_about_reversal, ask_about_the_total
-from icc_report.responses.vocabulary import is_headed_as_a_total
+from icc_report.responses.vocabulary import is_headed_as_a_total, words_of
 from icc_report.support.errors import quoted, some, suggest
 from icc_report.support.language import N_
 from icc_report.support.questions import Reading
@@ -47,6 +53,7 @@ class ItemColumnChoice(NamedTuple):
 def choose_items(
     source: ResponseSource,
     export: Export,
+    layout: Layout,
     known: Sequence[Item],
     old_items: Sequence[Item],
     person_columns: Sequence[PersonColumn],
@@ -115,6 +122,11 @@ def choose_items(
     reversed_columns = [columns[i] for i in chosen if i in total_match.reversed and i not in items]
     ask_about_reversal(source, total_match, reversed_columns)
     columns |= _with_inferred_keys(source, export, total_match, columns, items, may_ask=not (named or only_known))
+    full_marks = _full_marks(source, export, layout, checker, total_match, chosen, shared | items)
+    columns |= {i: replace(columns[i], maximum=full) for i, full in full_marks.items() if full}
+    worthless = [i for i in chosen if full_marks.get(i) == 0 and i not in items]
+    source.note(NO_MARKS, names=[columns[i].header for i in worthless])
+    chosen = [i for i in chosen if i not in worthless]
 
     source.note(N_("Columns left out as asked"), names=[columns[i].header for i in columns if i in ignored])
     ids = {item.id for item in (*known, *old_items)}
@@ -123,7 +135,7 @@ def choose_items(
     columns |= _renamed(source, columns, sorted(set(new) & set(chosen)), ids)
     source.note(NOT_IN_THE_BANK, names=[columns[i].id for i in sorted(set(new) - set(chosen))])
     corner = [0] if source.options.transpose else []  # this cell heads the item ids, so it is not reported as unused
-    unused = sorted(columns.keys() - {*ignored, *chosen, *new, *corner})
+    unused = sorted(columns.keys() - {*ignored, *chosen, *new, *corner, *worthless})
     source.note(SPARE_COLUMNS, names=[columns[i].header for i in unused])
     note_edits(source, columns, items | shared)
     with_columns = {item.id for item in items.values()}
@@ -132,6 +144,41 @@ def choose_items(
     spare = sorted(set(candidates) - {*chosen, *total_match.sums, *totals}) if known else []
     item_like_ids = _unused_item_like_columns(columns, chosen, spare, missing, export.certain)
     return ItemColumnChoice([columns[i] for i in chosen], of_known, of_old, total_match.check, item_like_ids)
+
+
+def _full_marks(
+    source: ResponseSource,
+    export: Export,
+    layout: Layout,
+    checker: TotalChecker,
+    total_match: TotalMatch,
+    chosen: Collection[int],
+    known: Mapping[int, Item],
+) -> dict[int, float]:
+    """Return the full marks that follow from the test's maximum, if a tool's column or the total's header states it.
+
+    Items with parameters need none, because their bank has their full marks.
+    """
+    if export.survey or source.options.kind == "survey" or any(item.parameters for item in known.values()):
+        return {}
+    if layout.maximum is not None:
+        table, rows = source_table(source, export)
+        stated = StatedMaximum(table.header[layout.maximum], table[layout.maximum].numbers()[rows])
+        parts = [i for i, column in checker.columns.items() if column.marks is not None]
+    elif total_match.total is not None and total_match.is_met and np.allclose([*total_match.weights.values()], 1):
+        total = checker.columns[total_match.total]
+        out_of = re.search(r"(?<=out of )\d+", words_of(total.header))
+        if not (maximum := total.maximum or (out_of and float(out_of[0]))):
+            return {}
+        stated = StatedMaximum(total.header, np.full(len(total.cells), maximum))
+        parts = sorted({*chosen, *total_match.counted})
+    else:
+        return {}
+    if source.options.ignores(stated.header) or total_match.keys or not checker.terms.keys() >= set(parts):
+        return {}
+    marks = {i: checker.marks(i) for i in parts}
+    may_be_ratings = layout.maximum is None and not any((each == 0).any() for each in marks.values())
+    return {} if may_be_ratings else full_marks_from(source, export, stated, checker.columns, marks, known)
 
 
 def _unused_item_like_columns(

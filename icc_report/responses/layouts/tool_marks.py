@@ -14,6 +14,7 @@ from icc_report.support.errors import quoted
 from icc_report.support.language import N_
 from icc_report.support.tables.cells import ABSENT, Cells, Mask
 
+NO_MARKS = N_("Questions that carry no marks, set aside")
 FREE_TEXT_SHARE = 0.8  # above this ratio of distinct answers to people, a question is an open one
 
 
@@ -35,7 +36,7 @@ def interpret_tool_marks(source: ResponseSource, export: Export) -> Export:
         if _carries_marks(column):
             items.append(_with_clean_marks(source, column))
         else:
-            source.note(N_("Questions that carry no marks, set aside"), names=[column.header])
+            source.note(NO_MARKS, names=[column.header])
             spare.append(column)
     if not items and len(export.lines):
         source.refuse(
@@ -67,10 +68,10 @@ def _carries_marks(column: ItemColumn) -> bool:
     if column.maximum is not None:
         return column.maximum > 0
     highest = column.cells.highest()
-    return highest is not None and not (highest == 0 and _are_free_text(column.answers))
+    return highest is not None and not (highest == 0 and are_free_text(column.answers))
 
 
-def _are_free_text(answers: Cells | None) -> bool:
+def are_free_text(answers: Cells | None) -> bool:
     """Return whether nearly everyone gave a different answer, as they do to an open question."""
     return answers is not None and len(answers.counts) > max(FREE_TEXT_SHARE * answers.where(bool).sum(), 5)
 
@@ -83,7 +84,7 @@ def _with_clean_marks(source: ResponseSource, column: ItemColumn) -> ItemColumn:
         is_omitted = ~column.answers.where(bool)
         is_unmarked |= ~is_omitted & ~marks.where(bool)
         marks = marks.put(is_omitted & (marks.numbers() == 0), "")
-        if _are_free_text(column.answers) and (marks.numbers() == 0).any():
+        if are_free_text(column.answers) and (marks.numbers() == 0).any():
             what = N_("Written answers with a mark of 0, which some tools also give before marking")
             source.note(what, int((marks.numbers() == 0).sum()), [column.id or column.stem or column.header])
     source.note(N_("Answers not yet marked, counted as not given"), int(is_unmarked.sum()))

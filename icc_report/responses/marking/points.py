@@ -17,9 +17,10 @@ def in_file_units(chosen: ChosenItem) -> ChosenItem:
     full = column.maximum or item.out_of
     if full and not item.points and item.mark_span and 1e-6 < abs(item.mark_span[1] - full) <= MARK_ROUNDING:
         item = with_points(item, full)  # the bank may have a rounded mark, such as 0.33 for a third
-    if not (item.points and full):
+    if not full:
         return chosen
-    return chosen._replace(column=replace(column, maximum=full), item=rescaled(item, full / item.points))
+    chosen = chosen._replace(column=replace(column, maximum=full))
+    return chosen._replace(item=rescaled(item, full / item.points)) if item.points else chosen
 
 
 def in_points(item: Item, responses: ItemResponses) -> tuple[Item, ItemResponses]:

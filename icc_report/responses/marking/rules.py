@@ -26,8 +26,8 @@ LEAST_SIMILARITY = 0.85  # the similarity at which one scale's name may be a mis
 
 
 def changes_marks(entry: Item) -> bool:
-    """Return whether a key's entry gives the item a status or points."""
-    return bool(entry.status or entry.points)
+    """Return whether a key's entry gives the item a status, points or a full mark."""
+    return bool(entry.status or entry.points or entry.out_of)
 
 
 def keyed_ids(source: ResponseSource, items: Sequence[Item], key: Bank) -> set[str]:

@@ -43,6 +43,7 @@ class TotalMatch(NamedTuple):
     sums: Mapping[int, Collection[int]] = EMPTY  # the parts of each column that is a sum
     keys: Mapping[int, str] = EMPTY  # the keys that were inferred from the total
     reversed: frozenset[int] = frozenset()  # the columns that the total counts in reverse
+    weights: Mapping[int, float] = EMPTY  # the number by which the total multiplies each counted column
     difference: float = 0  # the median of the total minus the items' sum, among the people for whom they differ
     first_row: int = 0  # the index of the first of those people
 
@@ -99,6 +100,10 @@ class TotalChecker:
     def leaves_out(self, total_match: TotalMatch, indices: Collection[int]) -> bool:
         """Return whether any of these columns has marks that the total does not count."""
         return any(np.nan_to_num(self.values.get(i, 0)).any() for i in set(indices) - total_match.counted)
+
+    def marks(self, index: int) -> Array:
+        """Return everyone's marks in a column that is among `terms`, with NaN for a cell that has none."""
+        return self._values(self.terms[index], everyone=True)
 
     def _term(self, index: int, item: Item | None, missing: Collection[str]) -> TotalTerm | None:
         """Return the term that gives a column's marks, or None if its cells cannot be turned into numbers."""
@@ -203,7 +208,9 @@ class TotalChecker:
         is_weighted = np.ptp([abs(weight) for _term, weight in used]) > 1e-3
         check = TotalCheck(self.columns[total].header, people, differing, is_met=True, is_weighted=bool(is_weighted))
         negative = frozenset(term.column_index for term, weight in used if weight < 0)
-        return TotalMatch(total, check, counted, keys=keys, reversed=negative & counted) if len(counted) > 1 else None
+        weights = {term.column_index: abs(weight) for term, weight in used if term.column_index in counted}
+        match = TotalMatch(total, check, counted, keys=keys, reversed=negative & counted, weights=weights)
+        return match if len(counted) > 1 else None
 
     def _differences(self, total: int, terms: Sequence[tuple[TotalTerm, float]]) -> Array:
         """Return each person's total minus the weighted sum of the terms, or NaN if they have no total."""

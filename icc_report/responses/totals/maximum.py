@@ -1,0 +1,88 @@
+"""Find the items' full marks from the most that the file says can be earned on the whole test."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from icc_report.core.grid import Array
+from icc_report.core.items import Item
+from icc_report.core.points import DECIMALS, MARK_ROUNDING
+from icc_report.core.responses.exports import Export, ItemColumn
+from icc_report.core.responses.source import ResponseSource
+from icc_report.responses.layouts.tool_marks import are_free_text
+from icc_report.support.errors import quoted, some
+from icc_report.support.language import brief
+from icc_report.support.questions import Reading
+from icc_report.support.tables.cells import ABSENT, Mask
+
+GIVE_FULL_MARKS = "give each item's full mark in a --key file with the columns id and out_of."
+
+
+class StatedMaximum(NamedTuple):
+    """The most that each person could earn on the whole test, and the header of the column that states it."""
+
+    header: str
+    values: Array
+
+
+def is_right_or_wrong(column: ItemColumn, marks: Array) -> bool:
+    """Return whether a question gives one mark for a right answer and no partial credit, which shows its full mark."""
+    is_an_essay = column.marks is not None and are_free_text(column.answers)
+    return len(np.unique(marks[marks > 0])) == 1 and not is_an_essay
+
+
+def full_marks_from(
+    source: ResponseSource,
+    export: Export,
+    stated: StatedMaximum,
+    columns: Mapping[int, ItemColumn],
+    marks: Mapping[int, Array],
+    known: Mapping[int, Item],
+) -> dict[int, float]:
+    """Return the full marks that follow from the test's maximum, by column index. `marks` has the test's columns.
+
+    If the highest marks add up to the maximum, they are the full marks. If they fall short and only one item's full
+    mark is unknown, that item is worth the rest. Otherwise the user is asked.
+    """
+    given = {i: _who_was_given(columns[i]) for i in marks}
+    shown = {i: full for i in marks if (full := _stated_full_mark(columns[i], known.get(i)))}
+    highest = {i: shown.get(i) or float(np.nanmax(marks[i], initial=0)) for i in marks}
+    unknown = [i for i in marks if i not in shown and not is_right_or_wrong(columns[i], marks[i])]
+    rest = stated.values - sum(highest[i] * given[i] for i in marks)
+    is_stated, tolerance = np.isfinite(rest), MARK_ROUNDING * len(marks)
+    if len(shown) == len(marks) or not is_stated.any():
+        return {}
+    person = int(np.nanargmax(rest))
+    if rest[person] <= tolerance:
+        return {i: highest[i] for i in unknown} if rest[person] >= -tolerance else {}
+    if len(unknown) == 1 and not export.spare:
+        (only,) = unknown
+        if (abs(rest - rest[person] * given[only]) <= tolerance)[is_stated].all():
+            return {only: round(highest[only] + float(rest[person]), DECIMALS)}
+    doubtful = [columns[i].id for i in unknown or marks.keys() - shown.keys()]
+    readings = [
+        Reading("The highest marks are the full marks, so ignore this maximum", ("--ignore", stated.header)),
+        Reading(f"If nobody earned the full mark on some of {some(doubtful, 12)}, {GIVE_FULL_MARKS}"),
+    ]
+    if export.spare:
+        readings.append(Reading("If a question has not been marked yet, mark it and export the file again."))
+    source.ask(
+        f"{quoted(stated.header)} says that {brief(stated.values[person])} marks can be earned, but the items' highest "
+        f"marks add up to {brief(round(stated.values[person] - rest[person], 2))}.",
+        readings=readings,
+    )
+    return {}
+
+
+def _who_was_given(column: ItemColumn) -> Mask:
+    """Return the people who were given a question, including those whose answer has no mark yet."""
+    has_a_cell = ~column.cells.where(ABSENT.__eq__)
+    return has_a_cell if column.unmarked is None else has_a_cell | column.unmarked
+
+
+def _stated_full_mark(column: ItemColumn, item: Item | None) -> float | None:
+    """Return the full mark that the file or the key states for a column, if any."""
+    if column.maximum or item is None:
+        return column.maximum
+    return item.out_of or (item.mark_span[1] if item.mark_span else None)
