@@ -31,7 +31,7 @@ from icc_report.responses.marking.cut_scores import ask_about_other_items, calib
 from icc_report.responses.marking.forms import forms_taken, with_blanks_by_form
 from icc_report.responses.marking.mark_items import RESCORED, mark_items, seems_a_survey
 from icc_report.responses.marking.rules import changes_marks, marks_differ
-from icc_report.responses.marking.total_questions import ask_for_full_marks
+from icc_report.responses.marking.total_questions import ask_about_weights, ask_for_full_marks
 from icc_report.responses.people.person_columns import source_table
 from icc_report.responses.people.roster import with_unmarked_people
 from icc_report.responses.saved_options import inferred_rules, options_to_save, with_saved_options
@@ -234,10 +234,13 @@ def _read(
     calibrated = calibrated_key(source, registry)
     cuts = given_cuts(source, content, key, calibrated, bank, anchor)
     responses = {item.id: each for item, each in marked}
+    if not is_survey:
+        ask_about_weights(source, selection, chosen, responses)
     if not bank:
         ask_for_full_marks(source, chosen, responses, content, cuts)
     if old_rules := bank or (None if anchor else calibrated):
         ask_about_other_items(source, old_rules, known, forms, cuts, selection.item_like_ids)
+    source.raise_questions()
     people = int(np.any([each.given for _, each in marked], axis=0).sum())
     file = source.path.name if source.path else ""
     return ResponseData(

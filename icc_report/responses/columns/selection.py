@@ -47,6 +47,7 @@ class ItemColumnChoice(NamedTuple):
     known: list[Item | None]  # each column's item in the bank or the key
     shared: list[Item | None]  # each column's item in the old bank that supplies the anchors
     check: TotalCheck | None
+    weights: list[float | None]  # the number by which the file's total multiplies each column, if it counts it
     item_like_ids: list[str]  # the ids of columns that look like items, but that the bank or the key leaves out
 
 
@@ -143,7 +144,8 @@ def choose_items(
     of_known, of_old = [items.get(i) for i in chosen], [shared.get(i) for i in chosen]
     spare = sorted(set(candidates) - {*chosen, *total_match.sums, *totals}) if known else []
     item_like_ids = _unused_item_like_columns(columns, chosen, spare, missing, export.certain)
-    return ItemColumnChoice([columns[i] for i in chosen], of_known, of_old, total_match.check, item_like_ids)
+    weights = [total_match.weights.get(i) for i in chosen]
+    return ItemColumnChoice([columns[i] for i in chosen], of_known, of_old, total_match.check, weights, item_like_ids)
 
 
 def _full_marks(
@@ -223,12 +225,12 @@ def _total_candidates(
     The column that --map total or the tool names is the only candidate. Otherwise every column with a header such as
     Total is one, unless it is among `sure`, the columns that are known to be items.
     """
+    table, rows = source_table(source, export)
     if name := source.options.columns.get("total"):
         (found,) = find_person_columns(source, export, (), "--map total", [name])
         index = OUTSIDE if found.column_index is None else found.column_index
-        return {index: ItemColumn(found.column.header, found.cells.take(found.rows))}
-    table, rows = source_table(source, export)
-    if export.total is not None and table.columns:
+        totals = {index: ItemColumn(found.column.header, found.cells.take(found.rows))}
+    elif export.total is not None and table.columns:
         totals = {OUTSIDE: ItemColumn(table.header[export.total], table[export.total].take(rows))}
     else:
         totals = {i: column for i, column in columns.items() if i not in sure and is_headed_as_a_total(column.header)}

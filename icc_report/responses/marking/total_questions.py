@@ -8,10 +8,49 @@ from icc_report.core.bank import Bank
 from icc_report.core.responses.data import ItemResponses
 from icc_report.core.responses.source import ResponseSource
 from icc_report.core.scales import CutsByScale
+from icc_report.responses.columns.selection import ItemColumnChoice
 from icc_report.responses.marking.context import ChosenItem
 from icc_report.responses.totals.maximum import GIVE_FULL_MARKS, is_right_or_wrong
 from icc_report.support.errors import quoted, some
 from icc_report.support.questions import Reading
+
+
+def ask_about_weights(
+    source: ResponseSource,
+    selection: ItemColumnChoice,
+    chosen: Sequence[ChosenItem],
+    responses: Mapping[str, ItemResponses],
+) -> None:
+    """Ask the user about a total that weights the items differently from their marks.
+
+    An item for which a key or a bank gives points follows that rule, whatever the total says.
+    """
+    ids_by_weight: dict[float, list[str]] = {}
+    factors = []  # the weight that the total gives to one mark of each item
+    for (column, item, _), weight in zip(chosen, selection.weights, strict=True):
+        if weight and item.counts and not item.points:
+            is_marked_by_key = column.marks is None and responses[item.id].choices is not None
+            factors.append(weight / responses[item.id].maximum if is_marked_by_key else weight)
+            ids_by_weight.setdefault(round(weight, 2), []).append(item.id)
+    check = selection.check
+    if not (check and check.is_weighted) or np.allclose(factors, factors[:1], rtol=0.01):
+        return
+    listed = "; ".join(f"{weight:g} for {some(ids, 12)}" for weight, ids in sorted(ids_by_weight.items()))
+    readings = [
+        Reading("The items count without these weights, so ignore this total", ("--ignore", check.column)),
+        Reading(
+            "If the weights are right, give what each item is worth in a --key file with the columns id and points."
+        ),
+    ]
+    ask_before_levels(source, f"The total {quoted(check.column)} weights the items: {listed}.", readings)
+
+
+def ask_before_levels(source: ResponseSource, text: str, readings: Sequence[Reading], line: int | None = None) -> None:
+    """Record a question that stops the scoring of people. It stops a report too if --cut asks for their levels."""
+    if source.options.cut_scores:
+        source.ask(text, line=line, readings=readings)
+    else:
+        source.ask_before_marking(text, readings, line)
 
 
 def ask_for_full_marks(
@@ -45,7 +84,6 @@ def ask_for_full_marks(
             f"of {some(unknown, 12)}.",
             readings=readings,
         )
-    source.raise_questions()
 
 
 def _shows_its_full_mark(chosen: ChosenItem, responses: ItemResponses) -> bool:

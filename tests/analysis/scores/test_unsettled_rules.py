@@ -1,0 +1,47 @@
+"""Nobody is graded by a rule that the file contradicts or leaves open."""
+
+from pathlib import Path
+
+import numpy as np
+from helpers import csv_rows, done, run, save
+from plain_tables import named, simulated, write
+
+RIGHT = simulated(1, 80, 8)
+WEIGHTS = np.array([1, 1, 1, 1, 1, 1, 5, 5])
+HALF = ("--cut", "pass=50%")
+
+
+def column(name):
+    return [row[name] for row in csv_rows("scores.csv")]
+
+
+def numbers(name):
+    return [float(cell) for cell in column(name)]
+
+
+def test_a_total_that_weights_the_items_is_a_question():
+    path = write(named(RIGHT) | {"Total": RIGHT @ WEIGHTS})
+    for command in ("score", "build"):
+        result = run(command, path, *HALF)
+        assert result.exit_code == 2 and "5 for Q7, Q8" in result.stderr and "--ignore Total" in result.stderr
+    done("score", path, *HALF, "--key", save("key.csv", "id,points\nQ7,5\nQ8,5"))
+    assert numbers("total") == list(RIGHT @ WEIGHTS)
+    assert column("level").count("pass") == (RIGHT @ WEIGHTS >= 8).sum()
+    done("score", path, *HALF, "--map", "total=Total", "--ignore", "Total")
+    assert numbers("total") == list(RIGHT.sum(axis=1))
+
+
+def test_a_bank_without_the_totals_weights_is_a_question():
+    path = write(named(RIGHT) | {"Total": RIGHT @ WEIGHTS})
+    done("calibrate", path, "-o", "plain.yaml")
+    assert "5 for Q7, Q8" in run("score", "plain.yaml", "--responses", path).stderr
+    done("calibrate", path, "--key", save("key.csv", "id,points\nQ7,5\nQ8,5"), "-o", "weighted.yaml")
+    done("score", "weighted.yaml", "--responses", path)
+    assert numbers("total") == list(RIGHT @ WEIGHTS)
+
+
+def test_options_that_a_row_of_maximums_weights_need_no_question():
+    people = {"name": [f"Person {at}" for at in range(80)]}
+    table = people | named(np.where(RIGHT, "A", "B")) | {"Total": RIGHT @ WEIGHTS}
+    done("score", write(table, ["KEY", *"A" * 8, ""], ["Out of", *WEIGHTS, 16]), *HALF)
+    assert numbers("total") == list(RIGHT @ WEIGHTS)
