@@ -121,10 +121,12 @@ def _trial_source(source: ResponseSource, words: Sequence[str] = ()) -> Response
 
 
 def summarize_result(data: ResponseData) -> str:
-    """Return a phrase with the number of people, the number of items and the mean total."""
+    """Return a phrase with the number of people, the number of items, the mean total and any answers not given."""
     totals = sum(data.items[item.id].marks(not_given=0) for item in data.content.everything if item.counts)
     mean = np.sum(totals) / data.record.people
-    return f"{data.record.people:,} people and {data.record.items:,} items, with a mean total of {rounded(mean):,.2f}"
+    text = f"{data.record.people:,} people and {data.record.items:,} items, with a mean total of {rounded(mean):,.2f}"
+    not_given = sum(np.count_nonzero(~each.given) for each in data.items.values())
+    return f"{text}. Answers that count as not given: {not_given:,}" if not_given else text
 
 
 class _ResponseReader(NamedTuple):

@@ -13,6 +13,7 @@ from icc_report.core.scales import Scale
 from icc_report.irt.totals import Totals
 from icc_report.support.errors import IccReportError, quoted, some
 from icc_report.support.questions import Question, QuestionError, Reading
+from icc_report.support.tables.cells import Mask
 
 log = logging.getLogger(__name__)
 
@@ -31,6 +32,15 @@ def blanks_are_in_doubt(data: ResponseData) -> bool:
     """Return whether it is unknown if a missing answer is wrong or its item was not given."""
     only_codes = data.record.noted(CODES_NOT_GIVEN).count and not data.record.noted(BLANKS_NOT_GIVEN).count
     return data.blank is None and not only_codes
+
+
+def has_doubtful_blanks(given_items: GivenItems, scale: Scale) -> Mask:
+    """Return the people whose percent or level depends on blanks whose meaning has not been stated.
+
+    A survey has no wrong answers, so its blanks are in doubt only if it has cut scores.
+    """
+    matters = scale.kind != "survey" or bool(scale.cut_scores)
+    return given_items.has_gaps & (matters and blanks_are_in_doubt(given_items.data))
 
 
 def check(by_scale: Mapping[str, GivenItems], data: ResponseData, stale: Sequence[str], method: str) -> None:
@@ -93,6 +103,13 @@ def _log_cautions(given_items: GivenItems, scale: Scale, stale: Sequence[str], m
         log.warning(
             "%sPeople who get no level, as they have under half of their form or fit several forms: %d. List any "
             "shorter form under forms in the bank or the key, or name each person's form with --map version=COLUMN.",
+            prefix,
+            count,
+        )
+    if count := np.count_nonzero(has_doubtful_blanks(given_items, scale) & ~given_items.data.roster.is_unmarked):
+        log.warning(
+            "%sPeople who get no percent, as they have blanks: %d. Pass --blank wrong if a blank is a wrong answer, or "
+            "--blank missing if its item was not given.",
             prefix,
             count,
         )

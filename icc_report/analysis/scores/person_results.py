@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from icc_report.analysis.observe import as_read, curves_of
-from icc_report.analysis.scores.checks import blanks_are_in_doubt, check, stale_curves
+from icc_report.analysis.scores.checks import check, has_doubtful_blanks, stale_curves
 from icc_report.analysis.scores.given_items import GivenItems
 from icc_report.analysis.scores.levels import level_names, levels_reached, within_levels
 from icc_report.analysis.scores.tables import conversion_of
@@ -83,12 +83,15 @@ def _scale_results(given_items: GivenItems, scale: Scale, stale: list[str], meth
     if scale.reported:
         reported = within_levels(scale, reported_theta, levels) if goes_by_total else scale.reported.of(theta)
 
-    is_partial = given_items.is_incomplete | given_items.data.roster.is_unmarked
+    is_incomplete = given_items.is_incomplete | has_doubtful_blanks(given_items, scale)
+    is_partial = is_incomplete | given_items.data.roster.is_unmarked
     if scale.cut_scores:
         reported[is_partial] = np.nan
 
     names = level_names(scale)
-    levels[np.isnan(total if goes_by_total else theta) | _gets_no_level(given_items, scale)] = -1
+    levels[
+        np.isnan(total if goes_by_total else theta) | is_partial | _levels_are_uncertain(given_items.data, scale)
+    ] = -1
     return PersonResults(
         answered=given_items.answered,
         total=total,
@@ -99,19 +102,16 @@ def _scale_results(given_items: GivenItems, scale: Scale, stale: list[str], meth
         reported=reported,
         level=np.array([*names, ""], object)[levels],
         form=np.array([*given_items.forms.names, ""], object)[given_items.forms.places],
-        is_incomplete=given_items.is_incomplete,
+        is_incomplete=is_incomplete,
         topics=topics,
         levels=names,
         counted=tuple(item.id for item in given_items.items),
     )
 
 
-def _gets_no_level(given_items: GivenItems, scale: Scale) -> Mask:
-    """Return the people whose level is uncertain, and so is left blank."""
-    data = given_items.data
-    if data.questions or not all(map(scale.population.is_near, scale.cut_scores.values())):
-        return np.ones(given_items.people, bool)
-    return given_items.is_incomplete | data.roster.is_unmarked | (given_items.has_gaps & blanks_are_in_doubt(data))
+def _levels_are_uncertain(data: ResponseData, scale: Scale) -> bool:
+    """Return whether everyone's level is uncertain, and so is left blank."""
+    return bool(data.questions) or not all(map(scale.population.is_near, scale.cut_scores.values()))
 
 
 def _totals(given_items: GivenItems, are_ordered: bool) -> tuple[Array, dict[str, Array]]:

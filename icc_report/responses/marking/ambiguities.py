@@ -9,9 +9,11 @@ from icc_report.responses.marking.context import MarkingContext
 from icc_report.responses.marking.mark_choices import AS_SCORES, ASK_CELLS
 from icc_report.responses.marking.number_columns import HIGHEST_RATING, NumberColumn, are_codes, pooled_values
 from icc_report.responses.vocabulary import FALSE, TRUE
+from icc_report.support.errors import quoted
 from icc_report.support.questions import Reading
 from icc_report.support.text import fold
 
+DASHES = "-\u2013\u2014"
 MOST_OPTION_CODES = 9
 ENOUGH_PEOPLE = 5000  # this many are enough to find the sign of each item's loading
 MANY_OPPOSED = 0.2  # the share of items that must run against the rest
@@ -23,18 +25,18 @@ AS_OPTIONS = Reading(
 
 
 def ask_about_blanks(context: MarkingContext, columns: Sequence[NumberColumn]) -> None:
-    """Ask the user what a blank means, if the file looks like a mark sheet on which it could stand for 0.
+    """Ask the user what an empty cell or a dash means, if the file looks like a mark sheet where it could be a 0.
 
-    In any other table of scores, a blank means that the item was not given.
+    In any other table of scores it means that the item was not given, as NA always does.
     """
     values = pooled_values(columns)
-    with_blanks = [column for column in columns if "" in column.blanks]
+    with_blanks = [(column, text) for column in columns for text in column.blanks if not text.strip(DASHES)]
     may_be_ratings = are_codes(values, HIGHEST_RATING) and not (context.options.cells or context.options.kind)
     is_a_mark_sheet = values == [1] or (context.has_a_total and not may_be_ratings)
-    if with_blanks and (is_a_mark_sheet or with_blanks[0].has_marks):
-        first = with_blanks[0]
-        found = f"item {first.id} has a blank, which may stand for 0."
-        ask_what_blanks_mean(context, found, context.line_of(first.cells, ""))
+    if with_blanks and (is_a_mark_sheet or with_blanks[0][0].has_marks):
+        first, text = with_blanks[0]
+        found = f"item {first.id} has {quoted(text) if text else 'a blank'}, which may stand for 0."
+        ask_what_blanks_mean(context, found, context.line_of(first.cells, text))
 
 
 def ask_if_options(context: MarkingContext, columns: Sequence[NumberColumn]) -> None:

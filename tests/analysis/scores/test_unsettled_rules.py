@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import pytest
 from helpers import csv_rows, done, run, save
 from plain_tables import named, simulated, write
 
@@ -45,3 +46,30 @@ def test_options_that_a_row_of_maximums_weights_need_no_question():
     table = people | named(np.where(RIGHT, "A", "B")) | {"Total": RIGHT @ WEIGHTS}
     done("score", write(table, ["KEY", *"A" * 8, ""], ["Out of", *WEIGHTS, 16]), *HALF)
     assert numbers("total") == list(RIGHT @ WEIGHTS)
+
+
+def with_five_blanks(blank=""):
+    table = simulated(1, 80, 10).astype(object)
+    table[0] = [1] * 5 + [0] * 5
+    totals = table.sum(axis=1)
+    table[0, 5:] = blank
+    return named(table), totals
+
+
+@pytest.mark.parametrize(
+    ("options", "percent", "status"),
+    [((), "", "incomplete"), (("--blank", "wrong"), "50", "scored"), (("--blank", "missing"), "100", "scored")],
+)
+def test_blanks_give_no_percent_until_their_meaning_is_stated(options, percent, status):
+    result = done("score", write(with_five_blanks()[0]), *options)
+    assert (column("total")[0], column("percent")[0], column("status")[0]) == ("5", percent, status)
+    assert set(column("status")[1:]) == {"scored"} and all(column("theta"))
+    assert ("--blank wrong" in result.stderr) == (not options)
+
+
+@pytest.mark.parametrize("blank", ["", "-", "\u2013"])
+def test_a_dash_beside_a_total_is_asked_about_like_an_empty_cell(blank):
+    columns, totals = with_five_blanks(blank)
+    message = run("score", write(columns | {"Total": totals})).stderr
+    wrong, missing = (line for line in message.splitlines() if "That gives" in line)
+    assert "not given" not in wrong and "Answers that count as not given: 5" in missing
