@@ -27,7 +27,12 @@ from icc_report.responses.layouts.find import import_questions
 from icc_report.responses.layouts.reordering import ask_for_the_order
 from icc_report.responses.layouts.versions import Versions, refuse_one_key_for_all
 from icc_report.responses.marking.context import ChosenItem, MarkingContext
-from icc_report.responses.marking.cut_scores import ask_about_other_items, calibrated_key, given_cuts
+from icc_report.responses.marking.cut_scores import (
+    ask_about_deleted_items,
+    ask_about_other_items,
+    calibrated_key,
+    given_cuts,
+)
 from icc_report.responses.marking.forms import forms_taken, with_blanks_by_form
 from icc_report.responses.marking.mark_items import RESCORED, mark_items, seems_a_survey
 from icc_report.responses.marking.rules import changes_marks, marks_differ
@@ -240,6 +245,8 @@ def _read(
         ask_about_weights(source, selection, chosen, responses)
     if not bank:
         ask_for_full_marks(source, chosen, responses, content, cuts)
+    if with_parameters := earlier or calibrated:
+        ask_about_deleted_items(source, with_parameters, cuts)
     if old_rules := bank or (None if anchor else calibrated):
         ask_about_other_items(source, old_rules, known, forms, cuts, selection.item_like_ids)
     source.raise_questions()

@@ -12,11 +12,16 @@ from icc_report.core.items import Item
 from icc_report.core.plugins.registry import Registry
 from icc_report.core.responses.data import NO_COLUMN, NO_GROUP, Grouping
 from icc_report.core.responses.source import ResponseSource
-from icc_report.core.scales import CutsByScale, Scale
+from icc_report.core.scales import CutsByScale, Scale, StatedCut
 from icc_report.core.source import ImportOptions
 from icc_report.support.errors import BankError, quoted, some
 from icc_report.support.files import YAML_SUFFIXES
 from icc_report.support.questions import Reading
+
+PUT_THEM_BACK = Reading(
+    "If these items were deleted from the bank, put them back and give them the status dropped. That keeps the same "
+    "standard."
+)
 
 
 def calibrated_key(source: ResponseSource, registry: Registry) -> Bank | None:
@@ -105,6 +110,37 @@ def _refuse_a_total_of_other_items(source: ResponseSource, key: Bank, scale: Sca
         )
 
 
+def _whole_totals(bank: Bank, given: CutsByScale) -> list[tuple[str, StatedCut]]:
+    """Return the bank's cut scores that are totals of a whole scale, except those that `given` replaces."""
+    return [
+        (name, cut)
+        for scale in bank.scales.values()
+        for name, cut in scale.stated_cuts.items()
+        if cut.total is not None and not cut.form and name not in given.get(scale.name, {})
+    ]
+
+
+def ask_about_deleted_items(source: ResponseSource, bank: Bank, given: CutsByScale) -> None:
+    """Ask the user about a cut score that is a total, if the bank has lost items since it was calibrated.
+
+    The question stops a calibration too, because the new bank would keep the total and have no record of those items.
+    """
+    ids = {item.id for item in bank.everything}
+    for name, cut in _whole_totals(bank, given):
+        if deleted := [each for each in bank.observed if each not in ids and each not in cut.without]:
+            text = (
+                f"The cut score {quoted(name)} is a total of {cut.total:g}, but the bank was calibrated with items "
+                f"that it no longer has: {some(deleted, 12)}."
+            )
+            remaining = Reading(
+                "If the total is meant for the remaining items, remove the others from the bank's list named observed."
+            )
+            if source.has_bank:
+                source.ask_before_marking(text, [PUT_THEM_BACK, remaining])
+            else:
+                source.ask(text, readings=[PUT_THEM_BACK, remaining])
+
+
 def ask_about_other_items(
     source: ResponseSource,
     bank: Bank,
@@ -133,23 +169,15 @@ def ask_about_other_items(
         source.ask_before_marking(
             f"The bank's cut scores count items for which this file has no column: {some(lacking, 12)}.", readings
         )
-    stated = [
-        (name, cut)
-        for scale in bank.scales.values()
-        for name, cut in scale.stated_cuts.items()
-        if name in unchanged_cuts[scale.name]
-    ]
-    totals = [quoted(name) for name, cut in stated if cut.total is not None and not cut.form]
+    totals = [quoted(name) for name, _ in _whole_totals(bank, given)]
+    item_like_ids = [name for name in item_like_ids if name not in bank.observed]  # see ask_about_deleted_items
     if totals and item_like_ids:
         readings = [
             Reading(
                 "These columns never counted towards the total",
                 tuple(word for name in item_like_ids for word in ("--ignore", name)),
             ),
-            Reading(
-                "If these items were deleted from the bank, put them back and give them the status dropped in a --key "
-                "file. That keeps the same standard."
-            ),
+            PUT_THEM_BACK,
         ]
         text = (
             f"The cut score {some(totals)} is a total of all the bank's items, but the file has more columns that look "

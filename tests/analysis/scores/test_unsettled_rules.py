@@ -1,5 +1,6 @@
 """Nobody is graded by a rule that the file contradicts or leaves open."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -73,3 +74,33 @@ def test_a_dash_beside_a_total_is_asked_about_like_an_empty_cell(blank):
     message = run("score", write(columns | {"Total": totals})).stderr
     wrong, missing = (line for line in message.splitlines() if "That gives" in line)
     assert "not given" not in wrong and "Answers that count as not given: 5" in missing
+
+
+def bank_without_two_items():
+    """Calibrate with a pass mark of 5 of 8, and delete Q1 and Q2 from the bank."""
+    done("calibrate", write(named(RIGHT)), "--cut", "pass=5", "-o", "bank.yaml")
+    text, count = re.subn(r"- \{?id: Q[12]\b.*\n(  .*\n)*", "", Path("bank.yaml").read_text("utf-8"))
+    assert count == 2
+    return save("edited.yaml", text)
+
+
+def test_a_total_that_was_set_with_deleted_items_is_a_question():
+    bank = bank_without_two_items()
+    path = write({name: cells for name, cells in named(RIGHT).items() if name not in ("Q1", "Q2")})
+    for arguments in (
+        ["score", bank, "--responses", path],
+        ["calibrate", path, "--key", bank, "-o", "new.yaml"],
+        ["calibrate", path, "--anchor", bank, "-o", "new.yaml"],
+    ):
+        result = run(*arguments)
+        assert result.exit_code == 2 and "no longer has: Q1, Q2" in result.stderr
+    save(bank, bank.read_text("utf-8").replace("{total: 5}", "{total: 4, without: [Q1, Q2]}"))
+    done("score", bank, "--responses", path)
+    assert column("level").count("pass") == (RIGHT[:, 2:].sum(axis=1) >= 4).sum()
+
+
+def test_ignoring_the_columns_of_deleted_items_does_not_keep_the_total():
+    arguments = ["score", bank_without_two_items(), "--responses", write(named(RIGHT))]
+    assert "never counted" not in run(*arguments).stderr
+    assert "no longer has: Q1, Q2" in run(*arguments, "--ignore", "Q[12]").stderr
+    done(*arguments, "--cut", "pass=4")
