@@ -36,7 +36,7 @@ from icc_report.responses.marking.cut_scores import (
 from icc_report.responses.marking.forms import forms_taken, with_blanks_by_form
 from icc_report.responses.marking.mark_items import RESCORED, mark_items, seems_a_survey
 from icc_report.responses.marking.rules import changes_marks, marks_differ
-from icc_report.responses.marking.total_questions import ask_about_weights, ask_for_full_marks
+from icc_report.responses.marking.total_questions import ask_about_weights, ask_about_zeros, ask_for_full_marks
 from icc_report.responses.people.person_columns import source_table
 from icc_report.responses.people.roster import with_unmarked_people
 from icc_report.responses.saved_options import inferred_rules, options_to_save, with_saved_options
@@ -227,6 +227,9 @@ def _read(
     if key and not bank:
         refuse_an_unusable_key(source, key, any(each.choices is not None for _, each in marked))
     private_codes = [*_note_missing_codes(source, export), *imported.group_only_codes]
+    if imported.layout.zero_may_be_unmarked:
+        ask_about_zeros(context, chosen)
+        private_codes.append("0")  # --valid 0 holds only for this file, so a bank must not keep it
 
     kind = options.kind or ("survey" if is_survey else None)
     content = as_a_bank(bank or key, [item for item, _ in marked], kind, registry)

@@ -21,6 +21,7 @@ MAXIMUM = re.compile(r"\d+([.,]\d+)?(\.\d+)?")  # pandas renames a second 1.0 to
 CANVAS_HEADERS = {"section_id", "submitted", "attempt", "n correct"}
 SHORTEST_SURE_ID = 3  # digits; a header such as '1: Never' may be from another kind of table
 NEW_QUESTION = ["itemid", "itemtype"]  # followed by the question and EarnedPoints
+GRADED = "graded"  # the status of an answer that has been marked
 FILE_NAME = r"(.+?)(?: Quiz| Survey)?[ _]Student[ _]Analysis[ _]Report"
 
 
@@ -61,6 +62,7 @@ def lay_out(source: ResponseSource, frame: Frame) -> TableWithLayout:
         stems = [frame.header[index] for index in indexes]
         maximums = [None] * len(indexes)  # New Quizzes does not state them
     items, cells = [], {}
+    statuses = _statuses(frame, indexes)
     for number, (index, stem, maximum) in enumerate(zip(indexes, stems, maximums, strict=True), 1):
         about = ItemColumn(
             frame.header[index], id="" if all(stems) else f"Q{number}", stem=without_markup(stem), maximum=maximum
@@ -69,10 +71,22 @@ def lay_out(source: ResponseSource, frame: Frame) -> TableWithLayout:
         not_drawn = ~frame[index].where(bool) & ~frame[index + 1].where(bool)  # a question group did not draw it
         cells[index] = frame[index].map(without_markup).put(not_drawn, ABSENT)
         cells[index + 1] = frame[index + 1].put(not_drawn, ABSENT)
+        if statuses:
+            is_waiting = statuses[index].where(lambda text: fold(text) not in ("", GRADED))
+            cells[index + 1] = cells[index + 1].put(is_waiting & (frame[index + 1].numbers() == 0), "")
     rows, total = _later_attempts(source, frame, indexes[0]), frame.place("(overall ?)?score")
     title = title_from_name(source, FILE_NAME)
     layout = Layout(N_("Canvas student analysis"), tuple(items), rows=rows, total=total, marked=True, title=title)
-    return TableWithLayout(frame.with_columns(cells), replace(layout, maximum=frame.place("points ?possible")))
+    layout = replace(layout, maximum=frame.place("points ?possible"), zero_may_be_unmarked=not statuses)
+    return TableWithLayout(frame.with_columns(cells), layout)
+
+
+def _statuses(frame: Frame, indexes: Sequence[int]) -> dict[int, Cells]:
+    """Return each question's column of statuses in New Quizzes, if those say which answers have been marked."""
+    if not all(index + 2 < len(frame.header) and fold(frame.header[index + 2]) == "status" for index in indexes):
+        return {}
+    statuses = {index: frame[index + 2] for index in indexes}
+    return statuses if any(GRADED in map(fold, cells.counts) for cells in statuses.values()) else {}
 
 
 def _later_attempts(source: ResponseSource, frame: Frame, first_question: int) -> dict[int, RowRole]:

@@ -47,6 +47,7 @@ class Layout:
     certain: bool = False  # all of `items` are items. Otherwise the total or the headers decide which are
     headed: bool = True  # if not, the items are named by their positions
     marked: bool = False  # a tool has marked the answers, and gave 0 for every omitted one
+    zero_may_be_unmarked: bool = False  # the tool also gives 0 to an answer that is not yet marked
     survey: bool = False
     blank: Literal["wrong", "missing"] | None = None
     title: str = ""

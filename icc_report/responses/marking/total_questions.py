@@ -9,7 +9,8 @@ from icc_report.core.responses.data import ItemResponses
 from icc_report.core.responses.source import ResponseSource
 from icc_report.core.scales import CutsByScale
 from icc_report.responses.columns.selection import ItemColumnChoice
-from icc_report.responses.marking.context import ChosenItem
+from icc_report.responses.layouts.tool_marks import are_free_text
+from icc_report.responses.marking.context import ChosenItem, MarkingContext
 from icc_report.responses.totals.maximum import GIVE_FULL_MARKS, is_right_or_wrong
 from icc_report.support.errors import quoted, some
 from icc_report.support.questions import Reading
@@ -43,6 +44,28 @@ def ask_about_weights(
         ),
     ]
     ask_before_levels(source, f"The total {quoted(check.column)} weights the items: {listed}.", readings)
+
+
+def ask_about_zeros(context: MarkingContext, chosen: Sequence[ChosenItem]) -> None:
+    """Ask the user whether written answers with a mark of 0 have been marked, unless --valid 0 says so."""
+    zeros = {
+        item.id: column.answers.where(bool) & (column.marks.numbers() == 0)
+        for column, item, _ in chosen
+        if item.is_scored and column.answers and column.marks and are_free_text(column.answers)
+    }
+    zeros = {name: people for name, people in zeros.items() if people.any()}
+    if not zeros or "0" in context.valid:
+        return
+    readings = [
+        Reading("They have been marked, and earned 0", ("--valid", "0")),
+        Reading("If some are not yet marked, mark them and export the file again, or empty the cells of their marks."),
+    ]
+    text = (
+        "The tool also writes 0 for an answer that is not yet marked. Written answers that have a mark of 0: "
+        f"{np.count_nonzero([*zeros.values()]):,}, in {some(zeros)}."
+    )
+    line = int(context.export.lines[np.any([*zeros.values()], axis=0).argmax()])
+    ask_before_levels(context.source, text, readings, line)
 
 
 def ask_before_levels(source: ResponseSource, text: str, readings: Sequence[Reading], line: int | None = None) -> None:

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import exports
 import numpy as np
 import pytest
 from helpers import csv_rows, done, run, save
@@ -104,3 +105,34 @@ def test_ignoring_the_columns_of_deleted_items_does_not_keep_the_total():
     assert "never counted" not in run(*arguments).stderr
     assert "no longer has: Q1, Q2" in run(*arguments, "--ignore", "Q[12]").stderr
     done(*arguments, "--cut", "pass=4")
+
+
+def half_marked():
+    """The essays of persons 30 to 39 have no mark yet, and the tool writes 0 for them."""
+    essay = exports.Question("Essay", "", 10)
+    return exports.quiz().with_question(
+        essay, lambda each: (each.own_words, (each.person < 30) * (10 - each.person % 5))
+    )
+
+
+def test_canvas_zeros_for_written_answers_are_a_question():
+    path = exports.as_csv("quiz", exports.canvas(half_marked()))
+    done("build", path)
+    result = run("score", path)
+    assert result.exit_code == 2 and "have a mark of 0: 10, in Q7" in result.stderr and "--valid 0" in result.stderr
+    done("score", path, "--key", save("key.csv", "id,status\nQ7,dropped"))
+    done("score", path, "--valid", "0")
+    assert column("status").count("scored") == 40
+    done("calibrate", path, "--valid", "0", "-o", "bank.yaml")
+    assert run("score", "bank.yaml", "--responses", path).exit_code == 2  # the next file may be half marked
+
+
+def test_new_quizzes_says_which_answers_are_graded():
+    rows = exports.new_quizzes(half_marked())
+    for row in rows[1:]:
+        if row[1] >= 335:
+            row[-3] = "Pending"
+    done("score", exports.as_csv("quiz", rows), *HALF)
+    unmarked = [row for row in csv_rows("scores.csv") if row["status"] == "unmarked"]
+    assert {row["Name"] for row in unmarked} == {f"Person {n}" for n in range(35, 40)}
+    assert not any(row["level"] for row in unmarked)
