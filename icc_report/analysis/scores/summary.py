@@ -30,18 +30,21 @@ def summary_of(bank: Bank, data: ResponseData, results: Mapping[str, PersonResul
         statuses = np.bincount(statuses_on(data.roster, each), minlength=len(STATUSES)).tolist()
         scale_lines.append(f"Rows: {_counts((name, n) for name, n in zip(STATUSES, statuses, strict=True) if n)}.")
         if each.levels:
-            scale_lines += _passing_totals(bank, scale)
+            scale_lines += _passing_totals(bank, scale, each.counted)
             reached = Counter(each.level.tolist())
             scale_lines.append(f"Levels: {_counts((name, reached[name]) for name in each.levels)}.")
         lines += [f"{scale}:", *(f"  {line}" for line in scale_lines)] if scale else scale_lines
     return lines
 
 
-def _passing_totals(bank: Bank, name: str) -> list[str]:
-    """Return a line for each form, with the total that reaches each cut score, if levels go by total."""
+def _passing_totals(bank: Bank, name: str, counted: Sequence[str]) -> list[str]:
+    """Return a line for each form, with the total that reaches each cut score, if levels go by total.
+
+    A form that has none of the `counted` items gets no line.
+    """
     scale, lines = bank.scales[name], []
     for form in (bank.forms or [""]) if scale.is_by_total else ():
-        totals = totals_of(bank, name, form)
+        totals = totals_of(bank, name, form, set(counted))
         if totals.are_ordered and totals.spans:
             needed = ", ".join(f"{cut} {rounded(totals.needed(cut)):.7g}" for cut in scale.rising_cuts)
             lines.append(f"Total needed{f' on {form}' if form else ''}, of {rounded(totals.maximum):g}: {needed}.")

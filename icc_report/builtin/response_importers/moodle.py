@@ -6,7 +6,6 @@ They are recognised by the form of their headers, which is the same in every lan
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import NoReturn
 
 import numpy as np
 
@@ -208,7 +207,12 @@ def _marked_responses(source: ResponseSource, frame: Frame, grade: int) -> list[
         if marked is not None:
             break
     else:
-        _refuse_without_marks(source)
+        source.refuse(
+            "This Moodle Responses report has no marks, and no weights were found by which its right answers give its "
+            "grades. If the questions have unequal weights, the class may be too small to show them: give what each "
+            "is worth in a --key file with the columns id and points. If some questions have partial credit or "
+            "several right answers: " + USE_GRADES
+        )
     for note in trial.notes:
         source.note(*note)
     source.note(N_("Questions marked against the file’s right answers, with weights from its grades"), len(marked))
@@ -224,13 +228,6 @@ def _questions(source: ResponseSource, slots: Sequence[Slot], rights: Sequence[C
     return by_question(source, known) + [as_one_item(source, slot) for slot in unknown]
 
 
-def _refuse_without_marks(source: ResponseSource) -> NoReturn:
-    source.refuse(
-        "This Moodle Responses report has no marks, and comparing its responses with its right answers does not give "
-        "its grades. Some questions have partial credit, several right answers or an essay. " + USE_GRADES
-    )
-
-
 def _has_number(name: str, number: str) -> bool:
     """Return whether a header is a word and this number, as 'Question 1' is and 'Grade/1' is not."""
     return bool(re.fullmatch(rf"[^\d./]+{number}", name))
@@ -242,8 +239,11 @@ def _right_answers(source: ResponseSource, frame: Frame, response: int, number: 
     if not _has_number(name, number) and not fold(name).startswith(UNNUMBERED_RIGHT_ANSWER):
         source.refuse(f"This Moodle Responses report lacks the right answers. Tick 'right answer'. Or: {USE_GRADES}")
     right = frame[response + 1]
-    if len(frame) and not right.where(bool).any():  # an essay has no right answer
-        _refuse_without_marks(source)
+    if len(frame) and not right.where(bool).any():
+        source.refuse(
+            f"This Moodle Responses report has no marks, and question {number} has no right answer, as is the case "
+            f"for an essay. {USE_GRADES}"
+        )
     return right
 
 

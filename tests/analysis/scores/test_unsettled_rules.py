@@ -136,3 +136,18 @@ def test_new_quizzes_says_which_answers_are_graded():
     unmarked = [row for row in csv_rows("scores.csv") if row["status"] == "unmarked"]
     assert {row["Name"] for row in unmarked} == {f"Person {n}" for n in range(35, 40)}
     assert not any(row["level"] for row in unmarked)
+
+
+def test_the_total_needed_is_of_the_items_that_counted():
+    done("calibrate", write(named(RIGHT)), *HALF, "-o", "bank.yaml")
+    result = done("score", "bank.yaml", "--responses", write(named(RIGHT)), "--ignore", "Q[12]")
+    assert "Total needed, of 6: pass 3." in result.stderr
+
+
+def test_moodle_responses_of_a_tiny_class_ask_for_the_points():
+    truth = exports.quiz(people=5)
+    path = exports.as_csv("quiz", exports.moodle_responses(truth))
+    assert "columns id and points" in run("score", path).stderr
+    points = "".join(f"Q{n},{each.maximum}\n" for n, each in enumerate(truth.questions, 1))
+    done("score", path, "--key", save("key.csv", f"id,points\n{points}"))
+    assert [float(cell) for cell in column("total") if cell] == [each.total for each in truth.first]
