@@ -13,15 +13,12 @@ from icc_report.responses.columns.item_columns import (
     Profiles,
     classify_columns,
     header_pattern,
-    is_about_people,
 )
 from icc_report.responses.columns.profiles import usual_profile
 from icc_report.responses.layouts.orientation import ask_what_a_row_is
 from icc_report.responses.totals.check import TotalChecker, TotalMatch
 from icc_report.support.errors import quoted, some
 from icc_report.support.questions import Reading
-
-CLEAR, LIKELY = 3, 2  # standard errors of a correlation
 
 
 def infer_items(
@@ -47,6 +44,9 @@ def infer_items(
         if total_match.total in totals:
             return sorted(counted)
         if not totals and not _may_be_a_subtotal(checker, total_match, profiles, by_rule, counted):
+            assert total_match.total is not None
+            if omitted := _omitted_columns(checker, total_match.total, profiles, by_rule, counted):
+                _ask_if_items(source, columns, sorted(counted), omitted, sorted(profiles.keys() - {*counted, *omitted}))
             return sorted(counted)
     if not by_rule.patterns and export.table is not None and export.headed:
         ask_what_a_row_is(source, export.table)
@@ -89,35 +89,36 @@ def _may_be_a_subtotal(
     assert total_match.total is not None
     if not counted:
         return True
-    columns, usual = checker.columns, usual_profile([profiles[i] for i in counted])
+    columns = checker.columns
     of_a_family = {i for i in by_rule.items if header_pattern(columns[i].id) in by_rule.patterns}
     splits_a_family = len(of_a_family & set(counted)) > len(counted) / 2 and not of_a_family <= set(counted)
     if splits_a_family and header_pattern(columns[total_match.total].id) not in by_rule.patterns:
         return True
-    if len(set(by_rule.items) - set(counted)) >= len(counted):
-        return True
-    others = [i for i in profiles if i not in counted and i in checker.values and profiles[i].is_ordered]
-    parts = {checker.values[i].tobytes() for i in counted if i in checker.values}
-    others = [i for i in others if checker.values[i].tobytes() not in parts]
-    alike = [i for i in others if profiles[i].is_like(usual)]
-    possible_items = [i for i in others if i in alike or not is_about_people(columns[i])]
-    total = checker.values[total_match.total]
-    if len(alike) >= len(counted) or any(_correlates_with(checker.values[i], total, CLEAR) for i in possible_items):
-        return True
-    return len(alike) > 1 and _correlates_with(np.sum([checker.values[i] for i in alike], axis=0), total, LIKELY)
+    return len(set(by_rule.items) - set(counted)) >= len(counted)
 
 
-def _correlates_with(column: np.ndarray, total: np.ndarray, errors: float) -> bool:
-    """Return whether a column correlates with the total, as an item would, by over `errors` standard errors.
+def _omitted_columns(
+    checker: TotalChecker, total: int, profiles: Profiles, by_rule: ColumnClasses, counted: Collection[int]
+) -> list[int]:
+    """Return the columns that a sum omits, but that could be items if the file had no sum.
 
-    A column that never falls as the total rises is a grade made from the total, and gives False.
+    A copy of one of the sum's parts is not among them, and nor is a grade that was made from the sum.
     """
+    parts = {checker.values[i].tobytes() for i in counted if i in checker.values}
+    others = sorted({*by_rule.items, *by_rule.uncertain} - set(counted))
+    others = [i for i in others if i in checker.values and profiles[i].is_ordered]
+    return [
+        i
+        for i in others
+        if checker.values[i].tobytes() not in parts and not _is_a_grade(checker.values[i], checker.values[total])
+    ]
+
+
+def _is_a_grade(column: np.ndarray, total: np.ndarray) -> bool:
+    """Return whether a column never falls, or never rises, as the total rises."""
     given = np.isfinite(column + total)
     column, total = column[given], total[given]
-    steps = np.diff(column[np.lexsort((column, total))])
-    if len(column) < 4 or (steps >= 0).all() or not total.std():
-        return False
-    return bool(np.corrcoef(column, total)[0, 1] > errors / np.sqrt(len(column)))
+    return any((np.diff(each[np.lexsort((each, total))]) >= 0).all() for each in (column, -column))
 
 
 def _ask_if_items(

@@ -66,8 +66,14 @@ def mark_sheets(draw):
 @QUICK
 @given(mark_sheets())
 def test_a_mark_sheet_with_a_total_needs_no_question(sheet):
-    columns, items, _ = sheet
-    assert means(columns) == truth(items)
+    columns, items, total = sheet
+    try:
+        found = means(columns)
+    except QuestionError as error:
+        # Only a sum with another header may be a subtotal, and then only the background is in doubt.
+        assert total not in ("Total", "总分")
+        found = means(columns, ignore=error.questions[0].readings[0].options[1::2])
+    assert found == truth(items)
 
 
 @QUICK
@@ -149,6 +155,18 @@ def test_a_sum_of_times_does_not_make_them_the_items():
     times = np.random.default_rng(0).integers(20, 150, (2, 80))
     columns = named(MARKS) | {"TIME001": times[0], "TIME002": times[1], "TIME_SUM": times.sum(axis=0)}
     assert means(columns) == truth(named(MARKS))
+
+
+def test_a_column_that_an_unnamed_sum_omits_is_a_question():
+    right, essay = simulated(1, 20, 8), np.random.default_rng(0).integers(0, 7, 20)
+    columns = named(right) | {"PartA": right.sum(axis=1), "essay": essay}
+    data = answered(write(columns), choices=["--items 'Q*' --items essay"])[1]
+    assert item_means(data) == truth(named(right) | {"essay": essay})
+
+
+@pytest.mark.parametrize("grade", [SUMS // 5, 6 - SUMS // 5])
+def test_a_grade_made_from_an_unnamed_sum_is_no_question(grade):
+    assert means(named(MARKS) | {"Punkte": SUMS, "stars": grade}) == truth(named(MARKS))
 
 
 def test_a_sum_that_is_ignored_is_not_checked():
