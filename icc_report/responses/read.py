@@ -244,12 +244,9 @@ def _read(
     calibrated = calibrated_key(source, registry)
     cuts = given_cuts(source, content, key, calibrated, bank, anchor)
     responses = {item.id: each for item, each in marked}
-    if not is_survey:
-        ask_about_weights(source, selection, chosen, responses)
-    if not bank:
-        ask_for_full_marks(source, chosen, responses, content, cuts)
-    if with_parameters := earlier or calibrated:
-        ask_about_deleted_items(source, with_parameters, cuts)
+    ask_about_weights(source, selection, chosen, responses, is_survey)
+    ask_for_full_marks(source, chosen, responses, content, cuts)
+    ask_about_deleted_items(source, earlier or calibrated, cuts)
     if old_rules := bank or (None if anchor else calibrated):
         ask_about_other_items(source, old_rules, known, forms, cuts, selection.item_like_ids)
     source.raise_questions()

@@ -120,11 +120,13 @@ def _whole_totals(bank: Bank, given: CutsByScale) -> list[tuple[str, StatedCut]]
     ]
 
 
-def ask_about_deleted_items(source: ResponseSource, bank: Bank, given: CutsByScale) -> None:
+def ask_about_deleted_items(source: ResponseSource, bank: Bank | None, given: CutsByScale) -> None:
     """Ask the user about a cut score that is a total, if the bank has lost items since it was calibrated.
 
     The question stops a calibration too, because the new bank would keep the total and have no record of those items.
     """
+    if bank is None:
+        return
     ids = {item.id for item in bank.everything}
     for name, cut in _whole_totals(bank, given):
         if deleted := [each for each in bank.observed if each not in ids and each not in cut.without]:

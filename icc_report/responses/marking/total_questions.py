@@ -21,11 +21,15 @@ def ask_about_weights(
     selection: ItemColumnChoice,
     chosen: Sequence[ChosenItem],
     responses: Mapping[str, ItemResponses],
+    is_survey: bool,
 ) -> None:
-    """Ask the user about a total that weights the items differently from their marks.
+    """Ask the user about a test's total that weights the items differently from their marks.
 
     An item for which a key or a bank gives points follows that rule, whatever the total says.
     """
+    check = selection.check
+    if is_survey or not (check and check.is_weighted):
+        return
     ids_by_weight: dict[float, list[str]] = {}
     factors = []  # the weight that the total gives to one mark of each item
     for (column, item, _), weight in zip(chosen, selection.weights, strict=True):
@@ -33,8 +37,7 @@ def ask_about_weights(
             is_marked_by_key = column.marks is None and responses[item.id].choices is not None
             factors.append(weight / responses[item.id].maximum if is_marked_by_key else weight)
             ids_by_weight.setdefault(round(weight, 2), []).append(item.id)
-    check = selection.check
-    if not (check and check.is_weighted) or np.allclose(factors, factors[:1], rtol=0.01):
+    if np.allclose(factors, factors[:1], rtol=0.01):
         return
     listed = "; ".join(f"{weight:g} for {some(ids, 12)}" for weight, ids in sorted(ids_by_weight.items()))
     readings = [
@@ -87,7 +90,7 @@ def ask_for_full_marks(
     for scale in content.scales.values():
         stated = {**scale.stated_cuts, **cuts.get(scale.name, {})}
         percents = {name: cut.percent for name, cut in stated.items() if cut.percent is not None}
-        if not percents or scale.kind == "survey":
+        if source.has_bank or not percents or scale.kind == "survey":
             continue
         counted = [each for each in chosen if each.item.scale == scale.name and each.item.counts]
         maximums = [responses[each.item.id].maximum for each in counted]
