@@ -50,7 +50,9 @@ def sum_of_some(parts: Array, total: Array, *, signed: bool = False) -> SumFormu
     Equal weights are preferred. With `signed`, weights may be negative and a constant may be added.
     """
     found = sum_of_all(parts, total)
-    if (found and _is_exact(found, parts, total)) or parts.shape[1] > MOST_PARTS or len(total) < FEWEST_PEOPLE:
+    # A rescaled sum of all the parts can fit within rounding if one of them is a grade that was made from the total.
+    is_plain = found and (found.weights == 1).all() and _is_exact(found, parts, total)
+    if is_plain or parts.shape[1] > MOST_PARTS or len(total) < FEWEST_PEOPLE:
         return found
     plain = SumFormula(_least_deviations(parts, total, 0, 1).round(), 0, 0)
     found = _best([plain, *([found] if found else [])], parts, total)

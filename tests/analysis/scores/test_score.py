@@ -124,7 +124,7 @@ def test_accuracy_and_consistency_are_those_of_two_sittings():
         ("cut_scores: {p: 120%}", "at most 100"),
         ("cut_scores: {p: {total: 1, theta: 0}}", "needs one of"),
         ("cut_scores: {p: {total: 1, form: x}}", "which the bank lacks"),
-        ("forms: {x: [Q1, Q3]}", "'Q3', which is no item"),
+        ("forms: {x: [Q1, Q3]}", "'Q3', an unknown id"),
         ("forms: {x: [Q1, Q1]}", "twice"),
         ("reported: {slope: 0}", "slope"),
     ],

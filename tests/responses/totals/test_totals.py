@@ -67,12 +67,15 @@ def mark_sheets(draw):
 @given(mark_sheets())
 def test_a_mark_sheet_with_a_total_needs_no_question(sheet):
     columns, items, total = sheet
-    try:
-        found = means(columns)
-    except QuestionError as error:
-        # Only a sum with another header may be a subtotal, and then only the background is in doubt.
-        assert total not in ("Total", "总分")
-        found = means(columns, ignore=error.questions[0].readings[0].options[1::2])
+    ignored, found = [], None
+    while found is None:
+        try:
+            found = means(columns, ignore=ignored)
+        except QuestionError as error:
+            # Only a sum with another header may be a subtotal, and then only the background is in doubt.
+            in_doubt = error.questions[0].readings[0].options[1::2]
+            assert total not in ("Total", "总分") and set(in_doubt) - set(ignored)
+            ignored += in_doubt
     assert found == truth(items)
 
 
@@ -164,7 +167,7 @@ def test_a_column_that_an_unnamed_sum_omits_is_a_question():
     assert item_means(data) == truth(named(right) | {"essay": essay})
 
 
-@pytest.mark.parametrize("grade", [SUMS // 5, 6 - SUMS // 5])
+@pytest.mark.parametrize("grade", [SUMS // 5, 6 - SUMS // 5, (SUMS > 12) * 1])
 def test_a_grade_made_from_an_unnamed_sum_is_no_question(grade):
     assert means(named(MARKS) | {"Punkte": SUMS, "stars": grade}) == truth(named(MARKS))
 
