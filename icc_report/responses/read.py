@@ -237,15 +237,15 @@ def _read(
         content = anchors.with_old_bank_settings(content, anchor, options.kind)
     has_marks = any(column.marks is not None for column in export.columns)
     remembered = inferred_rules(source, marked, has_marks) | options_to_save(options, private_codes)
-    if versions.order:
-        remembered["reordered"] = True
+    remembered |= {"reordered": True} if versions.order else {}
     content = replace(content, title=content.title or export.title, responses=remembered)
     content = replace(content, forms=with_forms.forms if with_forms else {})
     calibrated = calibrated_key(source, registry)
     cuts = given_cuts(source, content, key, calibrated, bank, anchor)
     responses = {item.id: each for item, each in marked}
     ask_about_weights(source, selection, chosen, responses, is_survey)
-    ask_for_full_marks(source, chosen, responses, content, cuts)
+    if imported.layout.marked:
+        ask_for_full_marks(source, chosen, responses, content, cuts)
     ask_about_deleted_items(source, earlier or calibrated, cuts)
     if old_rules := bank or (None if anchor else calibrated):
         ask_about_other_items(source, old_rules, known, forms, cuts, selection.item_like_ids)

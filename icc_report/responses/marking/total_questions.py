@@ -86,7 +86,7 @@ def ask_for_full_marks(
     content: Bank,
     cuts: CutsByScale,
 ) -> None:
-    """Ask the user for the full marks that a percentage needs, if only the highest marks earned suggest them."""
+    """Ask the user for the full marks that a percentage needs, if a tool's export leaves them out."""
     for scale in content.scales.values():
         stated = {**scale.stated_cuts, **cuts.get(scale.name, {})}
         percents = {name: cut.percent for name, cut in stated.items() if cut.percent is not None}
@@ -113,9 +113,7 @@ def ask_for_full_marks(
 
 
 def _shows_its_full_mark(chosen: ChosenItem, responses: ItemResponses) -> bool:
-    """Return whether an item's full mark is stated, or follows from its key or from right-or-wrong marks."""
+    """Return whether an item's full mark is stated, or follows from right-or-wrong marks."""
     column, item, highest_score = chosen
-    if column.maximum or item.out_of or item.mark_span or highest_score:
-        return True
-    is_marked_here = column.marks is None and bool(item.key or item.options)
-    return is_marked_here or is_right_or_wrong(column, responses.levels)
+    is_stated = bool(column.maximum or item.out_of or item.mark_span or highest_score)
+    return is_stated or is_right_or_wrong(column, responses.levels)

@@ -70,14 +70,18 @@ def test_an_ignored_question_leaves_the_essay_its_full_mark():
     assert {row["maximum"] for row in csv_rows("scores.csv")} == {"", "17.5"}
 
 
-@pytest.mark.parametrize("write", [exports.microsoft_quiz, sheet])
-def test_a_percentage_needs_the_full_marks_if_the_file_has_no_maximum(write):
-    truth = with_essay(quiz())
+def test_a_percentage_needs_the_full_marks_if_an_export_has_no_maximum():
+    truth, write = with_essay(quiz()), exports.microsoft_quiz
     path = as_csv("quiz", write(truth))
     message = run("score", path, *HALF).stderr
     assert "does not show the full marks of Q7." in message and "--cut pass=6.25" in message
     done("score", path, "--cut", "pass=6.25")
     assert_graded(truth, write(truth), "--key", save("key.csv", "id,out_of\nQ7,10"))
+
+
+def test_a_keys_out_of_gives_a_plain_table_its_full_mark():
+    truth = with_essay(quiz())
+    assert_graded(truth, sheet(truth), "--key", save("key.csv", "id,out_of\nQ7,10"))
 
 
 @pytest.mark.parametrize("write", [exports.microsoft_quiz, sheet])
