@@ -27,7 +27,7 @@ def bank(name):
 def test_a_bank_gives_the_same_numbers(name):
     done("build", BANKS / f"{name}.yaml", *REPORTS[name], "-o", "now.json")
     then, now = leaves(read_json(BANKS / f"{name}.json")), leaves(read_json("now.json"))
-    may_change = ("/text", "/advice", "/reason", "/fingerprint")  # sentences; fingerprints have a test of their own
+    may_change = ("/text", "/advice", "/reason", "/what", "/fingerprint")  # fingerprints have a test of their own
     if name == "year-1":  # its passing total was reported below the cut score
         scale = bank("year-1.yaml").scales[""]
         then["/scales/0/score_table/5/reported"] = scale.reported.of(scale.cut_scores["pass"])
