@@ -26,6 +26,10 @@ BANK_NAME = re.compile(r"(^|[/_-])(items|banks?)([/_-].*)?\.ya?ml$", re.IGNORECA
 BANK_LINE = re.compile(rb"^[\x80-\xff]*(items|include|sittings) *:|^(- \{?|- \{.*, |  )(b|difficulty) *:", re.M)
 FOLDERS_SEARCHED = 5  # for the bank of a part, from the part's folder upwards
 HOW_TO_LIST = "Under 'items:', start each item with '- ', as in '- {id: Q1, b: 0.5}'."
+NEEDS_AN_ID = (
+    "This item has no id. Give one to each item of an included file, as in 'id: Q1', "
+    "because its position in the bank changes when a file is added."
+)
 
 
 class ItemEntry(NamedTuple):
@@ -38,6 +42,12 @@ class ItemEntry(NamedTuple):
 def top_keys(root: Node) -> dict[str, Node]:
     """Return the values of a file's outermost mapping, by their keys in lower case."""
     return {fold(key): node for key, node in root.value} if isinstance(root.value, tuple) else {}
+
+
+def _lacks_an_id(item: Node) -> bool:
+    """Return whether an item has keys, but its id is absent or blank."""
+    keys = top_keys(item)
+    return bool(keys) and ("id" not in keys or is_null(keys["id"]) or not str(keys["id"].value).strip())
 
 
 class Parts:
@@ -114,6 +124,8 @@ class Parts:
     def _add_items(self, items: Node, part: Path | None) -> None:
         if isinstance(items.value, list):
             self.entries += (ItemEntry(node, part) for node in items.value)
+            if part and (unnamed := next(filter(_lacks_an_id, items.value), None)):
+                self._complain(part, unnamed, NEEDS_AN_ID)
         elif items.value and not is_null(items):
             self._complain(part, items, f"items is {describe(items)}, not a list. {HOW_TO_LIST}")
         if len(self.entries) > limits.ITEMS:

@@ -33,14 +33,21 @@ def test_a_split_bank_gives_the_report_of_one_file():
     save("img/x.svg", SVG.format(9))
     save("algebra.yaml", "items:\n- {id: A1, a: 1.2, b: 0}\n- {id: A2, a: 0.1, b: 1}")
     save("geometry/1.yaml", "id: G1\nb: -1\nimage: ../img/x.svg")
-    save("geometry/2.yaml", "- {id: G2, b: 2}\n- {b: 0.3}")
+    save("geometry/2.yaml", "- {id: G2, b: 2}\n- {id: G3, b: 0.3}")
     top = "title: T\nD: 1.7\nforms: {A: [A1, G1]}\n"
     save("bank.yaml", top + "include: [algebra.yaml, 'geometry/*.yaml']\nitems: [{id: Own, b: 0}]")
     items = "{id: Own, b: 0}, {id: A1, a: 1.2, b: 0}, {id: A2, a: 0.1, b: 1}, {id: G1, b: -1, image: img/x.svg}"
-    save("whole.yaml", top + f"items: [{items}, {{id: G2, b: 2}}, {{b: 0.3}}]")
+    save("whole.yaml", top + f"items: [{items}, {{id: G2, b: 2}}, {{id: G3, b: 0.3}}]")
     for name in ("bank", "whole"):
         done("build", f"{name}.yaml", "-o", f"{name}.json")
     assert read_json("bank.json") == read_json("whole.json")
+
+
+@pytest.mark.parametrize("item", ["{b: 1}", "{id: , b: 1}", "{id: ' ', b: 1}"])
+def test_an_included_item_needs_an_id_because_its_position_can_change(item):
+    save("a.yaml", f"- {{ID: Q1, b: 0}}\n- {item}\n- {item}")
+    (problem,) = problems_of("items: [{b: 0}]\ninclude: a.yaml")
+    assert (problem.file, problem.line) == ("a.yaml", 2) and "has no id" in problem.message
 
 
 def test_files_come_in_natural_order_and_once():
@@ -69,7 +76,7 @@ def test_every_problem_has_its_own_file_and_line():
     save("a.yaml", "- {id: Q1, b: 0}\n- {id: Q2, b: x}")
     save("b.yaml", "# a comment\nid: Q1\nb: 0\nimage: gone.svg")
     save("c.yaml", "id: Q3\nstem: 'open\nb: 0")
-    save("d.yaml", "items: [{b: 0}]\nD: 1.7")
+    save("d.yaml", "items: [{id: Q4, b: 0}]\nD: 1.7")
     text = "title: T\ninclude:\n- '*.yaml'\n- gone.yaml\n- 'none/*.yaml'"
     bank = [("bank.yaml", 4), ("bank.yaml", 5)]
     assert places(text) == [("a.yaml", 2), ("b.yaml", 2), ("b.yaml", 4), *bank, ("c.yaml", 2), ("d.yaml", 2)]
@@ -105,7 +112,7 @@ def test_a_picture_of_a_part_stays_in_the_folder():
 @pytest.mark.parametrize("back", ["bank.yaml", "a.yaml", "b.yaml"])
 def test_includes_cannot_loop(back):
     save("a.yaml", "include: b.yaml")
-    save("b.yaml", f"items: [{{b: 0}}]\ninclude: {back}")
+    save("b.yaml", f"items: [{{id: Q1, b: 0}}]\ninclude: {back}")
     (problem,) = problems_of("include: a.yaml")
     assert (problem.file, problem.line) == ("b.yaml", 2) and "loop" in problem.message
 
@@ -113,9 +120,9 @@ def test_includes_cannot_loop(back):
 @pytest.mark.parametrize(("limit", "value"), [("ITEMS", 5), ("FILE_BYTES", 150), ("VALUES", 30), ("ALIAS_VALUES", 8)])
 def test_parts_count_towards_the_limits_together(monkeypatch, limit, value):
     for name in "abcd":
-        save(f"{name}.yaml", "- {b: 0, options: &o [x, y]}\n- {b: 1, options: *o}")
+        save(f"{name}.yaml", f"- {{id: {name}1, b: 0, options: &o [x, y]}}\n- {{id: {name}2, b: 1, options: *o}}")
     monkeypatch.setattr(limits, limit, value)
-    assert ids_of("include: a.yaml") == ["1", "2"]
+    assert ids_of("include: a.yaml") == ["a1", "a2"]
     (problem,) = problems_of("include: '*.yaml'")
     assert "past the limit" in problem.message
 
