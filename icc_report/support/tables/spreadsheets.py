@@ -10,12 +10,14 @@ from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 from typing import Any
+from xml.parsers import expat
 
 from icc_report.support import limits
 from icc_report.support.errors import IccReportError, quoted, suggest
 from icc_report.support.processes.workers import WorkerLostError, in_a_worker
 
 Grids = dict[str, tuple[int, list[list[str]]]]  # by sheet name: the number of its first line, and its rows
+Corners = tuple[tuple[int, int], tuple[int, int]]  # the row and column of a range's first and last cells, from 0
 
 STATED_CORNER = re.compile(rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
 FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
@@ -81,15 +83,36 @@ def _grids(data: bytes, chosen: str | None) -> Grids:
         names = [sheet.name for sheet in sheets if sheet.name.strip().casefold() == chosen.strip().casefold()]
         if not names:
             raise IccReportError(f"there is no sheet {quoted(chosen)}. {suggest(chosen, book.sheet_names)}")
-    is_ods = b"opendocument" in data[:ZIP_HEAD]  # calamine does not know its merged cells
+    is_ods = b"opendocument" in data[:ZIP_HEAD]
     grids = {name: book.get_sheet_by_name(name, load_merged_cells=not is_ods) for name in names}
     if sum(grid.height * grid.width for grid in grids.values()) > limits.SPREADSHEET_CELLS:
         raise MemoryError
-    return {
-        name: (grid.start[0] + 1, _rows(grid, () if is_ods else grid.merged_cell_ranges))
-        for name, grid in grids.items()
-        if grid.start
-    }
+    merged = _merged_in_ods(data) if is_ods else {name: grid.merged_cell_ranges or [] for name, grid in grids.items()}
+    return {name: (grid.start[0] + 1, _rows(grid, merged.get(name, []))) for name, grid in grids.items() if grid.start}
+
+
+def _merged_in_ods(data: bytes) -> dict[str, list[Corners]]:
+    """Return, by sheet name, the cells of an ODS file that are merged downwards. calamine does not read these."""
+    merged: dict[str, list[Corners]] = {}
+    sheet, row, next_row, column = "", 0, 0, 0
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal sheet, row, next_row, column
+        if tag == "table:table":
+            sheet, next_row = attributes.get("table:name", ""), 0
+        elif tag == "table:table-row":
+            row, column = next_row, 0
+            next_row += int(attributes.get("table:number-rows-repeated", 1))
+        elif tag in ("table:table-cell", "table:covered-table-cell"):
+            if (height := int(attributes.get("table:number-rows-spanned", 1))) > 1:
+                merged.setdefault(sheet, []).append(((row, column), (row + height - 1, column)))
+            column += int(attributes.get("table:number-columns-repeated", 1))
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = start
+    with zipfile.ZipFile(BytesIO(data)).open("content.xml") as content:
+        parser.ParseFile(content)
+    return merged
 
 
 def _check_size(archive: zipfile.ZipFile) -> None:
@@ -117,10 +140,10 @@ def _extent(cells: list[tuple[bytes, bytes]]) -> int:
     return columns * max((int(row) for _, row in cells), default=0)
 
 
-def _rows(grid: Any, merged: Any) -> list[list[str]]:
+def _rows(grid: Any, merged: list[Corners]) -> list[list[str]]:
     """Return the rows of a calamine sheet as text. `merged` has the corners of its merged cells."""
     rows = [list(map(as_text, row)) for row in grid.to_python(preserve_errors=True)]
-    for (top, left), (bottom, _) in merged or ():
+    for (top, left), (bottom, _) in merged:
         # Repeat a cell that is merged downwards, such as a scale's name, in each of its rows.
         top, bottom, left = top - grid.start[0], bottom - grid.start[0], left - grid.start[1]
         starts_among_values = top >= 0 and 0 <= left < len(rows[0])

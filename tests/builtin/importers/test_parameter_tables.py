@@ -109,6 +109,42 @@ def test_a_merged_scale_cell_holds_for_its_rows():
     assert [item.scale for item in imported("t.xlsx", "").items] == ["Reading", "Reading", "Maths"]
 
 
+def test_a_merged_cell_of_an_opendocument_spreadsheet_holds_for_its_rows():
+    def cell(text, rows=1):
+        value = f'office:value-type="string" office:string-value="{text}"'
+        return f'<table:table-cell table:number-rows-spanned="{rows}" {value}/>'
+
+    margin, covered = '<table:table-cell table:number-columns-repeated="2"/>', "<table:covered-table-cell/>"
+    rows = [
+        cell("scale") + cell("topic") + cell("b"),
+        cell("Reading", rows=3) + cell("Poems") + cell(0),
+        covered + cell("Prose", rows=2) + cell(1),
+        covered + covered + cell(2),
+        cell("Maths") + "<table:table-cell/>" + cell(3),
+    ]
+    above = '<table:table-row table:number-rows-repeated="3"><table:table-cell/></table:table-row>'
+    opendocument("t.ods", above + "".join(f"<table:table-row>{margin}{row}</table:table-row>" for row in rows))
+    read = [(item.scale, item.topic) for item in imported("t.ods", "").items]
+    assert read == [("Reading", "Poems"), ("Reading", "Prose"), ("Reading", "Prose"), ("Maths", "")]
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "field", "columns", "model"),
+    [
+        (",item,alpha,beta\n1,x,1.2,-0.7", "$item_irt", "a", "alpha", "2pl"),
+        ("item,alpha,beta,tau.Cat1,tau.Cat2\nx,1.2,1,-2,2", "$item_irt", "a", "alpha", "gpcm"),
+        (",a1,d\nx,0.3,-0.6", "ideal", "intercept", "d", "2pl"),
+        (",items.a1,items.d,items.g,items.u\nx,0.3,-0.6,NA,NA\ny,1.1,0.8,0,1", "ideal", "intercept", "items.d", "2pl"),
+        (",a1,d1,d2\nx,1,2,-1\ny,1,1,-2", "Tutz", "intercepts", "d1,d2", "grm"),
+    ],
+)
+def test_an_export_that_may_be_of_another_model_is_asked_about(text, words, field, columns, model):
+    asked = run("import", save("t.csv", text), "-o", "bank.yaml")
+    assert asked.exit_code == 2 and words in asked.stderr and f"--map {field}={columns}" in asked.stderr
+    assert run("import", "t.csv", "-o", "bank.yaml", "--map", f"{field}={columns}").exit_code == 0
+    assert load_bank("bank.yaml").items[0].model == model
+
+
 def test_two_tests_may_number_their_items_alike():
     assert [item.id for item in imported("t.csv", "test,item,b\nA,1,0\nB,1,1").items] == ["1 (A)", "1 (B)"]
 

@@ -28,6 +28,7 @@ DISCRIMINATION = re.compile(r"(item_)?(disc[a-z]*|区分度?)")  # unlike "slope
 CLASSICAL_WORDS = re.compile(
     r"p|pval|pvalue|facility|correct|difficulty|rit|rir|rpb|r?p?bis|ptbis|biserial|难度|通过率|正确率|得分率"
 )
+TAM_ITEM_IRT = re.compile(r"item,alpha,beta(,tau\.Cat\d+)*")  # the headers of TAM's $item_irt
 IN_ANOTHER_FORM = Reading(
     "It is a parameter in another form, such as a logarithm or a percentage. Convert it in the file."
 )
@@ -73,6 +74,10 @@ class ColumnResolver:
             if value is not None:
                 yield value
 
+    def number_in(self, row: Row, column: Column | None) -> float | None:
+        """Return a row's number in a column, or None if there is no such number or column."""
+        return to_number(row.cells[column.position]) if column else None
+
     def has_numbers(self, column: Column) -> bool:
         return next(self.numbers(column), None) is not None
 
@@ -92,6 +97,10 @@ class ColumnResolver:
         self.ask_about_difficulty(by_field)
         self.ask_about_discrimination(by_field, [c for c in columns if c in others or c.field == "meta"])
         self.ask_about_intercept(by_field)
+        self.ask_about_tam(by_field)
+        if self.headers.preset.name == "mirt":
+            self.ask_about_ideal_points(by_field)
+            self.ask_about_tutz(kept)
         kept = self.without_leading_zeros(kept)
         if "a" not in by_field and not self.headers.preset.verbatim:
             kept = [_as_positions(column) for column in kept]
@@ -272,6 +281,44 @@ class ColumnResolver:
                 "In every row c is -a × b, so it may be the intercept, as IRTPRO and flexMIRT print it.",
                 self.reading_with_map("It is the intercept", "intercept", by_field["c"]),
                 self.reading_with_map("It is the lower asymptote (guessing)", "c", by_field["c"]),
+            )
+
+    def ask_about_tam(self, by_field: dict[str, Column]) -> None:
+        """Ask about a table that has exactly the headers of TAM's $item_irt, unless it is of a Rasch fit."""
+        headers = ",".join(filter(None, map(str.strip, self.header.cells)))
+        a = by_field.get("a")
+        if a and not a.is_mapped and TAM_ITEM_IRT.fullmatch(headers) and set(self.numbers(a)) != {1}:
+            self.ask_which(
+                "The table has the headers of TAM's $item_irt, which leaves out guessing and free category slopes.",
+                self.reading_with_map("The items have no guessing, and one slope each", "a", a),
+                Reading("They may have either. Export fit$item instead."),
+            )
+
+    def ask_about_ideal_points(self, by_field: dict[str, Column]) -> None:
+        """Ask about rows of mirt's that have d but no g. mirt writes g for every logistic item, even if it is 0."""
+        d, g = by_field.get("intercept"), by_field.get("c")
+        if d is None or d.is_mapped:
+            return
+        if any(self.number_in(row, d) is not None and self.number_in(row, g) is None for row in self.rows):
+            self.ask_which(
+                f"Some items have {quoted(d.header)} but no g, which is how mirt writes its ideal type.",
+                self.reading_with_map("They are logistic items, and their g was removed", "intercept", d),
+                Reading("They are of the ideal type, which is not supported. Export a fit of 2PL or 3PL items."),
+            )
+
+    def ask_about_tutz(self, kept: Sequence[Column]) -> None:
+        """Ask about rows of mirt's that look like graded items, if all their slopes are fixed at 1."""
+        by_field = {column.field: column for column in kept}
+        intercepts = [column for column in kept if column.field == "intercepts_#"]
+        if len(intercepts) < 2 or intercepts[0].is_mapped:
+            return
+        polytomous = [row for row in self.rows if self.number_in(row, intercepts[1]) is not None]
+        graded = [row for row in polytomous if self.number_in(row, by_field.get("base")) is None]
+        if {self.number_in(row, by_field.get("a")) for row in graded} == {1}:
+            self.ask_which(
+                "The items with several intercepts all have a slope of 1, which is how mirt writes its Tutz type.",
+                self.reading_with_map("They are graded items", "intercepts", *intercepts),
+                Reading("They are of the Tutz type, which is not supported. Export a fit of Rasch or graded items."),
             )
 
     def without_leading_zeros(self, kept: list[Column]) -> list[Column]:
