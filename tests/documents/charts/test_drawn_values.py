@@ -148,7 +148,7 @@ def test_the_pointer_shows_the_values_where_it_is(case, visit):
     page, scale = visit(case.file("html")), case.scales[""]
     for item, column in ((scale.items[2], 2), (scale.items[5], 5), (scale.items[5], 7)):
         card = page.locator(f"#item-{item['id']}")
-        card.scroll_into_view_if_needed()
+        card.locator("svg").hover()  # this waits until the cards that scrolled into view have their true heights
         heading, chart = (card.locator(part).bounding_box() for part in (f"th >> nth={column}", "svg"))
         page.mouse.move(heading["x"] + heading["width"] / 2, chart["y"] + chart["height"] / 2)
         theta = scale.theta(round(4 * (scale.ticks[column - 1] - scale.mean) / scale.sd) / 4)  # the nearest kept
