@@ -23,10 +23,10 @@ Scores = NDArray[np.int8]  # a category from 0 up for each person, or NOT_GIVEN
 
 NOT_GIVEN = -1  # the score of a person who was not given the item
 NO_GROUP = -1  # the group index of a person who is in no group
-NO_INDEX = -1  # the index in a Roster of a person whose row is not marked
+NO_INDEX = -1  # in Roster.places, for a person who has no marks, such as one who was absent
 STATUSES = ("scored", "absent", "unfinished", "unmarked", "incomplete", "repeated")  # of a person's row
 
-# The texts of the notes that other modules look up.
+# These notes have names because other modules search for them by their text.
 OTHER_KEYS = N_("Items whose key in the file differs from the bank’s, marked with the bank’s key")
 SPARE_COLUMNS = N_("Columns that are not items, set aside")
 NO_COLUMN = N_("Items with no column")
@@ -47,7 +47,12 @@ class Choices(NamedTuple):
 
 
 class ItemResponses(NamedTuple):
-    """The mark that each person earned on one item, in the file's own marks or codes, after any reversal."""
+    """The mark that each person earned on one item.
+
+    Marks are numbers as the file has them, such as 0, 0.5 and 1, or ratings from 1 to 5. They are not the model's
+    categories. A reverse-scored item has already been reversed, and an item with stated points has been rescaled to
+    those points.
+    """
 
     levels: Array  # the different marks, in rising order
     places: NDArray[Any]  # each person's index into `levels`, or NOT_GIVEN
@@ -67,7 +72,7 @@ class ItemResponses(NamedTuple):
         return np.append(self.levels, not_given).take(self.places)  # NOT_GIVEN is -1, so it takes the last value
 
     def counts(self) -> NDArray[np.intp]:
-        """Return the number of people who have each of `levels`."""
+        """Return how many people earned each of the marks in `levels`."""
         return np.bincount(self.places + 1, minlength=len(self.levels) + 1)[1:]
 
     def among(self, people: Mask) -> "ItemResponses":
@@ -94,12 +99,12 @@ class Grouping(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Roster:
-    """Every person in the file, in the file's order, including those whose rows are not marked.
+    """A list of every person in the file, in the file's order, including people who were absent and have no marks.
 
-    It has people's ids, so it must never become part of a report.
+    A roster has people's ids, so it must never become part of a report.
     """
 
-    places: NDArray[np.intp]  # each person's index in the arrays of ItemResponses, or NO_PLACE
+    places: NDArray[np.intp]  # each person's index in the arrays of ItemResponses, or NO_INDEX
     statuses: NDArray[np.int8]  # each person's index into STATUSES, judged from the file alone
     is_unmarked: Mask  # indexed like ItemResponses: who has an answer that counts but has no mark yet
     table: Frame  # the file's table
@@ -111,14 +116,17 @@ class Roster:
 
     @cached_property
     def ids(self) -> tuple[str, ...]:
-        """Each person's id as the file has it, so ids may be blank or repeated. Without ids, they are numbered."""
+        """Each person's id as it is written in the file, so an id may be blank or repeated.
+
+        If the file has no column of ids, the people get the ids "1", "2", "3" and so on.
+        """
         if not self.id_indices:
             return tuple(map(str, range(1, len(self.places) + 1)))
         parts = [self.texts(column).tolist() for column in self.id_indices]
         return tuple(parts[0] if len(parts) == 1 else map(joined_id, zip(*parts, strict=True)))
 
     def original_totals(self) -> Array:
-        """Return each person's total as the file states it, or NaN."""
+        """Return each person's number in the file's own column of totals, or NaN where there is none."""
         if self.total_index is None:
             return np.full(len(self.rows), np.nan)
         return self.table[self.total_index].each(lambda text: to_number(text.partition("/")[0].strip()))[self.rows]
@@ -150,7 +158,7 @@ class Note(NamedTuple):
 
 
 class TotalCheck(NamedTuple):
-    """The result of checking that the items add up to the file's own column of totals."""
+    """The result of checking that each person's marks add up to the total that the file states for that person."""
 
     column: str
     people: int  # the number of people who have a total
@@ -181,13 +189,13 @@ class ResponseData:
     Pass it to `calibrate` and `analyze`, so that the file is read only once.
 
     - `items`: the responses to each item, by id. Each has `marks()`, an array with every person's mark.
-    - `content`: a `Bank` of those items, with what the file, a key or a bank says about them.
+    - `content`: a `Bank` of those items, with the details that the file, a key or the user's bank gives for them.
     - `record`: how the file was read: its `kind`, `file`, `people`, `items` and `notes`.
     - `roster`: every person's id in `ids` and, in `places`, their index in `marks()` or -1 if their row is not marked.
     - `files`: the files that were read.
     - `groupings`: a `Grouping` for each column of groups.
-    - `forms`: a `Grouping` by the form that each person took, or None. The name "" stands for the whole bank.
-    - `blank`: "wrong" or "missing", if the user, the bank or the tool has said what a blank cell means.
+    - `forms`: a `Grouping` by the form that each person took, or None. The name "" means all the bank's items.
+    - `blank`: "wrong" or "missing", if the user, the bank or the file's importer has said what a blank cell means.
     """
 
     items: Mapping[str, ItemResponses] = field(repr=False)
@@ -199,12 +207,12 @@ class ResponseData:
     layout: Layout | None = field(default=None, repr=False)  # the layout by which the file was read
     blank: str | None = None
     forms: Grouping | None = field(default=None, repr=False)
-    # Questions that must be answered before people are scored.
+    # Questions that the user must answer before people are scored.
     questions: tuple[Question, ...] = field(default=(), repr=False)
-    # Cut scores that were stated for these items, as they count after any regrade.
+    # The cut scores from --cut or a key. They refer to the present marks, and not to those in `before`.
     cut_scores: CutsByScale = field(default_factory=dict, repr=False)
     calibrated_key: Bank | None = field(default=None, repr=False)  # the key as a bank, if it has parameters
-    # The same responses, marked without a regrade's key.
+    # The same responses marked without the last --key file, if that file changes the marks.
     before: "ResponseData | None" = field(default=None, repr=False)
 
     @property

@@ -1,4 +1,4 @@
-"""The result of a response importer: the columns that may be items, with all that the file says about them."""
+"""This module defines what a response importer returns: the columns that may be items, and their details."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
@@ -20,13 +20,14 @@ class ItemColumn:
     - `marks`: the mark that the file gives each person, as `Cells`.
     - `id`: the item's id, if it is not to be made from the header.
     - `stem`, `topic`, `key`, `maximum`: the item's question, topic, key and full mark, if the file has them.
-    - `labels`: the words for each code.
+    - `labels`: the value labels, which give the words for each code, such as {"1": "Never"}.
     - `listed`: the options' texts, if everyone saw them in this order, so that a key can name one by its letter.
     - `offered`: the options' texts in any order, if the file shows them all.
     - `is_marked_by_version`: whether each version of the test has been marked with its own key, after which no other
       key can apply. icc-report sets this.
-    - `has_a_sure_weight`: False if the marks were derived from totals that other marks would also give.
-    - `declared_missing`: the number of cells that had each code which the file declares as missing.
+    - `has_a_sure_weight`: False if the item's worth was inferred from people's totals, and a different worth would
+      fit those totals too.
+    - `declared_missing`: for each code that the file defines as a missing value, the number of cells that had it.
     - `unmarked`: a mask of the people whose answer has no mark yet, or None.
 
     Use the cell `ABSENT` for a person who was not given the item, for a declared missing code, and for a mark that is
@@ -62,12 +63,13 @@ class ItemColumn:
 class Export:
     """A file of responses, as a `ResponseImporter` describes it.
 
-    - `kind`: what the report calls such a file.
+    - `kind`: the report's name for this type of file, such as "Long table".
     - `columns`: an `ItemColumn` for each question, with one cell for each of `lines`.
     - `lines`: each person's line number in the file.
-    - `certain`: whether every column is an item. Otherwise columns such as names and totals are set aside.
-    - `headed`: False if the headers are only positions.
-    - `survey`: whether such files hold surveys.
+    - `certain`: True if every one of `columns` is known to be an item. If False, icc-report decides which are items,
+      and leaves out columns such as names and totals.
+    - `headed`: False if the file has no header row, so that the columns are named 1, 2, 3 and so on.
+    - `survey`: whether this type of file holds a survey and not a test.
     - `blank`: what an empty cell means, "wrong" or "missing", unless the user says otherwise.
     - `title`: the test's title.
     - `without_key`: advice to show if the answers need a key and the user gave none.
@@ -75,7 +77,7 @@ class Export:
     - `table`: the `Frame` that has each person's other columns. The default is the one that `source.frame` returned.
     - `whole_table`: that `Frame` including the rows that were set aside. icc-report sets this.
     - `person`: the index in `table` of the column of people's ids, if the headers do not show it.
-    - `total`: the index in `table` of the tool's own total, against which the items are checked.
+    - `total`: the index in `table` of the column of people's totals, against which the items' marks are checked.
     - `long`: whether `table` has a row for each answer, and so several rows for each person.
     """
 

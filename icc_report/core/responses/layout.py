@@ -11,13 +11,14 @@ from icc_report.support.tables.frames import Frame
 RowRole = Literal[
     "key", "maximum", "wording", "topic", "summary", "skip", "absent", "unfinished", "later", "preview", "repeated"
 ]
-Rows = Mapping[int, RowRole]  # the role of each special row, by its line number
+Rows = Mapping[int, RowRole]  # the role of each row that is not read as a person's answers, by its line number
 
 
 class ItemIndices(NamedTuple):
-    """The indices of the columns that hold one question's answer, key and mark.
+    """The indices of the columns that hold one item's answer, key and mark.
 
-    A long table has only one of these, which applies to all its questions.
+    A long table, which has a row for each person and item, keeps all its items in the same columns. Its layout
+    therefore has only one `ItemIndices`.
     """
 
     about: ItemColumn  # what the header says about the question; it has no cells
@@ -33,7 +34,7 @@ class Layout:
     Columns are given by their index in the table, and rows by their line number in the file.
     """
 
-    kind: str  # what the report calls such a file
+    kind: str  # the report's name for this type of file, such as "Long table"
     items: tuple[ItemIndices, ...]
     _: KW_ONLY
     rows: Rows = field(default_factory=dict)  # every other row below the header is a person
@@ -44,9 +45,9 @@ class Layout:
     version: int | None = None
     item: int | None = None  # the column that names each row's item, if the table is long
     topic: int | None = None  # the column that names each row's topic, if the table is long
-    certain: bool = False  # all of `items` are items. Otherwise the total or the headers decide which are
-    headed: bool = True  # if not, the items are named by their positions
-    marked: bool = False  # a tool has marked the answers, and gave 0 for every omitted one
+    certain: bool = False  # every entry of `items` is known to be an item, and not a column such as age
+    headed: bool = True  # the table has a header row. Without one, the items are named by their positions
+    marked: bool = False  # the testing tool that wrote the file marked the answers, and gave 0 for omissions
     zero_may_be_unmarked: bool = False  # the tool also gives 0 to an answer that is not yet marked
     survey: bool = False
     blank: Literal["wrong", "missing"] | None = None

@@ -49,14 +49,15 @@ class Responses:
     - `cells`: whether the cells hold "scores" or chosen "options".
     - `kind`: "test" or "survey".
     - `blank`: whether a blank cell is a "wrong" answer or is "missing", which means that the item was not given.
-    - `match`: whether the "id" or the "wording" identifies a question, if the two conflict.
+    - `match`: whether a column is matched to an item of the bank or the key by its "id" or by its "wording", if the
+      two give different matches.
     - `missing`: the codes that mean that the item was not given.
-    - `valid`: the real answers that only look like such codes.
+    - `valid`: values that look like codes for a missing answer, but are real answers, such as a mark of 9.
     - `lowest`: the lowest score, 0 or 1.
     - `order`: a survey's answers in words, from the lowest to the highest.
     - `reverse`: the ids of the reverse-scored items.
     - `group`: the columns of groups to compare, such as "gender" or, in bands, "age:30,45".
-    - `reference`: the groups with which the others are compared. The default is the largest.
+    - `reference`: the reference group for each column in `group`. The default is the column's largest group.
     - `person`: the column of people's ids.
     - `columns`: a column's name for each role, like `--map`: for example `{"person": "ID"}`.
     - `rows`: one or more row numbers for each role, like `--row`: for example `{"key": 2}`.
@@ -113,7 +114,7 @@ class Responses:
         return fold(role)
 
     def _lines(self, given: object) -> tuple[int, ...]:
-        """Return the row numbers in a number, a sequence, or a text such as "2,5"."""
+        """Return the value of a --row option as a tuple of row numbers. For example, "2,5" and [2, 5] give (2, 5)."""
         numbers = map(str, given) if isinstance(given, list | tuple | range) else [str(given)]
         texts = [text.strip() for each in numbers for text in each.split(",")]
         if wrong := [text for text in texts if not re.fullmatch(r"[0-9]{1,9}", text)]:
@@ -145,15 +146,15 @@ class Responses:
         return replace(self, **changed)
 
     def maps(self, role: str, header: str) -> bool:
-        """Return whether `columns` gives this role to the column with this header."""
+        """Return whether the user has given this role, such as "total", to the column with this header (--map)."""
         return role in self.columns and matches(header, self.columns[role])
 
     def ignores(self, header: str) -> bool:
-        """Return whether `ignore` names the column with this header."""
+        """Return whether the user has asked to leave out the column with this header (--ignore)."""
         return any(matches(header, name) for name in self.ignore)
 
     def names_groups(self, header: str) -> bool:
-        """Return whether `group` names the column with this header."""
+        """Return whether the user has named the column with this header as a column of groups (--group)."""
         return any(matches(header, name) or matches(header, split_bands(name)[0]) for name in self.group)
 
     def names_people(self, header: str) -> bool:
@@ -197,7 +198,10 @@ class Responses:
 
 
 def split_bands(group: str) -> tuple[str, str]:
-    """Return the column and the bands of a --group value such as age:30,45 or age:each. The bands may be empty."""
+    """Split a value of --group into the column's name and the text that divides its numbers into bands.
+
+    For example, "age:30,45" gives ("age", "30,45"), "age:each" gives ("age", "each"), and "sex" gives ("sex", "").
+    """
     found = BANDS.fullmatch(group)
     return (found[1], found[2]) if found else (group, "")
 

@@ -1,4 +1,4 @@
-"""The responses to one scale, in the form that statistics are computed from.
+"""This module holds the responses to one scale, arranged for computing statistics.
 
 A sample has data on individuals, so it never becomes part of an `Analysis`.
 """
@@ -21,13 +21,16 @@ from icc_report.core.scales import Scale
 from icc_report.support.tables.cells import Mask
 
 MOST_GROUPS = 8  # see ItemSample.group
-PEOPLE_FOR_GROUPS = 6.25  # g groups need this many times g² people
+PEOPLE_FOR_GROUPS = 6.25  # dividing people into g ability groups needs this number times g² people
 
 Shared = TypeVar("Shared")
 
 
 class Subgroup(NamedTuple):
-    """People who have their own distribution of θ: those who took one booklet, or those who took none."""
+    """People who have their own distribution of θ, because they took the same booklet.
+
+    The people who belong to no booklet make up one more subgroup.
+    """
 
     people: Mask
     weights: Array  # the share of these people at each of the sample's nodes
@@ -43,14 +46,15 @@ class Sample:
     - `scale`, `items`: the bank's `Scale`, and its items.
     - `responses`: each item's responses in the file's own marks. Their `marks()` are NaN where the item was not given.
     - `scores`: each item's responses as the model's categories, or `NOT_GIVEN`.
-    - `ordered`: whether each item's categories are scores that can be added up.
+    - `ordered`: whether each item's categories are ordered, and not nominal, so that they can be added up.
     - `calibrated`: whether the parameters were estimated from these people.
-    - `mean`, `sd`: those of θ in the sample, estimated with the items' parameters fixed.
+    - `mean`, `sd`: the mean and the SD of θ in the sample, estimated with the items' parameters fixed.
     - `nodes`, `weights`: values of θ, and the share of the people at each.
     - `curves`: each item's probabilities, with the shape (categories, nodes).
-    - `posterior`: each person's posterior from the scored items, with the shape (people, nodes). With over 1,000 items
-      for one person some weights are negative, so use them only for means.
-    - `trusted`: whether each item is scored, and fits its curve well enough to be used in judging the other items.
+    - `posterior`: each person's posterior from the scored items, with the shape (people, nodes). If a person answered
+      over 1,000 items, some of these values are negative, so use the posterior only to compute expected values.
+    - `trusted`: whether each item is scored, and fits its model well enough to be used for estimating θ when other
+      items are evaluated.
     - `trusted_posterior`: the posterior from the trusted items only.
     - `curves_at`: a function of `(z, places)` that returns the curves at `z` SDs from the population's mean. `places`
       has the indices of the items; the default is all.
@@ -100,19 +104,25 @@ class Sample:
 
     @cached_property
     def summable(self) -> list[int]:
-        """The indices of the scored, ordered items, which make up the total. Empty if there is only one."""
+        """The indices of the items whose marks are added up in `total`: those that are scored and `ordered`.
+
+        The list is empty if there are fewer than two such items.
+        """
         indices = [index for index, item in enumerate(self.items) if self.ordered[index] and item.is_scored]
         return indices if len(indices) > 1 else []
 
     @cached_property
     def credit(self) -> float:
-        """The marks that the credited items add to every total."""
+        """The sum of the full marks of the items with the status "credited", which everyone receives."""
         pairs = zip(self.items, self.responses, strict=True)
         return sum(responses.maximum for item, responses in pairs if item.status == "credited")
 
     @cached_property
     def total(self) -> Array | None:
-        """Each person's total, or None if the scale has none. An item that was not given counts as its mean mark."""
+        """Each person's sum of marks on the scale, or None if fewer than two items can be added up.
+
+        If a person was not given an item, the mean mark of the people who were given that item is used instead.
+        """
         if not self.summable:
             return None
         total = np.full(len(self.complete), self.credit, float)
@@ -129,9 +139,9 @@ class Sample:
         return np.asarray(self.posterior @ self.nodes.astype(self.posterior.dtype), float)
 
     def limits(self, interpreter: str, defaults: Cutoffs) -> Mapping[str, float]:
-        """Return the `limits` in force for an interpreter, by name.
+        """Return the thresholds that the named interpreter applies to its statistics, by the name of each threshold.
 
-        A limit that is missing, as when a plugin has replaced the interpreter, comes from `defaults`.
+        A threshold that `cutoffs` lacks, as when a plugin has replaced the interpreter, comes from `defaults`.
         """
         return {**defaults.limits, **self.cutoffs.get(interpreter, defaults).limits}
 
@@ -191,13 +201,21 @@ class ItemSample:
 
     @cached_property
     def choices(self) -> Choices | None:
-        """The options' `labels`, which are `right`, and the index of each person's in `chosen`; or None."""
+        """The item's options and each person's choice, or None if the chosen options are not known.
+
+        `labels` names the options, `right` says whether each is a right answer, and `chosen` has each person's index
+        into `labels`.
+        """
         choices = self.responses.choices
         return choices.among(self.given) if choices else None
 
     @cached_property
     def total(self) -> Array:
-        """Each person's total. It is θ instead if the scale has no total, or over 10% were not given every item."""
+        """Each person's sum of marks on the scale, or their θ if sums cannot be compared.
+
+        θ is used if fewer than two items can be added up, or if over 10% of the people were not given every scored
+        item.
+        """
         total = self._total_of_one_test
         return self.sample.abilities[self.given] if total is None else total
 
@@ -211,17 +229,23 @@ class ItemSample:
 
     @property
     def ability(self) -> Array:
-        """Each person's θ, estimated from the other trusted items only."""
+        """Each person's θ, estimated without this item, from the items that `Sample.trusted` selects."""
         return self._without_this_item[:, 0]
 
     @property
     def predicted(self) -> Array:
-        """Each person's probability of each category, from the other trusted items, as (people, categories)."""
+        """Each person's predicted probability of each of this item's categories, as (people, categories).
+
+        The prediction uses the person's answers to the other items that `Sample.trusted` selects.
+        """
         return self._without_this_item[:, 1:]
 
     @cached_property
     def group(self) -> NDArray[np.intp]:
-        """Each person's index among up to eight groups of about equal size, in order of rising `ability`."""
+        """Each person's ability group, numbered from 0 for the lowest `ability`.
+
+        There are up to eight groups of about equal size.
+        """
         count = min(max(round(math.sqrt(len(self.scores) / PEOPLE_FOR_GROUPS)), 1), MOST_GROUPS)
         population = self.sample.scale.population
         # Rounded, so that people with the same answers stay in one group.
@@ -232,16 +256,17 @@ class ItemSample:
         return without_gaps
 
     def by_group(self, codes: Scores, width: int) -> Array:
-        """Return how many people in each `group` have each code, with the shape (groups, width).
+        """Return a table that counts the people by ability group (`group`) and by their value in `codes`.
 
-        `codes` has a whole number from 0 to `width` - 1 for each person.
+        `codes` has a whole number from 0 to `width` - 1 for each person, such as their category or chosen option. The
+        result has the shape (groups, width).
         """
         cells = (self.group.max() + 1) * width
         return np.bincount(self.group * width + codes, minlength=cells).reshape(-1, width).astype(float)
 
     @cached_property
     def observed_and_expected(self) -> tuple[Array, Array]:
-        """The observed and the expected number of people with each score, both as (groups, categories)."""
+        """Two tables that count people by ability group and category: the observed and the expected counts."""
         expected = np.column_stack([np.bincount(self.group, chances) for chances in self.predicted.T]).astype(float)
         return self.by_group(self.scores, expected.shape[1]), expected
 
@@ -253,7 +278,7 @@ class ItemSample:
 
     @cached_property
     def _without_this_item(self) -> Array:
-        """A row for each person, from the other trusted items: θ, and then the probability of each category."""
+        """An array with a row for each person: their `ability`, and then their `predicted` probabilities."""
         sample = self.sample
         scores, curves, posterior = sample.scores[self.place], sample.curves[self.place], sample.trusted_posterior
         if sample.shared(_is_interpolated):

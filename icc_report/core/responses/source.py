@@ -1,4 +1,4 @@
-"""A table of responses as an importer sees it, with the notes and questions that arise while it is read."""
+"""This module gives an importer access to a table of responses, and collects notes and questions for the user."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -20,7 +20,7 @@ from icc_report.support.tables.unsupported import SPSS, STATA
 
 START_BYTES = 4096
 NARROWEST_TABLE = 3  # a sheet with fewer columns holds notes, and not responses
-MOST_REPEATS = 100  # a row is not a header if its texts occur this many times on average
+MOST_REPEATS = 100  # a row is not a header if each of its texts fills this many of its cells on average
 
 Value = TypeVar("Value")
 
@@ -45,7 +45,7 @@ class ResponseSource:
         self.key_columns: list[str] = []  # a key file's unused columns, which --ignore may name
         self.questions: list[Question] = []
         self.marking_questions: list[Question] = []  # these stop the scoring of people, but not a report
-        self.is_trial = False  # a trial continues despite questions, to find what some options would give
+        self.is_trial = False  # if True, reading continues despite questions, to preview the result of some options
         self.table_error: IccReportError | None = None  # the error that made `head` empty
         self.taken: Frame | None = None  # the frame that the importer was given
         self.header_line = 0  # the line number of that frame's header
@@ -89,7 +89,11 @@ class ResponseSource:
 
     @property
     def possible_headers(self) -> list[Row]:
-        """The rows of `head`, except those that repeat a few texts hundreds of times, as only answers do."""
+        """The rows of `head` that could be the header.
+
+        A row is left out if each of its texts fills 100 or more of its cells on average, because such a row holds
+        answers.
+        """
         return self._cached(
             ("headers", *self._sheet_and_orientation), lambda: list(filter(_may_be_a_header, self.head))
         )
@@ -145,32 +149,36 @@ class ResponseSource:
             self._notes[what] = Note(what, before.count + count, tuple(dict.fromkeys(before.names + listed)))
 
     def withdraw(self, header: str) -> None:
-        """Remove a column from the notes that list it as set aside, because it is used after all."""
+        """Remove a column's header from every note recorded so far, because the column is not left out after all."""
         notes, self._notes = self.notes, {}
         for note in notes:
             count = note.count - 1 if header in note.names else note.count
             self.note(note.what, count, [name for name in note.names if name != header])
 
     def without(self, frame: Frame, rows: Mask, what: str) -> Frame:
-        """Return the frame without the rows of a mask, and record a note with the text `what`.
+        """Return the frame without the rows for which the mask `rows` is true, and note their number for the report.
 
-        A row that the user has named as a person is kept.
+        `what` is the text of the note. A row that the user has named with --row person is kept.
         """
         rows = rows & ~np.isin(frame.lines, self.options.rows.get("person", ()))
         self.note(what, int(rows.sum()))
         return frame.take(~rows) if rows.any() else frame
 
     def ask(self, text: str, *answer: str, line: int | None = None, readings: Iterable[Reading] = ()) -> None:
-        """Record a question for the user, and return. The run stops later, with all the questions together.
+        """Record a question for the user, without stopping. All recorded questions are raised together later.
 
-        `answer` has the command-line arguments that select one reading of the file; describe the other readings in
-        `text`. `line` is the line that the question is about. After asking, continue with any reading.
+        `answer` has the command-line arguments that select one possible meaning of the file; describe the other
+        meanings in `text`. Or list every meaning in `readings`. `line` is the number of the line that the question is
+        about. After this call, the importer should continue with any one of the meanings.
         """
         listed = (Reading("One possible answer", answer),) if answer else tuple(readings)
         self.questions.append(Question(text, listed, line))
 
     def ask_before_marking(self, text: str, readings: Iterable[Reading], line: int | None = None) -> None:
-        """Record a question that must be answered before people are scored, but that does not stop a report."""
+        """Record a question that the user must answer before each person's results can be computed.
+
+        A report on the items can still be made while the question is unanswered.
+        """
         self.marking_questions.append(Question(text, tuple(readings), line))
 
     def stop_to_ask(self, text: str, readings: Iterable[Reading], line: int | None = None) -> NoReturn:
@@ -179,7 +187,7 @@ class ResponseSource:
         raise QuestionError(self.options.name, self.questions)
 
     def raise_questions(self) -> None:
-        """Raise QuestionError if any question has been recorded, unless this is a trial."""
+        """Raise QuestionError if any question for the user has been recorded, unless `is_trial` is set."""
         if self.questions and not self.is_trial:
             raise QuestionError(self.options.name, self.questions)
 
