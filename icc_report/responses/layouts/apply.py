@@ -73,7 +73,7 @@ def apply_layout(source: ResponseSource, table: Frame, layout: Layout, versions:
 
 
 def note_rows(source: ResponseSource, rows: Rows) -> None:
-    """Note for the report how many rows have each special role."""
+    """Note for the report how many rows were not read as people, by their role, such as key or summary."""
     counts = Counter(rows.values())
     for role, what in NOTES.items():
         source.note(what, counts[role])
@@ -84,7 +84,10 @@ def _collapse_spaces(text: str) -> str:
 
 
 def _long_columns(source: ResponseSource, table: Frame, layout: Layout) -> tuple[list[ItemColumn], np.ndarray]:
-    """Return a column for each question of a long table, and the line number of each person's first row."""
+    """Convert a long table, which has a row for each person and item, to one column for each item.
+
+    Return those columns, and the line number of each person's first row.
+    """
     assert layout.person is not None and layout.item is not None
     if layout.topic is not None:
         table = with_topic_in_ids(table, layout.person, layout.item, layout.topic)
@@ -112,7 +115,7 @@ def _topics(table: Frame, item: int, topic: int | None) -> dict[str, str]:
 def _wide_columns(
     source: ResponseSource, table: Frame, people: Frame, layout: Layout, versions: Versions
 ) -> list[ItemColumn]:
-    """Return a column for each question of a wide table, with any key, stem, topic and maximum."""
+    """Return an `ItemColumn` for each item of a table with a row for each person, with any key, stem and maximum."""
     maximums, wordings = (_first_row_with_role(source, table, layout.rows, role) for role in ("maximum", "wording"))
     topics = _first_row_with_role(source, table, layout.rows, "topic")
     keys = keys_of(source, table, people, layout, versions.keys)
@@ -139,16 +142,20 @@ def _wide_columns(
 
 
 def _lone_marks_as_answers(column: ItemColumn, item_columns: ItemIndices | None = None) -> ItemColumn:
-    """Return the column with its marks treated as answers, if the table has no answer column for the item.
+    """Return the column with its `marks` moved to `answers`, if the table has marks but no answers for the item.
 
-    Marks that stand alone may have been typed by hand, so they must be checked for missing-value codes as answers are.
+    Such marks may have been typed by hand and may include missing-value codes, and only `answers` are checked for those
+    codes.
     """
     is_alone = column.answers is None and (item_columns is None or item_columns.answer is None)
     return replace(column, answers=column.marks, marks=None) if is_alone else column
 
 
 def _first_row_with_role(source: ResponseSource, table: Frame, rows: Rows, role: RowRole) -> list[str]:
-    """Return the cells of the first row with this role, without its label, or empty cells if there is none."""
+    """Return the cells of the first row that has this role, with any label such as "Out of" made empty.
+
+    If no row has the role, all the returned cells are empty.
+    """
     found = [table.row(i) for i in np.flatnonzero(np.isin(table.lines, [n for n in rows if rows[n] == role]))]
     cells = [["" if role_of_label(cell) else cell for cell in row] for row in found]
     return cells[0] if cells else [""] * len(table.header)

@@ -1,4 +1,4 @@
-"""Find the columns of each question in a wide table: its answer, and perhaps its key and its score."""
+"""Find each item's columns in a table with a row for each person: its answer, and perhaps its key and its mark."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -46,7 +46,10 @@ def group_question_columns(table: Frame) -> list[ItemIndices]:
 
 
 def _role_and_name(header: str) -> tuple[str, str]:
-    """Return the role that a header's first or last words indicate, and the rest of the header."""
+    """Split a header into the column's role ("answer", "key" or "score") and the name of its item.
+
+    For example, "Q1 Marks" gives ("score", "q 1"). A header with no word for a role gets the role "answer".
+    """
     words = words_of(header)
     for role, pattern in ROLES.items():
         if found := re.fullmatch(rf"(?:{pattern}) (?P<after>.+)|(?P<before>.+?) (?:{pattern})", words):
@@ -55,7 +58,10 @@ def _role_and_name(header: str) -> tuple[str, str]:
 
 
 def _question(table: Frame, name: str, indices: dict[str, int]) -> ItemIndices:
-    """Return one question from the indices of its columns by role, with an id that is derived from `name`."""
+    """Return the `ItemIndices` of one item, given the indices of its columns, such as {"answer": 3, "key": 4}.
+
+    `name` is the part that the columns' headers share. The item's id is made from it.
+    """
     header = table.header[indices.get("answer", min(indices.values()))]
     number = re.fullmatch(r"(?:q|question|item)? ?(\d+(?: ?[a-z])?)", name)
     is_plain = words_of(header) == name
@@ -64,7 +70,7 @@ def _question(table: Frame, name: str, indices: dict[str, int]) -> ItemIndices:
 
 
 def mapped_questions(source: ResponseSource, table: Frame) -> list[ItemIndices]:
-    """Return the questions that the patterns of --map answer, key and score describe.
+    """Return each item's columns, as selected by patterns such as --map answer="Resp*" and --map score="Pts*".
 
     The first column that each pattern matches belongs to the first question, the second to the second, and so on.
     """
@@ -91,7 +97,10 @@ def mapped_questions(source: ResponseSource, table: Frame) -> list[ItemIndices]:
 
 
 def _matching(pattern: str, header: Sequence[str]) -> Iterator[tuple[int, str]]:
-    """Yield the index of each column that a pattern matches, with the text that its * stands for."""
+    """Yield the index of each column whose header matches a pattern, with the part of the header that * matched.
+
+    For example, the pattern "Points *" and the header "Points Q3" give the text "Q3".
+    """
     regex = re.escape(fold(pattern)).replace(r"\*", "(.*)").replace(r"\?", ".")
     for i, name in enumerate(header):
         if found := re.fullmatch(regex, name, re.IGNORECASE | re.DOTALL):

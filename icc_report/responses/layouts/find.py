@@ -1,6 +1,7 @@
-"""Choose the importer for a file, and get the file's questions and layout from it.
+"""Choose the importer for a file, and use it to get the file's layout and the columns that may be items.
 
-The user's options take priority, then the known layout of a particular tool, and then the shape of the table.
+The user's options take priority. Next comes the known layout of the testing tool that wrote the file, such as Canvas.
+Otherwise the layout is inferred from the table's contents.
 """
 
 from dataclasses import replace
@@ -24,7 +25,7 @@ from icc_report.support.tables.unsupported import refuse_unsupported_text
 
 
 def import_questions(source: ResponseSource, registry: Registry, versions: Versions) -> tuple[Export, Layout]:
-    """Return an `Export` of every question that may be an item, and the layout by which it was read."""
+    """Import a file, and return an `Export` with every column that may be an item, and the file's `Layout`."""
     importer = registry.response_importer_for(source) or registry.plain_table
     if importer is registry.plain_table:
         refuse_unsupported_text(source.path)

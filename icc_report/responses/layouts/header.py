@@ -8,11 +8,14 @@ from icc_report.core.responses.source import ResponseSource
 from icc_report.support.tables.read import Row, whole_numbers
 from icc_report.support.text import fold, to_number
 
-DEPTH = 4  # the header is among this many full rows, since a key or the maximums may be above it
+DEPTH = 4  # how many well-filled rows are tried as the header, since a key or the maximums may be above it
 
 
 def header_row(source: ResponseSource) -> Row:
-    """Return the header row, completed from the rows above it. All its cells are empty if the table has none."""
+    """Return the table's header row, or a row of empty cells if the table has no header.
+
+    An empty or repeated name in the header is completed with the text in the rows above it.
+    """
     head = source.head
     if source.path is None and not source.options.transpose:
         return head[0]
@@ -42,17 +45,21 @@ def _stated_header(source: ResponseSource) -> Row | None:
 
 
 def _row_with_known_ids(source: ResponseSource) -> Row | None:
-    """Return the row with the most ids of the bank or the key, or None unless it has over half of them."""
+    """Return the row that contains the most item ids of the user's bank or key file.
+
+    Return None if no row contains over half of those ids.
+    """
     known, rows = set(map(fold, source.known)), source.head
     counts = [len(known.intersection(whole_numbers(list(map(fold, set(row.cells)))))) for row in rows]
     return rows[counts.index(max(counts))] if max(counts) > len(known) / 2 else None
 
 
 def _header_by_shape(full: Sequence[Row]) -> Row | None:
-    """Return the row that looks most like a header, or None if every row looks like a person's.
+    """Return the row that looks most like a header, or None if every row looks like a person's answers.
 
-    That is the first row that is unlike the people's and has nearly as many distinct cells as any such row. If it has
-    merged cells, the next such row is taken instead.
+    The candidates are the first few rows for which `is_unlike_people` is true. The first candidate that has nearly as
+    many different cells as any other candidate is chosen. If the next candidate fills several of its empty cells, as
+    happens below merged cells, that next candidate is chosen instead.
     """
     unlike = [row for i, row in enumerate(full[:DEPTH]) if is_unlike_people(row, full[i + 1 :])]
     names = {row.line: len(set(_filled(row))) for row in unlike}
@@ -70,7 +77,10 @@ def _is_second_header_row(header: Row, following: Row) -> bool:
 
 
 def is_unlike_people(row: Row, below: Sequence[Row]) -> bool:
-    """Return whether a row numbers the columns, or mostly holds words that the rows below it do not have."""
+    """Return whether a row looks like a header and not like a person's answers.
+
+    That is so if the row has rising numbers, such as 1, 2, 3, or mostly words that the rows in `below` do not have.
+    """
     filled = _filled(row)
     numbers = [number for cell in filled if (number := to_number(cell)) is not None]
     if len(numbers) > max(len(filled) / 2, 2) and all(low < high for low, high in pairwise(numbers)):
@@ -87,7 +97,10 @@ def _is_in_column(text: str, index: int, rows: Sequence[Sequence[str]]) -> bool:
 
 
 def _completed(header: Row, above: Sequence[Row]) -> Row:
-    """Return the header with each empty or repeated name completed by the text above it."""
+    """Return the header row with each empty or repeated name completed by the text in the rows above it.
+
+    For example, two columns named "Score" below the merged cells "Q1" and "Q2" become "Q1 Score" and "Q2 Score".
+    """
     own = [cell.strip() for cell in header.cells]
     titles = [row.cells[: len(own)] + [""] * (len(own) - len(row.cells)) for row in above if len(_filled(row)) > 1]
     if not titles:

@@ -42,7 +42,10 @@ def _may_name_people(name: str, options: Responses) -> bool:
 
 
 def long_layout(source: ResponseSource, table: Frame) -> Layout | None:
-    """Return the layout of a table with a long table's header, or None if each person has only one row."""
+    """Return the layout of a table whose header suggests that each row is one answer.
+
+    Return None if no column of people has a repeated value, because the table then has only one row for each person.
+    """
     options = source.options
     item = _item_column(source, table)
     person = _person_column(source, table, item)
@@ -90,11 +93,11 @@ def _item_column(source: ResponseSource, table: Frame) -> int:
 
 
 def _person_column(source: ResponseSource, table: Frame, item: int) -> int | None:
-    """Return the index of the column that names each row's person, or None if no candidate has repeated values.
+    """Return the index of the column that says whose answer each row is, or None if there is no such column.
 
-    A column without repeats only numbers the rows. Among the others, the one with the most distinct values is
-    preferred, because two people may share a name. A header such as "subject" may also mean the topic, so such a column
-    ranks lower unless it distinguishes the rows of each item.
+    A column in which no value is repeated only numbers the rows, so it is not used. Among the others, the column with
+    the most distinct values is preferred, because two people may share a name. A header such as "subject" may mean a
+    person or a topic, so that column ranks lower unless each of its values occurs at most once for each item.
     """
     if (mapped := mapped_column(source, table, "person")) is not None:
         return mapped
@@ -140,9 +143,10 @@ def with_topic_in_ids(table: Frame, person: int, item: int, topic: int) -> Frame
 
 
 def _first_conflict(table: Frame, pair: Sequence[int], given: Sequence[int]) -> tuple[int, int] | None:
-    """Find the first row that equals an earlier row in the columns `pair`, but differs in the columns `given`.
+    """Return the indices of two rows that agree in the columns `pair` but differ in the columns `given`, or None.
 
-    Return the indices of that row and the earlier one, or None if there is no such row.
+    For example, the rows may have the same person and item, but different answers. The later row comes first in the
+    result.
     """
     pairs, whole = (identities([table[i] for i in indices]) for indices in (pair, [*pair, *given]))
     first = np.unique(pairs, return_index=True)[1][pairs]
@@ -164,7 +168,7 @@ def refuse_several_answers(source: ResponseSource, table: Frame, layout: Layout)
     text = f"This person has another answer to the same item on line {table.lines[earlier]}."
     headers = some(quoted(table.header[i]) for i in others)
     advice = f"The two rows also differ in {headers}. Keep the rows of only one rater or attempt, and delete the rest."
-    # A column that names the items repeats for many people, and tells each person's rows apart.
+    # In a column of item ids, each value occurs for many people, but has only one answer from each person.
     shared = [i for i in others if len(table[i].counts) <= len(table) / 5]
     finer = [table.header[i] for i in shared if not _first_conflict(table, [layout.person, i], given)]
     readings = [Reading(f"The column {quoted(name)} holds the item ids", ("--map", f"item={name}")) for name in finer]

@@ -1,7 +1,8 @@
 """Find which columns of a long table hold the answer, the key and the score.
 
-A column with the header "answer" may hold either the given answer or the right one. The cells decide: a key is the same
-in all the rows of an item, and people's answers often match it.
+A long table has a row for each person and item. A column with the header "answer" may hold either the person's answer
+or the right answer. The cells show which: a right answer is the same in all the rows of an item, and people's answers
+often match it.
 """
 
 from collections.abc import Sequence
@@ -36,7 +37,10 @@ class LongTable(NamedTuple):
     item: int
 
     def headed(self, pattern: str) -> list[int]:
-        """Return the indices of the columns whose headers match the pattern, except person, item and groups."""
+        """Return the indices of the columns whose headers match the pattern.
+
+        The columns of people's ids, of item ids and of groups are never included.
+        """
         options = self.source.options
         return [
             i
@@ -45,7 +49,7 @@ class LongTable(NamedTuple):
         ]
 
     def varies(self, index: int) -> bool:
-        """Return whether a column's value differs between the rows of any one item."""
+        """Return whether there is an item whose rows do not all have the same value in the column at `index`."""
         return varies_within(self.table, self.item, index)
 
     def differ(self, first: int, second: int) -> bool:
@@ -53,13 +57,16 @@ class LongTable(NamedTuple):
         return bool((self.table[first].each(str, object) != self.table[second].each(str, object)).any())
 
     def matches(self, answer: int, key: int) -> bool:
-        """Return whether the answers match the column `key` often enough for it to be their key."""
+        """Return whether column `key` could hold the right answers: it accepts 5% or more of column `answer`."""
         rows = np.random.default_rng(0).permutation(len(self.table))[:ROWS_TO_COMPARE].tolist()
         pairs = [(self.table[key][row], self.table[answer][row]) for row in rows]
         return sum(accepts(right, given) for right, given in pairs if right) >= LEAST_MATCHING_SHARE * len(pairs)
 
     def ask(self, text: str, role: str, candidates: Sequence[int], others: RoleColumns) -> None:
-        """Stop and ask the user which column has this role. Each choice also sets the roles in `others`."""
+        """Stop and ask the user which of the `candidates` columns has this role, such as "key".
+
+        The --map options that are offered for each candidate also name the columns of the other roles, from `others`.
+        """
 
         def reading(index: int) -> Reading:
             stated = {**others, role: index}
@@ -76,7 +83,7 @@ class LongTable(NamedTuple):
 
 
 def varies_within(table: Frame, item: int, index: int) -> bool:
-    """Return whether the column at `index` has different values in the rows of any one item."""
+    """Return whether there is an item whose rows do not all have the same value in the column at `index`."""
     return bool(identities([table[item], table[index]]).max() >= len(table[item].counts))
 
 
@@ -108,9 +115,10 @@ def _first(indices: Sequence[int]) -> int | None:
 
 
 def _score_column(long: LongTable, has_answers: bool) -> int | None:
-    """Return the index of the score column, asking the user if it is not clear.
+    """Return the index of the column of marks, or None if there is none. Ask the user if that is not clear.
 
-    Scores are numbers that differ between people, which an item's maximum does not.
+    The column must hold numbers that differ between people on the same item. This excludes a column of the items'
+    maximum marks.
     """
     table = long.table
     others = (i for i in range(len(table.header)) if i not in (long.person, long.item))
@@ -123,10 +131,11 @@ def _score_column(long: LongTable, has_answers: bool) -> int | None:
 
 
 def _key_columns(long: LongTable, answers: Sequence[int], is_needed: bool) -> list[int]:
-    """Return the indices of the columns that have a header like a key's and that match the answers.
+    """Return the indices of the columns that may hold the right answers.
 
-    If a key is needed and none matches, all the candidates are returned, so that marking fails with an example of the
-    mismatch.
+    Such a column has a header such as "gold" or "correct", and often equals what people answered. If no column often
+    equals the answers and `is_needed` is true, every column with such a header is returned. Marking then fails with a
+    message that shows an example of the difference.
     """
     header, options = long.table.header, long.source.options
     named = [*long.headed(GOLD), *(i for i in long.headed(MAYBE_GOLD) if not long.varies(i))]

@@ -21,7 +21,7 @@ FEWEST_PEOPLE = 5
 
 
 def ask_if_rows_are_items(source: ResponseSource, table: Frame) -> None:
-    """Ask whether the table is transposed, if its first column seems to name items or its header people."""
+    """Ask the user if the table is transposed, when its first column looks like item ids or its header like people."""
     first = next(iter(columns_as_items(table)), None)
     if first is None or first.answer is None or _is_orientation_known(source, first.about.header):
         return
@@ -37,7 +37,7 @@ def ask_if_rows_are_items(source: ResponseSource, table: Frame) -> None:
 
 
 def ask_what_a_row_is(source: ResponseSource, table: Frame) -> None:
-    """Ask whether the table is long or transposed, if its cells suggest either.
+    """Ask the user what a row is, if the cells suggest that each row is one answer or one item, and not one person.
 
     This is for tables whose headers do not show which columns are items.
     """
@@ -54,13 +54,19 @@ def ask_what_a_row_is(source: ResponseSource, table: Frame) -> None:
 
 
 def _may_number_items(header: str, cells: Cells) -> bool:
-    """Return whether a column could hold item ids: distinct labels with digits, under a neutral header."""
+    """Return whether a column could hold item ids.
+
+    Its cells must nearly all differ and must have digits, and its header must not have a word such as "student".
+    """
     is_numbered = _is_mostly_unique(cells) and all(re.search(r"\d", text) for text in _middle_cells(cells))
     return is_numbered and not mentions(ABOUT_PEOPLE, header)
 
 
 def _is_orientation_known(source: ResponseSource, first: str) -> bool:
-    """Return whether the options, the bank or the key already show what a row is. `first` is the first header."""
+    """Return whether the user's options, bank or key file already show whether the rows are people.
+
+    `first` is the header of the table's first column.
+    """
     options = source.options
     has_known_items = not set(map(fold, source.known)).isdisjoint(
         map(fold, source.taken.header if source.taken else ())
@@ -79,7 +85,7 @@ def _ask_about_transposing(source: ResponseSource, first: str) -> None:
 
 
 def _long_readings(columns: dict[str, Cells], rows: int) -> list[Reading]:
-    """Return a choice for each pair of columns that could be the person and the item of a long table."""
+    """Return a `Reading` for each pair of columns that could hold the person and the item, if each row is an answer."""
     repeating = {name: cells for name, cells in columns.items() if 2 < len(cells.counts) <= rows / 3}
     readings = []
     for person, item in permutations(repeating, 2) if len(columns) <= MOST_COLUMNS else ():
@@ -90,7 +96,10 @@ def _long_readings(columns: dict[str, Cells], rows: int) -> list[Reading]:
 
 
 def _is_a_grid(person: Cells, item: Cells) -> bool:
-    """Return whether there is about one row for each person and item, allowing for gaps but hardly any repeats."""
+    """Return whether these two columns have about one row for each combination of a person and an item.
+
+    Up to two thirds of the combinations may be missing, but hardly any may be repeated.
+    """
     named = item.where(bool)
     person, item = person.take(named), item.take(named)
     people, items, rows = len(person.counts), len(item.counts), len(item)
@@ -99,7 +108,10 @@ def _is_a_grid(person: Cells, item: Cells) -> bool:
 
 
 def _has_answers(columns: dict[str, Cells], pair: list[Cells]) -> bool:
-    """Return whether some column could hold answers: it has few values, and varies by both person and item."""
+    """Return whether some column could hold the answers, if the two columns in `pair` are the person and the item.
+
+    Such a column has few distinct values, and varies both within a person's rows and within an item's rows.
+    """
     closed = [cells for cells in columns.values() if len(cells.counts) <= len(cells) / 3]
     return any(all(identities([each, cells]).max() >= len(each.counts) for each in pair) for cells in closed)
 

@@ -1,4 +1,4 @@
-"""Propose a layout for a plain table, which is a table that no known tool wrote, from its shape."""
+"""Infer the layout of a plain table, which is a table that no known testing tool wrote, from its headers and cells."""
 
 from dataclasses import replace
 
@@ -26,7 +26,11 @@ from icc_report.support.text import to_number
 
 
 def propose_layout(source: ResponseSource) -> TableWithLayout:
-    """Return a plain table and its layout: long, answer strings, or wide with or without a header."""
+    """Read a table that no known testing tool wrote, and return it with the layout that it seems to have.
+
+    The table may have a row for each answer (long), a string of answers such as BADC for each person, or a row for each
+    person and a column for each item (wide). A wide table may lack a header.
+    """
     if not source.head:
         if source.table_error:
             raise source.table_error
@@ -58,7 +62,7 @@ def propose_layout(source: ResponseSource) -> TableWithLayout:
 
 
 def _with_rows_above(source: ResponseSource, header: Row, table: Frame) -> Frame:
-    """Return the table extended by any special rows above its header, such as a key or the maximums."""
+    """Return the table with any rows from above its header that have a role, such as a row of keys or of maximums."""
     stated = [line for lines in source.options.rows.values() for line in lines]
     above = [row for row in source.head if row.line < header.line and sum(map(bool, row.cells)) > 2]
     above = [row for row in above if row.line in stated or any(map(role_of_label, row.cells[:LABEL_COLUMNS]))]

@@ -46,7 +46,7 @@ def in_one_order(
     finder = _QuestionFinder(source, layout.items)
     ids = list(next(iter(order.values())))
     printed = {version: finder.columns_of(version, order[version]) for version in order}
-    # If no id matches a header, the ids are the user's own names, and the first version gives the common order.
+    # If no id in the key matches a header, the columns of the key's first version define the common order.
     has_own_ids = not any(map(finder.find, ids)) and people_by_version.keys() <= order.keys()
     targets = next(iter(printed.values())) if has_own_ids else [finder.column(name) for name in ids]
     cells: dict[int, Cells] = {}
@@ -81,9 +81,10 @@ def in_one_order(
 
 
 def ask_for_the_order(source: ResponseSource, people: Frame, layout: Layout) -> None:
-    """Ask the user for the versions' order, if the file has a version column that is not ignored.
+    """Stop and ask the user how each test version orders its questions, if the file has a column of versions.
 
-    This is for a bank that was itself calibrated from shuffled versions.
+    Call this when the bank was calibrated from versions with shuffled questions, but no --key gives the order for this
+    file. Nothing is asked if --ignore names the column of versions.
     """
     if layout.version is None or not people.columns:
         return
@@ -156,12 +157,18 @@ class _QuestionFinder:
 
 
 def _refuse(source: ResponseSource, fault: str) -> NoReturn:
-    """Raise an error about the key's table of the order. `fault` continues the sentence "The key ..."."""
+    """Raise an error about the columns of a key file that give each question's position in each version.
+
+    `fault` continues the sentence "The key ...".
+    """
     source.refuse(f"The key {source.options.key_name} {fault} Correct its id and position columns.")
 
 
 def _relabelled(cells: Cells, options: str) -> Cells:
-    """Return the answers with one version's option labels translated into the common labels."""
+    """Return the answers with one version's option labels replaced by the labels that all versions share.
+
+    For example, if `options` is "CADB", the answer A becomes C, and B becomes A.
+    """
     usual = dict(zip(sorted(options), options, strict=True))
 
     def relabel(answer: str) -> str:

@@ -15,8 +15,8 @@ from icc_report.support.tables.frames import Frame
 from icc_report.support.text import to_number
 
 LABEL_COLUMNS = 3  # a row's label is looked for in this many leading columns, and in the last column
-EDGE = 12  # the most special rows that are expected at the top or the bottom of a table
-FEWEST_DETAILS = 3  # the empty cells, such as a first name, an address and a time, that show a row is not a person
+EDGE = 12  # at most this many rows, such as keys and means, are expected above or below the people's rows
+FEWEST_DETAILS = 3  # a row of means has at least this many empty cells where people have a name, a time and so on
 NEARLY_ALL = 0.85
 LARGEST = 1e12
 
@@ -56,15 +56,20 @@ class RowComparison:
         return [cells[row] for cells in self.answers]
 
     def may_be_a_person(self, row: int) -> bool:
-        """Return whether a row could be a person's: it has a name, and is not a tool's row of means.
+        """Return whether a row could be a person's: it has a name or an id, and is not a row of statistics.
 
-        A tool's row of means has computed values, and lacks the other details that people have.
+        A row of statistics has values such as the columns' means, and is empty in several columns where people have
+        details such as an email address.
         """
         is_named = not self.labels or any(cells[row] for cells in self.labels)
         return is_named and not (self.empty_details[row] >= FEWEST_DETAILS and self.is_computed(row))
 
     def is_one_code(self, row: int) -> bool:
-        """Return whether a named row has one word or code, such as ABS or 99, in most of its cells."""
+        """Return whether a row has a name or an id, and repeats one word or code in place of answers.
+
+        A code such as 99 must fill most of the answer columns. A word for absence, such as ABS, need only be the row's
+        most common answer.
+        """
         text, count = Counter(filter(None, self.texts(row))).most_common(1)[0]
         is_a_code = to_number(text) in {None, *USUAL_CODES}
         is_throughout = count > len(self.answers) / 2 or is_one_of(ABSENCE, text)
@@ -84,27 +89,44 @@ class RowComparison:
         return len(reached) >= max(len(self.answers) / 2, 3) and bool(reached.mean() >= NEARLY_ALL)
 
     def reaches_highest_marks(self, row: int) -> Mask:
-        """Return, for each of a row's numbers, whether it is at least as high as any ordinary row's."""
+        """Return, for each of a row's numbers, whether no ordinary row has a higher number in the same column.
+
+        An ordinary row is one that is not `is_unusual` and has no `gaps`.
+        """
         highest = np.nan_to_num(self.ordinary, nan=-np.inf).max(axis=0, initial=-np.inf)
         reached: Mask = (self.numbers[row] >= highest)[np.isfinite(self.numbers[row])]
         return reached
 
     def is_far_ahead(self, row: int, people: Sequence[int]) -> bool:
-        """Return whether the row's sum beats everyone else's: by one SD, or by any amount if it is the first."""
+        """Return whether a row's sum of marks is clearly higher than that of every other row in `people`.
+
+        It must exceed the highest other sum by more than one SD. For the first row of `people`, any excess is enough.
+        """
         sums = np.nansum(self.numbers[[other for other in people if other != row]], axis=1)
         return bool(np.nansum(self.numbers[row]) > sums.max() + (sums.std() if row > people[0] else 0))
 
     def has_an_unusual_name(self, row: int) -> bool:
-        """Return whether at most one other name has the same number of words and pattern of capitals."""
+        """Return whether the name in this row is written differently from the names in nearly all other rows.
+
+        Names are compared by their number of words and by which words start with a capital. For example, "max points"
+        is unusual among names such as "Ann Lee". One other row may be written in the same way.
+        """
         forms = self.labels[0].map(lambda text: "".join("a" if word[0].islower() else "A" for word in text.split()))
         return forms.counts[forms[row]] <= 2
 
     def has_a_name_in_words(self, row: int) -> bool:
-        """Return whether a row is identified only by words that could be a label, and not by an id or a date."""
+        """Return whether the table has just one column of names or ids, and this row's cell there ends in no digit.
+
+        Such a cell could be a label such as "Possible", whereas an id or a date could not.
+        """
         return len(self.labels) == 1 and not self.labels[0][row][-1:].isdecimal()
 
     def is_computed(self, row: int) -> bool:
-        """Return whether a row holds the other rows' means, sums or SDs, or their means relative to the maximum."""
+        """Return whether a row holds a statistic of each column, and not one person's marks.
+
+        The statistics that are tried are the mean, the sum, the SD, and the mean as a share or percentage of the
+        highest mark.
+        """
         people, given = self.ordinary, np.isfinite(self.numbers[row])
         if given.sum() < 2 or not len(people):
             return False

@@ -24,7 +24,7 @@ LABELS: dict[RowRole, str] = {"key": KEY_ROW, "maximum": MAXIMUM_ROW, "summary":
 STATED: tuple[RowRole, ...] = ("key", "maximum", "skip")
 LONGEST_LABEL = 30  # characters
 FEWEST_PEOPLE = 10  # rows are compared with each other only if there are more than this
-MOST_ROWS = 2000  # a longer table is not kept by hand, so only its top and bottom are examined
+MOST_ROWS = 2000  # a longer table is unlikely to be edited by hand, so only its top and bottom are examined
 KEY_OR_NAME = "This row is labelled 'Key'. It could be the answer key, or a person with that name."
 MEANINGS = {
     "key": "Use as the answer key",
@@ -54,12 +54,12 @@ def find_rows(source: ResponseSource, table: Frame) -> dict[int, RowRole]:
 
 
 def assign_role(source: ResponseSource, table: Frame, rows: Mask, role: RowRole) -> dict[int, RowRole]:
-    """Return `role` for each row in the mask, by line number, except the rows that --row person names."""
+    """Return {line number: role} for the rows that the mask selects, except those that --row person names."""
     return {line: role for line in table.lines[rows].tolist() if line not in source.options.rows.get("person", ())}
 
 
 def without_rows(table: Frame, rows: Rows) -> Frame:
-    """Return the table without the rows that have a special role."""
+    """Return the table without the rows whose line numbers are in `rows`."""
     has_a_role = np.isin(table.lines, list(rows))
     return table.take(~has_a_role) if has_a_role.any() else table
 
@@ -74,7 +74,8 @@ def role_of_label(text: str) -> RowRole | None:
 def _labelled_rows(source: ResponseSource, table: Frame) -> Iterator[tuple[int, RowRole]]:
     """Yield the line number and role of each row that has a label such as Mean.
 
-    The same word is not a label in a group column, or where it is repeated among a column's answers.
+    A word such as Mean is not taken as a label if it is in a --group column, or if it occurs more than once in a column
+    of answers.
     """
     indices = [i for i, name in enumerate(table.header) if not source.options.names_groups(name)]
     part = table.take(_rows_to_examine(table))
@@ -104,9 +105,10 @@ def _rows_of_topics(source: ResponseSource, table: Frame) -> Iterator[tuple[int,
 
 
 def _row_of_keys(source: ResponseSource, table: Frame, row: int, index: int) -> Iterator[tuple[int, RowRole]]:
-    """Yield the line number and role of a row whose label suggests a key, or ask the user about it.
+    """Yield the line number and role of a row with a label such as "Key" or "Correct", or ask the user about it.
 
-    The label can mislead: "Correct" may head the numbers of right answers, and Key is also a surname.
+    The role is usually "key". It is "summary" if the row seems to count the people who answered each item correctly.
+    The user is asked if "Key" could be a person's surname.
     """
     line, cells = int(table.lines[row]), table.row(row)
     if sum((to_number(cell) or 0) > 9 or "%" in cell or "." in cell for cell in cells) > len(cells) / 2:
@@ -121,7 +123,10 @@ def _row_of_keys(source: ResponseSource, table: Frame, row: int, index: int) -> 
 
 
 def _has_another_name(table: Frame, row: int, index: int) -> bool:
-    """Return whether a labelled row also has an id, an email address or a first name of its own."""
+    """Return whether a row that has a label such as Mean in column `index` also identifies a person elsewhere.
+
+    That is so if another column has an id, an email address or a name that no other row has.
+    """
     others = [i for i, name in enumerate(table.header) if i != index and table[i][row]]
     others = [i for i in others if is_one_of(f"{PERSON}|{FIRST_NAME}", table.header[i])]
     return any(table[i].counts[table[i][row]] == 1 and not role_of_label(table[i][row]) for i in others)
@@ -151,9 +156,10 @@ def _ask(source: ResponseSource, lines: Sequence[int], text: str, roles: Sequenc
 
 
 def _ask_before_marking(source: ResponseSource, line: int, text: str, role: RowRole) -> None:
-    """Record a question about a row that was set aside, which must be answered before people are scored.
+    """Record a question about whether a row that was left out is really a person's.
 
-    A report is hardly affected by one missing person, but nobody may lose their marks because of a guess.
+    The user must answer before people are scored, because a wrong guess would leave a person without a result. A report
+    can still be made, because one person hardly affects it.
     """
     if not any(line in lines for lines in source.options.rows.values()):
         roles = [role if role in STATED else "skip", "person"]
@@ -161,9 +167,9 @@ def _ask_before_marking(source: ResponseSource, line: int, text: str, role: RowR
 
 
 def _unlabelled_roles(source: ResponseSource, table: Frame, summaries: Sequence[int]) -> dict[int, RowRole]:
-    """Return the roles of unlabelled rows whose cells show that they are not people, and ask about unclear rows.
+    """Return, by line number, the role of each row that has no label but whose cells show that it is not a person.
 
-    `summaries` holds the line numbers of the summary rows that their labels have already shown.
+    The user is asked about unclear rows. `summaries` holds the line numbers of the rows that have a label such as Mean.
     """
     compared, lines = RowComparison(table), table.lines.tolist()
     open_rows = {row for row, line in enumerate(lines) if line not in source.options.rows.get("person", ())}
@@ -173,7 +179,7 @@ def _unlabelled_roles(source: ResponseSource, table: Frame, summaries: Sequence[
         unusual = []
     roles = {lines[row]: role for row in unusual if (role := _role_of_unusual(compared, row))}
     last_summary = max([*summaries, *(line for line, role in roles.items() if role == "summary")], default=0)
-    # Below a summary near the bottom, a row with a gap is another summary. The user is asked about other rows there.
+    # Summaries come together at the bottom, so a row below one is a summary too if it lacks a name or a total.
     footer = {row for row in open_rows if lines[row] > last_summary >= lines[-EDGE:][0] and lines[row] not in roles}
     roles |= {lines[row]: "summary" for row in footer if compared.is_nameless[row] or compared.gaps[row]}
     uncertain = [row for row in rows if lines[row] not in roles and (row in unusual or row in footer)]
@@ -212,13 +218,17 @@ def _role_of_unusual(compared: RowComparison, row: int) -> RowRole | None:
 def _holds_the_maximums(
     source: ResponseSource, compared: RowComparison, row: int, people: Sequence[int], line: int
 ) -> bool:
-    """Return whether the first or last row clearly holds the maximums. If it only might, ask the user."""
+    """Return whether `row`, which is the first or last of `people`, clearly lists each item's maximum mark.
+
+    If it could also be a person with a perfect result, return False, and ask the user if the row is unusual in some
+    other way.
+    """
     if not compared.has_highest_marks(row):
         return False
     is_the_only_gap = compared.gaps[row] and np.count_nonzero(compared.gaps[people]) == 1
     if compared.is_nameless[row] and is_the_only_gap:
         return True
-    # The last number may be a grade, of which 1 is the best.
+    # The last column may be a school grade on a scale where 1 is the best, so it need not be the highest.
     reached, numbers = compared.reaches_highest_marks(row), compared.numbers[row]
     if not reached[:-1].all() or not (reached[-1] or numbers[np.isfinite(numbers)][-1] == 1):
         return False
@@ -235,7 +245,10 @@ def _holds_the_maximums(
 
 
 def _ask_about_keys(source: ResponseSource, compared: RowComparison, people: list[int], lines: Sequence[int]) -> None:
-    """Ask the user about rows at the top or bottom that alone lack a name or a total, as rows of keys would."""
+    """Ask the user whether rows without a name, an id or a total are rows of keys.
+
+    This is asked only if all such rows are together at the top or at the bottom of the table.
+    """
     rows = [row for row in people if compared.gaps[row]]
     if (
         not rows

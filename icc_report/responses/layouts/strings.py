@@ -45,13 +45,13 @@ def _head(source: ResponseSource) -> list[Row]:
 
 
 def holds_answer_strings(source: ResponseSource) -> bool:
-    """Return whether the file holds answer strings: most rows end in a run of the same few characters."""
+    """Return whether most rows have all of a person's answers in one text, such as BADCA or 10110."""
     if has_joined_fields(source):
         return True
     rows = _head(source)
     strings = [_answer_string(row) for row in rows if sum(map(bool, row.cells)) <= MOST_FIELDS]
     strings = [text for text in strings if ANSWERS.fullmatch(text) and not re.fullmatch(r"-?\d*\.\d+", text)]
-    strings = [text for text in strings if text.count(" ") < len(text) / 3]  # more would be separators
+    strings = [text for text in strings if text.count(" ") < len(text) / 3]  # more spaces would be separators
     if len(strings) < max(len(rows) / 2, 2):
         return False
     symbols = Counter("".join(strings).casefold())
@@ -69,7 +69,10 @@ def has_joined_fields(source: ResponseSource) -> bool:
 
 
 def lay_out(source: ResponseSource) -> TableWithLayout:
-    """Return the table, extended by a column for each character of the strings, and its layout."""
+    """Split each person's answer string, such as BADCA, into one column for each item.
+
+    Return the table with those columns added, and its layout.
+    """
     if has_joined_fields(source):
         source.refuse(
             "This is fixed-width data, in which nothing shows where the id ends and the answers begin. "
@@ -120,9 +123,10 @@ def _delimited(source: ResponseSource) -> tuple[Frame, list[str]]:
 
 
 def _fixed_width(source: ResponseSource) -> tuple[Frame, list[str]]:
-    """Return a table of the ids, and the answer strings, of a fixed-width file.
+    """Return a table of the people's ids, and a list of their answer strings, from a fixed-width file.
 
-    A space in a string is an omission, so such a string is taken to start in the same column as most others.
+    A space inside an answer string is an omitted answer, so spaces do not show where that string starts. It is taken to
+    start at the same position in its line as most other strings do.
     """
     texts = {line: text.rstrip() for line, text in enumerate(source.text().splitlines(), 1) if text.strip()}
     widths = {line: len(text.split()[-1]) for line, text in texts.items()}

@@ -1,4 +1,4 @@
-"""Interpret the marks in a testing tool's export: omissions, answers not yet marked, and surveys."""
+"""Interpret the marks in a file from a testing tool, such as Canvas: omissions, unmarked answers and surveys."""
 
 import re
 from dataclasses import replace
@@ -19,9 +19,10 @@ FREE_TEXT_SHARE = 0.8  # above this ratio of distinct answers to people, a quest
 
 
 def interpret_tool_marks(source: ResponseSource, export: Export) -> Export:
-    """Return a tool's export with its marks cleaned, and with the questions that carry no marks set aside.
+    """Return a testing tool's export with omissions and unmarked answers identified in its marks.
 
-    If the export turns out to be a survey, its marks are dropped and its answers are kept.
+    An omission gets a blank mark, and an answer that is not yet marked gets `ABSENT`. Questions that are worth no marks
+    are moved to `spare`. If the export is a survey, its marks are removed and its answers are kept.
     """
     if _is_a_survey(source, export):
         questions = [replace(column, marks=None, maximum=None, key="") for column in export.columns if column.answers]
@@ -47,9 +48,9 @@ def interpret_tool_marks(source: ResponseSource, export: Export) -> Export:
 
 
 def _is_a_survey(source: ResponseSource, export: Export) -> bool:
-    """Return whether the export is a survey: the user says so, nobody has a mark, or most answers are ratings.
+    """Return whether the export is a survey: the user says so, no mark is above 0, or most questions are ratings.
 
-    The marks alone cannot show it, because Canvas gives a point for the first option of a survey question.
+    An export with marks may still be a survey, because Canvas gives a point for the first option of a survey question.
     """
     answers = [column.answers for column in export.columns if column.answers]
     if not answers or source.options.kind == "test":

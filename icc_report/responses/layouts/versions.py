@@ -1,4 +1,4 @@
-"""Find each person's key, which may be common to all, depend on the test version, or be in their own row."""
+"""Find the right answers for each person. They may be the same for all, vary by test version, or be in each row."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -37,9 +37,10 @@ class Versions(NamedTuple):
 
 
 def keys_of(source: ResponseSource, table: Frame, people: Frame, layout: Layout, given: VersionKeys) -> Keys:
-    """Return each person's key for every column that has one, by the column's index.
+    """Return, for each column that has a key, the right answer for each person. The result is by column index.
 
-    The keys come from `given` if --key lists them by version, and otherwise from the table's rows of keys.
+    People who took different test versions may have different right answers. These come from `given` if --key lists
+    them by version, and otherwise from the table's rows of keys.
     """
     rows = np.flatnonzero(np.isin(table.lines, [line for line, role in layout.rows.items() if role == "key"]))
     by_version = {_version_of(table.row(row), layout): _without_labels(table.row(row)) for row in rows.tolist()}
@@ -81,7 +82,10 @@ def have_shuffled_options(source: ResponseSource, people: Frame, layout: Layout,
 
 
 def _distinct_keys(keys: Cells) -> list[str]:
-    """Return the distinct keys that people have for one question, with one spelling of each."""
+    """Return the different right answers that one item has across people, such as ["A", "C"] for two versions.
+
+    Keys that are only spelt differently are listed once.
+    """
     return list({key_answers(key, ()): key for key in reversed(keys.counts) if key not in ("", ABSENT)}.values())
 
 
@@ -150,7 +154,10 @@ def _differ_in_difficulty(people: Frame, keys: Keys, version_indices: np.ndarray
 
 
 def _ask_about_the_order(source: ResponseSource, people: Frame, index: int, keys: Keys, has_an_order: bool) -> None:
-    """Ask the user about the order, if the answers suggest that a column is not one question in all versions."""
+    """Ask the user whether the test versions have their questions in different orders, if the answers suggest it.
+
+    The evidence is that the versions differ in which columns are hard. `index` is that of the column of versions.
+    """
     versions = people[index].map(fold)
     named = versions.where(bool)
     own_keys = {i: cells.take(named) for i, cells in keys.items()}
@@ -179,7 +186,7 @@ def _is_right(answers: Cells, keys: Cells) -> np.ndarray:
 
 
 def with_keys(source: ResponseSource, column: ItemColumn, keys: Cells | None, is_shuffled: bool = False) -> ItemColumn:
-    """Return the column with its key, or with marks instead of answers if people had different keys.
+    """Return the column with its key set. If people had different keys, replace its answers with marks instead.
 
     Answers cannot be pooled when the same label means different options in different versions.
     """
