@@ -1,1 +1,1 @@
-"""This package checks the item columns against the file's own total."""
+"""This package checks that each person's marks add up to the total that the file states for that person."""

@@ -20,14 +20,18 @@ from icc_report.support import limits
 from icc_report.support.frozen import EMPTY
 from icc_report.support.tables.cells import Cells
 
-SAMPLE = 400  # the number of people who are used to search for the weights
+SAMPLE = 400  # the number of people who are used to search for the columns that add up to the total
 MOST_OPTIONS = 12
-RELATED = 0.5  # a column headed Score that correlates less than this with the items is from another test
-MOST_TOTALS_FOR_KEYS = 4  # the columns to try as the total when the keys are unknown and no header names a total
+RELATED = 0.5  # a column headed Score that correlates less than this with the items' sum is from another test
+MOST_TOTALS_FOR_KEYS = 4  # how many columns to try as the total if the keys are unknown and no header names a total
 
 
 class TotalTerm(NamedTuple):
-    """One possible part of a total: a column's marks, or 1 for choosing a particular option in that column."""
+    """One quantity that may be added into people's totals. `value` computes it from a cell of one column.
+
+    If `option` is empty, the quantity is the person's mark in that column. Otherwise it is 1 if the person chose that
+    option, and 0 if not.
+    """
 
     column_index: int
     value: Callable[[str], float | None]
@@ -35,12 +39,15 @@ class TotalTerm(NamedTuple):
 
 
 class TotalMatch(NamedTuple):
-    """What the sums in a table reveal. Columns are identified by their indices."""
+    """The result of searching a table for a column of totals, and for the columns that add up to it.
+
+    Columns are identified by their indices.
+    """
 
     total: int | None = None
     check: TotalCheck | None = None
     counted: frozenset[int] = frozenset()  # the columns that the total adds up
-    sums: Mapping[int, Collection[int]] = EMPTY  # the parts of each column that is a sum
+    sums: Mapping[int, Collection[int]] = EMPTY  # for each column that is a sum, the columns that it adds up
     keys: Mapping[int, str] = EMPTY  # the keys that were inferred from the total
     reversed: frozenset[int] = frozenset()  # the columns that the total counts in reverse
     weights: Mapping[int, float] = EMPTY  # the number by which the total multiplies each counted column
@@ -60,7 +67,7 @@ class TotalChecker:
     """
 
     def __init__(self, columns: Mapping[int, ItemColumn], known: Mapping[int, Item], missing: Collection[str]) -> None:
-        """Take the sample, and convert each column to numbers where that is possible.
+        """Take a sample of up to 400 people, and convert each column's cells to numbers where that is possible.
 
         `known` maps a column's index to its item in a bank or a key. `missing` holds the codes for no answer.
         """
@@ -76,10 +83,11 @@ class TotalChecker:
         self.values = {i: self._values(term) for i, term in self.terms.items()}
 
     def check(self, totals: Sequence[int], likely: Collection[int], is_from_a_tool: bool) -> TotalMatch:
-        """Find the total column and the columns that it adds up.
+        """Find the column of people's totals, and the columns that add up to it.
 
-        `totals` are the candidates for the total, and `likely` are the columns that look like items. `is_from_a_tool`
-        means that a tool's export names the total, so that no other sums are searched for.
+        `totals` holds the indices of the columns that may be the total, and `likely` those of the columns that look
+        like items. `is_from_a_tool` means that the importer of a testing tool's file has identified the total, so that
+        no other sums are searched for.
         """
         totals = [i for i in totals if i in self.terms and (is_from_a_tool or len(self.answers[i]) > 1)]
         guess = [self.terms[i] for i in likely if i in self.terms and i not in totals]
@@ -98,15 +106,22 @@ class TotalChecker:
         return self._mismatch(totals[0], guess)._replace(sums=sums) if totals and guess else TotalMatch(sums=sums)
 
     def leaves_out(self, total_match: TotalMatch, indices: Collection[int]) -> bool:
-        """Return whether any of these columns has marks that the total does not count."""
+        """Return whether any column in `indices` has marks other than 0, but is not counted in `total_match`."""
         return any(np.nan_to_num(self.values.get(i, 0)).any() for i in set(indices) - total_match.counted)
 
     def marks(self, index: int) -> Array:
-        """Return everyone's marks in a column that is among `terms`, with NaN for a cell that has none."""
+        """Return each person's mark in the column at `index`, with NaN for a cell that has no mark.
+
+        The result covers all the people, and not only the sample. The column must be one of `self.terms`.
+        """
         return self._values(self.terms[index], everyone=True)
 
     def _term(self, index: int, item: Item | None, missing: Collection[str]) -> TotalTerm | None:
-        """Return the term that gives a column's marks, or None if its cells cannot be turned into numbers."""
+        """Return a `TotalTerm` that converts a column's cells to marks, or None if they cannot be converted.
+
+        Chosen options become 1 or 0 by the item's key, numbers stay as they are, and ratings in words become 1, 2, 3
+        and so on.
+        """
         column, answers = self.columns[index], self.answers[index]
         item = item if item and item.key and not column.key else Item(key=column.key)
         normalized = {normalize_answer(text): count for text, count in answers.items()}
@@ -123,9 +138,10 @@ class TotalChecker:
         return cells.each(term.value).clip(-limits.MAGNITUDE, limits.MAGNITUDE)
 
     def _explain_total(self, total: int, basic_terms: Sequence[TotalTerm]) -> TotalMatch | None:
-        """Return the first way found in which the other columns add up to `total`, or None.
+        """Return a match that shows which columns add up to the column at index `total`, or None if none is found.
 
-        The marks are tried as they are, then without codes such as 99, and then as chosen options with unknown keys.
+        The cells are first tried as marks, then as marks with codes such as 99 left out, and then as chosen options
+        whose keys are unknown. The first attempt that succeeds is used.
         """
         signed = partial(sum_of_some, signed=True)
         return (
@@ -138,7 +154,10 @@ class TotalChecker:
     def _find_unnamed_total(
         self, sums: Mapping[int, Collection[int]], basic_terms: Sequence[TotalTerm], likely: Collection[int]
     ) -> Iterator[TotalMatch | None]:
-        """Yield possible results for a table in which no header names a total."""
+        """Try the columns that could be people's totals, in a table where no header says "Total" or similar.
+
+        Yield a `TotalMatch` for each attempt that succeeds, and None for each that fails.
+        """
         if sums:
             # If both a sum and its percentage are present, the plain sum is the total.
             total = max(sums, key=lambda i: (len(sums[i]), self._is_plain_sum(i, sums[i])))
@@ -153,7 +172,7 @@ class TotalChecker:
                 yield self._fit(total, self._with_options(total, basic_terms, of_numbers=False), sum_of_some)
 
     def _is_plain_sum(self, total: int, parts: Collection[int]) -> bool:
-        """Return whether a column is the unweighted sum of these parts for most people."""
+        """Return whether, for most people, column `total` equals the unweighted sum of the columns `parts`."""
         return bool(np.isclose(np.nansum([self.values[i] for i in parts], axis=0), self.values[total]).mean() > 0.5)
 
     def _without_codes(self, terms: Sequence[TotalTerm]) -> list[TotalTerm]:
@@ -167,9 +186,14 @@ class TotalChecker:
         return [term._replace(value=partial(_unless_among, term.value, codes[term.column_index])) for term in terms]
 
     def _with_options(self, total: int, basic_terms: Sequence[TotalTerm], of_numbers: bool) -> list[TotalTerm]:
-        """Return the terms with each column of chosen options replaced by one term for each option.
+        """Return the terms for finding unknown keys: one 0/1 indicator for each option of each column of options.
 
-        Columns of numbers count as options only if `of_numbers` is true. The list is empty if no column holds options.
+        For example, a column with the answers A, B and C gives three terms: "chose A", "chose B" and "chose C". The
+        option whose term adds to people's totals is the item's key. The `basic_terms` of the other columns are included
+        unchanged, except that of the column `total`.
+
+        A column of numbers is treated as options only if `of_numbers` is true. The list is empty if no column holds
+        options.
         """
         options = {}
         for i, answers in self.answers.items():
@@ -184,7 +208,10 @@ class TotalChecker:
     def _fit(
         self, total: int, terms: Sequence[TotalTerm], search: Callable[[Array, Array], SumFormula | None]
     ) -> TotalMatch | None:
-        """Return the result if `search` finds weights by which these terms give nearly everyone's total."""
+        """Return a `TotalMatch` if a weighted sum of the terms equals column `total` for nearly everyone, or None.
+
+        `search` finds the weights from the sample. They are then checked on all the people.
+        """
         given = np.isfinite(self.values[total])
         if not terms or not given.any():
             return None
@@ -198,7 +225,7 @@ class TotalChecker:
         keys = _keys([term for term, _weight in used])
         if differing > max(EXCEPTIONS * people, 1) or keys is None:
             return None
-        # A column that only takes marks away is a penalty and not an item. But if the formula also adds a
+        # A column that only subtracts marks is a penalty and not an item. But if the formula also adds a
         # constant, a negative weight means a reversed item.
         counted = frozenset(
             term.column_index
@@ -219,7 +246,11 @@ class TotalChecker:
         return differences
 
     def _mismatch(self, total: int, terms: Sequence[TotalTerm]) -> TotalMatch:
-        """Return a result that describes how the total differs from the plain sum of these terms."""
+        """Return a `TotalMatch` that says for how many people, and by how much, column `total` differs from a sum.
+
+        The sum is the unweighted sum of `terms`. The result is empty if nobody's total differs, or if the column is
+        headed "Score" and seems to come from another test.
+        """
         differences = self._differences(total, [(term, 1) for term in terms])
         differs = abs(differences) > 0.005 * len(terms)
         check = TotalCheck(self.columns[total].header, int(np.isfinite(differences).sum()), int(differs.sum()), False)
@@ -233,10 +264,10 @@ class TotalChecker:
 
 
 def _keys(terms: Sequence[TotalTerm]) -> dict[int, str] | None:
-    """Return each column's key, which consists of the options that add to the total.
+    """Return the keys that a total implies, by column index, given the terms that were found to add up to it.
 
-    Return None if a column has several such options and they are not all single letters, as that is not a plausible
-    key.
+    A column's key consists of the options that add to the total, such as "B" or "A, C". Return None if a column has
+    several such options and they are not all single letters, as that is not a plausible key.
     """
     options: dict[int, list[str]] = {}
     for term in terms:

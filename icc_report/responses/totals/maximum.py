@@ -1,4 +1,4 @@
-"""Find the items' full marks from the most that the file says can be earned on the whole test."""
+"""Infer each item's full mark (its highest possible mark) from the maximum that the file states for the whole test."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -27,7 +27,10 @@ class StatedMaximum(NamedTuple):
 
 
 def is_right_or_wrong(column: ItemColumn, marks: Array) -> bool:
-    """Return whether a question gives one mark for a right answer and no partial credit, which shows its full mark."""
+    """Return whether an item seems to be marked right or wrong, so that its highest mark is its full mark.
+
+    That is so if all its marks above 0 are equal, unless its answers are free text.
+    """
     is_an_essay = column.marks is not None and are_free_text(column.answers)
     return len(np.unique(marks[marks > 0])) == 1 and not is_an_essay
 
@@ -40,10 +43,11 @@ def full_marks_from(
     marks: Mapping[int, Array],
     known: Mapping[int, Item],
 ) -> dict[int, float]:
-    """Return the full marks that follow from the test's maximum, by column index. `marks` has the test's columns.
+    """Return, by column index, the items' full marks that can be inferred from the maximum for the whole test.
 
-    If the highest marks add up to the maximum, they are the full marks. If they fall short and only one item's full
-    mark is unknown, that item is worth the rest. Otherwise the user is asked.
+    `marks` has people's marks in each column that counts towards that maximum. If the highest marks that anyone earned
+    add up to the maximum, they are the full marks. If they add up to less, and only one item's full mark is unknown,
+    the difference is added to that item's highest mark. In other cases where they add up to less, the user is asked.
     """
     given = {i: _who_was_given(columns[i]) for i in marks}
     shown = {i: full for i in marks if (full := _stated_full_mark(columns[i], known.get(i)))}

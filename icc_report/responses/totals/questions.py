@@ -1,4 +1,4 @@
-"""Ask the user about a total that contradicts the item columns."""
+"""Ask the user about a file's column of totals, if it disagrees with the marks in the item columns."""
 
 from collections.abc import Sequence
 

@@ -10,10 +10,10 @@ from icc_report.support.tables.cells import Mask
 
 EXCEPTIONS = 0.1  # the share of people whose total may differ, as after a penalty
 FEWEST_PEOPLE = 12  # among fewer, columns agree by chance
-SPARE_PEOPLE = 8  # the people who are needed in addition to 1.25 for each estimated weight
+SPARE_PEOPLE = 8  # estimating k weights needs at least 1.25 k people plus this many
 STEPS = (1, 0.5, 0.25, 0.1, 0.01, 0.001, 0.0001)  # the steps to which numbers may be rounded
 EXACT = 1e-6
-COARSEST_ROUNDING = 0.2  # in SDs of the total. With more tolerance, a single rating could pass for a rounded mean
+COARSEST_ROUNDING = 0.2  # in SDs of the total. With more tolerance, one rating could look like a rounded mean
 MOST_PARTS = 400  # with more columns than this, no subset of them is searched for
 MOST_SUMS = 200
 NEAR = 0.2  # in SDs of the total
@@ -34,7 +34,10 @@ class SumFormula(NamedTuple):
 
 
 def sum_of_all(parts: Array, total: Array) -> SumFormula | None:
-    """Return the formula if the total is the sum of all the parts, perhaps rescaled, or else None."""
+    """Return a formula if `total` is the sum of all the columns of `parts`, or a multiple of that sum, or None.
+
+    Both arrays have a row for each person. A mean and a percentage are such multiples.
+    """
     ones, sums = np.ones(parts.shape[1]), parts.sum(axis=1)
     scales = [1.0]
     if (sums > 0).any():
@@ -63,7 +66,11 @@ def sum_of_some(parts: Array, total: Array, *, signed: bool = False) -> SumFormu
 
 
 def _weighted(parts: Array, total: Array, signed: bool) -> Iterator[SumFormula]:
-    """Yield candidate formulas with estimated weights: first one common weight, then a weight for each part."""
+    """Yield formulas that may give `total` from the columns of `parts`, with weights estimated by regression.
+
+    A formula with equal weights for the columns that it uses comes first, if one fits. The next has a separate weight
+    for each column.
+    """
     extended = np.column_stack([parts, np.full(len(total), float(signed))])
     rough = _least_deviations(extended, total, -np.inf if signed else 0, np.inf)
     rounding = max(_rounding(total), EXACT)
@@ -79,7 +86,7 @@ def _weighted(parts: Array, total: Array, signed: bool) -> Iterator[SumFormula]:
 
 
 def _least_deviations(parts: Array, total: Array, lowest: float, highest: float) -> Array:
-    """Return the weights, within the bounds, that give the least absolute error.
+    """Return the weights, from `lowest` to `highest`, that predict `total` from `parts` with least absolute error.
 
     Unlike least squares, this fit is not distorted by a few people whose totals are exceptions.
     """
@@ -87,7 +94,7 @@ def _least_deviations(parts: Array, total: Array, lowest: float, highest: float)
     from scipy.sparse import csr_array, eye_array, hstack
 
     people, count = parts.shape
-    # A small reward for each weight prefers many items to the one subtotal that adds them up.
+    # With a small negative cost for each weight, the fit uses the items themselves instead of their subtotal.
     costs = np.concatenate([np.full(count, -1e-3 if highest == 1 else 0), np.ones(2 * people)])
     bounds = [(lowest, highest) if part.any() else (0, 0) for part in parts.T] + [(0, np.inf)] * (2 * people)
     matrix: Any = hstack([csr_array(parts), eye_array(people), -eye_array(people)])
@@ -96,7 +103,10 @@ def _least_deviations(parts: Array, total: Array, lowest: float, highest: float)
 
 
 def _best(sums: Collection[SumFormula] | Iterator[SumFormula], parts: Array, total: Array) -> SumFormula | None:
-    """Return the formula with the fewest exceptions (the first, in a tie), or None if all have too many."""
+    """Return the formula that gives the wrong total for the fewest people. In a tie, return the first.
+
+    Return None if every formula is wrong for too many people, which is over about 10% of them.
+    """
     best, fewest = None, np.inf
     for each in sums:
         each = each._replace(tolerance=_tolerance(each.weights, parts, total))
@@ -115,9 +125,9 @@ def _is_exact(found: SumFormula, parts: Array, total: Array) -> bool:
 
 
 def _tolerance(weights: Array, parts: Array, total: Array) -> float:
-    """Return the largest difference that rounding can explain.
+    """Return the largest difference between a total and the weighted sum of its parts that rounding can explain.
 
-    The total may be rounded, and so may each part that has values such as thirds.
+    The total may be rounded. So may a part, as when a third is written 0.33.
     """
     own = _rounding(total) * (1 if set(weights) <= {0, 1} else 1.2)
     of_parts = sum(
@@ -134,7 +144,7 @@ def _rounding(numbers: Array) -> float:
 
 
 def find_sums(columns: Mapping[int, Array], expected: Collection[int]) -> dict[int, dict[int, float]]:
-    """Return each column that is a sum of other columns, with the weight of each part.
+    """Find the columns that are sums of other columns, and return {index of a sum: {index of a part: weight}}.
 
     No part is itself a sum. The `expected` columns are tried even if they do not look like sums.
     """
@@ -155,9 +165,9 @@ def find_sums(columns: Mapping[int, Array], expected: Collection[int]) -> dict[i
 
 
 def _may_be_a_sum(index: int, pool: Mapping[int, Array]) -> bool:
-    """Return whether the other columns, with non-negative weights, come close to this column.
+    """Return whether a weighted sum of the other columns in `pool`, with no negative weight, is near column `index`.
 
-    This quick test spares the slower search for most columns that are not sums.
+    This test is quick, and it avoids the slower exact search for most columns that are not sums.
     """
     from scipy.optimize import nnls
 
@@ -170,7 +180,10 @@ def _may_be_a_sum(index: int, pool: Mapping[int, Array]) -> bool:
 
 
 def _parts_of(index: int, pool: Mapping[int, Array]) -> dict[int, float]:
-    """Return the weight of each column that adds up to this one, or an empty mapping if it is not a sum."""
+    """Return {index: weight} for the columns of `pool` whose weighted sum is the column at `index`.
+
+    The result is empty if that column is not a sum of other columns.
+    """
     others, given = [i for i in pool if i != index], np.isfinite(pool[index])
     if not others or given.sum() < FEWEST_PEOPLE:
         return {}
