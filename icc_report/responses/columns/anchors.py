@@ -1,6 +1,6 @@
-"""Build the items of a sitting that shares anchor items with an old bank.
+"""Build the items for a new calibration that shares anchor items with an earlier bank, called the old bank.
 
-For an anchor, the old bank takes priority over both the key and the file.
+For an anchor item, the old bank takes priority over both the --key file and the file of responses.
 """
 
 from collections.abc import Sequence
@@ -21,7 +21,11 @@ OTHER_KEY = "Anchors for which the file has another key (the old bank's key is u
 
 
 def merge_anchor(source: ResponseSource, column: ItemColumn, entry: Item | None, old: Item, registry: Registry) -> Item:
-    """Return the old bank's item, with any gaps filled in from the key's `entry`."""
+    """Return an anchor item as the old bank has it (`old`), with its empty fields filled in from `entry`.
+
+    `entry` is the same item in the --key file, if that file has it. A status or points in `entry` replace those of the
+    old bank.
+    """
     entry = entry or Item(old.id, "", {})
     item = replace(
         old,
@@ -67,7 +71,7 @@ def _refuse_a_contradiction(source: ResponseSource, entry: Item, anchor: Item) -
 
 
 def fit_to_old_bank(items: Sequence[Item], shared: Sequence[Item | None], old: Bank) -> list[Item]:
-    """Return the items with ids and scales that fit the old bank.
+    """Return the items with their ids and scales adjusted so that they do not conflict with the old bank.
 
     A new item is renamed if the old bank uses its id for another item. If the old bank has only one scale, items that
     name no scale are put on it.
@@ -83,7 +87,10 @@ def fit_to_old_bank(items: Sequence[Item], shared: Sequence[Item | None], old: B
 
 
 def refuse_a_population(source: ResponseSource, key: Bank | None) -> None:
-    """Raise an error if the key states a population, because an anchored calibration estimates its own."""
+    """Raise an error if the --key file states a population distribution of θ other than the default.
+
+    A calibration with anchors estimates that distribution from the responses.
+    """
     if key and any(scale.population != Population() for scale in key.scales.values()):
         source.refuse(
             "The key has a population, but a calibration with anchors estimates its own. Remove population from the "
@@ -92,9 +99,11 @@ def refuse_a_population(source: ResponseSource, key: Bank | None) -> None:
 
 
 def with_old_bank_settings(content: Bank, old: Bank, kind: str | None) -> Bank:
-    """Return the new bank with the old bank's kinds of scale, Markdown setting and path.
+    """Return the new bank `content` with three settings copied from the old bank.
 
-    The anchors' stems need the Markdown setting. The path prevents the new bank from overwriting the old one.
+    They are each scale's kind ("test" or "survey") unless `kind` is given, whether texts are in Markdown, and the path
+    of the bank's file. The anchors' stems need the Markdown setting. The path is kept so that saving the new bank does
+    not overwrite the old one.
     """
     scales = {
         name: replace(scale, kind=kind or old.scales.get(name, scale).kind) for name, scale in content.scales.items()

@@ -1,4 +1,4 @@
-"""Decide which columns are items when no total shows them.
+"""Decide from headers and cells which columns are items, when no column of totals shows which ones count.
 
 A family is a set of headers with the same pattern, such as Q1, Q2 and Q3a. The items are the largest family, together
 with any other large family whose cells are similar. If there is no family, the items are the columns whose cells
@@ -18,7 +18,7 @@ from icc_report.responses.columns.profiles import Profile, usual_profile
 from icc_report.responses.vocabulary import ABOUT_PEOPLE, PERSONAL_QUESTION, is_one_of, mentions
 from icc_report.support.text import fold
 
-UNIFORM = 0.6  # the share of a family's columns that must be alike for the family to have a usual range
+UNIFORM = 0.6  # if this share of a family's columns have a similar range, that range is expected of the rest
 SMALL_FAMILY, LARGE_FAMILY = 3, 5
 
 Columns = Mapping[int, ItemColumn]
@@ -34,9 +34,10 @@ class ColumnClasses(NamedTuple):
 
 
 def header_pattern(name: str) -> str:
-    """Return the pattern that the headers of one family share, or "" if the header has no number or letter.
+    """Return a header with its numbering replaced by a symbol, so that the headers of a series become equal.
 
-    For example, Q1 and Q12b both give "q#", and "Part A" gives "part@".
+    For example, Q1 and Q12b both give "q#", and "Part A" gives "part@". A header such as "Age", which has no number and
+    does not end in a separate letter, gives "".
     """
     if re.search(r"\d", name):
         return fold(re.sub(r"\d+([_.]\d+)*( ?\([a-z\d]+\)|[a-z]\b)?", "#", fold(name)))
@@ -80,17 +81,17 @@ def classify_columns(columns: Columns, profiles: Profiles, is_survey: bool) -> C
 
 
 def _family_rank(members: Sequence[int], columns: Columns, profiles: Profiles) -> tuple[int, float]:
-    """Return a sort key by which the main family is the greatest.
+    """Return a sort key for a family of columns, such as Q1 to Q20. The family with the greatest key has the items.
 
-    Size counts first. Between families of equal size, such as answers and their response times, the one with the lower
-    maximum wins.
+    A family with more columns ranks higher. Between families of equal size, such as answers and their response times,
+    the family whose highest values are lower ranks higher.
     """
     count = sum(not is_about_people(columns[i]) for i in members)
     return count or len(members) - 1, -usual_profile([profiles[i] for i in members]).high
 
 
 def _is_a_second_family(members: Sequence[int], main: Sequence[int], columns: Columns, profiles: Profiles) -> bool:
-    """Return whether a family holds further items, such as the second scale of a questionnaire."""
+    """Return whether the columns `members` are items too, besides those in `main`, as a second scale would be."""
     usual = usual_profile([profiles[i] for i in main])
     is_large = len(members) >= min(max(len(main) / 2, SMALL_FAMILY), LARGE_FAMILY)
     is_alike = all(columns[i].key or profiles[i].fits(usual) for i in members)
@@ -100,7 +101,10 @@ def _is_a_second_family(members: Sequence[int], main: Sequence[int], columns: Co
 
 
 def _belongs(column: ItemColumn, profile: Profile, usual: Profile, is_uniform: bool, is_survey: bool) -> bool:
-    """Return whether a member of the largest family is an item."""
+    """Return whether a column in the largest series of headers, such as Q1 to Q20, is really an item.
+
+    Its `profile` is compared with `usual`, which is the typical profile of the columns in that series.
+    """
     if column.stem and is_about_people(column):
         return False
     if profile.fits(usual) or (profile.kind == usual.kind and not is_uniform):
@@ -110,9 +114,10 @@ def _belongs(column: ItemColumn, profile: Profile, usual: Profile, is_uniform: b
 
 
 def _without_stray_questions(items: Sequence[int], columns: Columns, profiles: Profiles, usual: Profile) -> list[int]:
-    """Return a survey's items without stray questions, such as a consent box.
+    """Return a survey's item columns without single questions that are not ratings, such as a consent box.
 
-    A stray question is not part of a grid of questions, and its answers are unlike the usual ratings.
+    A column is removed if its id is not part of a series such as Q5_1, Q5_2 and Q5_3, and its answers are also unlike
+    `usual`, the typical profile of the items.
     """
     grids = {i: re.sub(r"\d+\D?$", "", columns[i].id) for i in items}
     sizes = Counter(grids.values())
@@ -142,7 +147,7 @@ def _is_a_copy(column: ItemColumn, original: ItemColumn) -> bool:
 
 
 def _classify_by_cells(columns: Columns, profiles: Profiles) -> ColumnClasses:
-    """Classify the columns by their cells, for a table whose headers form no family."""
+    """Choose the item columns by how alike their cells are, when the headers form no series such as Q1, Q2, Q3."""
     keyed = [i for i in profiles if columns[i].key]
     plain = keyed or [i for i in profiles if not is_about_people(columns[i])] or list(profiles)
     if not plain:

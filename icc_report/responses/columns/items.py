@@ -24,7 +24,11 @@ from icc_report.support.text import to_number
 
 
 def known_items(source: ResponseSource, bank: Bank | None, key: Bank | None) -> list[Item]:
-    """Return the bank's items with the key's rules applied, or the items of whichever of the two is given."""
+    """Return the items that the user's bank and --key file describe, or an empty list if there is neither.
+
+    If there are both, the result has the bank's items, changed by any right answers, points, statuses and reversals in
+    the key file.
+    """
     if bank and key:
         return with_rules(source, bank, key)
     source_of_items = bank or key
@@ -32,7 +36,7 @@ def known_items(source: ResponseSource, bank: Bank | None, key: Bank | None) -> 
 
 
 def keyed_columns(source: ResponseSource, selection: ItemColumnChoice, bank: Bank | None, key: Bank | None) -> set[int]:
-    """Return the indices, in the selection, of the columns for which --key gives a right answer."""
+    """Return the indices in `selection.columns` of the columns for which --key gives a right answer."""
     known = {i: item for i, item in enumerate(selection.known) if item and key}
     if bank and key:
         ids = keyed_ids(source, bank.everything, key)
@@ -72,7 +76,11 @@ def items_with_anchors(source: ResponseSource, selection: ItemColumnChoice, anch
 def _build_items(
     source: ResponseSource, columns: Sequence[ItemColumn], known: Sequence[Item | None], registry: Registry
 ) -> list[Item]:
-    """Return each column's item: the known item completed from the file, and reversed if --reverse names it."""
+    """Return an `Item` for each column.
+
+    It is the column's item in `known`, if any, with its empty fields filled in from the file of responses. It is
+    reverse-scored if --reverse names it.
+    """
     missing = set(map(normalize_answer, source.options.missing))
     fields = [_bank_fields(column, missing) for column in columns]
     from_file = read_content(Node.of(fields), Path(source.options.name), registry).items

@@ -13,7 +13,7 @@ NUMBERED_QUESTION = re.compile(
     r"(?:Q ?)?(\d+[a-z]?)(?:[、．]|[.:)]\s|\.(?=[^\x00-\x7f])|\s(?=\S+ \S+ ))\s*(.+)", re.DOTALL
 )
 LONGEST_ID = 40  # characters
-FEWEST_WORDS, FEWEST_CHINESE = 4, 7  # the words, or Chinese characters, that make a header a question
+FEWEST_WORDS, FEWEST_CHINESE = 4, 7  # a header with this many words, or Chinese characters, is a question's text
 
 
 def is_question(header: str) -> bool:
@@ -43,7 +43,7 @@ def with_names(columns: Sequence[ItemColumn]) -> list[ItemColumn]:
         elif not name and not stem:
             name, stem = ("", column.header) if questions[i] or is_among_questions else (column.header, "")
         named.append(replace(column, id=tidy(name, limits.NAME_CHARACTERS), stem=tidy(stem, limits.TEXT_CHARACTERS)))
-    shared = {name for name, count in Counter(numbers).items() if count > 1}  # the rows of a grid share one number
+    shared = {name for name, count in Counter(numbers).items() if count > 1}  # parts of one question share a number
     taken = {fold(column.id) for column in named}
     parts: Counter[str] = Counter()
     for i, column in enumerate(named):

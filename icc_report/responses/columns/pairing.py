@@ -72,9 +72,10 @@ def _ask_how_to_match(
 
 
 def _as_an_item(column: ItemColumn, keeps_its_id: bool) -> Item:
-    """Return a column as an `Item` that can be compared with those of the bank.
+    """Return a column as an `Item`, so that it can be compared with the items of a bank or a key.
 
-    The id is left out unless `keeps_its_id` is true, because an id that matches no item is no evidence either way.
+    The item has the column's id only if `keeps_its_id` is true. An id that no known item has says nothing about which
+    item the column is.
     """
     name = column.id if keeps_its_id else ""
     if not column.stem:
@@ -84,7 +85,7 @@ def _as_an_item(column: ItemColumn, keeps_its_id: bool) -> Item:
 
 
 def _key_of(column: ItemColumn) -> str:
-    """Return the file's key for a column, or else the answer that earns full marks if there is exactly one."""
+    """Return the right answer that the file states for a column, or else the only answer with full marks, or ""."""
     if column.key or column.answers is None or column.marks is None or not (highest := column.marks.highest()):
         return column.key
     best = column.answers.take(column.marks.numbers() == max(highest, column.maximum or 0)).counts.keys() - {"", ABSENT}

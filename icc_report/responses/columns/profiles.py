@@ -42,7 +42,10 @@ class Profile(NamedTuple):
         return self.kind == "numbers" and self.low == self.high
 
     def fits(self, usual: "Profile") -> bool:
-        """Return whether the cells are of the same kind as `usual`, and roughly within its range."""
+        """Return whether this column's cells could come from an item whose typical profile is `usual`.
+
+        The cells must be of the same kind, such as numbers or letters, and roughly within the same range.
+        """
         slack = (usual.high - usual.low) // 3  # in a small sample, nobody may have chosen a scale's end
         is_within = usual.low - slack <= self.low and self.high <= usual.high + slack
         has_their_words = self.kind != "words" or len(self.words & usual.words) >= len(self.words) / 2
@@ -50,7 +53,11 @@ class Profile(NamedTuple):
         return self.kind == usual.kind and is_within and has_their_words and keeps_whole_numbers
 
     def is_like(self, usual: "Profile") -> bool:
-        """Return whether the cells fit `usual`, and also cover much of its range or use mostly its letters."""
+        """Return whether this column closely resembles the typical profile `usual`. This is stricter than `fits`.
+
+        In addition, numbers must span at least half of the range of `usual`, and letters must mostly be among the
+        letters of `usual`.
+        """
         has_their_letters = self.kind != "letters" or len(self.words & usual.words) > len(self.words) / 2
         return self.fits(usual) and has_their_letters and self.high - self.low >= (usual.high - usual.low) / 2
 
@@ -85,7 +92,10 @@ def _number(text: str) -> float | None:
 
 
 def _numeric_profile(numbers: set[float], total: int) -> Profile:
-    """Return the profile of a numeric column with `total` answers. Ids and large numbers count as text."""
+    """Return the profile of a column that has the distinct values `numbers`, in `total` filled cells.
+
+    A column of ids, or of large numbers such as years, gets the kind "text", because it cannot hold marks.
+    """
     values = sorted(numbers - likely_missing_codes(numbers)) or sorted(numbers)
     is_whole = all(value % 1 == 0 for value in values)
     is_a_run = total > 7 and max(numbers) - min(numbers) == total - 1

@@ -37,7 +37,7 @@ from icc_report.support.text import fold
 
 RENAMED = N_("New questions that were renamed, as their ids were already in use")
 NOT_IN_THE_BANK = N_("New questions, which the bank lacks, set aside")
-OUTSIDE = -1  # the index that is used for a total which is not among the export's columns
+OUTSIDE = -1  # stands for the index of a column of totals that is not among the export's columns
 
 
 class ItemColumnChoice(NamedTuple):
@@ -93,7 +93,7 @@ def choose_items(
             others = sorted(set(candidates) - {*chosen, *total_match.sums, *totals})
             _ask_about_columns_not_in_key(source, columns, chosen, others)
     elif export.certain:
-        # The importer knows that every column is an item, unless it is a sum.
+        # The importer says that every column is an item, so only columns that are sums are left out.
         total_match = check(candidates)
         not_items = {*total_match.sums, *totals} - sure
         chosen = [i for i in candidates if i not in not_items]
@@ -157,9 +157,10 @@ def _full_marks(
     chosen: Collection[int],
     known: Mapping[int, Item],
 ) -> dict[int, float]:
-    """Return the full marks that follow from the test's maximum, if a tool's column or the total's header states it.
+    """Return, by column index, the items' full marks that can be inferred from the maximum for the whole test.
 
-    Items with parameters need none, because their bank has their full marks.
+    That maximum comes from a column of a testing tool's file, or from a header such as "Total out of 40". The result is
+    empty if no maximum is stated, for a survey, and if a bank with parameters already gives the full marks.
     """
     if export.survey or source.options.kind == "survey" or any(item.parameters for item in known.values()):
         return {}
@@ -186,7 +187,7 @@ def _full_marks(
 def _unused_item_like_columns(
     columns: Mapping[int, ItemColumn], chosen: Sequence[int], spare: Sequence[int], missing: set[str], certain: bool
 ) -> list[str]:
-    """Return the ids of the unused columns that would have been items without the bank or the key."""
+    """Return the ids of the `spare` columns that look like items, although the user's bank or key omits them."""
     profiles = {i: profile(columns[i], missing) for i in spare}
     spare = [i for i in spare if profiles[i].may_hold_answers]
     if spare and not certain:
@@ -199,7 +200,7 @@ def _unused_item_like_columns(
 def _ask_about_columns_not_in_key(
     source: ResponseSource, columns: Mapping[int, ItemColumn], keyed: Collection[int], others: Sequence[int]
 ) -> None:
-    """Ask the user about columns that are missing from the key, although their headers look like its ids."""
+    """Ask the user about columns that the key file omits, if their headers resemble its ids, as Q21 resembles Q20."""
     header_patterns = {header_pattern(columns[i].id) for i in keyed} - {""}
     if rest := [columns[i].id for i in others if header_pattern(columns[i].id) in header_patterns]:
         readings = [
@@ -220,10 +221,10 @@ def _named_exactly(source: ResponseSource, columns: Sequence[ItemColumn]) -> set
 def _total_candidates(
     source: ResponseSource, export: Export, columns: Mapping[int, ItemColumn], sure: Collection[int]
 ) -> dict[int, ItemColumn]:
-    """Return the candidates for the total column, by index.
+    """Return, by index, the columns that may hold people's totals.
 
-    The column that --map total or the tool names is the only candidate. Otherwise every column with a header such as
-    Total is one, unless it is among `sure`, the columns that are known to be items.
+    If --map total or the file's importer names a column, it is the only candidate. Otherwise every column with a header
+    such as Total is a candidate, unless it is among `sure`, the columns that are known to be items.
     """
     table, rows = source_table(source, export)
     if name := source.options.columns.get("total"):
@@ -253,9 +254,10 @@ def _with_inferred_keys(
     known: Mapping[int, Item],
     may_ask: bool,
 ) -> dict[int, ItemColumn]:
-    """Return the columns that lacked a key, each with the key that was inferred from the total.
+    """Return, by index, each column that had no key and whose key was inferred from people's totals.
 
-    If `may_ask` is true, also ask the user about a total that contradicts the items or the file's own key.
+    The returned columns have that key set. If `may_ask` is true, also ask the user about totals that contradict the
+    items' marks or the keys in the file.
     """
     own = [i for i, key in total_match.keys.items() if Item(key=columns[i].key).has_another_key(key)]
     if may_ask and total_match.check and (own or not total_match.is_met):
@@ -287,7 +289,10 @@ def matching_columns(
 
 
 def _is_in_the_header(source: ResponseSource, pattern: str, option: str) -> bool:
-    """Return whether --ignore names a column of the key, or one that the importer has already set aside."""
+    """Return whether `option` is --ignore and `pattern` matches a header of the whole table or of a key file.
+
+    Such a pattern is not a mistake, even if it matches none of the columns that may be items.
+    """
     names = [*source.key_columns, *(source.taken.header if source.taken else ())]
     return option == "--ignore" and any(matches(name, pattern) for name in names)
 
@@ -295,7 +300,10 @@ def _is_in_the_header(source: ResponseSource, pattern: str, option: str) -> bool
 def _known_items(
     source: ResponseSource, export: Export, columns: Mapping[int, ItemColumn], known: Sequence[Item]
 ) -> dict[int, Item]:
-    """Return the matching item of each column, by index. A table without a header may be matched by position."""
+    """Return, by column index, the item of `known` that matches each column. Unmatched columns are left out.
+
+    The columns of a table without a header may be matched by position. It is an error if no column matches.
+    """
     if not known:
         return {}
     items = match_items(source, columns, known)
@@ -330,9 +338,10 @@ def _shared_items(
     keyed: Mapping[int, Item],
     old_items: Sequence[Item],
 ) -> dict[int, Item]:
-    """Return the old bank's item for each column that has one.
+    """Return, by column index, the anchor items: the items of `old_items` that match a column.
 
-    A column that the key has matched is looked up under the id that it has in the key.
+    `keyed` has the --key file's item for each column that has one. Such a column is compared by that item's id, and not
+    by its own header.
     """
     if not old_items or not (export.headed or keyed):
         return _known_items(source, export, columns, old_items)
@@ -354,7 +363,7 @@ def _renamed(
 
 
 def _refuse_repeats(source: ResponseSource, chosen: Sequence[ItemColumn], columns: Sequence[ItemColumn]) -> None:
-    """Raise an error if an item's id heads several columns.
+    """Raise an error if several columns have the same id as one of the `chosen` item columns.
 
     Ids that differ only in letter case are allowed if all of them are items.
     """

@@ -1,4 +1,7 @@
-"""Choose the item columns when the user has not named them: by the total, or else by headers and cells."""
+"""Choose the item columns when the user has not named them.
+
+If some columns add up to a column of totals, they are the items. Otherwise the headers and the cells are used.
+"""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -64,10 +67,11 @@ def infer_items(
 def _columns_in_total(
     checker: TotalChecker, total_match: TotalMatch, profiles: Profiles, by_rule: ColumnClasses
 ) -> set[int]:
-    """Return the columns that the total shows to be items.
+    """Return the indices of the columns that are items, judging by the file's column of totals.
 
-    These are the columns that it adds up, the parts of any other sum of similar columns (such as a second scale), and
-    columns with similar headers that no sum could reveal because they are empty or all 0.
+    These are the columns that add up to the totals, and columns with similar cells that add up to another sum, such as
+    a second scale. Columns with similar headers that are empty or all 0 are included too, because no sum can show
+    whether they count.
     """
     counted = set(total_match.counted & profiles.keys())
     if not counted:
@@ -100,9 +104,9 @@ def _may_be_a_subtotal(
 def _omitted_columns(
     checker: TotalChecker, total: int, profiles: Profiles, by_rule: ColumnClasses, counted: Collection[int]
 ) -> list[int]:
-    """Return the columns that a sum omits, but that could be items if the file had no sum.
+    """Return the columns that look like items, but are not among the columns `counted` that add up to `total`.
 
-    A copy of one of the sum's parts is not among them, and nor is a grade that was made from the sum.
+    A copy of a counted column is not returned, and neither is a grade that was derived from the total.
     """
     parts = {checker.values[i].tobytes() for i in counted if i in checker.values}
     others = sorted({*by_rule.items, *by_rule.uncertain} - set(counted))
@@ -115,7 +119,7 @@ def _omitted_columns(
 
 
 def _is_a_grade(column: np.ndarray, total: np.ndarray) -> bool:
-    """Return whether a column never falls, or never rises, as the total rises."""
+    """Return whether a column is a monotonic function of people's totals, as a grade or a rank is."""
     given = np.isfinite(column + total)
     column, total = column[given], total[given]
     return any((np.diff(each[np.lexsort((each, total))]) >= 0).all() for each in (column, -column))
