@@ -16,7 +16,7 @@ from icc_report.support.text import fold
 DASHES = "-\u2013\u2014"
 MOST_OPTION_CODES = 9
 ENOUGH_PEOPLE = 5000  # this many are enough to find the sign of each item's loading
-MANY_OPPOSED = 0.2  # the share of items that must run against the rest
+MANY_OPPOSED = 0.2  # over this share of the items must have loadings of the opposite sign to the rest
 AS_RATINGS = Reading("They are ratings in a survey", ("--kind", "survey"))
 AS_OPTIONS = Reading(
     "If they are chosen options, pass --cells options, and give the right answers with --key FILE or, if they are in "
@@ -25,9 +25,11 @@ AS_OPTIONS = Reading(
 
 
 def ask_about_blanks(context: MarkingContext, columns: Sequence[NumberColumn]) -> None:
-    """Ask the user what an empty cell or a dash means, if the file looks like a mark sheet where it could be a 0.
+    """Ask the user whether an empty cell or a dash means a mark of 0, in a file where that is plausible.
 
-    In any other table of scores it means that the item was not given, as NA always does.
+    It is plausible if the only number in the cells is 1, if the file has a column of totals and the cells do not look
+    like ratings, or if the file says that the cells are marks. In other tables, such a cell means by default that the
+    item was not given.
     """
     values = pooled_values(columns)
     with_blanks = [(column, text) for column in columns for text in column.blanks if not text.strip(DASHES)]
@@ -59,9 +61,9 @@ def ask_if_options(context: MarkingContext, columns: Sequence[NumberColumn]) -> 
 
 
 def _have_opposed_items(columns: Sequence[NumberColumn]) -> bool:
-    """Return whether many items run against the rest, as the raw answers to a true-or-false quiz do.
+    """Return whether many items correlate negatively with the rest, as unmarked true-or-false answers do.
 
-    The test is the sign of each item's loading on the first principal component.
+    That is so if over 20% of the items have loadings of each sign on the first principal component.
     """
     table = np.nan_to_num([column.array() for column in columns])
     table -= table.mean(axis=1, keepdims=True)

@@ -30,7 +30,7 @@ class MarkingContext:
     has_bank: bool
     model_highest_score: int | None  # the highest score that the models to be estimated allow, if any were named
     has_a_total: bool
-    matches_total: bool  # whether the items add up to that total
+    matches_total: bool  # whether the items add up to the file's column of totals
     stated_keys: Collection[str]  # the items whose key comes from --key, now or when the bank was calibrated
     lowest: int | None  # the lowest possible score, if the user or the bank states it
 
@@ -50,7 +50,10 @@ class MarkingContext:
 
     @property
     def holds_scores(self) -> bool:
-        """Whether a total or --map score shows that the numbers are scores rather than option codes."""
+        """Whether the numbers in the cells are known to be marks, and not the numbers of chosen options.
+
+        That is known if they add up to the file's column of totals, or if --map score names their columns.
+        """
         return self.matches_total or "score" in self.options.columns
 
     @property

@@ -43,9 +43,11 @@ def given_cuts(
     bank: Bank | None,
     anchor: Bank | None,
 ) -> CutsByScale:
-    """Return the cut scores that --cut gives, and those that the key adds to or changes in a calibrated bank.
+    """Return, by scale and name, the cut scores that the user has given in addition to those of a calibrated bank.
 
-    `content` holds the items as they were read, and `calibrated` is the key that has parameters, if any.
+    These are the cut scores from --cut, and any in the --key files that the calibrated bank lacks or states
+    differently. `content` holds the items as they were read, and `calibrated` is the --key file that has parameters, if
+    any.
     """
     cuts = parse_cut_options(source.options.cut_scores, content)
     for scale in key.scales.values() if key else ():
@@ -94,7 +96,7 @@ def _ask_about_a_bare_number(source: ResponseSource, name: str, number: float) -
 
 
 def _refuse_a_total_of_other_items(source: ResponseSource, key: Bank, scale: Scale, name: str, content: Bank) -> None:
-    """Raise an error if a key's cut score is a total that includes items which the responses lack.
+    """Raise an error if a key file states a cut score as a total, but the responses lack some items of that total.
 
     Those items have no parameters, so the cut score cannot be adjusted for their absence.
     """
@@ -111,7 +113,10 @@ def _refuse_a_total_of_other_items(source: ResponseSource, key: Bank, scale: Sca
 
 
 def _whole_totals(bank: Bank, given: CutsByScale) -> list[tuple[str, StatedCut]]:
-    """Return the bank's cut scores that are totals of a whole scale, except those that `given` replaces."""
+    """Return the name and value of each of the bank's cut scores that is stated as a total over a whole scale.
+
+    Cut scores for a single form are left out, and so are those that the user has replaced in `given`.
+    """
     return [
         (name, cut)
         for scale in bank.scales.values()
@@ -121,9 +126,10 @@ def _whole_totals(bank: Bank, given: CutsByScale) -> list[tuple[str, StatedCut]]
 
 
 def ask_about_deleted_items(source: ResponseSource, bank: Bank | None, given: CutsByScale) -> None:
-    """Ask the user about a cut score that is a total, if the bank has lost items since it was calibrated.
+    """Ask the user about a cut score that is stated as a total, if items were deleted from the calibrated bank.
 
-    The question stops a calibration too, because the new bank would keep the total and have no record of those items.
+    The same total is harder to reach with fewer items. The user must answer before people are scored, and also before a
+    new calibration, because the new bank would keep the total and have no record of the deleted items.
     """
     if bank is None:
         return
@@ -151,9 +157,9 @@ def ask_about_other_items(
     given: CutsByScale,
     item_like_ids: Sequence[str],
 ) -> None:
-    """Ask the user if the file has fewer or more items than the bank's cut scores were set for.
+    """Ask the user what to do if the file has fewer or more items than the bank's cut scores were set for.
 
-    These questions stop the scoring of people, but not a report.
+    The user must answer before people are scored, but a report on the items can still be made.
     """
     unchanged_cuts = {name: scale.cut_scores.keys() - given.get(name, {}).keys() for name, scale in bank.scales.items()}
     taken = [forms.names[i] for i in np.unique(forms.places) if i != NO_GROUP] if forms else [""]

@@ -26,7 +26,7 @@ from icc_report.support.tables.cells import ABSENT
 from icc_report.support.tables.read import MISSING
 from icc_report.support.text import fold
 
-FEWEST_RIGHT = 2  # the people who must have earned full marks with the same words, before those are shown as the key
+FEWEST_RIGHT = 2  # an answer in words is shown as the key only if at least this many people gave it
 
 
 def marked_right(chosen: ChosenItem, normalize: Normalizer) -> set[str]:
@@ -55,9 +55,10 @@ def with_key_as_option_text(context: MarkingContext, chosen: ChosenItem) -> Chos
 
 
 def needs_marking_again(context: MarkingContext, chosen: ChosenItem) -> bool:
-    """Return whether an item must be marked again, because its key disagrees with the file's marks.
+    """Return whether an item must be marked again, because its key from --key or a bank contradicts the file's marks.
 
-    If nobody gave the bank's key and nothing else confirms it, the file's marks stay and the user is asked.
+    There is one exception. If the key comes only from the bank, nobody chose that answer, and the file states no key,
+    then the bank's key may be wrong. In that case the user is asked, and the result is False.
     """
     column, item, _ = chosen
     if column.answers is None or not item.key or (column.key and not item.has_another_key(column.key)):
@@ -81,10 +82,10 @@ def needs_marking_again(context: MarkingContext, chosen: ChosenItem) -> bool:
 
 
 def marked_again(context: MarkingContext, chosen: ChosenItem) -> ChosenItem:
-    """Return the item marked again by its key.
+    """Return the item with its column's marks corrected to agree with the item's key.
 
-    A right answer gets the full mark. An answer that loses its full mark gets 0, or the item's penalty if it has one.
-    Every other answer keeps its mark.
+    An answer that the key accepts gets the full mark. Any other answer that had the full mark gets 0, or the column's
+    lowest mark if that is negative. The remaining answers keep their marks.
     """
     column, item, _ = chosen
     assert column.answers is not None and column.marks is not None
@@ -98,9 +99,11 @@ def marked_again(context: MarkingContext, chosen: ChosenItem) -> ChosenItem:
 
 
 def with_choices(context: MarkingContext, chosen: ChosenItem, responses: ItemResponses) -> tuple[Item, ItemResponses]:
-    """Return the item with any key that its marks reveal, and its responses with the options that were chosen.
+    """Return the item and its responses, completed from a column that has both answers and marks.
 
-    Both are returned unchanged for an open question, so that the report quotes nobody's own words.
+    The responses get the option that each person chose. If the item has no key and no options, the answers that earned
+    full marks become its key. For an open question both are returned unchanged, so that the report quotes nobody's own
+    words.
     """
     column, item, _ = chosen
     if column.answers is None:

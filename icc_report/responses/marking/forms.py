@@ -1,4 +1,4 @@
-"""Work out which form each person took, and so which of their blanks are items that they were never given."""
+"""Infer which form (set of items) each person took, so that blanks outside that form count as not given."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -17,10 +17,10 @@ WHOLE_BANK = ""  # the name of the form that has every item
 
 
 def forms_taken(context: MarkingContext, chosen: Sequence[ChosenItem], bank: Bank, versions: Cells | None) -> Grouping:
-    """Return each person's form, judged by which items they answered.
+    """Return the form that each person took, judged by which items they answered.
 
-    The file's version column decides where the answers are ambiguous. It decides for everyone if --map version names
-    it.
+    `versions` is the file's column of form names, if it has one. It is used for people whose answers fit several forms,
+    or for everyone if --map version names that column.
     """
     answered = {each.item.id: _has_an_answer(context, each) for each in chosen if each.item.counts}
     forms = infer_forms(answered, len(context.export.lines), bank)
@@ -33,10 +33,11 @@ def forms_taken(context: MarkingContext, chosen: Sequence[ChosenItem], bank: Ban
 
 
 def infer_forms(answered: Mapping[str, Mask], people: int, bank: Bank) -> Grouping:
-    """Return each person's form: the shortest of the forms that contain the most of their answers.
+    """Return the form that each person took, which is the form that contains the most of the items they answered.
 
-    A person whose answers go well beyond every form is taken to have had the whole bank. A person whose answers fit
-    several forms equally gets NO_GROUP, unless the shortest of those is part of all the others.
+    `answered` has a mask of the people who answered each item. If several forms tie, the shortest is chosen, provided
+    that each of the others contains all its items; otherwise the person gets NO_GROUP. A person with many answers
+    outside their best form is taken to have been given every item of the bank.
     """
     forms = sorted(bank.forms, key=lambda name: len(bank.forms[name]))
     inside = np.zeros((len(forms), people), np.int32)
@@ -58,9 +59,9 @@ def infer_forms(answered: Mapping[str, Mask], people: int, bank: Bank) -> Groupi
 
 
 def _has_an_answer(context: MarkingContext, chosen: ChosenItem) -> Mask:
-    """Return a mask of the people who answered an item.
+    """Return a mask of the people who answered an item, or are known to have skipped it.
 
-    A blank in a tool's marks counts as an answer, because it is an omission and so shows that the item was given.
+    In the marks from a testing tool, a blank means that the person was given the item and skipped it.
     """
     is_from_a_tool = chosen.column.marks is not None and context.export.blank == "wrong"
     return chosen.column.cells.where(lambda text: text != ABSENT and (is_from_a_tool or not is_blank(text)))
@@ -69,9 +70,10 @@ def _has_an_answer(context: MarkingContext, chosen: ChosenItem) -> Mask:
 def with_blanks_by_form(
     context: MarkingContext, chosen: ChosenItem, bank: Bank | None, forms: Grouping | None
 ) -> ChosenItem:
-    """Return the item with its blanks set to "not given" for people whose form does not contain it.
+    """Return the item with its blanks set to "not given" for people whose form does not contain the item.
 
-    In a long table with --blank wrong, a missing row first becomes a blank.
+    In a table with a row for each answer, a person may have no row for the item. With --blank wrong, that is treated as
+    a blank before this rule is applied.
     """
     column, is_blank_cell = chosen.column, np.zeros(len(chosen.column.cells), bool)
     if context.export.long and not context.export.blank and context.options.blank == "wrong":

@@ -16,7 +16,11 @@ LONGEST_SYMBOL = 3  # letters, as in Co and pH
 
 
 def ask_about_keys(context: MarkingContext, keyed: Sequence[ChosenItem]) -> None:
-    """Ask about each key that nobody gave, that may need several options, or in which letter case may matter."""
+    """Ask the user about each item's key that may be mistyped or ambiguous.
+
+    There are three cases: no person gave the right answer; a key such as "A, C" may mean either option or both; and
+    some answers differ from the key only in letter case.
+    """
     for chosen in keyed:
         assert chosen.column.answers is not None
         counts = count_answers(context, chosen.column.answers, answer_normalizer(context, chosen))
@@ -28,10 +32,10 @@ def ask_about_keys(context: MarkingContext, keyed: Sequence[ChosenItem]) -> None
 
 
 def _ask_if_nobody_gave_it(context: MarkingContext, chosen: ChosenItem, counts: Mapping[str, int]) -> None:
-    """Ask the user about a right answer that nobody gave, since it may be mistyped.
+    """Ask the user about a right answer that no person gave, since the key may be mistyped.
 
-    If that answer is an option's label, the question stops only the scoring of people, because a report flags the item
-    anyway.
+    If that answer is an option's label, such as D, a report can still be made, because the report flags the item. The
+    user must then answer only before people are scored.
     """
     item, normalize = chosen.item, answer_normalizer(context, chosen)
     for answer in split_key(item.key, item.options):

@@ -27,7 +27,7 @@ Normalizer = Callable[[str], str]  # a function that makes equivalent answers eq
 MOST_OPTIONS = 12
 # With at most this many different answers, an answer that two people gave is an option and not free text.
 MOST_IN_A_CLOSED_QUESTION = 6
-FEWEST_TO_JUDGE = 10  # the people who are needed to show that a key is written differently from the answers
+FEWEST_TO_JUDGE = 10  # with fewer people, it may be chance that nobody gave the right answer
 RARE_CODE, STRAY = 0.02, 0.005  # shares of all the answers
 LETTERED = re.compile(r"\(?([a-z])[.)] ")  # an answer that is written with its letter, as "(c) Helicase"
 ASK_CELLS = "It is not clear whether the cells are scores or the options that people chose."
@@ -73,9 +73,10 @@ def _keeping_case(text: str) -> str:
 
 
 def option_labels(item: Item, counts: Mapping[str, int], normalize: Normalizer = normalize_answer) -> dict[str, str]:
-    """Return a mapping from each normalised answer that names an option to that option's label.
+    """Return a mapping from each normalised answer that names one of the item's options to that option's label.
 
-    Answers are taken to be the options' labels, unless more of them match the options' texts.
+    For the options A: Paris and B: Rome, this is {"a": "A", "b": "B"}. It is {"paris": "A", "rome": "B"} instead if
+    more of the answers in `counts` match the options' texts than their labels.
     """
     by_label = {normalize(label): label for label in item.options}
     by_text = {normalize(text): label for label, text in item.options.items()}
@@ -166,9 +167,11 @@ def _usual_values(tallies: Sequence[Counter[str]]) -> set[str]:
 
 
 def ask_about_codes(context: MarkingContext, keyed: Sequence[ChosenItem]) -> set[str]:
-    """Return the rare codes that count as omissions, and ask the user about other possible missing-value codes.
+    """Return the rare numbers that are to count as omitted answers, and ask the user about other possible codes.
 
-    The candidates are words such as "absent", and numbers such as 0 or 9 that are not an option of any item.
+    The answers that are examined are words such as "absent", and numbers such as 0 or 9 that are not an option of any
+    item. Such a number counts as an omission, without a question, if the options are digits and it makes up under 2% of
+    all answers.
     """
     pooled: Counter[str] = Counter()
     options = set()

@@ -1,4 +1,4 @@
-"""Mark every chosen column by the method that suits its cells: options, numbers, words or a tool's marks."""
+"""Mark every item column, whether it holds chosen options, numbers, ratings in words, or a testing tool's marks."""
 
 from collections.abc import Sequence
 
@@ -27,7 +27,10 @@ MarkedItems = list[tuple[Item, ItemResponses]]
 
 
 def seems_a_survey(export: Export, items: Sequence[Item], bank: Bank | None, key: Bank | None) -> bool:
-    """Return whether the file is a survey, as far as is known before marking. If there is a bank, it decides."""
+    """Return whether the responses seem to be from a survey and not a test, from what is known before marking.
+
+    If there is a bank, the result is whether the bank has a scale of the kind "survey".
+    """
     if bank:
         return _has_a_survey(bank)
     if (key and _has_a_survey(key)) or export.survey or any(item.reverse for item in items):
@@ -43,10 +46,10 @@ def _has_a_survey(bank: Bank) -> bool:
 
 
 def mark_items(context: MarkingContext, chosen: Sequence[ChosenItem], is_survey: bool) -> tuple[MarkedItems, bool]:
-    """Mark every item, and return the items with their responses, and whether the file is a survey.
+    """Mark every item. Return a list of (item, responses) pairs, and whether the file is a survey.
 
-    Each item is completed with what its answers reveal, such as its key or options. Any questions that are still open
-    for the user are raised here.
+    Each item is completed with what can be inferred from its answers, such as its key or its options. QuestionError is
+    raised if any question for the user has been recorded.
     """
     source, options = context.source, context.options
     chosen = [in_file_units(with_key_as_option_text(context, each)) for each in chosen]

@@ -43,9 +43,10 @@ def _highest(column: NumberColumn) -> float:
 
 
 def _isolated_codes(column: NumberColumn, usual_highest: float) -> set[float]:
-    """Return the values of a column that look like missing-value codes.
+    """Return the values of a column that look like missing-value codes, such as 9 among 1, 2, 3 and 9.
 
-    A value that most other items reach as an ordinary score is left out, because the gap below it is probably chance.
+    `usual_highest` is the median of all the items' highest scores. A value up to that median is not returned if the
+    column's other values reach 4 or more, because it is probably chance that nobody has the scores just below it.
     """
     return {code for code in likely_missing_codes(column.counts) if not 4 <= _highest(column) < code <= usual_highest}
 
@@ -57,7 +58,10 @@ def _labelled_codes(column: NumberColumn) -> set[float]:
 
 
 def _is_real(context: MarkingContext, column: NumberColumn, code: float, is_labelled: bool) -> bool:
-    """Return whether --valid, the bank, the file or its total shows that a number is a real score."""
+    """Return whether a number such as 9 is known to be a real score, and not a missing-value code.
+
+    The evidence may be --valid, the item's range in the bank or the file, or marks that add up to the file's totals.
+    """
     if context.valid & {normalize_answer(f"{code:g}"), normalize_answer(column.text_of(code))}:
         return True
     is_counted = context.matches_total and 0 < code <= 9 and _highest(column) >= 3
@@ -95,10 +99,11 @@ def _codes_at_scale_ends(context: MarkingContext, columns: Sequence[NumberColumn
 
 
 def _is_a_real_end_point(columns: Sequence[NumberColumn], code: float, suspects: set[float]) -> bool:
-    """Return whether a code behaves like a real end point of the rating scale.
+    """Return whether a value of 0, 8 or 9 behaves like a real end of the rating scale, and not like a missing value.
 
-    People who choose a real end point are clearly more extreme than average on the other items, and about as extreme as
-    those who choose the neighbouring rating, or more so.
+    The test uses each person's mean rating on the other items. For the people who gave this value, that mean must be
+    clearly nearer to the same end than the overall mean is. It must also be about as near to that end as for the people
+    who gave the neighbouring rating (1 or 7), or nearer.
     """
     table = np.array([column.array() for column in columns])
     known = np.where(np.isin(table, list(suspects)), np.nan, table)

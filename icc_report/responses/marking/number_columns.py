@@ -40,12 +40,19 @@ class NumberColumn:
 
     @property
     def has_marks(self) -> bool:
-        """Whether the file says that these numbers are marks."""
+        """Whether the numbers are known to be marks, because they come from the `marks` of the `ItemColumn`.
+
+        An example is a testing tool's column of points.
+        """
         return self.chosen.column.marks is not None
 
     @property
     def is_unexplained(self) -> bool:
-        """Whether the numbers are unexplained: the file does not call them marks, and no options list them."""
+        """Whether it is still unknown if the column's numbers are marks, ratings or the numbers of chosen options.
+
+        For example, a plain column of 1, 2, 3 and 4 could be any of these. The result is False if the numbers are known
+        to be marks (`has_marks`), or if the item has a list of options that gives their range (`stated`).
+        """
         return not self.has_marks and not self.stated
 
     @cached_property
@@ -71,7 +78,10 @@ class NumberColumn:
 
 
 def as_numbers(context: MarkingContext, chosen: ChosenItem, invalid_cells: dict[str, list[ChosenItem]]) -> NumberColumn:
-    """Convert a column's cells to numbers, and add any that are neither numbers nor blanks to `invalid_cells`."""
+    """Return an item's column with its cells converted to numbers.
+
+    A text that is neither a number nor a blank is recorded in `invalid_cells`, which maps it to the items that have it.
+    """
     codes = option_codes(context, chosen) if chosen.column.marks is None else {}
     values, blanks = {}, []
     for text in chosen.column.cells.counts:
@@ -90,7 +100,10 @@ def as_numbers(context: MarkingContext, chosen: ChosenItem, invalid_cells: dict[
 
 
 def _stated_range(chosen: ChosenItem, codes: dict[str, float]) -> tuple[float, float] | None:
-    """Return the lowest and highest code of the item's options, or None if it has a key or no such codes."""
+    """Return the lowest and the highest number of an item's options, such as (1, 5) for a five-point rating.
+
+    Return None if the item has a right answer, or if its options have no numbers.
+    """
     listed: list[float | None] = [*codes.values()] or [to_number(label) for label in chosen.item.options]
     numbers = [number for number in listed if number is not None]
     return (min(numbers), max(numbers)) if len(numbers) == len(listed) > 1 and not chosen.item.key else None

@@ -11,7 +11,7 @@ from icc_report.support.errors import quoted
 from icc_report.support.questions import Reading
 
 SMALLEST_GAP = 4  # marks
-RARE = 0.02  # the share of a column's cells that can be outliers. Two cells always can
+RARE = 0.02  # outliers fill at most this share of a column's cells, or two cells if that is more
 FEWEST_OTHERS = 5  # the ordinary cells that are needed to show what is usual
 
 
@@ -29,7 +29,11 @@ def without_outliers(context: MarkingContext, columns: Sequence[NumberColumn]) -
 
 
 def _outliers(column: NumberColumn, usual_highest: float) -> list[float]:
-    """Return the rare values that are over twice as large as the column's others, and above most items' maximum."""
+    """Return a column's rare values that are far larger than its other values, such as 11 among 0, 1 and 2.
+
+    Ignoring signs, such a value is over twice the largest of the others, and at least 4 more. It must also exceed
+    `usual_highest`, the median of all the items' highest values.
+    """
     values, everyone = sorted(column.counts, key=abs), sum(column.counts.values())
     others, size = 0, max(column.chosen.column.maximum or 0, 1)
     for i, value in enumerate(values):

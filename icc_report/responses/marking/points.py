@@ -12,7 +12,11 @@ from icc_report.support.questions import Reading
 
 
 def in_file_units(chosen: ChosenItem) -> ChosenItem:
-    """Return the item with its marks converted to the file's units, so that the cells can be checked against it."""
+    """Return the item with its stated marks rescaled to the full mark that the file uses.
+
+    For example, an item may be worth 2 points but be marked out of 10 in the file. Its marks 0, 1 and 2 in the bank
+    then become 0, 5 and 10, so that the cells can be checked against them. `in_points` converts back.
+    """
     column, item, _ = chosen
     full = column.maximum or item.out_of
     if full and not item.points and item.mark_span and 1e-6 < abs(item.mark_span[1] - full) <= MARK_ROUNDING:
@@ -35,7 +39,11 @@ def in_points(item: Item, responses: ItemResponses) -> tuple[Item, ItemResponses
 
 
 def ask_for_points(context: MarkingContext, chosen: Sequence[ChosenItem], remarked_ids: Sequence[str]) -> None:
-    """Ask the user for an item's points or full mark, if a regrade needs it and no file states it."""
+    """Ask the user what an item is worth, or what it was marked out of, if that is needed and no file states it.
+
+    It is needed if a key changes the item's right answer, points or status. `remarked_ids` holds the ids of the items
+    that will be marked again with another right answer.
+    """
     changed = [each for each in chosen if each.item.id in remarked_ids or each.item.points or not each.item.is_scored]
     if any(not each.column.has_a_sure_weight for each in changed):
         changed += [each for each in chosen if not each.column.has_a_sure_weight]
@@ -76,7 +84,10 @@ def _needs_points(chosen: ChosenItem) -> bool:
 
 
 def _has_partial_credit(chosen: ChosenItem) -> bool:
-    """Return whether typed scores go beyond 0 and 1, so that the highest of them may not be the full mark."""
+    """Return whether an item without a key or options has plain numbers whose highest is neither 0 nor 1.
+
+    The highest of such numbers may be partial credit, so it does not show the item's full mark.
+    """
     column, item, _ = chosen
     return column.marks is None and not item.key and not item.options and column.cells.highest() not in (None, 0, 1)
 

@@ -68,9 +68,10 @@ def _highest_allowed(context: MarkingContext, column: NumberColumn) -> int | Non
 
 
 def _shared_span(columns: Sequence[NumberColumn], lowest: int, is_survey: bool) -> Span | None:
-    """Return the range that the ratings of one scale share, or None if the cells are not ratings.
+    """Return the lowest and highest rating that the items of one scale share, or None if they are not ratings.
 
-    The items are pooled because, on a single item, nobody may have chosen an end point.
+    The answers to all the items are pooled because, on a single item, nobody may have chosen the lowest or the highest
+    rating.
     """
     values = pooled_values([column for column in columns if not column.has_marks])
     is_rated = is_survey or lowest == 1 or any(column.chosen.item.reverse for column in columns)
@@ -82,7 +83,12 @@ def _shared_span(columns: Sequence[NumberColumn], lowest: int, is_survey: bool) 
 
 
 def _span(column: NumberColumn, lowest: int, shared: Span | None) -> Span:
-    """Return an item's lowest and highest possible mark, from the most reliable source that gives them."""
+    """Return an item's lowest and highest possible mark.
+
+    The first of these that is available is used: the marks in the bank, the numbers of the item's options, the file's
+    marks or maximum, the categories of the item's model, the range `shared` by the scale's ratings, and the values in
+    the column.
+    """
     item, highest_score, given = column.chosen.item, column.chosen.highest_score, column.chosen.column
     values = list(column.counts) or [0.0]
     if item.mark_span:

@@ -17,9 +17,10 @@ Codes = dict[str, float]  # the number for each normalised answer
 
 
 def with_options(context: MarkingContext, unkeyed: Sequence[ChosenItem]) -> list[ChosenItem]:
-    """Return the items, with options from lowest to highest for each that is answered in words and has none.
+    """Return the items, adding ordered options to each item that is answered in words and has no options yet.
 
-    If the order of an item's answers cannot be found, stop and ask the user.
+    For example, an item may get the options {"1": "Never", "2": "Sometimes", "3": "Often", "4": "Always"}. If the order
+    of an item's answers cannot be found, stop and ask the user.
     """
     words_by_id = {each.item.id: _words(context, each) for each in unkeyed if not each.item.options}
     worded = [each for each in unkeyed if words_by_id.get(each.item.id)]
@@ -52,7 +53,10 @@ def with_options(context: MarkingContext, unkeyed: Sequence[ChosenItem]) -> list
 
 
 def _words(context: MarkingContext, chosen: ChosenItem) -> Counter[str]:
-    """Return how many people gave each answer in words, or no counts unless most answers are words."""
+    """Return how many people gave each answer that is a word or phrase, and not a number.
+
+    The result is empty unless over half of the column's answers are such words.
+    """
     counts = answer_counts(chosen.column.cells, context.missing)
     words: Counter[str] = Counter()
     for text, count in counts.items():
@@ -63,9 +67,11 @@ def _words(context: MarkingContext, chosen: ChosenItem) -> Counter[str]:
 
 
 def _from_a_known_scale(words: Counter[str], pooled: Counter[str], spelt: dict[str, str]) -> dict[str, str]:
-    """Return an item's options by code, from a well-known rating scale, or no options if none fits.
+    """Return an item's options, such as {"1": "Never", "2": "Rarely", ...}, from a well-known rating scale.
 
-    The pooled answers of all items choose the scale, because on a single item nobody may have chosen the neutral step.
+    The result is empty if no scale fits. The scale is chosen from `pooled`, the answers to all the items, because on a
+    single item nobody may have chosen the neutral answer. If that scale does not fit this item's own answers, `words`,
+    the scale is chosen from those.
     """
     scale = rating_scale_of(pooled)
     if not scale or sum(any(word in step for step in scale) for word in words) <= len(words) / 2:
@@ -99,9 +105,10 @@ def _ask_for_an_order(context: MarkingContext, name: str, words: Counter[str]) -
 
 
 def option_codes(context: MarkingContext, chosen: ChosenItem) -> Codes:
-    """Return the number for each option's label and text, or an empty mapping if no answer names one in words.
+    """Return a mapping from each option's normalised label and text to its number, such as "never" to 1.
 
-    An option's number is its label if all the labels are numbers, and otherwise its position, counted from 1.
+    An option's number is its label if all the labels are numbers, and otherwise its position, counted from 1. The
+    mapping is empty if no answer names an option by a word or a letter.
     """
     options = chosen.item.options
     numbers = [number for label in options if (number := to_number(label)) is not None]

@@ -26,7 +26,7 @@ LEAST_SIMILARITY = 0.85  # the similarity at which one scale's name may be a mis
 
 
 def changes_marks(entry: Item) -> bool:
-    """Return whether a key's entry gives the item a status, points or a full mark."""
+    """Return whether an item in a key file has a status such as "dropped", points, or a full mark (`out_of`)."""
     return bool(entry.status or entry.points or entry.out_of)
 
 
@@ -47,9 +47,10 @@ def marks_differ(before: ResponseData, after: ResponseData) -> bool:
 
 
 def with_rules(source: ResponseSource, bank: Bank, key: Bank) -> list[Item]:
-    """Return a bank's items with the key's rules applied.
+    """Return a bank's items, changed by the right answers, points, statuses and reversals in a key file.
 
-    If the key covers only some of the bank's items, a rule for an unknown id is an error.
+    It is an error if the key file matches none of the bank's items. If it matches only some, it is also an error if it
+    gives a right answer, points, a full mark or a status to an id that the bank lacks.
     """
     items = list(bank.everything)
     entries = _entries(source, items, key)
@@ -81,7 +82,7 @@ def refined_key(source: ResponseSource, earlier: Bank, later: Bank) -> Bank:
 
 
 def _entries(source: ResponseSource, items: Sequence[Item], key: Bank) -> dict[int, Item]:
-    """Return the key's entry for each item that has one, by the item's index."""
+    """Return, by index in `items`, the matching item of the key file. Items without a match are left out."""
     columns = {
         i: ItemColumn(
             item.id, id=item.id, stem=item.stem, key="\n".join(Wording(item).key), offered=[*item.options.values()]

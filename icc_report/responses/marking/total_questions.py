@@ -1,4 +1,4 @@
-"""Ask the user where people's totals or levels would rest on something that neither the file nor a key settles."""
+"""Ask the user about unclear weights, zeros and full marks, which would change people's totals or pass/fail results."""
 
 from collections.abc import Mapping, Sequence
 
@@ -23,9 +23,9 @@ def ask_about_weights(
     responses: Mapping[str, ItemResponses],
     is_survey: bool,
 ) -> None:
-    """Ask the user about a test's total that weights the items differently from their marks.
+    """Ask the user about a column of totals that is a weighted sum of the items' marks, with unequal weights.
 
-    An item for which a key or a bank gives points follows that rule, whatever the total says.
+    Items whose points are stated in a key file or a bank are not considered, because those points take priority.
     """
     check = selection.check
     if is_survey or not (check and check.is_weighted):
@@ -50,7 +50,10 @@ def ask_about_weights(
 
 
 def ask_about_zeros(context: MarkingContext, chosen: Sequence[ChosenItem]) -> None:
-    """Ask the user whether written answers with a mark of 0 have been marked, unless --valid 0 says so."""
+    """Ask the user whether free-text answers with a mark of 0 earned 0, or have not been marked yet.
+
+    Some testing tools write 0 in both cases. Nothing is asked if the user has passed --valid 0.
+    """
     zeros = {
         item.id: column.answers.where(bool) & (column.marks.numbers() == 0)
         for column, item, _ in chosen
@@ -72,7 +75,10 @@ def ask_about_zeros(context: MarkingContext, chosen: Sequence[ChosenItem]) -> No
 
 
 def ask_before_levels(source: ResponseSource, text: str, readings: Sequence[Reading], line: int | None = None) -> None:
-    """Record a question that stops the scoring of people. It stops a report too if --cut asks for their levels."""
+    """Record a question that the user must answer before people are scored or are classified by cut scores.
+
+    Without --cut, a report can still be made. With --cut, the user must answer before a report is made too.
+    """
     if source.options.cut_scores:
         source.ask(text, line=line, readings=readings)
     else:
@@ -86,7 +92,11 @@ def ask_for_full_marks(
     content: Bank,
     cuts: CutsByScale,
 ) -> None:
-    """Ask the user for the full marks that a percentage needs, if a tool's export leaves them out."""
+    """Ask the user for the items' full marks, if a cut score is a percentage and the file does not show them.
+
+    This is for files from a testing tool. Nothing is asked for a survey, if there is a bank, or if every item's highest
+    mark is 1.
+    """
     for scale in content.scales.values():
         stated = {**scale.stated_cuts, **cuts.get(scale.name, {})}
         percents = {name: cut.percent for name, cut in stated.items() if cut.percent is not None}
