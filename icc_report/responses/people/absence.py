@@ -1,4 +1,4 @@
-"""Tell the people who answered from those who were absent."""
+"""Distinguish the people who answered from those who were absent."""
 
 from collections.abc import Iterable
 
@@ -15,10 +15,10 @@ from icc_report.support.tables.read import MISSING
 
 
 def who_answered(source: ResponseSource, export: Export, items: Iterable[Item]) -> Mask:
-    """Return a mask of the people whose row holds something besides blanks and words such as ABS.
+    """Return a mask of the people who took the test: their row has more than blanks and words such as ABS.
 
-    In the marks of a testing tool, a blank is an omission and earns 0. A row of such blanks therefore counts as
-    answered, unless it also has a word for absence.
+    In the marks from a testing tool, a blank means that the person skipped the item and earned 0. A person with only
+    such blanks therefore took the test, unless their row also has a word for absence.
     """
     real = _stated_answers(source, export, items)
     has_an_answer, has_a_zero, is_excused = np.zeros((3, len(export.lines)), bool)

@@ -24,8 +24,8 @@ from icc_report.support.questions import Question, Reading
 from icc_report.support.tables.cells import ABSENT, Cells, Mask
 from icc_report.support.text import fold, to_number
 
-MOST_NUMBERS = 12  # up to this many different numbers, such as school years, are groups without a question
-FEWEST_TO_LIST = 20  # people in a group that a message may name. The name of a smaller group could identify someone
+MOST_NUMBERS = 12  # with up to this many different numbers, such as school years, each number is a group
+FEWEST_TO_LIST = 20  # a message names only groups of at least this size, so that it identifies nobody
 
 
 class GroupValue(NamedTuple):
@@ -90,7 +90,7 @@ def _rows_of_people(column: PersonColumn) -> NDArray[np.intp]:
 
 
 def _cell_values(source: ResponseSource, column: PersonColumn) -> GroupValues:
-    """Return the meaning of each distinct cell, except empty cells and --missing codes.
+    """Return a `GroupValue` for each distinct text in a group column, except empty cells and --missing codes.
 
     NA is kept at this step, because it may be the name of a group.
     """
@@ -106,20 +106,24 @@ def _cell_values(source: ResponseSource, column: PersonColumn) -> GroupValues:
 
 
 def _is_missing_sign(name: str) -> bool:
-    """Return whether a cell is a sign for a missing value.
+    """Return whether a cell is a usual way to write a missing value, such as NA.
 
-    "None" is not such a sign here: it is a real group in a column with None, Extra time and Reader.
+    "None" does not count here, because it can be a real group. For example, a column of accommodations may have the
+    groups "None", "Extra time" and "Reader".
     """
     return is_blank(name) and fold(name) != "none"
 
 
 def _without_missing_signs(values: GroupValues) -> GroupValues:
-    """Return the values without those that are signs for a missing value."""
+    """Return a group column's values without those that stand for a missing value, such as NA."""
     return {text: value for text, value in values.items() if not _is_missing_sign(value.name)}
 
 
 def _numbers(values: GroupValues) -> dict[str, float]:
-    """Return the number in each numeric cell. A code whose label is a word does not count as numeric."""
+    """Return the number for each text of a group column that is a number.
+
+    A code with a value label in words, such as 1 for "Female", does not count as a number.
+    """
     numbers = {text: to_number(value.name) for text, value in values.items()}
     return {text: number for text, number in numbers.items() if number is not None and math.isfinite(number)}
 
@@ -195,7 +199,10 @@ def _large_groups(source: ResponseSource, column: PersonColumn, values: GroupVal
 
 
 def _find_group(name: str, values: GroupValues) -> str | None:
-    """Return the group that has this label or, failing that, this code. Return None if there is neither."""
+    """Return the normalised name of the group that the user means by `name`, or None if there is no such group.
+
+    `name` is compared first with the groups' labels, such as "Female", and then with their codes, such as 1.
+    """
     by_name = {value.code: value.group for value in values.values()}
     by_name |= {value.group: value.group for value in values.values()}
     return by_name.get(_normalize_group(name))

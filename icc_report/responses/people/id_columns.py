@@ -89,7 +89,10 @@ def _may_be_ids(texts: Sequence[str], is_before_the_items: bool) -> bool:
 
 
 def _candidate_columns(table: Frame, free: Mapping[int, str], row: int, person: int | None) -> Iterator[Sequence[int]]:
-    """Yield the candidates for the id column, the most reliable first. A name in parts has several columns."""
+    """Yield the columns that may hold people's ids, with the most reliable first.
+
+    Each candidate is a sequence of column indices. It has one index, or two for a first name and a last name.
+    """
 
     def headed(pattern: str) -> list[int]:
         return [i for i, name in free.items() if is_one_of(f"({ASKING})({pattern})", name)]

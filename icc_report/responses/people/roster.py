@@ -84,7 +84,7 @@ def build_roster(
 
 
 def with_unmarked_people(everyone: Roster, export: Export, marked: Sequence[tuple[Item, ItemResponses]]) -> Roster:
-    """Return the roster with a record of who has an answer that would count but has no mark yet.
+    """Return the roster with `is_unmarked` set for each person whose answer to a scored item has no mark yet.
 
     This runs after marking, because a key may have marked an answer that the tool left unmarked.
     """
@@ -96,7 +96,10 @@ def with_unmarked_people(everyone: Roster, export: Export, marked: Sequence[tupl
 
 
 def _whole_table(source: ResponseSource, export: Export) -> Frame:
-    """Return the table including any rows that were set aside, or else a table of the export's own columns."""
+    """Return the file's table, including rows that were left out, such as those of unfinished attempts.
+
+    If the importer gave no table, return a table that is built from the export's columns.
+    """
     table = source_table(source, export)[0] if export.whole_table is None else export.whole_table
     if table.columns:
         return table
@@ -117,7 +120,7 @@ def _total_index(table: Frame, export: Export, selection: ItemColumnChoice, item
 
 
 def _footnotes(table: Frame, rows: NDArray[np.intp], answered: Mask, identifying: Sequence[int]) -> Mask:
-    """Return a mask of the rows that are footnotes rather than absent people.
+    """Return a mask of those of `rows` that are footnotes, and not people who were absent.
 
     A footnote is below the last row with answers and has a single filled cell. That cell is not a name or an id, and
     does not resemble the cells above it.
