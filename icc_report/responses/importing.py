@@ -44,8 +44,8 @@ def import_answers(
 ) -> ImportedAnswers:
     """Import a file, choose its item columns, and find its people and their groups.
 
-    `known` holds the items of the bank or the key, and `old_items` those of the bank that supplies the anchors. If
-    `only_known` is true, a column can be an item only if it matches one of `known`.
+    `known` holds the items of the user's bank or key file, and `old_items` those of the bank that supplies the anchors.
+    If `only_known` is true, a column can be an item only if it matches one of `known`.
     """
     options = source.options
     source.known = [item.id for item in known or old_items]

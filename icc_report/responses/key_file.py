@@ -1,6 +1,7 @@
 """Read the answer keys and codebooks that --key names.
 
-Such a file is either a table or a YAML bank. The items of a bank that is used as a key need no parameters.
+Such a file is either a table or a YAML bank. The items of a bank that is used as a key need no parameters. A
+codebook is such a file for a survey: it gives each item's scale, wording or reversal instead of a right answer.
 """
 
 import re
@@ -113,7 +114,7 @@ def _keys_without_ids(rows: Sequence[Row]) -> list[str]:
 
 
 def _keys_by_version(rows: Sequence[Row], options: Responses) -> VersionKeys:
-    """Return each version's keys, or an empty mapping unless the table has several versions.
+    """Return the right answers as {version: {item id: key}}, or {} if the key file has fewer than two versions.
 
     The table may have a row for each version, or a row for each version and item.
     """
@@ -145,7 +146,10 @@ def with_keys_in_order(source: ResponseSource, items: Sequence[Item], keys: Sequ
 
 
 def is_its_own_key(source: ResponseSource) -> bool:
-    """Return whether --key names the file of responses itself, so that the file's keys override a bank's."""
+    """Return whether the user has passed the file of responses itself to --key.
+
+    The user does this to say that the right answers in that file take priority over those in the bank.
+    """
     return any(_is_the_response_file(source, path) for path in source.options.keys)
 
 
@@ -154,9 +158,9 @@ def _is_the_response_file(source: ResponseSource, path: Path) -> bool:
 
 
 def refuse_an_unusable_key(source: ResponseSource, key: Bank, has_options: bool) -> None:
-    """Raise an error if the key can have no effect.
+    """Raise an error if a --key file gives only right answers, but there are no chosen options to mark with them.
 
-    That is so if the key holds only right answers, and the file holds only scores.
+    `has_options` says whether the responses show the options that people chose for any item.
     """
     has_more_than_keys = any(
         item.stem or item.scale or item.topic or item.options or not item.key for item in key.items
@@ -193,7 +197,10 @@ def _key_with_ids(source: ResponseSource, file: Source, rows: Sequence[Row], reg
 
 
 def _order_columns(header: Row) -> dict[tuple[str, str], int]:
-    """Return the index of each column such as 'position B' or 'options B', by its first word and its version."""
+    """Return the index of each column of a key file that gives a version's order of questions or of options.
+
+    For example, the header ["id", "position B", "options B"] gives {("position", "b"): 1, ("options", "b"): 2}.
+    """
     found = ((ORDER.fullmatch(fold(cell)), i) for i, cell in enumerate(header.cells))
     return {(ORDER_WORDS[each[1]], each[2]): i for each, i in found if each}
 
@@ -240,7 +247,10 @@ def _ask_about_other_columns(source: ResponseSource, file: Source, header: Row, 
 
 
 def _field_columns(header: Row) -> dict[str, int]:
-    """Return the index of each recognised column of a key, by the item field that it holds."""
+    """Return the index of each recognised column of a key file, by the name of the `Item` field that it holds.
+
+    For example, the header ["Item", "Correct answer"] gives {"id": 0, "key": 1}.
+    """
     indices: dict[str, int] = {}
     for index, cell in enumerate(header.cells):
         field = HEADERS.get(fold(cell))

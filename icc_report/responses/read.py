@@ -119,7 +119,10 @@ def inspect_responses(
 
 
 def _trial_source(source: ResponseSource, words: Sequence[str] = ()) -> ResponseSource:
-    """Return a fresh source for the same file, with extra command-line `words`, that skips open questions."""
+    """Return a new source for the same file, which can be read to the end even if there are questions for the user.
+
+    `words` are extra command-line arguments, such as ["--blank", "wrong"]. This is used to preview their result.
+    """
     trial = source.with_options(source.options.with_arguments(words))
     trial.is_trial = True
     return trial
@@ -143,25 +146,28 @@ class _ResponseReader(NamedTuple):
     registry: Registry
 
     def read(self, source: ResponseSource) -> ResponseData:
-        """Return the marked responses, or raise the open questions with the result of each possible answer."""
+        """Return the marked responses, or raise QuestionError if the file is ambiguous.
+
+        The error shows what each possible meaning would give. To find that, the file is read again for each meaning.
+        """
         try:
             return self.read_once(source)
         except QuestionError as error:
             raise error.with_results(partial(self.result_with, source)) from None
 
     def result_with(self, source: ResponseSource, words: Sequence[str]) -> str:
-        """Return a summary of what the file would give with these extra command-line words."""
+        """Read the file with the extra command-line arguments `words`, and return a short summary of the result."""
         return summarize_result(self.read_once(_trial_source(source, words)))
 
     def read_once(self, source: ResponseSource) -> ResponseData:
-        """Return the marked responses, or raise the open questions without trying their possible answers."""
+        """Return the marked responses, or raise QuestionError without the result of each possible meaning."""
         return _read(source, *self)
 
     def before_the_regrade(self, source: ResponseSource, data: ResponseData) -> ResponseData | None:
-        """Return the responses as they were marked before a regrade, that is, without the last --key file.
+        """Return the responses marked without the last --key file, so that the effect of that file can be shown.
 
-        Return None if there is no regrade, if the file cannot be marked without that key, or if the key changes
-        nothing.
+        A regrade is a --key file that changes marks which the responses, a bank or an earlier key already give. Return
+        None if there is no regrade, if the responses cannot be marked without that file, or if it changes nothing.
         """
         keys = source.options.keys
         is_a_regrade = self.bank or len(keys) > 1 or data.record.noted(RESCORED).count
@@ -323,7 +329,7 @@ def _highest_score(item: Item, registry: Registry) -> int | None:
 
 
 def _note_missing_codes(source: ResponseSource, export: Export) -> list[str]:
-    """Record how often each --missing code occurs, and return the codes that must stay private.
+    """Note for the report how often each --missing code occurs, and return the codes that must not be quoted.
 
     A text that occurs in only a few cells may be a remark about a person, so neither the report nor a saved bank may
     quote it.

@@ -1,4 +1,4 @@
-"""Tell a file of responses from a bank or a file of parameters."""
+"""Distinguish a file of responses from a bank or a file of item parameters."""
 
 from icc_report.core.plugins.registry import Registry
 from icc_report.core.responses.source import ResponseSource
@@ -26,10 +26,10 @@ def holds_responses(source: ResponseSource, registry: Registry) -> bool:
 
 
 def _is_program_output(source: ResponseSource, registry: Registry) -> bool:
-    """Return whether an importer of parameters recognises the file as the output of a particular program.
+    """Return whether the file is recognised as item parameters that a particular IRT program wrote.
 
-    Such output may consist of round numbers, and so look like responses. For a CSV or TSV file or a spreadsheet, the
-    built-in importers are not tried, because they would read every row.
+    Such a file may consist of round numbers, and so look like responses. For a CSV or TSV file or a spreadsheet, only
+    the importers of plugins are tried, because the built-in ones would read every row.
     """
     assert source.path
     options = ImportOptions(sheet=source.options.sheet, encoding=source.options.encoding)

@@ -1,4 +1,4 @@
-"""Save the reading options in a calibrated bank and restore them, so that no question is asked twice."""
+"""Save the options for reading responses in a calibrated bank, so that the user need not give them again."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -33,9 +33,11 @@ def options_to_save(options: Responses, private_codes: Collection[str]) -> Readi
 
 
 def inferred_rules(source: ResponseSource, marked: MarkedItems, has_marks: bool) -> ReadingRules:
-    """Return the reading rules that were inferred from this file's answers.
+    """Return what was inferred about how to read this file, as settings to save in the calibrated bank.
 
-    The bank keeps them because a later file, perhaps of a single person, may be too small to show them again.
+    The settings are "cells" if digits stand for chosen options, "lowest" if scores start at 0, and "rescored" for the
+    items that were marked again with a key. The bank keeps them because a later file, perhaps of a single person, may
+    have too few answers for the same inference.
     """
     rules: ReadingRules = {}
     keys = [answer for item, each in marked if each.choices for answer in item.key_answers]

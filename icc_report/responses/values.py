@@ -38,7 +38,7 @@ def answer_counts(cells: Cells, missing: Collection[str]) -> dict[str, int]:
 
 
 def likely_missing_codes(values: Iterable[float]) -> set[float]:
-    """Return the values of an item that are usual missing-value codes and lie apart from its other values.
+    """Return those of an item's values that are common missing-value codes, and that a gap separates from the rest.
 
     For example, 9 is returned from 1, 2, 3, 9, but not from 6, 7, 8, 9.
     """
@@ -62,7 +62,8 @@ def likely_missing_codes(values: Iterable[float]) -> set[float]:
 def may_be_quoted(text: str, count: int) -> bool:
     """Return whether an answer that `count` people gave may be quoted in a message or a report.
 
-    Codes and numbers always may. Free text that few people wrote may not, because it could identify them.
+    Numbers and short codes may always be quoted. Free text that few people wrote may not be quoted, because it could
+    identify those people.
     """
     is_code = len(text) <= LONGEST_CODE or to_number(text) is not None or is_one_of(rf"({NO_OPINION}).{{0,12}}", text)
     return is_code or (count >= FEWEST_TO_QUOTE and "@" not in text)

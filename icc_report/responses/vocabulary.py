@@ -1,7 +1,8 @@
 """This module lists the words by which headers, row labels and cells are recognised.
 
-Most constants are regular expressions that are matched against the result of `words_of`. A word can suggest a role, or
-cause a question to the user. It never removes a column whose cells look like those of the items.
+Most constants are regular expressions that are matched against the result of `words_of`. A word in a header can
+suggest the column's role, or cause a question to the user. But a column whose cells look like those of the items is
+never left out only because of its header.
 """
 
 import re
