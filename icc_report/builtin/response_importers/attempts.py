@@ -1,4 +1,7 @@
-"""Keep only each person's first attempt, because it is the only one made without practice."""
+"""Find the rows that are a person's second or later attempt at a quiz.
+
+Only the first attempt is analysed, because it is the only one made without practice.
+"""
 
 import re
 from collections.abc import Sequence
@@ -25,10 +28,10 @@ def later_attempts(
     serial: Cells | None = None,
     started: Cells | None = None,
 ) -> dict[int, RowRole]:
-    """Return the role "later" for each row that is not a person's first attempt, by its line.
+    """Return `{line number: "later"}` for each row that is a person's second or later attempt.
 
-    `person` holds the columns that identify someone. Attempts are ordered by `serial` numbers if these are given, or
-    else by the times in `started`, or else by their order in the file.
+    `person` holds the columns that identify a person. A person's attempts are ordered by the numbers in the column
+    `serial` if it is given, or else by the times in the column `started`, or else by their order in the file.
     """
     if not person or not len(frame):
         return {}
@@ -53,7 +56,11 @@ def later_attempts(
 
 
 def _are_later(who: NDArray[np.intp], order: Array) -> Mask:
-    """Return a mask of every row except each person's lowest in `order`. In a tie, the first row is kept."""
+    """Return a mask that is true for every row except each person's first attempt.
+
+    `who` has a number for each row's person. A person's first attempt is their row with the lowest value in `order`. In
+    a tie, it is the row that comes first in the file.
+    """
     rows = np.argsort(order, kind="stable")
     _, firsts = np.unique(who[rows], return_index=True)
     is_later = np.ones(len(who), bool)
@@ -62,7 +69,7 @@ def _are_later(who: NDArray[np.intp], order: Array) -> Mask:
 
 
 def _started_later(source: ResponseSource, who: NDArray[np.intp], started: Cells, rows: Mask) -> Mask:
-    """Return which of the chosen rows started after the person's first attempt.
+    """Return, for each row in the mask `rows`, whether it started later than the same person's first attempt.
 
     The file is refused if the dates cannot be read, or if the result depends on whether the day or the month is first.
     """
@@ -82,9 +89,10 @@ def _seconds(dates: Cells, times: Times) -> Array:
 
 
 def addresses(columns: Sequence[Cells]) -> list[Cells]:
-    """Return a list with the column of people's e-mail addresses, or an empty list if there is none.
+    """Return a list that holds the one column of people's e-mail addresses, or an empty list if there is none.
 
-    Of several such columns, the one with the most different addresses is chosen, as another may hold their teachers'.
+    If several columns hold addresses, the one with the most distinct addresses is chosen, because another column may
+    hold the teachers' addresses.
     """
     found = [column for column in columns if column.share(_is_address) > 0.9]
     return [max(found, key=lambda column: len(column.counts))] if found else []

@@ -25,7 +25,10 @@ def _is_header(header: Sequence[str]) -> bool:
 
 
 def lay_out(source: ResponseSource, frame: Frame) -> TableWithLayout:
-    """Return the table with one item for each question, matched by its text if the order was random."""
+    """Return the table and its layout, with one item for each question.
+
+    If people got the questions in a random order, a question is identified by its text and not by its position.
+    """
     if frame.find("auto score") is not None:
         frame = _to_wide(source, frame)
     person = frame.place(PERSON)
@@ -37,7 +40,7 @@ def lay_out(source: ResponseSource, frame: Frame) -> TableWithLayout:
 
 
 def _to_wide(source: ResponseSource, long: Frame) -> Frame:
-    """Convert the long form to the wide form, which has one row for each attempt.
+    """Convert a table with a row for each answer into a table with a row for each attempt at the quiz.
 
     A person's nth row for a question id belongs to that person's nth attempt.
     """
@@ -60,7 +63,11 @@ def _to_wide(source: ResponseSource, long: Frame) -> Frame:
 
 
 def _slot(source: ResponseSource, by_name: dict[str, Cells], number: str) -> Slot:
-    """Return the columns of the question with this number. A manual score replaces the automatic one."""
+    """Return the columns of text, answers, marks and full marks for the question at position `number` in the quiz.
+
+    `by_name` has the table's columns by their headers in lower case. Where a teacher gave a Manual Score, it is the
+    mark, and elsewhere the Auto Score is.
+    """
     for part in NEEDED_PARTS:
         if f"{part} {number}" not in by_name:
             source.refuse(f"This Blackboard file lacks the column {part.title()} {number}. Download it again.")

@@ -68,7 +68,7 @@ def lay_out(source: ResponseSource, frame: Frame) -> TableWithLayout:
             frame.header[index], id="" if all(stems) else f"Q{number}", stem=without_markup(stem), maximum=maximum
         )
         items.append(ItemIndices(about, answer=index, score=index + 1))
-        not_drawn = ~frame[index].where(bool) & ~frame[index + 1].where(bool)  # a question group did not draw it
+        not_drawn = ~frame[index].where(bool) & ~frame[index + 1].where(bool)  # not in this person's random draw
         cells[index] = frame[index].map(without_markup).put(not_drawn, ABSENT)
         cells[index + 1] = frame[index + 1].put(not_drawn, ABSENT)
         if statuses:
@@ -82,7 +82,11 @@ def lay_out(source: ResponseSource, frame: Frame) -> TableWithLayout:
 
 
 def _statuses(frame: Frame, indexes: Sequence[int]) -> dict[int, Cells]:
-    """Return each question's column of statuses in New Quizzes, if those say which answers have been marked."""
+    """Return the Status column of each question in New Quizzes, by the index of the question's column of answers.
+
+    A status says whether an answer has been marked yet. The result is empty if a question has no such column, or if no
+    cell says "graded".
+    """
     if not all(index + 2 < len(frame.header) and fold(frame.header[index + 2]) == "status" for index in indexes):
         return {}
     statuses = {index: frame[index + 2] for index in indexes}
@@ -90,7 +94,7 @@ def _statuses(frame: Frame, indexes: Sequence[int]) -> dict[int, Cells]:
 
 
 def _later_attempts(source: ResponseSource, frame: Frame, first_question: int) -> dict[int, RowRole]:
-    """Return the role "later" for each row that is not a person's first attempt."""
+    """Return `{line number: "later"}` for each row that is a person's second or later attempt."""
     leading = Frame(frame.header[:first_question], frame.columns[:first_question], frame.lines)
     person, attempt = leading.find("id"), _attempt_numbers(leading)
     if person:
@@ -99,9 +103,10 @@ def _later_attempts(source: ResponseSource, frame: Frame, first_question: int) -
 
 
 def _attempt_numbers(leading: Frame) -> Cells | None:
-    """Return the column of attempt numbers among the columns before the questions, or None.
+    """Return the column of attempt numbers, or None. `leading` holds the columns before the first question.
 
-    In any language, it comes between the time and the first question.
+    The header may be translated, so the column is also recognised by its position: after the time of submission and
+    just before the first question.
     """
     if named := leading.find("attempt"):
         return named
@@ -114,7 +119,8 @@ def _attempt_numbers(leading: Frame) -> Cells | None:
 def _maximums(frame: Frame, indexes: Sequence[int]) -> list[float | None]:
     """Return the full marks of each question, from the header of its column of marks.
 
-    pandas renames a second header '1' to '1.1'. Only the marks show whether that is a question worth 1 or 1.1.
+    pandas renames a second header '1' to '1.1', so '1.1' may mean either 1 or 1.1. It is read as 1 if another question
+    has the header '1', no such header is repeated, and nobody earned more than 1.
     """
     headers = [frame.header[index + 1] for index in indexes]
     may_be_renamed = len(set(headers)) == len(headers)

@@ -1,4 +1,7 @@
-"""Helpers for tools' exports: find the header, undo changes made by R and pandas, and take a title from a name."""
+"""Helpers for importing the files that quiz and survey tools export.
+
+They find the header, undo changes made by R and pandas, and take a quiz's title from the file's name.
+"""
 
 import re
 from collections import Counter
@@ -18,9 +21,10 @@ DOWNLOADED_AGAIN = r"(?: ?\(\d+\))?"  # a browser adds (1) to the name
 def importer_by_header(
     name: str, is_header: Callable[[Sequence[str]], bool], lay_out: Callable[[ResponseSource, Frame], TableWithLayout]
 ) -> ResponseImporter:
-    """Return an importer that recognises a tool's export by its header.
+    """Return an importer for the files that have a header row for which `is_header` is true.
 
-    `lay_out` receives the table without the rows that are not people, such as rows of averages.
+    The importer first removes the rows that are not people, such as rows of averages. It then calls `lay_out` with the
+    remaining table, to get the role of each row and column.
     """
 
     def recognizes(source: ResponseSource) -> bool:
@@ -40,7 +44,8 @@ def importer_by_header(
 def with_blanks_restored(frame: Frame) -> Frame:
     """Return the table with each NA as an empty cell, if the file seems to have been saved by R.
 
-    The sign of this is NA in a column of numbers. Otherwise NA may be a real answer.
+    R writes NA for an empty cell. The file is taken to be from R if a column of numbers has NA. In any other file, NA
+    may be a real answer, and is kept.
     """
     with_na = [index for index, cells in enumerate(frame.columns) if "NA" in cells.counts]
     if not any(frame[index].share(lambda text: text == "NA" or to_number(text) is not None) > 0.9 for index in with_na):
@@ -49,7 +54,7 @@ def with_blanks_restored(frame: Frame) -> Frame:
 
 
 def without_markup(text: str) -> str:
-    """Return the text of some HTML. HTML without any text, such as a picture, is returned unchanged."""
+    """Return a text without its HTML tags. If no text would remain, as for a picture, the HTML is returned."""
     if not MARKUP.search(text):
         return text
     return Markup(text).striptags() or text
@@ -77,7 +82,8 @@ def with_repeats_restored(frame: Frame) -> Frame:
 def title_from_name(source: ResponseSource, pattern: str) -> str:
     """Return the quiz's title from the name of the file, or an empty text.
 
-    `pattern` matches the name that the tool gives the file, and its first group is the title.
+    `pattern` is a regular expression for the name that the quiz tool gives its files, and its first group is the title.
+    With the pattern "(.+)_scores", the file Week_3_scores.csv gives "Week 3".
     """
     if source.path is None:
         return ""

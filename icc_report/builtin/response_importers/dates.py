@@ -1,4 +1,4 @@
-"""Read the times of attempts, in any language and in the forms to which spreadsheets change them."""
+"""Read the dates and times of quiz attempts, in any language, and also after a spreadsheet has reformatted them."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -14,10 +14,10 @@ Times = dict[str, datetime]
 
 
 def possible_readings(texts: Collection[str], all_texts: Iterable[str]) -> list[Times]:
-    """Return each possible reading of the dates, as a mapping from text to time.
+    """Return a list with one mapping from text to time for each way in which the dates in `texts` can be read.
 
-    There are two readings if either the day or the month could be first, and none if a text is not a date. `all_texts`
-    holds every date in the column, which may show the order.
+    The list has two mappings if either the day or the month could be first, as in 04/03/2026. It is empty if a text is
+    not a date. `all_texts` holds every date in the column, because one such as 25/03/2026 shows that the day is first.
     """
     numeric = [found for text in all_texts if (found := YEAR_LAST.fullmatch(text))]
     day_first_choices = []

@@ -1,4 +1,7 @@
-"""Import Google Forms: a quiz's CSV download, which has the marks, or the sheet of responses, which does not."""
+"""Import the results of Google Forms.
+
+A quiz's CSV download has the marks on each question. The linked spreadsheet of responses has answers but no marks.
+"""
 
 import re
 from collections.abc import Sequence
@@ -69,9 +72,10 @@ def lay_out(source: ResponseSource, frame: Frame) -> TableWithLayout:
 
 
 def _has_marks(frame: Frame, index: int) -> bool:
-    """Return whether the column after this one holds its marks.
+    """Return whether the column after the one at `index` holds marks for the answers at `index`.
 
-    The rows of a grid question also have brackets in their headers, so the cells are checked too.
+    A header such as 'question [Score]' is not enough, because the rows of a grid question also have brackets in their
+    headers. So some cell must also look like '1.00 / 1'.
     """
     return _is_about(frame.header[index], frame.header[index + 1]) and frame[index + 1].share(OUT_OF.fullmatch) > 0
 

@@ -22,7 +22,7 @@ def _is_header(header: Sequence[str]) -> bool:
 
 
 def lay_out(source: ResponseSource, frame: Frame) -> TableWithLayout:
-    """Return the table and its layout. A student whose submission is missing is absent."""
+    """Return the table and its layout. The row of a student whose Status is Missing gets the role "absent"."""
     items = []
     for index, name in enumerate(frame.header):
         if found := QUESTION.fullmatch(name):

@@ -13,7 +13,7 @@ HEADER_LINES = 1000  # the header is made from the keys in this many first lines
 
 
 def recognizes(source: ResponseSource) -> bool:
-    """Return whether the first line is a JSON object with the keys of a long table."""
+    """Return whether the first line is a JSON object whose field names are those of a table with a row per answer."""
     if not source.start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").startswith(b"{"):
         return False
     first = _object(LINE_END.split(source.text().lstrip(), maxsplit=1)[0])
@@ -21,7 +21,7 @@ def recognizes(source: ResponseSource) -> bool:
 
 
 def read(source: ResponseSource) -> TableWithLayout:
-    """Return the table and its layout. A missing key is a blank, and so is null."""
+    """Return the table and its layout. A JSON field that a line lacks, or that is null, becomes an empty cell."""
     lines = LINE_END.split(source.text())
     names = list(dict.fromkeys(name for _line, each in islice(_objects(source, lines), HEADER_LINES) for name in each))
     rows = (Row(line, [as_text(each.get(name)) for name in names]) for line, each in _objects(source, lines))

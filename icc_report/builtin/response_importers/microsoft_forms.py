@@ -18,9 +18,10 @@ FILE_NAME = r"(.+?) ?\(\d+-\d+\)"
 
 
 def _is_about(question: str, name: str) -> bool:
-    """Return whether a header belongs to the question, as 'Points - question' does.
+    """Return whether the header `name` is a short label followed by `question`, as in 'Points - question'.
 
-    Final digits are ignored, because Forms adds one to a repeated header but not always to its points and feedback.
+    Digits at the end are ignored. Microsoft Forms adds a digit to the header of a repeated question, but not always to
+    the headers of that question's points and feedback.
     """
     found = ABOUT.fullmatch(name)
     if not found or not question:
@@ -32,7 +33,7 @@ def _is_about(question: str, name: str) -> bool:
 
 
 def _marked_question_indexes(header: Sequence[str]) -> list[int]:
-    """Return the indexes of the questions that are followed by their points and their feedback."""
+    """Return the index of each question's column that is followed by a column of points and one of feedback."""
     indexes = []
     for index, name in enumerate(header[:-2]):
         if _is_about(name, header[index + 1]) and _is_about(name, header[index + 2]):
@@ -76,7 +77,7 @@ def lay_out(source: ResponseSource, frame: Frame) -> TableWithLayout:
 
 
 def _person_index(frame: Frame, id_index: int) -> int:
-    """Return the index of the e-mail addresses, or of the names if there are no addresses.
+    """Return the index of the column of e-mail addresses, or of the column of names if there are no addresses.
 
     The column ID does not identify people. It only numbers the responses.
     """

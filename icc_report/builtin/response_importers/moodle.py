@@ -1,6 +1,8 @@
 """Import Moodle's Grades and Responses reports.
 
-They are recognised by the form of their headers, which is the same in every language.
+A Grades report has each person's mark on each question. A Responses report has their answers instead. In both, a
+person's total is called their grade. The reports are recognised by the pattern of their headers, such as 'Grade/10.00',
+which is the same in every language.
 """
 
 import re
@@ -63,7 +65,10 @@ def _is_header(header: Sequence[str]) -> bool:
 
 
 def lay_out(source: ResponseSource, frame: Frame) -> TableWithLayout:
-    """Return the table and its layout. A Responses report is marked against its own right answers."""
+    """Return the table and its layout.
+
+    A Responses report has no marks, so they are worked out from the report's columns of right answers.
+    """
     grade = _grade_index(frame.header)
     assert grade is not None
     items = _items_with_marks(frame)
@@ -91,7 +96,11 @@ def _cleaned(cells: Cells) -> Cells:
 
 
 def _attempts_that_do_not_count(source: ResponseSource, frame: Frame, grade: int) -> dict[int, RowRole]:
-    """Return the roles of the rows that are unfinished or later attempts."""
+    """Return the role "unfinished" or "later", by line number, for each attempt that is left out of the analysis.
+
+    An attempt is unfinished if it has no total in the column at index `grade`. It is later if the same person finished
+    an earlier attempt.
+    """
     started = _started_index(frame, grade)
     unfinished = assign_role(source, frame, ~frame[grade].where(bool), "unfinished")
     frame = without_rows(frame, unfinished)
@@ -104,7 +113,11 @@ def _attempts_that_do_not_count(source: ResponseSource, frame: Frame, grade: int
 
 
 def _ask_about_namesakes(source: ResponseSource, frame: Frame, person: Sequence[Cells], later: Iterable[int]) -> None:
-    """Ask about rows that seem to be later attempts only because they repeat a name."""
+    """Ask the user whether rows with the same name are one person's attempts or different people.
+
+    `later` has the line numbers of the rows that were taken for later attempts. A row that also has an id in one of the
+    `person` columns is not in doubt, and is not asked about.
+    """
     is_in_doubt = np.isin(frame.lines, list(later))
     for name, cells in zip(frame.header, frame.columns, strict=True):
         if is_in_doubt.any() and cells in person and _holds_ids(name, cells):
@@ -126,9 +139,10 @@ def _holds_ids(header: str, cells: Cells) -> bool:
 
 
 def _started_index(frame: Frame, grade: int) -> int | None:
-    """Return the index of the column of starting times, or None.
+    """Return the index of the column that says when each attempt started, or None.
 
-    It is followed by the time of completion, which distinguishes it from a column of times that the user added.
+    The user may have added other columns of times. So a column of times that is followed by another is preferred, as
+    Moodle puts the time of completion next.
     """
     times = [index for index in range(grade) if frame[index].share(TIME.search)]
     paired = [index for index in times if index + 1 in times]
@@ -136,9 +150,10 @@ def _started_index(frame: Frame, grade: int) -> int | None:
 
 
 def _name_columns(frame: Frame, grade: int, started: int | None) -> list[Cells]:
-    """Return the columns that identify a person: from the surname up to the starting time.
+    """Return the columns that identify a person: from the surname up to, but not including, the starting time.
 
-    Without a starting time, only the two names are used, because any later column may describe the attempt.
+    If there is no column of starting times, only the surname and the first name are used, because any later column may
+    describe the attempt and not the person.
     """
     first = next(
         (index for index, name in enumerate(frame.header) if vocabulary.is_one_of(vocabulary.LAST_NAME, name)), 0
@@ -153,7 +168,7 @@ def _numbers_the_rows(cells: Cells) -> bool:
 
 
 def _items_with_marks(frame: Frame) -> tuple[ItemIndices, ...]:
-    """Return the items of a Grades report. A Responses report gives none."""
+    """Return an item for each column of marks in a Grades report. The result is empty for a Responses report."""
     items = []
     for index, name in enumerate(frame.header):
         if found := MARK.fullmatch(name):
@@ -164,7 +179,10 @@ def _items_with_marks(frame: Frame) -> tuple[ItemIndices, ...]:
 
 
 def _out_of(header: str) -> tuple[float, float]:
-    """Return the quiz's maximum grade, and the largest error that the report's rounding can cause."""
+    """Return the quiz's highest possible total, and the largest rounding error in a total that is printed.
+
+    Both are read from the header of the totals. For example, 'Grade/10.00' gives 10 and about 0.005.
+    """
     found = GRADE.fullmatch(header)
     assert found
     return to_number(found[1]) or 0, 0.5 * 0.1 ** len(found[2] or "") + 1e-9
@@ -188,9 +206,10 @@ def _without_rounding(frame: Frame, layout: Layout, grade: int) -> TableWithLayo
 
 
 def _marked_responses(source: ResponseSource, frame: Frame, grade: int) -> list[ItemColumn]:
-    """Return the questions of a Responses report, marked against its right answers.
+    """Return the items of a Responses report, with marks worked out by comparing each answer with the right answer.
 
-    The report has no marks. It is refused unless the marks that are worked out here add up to its grades.
+    The report has each person's total, in the column at index `grade`, but no marks on single questions. The file is
+    refused unless the questions can be weighted so that the marks add up to those totals.
     """
     numbers = {index: found[1] for index, name in enumerate(frame.header) if (found := RESPONSE.fullmatch(fold(name)))}
     rights = {index: _right_answers(source, frame, index, number) for index, number in numbers.items()}
@@ -220,7 +239,12 @@ def _marked_responses(source: ResponseSource, frame: Frame, grade: int) -> list[
 
 
 def _questions(source: ResponseSource, slots: Sequence[Slot], rights: Sequence[Cells]) -> list[ItemColumn]:
-    """Return the items for the slots, matching random questions by their text where the report has it."""
+    """Return the items of a Responses report, given the columns for each position in the quiz (`slots`).
+
+    Moodle can draw a different question for each person at one position. If the report includes the questions' texts,
+    each distinct text becomes one item. If it does not, each position becomes one item. `rights` has the column of
+    right answers for each position.
+    """
     # If the report lacks the questions' texts, only differing right answers show that a question was drawn at random.
     pairs = zip(slots, rights, strict=True)
     unknown = [slot for slot, right in pairs if not any(slot.question.counts) and differs_by_person(right)]
@@ -248,9 +272,10 @@ def _right_answers(source: ResponseSource, frame: Frame, response: int, number: 
 
 
 def _slot(frame: Frame, response: int, number: str, right: Cells, is_exact: bool) -> Slot:
-    """Return one question's columns, with a mark of 1 for each response that equals the right answer.
+    """Return the columns for one position in the quiz, with a mark of 1 for each right answer and 0 for any other.
 
-    With `is_exact`, or if the question has options, letter case and spacing must also agree.
+    `response` is the index of the column of people's answers, and `right` is the column of right answers. Letter case
+    and spacing are ignored, unless `is_exact` is true or the question has options.
     """
     answers = frame[response]
     question = frame[response - 1] if _has_number(frame.header[response - 1], number) else Cells.of([""] * len(frame))

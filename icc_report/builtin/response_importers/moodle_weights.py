@@ -16,9 +16,11 @@ LARGEST_SAMPLE = 500  # the most people from whom the weights are estimated
 
 
 def exact_maximums(printed: Sequence[float], out_of: float, rounding: float) -> list[float]:
-    """Return the simplest full marks that add up to `out_of` and round to the printed ones, such as thirds.
+    """Return each question's full marks as they were before Moodle rounded them to the values in `printed`.
 
-    If there are none, the printed ones are returned.
+    For example, 3.33, 3.33 and 3.33 in a quiz out of 10 give 10/3 each. The results are in the simplest whole-number
+    ratio for which they add up to `out_of` and each is within `rounding` of its printed value. If there is no such
+    ratio, the printed values are returned.
     """
     rounded = np.array(printed)
     most_units = LARGEST_WEIGHT * len(rounded) if out_of > 0 else 0
@@ -31,7 +33,11 @@ def exact_maximums(printed: Sequence[float], out_of: float, rounding: float) -> 
 
 
 def exact_marks(marks: Cells, maximum: float, rounding: float) -> Cells:
-    """Return each mark as the simplest fraction of the maximum that rounds to it."""
+    """Return one question's marks as they were before Moodle rounded them.
+
+    Each mark becomes the simplest fraction of `maximum` that is within `rounding` of it. For example, 1.67 out of 10/3
+    is a half, and becomes 1.66666666667. A mark that is near no simple fraction is unchanged.
+    """
 
     def exact(text: str) -> str:
         mark = to_number(text)
@@ -46,10 +52,13 @@ def exact_marks(marks: Cells, maximum: float, rounding: float) -> Cells:
 def weighted(
     columns: Sequence[ItemColumn], known: Mapping[str, float], grades: Array, out_of: float, rounding: float
 ) -> list[ItemColumn] | None:
-    """Return questions marked 0 or 1 with the weights that reproduce everyone's grade, or None if none do.
+    """Return the questions with their 0/1 marks weighted so that each person's marks add up to their total.
 
-    `known` has the full marks that a bank or a key states, by id and by stem. These are tried first, then equal
-    weights, and then weights estimated from the grades.
+    `grades` has each person's total as Moodle printed it, `out_of` is the highest possible total, and `rounding` is the
+    largest difference allowed. The result is None if no weights are found.
+
+    `known` has the full marks that a bank or a key file states, by item id and by stem. These are tried first as the
+    weights, then equal weights, and then weights estimated from the totals.
     """
     right = np.column_stack([column.cells.numbers() for column in columns])
     asked, right = np.isfinite(right).sum(axis=1).max(), np.nan_to_num(right)
@@ -75,6 +84,9 @@ def weighted(
 
 
 def _with_weight(column: ItemColumn, weight: float, is_sure: bool) -> ItemColumn:
-    """Return a question marked 0 or 1 with `weight` as the mark for a right answer."""
+    """Return a copy of a question that is marked 0 or 1, in which each mark of 1 is replaced by `weight`.
+
+    `is_sure` is False if another weight would fit people's totals equally well.
+    """
     marks = column.cells.map(lambda text: f"{weight:.12g}" if text == "1" else text)
     return replace(column, marks=marks, maximum=float(weight) or None, has_a_sure_weight=bool(is_sure))

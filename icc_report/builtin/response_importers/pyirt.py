@@ -20,7 +20,8 @@ def recognizes(source: ResponseSource) -> bool:
 def read(source: ResponseSource) -> Export:
     """Return the responses, with a column for each item.
 
-    While the file is read, only the responses that were given are stored, because a subject may have few of many items.
+    Until the whole file is read, only the responses that it lists are stored, and not a full table. This saves memory
+    when there are many items and each subject answered only a few.
     """
     names, values = Places(), Places()
     lines, ids, items, responses = [], [], [], []

@@ -12,7 +12,8 @@ from icc_report.builtin.response_importers.common import title_from_name, with_b
 from icc_report.internal import ItemIndices, Layout, RowRole, TableWithLayout, assign_role, find_rows, without_rows
 from icc_report.toolkit import N_, Frame, Row, fold
 
-# These two ignore letter case and spaces, so that the row of labels can be the header if the first row was deleted.
+# QUALTRICS_HEADERS and METADATA are matched without letter case and spaces. So the row of question texts can serve as
+# the header if the first row was deleted.
 QUALTRICS_HEADERS = {"startdate", "recordeddate", "responseid", "distributionchannel"}
 METADATA = re.compile(
     r"(start|end|recorded)date|status|ipaddress|progress|duration\(inseconds\)|finished|response(id|set|type)|"
@@ -61,7 +62,10 @@ def _has_qualtrics_headers(header: Sequence[str]) -> bool:
 
 
 def _has_legacy_names(header: Sequence[str]) -> bool:
-    """Return whether a row has the legacy headers V1 to V10. R uses these too, but goes on to V11."""
+    """Return whether a row has the headers V1 to V10 of Qualtrics's legacy format.
+
+    Only V1 and V8 are looked for. A row that also has V11 is rejected, because R names columns V1, V2… too.
+    """
     return {"V1", "V8"} <= set(header) and "V11" not in header
 
 
@@ -103,9 +107,10 @@ def read(source: ResponseSource) -> TableWithLayout:
 
 
 def _without_label_rows(frame: Frame) -> tuple[Frame, Labels]:
-    """Return the table without its rows of labels, and those labels.
+    """Return the table without the rows of question texts and ImportIds below its header, and those rows as `Labels`.
 
-    Users often delete either row. A real response has a digit in its date and in its id, and a label does not.
+    Users often delete either row, so each is recognised by its content. In the column of dates or of response ids, a
+    real response has a digit or starts with R_, and the row of question texts does not.
     """
     date_or_id = frame.find("(start|recorded) ?date|response ?id")
     stems = import_ids = [""] * len(frame.header)
@@ -120,7 +125,10 @@ def _without_label_rows(frame: Frame) -> tuple[Frame, Labels]:
 
 
 def _previews_and_unfinished(source: ResponseSource, frame: Frame) -> dict[int, RowRole]:
-    """Return the roles of the rows that are previews, tests, spam or unfinished."""
+    """Return the role "preview" or "unfinished", by line number, for the rows that are not real, finished responses.
+
+    Test responses and spam also get the role "preview".
+    """
     is_test = np.zeros(len(frame), bool)
     if status := frame.find("status|response type"):
         is_test |= status.where(_is_a_test)
@@ -134,7 +142,7 @@ def _previews_and_unfinished(source: ResponseSource, frame: Frame) -> dict[int, 
 
 
 def _is_a_test(status: str) -> bool:
-    """Return whether a status, as a code or in words, is that of a preview, a test or spam."""
+    """Return whether a cell of the column Status, as a code or in words, means a preview, a test response or spam."""
     code = status.removesuffix(".0")
     if code.isdecimal():
         return code not in REAL_STATUS

@@ -1,6 +1,7 @@
 """Match the questions of quizzes in which people get different questions, or the same ones in a different order.
 
-In such an export, a column is a position in each person's own quiz and not one question.
+In the export of such a quiz, the columns for "question 1" hold whichever question each person saw first. The columns
+for one such position are called a slot.
 """
 
 import re
@@ -23,7 +24,11 @@ Asked = NDArray[np.intp]  # (slots, people), with a number for each different qu
 
 
 class Slot(NamedTuple):
-    """The columns for one position in a quiz. The question in it may differ from person to person."""
+    """The columns for one position in a quiz, such as the first question that each person saw.
+
+    The question at that position may differ from person to person. For each person, the columns hold the question's
+    text, the answer, the mark and the question's full marks.
+    """
 
     id: str
     question: Cells
@@ -44,9 +49,11 @@ def by_question(source: ResponseSource, slots: Sequence[Slot]) -> list[ItemColum
 
 
 def with_columns(frame: Frame, layout: Layout, columns: Sequence[ItemColumn]) -> TableWithLayout:
-    """Return the table with the given items appended as new columns, and the layout that names them.
+    """Return the table with the items' answers and marks added as new columns, and a layout that points to them.
 
-    The items have cells only for the rows that are people, and not for those in `layout.rows`.
+    `frame` may have rows that are not analysed, such as later attempts, and `layout.rows` lists these. Each item in
+    `columns` must have a cell for every other row of `frame`, in order. In the rows that are not analysed, the new
+    columns hold filler that is never read.
     """
     is_kept = ~np.isin(frame.lines, list(layout.rows))
     if not is_kept.any():
@@ -68,29 +75,35 @@ def _is_calculated(slot: Slot) -> bool:
 
 
 def differs_by_person(texts: Cells) -> bool:
-    """Return whether a column has different texts, apart from the order of any options in them."""
+    """Return whether people have different texts in a column, such as different questions at one position.
+
+    Empty cells are ignored. Texts that differ only in the order of the options that they list count as the same.
+    """
     return len({_question_identity(text) for text in texts.counts if text}) > 1
 
 
 def as_one_item(source: ResponseSource, slot: Slot) -> ItemColumn:
-    """Return a position as one item, although people had different questions in it.
+    """Return one item made of the marks at a position in the quiz, although people had different questions there.
 
-    The item has no stem or options, because those of different questions must not be pooled.
+    The item has no stem and no answers, because the answers to different questions must not be pooled.
     """
     source.note(N_("Positions whose question differs by person, each taken as one item"), 1)
     return ItemColumn(slot.id, None, slot.mark, id=slot.id, maximum=slot.maximum.highest())
 
 
 def _question_identity(text: str) -> tuple[str, ...]:
-    """Return a form of a question's text that stays the same when its options are shuffled."""
+    """Return a tuple that identifies a question, whatever the order of the options in its text.
+
+    Both 'Colour?: red; blue' and 'Colour?: blue; red' give ('Colour?', 'blue', 'red').
+    """
     first, *others = (part.strip() for part in re.split(r"[:;] ", text))
     return first, *sorted(others)
 
 
 def _matched_by_text(source: ResponseSource, slots: Sequence[Slot]) -> list[ItemColumn]:
-    """Return one item for each different question in the slots.
+    """Return one item for each distinct question text, with its answers gathered from all the slots.
 
-    If too few people share each text, each slot is one item instead.
+    If each text was seen by fewer than `FEWEST_PEOPLE` people on average, each slot becomes one item instead.
     """
     numbers = Places()
     numbers[_question_identity("")] = NO_QUESTION
@@ -123,9 +136,10 @@ def _has_repeated_question(asked: Asked) -> bool:
 
 
 def _one_question(stacked: Slot, is_here: Mask) -> Slot:
-    """Return one question's cells for every person.
+    """Return a `Slot` with each person's cells for one question, at whichever position they had it.
 
-    `stacked` holds all the slots, one below another. `is_here` says in which slot each person had the question.
+    `stacked` holds all the slots, one below another. `is_here` has shape (slots, people), and is true where a person
+    had the question. A person who did not have it gets `ABSENT`.
     """
     people = is_here.shape[1]
     rows = is_here.argmax(axis=0) * people + np.arange(people)
@@ -151,7 +165,8 @@ def _column(slot: Slot) -> ItemColumn:
 def _without_options(wording: str, answers: Cells) -> str:
     """Return a question's text without the options that Moodle adds, as in 'question: option; option'.
 
-    The question and the options may contain colons too, so people's answers are used to find the right colon.
+    The question and the options may contain colons too. So the text is cut at the last colon that is followed by a list
+    which includes every option that anyone chose. If there is no such colon, the text is returned unchanged.
     """
     chosen = {option for answer in answers.counts if answer not in ("", ABSENT) for option in _split_options(answer)}
     # Moodle's colon usually starts a line. The last colon is tried first, because any earlier one would also fit.

@@ -66,16 +66,17 @@ def read(source: ResponseSource) -> TableWithLayout:
 
 
 def _are_ratings(columns: Sequence[ItemColumn]) -> bool:
-    """Return whether columns of small codes look like ratings.
+    """Return whether the columns look like a survey's ratings, such as 1 to 5.
 
-    Without labels, the codes could also be chosen options, but those would not correlate with each other.
+    At least half of the columns must have only a few distinct values, and those columns must be correlated. The numbers
+    of the options chosen in a multiple-choice test also have few values, but are not correlated.
     """
     coded = [column.cells.numbers() for column in columns if 3 <= len(column.cells.counts) <= MOST_RATING_VALUES]
     return len(coded) >= len(columns) / 2 and are_related(coded)
 
 
 def _column(variable: LabelledVariable) -> ItemColumn:
-    """Return the item for a variable, with its declared missing codes read as absent."""
+    """Return a variable as an `ItemColumn`, in which each declared missing code is `ABSENT` (item not given)."""
     missing = {code: variable.cells.counts.get(code, 0) for code in variable.missing}
     labels = {code: label for code, label in variable.labels.items() if code not in missing}
     cells = variable.cells.put(variable.cells.where(missing.__contains__), ABSENT)
@@ -96,9 +97,10 @@ def _parse(data: bytes, is_spss: bool, **options: Any) -> Any:
 
 
 def _variables(task: tuple[bytes, bool]) -> tuple[str, list[LabelledVariable]]:
-    """Return the file's label and its variables, from its bytes and whether it is SPSS.
+    """Return the title (file label) and the variables of an SPSS or Stata file.
 
-    This runs in a separate process, because a damaged file can crash pyreadstat.
+    `task` holds the file's bytes, and True for SPSS or False for Stata. This function runs in a separate process,
+    because a damaged file can crash pyreadstat.
     """
     _, meta = _parse(*task, metadataonly=True)
     if meta.number_columns > limits.ITEMS:

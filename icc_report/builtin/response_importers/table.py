@@ -30,16 +30,17 @@ def recognizes(source: ResponseSource) -> bool:
 
 
 def _columns(source: ResponseSource) -> list[tuple[str, Sequence[str]]]:
-    """Return each header with the first cells below it."""
+    """Return a (header, cells) pair for each column. The cells are from only the first rows of the table."""
     header = header_row(source)
     rows = (row.cells for row in source.head if row.line > header.line)
     return list(zip(header.cells, zip_longest(*rows, fillvalue=""), strict=False))
 
 
 def _is_table_of_answers(table: Sequence[tuple[str, Sequence[str]]]) -> bool:
-    """Return whether most of a table's columns look like answers.
+    """Return whether a table looks like people's answers and not like item parameters.
 
-    Answers repeat and are round numbers or words. Parameters have decimals and are all different.
+    Answers are round numbers, or words that repeat. Parameters have decimals and are nearly all different. `table` is
+    the result of `_columns`.
     """
     estimates = sum(_holds_estimates(cells) for _, cells in table)
     answers = sum(_holds_answers(cells) for _, cells in table)
@@ -69,7 +70,7 @@ def _holds_estimates(cells: Sequence[str]) -> bool:
 
 
 def _holds_answers(cells: Sequence[str]) -> bool:
-    """Return whether a column has round numbers, or texts that repeat."""
+    """Return whether a column looks like answers: numbers that do not look like estimates, or texts that repeat."""
     filled = [cell for cell in cells if fold(cell) not in MISSING]
     if filled and all(to_number(cell) is not None for cell in set(filled)):
         return not _holds_estimates(cells)

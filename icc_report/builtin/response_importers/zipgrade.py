@@ -1,4 +1,4 @@
-"""Import ZipGrade's full export, in its present layout or that of 2018."""
+"""Import ZipGrade's full export, in its present format or that of 2018."""
 
 import re
 from collections.abc import Sequence
@@ -15,7 +15,11 @@ def _is_header(header: Sequence[str]) -> bool:
 
 
 def lay_out(source: ResponseSource, frame: Frame) -> TableWithLayout:
-    """Return the table and its layout. If the quiz has several versions, only the marks are used."""
+    """Return the table and its layout.
+
+    If the quiz was printed in several versions, the marks are used but the answers are not, because the same letter may
+    mean a different option in each version.
+    """
     numbers = [found[1] for name in frame.header if (found := re.fullmatch(r"stu(\d+)", fold(name)))]
     keys = [frame.place(f"(pri)?key{number}") for number in numbers]
     # Two versions may share a question's key, and still have its other options in another order.
