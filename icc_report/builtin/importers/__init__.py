@@ -8,7 +8,11 @@ from icc_report.builtin.importers.programs import bilog, flexmirt, parscale, pyi
 
 @hookimpl
 def icc_importers() -> list[Importer]:
-    """Return the importers of programs' files, followed by one importer for each preset of a table."""
+    """Return the built-in importers of item parameters.
+
+    Those for the output files of calibration programs come first. Then there is one for each kind of table in
+    `PRESETS`.
+    """
     programs = {"flexmirt": flexmirt, "bilog": bilog, "parscale": parscale, "winsteps": winsteps, "py-irt": pyirt}
     return [
         *(Importer(name, module.recognizes, module.read) for name, module in programs.items()),

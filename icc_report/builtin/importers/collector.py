@@ -1,4 +1,4 @@
-"""Collect an importer's items, merging repeated ones and reporting every row that is left out."""
+"""Collect the items that an importer reads, merge rows that repeat an item, and report every row that is left out."""
 
 import math
 from collections import Counter
@@ -55,14 +55,14 @@ class Collector:
 
     @contextmanager
     def row(self, line: int, name: str | None = None) -> Iterator[None]:
-        """Record a `RowError` in the `with` block as a problem on this line, so that reading can continue."""
+        """Catch a `RowError` in the `with` block and record it as a problem on this line, so that reading goes on."""
         try:
             yield
         except RowError as error:
             self.problems.append(Problem(str(self.source.path), line, name, str(error)))
 
     def ask(self, question: Question) -> None:
-        """Keep a question for later, so that the user gets all the questions at once."""
+        """Store a question for the user about an ambiguity in the file. `raise_questions` raises them all together."""
         self.questions.setdefault(question.text, question)
 
     def raise_questions(self) -> None:
@@ -71,7 +71,10 @@ class Collector:
             raise QuestionError(str(self.source.path), self.questions.values())
 
     def remark(self, what: str, name: str) -> None:
-        """Add an item's name to the note that starts with the text `what`."""
+        """Record that the remark `what` applies to the item `name`.
+
+        Items with the same remark are listed in one note for the user, as in "All offsets are 0…: Q1, Q4."
+        """
         self.remarks.setdefault(what, {})[name] = None
 
     def set_aside(self, why: str, name: str) -> None:
@@ -89,7 +92,10 @@ class Collector:
         self._merge(first, first_line, item)
 
     def _merge(self, first: Fields, first_line: int, repeat: Fields) -> None:
-        """Add a repeated row's content to the first row's item. Raise a `RowError` if their parameters differ."""
+        """Add the fields of `repeat` to `first`, where both were read from rows for the same item.
+
+        Raise a `RowError` if the two rows have different parameters.
+        """
         must_agree = [name for name in first | repeat if name not in FIRST_IS_KEPT and name != "meta"]
         differing = [name for name in must_agree if first.get(name) != repeat.get(name)]
         if differing:
@@ -105,9 +111,9 @@ class Collector:
                 meta[name] = [*known_values, value]
 
     def finish(self, top: Mapping[str, Any]) -> Imported:
-        """Return the imported bank, or raise an error with all the questions or problems.
+        """Return the imported bank, or raise an error that lists the stored questions for the user or the problems.
 
-        `top` holds the bank's top-level keys.
+        `top` holds the bank's settings, such as `D` and `scales`: everything in a YAML bank except `items`.
         """
         self.raise_questions()  # first, because the answers may solve the problems
         if self.problems:

@@ -10,7 +10,10 @@ PAIR = re.compile(r"([^()]+)\(([^()]+)\)")
 
 
 def split_errors(headers: HeaderReader, table: SheetTable) -> SheetTable:
-    """Return the table with each column of estimates and errors split into two, the second headed SE."""
+    """Return the table with each column of cells such as '1.20 (0.10)' split into two columns.
+
+    The first has the estimates. The second has the standard errors, and is headed SE.
+    """
     titles = {}
     for column in headers.read(table.header):
         if column.is_parameter and any(_estimate_and_error(row.cells[column.position])[1] for row in table.rows):
@@ -40,9 +43,10 @@ def _estimate_and_error(cell: str) -> tuple[str, str]:
 
 
 def _title_of_estimate(headers: HeaderReader, column: Column) -> str | None:
-    """Return the header for the estimates of a column that is split, or None if it holds only errors.
+    """Return the header for the estimates when a column of cells such as '1.20 (0.10)' is split in two.
 
-    Above cells such as 1.20 (0.10), the header 'a (SE)' names both the estimate and its error.
+    The headers 'a' and 'a (SE)' both give 'a'. A header that names only a standard error, such as 'SE of a', gives
+    None, and the column is then not split.
     """
     if not column.is_error:
         return column.header

@@ -1,4 +1,4 @@
-"""Decide which column holds each field, from its cells as well as its header.
+"""Decide what each column of a parameter table holds (its field), from its cells as well as its header.
 
 Where a wrong choice would give a wrong curve, the user is asked.
 """
@@ -36,7 +36,7 @@ ALL_ARE_META = Reading("Every column that is not recognised or mapped is other i
 
 
 class ColumnResolver:
-    """The rules that assign the columns of one table to fields. `resolve` applies them all."""
+    """The rules that decide what each column of one table holds. `resolve` applies them all."""
 
     def __init__(
         self, headers: HeaderReader, header: Row, rows: Sequence[Row], ask: Callable[[Question], None]
@@ -54,13 +54,14 @@ class ColumnResolver:
         self.headers.source.refuse(message, self.header.line)
 
     def ask_which(self, text: str, *readings: Reading) -> None:
-        """Ask the user which of several readings of the table is right."""
+        """Ask the user which of several interpretations (`readings`) of the table is right."""
         self.ask(Question(text, readings, self.header.line))
 
     def reading_with_map(self, meaning: str, field: str, *columns: Column) -> Reading:
-        """Return the reading in which these columns hold the field.
+        """Return a possible answer to a question for the user, which says that these columns hold `field`.
 
-        --map can name only a unique header. For any other column, the reading tells the user to change the header.
+        The answer has the text `meaning`, and the --map option by which the user chooses it. --map can name only a
+        unique header, so for an empty or repeated header the answer tells the user to change the header instead.
         """
         headers = [cell.strip() for cell in self.header.cells]
         if all(column.header and headers.count(column.header) == 1 for column in columns):
@@ -82,7 +83,10 @@ class ColumnResolver:
         return next(self.numbers(column), None) is not None
 
     def resolve(self) -> list[Column]:
-        """Return the columns that are not empty, each with its field. A column without a field becomes meta."""
+        """Return the columns that are not empty, each with its field.
+
+        An unrecognised column gets the field `meta`, which is for extra information about an item.
+        """
         columns = self.with_model(self.with_options(self.nonempty_columns()))
         self.refuse_unsupported(columns)
         kept = self.one_for_each_field(columns)
@@ -107,14 +111,18 @@ class ColumnResolver:
         return sorted([*kept, *_as_meta(others)], key=lambda column: (column.order, column.position))
 
     def nonempty_columns(self) -> list[Column]:
-        """Return the columns that have values and are not ignored. In a text field, NA counts as a value."""
+        """Return the columns that have any value, except those that the preset ignores.
+
+        NA counts as a value only in a column that is known to hold text, such as the ids.
+        """
         columns = [c for c in self.headers.read(self.header) if c.position in self.used and c.field != "ignore"]
         return [column for column in columns if self.filled[column.position] or (column.field and not column.is_number)]
 
     def with_options(self, columns: list[Column]) -> list[Column]:
-        """Return the columns with any that are headed A, B, C… changed to options or to meta.
+        """Return the columns, with those headed A, B, C… given another field if they are not the parameters a, b, c.
 
-        Such columns may hold the parameters a, b and c, the texts of the options, or the share who chose each option.
+        They get the field `option` if they seem to hold the texts of an item's options. They get the field `meta`
+        (extra information) if they seem to hold the proportion of people who chose each option.
         """
         by_header = {column.header: column for column in columns if not column.is_mapped}
         letters = [by_header[letter] for letter in takewhile(by_header.__contains__, ascii_uppercase)]
@@ -133,9 +141,9 @@ class ColumnResolver:
         return [Column(c.position, c.header, field, c.header) if c in letters else c for c in columns]
 
     def with_model(self, columns: list[Column]) -> list[Column]:
-        """Return the columns with the field `model` given to one that holds only the names of models.
+        """Return the columns, with the field `model` given to an unrecognised column whose cells all name models.
 
-        Its header does not matter. Nothing changes if the table already has a column of models.
+        Nothing changes if the table already has a column of models.
         """
         fields = {column.field for column in columns}
         if "model" in fields:
@@ -156,7 +164,10 @@ class ColumnResolver:
         return columns
 
     def one_for_each_field(self, columns: Sequence[Column]) -> list[Column]:
-        """Return the best column for each field, and ask if several columns of numbers could be it."""
+        """Return one column for each field, choosing the best match where several headers name the same field.
+
+        If several of those columns hold numbers, as 'a' and 'slope' might, the user is asked which to use.
+        """
 
         def preference(column: Column) -> tuple[bool, int]:
             return column.is_number and not self.has_numbers(column), column.rank
@@ -199,7 +210,7 @@ class ColumnResolver:
     def ask_about_unknown(self, others: Sequence[Column], kept: Sequence[Column]) -> None:
         """Ask about each unknown column of numbers that could be a parameter.
 
-        A parameter that was read as meta would give a wrong curve without any warning.
+        If a parameter were treated as extra information, the item would get a wrong curve without any warning.
         """
         if self.options.rest_meta or self.headers.preset.complete:
             return
@@ -284,7 +295,11 @@ class ColumnResolver:
             )
 
     def ask_about_tam(self, by_field: dict[str, Column]) -> None:
-        """Ask about a table that has exactly the headers of TAM's $item_irt, unless it is of a Rasch fit."""
+        """Ask about guessing and category slopes if the table has exactly the headers of TAM's $item_irt.
+
+        That table leaves both out, even if the model had them. Nothing is asked if every slope is 1, as in a Rasch
+        model.
+        """
         headers = ",".join(filter(None, map(str.strip, self.header.cells)))
         a = by_field.get("a")
         if a and not a.is_mapped and TAM_ITEM_IRT.fullmatch(headers) and set(self.numbers(a)) != {1}:
@@ -295,7 +310,10 @@ class ColumnResolver:
             )
 
     def ask_about_ideal_points(self, by_field: dict[str, Column]) -> None:
-        """Ask about rows of mirt's that have d but no g. mirt writes g for every logistic item, even if it is 0."""
+        """Ask whether the items in a table from mirt are ideal-point items, if some have d but no g.
+
+        mirt writes g for every logistic item, even if it is 0. Ideal-point items are not supported.
+        """
         d, g = by_field.get("intercept"), by_field.get("c")
         if d is None or d.is_mapped:
             return
@@ -307,7 +325,11 @@ class ColumnResolver:
             )
 
     def ask_about_tutz(self, kept: Sequence[Column]) -> None:
-        """Ask about rows of mirt's that look like graded items, if all their slopes are fixed at 1."""
+        """Ask whether the items in a table from mirt are graded or sequential (Tutz), if that is in doubt.
+
+        mirt writes the same columns for both, but fixes the slopes of Tutz items at 1. So the user is asked if all the
+        items that look graded have a slope of 1.
+        """
         by_field = {column.field: column for column in kept}
         intercepts = [column for column in kept if column.field == "intercepts_#"]
         if len(intercepts) < 2 or intercepts[0].is_mapped:
@@ -340,9 +362,10 @@ class ColumnResolver:
 
 
 def _as_positions(column: Column) -> Column:
-    """Return a column of thresholds as positions, which may be either thresholds or steps.
+    """Return a column of thresholds with its field changed to `positions_#`, which means "thresholds or steps".
 
-    This is for tables without a slope, because Rasch programs also call partial-credit steps "thresholds".
+    This is for tables without a slope, because Rasch programs also call partial-credit steps "thresholds". Any other
+    column, and any that the user named with --map, is returned unchanged.
     """
     if column.is_mapped:
         return column
@@ -350,7 +373,10 @@ def _as_positions(column: Column) -> Column:
 
 
 def _as_meta(columns: Sequence[Column]) -> Iterator[Column]:
-    """Yield the columns as meta. A column whose header is empty or repeated gets its number in its name."""
+    """Yield the columns with the field `meta` (extra information), each under the name in its header.
+
+    If a header is empty or repeats an earlier one, the column's number is added, as in "Notes column 7".
+    """
     first = {column.header: column for column in reversed(columns) if column.header}
     for column in columns:
         name = column.header if first.get(column.header) == column else f"{column.header} column {column.position + 1}"

@@ -1,4 +1,4 @@
-"""Convert the numbers in one row from a program's form to the parameters that a bank uses."""
+"""Convert the numbers in one row of a table from a program's parameterisation to the one that a bank uses."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -33,9 +33,10 @@ LIST_MEANINGS = {"intercepts": "graded intercepts", "thresholds": "graded thresh
 
 @dataclass(frozen=True)
 class Conventions:
-    """What the preset and the user say about a whole table.
+    """The settings that say how to interpret the numbers in every row of one table.
 
-    If a row needs a setting that is not given, the user is asked for it.
+    They come from the user's options, from the table's preset (the description of a known program's tables), and from
+    the table itself. If a row needs a setting that is not given, the user is asked for it.
     """
 
     model: str | None  # for rows that name no model
@@ -62,7 +63,10 @@ class Conventions:
 
 @dataclass
 class RowConversion:
-    """The conversion of one row. Each of its steps rewrites `values` and their standard errors, `se`."""
+    """The conversion of one row's numbers into an item's parameters.
+
+    `item` calls the other methods in order. They change `values`, the numbers by name, and `se`, their standard errors.
+    """
 
     line: int
     values: Fields
@@ -78,7 +82,7 @@ class RowConversion:
         return LIST_PARAMETERS.get(self.model or self.table.model or "")
 
     def item(self) -> Fields:
-        """Run every step, and return the item's model, parameters, standard errors and meta."""
+        """Convert the row, and return the item's model, parameters, standard errors and extra information (`meta`)."""
         if "values" in self.values:
             self.from_numbered_columns()
         self.drop_padding()
@@ -100,12 +104,15 @@ class RowConversion:
                 numbers[new] = numbers.pop(old)
 
     def from_numbered_columns(self) -> None:
-        """Name the values of the columns PAR1, PAR2…, whose meaning depends on the model."""
+        """Give the numbers from the columns PAR1, PAR2… the names of the model's parameters, such as a, b and c."""
         self.values = _by_position(self.values.pop("values"), self.model) | self.values
         self.se = _by_position(self.se.pop("values", []), self.model) | self.se
 
     def drop_padding(self) -> None:
-        """Remove the zeros that only fill the end of a list, and ask if they could be real steps."""
+        """Remove the zeros at the end of a list of steps or thresholds, if they only fill unused columns.
+
+        Such zeros could also be real values. If neither the user nor the table shows which they are, the user is asked.
+        """
         for name in self.values.keys() & PADDED_LISTS:
             numbers = self.values[name]
             if numbers[-1] != 0:
@@ -124,7 +131,10 @@ class RowConversion:
                 del self.values[name]
 
     def rename_list_for_model(self) -> None:
-        """Rename the list to suit the model, because many tables say "thresholds" for steps."""
+        """Rename "thresholds" to "steps" for a partial-credit model, or "steps" to "thresholds" for a graded model.
+
+        Many tables use one of these words for the other.
+        """
         if self.list_name and self.list_name not in self.values:
             self.rename("steps" if self.list_name == "thresholds" else "thresholds", self.list_name)
 
@@ -157,9 +167,10 @@ class RowConversion:
             values["thresholds"] = [location_from_intercept(intercept, a) for intercept in intercepts]
 
     def from_offsets(self) -> None:
-        """Convert offsets from b to positions on θ.
+        """Convert steps or thresholds that are given as distances (offsets) from b to values on the θ scale.
 
-        Any list in a row that also has b is taken to hold offsets, unless b is simply the mean of that list.
+        If a row has both b and a list of steps or thresholds, the list is taken to hold offsets, unless b is simply the
+        mean of the list.
         """
         given = next((name for name in ("offsets", "steps", "thresholds", "positions") if name in self.values), None)
         if given == "offsets" and "b" not in self.values:
@@ -181,7 +192,7 @@ class RowConversion:
         self.rename("offsets", self.list_name or "steps")
 
     def check_stated_model(self) -> None:
-        """Ask if a title or a cell names a model that disagrees with the headers of the list."""
+        """Ask the user if the headers say "steps" while a title or a cell names a graded model, or the reverse."""
         for name in ("steps", "thresholds"):
             if self.list_name or len(self.values.get(name, ())) < 2:
                 continue
@@ -189,13 +200,20 @@ class RowConversion:
                 self.table.ask(question)
 
     def from_positions(self) -> None:
-        """Rename positions to steps or thresholds, and ask which they are if the model is not known."""
+        """Rename the values from columns such as b1, b2… ("positions") to "steps" or "thresholds", to suit the model.
+
+        If the model is not known, the user is asked which they are.
+        """
         if len(self.values.get("positions", ())) > 1 and not self.list_name:
             self.table.ask(ASK_MODEL)
         self.rename("positions", self.list_name or "steps")
 
     def simplify(self) -> None:
-        """Write the item in its usual form: one step becomes b, and c = 0 and u = 1 are removed."""
+        """Put the item's parameters in their simplest form.
+
+        A single step or threshold becomes b, unless the row names a polytomous model. A Rasch item whose slope is not 1
+        becomes a 2PL item. If the row has no model, c = 0 and u = 1 are removed.
+        """
         for name in ("steps", "thresholds"):
             if (
                 len(self.values.get(name, ())) == 1 and self.model not in LIST_PARAMETERS
@@ -211,7 +229,10 @@ class RowConversion:
 
 
 def _are_rising_integers(numbers: list[float]) -> bool:
-    """Return whether the numbers are rising whole numbers. In -2, -1, 0, the last is a real step, not padding."""
+    """Return whether there are several numbers, in rising order, and all but the last are whole.
+
+    In such a list, as in -2, -1, 0, a final 0 is a real step and does not just fill an unused column.
+    """
     return len(numbers) > 1 and all(low.is_integer() and low < high for low, high in pairwise(numbers))
 
 
@@ -231,6 +252,9 @@ def _by_position(numbers: list[float], model: str) -> Fields:
 
 
 def _require_even(scores: list[float], even: list[float]) -> None:
-    """Raise a `RowError` if the row has scoring coefficients and they differ from the evenly spaced ones."""
+    """Raise a `RowError` if the categories' scoring coefficients, `scores`, differ from the values in `even`.
+
+    `even` has the evenly spaced values of a partial-credit item. An empty `scores` is accepted.
+    """
     if scores and (len(scores) != len(even) or any(abs(s - e) > 0.01 for s, e in zip(scores, even, strict=True))):
         raise RowError("Its categories are not scored 0, 1, 2…: the nominal model is not supported.")

@@ -71,7 +71,10 @@ def table_without_known_header(source: Source, rows: Sequence[Row]) -> SheetTabl
 
 
 def _count_known_fields(headers: HeaderReader, row: Row) -> int:
-    """Return how many known fields a row names, or 0 if none of them is a parameter."""
+    """Return how many distinct headers are recognised in a row, or 0 if none of them names an item parameter.
+
+    A header that the preset lists as unsupported counts as a parameter.
+    """
     columns = headers.read(row)
     refused = any(matches(pattern, cell) for pattern in headers.preset.refused for cell in row.cells)
     if not refused and not any(column.is_parameter for column in columns):
@@ -83,7 +86,8 @@ def _count_known_fields(headers: HeaderReader, row: Row) -> int:
 def _two_row_header(header: Row, below: Row) -> Row | None:
     """Return one header made from two rows, or None if the second row is not part of the header.
 
-    The second row is part of it if it only says which columns are estimates and which are standard errors.
+    The second row is part of the header if it only says which columns are estimates and which are standard errors. For
+    example, 'Slope' above 'Estimate' and 'SE' gives the headers 'Slope' and 'Slope SE'.
     """
     pairs = [
         (top, "" if subheader == top else normalize_header(subheader))

@@ -1,4 +1,4 @@
-"""Work out which field each header of a table names."""
+"""Work out from its header what each column of a parameter table holds (its field), such as `id`, `a` or `b`."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -26,7 +26,8 @@ SETTINGS = {"scaling_constant", "population_mean", "population_sd", "population_
 class Column(NamedTuple):
     """A column of a table, and the field that it holds.
 
-    A field that ends in _# is one value of a list, such as the steps. One that starts with se_ is a standard error.
+    The field is a name such as `id`, `a` or `stem`. A field that ends in _#, such as `steps_#`, is one value of a
+    parameter that has several. A field that starts with se_ is a standard error.
     """
 
     position: int  # from 0
@@ -50,7 +51,7 @@ class Column(NamedTuple):
 
     @property
     def order(self) -> int:
-        """The column's number within its list, or 0 if it is not part of a list."""
+        """The column's number among a parameter's several columns, such as 2 for 'step2', or else 0."""
         return self.key if isinstance(self.key, int) else 0
 
     @property
@@ -66,27 +67,34 @@ class Column(NamedTuple):
 
 @lru_cache(4096)
 def normalize_header(header: str) -> str:
-    """Return a header in the form that patterns are matched against: 'tau.Cat1' becomes tau_cat_1.
+    """Return a header as lower-case words and numbers joined by underscores: 'tau.Cat1' becomes tau_cat_1.
 
-    Words that add nothing, such as "parameter" and "estimate", are removed.
+    The patterns for headers are matched against this text. Words that add nothing, such as "parameter" and "estimate",
+    are removed.
     """
     words = " ".join(re.findall(r"[a-z]+|\d+|[^\W\da-z_]+", normalize("NFKC", header[:200]).casefold()))
     return "_".join(FILLER_WORDS.sub(" ", words).split())
 
 
 def matches(pattern: str, header: str) -> re.Match[str] | None:
-    """Match a whole header against a preset's pattern, in which # stands for any number."""
+    """Return the match of a whole normalised header with a regular expression, or None.
+
+    In the expression, # stands for any number, so that step_# matches 'Step 2'.
+    """
     return re.fullmatch(pattern.replace("#", r"\d+"), normalize_header(header))
 
 
 def names_a_parameter(header: str) -> bool:
-    """Return whether a header names a parameter in any preset."""
+    """Return whether a header, such as 'slope', names an item parameter in any known kind of table."""
     patterns = [pair for columns in (ANY_TABLE, *(preset.columns for preset in PRESETS)) for pair in columns.items()]
     return any(Column(0, header, field).is_parameter and matches(pattern, header) for field, pattern in patterns)
 
 
 def _split_titles(wanted: str, headers: Sequence[str]) -> Iterator[str]:
-    """Yield the headers in a comma-separated list. A header of the table may itself contain a comma."""
+    """Yield each header that is named in `wanted`, a comma-separated list from --map.
+
+    The list is not split at a comma that is inside one of the table's `headers`.
+    """
     parts = wanted.split(",")
     while parts:
         end = next((end for end in range(len(parts), 1, -1) if ",".join(parts[:end]) in headers), 1)
@@ -95,7 +103,10 @@ def _split_titles(wanted: str, headers: Sequence[str]) -> Iterator[str]:
 
 
 class HeaderReader:
-    """A reader of header rows, which uses --map, one preset's patterns and the models' names for parameters."""
+    """A reader of header rows, which works out what each column holds.
+
+    It uses the user's --map option, the header patterns of one preset, and the names of the models' parameters.
+    """
 
     def __init__(self, source: Source, preset: Preset) -> None:
         self.source = source
@@ -109,7 +120,10 @@ class HeaderReader:
                     self.patterns.append(pattern)
 
     def guess(self, position: int, header: str) -> Column:
-        """Return the column that a header describes, without regard to --map or to the other headers."""
+        """Return a `Column` with the field that this header suggests, ignoring --map and the other headers.
+
+        The field is empty if the header is not recognised.
+        """
         if to_number(header) is not None:  # rows of data are also tried while the header is looked for
             return Column(position, header, "")
         if fold(header) in self.preset.ignored:
@@ -126,9 +140,10 @@ class HeaderReader:
         return of_item if of_item and of_item.is_number else Column(position, header, "")
 
     def match_field(self, position: int, header: str, name: str) -> Column | None:
-        """Return the column if `name` matches a field's pattern, or else None.
+        """Return a `Column` for the first field whose pattern matches `name`, or None if there is none.
 
-        An earlier pattern gives a better rank, and so does an earlier spelling within one pattern.
+        `name` is the header, or a part of it. An earlier pattern gives the column a lower `rank`, which makes it
+        preferred to other columns for the same field. So does an earlier spelling within one pattern.
         """
         for pattern_index, (field, pattern) in enumerate(self.patterns):
             if matches(pattern, name):
@@ -159,7 +174,10 @@ class HeaderReader:
                     yield Column(position, headers[position], field, key, MAPPED_RANK)
 
     def mapped_field(self, name: str) -> tuple[str, int | str]:
-        """Return the field and the key for a name in --map, or refuse an unknown name."""
+        """Return the `field` and `key` of a `Column` for the NAME in --map NAME=COLUMN, or refuse an unknown name.
+
+        For example, "slope" gives ("a", 0), and "step2" gives ("steps_#", 2).
+        """
         fields = {field for field, _ in self.patterns} | {field for preset in PRESETS for field in preset.columns}
         known = {field.removesuffix("_#") for field in fields}
         guessed = self.guess(0, name)
@@ -171,9 +189,10 @@ class HeaderReader:
         return field, guessed.key
 
     def read(self, row: Row) -> list[Column]:
-        """Return the column for each cell of a header row.
+        """Return a `Column` for each cell of a header row.
 
-        Some columns are known only from their neighbours. For example, SE is the error of the column before it.
+        Some columns are identified by their neighbours. For example, a column headed SE holds the standard errors of
+        the column before it.
         """
         headers = [cell.strip() for cell in row.cells]
         mapped = {column.position: column for column in self.mapped_columns(headers) if column.position >= 0}

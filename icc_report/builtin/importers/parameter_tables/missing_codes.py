@@ -13,9 +13,10 @@ CODE_DISTANCE = 7  # a code is more than this many median absolute deviations fr
 
 
 def find_codes(texts: Mapping[Column, Sequence[str]]) -> set[tuple[str, str]]:
-    """Return each (field, cell) that looks like a missing-value code and is far from the field's other values.
+    """Return (field, cell text) for each parameter value that seems to be a missing-value code, such as ("b", "-99").
 
-    The distance matters, because 99 may be a real value on a wide scale.
+    A value must both look like a code and be far from the other values of that parameter, because 99 may be a real
+    value on a wide scale.
     """
     cells: dict[str, list[str]] = {}
     for column, column_cells in texts.items():

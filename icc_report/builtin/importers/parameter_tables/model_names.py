@@ -28,7 +28,10 @@ LOGISTIC = {"rasch": set(), "2pl": {"a"}, "3pl": {"a", "c"}, "4pl": {"a", "c", "
 
 
 def model_name(text: str, known: Collection[str]) -> str:
-    """Return the standard name of the model in a cell, or the cell's text if it is not a known name."""
+    """Return the standard name of the model in a cell, such as "grm" for 'Graded response'.
+
+    A text that is in `known`, or that is not recognised, is returned as it is, without outer spaces.
+    """
     if text.strip() in known:
         return text.strip()
     model = whole_name(text)
@@ -37,7 +40,10 @@ def model_name(text: str, known: Collection[str]) -> str:
 
 @lru_cache(4096)
 def whole_name(text: str) -> str | None:
-    """Return the model if the text is only its name, as in 'Graded response model (GRM)', or else None."""
+    """Return a model's standard name if the text names that model and says nothing else, or else None.
+
+    'Graded response model (GRM)' gives "grm", but 'GRM estimates' gives None. 'Logit' and 'logistic' give "".
+    """
     models, rest = _search(text)
     rest = re.sub(r"\b(model|irt)\b|模型", "", rest).replace(" ", "")
     if not models:
@@ -53,7 +59,7 @@ def mentioned(text: str) -> tuple[str, ...]:
 
 @lru_cache(4096)
 def _search(text: str) -> tuple[tuple[str, ...], str]:
-    """Return the models that a text mentions, and the rest of its words."""
+    """Return the standard names of the models that a text mentions, and the text's other words in lower case."""
     words = " ".join(re.findall(r"[^\W_]+", normalize("NFKC", text[:1000]).casefold()))
     if not ANY_SPELLING.search(words):  # true of most cells, and quicker than a search for each model
         return (), words

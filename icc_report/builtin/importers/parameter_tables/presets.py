@@ -1,7 +1,8 @@
-"""The presets, which describe the tables of known programs and studies.
+"""The presets, each of which describes the table of item parameters from one known program or study.
 
-A pattern must match a whole header, in the form that `normalize_header` gives: 'tau.Cat1' is tau_cat_1. A field that
-ends in _# is a list, in the order of the numbers in its headers.
+A pattern is a regular expression for a header, in which # stands for any number. It must match the whole header after
+`normalize_header`, which turns 'tau.Cat1' into tau_cat_1. A field that ends in _#, such as `steps_#`, has several
+columns, which are ordered by the numbers in their headers.
 """
 
 from collections.abc import Mapping, Sequence
@@ -18,16 +19,16 @@ class Preset(NamedTuple):
     # Sets of headers, any of which identifies the table. Without any, the user must pass --preset.
     signatures: Sequence[Sequence[str]] = ()
     columns: Mapping[str, str] = {}  # patterns by field, which are tried before `ANY_TABLE`
-    followers: Mapping[str, str] = {}  # for a field, the field of the next column, whatever that column's header
+    followers: Mapping[str, str] = {}  # {x: y} means that the column after field x holds y, whatever its header
     ignored: Sequence[str] = ()  # headers as typed, in lower case
     id_prefix: str = ""  # the text that the program puts before each id, which also identifies the table
-    complete: bool = False  # whether the program has no other parameters, so that unknown columns need no question
+    complete: bool = False  # if so, an unrecognised column is never a parameter, and the user is not asked about it
     refused: Mapping[str, str] = {}  # patterns of unsupported headers, each with its message
     refused_ids: Mapping[str, str] = {}  # the same for ids
     settings: Mapping[str, object] = {}  # top-level keys of the bank
     item_fields: Mapping[str, object] = {}  # fields that every item gets
     step_sign: str | None = None
-    model: str | None = None  # the model of items with positions, if no column names one
+    model: str | None = None  # the model of items with columns such as b1, b2…, if no column names one
     scale_from: Sequence[str] = ()  # the headers that name the scale, if their values vary
     verbatim: bool = False  # whether text is kept exactly as written, even NA and 7.0
     merged_headers: bool = False  # whether a header spans a value and its error, and the ids have no header

@@ -47,7 +47,7 @@ class RowReader:
         self.settings: dict[str, Fields] = {}
 
     def read_table(self, columns: list[Column], header: Row, rows: list[Row], sheet: str, notes: list[Row]) -> None:
-        """Add the items of one table. `notes` are its titles and footnotes."""
+        """Add the items of one table to `self.collector`. `notes` are the rows of the table's titles and footnotes."""
 
         def ask(question: Question) -> None:
             self.collector.ask(question._replace(line=question.line or header.line))
@@ -96,7 +96,7 @@ class RowReader:
             ask(question)
 
     def note_columns(self, fields: dict[str, list[str]], sheet: str) -> None:
-        """Add notes that say how the columns were read."""
+        """Add notes for the user that say what each column was taken to be. `fields` has the headers for each field."""
         notes = self.collector.notes
         if fields and not self.preset.verbatim:
             listed = "; ".join(f"{field} = {some(names)}" for field, names in fields.items())
@@ -123,9 +123,10 @@ class RowReader:
         return whole_numbers(cells) if column.field in {"id", "key", "scale", "topic", "dropped"} else cells
 
     def zeros(self, texts: ColumnCells) -> str | None:
-        """Return "steps" if the table shows that its zeros are real steps, or else None.
+        """Return "steps" if zeros in the table's columns of steps must be real values, or None if that is not known.
 
-        A table that leaves some unused steps empty does not fill others with zeros.
+        Some tables write 0 in the columns that an item with fewer categories does not use. A table that leaves such
+        cells empty does not do so, and nor does a table that icc-report wrote.
         """
         lists = [cells for column, cells in texts.items() if column.is_list and not column.is_error]
         has_gaps = any(any(row) and not all(row) for row in zip(*lists, strict=True))
@@ -142,7 +143,7 @@ class RowReader:
     def parameters(
         self, line: int, name: str, cells: RowCells, text: dict[str, str], conventions: Conventions
     ) -> Fields:
-        """Return one row's model, parameters, standard errors and meta."""
+        """Return one row's model, parameters, standard errors and extra information (`meta`), as a bank holds them."""
         for pattern, reason in self.preset.refused_ids.items():
             if re.fullmatch(pattern, name):
                 raise RowError(reason)
@@ -175,7 +176,10 @@ class RowReader:
         }
 
     def record_settings(self, scale: str, numbers: Fields, kind: str | None) -> None:
-        """Record the D, population and kind that a row states for its scale, and refuse a conflict."""
+        """Record the D, the population and the kind (test or survey) that a row states for its scale.
+
+        Raise an error if one of them differs from an earlier row of that scale, or if D differs from --D.
+        """
         if "population_variance" in numbers:
             numbers["population_sd"] = round_noise(math.sqrt(max(numbers["population_variance"], 0)))
         population = {key: numbers[f"population_{key}"] for key in ("mean", "sd") if f"population_{key}" in numbers}
@@ -188,7 +192,10 @@ class RowReader:
 
 
 def _from_cell(name: str, cell: str) -> str | list[str]:
-    """Return a cell as a bank would hold that field: a list for fields that have several numbers, or else text."""
+    """Return the value of the item's field `name` from the text of a cell.
+
+    For a field with several numbers, such as `marks`, '0;1;2' gives ["0", "1", "2"]. Any other field stays text.
+    """
     separator = {"numbers": ";", "whole numbers": ","}.get(ITEM_FIELDS[name].kind)
     return cell.replace(separator, " ").split() if separator else cell
 
@@ -215,7 +222,7 @@ def _remove_fixed_slope(parameters: Fields) -> None:
 
 
 def _accepted_flags(text: str) -> Fields:
-    """Return the reason for each flag code in a cell of the form 'code: reason; code: reason'."""
+    """Return `{flag code: reason for accepting the flag}` from a cell such as 'code: reason; code: reason'."""
     codes_and_reasons = ACCEPTED_FLAG.split(text)[1:]
     return dict(zip(codes_and_reasons[::2], codes_and_reasons[1::2], strict=True))
 
@@ -223,7 +230,8 @@ def _accepted_flags(text: str) -> Fields:
 def _summary_rows(ids: Sequence[str]) -> set[int]:
     """Return the indexes of summary rows, such as Mean and SD.
 
-    If most ids are words, as in a vocabulary test, only rows after the last item can be summaries.
+    If most ids have no digit, "mean" could be a real item, as in a vocabulary test. Then only the rows after the last
+    item can be summaries.
     """
     found = {
         index

@@ -1,4 +1,4 @@
-"""Import a file of parameter tables: find the tables in its sheets, assign their columns, and read their rows."""
+"""Import a file of parameter tables: find the tables, decide what each column holds, and read the rows as items."""
 
 import re
 from functools import partial
@@ -25,7 +25,7 @@ NUMBER_START = re.compile(r"\W*\d")
 
 
 def importer(preset: Preset) -> Importer:
-    """Return the importer for a preset."""
+    """Return an importer for the kind of table that `preset` describes."""
     return Importer(preset.name, partial(_recognizes, preset), partial(_read, preset))
 
 
@@ -43,7 +43,7 @@ def _recognizes(preset: Preset, source: Source) -> bool:
 
 
 def _has_signature(preset: Preset, header: Row) -> bool:
-    """Return whether a row has all the headers of one of the preset's signatures."""
+    """Return whether a row has every header in one of the sets of headers that identify the preset's tables."""
     return any(
         all(any(matches(pattern, cell) for cell in header.cells) for pattern in signature)
         for signature in preset.signatures
@@ -51,12 +51,15 @@ def _has_signature(preset: Preset, header: Row) -> bool:
 
 
 def _has_prefix(preset: Preset, rows: list[Row]) -> bool:
-    """Return whether some id starts with the preset's prefix. This is true if the preset has no prefix."""
+    """Return whether some row starts with the text that the preset's program puts before ids, such as eRm's 'beta '.
+
+    The result is True if the preset has no such prefix.
+    """
     return not preset.id_prefix or any(row.cells[0].startswith(preset.id_prefix) for row in rows)
 
 
 def _read(preset: Preset, source: Source) -> Imported:
-    """Return the bank in a file's tables, or raise an error with its questions or problems."""
+    """Return the bank in a file's tables, or raise an error that lists the file's ambiguities or mistakes."""
     headers, reader = HeaderReader(source, preset), RowReader(source, preset)
     collector = reader.collector
     sheets = dict(source.sheets)
@@ -129,7 +132,7 @@ def _refuse_unknown_mapped_columns(headers: HeaderReader, header_rows: list[Row]
 def _refuse_unknown_headers(headers: HeaderReader, reader: RowReader) -> None:
     """Raise an error for a file in which no header names a parameter.
 
-    If some columns could be parameters, the error is a question about them.
+    If some columns could be parameters, the error is a `QuestionError` that asks the user what they hold.
     """
     source = headers.source
     tables = [table for rows in source.sheets.values() if (table := table_without_known_header(source, rows))]

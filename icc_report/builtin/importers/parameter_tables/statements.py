@@ -1,4 +1,4 @@
-"""Check how a table's numbers are read against what its titles, footnotes and text cells say."""
+"""Check that the model and the D assumed for a table agree with what its titles, footnotes and text cells say."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -45,9 +45,11 @@ class StatedModels:
                 self.of_row.setdefault(line, []).append(Statement(model, f"The column {quoted(header)}"))
 
     def question_about_list(self, line: int, read: str) -> Question | None:
-        """Return a question if a mentioned model disagrees with how a row's list was read.
+        """Return a question for the user if a model that the table mentions does not fit the item on `line`, or None.
 
-        `read` is "steps" or "thresholds". A model in the row itself takes precedence over one in the title.
+        `read` says whether the item's values were read as "steps" or as "thresholds". For example, steps do not fit the
+        title 'Graded response model'. A model that is mentioned in the item's row takes precedence over one in the
+        title.
         """
         named = [each for each in self.of_row.get(line, ()) if each.model in POLYTOMOUS]
         named = named or [each for each in self.of_table if each.model in POLYTOMOUS]
@@ -58,7 +60,7 @@ class StatedModels:
         return Question(text, LIST_MODELS, named[0].line)
 
     def question_about_parameters(self, items: Sequence[Fields], given_model: str) -> Question | None:
-        """Return a question if a title such as 3PL does not fit the items' parameters.
+        """Return a question for the user if a title such as '3PL' does not fit the items' parameters, or None.
 
         The title is compared with the table as a whole, because some items of a 3PL table may have no guessing.
         """
@@ -82,9 +84,10 @@ class StatedModels:
 
 
 def text_cells(columns: Sequence[Column], rows: Sequence[Row]) -> Iterator[tuple[int, str, str]]:
-    """Yield the line, header and text of each meta or scale cell that is not a number.
+    """Yield (line number, header, text) for each cell of text in the columns of scale names and extra information.
 
-    Columns that the user named with --map are skipped.
+    These cells may mention a model or a metric. Numbers are skipped, and so are the columns that the user named with
+    --map.
     """
     for column in columns:
         if column.field in ("meta", "scale") and not column.is_mapped:
@@ -112,7 +115,7 @@ def notes_of_tables(rows: Sequence[Row], tables: Sequence[SheetTable]) -> list[l
 
 
 def _is_item(row: Row) -> bool:
-    """Return whether a row has a number, unless that number only states the scaling constant."""
+    """Return whether a row seems to be an item: it has a number, and is not a note such as 'D, 1.7'."""
     numbers = [cell for cell in row.cells if to_number(cell) is not None]
     states_constant = len(numbers) == 1 and re.search(r"\bD\b|[Cc]onstant|常数", row.cells[0])
     return bool(numbers) and not states_constant
@@ -121,7 +124,10 @@ def _is_item(row: Row) -> bool:
 def question_about_metric(
     notes: Iterable[Row], cells: Iterable[tuple[int, str, str]], items: Sequence[Fields]
 ) -> Question | None:
-    """Return a question if a title, header, footnote or cell suggests that D is not the default of 1."""
+    """Return a question for the user if the table's text suggests that the scaling constant D is not 1, or None.
+
+    Such text is "1.7" in a title, header or footnote, or words such as "normal metric" there or in a cell.
+    """
     texts = []
     for row in notes:
         if count_numbers(row) > 2 or SUMMARY.fullmatch(fold(row.cells[0])):

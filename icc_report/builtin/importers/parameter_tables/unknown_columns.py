@@ -1,6 +1,6 @@
-"""Judge columns of numbers whose headers name no field.
+"""Decide whether a column of numbers with an unrecognised header could be an item parameter.
 
-Such a column becomes meta without a question only if it is clearly not a parameter.
+If it clearly is not one, it is kept as extra information about the items (`meta`). Otherwise the user is asked.
 """
 
 import re
@@ -51,7 +51,7 @@ RELATED_QUANTITIES = {
 
 
 class UnknownColumn(NamedTuple):
-    """A column of numbers whose header names no field."""
+    """A column of numbers whose header is not recognised, with those numbers."""
 
     column: Column
     values: list[float]
@@ -81,7 +81,10 @@ def may_be_parameter(unknown: UnknownColumn, known: Sequence[Column], headers: H
 
 
 def why_unusable(unknowns: Sequence[UnknownColumn], known: Sequence[Column]) -> str | None:
-    """Return why the table cannot be read, if it has a related quantity instead of a parameter, or else None."""
+    """Return an error message if the table lacks a parameter and has a related quantity in its place, or else None.
+
+    Examples are factor loadings in place of slopes, and easiness in place of difficulty.
+    """
     for field in sorted(_missing(known) & RELATED_QUANTITIES.keys()):
         pattern, reason = RELATED_QUANTITIES[field]
         for column, _ in unknowns:
@@ -91,7 +94,11 @@ def why_unusable(unknowns: Sequence[UnknownColumn], known: Sequence[Column]) -> 
 
 
 def possible_fields(values: Sequence[float], known: Sequence[Column], is_alone: bool) -> Iterator[tuple[str, str]]:
-    """Yield each field that the table lacks and that could have these values, with its meaning."""
+    """Yield each parameter that an unrecognised column with these values could be, as (field, description).
+
+    An example is ("a", "the slope"). `known` has the table's recognised columns. `is_alone` says that the table has no
+    other unrecognised column, so that this one cannot be the first of several steps or thresholds.
+    """
     missing, mapped_fields = _missing(known), {column.field for column in known if column.is_mapped}
     if "a" in missing and median(values) > 0:
         yield "a", "the slope"

@@ -17,7 +17,10 @@ LIST_KEYS = ("responses.missing", "responses.valid", "responses.rescored")
 
 
 def bank_settings(rows: Sequence[Row], source: Source) -> Fields:
-    """Return the bank's top-level keys from the sheet "scales", with each scale's settings under `scales`."""
+    """Return a bank's settings, such as its title and forms, from the rows of the sheet "scales".
+
+    The result has the same structure as a YAML bank. The settings of each scale are under `scales`, by its name.
+    """
     settings: Fields = {"scales": {}}
     for row in padded(rows[0], rows[1:], source.refuse):
         cells = {header: cell for header, cell in zip(rows[0].cells, row.cells, strict=True) if cell}
@@ -37,13 +40,18 @@ def bank_settings(rows: Sequence[Row], source: Source) -> Fields:
 
 
 def item_summaries(rows: Sequence[Row], source: Source) -> Fields:
-    """Return the bank's key `observed`, from the sheet of that name."""
+    """Return each item's number of people and mean mark, by item id, from the rows of the sheet "observed"."""
     records = (dict(zip(rows[0].cells, row.cells, strict=True)) for row in padded(rows[0], rows[1:], source.refuse))
     return {record.pop("id", ""): record for record in records}
 
 
 def _nested_value(header: str, cell: str) -> object:
-    """Return the value in a cell. Invalid JSON stays text, so that the bank's schema reports it."""
+    """Return the value of a setting, such as `responses.missing`, from the text in its cell.
+
+    A setting in `LIST_KEYS` becomes a list with a text for each line of the cell. `calibration.booklets` becomes a list
+    with a JSON value for each line. Any other setting is returned as text. So is invalid JSON, which is reported later,
+    when the whole bank is checked.
+    """
     if header == "calibration.booklets":
         with suppress(ValueError, RecursionError):
             return [json.loads(line) for line in cell.splitlines()]

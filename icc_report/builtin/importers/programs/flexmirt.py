@@ -25,7 +25,7 @@ TREND = 0  # a nominal item's kind of contrast
 
 
 def recognizes(source: Source) -> bool:
-    """Return whether the file is flexMIRT's -prm.txt, or IRTPRO's file of the same name."""
+    """Return whether the file is flexMIRT's -prm.txt, or the different file that IRTPRO also names -prm.txt."""
     first = next(filter(str.strip, text_lines(source, 5)), "")
     # IRTPRO's file is recognised only so that the refusal can name the program.
     is_irtpro = source.path.name.lower().endswith("-prm.txt") and IRTPRO_ROW.fullmatch(first)
@@ -63,9 +63,10 @@ def read(source: Source) -> Imported:
 
 
 def _population(kind: float, values: list[float]) -> Fields:
-    """Return the mean and SD in a group's row.
+    """Return the mean and SD of θ from the numbers in a group's row.
 
-    For a histogram, the number of points and their range come before the mean and the variance.
+    `kind` is flexMIRT's code for the group's distribution. For an empirical histogram, the number of points and their
+    range come before the mean and the variance.
     """
     moments = values[2:4] if kind == HISTOGRAM else values[:2]
     if kind not in (NORMAL, HISTOGRAM) or len(moments) < 2 or moments[1] <= 0:
@@ -92,7 +93,9 @@ def _item(model: float, categories: int, values: list[float]) -> Fields:
 def _partial_credit(categories: int, values: list[float]) -> Fields:
     """Return the slope and steps of a partial-credit item, which flexMIRT writes as a nominal item.
 
-    Its trend contrasts must fix the scores at 0, 1, 2… Its gammas give the intercepts as a line plus a sine series.
+    The item must use trend contrasts, with the categories' scoring coefficients fixed at 0, 1, 2… Otherwise a
+    `RowError` is raised. Each category's intercept is computed from flexMIRT's gamma parameters, of which the first
+    gives a linear term and the others give sine terms.
     """
     top = categories - 1
     unsupported = RowError("flexMIRT's nominal model is supported only as a GPCM with trend contrasts.")

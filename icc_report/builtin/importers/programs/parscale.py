@@ -72,7 +72,11 @@ def _read_block(rows: Iterator[tuple[int, str]], size: int, collector: Collector
 
 
 def _item(values: list[float], offsets: list[float], errors: list[float]) -> Fields:
-    """Return an item's parameters from the numbers on its line and its block's category parameters."""
+    """Return an item's parameters from the numbers on its line and its block's category parameters.
+
+    `values` has the slope, location and guessing, each followed by its standard error. `offsets` has the category
+    parameters, and `errors` their standard errors. Each threshold is the location minus a category parameter.
+    """
     a, a_se, location, location_se, c, c_se = values
     thresholds = [round_noise(location - offset) for offset in offsets]
     if len(thresholds) == 1:

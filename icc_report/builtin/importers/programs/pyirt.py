@@ -1,6 +1,6 @@
 """Import py-irt's best_parameters.json, which has one array for each parameter.
 
-Its abilities and subject ids describe people, and are not read.
+The file also has people's abilities and ids, which are not read.
 """
 
 import json
@@ -17,7 +17,7 @@ ARRAYS = {
 
 
 def recognizes(source: Source) -> bool:
-    """Return whether the file is JSON with py-irt's keys."""
+    """Return whether the file is JSON with py-irt's fields "irt_model" and "diff"."""
     return source.path.suffix.lower() == ".json" and '"irt_model"' in source.text and '"diff"' in source.text
 
 

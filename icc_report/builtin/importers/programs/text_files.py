@@ -22,7 +22,10 @@ def text_lines(source: Source, most: int = 0) -> list[str]:
 
 
 def fixed_width_numbers(line: str, start: int, count: int) -> list[float]:
-    """Return `count` numbers from fields that are ten characters wide and may touch. A blank field is 0."""
+    """Return `count` numbers from a line, reading ten characters for each and beginning at the index `start`.
+
+    There need not be a space between two numbers. Ten spaces are read as 0.
+    """
     cells = (line[offset : offset + FIELD_WIDTH] for offset in range(start, start + FIELD_WIDTH * count, FIELD_WIDTH))
     return [number(cell.strip() or "0", f"Field {field_number}") for field_number, cell in enumerate(cells, 1)]
 
@@ -30,7 +33,8 @@ def fixed_width_numbers(line: str, start: int, count: int) -> list[float]:
 def estimates(**pairs: tuple[float, float]) -> Fields:
     """Return an item's parameters and their standard errors, from (value, error) pairs.
 
-    These programs write 0 for an unused c and for a missing error, so such zeros are left out.
+    For example, `a=(1.2, 0.1), c=(0, 0)` gives `{"a": 1.2, "se": {"a": 0.1}}`. Calibration programs write 0 for an
+    unused c and for a missing standard error, so such zeros are left out.
     """
     values, errors = {}, {}
     for name, (value, se) in pairs.items():
@@ -43,7 +47,10 @@ def estimates(**pairs: tuple[float, float]) -> Fields:
 
 
 def require_constant(source: Source, program: str, rule: str) -> None:
-    """Ask for the scaling constant unless --D gives it. `rule` tells the user how to find it."""
+    """Raise a `QuestionError` that asks for the scaling constant D, unless the user gave it with --D.
+
+    `rule` is the part of the message that tells the user how to find out which D the program used.
+    """
     if source.options.D is None:
         readings = (Reading("D is 1", ("--D", "1")), Reading("D is 1.7", ("--D", "1.7")))
         text = f"A {program} file does not record its scaling constant: {rule}."

@@ -98,9 +98,10 @@ def read(source: Source) -> Imported:
 
 
 def _error_ratio(error: float, score: float, count: float) -> float:
-    """Return a standard error as a multiple of the smallest that a right-or-wrong item can have in logits.
+    """Return an item's standard error divided by the smallest that is possible for a 0/1 item, in logits.
 
-    A smaller error raises a `RowError`.
+    That minimum is 1/√(count·p·(1 - p)), where p = score / count. Raise a `RowError` if the standard error is clearly
+    below it, because the item is then polytomous or its measure is not in logits.
     """
     smallest_error = 1 / math.sqrt(score * (1 - score / count))
     if error + ERROR_ROUNDING < SMALLEST_ERROR_RATIO * smallest_error:
