@@ -1,4 +1,7 @@
-"""Read cut scores that are given as reported scores, totals or percentages, and convert them to θ."""
+"""Read cut scores that are given as reported scores, totals or percentages, and convert them to θ.
+
+A cut score in one of these units is called a stated cut score, and is kept as a `StatedCut` beside its θ.
+"""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
@@ -50,9 +53,9 @@ class CutScoreField:
 
 
 def parse_cut_options(typed: Mapping[str, object], bank: Bank) -> dict[str, dict[str, StatedCut]]:
-    """Return the cut scores of --cut for each of a bank's scales.
+    """Return the cut scores from the option --cut, by scale and then by name. Every scale gets the same ones.
 
-    A number without a percent sign is a total.
+    `typed` is a mapping such as {"pass": "50%"}. A number without a percent sign is a total of marks.
     """
     cuts = {name.strip(): _parse_cut(name.strip(), str(value).strip()) for name, value in typed.items()}
     if len(bank.scales) > 1 and any(cut.total is not None for cut in cuts.values()):
@@ -65,7 +68,7 @@ def parse_cut_options(typed: Mapping[str, object], bank: Bank) -> dict[str, dict
 
 
 def refuse_a_total_without_its_form(cuts: Mapping[str, StatedCut], bank: Bank) -> None:
-    """Raise an error if the bank has forms and a cut score is a total that names none of them."""
+    """Raise an error if the bank has test forms, and a cut score is a total that does not say which form it is for."""
     for name, cut in cuts.items():
         if cut.total is not None and not cut.form and bank.forms:
             raise IccReportError(
@@ -111,15 +114,19 @@ def with_cuts(bank: Bank, cuts: CutsByScale, ids: Collection[str] | None = None)
 
 
 def with_cuts_converted(bank: Bank) -> Bank:
-    """Return the bank with the θ of each stated cut score computed again from its present curves."""
+    """Return the bank with the θ of each cut score computed again from the items' present parameters.
+
+    A cut score that was given as a θ is unchanged.
+    """
     return with_cuts(bank, {name: scale.stated_cuts for name, scale in bank.scales.items()})
 
 
 def with_stored_cuts_converted(bank: Bank) -> Bank:
-    """Return a bank that was just read, with its cut scores converted to θ.
+    """Return a bank that was just read from a file, with its cut scores converted to θ.
 
-    Dropping an item must not change the standard. So a stored total includes the dropped items, except any that it
-    lists under `without`. It is then restated as a total of the items that still count.
+    Dropping an item must not change the ability that is needed to pass. So a cut score that is a total is converted as
+    if the dropped items still counted, except any that are listed under `without`. The total is then replaced by the
+    equivalent total on the items that still count.
     """
     left_out = {name for scale in bank.scales.values() for cut in scale.stated_cuts.values() for name in cut.without}
     dropped_later = [item for item in bank.everything if item.status == "dropped" and item.id not in left_out]
@@ -130,9 +137,10 @@ def with_stored_cuts_converted(bank: Bank) -> Bank:
 
 
 def stored_cuts(scale: Scale, items: Iterable[Item]) -> dict[str, dict[str, Any]]:
-    """Return each stated cut score of a scale as the mapping that a bank stores.
+    """Return, by name, the mapping to write in a bank's file for each cut score that was not given as a θ.
 
-    A total lists the scale's dropped items under `without`, to record that it does not include them.
+    For a cut score that is a total, the mapping lists the scale's dropped items under `without`, to record that the
+    total does not include them.
     """
     dropped = [item.id for item in items if item.status == "dropped" and item.scale == scale.name]
     return {
@@ -142,10 +150,10 @@ def stored_cuts(scale: Scale, items: Iterable[Item]) -> dict[str, dict[str, Any]
 
 
 def with_cuts_restated(bank: Bank) -> Bank:
-    """Return the bank with its cut scores updated after a change in how its items count.
+    """Return the bank with its cut scores updated after items were dropped, credited or given other points.
 
-    A cut score that is a total becomes the total that is now needed to meet the same standard. A percentage stays the
-    same, and its θ is computed again.
+    A cut score that is a total keeps its θ, and becomes the total that is now needed at that θ. A cut score that is a
+    percentage keeps its percentage, and its θ is computed again.
     """
     scales, percentages = {}, {}
     for name, scale in bank.scales.items():
@@ -161,7 +169,10 @@ def with_cuts_restated(bank: Bank) -> Bank:
 
 
 def totals_of(bank: Bank, scale: str, form: str = "", ids: Collection[str] | None = None) -> Totals:
-    """Return the `Totals` of a scale's items, limited to one form or to `ids` if these are given."""
+    """Return a `Totals`, which predicts the total of the marks on a scale's items.
+
+    If `form` or `ids` is given, only the items in that form, or with those ids, are included.
+    """
     in_form = set(bank.forms.get(form, ()))
     items = [item for item in bank.everything if item.scale == scale and (item.id in in_form or not form)]
     return Totals([item for item in items if ids is None or item.id in ids], bank.scales[scale], bank.registry)
@@ -170,9 +181,10 @@ def totals_of(bank: Bank, scale: str, form: str = "", ids: Collection[str] | Non
 def _theta_and_stretch(
     name: str, stated: StatedCut, scale: Scale, bank: Bank, ids: Collection[str] | None
 ) -> tuple[float, float]:
-    """Return the θ of a stated cut score, and its stretch.
+    """Return the θ and the stretch of a cut score that was given as a total, a percentage or a reported score.
 
-    The stretch is the adjustment that makes the items' expected marks at that θ add up to exactly the stated total.
+    The stretch is an adjustment to the items' expected marks at that θ, which makes them add up to exactly the cut
+    score's total (see `Totals.stretch_for`). It is 0 for a reported score.
     """
     about = f"The cut score {quoted(name)}"
     if stated.reported is not None:

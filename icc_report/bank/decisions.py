@@ -41,7 +41,7 @@ FLAG_CODE = re.compile(r"(?:^|[;,])\s*([^\s;,:]+)(?=\s*(?:$|[;,:]))", re.MULTILI
 
 
 class DecisionRow(NamedTuple):
-    """A reviewer's row, which holds a decision or a note, or withdraws an earlier decision."""
+    """One row in a file of reviewers' decisions. It gives a decision or a note on an item, or withdraws a decision."""
 
     file: str
     line: int
@@ -51,7 +51,7 @@ class DecisionRow(NamedTuple):
     reviewer: str
     fingerprint: str
     time: datetime
-    flags: frozenset[str] | None  # the codes that the reviewer could see, if the file says
+    flags: frozenset[str] | None  # the codes of the flags that the reviewer saw, or None if the file does not say
     is_withdrawal: bool
 
     def problem(self, message: str) -> Problem:
@@ -98,7 +98,7 @@ def _tables(source: Source) -> dict[str, tuple[Row, list[Row]]]:
 
 
 def _fields(header: Row) -> list[str | None]:
-    """Return the field that each cell of a header names, or None for a cell that names none."""
+    """Return what each column of a header row holds, such as "id" or "note", with None for an unrecognised header."""
     return [HEADERS.get(fold(cell)) for cell in header.cells]
 
 
@@ -159,7 +159,11 @@ def _printable(cell: str) -> str:
 
 
 def _cell(name: str, fields: Sequence[str | None], texts: Sequence[str]) -> str:
-    """Return a field's text in a row."""
+    """Return the text that one row has for the field `name`, such as "note", or "" if it has none.
+
+    `fields` says what each column holds, and `texts` has the row's cells. Several columns of notes or of flags are
+    joined by line breaks. For any other field, the first column is used.
+    """
     found = [text for field, text in zip(fields, texts, strict=True) if field == name]
     return "\n".join(filter(None, found if name in JOINED else found[:1]))
 
@@ -167,7 +171,8 @@ def _cell(name: str, fields: Sequence[str | None], texts: Sequence[str]) -> str:
 def _with_reviewer(decisions: Sequence[DecisionRow], unnamed: str) -> list[DecisionRow]:
     """Return the rows that have a decision, a note or a withdrawal, each with a reviewer's name.
 
-    If the table has exactly one name, it applies to every row. Otherwise a row without a name gets `unnamed`.
+    If the table names exactly one reviewer, that name applies to every row. Otherwise a row without a reviewer gets the
+    name in `unnamed`.
     """
     names = {fold(entry.reviewer): entry.reviewer for entry in decisions if entry.reviewer}
     usual = names.popitem()[1] if len(names) == 1 else unnamed

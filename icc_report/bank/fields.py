@@ -1,7 +1,7 @@
-"""The kinds of value in a bank, each with a reader and a JSON Schema.
+"""The kinds of value in a YAML bank. Each is a class that can read such a value and give its JSON Schema.
 
-A reader passes each mistake to `complain` and returns None instead of raising an error, so that one pass finds every
-problem.
+A `read` method does not raise an error for a mistake. It passes the mistake to the function `complain` and returns
+None, or the valid part of the value, so that one pass over the bank finds every problem.
 """
 
 import math
@@ -28,14 +28,15 @@ DECIMAL_COMMA = "A decimal comma splits a number inside brackets. Write a point,
 LATEX_ESCAPE = re.compile(r"\$[^$]*(\t[a-z]|\n(eq?|u|ot|otin|abla|leq|geq)\b)")
 COMMENT_CUT = re.compile(r" #[^\s#]")
 COMMA_CUT = re.compile(r",\d")
-ONLY_AS_PART = re.compile(r"-0|0\d+")  # as in -0,8 and 1,05: nobody writes a whole number so
+ONLY_AS_PART = re.compile(r"-0|0\d+")  # as in -0,8 and 1,05; -0 and 05 are unlikely as separate numbers
 LARGEST_USUAL_STEP = 4  # a larger whole number is more likely the digits after a decimal comma
 
 
 class Field(Protocol):
     """The interface that every kind of value in a bank implements.
 
-    `read` returns the value of a node, which its messages call `name`. `json` returns the JSON Schema of the value.
+    `read` returns the Python value of a YAML node. `name` is what to call the value in a message about a mistake.
+    `json` returns the JSON Schema of the value.
     """
 
     def read(self, node: Node, name: str, complain: Complain) -> Any: ...
@@ -56,7 +57,11 @@ def is_null(node: Node) -> bool:
 
 @dataclass(frozen=True)
 class TextField:
-    """A text of at most `longest` characters, which YAML has not changed or cut short."""
+    """A text of at most `longest` characters.
+
+    A mistake is also reported if YAML seems to have changed the text, by reading a backslash as an escape or ' #' as
+    the start of a comment.
+    """
 
     longest: int = limits.NAME_CHARACTERS
 
@@ -82,7 +87,7 @@ class TextField:
 
 @dataclass(frozen=True)
 class NumberField:
-    """A finite number within the bounds of a parameter."""
+    """A finite number within the range that `bounds` allows. With `whole`, it must be a whole number."""
 
     bounds: Parameter = Parameter("")
     whole: bool = False
@@ -218,9 +223,10 @@ class Anything:
 
 
 def entries(node: Node, name: str, complain: Complain, normalize: Callable[[str], str]) -> dict[str, tuple[str, Node]]:
-    """Return a mapping's entries as (key as typed, value), and report any key that is repeated or split.
+    """Return the entries of a YAML mapping as `{normalize(key): (key as typed, value)}`.
 
-    The result is indexed by `normalize(key)`. Two keys are the same if that gives the same text.
+    Two kinds of mistake are passed to `complain` and left out. One is a key that equals an earlier key after
+    `normalize`. The other is a key that is really the end of the previous value, such as the 5 in {b: 0,5}.
     """
     found: dict[str, tuple[str, Node]] = {}
     if not isinstance(node.value, tuple):
@@ -256,7 +262,7 @@ def _is_cut_off(key: str, value: Node, last: Node) -> bool:
 
 @dataclass(frozen=True)
 class Named:
-    """A mapping whose keys are names that the user chooses."""
+    """A YAML mapping whose keys the user chooses, such as the names of scales. `each` reads the values."""
 
     each: Field
 
@@ -275,7 +281,10 @@ class Named:
 
 @dataclass(frozen=True)
 class Record:
-    """A mapping with known keys, in any letter case. `spellings` maps other accepted names to these keys."""
+    """A YAML mapping with a fixed set of allowed keys, which may be typed in any letter case.
+
+    `fields` has the reader for each key's value. `spellings` maps other accepted names to these keys.
+    """
 
     fields: Mapping[str, Field]
     help: Mapping[str, str] = field(default_factory=dict)
@@ -285,7 +294,7 @@ class Record:
         object.__setattr__(self, "spellings", {**self.spellings, **{fold(name): name for name in self.fields}})
 
     def name(self, key: str) -> str:
-        """Return the standard name of a key as it was typed."""
+        """Return the standard name for a YAML key that the user typed, such as "b" for "Difficulty"."""
         folded = fold(key)
         return self.spellings.get(folded, folded)
 

@@ -14,8 +14,8 @@ DIGITS = re.compile(r"([0-9]+)")
 class BankFolder:
     """The folder of a bank, in which files are found by name or pattern.
 
-    In each method, `key` is the bank's key that gave the name, for use in messages. `base` is the folder of the file
-    that gave the name, and is the bank's folder by default.
+    In each method, `key` is the YAML key under which the file was named, such as "image" or "include", and is used in
+    messages. `base` is the folder from which the name is resolved, and is the bank's folder by default.
     """
 
     def __init__(self, path: Path | None) -> None:
@@ -30,7 +30,10 @@ class BankFolder:
         return path
 
     def yaml_files(self, name: str, key: str, base: Path | None = None) -> list[Path]:
-        """Return the file with this name, or else the YAML files that match it as a pattern, with Q2 before Q10."""
+        """Return the file with this name, or else the YAML files that match the name as a pattern, such as *.yaml.
+
+        The files are sorted by name, with digits compared as numbers, so that Q2 comes before Q10.
+        """
         path = self._inside(name, key, base)
         if os.path.isdir(path):
             pattern = quoted(f"{name.rstrip('/') or '.'}/*.yaml")

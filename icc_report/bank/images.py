@@ -25,12 +25,13 @@ class ImageFolder:
     def __init__(self, folder: BankFolder) -> None:
         self.folder = folder
         self.loaded: dict[str, Image] = {}
-        self.embedded = 0  # bytes, counting a picture for each card that shows it
+        self.embedded = 0  # bytes, counting a picture once for each item that shows it
 
     def load(self, name: str, part: Path | None) -> Image:
-        """Return the picture that the bank or one of its parts names.
+        """Read and check the picture file `name`, and return it as an `Image`.
 
-        The picture's name in the result is its path from the bank's folder.
+        If the name was given in an included file, `part` is that file, and the name is relative to its folder. The name
+        in the result is always relative to the folder of the bank's main file.
         """
         if self.embedded > limits.ALL_IMAGE_BYTES:
             limit = limits.ALL_IMAGE_BYTES // limits.MEGABYTE

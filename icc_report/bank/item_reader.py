@@ -79,29 +79,33 @@ class ItemReader:
         return item if problems or self.content_only else self.scale_to_points(item)
 
     def scale_to_points(self, item: Item) -> Item:
-        """Return the item with its marks scaled to its `points`, if it has any."""
+        """Return the item with its marks rescaled so that the highest equals `item.points`, if that is set."""
         return with_points(item, item.points, self.registry.categories_of(item)) if item.points else item
 
     def check_known(self, numbers: Given, complain: Complain) -> None:
-        """Report each key that is not a parameter of any model.
+        """Report each name in `numbers` that is not a parameter of any model.
 
-        An item that is yet to be calibrated may have any model's parameters, but a misspelt key is still a mistake.
+        `numbers` has the item's YAML entries other than the standard ones, such as `id` and `stem`. An item that is yet
+        to be calibrated may have any model's parameters, but a misspelt name is still a mistake.
         """
         for name, (key, value) in numbers.items():
             if name not in self.models_by_parameter:
                 complain(value, self.unknown_key_message(key))
 
     def requested_model(self, name: str, numbers: Given, node: Node, complain: Complain) -> str:
-        """Return the name of the model that an item requests for its calibration, or an empty text.
+        """Return the name of the model to fit to an item that is yet to be calibrated, or "" if the item requests none.
 
-        A model that comes with parameters is from an earlier calibration, and so is not a request.
+        If the item has parameters too, its `model` only describes an earlier calibration, and the result is "".
         """
         self.has_parameters |= bool(numbers)
         model = self.find_model(name, numbers, node, complain) if name and not numbers else None
         return model.name if model else ""
 
     def find_model(self, name: str, numbers: Given, node: Node, complain: Complain) -> Model | None:
-        """Return the named model, or the one that fits the parameters. Report an unknown name and return None."""
+        """Return the model called `name` or, if `name` is empty, the model that fits the item's parameters.
+
+        If the name is unknown, report that and return None.
+        """
         try:
             return self.registry.model(name or self.infer_model(frozenset(numbers)).name)
         except IccReportError as error:
@@ -109,9 +113,10 @@ class ItemReader:
             return None
 
     def infer_model(self, keys: frozenset[str]) -> Model:
-        """Return the model that best fits the given names of parameters.
+        """Return the model that best fits the names of an item's parameters, such as the 2PL for a and b.
 
-        A model that needs no further parameter is preferred, then one that uses more of the names, then the smallest.
+        A model for which no required parameter is missing is preferred, then one that uses more of the names, and then
+        the one with the fewest parameters.
         """
 
         def fit(model: Model) -> tuple[bool, int, int]:
@@ -171,7 +176,10 @@ class ItemReader:
         return message
 
     def stray_key_message(self, name: str, key: str, model: Model) -> str:
-        """Return the message for a key that is not a parameter of the item's model."""
+        """Return the error message for a name in an item's YAML that is not a parameter of the item's model.
+
+        `key` is the name as it was typed, and `name` is its standard spelling.
+        """
         if name in self.models_by_parameter:
             others = self.models_with(name)
             return f"{quoted(key)} is not a parameter of the {model.name} model. Remove it, or use {others}."
@@ -180,7 +188,7 @@ class ItemReader:
         return self.unknown_key_message(key)
 
     def unknown_key_message(self, key: str) -> str:
-        """Return the message for a key that is neither a field of an item nor a parameter of any model."""
+        """Return the error message for a YAML key that is neither an item's field nor a parameter of any model."""
         hint = suggest(key, [*ITEM.spellings, *self.models_by_parameter])
         return f"Unknown key {quoted(key)}. {hint} Your own fields go under meta."
 
@@ -201,7 +209,11 @@ class ItemReader:
         return {name: errors[name] for name in parameters if name in errors}
 
     def read_content(self, values: dict[str, Any], given: Given, part: Path | None, complain: Complain) -> None:
-        """Check the item's options, key, picture and accepted flags, and update `values` with their final forms."""
+        """Check the item's options, key, picture and accepted flags, and update `values` in place.
+
+        The options are counted, the key (right answer) is written as the labels of options, and the picture's name is
+        replaced by the loaded picture.
+        """
         options = values.get("options")
         if isinstance(options, int):
             values["option_count"] = values.pop("options")
@@ -218,7 +230,10 @@ class ItemReader:
             self.check_accepted(code, reason, given["accept"][1], complain)
 
     def key_labels(self, key: str, options: Mapping[str, str], node: Node, complain: Complain) -> str:
-        """Return the key written as the labels of options, or report why that is not possible."""
+        """Return an item's right answer written as the labels of its options, such as "B".
+
+        If that is not possible, report why and return the answer unchanged.
+        """
         try:
             return key_as_labels(key, options)
         except IccReportError as error:
@@ -226,7 +241,7 @@ class ItemReader:
             return key
 
     def check_accepted(self, code: str, reason: str, node: Node, complain: Complain) -> None:
-        """Report an accepted flag that is unknown or has no reason."""
+        """Report an entry under an item's `accept` if its flag code is unknown, or if it gives no reason."""
         if code not in self.registry.flags:
             complain(node, f"accept names no known flag: {quoted(code)}. {suggest(code, self.registry.flags)}")
         elif not reason.strip():
@@ -234,7 +249,7 @@ class ItemReader:
 
 
 def check_unestimated(values: Mapping[str, Any], has_numbers: bool, given: Given, complain: Complain) -> None:
-    """Report an unestimated item that has a model or parameters, or whose marks are invalid."""
+    """Report an item that has the field `unestimated` but also a model or parameters, or whose marks are invalid."""
     if has_numbers:
         message = "This item has both the key unestimated and a model or parameters. Remove one or the other."
         complain(given["unestimated"][1], message)

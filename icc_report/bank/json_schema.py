@@ -48,7 +48,10 @@ def _names(model: Model) -> list[str]:
 
 
 def _merged_properties(records: Iterable[Record]) -> Json:
-    """Return the schema of each key in the records. A key that has several schemas may match any of them."""
+    """Return the JSON Schema for each YAML key that any of the records allows.
+
+    If the records have different schemas for one key, its value may match any of them.
+    """
     forms: dict[str, list[Json]] = {}
     for record in records:
         for name, form in record.json()["properties"].items():
@@ -58,7 +61,7 @@ def _merged_properties(records: Iterable[Record]) -> Json:
 
 
 def _model_rule(model: Model, item_fields: list[str]) -> Json:
-    """Return the rule for an item that names this model: which keys it may have, and which it must have."""
+    """Return the JSON Schema rule that says which fields an item with this model may have, and which it must have."""
     parameters = parameter_schema(model)
     needed = [name for name in model.free if name not in model.implied]
     requirements: list[Json | bool] = [True]  # allOf may not be empty

@@ -1,4 +1,8 @@
-"""Find the files that a bank includes (its parts), and the banks that include a given file."""
+"""Find the files that a bank includes (its parts), and the banks that include a given file.
+
+A bank can be split over several YAML files. Its main file has the settings, and names the other files under `include`.
+Each included file is called a part, and holds items.
+"""
 
 import os
 import re
@@ -22,7 +26,7 @@ from icc_report.support.text import fold
 PART_KEYS = ("items", "include")
 NAMES_FILES = re.compile(rb"""(include|sittings)["']? *:""", re.IGNORECASE)
 BANK_NAME = re.compile(r"(^|[/_-])(items|banks?)([/_-].*)?\.ya?ml$", re.IGNORECASE)
-# A bank's outermost key, after any byte order mark; or a difficulty in a bare list of items
+# A line that starts with a top-level YAML key of a bank, or that gives a difficulty in a plain list of items
 BANK_LINE = re.compile(rb"^[\x80-\xff]*(items|include|sittings) *:|^(- \{?|- \{.*, |  )(b|difficulty) *:", re.M)
 FOLDERS_SEARCHED = 5  # for the bank of a part, from the part's folder upwards
 HOW_TO_LIST = "Under 'items:', start each item with '- ', as in '- {id: Q1, b: 0.5}'."
@@ -40,12 +44,15 @@ class ItemEntry(NamedTuple):
 
 
 def top_keys(root: Node) -> dict[str, Node]:
-    """Return the values of a file's outermost mapping, by their keys in lower case."""
+    """Return the top-level `key: value` entries of a YAML tree, with the keys in lower case.
+
+    The result is empty if the tree is a list or a text.
+    """
     return {fold(key): node for key, node in root.value} if isinstance(root.value, tuple) else {}
 
 
 def _lacks_an_id(item: Node) -> bool:
-    """Return whether an item has keys, but its id is absent or blank."""
+    """Return whether an item is a mapping with some entries, but its id is absent or blank."""
     keys = top_keys(item)
     return bool(keys) and ("id" not in keys or is_null(keys["id"]) or not str(keys["id"].value).strip())
 
@@ -64,15 +71,16 @@ class Parts:
         self.entries: list[ItemEntry] = []
         self.files: list[Path] = []
         self.sittings: list[Path] = []
-        self.sitting_problems: list[Problem] = []  # kept apart, since a key may not need its sittings
+        self.sitting_problems: list[Problem] = []  # separate, as a bank used as a key file may ignore its sittings
         self.problems: list[Problem] = []
         self.seen = {os.path.realpath(file)}
         self.open = [os.path.realpath(file)]  # the files whose includes are being read, the bank first
 
     def collect(self, root: Node) -> None:
-        """Find a bank's sittings, and collect its items.
+        """Add the bank's items to `self.entries`, and the files that it names under `sittings` to `self.sittings`.
 
-        The sittings are found first, so that a pattern under `include` does not take them for parts.
+        `root` is the YAML tree of the bank's main file. The sittings are found first, so that a pattern under
+        `include`, such as *.yaml, does not also read their files as lists of items.
         """
         keys = top_keys(root)
         if "sittings" in keys:
@@ -81,7 +89,10 @@ class Parts:
         self._add(keys, None)
 
     def _find_sittings(self, names: list[Node]) -> None:
-        """List the files of the sittings. A pattern may match none, as it does before the first sitting."""
+        """Add the files that these names or patterns match to `self.sittings`.
+
+        A pattern that matches no file is not a mistake, because the test may not have been administered yet.
+        """
 
         def complain(node: Node, message: str) -> None:
             self.sitting_problems.append(Problem(self.file, node.line, None, message))
@@ -105,7 +116,11 @@ class Parts:
                 return
 
     def sittings_by_name(self) -> dict[str, Path]:
-        """Return the sittings' files by name: the file's stem, or its path if several files have that stem."""
+        """Return the file of each sitting, by the sitting's name.
+
+        The name is the file's name without its suffix, such as "2025" for 2025.yaml. If several files would get the
+        same name, each is named by its path from the bank's folder.
+        """
         stems = Counter(path.stem for path in self.sittings)
         return {path.stem if stems[path.stem] == 1 else self.folder.name_of(path): path for path in self.sittings}
 
@@ -171,7 +186,7 @@ class Parts:
             self.open.pop()
 
     def _parsed(self, part: Path) -> Node | None:
-        """Return a part's YAML tree, or record its problems and return None."""
+        """Return an included file's YAML tree, or record why it cannot be parsed and return None."""
         try:
             return parse(decode(read_bytes(part), part, self.encoding), str(part), self.usage)
         except BankError as error:
@@ -183,7 +198,11 @@ class Parts:
         return None
 
     def _keys_of(self, root: Node, part: Path) -> dict[str, Node]:
-        """Return a part's `items` and `include`. A part that is only a list, or one item, is treated as `items`."""
+        """Return the YAML nodes under `items` and `include` in an included file, by those names.
+
+        A file that holds only a list of items, or a single item, is treated as if that were under `items`. A file with
+        bank settings is reported as a problem, and gives an empty result.
+        """
         if isinstance(root.value, str):
             self._complain(part, root, "This part holds no item. Write one, as in '{id: Q1, b: 0.5}', or delete it.")
             return {}
@@ -199,7 +218,10 @@ class Parts:
 
 
 def parts_of(bank: Path) -> Parts:
-    """Return the `Parts` of the bank at a path, as far as they can be read. Mistakes in the bank raise no error."""
+    """Return a `Parts` with the included files and the sittings of the bank at this path.
+
+    Mistakes in the bank raise no error. The result then has whatever could be read.
+    """
     parts = Parts(str(bank), BankFolder(bank.parent), Usage())
     with suppress(IccReportError):
         if _may_name_files(bank):
@@ -208,7 +230,7 @@ def parts_of(bank: Path) -> Parts:
 
 
 def banks_of(paths: Iterable[Path]) -> dict[Path, list[Path]]:
-    """Return, for each file, the banks that include it and are not parts themselves.
+    """Return, for each of these files, the main files of the banks that include it, directly or through other files.
 
     Banks are looked for in the file's folder and in the folders above it.
     """

@@ -1,4 +1,7 @@
-"""Show beside a question what each possible reading of a file of parameters would give."""
+"""Describe the bank that would result from each possible interpretation of an ambiguous file of parameters.
+
+The descriptions are shown in the error that asks the user to choose an interpretation.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -12,9 +15,10 @@ from icc_report.support.questions import QuestionError
 
 
 def preview(source: Source, read: Callable[[Source], Bank], words: Sequence[str]) -> str:
-    """Return a short description of what the file gives when `words` are added to the command line.
+    """Return a short description of the bank that the file gives if `words` are added to the command line.
 
-    The result is empty if the words are not an option that can be tried here.
+    `words` is one option, such as ["--D", "1.7"]. If the file still cannot be read, the description says so. The result
+    is empty for an option that this module does not know.
     """
     options = _with_words(source.options, words)
     if options is None:
@@ -31,7 +35,10 @@ def preview(source: Source, read: Callable[[Source], Bank], words: Sequence[str]
 
 
 def _with_words(options: ImportOptions, words: Sequence[str]) -> ImportOptions | None:
-    """Return the options with one command-line option added, or None if it is unknown, as a plugin's may be."""
+    """Return a copy of `options` with the command-line option in `words` applied, such as ["--D", "1.7"].
+
+    Return None for an option that is not known here, such as one that a plugin adds.
+    """
     match words:
         case ["--map", pair]:
             field, _, column = pair.partition("=")

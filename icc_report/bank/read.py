@@ -36,7 +36,7 @@ from icc_report.support.text import fold, to_number
 
 SCALES_NAMED = 20  # in the summary
 MISSPELLING = 0.85  # difflib's ratio, from which two names are taken to mean one scale
-# The key items, an entry of a YAML list, or an item in a JSON list
+# Signs that a text is meant as a bank: a line such as "items:", an entry of a YAML list, or an item in a JSON list
 BANK_CONTENT = re.compile(
     r'^ *(items|include|sittings) *:|"items" *:|^ *- \{? *\w+: |\A\s*\[\s*\{[^{}]*"(b|steps|thresholds)"', re.M
 )
@@ -66,7 +66,7 @@ def load_bank(
 
 
 def _read_yaml(source: Source, reader: "_BankReader") -> Bank:
-    """Read the source as a YAML bank, and refuse any options that are only for importing."""
+    """Return the bank in a YAML file. Raise an error if the user gave an option for importing, such as --map."""
     if replace(source.options, encoding=None) != ImportOptions():
         source.refuse("This is read as a YAML bank, so the options for importing do not apply. Edit the file.")
     root = parse(source.text, str(source.path), reader.parts.usage)
@@ -75,9 +75,9 @@ def _read_yaml(source: Source, reader: "_BankReader") -> Bank:
 
 
 def _refuse_a_part(source: Source, root: Node) -> None:
-    """Raise an error if the file is a part of a bank, or a single item.
+    """Raise an error if the file is not a whole bank: another bank includes it, or it holds just one item's fields.
 
-    Without the bank's settings, such as D, the items would have different curves.
+    Without the settings in the bank's main file, such as D, the items would have different curves.
     """
     keys = top_keys(root).keys()
     is_one_item = keys.isdisjoint({*PART_KEYS, "sittings"}) and not keys.isdisjoint({"id", "stem", "b"})
@@ -90,7 +90,7 @@ def _refuse_a_part(source: Source, root: Node) -> None:
 
 
 def _read_source(source: Source, registry: Registry) -> Bank:
-    """Read the source with the importer that recognises it, or as YAML if none does."""
+    """Return the bank in a file, read by the importer that recognises the file, or as YAML if none does."""
     path = source.path
     reader = _BankReader(str(path), registry, path.parent, encoding=source.options.encoding)
     importer = registry.importer_for(source)
@@ -134,7 +134,10 @@ def summary(bank: Bank) -> Iterator[str]:
 
 
 def _population_note(bank: Bank) -> Iterator[str]:
-    """Yield a note if a scale of Rasch or partial-credit items has only the default population."""
+    """Yield a note for the user if a scale has only Rasch or partial-credit items, and a population of N(0, 1).
+
+    That population is only the default. These models fix the slopes, so the real SD is unlikely to be 1.
+    """
     with_slopes = {item.scale for item in bank.items if item.model not in ("rasch", "pcm")}
     if any(scale.population == Population() and name not in with_slopes for name, scale in bank.scales.items()):
         yield (
@@ -157,9 +160,10 @@ def make_bank(
 
 
 def read_content(root: Node, path: Path | None, registry: Registry) -> Bank:
-    """Read a bank that is yet to be calibrated, ignoring any parameters in it.
+    """Return a bank with the items' content, such as stems and keys, but without any parameters that the YAML has.
 
-    An item has a model only if it requests one for the calibration.
+    This is for a bank that is yet to be calibrated. An item keeps its `model` only if it has no parameters, in which
+    case the model is the one to fit to it.
     """
     reader = _BankReader(str(path), registry, path and path.parent, content_only=True)
     bank = replace(reader.read(root), path=path)
@@ -194,7 +198,7 @@ class _BankReader:
         self.nodes: dict[str, Node] = {}
 
     def complain(self, node: Node, message: str) -> None:
-        """Record a problem at a node of the bank's main file."""
+        """Record a problem on the line of this YAML node in the bank's main file."""
         self.problems.append(Problem(self.file, node.line, None, message))
 
     def complain_about_item(self, item: Item, line: int | None, message: str) -> None:
@@ -260,7 +264,7 @@ class _BankReader:
             return bank
 
     def check_forms(self, forms: Mapping[str, tuple[str, ...]], items: list[Item]) -> Mapping[str, tuple[str, ...]]:
-        """Return the forms, and report any that is empty or has an unknown or repeated item."""
+        """Return the test forms, and record a problem for any that is empty or has an unknown or repeated item id."""
         known = dict.fromkeys(item.id for item in items)
         if len(forms) > limits.FORMS:
             self.complain(self.nodes["forms"], f"The bank is past the limit of {limits.FORMS} forms. Split it.")
@@ -293,7 +297,10 @@ class _BankReader:
             return name
 
     def collect_entries(self, root: Node) -> list[ItemEntry]:
-        """Return the items as typed in the bank and its parts, and report a bank that has none."""
+        """Return the YAML node of each item in the bank's main file and in the files that it includes.
+
+        A problem is recorded if the bank has neither items nor sittings.
+        """
         self.parts.collect(root)
         self.problems += self.parts.problems
         if not (self.parts.entries or self.parts.problems or self.item_reader.has_sittings):
@@ -301,9 +308,14 @@ class _BankReader:
         return self.parts.entries
 
     def with_sittings(self, listed: list[Item]) -> tuple[list[Item], tuple[Sitting, ...]]:
-        """Read the bank's sittings, and return its items and the sittings matched to them.
+        """Read the files that the bank names under `sittings`, and return (the bank's items, its `Sitting` objects).
 
-        The sittings are not read if the bank is used as a key and lists its items.
+        A sitting is the calibrated bank of one administration of the test. `listed` has the items that the bank itself
+        lists. Each `Sitting` records which of the bank's items it has. If `listed` is empty, the bank gets the items of
+        all its sittings.
+
+        The result is `(listed, ())` if the bank names no sittings. The same is true if the bank lists items and is
+        being read only for their content, such as their right answers, and not for their parameters.
         """
         if not self.item_reader.has_sittings or (listed and self.item_reader.content_only):
             return listed, ()
@@ -349,9 +361,10 @@ class _BankReader:
         return list(by_id.values())
 
     def assign_scales(self, items: list[Item], declared: Mapping[str, Any]) -> list[Item]:
-        """Return the items, with the bank's only scale given to any that name none.
+        """Return the items, with a scale filled in for those that name none, where only one scale is possible.
 
-        Misspelt names of scales, and declared scales without items, are reported.
+        `declared` has the entries under `scales` in the bank. A problem is recorded for a scale's name that seems to be
+        misspelt, and for a declared scale that has no items.
         """
         firsts = {item.scale: item for item in reversed(items) if item.scale}
         if len(declared) == 1 and firsts.keys() <= declared.keys():
@@ -398,7 +411,11 @@ class _BankReader:
         return scales
 
     def build_cutoffs(self, given: Mapping[str, Any]) -> dict[str, Cutoffs]:
-        """Return each interpreter's cut-offs, with the bank's values in place of the defaults."""
+        """Return the cut-offs for labels and flags, such as where "high" discrimination starts, by interpreter.
+
+        `given` has the values under `cutoffs` in the bank, which replace the defaults. A problem is recorded if the
+        cut-offs of an interpreter's labels do not rise.
+        """
         in_force = {name: interpreter.cutoffs for name, interpreter in self.registry.interpreters.items()}
         for name, default in in_force.items():
             if stated := given.get(name):

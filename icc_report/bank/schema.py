@@ -1,4 +1,4 @@
-"""The bank format, declared once for both the reader and the command `icc-report schema`."""
+"""The format of a YAML bank, declared once and used both to read banks and by the command `icc-report schema`."""
 
 import math
 from dataclasses import dataclass
@@ -71,7 +71,7 @@ class Options:
 def _splits_a_number(options: list[Node]) -> bool:
     """Return whether YAML seems to have split an option at a comma inside a number.
 
-    The sign of this is that only some commas have a space after them, as in [1,000, 2,000].
+    This is assumed if some commas are followed by a space and others by a digit, as in [1,000, 2,000].
     """
     endings = [option.after for option in options]
     return any(COMMA_CUT.match(ending) for ending in endings) and any(ending.startswith(", ") for ending in endings)
@@ -79,7 +79,10 @@ def _splits_a_number(options: list[Node]) -> bool:
 
 @dataclass(frozen=True)
 class Deferred:
-    """A value that is read later, because it depends on other keys. The reader returns the node unchanged."""
+    """A value that is interpreted later, because its meaning depends on other values, as `se` depends on the model.
+
+    `read` returns the YAML node unchanged.
+    """
 
     def read(self, node: Node, name: str, complain: Complain) -> Node:
         return node
@@ -91,7 +94,7 @@ class Deferred:
 class FileNames:
     """A list of file names or patterns, or a single one.
 
-    The reader returns the nodes, so that a later message can give the line of a name.
+    `read` returns YAML nodes and not texts, so that a later message can give the line number of a name.
     """
 
     each = TextField(1000)
@@ -138,7 +141,7 @@ SPECIAL_READERS: dict[str, Field] = {
 
 
 def _reader(name: str, declared: ItemField) -> Field:
-    """Return the reader for a field of an item."""
+    """Return the object that reads and checks the value of an item's field, such as `stem`."""
     if name in SPECIAL_READERS:
         return SPECIAL_READERS[name]
     if declared.kind == "choice":
@@ -251,7 +254,11 @@ RESPONSES = Record(
 
 
 def bank_schema(registry: "Registry") -> Record:
-    """Return the reader of a bank's top-level keys, including the cut-offs of the registry's interpreters."""
+    """Return a `Record` that reads and checks a bank's top-level settings, such as `title` and `scales`.
+
+    The names that are allowed under `cutoffs` come from the registry's interpreters, which turn numbers into labels and
+    flags.
+    """
     cutoffs: dict[str, Field] = {"source": TextField()}
     for name, interpreter in registry.interpreters.items():
         defaults = {**interpreter.cutoffs.bands, **interpreter.cutoffs.limits}
@@ -294,7 +301,7 @@ def bank_schema(registry: "Registry") -> Record:
 
 
 def parameter_schema(model: Model) -> Record:
-    """Return the reader of a model's parameters."""
+    """Return a `Record` that reads and checks an item's parameters under this model."""
     fields: dict[str, Field] = {
         p.name: NumberListField(NumberField(p)) if p.per else NumberField(p) for p in model.parameters
     }
@@ -302,7 +309,7 @@ def parameter_schema(model: Model) -> Record:
 
 
 def error_schema(model: Model) -> Record:
-    """Return the reader of the standard errors of a model's parameters."""
+    """Return a `Record` that reads and checks the standard errors (`se`) of an item's parameters under this model."""
     error = NumberField(Parameter("", at_least=0))
     return Record(
         {p.name: NumberListField(error) if p.per else error for p in model.parameters}, spellings=_spellings(model)
@@ -310,5 +317,5 @@ def error_schema(model: Model) -> Record:
 
 
 def _spellings(model: Model) -> dict[str, str]:
-    """Return the long names, such as "difficulty", of the model's parameters, each with its short name."""
+    """Return the short name for each long name of the model's parameters, as in {"difficulty": "b"}."""
     return {long: short for long, short in PARAMETER_SPELLINGS.items() if short in {p.name for p in model.parameters}}

@@ -1,4 +1,8 @@
-"""Match the items of a bank's sittings to the bank's items, and take parameters from the sittings."""
+"""Match the items of a bank's sittings to the bank's items, and take parameters from the sittings.
+
+A sitting is the calibrated bank of one administration of a test. The main bank lists such files under `sittings`. A
+scale's origin is an id for its zero point and unit: scales with the same origin have comparable θ.
+"""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
@@ -38,7 +42,11 @@ SCALE_SETTINGS = ("kind", "D", "population")
 
 
 def as_a_sitting(bank: Bank, folder: BankFolder) -> Bank:
-    """Return a sitting's bank with its origins stated, and its pictures' paths starting from the main bank's folder."""
+    """Return a bank that was read from a sitting's file, prepared for use by the main bank in `folder`.
+
+    Each scale gets an explicit `origin` (the id of its zero point and unit), and each picture's name becomes its path
+    from `folder`.
+    """
     assert bank.path is not None
     scales = {name: replace(scale, origin=bank.origin_of(name)) for name, scale in bank.scales.items()}
     renamed = [
@@ -50,9 +58,13 @@ def as_a_sitting(bank: Bank, folder: BankFolder) -> Bank:
 
 
 def match_sittings(listed: Sequence[Item], banks: Mapping[str, Bank]) -> tuple[list[Item], tuple[Sitting, ...]]:
-    """Return a bank's items, and its sittings with the items that each shares with the bank.
+    """Return the main bank's items, and a `Sitting` for each of `banks` that records which of those items it has.
 
-    A bank that lists no items gets the items of all its sittings, each under the id with which it first appeared.
+    `listed` has the items that the main bank itself lists, and `banks` has each sitting's bank by name. An item that is
+    waiting for parameters from a sitting also takes any content that it lacks, such as its stem, from the sittings.
+
+    If `listed` is empty, the main bank gets the items of all the sittings, each under the id with which it first
+    appeared.
     """
     stated = {item.id: item for item in listed}
     known = dict(stated)
@@ -77,9 +89,9 @@ def match_sittings(listed: Sequence[Item], banks: Mapping[str, Bank]) -> tuple[l
 
 
 def _filled_in(item: Item, other: Item) -> Item:
-    """Return an item with its missing content taken from `other`.
+    """Return `item` with any content that it lacks, such as its stem, options or key, copied from `other`.
 
-    The status is not taken, because it applies to only one sitting.
+    The status, such as "dropped", is not copied, because it applies to only one sitting.
     """
     filled = {name: getattr(item, name) or getattr(other, name) for name in FILLED_IN}
     if not item.options:
@@ -90,20 +102,27 @@ def _filled_in(item: Item, other: Item) -> Item:
 
 
 def as_content(item: Item) -> Item:
-    """Return an item without the status of being unused, for a key, in which no item is calibrated yet."""
+    """Return the item with `unestimated` cleared if it is `UNUSED`, which means that no sitting gave it parameters.
+
+    This is for a bank that is read only for its content, as a key file is. No item in such a bank has parameters.
+    """
     return replace(item, unestimated="") if item.unestimated == UNUSED else item
 
 
 def _edits(items: Mapping[str, Item], now: Mapping[str, Wording]) -> dict[str, tuple[str, ...]]:
-    """Return, for each item of a sitting, the parts of its wording that differ from the bank's present wording."""
+    """Return, by item id, which of "stem", "options" and "key" differ between a sitting and the main bank.
+
+    `items` has the sitting's items, and `now` has the main bank's wording of them.
+    """
     return {bank_id: Wording(item).differences(now[bank_id]) for bank_id, item in items.items()}
 
 
 def with_parameters_of_sittings(bank: Bank, stated: Callable[[str], Collection[str]]) -> Bank:
     """Return the bank with parameters from its sittings for the items that have none.
 
-    Each item gets the latest parameters that are on the bank's scale. `stated` gives the names of the settings that the
-    bank's file states for a scale. The other settings come from the sittings.
+    Each such item gets the parameters from the latest sitting that marked it in the same way and has the same θ scale
+    as the bank. `stated(scale_name)` returns the names of the settings, such as "D", that the bank's own file gives for
+    a scale. The other settings come from the sittings.
     """
     scales = {
         name: _scale_with_origin(bank, members, stated(name))
@@ -118,7 +137,7 @@ def with_parameters_of_sittings(bank: Bank, stated: Callable[[str], Collection[s
 
 
 def _reading_rules(sitting: Sitting) -> ReadingRules:
-    """Return the rules by which a sitting's responses were read, with its item ids changed to the bank's."""
+    """Return a sitting's settings for reading a file of responses, with their item ids changed to the main bank's."""
     rules = sitting.bank.responses
     if "rescored" not in rules:
         return rules
@@ -126,9 +145,13 @@ def _reading_rules(sitting: Sitting) -> ReadingRules:
 
 
 def _scale_with_origin(bank: Bank, members: Sequence[Item], stated: Collection[str]) -> Scale:
-    """Return the scale of `members` with its origin, and with settings from the sittings where it needs them.
+    """Return the scale of the items `members`, with its `origin` (the id of its zero point and unit) filled in.
 
-    The origin is that of the first sitting, unless the bank states an origin or has parameters.
+    If the bank states an origin, or some of the items have parameters, the origin is the bank's own. Otherwise it is
+    that of the first sitting that has these items.
+
+    If none of the items has parameters, the scale also takes its kind, D, population and reported scale from the
+    sittings with the same origin, except where the bank states them. `stated` names the settings that it states.
     """
     result = bank.scales[members[0].scale]
     of_sittings = [scale for each in bank.sittings if (scale := each.scale_of(members))]
@@ -146,7 +169,11 @@ def _scale_with_origin(bank: Bank, members: Sequence[Item], stated: Collection[s
 
 
 def _with_the_banks_constant(sitting: Sitting, bank: Bank) -> Sitting:
-    """Return a sitting with its parameters converted to the bank's D, for each scale that has the bank's origin."""
+    """Return a sitting with its parameters converted to the main bank's scaling constant D.
+
+    The curves do not change. Only the scales that have the same origin (zero point and unit) as a scale of the main
+    bank are converted.
+    """
     constants = {scale.origin: scale.D for scale in bank.scales.values()}
     result = sitting.bank
     for name, members in items_by_scale(result.items).items():
@@ -160,9 +187,10 @@ def _with_the_banks_constant(sitting: Sitting, bank: Bank) -> Sitting:
 
 
 def _with_parameters(item: Item, bank: Bank) -> Item:
-    """Return an item with the parameters of its latest comparable sitting.
+    """Return the item with its parameters from the latest sitting that is comparable with the main bank.
 
-    An item that was used only in sittings that are not comparable is returned as unlinked.
+    A sitting is comparable if it marked the item in the same way and has the same θ scale. If the item is only in
+    sittings that are not comparable, it gets `unestimated=UNLINKED`. If it is in no sitting, it is unchanged.
     """
     uses = [each for each in reversed(bank.sittings) if item.id in each.items]
     usable = [each.items[item.id] for each in uses if each.is_comparable(item, bank)]

@@ -51,7 +51,7 @@ class Node:
 
 @dataclass
 class Usage:
-    """The amount of each size limit that a bank has used. The limits apply to all its files together."""
+    """Running counts of a bank's size, for comparison with the limits. All the bank's files are counted together."""
 
     size: int = 0
     values: int = 0
@@ -123,7 +123,7 @@ def _syntax_problem(error: yaml.MarkedYAMLError, text: str, file: str) -> Proble
 
 
 class _Parser:
-    """A builder of the tree from the events of YAML's C parser.
+    """A builder of a tree of `Node` objects from the events of PyYAML's C parser.
 
     This is five times as fast as loading the YAML, and keeps the line numbers.
     """
@@ -211,7 +211,7 @@ class _Parser:
         return tuple(pairs)
 
     def merge(self, pairs: list[tuple[str, Node]], sources: list[Node]) -> None:
-        """Add to `pairs` the keys of `sources` that it does not have yet, as YAML's '<<' does."""
+        """Add to `pairs` each entry of the mappings in `sources` whose key is new, as YAML's '<<' does."""
         for source in sources:
             if not isinstance(source.value, tuple):
                 self.refuse(source.line, "'<<' needs the alias of a mapping, such as *defaults.")

@@ -45,9 +45,10 @@ def write_bank(bank: Bank, path: StrPath, *, force: bool = False, sealed: bool =
 
 
 def with_free_picture_names(bank: Bank, paths: Sequence[Path]) -> Bank:
-    """Return the bank with new names for the pictures that would overwrite different files beside `paths`.
+    """Return the bank with any picture renamed whose name is already taken by a file with different content.
 
-    A new name is the old one with a checksum added.
+    `paths` are the files to which the bank will be written, and the names are checked in their folders. A new name is
+    the old one with a checksum added.
     """
     renamed = []
     for item in bank.everything:
@@ -61,9 +62,10 @@ def with_free_picture_names(bank: Bank, paths: Sequence[Path]) -> Bank:
 
 
 def pictures_to_copy(bank: Bank, path: Path) -> dict[Path, bytes]:
-    """Return the contents of the bank's pictures that are missing beside `path`, by their destinations.
+    """Return `{destination: bytes}` for each of the bank's pictures that is not yet in the folder of `path`.
 
-    An existing picture is never replaced, since another bank may use it. If it differs, an error is raised.
+    An existing picture is never replaced, since another bank may use it. An error is raised if a destination holds a
+    different picture, or is outside that folder.
     """
     images = [item.image for item in bank.everything if item.image]
     pictures = {path.parent / image.name.replace("\\", "/"): image.data for image in images}
@@ -77,7 +79,7 @@ def pictures_to_copy(bank: Bank, path: Path) -> dict[Path, bytes]:
 
 
 def render_bank(bank: Bank) -> bytes:
-    """Return the bank as YAML, with its notes in a first comment and its checksum in a last one."""
+    """Return the bank as YAML, with its notes in comments at the top and a checksum in a comment at the end."""
     lines = (line for note in bank.notes for line in wrap(_printable(note), COMMENT_WIDTH, subsequent_indent="  "))
     events = [yaml.StreamStartEvent(), yaml.DocumentStartEvent(), *_events(_bank_data(bank)), yaml.DocumentEndEvent()]
     body = yaml.emit([*events, yaml.StreamEndEvent()], Dumper=yaml.CDumper, allow_unicode=True, width=-1)
@@ -116,7 +118,7 @@ def _settings(scale: Scale) -> dict[str, Any]:
 
 
 def _cuts_as_given(scale: Scale, items: Iterable[Item] = ()) -> dict[str, Any]:
-    """Return a scale's cut scores in the form in which the user gave them: a θ, a percentage or a mapping."""
+    """Return a scale's cut scores by name, as the user gave them: a θ, "50%", or a mapping such as {total: 18}."""
     cuts: dict[str, Any] = dict(scale.cut_scores)
     for name, stored in stored_cuts(scale, items).items():
         parts = OneLine({kind: value for kind, value in stored.items() if value not in (None, "")})
@@ -150,7 +152,10 @@ def _bank_data(bank: Bank) -> dict[str, Any]:
 
 
 def custom_cutoffs(in_force: Mapping[str, Cutoffs], registry: Registry) -> dict[str, Any]:
-    """Return the cut-offs that differ from the defaults, as a bank stores them."""
+    """Return the value to write under `cutoffs` in a bank, given the cut-offs for labels and flags that are in use.
+
+    An interpreter is included, with all its finite cut-offs, only if they differ from its defaults.
+    """
     specific: dict[str, Any] = {}
     for name, cutoffs in in_force.items():
         if cutoffs != registry.interpreters[name].cutoffs:
@@ -161,7 +166,10 @@ def custom_cutoffs(in_force: Mapping[str, Cutoffs], registry: Registry) -> dict[
 
 
 def _item_data(item: Item) -> dict[str, Any]:
-    """Return an item as plain data. An item that has only numbers and names is written on one line."""
+    """Return an item as a dict to write as YAML.
+
+    An item without longer content, such as a stem, options or a picture, is a `OneLine`, so that it takes one line.
+    """
     values = {name: getattr(item, name) for name in ITEM_FIELDS}
     values["se"] = OneLine(item.se)
     values["key"] = item.key.splitlines() if "\n" in item.key.strip() else item.key
@@ -185,7 +193,8 @@ def _events(value: Any) -> Iterator[yaml.Event]:
         yield from _events_of_each(value)
         yield yaml.SequenceEndEvent()
     elif isinstance(value, str):
-        # Quote text that a YAML reader could take for a number. Tag text in which we would suspect a lost backslash.
+        # Quote text that a YAML parser could take for a number. Give an explicit tag to text that `TextField` would
+        # otherwise refuse as LaTeX with a lost backslash.
         plain = value == value.strip() and RESOLVER.resolve(yaml.ScalarNode, value, (True, False)) == TEXT_TAG
         implicit = (False, False) if LATEX_ESCAPE.search(value) else (plain, True)
         yield yaml.ScalarEvent(None, TEXT_TAG, implicit, value, style="|" if "\n" in value else None)
@@ -194,7 +203,7 @@ def _events(value: Any) -> Iterator[yaml.Event]:
 
 
 def _number_text(value: float | bool) -> str:
-    """Return a number or a boolean as text that any YAML reader gives the same type."""
+    """Return a number or a boolean as text that no YAML parser will mistake for a string."""
     text = str(value).lower().removesuffix(".0")
     return re.sub(r"^(-?\d)e", r"\1.0e", text)  # without a point, YAML 1.1 reads 1e-05 as text
 
