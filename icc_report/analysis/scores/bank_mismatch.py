@@ -1,4 +1,4 @@
-"""This module detects answers that seem to be to other questions than the bank's, under the same ids."""
+"""This module detects responses that use the bank's item ids, but seem to be answers to different questions."""
 
 from collections.abc import Collection
 
@@ -20,7 +20,8 @@ FEWEST_ITEMS, LEAST_SHARE = 3, 0.25  # how many items must have such a gap
 def mismatched_items(given_items: GivenItems, left_out: Collection[str]) -> list[str]:
     """Return the ids of the items whose mean score is far from what the bank predicts for these people.
 
-    The list is empty unless there are many such items.
+    The list is empty unless at least `FEWEST_ITEMS` items, and at least `LEAST_SHARE` of the items, are so far off. The
+    items whose ids are in `left_out` are not examined.
     """
     items = [item for item in given_items.items if item.is_scored and not item.unestimated and item.id not in left_out]
     if len(items) < FEWEST_ITEMS:

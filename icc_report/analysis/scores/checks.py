@@ -1,4 +1,4 @@
-"""This module checks that people can be given levels, and warns of anything that affects their scores."""
+"""This module checks that people can be given levels, such as "pass", and warns of anything that affects scores."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -19,32 +19,36 @@ log = logging.getLogger(__name__)
 
 
 def stale_curves(given: Bank, read: Bank) -> list[str]:
-    """Return the ids of the scored items whose parameters were estimated under another key or reversal.
+    """Return the ids of the scored items whose key or reverse scoring has changed since they were calibrated.
 
-    With such parameters, a right answer could lower a person's θ. `given` is the bank as the user gave it, and `read`
-    is the bank with the keys by which the responses were read.
+    With the old parameters, a right answer could lower a person's θ. `given` is the bank as the user gave it, and
+    `read` is the same bank with the keys that were used to mark the responses.
     """
     pairs = zip(given.items, read.items, strict=True) if given.calibration else ()
     return [now.id for then, now in pairs if now.is_scored and now.differs_in_key_or_reversal(then)]
 
 
 def blanks_are_in_doubt(data: ResponseData) -> bool:
-    """Return whether it is unknown if a missing answer is wrong or its item was not given."""
+    """Return whether it is still unknown what a blank in the responses means: a wrong answer, or an item not given."""
     only_codes = data.record.noted(CODES_NOT_GIVEN).count and not data.record.noted(BLANKS_NOT_GIVEN).count
     return data.blank is None and not only_codes
 
 
 def has_doubtful_blanks(given_items: GivenItems, scale: Scale) -> Mask:
-    """Return the people whose percent or level depends on blanks whose meaning has not been stated.
+    """Return a mask of the people who have blanks, if it is not known whether a blank is wrong or was not given.
 
-    A survey has no wrong answers, so its blanks are in doubt only if it has cut scores.
+    Their percentage and level would depend on that. A survey has no wrong answers, so for a survey without cut scores
+    the mask is all false.
     """
     matters = scale.kind != "survey" or bool(scale.cut_scores)
     return given_items.has_gaps & (matters and blanks_are_in_doubt(given_items.data))
 
 
 def check(by_scale: Mapping[str, GivenItems], data: ResponseData, stale: Sequence[str], method: str) -> None:
-    """Raise an error for anything that would make a level uncertain, and log the lesser problems."""
+    """Raise an error if people cannot be scored or given levels safely, and log warnings about smaller problems.
+
+    `stale` has the ids of the items whose key or reverse scoring has changed since they were calibrated.
+    """
     if not by_scale:
         raise IccReportError(
             f"{data.name}: None of its items counts in a total. Check the items' status in the bank or key."
@@ -66,7 +70,10 @@ def check(by_scale: Mapping[str, GivenItems], data: ResponseData, stale: Sequenc
 
 
 def _refuse_a_cut_out_of_reach(scale: Scale) -> None:
-    """Raise an error if a cut score is so far from the population that it is probably not a θ."""
+    """Raise an error if a cut score's θ is implausibly far from the population's mean.
+
+    The user probably meant a total or a reported score, but wrote a plain number, which is read as a θ.
+    """
     for name, theta in scale.cut_scores.items():
         if not scale.population.is_near(theta):
             raise IccReportError(

@@ -19,9 +19,10 @@ from icc_report.support.tables.cells import Mask
 
 @dataclass(frozen=True, eq=False)
 class GivenItems:
-    """The items of one scale that each person was given, within their form.
+    """The items of one scale, with which of them each person was given and the person's marks on them.
 
-    `items` has the scale's items that count and that are in the responses. Each array has shape (people,).
+    `items` has the scale's items that add to a total and that are in the responses. An item counts for a person only if
+    it is in the form that the person took. Each array has shape (people,).
     """
 
     items: Sequence[Item]
@@ -45,14 +46,15 @@ class GivenItems:
         return [*(every.intersection(forms.get(name, every)) for name in self.forms.names), every]
 
     def _within_forms(self, item: Item, people: Mask) -> Mask:
-        """Return those of `people` whose form has the item."""
+        """Return the mask `people`, narrowed to those who took a form that has the item."""
         has_it = np.array([item.id in ids for ids in self.ids_by_form])
         return people if has_it.all() else people & has_it[self.forms.places]
 
     def given(self, item: Item) -> Mask:
-        """Return the people for whom the item counts.
+        """Return a mask of the people who were given the item as part of their form, so that it counts for them.
 
-        A blank on a credited item counts too, unless the user has said that a blank means not given.
+        A credited item gives full marks to everyone. So it also counts for a person who left it blank but answered
+        another item of the scale, unless the user has said that a blank means not given.
         """
         given = self.data.items[item.id].given
         if not item.is_scored and self.data.blank is None:
@@ -79,12 +81,12 @@ class GivenItems:
 
     @property
     def has_gaps(self) -> Mask:
-        """Whether each person has some of their form's items, but not all."""
+        """Whether some of the items in each person's form count for that person, but not all."""
         return (self.answered > 0) & (self.answered < self.length)
 
     @property
     def is_incomplete(self) -> Mask:
-        """Whether each person has answers, but to under half of their form or to no identifiable form."""
+        """Whether each person has some answers, but was given under half of their form's items or has no known form."""
         return np.asarray((self.answered > 0) & ((2 * self.answered < self.length) | (self.forms.places == NO_GROUP)))
 
     def marks(self, item: Item) -> Array:

@@ -1,4 +1,4 @@
-"""This module builds the columns of the gradebook, which has every person of the responses' file."""
+"""This module builds the gradebook: a table with the results of every person in a file of responses."""
 
 import re
 from collections import Counter
@@ -36,8 +36,8 @@ PLAIN_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,8}|-?(0|[1-9][0-9]{0,8})\.[0-9]{0,5
 def gradebook(data: ResponseData, results: Mapping[str, PersonResults], keep: Sequence[int], wide: bool) -> Columns:
     """Return the gradebook's columns by name.
 
-    `keep` has the indices of further columns to copy from the file. With `wide` there is one row for each person, and
-    otherwise one for each person and scale.
+    `results` has everyone's results by scale. `keep` has the indices of further columns to copy from the file of
+    responses. With `wide` there is one row for each person, and otherwise one for each person and scale.
     """
     roster = data.roster
     ids = np.array(roster.ids, object)
@@ -54,7 +54,10 @@ def gradebook(data: ResponseData, results: Mapping[str, PersonResults], keep: Se
 
 
 def columns_to_keep(data: ResponseData, names: Sequence[str]) -> list[int]:
-    """Return the indices of the file's columns that have these names, or that match them as patterns."""
+    """Return the indices of the columns in the file of responses whose headers equal these names or match them.
+
+    A name is tried as a pattern only if no header equals it. An error is raised for a name that finds no column.
+    """
     header, indices = data.roster.table.header, []
     for name in names:
         found = [index for index, title in enumerate(header) if title and fold(title) == fold(name)]
@@ -67,7 +70,10 @@ def columns_to_keep(data: ResponseData, names: Sequence[str]) -> list[int]:
 
 
 def statuses_on(roster: Roster, results: PersonResults) -> NDArray[np.int8]:
-    """Return each row's status on one scale, as an index into STATUSES."""
+    """Return the status, such as "scored" or "absent", of every person in the file on one scale.
+
+    Each status is an index into STATUSES. `results` has the results on that scale.
+    """
     reasons = [roster.is_unmarked, results.answered == 0, results.is_incomplete]
     statuses = np.select(reasons, [UNMARKED, ABSENT, INCOMPLETE], SCORED).astype(np.int8)
     return np.where(roster.places == NO_INDEX, roster.statuses, statuses[roster.places])
@@ -91,7 +97,10 @@ def _long_columns(roster: Roster, results: Mapping[str, PersonResults], ids: NDA
 
 
 def _wide_columns(roster: Roster, results: Mapping[str, PersonResults]) -> Columns:
-    """Return the columns with a row for each person. Each column of results ends with its scale's name."""
+    """Return the gradebook's columns with a row for each person.
+
+    The name of each column of results ends with its scale's name, as in "theta:reading", if the scale has a name.
+    """
     columns: Columns = {}
     for scale, each in results.items():
         suffix = f":{scale}" if scale else ""
@@ -108,7 +117,10 @@ def _wide_columns(roster: Roster, results: Mapping[str, PersonResults]) -> Colum
 
 
 def _by_row(roster: Roster, values: NDArray[Any], empty: object) -> NDArray[Any]:
-    """Return a value for each row of the roster, with `empty` in the rows that are not marked."""
+    """Return an array with a value for every person in the file, from `values`, which has only the marked people.
+
+    A person whose row was left out of the marking, such as a later attempt, gets the value `empty`.
+    """
     column: NDArray[Any] = values[roster.places]
     column[roster.places == NO_INDEX] = empty
     return column
@@ -130,6 +142,9 @@ def _status_names(statuses: NDArray[Any]) -> NDArray[Any]:
 
 
 def _copied_column(roster: Roster, index: int) -> NDArray[Any]:
-    """Return a column of the file as numbers, or as text if that would lose anything, such as a leading zero."""
+    """Return a column of the file of responses, as numbers if possible and otherwise as text.
+
+    The column stays text if converting it would change how any cell is written, as it would for 007.
+    """
     cells = roster.table[index].take(roster.rows)
     return cells.numbers() if cells.share(PLAIN_NUMBER.fullmatch) == 1 else roster.texts(index)

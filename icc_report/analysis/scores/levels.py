@@ -1,4 +1,4 @@
-"""This module assigns levels from cut scores, and keeps each reported score within its level."""
+"""This module assigns levels, such as "pass" or "merit", and keeps each reported score consistent with its level."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -11,7 +11,10 @@ from icc_report.core.scales import Scale
 
 
 def level_names(scale: Scale) -> tuple[str, ...]:
-    """Return the names of a scale's levels, with the lowest first."""
+    """Return the names of the bands into which a scale's cut scores divide people, with the lowest first.
+
+    The cut scores "pass" and "merit" give ("below pass", "pass", "merit"). A scale without cut scores gives ().
+    """
     rising = scale.rising_cuts
     return (f"below {rising[0]}", *rising) if rising else ()
 
@@ -29,10 +32,11 @@ def levels_reached(scores: Array, thresholds: Iterable[Any]) -> NDArray[np.intp]
 
 
 def within_levels(scale: Scale, theta: Array, levels: NDArray[np.intp]) -> Array:
-    """Return the reported score for each θ, limited to the range of its level.
+    """Return the reported score for each θ, clipped to the range of reported scores of that person's level.
 
-    A level's range is from its cut score to one printed digit below the next cut score. So a reported score never
-    contradicts a level that was decided by the total.
+    `levels` has the index of each person's level, which may have been decided by their total and not by θ. Clipping
+    ensures that the reported score never contradicts the level. For example, if scores are printed as whole numbers and
+    the cut scores are 50 and 60, the middle level has the range 50 to 59.
     """
     assert scale.reported
     digit = 10.0 ** -scale.reported.decimals(scale.population)

@@ -1,4 +1,4 @@
-"""This module counts the people at each level: in all, by form and by group."""
+"""This module counts the people at each level, such as "pass" or "merit": overall, by form and by group."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -19,7 +19,11 @@ SMALLEST_GROUP = 20  # the default, for when a plugin has replaced the `dif` int
 def pass_rates(
     results: PersonResults, bank: Bank, data: ResponseData, takers: Mapping[str, Mask], who: Mask
 ) -> PassRates:
-    """Return the number of people at each level, among those in `who`. `takers` has each form's people."""
+    """Return the number of people at each level, such as "pass" or "merit": overall, by form and by group.
+
+    Only people who are in the mask `who` and have answers are counted. `takers` has a mask of the people who took each
+    form, by the form's name.
+    """
     ranks, sat = ranks_of(results), who & (results.answered > 0)
     limits = bank.cutoffs["dif"].limits if "dif" in bank.cutoffs else {}
     smallest = max(limits.get("smallest", SMALLEST_GROUP), 2)
@@ -45,7 +49,7 @@ def pass_rates(
 
 
 def ranks_of(results: PersonResults) -> NDArray[Any]:
-    """Return the index of each person's level, or NO_LEVEL."""
+    """Return each person's level as an index into `results.levels`, or NO_LEVEL for a person who has none."""
     ranks = np.full(len(results.level), NO_LEVEL, np.int16)
     for rank, name in enumerate(results.levels):
         ranks[results.level == name] = rank
@@ -53,16 +57,20 @@ def ranks_of(results: PersonResults) -> NDArray[Any]:
 
 
 def level_counts(name: str, ranks: NDArray[Any], levels: Sequence[str]) -> LevelCounts:
-    """Return how many of these people are at each level. `ranks` is as `ranks_of` returns it."""
+    """Return how many people of the group `name` are at each level, and how many have no level.
+
+    `ranks` has each person's index into `levels`, or NO_LEVEL.
+    """
     no_level, *at_level = np.bincount(ranks + 1, minlength=len(levels) + 1).tolist()
     return LevelCounts(name, tuple(at_level), no_level)
 
 
 def _safe_to_show(members: Mapping[str, Mask], sat: Mask, has_level: Mask, smallest: float) -> tuple[list[str], Mask]:
-    """Return the names of the groups that are large enough to show, and a mask of everyone else.
+    """Return the names of the groups whose counts can be shown, and a mask of the people in none of those groups.
 
-    A reader could find the levels of everyone else by subtraction. So while they are too few, the smallest shown group
-    is merged with them.
+    To protect privacy, a group needs at least `smallest` people. A reader could work out the counts of the remaining
+    people by subtraction from the overall counts. So while those people are fewer than `smallest`, and any of them has
+    a level, the smallest shown group is hidden too. `sat` is a mask of the people who took the test.
     """
     shown = [name for name, people in members.items() if people.sum() >= smallest]
     others = sat.copy()

@@ -46,10 +46,10 @@ class PersonResults:
 def person_results(
     bank: Bank, data: ResponseData, method: str = "eap", *, quietly: bool = False
 ) -> dict[str, PersonResults]:
-    """Return everyone's results, by scale.
+    """Return everyone's total, θ, reported score and level, as one `PersonResults` for each scale by its name.
 
-    A problem that makes levels uncertain raises an error. With `quietly`, nothing is raised or logged, and the people
-    affected get no level.
+    An error is raised if people's levels, such as "pass", cannot be decided safely, as when they depend on blanks whose
+    meaning is not stated. With `quietly`, nothing is raised or logged, and the people affected get no level.
     """
     read = as_read(bank, data)
     stale = stale_curves(bank, read)
@@ -61,7 +61,11 @@ def person_results(
 
 
 def _scale_results(given_items: GivenItems, scale: Scale, stale: list[str], method: str) -> PersonResults:
-    """Return everyone's results on one scale. The items in `stale` count in totals, but not in θ."""
+    """Return everyone's results on one scale.
+
+    `stale` has the ids of the items whose parameters were estimated under another key or reversal. These items count in
+    totals, but not in θ.
+    """
     totals = Totals(given_items.items, scale, given_items.bank.registry)
     total, topics = _totals(given_items, totals.are_ordered)
     total = _prefer_file_totals(given_items, total)
@@ -110,12 +114,20 @@ def _scale_results(given_items: GivenItems, scale: Scale, stale: list[str], meth
 
 
 def _levels_are_uncertain(data: ResponseData, scale: Scale) -> bool:
-    """Return whether everyone's level is uncertain, and so is left blank."""
+    """Return whether nobody can be given a level, such as "pass", on this scale.
+
+    That is so if an ambiguity in the file of responses is unresolved, or if a cut score is implausibly far from the
+    population's mean.
+    """
     return bool(data.questions) or not all(map(scale.population.is_near, scale.cut_scores.values()))
 
 
 def _totals(given_items: GivenItems, are_ordered: bool) -> tuple[Array, dict[str, Array]]:
-    """Return each person's total, and their total on each topic of which they were given an item."""
+    """Return each person's total on the scale, and a dict with each person's total on each topic.
+
+    A total is NaN for a person who was given none of its items. All totals are NaN if `are_ordered` is false, which
+    means that some item has unordered categories.
+    """
     total = np.zeros(given_items.people)
     topics = {
         topic: np.zeros(given_items.people)
@@ -134,7 +146,10 @@ def _totals(given_items: GivenItems, are_ordered: bool) -> tuple[Array, dict[str
 
 
 def _prefer_file_totals(given_items: GivenItems, total: Array) -> Array:
-    """Return the totals, using the file's own where it differs only by the rounding of marks such as 0.33."""
+    """Return each person's total, replaced by the total in the file of responses if they differ only by rounding.
+
+    For example, three marks that are printed as 0.33 add up to 0.99, while the file's column of totals says 1.
+    """
     data, roster = given_items.data, given_items.data.roster
     has_other_rules = data.before or any(not item.is_scored for item in given_items.items)
     if roster.total_index is None or has_other_rules or len(given_items.items) < len(data.items):
@@ -162,9 +177,10 @@ def _abilities(given_items: GivenItems, items: list[Item], method: str) -> Array
 
 
 def _theta_by_total(given_items: GivenItems, scale: Scale, total: Array, theta: Array, se: Array) -> Array:
-    """Return the θ for each person's total on their form, and its standard error: shape (2, people).
+    """Return the θ that corresponds to each person's total, and its standard error, with shape (2, people).
 
-    A person who lacks some items of their form has no total on it, and keeps the θ from their answers.
+    The θ is the EAP estimate given only the total on the person's form. A person who was not given every item of their
+    form keeps their values in `theta` and `se`, which were estimated from their answers.
     """
     estimates = np.array([theta, se])
     is_whole = given_items.answered == given_items.length

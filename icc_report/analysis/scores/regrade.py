@@ -1,4 +1,8 @@
-"""This module finds what a regrade changed: the rules, the mean, the reliability and people's levels."""
+"""This module finds what a regrade changed: the rules, the mean, the reliability and people's levels.
+
+A regrade is a change to the marking after the test was taken. For example, an item gets another key, is dropped, or is
+credited, which gives everyone full marks on it.
+"""
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -21,7 +25,7 @@ from icc_report.core.points import with_points
 from icc_report.core.responses.data import ResponseData
 from icc_report.support.tables.cells import Mask
 
-REGRADE_STATUSES = ("credited", "dropped")  # the other statuses are set before a test is sat
+REGRADE_STATUSES = ("credited", "dropped")  # the other statuses are set before people take the test
 
 
 @dataclass(frozen=True)
@@ -43,10 +47,10 @@ class Marking:
 
 
 def marking_before(now: Marking) -> Marking | None:
-    """Return the marking before the regrade, or None if there was no regrade.
+    """Return the responses as they were marked before the regrade, or None if there was no regrade.
 
-    That is the marking without the regrade's key. If there is no such key, it is the marking with no item credited or
-    dropped.
+    If the last key file changed the rules, the result is the marking without that file (`now.data.before`).
+    Otherwise it is the present marking with every credited or dropped item scored as usual.
     """
     data = now.data.before
     if data is None:
@@ -80,7 +84,11 @@ def _without_regrade_statuses(bank: Bank) -> Bank:
 def regrade(
     before: Marking, now: Marking, scale: str, evidence: ScaleEvidence, ids: Collection[str], who: Mask
 ) -> Regrade | None:
-    """Return what changed on a scale for the people in `who`, or None if no item in `ids` has a changed rule."""
+    """Return the changed rules of one scale, with the mean, reliability and levels before and after the change.
+
+    Only the items in `ids` and the people in the mask `who` are considered. `evidence` has the scale's statistics after
+    the change. The result is None if none of these items has a changed key, status, points or reverse scoring.
+    """
     on_the_scale = {item.id for item in now.read.everything if item.scale == scale and item.id in ids}
     changes = tuple(_changes(before, now, on_the_scale))
     if not changes or scale not in before.results or scale not in now.results:
@@ -124,7 +132,10 @@ def _status(item: Item) -> str:
 
 
 def _reliability(marking: Marking, ids: Collection[str], who: Mask, statistic: str) -> float | None:
-    """Return the named reliability statistic for these items and people, under one marking."""
+    """Return the reliability of the items in `ids` for the people in the mask `who`, under one marking.
+
+    `statistic` names the coefficient, and is "alpha" or "reliability".
+    """
     data = part_of(marking.data, ids, who)
     bank = as_counted(marking.read, data)
     items = [item for item in bank.everything if item.id in data.items and data.items[item.id].given.any()]
@@ -134,7 +145,10 @@ def _reliability(marking: Marking, ids: Collection[str], who: Mask, statistic: s
 
 
 def _outcome(marking: Marking, scale: str, sat: Mask, reliability: float | None) -> MarkingResults:
-    """Return the mean, the reliability and the counts at each level under one marking, for the people in `sat`."""
+    """Return the mean total, the reliability and the number of people at each level, under one marking.
+
+    `sat` is a mask of the people to include. `reliability` is passed through to the result.
+    """
     results = marking.results[scale]
     levels = level_counts("", ranks_of(results)[sat], results.levels) if results.levels else None
     has_total = sat & np.isfinite(results.total) & np.isfinite(results.percent)
@@ -152,7 +166,11 @@ def _outcome(marking: Marking, scale: str, sat: Mask, reliability: float | None)
 
 
 def _cut_totals(marking: Marking, scale: str, sat: Mask) -> dict[str, float]:
-    """Return the lowest total that reaches each cut score, if that is the same for everyone who has a level."""
+    """Return the lowest total that reaches each cut score, by the cut score's name.
+
+    The result is empty if levels are decided by θ, or if the people who have a level differ in their form or their
+    maximum, so that no single total applies to them all.
+    """
     results = marking.results[scale]
     has_level = sat & (results.level != "")
     forms, maxima = set(results.form[has_level]), np.unique(results.maximum[has_level])
@@ -165,7 +183,11 @@ def _cut_totals(marking: Marking, scale: str, sat: Mask) -> dict[str, float]:
 
 
 def public_regrade(effects: Regrade, names: Mapping[str, str], open_ids: Collection[str]) -> Regrade:
-    """Return a regrade with the items' public ids. Only the items in `open_ids` show their keys and reversals."""
+    """Return a copy of a `Regrade` that is safe to show in a report.
+
+    Each item's id is replaced by its entry in `names`. For a change of key or of reverse scoring, the old and new
+    values are removed unless the item's id is in `open_ids`.
+    """
     changes = []
     for change in effects.changes:
         is_secret = change.rule in ("key", "reverse") and change.item not in open_ids

@@ -1,4 +1,4 @@
-"""This module lists the rules by which people were scored, for the second sheet of the workbook."""
+"""This module lists the rules by which people were scored, for the second sheet of the workbook of their scores."""
 
 from collections.abc import Mapping
 
@@ -12,7 +12,11 @@ BLANKS = {"wrong": "wrong", "missing": "not given", None: "not stated"}
 
 
 def rules_of(bank: Bank, data: ResponseData, results: Mapping[str, PersonResults], method: str) -> list[Rule]:
-    """Return the files, the method, the cut scores and each item's rules, as the rows of a sheet."""
+    """Return the rows of a sheet that records how people were scored.
+
+    The rows give the input files, the method of estimating θ, the meaning of a blank, the cut scores, and each item's
+    key, points and status.
+    """
     rules: list[Rule] = [("bank", bank.path.name if bank.path and bank.path not in data.files else "no file")]
     if bank.title:
         rules.append(("title", bank.title))

@@ -1,4 +1,4 @@
-"""This module has `score`, which gives the gradebook for a file of responses."""
+"""This module has `score`, which computes a table of each person's results from a file of responses."""
 
 import logging
 from collections import Counter
@@ -50,7 +50,10 @@ def score(
 
 
 def _refuse_two_keys(data: ResponseData) -> None:
-    """Raise an error if the file and the bank have different keys, because either may be the corrected one."""
+    """Raise an error if the file of responses and the bank give different right answers for an item.
+
+    Either may hold the corrected answer, so the user must choose.
+    """
     if ids := data.record.noted(OTHER_KEYS).names:
         raise IccReportError(
             f"{data.name}: The file and the bank have different keys for {some(ids)}. Pass the one that is right as "
@@ -59,7 +62,7 @@ def _refuse_two_keys(data: ResponseData) -> None:
 
 
 def _warn(bank: Bank, data: ResponseData) -> None:
-    """Warn of items with a negative slope, and of rows that share an id."""
+    """Warn of items with a negative slope, and of rows that have the same person id."""
     scored = [item for item in bank.items if item.id in data.items]
     if falling := [item.id for item in scored if item.parameters.get("a", 0) < 0]:
         log.warning("A higher score lowers θ on %s, whose slope is negative. Check the key.", some(falling))

@@ -17,7 +17,11 @@ SHORTEST_RUN = 4  # this many consecutive ids, such as Q1, Q2, Q3 and Q4, are sh
 
 
 def summary_of(bank: Bank, data: ResponseData, results: Mapping[str, PersonResults]) -> list[str]:
-    """Return lines that say which items counted, and how many people have each status and each level."""
+    """Return lines of text that summarise the scoring of each scale.
+
+    They say which items counted, how many people have each status (such as "scored" or "absent"), and how many are at
+    each level (such as "pass").
+    """
     lines = []
     for scale, each in results.items():
         items = [item for item in data.content.everything if item.scale == scale]
@@ -38,9 +42,10 @@ def summary_of(bank: Bank, data: ResponseData, results: Mapping[str, PersonResul
 
 
 def _passing_totals(bank: Bank, name: str, counted: Sequence[str]) -> list[str]:
-    """Return a line for each form, with the total that reaches each cut score, if levels go by total.
+    """Return a line of text for each form, with the total that is needed to reach each cut score of the scale `name`.
 
-    A form that has none of the `counted` items gets no line.
+    The list is empty if the scale's levels are decided by θ and not by totals. A form that has none of the `counted`
+    items gets no line.
     """
     scale, lines = bank.scales[name], []
     for form in (bank.forms or [""]) if scale.is_by_total else ():
@@ -57,7 +62,10 @@ def _counts(counts: Iterable[tuple[str, int]]) -> str:
 
 
 def _listed(ids: Sequence[str]) -> str:
-    """Return all the ids, with consecutive ones as a range, so that a column that is not an item is easy to see."""
+    """Return the ids as text, with long runs of consecutive ids shortened, as in "Q1 to Q20, Age".
+
+    No id is left out, so that the user can notice a column that was wrongly read as an item.
+    """
     runs: list[list[str]] = []
     for name in ids:
         if runs and name == _next_id(runs[-1][-1]):

@@ -61,7 +61,11 @@ def conversion_of(totals: Totals) -> TotalsToTheta:
 
 
 def with_score_table(result: ScaleAnalysis, totals: Totals) -> ScaleAnalysis:
-    """Return the scale's analysis with its score table and passing totals, if it can have them."""
+    """Return a scale's analysis with two additions: a table from totals to θ, and the total needed for each cut score.
+
+    The analysis is returned unchanged if the model cannot predict totals for these items, or if there are more than
+    `MOST_TOTALS` possible totals.
+    """
     if not totals.exist or totals.count > MOST_TOTALS:
         return result
     table = _table(totals)
@@ -70,7 +74,10 @@ def with_score_table(result: ScaleAnalysis, totals: Totals) -> ScaleAnalysis:
 
 
 def _table(totals: Totals) -> tuple[ScoreRow, ...]:
-    """Return a row for each total. A percentile includes half of the people who have exactly that total."""
+    """Return a row for each possible total, with its θ, standard error, reported score and percentile rank.
+
+    The percentile rank counts the people below that total, and half of those who have exactly that total.
+    """
     scale, conversion = totals.scale, conversion_of(totals)
     reported = [None] * len(conversion.totals)
     if scale.reported:
@@ -90,7 +97,7 @@ def passing_total(totals: Totals, cut: str) -> float:
 
 
 def _passing(totals: Totals, table: tuple[ScoreRow, ...], name: str) -> Passing | None:
-    """Return a cut score's passing total, with its classification accuracy and consistency (Lee, 2010).
+    """Return the lowest total that reaches a cut score, with its classification accuracy and consistency (Lee, 2010).
 
     Return None if no total reaches the cut score. Each side of the cut score is integrated separately, by
     Gauss-Legendre quadrature, because the correct classification changes there.
