@@ -108,7 +108,10 @@ class Cells:
         return max((number for text in self.counts if (number := to_number(text)) is not None), default=None)
 
     def put(self, rows: Mask, other: "Cells | str") -> "Cells":
-        """Return a copy in which the rows of a mask have the cells of `other`, which is a column or one text."""
+        """Return a copy in which the cells are taken from `other` wherever the mask `rows` is true.
+
+        `other` is a column of the same length, or one text to put in all those cells.
+        """
         texts, codes = ([other], 0) if isinstance(other, str) else (other.texts, other.codes.astype(np.uint32))
         dtype = np.min_scalar_type(len(self.texts) + len(texts))
         mixed = np.where(rows, np.add(codes, len(self.texts)), self.codes).astype(dtype)
@@ -131,7 +134,7 @@ def identities(columns: Sequence[Cells]) -> NDArray[np.intp]:
 
 
 def _dense_ranks(numbers: NDArray[np.intp]) -> NDArray[np.intp]:
-    """Return each number's index among the different numbers, in rising order.
+    """Return each number's rank among the distinct numbers, from 0. For example, [7, 2, 7, 5] gives [2, 0, 2, 1].
 
     If the numbers are small, counting them is faster than sorting them.
     """

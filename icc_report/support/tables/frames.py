@@ -72,7 +72,8 @@ class Frame:
 def refuse_too_many(people: int, columns: int, refuse: Refuse) -> None:
     """Call `refuse` with a message if a table of this many people and columns is past the limits.
 
-    `refuse` is the `refuse` method of the source that is being read.
+    `refuse` is a function that raises an error about the file, given a message and a line number or None. An importer
+    passes `source.refuse`.
     """
     if columns > limits.ITEMS + OTHER_COLUMNS:
         refuse(f"The table is past the limit of {limits.ITEMS:,} columns of answers.", None)
@@ -104,7 +105,7 @@ def _chunks(rows: Iterator[Row]) -> Iterator[list[Row]]:
 
 
 def frame_of_columns(columns: Mapping[str, NDArray[Any]], refuse: Refuse) -> Frame:
-    """Return a `Frame` of arrays that are given by name. Its lines are numbered from 1."""
+    """Return a `Frame` with a column for each array in `columns`, headed by its name. Rows are numbered from 1."""
     shapes = {column.shape for column in columns.values()}
     if len(shapes) != 1 or len(shape := shapes.pop()) != 1:
         refuse("The table needs one column for each item, and the columns must be all of one length.", None)

@@ -23,8 +23,8 @@ def spread_long(
     """Turn a table with a row for each answer into columns with a row for each person.
 
     `person` and `item` are the columns that say whose answer a row holds, and to which item. `values` are the columns
-    to spread, such as answers and marks. `lines` has each row's line number, and `refuse` is the source's method of
-    that name.
+    to rearrange, such as answers and marks. `lines` has each row's line number. `refuse` is called to raise an error if
+    the result would be too large, and an importer passes `source.refuse`.
 
     The result has `columns`, which gives for each item one `Cells` for each of `values`, and `lines`, the line of each
     person's first row. People and items keep the order in which they first appear. If a person has no row for an item,
@@ -48,9 +48,9 @@ def spread_long(
 
 
 def _index_by_first_appearance(cells: Cells) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Give each different value a number, in the order in which the values first appear.
+    """Return a number for each cell's value, and the index of the row in which each distinct value first appears.
 
-    Return the number of each cell's value, and the first row of each value.
+    The values are numbered in order of first appearance. For example, B, B, A, B gives [0, 0, 1, 0] and [0, 2].
     """
     _, first_rows, indices = np.unique(cells.codes, return_index=True, return_inverse=True)
     return first_rows.argsort().argsort()[indices], np.sort(first_rows)

@@ -65,8 +65,8 @@ def transposed(rows: Iterable[Row]) -> Iterator[Row]:
 def padded(header: Row, rows: Iterable[Row], refuse: Callable[[str, int], NoReturn]) -> Iterator[Row]:
     """Yield the rows with as many cells as the header has, adding or removing empty cells at the end.
 
-    Call `refuse` if a row has a filled cell beyond the header, because its cells may be in the wrong columns. `refuse`
-    is the source's method of that name.
+    If a row has a filled cell beyond the header, its cells may be in the wrong columns. Then `refuse` is called with a
+    message and the line number, and must raise an error. An importer passes `source.refuse`.
     """
     width = len(header.cells)
     for row in rows:

@@ -1,6 +1,7 @@
 """Testing whether columns of numbers are correlated.
 
-The ratings of a survey's scale are correlated, while the numbers of chosen options are not.
+This helps to tell a survey from a multiple-choice test. The ratings on a survey's items are correlated, while the
+numbers of the options that people chose in a test are not.
 """
 
 from collections.abc import Sequence

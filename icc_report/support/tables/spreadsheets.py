@@ -1,6 +1,7 @@
 """Reading the cells of a workbook.
 
-This is done in a worker with limited memory, because a very small workbook can describe billions of cells.
+This is done in a separate process (a worker) with limited memory, because a very small file can describe billions of
+cells.
 """
 
 import re
@@ -55,7 +56,10 @@ def as_text(value: object) -> str:
 
 
 def _unpack(task: tuple[bytes, str | None]) -> Grids:
-    """Limit the worker's memory, and read the workbook in it. `task` is the file's bytes and the sheet's name."""
+    """Limit the memory of the present process, and return the cells of a workbook as `unpack` does.
+
+    This runs in the worker process. `task` holds the file's bytes, and the name of a sheet or None.
+    """
     if sys.platform == "linux":
         import resource
 
@@ -92,7 +96,10 @@ def _grids(data: bytes, chosen: str | None) -> Grids:
 
 
 def _merged_in_ods(data: bytes) -> dict[str, list[Corners]]:
-    """Return, by sheet name, the cells of an ODS file that are merged downwards. calamine does not read these."""
+    """Return, by sheet name, the first and last cell of each merged range in an ODS file that spans several rows.
+
+    The library calamine, which reads the cells, does not give these ranges for ODS.
+    """
     merged: dict[str, list[Corners]] = {}
     sheet, row, next_row, column = "", 0, 0, 0
 
@@ -118,7 +125,8 @@ def _merged_in_ods(data: bytes) -> dict[str, list[Corners]]:
 def _check_size(archive: zipfile.ZipFile) -> None:
     """Raise MemoryError if the workbook is too large to read.
 
-    calamine creates every cell up to the last one that is filled, and a worker's memory can be limited only on Linux.
+    The size is checked before reading, because the library calamine creates every cell up to the last one that is
+    filled, and the memory of a process can be limited only on Linux.
     """
     if sum(file.file_size for file in archive.filelist) > limits.SPREADSHEET_BYTES:
         raise MemoryError
@@ -132,7 +140,10 @@ def _check_size(archive: zipfile.ZipFile) -> None:
 
 
 def _extent(cells: list[tuple[bytes, bytes]]) -> int:
-    """Return the number of cells in the range from A1 to the last column and the last row of these cells."""
+    """Return the number of cells in the range from A1 to the last column and the last row of these cells.
+
+    Each cell is given as (column letters, row number). For example, C1 and A10 give the range A1:C10, of 30 cells.
+    """
     letters = max({column for column, _ in cells}, key=lambda column: (len(column), column), default=b"")
     columns = 0
     for letter in letters:  # a number in base 26, where A is 1
@@ -141,7 +152,11 @@ def _extent(cells: list[tuple[bytes, bytes]]) -> int:
 
 
 def _rows(grid: Any, merged: list[Corners]) -> list[list[str]]:
-    """Return the rows of a calamine sheet as text. `merged` has the corners of its merged cells."""
+    """Return the rows of a sheet that calamine has read, with every cell as text.
+
+    `merged` has the first and last cell of each merged range. A range that spans several rows has its text repeated in
+    each of those rows that is not blank.
+    """
     rows = [list(map(as_text, row)) for row in grid.to_python(preserve_errors=True)]
     for (top, left), (bottom, _) in merged:
         # Repeat a cell that is merged downwards, such as a scale's name, in each of its rows.

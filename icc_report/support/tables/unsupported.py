@@ -47,15 +47,15 @@ KINDS = {
     rb"\x1f\x8b|BZh|\xfd7zXZ|RD[AX][23]\n": "an R data file or a compressed one. Unpack it, or use write.csv in R",
     rb"PAR1": "a Parquet file. Save it as CSV",
     rb"PK\x03\x04(?!.*(xl/|opendocument|\[Content_Types\]))": ZIP,
-    WEB_PAGE: TEXT_KINDS[WEB_PAGE],  # saved as .xls, it fails before any importer can recognise it
+    WEB_PAGE: TEXT_KINDS[WEB_PAGE],  # a web page named .xls fails before any importer can recognise it
 }
 
 
 def refuse_unsupported_text(path: Path | None) -> None:
     """Raise BankError if the file is text of a known kind that cannot be read, such as JSON or a web page.
 
-    Call this only if no tool's importer has recognised the file. Almost any text can be read as a table, so reading
-    such a file might give no error.
+    Call this only if no importer for a specific program has recognised the file. The check is needed because almost any
+    text can be read as a plain table, so that reading such a file might give nonsense and no error.
     """
     if path and (kind := _kind_of(path, TEXT_KINDS)):
         raise BankError([Problem(str(path), None, None, f"This is {kind}.")])
@@ -81,7 +81,10 @@ def explain_unsupported_file(path: Path | None, wants_responses: bool = False) -
 
 
 def _kind_of(path: Path, kinds: dict[bytes, str]) -> str | None:
-    """Return the description of the first kind whose pattern matches the start of the file, or None."""
+    """Return a description of the file, such as "a PDF. Copy its table into a spreadsheet", or None.
+
+    `kinds` maps patterns to descriptions, and the first pattern that matches the start of the file is used.
+    """
     try:
         if not path.is_file():  # reading from a pipe would take the data away from the importer
             return None
