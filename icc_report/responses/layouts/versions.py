@@ -49,7 +49,12 @@ def keys_of(source: ResponseSource, table: Frame, people: Frame, layout: Layout,
     if not by_version:
         return {}
     if len(rows) > len(by_version) and not given and len({tuple(_without_labels(table.row(row))) for row in rows}) > 1:
-        by_version = {str(row): [] for row in rows}  # no person has these versions, so the user is asked
+        source.refuse(
+            f"There are {len(rows)} rows of keys that differ, but they do not each name their own version. Write each "
+            "key's version in its row, and name that column with --map version=COLUMN. If a row is not a key, leave it "
+            "out with --row skip=N.",
+            int(table.lines[rows[0]]),
+        )
     version_indices = _versions_of_people(source, people, layout, list(by_version))
     keys: dict[int | None, Cells] = {}
     for index, column in enumerate(zip(*by_version.values(), strict=True)):

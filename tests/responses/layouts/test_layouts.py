@@ -60,6 +60,14 @@ def test_one_key_for_several_versions_is_a_question():
     assert "There is one key, but 'Version' has the versions a, b" in run("build", path).stderr
 
 
+@pytest.mark.parametrize("versions", ["AB", "01", "12", "23"])
+def test_different_keys_that_name_no_version_are_refused(versions):
+    first, *others = people(BY_VERSION, versions * (PEOPLE // 2))
+    path = table([["Name", "Version", *IDS], first, ["KEY", "", *KEY], ["KEY", "", *OTHER_KEY]], others)
+    with pytest.raises(IccReportError, match=r":3: There are 2 rows of keys that differ"):
+        means(path)
+
+
 def test_a_version_without_a_key_is_refused():
     keys = [["KEY", "A", *KEY], ["KEY", "B", *OTHER_KEY]]
     with pytest.raises(IccReportError, match=r":83: The version 'c' in 'Version' has no key"):
