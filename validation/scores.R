@@ -2,10 +2,11 @@
 source(commandArgs(TRUE)[1])
 
 CUT <- 0.4
+IGNORED_SHORTFALL <- 1e-4  # part of the definition of a passing total
 
 # The share of the population whom the passing total puts on their true side, and whom two such tests treat alike.
 classification <- function(model, count) {
-  passing <- ceiling(expected.test(model, matrix(CUT)))
+  passing <- ceiling(expected.test(model, matrix(CUT)) - IGNORED_SHORTFALL)
   passes <- function(theta) {
     chances <- matrix(1, length(theta))
     for (i in seq_len(count)) {
