@@ -105,7 +105,7 @@ def _draw_difficulty(axes: "Axes", result: ItemAnalysis, left: float, right: flo
 
 
 def draw_panel(axes: "Axes", panel: Panel, result: ItemAnalysis) -> None:
-    """Draw the lines of a card's panel, with a legend."""
+    """Draw one of an item's extra charts, such as the share of people who chose each option, with a legend."""
     lines = [line.drawn for line in panel.lines]
     for shares, _label, series, dashes in lines:
         pattern = (0, [length / DASH_UNIT for length in dashes]) if dashes else "-"

@@ -37,7 +37,7 @@ class LargeEstimator(Estimator):
         return True
 
     def slope_priors(self, estimate: Array) -> tuple[list[NormalPrior], float]:
-        """Return the priors of `Estimator.slope_priors`, combined with a prior that limits the steepest slopes.
+        """Return the same as `Estimator.slope_priors`, with an added prior that limits the steepest slopes.
 
         Among so many items, some separate the people perfectly by chance, and would have no finite slope.
         """
