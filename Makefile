@@ -40,7 +40,7 @@ docs: .venv/developing  ## The documentation site, in site/, served if run in a 
 reference: .venv/developing  ## Rewrite the generated tables of the manual
 	$(BIN)/python scripts/reference.py
 
-bench: system-test .venv/installed  ## The figures of docs/speed.md; takes about 25 minutes
+bench: system-test .venv/installed  ## The figures of docs/speed.md; takes about half an hour
 	$(BIN)/python -m pip install --quiet -e '.[bench]'
 	$(BIN)/python benchmarks/reports.py
 	$(BIN)/python benchmarks/commands.py
