@@ -81,7 +81,8 @@ def _reached(scale: ScaleAnalysis, name: str, cut: str) -> str | None:
 
     reached = [rates.reached(cut, counts) for counts in rates.by_form.shown if is_theirs(counts)]
     passed, n = sum(each.passed for each in reached), sum(each.n for each in reached)
-    return f"{passed:,}\xa0({share_of(passed, n)})" if n else None
+    with_a_level = n - sum(each.no_level for each in reached)
+    return f"{passed:,}\xa0({share_of(passed, n)})" if with_a_level else None
 
 
 def _topic_rows(forms: list[ScaleAnalysis]) -> Iterator[Row]:

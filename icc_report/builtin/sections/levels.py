@@ -10,10 +10,10 @@ LEVELS_ACROSS = 5  # with more levels than this, a table has room for the counts
 
 
 def chapter(analysis: Analysis) -> Chapter:
-    """Return the chapter on the levels. It is empty unless there are both cut scores and responses."""
+    """Return the chapter on the levels. It is empty unless some people who responded have a level."""
     blocks: list[Block] = []
     for scale in analysis.scales:
-        if scale.pass_rates:
+        if scale.pass_rates and any(scale.pass_rates.everyone.at_level):
             with analysis.use_language(scale.scale):
                 if len(analysis.scales) > 1:
                     blocks.append(Heading(scale_title(scale)))

@@ -104,7 +104,7 @@ def _at_cut_scores(scale: ScaleAnalysis) -> Table:
     for name in scale.cuts:
         point, share = scale.at_cut(name), scale.share_above(name)
         cells: dict[str, str | Number] = {_("Cut score"): name}
-        if rates:
+        if rates and any(rates.everyone.at_level):
             reached = rates.reached(name)
             cells[_("Observed at or above")] = f"{reached.passed:,}\xa0({share_of(reached.passed, reached.n)})"
         cells[units.name] = units.at(point.theta)

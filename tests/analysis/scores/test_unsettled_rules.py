@@ -100,6 +100,13 @@ def test_a_total_that_was_set_with_deleted_items_is_a_question():
     assert column("level").count("pass") == (RIGHT[:, 2:].sum(axis=1) >= 4).sum()
 
 
+def test_a_report_gives_no_pass_rate_if_nobody_has_a_level():
+    done("build", bank_without_two_items(), "--responses", write(named(RIGHT)), "-o", "report.txt")
+    text = " ".join(Path("report.txt").read_text("utf-8").split())
+    assert "Nobody could be given a level" in text
+    assert "Observed at or above" not in text and "Levels reached" not in text
+
+
 def test_ignoring_the_columns_of_deleted_items_does_not_keep_the_total():
     arguments = ["score", bank_without_two_items(), "--responses", write(named(RIGHT))]
     assert "never counted" not in run(*arguments).stderr
