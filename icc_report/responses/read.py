@@ -250,8 +250,7 @@ def _read(
     cuts = given_cuts(source, content, key, calibrated, bank, anchor)
     responses = {item.id: each for item, each in marked}
     ask_about_weights(source, selection, chosen, responses, is_survey)
-    if imported.layout.marked:
-        ask_for_full_marks(source, chosen, responses, content, cuts)
+    ask_for_full_marks(source, chosen, responses, content, cuts, is_from_a_tool=imported.layout.marked)
     ask_about_deleted_items(source, earlier or calibrated, cuts)
     if old_rules := bank or (None if anchor else calibrated):
         ask_about_other_items(source, old_rules, known, forms, cuts, selection.item_like_ids)

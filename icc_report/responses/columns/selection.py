@@ -168,12 +168,12 @@ def _full_marks(
         table, rows = source_table(source, export)
         stated = StatedMaximum(table.header[layout.maximum], table[layout.maximum].numbers()[rows])
         parts = [i for i, column in checker.columns.items() if column.marks is not None]
-    elif total_match.total is not None and total_match.is_met and np.allclose([*total_match.weights.values()], 1):
+    elif total_match.total is not None and total_match.is_met and _has_exact_weights(total_match):
         total = checker.columns[total_match.total]
         out_of = re.search(r"(?<=out of )\d+", words_of(total.header))
         if not (maximum := total.maximum or (out_of and float(out_of[0]))):
             return {}
-        stated = StatedMaximum(total.header, np.full(len(total.cells), maximum))
+        stated = StatedMaximum(total.header, np.full(len(total.cells), maximum), total_match.weights)
         parts = sorted({*chosen, *total_match.counted})
     else:
         return {}
@@ -182,6 +182,15 @@ def _full_marks(
     marks = {i: checker.marks(i) for i in parts}
     may_be_ratings = layout.maximum is None and not any((each == 0).any() for each in marks.values())
     return {} if may_be_ratings else full_marks_from(source, export, stated, checker.columns, marks, known)
+
+
+def _has_exact_weights(total_match: TotalMatch) -> bool:
+    """Return whether a total counts each column a whole or half number of times, and none in reverse.
+
+    Other weights, such as 3.33 in a rounded percentage, are too imprecise to give an item's full mark.
+    """
+    halves = 2 * np.array([*total_match.weights.values()])
+    return np.allclose(halves, halves.round()) and not total_match.reversed
 
 
 def _unused_item_like_columns(

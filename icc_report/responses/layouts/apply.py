@@ -170,7 +170,7 @@ def _with_stem_and_maximum(
     """
     index = item.score if item.score is not None else item.answer
     assert index is not None
-    stem, maximum = column.stem or wordings[index], maximums[index]
+    stem, maximum = column.stem or wordings[index], maximums[index].removeprefix("/")
     name = column.id or (column.header if wordings[index] or column.topic else "")
     if stated := HEADER_WITH_MAXIMUM.fullmatch(column.header):
         before, *ways = stated.groups("")  # all but one of the groups for the maximum are empty

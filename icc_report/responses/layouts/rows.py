@@ -206,6 +206,8 @@ def _unlabelled_roles(source: ResponseSource, table: Frame, summaries: Sequence[
 
 def _role_of_unusual(compared: RowComparison, row: int) -> RowRole | None:
     """Return the role of a row with unusual cells, or None if the cells do not show it."""
+    if all(cells[row].startswith("/") for cells in compared.answers if cells[row]):  # such as /1, /1 and /20
+        return "maximum"
     if row == 0 and compared.holds_text(row):
         return "wording"
     if compared.is_computed(row):

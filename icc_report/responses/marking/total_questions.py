@@ -15,6 +15,8 @@ from icc_report.responses.totals.maximum import GIVE_FULL_MARKS, is_right_or_wro
 from icc_report.support.errors import quoted, some
 from icc_report.support.questions import Reading
 
+SHORT_QUESTION = 5  # on a question of up to this many marks, someone in a class usually earns them all
+
 
 def ask_about_weights(
     source: ResponseSource,
@@ -91,11 +93,12 @@ def ask_for_full_marks(
     responses: Mapping[str, ItemResponses],
     content: Bank,
     cuts: CutsByScale,
+    is_from_a_tool: bool,
 ) -> None:
     """Ask the user for the items' full marks, if a cut score is a percentage and the file does not show them.
 
-    This is for files from a testing tool. Nothing is asked for a survey, if there is a bank, or if every item's highest
-    mark is 1.
+    Nothing is asked for a survey, if there is a bank, or if every item's highest mark is 1. In the user's own table,
+    nothing is asked about an item whose highest mark is at most `SHORT_QUESTION`.
     """
     for scale in content.scales.values():
         stated = {**scale.stated_cuts, **cuts.get(scale.name, {})}
@@ -105,6 +108,8 @@ def ask_for_full_marks(
         counted = [each for each in chosen if each.item.scale == scale.name and each.item.counts]
         maximums = [responses[each.item.id].maximum for each in counted]
         unknown = [each.item.id for each in counted if not _shows_its_full_mark(each, responses[each.item.id])]
+        if not is_from_a_tool:
+            unknown = [name for name in unknown if responses[name].maximum > SHORT_QUESTION]
         if not unknown or set(maximums) == {1}:
             continue
         readings = [Reading(f"To keep the percentage, {GIVE_FULL_MARKS}")]

@@ -12,6 +12,7 @@ from icc_report.core.responses.exports import Export, ItemColumn
 from icc_report.core.responses.source import ResponseSource
 from icc_report.responses.layouts.tool_marks import are_free_text
 from icc_report.support.errors import quoted, some
+from icc_report.support.frozen import EMPTY
 from icc_report.support.language import brief
 from icc_report.support.questions import Reading
 from icc_report.support.tables.cells import ABSENT, Mask
@@ -24,6 +25,7 @@ class StatedMaximum(NamedTuple):
 
     header: str
     values: Array
+    weights: Mapping[int, float] = EMPTY  # by column index: how many times its marks count, if not once
 
 
 def is_right_or_wrong(column: ItemColumn, marks: Array) -> bool:
@@ -53,7 +55,8 @@ def full_marks_from(
     shown = {i: full for i in marks if (full := _stated_full_mark(columns[i], known.get(i)))}
     highest = {i: shown.get(i) or float(np.nanmax(marks[i], initial=0)) for i in marks}
     unknown = [i for i in marks if i not in shown and not is_right_or_wrong(columns[i], marks[i])]
-    rest = stated.values - sum(highest[i] * given[i] for i in marks)
+    weights = {i: stated.weights.get(i, 1) for i in marks}
+    rest = stated.values - sum(weights[i] * highest[i] * given[i] for i in marks)
     is_stated, tolerance = np.isfinite(rest), MARK_ROUNDING * len(marks)
     if len(shown) == len(marks) or not is_stated.any():
         return {}
@@ -63,7 +66,7 @@ def full_marks_from(
     if len(unknown) == 1 and not export.spare:
         (only,) = unknown
         if (abs(rest - rest[person] * given[only]) <= tolerance)[is_stated].all():
-            return {only: round(highest[only] + float(rest[person]), DECIMALS)}
+            return {only: round(highest[only] + float(rest[person]) / weights[only], DECIMALS)}
     doubtful = [columns[i].id for i in unknown or marks.keys() - shown.keys()]
     readings = [
         Reading("The highest marks are the full marks, so ignore this maximum", ("--ignore", stated.header)),

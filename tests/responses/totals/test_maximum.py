@@ -87,3 +87,26 @@ def test_a_keys_out_of_gives_a_plain_table_its_full_mark():
 @pytest.mark.parametrize("write", [exports.microsoft_quiz, sheet])
 def test_right_or_wrong_marks_show_their_full_marks(write):
     assert_graded(quiz(), write(quiz()))
+
+
+def test_a_percentage_needs_the_full_mark_of_an_essay_in_a_plain_table():
+    truth = with_essay(quiz(), best=8)
+    assert "does not show the full marks of Q7." in run("score", as_csv("quiz", sheet(truth)), *HALF).stderr
+    assert_graded(truth, sheet(truth), "--key", save("key.csv", "id,out_of\nQ7,10"))
+
+
+def test_a_row_of_marks_after_slashes_gives_the_full_marks():
+    truth = with_essay(quiz(weights=[1]))
+    header, *people = sheet(truth)
+    assert_graded(truth, [header, ["", *["/1"] * 6, "/10", "/16"], *people])
+
+
+@pytest.mark.parametrize(("weight", "points", "maximum"), [(1, "", 18), (2, "Q7,20", 28)])
+def test_a_weighted_total_gives_the_essay_the_rest_of_its_maximum(weight, points, maximum):
+    truth = with_essay(quiz(weights=[1]))
+    header, *people = sheet(truth, f"Total /{maximum}")
+    people = [[*row[:-1], row[-1] + row[1] + row[2] + (weight - 1) * row[7]] for row in people]
+    key = save("key.csv", f"id,points\nQ1,2\nQ2,2\n{points}")
+    done("score", as_csv("quiz", [header, *people]), "--key", key)
+    found = [(float(row["total"]), float(row["maximum"])) for row in csv_rows("scores.csv")]
+    assert found == [(row[-1], maximum) for row in people]
