@@ -206,7 +206,7 @@ def _unlabelled_roles(source: ResponseSource, table: Frame, summaries: Sequence[
 
 def _role_of_unusual(compared: RowComparison, row: int) -> RowRole | None:
     """Return the role of a row with unusual cells, or None if the cells do not show it."""
-    if all(cells[row].startswith("/") for cells in compared.answers if cells[row]):  # such as /1, /1 and /20
+    if sum(cells[row].startswith("/") for cells in compared.answers) > compared.given[row] / 2:  # such as /20
         return "maximum"
     if row == 0 and compared.holds_text(row):
         return "wording"
