@@ -1,14 +1,11 @@
 """Choose the item columns: those that a bank, a key or the user names, or else those that the file suggests."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import partial
 from typing import NamedTuple
-
-import numpy as np
 
 from icc_report.core.identity import unused_id
 from icc_report.core.items import Item
@@ -27,9 +24,9 @@ from icc_report.responses.layouts.tool_marks import NO_MARKS
 from icc_report.responses.marking.rules import changes_marks, refuse_unknown_ids
 from icc_report.responses.people.person_columns import PersonColumn, find_person_columns, source_table
 from icc_report.responses.totals.check import TotalChecker, TotalMatch
-from icc_report.responses.totals.maximum import StatedMaximum, full_marks_from
+from icc_report.responses.totals.maximum import infer_full_marks
 from icc_report.responses.totals.questions import ask_about_reversal, ask_about_the_total
-from icc_report.responses.vocabulary import is_headed_as_a_total, words_of
+from icc_report.responses.vocabulary import is_headed_as_a_total
 from icc_report.support.errors import quoted, some, suggest
 from icc_report.support.language import N_
 from icc_report.support.questions import Reading
@@ -123,7 +120,7 @@ def choose_items(
     reversed_columns = [columns[i] for i in chosen if i in total_match.reversed and i not in items]
     ask_about_reversal(source, total_match, reversed_columns)
     columns |= _with_inferred_keys(source, export, total_match, columns, items, may_ask=not (named or only_known))
-    full_marks = _full_marks(source, export, layout, checker, total_match, chosen, shared | items)
+    full_marks = infer_full_marks(source, export, layout, checker, total_match, chosen, shared | items)
     columns |= {i: replace(columns[i], maximum=full) for i, full in full_marks.items() if full}
     worthless = [i for i in chosen if full_marks.get(i) == 0 and i not in items]
     source.note(NO_MARKS, names=[columns[i].header for i in worthless])
@@ -146,51 +143,6 @@ def choose_items(
     item_like_ids = _unused_item_like_columns(columns, chosen, spare, missing, export.certain)
     weights = [total_match.weights.get(i) for i in chosen]
     return ItemColumnChoice([columns[i] for i in chosen], of_known, of_old, total_match.check, weights, item_like_ids)
-
-
-def _full_marks(
-    source: ResponseSource,
-    export: Export,
-    layout: Layout,
-    checker: TotalChecker,
-    total_match: TotalMatch,
-    chosen: Collection[int],
-    known: Mapping[int, Item],
-) -> dict[int, float]:
-    """Return, by column index, the items' full marks that can be inferred from the maximum for the whole test.
-
-    That maximum comes from a column of a testing tool's file, or from a header such as "Total out of 40". The result is
-    empty if no maximum is stated, for a survey, and if a bank with parameters already gives the full marks.
-    """
-    if export.survey or source.options.kind == "survey" or any(item.parameters for item in known.values()):
-        return {}
-    if layout.maximum is not None:
-        table, rows = source_table(source, export)
-        stated = StatedMaximum(table.header[layout.maximum], table[layout.maximum].numbers()[rows])
-        parts = [i for i, column in checker.columns.items() if column.marks is not None]
-    elif total_match.total is not None and total_match.is_met and _has_exact_weights(total_match):
-        total = checker.columns[total_match.total]
-        out_of = re.search(r"(?<=out of )\d+", words_of(total.header))
-        if not (maximum := total.maximum or (out_of and float(out_of[0]))):
-            return {}
-        stated = StatedMaximum(total.header, np.full(len(total.cells), maximum), total_match.weights)
-        parts = sorted({*chosen, *total_match.counted})
-    else:
-        return {}
-    if source.options.ignores(stated.header) or total_match.keys or not checker.terms.keys() >= set(parts):
-        return {}
-    marks = {i: checker.marks(i) for i in parts}
-    may_be_ratings = layout.maximum is None and not any((each == 0).any() for each in marks.values())
-    return {} if may_be_ratings else full_marks_from(source, export, stated, checker.columns, marks, known)
-
-
-def _has_exact_weights(total_match: TotalMatch) -> bool:
-    """Return whether a total counts each column a whole or half number of times, and none in reverse.
-
-    Other weights, such as 3.33 in a rounded percentage, are too imprecise to give an item's full mark.
-    """
-    halves = 2 * np.array([*total_match.weights.values()])
-    return np.allclose(halves, halves.round()) and not total_match.reversed
 
 
 def _unused_item_like_columns(

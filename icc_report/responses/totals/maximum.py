@@ -1,6 +1,7 @@
 """Infer each item's full mark (its highest possible mark) from the maximum that the file states for the whole test."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +10,12 @@ from icc_report.core.grid import Array
 from icc_report.core.items import Item
 from icc_report.core.points import DECIMALS, MARK_ROUNDING
 from icc_report.core.responses.exports import Export, ItemColumn
+from icc_report.core.responses.layout import Layout
 from icc_report.core.responses.source import ResponseSource
 from icc_report.responses.layouts.tool_marks import are_free_text
+from icc_report.responses.people.person_columns import source_table
+from icc_report.responses.totals.check import TotalChecker, TotalMatch
+from icc_report.responses.vocabulary import words_of
 from icc_report.support.errors import quoted, some
 from icc_report.support.frozen import EMPTY
 from icc_report.support.language import brief
@@ -37,7 +42,52 @@ def is_right_or_wrong(column: ItemColumn, marks: Array) -> bool:
     return len(np.unique(marks[marks > 0])) == 1 and not is_an_essay
 
 
-def full_marks_from(
+def infer_full_marks(
+    source: ResponseSource,
+    export: Export,
+    layout: Layout,
+    checker: TotalChecker,
+    total_match: TotalMatch,
+    chosen: Collection[int],
+    known: Mapping[int, Item],
+) -> dict[int, float]:
+    """Return, by column index, the items' full marks that can be inferred from the maximum for the whole test.
+
+    That maximum comes from a column of a testing tool's file, or from a header such as "Total out of 40". The result is
+    empty if no maximum is stated, for a survey, and if a bank with parameters already gives the full marks.
+    """
+    if export.survey or source.options.kind == "survey" or any(item.parameters for item in known.values()):
+        return {}
+    if layout.maximum is not None:
+        table, rows = source_table(source, export)
+        stated = StatedMaximum(table.header[layout.maximum], table[layout.maximum].numbers()[rows])
+        parts = [i for i, column in checker.columns.items() if column.marks is not None]
+    elif total_match.total is not None and total_match.is_met and _has_exact_weights(total_match):
+        total = checker.columns[total_match.total]
+        out_of = re.search(r"(?<=out of )\d+", words_of(total.header))
+        if not (maximum := total.maximum or (out_of and float(out_of[0]))):
+            return {}
+        stated = StatedMaximum(total.header, np.full(len(total.cells), maximum), total_match.weights)
+        parts = sorted({*chosen, *total_match.counted})
+    else:
+        return {}
+    if source.options.ignores(stated.header) or total_match.keys or not checker.terms.keys() >= set(parts):
+        return {}
+    marks = {i: checker.marks(i) for i in parts}
+    may_be_ratings = layout.maximum is None and not any((each == 0).any() for each in marks.values())
+    return {} if may_be_ratings else _full_marks_from(source, export, stated, checker.columns, marks, known)
+
+
+def _has_exact_weights(total_match: TotalMatch) -> bool:
+    """Return whether a total counts each column a whole or half number of times, and none in reverse.
+
+    Other weights, such as 3.33 in a rounded percentage, are too imprecise to give an item's full mark.
+    """
+    halves = 2 * np.array([*total_match.weights.values()])
+    return np.allclose(halves, halves.round()) and not total_match.reversed
+
+
+def _full_marks_from(
     source: ResponseSource,
     export: Export,
     stated: StatedMaximum,
