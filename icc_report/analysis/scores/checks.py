@@ -28,20 +28,17 @@ def stale_curves(given: Bank, read: Bank) -> list[str]:
     return [now.id for then, now in pairs if now.is_scored and now.differs_in_key_or_reversal(then)]
 
 
-def blanks_are_in_doubt(data: ResponseData) -> bool:
-    """Return whether it is still unknown what a blank in the responses means: a wrong answer, or an item not given."""
-    only_codes = data.record.noted(CODES_NOT_GIVEN).count and not data.record.noted(BLANKS_NOT_GIVEN).count
-    return data.blank is None and not only_codes
-
-
 def has_doubtful_blanks(given_items: GivenItems, scale: Scale) -> Mask:
     """Return a mask of the people who have blanks, if it is not known whether a blank is wrong or was not given.
 
     Their percentage and level would depend on that. A survey has no wrong answers, so for a survey without cut scores
     the mask is all false.
     """
+    data = given_items.data
+    only_codes = data.record.noted(CODES_NOT_GIVEN).count and not data.record.noted(BLANKS_NOT_GIVEN).count
+    is_unknown = data.blank is None and not only_codes
     matters = scale.kind != "survey" or bool(scale.cut_scores)
-    return given_items.has_gaps & (matters and blanks_are_in_doubt(given_items.data))
+    return given_items.has_gaps & (is_unknown and matters)
 
 
 def check(by_scale: Mapping[str, GivenItems], data: ResponseData, stale: Sequence[str], method: str) -> None:
@@ -58,7 +55,7 @@ def check(by_scale: Mapping[str, GivenItems], data: ResponseData, stale: Sequenc
         _refuse_a_cut_out_of_reach(scale)
         if method == "total" and not Totals(given_items.items, scale, given_items.bank.registry).are_ordered:
             raise IccReportError("--method total needs totals, and items with unordered categories have none.")
-    _ask_about_blanks([given_items for given_items, scale in scales.items() if scale.cut_scores], data)
+    _ask_about_blanks(scales, data)
     if stale:
         log.warning(
             "The curves of %s were estimated under another key or reversal. These items count in the total, and not "
@@ -83,12 +80,10 @@ def _refuse_a_cut_out_of_reach(scale: Scale) -> None:
             )
 
 
-def _ask_about_blanks(with_cuts: Sequence[GivenItems], data: ResponseData) -> None:
+def _ask_about_blanks(scales: Mapping[GivenItems, Scale], data: ResponseData) -> None:
     """Raise QuestionError if levels depend on blanks whose meaning has not been stated."""
-    if not with_cuts or not blanks_are_in_doubt(data):
-        return
-    has_gaps = np.any([given_items.has_gaps for given_items in with_cuts], axis=0) & ~data.roster.is_unmarked
-    if count := np.count_nonzero(has_gaps):
+    in_doubt = [has_doubtful_blanks(given_items, scale) for given_items, scale in scales.items() if scale.cut_scores]
+    if count := np.count_nonzero(np.any(in_doubt, axis=0) & ~data.roster.is_unmarked):
         readings = (
             Reading("A blank is a wrong answer, and the pass mark stays", ("--blank", "wrong")),
             Reading("The item was not given, and people are judged on their other items", ("--blank", "missing")),
