@@ -243,7 +243,8 @@ def _read(
         content = anchors.with_old_bank_settings(content, anchor, options.kind)
     has_marks = any(column.marks is not None for column in export.columns)
     remembered = inferred_rules(source, marked, has_marks) | options_to_save(options, private_codes)
-    remembered |= {"reordered": True} if versions.order else {}
+    if versions.order:
+        remembered["reordered"] = True
     content = replace(content, title=content.title or export.title, responses=remembered)
     content = replace(content, forms=with_forms.forms if with_forms else {})
     calibrated = calibrated_key(source, registry)

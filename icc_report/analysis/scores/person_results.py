@@ -93,9 +93,8 @@ def _scale_results(given_items: GivenItems, scale: Scale, stale: list[str], meth
         reported[is_partial] = np.nan
 
     names = level_names(scale)
-    levels[
-        np.isnan(total if goes_by_total else theta) | is_partial | _levels_are_uncertain(given_items.data, scale)
-    ] = -1
+    has_no_score = np.isnan(total if goes_by_total else theta)
+    levels[has_no_score | is_partial | _levels_are_uncertain(given_items.data, scale)] = -1
     return PersonResults(
         answered=given_items.answered,
         total=total,

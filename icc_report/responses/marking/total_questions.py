@@ -48,7 +48,7 @@ def ask_about_weights(
             "If the weights are right, give what each item is worth in a --key file with the columns id and points."
         ),
     ]
-    ask_before_levels(source, f"The total {quoted(check.column)} weights the items: {listed}.", readings)
+    _ask_before_levels(source, f"The total {quoted(check.column)} weights the items: {listed}.", readings)
 
 
 def ask_about_zeros(context: MarkingContext, chosen: Sequence[ChosenItem]) -> None:
@@ -73,10 +73,10 @@ def ask_about_zeros(context: MarkingContext, chosen: Sequence[ChosenItem]) -> No
         f"{np.count_nonzero([*zeros.values()]):,}, in {some(zeros)}."
     )
     line = int(context.export.lines[np.any([*zeros.values()], axis=0).argmax()])
-    ask_before_levels(context.source, text, readings, line)
+    _ask_before_levels(context.source, text, readings, line)
 
 
-def ask_before_levels(source: ResponseSource, text: str, readings: Sequence[Reading], line: int | None = None) -> None:
+def _ask_before_levels(source: ResponseSource, text: str, readings: Sequence[Reading], line: int | None = None) -> None:
     """Record a question that the user must answer before people are scored or are classified by cut scores.
 
     Without --cut, a report can still be made. With --cut, the user must answer before a report is made too.

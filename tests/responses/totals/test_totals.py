@@ -65,7 +65,7 @@ def mark_sheets(draw):
 
 @QUICK
 @given(mark_sheets())
-def test_a_mark_sheet_with_a_total_needs_no_question(sheet):
+def test_a_mark_sheet_gets_a_question_only_if_its_total_may_be_a_subtotal(sheet):
     columns, items, total = sheet
     ignored, found = [], None
     while found is None:

@@ -104,7 +104,7 @@ class ColumnResolver:
         self.ask_about_tam(by_field)
         if self.headers.preset.name == "mirt":
             self.ask_about_ideal_points(by_field)
-            self.ask_about_tutz(kept)
+            self.ask_about_tutz(by_field, kept)
         kept = self.without_leading_zeros(kept)
         if "a" not in by_field and not self.headers.preset.verbatim:
             kept = [_as_positions(column) for column in kept]
@@ -324,13 +324,12 @@ class ColumnResolver:
                 Reading("They are of the ideal type, which is not supported. Export a fit of 2PL or 3PL items."),
             )
 
-    def ask_about_tutz(self, kept: Sequence[Column]) -> None:
+    def ask_about_tutz(self, by_field: dict[str, Column], kept: Sequence[Column]) -> None:
         """Ask whether the items in a table from mirt are graded or sequential (Tutz), if that is in doubt.
 
         mirt writes the same columns for both, but fixes the slopes of Tutz items at 1. So the user is asked if all the
         items that look graded have a slope of 1.
         """
-        by_field = {column.field: column for column in kept}
         intercepts = [column for column in kept if column.field == "intercepts_#"]
         if len(intercepts) < 2 or intercepts[0].is_mapped:
             return
