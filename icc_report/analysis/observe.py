@@ -57,15 +57,16 @@ def as_read(bank: Bank, data: ResponseData) -> Bank:
             options=read_item.options,
             status=status,
         )
+        categories = bank.registry.categories_of(item)
         if read_item.points:
-            item = replace(
-                with_points(item, read_item.points, bank.registry.categories_of(item)), out_of=read_item.out_of
-            )
+            item = replace(with_points(item, read_item.points, categories), out_of=read_item.out_of)
+        elif item.parameters and len(read_item.marks) == categories and not (item.marks or item.scores):
+            item = replace(item, marks=read_item.marks, mark_range=read_item.mark_range)
         if item.unestimated:
             if item.mark_span:
                 return item
             return replace(item, mark_range=(data.items[item.id].minimum, data.items[item.id].maximum))
-        return in_the_files_units(item, data.items[item.id], bank.registry.categories_of(item))
+        return in_the_files_units(item, data.items[item.id], categories)
 
     scales = {
         name: replace(scale, kind=data.content.scales.get(name, scale).kind) for name, scale in bank.scales.items()

@@ -8,6 +8,7 @@ from icc_report.core.items import Item
 from icc_report.core.responses.exports import ItemColumn
 from icc_report.core.responses.source import ResponseSource
 from icc_report.core.wording import Wording
+from icc_report.responses.layouts.header_maximums import without_maximum
 from icc_report.support.errors import some
 from icc_report.support.language import N_
 from icc_report.support.questions import Reading
@@ -108,6 +109,7 @@ def _matches_by_id(columns: Sequence[ItemColumn], items: Sequence[Item]) -> dict
     spellings = [
         (headers, [name.strip() for name in ids]),
         (list(map(fold, headers)), list(map(fold, ids))),
+        (list(map(without_maximum, headers)), ids),
         (loose, list(map(normalize_id, ids))),
         (loose, [normalize_id(f"Q{name}") for name in ids]),
     ]

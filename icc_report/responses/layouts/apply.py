@@ -10,6 +10,7 @@ import numpy as np
 from icc_report.core.responses.exports import Export, ItemColumn
 from icc_report.core.responses.layout import ItemIndices, Layout, RowRole, Rows
 from icc_report.core.responses.source import ResponseSource
+from icc_report.responses.layouts.header_maximums import with_header_maximums
 from icc_report.responses.layouts.long import refuse_several_answers, with_topic_in_ids
 from icc_report.responses.layouts.reordering import in_one_order
 from icc_report.responses.layouts.rows import role_of_label, without_rows
@@ -36,9 +37,6 @@ NOTES: dict[RowRole, str] = {
     "repeated": N_("Rows that repeat an earlier id, set aside"),
 }
 CELL_WITH_MAXIMUM = re.compile(r"^(-?[\d.,]+) ?/ ?(\d+)$")  # 3/5
-HEADER_WITH_MAXIMUM = re.compile(
-    r"(.*?\w)\s*(?:[(\[]\s*(?:/|max\.? ?)(\d+)\s*[)\]]|[(\[](\d+) ?(?:marks?|p(?:oin)?ts?|分)[)\]]|\s/ ?(\d+))"
-)
 
 
 def apply_layout(source: ResponseSource, table: Frame, layout: Layout, versions: Versions) -> Export:
@@ -138,7 +136,7 @@ def _wide_columns(
             if layout.marked
             else _with_stem_and_maximum(_lone_marks_as_answers(column, item), item, maximums, wordings)
         )
-    return columns
+    return columns if layout.marked else [_with_maximum_from_cells(each) for each in with_header_maximums(columns)]
 
 
 def _lone_marks_as_answers(column: ItemColumn, item_columns: ItemIndices | None = None) -> ItemColumn:
@@ -164,20 +162,20 @@ def _first_row_with_role(source: ResponseSource, table: Frame, rows: Rows, role:
 def _with_stem_and_maximum(
     column: ItemColumn, item: ItemIndices, maximums: Sequence[str], wordings: Sequence[str]
 ) -> ItemColumn:
-    """Return the column with its stem and its maximum.
-
-    The maximum can come from a row of maximums, from a header such as "Q1 (5 marks)", or from cells such as 3/5.
-    """
+    """Return the column with its stem from the row of wordings, and its maximum from the row of maximums."""
     index = item.score if item.score is not None else item.answer
     assert index is not None
     stem, maximum = column.stem or wordings[index], maximums[index].removeprefix("/")
     name = column.id or (column.header if wordings[index] or column.topic else "")
-    if stated := HEADER_WITH_MAXIMUM.fullmatch(column.header):
-        before, *ways = stated.groups("")  # all but one of the groups for the maximum are empty
-        name, maximum = before if len(before.split()) <= 2 else "", "".join(ways)
+    return replace(column, id=name, stem=stem, maximum=to_number(maximum) or column.maximum)
+
+
+def _with_maximum_from_cells(column: ItemColumn) -> ItemColumn:
+    """Return the column with cells such as 3/5 split into the marks and the maximum, if most cells are like that."""
     cells = column.cells
     out_of = {found[2] for text in list(cells.counts)[:200] if (found := CELL_WITH_MAXIMUM.fullmatch(text))}
-    if len(out_of) == 1 and not column.key and cells.share(CELL_WITH_MAXIMUM.fullmatch) > 0.5:
-        maximum, cells = out_of.pop(), cells.map(lambda text: CELL_WITH_MAXIMUM.sub(r"\1", text))
-        column = replace(column, answers=cells) if column.marks is None else replace(column, marks=cells)
-    return replace(column, id=name, stem=stem, maximum=to_number(maximum) or column.maximum)
+    if len(out_of) != 1 or column.key or cells.share(CELL_WITH_MAXIMUM.fullmatch) <= 0.5:
+        return column
+    marks = cells.map(lambda text: CELL_WITH_MAXIMUM.sub(r"\1", text))
+    column = replace(column, answers=marks) if column.marks is None else replace(column, marks=marks)
+    return replace(column, maximum=to_number(out_of.pop()) or column.maximum)

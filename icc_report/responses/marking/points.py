@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from icc_report.core.items import Item
 from icc_report.core.points import DECIMALS, MARK_ROUNDING, rescaled, with_points
 from icc_report.core.responses.data import ItemResponses
@@ -16,15 +18,34 @@ def in_file_units(chosen: ChosenItem) -> ChosenItem:
 
     For example, an item may be worth 2 points but be marked out of 10 in the file. Its marks 0, 1 and 2 in the bank
     then become 0, 5 and 10, so that the cells can be checked against them. `in_points` converts back.
+
+    An item whose model's scores stop below the full mark gets those scores as its marks.
     """
-    column, item, _ = chosen
+    column, item, highest_score = chosen
     full = column.maximum or item.out_of
+    if full and highest_score and not item.points and _has_unused_top_marks(chosen, highest_score, full):
+        marks = tuple(map(float, range(highest_score + 1)))
+        return chosen._replace(item=replace(item, marks=marks, mark_range=(0, full)))
     if full and not item.points and item.mark_span and 1e-6 < abs(item.mark_span[1] - full) <= MARK_ROUNDING:
         item = with_points(item, full)  # the bank may have a rounded mark, such as 0.33 for a third
     if not full:
         return chosen
     chosen = chosen._replace(column=replace(column, maximum=full))
     return chosen._replace(item=rescaled(item, full / item.points)) if item.points else chosen
+
+
+def _has_unused_top_marks(chosen: ChosenItem, highest_score: int, full: float) -> bool:
+    """Return whether the cells are the scores of an item's model, although its full mark is above the highest score.
+
+    For example, a question may be out of 5, and have the scores 0 to 4 because nobody earned 5 when it was calibrated.
+    Cells that divide the full mark evenly, such as 0, 2 and 4 out of 4, are not meant.
+    """
+    column, item, _ = chosen
+    if item.marks or item.scores or column.marks is not None or not 1 < highest_score < full:
+        return False
+    numbers = column.cells.numbers()
+    marks = np.unique(numbers[(numbers >= 0) & (numbers <= full)])
+    return bool(np.isin(marks, range(highest_score + 1)).all() and (marks * highest_score % full).any())
 
 
 def in_points(item: Item, responses: ItemResponses) -> tuple[Item, ItemResponses]:

@@ -1,6 +1,5 @@
 """Infer each item's full mark (its highest possible mark) from the maximum that the file states for the whole test."""
 
-import re
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
@@ -12,10 +11,10 @@ from icc_report.core.points import DECIMALS, MARK_ROUNDING
 from icc_report.core.responses.exports import Export, ItemColumn
 from icc_report.core.responses.layout import Layout
 from icc_report.core.responses.source import ResponseSource
+from icc_report.responses.layouts.header_maximums import maximum_of_total
 from icc_report.responses.layouts.tool_marks import are_free_text
 from icc_report.responses.people.person_columns import source_table
 from icc_report.responses.totals.check import TotalChecker, TotalMatch
-from icc_report.responses.vocabulary import words_of
 from icc_report.support.errors import quoted, some
 from icc_report.support.frozen import EMPTY
 from icc_report.support.language import brief
@@ -64,8 +63,7 @@ def infer_full_marks(
         parts = [i for i, column in checker.columns.items() if column.marks is not None]
     elif total_match.total is not None and total_match.is_met and _has_exact_weights(total_match):
         total = checker.columns[total_match.total]
-        out_of = re.search(r"(?<=out of )\d+", words_of(total.header))
-        if not (maximum := total.maximum or (out_of and float(out_of[0]))):
+        if not (maximum := total.maximum or maximum_of_total(total.header)):
             return {}
         stated = StatedMaximum(total.header, np.full(len(total.cells), maximum), total_match.weights)
         parts = sorted({*chosen, *total_match.counted})

@@ -34,6 +34,9 @@ def assert_graded(truth, rows, *options):
         exports.zipgrade,
         lambda truth: sheet(truth, "Total /18"),
         lambda truth: sheet(truth, "Score out of 18"),
+        lambda truth: sheet(truth, "Total (18)"),
+        lambda truth: sheet(truth, "TOTAL_18"),
+        lambda truth: sheet(truth, "总分（18）"),
     ],
 )
 def test_the_only_essay_is_worth_the_rest_of_the_maximum(write):
