@@ -131,12 +131,12 @@ def _wide_columns(
             marks=None if item.score is None else people[item.score],
         )
         column = with_keys(source, column, keys.get(item.answer) if item.key is None else people[item.key], is_shuffled)
-        columns.append(
-            column
-            if layout.marked
-            else _with_stem_and_maximum(_lone_marks_as_answers(column, item), item, maximums, wordings)
-        )
-    return columns if layout.marked else [_with_maximum_from_cells(each) for each in with_header_maximums(columns)]
+        if not layout.marked:
+            column = _with_stem_and_maximum(_lone_marks_as_answers(column, item), item, maximums, wordings)
+        columns.append(column)
+    if layout.marked:
+        return columns
+    return [_with_maximum_from_cells(column) for column in with_header_maximums(columns)]
 
 
 def _lone_marks_as_answers(column: ItemColumn, item_columns: ItemIndices | None = None) -> ItemColumn:

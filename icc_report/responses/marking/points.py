@@ -23,13 +23,13 @@ def in_file_units(chosen: ChosenItem) -> ChosenItem:
     """
     column, item, highest_score = chosen
     full = column.maximum or item.out_of
-    if full and highest_score and not item.points and _has_unused_top_marks(chosen, highest_score, full):
-        marks = tuple(map(float, range(highest_score + 1)))
-        return chosen._replace(item=replace(item, marks=marks, mark_range=(0, full)))
-    if full and not item.points and item.mark_span and 1e-6 < abs(item.mark_span[1] - full) <= MARK_ROUNDING:
-        item = with_points(item, full)  # the bank may have a rounded mark, such as 0.33 for a third
     if not full:
         return chosen
+    if highest_score and not item.points and _has_unused_top_marks(chosen, highest_score, full):
+        marks = tuple(map(float, range(highest_score + 1)))
+        return chosen._replace(item=replace(item, marks=marks, mark_range=(0, full)))
+    if not item.points and item.mark_span and 1e-6 < abs(item.mark_span[1] - full) <= MARK_ROUNDING:
+        item = with_points(item, full)  # the bank may have a rounded mark, such as 0.33 for a third
     chosen = chosen._replace(column=replace(column, maximum=full))
     return chosen._replace(item=rescaled(item, full / item.points)) if item.points else chosen
 
