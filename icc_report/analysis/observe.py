@@ -60,7 +60,8 @@ def as_read(bank: Bank, data: ResponseData) -> Bank:
         categories = bank.registry.categories_of(item)
         if read_item.points:
             item = replace(with_points(item, read_item.points, categories), out_of=read_item.out_of)
-        elif item.parameters and len(read_item.marks) == categories and not (item.marks or item.scores):
+        if item.parameters and read_item.mark_range and not item.mark_range and len(read_item.marks) == categories:
+            # The responses showed that the full mark is above the mark of the model's highest category.
             item = replace(item, marks=read_item.marks, mark_range=read_item.mark_range)
         if item.unestimated:
             if item.mark_span:

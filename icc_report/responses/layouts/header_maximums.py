@@ -84,7 +84,7 @@ def _split(header: str, patterns: Sequence[str]) -> tuple[str, float] | None:
 
 def _ends_in_a_division(header: str) -> bool:
     """Return whether a header ends as "What is 20 / 5" and "Simplify x / 2" do, and "Question 2 / 5" does not."""
-    found = re.fullmatch(r"(.* )?(?:[\d.,]+|\w) / [\d.,]+", header)
+    found = re.fullmatch(r"(.* )?(?:[\d.,]+|\w) / [\d.,]+", " ".join(header.split()))
     return found is not None and not is_one_of(f"{ITEM}|part", found[1] or "")
 
 

@@ -25,7 +25,7 @@ def in_file_units(chosen: ChosenItem) -> ChosenItem:
     full = column.maximum or item.out_of
     if not full:
         return chosen
-    if highest_score and not item.points and _has_unused_top_marks(chosen, highest_score, full):
+    if highest_score and _has_unused_top_marks(chosen, highest_score, full):
         marks = tuple(map(float, range(highest_score + 1)))
         return chosen._replace(item=replace(item, marks=marks, mark_range=(0, full)))
     if not item.points and item.mark_span and 1e-6 < abs(item.mark_span[1] - full) <= MARK_ROUNDING:
@@ -41,11 +41,20 @@ def _has_unused_top_marks(chosen: ChosenItem, highest_score: int, full: float) -
     Cells that divide the full mark evenly, such as 0, 2 and 4 out of 4, are not meant.
     """
     column, item, _ = chosen
-    if item.marks or item.scores or column.marks is not None or not 1 < highest_score < full:
+    if column.marks is not None or not 1 < highest_score < full or _has_marks_of_its_own(item):
         return False
     numbers = column.cells.numbers()
     marks = np.unique(numbers[(numbers >= 0) & (numbers <= full)])
     return bool(np.isin(marks, range(highest_score + 1)).all() and (marks * highest_score % full).any())
+
+
+def _has_marks_of_its_own(item: Item) -> bool:
+    """Return whether an item states its categories' marks, other than by dividing its points evenly among them."""
+    if item.scores or item.mark_range or item.mark_means:
+        return True
+    if item.points:
+        return not np.allclose(item.marks, np.linspace(0, item.points, len(item.marks)))
+    return bool(item.marks)
 
 
 def in_points(item: Item, responses: ItemResponses) -> tuple[Item, ItemResponses]:

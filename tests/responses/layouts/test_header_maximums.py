@@ -81,6 +81,30 @@ def test_a_bank_whose_scores_stop_below_the_full_marks_still_scores_the_sheet(na
 
 
 @pytest.mark.parametrize(
+    ("form", "in_the_bank", "key"),
+    [
+        ("Q{} ({} marks)", {}, "id,points\nQ2,10"),
+        ("Q{} ({} marks)", {"points": 10}, ""),
+        ("Q{}", {}, "id,points,out_of\nQ2,10,5"),
+    ],
+)
+def test_new_points_keep_theta_if_the_scores_stop_below_the_full_mark(form, in_the_bank, key):
+    """Q2 is out of 5 and has the scores 0 to 4. With 10 points, each of its marks counts twice."""
+    items = [
+        {"id": f"Q{n}", "model": "gpcm", "a": 1, "steps": np.linspace(-1, 1, top).tolist()}
+        for n, top in enumerate(MARKS.max(axis=0).tolist(), 1)
+    ]
+    path = sheet(headed(form), MARKS)
+    done("score", save("plain.yaml", json.dumps({"items": items})), "--responses", path, "-o", "plain.csv")
+    items[1] |= in_the_bank
+    options = ["--key", save("key.csv", key)] if key else []
+    done("score", save("bank.yaml", json.dumps({"items": items})), "--responses", path, *options)
+    rows = csv_rows("scores.csv")
+    assert [float(row["total"]) for row in rows] == (MARKS.sum(axis=1) + MARKS[:, 1]).tolist()
+    assert [row["theta"] for row in rows] == [row["theta"] for row in csv_rows("plain.csv")]
+
+
+@pytest.mark.parametrize(
     "headers",
     [
         headed("Q{} ({})", [12, 7, 31, 1, 2, 18]),
@@ -95,6 +119,11 @@ def test_another_number_in_a_header_is_not_a_full_mark(headers):
 def test_chosen_options_are_asked_about_though_headers_give_the_number_of_options():
     options = np.random.default_rng(4).integers(1, 5, RIGHT.shape)
     assert "--cells options" in run("score", sheet(headed("Q{} ({})", [4] * 6), options)).stderr
+
+
+def test_extra_spaces_do_not_turn_a_division_into_a_full_mark():
+    questions = [f"What is {n}0  /\N{NO-BREAK SPACE}5" for n in range(1, 7)]
+    assert_out_of(6, RIGHT, sheet(questions, RIGHT))
 
 
 def test_a_question_that_ends_in_a_division_is_worth_one_mark():
